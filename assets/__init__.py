@@ -1,0 +1,1 @@
+"""Fonts, themes, and the built-in scenarios and storyboards."""

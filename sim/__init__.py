@@ -1,0 +1,1 @@
+"""Worlds, learners and the engine that runs them. Nothing here draws."""

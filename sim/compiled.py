@@ -1,0 +1,50 @@
+"""How rules become machine code, and where that code is cached."""
+
+import hashlib
+import tempfile
+from collections.abc import Callable
+from functools import cache
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from numba.extending import register_jitable
+from platformdirs import user_cache_path
+
+Function = TypeVar("Function", bound=Callable[..., Any])
+
+# Rules never allocate, so they need no reference counting, which would cost most of the speed.
+_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+
+
+def rule(function: Function) -> Function:
+    """Inlined into compiled callers, and still plain Python when Python calls it."""
+    register_jitable(forceinline=True, **_OPTIONS)(function)
+    return function
+
+
+def entry_point(function: Function) -> Function:
+    """Compiled on the first call from Python, and cached if there is a folder to write to."""
+    folder = _cache_folder()
+    # numba reads its cache folder while decorating; the host program gets its own back.
+    settings: Any = numba.config
+    previous, settings.CACHE_DIR = settings.CACHE_DIR, str(folder)
+    try:
+        return cast(Function, numba.njit(cache=bool(folder), nogil=True, **_OPTIONS)(function))
+    finally:
+        settings.CACHE_DIR = previous
+
+
+@cache
+def _cache_folder() -> Path | None:
+    """Named after every source, as numba alone misses an edit to a rule in another file."""
+    sources = hashlib.sha256(f"{numba.__version__} {vars(numba.config)['BOUNDSCHECK']}".encode())
+    for path in sorted(Path(__file__).parent.rglob("*.py")):
+        sources.update(path.read_bytes())
+    folder = user_cache_path("symbiolab", appauthor=False) / sources.hexdigest()[:16]
+    try:
+        folder.mkdir(parents=True, exist_ok=True)
+        tempfile.TemporaryFile(dir=folder).close()
+    except OSError:
+        return None
+    return folder

@@ -1,0 +1,165 @@
+"""Every way to change a run from outside. A run is a scenario, a seed and a log of these."""
+
+from dataclasses import dataclass
+from typing import Literal
+
+from sim.catalog import WORLD_SETTINGS, find_setting, learner_settings
+from sim.errors import UserError, known_name
+from sim.learners import LEARNERS
+from sim.records import agent_label
+from sim.settings import Value
+from sim.simulation import Simulation
+from sim.state import refresh
+from sim.strategies import WEIGHT, Stance, Weights, describe_strategy
+from sim.tables import without_mind
+
+Agents = tuple[int, ...]
+
+
+@dataclass(frozen=True)
+class SwapLearner:
+    agents: Agents
+    learner: str
+    kind: Literal["learner"] = "learner"
+
+    def check(self, simulation: Simulation) -> None:
+        known_name("learner", self.learner, LEARNERS)
+
+    def apply(self, simulation: Simulation) -> None:
+        number = list(LEARNERS).index(known_name("learner", self.learner, LEARNERS))
+        simulation.agents["learner"][list(self.agents)] = number
+
+    def describe(self, simulation: Simulation) -> str:
+        return LEARNERS[known_name("learner", self.learner, LEARNERS)].title
+
+
+@dataclass(frozen=True)
+class SetStrategy:
+    agents: Agents
+    weights: tuple[Weights, ...]  # for each of `agents`
+    kind: Literal["strategy"] = "strategy"
+
+    @classmethod
+    def to(cls, stance: Stance, agents: Agents, agent_count: int) -> "SetStrategy":
+        return cls(agents, tuple(stance.weights(agent, agent_count) for agent in agents))
+
+    def check(self, simulation: Simulation) -> None:
+        if [len(each) for each in self.weights] != [len(simulation.agents)] * len(self.agents):
+            raise UserError("a strategy needs one weight for each agent.")
+        for weights in self.weights:
+            for weight in weights:
+                WEIGHT.parse(weight)
+
+    def apply(self, simulation: Simulation) -> None:
+        for agent, weights in zip(self.agents, self.weights, strict=True):
+            simulation.mind(agent).weights[: len(weights)] = weights
+
+    def describe(self, simulation: Simulation) -> str:
+        return ", ".join(dict.fromkeys(map(describe_strategy, self.weights, self.agents)))
+
+
+@dataclass(frozen=True)
+class ChangeSetting:
+    """For the world, or for the learner that each of `agents` is using."""
+
+    agents: Agents
+    name: str
+    value: Value
+    kind: Literal["setting"] = "setting"
+
+    def check(self, simulation: Simulation) -> None:
+        setting = find_setting(self.name, simulation.scenario.world)
+        setting.parse(self.value)
+        if setting.fixed:
+            raise UserError(f"{setting.name} cannot change during a run. Set it in the scenario.")
+
+    def apply(self, simulation: Simulation) -> None:
+        setting = find_setting(self.name, simulation.scenario.world)
+        if setting.name in WORLD_SETTINGS:
+            setting.write(simulation.world, setting.parse(self.value))
+        for agent in self.agents:
+            # A setting that only some learners have reaches them even while they are swapped out.
+            users = [
+                mind
+                for learner, mind in zip(
+                    LEARNERS.values(), simulation.state.minds[agent], strict=True
+                )
+                if setting in learner_settings(learner)
+            ]
+            in_use = setting in learner_settings(simulation.learner(agent))
+            for mind in [simulation.mind(agent)] if in_use else users:
+                setting.write(mind, setting.parse(self.value))
+
+    def describe(self, simulation: Simulation) -> str:
+        setting = find_setting(self.name, simulation.scenario.world)
+        return f"{setting.symbol} = {setting.show(setting.parse(self.value))}"
+
+
+@dataclass(frozen=True)
+class Forget:
+    """Clear the current learner's tables and memory, and start its schedules over."""
+
+    agents: Agents
+    kind: Literal["forget"] = "forget"
+
+    def check(self, simulation: Simulation) -> None:
+        pass
+
+    def apply(self, simulation: Simulation) -> None:
+        for agent in self.agents:
+            learner, mind = simulation.learner(agent), simulation.mind(agent)
+            tables = without_mind(simulation.state.tables, simulation.agents[agent].learner, agent)
+            simulation.state = simulation.state._replace(tables=tables)
+            mind.episodes = mind.last_step = 0
+            for field in learner.memory:
+                mind[field[0]] = 0
+            for setting in learner_settings(learner):
+                if setting.scheduled:
+                    setting.write(mind, simulation.scenario.value(setting.name, agent))
+
+    def describe(self, simulation: Simulation) -> str:
+        return "forget"
+
+
+@dataclass(frozen=True)
+class Steer:
+    """Impose the next action. The agent's learner learns from it as from its own."""
+
+    agents: Agents
+    action: int
+    kind: Literal["steer"] = "steer"
+
+    def check(self, simulation: Simulation) -> None:
+        actions = simulation.scenario.world.actions
+        if not 0 <= self.action < len(actions):
+            raise UserError(f"there is no action {self.action}. Use 0 to {len(actions) - 1}.")
+
+    def apply(self, simulation: Simulation) -> None:
+        simulation.agents["steered"][list(self.agents)] = self.action
+
+    def describe(self, simulation: Simulation) -> str:
+        return f"steered {simulation.scenario.world.actions[self.action]}"
+
+
+Edit = SwapLearner | SetStrategy | ChangeSetting | Forget | Steer
+
+
+def check_edit(simulation: Simulation, edit: Edit) -> None:
+    if not edit.agents or not set(edit.agents) <= set(range(len(simulation.agents))):
+        raise UserError(
+            f"agents are numbered 0 to {len(simulation.agents) - 1}, not {edit.agents}."
+        )
+    edit.check(simulation)
+
+
+def apply_edit(simulation: Simulation, edit: Edit) -> None:
+    """It takes effect at the next step. A bad edit changes nothing."""
+    check_edit(simulation, edit)
+    edit.apply(simulation)
+    refresh(simulation.state)
+
+
+def describe_edit(simulation: Simulation, edit: Edit) -> str:
+    everyone = len(edit.agents) == len(simulation.agents)
+    whom = "" if everyone else ", ".join(map(agent_label, edit.agents)) + ": "
+    return whom + edit.describe(simulation)

@@ -1,0 +1,122 @@
+"""The one loop under the window, training and experiments: all choose, all act, all learn."""
+
+import numpy as np
+
+from sim import events, learners, worlds
+from sim.compiled import entry_point, rule
+from sim.curves import record_episode
+from sim.records import MAX_ACTIONS, MAX_TASKS, NONE, STEERED, Record, Records, State, Tables
+from sim.settings import CAUSED
+from sim.streams import GOLDEN
+from sim.tables import row_for, table_number
+from sim.watches import check
+
+# The phases of a step. BEGIN starts a new episode if the last is over.
+BEGIN, CHOOSE, ACT, LEARN = 1, 2, 4, 8
+WHOLE_STEP = BEGIN | CHOOSE | ACT | LEARN
+
+# Why `advance` returned.
+DONE, WATCHED, NEEDS_ROOM = range(3)
+
+
+@entry_point
+def advance(state: State, steps: int, last_episode: int, phases: int, watches: Records) -> int:
+    """Run `phases` of up to `steps` steps, and none once `last_episode` has ended."""
+    world, agents, minds, tables = state.world[0], state.agents, state.minds, state.tables
+    for _ in range(steps):
+        if phases & BEGIN:
+            if world.episode >= last_episode:
+                break
+            if tables.used[0] + rows_for_a_step(world) > len(tables.rows):
+                return NEEDS_ROOM
+            if world.over:
+                worlds.reset(world, agents, state.terrain)
+            if world.stale:
+                _observe(state)
+        if phases & CHOOSE:
+            for agent in agents:
+                _choose(world, agent, minds[agent.index, agent.learner], tables)
+        if phases & ACT:
+            for agent in agents:
+                _steer(world, agent)
+            worlds.act(world, agents, state.terrain)
+            _observe(state)
+        if phases & LEARN:
+            if not world.evaluating:
+                for agent in agents:
+                    _learn(world, agents, agent, minds[agent.index, agent.learner], tables)
+            if world.over:
+                record_episode(world, agents, state.curve, state.recent)
+                world.episode += 1
+            if check(world, agents, watches):
+                return WATCHED
+    return DONE
+
+
+@rule
+def rows_for_a_step(world: Record) -> int:
+    """The most that a step can add: each table's state before it and after it."""
+    return int(2 * MAX_TASKS * world.agent_count)
+
+
+@rule
+def _observe(state: State) -> None:
+    """Find each agent's rows once, for both this step's update and the next step's choice."""
+    world = state.world[0]
+    for agent in state.agents:
+        worlds.sense(world, state.agents, state.terrain, agent)
+        mind = state.minds[agent.index, agent.learner]
+        for table in range(mind.table_count):
+            view = mind.first_view + table
+            agent.next_rows[table] = row_for(
+                state.tables,
+                table_number(agent.learner, agent.index, view),
+                agent.keys[view, 0],
+                agent.keys[view, 1],
+                mind.initial_value,
+            )
+    world.stale = False
+
+
+@rule
+def _choose(world: Record, agent: Record, mind: Record, tables: Tables) -> None:
+    agent.events = agent.updated = agent.ended = 0
+    agent.chooser = agent.learner
+    agent.first_view = mind.first_view
+    agent.table_count = mind.table_count
+    agent.allowed = agent.legal
+    for table in range(mind.table_count):
+        agent.rows[table] = agent.next_rows[table]
+        row = tables.rows[agent.rows[table]]
+        row.visits += 1
+        agent.saw[table, 0] = row.key[0]
+        agent.saw[table, 1] = row.key[1]
+        for action in range(MAX_ACTIONS):
+            agent.values[table, action] = row.values[action]
+    learners.choose(world, agent, mind)
+    mind.last_step = world.step + 1
+
+
+@rule
+def _steer(world: Record, agent: Record) -> None:
+    """Put an action given from outside in place of the learner's, which then learns from it."""
+    if agent.steered != NONE:
+        idle = world.action_count - 1
+        agent.action = agent.steered if agent.legal >> agent.steered & 1 else idle
+        agent.manner = STEERED
+        agent.events &= ~events.EXPLORED
+        agent.steered = NONE
+    world.moves = (world.moves + np.uint64(agent.action + 1)) * GOLDEN
+
+
+@rule
+def _learn(world: Record, agents: Records, agent: Record, mind: Record, tables: Tables) -> None:
+    agent.alpha = mind.alpha
+    agent.gamma = mind.gamma
+    caused = mind.credit_choice == CAUSED
+    for payee in range(world.agent_count):
+        agent.weights[payee] = mind.weights[payee]
+        agent.counted[payee] = agent.paid[payee] if caused else agents[payee].reward
+    learners.learn(world, agent, mind, tables)
+    if world.over:
+        learners.end_episode(world, agent, mind)

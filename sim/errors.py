@@ -1,0 +1,46 @@
+"""Mistakes that a user can mend, and the wording that they share."""
+
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
+from difflib import get_close_matches
+from textwrap import shorten
+
+
+class UserError(ValueError):
+    """Bad input. The message names the place, the cause and the cure."""
+
+
+@contextmanager
+def within(place: object) -> Iterator[None]:
+    """Put `place` in front of any mistake, or failure of the file system, in the block."""
+    try:
+        yield
+    except UserError as error:
+        raise UserError(f"{place}: {error}") from None
+    except OSError as error:
+        raise UserError(f"{place}: {error.strerror or error}") from None
+
+
+def quoted(value: object) -> str:
+    """A user's value, short enough for a message."""
+    text = repr(value)
+    return text if len(text) <= 40 else text[:39] + "…"
+
+
+def known_name(kind: str, name: object, names: Collection[str]) -> str:
+    """The one of `names` that `name` spells, whatever its case or its dashes."""
+    spellings = {_plain(known): known for known in names}
+    typed = _plain(str(name))
+    if typed in spellings:
+        return spellings[typed]
+    nearest = get_close_matches(typed[:80], spellings, n=1)
+    cure = (
+        f"Did you mean {spellings[nearest[0]]!r}?"
+        if nearest
+        else f"Choose from {shorten(', '.join(names), 400, placeholder=' …')}."
+    )
+    raise UserError(f"unknown {kind} {quoted(name)}. {cure}")
+
+
+def _plain(name: str) -> str:
+    return name.strip().casefold().replace("-", "_").replace(" ", "_")

@@ -1,0 +1,38 @@
+"""The learners. To add one, write its file, then name it in the list and the dispatch below."""
+
+from sim.compiled import rule
+from sim.learners import q, sociality, symbiotic
+from sim.learners.base import decayed
+from sim.records import Record, Tables
+
+# Saved runs know a learner by its place here, so new ones go last.
+LEARNERS = {learner.name: learner for learner in (q.Q, sociality.SOCIALITY, symbiotic.SYMBIOTIC)}
+Q, SOCIALITY, SYMBIOTIC = range(len(LEARNERS))
+
+
+@rule
+def choose(world: Record, agent: Record, mind: Record) -> None:
+    if agent.learner == Q:
+        q.choose(world, agent, mind)
+    elif agent.learner == SOCIALITY:
+        sociality.choose(world, agent, mind)
+    elif agent.learner == SYMBIOTIC:
+        symbiotic.choose(world, agent, mind)
+
+
+@rule
+def learn(world: Record, agent: Record, mind: Record, tables: Tables) -> None:
+    if agent.learner == Q:
+        q.learn(world, agent, tables)
+    elif agent.learner == SOCIALITY:
+        sociality.learn(world, agent, tables)
+    elif agent.learner == SYMBIOTIC:
+        symbiotic.learn(world, agent, tables)
+
+
+@rule
+def end_episode(world: Record, agent: Record, mind: Record) -> None:
+    if agent.learner == SOCIALITY:
+        sociality.end_episode(world, agent, mind)
+    mind.epsilon = decayed(mind.epsilon, mind.epsilon_decay)
+    mind.episodes += 1

@@ -1,0 +1,127 @@
+"""A simulation: a checked Python shell round the compiled engine."""
+
+from collections.abc import Iterator, Mapping
+from copy import copy
+
+import numpy as np
+
+from sim import engine, worlds
+from sim.catalog import SETTINGS, WORLD_SETTINGS
+from sim.learners import LEARNERS
+from sim.learners.base import Learner
+from sim.records import NONE, Record, Records, State
+from sim.scenario import Scenario
+from sim.settings import Setting, Value
+from sim.state import LEARNER_LIST, copy_state, digest, initial_state
+from sim.strategies import Weights
+from sim.tables import with_room
+from sim.watches import NO_WATCHES
+
+FOREVER = 2**62
+SEED = Setting("seed", "picks the random streams", 0, 0, 2**32 - 1)
+# A compiled call cannot be interrupted, so long jobs go in slices of about a fiftieth of a second.
+_TRAINING_SLICE = 100_000
+
+
+class Simulation:
+    def __init__(self, scenario: Scenario, seed: int = 0) -> None:
+        self.scenario = scenario
+        self.seed = int(SEED.parse(seed))
+        self.state: State = initial_state(scenario, self.seed)
+
+    @property
+    def world(self) -> Record:
+        return self.state.world[0]
+
+    @property
+    def agents(self) -> Records:
+        return self.state.agents
+
+    @property
+    def step(self) -> int:
+        return int(self.world["step"])
+
+    @property
+    def episodes(self) -> int:
+        """How many have ended."""
+        return int(self.world["episode"])
+
+    @property
+    def episode(self) -> int:
+        """The one on show, counted from 1."""
+        return self.episodes + (not self.world["over"])
+
+    @property
+    def learners(self) -> Mapping[str, Learner]:
+        """All that an agent can be swapped to, by name."""
+        return LEARNERS
+
+    def learner(self, agent: int) -> Learner:
+        return LEARNER_LIST[int(self.agents[agent]["learner"])]
+
+    def mind(self, agent: int) -> Record:
+        """What the agent keeps for its current learner."""
+        return self.state.minds[agent, self.agents[agent]["learner"]]
+
+    def weights(self, agent: int) -> Weights:
+        return tuple(self.mind(agent)["weights"][: len(self.agents)].tolist())
+
+    def value(self, name: str, agent: int = 0) -> Value:
+        """A setting as it stands now."""
+        return SETTINGS[name].read(self.world if name in WORLD_SETTINGS else self.mind(agent))
+
+    def advance(
+        self, steps: int, last_episode: int = FOREVER, watches: Records = NO_WATCHES
+    ) -> bool:
+        """Take up to `steps` steps, ending with `last_episode`. True if a watch stopped them."""
+        target = self.step + steps
+        while True:
+            reason = self._run(target - self.step, last_episode, engine.WHOLE_STEP, watches)
+            if reason != engine.NEEDS_ROOM:
+                return reason == engine.WATCHED
+
+    def run_phases(self, phases: int) -> None:
+        """Run part of a step. The caller takes engine.BEGIN, CHOOSE, ACT and LEARN in order."""
+        while self._run(1, FOREVER, phases, NO_WATCHES) == engine.NEEDS_ROOM:
+            pass
+
+    def training(self, episodes: int) -> Iterator[int]:
+        """Train until `episodes` more have ended, yielding how many ended in each slice."""
+        last = self.episodes + episodes
+        while (before := self.episodes) < last:
+            self.advance(_TRAINING_SLICE, last)
+            yield self.episodes - before
+
+    def train(self, episodes: int | None = None) -> "Simulation":
+        for _ in self.training(self.scenario.episodes if episodes is None else episodes):
+            pass
+        return self
+
+    def copy(self) -> "Simulation":
+        twin = copy(self)
+        twin.state = copy_state(self.state)
+        return twin
+
+    def outcome_copy(self) -> "Simulation":
+        """A copy at the start of an episode in which nobody explores or learns."""
+        twin = self.copy()
+        twin.world.evaluating = True
+        twin.begin_episode()
+        return twin
+
+    def begin_episode(self) -> None:
+        """Put everyone back at the start, with no step on show."""
+        worlds.reset(self.world, self.agents, self.state.terrain)
+        self.agents["chooser"] = self.agents["steered"] = NONE
+
+    def digest(self) -> str:
+        return digest(self.state, self.scenario)
+
+    def _run(self, steps: int, last_episode: int, phases: int, watches: Records) -> int:
+        # The random streams wrap round by design, which numpy reports when uncompiled.
+        with np.errstate(over="ignore"):
+            reason = engine.advance(self.state, steps, last_episode, phases, watches)
+        if reason == engine.NEEDS_ROOM:
+            extra, limit = engine.rows_for_a_step(self.world), int(self.world.memory_limit)
+            self.state = self.state._replace(tables=with_room(self.state.tables, extra, limit))
+        return reason

@@ -1,0 +1,168 @@
+"""Building, copying and hashing a simulation's state."""
+
+import hashlib
+from collections.abc import Iterable, Iterator
+
+import numpy as np
+
+from sim import grid, maps, records, worlds
+from sim.catalog import AGENT_SETTINGS, WORLD_SETTINGS, learner_settings, world_settings
+from sim.curves import empty_curves
+from sim.learners import LEARNERS
+from sim.records import NONE, Field, Record, Records, State, Terrain, field_names, record_type
+from sim.scenario import Scenario
+from sim.settings import Setting
+from sim.tables import ROW, build_tables, copy_tables, visited_rows
+
+LEARNER_LIST = list(LEARNERS.values())
+LEARNER_TRACE = [field for learner in LEARNER_LIST for field in learner.trace]
+# These say how long to run and what to report, not what happens in a step.
+_NOT_SIMULATED = ("episodes", "outcome_episodes", "memory_limit")
+
+
+def setting_fields(settings: Iterable[Setting]) -> list[Field]:
+    return [setting.field for setting in settings]
+
+
+WORLD = record_type(
+    records.WORLD_SHAPE,
+    records.WORLD_CONTENT,
+    records.WORLD_TRACE,
+    records.WORLD_SCRATCH,
+    setting_fields(WORLD_SETTINGS.values()),
+)
+AGENT = record_type(
+    records.AGENT_CONTENT,
+    records.AGENT_TRACE,
+    records.AGENT_SENSES,
+    records.AGENT_SCRATCH,
+    LEARNER_TRACE,
+)
+MIND = record_type(
+    records.MIND_CONTENT,
+    records.MIND_SHAPE,
+    setting_fields(AGENT_SETTINGS.values()),
+    *(learner.memory for learner in LEARNER_LIST),
+)
+
+
+def initial_state(scenario: Scenario, seed: int) -> State:
+    count = len(scenario.agents)
+    streams = np.random.SeedSequence(seed).generate_state(1 + count, np.uint64)
+    world = _initial_world(scenario)
+    world["stream"] = streams[0]
+    agents = np.zeros(count, AGENT)
+    agents["index"] = range(count)
+    agents["stream"] = streams[1:]
+    agents["learner"] = [list(LEARNERS).index(plan.learner) for plan in scenario.agents]
+    agents["steered"] = agents["chooser"] = NONE
+    minds = np.zeros((count, len(LEARNERS)), MIND)
+    for index in range(count):
+        for learner, mind in zip(LEARNER_LIST, minds[index], strict=True):
+            mind.weights[:count] = scenario.weights(index, learner.name)
+            for setting in learner_settings(learner):
+                setting.write(mind, scenario.value(setting.name, index))
+    state = State(
+        world,
+        agents,
+        minds,
+        _initial_terrain(scenario.map),
+        build_tables(np.zeros(0, ROW)),
+        *empty_curves(count, int(scenario.value("outcome_episodes"))),
+    )
+    worlds.reset(world[0], agents, state.terrain)
+    agents["cell_before"] = agents["cell"]
+    refresh(state)
+    return state
+
+
+def refresh(state: State) -> None:
+    """Bring what is derived up to date, after a change from outside the engine."""
+    world = state.world[0]
+    for minds in state.minds:
+        for learner, mind in zip(LEARNER_LIST, minds, strict=True):
+            views = learner.views(world, mind)
+            mind.first_view, mind.table_count = views.start, len(views)
+    state.agents["searched_from"] = NONE
+    world.stale = True
+
+
+def copy_state(state: State) -> State:
+    return State(
+        copy_records(state.world),
+        copy_records(state.agents),
+        copy_records(state.minds),
+        state.terrain._replace(cells=state.terrain.cells.copy()),
+        copy_tables(state.tables),
+        state.curve.copy(),
+        state.recent.copy(),
+    )
+
+
+def state_bytes(state: State) -> int:
+    arrays = (*state[:3], state.terrain.cells, *state.tables, state.curve, state.recent)
+    return sum(array.nbytes for array in arrays)
+
+
+def mind_fields(learner: int) -> list[str]:
+    """All that one learner keeps in a mind."""
+    kind = LEARNER_LIST[learner]
+    return field_names(records.MIND_CONTENT, setting_fields(learner_settings(kind)), kind.memory)
+
+
+def digest(state: State, scenario: Scenario) -> str:
+    """A hash of the content alone: storage, traces and learners never used leave it alone."""
+    result = hashlib.sha256(f"{scenario.world_name}\n{scenario.map}".encode())
+    for part in _content(state, scenario):
+        result.update(np.ascontiguousarray(part).data)
+    return result.hexdigest()
+
+
+def _content(state: State, scenario: Scenario) -> Iterator[Records]:
+    settings = [each for each in world_settings(scenario.world) if each.name not in _NOT_SIMULATED]
+    yield from (state.world[name] for name in field_names(records.WORLD_CONTENT))
+    yield from (state.world[name] for name in field_names(setting_fields(settings)))
+    yield from (state.agents[name] for name in field_names(records.AGENT_CONTENT))
+    yield state.terrain.cells[state.terrain.trash]
+    for (index, learner), last_step in np.ndenumerate(state.minds["last_step"]):
+        if last_step or state.agents["learner"][index] == learner:
+            yield np.array([index, learner], np.int64)
+            yield from (state.minds[index, learner][name] for name in mind_fields(learner))
+    rows = visited_rows(state.tables)
+    yield from (rows[name] for name in ("table", "key", "values"))
+
+
+def copy_records(array: Records) -> Records:
+    return array.view(np.uint8).copy().view(array.dtype)
+
+
+def _initial_world(scenario: Scenario) -> Records:
+    array = np.zeros(1, WORLD)
+    world: Record = array[0]
+    layout = scenario.map
+    world.kind = list(worlds.WORLDS).index(scenario.world_name)
+    world.agent_count = len(layout.starts)
+    world.goal_count = len(layout.goals)
+    world.task_count = len(scenario.world.task_names(layout))
+    world.action_count = len(scenario.world.actions)
+    world.starts[: world.agent_count] = _cells(layout.starts)
+    world.goal_cells[: world.goal_count] = _cells(layout.goals)
+    for setting in world_settings(scenario.world):
+        setting.write(world, scenario.value(setting.name))
+    return array
+
+
+def _initial_terrain(layout: maps.Map) -> Terrain:
+    picture = np.full((layout.height + 2, grid.STRIDE), grid.OBSTACLE, np.uint8)
+    picture[1:-1, 1 : layout.width + 1] = grid.NOTHING
+    terrain = Terrain(
+        picture.ravel(), _cells(layout.find(maps.TRASH)), _cells(layout.find(maps.CHARGER))
+    )
+    terrain.cells[_cells(layout.find(maps.WALL))] = grid.OBSTACLE
+    terrain.cells[terrain.chargers] = grid.CHARGER
+    terrain.cells[_cells(layout.goals)] = grid.FIRST_GOAL + np.arange(len(layout.goals))
+    return terrain
+
+
+def _cells(positions: list[maps.Position]) -> Records:
+    return np.array([grid.cell_at(*position) for position in positions], np.int64)
