@@ -1,0 +1,1 @@
+"""A run through time: rewinding, breakpoints, forks and saved runs."""

@@ -1,0 +1,1 @@
+"""Reading a simulation for people. Nothing here changes one."""

@@ -1,0 +1,71 @@
+"""A stretch of a run as CSV: a row for each table that each agent consulted in each step."""
+
+import csv
+from collections.abc import Iterator
+from pathlib import Path
+from typing import Any
+
+from sim.errors import UserError
+from sim.files import replacing
+from sim.grid import HEADING_NAMES, position
+from sim.history.timeline import Job, Timeline
+from sim.inspection.explanation import explain
+from sim.simulation import Simulation
+
+MAX_STEPS = 100_000
+_UPDATE_COLUMNS = ("gamma", "next_value", "target", "alpha", "old_value", "new_value")
+
+
+def writing_step_log(timeline: Timeline, first: int, last: int, path: Path) -> Job[None]:
+    """Steps `first` to `last`, both included. The timeline stays where it is."""
+    first = max(first, timeline.start + 1)
+    if not 0 <= last - first < MAX_STEPS:
+        raise UserError(
+            f"a step log holds 1 to {MAX_STEPS:,} steps, not {first:,} to {last:,}. "
+            "Choose another range."
+        )
+    log = timeline.log
+    playhead = yield from timeline.visiting(first)
+    # The byte-order mark makes spreadsheets read the file as UTF-8.
+    with replacing(path) as draft, draft.open("w", encoding="utf-8-sig", newline="") as file:
+        writer = csv.DictWriter(file, next(step_rows(playhead.simulation)).keys())
+        writer.writeheader()
+        for step in range(first, last + 1):
+            playhead.advance(log, step - playhead.step)
+            writer.writerows(step_rows(playhead.simulation))
+            yield (step - first) / (last + 1 - first)
+
+
+def step_rows(simulation: Simulation) -> Iterator[dict[str, Any]]:
+    for index, agent in enumerate(simulation.agents):
+        explanation = explain(simulation, index)
+        if explanation is None:
+            continue
+        row, column = position(agent.cell)
+        body = {"heading": HEADING_NAMES[agent.heading], "energy": agent.energy, "held": agent.held}
+        step = {
+            "step": explanation.step,
+            "episode": explanation.episode,
+            "episode_step": simulation.world.episode_step,
+            "agent": explanation.agent,
+            "learner": explanation.learner,
+            "action": explanation.actions[explanation.action],
+            "manner": explanation.manner,
+            "epsilon": explanation.epsilon,
+            "events": "; ".join(explanation.events),
+            "row": row,
+            "column": column,
+            **(body if simulation.scenario.world_name == "garbage" else {}),
+            "reward": float(agent.reward),
+        }
+        for number, table in enumerate(explanation.tables):
+            values = zip(explanation.actions, table.values, strict=True)
+            yield {
+                **step,
+                "table": table.name,
+                "won": number == explanation.winner,
+                "saw": "; ".join(table.saw),
+                **{f"value_{action}": value for action, value in values},
+                "mixed_reward": table.update.reward if table.update else None,
+                **{name: getattr(table.update, name, None) for name in _UPDATE_COLUMNS},
+            }

@@ -1,0 +1,60 @@
+"""What an agent would make of each cell if it stood there now, all else being as it is."""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim import grid, worlds
+from sim.compiled import entry_point
+from sim.records import MAX_ACTIONS, NONE, State
+from sim.simulation import Simulation
+from sim.state import copy_records
+from sim.tables import slot_of, table_number
+
+
+class Survey(NamedTuple):
+    values: NDArray[np.float64]  # (rows, columns, tables, actions); −∞ in walls, and if not legal
+    visits: NDArray[np.int64]  # (rows, columns, tables): choices made in that state
+
+
+def survey(simulation: Simulation, agent: int) -> Survey:
+    state, layout = simulation.state, simulation.scenario.map
+    shape = layout.height, layout.width, int(simulation.mind(agent).table_count)
+    result = Survey(np.full((*shape, MAX_ACTIONS), -np.inf), np.zeros(shape, np.int64))
+    terrain = state.terrain._replace(cells=state.terrain.cells.copy())
+    with np.errstate(over="ignore"):
+        _stand_everywhere(
+            state._replace(agents=copy_records(state.agents), terrain=terrain), agent, result
+        )
+    return result
+
+
+@entry_point
+def _stand_everywhere(state: State, index: int, result: Survey) -> None:
+    world, agent, tables = state.world[0], state.agents[index], state.tables
+    mind = state.minds[index, agent.learner]
+    state.terrain.cells[agent.cell] &= grid.CONTENT
+    agent.goal = agent.searched_from = NONE
+    for row in range(result.values.shape[0]):
+        for column in range(result.values.shape[1]):
+            agent.cell = grid.cell_at(row, column)
+            if state.terrain.cells[agent.cell] == grid.OBSTACLE:
+                continue
+            worlds.sense(world, state.agents, state.terrain, agent)
+            for table in range(mind.table_count):
+                view = mind.first_view + table
+                number = table_number(agent.learner, index, view)
+                found = tables.slots[
+                    slot_of(tables, number, agent.keys[view, 0], agent.keys[view, 1])
+                ]
+                if found != NONE:
+                    result.visits[row, column, table] = tables.rows[found].visits
+                for action in range(MAX_ACTIONS):
+                    if agent.legal >> action & 1:
+                        value = (
+                            mind.initial_value
+                            if found == NONE
+                            else tables.rows[found].values[action]
+                        )
+                        result.values[row, column, table, action] = value
