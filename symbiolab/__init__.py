@@ -1,0 +1,1 @@
+"""Watch, question and film agents learning to cooperate."""

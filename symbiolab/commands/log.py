@@ -1,0 +1,47 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sim.files import check_output
+from sim.inspection.step_log import writing_step_log
+from symbiolab.commands import options
+from symbiolab.commands.output import notify, run_job
+
+_USUAL_STEPS = 1000
+
+
+def log(
+    source: options.Source,
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE.csv")],
+    from_step: Annotated[
+        int | None,
+        typer.Option(
+            min=0,
+            max=options.LAST_STEP,
+            metavar="N",
+            help="Else, the log ends at the run's latest step, or starts a new run.",
+        ),
+    ] = None,
+    steps: Annotated[int, typer.Option(min=1, metavar="N", help="How many.")] = _USUAL_STEPS,
+    train: options.Train = 0,
+    seed: options.Seed = None,
+    learner: options.Learner = None,
+    strategy: options.Strategy = None,
+    assignments: options.Assignments = None,
+    force: options.Force = False,
+) -> None:
+    """Write what each agent saw, chose and learned in a stretch of steps, as CSV."""
+    timeline, notice = options.run_from(source, seed, learner, strategy, assignments)
+    notify(notice)
+    check_output(output, force)
+    if train:
+        run_job("Training", timeline.training(train))
+    if from_step is not None:
+        options.check_reachable(timeline, from_step, "--from-step")
+    first = max(timeline.step - steps + 1 if from_step is None else from_step, timeline.start + 1)
+    last = first + steps - 1
+    if from_step is None and timeline.step >= first:
+        last = timeline.step
+    run_job("Writing", writing_step_log(timeline, first, last, output))
+    notify(f"Wrote steps {first:,} to {last:,} to {output}")

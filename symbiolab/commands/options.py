@@ -1,0 +1,92 @@
+"""The arguments that commands share, and what they come to."""
+
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sim.errors import UserError, within
+from sim.history.run_file import SUFFIX, OpenedRun, open_run
+from sim.history.timeline import Timeline
+from sim.learners import LEARNERS
+from sim.scenario import Scenario, load_scenario
+from sim.simulation import SEED, Simulation
+from sim.strategies import STRATEGIES
+
+_EACH = "One for all agents, or one for each, with commas between."
+LAST_STEP = 10**15
+
+ScenarioName = Annotated[
+    str, typer.Argument(metavar="SCENARIO", help="A built-in name, such as goals, or a TOML file.")
+]
+Source = Annotated[
+    str, typer.Argument(metavar="SOURCE", help=f"A scenario, or a saved run (*{SUFFIX}).")
+]
+Seed = Annotated[
+    int | None,
+    typer.Option(min=SEED.low, max=SEED.high, metavar="N", help="The seed; 0 unless given."),
+]
+Learner = Annotated[
+    str | None, typer.Option(metavar="NAME", help=f"{', '.join(LEARNERS)}. {_EACH}")
+]
+Strategy = Annotated[
+    str | None,
+    typer.Option(metavar="NAME", help=f"{', '.join(STRATEGIES)}, or OWN:OTHERS weights. {_EACH}"),
+]
+Assignments = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--set",
+        metavar="NAME=VALUE",
+        help="Change a setting; b.NAME is agent b's alone. The settings command lists them.",
+    ),
+]
+Train = Annotated[
+    int, typer.Option(min=0, max=10**9, metavar="EPISODES", help="Train for this long first.")
+]
+Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
+Force = Annotated[bool, typer.Option("--force", help="Replace output that already exists.")]
+
+
+def scenario_from(
+    source: str, learner: str | None, strategy: str | None, assignments: list[str] | None
+) -> Scenario:
+    if is_saved_run(source):
+        raise UserError(f"{source}: this command takes a scenario, not a saved run.")
+    scenario = load_scenario(source)
+    if learner is not None:
+        with within("--learner"):
+            scenario = scenario.with_learners(learner)
+    if strategy is not None:
+        with within("--strategy"):
+            scenario = scenario.with_strategies(strategy)
+    with within("--set"):
+        return scenario.with_assignments(assignments or ())
+
+
+def run_from(
+    source: str,
+    seed: int | None,
+    learner: str | None,
+    strategy: str | None,
+    assignments: list[str] | None,
+) -> OpenedRun:
+    """A saved run, or a new one of a scenario."""
+    if not is_saved_run(source):
+        scenario = scenario_from(source, learner, strategy, assignments)
+        return OpenedRun(Timeline(Simulation(scenario, seed or 0)), "")
+    if (seed, learner, strategy) != (None, None, None) or assignments:
+        raise UserError(
+            f"{source}: a saved run has its own seed, learners and settings. "
+            "Leave out --seed, --learner, --strategy and --set."
+        )
+    return open_run(Path(source))
+
+
+def is_saved_run(source: str) -> bool:
+    return Path(source).suffix.lower() == SUFFIX
+
+
+def check_reachable(timeline: Timeline, step: int, option: str) -> None:
+    if step < timeline.start:
+        raise UserError(f"{option}: this run's history starts at step {timeline.start:,}.")

@@ -1,0 +1,38 @@
+from pathlib import Path
+from typing import Annotated
+
+import typer
+
+from sim.history.run_file import open_run
+from sim.history.timeline import Timeline
+from symbiolab.commands import options
+from symbiolab.commands.output import notify, print_json, run_job
+
+
+def replay(
+    run: Annotated[Path, typer.Argument(metavar="RUN", help="A saved run.")],
+    to_step: Annotated[
+        int | None,
+        typer.Option(min=0, max=options.LAST_STEP, metavar="N", help="Else, where it was saved."),
+    ] = None,
+    json: options.Json = False,
+) -> None:
+    """Replay a saved run from its start, and print the digest that it comes to."""
+    saved, notice = open_run(run)
+    notify(notice)
+    step = saved.step if to_step is None else to_step
+    options.check_reachable(saved, step, "--to-step")
+    # A new timeline, so that none of the file's later states shortens the replay.
+    origin = saved.snapshots.origin.playhead.copy()
+    timeline = Timeline(origin.simulation, saved.log, origin.applied)
+    run_job("Replaying", timeline.seeking(step))
+    digest = timeline.simulation.digest()
+    matches = digest == saved.simulation.digest() if step == saved.step else None
+    if json:
+        print_json({"steps": step, "digest": digest, "matches_saved": matches})
+    else:
+        verdict = {None: "", True: ", as saved", False: ", which is NOT the saved state's"}[matches]
+        print(f"{step:,} steps and {timeline.simulation.episodes:,} episodes")
+        print(f"digest {digest}{verdict}")
+    if matches is False:
+        raise typer.Exit(1)

@@ -1,0 +1,20 @@
+from sim.catalog import AGENT_SETTINGS, SETTINGS, world_settings
+from sim.worlds import WORLDS
+from symbiolab.commands.output import console
+
+
+def settings() -> None:
+    """List every setting, with its defaults and its range."""
+    from rich.table import Table
+
+    table = Table("setting", *WORLDS, "allowed", "meaning", box=None)
+    table.columns[0].no_wrap = True
+    for setting in SETTINGS.values():
+        defaults = (
+            setting.show(setting.default_in(world.name))
+            if setting.name in AGENT_SETTINGS or setting in world_settings(world)
+            else ""
+            for world in WORLDS.values()
+        )
+        table.add_row(setting.name, *defaults, setting.allowed, setting.help)
+    console().print(table)

@@ -1,0 +1,66 @@
+"""What many tests need."""
+
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+from typing import NamedTuple
+
+import pytest
+
+from sim.edits import Steer, apply_edit
+from sim.scenario import Scenario
+from sim.simulation import Simulation
+from symbiolab.cli import main
+
+ROOT = Path(__file__).parent.parent
+
+
+def scenario(world, picture, learner=None, strategy=None, **settings):
+    made = Scenario.from_document({"world": world, "map": picture, "settings": settings})
+    made = made.with_learners(learner) if learner else made
+    return made.with_strategies(strategy) if strategy else made
+
+
+def simulation(*arguments, seed=0, **settings):
+    return Simulation(scenario(*arguments, **settings), seed)
+
+
+def steer(run, *steps):
+    """Take a step for each string, which names every agent's action: "left stay"."""
+    for actions in steps:
+        for agent, action in enumerate(actions.split()):
+            apply_edit(run, Steer((agent,), run.scenario.world.actions.index(action)))
+        run.advance(1)
+
+
+class Result(NamedTuple):
+    status: int
+    out: str
+    err: str
+
+    @property
+    def json(self):
+        assert self.status == 0, self.err
+        return json.loads(self.out)
+
+
+def command(capsys, *arguments):
+    """Run the command line in this process."""
+    with pytest.raises(SystemExit) as exit:
+        main([str(argument) for argument in arguments])
+    return Result(exit.value.code, *capsys.readouterr())
+
+
+def process(*arguments, cwd=ROOT, **environment):
+    """Run Python in a new process. An environment variable given as None is removed."""
+    variables = {name: value for name, value in (os.environ | environment).items() if value}
+    done = subprocess.run(
+        [sys.executable, *map(str, arguments)],
+        cwd=cwd,
+        env=variables,
+        capture_output=True,
+        encoding="utf-8",
+    )
+    return Result(done.returncode, done.stdout, done.stderr)
