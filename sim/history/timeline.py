@@ -9,8 +9,9 @@ from collections.abc import Generator
 from copy import copy
 from typing import NamedTuple, TypeVar
 
-from sim.edits import Edit, check_edit
+from sim.edits import ChangeSetting, Edit, SetStrategy, check_edit
 from sim.errors import UserError
+from sim.history.pace import Pace
 from sim.history.playhead import Entry, Log, Playhead
 from sim.history.snapshots import Snapshot, Snapshots
 from sim.records import Records
@@ -21,7 +22,6 @@ Result = TypeVar("Result")
 Job = Generator[float, None, Result]
 
 _UNDO_DEPTH = 200
-_SLICE = 10_000  # steps between a job's yields: a few milliseconds
 
 
 def finish(job: Job[Result]) -> Result:
@@ -86,11 +86,14 @@ class Timeline:
     def edit(self, edit: Edit, *, continuing: bool = False) -> None:
         """Change the run here. A `continuing` edit is one undo with the last, as in a drag."""
         check_edit(self.simulation, edit)
+        kept = self.log[: self.playhead.applied]
         if not continuing:
             self._undone.append(self._branch())
+        elif kept and kept[-1].step == self.step and _overrides(edit, kept[-1].edit):
+            kept = kept[:-1]
         self._redone.clear()
         entry = Entry(self.step, self.simulation.episodes, edit)
-        self.log = (*self.log[: self.playhead.applied], entry)
+        self.log, self.playhead.applied = (*kept, entry), len(kept)
         self.end = self.step
         self.bookmarks = frozenset(step for step in self.bookmarks if step <= self.step)
         self.playhead.advance(self.log, 0)
@@ -123,8 +126,10 @@ class Timeline:
             playhead = here
         playhead = playhead.copy()
         first_step, first_episode = playhead.step, playhead.simulation.episodes
+        pace = Pace()
         while True:
-            self._advance(playhead, log, min(_SLICE, step - playhead.step), episode)
+            with pace.slice() as steps:
+                self._advance(playhead, log, min(steps, step - playhead.step), episode)
             if playhead.step >= step or playhead.simulation.episodes >= episode:
                 return playhead
             yield max(
@@ -141,13 +146,14 @@ class Timeline:
         """The latest step before this one at which any of `watches` holds."""
         watches = watches.copy()
         watches["stops"], watches["hit_step"] = False, 0
-        present = self.step
+        present, pace = self.step, Pace()
         upper = present - 1
         while upper > self.start and len(watches):
             playhead = self.snapshots.before(self.log, upper - 1).playhead.copy()
             lower = playhead.step
             while playhead.step < upper:
-                playhead.advance(self.log, min(_SLICE, upper - playhead.step), watches=watches)
+                with pace.slice() as steps:
+                    playhead.advance(self.log, min(steps, upper - playhead.step), watches=watches)
                 yield (present - upper + playhead.step - lower) / (present - self.start)
             if hit := int(watches["hit_step"].max()):
                 return hit
@@ -207,3 +213,11 @@ class Timeline:
                 self.snapshots.take(playhead, log)
             if watched or playhead.step >= target or playhead.simulation.episodes >= episode:
                 return watched
+
+
+def _overrides(edit: Edit, earlier: Edit) -> bool:
+    """Whether `edit` leaves nothing of `earlier`, as one position of a slider does of the last."""
+    if isinstance(edit, ChangeSetting) and isinstance(earlier, ChangeSetting):
+        return (edit.agents, edit.name) == (earlier.agents, earlier.name)
+    strategies = isinstance(edit, SetStrategy) and isinstance(earlier, SetStrategy)
+    return strategies and edit.agents == earlier.agents

@@ -1,0 +1,179 @@
+"""A surface drawn on in layout units, which notes where the controls are as it goes."""
+
+import math
+from collections.abc import Callable, Hashable, Iterator, Sequence
+from contextlib import contextmanager
+from itertools import pairwise
+from typing import Any, NamedTuple
+
+import pygame
+
+from render.drawing import shapes, text
+from render.drawing.box import Box, Point
+from render.drawing.text import BODY, Style
+from render.drawing.theme import Color, Theme
+
+LEFT, CENTER, RIGHT = 0.0, 0.5, 1.0
+Layers = dict[Hashable, tuple[Hashable, pygame.Surface]]
+
+
+class Region(NamedTuple):
+    """Where the mouse does something. The last one drawn is on top."""
+
+    box: Box
+    hint: str = ""
+    command: str = ""  # the name of one in render.commands
+    click: Callable[[Point], object] | None = None
+    drag: Callable[[Point, bool], None] | None = None  # the flag is off for the first press
+    wheel: Callable[[Point, float], None] | None = None
+
+
+class Canvas:
+    def __init__(
+        self,
+        surface: pygame.Surface,
+        theme: Theme,
+        scale: float,
+        layers: Layers | None = None,
+        pointer: Point | None = None,
+    ) -> None:
+        """`layers` is kept from frame to frame. `pointer` is in pixels."""
+        self.surface, self.theme, self.scale = surface, theme, scale
+        self.box = Box(0, 0, surface.width / scale, surface.height / scale)
+        self.pointer = pointer and self.to_units(pointer)
+        self.regions: list[Region] = []
+        self.texts: list[tuple[str, Box]] = []  # as shown, so that a layout can be checked
+        self._layers = {} if layers is None else layers
+
+    def to_units(self, pixel: Point) -> Point:
+        return pixel[0] / self.scale, pixel[1] / self.scale
+
+    def to_pixels(self, box: Box) -> pygame.Rect:
+        scale = self.scale
+        left, top = round(box.x * scale), round(box.y * scale)
+        return pygame.Rect(left, top, round(box.right * scale) - left, round(box.bottom * scale) - top)
+
+    def hovering(self, box: Box) -> bool:
+        return self.pointer is not None and box.holds(self.pointer)
+
+    def region_at(self, point: Point) -> Region | None:
+        return next((region for region in reversed(self.regions) if region.box.holds(point)), None)
+
+    def rect(self, box: Box, color: Color, radius: float = 0, border: Color | None = None) -> None:
+        area, corner = self.to_pixels(box), round(radius * self.scale)
+        if border:
+            self._round_rect(area, border, corner)
+            edge = max(1, round(self.scale))
+            area, corner = area.inflate(-2 * edge, -2 * edge), corner - edge
+        self._round_rect(area, color, corner)
+
+    def veil(self, box: Box, color: Color, opacity: float) -> None:
+        area = self.to_pixels(box).clip(self.surface.get_rect())
+        sheet = pygame.Surface(area.size)
+        sheet.fill(color)
+        sheet.set_alpha(round(255 * opacity))
+        self.surface.blit(sheet, area)
+
+    def shape(self, shape: shapes.Shape, center: Point, size: float, *arguments: Any) -> None:
+        picture = shapes.picture(shape, round(size * self.scale), *arguments)
+        half = picture.width / 2
+        corner = round(center[0] * self.scale - half), round(center[1] * self.scale - half)
+        self.surface.blit(picture, corner, special_flags=pygame.BLEND_PREMULTIPLIED)
+
+    def line(self, points: Sequence[Point], color: Color, width: float = 1) -> None:
+        thickness = max(1, round(width * self.scale))
+        scaled = [(x * self.scale, y * self.scale) for x, y in points]
+        for start, end in pairwise(scaled):
+            if start[0] == end[0] or start[1] == end[1]:
+                left, top = (round(min(pair) - thickness / 2) for pair in zip(start, end, strict=True))
+                size = round(abs(end[0] - start[0])) + thickness, round(abs(end[1] - start[1])) + thickness
+                self._fill(pygame.Rect((left, top), size), color)
+            else:
+                pygame.draw.aaline(self.surface, color, start, end, thickness)
+
+    def dashes(self, start: Point, end: Point, color: Color, width: float = 1) -> None:
+        count = min(200, max(1, round(math.dist(start, end) / (4 + 4 * width))))
+        across, down = (end[0] - start[0]) / count, (end[1] - start[1]) / count
+        for dash in range(count):
+            ends = [(start[0] + at * across, start[1] + at * down) for at in (dash, dash + 0.45)]
+            self.line(ends, color, width)
+
+    def polygon(self, points: Sequence[Point], color: Color) -> None:
+        pygame.draw.polygon(self.surface, color, [(x * self.scale, y * self.scale) for x, y in points])
+
+    def width_of(self, words: str, style: Style = BODY) -> float:
+        return text.width_of(words, style.face, self._pixels(style)) / self.scale
+
+    def text(
+        self, words: str, box: Box, style: Style = BODY, color: Color | None = None, align: float = LEFT
+    ) -> Box:
+        """One line, centred on the box's height and made to fit its width. Gives where it went."""
+        room = max(0, math.ceil(box.width * self.scale) + 1)
+        words, pixels = text.fitted(words, style.face, self._pixels(style), room)
+        picture = text.picture_of(words, style.face, pixels, color or self.theme.text)
+        width = picture.width / self.scale
+        x, y = box.x + (box.width - width) * align, box.center[1]
+        self.surface.blit(picture, (round(x * self.scale), round(y * self.scale - picture.height / 2)))
+        placed = Box(x, y - style.size / 2, width, style.size)
+        self.texts.append((words, placed))
+        return placed
+
+    def label(self, words: str, center: Point, style: Style = BODY, color: Color | None = None) -> Box:
+        return self.text(words, Box.around(center, self.width_of(words, style), 0), style, color)
+
+    def wrap(self, words: str, width: float, style: Style = BODY) -> tuple[str, ...]:
+        return text.wrapped(words, style.face, self._pixels(style), max(1, int(width * self.scale)))
+
+    def paragraph(
+        self, words: str, box: Box, style: Style = BODY, color: Color | None = None, align: float = LEFT
+    ) -> Box:
+        """Wrapped lines from the top of the box. Gives the room that is left below them."""
+        lines = self.wrap(words, box.width, style)
+        room = max(1, int(box.height / style.line_height + 0.01))
+        if len(lines) > room:
+            lines = (*lines[: room - 1], " ".join(lines[room - 1 :]))
+        for line in lines:
+            row, box = box.cut_top(style.line_height)
+            self.text(line, row, style, color, align)
+        return box
+
+    @contextmanager
+    def clipped(self, box: Box) -> Iterator[None]:
+        before = self.surface.get_clip()
+        self.surface.set_clip(self.to_pixels(box).clip(before))
+        try:
+            yield
+        finally:
+            self.surface.set_clip(before)
+
+    def layer(self, name: Hashable, key: Hashable, box: Box, draw: Callable[[], None]) -> None:
+        """Call `draw` only when `key` has changed; else put back the pixels that it left."""
+        area = self.to_pixels(box).clip(self.surface.get_rect())
+        key = key, tuple(area), self.scale, self.theme
+        kept = self._layers.get(name)
+        if kept and kept[0] == key:
+            self.surface.blit(kept[1], area)
+        elif area:
+            with self.clipped(box):
+                draw()
+            self._layers[name] = key, self.surface.subsurface(area).copy()
+
+    def _pixels(self, style: Style) -> int:
+        return max(2, round(style.size * self.scale))
+
+    def _fill(self, area: pygame.Rect, color: Color) -> None:
+        self.surface.fill(color, area.clip(self.surface.get_clip()))
+
+    def _round_rect(self, area: pygame.Rect, color: Color, radius: int) -> None:
+        if area.width <= 0 or area.height <= 0:
+            return
+        radius = max(0, min(radius, area.width // 2, area.height // 2))
+        self._fill(area.inflate(0, -2 * radius), color)
+        if not radius:
+            return
+        disc = shapes.picture(shapes.disc, 2 * radius, color)
+        for top, from_top in (area.top, 0), (area.bottom - radius, radius):
+            self._fill(pygame.Rect(area.left + radius, top, area.width - 2 * radius, radius), color)
+            for left, from_left in (area.left, 0), (area.right - radius, radius):
+                quarter = from_left, from_top, radius, radius
+                self.surface.blit(disc, (left, top), quarter, pygame.BLEND_PREMULTIPLIED)

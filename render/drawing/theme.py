@@ -1,0 +1,52 @@
+"""The colours, from assets/themes.toml."""
+
+from dataclasses import dataclass
+from importlib.resources import files
+
+from sim.files import read_toml
+
+Color = tuple[int, int, int]
+
+
+@dataclass(frozen=True, eq=False)
+class Theme:
+    name: str
+    background: Color
+    panel: Color
+    raised: Color
+    hover: Color
+    line: Color
+    floor: Color
+    wall: Color
+    text: Color
+    muted: Color
+    accent: Color
+    on_color: Color  # for text on an agent's or the accent's colour
+    good: Color
+    bad: Color
+    mark: Color
+    trash: Color
+    heat: Color
+    agents: tuple[Color, ...]
+
+
+def mix(base: Color, other: Color, share: float) -> Color:
+    """`share` of the way from one colour to the other."""
+    red, green, blue = (round(a + (b - a) * share) for a, b in zip(base, other, strict=True))
+    return red, green, blue
+
+
+def _color(code: str) -> Color:
+    red, green, blue = bytes.fromhex(code.removeprefix("#"))
+    return red, green, blue
+
+
+THEMES = {
+    name: Theme(
+        name,
+        agents=tuple(map(_color, table.pop("agents"))),
+        **{role: _color(code) for role, code in table.items()},
+    )
+    for name, table in read_toml(files("assets") / "themes.toml").items()
+}
+DEFAULT_THEME = THEMES["dark"]

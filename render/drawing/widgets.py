@@ -1,0 +1,139 @@
+"""Controls. Each draws itself and leaves a region for the mouse; none keeps any state."""
+
+from collections.abc import Callable, Sequence
+from typing import NamedTuple
+
+from render.drawing import shapes
+from render.drawing.box import Box, Point
+from render.drawing.canvas import CENTER, LEFT, Canvas, Region
+from render.drawing.text import BODY, BOLD, KEY, SMALL, STRONG, TITLE, Style
+from render.drawing.theme import Color, mix
+
+PADDING = 16
+GAP = 12
+BUTTON_HEIGHT = 30
+
+
+class Button(NamedTuple):
+    label: str
+    key: str = ""
+    hint: str = ""
+    command: str = ""
+    action: Callable[[], object] | None = None  # for what is not a command
+    active: bool = False
+
+    def region(self, box: Box) -> Region:
+        action = self.action
+        click = None if action is None else lambda point: action()
+        return Region(box, self.hint, self.command, click)
+
+    def width(self, canvas: Canvas) -> float:
+        # As wide as when active, so that its neighbours stay put.
+        cap = key_width(canvas, self.key) + 2 if self.key else 0
+        return cap + canvas.width_of(self.label, STRONG) + 22
+
+
+def panel(canvas: Canvas, box: Box, border: Color | None = None) -> Box:
+    """Gives the room inside."""
+    canvas.rect(box, canvas.theme.panel, 12, border)
+    return box.inset(PADDING, 10)
+
+
+def heading(canvas: Canvas, box: Box, title: str, buttons: Sequence[Button] = ()) -> tuple[Box, Box]:
+    """A panel's first row. Gives the room between the title and the buttons, and the room below."""
+    row, rest = box.cut_top(26, 6)
+    row = button_row(canvas, row, buttons, from_right=True)
+    return row.cut_left(canvas.text(title, row, TITLE).width, GAP)[1], rest
+
+
+def key_width(canvas: Canvas, key: str) -> float:
+    return max(18, canvas.width_of(key, KEY) + 10)
+
+
+def key_cap(canvas: Canvas, box: Box, key: str) -> Box:
+    """At the left of the box. Gives the room beside it."""
+    cap, rest = box.cut_left(key_width(canvas, key), 7)
+    canvas.rect(Box.around(cap.center, cap.width, 18), canvas.theme.background, 4)
+    canvas.label(key, cap.center, KEY, canvas.theme.muted)
+    return rest
+
+
+def button(canvas: Canvas, box: Box, spec: Button) -> None:
+    theme = canvas.theme
+    fill = theme.hover if canvas.hovering(box) else theme.panel
+    if spec.active:
+        fill = mix(fill, theme.accent, 0.22)
+    canvas.rect(box, fill, 8, theme.accent if spec.active else theme.line)
+    inside = box.inset(6, 0)
+    if spec.key:
+        inside = key_cap(canvas, inside, spec.key)
+    canvas.text(spec.label, inside, STRONG if spec.active else BODY, align=LEFT if spec.key else CENTER)
+    canvas.regions.append(spec.region(box))
+
+
+def button_row(
+    canvas: Canvas, box: Box, specs: Sequence[Button], *, from_right: bool = False, gap: float = 6
+) -> Box:
+    """Buttons side by side, squeezed if they must be. Gives the room that is left."""
+    widths = [spec.width(canvas) for spec in specs]
+    squeeze = min(1, (box.width - gap * (len(specs) - 1)) / max(sum(widths), 1))
+    placed = list(zip(specs, widths, strict=True))
+    for spec, width in reversed(placed) if from_right else placed:
+        piece, box = (box.cut_right if from_right else box.cut_left)(width * squeeze, gap)
+        button(canvas, piece, spec)
+    return box
+
+
+def tabs(canvas: Canvas, box: Box, specs: Sequence[Button]) -> Box:
+    """Small joined buttons at the right of the box. Gives the room that is left."""
+    widths = [canvas.width_of(spec.label, SMALL) + 16 for spec in specs]
+    strip, rest = box.cut_right(sum(widths) + 4, 8)
+    canvas.rect(strip, canvas.theme.background, 7)
+    strip = strip.inset(2)
+    for spec, width in zip(specs, widths, strict=True):
+        tab, strip = strip.cut_left(width)
+        if spec.active:
+            canvas.rect(tab, mix(canvas.theme.panel, canvas.theme.accent, 0.25), 5)
+        lit = spec.active or canvas.hovering(tab)
+        canvas.label(spec.label, tab.center, SMALL, canvas.theme.text if lit else canvas.theme.muted)
+        canvas.regions.append(spec.region(tab))
+    return rest
+
+
+def slider(
+    canvas: Canvas, box: Box, share: float, move: Callable[[float, bool], None], hint: str = ""
+) -> None:
+    """`move` is given the new share, and whether the drag had already begun."""
+    track = Box.around(box.center, box.width - 14, 4)
+    canvas.rect(track, canvas.theme.line, 2)
+    canvas.rect(track._replace(width=track.width * share), canvas.theme.accent, 2)
+    canvas.shape(shapes.disc, track.at(share, 0.5), 14, canvas.theme.text)
+    canvas.regions.append(
+        Region(box, hint, drag=lambda point, continuing: move(track.fractions(point)[0], continuing))
+    )
+
+
+def meter(canvas: Canvas, box: Box, share: float, color: Color, behind: Color) -> None:
+    canvas.rect(box, behind, box.height / 2)
+    canvas.rect(box._replace(width=box.width * min(share, 1)), color, box.height / 2)
+
+
+def badge(canvas: Canvas, center: Point, size: float, letter: str, color: Color) -> None:
+    canvas.shape(shapes.disc, center, size, color)
+    canvas.label(letter, center, Style(size * 0.6, BOLD), canvas.theme.on_color)
+
+
+def pill_box(canvas: Canvas, words: str, center: Point, style: Style = STRONG) -> Box:
+    return Box.around(center, canvas.width_of(words, style) + style.size * 1.4, style.size * 1.75)
+
+
+def pill(canvas: Canvas, box: Box, words: str, color: Color, style: Style = STRONG) -> None:
+    canvas.rect(box, color, box.height / 2)
+    canvas.text(words, box.inset(style.size / 2, 0), style, canvas.theme.on_color, CENTER)
+
+
+def list_row(canvas: Canvas, box: Box, spec: Button) -> None:
+    """Light up a row under the mouse, and make it clickable."""
+    if canvas.hovering(box):
+        canvas.rect(box, canvas.theme.hover, 6)
+    canvas.regions.append(spec.region(box))

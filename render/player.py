@@ -1,0 +1,161 @@
+"""Playing a run against the clock: speed, gliding, training and the outcome episode."""
+
+import math
+from time import perf_counter
+
+from render.trail import Trail
+from sim.history.breakpoints import Breakpoint, describe_hits, to_watches
+from sim.history.lockstep import Lockstep
+from sim.history.pace import Pace
+from sim.simulation import FOREVER, Simulation
+
+FLAT_OUT = math.inf
+SPEEDS = (1, 2, 4, 6, 10, 20, 60, 200, 1000, 10_000, 100_000, FLAT_OUT)  # steps a second
+DEFAULT_SPEED = 6
+WATCHABLE = 60  # up to this speed, an episode's last state is held
+
+_HOLD_SECONDS = 1.4
+_HURRIED = 80
+_MOST_SINGLE_STEPS = 20  # in a frame; more are taken in bulk, and leave no trail
+_LONG_OUTCOME = 100  # steps, after which a lost agent is hurried along
+
+
+class Player:
+    def __init__(self, run: Lockstep) -> None:
+        self.run = run
+        self.playing = False
+        self.speed: float = DEFAULT_SPEED
+        self.phase = 1.0  # how much of the last step's glide has been shown
+        self.breakpoints: list[Breakpoint] = []
+        self.stopped_by = ""
+        self.training: range | None = None  # the episodes to go through flat out
+        self.outcomes: list[Simulation] = []  # on show in place of each side, if any
+        self.trails = [Trail(), Trail()]
+        self.blurred = False  # the steps went by too fast to follow
+        self._held = 0.0
+        self._pace = Pace()
+
+    def shown(self, side: int | None = None) -> Simulation:
+        side = self.run.side if side is None else side
+        return self.outcomes[side] if self.outcomes else self.run.sides[side].simulation
+
+    @property
+    def rushing(self) -> bool:
+        flat_out = self.playing and self.speed == FLAT_OUT and not self.outcomes
+        return flat_out or self.training is not None
+
+    @property
+    def outcome_over(self) -> bool:
+        return bool(self.outcomes) and all(each.world.over for each in self.outcomes)
+
+    @property
+    def hurrying(self) -> bool:
+        boards = [self.shown(side) for side in range(len(self.run.sides))]
+        if self.outcomes and max(each.world.episode_step for each in boards) > _LONG_OUTCOME:
+            return True
+        return all(each.agents["stranded"].all() and not each.world.over for each in boards)
+
+    @property
+    def moving(self) -> bool:
+        return self.rushing or self.phase < 1 or (self.playing and not self.outcome_over)
+
+    def pause(self) -> None:
+        self.playing, self.training = False, None
+
+    def play(self) -> None:
+        self.playing, self.stopped_by = True, ""
+
+    def shift_speed(self, notches: int) -> None:
+        notch = sum(speed < self.speed for speed in SPEEDS) + notches
+        self.speed = SPEEDS[min(max(notch, 0), len(SPEEDS) - 1)]
+
+    def train(self) -> None:
+        """Asked for again while under way, it goes on for as long again."""
+        self.settle()
+        simulation = self.run.simulation
+        begun = self.training or range(simulation.episodes, simulation.episodes)
+        self.training = range(begun.start, begun.stop + int(simulation.value("episodes")))
+
+    def show_outcome(self) -> None:
+        self.settle()
+        self.outcomes = [side.simulation.outcome_copy() for side in self.run.sides]
+        self.playing, self.training = True, None
+        # A moment at the start, to see where everyone stands.
+        self.phase = 1 - min(self.speed, WATCHABLE) / 2
+
+    def settle(self) -> None:
+        """Come to rest on the run itself, as before an edit or after a jump."""
+        if self.outcomes:
+            self.outcomes, self.phase = [], 1.0
+            self.trails = [Trail(), Trail()]
+        self.stopped_by = ""
+
+    def step(self) -> None:
+        """One step, gliding from its start."""
+        self.stopped_by, self._held, self.blurred = "", 0.0, False
+        for trail, copy in zip(self.trails, self.outcomes, strict=False):
+            if not copy.world.over:
+                copy.advance(1)
+                trail.note(copy)
+        if not self.outcomes:
+            self._advance(1, FOREVER)
+            for trail, side in zip(self.trails, self.run.sides, strict=False):
+                trail.note(side.simulation)
+
+    def update(self, seconds: float, budget: float) -> None:
+        """Let `seconds` pass, computing for no longer than `budget`."""
+        if self.rushing:
+            self._rush(FOREVER, budget)
+        elif self.playing and not self.outcome_over:
+            self._keep_pace(seconds, budget)
+        else:
+            self.phase = min(1.0, self.phase + seconds * min(max(self.speed, 5), WATCHABLE))
+            self.blurred = False
+        if not self.blurred:
+            self.catch_up()
+
+    def catch_up(self) -> None:
+        if not self.outcomes:
+            for trail, side in zip(self.trails, self.run.sides, strict=False):
+                trail.catch_up(side)
+
+    def note_stop(self) -> None:
+        """Pause on a breakpoint, and say which."""
+        self.pause()
+        hits = (describe_hits(self.breakpoints, side.simulation) for side in self.run.sides)
+        self.stopped_by = "; ".join(dict.fromkeys(hit for side in hits for hit in side))
+
+    def _keep_pace(self, seconds: float, budget: float) -> None:
+        speed = min(self.speed, WATCHABLE) if self.outcomes else self.speed
+        self.phase += seconds * (max(speed, _HURRIED) if self.hurrying else speed)
+        steps, deadline = int(self.phase), perf_counter() + budget
+        if steps > _MOST_SINGLE_STEPS and not self.outcomes and speed > WATCHABLE:
+            self._rush(steps, budget)
+            return
+        while self.phase >= 1 and self.playing and not self.outcome_over:
+            over = self.run.simulation.world.over and not self.outcomes
+            if over and speed <= WATCHABLE and self._held < _HOLD_SECONDS * min(1, 10 / speed):
+                self._held += seconds
+                break
+            if perf_counter() > deadline:
+                break
+            self.step()
+            self.phase -= 1
+        self.phase = min(self.phase, 1.0)
+
+    def _rush(self, steps: int, budget: float) -> None:
+        deadline, target = perf_counter() + budget, self.run.timeline.step + steps
+        self.phase, self._held, self.blurred = 1.0, 0.0, True
+        while (self.playing or self.training) and (left := target - self.run.timeline.step):
+            last_episode = self.training.stop if self.training else FOREVER
+            with self._pace.slice() as size:
+                self._advance(min(size, left), last_episode)
+            if self.run.simulation.episodes >= last_episode:
+                self.training = None
+                break
+            if perf_counter() > deadline:
+                break
+
+    def _advance(self, steps: int, last_episode: int) -> None:
+        if self.run.advance(steps, last_episode, to_watches(self.breakpoints)):
+            self.note_stop()

@@ -1,0 +1,61 @@
+"""The last few steps on a board, for trails and for rewards that float up."""
+
+from collections import deque
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.history.timeline import Timeline, finish
+from sim.simulation import Simulation
+
+LENGTH = 40
+
+
+class Footprint(NamedTuple):
+    step: int
+    moves: int  # tells this step from the same one of another future
+    before: list[int]  # each agent's cell
+    cells: list[int]
+    paid: NDArray[np.float64]  # (causer, payee)
+
+
+class Trail:
+    def __init__(self) -> None:
+        # More are kept than are shown, so that stepping back need not replay them.
+        self._prints: deque[Footprint] = deque(maxlen=5 * LENGTH)
+
+    def note(self, simulation: Simulation) -> None:
+        """Call after each step."""
+        if self._prints and self._prints[-1].step != simulation.step - 1:
+            self._prints.clear()
+        agents = simulation.agents
+        self._prints.append(
+            Footprint(
+                simulation.step,
+                int(simulation.world["moves"]),
+                agents["cell_before"].tolist(),
+                agents["cell"].tolist(),
+                agents["paid"].copy(),
+            )
+        )
+
+    def recent(self, simulation: Simulation) -> list[Footprint]:
+        """Those of the episode on show, oldest first."""
+        step, world = simulation.step, simulation.world
+        first = step - min(LENGTH, int(world["episode_step"]))
+        found = [each for each in self._prints if first < each.step <= step]
+        current = found and (found[-1].step, found[-1].moves) == (step, world["moves"])
+        return found if current else []
+
+    def catch_up(self, timeline: Timeline) -> None:
+        """After a jump, replay the steps that were missed."""
+        present = timeline.simulation
+        wanted = min(LENGTH, int(present.world["episode_step"]), timeline.step - timeline.start)
+        if len(self.recent(present)) >= wanted:
+            return
+        self._prints.clear()
+        playhead = finish(timeline.visiting(timeline.step - 2 * LENGTH))
+        while playhead.step < timeline.step:
+            playhead.advance(timeline.log, 1)
+            self.note(playhead.simulation)

@@ -1,0 +1,28 @@
+"""The same set-up on other seeds, to see whether a run is typical."""
+
+from collections.abc import Iterator
+
+from sim.curves import Measures, learning_curve
+from sim.edits import Steer, apply_edit
+from sim.history.playhead import Log
+from sim.scenario import Scenario
+from sim.simulation import SEED, Simulation
+
+BAND_SEEDS = 20
+
+
+def other_seeds(
+    scenario: Scenario, seed: int, log: Log, episodes: int
+) -> Iterator[Measures | None]:
+    """Each following seed's curve, with None between to say that the work goes on.
+
+    Edits are made after the same number of episodes. Steering is left out: it would not fit.
+    """
+    for other in range(seed + 1, seed + 1 + BAND_SEEDS):
+        simulation = Simulation(scenario, other % (int(SEED.high) + 1))
+        for entry in log:
+            if entry.episodes < episodes and not isinstance(entry.edit, Steer):
+                yield from (None for _ in simulation.training(entry.episodes - simulation.episodes))
+                apply_edit(simulation, entry.edit)
+        yield from (None for _ in simulation.training(episodes - simulation.episodes))
+        yield learning_curve(simulation.state)

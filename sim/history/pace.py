@@ -1,0 +1,22 @@
+"""A compiled call cannot be interrupted, so long work goes in slices of a few milliseconds."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from time import perf_counter
+
+_SECONDS = 0.004
+_MOST_STEPS = 50_000
+
+
+class Pace:
+    """Finds how many steps that is, for a quick compiled learner or a slow Python one."""
+
+    def __init__(self) -> None:
+        self._steps = 64
+
+    @contextmanager
+    def slice(self) -> Iterator[int]:
+        began = perf_counter()
+        yield self._steps
+        growth = min(_SECONDS / max(perf_counter() - began, 1e-9), 8)
+        self._steps = min(max(int(self._steps * growth), 8), _MOST_STEPS)
