@@ -10,11 +10,21 @@ class UserError(ValueError):
     """Bad input. The message names the place, the cause and the cure."""
 
 
+class LearnerError(UserError):
+    """A learner written in Python failed. The simulation is whole, at its last complete step."""
+
+    def __init__(self, message: str, traceback: str = "") -> None:
+        super().__init__(message)
+        self.traceback = traceback
+
+
 @contextmanager
 def within(place: object) -> Iterator[None]:
     """Put `place` in front of any mistake, or failure of the file system, in the block."""
     try:
         yield
+    except LearnerError:
+        raise  # it names its own place, in the learner's code
     except UserError as error:
         raise UserError(f"{place}: {error}") from None
     except OSError as error:

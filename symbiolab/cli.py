@@ -7,7 +7,7 @@ from pathlib import Path
 
 import typer
 
-from sim.errors import UserError, known_name
+from sim.errors import LearnerError, UserError, known_name
 from sim.scenario import built_in_scenarios
 from symbiolab.commands import experiments, explain, log, replay, settings, window
 
@@ -37,6 +37,8 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         app(_with_command(sys.argv[1:] if arguments is None else arguments))
     except UserError as error:
+        if isinstance(error, LearnerError):
+            print(error.traceback, end="", file=sys.stderr)
         print(f"symbiolab: {error}", file=sys.stderr)
         raise SystemExit(2) from None
 
