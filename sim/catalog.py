@@ -1,5 +1,7 @@
 """Every setting, gathered from the worlds and learners that declare them."""
 
+from collections.abc import Mapping
+
 from sim.errors import UserError, known_name
 from sim.learners import LEARNERS
 from sim.learners.base import Learner
@@ -23,9 +25,11 @@ AGENT_SETTINGS = {
 SETTINGS = AGENT_SETTINGS | WORLD_SETTINGS
 
 
-def find_setting(name: object, world: World, *, of_agent: bool = False) -> Setting:
+def find_setting(
+    name: object, world: World, *, of_agent: bool = False, among: Mapping[str, Setting] = SETTINGS
+) -> Setting:
     """The setting called `name`, if it means something here."""
-    setting = SETTINGS[known_name("setting", name, SETTINGS)]
+    setting = among[known_name("setting", name, among)]
     if setting.name in WORLD_SETTINGS:
         if setting not in world_settings(world):
             raise UserError(f"the {world.name} world has no {setting.name}. Remove it.")

@@ -3,13 +3,13 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from sim.catalog import WORLD_SETTINGS, find_setting, learner_settings
-from sim.errors import UserError, known_name
-from sim.learners import LEARNERS
+from sim.catalog import WORLD_SETTINGS, learner_settings
+from sim.errors import UserError
+from sim.learners.python.loading import LoadedLearner
 from sim.records import agent_label
 from sim.settings import Value
 from sim.simulation import Simulation
-from sim.state import refresh
+from sim.state import memory_of, refresh
 from sim.strategies import WEIGHT, Stance, Weights, describe_strategy
 from sim.tables import without_mind
 
@@ -23,14 +23,15 @@ class SwapLearner:
     kind: Literal["learner"] = "learner"
 
     def check(self, simulation: Simulation) -> None:
-        known_name("learner", self.learner, LEARNERS)
+        simulation.scenario.find_learner(self.learner)
 
     def apply(self, simulation: Simulation) -> None:
-        number = list(LEARNERS).index(known_name("learner", self.learner, LEARNERS))
+        name = simulation.scenario.find_learner(self.learner).name
+        number = list(simulation.learners).index(name)
         simulation.agents["learner"][list(self.agents)] = number
 
     def describe(self, simulation: Simulation) -> str:
-        return LEARNERS[known_name("learner", self.learner, LEARNERS)].title
+        return simulation.scenario.find_learner(self.learner).title
 
 
 @dataclass(frozen=True)
@@ -68,30 +69,22 @@ class ChangeSetting:
     kind: Literal["setting"] = "setting"
 
     def check(self, simulation: Simulation) -> None:
-        setting = find_setting(self.name, simulation.scenario.world)
+        setting = simulation.scenario.find_setting(self.name)
         setting.parse(self.value)
         if setting.fixed:
             raise UserError(f"{setting.name} cannot change during a run. Set it in the scenario.")
 
     def apply(self, simulation: Simulation) -> None:
-        setting = find_setting(self.name, simulation.scenario.world)
+        setting = simulation.scenario.find_setting(self.name)
         if setting.name in WORLD_SETTINGS:
             setting.write(simulation.world, setting.parse(self.value))
         for agent in self.agents:
             # A setting that only some learners have reaches them even while they are swapped out.
-            users = [
-                mind
-                for learner, mind in zip(
-                    LEARNERS.values(), simulation.state.minds[agent], strict=True
-                )
-                if setting in learner_settings(learner)
-            ]
-            in_use = setting in learner_settings(simulation.learner(agent))
-            for mind in [simulation.mind(agent)] if in_use else users:
+            for mind in simulation.users(setting, agent):
                 setting.write(mind, setting.parse(self.value))
 
     def describe(self, simulation: Simulation) -> str:
-        setting = find_setting(self.name, simulation.scenario.world)
+        setting = simulation.scenario.find_setting(self.name)
         return f"{setting.symbol} = {setting.show(setting.parse(self.value))}"
 
 
@@ -108,11 +101,15 @@ class Forget:
     def apply(self, simulation: Simulation) -> None:
         for agent in self.agents:
             learner, mind = simulation.learner(agent), simulation.mind(agent)
-            tables = without_mind(simulation.state.tables, simulation.agents[agent].learner, agent)
+            number = int(simulation.agents[agent].learner)
+            tables = without_mind(simulation.state.tables, number, agent)
             simulation.state = simulation.state._replace(tables=tables)
             mind.episodes = mind.last_step = 0
             for field in learner.memory:
                 mind[field[0]] = 0
+            if isinstance(learner, LoadedLearner):
+                memory = memory_of(simulation.state, simulation.scenario, agent, number)
+                memory[:] = learner.starting_memory
             for setting in learner_settings(learner):
                 if setting.scheduled:
                     setting.write(mind, simulation.scenario.value(setting.name, agent))

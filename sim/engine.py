@@ -110,13 +110,19 @@ def _steer(world: Record, agent: Record) -> None:
 
 
 @rule
-def _learn(world: Record, agents: Records, agent: Record, mind: Record, tables: Tables) -> None:
+def weigh_rewards(world: Record, agents: Records, agent: Record, mind: Record) -> None:
+    """Write into the trace all that an update will use."""
     agent.alpha = mind.alpha
     agent.gamma = mind.gamma
     caused = mind.credit_choice == CAUSED
     for payee in range(world.agent_count):
         agent.weights[payee] = mind.weights[payee]
         agent.counted[payee] = agent.paid[payee] if caused else agents[payee].reward
+
+
+@rule
+def _learn(world: Record, agents: Records, agent: Record, mind: Record, tables: Tables) -> None:
+    weigh_rewards(world, agents, agent, mind)
     learners.learn(world, agent, mind, tables)
     if world.over:
         learners.end_episode(world, agent, mind)

@@ -31,10 +31,10 @@ def within(place: object) -> Iterator[None]:
         raise UserError(f"{place}: {error.strerror or error}") from None
 
 
-def quoted(value: object) -> str:
+def quoted(value: object, width: int = 40) -> str:
     """A user's value, short enough for a message."""
     text = repr(value)
-    return text if len(text) <= 40 else text[:39] + "…"
+    return text if len(text) <= width else text[: width - 1] + "…"
 
 
 def known_name(kind: str, name: object, names: Collection[str]) -> str:

@@ -18,6 +18,7 @@ MAX_AGENTS = len(AGENT_NAMES)
 MAX_GOALS = 8
 MAX_ACTIONS = 5
 MAX_TASKS = MAX_GOALS + 1  # one for each collecting place, and charging
+MAX_OWN_SETTINGS = 8  # of a learner written in Python
 NONE = -1
 
 # A world offers these views. Task views come first, so that task j is view j.
@@ -122,7 +123,15 @@ MIND_CONTENT: list[Field] = [
     ("episodes", np.int64),
     ("last_step", np.int64),  # the latest that it chose for, or 0
 ]
-MIND_SHAPE: list[Field] = [("first_view", np.int64), ("table_count", np.int64)]
+MIND_SHAPE: list[Field] = [
+    ("views_of", np.int64),  # the built-in learner whose views it keeps tables for
+    ("first_view", np.int64),
+    ("table_count", np.int64),
+]
+
+# Room for whatever learner is written in Python, so that one compiled engine serves them all.
+OWN_SETTINGS: list[Field] = [(f"own_{slot}", np.float64) for slot in range(MAX_OWN_SETTINGS)]
+PYTHON_TRACE: list[Field] = [("rates", np.float64, (MAX_TASKS,))]  # each update's α
 
 
 def record_type(*groups: list[Field]) -> np.dtype[Any]:
@@ -159,3 +168,4 @@ class State(NamedTuple):
     tables: Tables
     curve: NDArray[np.float64]  # (bins, measures); see sim.curves
     recent: NDArray[np.float64]  # (outcome_episodes, measures)
+    memory: NDArray[np.uint8]  # (agents, Python learners, bytes): their named arrays

@@ -11,15 +11,21 @@ from sim.catalog import SETTINGS, find_setting
 from sim.errors import UserError, known_name, quoted, within
 from sim.files import named_entries, read_toml, text_entry
 from sim.learners import LEARNERS
+from sim.learners.base import Learner
+from sim.learners.python.loading import LoadedLearner, names_code
 from sim.maps import Map
 from sim.records import AGENT_NAMES
-from sim.settings import Value
+from sim.settings import Setting, Value
 from sim.strategies import STRATEGIES, Weights, parse_strategy
 from sim.worlds import WORLDS
 from sim.worlds.base import World
 
 DEFAULT_SCENARIO = "garbage"
-_KEYS = ("world", "map", "name", "description", "settings", "agents")
+_KEYS = ("world", "map", "name", "description", "settings", "agents", "code")
+
+
+class MissingCodeError(UserError):
+    """A document names a Python learner that was not given."""
 
 
 @dataclass(frozen=True)
@@ -37,30 +43,35 @@ class Scenario:
     agents: tuple[AgentPlan, ...]
     settings: Mapping[str, Value] = field(default_factory=dict)
     description: str = ""
+    loaded: tuple[LoadedLearner, ...] = ()  # learners written in Python
 
     @classmethod
-    def from_document(cls, document: object, name: str = "untitled") -> "Scenario":
-        """From the tables of a scenario file."""
+    def from_document(
+        cls, document: object, name: str = "untitled", loaded: Iterable[LoadedLearner] = ()
+    ) -> "Scenario":
+        """From the tables of a scenario file, which may name `loaded` learners but load none."""
         entries = named_entries(document, "key", _KEYS)
         world = WORLDS[known_name("world", text_entry(entries, "world"), WORLDS)]
         picture = text_entry(entries, "map")
         with within("map"):
             layout = Map.parse(picture)
             world.check_map(layout)
+        bare = cls(name, world.name, layout, ()).with_loaded(loaded)
+        required_code(entries.get("code", {}), bare.loaded)
         with within("[settings]"):
-            settings = _read_settings(entries.get("settings", {}), world)
+            settings = _read_settings(entries.get("settings", {}), bare)
         letters = AGENT_NAMES[: len(layout.starts)]
         with within("[agents]"):
             tables = named_entries(entries.get("agents", {}), "agent", letters)
         agents = []
         for index, letter in enumerate(letters):
             with within(f"[agents.{letter}]"):
-                agents.append(_read_agent(tables.get(letter, {}), world, index, len(letters)))
+                agents.append(_read_agent(tables.get(letter, {}), bare, index, len(letters)))
         name, description = (
             text_entry(entries, "name", name),
             text_entry(entries, "description", ""),
         )
-        return cls(name, world.name, layout, tuple(agents), settings, description)
+        return cls(name, world.name, layout, tuple(agents), settings, description, bare.loaded)
 
     def to_document(self) -> dict[str, Any]:
         agents = {}
@@ -68,6 +79,7 @@ class Scenario:
             weights = dict(zip(AGENT_NAMES, plan.strategy or (), strict=False))
             strategy = {"strategy": weights} if weights else {}
             agents[letter] = {"learner": plan.learner, **strategy, **plan.settings}
+        code = {learner.name: learner.identity() for learner in self.loaded}
         return {
             "name": self.name,
             "description": self.description,
@@ -75,6 +87,7 @@ class Scenario:
             "map": f"{self.map}\n",
             "settings": dict(self.settings),
             "agents": agents,
+            **({"code": code} if code else {}),
         }
 
     @property
@@ -85,10 +98,29 @@ class Scenario:
     def episodes(self) -> int:
         return int(self.value("episodes"))
 
+    @property
+    def learners(self) -> Mapping[str, Learner]:
+        """The built-in ones, then the loaded ones."""
+        return LEARNERS | {learner.name: learner for learner in self.loaded}
+
+    @property
+    def catalog(self) -> Mapping[str, Setting]:
+        """Every setting, with those of the loaded learners."""
+        return SETTINGS | {each.name: each for learner in self.loaded for each in learner.settings}
+
+    def find_learner(self, name: object) -> Learner:
+        if names_code(str(name)):
+            raise UserError(f"{quoted(name)} is code, which only --learner or Python can load.")
+        return self.learners[known_name("learner", name, self.learners)]
+
+    def find_setting(self, name: object, *, of_agent: bool = False) -> Setting:
+        return find_setting(name, self.world, of_agent=of_agent, among=self.catalog)
+
     def value(self, name: str, agent: int | None = None) -> Value:
         """A setting as a run starts: the agent's own, else the scenario's, else the default."""
         own = {} if agent is None else self.agents[agent].settings
-        return own.get(name, self.settings.get(name, SETTINGS[name].default_in(self.world_name)))
+        default = self.catalog[name].default_in(self.world_name)
+        return own.get(name, self.settings.get(name, default))
 
     def weights(self, agent: int, learner: str | None = None) -> Weights:
         """The strategy that an agent starts with, for its first learner or for another."""
@@ -96,12 +128,26 @@ class Scenario:
         learner = learner or plan.learner
         if plan.strategy and learner == plan.learner:
             return plan.strategy
-        return STRATEGIES[LEARNERS[learner].default_strategy].weights(agent, len(self.agents))
+        return STRATEGIES[self.learners[learner].default_strategy].weights(agent, len(self.agents))
+
+    def with_loaded(self, learners: Iterable[LoadedLearner]) -> "Scenario":
+        """Let agents use these learners too."""
+        scenario = self
+        for learner in learners:
+            if learner in scenario.loaded:
+                continue
+            if learner.name.casefold() in map(str.casefold, scenario.learners):
+                raise UserError(f"two learners are called {learner.name}. Rename one class.")
+            for setting in learner.settings:
+                if scenario.catalog.get(setting.name, setting) != setting:
+                    raise UserError(f"two learners declare {setting.name} differently. Rename one.")
+            scenario = replace(scenario, loaded=(*scenario.loaded, learner))
+        return scenario
 
     def with_learners(self, names: str) -> "Scenario":
-        """One name for all agents, or a comma-separated name for each."""
+        """One name for all agents, or a comma-separated name for each. It never loads code."""
         agents = (
-            replace(plan, learner=known_name("learner", name, LEARNERS))
+            replace(plan, learner=self.find_learner(name).name)
             for plan, name in zip(self.agents, self._one_each(names), strict=True)
         )
         return replace(self, agents=tuple(agents))
@@ -116,7 +162,7 @@ class Scenario:
     def with_setting(self, name: str, given: object) -> "Scenario":
         """Change a setting for everyone or, as in `b.alpha`, for one agent."""
         agent, name = self.split_agent(name)
-        setting = find_setting(name, self.world, of_agent=agent is not None)
+        setting = self.find_setting(name, of_agent=agent is not None)
         change = {setting.name: setting.parse(given)}
         agents = list(self.agents)
         if agent is not None:
@@ -160,30 +206,50 @@ def built_in_scenarios() -> dict[str, Traversable]:
     return {path.name.removesuffix(".toml"): path for path in paths}
 
 
-def load_scenario(source: str | Path) -> Scenario:
+def load_scenario(source: str | Path, loaded: Iterable[LoadedLearner] = ()) -> Scenario:
     """A built-in scenario by its name, or a TOML file."""
     path, built_in = Path(source), built_in_scenarios()
     with within(source):
         is_file = source not in built_in and path.is_file()
     if not is_file and not path.suffix and len(path.parts) <= 1:
         name = known_name("scenario", str(source), built_in)
-        return Scenario.from_document(read_toml(built_in[name]), name)
+        return Scenario.from_document(read_toml(built_in[name]), name, loaded)
     with within(source):
-        return Scenario.from_document(read_toml(path), path.stem)
+        return Scenario.from_document(read_toml(path), path.stem, loaded)
 
 
-def _read_settings(table: object, world: World, *, of_agent: bool = False) -> dict[str, Value]:
+def required_code(code: object, loaded: Iterable[LoadedLearner]) -> list[LoadedLearner]:
+    """Those of `loaded` that a document's `code` table names, in its order."""
+    if not isinstance(code, Mapping) or not all(
+        isinstance(each, Mapping) for each in code.values()
+    ):
+        raise UserError(
+            "code is written by symbiolab. Remove it, and give --learner FILE.py:Class."
+        )
+    given = {learner.name: learner for learner in loaded}
+    if not code.keys() <= given.keys():
+        wanted = ",".join(f"{each.get('file', 'FILE.py')}:{name}" for name, each in code.items())
+        raise MissingCodeError(
+            "it uses a learner written in Python, and a file never loads code on its own. "
+            f"If you trust that code, add --learner {quoted(wanted, 200)}."
+        )
+    return [given[name] for name in code]
+
+
+def _read_settings(
+    table: object, scenario: Scenario, *, of_agent: bool = False
+) -> dict[str, Value]:
     return {
-        name: find_setting(name, world, of_agent=of_agent).parse(value)
-        for name, value in named_entries(table, "setting", SETTINGS).items()
+        name: scenario.find_setting(name, of_agent=of_agent).parse(value)
+        for name, value in named_entries(table, "setting", scenario.catalog).items()
     }
 
 
-def _read_agent(table: object, world: World, index: int, count: int) -> AgentPlan:
-    entries = named_entries(table, "key", ["learner", "strategy", *SETTINGS])
-    learner = known_name("learner", entries.pop("learner", world.default_learner), LEARNERS)
+def _read_agent(table: object, scenario: Scenario, index: int, count: int) -> AgentPlan:
+    entries = named_entries(table, "key", ["learner", "strategy", *scenario.catalog])
+    learner = scenario.find_learner(entries.pop("learner", scenario.world.default_learner)).name
     strategy = None
     if "strategy" in entries:
         with within("strategy"):
             strategy = parse_strategy(entries.pop("strategy"), index, count)
-    return AgentPlan(learner, strategy, _read_settings(entries, world, of_agent=True))
+    return AgentPlan(learner, strategy, _read_settings(entries, scenario, of_agent=True))

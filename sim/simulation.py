@@ -6,13 +6,14 @@ from copy import copy
 import numpy as np
 
 from sim import engine, worlds
-from sim.catalog import SETTINGS, WORLD_SETTINGS
-from sim.learners import LEARNERS
+from sim.catalog import WORLD_SETTINGS, learner_settings
 from sim.learners.base import Learner
+from sim.learners.python import stepping
+from sim.learners.python.loading import LoadedLearner
 from sim.records import NONE, Record, Records, State
 from sim.scenario import Scenario
 from sim.settings import Setting, Value
-from sim.state import LEARNER_LIST, copy_state, digest, initial_state
+from sim.state import copy_state, digest, initial_state
 from sim.strategies import Weights
 from sim.tables import with_room
 from sim.watches import NO_WATCHES
@@ -21,6 +22,7 @@ FOREVER = 2**62
 SEED = Setting("seed", "picks the random streams", 0, 0, 2**32 - 1)
 # A compiled call cannot be interrupted, so long jobs go in slices of about a fiftieth of a second.
 _TRAINING_SLICE = 100_000
+_PYTHON_STEP_COST = 500
 
 
 class Simulation:
@@ -54,10 +56,15 @@ class Simulation:
     @property
     def learners(self) -> Mapping[str, Learner]:
         """All that an agent can be swapped to, by name."""
-        return LEARNERS
+        return self.scenario.learners
+
+    @property
+    def step_cost(self) -> int:
+        """Roughly how many compiled steps take as long as one of this run's may."""
+        return _PYTHON_STEP_COST if self.scenario.loaded else 1
 
     def learner(self, agent: int) -> Learner:
-        return LEARNER_LIST[int(self.agents[agent]["learner"])]
+        return list(self.learners.values())[int(self.agents[agent]["learner"])]
 
     def mind(self, agent: int) -> Record:
         """What the agent keeps for its current learner."""
@@ -68,28 +75,46 @@ class Simulation:
 
     def value(self, name: str, agent: int = 0) -> Value:
         """A setting as it stands now."""
-        return SETTINGS[name].read(self.world if name in WORLD_SETTINGS else self.mind(agent))
+        setting = self.scenario.catalog[name]
+        return setting.read(self.world if name in WORLD_SETTINGS else self.users(setting, agent)[0])
+
+    def users(self, setting: Setting, agent: int) -> list[Record]:
+        """The agent's current mind if it has this setting, or else those of its minds that do."""
+        if setting in learner_settings(self.learner(agent)):
+            return [self.mind(agent)]
+        minds = zip(self.learners.values(), self.state.minds[agent], strict=True)
+        return [mind for learner, mind in minds if setting in learner_settings(learner)]
 
     def advance(
         self, steps: int, last_episode: int = FOREVER, watches: Records = NO_WATCHES
     ) -> bool:
         """Take up to `steps` steps, ending with `last_episode`. True if a watch stopped them."""
+        if self.scenario.loaded and (players := self._python_players()):
+            return stepping.advance(self, players, steps, last_episode, watches)
         target = self.step + steps
         while True:
             reason = self._run(target - self.step, last_episode, engine.WHOLE_STEP, watches)
             if reason != engine.NEEDS_ROOM:
                 return reason == engine.WATCHED
 
-    def run_phases(self, phases: int) -> None:
-        """Run part of a step. The caller takes engine.BEGIN, CHOOSE, ACT and LEARN in order."""
-        while self._run(1, FOREVER, phases, NO_WATCHES) == engine.NEEDS_ROOM:
+    def run_phases(self, phases: int, watches: Records = NO_WATCHES) -> bool:
+        """Run compiled parts of a step: engine.BEGIN, CHOOSE, ACT and LEARN, in that order."""
+        while (reason := self._run(1, FOREVER, phases, watches)) == engine.NEEDS_ROOM:
             pass
+        return reason == engine.WATCHED
+
+    def make_room(self, rows: int) -> None:
+        """Let the tables take this many more rows."""
+        tables = self.state.tables
+        if tables.used[0] + rows > len(tables.rows):
+            grown = with_room(tables, rows, int(self.world["memory_limit"]))
+            self.state = self.state._replace(tables=grown)
 
     def training(self, episodes: int) -> Iterator[int]:
         """Train until `episodes` more have ended, yielding how many ended in each slice."""
         last = self.episodes + episodes
         while (before := self.episodes) < last:
-            self.advance(_TRAINING_SLICE, last)
+            self.advance(_TRAINING_SLICE // self.step_cost, last)
             yield self.episodes - before
 
     def train(self, episodes: int | None = None) -> "Simulation":
@@ -122,6 +147,9 @@ class Simulation:
         with np.errstate(over="ignore"):
             reason = engine.advance(self.state, steps, last_episode, phases, watches)
         if reason == engine.NEEDS_ROOM:
-            extra, limit = engine.rows_for_a_step(self.world), int(self.world.memory_limit)
-            self.state = self.state._replace(tables=with_room(self.state.tables, extra, limit))
+            self.make_room(engine.rows_for_a_step(self.world))
         return reason
+
+    def _python_players(self) -> stepping.Players:
+        learners = enumerate(map(self.learner, range(len(self.agents))))
+        return {agent: each for agent, each in learners if isinstance(each, LoadedLearner)}

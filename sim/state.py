@@ -2,6 +2,7 @@
 
 import hashlib
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 
@@ -9,13 +10,17 @@ from sim import grid, maps, records, worlds
 from sim.catalog import AGENT_SETTINGS, WORLD_SETTINGS, learner_settings, world_settings
 from sim.curves import empty_curves
 from sim.learners import LEARNERS
+from sim.learners.base import Learner
 from sim.records import NONE, Field, Record, Records, State, Terrain, field_names, record_type
 from sim.scenario import Scenario
 from sim.settings import Setting
-from sim.tables import ROW, build_tables, copy_tables, visited_rows
+from sim.tables import ROW, build_tables, copy_tables, table_number, visited_rows
 
 LEARNER_LIST = list(LEARNERS.values())
 LEARNER_TRACE = [field for learner in LEARNER_LIST for field in learner.trace]
+LEARNER_TRACE += records.PYTHON_TRACE
+# Digests and saved runs number Python learners from here, however many are built in.
+_FIRST_LASTING_NUMBER = 64
 # These say how long to run and what to report, not what happens in a step.
 _NOT_SIMULATED = ("episodes", "outcome_episodes", "memory_limit")
 
@@ -43,22 +48,25 @@ MIND = record_type(
     records.MIND_SHAPE,
     setting_fields(AGENT_SETTINGS.values()),
     *(learner.memory for learner in LEARNER_LIST),
+    records.OWN_SETTINGS,
 )
 
 
 def initial_state(scenario: Scenario, seed: int) -> State:
-    count = len(scenario.agents)
+    count, learners = len(scenario.agents), scenario.learners
     streams = np.random.SeedSequence(seed).generate_state(1 + count, np.uint64)
     world = _initial_world(scenario)
     world["stream"] = streams[0]
     agents = np.zeros(count, AGENT)
     agents["index"] = range(count)
     agents["stream"] = streams[1:]
-    agents["learner"] = [list(LEARNERS).index(plan.learner) for plan in scenario.agents]
+    agents["learner"] = [list(learners).index(plan.learner) for plan in scenario.agents]
     agents["steered"] = agents["chooser"] = NONE
-    minds = np.zeros((count, len(LEARNERS)), MIND)
+    minds = np.zeros((count, len(learners)), MIND)
+    views = [learner.views for learner in LEARNER_LIST]
+    minds["views_of"] = [views.index(learner.views) for learner in learners.values()]
     for index in range(count):
-        for learner, mind in zip(LEARNER_LIST, minds[index], strict=True):
+        for learner, mind in zip(learners.values(), minds[index], strict=True):
             mind.weights[:count] = scenario.weights(index, learner.name)
             for setting in learner_settings(learner):
                 setting.write(mind, scenario.value(setting.name, index))
@@ -69,6 +77,7 @@ def initial_state(scenario: Scenario, seed: int) -> State:
         _initial_terrain(scenario.map),
         build_tables(np.zeros(0, ROW)),
         *empty_curves(count, int(scenario.value("outcome_episodes"))),
+        _initial_memory(scenario),
     )
     worlds.reset(world[0], agents, state.terrain)
     agents["cell_before"] = agents["cell"]
@@ -80,8 +89,8 @@ def refresh(state: State) -> None:
     """Bring what is derived up to date, after a change from outside the engine."""
     world = state.world[0]
     for minds in state.minds:
-        for learner, mind in zip(LEARNER_LIST, minds, strict=True):
-            views = learner.views(world, mind)
+        for mind in minds:
+            views = LEARNER_LIST[mind["views_of"]].views(world, mind)
             mind.first_view, mind.table_count = views.start, len(views)
     state.agents["searched_from"] = NONE
     world.stale = True
@@ -96,18 +105,35 @@ def copy_state(state: State) -> State:
         copy_tables(state.tables),
         state.curve.copy(),
         state.recent.copy(),
+        state.memory.copy(),
     )
 
 
 def state_bytes(state: State) -> int:
     arrays = (*state[:3], state.terrain.cells, *state.tables, state.curve, state.recent)
-    return sum(array.nbytes for array in arrays)
+    return sum(array.nbytes for array in (*arrays, state.memory))
 
 
-def mind_fields(learner: int) -> list[str]:
+def mind_fields(learner: Learner) -> list[str]:
     """All that one learner keeps in a mind."""
-    kind = LEARNER_LIST[learner]
-    return field_names(records.MIND_CONTENT, setting_fields(learner_settings(kind)), kind.memory)
+    settings = setting_fields(learner_settings(learner))
+    return field_names(records.MIND_CONTENT, settings, learner.memory)
+
+
+def memory_of(state: State, scenario: Scenario, agent: int, learner: int) -> Records:
+    """(1,): a Python learner's named arrays, in place."""
+    place = learner - len(LEARNERS)
+    layout = scenario.loaded[place].starting_memory.dtype
+    return np.ndarray(1, layout, state.memory[agent, place].data)
+
+
+def lasting(numbers: Any, *, of_tables: bool = False, back: bool = False) -> Records:
+    """Learners' numbers, or their tables', as digests and saved runs have them."""
+    unit = table_number(1, 0, 0) if of_tables else 1
+    old, new = len(LEARNERS) * unit, _FIRST_LASTING_NUMBER * unit
+    if back:
+        old, new = new, old
+    return np.asarray(np.where(numbers >= old, numbers - old + new, numbers), np.int64)
 
 
 def digest(state: State, scenario: Scenario) -> str:
@@ -122,14 +148,19 @@ def _content(state: State, scenario: Scenario) -> Iterator[Records]:
     settings = [each for each in world_settings(scenario.world) if each.name not in _NOT_SIMULATED]
     yield from (state.world[name] for name in field_names(records.WORLD_CONTENT))
     yield from (state.world[name] for name in field_names(setting_fields(settings)))
-    yield from (state.agents[name] for name in field_names(records.AGENT_CONTENT))
+    for name in field_names(records.AGENT_CONTENT):
+        yield lasting(state.agents[name]) if name == "learner" else state.agents[name]
     yield state.terrain.cells[state.terrain.trash]
+    learners = list(scenario.learners.values())
     for (index, learner), last_step in np.ndenumerate(state.minds["last_step"]):
         if last_step or state.agents["learner"][index] == learner:
-            yield np.array([index, learner], np.int64)
-            yield from (state.minds[index, learner][name] for name in mind_fields(learner))
+            yield np.array([index, lasting(learner)], np.int64)
+            mind = state.minds[index, learner]
+            yield from (mind[name] for name in mind_fields(learners[learner]))
+            if learner >= len(LEARNERS):
+                yield np.frombuffer(memory_of(state, scenario, index, learner).tobytes(), np.uint8)
     rows = visited_rows(state.tables)
-    yield from (rows[name] for name in ("table", "key", "values"))
+    yield from (lasting(rows["table"], of_tables=True), rows["key"], rows["values"])
 
 
 def copy_records(array: Records) -> Records:
@@ -150,6 +181,15 @@ def _initial_world(scenario: Scenario) -> Records:
     for setting in world_settings(scenario.world):
         setting.write(world, scenario.value(setting.name))
     return array
+
+
+def _initial_memory(scenario: Scenario) -> Records:
+    starts = [learner.starting_memory.tobytes() for learner in scenario.loaded]
+    shape = len(scenario.agents), len(starts), max(map(len, starts), default=0)
+    memory = np.zeros(shape, np.uint8)
+    for place, start in enumerate(starts):
+        memory[:, place, : len(start)] = np.frombuffer(start, np.uint8)
+    return memory
 
 
 def _initial_terrain(layout: maps.Map) -> Terrain:

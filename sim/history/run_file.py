@@ -3,6 +3,7 @@
 import json
 import zipfile
 import zlib
+from collections.abc import Iterable
 from pathlib import Path
 from typing import Annotated, Any, NamedTuple
 
@@ -12,9 +13,10 @@ from sim.edits import Edit, check_edit
 from sim.errors import UserError, within
 from sim.files import replacing
 from sim.history.playhead import Entry, Playhead
-from sim.history.stored_state import ARRAYS, restore, store
+from sim.history.stored_state import array_names, restore, store
 from sim.history.timeline import Timeline
-from sim.scenario import Scenario
+from sim.learners.python.loading import LoadedLearner
+from sim.scenario import MissingCodeError, Scenario, required_code
 from sim.simulation import FOREVER
 from sim.state import state_bytes
 
@@ -63,7 +65,7 @@ class _Manifest(pydantic.BaseModel):
 
 class OpenedRun(NamedTuple):
     timeline: Timeline
-    notice: str  # empty, unless the rules have changed since it was saved
+    notice: str  # empty, unless the rules or a learner's code have changed since it was saved
 
 
 def save_run(timeline: Timeline, path: Path) -> None:
@@ -94,14 +96,15 @@ def save_run(timeline: Timeline, path: Path) -> None:
                 archive.writestr(name, data)
 
 
-def open_run(path: Path) -> OpenedRun:
+def open_run(path: Path, loaded: Iterable[LoadedLearner] = ()) -> OpenedRun:
+    """It never loads code: any Python learner that the run uses must be among `loaded`."""
     with within(path), path.open("rb") as file:
         _check_sizes({"": path.stat().st_size})
         try:
             with zipfile.ZipFile(file) as archive:
                 _check_sizes({member.filename: member.file_size for member in archive.infolist()})
-                return _read(archive)
-        except _RefusalError:
+                return _read(archive, loaded)
+        except (_RefusalError, MissingCodeError):
             raise
         except _DAMAGE as error:
             cause = f" ({str(error).rstrip('.')})" if isinstance(error, UserError) else ""
@@ -131,16 +134,21 @@ def _checkpoints(timeline: Timeline) -> list[Playhead]:
     return [snapshots.origin.playhead, *(between[step] for step in sorted(between))]
 
 
-def _read(archive: zipfile.ZipFile) -> OpenedRun:
+def _read(archive: zipfile.ZipFile, loaded: Iterable[LoadedLearner]) -> OpenedRun:
     document = json.loads(archive.read(_MANIFEST))
     if document["format"] > FORMAT_VERSION or document["rules"] > RULES_VERSION:
         raise _RefusalError("a newer symbiolab saved this run. Upgrade to open it.")
     manifest = _Manifest.model_validate(document)
-    scenario = Scenario.from_document(manifest.scenario)
+    code = manifest.scenario.get("code", {})
+    loaded = required_code(code, loaded)
+    change = _changed_code(code, loaded)
+    if manifest.rules < RULES_VERSION:
+        change = "A rule has been mended"
+    scenario = Scenario.from_document(manifest.scenario, loaded=loaded)
     log = tuple(Entry(each.step, each.episodes, each.edit) for each in manifest.edits)
     playheads = []
     for number, checkpoint in enumerate(manifest.checkpoints):
-        large = {name: archive.read(f"{number}/{name}") for name in ARRAYS}
+        large = {name: archive.read(f"{number}/{name}") for name in array_names(scenario)}
         simulation = restore(scenario, manifest.seed, checkpoint.state, large)
         if manifest.rules == RULES_VERSION and simulation.digest() != checkpoint.digest:
             raise UserError("its state does not match its digest")
@@ -150,10 +158,10 @@ def _read(archive: zipfile.ZipFile) -> OpenedRun:
         check_edit(present.simulation, entry.edit)
     _check_order(playheads, [entry.step for entry in log], manifest.end)
 
-    if manifest.rules < RULES_VERSION:
+    if change:
         timeline = Timeline(present.simulation, log[: present.applied], present.applied)
         notice = (
-            "A rule has been mended since this run was saved. Its state and curves are whole, "
+            f"{change} since this run was saved. Its state and curves are whole, "
             f"but it cannot be rewound past step {present.step:,}."
         )
     else:
@@ -163,6 +171,21 @@ def _read(archive: zipfile.ZipFile) -> OpenedRun:
         timeline.playhead, timeline.end = present, manifest.end
     timeline.bookmarks = frozenset(step for step in manifest.bookmarks if step <= timeline.end)
     return OpenedRun(timeline, notice)
+
+
+def _changed_code(code: dict[str, Any], loaded: list[LoadedLearner]) -> str:
+    """Mended code may go on from the saved state, but would not replay the way there."""
+    changed = []
+    for learner in loaded:
+        then, now = code[learner.name], learner.identity()
+        if then["keeps"] != now["keeps"]:
+            raise _RefusalError(
+                f"{learner.name} declares other tables, memory or settings than when this run "
+                "was saved. Give --learner the version that it was saved with."
+            )
+        if then["sha256"] != now["sha256"]:
+            changed.append(learner.name)
+    return f"The code of {' and '.join(changed)} has changed" if changed else ""
 
 
 def _check_order(playheads: list[Playhead], edit_steps: list[int], end: int) -> None:

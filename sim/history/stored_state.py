@@ -11,11 +11,10 @@ import numpy as np
 from sim import grid, records
 from sim.catalog import learner_settings, world_settings
 from sim.errors import UserError
-from sim.learners import LEARNERS
 from sim.records import NONE, Record, Records, field_names
 from sim.scenario import Scenario
 from sim.simulation import FOREVER, Simulation
-from sim.state import LEARNER_TRACE, mind_fields, refresh, setting_fields
+from sim.state import LEARNER_TRACE, copy_records, lasting, mind_fields, refresh, setting_fields
 from sim.strategies import WEIGHT
 from sim.tables import ROW, build_tables, visited_rows
 from sim.worlds import GARBAGE_KIND
@@ -31,32 +30,38 @@ _STORED_ROW = np.dtype(
     ]
 )
 _STORED_FLOAT = np.dtype("<f8")
-ARRAYS = ("rows", "curve", "recent")
 
 _AGENT_FIELDS = field_names(records.AGENT_CONTENT, records.AGENT_TRACE, LEARNER_TRACE)
+
+
+def array_names(scenario: Scenario) -> list[str]:
+    return ["rows", "curve", "recent", *(["memory"] if scenario.loaded else [])]
 
 
 def store(simulation: Simulation) -> tuple[dict[str, Any], dict[str, bytes]]:
     """The small parts as JSON values, and the large ones as bytes."""
     state = simulation.state
+    agents, rows = copy_records(state.agents), visited_rows(state.tables)
+    _renumber(agents, rows)
     small = {
         "world": _fields(simulation.world, _world_fields(simulation.scenario)),
-        "agents": [_fields(agent, _AGENT_FIELDS) for agent in state.agents],
+        "agents": [_fields(agent, _AGENT_FIELDS) for agent in agents],
         "minds": [
             {
-                name: _fields(minds[number], mind_fields(number))
-                for number, name in enumerate(LEARNERS)
+                name: _fields(minds[number], mind_fields(learner))
+                for number, (name, learner) in enumerate(simulation.learners.items())
             }
             for minds in state.minds
         ],
         "trash": (state.terrain.cells[state.terrain.trash] & grid.CONTENT == grid.TRASH).tolist(),
     }
     large = {
-        "rows": visited_rows(state.tables).astype(_STORED_ROW),
+        "rows": rows.astype(_STORED_ROW),
         "curve": state.curve.astype(_STORED_FLOAT),
         "recent": state.recent.astype(_STORED_FLOAT),
+        "memory": state.memory,
     }
-    return small, {name: array.tobytes() for name, array in large.items()}
+    return small, {name: large[name].tobytes() for name in array_names(simulation.scenario)}
 
 
 def restore(
@@ -69,11 +74,13 @@ def restore(
     for agent, fields in zip(state.agents, small["agents"], strict=True):
         _assign(agent, fields, _AGENT_FIELDS)
     for minds, learners in zip(state.minds, small["minds"], strict=True):
-        for number, name in enumerate(LEARNERS):
-            _assign(minds[number], learners.get(name, {}), mind_fields(number))
+        for mind, learner in zip(minds, scenario.learners.values(), strict=True):
+            _assign(mind, learners.get(learner.name, {}), mind_fields(learner))
     for name, array in ("curve", state.curve), ("recent", state.recent):
         array[:] = np.frombuffer(large[name], _STORED_FLOAT).reshape(array.shape)
     rows = np.frombuffer(large["rows"], _STORED_ROW).astype(ROW)
+    state.memory[:] = np.frombuffer(large.get("memory", b""), np.uint8).reshape(state.memory.shape)
+    _renumber(state.agents, rows, back=True)
     _check(simulation, rows)
 
     cells = state.terrain.cells
@@ -85,6 +92,12 @@ def restore(
     simulation.state = state._replace(tables=build_tables(rows))
     refresh(simulation.state)
     return simulation
+
+
+def _renumber(agents: Records, rows: Records, *, back: bool = False) -> None:
+    for name in "learner", "chooser":
+        agents[name] = lasting(agents[name], back=back)
+    rows["table"] = lasting(rows["table"], of_tables=True, back=back)
 
 
 def _world_fields(scenario: Scenario) -> list[str]:
@@ -109,8 +122,8 @@ def _check(simulation: Simulation, rows: Records) -> None:
     ranges = (
         (state.world, ("step",), 0, FOREVER // 2),
         (state.world, ("episode", "episode_step"), 0, world.step + 1),
-        (agents, ("learner",), 0, len(LEARNERS)),
-        (agents, ("chooser",), NONE, len(LEARNERS)),
+        (agents, ("learner",), 0, len(scenario.learners)),
+        (agents, ("chooser",), NONE, len(scenario.learners)),
         (agents, ("steered",), NONE, actions),
         (agents, ("action", "best_action"), 0, actions),
         (agents, ("heading", "heading_before", "aim_reason"), 0, 4),
@@ -139,7 +152,7 @@ def _check(simulation: Simulation, rows: Records) -> None:
     for setting in world_settings(scenario.world):
         setting.parse(setting.read(world))
     for minds in state.minds:
-        for learner, mind in zip(LEARNERS.values(), minds, strict=True):
+        for learner, mind in zip(scenario.learners.values(), minds, strict=True):
             for setting in learner_settings(learner):
                 setting.parse(setting.read(mind))
 

@@ -7,10 +7,9 @@ import numpy as np
 from sim import records
 from sim.events import describe_events
 from sim.inspection.views import describe_view, table_name
-from sim.learners import SOCIALITY, sociality
+from sim.learners import LEARNERS, SOCIALITY, sociality
 from sim.records import NONE, Record, agent_label
 from sim.simulation import Simulation
-from sim.state import LEARNER_LIST
 from sim.tables import slot_of, table_number
 
 MANNERS = {
@@ -146,7 +145,7 @@ def explain(simulation: Simulation, agent: int) -> Explanation | None:
         step=simulation.step,
         episode=simulation.episode,
         agent=agent_label(agent),
-        learner=LEARNER_LIST[trace.chooser].name,
+        learner=list(simulation.learners)[trace.chooser],
         actions=simulation.scenario.world.actions,
         action=int(trace.action),
         manner=MANNERS[trace.manner],
@@ -190,7 +189,7 @@ def _update(simulation: Simulation, trace: Record, table: int) -> Update:
         gamma=float(trace.gamma),
         next_value=None if trace.ended >> table & 1 else float(trace.next_value[table]),
         target=float(trace.target[table]),
-        alpha=float(trace.alpha),
+        alpha=float(trace.alpha if trace.chooser < len(LEARNERS) else trace.rates[table]),
         old_value=float(trace.values[table, trace.action]),
         new_value=float(trace.new_value[table]),
     )

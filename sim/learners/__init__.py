@@ -5,7 +5,8 @@ from sim.learners import q, sociality, symbiotic
 from sim.learners.base import decayed
 from sim.records import Record, Tables
 
-# Saved runs know a learner by its place here, so new ones go last.
+# Saved runs know a learner by its place here, so new ones go last. Higher numbers are learners
+# written in Python, for which the dispatch must do nothing.
 LEARNERS = {learner.name: learner for learner in (q.Q, sociality.SOCIALITY, symbiotic.SYMBIOTIC)}
 Q, SOCIALITY, SYMBIOTIC = range(len(LEARNERS))
 

@@ -9,6 +9,7 @@ from sim.errors import UserError, within
 from sim.history.run_file import SUFFIX, OpenedRun, open_run
 from sim.history.timeline import Timeline
 from sim.learners import LEARNERS
+from sim.learners.python.loading import LoadedLearner, load_learners
 from sim.scenario import Scenario, load_scenario
 from sim.simulation import SEED, Simulation
 from sim.strategies import STRATEGIES
@@ -27,7 +28,8 @@ Seed = Annotated[
     typer.Option(min=SEED.low, max=SEED.high, metavar="N", help="The seed; 0 unless given."),
 ]
 Learner = Annotated[
-    str | None, typer.Option(metavar="NAME", help=f"{', '.join(LEARNERS)}. {_EACH}")
+    str | None,
+    typer.Option(metavar="NAME", help=f"{', '.join(LEARNERS)}, or FILE.py:Class. {_EACH}"),
 ]
 Strategy = Annotated[
     str | None,
@@ -53,7 +55,8 @@ def scenario_from(
 ) -> Scenario:
     if is_saved_run(source):
         raise UserError(f"{source}: this command takes a scenario, not a saved run.")
-    scenario = load_scenario(source)
+    learner, loaded = _learners_from(learner)
+    scenario = load_scenario(source, loaded)
     if learner is not None:
         with within("--learner"):
             scenario = scenario.with_learners(learner)
@@ -75,12 +78,30 @@ def run_from(
     if not is_saved_run(source):
         scenario = scenario_from(source, learner, strategy, assignments)
         return OpenedRun(Timeline(Simulation(scenario, seed or 0)), "")
-    if (seed, learner, strategy) != (None, None, None) or assignments:
+    if (seed, strategy) != (None, None) or assignments:
         raise UserError(
             f"{source}: a saved run has its own seed, learners and settings. "
-            "Leave out --seed, --learner, --strategy and --set."
+            "Leave out --seed, --strategy and --set."
         )
-    return open_run(Path(source))
+    return saved_run_from(Path(source), learner)
+
+
+def saved_run_from(path: Path, learner: str | None) -> OpenedRun:
+    """Here --learner only supplies the code that the run was made with."""
+    _, loaded = _learners_from(learner)
+    opened = open_run(path, loaded)
+    used = opened.timeline.simulation.scenario.loaded
+    if learner is not None and (not loaded or any(each not in used for each in loaded)):
+        raise UserError(
+            f"{path}: a saved run has its own learners. "
+            "Leave out --learner, or give only the Python learners that it was made with."
+        )
+    return opened
+
+
+def _learners_from(learner: str | None) -> tuple[str | None, tuple[LoadedLearner, ...]]:
+    with within("--learner"):
+        return (None, ()) if learner is None else load_learners(learner)
 
 
 def is_saved_run(source: str) -> bool:

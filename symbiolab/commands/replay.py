@@ -3,7 +3,6 @@ from typing import Annotated
 
 import typer
 
-from sim.history.run_file import open_run
 from sim.history.timeline import Timeline
 from symbiolab.commands import options
 from symbiolab.commands.output import notify, print_json, run_job
@@ -15,10 +14,14 @@ def replay(
         int | None,
         typer.Option(min=0, max=options.LAST_STEP, metavar="N", help="Else, where it was saved."),
     ] = None,
+    learner: Annotated[
+        str | None,
+        typer.Option(metavar="FILE.py:Class", help="The Python learners that the run uses."),
+    ] = None,
     json: options.Json = False,
 ) -> None:
     """Replay a saved run from its start, and print the digest that it comes to."""
-    saved, notice = open_run(run)
+    saved, notice = options.saved_run_from(run, learner)
     notify(notice)
     step = saved.step if to_step is None else to_step
     options.check_reachable(saved, step, "--to-step")

@@ -1,0 +1,84 @@
+"""Learners that the tests load, as classes and from this file."""
+
+from pathlib import Path
+
+import numpy as np
+
+import symbiolab
+from sim.learners.python.loading import learner_from_class
+from sim.scenario import load_scenario
+from sim.simulation import Simulation
+from tests.helpers import ROOT
+
+HYSTERETIC = f"{ROOT / 'examples' / 'hysteretic.py'}:Hysteretic"
+TRACES = f"{Path(__file__)}:Traces"
+
+
+def run_of(code, world="garbage", learners=None, seed=0, **settings):
+    learner = learner_from_class(code)
+    scenario = load_scenario(world, [learner]).with_learners(learners or learner.name)
+    for name, value in settings.items():
+        scenario = scenario.with_setting(name, value)
+    return Simulation(scenario, seed)
+
+
+class Plain(symbiolab.Learner):
+    pass
+
+
+class Tasks(symbiolab.Learner):
+    tables = "tasks"
+    default_strategy = "mutualism"
+
+
+class ByHand(symbiolab.Learner):
+    """Q-learning with its own arithmetic, in a side table. The main table only picks actions."""
+
+    side_tables = ("mine",)
+
+    def learn(self, step):
+        future = step.read(step.next_state(), "mine")
+        best = 0 if step.terminated else max(future[action] for action in step.next_legal)
+        old = step.read(step.state(), "mine")[step.action]
+        new = old + step.setting("alpha") * (step.reward + step.setting("gamma") * best - old)
+        step.write(step.state(), step.action, new, "mine")
+        step.update()
+
+
+class Traces(symbiolab.Learner):
+    """Uses every kind of state that a learner can have."""
+
+    side_tables = ("tries",)
+    starting_memory = {"last": np.zeros(3, int), "steps": 0, "mood": 0.5}  # noqa: RUF012
+    settings = (
+        symbiolab.Setting("echo", "the share of a reward passed one step back", 0.5),
+        symbiolab.Setting("fail_at", "the step of its own at which it fails", -1, -1, 10**6),
+        symbiolab.Setting("fail_in", "where", "learn", choices=("choose", "learn", "end")),
+    )
+
+    def choose(self, now):
+        now.memory["steps"] += 1
+        now.memory["mood"] = now.uniform()
+        self.fail(now, "choose")
+        if now.memory["mood"] < 0.2 and not now.evaluating:
+            return now.pick(now.legal)
+        return max(now.legal, key=now.values().__getitem__)
+
+    def learn(self, step):
+        tries = step.read(step.state(), "tries")[step.action] + 1
+        step.write(step.state(), step.action, tries, "tries")
+        step.update(rate=1 / tries, own_reward=step.rewards[step.agent] - 0.01)
+        *state, action = step.memory["last"]
+        if step.memory["steps"] > 1 and (*state, action) != (*step.state(), step.action):
+            echoed = step.read(state)[action] + step.setting("echo") * step.reward
+            step.write(state, action, echoed)
+        step.memory["last"] = *step.state(), step.action
+        self.fail(step, "learn")
+
+    def end_episode(self, step):
+        self.fail(step, "end")
+
+    def fail(self, now, place):
+        if (now.memory["steps"], place) == (now.setting("fail_at"), now.setting("fail_in")):
+            return 1 / 0
+        return None
