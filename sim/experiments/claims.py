@@ -1,0 +1,102 @@
+"""Verdicts on the papers' claims, by fixed rules, from whatever was measured."""
+
+from collections.abc import Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from sim.curves import Floats
+from sim.experiments.design import Condition
+from sim.experiments.findings import Judgement
+from sim.experiments.measures import measures_of
+from sim.experiments.papers import Beats, MapStudy, Method, Reaches, Study
+from sim.experiments.results import Results
+from sim.experiments.statistics import Estimate, estimate
+
+HOLDS, ON_THIS_MAP, ON_SOME_MAPS = "holds", "holds on this map", "holds only on some maps"
+FAILS, UNDECIDED = "does not hold", "undecided"
+FEWEST_SEEDS = 10  # with fewer, a bootstrap interval is much too narrow to judge by
+RULE = (
+    "A claim holds if its whole 95% interval is on its side, and does not hold if the whole "
+    f"interval is against it. Otherwise, or with fewer than {FEWEST_SEEDS} seeds, it is undecided. "
+    "Where random maps were run, it holds only on some maps if it wins on some and not on others."
+)
+
+
+class Evidence(NamedTuple):
+    results: Results
+    rows: Mapping[tuple[Study, Method], Condition]
+    maps: Mapping[tuple[MapStudy, Method], list[Condition]]
+
+    def map_means(self, study: MapStudy, method: Method, measure: str) -> Floats:
+        conditions = self.maps[study, method]
+        return np.array([self.results.values(each, measure).mean() for each in conditions])
+
+
+def judge(claim: Reaches | Beats, evidence: Evidence) -> Judgement | None:
+    """None if the runs that it needs were not part of the experiment."""
+    methods = [claim.method] if isinstance(claim, Reaches) else [claim.method, claim.baseline]
+    if any((claim.study, method) not in evidence.rows for method in methods):
+        return None
+    return _reaches(claim, evidence) if isinstance(claim, Reaches) else _beats(claim, evidence)
+
+
+def verdict(estimates: list[Estimate], level: float) -> str:
+    """On the claim that all of `estimates` lie above `level`."""
+    if any(each.runs < FEWEST_SEEDS for each in estimates):
+        return UNDECIDED
+    if all(each.above(level) for each in estimates):
+        return HOLDS
+    return FAILS if any(each.at_most(level) for each in estimates) else UNDECIDED
+
+
+def verdict_over_maps(here: str, wins: int, maps: int) -> str:
+    if 0 < wins < maps:
+        return ON_SOME_MAPS
+    if here == UNDECIDED:
+        return UNDECIDED
+    return here if (here == HOLDS) == (wins == maps) else ON_SOME_MAPS
+
+
+def _reaches(claim: Reaches, evidence: Evidence) -> Judgement:
+    condition = evidence.rows[claim.study, claim.method]
+    measure = measures_of(condition.scenario)[claim.measure]
+    found = evidence.results.estimate(condition, claim.measure)
+    words = f"{found.show(measure)}, where the claim needs over {measure.show(claim.level)}"
+    return Judgement(
+        claim.words, verdict([found], claim.level), f"{_capital(measure.label)}: {words}."
+    )
+
+
+def _beats(claim: Beats, evidence: Evidence) -> Judgement:
+    ours, theirs = (evidence.rows[claim.study, each] for each in (claim.method, claim.baseline))
+    gains, sentences = [], []
+    for name in claim.measures:
+        measure = measures_of(ours.scenario)[name]
+        after, before = (evidence.results.values(each, name) for each in (ours, theirs))
+        gains.append(estimate(after - before))
+        relative = not measure.share and before.mean() > 0
+        sentences.append(
+            f"{_capital(measure.label)}: {measure.show(after.mean())} against "
+            f"{measure.show(before.mean())}, a difference of {gains[-1].show(measure)}"
+            + (f", or {after.mean() / before.mean() - 1:+.0%}." if relative else ".")
+        )
+    found = verdict(gains, 0)
+    if claim.elsewhere and (claim.elsewhere, claim.method) in evidence.maps:
+        ahead = [
+            evidence.map_means(claim.elsewhere, claim.method, name)
+            > evidence.map_means(claim.elsewhere, claim.baseline, name)
+            for name in claim.measures
+        ]
+        wins, maps = int(np.all(ahead, axis=0).sum()), len(ahead[0])
+        sentences.append(f"On that map alone: {found}. Ahead on {wins} of {maps} random maps.")
+        sentences[0] = f"On the calibrated map, {sentences[0][0].lower()}{sentences[0][1:]}"
+        if len(ours.seeds) >= FEWEST_SEEDS:
+            found = verdict_over_maps(found, wins, maps)
+    elif claim.elsewhere and found == HOLDS:
+        found = ON_THIS_MAP
+    return Judgement(claim.words, found, " ".join(sentences))
+
+
+def _capital(text: str) -> str:
+    return text[0].upper() + text[1:]

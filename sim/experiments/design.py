@@ -1,0 +1,89 @@
+"""What an experiment is: conditions, each a scenario to train on a range of seeds."""
+
+import hashlib
+import json
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from functools import cached_property
+from typing import Any
+
+from sim.catalog import AGENT_SETTINGS, world_settings
+from sim.errors import UserError
+from sim.records import AGENT_NAMES
+from sim.scenario import Scenario
+from sim.settings import Value
+from sim.simulation import SEED
+from sim.strategies import describe_strategy
+
+
+@dataclass(frozen=True, eq=False)
+class Condition:
+    name: str
+    scenario: Scenario
+    seeds: range
+    factors: Mapping[str, Value] = field(default_factory=dict)  # what sets it apart from the rest
+
+    @cached_property
+    def key(self) -> str:
+        """The same for any two conditions whose runs are interchangeable, seed for seed."""
+        document = self.scenario.to_document() | {"name": "", "description": ""}
+        return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
+
+    @cached_property
+    def settings(self) -> dict[str, Value]:
+        return full_settings(self.scenario)
+
+
+@dataclass(frozen=True)
+class Experiment:
+    kind: str  # the command that makes it
+    conditions: tuple[Condition, ...]
+
+    @property
+    def run_count(self) -> int:
+        return sum(len(condition.seeds) for condition in self.conditions)
+
+    def to_document(self) -> dict[str, Any]:
+        conditions = [
+            {
+                "name": each.name,
+                "key": each.key,
+                "first_seed": each.seeds.start,
+                "seeds": len(each.seeds),
+                "scenario": each.scenario.to_document(),
+            }
+            for each in self.conditions
+        ]
+        return {"kind": self.kind, "conditions": conditions}
+
+
+def seed_range(first: int, count: int) -> range:
+    if first + count - 1 > SEED.high:
+        raise UserError(
+            f"{count:,} seeds from {first:,} go past the last seed, {SEED.high:,}. Lower --seed."
+        )
+    return range(first, first + count)
+
+
+def full_settings(scenario: Scenario) -> dict[str, Value]:
+    """All that decides a run but its seed, defaults included, under the names that --set takes."""
+    found: dict[str, Value] = {"world": scenario.world_name, "map": "/".join(scenario.map.rows)}
+    found |= {each.name: scenario.value(each.name) for each in world_settings(scenario.world)}
+    for agent, plan in enumerate(scenario.agents):
+        letter, weights = AGENT_NAMES[agent], scenario.weights(agent)
+        found[f"{letter}.learner"] = plan.learner
+        found[f"{letter}.strategy"] = describe_strategy(weights, agent)
+        found |= {f"{letter}.weight_{AGENT_NAMES[on]}": each for on, each in enumerate(weights)}
+        found |= {f"{letter}.{name}": scenario.value(name, agent) for name in AGENT_SETTINGS}
+    return found
+
+
+def describe_agents(scenario: Scenario) -> str:
+    """As in "symbiotic, mutualism", or agent by agent where they differ."""
+    plans = [
+        f"{plan.learner}, {describe_strategy(scenario.weights(agent), agent)}"
+        for agent, plan in enumerate(scenario.agents)
+    ]
+    if len(set(plans)) == 1:
+        return plans[0]
+    return "; ".join(f"{letter}: {plan}" for letter, plan in zip(AGENT_NAMES, plans, strict=False))

@@ -1,0 +1,101 @@
+"""Results as rows, for CSV and JSON. A result carries all that is needed to repeat it."""
+
+import csv
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+from sim.experiments.design import Condition
+from sim.experiments.findings import Findings
+from sim.experiments.measures import curve_parts
+from sim.experiments.reopening import Reopener
+from sim.experiments.results import Results
+from sim.experiments.runs import version
+from sim.experiments.store import FORMAT_VERSION
+
+Row = dict[str, Any]
+_FORMULA_SIGNS = ("=", "+", "-", "@")
+
+
+def to_json(results: Results, findings: Findings, reopener: Reopener) -> Row:
+    conditions = results.experiment.conditions
+    runs = [
+        run.to_document(with_curve=False)
+        | {
+            "condition": condition.name,
+            "settings": condition.settings,
+            "command": reopener.command(condition, run.seed),
+        }
+        for condition in conditions
+        for run in results.runs(condition)
+    ]
+    summaries = [
+        {"name": each.name, "factors": each.factors, "summary": results.summary(each)}
+        for each in conditions
+    ]
+    header = {"format": FORMAT_VERSION, "version": version(), "kind": results.experiment.kind}
+    return header | findings.data | {"conditions": summaries, "runs": runs}
+
+
+def run_rows(results: Results, reopener: Reopener) -> Iterator[Row]:
+    for condition in results.experiment.conditions:
+        for run in results.runs(condition):
+            claimed = run.outcome.get("goals")
+            yield {
+                **_naming(condition),
+                "seed": run.seed,
+                **run.measures,
+                **({"goals": " ".join(str(goal or 0) for goal in claimed)} if claimed else {}),
+                "training_steps": run.steps,
+                "digest": run.digest,
+                "version": run.version,
+                "command": reopener.command(condition, run.seed),
+                **condition.settings,
+            }
+
+
+def summary_rows(results: Results) -> Iterator[Row]:
+    for condition in results.experiment.conditions:
+        origin = _origin(results, condition)
+        for name, found in results.summary(condition).items():
+            yield {**_naming(condition), "measure": name, **found, **origin}
+
+
+def curve_rows(results: Results) -> Iterator[Row]:
+    """Means over seeds, to join to the summary by condition. The database has each run's."""
+    for condition in results.experiment.conditions:
+        episodes, curves = results.curves(condition)
+        names = curve_parts(condition.scenario)
+        for episode, parts in zip(episodes, curves.mean(axis=0), strict=True):
+            means = dict(zip(names, parts.tolist(), strict=True))
+            yield {**_naming(condition), "episode": round(episode), **means}
+
+
+def write_csv(path: Path, rows: Callable[[], Iterator[Row]]) -> None:
+    """Goes through `rows` twice, to find every column without holding every row."""
+    columns: dict[str, None] = {}
+    for row in rows():
+        columns.update(dict.fromkeys(row))
+    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+        writer = csv.writer(file)
+        writer.writerow(map(as_cell, columns))
+        writer.writerows([as_cell(row.get(name)) for name in columns] for row in rows())
+
+
+def as_cell(value: object) -> object:
+    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    if isinstance(value, bool):
+        return str(value).lower()
+    if isinstance(value, str) and (value.startswith(_FORMULA_SIGNS) or value[:1].isspace()):
+        return f"'{value}"
+    return value
+
+
+def _naming(condition: Condition) -> Row:
+    return {"condition": condition.name, "scenario": condition.scenario.name, **condition.factors}
+
+
+def _origin(results: Results, condition: Condition) -> Row:
+    versions = " ".join(sorted({run.version for run in results.runs(condition)}))
+    seeds = {"first_seed": condition.seeds[0], "last_seed": condition.seeds[-1]}
+    return {**seeds, "version": versions, **condition.settings}

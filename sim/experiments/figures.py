@@ -1,0 +1,147 @@
+"""The figures of learning and of the papers. Each function draws on the Figure that it is given."""
+
+from collections.abc import Mapping
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+
+from sim.curves import Floats
+from sim.experiments.design import Condition
+from sim.experiments.measures import curve_parts, main_measure
+from sim.experiments.results import Results
+from sim.experiments.statistics import band
+from sim.grid import position
+from sim.maps import WALL
+from sim.outcomes import describe_episode
+from sim.records import agent_label
+from sim.simulation import Simulation
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart; and never the only cue.
+COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#7a6a00", "#444444")
+DASHES = ("-", "--", "-.", ":")
+MARKERS = "os^Dv<>P"
+INK, MUTED, FAINT = "#1c2430", "#5b6675", "#e3e7ed"
+WIDTH = 9.0  # inches
+STYLE: dict[Any, Any] = {
+    "axes.edgecolor": MUTED,
+    "axes.grid": True,
+    "axes.axisbelow": True,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 11,
+    "figure.constrained_layout.use": True,
+    "font.size": 10,
+    "grid.color": FAINT,
+    "legend.frameon": False,
+    "savefig.dpi": 200,
+    "svg.hashsalt": "symbiolab",  # the same figure gives the same file
+    "text.color": INK,
+    "text.parse_math": False,  # users' names are text
+}
+CURVE_CAPTION = "Mean over seeds while learning. A band, given two seeds, is its 95% interval."
+PATHS_CAPTION = (
+    "The outcome episode of the first seed that has each method's commonest outcome. "
+    "Circles are starts, squares are goals, and each dot is a step."
+)
+
+
+def panel_axes(figure: "Figure", count: int, height: float, columns: int = 2) -> list["Axes"]:
+    """A grid of panels on one vertical scale."""
+    columns = min(count, columns)
+    rows = -(-count // columns)
+    figure.set_size_inches(WIDTH, height * rows)
+    grid = list(figure.subplots(rows, columns, sharey=True, squeeze=False).flat)
+    for spare in grid[count:]:
+        spare.remove()
+    return grid[:count]
+
+
+def draw_curve(axes: "Axes", episodes: Floats, samples: Floats, series: int, label: str) -> None:
+    """`samples` is (seeds, points)."""
+    colour, marker = COLOURS[series], "o" if len(episodes) == 1 else ""
+    dashes = DASHES[series % len(DASHES)]
+    axes.plot(episodes, samples.mean(axis=0), c=colour, ls=dashes, marker=marker, label=label)
+    if len(samples) > 1:
+        low, high = band(samples)
+        axes.fill_between(episodes, low, high, color=colour, alpha=0.2, linewidth=0)
+    axes.set_xlabel("episode")
+
+
+def learning_curves(
+    figure: "Figure",
+    results: Results,
+    panels: Mapping[str, Condition],
+    reported: Mapping[str, Mapping[str, str]] | None = None,
+) -> None:
+    grid = panel_axes(figure, len(panels), 3.6)
+    scenario = next(iter(panels.values())).scenario
+    garbage = scenario.world_name == "garbage"
+    for axes, (title, condition) in zip(grid, panels.items(), strict=True):
+        episodes, parts = results.curves(condition)
+        for part, name in enumerate(curve_parts(scenario)):
+            draw_curve(axes, episodes, parts[:, :, part], part, f"{agent_label(part)}'s place")
+            if level := (reported or {}).get(title, {}).get(name):
+                axes.plot(episodes[-1], float(level), "D", color=COLOURS[part], mec=INK)
+        axes.set_title(title)
+    grid[0].set_ylim(bottom=0)
+    grid[0].set_ylabel("delivered per episode" if garbage else main_measure(scenario).label)
+    if garbage:
+        grid[0].legend(loc="upper left", ncols=2)
+
+
+def outcome_paths(figure: "Figure", results: Results, panels: Mapping[str, Condition]) -> None:
+    grid = panel_axes(figure, len(panels), 3.2)
+    for axes, (title, condition) in zip(grid, panels.items(), strict=True):
+        runs = results.runs(condition)
+        outcomes = [str(run.outcome) for run in runs]
+        commonest = max(dict.fromkeys(outcomes), key=outcomes.count)
+        seed = runs[outcomes.index(commonest)].seed
+        played = Simulation(condition.scenario, seed).train().outcome_copy()
+        cells = [played.agents["cell"].tolist()]
+        while not played.world.over:
+            played.advance(1)
+            cells.append(played.agents["cell"].tolist())
+        _draw_board(axes, played, np.array([[position(cell) for cell in row] for row in cells]))
+        share = f"{outcomes.count(commonest):,} of {len(runs):,} runs; seed {seed}"
+        axes.set_title(f"{title}\n{describe_episode(played)}")
+        axes.set_xlabel(share, color=MUTED)
+
+
+def map_scatter(figure: "Figure", panels: Mapping[str, Mapping[str, Floats]]) -> None:
+    """Each panel sets one method's mean on each map against another's."""
+    top = 1.05 * max(1, *(each.max() for panel in panels.values() for each in panel.values()))
+    grid = panel_axes(figure, len(panels), 4.4)
+    for axes, (title, panel) in zip(grid, panels.items(), strict=True):
+        (across, before), (up, after) = panel.items()
+        axes.plot([0, top], [0, top], color=MUTED, linewidth=1)
+        ahead = after > before
+        for series, chosen in enumerate([ahead, ~ahead]):
+            axes.plot(before[chosen], after[chosen], MARKERS[series], c=COLOURS[series], alpha=0.8)
+        axes.set(xlabel=across, ylabel=up, xlim=(0, top), ylim=(0, top), aspect="equal")
+        axes.set_title(f"{title}: ahead on {ahead.sum()} of {len(ahead)} maps")
+
+
+def _draw_board(axes: "Axes", played: Simulation, paths: Floats) -> None:
+    """`paths` is (steps, agents, 2)."""
+    layout = played.scenario.map
+    walls = [[character == WALL for character in row] for row in layout.rows]
+    edges = np.arange(layout.width + 1) - 0.5, np.arange(layout.height + 1) - 0.5
+    axes.pcolormesh(*edges, walls, cmap="Greys", vmin=-0.15, vmax=1.5, ec="white", linewidth=2)
+    axes.set(xticks=[], yticks=[], aspect="equal", ylim=(layout.height - 0.5, -0.5))
+    axes.spines[:].set_visible(False)
+    for number, (row, column) in enumerate(layout.goals, 1):
+        axes.plot(column, row, "s", markersize=27, color="white", mec=INK)
+        axes.text(column - 0.27, row - 0.27, str(number), ha="left", va="top", size=8)
+    for agent, (row, column) in enumerate(layout.starts):
+        # Set a little apart, so that paths through the same cells both show.
+        rows, columns = (paths[:, agent] + 0.12 * (agent - (len(layout.starts) - 1) / 2)).T
+        colour = COLOURS[agent]
+        axes.plot(columns, rows, c=colour, ls=DASHES[agent % len(DASHES)], marker="o", lw=2, ms=5)
+        axes.plot(column, row, "o", markersize=22, color=colour)
+        label = agent_label(agent)
+        axes.text(column, row, label, ha="center", va="center", color="white", weight="bold")

@@ -1,0 +1,56 @@
+"""What an experiment found, in a form that the terminal and the HTML report both show."""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
+from typing import TYPE_CHECKING, Any
+
+from sim.experiments.design import Condition
+
+if TYPE_CHECKING:
+    from matplotlib.figure import Figure
+
+INTERVALS = (
+    "Brackets hold 95% intervals over seeds: bootstrap for means, binomial for proportions. "
+    "One seed gives none."
+)
+
+
+@dataclass(frozen=True)
+class Table:
+    header: Sequence[str]
+    rows: Sequence[Sequence[str]]
+    note: str = ""
+    text_columns: int = 1  # how many hold words; the rest hold numbers
+    conditions: Sequence[Condition | None] = ()  # the one behind each row, if there is one
+
+
+@dataclass(frozen=True)
+class Picture:
+    name: str  # of its files
+    caption: str
+    draw: Callable[["Figure"], None]
+
+
+@dataclass(frozen=True)
+class Judgement:
+    claim: str
+    verdict: str
+    evidence: str
+
+
+@dataclass(frozen=True)
+class Section:
+    title: str
+    parts: Sequence[str | Table | Picture | Judgement]
+
+
+@dataclass(frozen=True)
+class Findings:
+    title: str
+    sections: Sequence[Section]
+    data: dict[str, Any] = field(default_factory=dict)  # for --json, beside the runs
+
+    @property
+    def pictures(self) -> list[Picture]:
+        parts = (part for section in self.sections for part in section.parts)
+        return [part for part in parts if isinstance(part, Picture)]

@@ -1,0 +1,183 @@
+"""The papers' experiments and claims, as data. To compare another learner, add a Study."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+
+from sim.settings import Value
+
+
+@dataclass(frozen=True, eq=False)
+class Method:
+    learner: str
+    strategy: str
+    settings: Mapping[str, Value] = field(default_factory=dict)
+    paper: Mapping[str, str] = field(default_factory=dict)  # what it reports, by measure
+    headline: bool = False  # part of the quick reproduction, and drawn in the figures
+
+    @property
+    def label(self) -> str:
+        changes = (f"{name}={str(value).lower()}" for name, value in self.settings.items())
+        return ", ".join([self.learner, self.strategy, *changes])
+
+
+@dataclass(frozen=True, eq=False)
+class Study:
+    name: str
+    title: str
+    about: str
+    scenario: str
+    methods: tuple[Method, ...]
+    columns: Mapping[str, str]  # a heading for each measure shown
+    seeds: int
+    quick_seeds: int
+
+
+@dataclass(frozen=True, eq=False)
+class MapStudy:
+    """Pairs of methods, each a baseline and its challenger, on many random maps."""
+
+    name: str
+    title: str
+    about: str
+    world: str
+    pairs: Mapping[str, tuple[Method, Method]]
+    maps: int
+    seeds: int  # on each map
+
+
+@dataclass(frozen=True)
+class Reaches:
+    """The claim that a method's mean lies above a level."""
+
+    words: str
+    study: Study
+    method: Method
+    measure: str
+    level: float
+
+
+@dataclass(frozen=True)
+class Beats:
+    """The claim that a method is ahead of a baseline in each of some measures."""
+
+    words: str
+    study: Study
+    method: Method
+    baseline: Method
+    measures: tuple[str, ...]
+    elsewhere: MapStudy | None = None  # where to test whether it holds on other maps
+
+
+SELFISH, MUTUAL = "self-improvement", "mutualism"
+_AS_PRINTED, _CREDIT_ALL = {"as_printed": True}, {"credit": "all"}
+_MOST = 0.5
+_MABU_MUTUAL_TOTAL = 6.0
+
+Q = Method("q", SELFISH, paper={"took": "converges here"}, headline=True)
+SOCIALITY = Method("sociality", SELFISH, paper={"yielded": "converges here"}, headline=True)
+SOCIALITY_AS_PRINTED = Method("sociality", SELFISH, _AS_PRINTED)
+Q_OWN_VIEW = Method("q", SELFISH, {"view": "own"})
+NAGAYUKI = Study(
+    "nagayuki",
+    "Nagayuki: leaving the near goal to another",
+    "Both agents are nearest to goal 1. If A takes it, the pair needs 9 steps at best; if A "
+    "yields it to B, 4. Each figure is the share of runs that end so. Runs in neither of the "
+    "first two columns do not finish.",
+    "goals",
+    (
+        *(Q, SOCIALITY, SOCIALITY_AS_PRINTED, Q_OWN_VIEW),
+        *(Method("q", MUTUAL), Method("symbiotic", MUTUAL)),
+    ),
+    {"took": "A takes it", "yielded": "A yields it", "fastest": "exactly 4 steps"},
+    seeds=1000,
+    quick_seeds=200,
+)
+
+CONVENTIONAL = Method(
+    "symbiotic",
+    SELFISH,
+    paper={"delivered_a": "1.5", "delivered_b": "2.25", "delivered": "3.75"},
+    headline=True,
+)
+MUTUALISM = Method(
+    "symbiotic",
+    MUTUAL,
+    paper={"delivered_a": "2.1", "delivered_b": "3.9", "delivered": str(_MABU_MUTUAL_TOTAL)},
+    headline=True,
+)
+MUTUALISM_AS_PRINTED = Method("symbiotic", MUTUAL, _AS_PRINTED)
+CONVENTIONAL_ALL = Method("symbiotic", SELFISH, _CREDIT_ALL)
+MUTUALISM_ALL = Method("symbiotic", MUTUAL, _CREDIT_ALL)
+ONE_TABLE = Method("q", SELFISH)
+MABU = Study(
+    "mabu",
+    "Mabu: mutualism among trash-collecting robots",
+    "Pieces delivered per episode, of 11, at the end of training. The paper averages 20 runs.",
+    "garbage",
+    (
+        *(CONVENTIONAL, MUTUALISM, MUTUALISM_AS_PRINTED, CONVENTIONAL_ALL, MUTUALISM_ALL),
+        *(ONE_TABLE, Method("sociality", SELFISH)),
+    ),
+    {"delivered_a": "A's place", "delivered_b": "B's place", "delivered": "total"},
+    seeds=200,
+    quick_seeds=100,
+)
+
+RANDOM_MAPS = MapStudy(
+    "random-maps",
+    "Mutualism on random maps",
+    "The symbiotic learner on 9 × 9 maps with the paper's contents and 4 walls, all placed at "
+    "random. With few seeds on each, a single map's winner can be chance.",
+    "garbage",
+    {"credit=caused": (CONVENTIONAL, MUTUALISM), "credit=all": (CONVENTIONAL_ALL, MUTUALISM_ALL)},
+    maps=50,
+    seeds=4,
+)
+
+STUDIES = (NAGAYUKI, MABU)
+MAP_STUDIES = (RANDOM_MAPS,)
+
+CLAIMS: tuple[Reaches | Beats, ...] = (
+    Reaches("Nagayuki: with Q-learning, A takes the near goal.", NAGAYUKI, Q, "took", _MOST),
+    Reaches("Nagayuki: with sociality, A yields it.", NAGAYUKI, SOCIALITY, "yielded", _MOST),
+    Reaches(
+        "Nagayuki: A yields it with ω as the paper prints it.",
+        *(NAGAYUKI, SOCIALITY_AS_PRINTED, "yielded", _MOST),
+    ),
+    Beats(
+        "Nagayuki: sociality does more than its smaller view would alone.",
+        *(NAGAYUKI, SOCIALITY, Q_OWN_VIEW, ("yielded",)),
+    ),
+    Beats(
+        "Mabu: mutualism delivers more than self-improvement.",
+        *(MABU, MUTUALISM, CONVENTIONAL, ("delivered",), RANDOM_MAPS),
+    ),
+    Beats(
+        "Mabu: both places gain from mutualism.",
+        *(MABU, MUTUALISM, CONVENTIONAL, ("delivered_a", "delivered_b"), RANDOM_MAPS),
+    ),
+    Beats(
+        "Mabu: mutualism delivers more under the other reading, credit=all.",
+        *(MABU, MUTUALISM_ALL, CONVENTIONAL_ALL, ("delivered",), RANDOM_MAPS),
+    ),
+    Reaches(
+        "Mabu: mutualism reaches the paper's total with ε as the paper prints it.",
+        *(MABU, MUTUALISM_AS_PRINTED, "delivered", _MABU_MUTUAL_TOTAL),
+    ),
+    Beats(
+        "Mabu: distributed tables learn more than one table in the same episodes.",
+        *(MABU, CONVENTIONAL, ONE_TABLE, ("delivered",)),
+    ),
+)
+
+CAVEATS = (
+    "The garbage map is calibrated. The paper's is lost, and ours was picked from about 1,000 "
+    "layouts as the nearest to the paper's results (under credit=all). Agreement on it shows "
+    "that those results are possible, not that they are general.",
+    "Nagayuki prints ω = 0.5 × 0.9977ⁿ, which ends up aiming for the worse goal. We read "
+    "ω = 1 − 0.5 × 0.9977ⁿ.",
+    "Mabu prints that an agent acts greedily with probability ε = 0.05. We read that it explores "
+    "with that probability. as_printed=true restores both formulas.",
+    "Mabu mixes the rewards found after an agent acts. We count those that its own action paid "
+    "(credit=caused); credit=all counts all that were paid in the step.",
+)

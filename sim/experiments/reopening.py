@@ -1,0 +1,105 @@
+"""From a number back to its run: the command that opens that run in the window."""
+
+import os
+import re
+import shlex
+from collections.abc import Sequence
+from pathlib import Path
+
+import tomlkit
+
+from sim.catalog import SETTINGS
+from sim.experiments.design import Condition, Experiment, full_settings
+from sim.experiments.store import SCENARIOS
+from sim.scenario import Scenario, built_in_scenarios, load_scenario
+from sim.strategies import STRATEGIES, stance_of
+
+
+class Reopener:
+    """Starts each command from a built-in scenario if it can, else from a file."""
+
+    def __init__(
+        self,
+        experiment: Experiment,
+        program: Sequence[str],
+        folder: Path | None,
+        source: str | None = None,
+    ) -> None:
+        """Files go in the results `folder`. Without one, the user's own `source` serves."""
+        self.files: dict[str, str] = {}  # that the folder must hold, by name
+        self._commands: dict[Condition, str] = {}
+        names = {each.scenario.name for each in experiment.conditions} & set(built_in_scenarios())
+        sources = sorted(names) + ([source] if source and not folder else [])
+        bases = {each: load_scenario(each) for each in sources}
+        for condition in experiment.conditions:
+            scenario = condition.scenario
+            arguments = _from_any(bases, scenario)
+            if arguments is None and folder:
+                name = f"{SCENARIOS}/{len(self.files) + 1:03}.toml"
+                self.files[name] = scenario_text(scenario)
+                bases[str(folder / name)] = scenario
+                arguments = _from_any(bases, scenario)
+            if arguments:
+                words = [*program, *arguments, "--train", str(scenario.episodes)]
+                self._commands[condition] = shell_line(words)
+
+    def command(self, condition: Condition, seed: int) -> str | None:
+        """None if no file holds the scenario."""
+        start = self._commands.get(condition)
+        return start and f"{start} --seed {seed}"
+
+
+def scenario_text(scenario: Scenario) -> str:
+    """A scenario file."""
+    document = scenario.to_document()
+    # Parsed, as tomlkit cannot otherwise start the picture on a line of its own.
+    document["map"] = tomlkit.value(f'"""\n{document["map"]}"""')
+    return tomlkit.dumps({key: value for key, value in document.items() if value})
+
+
+def shell_line(words: Sequence[str], *, windows: bool = os.name == "nt") -> str:
+    if not windows:
+        return shlex.join(words)
+    # No Windows path holds a double quote, and within them cmd and PowerShell take & and ; as text.
+    return " ".join(word if re.fullmatch(r"[\w.:=/\\-]+", word) else f'"{word}"' for word in words)
+
+
+def _from_any(bases: dict[str, Scenario], scenario: Scenario) -> list[str] | None:
+    for source, base in bases.items():
+        same_task = (base.world_name, base.map) == (scenario.world_name, scenario.map)
+        if same_task and (options := _options(base, scenario)) is not None:
+            return [f".{os.sep}{source}" if source.startswith("-") else source, *options]
+    return None
+
+
+def _options(base: Scenario, wanted: Scenario) -> list[str] | None:
+    """What turns `base` into `wanted`, if the command line can say it."""
+    options, agents = [], range(len(wanted.agents))
+    learners = [plan.learner for plan in wanted.agents]
+    if learners != [plan.learner for plan in base.agents]:
+        options += ["--learner", _one_or_each(learners)]
+        base = base.with_learners(options[-1])
+    if any(base.weights(agent) != wanted.weights(agent) for agent in agents):
+        stances = (stance_of(wanted.weights(agent), agent) for agent in agents)
+        names = _one_or_each(
+            [
+                str(each) if each in STRATEGIES.values() else f"{each.own!r}:{each.others!r}"
+                for each in stances
+            ]
+        )
+        options += [f"--strategy={names}"] if names.startswith("-") else ["--strategy", names]
+        base = base.with_strategies(names)
+    had, target = full_settings(base), full_settings(wanted)
+    for setting in SETTINGS:
+        holders = {name: target[name] for name in target if name.rpartition(".")[2] == setting}
+        changed = {name: value for name, value in holders.items() if value != had[name]}
+        if changed and len(set(holders.values())) == 1:
+            changed = {setting: next(iter(changed.values()))}
+        for name, value in changed.items():
+            options += ["--set", f"{name}={str(value).lower()}"]
+            base = base.with_assignments(options[-1:])
+    return options if full_settings(base) == target else None
+
+
+def _one_or_each(names: list[str]) -> str:
+    return names[0] if len(set(names)) == 1 else ",".join(names)

@@ -1,0 +1,94 @@
+"""Writes a results folder's files: the HTML report, its figures, and the data."""
+
+import base64
+import io
+import json
+from functools import partial
+from importlib.resources import files
+from pathlib import Path
+from typing import Any
+
+import jinja2
+import matplotlib.style
+from matplotlib.figure import Figure
+
+from sim.experiments import exports, store
+from sim.experiments.design import Condition
+from sim.experiments.figures import STYLE
+from sim.experiments.findings import Findings, Picture
+from sim.experiments.measures import main_measure, measures_of
+from sim.experiments.reopening import Reopener
+from sim.experiments.results import Results
+from sim.experiments.runs import Run, version
+
+_MOST_RUNS_LISTED = 20
+_UNDATED: dict[str, dict[str, Any]] = {"png": {"Software": None}, "svg": {"Date": None}}
+
+
+def write_report(
+    folder: store.Store, results: Results, findings: Findings, reopener: Reopener
+) -> None:
+    for name, text in reopener.files.items():
+        folder.write_text(name, text)
+    tables = {
+        store.RUNS: partial(exports.run_rows, results, reopener),
+        store.SUMMARY: partial(exports.summary_rows, results),
+        store.CURVES: partial(exports.curve_rows, results),
+    }
+    for name, rows in tables.items():
+        folder.write(name, partial(exports.write_csv, rows=rows))
+    folder.write(store.DATA, partial(_write_json, exports.to_json(results, findings, reopener)))
+    images = {}
+    for picture in findings.pictures:
+        drawn = _render(picture)
+        for kind, data in drawn.items():
+            folder.write(
+                f"{store.FIGURES}/{picture.name}.{kind}", partial(Path.write_bytes, data=data)
+            )
+        images[picture.name] = base64.b64encode(drawn["svg"]).decode()
+    folder.write_text(store.REPORT, _page(results, findings, reopener, images))
+
+
+def _write_json(data: dict[str, Any], path: Path) -> None:
+    with path.open("w", encoding="utf-8") as file:
+        json.dump(data, file, allow_nan=False)
+
+
+def _render(picture: Picture) -> dict[str, bytes]:
+    # From Matplotlib's defaults, so that a user's own style does not change the report.
+    with matplotlib.style.context(["default", STYLE]):
+        figure, drawn = Figure(), {}
+        picture.draw(figure)
+        for kind, metadata in _UNDATED.items():
+            figure.savefig(buffer := io.BytesIO(), format=kind, metadata=metadata)
+            drawn[kind] = buffer.getvalue()
+    return drawn
+
+
+def _page(results: Results, findings: Findings, reopener: Reopener, images: dict[str, str]) -> str:
+    environment = jinja2.Environment(
+        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+    )
+    template = (files("assets") / "report" / "report.html").read_text(encoding="utf-8")
+    conditions = results.experiment.conditions
+    return environment.from_string(template).render(
+        findings=findings,
+        results=results,
+        reopener=reopener,
+        images=images,
+        version=version(),
+        store=store,
+        anchors={condition: f"runs-{number}" for number, condition in enumerate(conditions, 1)},
+        kind_of=lambda part: type(part).__name__,
+        listed_runs=partial(_listed_runs, results),
+        main_measure=main_measure,
+        measures_of=measures_of,
+    )
+
+
+def _listed_runs(results: Results, condition: Condition) -> list[tuple[str, Run]]:
+    """All of a few runs, or those that span many."""
+    if len(condition.seeds) <= _MOST_RUNS_LISTED:
+        return [("", run) for run in results.runs(condition)]
+    ranked = results.ranked(condition)
+    return [("lowest", ranked[0]), ("median", ranked[len(ranked) // 2]), ("highest", ranked[-1])]

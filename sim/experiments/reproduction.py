@@ -1,0 +1,144 @@
+"""Runs the studies in papers.py, and sets what comes out beside the papers."""
+
+from dataclasses import asdict
+from functools import partial
+from typing import Any
+
+from sim.experiments import figures, papers
+from sim.experiments.claims import RULE, Evidence, judge
+from sim.experiments.design import Condition, Experiment, seed_range
+from sim.experiments.findings import INTERVALS, Findings, Picture, Section, Table
+from sim.experiments.measures import main_measure
+from sim.experiments.papers import MapStudy, Method, Study
+from sim.experiments.results import Results
+from sim.experiments.statistics import estimate
+from sim.experiments.training import describe_runs
+from sim.random_maps import random_scenario
+from sim.scenario import Scenario, load_scenario
+
+
+class Reproduction:
+    def __init__(
+        self,
+        *,
+        full: bool,
+        first_seed: int = 0,
+        seeds: int | None = None,
+        episodes: int | None = None,
+        maps: int | None = None,
+    ) -> None:
+        """All the rows if `full`, else the headline ones. The rest overrides the studies' sizes."""
+        self._full, self._episodes = full, episodes
+        self._rows: dict[tuple[Study, Method], Condition] = {}
+        self._maps: dict[tuple[MapStudy, Method], list[Condition]] = {}
+        for study in papers.STUDIES:
+            count = seeds or (study.seeds if full else study.quick_seeds)
+            for method in study.methods:
+                if full or method.headline:
+                    self._rows[study, method] = self._condition(
+                        study, load_scenario(study.scenario), method, seed_range(first_seed, count)
+                    )
+        for survey in papers.MAP_STUDIES if full else ():
+            numbers = range(maps or survey.maps)
+            scenarios = [random_scenario(survey.world, number) for number in numbers]
+            each_map = seed_range(first_seed, min(seeds or survey.seeds, survey.seeds))
+            for method in (method for pair in survey.pairs.values() for method in pair):
+                self._maps[survey, method] = [
+                    self._condition(survey, scenario, method, each_map) for scenario in scenarios
+                ]
+        on_maps = (condition for conditions in self._maps.values() for condition in conditions)
+        self.experiment = Experiment("reproduce", (*self._rows.values(), *on_maps))
+
+    def findings(self, results: Results) -> Findings:
+        evidence = Evidence(results, self._rows, self._maps)
+        judged = [each for claim in papers.CLAIMS if (each := judge(claim, evidence))]
+        caveats = list(papers.CAVEATS)
+        if self._episodes:
+            caveats.insert(0, f"--episodes put {self._episodes:,} in place of the papers' numbers.")
+        if not self._full:
+            caveats.append("Add --out DIR for the other learners, random maps and figures.")
+        studies = dict.fromkeys(study for study, _ in self._rows)
+        sections = [self._study_section(study, results) for study in studies]
+        data: dict[str, Any] = {"claims": [asdict(each) for each in judged], "caveats": caveats}
+        data["paper"] = {row.name: method.paper for (_, method), row in self._rows.items()}
+        for survey in dict.fromkeys(survey for survey, _ in self._maps):
+            section, data[survey.name.replace("-", "_")] = self._map_section(survey, evidence)
+            sections.append(section)
+        sections.append(Section("The papers' claims", [*judged, RULE]))
+        sections.append(Section("How we read the papers", caveats))
+        return Findings("The papers' experiments, measured afresh", sections, data)
+
+    def _condition(
+        self, study: Study | MapStudy, scenario: Scenario, method: Method, seeds: range
+    ) -> Condition:
+        scenario = scenario.with_learners(method.learner).with_strategies(method.strategy)
+        for name, value in method.settings.items():
+            scenario = scenario.with_setting(name, value)
+        if self._episodes:
+            scenario = scenario.with_setting("episodes", self._episodes)
+        factors = {"study": study.name, "method": method.label}
+        return Condition(f"{scenario.name}: {method.label}", scenario, seeds, factors)
+
+    def _study_section(self, study: Study, results: Results) -> Section:
+        rows, panels = [], {}
+        behind: list[Condition | None] = []
+        for method in study.methods:
+            if condition := self._rows.get((study, method)):
+                shown = (results.shown(condition, name) for name in study.columns)
+                rows.append([method.label, *shown])
+                behind.append(condition)
+                if method.paper:
+                    rows.append(
+                        ["↳ paper", *(method.paper.get(name, "") for name in study.columns)]
+                    )
+                    behind.append(None)
+                if method.headline:
+                    panels[method.label] = condition
+        table = Table(["method", *study.columns.values()], rows, INTERVALS, conditions=behind)
+        first = next(filter(None, behind))
+        pictures = self._pictures(study, results, panels) if panels else []
+        return Section(study.title, [f"{study.about} {describe_runs(first)}", table, *pictures])
+
+    def _pictures(
+        self, study: Study, results: Results, panels: dict[str, Condition]
+    ) -> list[Picture]:
+        curves = partial(figures.learning_curves, results=results, panels=panels)
+        if load_scenario(study.scenario).world_name == "goals":
+            paths = partial(figures.outcome_paths, results=results, panels=panels)
+            return [
+                Picture(f"{study.name}-paths", figures.PATHS_CAPTION, paths),
+                Picture(f"{study.name}-curves", figures.CURVE_CAPTION, curves),
+            ]
+        reported = {method.label: method.paper for method in study.methods}
+        caption = f"{figures.CURVE_CAPTION} Diamonds mark what the paper reports."
+        return [Picture(f"{study.name}-curves", caption, partial(curves, reported=reported))]
+
+    def _map_section(self, survey: MapStudy, evidence: Evidence) -> tuple[Section, dict[str, Any]]:
+        conditions = next(found for (study, _), found in self._maps.items() if study is survey)
+        measure = main_measure(conditions[0].scenario)
+        rows, panels = [], {}
+        data: dict[str, dict[str, Any]] = {}
+        for name, (baseline, challenger) in survey.pairs.items():
+            before, after = (
+                evidence.map_means(survey, method, measure.name)
+                for method in (baseline, challenger)
+            )
+            found = {
+                baseline.strategy: estimate(before),
+                challenger.strategy: estimate(after),
+                "gain": estimate(after - before),
+            }
+            wins = int((after > before).sum())
+            shown = (each.show(measure) for each in found.values())
+            rows.append([name, *shown, f"{wins} of {len(after)}"])
+            data[name] = {key: each._asdict() for key, each in found.items()}
+            data[name] |= {"wins": wins, "maps": len(after)}
+            panels[name] = {baseline.strategy: before, challenger.strategy: after}
+        note = (
+            f"Each figure is {measure.label}, over {len(conditions)} maps with "
+            f"{len(conditions[0].seeds)} seeds each. Brackets hold 95% intervals over maps."
+        )
+        table = Table(["reading", *found, "maps won"], rows, note)
+        caption = f"Each dot is a map. Above the line, {challenger.strategy} is ahead."
+        picture = Picture(survey.name, caption, partial(figures.map_scatter, panels=panels))
+        return Section(survey.title, [survey.about, table, picture]), data

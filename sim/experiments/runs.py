@@ -1,0 +1,68 @@
+"""One run of an experiment, from its scenario and seed to the record that is kept of it."""
+
+import sys
+import tomllib
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+
+from sim.curves import Floats
+from sim.experiments.measures import Values, measure, short_curve
+from sim.outcomes import Outcome, outcome
+from sim.scenario import Scenario
+from sim.simulation import Simulation
+
+
+@dataclass(frozen=True, slots=True, eq=False)
+class Run:
+    seed: int
+    steps: int
+    digest: str
+    version: str
+    outcome: Outcome
+    measures: Values
+    curve: Floats  # see measures.short_curve
+
+    @classmethod
+    def of(cls, trained: Simulation) -> "Run":
+        facts = trained.seed, trained.step, trained.digest(), version()
+        return cls(*facts, outcome(trained), measure(trained), short_curve(trained))
+
+    @classmethod
+    def from_document(cls, document: dict[str, Any]) -> "Run":
+        # Interned, or each of many thousand runs would hold its own copy of every name.
+        measures = {sys.intern(name): value for name, value in document["measures"].items()}
+        parts: dict[str, Any] = {"measures": measures, "curve": np.array(document["curve"], float)}
+        return cls(**document | parts)
+
+    def to_document(self, *, with_curve: bool = True) -> dict[str, Any]:
+        names = "seed", "steps", "digest", "version", "outcome", "measures"
+        curve = {"curve": self.curve.tolist()} if with_curve else {}
+        return {name: getattr(self, name) for name in names} | curve
+
+
+def train_run(
+    scenario: Scenario, seed: int, report: Callable[[float], None] = lambda _: None
+) -> Run:
+    """`report` hears, now and then, what share of the training is done."""
+    simulation = Simulation(scenario, seed)
+    for _ in simulation.training(scenario.episodes):
+        report(simulation.episodes / scenario.episodes)
+    return Run.of(simulation)
+
+
+@cache
+def version() -> str:
+    """A checkout's own version, which need not be the installed one."""
+    try:
+        text = (Path(__file__).parents[2] / "pyproject.toml").read_text(encoding="utf-8")
+        project = tomllib.loads(text)["project"]
+    except (OSError, ValueError, KeyError):
+        project = {}
+    ours = project.get("name") == "symbiolab"
+    return str(project["version"]) if ours else metadata.version("symbiolab")

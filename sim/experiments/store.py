@@ -1,0 +1,191 @@
+"""A results folder, whose database takes each run as it finishes.
+
+docs/experiments.md gives the format. SQLite keeps the file whole through a kill, and its lock
+keeps a second command out.
+"""
+
+import json
+import shutil
+import sqlite3
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import closing, contextmanager
+from pathlib import Path
+from typing import Any
+
+from sim.errors import UserError, within
+from sim.experiments.design import Experiment
+from sim.experiments.measures import measures_of
+from sim.experiments.runs import Run
+from sim.files import replacing
+from sim.history.run_file import RULES_VERSION
+
+FORMAT_VERSION = 1
+DATABASE = "results.sqlite"
+REPORT, RUNS, SUMMARY, CURVES = "report.html", "runs.csv", "summary.csv", "curves.csv"
+DATA, FIGURES, SCENARIOS = "results.json", "figures", "scenarios"
+_OUTPUTS = REPORT, RUNS, SUMMARY, CURVES, DATA, FIGURES, SCENARIOS
+_TABLES = (
+    "experiment (rules INTEGER, document TEXT)",
+    "runs (key TEXT, seed INTEGER, document TEXT, PRIMARY KEY (key, seed))",
+    "files (name TEXT PRIMARY KEY)",
+)
+_BYTES_PER_CURVE, _BYTES_PER_MEASURE = 4_000, 100  # for one run, in all the files together
+
+
+class Store:
+    def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
+        self.folder = folder
+        self._database = database
+        self._replacing = False
+
+    def runs(self) -> list[tuple[str, Run]]:
+        rows = self._database.execute("SELECT key, document FROM runs")
+        with _readable():
+            return [(key, Run.from_document(json.loads(document))) for key, document in rows]
+
+    def add(self, key: str, runs: Iterable[Run]) -> None:
+        rows = [(key, run.seed, json.dumps(run.to_document())) for run in runs]
+        with self._database:
+            self._database.executemany("INSERT OR REPLACE INTO runs VALUES (?, ?, ?)", rows)
+
+    def write(self, name: str, writer: Callable[[Path], object]) -> None:
+        """Have `writer` make one of the folder's files, unless it is there already."""
+        path = self.folder / name
+        if self._replacing or not path.exists():
+            with self._database:
+                self._database.execute("INSERT OR IGNORE INTO files VALUES (?)", [name])
+            with replacing(path) as draft:
+                writer(draft)
+
+    def write_text(self, name: str, text: str) -> None:
+        self.write(name, lambda draft: draft.write_text(text, "utf-8", "backslashreplace"))
+
+    def check_room(self, experiment: Experiment, missing_runs: int) -> None:
+        needed = 0.0
+        for each in experiment.conditions:
+            measures, settings = len(measures_of(each.scenario)), len(json.dumps(each.settings))
+            run = _BYTES_PER_CURVE + measures * _BYTES_PER_MEASURE + 2 * settings
+            needed += len(each.seeds) * run + measures * settings
+        needed *= missing_runs / experiment.run_count
+        if needed > (free := shutil.disk_usage(self.folder).free):
+            raise UserError(
+                f"{self.folder}: the results need about {needed / 1e6:,.0f} MB, and "
+                f"{free / 1e6:,.0f} MB are free. Choose another disk, or lower --seeds."
+            )
+
+    def reusable(self, experiment: Experiment, force: bool) -> list[tuple[str, Run]]:
+        """The stored runs of `experiment`. Changes nothing, and refuses another's folder."""
+        held = self._database.execute("SELECT rules, document FROM experiment").fetchone()
+        if held is None:
+            taken = [name for name in _OUTPUTS if (self.folder / name).exists()]
+            if taken and not force:
+                raise UserError(
+                    f"{self.folder / taken[0]} exists. Choose another folder, or add --force."
+                )
+            return []
+        with _readable():
+            same = _identity(json.loads(held[1])) == _identity(experiment.to_document())
+        if not same and not force:
+            raise UserError(
+                f"{self.folder} holds a different experiment. "
+                "Choose another folder, or add --force to replace it."
+            )
+        wanted = {(each.key, seed) for each in experiment.conditions for seed in each.seeds}
+        runs = [(key, run) for key, run in self.runs() if (key, run.seed) in wanted]
+        if held[0] != RULES_VERSION:
+            if force:
+                return []
+            if len(runs) < len(wanted):
+                raise UserError(
+                    f"{self.folder} was begun under other rules, so new runs would not match. "
+                    "Choose another folder, or add --force to start over."
+                )
+        return runs
+
+    @property
+    def outdated(self) -> bool:
+        """Whether its runs were made under other rules than this version's."""
+        held = self._database.execute("SELECT rules FROM experiment").fetchone()
+        return held is not None and held[0] != RULES_VERSION
+
+    def begin(self, experiment: Experiment, kept: list[tuple[str, Run]], force: bool) -> None:
+        """Make the folder `experiment`'s. With `force`, all goes but the `kept` runs."""
+        database, self._replacing = self._database, force
+        if not force and database.execute("SELECT 1 FROM experiment").fetchone():
+            return
+        # The files first: a kill in between must not leave an old report beside new runs.
+        self._remove_outputs()
+        keep = {(key, run.seed) for key, run in kept}
+        stale = set(database.execute("SELECT key, seed FROM runs")) - keep
+        with database:
+            database.executemany("DELETE FROM runs WHERE key = ? AND seed = ?", stale)
+            database.execute("DELETE FROM files")
+            database.execute("DELETE FROM experiment")
+            document = json.dumps(experiment.to_document())
+            database.execute("INSERT INTO experiment VALUES (?, ?)", [RULES_VERSION, document])
+
+    def _remove_outputs(self) -> None:
+        """Only what a command wrote: a user's other files in the folder stay."""
+        written = {name for (name,) in self._database.execute("SELECT name FROM files")}
+        with within(self.folder):
+            for name in _OUTPUTS:
+                path = self.folder / name
+                if name not in (FIGURES, SCENARIOS):
+                    path.unlink(missing_ok=True)
+                elif path.is_dir():
+                    for file in path.iterdir():
+                        if f"{name}/{file.name}" in written:
+                            file.unlink()
+
+
+@contextmanager
+def open_store(folder: Path) -> Iterator[Store]:
+    path = folder / DATABASE
+    with within(folder):
+        if folder.is_file():
+            raise UserError("this is a file. Name a folder.")
+        folder.mkdir(parents=True, exist_ok=True)
+    try:
+        with closing(sqlite3.connect(path, timeout=0)) as database:
+            database.execute("PRAGMA locking_mode = EXCLUSIVE")
+            with database:
+                database.execute("BEGIN EXCLUSIVE")
+                _prepare(database, path)
+            yield Store(folder, database)
+    except sqlite3.Error as error:
+        code = getattr(error, "sqlite_errorcode", None)
+        if code == sqlite3.SQLITE_BUSY:
+            cure = "another command is using it. Wait for it to end"
+        elif isinstance(error, sqlite3.OperationalError) and code != sqlite3.SQLITE_ERROR:
+            cure = f"{error}. Choose a folder that has room and can be written to"
+        else:
+            cure = "it is damaged, or not symbiolab's. Remove it, or choose another folder"
+        raise UserError(f"{path}: {cure}.") from None
+
+
+def _prepare(database: sqlite3.Connection, path: Path) -> None:
+    (found,) = database.execute("PRAGMA user_version").fetchone()
+    if found > FORMAT_VERSION:
+        raise UserError(f"{path}: a newer symbiolab wrote these results. Upgrade to open them.")
+    if found == 0:
+        if database.execute("SELECT 1 FROM sqlite_master").fetchone():
+            raise sqlite3.DatabaseError
+        for table in _TABLES:
+            database.execute(f"CREATE TABLE {table}")
+        database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
+
+
+@contextmanager
+def _readable() -> Iterator[None]:
+    try:
+        yield
+    except (ValueError, LookupError, TypeError, AttributeError) as error:
+        raise sqlite3.DatabaseError from error
+
+
+def _identity(document: dict[str, Any]) -> object:
+    """What makes two experiments the same. Their wording may change between releases."""
+    conditions = document["conditions"]
+    return document["kind"], [
+        (each["key"], each["first_seed"], each["seeds"]) for each in conditions
+    ]

@@ -1,0 +1,163 @@
+"""Sweeps: every combination of some varied settings, learners, strategies or weights."""
+
+import itertools
+import math
+from collections.abc import Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+from sim.catalog import AGENT_SETTINGS, SETTINGS, learner_settings
+from sim.errors import UserError, known_name, quoted, within
+from sim.experiments import figures, sweep_figures
+from sim.experiments.design import Condition, Experiment
+from sim.experiments.findings import INTERVALS, Findings, Picture, Section, Table
+from sim.experiments.measures import main_measure, measures_of
+from sim.experiments.results import Results
+from sim.experiments.training import describe_runs
+from sim.experiments.workload import check_size
+from sim.learners import LEARNERS
+from sim.records import AGENT_NAMES
+from sim.scenario import Scenario
+from sim.settings import Value
+from sim.strategies import WEIGHT, parse_strategy
+
+_BAR_WIDTH = 16
+
+
+class Factor(NamedTuple):
+    """One thing that is varied."""
+
+    agent: int | None  # or all
+    target: str
+    values: tuple[Value, ...]
+
+    @classmethod
+    def parse(cls, text: str, scenario: Scenario) -> "Factor":
+        """From text such as `alpha=0.1,0.3` or `b.strategy=harm,mutualism`."""
+        name, _, listed = text.partition("=")
+        if not listed.strip():
+            raise UserError("it has no values. Write NAME=V1,V2.")
+        agent, name = scenario.split_agent(name)
+        factor = cls(agent, known_name("setting", name, _targets(scenario)), ())
+        values = [factor._read(each.strip()) for each in listed.split(",")]
+        check_size(len(values), 0)
+        outcomes = [factor.apply(scenario, value) for value in values]
+        for index, outcome in enumerate(outcomes):
+            if outcomes.index(outcome) < index:
+                raise UserError(f"{quoted(values[index])} repeats an earlier value. Remove it.")
+        return factor._replace(values=tuple(values))
+
+    @property
+    def name(self) -> str:
+        return self.target if self.agent is None else f"{AGENT_NAMES[self.agent]}.{self.target}"
+
+    def apply(self, scenario: Scenario, value: Value) -> Scenario:
+        if self.target in SETTINGS:
+            return scenario.with_setting(self.name, value)
+        count, plans = len(scenario.agents), list(scenario.agents)
+        chosen = range(count) if self.agent is None else [self.agent]
+        if self.target == "learner":
+            names = (value if agent in chosen else plans[agent].learner for agent in range(count))
+            return scenario.with_learners(",".join(map(str, names)))
+        for agent in chosen:
+            if self.target == "strategy":
+                weights = parse_strategy(value, agent, count)
+            else:
+                weights = tuple(
+                    float(value) if self._covers(agent, payee) else weight
+                    for payee, weight in enumerate(scenario.weights(agent))
+                )
+            plans[agent] = replace(plans[agent], strategy=weights)
+        return replace(scenario, agents=tuple(plans))
+
+    def _covers(self, agent: int, payee: int) -> bool:
+        return self.target in (
+            "own" if payee == agent else "others",
+            f"weight_{AGENT_NAMES[payee]}",
+        )
+
+    def _read(self, text: str) -> Value:
+        if self.target in ("learner", "strategy"):
+            return text
+        return SETTINGS.get(self.target, WEIGHT).parse(text)
+
+
+class Sweep:
+    def __init__(
+        self, scenario: Scenario, varied: Sequence[str], seeds: range, measure: str | None = None
+    ) -> None:
+        self.scenario = scenario
+        self.factors: list[Factor] = []
+        for text in varied:
+            with within(f"--vary {quoted(text)}"):
+                factor = Factor.parse(text, scenario)
+                if factor.name in (each.name for each in self.factors):
+                    raise UserError(f"{factor.name} is varied twice. List its values once.")
+            self.factors.append(factor)
+        measures = measures_of(scenario)
+        with within("--measure"):
+            name = known_name("measure", measure or main_measure(scenario).name, measures)
+        self.measure = measures[name]
+        count = math.prod(len(factor.values) for factor in self.factors)
+        check_size(count, count * len(seeds))
+        combinations = itertools.product(*(factor.values for factor in self.factors))
+        conditions = tuple(self._condition(values, seeds) for values in combinations)
+        self.experiment = Experiment("sweep", conditions)
+
+    def findings(self, results: Results) -> Findings:
+        conditions, measure = self.experiment.conditions, self.measure
+        names = [factor.name for factor in self.factors]
+        found = [results.estimate(each, measure.name) for each in conditions]
+        top = max(abs(each.mean or 0) for each in found) or 1
+        rows = [
+            [
+                *(sweep_figures.show_value(value) for value in condition.factors.values()),
+                "▇" * round(_BAR_WIDTH * max(estimate.mean or 0, 0) / top),
+                estimate.show(measure),
+            ]
+            for condition, estimate in zip(conditions, found, strict=True)
+        ]
+        table = Table([*names, "", measure.label], rows, INTERVALS, len(names) + 1, conditions)
+        parts: list[str | Table | Picture] = [*self._idle_settings(), table]
+        if not {"episodes", "outcome_episodes"} & set(names):
+            parts.insert(0, describe_runs(conditions[0]))
+        draw = partial(sweep_figures.effects, results=results, measure=measure)
+        parts.append(Picture("sweep", sweep_figures.effects_caption(conditions), draw))
+        if len(conditions) <= sweep_figures.MOST_SERIES:
+            draw = partial(sweep_figures.curves, results=results)
+            parts.append(Picture("learning-curves", figures.CURVE_CAPTION, draw))
+        data = {"varied": {factor.name: factor.values for factor in self.factors}}
+        title = f"{self.scenario.name}: a sweep of {', '.join(names)}"
+        return Findings(title, [Section("", parts)], data | {"measure": measure.name})
+
+    def _condition(self, values: tuple[Value, ...], seeds: range) -> Condition:
+        pairs = list(zip(self.factors, values, strict=True))
+        scenario, order = self.scenario, _targets(self.scenario)
+        # The broad before the narrow, so that no factor wipes out another.
+        for factor, value in sorted(
+            pairs, key=lambda pair: (order.index(pair[0].target), pair[0].agent is not None)
+        ):
+            scenario = factor.apply(scenario, value)
+        factors = {factor.name: value for factor, value in pairs}
+        return Condition(sweep_figures.show_factors(factors), scenario, seeds, factors)
+
+    def _idle_settings(self) -> list[str]:
+        """A flat line would pass for a finding, where the setting was simply never read."""
+        used = {
+            plan.learner for each in self.experiment.conditions for plan in each.scenario.agents
+        }
+        if not used <= set(LEARNERS):
+            return []
+        read = {each.name for name in used for each in learner_settings(LEARNERS[name])}
+        return [
+            f"No learner in this sweep has the setting {factor.target}, so it changes nothing."
+            for factor in self.factors
+            if factor.target in AGENT_SETTINGS and factor.target not in read
+        ]
+
+
+def _targets(scenario: Scenario) -> list[str]:
+    """All that can be varied, in the order in which it is applied."""
+    weights = (f"weight_{letter}" for letter in AGENT_NAMES[: len(scenario.agents)])
+    return ["learner", "strategy", "own", "others", *weights, *SETTINGS]

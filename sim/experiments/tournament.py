@@ -1,0 +1,116 @@
+"""Every strategy against every strategy: the study that Mabu leaves as future work."""
+
+from functools import partial
+
+import numpy as np
+
+from sim.errors import UserError
+from sim.experiments import tournament_figures
+from sim.experiments.design import Condition, Experiment
+from sim.experiments.findings import INTERVALS, Findings, Picture, Section, Table
+from sim.experiments.games import Cell, Game
+from sim.experiments.measures import measures_of
+from sim.experiments.results import Results
+from sim.experiments.statistics import estimate
+from sim.experiments.training import describe_runs
+from sim.records import AGENT_NAMES
+from sim.scenario import Scenario
+from sim.strategies import STRATEGIES
+
+NAMES = list(STRATEGIES)
+
+
+class Tournament:
+    """A plays each strategy against B; or against all the rest, who share one strategy."""
+
+    def __init__(self, scenario: Scenario, seeds: range) -> None:
+        self.scenario, others = scenario, len(scenario.agents) - 1
+        if not others:
+            raise UserError(f"{scenario.name}: a tournament needs two agents. Add a start 'b'.")
+        self.players = "A", "B" if others == 1 else "the rest"
+        self._conditions = {
+            (row, column): Condition(
+                f"{first} against {second}",
+                scenario.with_strategies(",".join([first, *[second] * others])),
+                seeds,
+                {"strategy": first, "against": second},
+            )
+            for row, first in enumerate(NAMES)
+            for column, second in enumerate(NAMES)
+        }
+        self.experiment = Experiment("tournament", tuple(self._conditions.values()))
+
+    def game(self, results: Results) -> Game:
+        samples, letters = [], AGENT_NAMES[: len(self.scenario.agents)]
+        for condition in self.experiment.conditions:
+            first, *rest = (results.values(condition, f"reward_{letter}") for letter in letters)
+            samples.append(np.column_stack([first, np.mean(rest, axis=0)]))
+        return Game(np.reshape(samples, (len(NAMES), len(NAMES), -1, 2)))
+
+    def findings(self, results: Results) -> Findings:
+        game = self.game(results)
+        about = f"Unmixed reward per episode. {describe_runs(self.experiment.conditions[0])}"
+        if len(self.scenario.agents) > 2:
+            about += " The rest share a strategy, switch together, and are paid their mean."
+        heat_map = Picture(
+            "payoffs",
+            "Mean payoffs. A solid frame is a pure Nash equilibrium, a dashed frame one that "
+            "sampling error could overturn, and a star is on the Pareto front.",
+            partial(tournament_figures.heat_maps, game=game, names=NAMES, players=self.players),
+        )
+        front = Picture(
+            "pareto-front",
+            "Each dot is a pair of strategies. No pair pays both sides more than a star does.",
+            partial(tournament_figures.front, game=game, names=NAMES, players=self.players),
+        )
+        sections = [
+            Section("Payoffs", [about, self._matrix(game), heat_map]),
+            Section("Pure Nash equilibria", self._equilibria(game)),
+            Section("Pareto front", [self._listing(game, game.pareto_front, INTERVALS), front]),
+        ]
+        kinds = "equilibria", "uncertain_equilibria", "possible_equilibria", "pareto_front"
+        data = {"strategies": NAMES, "payoffs": game.payoffs.tolist()} | {
+            kind: [[NAMES[row], NAMES[column]] for row, column in getattr(game, kind)]
+            for kind in kinds
+        }
+        return Findings(f"{self.scenario.name}: a tournament of strategies", sections, data)
+
+    def _matrix(self, game: Game) -> Table:
+        rows = [
+            [
+                f"{row + 1} {name}",
+                *("/".join(map(tournament_figures.short, pair)) for pair in game.payoffs[row]),
+            ]
+            for row, name in enumerate(NAMES)
+        ]
+        first, second = self.players
+        note = f"Rows are {first}'s strategy; columns are that of {second}, numbered as the rows. "
+        note += f"Each cell is {first} / {second}."
+        return Table(["", *(str(column + 1) for column in range(len(NAMES)))], rows, note)
+
+    def _equilibria(self, game: Game) -> list[str | Table]:
+        firm = [cell for cell in game.equilibria if cell not in game.uncertain_equilibria]
+        groups = {
+            "Firm, as no switch could pay within its 95% interval:": firm,
+            "Sampling error could overturn these:": game.uncertain_equilibria,
+            "Not equilibria of the means, but within sampling error of being so:": (
+                game.possible_equilibria
+            ),
+        }
+        parts: list[str | Table] = [] if game.equilibria else ["The mean payoffs have none."]
+        for words, cells in groups.items():
+            if cells:
+                parts += [words, self._listing(game, cells)]
+        return parts
+
+    def _listing(self, game: Game, cells: list[Cell], note: str = "") -> Table:
+        reward = measures_of(self.scenario)["reward"]
+        rows = [
+            [
+                *(NAMES[index] for index in cell),
+                *(estimate(paid).show(reward) for paid in game.samples[cell].T),
+            ]
+            for cell in cells
+        ]
+        header = [*self.players, *(f"reward of {player}" for player in self.players)]
+        return Table(header, rows, note, 2, [self._conditions[cell] for cell in cells])

@@ -1,0 +1,49 @@
+"""The simplest experiment: one scenario over some seeds."""
+
+from functools import partial
+
+from sim.experiments import figures
+from sim.experiments.design import Condition, Experiment, describe_agents
+from sim.experiments.findings import INTERVALS, Findings, Picture, Section, Table
+from sim.experiments.measures import measures_of
+from sim.experiments.results import Results
+from sim.scenario import Scenario
+
+
+class Training:
+    def __init__(self, scenario: Scenario, seeds: range) -> None:
+        self.condition = Condition(describe_agents(scenario), scenario, seeds)
+        self.experiment = Experiment("train", (self.condition,))
+
+    def findings(self, results: Results) -> Findings:
+        condition, scenario = self.condition, self.condition.scenario
+        parts: list[str | Table | Picture] = [describe_runs(condition), self._table(results)]
+        if len(condition.seeds) == 1:
+            (run,) = results.runs(condition)
+            parts += [f"{run.steps:,} steps", f"digest {run.digest}"]
+        draw = partial(figures.learning_curves, results=results, panels={"": condition})
+        parts.append(Picture("learning-curve", figures.CURVE_CAPTION, draw))
+        title = f"{scenario.name}: {condition.name}"
+        return Findings(title, [Section("", parts)], {"summary": results.summary(condition)})
+
+    def _table(self, results: Results) -> Table:
+        condition, rows = self.condition, []
+        for measure in measures_of(condition.scenario).values():
+            found = results.estimate(condition, measure.name)
+            spread = "" if found.deviation is None else measure.show(found.deviation)
+            shown = found.show_mean(measure), found.show_interval(measure), spread
+            rows.append([measure.label, *shown, f"{found.runs:,}"])
+        if len(condition.seeds) == 1:
+            return Table(["measure", "value"], [row[:2] for row in rows])
+        return Table(["measure", "mean", "95% interval", "deviation", "runs"], rows, INTERVALS)
+
+
+def describe_runs(condition: Condition) -> str:
+    """Which seeds were run, for how long, and what the measures cover."""
+    seeds, scenario = condition.seeds, condition.scenario
+    which = f"Seed {seeds[0]}" if len(seeds) == 1 else f"Seeds {seeds[0]} to {seeds[-1]}"
+    last = min(scenario.episodes, int(scenario.value("outcome_episodes")))
+    text = f"{which}, {scenario.episodes:,} episodes. Means per episode cover the last {last:,}."
+    if scenario.world_name == "goals":
+        text += " Who finishes, and how, is read from one more episode with no exploring."
+    return text

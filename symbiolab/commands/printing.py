@@ -1,0 +1,54 @@
+"""An experiment's findings, in the terminal."""
+
+from typing import TYPE_CHECKING
+
+from sim.experiments.findings import Findings, Judgement, Table
+from symbiolab.commands.output import console
+
+if TYPE_CHECKING:
+    from rich.console import Console
+
+_VERDICT_STYLES = {"holds": "bold green", "does not hold": "bold red"}
+
+
+def print_findings(findings: Findings) -> None:
+    from rich.padding import Padding
+    from rich.text import Text
+
+    screen = console()
+    screen.print(_printable(findings.title), style="bold")
+    for section in findings.sections:
+        if section.title:
+            screen.print(f"\n{section.title}", style="bold cyan")
+        for part in section.parts:
+            if isinstance(part, str):
+                screen.print(part)
+            elif isinstance(part, Table):
+                _print_table(screen, part)
+            elif isinstance(part, Judgement):
+                style = _VERDICT_STYLES.get(part.verdict, "bold yellow")
+                screen.print(Text.assemble(part.claim, " ", (part.verdict.upper(), style)))
+                screen.print(Padding(part.evidence, (0, 0, 0, 2), expand=False), style="dim")
+
+
+def _print_table(screen: "Console", table: Table) -> None:
+    from rich import box
+    from rich.table import Table as Grid
+
+    grid = Grid(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
+    for number, heading in enumerate(table.header):
+        words = number < table.text_columns
+        grid.add_column(heading, justify="left" if words else "right", overflow="fold")
+    width = sum(2 + max(map(len, column)) for column in zip(table.header, *table.rows, strict=True))
+    # Where room is short, an interval goes under its mean, rather than break in the middle.
+    bracket = "\n[" if width - 2 > screen.width else " ["
+    for row in table.rows:
+        grid.add_row(*(_printable(cell).replace(" [", bracket) for cell in row))
+    screen.print("", grid, "", sep="")
+    if table.note:
+        screen.print(table.note, style="dim")
+
+
+def _printable(text: str) -> str:
+    """A scenario's name must not steer the terminal."""
+    return "".join(letter if letter.isprintable() else " " for letter in text)

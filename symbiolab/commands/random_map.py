@@ -1,0 +1,48 @@
+from pathlib import Path
+from typing import Annotated, Any
+
+import typer
+
+from sim.files import check_output, replacing
+from sim.random_maps import CONTENTS, random_scenario
+from sim.worlds import WORLDS
+from symbiolab.commands import options
+from symbiolab.commands.output import notify
+
+
+def _count(name: str) -> Any:
+    setting = CONTENTS[name]
+    defaults = ", ".join(f"{setting.default_in(world)} for {world}" for world in WORLDS)
+    return typer.Option(metavar="N", help=f"{setting.help.capitalize()}; else {defaults}.")
+
+
+def random_map(
+    world: Annotated[str, typer.Argument(metavar="WORLD", help=" or ".join(WORLDS))],
+    output: Annotated[
+        Path | None, typer.Option("-o", "--output", metavar="FILE.toml", help="Else, print it.")
+    ] = None,
+    seed: options.Seed = None,
+    rows: Annotated[int | None, _count("rows")] = None,
+    columns: Annotated[int | None, _count("columns")] = None,
+    agents: Annotated[int | None, _count("agents")] = None,
+    walls: Annotated[int | None, _count("walls")] = None,
+    trash: Annotated[int | None, _count("trash")] = None,
+    chargers: Annotated[int | None, _count("chargers")] = None,
+    spare_goals: Annotated[int | None, _count("spare_goals")] = None,
+    force: options.Force = False,
+) -> None:
+    """Make a scenario on a random map, on which every agent can reach everything."""
+    from sim.experiments.reopening import scenario_text
+
+    counts = zip(
+        CONTENTS, (rows, columns, agents, walls, trash, chargers, spare_goals), strict=True
+    )
+    given = {name: count for name, count in counts if count is not None}
+    text = scenario_text(random_scenario(world, seed or 0, **given))
+    if output is None:
+        print(text, end="")
+        return
+    check_output(output, force)
+    with replacing(output) as draft:
+        draft.write_text(text, encoding="utf-8")
+    notify(f"Wrote {output}")
