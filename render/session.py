@@ -1,17 +1,19 @@
 """One run as a person works with it: all that a frame is drawn from, and no window."""
 
 from dataclasses import dataclass
+from typing import Literal
 
 from render import view as views
 from render.drawing.canvas import Layers
 from render.player import Player
 from render.tasks import Band, Task
 from render.view import View
-from sim.edits import Agents, ChangeSetting, Edit, SetStrategy, Steer, SwapLearner
+from sim.edits import Agents, ChangeSetting, Edit, Forget, SetStrategy, Steer, SwapLearner
 from sim.errors import UserError
 from sim.history.band import other_seeds
 from sim.history.breakpoints import to_watches
 from sim.history.lockstep import Lockstep
+from sim.history.pace import Pace
 from sim.history.provenance import finding_last_write
 from sim.history.timeline import Job, Timeline
 from sim.settings import Value
@@ -20,6 +22,7 @@ from sim.strategies import STRATEGIES, Stance, stance_of
 
 _AT_ONCE = 0.03  # seconds: most jumps end within this, before the next frame
 _UNTRAINED_SHARE = 0.05
+_FEWEST_VISIBLE_STEPS = 20
 
 
 @dataclass
@@ -44,6 +47,7 @@ class Session:
         self.band: Band | None = None
         self.notice: Notice | None = None
         self.controlled: int | None = None  # the agent that a person steers
+        self._digest: tuple[object, str] = None, ""
 
     @property
     def timeline(self) -> Timeline:
@@ -66,8 +70,28 @@ class Session:
         if marks == (None, None):
             return None
         timeline = self.timeline
-        first, last = sorted(timeline.step if mark is None else min(mark, timeline.end) for mark in marks)
+        first, last = sorted(
+            timeline.step if mark is None else min(mark, timeline.end) for mark in marks
+        )
         return first, last
+
+    @property
+    def visible_steps(self) -> tuple[int, int]:
+        """The stretch on the timeline. Zoomed in, it turns the page to keep up with the present."""
+        timeline = self.timeline
+        first, last = self.view.zoomed_steps or (timeline.start, timeline.end)
+        span = min(last - first, timeline.end - timeline.start)
+        if span and not first <= timeline.step <= last and self.view.zoomed_at != timeline.step:
+            first += (timeline.step - first) // span * span
+        first = max(timeline.start, min(first, timeline.end - span))
+        return first, first + span
+
+    def digest(self) -> str:
+        """Kept until the run changes, as hashing large tables takes longer than a frame."""
+        moment = self.timeline.step, self.timeline.log
+        if self._digest[0] != moment:
+            self._digest = moment, self.simulation.digest()
+        return self._digest[1]
 
     def update(self, seconds: float, budget: float) -> None:
         if self.task and not self.task.done:
@@ -155,6 +179,10 @@ class Session:
     def change(self, name: str, value: Value, continuing: bool = False) -> None:
         self.edit(ChangeSetting(self.targets, name, value), continuing=continuing)
 
+    def forget(self) -> None:
+        self.edit(Forget(self.targets))
+        self.notice = Notice("This learner's tables are blank again.", command="undo")
+
     def toggle_control(self) -> None:
         self.halt()
         self.player.settle()
@@ -179,7 +207,9 @@ class Session:
     def cycle_target(self, direction: int = 1) -> None:
         """All agents, then each in turn."""
         count = len(self.simulation.agents)
-        place = ((self.view.agent if self.view.only_that_agent else count) + direction) % (count + 1)
+        place = ((self.view.agent if self.view.only_that_agent else count) + direction) % (
+            count + 1
+        )
         self.view.only_that_agent = place < count
         if place < count:
             self.pick(place)
@@ -192,6 +222,26 @@ class Session:
         place = modes.index(now if now in modes else (self.view.overlay, None)) + direction
         self.view.overlay, self.view.table = modes[place % len(modes)]
 
+    @property
+    def tabs(self) -> list[str]:
+        """The inspector takes in the strategy pad when a second board needs its room."""
+        return [tab for tab in views.TABS if tab != views.STRATEGY or self.run.forked]
+
+    def cycle_tab(self) -> None:
+        place = views.TABS.index(self.view.tab) + 1
+        self.view.tab = self.tabs[place if place < len(self.tabs) else 0]
+
+    def mark_range(self, end: Literal["range_start", "range_end"]) -> None:
+        setattr(self.view, end, self.timeline.step)
+
+    def zoom_timeline(self, anchor: int, notches: float) -> None:
+        first, last = self.visible_steps
+        span = max(round((last - first) / 2 ** min(max(notches, -8), 8)), _FEWEST_VISIBLE_STEPS)
+        first = anchor - round((anchor - first) / max(last - first, 1) * span)
+        whole = span >= self.timeline.end - self.timeline.start
+        self.view.zoomed_at = self.timeline.step
+        self.view.zoomed_steps = None if whole else (first, first + span)
+
     def toggle_band(self) -> None:
         if self.band:
             self.band.cancel()
@@ -199,9 +249,13 @@ class Session:
             return
         simulation = self.simulation
         if self.timeline.start:
-            raise UserError("This run began on another map or rules, so no other seed can match it.")
+            raise UserError(
+                "This run began on another map or rules, so no other seed can match it."
+            )
         episodes = max(self.timeline.furthest.episodes, simulation.scenario.episodes)
-        self.band = Band(other_seeds(simulation.scenario, simulation.seed, self.timeline.log, episodes))
+        self.band = Band(
+            other_seeds(simulation.scenario, simulation.seed, self.timeline.log, episodes)
+        )
 
     # Time travel
 
@@ -217,6 +271,15 @@ class Session:
     def seek(self, step: int) -> None:
         self.jump("Seeking", self.run.seeking(step))
 
+    def step_back(self) -> None:
+        self.seek(self.timeline.step - (not self.player.outcomes))
+
+    def next_episode(self) -> None:
+        self.seek_episode(self.simulation.episodes + 1)
+
+    def previous_episode(self) -> None:
+        self.seek_episode(self.simulation.episode - 1)
+
     def seek_episode(self, episode: int) -> None:
         """Go to an episode's last state, where its result is."""
         self.jump("Seeking", self.run.seeking(FOREVER if episode > 0 else 0, max(episode, 1)))
@@ -224,16 +287,11 @@ class Session:
     def undo(self, *, redo: bool = False) -> None:
         self.jump("Undoing", self.run.undoing(redo=redo))
 
-    def search_back(self) -> None:
+    def search(self, *, forward: bool) -> None:
+        """Go to the next step, or the last, at which a breakpoint holds."""
         if not self.player.breakpoints:
             raise UserError("There is no breakpoint to search for. Press B and pick one.")
-        self.jump("Searching back", self._searching_back())
-
-    def search_forward(self) -> None:
-        if not self.player.breakpoints:
-            raise UserError("There is no breakpoint to run to. Press B and pick one.")
-        self.halt()
-        self.player.train()
+        self.jump("Searching", self._searching_forward() if forward else self._searching_back())
 
     def jump_to_write(self, table: int, action: int) -> None:
         if self.player.outcomes:
@@ -276,6 +334,14 @@ class Session:
             self.player.note_stop()
         else:
             self.say("No breakpoint held at any earlier step.")
+
+    def _searching_forward(self) -> Job[None]:
+        pace, watches, found = Pace(), to_watches(self.player.breakpoints), False
+        while not found:
+            yield 0.0
+            with pace.slice() as steps:
+                found = self.run.advance(steps, watches=watches)
+        self.player.note_stop()
 
     def _seeking_write(self, table: int, action: int) -> Job[None]:
         step = yield from finding_last_write(self.timeline, self.view.agent, table, action)

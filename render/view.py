@@ -28,6 +28,7 @@ class View:
     table: int | None = None  # in the overlay and the Update tab; else, whichever decides
     camera: Camera = field(default_factory=Camera)
     zoomed_steps: tuple[int, int] | None = None  # of the timeline; else, all of it
+    zoomed_at: int = 0  # the step at the time: the zoom stays put until the run moves on
     range_start: int | None = None
     range_end: int | None = None
     caption: str | None = None  # shown in place of the guide line

@@ -51,7 +51,9 @@ class Canvas:
     def to_pixels(self, box: Box) -> pygame.Rect:
         scale = self.scale
         left, top = round(box.x * scale), round(box.y * scale)
-        return pygame.Rect(left, top, round(box.right * scale) - left, round(box.bottom * scale) - top)
+        return pygame.Rect(
+            left, top, round(box.right * scale) - left, round(box.bottom * scale) - top
+        )
 
     def hovering(self, box: Box) -> bool:
         return self.pointer is not None and box.holds(self.pointer)
@@ -85,8 +87,13 @@ class Canvas:
         scaled = [(x * self.scale, y * self.scale) for x, y in points]
         for start, end in pairwise(scaled):
             if start[0] == end[0] or start[1] == end[1]:
-                left, top = (round(min(pair) - thickness / 2) for pair in zip(start, end, strict=True))
-                size = round(abs(end[0] - start[0])) + thickness, round(abs(end[1] - start[1])) + thickness
+                left, top = (
+                    round(min(pair) - thickness / 2) for pair in zip(start, end, strict=True)
+                )
+                size = (
+                    round(abs(end[0] - start[0])) + thickness,
+                    round(abs(end[1] - start[1])) + thickness,
+                )
                 self._fill(pygame.Rect((left, top), size), color)
             else:
                 pygame.draw.aaline(self.surface, color, start, end, thickness)
@@ -99,13 +106,20 @@ class Canvas:
             self.line(ends, color, width)
 
     def polygon(self, points: Sequence[Point], color: Color) -> None:
-        pygame.draw.polygon(self.surface, color, [(x * self.scale, y * self.scale) for x, y in points])
+        pygame.draw.polygon(
+            self.surface, color, [(x * self.scale, y * self.scale) for x, y in points]
+        )
 
     def width_of(self, words: str, style: Style = BODY) -> float:
         return text.width_of(words, style.face, self._pixels(style)) / self.scale
 
     def text(
-        self, words: str, box: Box, style: Style = BODY, color: Color | None = None, align: float = LEFT
+        self,
+        words: str,
+        box: Box,
+        style: Style = BODY,
+        color: Color | None = None,
+        align: float = LEFT,
     ) -> Box:
         """One line, centred on the box's height and made to fit its width. Gives where it went."""
         room = max(0, math.ceil(box.width * self.scale) + 1)
@@ -113,19 +127,28 @@ class Canvas:
         picture = text.picture_of(words, style.face, pixels, color or self.theme.text)
         width = picture.width / self.scale
         x, y = box.x + (box.width - width) * align, box.center[1]
-        self.surface.blit(picture, (round(x * self.scale), round(y * self.scale - picture.height / 2)))
+        self.surface.blit(
+            picture, (round(x * self.scale), round(y * self.scale - picture.height / 2))
+        )
         placed = Box(x, y - style.size / 2, width, style.size)
         self.texts.append((words, placed))
         return placed
 
-    def label(self, words: str, center: Point, style: Style = BODY, color: Color | None = None) -> Box:
+    def label(
+        self, words: str, center: Point, style: Style = BODY, color: Color | None = None
+    ) -> Box:
         return self.text(words, Box.around(center, self.width_of(words, style), 0), style, color)
 
     def wrap(self, words: str, width: float, style: Style = BODY) -> tuple[str, ...]:
         return text.wrapped(words, style.face, self._pixels(style), max(1, int(width * self.scale)))
 
     def paragraph(
-        self, words: str, box: Box, style: Style = BODY, color: Color | None = None, align: float = LEFT
+        self,
+        words: str,
+        box: Box,
+        style: Style = BODY,
+        color: Color | None = None,
+        align: float = LEFT,
     ) -> Box:
         """Wrapped lines from the top of the box. Gives the room that is left below them."""
         lines = self.wrap(words, box.width, style)

@@ -107,3 +107,7 @@ def transport(pen: Pen, color: Color, name: str) -> None:
     else:
         pen.polygon(color, [(-0.75, -0.7), (0.4, 0), (-0.75, 0.7)])
         pen.slab(color, (0.45, -0.7), (0.72, 0.7), 0.05)
+
+
+def post(pen: Pen, color: Color) -> None:
+    pen.slab(color, (-0.25, -1), (0.25, 1), 0.1)

@@ -67,7 +67,9 @@ def fitted(text: str, face: str, pixels: int, width: int) -> tuple[str, int]:
     for size in range(pixels, round(pixels * 0.82) - 1, -1):
         if width_of(text, face, size) <= width:
             return text, size
-    return _longest_start(text, face, pixels, width - width_of(ELLIPSIS, face, pixels)) + ELLIPSIS, pixels
+    return _longest_start(
+        text, face, pixels, width - width_of(ELLIPSIS, face, pixels)
+    ) + ELLIPSIS, pixels
 
 
 @lru_cache(maxsize=256)

@@ -39,7 +39,9 @@ def panel(canvas: Canvas, box: Box, border: Color | None = None) -> Box:
     return box.inset(PADDING, 10)
 
 
-def heading(canvas: Canvas, box: Box, title: str, buttons: Sequence[Button] = ()) -> tuple[Box, Box]:
+def heading(
+    canvas: Canvas, box: Box, title: str, buttons: Sequence[Button] = ()
+) -> tuple[Box, Box]:
     """A panel's first row. Gives the room between the title and the buttons, and the room below."""
     row, rest = box.cut_top(26, 6)
     row = button_row(canvas, row, buttons, from_right=True)
@@ -67,7 +69,9 @@ def button(canvas: Canvas, box: Box, spec: Button) -> None:
     inside = box.inset(6, 0)
     if spec.key:
         inside = key_cap(canvas, inside, spec.key)
-    canvas.text(spec.label, inside, STRONG if spec.active else BODY, align=LEFT if spec.key else CENTER)
+    canvas.text(
+        spec.label, inside, STRONG if spec.active else BODY, align=LEFT if spec.key else CENTER
+    )
     canvas.regions.append(spec.region(box))
 
 
@@ -95,7 +99,9 @@ def tabs(canvas: Canvas, box: Box, specs: Sequence[Button]) -> Box:
         if spec.active:
             canvas.rect(tab, mix(canvas.theme.panel, canvas.theme.accent, 0.25), 5)
         lit = spec.active or canvas.hovering(tab)
-        canvas.label(spec.label, tab.center, SMALL, canvas.theme.text if lit else canvas.theme.muted)
+        canvas.label(
+            spec.label, tab.center, SMALL, canvas.theme.text if lit else canvas.theme.muted
+        )
         canvas.regions.append(spec.region(tab))
     return rest
 
@@ -109,7 +115,9 @@ def slider(
     canvas.rect(track._replace(width=track.width * share), canvas.theme.accent, 2)
     canvas.shape(shapes.disc, track.at(share, 0.5), 14, canvas.theme.text)
     canvas.regions.append(
-        Region(box, hint, drag=lambda point, continuing: move(track.fractions(point)[0], continuing))
+        Region(
+            box, hint, drag=lambda point, continuing: move(track.fractions(point)[0], continuing)
+        )
     )
 
 

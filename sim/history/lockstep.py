@@ -13,6 +13,7 @@ class Lockstep:
         self.sides = [timeline]
         self.side = 0  # the one that edits go to
         self.parted_at: int | None = None  # the first step in which any agent acted differently
+        self.parted_after_episodes = 0
         self._alike_until = 0
 
     @property
@@ -114,6 +115,7 @@ class Lockstep:
             else:
                 upper = middle[0].step
         self.parted_at, self._alike_until = upper, upper - 1
+        self.parted_after_episodes = lower[0].simulation.episodes
 
 
 def _alike(playheads: list[Playhead]) -> bool:

@@ -1,0 +1,1 @@
+"""The board: terrain, overlays and agents."""

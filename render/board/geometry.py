@@ -1,0 +1,76 @@
+"""Where each cell of a map falls in a box, under a camera."""
+
+import math
+
+from render.drawing.box import Box, Point
+from render.view import Camera
+from sim.grid import position
+from sim.maps import Map, Position
+
+_LARGEST_CELL = 120
+_LEAST_FIGURE = 17  # on a large map, an agent overflows its cell rather than vanish
+
+
+def cell_size(box: Box, layout: Map) -> float:
+    return min(box.width / layout.width, box.height / layout.height, _LARGEST_CELL)
+
+
+class Geometry:
+    def __init__(self, box: Box, layout: Map, camera: Camera, scale: float) -> None:
+        self.layout, self.camera = layout, camera
+        self._fitted = cell_size(box, layout)
+        # A whole number of pixels keeps every tile alike and sharp.
+        self.pixels = max(1, int(min(self._fitted * camera.zoom, _LARGEST_CELL) * scale))
+        self.size = self.pixels / scale
+        self.figure = max(self.size, _LEAST_FIGURE)
+        width, height = layout.width * self.size, layout.height * self.size
+        left = _origin(box.x, box.width, width, camera.center[0])
+        top = _origin(box.y, box.height, height, camera.center[1])
+        self.whole = Box(round(left * scale) / scale, round(top * scale) / scale, width, height)
+        self.window = Box.around(box.center, min(width + 2, box.width), min(height + 2, box.height))
+        self.rows = self._visible(self.whole.y, box.y, box.bottom, layout.height)
+        self.columns = self._visible(self.whole.x, box.x, box.right, layout.width)
+        self._corner, self._box = (round(left * scale), round(top * scale)), box
+
+    def center(self, row: float, column: float) -> Point:
+        return self.whole.x + (column + 0.5) * self.size, self.whole.y + (row + 0.5) * self.size
+
+    def center_of(self, cell: int) -> Point:
+        return self.center(*position(cell))
+
+    def corner_pixel(self, row: int, column: int) -> tuple[int, int]:
+        return self._corner[0] + column * self.pixels, self._corner[1] + row * self.pixels
+
+    def shows(self, row: int, column: int) -> bool:
+        return row in self.rows and column in self.columns
+
+    def cell_under(self, point: Point) -> Position | None:
+        row = math.floor((point[1] - self.whole.y) / self.size)
+        column = math.floor((point[0] - self.whole.x) / self.size)
+        return (row, column) if self.shows(row, column) else None
+
+    def zoom(self, point: Point, notches: float) -> None:
+        """Keep what is under `point` where it is."""
+        zoom = min(
+            max(self.camera.zoom * 1.25 ** min(notches, 20), 1), _LARGEST_CELL / self._fitted
+        )
+        anchor, middle = self.whole.fractions(point), self.whole.fractions(self._box.center)
+        ratio = self.camera.zoom / zoom
+        across, down = (a + (m - a) * ratio for a, m in zip(anchor, middle, strict=True))
+        self.camera.zoom, self.camera.center = zoom, (across, down)
+
+    def pan(self, grabbed: Point, point: Point) -> None:
+        """Bring the place at the `grabbed` fractions of the map under `point`."""
+        across = grabbed[0] + (self._box.center[0] - point[0]) / self.whole.width
+        down = grabbed[1] + (self._box.center[1] - point[1]) / self.whole.height
+        self.camera.center = across, down
+
+    def _visible(self, origin: float, start: float, end: float, count: int) -> range:
+        first = math.floor((start - origin) / self.size)
+        return range(max(first, 0), min(math.ceil((end - origin) / self.size), count))
+
+
+def _origin(start: float, room: float, length: float, center: float) -> float:
+    if length <= room:
+        return start + (room - length) / 2
+    return min(start, max(start + room - length, start + room / 2 - center * length))

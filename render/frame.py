@@ -1,0 +1,107 @@
+"""A whole frame, on any surface of any size. The window and videos share it."""
+
+import pygame
+
+from render.drawing.box import Box, Point
+from render.drawing.canvas import CENTER, RIGHT, Canvas
+from render.drawing.text import BOLD, SMALL, Style
+from render.drawing.widgets import GAP, PADDING
+from render.panels.board_panel import draw_board_panel
+from render.panels.chart import draw_chart
+from render.panels.header import draw_caption, draw_guide, draw_header
+from render.panels.inspector import draw_inspector
+from render.panels.strategy import draw_strategy_panel
+from render.panels.transport import describe_moment, draw_transport
+from render.session import Session
+from render.view import BOARD, EVERYTHING, SIDE_BY_SIDE
+
+# The least room that each layout needs, in layout units. A surface is scaled to give that much.
+_ROOM = {EVERYTHING: (1280, 720), BOARD: (520, 520), SIDE_BY_SIDE: (1060, 596)}
+_INSPECTOR_WIDTH = 434
+_STRATEGY_WIDTH = 226
+
+
+def canvas_for(surface: pygame.Surface, session: Session, pointer: Point | None = None) -> Canvas:
+    width, height = _ROOM[session.view.layout]
+    scale = min(surface.width / width, surface.height / height)
+    canvas = Canvas(surface, session.view.theme, scale, session.layers, pointer)
+    surface.fill(canvas.theme.background)
+    return canvas
+
+
+def draw_frame(surface: pygame.Surface, session: Session, pointer: Point | None = None) -> Canvas:
+    """Gives the canvas, which knows where the controls went."""
+    canvas, view = canvas_for(surface, session, pointer), session.view
+    box = canvas.box.inset(PADDING, 10)
+    if view.title_card:
+        _draw_title_card(canvas, view.title_card, view.caption or "")
+    elif view.layout == EVERYTHING:
+        _draw_everything(canvas, box, session)
+    else:
+        _draw_for_slides(canvas, box, session)
+    return canvas
+
+
+def _draw_everything(canvas: Canvas, box: Box, session: Session) -> None:
+    header, box = box.cut_top(30, 5)
+    draw_header(canvas, header, session)
+    guide, box = box.cut_top(24, 5)
+    transport, box = box.cut_bottom(94, GAP - 2)
+    if session.view.caption is None:
+        draw_guide(canvas, guide, session)
+        draw_transport(canvas, transport, session)
+    else:
+        # A caption needs more room than the guide line, and a viewer needs no playback controls.
+        draw_caption(canvas, transport.inset(PADDING, 4), session.view.caption)
+        _draw_moment(canvas, guide, session)
+
+    if session.run.forked:
+        column, boards = box.cut_right(_INSPECTOR_WIDTH, GAP)
+    else:
+        least = _INSPECTOR_WIDTH + GAP + _STRATEGY_WIDTH
+        column, boards = box.cut_right(max(least, (box.width - box.height) * 0.85), GAP)
+    _draw_boards(canvas, boards, session)
+    inspector, chart = column.cut_top(min(max(330, column.height * 0.55), 420), GAP - 2)
+    if not session.run.forked:
+        strategy, inspector = inspector.cut_right(max(_STRATEGY_WIDTH, column.width * 0.33), GAP)
+        draw_strategy_panel(canvas, strategy, session)
+    draw_inspector(canvas, inspector, session)
+    draw_chart(canvas, chart, session)
+
+
+def _draw_for_slides(canvas: Canvas, box: Box, session: Session) -> None:
+    if session.view.caption is not None:
+        caption, box = box.cut_bottom(56, 6)
+        draw_caption(canvas, caption, session.view.caption)
+    moment, box = box.cut_top(18, 6)
+    _draw_moment(canvas, moment, session)
+    if session.view.layout == SIDE_BY_SIDE:
+        chart, box = box.cut_right(box.width * (0.3 if session.run.forked else 0.46), GAP)
+        draw_chart(canvas, chart, session)
+    _draw_boards(canvas, box, session)
+
+
+def _draw_boards(canvas: Canvas, box: Box, session: Session) -> None:
+    alone = session.view.layout == BOARD
+    sides = [session.run.side] if alone else range(len(session.run.sides))
+    for side, seat in zip(sides, box.columns(len(sides), GAP), strict=True):
+        draw_board_panel(canvas, seat, session, side)
+
+
+def _draw_moment(canvas: Canvas, box: Box, session: Session) -> None:
+    simulation, muted = session.simulation, canvas.theme.muted
+    used = canvas.text(describe_moment(session), box.inset(4, 0), SMALL, muted, RIGHT)
+    name = f"{simulation.scenario.name} · seed {simulation.seed}"
+    canvas.text(name, box.inset(4, 0).cut_right(used.width, GAP)[1], SMALL, muted)
+
+
+def _draw_title_card(canvas: Canvas, title: str, caption: str) -> None:
+    box = canvas.box.inset(canvas.box.width * 0.1, 20)
+    style = Style(min(44, box.width / 16), BOLD)
+    height = min(len(canvas.wrap(title, box.width, style)) * style.line_height, box.height - 110)
+    area, below = Box.around(box.center, box.width, height + 110).cut_top(height, 14)
+    canvas.paragraph(title, area, style, align=CENTER)
+    canvas.rect(Box.around((box.center[0], below.y), 64, 4), canvas.theme.accent, 2)
+    canvas.paragraph(
+        caption, below.cut_top(16)[1], Style(style.size * 0.45), canvas.theme.muted, CENTER
+    )

@@ -1,0 +1,1 @@
+"""The parts of a frame. Each draws a session into a box."""

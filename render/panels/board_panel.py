@@ -1,0 +1,197 @@
+"""A board with its heading, scores and legend."""
+
+import math
+from functools import partial
+
+from render.board import overlays, sprites
+from render.board.board import Motion, draw_board
+from render.board.geometry import Geometry, cell_size
+from render.commands import command_button
+from render.drawing import shapes, widgets
+from render.drawing.box import Box, Point
+from render.drawing.canvas import CENTER, Canvas, Region
+from render.drawing.text import BOLD, SMALL, STRONG, TITLE, Style
+from render.drawing.widgets import Button
+from render.player import WATCHABLE
+from render.session import Session, is_untrained
+from render.view import EVERYTHING, OFF, SENSES, SIDE_NAMES, VALUES, VISITS
+from sim.grid import position
+from sim.learners import SOCIALITY
+from sim.outcomes import describe_episode
+from sim.records import agent_label
+from sim.simulation import Simulation
+from sim.strategies import describe_strategy
+
+_SCORE_WIDTH, _SCORE_HEIGHT = 66, 26
+
+
+def describe_learners(simulation: Simulation) -> str:
+    agents = range(len(simulation.agents))
+    titles = dict.fromkeys(simulation.learner(agent).title for agent in agents)
+    strategies = dict.fromkeys(
+        describe_strategy(simulation.weights(agent), agent) for agent in agents
+    )
+    learners = " and ".join(titles) if len(titles) <= 2 else "Mixed learners"
+    return f"{learners} · {next(iter(strategies)) if len(strategies) == 1 else 'mixed strategies'}"
+
+
+def draw_board_panel(canvas: Canvas, box: Box, session: Session, side: int) -> None:
+    view, player, run = session.view, session.player, session.run
+    finished = simulation = player.shown(side)
+    in_use = run.forked and side == run.side and view.layout == EVERYTHING
+    inside = widgets.panel(canvas, box, canvas.theme.accent if in_use else None).inset(-4, 0)
+    canvas.regions.append(Region(box, click=lambda point: session.switch_side(side)))
+    inside = _draw_heading(canvas, inside, session, side)
+    footer, inside = inside.cut_bottom(26, 6)
+
+    motion = Motion()
+    if session.controlled is not None and simulation.world.over and player.phase == 1:
+        # The next key moves the agent from its start, so that is what to show.
+        simulation = simulation.copy()
+        simulation.begin_episode()
+    elif not player.blurred:
+        life = min(max(player.speed, 2), WATCHABLE / 2)
+        motion = Motion(max(player.phase, 0), player.trails[side].recent(simulation), life)
+
+    room = _draw_scores(canvas, inside, session, simulation)
+    geometry = Geometry(room, simulation.scenario.map, view.camera, canvas.scale)
+    heat = overlays.heat_map(simulation, view) if view.overlay in (VALUES, VISITS) else None
+    draw_board(canvas, geometry, simulation, view, motion, heat, ("board", side))
+    canvas.regions.append(_board_region(canvas, geometry, session, simulation, side))
+
+    if finished.world.over and motion.phase == 1 and not player.blurred and not heat:
+        words, style = describe_episode(finished), Style(14, BOLD)
+        pill = widgets.pill_box(canvas, words, footer.center, style)
+        pill = Box.around(footer.center, min(pill.width, footer.width), pill.height)
+        widgets.pill(canvas, pill, words, canvas.theme.accent, style)
+    elif heat:
+        _draw_heat_legend(canvas, footer, heat)
+    elif view.overlay == SENSES:
+        senses = (
+            "its four cells, and which way each thing lies"
+            if simulation.world.energy
+            else "the ringed agents' cells"
+        )
+        words = f"What {agent_label(view.agent)} senses: {senses}"
+        canvas.text(words, footer, SMALL, canvas.theme.muted, CENTER)
+    else:
+        _draw_legend(canvas, footer, simulation)
+
+
+def _draw_heading(canvas: Canvas, box: Box, session: Session, side: int) -> Box:
+    run, simulation, theme = session.run, session.player.shown(side), canvas.theme
+    row, rest = box.cut_top(26, 8)
+    title, interactive = describe_learners(simulation), session.view.layout == EVERYTHING
+    if interactive and run.forked:
+        hint = f"Close the other side, and go on with the {SIDE_NAMES[side].lower()} one"
+        keep = Button("Keep", hint=hint, action=partial(session.keep, side))
+        row = widgets.button_row(canvas, row, [keep], from_right=True)
+    elif interactive:
+        buttons = [
+            command_button("overlay", active=session.view.overlay != OFF),
+            command_button("control", active=session.controlled is not None),
+        ]
+        row = widgets.button_row(canvas, row, buttons, from_right=True)
+    blank = [agent for agent in range(len(simulation.agents)) if is_untrained(simulation, agent)]
+    if session.player.outcomes:
+        note = "outcome"
+    elif blank and not session.player.training:
+        note = "untrained: press T" if interactive and session.view.caption is None else "untrained"
+    else:
+        note = ""
+    if note:
+        style = Style(11, BOLD)
+        piece, row = row.cut_right(widgets.pill_box(canvas, note, row.center, style).width, 6)
+        widgets.pill(canvas, piece.inset(0, 3.5), note, theme.mark, style)
+    canvas.text(title, row.inset(2, 0), STRONG if interactive else TITLE)
+    return rest
+
+
+def _draw_scores(canvas: Canvas, box: Box, session: Session, simulation: Simulation) -> Box:
+    """Beside the board or below it, whichever leaves it larger. Gives the room for the board."""
+    theme, count, layout = canvas.theme, len(simulation.agents), simulation.scenario.map
+    across = min(count, int(box.width // (_SCORE_WIDTH + 8)) - 1)
+    lines = math.ceil(count / across)
+    column, beside = box.cut_right(_SCORE_WIDTH, 8)
+    strip, above = box.cut_bottom(lines * _SCORE_HEIGHT, 4)
+    if cell_size(beside, layout) > cell_size(above, layout):
+        board, height = beside, min(cell_size(beside, layout) * layout.height, box.height)
+        column = Box.around(column.center, column.width, max(height, (count + 1) * _SCORE_HEIGHT))
+        label, *seats = column._replace(height=(count + 1) * _SCORE_HEIGHT).rows(count + 1)
+    else:
+        board = above
+        strip = Box.around(strip.center, 46 + across * (_SCORE_WIDTH + 8), strip.height)
+        label, strip = strip.cut_left(46)
+        seats = [seat for line in strip.rows(lines) for seat in line.columns(across, 8)]
+    canvas.text("score", label, SMALL, theme.muted)
+    for index, (agent, seat) in enumerate(zip(simulation.agents, seats, strict=False)):
+        hint = (
+            f"{agent_label(index)}'s own reward in this episode. {simulation.learner(index).title}, "
+            f"{describe_strategy(simulation.weights(index), index)}. Click to inspect it."
+        )
+        widgets.list_row(canvas, seat, Button("", hint=hint, action=partial(session.pick, index)))
+        mark, seat = seat.cut_left(20, 5)
+        widgets.badge(canvas, mark.center, 19, agent_label(index), theme.agents[index])
+        score = (
+            f"{agent.score:,.0f}" if 10 <= abs(agent.score) < 1e4 else overlays.compact(agent.score)
+        )
+        canvas.text(score, seat, STRONG)
+    return board
+
+
+def _board_region(
+    canvas: Canvas, geometry: Geometry, session: Session, simulation: Simulation, side: int
+) -> Region:
+    def press(point: Point, continuing: bool) -> None:
+        if continuing:
+            geometry.pan(session.view.dragging_from, point)
+            return
+        session.switch_side(side)
+        session.view.dragging_from = geometry.whole.fractions(point)
+        cell = geometry.cell_under(point)
+        there = [agent.index for agent in simulation.agents if position(agent.cell) == cell]
+        if there:
+            session.pick(int(next((each for each in there if each > session.view.agent), there[0])))
+
+    cell = geometry.cell_under(canvas.pointer) if canvas.pointer else None
+    hint = f"row {cell[0]}, column {cell[1]}" if cell else ""
+    for agent in simulation.agents:
+        if position(agent.cell) == cell and simulation.scenario.world_name == "garbage":
+            hint += f": {agent_label(agent.index)} has energy {agent.energy} and holds {agent.held}"
+    return Region(geometry.window, hint, drag=press, wheel=geometry.zoom)
+
+
+def _draw_heat_legend(canvas: Canvas, box: Box, heat: overlays.HeatMap) -> None:
+    theme = canvas.theme
+    words, scale = box.inset(0, -3).rows(2)
+    canvas.text(heat.meaning, words, SMALL, theme.muted, CENTER)
+    ramp = Box.around(scale.center, 128, 7)
+    for level, piece in enumerate(ramp.columns(overlays.SHADES)):
+        canvas.rect(piece, overlays.shade(theme, level))
+    low, high = overlays.compact(heat.low), overlays.compact(heat.high)
+    canvas.text(low, Box(ramp.x - 66, scale.y, 60, scale.height), SMALL, theme.muted, 1)
+    canvas.text(high, Box(ramp.right + 6, scale.y, 60, scale.height), SMALL, theme.muted)
+
+
+def _draw_legend(canvas: Canvas, box: Box, simulation: Simulation) -> None:
+    theme, first = canvas.theme, canvas.theme.agents[0]
+    items: list[tuple[str, shapes.Shape, tuple[object, ...]]]
+    if simulation.scenario.world_name == "garbage":
+        items = [
+            ("trash", sprites.trash, (theme,)),
+            ("collecting place", sprites.place, (theme, first)),
+            ("charger", sprites.charger, (theme,)),
+            ("energy", sprites.energy, (theme,)),
+        ]
+    else:
+        items = [("free goal", sprites.free_goal, (theme,)), ("claimed", sprites.claim, (theme,))]
+    if SOCIALITY in simulation.agents["learner"]:
+        items.append(("aim", shapes.ring, (first, 0.16)))
+    widths = [canvas.width_of(words, SMALL) + 22 for words, _, _ in items]
+    gap = min(18, (box.width - sum(widths)) / len(items))
+    row = Box.around(box.center, sum(widths) + gap * (len(items) - 1), box.height)
+    for (words, shape, style), width in zip(items, widths, strict=True):
+        item, row = row.cut_left(width, gap)
+        icon, item = item.cut_left(18, 4)
+        canvas.shape(shape, icon.center, 17, *style)
+        canvas.text(words, item, SMALL, theme.muted)

@@ -1,0 +1,209 @@
+"""The learning curve."""
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from render.board.overlays import compact
+from render.commands import command_button
+from render.drawing import shapes, widgets
+from render.drawing.box import Box, Point
+from render.drawing.canvas import CENTER, RIGHT, Canvas, Region
+from render.drawing.text import BODY, KEY
+from render.drawing.theme import Color, mix
+from render.panels.marks import LABEL, Mark, draw_labels, edit_marks
+from render.session import Session
+from render.view import EVERYTHING, SIDE_NAMES
+from sim.curves import Floats, Measures, learning_curve
+from sim.history.band import BAND_SEEDS
+from sim.records import agent_label
+from sim.simulation import Simulation
+
+_MOST_POINTS = 170
+_BAND_PERCENTILES = 10, 90
+
+
+class Series(NamedTuple):
+    name: str
+    color: Color
+    episodes: Floats
+    values: Floats
+    reached: int  # the episodes that have ended; the rest lies in the future
+
+
+class Axes(NamedTuple):
+    plot: Box
+    episodes: int
+    ticks: list[float]
+    logarithmic: bool
+
+    def x(self, episode: float) -> float:
+        return self.plot.x + episode / self.episodes * self.plot.width
+
+    def y(self, value: float) -> float:
+        low, high = self.ticks[0], self.ticks[-1]
+        value = min(max(value, low), high)
+        share = math.log(value / low, high / low) if self.logarithmic else value / high
+        return self.plot.bottom - share * self.plot.height
+
+    def points(self, episodes: Floats, values: Floats) -> list[Point]:
+        return [
+            (self.x(x), self.y(y)) for x, y in zip(episodes.tolist(), values.tolist(), strict=True)
+        ]
+
+
+def draw_chart(canvas: Canvas, box: Box, session: Session) -> None:
+    garbage = session.simulation.scenario.world_name == "garbage"
+    band, buttons = session.band, []
+    if session.view.layout == EVERYTHING:
+        label = (
+            f"{len(band.curves)} of {BAND_SEEDS} seeds"
+            if band and band.busy
+            else f"{BAND_SEEDS} seeds"
+        )
+        buttons = [command_button("band", label, bool(band))]
+    title = "Trash delivered per episode" if garbage else "Steps until all have a goal"
+    spare, body = widgets.heading(canvas, widgets.panel(canvas, box), title, buttons)
+    if band and band.curves and spare.width > 200:
+        canvas.text(
+            "shaded: the middle 80% of other seeds", spare, LABEL, canvas.theme.muted, RIGHT
+        )
+    body = body.inset(-6, -4)
+    plot = Box(body.x + 38, body.y + 18, body.width - 38 - 44, body.height - 18 - 20)
+    sides = session.run.sides
+    episodes = max(*(side.furthest.episodes for side in sides), 10)
+    if band and band.curves:
+        episodes = max(episodes, int(band.curves[0].episodes[-1]))
+
+    def draw() -> None:
+        canvas.rect(body, canvas.theme.panel)
+        _draw_plot(canvas, plot, session, episodes)
+
+    state = [(side.simulation.episodes, side.log, id(side)) for side in sides]
+    key = (*state, episodes, session.run.parted_at, band and len(band.curves))
+    canvas.layer("chart", key, body, draw)
+
+    def seek(point: Point, continuing: bool) -> None:
+        episode = round(plot.fractions(point)[0] * episodes)
+        session.seek_episode(min(episode, session.timeline.furthest.episodes))
+
+    hint = ""
+    if canvas.pointer:
+        hint = f"Click to go to episode {round(plot.fractions(canvas.pointer)[0] * episodes):,}"
+    canvas.regions.append(Region(plot, hint, drag=seek))
+
+
+def _draw_plot(canvas: Canvas, plot: Box, session: Session, episodes: int) -> None:
+    theme, simulation = canvas.theme, session.simulation
+    series, band = _series(canvas, session, episodes), _band(session, episodes)
+    logarithmic = simulation.scenario.world_name == "goals"
+    highest = max(
+        [1.0, *(each.values.max(initial=0) for each in series), *(band[2] if band else [])]
+    )
+    ticks = _round_steps(highest, 3) if not logarithmic else _powers(highest)
+    axes = Axes(plot, episodes, ticks, logarithmic)
+    if band:
+        outline = axes.points(band[0], band[1]) + axes.points(band[0], band[2])[::-1]
+        canvas.polygon(outline, mix(theme.panel, theme.muted, 0.25))
+    for tick in ticks:
+        canvas.line([(plot.x, axes.y(tick)), (plot.right, axes.y(tick))], theme.line)
+        canvas.text(compact(tick), Box(plot.x - 40, axes.y(tick), 32, 0), LABEL, theme.muted, RIGHT)
+    for tick in _round_steps(episodes, int(plot.width // 70)):
+        if tick <= episodes and axes.x(tick) < plot.right - 34:
+            words = f"{tick:,.0f}" if episodes < 100_000 else compact(tick)
+            canvas.label(words, (axes.x(tick), plot.bottom + 12), LABEL, theme.muted)
+    canvas.text("episode", Box(plot.right - 8, plot.bottom + 12, 48, 0), LABEL, theme.muted, RIGHT)
+    if not band and not any(len(each.values) for each in series):
+        words = "The curve starts when the first episode ends."
+        canvas.text(words, plot._replace(y=plot.y - 10), BODY, theme.muted, CENTER)
+
+    _draw_marks(canvas, axes, session)
+    for each in series:
+        points = axes.points(each.episodes, each.values)
+        past = int(np.searchsorted(each.episodes, each.reached, side="right"))
+        canvas.line(points[max(past - 1, 0) :], mix(theme.panel, each.color, 0.3), 2)
+        canvas.line(points[:past], each.color, 2)
+        if past:
+            canvas.shape(shapes.disc, points[past - 1], 6, each.color)
+    _draw_names(canvas, axes, series)
+
+
+def _draw_marks(canvas: Canvas, axes: Axes, session: Session) -> None:
+    theme, plot, run = canvas.theme, axes.plot, session.run
+    marks = edit_marks(session, plot, lambda entry: axes.x(entry.episodes))
+    if origin := session.timeline.snapshots.origin.episodes:
+        marks.insert(0, Mark(axes.x(origin), 0, "history starts"))
+    for mark in marks:
+        canvas.dashes((mark.x, plot.y), (mark.x, plot.bottom), theme.muted)
+    draw_labels(canvas, Box(plot.x - 20, plot.y - 18, plot.width + 60, 16), marks, theme.muted)
+    if run.parted_at is not None:
+        x = axes.x(run.parted_after_episodes)
+        canvas.line([(x, plot.y), (x, plot.bottom)], theme.bad)
+
+
+def _draw_names(canvas: Canvas, axes: Axes, series: list[Series]) -> None:
+    """At the lines' ends, pushed apart where they would collide."""
+    ends = sorted(
+        (axes.y(each.values[-1]), each.name, each.color) for each in series if len(each.values)
+    )
+    plot, lowest = axes.plot, -math.inf
+    for place, (y, name, color) in enumerate(ends):
+        lowest = min(
+            max(y, lowest + KEY.size + 0.5),
+            plot.bottom - (len(ends) - 1 - place) * (KEY.size + 0.5),
+        )
+        canvas.text(name, Box(plot.right + 8, lowest, 36, 0), KEY, color)
+
+
+def _series(canvas: Canvas, session: Session, episodes: int) -> list[Series]:
+    theme, run = canvas.theme, session.run
+    series = []
+    for number, side in enumerate(run.sides):
+        curve, reached = learning_curve(side.furthest.state), side.simulation.episodes
+        lines = [("all", theme.text, _headline(side.simulation, curve))]
+        if run.forked:
+            lines = [(SIDE_NAMES[number].lower(), (theme.text, theme.good)[number], lines[0][2])]
+        elif side.simulation.scenario.world_name == "garbage" and curve.agent_count > 1:
+            places = enumerate(curve.delivered.T)
+            lines[:0] = [
+                (f"to {agent_label(owner)}", theme.agents[owner], each) for owner, each in places
+            ]
+        for name, color, values in lines:
+            series.append(Series(name, color, *_thinned(curve, values, episodes), reached))
+    return series
+
+
+def _headline(simulation: Simulation, curve: Measures) -> Floats:
+    garbage = simulation.scenario.world_name == "garbage"
+    return curve.delivered.sum(axis=1) if garbage else curve.steps
+
+
+def _thinned(curve: Measures, values: Floats, episodes: int) -> tuple[Floats, Floats]:
+    """Means over stretches wide enough to be told apart."""
+    if not len(values):
+        return values, values
+    group = math.ceil(episodes / curve.episodes[0] / _MOST_POINTS)
+    starts, sizes = np.arange(0, len(values), group), np.diff(curve.episodes, prepend=0)
+    totals = np.add.reduceat(sizes, starts)
+    return np.cumsum(totals, dtype=float), np.add.reduceat(values * sizes, starts) / totals
+
+
+def _band(session: Session, episodes: int) -> tuple[Floats, Floats, Floats] | None:
+    curves = list(session.band.curves) if session.band else []
+    lines = [_thinned(each, _headline(session.simulation, each), episodes) for each in curves]
+    if len(lines) < 2 or len(lines[0][0]) < 2:
+        return None
+    low, high = np.percentile([values for _, values in lines], _BAND_PERCENTILES, axis=0)
+    return lines[0][0], low, high
+
+
+def _round_steps(highest: float, most: int) -> list[float]:
+    """From 0 to `highest` or just past it, in at most `most` round, whole steps."""
+    power = 10 ** max(math.floor(math.log10(highest / most)), 0)
+    step = next(power * factor for factor in (1, 2, 4, 5, 10) if power * factor * most >= highest)
+    return [step * count for count in range(math.ceil(highest / step) + 1)]
+
+
+def _powers(highest: float) -> list[float]:
+    return [10**power for power in range(max(math.ceil(math.log10(highest)), 1) + 1)]

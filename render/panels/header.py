@@ -1,0 +1,97 @@
+"""The top of the window: the main controls, and one line that says what is going on."""
+
+from render.commands import command_button
+from render.drawing import widgets
+from render.drawing.box import Box
+from render.drawing.canvas import CENTER, Canvas
+from render.drawing.text import BODY, BOLD, STRONG, Style
+from render.session import Session, is_untrained
+from render.view import SIDE_NAMES
+from sim.records import agent_label
+from sim.strategies import describe_strategy
+
+_CAPTION = Style(20, BOLD)
+
+
+def draw_header(canvas: Canvas, box: Box, session: Session) -> None:
+    simulation, view, player = session.simulation, session.view, session.player
+    logo, row = box.cut_left(96, 6)
+    canvas.text("symbiolab", logo, Style(17, BOLD))
+    in_use = {simulation.learner(agent).name for agent in session.targets}
+    learners = list(simulation.learners.values())[:9]
+    target = f"Agent {agent_label(view.agent)}" if view.only_that_agent else "All agents"
+    left = [
+        command_button("world", f"{simulation.scenario.world_name.capitalize()} world"),
+        *(
+            command_button(f"learner-{number}", each.title, each.name in in_use)._replace(
+                hint=each.idea
+            )
+            for number, each in enumerate(learners, 1)
+        ),
+        command_button("target", target, view.only_that_agent),
+    ]
+    right = [
+        command_button("train", f"Train {simulation.value('episodes'):,}", bool(player.training)),
+        command_button("outcome", active=bool(player.outcomes)),
+        command_button("new"),
+        command_button("help"),
+    ]
+    needs = [sum(each.width(canvas) + 6 for each in group) for group in (left, right)]
+    piece, row = row.cut_right(min(needs[1], row.width * needs[1] / sum(needs)), 6)
+    widgets.button_row(canvas, piece, right, from_right=True)
+    widgets.button_row(canvas, row, left)
+
+
+def draw_guide(canvas: Canvas, box: Box, session: Session) -> None:
+    theme, simulation = canvas.theme, session.simulation
+    if banner := _banner(session):
+        canvas.rect(box, theme.raised, 7)
+        canvas.text(banner, box.inset(10, 0), STRONG, theme.mark, CENTER)
+        return
+    advice = _advice(session)
+    context = f"{simulation.scenario.world.task} {simulation.learner(session.view.agent).idea}"
+    room = box._replace(width=box.width - canvas.width_of(advice, STRONG) - 8)
+    used = canvas.text(context, room, BODY, theme.muted)
+    canvas.text(advice, box.cut_left(used.width, 7)[1], STRONG)
+
+
+def draw_caption(canvas: Canvas, box: Box, caption: str) -> None:
+    """Centred, and as large as fits."""
+    style = _CAPTION
+    while (height := len(canvas.wrap(caption, box.width, style)) * style.line_height) > box.height:
+        if style.size <= 10:
+            break
+        style = style._replace(size=style.size - 1)
+    area = Box.around(box.center, box.width, min(height, box.height))
+    canvas.paragraph(caption, area, style, align=CENTER)
+
+
+def _banner(session: Session) -> str:
+    player = session.player
+    if session.controlled is not None:
+        garbage = session.simulation.scenario.world_name == "garbage"
+        keys = "↑ goes forward, ← and → turn" if garbage else "The arrows move it"
+        return (
+            f"You steer {agent_label(session.controlled)}, and its learner learns from you. "
+            f"{keys}, and Enter waits: one step a press. Esc lets go."
+        )
+    if player.stopped_by:
+        return f"Stopped: {player.stopped_by}. Space goes on; J goes back to the time before."
+    if player.outcomes:
+        back = "Space" if player.outcome_over else "Esc"
+        return f"The outcome: one episode on a copy, with no exploring and no learning. {back} goes back to the run."
+    return ""
+
+
+def _advice(session: Session) -> str:
+    simulation, agent = session.simulation, session.view.agent
+    if session.player.training:
+        return "Training; Space stops."
+    if session.run.forked:
+        return f"Changes go to the {SIDE_NAMES[session.run.side].lower()} side; X switches."
+    if is_untrained(simulation, agent):
+        return "It is untrained: press T."
+    if simulation.scenario.world_name == "goals":
+        return "Press G for the outcome, then try another learner."
+    mutual = describe_strategy(simulation.weights(agent), agent) == "mutualism"
+    return f"Try M for {'selfish' if mutual else 'mutualist'} robots, then T."
