@@ -7,7 +7,7 @@ from render.board import figures, overlays, sprites, terrain
 from render.board.geometry import Geometry
 from render.drawing.canvas import Canvas
 from render.trail import Footprint
-from render.view import EVERYTHING, OFF, SENSES, VALUES, VISITS, View
+from render.view import EVERYTHING, OFF, SENSES, View
 from sim import events, grid, maps
 from sim.records import AGENT_NAMES, NONE
 from sim.simulation import Simulation
@@ -39,7 +39,7 @@ def draw_board(
 
     canvas.layer(layer, (layout, geometry.whole), geometry.window, ground)
     with canvas.clipped(geometry.window):
-        if heat and view.overlay in (VALUES, VISITS):
+        if heat:
             overlays.draw_heat(canvas, geometry, heat, view)
             terrain.draw_chargers(canvas, geometry)
         else:
@@ -51,9 +51,8 @@ def draw_board(
         }
         for goal, cell in enumerate(layout.goals):
             terrain.draw_goal(canvas, geometry, world, goal, cell, holders.get(goal))
-        terrain.stamp(
-            canvas, geometry, _trash(simulation, motion.phase), sprites.trash, canvas.theme
-        )
+        bag = sprites.faint_trash if heat else sprites.trash
+        terrain.stamp(canvas, geometry, _trash(simulation, motion.phase), bag, canvas.theme)
         if heat:
             overlays.draw_marks(canvas, geometry, simulation, heat, view)
         figures.draw_aims(canvas, geometry, simulation, placed)

@@ -150,7 +150,7 @@ def draw_tags(
         age = (trail[-1].step - paying.step + phase - ARRIVED) / life if paying else 1
         if paying and 0 <= age < 1:
             x, y = geometry.center_of(paying.cells[agent.index])
-            for payee in np.flatnonzero(paying.paid[agent.index]):
+            for payee in np.flatnonzero(paying.paid[agent.index]).tolist():
                 words = f"{paying.paid[agent.index, payee]:+.4g} for {agent_label(payee)}"
                 color = mix(theme.agents[payee], theme.floor, round(max(0, age - 0.75) * 3, 1))
                 style = Style(12 if size >= _ROOMY else 10, BOLD)

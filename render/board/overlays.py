@@ -118,9 +118,9 @@ def draw_senses(canvas: Canvas, geometry: Geometry, simulation: Simulation, inde
         for other in simulation.agents if sees_all else [agent]:
             canvas.shape(shapes.ring, geometry.center_of(other.cell), geometry.figure, color, 0.1)
         return
-    for side in range(4):
+    for way in range(4):
         canvas.shape(
-            sprites.outline, geometry.center_of(grid.neighbour(cell, side)), geometry.size, color
+            sprites.outline, geometry.center_of(grid.neighbour(cell, way)), geometry.size, color
         )
     terrain = state.terrain
     targets = [

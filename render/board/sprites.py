@@ -1,5 +1,7 @@
 """The things on a board, each as a shape that fills one cell."""
 
+from dataclasses import replace
+
 from render.drawing import shapes
 from render.drawing.shapes import Pen
 from render.drawing.theme import Color, Theme, mix
@@ -23,6 +25,11 @@ def trash(pen: Pen, theme: Theme) -> None:
         theme.trash, [(-0.25, -0.55), (0, -0.47), (0.25, -0.55), (0.1, -0.24), (-0.1, -0.24)]
     )
     pen.stroke(mix(theme.trash, theme.floor, 0.7), [(-0.12, -0.29), (0.12, -0.29)], 0.06)
+
+
+def faint_trash(pen: Pen, theme: Theme) -> None:
+    """Under an overlay's arrows."""
+    trash(pen, replace(theme, trash=mix(theme.floor, theme.trash, 0.35)))
 
 
 def charger(pen: Pen, theme: Theme) -> None:

@@ -1,6 +1,6 @@
 """The floor, and what stands on it."""
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
 from typing import Any
 
 import pygame
@@ -16,7 +16,11 @@ from sim.records import agent_label
 
 
 def stamp(
-    canvas: Canvas, geometry: Geometry, cells: Iterable[Position], shape: shapes.Shape, *style: Any
+    canvas: Canvas,
+    geometry: Geometry,
+    cells: Iterable[Sequence[int]],
+    shape: shapes.Shape,
+    *style: Any,
 ) -> None:
     """One shape on many cells."""
     picture = shapes.picture(shape, geometry.pixels, *style)

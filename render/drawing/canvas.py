@@ -98,6 +98,22 @@ class Canvas:
             else:
                 pygame.draw.aaline(self.surface, color, start, end, thickness)
 
+    def curves(
+        self, box: Box, lines: Sequence[tuple[Sequence[Point], Color]], width: float
+    ) -> None:
+        """Lines with many corners, which need drawing large and scaling down to look smooth."""
+        area, zoom = self.to_pixels(box), 3 if self.scale < 1.5 else 2
+        large = pygame.Surface((area.width * zoom, area.height * zoom), pygame.SRCALPHA)
+        for points, color in lines:
+            placed = [
+                ((x * self.scale - area.x) * zoom, (y * self.scale - area.y) * zoom)
+                for x, y in points
+            ]
+            if len(placed) > 1:
+                pygame.draw.lines(large, color, False, placed, round(width * self.scale * zoom))
+        small = pygame.transform.smoothscale(large, area.size)
+        self.surface.blit(small, area, special_flags=pygame.BLEND_PREMULTIPLIED)
+
     def dashes(self, start: Point, end: Point, color: Color, width: float = 1) -> None:
         count = min(200, max(1, round(math.dist(start, end) / (4 + 4 * width))))
         across, down = (end[0] - start[0]) / count, (end[1] - start[1]) / count

@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Sequence
 from functools import lru_cache
+from itertools import pairwise
 from typing import Any
 
 import pygame
@@ -30,7 +31,7 @@ class Pen:
         """A line with round ends and corners."""
         for point in points:
             self.disc(color, point, width / 2)
-        for (x, y), (to_x, to_y) in zip(points, points[1:], strict=False):
+        for (x, y), (to_x, to_y) in pairwise(points):
             scale = width / 2 / math.dist((x, y), (to_x, to_y))
             across, down = (y - to_y) * scale, (to_x - x) * scale
             sides = (x, y, 1), (to_x, to_y, 1), (to_x, to_y, -1), (x, y, -1)

@@ -5,11 +5,13 @@ from functools import partial
 
 from render.board import overlays, sprites
 from render.board.board import Motion, draw_board
+from render.board.figures import ARRIVED
 from render.board.geometry import Geometry, cell_size
 from render.commands import command_button
 from render.drawing import shapes, widgets
 from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, Canvas, Region
+from render.drawing.shapes import Shape
 from render.drawing.text import BOLD, SMALL, STRONG, TITLE, Style
 from render.drawing.widgets import Button
 from render.player import WATCHABLE
@@ -59,7 +61,7 @@ def draw_board_panel(canvas: Canvas, box: Box, session: Session, side: int) -> N
     draw_board(canvas, geometry, simulation, view, motion, heat, ("board", side))
     canvas.regions.append(_board_region(canvas, geometry, session, simulation, side))
 
-    if finished.world.over and motion.phase == 1 and not player.blurred and not heat:
+    if finished.world.over and motion.phase >= ARRIVED and not player.blurred:
         words, style = describe_episode(finished), Style(14, BOLD)
         pill = widgets.pill_box(canvas, words, footer.center, style)
         pill = Box.around(footer.center, min(pill.width, footer.width), pill.height)
@@ -126,7 +128,7 @@ def _draw_scores(canvas: Canvas, box: Box, session: Session, simulation: Simulat
     canvas.text("score", label, SMALL, theme.muted)
     for index, (agent, seat) in enumerate(zip(simulation.agents, seats, strict=False)):
         hint = (
-            f"{agent_label(index)}'s own reward in this episode. {simulation.learner(index).title}, "
+            f"{agent_label(index)}'s reward in this episode. {simulation.learner(index).title}, "
             f"{describe_strategy(simulation.weights(index), index)}. Click to inspect it."
         )
         widgets.list_row(canvas, seat, Button("", hint=hint, action=partial(session.pick, index)))
@@ -175,7 +177,7 @@ def _draw_heat_legend(canvas: Canvas, box: Box, heat: overlays.HeatMap) -> None:
 
 def _draw_legend(canvas: Canvas, box: Box, simulation: Simulation) -> None:
     theme, first = canvas.theme, canvas.theme.agents[0]
-    items: list[tuple[str, shapes.Shape, tuple[object, ...]]]
+    items: list[tuple[str, Shape, tuple[object, ...]]]
     if simulation.scenario.world_name == "garbage":
         items = [
             ("trash", sprites.trash, (theme,)),
@@ -186,7 +188,7 @@ def _draw_legend(canvas: Canvas, box: Box, simulation: Simulation) -> None:
     else:
         items = [("free goal", sprites.free_goal, (theme,)), ("claimed", sprites.claim, (theme,))]
     if SOCIALITY in simulation.agents["learner"]:
-        items.append(("aim", shapes.ring, (first, 0.16)))
+        items += [("aim", shapes.ring, (first, 0.16))]
     widths = [canvas.width_of(words, SMALL) + 22 for words, _, _ in items]
     gap = min(18, (box.width - sum(widths)) / len(items))
     row = Box.around(box.center, sum(widths) + gap * (len(items) - 1), box.height)

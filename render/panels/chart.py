@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
+from render import travel
 from render.board.overlays import compact
 from render.commands import command_button
 from render.drawing import shapes, widgets
@@ -20,7 +21,7 @@ from sim.history.band import BAND_SEEDS
 from sim.records import agent_label
 from sim.simulation import Simulation
 
-_MOST_POINTS = 170
+_MOST_POINTS = 110
 _BAND_PERCENTILES = 10, 90
 
 
@@ -86,7 +87,7 @@ def draw_chart(canvas: Canvas, box: Box, session: Session) -> None:
 
     def seek(point: Point, continuing: bool) -> None:
         episode = round(plot.fractions(point)[0] * episodes)
-        session.seek_episode(min(episode, session.timeline.furthest.episodes))
+        travel.seek_episode(session, min(episode, session.timeline.furthest.episodes))
 
     hint = ""
     if canvas.pointer:
@@ -119,13 +120,16 @@ def _draw_plot(canvas: Canvas, plot: Box, session: Session, episodes: int) -> No
         canvas.text(words, plot._replace(y=plot.y - 10), BODY, theme.muted, CENTER)
 
     _draw_marks(canvas, axes, session)
+    futures, pasts = [], []
     for each in series:
         points = axes.points(each.episodes, each.values)
         past = int(np.searchsorted(each.episodes, each.reached, side="right"))
-        canvas.line(points[max(past - 1, 0) :], mix(theme.panel, each.color, 0.3), 2)
-        canvas.line(points[:past], each.color, 2)
-        if past:
-            canvas.shape(shapes.disc, points[past - 1], 6, each.color)
+        futures.append((points[max(past - 1, 0) :], mix(theme.panel, each.color, 0.3)))
+        pasts.append((points[:past], each.color))
+    canvas.curves(plot.inset(-2), futures + pasts, 1.7)
+    for points, color in pasts:
+        if points:
+            canvas.shape(shapes.disc, points[-1], 6, color)
     _draw_names(canvas, axes, series)
 
 

@@ -79,7 +79,10 @@ def _banner(session: Session) -> str:
         return f"Stopped: {player.stopped_by}. Space goes on; J goes back to the time before."
     if player.outcomes:
         back = "Space" if player.outcome_over else "Esc"
-        return f"The outcome: one episode on a copy, with no exploring and no learning. {back} goes back to the run."
+        return (
+            "The outcome: one episode on a copy, with no exploring and no learning. "
+            f"{back} goes back to the run."
+        )
     return ""
 
 

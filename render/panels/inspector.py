@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from render import travel
 from render import view as views
 from render.drawing import widgets
 from render.drawing.box import Box
@@ -93,9 +94,9 @@ def _draw_values(canvas: Canvas, box: Box, session: Session, found: Explanation)
         cell, head = head.cut_left(40, 3)
         canvas.text("w", cell, SMALL, theme.muted, CENTER)
         canvas.regions.append(Region(cell, "What episodes cost the group when it chose this goal"))
-    for action, cell in zip(found.actions, head.columns(len(found.actions), 3), strict=True):
-        taken = action == found.actions[found.action]
-        canvas.text(action, cell, SMALL, theme.text if taken else theme.muted, CENTER)
+    for words, cell in zip(found.actions, head.columns(len(found.actions), 3), strict=True):
+        taken = words == found.actions[found.action]
+        canvas.text(words, cell, SMALL, theme.text if taken else theme.muted, CENTER)
 
     values = [value for table in found.tables for value in table.values if value is not None]
     low, high = min(0.0, *values), max(values)
@@ -124,8 +125,8 @@ def _draw_values(canvas: Canvas, box: Box, session: Session, found: Explanation)
             border = theme.text if best else theme.accent if canvas.hovering(cell) else None
             canvas.rect(cell, fill, 5, border)
             canvas.text(_short(value, cell.width), cell.inset(4, 0), FIGURES, align=RIGHT)
-            hint = f"{number(value, 10)}{', the winner' * best}. Click to go to the update that wrote it."
-            jump = partial(session.jump_to_write, index, action)
+            hint = f"{number(value, 10)}{', the winner' * best}. Click to see what wrote it."
+            jump = partial(travel.jump_to_write, session, index, action)
             canvas.regions.append(Button("", hint=hint, action=jump).region(cell))
 
 

@@ -2,6 +2,7 @@
 
 from functools import partial
 
+from render import looking, travel
 from render.drawing import shapes
 from render.drawing.box import Box, Point
 from render.drawing.canvas import LEFT, RIGHT, Canvas, Region
@@ -13,7 +14,7 @@ from render.session import Session
 
 def draw_timeline(canvas: Canvas, box: Box, session: Session) -> None:
     theme, timeline = canvas.theme, session.timeline
-    first, last = session.visible_steps
+    first, last = looking.visible_steps(session)
     lane, labels = box.cut_top(22)
     bar = Box.around(lane.center, lane.width - 12, 8)
     middle = bar.center[1]
@@ -34,7 +35,7 @@ def draw_timeline(canvas: Canvas, box: Box, session: Session) -> None:
             jump = Button(
                 "",
                 hint=f"{mark.label}, at step {mark.step:,}",
-                action=partial(session.seek, mark.step),
+                action=partial(travel.seek, session, mark.step),
             )
             canvas.regions.append(jump.region(Box.around((mark.x, middle), 12, 16)))
 
@@ -43,8 +44,8 @@ def draw_timeline(canvas: Canvas, box: Box, session: Session) -> None:
         Region(
             box,
             hint,
-            drag=lambda point, continuing: session.seek(step_at(point)),
-            wheel=lambda point, notches: session.zoom_timeline(step_at(point), notches),
+            drag=lambda point, continuing: travel.seek(session, step_at(point)),
+            wheel=lambda point, notches: looking.zoom_timeline(session, step_at(point), notches),
         )
     )
     if marked := session.marked_range:

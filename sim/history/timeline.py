@@ -69,6 +69,10 @@ class Timeline:
         return self.snapshots.origin.step
 
     @property
+    def can_undo(self) -> bool:
+        return bool(self._undone)
+
+    @property
     def furthest(self) -> Simulation:
         """The latest state at hand, for showing the future that lies ahead. Do not change it."""
         latest = self.snapshots.before(self.log, self.end)

@@ -1,0 +1,36 @@
+from typing import TYPE_CHECKING
+
+from render.commands import command_button
+from render.drawing import widgets
+from render.drawing.box import Box
+from render.drawing.canvas import Canvas, Region
+from render.drawing.text import HEADING
+
+if TYPE_CHECKING:
+    from render.window.app import App
+
+
+class Dialog:
+    title = ""
+    size: tuple[float, float] = (1160, 640)
+
+    def __init__(self, app: "App") -> None:
+        self.app = app
+
+    def draw(self, canvas: Canvas) -> None:
+        canvas.veil(canvas.box, canvas.theme.background, 0.8)
+        canvas.texts.clear()
+        canvas.regions.append(Region(canvas.box, command="escape"))
+        box = Box.around(canvas.box.center, *self.size).kept_in(canvas.box)
+        canvas.regions.append(Region(box))
+        row, body = widgets.panel(canvas, box, canvas.theme.line).inset(10, 8).cut_top(30, 14)
+        row = widgets.button_row(canvas, row, [command_button("escape")], from_right=True)
+        canvas.text(self.title, row, HEADING)
+        self.draw_body(canvas, body)
+
+    def draw_body(self, canvas: Canvas, box: Box) -> None:
+        raise NotImplementedError
+
+    def takes(self, key: str, typed: str) -> bool:
+        """Whether this key was for the dialog, and so is no command."""
+        return False

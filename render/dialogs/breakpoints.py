@@ -1,0 +1,142 @@
+"""Choosing what to stop at."""
+
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+from render.commands import command_button
+from render.dialogs.base import Dialog
+from render.drawing import shapes, widgets
+from render.drawing.box import Box
+from render.drawing.canvas import Canvas
+from render.drawing.text import BODY, FIGURES, SMALL
+from render.drawing.widgets import Button
+from sim.grid import position
+from sim.history.breakpoints import CONDITIONS, Breakpoint, Condition
+from sim.records import agent_label
+from sim.watches import CELL_ENTERED
+
+if TYPE_CHECKING:
+    from render.window.app import App
+
+_ROW = 32
+_LONGEST_VALUE = 15
+
+
+class BreakpointsDialog(Dialog):
+    title = "Stop when…"
+
+    def __init__(self, app: "App") -> None:
+        super().__init__(app)
+        self._player, self._scenario = app.session.player, app.session.simulation.scenario
+        world = self._scenario.world_name
+        self._conditions = [each for each in CONDITIONS.values() if world in each.worlds]
+        self._values = {each.name: self._usual_value(each) for each in self._conditions}
+        self._values |= {each.condition.name: each.value_text for each in self._player.breakpoints}
+        self._agent = next((each.agent for each in self._player.breakpoints), None)
+        self._editing: Condition | None = None
+        self._typed = ""
+        self.size = 560, _ROW * len(self._conditions) + 200
+
+    def draw_body(self, canvas: Canvas, box: Box) -> None:
+        row, box = box.cut_top(26, 8)
+        agents = [None, *range(len(self._scenario.agents))]
+        choices = [
+            Button(
+                "any agent" if agent is None else agent_label(agent),
+                action=partial(self._watch, agent),
+                active=agent == self._agent,
+            )
+            for agent in agents
+        ]
+        canvas.text("Watch", widgets.tabs(canvas, row, choices), BODY, canvas.theme.muted)
+        for condition in self._conditions:
+            row, box = box.cut_top(_ROW)
+            self._draw_condition(canvas, row, condition)
+        row, box = box.cut_bottom(widgets.BUTTON_HEIGHT, 6)
+        widgets.button_row(
+            canvas, row, [command_button("find-previous"), command_button("find-next")]
+        )
+        note = "Playing and training stop on the very step. Or search from here:"
+        canvas.text(note, box.cut_bottom(20)[0], SMALL, canvas.theme.muted)
+
+    def takes(self, key: str, typed: str) -> bool:
+        condition = self._editing
+        if condition is None:
+            return False
+        if key == "Esc":
+            self._editing = None
+        elif key in ("Enter", "Tab"):
+            self._commit()
+        elif key == "Backspace":
+            self._typed = self._typed[:-1]
+        elif typed.isprintable():
+            self._typed = (self._typed + typed)[:_LONGEST_VALUE]
+        return True
+
+    def _draw_condition(self, canvas: Canvas, row: Box, condition: Condition) -> None:
+        theme, on = canvas.theme, self._is_on(condition)
+        widgets.list_row(canvas, row, Button("", action=partial(self._switch, condition, not on)))
+        mark, row = row.inset(6, 0).cut_left(18, 10)
+        canvas.rect(
+            Box.around(mark.center, 18, 18), theme.accent if on else theme.background, 4, theme.line
+        )
+        if on:
+            canvas.shape(shapes.tick, mark.center, 18, theme.on_color)
+        before, has_value, after = condition.words.partition("{}")
+        if condition.of_an_agent:
+            before = f"{'an agent' if self._agent is None else agent_label(self._agent)} {before}"
+        row = row.cut_left(canvas.text(before, row).width, 4)[1]
+        if has_value:
+            field, row = row.inset(0, 3).cut_left(130, 4)
+            editing = condition is self._editing
+            canvas.rect(field, theme.background, 5, theme.accent if editing else theme.line)
+            words = self._typed + "|" if editing else self._values[condition.name]
+            canvas.text(words, field.inset(7, 0), FIGURES)
+            hint = (
+                "Row and column, from 0"
+                if condition.kind == CELL_ENTERED
+                else "Click, type, and press Enter"
+            )
+            canvas.regions.append(
+                Button("", hint=hint, action=partial(self._edit, condition)).region(field)
+            )
+            canvas.text(after, row)
+
+    def _usual_value(self, condition: Condition) -> str:
+        if condition.kind == CELL_ENTERED:
+            row, column = position(self.app.session.simulation.world.goal_cells[0])
+            return f"{row},{column}"
+        number = condition.number
+        return number.show(number.default_in(self._scenario.world_name)) if number else ""
+
+    def _is_on(self, condition: Condition) -> bool:
+        return any(each.condition is condition for each in self._player.breakpoints)
+
+    def _switch(self, condition: Condition, on: bool) -> None:
+        self._commit()
+        kept = [each for each in self._player.breakpoints if each.condition is not condition]
+        if on:
+            kept.append(self._parse(condition, self._values[condition.name]))
+        self._player.breakpoints = kept
+
+    def _parse(self, condition: Condition, value: str) -> Breakpoint:
+        return replace(
+            Breakpoint.parse(f"{condition.name}={value}", self._scenario), agent=self._agent
+        )
+
+    def _edit(self, condition: Condition) -> None:
+        self._commit()
+        self._editing, self._typed = condition, ""
+
+    def _commit(self) -> None:
+        """Take what was typed, if it is valid; an empty field keeps its value."""
+        if condition := self._editing:
+            value = self._typed or self._values[condition.name]
+            self._values[condition.name] = self._parse(condition, value).value_text
+            self._editing = None
+            self._switch(condition, True)
+
+    def _watch(self, agent: int | None) -> None:
+        self._agent = agent
+        self._player.breakpoints = [replace(each, agent=agent) for each in self._player.breakpoints]

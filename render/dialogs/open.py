@@ -1,0 +1,102 @@
+"""Picking a saved run, a scenario or a storyboard."""
+
+from contextlib import suppress
+from datetime import datetime
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from render.dialogs.base import Dialog
+from render.drawing import widgets
+from render.drawing.box import Box, Point
+from render.drawing.canvas import CENTER, RIGHT, Canvas, Region
+from render.drawing.text import BODY, SMALL
+from render.drawing.widgets import Button
+from sim.errors import within
+from sim.history.run_file import SUFFIX
+
+if TYPE_CHECKING:
+    from render.window.app import App
+
+_ROWS = 14
+
+
+class Item(NamedTuple):
+    path: Path
+    label: str
+    changed: str  # empty for a folder
+
+
+class OpenDialog(Dialog):
+    title = "Open a run, a scenario or a storyboard"
+    size = 760, 600
+
+    def __init__(self, app: "App") -> None:
+        super().__init__(app)
+        self._places = {
+            "Saved": app.studio.folder,
+            "Recovered": app.recovery.folder,
+            "Working folder": Path.cwd(),
+        }
+        self._chosen = 0
+        self._visit(next(place for place in self._places.values() if place.is_dir()))
+
+    def draw_body(self, canvas: Canvas, box: Box) -> None:
+        theme = canvas.theme
+        row, box = box.cut_top(widgets.BUTTON_HEIGHT, 8)
+        places = [
+            Button(
+                name, action=partial(self._visit, place), active=place.absolute() == self._folder
+            )
+            for name, place in self._places.items()
+        ]
+        row = widgets.button_row(canvas, row, places)
+        canvas.text(str(self._folder), row, SMALL, theme.muted, RIGHT)
+        footer, box = box.cut_bottom(20, 4)
+        more = (
+            f"{len(self._items) - 1:,} here; the wheel scrolls. "
+            if len(self._items) > _ROWS
+            else ""
+        )
+        canvas.text(f"{more}↑ and ↓ choose, and Enter opens.", footer, SMALL, theme.muted)
+        canvas.regions.append(Region(box, wheel=self._scroll))
+        first = min(max(self._chosen - _ROWS // 2, 0), max(len(self._items) - _ROWS, 0))
+        for place, row in zip(range(first, len(self._items)), box.rows(_ROWS), strict=False):
+            item = self._items[place]
+            if place == self._chosen:
+                canvas.rect(row, theme.raised, 6)
+            widgets.list_row(canvas, row, Button("", action=partial(self._open, item)))
+            changed, name = row.inset(10, 0).cut_right(130, 10)
+            canvas.text(item.label, name, BODY, theme.text if item.changed else theme.accent)
+            canvas.text(item.changed, changed, SMALL, theme.muted, RIGHT)
+        if len(self._items) == 1:
+            canvas.text("Nothing here yet.", box, BODY, theme.muted, CENTER)
+
+    def takes(self, key: str, typed: str) -> bool:
+        if key in ("Up", "Down"):
+            self._scroll((0, 0), 1 if key == "Up" else -1)
+        elif key == "Enter":
+            self._open(self._items[self._chosen])
+        return key in ("Up", "Down", "Enter")
+
+    def _scroll(self, point: Point, notches: float) -> None:
+        self._chosen = min(max(self._chosen - round(notches), 0), len(self._items) - 1)
+
+    def _open(self, item: Item) -> None:
+        (self.app.open if item.changed else self._visit)(item.path)
+
+    def _visit(self, folder: Path) -> None:
+        folder = folder.absolute()
+        with within(folder):
+            paths = sorted(folder.iterdir()) if folder.exists() else []
+        folders, files = [], []
+        for path in (path for path in paths if not path.name.startswith(".")):
+            with suppress(OSError):  # such as a broken link
+                if path.is_dir():
+                    folders.append(Item(path, f"{path.name}/", ""))
+                elif path.suffix.lower() in (SUFFIX, ".toml"):
+                    changed = datetime.fromtimestamp(path.stat().st_mtime)
+                    files.append(Item(path, path.name, f"{changed:%Y-%m-%d %H:%M:%S}"))
+        files.sort(key=lambda item: item.changed, reverse=True)
+        self._items = [Item(folder.parent, "↑ the folder above", ""), *files, *folders]
+        self._folder, self._chosen = folder, int(bool(files))

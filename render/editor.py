@@ -1,0 +1,246 @@
+"""The map editor: a draft to paint on, and the tools for it."""
+
+import math
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+from typing import TYPE_CHECKING
+
+import pygame
+
+from render.board.board import draw_map
+from render.board.geometry import Geometry
+from render.board.sprites import outline
+from render.commands import command_button, key_label
+from render.drawing import widgets
+from render.drawing.box import Box, Point
+from render.drawing.canvas import CENTER, Canvas, Region
+from render.drawing.text import BODY, BOLD, SMALL, STRONG, Style
+from render.drawing.widgets import Button
+from render.frame import canvas_for
+from render.session import Session
+from render.view import Camera
+from sim import maps
+from sim.drafts import Draft
+from sim.errors import UserError
+from sim.files import reserve
+from sim.history.timeline import Timeline
+from sim.maps import GOAL_NAMES, Map, Position
+from sim.records import AGENT_NAMES, MAX_GOALS
+from sim.restarts import carried_over, current_scenario, lost_tables, with_map
+from sim.scenario import Scenario
+from sim.scenario_file import save_scenario
+from sim.simulation import Simulation
+
+if TYPE_CHECKING:
+    from render.window.app import App
+
+_PAN = "pan"
+_NAMES = {maps.FLOOR: "Erase", maps.WALL: "Wall", maps.TRASH: "Trash", maps.CHARGER: "Charger"}
+_TOOL = 42
+
+
+class Editor:
+    def __init__(self, app: "App", session: Session) -> None:
+        self._app, self._session = app, session
+        scenario = session.simulation.scenario
+        self.draft = Draft(scenario.world_name, scenario.map)
+        self.tool = maps.WALL
+        self._camera = Camera()
+        self._safe = scenario.map  # the latest that is in a file or a run
+        self._last_cell: Position | None = None
+        self._grabbed: Point = 0, 0
+        self._losses: tuple[object, int] = None, 0
+
+    def takes(self, key: str) -> bool:
+        actions: dict[str, Callable[[], None]] = {
+            "Ctrl+Z": self.draft.undo,
+            "Ctrl+Y": partial(self.draft.undo, redo=True),
+            "Ctrl+Shift+Z": partial(self.draft.undo, redo=True),
+            "Ctrl+S": self.save,
+            "Enter": self.play,
+            "E": self.play,
+        }
+        actions.get(key, lambda: None)()
+        return key in actions
+
+    def play(self, *, afresh: bool = False) -> None:
+        simulation, layout = self._session.simulation, self._playable()
+        if layout == simulation.scenario.map and not afresh:
+            self._app.editor = None
+            return
+        moved = (
+            Simulation(self._scenario(), simulation.seed)
+            if afresh
+            else carried_over(simulation, layout)
+        )
+        self._safe = layout
+        self._app.begin(Timeline(moved), playing=True)
+
+    def save(self) -> None:
+        scenario = self._scenario()
+        path = self._app.studio.new_path(self._session, ".toml")
+        save_scenario(replace(scenario, name=path.stem), path)
+        self._safe = scenario.map
+        self._session.say(f"Saved {path}")
+
+    def save_if_changed(self) -> None:
+        """Even unplayable, a drawing is kept, among the recovery copies."""
+        if self.draft.map != self._safe:
+            scenario = Scenario("draft", self.draft.world, self.draft.map, ())
+            save_scenario(scenario, reserve(self._app.recovery.folder, "draft", ".toml"))
+            self._safe = self.draft.map
+
+    def draw(self, surface: pygame.Surface, pointer: Point | None) -> Canvas:
+        canvas = canvas_for(surface, self._session, pointer)
+        header, box = canvas.box.inset(widgets.PADDING, 10).cut_top(30, 10)
+        buttons = [
+            Button("Undo", key_label("Ctrl+Z"), action=self.draft.undo),
+            Button("Redo", key_label("Ctrl+Y"), action=partial(self.draft.undo, redo=True)),
+            Button("Save scenario", key_label("Ctrl+S"), action=self.save),
+            command_button("escape", "Back to the run"),
+        ]
+        header = widgets.button_row(canvas, header, buttons, from_right=True)
+        canvas.text(f"Editing the map of the {self.draft.world} world", header, Style(17, BOLD))
+        tools, board = box.cut_right(420, widgets.GAP)
+        self._draw_board(canvas, widgets.panel(canvas, board).inset(0, 6))
+        self._draw_tools(canvas, widgets.panel(canvas, tools).inset(0, 4))
+        return canvas
+
+    def _draw_board(self, canvas: Canvas, box: Box) -> None:
+        geometry = Geometry(box, self.draft.map, self._camera, canvas.scale)
+
+        def draw() -> None:
+            draw_map(canvas, geometry, self.draft.world)
+
+        canvas.layer("draft", (self.draft.map, geometry.whole), geometry.window, draw)
+        if canvas.hovering(geometry.window) and (
+            cell := canvas.pointer and geometry.cell_under(canvas.pointer)
+        ):
+            canvas.shape(outline, geometry.center(*cell), geometry.size, canvas.theme.text)
+        canvas.regions.append(
+            Region(geometry.window, drag=partial(self._drag, geometry), wheel=geometry.zoom)
+        )
+
+    def _drag(self, geometry: Geometry, point: Point, continuing: bool) -> None:
+        if self.tool == _PAN:
+            self._grabbed = self._grabbed if continuing else geometry.whole.fractions(point)
+            geometry.pan(self._grabbed, point)
+            return
+        cell, last = geometry.cell_under(point), self._last_cell if continuing else None
+        self._last_cell = cell
+        self.draft.paint(_between(last or cell, cell) if cell else [], self.tool, continuing)
+
+    def _draw_tools(self, canvas: Canvas, box: Box) -> None:
+        draft, theme, garbage = self.draft, canvas.theme, self.draft.world == "garbage"
+        goals = draft.agent_count if garbage else min(draft.goal_count + 1, MAX_GOALS)
+        groups = {
+            "Paint": [name for name in _NAMES if garbage or name in (maps.FLOOR, maps.WALL)],
+            "Starts": list(AGENT_NAMES[: draft.agent_count]),
+            "Collecting places" if garbage else "Goals": list(GOAL_NAMES[:goals]),
+        }
+        for title, tools in groups.items():
+            label, box = box.cut_top(20, 4)
+            canvas.text(title, label, STRONG)
+            row, box = box.cut_top(_TOOL, 12)
+            for tool in tools:
+                seat, row = row.cut_left(_TOOL, 6)
+                widgets.button(canvas, seat, self._tool_button(tool, ""))
+                draw_map(
+                    canvas,
+                    Geometry(seat.inset(5), Map((tool,)), Camera(), canvas.scale),
+                    draft.world,
+                )
+            if title == "Paint":
+                widgets.button_row(
+                    canvas, row.inset(0, 6), [self._tool_button(_PAN, "Pan")], from_right=True
+                )
+                canvas.text(_NAMES.get(self.tool, ""), row.inset(8, 0), BODY, theme.muted)
+
+        height, width = draft.map.height, draft.map.width
+        steppers: dict[str, tuple[int, Callable[[int], None]]] = {
+            "Rows": (height, lambda change: draft.resize(height + change, width)),
+            "Columns": (width, lambda change: draft.resize(height, width + change)),
+            "Agents": (
+                draft.agent_count,
+                lambda change: (draft.add_agent if change > 0 else draft.remove_agent)(),
+            ),
+        }
+        for title, (value, change) in steppers.items():
+            row, box = box.cut_top(widgets.BUTTON_HEIGHT, 6)
+            label, row = row.cut_left(120)
+            canvas.text(title, label)
+            far_less, less, figure, more, far_more = row.columns(5, 6)
+            canvas.text(str(value), figure, STRONG, align=CENTER)
+            seats = {-1: less, 1: more} | ({} if title == "Agents" else {-8: far_less, 8: far_more})
+            for amount, seat in seats.items():
+                widgets.button(
+                    canvas,
+                    seat,
+                    Button(f"{amount:+}".replace("-", "−"), action=partial(change, amount)),
+                )
+
+        row, box = box.cut_top(10)[1].cut_bottom(36, 8)
+        if problems := draft.problems:
+            canvas.paragraph("Not playable yet:\n" + "\n".join(problems[:5]), box, BODY, theme.bad)
+            return
+        lost = self._lost_tables()
+        if lost:
+            words = (
+                f"{lost} of the learned tables will not fit, as the number of agents or goals "
+                "has changed. The rest are kept."
+            )
+        else:
+            words = (
+                "Playable. The agents keep all that they have learned, so you can watch them adapt."
+            )
+        box = canvas.paragraph(words, box, BODY, theme.mark if lost else theme.good)
+        canvas.paragraph(
+            "The wheel zooms, and Pan moves a zoomed map.", box.cut_top(8)[1], SMALL, theme.muted
+        )
+        play = Button(
+            "Play without those" if lost else "Play", "Enter", action=self.play, active=True
+        )
+        widgets.button_row(
+            canvas, row, [play, Button("Play untrained", action=partial(self.play, afresh=True))]
+        )
+
+    def _tool_button(self, tool: str, label: str) -> Button:
+        return Button(
+            label,
+            hint=_NAMES.get(tool, ""),
+            action=partial(setattr, self, "tool", tool),
+            active=tool == self.tool,
+        )
+
+    def _lost_tables(self) -> int:
+        layout = self.draft.map
+        moment = (
+            len(layout.starts),
+            len(layout.goals),
+            self._session.timeline.step,
+            self._session.timeline.log,
+        )
+        if self._losses[0] != moment:
+            self._losses = moment, lost_tables(self._session.simulation, layout)
+        return self._losses[1]
+
+    def _playable(self) -> Map:
+        if problems := self.draft.problems:
+            raise UserError(problems[0])
+        return self.draft.map
+
+    def _scenario(self) -> Scenario:
+        return with_map(current_scenario(self._session.simulation), self._playable())
+
+
+def _between(start: Position, end: Position) -> list[Position]:
+    """A quick stroke skips cells, and should leave no gaps."""
+    count = max(math.ceil(2 * math.dist(start, end)), 1)
+    return [
+        (
+            round(start[0] + (end[0] - start[0]) * part / count),
+            round(start[1] + (end[1] - start[1]) * part / count),
+        )
+        for part in range(count + 1)
+    ]

@@ -1,0 +1,88 @@
+"""Commands that move through a run's history."""
+
+from render.session import Notice, Session
+from sim.errors import UserError
+from sim.history.breakpoints import to_watches
+from sim.history.pace import Pace
+from sim.history.provenance import finding_last_write
+from sim.history.timeline import Job
+from sim.simulation import FOREVER
+
+
+def seek(session: Session, step: int) -> None:
+    session.jump("Seeking", session.run.seeking(step))
+
+
+def step_back(session: Session) -> None:
+    seek(session, session.timeline.step - (not session.player.outcomes))
+
+
+def next_episode(session: Session) -> None:
+    seek_episode(session, session.simulation.episodes + 1)
+
+
+def previous_episode(session: Session) -> None:
+    seek_episode(session, session.simulation.episode - 1)
+
+
+def seek_episode(session: Session, episode: int) -> None:
+    """Go to an episode's last state, where its result is."""
+    session.jump("Seeking", session.run.seeking(FOREVER if episode > 0 else 0, max(episode, 1)))
+
+
+def undo(session: Session, *, redo: bool = False) -> None:
+    session.jump("Undoing", session.run.undoing(redo=redo))
+
+
+def search(session: Session, *, forward: bool) -> None:
+    """Go to the next step, or the last, at which a breakpoint holds."""
+    if not session.player.breakpoints:
+        raise UserError("There is no breakpoint to search for. Press B and pick one.")
+    session.jump("Searching", _searching_forward(session) if forward else _searching_back(session))
+
+
+def jump_to_write(session: Session, table: int, action: int) -> None:
+    if session.player.outcomes:
+        raise UserError("This is a copy of the run. Press Esc to go back to the run itsession.")
+    session.jump("Seeking", _seeking_write(session, table, action))
+
+
+def cycle_bookmarks(session: Session) -> None:
+    """The one before the present, or else the last."""
+    marks = sorted(session.timeline.bookmarks)
+    if not marks:
+        raise UserError("There is no bookmark yet. Press K to set one.")
+    seek(session, max((mark for mark in marks if mark < session.timeline.step), default=marks[-1]))
+
+
+def _searching_back(session: Session) -> Job[None]:
+    if (yield from session.run.searching_back(to_watches(session.player.breakpoints))):
+        session.player.note_stop()
+    else:
+        session.say("No breakpoint held at any earlier step.")
+
+
+def _searching_forward(session: Session) -> Job[None]:
+    pace, watches, found = Pace(), to_watches(session.player.breakpoints), False
+    while not found:
+        yield 0.0
+        with pace.slice() as steps:
+            found = session.run.advance(steps, watches=watches)
+    session.player.note_stop()
+
+
+def _seeking_write(session: Session, table: int, action: int) -> Job[None]:
+    step = yield from finding_last_write(session.timeline, session.view.agent, table, action)
+    if step is None:
+        session.say("Nothing had written that value yet: it is the starting one.")
+    elif step < session.timeline.start:
+        session.say(f"That value was written at step {step:,}, before this run's history starts.")
+    else:
+        left = session.timeline.step
+        yield from session.run.seeking(step)
+        session.timeline.bookmarks |= {left}
+        session.view.table = table
+        session.notice = Notice(
+            f"This update wrote it, {left - step:,} steps earlier. "
+            "The step that you left has a bookmark."
+        )

@@ -1,0 +1,1 @@
+"""Clips: encoding them, scripting them and performing the scripts."""

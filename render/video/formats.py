@@ -1,0 +1,117 @@
+"""MP4 and GIF streams that are written as they go, so that memory stays flat."""
+
+from contextlib import suppress
+from fractions import Fraction
+from pathlib import Path
+from typing import BinaryIO
+
+import av
+import numpy as np
+from av.video.reformatter import Colorspace, VideoReformatter
+from numpy.typing import NDArray
+
+from render.drawing.theme import Theme, mix
+from sim.files import replacing
+
+Size = tuple[int, int]
+_BT709 = 1
+# Fragments that each begin with a keyframe: a killed process loses only the last.
+_SURVIVABLE = {"movflags": "frag_keyframe+empty_moov+default_base_moof", "flush_packets": "1"}
+
+
+class Mp4:
+    def __init__(self, file: BinaryIO, size: Size, rate: int, theme: Theme) -> None:
+        self._container = av.open(file, "w", format="mp4", container_options=_SURVIVABLE)
+        options = {"preset": "veryfast", "tune": "zerolatency", "crf": "19", "forced-idr": "1"}
+        self._stream = self._container.add_stream("libx264", rate=rate, options=options)
+        self._stream.width, self._stream.height = size
+        self._stream.pix_fmt = "yuv420p"
+        context = self._stream.codec_context
+        context.colorspace = context.color_primaries = context.color_trc = _BT709
+        self._converter = VideoReformatter()
+        self._rate, self._last_keyframe = rate, 0
+
+    def add(self, frame: av.VideoFrame, number: int) -> None:
+        frame = self._converter.reformat(frame, format="yuv420p", dst_colorspace=Colorspace.ITU709)
+        frame.pts, frame.time_base = number, Fraction(1, self._rate)
+        # By the clock, not by a count of frames, as a busy window skips some.
+        if number - self._last_keyframe >= self._rate:
+            frame.pict_type, self._last_keyframe = av.video.frame.PictureType.I, number
+        self._mux(frame)
+
+    def close(self) -> None:
+        with self._container:
+            self._mux(None)
+
+    def _mux(self, frame: av.VideoFrame | None) -> None:
+        for packet in self._stream.encode(frame):
+            packet.duration = 1
+            self._container.mux(packet)
+
+
+def defragment(path: Path) -> None:
+    """Rewrite a finished MP4 with its index in front, which slide programs need."""
+    with replacing(path) as draft, path.open("rb") as file, av.open(file, "r") as source:
+        options = {"movflags": "faststart"}
+        with av.open(str(draft.absolute()), "w", format="mp4", container_options=options) as target:
+            stream = target.add_stream_from_template(source.streams.video[0])
+            for packet in source.demux():
+                if packet.dts is not None:
+                    packet.stream = stream
+                    target.mux(packet)
+
+
+class Gif:
+    def __init__(self, file: BinaryIO, size: Size, rate: int, theme: Theme) -> None:
+        self._container = av.open(file, "w", format="gif", container_options={"flush_packets": "1"})
+        self._stream = self._container.add_stream("gif", rate=rate)
+        self._stream.width, self._stream.height = size
+        self._stream.pix_fmt = "pal8"
+        self._time_base = Fraction(1, rate)
+        # One palette for the whole clip lets each frame store only what changed.
+        graph = self._graph = av.filter.Graph()
+        swatches = av.VideoFrame.from_ndarray(_swatches(theme), format="rgb24")
+        self._frames = self._source(size, "bgr0")
+        colors = self._source((swatches.width, swatches.height), "rgb24")
+        generate, use = graph.add("palettegen"), graph.add("paletteuse", "dither=none")
+        colors.link_to(generate)
+        self._frames.link_to(use, 0, 0)
+        generate.link_to(use, 0, 1)
+        self._sink = graph.add("buffersink")
+        use.link_to(self._sink)
+        graph.configure()
+        swatches.pts = 0
+        colors.push(swatches)
+        colors.push(None)
+
+    def add(self, frame: av.VideoFrame, number: int) -> None:
+        frame.pts, frame.time_base = number, self._time_base
+        self._frames.push(frame)
+        self._drain()
+
+    def close(self) -> None:
+        with self._container:
+            self._frames.push(None)
+            self._drain()
+            self._container.mux(self._stream.encode(None))
+
+    def _source(self, size: Size, pixels: str) -> av.filter.context.FilterContext:
+        return self._graph.add_buffer(
+            width=size[0], height=size[1], format=av.VideoFormat(pixels), time_base=self._time_base
+        )
+
+    def _drain(self) -> None:
+        with suppress(av.BlockingIOError, av.EOFError):
+            while isinstance(frame := self._sink.pull(), av.VideoFrame):
+                self._container.mux(self._stream.encode(frame))
+
+
+def _swatches(theme: Theme) -> NDArray[np.uint8]:
+    """The theme's colours, and the blends that smooth edges are made of. Flat ones count most."""
+    surfaces = theme.background, theme.panel, theme.raised, theme.floor, theme.line, theme.wall
+    inks = theme.text, theme.muted, theme.accent, theme.good, theme.bad, theme.mark, theme.trash
+    inks_and_agents = (*inks, theme.heat, *theme.agents)
+    blends = [mix(theme.floor, ink, step / 16) for ink in inks_and_agents for step in range(16)]
+    blends += [mix(theme.on_color, ink, step / 4) for ink in inks_and_agents for step in range(4)]
+    blends += [mix(theme.background, theme.floor, step / 8) for step in range(8)] * 8
+    return np.array([[*blends, *(surfaces + inks_and_agents) * 200]], np.uint8)

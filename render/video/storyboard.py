@@ -1,0 +1,204 @@
+"""A storyboard: a TOML file that scripts a demo, checked whole before any of it is played."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass, field, replace
+from importlib.resources import files
+from importlib.resources.abc import Traversable
+from pathlib import Path
+from typing import Any
+
+from render import view as views
+from render.drawing.theme import DEFAULT_THEME, THEMES
+from render.player import DEFAULT_SPEED
+from render.session import Session
+from render.view import View
+from sim.catalog import SETTINGS
+from sim.edits import SetStrategy
+from sim.errors import UserError, known_name, within
+from sim.files import named_entries, read_toml, text_entry
+from sim.history.timeline import Timeline
+from sim.scenario import Scenario, built_in_scenarios, load_scenario
+from sim.settings import Setting
+from sim.simulation import SEED, Simulation
+from sim.strategies import parse_strategy
+
+LONGEST_CLIP = 3600  # seconds
+SPEED = Setting("speed", "", float(DEFAULT_SPEED), 0.1, 1_000_000)
+_LONGEST_TEXT = 240
+_NUMBERS = {
+    each.name: each
+    for each in (
+        Setting("seconds", "", 3.0, 0.1, LONGEST_CLIP),
+        Setting("play", "", 0, 1, 10**9),
+        Setting("train", "", 0, 1, 10**7),
+        Setting("outcome", "", False),
+        SPEED,
+    )
+}
+_ACTIONS = ("play", "train", "outcome")
+# In the order in which they are carried out.
+_CHANGES = ("fork", "side", "agent", "learner", "strategy", "set", "overlay", "tab", "layout")
+_KEYS = ("title", "scenario", "seed", "learner", "strategy", "settings", "theme", "layout", "scene")
+
+
+@dataclass(frozen=True)
+class Scene:
+    seconds: float
+    title: str = ""
+    caption: str | None = None
+    changes: Mapping[str, Any] = field(default_factory=dict)
+    play: int = 0  # steps
+    train: int = 0  # episodes
+    outcome: bool = False
+    speed: float = DEFAULT_SPEED
+
+    @classmethod
+    def playing(cls, steps: int, speed: float) -> "Scene":
+        if steps / speed > LONGEST_CLIP:
+            raise UserError(
+                f"{steps:,} steps at {speed:,g} a second take longer than the limit of an hour. "
+                "Take fewer steps, or raise the speed."
+            )
+        return cls(steps / speed, play=steps, speed=speed)
+
+    def make_changes(self, session: Session) -> None:
+        session.view.only_that_agent = False
+        for name in _CHANGES:
+            if name in self.changes:
+                with within(name):
+                    _change(session, name, self.changes[name])
+
+
+@dataclass(frozen=True)
+class Storyboard:
+    title: str
+    scenario: Scenario
+    seed: int
+    theme: str
+    layout: str
+    scenes: tuple[Scene, ...]
+
+    def new_session(self) -> Session:
+        view = View(THEMES[self.theme], self.layout)
+        return Session(Timeline(Simulation(self.scenario, self.seed)), view)
+
+
+def built_in_storyboards() -> dict[str, Traversable]:
+    paths = sorted((files("assets") / "storyboards").iterdir(), key=lambda path: path.name)
+    return {path.name.removesuffix(".toml"): path for path in paths}
+
+
+def is_storyboard(source: str | Path) -> bool:
+    """A built-in name, or a TOML file with the keys that a scenario lacks."""
+    if source in built_in_storyboards():
+        return True
+    with within(source):
+        if source in built_in_scenarios() or Path(source).suffix.lower() != ".toml":
+            return False
+        return not {"scene", "scenario"}.isdisjoint(key.lower() for key in read_toml(Path(source)))
+
+
+def load_storyboard(source: str | Path) -> Storyboard:
+    with within(source):
+        path = built_in_storyboards().get(str(source), Path(source))
+        return storyboard_from(read_toml(path), Path(source))
+
+
+def storyboard_from(document: object, path: Path) -> Storyboard:
+    entries = named_entries(document, "key", _KEYS)
+    tables = entries.get("scene")
+    if not isinstance(tables, list) or not tables:
+        raise UserError("there are no scenes. Begin each with a line that says [[scene]].")
+    storyboard = Storyboard(
+        _text(entries, "title") or path.stem,
+        _read_scenario(entries, path.parent),
+        int(SEED.parse(entries.get("seed", SEED.default))),
+        known_name("theme", entries.get("theme", DEFAULT_THEME.name), THEMES),
+        known_name("layout", entries.get("layout", views.EVERYTHING), views.LAYOUTS),
+        (),
+    )
+    # A rehearsal without any steps finds every change that could not be made.
+    rehearsal, scenes = storyboard.new_session(), []
+    for number, table in enumerate(tables, 1):
+        with within(f"scene {number}"):
+            scenes.append(_read_scene(table))
+            scenes[-1].make_changes(rehearsal)
+    if sum(scene.seconds for scene in scenes) > LONGEST_CLIP:
+        raise UserError("the scenes last longer than the limit of an hour. Shorten them.")
+    return replace(storyboard, scenes=tuple(scenes))
+
+
+def _read_scenario(entries: Mapping[str, Any], folder: Path) -> Scenario:
+    name = text_entry(entries, "scenario")
+    with within("scenario"):
+        scenario = load_scenario(folder / name if Path(name).suffix else name)
+    if "learner" in entries:
+        with within("learner"):
+            scenario = scenario.with_learners(text_entry(entries, "learner"))
+    if "strategy" in entries:
+        with within("strategy"):
+            scenario = scenario.with_strategies(text_entry(entries, "strategy"))
+    with within("[settings]"):
+        for name, value in named_entries(entries.get("settings", {}), "setting", SETTINGS).items():
+            scenario = scenario.with_setting(name, value)
+    return scenario
+
+
+def _read_scene(table: object) -> Scene:
+    entries = named_entries(table, "field", ("title", "caption", *_NUMBERS, *_CHANGES))
+    numbers: dict[str, Any] = {
+        name: setting.parse(entries[name]) if name in entries else setting.default
+        for name, setting in _NUMBERS.items()
+    }
+    actions = [name for name in _ACTIONS if numbers[name]]
+    if len(actions) > 1:
+        raise UserError(f"{' and '.join(actions)} cannot share a scene. Give each its own.")
+    if "speed" in entries and not (numbers["play"] or numbers["outcome"]):
+        raise UserError("speed needs play or outcome in the same scene.")
+    if numbers["play"] and "seconds" not in entries:
+        numbers["seconds"] = Scene.playing(numbers["play"], numbers["speed"]).seconds
+    elif numbers["play"] and "speed" in entries:
+        raise UserError("play takes either speed or seconds. Remove one.")
+    elif numbers["play"]:
+        numbers["speed"] = numbers["play"] / numbers["seconds"]
+    changes = {name: entries[name] for name in _CHANGES if name in entries}
+    return Scene(
+        title=_text(entries, "title"), caption=_text(entries, "caption"), changes=changes, **numbers
+    )
+
+
+def _text(entries: Mapping[str, Any], name: str) -> str:
+    words = text_entry(entries, name, "").strip()
+    if len(words) > _LONGEST_TEXT:
+        raise UserError(f"{name} has {len(words):,} characters. The limit is {_LONGEST_TEXT}.")
+    return "\n".join(line.strip() for line in words.splitlines())
+
+
+def _change(session: Session, name: str, given: object) -> None:
+    view, simulation = session.view, session.simulation
+    if name == "fork":
+        if Setting(name, "", False).parse(given) != session.run.forked:
+            session.toggle_fork()
+    elif name == "side":
+        if not session.run.forked:
+            raise UserError(
+                "there is only one side. Put fork = true in this scene or an earlier one."
+            )
+        session.switch_side(views.SIDE_NAMES.index(known_name(name, given, views.SIDE_NAMES)))
+    elif name == "agent":
+        session.pick(simulation.scenario.agent_index(given))
+        view.only_that_agent = True
+    elif name == "learner":
+        session.swap(simulation.scenario.find_learner(given).name)
+    elif name == "strategy":
+        weights = (
+            parse_strategy(given, agent, len(simulation.agents)) for agent in session.targets
+        )
+        session.edit(SetStrategy(session.targets, tuple(weights)))
+    elif name == "set":
+        catalog = simulation.scenario.catalog
+        for setting, value in named_entries(given, "setting", catalog).items():
+            session.change(setting, catalog[setting].parse(value))
+    else:
+        choices = {"overlay": views.OVERLAYS, "tab": session.tabs, "layout": views.LAYOUTS}[name]
+        setattr(view, name, known_name(name, given, choices))

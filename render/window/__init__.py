@@ -1,0 +1,1 @@
+"""The window: events, files and all else that outlives one run."""

@@ -1,0 +1,87 @@
+"""What is drawn for the person at the window, and stays out of pictures and clips."""
+
+from collections.abc import Callable
+
+from render.commands import command_button
+from render.drawing import shapes, widgets
+from render.drawing.box import Box
+from render.drawing.canvas import Canvas, Region
+from render.drawing.text import BODY, SMALL, STRONG
+from render.session import Notice
+from render.window.studio import Studio
+
+_NOTICE_WIDTH = 660
+_HINT_WIDTH = 340
+_ABOVE_TRANSPORT = 112
+
+
+def draw_notice(canvas: Canvas, notice: Notice, dismiss: Callable[[], None]) -> None:
+    theme = canvas.theme
+    buttons = [command_button(notice.command)] if notice.command else []
+    extra = sum(each.width(canvas) + 10 for each in buttons)
+    lines = canvas.wrap(notice.text, _NOTICE_WIDTH - 28 - extra)[:8]
+    width = max(map(canvas.width_of, lines), default=0) + 30 + extra
+    height = len(lines) * BODY.line_height + 22
+    box = Box(
+        canvas.box.right - 16 - width, canvas.box.bottom - _ABOVE_TRANSPORT - height, width, height
+    )
+    canvas.rect(box, theme.raised, 10, theme.bad if notice.is_error else theme.accent)
+    canvas.regions.append(Region(box, click=lambda point: dismiss()))
+    inside = box.inset(14, 11)
+    widgets.button_row(canvas, Box.around(box.center, box.width - 14, 28), buttons, from_right=True)
+    canvas.paragraph("\n".join(lines), inside._replace(width=inside.width - extra))
+
+
+def draw_studio(canvas: Canvas, studio: Studio) -> None:
+    """A red frame while recording, and the progress of an export."""
+    theme, whole = canvas.theme, canvas.box
+    seat = Box(whole.right - 132, whole.bottom - 92, 100, 30)
+    if studio.recording:
+        for edge in whole.cut_top(3), whole.cut_bottom(3), whole.cut_left(3), whole.cut_right(3):
+            canvas.rect(edge[0], theme.bad)
+        # It takes the place of the Record button, where there is one.
+        seat = next((each.box for each in canvas.regions if each.command == "record"), seat)
+        canvas.rect(seat, theme.bad, 8)
+        dot, words = seat.inset(8, 0).cut_left(12, 6)
+        canvas.shape(shapes.disc, dot.center, 10, theme.on_color)
+        minutes, seconds = divmod(int(studio.recorded_seconds), 60)
+        canvas.text(f"REC {minutes}:{seconds:02}", words, STRONG, theme.on_color)
+        canvas.regions.append(command_button("record").region(seat))
+    if studio.export:
+        draw_wait(canvas, "Exporting; Esc stops", studio.export.progress)
+
+
+def draw_tour_controls(canvas: Canvas, paused: bool) -> None:
+    buttons = [
+        command_button("play", "Go on" if paused else "Pause"),
+        command_button("escape", "Leave"),
+    ]
+    row = canvas.box.inset(8, 4).cut_bottom(26)[0]
+    widgets.button_row(canvas, row, buttons, from_right=True)
+
+
+def draw_wait(canvas: Canvas, words: str, share: float, *, sweeping: bool = False) -> None:
+    """A bar that fills or, when the end is not known, has a piece that sweeps along it."""
+    theme = canvas.theme
+    box = Box.around((canvas.box.center[0], 100), canvas.width_of(words, STRONG) + 120, 56)
+    canvas.rect(box, theme.raised, 10, theme.accent)
+    label, bar = box.inset(16, 10).cut_top(22, 7)
+    canvas.label(words, label.center, STRONG)
+    widgets.meter(canvas, bar, 0 if sweeping else share, theme.accent, theme.line)
+    if sweeping:
+        canvas.rect(Box(bar.x + share * (bar.width - 80), bar.y, 80, bar.height), theme.accent, 4)
+
+
+def draw_hint(canvas: Canvas) -> None:
+    region = canvas.region_at(canvas.pointer) if canvas.pointer else None
+    if canvas.pointer and region and region.hint:
+        lines = canvas.wrap(region.hint, _HINT_WIDTH, SMALL)
+        width = max(canvas.width_of(line, SMALL) for line in lines) + 20
+        height = len(lines) * SMALL.line_height + 12
+        x, y = canvas.pointer
+        below = y + 22 + height < canvas.box.bottom
+        box = Box(x + 10, y + 22 if below else y - 14 - height, width, height).kept_in(
+            canvas.box.inset(4)
+        )
+        canvas.rect(box, canvas.theme.hover, 6, canvas.theme.line)
+        canvas.paragraph("\n".join(lines), box.inset(9, 6), SMALL)

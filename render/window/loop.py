@@ -1,0 +1,133 @@
+"""The real window, and the loop that drives it."""
+
+import os
+from collections import deque
+from itertools import zip_longest
+from threading import Thread
+from time import perf_counter
+
+import pygame
+
+from render.board import sprites
+from render.commands import BY_KEY
+from render.drawing import shapes
+from render.drawing.theme import DEFAULT_THEME
+from render.window import chrome
+from render.window.app import App
+from render.window.controls import Controls
+from render.window.keys import key_name
+from sim.errors import UserError
+from sim.inspection.survey import survey
+from sim.scenario import DEFAULT_SCENARIO, load_scenario
+from sim.simulation import Simulation
+from sim.tables import build_tables, used_rows
+
+SMALLEST = 1024, 600
+_USUAL = 1280, 720
+_FRAME_RATE = 60
+_BUDGET = 0.010  # seconds of computing in a frame
+_RUSH_BUDGET = 0.030  # flat out, fewer frames leave more of the time to the engine
+_IDLE_MILLISECONDS = 250
+_SOON = 0.7  # seconds: a start that takes longer is compiling, not loading
+
+
+def first_size(desktop: tuple[int, int]) -> tuple[int, int]:
+    """Leave room for a title bar and a task bar; on a large desktop, take most of it."""
+    room = min((desktop[0] - 40) / _USUAL[0], (desktop[1] - 100) / _USUAL[1])
+    scale = min(room, max(1, room * 0.7))
+    return max(int(_USUAL[0] * scale), SMALLEST[0]), max(int(_USUAL[1] * scale), SMALLEST[1])
+
+
+def open_window(title: str, size: tuple[int, int] | None = None) -> pygame.Window:
+    os.environ.setdefault("SDL_WINDOWS_DPI_SCALING", "1")
+    try:
+        pygame.display.init()
+        unseen = pygame.display.get_driver() in ("dummy", "offscreen")
+    except pygame.error:
+        unseen = True
+    if unseen and not (os.environ.get("SDL_VIDEODRIVER") and pygame.display.get_init()):
+        raise UserError(
+            "there is no display to open a window on. These commands need none: "
+            "train, reproduce, record, replay, explain, log, sweep and tournament."
+        )
+    size = size or first_size(pygame.display.get_desktop_sizes()[0])
+    window = pygame.Window(title, size, resizable=True, allow_high_dpi=True)
+    window.minimum_size = SMALLEST
+    window.set_icon(shapes.picture(sprites.robot, 64, DEFAULT_THEME, DEFAULT_THEME.accent, 90))
+    return window
+
+
+class Loop:
+    def __init__(self, app: App, window: pygame.Window) -> None:
+        self.app, self.window = app, window
+        self.controls = Controls(app)
+        self.frames = 0
+        self.compiling = False
+        self._clock = pygame.Clock()
+        self._last_tick = perf_counter()
+        self._stale = True
+        self._early: deque[pygame.Event] = deque()  # came before the engine was ready
+
+    def wait_for_engine(self) -> None:
+        """Show the window while the engine loads or compiles. Keys pressed meanwhile are kept."""
+        warming = Thread(target=_warm_up, daemon=True)
+        warming.start()
+        began = perf_counter()
+        self.compiling = True
+        while self.app.running and self.compiling:
+            canvas = self.app.draw(self.window.get_surface())
+            if (waited := perf_counter() - began) > _SOON:
+                words = "Compiling the engine: about 10 seconds, on the first start only"
+                chrome.draw_wait(canvas, words, abs(waited % 2 - 1), sweeping=True)
+            self.window.flip()
+            for event in pygame.event.get():
+                key = key_name(event) if event.type == pygame.KEYDOWN else ""
+                if event.type == pygame.QUIT or BY_KEY.get(key) is BY_KEY["Ctrl+Q"]:
+                    self.app.quit()
+                elif event.type in (pygame.KEYDOWN, pygame.DROPFILE):
+                    self._early.append(event)
+            warming.join(0.1)
+            self.compiling = warming.is_alive()
+        self._last_tick = perf_counter()
+
+    def run(self, frames: int | None = None) -> None:
+        while self.app.running and self.frames != frames:
+            self.tick(may_sleep=frames is None)
+            if not self.app.session.player.rushing:
+                self._clock.tick(_FRAME_RATE)
+
+    def tick(self, *, may_sleep: bool = False) -> None:
+        """Take the events, let the time pass, and draw if anything can have changed."""
+        app, window = self.app, self.window
+        lively = app.lively or self.controls.busy
+        events = pygame.event.get()
+        if self._early and not (app.session.player.training or app.session.task):
+            events.insert(0, self._early.popleft())
+        if may_sleep and not (events or lively or self._stale):
+            events = [event] if (event := pygame.event.wait(_IDLE_MILLISECONDS)) else []
+        now = perf_counter()
+        seconds, self._last_tick = now - self._last_tick, now
+        if not lively and events:
+            seconds = min(seconds, 1 / _FRAME_RATE)  # what the event starts has not been waiting
+        for event, following in zip_longest(events, events[1:]):
+            # Of several moves in a row only the last matters, and each could start a seek.
+            if not (following and event.type == following.type == pygame.MOUSEMOTION):
+                self.controls.handle(event, window.get_surface().width / window.size[0])
+        self.controls.repeat()
+        notice = app.session.notice
+        app.update(seconds, _RUSH_BUDGET if app.session.player.rushing else _BUDGET)
+        if events or lively or self._stale or notice is not app.session.notice or not may_sleep:
+            if window.title != app.title:
+                window.title = app.title
+            app.draw(window.get_surface())
+            window.flip()
+            self.frames += 1
+        self._stale = lively
+
+
+def _warm_up() -> None:
+    """Call each compiled function once, so that none makes the window wait later."""
+    simulation = Simulation(load_scenario(DEFAULT_SCENARIO))
+    simulation.advance(1)
+    build_tables(used_rows(simulation.state.tables))
+    survey(simulation, 0)

@@ -1,0 +1,70 @@
+"""Copies of the runs in the window, so that a quit, a crash or a slip loses nothing."""
+
+import uuid
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from datetime import datetime
+from pathlib import Path
+from weakref import WeakKeyDictionary
+
+from render.session import Session
+from sim.errors import UserError
+from sim.history.run_file import SUFFIX, save_run
+from sim.history.timeline import Timeline
+
+INTERVAL = 10  # seconds between copies
+MOST_COPIES = 40
+
+
+class Recovery:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self._names: WeakKeyDictionary[Session, str] = WeakKeyDictionary()
+        self._kept: dict[Path, object] = {}
+        self._saver = ThreadPoolExecutor(1)
+        self._saving: list[Future[None]] = []
+
+    @property
+    def busy(self) -> bool:
+        return not all(saving.done() for saving in self._saving)
+
+    def copies(self) -> list[Path]:
+        """Newest first."""
+        found = []
+        for path in self.folder.glob(f"[!.]*{SUFFIX}"):
+            with suppress(OSError):  # another window may be pruning
+                found.append((path.stat().st_mtime_ns, path))
+        return [path for _, path in sorted(found, reverse=True)]
+
+    def keep(self, session: Session) -> None:
+        """Write, in the background, whatever has changed. The side in use is written last."""
+        started = f"{datetime.now():%Y-%m-%d-%H%M}-{uuid.uuid4().hex[:6]}"
+        name = self._names.setdefault(
+            session, f"{session.simulation.scenario.world_name}-{started}"
+        )
+        for side in sorted(session.run.sides, key=lambda side: side is session.timeline):
+            path = (
+                self.folder / f"{name}{'' if side is session.timeline else '-other-side'}{SUFFIX}"
+            )
+            version = side.step, side.end, side.log, side.bookmarks
+            if (side.end or side.log) and self._kept.get(path) != version:
+                self._kept[path] = version
+                self._saving.append(self._saver.submit(self._write, side.fork(), path))
+
+    def check(self) -> None:
+        """Raise the failure of any copy that has failed."""
+        for saving in [saving for saving in self._saving if saving.done()]:
+            self._saving.remove(saving)
+            saving.result()
+
+    def close(self) -> None:
+        self._saver.shutdown()
+
+    def _write(self, timeline: Timeline, path: Path) -> None:
+        try:
+            save_run(timeline, path)
+        except UserError:
+            self._kept.pop(path, None)
+            raise
+        for old in self.copies()[MOST_COPIES:]:
+            old.unlink(missing_ok=True)

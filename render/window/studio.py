@@ -1,0 +1,169 @@
+"""Recordings, pictures and exports made from the window."""
+
+from collections.abc import Callable
+from concurrent.futures import Future, ThreadPoolExecutor
+from contextlib import suppress
+from copy import copy
+from dataclasses import replace
+from functools import partial
+from pathlib import Path
+from time import perf_counter
+from typing import TYPE_CHECKING
+
+import pygame
+
+from render.player import SPEEDS
+from render.session import Session
+from render.tasks import Task
+from render.video.performance import FRAME_RATES, filming, save_picture
+from render.video.storyboard import Scene
+from sim.errors import UserError
+from sim.files import reserve
+from sim.history.timeline import Job
+from sim.inspection.step_log import writing_step_log
+
+if TYPE_CHECKING:
+    from render.video.writer import VideoWriter
+
+_RATE = FRAME_RATES[".mp4"]
+
+
+class Studio:
+    """Its methods that finish something give a message for the user."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.recording: VideoWriter | None = None
+        self.export: Task | None = None
+        self.size = 0, 0  # of the last frame
+        self._exported = Path()
+        self._finishing: list[VideoWriter] = []
+        self._picture: Path | None = None
+        self._saving: list[tuple[Path, Future[None]]] = []
+        self._saver = ThreadPoolExecutor(1)
+        self._began, self._last_frame = 0.0, -1
+
+    @property
+    def busy(self) -> bool:
+        return bool(
+            self.recording or self.export or self._finishing or self._saving or self._picture
+        )
+
+    @property
+    def recorded_seconds(self) -> float:
+        return max(self._last_frame, 0) / _RATE
+
+    def new_path(self, session: Session, suffix: str) -> Path:
+        return reserve(self.folder, session.simulation.scenario.name, suffix)
+
+    def save_later(self, path: Path, save: Callable[[Path], None]) -> None:
+        self._saving.append((path, self._saver.submit(save, path)))
+
+    def toggle_recording(self, session: Session) -> None:
+        from render.video.writer import VideoWriter  # PyAV is slow to load
+
+        if self.recording:
+            self.stop_recording()
+        else:
+            path = self.new_path(session, ".mp4")
+            self.recording = VideoWriter(path, self.size, _RATE, session.view.theme)
+            self._last_frame = -1
+
+    def stop_recording(self) -> None:
+        if self.recording:
+            self.recording.close()
+            self._finishing.append(self.recording)
+            self.recording = None
+
+    def ask_for_picture(self, session: Session) -> None:
+        self._picture = self._picture or self.new_path(session, ".png")
+
+    def capture(self, surface: pygame.Surface) -> None:
+        """Call with each frame, before anything that should stay out of the clip is drawn."""
+        self.size = surface.size
+        if path := self._picture:
+            self._picture = None
+            self.save_later(path, partial(save_picture, surface.copy()))
+        if writer := self.recording:
+            if self._last_frame < 0:
+                self._began = perf_counter()
+            number = int((perf_counter() - self._began) * _RATE)
+            try:
+                if number > self._last_frame and writer.offer(surface, number):
+                    self._last_frame = number
+            except UserError:
+                self.stop_recording()  # `update` reports the cause
+
+    def export_clip(self, session: Session, suffix: str) -> None:
+        first, last = self._range(session)
+        scene = Scene.playing(last - first, min(session.player.speed, SPEEDS[-2]))
+        twin = Session(session.timeline, replace(session.view, camera=copy(session.view.camera)))
+        twin.run = twin.player.run = copy(session.run)
+        twin.run.sides = [side.fork() for side in session.run.sides]
+        twin.view.range_start = twin.view.range_end = None
+        path, size = self.new_path(session, suffix), self.size
+
+        def job() -> Job[None]:
+            yield from (0.0 for _ in twin.run.seeking(first))
+            yield from filming(twin, [scene], path, size)
+
+        self.export, self._exported = Task("Exporting", job()), path
+
+    def export_log(self, session: Session) -> None:
+        first, last = self._range(session)
+        path = self.new_path(session, ".csv")
+        job = writing_step_log(session.timeline.fork(), first, last, path)
+        self.export, self._exported = Task("Exporting", job), path
+
+    def cancel_export(self) -> None:
+        if self.export:
+            self.export.cancel()
+            self._end_export()
+
+    def update(self, budget: float) -> str:
+        """Go on with what is under way. Gives news of a file that is finished."""
+        if self.export:
+            try:
+                self.export.work(budget)
+            finally:
+                done = self.export.done
+                if done:
+                    self._end_export()
+            if done:
+                return f"Saved {self._exported}"
+        if self._finishing:
+            writer = self._finishing.pop(0)
+            if writer.wait(0):
+                return f"Saved {writer.path}"
+            self._finishing.insert(0, writer)
+        if self._saving and self._saving[0][1].done():
+            path, saving = self._saving.pop(0)
+            if saving.exception():
+                path.unlink(missing_ok=True)
+            saving.result()
+            return f"Saved {path}"
+        return ""
+
+    def close(self) -> None:
+        """Wait until every file is whole."""
+        self.cancel_export()
+        self.stop_recording()
+        self._saver.shutdown()
+        for writer in self._finishing:
+            writer.wait()
+
+    def _end_export(self) -> None:
+        self.export = None
+        with suppress(OSError):
+            if self._exported.suffix == ".csv" and not self._exported.stat().st_size:
+                self._exported.unlink()
+
+    def _range(self, session: Session) -> tuple[int, int]:
+        if self.export:
+            raise UserError("An export is under way. Wait for it, or press Esc to stop it.")
+        first, last = session.marked_range or (0, 0)
+        if first == last:
+            raise UserError(
+                "Mark a range first: go to its start and press I, then to its end and press U."
+            )
+        return first, last

@@ -1,0 +1,48 @@
+"""What the commands that draw have in common."""
+
+import re
+from importlib import metadata
+from typing import Annotated
+
+import typer
+
+from sim.errors import UserError, quoted
+
+Size = Annotated[str | None, typer.Option(metavar="WxH", help="In pixels, as in 1280x720.")]
+Theme = Annotated[str | None, typer.Option(metavar="NAME", help="dark or light.")]
+_LARGEST = 4096, 2160
+
+
+def require_pygame_ce() -> None:
+    """Plain pygame installs into the same folder, and breaks it."""
+    try:
+        metadata.version("pygame")
+    except metadata.PackageNotFoundError:
+        return
+    raise UserError(
+        "plain pygame is installed, and symbiolab needs pygame-ce in its place. Repair it with:\n"
+        "  python -m pip uninstall -y pygame pygame-ce\n"
+        "  python -m pip install pygame-ce"
+    )
+
+
+def parse_size(text: str, smallest: tuple[int, int]) -> tuple[int, int]:
+    match = re.fullmatch(r"\s*(\d{1,9})\s*[x×]\s*(\d{1,9})\s*", text, re.IGNORECASE)
+    if not match:
+        raise UserError(f"--size must be WIDTHxHEIGHT, as in 1280x720, not {quoted(text)}.")
+    width, height = int(match[1]), int(match[2])
+    too_large = max(width, height) > _LARGEST[0] or min(width, height) > _LARGEST[1]
+    if width < smallest[0] or height < smallest[1] or too_large:
+        raise UserError(
+            f"--size must be from {smallest[0]}x{smallest[1]} to {_LARGEST[0]}x{_LARGEST[1]}, "
+            f"not {width}x{height}."
+        )
+    return width, height
+
+
+def check_storyboard_options(source: str, **given: object) -> None:
+    """A storyboard says these things itself, so an option for one would be ignored."""
+    for name, value in given.items():
+        if value is not None:
+            option = "--" + name.replace("_", "-")
+            raise UserError(f"{source}: a storyboard takes no {option}. Put that in the file.")
