@@ -38,7 +38,7 @@ def advance(state: State, steps: int, last_episode: int, phases: int, watches: R
                 _choose(world, agent, minds[agent.index, agent.learner], tables)
         if phases & ACT:
             for agent in agents:
-                _steer(world, agent)
+                steer(world, agent)
             worlds.act(world, agents, state.terrain)
             _observe(state)
         if phases & LEARN:
@@ -46,11 +46,17 @@ def advance(state: State, steps: int, last_episode: int, phases: int, watches: R
                 for agent in agents:
                     _learn(world, agents, agent, minds[agent.index, agent.learner], tables)
             if world.over:
-                record_episode(world, agents, state.curve, state.recent)
-                world.episode += 1
+                close_episode(state)
             if check(world, agents, watches):
                 return WATCHED
     return DONE
+
+
+@rule
+def close_episode(state: State) -> None:
+    world = state.world[0]
+    record_episode(world, state.agents, state.curve, state.recent)
+    world.episode += 1
 
 
 @rule
@@ -98,7 +104,7 @@ def _choose(world: Record, agent: Record, mind: Record, tables: Tables) -> None:
 
 
 @rule
-def _steer(world: Record, agent: Record) -> None:
+def steer(world: Record, agent: Record) -> None:
     """Put an action given from outside in place of the learner's, which then learns from it."""
     if agent.steered != NONE:
         idle = world.action_count - 1

@@ -1,24 +1,51 @@
-"""Watch, question and film agents learning to cooperate."""
+"""Watch, question and film agents learning to cooperate.
+
+`Run` builds, trains, changes, explains, draws and saves a simulation. Extend `Learner` to write a
+learner of your own. `parallel_env` gives either world as a PettingZoo environment.
+"""
 
 from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
     from sim.errors import LearnerError, UserError
+    from sim.inspection.explanation import Explanation
     from sim.learners.python.base import PythonLearner as Learner
     from sim.learners.python.experience import Situation, Transition
     from sim.settings import Setting
+    from symbiolab.building import scenarios
+    from symbiolab.environments import parallel_env, with_strategy
+    from symbiolab.run import AgentStatus, Run
 
-__all__ = ["Learner", "LearnerError", "Setting", "Situation", "Transition", "UserError"]
+__all__ = [
+    "AgentStatus",
+    "Explanation",
+    "Learner",
+    "LearnerError",
+    "Run",
+    "Setting",
+    "Situation",
+    "Transition",
+    "UserError",
+    "parallel_env",
+    "scenarios",
+    "with_strategy",
+]
 
 # Each name is loaded on first use, so that a command pays only for what it needs.
 _HOMES = {
+    "AgentStatus": "symbiolab.run",
+    "Explanation": "sim.inspection.explanation",
     "Learner": "sim.learners.python.base:PythonLearner",
     "LearnerError": "sim.errors",
+    "Run": "symbiolab.run",
     "Setting": "sim.settings",
     "Situation": "sim.learners.python.experience",
     "Transition": "sim.learners.python.experience",
     "UserError": "sim.errors",
+    "parallel_env": "symbiolab.environments",
+    "scenarios": "symbiolab.building",
+    "with_strategy": "symbiolab.environments",
 }
 
 if not TYPE_CHECKING:  # so that a type checker still finds a misspelt name

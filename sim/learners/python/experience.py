@@ -110,7 +110,7 @@ class Situation:
     def _commit(self, choice: SupportsIndex) -> None:
         """Make `choice` the agent's action, and tell the inspector what kind of choice it was."""
         legal, trace = self.legal, self._trace
-        if not isinstance(choice, SupportsIndex) or choice not in legal:
+        if not hasattr(choice, "__index__") or choice not in legal:
             raise UserError(f"choose must return one of {legal}, not {quoted(choice)}.")
         action = operator.index(choice)
         if action == self._suggested:

@@ -52,6 +52,11 @@ class LoadedLearner(Learner):
     source: str | None = field(compare=False, repr=False)  # if it was we who read the file
     starting_memory: Records = field(compare=False, repr=False)  # (1,), a field for each array
 
+    @property
+    def argument(self) -> str:
+        """What --learner takes to load it."""
+        return f"{self.path}:{self.name}"
+
     def identity(self) -> dict[str, str]:
         """Enough to recognise the code and what it keeps, and never enough to run it."""
         keeps = [

@@ -1,0 +1,44 @@
+"""The worlds for other people's learners. PettingZoo is an extra, so it is loaded on demand."""
+
+from collections.abc import Sequence
+from importlib.util import find_spec
+from typing import TYPE_CHECKING, Any
+
+from sim.settings import Value
+from symbiolab.building import ScenarioLike, scenario_of
+
+if TYPE_CHECKING:
+    from symbiolab.environments.parallel import Environment
+    from symbiolab.environments.strategies import StrategyWrapper
+
+
+def parallel_env(
+    scenario: ScenarioLike, render_mode: str | None = None, **settings: Value
+) -> "Environment":
+    """A scenario's world as a PettingZoo ParallelEnv, with settings such as max_steps=50.
+
+    `render_mode` is None, "rgb_array" or "human". The rewards are unmixed: see `with_strategy`.
+    """
+    if find_spec("pettingzoo") is None:
+        raise ModuleNotFoundError(
+            "parallel_env needs PettingZoo. Install it with: pip install pettingzoo",
+            name="pettingzoo",
+        )
+    from symbiolab.environments.parallel import Environment
+
+    built = scenario_of(scenario)
+    for name, value in settings.items():
+        built = built.with_setting(name, value)
+    return Environment(built, render_mode)
+
+
+def with_strategy(
+    environment: Any, strategy: str | Sequence[str] | None = None
+) -> "StrategyWrapper":
+    """Wrap a `parallel_env` so that each agent's reward is mixed by its strategy.
+
+    Give one strategy for all agents, a list with one for each, or none to use the scenario's.
+    """
+    from symbiolab.environments.strategies import StrategyWrapper
+
+    return StrategyWrapper(environment, strategy)

@@ -1,0 +1,144 @@
+"""A world as a PettingZoo ParallelEnv. docs/python.md lists what its numbers mean."""
+
+import secrets
+from collections.abc import Mapping
+from operator import index
+from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+
+import numpy as np
+from gymnasium import logger, spaces
+from numpy.typing import NDArray
+from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
+
+from sim import driven
+from sim.errors import UserError, known_name, quoted
+from sim.scenario import Scenario
+from sim.simulation import SEED, Simulation
+from symbiolab import drawing
+
+if TYPE_CHECKING:
+    from symbiolab.environments.viewer import Viewer
+
+Observation: TypeAlias = dict[str, NDArray[Any]]
+Observations: TypeAlias = dict[str, Observation]
+Infos: TypeAlias = dict[str, dict[str, Any]]
+StepResult: TypeAlias = tuple[
+    Observations, dict[str, float], dict[str, bool], dict[str, bool], Infos
+]
+
+
+class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
+    """All agents stay until the episode ends, as a later reward may still matter to each."""
+
+    metadata: ClassVar[dict[str, Any]] = {
+        "name": "symbiolab_v0",
+        "render_modes": ["human", "rgb_array"],
+        "render_fps": 5,
+    }
+
+    def __init__(self, scenario: Scenario, render_mode: str | None = None) -> None:
+        if render_mode is not None:
+            render_mode = known_name("render mode", render_mode, self.metadata["render_modes"])
+        self.scenario, self.render_mode = scenario, render_mode
+        self.possible_agents = [f"agent_{number}" for number in range(len(scenario.agents))]
+        self.agents: list[str] = []
+        self.action_names = scenario.world.actions
+        count, choices = len(scenario.agents), len(self.action_names)
+        sizes = driven.input_sizes(scenario)
+        self.action_spaces = {agent: spaces.Discrete(choices) for agent in self.possible_agents}
+        self.observation_spaces = {
+            agent: spaces.Dict(
+                observation=spaces.MultiDiscrete(sizes), action_mask=spaces.MultiBinary(choices)
+            )
+            for agent in self.possible_agents
+        }
+        self._actions = np.zeros(count, np.int64)
+        self._inputs = np.zeros((count, len(sizes)), np.int64)
+        self._masks = np.zeros((count, choices), np.int8)
+        self._rewards = np.zeros((count, count + 1))
+        self._viewer: Viewer | None = None
+        # As Gymnasium has it, environments that are never seeded differ.
+        self._simulation = Simulation(scenario, secrets.randbelow(int(SEED.high) + 1))
+
+    def observation_space(self, agent: str) -> spaces.Space[Any]:
+        return self.observation_spaces[agent]
+
+    def action_space(self, agent: str) -> spaces.Space[Any]:
+        return self.action_spaces[agent]
+
+    def reset(
+        self, seed: int | None = None, options: dict[str, Any] | None = None
+    ) -> tuple[Observations, Infos]:
+        """Start an episode. With no seed, the world's random stream goes on."""
+        if seed is not None:
+            self._simulation = Simulation(self.scenario, seed)
+        self.agents = list(self.possible_agents)
+        driven.reset(self._simulation.state, self._inputs, self._masks)
+        return self._observe(), {agent: {} for agent in self.agents}
+
+    def step(self, actions: Mapping[str, int]) -> StepResult:
+        """An action that its mask rules out acts as stay."""
+        agents = self.agents
+        self._read(actions)
+        with np.errstate(over="ignore"):
+            ending = driven.step(
+                self._simulation.state, self._actions, self._inputs, self._masks, self._rewards
+            )
+        rewards, infos = {}, {}
+        for agent, row in zip(agents, self._rewards.tolist(), strict=True):
+            rewards[agent] = row.pop()
+            infos[agent] = {"paid": row}
+        if ending != driven.GOING_ON:
+            self.agents = []
+        terminated = dict.fromkeys(agents, ending == driven.TERMINATED)
+        truncated = dict.fromkeys(agents, ending == driven.TRUNCATED)
+        return self._observe(), rewards, terminated, truncated, infos
+
+    def render(self) -> NDArray[np.uint8] | None:
+        if self.render_mode is None:
+            logger.warn('Nothing is drawn. Pass render_mode="rgb_array" or "human".')
+            return None
+        picture = drawing.picture(self._simulation)
+        if self.render_mode == "rgb_array":
+            return drawing.pixels(picture)
+        if self._viewer is None:
+            from symbiolab.environments.viewer import Viewer
+
+            self._viewer = Viewer(f"symbiolab - {self.scenario.name}", picture.size)
+        self._viewer.show(picture, self.metadata["render_fps"])
+        return None
+
+    def close(self) -> None:
+        if self._viewer is not None:
+            self._viewer.close()
+            self._viewer = None
+
+    def _read(self, actions: Mapping[str, int]) -> None:
+        if not self.agents:
+            raise UserError("no episode is under way. Call reset() first.")
+        try:
+            numbers = [index(actions[agent]) for agent in self.agents]
+        except (LookupError, TypeError):
+            numbers = []
+        choices = len(self.action_names)
+        if (
+            not numbers
+            or len(actions) > len(numbers)
+            or min(numbers) < 0
+            or max(numbers) >= choices
+        ):
+            raise UserError(
+                f"step needs a whole number from 0 to {choices - 1} for each of "
+                f"{', '.join(self.agents)}, not {quoted(actions, 120)}."
+            )
+        self._actions[:] = numbers
+
+    def _observe(self) -> Observations:
+        if self.render_mode == "human":
+            self.render()
+        # Copies, as callers keep observations.
+        inputs, masks = self._inputs.copy(), self._masks.copy()
+        return {
+            agent: {"observation": inputs[row], "action_mask": masks[row]}
+            for row, agent in enumerate(self.possible_agents)
+        }

@@ -1,0 +1,39 @@
+"""Mabu's strategies, for learners outside symbiolab."""
+
+from collections.abc import Mapping, Sequence
+from operator import mul
+
+from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
+from pettingzoo.utils import BaseParallelWrapper  # type: ignore[import-untyped]
+
+from sim.errors import UserError
+from symbiolab.building import comma_separated
+from symbiolab.environments.parallel import Environment, Observation, StepResult
+
+
+class StrategyWrapper(BaseParallelWrapper[str, Observation, int]):  # type: ignore[misc]
+    """Mixes the rewards as the setting `credit` says, and keeps each unmixed one in `info`."""
+
+    def __init__(
+        self, environment: ParallelEnv[str, Observation, int], strategy: str | Sequence[str] | None
+    ) -> None:
+        inner = getattr(environment, "unwrapped", None)
+        if not isinstance(inner, Environment):
+            raise UserError("with_strategy takes an environment from symbiolab.parallel_env.")
+        super().__init__(environment)
+        scenario = inner.scenario
+        if strategy is not None:
+            scenario = scenario.with_strategies(comma_separated(strategy))
+        self._mixes = {
+            agent: (scenario.weights(number), scenario.value("credit", number) == "caused")
+            for number, agent in enumerate(inner.possible_agents)
+        }
+
+    def step(self, actions: Mapping[str, int]) -> StepResult:
+        observations, rewards, terminated, truncated, infos = self.env.step(dict(actions))
+        everyone = [rewards[agent] for agent in self._mixes]
+        mixed = {}
+        for agent, (weights, caused) in self._mixes.items():
+            mixed[agent] = sum(map(mul, weights, infos[agent]["paid"] if caused else everyone))
+            infos[agent]["unmixed_reward"] = rewards[agent]
+        return observations, mixed, terminated, truncated, infos
