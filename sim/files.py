@@ -1,7 +1,8 @@
-"""Reading users' TOML files, and writing files without losing any."""
+"""Reading users' text files, and writing files without losing any."""
 
 import itertools
 import os
+import re
 import tomllib
 import uuid
 from collections.abc import Collection, Iterator, Mapping
@@ -15,17 +16,27 @@ from sim.errors import UserError, known_name, quoted, within
 MAX_TEXT_BYTES = 1_000_000
 
 
-def read_toml(path: Traversable) -> dict[str, Any]:
+def read_text(path: Traversable) -> str:
     with path.open("rb") as file:
         data = file.read(MAX_TEXT_BYTES + 1)
     if len(data) > MAX_TEXT_BYTES:
         raise UserError("the file is larger than the limit of 1 MB.")
     try:
-        return tomllib.loads(data.decode("utf-8-sig"))
+        return data.decode("utf-8-sig")
     except UnicodeDecodeError:
         raise UserError("the file is not UTF-8 text. Save it as UTF-8.") from None
+
+
+def read_toml(path: Traversable) -> dict[str, Any]:
+    text = read_text(path)
+    try:
+        return tomllib.loads(text)
     except (ValueError, RecursionError) as error:
-        raise UserError(f"this is not valid TOML: {error}.") from None
+        # Quoting shows what the eye misses, such as a no-break space.
+        found = re.search(r"at line (\d+)", str(error))
+        line = text.split("\n")[int(found[1]) - 1].removesuffix("\r") if found else ""
+        cure = f" Mend {quoted(line, 60)}." if line else ""
+        raise UserError(f"this is not valid TOML: {error}.{cure}") from None
 
 
 def named_entries(table: object, kind: str, names: Collection[str]) -> dict[str, Any]:

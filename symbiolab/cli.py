@@ -9,7 +9,7 @@ import typer
 
 from sim.errors import LearnerError, UserError, known_name
 from sim.scenario import built_in_scenarios
-from symbiolab.commands import experiments, explain, log, replay, settings, window
+from symbiolab.commands import experiments, explain, import_map, log, replay, settings, window
 
 app = typer.Typer(
     help="Watch, question and film agents learning to cooperate. "
@@ -24,6 +24,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "replay": replay.replay,
     "explain": explain.explain,
     "log": log.log,
+    "import-map": import_map.import_map,
     "settings": settings.settings,
 }
 for _name, _command in COMMANDS.items():

@@ -1,0 +1,47 @@
+from pathlib import Path, PureWindowsPath
+from typing import Annotated
+
+import typer
+
+from sim import moving_ai
+from sim.errors import UserError, within
+from sim.files import check_output, read_text, replacing
+from sim.records import MAX_AGENTS
+from symbiolab.commands import options
+from symbiolab.commands.output import notify
+
+
+def import_map(
+    map_file: Annotated[Path, typer.Argument(metavar="FILE.map", help="A Moving AI map.")],
+    scen: Annotated[Path, typer.Option(metavar="FILE.scen", help="Its starts and goals.")],
+    output: Annotated[Path, typer.Option("-o", "--output", metavar="FILE.toml")],
+    agents: Annotated[
+        int, typer.Option(min=1, max=MAX_AGENTS, metavar="K", help="One for each row taken.")
+    ] = 1,
+    first_row: Annotated[
+        int, typer.Option(min=1, metavar="N", help="The .scen row to start from.")
+    ] = 1,
+    force: options.Force = False,
+) -> None:
+    """Turn a Moving AI path-finding instance into a goals scenario."""
+    from sim.experiments.reopening import scenario_text
+
+    if output.suffix.lower() != ".toml":
+        raise UserError(f"{output}: a scenario file's name ends in .toml. Choose another.")
+    with within(map_file):
+        ground = moving_ai.parse_map(read_text(map_file))
+    with within(scen):
+        tasks = moving_ai.parse_tasks(read_text(scen), ground, agents, first_row)
+        scenario = moving_ai.to_scenario(ground, tasks, map_file.stem)
+    check_output(output, force)
+    with replacing(output) as draft:
+        draft.write_text(scenario_text(scenario), encoding="utf-8")
+    # A Windows path is split at either kind of slash.
+    if (named := PureWindowsPath(tasks[0].map_name).name) != map_file.name:
+        notify(
+            f"{scen} names the map {named}, not {map_file.name}. Check that they belong together."
+        )
+    notify(
+        f"Wrote {output}: {scenario.episodes:,} episodes of up to "
+        f"{scenario.value('max_steps'):,} steps."
+    )
