@@ -1,5 +1,6 @@
 """Mistakes that a user can mend, and the wording that they share."""
 
+import unicodedata
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
@@ -53,4 +54,6 @@ def known_name(kind: str, name: object, names: Collection[str]) -> str:
 
 
 def _plain(name: str) -> str:
+    # NFKC reads full-width letters and no-break spaces as the plain ones.
+    name = unicodedata.normalize("NFKC", name)
     return name.strip().casefold().replace("-", "_").replace(" ", "_")

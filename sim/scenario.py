@@ -1,5 +1,6 @@
 """A scenario: a world, a map, settings, and how each agent learns. All of it checked."""
 
+import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from importlib.resources import files
@@ -50,6 +51,7 @@ class Scenario:
         cls, document: object, name: str = "untitled", loaded: Iterable[LoadedLearner] = ()
     ) -> "Scenario":
         """From the tables of a scenario file, which may name `loaded` learners but load none."""
+        _check_placement(document)
         entries = named_entries(document, "key", _KEYS)
         world = WORLDS[known_name("world", text_entry(entries, "world"), WORLDS)]
         picture = text_entry(entries, "map")
@@ -67,10 +69,8 @@ class Scenario:
         for index, letter in enumerate(letters):
             with within(f"[agents.{letter}]"):
                 agents.append(_read_agent(tables.get(letter, {}), bare, index, len(letters)))
-        name, description = (
-            text_entry(entries, "name", name),
-            text_entry(entries, "description", ""),
-        )
+        name = _one_line(text_entry(entries, "name", "")) or _one_line(name)
+        description = _one_line(text_entry(entries, "description", ""))
         return cls(name, world.name, layout, tuple(agents), settings, description, bare.loaded)
 
     def to_document(self) -> dict[str, Any]:
@@ -203,7 +203,7 @@ class Scenario:
 
 def built_in_scenarios() -> dict[str, Traversable]:
     paths = sorted((files("assets") / "scenarios").iterdir(), key=lambda path: path.name)
-    return {path.name.removesuffix(".toml"): path for path in paths}
+    return {Path(path.name).stem: path for path in paths if path.name.endswith(".toml")}
 
 
 def load_scenario(source: str | Path, loaded: Iterable[LoadedLearner] = ()) -> Scenario:
@@ -234,6 +234,25 @@ def required_code(code: object, loaded: Iterable[LoadedLearner]) -> list[LoadedL
             f"If you trust that code, add --learner {quoted(wanted, 200)}."
         )
     return [given[name] for name in code]
+
+
+def _check_placement(document: object) -> None:
+    """A known key in the wrong table needs moving, where the nearest match would mislead."""
+    if not isinstance(document, Mapping):
+        return
+    settings = document.get("settings")
+    for key in "learner", "strategy":
+        if key in document or (isinstance(settings, Mapping) and key in settings):
+            raise UserError(f"{key} is set for each agent. Move it under [agents.a], and so on.")
+    for key in SETTINGS:
+        if key in document:
+            raise UserError(f"{key} is a setting. Move it under [settings].")
+
+
+def _one_line(text: str) -> str:
+    """Fit for a title: no line breaks, nor anything that cannot be drawn or saved."""
+    kept = (" " if unicodedata.category(letter) in ("Cc", "Cs") else letter for letter in text)
+    return " ".join("".join(kept).split())
 
 
 def _read_settings(
