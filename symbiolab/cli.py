@@ -9,7 +9,16 @@ import typer
 
 from sim.errors import LearnerError, UserError, known_name
 from sim.scenario import built_in_scenarios
-from symbiolab.commands import experiments, explain, import_map, log, replay, settings, window
+from symbiolab.commands import (
+    experiments,
+    explain,
+    import_map,
+    log,
+    record,
+    replay,
+    settings,
+    window,
+)
 
 app = typer.Typer(
     help="Watch, question and film agents learning to cooperate. "
@@ -22,6 +31,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "window": window.window,
     **experiments.COMMANDS,
     "replay": replay.replay,
+    "record": record.record,
     "explain": explain.explain,
     "log": log.log,
     "import-map": import_map.import_map,
