@@ -108,6 +108,8 @@ def _check_settings(code: type[PythonLearner]) -> None:
                 f"the setting name {quoted(setting.name)} is taken, or is not one word. Rename it."
             )
         taken.add(setting.name.casefold())
+        if setting.scheduled:
+            raise UserError(f"{setting.name} cannot be scheduled. Decay it by `episodes` instead.")
         default = setting.default
         by_world = default if isinstance(default, dict) else dict.fromkeys(WORLDS, default)
         if by_world.keys() != WORLDS.keys():

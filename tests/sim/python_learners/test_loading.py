@@ -57,6 +57,7 @@ def saved(tmp_path, learner, steps=120):
         (MINE + "settings = [Setting('alpha', '', 0.1)]", "'alpha' is taken"),
         (MINE + "settings = [Setting('beta', '', 2.0)]", "beta must be a number from 0 to 1"),
         (MINE + "settings = [Setting('beta', '', {'goals': 1.0})]", "a default for each"),
+        (MINE + "settings = [Setting('beta', '', 0.1, scheduled=True)]", "cannot be scheduled"),
         (CHOOSE + "return random.choice(now.legal)", "draws random numbers"),
         (CHOOSE + "return [np.random.randint(2) for _ in 'a'][0]", "draws random numbers"),
         ("from random import choice\n" + CHOOSE + "return choice([0])", "draws random numbers"),
