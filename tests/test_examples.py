@@ -1,0 +1,47 @@
+"""The examples in docs/ and examples/ run, and print what the docs say that they print."""
+
+import re
+import runpy
+import shutil
+import tomllib
+
+import pytest
+
+import symbiolab
+from tests.helpers import ROOT
+
+BLOCK = re.compile(r"^```python\n(.*?)^```\n(?:\nIt prints:\n\n```text\n(.*?)^```)?", re.M | re.S)
+PAGES = {path.name: path.read_text(encoding="utf-8") for path in sorted(ROOT.glob("docs/*.md"))}
+
+
+@pytest.fixture(autouse=True)
+def _scratch_folder(tmp_path, monkeypatch):
+    shutil.copytree(ROOT / "examples", tmp_path / "examples")
+    monkeypatch.chdir(tmp_path)
+
+
+@pytest.mark.parametrize("page", [name for name, text in PAGES.items() if "```python" in text])
+def test_a_pages_python_runs_from_top_to_bottom(page, capsys):
+    names, blocks = {"__name__": "__main__"}, BLOCK.findall(PAGES[page])
+    assert len(blocks) == PAGES[page].count("```python")
+    for code, promised in blocks:
+        if "parallel_env" in code:
+            pytest.importorskip("pettingzoo")
+        exec(compile(code, page, "exec"), names)
+        printed = capsys.readouterr().out
+        assert printed == promised or not promised
+
+
+def test_the_scenario_files_in_the_docs_play():
+    blocks = re.findall(r"^```toml\n(.*?)^```", PAGES["scenarios.md"], re.M | re.S)
+    assert blocks
+    for block in blocks:
+        assert symbiolab.Run(tomllib.loads(block)).train(1).episodes == 1
+
+
+@pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
+def test_an_example_runs_and_any_learner_in_it_learns(path):
+    for name, value in runpy.run_path(str(path), run_name="__main__").items():
+        if isinstance(value, type) and symbiolab.Learner in value.__mro__[1:]:
+            run = symbiolab.Run("goals", learner=f"{path}:{name}", settings={"view": "own"})
+            assert run.train(5).values("a").max() > 0
