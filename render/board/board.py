@@ -55,7 +55,7 @@ def draw_board(
         terrain.stamp(canvas, geometry, _trash(simulation, motion.phase), bag, canvas.theme)
         if heat:
             overlays.draw_marks(canvas, geometry, simulation, heat, view)
-        figures.draw_aims(canvas, geometry, simulation, placed)
+        figures.draw_aims(canvas, geometry, simulation, placed, motion.phase)
         if view.overlay == SENSES:
             overlays.draw_senses(canvas, geometry, simulation, view.agent)
     # Agents on the edge may lean out of the map, unless that is where a zoomed map is cut.

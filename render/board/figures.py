@@ -178,12 +178,13 @@ def draw_trails(
 
 
 def draw_aims(
-    canvas: Canvas, geometry: Geometry, simulation: Simulation, figures: list[Figure]
+    canvas: Canvas, geometry: Geometry, simulation: Simulation, figures: list[Figure], phase: float
 ) -> None:
     for agent, start, size, _ in figures:
-        if agent.learner == agent.chooser == SOCIALITY and agent.goal == NONE:
+        on_its_way = agent.goal == NONE or not has_arrived(agent, events.CLAIMED, phase)
+        if agent.learner == agent.chooser == SOCIALITY and on_its_way:
             end = geometry.center_of(simulation.world.goal_cells[agent.table])
             color = canvas.theme.agents[agent.index]
             if start != end:
                 canvas.dashes(start, end, color, 1.5)
-            canvas.shape(shapes.ring, end, size * (1.12 + 0.05 * agent.index), color, 0.06)
+            canvas.shape(shapes.ring, end, size * (1 - 0.1 * (agent.index % 3)), color, 0.08)

@@ -24,7 +24,7 @@ _LONGEST_VALUE = 15
 
 
 class BreakpointsDialog(Dialog):
-    title = "Stop when…"
+    title = "Stop when"
 
     def __init__(self, app: "App") -> None:
         super().__init__(app)

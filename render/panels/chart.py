@@ -1,6 +1,7 @@
 """The learning curve."""
 
 import math
+from bisect import bisect_left
 from typing import NamedTuple
 
 import numpy as np
@@ -21,7 +22,7 @@ from sim.history.band import BAND_SEEDS
 from sim.records import agent_label
 from sim.simulation import Simulation
 
-_MOST_POINTS = 110
+_POINT_SPACING = 5
 _BAND_PERCENTILES = 10, 90
 
 
@@ -97,12 +98,14 @@ def draw_chart(canvas: Canvas, box: Box, session: Session) -> None:
 
 def _draw_plot(canvas: Canvas, plot: Box, session: Session, episodes: int) -> None:
     theme, simulation = canvas.theme, session.simulation
-    series, band = _series(canvas, session, episodes), _band(session, episodes)
+    stretch = episodes * _POINT_SPACING / plot.width
+    series, band = _series(canvas, session, stretch), _band(session, stretch)
     logarithmic = simulation.scenario.world_name == "goals"
     highest = max(
         [1.0, *(each.values.max(initial=0) for each in series), *(band[2] if band else [])]
     )
-    ticks = _round_steps(highest, 3) if not logarithmic else _powers(highest)
+    most = max(int(plot.height // 36), 3)
+    ticks = _powers(highest, most) if logarithmic else _round_steps(highest, min(most, 6))
     axes = Axes(plot, episodes, ticks, logarithmic)
     if band:
         outline = axes.points(band[0], band[1]) + axes.points(band[0], band[2])[::-1]
@@ -117,7 +120,7 @@ def _draw_plot(canvas: Canvas, plot: Box, session: Session, episodes: int) -> No
     canvas.text("episode", Box(plot.right - 8, plot.bottom + 12, 48, 0), LABEL, theme.muted, RIGHT)
     if not band and not any(len(each.values) for each in series):
         words = "The curve starts when the first episode ends."
-        canvas.text(words, plot._replace(y=plot.y - 10), BODY, theme.muted, CENTER)
+        canvas.paragraph(words, Box.around(plot.center, plot.width, 56), BODY, theme.muted, CENTER)
 
     _draw_marks(canvas, axes, session)
     futures, pasts = [], []
@@ -140,16 +143,18 @@ def _draw_marks(canvas: Canvas, axes: Axes, session: Session) -> None:
         marks.insert(0, Mark(axes.x(origin), 0, "history starts"))
     for mark in marks:
         canvas.dashes((mark.x, plot.y), (mark.x, plot.bottom), theme.muted)
-    draw_labels(canvas, Box(plot.x - 20, plot.y - 18, plot.width + 60, 16), marks, theme.muted)
+    draw_labels(canvas, Box(plot.x - 2, plot.y - 18, plot.width + 42, 16), marks, theme.muted)
     if run.parted_at is not None:
         x = axes.x(run.parted_after_episodes)
         canvas.line([(x, plot.y), (x, plot.bottom)], theme.bad)
 
 
 def _draw_names(canvas: Canvas, axes: Axes, series: list[Series]) -> None:
-    """At the lines' ends, pushed apart where they would collide."""
+    """At the lines' ends, pushed apart if they would collide. A lone line gives its value."""
     ends = sorted(
-        (axes.y(each.values[-1]), each.name, each.color) for each in series if len(each.values)
+        (axes.y(each.values[-1]), each.name or compact(each.values[-1]), each.color)
+        for each in series
+        if len(each.values)
     )
     plot, lowest = axes.plot, -math.inf
     for place, (y, name, color) in enumerate(ends):
@@ -160,7 +165,7 @@ def _draw_names(canvas: Canvas, axes: Axes, series: list[Series]) -> None:
         canvas.text(name, Box(plot.right + 8, lowest, 36, 0), KEY, color)
 
 
-def _series(canvas: Canvas, session: Session, episodes: int) -> list[Series]:
+def _series(canvas: Canvas, session: Session, stretch: float) -> list[Series]:
     theme, run = canvas.theme, session.run
     series = []
     for number, side in enumerate(run.sides):
@@ -168,13 +173,15 @@ def _series(canvas: Canvas, session: Session, episodes: int) -> list[Series]:
         lines = [("all", theme.text, _headline(side.simulation, curve))]
         if run.forked:
             lines = [(SIDE_NAMES[number].lower(), (theme.text, theme.good)[number], lines[0][2])]
-        elif side.simulation.scenario.world_name == "garbage" and curve.agent_count > 1:
+        elif side.simulation.scenario.world_name == "goals" or curve.agent_count == 1:
+            lines = [("", *lines[0][1:])]
+        else:
             places = enumerate(curve.delivered.T)
             lines[:0] = [
                 (f"to {agent_label(owner)}", theme.agents[owner], each) for owner, each in places
             ]
         for name, color, values in lines:
-            series.append(Series(name, color, *_thinned(curve, values, episodes), reached))
+            series.append(Series(name, color, *_thinned(curve, values, stretch), reached))
     return series
 
 
@@ -183,19 +190,19 @@ def _headline(simulation: Simulation, curve: Measures) -> Floats:
     return curve.delivered.sum(axis=1) if garbage else curve.steps
 
 
-def _thinned(curve: Measures, values: Floats, episodes: int) -> tuple[Floats, Floats]:
-    """Means over stretches wide enough to be told apart."""
+def _thinned(curve: Measures, values: Floats, stretch: float) -> tuple[Floats, Floats]:
+    """Means over at least `stretch` episodes, so that the points can be told apart."""
     if not len(values):
         return values, values
-    group = math.ceil(episodes / curve.episodes[0] / _MOST_POINTS)
+    group = math.ceil(stretch / curve.episodes[0])
     starts, sizes = np.arange(0, len(values), group), np.diff(curve.episodes, prepend=0)
     totals = np.add.reduceat(sizes, starts)
     return np.cumsum(totals, dtype=float), np.add.reduceat(values * sizes, starts) / totals
 
 
-def _band(session: Session, episodes: int) -> tuple[Floats, Floats, Floats] | None:
+def _band(session: Session, stretch: float) -> tuple[Floats, Floats, Floats] | None:
     curves = list(session.band.curves) if session.band else []
-    lines = [_thinned(each, _headline(session.simulation, each), episodes) for each in curves]
+    lines = [_thinned(each, _headline(session.simulation, each), stretch) for each in curves]
     if len(lines) < 2 or len(lines[0][0]) < 2:
         return None
     low, high = np.percentile([values for _, values in lines], _BAND_PERCENTILES, axis=0)
@@ -209,5 +216,9 @@ def _round_steps(highest: float, most: int) -> list[float]:
     return [step * count for count in range(math.ceil(highest / step) + 1)]
 
 
-def _powers(highest: float) -> list[float]:
-    return [10**power for power in range(max(math.ceil(math.log10(highest)), 1) + 1)]
+def _powers(highest: float, most: int) -> list[float]:
+    """From 1 to `highest` or just past it, by tens, with threes between if there is room."""
+    decades = max(math.ceil(math.log10(highest)), 1)
+    factors = (1, 3) if 2 * decades <= most + 1 else (1,)
+    ticks: list[float] = [factor * 10**power for power in range(decades + 1) for factor in factors]
+    return ticks[: bisect_left(ticks, max(highest, 10)) + 1]

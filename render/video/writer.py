@@ -79,7 +79,7 @@ class VideoWriter:
 
     def _encode_all(self, stream: Mp4 | Gif) -> int:
         frames = 0
-        while not (self._closing.is_set() and self._queue.empty()) and main_thread().is_alive():
+        while (main_thread().is_alive() and not self._closing.is_set()) or not self._queue.empty():
             with suppress(Empty):
                 surface, number = self._queue.get(timeout=0.02)
                 stream.add(self._frame(surface), number)
@@ -89,8 +89,11 @@ class VideoWriter:
     def _frame(self, surface: pygame.Surface) -> av.VideoFrame:
         if surface.size != self._size or surface.get_masks()[:3] != _BGR_MASKS:
             surface = self._mounted(surface)
-        pixels = np.asarray(surface.get_view("0"), np.uint8).reshape(*self._size[::-1], 4)
-        return av.VideoFrame.from_numpy_buffer(pixels, format="bgr0")
+        frame, height = av.VideoFrame(*self._size, "bgr0"), self._size[1]
+        pixels = np.asarray(surface.get_view("0"), np.uint8).reshape(height, -1)
+        # The frame's rows may be padded.
+        np.asarray(frame.planes[0], np.uint8).reshape(height, -1)[:, : pixels.shape[1]] = pixels
+        return frame
 
     def _mounted(self, surface: pygame.Surface) -> pygame.Surface:
         """Padded to the clip's size and, if the window was resized, scaled without stretching."""

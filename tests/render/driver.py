@@ -1,0 +1,105 @@
+"""The real event loop on SDL's dummy display, worked as a person would."""
+
+import pygame
+
+from render.window.app import App
+from render.window.loop import Loop, open_window
+from sim.history.timeline import Timeline
+from sim.scenario import load_scenario
+from sim.simulation import Simulation
+
+_KEYS = {"Esc": "escape", "Enter": "return", "?": "/"}
+_MODIFIERS = {"Ctrl": pygame.KMOD_LCTRL, "Shift": pygame.KMOD_LSHIFT, "Cmd": pygame.KMOD_LGUI}
+
+
+def key_event(name):
+    *modifiers, key = name.split("+")
+    return pygame.Event(
+        pygame.KEYDOWN,
+        key=pygame.key.key_code(_KEYS.get(key, key.lower())),
+        scancode=0,
+        mod=sum(_MODIFIERS[each] for each in modifiers),
+        unicode=key.lower() if len(key) == 1 else "",
+    )
+
+
+def boards(canvas):
+    """Where each map is drawn. The timeline takes the wheel too, but is not as tall."""
+    return [
+        each.box for each in canvas.regions if each.wheel and each.drag and each.box.height > 60
+    ]
+
+
+class Driver:
+    def __init__(self, folder, scenario="garbage", size=(1280, 720), seed=0):
+        scenario = load_scenario(scenario) if isinstance(scenario, str) else scenario
+        self.folder = folder / "saved"
+        self.app = App(Timeline(Simulation(scenario, seed)), self.folder, folder / "recovery")
+        self.loop = Loop(self.app, open_window(self.app.title, size))
+        pygame.event.clear()
+        self.loop.tick()
+
+    @property
+    def session(self):
+        return self.app.session
+
+    @property
+    def simulation(self):
+        return self.app.session.simulation
+
+    @property
+    def surface(self):
+        return self.loop.window.get_surface()
+
+    @property
+    def text(self):
+        return " ".join(words for words, _ in self.app.canvas.texts)
+
+    def post(self, kind, **attributes):
+        pygame.event.post(pygame.Event(kind, **attributes))
+        self.loop.tick()
+
+    def press(self, *keys):
+        """Each key, waiting for whatever it starts."""
+        for key in keys:
+            pygame.event.post(key_event(key))
+            self.loop.tick()
+            self.settle()
+
+    def settle(self):
+        studio = self.app.studio
+        while (
+            self.session.task
+            or self.session.player.training
+            or (studio.busy and not studio.recording)
+        ):
+            self.loop.tick()
+        self.loop.tick()
+
+    def wait(self, seconds):
+        """Let simulated time pass, in frames of a sixtieth of a second."""
+        for _ in range(round(seconds * 60)):
+            self.app.update(1 / 60, 10)
+        self.app.draw(self.surface)
+
+    def drag(self, first, *others):
+        """Between points in layout units."""
+        pixels = [
+            (x * self.app.canvas.scale, y * self.app.canvas.scale) for x, y in (first, *others)
+        ]
+        self.post(pygame.MOUSEBUTTONDOWN, pos=pixels[0], button=1)
+        for position in pixels[1:]:
+            self.post(pygame.MOUSEMOTION, pos=position)
+        self.post(pygame.MOUSEBUTTONUP, pos=pixels[-1], button=1)
+        self.settle()
+
+    def click(self, words):
+        """On the last text drawn that begins so."""
+        self.drag([box for text, box in self.app.canvas.texts if text.startswith(words)][-1].center)
+
+    def region(self, hint):
+        return next(region.box for region in self.app.canvas.regions if hint in region.hint)
+
+    def close(self):
+        self.app.close()
+        self.loop.window.destroy()

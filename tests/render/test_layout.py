@@ -1,0 +1,194 @@
+import ast
+from itertools import combinations
+
+import pygame
+import pytest
+from fontTools.ttLib import TTFont
+
+from render.board import sprites
+from render.board.overlays import heat_map
+from render.commands import BY_KEY
+from render.drawing import text
+from render.drawing.box import Box
+from render.drawing.theme import THEMES
+from render.frame import draw_frame
+from render.pictures import board_picture
+from render.session import Session
+from render.view import LAYOUTS, VALUES, View
+from sim.history.timeline import Timeline
+from sim.learners import LEARNERS
+from sim.scenario import built_in_scenarios, load_scenario
+from sim.simulation import Simulation
+from tests.helpers import ROOT, scenario, simulation
+from tests.render.driver import boards
+from tests.sim.learners.tables import rows_here
+
+
+def crowded(world, side=32):
+    extras = "+" + "*" * (side - 1) if world == "garbage" else "." * side
+    rows = ["a.b.c.d.e.f.g.h.", extras, *["." * side] * (side - 4), "#" * 9, "1.2.3.4.5.6.7.8."]
+    return scenario(
+        world, "\n".join(row.ljust(side, ".") for row in rows), episodes=30, max_steps=200
+    )
+
+
+def check_legible(canvas):
+    """No text is cut short, off the surface or over other text. The board's own may be crowded."""
+    maps = [box.inset(-12) for box in boards(canvas)]
+    texts = [
+        (words, box.inset(0.6, 1))
+        for words, box in canvas.texts
+        if words and not any(board.holds(box.center) for board in maps)
+    ]
+    assert texts
+    for words, box in texts:
+        assert not words.endswith(text.ELLIPSIS)
+        assert box.kept_in(canvas.box) == box, words
+    for (words, box), (other_words, other) in combinations(texts, 2):
+        assert not box.overlaps(other), (words, other_words)
+
+
+@pytest.mark.parametrize("size", [(1024, 600), (1280, 720), (1100, 1000), (2560, 1080)])
+@pytest.mark.parametrize("crowd", [False, True], ids=["built-in", "eight agents"])
+@pytest.mark.parametrize("world", ["goals", "garbage"])
+def test_no_text_is_clipped_or_overlaps(start, world, crowd, size):
+    window = start(
+        crowded(world) if crowd else load_scenario(world).with_setting("episodes", 300), size
+    )
+    learners = [str(number) for number in range(1, len(LEARNERS) + 1)]
+    tour = [key for learner in learners for key in (learner, "T", "Right", "A", "A", "A", "O")]
+    for key in [
+        "Right",
+        *tour,
+        "Tab",
+        "S",
+        "1",
+        "Right",
+        "I",
+        "Left",
+        "F",
+        "3",
+        "Right",
+        "A",
+        "A",
+        "A",
+        "A",
+        "H",
+        "G",
+    ]:
+        window.app.perform(BY_KEY[key].name)
+        while window.session.player.training or window.session.task:
+            window.app.update(0, 1)
+        window.app.update(1, 1)
+        window.session.notice = None
+        check_legible(window.app.draw(window.surface))
+
+
+@pytest.mark.parametrize("key", ["?", "B", "Shift+W", "E"])
+@pytest.mark.parametrize("world", ["goals", "garbage"])
+def test_dialogs_and_the_editor_are_legible_at_the_smallest_size(start, world, key):
+    window = start(crowded(world), (1024, 600))
+    window.press(key)
+    canvas = window.app.canvas
+    canvas.texts = [(words, box) for words, box in canvas.texts if len(words) > 1]
+    check_legible(canvas)
+
+
+@pytest.mark.parametrize("layout", LAYOUTS)
+@pytest.mark.parametrize("size", [(160, 90), (90, 160), (4096, 90), (3840, 2160)])
+def test_a_frame_can_be_drawn_at_any_size(layout, size):
+    session = Session(Timeline(Simulation(crowded("garbage", 128))), View(layout=layout))
+    session.run.advance(250)
+    surface = pygame.Surface(size)
+    assert draw_frame(surface, session).texts
+    assert pygame.transform.average_color(surface)[:3] != session.view.theme.background
+
+
+def test_text_is_drawn_at_its_native_size(monkeypatch):
+    sizes, original = [], text.picture_of
+    monkeypatch.setattr(
+        text, "picture_of", lambda *given: sizes.append(given[::2]) or original(*given)
+    )
+    for scale in 1, 1.5, 2:
+        draw_frame(
+            pygame.Surface((1280 * scale, 720 * scale)),
+            Session(Timeline(simulation("goals", "a1"))),
+        )
+    assert [pixels for words, pixels in sizes if words == "symbiolab"] == [17, 26, 34]
+
+
+def test_the_fonts_cover_every_character_that_the_window_can_draw():
+    drawn = set()
+    for path in [*(ROOT / "render").rglob("*.py"), *(ROOT / "sim").rglob("*.py")]:
+        tree = ast.parse(path.read_text(encoding="utf-8"))
+        docstrings = {node.value for node in ast.walk(tree) if isinstance(node, ast.Expr)}
+        for node in ast.walk(tree):
+            if (
+                isinstance(node, ast.Constant)
+                and isinstance(node.value, str)
+                and node not in docstrings
+            ):
+                drawn |= set(node.value) if "experiments" not in path.parts else set()
+    for path in (ROOT / "assets").rglob("*.toml"):
+        drawn |= set(path.read_text(encoding="utf-8"))
+    assert {"α", "→", "−"} <= drawn
+    for face in text.REGULAR, text.BOLD, text.MONO:
+        covered = TTFont(ROOT / "assets/fonts" / face).getBestCmap()
+        assert {
+            letter for letter in drawn if letter.isprintable() and ord(letter) not in covered
+        } == set()
+
+
+@pytest.mark.parametrize("theme", THEMES.values(), ids=THEMES)
+def test_text_has_the_contrast_that_wcag_asks_for(theme):
+    def luminance(color):
+        linear = [
+            ((each / 255 + 0.055) / 1.055) ** 2.4 if each > 10 else each / 3294 for each in color
+        ]
+        return 0.05 + 0.2126 * linear[0] + 0.7152 * linear[1] + 0.0722 * linear[2]
+
+    pairs = [
+        (ink, paper)
+        for ink in (theme.text, theme.muted)
+        for paper in (theme.panel, theme.background)
+    ]
+    pairs += [
+        (theme.on_color, fill) for fill in (*theme.agents, theme.accent, theme.bad, theme.mark)
+    ]
+    for pair in pairs:
+        assert max(map(luminance, pair)) / min(map(luminance, pair)) >= 4.5, pair
+
+
+def test_the_overlay_draws_every_action_that_ties(start, monkeypatch):
+    window = start(scenario("garbage", "a1", "q", alpha=0, max_steps=1))
+    row = rows_here(window.simulation)[0]
+    row.values[:4], row.visits = (1, 0, 1, 0), 1
+    assert heat_map(window.simulation, View(overlay=VALUES)).best[0, 0].tolist() == [1, 0, 1, 0, 0]
+    stamped = []
+    monkeypatch.setattr(
+        "render.board.overlays.stamp",
+        lambda _, __, cells, shape, *style: stamped.extend(
+            [(shape.__name__, style[-1])] * len(cells)
+        ),
+    )
+    window.session.view.overlay = VALUES
+    window.app.draw(window.surface)
+    assert [each for each in stamped if each[0] != sprites.tile.__name__] == [
+        ("arrow", 0),
+        ("turn", -1),
+    ]
+    assert "if it stood here now" in window.text
+
+
+@pytest.mark.parametrize("name", built_in_scenarios())
+def test_every_agent_shows_in_its_colour(name):
+    run = Simulation(load_scenario(name))
+    picture = board_picture(run, (500, 500))
+    for color in THEMES["dark"].agents[: len(run.agents)]:
+        assert pygame.mask.from_threshold(picture, color, (2, 2, 2)).count() > 50
+
+
+def test_any_text_can_be_drawn():
+    canvas = draw_frame(pygame.Surface((640, 360)), Session(Timeline(simulation("goals", "a1"))))
+    for words in "", "\0", "\udc80", "\u200b", "x" * 10**5, "<b>{0}</b> %s":
+        assert canvas.text(words, Box(0, 0, 300, 20)).width <= 302

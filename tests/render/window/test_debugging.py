@@ -1,0 +1,117 @@
+import pygame
+
+from render import looking
+from sim.grid import position
+from sim.history.band import BAND_SEEDS
+from sim.inspection.explanation import explain
+from sim.learners.python.loading import load_learners
+from sim.scenario import load_scenario
+from tests.helpers import scenario
+
+
+def test_stepping_back_rewinds_and_going_on_replays_the_same_future(window):
+    window.press("Shift+Right", "M", "Shift+Right", "Right")
+    digest, trail = (
+        window.simulation.digest(),
+        window.session.player.trails[0].recent(window.simulation),
+    )
+    window.press("Left", "Shift+Left", "Left")
+    assert (window.simulation.step, window.simulation.weights(0)) == (99, (1, 1))
+    assert len(window.session.player.trails[0].recent(window.simulation)) == 40
+    window.press("End")
+    assert window.simulation.digest() == digest
+    assert window.session.player.trails[0].recent(window.simulation)[-1].cells == trail[-1].cells
+
+
+def test_the_timeline_and_the_curve_can_be_clicked_and_zoomed(start):
+    window = start(load_scenario("garbage").with_setting("episodes", 400))
+    window.press("T")
+    window.post(pygame.MOUSEMOTION, pos=(1, 1))
+    window.drag(window.region("Click to go to episode").at(0.25, 0.5))
+    assert window.simulation.step == 10_000
+    window.drag(window.region("The wheel zooms").at(0.5, 0.2))
+    assert window.simulation.step == 20_000
+    window.post(pygame.MOUSEWHEEL, y=2)
+    assert looking.visible_steps(window.session) == (15_000, 25_000)
+    window.press("K", "Home", "Shift+K")
+    assert window.simulation.step == 20_000
+
+
+def test_a_typed_breakpoint_stops_training_and_j_finds_it_again(window):
+    window.press("B")
+    window.drag(
+        [region.box for region in window.app.canvas.regions if "Click, type" in region.hint][
+            -1
+        ].center
+    )
+    window.press("1", "T", "Backspace", "2", "3", "4", "5", "Enter", "Esc")
+    assert window.simulation.learner(0).name == "symbiotic"  # the field took the keys
+    window.press("T")
+    assert (window.simulation.step, "Stopped: step 12345 of the run" in window.text) == (
+        12_345,
+        True,
+    )
+    window.press("Shift+Right", "J")
+    assert window.simulation.step == 12_345
+
+
+def test_clicking_a_value_goes_to_the_update_that_wrote_it(window):
+    window.press("T", "Right", "Right")
+    seen = explain(window.simulation, 0)
+    window.drag(window.region("the winner").center)
+    then = explain(window.simulation, 0)
+    assert then.step < seen.step
+    assert (
+        then.tables[seen.winner].update.new_value
+        == seen.tables[seen.winner].values[seen.best_action]
+    )
+    assert window.session.timeline.bookmarks == {seen.step}
+
+
+def test_a_fork_is_changed_on_one_side_and_either_can_be_kept(window):
+    window.press("Shift+Right", "F", "1", "Shift+Right")
+    assert [side.simulation.learner(0).name for side in window.session.run.sides] == [
+        "symbiotic",
+        "q",
+    ]
+    assert f"first different move: step {window.session.run.parted_at}" in window.text
+    window.press("X", "F")
+    assert (window.session.run.forked, window.app.title[-9:]) == (False, "symbiotic")
+    window.press("Ctrl+Z")
+    assert window.simulation.learner(0).name == "q"
+
+
+def test_a_person_steers_one_agent_a_step_a_press(start):
+    window = start(scenario("goals", "a.\n.1\nb2", "q"))
+    window.press("H", "Right", "Enter", "Down")
+    assert "You steer A" in window.text
+    assert (window.simulation.step, position(window.simulation.agents[0].cell)) == (3, (1, 1))
+    assert explain(window.simulation, 0).manner == "steered" != explain(window.simulation, 1).manner
+    window.press("Esc", "Left")
+    assert window.simulation.step == 2
+
+
+def test_d_draws_other_seeds_behind_the_curve(start):
+    window = start(load_scenario("goals").with_setting("episodes", 200))
+    window.press("T", "D")
+    while window.session.band.busy:
+        window.loop.tick()
+    window.loop.tick()
+    assert len(window.session.band.curves) == BAND_SEEDS
+    assert "middle 80% of other seeds" in window.text
+
+
+def test_an_exception_in_a_users_learner_pauses_with_its_traceback(start, tmp_path):
+    (tmp_path / "broken.py").write_text(
+        "import symbiolab\n"
+        "class Broken(symbiolab.Learner):\n"
+        "    def learn(self, step):\n"
+        "        return 1 / 0\n"
+    )
+    _, loaded = load_learners(f"{tmp_path / 'broken.py'}:Broken")
+    window = start(load_scenario("garbage", loaded))
+    window.press("Shift+Right", str(len(window.simulation.learners)))
+    before = window.simulation.digest()
+    window.press("T")
+    assert "ZeroDivisionError" in window.text
+    assert (window.simulation.digest(), window.session.player.moving) == (before, False)

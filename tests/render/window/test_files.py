@@ -1,0 +1,128 @@
+import pygame
+import pytest
+
+from render.window.recovery import INTERVAL
+from sim.history.run_file import open_run
+from sim.scenario import load_scenario
+from sim.tables import visited_rows
+from tests.render.driver import boards
+from tests.render.test_layout import crowded
+
+
+def drop(window, path):
+    window.post(pygame.DROPFILE, file=str(path))
+    window.settle()
+
+
+def test_saves_never_collide_and_open_from_the_dialog(window):
+    window.press("Shift+Right", "Ctrl+S", "Right", "Cmd+S")
+    assert f"Saved {window.folder}"[:30] in window.text
+    assert [open_run(path).timeline.step for path in sorted(window.folder.iterdir())] == [100, 101]
+    window.press("Ctrl+O")
+    window.click("garbage-001")
+    assert (window.app.dialog, window.simulation.step) == (None, 100)
+
+
+@pytest.mark.parametrize(
+    "name", ["cut.symbio", "broken.toml", "picture.png", "folder", "missing.toml"]
+)
+def test_a_bad_file_gets_a_message_and_leaves_the_run_alone(window, tmp_path, name):
+    for bad in "cut.symbio", "broken.toml", "picture.png":
+        (tmp_path / bad).write_bytes(b"PK\x03\x04\xff = ")
+    (tmp_path / "folder").mkdir()
+    window.press("Shift+Right")
+    drop(window, tmp_path / name)
+    assert window.session.notice.is_error
+    assert name in window.session.notice.text
+    assert window.simulation.step == 100
+
+
+@pytest.mark.parametrize("key", ["Ctrl+R", "Ctrl+Z"])
+def test_a_new_run_can_be_taken_back(window, key):
+    window.press("Shift+Right")
+    digest = window.simulation.digest()
+    window.press("N")
+    assert "The run that was here is kept" in window.text
+    window.press(key)
+    assert window.simulation.digest() == digest
+
+
+@pytest.mark.parametrize("ending", ["quit", "crash"])
+def test_the_next_start_offers_the_last_run(start, ending):
+    first = start()
+    first.press("M", "Shift+Right")
+    if ending == "quit":
+        first.app.close()
+    else:
+        first.app.update(INTERVAL, 1)
+        first.app.recovery.close()
+    second = start("goals")
+    second.click("Restore")
+    assert second.simulation.digest() == first.simulation.digest()
+    second.press("Home")
+    assert second.simulation.step == 0
+
+
+@pytest.mark.parametrize("key", ["Ctrl+S", "P", "R"])
+def test_an_unwritable_folder_gets_a_message_and_the_run_goes_on(window, key):
+    window.folder.write_text("a file is in the way")
+    window.press("Space", key)
+    assert window.session.notice.is_error
+    assert window.session.player.playing
+
+
+def test_the_gallery_starts_a_scenario(window):
+    window.press("Shift+W")
+    window.click("goals")
+    assert window.app.title == "symbiolab - goals - sociality"
+
+
+def test_an_edited_map_is_played_with_the_tables_kept_and_can_be_saved(window):
+    window.press("Shift+Right", "E")
+    rows = len(visited_rows(window.simulation.state.tables))
+    board = boards(window.app.canvas)[0]
+    window.drag(board.at(0.01, 0.16), board.at(0.99, 0.16))
+    assert window.app.editor.draft.map.rows[1] == "#" * 9
+    assert "B cannot reach any collecting place" in window.text
+    window.press("Enter")
+    assert window.app.editor
+    window.drag(window.region("Erase").center)
+    window.drag(board.at(0.5, 0.16))
+    window.press("Ctrl+S")
+    window.app.editor.play()
+    assert window.simulation.scenario.map.rows[1] == "####.####"
+    assert (len(visited_rows(window.simulation.state.tables)), window.simulation.episodes) == (
+        rows,
+        1,
+    )
+    assert load_scenario(next(window.folder.glob("*.toml"))).map == window.simulation.scenario.map
+
+
+def test_the_editor_says_first_when_tables_will_not_fit(window):
+    window.press("1", "Shift+Right", "E")
+    window.click("+1")
+    assert "2 of the learned tables will not fit" in window.text
+
+
+def test_a_drawing_outlives_leaving_the_editor_and_quitting(window):
+    window.press("E")
+    window.click("−8")
+    window.press("Esc", "E")
+    assert window.app.editor.draft.map.width == 1
+    window.app.close()
+    assert ".\n" * 9 in next(window.app.recovery.folder.glob("draft*.toml")).read_text()
+
+
+def test_a_large_map_zooms_about_the_pointer_and_pans(start):
+    window = start(crowded("garbage", 64))
+    point = boards(window.app.canvas)[0].at(0.3, 0.6)
+
+    def under_pointer():
+        window.post(pygame.MOUSEMOTION, pos=point)
+        return window.app.canvas.region_at(point).hint
+
+    before = under_pointer()
+    window.post(pygame.MOUSEWHEEL, y=6)
+    assert (under_pointer(), window.session.view.camera.zoom > 3) == (before, True)
+    window.drag(point, (point[0] - 90, point[1]))
+    assert under_pointer() != before

@@ -1,0 +1,119 @@
+from functools import cache
+
+import pytest
+
+from sim.errors import UserError
+from sim.grid import neighbour, position
+from sim.history.breakpoints import CONDITIONS, Breakpoint, describe_hits, to_watches
+from sim.history.timeline import Timeline, finish
+from sim.inspection.explanation import explain
+from sim.scenario import load_scenario
+from sim.simulation import Simulation
+
+STEPS = 2500
+
+
+def largest_change(run, agent):
+    updates = [table.update for table in explain(run, agent).tables if table.update]
+    return max(abs(update.new_value - update.old_value) for update in updates)
+
+
+def blocked_by_a(now, before):
+    b = now.agents[1]
+    tried = b.action == 0 and b.energy_before >= 3 and b.cell == b.cell_before
+    return tried and now.scenario.map.is_open(*position(neighbour(b.cell, b.heading)))
+
+
+def delivered_at(now, before, place):
+    b = now.agents[1]
+    return (
+        b.held < before.agents[1].held
+        and b.cell == now.world.goal_cells[place]
+        and now.world.episode_step > 1
+    )
+
+
+# Each says, from two states alone, whether its breakpoint should hold.
+CASES = {
+    "b.energy-below=40": lambda now, before: now.agents[1].energy < 40 <= before.agents[1].energy,
+    "b.stranded": lambda now, before: now.agents[1].stranded > before.agents[1].stranded,
+    "b.pick-up": lambda now, before: now.agents[1].held > before.agents[1].held,
+    "b.delivery-own": lambda now, before: delivered_at(now, before, 1),
+    "b.delivery-other": lambda now, before: delivered_at(now, before, 0),
+    "b.blocked": blocked_by_a,
+    "a.goal-claimed": lambda now, before: now.agents[0].reward == 1,
+    "a.aim-changed": lambda now, before: before.step and now.mind(0).aim != before.mind(0).aim,
+    "a.exploring": lambda now, before: explain(now, 0).manner == "exploring",
+    "cell-entered=1,2": lambda now, before: any(
+        position(agent.cell) == (1, 2) != position(agent.cell_before) for agent in now.agents
+    ),
+    "a.large-update=5": lambda now, before: largest_change(now, 0) >= 5,
+    "episode=3": lambda now, before: now.episode == 3 != before.episode,
+    "step=1234": lambda now, before: now.step == 1234,
+}
+
+
+def start(world):
+    scenario = load_scenario(world)
+    if world == "garbage":
+        crowded = {**scenario.to_document(), "map": "*a*b*\n*1*2*\n**+**"}
+        scenario = scenario.from_document(crowded).with_setting("epsilon", 0.5)
+    return Simulation(scenario)
+
+
+@cache
+def states(world):
+    run, found = start(world), []
+    for _ in range(STEPS + 1):
+        found.append(run.copy())
+        run.advance(1)
+    return found
+
+
+def test_every_condition_has_a_case():
+    assert {text.split("=")[0].split(".")[-1] for text in CASES} == CONDITIONS.keys()
+
+
+@pytest.mark.parametrize("text", CASES)
+def test_it_stops_on_the_exact_steps_going_either_way(text):
+    world = "goals" if "goal" in text or "aim" in text else "garbage"
+    film = states(world)
+    expected = [step for step in range(1, STEPS) if CASES[text](film[step], film[step - 1])]
+    timeline = Timeline(start(world))
+    breakpoints = [Breakpoint.parse(text, timeline.simulation.scenario)]
+    watches, stops = to_watches(breakpoints), []
+    while timeline.advance(STEPS - 1 - timeline.step, watches=watches):
+        stops.append(timeline.step)
+        assert len(describe_hits(breakpoints, timeline.simulation)) == 1
+    assert stops == expected != []
+    timeline.seek(STEPS)
+    for step in expected[::-1][:3]:
+        assert finish(timeline.searching_back(watches)) == step
+        timeline.seek(step)
+    timeline.seek(expected[0])
+    assert finish(timeline.searching_back(watches)) is None
+
+
+def test_a_search_goes_back_across_many_snapshots():
+    timeline = Timeline(start("goals"))
+    timeline.advance(200_000)
+    for step in 7, 20_000, 20_001, 199_999:
+        watches = to_watches([Breakpoint.parse(f"step={step}", timeline.simulation.scenario)])
+        assert finish(timeline.searching_back(watches)) == step
+
+
+@pytest.mark.parametrize(
+    ("text", "cause"),
+    [
+        ("strnded", "Did you mean 'stranded'"),
+        ("goal-claimed", "cannot happen in the garbage world"),
+        ("energy-below=nan", "whole number"),
+        ("cell-entered=9,0", "row must be a whole number from 0 to 8"),
+        ("cell-entered=3", "ROW,COLUMN"),
+        ("stranded=3", "takes no value"),
+        ("c.stranded", "unknown agent"),
+    ],
+)
+def test_a_bad_breakpoint_names_its_cause(text, cause):
+    with pytest.raises(UserError, match=cause):
+        Breakpoint.parse(text, load_scenario("garbage"))

@@ -1,0 +1,165 @@
+import json
+import zipfile
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from sim.curves import learning_curve
+from sim.edits import SwapLearner
+from sim.errors import UserError
+from sim.history import run_file
+from sim.history.run_file import open_run, save_run
+from sim.history.timeline import Timeline
+from sim.inspection.explanation import explain
+from sim.scenario import load_scenario
+from sim.simulation import Simulation
+from sim.tables import visited_rows
+from tests.helpers import ROOT, command, process
+
+# Never rewrite these two files: they stand for what users have on their disks.
+VERSION_1 = ROOT / "tests/data/version-1.symbio"
+FACTS = ROOT / "tests/data/version-1.json"
+
+
+def facts(timeline):
+    run = timeline.simulation
+    return {
+        "step": run.step,
+        "episodes": run.episodes,
+        "learners": [run.learner(agent).name for agent in (0, 1)],
+        "weights": [list(run.weights(agent)) for agent in (0, 1)],
+        "alpha": run.value("alpha"),
+        "energy": run.agents["energy"].tolist(),
+        "values": sorted(set(visited_rows(run.state.tables)["values"].ravel().tolist()))[-20:],
+        "delivered": learning_curve(run.state).delivered.tolist(),
+        "bookmarks": sorted(timeline.bookmarks),
+        "edits": [entry.edit.kind for entry in timeline.log],
+    }
+
+
+@pytest.fixture
+def saved(tmp_path):
+    timeline = Timeline(Simulation(load_scenario("garbage"), 3))
+    timeline.advance(250)
+    timeline.edit(SwapLearner((1,), "sociality"))
+    timeline.advance(300)
+    save_run(timeline, tmp_path / "run.symbio")
+    return timeline, tmp_path / "run.symbio"
+
+
+def rewrite(path, change):
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    manifest = json.loads(members["run.json"])
+    change(manifest)
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, data in (members | {"run.json": json.dumps(manifest)}).items():
+            archive.writestr(name, data)
+
+
+def test_a_version_1_file_opens_whole():
+    assert facts(open_run(VERSION_1).timeline) == json.loads(FACTS.read_text())
+
+
+def test_a_version_1_file_replays_to_its_digest_until_the_rules_version_is_raised(capsys):
+    assert command(capsys, "replay", VERSION_1, "--json").json["matches_saved"]
+
+
+def test_after_a_rule_is_mended_it_still_opens_whole_and_goes_on(monkeypatch, tmp_path):
+    monkeypatch.setattr(run_file, "RULES_VERSION", run_file.RULES_VERSION + 1)
+    timeline, notice = open_run(VERSION_1)
+    assert facts(timeline) == json.loads(FACTS.read_text())
+    assert f"cannot be rewound past step {timeline.step:,}" in notice
+    opened_at = timeline.simulation.digest()
+    timeline.advance(100)
+    save_run(timeline, tmp_path / "again.symbio")
+    again = open_run(tmp_path / "again.symbio").timeline
+    again.seek(0)
+    assert again.simulation.digest() == opened_at
+
+
+def test_in_a_new_process_it_goes_on_and_rewinds_to_the_same_digests(saved):
+    timeline, path = saved
+    script = (
+        "import sys, pathlib; from sim.history.run_file import open_run\n"
+        "t = open_run(pathlib.Path(sys.argv[1])).timeline\n"
+        "t.advance(400); print(t.simulation.digest()); t.seek(260); print(t.simulation.digest())"
+    )
+    timeline.advance(400)
+    ahead = timeline.simulation.digest()
+    timeline.seek(260)
+    assert process("-c", script, path).out.split() == [ahead, timeline.simulation.digest()]
+
+
+def test_a_failed_write_leaves_the_old_file_and_no_litter(saved, monkeypatch):
+    timeline, path = saved
+    before = path.read_bytes()
+
+    def full(*arguments):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(zipfile.ZipFile, "writestr", full)
+    with pytest.raises(UserError, match="No space left"):
+        save_run(timeline, path)
+    assert (path.read_bytes(), list(path.parent.iterdir())) == (before, [path])
+
+
+@pytest.mark.parametrize("field", ["format", "rules"])
+def test_a_newer_file_is_refused(saved, field):
+    rewrite(saved[1], lambda manifest: manifest.update({field: 99, "edits": "of another shape"}))
+    with pytest.raises(UserError, match=r"run\.symbio: a newer symbiolab"):
+        open_run(saved[1])
+
+
+def test_a_file_that_unpacks_past_the_limit_is_refused(tmp_path):
+    with zipfile.ZipFile(
+        tmp_path / "huge.symbio", "w", zipfile.ZIP_DEFLATED, compresslevel=1
+    ) as archive:
+        archive.writestr("run.json", bytes(2**26 + 1))
+    with pytest.raises(UserError, match="larger than the limit"):
+        open_run(tmp_path / "huge.symbio")
+
+
+@pytest.mark.parametrize("share", [0, 0.01, 0.5, 0.99])
+def test_a_cut_file_is_refused(saved, share):
+    data = saved[1].read_bytes()
+    saved[1].write_bytes(data[: int(len(data) * share)])
+    with pytest.raises(UserError, match="cut short, damaged"):
+        open_run(saved[1])
+
+
+reusing_the_file = settings(max_examples=60, suppress_health_check=list(HealthCheck))
+
+
+@reusing_the_file
+@given(st.data())
+def test_a_damaged_byte_is_refused_or_harmless(saved, data):
+    timeline, path = saved
+    damaged = bytearray(path.read_bytes())
+    damaged[data.draw(st.integers(0, len(damaged) - 1))] ^= data.draw(st.integers(1, 255))
+    path.with_stem("damaged").write_bytes(damaged)
+    try:
+        opened = open_run(path.with_stem("damaged")).timeline
+    except UserError:
+        return
+    assert facts(opened) == facts(timeline)
+
+
+@pytest.mark.parametrize("value", [-2, 10**6, 1e300, None, "x"])
+@pytest.mark.parametrize(
+    "field", ["cell", "heading", "learner", "steered", "goal", "table", "table_count"]
+)
+def test_no_index_out_of_range_reaches_the_engine(saved, field, value):
+    def change(manifest):
+        manifest["rules"] = 0  # so that the digest is no guard
+        manifest["checkpoints"][-1]["state"]["agents"][0][field] = value
+
+    rewrite(saved[1], change)
+    with pytest.raises(UserError, match="damaged"):
+        open_run(saved[1])
+
+
+def test_the_last_step_can_be_explained_after_opening(saved):
+    timeline, path = saved
+    assert explain(open_run(path).timeline.simulation, 1) == explain(timeline.simulation, 1)

@@ -1,0 +1,120 @@
+"""Whatever is done to a run, it must equal a straight run with the same edits."""
+
+import tempfile
+from pathlib import Path
+
+from hypothesis import settings
+from hypothesis import strategies as st
+from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
+
+from sim.edits import ChangeSetting, Forget, SetStrategy, Steer, SwapLearner, apply_edit
+from sim.history.lockstep import Lockstep
+from sim.history.run_file import open_run, save_run
+from sim.history.timeline import Timeline, finish
+from sim.inspection.explanation import explain
+from sim.learners import LEARNERS
+from sim.scenario import load_scenario
+from sim.simulation import Simulation
+from sim.strategies import STRATEGIES
+
+agents = st.sampled_from([(0,), (1,), (0, 1)])
+edits = st.one_of(
+    st.builds(SwapLearner, agents, st.sampled_from(list(LEARNERS))),
+    st.builds(SetStrategy.to, st.sampled_from(list(STRATEGIES.values())), agents, st.just(2)),
+    st.builds(
+        ChangeSetting, agents, st.sampled_from(["alpha", "gamma", "epsilon"]), st.floats(0, 1)
+    ),
+    st.builds(ChangeSetting, agents, st.just("view"), st.sampled_from(["own", "full"])),
+    st.builds(ChangeSetting, agents, st.just("max_steps"), st.integers(1, 200)),
+    st.builds(Forget, agents),
+    st.builds(Steer, agents, st.integers(0, 3)),
+)
+
+
+class TimeTravel(RuleBasedStateMachine):
+    """The model is, for each side, the list of (step, edit) and the lists that undo goes back to."""
+
+    @initialize(world=st.sampled_from(["goals", "garbage"]), seed=st.integers(0, 9))
+    def begin(self, world, seed):
+        self.scenario, self.seed = load_scenario(world), seed
+        self.run = Lockstep(Timeline(Simulation(self.scenario, seed)))
+        self.step, self.stacks = 0, [[([], 0)]]
+
+    @rule(steps=st.sampled_from([1, 7, 150, 25_000]))
+    def play(self, steps):
+        self.run.advance(steps)
+        self.step += steps
+
+    @rule()
+    def back(self):
+        self.step = max(self.step - 1, 0)
+        finish(self.run.seeking(self.step))
+
+    @rule(share=st.floats(0, 1))
+    def seek(self, share):
+        self.step = round(share * self.run.timeline.end)
+        finish(self.run.seeking(self.step))
+
+    @rule(edit=edits)
+    def edit(self, edit):
+        self.run.edit(edit)
+        stack = self.stacks[self.run.side]
+        past = [entry for entry in stack[-1][0] if entry[0] <= self.step]
+        stack.append(([*past, (self.step, edit)], self.step))
+
+    @precondition(lambda self: len(self.stacks[self.run.side]) > 1)
+    @rule()
+    def undo(self):
+        finish(self.run.undoing())
+        self.step = self.stacks[self.run.side].pop()[1]
+
+    @rule(side=st.integers(0, 1))
+    def fork_or_keep(self, side):
+        if self.run.forked:
+            self.run.keep(side)
+            self.stacks = [self.stacks[side][-1:]]
+        else:
+            self.run.fork()
+            self.run.side = side
+            self.stacks.append(list(self.stacks[0]))
+
+    @rule()
+    def save_and_open(self):
+        with tempfile.TemporaryDirectory() as folder:
+            save_run(self.run.timeline, Path(folder, "run.symbio"))
+            opened = open_run(Path(folder, "run.symbio")).timeline
+        assert opened.end == self.run.timeline.end
+        self.stacks = [self.stacks[self.run.side][-1:]]
+        self.run = Lockstep(opened)
+
+    @invariant()
+    def equals_a_straight_run(self):
+        for side, stack in zip(self.run.sides, self.stacks, strict=True):
+            straight, present = self.straight(stack[-1][0], self.step), side.simulation
+            assert (present.step, present.digest()) == (self.step, straight.digest())
+            assert (present.state.curve == straight.state.curve).all()
+            assert (present.state.recent == straight.state.recent).all()
+            assert explain(present, 1) == explain(straight, 1)
+
+    @invariant()
+    def forks_part_where_their_moves_first_differ(self):
+        if self.run.forked:
+            parted = self.run.parted_at
+            assert self.alike(self.step if parted is None else parted - 1)
+            assert parted is None or not self.alike(parted)
+
+    def alike(self, step):
+        return len({self.straight(stack[-1][0], step).world.moves for stack in self.stacks}) == 1
+
+    def straight(self, entries, last):
+        run = Simulation(self.scenario, self.seed)
+        for step, edit in entries:
+            if step <= last:
+                run.advance(step - run.step)
+                apply_edit(run, edit)
+        run.advance(last - run.step)
+        return run
+
+
+TestTimeTravel = TimeTravel.TestCase
+TestTimeTravel.settings = settings(max_examples=20, stateful_step_count=20)

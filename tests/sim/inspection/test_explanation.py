@@ -1,0 +1,137 @@
+import csv
+import re
+
+import numpy as np
+import pytest
+
+from sim.edits import Steer, apply_edit
+from sim.grid import position
+from sim.inspection.explanation import TEXT_DIGITS, explain
+from sim.inspection.survey import survey
+from sim.learners import LEARNERS
+from sim.scenario import load_scenario
+from sim.simulation import Simulation
+from tests.helpers import command, simulation, steer
+from tests.sim.learners.tables import rows_here, written
+
+PAIRS = [(world, learner) for world in ("goals", "garbage") for learner in LEARNERS]
+
+
+def trained(world, learner):
+    scenario = load_scenario(world).with_learners(learner).with_strategies("0.7:-0.3")
+    return Simulation(scenario.with_setting("credit", "all")).train(60)
+
+
+def evaluate(terms):
+    """Work out a line as it is printed."""
+    arithmetic = re.sub(r" \([A-Za-z' ]+\)", "", " + ".join(terms))
+    return eval(arithmetic.replace("×", "*").replace("−", "-"))
+
+
+@pytest.mark.parametrize(("world", "learner"), PAIRS)
+def test_the_numbers_shown_recompute_the_stored_value(world, learner):
+    run, changed = trained(world, learner), 0
+    for _ in range(120):
+        run.advance(1)
+        for table, stored in zip(explain(run, 0).tables, written(run), strict=True):
+            if table.update:
+                for _, terms, result in table.update.equations(TEXT_DIGITS):
+                    assert evaluate(terms) == pytest.approx(evaluate([result]), rel=1e-6, abs=1e-7)
+                assert table.update.new_value == stored
+                assert evaluate([result]) == pytest.approx(stored, rel=1e-9)
+                changed += stored != table.update.old_value
+    assert changed
+
+
+@pytest.mark.parametrize(("world", "learner"), PAIRS)
+def test_inspecting_changes_nothing_and_adds_no_rows(world, learner):
+    run = trained(world, learner)
+    run.advance(3)
+    before = (
+        run.digest(),
+        run.state.tables.used[0],
+        run.agents.tobytes(),
+        run.state.terrain.cells.tobytes(),
+    )
+    survey(run, 0), explain(run, 0)
+    assert (
+        run.digest(),
+        run.state.tables.used[0],
+        run.agents.tobytes(),
+        run.state.terrain.cells.tobytes(),
+    ) == before
+
+
+@pytest.mark.parametrize(("world", "learner"), PAIRS)
+def test_the_survey_at_its_own_cell_is_what_it_then_chooses_by(world, learner):
+    run = trained(world, learner)
+    run.advance(1)
+    values = survey(run, 1).values[position(run.agents[1].cell)]
+    run.advance(1)
+    for table, surveyed in zip(explain(run, 1).tables, values, strict=True):
+        assert table.values == [
+            None if np.isinf(each) else each for each in surveyed[: len(table.values)]
+        ]
+
+
+@pytest.mark.parametrize(
+    ("values", "epsilon", "manner"),
+    [
+        ([0, 3, 0, 0], 0, "greedy"),
+        ([3, 3, 0, 0], 0, "breaking a tie"),
+        ([0, 3, 0, 0], 1, "exploring"),
+    ],
+)
+def test_it_says_how_the_action_was_chosen(values, epsilon, manner):
+    run = simulation("garbage", "a1", "q", epsilon=epsilon)
+    rows_here(run)[0].values[:4] = values
+    assert explain(run, 0) is None
+    run.advance(1)
+    assert (explain(run, 0).manner, explain(run, 0).tables[0].values) == (manner, values)
+
+
+def test_a_steered_agent_learns_from_the_move_while_the_other_chooses():
+    run = simulation("goals", "a1\nb2", "q", epsilon=0)
+    apply_edit(run, Steer((0,), 3))
+    run.advance(1)
+    assert [explain(run, agent).manner for agent in (0, 1)] == ["steered", "breaking a tie"]
+    assert written(run) == [0.3]
+
+
+def test_sociality_explains_its_aim_and_the_update_of_w():
+    run = simulation("goals", "2a.1", "sociality", omega=1)
+    run.mind(0).w[:2] = 2, 6
+    steer(run, "right", "right")
+    text = str(explain(run, 0))
+    assert "Aim: goal 1, as its w is least (chance ω = 1)\nw: goal 1 2, goal 2 6" in text
+    assert "w of goal 1: 0.3×2 + (1−0.3)×2 = 2" in text
+
+
+def test_the_command_gives_the_same_text_as_python(capsys):
+    run = Simulation(load_scenario("garbage"), 2)
+    run.advance(321)
+    assert (
+        command(capsys, "explain", "garbage", "--seed", 2, "--step", 321, "--agent", "B").out
+        == f"{explain(run, 1)}\n"
+    )
+
+
+def test_the_command_finds_the_last_step_at_which_a_breakpoint_held(capsys):
+    found = command(
+        capsys, "explain", "garbage", "--train", 5, "--last", "a.stranded", "--json"
+    ).json
+    assert "became stranded" in found["explanations"][0]["events"]
+
+
+def test_the_step_log_holds_every_update(capsys, tmp_path):
+    path = tmp_path / "steps.csv"
+    assert command(capsys, "log", "garbage", "--train", 30, "--steps", 100, "-o", path).status == 0
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert (rows[0]["step"], rows[-1]["step"], len(rows)) == ("2901", "3000", 100 * 2 * 3)
+    for row in (row for row in rows if row["won"] == "True"):
+        names = "old_value", "alpha", "mixed_reward", "gamma", "next_value", "new_value"
+        old, alpha, reward, gamma, following, new = (float(row[name]) for name in names)
+        assert old + alpha * (reward + gamma * following - old) == new
+    again = command(capsys, "log", "garbage", "-o", path)
+    assert (again.status, "--force" in again.err) == (2, True)

@@ -1,0 +1,112 @@
+import pytest
+
+from sim.drafts import Draft
+from sim.edits import ChangeSetting, SetStrategy, SwapLearner, apply_edit
+from sim.errors import UserError
+from sim.history.run_file import open_run, save_run
+from sim.history.timeline import Timeline
+from sim.maps import Map
+from sim.restarts import carried_over, current_scenario, lost_tables
+from sim.scenario import load_scenario
+from sim.simulation import Simulation
+from sim.strategies import STRATEGIES
+from sim.tables import VIEW_BITS, visited_rows
+
+
+def draft(picture, world="goals"):
+    return Draft(world, Map(tuple(picture.split("/"))))
+
+
+def test_a_stroke_is_one_undo():
+    drawing = draft("a.../...1")
+    drawing.paint([(0, 1)], "#")
+    drawing.paint([(0, 2), (0, 3)], "#", continuing=True)
+    drawing.paint([(1, 0)], "#")
+    drawing.undo()
+    assert drawing.map.rows == ("a###", "...1")
+    drawing.undo()
+    assert drawing.map.rows == ("a...", "...1")
+    drawing.undo(redo=True)
+    assert drawing.map.rows == ("a###", "...1")
+
+
+def test_a_start_is_moved_and_rubs_out_nothing_on_its_way():
+    drawing = draft("a#.1")
+    drawing.paint([(0, 1)], "a")
+    drawing.paint([(0, 2)], "a", continuing=True)
+    assert drawing.map.rows == (".#a1",)
+
+
+def test_resizing_and_changing_the_number_of_agents():
+    drawing = draft("a1")
+    with pytest.raises(UserError, match="no room"):
+        drawing.add_agent()
+    drawing.resize(2, 3)
+    drawing.add_agent()
+    assert (drawing.map.rows, drawing.problems) == (("a1b", "..2"), [])
+    drawing.remove_agent()
+    drawing.resize(0, 500)
+    assert drawing.map.rows == ("a1" + "." * 126,)
+
+
+@pytest.mark.parametrize(
+    ("picture", "world", "problem"),
+    [
+        ("a1#2", "goals", "No agent can reach goal 2."),
+        ("ab1#2", "goals", "A is walled in with too few goals."),
+        ("..1", "goals", "There is no start."),
+        ("ab*1", "garbage", "Agent B has no collecting place."),
+        ("a*#1", "garbage", "A cannot reach any collecting place."),
+        ("a1#*", "garbage", "There is no trash that an agent can reach."),
+    ],
+)
+def test_it_says_what_makes_a_map_unplayable(picture, world, problem):
+    assert draft(picture, world).problems[0].startswith(problem)
+
+
+def content(run):
+    rows = visited_rows(run.state.tables)
+    return rows["key"].tolist(), rows["values"].tolist()
+
+
+def test_moving_the_charger_keeps_tables_and_curve_and_the_run_saves(tmp_path):
+    run = Simulation(load_scenario("garbage")).train(50)
+    drawing = Draft("garbage", run.scenario.map)
+    drawing.paint([(0, 5)], ".")
+    drawing.paint([(4, 4)], "+")
+    moved = carried_over(run, drawing.map)
+    assert (lost_tables(run, drawing.map), content(moved), moved.episodes) == (0, content(run), 50)
+    assert (moved.state.curve == run.state.curve).all()
+    timeline = Timeline(moved)
+    timeline.advance(500)
+    save_run(timeline, tmp_path / "moved.symbio")
+    assert open_run(tmp_path / "moved.symbio").timeline.simulation.digest() == moved.digest()
+
+
+def test_with_another_agent_the_charging_table_keeps_its_meaning():
+    run = Simulation(load_scenario("garbage").with_learners("symbiotic,q")).train(50)
+    drawing = Draft("garbage", run.scenario.map)
+    drawing.add_agent()
+    moved = carried_over(run, drawing.map)
+    old, new = (visited_rows(each.state.tables) for each in (run, moved))
+    view = (1 << VIEW_BITS) - 1
+    assert lost_tables(run, drawing.map) == 1  # B's full view
+    assert (
+        old[old["table"] & view == 2]["values"] == new[new["table"] & view == 3]["values"]
+    ).all()
+    assert [moved.weights(agent) for agent in range(3)] == [(1, 1, 1), (0, 1, 0), (0, 0, 1)]
+    assert moved.train(5).episodes == 55
+
+
+def test_a_new_run_keeps_the_set_up_in_use_but_starts_its_schedules_over():
+    run = Simulation(load_scenario("goals"))
+    apply_edit(run, SwapLearner((0, 1), "q"))
+    apply_edit(run, SetStrategy.to(STRATEGIES["mutualism"], (0, 1), 2))
+    apply_edit(run, ChangeSetting((1,), "alpha", 0.5))
+    typed = (
+        load_scenario("goals")
+        .with_learners("q")
+        .with_strategies("mutualism")
+        .with_setting("b.alpha", 0.5)
+    )
+    assert Simulation(current_scenario(run.train(50))).digest() == Simulation(typed).digest()

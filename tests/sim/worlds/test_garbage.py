@@ -1,0 +1,131 @@
+from collections import Counter
+
+import pytest
+
+from sim import events
+from sim.grid import EAST, NORTH, SOUTH, WEST, cell_at
+from sim.inspection.explanation import explain
+from sim.worlds.garbage_senses import AHEAD, BEHIND, LEFT, RIGHT, direction
+from tests.helpers import simulation, steer
+from tests.sim.worlds.film import board, check_film
+
+
+def test_a_robot_holds_two_pieces_and_a_delivery_pays_the_places_owner():
+    run = simulation("garbage", "a***2\nb...1")
+    check_film(
+        run,
+        ("right wait", "a***2/b...1", [0, 0]),
+        ("forward wait", ".a**2/b...1", [10, 0]),
+        ("forward wait", "..a*2/b...1", [10, 0]),
+        ("forward wait", "...a2/b...1", [0, 0]),
+        ("forward wait", "...*a/b...1", [0, 200]),
+    )
+    assert run.agents["paid"][:, :2].tolist() == [[0, 200], [0, 0]]
+    assert run.agents["delivered"].tolist() == [0, 2]
+    assert run.agents["energy"].tolist() == [100 - 1 - 4 * 3, 100]
+
+
+def test_borders_walls_and_robots_block_at_full_cost():
+    run = simulation("garbage", "ab#\n12.")
+    check_film(run, ("forward right", "ab#/12.", [0, 0]), ("right forward", "ab#/12.", [0, 0]))
+    assert run.agents[1].events == events.BLOCKED_BY_WALL
+    check_film(run, ("forward wait", "ab#/12.", [0, 0]))
+    assert run.agents[0].events == events.BLOCKED_BY_AGENT
+    assert run.agents["energy"].tolist() == [93, 96]
+
+
+def test_a_charger_adds_up_to_ten_and_pays_a_tenth_of_it():
+    run = simulation("garbage", "+\na\n1")
+    steer(run, *["left"] * 12)
+    check_film(run, ("forward", "a/./1", [1]), ("wait", "a/./1", [0.5]), ("wait", "a/./1", [0]))
+    assert run.agents[0].energy == 100
+
+
+def test_an_action_that_cannot_be_paid_for_does_nothing():
+    run = simulation("garbage", ".\n.\na\n1", energy=4)
+    steer(run, "forward")
+    assert (run.agents[0].stranded, run.agents[0].events & events.STRANDED) == (
+        True,
+        events.STRANDED,
+    )
+    check_film(run, ("forward", "./a/./1", [0]))
+    assert (run.agents[0].energy, run.agents[0].events) == (1, events.TOO_TIRED)
+    steer(run, "right", "right")
+    assert (run.agents[0].energy, run.agents[0].heading) == (0, EAST)
+
+
+def test_a_robot_on_a_charger_is_not_stranded():
+    run = simulation("garbage", "+\na\n1", energy=3, charge_rate=1)
+    steer(run, "forward")
+    assert (run.agents[0].energy, run.agents[0].stranded) == (1, False)
+
+
+def test_robots_act_in_a_fair_random_order():
+    run, boards = simulation("garbage", "a.b\n1.2", max_steps=2), Counter()
+    for _ in range(200):
+        steer(run, "right left", "forward forward")
+        boards[board(run)] += 1
+    assert boards.keys() == {".ab/1.2", "ab./1.2"}
+    assert 75 < boards[".ab/1.2"] < 125
+
+
+def test_everything_is_reset_each_episode():
+    run = simulation("garbage", "*\na\n1", max_steps=2)
+    steer(run, "forward", "left")
+    check_film(run, ("wait", "*/a/1", [0]))
+    agent = run.agents[0]
+    assert (agent.energy, agent.held, agent.heading, agent.score) == (100, 0, NORTH, 0)
+
+
+@pytest.mark.parametrize(
+    ("offset", "heading", "expected"),
+    [
+        ((-3, 1), NORTH, AHEAD),
+        ((-3, 1), EAST, LEFT),
+        ((-3, 1), SOUTH, BEHIND),
+        ((-3, 1), WEST, RIGHT),
+        ((1, 2), NORTH, RIGHT),
+        ((-2, 2), NORTH, AHEAD),
+        ((2, -2), NORTH, BEHIND),
+        ((2, -2), EAST, BEHIND),
+        ((0, 0), SOUTH, AHEAD),
+    ],
+)
+def test_a_direction_goes_by_the_larger_part_of_the_offset(offset, heading, expected):
+    assert direction(cell_at(5, 5), heading, cell_at(5 + offset[0], 5 + offset[1])) == expected
+
+
+def test_each_task_sees_the_inputs_of_the_papers_table():
+    run = simulation("garbage", ".*..\nba+.\n.1.2")
+    steer(run, "wait wait")
+    beside = "next to it: trash ahead, A's place behind, charger right, obstacle left"
+    assert [table.saw for table in explain(run, 0).tables] == [
+        [beside, "nearest trash ahead", "A's place behind", "holding 0"],
+        [beside, "nearest trash ahead", "B's place right", "holding 0"],
+        [beside, "charger right", "energy high"],
+    ]
+
+
+@pytest.mark.parametrize(
+    ("picture", "expected"),
+    [("*.a.*\n..1..", "left"), ("..a.*\n*.1..", "right"), (".a*\n.*1", "right"), ("a1", "ahead")],
+)
+def test_the_nearest_trash_is_by_distance_then_reading_order(picture, expected):
+    run = simulation("garbage", picture)
+    steer(run, "wait")
+    assert f"nearest trash {expected}" in explain(run, 0).saw
+
+
+def test_a_robot_sees_that_another_has_taken_its_nearest_piece():
+    run = simulation("garbage", "*.a..*\nb.12..")
+    steer(run, "wait forward", "wait wait")
+    assert "nearest trash right" in explain(run, 0).saw
+
+
+@pytest.mark.parametrize(
+    ("energy", "level"), [(29, "low"), (30, "middle"), (70, "middle"), (71, "high")]
+)
+def test_energy_levels(energy, level):
+    run = simulation("garbage", "a1", energy=energy)
+    steer(run, "wait")
+    assert f"energy {level}" in explain(run, 0).saw
