@@ -7,8 +7,8 @@ from pathlib import Path
 
 import typer
 
+from assets import built_in
 from sim.errors import LearnerError, UserError, known_name
-from sim.scenario import built_in_scenarios
 from symbiolab.commands import (
     experiments,
     explain,
@@ -60,7 +60,7 @@ def _with_command(arguments: list[str]) -> list[str]:
     if first in (*COMMANDS, "-h", "--help"):
         return arguments
     if first.replace("-", "").isalpha() and not first.startswith("-") and not Path(first).is_file():
-        names = [*COMMANDS, *built_in_scenarios()]
+        names = [*COMMANDS, *built_in("scenarios"), *built_in("storyboards")]
         if (name := known_name("command or scenario", first, names)) in COMMANDS:
             return [name, *arguments[1:]]
     return ["window", *arguments]

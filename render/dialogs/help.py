@@ -3,6 +3,7 @@
 from functools import partial
 from typing import TYPE_CHECKING
 
+from assets import built_in
 from render.commands import GROUPS, command_button, key_label
 from render.dialogs.base import Dialog
 from render.drawing import widgets
@@ -10,7 +11,7 @@ from render.drawing.box import Box
 from render.drawing.canvas import Canvas
 from render.drawing.text import BODY, STRONG, TITLE
 from render.drawing.widgets import Button
-from render.video.storyboard import built_in_storyboards, load_storyboard
+from render.video.storyboard import load_storyboard
 
 if TYPE_CHECKING:
     from render.window.app import App
@@ -23,7 +24,7 @@ class HelpDialog(Dialog):
 
     def __init__(self, app: "App") -> None:
         super().__init__(app)
-        self._tours = [load_storyboard(name) for name in built_in_storyboards()]
+        self._tours = [load_storyboard(name) for name in built_in("storyboards")]
 
     def draw_body(self, canvas: Canvas, box: Box) -> None:
         row, box = box.cut_top(32, 14)

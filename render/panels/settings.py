@@ -20,19 +20,27 @@ def draw_settings(canvas: Canvas, box: Box, session: Session) -> None:
     footer, box = box.cut_bottom(18, 4)
     actions, box = box.cut_bottom(28, 8)
     switches = [
-        each for each in learner_settings(simulation.learner(agent)) if each.kind in (bool, str)
+        each
+        for each in learner_settings(simulation.learner(agent))
+        if each.kind in (bool, str) and not each.fixed
     ]
-    count = len(_SLIDERS) + len(switches)
+    sliders = {name: f"{SETTINGS[name].symbol}  {words}" for name, words in _SLIDERS.items()}
+    own = (each for each in simulation.learner(agent).settings if each.name not in SETTINGS)
+    shares = [
+        each for each in own if (each.kind, each.low, each.high) == (float, 0, 1) and not each.fixed
+    ]
+    sliders |= {each.name: each.name for each in shares}
+    count = len(sliders) + len(switches)
     rows = box._replace(height=min(box.height, 34 * count)).rows(count)
 
-    for (name, words), row in zip(_SLIDERS.items(), rows, strict=False):
-        setting, value = SETTINGS[name], float(simulation.value(name, agent))
+    for (name, words), row in zip(sliders.items(), rows, strict=False):
+        setting, value = simulation.scenario.catalog[name], float(simulation.value(name, agent))
         label, row = row.cut_left(124)
         figure, row = row.cut_right(52, 4)
-        canvas.text(f"{setting.symbol}  {words}", label)
+        canvas.text(words, label)
         canvas.text(f"{value:.3f}", figure, FIGURES, align=RIGHT)
         widgets.slider(canvas, row, value, partial(_slide, session, name), setting.help)
-    for setting, row in zip(switches, rows[len(_SLIDERS) :], strict=True):
+    for setting, row in zip(switches, rows[len(sliders) :], strict=True):
         label = widgets.tabs(
             canvas, Box.around(row.center, row.width, 24), _choices(session, setting)
         )

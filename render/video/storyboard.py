@@ -2,11 +2,10 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
-from importlib.resources import files
-from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
 
+from assets import built_in
 from render import view as views
 from render.drawing.theme import DEFAULT_THEME, THEMES
 from render.player import DEFAULT_SPEED
@@ -83,14 +82,9 @@ class Storyboard:
         return Session(Timeline(Simulation(self.scenario, self.seed)), view)
 
 
-def built_in_storyboards() -> dict[str, Traversable]:
-    paths = sorted((files("assets") / "storyboards").iterdir(), key=lambda path: path.name)
-    return {path.name.removesuffix(".toml"): path for path in paths}
-
-
 def is_storyboard(source: str | Path) -> bool:
     """A built-in name, or a TOML file with the keys that a scenario lacks."""
-    if source in built_in_storyboards():
+    if source in built_in("storyboards"):
         return True
     with within(source):
         if source in built_in_scenarios() or Path(source).suffix.lower() != ".toml":
@@ -100,7 +94,7 @@ def is_storyboard(source: str | Path) -> bool:
 
 def load_storyboard(source: str | Path) -> Storyboard:
     with within(source):
-        path = built_in_storyboards().get(str(source), Path(source))
+        path = built_in("storyboards").get(str(source), Path(source))
         return storyboard_from(read_toml(path), Path(source))
 
 

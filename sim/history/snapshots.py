@@ -72,7 +72,8 @@ class Snapshots:
     def next_due(self, step: int, log: Log) -> int:
         """Large states are copied less often, so that history never takes much of the time."""
         latest = self.before(log, step)
-        return max(step + 1, latest.step + max(_LEAST_SPACING, latest.size // _BYTES_PER_STEP))
+        spacing = max(_LEAST_SPACING, latest.size // _BYTES_PER_STEP)
+        return max(step + 1, latest.step + spacing // latest.playhead.simulation.step_cost)
 
     def take(self, playhead: Playhead, log: Log) -> None:
         if self.before(log, playhead.step).step < playhead.step:

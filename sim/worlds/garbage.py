@@ -142,7 +142,7 @@ def _task_names(layout: maps.Map) -> list[str]:
 
 GARBAGE = World(
     name="garbage",
-    task="Robots on limited energy carry trash to bins; a bin pays its owner.",
+    task="Robots on limited energy bring trash to places; each pays its owner.",
     actions=("forward", "right", "left", "wait"),
     default_learner="symbiotic",
     settings=(

@@ -19,8 +19,8 @@ from render.view import BOARD, View
 from sim.history.timeline import Timeline, finish
 from sim.scenario import load_scenario
 from sim.simulation import Simulation
-from tests.render.driver import boards
 from tests.helpers import ROOT, command, process
+from tests.render.driver import boards
 from tests.render.video.clips import decode, difference, duration
 
 SMALL = "--layout", "board", "--size", "200x200"
@@ -123,7 +123,8 @@ def test_recording_leaves_the_digest_alone(tmp_path):
 def test_a_clip_is_whole_after_an_exception(tmp_path):
     script = (
         "import pathlib, sys; from tests.render.video.test_record import *\n"
-        "job = performance.filming(session(), [Scene.playing(600, 6)], pathlib.Path(sys.argv[1]), (160, 160))\n"
+        "scenes, path = [Scene.playing(600, 6)], pathlib.Path(sys.argv[1])\n"
+        "job = performance.filming(session(), scenes, path, (160, 160))\n"
         "while next(job) < 45 / 3000: pass\n"
         "raise RuntimeError"
     )
@@ -186,7 +187,8 @@ def test_memory_stays_flat(tmp_path, ending):
         "import pathlib, resource, sys; from tests.render.video.test_record import *\n"
         "surface, shown = pygame.Surface((160, 90)), session()\n"
         "writer = VideoWriter(pathlib.Path(sys.argv[1]), surface.size, 25, DEFAULT_THEME)\n"
-        "for number, _ in enumerate(filter(None, performance.performing(shown, [Scene.playing(1200, 6)], 25)), 1):\n"
+        "frames = performance.performing(shown, [Scene.playing(1200, 6)], 25)\n"
+        "for number, _ in enumerate(filter(None, frames), 1):\n"
         "    if number % 10 == 1: draw_frame(surface, shown)\n"
         "    writer.offer(surface, number, 60)\n"
         "    if number in (500, 5000): print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)\n"
@@ -198,8 +200,8 @@ def test_memory_stays_flat(tmp_path, ending):
 @posix
 def test_a_full_disk_stops_with_a_message_and_keeps_what_was_written(tmp_path):
     script = (
-        "import resource, sys; from symbiolab.cli import main; from tests.render.driver import boards
-from tests.helpers import simulation\n"
+        "import resource, sys; from symbiolab.cli import main\n"
+        "from tests.helpers import simulation\n"
         "simulation('goals', 'a1').train(9)\n"
         "resource.setrlimit(resource.RLIMIT_FSIZE, (40_000, 40_000)); main(sys.argv[1:])"
     )

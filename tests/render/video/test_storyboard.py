@@ -6,9 +6,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from assets import built_in
 from render.frame import draw_frame
 from render.video.performance import performing
-from render.video.storyboard import built_in_storyboards, load_storyboard, storyboard_from
+from render.video.storyboard import load_storyboard, storyboard_from
 from sim.errors import UserError
 from sim.outcomes import outcome
 from sim.scenario import load_scenario
@@ -89,7 +90,7 @@ def test_one_file_renders_to_video_and_plays_in_the_window(capsys, tmp_path, win
     assert (toured.simulation.weights(1), toured.simulation.value("alpha", 1)) == ((0.5, 1), 0.5)
 
 
-@pytest.mark.parametrize("name", built_in_storyboards())
+@pytest.mark.parametrize("name", built_in("storyboards"))
 def test_the_help_screen_leads_to_each_tour(window, name):
     window.press("F1")
     window.click(load_storyboard(name).title)
@@ -162,7 +163,8 @@ values = st.recursive(
     lambda inner: st.lists(inner, max_size=2) | st.dictionaries(words, inner, max_size=2),
     max_leaves=3,
 )
-fields = "title caption seconds play train outcome speed fork side agent learner strategy set overlay tab layout"
+fields = """title caption seconds play train outcome speed
+fork side agent learner strategy set overlay tab layout"""
 scenes = st.lists(
     st.dictionaries(st.sampled_from(fields.split()), values, max_size=2) | values, max_size=2
 )

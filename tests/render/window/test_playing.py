@@ -1,3 +1,5 @@
+from itertools import pairwise
+
 import pygame
 import pytest
 
@@ -84,7 +86,7 @@ def test_it_plays_at_its_speed_and_glides_between_cells(start):
             place_figures(geometry, window.simulation, window.session.player.phase)[0].center[0]
         )
     assert window.simulation.step in (12, 13)
-    assert 0 < max(abs(a - b) for a, b in zip(places, places[1:], strict=False)) < geometry.size / 5
+    assert 0 < max(abs(a - b) for a, b in pairwise(places)) < geometry.size / 5
 
 
 def test_an_episodes_last_state_is_held_with_its_result(start):

@@ -32,7 +32,7 @@ edits = st.one_of(
 
 
 class TimeTravel(RuleBasedStateMachine):
-    """The model is, for each side, the list of (step, edit) and the lists that undo goes back to."""
+    """The model is, for each side, a stack of lists of (step, edit), which undo pops."""
 
     @initialize(world=st.sampled_from(["goals", "garbage"]), seed=st.integers(0, 9))
     def begin(self, world, seed):
