@@ -8,7 +8,8 @@ from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
-from numba.extending import register_jitable
+from numba.cpython.unsafe.numbers import trailing_zeros
+from numba.extending import overload, register_jitable
 from platformdirs import user_cache_path
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -21,6 +22,16 @@ def rule(function: Function) -> Function:
     """Inlined into compiled callers, and still plain Python when Python calls it."""
     register_jitable(forceinline=True, **_OPTIONS)(function)
     return function
+
+
+def lowest_bit(bits: int) -> int:
+    """The position of the lowest bit that is set. Compiled, it is one instruction."""
+    return (int(bits) & -int(bits)).bit_length() - 1
+
+
+@overload(lowest_bit, jit_options={"forceinline": True, **_OPTIONS}, strict=False)  # type: ignore[untyped-decorator]
+def _compiled_lowest_bit(bits: Any) -> Callable[[int], Any]:
+    return lambda bits: trailing_zeros(bits)
 
 
 def entry_point(function: Function) -> Function:

@@ -70,6 +70,8 @@ def _observe(state: State) -> None:
     """Find each agent's rows once, for both this step's update and the next step's choice."""
     world = state.world[0]
     for agent in state.agents:
+        if not (world.stale or worlds.may_see_change(state.agents, agent)):
+            continue
         worlds.sense(world, state.agents, state.terrain, agent)
         mind = state.minds[agent.index, agent.learner]
         for table in range(mind.table_count):

@@ -4,6 +4,8 @@ A cell is (row + 1) × 256 + (column + 1). The border is made of walls, so no ru
 reading order is numeric order; and eight agents' cells fit in two 64-bit words.
 """
 
+import numpy as np
+
 from sim.compiled import rule
 
 CELL_BITS = 16
@@ -16,6 +18,9 @@ OCCUPIED = 0x10  # set on top of the content while a robot stands there
 
 NORTH, EAST, SOUTH, WEST = range(4)
 HEADING_NAMES = ("up", "right", "down", "left")
+# A step in each heading. Looking these up is quicker than branching on the heading.
+ROWS_AHEAD, COLUMNS_AHEAD = np.array([-1, 0, 1, 0]), np.array([0, 1, 0, -1])
+_OFFSETS = ROWS_AHEAD * STRIDE + COLUMNS_AHEAD
 
 
 @rule
@@ -35,8 +40,7 @@ def column_of(cell: int) -> int:
 
 @rule
 def neighbour(cell: int, heading: int) -> int:
-    distance = 1 if heading & 1 else -STRIDE
-    return cell - distance if heading & 2 else cell + distance
+    return int(cell + _OFFSETS[heading])
 
 
 def position(cell: int) -> tuple[int, int]:

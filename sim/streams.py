@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sim.compiled import rule
+from sim.compiled import lowest_bit, rule
 from sim.records import Record
 
 GOLDEN = np.uint64(0x9E3779B97F4A7C15)
@@ -37,8 +37,4 @@ def one_of(owner: Record, options: int) -> int:
         count += 1
     for _ in range(below(owner, count)):
         options &= options - 1
-    position = 0
-    while options > 1 and not options & 1:
-        options >>= 1
-        position += 1
-    return position
+    return lowest_bit(options) if options else 0

@@ -17,6 +17,7 @@ ROW = record_type(
     ]
 )
 VIEW_BITS = 4
+_ANOTHER_ODD_NUMBER = np.uint64(0xC2B2AE3D27D4EB4F)
 _FEWEST_SLOTS = 1 << 10
 _SLOTS_PER_ROW = 4  # collisions are rare at this load, and a slot is small beside a row
 _ROW_BYTES = ROW.itemsize + _SLOTS_PER_ROW * 4
@@ -34,8 +35,7 @@ def table_number(learner: int, agent: int, view: int) -> int:
 @rule
 def slot_of(tables: Tables, table: int, low: int, high: int) -> int:
     """The slot that points to this state's row, or the empty one that would."""
-    mixed = (np.uint64(high) + (np.uint64(table) << np.uint64(20))) * GOLDEN
-    mixed = (mixed ^ np.uint64(low)) * GOLDEN
+    mixed = np.uint64(low) * GOLDEN + np.uint64(high ^ table << 8) * _ANOTHER_ODD_NUMBER
     mixed = (mixed ^ (mixed >> np.uint64(32))) * GOLDEN
     last = len(tables.slots) - 1
     slot = int(np.int64(mixed >> np.uint64(32))) & last

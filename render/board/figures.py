@@ -127,7 +127,7 @@ def draw_tags(
     """Stranded marks, and each agent's latest pay rising for `life` steps. None covers another."""
     theme, taken = (
         canvas.theme,
-        [Box.around(each.center, each.size / 2, each.size / 2) for each in figures],
+        [Box.around(each.center, each.size * 0.8, each.size * 0.8) for each in figures],
     )
 
     def tag(words: str, center: Point, color: Color, style: Style, direction: int) -> None:
@@ -151,7 +151,8 @@ def draw_tags(
         if paying and 0 <= age < 1:
             x, y = geometry.center_of(paying.cells[agent.index])
             for payee in np.flatnonzero(paying.paid[agent.index]).tolist():
-                words = f"{paying.paid[agent.index, payee]:+.4g} for {agent_label(payee)}"
+                to = " for " if size >= _ROOMY else "→"
+                words = f"{paying.paid[agent.index, payee]:+.4g}{to}{agent_label(payee)}"
                 color = mix(theme.agents[payee], theme.floor, round(max(0, age - 0.75) * 3, 1))
                 style = Style(12 if size >= _ROOMY else 10, BOLD)
                 tag(words, (x, y - size * (0.45 + 0.5 * age) - 10), color, style, -1)

@@ -8,14 +8,22 @@ from render.drawing.theme import Color, Theme, mix
 
 
 def tile(pen: Pen, color: Color, border: Color | None = None) -> None:
-    pen.slab(border or color, (-0.96, -0.96), (0.96, 0.96), 0.2)
+    edge = _tile_edge(pen)
+    pen.slab(border or color, (-edge, -edge), (edge, edge), 0.2)
     if border:
-        pen.slab(color, (-0.9, -0.9), (0.9, 0.9), 0.15)
+        edge -= max(0.06, min(pen.pixel, 0.15))
+        pen.slab(color, (-edge, -edge), (edge, edge), 0.15)
+
+
+def _tile_edge(pen: Pen) -> float:
+    """Small tiles keep a gap that can be seen."""
+    return 1 - max(0.04, min(pen.pixel * 0.6, 0.12))
 
 
 def wall(pen: Pen, theme: Theme) -> None:
     tile(pen, mix(theme.wall, (0, 0, 0), 0.25))
-    pen.slab(theme.wall, (-0.96, -0.96), (0.96, 0.7), 0.2)
+    edge = _tile_edge(pen)
+    pen.slab(theme.wall, (-edge, -edge), (edge, 0.7), 0.2)
 
 
 def trash(pen: Pen, theme: Theme) -> None:

@@ -15,7 +15,8 @@ from render.drawing.theme import Color
 class Pen:
     """Draws in a square from −1 to 1, turned clockwise by `angle` degrees."""
 
-    def __init__(self, surface: pygame.Surface) -> None:
+    def __init__(self, surface: pygame.Surface, pixels: int) -> None:
+        self.pixel = 2 / pixels  # the width of one, once scaled down
         self._surface = surface
         self._half = surface.width / 2
         self.angle = 0.0
@@ -63,7 +64,7 @@ def picture(shape: Shape, pixels: int, *arguments: Any) -> pygame.Surface:
     pixels = max(pixels, 1)
     side = pixels * (4 if pixels < 128 else 2)
     large = pygame.Surface((side, side), pygame.SRCALPHA)
-    shape(Pen(large), *arguments)
+    shape(Pen(large, pixels), *arguments)
     return pygame.transform.smoothscale(large, (pixels, pixels))
 
 

@@ -227,6 +227,7 @@ class App:
 
     def edit_map(self) -> None:
         self._current.halt()
+        self._current.notice = None
         if self._current not in self._editors:
             self._editors[self._current] = Editor(self, self._current)
         self.editor = self._editors[self._current]

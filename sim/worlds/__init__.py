@@ -61,6 +61,15 @@ def _cost(world: Record, agents: Records, terrain: Terrain) -> int:
 
 
 @rule
+def may_see_change(agents: Records, agent: Record) -> bool:
+    """Whether the last step can have changed its views. For a stranded robot, most do not."""
+    changed = (agent.energy != agent.energy_before) | (agent.heading != agent.heading_before)
+    for other in agents:
+        changed |= other.cell != other.cell_before
+    return bool(changed)
+
+
+@rule
 def sense(world: Record, agents: Records, terrain: Terrain, agent: Record) -> None:
     if world.kind == GOALS_KIND:
         goals.sense(world, agents, terrain, agent)

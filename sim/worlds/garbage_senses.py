@@ -10,7 +10,9 @@ from sim.compiled import rule
 from sim.grid import (
     CELL_BITS,
     CHARGER,
+    COLUMNS_AHEAD,
     CONTENT,
+    ROWS_AHEAD,
     OBSTACLE,
     OCCUPIED,
     STRIDE,
@@ -75,14 +77,12 @@ def energy_level(world: Record, energy: int) -> int:
 @rule
 def direction(cell: int, heading: int, target: int) -> int:
     """By the larger part of the offset in the robot's frame; ahead or behind wins a tie."""
-    north = row_of(cell) - row_of(target)
-    east = column_of(target) - column_of(cell)
-    ahead, right = (east, -north) if heading & 1 else (north, east)
-    if heading & 2:
-        ahead, right = -ahead, -right
-    if abs(ahead) >= abs(right):
-        return AHEAD if ahead >= 0 else BEHIND
-    return RIGHT if right > 0 else LEFT
+    rows, columns = row_of(target) - row_of(cell), column_of(target) - column_of(cell)
+    ahead = rows * ROWS_AHEAD[heading] + columns * COLUMNS_AHEAD[heading]
+    right = rows * COLUMNS_AHEAD[heading] - columns * ROWS_AHEAD[heading]
+    sideways = abs(right) > abs(ahead)
+    # AHEAD or RIGHT, and one more for BEHIND or LEFT.
+    return int(RIGHT * sideways + ((right if sideways else ahead) < 0))
 
 
 @rule

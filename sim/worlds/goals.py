@@ -4,6 +4,8 @@ Agents move at once and may share a cell. Entering a free goal claims it and pay
 which then stays there. Agents that enter one together draw lots. A claimed goal is floor.
 """
 
+import numpy as np
+
 from sim import events, maps
 from sim.compiled import rule
 from sim.errors import UserError
@@ -14,7 +16,7 @@ from sim.streams import one_of
 from sim.worlds.base import World, pay
 
 UP, DOWN, LEFT, RIGHT, STAY = range(5)
-HEADINGS = (NORTH, SOUTH, WEST, EAST)  # of the four moves
+HEADINGS = np.array([NORTH, SOUTH, WEST, EAST])  # of the four moves
 CELLS_PER_WORD = 64 // CELL_BITS
 
 
@@ -25,7 +27,6 @@ def act(world: Record, agents: Records, terrain: Terrain) -> None:
             agent.heading = HEADINGS[agent.action]
             agent.cell = neighbour(agent.cell, agent.heading)
             agent.events |= events.MOVED
-    claims = 0
     for agent in agents:
         goal = int(terrain.cells[agent.cell]) - FIRST_GOAL
         if goal >= 0:
@@ -33,9 +34,6 @@ def act(world: Record, agents: Records, terrain: Terrain) -> None:
             agent.goals_ended |= 1 << goal
             if world.free_goals >> goal & 1:
                 _claim(world, agents, goal)
-    for agent in agents:
-        claims += agent.goal != NONE
-    world.terminated = claims == world.agent_count
 
 
 @rule
@@ -50,15 +48,20 @@ def _claim(world: Record, agents: Records, goal: int) -> None:
     winner.events |= events.CLAIMED
     world.free_goals &= ~(1 << goal)
     pay(agents, winner, winner.index, world.goal_reward)
+    world.terminated = True
+    for agent in agents:
+        world.terminated &= agent.goal != NONE
 
 
 @rule
 def sense(world: Record, agents: Records, terrain: Terrain, agent: Record) -> None:
     """The full view is every agent's cell. Each other view is the agent's own."""
-    agent.keys[FULL_VIEW, 0] = agent.keys[FULL_VIEW, 1] = 0
-    for index in range(world.agent_count):
-        shift = index % CELLS_PER_WORD * CELL_BITS
-        agent.keys[FULL_VIEW, index // CELLS_PER_WORD] |= agents[index].cell << shift
+    low = high = 0
+    for index in range(min(world.agent_count, CELLS_PER_WORD)):
+        low |= agents[index].cell << index * CELL_BITS
+    for index in range(CELLS_PER_WORD, world.agent_count):
+        high |= agents[index].cell << (index - CELLS_PER_WORD) * CELL_BITS
+    agent.keys[FULL_VIEW, 0], agent.keys[FULL_VIEW, 1] = low, high
     agent.keys[OWN_VIEW, 0] = agent.cell
     for goal in range(world.goal_count):
         agent.keys[goal, 0] = agent.cell

@@ -1,0 +1,42 @@
+"""Measure symbiolab: python -m benchmarks [NAME ...]"""
+
+import argparse
+import os
+import platform
+import subprocess
+import sys
+import venv
+from pathlib import Path
+
+ROOT = Path(__file__).parent.parent
+PEERS = ("open_spiel", "jaxmarl", "lbforaging")
+NEEDS_PEERS = ("engine", "environments")
+NAMES = (*NEEDS_PEERS, "window", "history", "video", "scaling", "experiments")
+
+
+def peer_python() -> str:
+    """The peers get an environment of their own, as their pins would fight with ours."""
+    folder = ROOT / "benchmarks" / ".peers"
+    python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
+    if not python.exists():
+        venv.create(folder, with_pip=True)
+    subprocess.run([python, "-m", "pip", "install", "-q", *PEERS], check=True)
+    return str(python)
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("names", nargs="*", metavar="NAME", help=f"{', '.join(NAMES)}; else, all")
+    names = parser.parse_args().names or NAMES
+    if unknown := set(names) - set(NAMES):
+        parser.error(f"there is no benchmark called {unknown.pop()}")
+    peers = ["--peer-python", peer_python()] if set(names) & set(NEEDS_PEERS) else []
+    print(f"{platform.platform()}, Python {platform.python_version()}, {os.cpu_count()} cores")
+    for name in names:
+        print(f"\n== {name}", flush=True)
+        arguments = [sys.executable, "-m", f"benchmarks.{name}", *peers * (name in NEEDS_PEERS)]
+        subprocess.run(arguments, cwd=ROOT, check=True)
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,36 @@
+"""How much faster than it plays a 720p clip is rendered, and its memory."""
+
+import tempfile
+from pathlib import Path
+from time import perf_counter
+
+from benchmarks.measuring import megabytes_in_use, report
+from render.session import Session
+from render.video.performance import FRAME_RATES, filming
+from render.video.storyboard import Scene
+from sim.history.timeline import Timeline
+from sim.scenario import load_scenario
+from sim.simulation import Simulation
+
+FRAMES = 5000
+
+
+def measure(ending: str) -> None:
+    session = Session(Timeline(Simulation(load_scenario("garbage")).train()))
+    scene, early, late = Scene.playing(FRAMES * 6 // FRAME_RATES[ending], 6), 0.0, 0.0
+    with tempfile.TemporaryDirectory() as folder:
+        began = perf_counter()
+        for progress in filming(session, [scene], Path(folder, f"clip{ending}"), (1280, 720)):
+            if not early and progress >= 0.1:
+                early = megabytes_in_use()
+            if not late and progress == 1:
+                late = megabytes_in_use()
+        ratio = scene.seconds / (perf_counter() - began)
+    report(f"{ending}: against its playing time", f"{ratio:.1f} times", "2", ratio >= 2)
+    growth = late - early
+    report(f"{ending}: growth from frame 500 to 5,000", f"{growth:.0f} MB", "50 MB", growth < 50)
+
+
+if __name__ == "__main__":
+    measure(".mp4")
+    measure(".gif")

@@ -1,0 +1,118 @@
+"""Frame times, flat-out speed, idle load and start-up. Uses the display if there is one."""
+
+import os
+import subprocess
+import sys
+import tempfile
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from statistics import median
+from time import perf_counter, process_time, time
+
+import numpy as np
+
+from benchmarks.measuring import report, seconds_for, steps_per_second
+from benchmarks.scaling import large_scenario
+from render.player import FLAT_OUT
+from render.view import VALUES
+from render.window.app import App
+from render.window.loop import Loop, open_window
+from sim.history.timeline import Timeline
+from sim.scenario import Scenario, load_scenario
+from sim.simulation import Simulation
+
+FRAMES = 1500
+# Prints the time when the window first shows, and when the first step has been drawn.
+_START = """
+import sys, time
+from symbiolab.cli import main
+from render.window.loop import Loop
+wait = Loop.wait_for_engine
+def waiting(loop):
+    loop.app.draw(loop.window.get_surface()); loop.window.flip(); print(time.time()); wait(loop)
+Loop.wait_for_engine = waiting
+try: main(["--frames", "2"])
+finally: print(time.time())
+"""
+
+
+@contextmanager
+def looping(scenario: Scenario) -> Iterator[Loop]:
+    with tempfile.TemporaryDirectory() as folder:
+        app = App(Timeline(Simulation(scenario)), Path(folder), Path(folder))
+        loop = Loop(app, open_window(app.title, (1280, 720)))
+        loop.wait_for_engine()
+        yield loop
+        app.close()
+        loop.window.destroy()
+
+
+def frame_times(name: str, scenario: Scenario, target: int) -> None:
+    """Playing at the default speed after some training, with the overlay and the inspector on."""
+    with looping(scenario) as loop:
+        app, surface = loop.app, loop.window.get_surface()
+        app.session.run.advance(100_000)
+        app.session.view.overlay = VALUES
+        app.session.player.play()
+
+        def frame() -> None:
+            app.update(1 / 60, 1)
+            app.draw(surface)
+
+        usual, slow = np.percentile([seconds_for(frame) * 1000 for _ in range(FRAMES)], [50, 99])
+    report(f"{name}: median frame", f"{usual:.1f} ms")
+    report(f"{name}: 99th percentile", f"{slow:.1f} ms", f"{target} ms", slow <= target)
+
+
+def flat_out(name: str) -> None:
+    scenario, ratios = load_scenario(name), []
+    for _ in range(3):
+        with looping(scenario) as loop:
+            loop.app.session.player.speed = FLAT_OUT
+            loop.app.session.player.play()
+            began = perf_counter()
+            while perf_counter() - began < 3:
+                loop.tick()
+            steps, seconds = loop.app.session.timeline.step, perf_counter() - began
+        ratios.append(steps / seconds / steps_per_second(scenario, steps))
+    ratio = median(ratios)
+    report(f"{name}: flat out in the window, against headless", f"{ratio:.0%}", "70%", ratio >= 0.7)
+
+
+def idle() -> None:
+    with looping(load_scenario("garbage")) as loop:
+        loop.tick()
+        began, used = perf_counter(), process_time()
+        while perf_counter() - began < 5:
+            loop.tick(may_sleep=True)
+        load = (process_time() - used) / (perf_counter() - began)
+    report("paused: share of a core", f"{load:.1%}", "5%", load < 0.05)
+
+
+def start_up() -> None:
+    """The fresh cache is a first start where the system honours XDG_CACHE_HOME."""
+    with tempfile.TemporaryDirectory() as folder:
+        environment = os.environ | dict.fromkeys(["XDG_CACHE_HOME", "XDG_STATE_HOME"], folder)
+        for name, target in ("first", 20), ("later", 2):
+            began = time()
+            printed = subprocess.check_output([sys.executable, "-c", _START], env=environment)
+            shown, playing = (float(each) - began for each in printed.split())
+            report(f"{name} start: the window appears", f"{shown:.1f} s", "2 s", shown <= 2)
+            report(f"{name} start: it plays", f"{playing:.1f} s", f"{target} s", playing <= target)
+
+
+def main() -> None:
+    if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():
+        os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
+    frame_times("garbage", load_scenario("garbage"), 8)
+    frame_times("goals", load_scenario("goals"), 8)
+    frame_times("8 robots on 64 × 64", large_scenario("garbage", 64, 8, 400), 16)
+    flat_out("garbage")
+    flat_out("goals")
+    idle()
+    start_up()
+
+
+if __name__ == "__main__":
+    main()
