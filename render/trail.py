@@ -3,9 +3,6 @@
 from collections import deque
 from typing import NamedTuple
 
-import numpy as np
-from numpy.typing import NDArray
-
 from sim.history.timeline import Timeline, finish
 from sim.simulation import Simulation
 
@@ -17,7 +14,7 @@ class Footprint(NamedTuple):
     moves: int  # tells this step from the same one of another future
     before: list[int]  # each agent's cell
     cells: list[int]
-    paid: NDArray[np.float64]  # (causer, payee)
+    paid: list[list[float]]  # by causer, then payee
 
 
 class Trail:
@@ -36,7 +33,7 @@ class Trail:
                 int(simulation.world["moves"]),
                 agents["cell_before"].tolist(),
                 agents["cell"].tolist(),
-                agents["paid"].copy(),
+                agents["paid"].tolist(),
             )
         )
 

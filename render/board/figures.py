@@ -4,8 +4,6 @@ import math
 from collections.abc import Sequence
 from typing import NamedTuple
 
-import numpy as np
-
 from render.board import sprites
 from render.board.geometry import Geometry
 from render.drawing import shapes, widgets
@@ -145,14 +143,14 @@ def draw_tags(
     for agent, (x, y), size, _ in figures:
         if agent.stranded:
             tag("stranded", (x, y + size * 0.4 + 9), theme.bad, Style(10, BOLD), 1)
-    for agent, _, size, _ in figures:
-        paying = next((each for each in reversed(trail) if each.paid[agent.index].any()), None)
+    for index, (_, _, size, _) in enumerate(figures):
+        paying = next((each for each in reversed(trail) if any(each.paid[index])), None)
         age = (trail[-1].step - paying.step + phase - ARRIVED) / life if paying else 1
         if paying and 0 <= age < 1:
-            x, y = geometry.center_of(paying.cells[agent.index])
-            for payee in np.flatnonzero(paying.paid[agent.index]).tolist():
+            x, y = geometry.center_of(paying.cells[index])
+            for payee, amount in (each for each in enumerate(paying.paid[index]) if each[1]):
                 to = " for " if size >= _ROOMY else "→"
-                words = f"{paying.paid[agent.index, payee]:+.4g}{to}{agent_label(payee)}"
+                words = f"{amount:+.4g}{to}{agent_label(payee)}"
                 color = mix(theme.agents[payee], theme.floor, round(max(0, age - 0.75) * 3, 1))
                 style = Style(12 if size >= _ROOMY else 10, BOLD)
                 tag(words, (x, y - size * (0.45 + 0.5 * age) - 10), color, style, -1)

@@ -14,6 +14,7 @@ from render.drawing.text import BODY, Style
 from render.drawing.theme import Color, Theme
 
 LEFT, CENTER, RIGHT = 0.0, 0.5, 1.0
+_SMALL = 36  # rectangles up to this tall recur, and are kept as pictures
 Layers = dict[Hashable, tuple[Hashable, pygame.Surface]]
 
 
@@ -63,11 +64,12 @@ class Canvas:
 
     def rect(self, box: Box, color: Color, radius: float = 0, border: Color | None = None) -> None:
         area, corner = self.to_pixels(box), round(radius * self.scale)
-        if border:
-            self._round_rect(area, border, corner)
-            edge = max(1, round(self.scale))
-            area, corner = area.inflate(-2 * edge, -2 * edge), corner - edge
-        self._round_rect(area, color, corner)
+        edge = max(1, round(self.scale))
+        if corner and 0 < area.height <= _SMALL * self.scale and area.width > 0:
+            picture = shapes.round_rect_picture(area.size, color, corner, border, edge)
+            self.surface.blit(picture, area, special_flags=pygame.BLEND_PREMULTIPLIED)
+        else:
+            shapes.round_rect(self.surface, area, color, corner, border, edge)
 
     def veil(self, box: Box, color: Color, opacity: float) -> None:
         area = self.to_pixels(box).clip(self.surface.get_rect())
@@ -94,7 +96,7 @@ class Canvas:
                     round(abs(end[0] - start[0])) + thickness,
                     round(abs(end[1] - start[1])) + thickness,
                 )
-                self._fill(pygame.Rect((left, top), size), color)
+                shapes.fill(self.surface, pygame.Rect((left, top), size), color)
             else:
                 pygame.draw.aaline(self.surface, color, start, end, thickness)
 
@@ -199,20 +201,3 @@ class Canvas:
 
     def _pixels(self, style: Style) -> int:
         return max(2, round(style.size * self.scale))
-
-    def _fill(self, area: pygame.Rect, color: Color) -> None:
-        self.surface.fill(color, area.clip(self.surface.get_clip()))
-
-    def _round_rect(self, area: pygame.Rect, color: Color, radius: int) -> None:
-        if area.width <= 0 or area.height <= 0:
-            return
-        radius = max(0, min(radius, area.width // 2, area.height // 2))
-        self._fill(area.inflate(0, -2 * radius), color)
-        if not radius:
-            return
-        disc = shapes.picture(shapes.disc, 2 * radius, color)
-        for top, from_top in (area.top, 0), (area.bottom - radius, radius):
-            self._fill(pygame.Rect(area.left + radius, top, area.width - 2 * radius, radius), color)
-            for left, from_left in (area.left, 0), (area.right - radius, radius):
-                quarter = from_left, from_top, radius, radius
-                self.surface.blit(disc, (left, top), quarter, pygame.BLEND_PREMULTIPLIED)

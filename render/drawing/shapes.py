@@ -68,6 +68,43 @@ def picture(shape: Shape, pixels: int, *arguments: Any) -> pygame.Surface:
     return pygame.transform.smoothscale(large, (pixels, pixels))
 
 
+def fill(surface: pygame.Surface, area: pygame.Rect, color: Color) -> None:
+    # Clipped first, as pygame shifts a rectangle that starts off the surface.
+    surface.fill(color, area.clip(surface.get_clip()))
+
+
+def round_rect(
+    surface: pygame.Surface,
+    area: pygame.Rect,
+    color: Color,
+    radius: int,
+    border: Color | None = None,
+    edge: int = 0,
+) -> None:
+    if border:
+        round_rect(surface, area, border, radius)
+        area, radius = area.inflate(-2 * edge, -2 * edge), radius - edge
+    if area.width <= 0 or area.height <= 0:
+        return
+    radius = max(0, min(radius, area.width // 2, area.height // 2))
+    fill(surface, area.inflate(0, -2 * radius), color)
+    if not radius:
+        return
+    corners = picture(disc, 2 * radius, color)
+    for top, from_top in (area.top, 0), (area.bottom - radius, radius):
+        fill(surface, pygame.Rect(area.left + radius, top, area.width - 2 * radius, radius), color)
+        for left, from_left in (area.left, 0), (area.right - radius, radius):
+            quarter = from_left, from_top, radius, radius
+            surface.blit(corners, (left, top), quarter, pygame.BLEND_PREMULTIPLIED)
+
+
+@lru_cache(maxsize=256)
+def round_rect_picture(size: tuple[int, int], *style: Any) -> pygame.Surface:
+    surface = pygame.Surface(size, pygame.SRCALPHA)
+    round_rect(surface, surface.get_rect(), *style)
+    return surface
+
+
 def disc(pen: Pen, color: Color) -> None:
     pen.disc(color, (0, 0), 1)
 
