@@ -7,7 +7,7 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from sim.catalog import AGENT_SETTINGS, world_settings
+from sim.catalog import WORLD_SETTINGS, world_settings
 from sim.errors import UserError
 from sim.records import AGENT_NAMES
 from sim.scenario import Scenario
@@ -74,7 +74,10 @@ def full_settings(scenario: Scenario) -> dict[str, Value]:
         found[f"{letter}.learner"] = plan.learner
         found[f"{letter}.strategy"] = describe_strategy(weights, agent)
         found |= {f"{letter}.weight_{AGENT_NAMES[on]}": each for on, each in enumerate(weights)}
-        found |= {f"{letter}.{name}": scenario.value(name, agent) for name in AGENT_SETTINGS}
+        for name in scenario.catalog:
+            if name not in WORLD_SETTINGS:
+                found[f"{letter}.{name}"] = scenario.value(name, agent)
+    found |= {f"sha256 of {learner.name}": learner.fingerprint for learner in scenario.loaded}
     return found
 
 
@@ -87,3 +90,12 @@ def describe_agents(scenario: Scenario) -> str:
     if len(set(plans)) == 1:
         return plans[0]
     return "; ".join(f"{letter}: {plan}" for letter, plan in zip(AGENT_NAMES, plans, strict=False))
+
+
+def show_value(value: Value) -> str:
+    """In full, as --set takes it."""
+    return str(value).lower() if isinstance(value, bool) else str(value)
+
+
+def show_factors(factors: Mapping[str, Value]) -> str:
+    return ", ".join(f"{name}={show_value(value)}" for name, value in factors.items())

@@ -5,7 +5,7 @@ from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import Any
 
-from sim.experiments.design import Condition
+from sim.experiments.design import Condition, show_value
 from sim.experiments.findings import Findings
 from sim.experiments.measures import curve_parts
 from sim.experiments.reopening import Reopener
@@ -85,7 +85,7 @@ def write_csv(path: Path, rows: Callable[[], Iterator[Row]]) -> None:
 def as_cell(value: object) -> object:
     """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
     if isinstance(value, bool):
-        return str(value).lower()
+        return show_value(value)
     if isinstance(value, str) and (value.startswith(_FORMULA_SIGNS) or value[:1].isspace()):
         return f"'{value}"
     return value

@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass, field
 
+from sim.experiments.design import show_factors
 from sim.settings import Value
 
 
@@ -16,8 +17,7 @@ class Method:
 
     @property
     def label(self) -> str:
-        changes = (f"{name}={str(value).lower()}" for name, value in self.settings.items())
-        return ", ".join([self.learner, self.strategy, *changes])
+        return ", ".join(filter(None, [self.learner, self.strategy, show_factors(self.settings)]))
 
 
 @dataclass(frozen=True, eq=False)

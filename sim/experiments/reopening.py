@@ -4,12 +4,13 @@ import os
 import re
 import shlex
 from collections.abc import Sequence
+from contextlib import suppress
 from pathlib import Path
 
 import tomlkit
 
-from sim.catalog import SETTINGS
-from sim.experiments.design import Condition, Experiment, full_settings
+from sim.errors import UserError
+from sim.experiments.design import Condition, Experiment, full_settings, show_value
 from sim.experiments.store import SCENARIOS
 from sim.scenario import Scenario, built_in_scenarios, load_scenario
 from sim.strategies import STRATEGIES, stance_of
@@ -28,17 +29,16 @@ class Reopener:
         """Files go in the results `folder`. Without one, the user's own `source` serves."""
         self.files: dict[str, str] = {}  # that the folder must hold, by name
         self._commands: dict[Condition, str] = {}
-        names = {each.scenario.name for each in experiment.conditions} & set(built_in_scenarios())
-        sources = sorted(names) + ([source] if source and not folder else [])
-        bases = {each: load_scenario(each) for each in sources}
+        written: dict[str, Scenario] = {}
         for condition in experiment.conditions:
             scenario = condition.scenario
-            arguments = _from_any(bases, scenario)
+            arguments = _from_any(_at_hand(scenario, None if folder else source), scenario)
+            arguments = arguments or _from_any(written, scenario)
             if arguments is None and folder:
                 name = f"{SCENARIOS}/{len(self.files) + 1:03}.toml"
                 self.files[name] = scenario_text(scenario)
-                bases[str(folder / name)] = scenario
-                arguments = _from_any(bases, scenario)
+                written[str(folder / name)] = scenario
+                arguments = _from_any(written, scenario)
             if arguments:
                 words = [*program, *arguments, "--train", str(scenario.episodes)]
                 self._commands[condition] = shell_line(words)
@@ -64,10 +64,21 @@ def shell_line(words: Sequence[str], *, windows: bool = os.name == "nt") -> str:
     return " ".join(word if re.fullmatch(r"[\w.:=/\\-]+", word) else f'"{word}"' for word in words)
 
 
+def _at_hand(scenario: Scenario, source: str | None) -> dict[str, Scenario]:
+    built_in = scenario.name if scenario.name in built_in_scenarios() else None
+    found = {}
+    for each in filter(None, [built_in, source]):
+        with suppress(UserError):  # it may name a learner that this condition has replaced
+            found[each] = load_scenario(each, scenario.loaded)
+    return found
+
+
 def _from_any(bases: dict[str, Scenario], scenario: Scenario) -> list[str] | None:
     for source, base in bases.items():
         same_task = (base.world_name, base.map) == (scenario.world_name, scenario.map)
-        if same_task and (options := _options(base, scenario)) is not None:
+        if not same_task or base.loaded != scenario.loaded:
+            continue
+        if (options := _options(base, scenario)) is not None:
             return [f".{os.sep}{source}" if source.startswith("-") else source, *options]
     return None
 
@@ -76,9 +87,10 @@ def _options(base: Scenario, wanted: Scenario) -> list[str] | None:
     """What turns `base` into `wanted`, if the command line can say it."""
     options, agents = [], range(len(wanted.agents))
     learners = [plan.learner for plan in wanted.agents]
-    if learners != [plan.learner for plan in base.agents]:
-        options += ["--learner", _one_or_each(learners)]
-        base = base.with_learners(options[-1])
+    if wanted.loaded or learners != [plan.learner for plan in base.agents]:
+        code = {each.name: f"{each.path}:{each.name}" for each in wanted.loaded}
+        options += ["--learner", _one_or_each([code.get(name, name) for name in learners])]
+        base = base.with_learners(",".join(learners))
     if any(base.weights(agent) != wanted.weights(agent) for agent in agents):
         stances = (stance_of(wanted.weights(agent), agent) for agent in agents)
         names = _one_or_each(
@@ -90,13 +102,13 @@ def _options(base: Scenario, wanted: Scenario) -> list[str] | None:
         options += [f"--strategy={names}"] if names.startswith("-") else ["--strategy", names]
         base = base.with_strategies(names)
     had, target = full_settings(base), full_settings(wanted)
-    for setting in SETTINGS:
+    for setting in wanted.catalog:
         holders = {name: target[name] for name in target if name.rpartition(".")[2] == setting}
         changed = {name: value for name, value in holders.items() if value != had[name]}
         if changed and len(set(holders.values())) == 1:
             changed = {setting: next(iter(changed.values()))}
         for name, value in changed.items():
-            options += ["--set", f"{name}={str(value).lower()}"]
+            options += ["--set", f"{name}={show_value(value)}"]
             base = base.with_assignments(options[-1:])
     return options if full_settings(base) == target else None
 

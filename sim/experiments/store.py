@@ -8,7 +8,7 @@ import json
 import shutil
 import sqlite3
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
@@ -144,14 +144,19 @@ def open_store(folder: Path) -> Iterator[Store]:
     with within(folder):
         if folder.is_file():
             raise UserError("this is a file. Name a folder.")
+        new_folder, new_file = not folder.exists(), not path.exists()
         folder.mkdir(parents=True, exist_ok=True)
+    unused = False
     try:
         with closing(sqlite3.connect(path, timeout=0)) as database:
             database.execute("PRAGMA locking_mode = EXCLUSIVE")
             with database:
                 database.execute("BEGIN EXCLUSIVE")
                 _prepare(database, path)
-            yield Store(folder, database)
+            try:
+                yield Store(folder, database)
+            finally:
+                unused = not database.execute("SELECT 1 FROM experiment").fetchone()
     except sqlite3.Error as error:
         code = getattr(error, "sqlite_errorcode", None)
         if code == sqlite3.SQLITE_BUSY:
@@ -161,6 +166,13 @@ def open_store(folder: Path) -> Iterator[Store]:
         else:
             cure = "it is damaged, or not symbiolab's. Remove it, or choose another folder"
         raise UserError(f"{path}: {cure}.") from None
+    finally:
+        # An experiment that was refused leaves nothing behind.
+        if unused and new_file:
+            with suppress(OSError):
+                path.unlink()
+                if new_folder:
+                    folder.rmdir()
 
 
 def _prepare(database: sqlite3.Connection, path: Path) -> None:

@@ -2,21 +2,21 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from sim.catalog import AGENT_SETTINGS, SETTINGS, learner_settings
+from sim.catalog import WORLD_SETTINGS, learner_settings
 from sim.errors import UserError, known_name, quoted, within
 from sim.experiments import figures, sweep_figures
-from sim.experiments.design import Condition, Experiment
+from sim.experiments.design import Condition, Experiment, show_factors, show_value
 from sim.experiments.findings import INTERVALS, Findings, Picture, Section, Table
 from sim.experiments.measures import main_measure, measures_of
 from sim.experiments.results import Results
 from sim.experiments.training import describe_runs
 from sim.experiments.workload import check_size
-from sim.learners import LEARNERS
+from sim.learners.python.loading import load_learners
 from sim.records import AGENT_NAMES
 from sim.scenario import Scenario
 from sim.settings import Value
@@ -40,7 +40,7 @@ class Factor(NamedTuple):
             raise UserError("it has no values. Write NAME=V1,V2.")
         agent, name = scenario.split_agent(name)
         factor = cls(agent, known_name("setting", name, _targets(scenario)), ())
-        values = [factor._read(each.strip()) for each in listed.split(",")]
+        values = [factor._read(each.strip(), scenario) for each in listed.split(",")]
         check_size(len(values), 0)
         outcomes = [factor.apply(scenario, value) for value in values]
         for index, outcome in enumerate(outcomes):
@@ -53,7 +53,7 @@ class Factor(NamedTuple):
         return self.target if self.agent is None else f"{AGENT_NAMES[self.agent]}.{self.target}"
 
     def apply(self, scenario: Scenario, value: Value) -> Scenario:
-        if self.target in SETTINGS:
+        if self.target in scenario.catalog:
             return scenario.with_setting(self.name, value)
         count, plans = len(scenario.agents), list(scenario.agents)
         chosen = range(count) if self.agent is None else [self.agent]
@@ -77,19 +77,27 @@ class Factor(NamedTuple):
             f"weight_{AGENT_NAMES[payee]}",
         )
 
-    def _read(self, text: str) -> Value:
+    def _read(self, text: str, scenario: Scenario) -> Value:
         if self.target in ("learner", "strategy"):
             return text
-        return SETTINGS.get(self.target, WEIGHT).parse(text)
+        return scenario.catalog.get(self.target, WEIGHT).parse(text)
 
 
 class Sweep:
     def __init__(
         self, scenario: Scenario, varied: Sequence[str], seeds: range, measure: str | None = None
     ) -> None:
+        # Code first, as another factor may vary one of its settings.
+        texts = []
+        for text in varied:
+            name, _, listed = text.partition("=")
+            with within(f"--vary {quoted(text)}"):
+                listed, loaded = load_learners(listed)
+                scenario = scenario.with_loaded(loaded)
+            texts.append(f"{name}={listed}" if loaded else text)
         self.scenario = scenario
         self.factors: list[Factor] = []
-        for text in varied:
+        for text in texts:
             with within(f"--vary {quoted(text)}"):
                 factor = Factor.parse(text, scenario)
                 if factor.name in (each.name for each in self.factors):
@@ -112,7 +120,7 @@ class Sweep:
         top = max(abs(each.mean or 0) for each in found) or 1
         rows = [
             [
-                *(sweep_figures.show_value(value) for value in condition.factors.values()),
+                *(show_value(value) for value in condition.factors.values()),
                 "▇" * round(_BAR_WIDTH * max(estimate.mean or 0, 0) / top),
                 estimate.show(measure),
             ]
@@ -140,24 +148,36 @@ class Sweep:
         ):
             scenario = factor.apply(scenario, value)
         factors = {factor.name: value for factor, value in pairs}
-        return Condition(sweep_figures.show_factors(factors), scenario, seeds, factors)
+        return Condition(show_factors(factors), _without_spare_code(scenario), seeds, factors)
 
     def _idle_settings(self) -> list[str]:
         """A flat line would pass for a finding, where the setting was simply never read."""
         used = {
             plan.learner for each in self.experiment.conditions for plan in each.scenario.agents
         }
-        if not used <= set(LEARNERS):
-            return []
-        read = {each.name for name in used for each in learner_settings(LEARNERS[name])}
+        learners, catalog = self.scenario.learners, self.scenario.catalog
+        read = {each.name for name in used for each in learner_settings(learners[name])}
         return [
             f"No learner in this sweep has the setting {factor.target}, so it changes nothing."
             for factor in self.factors
-            if factor.target in AGENT_SETTINGS and factor.target not in read
+            if factor.target in catalog.keys() - WORLD_SETTINGS.keys() - read
         ]
+
+
+def _without_spare_code(scenario: Scenario) -> Scenario:
+    """As --learner would load it, for the digest counts a learner by its place."""
+    code = {learner.name: learner for learner in scenario.loaded}
+    used = dict.fromkeys(plan.learner for plan in scenario.agents if plan.learner in code)
+    bare = replace(scenario, loaded=tuple(code[name] for name in used))
+
+    def known(settings: Mapping[str, Value]) -> dict[str, Value]:
+        return {name: value for name, value in settings.items() if name in bare.catalog}
+
+    agents = tuple(replace(plan, settings=known(plan.settings)) for plan in bare.agents)
+    return replace(bare, agents=agents, settings=known(bare.settings))
 
 
 def _targets(scenario: Scenario) -> list[str]:
     """All that can be varied, in the order in which it is applied."""
     weights = (f"weight_{letter}" for letter in AGENT_NAMES[: len(scenario.agents)])
-    return ["learner", "strategy", "own", "others", *weights, *SETTINGS]
+    return ["learner", "strategy", "own", "others", *weights, *scenario.catalog]

@@ -1,15 +1,14 @@
 """A sweep's figures: the first factor across, the second as lines, and the rest as panels."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sim.experiments.design import Condition
+from sim.experiments.design import Condition, show_factors, show_value
 from sim.experiments.figures import COLOURS, MARKERS, draw_curve, panel_axes
 from sim.experiments.measures import Measure, main_measure
 from sim.experiments.results import Results
-from sim.settings import Value
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -19,14 +18,6 @@ MOST_SERIES = len(COLOURS)
 _MOST_PANELS = 24
 _WIDE_RANGE = 50  # from the least value to the greatest, beyond which the axis is logarithmic
 Panel = dict[str, list[Condition]]  # its lines, by name
-
-
-def show_value(value: Value) -> str:
-    return str(value).lower() if isinstance(value, bool) else str(value)
-
-
-def show_factors(factors: Mapping[str, Value]) -> str:
-    return ", ".join(f"{name}={show_value(value)}" for name, value in factors.items())
 
 
 def effects_caption(conditions: Sequence[Condition]) -> str:

@@ -19,7 +19,8 @@ from sim.experiments.workload import Batch
 from sim.history.run_file import RULES_VERSION
 from sim.scenario import Scenario
 
-_WORKER_START_SECONDS = 1.0
+# A process takes a second to start. The engine releases the GIL, so threads serve shorter jobs.
+_WORTH_PROCESSES_SECONDS = 10.0
 _CONNECT_SECONDS = 10
 _MOST_PER_CORE = 2  # more would only fill the memory
 
@@ -27,7 +28,6 @@ _MOST_PER_CORE = 2  # more would only fill the memory
 class Workers(NamedTuple):
     size: int
     backend: dict[str, Any]  # for joblib.parallel_config
-    optional: bool = False  # nobody asked for them, so a short job need not wait for them
 
     def finish(
         self,
@@ -41,10 +41,15 @@ class Workers(NamedTuple):
         def report_part(seconds: float) -> None:
             report((done + seconds) / total)
 
-        count = min(self.size, len(batches))
-        short = self.optional and total < 2 * _WORKER_START_SECONDS
-        here = self.backend["backend"] == "loky" and (count == 1 or short)
-        finished = _finish_here(batches, report_part) if here else self._finish_away(batches)
+        backend = self.backend
+        local = backend["backend"] == "loky"
+        compiled = not any(batch.condition.scenario.loaded for batch in batches)
+        if local and compiled and total < _WORTH_PROCESSES_SECONDS:
+            backend = {"backend": "threading"}
+        if local and min(self.size, len(batches)) == 1:
+            finished = _finish_here(batches, report_part)
+        else:
+            finished = self._finish_away(batches, backend)
         with closing(finished):
             for number, runs in finished:
                 keep(batches[number].condition, runs)
@@ -52,7 +57,7 @@ class Workers(NamedTuple):
                 report_part(0)
 
     def _finish_away(
-        self, batches: Sequence[Batch]
+        self, batches: Sequence[Batch], backend: dict[str, Any]
     ) -> Generator[tuple[int, list[Run]], None, None]:
         calls = (
             joblib.delayed(_train_batch)(
@@ -62,7 +67,7 @@ class Workers(NamedTuple):
         )
         # joblib takes one job to mean this process, even if it is given a cluster.
         jobs = max(2, min(self.size, len(batches)))
-        with joblib.parallel_config(**self.backend), warnings.catch_warnings():
+        with joblib.parallel_config(**backend), warnings.catch_warnings():
             warnings.filterwarnings("ignore", ".*tasks.* (cancelled|not used)")
             try:
                 yield from joblib.Parallel(jobs, batch_size=1, return_as="generator_unordered")(
@@ -81,7 +86,7 @@ def hired(jobs: int | None = None, cluster: str | None = None) -> Iterator[Worke
     if cluster is None:
         cores = joblib.cpu_count()
         backend = {"backend": "loky", "initializer": _serve, "initargs": (os.getpid(),)}
-        yield Workers(min(jobs or cores, cores * _MOST_PER_CORE), backend, optional=jobs is None)
+        yield Workers(min(jobs or cores, cores * _MOST_PER_CORE), backend)
         return
     if jobs is not None:
         raise UserError("--jobs counts this machine's cores. With --cluster, leave it out.")
@@ -170,6 +175,6 @@ def _serve(parent: int) -> None:
         os._exit(1)
 
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # On Windows a launcher can stand between the two, and then there is nothing to watch.
-    if os.getppid() == parent:
+    # Windows goes on naming a dead parent. There, joblib ends a worker that stays idle.
+    if os.name == "posix":
         threading.Thread(target=watch, daemon=True).start()

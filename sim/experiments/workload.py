@@ -8,7 +8,7 @@ from sim.errors import UserError
 from sim.experiments.design import Condition, Experiment
 from sim.scenario import Scenario
 from sim.simulation import Simulation
-from sim.tables import TablesFullError, build_tables, used_rows
+from sim.tables import build_tables, used_rows
 
 MOST_CONDITIONS = 2_000
 MOST_RUNS = 250_000  # their records take about 1 GB of memory
@@ -97,7 +97,7 @@ def _seconds_per_episode(scenario: Scenario, budget: float) -> float:
         while time.process_time() - start < budget:
             simulation.advance(steps)
             steps *= 2
-    except TablesFullError:
-        pass  # The runs themselves may be short enough to fit.
+    except UserError:
+        pass  # The runs themselves may end before this, and will report it if they do not.
     episodes = simulation.episodes or simulation.step / int(scenario.value("max_steps"))
     return (time.process_time() - start) / episodes

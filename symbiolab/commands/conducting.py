@@ -53,6 +53,8 @@ def conduct(study: Study, arrangements: Arrangements) -> None:
         if store:
             from sim.experiments.report import write_report
 
+            if (store.folder / REPORT).exists():
+                notify("The files that exist are left as they are. --force writes them anew.")
             write_report(store, results, findings, reopener)
     if arrangements.json:
         print_json(to_json(results, findings, reopener))

@@ -1,0 +1,16 @@
+PRAGMA user_version = 1;
+BEGIN TRANSACTION;
+CREATE TABLE experiment (rules INTEGER, document TEXT);
+INSERT INTO "experiment" VALUES(1,'{"kind": "train", "conditions": [{"name": "sociality, self-improvement", "key": "080cc73f963dc64378ca7f2cd126db1f0218ec6b1d8cda7e9f6700aca59f80e0", "first_seed": 0, "seeds": 2, "scenario": {"name": "goals", "description": "Nagayuki''s task: the pair finishes in 4 steps only if A leaves its near goal to B.", "world": "goals", "map": "......2\n.......\n.......\nb...1.a\n", "settings": {"episodes": 3}, "agents": {"a": {"learner": "sociality"}, "b": {"learner": "sociality"}}}}]}');
+CREATE TABLE files (name TEXT PRIMARY KEY);
+INSERT INTO "files" VALUES('runs.csv');
+INSERT INTO "files" VALUES('summary.csv');
+INSERT INTO "files" VALUES('curves.csv');
+INSERT INTO "files" VALUES('results.json');
+INSERT INTO "files" VALUES('figures/learning-curve.png');
+INSERT INTO "files" VALUES('figures/learning-curve.svg');
+INSERT INTO "files" VALUES('report.html');
+CREATE TABLE runs (key TEXT, seed INTEGER, document TEXT, PRIMARY KEY (key, seed));
+INSERT INTO "runs" VALUES('080cc73f963dc64378ca7f2cd126db1f0218ec6b1d8cda7e9f6700aca59f80e0',0,'{"seed": 0, "steps": 699, "digest": "1d43b05aff26dc2579d6704d9a6b53165c0fc921a93e88e1b1ec50a5f592444c", "version": "0.1.0", "outcome": {"goals": [2, 1], "steps": 307}, "measures": {"steps": 233.0, "finished": 1.0, "took": 0.0, "yielded": 1.0, "fastest": 0.0, "finish_steps": 307.0, "finish_steps_a": 307.0, "finish_steps_b": 4.0, "reward": 2.0, "reward_a": 1.0, "reward_b": 1.0, "equality": 1.0, "earned_a_for_a": 1.0, "earned_a_for_b": 0.0, "earned_b_for_a": 0.0, "earned_b_for_b": 1.0}, "curve": [[1.0, 280.0], [2.0, 191.0], [3.0, 228.0]]}');
+INSERT INTO "runs" VALUES('080cc73f963dc64378ca7f2cd126db1f0218ec6b1d8cda7e9f6700aca59f80e0',1,'{"seed": 1, "steps": 195, "digest": "7542ec0e1b180c26d697bdd6109dcfe5712787568e22d1e144202ec2a39987cd", "version": "0.1.0", "outcome": {"goals": [2, 1], "steps": 42}, "measures": {"steps": 65.0, "finished": 1.0, "took": 0.0, "yielded": 1.0, "fastest": 0.0, "finish_steps": 42.0, "finish_steps_a": 3.0, "finish_steps_b": 42.0, "reward": 2.0, "reward_a": 1.0, "reward_b": 1.0, "equality": 1.0, "earned_a_for_a": 1.0, "earned_a_for_b": 0.0, "earned_b_for_a": 0.0, "earned_b_for_b": 1.0}, "curve": [[1.0, 122.0], [2.0, 17.0], [3.0, 56.0]]}');
+COMMIT;

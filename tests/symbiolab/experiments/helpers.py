@@ -1,0 +1,31 @@
+"""What the tests of the experiment commands share."""
+
+import csv
+import shlex
+import sqlite3
+from contextlib import closing
+
+from typer.main import get_command
+
+from sim.simulation import Simulation
+from symbiolab.cli import app
+from symbiolab.commands.options import scenario_from
+
+
+def rows(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def query(folder, statement):
+    with closing(sqlite3.connect(folder / "results.sqlite")) as database, database:
+        return database.execute(statement).fetchall()
+
+
+def digest_opened_by(line):
+    """Read a command with the options that every command shares, and train as it says."""
+    program, *arguments = shlex.split(line)
+    assert program == "symbiolab"
+    given = get_command(app).commands["explain"].make_context("explain", arguments).params
+    scenario = scenario_from(*map(given.get, ("source", "learner", "strategy", "assignments")))
+    return Simulation(scenario, given["seed"]).train(given["train"]).digest()

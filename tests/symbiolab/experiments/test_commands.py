@@ -1,0 +1,127 @@
+import numpy as np
+import pytest
+
+from sim.outcomes import outcome
+from sim.scenario import load_scenario
+from sim.simulation import Simulation
+from tests.helpers import ROOT, command, process
+from tests.symbiolab.experiments.helpers import digest_opened_by
+
+HYSTERETIC = f"{ROOT / 'examples' / 'hysteretic.py'}:Hysteretic"
+
+
+@pytest.mark.parametrize("name", ["goals", "garbage"])
+def test_each_repeat_has_its_own_recorded_seed(capsys, name):
+    found = command(capsys, "train", name, "--episodes", 30, "--seed", 7, "--seeds", 3, "--json")
+    runs = found.json["runs"]
+    assert [run["seed"] for run in runs] == [7, 8, 9]
+    assert len({run["digest"] for run in runs}) == 3
+    for run in runs:
+        alone = Simulation(load_scenario(name), run["seed"]).train(30)
+        assert (run["steps"], run["digest"]) == (alone.step, alone.digest())
+        assert run["outcome"] == outcome(alone)
+    mean = np.mean([run["measures"]["reward"] for run in runs])
+    assert found.json["summary"]["reward"]["mean"] == pytest.approx(mean)
+
+
+def test_one_seed_shows_no_interval(capsys):
+    summary = command(capsys, "train", "goals", "--json").json["summary"]
+    assert {(each["low"], each["high"]) for each in summary.values()} == {(None, None)}
+    assert "[" not in command(capsys, "train", "goals").out
+    assert "95% interval" in command(capsys, "train", "goals", "--seeds", 2).out
+
+
+def test_a_saved_run_replays_to_the_digest_that_train_gives(capsys, tmp_path):
+    path = tmp_path / "run.symbio"
+    arguments = "train", "garbage", "--episodes", 40, "--json"
+    saved = command(capsys, *arguments, "--save", path).json
+    assert saved == command(capsys, *arguments).json
+    assert command(capsys, *arguments, "--save", path, "--seed", 1).status == 2
+    assert command(capsys, "replay", path, "--json").json["digest"] == saved["runs"][0]["digest"]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ("train goals --seeds 2 --save x.symbio", "--save keeps one run"),
+        ("train goals --save x.zip", "must end in .symbio"),
+        ("train goals --seed 4294967295 --seeds 2", "past the last seed"),
+        ("train goals --seeds 1000000 --out x", "too many to hold in memory"),
+        ("train goals --jobs 2 --cluster=", "With --cluster, leave it out"),
+        ("train garbage --episodes 1000000000 --seeds 5000 --out x", "--max-hours is 12"),
+        ("sweep goals --vary alpha=0.1 --measure delivered", "unknown measure"),
+        (
+            "sweep goals --out x"
+            + "".join(
+                f" --vary {name}=0.1,0.2,0.3,0.4,0.5,0.6,0.7"
+                for name in ("alpha", "gamma", "epsilon", "omega")
+            ),
+            "2,401 combinations are too many",
+        ),
+        ("tournament goals --strategy harm", "plays them all"),
+        ("reproduce --maps 3", "Add --out"),
+    ],
+)
+def test_a_mistake_is_refused_before_any_work(capsys, tmp_path, monkeypatch, arguments, words):
+    monkeypatch.chdir(tmp_path)
+    status, out, err = command(capsys, *arguments.split())
+    assert (status, out, list(tmp_path.iterdir())) == (2, "", [])
+    assert words in err
+
+
+def test_a_run_that_fills_its_tables_is_named(capsys, tmp_path):
+    path = tmp_path / "crowd.toml"
+    command(capsys, "random-map", "goals", "--agents", 6, "--rows", 20, "-o", path)
+    found = command(capsys, "train", path, "--learner", "q", "--set", "memory_limit=1", "--seed", 3)
+    assert found.status == 2
+    assert "seed 3: The tables have filled" in found.err
+
+
+def test_a_sweep_says_when_a_setting_is_never_read(capsys):
+    arguments = "sweep", "goals", "--vary", "view=full,own", "--seeds", 1, "--episodes", 5
+    assert "changes nothing" in command(capsys, *arguments).out
+    assert "changes nothing" not in command(capsys, *arguments, "--learner", "q").out
+
+
+def test_a_sweep_varies_a_python_learner_and_its_own_setting(capsys):
+    varied = "--vary", "beta=0,0.2", "--vary", f"learner=q,{HYSTERETIC}"
+    short = "--seeds", 1, "--episodes", 2, "--set", "max_steps=30", "--jobs", 1
+    runs = command(capsys, "sweep", "garbage", *varied, *short, "--json").json["runs"]
+    assert [run["settings"].get("b.beta") for run in runs] == [None, 0, None, 0.2]
+    assert [digest_opened_by(run["command"]) for run in runs] == [run["digest"] for run in runs]
+
+
+def test_a_tournament_pays_one_agent_against_the_mean_of_the_rest(capsys, tmp_path):
+    path = tmp_path / "three.toml"
+    command(capsys, "random-map", "garbage", "--agents", 3, "--rows", 3, "-o", path)
+    short = "--episodes", 10, "--seeds", 2, "--json"
+    found = command(capsys, "tournament", path, *short).json
+    names, payoffs = found["strategies"], np.array(found["payoffs"])
+    assert payoffs.shape == (6, 6, 2)
+    pair = command(capsys, "train", path, "--strategy", "predation,altruism,altruism", *short).json
+    a, b, c = (pair["summary"][f"reward_{letter}"]["mean"] for letter in "abc")
+    assert payoffs[names.index("predation"), names.index("altruism")] == pytest.approx(
+        [a, (b + c) / 2]
+    )
+    best = (payoffs[..., 0] == payoffs[..., 0].max(axis=0)) & (
+        payoffs[..., 1] == payoffs[..., 1].max(axis=1, keepdims=True)
+    )
+    assert found["equilibria"] == [[names[row], names[column]] for row, column in np.argwhere(best)]
+
+
+def test_a_tournament_needs_two_agents(capsys, tmp_path):
+    command(capsys, "random-map", "goals", "--agents", 1, "-o", tmp_path / "one.toml")
+    assert "needs two agents" in command(capsys, "tournament", tmp_path / "one.toml").err
+
+
+def test_reproduce_shows_the_papers_figures_and_how_we_read_them(capsys):
+    out = " ".join(command(capsys, "reproduce", "--seeds", 2, "--episodes", 20).out.split())
+    for words in "1.5 2.25", "2.1 3.9", "map is calibrated", "ω = 1 − 0.5", "--episodes put 20":
+        assert words in out
+    assert "HOLDS" not in out
+
+
+def test_the_command_line_starts_without_the_heavy_libraries():
+    heavy = {"scipy.stats", "matplotlib", "joblib", "jinja2", "distributed"}
+    found = process("-c", f"import sys, symbiolab.cli; print({heavy} & set(sys.modules))")
+    assert found.out.strip() == "set()"

@@ -1,0 +1,115 @@
+"""Real processes: cores, kills, and a Dask cluster on loopback."""
+
+import logging
+import math
+import os
+import socket
+
+import pytest
+
+from sim.errors import UserError
+from sim.experiments import workers, workload
+from sim.scenario import load_scenario
+from tests.helpers import command, process
+from tests.symbiolab.experiments.helpers import query
+
+pytestmark = pytest.mark.usefixtures("no_figures")
+SWEEP = (
+    "sweep",
+    "garbage",
+    "--vary",
+    "learner=q,symbiotic",
+    "--episodes",
+    30,
+    "--seeds",
+    6,
+    "--json",
+)
+# It kills its process, once, in the given run of those that the process trains.
+SABOTEUR = """
+import os, pathlib, signal, sys
+import symbiolab
+
+class Saboteur(symbiolab.Learner):
+    def end_episode(self, step):
+        trigger = pathlib.Path(__file__).with_name("trigger")
+        if os.getpid() != {spared} and step.agent == 0 and step.episodes == 0:
+            sys.runs_begun = getattr(sys, "runs_begun", 0) + 1
+            if sys.runs_begun == {fatal_run} and trigger.exists():
+                trigger.unlink(missing_ok=True)
+                os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
+"""
+
+
+@pytest.fixture(autouse=True)
+def small_batches(monkeypatch):
+    monkeypatch.setattr(workload, "_BATCH_SECONDS", 0)
+
+
+def sabotaged(folder, spared, fatal_run):
+    (folder / "saboteur.py").write_text(SABOTEUR.format(spared=spared, fatal_run=fatal_run))
+    (folder / "trigger").touch()
+    short = "--episodes", 1, "--set", "max_steps=5", "--seeds", 12, "--json"
+    return "train", "goals", "--learner", f"{folder / 'saboteur.py'}:Saboteur", *short
+
+
+@pytest.mark.parametrize("seconds", [0, math.inf], ids=["processes", "threads"])
+def test_the_number_of_workers_changes_nothing(capsys, monkeypatch, seconds):
+    monkeypatch.setattr(workers, "_WORTH_PROCESSES_SECONDS", seconds)
+    assert command(capsys, *SWEEP, "--jobs", 2).json == command(capsys, *SWEEP, "--jobs", 1).json
+
+
+def test_after_a_lost_worker_the_same_command_does_the_rest(capsys, tmp_path):
+    train, out = sabotaged(tmp_path, os.getpid(), fatal_run=5), tmp_path / "out"
+    lost = command(capsys, *train, "--jobs", 2, "--out", out)
+    assert lost.status == 2
+    assert "a worker was lost" in lost.err
+    stored = len(query(out, "SELECT seed FROM runs"))
+    resumed = command(capsys, *train, "--jobs", 1, "--out", out)
+    assert f"{stored} runs are stored already; {12 - stored} to do" in resumed.err
+    assert resumed.json == command(capsys, *train, "--jobs", 1).json
+
+
+def test_after_a_kill_the_same_command_does_the_rest(capsys, tmp_path):
+    train, out = sabotaged(tmp_path, os.getpid(), fatal_run=4), tmp_path / "out"
+    # With no trial of its speed, each batch is one run and the only episodes are the runs' own.
+    script = (
+        "from sim.experiments import workload; from symbiolab.cli import main\n"
+        "workload._seconds_per_episode = lambda *_: 1; main()"
+    )
+    assert process("-c", script, *train, "--jobs", 1, "--out", out).status not in (0, 1, 2)
+    resumed = command(capsys, *train, "--jobs", 1, "--out", out)
+    assert "3 runs are stored already; 9 to do" in resumed.err
+    assert resumed.json == command(capsys, *train, "--jobs", 1).json
+
+
+def test_a_worker_of_another_version_is_refused():
+    with pytest.raises(UserError, match="Install the same on all"):
+        workers._train_batch(0, "goals", load_scenario("goals"), [0], "0.0.1 (rules 0)")
+
+
+@pytest.fixture
+def cluster():
+    distributed = pytest.importorskip("distributed")
+    local = {"host": "127.0.0.1", "dashboard_address": None, "silence_logs": logging.CRITICAL}
+    with distributed.LocalCluster(n_workers=2, threads_per_worker=1, **local) as started:
+        yield started
+
+
+def test_a_cluster_gives_the_same_results_even_if_it_loses_a_worker(capsys, tmp_path, cluster):
+    there = "--cluster", cluster.scheduler_address
+    assert command(capsys, *SWEEP, *there).json == command(capsys, *SWEEP, "--jobs", 1).json
+    train = sabotaged(tmp_path, os.getpid(), fatal_run=3)
+    assert command(capsys, *train, *there).json == command(capsys, *train, "--jobs", 1).json
+    assert not (tmp_path / "trigger").exists()
+
+
+def test_a_cluster_that_does_not_answer_is_reported(capsys, monkeypatch):
+    pytest.importorskip("distributed")
+    monkeypatch.setattr(workers, "_CONNECT_SECONDS", 0.2)
+    with socket.socket() as unanswered:
+        unanswered.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{unanswered.getsockname()[1]}"
+        found = command(capsys, "train", "goals", "--cluster", address)
+    assert found.status == 2
+    assert "no Dask scheduler answers" in found.err
