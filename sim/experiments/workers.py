@@ -1,5 +1,6 @@
 """Where runs are trained: in this process, on this machine's cores, or on a Dask cluster."""
 
+import logging
 import os
 import signal
 import threading
@@ -8,6 +9,8 @@ import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import closing, contextmanager
+from functools import partial
+from importlib import import_module
 from typing import Any, NamedTuple
 
 import joblib
@@ -24,10 +27,12 @@ _WORTH_PROCESSES_SECONDS = 10.0
 _CONNECT_SECONDS = 10
 _MOST_PER_CORE = 2  # more would only fill the memory
 
+Finished = Generator[tuple[int, list[Run]], None, None]  # each batch's number, and its runs
+
 
 class Workers(NamedTuple):
     size: int
-    backend: dict[str, Any]  # for joblib.parallel_config
+    client: Any = None  # of a Dask cluster
 
     def finish(
         self,
@@ -41,43 +46,18 @@ class Workers(NamedTuple):
         def report_part(seconds: float) -> None:
             report((done + seconds) / total)
 
-        backend = self.backend
-        local = backend["backend"] == "loky"
-        compiled = not any(batch.condition.scenario.loaded for batch in batches)
-        if local and compiled and total < _WORTH_PROCESSES_SECONDS:
-            backend = {"backend": "threading"}
-        if local and min(self.size, len(batches)) == 1:
+        count = min(self.size, len(batches))
+        if self.client:
+            finished = _finish_on_cluster(batches, self.client)
+        elif count == 1:
             finished = _finish_here(batches, report_part)
         else:
-            finished = self._finish_away(batches, backend)
+            finished = _finish_on_cores(batches, count)
         with closing(finished):
             for number, runs in finished:
                 keep(batches[number].condition, runs)
                 done += batches[number].seconds
                 report_part(0)
-
-    def _finish_away(
-        self, batches: Sequence[Batch], backend: dict[str, Any]
-    ) -> Generator[tuple[int, list[Run]], None, None]:
-        calls = (
-            joblib.delayed(_train_batch)(
-                number, each.condition.name, each.condition.scenario, each.seeds, _build()
-            )
-            for number, each in enumerate(batches)
-        )
-        # joblib takes one job to mean this process, even if it is given a cluster.
-        jobs = max(2, min(self.size, len(batches)))
-        with joblib.parallel_config(**backend), warnings.catch_warnings():
-            warnings.filterwarnings("ignore", ".*tasks.* (cancelled|not used)")
-            try:
-                yield from joblib.Parallel(jobs, batch_size=1, return_as="generator_unordered")(
-                    calls
-                )
-            except (BrokenExecutor, CancelledError):
-                raise UserError(
-                    "a worker was lost, perhaps for lack of memory. "
-                    "Run the command again, with fewer --jobs if it keeps happening."
-                ) from None
 
 
 @contextmanager
@@ -85,22 +65,22 @@ def hired(jobs: int | None = None, cluster: str | None = None) -> Iterator[Worke
     """All cores, `jobs` of them, or the Dask cluster whose scheduler is at `cluster`."""
     if cluster is None:
         cores = joblib.cpu_count()
-        backend = {"backend": "loky", "initializer": _serve, "initargs": (os.getpid(),)}
-        yield Workers(min(jobs or cores, cores * _MOST_PER_CORE), backend)
+        yield Workers(min(jobs or cores, cores * _MOST_PER_CORE))
         return
     if jobs is not None:
         raise UserError("--jobs counts this machine's cores. With --cluster, leave it out.")
     with _client(cluster) as client:
-        yield Workers(sum(client.nthreads().values()), {"backend": "dask"})
+        yield Workers(sum(client.nthreads().values()), client)
 
 
 @contextmanager
 def _client(address: str) -> Iterator[Any]:
     try:
-        import distributed
+        dask = import_module("distributed")
     except ImportError:
         raise UserError("--cluster needs Dask. Run: pip install 'dask[distributed]'") from None
-    dask: Any = distributed
+    # It would log a traceback for the failures that the messages below explain.
+    logging.getLogger("distributed.client").setLevel(logging.CRITICAL)
     try:
         if not address.strip():
             raise ValueError(address)
@@ -118,28 +98,60 @@ def _client(address: str) -> Iterator[Any]:
                 "--cluster: it has no workers. Start some with `dask worker`."
             ) from None
         try:
-            # By name, as a worker without symbiolab could not even unpickle one of its functions.
-            client.run(exec, f"import {__name__}", {})
+            # By name, as a process without symbiolab could not even unpickle one of its functions.
+            for run in client.run_on_scheduler, client.run:
+                run(exec, f"import {__name__}", {})
         except ImportError as error:
-            raise UserError(f"--cluster: {error}. Install symbiolab on every worker.") from None
+            raise UserError(
+                f"--cluster: {error}. Install symbiolab for the scheduler and every worker."
+            ) from None
         try:
             yield client
-        except (dask.KilledWorker, dask.comm.CommClosedError):
+        except (dask.KilledWorker, dask.comm.CommClosedError, CancelledError):
             raise UserError(
                 "--cluster: it stopped answering, or its workers keep dying. "
                 "Restart it, and run the command again."
             ) from None
 
 
-def _finish_here(
-    batches: Sequence[Batch], report: Callable[[float], None]
-) -> Generator[tuple[int, list[Run]], None, None]:
+def _finish_here(batches: Sequence[Batch], report: Callable[[float], None]) -> Finished:
     for number, (condition, seeds, seconds) in enumerate(batches):
 
         def report_share(share: float, seconds: float = seconds) -> None:
             report(share * seconds)
 
         yield number, _train(condition.name, condition.scenario, seeds, report_share)
+
+
+def _finish_on_cores(batches: Sequence[Batch], count: int) -> Finished:
+    backend = {"backend": "loky", "initializer": _serve, "initargs": (os.getpid(),)}
+    compiled = not any(batch.condition.scenario.loaded for batch in batches)
+    if compiled and sum(batch.seconds for batch in batches) < _WORTH_PROCESSES_SECONDS:
+        backend = {"backend": "threading"}
+    calls = (joblib.delayed(_train_batch)(*order) for order in _orders(batches))
+    with joblib.parallel_config(**backend), warnings.catch_warnings():
+        warnings.filterwarnings("ignore", ".*tasks.* (cancelled|not used)")
+        try:
+            yield from joblib.Parallel(count, batch_size=1, return_as="generator_unordered")(calls)
+        except BrokenExecutor:
+            raise UserError(
+                "a worker was lost, perhaps for lack of memory. "
+                "Run the command again, with fewer --jobs if it keeps happening."
+            ) from None
+
+
+def _finish_on_cluster(batches: Sequence[Batch], client: Any) -> Finished:
+    """Not through joblib, whose Dask backend waits for ever on a task that the cluster gave up."""
+    pending = import_module("distributed").as_completed(loop=client.loop)
+    for order in _orders(batches):
+        pending.add(client.submit(partial(_train_batch, *order), pure=False))
+    for future in pending:
+        yield future.result()
+
+
+def _orders(batches: Sequence[Batch]) -> Iterator[tuple[int, str, Scenario, list[int], str]]:
+    for number, (condition, seeds, _) in enumerate(batches):
+        yield number, condition.name, condition.scenario, seeds, _build()
 
 
 def _train_batch(

@@ -104,6 +104,14 @@ def test_a_cluster_gives_the_same_results_even_if_it_loses_a_worker(capsys, tmp_
     assert not (tmp_path / "trigger").exists()
 
 
+def test_a_run_that_the_cluster_gives_up_on_ends_the_command(capsys, tmp_path, cluster):
+    cluster.scheduler.allowed_failures = 0
+    train = sabotaged(tmp_path, os.getpid(), fatal_run=1)
+    found = command(capsys, *train, "--cluster", cluster.scheduler_address)
+    assert found.status == 2
+    assert "its workers keep dying" in found.err
+
+
 def test_a_cluster_that_does_not_answer_is_reported(capsys, monkeypatch):
     pytest.importorskip("distributed")
     monkeypatch.setattr(workers, "_CONNECT_SECONDS", 0.2)
