@@ -70,7 +70,7 @@ def _measures(world: str, agent_count: int) -> dict[str, Measure]:
     found.append(Measure("equality", "equality (1 − Gini)"))
     found += (
         Measure(
-            _earned_name(causer, payee), f"earned by {agent_label(causer)} for {agent_label(payee)}"
+            earned_name(causer, payee), f"earned by {agent_label(causer)} for {agent_label(payee)}"
         )
         for causer in agents
         for payee in agents
@@ -85,7 +85,7 @@ def measure(simulation: Simulation) -> Values:
     values: Values = {"steps": float(recent.steps.mean()), "equality": equality(rewards)}
     values |= _by_agent("reward", rewards, sum(rewards))
     for (causer, payee), amount in np.ndenumerate(recent.earned.mean(axis=0)):
-        values[_earned_name(causer, payee)] = float(amount)
+        values[earned_name(causer, payee)] = float(amount)
     if simulation.scenario.world_name == "garbage":
         delivered, stranded = recent.delivered.mean(axis=0), recent.stranded.mean(axis=0)
         values |= _by_agent("delivered", delivered.tolist(), float(delivered.sum()))
@@ -155,5 +155,5 @@ def _by_agent(name: str, each: Sequence[float | None], total: float | None) -> V
     return {name: total} | {f"{name}_{AGENT_NAMES[agent]}": own for agent, own in enumerate(each)}
 
 
-def _earned_name(causer: int, payee: int) -> str:
+def earned_name(causer: int, payee: int) -> str:
     return f"earned_{AGENT_NAMES[causer]}_for_{AGENT_NAMES[payee]}"

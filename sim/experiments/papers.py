@@ -112,7 +112,7 @@ ONE_TABLE = Method("q", SELFISH)
 MABU = Study(
     "mabu",
     "Mabu: mutualism among trash-collecting robots",
-    "Pieces delivered per episode, of 11, at the end of training. The paper averages 20 runs.",
+    "Pieces delivered per episode, of 11, on our calibrated map. The paper averages 20 runs.",
     "garbage",
     (
         *(CONVENTIONAL, MUTUALISM, MUTUALISM_AS_PRINTED, CONVENTIONAL_ALL, MUTUALISM_ALL),

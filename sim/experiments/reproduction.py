@@ -64,7 +64,7 @@ class Reproduction:
         for survey in dict.fromkeys(survey for survey, _ in self._maps):
             section, data[survey.name.replace("-", "_")] = self._map_section(survey, evidence)
             sections.append(section)
-        sections.append(Section("The papers' claims", [*judged, RULE]))
+        sections.insert(0, Section("The papers' claims", [*judged, RULE]))
         sections.append(Section("How we read the papers", caveats))
         return Findings("The papers' experiments, measured afresh", sections, data)
 
@@ -135,7 +135,7 @@ class Reproduction:
             data[name] |= {"wins": wins, "maps": len(after)}
             panels[name] = {baseline.strategy: before, challenger.strategy: after}
         note = (
-            f"Each figure is {measure.label}, over {len(conditions)} maps with "
+            f"The measure is {measure.label}, over {len(conditions)} maps with "
             f"{len(conditions[0].seeds)} seeds each. Brackets hold 95% intervals over maps."
         )
         table = Table(["reading", *found, "maps won"], rows, note)

@@ -5,8 +5,9 @@ from functools import partial
 from sim.experiments import figures
 from sim.experiments.design import Condition, Experiment, describe_agents
 from sim.experiments.findings import INTERVALS, Findings, Picture, Section, Table
-from sim.experiments.measures import measures_of
+from sim.experiments.measures import Measure, earned_name, measures_of
 from sim.experiments.results import Results
+from sim.records import agent_label
 from sim.scenario import Scenario
 
 
@@ -17,7 +18,7 @@ class Training:
 
     def findings(self, results: Results) -> Findings:
         condition, scenario = self.condition, self.condition.scenario
-        parts: list[str | Table | Picture] = [describe_runs(condition), self._table(results)]
+        parts: list[str | Table | Picture] = [describe_runs(condition), *self._tables(results)]
         if len(condition.seeds) == 1:
             (run,) = results.runs(condition)
             parts += [f"{run.steps:,} steps", f"digest {run.digest}"]
@@ -26,9 +27,21 @@ class Training:
         title = f"{scenario.name}: {condition.name}"
         return Findings(title, [Section("", parts)], {"summary": results.summary(condition)})
 
-    def _table(self, results: Results) -> Table:
+    def _tables(self, results: Results) -> list[Table]:
+        condition, agents = self.condition, range(len(self.condition.scenario.agents))
+        earned = [[earned_name(causer, payee) for payee in agents] for causer in agents]
+        rows = [
+            [agent_label(causer), *(results.shown(condition, name) for name in names)]
+            for causer, names in enumerate(earned)
+        ]
+        matrix = Table(["reward earned by", *(f"for {agent_label(each)}" for each in agents)], rows)
+        measures = measures_of(condition.scenario).values()
+        rest = [each for each in measures if not any(each.name in names for names in earned)]
+        return [self._listing(results, rest), matrix]
+
+    def _listing(self, results: Results, measures: list[Measure]) -> Table:
         condition, rows = self.condition, []
-        for measure in measures_of(condition.scenario).values():
+        for measure in measures:
             found = results.estimate(condition, measure.name)
             spread = "" if found.deviation is None else measure.show(found.deviation)
             shown = found.show_mean(measure), found.show_interval(measure), spread

@@ -55,6 +55,8 @@ def conduct(study: Study, arrangements: Arrangements) -> None:
 
             if (store.folder / REPORT).exists():
                 notify("The files that exist are left as they are. --force writes them anew.")
+            else:
+                notify("Writing the report…")
             write_report(store, results, findings, reopener)
     if arrangements.json:
         print_json(to_json(results, findings, reopener))

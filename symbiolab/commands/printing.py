@@ -44,9 +44,8 @@ def _print_table(screen: "Console", table: Table) -> None:
     bracket = "\n[" if width - 2 > screen.width else " ["
     for row in table.rows:
         grid.add_row(*(_printable(cell).replace(" [", bracket) for cell in row))
-    screen.print("", grid, "", sep="")
-    if table.note:
-        screen.print(table.note, style="dim")
+    screen.print("", grid, sep="")
+    screen.print(table.note, style="dim")
 
 
 def _printable(text: str) -> str:
