@@ -4,7 +4,7 @@ import math
 from time import perf_counter
 
 from render.trail import Trail
-from sim.history.breakpoints import Breakpoint, describe_hits, to_watches
+from sim.history.breakpoints import Breakpoint, hits, to_watches
 from sim.history.lockstep import Lockstep
 from sim.history.pace import Pace
 from sim.simulation import FOREVER, Simulation
@@ -28,6 +28,7 @@ class Player:
         self.phase = 1.0  # how much of the last step's glide has been shown
         self.breakpoints: list[Breakpoint] = []
         self.stopped_by = ""
+        self.stopped_agent: int | None = None  # until the inspector has turned to it
         self.training: range | None = None  # the episodes to go through flat out
         self.outcomes: list[Simulation] = []  # on show in place of each side, if any
         self.trails = [Trail(), Trail()]
@@ -122,8 +123,11 @@ class Player:
     def note_stop(self) -> None:
         """Pause on a breakpoint, and say which."""
         self.pause()
-        hits = (describe_hits(self.breakpoints, side.simulation) for side in self.run.sides)
-        self.stopped_by = "; ".join(dict.fromkeys(hit for side in hits for hit in side))
+        found = [hit for side in self.run.sides for hit in hits(self.breakpoints, side.simulation)]
+        self.stopped_by = "; ".join(dict.fromkeys(each.describe(agent) for each, agent in found))
+        self.stopped_agent = next(
+            (agent for each, agent in found if each.condition.of_an_agent), None
+        )
 
     def _keep_pace(self, seconds: float, budget: float) -> None:
         speed = min(self.speed, WATCHABLE) if self.outcomes else self.speed

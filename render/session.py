@@ -86,6 +86,11 @@ class Session:
             except UserError:
                 self.player.pause()
                 raise
+        if self.player.stopped_agent is not None:
+            # Not while changes or the arrows go to one agent: that would change whom they go to.
+            if not self.view.only_that_agent and self.controlled is None:
+                self.pick(self.player.stopped_agent)
+            self.player.stopped_agent = None
         if self.band and (error := self.band.error):
             self.band = None
             raise error

@@ -107,12 +107,12 @@ def to_watches(breakpoints: Sequence[Breakpoint]) -> Records:
     return array
 
 
-def describe_hits(breakpoints: Sequence[Breakpoint], simulation: Simulation) -> list[str]:
-    """Which of them hold for the step on show, in words."""
+def hits(breakpoints: Sequence[Breakpoint], simulation: Simulation) -> list[tuple[Breakpoint, int]]:
+    """Those that hold for the step on show, each with the agent that it holds for."""
     array = to_watches(breakpoints)
     watches.check(simulation.world, simulation.agents, array)
-    hits = zip(breakpoints, array, strict=True)
-    return [each.describe(watch.hit_agent) for each, watch in hits if watch.hit_step]
+    checked = zip(breakpoints, array, strict=True)
+    return [(each, int(watch.hit_agent)) for each, watch in checked if watch.hit_step]
 
 
 def _parse_cell(text: str, scenario: Scenario) -> Position:

@@ -3,6 +3,7 @@ import pygame
 from render import looking
 from sim.grid import position
 from sim.history.band import BAND_SEEDS
+from sim.history.breakpoints import Breakpoint
 from sim.inspection.explanation import explain
 from sim.learners.python.loading import load_learners
 from sim.scenario import load_scenario
@@ -53,6 +54,12 @@ def test_a_typed_breakpoint_stops_training_and_j_finds_it_again(window):
     )
     window.press("Shift+Right", "J")
     assert window.simulation.step == 12_345
+
+
+def test_the_inspector_turns_to_the_agent_that_a_breakpoint_stopped_for(window):
+    window.session.player.breakpoints = [Breakpoint.parse("b.pick-up", window.simulation.scenario)]
+    window.press("Shift+J")
+    assert (window.session.view.agent, "Stopped: B picked up trash" in window.text) == (1, True)
 
 
 def test_clicking_a_value_goes_to_the_update_that_wrote_it(window):

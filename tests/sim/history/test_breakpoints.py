@@ -4,7 +4,7 @@ import pytest
 
 from sim.errors import UserError
 from sim.grid import neighbour, position
-from sim.history.breakpoints import CONDITIONS, Breakpoint, describe_hits, to_watches
+from sim.history.breakpoints import CONDITIONS, Breakpoint, hits, to_watches
 from sim.history.timeline import Timeline, finish
 from sim.inspection.explanation import explain
 from sim.scenario import load_scenario
@@ -84,7 +84,7 @@ def test_it_stops_on_the_exact_steps_going_either_way(text):
     watches, stops = to_watches(breakpoints), []
     while timeline.advance(STEPS - 1 - timeline.step, watches=watches):
         stops.append(timeline.step)
-        assert len(describe_hits(breakpoints, timeline.simulation)) == 1
+        assert len(hits(breakpoints, timeline.simulation)) == 1
     assert stops == expected != []
     timeline.seek(STEPS)
     for step in expected[::-1][:3]:
