@@ -5,10 +5,10 @@ import numpy as np
 from sim import events, learners, worlds
 from sim.compiled import entry_point, rule
 from sim.curves import record_episode
-from sim.records import MAX_ACTIONS, MAX_TASKS, NONE, STEERED, Record, Records, State, Tables
+from sim.records import MAX_ACTIONS, MAX_TABLES, NONE, STEERED, Record, Records, State, Tables
 from sim.settings import CAUSED
 from sim.streams import GOLDEN
-from sim.tables import row_for, table_number
+from sim.tables import row_for, table_number, view_of
 from sim.watches import check
 
 # The phases of a step. BEGIN starts a new episode if the last is over.
@@ -62,7 +62,7 @@ def close_episode(state: State) -> None:
 @rule
 def rows_for_a_step(world: Record) -> int:
     """The most that a step can add: each table's state before it and after it."""
-    return int(2 * MAX_TASKS * world.agent_count)
+    return int(2 * MAX_TABLES * world.agent_count)
 
 
 @rule
@@ -75,7 +75,7 @@ def _observe(state: State) -> None:
         worlds.sense(world, state.agents, state.terrain, agent)
         mind = state.minds[agent.index, agent.learner]
         for table in range(mind.table_count):
-            view = mind.first_view + table
+            view = view_of(mind.first_view, table)
             agent.next_rows[table] = row_for(
                 state.tables,
                 table_number(agent.learner, agent.index, view),

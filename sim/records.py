@@ -25,6 +25,7 @@ NONE = -1
 FULL_VIEW = MAX_TASKS
 OWN_VIEW = FULL_VIEW + 1
 VIEW_COUNT = OWN_VIEW + 1
+MAX_TABLES = VIEW_COUNT  # that one learner consults in a step
 
 # How an action came to be chosen.
 GREEDY, TIE, EXPLORING, STEERED, ONLY_CHOICE = range(5)
@@ -81,9 +82,9 @@ AGENT_TRACE: list[Field] = [
     ("chooser", np.int64),  # the learner that made the last choice, or NONE
     ("first_view", np.int64),
     ("table_count", np.int64),
-    ("saw", np.int64, (MAX_TASKS, 2)),  # each table's key
+    ("saw", np.int64, (MAX_TABLES, 2)),  # each table's key
     ("allowed", np.int64),  # the actions that were legal, a bit for each
-    ("values", np.float64, (MAX_TASKS, MAX_ACTIONS)),
+    ("values", np.float64, (MAX_TABLES, MAX_ACTIONS)),
     ("epsilon", np.float64),  # the chance that it had of exploring
     ("manner", np.int64),
     ("table", np.int64),  # the one that won
@@ -95,11 +96,11 @@ AGENT_TRACE: list[Field] = [
     ("gamma", np.float64),
     ("updated", np.int64),  # a bit for each table
     ("ended", np.int64),  # the tables whose update used no next value
-    ("own_reward", np.float64, (MAX_TASKS,)),
-    ("mixed_reward", np.float64, (MAX_TASKS,)),
-    ("next_value", np.float64, (MAX_TASKS,)),
-    ("target", np.float64, (MAX_TASKS,)),
-    ("new_value", np.float64, (MAX_TASKS,)),
+    ("own_reward", np.float64, (MAX_TABLES,)),
+    ("mixed_reward", np.float64, (MAX_TABLES,)),
+    ("next_value", np.float64, (MAX_TABLES,)),
+    ("target", np.float64, (MAX_TABLES,)),
+    ("new_value", np.float64, (MAX_TABLES,)),
 ]
 # What a world tells a learner. Learners read nothing else about the world.
 AGENT_SENSES: list[Field] = [
@@ -110,8 +111,8 @@ AGENT_SENSES: list[Field] = [
     ("goals_ended", np.int64),  # the goals whose own task that step ended
 ]
 AGENT_SCRATCH: list[Field] = [
-    ("rows", np.int64, (MAX_TASKS,)),  # where the state that it chose in is stored
-    ("next_rows", np.int64, (MAX_TASKS,)),
+    ("rows", np.int64, (MAX_TABLES,)),  # where the state that it chose in is stored
+    ("next_rows", np.int64, (MAX_TABLES,)),
     ("searched_from", np.int64),
     ("nearest_trash", np.int64),
     ("nearest_charger", np.int64),
@@ -131,7 +132,7 @@ MIND_SHAPE: list[Field] = [
 
 # Room for whatever learner is written in Python, so that one compiled engine serves them all.
 OWN_SETTINGS: list[Field] = [(f"own_{slot}", np.float64) for slot in range(MAX_OWN_SETTINGS)]
-PYTHON_TRACE: list[Field] = [("rates", np.float64, (MAX_TASKS,))]  # each update's α
+PYTHON_TRACE: list[Field] = [("rates", np.float64, (MAX_TABLES,))]  # each update's α
 
 
 def record_type(*groups: list[Field]) -> np.dtype[Any]:

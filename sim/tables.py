@@ -4,7 +4,7 @@ import numpy as np
 
 from sim.compiled import entry_point, rule
 from sim.errors import UserError
-from sim.records import MAX_ACTIONS, MAX_AGENTS, NONE, Records, Tables, record_type
+from sim.records import MAX_ACTIONS, MAX_AGENTS, NONE, VIEW_COUNT, Records, Tables, record_type
 from sim.streams import GOLDEN
 
 ROW = record_type(
@@ -25,6 +25,13 @@ _ROW_BYTES = ROW.itemsize + _SLOTS_PER_ROW * 4
 
 class TablesFullError(UserError):
     """The tables have reached `memory_limit`. The simulation is whole, and can go on if raised."""
+
+
+@rule
+def view_of(first_view: int, table: int) -> int:
+    """A learner's views follow one another, and go on from the last view to the first."""
+    view = first_view + table
+    return int(view - VIEW_COUNT if view >= VIEW_COUNT else view)
 
 
 @rule

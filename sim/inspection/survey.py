@@ -10,7 +10,7 @@ from sim.compiled import entry_point
 from sim.records import MAX_ACTIONS, NONE, State
 from sim.simulation import Simulation
 from sim.state import copy_records
-from sim.tables import slot_of, table_number
+from sim.tables import slot_of, table_number, view_of
 
 
 class Survey(NamedTuple):
@@ -43,7 +43,7 @@ def _stand_everywhere(state: State, index: int, result: Survey) -> None:
                 continue
             worlds.sense(world, state.agents, state.terrain, agent)
             for table in range(mind.table_count):
-                view = mind.first_view + table
+                view = view_of(mind.first_view, table)
                 number = table_number(agent.learner, index, view)
                 found = tables.slots[
                     slot_of(tables, number, agent.keys[view, 0], agent.keys[view, 1])
