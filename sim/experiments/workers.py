@@ -18,12 +18,12 @@ import joblib
 from sim.errors import UserError, quoted, within
 from sim.experiments.design import Condition
 from sim.experiments.runs import Run, train_run, version
-from sim.experiments.workload import Batch
+from sim.experiments.workload import Batch, expected_seconds
 from sim.history.run_file import RULES_VERSION
 from sim.scenario import Scenario
 
-# A process takes a second to start. The engine releases the GIL, so threads serve shorter jobs.
-_WORTH_PROCESSES_SECONDS = 10.0
+_LOCKED_SECONDS_PER_RUN = 0.003  # spent in Python, holding the GIL
+_PROCESS_START_SECONDS = 1.5
 _CONNECT_SECONDS = 10
 _MOST_PER_CORE = 2  # more would only fill the memory
 
@@ -125,8 +125,7 @@ def _finish_here(batches: Sequence[Batch], report: Callable[[float], None]) -> F
 
 def _finish_on_cores(batches: Sequence[Batch], count: int) -> Finished:
     backend = {"backend": "loky", "initializer": _serve, "initargs": (os.getpid(),)}
-    compiled = not any(batch.condition.scenario.loaded for batch in batches)
-    if compiled and sum(batch.seconds for batch in batches) < _WORTH_PROCESSES_SECONDS:
+    if _threads_will_do(batches, count):
         backend = {"backend": "threading"}
     calls = (joblib.delayed(_train_batch)(*order) for order in _orders(batches))
     with joblib.parallel_config(**backend), warnings.catch_warnings():
@@ -138,6 +137,14 @@ def _finish_on_cores(batches: Sequence[Batch], count: int) -> Finished:
                 "a worker was lost, perhaps for lack of memory. "
                 "Run the command again, with fewer --jobs if it keeps happening."
             ) from None
+
+
+def _threads_will_do(batches: Sequence[Batch], count: int) -> bool:
+    """The engine releases the GIL, and threads spare each worker a start-up and its memory."""
+    if any(batch.condition.scenario.loaded for batch in batches):
+        return False
+    locked = _LOCKED_SECONDS_PER_RUN * sum(len(batch.seeds) for batch in batches)
+    return locked < max(_PROCESS_START_SECONDS, expected_seconds(batches, count) / 4)
 
 
 def _finish_on_cluster(batches: Sequence[Batch], client: Any) -> Finished:

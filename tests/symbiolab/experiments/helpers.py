@@ -23,9 +23,9 @@ def query(folder, statement):
 
 
 def digest_opened_by(line):
-    """Read a command with the options that every command shares, and train as it says."""
+    """Read a command as the window does, and train as it says."""
     program, *arguments = shlex.split(line)
     assert program == "symbiolab"
-    given = get_command(app).commands["explain"].make_context("explain", arguments).params
+    given = get_command(app).commands["window"].make_context("window", arguments).params
     scenario = scenario_from(*map(given.get, ("source", "learner", "strategy", "assignments")))
     return Simulation(scenario, given["seed"]).train(given["train"]).digest()

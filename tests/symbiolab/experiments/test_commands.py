@@ -1,3 +1,5 @@
+import shlex
+
 import numpy as np
 import pytest
 
@@ -22,6 +24,14 @@ def test_each_repeat_has_its_own_recorded_seed(capsys, name):
         assert run["outcome"] == outcome(alone)
     mean = np.mean([run["measures"]["reward"] for run in runs])
     assert found.json["summary"]["reward"]["mean"] == pytest.approx(mean)
+
+
+def test_a_runs_command_opens_the_window_at_its_digest(tmp_path, capsys):
+    changes = "--strategy", "-0.5:1,harm", "--set", "b.alpha=0.4", "--episodes", 25, "--seed", 9
+    (run,) = command(capsys, "train", "garbage", *changes, "--json").json["runs"]
+    arguments = *shlex.split(run["command"])[1:], "--frames", 1, "--folder", tmp_path, "--json"
+    opened = process("main.py", *arguments, XDG_STATE_HOME=str(tmp_path)).json
+    assert opened == {"steps": run["steps"], "digest": run["digest"]}
 
 
 def test_one_seed_shows_no_interval(capsys):

@@ -1,7 +1,6 @@
 """Real processes: cores, kills, and a Dask cluster on loopback."""
 
 import logging
-import math
 import os
 import socket
 
@@ -53,9 +52,9 @@ def sabotaged(folder, spared, fatal_run):
     return "train", "goals", "--learner", f"{folder / 'saboteur.py'}:Saboteur", *short
 
 
-@pytest.mark.parametrize("seconds", [0, math.inf], ids=["processes", "threads"])
-def test_the_number_of_workers_changes_nothing(capsys, monkeypatch, seconds):
-    monkeypatch.setattr(workers, "_WORTH_PROCESSES_SECONDS", seconds)
+@pytest.mark.parametrize("threads", [False, True], ids=["processes", "threads"])
+def test_the_number_of_workers_changes_nothing(capsys, monkeypatch, threads):
+    monkeypatch.setattr(workers, "_threads_will_do", lambda *_: threads)
     assert command(capsys, *SWEEP, "--jobs", 2).json == command(capsys, *SWEEP, "--jobs", 1).json
 
 
