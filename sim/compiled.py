@@ -15,12 +15,13 @@ from platformdirs import user_cache_path
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 # Rules never allocate, so they need no reference counting, which would cost most of the speed.
-_OPTIONS: dict[str, Any] = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_OPTIONS: Any = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
+_INLINED = _OPTIONS | {"forceinline": True}
 
 
 def rule(function: Function) -> Function:
     """Inlined into compiled callers, and still plain Python when Python calls it."""
-    register_jitable(forceinline=True, **_OPTIONS)(function)
+    register_jitable(**_INLINED)(function)
     return function
 
 
@@ -29,9 +30,9 @@ def lowest_bit(bits: int) -> int:
     return (int(bits) & -int(bits)).bit_length() - 1
 
 
-@overload(lowest_bit, jit_options={"forceinline": True, **_OPTIONS}, strict=False)  # type: ignore[untyped-decorator]
+@overload(lowest_bit, jit_options=_INLINED, strict=False)
 def _compiled_lowest_bit(bits: Any) -> Callable[[int], Any]:
-    return lambda bits: trailing_zeros(bits)
+    return lambda bits: trailing_zeros(bits)  # type: ignore[call-arg]
 
 
 def entry_point(function: Function) -> Function:

@@ -2,12 +2,19 @@
 
 from pathlib import Path
 
+import tomlkit
+
 from sim.files import replacing
 from sim.scenario import Scenario
 
 
-def save_scenario(scenario: Scenario, path: Path) -> None:
-    from sim.experiments.reopening import scenario_text
+def scenario_text(scenario: Scenario) -> str:
+    document = scenario.to_document()
+    # Parsed, as tomlkit cannot otherwise start the picture on a line of its own.
+    document["map"] = tomlkit.value(f'"""\n{document["map"]}"""')
+    return tomlkit.dumps({key: value for key, value in document.items() if value})
 
+
+def save_scenario(scenario: Scenario, path: Path) -> None:
     with replacing(path) as draft:
         draft.write_text(scenario_text(scenario), encoding="utf-8")

@@ -21,7 +21,7 @@ from render.session import Notice, Session
 from render.video.storyboard import Storyboard, is_storyboard, load_storyboard
 from render.view import View
 from render.window import chrome
-from render.window.recovery import INTERVAL, Recovery
+from render.window.recovery import Recovery
 from render.window.studio import Studio
 from render.window.tour import Tour
 from sim.errors import LearnerError, UserError
@@ -280,7 +280,7 @@ class App:
 
     def _keep_copies(self, seconds: float) -> None:
         self._since_copy += seconds
-        if self._since_copy >= INTERVAL and not self.recovery.busy:
+        if self.recovery.is_due(self._sessions.values(), self._since_copy):
             self._since_copy = 0.0
             self._keep_all()
         try:

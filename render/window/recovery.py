@@ -1,6 +1,7 @@
 """Copies of the runs in the window, so that a quit, a crash or a slip loses nothing."""
 
 import uuid
+from collections.abc import Iterable
 from concurrent.futures import Future, ThreadPoolExecutor
 from contextlib import suppress
 from datetime import datetime
@@ -11,8 +12,10 @@ from render.session import Session
 from sim.errors import UserError
 from sim.history.run_file import SUFFIX, save_run
 from sim.history.timeline import Timeline
+from sim.state import state_bytes
 
 INTERVAL = 10  # seconds between copies
+_BYTES_PER_SECOND = 2**21  # of the interval: large tables are copied less often
 MOST_COPIES = 40
 
 
@@ -27,6 +30,10 @@ class Recovery:
     @property
     def busy(self) -> bool:
         return not all(saving.done() for saving in self._saving)
+
+    def is_due(self, sessions: Iterable[Session], seconds: float) -> bool:
+        size = max(state_bytes(session.simulation.state) for session in sessions)
+        return seconds >= max(INTERVAL, size / _BYTES_PER_SECOND) and not self.busy
 
     def copies(self) -> list[Path]:
         """Newest first."""

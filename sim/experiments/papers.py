@@ -119,8 +119,9 @@ MABU = Study(
         *(ONE_TABLE, Method("sociality", SELFISH)),
     ),
     {"delivered_a": "A's place", "delivered_b": "B's place", "delivered": "total"},
-    seeds=200,
-    quick_seeds=100,
+    # Seeds differ by 1.4 pieces, so fewer would not pin the first decimal.
+    seeds=400,
+    quick_seeds=400,
 )
 
 RANDOM_MAPS = MapStudy(

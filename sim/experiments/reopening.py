@@ -7,12 +7,11 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-import tomlkit
-
 from sim.errors import UserError
 from sim.experiments.design import Condition, Experiment, full_settings, show_value
 from sim.experiments.store import SCENARIOS
 from sim.scenario import Scenario, built_in_scenarios, load_scenario
+from sim.scenario_file import scenario_text
 from sim.strategies import STRATEGIES, stance_of
 
 
@@ -47,14 +46,6 @@ class Reopener:
         """None if no file holds the scenario."""
         start = self._commands.get(condition)
         return start and f"{start} --seed {seed}"
-
-
-def scenario_text(scenario: Scenario) -> str:
-    """A scenario file."""
-    document = scenario.to_document()
-    # Parsed, as tomlkit cannot otherwise start the picture on a line of its own.
-    document["map"] = tomlkit.value(f'"""\n{document["map"]}"""')
-    return tomlkit.dumps({key: value for key, value in document.items() if value})
 
 
 def shell_line(words: Sequence[str], *, windows: bool = os.name == "nt") -> str:

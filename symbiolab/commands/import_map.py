@@ -5,8 +5,9 @@ import typer
 
 from sim import moving_ai
 from sim.errors import UserError, within
-from sim.files import check_output, read_text, replacing
+from sim.files import check_output, read_text
 from sim.records import MAX_AGENTS
+from sim.scenario_file import save_scenario
 from symbiolab.commands import options
 from symbiolab.commands.output import notify
 
@@ -24,8 +25,6 @@ def import_map(
     force: options.Force = False,
 ) -> None:
     """Turn a Moving AI path-finding instance into a goals scenario."""
-    from sim.experiments.reopening import scenario_text
-
     if output.suffix.lower() != ".toml":
         raise UserError(f"{output}: a scenario file's name ends in .toml. Choose another.")
     with within(map_file):
@@ -34,8 +33,7 @@ def import_map(
         tasks = moving_ai.parse_tasks(read_text(scen), ground, agents, first_row)
         scenario = moving_ai.to_scenario(ground, tasks, map_file.stem)
     check_output(output, force)
-    with replacing(output) as draft:
-        draft.write_text(scenario_text(scenario), encoding="utf-8")
+    save_scenario(scenario, output)
     # A Windows path is split at either kind of slash.
     if (named := PureWindowsPath(tasks[0].map_name).name) != map_file.name:
         notify(

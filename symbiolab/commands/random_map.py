@@ -3,8 +3,9 @@ from typing import Annotated, Any
 
 import typer
 
-from sim.files import check_output, replacing
+from sim.files import check_output
 from sim.random_maps import CONTENTS, random_scenario
+from sim.scenario_file import save_scenario, scenario_text
 from sim.worlds import WORLDS
 from symbiolab.commands import options
 from symbiolab.commands.output import notify
@@ -32,17 +33,14 @@ def random_map(
     force: options.Force = False,
 ) -> None:
     """Make a scenario on a random map, on which every agent can reach everything."""
-    from sim.experiments.reopening import scenario_text
-
     counts = zip(
         CONTENTS, (rows, columns, agents, walls, trash, chargers, spare_goals), strict=True
     )
     given = {name: count for name, count in counts if count is not None}
-    text = scenario_text(random_scenario(world, seed or 0, **given))
+    scenario = random_scenario(world, seed or 0, **given)
     if output is None:
-        print(text, end="")
+        print(scenario_text(scenario), end="")
         return
     check_output(output, force)
-    with replacing(output) as draft:
-        draft.write_text(text, encoding="utf-8")
+    save_scenario(scenario, output)
     notify(f"Wrote {output}")
