@@ -112,7 +112,9 @@ class Forget:
                 memory[:] = learner.starting_memory
             for setting in learner_settings(learner):
                 if setting.scheduled:
-                    setting.write(mind, simulation.scenario.value(setting.name, agent))
+                    setting.write(
+                        mind, simulation.scenario.value(setting.name, agent, learner.name)
+                    )
 
     def describe(self, simulation: Simulation) -> str:
         return "forget"

@@ -25,7 +25,7 @@ NONE = -1
 FULL_VIEW = MAX_TASKS
 OWN_VIEW = FULL_VIEW + 1
 VIEW_COUNT = OWN_VIEW + 1
-MAX_TABLES = VIEW_COUNT  # that one learner consults in a step
+MAX_TABLES = MAX_TASKS + 1  # that one learner consults in a step: the tasks and one more
 
 # How an action came to be chosen.
 GREEDY, TIE, EXPLORING, STEERED, ONLY_CHOICE = range(5)
@@ -84,7 +84,7 @@ AGENT_TRACE: list[Field] = [
     ("table_count", np.int64),
     ("saw", np.int64, (MAX_TABLES, 2)),  # each table's key
     ("allowed", np.int64),  # the actions that were legal, a bit for each
-    ("values", np.float64, (MAX_TABLES, MAX_ACTIONS)),
+    ("values", np.float64, (MAX_TABLES + 1, MAX_ACTIONS)),  # the last row is for their means
     ("epsilon", np.float64),  # the chance that it had of exploring
     ("manner", np.int64),
     ("table", np.int64),  # the one that won
@@ -136,8 +136,8 @@ PYTHON_TRACE: list[Field] = [("rates", np.float64, (MAX_TABLES,))]  # each updat
 
 
 def record_type(*groups: list[Field]) -> np.dtype[Any]:
-    """A type whose elements have attributes, compiled or not."""
-    fields = [field for group in groups for field in group]
+    """A type whose elements have attributes, compiled or not. Groups may share a field."""
+    fields = list(dict.fromkeys(field for group in groups for field in group))
     return np.dtype((np.record, np.dtype(fields, align=True)))
 
 

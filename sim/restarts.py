@@ -72,6 +72,9 @@ def carried_over(simulation: Simulation, layout: Map) -> Simulation:
             weights = _resized(tuple(mind.weights[: len(old.agents)].tolist()), agent, agent, count)
             mind.weights[:] = (*weights, *[0] * (MAX_AGENTS - count))
             mind.w[moved.world.goal_count :] = mind.aim = 0
+            # Team's latest choices, and its best episode, were made on the old map.
+            mind.trail_steps[:] = mind.has_record = False
+            mind.plan = min(mind.plan, moved.world.goal_count - 1)
     for source, target in (old.curve, new.curve), (old.recent, new.recent):
         target[:, 0] = source[:, 0]
         blocks = curves.EARNED + (both if target is new.recent else 0)

@@ -116,11 +116,17 @@ class Scenario:
     def find_setting(self, name: object, *, of_agent: bool = False) -> Setting:
         return find_setting(name, self.world, of_agent=of_agent, among=self.catalog)
 
-    def value(self, name: str, agent: int | None = None) -> Value:
-        """A setting as a run starts: the agent's own, else the scenario's, else the default."""
-        own = {} if agent is None else self.agents[agent].settings
-        default = self.catalog[name].default_in(self.world_name)
-        return own.get(name, self.settings.get(name, default))
+    def value(self, name: str, agent: int | None = None, learner: str | None = None) -> Value:
+        """A setting as a run starts: the agent's own, else the scenario's, else the default.
+
+        An agent's default is that of the learner that it starts with, or of another.
+        """
+        setting = self.catalog[name]
+        if agent is None:
+            return self.settings.get(name, setting.default_in(self.world_name))
+        plan = self.agents[agent]
+        default = self.learners[learner or plan.learner].default_of(setting, self.world_name)
+        return plan.settings.get(name, self.settings.get(name, default))
 
     def weights(self, agent: int, learner: str | None = None) -> Weights:
         """The strategy that an agent starts with, for its first learner or for another."""

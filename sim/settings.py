@@ -15,6 +15,7 @@ from sim.errors import UserError, known_name, quoted
 from sim.records import Field, Record
 
 Value = bool | int | float | str
+Default = Value | Mapping[str, Value]  # for all worlds, or by the world's name
 
 LARGEST_REWARD = 1_000_000
 _STORED_AS: dict[type, type] = {float: np.float64, bool: np.bool_, int: np.int64, str: np.int64}
@@ -25,7 +26,7 @@ _SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "omega": "ω", "theta
 class Setting:
     name: str
     help: str
-    default: Value | Mapping[str, Value]  # for all worlds, or by the world's name
+    default: Default
     low: float = 0
     high: float = 1
     choices: tuple[str, ...] = ()

@@ -69,7 +69,7 @@ def initial_state(scenario: Scenario, seed: int) -> State:
         for learner, mind in zip(learners.values(), minds[index], strict=True):
             mind.weights[:count] = scenario.weights(index, learner.name)
             for setting in learner_settings(learner):
-                setting.write(mind, scenario.value(setting.name, index))
+                setting.write(mind, scenario.value(setting.name, index, learner.name))
     state = State(
         world,
         agents,

@@ -4,6 +4,7 @@ import numpy as np
 
 from sim import events
 from sim.compiled import rule
+from sim.learners import has_pooled, team_pooling
 from sim.records import Record, Records, record_type
 
 EVENT, ENERGY_BELOW, CELL_ENTERED, LARGE_UPDATE, EPISODE, STEP = range(6)
@@ -48,6 +49,8 @@ def _holds(world: Record, agent: Record, watch: Record) -> bool:
         return bool(world.episode_step == 1 and world.episode + 1 - world.over == watch.number)
     if watch.kind == STEP:
         return bool(world.step == watch.number)
+    if has_pooled(agent):
+        return bool(agent.updated and team_pooling.largest_change(agent) >= watch.level)
     for table in range(agent.table_count):
         change = agent.new_value[table] - agent.values[table, agent.action]
         if agent.updated >> table & 1 and abs(change) >= watch.level:

@@ -16,9 +16,10 @@ from render.view import VALUES, View
 from sim import grid
 from sim.inspection.survey import survey
 from sim.inspection.views import table_name
-from sim.learners import SOCIALITY
+from sim.learners import TEAM, takes_aim
 from sim.records import FULL_VIEW, agent_label
 from sim.simulation import Simulation
+from sim.tables import view_of
 from sim.worlds import garbage_senses
 from sim.worlds.goals import HEADINGS
 
@@ -43,11 +44,12 @@ def shade(theme: Theme, level: int) -> Color:
 def heat_map(simulation: Simulation, view: View) -> HeatMap:
     agent, mind = simulation.agents[view.agent], simulation.mind(view.agent)
     table = view.table if view.table is not None and view.table < mind.table_count else None
-    if table is None and agent.learner == SOCIALITY:
+    if table is None and takes_aim(agent.learner, mind):
         table = int(mind.aim)
     chosen = slice(None) if table is None else slice(table, table + 1)
     found = survey(simulation, view.agent)
-    values = found.values[:, :, chosen].max(axis=2)
+    tables = found.values[:, :, chosen]
+    values = tables.mean(axis=2) if agent.learner == TEAM else tables.max(axis=2)
     heat = values.max(axis=2)
     is_open = np.isfinite(heat)
     visits = found.visits[:, :, chosen].max(axis=2)
@@ -55,7 +57,7 @@ def heat_map(simulation: Simulation, view: View) -> HeatMap:
 
     who, name = agent_label(view.agent), ""
     if table is not None:
-        name = f"“{table_name(simulation.scenario, mind.first_view + table)}”: "
+        name = f"“{table_name(simulation.scenario, view_of(mind.first_view, table))}”: "
     if view.overlay == VALUES:
         meaning = f"{name}what {who} would do if it stood here now"
     else:

@@ -13,7 +13,8 @@ from render.drawing.widgets import Button
 from render.panels.settings import draw_settings
 from render.panels.strategy import draw_strategy_pad
 from render.session import Session
-from sim.inspection.explanation import Explanation, Update, explain, number
+from sim.inspection.explanation import Explanation, Table, explain
+from sim.inspection.updates import Equation, LateUpdate, number
 from sim.records import agent_label
 
 _DIGITS = 5
@@ -59,34 +60,55 @@ def _verb(session: Session, found: Explanation) -> str:
 
 
 def _draw_why(canvas: Canvas, box: Box, session: Session, found: Explanation) -> None:
-    theme, winner = canvas.theme, found.tables[found.winner]
+    theme = canvas.theme
     manner = f"{found.manner.capitalize()}, with ε = {number(found.epsilon, 2)}."
     if found.action != found.best_action:
         manner += f" Its best was {found.actions[found.best_action]}."
     if found.aim:
         manner += f" It aims for {found.aim.goal}, {found.aim.reason}."
     box = canvas.paragraph(manner, box, SMALL)
-    # With many tables there is room only for what the deciding one saw.
-    saw = found.saw if len(found.tables) <= 3 else winner.saw
-    box = canvas.paragraph("Saw " + " · ".join(saw), box, SMALL, theme.muted)
+    # With many tables there is room only for what one of them saw.
+    shown = found.tables[_shown_table(session, found)]
+    saw = found.saw if len(session.simulation.agents) <= 2 or len(found.tables) <= 3 else shown.saw
+    who = f"“{shown.name}” saw " if found.means and saw != found.saw else "Saw "
+    box = canvas.paragraph(who + " · ".join(saw), box, SMALL, theme.muted)
 
-    lines = _equation_lines(canvas, winner.update, box.width) if winner.update else []
+    lines = _equation_lines(canvas, _in_brief(shown), box.width)
     below = 34 + max(len(lines), 1) * FIGURES.line_height
-    rows = len(found.tables)
+    rows = len(found.rows())
     if box.height - 22 - below < rows * 19:
         below = 0
     grid, box = box.cut_top(min(box.height - below, 22 + rows * 31))
-    _draw_values(canvas, grid, session, found)
+    _draw_values(canvas, grid, session, found, alone=not below)
     if below:
         canvas.line([(box.x, box.y + 6), (box.right, box.y + 6)], theme.line)
         row, box = box.cut_top(10)[1].cut_top(22, 1)
         row = row.cut_left(canvas.text("What it learned", row, STRONG).width, 12)[1]
-        if found.events:
+        if found.winner is None or shown is not found.tables[found.winner]:
+            canvas.text(f"in “{shown.name}”", row, SMALL, theme.muted, RIGHT)
+        elif found.events:
             canvas.text(f"it {', '.join(found.events[-2:])}", row, SMALL, theme.muted, RIGHT)
         _draw_equations(canvas, box, lines)
 
 
-def _draw_values(canvas: Canvas, box: Box, session: Session, found: Explanation) -> None:
+def _shown_table(session: Session, found: Explanation) -> int:
+    """The one that was last picked, if it learned; else the one that decided."""
+    picked = session.view.table
+    if picked is not None and picked < len(found.tables) and found.tables[picked].update:
+        return picked
+    return found.winner or 0
+
+
+def _in_brief(table: Table) -> list[Equation]:
+    """The tab on learning has the sums behind a mean and a late update."""
+    own = table.update.equations(_DIGITS) if table.update else []
+    late = table.late_update.equations(_DIGITS)[-1:] if table.late_update else []
+    return [each for each in own if each[0] != "mean"] + [("late", *each[1:]) for each in late]
+
+
+def _draw_values(
+    canvas: Canvas, box: Box, session: Session, found: Explanation, *, alone: bool
+) -> None:
     theme, w = canvas.theme, list(found.aim.w.values()) if found.aim else []
     head, box = box.cut_top(22)
     head = head.cut_left(_NAME_WIDTH)[1]
@@ -100,22 +122,22 @@ def _draw_values(canvas: Canvas, box: Box, session: Session, found: Explanation)
 
     values = [value for table in found.tables for value in table.values if value is not None]
     low, high = min(0.0, *values), max(values)
-    for index, (table, row) in enumerate(
-        zip(found.tables, box.rows(len(found.tables), 3), strict=True)
-    ):
+    rows = found.rows()
+    for (index, words, shown), row in zip(rows, box.rows(len(rows), 3), strict=True):
         name, row = row.cut_left(_NAME_WIDTH)
-        hint = f"This table saw: {'; '.join(table.saw)}. Click to draw it on the board."
+        hint = "It acts on the mean of its tables."
+        if index is not None:
+            hint = f"This table saw: {'; '.join(found.tables[index].saw)}."
+        hint += " Click to draw it on the board."
         widgets.list_row(
             canvas, name, Button("", hint=hint, action=partial(_overlay, session, index))
         )
         won = index == found.winner
-        canvas.text(table.name, name, SMALL, theme.text if won else theme.muted)
-        if w:
+        canvas.text(words, name, SMALL, theme.text if won else theme.muted)
+        if w and index is not None:
             cell, row = row.cut_left(40, 3)
             canvas.text(number(w[index], 3), cell, FIGURES, theme.mark, CENTER)
-        for action, (value, cell) in enumerate(
-            zip(table.values, row.columns(len(table.values), 3), strict=True)
-        ):
+        for action, (value, cell) in enumerate(zip(shown, row.columns(len(shown), 3), strict=True)):
             if value is None:
                 canvas.text("·", cell, FIGURES, theme.muted, CENTER)
                 canvas.regions.append(Region(cell, "Not allowed here"))
@@ -125,9 +147,20 @@ def _draw_values(canvas: Canvas, box: Box, session: Session, found: Explanation)
             border = theme.text if best else theme.accent if canvas.hovering(cell) else None
             canvas.rect(cell, fill, 5, border)
             canvas.text(_short(value, cell.width), cell.inset(4, 0), FIGURES, align=RIGHT)
-            hint = f"{number(value, 10)}{', the winner' * best}. Click to see what wrote it."
-            jump = partial(travel.jump_to_write, session, index, action)
+            hint = f"{number(value, 10)}{', the winner' * best}."
+            if index is None:
+                canvas.regions.append(Region(cell, hint))
+                continue
+            hint += " Click to see what wrote it."
+            jump = partial(_jump, session, index, action, to_tab=alone)
             canvas.regions.append(Button("", hint=hint, action=jump).region(cell))
+
+
+def _jump(session: Session, table: int, action: int, *, to_tab: bool) -> None:
+    """With no room under the values for the update that it leads to, open that update's tab."""
+    travel.jump_to_write(session, table, action)
+    if to_tab:
+        session.view.tab = views.UPDATE
 
 
 def _short(value: float, width: float) -> str:
@@ -140,14 +173,14 @@ def _short(value: float, width: float) -> str:
     return f"{value:.0e}".replace("e-0", "e-").replace("e+0", "e").replace("-", "−")
 
 
-def _overlay(session: Session, table: int) -> None:
+def _overlay(session: Session, table: int | None) -> None:
     session.view.overlay, session.view.table = views.VALUES, table
 
 
 def _draw_updates(canvas: Canvas, box: Box, session: Session, found: Explanation) -> None:
     theme, view = canvas.theme, session.view
     updated = [index for index, table in enumerate(found.tables) if table.update]
-    shown = view.table if view.table is not None and view.table in updated else found.winner
+    shown = _shown_table(session, found)
     table = found.tables[shown]
     if len(updated) > 1:
         row, box = box.cut_top(24, 6)
@@ -162,23 +195,39 @@ def _draw_updates(canvas: Canvas, box: Box, session: Session, found: Explanation
     if table.update:
         where = f"The value of {found.actions[found.action]} in the table “{table.name}”:"
         box = canvas.paragraph(where, box, BODY).cut_top(4)[1]
-        lines = _equation_lines(canvas, table.update, box.width)
+        lines = _equation_lines(canvas, table.update.equations(_DIGITS), box.width)
     box = _draw_equations(canvas, box, lines).cut_top(8)[1]
-    if found.aim and found.aim.w_update:
-        box = canvas.paragraph(found.aim.w_update, box, SMALL, theme.mark).cut_top(4)[1]
+    if table.late_update:
+        box = _draw_late_update(canvas, box, found.step, table.late_update)
+    if found.aim and found.aim.update:
+        box = canvas.paragraph(found.aim.update, box, SMALL, theme.mark).cut_top(4)[1]
+    estimate = "mean" if found.means else "value"
     meanings = (
         "reward: the strategy's weight × each agent's pay",
-        "target: reward + γ × the best value in the new state",
-        "value: the old one + α × the gap to the target",
+        f"target: reward + γ × the best {estimate} in the new state",
+        f"value: the old one + α × the {estimate}'s gap to the target",
     )
     if table.update and box.height >= len(meanings) * SMALL.line_height:
         canvas.paragraph("\n".join(meanings), box, SMALL, theme.muted)
 
 
-def _equation_lines(canvas: Canvas, update: Update, width: float) -> list[tuple[str, str, str]]:
+def _draw_late_update(canvas: Canvas, box: Box, step: int, late: LateUpdate) -> Box:
+    where = f"Late, for {late.action} {step - late.step:,} steps ago, from the errors since:"
+    box = canvas.paragraph(where, box, SMALL).cut_top(2)[1]
+    equations = late.equations(_DIGITS)
+    lines = _equation_lines(canvas, equations, box.width)
+    if len(lines) * FIGURES.line_height > box.height:
+        canvas.regions.append(Region(box, f"errors = {' + '.join(equations[0][1])}"))
+        lines = _equation_lines(canvas, equations[1:], box.width)
+    return _draw_equations(canvas, box, lines).cut_top(8)[1]
+
+
+def _equation_lines(
+    canvas: Canvas, equations: list[Equation], width: float
+) -> list[tuple[str, str, str]]:
     """Each line's name, terms and result. A long sum goes on over more lines."""
     lines = []
-    for name, terms, result in update.equations(_DIGITS):
+    for name, terms, result in equations:
         line, *rest = terms
         room = width - 48 - canvas.width_of(f" = {result}", FIGURES)
         for term in rest:
@@ -200,7 +249,7 @@ def _draw_equations(canvas: Canvas, box: Box, lines: list[tuple[str, str, str]])
         row, box = box.cut_top(FIGURES.line_height)
         label, row = row.cut_left(48)
         canvas.text(name, label, SMALL, theme.muted)
-        color = theme.good if place == len(lines) else theme.text
+        color = theme.good if name == "value" or place == len(lines) else theme.text
         row = row.cut_right(canvas.text(result, row, FIGURES, color, RIGHT).width, 4)[1]
         canvas.text(terms, row, FIGURES)
     return box

@@ -11,6 +11,7 @@ import numpy as np
 from sim import grid, records
 from sim.catalog import learner_settings, world_settings
 from sim.errors import UserError
+from sim.learners.team_pooling import TRAIL
 from sim.records import NONE, Record, Records, field_names
 from sim.scenario import Scenario
 from sim.simulation import FOREVER, Simulation
@@ -132,17 +133,20 @@ def _check(simulation: Simulation, rows: Records) -> None:
         (agents, ("learner",), 0, len(scenario.learners)),
         (agents, ("chooser",), NONE, len(scenario.learners)),
         (agents, ("steered",), NONE, actions),
-        (agents, ("action", "best_action"), 0, actions),
+        (agents, ("action", "best_action", "late_action"), 0, actions),
         (agents, ("heading", "heading_before", "aim_reason"), 0, 4),
         (agents, ("energy",), 0, world.energy + 1),
         (agents, ("held",), 0, world.capacity + 1),
         (agents, ("goal", "w_updated"), NONE, goals),
         (agents, ("manner",), 0, records.ONLY_CHOICE + 1),
         (agents, ("table",), 0, np.maximum(agents["table_count"], 1)),
-        (agents, ("table_count",), 0, world.task_count + 1),
-        (agents, ("first_view",), 0, records.VIEW_COUNT + 1 - agents["table_count"]),
-        (state.minds, ("aim",), 0, goals),
-        (state.minds, ("episodes", "last_step"), 0, world.step + 1),
+        (agents, ("table_count",), 0, world.task_count + 2),
+        (agents, ("first_view",), 0, records.VIEW_COUNT),
+        (agents, ("late_step",), 0, world.step + 1),
+        (state.minds, ("aim", "plan"), 0, goals),
+        (state.minds, ("trail_oldest",), 0, TRAIL),
+        (state.minds, ("trail_actions",), 0, actions),
+        (state.minds, ("episodes", "last_step", "trail_steps"), 0, world.step + 1),
         (state.minds, ("weights",), WEIGHT.low, np.nextafter(WEIGHT.high, np.inf)),
         (rows, ("written",), 0, world.step + 1),
     )

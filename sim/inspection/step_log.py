@@ -13,7 +13,8 @@ from sim.inspection.explanation import explain
 from sim.simulation import Simulation
 
 MAX_STEPS = 100_000
-_UPDATE_COLUMNS = ("gamma", "next_value", "target", "alpha", "old_value", "new_value")
+_UPDATE_COLUMNS = ("gamma", "next_value", "target", "alpha", "old_value", "new_value", "mean")
+_LATE_COLUMNS = ("step", "action", "error", "old_value", "new_value")
 
 
 def writing_step_log(timeline: Timeline, first: int, last: int, path: Path) -> Job[None]:
@@ -63,9 +64,12 @@ def step_rows(simulation: Simulation) -> Iterator[dict[str, Any]]:
             yield {
                 **step,
                 "table": table.name,
-                "won": number == explanation.winner,
+                "won": explanation.winner in (number, None),
                 "saw": "; ".join(table.saw),
                 **{f"value_{action}": value for action, value in values},
                 "mixed_reward": table.update.reward if table.update else None,
                 **{name: getattr(table.update, name, None) for name in _UPDATE_COLUMNS},
+                **{
+                    f"late_{name}": getattr(table.late_update, name, None) for name in _LATE_COLUMNS
+                },
             }

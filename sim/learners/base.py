@@ -1,7 +1,7 @@
 """What the learners share: their description, ε-greedy choice and the Q-learning update."""
 
-from collections.abc import Callable
-from dataclasses import dataclass, field
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field, replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sim import events
 from sim.compiled import rule
 from sim.records import EXPLORING, GREEDY, MAX_ACTIONS, ONLY_CHOICE, TIE, Field, Record, Tables
-from sim.settings import Setting
+from sim.settings import Default, Setting, Value
 from sim.streams import one_of, uniform
 
 # A schedule would stall among the subnormal numbers, whose arithmetic is slow.
@@ -24,8 +24,13 @@ class Learner:
     default_strategy: str
     views: Callable[[Record, Record], range]  # of (world, mind): it keeps a table for each
     settings: tuple[Setting, ...] = ()
+    defaults: Mapping[str, Default] = field(default_factory=dict)  # in place of the usual ones
     memory: list[Field] = field(default_factory=list)  # kept in its mind, beside the tables
     trace: list[Field] = field(default_factory=list)  # written to the agent, for the inspector
+
+    def default_of(self, setting: Setting, world: str) -> Value:
+        own = self.defaults.get(setting.name, setting.default)
+        return replace(setting, default=own).default_in(world)
 
 
 @rule

@@ -9,12 +9,13 @@ import numpy as np
 from sim import events
 from sim.compiled import rule
 from sim.learners.base import Learner, best_next_value, choose_action, decayed, update
-from sim.records import MAX_GOALS, NONE, Record, Tables
+from sim.records import MAX_GOALS, NONE, Field, Record, Tables
 from sim.settings import NAGAYUKI_DECAY, Setting
 from sim.streams import one_of, uniform
 
 # Why it has its aim.
 LEAST_W, ANOTHER, AIM_TAKEN, ALREADY_THERE = range(4)
+AIM_MEMORY: list[Field] = [("aim", np.int64), ("whole_episode", np.bool_)]
 
 
 @rule
@@ -97,7 +98,7 @@ SOCIALITY = Learner(
         Setting("theta", "θ, the share of the old w that an update keeps", 0.3, scheduled=True),
         Setting("theta_decay", "θ's factor per episode", NAGAYUKI_DECAY),
     ),
-    memory=[("w", np.float64, (MAX_GOALS,)), ("aim", np.int64), ("whole_episode", np.bool_)],
+    memory=[("w", np.float64, (MAX_GOALS,)), *AIM_MEMORY],
     trace=[
         ("aim_reason", np.int64),
         ("omega", np.float64),

@@ -1,4 +1,5 @@
 from sim.catalog import AGENT_SETTINGS, SETTINGS, world_settings
+from sim.learners import LEARNERS
 from sim.worlds import WORLDS
 from symbiolab.commands.output import console
 
@@ -17,4 +18,8 @@ def settings() -> None:
             for world in WORLDS.values()
         )
         table.add_row(setting.name, *defaults, setting.allowed, setting.help)
+        for learner in LEARNERS.values():
+            if setting.name in learner.defaults:
+                own = (setting.show(learner.default_of(setting, world)) for world in WORLDS)
+                table.add_row(f"  for {learner.name}", *own)
     console().print(table)

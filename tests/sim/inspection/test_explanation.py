@@ -19,7 +19,8 @@ PAIRS = [(world, learner) for world in ("goals", "garbage") for learner in LEARN
 
 def trained(world, learner):
     scenario = load_scenario(world).with_learners(learner).with_strategies("0.7:-0.3")
-    return Simulation(scenario.with_setting("credit", "all")).train(60)
+    # At its own α of 1, team would have nothing left to learn in the goals world.
+    return Simulation(scenario.with_assignments(["credit=all", "alpha=0.3"])).train(60)
 
 
 def evaluate(terms):
