@@ -62,8 +62,7 @@ def zoom_timeline(session: Session, anchor: int, notches: float) -> None:
 
 def toggle_band(session: Session) -> None:
     if session.band:
-        session.band.cancel()
-        session.band = None
+        session.drop_band()
         return
     simulation = session.simulation
     if session.timeline.start:

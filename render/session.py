@@ -120,6 +120,11 @@ class Session:
         else:
             view.overlay, view.zoomed_steps, view.camera = views.OFF, None, views.Camera()
 
+    def drop_band(self) -> None:
+        if self.band:
+            self.band.cancel()
+        self.band = None
+
     def drop_task(self) -> None:
         if self.task:
             self.task.cancel()
@@ -164,6 +169,7 @@ class Session:
         if self.timeline.step < self.timeline.end:
             self.notice = Notice("A new future starts here. The old one is kept.", command="undo")
         self.run.edit(edit, continuing=continuing)
+        self.drop_band()  # it was of the set-up before this edit
 
     def swap(self, learner: str) -> None:
         if any(self.simulation.learner(agent).name != learner for agent in self.targets):

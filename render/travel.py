@@ -31,6 +31,7 @@ def seek_episode(session: Session, episode: int) -> None:
 
 
 def undo(session: Session, *, redo: bool = False) -> None:
+    session.drop_band()
     session.jump("Undoing", session.run.undoing(redo=redo))
 
 

@@ -60,7 +60,7 @@ def draw_board(
             overlays.draw_senses(canvas, geometry, simulation, view.agent)
     # Agents on the edge may lean out of the map, unless that is where a zoomed map is cut.
     lean = geometry.figure - geometry.size + 3 if view.camera.zoom == 1 else 0
-    with canvas.clipped(geometry.window.inset(-lean)):
+    with canvas.clipped(geometry.room.inset(-lean)):
         picked = view.agent if view.layout == EVERYTHING or view.overlay != OFF else None
         figures.draw_figures(canvas, simulation, placed, motion.phase, picked)
         figures.draw_tags(canvas, geometry, placed, motion.trail, motion.phase, motion.reward_life)

@@ -128,21 +128,23 @@ def draw_tags(
         [Box.around(each.center, each.size * 0.8, each.size * 0.8) for each in figures],
     )
 
-    def tag(words: str, center: Point, color: Color, style: Style, direction: int) -> None:
+    def tag(words: str, center: Point, color: Color, style: Style, direction: int) -> bool:
         if not geometry.window.inset(-geometry.figure * 2).holds(center):
-            return
+            return False
         wanted = widgets.pill_box(canvas, words, center, style)
         for shift in 0, 1, -1, 2, -2, 3, -3:
             box = wanted._replace(y=wanted.y + direction * shift * (wanted.height + 1))
-            box = box.kept_in(geometry.window)
+            box = box.kept_in(geometry.room)
             if not any(map(box.overlaps, taken)):
                 taken.append(box)
                 widgets.pill(canvas, box, words, color, style)
-                return
+                return True
+        return False
 
     for agent, (x, y), size, _ in figures:
-        if agent.stranded:
-            tag("stranded", (x, y + size * 0.4 + 9), theme.bad, Style(10, BOLD), 1)
+        below = x, y + size * 0.4 + 9
+        if agent.stranded and not tag("stranded", below, theme.bad, Style(10, BOLD), 1):
+            widgets.badge(canvas, (x - size * 0.3, y - size * 0.3), 11, "!", theme.bad)
     for index, (_, _, size, _) in enumerate(figures):
         paying = next((each for each in reversed(trail) if any(each.paid[index])), None)
         age = (trail[-1].step - paying.step + phase - ARRIVED) / life if paying else 1

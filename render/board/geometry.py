@@ -17,7 +17,7 @@ def cell_size(box: Box, layout: Map) -> float:
 
 class Geometry:
     def __init__(self, box: Box, layout: Map, camera: Camera, scale: float) -> None:
-        self.layout, self.camera = layout, camera
+        self.room, self.layout, self.camera = box, layout, camera
         self._fitted = cell_size(box, layout)
         # A whole number of pixels keeps every tile alike and sharp.
         self.pixels = max(1, int(min(self._fitted * camera.zoom, _LARGEST_CELL) * scale))
@@ -30,7 +30,7 @@ class Geometry:
         self.window = Box.around(box.center, min(width + 2, box.width), min(height + 2, box.height))
         self.rows = self._visible(self.whole.y, box.y, box.bottom, layout.height)
         self.columns = self._visible(self.whole.x, box.x, box.right, layout.width)
-        self._corner, self._box = (round(left * scale), round(top * scale)), box
+        self._corner = round(left * scale), round(top * scale)
 
     def center(self, row: float, column: float) -> Point:
         return self.whole.x + (column + 0.5) * self.size, self.whole.y + (row + 0.5) * self.size
@@ -54,15 +54,15 @@ class Geometry:
         zoom = min(
             max(self.camera.zoom * 1.25 ** min(notches, 20), 1), _LARGEST_CELL / self._fitted
         )
-        anchor, middle = self.whole.fractions(point), self.whole.fractions(self._box.center)
+        anchor, middle = self.whole.fractions(point), self.whole.fractions(self.room.center)
         ratio = self.camera.zoom / zoom
         across, down = (a + (m - a) * ratio for a, m in zip(anchor, middle, strict=True))
         self.camera.zoom, self.camera.center = zoom, (across, down)
 
     def pan(self, grabbed: Point, point: Point) -> None:
         """Bring the place at the `grabbed` fractions of the map under `point`."""
-        across = grabbed[0] + (self._box.center[0] - point[0]) / self.whole.width
-        down = grabbed[1] + (self._box.center[1] - point[1]) / self.whole.height
+        across = grabbed[0] + (self.room.center[0] - point[0]) / self.whole.width
+        down = grabbed[1] + (self.room.center[1] - point[1]) / self.whole.height
         self.camera.center = across, down
 
     def _visible(self, origin: float, start: float, end: float, count: int) -> range:

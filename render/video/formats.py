@@ -24,9 +24,8 @@ class Mp4:
         self._container = av.open(file, "w", format="mp4", container_options=_SURVIVABLE)
         options = {"preset": "veryfast", "tune": "zerolatency", "crf": "19", "forced-idr": "1"}
         self._stream = self._container.add_stream("libx264", rate=rate, options=options)
-        self._stream.width, self._stream.height = size
-        self._stream.pix_fmt = "yuv420p"
         context = self._stream.codec_context
+        (context.width, context.height), context.pix_fmt = size, "yuv420p"
         context.colorspace = context.color_primaries = context.color_trc = _BT709
         self._converter = VideoReformatter()
         self._rate, self._last_keyframe = rate, 0
@@ -65,8 +64,8 @@ class Gif:
     def __init__(self, file: BinaryIO, size: Size, rate: int, theme: Theme) -> None:
         self._container = av.open(file, "w", format="gif", container_options={"flush_packets": "1"})
         self._stream = self._container.add_stream("gif", rate=rate)
-        self._stream.width, self._stream.height = size
-        self._stream.pix_fmt = "pal8"
+        context = self._stream.codec_context
+        (context.width, context.height), context.pix_fmt = size, "pal8"
         self._time_base = Fraction(1, rate)
         # One palette for the whole clip lets each frame store only what changed.
         graph = self._graph = av.filter.Graph()

@@ -209,10 +209,11 @@ class App:
         )
 
     def start(self, scenario: Scenario) -> None:
-        self.begin(
-            Timeline(Simulation(scenario.with_loaded(self._loaded), self._current.simulation.seed)),
-            playing=True,
-        )
+        simulation = Simulation(scenario.with_loaded(self._loaded), self._current.simulation.seed)
+        self.begin(Timeline(simulation), playing=True)
+        if scenario.description and scenario.name not in WORLDS:
+            offer = self._current.notice.command if self._current.notice else ""
+            self._current.notice = Notice(scenario.description, command=offer, seconds=12)
 
     def begin(self, timeline: Timeline, playing: bool = False) -> None:
         """Show another run. The one that its world had is kept."""
@@ -262,6 +263,7 @@ class App:
         replaced = self._sessions.get(world)
         if replaced:
             replaced.drop_task()
+            replaced.drop_band()
             replaced.player.training = None
             self.recovery.keep(replaced)
             self._replaced = replaced

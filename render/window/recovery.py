@@ -17,6 +17,8 @@ from sim.state import state_bytes
 INTERVAL = 10  # seconds between copies
 _BYTES_PER_SECOND = 2**21  # of the interval: large tables are copied less often
 MOST_COPIES = 40
+_MOST_BYTES = 2**30
+_ALWAYS_KEPT = 4  # both sides of both worlds
 
 
 class Recovery:
@@ -73,5 +75,9 @@ class Recovery:
         except UserError:
             self._kept.pop(path, None)
             raise
-        for old in self.copies()[MOST_COPIES:]:
-            old.unlink(missing_ok=True)
+        size = 0
+        for place, old in enumerate(self.copies()):
+            with suppress(OSError):
+                size += old.stat().st_size
+                if place >= MOST_COPIES or (size > _MOST_BYTES and place >= _ALWAYS_KEPT):
+                    old.unlink()

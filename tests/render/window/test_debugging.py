@@ -106,6 +106,8 @@ def test_d_draws_other_seeds_behind_the_curve(start):
     window.loop.tick()
     assert len(window.session.band.curves) == BAND_SEEDS
     assert "middle 80% of other seeds" in window.text
+    window.press("1")
+    assert window.session.band is None
 
 
 def test_an_exception_in_a_users_learner_pauses_with_its_traceback(start, tmp_path):
