@@ -21,9 +21,11 @@ from sim.curves import Floats, Measures, learning_curve
 from sim.history.band import BAND_SEEDS
 from sim.records import agent_label
 from sim.simulation import Simulation
+from sim.yardstick import Yardstick, yardstick_so_far
 
 _POINT_SPACING = 5
 _BAND_PERCENTILES = 10, 90
+_YARDSTICK_SLICES = 4  # a frame: on a large map, the line comes a few frames late
 
 
 class Series(NamedTuple):
@@ -78,12 +80,14 @@ def draw_chart(canvas: Canvas, box: Box, session: Session) -> None:
     if band and band.curves:
         episodes = max(episodes, int(band.curves[0].episodes[-1]))
 
+    best = None if garbage else yardstick_so_far(session.simulation.scenario.map, _YARDSTICK_SLICES)
+
     def draw() -> None:
         canvas.rect(body, canvas.theme.panel)
-        _draw_plot(canvas, plot, session, episodes)
+        _draw_plot(canvas, plot, session, episodes, best)
 
     state = [(side.simulation.episodes, side.log, id(side)) for side in sides]
-    key = (*state, episodes, session.run.parted_at, band and len(band.curves))
+    key = (*state, episodes, session.run.parted_at, band and len(band.curves), best)
     canvas.layer("chart", key, body, draw)
 
     def seek(point: Point, continuing: bool) -> None:
@@ -96,7 +100,9 @@ def draw_chart(canvas: Canvas, box: Box, session: Session) -> None:
     canvas.regions.append(Region(plot, hint, drag=seek))
 
 
-def _draw_plot(canvas: Canvas, plot: Box, session: Session, episodes: int) -> None:
+def _draw_plot(
+    canvas: Canvas, plot: Box, session: Session, episodes: int, best: Yardstick | None
+) -> None:
     theme, simulation = canvas.theme, session.simulation
     stretch = episodes * _POINT_SPACING / plot.width
     series, band = _series(canvas, session, stretch), _band(session, stretch)
@@ -104,6 +110,7 @@ def _draw_plot(canvas: Canvas, plot: Box, session: Session, episodes: int) -> No
     highest = max(
         [1.0, *(each.values.max(initial=0) for each in series), *(band[2] if band else [])]
     )
+    highest = max(highest, (best and best.steps) or 0)
     most = max(int(plot.height // 36), 3)
     ticks = _powers(highest, most) if logarithmic else _round_steps(highest, min(most, 6))
     axes = Axes(plot, episodes, ticks, logarithmic)
@@ -121,6 +128,8 @@ def _draw_plot(canvas: Canvas, plot: Box, session: Session, episodes: int) -> No
     if not band and not any(len(each.values) for each in series):
         words = "The curve starts when the first episode ends."
         canvas.paragraph(words, Box.around(plot.center, plot.width, 56), BODY, theme.muted, CENTER)
+    elif best:
+        _draw_yardstick(canvas, axes, best)
 
     _draw_marks(canvas, axes, session)
     futures, pasts = [], []
@@ -134,6 +143,17 @@ def _draw_plot(canvas: Canvas, plot: Box, session: Session, episodes: int) -> No
         if points:
             canvas.shape(shapes.disc, points[-1], 6, color)
     _draw_names(canvas, axes, series)
+
+
+def _draw_yardstick(canvas: Canvas, axes: Axes, best: Yardstick) -> None:
+    """Its words go under the line if they fit, where no curve can be."""
+    plot, color = axes.plot, canvas.theme.mark
+    y = axes.y(best.steps or 1)
+    if best.steps:
+        canvas.dashes((plot.x, y), (plot.right, y), color)
+    height = LABEL.line_height
+    top = y + 1 if y + height <= plot.bottom + 3 else y - height - 1
+    canvas.text(str(best), Box(plot.x + 4, top, plot.width - 8, height), LABEL, color)
 
 
 def _draw_marks(canvas: Canvas, axes: Axes, session: Session) -> None:

@@ -14,11 +14,14 @@ from sim.grid import position
 from sim.maps import WALL
 from sim.outcomes import describe_episode
 from sim.records import agent_label
+from sim.scenario import Scenario
 from sim.simulation import Simulation
+from sim.yardstick import yardstick
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
+    from matplotlib.lines import Line2D
 
 # Okabe and Ito's colours, which colour-blind readers can tell apart; and never the only cue.
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#7a6a00", "#444444")
@@ -72,6 +75,14 @@ def draw_curve(axes: "Axes", episodes: Floats, samples: Floats, series: int, lab
     axes.set_xlabel("episode")
 
 
+def draw_yardstick(axes: "Axes", scenario: Scenario) -> "Line2D | None":
+    """On a curve of steps per episode, if the scenario has one."""
+    found = yardstick(scenario.map) if scenario.world_name == "goals" else None
+    if not (found and found.steps):
+        return None
+    return axes.axhline(found.steps, color=INK, linewidth=1, linestyle=":", label=str(found))
+
+
 def learning_curves(
     figure: "Figure",
     results: Results,
@@ -87,6 +98,8 @@ def learning_curves(
             draw_curve(axes, episodes, parts[:, :, part], part, f"{agent_label(part)}'s place")
             if level := (reported or {}).get(title, {}).get(name):
                 axes.plot(episodes[-1], float(level), "D", color=COLOURS[part], mec=INK)
+        if line := draw_yardstick(axes, scenario):
+            axes.legend(handles=[line], loc="upper right")
         axes.set_title(title)
     grid[0].set_ylim(bottom=0)
     grid[0].set_ylabel("delivered per episode" if garbage else main_measure(scenario).label)

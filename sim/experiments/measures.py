@@ -2,18 +2,17 @@
 
 from collections.abc import Iterator, Sequence
 from functools import lru_cache
-from itertools import permutations
 from typing import NamedTuple
 
 import numpy as np
 
 from sim.curves import Floats, learning_curve, recent_episodes
 from sim.history.breakpoints import Breakpoint, to_watches
-from sim.maps import Map
 from sim.outcomes import contested_goals
 from sim.records import AGENT_NAMES, NONE, agent_label
 from sim.scenario import Scenario
 from sim.simulation import FOREVER, Simulation
+from sim.yardstick import yardstick
 
 CURVE_POINTS = 64
 Values = dict[str, float | None]  # None where a measure is undefined for the run
@@ -103,15 +102,6 @@ def equality(rewards: Sequence[float]) -> float | None:
     return 1 - gaps / (2 * len(rewards) * sum(rewards)) if gaps else 1.0
 
 
-@lru_cache(maxsize=16)
-def fewest_steps(layout: Map) -> int:
-    """The longest shortest path, under the best sharing out of the goals."""
-    reached = map(layout.distances, layout.starts)
-    distances = [[found.get(goal, FOREVER) for goal in layout.goals] for found in reached]
-    sharings = permutations(range(len(layout.goals)), len(distances))
-    return min(max(map(list.__getitem__, distances, goals)) for goals in sharings)
-
-
 def curve_parts(scenario: Scenario) -> list[str]:
     """The measures that a run's curve follows. They sum to the main measure."""
     if scenario.world_name == "garbage":
@@ -147,7 +137,7 @@ def _outcome_episode(simulation: Simulation) -> Values:
         "finished": float(finished),
         "took": float(bool(took)),
         "yielded": float(bool(yielded)),
-        "fastest": float(steps == fewest_steps(layout)),
+        "fastest": float(finished and steps == yardstick(layout).steps),
     }
 
 

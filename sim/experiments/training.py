@@ -1,6 +1,7 @@
 """The simplest experiment: one scenario over some seeds."""
 
 from functools import partial
+from typing import Any
 
 from sim.experiments import figures
 from sim.experiments.design import Condition, Experiment, describe_agents
@@ -9,6 +10,7 @@ from sim.experiments.measures import Measure, earned_name, measures_of
 from sim.experiments.results import Results
 from sim.records import agent_label
 from sim.scenario import Scenario
+from sim.yardstick import yardstick
 
 
 class Training:
@@ -25,7 +27,10 @@ class Training:
         draw = partial(figures.learning_curves, results=results, panels={"": condition})
         parts.append(Picture("learning-curve", figures.CURVE_CAPTION, draw))
         title = f"{scenario.name}: {condition.name}"
-        return Findings(title, [Section("", parts)], {"summary": results.summary(condition)})
+        data: dict[str, Any] = {"summary": results.summary(condition)}
+        if scenario.world_name == "goals":
+            data["yardstick"] = yardstick(scenario.map)._asdict()
+        return Findings(title, [Section("", parts)], data)
 
     def _tables(self, results: Results) -> list[Table]:
         condition, agents = self.condition, range(len(self.condition.scenario.agents))
@@ -59,4 +64,5 @@ def describe_runs(condition: Condition) -> str:
     text = f"{which}, {scenario.episodes:,} episodes. Means per episode cover the last {last:,}."
     if scenario.world_name == "goals":
         text += " Who finishes, and how, is read from one more episode with no exploring."
+        text += f" {str(yardstick(scenario.map)).capitalize()}."
     return text

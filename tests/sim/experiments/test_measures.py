@@ -1,7 +1,7 @@
 import numpy as np
 import pytest
 
-from sim.experiments.measures import equality, fewest_steps, measure, short_curve
+from sim.experiments.measures import equality, measure, short_curve
 from sim.experiments.statistics import estimate
 from sim.scenario import load_scenario
 from sim.simulation import Simulation
@@ -37,10 +37,6 @@ def test_an_agent_that_never_finishes_has_no_steps_to_finish():
 )
 def test_equality(rewards, expected):
     assert equality(rewards) == expected
-
-
-def test_nagayukis_task_takes_four_steps_at_best():
-    assert fewest_steps(load_scenario("goals").map) == 4
 
 
 @pytest.mark.parametrize("episodes", [1, 65, 1001])
