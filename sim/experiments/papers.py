@@ -1,7 +1,7 @@
 """The papers' experiments and claims, as data. To compare another learner, add a Study."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from sim.experiments.design import show_factors
 from sim.settings import Value
@@ -30,6 +30,7 @@ class Study:
     columns: Mapping[str, str]  # a heading for each measure shown
     seeds: int
     quick_seeds: int
+    ours: bool = False  # in neither paper, and so reported after them
 
 
 @dataclass(frozen=True, eq=False)
@@ -135,7 +136,27 @@ RANDOM_MAPS = MapStudy(
     seeds=4,
 )
 
-STUDIES = (NAGAYUKI, MABU)
+TEAM = Method("team", MUTUAL, headline=True)
+TEAM_GOALS = replace(
+    NAGAYUKI,
+    name="team-goals",
+    title="In neither paper: team on Nagayuki's task",
+    about="Our own learner, with its own defaults and the same number of episodes.",
+    methods=(TEAM,),
+    ours=True,
+)
+TEAM_GARBAGE = replace(
+    MABU,
+    name="team-garbage",
+    title="In neither paper: team on Mabu's task",
+    about=f"{TEAM_GOALS.about} Pieces delivered per episode, of 11.",
+    methods=(TEAM, Method("team", SELFISH)),
+    seeds=100,
+    quick_seeds=20,
+    ours=True,
+)
+
+STUDIES = (NAGAYUKI, MABU, TEAM_GOALS, TEAM_GARBAGE)
 MAP_STUDIES = (RANDOM_MAPS,)
 
 CLAIMS: tuple[Reaches | Beats, ...] = (

@@ -58,7 +58,7 @@ class Reproduction:
         if not self._full:
             caveats.append("Add --out DIR for the other learners, random maps and figures.")
         studies = dict.fromkeys(study for study, _ in self._rows)
-        sections = [self._study_section(study, results) for study in studies]
+        sections = [self._study_section(study, results) for study in studies if not study.ours]
         data: dict[str, Any] = {"claims": [asdict(each) for each in judged], "caveats": caveats}
         data["paper"] = {row.name: method.paper for (_, method), row in self._rows.items()}
         for survey in dict.fromkeys(survey for survey, _ in self._maps):
@@ -66,6 +66,7 @@ class Reproduction:
             sections.append(section)
         sections.insert(0, Section("The papers' claims", [*judged, RULE]))
         sections.append(Section("How we read the papers", caveats))
+        sections += [self._study_section(study, results) for study in studies if study.ours]
         return Findings("The papers' experiments, measured afresh", sections, data)
 
     def _condition(
@@ -110,7 +111,9 @@ class Reproduction:
                 Picture(f"{study.name}-curves", figures.CURVE_CAPTION, curves),
             ]
         reported = {method.label: method.paper for method in study.methods}
-        caption = f"{figures.CURVE_CAPTION} Diamonds mark what the paper reports."
+        caption = figures.CURVE_CAPTION + " Diamonds mark what the paper reports." * (
+            not study.ours
+        )
         return [Picture(f"{study.name}-curves", caption, partial(curves, reported=reported))]
 
     def _map_section(self, survey: MapStudy, evidence: Evidence) -> tuple[Section, dict[str, Any]]:

@@ -26,7 +26,7 @@ def trained(world, learner):
 def evaluate(terms):
     """Work out a line as it is printed."""
     arithmetic = re.sub(r" \([A-Za-z' ]+\)", "", " + ".join(terms))
-    return eval(arithmetic.replace("×", "*").replace("−", "-"))
+    return eval(arithmetic.replace("×", "*").replace("−", "-").replace("^", "**"))
 
 
 @pytest.mark.parametrize(("world", "learner"), PAIRS)
@@ -42,6 +42,39 @@ def test_the_numbers_shown_recompute_the_stored_value(world, learner):
                 assert evaluate([result]) == pytest.approx(stored, rel=1e-9)
                 changed += stored != table.update.old_value
     assert changed
+
+
+def test_teams_two_updates_account_for_every_change_to_its_tables():
+    run, late = trained("garbage", "team"), 0
+    for _ in range(120):
+        run.make_room(100)
+        before = run.state.tables.rows.copy()
+        run.advance(1)
+        rows, shown = run.state.tables.rows, set()
+        for table in (table for agent in (0, 1) for table in explain(run, agent).tables):
+            changes = [each for each in (table.late_update, table.update) if each]
+            shown |= {(each.old_value, each.new_value) for each in changes}
+            shown.add((changes[0].old_value, changes[-1].new_value))  # if both wrote one value
+            for _, terms, result in changes[0].equations(TEXT_DIGITS):
+                assert evaluate(terms) == pytest.approx(evaluate([result]), rel=1e-6, abs=1e-7)
+            late += bool(table.late_update)
+        changed = (rows["values"] != before["values"]) & (before["table"] != 0)[:, None]
+        assert set(zip(before["values"][changed], rows["values"][changed], strict=True)) <= shown
+        assert (rows["written"][changed] == run.step).all()
+    assert late
+
+
+def test_the_step_log_holds_teams_updates(capsys, tmp_path):
+    path = tmp_path / "steps.csv"
+    command(capsys, "log", "garbage", "--learner", "team", "--train", 1, "--steps", 20, "-o", path)
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        rows = [row for row in csv.DictReader(file) if row["late_step"]]
+    assert rows
+    for row in rows:
+        names = "alpha", "old_value", "target", "mean", "late_old_value", "late_error"
+        alpha, old, target, mean, late_old, error = (float(row[name]) for name in names)
+        assert old + alpha * (target - mean) == float(row["new_value"])
+        assert late_old + alpha * error == float(row["late_new_value"])
 
 
 @pytest.mark.parametrize(("world", "learner"), PAIRS)

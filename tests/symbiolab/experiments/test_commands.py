@@ -129,6 +129,8 @@ def test_reproduce_shows_the_papers_figures_and_how_we_read_them(capsys):
     for words in "1.5 2.25", "2.1 3.9", "map is calibrated", "ω = 1 − 0.5", "--episodes put 20":
         assert words in out
     assert "HOLDS" not in out
+    theirs, _, ours = out.partition("In neither paper")
+    assert ("team" in theirs, ours.count("team, mutualism")) == (False, 2)
 
 
 def test_the_command_line_starts_without_the_heavy_libraries():

@@ -47,9 +47,12 @@ def test_the_full_reproduction_has_every_row_and_each_leads_to_its_run(capsys, t
     short = "--seeds", 2, "--maps", 2, "--episodes", 10
     found = command(capsys, "reproduce", *short, "--out", out, "--json").json
     assert found == json.loads((out / "results.json").read_text(encoding="utf-8"))
-    page = check_page(out, ["nagayuki-paths", "nagayuki-curves", "mabu-curves", "random-maps"])
+    theirs = "nagayuki-paths", "nagayuki-curves", "mabu-curves", "random-maps"
+    page = check_page(
+        out, [*theirs, "team-goals-paths", "team-goals-curves", "team-garbage-curves"]
+    )
     runs = rows(out / "runs.csv")
-    assert len(runs) == 2 * (6 + 7 + 2 * 4)
+    assert len(runs) == 2 * (6 + 7 + 2 * 4 + 3)
     assert len({run["map"] for run in runs}) == 4
     assert {run["version"] for run in runs} == {found["version"]}
     for run in runs:

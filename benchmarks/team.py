@@ -1,0 +1,150 @@
+"""How well team learns, and what each ingredient adds: python -m benchmarks.team [PART ...]
+
+The random maps count up from --first-map, and each is run once, on the seed of its number.
+Team's defaults were chosen on maps below 1,000.
+"""
+
+import argparse
+import statistics
+from collections.abc import Callable, Sequence
+from functools import cache
+from typing import NamedTuple
+
+from benchmarks.measuring import report, seconds_for, use_one_core
+from sim.experiments.measures import Measure, Values, measure
+from sim.experiments.statistics import Estimate, estimate
+from sim.random_maps import random_scenario
+from sim.scenario import Scenario, load_scenario
+from sim.simulation import Simulation
+from sim.yardstick import yardstick
+
+FRESH_MAPS = 10_000
+LEAST_SPEED_RATIO = 0.5
+_SPEED_SEEDS = 9
+_SPEED_STEPS = 500_000  # one training in the garbage world
+
+
+class Task(NamedTuple):
+    name: str
+    scenario: Callable[[int], Scenario]  # of a run's number
+    runs: int
+    target: float
+    slack: int | None = None  # in the goals world, the steps that a run may lose and still count
+
+    @property
+    def measure(self) -> Measure:
+        return Measure("", "", share=self.slack is not None)
+
+    def score(self, scenario: Scenario, found: Values) -> float | None:
+        if self.slack is None:
+            return found["delivered"]
+        steps, best = found["finish_steps"], yardstick(scenario.map).steps
+        return steps is not None and best is not None and steps <= best + self.slack
+
+
+def random_goals(agents: int, side: int = 7, episodes: int = 3000) -> Callable[[int], Scenario]:
+    def scenario(number: int) -> Scenario:
+        made = random_scenario("goals", number, rows=side, columns=side, agents=agents)
+        return made.with_setting("episodes", episodes)
+
+    return scenario
+
+
+GARBAGE = (
+    Task("built-in garbage map", lambda _: load_scenario("garbage"), 50, 10.3),
+    Task("random 9 × 9 garbage maps", lambda number: random_scenario("garbage", number), 100, 9.3),
+)
+GOALS = (
+    Task("built-in goals map, in 4 steps", lambda _: load_scenario("goals"), 500, 0.99, 0),
+    Task("7 × 7 goals, 2 agents, at the optimum", random_goals(2), 300, 0.95, 0),
+    Task("7 × 7 goals, 4 agents, within a step", random_goals(4), 300, 0.90, 1),
+)
+LARGE_GOALS = Task("15 × 15 goals, 4 agents, 1,000 episodes", random_goals(4, 15, 1000), 50, 0, 1)
+# Each is a learner and its settings. The last of each list has team's numbers without its rules.
+GARBAGE_ABLATION = (
+    "team",
+    "team pooling=false",
+    "team own_cell=false",
+    "team trace_decay=0",
+    "team initial_value=0",
+    "team gamma=0.9",
+    "team epsilon=0.05 epsilon_decay=1",
+    "symbiotic initial_value=400 gamma=0.97 epsilon=0.1 epsilon_decay=0.999",
+)
+GOALS_ABLATION = (
+    "team",
+    "team pooling=true",
+    "team trial=0",
+    "team initial_value=0",
+    "team alpha=0.3",
+    "team epsilon=0",
+    "team credit=all",
+    "sociality initial_value=1 alpha=1 epsilon=0.1",
+)
+
+
+@cache
+def measured(task: Task, method: str, first: int) -> Estimate:
+    learner, *settings = method.split()
+    scores = []
+    for number in range(first, first + task.runs):
+        scenario = task.scenario(number).with_learners(learner).with_assignments(settings)
+        scores.append(task.score(scenario, measure(Simulation(scenario, number).train())))
+    return estimate(scores, yes_or_no=task.measure.share)
+
+
+def targets(first: int) -> None:
+    for tasks, baseline in (GARBAGE, "symbiotic"), (GOALS, "sociality"):
+        for task in tasks:
+            theirs, ours = (measured(task, each, first) for each in (baseline, "team"))
+            met = (ours.mean or 0) >= task.target
+            report(f"{task.name}: {baseline}", theirs.show(task.measure))
+            target = task.measure.show(task.target)
+            report(f"{task.name}: team", ours.show(task.measure), target, met)
+
+
+def ablation(first: int) -> None:
+    for tasks, methods in (GARBAGE, GARBAGE_ABLATION), ((*GOALS, LARGE_GOALS), GOALS_ABLATION):
+        print()
+        _print_row(["method", *(task.name for task in tasks)])
+        for method in methods:
+            shown = (measured(task, method, first).show(task.measure) for task in tasks)
+            _print_row([f"`{method}`", *shown])
+
+
+def _print_row(cells: Sequence[str]) -> None:
+    print(f"| {' | '.join(cells)} |", flush=True)
+
+
+def speed(first: int) -> None:
+    """The two learners take turns, so that a busy machine slows both."""
+    for world in "garbage", "goals":
+        _seconds(world, "team", first)  # compiles, or loads the cache
+        ratio = statistics.median(
+            _seconds(world, "symbiotic", seed) / _seconds(world, "team", seed)
+            for seed in range(first, first + _SPEED_SEEDS)
+        )
+        name = f"{world}: team's steps per second over symbiotic's"
+        report(name, f"{ratio:.2f}", str(LEAST_SPEED_RATIO), ratio >= LEAST_SPEED_RATIO)
+
+
+def _seconds(world: str, learner: str, seed: int) -> float:
+    simulation = Simulation(load_scenario(world).with_learners(learner), seed)
+    return seconds_for(lambda: simulation.advance(_SPEED_STEPS))
+
+
+def main() -> None:
+    parts = {part.__name__: part for part in (targets, ablation, speed)}
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("parts", nargs="*", metavar="PART", help=f"{', '.join(parts)}; else, all")
+    parser.add_argument("--first-map", type=int, default=FRESH_MAPS)
+    arguments = parser.parse_args()
+    if unknown := set(arguments.parts) - set(parts):
+        parser.error(f"there is no part called {unknown.pop()}")
+    use_one_core()
+    for name in arguments.parts or parts:
+        parts[name](arguments.first_map)
+
+
+if __name__ == "__main__":
+    main()
