@@ -11,7 +11,7 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 PEERS = ("open_spiel", "jaxmarl", "lbforaging")
 NEEDS_PEERS = ("engine", "environments")
-NAMES = (*NEEDS_PEERS, "window", "history", "video", "scaling", "experiments")
+NAMES = (*NEEDS_PEERS, "window", "history", "video", "scaling", "experiments", "team")
 
 
 def peer_python() -> str:

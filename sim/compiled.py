@@ -2,12 +2,14 @@
 
 import hashlib
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from functools import cache
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
 import numba
+from llvmlite import binding as llvm
 from numba.cpython.unsafe.numbers import trailing_zeros
 from numba.extending import overload, register_jitable
 from platformdirs import user_cache_path
@@ -17,6 +19,9 @@ Function = TypeVar("Function", bound=Callable[..., Any])
 # Rules never allocate, so they need no reference counting, which would cost most of the speed.
 _OPTIONS: Any = {"error_model": "numpy", "_nrt": False, "no_cfunc_wrapper": True}
 _INLINED = _OPTIONS | {"forceinline": True}
+# Our loops run over two or three agents or tables. Vectorising and unrolling them costs a tenth of
+# the speed and a quarter of the compile time. LLVM takes this one only for the whole process.
+llvm.set_option("symbiolab", "-unroll-runtime=false")
 
 
 def rule(function: Function) -> Function:
@@ -38,13 +43,22 @@ def _compiled_lowest_bit(bits: Any) -> Callable[[int], Any]:
 def entry_point(function: Function) -> Function:
     """Compiled on the first call from Python, and cached if there is a folder to write to."""
     folder = _cache_folder()
-    # numba reads its cache folder while decorating; the host program gets its own back.
-    settings: Any = numba.config
-    previous, settings.CACHE_DIR = settings.CACHE_DIR, str(folder)
+    with _numba_settings(CACHE_DIR=str(folder)):
+        dispatcher: Any = numba.njit(cache=bool(folder), nogil=True, **_OPTIONS)(function)
+    if not vars(numba.config)["DISABLE_JIT"]:
+        dispatcher.compile = _numba_settings(LOOP_VECTORIZE=0)(dispatcher.compile)
+    return cast(Function, dispatcher)
+
+
+@contextmanager
+def _numba_settings(**settings: object) -> Iterator[None]:
+    """For our functions only: a program that imports us gets its own settings back."""
+    previous = {name: vars(numba.config)[name] for name in settings}
+    vars(numba.config).update(settings)
     try:
-        return cast(Function, numba.njit(cache=bool(folder), nogil=True, **_OPTIONS)(function))
+        yield
     finally:
-        settings.CACHE_DIR = previous
+        vars(numba.config).update(previous)
 
 
 @cache

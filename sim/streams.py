@@ -30,11 +30,11 @@ def below(owner: Record, count: int) -> int:
 @rule
 def one_of(owner: Record, options: int) -> int:
     """The position of one of the bits set in `options`."""
-    count = 0
-    rest = options
-    while rest:
-        rest &= rest - 1
-        count += 1
-    for _ in range(below(owner, count)):
-        options &= options - 1
+    count, rest = 1, options & (options - 1)
+    if rest:
+        while rest:
+            rest &= rest - 1
+            count += 1
+        for _ in range(below(owner, count)):
+            options &= options - 1
     return lowest_bit(options) if options else 0

@@ -14,7 +14,7 @@ from render.drawing.theme import Color, mix
 from render.trail import LENGTH, Footprint
 from sim import events
 from sim.grid import neighbour
-from sim.learners import SOCIALITY
+from sim.learners import has_aimed
 from sim.records import NONE, Record, agent_label
 from sim.simulation import Simulation
 
@@ -183,7 +183,7 @@ def draw_aims(
 ) -> None:
     for agent, start, size, _ in figures:
         on_its_way = agent.goal == NONE or not has_arrived(agent, events.CLAIMED, phase)
-        if agent.learner == agent.chooser == SOCIALITY and on_its_way:
+        if agent.learner == agent.chooser and has_aimed(agent) and on_its_way:
             end = geometry.center_of(simulation.world.goal_cells[agent.table])
             color = canvas.theme.agents[agent.index]
             if start != end:

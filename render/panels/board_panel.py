@@ -18,7 +18,7 @@ from render.player import WATCHABLE
 from render.session import Session, is_untrained
 from render.view import EVERYTHING, OFF, SENSES, SIDE_NAMES, VALUES, VISITS
 from sim.grid import position
-from sim.learners import SOCIALITY
+from sim.learners import takes_aim
 from sim.outcomes import describe_episode
 from sim.records import agent_label
 from sim.simulation import Simulation
@@ -187,7 +187,7 @@ def _draw_legend(canvas: Canvas, box: Box, simulation: Simulation) -> None:
         ]
     else:
         items = [("free goal", sprites.free_goal, (theme,)), ("claimed", sprites.claim, (theme,))]
-    if SOCIALITY in simulation.agents["learner"]:
+    if any(takes_aim(each.learner, simulation.mind(each.index)) for each in simulation.agents):
         items += [("aim", shapes.ring, (first, 0.16))]
     widths = [canvas.width_of(words, SMALL) + 22 for words, _, _ in items]
     gap = min(18, (box.width - sum(widths)) / len(items))

@@ -31,6 +31,7 @@ from sim.restarts import current_scenario
 from sim.scenario import Scenario, load_scenario
 from sim.simulation import SEED, Simulation
 from sim.worlds import WORLDS
+from sim.yardstick import yardstick_so_far
 
 _HINT_AFTER = 0.45  # seconds
 # What can be done during a tour, in the editor, or under a dialog.
@@ -79,6 +80,9 @@ class App:
             return True
         if self.tour or self.editor:
             return bool(self.tour and not self.tour.paused)
+        scenario = session.simulation.scenario
+        if scenario.world_name == "goals" and yardstick_so_far(scenario.map, 0) is None:
+            return True  # the curve works on it a little in each frame
         return bool(session.player.moving or session.task or (session.band and session.band.busy))
 
     @contextmanager

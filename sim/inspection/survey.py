@@ -20,24 +20,32 @@ class Survey(NamedTuple):
 
 def survey(simulation: Simulation, agent: int) -> Survey:
     state, layout = simulation.state, simulation.scenario.map
-    shape = layout.height, layout.width, int(simulation.mind(agent).table_count)
-    result = Survey(np.full((*shape, MAX_ACTIONS), -np.inf), np.zeros(shape, np.int64))
+    shape = layout.height, layout.width
+    tables = int(simulation.mind(agent).table_count)
+    # Stored with the cells last, as numpy is slow to reduce over a short last axis.
+    values = np.full((tables, MAX_ACTIONS, *shape), -np.inf)
+    visits = np.zeros((tables, *shape), np.int64)
     terrain = state.terrain._replace(cells=state.terrain.cells.copy())
     with np.errstate(over="ignore"):
         _stand_everywhere(
-            state._replace(agents=copy_records(state.agents), terrain=terrain), agent, result
+            state._replace(agents=copy_records(state.agents), terrain=terrain),
+            agent,
+            values,
+            visits,
         )
-    return result
+    return Survey(values.transpose(2, 3, 0, 1), visits.transpose(1, 2, 0))
 
 
 @entry_point
-def _stand_everywhere(state: State, index: int, result: Survey) -> None:
+def _stand_everywhere(
+    state: State, index: int, values: NDArray[np.float64], visits: NDArray[np.int64]
+) -> None:
     world, agent, tables = state.world[0], state.agents[index], state.tables
     mind = state.minds[index, agent.learner]
     state.terrain.cells[agent.cell] &= grid.CONTENT
     agent.goal = agent.searched_from = NONE
-    for row in range(result.values.shape[0]):
-        for column in range(result.values.shape[1]):
+    for row in range(visits.shape[1]):
+        for column in range(visits.shape[2]):
             agent.cell = grid.cell_at(row, column)
             if state.terrain.cells[agent.cell] == grid.OBSTACLE:
                 continue
@@ -49,7 +57,7 @@ def _stand_everywhere(state: State, index: int, result: Survey) -> None:
                     slot_of(tables, number, agent.keys[view, 0], agent.keys[view, 1])
                 ]
                 if found != NONE:
-                    result.visits[row, column, table] = tables.rows[found].visits
+                    visits[table, row, column] = tables.rows[found].visits
                 for action in range(MAX_ACTIONS):
                     if agent.legal >> action & 1:
                         value = (
@@ -57,4 +65,4 @@ def _stand_everywhere(state: State, index: int, result: Survey) -> None:
                             if found == NONE
                             else tables.rows[found].values[action]
                         )
-                        result.values[row, column, table, action] = value
+                        values[table, action, row, column] = value

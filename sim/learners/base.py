@@ -14,6 +14,11 @@ from sim.streams import one_of, uniform
 
 # A schedule would stall among the subnormal numbers, whose arithmetic is slow.
 _NEGLIGIBLE = 1e-300
+_EVERY_ACTION = (1 << MAX_ACTIONS) - 1
+# For each set of legal actions, what to add to each value. Adding is quicker than branching.
+_PENALTIES = np.where(
+    np.arange(_EVERY_ACTION + 1)[:, None] >> np.arange(MAX_ACTIONS) & 1, 0, -np.inf
+)
 
 
 @dataclass(frozen=True)
@@ -37,7 +42,7 @@ class Learner:
 def best_value(values: NDArray[np.float64], legal: int) -> float:
     best = -np.inf
     for action in range(MAX_ACTIONS):
-        value = values[action] if legal >> action & 1 else -np.inf
+        value = values[action] + _PENALTIES[legal & _EVERY_ACTION, action]
         best = value if value > best else best
     return best
 
@@ -45,15 +50,15 @@ def best_value(values: NDArray[np.float64], legal: int) -> float:
 @rule
 def choose_action(world: Record, agent: Record, first: int, last: int, epsilon: float) -> None:
     """The best (table, action) pair of tables `first` to `last`; exploring replaces the action."""
-    best = -np.inf
+    best, pairs = -np.inf, 0  # a bit for each pair that ties for best
     for table in range(first, last + 1):
-        best = max(best, best_value(agent.values[table], agent.legal))
-    pairs = 0
-    for table in range(first, last + 1):
-        actions = 0
+        values = agent.values[table]
+        highest, actions = best_value(values, agent.legal), 0
         for action in range(MAX_ACTIONS):
-            actions |= int(agent.values[table, action] == best) << action
-        pairs |= (actions & agent.legal) << table * MAX_ACTIONS
+            actions |= int(values[action] == highest) << action
+        pairs *= highest <= best
+        pairs |= (actions & agent.legal) * (highest >= best) << table * MAX_ACTIONS
+        best = highest if highest > best else best
     agent.table, agent.best_action = divmod(one_of(agent, pairs), MAX_ACTIONS)
     agent.action = agent.best_action
     agent.manner = TIE if pairs & (pairs - 1) else GREEDY

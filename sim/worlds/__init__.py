@@ -24,7 +24,7 @@ def reset(world: Record, agents: Records, terrain: Terrain) -> None:
         agent.held = agent.delivered = 0
         agent.score = 0.0
         agent.stranded = False
-        for payee in range(world.agent_count):
+        for payee in range(len(agent.earned)):
             agent.earned[payee] = 0.0
 
 
