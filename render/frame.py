@@ -6,7 +6,7 @@ from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, RIGHT, Canvas
 from render.drawing.text import BOLD, SMALL, Style
 from render.drawing.widgets import GAP, PADDING
-from render.panels.board_panel import draw_board_panel
+from render.panels.board_panel import draw_boards
 from render.panels.chart import draw_chart
 from render.panels.header import draw_caption, draw_guide, draw_header
 from render.panels.inspector import draw_inspector
@@ -60,7 +60,7 @@ def _draw_everything(canvas: Canvas, box: Box, session: Session) -> None:
     else:
         least = _INSPECTOR_WIDTH + GAP + _STRATEGY_WIDTH
         column, boards = box.cut_right(max(least, (box.width - box.height) * 0.85), GAP)
-    _draw_boards(canvas, boards, session)
+    draw_boards(canvas, boards, session)
     inspector, chart = column.cut_top(min(max(330, column.height * 0.55), 420), GAP - 2)
     if not session.run.forked:
         strategy, inspector = inspector.cut_right(max(_STRATEGY_WIDTH, column.width * 0.33), GAP)
@@ -78,14 +78,7 @@ def _draw_for_slides(canvas: Canvas, box: Box, session: Session) -> None:
     if session.view.layout == SIDE_BY_SIDE:
         chart, box = box.cut_right(box.width * (0.3 if session.run.forked else 0.46), GAP)
         draw_chart(canvas, chart, session)
-    _draw_boards(canvas, box, session)
-
-
-def _draw_boards(canvas: Canvas, box: Box, session: Session) -> None:
-    alone = session.view.layout == BOARD
-    sides = [session.run.side] if alone else range(len(session.run.sides))
-    for side, seat in zip(sides, box.columns(len(sides), GAP), strict=True):
-        draw_board_panel(canvas, seat, session, side)
+    draw_boards(canvas, box, session)
 
 
 def _draw_moment(canvas: Canvas, box: Box, session: Session) -> None:

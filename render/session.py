@@ -111,6 +111,7 @@ class Session:
             self.player.training = None
         elif self.player.outcomes:
             self.player.settle()
+            self.notice = None
         elif self.controlled is not None:
             self.controlled = None
         elif self.notice:

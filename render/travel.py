@@ -3,7 +3,6 @@
 from render.session import Notice, Session
 from sim.errors import UserError
 from sim.history.breakpoints import to_watches
-from sim.history.pace import Pace
 from sim.history.provenance import finding_last_write
 from sim.history.timeline import Job
 from sim.simulation import FOREVER
@@ -44,7 +43,7 @@ def search(session: Session, *, forward: bool) -> None:
 
 def jump_to_write(session: Session, table: int, action: int) -> None:
     if session.player.outcomes:
-        raise UserError("This is a copy of the run. Press Esc to go back to the run itsession.")
+        raise UserError("This is a copy of the run. Press Esc to go back to the run itself.")
     session.jump("Seeking", _seeking_write(session, table, action))
 
 
@@ -64,11 +63,7 @@ def _searching_back(session: Session) -> Job[None]:
 
 
 def _searching_forward(session: Session) -> Job[None]:
-    pace, watches, found = Pace(), to_watches(session.player.breakpoints), False
-    while not found:
-        yield 0.0
-        with pace.slice() as steps:
-            found = session.run.advance(steps, watches=watches)
+    yield from session.run.searching_forward(to_watches(session.player.breakpoints))
     session.player.note_stop()
 
 

@@ -11,7 +11,7 @@ from sim.records import AGENT_NAMES, FULL_VIEW, MAX_AGENTS, OWN_VIEW, Records
 from sim.scenario import AgentPlan, Scenario
 from sim.simulation import Simulation
 from sim.state import refresh
-from sim.strategies import Weights, stance_of
+from sim.strategies import STRATEGIES, Weights, stance_of
 from sim.tables import VIEW_BITS, build_tables, visited_rows
 
 _VIEW = (1 << VIEW_BITS) - 1
@@ -19,11 +19,14 @@ _VIEW = (1 << VIEW_BITS) - 1
 
 def current_scenario(simulation: Simulation) -> Scenario:
     """The scenario with the learners, strategies and settings now in use."""
-    scenario = simulation.scenario
-    plans = (
-        replace(plan, learner=simulation.learner(agent).name, strategy=simulation.weights(agent))
-        for agent, plan in enumerate(scenario.agents)
-    )
+    scenario, plans = simulation.scenario, []
+    for agent, plan in enumerate(scenario.agents):
+        learner, weights = simulation.learner(agent), simulation.weights(agent)
+        usual = STRATEGIES[learner.default_strategy].weights(agent, len(weights))
+        # Left open if it is the usual one, so that another learner would get its own.
+        plans.append(
+            replace(plan, learner=learner.name, strategy=None if weights == usual else weights)
+        )
     scenario = replace(scenario, agents=tuple(plans))
     fresh = Simulation(scenario)
     for setting in world_settings(scenario.world):

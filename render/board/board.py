@@ -5,6 +5,7 @@ from typing import NamedTuple
 
 from render.board import figures, overlays, sprites, terrain
 from render.board.geometry import Geometry
+from render.drawing.box import Box
 from render.drawing.canvas import Canvas
 from render.trail import Footprint
 from render.view import EVERYTHING, OFF, SENSES, View
@@ -54,6 +55,12 @@ def draw_board(
         bag = sprites.faint_trash if heat else sprites.trash
         terrain.stamp(canvas, geometry, _trash(simulation, motion.phase), bag, canvas.theme)
         if heat:
+            for cell in *layout.goals, *layout.find(maps.CHARGER):
+                if geometry.shows(*cell):
+                    seat = Box.around(
+                        geometry.center(*cell), geometry.size * 0.84, geometry.size * 0.84
+                    )
+                    canvas.veil(seat, canvas.theme.floor, 0.62)  # so that marks show on it
             overlays.draw_marks(canvas, geometry, simulation, heat, view)
         figures.draw_aims(canvas, geometry, simulation, placed, motion.phase)
         if view.overlay == SENSES:

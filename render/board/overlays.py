@@ -67,6 +67,12 @@ def heat_map(simulation: Simulation, view: View) -> HeatMap:
     return HeatMap(heat, best, low, high, meaning[0].upper() + meaning[1:])
 
 
+def on_one_scale(found: list[HeatMap]) -> list[HeatMap]:
+    """So that a colour means the same on both sides of a fork."""
+    low, high = min(each.low for each in found), max(each.high for each in found)
+    return [each._replace(low=low, high=high) for each in found]
+
+
 def draw_heat(canvas: Canvas, geometry: Geometry, found: HeatMap, view: View) -> None:
     is_open = np.isfinite(found.heat)
     shares = (np.where(is_open, found.heat, found.low) - found.low) / (found.high - found.low or 1)
@@ -144,5 +150,5 @@ def draw_senses(canvas: Canvas, geometry: Geometry, simulation: Simulation, inde
         x, y = geometry.center_of(target)
         if target != cell and geometry.window.holds((x, y)):
             words, style = f"{name}: {side}" if geometry.size >= 30 else side, Style(10, BOLD)
-            box = widgets.pill_box(canvas, words, (x, y + geometry.figure * 0.42), style)
+            box = widgets.pill_box(canvas, words, (x, y - geometry.figure * 0.42), style)
             widgets.pill(canvas, box.kept_in(geometry.window), words, tint, style)

@@ -33,4 +33,5 @@ class Dialog:
 
     def takes(self, key: str, typed: str) -> bool:
         """Whether this key was for the dialog, and so is no command."""
-        return False
+        # Keys that people press in a form, and that would change the run behind it.
+        return key == "Backspace" or key.isdigit()

@@ -63,7 +63,7 @@ class BreakpointsDialog(Dialog):
     def takes(self, key: str, typed: str) -> bool:
         condition = self._editing
         if condition is None:
-            return False
+            return super().takes(key, typed)
         if key == "Esc":
             self._editing = None
         elif key in ("Enter", "Tab"):

@@ -46,4 +46,4 @@ class GalleryDialog(Dialog):
     def takes(self, key: str, typed: str) -> bool:
         if key.isdigit() and 0 < int(key) <= len(self._scenarios):
             self.app.start(self._scenarios[int(key) - 1])
-        return key.isdigit()
+        return super().takes(key, typed)

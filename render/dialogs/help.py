@@ -26,6 +26,9 @@ class HelpDialog(Dialog):
         super().__init__(app)
         self._tours = [load_storyboard(name) for name in built_in("storyboards")]
 
+    def takes(self, key: str, typed: str) -> bool:
+        return False
+
     def draw_body(self, canvas: Canvas, box: Box) -> None:
         row, box = box.cut_top(32, 14)
         label, row = row.cut_left(110)

@@ -58,7 +58,12 @@ class OpenDialog(Dialog):
             if len(self._items) > _ROWS
             else ""
         )
-        canvas.text(f"{more}↑ and ↓ choose, and Enter opens.", footer, SMALL, theme.muted)
+        canvas.text(
+            f"{more}↑, ↓ or a letter chooses; Enter opens; Backspace goes up.",
+            footer,
+            SMALL,
+            theme.muted,
+        )
         canvas.regions.append(Region(box, wheel=self._scroll))
         first = min(max(self._chosen - _ROWS // 2, 0), max(len(self._items) - _ROWS, 0))
         for place, row in zip(range(first, len(self._items)), box.rows(_ROWS), strict=False):
@@ -77,7 +82,15 @@ class OpenDialog(Dialog):
             self._scroll((0, 0), 1 if key == "Up" else -1)
         elif key == "Enter":
             self._open(self._items[self._chosen])
-        return key in ("Up", "Down", "Enter")
+        elif key == "Backspace":
+            self._visit(self._folder.parent)
+        elif typed.isalnum():
+            places = [*range(self._chosen + 1, len(self._items)), *range(self._chosen)]
+            named = (
+                each for each in places if self._items[each].label.lower().startswith(typed.lower())
+            )
+            self._chosen = next(named, self._chosen)
+        return key != "Esc" and not key.startswith("Ctrl+")
 
     def _scroll(self, point: Point, notches: float) -> None:
         self._chosen = min(max(self._chosen - round(notches), 0), len(self._items) - 1)

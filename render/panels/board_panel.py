@@ -1,6 +1,7 @@
 """A board with its heading, scores and legend."""
 
 import math
+from collections.abc import Sequence
 from functools import partial
 
 from render.board import overlays, sprites
@@ -16,7 +17,7 @@ from render.drawing.text import BOLD, SMALL, STRONG, TITLE, Style
 from render.drawing.widgets import Button
 from render.player import WATCHABLE
 from render.session import Session, is_untrained
-from render.view import EVERYTHING, OFF, SENSES, SIDE_NAMES, VALUES, VISITS
+from render.view import BOARD, EVERYTHING, OFF, SENSES, SIDE_NAMES, VALUES, VISITS
 from sim.grid import position
 from sim.learners import takes_aim
 from sim.outcomes import describe_episode
@@ -37,9 +38,37 @@ def describe_learners(simulation: Simulation) -> str:
     return f"{learners} · {next(iter(strategies)) if len(strategies) == 1 else 'mixed strategies'}"
 
 
-def draw_board_panel(canvas: Canvas, box: Box, session: Session, side: int) -> None:
+def draw_boards(canvas: Canvas, box: Box, session: Session) -> None:
+    view = session.view
+    sides = [session.run.side] if view.layout == BOARD else range(len(session.run.sides))
+    shown = [_on_board(session, side) for side in sides]
+    heats: Sequence[overlays.HeatMap | None] = [None] * len(sides)
+    if view.overlay in (VALUES, VISITS):
+        heats = overlays.on_one_scale([overlays.heat_map(each, view) for each in shown])
+    seats = box.columns(len(sides), widgets.GAP)
+    for seat, side, simulation, heat in zip(seats, sides, shown, heats, strict=True):
+        _draw_panel(canvas, seat, session, side, simulation, heat)
+
+
+def _on_board(session: Session, side: int) -> Simulation:
+    simulation = session.player.shown(side)
+    if session.controlled is not None and simulation.world.over and session.player.phase == 1:
+        # The next key moves the agent from its start, so that is what to show.
+        simulation = simulation.copy()
+        simulation.begin_episode()
+    return simulation
+
+
+def _draw_panel(
+    canvas: Canvas,
+    box: Box,
+    session: Session,
+    side: int,
+    simulation: Simulation,
+    heat: overlays.HeatMap | None,
+) -> None:
     view, player, run = session.view, session.player, session.run
-    finished = simulation = player.shown(side)
+    finished = player.shown(side)
     in_use = run.forked and side == run.side and view.layout == EVERYTHING
     inside = widgets.panel(canvas, box, canvas.theme.accent if in_use else None).inset(-4, 0)
     canvas.regions.append(Region(box, click=lambda point: session.switch_side(side)))
@@ -47,17 +76,12 @@ def draw_board_panel(canvas: Canvas, box: Box, session: Session, side: int) -> N
     footer, inside = inside.cut_bottom(26, 6)
 
     motion = Motion()
-    if session.controlled is not None and simulation.world.over and player.phase == 1:
-        # The next key moves the agent from its start, so that is what to show.
-        simulation = simulation.copy()
-        simulation.begin_episode()
-    elif not player.blurred:
+    if not player.blurred:
         life = min(max(player.speed, 2), WATCHABLE / 2)
         motion = Motion(max(player.phase, 0), player.trails[side].recent(simulation), life)
 
     room = _draw_scores(canvas, inside, session, simulation)
     geometry = Geometry(room, simulation.scenario.map, view.camera, canvas.scale)
-    heat = overlays.heat_map(simulation, view) if view.overlay in (VALUES, VISITS) else None
     draw_board(canvas, geometry, simulation, view, motion, heat, ("board", side))
     canvas.regions.append(_board_region(canvas, geometry, session, simulation, side))
 
@@ -167,7 +191,12 @@ def _draw_heat_legend(canvas: Canvas, box: Box, heat: overlays.HeatMap) -> None:
     theme = canvas.theme
     words, scale = box.inset(0, -3).rows(2)
     canvas.text(heat.meaning, words, SMALL, theme.muted, CENTER)
-    ramp = Box.around(scale.center, 128, 7)
+    ramp = Box.around(scale.center, 96, 7)
+    if heat.best.any():
+        note = canvas.text(
+            "arrows: the best actions, or ties", scale.inset(8, 0), SMALL, theme.muted
+        )
+        ramp = Box.around((note.right + (scale.right - note.right) / 2, scale.center[1]), 72, 7)
     for level, piece in enumerate(ramp.columns(overlays.SHADES)):
         canvas.rect(piece, overlays.shade(theme, level))
     low, high = overlays.compact(heat.low), overlays.compact(heat.high)

@@ -76,12 +76,13 @@ def _banner(session: Session) -> str:
             f"{keys}, and Enter waits: one step a press. Esc lets go."
         )
     if player.stopped_by:
-        return f"Stopped: {player.stopped_by}. Space goes on; J goes back to the time before."
+        keys = "Space goes on, J finds the time before, and B changes the stops."
+        return f"Stopped: {player.stopped_by}. {keys}"
     if player.outcomes:
         back = "Space" if player.outcome_over else "Esc"
         return (
             "The outcome: one episode on a copy, with no exploring and no learning. "
-            f"{back} goes back to the run."
+            f"{back} goes back. Runs differ: N tries the next seed."
         )
     return ""
 

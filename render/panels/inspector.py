@@ -64,6 +64,9 @@ def _draw_why(canvas: Canvas, box: Box, session: Session, found: Explanation) ->
     manner = f"{found.manner.capitalize()}, with ε = {number(found.epsilon, 2)}."
     if found.action != found.best_action:
         manner += f" Its best was {found.actions[found.best_action]}."
+    body = session.player.shown().agents[session.view.agent]
+    if session.simulation.scenario.world_name == "garbage":
+        manner += f" Energy {body.energy_before} → {body.energy}."
     if found.aim:
         manner += f" It aims for {found.aim.goal}, {found.aim.reason}."
     box = canvas.paragraph(manner, box, SMALL)
@@ -71,7 +74,10 @@ def _draw_why(canvas: Canvas, box: Box, session: Session, found: Explanation) ->
     shown = found.tables[_shown_table(session, found)]
     saw = found.saw if len(session.simulation.agents) <= 2 or len(found.tables) <= 3 else shown.saw
     who = f"“{shown.name}” saw " if found.means and saw != found.saw else "Saw "
-    box = canvas.paragraph(who + " · ".join(saw), box, SMALL, theme.muted)
+    # The neighbouring cells are a list of their own, which the rest must not seem to go on with.
+    beside, *rest = saw
+    words = f"{beside}. Also: {' · '.join(rest)}" if ":" in beside and rest else " · ".join(saw)
+    box = canvas.paragraph(who + words, box, SMALL, theme.muted)
 
     lines = _equation_lines(canvas, _in_brief(shown), box.width)
     below = 34 + max(len(lines), 1) * FIGURES.line_height

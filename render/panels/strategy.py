@@ -57,6 +57,8 @@ def draw_strategy_pad(canvas: Canvas, box: Box, session: Session) -> None:
         room = Box(
             pad.x - 6 * abs(stance.others) + 4, y - 8, side + 12 * abs(stance.others) - 8, 16
         )
+        if not stance.others:
+            room = (room.cut_right if stance.own > 0 else room.cut_left)(side / 2 - 4)[0]
         color = theme.text if stance in stances else theme.muted
         label = canvas.text(name, room, SMALL, color, RIGHT if stance.own > 0 else LEFT)
         hint = f"Its own reward × {stance.own:g}, and each other agent's × {stance.others:g}"

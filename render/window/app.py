@@ -19,7 +19,7 @@ from render.editor import Editor
 from render.frame import draw_frame
 from render.session import Notice, Session
 from render.video.storyboard import Storyboard, is_storyboard, load_storyboard
-from render.view import View
+from render.view import EVERYTHING, View
 from render.window import chrome
 from render.window.recovery import Recovery
 from render.window.studio import Studio
@@ -130,12 +130,14 @@ class App:
             self.dialog.draw(canvas)
         self.studio.capture(surface)
         if self.tour:
-            chrome.draw_tour_controls(canvas, self.tour.paused)
+            chrome.draw_tour_controls(
+                canvas, self.tour.paused, self.session.view.layout == EVERYTHING
+            )
         chrome.draw_studio(canvas, self.studio)
         if self.session.notice:
-            chrome.draw_notice(
-                canvas, self.session.notice, partial(setattr, self.session, "notice", None)
-            )
+            dismiss = partial(setattr, self.session, "notice", None)
+            on_guide = not (self.dialog or self.editor or self.tour)
+            chrome.draw_notice(canvas, self.session.notice, dismiss, on_guide=on_guide)
         if self._pointer_rested >= _HINT_AFTER:
             chrome.draw_hint(canvas)
         self.canvas = canvas
@@ -187,7 +189,9 @@ class App:
             self.session.swap(name)
 
     def undo(self, *, redo: bool = False) -> None:
-        if not redo and not self.session.timeline.can_undo and self._replaced:
+        world = self.session.simulation.scenario.world_name
+        replaced_here = self._replaced and self._replaced.simulation.scenario.world_name == world
+        if replaced_here and not (redo or self.session.timeline.can_undo):
             self.restore()
         else:
             travel.undo(self.session, redo=redo)

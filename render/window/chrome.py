@@ -10,26 +10,29 @@ from render.drawing.text import BODY, SMALL, STRONG
 from render.session import Notice
 from render.window.studio import Studio
 
-_NOTICE_WIDTH = 660
 _HINT_WIDTH = 340
-_ABOVE_TRANSPORT = 112
+_GUIDE_TOP = 43
 
 
-def draw_notice(canvas: Canvas, notice: Notice, dismiss: Callable[[], None]) -> None:
-    theme = canvas.theme
+def draw_notice(
+    canvas: Canvas, notice: Notice, dismiss: Callable[[], None], *, on_guide: bool
+) -> None:
+    """Over the guide line, where it hides no result; or, if there is none, at the foot."""
+    theme, whole = canvas.theme, canvas.box.inset(widgets.PADDING, 4)
     buttons = [command_button(notice.command)] if notice.command else []
-    extra = sum(each.width(canvas) + 10 for each in buttons)
-    lines = canvas.wrap(notice.text, _NOTICE_WIDTH - 28 - extra)[:8]
-    width = max(map(canvas.width_of, lines), default=0) + 30 + extra
-    height = len(lines) * BODY.line_height + 22
-    box = Box(
-        canvas.box.right - 16 - width, canvas.box.bottom - _ABOVE_TRANSPORT - height, width, height
-    )
-    canvas.rect(box, theme.raised, 10, theme.bad if notice.is_error else theme.accent)
+    extra = sum(each.width(canvas) + 12 for each in buttons)
+    lines = canvas.wrap(notice.text, whole.width - 28 - extra)[:8]
+    width = max(map(canvas.width_of, lines), default=0) + 2
+    height = len(lines) * BODY.line_height + 10
+    if on_guide:
+        box = whole._replace(y=_GUIDE_TOP, height=height)
+    else:
+        box = Box.around(whole.cut_bottom(height)[0].center, width + extra + 28, height)
+    canvas.rect(box, theme.raised, 8, theme.bad if notice.is_error else theme.accent)
     canvas.regions.append(Region(box, click=lambda point: dismiss()))
-    inside = box.inset(14, 11)
-    widgets.button_row(canvas, Box.around(box.center, box.width - 14, 28), buttons, from_right=True)
-    canvas.paragraph("\n".join(lines), inside._replace(width=inside.width - extra))
+    words, rest = Box.around(box.center, width + extra, height - 10).cut_left(width, 12)
+    canvas.paragraph("\n".join(lines), words)
+    widgets.button_row(canvas, Box.around(rest.center, rest.width, 22), buttons)
 
 
 def draw_studio(canvas: Canvas, studio: Studio) -> None:
@@ -51,13 +54,14 @@ def draw_studio(canvas: Canvas, studio: Studio) -> None:
         draw_wait(canvas, "Exporting; Esc stops", studio.export.progress)
 
 
-def draw_tour_controls(canvas: Canvas, paused: bool) -> None:
+def draw_tour_controls(canvas: Canvas, paused: bool, has_header: bool) -> None:
     buttons = [
         command_button("play", "Go on" if paused else "Pause"),
         command_button("escape", "Leave"),
     ]
-    row = canvas.box.inset(8, 4).cut_bottom(26)[0]
-    widgets.button_row(canvas, row, buttons, from_right=True)
+    width = sum(each.width(canvas) + 6 for each in buttons)
+    middle = canvas.box.center[0], _GUIDE_TOP + 14 if has_header else 17
+    widgets.button_row(canvas, Box.around(middle, width, 24), buttons)
 
 
 def draw_wait(canvas: Canvas, words: str, share: float, *, sweeping: bool = False) -> None:

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from sim.catalog import WORLD_SETTINGS, learner_settings
 from sim.errors import UserError, known_name, quoted, within
 from sim.experiments import figures, sweep_figures
-from sim.experiments.design import Condition, Experiment, show_factors, show_value
+from sim.experiments.design import Condition, Experiment, describe_agents, show_factors, show_value
 from sim.experiments.findings import INTERVALS, Findings, Picture, Section, Table
 from sim.experiments.measures import main_measure, measures_of
 from sim.experiments.results import Results
@@ -22,6 +22,7 @@ from sim.scenario import Scenario
 from sim.settings import Value
 from sim.strategies import WEIGHT, parse_strategy
 
+_MOST_SET_UPS_NAMED = 4
 _BAR_WIDTH = 16
 
 
@@ -130,6 +131,9 @@ class Sweep:
         parts: list[str | Table | Picture] = [*self._idle_settings(), table]
         if not {"episodes", "outcome_episodes"} & set(names):
             parts.insert(0, describe_runs(conditions[0]))
+        set_ups = dict.fromkeys(describe_agents(each.scenario) for each in conditions)
+        if len(set_ups) <= _MOST_SET_UPS_NAMED:
+            parts.insert(0, f"Learner and strategy: {' | '.join(set_ups)}.")
         draw = partial(sweep_figures.effects, results=results, measure=measure)
         parts.append(Picture("sweep", sweep_figures.effects_caption(conditions), draw))
         if len(conditions) <= sweep_figures.MOST_SERIES:

@@ -37,6 +37,10 @@ def effects(figure: "Figure", results: Results, measure: Measure) -> None:
         axes.set_ylabel(measure.label)
         if measure.share:
             axes.yaxis.set_major_formatter("{x:.0%}")
+    first = results.experiment.conditions[0]
+    count = len(first.seeds)
+    source = f"means of {count:,} seeds, with 95% intervals" if count > 1 else "one seed"
+    figure.supxlabel(f"{first.scenario.name[:60]}: {source}", fontsize="small")
     if any(name for _, lines in panels for name in lines):
         handles, labels = grid[0].get_legend_handles_labels()
         figure.legend(handles, labels, loc="outside upper left", ncols=3)

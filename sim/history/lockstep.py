@@ -1,6 +1,7 @@
 """A run, or a run and its fork, kept at the same step."""
 
 from sim.edits import Edit
+from sim.history.pace import Pace
 from sim.history.playhead import Playhead
 from sim.history.timeline import Job, Timeline, finish
 from sim.records import Records
@@ -74,6 +75,17 @@ class Lockstep:
         if step := max(hit or 0 for hit in hits):
             yield from self.seeking(step)
         return bool(step)
+
+    def searching_forward(self, watches: Records) -> Job[None]:
+        """Go to the next step at which a watch holds on either side. There may never be one."""
+        scouts, pace, hits = [side.fork() for side in self.sides], Pace(), list[int]()
+        while not hits:
+            yield 0.0
+            with pace.slice() as steps:
+                hits = [scout.step for scout in scouts if scout.advance(steps, watches=watches)]
+        for side, scout in zip(self.sides, scouts, strict=True):
+            side.snapshots = scout.snapshots
+        yield from self.seeking(min(hits))
 
     def undoing(self, *, redo: bool = False) -> Job[None]:
         # On a fork of the side, so that a job that is dropped leaves the sides in step.

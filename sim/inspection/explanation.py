@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from sim import records
-from sim.events import describe_events
+from sim.events import PICKED_UP, describe_events
 from sim.inspection.aims import Aim, read_aim
 from sim.inspection.updates import (
     Equation,
@@ -137,7 +137,7 @@ def _table(simulation: Simulation, trace: Record, index: int) -> Table:
     written = [0] * len(actions) if row == NONE else store.rows[row].written.tolist()
     return Table(
         name=table_name(scenario, view),
-        saw=describe_view(scenario, view, key),
+        saw=describe_view(scenario, view, key, _trash_was_left(simulation)),
         values=_legal_values(simulation, trace, index),
         written=[written[action] or None for action in actions],
         update=read_update(simulation, trace, index),
@@ -148,3 +148,12 @@ def _table(simulation: Simulation, trace: Record, index: int) -> Table:
 def _legal_values(simulation: Simulation, trace: Record, row: int) -> list[float | None]:
     values = enumerate(trace.values[row, : simulation.world.action_count].tolist())
     return [value if trace.allowed >> action & 1 else None for action, value in values]
+
+
+def _trash_was_left(simulation: Simulation) -> bool:
+    """On the floor, when the last step's choices were made."""
+    agents = simulation.agents
+    gathered = agents["held"].sum() + agents["delivered"].sum()
+    return bool(
+        gathered < len(simulation.state.terrain.trash) or (agents["events"] & PICKED_UP).any()
+    )

@@ -17,7 +17,9 @@ def table_name(scenario: Scenario, view: int) -> str:
     return {**names, OWN_VIEW: "own cell"}.get(view, "full view")
 
 
-def describe_view(scenario: Scenario, view: int, key: tuple[int, int]) -> list[str]:
+def describe_view(
+    scenario: Scenario, view: int, key: tuple[int, int], trash_left: bool = True
+) -> list[str]:
     """One phrase for each input that the view holds."""
     count = len(scenario.agents)
     if scenario.world_name == "goals":
@@ -32,7 +34,10 @@ def describe_view(scenario: Scenario, view: int, key: tuple[int, int]) -> list[s
         heading = HEADING_NAMES[key[0] >> CELL_BITS & 3]
         return [f"itself at {position(key[0] & _CELL)}", f"facing {heading}"]
     seen = -1 if view == FULL_VIEW else senses.task_inputs(view, count)
-    return [words for start, words in garbage_inputs(scenario, key[0]) if seen >> start & 1]
+    inputs = dict(garbage_inputs(scenario, key[0]))
+    if not trash_left:
+        inputs[senses.TRASH_AT] = "no trash, which reads as ahead"
+    return [words for start, words in inputs.items() if seen >> start & 1]
 
 
 def garbage_inputs(scenario: Scenario, key: int) -> list[tuple[int, str]]:

@@ -110,3 +110,8 @@ def test_a_new_run_keeps_the_set_up_in_use_but_starts_its_schedules_over():
         .with_setting("b.alpha", 0.5)
     )
     assert Simulation(current_scenario(run.train(50))).digest() == Simulation(typed).digest()
+
+
+def test_a_strategy_that_was_never_changed_is_not_fixed_for_other_learners():
+    scenario = current_scenario(Simulation(load_scenario("garbage")))
+    assert scenario.with_learners("q").weights(0) == (1, 0)

@@ -6,7 +6,7 @@ import linecache
 import sys
 import traceback
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, redirect_stdout
 from dataclasses import dataclass, field, fields
 from functools import lru_cache
 from importlib.util import decode_source
@@ -115,7 +115,9 @@ def learner_from_class(code: type[PythonLearner]) -> LoadedLearner:
 def blaming(learner: str, path: str) -> Iterator[None]:
     """Turn whatever a user's code raises into a LearnerError."""
     try:
-        yield
+        # Standard output is for results, and may have to be one JSON object.
+        with redirect_stdout(sys.stderr):
+            yield
     except TablesFullError:
         raise
     except (Exception, SystemExit) as error:

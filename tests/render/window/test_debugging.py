@@ -62,6 +62,17 @@ def test_the_inspector_turns_to_the_agent_that_a_breakpoint_stopped_for(window):
     assert (window.session.view.agent, "Stopped: B picked up trash" in window.text) == (1, True)
 
 
+def test_a_search_that_is_cancelled_leaves_the_run_where_it_was(window):
+    window.session.player.breakpoints = [
+        Breakpoint.parse("aim-changed", window.simulation.scenario)
+    ]
+    window.app.perform("find-next")
+    window.loop.tick()
+    assert window.session.task
+    window.press("Esc")
+    assert (window.simulation.step, window.session.timeline.end) == (0, 0)
+
+
 def test_clicking_a_value_goes_to_the_update_that_wrote_it(window):
     window.press("T", "Right", "Right")
     seen = explain(window.simulation, 0)

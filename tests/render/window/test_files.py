@@ -47,6 +47,18 @@ def test_a_new_run_can_be_taken_back(window, key):
     assert window.simulation.digest() == digest
 
 
+def test_undo_in_one_world_leaves_the_others_run_alone(window):
+    window.press("N", "Shift+Right", "W", "Ctrl+Z", "W")
+    assert (window.simulation.seed, window.simulation.step) == (1, 100)
+
+
+@pytest.mark.parametrize("dialog", ["Ctrl+O", "B"])
+def test_typing_in_a_dialog_leaves_the_run_alone(window, dialog):
+    window.press("Shift+Right", dialog, "Backspace", "1", *(["N", "T"] if dialog != "B" else []))
+    assert window.app.dialog
+    assert (window.simulation.step, window.session.timeline.log) == (100, ())
+
+
 @pytest.mark.parametrize("ending", ["quit", "crash"])
 def test_the_next_start_offers_the_last_run(start, ending):
     first = start()

@@ -5,7 +5,7 @@ import pytest
 from sim import events
 from sim.grid import EAST, NORTH, SOUTH, WEST, cell_at
 from sim.inspection.explanation import explain
-from sim.worlds.garbage_senses import AHEAD, BEHIND, LEFT, RIGHT, direction
+from sim.worlds.garbage_senses import AHEAD, BEHIND, LEFT, RIGHT, TRASH_AT, direction
 from tests.helpers import simulation, steer
 from tests.sim.worlds.film import board, check_film
 
@@ -108,12 +108,21 @@ def test_each_task_sees_the_inputs_of_the_papers_table():
 
 @pytest.mark.parametrize(
     ("picture", "expected"),
-    [("*.a.*\n..1..", "left"), ("..a.*\n*.1..", "right"), (".a*\n.*1", "right"), ("a1", "ahead")],
+    [("*.a.*\n..1..", "left"), ("..a.*\n*.1..", "right"), (".a*\n.*1", "right")],
 )
 def test_the_nearest_trash_is_by_distance_then_reading_order(picture, expected):
     run = simulation("garbage", picture)
     steer(run, "wait")
     assert f"nearest trash {expected}" in explain(run, 0).saw
+
+
+def test_with_no_trash_left_its_direction_reads_ahead():
+    run = simulation("garbage", "*\na\n1")
+    steer(run, "forward")
+    assert "nearest trash ahead" in explain(run, 0).saw
+    steer(run, "wait")
+    assert "no trash, which reads as ahead" in explain(run, 0).saw
+    assert run.agents[0].saw[0, 0] >> TRASH_AT & 3 == AHEAD
 
 
 def test_a_robot_sees_that_another_has_taken_its_nearest_piece():
