@@ -14,9 +14,9 @@ MOST_BYTES = 192 * 2**20
 # Within this many steps, the gaps are kept to about a twentieth of a second of replay.
 _RECENT_STEPS = 10_000_000
 _RECENT_GAP = 200_000
-_LEAST_SPACING = 20_000
+_LEAST_SPACING = 50_000
 # Copying this many bytes takes about a twentieth of the time of a step.
-_BYTES_PER_STEP = 25
+_BYTES_PER_STEP = 16
 
 
 @dataclass(frozen=True, eq=False)

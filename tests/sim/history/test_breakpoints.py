@@ -97,7 +97,7 @@ def test_it_stops_on_the_exact_steps_going_either_way(text):
 def test_a_search_goes_back_across_many_snapshots():
     timeline = Timeline(start("goals"))
     timeline.advance(200_000)
-    for step in 7, 20_000, 20_001, 199_999:
+    for step in 7, 50_000, 50_001, 199_999:
         watches = to_watches([Breakpoint.parse(f"step={step}", timeline.simulation.scenario)])
         assert finish(timeline.searching_back(watches)) == step
 

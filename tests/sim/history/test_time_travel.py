@@ -40,7 +40,7 @@ class TimeTravel(RuleBasedStateMachine):
         self.run = Lockstep(Timeline(Simulation(self.scenario, seed)))
         self.step, self.stacks = 0, [[([], 0)]]
 
-    @rule(steps=st.sampled_from([1, 7, 150, 25_000]))
+    @rule(steps=st.sampled_from([1, 7, 150, 60_000]))
     def play(self, steps):
         self.run.advance(steps)
         self.step += steps
