@@ -44,7 +44,7 @@ def draw_header(canvas: Canvas, box: Box, session: Session) -> None:
 
 def draw_guide(canvas: Canvas, box: Box, session: Session) -> None:
     theme, simulation = canvas.theme, session.simulation
-    if banner := _banner(session):
+    if banner := banner_for(session):
         canvas.rect(box, theme.raised, 7)
         canvas.text(banner, box.inset(10, 0), STRONG, theme.mark, CENTER)
         return
@@ -66,7 +66,7 @@ def draw_caption(canvas: Canvas, box: Box, caption: str) -> None:
     canvas.paragraph(caption, area, style, align=CENTER)
 
 
-def _banner(session: Session) -> str:
+def banner_for(session: Session) -> str:
     player = session.player
     if session.controlled is not None:
         garbage = session.simulation.scenario.world_name == "garbage"

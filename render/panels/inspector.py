@@ -75,7 +75,7 @@ def _draw_why(canvas: Canvas, box: Box, session: Session, found: Explanation) ->
     saw = found.saw if len(session.simulation.agents) <= 2 or len(found.tables) <= 3 else shown.saw
     who = f"“{shown.name}” saw " if found.means and saw != found.saw else "Saw "
     # The neighbouring cells are a list of their own, which the rest must not seem to go on with.
-    beside, *rest = saw
+    beside, *rest = sorted(saw, key=lambda phrase: ":" not in phrase)
     words = f"{beside}. Also: {' · '.join(rest)}" if ":" in beside and rest else " · ".join(saw)
     box = canvas.paragraph(who + words, box, SMALL, theme.muted)
 

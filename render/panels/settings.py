@@ -48,7 +48,7 @@ def draw_settings(canvas: Canvas, box: Box, session: Session) -> None:
         canvas.regions.append(Region(label, setting.help))
 
     widgets.button_row(canvas, actions, [command_button("forget"), command_button("undo")])
-    facts = f"{simulation.mind(agent).episodes:,} episodes with this learner"
+    facts = f"episodes with this learner: {simulation.mind(agent).episodes:,}"
     if not session.player.moving and not session.task:
         facts += f" · digest {session.digest()[:12]}"
     canvas.text(facts, footer, SMALL, theme.muted)

@@ -17,6 +17,7 @@ from render.drawing.canvas import Canvas
 from render.drawing.theme import THEMES
 from render.editor import Editor
 from render.frame import draw_frame
+from render.panels.header import banner_for
 from render.session import Notice, Session
 from render.video.storyboard import Storyboard, is_storyboard, load_storyboard
 from render.view import EVERYTHING, View
@@ -136,7 +137,7 @@ class App:
         chrome.draw_studio(canvas, self.studio)
         if self.session.notice:
             dismiss = partial(setattr, self.session, "notice", None)
-            on_guide = not (self.dialog or self.editor or self.tour)
+            on_guide = not (self.dialog or self.editor or self.tour or banner_for(self.session))
             chrome.draw_notice(canvas, self.session.notice, dismiss, on_guide=on_guide)
         if self._pointer_rested >= _HINT_AFTER:
             chrome.draw_hint(canvas)

@@ -17,7 +17,7 @@ _GUIDE_TOP = 43
 def draw_notice(
     canvas: Canvas, notice: Notice, dismiss: Callable[[], None], *, on_guide: bool
 ) -> None:
-    """Over the guide line, where it hides no result; or, if there is none, at the foot."""
+    """Over the guide line, where it hides no result; or, if that is in use, at the foot."""
     theme, whole = canvas.theme, canvas.box.inset(widgets.PADDING, 4)
     buttons = [command_button(notice.command)] if notice.command else []
     extra = sum(each.width(canvas) + 12 for each in buttons)
