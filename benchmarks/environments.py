@@ -1,6 +1,6 @@
 """Steps per second of symbiolab's PettingZoo environments, beside Level-Based Foraging's.
 
-    python benchmarks/environments.py [--peer-python PATH] [--json]
+    python -m benchmarks.environments [--peer-python PATH] [--json]
 
 Each has two agents, takes random actions drawn beforehand, and resets when an episode ends.
 lbforaging runs with Gymnasium's wrappers off. Rounds alternate, and the median counts.

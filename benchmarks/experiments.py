@@ -1,4 +1,4 @@
-"""How fast experiments run, and how they scale: `python benchmarks/experiments.py`.
+"""How fast experiments run, and how they scale: `python -m benchmarks experiments`.
 
 Each figure is of the whole command, from its start to its exit. Run it on an idle machine.
 """

@@ -101,7 +101,7 @@ def reward_setting(name: str, help: str, default: float, *, fixed: bool = False)
 
 
 NAGAYUKI_DECAY = 0.9977
-CAUSED, ALL = range(2)
+CAUSED = 0  # the first of `credit`'s choices
 
 RUN_SETTINGS = (
     Setting("episodes", "episodes in one training", {"goals": 1000, "garbage": 5000}, 1, 10**9),
