@@ -113,15 +113,8 @@ def _fields(record: Record, names: list[str]) -> dict[str, Any]:
 def _assign(record: Record, fields: Mapping[str, Any], names: list[str]) -> None:
     for name in names:
         if name in fields:
-            record[name] = _padded(fields[name], record[name])
+            record[name] = fields[name]
             _require(np.isfinite(record[name]).all(), name)
-
-
-def _padded(stored: Any, current: Any) -> Any:
-    """Earlier layouts had room for fewer tables."""
-    if np.ndim(current) and isinstance(stored, list) and len(stored) == records.MAX_TASKS:
-        return stored + current[len(stored) :].tolist()
-    return stored
 
 
 def _check(simulation: Simulation, rows: Records) -> None:
