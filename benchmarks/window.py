@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
-from time import perf_counter, process_time, time
+from time import perf_counter, process_time, sleep, time
 
 import numpy as np
 
@@ -65,6 +65,19 @@ def frame_times(name: str, scenario: Scenario, target: int) -> None:
     report(f"{name}: 99th percentile", f"{slow:.1f} ms", f"{target} ms", slow <= target)
 
 
+def recording() -> None:
+    """Whole turns of the loop at 60 frames a second, while the encoder works beside it."""
+    with looping(load_scenario("garbage")) as loop:
+        loop.app.session.player.play()
+        loop.app.perform("record")
+        times = []
+        for _ in range(600):
+            times.append(seconds_for(loop.tick))
+            sleep(max(0, 1 / 60 - times[-1]))
+    slow = np.percentile(times, 99) * 1000
+    report("while recording: 99th percentile", f"{slow:.1f} ms", "16.7 ms", slow <= 1000 / 60)
+
+
 def flat_out(name: str) -> None:
     scenario, ratios = load_scenario(name), []
     for _ in range(3):
@@ -108,6 +121,7 @@ def main() -> None:
     frame_times("garbage", load_scenario("garbage"), 8)
     frame_times("goals", load_scenario("goals"), 8)
     frame_times("8 robots on 64 × 64", large_scenario("garbage", 64, 8, 400), 16)
+    recording()
     flat_out("garbage")
     flat_out("goals")
     idle()

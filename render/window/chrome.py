@@ -65,9 +65,12 @@ def draw_tour_controls(canvas: Canvas, paused: bool, has_header: bool) -> None:
 
 
 def draw_wait(canvas: Canvas, words: str, share: float, *, sweeping: bool = False) -> None:
-    """A bar that fills or, when the end is not known, has a piece that sweeps along it."""
+    """A bar that fills at the foot; or, while nothing can be done, one that sweeps."""
     theme = canvas.theme
-    box = Box.around((canvas.box.center[0], 100), canvas.width_of(words, STRONG) + 120, 56)
+    if sweeping:
+        canvas.veil(canvas.box, theme.background, 0.6)
+    middle = canvas.box.center if sweeping else (canvas.box.center[0], canvas.box.bottom - 38)
+    box = Box.around(middle, canvas.width_of(words, STRONG) + 120, 56)
     canvas.rect(box, theme.raised, 10, theme.accent)
     label, bar = box.inset(16, 10).cut_top(22, 7)
     canvas.label(words, label.center, STRONG)

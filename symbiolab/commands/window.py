@@ -91,7 +91,7 @@ def window(
         if screenshot:
             save_picture(loop.window.get_surface(), screenshot)
     finally:
+        loop.window.destroy()  # first, as finishing the files can take a while
         app.close()
-        loop.window.destroy()
     if json:
         print_json({"steps": app.session.timeline.step, "digest": app.session.simulation.digest()})
