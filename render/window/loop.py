@@ -26,7 +26,7 @@ SMALLEST = 1024, 600
 _USUAL = 1280, 720
 _FRAME_RATE = 60
 _BUDGET = 0.010  # seconds of computing in a frame
-_RUSH_BUDGET = 0.050  # flat out, fewer frames leave more of the time to the engine
+_RUSH_BUDGET = 0.080  # flat out, fewer frames leave more of the time to the engine
 _IDLE_MILLISECONDS = 250
 _SOON = 0.7  # seconds: a start that takes longer is compiling, not loading
 
