@@ -74,7 +74,7 @@ def recording() -> None:
         for _ in range(600):
             times.append(seconds_for(loop.tick))
             sleep(max(0, 1 / 60 - times[-1]))
-    slow = np.percentile(times, 99) * 1000
+    slow = float(np.percentile(times, 99)) * 1000
     report("while recording: 99th percentile", f"{slow:.1f} ms", "16.7 ms", slow <= 1000 / 60)
 
 
