@@ -3,11 +3,11 @@
 import unicodedata
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
-from importlib.resources import files
 from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
 
+from assets import built_in
 from sim.catalog import SETTINGS, find_setting
 from sim.errors import UserError, known_name, quoted, within
 from sim.files import named_entries, read_toml, text_entry
@@ -208,18 +208,17 @@ class Scenario:
 
 
 def built_in_scenarios() -> dict[str, Traversable]:
-    paths = sorted((files("assets") / "scenarios").iterdir(), key=lambda path: path.name)
-    return {Path(path.name).stem: path for path in paths if path.name.endswith(".toml")}
+    return built_in("scenarios")
 
 
 def load_scenario(source: str | Path, loaded: Iterable[LoadedLearner] = ()) -> Scenario:
     """A built-in scenario by its name, or a TOML file."""
-    path, built_in = Path(source), built_in_scenarios()
+    path, known = Path(source), built_in_scenarios()
     with within(source):
-        is_file = source not in built_in and path.is_file()
+        is_file = source not in known and path.is_file()
     if not is_file and not path.suffix and len(path.parts) <= 1:
-        name = known_name("scenario", str(source), built_in)
-        return Scenario.from_document(read_toml(built_in[name]), name, loaded)
+        name = known_name("scenario", str(source), known)
+        return Scenario.from_document(read_toml(known[name]), name, loaded)
     with within(source):
         return Scenario.from_document(read_toml(path), path.stem, loaded)
 

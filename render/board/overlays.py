@@ -15,7 +15,7 @@ from render.drawing.theme import Color, Theme, mix
 from render.view import VALUES, View
 from sim import grid
 from sim.inspection.survey import survey
-from sim.inspection.views import table_name
+from sim.inspection.views import SIDES, table_name
 from sim.learners import TEAM, takes_aim
 from sim.records import FULL_VIEW, agent_label
 from sim.simulation import Simulation
@@ -24,7 +24,6 @@ from sim.worlds import garbage_senses
 from sim.worlds.goals import HEADINGS
 
 SHADES = 16
-SIDES = ("ahead", "behind", "right", "left")
 _SMALLEST_WITH_ARROWS = 9
 _SMALLEST_WITH_COUNTS = 34
 

@@ -6,7 +6,7 @@ from sim.scenario import Scenario
 from sim.worlds import garbage_senses as senses
 from sim.worlds.goals import CELLS_PER_WORD
 
-_SIDES = ("ahead", "behind", "right", "left")
+SIDES = ("ahead", "behind", "right", "left")
 _CONTENTS = ("nothing", "obstacle", "trash", "charger")
 _LEVELS = ("low", "middle", "high", "unknown")
 _CELL = (1 << CELL_BITS) - 1
@@ -46,11 +46,11 @@ def garbage_inputs(scenario: Scenario, key: int) -> list[tuple[int, str]]:
     contents = dict(enumerate([*_CONTENTS[:FIRST_GOAL], *places]))
     cells = [contents.get(key >> senses.CELLS_AT + 4 * side & 15, "?") for side in range(4)]
     beside = [
-        f"{cell} {side}" for cell, side in zip(cells, _SIDES, strict=True) if cell != "nothing"
+        f"{cell} {side}" for cell, side in zip(cells, SIDES, strict=True) if cell != "nothing"
     ]
     inputs = [(senses.CELLS_AT, f"next to it: {', '.join(beside) or 'nothing'}")]
     for start, target in direction_inputs(scenario):
-        inputs.append((start, f"{target} {_SIDES[key >> start & 3]}"))
+        inputs.append((start, f"{target} {SIDES[key >> start & 3]}"))
     inputs.append((senses.HELD_AT, f"holding {key >> senses.HELD_AT & 0xFF}"))
     inputs.append((senses.ENERGY_AT, f"energy {_LEVELS[key >> senses.ENERGY_AT & 3]}"))
     return inputs
