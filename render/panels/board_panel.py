@@ -194,7 +194,7 @@ def _draw_heat_legend(canvas: Canvas, box: Box, heat: overlays.HeatMap) -> None:
     ramp = Box.around(scale.center, 96, 7)
     if heat.best.any():
         note = canvas.text(
-            "arrows: the best actions, or ties", scale.inset(8, 0), SMALL, theme.muted
+            "arrows: best or tied; ring: stay put", scale.inset(8, 0), SMALL, theme.muted
         )
         ramp = Box.around((note.right + (scale.right - note.right) / 2, scale.center[1]), 72, 7)
     for level, piece in enumerate(ramp.columns(overlays.SHADES)):
