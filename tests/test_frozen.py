@@ -1,0 +1,140 @@
+"""The same scenario, seed and edits give the same actions, values and curves in every release.
+
+`python -m tests.test_frozen` adds the cases that tests/data/frozen.json lacks, and changes none.
+"""
+
+import hashlib
+import json
+
+import numpy as np
+import pytest
+
+import symbiolab
+from tests.helpers import ROOT
+
+DATA = ROOT / "tests" / "data"
+FROZEN = DATA / "frozen.json"
+LEARNERS = ("q", "sociality", "symbiotic", "team")
+CROWDED = {
+    "goals": "a.b.c.d\n.#...#.\n1.2.3.4\n.......\n5.6#7.8\ne.f.g.h",
+    "garbage": "a.b*c.d\n*#.*.#*\n1.2+3.4\n.*.*.*.\n5.6#7.8\ne*f.g*h",
+}
+USERS = {
+    name: f"{DATA / 'learners' / 'researchers.py'}:{name}"
+    for name in ("ExpectedSarsa", "SarsaLambda", "WoLF")
+}
+CASES = [f"{world} {name} {count}" for world in CROWDED for name in LEARNERS for count in (2, 8)]
+CASES += [f"{world} {name} 2" for world in ("goals", "garbage") for name in USERS]
+RELEASED = json.loads((DATA / "released" / "expected.json").read_text())
+
+
+def scenario(world, count):
+    return world if count == "2" else {"world": world, "map": CROWDED[world]}
+
+
+def short_hash(*parts):
+    return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
+
+
+def stretch(run, steps):
+    """Return a hash for each kind of thing that the next steps show."""
+    actions, reasons = [], []
+    for _ in range(steps):
+        found = [run.step().explain(0), run.explain(len(run.agents) - 1)]
+        actions.append([(each.position, each.score) for each in run.agents])
+        actions.append([(each.action, each.manner) for each in found])
+        for each in found:
+            reasons.append([each.saw, each.events, each.winner, each.aim and vars(each.aim)])
+            for table in each.tables:
+                updates = filter(None, (table.update, table.late_update))
+                reasons.append([table.name, table.values, [u.equations(12) for u in updates]])
+    curve = run.curve()
+    return {
+        "steps": run.steps,
+        "actions": short_hash(actions),
+        "reasons": short_hash(reasons),
+        "values": short_hash([run.values(agent).tolist() for agent in range(len(run.agents))]),
+        "curves": short_hash(curve.steps.tolist(), curve.score.tolist(), run.outcome()),
+    }
+
+
+def behaviour(case):
+    world, learner, count = case.split()
+    run = symbiolab.Run(
+        scenario(world, count),
+        seed=11,
+        learner=USERS.get(learner, learner),
+        settings={"max_steps": 60},
+    )
+    episodes = 3 if learner in USERS else 600
+    found = [stretch(run, 70), stretch(run.train(episodes), 70)]
+    run.set_strategy("predation", "b").set("alpha", 0.25).steer(run.actions[0], "a")
+    run.step(7).swap("sociality" if learner == "team" else "team", "a")
+    found.append(stretch(run.train(episodes // 3), 70))
+    found.append(stretch(run.forget("b").step(5).swap(run.agents[1].learner), 70))
+    return found
+
+
+def observations(case):
+    environment = symbiolab.parallel_env(scenario(*case.split()), max_steps=40)
+    seen, moves = [], np.random.RandomState(0)
+    environment.reset(seed=3)
+    for _ in range(300):
+        if not environment.agents:
+            environment.reset()
+        choices = len(environment.action_names)
+        found, *rest = environment.step(
+            {each: moves.randint(choices) for each in environment.agents}
+        )
+        seen.append([[part.tolist() for part in each.values()] for each in found.values()])
+        seen.append(rest)
+    return short_hash(seen, environment.observation_space("agent_0")["observation"].nvec.tolist())
+
+
+ENVIRONMENTS = [f"{world} {count}" for world in CROWDED for count in (2, 8)]
+
+
+@pytest.mark.parametrize("case", CASES)
+def test_a_world_and_learner_behave_as_they_did(case):
+    assert behaviour(case) == json.loads(FROZEN.read_text())[case]
+
+
+@pytest.mark.parametrize("case", ENVIRONMENTS)
+def test_an_environment_behaves_as_it_did(case):
+    assert observations(case) == json.loads(FROZEN.read_text())[case]
+
+
+def report(run):
+    values = [run.values(agent) for agent in range(len(run.agents))]
+    return {
+        "steps": run.steps,
+        "positions": [list(agent.position) for agent in run.agents],
+        "outcome": run.outcome(),
+        "values": pytest.approx(
+            sum(np.abs(each[np.isfinite(each)]).sum() for each in values), 1e-12
+        ),
+        "score": pytest.approx(run.curve().score.sum(), 1e-12),
+    }
+
+
+@pytest.mark.parametrize("name", RELEASED)
+def test_a_released_run_opens_rewinds_replays_and_resumes(name, tmp_path):
+    code = [f"{DATA / 'released' / 'hysteretic.py'}:Hysteretic"] * ("python" in name)
+    expected = RELEASED[name]
+    first = symbiolab.Run.open(DATA / "released" / f"{name}.symbio", learner=code)
+    first.save(tmp_path / "again.symbio")
+    for run in first, symbiolab.Run.open(tmp_path / "again.symbio", learner=code):
+        digest, reasons = run.digest(), str(run.explain("b"))
+        assert report(run) == expected["saved"]
+        assert report(run.fork().step(500)) == expected["500 steps on"]
+        assert report(run.seek(expected["earlier"]["steps"])) == expected["earlier"]
+        replayed = run.seek(0).step(expected["saved"]["steps"])
+        assert (replayed.digest(), str(replayed.explain("b"))) == (digest, reasons)
+
+
+if __name__ == "__main__":
+    frozen = json.loads(FROZEN.read_text()) if FROZEN.exists() else {}
+    for cases, measure in (CASES, behaviour), (ENVIRONMENTS, observations):
+        frozen |= {case: measure(case) for case in cases if case not in frozen}
+    lines = (f" {json.dumps(case)}: {json.dumps(found)}" for case, found in frozen.items())
+    FROZEN.write_text("{\n" + ",\n".join(lines) + "\n}\n")
