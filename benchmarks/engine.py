@@ -7,7 +7,7 @@ from statistics import median
 
 from benchmarks.measuring import report, steps_per_second, use_one_core
 from benchmarks.peers import OPEN_GRID
-from sim.scenario import Scenario, load_scenario
+from sim.scenarios.scenario import Scenario, load_scenario
 
 ROUNDS = 5
 STEPS = 5_000_000

@@ -5,8 +5,8 @@ import sys
 from collections.abc import Callable
 from time import perf_counter
 
-from sim.scenario import Scenario
-from sim.simulation import Simulation
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import Scenario
 
 
 def use_one_core() -> None:

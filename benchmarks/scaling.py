@@ -3,10 +3,10 @@
 from random import Random
 
 from benchmarks.measuring import report, seconds_for
-from sim.records import AGENT_NAMES
-from sim.scenario import Scenario
-from sim.simulation import Simulation
-from sim.state import state_bytes
+from sim.engine.layout import AGENT_NAMES
+from sim.running.simulation import Simulation
+from sim.running.state import state_bytes
+from sim.scenarios.scenario import Scenario
 
 
 def large_scenario(world: str, side: int, agents: int, trash: int) -> Scenario:

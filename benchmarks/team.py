@@ -13,10 +13,10 @@ from typing import NamedTuple
 from benchmarks.measuring import report, seconds_for, use_one_core
 from sim.experiments.measures import Measure, Values, measure
 from sim.experiments.statistics import Estimate, estimate
-from sim.random_maps import random_scenario
-from sim.scenario import Scenario, load_scenario
-from sim.simulation import Simulation
-from sim.yardstick import yardstick
+from sim.running.simulation import Simulation
+from sim.scenarios.random_maps import random_scenario
+from sim.scenarios.scenario import Scenario, load_scenario
+from sim.worlds.optimum import yardstick
 
 FRESH_MAPS = 10_000
 LEAST_SPEED_RATIO = 0.5

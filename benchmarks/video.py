@@ -9,8 +9,8 @@ from render.session import Session
 from render.video.performance import FRAME_RATES, filming
 from render.video.storyboard import Scene
 from sim.history.timeline import Timeline
-from sim.scenario import load_scenario
-from sim.simulation import Simulation
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import load_scenario
 
 FRAMES = 5000
 

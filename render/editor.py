@@ -20,17 +20,17 @@ from render.drawing.widgets import Button
 from render.frame import canvas_for
 from render.session import Session
 from render.view import Camera
-from sim import maps
-from sim.drafts import Draft
-from sim.errors import UserError
-from sim.files import reserve
+from sim.engine.layout import AGENT_NAMES, MAX_GOALS
 from sim.history.timeline import Timeline
-from sim.maps import GOAL_NAMES, Map, Position
-from sim.records import AGENT_NAMES, MAX_GOALS
-from sim.restarts import carried_over, current_scenario, lost_tables, with_map
-from sim.scenario import Scenario
-from sim.scenario_file import save_scenario
-from sim.simulation import Simulation
+from sim.running.simulation import Simulation
+from sim.running.transfer import carried_over, current_scenario, lost_tables, with_map
+from sim.scenarios.drafts import Draft
+from sim.scenarios.scenario import Scenario
+from sim.scenarios.writing import save_scenario
+from sim.support.errors import UserError
+from sim.support.files import reserve
+from sim.worlds import maps
+from sim.worlds.maps import GOAL_NAMES, Map, Position
 
 if TYPE_CHECKING:
     from render.window.app import App

@@ -5,8 +5,8 @@ from typing import Literal
 from render import view as views
 from render.session import Session
 from render.tasks import Band
-from sim.errors import UserError
 from sim.history.band import other_seeds
+from sim.support.errors import UserError
 
 _FEWEST_VISIBLE_STEPS = 20
 

@@ -10,7 +10,7 @@ from render.frame import draw_frame
 from render.session import Session
 from render.view import BOARD, View
 from sim.history.timeline import Timeline
-from sim.simulation import Simulation
+from sim.running.simulation import Simulation
 
 _BOARD_UNITS = 480
 

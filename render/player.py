@@ -7,7 +7,7 @@ from render.trail import Trail
 from sim.history.breakpoints import Breakpoint, hits, to_watches
 from sim.history.lockstep import Lockstep
 from sim.history.pace import Pace
-from sim.simulation import FOREVER, Simulation
+from sim.running.simulation import FOREVER, Simulation
 
 FLAT_OUT = math.inf
 SPEEDS = (1, 2, 4, 6, 10, 20, 60, 200, 1000, 10_000, 100_000, FLAT_OUT)  # steps a second

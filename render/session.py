@@ -7,13 +7,13 @@ from render.drawing.canvas import Layers
 from render.player import Player
 from render.tasks import Band, Task
 from render.view import View
-from sim.edits import Agents, ChangeSetting, Edit, Forget, SetStrategy, Steer, SwapLearner
-from sim.errors import UserError
 from sim.history.lockstep import Lockstep
 from sim.history.timeline import Job, Timeline
-from sim.settings import Value
-from sim.simulation import Simulation
-from sim.strategies import STRATEGIES, Stance, stance_of
+from sim.running.edits import Agents, ChangeSetting, Edit, Forget, SetStrategy, Steer, SwapLearner
+from sim.running.simulation import Simulation
+from sim.strategies.weights import STRATEGIES, Stance, stance_of
+from sim.support.errors import UserError
+from sim.support.settings import Value
 
 _AT_ONCE = 0.03  # seconds: most jumps end within this, before the next frame
 _UNTRAINED_SHARE = 0.05

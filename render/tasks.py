@@ -4,9 +4,9 @@ from collections.abc import Iterator
 from threading import Thread
 from time import perf_counter
 
-from sim.curves import Measures
-from sim.errors import UserError
+from sim.engine.curves import Measures
 from sim.history.timeline import Job
+from sim.support.errors import UserError
 
 
 class Task:

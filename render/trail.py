@@ -4,8 +4,8 @@ from collections import deque
 from typing import NamedTuple
 
 from sim.history.timeline import Timeline, finish
-from sim.simulation import Simulation
-from sim.state import state_bytes
+from sim.running.simulation import Simulation
+from sim.running.state import state_bytes
 
 LENGTH = 40
 _LARGEST_REPLAYED = 2**23  # bytes; with larger tables, replaying for a trail would stall a frame

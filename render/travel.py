@@ -1,11 +1,11 @@
 """Commands that move through a run's history."""
 
 from render.session import Notice, Session
-from sim.errors import UserError
 from sim.history.breakpoints import to_watches
-from sim.history.provenance import finding_last_write
 from sim.history.timeline import Job
-from sim.simulation import FOREVER
+from sim.inspection.provenance import finding_last_write
+from sim.running.simulation import FOREVER
+from sim.support.errors import UserError
 
 
 def seek(session: Session, step: int) -> None:

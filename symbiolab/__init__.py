@@ -8,11 +8,11 @@ from importlib import import_module
 from typing import TYPE_CHECKING
 
 if TYPE_CHECKING:
-    from sim.errors import LearnerError, UserError
     from sim.inspection.explanation import Explanation
     from sim.learners.python.base import PythonLearner as Learner
     from sim.learners.python.experience import Situation, Transition
-    from sim.settings import Setting
+    from sim.support.errors import LearnerError, UserError
+    from sim.support.settings import Setting
     from symbiolab.building import scenarios
     from symbiolab.environments import parallel_env, with_strategy
     from symbiolab.run import AgentStatus, Run
@@ -37,12 +37,12 @@ _HOMES = {
     "AgentStatus": "symbiolab.run",
     "Explanation": "sim.inspection.explanation",
     "Learner": "sim.learners.python.base:PythonLearner",
-    "LearnerError": "sim.errors",
+    "LearnerError": "sim.support.errors",
     "Run": "symbiolab.run",
-    "Setting": "sim.settings",
+    "Setting": "sim.support.settings",
     "Situation": "sim.learners.python.experience",
     "Transition": "sim.learners.python.experience",
-    "UserError": "sim.errors",
+    "UserError": "sim.support.errors",
     "parallel_env": "symbiolab.environments",
     "scenarios": "symbiolab.building",
     "with_strategy": "symbiolab.environments",

@@ -6,7 +6,7 @@ from typing import TypeAlias
 
 from sim.learners.python.base import PythonLearner
 from sim.learners.python.loading import LoadedLearner, learner_from_class, load_learners
-from sim.scenario import Scenario, built_in_scenarios, load_scenario
+from sim.scenarios.scenario import Scenario, built_in_scenarios, load_scenario
 
 ScenarioLike: TypeAlias = str | Path | Mapping[str, object] | Scenario
 LearnerLike: TypeAlias = str | type[PythonLearner]

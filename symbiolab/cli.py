@@ -8,7 +8,7 @@ from pathlib import Path
 import typer
 
 from assets import built_in
-from sim.errors import LearnerError, UserError, known_name
+from sim.support.errors import LearnerError, UserError, known_name
 from symbiolab.commands import (
     experiments,
     explain,

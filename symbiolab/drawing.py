@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.files import replacing
-from sim.settings import Setting
-from sim.simulation import Simulation
+from sim.running.simulation import Simulation
+from sim.support.files import replacing
+from sim.support.settings import Setting
 
 if TYPE_CHECKING:
     import pygame

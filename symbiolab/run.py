@@ -10,20 +10,20 @@ from typing import Self, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sim import edits, outcomes
-from sim.curves import Measures, learning_curve
-from sim.errors import UserError, known_name, within
-from sim.grid import HEADING_NAMES, position
-from sim.history import run_file
+from sim.engine.curves import Measures, learning_curve
+from sim.engine.grid import HEADING_NAMES, position
+from sim.engine.layout import AGENT_NAMES, NONE
 from sim.history.breakpoints import Breakpoint, to_watches
 from sim.history.timeline import Timeline, finish
 from sim.inspection.explanation import Explanation, explain
 from sim.inspection.survey import survey
-from sim.records import AGENT_NAMES, NONE
-from sim.scenario import Scenario
-from sim.settings import Setting, Value
-from sim.simulation import FOREVER, Simulation
-from sim.strategies import describe_strategy, parse_strategy
+from sim.running import edits, outcomes
+from sim.running.simulation import FOREVER, Simulation
+from sim.scenarios.scenario import Scenario
+from sim.storage import run_file
+from sim.strategies.weights import describe_strategy, parse_strategy
+from sim.support.errors import UserError, known_name, within
+from sim.support.settings import Setting, Value
 from symbiolab import building, drawing
 from symbiolab.building import LearnerLike, Learners, ScenarioLike
 

@@ -9,9 +9,9 @@ from typing import NamedTuple
 
 import pytest
 
-from sim.edits import Steer, apply_edit
-from sim.scenario import Scenario
-from sim.simulation import Simulation
+from sim.running.edits import Steer, apply_edit
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import Scenario
 from symbiolab.cli import main
 
 ROOT = Path(__file__).parent.parent

@@ -9,9 +9,10 @@ from render.drawing.box import Box
 from render.drawing.canvas import Canvas
 from render.trail import Footprint
 from render.view import EVERYTHING, OFF, SENSES, View
-from sim import events, grid, maps
-from sim.records import AGENT_NAMES, NONE
-from sim.simulation import Simulation
+from sim.engine import events, grid
+from sim.engine.layout import AGENT_NAMES, NONE
+from sim.running.simulation import Simulation
+from sim.worlds import maps
 
 
 class Motion(NamedTuple):

@@ -12,11 +12,11 @@ from render.drawing.canvas import Canvas
 from render.drawing.text import BOLD, KEY, Style
 from render.drawing.theme import Color, mix
 from render.trail import LENGTH, Footprint
-from sim import events
-from sim.grid import neighbour
+from sim.engine import events
+from sim.engine.grid import neighbour
+from sim.engine.layout import NONE, Record, agent_label
 from sim.learners import has_aimed
-from sim.records import NONE, Record, agent_label
-from sim.simulation import Simulation
+from sim.running.simulation import Simulation
 
 ARRIVED = 0.6  # of a glide: what the step brought about shows from here on
 _ROOMY = 30  # cells this large have room for words

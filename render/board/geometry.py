@@ -4,8 +4,8 @@ import math
 
 from render.drawing.box import Box, Point
 from render.view import Camera
-from sim.grid import position
-from sim.maps import Map, Position
+from sim.engine.grid import position
+from sim.worlds.maps import Map, Position
 
 _LARGEST_CELL = 120
 _LEAST_FIGURE = 17  # on a large map, an agent overflows its cell rather than vanish

@@ -13,13 +13,13 @@ from render.drawing.canvas import Canvas
 from render.drawing.text import BOLD, SMALL, Style
 from render.drawing.theme import Color, Theme, mix
 from render.view import VALUES, View
-from sim import grid
+from sim.engine import grid
+from sim.engine.layout import FULL_VIEW, agent_label
+from sim.engine.tables import view_of
 from sim.inspection.survey import survey
 from sim.inspection.views import SIDES, table_name
 from sim.learners import TEAM, takes_aim
-from sim.records import FULL_VIEW, agent_label
-from sim.simulation import Simulation
-from sim.tables import view_of
+from sim.running.simulation import Simulation
 from sim.worlds import garbage_senses
 from sim.worlds.goals import HEADINGS
 

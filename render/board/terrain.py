@@ -10,9 +10,9 @@ from render.board.geometry import Geometry
 from render.drawing import shapes
 from render.drawing.canvas import Canvas
 from render.drawing.text import BOLD, Style
-from sim import maps
-from sim.maps import Position
-from sim.records import agent_label
+from sim.engine.layout import agent_label
+from sim.worlds import maps
+from sim.worlds.maps import Position
 
 
 def stamp(

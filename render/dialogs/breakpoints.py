@@ -11,10 +11,10 @@ from render.drawing.box import Box
 from render.drawing.canvas import Canvas
 from render.drawing.text import BODY, FIGURES, SMALL
 from render.drawing.widgets import Button
-from sim.grid import position
+from sim.engine.grid import position
+from sim.engine.layout import agent_label
+from sim.engine.watches import CELL_ENTERED
 from sim.history.breakpoints import CONDITIONS, Breakpoint, Condition
-from sim.records import agent_label
-from sim.watches import CELL_ENTERED
 
 if TYPE_CHECKING:
     from render.window.app import App

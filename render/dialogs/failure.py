@@ -6,7 +6,7 @@ from render.dialogs.base import Dialog
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas
 from render.drawing.text import BODY, FIGURES
-from sim.errors import LearnerError
+from sim.support.errors import LearnerError
 
 if TYPE_CHECKING:
     from render.window.app import App

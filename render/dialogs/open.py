@@ -12,8 +12,8 @@ from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, RIGHT, Canvas, Region
 from render.drawing.text import BODY, SMALL
 from render.drawing.widgets import Button
-from sim.errors import within
-from sim.history.run_file import SUFFIX
+from sim.storage.run_file import SUFFIX
+from sim.support.errors import within
 
 if TYPE_CHECKING:
     from render.window.app import App

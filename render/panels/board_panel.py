@@ -18,12 +18,12 @@ from render.drawing.widgets import Button
 from render.player import WATCHABLE
 from render.session import Session, is_untrained
 from render.view import BOARD, EVERYTHING, OFF, SENSES, SIDE_NAMES, VALUES, VISITS
-from sim.grid import position
+from sim.engine.grid import position
+from sim.engine.layout import agent_label
 from sim.learners import takes_aim
-from sim.outcomes import describe_episode
-from sim.records import agent_label
-from sim.simulation import Simulation
-from sim.strategies import describe_strategy
+from sim.running.outcomes import describe_episode
+from sim.running.simulation import Simulation
+from sim.strategies.weights import describe_strategy
 
 _SCORE_WIDTH, _SCORE_HEIGHT = 66, 26
 

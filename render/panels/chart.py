@@ -17,11 +17,11 @@ from render.drawing.theme import Color, mix
 from render.panels.marks import LABEL, Mark, draw_labels, edit_marks
 from render.session import Session
 from render.view import EVERYTHING, SIDE_NAMES
-from sim.curves import Floats, Measures, learning_curve
+from sim.engine.curves import Floats, Measures, learning_curve
+from sim.engine.layout import agent_label
 from sim.history.band import BAND_SEEDS
-from sim.records import agent_label
-from sim.simulation import Simulation
-from sim.yardstick import Yardstick, yardstick_so_far
+from sim.running.simulation import Simulation
+from sim.worlds.optimum import Yardstick, yardstick_so_far
 
 _POINT_SPACING = 5
 _BAND_PERCENTILES = 10, 90

@@ -7,8 +7,8 @@ from render.drawing.canvas import CENTER, Canvas
 from render.drawing.text import BODY, BOLD, STRONG, Style
 from render.session import Session, is_untrained
 from render.view import SIDE_NAMES
-from sim.records import agent_label
-from sim.strategies import describe_strategy
+from sim.engine.layout import agent_label
+from sim.strategies.weights import describe_strategy
 
 _CAPTION = Style(20, BOLD)
 

@@ -13,9 +13,9 @@ from render.drawing.widgets import Button
 from render.panels.settings import draw_settings
 from render.panels.strategy import draw_strategy_pad
 from render.session import Session
+from sim.engine.layout import agent_label
 from sim.inspection.explanation import Explanation, Table, explain
 from sim.inspection.updates import Equation, LateUpdate, number
-from sim.records import agent_label
 
 _DIGITS = 5
 _VERBS = {"forward": "went forward", "wait": "waited", "stay": "stayed"}

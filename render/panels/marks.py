@@ -9,8 +9,8 @@ from render.drawing.text import Style
 from render.drawing.theme import Color
 from render.session import Session
 from render.view import SIDE_NAMES
-from sim.edits import Steer, describe_edit
 from sim.history.playhead import Entry
+from sim.running.edits import Steer, describe_edit
 
 LABEL = Style(11)
 _APART = 5  # nearer edits share a mark

@@ -9,8 +9,8 @@ from render.drawing.canvas import RIGHT, Canvas, Region
 from render.drawing.text import BODY, FIGURES, SMALL
 from render.drawing.widgets import Button
 from render.session import Session
-from sim.catalog import SETTINGS, learner_settings
-from sim.settings import Setting, Value
+from sim.scenarios.catalog import SETTINGS, learner_settings
+from sim.support.settings import Setting, Value
 
 _SLIDERS = {"alpha": "learning rate", "gamma": "discount", "epsilon": "exploring"}
 

@@ -10,8 +10,8 @@ from render.drawing.canvas import LEFT, RIGHT, Canvas, Region
 from render.drawing.text import SMALL, Style
 from render.drawing.widgets import Button
 from render.session import Session
-from sim.records import agent_label
-from sim.strategies import STRATEGIES, Stance, stance_of
+from sim.engine.layout import agent_label
+from sim.strategies.weights import STRATEGIES, Stance, stance_of
 
 _SNAP = 0.12  # a drag this near to a named strategy lands on it
 _AXIS = Style(11)

@@ -11,7 +11,7 @@ from av.video.reformatter import Colorspace, VideoReformatter
 from numpy.typing import NDArray
 
 from render.drawing.theme import Theme, mix
-from sim.files import replacing
+from sim.support.files import replacing
 
 Size = tuple[int, int]
 _BT709 = 1

@@ -12,12 +12,12 @@ from render.frame import draw_frame
 from render.session import Session
 from render.video.storyboard import Scene
 from render.view import SIDE_NAMES
-from sim.curves import recent_episodes
-from sim.files import replacing
+from sim.engine.curves import recent_episodes
 from sim.history.pace import Pace
 from sim.history.timeline import Job
-from sim.outcomes import describe_episode, play_outcome
-from sim.simulation import FOREVER, Simulation
+from sim.running.outcomes import describe_episode, play_outcome
+from sim.running.simulation import FOREVER, Simulation
+from sim.support.files import replacing
 
 # A GIF's delays are whole hundredths of a second.
 FRAME_RATES = {".mp4": 30, ".gif": 25, ".png": 1}

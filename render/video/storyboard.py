@@ -11,15 +11,15 @@ from render.drawing.theme import DEFAULT_THEME, THEMES
 from render.player import DEFAULT_SPEED
 from render.session import Session
 from render.view import View
-from sim.catalog import SETTINGS
-from sim.edits import SetStrategy
-from sim.errors import UserError, known_name, within
-from sim.files import named_entries, read_toml, text_entry
 from sim.history.timeline import Timeline
-from sim.scenario import Scenario, built_in_scenarios, load_scenario
-from sim.settings import Setting
-from sim.simulation import SEED, Simulation
-from sim.strategies import parse_strategy
+from sim.running.edits import SetStrategy
+from sim.running.simulation import SEED, Simulation
+from sim.scenarios.catalog import SETTINGS
+from sim.scenarios.scenario import Scenario, built_in_scenarios, load_scenario
+from sim.strategies.weights import parse_strategy
+from sim.support.errors import UserError, known_name, within
+from sim.support.files import named_entries, read_toml, text_entry
+from sim.support.settings import Setting
 
 LONGEST_CLIP = 3600  # seconds
 SPEED = Setting("speed", "", float(DEFAULT_SPEED), 0.1, 1_000_000)

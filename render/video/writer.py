@@ -11,7 +11,7 @@ import pygame
 
 from render.drawing.theme import Theme
 from render.video.formats import Gif, Mp4, Size, defragment
-from sim.errors import UserError
+from sim.support.errors import UserError
 
 _FORMATS: dict[str, type[Mp4 | Gif]] = {".mp4": Mp4, ".gif": Gif}
 _WAITING_FRAMES = 4

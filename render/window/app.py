@@ -25,14 +25,14 @@ from render.window import chrome
 from render.window.recovery import Recovery
 from render.window.studio import Studio
 from render.window.tour import Tour
-from sim.errors import LearnerError, UserError
-from sim.history.run_file import SUFFIX, open_run, save_run
 from sim.history.timeline import Timeline
-from sim.restarts import current_scenario
-from sim.scenario import Scenario, load_scenario
-from sim.simulation import SEED, Simulation
+from sim.running.simulation import SEED, Simulation
+from sim.running.transfer import current_scenario
+from sim.scenarios.scenario import Scenario, load_scenario
+from sim.storage.run_file import SUFFIX, open_run, save_run
+from sim.support.errors import LearnerError, UserError
 from sim.worlds import WORLDS
-from sim.yardstick import yardstick_so_far
+from sim.worlds.optimum import yardstick_so_far
 
 _HINT_AFTER = 0.45  # seconds
 # What can be done during a tour, in the editor, or under a dialog.

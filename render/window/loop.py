@@ -16,11 +16,11 @@ from render.window import chrome
 from render.window.app import App
 from render.window.controls import Controls
 from render.window.keys import key_name
-from sim.errors import UserError
+from sim.engine.tables import build_tables, used_rows
 from sim.inspection.survey import survey
-from sim.scenario import DEFAULT_SCENARIO, load_scenario
-from sim.simulation import Simulation
-from sim.tables import build_tables, used_rows
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import DEFAULT_SCENARIO, load_scenario
+from sim.support.errors import UserError
 
 SMALLEST = 1024, 600
 _USUAL = 1280, 720

@@ -9,10 +9,10 @@ from pathlib import Path
 from weakref import WeakKeyDictionary
 
 from render.session import Session
-from sim.errors import UserError
-from sim.history.run_file import SUFFIX, save_run
 from sim.history.timeline import Timeline
-from sim.state import state_bytes
+from sim.running.state import state_bytes
+from sim.storage.run_file import SUFFIX, save_run
+from sim.support.errors import UserError
 
 INTERVAL = 10  # seconds between copies
 _BYTES_PER_SECOND = 2**21  # of the interval: large tables are copied less often

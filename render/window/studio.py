@@ -17,10 +17,10 @@ from render.session import Session
 from render.tasks import Task
 from render.video.performance import FRAME_RATES, filming, save_picture
 from render.video.storyboard import Scene
-from sim.errors import UserError
-from sim.files import reserve
 from sim.history.timeline import Job
 from sim.inspection.step_log import writing_step_log
+from sim.support.errors import UserError
+from sim.support.files import reserve
 
 if TYPE_CHECKING:
     from render.video.writer import VideoWriter

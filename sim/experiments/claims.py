@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.curves import Floats
+from sim.engine.curves import Floats
 from sim.experiments.design import Condition
 from sim.experiments.findings import Judgement
 from sim.experiments.measures import measures_of

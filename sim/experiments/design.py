@@ -7,13 +7,13 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
 
-from sim.catalog import WORLD_SETTINGS, world_settings
-from sim.errors import UserError
-from sim.records import AGENT_NAMES
-from sim.scenario import Scenario
-from sim.settings import Value
-from sim.simulation import SEED
-from sim.strategies import describe_strategy
+from sim.engine.layout import AGENT_NAMES
+from sim.running.simulation import SEED
+from sim.scenarios.catalog import WORLD_SETTINGS, world_settings
+from sim.scenarios.scenario import Scenario
+from sim.strategies.weights import describe_strategy
+from sim.support.errors import UserError
+from sim.support.settings import Value
 
 
 @dataclass(frozen=True, eq=False)

@@ -5,18 +5,18 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sim.curves import Floats
+from sim.engine.curves import Floats
+from sim.engine.grid import position
+from sim.engine.layout import agent_label
 from sim.experiments.design import Condition
 from sim.experiments.measures import curve_parts, main_measure
 from sim.experiments.results import Results
 from sim.experiments.statistics import band
-from sim.grid import position
-from sim.maps import WALL
-from sim.outcomes import describe_episode
-from sim.records import agent_label
-from sim.scenario import Scenario
-from sim.simulation import Simulation
-from sim.yardstick import yardstick
+from sim.running.outcomes import describe_episode
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import Scenario
+from sim.worlds.maps import WALL
+from sim.worlds.optimum import yardstick
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

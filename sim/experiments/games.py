@@ -5,7 +5,7 @@ from functools import cached_property
 
 import numpy as np
 
-from sim.curves import Floats
+from sim.engine.curves import Floats
 from sim.experiments.statistics import Estimate, estimate
 
 Cell = tuple[int, int]  # the row player's strategy, and the column player's

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.curves import Floats, learning_curve, recent_episodes
+from sim.engine.curves import Floats, learning_curve, recent_episodes
+from sim.engine.layout import AGENT_NAMES, NONE, agent_label
 from sim.history.breakpoints import Breakpoint, to_watches
-from sim.outcomes import contested_goals
-from sim.records import AGENT_NAMES, NONE, agent_label
-from sim.scenario import Scenario
-from sim.simulation import FOREVER, Simulation
-from sim.yardstick import yardstick
+from sim.running.outcomes import contested_goals
+from sim.running.simulation import FOREVER, Simulation
+from sim.scenarios.scenario import Scenario
+from sim.worlds.optimum import yardstick
 
 CURVE_POINTS = 64
 Values = dict[str, float | None]  # None where a measure is undefined for the run

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
 from sim.experiments.design import show_factors
-from sim.settings import Value
+from sim.support.settings import Value
 
 
 @dataclass(frozen=True, eq=False)

@@ -7,12 +7,12 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
-from sim.errors import UserError
 from sim.experiments.design import Condition, Experiment, full_settings, show_value
 from sim.experiments.store import SCENARIOS
-from sim.scenario import Scenario, built_in_scenarios, load_scenario
-from sim.scenario_file import scenario_text
-from sim.strategies import STRATEGIES, stance_of
+from sim.scenarios.scenario import Scenario, built_in_scenarios, load_scenario
+from sim.scenarios.writing import scenario_text
+from sim.strategies.weights import STRATEGIES, stance_of
+from sim.support.errors import UserError
 
 
 class Reopener:

@@ -13,8 +13,8 @@ from sim.experiments.papers import MapStudy, Method, Study
 from sim.experiments.results import Results
 from sim.experiments.statistics import estimate
 from sim.experiments.training import describe_runs
-from sim.random_maps import random_scenario
-from sim.scenario import Scenario, load_scenario
+from sim.scenarios.random_maps import random_scenario
+from sim.scenarios.scenario import Scenario, load_scenario
 
 
 class Reproduction:

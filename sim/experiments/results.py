@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 import numpy as np
 
-from sim.curves import Floats
+from sim.engine.curves import Floats
 from sim.experiments.design import Condition, Experiment
 from sim.experiments.measures import main_measure, measures_of
 from sim.experiments.runs import Run

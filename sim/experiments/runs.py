@@ -11,11 +11,11 @@ from typing import Any
 
 import numpy as np
 
-from sim.curves import Floats
+from sim.engine.curves import Floats
 from sim.experiments.measures import Values, measure, short_curve
-from sim.outcomes import Outcome, outcome
-from sim.scenario import Scenario
-from sim.simulation import Simulation
+from sim.running.outcomes import Outcome, outcome
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import Scenario
 
 
 @dataclass(frozen=True, slots=True, eq=False)

@@ -6,7 +6,7 @@ from typing import NamedTuple
 import numpy as np
 from scipy import stats
 
-from sim.curves import Floats
+from sim.engine.curves import Floats
 from sim.experiments.measures import Measure
 
 CONFIDENCE = 0.95

@@ -12,12 +12,12 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from sim.errors import UserError, within
 from sim.experiments.design import Experiment
 from sim.experiments.measures import measures_of
 from sim.experiments.runs import Run
-from sim.files import replacing
-from sim.history.run_file import RULES_VERSION
+from sim.storage.run_file import RULES_VERSION
+from sim.support.errors import UserError, within
+from sim.support.files import replacing
 
 FORMAT_VERSION = 1
 DATABASE = "results.sqlite"

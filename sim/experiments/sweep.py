@@ -7,8 +7,7 @@ from dataclasses import replace
 from functools import partial
 from typing import NamedTuple
 
-from sim.catalog import WORLD_SETTINGS, learner_settings
-from sim.errors import UserError, known_name, quoted, within
+from sim.engine.layout import AGENT_NAMES
 from sim.experiments import figures, sweep_figures
 from sim.experiments.design import Condition, Experiment, describe_agents, show_factors, show_value
 from sim.experiments.findings import INTERVALS, Findings, Picture, Section, Table
@@ -17,10 +16,11 @@ from sim.experiments.results import Results
 from sim.experiments.training import describe_runs
 from sim.experiments.workload import check_size
 from sim.learners.python.loading import load_learners
-from sim.records import AGENT_NAMES
-from sim.scenario import Scenario
-from sim.settings import Value
-from sim.strategies import WEIGHT, parse_strategy
+from sim.scenarios.catalog import WORLD_SETTINGS, learner_settings
+from sim.scenarios.scenario import Scenario
+from sim.strategies.weights import WEIGHT, parse_strategy
+from sim.support.errors import UserError, known_name, quoted, within
+from sim.support.settings import Value
 
 _MOST_SET_UPS_NAMED = 4
 _BAR_WIDTH = 16

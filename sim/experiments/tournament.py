@@ -4,7 +4,7 @@ from functools import partial
 
 import numpy as np
 
-from sim.errors import UserError
+from sim.engine.layout import AGENT_NAMES
 from sim.experiments import tournament_figures
 from sim.experiments.design import Condition, Experiment
 from sim.experiments.findings import INTERVALS, Findings, Picture, Section, Table
@@ -13,9 +13,9 @@ from sim.experiments.measures import measures_of
 from sim.experiments.results import Results
 from sim.experiments.statistics import estimate
 from sim.experiments.training import describe_runs
-from sim.records import AGENT_NAMES
-from sim.scenario import Scenario
-from sim.strategies import STRATEGIES
+from sim.scenarios.scenario import Scenario
+from sim.strategies.weights import STRATEGIES
+from sim.support.errors import UserError
 
 NAMES = list(STRATEGIES)
 

@@ -3,14 +3,14 @@
 from functools import partial
 from typing import Any
 
+from sim.engine.layout import agent_label
 from sim.experiments import figures
 from sim.experiments.design import Condition, Experiment, describe_agents
 from sim.experiments.findings import INTERVALS, Findings, Picture, Section, Table
 from sim.experiments.measures import Measure, earned_name, measures_of
 from sim.experiments.results import Results
-from sim.records import agent_label
-from sim.scenario import Scenario
-from sim.yardstick import yardstick
+from sim.scenarios.scenario import Scenario
+from sim.worlds.optimum import yardstick
 
 
 class Training:

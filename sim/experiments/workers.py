@@ -15,12 +15,12 @@ from typing import Any, NamedTuple
 
 import joblib
 
-from sim.errors import UserError, quoted, within
 from sim.experiments.design import Condition
 from sim.experiments.runs import Run, train_run, version
 from sim.experiments.workload import Batch, expected_seconds
-from sim.history.run_file import RULES_VERSION
-from sim.scenario import Scenario
+from sim.scenarios.scenario import Scenario
+from sim.storage.run_file import RULES_VERSION
+from sim.support.errors import UserError, quoted, within
 
 _LOCKED_SECONDS_PER_RUN = 0.003  # spent in Python, holding the GIL
 _PROCESS_START_SECONDS = 1.5

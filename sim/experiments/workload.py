@@ -4,11 +4,11 @@ import time
 from collections.abc import Collection, Hashable
 from typing import NamedTuple
 
-from sim.errors import UserError
+from sim.engine.tables import build_tables, used_rows
 from sim.experiments.design import Condition, Experiment
-from sim.scenario import Scenario
-from sim.simulation import Simulation
-from sim.tables import build_tables, used_rows
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import Scenario
+from sim.support.errors import UserError
 
 MOST_CONDITIONS = 2_000
 MOST_RUNS = 250_000  # their records take about 1 GB of memory

@@ -2,11 +2,11 @@
 
 from collections.abc import Iterator
 
-from sim.curves import Measures, learning_curve
-from sim.edits import Steer, apply_edit
+from sim.engine.curves import Measures, learning_curve
 from sim.history.playhead import Log
-from sim.scenario import Scenario
-from sim.simulation import SEED, Simulation
+from sim.running.edits import Steer, apply_edit
+from sim.running.simulation import SEED, Simulation
+from sim.scenarios.scenario import Scenario
 
 BAND_SEEDS = 20
 

@@ -5,15 +5,15 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sim import events, watches
-from sim.errors import UserError, known_name, quoted
-from sim.grid import cell_at
-from sim.maps import Position
-from sim.records import Records, agent_label
-from sim.scenario import Scenario
-from sim.settings import Setting
-from sim.simulation import Simulation
+from sim.engine import events, watches
+from sim.engine.grid import cell_at
+from sim.engine.layout import Records, agent_label
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import Scenario
+from sim.support.errors import UserError, known_name, quoted
+from sim.support.settings import Setting
 from sim.worlds import WORLDS
+from sim.worlds.maps import Position
 
 
 @dataclass(frozen=True)

@@ -1,12 +1,12 @@
 """A run, or a run and its fork, kept at the same step."""
 
-from sim.edits import Edit
+from sim.engine.layout import Records
+from sim.engine.watches import NO_WATCHES
 from sim.history.pace import Pace
 from sim.history.playhead import Playhead
 from sim.history.timeline import Job, Timeline, finish
-from sim.records import Records
-from sim.simulation import FOREVER, Simulation
-from sim.watches import NO_WATCHES
+from sim.running.edits import Edit
+from sim.running.simulation import FOREVER, Simulation
 
 
 class Lockstep:

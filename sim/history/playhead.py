@@ -3,10 +3,10 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sim.edits import Edit, apply_edit
-from sim.records import Records
-from sim.simulation import FOREVER, Simulation
-from sim.watches import NO_WATCHES
+from sim.engine.layout import Records
+from sim.engine.watches import NO_WATCHES
+from sim.running.edits import Edit, apply_edit
+from sim.running.simulation import FOREVER, Simulation
 
 
 class Entry(NamedTuple):

@@ -6,8 +6,8 @@ They are only a cache. Any but the first can go, and the run can still be rebuil
 from dataclasses import dataclass
 
 from sim.history.playhead import Entry, Log, Playhead
-from sim.simulation import FOREVER
-from sim.state import state_bytes
+from sim.running.simulation import FOREVER
+from sim.running.state import state_bytes
 
 MOST_SNAPSHOTS = 128
 MOST_BYTES = 192 * 2**20

@@ -9,14 +9,14 @@ from collections.abc import Generator
 from copy import copy
 from typing import NamedTuple, TypeVar
 
-from sim.edits import ChangeSetting, Edit, SetStrategy, check_edit
-from sim.errors import UserError
+from sim.engine.layout import Records
+from sim.engine.watches import NO_WATCHES
 from sim.history.pace import Pace
 from sim.history.playhead import Entry, Log, Playhead
 from sim.history.snapshots import Snapshot, Snapshots
-from sim.records import Records
-from sim.simulation import FOREVER, Simulation
-from sim.watches import NO_WATCHES
+from sim.running.edits import ChangeSetting, Edit, SetStrategy, check_edit
+from sim.running.simulation import FOREVER, Simulation
+from sim.support.errors import UserError
 
 Result = TypeVar("Result")
 Job = Generator[float, None, Result]

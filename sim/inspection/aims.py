@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from sim.engine.layout import NONE, Record
 from sim.inspection.updates import number
 from sim.learners import SOCIALITY, has_aimed, sociality, team_aims
-from sim.records import NONE, Record
-from sim.simulation import Simulation
+from sim.running.simulation import Simulation
 
 _CLAIMED = "which it has claimed"
 

@@ -4,8 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sim import records
-from sim.events import PICKED_UP, describe_events
+from sim.engine import layout as records
+from sim.engine.events import PICKED_UP, describe_events
+from sim.engine.layout import NONE, Record, agent_label
+from sim.engine.tables import slot_of, table_number, view_of
 from sim.inspection.aims import Aim, read_aim
 from sim.inspection.updates import (
     Equation,
@@ -18,9 +20,7 @@ from sim.inspection.updates import (
 from sim.inspection.views import describe_view, table_name
 from sim.learners import has_pooled
 from sim.learners.team_pooling import MEANS
-from sim.records import NONE, Record, agent_label
-from sim.simulation import Simulation
-from sim.tables import slot_of, table_number, view_of
+from sim.running.simulation import Simulation
 
 MANNERS = {
     records.GREEDY: "greedy",

@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from sim.errors import UserError
-from sim.files import replacing
-from sim.grid import HEADING_NAMES, position
+from sim.engine.grid import HEADING_NAMES, position
 from sim.history.timeline import Job, Timeline
 from sim.inspection.explanation import explain
-from sim.simulation import Simulation
+from sim.running.simulation import Simulation
+from sim.support.errors import UserError
+from sim.support.files import replacing
 
 MAX_STEPS = 100_000
 _UPDATE_COLUMNS = ("gamma", "next_value", "target", "alpha", "old_value", "new_value", "mean")

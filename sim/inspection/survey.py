@@ -5,12 +5,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim import grid, worlds
-from sim.compiled import entry_point
-from sim.records import MAX_ACTIONS, NONE, State
-from sim.simulation import Simulation
-from sim.state import copy_records
-from sim.tables import slot_of, table_number, view_of
+from sim import worlds
+from sim.engine import grid
+from sim.engine.compiled import entry_point
+from sim.engine.layout import MAX_ACTIONS, NONE, State
+from sim.engine.tables import slot_of, table_number, view_of
+from sim.running.simulation import Simulation
+from sim.running.state import copy_records
 
 
 class Survey(NamedTuple):

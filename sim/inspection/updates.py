@@ -2,9 +2,9 @@
 
 from dataclasses import dataclass
 
+from sim.engine.layout import Record, agent_label
 from sim.learners import LEARNERS, has_pooled
-from sim.records import Record, agent_label
-from sim.simulation import Simulation
+from sim.running.simulation import Simulation
 
 Equation = tuple[str, list[str], str]  # a name, the terms to add up, and their sum
 

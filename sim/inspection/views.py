@@ -1,8 +1,8 @@
 """A view's key in words, and the names of a learner's tables."""
 
-from sim.grid import CELL_BITS, FIRST_GOAL, HEADING_NAMES, position
-from sim.records import FULL_VIEW, OWN_VIEW, agent_label
-from sim.scenario import Scenario
+from sim.engine.grid import CELL_BITS, FIRST_GOAL, HEADING_NAMES, position
+from sim.engine.layout import FULL_VIEW, OWN_VIEW, agent_label
+from sim.scenarios.scenario import Scenario
 from sim.worlds import garbage_senses as senses
 from sim.worlds.goals import CELLS_PER_WORD
 

@@ -1,9 +1,9 @@
 """The learners. To add one, write its file, then name it in the list and the dispatch below."""
 
-from sim.compiled import rule
+from sim.engine.compiled import rule
+from sim.engine.layout import Record, Tables
 from sim.learners import q, sociality, symbiotic, team
 from sim.learners.base import decayed
-from sim.records import Record, Tables
 
 # Saved runs know a learner by its place here, so new ones go last. Higher numbers are learners
 # written in Python, for which the dispatch must do nothing.

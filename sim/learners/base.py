@@ -6,11 +6,20 @@ from dataclasses import dataclass, field, replace
 import numpy as np
 from numpy.typing import NDArray
 
-from sim import events
-from sim.compiled import rule
-from sim.records import EXPLORING, GREEDY, MAX_ACTIONS, ONLY_CHOICE, TIE, Field, Record, Tables
-from sim.settings import Default, Setting, Value
-from sim.streams import one_of, uniform
+from sim.engine import events
+from sim.engine.compiled import rule
+from sim.engine.layout import (
+    EXPLORING,
+    GREEDY,
+    MAX_ACTIONS,
+    ONLY_CHOICE,
+    TIE,
+    Field,
+    Record,
+    Tables,
+)
+from sim.engine.streams import one_of, uniform
+from sim.support.settings import Default, Setting, Value
 
 # A schedule would stall among the subnormal numbers, whose arithmetic is slow.
 _NEGLIGIBLE = 1e-300

@@ -1,9 +1,9 @@
 """Plain Q-learning (Watkins and Dayan 1992), on one table."""
 
-from sim.compiled import rule
+from sim.engine.compiled import rule
+from sim.engine.layout import FULL_VIEW, OWN_VIEW, Record, Tables
 from sim.learners.base import Learner, best_next_value, choose_action, update
-from sim.records import FULL_VIEW, OWN_VIEW, Record, Tables
-from sim.settings import Setting
+from sim.support.settings import Setting
 
 VIEW = Setting(
     "view", "whether q sees everything, or only its own cell", "full", choices=("full", "own")

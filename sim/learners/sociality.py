@@ -6,12 +6,12 @@ a near goal to another agent if the group then finishes sooner.
 
 import numpy as np
 
-from sim import events
-from sim.compiled import rule
+from sim.engine import events
+from sim.engine.compiled import rule
+from sim.engine.layout import MAX_GOALS, NONE, Field, Record, Tables
+from sim.engine.streams import one_of, uniform
 from sim.learners.base import Learner, best_next_value, choose_action, decayed, update
-from sim.records import MAX_GOALS, NONE, Field, Record, Tables
-from sim.settings import NAGAYUKI_DECAY, Setting
-from sim.streams import one_of, uniform
+from sim.support.settings import NAGAYUKI_DECAY, Setting
 
 # Why it has its aim.
 LEAST_W, ANOTHER, AIM_TAKEN, ALREADY_THERE = range(4)

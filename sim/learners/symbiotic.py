@@ -1,8 +1,8 @@
 """Mabu's distributed Q-learning: one small table for each task, and the keenest one acts."""
 
-from sim.compiled import rule
+from sim.engine.compiled import rule
+from sim.engine.layout import Record, Tables
 from sim.learners.base import Learner, best_next_value, choose_action, update
-from sim.records import Record, Tables
 
 
 @rule

@@ -4,12 +4,12 @@ It pools them (team_pooling.py) where the tasks are parts of one job, as in the 
 follows one of them to an aim (team_aims.py) where the agents must share the tasks out.
 """
 
-from sim.compiled import rule
+from sim.engine.compiled import rule
+from sim.engine.layout import OWN_VIEW, VIEW_COUNT, Record, Tables
 from sim.learners import team_aims, team_pooling
 from sim.learners.base import Learner, choose_action
 from sim.learners.team_pooling import MEANS
-from sim.records import OWN_VIEW, VIEW_COUNT, Record, Tables
-from sim.settings import NAGAYUKI_DECAY, Setting
+from sim.support.settings import NAGAYUKI_DECAY, Setting
 
 POOLING = Setting(
     "pooling",

@@ -7,14 +7,14 @@ in the same episode without a word (as in Lauer and Riedmiller's distributed Q-l
 
 import numpy as np
 
-from sim import events
-from sim.compiled import rule
+from sim.engine import events
+from sim.engine.compiled import rule
+from sim.engine.layout import NONE, Field, Record, Tables
+from sim.engine.streams import below, uniform
 from sim.learners import sociality
 from sim.learners.base import best_value, decayed
 from sim.learners.sociality import AIM_TAKEN, ALREADY_THERE
-from sim.records import NONE, Field, Record, Tables
-from sim.settings import Setting
-from sim.streams import below, uniform
+from sim.support.settings import Setting
 
 # Why it has its aim, beside the two reasons that it shares with sociality.
 PLANNED, TRIAL = sociality.LEAST_W, sociality.ANOTHER

@@ -7,11 +7,11 @@ values in each table however long the trace is.
 
 import numpy as np
 
-from sim.compiled import rule
+from sim.engine.compiled import rule
+from sim.engine.layout import MAX_ACTIONS, MAX_TABLES, NONE, Field, Record, Tables
+from sim.engine.tables import slot_of, table_number, view_of
 from sim.learners.base import best_value, mixed_reward
-from sim.records import MAX_ACTIONS, MAX_TABLES, NONE, Field, Record, Tables
-from sim.settings import Setting
-from sim.tables import slot_of, table_number, view_of
+from sim.support.settings import Setting
 
 TRAIL = 8
 MEANS = MAX_TABLES  # the row of an agent's `values` that holds them

@@ -1,8 +1,8 @@
 """The worlds, and the steps of an episode that they share."""
 
-from sim.compiled import rule
-from sim.grid import NORTH
-from sim.records import NONE, Record, Records, Terrain
+from sim.engine.compiled import rule
+from sim.engine.grid import NORTH
+from sim.engine.layout import NONE, Record, Records, Terrain
 from sim.worlds import garbage, garbage_senses, goals
 
 WORLDS = {world.name: world for world in (goals.GOALS, garbage.GARBAGE)}

@@ -3,10 +3,10 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 
-from sim.compiled import rule
-from sim.maps import Map
-from sim.records import Record, Records
-from sim.settings import Setting
+from sim.engine.compiled import rule
+from sim.engine.layout import Record, Records
+from sim.support.settings import Setting
+from sim.worlds.maps import Map
 
 
 @dataclass(frozen=True)

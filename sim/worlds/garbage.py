@@ -5,13 +5,23 @@ the piece up. Entering a place delivers all that is held, and pays the place's o
 ends on a charger restores some energy. What a robot sees is in garbage_senses.py.
 """
 
-from sim import events, maps
-from sim.compiled import rule
-from sim.errors import UserError
-from sim.grid import CHARGER, CONTENT, FIRST_GOAL, NOTHING, OBSTACLE, OCCUPIED, TRASH, neighbour
-from sim.records import NONE, Record, Records, Terrain, agent_label
-from sim.settings import Setting, reward_setting
-from sim.streams import below
+from sim.engine import events
+from sim.engine.compiled import rule
+from sim.engine.grid import (
+    CHARGER,
+    CONTENT,
+    FIRST_GOAL,
+    NOTHING,
+    OBSTACLE,
+    OCCUPIED,
+    TRASH,
+    neighbour,
+)
+from sim.engine.layout import NONE, Record, Records, Terrain, agent_label
+from sim.engine.streams import below
+from sim.support.errors import UserError
+from sim.support.settings import Setting, reward_setting
+from sim.worlds import maps
 from sim.worlds.base import World, pay
 
 FORWARD, TURN_RIGHT, TURN_LEFT, WAIT = range(4)

@@ -6,8 +6,8 @@ A task view is the full key with the other inputs blanked.
 from numpy import int64
 from numpy.typing import NDArray
 
-from sim.compiled import rule
-from sim.grid import (
+from sim.engine.compiled import rule
+from sim.engine.grid import (
     CELL_BITS,
     CHARGER,
     COLUMNS_AHEAD,
@@ -21,7 +21,7 @@ from sim.grid import (
     neighbour,
     row_of,
 )
-from sim.records import FULL_VIEW, OWN_VIEW, Record, Terrain
+from sim.engine.layout import FULL_VIEW, OWN_VIEW, Record, Terrain
 
 AHEAD, BEHIND, RIGHT, LEFT = range(4)
 TURNS = (0, 2, 1, 3)  # quarter turns clockwise to face each of those

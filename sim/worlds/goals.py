@@ -6,13 +6,14 @@ which then stays there. Agents that enter one together draw lots. A claimed goal
 
 import numpy as np
 
-from sim import events, maps
-from sim.compiled import rule
-from sim.errors import UserError
-from sim.grid import CELL_BITS, EAST, FIRST_GOAL, NORTH, OBSTACLE, SOUTH, WEST, neighbour
-from sim.records import FULL_VIEW, NONE, OWN_VIEW, Record, Records, Terrain
-from sim.settings import reward_setting
-from sim.streams import one_of
+from sim.engine import events
+from sim.engine.compiled import rule
+from sim.engine.grid import CELL_BITS, EAST, FIRST_GOAL, NORTH, OBSTACLE, SOUTH, WEST, neighbour
+from sim.engine.layout import FULL_VIEW, NONE, OWN_VIEW, Record, Records, Terrain
+from sim.engine.streams import one_of
+from sim.support.errors import UserError
+from sim.support.settings import reward_setting
+from sim.worlds import maps
 from sim.worlds.base import World, pay
 
 UP, DOWN, LEFT, RIGHT, STAY = range(5)

@@ -6,14 +6,14 @@ from typing import Annotated
 
 import typer
 
-from sim.errors import UserError
 from sim.experiments.design import seed_range
-from sim.files import check_output
-from sim.history.run_file import SUFFIX
-from sim.scenario import Scenario
+from sim.scenarios.scenario import Scenario
+from sim.storage.run_file import SUFFIX
+from sim.support.errors import UserError
+from sim.support.files import check_output
 from symbiolab.commands import options
-from symbiolab.commands.conducting import Arrangements, conduct
 from symbiolab.commands.random_map import random_map
+from symbiolab.commands.runner import Arrangements, conduct
 
 _USUAL_SEEDS = 20  # as in Mabu's paper
 _USUAL_HOURS = 12.0

@@ -3,9 +3,9 @@ from typing import Annotated
 
 import typer
 
-from sim.errors import UserError, within
 from sim.history.breakpoints import CONDITIONS, Breakpoint, to_watches
 from sim.inspection import explanation
+from sim.support.errors import UserError, within
 from symbiolab.commands import options
 from symbiolab.commands.output import notify, print_json, run_job
 

@@ -6,7 +6,7 @@ from typing import Annotated
 
 import typer
 
-from sim.errors import UserError, quoted
+from sim.support.errors import UserError, quoted
 
 Size = Annotated[str | None, typer.Option(metavar="WxH", help="In pixels, as in 1280x720.")]
 Theme = Annotated[str | None, typer.Option(metavar="NAME", help="dark or light.")]

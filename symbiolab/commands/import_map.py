@@ -3,11 +3,11 @@ from typing import Annotated
 
 import typer
 
-from sim import moving_ai
-from sim.errors import UserError, within
-from sim.files import check_output, read_text
-from sim.records import MAX_AGENTS
-from sim.scenario_file import save_scenario
+from sim.engine.layout import MAX_AGENTS
+from sim.scenarios import moving_ai
+from sim.scenarios.writing import save_scenario
+from sim.support.errors import UserError, within
+from sim.support.files import check_output, read_text
 from symbiolab.commands import options
 from symbiolab.commands.output import notify
 

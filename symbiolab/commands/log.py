@@ -3,8 +3,8 @@ from typing import Annotated
 
 import typer
 
-from sim.files import check_output
 from sim.inspection.step_log import writing_step_log
+from sim.support.files import check_output
 from symbiolab.commands import options
 from symbiolab.commands.output import notify, run_job
 

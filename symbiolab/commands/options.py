@@ -5,14 +5,14 @@ from typing import Annotated
 
 import typer
 
-from sim.errors import UserError, within
-from sim.history.run_file import SUFFIX, OpenedRun, open_run
 from sim.history.timeline import Timeline
 from sim.learners import LEARNERS
 from sim.learners.python.loading import LoadedLearner, load_learners
-from sim.scenario import Scenario, load_scenario
-from sim.simulation import SEED, Simulation
-from sim.strategies import STRATEGIES
+from sim.running.simulation import SEED, Simulation
+from sim.scenarios.scenario import Scenario, load_scenario
+from sim.storage.run_file import SUFFIX, OpenedRun, open_run
+from sim.strategies.weights import STRATEGIES
+from sim.support.errors import UserError, within
 
 _EACH = "One for all agents, or one for each, with commas between."
 LAST_STEP = 10**15

@@ -3,9 +3,9 @@ from typing import Annotated, Any
 
 import typer
 
-from sim.files import check_output
-from sim.random_maps import CONTENTS, random_scenario
-from sim.scenario_file import save_scenario, scenario_text
+from sim.scenarios.random_maps import CONTENTS, random_scenario
+from sim.scenarios.writing import save_scenario, scenario_text
+from sim.support.files import check_output
 from sim.worlds import WORLDS
 from symbiolab.commands import options
 from symbiolab.commands.output import notify

@@ -3,10 +3,10 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from sim.errors import UserError, known_name, quoted, within
-from sim.files import check_output
-from sim.records import AGENT_NAMES
-from sim.simulation import FOREVER
+from sim.engine.layout import AGENT_NAMES
+from sim.running.simulation import FOREVER
+from sim.support.errors import UserError, known_name, quoted, within
+from sim.support.files import check_output
 from symbiolab.commands import graphics, options
 from symbiolab.commands.output import notify, run_job
 

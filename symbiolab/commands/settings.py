@@ -1,5 +1,5 @@
-from sim.catalog import AGENT_SETTINGS, SETTINGS, world_settings
 from sim.learners import LEARNERS
+from sim.scenarios.catalog import AGENT_SETTINGS, SETTINGS, world_settings
 from sim.worlds import WORLDS
 from symbiolab.commands.output import console
 

@@ -5,10 +5,10 @@ from typing import Annotated
 import typer
 from platformdirs import user_documents_path, user_state_path
 
-from sim.errors import UserError, known_name
-from sim.files import check_output
-from sim.history.run_file import OpenedRun
-from sim.scenario import DEFAULT_SCENARIO
+from sim.scenarios.scenario import DEFAULT_SCENARIO
+from sim.storage.run_file import OpenedRun
+from sim.support.errors import UserError, known_name
+from sim.support.files import check_output
 from symbiolab.commands import graphics, options
 from symbiolab.commands.output import print_json
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from sim.settings import Value
+from sim.support.settings import Value
 from symbiolab.building import ScenarioLike, scenario_of
 
 if TYPE_CHECKING:

@@ -10,10 +10,10 @@ from gymnasium import logger, spaces
 from numpy.typing import NDArray
 from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
 
-from sim import driven
-from sim.errors import UserError, known_name, quoted
-from sim.scenario import Scenario
-from sim.simulation import SEED, Simulation
+from sim.running import external as driven
+from sim.running.simulation import SEED, Simulation
+from sim.scenarios.scenario import Scenario
+from sim.support.errors import UserError, known_name, quoted
 from symbiolab import drawing
 
 if TYPE_CHECKING:

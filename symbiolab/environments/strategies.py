@@ -6,7 +6,7 @@ from operator import mul
 from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
 from pettingzoo.utils import BaseParallelWrapper  # type: ignore[import-untyped]
 
-from sim.errors import UserError
+from sim.support.errors import UserError
 from symbiolab.building import comma_separated
 from symbiolab.environments.parallel import Environment, Observation, StepResult
 

@@ -5,8 +5,8 @@ import pygame
 from render.window.app import App
 from render.window.loop import Loop, open_window
 from sim.history.timeline import Timeline
-from sim.scenario import load_scenario
-from sim.simulation import Simulation
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import load_scenario
 
 _KEYS = {"Esc": "escape", "Enter": "return", "?": "/"}
 _MODIFIERS = {"Ctrl": pygame.KMOD_LCTRL, "Shift": pygame.KMOD_LSHIFT, "Cmd": pygame.KMOD_LGUI}

@@ -17,8 +17,8 @@ from render.session import Session
 from render.view import LAYOUTS, VALUES, View
 from sim.history.timeline import Timeline
 from sim.learners import LEARNERS
-from sim.scenario import built_in_scenarios, load_scenario
-from sim.simulation import Simulation
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import built_in_scenarios, load_scenario
 from tests.helpers import ROOT, scenario, simulation
 from tests.render.driver import boards
 from tests.sim.learners.tables import rows_here

@@ -1,16 +1,16 @@
 import pytest
 
-from sim.drafts import Draft
-from sim.edits import ChangeSetting, SetStrategy, SwapLearner, apply_edit
-from sim.errors import UserError
-from sim.history.run_file import open_run, save_run
+from sim.engine.tables import VIEW_BITS, visited_rows
 from sim.history.timeline import Timeline
-from sim.maps import Map
-from sim.restarts import carried_over, current_scenario, lost_tables
-from sim.scenario import load_scenario
-from sim.simulation import Simulation
-from sim.strategies import STRATEGIES
-from sim.tables import VIEW_BITS, visited_rows
+from sim.running.edits import ChangeSetting, SetStrategy, SwapLearner, apply_edit
+from sim.running.simulation import Simulation
+from sim.running.transfer import carried_over, current_scenario, lost_tables
+from sim.scenarios.drafts import Draft
+from sim.scenarios.scenario import load_scenario
+from sim.storage.run_file import open_run, save_run
+from sim.strategies.weights import STRATEGIES
+from sim.support.errors import UserError
+from sim.worlds.maps import Map
 
 
 def draft(picture, world="goals"):

@@ -2,13 +2,13 @@ import math
 
 import pytest
 
-from sim.edits import ChangeSetting, Forget, SetStrategy, Steer, SwapLearner, apply_edit
-from sim.errors import UserError
+from sim.engine.tables import VIEW_BITS, table_number, visited_rows
 from sim.inspection.explanation import explain
-from sim.scenario import load_scenario
-from sim.simulation import Simulation
-from sim.strategies import STRATEGIES
-from sim.tables import VIEW_BITS, table_number, visited_rows
+from sim.running.edits import ChangeSetting, Forget, SetStrategy, Steer, SwapLearner, apply_edit
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import load_scenario
+from sim.strategies.weights import STRATEGIES
+from sim.support.errors import UserError
 
 BOTH = (0, 1)
 

@@ -3,14 +3,14 @@ import shutil
 import numpy as np
 import pytest
 
-from sim import engine
-from sim.curves import BINS, learning_curve, recent_episodes
-from sim.edits import ChangeSetting, apply_edit
+from sim.engine import loop as engine
+from sim.engine.curves import BINS, learning_curve, recent_episodes
+from sim.engine.tables import TablesFullError, build_tables, used_rows
 from sim.learners import LEARNERS
-from sim.outcomes import outcome
-from sim.scenario import load_scenario
-from sim.simulation import Simulation
-from sim.tables import TablesFullError, build_tables, used_rows
+from sim.running.edits import ChangeSetting, apply_edit
+from sim.running.outcomes import outcome
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import load_scenario
 from tests.helpers import ROOT, process, simulation
 
 PAIRS = [(world, learner) for world in ("goals", "garbage") for learner in LEARNERS]
@@ -101,13 +101,13 @@ def test_the_garbage_outcome_is_the_mean_of_the_last_hundred_episodes():
 def test_an_edit_to_a_rule_in_another_file_reaches_cached_code(tmp_path):
     shutil.copytree(ROOT / "sim", tmp_path / "sim", ignore=shutil.ignore_patterns("__pycache__"))
     (tmp_path / "sim/paying.py").write_text(
-        "from sim.compiled import entry_point\nfrom sim.price import price\n"
+        "from sim.engine.compiled import entry_point\nfrom sim.price import price\n"
         "@entry_point\ndef pay(): return price()\n"
     )
     script = "from sim.paying import pay; print(pay(), len(pay.stats.cache_hits))"
     printed = []
     for price in 10, 10, 20:
-        rule = f"from sim.compiled import rule\n@rule\ndef price(): return {price}\n"
+        rule = f"from sim.engine.compiled import rule\n@rule\ndef price(): return {price}\n"
         (tmp_path / "sim/price.py").write_text(rule)
         printed.append(
             process("-B", "-c", script, cwd=tmp_path, XDG_CACHE_HOME=str(tmp_path)).out.split()

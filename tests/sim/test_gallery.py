@@ -6,10 +6,10 @@ The margins leave two or more standard errors round the figures in docs/scenario
 import numpy as np
 import pytest
 
-from sim.curves import recent_episodes
-from sim.outcomes import outcome
-from sim.scenario import built_in_scenarios, load_scenario
-from sim.simulation import Simulation
+from sim.engine.curves import recent_episodes
+from sim.running.outcomes import outcome
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import built_in_scenarios, load_scenario
 from tests.helpers import ROOT
 
 FIRST_SEED = 2000

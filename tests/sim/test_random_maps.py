@@ -4,10 +4,10 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sim.errors import UserError
-from sim.maps import Map
-from sim.random_maps import random_scenario
-from sim.scenario import load_scenario
+from sim.scenarios.random_maps import random_scenario
+from sim.scenarios.scenario import load_scenario
+from sim.support.errors import UserError
+from sim.worlds.maps import Map
 from tests.helpers import command
 
 SEEDS = st.integers(0, 2**32 - 1)

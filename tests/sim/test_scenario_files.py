@@ -5,11 +5,11 @@ import tomlkit
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sim.catalog import SETTINGS
-from sim.errors import UserError
-from sim.files import MAX_TEXT_BYTES
-from sim.scenario import Scenario, load_scenario
-from sim.simulation import Simulation
+from sim.running.simulation import Simulation
+from sim.scenarios.catalog import SETTINGS
+from sim.scenarios.scenario import Scenario, load_scenario
+from sim.support.errors import UserError
+from sim.support.files import MAX_TEXT_BYTES
 from tests.helpers import command
 
 CLEAN = '''world = "garbage"

@@ -5,10 +5,10 @@ import math
 import numpy as np
 import pytest
 
-from sim.catalog import SETTINGS
-from sim.errors import UserError
-from sim.scenario import load_scenario
-from sim.strategies import describe_strategy, parse_strategy
+from sim.scenarios.catalog import SETTINGS
+from sim.scenarios.scenario import load_scenario
+from sim.strategies.weights import describe_strategy, parse_strategy
+from sim.support.errors import UserError
 
 NUMBERS = [setting for setting in SETTINGS.values() if setting.kind in (int, float)]
 

@@ -3,10 +3,10 @@ from random import Random
 
 import pytest
 
-from sim import yardstick as module
-from sim.maps import Map
-from sim.scenario import load_scenario
-from sim.yardstick import Yardstick, yardstick, yardstick_so_far
+from sim.scenarios.scenario import load_scenario
+from sim.worlds import optimum as module
+from sim.worlds.maps import Map
+from sim.worlds.optimum import Yardstick, yardstick, yardstick_so_far
 from tests.helpers import command, simulation, steer
 
 

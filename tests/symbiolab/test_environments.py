@@ -4,8 +4,8 @@ import numpy as np
 import pytest
 
 import symbiolab
-from sim.scenario import load_scenario
-from sim.simulation import Simulation
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import load_scenario
 
 zoo = pytest.importorskip("pettingzoo.test")
 conversions = pytest.importorskip("pettingzoo.utils")

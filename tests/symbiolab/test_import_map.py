@@ -4,11 +4,11 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from sim import moving_ai
-from sim.errors import UserError
-from sim.outcomes import outcome
-from sim.scenario import load_scenario
-from sim.simulation import Simulation
+from sim.running.outcomes import outcome
+from sim.running.simulation import Simulation
+from sim.scenarios import moving_ai
+from sim.scenarios.scenario import load_scenario
+from sim.support.errors import UserError
 from tests.helpers import ROOT, command
 
 MAP = """type octile

@@ -11,9 +11,9 @@ from importlib import metadata
 import pytest
 from PIL import Image, ImageGrab
 
-from sim.history.run_file import open_run
-from sim.scenario import load_scenario
-from sim.simulation import Simulation
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import load_scenario
+from sim.storage.run_file import open_run
 from tests.helpers import ROOT, command, process
 
 

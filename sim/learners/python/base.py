@@ -7,8 +7,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Literal, NoReturn
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sim.errors import UserError
-from sim.settings import Setting
+from sim.support.errors import UserError
+from sim.support.settings import Setting
 
 if TYPE_CHECKING:
     from sim.learners.python.experience import Situation, Transition

@@ -7,13 +7,13 @@ from types import CodeType, FunctionType
 
 import numpy as np
 
-from sim.catalog import SETTINGS
-from sim.errors import UserError, quoted
+from sim.engine.layout import MAX_OWN_SETTINGS, VIEW_COUNT
+from sim.engine.tables import VIEW_BITS
 from sim.learners import LEARNERS
 from sim.learners.python.base import WHERE_STATE_GOES, PythonLearner
-from sim.records import MAX_OWN_SETTINGS, VIEW_COUNT
-from sim.settings import Setting
-from sim.tables import VIEW_BITS
+from sim.scenarios.catalog import SETTINGS
+from sim.support.errors import UserError, quoted
+from sim.support.settings import Setting
 from sim.worlds import WORLDS
 
 MAX_SIDE_TABLES = (1 << VIEW_BITS) - VIEW_COUNT

@@ -8,17 +8,17 @@ import operator
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any, SupportsIndex, TypeVar
 
-from sim import events
-from sim.errors import UserError, known_name, quoted
+from sim.engine import events
+from sim.engine.layout import EXPLORING, GREEDY, NONE, ONLY_CHOICE, TIE, VIEW_COUNT, Record, Records
+from sim.engine.tables import table_number
 from sim.learners.python import kernels
 from sim.learners.python.loading import LoadedLearner
-from sim.records import EXPLORING, GREEDY, NONE, ONLY_CHOICE, TIE, VIEW_COUNT, Record, Records
-from sim.settings import LEARNING_SETTINGS
-from sim.state import memory_of
-from sim.tables import table_number
+from sim.running.state import memory_of
+from sim.support.errors import UserError, known_name, quoted
+from sim.support.settings import LEARNING_SETTINGS
 
 if TYPE_CHECKING:
-    from sim.simulation import Simulation
+    from sim.running.simulation import Simulation
 
 Key = tuple[int, int]
 Option = TypeVar("Option")

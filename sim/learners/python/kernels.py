@@ -1,10 +1,11 @@
 """The built-in learners' rules, compiled for Python to call one at a time."""
 
-from sim import engine, streams
-from sim.compiled import entry_point
+from sim.engine import loop as engine
+from sim.engine import streams
+from sim.engine.compiled import entry_point
+from sim.engine.layout import Records, State, Tables
+from sim.engine.tables import row_for, slot_of
 from sim.learners import base
-from sim.records import Records, State, Tables
-from sim.tables import row_for, slot_of
 
 
 @entry_point

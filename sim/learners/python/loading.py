@@ -16,16 +16,16 @@ from typing import Any
 
 import numpy as np
 
-from sim.errors import LearnerError, UserError, known_name, quoted, within
+from sim.engine.layout import OWN_SETTINGS, Field, Record, Records
+from sim.engine.tables import TablesFullError
 from sim.learners.base import Learner
 from sim.learners.python.base import PythonLearner
 from sim.learners.python.checks import check_class, instructions, methods
 from sim.learners.q import Q
 from sim.learners.symbiotic import SYMBIOTIC
-from sim.records import OWN_SETTINGS, Field, Record, Records
-from sim.settings import Setting, Value
-from sim.strategies import STRATEGIES
-from sim.tables import TablesFullError
+from sim.strategies.weights import STRATEGIES
+from sim.support.errors import LearnerError, UserError, known_name, quoted, within
+from sim.support.settings import Setting, Value
 
 
 @dataclass(frozen=True)

@@ -8,13 +8,13 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sim import engine
+from sim.engine import loop as engine
+from sim.engine.layout import Records
 from sim.learners.python.experience import Journal, Situation, Transition
 from sim.learners.python.loading import LoadedLearner, blaming
-from sim.records import Records
 
 if TYPE_CHECKING:
-    from sim.simulation import Simulation
+    from sim.running.simulation import Simulation
 
 Players = dict[int, LoadedLearner]  # by agent
 

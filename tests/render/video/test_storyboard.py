@@ -10,10 +10,10 @@ from assets import built_in
 from render.frame import draw_frame
 from render.video.performance import performing
 from render.video.storyboard import load_storyboard, storyboard_from
-from sim.errors import UserError
-from sim.outcomes import outcome
-from sim.scenario import load_scenario
-from sim.simulation import Simulation
+from sim.running.outcomes import outcome
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import load_scenario
+from sim.support.errors import UserError
 from tests.helpers import command
 from tests.render.test_layout import check_legible
 from tests.render.video.clips import duration

@@ -13,9 +13,9 @@ from time import perf_counter
 import pygame
 
 from render.commands import BY_KEY
-from sim.history.run_file import save_run
 from sim.history.timeline import Timeline
-from sim.scenario_file import save_scenario
+from sim.scenarios.writing import save_scenario
+from sim.storage.run_file import save_run
 from tests.helpers import ROOT
 from tests.render.driver import Driver, key_event
 from tests.render.test_layout import crowded

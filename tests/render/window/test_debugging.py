@@ -1,12 +1,12 @@
 import pygame
 
 from render import looking
-from sim.grid import position
+from sim.engine.grid import position
 from sim.history.band import BAND_SEEDS
 from sim.history.breakpoints import Breakpoint
 from sim.inspection.explanation import explain
 from sim.learners.python.loading import load_learners
-from sim.scenario import load_scenario
+from sim.scenarios.scenario import load_scenario
 from tests.helpers import scenario
 
 

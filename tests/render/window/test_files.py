@@ -2,9 +2,9 @@ import pygame
 import pytest
 
 from render.window.recovery import INTERVAL
-from sim.history.run_file import open_run
-from sim.scenario import load_scenario
-from sim.tables import visited_rows
+from sim.engine.tables import visited_rows
+from sim.scenarios.scenario import load_scenario
+from sim.storage.run_file import open_run
 from tests.render.driver import boards
 from tests.render.test_layout import crowded
 

@@ -11,11 +11,11 @@ from render.player import FLAT_OUT
 from render.view import Camera
 from render.window.keys import key_name
 from render.window.loop import SMALLEST, first_size
-from sim.grid import position
+from sim.engine.grid import position
 from sim.learners import LEARNERS
-from sim.scenario import load_scenario
-from sim.simulation import Simulation
-from sim.strategies import STRATEGIES, stance_of
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import load_scenario
+from sim.strategies.weights import STRATEGIES, stance_of
 from tests.helpers import ROOT, scenario
 from tests.render.driver import boards, key_event
 

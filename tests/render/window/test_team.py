@@ -3,10 +3,10 @@ import numpy as np
 from render.board.overlays import heat_map
 from render.commands import BY_KEY
 from render.view import VALUES, View
-from sim.grid import position
+from sim.engine.grid import position
 from sim.inspection.explanation import explain, number
-from sim.scenario import load_scenario
-from sim.simulation import Simulation
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import load_scenario
 
 
 def test_the_overlay_shows_the_means_that_it_then_acts_on():

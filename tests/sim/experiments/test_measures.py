@@ -3,8 +3,8 @@ import pytest
 
 from sim.experiments.measures import equality, measure, short_curve
 from sim.experiments.statistics import estimate
-from sim.scenario import load_scenario
-from sim.simulation import Simulation
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import load_scenario
 from tests.helpers import simulation, steer
 
 

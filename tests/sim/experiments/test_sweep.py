@@ -1,8 +1,8 @@
 import pytest
 
-from sim.errors import UserError
 from sim.experiments.sweep import Sweep
-from sim.scenario import load_scenario
+from sim.scenarios.scenario import load_scenario
+from sim.support.errors import UserError
 
 
 def swept(varied, *names):

@@ -2,13 +2,13 @@ from functools import cache
 
 import pytest
 
-from sim.errors import UserError
-from sim.grid import neighbour, position
+from sim.engine.grid import neighbour, position
 from sim.history.breakpoints import CONDITIONS, Breakpoint, hits, to_watches
 from sim.history.timeline import Timeline, finish
 from sim.inspection.explanation import explain
-from sim.scenario import load_scenario
-from sim.simulation import Simulation
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import load_scenario
+from sim.support.errors import UserError
 
 STEPS = 2500
 

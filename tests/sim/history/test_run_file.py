@@ -5,16 +5,16 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from sim.curves import learning_curve
-from sim.edits import SwapLearner
-from sim.errors import UserError
-from sim.history import run_file
-from sim.history.run_file import open_run, save_run
+from sim.engine.curves import learning_curve
+from sim.engine.tables import visited_rows
 from sim.history.timeline import Timeline
 from sim.inspection.explanation import explain
-from sim.scenario import load_scenario
-from sim.simulation import Simulation
-from sim.tables import visited_rows
+from sim.running.edits import SwapLearner
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import load_scenario
+from sim.storage import run_file
+from sim.storage.run_file import open_run, save_run
+from sim.support.errors import UserError
 from tests.helpers import ROOT, command, process
 
 # Never rewrite these two files: they stand for what users have on their disks.
@@ -82,7 +82,7 @@ def test_after_a_rule_is_mended_it_still_opens_whole_and_goes_on(monkeypatch, tm
 def test_in_a_new_process_it_goes_on_and_rewinds_to_the_same_digests(saved):
     timeline, path = saved
     script = (
-        "import sys, pathlib; from sim.history.run_file import open_run\n"
+        "import sys, pathlib; from sim.storage.run_file import open_run\n"
         "t = open_run(pathlib.Path(sys.argv[1])).timeline\n"
         "t.advance(400); print(t.simulation.digest()); t.seek(260); print(t.simulation.digest())"
     )

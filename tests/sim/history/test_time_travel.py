@@ -7,15 +7,15 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from sim.edits import ChangeSetting, Forget, SetStrategy, Steer, SwapLearner, apply_edit
 from sim.history.lockstep import Lockstep
-from sim.history.run_file import open_run, save_run
 from sim.history.timeline import Timeline, finish
 from sim.inspection.explanation import explain
 from sim.learners import LEARNERS
-from sim.scenario import load_scenario
-from sim.simulation import Simulation
-from sim.strategies import STRATEGIES
+from sim.running.edits import ChangeSetting, Forget, SetStrategy, Steer, SwapLearner, apply_edit
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import load_scenario
+from sim.storage.run_file import open_run, save_run
+from sim.strategies.weights import STRATEGIES
 
 agents = st.sampled_from([(0,), (1,), (0, 1)])
 edits = st.one_of(

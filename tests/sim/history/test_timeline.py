@@ -1,15 +1,15 @@
 import pytest
 
-from sim.edits import ChangeSetting, SwapLearner
-from sim.errors import UserError
 from sim.history import snapshots
 from sim.history.band import BAND_SEEDS, other_seeds
 from sim.history.lockstep import Lockstep
-from sim.history.provenance import finding_last_write
 from sim.history.timeline import Timeline, finish
 from sim.inspection.explanation import explain
-from sim.scenario import load_scenario
-from sim.simulation import FOREVER, Simulation
+from sim.inspection.provenance import finding_last_write
+from sim.running.edits import ChangeSetting, SwapLearner
+from sim.running.simulation import FOREVER, Simulation
+from sim.scenarios.scenario import load_scenario
+from sim.support.errors import UserError
 
 BOTH = (0, 1)
 

@@ -1,6 +1,6 @@
 """Setting and reading the values that an agent is about to choose by."""
 
-from sim import engine
+from sim.engine import loop as engine
 
 
 def rows_here(run, agent=0):

@@ -2,9 +2,9 @@ from collections import Counter
 
 import pytest
 
-from sim import engine
+from sim.engine import loop as engine
+from sim.engine.tables import row_for
 from sim.learners.base import best_next_value, update
-from sim.tables import row_for
 from sim.worlds.goals import LEFT, RIGHT, STAY, UP
 from tests.helpers import simulation, steer
 from tests.sim.learners.tables import rows_here, written

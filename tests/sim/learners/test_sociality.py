@@ -1,8 +1,8 @@
 import pytest
 
-from sim import events
-from sim.edits import SwapLearner, apply_edit
-from sim.outcomes import play_outcome
+from sim.engine import events
+from sim.running.edits import SwapLearner, apply_edit
+from sim.running.outcomes import play_outcome
 from tests.helpers import simulation, steer
 from tests.sim.learners.tables import written
 

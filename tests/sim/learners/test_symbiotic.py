@@ -1,6 +1,6 @@
 import pytest
 
-from sim.records import EXPLORING
+from sim.engine.layout import EXPLORING
 from sim.worlds.garbage import TURN_LEFT, WAIT
 from tests.helpers import simulation, steer
 from tests.sim.learners.tables import rows_here, written

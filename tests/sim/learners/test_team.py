@@ -4,17 +4,18 @@ import numpy as np
 import pytest
 
 from benchmarks import team as benchmark
-from sim import engine, learners
-from sim.edits import Forget, SwapLearner, apply_edit
-from sim.errors import UserError
-from sim.history.stored_state import restore, store
-from sim.maps import Map
-from sim.outcomes import outcome
-from sim.restarts import carried_over
-from sim.scenario import load_scenario
-from sim.simulation import Simulation
-from sim.state import LEARNER_TRACE
-from sim.tables import VIEW_BITS, table_number
+from sim import learners
+from sim.engine import loop as engine
+from sim.engine.tables import VIEW_BITS, table_number
+from sim.running.edits import Forget, SwapLearner, apply_edit
+from sim.running.outcomes import outcome
+from sim.running.simulation import Simulation
+from sim.running.state import LEARNER_TRACE
+from sim.running.transfer import carried_over
+from sim.scenarios.scenario import load_scenario
+from sim.storage.stored_state import restore, store
+from sim.support.errors import UserError
+from sim.worlds.maps import Map
 from tests.helpers import command, simulation
 
 WORLDS = "goals", "garbage"

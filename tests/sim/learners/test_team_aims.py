@@ -1,9 +1,9 @@
 import pytest
 
-from sim import events
-from sim.edits import SwapLearner, apply_edit
+from sim.engine import events
 from sim.inspection.explanation import explain
-from sim.outcomes import outcome, play_outcome
+from sim.running.edits import SwapLearner, apply_edit
+from sim.running.outcomes import outcome, play_outcome
 from tests.helpers import simulation, steer
 from tests.sim.learners.tables import rows_here, written
 

@@ -1,12 +1,12 @@
 import numpy as np
 import pytest
 
-from sim.edits import ChangeSetting, Forget, SwapLearner, apply_edit
+from sim.engine.tables import used_rows
+from sim.engine.watches import check
 from sim.history.breakpoints import Breakpoint, to_watches
 from sim.inspection.explanation import explain
 from sim.learners.team_pooling import TRAIL
-from sim.tables import used_rows
-from sim.watches import check
+from sim.running.edits import ChangeSetting, Forget, SwapLearner, apply_edit
 from sim.worlds.garbage import FORWARD, TURN_RIGHT
 from tests.helpers import simulation, steer
 from tests.sim.learners.tables import rows_here, written

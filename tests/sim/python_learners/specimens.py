@@ -6,8 +6,8 @@ import numpy as np
 
 import symbiolab
 from sim.learners.python.loading import learner_from_class
-from sim.scenario import load_scenario
-from sim.simulation import Simulation
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import load_scenario
 from tests.helpers import ROOT
 
 HYSTERETIC = f"{ROOT / 'examples' / 'hysteretic.py'}:Hysteretic"

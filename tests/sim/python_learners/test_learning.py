@@ -4,20 +4,20 @@ import numpy as np
 import pytest
 
 import symbiolab
-from sim.edits import ChangeSetting, Forget, SwapLearner, apply_edit
-from sim.errors import LearnerError
+from sim.engine.layout import FULL_VIEW, VIEW_COUNT
+from sim.engine.tables import VIEW_BITS, TablesFullError, visited_rows
 from sim.history.breakpoints import Breakpoint, to_watches
 from sim.history.lockstep import Lockstep
-from sim.history.stored_state import store
 from sim.history.timeline import Timeline
 from sim.inspection.explanation import explain
 from sim.inspection.survey import survey
 from sim.learners.python.loading import load_learner
-from sim.outcomes import outcome
-from sim.records import FULL_VIEW, VIEW_COUNT
-from sim.scenario import load_scenario
-from sim.simulation import Simulation
-from sim.tables import VIEW_BITS, TablesFullError, visited_rows
+from sim.running.edits import ChangeSetting, Forget, SwapLearner, apply_edit
+from sim.running.outcomes import outcome
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import load_scenario
+from sim.storage.stored_state import store
+from sim.support.errors import LearnerError
 from tests.helpers import steer
 from tests.sim.python_learners.specimens import HYSTERETIC, ByHand, Plain, Tasks, Traces, run_of
 

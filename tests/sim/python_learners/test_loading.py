@@ -8,14 +8,14 @@ import joblib
 import pytest
 
 import symbiolab
-from sim import state
-from sim.errors import LearnerError, UserError
-from sim.history.run_file import open_run, save_run
 from sim.history.timeline import Timeline
 from sim.learners import LEARNERS
 from sim.learners.python.loading import learner_from_class, load_learner
-from sim.scenario import Scenario, load_scenario
-from sim.simulation import Simulation
+from sim.running import state
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import Scenario, load_scenario
+from sim.storage.run_file import open_run, save_run
+from sim.support.errors import LearnerError, UserError
 from symbiolab.commands.options import scenario_from
 from tests.helpers import command
 from tests.sim.python_learners.specimens import HYSTERETIC, TRACES, Traces, run_of

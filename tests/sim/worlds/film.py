@@ -1,7 +1,7 @@
 """Film strips: an action for each agent, then the board that must result."""
 
-from sim import grid
-from sim.records import AGENT_NAMES
+from sim.engine import grid
+from sim.engine.layout import AGENT_NAMES
 from tests.helpers import steer
 
 

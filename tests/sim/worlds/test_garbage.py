@@ -2,8 +2,8 @@ from collections import Counter
 
 import pytest
 
-from sim import events
-from sim.grid import EAST, NORTH, SOUTH, WEST, cell_at
+from sim.engine import events
+from sim.engine.grid import EAST, NORTH, SOUTH, WEST, cell_at
 from sim.inspection.explanation import explain
 from sim.worlds.garbage_senses import AHEAD, BEHIND, LEFT, RIGHT, TRASH_AT, direction
 from tests.helpers import simulation, steer

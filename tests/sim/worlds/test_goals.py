@@ -1,9 +1,9 @@
 from collections import Counter
 
-from sim.outcomes import describe_episode
-from sim.records import FULL_VIEW
-from sim.scenario import load_scenario
-from sim.simulation import Simulation
+from sim.engine.layout import FULL_VIEW
+from sim.running.outcomes import describe_episode
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import load_scenario
 from sim.worlds.goals import DOWN, RIGHT, STAY
 from tests.helpers import simulation, steer
 from tests.sim.worlds.film import board, check_film

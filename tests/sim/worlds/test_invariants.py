@@ -2,10 +2,10 @@ import numpy as np
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from sim import grid
+from sim.engine import grid
+from sim.engine.layout import AGENT_NAMES, NONE
 from sim.learners import LEARNERS
-from sim.records import AGENT_NAMES, NONE
-from sim.strategies import STRATEGIES
+from sim.strategies.weights import STRATEGIES
 from tests.helpers import simulation
 
 

@@ -7,7 +7,7 @@ from contextlib import closing
 
 from typer.main import get_command
 
-from sim.simulation import Simulation
+from sim.running.simulation import Simulation
 from symbiolab.cli import app
 from symbiolab.commands.options import scenario_from
 

@@ -3,9 +3,9 @@ import shlex
 import numpy as np
 import pytest
 
-from sim.outcomes import outcome
-from sim.scenario import load_scenario
-from sim.simulation import Simulation
+from sim.running.outcomes import outcome
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import load_scenario
 from tests.helpers import ROOT, command, process
 from tests.symbiolab.experiments.helpers import digest_opened_by
 

@@ -6,9 +6,9 @@ import socket
 
 import pytest
 
-from sim.errors import UserError
 from sim.experiments import workers, workload
-from sim.scenario import load_scenario
+from sim.scenarios.scenario import load_scenario
+from sim.support.errors import UserError
 from tests.helpers import command, process
 from tests.symbiolab.experiments.helpers import query
 

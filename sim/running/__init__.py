@@ -1,0 +1,1 @@
+"""A simulation under way, and the edits that change it."""

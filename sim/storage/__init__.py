@@ -1,0 +1,1 @@
+"""Saved runs are written and read here."""

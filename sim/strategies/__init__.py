@@ -1,0 +1,1 @@
+"""Strategies decide how much each agent's reward counts for a learner."""

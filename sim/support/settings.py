@@ -1,0 +1,130 @@
+"""What a setting is, and the ones that every world or every learner has.
+
+A world or a learner declares its own settings beside its rules; sim.scenarios.catalog gathers them.
+"""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import cache
+from typing import Annotated, Any
+
+import numpy as np
+import pydantic
+
+from sim.engine.layout import Field, Record
+from sim.support.errors import UserError, known_name, quoted
+
+Value = bool | int | float | str
+Default = Value | Mapping[str, Value]  # for all worlds, or by the world's name
+
+LARGEST_REWARD = 1_000_000
+_STORED_AS: dict[type, type] = {float: np.float64, bool: np.bool_, int: np.int64, str: np.int64}
+_SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "omega": "ω", "theta": "θ"}
+
+
+@dataclass(frozen=True)
+class Setting:
+    name: str
+    help: str
+    default: Default
+    low: float = 0
+    high: float = 1
+    choices: tuple[str, ...] = ()
+    scheduled: bool = False  # decays with each episode, and starts over after "forget"
+    fixed: bool = False  # shapes the run, so it cannot change during one
+
+    def default_in(self, world: str) -> Value:
+        return self.default[world] if isinstance(self.default, Mapping) else self.default
+
+    @property
+    def kind(self) -> type:
+        values = self.default.values() if isinstance(self.default, Mapping) else [self.default]
+        return type(next(iter(values)))
+
+    @property
+    def allowed(self) -> str:
+        if self.choices:
+            return " or ".join(self.choices)
+        if self.kind is bool:
+            return "true or false"
+        number = "a whole number" if self.kind is int else "a number"
+        return f"{number} from {self.low:,.10g} to {self.high:,.10g}"
+
+    @property
+    def symbol(self) -> str:
+        return _SYMBOLS.get(self.name, self.name)
+
+    def show(self, value: Value) -> str:
+        return f"{value:.4g}" if self.kind is float else str(value).lower()
+
+    def parse(self, given: object) -> Value:
+        """The value that `given` stands for, be it typed text or a number from a file."""
+        if self.choices:
+            return known_name(self.name, given, self.choices)
+        if isinstance(given, np.generic):
+            given = given.item()
+        typed = isinstance(given, str)
+        try:
+            value: Value = _adapter(self.kind, self.low, self.high).validate_python(
+                str(given).strip() if typed else given, strict=not typed
+            )
+        except pydantic.ValidationError:
+            raise UserError(f"{self.name} must be {self.allowed}, not {quoted(given)}.") from None
+        return value
+
+    @property
+    def field(self) -> Field:
+        stored = _STORED_AS[self.kind]
+        # numba cannot read a field called `view`, so choices go by another name.
+        return (f"{self.name}_choice" if self.choices else self.name), stored
+
+    def write(self, record: Record, value: Value) -> None:
+        record[self.field[0]] = self.choices.index(str(value)) if self.choices else value
+
+    def read(self, record: Record) -> Value:
+        stored = record[self.field[0]].item()
+        if self.choices and not 0 <= stored < len(self.choices):
+            raise UserError(f"{self.name} must be {self.allowed}.")
+        value: Value = self.choices[stored] if self.choices else stored
+        return value
+
+
+@cache
+def _adapter(kind: Any, low: float, high: float) -> pydantic.TypeAdapter[Any]:
+    if kind is bool:
+        return pydantic.TypeAdapter(bool)
+    return pydantic.TypeAdapter(Annotated[kind, pydantic.Field(ge=low, le=high)])
+
+
+def reward_setting(name: str, help: str, default: float, *, fixed: bool = False) -> Setting:
+    return Setting(name, help, default, -LARGEST_REWARD, LARGEST_REWARD, fixed=fixed)
+
+
+NAGAYUKI_DECAY = 0.9977
+CAUSED = 0  # the first of `credit`'s choices
+
+RUN_SETTINGS = (
+    Setting("episodes", "episodes in one training", {"goals": 1000, "garbage": 5000}, 1, 10**9),
+    Setting(
+        "max_steps", "steps before an episode is cut", {"goals": 1000, "garbage": 100}, 1, 10**6
+    ),
+    Setting("outcome_episodes", "last episodes that results average", 100, 1, 10_000, fixed=True),
+    Setting("memory_limit", "megabytes that the tables may fill", 512, 1, 65_536),
+)
+
+LEARNING_SETTINGS = (
+    Setting("alpha", "α, the learning rate", {"goals": 0.3, "garbage": 0.1}),
+    Setting("gamma", "γ, the discount on later rewards", 0.9),
+    Setting(
+        "epsilon", "ε, the chance of exploring", {"goals": 0.3, "garbage": 0.05}, scheduled=True
+    ),
+    Setting("epsilon_decay", "ε's factor per episode", {"goals": NAGAYUKI_DECAY, "garbage": 1.0}),
+    reward_setting("initial_value", "the value of an action not yet tried", 0.0, fixed=True),
+    Setting(
+        "credit",
+        "whether a strategy weighs the rewards that the agent caused, or all",
+        {"goals": "all", "garbage": "caused"},
+        choices=("caused", "all"),
+    ),
+    Setting("as_printed", "use the two formulas that the papers misprint", False),
+)
