@@ -5,7 +5,7 @@ from pathlib import Path
 from time import perf_counter
 
 from benchmarks.measuring import megabytes_in_use, report
-from render.session import Session
+from render.session.session import Session
 from render.video.performance import FRAME_RATES, filming
 from render.video.storyboard import Scene
 from sim.history.timeline import Timeline

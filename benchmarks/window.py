@@ -14,8 +14,8 @@ import numpy as np
 
 from benchmarks.measuring import report, seconds_for, steps_per_second
 from benchmarks.scaling import large_scenario
-from render.player import FLAT_OUT
-from render.view import VALUES
+from render.session.player import FLAT_OUT
+from render.session.view import VALUES
 from render.window.app import App
 from render.window.loop import Loop, open_window
 from sim.history.timeline import Timeline

@@ -5,8 +5,8 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
-from render import looking, travel
 from render.drawing.widgets import Button
+from render.session import navigation, view_commands
 
 if TYPE_CHECKING:
     from render.window.app import App
@@ -41,14 +41,19 @@ GROUPS: dict[str, list[Command]] = {
         _command("play", "Space", "Play", "Play or pause", lambda app: app.session.toggle_play()),
         _command("step", "Right", "Step", "One step on", lambda app: app.session.step(), True),
         _command(
-            "back", "Left", "Back", "One step back", lambda app: travel.step_back(app.session), True
+            "back",
+            "Left",
+            "Back",
+            "One step back",
+            lambda app: navigation.step_back(app.session),
+            True,
         ),
         _command(
             "next-episode",
             "Shift+Right",
             "Next",
             "One episode on",
-            lambda app: travel.next_episode(app.session),
+            lambda app: navigation.next_episode(app.session),
             True,
         ),
         _command(
@@ -56,7 +61,7 @@ GROUPS: dict[str, list[Command]] = {
             "Shift+Left",
             "Previous",
             "One episode back",
-            lambda app: travel.previous_episode(app.session),
+            lambda app: navigation.previous_episode(app.session),
             True,
         ),
         _command(
@@ -124,7 +129,7 @@ GROUPS: dict[str, list[Command]] = {
             "Tab",
             "Agents",
             "Whom changes apply to",
-            lambda app: looking.cycle_target(app.session),
+            lambda app: view_commands.cycle_target(app.session),
         ),
         _command(
             "forget",
@@ -150,14 +155,14 @@ GROUPS: dict[str, list[Command]] = {
             "O",
             "Overlay",
             "Overlay: values, visits, senses",
-            lambda app: looking.cycle_overlay(app.session, 1),
+            lambda app: view_commands.cycle_overlay(app.session, 1),
         ),
         _command(
             "tab",
             "A",
             "Tab",
             "The inspector's next tab",
-            lambda app: looking.cycle_tab(app.session),
+            lambda app: view_commands.cycle_tab(app.session),
         ),
         _command(
             "breakpoints",
@@ -171,14 +176,14 @@ GROUPS: dict[str, list[Command]] = {
             "J",
             "Find previous",
             "Back to the last breakpoint",
-            lambda app: travel.search(app.session, forward=False),
+            lambda app: navigation.search(app.session, forward=False),
         ),
         _command(
             "find-next",
             "Shift+J",
             "Find next",
             "On to the next breakpoint",
-            lambda app: travel.search(app.session, forward=True),
+            lambda app: navigation.search(app.session, forward=True),
         ),
         _command(
             "fork",
@@ -192,14 +197,14 @@ GROUPS: dict[str, list[Command]] = {
             "X",
             "Switch side",
             "Switch to the other side",
-            lambda app: app.session.switch_side(1 - app.session.run.side),
+            lambda app: app.session.switch_board(1 - app.session.run.current),
         ),
         _command(
             "band",
             "D",
             "Seeds",
             "Is this run typical of its seeds?",
-            lambda app: looking.toggle_band(app.session),
+            lambda app: view_commands.toggle_band(app.session),
         ),
         _command(
             "bookmark",
@@ -213,24 +218,24 @@ GROUPS: dict[str, list[Command]] = {
             "Shift+K",
             "Bookmarks",
             "Go to the previous bookmark",
-            lambda app: travel.cycle_bookmarks(app.session),
+            lambda app: navigation.cycle_bookmarks(app.session),
         ),
         _command(
-            "start", "Home", "Start", "Go to the start", lambda app: travel.seek(app.session, 0)
+            "start", "Home", "Start", "Go to the start", lambda app: navigation.seek(app.session, 0)
         ),
         _command(
             "end",
             "End",
             "End",
             "Go to the furthest step",
-            lambda app: travel.seek(app.session, app.session.timeline.end),
+            lambda app: navigation.seek(app.session, app.session.timeline.end),
         ),
         _command(
             "zoom-in",
             "Z",
             "Zoom in",
             "Zoom the timeline in",
-            lambda app: looking.zoom_timeline(app.session, app.session.timeline.step, 2),
+            lambda app: view_commands.zoom_timeline(app.session, app.session.timeline.step, 2),
             True,
         ),
         _command(
@@ -238,7 +243,7 @@ GROUPS: dict[str, list[Command]] = {
             "Shift+Z",
             "Zoom out",
             "Zoom it out",
-            lambda app: looking.zoom_timeline(app.session, app.session.timeline.step, -2),
+            lambda app: view_commands.zoom_timeline(app.session, app.session.timeline.step, -2),
             True,
         ),
     ],
@@ -262,14 +267,14 @@ GROUPS: dict[str, list[Command]] = {
             "I",
             "In",
             "Mark a range's start",
-            lambda app: looking.mark_range(app.session, "range_start"),
+            lambda app: view_commands.mark_range(app.session, "range_start"),
         ),
         _command(
             "range-end",
             "U",
             "Out",
             "Mark its end",
-            lambda app: looking.mark_range(app.session, "range_end"),
+            lambda app: view_commands.mark_range(app.session, "range_end"),
         ),
         _command(
             "export-video",

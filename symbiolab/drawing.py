@@ -23,7 +23,7 @@ _SIDE = Setting("a picture's side in pixels", "", 640, 64, 8192)
 def picture(
     simulation: Simulation, size: Size | None = None, panels: bool = False
 ) -> "pygame.Surface":
-    from render.pictures import board_picture, frame_picture
+    from render.video.pictures import board_picture, frame_picture
 
     width, height = size or (_FRAME_SIZE if panels else _BOARD_SIZE)
     draw = frame_picture if panels else board_picture

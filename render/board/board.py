@@ -7,8 +7,8 @@ from render.board import figures, overlays, sprites, terrain
 from render.board.geometry import Geometry
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas
-from render.trail import Footprint
-from render.view import EVERYTHING, OFF, SENSES, View
+from render.session.trail import Footprint
+from render.session.view import EVERYTHING, OFF, SENSES, View
 from sim.engine import events, grid
 from sim.engine.layout import AGENT_NAMES, NONE
 from sim.running.simulation import Simulation

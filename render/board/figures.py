@@ -11,7 +11,7 @@ from render.drawing.box import Box, Point
 from render.drawing.canvas import Canvas
 from render.drawing.text import BOLD, KEY, Style
 from render.drawing.theme import Color, mix
-from render.trail import LENGTH, Footprint
+from render.session.trail import LENGTH, Footprint
 from sim.engine import events
 from sim.engine.grid import neighbour
 from sim.engine.layout import NONE, Record, agent_label

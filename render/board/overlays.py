@@ -12,7 +12,7 @@ from render.drawing import shapes, widgets
 from render.drawing.canvas import Canvas
 from render.drawing.text import BOLD, SMALL, Style
 from render.drawing.theme import Color, Theme, mix
-from render.view import VALUES, View
+from render.session.view import VALUES, View
 from sim.engine import grid
 from sim.engine.layout import FULL_VIEW, agent_label
 from sim.engine.tables import view_of

@@ -12,7 +12,7 @@ from render.drawing.box import Box
 from render.drawing.canvas import Canvas
 from render.drawing.text import SMALL, STRONG
 from render.drawing.widgets import Button
-from render.view import Camera
+from render.session.view import Camera
 from sim.scenarios.scenario import built_in_scenarios, load_scenario
 from sim.worlds import WORLDS
 

@@ -15,9 +15,9 @@ from render.drawing.canvas import CENTER, Canvas, Region
 from render.drawing.shapes import Shape
 from render.drawing.text import BOLD, SMALL, STRONG, TITLE, Style
 from render.drawing.widgets import Button
-from render.player import WATCHABLE
-from render.session import Session, is_untrained
-from render.view import BOARD, EVERYTHING, OFF, SENSES, SIDE_NAMES, VALUES, VISITS
+from render.session.player import WATCHABLE
+from render.session.session import Session, is_untrained
+from render.session.view import BOARD, EVERYTHING, OFF, SENSES, SIDE_NAMES, VALUES, VISITS
 from sim.engine.grid import position
 from sim.engine.layout import agent_label
 from sim.learners import takes_aim
@@ -40,7 +40,7 @@ def describe_learners(simulation: Simulation) -> str:
 
 def draw_boards(canvas: Canvas, box: Box, session: Session) -> None:
     view = session.view
-    sides = [session.run.side] if view.layout == BOARD else range(len(session.run.sides))
+    sides = [session.run.current] if view.layout == BOARD else range(len(session.run.boards))
     shown = [_on_board(session, side) for side in sides]
     heats: Sequence[overlays.HeatMap | None] = [None] * len(sides)
     if view.overlay in (VALUES, VISITS):
@@ -69,9 +69,9 @@ def _draw_panel(
 ) -> None:
     view, player, run = session.view, session.player, session.run
     finished = player.shown(side)
-    in_use = run.forked and side == run.side and view.layout == EVERYTHING
+    in_use = run.forked and side == run.current and view.layout == EVERYTHING
     inside = widgets.panel(canvas, box, canvas.theme.accent if in_use else None).inset(-4, 0)
-    canvas.regions.append(Region(box, click=lambda point: session.switch_side(side)))
+    canvas.regions.append(Region(box, click=lambda point: session.switch_board(side)))
     inside = _draw_heading(canvas, inside, session, side)
     footer, inside = inside.cut_bottom(26, 6)
 
@@ -172,7 +172,7 @@ def _board_region(
         if continuing:
             geometry.pan(session.view.dragging_from, point)
             return
-        session.switch_side(side)
+        session.switch_board(side)
         session.view.dragging_from = geometry.whole.fractions(point)
         cell = geometry.cell_under(point)
         there = [agent.index for agent in simulation.agents if position(agent.cell) == cell]

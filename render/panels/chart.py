@@ -6,7 +6,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from render import travel
 from render.board.overlays import compact
 from render.commands import command_button
 from render.drawing import shapes, widgets
@@ -15,8 +14,9 @@ from render.drawing.canvas import CENTER, RIGHT, Canvas, Region
 from render.drawing.text import BODY, KEY
 from render.drawing.theme import Color, mix
 from render.panels.marks import LABEL, Mark, draw_labels, edit_marks
-from render.session import Session
-from render.view import EVERYTHING, SIDE_NAMES
+from render.session import navigation
+from render.session.session import Session
+from render.session.view import EVERYTHING, SIDE_NAMES
 from sim.engine.curves import Floats, Measures, learning_curve
 from sim.engine.layout import agent_label
 from sim.history.band import BAND_SEEDS
@@ -75,7 +75,7 @@ def draw_chart(canvas: Canvas, box: Box, session: Session) -> None:
         )
     body = body.inset(-6, -4)
     plot = Box(body.x + 38, body.y + 18, body.width - 38 - 44, body.height - 18 - 20)
-    sides = session.run.sides
+    sides = session.run.boards
     episodes = max(*(side.furthest.episodes for side in sides), 10)
     if band and band.curves:
         episodes = max(episodes, int(band.curves[0].episodes[-1]))
@@ -92,7 +92,7 @@ def draw_chart(canvas: Canvas, box: Box, session: Session) -> None:
 
     def seek(point: Point, continuing: bool) -> None:
         episode = round(plot.fractions(point)[0] * episodes)
-        travel.seek_episode(session, min(episode, session.timeline.furthest.episodes))
+        navigation.seek_episode(session, min(episode, session.timeline.furthest.episodes))
 
     hint = ""
     if canvas.pointer:
@@ -188,7 +188,7 @@ def _draw_names(canvas: Canvas, axes: Axes, series: list[Series]) -> None:
 def _series(canvas: Canvas, session: Session, stretch: float) -> list[Series]:
     theme, run = canvas.theme, session.run
     series = []
-    for number, side in enumerate(run.sides):
+    for number, side in enumerate(run.boards):
         curve, reached = learning_curve(side.furthest.state), side.simulation.episodes
         lines = [("all", theme.text, _headline(side.simulation, curve))]
         if run.forked:

@@ -5,8 +5,8 @@ from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import CENTER, Canvas
 from render.drawing.text import BODY, BOLD, STRONG, Style
-from render.session import Session, is_untrained
-from render.view import SIDE_NAMES
+from render.session.session import Session, is_untrained
+from render.session.view import SIDE_NAMES
 from sim.engine.layout import agent_label
 from sim.strategies.weights import describe_strategy
 
@@ -92,7 +92,7 @@ def _advice(session: Session) -> str:
     if session.player.training:
         return "Training; Space stops."
     if session.run.forked:
-        return f"Changes go to the {SIDE_NAMES[session.run.side].lower()} side; X switches."
+        return f"Changes go to the {SIDE_NAMES[session.run.current].lower()} side; X switches."
     if is_untrained(simulation, agent):
         return "It is untrained: press T."
     if simulation.scenario.world_name == "goals":

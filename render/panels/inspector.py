@@ -2,8 +2,6 @@
 
 from functools import partial
 
-from render import travel
-from render import view as views
 from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import CENTER, RIGHT, Canvas, Region
@@ -12,7 +10,9 @@ from render.drawing.theme import mix
 from render.drawing.widgets import Button
 from render.panels.settings import draw_settings
 from render.panels.strategy import draw_strategy_pad
-from render.session import Session
+from render.session import navigation
+from render.session import view as views
+from render.session.session import Session
 from sim.engine.layout import agent_label
 from sim.inspection.explanation import Explanation, Table, explain
 from sim.inspection.updates import Equation, LateUpdate, number
@@ -164,7 +164,7 @@ def _draw_values(
 
 def _jump(session: Session, table: int, action: int, *, to_tab: bool) -> None:
     """With no room under the values for the update that it leads to, open that update's tab."""
-    travel.jump_to_write(session, table, action)
+    navigation.jump_to_write(session, table, action)
     if to_tab:
         session.view.tab = views.UPDATE
 

@@ -7,8 +7,8 @@ from render.drawing.box import Box
 from render.drawing.canvas import Canvas
 from render.drawing.text import Style
 from render.drawing.theme import Color
-from render.session import Session
-from render.view import SIDE_NAMES
+from render.session.session import Session
+from render.session.view import SIDE_NAMES
 from sim.history.playhead import Entry
 from sim.running.edits import Steer, describe_edit
 
@@ -24,7 +24,7 @@ class Mark(NamedTuple):
 
 def edit_marks(session: Session, box: Box, place: Callable[[Entry], float]) -> list[Mark]:
     """From left to right. Of the edits that share a mark, the last of each kind is named."""
-    logs = [side.log for side in session.run.sides]
+    logs = [side.log for side in session.run.boards]
     common = set(logs[0]).intersection(*logs[1:]) if session.run.forked else None
     placed = [
         (

@@ -8,7 +8,7 @@ from render.drawing.box import Box
 from render.drawing.canvas import RIGHT, Canvas, Region
 from render.drawing.text import BODY, FIGURES, SMALL
 from render.drawing.widgets import Button
-from render.session import Session
+from render.session.session import Session
 from sim.scenarios.catalog import SETTINGS, learner_settings
 from sim.support.settings import Setting, Value
 
@@ -49,7 +49,7 @@ def draw_settings(canvas: Canvas, box: Box, session: Session) -> None:
 
     widgets.button_row(canvas, actions, [command_button("forget"), command_button("undo")])
     facts = f"episodes with this learner: {simulation.mind(agent).episodes:,}"
-    if not session.player.moving and not session.task:
+    if not session.player.moving and not session.job:
         facts += f" · digest {session.digest()[:12]}"
     canvas.text(facts, footer, SMALL, theme.muted)
 

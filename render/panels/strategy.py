@@ -9,7 +9,7 @@ from render.drawing.box import Box, Point
 from render.drawing.canvas import LEFT, RIGHT, Canvas, Region
 from render.drawing.text import SMALL, Style
 from render.drawing.widgets import Button
-from render.session import Session
+from render.session.session import Session
 from sim.engine.layout import agent_label
 from sim.strategies.weights import STRATEGIES, Stance, stance_of
 

@@ -2,19 +2,19 @@
 
 from functools import partial
 
-from render import looking, travel
 from render.drawing import shapes
 from render.drawing.box import Box, Point
 from render.drawing.canvas import LEFT, RIGHT, Canvas, Region
 from render.drawing.theme import Color, mix
 from render.drawing.widgets import Button
 from render.panels.marks import LABEL, Mark, draw_labels, edit_marks
-from render.session import Session
+from render.session import navigation, view_commands
+from render.session.session import Session
 
 
 def draw_timeline(canvas: Canvas, box: Box, session: Session) -> None:
     theme, timeline = canvas.theme, session.timeline
-    first, last = looking.visible_steps(session)
+    first, last = view_commands.visible_steps(session)
     lane, labels = box.cut_top(22)
     bar = Box.around(lane.center, lane.width - 12, 8)
     middle = bar.center[1]
@@ -35,7 +35,7 @@ def draw_timeline(canvas: Canvas, box: Box, session: Session) -> None:
             jump = Button(
                 "",
                 hint=f"{mark.label}, at step {mark.step:,}",
-                action=partial(travel.seek, session, mark.step),
+                action=partial(navigation.seek, session, mark.step),
             )
             canvas.regions.append(jump.region(Box.around((mark.x, middle), 12, 16)))
 
@@ -44,8 +44,10 @@ def draw_timeline(canvas: Canvas, box: Box, session: Session) -> None:
         Region(
             box,
             hint,
-            drag=lambda point, continuing: travel.seek(session, step_at(point)),
-            wheel=lambda point, notches: looking.zoom_timeline(session, step_at(point), notches),
+            drag=lambda point, continuing: navigation.seek(session, step_at(point)),
+            wheel=lambda point, notches: view_commands.zoom_timeline(
+                session, step_at(point), notches
+            ),
         )
     )
     if marked := session.marked_range:

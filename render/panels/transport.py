@@ -6,8 +6,8 @@ from render.drawing.box import Box
 from render.drawing.canvas import Canvas
 from render.drawing.text import SMALL, STRONG
 from render.panels.timeline import draw_timeline
-from render.player import FLAT_OUT, SPEEDS
-from render.session import Session
+from render.session.player import FLAT_OUT, SPEEDS
+from render.session.session import Session
 
 
 def describe_moment(session: Session) -> str:
@@ -32,7 +32,7 @@ def draw_transport(canvas: Canvas, box: Box, session: Session) -> None:
             else theme.raised
         )
         canvas.shape(shapes.disc, seat.center, 34, fill)
-        running = (player.playing and not player.outcome_over) or player.training or session.task
+        running = (player.playing and not player.outcome_over) or player.training or session.job
         icon = "pause" if name == "play" and running else name
         canvas.shape(
             shapes.transport,
@@ -68,8 +68,8 @@ def _draw_speed(canvas: Canvas, box: Box, session: Session) -> None:
     """Or, while there is something to wait for, its progress."""
     theme, player = canvas.theme, session.player
     label, bar = box.cut_right(112, 4)
-    if session.task:
-        words, share = f"{session.task.label} (Esc)", session.task.progress
+    if session.job:
+        words, share = f"{session.job.label} (Esc)", session.job.progress
     elif training := player.training:
         words, share = "training", (session.simulation.episodes - training.start) / len(training)
     else:

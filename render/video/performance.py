@@ -8,10 +8,10 @@ from pathlib import Path
 
 import pygame
 
-from render.frame import draw_frame
-from render.session import Session
+from render.panels.frame import draw_frame
+from render.session.session import Session
+from render.session.view import SIDE_NAMES
 from render.video.storyboard import Scene
-from render.view import SIDE_NAMES
 from sim.engine.curves import recent_episodes
 from sim.history.pace import Pace
 from sim.history.timeline import Job
@@ -41,7 +41,7 @@ def performing(session: Session, scenes: Sequence[Scene], rate: int) -> Generato
             player.show_outcome()
         player.playing, player.speed, player.phase = bool(scene.play), scene.speed, 1.0
         first_step, first_episode = session.timeline.step, session.simulation.episodes
-        lengths = (play_outcome(side.simulation).world.episode_step for side in session.run.sides)
+        lengths = (play_outcome(side.simulation).world.episode_step for side in session.run.boards)
         length, taken = int(max(lengths)) if scene.outcome else 0, 0
         frames = frame_count(scene, rate)
         for frame in range(frames):
@@ -87,9 +87,9 @@ def fill_in(caption: str, session: Session) -> str:
     """Put the run's figures in. Anything else, braces included, stays as it was typed."""
 
     def figure(match: re.Match[str]) -> str:
-        side = SIDE_NAMES.index(match[1].capitalize()) if match[1] else session.run.side
-        side = min(side, len(session.run.sides) - 1)
-        return _figure(match[2], session.run.sides[side].simulation, session.player.shown(side))
+        side = SIDE_NAMES.index(match[1].capitalize()) if match[1] else session.run.current
+        side = min(side, len(session.run.boards) - 1)
+        return _figure(match[2], session.run.boards[side].simulation, session.player.shown(side))
 
     return _FIGURE.sub(figure, caption)
 

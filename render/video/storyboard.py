@@ -6,11 +6,11 @@ from pathlib import Path
 from typing import Any
 
 from assets import built_in
-from render import view as views
 from render.drawing.theme import DEFAULT_THEME, THEMES
-from render.player import DEFAULT_SPEED
-from render.session import Session
-from render.view import View
+from render.session import view as views
+from render.session.player import DEFAULT_SPEED
+from render.session.session import Session
+from render.session.view import View
 from sim.history.timeline import Timeline
 from sim.running.edits import SetStrategy
 from sim.running.simulation import SEED, Simulation
@@ -178,7 +178,7 @@ def _change(session: Session, name: str, given: object) -> None:
             raise UserError(
                 "there is only one side. Put fork = true in this scene or an earlier one."
             )
-        session.switch_side(views.SIDE_NAMES.index(known_name(name, given, views.SIDE_NAMES)))
+        session.switch_board(views.SIDE_NAMES.index(known_name(name, given, views.SIDE_NAMES)))
     elif name == "agent":
         session.pick(simulation.scenario.agent_index(given))
         view.only_that_agent = True

@@ -7,7 +7,6 @@ from pathlib import Path
 
 import pygame
 
-from render import travel
 from render.commands import COMMANDS
 from render.dialogs import DIALOGS
 from render.dialogs.base import Dialog
@@ -15,12 +14,13 @@ from render.dialogs.failure import FailureDialog
 from render.drawing.box import Point
 from render.drawing.canvas import Canvas
 from render.drawing.theme import THEMES
-from render.editor import Editor
-from render.frame import draw_frame
+from render.editor.editor import Editor
+from render.panels.frame import draw_frame
 from render.panels.header import banner_for
-from render.session import Notice, Session
+from render.session import navigation
+from render.session.session import Notice, Session
+from render.session.view import EVERYTHING, View
 from render.video.storyboard import Storyboard, is_storyboard, load_storyboard
-from render.view import EVERYTHING, View
 from render.window import chrome
 from render.window.recovery import Recovery
 from render.window.studio import Studio
@@ -84,7 +84,7 @@ class App:
         scenario = session.simulation.scenario
         if scenario.world_name == "goals" and yardstick_so_far(scenario.map, 0) is None:
             return True  # the curve works on it a little in each frame
-        return bool(session.player.moving or session.task or (session.band and session.band.busy))
+        return bool(session.player.moving or session.job or (session.band and session.band.busy))
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
@@ -195,7 +195,7 @@ class App:
         if replaced_here and not (redo or self.session.timeline.can_undo):
             self.restore()
         else:
-            travel.undo(self.session, redo=redo)
+            navigation.undo(self.session, redo=redo)
 
     def toggle_theme(self) -> None:
         theme = next(each for each in THEMES.values() if each is not self.session.view.theme)
@@ -271,7 +271,7 @@ class App:
         world = session.simulation.scenario.world_name
         replaced = self._sessions.get(world)
         if replaced:
-            replaced.drop_task()
+            replaced.drop_job()
             replaced.drop_band()
             replaced.player.training = None
             self.recovery.keep(replaced)

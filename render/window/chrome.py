@@ -7,7 +7,7 @@ from render.drawing import shapes, widgets
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas, Region
 from render.drawing.text import BODY, SMALL, STRONG
-from render.session import Notice
+from render.session.session import Notice
 from render.window.studio import Studio
 
 _HINT_WIDTH = 340

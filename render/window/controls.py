@@ -66,7 +66,7 @@ class Controls:
     def repeat(self) -> None:
         if self._held and not pygame.key.get_pressed()[self._held[0]]:
             self._held = None
-        if self._held and perf_counter() >= self._repeat_at and not self.app.session.task:
+        if self._held and perf_counter() >= self._repeat_at and not self.app.session.job:
             self._repeat_at = perf_counter() + _REPEAT_EVERY
             with self.app.reporting():
                 self.app.perform(self._held[1])

@@ -101,7 +101,7 @@ class Loop:
         app, window = self.app, self.window
         lively = app.lively or self.controls.busy
         events = pygame.event.get()
-        if self._early and not (app.session.player.training or app.session.task):
+        if self._early and not (app.session.player.training or app.session.job):
             events.insert(0, self._early.popleft())
         if may_sleep and not (events or lively or self._stale):
             events = [event] if (event := pygame.event.wait(_IDLE_MILLISECONDS)) else []

@@ -8,7 +8,7 @@ from datetime import datetime
 from pathlib import Path
 from weakref import WeakKeyDictionary
 
-from render.session import Session
+from render.session.session import Session
 from sim.history.timeline import Timeline
 from sim.running.state import state_bytes
 from sim.storage.run_file import SUFFIX, save_run
@@ -51,7 +51,7 @@ class Recovery:
         name = self._names.setdefault(
             session, f"{session.simulation.scenario.world_name}-{started}"
         )
-        for side in sorted(session.run.sides, key=lambda side: side is session.timeline):
+        for side in sorted(session.run.boards, key=lambda side: side is session.timeline):
             path = (
                 self.folder / f"{name}{'' if side is session.timeline else '-other-side'}{SUFFIX}"
             )

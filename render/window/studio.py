@@ -12,9 +12,9 @@ from typing import TYPE_CHECKING
 
 import pygame
 
-from render.player import SPEEDS
-from render.session import Session
-from render.tasks import Task
+from render.session.background import SlicedJob
+from render.session.player import SPEEDS
+from render.session.session import Session
 from render.video.performance import FRAME_RATES, filming, save_picture
 from render.video.storyboard import Scene
 from sim.history.timeline import Job
@@ -34,7 +34,7 @@ class Studio:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.recording: VideoWriter | None = None
-        self.export: Task | None = None
+        self.export: SlicedJob | None = None
         self.size = 0, 0  # of the last frame
         self._exported = Path()
         self._finishing: list[VideoWriter] = []
@@ -99,7 +99,7 @@ class Studio:
         scene = Scene.playing(last - first, min(session.player.speed, SPEEDS[-2]))
         twin = Session(session.timeline, replace(session.view, camera=copy(session.view.camera)))
         twin.run = twin.player.run = copy(session.run)
-        twin.run.sides = [side.fork() for side in session.run.sides]
+        twin.run.boards = [side.fork() for side in session.run.boards]
         twin.view.range_start = twin.view.range_end = None
         path, size = self.new_path(session, suffix), self.size
 
@@ -107,13 +107,13 @@ class Studio:
             yield from (0.0 for _ in twin.run.seeking(first))
             yield from filming(twin, [scene], path, size)
 
-        self.export, self._exported = Task("Exporting", job()), path
+        self.export, self._exported = SlicedJob("Exporting", job()), path
 
     def export_log(self, session: Session) -> None:
         first, last = self._range(session)
         path = self.new_path(session, ".csv")
         job = writing_step_log(session.timeline.fork(), first, last, path)
-        self.export, self._exported = Task("Exporting", job), path
+        self.export, self._exported = SlicedJob("Exporting", job), path
 
     def cancel_export(self) -> None:
         if self.export:

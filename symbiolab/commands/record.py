@@ -11,7 +11,7 @@ from symbiolab.commands import graphics, options
 from symbiolab.commands.output import notify, run_job
 
 if TYPE_CHECKING:
-    from render.session import Session
+    from render.session.session import Session
 
 _USUAL_SIZE, _SMALLEST = "1280x720", (160, 90)
 _USUAL_STEPS = 100
@@ -61,9 +61,9 @@ def record(
 ) -> None:
     """Draw a clip or a picture without a window. A PNG shows the last state."""
     graphics.require_pygame_ce()
-    from render import view as views
     from render.drawing.theme import THEMES
-    from render.session import Session
+    from render.session import view as views
+    from render.session.session import Session
     from render.video.performance import FRAME_RATES, filming
     from render.video.storyboard import SPEED, Scene, is_storyboard, load_storyboard
 

@@ -41,7 +41,7 @@ def window(
     graphics.require_pygame_ce()
     # First, as it keeps pygame from greeting on standard output.
     from render.drawing.theme import THEMES
-    from render.session import Notice
+    from render.session.session import Notice
     from render.video.performance import save_picture
     from render.video.storyboard import is_storyboard, load_storyboard
     from render.window.app import App
@@ -84,7 +84,7 @@ def window(
         if train:
             with app.reporting():
                 session.jump("Training", timeline.training(train))
-            while app.running and session.task:
+            while app.running and session.job:
                 loop.tick()
             loop.frames = 0
         loop.run(frames)

@@ -69,7 +69,7 @@ class Driver:
     def settle(self):
         studio = self.app.studio
         while (
-            self.session.task
+            self.session.job
             or self.session.player.training
             or (studio.busy and not studio.recording)
         ):

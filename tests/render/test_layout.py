@@ -11,10 +11,10 @@ from render.commands import BY_KEY
 from render.drawing import text
 from render.drawing.box import Box
 from render.drawing.theme import THEMES
-from render.frame import draw_frame
-from render.pictures import board_picture
-from render.session import Session
-from render.view import LAYOUTS, VALUES, View
+from render.panels.frame import draw_frame
+from render.session.session import Session
+from render.session.view import LAYOUTS, VALUES, View
+from render.video.pictures import board_picture
 from sim.history.timeline import Timeline
 from sim.learners import LEARNERS
 from sim.running.simulation import Simulation
@@ -77,7 +77,7 @@ def test_no_text_is_clipped_or_overlaps(start, world, crowd, size):
         "G",
     ]:
         window.app.perform(BY_KEY[key].name)
-        while window.session.player.training or window.session.task:
+        while window.session.player.training or window.session.job:
             window.app.update(0, 1)
         window.app.update(1, 1)
         window.session.notice = None

@@ -10,12 +10,12 @@ import pygame
 import pytest
 
 from render.drawing.theme import DEFAULT_THEME, THEMES
-from render.frame import draw_frame
-from render.session import Session
+from render.panels.frame import draw_frame
+from render.session.session import Session
+from render.session.view import BOARD, View
 from render.video import formats, performance
 from render.video.storyboard import Scene
 from render.video.writer import VideoWriter
-from render.view import BOARD, View
 from sim.history.timeline import Timeline, finish
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import load_scenario

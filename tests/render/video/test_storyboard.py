@@ -7,7 +7,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from assets import built_in
-from render.frame import draw_frame
+from render.panels.frame import draw_frame
 from render.video.performance import performing
 from render.video.storyboard import load_storyboard, storyboard_from
 from sim.running.outcomes import outcome

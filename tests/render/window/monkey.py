@@ -88,7 +88,7 @@ def rampage(folder, count, seed):
             longest = max(longest, perf_counter() - began)
             driver.app.running = True  # a click may have fallen on Quit after all
             if number % 200 == 0:
-                for side in driver.session.run.sides:
+                for side in driver.session.run.boards:
                     check_replay(side)
     finally:
         driver.close()

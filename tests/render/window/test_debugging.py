@@ -1,6 +1,6 @@
 import pygame
 
-from render import looking
+from render.session import view_commands
 from sim.engine.grid import position
 from sim.history.band import BAND_SEEDS
 from sim.history.breakpoints import Breakpoint
@@ -33,7 +33,7 @@ def test_the_timeline_and_the_curve_can_be_clicked_and_zoomed(start):
     window.drag(window.region("The wheel zooms").at(0.5, 0.2))
     assert window.simulation.step == 20_000
     window.post(pygame.MOUSEWHEEL, y=2)
-    assert looking.visible_steps(window.session) == (15_000, 25_000)
+    assert view_commands.visible_steps(window.session) == (15_000, 25_000)
     window.press("K", "Home", "Shift+K")
     assert window.simulation.step == 20_000
 
@@ -68,7 +68,7 @@ def test_a_search_that_is_cancelled_leaves_the_run_where_it_was(window):
     ]
     window.app.perform("find-next")
     window.loop.tick()
-    assert window.session.task
+    assert window.session.job
     window.press("Esc")
     assert (window.simulation.step, window.session.timeline.end) == (0, 0)
 
@@ -88,7 +88,7 @@ def test_clicking_a_value_goes_to_the_update_that_wrote_it(window):
 
 def test_a_fork_is_changed_on_one_side_and_either_can_be_kept(window):
     window.press("Shift+Right", "F", "1", "Shift+Right")
-    assert [side.simulation.learner(0).name for side in window.session.run.sides] == [
+    assert [side.simulation.learner(0).name for side in window.session.run.boards] == [
         "symbiotic",
         "q",
     ]

@@ -7,8 +7,8 @@ from render.board.figures import place_figures
 from render.board.geometry import Geometry
 from render.commands import BY_KEY, COMMANDS
 from render.drawing.box import Box
-from render.player import FLAT_OUT
-from render.view import Camera
+from render.session.player import FLAT_OUT
+from render.session.view import Camera
 from render.window.keys import key_name
 from render.window.loop import SMALLEST, first_size
 from sim.engine.grid import position

@@ -2,7 +2,7 @@ import numpy as np
 
 from render.board.overlays import heat_map
 from render.commands import BY_KEY
-from render.view import VALUES, View
+from render.session.view import VALUES, View
 from sim.engine.grid import position
 from sim.inspection.explanation import explain, number
 from sim.running.simulation import Simulation

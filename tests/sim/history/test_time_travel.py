@@ -7,7 +7,7 @@ from hypothesis import settings
 from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
-from sim.history.lockstep import Lockstep
+from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline, finish
 from sim.inspection.explanation import explain
 from sim.learners import LEARNERS
@@ -37,7 +37,7 @@ class TimeTravel(RuleBasedStateMachine):
     @initialize(world=st.sampled_from(["goals", "garbage"]), seed=st.integers(0, 9))
     def begin(self, world, seed):
         self.scenario, self.seed = load_scenario(world), seed
-        self.run = Lockstep(Timeline(Simulation(self.scenario, seed)))
+        self.run = Comparison(Timeline(Simulation(self.scenario, seed)))
         self.step, self.stacks = 0, [[([], 0)]]
 
     @rule(steps=st.sampled_from([1, 7, 150, 60_000]))
@@ -58,15 +58,15 @@ class TimeTravel(RuleBasedStateMachine):
     @rule(edit=edits)
     def edit(self, edit):
         self.run.edit(edit)
-        stack = self.stacks[self.run.side]
+        stack = self.stacks[self.run.current]
         past = [entry for entry in stack[-1][0] if entry[0] <= self.step]
         stack.append(([*past, (self.step, edit)], self.step))
 
-    @precondition(lambda self: len(self.stacks[self.run.side]) > 1)
+    @precondition(lambda self: len(self.stacks[self.run.current]) > 1)
     @rule()
     def undo(self):
         finish(self.run.undoing())
-        self.step = self.stacks[self.run.side].pop()[1]
+        self.step = self.stacks[self.run.current].pop()[1]
 
     @rule(side=st.integers(0, 1))
     def fork_or_keep(self, side):
@@ -75,7 +75,7 @@ class TimeTravel(RuleBasedStateMachine):
             self.stacks = [self.stacks[side][-1:]]
         else:
             self.run.fork()
-            self.run.side = side
+            self.run.current = side
             self.stacks.append(list(self.stacks[0]))
 
     @rule()
@@ -84,12 +84,12 @@ class TimeTravel(RuleBasedStateMachine):
             save_run(self.run.timeline, Path(folder, "run.symbio"))
             opened = open_run(Path(folder, "run.symbio")).timeline
         assert opened.end == self.run.timeline.end
-        self.stacks = [self.stacks[self.run.side][-1:]]
-        self.run = Lockstep(opened)
+        self.stacks = [self.stacks[self.run.current][-1:]]
+        self.run = Comparison(opened)
 
     @invariant()
     def equals_a_straight_run(self):
-        for side, stack in zip(self.run.sides, self.stacks, strict=True):
+        for side, stack in zip(self.run.boards, self.stacks, strict=True):
             straight, present = self.straight(stack[-1][0], self.step), side.simulation
             assert (present.step, present.digest()) == (self.step, straight.digest())
             assert (present.state.curve == straight.state.curve).all()

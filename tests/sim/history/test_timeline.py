@@ -2,7 +2,7 @@ import pytest
 
 from sim.history import snapshots
 from sim.history.band import BAND_SEEDS, other_seeds
-from sim.history.lockstep import Lockstep
+from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline, finish
 from sim.inspection.explanation import explain
 from sim.inspection.provenance import finding_last_write
@@ -102,18 +102,18 @@ def test_a_value_that_was_never_written_leads_nowhere():
 
 
 def test_an_unchanged_fork_never_diverges():
-    run = Lockstep(timeline_after(505))
+    run = Comparison(timeline_after(505))
     run.fork()
     run.advance(100_000)
     assert run.parted_at is None
-    assert len({side.simulation.digest() for side in run.sides}) == 1
+    assert len({side.simulation.digest() for side in run.boards}) == 1
 
 
 def test_a_changed_fork_is_marked_at_the_first_step_with_another_action():
-    run = Lockstep(timeline_after(20_000))
+    run = Comparison(timeline_after(20_000))
     run.fork()
     run.edit(ChangeSetting(BOTH, "alpha", 0.11))
-    left, right = (side.simulation.copy() for side in run.sides)
+    left, right = (side.simulation.copy() for side in run.boards)
     while left.step == 20_000 or (left.agents["action"] == right.agents["action"]).all():
         left.advance(1)
         right.advance(1)
@@ -122,7 +122,7 @@ def test_a_changed_fork_is_marked_at_the_first_step_with_another_action():
 
 
 def test_undo_brings_back_the_side_that_was_not_kept():
-    run = Lockstep(timeline_after(100))
+    run = Comparison(timeline_after(100))
     run.fork()
     run.edit(SwapLearner(BOTH, "q"))
     run.advance(500)

@@ -7,7 +7,7 @@ import symbiolab
 from sim.engine.layout import FULL_VIEW, VIEW_COUNT
 from sim.engine.tables import VIEW_BITS, TablesFullError, visited_rows
 from sim.history.breakpoints import Breakpoint, to_watches
-from sim.history.lockstep import Lockstep
+from sim.history.comparison import Lockstep
 from sim.history.timeline import Timeline
 from sim.inspection.explanation import explain
 from sim.inspection.survey import survey

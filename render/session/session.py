@@ -2,12 +2,12 @@
 
 from dataclasses import dataclass
 
-from render import view as views
 from render.drawing.canvas import Layers
-from render.player import Player
-from render.tasks import Band, Task
-from render.view import View
-from sim.history.lockstep import Lockstep
+from render.session import view as views
+from render.session.background import Band, SlicedJob
+from render.session.player import Player
+from render.session.view import View
+from sim.history.comparison import Comparison
 from sim.history.timeline import Job, Timeline
 from sim.running.edits import Agents, ChangeSetting, Edit, Forget, SetStrategy, Steer, SwapLearner
 from sim.running.simulation import Simulation
@@ -33,11 +33,11 @@ def is_untrained(simulation: Simulation, agent: int) -> bool:
 
 class Session:
     def __init__(self, timeline: Timeline, view: View | None = None) -> None:
-        self.run = Lockstep(timeline)
+        self.run = Comparison(timeline)
         self.player = Player(self.run)
         self.view = view or View()
         self.layers: Layers = {}
-        self.task: Task | None = None
+        self.job: SlicedJob | None = None
         self.band: Band | None = None
         self.notice: Notice | None = None
         self.controlled: int | None = None  # the agent that a person steers
@@ -77,10 +77,10 @@ class Session:
         return self._digest[1]
 
     def update(self, seconds: float, budget: float) -> None:
-        if self.task and not self.task.done:
-            self.task.work(budget)
+        if self.job and not self.job.done:
+            self.job.work(budget)
         else:
-            self.task = None
+            self.job = None
             try:
                 self.player.update(seconds, budget)
             except UserError:
@@ -101,13 +101,13 @@ class Session:
     def halt(self) -> None:
         """Stop playing, training and seeking."""
         self.player.pause()
-        self.drop_task()
+        self.drop_job()
 
     def escape(self) -> None:
         """Cancel what is under way, or else leave one mode."""
         view = self.view
-        if self.task or self.player.training:
-            self.drop_task()
+        if self.job or self.player.training:
+            self.drop_job()
             self.player.training = None
         elif self.player.outcomes:
             self.player.settle()
@@ -126,10 +126,10 @@ class Session:
             self.band.cancel()
         self.band = None
 
-    def drop_task(self) -> None:
-        if self.task:
-            self.task.cancel()
-        self.task = None
+    def drop_job(self) -> None:
+        if self.job:
+            self.job.cancel()
+        self.job = None
 
     # Playing
 
@@ -138,7 +138,7 @@ class Session:
         if player.outcome_over:
             player.settle()
             player.play()
-        elif player.playing or player.training or self.task:
+        elif player.playing or player.training or self.job:
             self.halt()
         else:
             self.controlled = None
@@ -151,11 +151,11 @@ class Session:
             self.player.phase = 0.0
 
     def train(self) -> None:
-        self.drop_task()
+        self.drop_job()
         self.player.train()
 
     def toggle_outcome(self) -> None:
-        self.drop_task()
+        self.drop_job()
         self.controlled = None
         if self.player.outcomes and not self.player.outcome_over:
             self.player.settle()
@@ -165,7 +165,7 @@ class Session:
     # Edits
 
     def edit(self, edit: Edit, *, continuing: bool = False) -> None:
-        self.drop_task()
+        self.drop_job()
         self.player.settle()
         if self.timeline.step < self.timeline.end:
             self.notice = Notice("A new future starts here. The old one is kept.", command="undo")
@@ -231,31 +231,31 @@ class Session:
         self.halt()
         self.player.settle()
         self.player.phase, self.player.blurred = 1.0, False
-        self.task = Task(label, job)
-        self.task.work(_AT_ONCE)
-        if self.task.done:
-            self.task = None
+        self.job = SlicedJob(label, job)
+        self.job.work(_AT_ONCE)
+        if self.job.done:
+            self.job = None
 
     def toggle_fork(self) -> None:
         if self.run.forked:
-            self.keep(self.run.side)
+            self.keep(self.run.current)
         else:
-            self.drop_task()
+            self.drop_job()
             self.player.settle()
             self.run.fork()
 
-    def switch_side(self, side: int) -> None:
-        if side != self.run.side and side < len(self.run.sides):
-            self.drop_task()
-            self.run.side, self.player.training = side, None
+    def switch_board(self, side: int) -> None:
+        if side != self.run.current and side < len(self.run.boards):
+            self.drop_job()
+            self.run.current, self.player.training = side, None
 
     def keep(self, side: int) -> None:
         if not self.run.forked:
             return
-        self.switch_side(side)
-        self.drop_task()
+        self.switch_board(side)
+        self.drop_job()
         self.player.settle()
-        if self.run.sides[0].log != self.run.sides[1].log:
+        if self.run.boards[0].log != self.run.boards[1].log:
             kept = f"Kept the {views.SIDE_NAMES[side].lower()} side. Undo brings back the other."
             self.notice = Notice(kept, command="undo")
         self.run.keep(side)

@@ -17,9 +17,9 @@ from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, Canvas, Region
 from render.drawing.text import BODY, BOLD, SMALL, STRONG, Style
 from render.drawing.widgets import Button
-from render.frame import canvas_for
-from render.session import Session
-from render.view import Camera
+from render.panels.frame import canvas_for
+from render.session.session import Session
+from render.session.view import Camera
 from sim.engine.layout import AGENT_NAMES, MAX_GOALS
 from sim.history.timeline import Timeline
 from sim.running.simulation import Simulation

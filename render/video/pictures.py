@@ -6,9 +6,9 @@ from render.board.board import Motion, draw_board
 from render.board.geometry import Geometry
 from render.drawing.canvas import Canvas
 from render.drawing.theme import DEFAULT_THEME, Theme
-from render.frame import draw_frame
-from render.session import Session
-from render.view import BOARD, View
+from render.panels.frame import draw_frame
+from render.session.session import Session
+from render.session.view import BOARD, View
 from sim.history.timeline import Timeline
 from sim.running.simulation import Simulation
 

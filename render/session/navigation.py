@@ -1,6 +1,6 @@
 """Commands that move through a run's history."""
 
-from render.session import Notice, Session
+from render.session.session import Notice, Session
 from sim.history.breakpoints import to_watches
 from sim.history.timeline import Job
 from sim.inspection.provenance import finding_last_write

@@ -9,7 +9,7 @@ from sim.history.timeline import Job
 from sim.support.errors import UserError
 
 
-class Task:
+class SlicedJob:
     """A job on the drawing thread, run for a few milliseconds a frame."""
 
     def __init__(self, label: str, job: Job[object]) -> None:

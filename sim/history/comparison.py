@@ -9,17 +9,17 @@ from sim.running.edits import Edit
 from sim.running.simulation import FOREVER, Simulation
 
 
-class Lockstep:
+class Comparison:
     def __init__(self, timeline: Timeline) -> None:
-        self.sides = [timeline]
-        self.side = 0  # the one that edits go to
+        self.boards = [timeline]
+        self.current = 0  # the one that edits go to
         self.parted_at: int | None = None  # the first step in which any agent acted differently
         self.parted_after_episodes = 0
         self._alike_until = 0
 
     @property
     def timeline(self) -> Timeline:
-        return self.sides[self.side]
+        return self.boards[self.current]
 
     @property
     def simulation(self) -> Simulation:
@@ -27,17 +27,17 @@ class Lockstep:
 
     @property
     def forked(self) -> bool:
-        return len(self.sides) > 1
+        return len(self.boards) > 1
 
     def fork(self) -> None:
         """Split here. Edits go to the new side."""
-        self.sides, self.side = [self.timeline, self.timeline.fork()], 1
+        self.boards, self.current = [self.timeline, self.timeline.fork()], 1
         self.parted_at, self._alike_until = None, self.timeline.step
 
     def keep(self, side: int) -> None:
         """Close the other side. Undo brings it back."""
-        self.sides[side].shelve(self.sides[1 - side])
-        self.sides, self.side, self.parted_at = [self.sides[side]], 0, None
+        self.boards[side].shelve(self.boards[1 - side])
+        self.boards, self.current, self.parted_at = [self.boards[side]], 0, None
 
     def edit(self, edit: Edit, *, continuing: bool = False) -> None:
         self.timeline.edit(edit, continuing=continuing)
@@ -52,8 +52,8 @@ class Lockstep:
             for other in self._others:
                 watched |= other.advance(self.timeline.step - other.step, watches=watches)
         finally:
-            step = min(side.step for side in self.sides)
-            for side in self.sides:
+            step = min(side.step for side in self.boards)
+            for side in self.boards:
                 if side.step > step:
                     side.seek(step)
         self._compare()
@@ -70,7 +70,7 @@ class Lockstep:
     def searching_back(self, watches: Records) -> Job[bool]:
         """Go to the latest earlier step at which a watch held on either side, if there is one."""
         hits = []
-        for side in self.sides:
+        for side in self.boards:
             hits.append((yield from side.searching_back(watches)))
         if step := max(hit or 0 for hit in hits):
             yield from self.seeking(step)
@@ -78,12 +78,12 @@ class Lockstep:
 
     def searching_forward(self, watches: Records) -> Job[None]:
         """Go to the next step at which a watch holds on either side. There may never be one."""
-        scouts, pace, hits = [side.fork() for side in self.sides], Pace(), list[int]()
+        scouts, pace, hits = [side.fork() for side in self.boards], Pace(), list[int]()
         while not hits:
             yield 0.0
             with pace.slice() as steps:
                 hits = [scout.step for scout in scouts if scout.advance(steps, watches=watches)]
-        for side, scout in zip(self.sides, scouts, strict=True):
+        for side, scout in zip(self.boards, scouts, strict=True):
             side.snapshots = scout.snapshots
         yield from self.seeking(min(hits))
 
@@ -94,7 +94,7 @@ class Lockstep:
         playheads = {}
         for other in self._others:
             playheads[other] = yield from other.visiting(changed.step)
-        self.sides[self.side] = changed
+        self.boards[self.current] = changed
         for other, playhead in playheads.items():
             other.move_to(playhead)
         altered = set(before) ^ set(changed.log)
@@ -103,7 +103,7 @@ class Lockstep:
 
     @property
     def _others(self) -> list[Timeline]:
-        return [side for side in self.sides if side is not self.timeline]
+        return [side for side in self.boards if side is not self.timeline]
 
     def _doubt_from(self, step: int) -> None:
         self._alike_until = min(self._alike_until, step)
@@ -114,13 +114,13 @@ class Lockstep:
         upper = self.timeline.step
         if not self.forked or self.parted_at is not None:
             return
-        if _alike([side.playhead for side in self.sides]):
+        if _alike([side.playhead for side in self.boards]):
             self._alike_until = max(self._alike_until, upper)
             return
-        lower = [finish(side.visiting(self._alike_until)) for side in self.sides]
+        lower = [finish(side.visiting(self._alike_until)) for side in self.boards]
         while upper - lower[0].step > 1:
             middle = [playhead.copy() for playhead in lower]
-            for side, playhead in zip(self.sides, middle, strict=True):
+            for side, playhead in zip(self.boards, middle, strict=True):
                 playhead.advance(side.log, (upper - playhead.step) // 2)
             if _alike(middle):
                 lower = middle

@@ -3,9 +3,9 @@
 import math
 from time import perf_counter
 
-from render.trail import Trail
+from render.session.trail import Trail
 from sim.history.breakpoints import Breakpoint, hits, to_watches
-from sim.history.lockstep import Lockstep
+from sim.history.comparison import Comparison
 from sim.history.pace import Pace
 from sim.running.simulation import FOREVER, Simulation
 
@@ -21,7 +21,7 @@ _LONG_OUTCOME = 100  # steps, after which a lost agent is hurried along
 
 
 class Player:
-    def __init__(self, run: Lockstep) -> None:
+    def __init__(self, run: Comparison) -> None:
         self.run = run
         self.playing = False
         self.speed: float = DEFAULT_SPEED
@@ -37,8 +37,8 @@ class Player:
         self._pace = Pace()
 
     def shown(self, side: int | None = None) -> Simulation:
-        side = self.run.side if side is None else side
-        return self.outcomes[side] if self.outcomes else self.run.sides[side].simulation
+        side = self.run.current if side is None else side
+        return self.outcomes[side] if self.outcomes else self.run.boards[side].simulation
 
     @property
     def rushing(self) -> bool:
@@ -51,7 +51,7 @@ class Player:
 
     @property
     def hurrying(self) -> bool:
-        boards = [self.shown(side) for side in range(len(self.run.sides))]
+        boards = [self.shown(side) for side in range(len(self.run.boards))]
         if self.outcomes and max(each.world.episode_step for each in boards) > _LONG_OUTCOME:
             return True
         return all(each.agents["stranded"].all() and not each.world.over for each in boards)
@@ -79,7 +79,7 @@ class Player:
 
     def show_outcome(self) -> None:
         self.settle()
-        self.outcomes = [side.simulation.outcome_copy() for side in self.run.sides]
+        self.outcomes = [side.simulation.outcome_copy() for side in self.run.boards]
         self.playing, self.training = True, None
         # A moment at the start, to see where everyone stands.
         self.phase = 1 - min(self.speed, WATCHABLE) / 2
@@ -100,7 +100,7 @@ class Player:
                 trail.note(copy)
         if not self.outcomes:
             self._advance(1, FOREVER)
-            for trail, side in zip(self.trails, self.run.sides, strict=False):
+            for trail, side in zip(self.trails, self.run.boards, strict=False):
                 trail.note(side.simulation)
 
     def update(self, seconds: float, budget: float) -> None:
@@ -117,13 +117,13 @@ class Player:
 
     def catch_up(self) -> None:
         if not self.outcomes:
-            for trail, side in zip(self.trails, self.run.sides, strict=False):
+            for trail, side in zip(self.trails, self.run.boards, strict=False):
                 trail.catch_up(side)
 
     def note_stop(self) -> None:
         """Pause on a breakpoint, and say which."""
         self.pause()
-        found = [hit for side in self.run.sides for hit in hits(self.breakpoints, side.simulation)]
+        found = [hit for side in self.run.boards for hit in hits(self.breakpoints, side.simulation)]
         self.stopped_by = "; ".join(dict.fromkeys(each.describe(agent) for each, agent in found))
         self.stopped_agent = next(
             (agent for each, agent in found if each.condition.of_an_agent), None

@@ -2,9 +2,9 @@
 
 from typing import Literal
 
-from render import view as views
-from render.session import Session
-from render.tasks import Band
+from render.session import view as views
+from render.session.background import Band
+from render.session.session import Session
 from sim.history.band import other_seeds
 from sim.support.errors import UserError
 

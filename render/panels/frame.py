@@ -12,8 +12,8 @@ from render.panels.header import draw_caption, draw_guide, draw_header
 from render.panels.inspector import draw_inspector
 from render.panels.strategy import draw_strategy_panel
 from render.panels.transport import describe_moment, draw_transport
-from render.session import Session
-from render.view import BOARD, EVERYTHING, SIDE_BY_SIDE
+from render.session.session import Session
+from render.session.view import BOARD, EVERYTHING, SIDE_BY_SIDE
 
 # The least room that each layout needs, in layout units. A surface is scaled to give that much.
 _ROOM = {EVERYTHING: (1280, 720), BOARD: (520, 520), SIDE_BY_SIDE: (1060, 596)}

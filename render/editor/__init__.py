@@ -1,0 +1,1 @@
+"""The map editor paints a draft of a map, and starts a run on it."""

@@ -1,0 +1,1 @@
+"""A session is one run as a person works with it, and needs no window."""
