@@ -7,6 +7,8 @@ learner of your own. `parallel_env` gives either world as a PettingZoo environme
 from importlib import import_module
 from typing import TYPE_CHECKING
 
+from symbiolab.packages import import_ours
+
 if TYPE_CHECKING:
     from sim.inspection.explanation import Explanation
     from sim.learners.python.base import PythonLearner as Learner
@@ -31,6 +33,9 @@ __all__ = [
     "scenarios",
     "with_strategy",
 ]
+
+import_ours("assets")
+import_ours("sim")
 
 # Each name is loaded on first use, so that a command pays only for what it needs.
 _HOMES = {

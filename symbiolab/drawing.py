@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from sim.running.simulation import Simulation
 from sim.support.files import replacing
 from sim.support.settings import Setting
+from symbiolab.packages import import_ours
 
 if TYPE_CHECKING:
     import pygame
@@ -23,6 +24,7 @@ _SIDE = Setting("a picture's side in pixels", "", 640, 64, 8192)
 def picture(
     simulation: Simulation, size: Size | None = None, panels: bool = False
 ) -> "pygame.Surface":
+    import_ours("render")
     from render.video.pictures import board_picture, frame_picture
 
     width, height = size or (_FRAME_SIZE if panels else _BOARD_SIZE)

@@ -38,14 +38,22 @@ def _font_file(face: str) -> bytes:
     return (files("assets") / "fonts" / face).read_bytes()
 
 
-@lru_cache(maxsize=64)
 def font(face: str, pixels: int) -> pygame.font.Font:
+    try:
+        _open_font(face, pixels).size("")
+    except pygame.error:  # Another library has called pygame.quit(), which closes every font.
+        _open_font.cache_clear()
+    return _open_font(face, pixels)
+
+
+@lru_cache(maxsize=64)
+def _open_font(face: str, pixels: int) -> pygame.font.Font:
     pygame.font.init()
     return pygame.font.Font(io.BytesIO(_font_file(face)), pixels)
 
 
 def printable(text: str) -> str:
-    """Control characters and stray surrogates would stop SDL, so they become spaces."""
+    """Turn control characters and stray surrogates, which would stop SDL, into spaces."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
@@ -63,7 +71,7 @@ def picture_of(text: str, face: str, pixels: int, color: Color) -> pygame.Surfac
 
 @lru_cache(maxsize=1024)
 def fitted(text: str, face: str, pixels: int, width: int) -> tuple[str, int]:
-    """The text and its size: a little smaller if that makes it fit, else cut short."""
+    """Return the text and its size: a little smaller if that makes it fit, else cut short."""
     for size in range(pixels, round(pixels * 0.82) - 1, -1):
         if width_of(text, face, size) <= width:
             return text, size

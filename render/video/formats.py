@@ -3,7 +3,7 @@
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
-from typing import BinaryIO
+from typing import Final, Protocol
 
 import av
 import numpy as np
@@ -11,22 +11,34 @@ from av.video.reformatter import Colorspace, VideoReformatter
 from numpy.typing import NDArray
 
 from render.drawing.theme import Theme, mix
+from render.video.sizes import Size
+from sim.support.errors import UserError
 from sim.support.files import replacing
 
-Size = tuple[int, int]
-_BT709 = 1
+_BT709, _SRGB_CURVE = 1, 13  # as H.273 numbers them; sRGB has BT.709's primaries
+_ENCODER: Final = "libx264"
 # Fragments that each begin with a keyframe: a killed process loses only the last.
 _SURVIVABLE = {"movflags": "frag_keyframe+empty_moov+default_base_moof", "flush_packets": "1"}
 
 
+class Sink(Protocol):
+    def write(self, data: bytes, /) -> int: ...
+
+
 class Mp4:
-    def __init__(self, file: BinaryIO, size: Size, rate: int, theme: Theme) -> None:
+    def __init__(self, file: Sink, size: Size, rate: int, theme: Theme) -> None:
+        if _ENCODER not in av.codecs_available:
+            raise UserError(
+                f"MP4 needs the encoder {_ENCODER}, which this build of PyAV lacks. Record a GIF, "
+                "or install PyAV's own wheel (pip install --force-reinstall --only-binary av av)"
+            )
         self._container = av.open(file, "w", format="mp4", container_options=_SURVIVABLE)
         options = {"preset": "veryfast", "tune": "zerolatency", "crf": "19", "forced-idr": "1"}
-        self._stream = self._container.add_stream("libx264", rate=rate, options=options)
+        self._stream = self._container.add_stream(_ENCODER, rate=rate, options=options)
         context = self._stream.codec_context
         (context.width, context.height), context.pix_fmt = size, "yuv420p"
-        context.colorspace = context.color_primaries = context.color_trc = _BT709
+        context.colorspace = context.color_primaries = _BT709
+        context.color_trc = _SRGB_CURVE
         self._converter = VideoReformatter()
         self._rate, self._last_keyframe = rate, 0
 
@@ -61,7 +73,7 @@ def defragment(path: Path) -> None:
 
 
 class Gif:
-    def __init__(self, file: BinaryIO, size: Size, rate: int, theme: Theme) -> None:
+    def __init__(self, file: Sink, size: Size, rate: int, theme: Theme) -> None:
         self._container = av.open(file, "w", format="gif", container_options={"flush_packets": "1"})
         self._stream = self._container.add_stream("gif", rate=rate)
         context = self._stream.codec_context
@@ -106,7 +118,7 @@ class Gif:
 
 
 def _swatches(theme: Theme) -> NDArray[np.uint8]:
-    """The theme's colours, and the blends that smooth edges are made of. Flat ones count most."""
+    """Return the theme's colours and the blends along smooth edges. Flat ones count most."""
     surfaces = theme.background, theme.panel, theme.raised, theme.floor, theme.line, theme.wall
     inks = theme.text, theme.muted, theme.accent, theme.good, theme.bad, theme.mark, theme.trash
     inks_and_agents = (*inks, theme.heat, *theme.agents)

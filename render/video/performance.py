@@ -136,7 +136,7 @@ def filming(
                 number += 1
             yield number / total
     finally:
-        writer.close()
+        writer.close(complete=number == total)
     while not writer.wait(0.004):
         yield 1.0
 

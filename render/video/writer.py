@@ -1,33 +1,61 @@
 """Encoding on a thread of its own, so that drawing never waits for it."""
 
-from contextlib import suppress
+from contextlib import closing, suppress
 from pathlib import Path
 from queue import Empty, Full, Queue
 from threading import Event, Thread, main_thread
+from typing import BinaryIO
 
 import av
 import numpy as np
 import pygame
 
 from render.drawing.theme import Theme
-from render.video.formats import Gif, Mp4, Size, defragment
+from render.video.formats import Gif, Mp4, defragment
+from render.video.sizes import Size, at_most_4k
 from sim.support.errors import UserError
+from sim.support.files import remove_if_empty, replacing
 
 _FORMATS: dict[str, type[Mp4 | Gif]] = {".mp4": Mp4, ".gif": Gif}
 _WAITING_FRAMES = 4
 _BGR_MASKS = 0xFF0000, 0xFF00, 0xFF
 
 
+class _CutShortError(Exception):
+    """The clip was stopped before its end, and so must not replace another."""
+
+
+class _LazyFile:
+    """A file that is created by its first write, so that a kill never leaves it empty."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._file: BinaryIO | None = None
+
+    def write(self, data: bytes) -> int:
+        self._file = self._file or self._path.open("wb")
+        self._file.write(data)
+        self._file.flush()
+        return len(data)
+
+    def close(self) -> None:
+        if self._file:
+            self._file.close()
+
+
 class VideoWriter:
+    """Writes a new clip in place, to outlast a kill, and one that replaces a file as a draft."""
+
     def __init__(self, path: Path, size: Size, rate: int, theme: Theme) -> None:
         self.path = path
         self._format = _FORMATS[path.suffix.lower()]
-        self._drawn_size = size
+        self._drawn_size = size = at_most_4k(size)
         # H.264 needs even sides.
         self._size = (size[0] + size[0] % 2, size[1] + size[1] % 2) if self._format is Mp4 else size
         self._rate, self._theme = rate, theme
         self._queue: Queue[tuple[pygame.Surface, int]] = Queue(_WAITING_FRAMES)
-        self._closing = Event()
+        self._closing, self._complete = Event(), False
+        self._replacing = path.is_file() and path.stat().st_size > 0
         self._failure: Exception | None = None
         # Not a daemon: the program ends only once the file is whole.
         self._thread = Thread(target=self._work)
@@ -44,38 +72,55 @@ class VideoWriter:
             return False
         return True
 
-    def close(self) -> None:
+    def close(self, *, complete: bool = True) -> None:
+        """End the clip. Unless it is `complete`, it replaces no file."""
+        self._complete = complete
         self._closing.set()
 
     def wait(self, seconds: float | None = None) -> bool:
-        """Whether the file is finished."""
+        """Wait for up to `seconds`, and return whether the file is finished."""
         self._thread.join(seconds)
         self._check()
         return not self._thread.is_alive()
 
     def _check(self) -> None:
-        if isinstance(self._failure, OSError | av.FFmpegError):
-            cause = self._failure.strerror or self._failure
-            raise UserError(
-                f"{self.path}: {cause}. The recording stopped; what was written is kept."
-            )
-        if self._failure:
-            raise self._failure
+        failure = self._failure
+        if isinstance(failure, OSError | av.FFmpegError):
+            failure = UserError(f"{self.path}: {failure.strerror or failure}")
+        if isinstance(failure, UserError):
+            kept = "the old file" if self._replacing else "what was written"
+            ending = f"; {kept} is kept" if self.path.exists() else ""
+            raise UserError(f"{failure}. The recording stopped{ending}.")
+        if failure:
+            raise failure
 
     def _work(self) -> None:
+        failure = None
         try:
-            with self.path.open("wb", buffering=0) as file:
-                stream = self._format(file, self._size, self._rate, self._theme)
-                try:
-                    frames = self._encode_all(stream)
-                finally:
-                    stream.close()
+            if self._replacing:
+                with replacing(self.path) as draft:
+                    frames = self._write(draft)
+                    if not (frames and self._complete):
+                        raise _CutShortError
+            else:
+                frames = self._write(self.path)
             if self._format is Mp4 and frames:
                 # With no room for a second copy, the fragmented one still plays.
                 with suppress(UserError, av.FFmpegError):
                     defragment(self.path)
+        except _CutShortError:
+            pass
         except Exception as error:
-            self._failure = error
+            failure = error
+        remove_if_empty(self.path)
+        self._failure = failure
+
+    def _write(self, path: Path) -> int:
+        with (
+            closing(_LazyFile(path)) as file,
+            closing(self._format(file, self._size, self._rate, self._theme)) as stream,
+        ):
+            return self._encode_all(stream)
 
     def _encode_all(self, stream: Mp4 | Gif) -> int:
         frames = 0
@@ -96,7 +141,7 @@ class VideoWriter:
         return frame
 
     def _mounted(self, surface: pygame.Surface) -> pygame.Surface:
-        """Padded to the clip's size and, if the window was resized, scaled without stretching."""
+        """Pad a frame to the clip's size. One of another size is scaled without stretching."""
         mount = pygame.Surface(self._size, 0, 32, (*_BGR_MASKS, 0))
         mount.fill(self._theme.background)
         area = surface.get_rect()

@@ -179,13 +179,19 @@ class Scenario:
             agents[index] = replace(plan, settings=kept)
         return replace(self, agents=tuple(agents), settings={**self.settings, **change})
 
-    def with_assignments(self, assignments: Iterable[str]) -> "Scenario":
-        """Apply each NAME=VALUE in turn."""
-        scenario = self
+    def with_assignments(self, assignments: Iterable[str] | Mapping[str, object]) -> "Scenario":
+        """Apply each NAME=VALUE, or each entry. An agent's own value wins, in any order."""
+        pairs: list[tuple[str, object]] = []
         for assignment in assignments:
-            name, equals, value = assignment.partition("=")
-            if not equals:
+            name, equals, text = assignment.partition("=")
+            if isinstance(assignments, Mapping):
+                pairs.append((assignment, assignments[assignment]))
+            elif equals:
+                pairs.append((name, text))
+            else:
                 raise UserError(f"{quoted(assignment)} has no value. Write NAME=VALUE.")
+        scenario = self
+        for name, value in sorted(pairs, key=lambda pair: "." in pair[0]):
             scenario = scenario.with_setting(name, value)
         return scenario
 

@@ -1,19 +1,26 @@
 """Reading users' text files, and writing files without losing any."""
 
 import itertools
-import os
 import re
 import tomllib
-import uuid
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
 
+from sim.support.draft_files import drafting
 from sim.support.errors import UserError, known_name, quoted, within
 
 MAX_TEXT_BYTES = 1_000_000
+_DEEPEST = 16  # levels of tables and lists; our formats need five
+_TOO_DEEP = f"nested more than {_DEEPEST} levels deep, which no symbiolab file is. Remove it."
+# Each closing quote is optional, so that no match fails and the scan takes linear time.
+_STRINGS_AND_COMMENTS = re.compile(
+    r'"""(?:\\.?|[^\\])*?(?:"{3,5}|\Z)|"(?:\\.|[^"\\\n])*"?'
+    r"|'''.*?(?:'{3,5}|\Z)|'[^'\n]*'?|#[^\n]*",
+    re.DOTALL,
+)
 
 
 def read_text(path: Traversable) -> str:
@@ -29,18 +36,40 @@ def read_text(path: Traversable) -> str:
 
 def read_toml(path: Traversable) -> dict[str, Any]:
     text = read_text(path)
+    _check_dotted_keys(text)
     try:
-        return tomllib.loads(text)
+        document = tomllib.loads(text)
     except (ValueError, RecursionError) as error:
         # Quoting shows what the eye misses, such as a no-break space.
         found = re.search(r"at line (\d+)", str(error))
         line = text.split("\n")[int(found[1]) - 1].removesuffix("\r") if found else ""
         cure = f" Mend {quoted(line, 60)}." if line else ""
         raise UserError(f"this is not valid TOML: {error}.{cure}") from None
+    _check_depth(document)
+    return document
+
+
+def _check_dotted_keys(text: str) -> None:
+    """Refuse a key of very many parts, on which tomllib would spend gigabytes."""
+    bare = _STRINGS_AND_COMMENTS.sub(lambda found: "x" + "\n" * found[0].count("\n"), text)
+    for number, line in enumerate(bare.split("\n"), 1):
+        for key in re.split("[=,]", line):
+            if sum(bool(part.strip()) for part in key.split(".")) > _DEEPEST:
+                raise UserError(f"line {number} has a dotted key that is {_TOO_DEEP}")
+
+
+def _check_depth(document: dict[str, Any]) -> None:
+    """Refuse nesting that would overflow the stack of whatever reads or quotes the document."""
+    level: list[Any] = [document]
+    for _ in range(_DEEPEST):
+        inner = (each.values() if isinstance(each, dict) else each for each in level)
+        level = [item for items in inner for item in items if isinstance(item, dict | list)]
+    if level:
+        raise UserError(f"a table or list is {_TOO_DEEP}")
 
 
 def named_entries(table: object, kind: str, names: Collection[str]) -> dict[str, Any]:
-    """A table's entries under their proper names. No key is ignored, and none counts twice."""
+    """Return a table's entries under their proper names. No key is ignored or counts twice."""
     if not isinstance(table, Mapping):
         raise UserError(f"expected a table of name = value entries, not {quoted(table)}.")
     entries = {}
@@ -68,24 +97,44 @@ def check_output(path: Path, force: bool) -> None:
             raise UserError("this is a folder. Name a file.")
         if path.exists() and not force:
             raise UserError("the file exists. Add --force to replace it.")
-        path.parent.mkdir(parents=True, exist_ok=True)
-        if not os.access(path.parent, os.W_OK):
-            raise UserError("its folder cannot be written to. Choose another.")
+        try:
+            check_writable(path.parent)
+        except OSError as error:
+            cause = error.strerror or error
+            raise UserError(f"its folder cannot be written to: {cause}. Choose another.") from None
+
+
+def check_writable(folder: Path) -> None:
+    """Make `folder`, and raise OSError unless a file can be created in it.
+
+    It tries, since on Windows os.access ignores a denial and tempfile retries almost for ever.
+    """
+    folder.mkdir(parents=True, exist_ok=True)
+    with drafting(folder, None):
+        pass
 
 
 @contextmanager
 def replacing(path: Path) -> Iterator[Path]:
-    """A draft to write to, which takes the place of `path` only once it is whole."""
-    draft = path.with_name(f".{uuid.uuid4().hex}{path.suffix}")
+    """Yield a draft, which takes the place of `path` only once it is whole.
+
+    The draft's name says nothing, so tell a library which format to write.
+    """
     with within(path):
         path.parent.mkdir(parents=True, exist_ok=True)
         try:
-            yield draft
-            with draft.open("rb+") as file:
-                os.fsync(file.fileno())
-            draft.replace(path)
-        finally:
-            draft.unlink(missing_ok=True)
+            with drafting(path.parent, path.name) as draft:
+                yield draft
+        except BaseException:
+            remove_if_empty(path)
+            raise
+
+
+def remove_if_empty(path: Path) -> None:
+    """Remove a file that only held a name, once the write that it waited for has failed."""
+    with suppress(OSError):
+        if path.is_file() and not path.stat().st_size:
+            path.unlink()
 
 
 def reserve(folder: Path, stem: str, suffix: str) -> Path:

@@ -6,15 +6,15 @@ from typing import Annotated
 
 import typer
 
+from render.video.sizes import LARGEST, at_most_4k
 from sim.support.errors import UserError, quoted
 
 Size = Annotated[str | None, typer.Option(metavar="WxH", help="In pixels, as in 1280x720.")]
 Theme = Annotated[str | None, typer.Option(metavar="NAME", help="dark or light.")]
-_LARGEST = 4096, 2160
 
 
 def require_pygame_ce() -> None:
-    """Plain pygame installs into the same folder, and breaks it."""
+    """Refuse to go on beside plain pygame, which installs over pygame-ce and breaks it."""
     try:
         metadata.version("pygame")
     except metadata.PackageNotFoundError:
@@ -31,17 +31,17 @@ def parse_size(text: str, smallest: tuple[int, int]) -> tuple[int, int]:
     if not match:
         raise UserError(f"--size must be WIDTHxHEIGHT, as in 1280x720, not {quoted(text)}.")
     width, height = int(match[1]), int(match[2])
-    too_large = max(width, height) > _LARGEST[0] or min(width, height) > _LARGEST[1]
+    too_large = at_most_4k((width, height)) != (width, height)
     if width < smallest[0] or height < smallest[1] or too_large:
         raise UserError(
-            f"--size must be from {smallest[0]}x{smallest[1]} to {_LARGEST[0]}x{_LARGEST[1]}, "
+            f"--size must be from {smallest[0]}x{smallest[1]} to {LARGEST[0]}x{LARGEST[1]}, "
             f"not {width}x{height}."
         )
     return width, height
 
 
 def check_storyboard_options(source: str, **given: object) -> None:
-    """A storyboard says these things itself, so an option for one would be ignored."""
+    """Refuse each option given, as a storyboard says these things itself."""
     for name, value in given.items():
         if value is not None:
             option = "--" + name.replace("_", "-")

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 def parallel_env(
     scenario: ScenarioLike, render_mode: str | None = None, **settings: Value
 ) -> "Environment":
-    """A scenario's world as a PettingZoo ParallelEnv, with settings such as max_steps=50.
+    """Return a scenario's world as a PettingZoo ParallelEnv, with settings such as max_steps=50.
 
     `render_mode` is None, "rgb_array" or "human". The rewards are unmixed: see `with_strategy`.
     """
@@ -26,10 +26,7 @@ def parallel_env(
         )
     from symbiolab.environments.parallel import Environment
 
-    built = scenario_of(scenario)
-    for name, value in settings.items():
-        built = built.with_setting(name, value)
-    return Environment(built, render_mode)
+    return Environment(scenario_of(scenario).with_assignments(settings), render_mode)
 
 
 def with_strategy(

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Mapping
+from numbers import Integral
 from operator import index
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
@@ -10,7 +11,7 @@ from gymnasium import logger, spaces
 from numpy.typing import NDArray
 from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
 
-from sim.running import external as driven
+from sim.running import external
 from sim.running.simulation import SEED, Simulation
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, known_name, quoted
@@ -28,7 +29,7 @@ StepResult: TypeAlias = tuple[
 
 
 class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
-    """All agents stay until the episode ends, as a later reward may still matter to each."""
+    """A world in which all agents stay to the episode's end, as later rewards matter to each."""
 
     metadata: ClassVar[dict[str, Any]] = {
         "name": "symbiolab_v0",
@@ -44,7 +45,7 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
         self.agents: list[str] = []
         self.action_names = scenario.world.actions
         count, choices = len(scenario.agents), len(self.action_names)
-        sizes = driven.input_sizes(scenario)
+        sizes = external.input_sizes(scenario)
         self.action_spaces = {agent: spaces.Discrete(choices) for agent in self.possible_agents}
         self.observation_spaces = {
             agent: spaces.Dict(
@@ -60,6 +61,10 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
         # As Gymnasium has it, environments that are never seeded differ.
         self._simulation = Simulation(scenario, secrets.randbelow(int(SEED.high) + 1))
 
+    def __getstate__(self) -> dict[str, Any]:
+        """Leave the window out of a copy, which opens one of its own."""
+        return vars(self) | {"_viewer": None}
+
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
 
@@ -71,27 +76,27 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
     ) -> tuple[Observations, Infos]:
         """Start an episode. With no seed, the world's random stream goes on."""
         if seed is not None:
-            self._simulation = Simulation(self.scenario, seed)
+            self._simulation = Simulation(self.scenario, _run_seed(seed))
         self.agents = list(self.possible_agents)
-        driven.reset(self._simulation.state, self._inputs, self._masks)
+        external.reset(self._simulation.state, self._inputs, self._masks)
         return self._observe(), {agent: {} for agent in self.agents}
 
     def step(self, actions: Mapping[str, int]) -> StepResult:
-        """An action that its mask rules out acts as stay."""
+        """Take one step. An action that its mask rules out acts as stay."""
         agents = self.agents
         self._read(actions)
         with np.errstate(over="ignore"):
-            ending = driven.step(
+            ending = external.step(
                 self._simulation.state, self._actions, self._inputs, self._masks, self._rewards
             )
         rewards, infos = {}, {}
         for agent, row in zip(agents, self._rewards.tolist(), strict=True):
             rewards[agent] = row.pop()
             infos[agent] = {"paid": row}
-        if ending != driven.GOING_ON:
+        if ending != external.GOING_ON:
             self.agents = []
-        terminated = dict.fromkeys(agents, ending == driven.TERMINATED)
-        truncated = dict.fromkeys(agents, ending == driven.TRUNCATED)
+        terminated = dict.fromkeys(agents, ending == external.TERMINATED)
+        truncated = dict.fromkeys(agents, ending == external.TRUNCATED)
         return self._observe(), rewards, terminated, truncated, infos
 
     def render(self) -> NDArray[np.uint8] | None:
@@ -142,3 +147,12 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
             agent: {"observation": inputs[row], "action_mask": masks[row]}
             for row, agent in enumerate(self.possible_agents)
         }
+
+
+def _run_seed(seed: object) -> int:
+    """Return a run's seed for any of Gymnasium's. One beyond a run's range is hashed into it."""
+    if not isinstance(seed, Integral) or int(seed) < 0:
+        raise UserError(f"seed must be a whole number from 0, not {quoted(seed)}.")
+    if (number := int(seed)) <= SEED.high:
+        return number
+    return int(np.random.SeedSequence(number).generate_state(1)[0])

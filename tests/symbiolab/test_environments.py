@@ -91,6 +91,15 @@ def test_the_seed_decides_who_wins_a_draw():
 
     assert winners(0) == winners(0) != winners(1)
     assert winners(None) != winners(None)
+    assert winners(0) != winners(2**32) == winners(np.uint64(2**32)) != winners(2**200)
+    for seed in -1, 0.5, "7":
+        with pytest.raises(symbiolab.UserError, match="a whole number from 0, not"):
+            winners(seed)
+
+
+def test_an_agents_own_setting_wins_in_any_order():
+    scenario = symbiolab.parallel_env("garbage", **{"b.credit": "caused", "credit": "all"}).scenario
+    assert [scenario.value("credit", agent) for agent in (0, 1)] == ["all", "caused"]
 
 
 @pytest.mark.parametrize(

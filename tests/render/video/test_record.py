@@ -93,6 +93,7 @@ def test_an_odd_size_is_padded_and_the_mp4_is_of_the_common_kind(capsys, tmp_pat
         )
     with av.open(str(tmp_path / "odd.mp4")) as container:
         context = container.streams.video[0].codec_context
+        assert (context.color_primaries, context.color_trc) == (1, 13)  # sRGB
         assert (context.name, context.pix_fmt, context.width, context.height) == (
             "h264",
             "yuv420p",
