@@ -16,6 +16,7 @@ from benchmarks.measuring import report, seconds_for, steps_per_second
 from benchmarks.scaling import large_scenario
 from render.session.player import FLAT_OUT
 from render.session.view import VALUES
+from render.window.actions import perform
 from render.window.app import App
 from render.window.loop import Loop, open_window
 from sim.history.timeline import Timeline
@@ -30,7 +31,7 @@ from symbiolab.cli import main
 from render.window.loop import Loop
 wait = Loop.wait_for_engine
 def waiting(loop):
-    loop.app.draw(loop.window.get_surface()); loop.window.flip(); print(time.time()); wait(loop)
+    loop.screen.draw(loop.window.get_surface()); loop.window.flip(); print(time.time()); wait(loop)
 Loop.wait_for_engine = waiting
 try: main(["--frames", "2"])
 finally: print(time.time())
@@ -40,7 +41,7 @@ finally: print(time.time())
 @contextmanager
 def looping(scenario: Scenario) -> Iterator[Loop]:
     with tempfile.TemporaryDirectory() as folder:
-        app = App(Timeline(Simulation(scenario)), Path(folder), Path(folder))
+        app = App(Timeline(Simulation(scenario)), Path(folder), Path(folder, "recovery"))
         loop = Loop(app, open_window(app.title, (1280, 720)))
         loop.wait_for_engine()
         yield loop
@@ -58,7 +59,7 @@ def frame_times(name: str, scenario: Scenario, target: int) -> None:
 
         def frame() -> None:
             app.update(1 / 60, 1)
-            app.draw(surface)
+            loop.screen.draw(surface)
 
         usual, slow = np.percentile([seconds_for(frame) * 1000 for _ in range(FRAMES)], [50, 99])
     report(f"{name}: median frame", f"{usual:.1f} ms")
@@ -69,7 +70,7 @@ def recording() -> None:
     """Whole turns of the loop at 60 frames a second, while the encoder works beside it."""
     with looping(load_scenario("garbage")) as loop:
         loop.app.session.player.play()
-        loop.app.perform("record")
+        perform(loop.app, "record")
         times = []
         for _ in range(600):
             times.append(seconds_for(loop.tick))

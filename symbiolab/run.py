@@ -163,6 +163,11 @@ class Run:
         twin._timeline = self._timeline.fork()
         return twin
 
+    def bookmark(self, caption: str = "") -> Self:
+        """Mark this step. The mark and its caption go into saved runs and onto the timeline."""
+        self._timeline.bookmark(caption)
+        return self
+
     # Edits. Each applies from the next step, to all agents unless one is named.
 
     def swap(self, learner: LearnerLike, agent: Agent | None = None) -> Self:

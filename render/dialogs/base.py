@@ -1,4 +1,4 @@
-from typing import TYPE_CHECKING
+"""Every dialog has the same frame: a veil, a title and a button that closes it."""
 
 from render.commands import command_button
 from render.drawing import widgets
@@ -6,16 +6,17 @@ from render.drawing.box import Box
 from render.drawing.canvas import Canvas, Region
 from render.drawing.text import HEADING
 
-if TYPE_CHECKING:
-    from render.window.app import App
-
 
 class Dialog:
     title = ""
     size: tuple[float, float] = (1160, 640)
+    command = ""  # the one that opens it, and closes it again
+    closed = False  # it has done its work
 
-    def __init__(self, app: "App") -> None:
-        self.app = app
+    @property
+    def typing(self) -> bool:
+        """Whether a text field has the focus."""
+        return False
 
     def draw(self, canvas: Canvas) -> None:
         canvas.veil(canvas.box, canvas.theme.background, 0.8)
@@ -32,6 +33,6 @@ class Dialog:
         raise NotImplementedError
 
     def takes(self, key: str, typed: str) -> bool:
-        """Whether this key was for the dialog, and so is no command."""
+        """Return whether this key was for the dialog, and so is no command."""
         # Keys that people press in a form, and that would change the run behind it.
         return key == "Backspace" or key.isdigit()

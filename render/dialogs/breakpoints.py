@@ -1,8 +1,7 @@
-"""Choosing what to stop at."""
+"""This dialog chooses what to stop at."""
 
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
 
 from render.commands import command_button
 from render.dialogs.base import Dialog
@@ -11,13 +10,11 @@ from render.drawing.box import Box
 from render.drawing.canvas import Canvas
 from render.drawing.text import BODY, FIGURES, SMALL
 from render.drawing.widgets import Button
+from render.session.session import Session
 from sim.engine.grid import position
 from sim.engine.layout import agent_label
 from sim.engine.watches import CELL_ENTERED
 from sim.history.breakpoints import CONDITIONS, Breakpoint, Condition
-
-if TYPE_CHECKING:
-    from render.window.app import App
 
 _ROW = 32
 _LONGEST_VALUE = 15
@@ -25,10 +22,11 @@ _LONGEST_VALUE = 15
 
 class BreakpointsDialog(Dialog):
     title = "Stop when"
+    command = "breakpoints"
 
-    def __init__(self, app: "App") -> None:
-        super().__init__(app)
-        self._player, self._scenario = app.session.player, app.session.simulation.scenario
+    def __init__(self, session: Session) -> None:
+        self._session = session
+        self._player, self._scenario = session.player, session.simulation.scenario
         world = self._scenario.world_name
         self._conditions = [each for each in CONDITIONS.values() if world in each.worlds]
         self._values = {each.name: self._usual_value(each) for each in self._conditions}
@@ -37,6 +35,10 @@ class BreakpointsDialog(Dialog):
         self._editing: Condition | None = None
         self._typed = ""
         self.size = 560, _ROW * len(self._conditions) + 200
+
+    @property
+    def typing(self) -> bool:
+        return self._editing is not None
 
     def draw_body(self, canvas: Canvas, box: Box) -> None:
         row, box = box.cut_top(26, 8)
@@ -105,7 +107,7 @@ class BreakpointsDialog(Dialog):
 
     def _usual_value(self, condition: Condition) -> str:
         if condition.kind == CELL_ENTERED:
-            row, column = position(self.app.session.simulation.world.goal_cells[0])
+            row, column = position(self._session.simulation.world.goal_cells[0])
             return f"{row},{column}"
         number = condition.number
         return number.show(number.default_in(self._scenario.world_name)) if number else ""

@@ -1,6 +1,4 @@
-"""The traceback of an exception in a user's own learner."""
-
-from typing import TYPE_CHECKING
+"""This dialog shows the traceback of an exception in a user's own learner."""
 
 from render.dialogs.base import Dialog
 from render.drawing.box import Box
@@ -8,16 +6,12 @@ from render.drawing.canvas import Canvas
 from render.drawing.text import BODY, FIGURES
 from sim.support.errors import LearnerError
 
-if TYPE_CHECKING:
-    from render.window.app import App
-
 
 class FailureDialog(Dialog):
     title = "The learner raised an exception"
     size = 1000, 520
 
-    def __init__(self, app: "App", error: LearnerError) -> None:
-        super().__init__(app)
+    def __init__(self, error: LearnerError) -> None:
         self.error = error
 
     def draw_body(self, canvas: Canvas, box: Box) -> None:

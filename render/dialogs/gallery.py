@@ -1,8 +1,8 @@
-"""The built-in scenarios, as pictures to pick from."""
+"""This dialog shows the built-in scenarios as pictures to pick from."""
 
 import math
+from collections.abc import Callable
 from functools import partial
-from typing import TYPE_CHECKING
 
 from render.board.board import draw_map
 from render.board.geometry import Geometry
@@ -13,18 +13,16 @@ from render.drawing.canvas import Canvas
 from render.drawing.text import SMALL, STRONG
 from render.drawing.widgets import Button
 from render.session.view import Camera
-from sim.scenarios.scenario import built_in_scenarios, load_scenario
+from sim.scenarios.scenario import Scenario, built_in_scenarios, load_scenario
 from sim.worlds import WORLDS
-
-if TYPE_CHECKING:
-    from render.window.app import App
 
 
 class GalleryDialog(Dialog):
     title = "Gallery"
+    command = "gallery"
 
-    def __init__(self, app: "App") -> None:
-        super().__init__(app)
+    def __init__(self, start: Callable[[Scenario], None]) -> None:
+        self._start = start
         names = sorted(built_in_scenarios(), key=lambda name: name not in WORLDS)
         self._scenarios = [load_scenario(name) for name in names]
 
@@ -34,7 +32,7 @@ class GalleryDialog(Dialog):
         for number, (scenario, card) in enumerate(zip(self._scenarios, cards, strict=False), 1):
             border = canvas.theme.accent if canvas.hovering(card) else canvas.theme.line
             canvas.rect(card, canvas.theme.panel, 10, border)
-            canvas.regions.append(Button("", action=partial(self.app.start, scenario)).region(card))
+            canvas.regions.append(Button("", action=partial(self._start, scenario)).region(card))
             words, picture = card.inset(12, 10).cut_bottom(76, 6)
             draw_map(
                 canvas, Geometry(picture, scenario.map, Camera(), canvas.scale), scenario.world_name
@@ -45,5 +43,5 @@ class GalleryDialog(Dialog):
 
     def takes(self, key: str, typed: str) -> bool:
         if key.isdigit() and 0 < int(key) <= len(self._scenarios):
-            self.app.start(self._scenarios[int(key) - 1])
+            self._start(self._scenarios[int(key) - 1])
         return super().takes(key, typed)

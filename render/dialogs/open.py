@@ -1,10 +1,11 @@
-"""Picking a saved run, a scenario or a storyboard."""
+"""This dialog picks a saved run, a drawing, a scenario or a storyboard."""
 
+from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple
+from typing import NamedTuple
 
 from render.dialogs.base import Dialog
 from render.drawing import widgets
@@ -14,9 +15,6 @@ from render.drawing.text import BODY, SMALL
 from render.drawing.widgets import Button
 from sim.storage.run_file import SUFFIX
 from sim.support.errors import within
-
-if TYPE_CHECKING:
-    from render.window.app import App
 
 _ROWS = 14
 
@@ -29,15 +27,11 @@ class Item(NamedTuple):
 
 class OpenDialog(Dialog):
     title = "Open a run, a scenario or a storyboard"
+    command = "open"
     size = 760, 600
 
-    def __init__(self, app: "App") -> None:
-        super().__init__(app)
-        self._places = {
-            "Saved": app.studio.folder,
-            "Recovered": app.recovery.folder,
-            "Working folder": Path.cwd(),
-        }
+    def __init__(self, places: dict[str, Path], open_file: Callable[[Path], None]) -> None:
+        self._places, self._open_file = places, open_file
         self._chosen = 0
         self._visit(next(place for place in self._places.values() if place.is_dir()))
 
@@ -65,8 +59,7 @@ class OpenDialog(Dialog):
             theme.muted,
         )
         canvas.regions.append(Region(box, wheel=self._scroll))
-        first = min(max(self._chosen - _ROWS // 2, 0), max(len(self._items) - _ROWS, 0))
-        for place, row in zip(range(first, len(self._items)), box.rows(_ROWS), strict=False):
+        for place, row in widgets.scrolled_rows(box, _ROWS, len(self._items), self._chosen):
             item = self._items[place]
             if place == self._chosen:
                 canvas.rect(row, theme.raised, 6)
@@ -96,7 +89,7 @@ class OpenDialog(Dialog):
         self._chosen = min(max(self._chosen - round(notches), 0), len(self._items) - 1)
 
     def _open(self, item: Item) -> None:
-        (self.app.open if item.changed else self._visit)(item.path)
+        (self._open_file if item.changed else self._visit)(item.path)
 
     def _visit(self, folder: Path) -> None:
         folder = folder.absolute()

@@ -1,4 +1,4 @@
-"""Rectangles in layout units, which a canvas scales to pixels."""
+"""A box is a rectangle in layout units, which a canvas scales to pixels."""
 
 from typing import NamedTuple
 
@@ -43,11 +43,11 @@ class Box(NamedTuple):
         return self._replace(x=x, y=max(bounds.y, min(self.y, bounds.bottom - self.height)))
 
     def at(self, across: float, down: float) -> Point:
-        """The point at these fractions of the width and the height."""
+        """Return the point at these fractions of the width and the height."""
         return self.x + across * self.width, self.y + down * self.height
 
     def fractions(self, point: Point) -> Point:
-        """The reverse of `at`, kept between 0 and 1."""
+        """Return how far across and down a point is, each between 0 and 1."""
         across, down = (point[0] - self.x) / self.width, (point[1] - self.y) / self.height
         return min(max(across, 0.0), 1.0), min(max(down, 0.0), 1.0)
 

@@ -1,4 +1,4 @@
-"""A surface drawn on in layout units, which notes where the controls are as it goes."""
+"""A canvas draws on a surface in layout units, and notes where the controls are as it goes."""
 
 import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
@@ -19,7 +19,7 @@ Layers = dict[Hashable, tuple[Hashable, pygame.Surface]]
 
 
 class Region(NamedTuple):
-    """Where the mouse does something. The last one drawn is on top."""
+    """A region is where the mouse does something. The last one drawn is on top."""
 
     box: Box
     hint: str = ""
@@ -38,7 +38,7 @@ class Canvas:
         layers: Layers | None = None,
         pointer: Point | None = None,
     ) -> None:
-        """`layers` is kept from frame to frame. `pointer` is in pixels."""
+        """Take `layers`, which the caller keeps from frame to frame, and `pointer` in pixels."""
         self.surface, self.theme, self.scale = surface, theme, scale
         self.box = Box(0, 0, surface.width / scale, surface.height / scale)
         self.pointer = pointer and self.to_units(pointer)
@@ -103,7 +103,7 @@ class Canvas:
     def curves(
         self, box: Box, lines: Sequence[tuple[Sequence[Point], Color]], width: float
     ) -> None:
-        """Lines with many corners, which need drawing large and scaling down to look smooth."""
+        """Draw lines with many corners, large and then scaled down so that they look smooth."""
         area, zoom = self.to_pixels(box), 3 if self.scale < 1.5 else 2
         large = pygame.Surface((area.width * zoom, area.height * zoom), pygame.SRCALPHA)
         for points, color in lines:
@@ -139,7 +139,7 @@ class Canvas:
         color: Color | None = None,
         align: float = LEFT,
     ) -> Box:
-        """One line, centred on the box's height and made to fit its width. Gives where it went."""
+        """Draw one line, centred in height and fitted in width, and return where it went."""
         room = max(0, math.ceil(box.width * self.scale) + 1)
         words, pixels = text.fitted(words, style.face, self._pixels(style), room)
         picture = text.picture_of(words, style.face, pixels, color or self.theme.text)
@@ -168,7 +168,7 @@ class Canvas:
         color: Color | None = None,
         align: float = LEFT,
     ) -> Box:
-        """Wrapped lines from the top of the box. Gives the room that is left below them."""
+        """Draw wrapped lines from the top of the box, and return the room below them."""
         lines = self.wrap(words, box.width, style)
         room = max(1, int(box.height / style.line_height + 0.01))
         if len(lines) > room:

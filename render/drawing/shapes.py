@@ -1,4 +1,4 @@
-"""Smooth shapes: drawn large, scaled down and cached. Their alpha is premultiplied."""
+"""Shapes are drawn large, scaled down to be smooth, and cached. Their alpha is premultiplied."""
 
 import math
 from collections.abc import Callable, Sequence
@@ -13,7 +13,7 @@ from render.drawing.theme import Color
 
 
 class Pen:
-    """Draws in a square from −1 to 1, turned clockwise by `angle` degrees."""
+    """A pen draws in a square from −1 to 1, turned clockwise by `angle` degrees."""
 
     def __init__(self, surface: pygame.Surface, pixels: int) -> None:
         self.pixel = 2 / pixels  # the width of one, once scaled down
@@ -29,7 +29,7 @@ class Pen:
         pygame.draw.circle(self._surface, color, self._place(center), radius * self._half, ring)
 
     def stroke(self, color: Color, points: Sequence[Point], width: float) -> None:
-        """A line with round ends and corners."""
+        """Draw a line with round ends and corners."""
         for point in points:
             self.disc(color, point, width / 2)
         for (x, y), (to_x, to_y) in pairwise(points):
@@ -39,7 +39,7 @@ class Pen:
             self.polygon(color, [(a + side * across, b + side * down) for a, b, side in sides])
 
     def slab(self, color: Color, corner: Point, opposite: Point, radius: float) -> None:
-        """A rectangle with round corners."""
+        """Draw a rectangle with round corners."""
         (left, top), (right, bottom) = corner, opposite
         left, top, right, bottom = left + radius, top + radius, right - radius, bottom - radius
         centers = (right, bottom), (left, bottom), (left, top), (right, top)
@@ -126,14 +126,14 @@ def tick(pen: Pen, color: Color) -> None:
 
 
 def arrow(pen: Pen, color: Color, angle: float) -> None:
-    """From the middle outwards, so that tied actions can share a cell."""
+    """Draw an arrow from the middle outwards, so that tied actions can share a cell."""
     pen.angle = angle
     pen.stroke(color, [(0, 0), (0, -0.45)], 0.11)
     pen.polygon(color, [(-0.22, -0.36), (0.22, -0.36), (0, -0.72)])
 
 
 def transport(pen: Pen, color: Color, name: str) -> None:
-    """The icon of a playback button."""
+    """Draw the icon of a playback button."""
     if name == "pause":
         pen.slab(color, (-0.65, -0.8), (-0.15, 0.8), 0.1)
         pen.slab(color, (0.15, -0.8), (0.65, 0.8), 0.1)

@@ -1,4 +1,4 @@
-"""The colours, from assets/themes.toml."""
+"""A theme holds the colours, which come from assets/themes.toml."""
 
 from dataclasses import dataclass
 from importlib.resources import files
@@ -31,7 +31,7 @@ class Theme:
 
 
 def mix(base: Color, other: Color, share: float) -> Color:
-    """`share` of the way from one colour to the other."""
+    """Return the colour that lies `share` of the way from `base` to `other`."""
     red, green, blue = (round(a + (b - a) * share) for a, b in zip(base, other, strict=True))
     return red, green, blue
 

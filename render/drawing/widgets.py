@@ -1,4 +1,4 @@
-"""Controls. Each draws itself and leaves a region for the mouse; none keeps any state."""
+"""Each control draws itself and leaves a region for the mouse. None keeps any state."""
 
 from collections.abc import Callable, Sequence
 from typing import NamedTuple
@@ -34,7 +34,7 @@ class Button(NamedTuple):
 
 
 def panel(canvas: Canvas, box: Box, border: Color | None = None) -> Box:
-    """Gives the room inside."""
+    """Draw a panel, and return the room inside it."""
     canvas.rect(box, canvas.theme.panel, 12, border)
     return box.inset(PADDING, 10)
 
@@ -42,7 +42,7 @@ def panel(canvas: Canvas, box: Box, border: Color | None = None) -> Box:
 def heading(
     canvas: Canvas, box: Box, title: str, buttons: Sequence[Button] = ()
 ) -> tuple[Box, Box]:
-    """A panel's first row. Gives the room between the title and the buttons, and the room below."""
+    """Draw a panel's first row, and return the room beside its title and the room below it."""
     row, rest = box.cut_top(26, 6)
     row = button_row(canvas, row, buttons, from_right=True)
     return row.cut_left(canvas.text(title, row, TITLE).width, GAP)[1], rest
@@ -53,7 +53,7 @@ def key_width(canvas: Canvas, key: str) -> float:
 
 
 def key_cap(canvas: Canvas, box: Box, key: str) -> Box:
-    """At the left of the box. Gives the room beside it."""
+    """Draw a key at the left of the box, and return the room beside it."""
     cap, rest = box.cut_left(key_width(canvas, key), 7)
     canvas.rect(Box.around(cap.center, cap.width, 18), canvas.theme.background, 4)
     canvas.label(key, cap.center, KEY, canvas.theme.muted)
@@ -78,7 +78,7 @@ def button(canvas: Canvas, box: Box, spec: Button) -> None:
 def button_row(
     canvas: Canvas, box: Box, specs: Sequence[Button], *, from_right: bool = False, gap: float = 6
 ) -> Box:
-    """Buttons side by side, squeezed if they must be. Gives the room that is left."""
+    """Draw buttons side by side, squeezed if they must be, and return the room that is left."""
     widths = [spec.width(canvas) for spec in specs]
     squeeze = min(1, (box.width - gap * (len(specs) - 1)) / max(sum(widths), 1))
     placed = list(zip(specs, widths, strict=True))
@@ -89,7 +89,7 @@ def button_row(
 
 
 def tabs(canvas: Canvas, box: Box, specs: Sequence[Button]) -> Box:
-    """Small joined buttons at the right of the box. Gives the room that is left."""
+    """Draw small joined buttons at the right of the box, and return the room that is left."""
     widths = [canvas.width_of(spec.label, SMALL) + 16 for spec in specs]
     strip, rest = box.cut_right(sum(widths) + 4, 8)
     canvas.rect(strip, canvas.theme.background, 7)
@@ -109,7 +109,7 @@ def tabs(canvas: Canvas, box: Box, specs: Sequence[Button]) -> Box:
 def slider(
     canvas: Canvas, box: Box, share: float, move: Callable[[float, bool], None], hint: str = ""
 ) -> None:
-    """`move` is given the new share, and whether the drag had already begun."""
+    """Draw a slider. `move` is given the new share, and whether the drag had already begun."""
     track = Box.around(box.center, box.width - 14, 4)
     canvas.rect(track, canvas.theme.line, 2)
     canvas.rect(track._replace(width=track.width * share), canvas.theme.accent, 2)
@@ -138,6 +138,12 @@ def pill_box(canvas: Canvas, words: str, center: Point, style: Style = STRONG) -
 def pill(canvas: Canvas, box: Box, words: str, color: Color, style: Style = STRONG) -> None:
     canvas.rect(box, color, box.height / 2)
     canvas.text(words, box.inset(style.size / 2, 0), style, canvas.theme.on_color, CENTER)
+
+
+def scrolled_rows(box: Box, room: int, count: int, chosen: int) -> list[tuple[int, Box]]:
+    """Return the place and the row of each item on show, with the chosen one near the middle."""
+    first = min(max(chosen - room // 2, 0), max(count - room, 0))
+    return list(zip(range(first, count), box.rows(room), strict=False))
 
 
 def list_row(canvas: Canvas, box: Box, spec: Button) -> None:

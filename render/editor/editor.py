@@ -1,10 +1,10 @@
-"""The map editor: a draft to paint on, and the tools for it."""
+"""The editor shows a draft to paint on, and the tools for it."""
 
 import math
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import TYPE_CHECKING
+from pathlib import Path
 
 import pygame
 
@@ -17,6 +17,7 @@ from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, Canvas, Region
 from render.drawing.text import BODY, BOLD, SMALL, STRONG, Style
 from render.drawing.widgets import Button
+from render.editor.drawings import UNIQUE_MARKS, Drawing
 from render.panels.frame import canvas_for
 from render.session.session import Session
 from render.session.view import Camera
@@ -28,12 +29,8 @@ from sim.scenarios.drafts import Draft
 from sim.scenarios.scenario import Scenario
 from sim.scenarios.writing import save_scenario
 from sim.support.errors import UserError
-from sim.support.files import reserve
 from sim.worlds import maps
 from sim.worlds.maps import GOAL_NAMES, Map, Position
-
-if TYPE_CHECKING:
-    from render.window.app import App
 
 _PAN = "pan"
 _NAMES = {maps.FLOOR: "Erase", maps.WALL: "Wall", maps.TRASH: "Trash", maps.CHARGER: "Charger"}
@@ -41,16 +38,35 @@ _TOOL = 42
 
 
 class Editor:
-    def __init__(self, app: "App", session: Session) -> None:
-        self._app, self._session = app, session
+    def __init__(
+        self,
+        session: Session,
+        leave: Callable[[Timeline | None], None],
+        new_path: Callable[[], Path],
+    ) -> None:
+        """Edit a session's map. `leave` is given the run to play next, or None to go back."""
+        self._session, self._leave, self._new_path = session, leave, new_path
         scenario = session.simulation.scenario
         self.draft = Draft(scenario.world_name, scenario.map)
         self.tool = maps.WALL
         self._camera = Camera()
         self._safe = scenario.map  # the latest that is in a file or a run
         self._last_cell: Position | None = None
+        self._carried = ""  # the start or goal that the stroke moves, if any
         self._grabbed: Point = 0, 0
         self._losses: tuple[object, int] = None, 0
+
+    @property
+    def drawing(self) -> Drawing:
+        return Drawing(self.draft.world, self.draft.map)
+
+    @property
+    def unsaved_drawing(self) -> Drawing | None:
+        return None if self.draft.map == self._safe else self.drawing
+
+    def load(self, layout: Map) -> None:
+        """Go on with a drawing that is in a file."""
+        self.draft, self._safe = Draft(self.draft.world, layout), layout
 
     def takes(self, key: str) -> bool:
         actions: dict[str, Callable[[], None]] = {
@@ -67,7 +83,7 @@ class Editor:
     def play(self, *, afresh: bool = False) -> None:
         simulation, layout = self._session.simulation, self._playable()
         if layout == simulation.scenario.map and not afresh:
-            self._app.editor = None
+            self._leave(None)
             return
         moved = (
             Simulation(self._scenario(), simulation.seed)
@@ -75,21 +91,14 @@ class Editor:
             else carried_over(simulation, layout)
         )
         self._safe = layout
-        self._app.begin(Timeline(moved), playing=True)
+        self._leave(Timeline(moved))
 
     def save(self) -> None:
         scenario = self._scenario()
-        path = self._app.studio.new_path(self._session, ".toml")
+        path = self._new_path()
         save_scenario(replace(scenario, name=path.stem), path)
         self._safe = scenario.map
         self._session.say(f"Saved {path}")
-
-    def save_if_changed(self) -> None:
-        """Even unplayable, a drawing is kept, among the recovery copies."""
-        if self.draft.map != self._safe:
-            scenario = Scenario("draft", self.draft.world, self.draft.map, ())
-            save_scenario(scenario, reserve(self._app.recovery.folder, "draft", ".toml"))
-            self._safe = self.draft.map
 
     def draw(self, surface: pygame.Surface, pointer: Point | None) -> Canvas:
         canvas = canvas_for(surface, self._session, pointer)
@@ -128,8 +137,18 @@ class Editor:
             geometry.pan(self._grabbed, point)
             return
         cell, last = geometry.cell_under(point), self._last_cell if continuing else None
+        if cell and not (cell[0] < self.draft.map.height and cell[1] < self.draft.map.width):
+            cell = None  # the map has shrunk since it was drawn
         self._last_cell = cell
-        self.draft.paint(_between(last or cell, cell) if cell else [], self.tool, continuing)
+        under = self.draft.map.rows[cell[0]][cell[1]] if cell else maps.FLOOR
+        if not continuing:
+            self.draft.paint([], maps.FLOOR)  # begins a stroke, even off the map
+            grabs = under in UNIQUE_MARKS and self.tool != maps.FLOOR
+            self._carried = under if grabs else self.tool if self.tool in UNIQUE_MARKS else ""
+        if cell and not self._carried:
+            self.draft.paint(_between(last or cell, cell), self.tool, continuing=True)
+        elif cell and under not in UNIQUE_MARKS:
+            self.draft.paint([cell], self._carried, continuing=True)
 
     def _draw_tools(self, canvas: Canvas, box: Box) -> None:
         draft, theme, garbage = self.draft, canvas.theme, self.draft.world == "garbage"
@@ -196,7 +215,10 @@ class Editor:
             )
         box = canvas.paragraph(words, box, BODY, theme.mark if lost else theme.good)
         canvas.paragraph(
-            "The wheel zooms, and Pan moves a zoomed map.", box.cut_top(8)[1], SMALL, theme.muted
+            "Drag an agent or a goal to move it. The wheel zooms, and Pan moves a zoomed map.",
+            box.cut_top(8)[1],
+            SMALL,
+            theme.muted,
         )
         play = Button(
             "Play without those" if lost else "Play", "Enter", action=self.play, active=True
@@ -235,7 +257,7 @@ class Editor:
 
 
 def _between(start: Position, end: Position) -> list[Position]:
-    """A quick stroke skips cells, and should leave no gaps."""
+    """Return the cells on a line, since a quick stroke skips some and should leave no gaps."""
     count = max(math.ceil(2 * math.dist(start, end)), 1)
     return [
         (

@@ -1,4 +1,4 @@
-"""A board with its heading, scores and legend."""
+"""A board's panel adds its heading, scores and legend."""
 
 import math
 from collections.abc import Sequence
@@ -15,9 +15,19 @@ from render.drawing.canvas import CENTER, Canvas, Region
 from render.drawing.shapes import Shape
 from render.drawing.text import BOLD, SMALL, STRONG, TITLE, Style
 from render.drawing.widgets import Button
+from render.session import boards
 from render.session.player import WATCHABLE
 from render.session.session import Session, is_untrained
-from render.session.view import BOARD, EVERYTHING, OFF, SENSES, SIDE_NAMES, VALUES, VISITS
+from render.session.view import (
+    BOARD,
+    EVERYTHING,
+    OFF,
+    SENSES,
+    VALUES,
+    VISITS,
+    board_name,
+    describe_board,
+)
 from sim.engine.grid import position
 from sim.engine.layout import agent_label
 from sim.learners import takes_aim
@@ -40,18 +50,19 @@ def describe_learners(simulation: Simulation) -> str:
 
 def draw_boards(canvas: Canvas, box: Box, session: Session) -> None:
     view = session.view
-    sides = [session.run.current] if view.layout == BOARD else range(len(session.run.boards))
-    shown = [_on_board(session, side) for side in sides]
-    heats: Sequence[overlays.HeatMap | None] = [None] * len(sides)
+    numbers = [session.run.current] if view.layout == BOARD else range(len(session.run.boards))
+    shown = [_on_board(session, number) for number in numbers]
+    heats: Sequence[overlays.HeatMap | None] = [None] * len(numbers)
     if view.overlay in (VALUES, VISITS):
         heats = overlays.on_one_scale([overlays.heat_map(each, view) for each in shown])
-    seats = box.columns(len(sides), widgets.GAP)
-    for seat, side, simulation, heat in zip(seats, sides, shown, heats, strict=True):
-        _draw_panel(canvas, seat, session, side, simulation, heat)
+    lines = box.rows(2, widgets.GAP) if len(numbers) > 2 else [box]
+    seats = [seat for line in lines for seat in line.columns(min(len(numbers), 2), widgets.GAP)]
+    for seat, number, simulation, heat in zip(seats, numbers, shown, heats, strict=False):
+        _draw_panel(canvas, seat, session, number, simulation, heat)
 
 
-def _on_board(session: Session, side: int) -> Simulation:
-    simulation = session.player.shown(side)
+def _on_board(session: Session, number: int) -> Simulation:
+    simulation = session.player.shown(number)
     if session.controlled is not None and simulation.world.over and session.player.phase == 1:
         # The next key moves the agent from its start, so that is what to show.
         simulation = simulation.copy()
@@ -63,27 +74,27 @@ def _draw_panel(
     canvas: Canvas,
     box: Box,
     session: Session,
-    side: int,
+    number: int,
     simulation: Simulation,
     heat: overlays.HeatMap | None,
 ) -> None:
     view, player, run = session.view, session.player, session.run
-    finished = player.shown(side)
-    in_use = run.forked and side == run.current and view.layout == EVERYTHING
+    finished = player.shown(number)
+    in_use = run.forked and number == run.current and view.layout == EVERYTHING
     inside = widgets.panel(canvas, box, canvas.theme.accent if in_use else None).inset(-4, 0)
-    canvas.regions.append(Region(box, click=lambda point: session.switch_board(side)))
-    inside = _draw_heading(canvas, inside, session, side)
+    canvas.regions.append(Region(box, click=lambda point: boards.switch(session, number)))
+    inside = _draw_heading(canvas, inside, session, number)
     footer, inside = inside.cut_bottom(26, 6)
 
     motion = Motion()
     if not player.blurred:
         life = min(max(player.speed, 2), WATCHABLE / 2)
-        motion = Motion(max(player.phase, 0), player.trails[side].recent(simulation), life)
+        motion = Motion(max(player.phase, 0), player.trails[number].recent(simulation), life)
 
     room = _draw_scores(canvas, inside, session, simulation)
     geometry = Geometry(room, simulation.scenario.map, view.camera, canvas.scale)
-    draw_board(canvas, geometry, simulation, view, motion, heat, ("board", side))
-    canvas.regions.append(_board_region(canvas, geometry, session, simulation, side))
+    draw_board(canvas, geometry, simulation, view, motion, heat, ("board", number))
+    canvas.regions.append(_board_region(canvas, geometry, session, simulation, number))
 
     if finished.world.over and motion.phase >= ARRIVED and not player.blurred:
         words, style = describe_episode(finished), Style(14, BOLD)
@@ -104,14 +115,16 @@ def _draw_panel(
         _draw_legend(canvas, footer, simulation)
 
 
-def _draw_heading(canvas: Canvas, box: Box, session: Session, side: int) -> Box:
-    run, simulation, theme = session.run, session.player.shown(side), canvas.theme
+def _draw_heading(canvas: Canvas, box: Box, session: Session, number: int) -> Box:
+    run, simulation, theme = session.run, session.player.shown(number), canvas.theme
     row, rest = box.cut_top(26, 8)
     title, interactive = describe_learners(simulation), session.view.layout == EVERYTHING
+    if len(run.boards) > 2:
+        title = f"{board_name(number, len(run.boards))} {title}"
     if interactive and run.forked:
-        hint = f"Close the other side, and go on with the {SIDE_NAMES[side].lower()} one"
-        keep = Button("Keep", hint=hint, action=partial(session.keep, side))
-        row = widgets.button_row(canvas, row, [keep], from_right=True)
+        row = widgets.button_row(
+            canvas, row, _board_buttons(session, number), from_right=True, gap=4
+        )
     elif interactive:
         buttons = [
             command_button("overlay", active=session.view.overlay != OFF),
@@ -125,7 +138,7 @@ def _draw_heading(canvas: Canvas, box: Box, session: Session, side: int) -> Box:
         note = "untrained: press T" if interactive and session.view.caption is None else "untrained"
     else:
         note = ""
-    if note:
+    if note and len(run.boards) <= 2:
         style = Style(11, BOLD)
         piece, row = row.cut_right(widgets.pill_box(canvas, note, row.center, style).width, 6)
         widgets.pill(canvas, piece.inset(0, 3.5), note, theme.mark, style)
@@ -133,8 +146,18 @@ def _draw_heading(canvas: Canvas, box: Box, session: Session, side: int) -> Box:
     return rest
 
 
+def _board_buttons(session: Session, number: int) -> list[Button]:
+    count = len(session.run.boards)
+    name = describe_board(number, count)
+    keep, close = partial(boards.keep, session, number), partial(boards.close, session, number)
+    buttons = [Button("Keep", hint=f"Go on with {name} alone", action=keep)]
+    if count > 2:
+        buttons.append(Button("×", hint=f"Close {name}", action=close))
+    return buttons
+
+
 def _draw_scores(canvas: Canvas, box: Box, session: Session, simulation: Simulation) -> Box:
-    """Beside the board or below it, whichever leaves it larger. Gives the room for the board."""
+    """Draw the scores beside the board or below it, and return the larger room for the board."""
     theme, count, layout = canvas.theme, len(simulation.agents), simulation.scenario.map
     across = min(count, int(box.width // (_SCORE_WIDTH + 8)) - 1)
     lines = math.ceil(count / across)
@@ -166,13 +189,13 @@ def _draw_scores(canvas: Canvas, box: Box, session: Session, simulation: Simulat
 
 
 def _board_region(
-    canvas: Canvas, geometry: Geometry, session: Session, simulation: Simulation, side: int
+    canvas: Canvas, geometry: Geometry, session: Session, simulation: Simulation, number: int
 ) -> Region:
     def press(point: Point, continuing: bool) -> None:
         if continuing:
             geometry.pan(session.view.dragging_from, point)
             return
-        session.switch_board(side)
+        boards.switch(session, number)
         session.view.dragging_from = geometry.whole.fractions(point)
         cell = geometry.cell_under(point)
         there = [agent.index for agent in simulation.agents if position(agent.cell) == cell]

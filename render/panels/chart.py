@@ -1,4 +1,4 @@
-"""The learning curve."""
+"""The chart shows the learning curve of each board."""
 
 import math
 from bisect import bisect_left
@@ -12,11 +12,12 @@ from render.drawing import shapes, widgets
 from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, RIGHT, Canvas, Region
 from render.drawing.text import BODY, KEY
-from render.drawing.theme import Color, mix
+from render.drawing.theme import Color, Theme, mix
 from render.panels.marks import LABEL, Mark, draw_labels, edit_marks
 from render.session import navigation
+from render.session.background import Band
 from render.session.session import Session
-from render.session.view import EVERYTHING, SIDE_NAMES
+from render.session.view import EVERYTHING, board_name
 from sim.engine.curves import Floats, Measures, learning_curve
 from sim.engine.layout import agent_label
 from sim.history.band import BAND_SEEDS
@@ -25,6 +26,7 @@ from sim.worlds.optimum import Yardstick, yardstick_so_far
 
 _POINT_SPACING = 5
 _BAND_PERCENTILES = 10, 90
+_BAND_OPACITY = 0.16
 _YARDSTICK_SLICES = 4  # a frame: on a large map, the line comes a few frames late
 
 
@@ -59,26 +61,22 @@ class Axes(NamedTuple):
 
 def draw_chart(canvas: Canvas, box: Box, session: Session) -> None:
     garbage = session.simulation.scenario.world_name == "garbage"
-    band, buttons = session.band, []
+    bands, buttons = session.bands, []
     if session.view.layout == EVERYTHING:
-        label = (
-            f"{len(band.curves)} of {BAND_SEEDS} seeds"
-            if band and band.busy
-            else f"{BAND_SEEDS} seeds"
-        )
-        buttons = [command_button("band", label, bool(band))]
+        label = f"{BAND_SEEDS} seeds"
+        if any(band.busy for band in bands):
+            label = f"{min(len(band.curves) for band in bands)} of {label}"
+        buttons = [command_button("band", label, bool(bands))]
     title = "Trash delivered per episode" if garbage else "Steps until all have a goal"
-    spare, body = widgets.heading(canvas, widgets.panel(canvas, box), title, buttons)
-    if band and band.curves and spare.width > 200:
-        canvas.text(
-            "shaded: the middle 80% of other seeds", spare, LABEL, canvas.theme.muted, RIGHT
-        )
+    _, body = widgets.heading(canvas, widgets.panel(canvas, box), title, buttons)
+    if bands:
+        key_row, body = body.cut_bottom(12, 4)
+        _draw_band_key(canvas, key_row, session)
     body = body.inset(-6, -4)
     plot = Box(body.x + 38, body.y + 18, body.width - 38 - 44, body.height - 18 - 20)
-    sides = session.run.boards
-    episodes = max(*(side.furthest.episodes for side in sides), 10)
-    if band and band.curves:
-        episodes = max(episodes, int(band.curves[0].episodes[-1]))
+    boards = session.run.boards
+    episodes = max(*(board.furthest.episodes for board in boards), 10)
+    episodes = max([episodes, *(int(band.curves[0].episodes[-1]) for band in bands if band.curves)])
 
     best = None if garbage else yardstick_so_far(session.simulation.scenario.map, _YARDSTICK_SLICES)
 
@@ -86,8 +84,8 @@ def draw_chart(canvas: Canvas, box: Box, session: Session) -> None:
         canvas.rect(body, canvas.theme.panel)
         _draw_plot(canvas, plot, session, episodes, best)
 
-    state = [(side.simulation.episodes, side.log, id(side)) for side in sides]
-    key = (*state, episodes, session.run.parted_at, band and len(band.curves), best)
+    state = [(board.simulation.episodes, board.log, id(board)) for board in boards]
+    key = (*state, episodes, session.run.parting, *(len(band.curves) for band in bands), best)
     canvas.layer("chart", key, body, draw)
 
     def seek(point: Point, continuing: bool) -> None:
@@ -105,18 +103,24 @@ def _draw_plot(
 ) -> None:
     theme, simulation = canvas.theme, session.simulation
     stretch = episodes * _POINT_SPACING / plot.width
-    series, band = _series(canvas, session, stretch), _band(session, stretch)
+    series = _series(canvas, session, stretch)
+    spreads = (_spread(session, band, stretch) for band in session.bands)
+    bands = [(_board_color(theme, number), *each) for number, each in enumerate(spreads) if each]
     logarithmic = simulation.scenario.world_name == "goals"
     highest = max(
-        [1.0, *(each.values.max(initial=0) for each in series), *(band[2] if band else [])]
+        [1.0, *(each.values.max(initial=0) for each in series), *(band[3].max() for band in bands)]
     )
     highest = max(highest, (best and best.steps) or 0)
     most = max(int(plot.height // 36), 3)
     ticks = _powers(highest, most) if logarithmic else _round_steps(highest, min(most, 6))
     axes = Axes(plot, episodes, ticks, logarithmic)
-    if band:
-        outline = axes.points(band[0], band[1]) + axes.points(band[0], band[2])[::-1]
-        canvas.polygon(outline, mix(theme.panel, theme.muted, 0.25))
+    edges = [(color, axes.points(x, low), axes.points(x, high)) for color, x, low, high in bands]
+    for color, lower, upper in edges:
+        canvas.polygon(lower + upper[::-1], mix(theme.panel, color, _BAND_OPACITY))
+    if len(edges) > 1:
+        # One band can hide another, so each shows its edges.
+        lines = [(line, mix(theme.panel, color, 0.5)) for color, *pair in edges for line in pair]
+        canvas.curves(plot.inset(-2), lines, 0.8)
     for tick in ticks:
         canvas.line([(plot.x, axes.y(tick)), (plot.right, axes.y(tick))], theme.line)
         canvas.text(compact(tick), Box(plot.x - 40, axes.y(tick), 32, 0), LABEL, theme.muted, RIGHT)
@@ -125,7 +129,7 @@ def _draw_plot(
             words = f"{tick:,.0f}" if episodes < 100_000 else compact(tick)
             canvas.label(words, (axes.x(tick), plot.bottom + 12), LABEL, theme.muted)
     canvas.text("episode", Box(plot.right - 8, plot.bottom + 12, 48, 0), LABEL, theme.muted, RIGHT)
-    if not band and not any(len(each.values) for each in series):
+    if not bands and not any(len(each.values) for each in series):
         words = "The curve starts when the first episode ends."
         canvas.paragraph(words, Box.around(plot.center, plot.width, 56), BODY, theme.muted, CENTER)
     elif best:
@@ -145,8 +149,22 @@ def _draw_plot(
     _draw_names(canvas, axes, series)
 
 
+def _board_color(theme: Theme, number: int) -> Color:
+    return (theme.text, theme.good, theme.mark, theme.accent)[number]
+
+
+def _draw_band_key(canvas: Canvas, row: Box, session: Session) -> None:
+    theme, count = canvas.theme, len(session.bands)
+    used = canvas.text("shaded: the middle 80% of other seeds", row, LABEL, theme.muted)
+    for number in range(count) if count > 1 else ():
+        swatch, row = row.cut_left(used.right - row.x, 10)[1].cut_left(12, 4)
+        color = _board_color(theme, number)
+        canvas.rect(swatch, mix(theme.panel, color, _BAND_OPACITY), 2, color)
+        used = canvas.text(board_name(number, count), row, LABEL, color)
+
+
 def _draw_yardstick(canvas: Canvas, axes: Axes, best: Yardstick) -> None:
-    """Its words go under the line if they fit, where no curve can be."""
+    """Draw the optimum as a line. Its words go under it if they fit, where no curve can be."""
     plot, color = axes.plot, canvas.theme.mark
     y = axes.y(best.steps or 1)
     if best.steps:
@@ -159,18 +177,18 @@ def _draw_yardstick(canvas: Canvas, axes: Axes, best: Yardstick) -> None:
 def _draw_marks(canvas: Canvas, axes: Axes, session: Session) -> None:
     theme, plot, run = canvas.theme, axes.plot, session.run
     marks = edit_marks(session, plot, lambda entry: axes.x(entry.episodes))
-    if origin := session.timeline.snapshots.origin.episodes:
+    if origin := session.timeline.origin.episodes:
         marks.insert(0, Mark(axes.x(origin), 0, "history starts"))
     for mark in marks:
         canvas.dashes((mark.x, plot.y), (mark.x, plot.bottom), theme.muted)
     draw_labels(canvas, Box(plot.x - 2, plot.y - 18, plot.width + 42, 16), marks, theme.muted)
-    if run.parted_at is not None:
-        x = axes.x(run.parted_after_episodes)
+    if run.parting:
+        x = axes.x(run.parting.episodes)
         canvas.line([(x, plot.y), (x, plot.bottom)], theme.bad)
 
 
 def _draw_names(canvas: Canvas, axes: Axes, series: list[Series]) -> None:
-    """At the lines' ends, pushed apart if they would collide. A lone line gives its value."""
+    """Name each line at its end, pushing the names apart. A lone line gives its value."""
     ends = sorted(
         (axes.y(each.values[-1]), each.name or compact(each.values[-1]), each.color)
         for each in series
@@ -188,12 +206,14 @@ def _draw_names(canvas: Canvas, axes: Axes, series: list[Series]) -> None:
 def _series(canvas: Canvas, session: Session, stretch: float) -> list[Series]:
     theme, run = canvas.theme, session.run
     series = []
-    for number, side in enumerate(run.boards):
-        curve, reached = learning_curve(side.furthest.state), side.simulation.episodes
-        lines = [("all", theme.text, _headline(side.simulation, curve))]
+    for number, board in enumerate(run.boards):
+        curve, reached = learning_curve(board.furthest.state), board.simulation.episodes
+        lines = [("all", theme.text, _headline(board.simulation, curve))]
         if run.forked:
-            lines = [(SIDE_NAMES[number].lower(), (theme.text, theme.good)[number], lines[0][2])]
-        elif side.simulation.scenario.world_name == "goals" or curve.agent_count == 1:
+            lines = [
+                (board_name(number, len(run.boards)), _board_color(theme, number), lines[0][2])
+            ]
+        elif board.simulation.scenario.world_name == "goals" or curve.agent_count == 1:
             lines = [("", *lines[0][1:])]
         else:
             places = enumerate(curve.delivered.T)
@@ -211,7 +231,7 @@ def _headline(simulation: Simulation, curve: Measures) -> Floats:
 
 
 def _thinned(curve: Measures, values: Floats, stretch: float) -> tuple[Floats, Floats]:
-    """Means over at least `stretch` episodes, so that the points can be told apart."""
+    """Return means over at least `stretch` episodes, so that the points can be told apart."""
     if not len(values):
         return values, values
     group = math.ceil(stretch / curve.episodes[0])
@@ -220,8 +240,9 @@ def _thinned(curve: Measures, values: Floats, stretch: float) -> tuple[Floats, F
     return np.cumsum(totals, dtype=float), np.add.reduceat(values * sizes, starts) / totals
 
 
-def _band(session: Session, stretch: float) -> tuple[Floats, Floats, Floats] | None:
-    curves = list(session.band.curves) if session.band else []
+def _spread(session: Session, band: Band, stretch: float) -> tuple[Floats, Floats, Floats] | None:
+    """Return the episodes of a band with its lower and upper edges, once it has enough seeds."""
+    curves = list(band.curves)
     lines = [_thinned(each, _headline(session.simulation, each), stretch) for each in curves]
     if len(lines) < 2 or len(lines[0][0]) < 2:
         return None
@@ -230,14 +251,14 @@ def _band(session: Session, stretch: float) -> tuple[Floats, Floats, Floats] | N
 
 
 def _round_steps(highest: float, most: int) -> list[float]:
-    """From 0 to `highest` or just past it, in at most `most` round, whole steps."""
+    """Return ticks from 0 to `highest` or just past it, in at most `most` round, whole steps."""
     power = 10 ** max(math.floor(math.log10(highest / most)), 0)
     step = next(power * factor for factor in (1, 2, 4, 5, 10) if power * factor * most >= highest)
     return [step * count for count in range(math.ceil(highest / step) + 1)]
 
 
 def _powers(highest: float, most: int) -> list[float]:
-    """From 1 to `highest` or just past it, by tens, with threes between if there is room."""
+    """Return ticks from 1 to `highest` or just past it, by tens, and by threes if there is room."""
     decades = max(math.ceil(math.log10(highest)), 1)
     factors = (1, 3) if 2 * decades <= most + 1 else (1,)
     ticks: list[float] = [factor * 10**power for power in range(decades + 1) for factor in factors]

@@ -1,4 +1,4 @@
-"""A whole frame, on any surface of any size. The window and videos share it."""
+"""A frame is drawn on any surface of any size. The window and videos share it."""
 
 import pygame
 
@@ -8,9 +8,10 @@ from render.drawing.text import BOLD, SMALL, Style
 from render.drawing.widgets import GAP, PADDING
 from render.panels.board_panel import draw_boards
 from render.panels.chart import draw_chart
-from render.panels.header import draw_caption, draw_guide, draw_header
+from render.panels.header import draw_caption, draw_header
 from render.panels.inspector import draw_inspector
 from render.panels.strategy import draw_strategy_panel
+from render.panels.timeline import height_of_branches
 from render.panels.transport import describe_moment, draw_transport
 from render.session.session import Session
 from render.session.view import BOARD, EVERYTHING, SIDE_BY_SIDE
@@ -19,6 +20,7 @@ from render.session.view import BOARD, EVERYTHING, SIDE_BY_SIDE
 _ROOM = {EVERYTHING: (1280, 720), BOARD: (520, 520), SIDE_BY_SIDE: (1060, 596)}
 _INSPECTOR_WIDTH = 434
 _STRATEGY_WIDTH = 226
+_HEADER_HEIGHT = 30
 
 
 def canvas_for(surface: pygame.Surface, session: Session, pointer: Point | None = None) -> Canvas:
@@ -30,9 +32,9 @@ def canvas_for(surface: pygame.Surface, session: Session, pointer: Point | None 
 
 
 def draw_frame(surface: pygame.Surface, session: Session, pointer: Point | None = None) -> Canvas:
-    """Gives the canvas, which knows where the controls went."""
+    """Draw a session, and return the canvas, which knows where the controls went."""
     canvas, view = canvas_for(surface, session, pointer), session.view
-    box = canvas.box.inset(PADDING, 10)
+    box = _inside(canvas)
     if view.title_card:
         _draw_title_card(canvas, view.title_card, view.caption or "")
     elif view.layout == EVERYTHING:
@@ -42,13 +44,21 @@ def draw_frame(surface: pygame.Surface, session: Session, pointer: Point | None 
     return canvas
 
 
+def guide_box(canvas: Canvas) -> Box:
+    """Return the line below the header. The window fills it with hints, which clips leave out."""
+    return _inside(canvas).cut_top(_HEADER_HEIGHT, 5)[1].cut_top(24)[0]
+
+
+def _inside(canvas: Canvas) -> Box:
+    return canvas.box.inset(PADDING, 10)
+
+
 def _draw_everything(canvas: Canvas, box: Box, session: Session) -> None:
-    header, box = box.cut_top(30, 5)
-    draw_header(canvas, header, session)
-    guide, box = box.cut_top(24, 5)
-    transport, box = box.cut_bottom(94, GAP - 2)
+    draw_header(canvas, box.cut_top(_HEADER_HEIGHT)[0], session)
+    guide = guide_box(canvas)
+    box = box.cut_top(guide.bottom - box.y, 5)[1]
+    transport, box = box.cut_bottom(94 + height_of_branches(session), GAP - 2)
     if session.view.caption is None:
-        draw_guide(canvas, guide, session)
         draw_transport(canvas, transport, session)
     else:
         # A caption needs more room than the guide line, and a viewer needs no playback controls.

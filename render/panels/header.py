@@ -1,4 +1,4 @@
-"""The top of the window: the main controls, and one line that says what is going on."""
+"""The header has the main controls, and below it one line says what is going on."""
 
 from render.commands import command_button
 from render.drawing import widgets
@@ -6,7 +6,7 @@ from render.drawing.box import Box
 from render.drawing.canvas import CENTER, Canvas
 from render.drawing.text import BODY, BOLD, STRONG, Style
 from render.session.session import Session, is_untrained
-from render.session.view import SIDE_NAMES
+from render.session.view import describe_board
 from sim.engine.layout import agent_label
 from sim.strategies.weights import describe_strategy
 
@@ -56,7 +56,7 @@ def draw_guide(canvas: Canvas, box: Box, session: Session) -> None:
 
 
 def draw_caption(canvas: Canvas, box: Box, caption: str) -> None:
-    """Centred, and as large as fits."""
+    """Draw a caption, centred and as large as fits."""
     style = _CAPTION
     while (height := len(canvas.wrap(caption, box.width, style)) * style.line_height) > box.height:
         if style.size <= 10:
@@ -92,7 +92,8 @@ def _advice(session: Session) -> str:
     if session.player.training:
         return "Training; Space stops."
     if session.run.forked:
-        return f"Changes go to the {SIDE_NAMES[session.run.current].lower()} side; X switches."
+        board = describe_board(session.run.current, len(session.run.boards))
+        return f"Changes go to {board}; X switches."
     if is_untrained(simulation, agent):
         return "It is untrained: press T."
     if simulation.scenario.world_name == "goals":

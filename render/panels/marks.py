@@ -1,4 +1,4 @@
-"""Edits as marks along the learning curve and the timeline."""
+"""Edits are shown as marks along the learning curve and the timeline."""
 
 from collections.abc import Callable
 from typing import NamedTuple
@@ -8,11 +8,13 @@ from render.drawing.canvas import Canvas
 from render.drawing.text import Style
 from render.drawing.theme import Color
 from render.session.session import Session
-from render.session.view import SIDE_NAMES
+from render.session.view import board_name
+from sim.history.branches import Branch
 from sim.history.playhead import Entry
 from sim.running.edits import Steer, describe_edit
 
 LABEL = Style(11)
+_NAMED_EDITS = 4
 _APART = 5  # nearer edits share a mark
 
 
@@ -23,43 +25,51 @@ class Mark(NamedTuple):
 
 
 def edit_marks(session: Session, box: Box, place: Callable[[Entry], float]) -> list[Mark]:
-    """From left to right. Of the edits that share a mark, the last of each kind is named."""
-    logs = [side.log for side in session.run.boards]
+    """Return marks from left to right. Of edits that share one, the last of each kind is named."""
+    logs = [board.log for board in session.run.boards]
     common = set(logs[0]).intersection(*logs[1:]) if session.run.forked else None
     placed = [
         (
             place(entry),
             entry,
-            "" if common is None or entry in common else f"{SIDE_NAMES[side].lower()}: ",
+            "" if common is None or entry in common else f"{board_name(board, len(logs))}: ",
         )
-        for side, log in enumerate(logs)
+        for board, log in enumerate(logs)
         for entry in log
     ]
     groups: list[tuple[float, int, dict[object, tuple[Entry, str]]]] = []
-    for x, entry, side in sorted(placed, key=lambda each: each[1].step):
+    for x, entry, board in sorted(placed, key=lambda each: each[1].step):
         if box.x - 1 <= x <= box.right + 1:
             if not groups or abs(x - groups[-1][0]) > _APART:
                 groups.append((x, entry.step, {}))
-            groups[-1][2][entry.edit.kind, side] = entry, side
+            groups[-1][2][entry.edit.kind, board] = entry, board
     marks = []
     for x, step, kinds in groups:
-        words = (
-            side
-            + (
-                "steered"
-                if isinstance(entry.edit, Steer)
-                else describe_edit(session.simulation, entry.edit)
-            )
-            for entry, side in list(kinds.values())[-3:]
-        )
+        words = (board + _describe(session, entry) for entry, board in list(kinds.values())[-3:])
         marks.append(Mark(x, step, ", ".join(words)))
     return sorted(marks)
+
+
+def describe_branch(session: Session, branch: Branch) -> tuple[str, str]:
+    """Return the steps that a branch does not share with the present one, and its own edits."""
+    present = session.timeline.branch
+    span = f"steps {branch.last_shared_step(present):,} to {branch.end:,}"
+    own = branch.log[branch.shared_edits(present) :]
+    words = list(dict.fromkeys(_describe(session, entry) for entry in own))
+    if len(words) > _NAMED_EDITS:
+        words[_NAMED_EDITS:] = [f"and {len(words) - _NAMED_EDITS:,} more"]
+    return span, ", ".join(words) or "no changes of its own"
+
+
+def _describe(session: Session, entry: Entry) -> str:
+    steered = isinstance(entry.edit, Steer)
+    return "steered" if steered else describe_edit(session.simulation, entry.edit)
 
 
 def draw_labels(
     canvas: Canvas, row: Box, marks: list[Mark], color: Color, taken: list[Box] | None = None
 ) -> None:
-    """Each centred on its mark. Where two would collide, the later is shown."""
+    """Draw each label centred on its mark. Where two would collide, the later is shown."""
     taken = [] if taken is None else taken
     for mark in reversed(marks):
         width = min(canvas.width_of(mark.label, LABEL), row.width)

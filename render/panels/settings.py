@@ -1,4 +1,4 @@
-"""The settings that can be changed while the agents learn."""
+"""This tab has the settings that can be changed while the agents learn."""
 
 from functools import partial
 
@@ -8,6 +8,7 @@ from render.drawing.box import Box
 from render.drawing.canvas import RIGHT, Canvas, Region
 from render.drawing.text import BODY, FIGURES, SMALL
 from render.drawing.widgets import Button
+from render.session import changes
 from render.session.session import Session
 from sim.scenarios.catalog import SETTINGS, learner_settings
 from sim.support.settings import Setting, Value
@@ -55,7 +56,7 @@ def draw_settings(canvas: Canvas, box: Box, session: Session) -> None:
 
 
 def _slide(session: Session, name: str, share: float, continuing: bool) -> None:
-    session.change(name, round(share, 2), continuing)
+    changes.change_setting(session, name, round(share, 2), continuing)
 
 
 def _choices(session: Session, setting: Setting) -> list[Button]:
@@ -65,7 +66,7 @@ def _choices(session: Session, setting: Setting) -> list[Button]:
         Button(
             words,
             hint=setting.help,
-            action=partial(session.change, setting.name, value),
+            action=partial(changes.change_setting, session, setting.name, value),
             active=value == now,
         )
         for words, value in (values or {"no": False, "yes": True}).items()

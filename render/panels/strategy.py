@@ -1,4 +1,4 @@
-"""The strategy pad: an agent's weight on its own reward, against its weight on the others'."""
+"""The strategy pad sets an agent's weight on its own reward against that on the others'."""
 
 import math
 from functools import partial
@@ -9,6 +9,7 @@ from render.drawing.box import Box, Point
 from render.drawing.canvas import LEFT, RIGHT, Canvas, Region
 from render.drawing.text import SMALL, Style
 from render.drawing.widgets import Button
+from render.session import changes
 from render.session.session import Session
 from sim.engine.layout import agent_label
 from sim.strategies.weights import STRATEGIES, Stance, stance_of
@@ -63,7 +64,7 @@ def draw_strategy_pad(canvas: Canvas, box: Box, session: Session) -> None:
         label = canvas.text(name, room, SMALL, color, RIGHT if stance.own > 0 else LEFT)
         hint = f"Its own reward × {stance.own:g}, and each other agent's × {stance.others:g}"
         canvas.regions.append(
-            Button("", hint=hint, action=partial(session.set_stance, stance)).region(label)
+            Button("", hint=hint, action=partial(changes.set_stance, session, stance)).region(label)
         )
 
     for agent, stance in enumerate(stances):
@@ -87,4 +88,4 @@ def _drag(session: Session, pad: Box, point: Point, continuing: bool) -> None:
     across, down = pad.fractions(point)
     stance = Stance(round((2 * across - 1) * 20) / 20, round((1 - 2 * down) * 20) / 20)
     named = (each for each in STRATEGIES.values() if math.dist(each, stance) <= _SNAP)
-    session.set_stance(next(named, stance), continuing)
+    changes.set_stance(session, next(named, stance), continuing)

@@ -1,4 +1,4 @@
-"""The bottom of the window: playback, speed, and the timeline."""
+"""The bottom of the window has the playback controls, the speed and the timeline."""
 
 from render.commands import command_button
 from render.drawing import shapes, widgets
@@ -8,6 +8,7 @@ from render.drawing.text import SMALL, STRONG
 from render.panels.timeline import draw_timeline
 from render.session.player import FLAT_OUT, SPEEDS
 from render.session.session import Session
+from sim.history.comparison import MOST_BOARDS
 
 
 def describe_moment(session: Session) -> str:
@@ -59,13 +60,15 @@ def draw_transport(canvas: Canvas, box: Box, session: Session) -> None:
     ]
     if session.marked_range:
         buttons[2:4] = [command_button("export-video")]
+    if 1 < len(session.run.boards) < MOST_BOARDS:
+        buttons.insert(2, command_button("add-board"))
     row = widgets.button_row(canvas, row.inset(0, 2), buttons, from_right=True)
     _draw_speed(canvas, row._replace(width=min(row.width - 6, 300)), session)
     draw_timeline(canvas, below, session)
 
 
 def _draw_speed(canvas: Canvas, box: Box, session: Session) -> None:
-    """Or, while there is something to wait for, its progress."""
+    """Draw the speed or, while there is something to wait for, its progress."""
     theme, player = canvas.theme, session.player
     label, bar = box.cut_right(112, 4)
     if session.job:

@@ -1,4 +1,4 @@
-"""Long work that goes on between frames, and can be dropped at any moment."""
+"""Long work goes on between frames, and can be dropped at any moment."""
 
 from collections.abc import Iterator
 from threading import Thread
@@ -10,7 +10,7 @@ from sim.support.errors import UserError
 
 
 class SlicedJob:
-    """A job on the drawing thread, run for a few milliseconds a frame."""
+    """A sliced job runs on the drawing thread, for a few milliseconds a frame."""
 
     def __init__(self, label: str, job: Job[object]) -> None:
         self.label = label
@@ -33,7 +33,7 @@ class SlicedJob:
 
 
 class Band:
-    """Other seeds' curves, gathered on a thread: the engine leaves the interpreter free."""
+    """A band gathers other seeds' curves on a thread, as the engine leaves the interpreter free."""
 
     def __init__(self, curves: Iterator[Measures | None]) -> None:
         self.curves: list[Measures] = []

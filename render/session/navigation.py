@@ -1,6 +1,8 @@
-"""Commands that move through a run's history."""
+"""These commands move through a run's history."""
 
-from render.session.session import Notice, Session
+from render.session.notice import Notice
+from render.session.session import Session
+from sim.history.branches import Branch
 from sim.history.breakpoints import to_watches
 from sim.history.timeline import Job
 from sim.inspection.provenance import finding_last_write
@@ -13,7 +15,10 @@ def seek(session: Session, step: int) -> None:
 
 
 def step_back(session: Session) -> None:
-    seek(session, session.timeline.step - (not session.player.outcomes))
+    if session.player.outcomes:
+        session.player.step_back_in_outcome()
+    else:
+        seek(session, session.timeline.step - 1)
 
 
 def next_episode(session: Session) -> None:
@@ -30,8 +35,17 @@ def seek_episode(session: Session, episode: int) -> None:
 
 
 def undo(session: Session, *, redo: bool = False) -> None:
-    session.drop_band()
-    session.jump("Undoing", session.run.undoing(redo=redo))
+    session.jump("Undoing", _leaving_branch(session, session.run.undoing(redo=redo)))
+
+
+def switch_branch(session: Session, branch: Branch, step: int) -> None:
+    session.jump("Switching", _leaving_branch(session, session.run.switching(branch, step)))
+
+
+def delete_branch(session: Session, branch: Branch) -> None:
+    session.drop_job()
+    session.run.delete(branch)
+    session.offer_undo("The branch is deleted. Undo brings it back.")
 
 
 def search(session: Session, *, forward: bool) -> None:
@@ -48,11 +62,23 @@ def jump_to_write(session: Session, table: int, action: int) -> None:
 
 
 def cycle_bookmarks(session: Session) -> None:
-    """The one before the present, or else the last."""
+    """Go to the bookmark before the present, or else to the last one."""
     marks = sorted(session.timeline.bookmarks)
     if not marks:
         raise UserError("There is no bookmark yet. Press K to set one.")
     seek(session, max((mark for mark in marks if mark < session.timeline.step), default=marks[-1]))
+
+
+def _leaving_branch(session: Session, job: Job[None]) -> Job[None]:
+    left = session.timeline.branch
+    yield from job
+    session.drop_bands()
+    session.last_steer = None
+    if left in session.run.branches:
+        words = "The future that you left is kept as a branch."
+        session.notice = Notice(
+            words, command="branches", holds=lambda: left in session.run.branches
+        )
 
 
 def _searching_back(session: Session) -> Job[None]:
@@ -76,9 +102,10 @@ def _seeking_write(session: Session, table: int, action: int) -> Job[None]:
     else:
         left = session.timeline.step
         yield from session.run.seeking(step)
-        session.timeline.bookmarks |= {left}
+        session.timeline.bookmarks = {left: "", **session.timeline.bookmarks}
         session.view.table = table
         session.notice = Notice(
             f"This update wrote it, {left - step:,} steps earlier. "
-            "The step that you left has a bookmark."
+            "The step that you left has a bookmark.",
+            holds=lambda: session.timeline.step == step,
         )

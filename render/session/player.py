@@ -1,11 +1,11 @@
-"""Playing a run against the clock: speed, gliding, training and the outcome episode."""
+"""The player moves a run against the clock: it glides, trains and shows the outcome episode."""
 
 import math
 from time import perf_counter
 
-from render.session.trail import Trail
+from render.session.trail import LENGTH, Trail
 from sim.history.breakpoints import Breakpoint, hits, to_watches
-from sim.history.comparison import Comparison
+from sim.history.comparison import MOST_BOARDS, Comparison
 from sim.history.pace import Pace
 from sim.running.simulation import FOREVER, Simulation
 
@@ -20,6 +20,10 @@ _MOST_SINGLE_STEPS = 20  # in a frame; more are taken in bulk, and leave no trai
 _LONG_OUTCOME = 100  # steps, after which a lost agent is hurried along
 
 
+def _new_trails() -> list[Trail]:
+    return [Trail() for _ in range(MOST_BOARDS)]
+
+
 class Player:
     def __init__(self, run: Comparison) -> None:
         self.run = run
@@ -30,15 +34,15 @@ class Player:
         self.stopped_by = ""
         self.stopped_agent: int | None = None  # until the inspector has turned to it
         self.training: range | None = None  # the episodes to go through flat out
-        self.outcomes: list[Simulation] = []  # on show in place of each side, if any
-        self.trails = [Trail(), Trail()]
+        self.outcomes: list[Simulation] = []  # on show in place of each board, if any
+        self.trails = _new_trails()
         self.blurred = False  # the steps went by too fast to follow
         self._held = 0.0
         self._pace = Pace()
 
-    def shown(self, side: int | None = None) -> Simulation:
-        side = self.run.current if side is None else side
-        return self.outcomes[side] if self.outcomes else self.run.boards[side].simulation
+    def shown(self, number: int | None = None) -> Simulation:
+        number = self.run.current if number is None else number
+        return self.outcomes[number] if self.outcomes else self.run.boards[number].simulation
 
     @property
     def rushing(self) -> bool:
@@ -51,7 +55,7 @@ class Player:
 
     @property
     def hurrying(self) -> bool:
-        boards = [self.shown(side) for side in range(len(self.run.boards))]
+        boards = [self.shown(number) for number in range(len(self.run.boards))]
         if self.outcomes and max(each.world.episode_step for each in boards) > _LONG_OUTCOME:
             return True
         return all(each.agents["stranded"].all() and not each.world.over for each in boards)
@@ -71,7 +75,7 @@ class Player:
         self.speed = SPEEDS[min(max(notch, 0), len(SPEEDS) - 1)]
 
     def train(self) -> None:
-        """Asked for again while under way, it goes on for as long again."""
+        """Start training or, if it is under way, make it go on for as long again."""
         self.settle()
         simulation = self.run.simulation
         begun = self.training or range(simulation.episodes, simulation.episodes)
@@ -79,7 +83,7 @@ class Player:
 
     def show_outcome(self) -> None:
         self.settle()
-        self.outcomes = [side.simulation.outcome_copy() for side in self.run.boards]
+        self.outcomes = [board.simulation.outcome_copy() for board in self.run.boards]
         self.playing, self.training = True, None
         # A moment at the start, to see where everyone stands.
         self.phase = 1 - min(self.speed, WATCHABLE) / 2
@@ -88,11 +92,23 @@ class Player:
         """Come to rest on the run itself, as before an edit or after a jump."""
         if self.outcomes:
             self.outcomes, self.phase = [], 1.0
-            self.trails = [Trail(), Trail()]
+            self.trails = _new_trails()
         self.stopped_by = ""
 
+    def step_back_in_outcome(self) -> None:
+        """Show the outcome episode a step earlier, by playing it again from its start."""
+        reached = [int(each.world.episode_step) for each in self.outcomes]
+        self.show_outcome()
+        self.playing, self.phase = False, 1.0
+        for outcome, trail, steps in zip(self.outcomes, self.trails, reached, strict=False):
+            steps = max(min(steps, max(reached) - 1), 0)
+            outcome.advance(max(steps - LENGTH, 0))
+            for _ in range(min(steps, LENGTH)):
+                outcome.advance(1)
+                trail.note(outcome)
+
     def step(self) -> None:
-        """One step, gliding from its start."""
+        """Take one step, to be shown gliding from its start."""
         self.stopped_by, self._held, self.blurred = "", 0.0, False
         for trail, copy in zip(self.trails, self.outcomes, strict=False):
             if not copy.world.over:
@@ -100,8 +116,8 @@ class Player:
                 trail.note(copy)
         if not self.outcomes:
             self._advance(1, FOREVER)
-            for trail, side in zip(self.trails, self.run.boards, strict=False):
-                trail.note(side.simulation)
+            for trail, board in zip(self.trails, self.run.boards, strict=False):
+                trail.note(board.simulation)
 
     def update(self, seconds: float, budget: float) -> None:
         """Let `seconds` pass, computing for no longer than `budget`."""
@@ -117,13 +133,15 @@ class Player:
 
     def catch_up(self) -> None:
         if not self.outcomes:
-            for trail, side in zip(self.trails, self.run.boards, strict=False):
-                trail.catch_up(side)
+            for trail, board in zip(self.trails, self.run.boards, strict=False):
+                trail.catch_up(board)
 
     def note_stop(self) -> None:
         """Pause on a breakpoint, and say which."""
         self.pause()
-        found = [hit for side in self.run.boards for hit in hits(self.breakpoints, side.simulation)]
+        found = [
+            hit for board in self.run.boards for hit in hits(self.breakpoints, board.simulation)
+        ]
         self.stopped_by = "; ".join(dict.fromkeys(each.describe(agent) for each, agent in found))
         self.stopped_agent = next(
             (agent for each, agent in found if each.condition.of_an_agent), None

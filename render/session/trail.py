@@ -1,4 +1,4 @@
-"""The last few steps on a board, for trails and for rewards that float up."""
+"""A trail holds the last few steps on a board, to draw paths and the rewards that float up."""
 
 from collections import deque
 from typing import NamedTuple
@@ -25,7 +25,7 @@ class Trail:
         self._prints: deque[Footprint] = deque(maxlen=5 * LENGTH)
 
     def note(self, simulation: Simulation) -> None:
-        """Call after each step."""
+        """Record the step that the simulation has just taken."""
         if self._prints and self._prints[-1].step != simulation.step - 1:
             self._prints.clear()
         agents = simulation.agents
@@ -40,7 +40,7 @@ class Trail:
         )
 
     def recent(self, simulation: Simulation) -> list[Footprint]:
-        """Those of the episode on show, oldest first."""
+        """Return the footprints of the episode on show, oldest first."""
         step, world = simulation.step, simulation.world
         first = step - min(LENGTH, int(world["episode_step"]))
         found = [each for each in self._prints if first < each.step <= step]

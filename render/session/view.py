@@ -1,4 +1,4 @@
-"""What is being looked at. None of it changes a run."""
+"""A view says what is being looked at. Nothing in it changes a run."""
 
 from dataclasses import dataclass, field
 
@@ -8,7 +8,17 @@ from render.drawing.theme import DEFAULT_THEME, Theme
 EVERYTHING, BOARD, SIDE_BY_SIDE = LAYOUTS = "everything", "board", "side-by-side"
 WHY, UPDATE, SETTINGS, STRATEGY = TABS = "Why", "Update", "Settings", "Strategy"
 OFF, VALUES, VISITS, SENSES = OVERLAYS = "off", "values", "visits", "senses"
-SIDE_NAMES = ("Left", "Right")
+SIDES = ("left", "right")
+
+
+def board_name(number: int, count: int) -> str:
+    """Return the short name of one of `count` boards: its side if there are two."""
+    return SIDES[number] if count == 2 else f"#{number + 1}"
+
+
+def describe_board(number: int, count: int) -> str:
+    name = board_name(number, count)
+    return f"the {name} side" if count == 2 else f"board {name}"
 
 
 @dataclass

@@ -1,4 +1,4 @@
-"""Commands that change what is shown, and leave the run alone."""
+"""These commands change what is shown, and leave the run alone."""
 
 from typing import Literal
 
@@ -11,23 +11,21 @@ from sim.support.errors import UserError
 _FEWEST_VISIBLE_STEPS = 20
 
 
-def cycle_target(session: Session, direction: int = 1) -> None:
-    """All agents, then each in turn."""
+def cycle_target(session: Session) -> None:
+    """Apply changes to all agents, then to each in turn."""
     count = len(session.simulation.agents)
-    place = ((session.view.agent if session.view.only_that_agent else count) + direction) % (
-        count + 1
-    )
+    place = ((session.view.agent if session.view.only_that_agent else count) + 1) % (count + 1)
     session.view.only_that_agent = place < count
     if place < count:
         session.pick(place)
 
 
-def cycle_overlay(session: Session, direction: int) -> None:
+def cycle_overlay(session: Session) -> None:
     tables = int(session.simulation.mind(session.view.agent).table_count)
     modes: list[tuple[str, int | None]] = [(name, None) for name in views.OVERLAYS]
     modes[2:2] = [(views.VALUES, table) for table in range(tables) if tables > 1]
     now = session.view.overlay, session.view.table
-    place = modes.index(now if now in modes else (session.view.overlay, None)) + direction
+    place = modes.index(now if now in modes else (session.view.overlay, None)) + 1
     session.view.overlay, session.view.table = modes[place % len(modes)]
 
 
@@ -41,33 +39,42 @@ def mark_range(session: Session, end: Literal["range_start", "range_end"]) -> No
 
 
 def visible_steps(session: Session) -> tuple[int, int]:
-    """The stretch on the timeline. Zoomed in, it turns the page to keep up with the present."""
-    timeline = session.timeline
-    first, last = session.view.zoomed_steps or (timeline.start, timeline.end)
-    span = min(last - first, timeline.end - timeline.start)
+    """Return the stretch on the timeline. Zoomed in, it turns the page to follow the present."""
+    timeline, end = session.timeline, _furthest_step(session)
+    first, last = session.view.zoomed_steps or (timeline.start, end)
+    span = min(last - first, end - timeline.start)
     if span and not first <= timeline.step <= last and session.view.zoomed_at != timeline.step:
         first += (timeline.step - first) // span * span
-    first = max(timeline.start, min(first, timeline.end - span))
+    first = max(timeline.start, min(first, end - span))
     return first, first + span
 
 
-def zoom_timeline(session: Session, anchor: int, notches: float) -> None:
+def zoom_timeline(session: Session, notches: float, anchor: int | None = None) -> None:
+    """Zoom in or out about a step, which is the present unless given."""
     first, last = visible_steps(session)
+    anchor = session.timeline.step if anchor is None else anchor
     span = max(round((last - first) / 2 ** min(max(notches, -8), 8)), _FEWEST_VISIBLE_STEPS)
     first = anchor - round((anchor - first) / max(last - first, 1) * span)
-    whole = span >= session.timeline.end - session.timeline.start
+    whole = span >= _furthest_step(session) - session.timeline.start
     session.view.zoomed_at = session.timeline.step
     session.view.zoomed_steps = None if whole else (first, first + span)
 
 
-def toggle_band(session: Session) -> None:
-    if session.band:
-        session.drop_band()
+def toggle_bands(session: Session) -> None:
+    """Run each board's set-up on other seeds, or stop showing them."""
+    if session.bands:
+        session.drop_bands()
         return
-    simulation = session.simulation
+    scenario, seed, boards = (
+        session.simulation.scenario,
+        session.simulation.seed,
+        session.run.boards,
+    )
     if session.timeline.start:
         raise UserError("This run began on another map or rules, so no other seed can match it.")
-    episodes = max(session.timeline.furthest.episodes, simulation.scenario.episodes)
-    session.band = Band(
-        other_seeds(simulation.scenario, simulation.seed, session.timeline.log, episodes)
-    )
+    episodes = max(*(board.furthest.episodes for board in boards), scenario.episodes)
+    session.bands = [Band(other_seeds(scenario, seed, board.log, episodes)) for board in boards]
+
+
+def _furthest_step(session: Session) -> int:
+    return max(each.end for each in (session.timeline.branch, *session.run.branches))

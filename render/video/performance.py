@@ -1,4 +1,4 @@
-"""Playing scenes frame by frame. What is shown depends on the frame's number, never on a clock."""
+"""Scenes are played frame by frame. What is shown depends on the frame's number, not a clock."""
 
 import io
 import math
@@ -10,7 +10,7 @@ import pygame
 
 from render.panels.frame import draw_frame
 from render.session.session import Session
-from render.session.view import SIDE_NAMES
+from render.session.view import SIDES
 from render.video.storyboard import Scene
 from sim.engine.curves import recent_episodes
 from sim.history.pace import Pace
@@ -31,7 +31,7 @@ def frame_count(scene: Scene, rate: int) -> int:
 
 
 def performing(session: Session, scenes: Sequence[Scene], rate: int) -> Generator[bool, None, None]:
-    """Yields True when the session is ready to be drawn, and False during long work between."""
+    """Yield True when the session is ready to be drawn, and False during long work between."""
     view, player = session.view, session.player
     for scene in scenes:
         scene.make_changes(session)
@@ -41,7 +41,7 @@ def performing(session: Session, scenes: Sequence[Scene], rate: int) -> Generato
             player.show_outcome()
         player.playing, player.speed, player.phase = bool(scene.play), scene.speed, 1.0
         first_step, first_episode = session.timeline.step, session.simulation.episodes
-        lengths = (play_outcome(side.simulation).world.episode_step for side in session.run.boards)
+        lengths = (play_outcome(each.simulation).world.episode_step for each in session.run.boards)
         length, taken = int(max(lengths)) if scene.outcome else 0, 0
         frames = frame_count(scene, rate)
         for frame in range(frames):
@@ -87,9 +87,9 @@ def fill_in(caption: str, session: Session) -> str:
     """Put the run's figures in. Anything else, braces included, stays as it was typed."""
 
     def figure(match: re.Match[str]) -> str:
-        side = SIDE_NAMES.index(match[1].capitalize()) if match[1] else session.run.current
-        side = min(side, len(session.run.boards) - 1)
-        return _figure(match[2], session.run.boards[side].simulation, session.player.shown(side))
+        run = session.run
+        number = run.current if not match[1] else 0 if match[1] == SIDES[0] else len(run.boards) - 1
+        return _figure(match[2], run.boards[number].simulation, session.player.shown(number))
 
     return _FIGURE.sub(figure, caption)
 

@@ -1,4 +1,4 @@
-"""Still pictures of a simulation. They need no display."""
+"""Still pictures of a simulation need no display."""
 
 import pygame
 
@@ -18,7 +18,7 @@ _BOARD_UNITS = 480
 def board_picture(
     simulation: Simulation, size: tuple[int, int], theme: Theme = DEFAULT_THEME
 ) -> pygame.Surface:
-    """The board alone."""
+    """Return a picture of the board alone."""
     surface, view = pygame.Surface(size, depth=32), View(theme, BOARD)
     surface.fill(theme.panel)
     canvas = Canvas(surface, theme, min(size) / _BOARD_UNITS)
@@ -30,7 +30,7 @@ def board_picture(
 def frame_picture(
     simulation: Simulation, size: tuple[int, int], theme: Theme = DEFAULT_THEME
 ) -> pygame.Surface:
-    """All that the window would show."""
+    """Return a picture of the board with all its panels."""
     surface = pygame.Surface(size, depth=32)
     draw_frame(surface, Session(Timeline(simulation), View(theme)))
     return surface

@@ -1,21 +1,25 @@
-"""A storyboard: a TOML file that scripts a demo, checked whole before any of it is played."""
+"""A storyboard is a TOML file that scripts a demo. It is checked whole before it is played."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
 from assets import built_in
 from render.drawing.theme import DEFAULT_THEME, THEMES
+from render.session import boards, changes
 from render.session import view as views
 from render.session.player import DEFAULT_SPEED
 from render.session.session import Session
 from render.session.view import View
-from sim.history.timeline import Timeline
+from sim.history.comparison import Comparison
+from sim.history.timeline import LONGEST_CAPTION, Timeline
+from sim.learners.python.loading import LoadedLearner
 from sim.running.edits import SetStrategy
 from sim.running.simulation import SEED, Simulation
 from sim.scenarios.catalog import SETTINGS
 from sim.scenarios.scenario import Scenario, built_in_scenarios, load_scenario
+from sim.storage.run_file import SUFFIX, OpenedComparison, open_comparison
 from sim.strategies.weights import parse_strategy
 from sim.support.errors import UserError, known_name, within
 from sim.support.files import named_entries, read_toml, text_entry
@@ -23,7 +27,6 @@ from sim.support.settings import Setting
 
 LONGEST_CLIP = 3600  # seconds
 SPEED = Setting("speed", "", float(DEFAULT_SPEED), 0.1, 1_000_000)
-_LONGEST_TEXT = 240
 _NUMBERS = {
     each.name: each
     for each in (
@@ -37,7 +40,8 @@ _NUMBERS = {
 _ACTIONS = ("play", "train", "outcome")
 # In the order in which they are carried out.
 _CHANGES = ("fork", "side", "agent", "learner", "strategy", "set", "overlay", "tab", "layout")
-_KEYS = ("title", "scenario", "seed", "learner", "strategy", "settings", "theme", "layout", "scene")
+_SET_UP = ("seed", "learner", "strategy", "settings")
+_KEYS = ("title", "scenario", *_SET_UP, "theme", "layout", "scene")
 
 
 @dataclass(frozen=True)
@@ -71,19 +75,18 @@ class Scene:
 @dataclass(frozen=True)
 class Storyboard:
     title: str
-    scenario: Scenario
-    seed: int
+    start: OpenedComparison  # copied for each showing
     theme: str
     layout: str
     scenes: tuple[Scene, ...]
 
     def new_session(self) -> Session:
         view = View(THEMES[self.theme], self.layout)
-        return Session(Timeline(Simulation(self.scenario, self.seed)), view)
+        return Session(self.start.comparison.copy(), view)
 
 
 def is_storyboard(source: str | Path) -> bool:
-    """A built-in name, or a TOML file with the keys that a scenario lacks."""
+    """Return whether `source` names a built-in storyboard, or a TOML file with its keys."""
     if source in built_in("storyboards"):
         return True
     with within(source):
@@ -92,21 +95,22 @@ def is_storyboard(source: str | Path) -> bool:
         return not {"scene", "scenario"}.isdisjoint(key.lower() for key in read_toml(Path(source)))
 
 
-def load_storyboard(source: str | Path) -> Storyboard:
+def load_storyboard(source: str | Path, loaded: Iterable[LoadedLearner] = ()) -> Storyboard:
     with within(source):
         path = built_in("storyboards").get(str(source), Path(source))
-        return storyboard_from(read_toml(path), Path(source))
+        return storyboard_from(read_toml(path), Path(source), loaded)
 
 
-def storyboard_from(document: object, path: Path) -> Storyboard:
+def storyboard_from(
+    document: object, path: Path, loaded: Iterable[LoadedLearner] = ()
+) -> Storyboard:
     entries = named_entries(document, "key", _KEYS)
     tables = entries.get("scene")
     if not isinstance(tables, list) or not tables:
         raise UserError("there are no scenes. Begin each with a line that says [[scene]].")
     storyboard = Storyboard(
         _text(entries, "title") or path.stem,
-        _read_scenario(entries, path.parent),
-        int(SEED.parse(entries.get("seed", SEED.default))),
+        _read_start(entries, path.parent, loaded),
         known_name("theme", entries.get("theme", DEFAULT_THEME.name), THEMES),
         known_name("layout", entries.get("layout", views.EVERYTHING), views.LAYOUTS),
         (),
@@ -122,8 +126,22 @@ def storyboard_from(document: object, path: Path) -> Storyboard:
     return replace(storyboard, scenes=tuple(scenes))
 
 
-def _read_scenario(entries: Mapping[str, Any], folder: Path) -> Scenario:
+def _read_start(
+    entries: Mapping[str, Any], folder: Path, loaded: Iterable[LoadedLearner]
+) -> OpenedComparison:
     name = text_entry(entries, "scenario")
+    if Path(name).suffix.lower() != SUFFIX:
+        scenario = _read_scenario(entries, name, folder)
+        seed = int(SEED.parse(entries.get("seed", SEED.default)))
+        return OpenedComparison(Comparison(Timeline(Simulation(scenario, seed))), "")
+    for key in _SET_UP:
+        if key in entries:
+            raise UserError(f"{key}: a saved run has its own. Remove it, or change it in a scene.")
+    with within("scenario"):
+        return open_comparison(folder / name, loaded)
+
+
+def _read_scenario(entries: Mapping[str, Any], name: str, folder: Path) -> Scenario:
     with within("scenario"):
         scenario = load_scenario(folder / name if Path(name).suffix else name)
     if "learner" in entries:
@@ -155,16 +173,16 @@ def _read_scene(table: object) -> Scene:
         raise UserError("play takes either speed or seconds. Remove one.")
     elif numbers["play"]:
         numbers["speed"] = numbers["play"] / numbers["seconds"]
-    changes = {name: entries[name] for name in _CHANGES if name in entries}
+    given = {name: entries[name] for name in _CHANGES if name in entries}
     return Scene(
-        title=_text(entries, "title"), caption=_text(entries, "caption"), changes=changes, **numbers
+        title=_text(entries, "title"), caption=_text(entries, "caption"), changes=given, **numbers
     )
 
 
 def _text(entries: Mapping[str, Any], name: str) -> str:
     words = text_entry(entries, name, "").strip()
-    if len(words) > _LONGEST_TEXT:
-        raise UserError(f"{name} has {len(words):,} characters. The limit is {_LONGEST_TEXT}.")
+    if len(words) > LONGEST_CAPTION:
+        raise UserError(f"{name} has {len(words):,} characters. The limit is {LONGEST_CAPTION}.")
     return "\n".join(line.strip() for line in words.splitlines())
 
 
@@ -172,27 +190,30 @@ def _change(session: Session, name: str, given: object) -> None:
     view, simulation = session.view, session.simulation
     if name == "fork":
         if Setting(name, "", False).parse(given) != session.run.forked:
-            session.toggle_fork()
+            boards.toggle_fork(session)
     elif name == "side":
         if not session.run.forked:
             raise UserError(
                 "there is only one side. Put fork = true in this scene or an earlier one."
             )
-        session.switch_board(views.SIDE_NAMES.index(known_name(name, given, views.SIDE_NAMES)))
+        count = len(session.run.boards)
+        places = dict(zip(views.SIDES, (0, count - 1), strict=True))
+        places |= {str(number + 1): number for number in range(count)}
+        boards.switch(session, places[known_name(name, given, places)])
     elif name == "agent":
         session.pick(simulation.scenario.agent_index(given))
         view.only_that_agent = True
     elif name == "learner":
-        session.swap(simulation.scenario.find_learner(given).name)
+        changes.swap(session, simulation.scenario.find_learner(given).name)
     elif name == "strategy":
         weights = (
             parse_strategy(given, agent, len(simulation.agents)) for agent in session.targets
         )
-        session.edit(SetStrategy(session.targets, tuple(weights)))
+        changes.edit(session, SetStrategy(session.targets, tuple(weights)))
     elif name == "set":
         catalog = simulation.scenario.catalog
         for setting, value in named_entries(given, "setting", catalog).items():
-            session.change(setting, catalog[setting].parse(value))
+            changes.change_setting(session, setting, catalog[setting].parse(value))
     else:
         choices = {"overlay": views.OVERLAYS, "tab": session.tabs, "layout": views.LAYOUTS}[name]
         setattr(view, name, known_name(name, given, choices))

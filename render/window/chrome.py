@@ -1,4 +1,4 @@
-"""What is drawn for the person at the window, and stays out of pictures and clips."""
+"""Chrome is drawn for the person at the window, and stays out of pictures and clips."""
 
 from collections.abc import Callable
 
@@ -7,17 +7,17 @@ from render.drawing import shapes, widgets
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas, Region
 from render.drawing.text import BODY, SMALL, STRONG
-from render.session.session import Notice
+from render.panels.frame import guide_box
+from render.session.notice import Notice
 from render.window.studio import Studio
 
 _HINT_WIDTH = 340
-_GUIDE_TOP = 43
 
 
 def draw_notice(
     canvas: Canvas, notice: Notice, dismiss: Callable[[], None], *, on_guide: bool
 ) -> None:
-    """Over the guide line, where it hides no result; or, if that is in use, at the foot."""
+    """Draw a notice over the guide line, where it hides no result, or else at the foot."""
     theme, whole = canvas.theme, canvas.box.inset(widgets.PADDING, 4)
     buttons = [command_button(notice.command)] if notice.command else []
     extra = sum(each.width(canvas) + 12 for each in buttons)
@@ -25,7 +25,7 @@ def draw_notice(
     width = max(map(canvas.width_of, lines), default=0) + 2
     height = len(lines) * BODY.line_height + 10
     if on_guide:
-        box = whole._replace(y=_GUIDE_TOP, height=height)
+        box = whole._replace(y=guide_box(canvas).y - 2, height=height)
     else:
         box = Box.around(whole.cut_bottom(height)[0].center, width + extra + 28, height)
     canvas.rect(box, theme.raised, 8, theme.bad if notice.is_error else theme.accent)
@@ -36,7 +36,7 @@ def draw_notice(
 
 
 def draw_studio(canvas: Canvas, studio: Studio) -> None:
-    """A red frame while recording, and the progress of an export."""
+    """Draw a red frame while recording, and the progress of an export."""
     theme, whole = canvas.theme, canvas.box
     seat = Box(whole.right - 132, whole.bottom - 92, 100, 30)
     if studio.recording:
@@ -60,12 +60,12 @@ def draw_tour_controls(canvas: Canvas, paused: bool, has_header: bool) -> None:
         command_button("escape", "Leave"),
     ]
     width = sum(each.width(canvas) + 6 for each in buttons)
-    middle = canvas.box.center[0], _GUIDE_TOP + 14 if has_header else 17
+    middle = canvas.box.center[0], guide_box(canvas).center[1] if has_header else 17
     widgets.button_row(canvas, Box.around(middle, width, 24), buttons)
 
 
 def draw_wait(canvas: Canvas, words: str, share: float, *, sweeping: bool = False) -> None:
-    """A bar that fills at the foot; or, while nothing can be done, one that sweeps."""
+    """Draw a bar that fills at the foot or, while nothing can be done, one that sweeps."""
     theme = canvas.theme
     if sweeping:
         canvas.veil(canvas.box, theme.background, 0.6)

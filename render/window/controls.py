@@ -1,4 +1,4 @@
-"""Keys and the mouse, turned into commands and into clicks on the last frame's regions."""
+"""Controls turn keys and the mouse into commands, and into clicks on the last frame's regions."""
 
 from pathlib import Path
 from time import perf_counter
@@ -8,8 +8,10 @@ import pygame
 from render.commands import BY_KEY
 from render.drawing.box import Point
 from render.drawing.canvas import Canvas, Region
-from render.window.app import App
+from render.session import changes
+from render.window.actions import perform
 from render.window.keys import key_name
+from render.window.screen import Screen
 from sim.worlds import garbage, goals
 
 _REPEAT_AFTER, _REPEAT_EVERY = 0.35, 0.06  # seconds
@@ -32,8 +34,8 @@ _STEERING = {
 
 
 class Controls:
-    def __init__(self, app: App) -> None:
-        self.app = app
+    def __init__(self, screen: Screen) -> None:
+        self.app, self._screen = screen.app, screen
         self._dragged: Region | None = None
         self._held: tuple[int, str] | None = None  # a key, and the command that it repeats
         self._repeat_at = 0.0
@@ -43,15 +45,17 @@ class Controls:
         return self._held is not None
 
     def handle(self, event: pygame.Event, pixels_per_point: float = 1) -> None:
-        """A high-DPI window gives the mouse's place in points, and is drawn in pixels."""
-        app = self.app
+        """Act on an event. A high-DPI window gives the mouse's place in points, not pixels."""
+        app, screen = self.app, self._screen
+        if app.quitting:
+            return
         if event.type in (pygame.MOUSEMOTION, pygame.MOUSEBUTTONDOWN, pygame.MOUSEBUTTONUP):
-            app.point_at((event.pos[0] * pixels_per_point, event.pos[1] * pixels_per_point))
+            screen.point_at((event.pos[0] * pixels_per_point, event.pos[1] * pixels_per_point))
         with app.reporting():
             if event.type in (pygame.QUIT, pygame.WINDOWCLOSE):
                 app.quit()
             elif event.type == pygame.WINDOWLEAVE:
-                app.point_at(None)
+                screen.point_at(None)
             elif event.type == pygame.KEYDOWN:
                 self._dragged = None
                 self._press(event)
@@ -60,16 +64,18 @@ class Controls:
                 app.open(Path(event.file))
             elif event.type == pygame.MOUSEBUTTONUP:
                 self._dragged = None
-            elif app.canvas and app.pointer:
-                self._use_mouse(event, app.canvas, app.canvas.to_units(app.pointer))
+            elif screen.canvas and screen.pointer:
+                self._use_mouse(event, screen.canvas, screen.canvas.to_units(screen.pointer))
+        if app.dialog and app.dialog.closed:
+            app.dialog = None
 
     def repeat(self) -> None:
-        if self._held and not pygame.key.get_pressed()[self._held[0]]:
+        if self._held and (self.app.quitting or not pygame.key.get_pressed()[self._held[0]]):
             self._held = None
         if self._held and perf_counter() >= self._repeat_at and not self.app.session.job:
             self._repeat_at = perf_counter() + _REPEAT_EVERY
             with self.app.reporting():
-                self.app.perform(self._held[1])
+                perform(self.app, self._held[1])
 
     def _press(self, event: pygame.Event) -> None:
         app, key = self.app, key_name(event)
@@ -84,14 +90,14 @@ class Controls:
             and key in steering
             and not (app.dialog or app.editor)
         ):
-            app.session.steer(steering[key])
+            changes.steer(app.session, steering[key])
         elif command := BY_KEY.get(key):
             if command.repeats:
                 self._held, self._repeat_at = (
                     (event.key, command.name),
                     perf_counter() + _REPEAT_AFTER,
                 )
-            app.perform(command.name)
+            perform(app, command.name)
 
     def _use_mouse(self, event: pygame.Event, canvas: Canvas, point: Point) -> None:
         if event.type == pygame.MOUSEMOTION and self._dragged and self._dragged.drag:
@@ -103,7 +109,7 @@ class Controls:
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
             region = canvas.region_at(point) or Region(canvas.box)
             if region.command:
-                self.app.perform(region.command)
+                perform(self.app, region.command)
             elif region.click:
                 region.click(point)
             elif region.drag:

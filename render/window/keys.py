@@ -1,5 +1,9 @@
-"""From a key press to the name that the table of commands knows it by."""
+"""A key press is turned into the name that the table of commands knows it by.
 
+Text input is off unless a field has focus, so nothing here relies on what a key types.
+"""
+
+import sys
 from string import ascii_uppercase
 
 import pygame
@@ -20,27 +24,46 @@ _NAMED = {
     pygame.K_F1: "F1",
 }
 # Digits go by their place on the keyboard: AZERTY's top row types & é " unless Shift is down.
-_DIGITS = {
-    getattr(pygame, f"KSCAN_{prefix}{digit}"): str(digit)
-    for digit in range(10)
-    for prefix in ("", "KP_")
-}
+_DIGIT_PLACES = {getattr(pygame, f"KSCAN_{digit}"): str(digit) for digit in range(10)}
+_KEYPAD_PLACES = {getattr(pygame, f"KSCAN_KP_{digit}"): str(digit) for digit in range(10)}
+_WITHOUT_NUM_LOCK = {"8": "Up", "2": "Down", "4": "Left", "6": "Right", "7": "Home", "1": "End"}
 _LETTER_PLACES = {getattr(pygame, f"KSCAN_{letter}"): letter for letter in ascii_uppercase}
 _BEYOND_LATIN = range(0x250, 0x110000)
+# Hebrew and Greek have punctuation where Q and W are.
+_PUNCTUATION_FOR_LETTERS = {("/", "Q"), ("'", "W"), (";", "Q")}
+# With Shift, some layout types ? on each of these: Canadian French on 6, Russian on 7, and so on.
+_UNDER_QUESTION_MARK = frozenset("/,'+-_*.ß67")
 
 
 def key_name(event: pygame.Event) -> str:
-    key, place = event.key, getattr(event, "scancode", 0)
+    """Return a name such as `Ctrl+Shift+Z`, or an empty one if the press can be no command."""
     modifiers, typed = getattr(event, "mod", 0), getattr(event, "unicode", "")
-    if place in _DIGITS or pygame.K_0 <= key <= pygame.K_9:
-        return _DIGITS.get(place) or chr(key)
+    command_key = pygame.KMOD_GUI if sys.platform == "darwin" else 0
+    control, shift = modifiers & (pygame.KMOD_CTRL | command_key), modifiers & pygame.KMOD_SHIFT
     if typed == "?":
         return typed
-    if pygame.K_a <= key <= pygame.K_z:
-        name = chr(key).upper()
-    else:
-        name = _LETTER_PLACES.get(place, "") if key in _BEYOND_LATIN else _NAMED.get(key, "")
-    if not name or modifiers & pygame.KMOD_ALT:
+    if modifiers & (pygame.KMOD_ALT | pygame.KMOD_MODE | pygame.KMOD_GUI) & ~command_key:
         return ""
-    control = "Ctrl+" if modifiers & (pygame.KMOD_CTRL | pygame.KMOD_GUI) else ""
-    return control + ("Shift+" if modifiers & pygame.KMOD_SHIFT else "") + name
+    name = _unmodified_name(event.key, getattr(event, "scancode", 0), modifiers)
+    if shift and not control and name in _UNDER_QUESTION_MARK:
+        return "?"
+    if name.isdigit():
+        return "" if control else name
+    if not (name.isascii() and name.isalnum()):
+        return ""
+    return "Ctrl+" * bool(control) + "Shift+" * bool(shift) + name
+
+
+def _unmodified_name(key: int, place: int, modifiers: int) -> str:
+    if digit := _KEYPAD_PLACES.get(place):
+        # A Mac has no NumLock.
+        numeric = modifiers & pygame.KMOD_NUM or sys.platform == "darwin"
+        if numeric and (sys.platform == "darwin" or not modifiers & pygame.KMOD_SHIFT):
+            return digit
+        return _WITHOUT_NUM_LOCK.get(digit, "")
+    if name := _DIGIT_PLACES.get(place) or _NAMED.get(key):
+        return name
+    character, letter = chr(key) if key < _BEYOND_LATIN.stop else "", _LETTER_PLACES.get(place, "")
+    if key in _BEYOND_LATIN or (character, letter) in _PUNCTUATION_FOR_LETTERS:
+        return letter
+    return character.upper() if character.isascii() else character

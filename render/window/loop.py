@@ -1,9 +1,8 @@
-"""The real window, and the loop that drives it."""
+"""The loop drives the real window: it takes events, lets time pass, and draws."""
 
 import os
 from collections import deque
 from itertools import zip_longest
-from threading import Thread
 from time import perf_counter
 
 import pygame
@@ -12,14 +11,11 @@ from render.board import sprites
 from render.commands import BY_KEY
 from render.drawing import shapes
 from render.drawing.theme import DEFAULT_THEME
-from render.window import chrome
+from render.window import chrome, warm_up
 from render.window.app import App
 from render.window.controls import Controls
 from render.window.keys import key_name
-from sim.engine.tables import build_tables, used_rows
-from sim.inspection.survey import survey
-from sim.running.simulation import Simulation
-from sim.scenarios.scenario import DEFAULT_SCENARIO, load_scenario
+from render.window.screen import Screen
 from sim.support.errors import UserError
 
 SMALLEST = 1024, 600
@@ -28,11 +24,10 @@ _FRAME_RATE = 60
 _BUDGET = 0.010  # seconds of computing in a frame
 _RUSH_BUDGET = 0.080  # flat out, fewer frames leave more of the time to the engine
 _IDLE_MILLISECONDS = 250
-_SOON = 0.7  # seconds: a start that takes longer is compiling, not loading
 
 
 def first_size(desktop: tuple[int, int]) -> tuple[int, int]:
-    """Leave room for a title bar and a task bar; on a large desktop, take most of it."""
+    """Return a size that leaves room for a title bar and a task bar, and grows with the desktop."""
     room = min((desktop[0] - 40) / _USUAL[0], (desktop[1] - 100) / _USUAL[1])
     scale = min(room, max(1, room * 0.7))
     return max(int(_USUAL[0] * scale), SMALLEST[0]), max(int(_USUAL[1] * scale), SMALLEST[1])
@@ -52,6 +47,8 @@ def open_window(title: str, size: tuple[int, int] | None = None) -> pygame.Windo
         )
     size = size or first_size(pygame.display.get_desktop_sizes()[0])
     window = pygame.Window(title, size, resizable=True, allow_high_dpi=True)
+    pygame.key.stop_text_input()  # an input method would swallow the letter keys
+    pygame.display.set_allow_screensaver(True)
     window.minimum_size = SMALLEST
     window.set_icon(shapes.picture(sprites.robot, 64, DEFAULT_THEME, DEFAULT_THEME.accent, 90))
     return window
@@ -60,34 +57,35 @@ def open_window(title: str, size: tuple[int, int] | None = None) -> pygame.Windo
 class Loop:
     def __init__(self, app: App, window: pygame.Window) -> None:
         self.app, self.window = app, window
-        self.controls = Controls(app)
+        self.screen = Screen(app)
+        self.controls = Controls(self.screen)
         self.frames = 0
-        self.compiling = False
+        self.warming_up = False
         self._clock = pygame.Clock()
         self._last_tick = perf_counter()
         self._stale = True
+        self._typing = False
         self._early: deque[pygame.Event] = deque()  # came before the engine was ready
 
     def wait_for_engine(self) -> None:
         """Show the window while the engine loads or compiles. Keys pressed meanwhile are kept."""
-        warming = Thread(target=_warm_up, daemon=True)
-        warming.start()
-        began = perf_counter()
-        self.compiling = True
-        while self.app.running and self.compiling:
-            canvas = self.app.draw(self.window.get_surface())
-            if (waited := perf_counter() - began) > _SOON:
+        warming, began = warm_up.start_warming_up(), perf_counter()
+        self.warming_up = True
+        while self.app.running and self.warming_up:
+            canvas = self.screen.draw(self.window.get_surface())
+            if warm_up.is_compiling():
+                waited = perf_counter() - began
                 words = "Compiling the engine: about 10 seconds, on the first start only"
                 chrome.draw_wait(canvas, words, abs(waited % 2 - 1), sweeping=True)
             self.window.flip()
             for event in pygame.event.get():
                 key = key_name(event) if event.type == pygame.KEYDOWN else ""
                 if event.type == pygame.QUIT or BY_KEY.get(key) is BY_KEY["Ctrl+Q"]:
-                    self.app.quit()
+                    self.app.running = False
                 elif event.type in (pygame.KEYDOWN, pygame.DROPFILE):
                     self._early.append(event)
             warming.join(0.1)
-            self.compiling = warming.is_alive()
+            self.warming_up = warming.is_alive()
         self._last_tick = perf_counter()
 
     def run(self, frames: int | None = None) -> None:
@@ -99,7 +97,7 @@ class Loop:
     def tick(self, *, may_sleep: bool = False) -> None:
         """Take the events, let the time pass, and draw if anything can have changed."""
         app, window = self.app, self.window
-        lively = app.lively or self.controls.busy
+        lively = app.lively or self.controls.busy or self.screen.hint_pending
         events = pygame.event.get()
         if self._early and not (app.session.player.training or app.session.job):
             events.insert(0, self._early.popleft())
@@ -114,20 +112,24 @@ class Loop:
             if not (following and event.type == following.type == pygame.MOUSEMOTION):
                 self.controls.handle(event, window.get_surface().width / window.size[0])
         self.controls.repeat()
+        self.screen.pointer_rested += seconds
         notice = app.session.notice
         app.update(seconds, _RUSH_BUDGET if app.session.player.rushing else _BUDGET)
         if events or lively or self._stale or notice is not app.session.notice or not may_sleep:
             if window.title != app.title:
                 window.title = app.title
-            app.draw(window.get_surface())
+            self.screen.draw(window.get_surface())
             window.flip()
             self.frames += 1
         self._stale = lively
+        self._tell_the_system()
 
-
-def _warm_up() -> None:
-    """Call each compiled function once, so that none makes the window wait later."""
-    simulation = Simulation(load_scenario(DEFAULT_SCENARIO))
-    simulation.advance(1)
-    build_tables(used_rows(simulation.state.tables))
-    survey(simulation, 0)
+    def _tell_the_system(self) -> None:
+        """Turn text input on only for a field, and hold off the screensaver only during play."""
+        typing = bool(self.app.dialog and self.app.dialog.typing)
+        if typing != self._typing:
+            self._typing = typing
+            (pygame.key.start_text_input if typing else pygame.key.stop_text_input)()
+        resting = not (self.app.playing or self.app.studio.recording)
+        if resting != pygame.display.get_allow_screensaver():
+            pygame.display.set_allow_screensaver(resting)

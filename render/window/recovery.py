@@ -1,83 +1,145 @@
-"""Copies of the runs in the window, so that a quit, a crash or a slip loses nothing."""
+"""Recovery keeps copies of runs and drawings, so that a quit, a crash or a slip loses nothing."""
 
 import uuid
-from collections.abc import Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Sequence
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from contextlib import suppress
+from dataclasses import dataclass
 from datetime import datetime
+from functools import partial
 from pathlib import Path
-from weakref import WeakKeyDictionary
 
+from render.editor import drawings
+from render.editor.editor import Editor
 from render.session.session import Session
-from sim.history.timeline import Timeline
+from render.window.claims import Claims
+from render.window.pruning import newest_first, prune
 from sim.running.state import state_bytes
 from sim.storage.run_file import SUFFIX, save_run
 from sim.support.errors import UserError
 
 INTERVAL = 10  # seconds between copies
 _BYTES_PER_SECOND = 2**21  # of the interval: large tables are copied less often
-MOST_COPIES = 40
-_MOST_BYTES = 2**30
-_ALWAYS_KEPT = 4  # both sides of both worlds
+
+Work = Session | Editor
+
+
+@dataclass
+class _Copy:
+    path: Path
+    version: object = None  # of the work, when its last write began
+    writing: Future[None] | None = None
+
+    @property
+    def busy(self) -> bool:
+        return self.writing is not None and not self.writing.done()
+
+    @property
+    def failure(self) -> BaseException | None:
+        return self.writing.exception() if self.writing and not self.busy else None
 
 
 class Recovery:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
-        self._names: WeakKeyDictionary[Session, str] = WeakKeyDictionary()
-        self._kept: dict[Path, object] = {}
+        self.claims_folder = folder.with_name(f"{folder.name}-claims")
+        self._claims = Claims(self.claims_folder)
+        self._copies: dict[Work, _Copy] = {}
         self._saver = ThreadPoolExecutor(1)
-        self._saving: list[Future[None]] = []
+        self._waited = self._waited_for_runs = 0.0
 
     @property
     def busy(self) -> bool:
-        return not all(saving.done() for saving in self._saving)
+        return any(copy.busy for copy in self._copies.values())
 
-    def is_due(self, sessions: Iterable[Session], seconds: float) -> bool:
-        size = max(state_bytes(session.simulation.state) for session in sessions)
-        return seconds >= max(INTERVAL, size / _BYTES_PER_SECOND) and not self.busy
+    @property
+    def failure(self) -> UserError | None:
+        """The reason why some work has no copy, if its last write failed."""
+        for copy in self._copies.values():
+            if isinstance(failure := copy.failure, UserError):
+                return failure
+            if failure:
+                raise failure
+        return None
 
-    def copies(self) -> list[Path]:
-        """Newest first."""
-        found = []
-        for path in self.folder.glob(f"[!.]*{SUFFIX}"):
-            with suppress(OSError):  # another window may be pruning
-                found.append((path.stat().st_mtime_ns, path))
-        return [path for _, path in sorted(found, reverse=True)]
+    def newest(self) -> Path | None:
+        return next(iter(newest_first(self.folder, (SUFFIX, drawings.SUFFIX))), None)
 
-    def keep(self, session: Session) -> None:
-        """Write, in the background, whatever has changed. The side in use is written last."""
-        started = f"{datetime.now():%Y-%m-%d-%H%M}-{uuid.uuid4().hex[:6]}"
-        name = self._names.setdefault(
-            session, f"{session.simulation.scenario.world_name}-{started}"
-        )
-        for side in sorted(session.run.boards, key=lambda side: side is session.timeline):
-            path = (
-                self.folder / f"{name}{'' if side is session.timeline else '-other-side'}{SUFFIX}"
-            )
-            version = side.step, side.end, side.log, side.bookmarks
-            if (side.end or side.log) and self._kept.get(path) != version:
-                self._kept[path] = version
-                self._saving.append(self._saver.submit(self._write, side.fork(), path))
+    def update(self, seconds: float, works: Sequence[Work]) -> None:
+        """Let `seconds` pass, and write the copies that have fallen due."""
+        self._waited += seconds
+        self._waited_for_runs += seconds
+        if self._waited < INTERVAL or self.busy:
+            return
+        boards = (board for each in works if isinstance(each, Session) for board in each.run.boards)
+        size = sum(state_bytes(board.simulation.state) for board in boards)
+        if self._waited_for_runs >= size / _BYTES_PER_SECOND:
+            self.keep(works)
+            return
+        self._waited = 0.0
+        for each in works:
+            if isinstance(each, Editor):
+                self._write_if_changed(each)
 
-    def check(self) -> None:
-        """Raise the failure of any copy that has failed."""
-        for saving in [saving for saving in self._saving if saving.done()]:
-            self._saving.remove(saving)
-            saving.result()
+    def keep(self, works: Sequence[Work]) -> None:
+        """Write whatever has changed, in order and in the background.
+
+        Work that is no longer among `works` is held on to until its copy is whole.
+        """
+        self._waited = self._waited_for_runs = 0.0
+        for closed in [each for each in self._copies if each not in works]:
+            self._write_if_changed(closed)
+            if not (self._copies[closed].busy or self._copies[closed].failure):
+                self._claims.release(self._copies.pop(closed).path)
+        for each in works:
+            self._write_if_changed(each)
+
+    def wait(self) -> None:
+        wait([copy.writing for copy in self._copies.values() if copy.writing])
 
     def close(self) -> None:
         self._saver.shutdown()
+        self._claims.release_all()
 
-    def _write(self, timeline: Timeline, path: Path) -> None:
-        try:
-            save_run(timeline, path)
-        except UserError:
-            self._kept.pop(path, None)
-            raise
-        size = 0
-        for place, old in enumerate(self.copies()):
-            with suppress(OSError):
-                size += old.stat().st_size
-                if place >= MOST_COPIES or (size > _MOST_BYTES and place >= _ALWAYS_KEPT):
-                    old.unlink()
+    def _write_if_changed(self, work: Work) -> None:
+        version = _version(work)
+        if version is None and work not in self._copies:
+            return
+        if work not in self._copies:
+            self._copies[work] = _Copy(self.folder / _new_name(work))
+            self._claims.take(self._copies[work].path)
+        copy = self._copies[work]
+        if version is None:
+            copy.writing = copy.writing if copy.busy else None
+        elif version != copy.version or copy.failure or not (copy.busy or copy.path.exists()):
+            copy.version = version
+            copy.writing = self._saver.submit(self._write, _writer(work), copy.path)
+
+    def _write(self, write: Callable[[Path], None], path: Path) -> None:
+        write(path)
+        with suppress(OSError):
+            prune(self.folder, Claims(self.claims_folder))
+
+
+def _new_name(work: Work) -> str:
+    started = f"{datetime.now():%Y-%m-%d-%H%M}-{uuid.uuid4().hex[:6]}"
+    if isinstance(work, Editor):
+        return f"{drawings.NAME}-{started}{drawings.SUFFIX}"
+    return f"{work.simulation.scenario.world_name}-{started}{SUFFIX}"
+
+
+def _version(work: Work) -> object:
+    """Return a value that changes whenever the work does, or None if it has nothing to lose."""
+    if isinstance(work, Editor):
+        return work.unsaved_drawing
+    boards, branches = [board.branch for board in work.run.boards], work.run.branches
+    if not branches and not any(board.end or board.log for board in boards):
+        return None
+    return work.timeline.step, work.run.current, boards, branches
+
+
+def _writer(work: Work) -> Callable[[Path], None]:
+    """Return a function that writes the work as it is now, from any thread."""
+    if isinstance(work, Editor):
+        return partial(drawings.save_drawing, work.drawing)
+    return partial(save_run, work.run.copy())

@@ -1,8 +1,8 @@
-"""Recordings, pictures and exports made from the window."""
+"""The studio writes what the user keeps from the window: runs, pictures, clips and logs."""
 
+import itertools
 from collections.abc import Callable
 from concurrent.futures import Future, ThreadPoolExecutor
-from contextlib import suppress
 from copy import copy
 from dataclasses import replace
 from functools import partial
@@ -17,10 +17,11 @@ from render.session.player import SPEEDS
 from render.session.session import Session
 from render.video.performance import FRAME_RATES, filming, save_picture
 from render.video.storyboard import Scene
+from render.window.claims import Claims
 from sim.history.timeline import Job
 from sim.inspection.step_log import writing_step_log
-from sim.support.errors import UserError
-from sim.support.files import reserve
+from sim.storage.run_file import SUFFIX, save_run
+from sim.support.errors import UserError, within
 
 if TYPE_CHECKING:
     from render.video.writer import VideoWriter
@@ -29,10 +30,10 @@ _RATE = FRAME_RATES[".mp4"]
 
 
 class Studio:
-    """Its methods that finish something give a message for the user."""
-
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, claims_folder: Path) -> None:
         self.folder = folder
+        self.failed_save: UserError | None = None  # of a run, until one is saved
+        self._claims = Claims(claims_folder)
         self.recording: VideoWriter | None = None
         self.export: SlicedJob | None = None
         self.size = 0, 0  # of the last frame
@@ -50,14 +51,35 @@ class Studio:
         )
 
     @property
+    def saving(self) -> bool:
+        return bool(self._saving)
+
+    @property
     def recorded_seconds(self) -> float:
         return max(self._last_frame, 0) / _RATE
 
     def new_path(self, session: Session, suffix: str) -> Path:
-        return reserve(self.folder, session.simulation.scenario.name, suffix)
+        """Return a name that no file has. It is claimed, as an empty file would outlast a kill."""
+        stem = "".join(each if each.isalnum() else "-" for each in session.simulation.scenario.name)
+        paths = (self.folder / f"{stem[:80]}-{number:03}{suffix}" for number in itertools.count(1))
+        with within(self.folder):
+            self.folder.mkdir(parents=True, exist_ok=True)
+            for written in filter(Path.exists, self._claims.held):
+                self._claims.release(written)
+            # The second look is for a window that wrote and let go in between.
+            return next(
+                path
+                for path in paths
+                if not path.exists() and self._claims.take(path) and not path.exists()
+            )
 
-    def save_later(self, path: Path, save: Callable[[Path], None]) -> None:
-        self._saving.append((path, self._saver.submit(save, path)))
+    def save_run(self, session: Session) -> None:
+        try:
+            path = self.new_path(session, SUFFIX)
+        except UserError as error:
+            self.failed_save = error
+            raise
+        self._save_later(path, partial(save_run, session.run.copy()))
 
     def toggle_recording(self, session: Session) -> None:
         from render.video.writer import VideoWriter  # PyAV is slow to load
@@ -79,11 +101,11 @@ class Studio:
         self._picture = self._picture or self.new_path(session, ".png")
 
     def capture(self, surface: pygame.Surface) -> None:
-        """Call with each frame, before anything that should stay out of the clip is drawn."""
+        """Take a frame for the picture or the recording, before the chrome is drawn on it."""
         self.size = surface.size
         if path := self._picture:
             self._picture = None
-            self.save_later(path, partial(save_picture, surface.copy()))
+            self._save_later(path, partial(save_picture, surface.copy()))
         if writer := self.recording:
             if self._last_frame < 0:
                 self._began = perf_counter()
@@ -97,9 +119,7 @@ class Studio:
     def export_clip(self, session: Session, suffix: str) -> None:
         first, last = self._range(session)
         scene = Scene.playing(last - first, min(session.player.speed, SPEEDS[-2]))
-        twin = Session(session.timeline, replace(session.view, camera=copy(session.view.camera)))
-        twin.run = twin.player.run = copy(session.run)
-        twin.run.boards = [side.fork() for side in session.run.boards]
+        twin = Session(session.run.copy(), replace(session.view, camera=copy(session.view.camera)))
         twin.view.range_start = twin.view.range_end = None
         path, size = self.new_path(session, suffix), self.size
 
@@ -118,17 +138,17 @@ class Studio:
     def cancel_export(self) -> None:
         if self.export:
             self.export.cancel()
-            self._end_export()
+            self.export = None
 
     def update(self, budget: float) -> str:
-        """Go on with what is under way. Gives news of a file that is finished."""
+        """Go on with what is under way. Return news of a file that is finished."""
         if self.export:
             try:
                 self.export.work(budget)
             finally:
                 done = self.export.done
                 if done:
-                    self._end_export()
+                    self.export = None
             if done:
                 return f"Saved {self._exported}"
         if self._finishing:
@@ -138,8 +158,10 @@ class Studio:
             self._finishing.insert(0, writer)
         if self._saving and self._saving[0][1].done():
             path, saving = self._saving.pop(0)
-            if saving.exception():
-                path.unlink(missing_ok=True)
+            self._claims.release(path)
+            if path.suffix == SUFFIX:
+                failure = saving.exception()
+                self.failed_save = failure if isinstance(failure, UserError) else None
             saving.result()
             return f"Saved {path}"
         return ""
@@ -151,12 +173,10 @@ class Studio:
         self._saver.shutdown()
         for writer in self._finishing:
             writer.wait()
+        self._claims.release_all()
 
-    def _end_export(self) -> None:
-        self.export = None
-        with suppress(OSError):
-            if self._exported.suffix == ".csv" and not self._exported.stat().st_size:
-                self._exported.unlink()
+    def _save_later(self, path: Path, save: Callable[[Path], None]) -> None:
+        self._saving.append((path, self._saver.submit(save, path)))
 
     def _range(self, session: Session) -> tuple[int, int]:
         if self.export:

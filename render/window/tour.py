@@ -1,4 +1,4 @@
-"""A storyboard played in the window, on a run of its own."""
+"""A tour plays a storyboard in the window, on a run of its own."""
 
 from time import perf_counter
 
@@ -13,6 +13,8 @@ class Tour:
     def __init__(self, storyboard: Storyboard, theme: Theme) -> None:
         self.session = storyboard.new_session()
         self.session.view.theme = theme
+        if storyboard.start.notice:
+            self.session.say(storyboard.start.notice)
         self.paused = False
         self.over = False
         self._frames = performing(self.session, storyboard.scenes, _RATE)

@@ -1,4 +1,4 @@
-"""The same set-up on other seeds, to see whether a run is typical."""
+"""A band is the same set-up on other seeds, which shows whether a run is typical."""
 
 from collections.abc import Iterator
 
@@ -14,7 +14,7 @@ BAND_SEEDS = 20
 def other_seeds(
     scenario: Scenario, seed: int, log: Log, episodes: int
 ) -> Iterator[Measures | None]:
-    """Each following seed's curve, with None between to say that the work goes on.
+    """Yield each following seed's curve, with None between to say that the work goes on.
 
     Edits are made after the same number of episodes. Steering is left out: it would not fit.
     """

@@ -1,21 +1,40 @@
-"""A run, or a run and its fork, kept at the same step."""
+"""A comparison holds a run and up to three forks of it, each a board, at the same step."""
+
+from copy import copy
+from functools import reduce
+from typing import NamedTuple
 
 from sim.engine.layout import Records
 from sim.engine.watches import NO_WATCHES
+from sim.history.branches import Branch, outside, with_branch
 from sim.history.pace import Pace
 from sim.history.playhead import Playhead
 from sim.history.timeline import Job, Timeline, finish
 from sim.running.edits import Edit
 from sim.running.simulation import FOREVER, Simulation
+from sim.support.errors import UserError
+
+MOST_BOARDS = 4
+
+
+class Parting(NamedTuple):
+    """The first step in which any agent acted differently on two boards."""
+
+    step: int
+    episodes: int  # how many had ended before it
 
 
 class Comparison:
-    def __init__(self, timeline: Timeline) -> None:
-        self.boards = [timeline]
-        self.current = 0  # the one that edits go to
-        self.parted_at: int | None = None  # the first step in which any agent acted differently
-        self.parted_after_episodes = 0
-        self._alike_until = 0
+    def __init__(self, *boards: Timeline, current: int = 0, parting: Parting | None = None) -> None:
+        """Take boards that are at one step. Without a `parting`, they have acted alike so far."""
+        self.boards = list(boards)
+        self.current = current  # the board that edits go to
+        self.parting = parting
+        self._alike_until = parting.step - 1 if parting else self.timeline.step
+
+    @classmethod
+    def of(cls, run: "Timeline | Comparison") -> "Comparison":
+        return run if isinstance(run, Comparison) else cls(run)
 
     @property
     def timeline(self) -> Timeline:
@@ -29,105 +48,160 @@ class Comparison:
     def forked(self) -> bool:
         return len(self.boards) > 1
 
-    def fork(self) -> None:
-        """Split here. Edits go to the new side."""
-        self.boards, self.current = [self.timeline, self.timeline.fork()], 1
-        self.parted_at, self._alike_until = None, self.timeline.step
+    @property
+    def branches(self) -> tuple[Branch, ...]:
+        """The futures that are kept and are on no board, oldest first."""
+        first, *rest = self.boards
+        more = (each for board in rest for each in board.branches if each not in first.branches)
+        kept = reduce(with_branch, more, first.branches)
+        return outside(kept, [board.branch for board in self.boards])
 
-    def keep(self, side: int) -> None:
-        """Close the other side. Undo brings it back."""
-        self.boards[side].shelve(self.boards[1 - side])
-        self.boards, self.current, self.parted_at = [self.boards[side]], 0, None
+    def copy(self) -> "Comparison":
+        twin = copy(self)
+        twin.boards = [board.fork() for board in self.boards]
+        return twin
+
+    # Boards and branches
+
+    def fork(self) -> None:
+        """Add a copy of the current board. Edits go to the copy."""
+        if len(self.boards) == MOST_BOARDS:
+            raise UserError(f"A comparison holds at most {MOST_BOARDS} boards.")
+        if not self.forked:
+            self._alike_until = self.timeline.step
+        self.boards.append(self.timeline.fork())
+        self.current = len(self.boards) - 1
+
+    def close(self, number: int) -> None:
+        """Close one of several boards. Its future stays as a branch, which undo brings back."""
+        current, closed = self.timeline, self.boards.pop(number)
+        self.current = max(number - 1, 0) if closed is current else self.boards.index(current)
+        self.timeline.absorb(closed)
+        self.parting = None
+        self._compare()
+
+    def keep(self, number: int) -> None:
+        """Close every board but one."""
+        kept = self.boards[number]
+        for board in self.boards:
+            if board is not kept:
+                kept.absorb(board)
+        self.boards, self.current, self.parting = [kept], 0, None
+
+    def delete(self, branch: Branch) -> None:
+        """Stop keeping a branch. Until the run is closed, undo can still go to it."""
+        for board in self.boards:
+            board.branches = outside(board.branches, [branch])
+        self.timeline.offer_to_undo(branch, branch.end)
 
     def edit(self, edit: Edit, *, continuing: bool = False) -> None:
         self.timeline.edit(edit, continuing=continuing)
         self._doubt_from(self.timeline.step)
 
+    # Moving in time
+
     def advance(
         self, steps: int, last_episode: int = FOREVER, watches: Records = NO_WATCHES
     ) -> bool:
-        """`last_episode` is the current side's. A watch on either side stops both."""
+        """Step all boards. `last_episode` is the current one's, and a watch on any stops all."""
         try:
             watched = self.timeline.advance(steps, last_episode, watches)
+            target = self.timeline.step
             for other in self._others:
-                watched |= other.advance(self.timeline.step - other.step, watches=watches)
+                watched |= other.advance(target - other.step, watches=watches)
+                target = other.step
         finally:
-            step = min(side.step for side in self.boards)
-            for side in self.boards:
-                if side.step > step:
-                    side.seek(step)
+            step = min(board.step for board in self.boards)
+            for board in self.boards:
+                if board.step > step:
+                    board.seek(step)
         self._compare()
         return watched
 
     def seeking(self, step: int, episode: int = FOREVER) -> Job[None]:
-        playheads = {self.timeline: (yield from self.timeline.visiting(step, episode))}
-        for other in self._others:
-            playheads[other] = yield from other.visiting(playheads[self.timeline].step)
-        for side, playhead in playheads.items():
-            side.move_to(playhead)
+        playhead = yield from self.timeline.visiting(step, episode)
+        yield from self._bringing_others_to(playhead.step)
+        self.timeline.move_to(playhead)
         self._compare()
 
+    def training(self, episodes: int) -> Job[None]:
+        return self.seeking(FOREVER, self.simulation.episodes + episodes)
+
     def searching_back(self, watches: Records) -> Job[bool]:
-        """Go to the latest earlier step at which a watch held on either side, if there is one."""
+        """Go to the latest earlier step at which a watch held on any board, if there is one."""
         hits = []
-        for side in self.boards:
-            hits.append((yield from side.searching_back(watches)))
+        for board in self.boards:
+            hits.append((yield from board.searching_back(watches)))
         if step := max(hit or 0 for hit in hits):
             yield from self.seeking(step)
         return bool(step)
 
     def searching_forward(self, watches: Records) -> Job[None]:
-        """Go to the next step at which a watch holds on either side. There may never be one."""
-        scouts, pace, hits = [side.fork() for side in self.boards], Pace(), list[int]()
+        """Go to the next step at which a watch holds on any board. There may never be one."""
+        scouts, pace, hits = [board.fork() for board in self.boards], Pace(), list[int]()
         while not hits:
             yield 0.0
             with pace.slice() as steps:
                 hits = [scout.step for scout in scouts if scout.advance(steps, watches=watches)]
-        for side, scout in zip(self.boards, scouts, strict=True):
-            side.snapshots = scout.snapshots
+        for board, scout in zip(self.boards, scouts, strict=True):
+            board.snapshots = scout.snapshots
         yield from self.seeking(min(hits))
 
     def undoing(self, *, redo: bool = False) -> Job[None]:
-        # On a fork of the side, so that a job that is dropped leaves the sides in step.
-        changed, before = self.timeline.fork(), self.timeline.log
-        yield from changed.redoing() if redo else changed.undoing()
-        playheads = {}
-        for other in self._others:
-            playheads[other] = yield from other.visiting(changed.step)
-        self.boards[self.current] = changed
-        for other, playhead in playheads.items():
-            other.move_to(playhead)
-        altered = set(before) ^ set(changed.log)
-        self._doubt_from(min((entry.step for entry in altered), default=changed.step))
-        self._compare()
+        twin = self.timeline.fork()
+        yield from twin.redoing() if redo else twin.undoing()
+        yield from self._replacing_current(twin)
+
+    def switching(self, branch: Branch, step: int) -> Job[None]:
+        """Put a branch on the current board, and take all boards to `step`."""
+        twin = self.timeline.fork()
+        yield from twin.switching(branch, step)
+        yield from self._replacing_current(twin)
 
     @property
     def _others(self) -> list[Timeline]:
-        return [side for side in self.boards if side is not self.timeline]
+        return [board for board in self.boards if board is not self.timeline]
+
+    def _replacing_current(self, twin: Timeline) -> Job[None]:
+        """Put a changed fork in the current board's place, so a dropped job changes nothing."""
+        yield from self._bringing_others_to(twin.step)
+        self._doubt_from(twin.branch.last_shared_step(self.timeline.branch))
+        self.boards[self.current] = twin
+        self._compare()
+
+    def _bringing_others_to(self, step: int) -> Job[None]:
+        playheads = []
+        for other in self._others:
+            playheads.append((yield from other.visiting(step)))
+        for other, playhead in zip(self._others, playheads, strict=True):
+            other.move_to(playhead)
+
+    # Finding where the boards part
 
     def _doubt_from(self, step: int) -> None:
         self._alike_until = min(self._alike_until, step)
-        if self.parted_at is not None and self.parted_at > step:
-            self.parted_at = None
+        if self.parting and self.parting.step > step:
+            self.parting = None
 
     def _compare(self) -> None:
         upper = self.timeline.step
-        if not self.forked or self.parted_at is not None:
+        if not self.forked or self.parting:
             return
-        if _alike([side.playhead for side in self.boards]):
+        if _alike([board.playhead for board in self.boards]):
             self._alike_until = max(self._alike_until, upper)
             return
-        lower = [finish(side.visiting(self._alike_until)) for side in self.boards]
+        lower = [finish(board.visiting(self._alike_until)) for board in self.boards]
+        stride = 64  # boards mostly part soon, so the search starts near and widens
         while upper - lower[0].step > 1:
             middle = [playhead.copy() for playhead in lower]
-            for side, playhead in zip(self.boards, middle, strict=True):
-                playhead.advance(side.log, (upper - playhead.step) // 2)
+            stride = min(2 * stride, (upper - lower[0].step) // 2)
+            for board, playhead in zip(self.boards, middle, strict=True):
+                playhead.advance(board.log, stride)
             if _alike(middle):
                 lower = middle
             else:
                 upper = middle[0].step
-        self.parted_at, self._alike_until = upper, upper - 1
-        self.parted_after_episodes = lower[0].simulation.episodes
+        self.parting, self._alike_until = Parting(upper, lower[0].simulation.episodes), upper - 1
 
 
 def _alike(playheads: list[Playhead]) -> bool:

@@ -9,7 +9,7 @@ _MOST_STEPS = 50_000
 
 
 class Pace:
-    """Finds how many steps that is, for a quick compiled learner or a slow Python one."""
+    """A pace finds how many steps fill a slice, whether the learner is quick or slow."""
 
     def __init__(self) -> None:
         self._steps = 64

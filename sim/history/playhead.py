@@ -1,4 +1,4 @@
-"""A simulation that follows a log of edits."""
+"""A playhead is a simulation that follows a log of edits."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -35,7 +35,7 @@ class Playhead:
     def advance(
         self, log: Log, steps: int, last_episode: int = FOREVER, watches: Records = NO_WATCHES
     ) -> bool:
-        """As Simulation.advance. The state at a step includes the edits made at that step."""
+        """Step as Simulation.advance does. The state at a step includes the edits made there."""
         target, watched = self.step + steps, False
         while True:
             while self.applied < len(log) and log[self.applied].step <= self.step:

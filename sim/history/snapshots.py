@@ -1,11 +1,12 @@
-"""Copies of the past to replay from: dense near the present, thinner further away.
+"""Snapshots are copies of the past to replay from, and lie densest near the present.
 
-They are only a cache. Any but the first can go, and the run can still be rebuilt.
+They are only a cache. Any but an origin can go, and the run can still be rebuilt.
 """
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 
-from sim.history.playhead import Entry, Log, Playhead
+from sim.history.playhead import Log, Playhead
 from sim.running.simulation import FOREVER
 from sim.running.state import state_bytes
 
@@ -22,55 +23,60 @@ _BYTES_PER_STEP = 16
 @dataclass(frozen=True, eq=False)
 class Snapshot:
     playhead: Playhead
-    last_entry: Entry | None
+    log: Log  # the edits that led to it
     step: int
     episodes: int
     size: int
 
     @classmethod
     def of(cls, playhead: Playhead, log: Log) -> "Snapshot":
-        kept = playhead.copy()
-        last_entry = log[kept.applied - 1] if kept.applied else None
-        size = state_bytes(kept.simulation.state)
-        return cls(kept, last_entry, kept.step, kept.simulation.episodes, size)
+        return cls.holding(playhead.copy(), log[: playhead.applied])
+
+    @classmethod
+    def holding(cls, playhead: Playhead, log: Log) -> "Snapshot":
+        """Make a snapshot of a playhead that nothing else will move."""
+        simulation = playhead.simulation
+        return cls(playhead, log, playhead.step, simulation.episodes, state_bytes(simulation.state))
 
     def fits(self, log: Log) -> bool:
-        """Whether `log` leads here. Logs share entries only up to where they branch."""
+        """Return whether `log` leads here. Logs share entries only up to where they branch."""
         applied = self.playhead.applied
-        if applied > len(log) or (applied and log[applied - 1] is not self.last_entry):
+        if applied > len(log) or (applied and log[applied - 1] is not self.log[-1]):
             return False
         return applied == len(log) or log[applied].step >= self.step
 
 
 class Snapshots:
-    def __init__(self, origin: Snapshot) -> None:
-        self.origin = origin
-        self._others: list[Snapshot] = []  # oldest first
+    def __init__(self, origins: list[Snapshot], others: Iterable[Snapshot] = ()) -> None:
+        """Take the states at which history starts: one, or one a board if the past was lost."""
+        self.origins = origins
+        self._others = list(others)  # oldest first
 
     def copy(self) -> "Snapshots":
-        twin = Snapshots(self.origin)
-        twin._others = list(self._others)
-        return twin
+        return Snapshots(self.origins, self._others)
 
     @property
     def size(self) -> int:
         return sum(snapshot.size for snapshot in self._others)
 
+    def origin(self, log: Log) -> Snapshot:
+        return next((each for each in self.origins[1:] if each.fits(log)), self.origins[0])
+
     def along(self, log: Log) -> list[Snapshot]:
-        """The ones that `log` leads to, in order."""
+        """Return the snapshots that `log` leads to, in order."""
         fitting = (snapshot for snapshot in self._others if snapshot.fits(log))
-        return [self.origin, *sorted(fitting, key=lambda snapshot: snapshot.step)]
+        return [self.origin(log), *sorted(fitting, key=lambda snapshot: snapshot.step)]
 
     def before(self, log: Log, step: int, episode: int = FOREVER) -> Snapshot:
-        """The latest from which to reach `step`, or the end of `episode`."""
-        best = self.origin
+        """Return the latest snapshot from which to reach `step`, or the end of `episode`."""
+        best = self.origin(log)
         for snapshot in self._others:
             if best.step < snapshot.step <= step and snapshot.episodes < episode:
                 best = snapshot if snapshot.fits(log) else best
         return best
 
     def next_due(self, step: int, log: Log) -> int:
-        """Large states are copied less often, so that history never takes much of the time."""
+        """Return the step of the next snapshot. Large states are copied less often."""
         latest = self.before(log, step)
         spacing = max(_LEAST_SPACING, latest.size // _BYTES_PER_STEP)
         return max(step + 1, latest.step + spacing // latest.playhead.simulation.step_cost)
@@ -99,7 +105,7 @@ class Snapshots:
 
 
 def _loss(line: list[Snapshot], index: int, present: int) -> float:
-    """The gap that dropping a snapshot would leave, against the gap that is fine there."""
+    """Return the gap that dropping a snapshot would leave, over the gap that is fine there."""
     step, gap = line[index].step, line[index + 1].step - line[index - 1].step
     distance = min(abs(step - present), line[-1].step - step)
     recent = distance <= _RECENT_STEPS + gap

@@ -1,4 +1,4 @@
-"""A run that can be rewound: a scenario, a seed, a log of edits, and where we are in it.
+"""A timeline is a run that can be rewound: its edits, its other futures, and the present.
 
 Whatever may take long is a job: a generator that yields its progress from 0 to 1. A job changes
 nothing until its last moment, so dropping it cancels it.
@@ -11,6 +11,7 @@ from typing import NamedTuple, TypeVar
 
 from sim.engine.layout import Records
 from sim.engine.watches import NO_WATCHES
+from sim.history.branches import Bookmarks, Branch, outside, with_branch
 from sim.history.pace import Pace
 from sim.history.playhead import Entry, Log, Playhead
 from sim.history.snapshots import Snapshot, Snapshots
@@ -21,7 +22,8 @@ from sim.support.errors import UserError
 Result = TypeVar("Result")
 Job = Generator[float, None, Result]
 
-_UNDO_DEPTH = 200
+LONGEST_CAPTION = 240
+_UNDO_DEPTH = 1000  # a future that undo no longer reaches is still a branch
 
 
 def finish(job: Job[Result]) -> Result:
@@ -34,13 +36,11 @@ def finish(job: Job[Result]) -> Result:
             return result
 
 
-class Branch(NamedTuple):
-    """One version of the run, as undo puts it back."""
+class Version(NamedTuple):
+    """A branch and a step on it, as undo puts them back."""
 
-    log: Log
+    branch: Branch
     step: int
-    end: int
-    bookmarks: frozenset[int]
 
 
 class Timeline:
@@ -48,16 +48,17 @@ class Timeline:
         """Start from `simulation`, to which the first `applied` entries of `log` have led."""
         self.log = log
         self.playhead = Playhead(simulation, applied)
-        self.snapshots = Snapshots(Snapshot.of(self.playhead, log))
+        self.snapshots = Snapshots([Snapshot.of(self.playhead, log)])
         self.end = simulation.step  # the furthest step reached
-        self.bookmarks: frozenset[int] = frozenset()
-        self._undone: deque[Branch] = deque(maxlen=_UNDO_DEPTH)
-        self._redone: deque[Branch] = deque(maxlen=_UNDO_DEPTH)
+        self.bookmarks: Bookmarks = {}  # replaced and never changed, as forks share it
+        self.branches: tuple[Branch, ...] = ()  # the futures that were left, oldest first
+        self._undone: deque[Version] = deque(maxlen=_UNDO_DEPTH)
+        self._redone: deque[Version] = deque(maxlen=_UNDO_DEPTH)
         self.playhead.advance(log, 0)
 
     @property
     def simulation(self) -> Simulation:
-        """The present. A seek puts another object here, so do not keep it."""
+        """The simulation at the present. A seek puts another object here, so do not keep it."""
         return self.playhead.simulation
 
     @property
@@ -65,12 +66,22 @@ class Timeline:
         return self.playhead.step
 
     @property
-    def start(self) -> int:
-        return self.snapshots.origin.step
+    def origin(self) -> Snapshot:
+        """The snapshot at which history starts."""
+        return self.snapshots.origin(self.log)
 
     @property
-    def can_undo(self) -> bool:
-        return bool(self._undone)
+    def start(self) -> int:
+        return self.origin.step
+
+    @property
+    def branch(self) -> Branch:
+        """The branch that the present is on."""
+        return Branch(self.log, self.end, self.bookmarks)
+
+    @property
+    def next_undo(self) -> Version | None:
+        return self._undone[-1] if self._undone else None
 
     @property
     def furthest(self) -> Simulation:
@@ -81,7 +92,7 @@ class Timeline:
     def advance(
         self, steps: int, last_episode: int = FOREVER, watches: Records = NO_WATCHES
     ) -> bool:
-        """As Simulation.advance, replaying any edits that lie ahead."""
+        """Step as Simulation.advance does, replaying any edits that lie ahead."""
         try:
             return self._advance(self.playhead, self.log, steps, last_episode, watches)
         finally:
@@ -90,20 +101,30 @@ class Timeline:
     def edit(self, edit: Edit, *, continuing: bool = False) -> None:
         """Change the run here. A `continuing` edit is one undo with the last, as in a drag."""
         check_edit(self.simulation, edit)
-        kept = self.log[: self.playhead.applied]
+        left, kept = self.branch, self.log[: self.playhead.applied]
         if not continuing:
-            self._undone.append(self._branch())
+            self.offer_to_undo(left, self.step)
         elif kept and kept[-1].step == self.step and _overrides(edit, kept[-1].edit):
             kept = kept[:-1]
         self._redone.clear()
         entry = Entry(self.step, self.simulation.episodes, edit)
         self.log, self.playhead.applied = (*kept, entry), len(kept)
         self.end = self.step
-        self.bookmarks = frozenset(step for step in self.bookmarks if step <= self.step)
+        self.bookmarks = {step: words for step, words in left.bookmarks.items() if step <= self.end}
+        self._keep(left)
         self.playhead.advance(self.log, 0)
 
+    def bookmark(self, caption: str = "") -> None:
+        """Mark the present step, in place of any mark that it has."""
+        if not isinstance(caption, str) or len(caption) > LONGEST_CAPTION:
+            raise UserError(f"a caption is text of at most {LONGEST_CAPTION} characters.")
+        self.bookmarks = {**self.bookmarks, self.step: caption.strip()}
+
     def toggle_bookmark(self) -> None:
-        self.bookmarks ^= {self.step}
+        if self.step in self.bookmarks:
+            self.bookmarks = {at: words for at, words in self.bookmarks.items() if at != self.step}
+        else:
+            self.bookmark()
 
     def seek(self, step: int) -> None:
         finish(self.seeking(step))
@@ -117,7 +138,7 @@ class Timeline:
         return self.seeking(FOREVER, self.simulation.episodes + episodes)
 
     def visiting(self, step: int, episode: int = FOREVER, log: Log | None = None) -> Job[Playhead]:
-        """A copy of the run at another step, leaving the present alone."""
+        """Return a copy of the run at another step, leaving the present alone."""
         log = self.log if log is None else log
         step = max(step, self.start)
         playhead = self.snapshots.before(log, step, episode).playhead
@@ -147,7 +168,7 @@ class Timeline:
         self.end = max(self.end, self.step)
 
     def searching_back(self, watches: Records) -> Job[int | None]:
-        """The latest step before this one at which any of `watches` holds."""
+        """Return the latest step before this one at which any of `watches` holds."""
         watches = watches.copy()
         watches["stops"], watches["hit_step"] = False, 0
         present, pace = self.step, Pace()
@@ -165,42 +186,62 @@ class Timeline:
         return None
 
     def fork(self) -> "Timeline":
-        """A second run with the same past, future and random streams."""
+        """Return a second run with the same past, future and random streams."""
         twin = copy(self)
         twin.playhead = self.playhead.copy()
         twin.snapshots = self.snapshots.copy()
         twin._undone, twin._redone = self._undone.copy(), self._redone.copy()
         return twin
 
-    def shelve(self, other: "Timeline") -> None:
-        """Let undo bring back a fork that is being closed."""
+    def absorb(self, other: "Timeline") -> None:
+        """Keep the futures of a fork that is being closed, and let undo bring it back."""
+        self.bookmarks = {**self.branch.marked_like(other.branch).bookmarks, **self.bookmarks}
+        for branch in *other.branches, other.branch:
+            self._keep(branch)
         if other.log != self.log:
-            self._undone.append(other._branch())
+            self.offer_to_undo(other.branch, other.step)
+
+    def offer_to_undo(self, branch: Branch, step: int) -> None:
+        """Make the next undo go to a step of a branch."""
+        self._undone.append(Version(branch, step))
+
+    def switching(self, branch: Branch, step: int) -> Job[None]:
+        """Go to a step of another branch. Undo comes back."""
+        self._undone.append((yield from self._going_to(Version(branch, min(step, branch.end)))))
+        self._redone.clear()
 
     def undoing(self) -> Job[None]:
-        """Take back the last edit, and bring back the future that it replaced."""
-        return self._switching(self._undone, self._redone, "undo")
+        """Take back the last edit. The future that followed from it stays as a branch."""
+        return self._exchanging(self._undone, self._redone, "undo")
 
     def redoing(self) -> Job[None]:
-        return self._switching(self._redone, self._undone, "redo")
+        return self._exchanging(self._redone, self._undone, "redo")
 
-    def _switching(self, source: deque[Branch], sink: deque[Branch], verb: str) -> Job[None]:
+    def _exchanging(self, source: deque[Version], sink: deque[Version], verb: str) -> Job[None]:
         if not source:
             raise UserError(f"There is nothing to {verb}.")
-        branch = source[-1]
-        playhead = yield from self.visiting(branch.step, log=branch.log)
-        self._keep_the_end()
+        sink.append((yield from self._going_to(source[-1])))
         source.pop()
-        sink.append(self._branch())
-        shared = min(branch.step, self.step)
-        self.bookmarks = frozenset(
-            [step for step in self.bookmarks if step <= shared]
-            + [step for step in branch.bookmarks if step > shared]
-        )
-        self.log, self.playhead, self.end = branch.log, playhead, branch.end
 
-    def _branch(self) -> Branch:
-        return Branch(self.log, self.step, self.end, self.bookmarks)
+    def _going_to(self, version: Version) -> Job[Version]:
+        """Go to a version, and return the one that was left."""
+        target = version.branch
+        playhead = yield from self.visiting(version.step, log=target.log)
+        self._keep_the_end()
+        left = Version(self.branch, self.step)
+        for kept in *self.branches, left.branch:
+            # The same edits may have been played further since the version was noted.
+            if kept.log == target.log and kept.end >= target.end:
+                target = kept._replace(log=target.log)
+        self.log, self.end, self.bookmarks = target.marked_like(left.branch)
+        self.playhead = playhead
+        self.branches = outside(self.branches, [self.branch])
+        self._keep(left.branch)
+        return left
+
+    def _keep(self, branch: Branch) -> None:
+        if not self.branch.contains(branch):
+            self.branches = with_branch(self.branches, branch)
 
     def _keep_the_end(self) -> None:
         if self.step == self.end:
@@ -220,7 +261,7 @@ class Timeline:
 
 
 def _overrides(edit: Edit, earlier: Edit) -> bool:
-    """Whether `edit` leaves nothing of `earlier`, as one position of a slider does of the last."""
+    """Return whether `edit` leaves nothing of `earlier`, as with two positions of a slider."""
     if isinstance(edit, ChangeSetting) and isinstance(earlier, ChangeSetting):
         return (edit.agents, edit.name) == (earlier.agents, earlier.name)
     strategies = isinstance(edit, SetStrategy) and isinstance(earlier, SetStrategy)

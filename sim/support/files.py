@@ -1,6 +1,5 @@
 """Reading users' text files, and writing files without losing any."""
 
-import itertools
 import re
 import tomllib
 from collections.abc import Collection, Iterator, Mapping
@@ -135,18 +134,3 @@ def remove_if_empty(path: Path) -> None:
     with suppress(OSError):
         if path.is_file() and not path.stat().st_size:
             path.unlink()
-
-
-def reserve(folder: Path, stem: str, suffix: str) -> Path:
-    """Create an empty file under a name that nothing else has, even in another process."""
-    stem = "".join(letter if letter.isalnum() else "-" for letter in stem[:80])
-    with within(folder):
-        folder.mkdir(parents=True, exist_ok=True)
-        names = (f"{stem}-{number:03}{suffix}" for number in itertools.count(1))
-        while True:
-            path = folder / next(names)
-            try:
-                path.touch(exist_ok=False)
-            except FileExistsError:
-                continue
-            return path

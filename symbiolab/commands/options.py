@@ -5,12 +5,13 @@ from typing import Annotated
 
 import typer
 
+from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
 from sim.learners import LEARNERS
 from sim.learners.python.loading import LoadedLearner, load_learners
 from sim.running.simulation import SEED, Simulation
 from sim.scenarios.scenario import Scenario, load_scenario
-from sim.storage.run_file import SUFFIX, OpenedRun, open_run
+from sim.storage.run_file import SUFFIX, OpenedComparison, OpenedRun, open_comparison
 from sim.strategies.weights import STRATEGIES
 from sim.support.errors import UserError, within
 
@@ -74,10 +75,20 @@ def run_from(
     strategy: str | None,
     assignments: list[str] | None,
 ) -> OpenedRun:
-    """A saved run, or a new one of a scenario."""
+    return comparison_from(source, seed, learner, strategy, assignments).as_one_run()
+
+
+def comparison_from(
+    source: str,
+    seed: int | None,
+    learner: str | None,
+    strategy: str | None,
+    assignments: list[str] | None,
+) -> OpenedComparison:
+    """Return every board of a saved run, or a new run of a scenario."""
     if not is_saved_run(source):
         scenario = scenario_from(source, learner, strategy, assignments)
-        return OpenedRun(Timeline(Simulation(scenario, seed or 0)), "")
+        return OpenedComparison(Comparison(Timeline(Simulation(scenario, seed or 0))), "")
     if (seed, strategy) != (None, None) or assignments:
         raise UserError(
             f"{source}: a saved run has its own seed, learners and settings. "
@@ -86,11 +97,11 @@ def run_from(
     return saved_run_from(Path(source), learner)
 
 
-def saved_run_from(path: Path, learner: str | None) -> OpenedRun:
+def saved_run_from(path: Path, learner: str | None) -> OpenedComparison:
     """Here --learner only supplies the code that the run was made with."""
     _, loaded = _learners_from(learner)
-    opened = open_run(path, loaded)
-    used = opened.timeline.simulation.scenario.loaded
+    opened = open_comparison(path, loaded)
+    used = opened.comparison.simulation.scenario.loaded
     if learner is not None and (not loaded or any(each not in used for each in loaded)):
         raise UserError(
             f"{path}: a saved run has its own learners. "

@@ -1,17 +1,13 @@
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import Annotated
 
 import typer
 
-from sim.engine.layout import AGENT_NAMES
-from sim.running.simulation import FOREVER
-from sim.support.errors import UserError, known_name, quoted, within
+from sim.support.errors import UserError, known_name
 from sim.support.files import check_output
 from symbiolab.commands import graphics, options
 from symbiolab.commands.output import notify, run_job
-
-if TYPE_CHECKING:
-    from render.session.session import Session
+from symbiolab.commands.versus import Versus, add_boards
 
 _USUAL_SIZE, _SMALLEST = "1280x720", (160, 90)
 _USUAL_STEPS = 100
@@ -42,13 +38,7 @@ def record(
     layout: Annotated[
         str | None, typer.Option(metavar="NAME", help="everything, board or side-by-side.")
     ] = None,
-    versus: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="NAME=VALUE",
-            help="Fork first, and change the right side's learner, strategy or a setting.",
-        ),
-    ] = None,
+    versus: Versus = None,
     overlay: Annotated[
         str | None, typer.Option(metavar="NAME", help="values, visits or senses.")
     ] = None,
@@ -86,19 +76,20 @@ def record(
             source, seed=seed, learner=learner, strategy=strategy, set=assignments or None
         )
         storyboard = load_storyboard(source)
+        notify(storyboard.start.notice)
         session, scenes = storyboard.new_session(), list(storyboard.scenes)
     else:
-        timeline, notice = options.run_from(source, seed, learner, strategy, assignments)
+        run, notice = options.comparison_from(source, seed, learner, strategy, assignments)
         notify(notice)
         steps = _USUAL_STEPS if steps is None else steps
         pace = float(SPEED.parse(SPEED.default if speed is None else speed))
         scenes = [Scene(0, play=steps) if ending == ".png" else Scene.playing(steps, pace)]
+        compared = versus or run.forked
         session = Session(
-            timeline, views.View(layout=views.SIDE_BY_SIDE if versus else views.EVERYTHING)
+            run, views.View(layout=views.SIDE_BY_SIDE if compared else views.EVERYTHING)
         )
-        options.check_reachable(
-            timeline, timeline.step if from_step is None else from_step, "--from-step"
-        )
+        first = run.timeline.step if from_step is None else from_step
+        options.check_reachable(run.timeline, first, "--from-step")
     view = session.view
     view.layout = known_name("layout", layout or view.layout, views.LAYOUTS)
     view.overlay = known_name("overlay", overlay or view.overlay, views.OVERLAYS)
@@ -107,28 +98,10 @@ def record(
 
     if from_step is not None and from_step < session.timeline.step:
         run_job("Seeking", session.run.seeking(from_step))
-    with within("--versus"):
-        _fork(session, versus or [])
+    add_boards(session, versus)
     if train:
-        run_job("Training", session.run.seeking(FOREVER, session.simulation.episodes + train))
+        run_job("Training", session.run.training(train))
     if from_step is not None and from_step != session.timeline.step:
         run_job("Seeking", session.run.seeking(from_step))
     run_job("Recording", filming(session, scenes, output, pixels, fps))
     notify(f"Saved {output}")
-
-
-def _fork(session: "Session", assignments: list[str]) -> None:
-    from render.video.storyboard import Scene
-
-    for assignment in assignments:
-        name, equals, value = assignment.partition("=")
-        if not equals:
-            raise UserError(f"{quoted(assignment)} has no value. Write NAME=VALUE.")
-        scenario = session.simulation.scenario
-        agent, name = scenario.split_agent(name)
-        name = known_name("setting", name, ["learner", "strategy", *scenario.catalog])
-        changes: dict[str, object] = (
-            {"set": {name: value}} if name in scenario.catalog else {name: value}
-        )
-        whom = {} if agent is None else {"agent": AGENT_NAMES[agent]}
-        Scene(0, changes={"fork": True, **whom, **changes}).make_changes(session)

@@ -21,12 +21,12 @@ def replay(
     json: options.Json = False,
 ) -> None:
     """Replay a saved run from its start, and print the digest that it comes to."""
-    saved, notice = options.saved_run_from(run, learner)
+    saved, notice = options.saved_run_from(run, learner).as_one_run()
     notify(notice)
     step = saved.step if to_step is None else to_step
     options.check_reachable(saved, step, "--to-step")
     # A new timeline, so that none of the file's later states shortens the replay.
-    origin = saved.snapshots.origin.playhead.copy()
+    origin = saved.origin.playhead.copy()
     timeline = Timeline(origin.simulation, saved.log, origin.applied)
     run_job("Replaying", timeline.seeking(step))
     digest = timeline.simulation.digest()

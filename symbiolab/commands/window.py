@@ -1,16 +1,22 @@
 import os
+import signal
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 import typer
 from platformdirs import user_documents_path, user_state_path
 
 from sim.scenarios.scenario import DEFAULT_SCENARIO
-from sim.storage.run_file import OpenedRun
 from sim.support.errors import UserError, known_name
 from sim.support.files import check_output
 from symbiolab.commands import graphics, options
-from symbiolab.commands.output import print_json
+from symbiolab.commands.output import notify, print_json
+from symbiolab.commands.versus import Versus, add_boards
+
+if TYPE_CHECKING:
+    from render.window.app import App
 
 
 def window(
@@ -22,6 +28,7 @@ def window(
     learner: options.Learner = None,
     strategy: options.Strategy = None,
     assignments: options.Assignments = None,
+    versus: Versus = None,
     size: graphics.Size = None,
     theme: graphics.Theme = None,
     folder: Annotated[
@@ -41,7 +48,8 @@ def window(
     graphics.require_pygame_ce()
     # First, as it keeps pygame from greeting on standard output.
     from render.drawing.theme import THEMES
-    from render.session.session import Notice
+    from render.editor.drawings import read_drawing
+    from render.session.notice import Notice
     from render.video.performance import save_picture
     from render.video.storyboard import is_storyboard, load_storyboard
     from render.window.app import App
@@ -51,6 +59,7 @@ def window(
         if screenshot.suffix.lower() != ".png":
             raise UserError(f"{screenshot}: a screenshot is a PNG. End its name with .png.")
         check_output(screenshot, force)
+    drawing = read_drawing(Path(source))
     storyboard = load_storyboard(source) if is_storyboard(source) else None
     if storyboard:
         graphics.check_storyboard_options(
@@ -60,14 +69,17 @@ def window(
             learner=learner,
             strategy=strategy,
             set=assignments or None,
+            versus=versus or None,
         )
-        timeline, notice = OpenedRun(storyboard.new_session().timeline, "")
+        run, notice = storyboard.new_session().run, ""
         theme = theme or storyboard.theme
     else:
-        timeline, notice = options.run_from(source, seed, learner, strategy, assignments)
+        scenario = drawing.world if drawing else source
+        run, notice = options.comparison_from(scenario, seed, learner, strategy, assignments)
     recovery = user_state_path("symbiolab", appauthor=False) / "recovery"
-    app = App(timeline, (folder or user_documents_path() / "symbiolab").absolute(), recovery)
+    app = App(run, (folder or user_documents_path() / "symbiolab").absolute(), recovery)
     session = app.session
+    add_boards(session, versus)
     session.player.playing = not (train or storyboard or options.is_saved_run(source))
     if theme:
         session.view.theme = THEMES[known_name("theme", theme, THEMES)]
@@ -75,23 +87,41 @@ def window(
         session.notice = Notice(notice, seconds=20) if notice else None
 
     loop = Loop(app, open_window(app.title, graphics.parse_size(size, SMALLEST) if size else None))
-    try:
+    with _finishing(app, loop.window.destroy):
         loop.wait_for_engine()
-        if loop.compiling:
+        if loop.warming_up:
             os._exit(0)  # nothing has run yet, and the compiler cannot be stopped any other way
         if storyboard:
             app.start_tour(storyboard)
         if train:
             with app.reporting():
-                session.jump("Training", timeline.training(train))
+                session.jump("Training", run.training(train))
             while app.running and session.job:
                 loop.tick()
             loop.frames = 0
+        if drawing:
+            app.open_drawing(drawing)
         loop.run(frames)
         if screenshot:
             save_picture(loop.window.get_surface(), screenshot)
-    finally:
-        loop.window.destroy()  # first, as finishing the files can take a while
-        app.close()
     if json:
         print_json({"steps": app.session.timeline.step, "digest": app.session.simulation.digest()})
+
+
+@contextmanager
+def _finishing(app: "App", close_window: Callable[[], None]) -> Iterator[None]:
+    """Write the recovery copies however the block ends, a closed terminal included."""
+    endings = [getattr(signal, name) for name in ("SIGTERM", "SIGHUP") if hasattr(signal, name)]
+    before = {each: signal.getsignal(each) for each in endings}
+    for each in endings:
+        if before[each] != signal.SIG_IGN:
+            signal.signal(each, lambda *_: setattr(app, "running", False))
+    try:
+        yield
+    finally:
+        close_window()  # first, as finishing the files can take a while
+        failure = app.close()
+        for each, handler in before.items():
+            signal.signal(each, handler or signal.SIG_DFL)
+        if failure:
+            notify(f"No recovery copy could be kept. {failure}")

@@ -2,6 +2,7 @@
 
 import pygame
 
+from render.window.actions import perform
 from render.window.app import App
 from render.window.loop import Loop, open_window
 from sim.history.timeline import Timeline
@@ -9,7 +10,7 @@ from sim.running.simulation import Simulation
 from sim.scenarios.scenario import load_scenario
 
 _KEYS = {"Esc": "escape", "Enter": "return", "?": "/"}
-_MODIFIERS = {"Ctrl": pygame.KMOD_LCTRL, "Shift": pygame.KMOD_LSHIFT, "Cmd": pygame.KMOD_LGUI}
+_MODIFIERS = {"Ctrl": pygame.KMOD_LCTRL, "Shift": pygame.KMOD_LSHIFT}
 
 
 def key_event(name):
@@ -36,6 +37,7 @@ class Driver:
         self.folder = folder / "saved"
         self.app = App(Timeline(Simulation(scenario, seed)), self.folder, folder / "recovery")
         self.loop = Loop(self.app, open_window(self.app.title, size))
+        self._closed = False
         pygame.event.clear()
         self.loop.tick()
 
@@ -48,12 +50,22 @@ class Driver:
         return self.app.session.simulation
 
     @property
+    def canvas(self):
+        return self.loop.screen.canvas
+
+    @property
     def surface(self):
         return self.loop.window.get_surface()
 
     @property
     def text(self):
-        return " ".join(words for words, _ in self.app.canvas.texts)
+        return " ".join(words for words, _ in self.canvas.texts)
+
+    def draw(self, surface=None):
+        return self.loop.screen.draw(surface or self.surface)
+
+    def perform(self, name):
+        perform(self.app, name)
 
     def post(self, kind, **attributes):
         pygame.event.post(pygame.Event(kind, **attributes))
@@ -70,6 +82,7 @@ class Driver:
         studio = self.app.studio
         while (
             self.session.job
+            or self.app.quitting
             or self.session.player.training
             or (studio.busy and not studio.recording)
         ):
@@ -80,13 +93,11 @@ class Driver:
         """Let simulated time pass, in frames of a sixtieth of a second."""
         for _ in range(round(seconds * 60)):
             self.app.update(1 / 60, 10)
-        self.app.draw(self.surface)
+        self.draw()
 
     def drag(self, first, *others):
         """Between points in layout units."""
-        pixels = [
-            (x * self.app.canvas.scale, y * self.app.canvas.scale) for x, y in (first, *others)
-        ]
+        pixels = [(x * self.canvas.scale, y * self.canvas.scale) for x, y in (first, *others)]
         self.post(pygame.MOUSEBUTTONDOWN, pos=pixels[0], button=1)
         for position in pixels[1:]:
             self.post(pygame.MOUSEMOTION, pos=position)
@@ -95,11 +106,13 @@ class Driver:
 
     def click(self, words):
         """On the last text drawn that begins so."""
-        self.drag([box for text, box in self.app.canvas.texts if text.startswith(words)][-1].center)
+        self.drag([box for text, box in self.canvas.texts if text.startswith(words)][-1].center)
 
     def region(self, hint):
-        return next(region.box for region in self.app.canvas.regions if hint in region.hint)
+        return next(region.box for region in self.canvas.regions if hint in region.hint)
 
     def close(self):
-        self.app.close()
-        self.loop.window.destroy()
+        if not self._closed:
+            self._closed = True
+            self.app.close()
+            self.loop.window.destroy()

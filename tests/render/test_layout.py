@@ -76,12 +76,12 @@ def test_no_text_is_clipped_or_overlaps(start, world, crowd, size):
         "H",
         "G",
     ]:
-        window.app.perform(BY_KEY[key].name)
+        window.perform(BY_KEY[key].name)
         while window.session.player.training or window.session.job:
             window.app.update(0, 1)
         window.app.update(1, 1)
         window.session.notice = None
-        check_legible(window.app.draw(window.surface))
+        check_legible(window.draw())
 
 
 @pytest.mark.parametrize("key", ["?", "B", "Shift+W", "E"])
@@ -89,7 +89,7 @@ def test_no_text_is_clipped_or_overlaps(start, world, crowd, size):
 def test_dialogs_and_the_editor_are_legible_at_the_smallest_size(start, world, key):
     window = start(crowded(world), (1024, 600))
     window.press(key)
-    canvas = window.app.canvas
+    canvas = window.canvas
     canvas.texts = [(words, box) for words, box in canvas.texts if len(words) > 1]
     check_legible(canvas)
 
@@ -172,7 +172,7 @@ def test_the_overlay_draws_every_action_that_ties(start, monkeypatch):
         ),
     )
     window.session.view.overlay = VALUES
-    window.app.draw(window.surface)
+    window.draw()
     assert [each for each in stamped if each[0] != sprites.tile.__name__] == [
         ("arrow", 0),
         ("turn", -1),

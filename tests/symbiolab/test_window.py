@@ -3,6 +3,7 @@
 import json
 import os
 import shutil
+import signal
 import subprocess
 import sys
 import time
@@ -11,9 +12,10 @@ from importlib import metadata
 import pytest
 from PIL import Image, ImageGrab
 
+from render.window.loop import Loop
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import load_scenario
-from sim.storage.run_file import open_run
+from sim.storage.run_file import open_comparison, open_run
 from tests.helpers import ROOT, command, process
 
 
@@ -51,7 +53,7 @@ def test_real_keys_drive_the_real_window(display, tmp_path):
     def saved(number):
         xdotool("key", "ctrl+s")
         path = tmp_path / f"garbage-{number:03}.symbio"
-        eventually(lambda: path.exists() and path.stat().st_size)
+        eventually(path.exists)
         return open_run(path).timeline
 
     arguments = [sys.executable, "main.py", "--folder", tmp_path, "--json"]
@@ -71,7 +73,7 @@ def test_real_keys_drive_the_real_window(display, tmp_path):
             eventually(lambda: saved(next(numbers)).simulation.episodes == 5000)
 
             xdotool("windowsize", "--sync", window, 1100, 640)
-            xdotool("key", "Left", "KP_1")
+            xdotool("key", "KP_Left", "1")
             eventually(lambda: xdotool("getwindowname", window).endswith("- q"))
             assert "1100x640" in xdotool("getwindowgeometry", window)
             eventually(
@@ -87,6 +89,27 @@ def test_real_keys_drive_the_real_window(display, tmp_path):
             running.kill()
     assert [entry.edit.kind for entry in timeline.log] == ["learner", "strategy", "learner"]
     assert printed == {"steps": 499_999, "digest": timeline.simulation.digest()}
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="needs signals, and XDG_STATE_HOME")
+@pytest.mark.parametrize("ending", ["SIGHUP", "SIGTERM"])
+def test_a_closed_terminal_leaves_a_recovery_copy_of_every_board(
+    tmp_path, monkeypatch, capsys, ending
+):
+    tick, before = Loop.tick, signal.getsignal(signal.Signals[ending])
+
+    def interrupted(loop, **options):
+        tick(loop, **options)
+        if loop.app.session.simulation.episodes >= 3:
+            assert signal.getsignal(signal.Signals[ending]) != before
+            signal.raise_signal(signal.Signals[ending])
+
+    monkeypatch.setattr(Loop, "tick", interrupted)
+    boards = "--versus", "learner=q", "--versus", "learner=team"
+    assert command(capsys, "garbage", *boards, "--train", 3).status == 0
+    run = open_comparison(next(tmp_path.rglob("*.symbio"))).comparison
+    found = [(each.simulation.learner(0).name, each.step) for each in run.boards]
+    assert found == [("symbiotic", 300), ("q", 300), ("team", 300)]
 
 
 def test_after_training_it_opens_on_the_same_digest_and_saves_a_screenshot(tmp_path):

@@ -5,6 +5,7 @@ import numpy as np
 import pygame
 import pytest
 
+from render.panels.frame import guide_box
 from tests.render.driver import key_event
 from tests.render.video.clips import decode, difference, duration
 
@@ -25,6 +26,17 @@ def test_r_records_the_window_without_its_indicator_and_p_takes_a_picture(window
     last = decode(window.folder / "garbage-001.mp4")[1][-1]
     assert difference(last, picture) < 3
     assert np.abs(last[1, 1] - window.session.view.theme.background).max() < 8
+
+
+def test_the_hint_line_stays_out_of_pictures(window):
+    window.press("P", "Esc")
+    line = window.canvas.to_pixels(guide_box(window.canvas))
+    picture = pygame.image.load(window.folder / "garbage-001.png")
+    inks = [
+        len(np.unique(pygame.surfarray.array2d(each.subsurface(line))))
+        for each in (picture, window.surface)
+    ]
+    assert inks[0] == 1 < inks[1]
 
 
 def test_a_recording_keeps_one_size_through_a_resize_and_is_whole_after_quitting(window):

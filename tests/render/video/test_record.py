@@ -226,18 +226,21 @@ def test_a_full_disk_stops_with_a_message_and_keeps_what_was_written(tmp_path):
     assert frames >= 30
 
 
-def test_versus_shows_two_boards(capsys, tmp_path, monkeypatch):
+def test_each_versus_adds_a_board(capsys, tmp_path, monkeypatch):
     texts, draw = [], performance.draw_frame
     monkeypatch.setattr(
         performance, "draw_frame", lambda *given: texts.extend(dict(draw(*given).texts))
     )
-    arguments = "--train", 20, "--steps", 3, "--versus", "learner=q", "--versus", "b.alpha=0.5"
+    boards = "--versus", "learner=q,b.alpha=0.5", "--versus", "strategy=altruism"
+    arguments = "--train", 20, "--steps", 3, *boards
     assert command(capsys, "record", "garbage", "-o", tmp_path / "two.png", *arguments).status == 0
     assert {
-        "Symbiotic · mutualism",
-        "Q-learning · self-improvement",
+        "#1 Symbiotic · mutualism",
+        "#2 Q-learning · self-improvement",
+        "#3 Symbiotic · altruism",
         "episode 21 · step 3 of 100",
     } <= set(texts)
+    assert "#2: B: α = 0.5" in " ".join(texts)
 
 
 @pytest.mark.parametrize(
@@ -250,6 +253,7 @@ def test_versus_shows_two_boards(capsys, tmp_path, monkeypatch):
         (["--speed", "0"], "speed must be a number"),
         (["--steps", "99999999"], "limit of an hour"),
         (["--layout", "bord"], "Did you mean 'board'"),
+        (["--versus", "learner=q"] * 4, "at most 4 boards"),
         (["--versus", "lerner=q"], "Did you mean 'learner'"),
         (["-o", "kept.mp4"], "Add --force"),
     ],

@@ -6,6 +6,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+import symbiolab
 from assets import built_in
 from render.panels.frame import draw_frame
 from render.video.performance import performing
@@ -66,7 +67,10 @@ def test_the_mutualism_tour_quotes_the_runs_own_figures():
         load_scenario("garbage").with_strategies(name) for name in ("self-improvement", "mutualism")
     )
     left, right = (
-        sum(outcome(Simulation(each, storyboard.seed).train())["delivered"]) for each in scenarios
+        sum(
+            outcome(Simulation(each, storyboard.new_session().simulation.seed).train())["delivered"]
+        )
+        for each in scenarios
     )
     expected = (
         f"After 5,000 episodes: {left:.1f} pieces an episode on the left, {right:.1f} on the right."
@@ -176,3 +180,14 @@ tops = st.sampled_from(["scenario", "seed", "learner", "strategy", "settings", "
 def test_any_document_gives_a_storyboard_or_a_clear_error(scenes, top):
     with suppress(UserError):
         assert storyboard_from({"scenario": "goals", "scene": scenes, **top}, Path("demo")).scenes
+
+
+def test_a_storyboard_can_start_from_a_saved_run(tmp_path):
+    run = symbiolab.Run("goals").swap("q").train(5)
+    run.save(tmp_path / "mine.symbio")
+    text = 'scenario = "mine.symbio"\n[[scene]]\nplay = 3\nseconds = 0.1'
+    storyboard = load_storyboard(written(tmp_path, text))
+    showings = [captions(storyboard)[0].simulation.digest() for _ in range(2)]
+    assert showings == [run.step(3).digest()] * 2
+    with pytest.raises(UserError, match="seed: a saved run has its own"):
+        load_storyboard(written(tmp_path, "seed = 1\n" + text))

@@ -1,5 +1,6 @@
 """Random keys, clicks, drags, resizes and file drops through the real event loop.
 
+Now and then it quits or is killed, and every future that was not deleted must be recoverable.
 For a long run: python -m tests.render.window.monkey EVENTS SEED...
 """
 
@@ -11,20 +12,27 @@ from pathlib import Path
 from time import perf_counter
 
 import pygame
+import pytest
 
 from render.commands import BY_KEY
+from render.window import pruning
+from render.window.recovery import INTERVAL
 from sim.history.timeline import Timeline
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import load_scenario
 from sim.scenarios.writing import save_scenario
 from sim.storage.run_file import save_run
 from tests.helpers import ROOT
 from tests.render.driver import Driver, key_event
 from tests.render.test_layout import crowded
+from tests.render.window.futures import Witness
 
+LIFE = 200  # events between a start and a quit or a kill
 KEYS = [*(key for key in BY_KEY if key != "Ctrl+Q"), *["Esc"] * 6, "Enter", "Enter", ",", "-"]
 
 
-def files_to_drop(folder, driver):
-    save_run(driver.session.timeline, folder / "run.symbio")
+def files_to_drop(folder):
+    save_run(Timeline(Simulation(load_scenario("garbage"))), folder / "run.symbio")
     (folder / "cut.symbio").write_bytes((folder / "run.symbio").read_bytes()[:900])
     (folder / "broken.toml").write_text("world = ")
     (folder / "alone.toml").write_text('world = "garbage"\nmap = "a*1"')
@@ -34,7 +42,7 @@ def files_to_drop(folder, driver):
 
 
 def random_events(chance, driver, files):
-    canvas, window = driver.app.canvas, driver.loop.window
+    canvas, window = driver.canvas, driver.loop.window
 
     def somewhere():
         box = chance.choice([canvas.box.inset(-20), *(region.box for region in canvas.regions)])
@@ -69,29 +77,58 @@ def random_events(chance, driver, files):
 
 
 def check_replay(timeline):
-    origin = timeline.snapshots.origin.playhead.copy()
+    origin = timeline.origin.playhead.copy()
     replayed = Timeline(origin.simulation, timeline.log, origin.applied)
     replayed.seek(timeline.step)
     assert replayed.simulation.digest() == timeline.simulation.digest()
 
 
-def rampage(folder, count, seed):
-    """Gives the longest frame, in seconds."""
-    chance, driver = random.Random(seed), Driver(folder)
-    files, longest = files_to_drop(folder, driver), 0
+def end(driver, *, killed):
+    """Quit, or leave only what the disk holds when a kill comes just after the periodic copies."""
+    if not killed:
+        driver.close()
+        return
+    app = driver.app
+    app.recovery.wait()
+    app.recovery.update(100 * INTERVAL, app.works)
+    app.recovery.close()
+    app.studio.close()
+    driver.loop.window.destroy()
+
+
+def live(folder, chance, count, files, witness):
+    """Open a window, send it events and end it. Return its longest frame, in seconds."""
+    driver, longest = Driver(folder), 0
     try:
-        for number in range(1, count + 1):
+        if driver.app.recovery.newest():
+            driver.press("Ctrl+R")
+        for _ in range(count):
             for event in random_events(chance, driver, files):
                 pygame.event.post(event)
             began = perf_counter()
             driver.loop.tick()
             longest = max(longest, perf_counter() - began)
-            driver.app.running = True  # a click may have fallen on Quit after all
-            if number % 200 == 0:
-                for side in driver.session.run.boards:
-                    check_replay(side)
+            driver.app.running, driver.app.quitting = True, False  # a click may have hit Quit
+            witness.look(driver.app)
+        for board in driver.session.run.boards:
+            check_replay(board)
     finally:
-        driver.close()
+        end(driver, killed=chance.random() < 0.5)
+    witness.check(driver.app.recovery.folder)
+    return longest
+
+
+def rampage(folder, count, seed):
+    """Return the longest frame, in seconds."""
+    chance, files, longest = random.Random(seed), files_to_drop(folder), 0
+    for _ in range(0, count, LIFE):
+        with pytest.MonkeyPatch.context() as patches:
+            patches.setattr(pruning, "MOST_COPIES", 10**6)  # pruning has tests of its own
+            witness = Witness()
+            witness.watch_deletions(patches)
+            longest = max(longest, live(folder, chance, LIFE, files, witness))
+        for old in list(pruning.newest_first(folder / "recovery", [".symbio"]))[1:]:
+            old.unlink()
     return longest
 
 

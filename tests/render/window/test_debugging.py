@@ -41,9 +41,7 @@ def test_the_timeline_and_the_curve_can_be_clicked_and_zoomed(start):
 def test_a_typed_breakpoint_stops_training_and_j_finds_it_again(window):
     window.press("B")
     window.drag(
-        [region.box for region in window.app.canvas.regions if "Click, type" in region.hint][
-            -1
-        ].center
+        [region.box for region in window.canvas.regions if "Click, type" in region.hint][-1].center
     )
     window.press("1", "T", "Backspace", "2", "3", "4", "5", "Enter", "Esc")
     assert window.simulation.learner(0).name == "symbiotic"  # the field took the keys
@@ -66,7 +64,7 @@ def test_a_search_that_is_cancelled_leaves_the_run_where_it_was(window):
     window.session.player.breakpoints = [
         Breakpoint.parse("aim-changed", window.simulation.scenario)
     ]
-    window.app.perform("find-next")
+    window.perform("find-next")
     window.loop.tick()
     assert window.session.job
     window.press("Esc")
@@ -83,7 +81,7 @@ def test_clicking_a_value_goes_to_the_update_that_wrote_it(window):
         then.tables[seen.winner].update.new_value
         == seen.tables[seen.winner].values[seen.best_action]
     )
-    assert window.session.timeline.bookmarks == {seen.step}
+    assert window.session.timeline.bookmarks == {seen.step: ""}
 
 
 def test_a_fork_is_changed_on_one_side_and_either_can_be_kept(window):
@@ -92,7 +90,7 @@ def test_a_fork_is_changed_on_one_side_and_either_can_be_kept(window):
         "symbiotic",
         "q",
     ]
-    assert f"first different move: step {window.session.run.parted_at}" in window.text
+    assert f"first different move: step {window.session.run.parting.step}" in window.text
     window.press("X", "F")
     assert (window.session.run.forked, window.app.title[-9:]) == (False, "symbiotic")
     window.press("Ctrl+Z")
@@ -112,13 +110,24 @@ def test_a_person_steers_one_agent_a_step_a_press(start):
 def test_d_draws_other_seeds_behind_the_curve(start):
     window = start(load_scenario("goals").with_setting("episodes", 200))
     window.press("T", "D")
-    while window.session.band.busy:
+    while window.session.bands[0].busy:
         window.loop.tick()
     window.loop.tick()
-    assert len(window.session.band.curves) == BAND_SEEDS
+    assert len(window.session.bands[0].curves) == BAND_SEEDS
     assert "middle 80% of other seeds" in window.text
     window.press("1")
-    assert window.session.band is None
+    assert window.session.bands == []
+
+
+def test_d_in_a_comparison_draws_a_named_band_for_each_board(start):
+    window = start(load_scenario("garbage").with_setting("episodes", 10))
+    window.press("F", "1", "D")
+    while any(band.busy for band in window.session.bands):
+        window.loop.tick()
+    window.loop.tick()
+    left, right = (band.curves[0].score.tolist() for band in window.session.bands)
+    assert left != right
+    assert "middle 80% of other seeds left right" in window.text
 
 
 def test_an_exception_in_a_users_learner_pauses_with_its_traceback(start, tmp_path):

@@ -1,10 +1,10 @@
 import pygame
 import pytest
 
-from render.window.recovery import INTERVAL
 from sim.engine.tables import visited_rows
 from sim.scenarios.scenario import load_scenario
 from sim.storage.run_file import open_run
+from tests.helpers import scenario
 from tests.render.driver import boards
 from tests.render.test_layout import crowded
 
@@ -15,7 +15,7 @@ def drop(window, path):
 
 
 def test_saves_never_collide_and_open_from_the_dialog(window):
-    window.press("Shift+Right", "Ctrl+S", "Right", "Cmd+S")
+    window.press("Shift+Right", "Ctrl+S", "Right", "Ctrl+S")
     assert f"Saved {window.folder}"[:30] in window.text
     assert [open_run(path).timeline.step for path in sorted(window.folder.iterdir())] == [100, 101]
     window.press("Ctrl+O")
@@ -59,22 +59,6 @@ def test_typing_in_a_dialog_leaves_the_run_alone(window, dialog):
     assert (window.simulation.step, window.session.timeline.log) == (100, ())
 
 
-@pytest.mark.parametrize("ending", ["quit", "crash"])
-def test_the_next_start_offers_the_last_run(start, ending):
-    first = start()
-    first.press("M", "Shift+Right")
-    if ending == "quit":
-        first.app.close()
-    else:
-        first.app.update(INTERVAL, 1)
-        first.app.recovery.close()
-    second = start("goals")
-    second.click("Restore")
-    assert second.simulation.digest() == first.simulation.digest()
-    second.press("Home")
-    assert second.simulation.step == 0
-
-
 @pytest.mark.parametrize("key", ["Ctrl+S", "P", "R"])
 def test_an_unwritable_folder_gets_a_message_and_the_run_goes_on(window, key):
     window.folder.write_text("a file is in the way")
@@ -92,7 +76,7 @@ def test_the_gallery_starts_a_scenario(window):
 def test_an_edited_map_is_played_with_the_tables_kept_and_can_be_saved(window):
     window.press("Shift+Right", "E")
     rows = len(visited_rows(window.simulation.state.tables))
-    board = boards(window.app.canvas)[0]
+    board = boards(window.canvas)[0]
     window.drag(board.at(0.01, 0.16), board.at(0.99, 0.16))
     assert window.app.editor.draft.map.rows[1] == "#" * 9
     assert "B cannot reach any collecting place" in window.text
@@ -116,22 +100,23 @@ def test_the_editor_says_first_when_tables_will_not_fit(window):
     assert "2 of the learned tables will not fit" in window.text
 
 
-def test_a_drawing_outlives_leaving_the_editor_and_quitting(window):
+def test_a_robot_that_is_dragged_in_the_editor_moves_and_rubs_out_no_other_mark(start):
+    window = start(scenario("garbage", "a*.1."))
     window.press("E")
-    window.click("−8")
-    window.press("Esc", "E")
-    assert window.app.editor.draft.map.width == 1
-    window.app.close()
-    assert ".\n" * 9 in next(window.app.recovery.folder.glob("draft*.toml")).read_text()
+    board = boards(window.canvas)[0]
+    window.drag(*(board.at(x, 0.5) for x in (0.1, 0.3, 0.5, 0.7, 1.02)))
+    assert window.app.editor.draft.map.rows == (".*a1.",)
+    window.press("Ctrl+Z")
+    assert window.app.editor.draft.map.rows == ("a*.1.",)
 
 
 def test_a_large_map_zooms_about_the_pointer_and_pans(start):
     window = start(crowded("garbage", 64))
-    point = boards(window.app.canvas)[0].at(0.3, 0.6)
+    point = boards(window.canvas)[0].at(0.3, 0.6)
 
     def under_pointer():
         window.post(pygame.MOUSEMOTION, pos=point)
-        return window.app.canvas.region_at(point).hint
+        return window.canvas.region_at(point).hint
 
     before = under_pointer()
     window.post(pygame.MOUSEWHEEL, y=6)

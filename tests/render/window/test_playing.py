@@ -1,4 +1,5 @@
 from itertools import pairwise
+from types import SimpleNamespace
 
 import pygame
 import pytest
@@ -9,7 +10,7 @@ from render.commands import BY_KEY, COMMANDS
 from render.drawing.box import Box
 from render.session.player import FLAT_OUT
 from render.session.view import Camera
-from render.window.keys import key_name
+from render.window import actions, warm_up
 from render.window.loop import SMALLEST, first_size
 from sim.engine.grid import position
 from sim.learners import LEARNERS
@@ -116,6 +117,33 @@ def test_g_plays_the_outcome_on_a_copy_and_captions_it(start):
     assert window.simulation.digest() == before
 
 
+def test_left_steps_back_in_the_outcome_episode(window):
+    window.press("F", "1")
+    window.perform("outcome")
+    seen = []
+    for _ in range(50):
+        window.perform("step")
+        seen.append([each.digest() for each in window.session.player.outcomes])
+    for earlier in seen[-2], seen[-3]:
+        window.press("Left")
+        assert [each.digest() for each in window.session.player.outcomes] == earlier
+    assert ("outcome · step 48" in window.text, window.simulation.step) == (True, 0)
+
+
+@pytest.mark.parametrize("compiling", [False, True])
+def test_the_start_mentions_compiling_only_while_it_compiles(window, monkeypatch, compiling):
+    texts = []
+
+    def join(seconds):
+        texts.append(window.text)
+
+    slow = SimpleNamespace(join=join, is_alive=lambda: len(texts) < 3)
+    monkeypatch.setattr(warm_up, "start_warming_up", lambda: slow)
+    monkeypatch.setattr(warm_up, "is_compiling", lambda: compiling)
+    window.loop.wait_for_engine()
+    assert ["Compiling the engine" in each for each in texts] == [compiling] * 3
+
+
 def test_each_world_keeps_its_run(window):
     window.press("Shift+Right", "W")
     assert window.app.title == "symbiolab - goals - sociality"
@@ -135,14 +163,14 @@ def test_n_takes_the_next_seed_and_keeps_the_learner(window):
 def test_long_work_gives_way_at_the_next_frame(start, busy, key):
     window = start(load_scenario("garbage").with_setting("episodes", 10**9))
     if busy == "training":
-        window.session.train()
+        window.perform("train")
     else:
         window.session.jump("Seeking", window.session.run.seeking(10**12))
     window.loop.tick()
     assert window.app.lively
     pygame.event.post(key_event(key))
     window.loop.tick()
-    assert not (window.app.running and window.app.lively)
+    assert (window.session.player.moving, window.session.job) == (False, None)
 
 
 def test_flat_out_is_the_top_speed(window):
@@ -152,59 +180,21 @@ def test_flat_out_is_the_top_speed(window):
     assert "1 step/s" in window.text
 
 
-def test_full_tables_pause_with_a_message(start):
+def test_full_tables_pause_and_their_limit_can_be_raised_on_the_spot(start):
     window = start(scenario("goals", "abcdefgh" + "." * 60 + "12345678", "q", memory_limit=1))
     window.press("T")
     assert "The tables have filled their 1 MB" in window.text
     assert not window.session.player.moving
-
-
-@pytest.mark.parametrize(
-    ("attributes", "name"),
-    [
-        ({"key": ord("&"), "scancode": pygame.KSCAN_1, "unicode": "&"}, "1"),
-        (
-            {
-                "key": ord("&"),
-                "scancode": pygame.KSCAN_1,
-                "unicode": "1",
-                "mod": pygame.KMOD_LSHIFT,
-            },
-            "1",
-        ),
-        ({"key": pygame.K_KP1, "scancode": pygame.KSCAN_KP_1}, "1"),
-        (
-            {
-                "key": ord(","),
-                "scancode": pygame.KSCAN_M,
-                "unicode": "?",
-                "mod": pygame.KMOD_LSHIFT,
-            },
-            "?",
-        ),
-        ({"key": ord("w"), "scancode": pygame.KSCAN_Z}, "W"),
-        ({"key": ord("е"), "scancode": pygame.KSCAN_T}, "T"),
-        ({"key": ord("s"), "mod": pygame.KMOD_LGUI}, "Ctrl+S"),
-        ({"key": ord("s"), "mod": pygame.KMOD_CAPS, "unicode": "S"}, "S"),
-    ],
-    ids=[
-        "AZERTY",
-        "AZERTY shifted",
-        "keypad",
-        "AZERTY ?",
-        "AZERTY W",
-        "Cyrillic",
-        "Cmd",
-        "Caps Lock",
-    ],
-)
-def test_keys_work_on_any_keyboard(attributes, name):
-    assert key_name(pygame.Event(pygame.KEYDOWN, **attributes)) == name
+    stuck = window.simulation.step
+    window.click("Double the limit")
+    window.press("T")
+    assert "The tables have filled their 2 MB" in window.text
+    assert window.simulation.step > stuck
 
 
 @pytest.mark.parametrize("scale", [1, 1.5, 2])
 def test_a_click_hits_the_right_cell_at_any_pixel_density(window, scale):
-    canvas = window.app.draw(pygame.Surface((1280 * scale, 720 * scale)))
+    canvas = window.draw(pygame.Surface((1280 * scale, 720 * scale)))
     board = boards(canvas)[0].inset(1)
     row, column = position(window.simulation.agents[1].cell)
     for inside, agent in (-0.1, 0), (0.1, 1):
@@ -224,11 +214,16 @@ def test_the_first_window_fits_a_small_laptop():
 
 def test_every_key_has_a_control_to_click(window):
     window.press("?")
-    clickable = {region.command for region in window.app.canvas.regions}
+    clickable = {region.command for region in window.canvas.regions}
     absent = {f"learner-{number}" for number in range(len(LEARNERS) + 1, 10)}
     assert clickable - {""} == COMMANDS.keys() - absent
     window.click("Swap to Sociality")
     assert (window.app.dialog, window.simulation.learner(0).name) == (None, "sociality")
+
+
+def test_each_command_has_one_action():
+    tables = actions._DIALOGS, actions._ON_THE_APP, actions._ON_THE_SESSION
+    assert sorted(name for table in tables for name in table) == sorted(COMMANDS)
 
 
 def test_no_key_has_two_meanings_and_the_docs_list_each():
@@ -236,4 +231,4 @@ def test_no_key_has_two_meanings_and_the_docs_list_each():
     manual = (ROOT / "docs/window.md").read_text(encoding="utf-8")
     for command in COMMANDS.values():
         if not command.name.startswith("learner"):
-            assert f"| {', '.join(command.keys)} | {command.help} |" in manual
+            assert f"| {', '.join(command.keys) or 'no key'} | {command.help} |" in manual

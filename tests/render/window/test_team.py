@@ -32,6 +32,6 @@ def test_a_click_on_a_value_shows_the_late_update_that_wrote_it(start):
 def test_the_goals_curve_shows_the_yardstick(start):
     window = start(load_scenario("goals").with_setting("episodes", 30))
     window.press("4", "T")
-    window.app.perform(BY_KEY["L"].name)  # a new theme draws the cached chart afresh
+    window.perform(BY_KEY["L"].name)  # a new theme draws the cached chart afresh
     window.wait(0)
     assert "best possible: 4 steps" in window.text

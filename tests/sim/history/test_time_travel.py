@@ -99,7 +99,7 @@ class TimeTravel(RuleBasedStateMachine):
     @invariant()
     def forks_part_where_their_moves_first_differ(self):
         if self.run.forked:
-            parted = self.run.parted_at
+            parted = self.run.parting and self.run.parting.step
             assert self.alike(self.step if parted is None else parted - 1)
             assert parted is None or not self.alike(parted)
 

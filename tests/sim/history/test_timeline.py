@@ -28,12 +28,12 @@ def test_an_edit_in_the_past_starts_a_future_that_undo_and_redo_exchange():
     old = timeline.simulation.digest()
     timeline.seek(1000)
     timeline.edit(SwapLearner(BOTH, "sociality"))
-    assert (timeline.end, timeline.bookmarks, len(timeline.log)) == (1000, set(), 1)
+    assert (timeline.end, timeline.bookmarks, len(timeline.log)) == (1000, {}, 1)
     timeline.advance(5000)
     new = timeline.simulation.digest()
 
     finish(timeline.undoing())
-    assert (timeline.step, timeline.end, timeline.bookmarks) == (1000, 6000, {6000})
+    assert (timeline.step, timeline.end, timeline.bookmarks) == (1000, 6000, {6000: ""})
     timeline.seek(6000)
     assert timeline.simulation.digest() == old != new
     finish(timeline.redoing())
@@ -105,7 +105,7 @@ def test_an_unchanged_fork_never_diverges():
     run = Comparison(timeline_after(505))
     run.fork()
     run.advance(100_000)
-    assert run.parted_at is None
+    assert run.parting is None
     assert len({side.simulation.digest() for side in run.boards}) == 1
 
 
@@ -118,7 +118,7 @@ def test_a_changed_fork_is_marked_at_the_first_step_with_another_action():
         left.advance(1)
         right.advance(1)
     run.advance(50_000)
-    assert run.parted_at == left.step > 20_001
+    assert run.parting.step == left.step > 20_001
 
 
 def test_undo_brings_back_the_side_that_was_not_kept():

@@ -1,0 +1,134 @@
+"""What each command in render/commands.py does in the window."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from render.commands import LEARNER_NUMBERS
+from render.dialogs.base import Dialog
+from render.dialogs.branches import BranchesDialog
+from render.dialogs.breakpoints import BreakpointsDialog
+from render.dialogs.gallery import GalleryDialog
+from render.dialogs.help import HelpDialog
+from render.dialogs.open import OpenDialog
+from render.drawing.theme import THEMES
+from render.session import boards, changes, navigation, playback, view_commands
+from render.session.session import Session
+from render.window.app import App
+
+# These can be done during a tour, in the editor, or under a dialog.
+_ANY_TIME = ("quit", "escape", "theme", "record", "picture")
+
+
+def perform(app: App, name: str) -> None:
+    if app.dialog and name not in _ANY_TIME:
+        dialog, app.dialog = app.dialog, None
+        if dialog.command == name:
+            return
+    if app.tour and name == "play":
+        app.tour.paused = not app.tour.paused
+    elif name in _ANY_TIME or not (app.tour or app.editor):
+        if app.session.notice and app.session.notice.command == name:
+            app.session.notice = None
+        if name in _DIALOGS:
+            app.dialog = _DIALOGS[name](app)
+        elif name in _ON_THE_APP:
+            _ON_THE_APP[name](app)
+        else:
+            _ON_THE_SESSION[name](app.session)
+
+
+def _escape(app: App) -> None:
+    """Close the topmost thing."""
+    if app.dialog:
+        app.dialog = None
+    elif app.tour or app.editor:
+        app.tour = app.editor = None
+    elif app.studio.export:
+        app.studio.cancel_export()
+    else:
+        playback.escape(app.session)
+
+
+def _undo(app: App) -> None:
+    """Undo an edit or, if the run has none, bring back the run that it replaced."""
+    if app.runs.replaced_in_this_world and not app.session.timeline.next_undo:
+        app.restore()
+    else:
+        navigation.undo(app.session)
+
+
+def _new_run(app: App, seeds_on: int) -> None:
+    app.begin(app.runs.successor(seeds_on), app.session.player.playing)
+
+
+def _toggle_theme(app: App) -> None:
+    theme = next(each for each in THEMES.values() if each is not app.session.view.theme)
+    app.session.view.theme = app.runs.current.view.theme = theme
+
+
+def _open_dialog(app: App) -> Dialog:
+    places = {"Saved": app.studio.folder, "Recovered": app.recovery.folder}
+    return OpenDialog(places | {"Working folder": Path.cwd()}, app.open)
+
+
+_DIALOGS: dict[str, Callable[[App], Dialog]] = {
+    "help": lambda app: HelpDialog(app.session, app.start_tour),
+    "breakpoints": lambda app: BreakpointsDialog(app.session),
+    "branches": lambda app: BranchesDialog(app.session),
+    "gallery": lambda app: GalleryDialog(app.start),
+    "open": _open_dialog,
+}
+_ON_THE_APP: dict[str, Callable[[App], object]] = {
+    "world": lambda app: app.show_world(app.runs.next_world()),
+    "new": partial(_new_run, seeds_on=1),
+    "again": partial(_new_run, seeds_on=0),
+    "edit": App.edit_map,
+    "undo": _undo,
+    "record": lambda app: app.studio.toggle_recording(app.session),
+    "picture": lambda app: app.studio.ask_for_picture(app.session),
+    "export-video": lambda app: app.studio.export_clip(app.session, ".mp4"),
+    "export-gif": lambda app: app.studio.export_clip(app.session, ".gif"),
+    "export-log": lambda app: app.studio.export_log(app.session),
+    "save": App.save,
+    "restore": App.restore,
+    "theme": _toggle_theme,
+    "escape": _escape,
+    "quit": App.quit,
+}
+_ON_THE_SESSION: dict[str, Callable[[Session], object]] = {
+    "play": playback.toggle_play,
+    "step": playback.step,
+    "back": navigation.step_back,
+    "next-episode": navigation.next_episode,
+    "previous-episode": navigation.previous_episode,
+    "faster": lambda session: session.player.shift_speed(1),
+    "slower": lambda session: session.player.shift_speed(-1),
+    "train": playback.train,
+    "outcome": playback.toggle_outcome,
+    **{f"learner-{n}": partial(changes.swap_by_number, number=n) for n in LEARNER_NUMBERS},
+    "mutualism": changes.toggle_mutualism,
+    "strategy": partial(changes.cycle_strategy, direction=1),
+    "previous-strategy": partial(changes.cycle_strategy, direction=-1),
+    "target": view_commands.cycle_target,
+    "forget": changes.forget,
+    "control": changes.toggle_control,
+    "more-memory": changes.double_memory_limit,
+    "redo": partial(navigation.undo, redo=True),
+    "overlay": view_commands.cycle_overlay,
+    "tab": view_commands.cycle_tab,
+    "find-previous": partial(navigation.search, forward=False),
+    "find-next": partial(navigation.search, forward=True),
+    "fork": boards.toggle_fork,
+    "add-board": boards.add,
+    "next-board": boards.switch_to_next,
+    "band": view_commands.toggle_bands,
+    "bookmark": lambda session: session.timeline.toggle_bookmark(),
+    "to-bookmark": navigation.cycle_bookmarks,
+    "start": partial(navigation.seek, step=0),
+    "end": lambda session: navigation.seek(session, session.timeline.end),
+    "zoom-in": partial(view_commands.zoom_timeline, notches=2),
+    "zoom-out": partial(view_commands.zoom_timeline, notches=-2),
+    "range-start": partial(view_commands.mark_range, end="range_start"),
+    "range-end": partial(view_commands.mark_range, end="range_end"),
+}

@@ -1,0 +1,91 @@
+"""The window has a run open for each world, and remembers the one that was last replaced."""
+
+from render.session.notice import Notice
+from render.session.session import Session
+from render.session.view import View
+from sim.history.comparison import Comparison
+from sim.history.timeline import Timeline
+from sim.running.simulation import SEED, Simulation
+from sim.running.transfer import current_scenario
+from sim.scenarios.scenario import Scenario
+from sim.worlds import WORLDS
+
+
+def _world_of(session: Session) -> str:
+    return session.simulation.scenario.world_name
+
+
+class OpenRuns:
+    def __init__(self, run: Timeline | Comparison) -> None:
+        self.current = Session(run)
+        self.replaced: Session | None = None
+        # Python learners given at the start stay on offer in every later run.
+        self.loaded = run.simulation.scenario.loaded
+        self._by_world = {self.world: self.current}
+
+    @property
+    def world(self) -> str:
+        return _world_of(self.current)
+
+    @property
+    def sessions(self) -> list[Session]:
+        """Every run that a key can bring back, with the current one last."""
+        others = (self.replaced, *self._by_world.values())
+        return [*(each for each in others if each and each is not self.current), self.current]
+
+    @property
+    def replaced_in_this_world(self) -> bool:
+        return self.replaced is not None and _world_of(self.replaced) == self.world
+
+    def next_world(self) -> str:
+        names = list(WORLDS)
+        return names[(names.index(self.world) + 1) % len(names)]
+
+    def show_world(self, name: str) -> bool:
+        """Turn to a world's run, and return False if it has none."""
+        if name in self._by_world:
+            self._show(self._by_world[name])
+        return name in self._by_world
+
+    def successor(self, seeds_on: int) -> Timeline:
+        """Return a new run with the learners, strategies and settings that are in use."""
+        simulation = self.current.simulation
+        seed = (simulation.seed + seeds_on) % (int(SEED.high) + 1)
+        return Timeline(Simulation(current_scenario(simulation), seed))
+
+    def run_of(self, scenario: Scenario) -> Timeline:
+        """Return a new run of a scenario, on the seed that is in use."""
+        return Timeline(Simulation(scenario.with_loaded(self.loaded), self.current.simulation.seed))
+
+    def begin(self, run: Timeline | Comparison, playing: bool) -> None:
+        """Show another run, in place of the one that its world had."""
+        session = Session(run, View(tab=self.current.view.tab))
+        session.player.playing, session.player.speed = playing, self.current.player.speed
+        if self._take_place(session):
+            self.offer_restore("The run that was here is kept.")
+
+    def restore(self, replaced: Session) -> None:
+        self._take_place(replaced)
+        self.offer_restore("Restored. The other run is kept.")
+
+    def offer_restore(self, text: str, seconds: float = Notice.seconds) -> None:
+        """Say what restoring would bring back, until it would bring back something else."""
+        offered = self.replaced
+        self.current.notice = Notice(
+            text, command="restore", seconds=seconds, holds=lambda: self.replaced is offered
+        )
+
+    def _take_place(self, session: Session) -> bool:
+        replaced = self._by_world.get(_world_of(session))
+        if replaced:
+            replaced.drop_job()
+            replaced.drop_bands()
+            replaced.player.training = None
+            self.replaced = replaced
+        self._by_world[_world_of(session)] = session
+        self._show(session)
+        return replaced is not None
+
+    def _show(self, session: Session) -> None:
+        session.view.theme = self.current.view.theme
+        self.current = session

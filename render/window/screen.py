@@ -1,0 +1,63 @@
+"""The screen draws the app: first what belongs in pictures and clips, then what does not."""
+
+from functools import partial
+
+import pygame
+
+from render.drawing.box import Point
+from render.drawing.canvas import Canvas
+from render.panels.frame import draw_frame, guide_box
+from render.panels.header import banner_for, draw_guide
+from render.session.view import EVERYTHING
+from render.window import chrome
+from render.window.app import App
+
+_HINT_AFTER = 0.45  # seconds
+
+
+class Screen:
+    def __init__(self, app: App) -> None:
+        self.app = app
+        self.canvas: Canvas | None = None  # of the last frame
+        self.pointer: Point | None = None  # in pixels
+        self.pointer_rested = 0.0  # seconds
+
+    @property
+    def hint_pending(self) -> bool:
+        return self.pointer is not None and self.pointer_rested < _HINT_AFTER
+
+    def point_at(self, pointer: Point | None) -> None:
+        self.pointer, self.pointer_rested = pointer, 0.0
+
+    def draw(self, surface: pygame.Surface) -> Canvas:
+        app, pointer = self.app, None if self.app.dialog else self.pointer
+        if app.editor:
+            canvas = app.editor.draw(surface, pointer)
+        else:
+            canvas = draw_frame(surface, app.session, None if app.tour else pointer)
+        if app.tour or app.dialog:
+            canvas.regions.clear()
+        canvas.pointer = self.pointer and canvas.to_units(self.pointer)
+        if app.dialog:
+            app.dialog.draw(canvas)
+        app.studio.capture(surface)
+        self._draw_chrome(canvas)
+        self.canvas = canvas
+        return canvas
+
+    def _draw_chrome(self, canvas: Canvas) -> None:
+        app, session = self.app, self.app.session
+        uncovered = not (app.dialog or app.editor or app.tour)
+        if uncovered:
+            draw_guide(canvas, guide_box(canvas), session)
+        if app.tour:
+            chrome.draw_tour_controls(canvas, app.tour.paused, session.view.layout == EVERYTHING)
+        chrome.draw_studio(canvas, app.studio)
+        if notice := session.notice:
+            dismiss = partial(setattr, session, "notice", None)
+            on_guide = uncovered and not banner_for(session)
+            chrome.draw_notice(canvas, notice, dismiss, on_guide=on_guide)
+        if not self.hint_pending:
+            chrome.draw_hint(canvas)
+        if app.quitting:
+            chrome.draw_wait(canvas, "Saving your work", 0.5, sweeping=True)

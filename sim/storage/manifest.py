@@ -1,0 +1,104 @@
+"""The manifest of a saved run holds its boards, branches and edits, and names its checkpoints."""
+
+from typing import Annotated, Any
+
+import pydantic
+
+from sim.history.branches import Branch
+from sim.history.comparison import MOST_BOARDS
+from sim.history.playhead import Entry, Log
+from sim.running.edits import Edit
+from sim.running.simulation import FOREVER
+from sim.support.errors import UserError
+
+_MOST_CHECKPOINTS = 16 * MOST_BOARDS
+
+Count = Annotated[int, pydantic.Field(ge=0, lt=FOREVER // 2)]
+
+
+class StoredEdit(pydantic.BaseModel):
+    after: Count | None  # the number of the edit before it, which comes earlier in the list
+    step: Count
+    episodes: Count
+    edit: Annotated[Edit, pydantic.Field(discriminator="kind")]
+
+
+class Bookmark(pydantic.BaseModel):
+    step: Count
+    caption: str
+
+
+class StoredBranch(pydantic.BaseModel):
+    last_edit: Count | None
+    end: Count
+    bookmarks: list[Bookmark]
+
+
+class Board(StoredBranch):
+    present: Count  # the number of its checkpoint
+
+
+class Checkpoint(pydantic.BaseModel):
+    last_edit: Count | None  # the last that has been applied
+    digest: str
+    state: dict[str, Any]
+
+
+class Manifest(pydantic.BaseModel):
+    format: int
+    rules: int
+    scenario: dict[str, Any]
+    seed: Count
+    edits: list[StoredEdit]
+    boards: Annotated[list[Board], pydantic.Field(min_length=1, max_length=MOST_BOARDS)]
+    current: Count
+    parting: tuple[Count, Count] | None
+    branches: list[StoredBranch]
+    origins: Annotated[int, pydantic.Field(ge=1)]  # so many checkpoints are where history starts
+    checkpoints: Annotated[list[Checkpoint], pydantic.Field(max_length=_MOST_CHECKPOINTS)]
+
+
+class EditTree:
+    """The edits of many logs, each held once and pointing to the edit before it."""
+
+    def __init__(self, edits: list[StoredEdit]) -> None:
+        for number, each in enumerate(edits):
+            if each.after is not None and (
+                each.after >= number or edits[each.after].step > each.step
+            ):
+                raise UserError("its edits are out of order")
+        self.edits = edits
+        self.entries = [Entry(each.step, each.episodes, each.edit) for each in edits]
+        # By identity, as equal entries may follow different pasts.
+        self._numbers: dict[int, int] = {}
+
+    def add(self, log: Log) -> int | None:
+        """Take in a log, and return the number of its last edit."""
+        number = None
+        for entry in log:
+            if id(entry) not in self._numbers:
+                self._numbers[id(entry)] = len(self.edits)
+                self.edits.append(StoredEdit(after=number, **entry._asdict()))
+                self.entries.append(entry)
+            number = self._numbers[id(entry)]
+        return number
+
+    def log(self, last_edit: int | None) -> Log:
+        """Return the log that ends with an edit."""
+        backwards = []
+        while last_edit is not None:
+            backwards.append(self.entries[last_edit])
+            last_edit = self.edits[last_edit].after
+        return tuple(reversed(backwards))
+
+    def pack(self, branch: Branch) -> StoredBranch:
+        marks = sorted(branch.bookmarks.items())
+        bookmarks = [Bookmark(step=step, caption=caption) for step, caption in marks]
+        return StoredBranch(last_edit=self.add(branch.log), end=branch.end, bookmarks=bookmarks)
+
+    def unpack(self, stored: StoredBranch) -> Branch:
+        log = self.log(stored.last_edit)
+        if log and log[-1].step > stored.end:
+            raise UserError("its steps are out of order")
+        marks = {each.step: each.caption for each in stored.bookmarks if each.step <= stored.end}
+        return Branch(log, stored.end, marks)

@@ -1,0 +1,53 @@
+"""A witness notes each future that appears in the window, and looks for it in recovery copies."""
+
+from sim.history.comparison import Comparison
+from sim.storage.run_file import open_comparison
+
+
+def identity(timeline):
+    return timeline.origin.playhead.simulation.digest(), timeline.simulation.seed
+
+
+def includes(branch, log, end):
+    """Return whether a branch takes every step of the future that `log` and `end` describe."""
+
+    def before_the_end(entries):
+        return [entry for entry in entries if entry.step < end]
+
+    return branch.end >= end and before_the_end(branch.log) == before_the_end(log)
+
+
+class Witness:
+    def __init__(self):
+        self._ends = {}  # of each log, for each session
+
+    def watch_deletions(self, monkeypatch):
+        delete = Comparison.delete
+
+        def noting(run, branch):
+            for session, ends in self._ends.items():
+                for log, end in list(ends.items()):
+                    if session.run is run and includes(branch, log, end):
+                        del ends[log]
+            delete(run, branch)
+
+        monkeypatch.setattr(Comparison, "delete", noting)
+
+    def look(self, app):
+        session = app.runs.current
+        ends = self._ends.setdefault(session, {})
+        for board in session.run.boards:
+            ends[board.log] = max(ends.get(board.log, 0), board.end)
+
+    def check(self, folder):
+        """Fail unless the copies in `folder` hold every future that was not deleted."""
+        kept = {}
+        for path in folder.glob("*.symbio"):
+            run = open_comparison(path).comparison
+            futures = [*(board.branch for board in run.boards), *run.branches]
+            kept.setdefault(identity(run.timeline), []).extend(futures)
+        for session, ends in self._ends.items():
+            branches = kept.get(identity(session.timeline), [])
+            for log, end in ends.items():
+                if end > session.timeline.start:
+                    assert any(includes(each, log, end) for each in branches), (log, end)

@@ -1,0 +1,100 @@
+import pygame
+import pytest
+
+from sim.storage.run_file import open_comparison
+from tests.render.test_layout import check_legible
+
+TRAIN = ["Shift+Right"] * 3
+
+
+def test_a_replaced_future_is_listed_and_can_be_switched_to(window):
+    window.press(*TRAIN)
+    trained = window.simulation.digest()
+    window.press("Home", "M")
+    window.click("Branches (1)")
+    assert "Steps 0 to 300" in window.text
+    check_legible(window.canvas)
+    window.click("Switch")
+    assert (window.app.dialog, window.simulation.digest()) == (None, trained)
+    window.press("Ctrl+Z")
+    assert (window.simulation.step, len(window.session.timeline.log)) == (0, 1)
+
+
+def test_a_click_on_a_branch_goes_to_that_step_of_it(window):
+    window.press("1", *TRAIN, "Ctrl+Z", "Right")
+    lane = next(each.box for each in window.canvas.regions if each.click and each.box.height < 10)
+    window.post(pygame.MOUSEMOTION, pos=lane.center)
+    assert window.region("steps 0 to 300: Q-learning") == lane
+    window.drag(lane.center)
+    assert (window.simulation.step, window.simulation.learner(0).name) == (150, "q")
+    assert [branch.end for branch in window.session.run.branches] == [1]
+
+
+def test_the_timeline_cannot_be_scrubbed_past_the_end_of_its_own_branch(window):
+    window.press(*TRAIN, "Home", "M", "Right")
+    window.post(pygame.MOUSEMOTION, pos=(1, 1))
+    window.drag(window.region("The wheel zooms").at(0.8, 0.1))
+    assert (window.simulation.step, len(window.session.timeline.log)) == (1, 1)
+
+
+def test_a_deleted_branch_is_not_saved_and_undo_brings_it_back(window):
+    window.press(*TRAIN, "Home", "M")
+    window.perform("branches")
+    window.draw()
+    window.click("Delete")
+    window.press("Ctrl+S")
+    assert open_comparison(next(window.folder.iterdir())).comparison.branches == ()
+    window.press("Ctrl+Z")
+    assert (window.simulation.step, window.session.timeline.log) == (300, ())
+
+
+def test_a_stretch_of_steering_is_one_undo(window):
+    window.press(*TRAIN)
+    trained = window.simulation.digest()
+    window.press("Home", "H", "Up", "Left", "Up", "Esc", "H", "Right", "Up", "Esc", "Ctrl+Z")
+    assert len(window.session.timeline.log) == 3
+    window.press("Ctrl+Z", "End")
+    assert window.simulation.digest() == trained
+
+
+def test_every_board_is_saved_and_opens_again(window):
+    window.press("F", "M")
+    window.click("+")
+    window.press("1", *TRAIN, "X", "Ctrl+S")
+    digests = [board.simulation.digest() for board in window.session.run.boards]
+    parting = window.session.run.parting
+    window.press("N")
+    window.post(pygame.DROPFILE, file=str(next(window.folder.iterdir())))
+    run = window.session.run
+    assert [board.simulation.digest() for board in run.boards] == digests
+    assert (len(set(digests)), run.current, run.parting) == (3, 0, parting)
+
+
+@pytest.mark.parametrize("size", [(1024, 600), (1280, 720)])
+def test_four_boards_are_legible_and_a_fifth_is_refused(start, size):
+    window = start(size=size)
+    window.press("Shift+Right", "Left", "M", "F")
+    for learner in "12":
+        window.perform("add-board")
+        window.press(learner, "Shift+Right")
+    window.session.notice = None
+    check_legible(window.draw())
+    window.press("?")
+    window.click("Add a board")
+    assert "at most 4 boards" in window.text
+    window.click("×")
+    learners = [board.simulation.learner(0).name for board in window.session.run.boards]
+    assert learners == ["symbiotic", "symbiotic", "q"]
+    assert window.session.run.branches[-1].log[-1].edit.learner == "sociality"
+
+
+def test_a_notice_goes_when_it_stops_being_true(window):
+    window.press("F", "M", "F")
+    assert "Undo brings back the other" in window.text
+    window.press("H", "Up", "Esc")
+    assert "Undo brings back the other" not in window.text
+
+
+def test_an_offer_to_restore_goes_when_another_run_is_replaced(window):
+    window.press("N", "W", "N", "W")
+    assert "The run that was here is kept" not in window.text

@@ -1,0 +1,74 @@
+import sys
+
+import pygame
+import pytest
+
+from render.window.keys import key_name
+
+SHIFT, CTRL, NUM = pygame.KMOD_LSHIFT, pygame.KMOD_LCTRL, pygame.KMOD_NUM
+# What the layout has on the key, the key's place on a US keyboard, the modifiers, and the name.
+PRESSES = {
+    "AZERTY digit": ("&", "1", 0, "1"),
+    "AZERTY shifted digit": ("&", "1", SHIFT, "1"),
+    "AZERTY W": ("w", "Z", 0, "W"),
+    "AZERTY ?": (",", "M", SHIFT, "?"),
+    "AZERTY comma": (",", "M", 0, ""),
+    "US ?": ("/", "SLASH", SHIFT, "?"),
+    "German ?": ("ß", "MINUS", SHIFT, "?"),
+    "Russian ?": ("7", "7", SHIFT, "?"),
+    "Canadian French ?": ("6", "6", SHIFT, "?"),
+    "Cyrillic": ("е", "T", 0, "T"),
+    "Hebrew W": ("'", "W", 0, "W"),
+    "Hebrew Shift+W": ("'", "W", SHIFT, "Shift+W"),
+    "Hebrew Ctrl+Q": ("/", "Q", CTRL, "Ctrl+Q"),
+    "Greek Ctrl+Q": (";", "Q", CTRL, "Ctrl+Q"),
+    "Dvorak's quote": ("'", "Q", CTRL, ""),
+    "Caps Lock": ("s", "S", pygame.KMOD_CAPS, "S"),
+    "keypad digit": (pygame.K_KP4, "KP_4", NUM, "4"),
+    "keypad arrow": (pygame.K_KP4, "KP_4", 0, "Left"),
+    "keypad arrow with Shift": (pygame.K_KP6, "KP_6", SHIFT, "Shift+Right"),
+    "keypad End": (pygame.K_KP1, "KP_1", 0, "End"),
+    "keypad Page Down": (pygame.K_KP3, "KP_3", 0, ""),
+    "Alt+1": ("1", "1", pygame.KMOD_LALT, ""),
+    "Ctrl+2": ("2", "2", CTRL, ""),
+    "Super+S": ("s", "S", pygame.KMOD_LGUI, ""),
+    "Shift alone": (pygame.K_LSHIFT, "LSHIFT", SHIFT, ""),
+}
+
+
+def name_of(key, place, modifiers):
+    key, place = ord(key) if isinstance(key, str) else key, getattr(pygame, f"KSCAN_{place}")
+    return key_name(pygame.Event(pygame.KEYDOWN, key=key, scancode=place, mod=modifiers))
+
+
+@pytest.mark.parametrize("press", PRESSES.values(), ids=PRESSES)
+def test_a_key_does_what_was_meant_on_any_keyboard(press, monkeypatch):
+    monkeypatch.setattr(sys, "platform", "linux")
+    assert name_of(*press[:3]) == press[3]
+
+
+def test_a_mac_has_cmd_for_ctrl_and_no_num_lock(monkeypatch):
+    monkeypatch.setattr(sys, "platform", "darwin")
+    assert name_of("s", "S", pygame.KMOD_LGUI) == "Ctrl+S"
+    assert name_of(pygame.K_KP4, "KP_4", 0) == "4"
+
+
+def test_text_input_is_on_only_while_a_field_has_the_focus(start, monkeypatch):
+    switched = []
+    monkeypatch.setattr(pygame.key, "start_text_input", lambda: switched.append("on"))
+    monkeypatch.setattr(pygame.key, "stop_text_input", lambda: switched.append("off"))
+    window = start()
+    window.press("B")
+    assert switched == ["off"]
+    window.drag(window.region("Click, type").center)
+    assert switched == ["off", "on"]
+    window.press("Enter")
+    assert switched == ["off", "on", "off"]
+
+
+def test_the_screensaver_is_held_off_only_during_play(window):
+    allowed = [pygame.display.get_allow_screensaver()]
+    window.press("Space")
+    allowed.append(pygame.display.get_allow_screensaver())
+    window.press("Home")
+    assert [*allowed, pygame.display.get_allow_screensaver()] == [True, False, True]
