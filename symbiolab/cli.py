@@ -2,13 +2,16 @@
 
 import io
 import sys
+from collections import Counter
 from collections.abc import Callable
 from pathlib import Path
+from typing import Any
 
 import typer
+from typer.core import TyperCommand, TyperOption
 
 from assets import built_in
-from sim.support.errors import LearnerError, UserError, known_name
+from sim.support.errors import LearnerError, UserError, known_name, quoted
 from symbiolab.commands import (
     experiments,
     explain,
@@ -19,6 +22,21 @@ from symbiolab.commands import (
     settings,
     window,
 )
+from symbiolab.commands.output import NOTICES, warn
+
+
+class _Command(TyperCommand):
+    """A command that says so when only the last of a repeated option counts."""
+
+    def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
+        values, _, given = self.make_parser(ctx).parse_args(list(args))
+        for option, count in Counter(given).items():
+            single = isinstance(option, TyperOption) and not (option.multiple or option.is_flag)
+            if single and count > 1:
+                name, last = max(option.opts, key=len), quoted(values[str(option.name)], 80)
+                warn(f"{name} is given {count} times, and only the last counts: {last}.")
+        return super().parse_args(ctx, args)
+
 
 app = typer.Typer(
     help="Watch, question and film agents learning to cooperate. "
@@ -38,13 +56,14 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "settings": settings.settings,
 }
 for _name, _command in COMMANDS.items():
-    app.command(_name)(_command)
+    app.command(_name, cls=_Command)(_command)
 
 
 def main(arguments: list[str] | None = None) -> None:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    NOTICES.clear()
     try:
         app(_with_command(sys.argv[1:] if arguments is None else arguments))
     except UserError as error:
@@ -55,7 +74,7 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 def _with_command(arguments: list[str]) -> list[str]:
-    """The window is the command when none is named."""
+    """Put `window` in front of arguments that name no command."""
     first = arguments[0] if arguments else ""
     if first in (*COMMANDS, "-h", "--help"):
         return arguments

@@ -34,7 +34,7 @@ class Evidence(NamedTuple):
 
 
 def judge(claim: Reaches | Beats, evidence: Evidence) -> Judgement | None:
-    """None if the runs that it needs were not part of the experiment."""
+    """Judge a claim, or return None if the experiment lacks the runs that it needs."""
     methods = [claim.method] if isinstance(claim, Reaches) else [claim.method, claim.baseline]
     if any((claim.study, method) not in evidence.rows for method in methods):
         return None
@@ -42,7 +42,7 @@ def judge(claim: Reaches | Beats, evidence: Evidence) -> Judgement | None:
 
 
 def verdict(estimates: list[Estimate], level: float) -> str:
-    """On the claim that all of `estimates` lie above `level`."""
+    """Return the verdict on the claim that all of `estimates` lie above `level`."""
     if any(each.runs < FEWEST_SEEDS for each in estimates):
         return UNDECIDED
     if all(each.above(level) for each in estimates):

@@ -22,10 +22,11 @@ class Condition:
     scenario: Scenario
     seeds: range
     factors: Mapping[str, Value] = field(default_factory=dict)  # what sets it apart from the rest
+    labels: Mapping[str, str] = field(default_factory=dict)  # each factor, with what it brings
 
     @cached_property
     def key(self) -> str:
-        """The same for any two conditions whose runs are interchangeable, seed for seed."""
+        """This hash is shared by conditions whose runs are interchangeable, seed for seed."""
         document = self.scenario.to_document() | {"name": "", "description": ""}
         return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
 
@@ -38,6 +39,7 @@ class Condition:
 class Experiment:
     kind: str  # the command that makes it
     conditions: tuple[Condition, ...]
+    notices: tuple[str, ...] = ()  # those known before any run; see notices.py
 
     @property
     def run_count(self) -> int:
@@ -66,7 +68,7 @@ def seed_range(first: int, count: int) -> range:
 
 
 def full_settings(scenario: Scenario) -> dict[str, Value]:
-    """All that decides a run but its seed, defaults included, under the names that --set takes."""
+    """Return all that decides a run but its seed, defaults included, named as for --set."""
     found: dict[str, Value] = {"world": scenario.world_name, "map": "/".join(scenario.map.rows)}
     found |= {each.name: scenario.value(each.name) for each in world_settings(scenario.world)}
     for agent, plan in enumerate(scenario.agents):
@@ -82,7 +84,7 @@ def full_settings(scenario: Scenario) -> dict[str, Value]:
 
 
 def describe_agents(scenario: Scenario) -> str:
-    """As in "symbiotic, mutualism", or agent by agent where they differ."""
+    """Name the learners and strategies, as in "q, harm", agent by agent if they differ."""
     plans = [
         f"{plan.learner}, {describe_strategy(scenario.weights(agent), agent)}"
         for agent, plan in enumerate(scenario.agents)
@@ -93,7 +95,7 @@ def describe_agents(scenario: Scenario) -> str:
 
 
 def show_value(value: Value) -> str:
-    """In full, as --set takes it."""
+    """Write a value in full, as --set takes it."""
     return str(value).lower() if isinstance(value, bool) else str(value)
 
 

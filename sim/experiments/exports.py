@@ -34,7 +34,13 @@ def to_json(results: Results, findings: Findings, reopener: Reopener) -> Row:
         for each in conditions
     ]
     header = {"format": FORMAT_VERSION, "version": version(), "kind": results.experiment.kind}
-    return header | findings.data | {"conditions": summaries, "runs": runs}
+    failures = [
+        {"condition": condition.name, "seed": each.seed, "error": each.message}
+        for condition in conditions
+        for each in results.failures(condition)
+    ]
+    caveats = {"notices": findings.notices, "failures": failures}
+    return header | caveats | findings.data | {"conditions": summaries, "runs": runs}
 
 
 def run_rows(results: Results, reopener: Reopener) -> Iterator[Row]:
@@ -62,8 +68,8 @@ def summary_rows(results: Results) -> Iterator[Row]:
 
 
 def curve_rows(results: Results) -> Iterator[Row]:
-    """Means over seeds, to join to the summary by condition. The database has each run's."""
-    for condition in results.experiment.conditions:
+    """Yield each condition's mean curve. The database has each run's own."""
+    for condition in results.finished:
         episodes, curves = results.curves(condition)
         names = curve_parts(condition.scenario)
         for episode, parts in zip(episodes, curves.mean(axis=0), strict=True):
@@ -72,18 +78,19 @@ def curve_rows(results: Results) -> Iterator[Row]:
 
 
 def write_csv(path: Path, rows: Callable[[], Iterator[Row]]) -> None:
-    """Goes through `rows` twice, to find every column without holding every row."""
+    """Write a CSV file. It reads `rows` twice, to find every column without holding every row."""
     columns: dict[str, None] = {}
     for row in rows():
         columns.update(dict.fromkeys(row))
-    with path.open("w", encoding="utf-8", errors="backslashreplace", newline="") as file:
+    # The byte-order mark makes spreadsheets read the file as UTF-8.
+    with path.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(map(as_cell, columns))
         writer.writerows([as_cell(row.get(name)) for name in columns] for row in rows())
 
 
 def as_cell(value: object) -> object:
-    """Text that a spreadsheet would run as a formula gets an apostrophe in front."""
+    """Return a CSV cell, with an apostrophe before text that a spreadsheet would run."""
     if isinstance(value, bool):
         return show_value(value)
     if isinstance(value, str) and (value.startswith(_FORMULA_SIGNS) or value[:1].isspace()):

@@ -54,7 +54,7 @@ PATHS_CAPTION = (
 
 
 def panel_axes(figure: "Figure", count: int, height: float, columns: int = 2) -> list["Axes"]:
-    """A grid of panels on one vertical scale."""
+    """Return a grid of panels on one vertical scale."""
     columns = min(count, columns)
     rows = -(-count // columns)
     figure.set_size_inches(WIDTH, height * rows)
@@ -65,7 +65,7 @@ def panel_axes(figure: "Figure", count: int, height: float, columns: int = 2) ->
 
 
 def draw_curve(axes: "Axes", episodes: Floats, samples: Floats, series: int, label: str) -> None:
-    """`samples` is (seeds, points)."""
+    """Draw the mean and interval of `samples`, whose shape is (seeds, points)."""
     colour, marker = COLOURS[series], "o" if len(episodes) == 1 else ""
     dashes = DASHES[series % len(DASHES)]
     axes.plot(episodes, samples.mean(axis=0), c=colour, ls=dashes, marker=marker, label=label)
@@ -76,7 +76,7 @@ def draw_curve(axes: "Axes", episodes: Floats, samples: Floats, series: int, lab
 
 
 def draw_yardstick(axes: "Axes", scenario: Scenario) -> "Line2D | None":
-    """On a curve of steps per episode, if the scenario has one."""
+    """Draw the best possible number of steps as a line, if the scenario has one."""
     found = yardstick(scenario.map) if scenario.world_name == "goals" else None
     if not (found and found.steps):
         return None
@@ -126,7 +126,7 @@ def outcome_paths(figure: "Figure", results: Results, panels: Mapping[str, Condi
 
 
 def map_scatter(figure: "Figure", panels: Mapping[str, Mapping[str, Floats]]) -> None:
-    """Each panel sets one method's mean on each map against another's."""
+    """Plot, in each panel, one method's mean on each map against another's."""
     top = 1.05 * max(1, *(each.max() for panel in panels.values() for each in panel.values()))
     grid = panel_axes(figure, len(panels), 4.4)
     for axes, (title, panel) in zip(grid, panels.items(), strict=True):
@@ -140,7 +140,7 @@ def map_scatter(figure: "Figure", panels: Mapping[str, Mapping[str, Floats]]) ->
 
 
 def _draw_board(axes: "Axes", played: Simulation, paths: Floats) -> None:
-    """`paths` is (steps, agents, 2)."""
+    """Draw the map and the agents' `paths`, whose shape is (steps, agents, 2)."""
     layout = played.scenario.map
     walls = [[character == WALL for character in row] for row in layout.rows]
     edges = np.arange(layout.width + 1) - 0.5, np.arange(layout.height + 1) - 0.5

@@ -16,7 +16,7 @@ INTERVALS = (
 
 
 @dataclass(frozen=True)
-class Table:
+class ResultTable:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     note: str = ""
@@ -41,7 +41,7 @@ class Judgement:
 @dataclass(frozen=True)
 class Section:
     title: str
-    parts: Sequence[str | Table | Picture | Judgement]
+    parts: Sequence[str | ResultTable | Picture | Judgement]
 
 
 @dataclass(frozen=True)
@@ -49,6 +49,7 @@ class Findings:
     title: str
     sections: Sequence[Section]
     data: dict[str, Any] = field(default_factory=dict)  # for --json, beside the runs
+    notices: Sequence[str] = ()  # see notices.py
 
     @property
     def pictures(self) -> list[Picture]:

@@ -14,7 +14,7 @@ _ROUNDING = 1e-9  # payoffs that are this close, relative to the largest, are eq
 
 class Game:
     def __init__(self, samples: Floats) -> None:
-        """`samples` is (rows, columns, seeds, 2), with the same seeds in every cell."""
+        """Take `samples` shaped (rows, columns, seeds, 2), with the same seeds in every cell."""
         self.samples = samples
         self.payoffs: Floats = samples.mean(axis=2)
         self.cells: list[Cell] = [(row, column) for row, column in np.ndindex(samples.shape[:2])]
@@ -22,7 +22,7 @@ class Game:
 
     @cached_property
     def equilibria(self) -> list[Cell]:
-        """Where neither player's mean payoff would rise if it alone switched."""
+        """List the cells where neither player's mean payoff would rise if it alone switched."""
         return [
             cell
             for cell in self.cells
@@ -31,7 +31,7 @@ class Game:
 
     @cached_property
     def uncertain_equilibria(self) -> list[Cell]:
-        """Equilibria where sampling error leaves room for some switch to pay."""
+        """List the equilibria where sampling error leaves room for some switch to pay."""
         return [
             cell
             for cell in self.equilibria
@@ -40,7 +40,7 @@ class Game:
 
     @cached_property
     def possible_equilibria(self) -> list[Cell]:
-        """The other cells, where every switch that pays might do so by sampling error alone."""
+        """List the other cells where every switch that pays might do so by sampling error."""
         if self.samples.shape[2] < 2:
             return []
         return [
@@ -52,7 +52,7 @@ class Game:
 
     @cached_property
     def pareto_front(self) -> list[Cell]:
-        """Where no other cell pays one player more without paying the other less."""
+        """List the cells where no other pays one player more without paying the other less."""
 
         def dominated(cell: Cell) -> bool:
             gains = self.payoffs - self.payoffs[cell]
@@ -62,7 +62,7 @@ class Game:
         return [cell for cell in self.cells if not dominated(cell)]
 
     def _gains(self, cell: Cell) -> Iterator[Floats]:
-        """Seed by seed, what a player gains by each switch that is open to it."""
+        """Yield, seed by seed, what a player gains by each switch that is open to it."""
         for other in self.cells:
             switched = [player for player in (0, 1) if other[player] != cell[player]]
             if len(switched) == 1:

@@ -16,7 +16,7 @@ from sim.support.errors import UserError
 
 
 class Reopener:
-    """Starts each command from a built-in scenario if it can, else from a file."""
+    """A maker of commands, which start from a built-in scenario if they can, else from a file."""
 
     def __init__(
         self,
@@ -25,7 +25,7 @@ class Reopener:
         folder: Path | None,
         source: str | None = None,
     ) -> None:
-        """Files go in the results `folder`. Without one, the user's own `source` serves."""
+        """Plan the commands. They open files in the results `folder`, or else `source`."""
         self.files: dict[str, str] = {}  # that the folder must hold, by name
         self._commands: dict[Condition, str] = {}
         written: dict[str, Scenario] = {}
@@ -43,7 +43,7 @@ class Reopener:
                 self._commands[condition] = shell_line(words)
 
     def command(self, condition: Condition, seed: int) -> str | None:
-        """None if no file holds the scenario."""
+        """Return the command that opens a run, or None if no file holds its scenario."""
         start = self._commands.get(condition)
         return start and f"{start} --seed {seed}"
 
@@ -75,7 +75,7 @@ def _from_any(bases: dict[str, Scenario], scenario: Scenario) -> list[str] | Non
 
 
 def _options(base: Scenario, wanted: Scenario) -> list[str] | None:
-    """What turns `base` into `wanted`, if the command line can say it."""
+    """Return the options that turn `base` into `wanted`, or None if no options can."""
     options, agents = [], range(len(wanted.agents))
     learners = [plan.learner for plan in wanted.agents]
     if wanted.loaded or learners != [plan.learner for plan in base.agents]:

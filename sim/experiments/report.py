@@ -19,7 +19,7 @@ from sim.experiments.findings import Findings, Picture
 from sim.experiments.measures import main_measure, measures_of
 from sim.experiments.reopening import Reopener
 from sim.experiments.results import Results
-from sim.experiments.runs import Run, version
+from sim.experiments.runs import RunRecord, version
 
 _MOST_RUNS_LISTED = 20
 _UNDATED: dict[str, dict[str, Any]] = {"png": {"Software": None}, "svg": {"Date": None}}
@@ -86,9 +86,9 @@ def _page(results: Results, findings: Findings, reopener: Reopener, images: dict
     )
 
 
-def _listed_runs(results: Results, condition: Condition) -> list[tuple[str, Run]]:
-    """All of a few runs, or those that span many."""
-    if len(condition.seeds) <= _MOST_RUNS_LISTED:
-        return [("", run) for run in results.runs(condition)]
+def _listed_runs(results: Results, condition: Condition) -> list[tuple[str, RunRecord]]:
+    """Return all of a few runs, or the lowest, median and highest of many."""
+    if len(runs := results.runs(condition)) <= _MOST_RUNS_LISTED:
+        return [("", run) for run in runs]
     ranked = results.ranked(condition)
     return [("lowest", ranked[0]), ("median", ranked[len(ranked) // 2]), ("highest", ranked[-1])]

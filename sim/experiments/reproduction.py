@@ -7,7 +7,8 @@ from typing import Any
 from sim.experiments import figures, papers
 from sim.experiments.claims import RULE, Evidence, judge
 from sim.experiments.design import Condition, Experiment, seed_range
-from sim.experiments.findings import INTERVALS, Findings, Picture, Section, Table
+from sim.experiments.findings import INTERVALS, Findings, Picture, ResultTable, Section
+from sim.experiments.incomplete import incomplete_findings
 from sim.experiments.measures import main_measure
 from sim.experiments.papers import MapStudy, Method, Study
 from sim.experiments.results import Results
@@ -27,7 +28,7 @@ class Reproduction:
         episodes: int | None = None,
         maps: int | None = None,
     ) -> None:
-        """All the rows if `full`, else the headline ones. The rest overrides the studies' sizes."""
+        """Plan all rows if `full`, else the headline ones. The rest overrides their sizes."""
         self._full, self._episodes = full, episodes
         self._rows: dict[tuple[Study, Method], Condition] = {}
         self._maps: dict[tuple[MapStudy, Method], list[Condition]] = {}
@@ -50,6 +51,9 @@ class Reproduction:
         self.experiment = Experiment("reproduce", (*self._rows.values(), *on_maps))
 
     def findings(self, results: Results) -> Findings:
+        title = "The papers' experiments, measured afresh"
+        if results.failure_count:
+            return incomplete_findings(title, results)
         evidence = Evidence(results, self._rows, self._maps)
         judged = [each for claim in papers.CLAIMS if (each := judge(claim, evidence))]
         caveats = list(papers.CAVEATS)
@@ -67,7 +71,7 @@ class Reproduction:
         sections.insert(0, Section("The papers' claims", [*judged, RULE]))
         sections.append(Section("How we read the papers", caveats))
         sections += [self._study_section(study, results) for study in studies if study.ours]
-        return Findings("The papers' experiments, measured afresh", sections, data)
+        return Findings(title, sections, data)
 
     def _condition(
         self, study: Study | MapStudy, scenario: Scenario, method: Method, seeds: range
@@ -95,7 +99,7 @@ class Reproduction:
                     behind.append(None)
                 if method.headline:
                     panels[method.label] = condition
-        table = Table(["method", *study.columns.values()], rows, INTERVALS, conditions=behind)
+        table = ResultTable(["method", *study.columns.values()], rows, INTERVALS, conditions=behind)
         first = next(filter(None, behind))
         pictures = self._pictures(study, results, panels) if panels else []
         return Section(study.title, [f"{study.about} {describe_runs(first)}", table, *pictures])
@@ -141,7 +145,7 @@ class Reproduction:
             f"The measure is {measure.label}, over {len(conditions)} maps with "
             f"{len(conditions[0].seeds)} seeds each. Brackets hold 95% intervals over maps."
         )
-        table = Table(["reading", *found, "maps won"], rows, note)
+        table = ResultTable(["reading", *found, "maps won"], rows, note)
         caption = f"Each dot is a map. Above the line, {challenger.strategy} is ahead."
         picture = Picture(survey.name, caption, partial(figures.map_scatter, panels=panels))
         return Section(survey.title, [survey.about, table, picture]), data

@@ -7,31 +7,53 @@ import numpy as np
 from sim.engine.curves import Floats
 from sim.experiments.design import Condition, Experiment
 from sim.experiments.measures import main_measure, measures_of
-from sim.experiments.runs import Run
+from sim.experiments.runs import Failure, RunRecord
 from sim.experiments.statistics import Estimate, estimate
 
 
 class Results:
-    def __init__(self, experiment: Experiment, runs: Iterable[tuple[str, Run]]) -> None:
-        """`runs` come in any order, each with its condition's key."""
+    def __init__(self, experiment: Experiment, stored: Iterable[tuple[str, RunRecord]]) -> None:
+        """Start from the `stored` runs, which come in any order, each with its condition's key."""
         self.experiment = experiment
-        self._runs = {(key, run.seed): run for key, run in runs}
+        self._runs = {(key, run.seed): run for key, run in stored}
+        self._failures: dict[tuple[str, int], Failure] = {}
         self._estimates: dict[tuple[Condition, str], Estimate] = {}
 
-    def runs(self, condition: Condition) -> list[Run]:
-        return [self._runs[condition.key, seed] for seed in condition.seeds]
+    def add(
+        self, condition: Condition, runs: Iterable[RunRecord], failures: Iterable[Failure]
+    ) -> None:
+        self._runs |= {(condition.key, run.seed): run for run in runs}
+        self._failures |= {(condition.key, each.seed): each for each in failures}
+        self._estimates.clear()
 
-    def ranked(self, condition: Condition) -> list[Run]:
-        """From the lowest main measure to the highest."""
+    def runs(self, condition: Condition) -> list[RunRecord]:
+        """Return the runs that finished, in the order of their seeds."""
+        return [run for seed in condition.seeds if (run := self._runs.get((condition.key, seed)))]
+
+    def failures(self, condition: Condition) -> list[Failure]:
+        found = (self._failures.get((condition.key, seed)) for seed in condition.seeds)
+        return [each for each in found if each]
+
+    @property
+    def failure_count(self) -> int:
+        return sum(len(self.failures(each)) for each in self.experiment.conditions)
+
+    @property
+    def finished(self) -> list[Condition]:
+        """List the conditions that have at least one finished run."""
+        return [each for each in self.experiment.conditions if self.runs(each)]
+
+    def ranked(self, condition: Condition) -> list[RunRecord]:
+        """Return the runs from the lowest main measure to the highest."""
         name = main_measure(condition.scenario).name
         return sorted(self.runs(condition), key=lambda run: run.measures[name] or 0)
 
     def values(self, condition: Condition, measure: str) -> Floats:
-        """Seed by seed, for a measure that every run has."""
+        """Return each finished run's value of a measure that all of them have."""
         return np.array([run.measures[measure] for run in self.runs(condition)], float)
 
     def curves(self, condition: Condition) -> tuple[Floats, Floats]:
-        """The episodes, and the main measure's parts as (seeds, points, parts)."""
+        """Return the episodes, and the main measure's parts shaped (seeds, points, parts)."""
         curves = np.array([run.curve for run in self.runs(condition)])
         return curves[0, :, 0], curves[:, :, 1:]
 
@@ -44,7 +66,9 @@ class Results:
         return self._estimates[condition, measure]
 
     def shown(self, condition: Condition, measure: str) -> str:
-        return self.estimate(condition, measure).show(measures_of(condition.scenario)[measure])
+        text = self.estimate(condition, measure).show(measures_of(condition.scenario)[measure])
+        failed = len(self.failures(condition))
+        return f"{text} ({failed:,} failed)" if failed else text
 
     def summary(self, condition: Condition) -> dict[str, dict[str, float | None]]:
         names = measures_of(condition.scenario)

@@ -2,12 +2,13 @@
 
 import sys
 import tomllib
+import traceback
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,10 +17,11 @@ from sim.experiments.measures import Values, measure, short_curve
 from sim.running.outcomes import Outcome, outcome
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
+from sim.support.errors import LearnerError, UserError
 
 
 @dataclass(frozen=True, slots=True, eq=False)
-class Run:
+class RunRecord:
     seed: int
     steps: int
     digest: str
@@ -29,12 +31,12 @@ class Run:
     curve: Floats  # see measures.short_curve
 
     @classmethod
-    def of(cls, trained: Simulation) -> "Run":
+    def of(cls, trained: Simulation) -> "RunRecord":
         facts = trained.seed, trained.step, trained.digest(), version()
         return cls(*facts, outcome(trained), measure(trained), short_curve(trained))
 
     @classmethod
-    def from_document(cls, document: dict[str, Any]) -> "Run":
+    def from_document(cls, document: dict[str, Any]) -> "RunRecord":
         # Interned, or each of many thousand runs would hold its own copy of every name.
         measures = {sys.intern(name): value for name, value in document["measures"].items()}
         parts: dict[str, Any] = {"measures": measures, "curve": np.array(document["curve"], float)}
@@ -46,19 +48,33 @@ class Run:
         return {name: getattr(self, name) for name in names} | curve
 
 
+class Failure(NamedTuple):
+    """A run that ended in an error. It is not stored, so the same command tries it again."""
+
+    seed: int
+    message: str
+    traceback: str
+
+    @classmethod
+    def of(cls, seed: int, error: Exception) -> "Failure":
+        if isinstance(error, UserError):
+            return cls(seed, str(error), error.traceback if isinstance(error, LearnerError) else "")
+        return cls(seed, repr(error), "".join(traceback.format_exception(error)))
+
+
 def train_run(
     scenario: Scenario, seed: int, report: Callable[[float], None] = lambda _: None
-) -> Run:
-    """`report` hears, now and then, what share of the training is done."""
+) -> RunRecord:
+    """Train one run. `report` hears, now and then, what share of the training is done."""
     simulation = Simulation(scenario, seed)
     for _ in simulation.training(scenario.episodes):
         report(simulation.episodes / scenario.episodes)
-    return Run.of(simulation)
+    return RunRecord.of(simulation)
 
 
 @cache
 def version() -> str:
-    """A checkout's own version, which need not be the installed one."""
+    """Return the version. A checkout has its own, which need not be the installed one."""
     try:
         text = (Path(__file__).parents[2] / "pyproject.toml").read_text(encoding="utf-8")
         project = tomllib.loads(text)["project"]

@@ -40,7 +40,7 @@ class Estimate(NamedTuple):
 
 
 def estimate(values: Sequence[float | None] | Floats, *, yes_or_no: bool = False) -> Estimate:
-    """The mean of the values that are defined: Clopper–Pearson for a proportion, else bootstrap."""
+    """Estimate the defined values' mean, by Clopper–Pearson for a proportion, else bootstrap."""
     known = np.array([value for value in values if value is not None], float)
     if len(known) < 2:
         return Estimate(float(known[0]) if len(known) else None, None, None, None, len(known))
@@ -56,7 +56,7 @@ def estimate(values: Sequence[float | None] | Floats, *, yes_or_no: bool = False
 
 
 def band(samples: Floats) -> Floats:
-    """(2, …): the percentile bootstrap interval of the mean along the first axis."""
+    """Return the low and high ends of the bootstrap interval of the mean along the first axis."""
     # The default method, BCa, takes time that grows with the square of the seeds.
     interval = stats.bootstrap(
         (samples,),

@@ -14,7 +14,7 @@ from typing import Any
 
 from sim.experiments.design import Experiment
 from sim.experiments.measures import measures_of
-from sim.experiments.runs import Run
+from sim.experiments.runs import RunRecord
 from sim.storage.run_file import RULES_VERSION
 from sim.support.errors import UserError, within
 from sim.support.files import replacing
@@ -23,7 +23,8 @@ FORMAT_VERSION = 1
 DATABASE = "results.sqlite"
 REPORT, RUNS, SUMMARY, CURVES = "report.html", "runs.csv", "summary.csv", "curves.csv"
 DATA, FIGURES, SCENARIOS = "results.json", "figures", "scenarios"
-_OUTPUTS = REPORT, RUNS, SUMMARY, CURVES, DATA, FIGURES, SCENARIOS
+_FILES = REPORT, RUNS, SUMMARY, CURVES, DATA
+_OUTPUTS = *_FILES, FIGURES, SCENARIOS
 _TABLES = (
     "experiment (rules INTEGER, document TEXT)",
     "runs (key TEXT, seed INTEGER, document TEXT, PRIMARY KEY (key, seed))",
@@ -38,13 +39,15 @@ class Store:
         self._database = database
         self._replacing = False
 
-    def runs(self) -> list[tuple[str, Run]]:
+    def runs(self) -> list[tuple[str, RunRecord]]:
         rows = self._database.execute("SELECT key, document FROM runs")
         with _readable():
-            return [(key, Run.from_document(json.loads(document))) for key, document in rows]
+            return [(key, RunRecord.from_document(json.loads(document))) for key, document in rows]
 
-    def add(self, key: str, runs: Iterable[Run]) -> None:
+    def add(self, key: str, runs: Iterable[RunRecord]) -> None:
         rows = [(key, run.seed, json.dumps(run.to_document())) for run in runs]
+        if rows:
+            self._remove_written()  # A report that was written after a failure lacks these runs.
         with self._database:
             self._database.executemany("INSERT OR REPLACE INTO runs VALUES (?, ?, ?)", rows)
 
@@ -73,8 +76,8 @@ class Store:
                 f"{free / 1e6:,.0f} MB are free. Choose another disk, or lower --seeds."
             )
 
-    def reusable(self, experiment: Experiment, force: bool) -> list[tuple[str, Run]]:
-        """The stored runs of `experiment`. Changes nothing, and refuses another's folder."""
+    def reusable(self, experiment: Experiment, force: bool) -> list[tuple[str, RunRecord]]:
+        """Return the stored runs of `experiment`, or refuse the folder if it is another's."""
         held = self._database.execute("SELECT rules, document FROM experiment").fetchone()
         if held is None:
             taken = [name for name in _OUTPUTS if (self.folder / name).exists()]
@@ -104,38 +107,41 @@ class Store:
 
     @property
     def outdated(self) -> bool:
-        """Whether its runs were made under other rules than this version's."""
+        """Say whether the stored runs were made under other rules than this version's."""
         held = self._database.execute("SELECT rules FROM experiment").fetchone()
         return held is not None and held[0] != RULES_VERSION
 
-    def begin(self, experiment: Experiment, kept: list[tuple[str, Run]], force: bool) -> None:
+    def begin(self, experiment: Experiment, kept: list[tuple[str, RunRecord]], force: bool) -> None:
         """Make the folder `experiment`'s. With `force`, all goes but the `kept` runs."""
         database, self._replacing = self._database, force
         if not force and database.execute("SELECT 1 FROM experiment").fetchone():
             return
         # The files first: a kill in between must not leave an old report beside new runs.
-        self._remove_outputs()
+        self._remove_written()
+        with within(self.folder):
+            for name in _FILES:
+                (self.folder / name).unlink(missing_ok=True)
         keep = {(key, run.seed) for key, run in kept}
         stale = set(database.execute("SELECT key, seed FROM runs")) - keep
         with database:
             database.executemany("DELETE FROM runs WHERE key = ? AND seed = ?", stale)
-            database.execute("DELETE FROM files")
             database.execute("DELETE FROM experiment")
             document = json.dumps(experiment.to_document())
             database.execute("INSERT INTO experiment VALUES (?, ?)", [RULES_VERSION, document])
 
-    def _remove_outputs(self) -> None:
-        """Only what a command wrote: a user's other files in the folder stay."""
+    def _remove_written(self) -> None:
+        """Remove the files that a command wrote. A user's other files in the folder stay."""
         written = {name for (name,) in self._database.execute("SELECT name FROM files")}
+        if not written:
+            return
         with within(self.folder):
-            for name in _OUTPUTS:
-                path = self.folder / name
-                if name not in (FIGURES, SCENARIOS):
-                    path.unlink(missing_ok=True)
-                elif path.is_dir():
-                    for file in path.iterdir():
-                        if f"{name}/{file.name}" in written:
-                            file.unlink()
+            # By listing, since a name in the database could point outside the folder.
+            for pattern in *_FILES, f"{FIGURES}/*", f"{SCENARIOS}/*":
+                for file in list(self.folder.glob(pattern)):
+                    if file.relative_to(self.folder).as_posix() in written:
+                        file.unlink()
+        with self._database:
+            self._database.execute("DELETE FROM files")
 
 
 @contextmanager
@@ -196,7 +202,7 @@ def _readable() -> Iterator[None]:
 
 
 def _identity(document: dict[str, Any]) -> object:
-    """What makes two experiments the same. Their wording may change between releases."""
+    """Return what makes two experiments the same. Their wording may change between releases."""
     conditions = document["conditions"]
     return document["kind"], [
         (each["key"], each["first_seed"], each["seeds"]) for each in conditions

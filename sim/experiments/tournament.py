@@ -1,5 +1,6 @@
 """Every strategy against every strategy: the study that Mabu leaves as future work."""
 
+from collections.abc import Collection
 from functools import partial
 
 import numpy as np
@@ -7,8 +8,9 @@ import numpy as np
 from sim.engine.layout import AGENT_NAMES
 from sim.experiments import tournament_figures
 from sim.experiments.design import Condition, Experiment
-from sim.experiments.findings import INTERVALS, Findings, Picture, Section, Table
+from sim.experiments.findings import INTERVALS, Findings, Picture, ResultTable, Section
 from sim.experiments.games import Cell, Game
+from sim.experiments.incomplete import incomplete_findings
 from sim.experiments.measures import measures_of
 from sim.experiments.results import Results
 from sim.experiments.statistics import estimate
@@ -40,16 +42,25 @@ class Tournament:
         }
         self.experiment = Experiment("tournament", tuple(self._conditions.values()))
 
-    def game(self, results: Results) -> Game:
+    def game(self, results: Results, failed: Collection[int]) -> Game:
+        """Return the game over the seeds that never `failed`, as switches are compared by seed."""
         samples, letters = [], AGENT_NAMES[: len(self.scenario.agents)]
         for condition in self.experiment.conditions:
-            first, *rest = (results.values(condition, f"reward_{letter}") for letter in letters)
+            kept = [run.seed not in failed for run in results.runs(condition)]
+            first, *rest = (results.values(condition, f"reward_{each}")[kept] for each in letters)
             samples.append(np.column_stack([first, np.mean(rest, axis=0)]))
         return Game(np.reshape(samples, (len(NAMES), len(NAMES), -1, 2)))
 
     def findings(self, results: Results) -> Findings:
-        game = self.game(results)
-        about = f"Unmixed reward per episode. {describe_runs(self.experiment.conditions[0])}"
+        title = f"{self.scenario.name}: a tournament of strategies"
+        conditions = self.experiment.conditions
+        failed = {each.seed for condition in conditions for each in results.failures(condition)}
+        if len(failed) == len(conditions[0].seeds):
+            return incomplete_findings(title, results)
+        game = self.game(results, failed)
+        about = f"Unmixed reward per episode. {describe_runs(conditions[0])}"
+        if failed:
+            about += " A seed that failed for one pair is left out for all."
         if len(self.scenario.agents) > 2:
             about += " The rest share a strategy, switch together, and are paid their mean."
         heat_map = Picture(
@@ -73,9 +84,9 @@ class Tournament:
             kind: [[NAMES[row], NAMES[column]] for row, column in getattr(game, kind)]
             for kind in kinds
         }
-        return Findings(f"{self.scenario.name}: a tournament of strategies", sections, data)
+        return Findings(title, sections, data)
 
-    def _matrix(self, game: Game) -> Table:
+    def _matrix(self, game: Game) -> ResultTable:
         rows = [
             [
                 f"{row + 1} {name}",
@@ -86,9 +97,9 @@ class Tournament:
         first, second = self.players
         note = f"Rows are {first}'s strategy; columns are that of {second}, numbered as the rows. "
         note += f"Each cell is {first} / {second}."
-        return Table(["", *(str(column + 1) for column in range(len(NAMES)))], rows, note)
+        return ResultTable(["", *(str(column + 1) for column in range(len(NAMES)))], rows, note)
 
-    def _equilibria(self, game: Game) -> list[str | Table]:
+    def _equilibria(self, game: Game) -> list[str | ResultTable]:
         firm = [cell for cell in game.equilibria if cell not in game.uncertain_equilibria]
         groups = {
             "Firm, as no switch could pay within its 95% interval:": firm,
@@ -97,13 +108,13 @@ class Tournament:
                 game.possible_equilibria
             ),
         }
-        parts: list[str | Table] = [] if game.equilibria else ["The mean payoffs have none."]
+        parts: list[str | ResultTable] = [] if game.equilibria else ["The mean payoffs have none."]
         for words, cells in groups.items():
             if cells:
                 parts += [words, self._listing(game, cells)]
         return parts
 
-    def _listing(self, game: Game, cells: list[Cell], note: str = "") -> Table:
+    def _listing(self, game: Game, cells: list[Cell], note: str = "") -> ResultTable:
         reward = measures_of(self.scenario)["reward"]
         rows = [
             [
@@ -113,4 +124,4 @@ class Tournament:
             for cell in cells
         ]
         header = [*self.players, *(f"reward of {player}" for player in self.players)]
-        return Table(header, rows, note, 2, [self._conditions[cell] for cell in cells])
+        return ResultTable(header, rows, note, 2, [self._conditions[cell] for cell in cells])

@@ -6,7 +6,7 @@ from typing import Any
 from sim.engine.layout import agent_label
 from sim.experiments import figures
 from sim.experiments.design import Condition, Experiment, describe_agents
-from sim.experiments.findings import INTERVALS, Findings, Picture, Section, Table
+from sim.experiments.findings import INTERVALS, Findings, Picture, ResultTable, Section
 from sim.experiments.measures import Measure, earned_name, measures_of
 from sim.experiments.results import Results
 from sim.scenarios.scenario import Scenario
@@ -20,7 +20,10 @@ class Training:
 
     def findings(self, results: Results) -> Findings:
         condition, scenario = self.condition, self.condition.scenario
-        parts: list[str | Table | Picture] = [describe_runs(condition), *self._tables(results)]
+        parts: list[str | ResultTable | Picture] = [
+            describe_runs(condition),
+            *self._tables(results),
+        ]
         if len(condition.seeds) == 1:
             (run,) = results.runs(condition)
             parts += [f"{run.steps:,} steps", f"digest {run.digest}"]
@@ -32,19 +35,21 @@ class Training:
             data["yardstick"] = yardstick(scenario.map)._asdict()
         return Findings(title, [Section("", parts)], data)
 
-    def _tables(self, results: Results) -> list[Table]:
+    def _tables(self, results: Results) -> list[ResultTable]:
         condition, agents = self.condition, range(len(self.condition.scenario.agents))
         earned = [[earned_name(causer, payee) for payee in agents] for causer in agents]
         rows = [
             [agent_label(causer), *(results.shown(condition, name) for name in names)]
             for causer, names in enumerate(earned)
         ]
-        matrix = Table(["reward earned by", *(f"for {agent_label(each)}" for each in agents)], rows)
+        matrix = ResultTable(
+            ["reward earned by", *(f"for {agent_label(each)}" for each in agents)], rows
+        )
         measures = measures_of(condition.scenario).values()
         rest = [each for each in measures if not any(each.name in names for names in earned)]
         return [self._listing(results, rest), matrix]
 
-    def _listing(self, results: Results, measures: list[Measure]) -> Table:
+    def _listing(self, results: Results, measures: list[Measure]) -> ResultTable:
         condition, rows = self.condition, []
         for measure in measures:
             found = results.estimate(condition, measure.name)
@@ -52,12 +57,14 @@ class Training:
             shown = found.show_mean(measure), found.show_interval(measure), spread
             rows.append([measure.label, *shown, f"{found.runs:,}"])
         if len(condition.seeds) == 1:
-            return Table(["measure", "value"], [row[:2] for row in rows])
-        return Table(["measure", "mean", "95% interval", "deviation", "runs"], rows, INTERVALS)
+            return ResultTable(["measure", "value"], [row[:2] for row in rows])
+        return ResultTable(
+            ["measure", "mean", "95% interval", "deviation", "runs"], rows, INTERVALS
+        )
 
 
 def describe_runs(condition: Condition) -> str:
-    """Which seeds were run, for how long, and what the measures cover."""
+    """Say which seeds were run, for how long, and what the measures cover."""
     seeds, scenario = condition.seeds, condition.scenario
     which = f"Seed {seeds[0]}" if len(seeds) == 1 else f"Seeds {seeds[0]} to {seeds[-1]}"
     last = min(scenario.episodes, int(scenario.value("outcome_episodes")))

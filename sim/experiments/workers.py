@@ -15,19 +15,29 @@ from typing import Any, NamedTuple
 
 import joblib
 
-from sim.experiments.design import Condition
-from sim.experiments.runs import Run, train_run, version
-from sim.experiments.workload import Batch, expected_seconds
+from sim.experiments.runs import Failure, RunRecord, train_run, version
+from sim.experiments.timing import Batch, expected_seconds
 from sim.scenarios.scenario import Scenario
 from sim.storage.run_file import RULES_VERSION
-from sim.support.errors import UserError, quoted, within
+from sim.support.errors import UserError, quoted
 
 _LOCKED_SECONDS_PER_RUN = 0.003  # spent in Python, holding the GIL
 _PROCESS_START_SECONDS = 1.5
 _CONNECT_SECONDS = 10
+_POLL_SECONDS, _ROLL_CALL_SECONDS = 0.02, 1.0
+# symbiolab comes first, as it finds `sim` even beside a user's module of that name.
+_IMPORT = f"import symbiolab, {__name__}"
 _MOST_PER_CORE = 2  # more would only fill the memory
 
-Finished = Generator[tuple[int, list[Run]], None, None]  # each batch's number, and its runs
+
+class BatchResult(NamedTuple):
+    number: int
+    runs: list[RunRecord]
+    failures: list[Failure]
+    seconds: float
+
+
+Finished = Generator[BatchResult, None, None]
 
 
 class Workers(NamedTuple):
@@ -37,10 +47,11 @@ class Workers(NamedTuple):
     def finish(
         self,
         batches: Sequence[Batch],
-        keep: Callable[[Condition, list[Run]], None],
+        keep: Callable[[BatchResult], None],
         report: Callable[[float], None],
+        notify: Callable[[str], None],
     ) -> None:
-        """Hand each batch's runs to `keep` as they finish. `report` hears the share done."""
+        """Hand each batch to `keep` as it ends. `report` hears the share done."""
         total, done = sum(batch.seconds for batch in batches), 0.0
 
         def report_part(seconds: float) -> None:
@@ -48,21 +59,21 @@ class Workers(NamedTuple):
 
         count = min(self.size, len(batches))
         if self.client:
-            finished = _finish_on_cluster(batches, self.client)
+            finished = _finish_on_cluster(batches, self.client, notify)
         elif count == 1:
             finished = _finish_here(batches, report_part)
         else:
             finished = _finish_on_cores(batches, count)
         with closing(finished):
-            for number, runs in finished:
-                keep(batches[number].condition, runs)
-                done += batches[number].seconds
+            for result in finished:
+                keep(result)
+                done += batches[result.number].seconds
                 report_part(0)
 
 
 @contextmanager
-def hired(jobs: int | None = None, cluster: str | None = None) -> Iterator[Workers]:
-    """All cores, `jobs` of them, or the Dask cluster whose scheduler is at `cluster`."""
+def open_workers(jobs: int | None = None, cluster: str | None = None) -> Iterator[Workers]:
+    """Yield all cores, `jobs` of them, or the Dask cluster whose scheduler is at `cluster`."""
     if cluster is None:
         cores = joblib.cpu_count()
         yield Workers(min(jobs or cores, cores * _MOST_PER_CORE))
@@ -100,7 +111,7 @@ def _client(address: str) -> Iterator[Any]:
         try:
             # By name, as a process without symbiolab could not even unpickle one of its functions.
             for run in client.run_on_scheduler, client.run:
-                run(exec, f"import {__name__}", {})
+                run(exec, _IMPORT, {})
         except ImportError as error:
             raise UserError(
                 f"--cluster: {error}. Install symbiolab for the scheduler and every worker."
@@ -115,16 +126,17 @@ def _client(address: str) -> Iterator[Any]:
 
 
 def _finish_here(batches: Sequence[Batch], report: Callable[[float], None]) -> Finished:
-    for number, (condition, seeds, seconds) in enumerate(batches):
+    for number, batch in enumerate(batches):
 
-        def report_share(share: float, seconds: float = seconds) -> None:
+        def report_share(share: float, seconds: float = batch.seconds) -> None:
             report(share * seconds)
 
-        yield number, _train(condition.name, condition.scenario, seeds, report_share)
+        yield _train(number, batch.condition.scenario, batch.seeds, report_share)
 
 
 def _finish_on_cores(batches: Sequence[Batch], count: int) -> Finished:
-    backend = {"backend": "loky", "initializer": _serve, "initargs": (os.getpid(),)}
+    start = f"{_IMPORT}; {__name__}.{_serve.__name__}({os.getpid()})"
+    backend = {"backend": "loky", "initializer": exec, "initargs": (start, {})}
     if _threads_will_do(batches, count):
         backend = {"backend": "threading"}
     calls = (joblib.delayed(_train_batch)(*order) for order in _orders(batches))
@@ -140,45 +152,74 @@ def _finish_on_cores(batches: Sequence[Batch], count: int) -> Finished:
 
 
 def _threads_will_do(batches: Sequence[Batch], count: int) -> bool:
-    """The engine releases the GIL, and threads spare each worker a start-up and its memory."""
+    """Return whether threads, which start at once and share memory, would seldom await the GIL."""
     if any(batch.condition.scenario.loaded for batch in batches):
         return False
     locked = _LOCKED_SECONDS_PER_RUN * sum(len(batch.seeds) for batch in batches)
     return locked < max(_PROCESS_START_SECONDS, expected_seconds(batches, count) / 4)
 
 
-def _finish_on_cluster(batches: Sequence[Batch], client: Any) -> Finished:
-    """Not through joblib, whose Dask backend waits for ever on a task that the cluster gave up."""
-    pending = import_module("distributed").as_completed(loop=client.loop)
+def _finish_on_cluster(
+    batches: Sequence[Batch], client: Any, notify: Callable[[str], None]
+) -> Finished:
+    """Train on Dask itself, as joblib's backend waits for ever on a task that Dask gave up."""
+    pending = import_module("distributed").as_completed(loop=client.loop, with_results=True)
     for order in _orders(batches):
         pending.add(client.submit(partial(_train_batch, *order), pure=False))
-    for future in pending:
-        yield future.result()
+    staffed, roll_call = True, time.monotonic()
+    while not pending.is_empty():
+        if pending.has_ready():
+            _, result = next(pending)
+            if isinstance(result, BaseException):
+                raise result
+            yield result
+        elif time.monotonic() < roll_call + _ROLL_CALL_SECONDS:
+            time.sleep(_POLL_SECONDS)
+        else:
+            roll_call = time.monotonic()
+            if staffed != (staffed := _has_workers(client)):
+                notify(
+                    "The cluster has workers again."
+                    if staffed
+                    else "Waiting for workers: the cluster has none left. "
+                    "Start one with `dask worker`, or press Ctrl+C."
+                )
 
 
-def _orders(batches: Sequence[Batch]) -> Iterator[tuple[int, str, Scenario, list[int], str]]:
-    for number, (condition, seeds, _) in enumerate(batches):
-        yield number, condition.name, condition.scenario, seeds, _build()
+def _has_workers(client: Any) -> bool:
+    try:
+        return bool(client.nthreads())
+    except (OSError, AttributeError):  # The client has lost its scheduler.
+        raise CancelledError from None
 
 
-def _train_batch(
-    number: int, name: str, scenario: Scenario, seeds: list[int], build: str
-) -> tuple[int, list[Run]]:
+def _orders(batches: Sequence[Batch]) -> Iterator[tuple[int, Scenario, list[int], str]]:
+    for number, batch in enumerate(batches):
+        yield number, batch.condition.scenario, batch.seeds, _build()
+
+
+def _train_batch(number: int, scenario: Scenario, seeds: list[int], build: str) -> BatchResult:
     if build != _build():
         raise UserError(f"a worker has symbiolab {_build()}, not {build}. Install the same on all.")
-    return number, _train(name, scenario, seeds, lambda _: None)
+    return _train(number, scenario, seeds, lambda _: None)
 
 
 def _train(
-    name: str, scenario: Scenario, seeds: list[int], report: Callable[[float], None]
-) -> list[Run]:
-    runs: list[Run] = []
+    number: int, scenario: Scenario, seeds: list[int], report: Callable[[float], None]
+) -> BatchResult:
+    start = time.perf_counter()
+    runs: list[RunRecord] = []
+    failures: list[Failure] = []
+
+    def report_share(share: float) -> None:
+        report((len(runs) + len(failures) + share) / len(seeds))
+
     for seed in seeds:
-        with within(f"{name}, seed {seed}"):
-            runs.append(
-                train_run(scenario, seed, lambda share: report((len(runs) + share) / len(seeds)))
-            )
-    return runs
+        try:
+            runs.append(train_run(scenario, seed, report_share))
+        except Exception as error:
+            failures.append(Failure.of(seed, error))
+    return BatchResult(number, runs, failures, time.perf_counter() - start)
 
 
 def _build() -> str:

@@ -1,24 +1,33 @@
 """Goals scenarios from the Moving AI Lab's path-finding benchmark (Stern et al. 2019)."""
 
 from collections.abc import Sequence
+from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 from sim.engine.layout import AGENT_NAMES
-from sim.scenarios.catalog import SETTINGS
+from sim.scenarios.long_paths import suited_settings
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, quoted, within
 from sim.support.files import named_entries
-from sim.support.settings import NAGAYUKI_DECAY, Setting, Value
+from sim.support.settings import Setting
 from sim.worlds.maps import FLOOR, GOAL_NAMES, MAX_SIDE, WALL, Map, Position
 
-_CELLS = dict.fromkeys(".GS", FLOOR) | dict.fromkeys("@OTW", WALL)
+_OBSTACLES = {"@": "in a wall", "O": "in a wall", "T": "in a tree", "W": "on water"}
+_CELLS = dict.fromkeys(".GS", FLOOR) | dict.fromkeys(_OBSTACLES, WALL)
 _COLUMNS = ("bucket", "map", "width", "height", "start x", "start y", "goal x", "goal y", "length")
-_OTHER_MAP = "Give the .scen file made for this map."
-# A value travels back about one cell in a few episodes, and must then settle along rival paths.
-_EPISODES_PER_STEP = 50
+_OTHER_MAP = "The row names another map, {}: give the .scen file made for this one."
+_ANY_SIDE = 10**6
 
 
-class Task(NamedTuple):
+class Ground(NamedTuple):
+    """A .map file."""
+
+    name: str
+    terrain: tuple[str, ...]  # its rows as written
+    layout: Map
+
+
+class Route(NamedTuple):
     """One row of a .scen file."""
 
     line: int
@@ -27,8 +36,8 @@ class Task(NamedTuple):
     goal: Position
 
 
-def parse_map(text: str) -> Map:
-    """The walls and floor of a .map file."""
+def parse_map(text: str, file_name: str = "") -> Ground:
+    """Read a .map file."""
     lines = _numbered(text)
     words = [line.lower().split() for _, line in lines[:4]]
     if [len(each) for each in words] != [2, 2, 2, 1] or words[3] != ["map"]:
@@ -51,11 +60,13 @@ def parse_map(text: str) -> Map:
                     f"line {number}, character {column} is {character!r}. "
                     f"Use only: {' '.join(_CELLS)}"
                 )
-    return Map(tuple("".join(_CELLS[cell.upper()] for cell in row) for _, row in rows))
+    terrain = tuple(row for _, row in rows)
+    layout = Map(tuple("".join(_CELLS[cell.upper()] for cell in row) for row in terrain))
+    return Ground(file_name, terrain, layout)
 
 
-def parse_tasks(text: str, ground: Map, count: int, first: int = 1) -> list[Task]:
-    """`count` rows of a .scen file, from its `first`."""
+def parse_tasks(text: str, ground: Ground, count: int, first: int = 1) -> list[Route]:
+    """Read `count` rows of a .scen file, starting from its row `first`."""
     lines = _numbered(text)
     if not lines or lines[0][1].lower().split()[0] != "version":
         raise UserError("this is not a Moving AI .scen file, which starts with a version line.")
@@ -64,80 +75,70 @@ def parse_tasks(text: str, ground: Map, count: int, first: int = 1) -> list[Task
             f"it has {len(lines) - 1:,} rows, too few for {count} from row {first:,}. "
             "Lower --agents or --first-row."
         )
-    tasks = []
+    routes = []
     for number, row in rows:
         with within(f"line {number}"):
-            tasks.append(_task(number, row, ground))
-    return tasks
+            routes.append(_route(number, row, ground))
+    return routes
 
 
-def to_scenario(ground: Map, tasks: Sequence[Task], name: str) -> Scenario:
-    cells = [list(row) for row in ground.rows]
+def to_scenario(ground: Ground, routes: Sequence[Route], name: str) -> Scenario:
+    cells = [list(row) for row in ground.layout.rows]
     lines: dict[Position, int] = {}
-    longest = area = 0
-    for task, start_name, goal_name in zip(tasks, AGENT_NAMES, GOAL_NAMES, strict=False):
-        with within(f"line {task.line}"):
-            for (row, column), mark in (task.start, start_name), (task.goal, goal_name):
+    for route, start_name, goal_name in zip(routes, AGENT_NAMES, GOAL_NAMES, strict=False):
+        with within(f"line {route.line}"):
+            for (row, column), mark in (route.start, start_name), (route.goal, goal_name):
                 if (row, column) in lines:
                     raise UserError(
                         f"x {column}, y {row} already has a start or goal from line "
                         f"{lines[row, column]}, and a cell can hold only one. "
                         "Lower --agents, or choose another --first-row."
                     )
-                cells[row][column], lines[row, column] = mark, task.line
-            distances = ground.distances(task.start)
-            if task.goal not in distances:
+                cells[row][column], lines[row, column] = mark, route.line
+            if route.goal not in ground.layout.distances(route.start):
                 raise UserError("no four-way path leads to its goal. Choose another --first-row.")
-        longest, area = max(longest, distances[task.goal]), max(area, len(distances))
-    agents = f"{len(tasks)} agent{'s' * (len(tasks) > 1)}"
+    layout = Map(tuple(map("".join, cells)))
+    agents = f"{len(routes)} agent{'s' * (len(routes) > 1)}"
     return Scenario.from_document(
         {
             "name": name,
             "description": f"A Moving AI map with {agents}. Any agent may claim any goal.",
             "world": "goals",
-            "map": "\n".join(map("".join, cells)),
-            "settings": _suited_settings(area, longest, len(tasks)),
+            "map": "\n".join(layout.rows),
+            "settings": suited_settings(layout),
         }
     )
 
 
-def _suited_settings(area: int, distance: int, agent_count: int) -> dict[str, Value]:
-    """Nagayuki's schedules, stretched to the length of the paths, and starting from ε = 1."""
-    steps, episodes = SETTINGS["max_steps"], int(SETTINGS["episodes"].default_in("goals"))
-    stretched = max(episodes, _EPISODES_PER_STEP * distance)
-    decay = round(NAGAYUKI_DECAY ** (episodes / stretched), 9)
-    # A random walk's mean time to a cell is at most 2 × edges × distance (Chandra et al. 1989).
-    walk = 2 * (2 * area) * distance
-    return {
-        "max_steps": min(max(int(steps.default_in("goals")), walk), int(steps.high)),
-        "episodes": stretched,
-        # Nothing is left to chance in a lone agent's world, so there is nothing to average.
-        **({"alpha": 1.0} if agent_count == 1 else {}),
-        "epsilon": 1.0,
-        **dict.fromkeys(("epsilon_decay", "omega_decay", "theta_decay"), decay),
-    }
-
-
-def _task(number: int, row: str, ground: Map) -> Task:
+def _route(number: int, row: str, ground: Ground) -> Route:
     words = row.split()
     if len(words) < len(_COLUMNS):
         raise UserError(f"a row has the columns {', '.join(_COLUMNS)}, not {quoted(row)}.")
     # Counted from the end, as the map's name may hold spaces.
     _, *name, width, height, start_x, start_y, goal_x, goal_y, _ = words
-    if (width, height) != (str(ground.width), str(ground.height)):
+    # A Windows path is split at either kind of slash.
+    named = PureWindowsPath(" ".join(name)).name
+    other_map = "" if named == ground.name else _OTHER_MAP.format(quoted(named))
+    size = _whole("width", width, 1, _ANY_SIDE), _whole("height", height, 1, _ANY_SIDE)
+    if size != (true := (ground.layout.width, ground.layout.height)):
+        swapped = ", so the two are swapped" * (size[::-1] == true)
         raise UserError(
-            f"it is for a map of width {quoted(width)} and height {quoted(height)}, "
-            f"not {ground.width} and {ground.height}. {_OTHER_MAP}"
+            f"it gives the map's width as {size[0]} and its height as {size[1]}, but they are "
+            f"{true[0]} and {true[1]}{swapped}. {other_map or 'Mend those two columns.'}"
         )
-    start, goal = _cell("start", start_x, start_y, ground), _cell("goal", goal_x, goal_y, ground)
-    return Task(number, " ".join(name), start, goal)
+    start = _cell("start", start_x, start_y, ground, other_map)
+    return Route(number, named, start, _cell("goal", goal_x, goal_y, ground, other_map))
 
 
-def _cell(kind: str, x: str, y: str, ground: Map) -> Position:
-    column = _whole(f"{kind} x", x, 0, ground.width - 1)
-    row = _whole(f"{kind} y", y, 0, ground.height - 1)
-    if not ground.is_open(row, column):
-        raise UserError(f"its {kind} at x {column}, y {row} is in a wall. {_OTHER_MAP}")
+def _cell(kind: str, x: str, y: str, ground: Ground, other_map: str) -> Position:
+    column = _whole(f"{kind} x", x, 0, ground.layout.width - 1)
+    row = _whole(f"{kind} y", y, 0, ground.layout.height - 1)
+    if not ground.layout.is_open(row, column):
+        letter = ground.terrain[row][column]
+        raise UserError(
+            f"its {kind} at x {column}, y {row} is {_OBSTACLES[letter.upper()]} ({letter!r}), "
+            f"where symbiolab's agents cannot go. {other_map or 'Choose another --first-row.'}"
+        )
     return row, column
 
 
@@ -146,6 +147,6 @@ def _whole(name: str, text: str, low: int, high: int) -> int:
 
 
 def _numbered(text: str) -> list[tuple[int, str]]:
-    """The lines that are not blank, numbered as in an editor."""
+    """Return the lines that are not blank, numbered as in an editor."""
     lines = enumerate(map(str.strip, text.splitlines()), 1)
     return [(number, line) for number, line in lines if line]

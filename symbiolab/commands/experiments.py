@@ -7,13 +7,13 @@ from typing import Annotated
 import typer
 
 from sim.experiments.design import seed_range
-from sim.scenarios.scenario import Scenario
 from sim.storage.run_file import SUFFIX
 from sim.support.errors import UserError
 from sim.support.files import check_output
 from symbiolab.commands import options
+from symbiolab.commands.output import warn
 from symbiolab.commands.random_map import random_map
-from symbiolab.commands.runner import Arrangements, conduct
+from symbiolab.commands.runner import RunnerOptions, run_experiment
 
 _USUAL_SEEDS = 20  # as in Mabu's paper
 _USUAL_HOURS = 12.0
@@ -62,17 +62,22 @@ def train(
     force: options.Force = False,
 ) -> None:
     """Train without a window, on one seed or many."""
-    scenario = _lasting(options.scenario_from(source, learner, strategy, assignments), episodes)
+    scenario = options.scenario_from(
+        source, learner, strategy, _with_episodes(assignments, episodes)
+    )
     if save:
         if seeds > 1:
             raise UserError("--save keeps one run. Leave out --seeds, or use --out for many.")
         if not options.is_saved_run(str(save)):
             raise UserError(f"{save}: a saved run's name must end in {SUFFIX}.")
         check_output(save, force)
+        if cluster is not None:
+            warn("--cluster has no effect: with --save, the run is trained on this machine.")
+            cluster = None
     from sim.experiments.training import Training
 
-    arrangements = Arrangements(out, jobs, cluster, max_hours, json, force, source, save)
-    conduct(Training(scenario, seed_range(seed or 0, seeds)), arrangements)
+    runner_options = RunnerOptions(out, jobs, cluster, max_hours, json, force, source, save)
+    run_experiment(Training(scenario, seed_range(seed or 0, seeds)), runner_options)
 
 
 def reproduce(
@@ -96,10 +101,10 @@ def reproduce(
         raise UserError("--maps: only the full report uses random maps. Add --out DIR.")
     from sim.experiments.reproduction import Reproduction
 
-    study = Reproduction(
+    plan = Reproduction(
         full=out is not None, first_seed=seed or 0, seeds=seeds, episodes=episodes, maps=maps
     )
-    conduct(study, Arrangements(out, jobs, cluster, max_hours, json, force))
+    run_experiment(plan, RunnerOptions(out, jobs, cluster, max_hours, json, force))
 
 
 def sweep(
@@ -129,11 +134,12 @@ def sweep(
     force: options.Force = False,
 ) -> None:
     """Train every combination of the varied values, over many seeds."""
-    scenario = _lasting(options.scenario_from(source, learner, strategy, assignments), episodes)
+    assignments = _with_episodes(assignments, episodes)
+    scenario, inputs = options.scenario_and_inputs(source, learner, strategy, assignments)
     from sim.experiments.sweep import Sweep
 
-    study = Sweep(scenario, vary, seed_range(seed or 0, seeds), measure)
-    conduct(study, Arrangements(out, jobs, cluster, max_hours, json, force, source))
+    plan = Sweep(scenario, vary, seed_range(seed or 0, seeds), measure, inputs)
+    run_experiment(plan, RunnerOptions(out, jobs, cluster, max_hours, json, force, source))
 
 
 def tournament(
@@ -154,15 +160,15 @@ def tournament(
     """Play every strategy against every strategy, and find the equilibria."""
     if strategy is not None:
         raise UserError("--strategy: a tournament plays them all. Leave it out, or use sweep.")
-    scenario = _lasting(options.scenario_from(source, learner, None, assignments), episodes)
+    scenario = options.scenario_from(source, learner, None, _with_episodes(assignments, episodes))
     from sim.experiments.tournament import Tournament
 
-    study = Tournament(scenario, seed_range(seed or 0, seeds))
-    conduct(study, Arrangements(out, jobs, cluster, max_hours, json, force, source))
+    plan = Tournament(scenario, seed_range(seed or 0, seeds))
+    run_experiment(plan, RunnerOptions(out, jobs, cluster, max_hours, json, force, source))
 
 
-def _lasting(scenario: Scenario, episodes: int | None) -> Scenario:
-    return scenario.with_setting("episodes", episodes) if episodes else scenario
+def _with_episodes(assignments: list[str] | None, episodes: int | None) -> list[str] | None:
+    return [*(assignments or ()), f"episodes={episodes}"] if episodes else assignments
 
 
 COMMANDS: dict[str, Callable[..., None]] = {

@@ -7,7 +7,7 @@ from sim.history.breakpoints import CONDITIONS, Breakpoint, to_watches
 from sim.inspection import explanation
 from sim.support.errors import UserError, within
 from symbiolab.commands import options
-from symbiolab.commands.output import notify, print_json, run_job
+from symbiolab.commands.output import print_json, run_job, warn
 
 
 def explain(
@@ -34,7 +34,7 @@ def explain(
 ) -> None:
     """Say what an agent saw in one step, why it acted as it did, and what it learned."""
     timeline, notice = options.run_from(source, seed, learner, strategy, assignments)
-    notify(notice)
+    warn(notice)
     scenario = timeline.simulation.scenario
     with within("--agent"):
         agents = range(len(scenario.agents)) if agent is None else [scenario.agent_index(agent)]

@@ -1,4 +1,4 @@
-from pathlib import Path, PureWindowsPath
+from pathlib import Path
 from typing import Annotated
 
 import typer
@@ -28,14 +28,13 @@ def import_map(
     if output.suffix.lower() != ".toml":
         raise UserError(f"{output}: a scenario file's name ends in .toml. Choose another.")
     with within(map_file):
-        ground = moving_ai.parse_map(read_text(map_file))
+        ground = moving_ai.parse_map(read_text(map_file), map_file.name)
     with within(scen):
-        tasks = moving_ai.parse_tasks(read_text(scen), ground, agents, first_row)
-        scenario = moving_ai.to_scenario(ground, tasks, map_file.stem)
+        routes = moving_ai.parse_tasks(read_text(scen), ground, agents, first_row)
+        scenario = moving_ai.to_scenario(ground, routes, map_file.stem)
     check_output(output, force)
     save_scenario(scenario, output)
-    # A Windows path is split at either kind of slash.
-    if (named := PureWindowsPath(tasks[0].map_name).name) != map_file.name:
+    if (named := routes[0].map_name) != map_file.name:
         notify(
             f"{scen} names the map {named}, not {map_file.name}. Check that they belong together."
         )

@@ -6,7 +6,7 @@ import typer
 from sim.inspection.step_log import writing_step_log
 from sim.support.files import check_output
 from symbiolab.commands import options
-from symbiolab.commands.output import notify, run_job
+from symbiolab.commands.output import notify, run_job, warn
 
 _USUAL_STEPS = 1000
 
@@ -33,7 +33,7 @@ def log(
 ) -> None:
     """Write what each agent saw, chose and learned in a stretch of steps, as CSV."""
     timeline, notice = options.run_from(source, seed, learner, strategy, assignments)
-    notify(notice)
+    warn(notice)
     check_output(output, force)
     if train:
         run_job("Training", timeline.training(train))

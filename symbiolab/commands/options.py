@@ -5,6 +5,7 @@ from typing import Annotated
 
 import typer
 
+from sim.experiments.factors import Factor, override_notices
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
 from sim.learners import LEARNERS
@@ -14,6 +15,7 @@ from sim.scenarios.scenario import Scenario, load_scenario
 from sim.storage.run_file import SUFFIX, OpenedComparison, OpenedRun, open_comparison
 from sim.strategies.weights import STRATEGIES
 from sim.support.errors import UserError, within
+from symbiolab.commands.output import warn
 
 _EACH = "One for all agents, or one for each, with commas between."
 LAST_STEP = 10**15
@@ -54,6 +56,13 @@ Force = Annotated[bool, typer.Option("--force", help="Replace output that alread
 def scenario_from(
     source: str, learner: str | None, strategy: str | None, assignments: list[str] | None
 ) -> Scenario:
+    return scenario_and_inputs(source, learner, strategy, assignments)[0]
+
+
+def scenario_and_inputs(
+    source: str, learner: str | None, strategy: str | None, assignments: list[str] | None
+) -> tuple[Scenario, list[Factor]]:
+    """Return the scenario and the inputs that changed it, and report any that is overridden."""
     if is_saved_run(source):
         raise UserError(f"{source}: this command takes a scenario, not a saved run.")
     learner, loaded = _learners_from(learner)
@@ -65,7 +74,12 @@ def scenario_from(
         with within("--strategy"):
             scenario = scenario.with_strategies(strategy)
     with within("--set"):
-        return scenario.with_assignments(assignments or ())
+        changed = scenario.with_assignments(assignments or ())
+        inputs = [Factor.parse(each, scenario) for each in assignments or ()]
+    choices = {"learner": learner, "strategy": strategy}
+    inputs += [Factor(None, name, (value,)) for name, value in choices.items() if value]
+    warn(*override_notices(inputs, scenario))
+    return changed, inputs
 
 
 def run_from(
@@ -98,7 +112,7 @@ def comparison_from(
 
 
 def saved_run_from(path: Path, learner: str | None) -> OpenedComparison:
-    """Here --learner only supplies the code that the run was made with."""
+    """Open a saved run. Here --learner only supplies the code that the run was made with."""
     _, loaded = _learners_from(learner)
     opened = open_comparison(path, loaded)
     used = opened.comparison.simulation.scenario.loaded

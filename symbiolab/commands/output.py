@@ -1,6 +1,7 @@
 """Results go to standard output; progress and notices go to standard error."""
 
 import json
+import sys
 from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
@@ -9,6 +10,8 @@ from sim.history.timeline import Job, Result
 
 if TYPE_CHECKING:
     from rich.console import Console
+
+NOTICES: dict[str, None] = {}  # those of the command under way, in order, for its JSON and report
 
 
 def console(*, stderr: bool = False) -> "Console":
@@ -20,16 +23,25 @@ def console(*, stderr: bool = False) -> "Console":
 
 def notify(message: str) -> None:
     if message:
-        console(stderr=True).print(message, soft_wrap=True)
+        print(message, file=sys.stderr)  # A progress bar moves what is printed above itself.
+
+
+def warn(*notices: str) -> None:
+    """Show each new notice at once, and keep it for the command's result."""
+    for notice in notices:
+        if notice and notice not in NOTICES:
+            NOTICES[notice] = None
+            notify(notice)
 
 
 def print_json(result: dict[str, Any]) -> None:
-    print(json.dumps(result, allow_nan=False))
+    notices = {"notices": list(NOTICES)} if NOTICES else {}
+    print(json.dumps(result | notices, allow_nan=False))
 
 
 @contextmanager
 def progress_bar(description: str, total: float = 1.0) -> Iterator[Callable[[float], None]]:
-    """Gives a function to call with how much of `total` is done."""
+    """Yield a function to call with how much of `total` is done."""
     from rich import progress
 
     with progress.Progress(

@@ -2,7 +2,7 @@
 
 from typing import TYPE_CHECKING
 
-from sim.experiments.findings import Findings, Judgement, Table
+from sim.experiments.findings import Findings, Judgement, ResultTable
 from symbiolab.commands.output import console
 
 if TYPE_CHECKING:
@@ -23,7 +23,7 @@ def print_findings(findings: Findings) -> None:
         for part in section.parts:
             if isinstance(part, str):
                 screen.print(part)
-            elif isinstance(part, Table):
+            elif isinstance(part, ResultTable):
                 _print_table(screen, part)
             elif isinstance(part, Judgement):
                 style = _VERDICT_STYLES.get(part.verdict, "bold yellow")
@@ -31,11 +31,11 @@ def print_findings(findings: Findings) -> None:
                 screen.print(Padding(part.evidence, (0, 0, 0, 2), expand=False), style="dim")
 
 
-def _print_table(screen: "Console", table: Table) -> None:
+def _print_table(screen: "Console", table: ResultTable) -> None:
     from rich import box
-    from rich.table import Table as Grid
+    from rich.table import Table
 
-    grid = Grid(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
+    grid = Table(box=box.SIMPLE_HEAD, pad_edge=False, collapse_padding=True, show_edge=False)
     for number, heading in enumerate(table.header):
         words = number < table.text_columns
         grid.add_column(heading, justify="left" if words else "right", overflow="fold")
@@ -49,5 +49,5 @@ def _print_table(screen: "Console", table: Table) -> None:
 
 
 def _printable(text: str) -> str:
-    """A scenario's name must not steer the terminal."""
+    """Blank out control characters, so that a scenario's name cannot steer the terminal."""
     return "".join(letter if letter.isprintable() else " " for letter in text)

@@ -79,14 +79,6 @@ def test_a_mistake_is_refused_before_any_work(capsys, tmp_path, monkeypatch, arg
     assert words in err
 
 
-def test_a_run_that_fills_its_tables_is_named(capsys, tmp_path):
-    path = tmp_path / "crowd.toml"
-    command(capsys, "random-map", "goals", "--agents", 6, "--rows", 20, "-o", path)
-    found = command(capsys, "train", path, "--learner", "q", "--set", "memory_limit=1", "--seed", 3)
-    assert found.status == 2
-    assert "seed 3: The tables have filled" in found.err
-
-
 def test_a_sweep_says_when_a_setting_is_never_read(capsys):
     arguments = "sweep", "goals", "--vary", "view=full,own", "--seeds", 1, "--episodes", 5
     assert "changes nothing" in command(capsys, *arguments).out

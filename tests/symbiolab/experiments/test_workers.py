@@ -73,8 +73,8 @@ def test_after_a_kill_the_same_command_does_the_rest(capsys, tmp_path):
     train, out = sabotaged(tmp_path, os.getpid(), fatal_run=4), tmp_path / "out"
     # With no trial of its speed, each batch is one run and the only episodes are the runs' own.
     script = (
-        "from sim.experiments import workload; from symbiolab.cli import main\n"
-        "workload._seconds_per_episode = lambda *_: 1; main()"
+        "from sim.experiments import timing; from symbiolab.cli import main\n"
+        "timing.brief_trial = lambda *_: timing.RunTime(1, 1); main()"
     )
     assert process("-c", script, *train, "--jobs", 1, "--out", out).status not in (0, 1, 2)
     resumed = command(capsys, *train, "--jobs", 1, "--out", out)
@@ -84,7 +84,7 @@ def test_after_a_kill_the_same_command_does_the_rest(capsys, tmp_path):
 
 def test_a_worker_of_another_version_is_refused():
     with pytest.raises(UserError, match="Install the same on all"):
-        workers._train_batch(0, "goals", load_scenario("goals"), [0], "0.0.1 (rules 0)")
+        workers._train_batch(0, load_scenario("goals"), [0], "0.0.1 (rules 0)")
 
 
 @pytest.fixture
@@ -109,6 +109,25 @@ def test_a_run_that_the_cluster_gives_up_on_ends_the_command(capsys, tmp_path, c
     found = command(capsys, *train, "--cluster", cluster.scheduler_address)
     assert found.status == 2
     assert "its workers keep dying" in found.err
+
+
+def test_a_cluster_that_loses_every_worker_says_so_and_waits(capsys, monkeypatch, cluster):
+    orders, told = workers._orders, []
+
+    def orders_without_workers(batches):
+        cluster.scale(0)
+        cluster.sync(cluster._correct_state)
+        return orders(batches)
+
+    def notify(message):
+        told.append(message)
+        cluster.scale(1)
+
+    monkeypatch.setattr(workers, "_orders", orders_without_workers)
+    monkeypatch.setattr("symbiolab.commands.runner.notify", notify)
+    found = command(capsys, *SWEEP, "--cluster", cluster.scheduler_address)
+    assert told[0].startswith("Waiting for workers")
+    assert len(found.json["runs"]) == 12
 
 
 def test_a_cluster_that_does_not_answer_is_reported(capsys, monkeypatch):

@@ -1,0 +1,62 @@
+"""What a reader must know before trusting an experiment's numbers.
+
+Notices reach the terminal, the report and the JSON. Those known beforehand are the experiment's own
+`notices`; those that follow from its runs are made here.
+"""
+
+from collections.abc import Iterator, Sequence
+from itertools import groupby
+
+from sim.experiments.design import Condition, show_value
+from sim.experiments.results import Results
+from sim.scenarios.long_paths import advice_on_cut_episodes
+
+_MOST_NAMED = 3
+
+
+def result_notices(results: Results) -> list[str]:
+    return [*_cut_episodes(results), *_failures(results)]
+
+
+def _failures(results: Results) -> Iterator[str]:
+    for condition in results.experiment.conditions:
+        if failures := results.failures(condition):
+            first = failures[0]
+            seeds = _describe_seeds([each.seed for each in failures])
+            alike = all(each.message == first.message for each in failures)
+            cause = first.message if alike else f"for seed {first.seed}, {first.message}"
+            yield f"Failed, and so left out: {condition.name}, {seeds}: {cause}"
+
+
+def _describe_seeds(seeds: Sequence[int]) -> str:
+    """Return rising seeds in words, as in "seeds 0 to 4, 7"."""
+    spans = []
+    for _, pairs in groupby(enumerate(seeds), lambda pair: pair[1] - pair[0]):
+        first, *rest = (seed for _, seed in pairs)
+        spans.append(f"{first} to {rest[-1]}" if rest else str(first))
+    return f"seed{'s' * (len(seeds) > 1)} {', '.join(spans)}"
+
+
+def _cut_episodes(results: Results) -> Iterator[str]:
+    if results.experiment.kind == "reproduce":
+        return  # Its settings are the papers', and cannot be changed.
+    advised: dict[str, list[str]] = {}
+    for condition in results.finished:
+        if advice := advice_on_cut_episodes(condition.scenario, _cut_share(results, condition)):
+            options = (f"--set {name}={show_value(to)}" for name, to in advice.settings.items())
+            cure = (
+                f"These settings suit the map: {' '.join(options)}"
+                if advice.settings
+                else "The settings suit the map, so try another learner or strategy."
+            )
+            advised.setdefault(f"{advice.problem} {cure}", []).append(condition.name)
+    for text, names in advised.items():
+        more = f" and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
+        yield f"{'; '.join(names[:_MOST_NAMED])}{more}: {text}"
+
+
+def _cut_share(results: Results, condition: Condition) -> float:
+    """Estimate the share of the last episodes that were cut, from the runs that never finish."""
+    runs = results.runs(condition)
+    steps = sum(run.measures["steps"] or 0 for run in runs if run.measures.get("finished") == 0)
+    return steps / len(runs) / int(condition.scenario.value("max_steps"))
