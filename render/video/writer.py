@@ -14,7 +14,7 @@ from render.drawing.theme import Theme
 from render.video.formats import Gif, Mp4, defragment
 from render.video.sizes import Size, at_most_4k
 from sim.support.errors import UserError
-from sim.support.files import remove_if_empty, replacing
+from sim.support.files import replacing
 
 _FORMATS: dict[str, type[Mp4 | Gif]] = {".mp4": Mp4, ".gif": Gif}
 _WAITING_FRAMES = 4
@@ -112,7 +112,9 @@ class VideoWriter:
             pass
         except Exception as error:
             failure = error
-        remove_if_empty(self.path)
+        with suppress(OSError):
+            if not self.path.stat().st_size:  # The disk had no room even for its first bytes.
+                self.path.unlink()
         self._failure = failure
 
     def _write(self, path: Path) -> int:

@@ -3,7 +3,7 @@
 import re
 import tomllib
 from collections.abc import Collection, Iterator, Mapping
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from importlib.resources.abc import Traversable
 from pathlib import Path
 from typing import Any
@@ -121,16 +121,5 @@ def replacing(path: Path) -> Iterator[Path]:
     """
     with within(path):
         path.parent.mkdir(parents=True, exist_ok=True)
-        try:
-            with drafting(path.parent, path.name) as draft:
-                yield draft
-        except BaseException:
-            remove_if_empty(path)
-            raise
-
-
-def remove_if_empty(path: Path) -> None:
-    """Remove a file that only held a name, once the write that it waited for has failed."""
-    with suppress(OSError):
-        if path.is_file() and not path.stat().st_size:
-            path.unlink()
+        with drafting(path.parent, path.name) as draft:
+            yield draft

@@ -57,12 +57,13 @@ def test_a_draft_in_use_is_left_to_its_writer(tmp_path, kind):
     assert (tmp_path / "first").read_text() == "first"
 
 
-@pytest.mark.parametrize(("before", "after"), [("old", ["old"]), ("", [])])
-def test_a_failed_write_keeps_an_old_file_but_no_empty_one(tmp_path, kind, before, after):
-    (tmp_path / "run").write_text(before)
+@pytest.mark.parametrize("before", [["old"], []])
+def test_a_failed_write_leaves_the_folder_as_it_was(tmp_path, kind, before):
+    for text in before:
+        write(tmp_path / "run", text)
     with pytest.raises(UserError, match="No space"):
         write(tmp_path / "run", "half", OSError(28, "No space left on device"))
-    assert texts(tmp_path) == after
+    assert texts(tmp_path) == before
 
 
 def test_a_folder_is_tested_by_writing_to_it(tmp_path, kind, monkeypatch):
