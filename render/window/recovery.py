@@ -44,6 +44,7 @@ class Recovery:
         self.folder = folder
         self.claims_folder = folder.with_name(f"{folder.name}-claims")
         self._claims = Claims(self.claims_folder)
+        self._claims.sweep()
         self._copies: dict[Work, _Copy] = {}
         self._saver = ThreadPoolExecutor(1)
         self._waited = self._waited_for_runs = 0.0

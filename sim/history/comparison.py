@@ -104,6 +104,7 @@ class Comparison:
         self, steps: int, last_episode: int = FOREVER, watches: Records = NO_WATCHES
     ) -> bool:
         """Step all boards. `last_episode` is the current one's, and a watch on any stops all."""
+        ends = [board.end for board in self.boards]
         try:
             watched = self.timeline.advance(steps, last_episode, watches)
             target = self.timeline.step
@@ -112,9 +113,10 @@ class Comparison:
                 target = other.step
         finally:
             step = min(board.step for board in self.boards)
-            for board in self.boards:
+            for board, end in zip(self.boards, ends, strict=True):
                 if board.step > step:
                     board.seek(step)
+                    board.end = max(end, step)  # nobody saw the steps that it ran ahead
         self._compare()
         return watched
 

@@ -78,6 +78,16 @@ def test_a_run_that_is_open_in_another_window_is_not_pruned(start, monkeypatch):
     assert lengths(second) == [100, 100, 100]
 
 
+def test_a_start_removes_the_claims_of_killed_windows_and_no_others(window, start):
+    window.press("Right")
+    let_copies_fall_due(window)
+    folder = window.app.recovery.claims_folder
+    held = list(folder.iterdir())
+    (folder / "left-by-a-kill").write_text("gone.symbio")
+    start()
+    assert (len(held), list(folder.iterdir())) == (1, held)
+
+
 def test_a_copy_that_has_vanished_is_written_again(window):
     window.press("Right")
     let_copies_fall_due(window)
