@@ -55,7 +55,7 @@ class Recovery:
 
     @property
     def failure(self) -> UserError | None:
-        """The reason why some work has no copy, if its last write failed."""
+        """Return the reason why some work has no copy, if its last write failed."""
         for copy in self._copies.values():
             if isinstance(failure := copy.failure, UserError):
                 return failure

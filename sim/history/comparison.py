@@ -18,7 +18,7 @@ MOST_BOARDS = 4
 
 
 class Parting(NamedTuple):
-    """The first step in which any agent acted differently on two boards."""
+    """Boards part at the first step in which any agent acts differently on two of them."""
 
     step: int
     episodes: int  # how many had ended before it
@@ -50,7 +50,7 @@ class Comparison:
 
     @property
     def branches(self) -> tuple[Branch, ...]:
-        """The futures that are kept and are on no board, oldest first."""
+        """Return the futures that are kept and are on no board, oldest first."""
         first, *rest = self.boards
         more = (each for board in rest for each in board.branches if each not in first.branches)
         kept = reduce(with_branch, more, first.branches)
