@@ -7,7 +7,7 @@ from statistics import median
 
 from benchmarks.measuring import report, steps_per_second, use_one_core
 from benchmarks.peers import OPEN_GRID
-from sim.scenarios.scenario import Scenario, load_scenario
+from sim.scenarios.reading import load_scenario, read_scenario
 
 ROUNDS = 5
 STEPS = 5_000_000
@@ -23,7 +23,7 @@ def main() -> None:
     open_map = {"world": "goals", "map": OPEN_GRID.replace("A", "1").replace("B", "2")}
     ours = {
         GARBAGE: load_scenario("garbage"),
-        GOALS: Scenario.from_document(open_map).with_learners("q"),
+        GOALS: read_scenario(open_map).with_learners("q"),
     }
     rates: dict[str, list[float]] = {name: [] for name in (*ours, "openspiel", "jaxmarl")}
     for seed in range(ROUNDS):

@@ -9,7 +9,7 @@ from time import perf_counter
 from benchmarks.measuring import megabytes_in_use, report, seconds_for, steps_per_second
 from sim.history.timeline import Timeline
 from sim.running.simulation import Simulation
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 
 RECENT = 10_000_000
 TRIES = 40

@@ -5,7 +5,7 @@ from random import Random
 from benchmarks.measuring import report, seconds_for
 from sim.engine.layout import AGENT_NAMES
 from sim.running.simulation import Simulation
-from sim.running.state import state_bytes
+from sim.scenarios.reading import read_scenario
 from sim.scenarios.scenario import Scenario
 
 
@@ -14,14 +14,14 @@ def large_scenario(world: str, side: int, agents: int, trash: int) -> Scenario:
     things = AGENT_NAMES[:agents] + "12345678"[:agents] + ("*" * trash + "+") * (world == "garbage")
     cells = "".join(Random(0).sample(things.ljust(side * side, "."), side * side))
     rows = (cells[start : start + side] for start in range(0, side * side, side))
-    return Scenario.from_document({"world": world, "map": "\n".join(rows)})
+    return read_scenario({"world": world, "map": "\n".join(rows)})
 
 
 def cost(scenario: Scenario, episodes: int) -> tuple[float, int]:
     """Seconds for each step of each agent, and the bytes of state at the end."""
     simulation = Simulation(scenario)
     seconds = seconds_for(lambda: simulation.train(episodes))
-    return seconds / simulation.step / len(scenario.agents), state_bytes(simulation.state)
+    return seconds / simulation.step / len(scenario.agents), simulation.state.size
 
 
 def main() -> None:

@@ -15,8 +15,9 @@ from sim.experiments.measures import Measure, Values, measure
 from sim.experiments.statistics import Estimate, estimate
 from sim.running.simulation import Simulation
 from sim.scenarios.random_maps import random_scenario
-from sim.scenarios.scenario import Scenario, load_scenario
-from sim.worlds.optimum import yardstick
+from sim.scenarios.reading import load_scenario
+from sim.scenarios.scenario import Scenario
+from sim.worlds.optimum import optimum
 
 FRESH_MAPS = 10_000
 LEAST_SPEED_RATIO = 0.5
@@ -38,7 +39,7 @@ class Task(NamedTuple):
     def score(self, scenario: Scenario, found: Values) -> float | None:
         if self.slack is None:
             return found["delivered"]
-        steps, best = found["finish_steps"], yardstick(scenario.map).steps
+        steps, best = found["finish_steps"], optimum(scenario.world).steps
         return steps is not None and best is not None and steps <= best + self.slack
 
 

@@ -10,7 +10,7 @@ from render.video.performance import FRAME_RATES, filming
 from render.video.storyboard import Scene
 from sim.history.timeline import Timeline
 from sim.running.simulation import Simulation
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 
 FRAMES = 5000
 

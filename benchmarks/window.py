@@ -21,7 +21,8 @@ from render.window.app import App
 from render.window.loop import Loop, open_window
 from sim.history.timeline import Timeline
 from sim.running.simulation import Simulation
-from sim.scenarios.scenario import Scenario, load_scenario
+from sim.scenarios.reading import load_scenario
+from sim.scenarios.scenario import Scenario
 
 FRAMES = 1500
 # Prints the time when the window first shows, and when the first step has been drawn.

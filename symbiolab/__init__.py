@@ -1,7 +1,7 @@
 """Watch, question and film agents learning to cooperate.
 
-`Run` builds, trains, changes, explains, draws and saves a simulation. Extend `Learner` to write a
-learner of your own. `parallel_env` gives either world as a PettingZoo environment.
+`Run` builds, trains, changes, explains, draws and saves a simulation. Extend `Learner`, `World` or
+`Strategy` to write your own. `parallel_env` gives any world as a PettingZoo environment.
 """
 
 from importlib import import_module
@@ -10,25 +10,59 @@ from typing import TYPE_CHECKING
 from symbiolab.packages import import_ours
 
 if TYPE_CHECKING:
+    from sim.compiling.fields import Role, array, field
+    from sim.engine.layout import Agent
     from sim.inspection.explanation import Explanation
-    from sim.learners.python.base import PythonLearner as Learner
-    from sim.learners.python.experience import Situation, Transition
+    from sim.learners.base import Learner
+    from sim.learners.seat import Payoffs
+    from sim.learners.situation import Observation, Situation
+    from sim.learners.transition import Transition
+    from sim.strategies.base import Strategy
     from sim.support.errors import LearnerError, UserError
     from sim.support.settings import Setting
+    from sim.worlds.base import World
+    from sim.worlds.declarations import (
+        MOVES,
+        Action,
+        Event,
+        Gauge,
+        Measure,
+        Sense,
+        Tally,
+        Task,
+        Thing,
+    )
     from symbiolab.building import scenarios
     from symbiolab.environments import parallel_env, with_strategy
     from symbiolab.run import AgentStatus, Run
 
 __all__ = [
+    "MOVES",
+    "Action",
+    "Agent",
     "AgentStatus",
+    "Event",
     "Explanation",
+    "Gauge",
     "Learner",
     "LearnerError",
+    "Measure",
+    "Observation",
+    "Payoffs",
+    "Role",
     "Run",
+    "Sense",
     "Setting",
     "Situation",
+    "Strategy",
+    "Tally",
+    "Task",
+    "Thing",
     "Transition",
     "UserError",
+    "World",
+    "array",
+    "field",
     "parallel_env",
     "scenarios",
     "with_strategy",
@@ -39,27 +73,30 @@ import_ours("sim")
 
 # Each name is loaded on first use, so that a command pays only for what it needs.
 _HOMES = {
-    "AgentStatus": "symbiolab.run",
-    "Explanation": "sim.inspection.explanation",
-    "Learner": "sim.learners.python.base:PythonLearner",
-    "LearnerError": "sim.support.errors",
-    "Run": "symbiolab.run",
-    "Setting": "sim.support.settings",
-    "Situation": "sim.learners.python.experience",
-    "Transition": "sim.learners.python.experience",
-    "UserError": "sim.support.errors",
-    "parallel_env": "symbiolab.environments",
-    "scenarios": "symbiolab.building",
-    "with_strategy": "symbiolab.environments",
+    "sim.compiling.fields": "Role array field",
+    "sim.engine.layout": "Agent",
+    "sim.inspection.explanation": "Explanation",
+    "sim.learners.base": "Learner",
+    "sim.learners.seat": "Payoffs",
+    "sim.learners.situation": "Observation Situation",
+    "sim.learners.transition": "Transition",
+    "sim.strategies.base": "Strategy",
+    "sim.support.errors": "LearnerError UserError",
+    "sim.support.settings": "Setting",
+    "sim.worlds.base": "World",
+    "sim.worlds.declarations": "MOVES Action Event Gauge Measure Sense Tally Task Thing",
+    "symbiolab.building": "scenarios",
+    "symbiolab.environments": "parallel_env with_strategy",
+    "symbiolab.run": "AgentStatus Run",
 }
 
 if not TYPE_CHECKING:  # so that a type checker still finds a misspelt name
 
     def __getattr__(name):
-        if name not in _HOMES:
-            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        module, _, original = _HOMES[name].partition(":")
-        return getattr(import_module(module), original or name)
+        for module, names in _HOMES.items():
+            if name in names.split():
+                return getattr(import_module(module), name)
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
 
 
 def __dir__() -> list[str]:

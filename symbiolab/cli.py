@@ -11,6 +11,8 @@ import typer
 from typer.core import TyperCommand, TyperOption
 
 from assets import built_in
+from sim.plugins import plugin
+from sim.scenarios.reading import built_in_scenarios
 from sim.support.errors import LearnerError, UserError, known_name, quoted
 from symbiolab.commands import (
     experiments,
@@ -65,7 +67,8 @@ def main(arguments: list[str] | None = None) -> None:
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     NOTICES.clear()
     try:
-        app(_with_command(sys.argv[1:] if arguments is None else arguments))
+        with plugin.notices_to(warn):
+            app(_with_command(sys.argv[1:] if arguments is None else arguments))
     except UserError as error:
         if isinstance(error, LearnerError):
             print(error.traceback, end="", file=sys.stderr)
@@ -79,7 +82,7 @@ def _with_command(arguments: list[str]) -> list[str]:
     if first in (*COMMANDS, "-h", "--help"):
         return arguments
     if first.replace("-", "").isalpha() and not first.startswith("-") and not Path(first).is_file():
-        names = [*COMMANDS, *built_in("scenarios"), *built_in("storyboards")]
+        names = [*COMMANDS, *built_in_scenarios(), *built_in("storyboards")]
         if (name := known_name("command or scenario", first, names)) in COMMANDS:
             return [name, *arguments[1:]]
     return ["window", *arguments]

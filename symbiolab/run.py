@@ -1,31 +1,41 @@
 """A run, as Python callers use it."""
 
 import warnings
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from copy import copy
-from dataclasses import dataclass
+from dataclasses import dataclass, field, fields, replace
 from pathlib import Path
-from typing import Self, TypeAlias
+from typing import Any, Self, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.engine.curves import Measures, learning_curve
-from sim.engine.grid import HEADING_NAMES, position
+from sim.engine.curves import Measures
+from sim.engine.grid import position
 from sim.engine.layout import AGENT_NAMES, NONE
 from sim.history.breakpoints import Breakpoint, to_watches
 from sim.history.timeline import Timeline, finish
 from sim.inspection.explanation import Explanation, explain
 from sim.inspection.survey import survey
+from sim.plugins.built_in import WORLDS
+from sim.plugins.plugin import NOTICES
 from sim.running import edits, outcomes
 from sim.running.simulation import FOREVER, Simulation
+from sim.running.transfer import current_scenario
+from sim.scenarios.idle import idle_notices
 from sim.scenarios.scenario import Scenario
 from sim.storage import run_file
-from sim.strategies.weights import describe_strategy, parse_strategy
 from sim.support.errors import UserError, known_name, within
 from sim.support.settings import Setting, Value
 from symbiolab import building, drawing
-from symbiolab.building import LearnerLike, Learners, ScenarioLike
+from symbiolab.building import (
+    LearnerLike,
+    Learners,
+    ScenarioLike,
+    Strategies,
+    StrategyLike,
+    WorldLike,
+)
 
 Agent: TypeAlias = str | int  # its letter, or its number from 0
 
@@ -46,14 +56,16 @@ class AgentStatus:
     heading: str | None = None
     energy: int | None = None
     held: int | None = None
+    others: Mapping[str, Value] = field(default_factory=dict)  # whatever else its world tells
 
 
 class Run:
     """A simulation that can be stepped, trained, changed, questioned, rewound and saved.
 
-    `scenario` is a built-in name, a TOML file, or a dict shaped like one. `learner` and `strategy`
-    are one for all agents or a list with one for each; a learner is a name, "FILE.py:Class" or a
-    subclass of `Learner`. `spare_learners` are loaded only so that `swap` can name them later.
+    `scenario` is a built-in name, a TOML file, a dict shaped like one, or a world of your own.
+    `learner` and `strategy` are one for all agents or a list with one for each. Code of your own
+    is given as a class or as "FILE.py:Class". The spare ones are loaded only so that an edit can
+    name them later, and `world` so that a file or dict can.
     `settings` maps names such as "alpha" or "b.alpha" to values. A mistake raises `UserError`.
     """
 
@@ -63,25 +75,37 @@ class Run:
         *,
         seed: int = 0,
         learner: Learners | None = None,
-        strategy: str | Sequence[str] | None = None,
+        strategy: Strategies | None = None,
         settings: Mapping[str, Value] | None = None,
         spare_learners: Learners = (),
+        spare_strategies: Strategies = (),
+        world: WorldLike | None = None,
     ) -> None:
-        names, loaded = building.learners_of(() if learner is None else learner)
-        built = building.scenario_of(scenario, loaded + building.learners_of(spare_learners)[1])
+        names, loaded = building.listed("learner", learner)
+        strategies, adapting = building.listed("strategy", strategy)
+        spares = ("learner", spare_learners), ("strategy", spare_strategies), ("world", world)
+        built = building.scenario_of(scenario, loaded + adapting + building.code_in(spares))
         if learner is not None:
-            built = built.with_learners(names)
+            built = built.with_learners(",".join(names))
         if strategy is not None:
-            built = built.with_strategies(building.comma_separated(strategy))
-        for name, value in (settings or {}).items():
-            built = built.with_setting(name, value)
-        self._timeline = Timeline(Simulation(built, seed))
+            built = built.with_strategies(strategies)
+        self._timeline = Timeline(Simulation(built.with_assignments(settings or {}), seed))
+        if not (spare_learners or spare_strategies):
+            self._report_idle(settings or {})
 
     @classmethod
-    def open(cls, path: str | Path, *, learner: Learners = ()) -> Self:
-        """A saved run. It loads no code: give as `learner` any Python learners that it uses."""
+    def open(
+        cls,
+        path: str | Path,
+        *,
+        learner: Learners = (),
+        strategy: Strategies = (),
+        world: WorldLike | None = None,
+    ) -> Self:
+        """Open a saved run. It loads no code: give any of your own classes that it uses."""
         run = cls.__new__(cls)
-        run._timeline, notice = run_file.open_run(Path(path), building.learners_of(learner)[1])
+        code = building.code_in([("learner", learner), ("strategy", strategy), ("world", world)])
+        run._timeline, notice = run_file.open_run(Path(path), code)
         if notice:
             warnings.warn(notice, stacklevel=2)
         return run
@@ -97,7 +121,7 @@ class Run:
 
     @property
     def scenario(self) -> Scenario:
-        """As the run began."""
+        """Return the scenario as the run began."""
         return self._simulation.scenario
 
     @property
@@ -106,30 +130,30 @@ class Run:
 
     @property
     def steps(self) -> int:
-        """How many have been taken."""
+        """Return how many steps have been taken."""
         return self._simulation.step
 
     @property
     def episodes(self) -> int:
-        """How many have ended."""
+        """Return how many episodes have ended."""
         return self._simulation.episodes
 
     @property
     def actions(self) -> tuple[str, ...]:
-        """Their names, in the order of their numbers."""
-        return self.scenario.world.actions
+        """Return the actions' names, in the order of their numbers."""
+        return self.scenario.world.action_names
 
     @property
     def agents(self) -> list[AgentStatus]:
         return [_status(self._simulation, agent) for agent in self._agents(None)]
 
     def setting(self, name: str) -> Value:
-        """Its value now, for the first agent unless named as in "b.epsilon"."""
+        """Return a setting's present value, for the first agent unless named as in "b.epsilon"."""
         agent, name = self.scenario.split_agent(name)
         return self._simulation.value(self.scenario.find_setting(name).name, agent or 0)
 
     def digest(self) -> str:
-        """A hash of the whole simulated state."""
+        """Return a hash of the whole simulated state."""
         return self._simulation.digest()
 
     # Moving in time
@@ -140,8 +164,8 @@ class Run:
         return self
 
     def train(self, episodes: int | None = None) -> Self:
-        """Go on until this many more episodes have ended: the scenario's number unless given."""
-        count = self.scenario.episodes if episodes is None else int(_EPISODES.parse(episodes))
+        """Go on until this many more episodes have ended: the setting `episodes` unless given."""
+        count = int(_EPISODES.parse(self.setting("episodes") if episodes is None else episodes))
         self._timeline.advance(FOREVER, self.episodes + count)
         return self
 
@@ -158,7 +182,7 @@ class Run:
         return self
 
     def fork(self) -> Self:
-        """An independent copy, with the same past and random streams."""
+        """Return an independent copy, with the same past and random streams."""
         twin = copy(self)
         twin._timeline = self._timeline.fork()
         return twin
@@ -172,24 +196,21 @@ class Run:
 
     def swap(self, learner: LearnerLike, agent: Agent | None = None) -> Self:
         """Use another learner. Swapping back resumes the old one."""
-        name, loaded = building.learners_of(learner)
-        if any(each not in self.scenario.loaded for each in loaded):
-            raise UserError(f"this run began without {name}. Give it in Run's spare_learners.")
-        name = self.scenario.find_learner(name).name
+        name = self.scenario.find_learner(self._known("learner", learner)).name
         return self._edit(edits.SwapLearner(self._agents(agent), name))
 
-    def set_strategy(self, strategy: str | Mapping[str, float], agent: Agent | None = None) -> Self:
-        """By name, or by weights as in a scenario file."""
-        agents, count = self._agents(agent), len(self.scenario.agents)
-        weights = tuple(parse_strategy(strategy, each, count) for each in agents)
-        return self._edit(edits.SetStrategy(agents, weights))
+    def set_strategy(self, strategy: StrategyLike, agent: Agent | None = None) -> Self:
+        """Use another strategy, by its name or by weights as in a scenario file."""
+        given = self._known("strategy", strategy)
+        return self._edit(edits.SetStrategy.read(self.scenario, given, self._agents(agent)))
 
     def set(self, name: str, value: Value) -> Self:
         """Change a setting, for one agent if named as in "b.alpha"."""
         agent, name = self.scenario.split_agent(name)
         setting = self.scenario.find_setting(name, of_agent=agent is not None)
         change = edits.ChangeSetting(self._agents(agent), setting.name, setting.parse(value))
-        return self._edit(change)
+        self._edit(change)._report_idle([name if agent is None else f"{AGENT_NAMES[agent]}.{name}"])
+        return self
 
     def steer(self, action: str, agent: Agent | None = None) -> Self:
         """Impose the next action. The agent learns from it as from its own."""
@@ -208,25 +229,33 @@ class Run:
     # Questions
 
     def explain(self, agent: Agent) -> Explanation:
-        """What the agent saw, chose and learned in the last step. Print it, or read its fields."""
+        """Return what the agent saw, chose and learned in the last step, to print or to read."""
         if found := explain(self._simulation, self._agents(agent)[0]):
             return found
         raise UserError("there is no step to explain yet. Call step() first.")
 
     def values(self, agent: Agent) -> NDArray[np.float64]:
-        """(rows, columns, tables, actions): its values if it stood there now; −∞ if not legal."""
-        return survey(self._simulation, self._agents(agent)[0]).values[..., : len(self.actions)]
+        """Return its values in each cell, as (rows, columns, tables, actions); −∞ if not legal."""
+        return survey(self._simulation, self._agents(agent)[0]).values
 
     def outcome(self) -> outcomes.Outcome:
-        """What the run has come to, as `train --json` reports it."""
+        """Return what the run has come to, as `train --json` reports it."""
         return outcomes.outcome(self._simulation)
 
     def curve(self) -> Measures:
-        """Mean `steps`, `score`, `delivered` and `stranded` over stretches of `episodes`."""
-        return learning_curve(self._simulation.state)
+        """Return the mean `steps`, `score` and each tally, over stretches of `episodes`.
+
+        A tally of another built-in world, such as `delivered`, reads 0.
+        """
+        curve = self._simulation.state.learning_curve()
+        others = (each.name for world in WORLDS.values() for each in world.code.tallies)
+        return replace(
+            curve,
+            tallies={each: np.zeros_like(curve.score) for each in others} | dict(curve.tallies),
+        )
 
     def draw(self, size: drawing.Size | None = None, *, panels: bool = False) -> NDArray[np.uint8]:
-        """(height, width, 3): the board in RGB, or the whole window. It needs no display."""
+        """Return the board or the whole window as (height, width, RGB). It needs no display."""
         return drawing.pixels(drawing.picture(self._simulation, size, panels))
 
     def save_picture(
@@ -256,6 +285,19 @@ class Run:
             return everyone
         return (int(agent) if agent in everyone else self.scenario.agent_index(agent),)
 
+    def _known(self, kind: str, given: object) -> object:
+        """Return the name of a class that the run began with, or else what was given."""
+        items, loaded = building.listed(kind, given)
+        for plugin in loaded:
+            if plugin not in self.scenario.loaded:
+                spares = "spare_learners" if kind == "learner" else "spare_strategies"
+                raise UserError(f"this run began without {plugin.name}. Give it in Run's {spares}.")
+        return items[0] if len(items) == 1 else given
+
+    def _report_idle(self, names: Iterable[str]) -> None:
+        for notice in idle_notices(names, [current_scenario(self._simulation)]):
+            NOTICES.warning("%s", notice)
+
     def _edit(self, edit: edits.Edit) -> Self:
         self._timeline.edit(edit)
         return self
@@ -263,17 +305,21 @@ class Run:
 
 def _status(simulation: Simulation, index: int) -> AgentStatus:
     agent = simulation.agents[index]
-    common = (
+    told: dict[str, Any] = simulation.world.status(agent)
+    named: dict[str, Any] = {
+        each.name: told.pop(each.name)
+        for each in fields(AgentStatus)
+        if each.default is None and each.name in told
+    }
+    named.setdefault("goal", None if agent.goal == NONE else agent.goal + 1)
+    return AgentStatus(
         AGENT_NAMES[index],
         simulation.learner(index).name,
-        describe_strategy(simulation.weights(index), index),
+        simulation.strategy_name(index),
         position(agent.cell),
-        float(agent.score),
-    )
-    if simulation.scenario.world_name == "goals":
-        return AgentStatus(*common, None if agent.goal == NONE else int(agent.goal) + 1)
-    return AgentStatus(
-        *common, None, HEADING_NAMES[agent.heading], int(agent.energy), int(agent.held)
+        agent.score,
+        **named,
+        others=told,
     )
 
 

@@ -11,14 +11,14 @@ import pytest
 
 from sim.running.edits import Steer, apply_edit
 from sim.running.simulation import Simulation
-from sim.scenarios.scenario import Scenario
+from sim.scenarios.reading import read_scenario
 from symbiolab.cli import main
 
 ROOT = Path(__file__).parent.parent
 
 
 def scenario(world, picture, learner=None, strategy=None, **settings):
-    made = Scenario.from_document({"world": world, "map": picture, "settings": settings})
+    made = read_scenario({"world": world, "map": picture, "settings": settings})
     made = made.with_learners(learner) if learner else made
     return made.with_strategies(strategy) if strategy else made
 
@@ -31,7 +31,7 @@ def steer(run, *steps):
     """Take a step for each string, which names every agent's action: "left stay"."""
     for actions in steps:
         for agent, action in enumerate(actions.split()):
-            apply_edit(run, Steer((agent,), run.scenario.world.actions.index(action)))
+            apply_edit(run, Steer((agent,), run.scenario.world.action_names.index(action)))
         run.advance(1)
 
 

@@ -36,15 +36,17 @@ def short_hash(*parts):
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
 
 
-def stretch(run, steps):
+def stretch(run, steps, known):
     """Return a hash for each kind of thing that the next steps show."""
     actions, reasons = [], []
     for _ in range(steps):
         found = [run.step().explain(0), run.explain(len(run.agents) - 1)]
         actions.append([(each.position, each.score) for each in run.agents])
-        actions.append([(each.action, each.manner) for each in found])
+        actions.append([(each.action, each.manner * known) for each in found])
         for each in found:
-            reasons.append([each.saw, each.events, each.winner, each.aim and vars(each.aim)])
+            reasons.append(
+                [each.saw, each.events * known, each.winner, each.aim and vars(each.aim)]
+            )
             for table in each.tables:
                 updates = filter(None, (table.update, table.late_update))
                 reasons.append([table.name, table.values, [u.equations(12) for u in updates]])
@@ -66,12 +68,13 @@ def behaviour(case):
         learner=USERS.get(learner, learner),
         settings={"max_steps": 60},
     )
-    episodes = 3 if learner in USERS else 600
-    found = [stretch(run, 70), stretch(run.train(episodes), 70)]
+    # How a user's own rule came to a choice is not known, and so not pinned.
+    episodes, known = (3, False) if learner in USERS else (600, True)
+    found = [stretch(run, 70, known), stretch(run.train(episodes), 70, known)]
     run.set_strategy("predation", "b").set("alpha", 0.25).steer(run.actions[0], "a")
     run.step(7).swap("sociality" if learner == "team" else "team", "a")
-    found.append(stretch(run.train(episodes // 3), 70))
-    found.append(stretch(run.forget("b").step(5).swap(run.agents[1].learner), 70))
+    found.append(stretch(run.train(episodes // 3), 70, known))
+    found.append(stretch(run.forget("b").step(5).swap(run.agents[1].learner), 70, known))
     return found
 
 

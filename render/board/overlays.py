@@ -4,6 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
+from sim.inspection.views import SIDES, table_name
 
 from render.board import sprites
 from render.board.geometry import Geometry
@@ -17,7 +18,6 @@ from sim.engine import grid
 from sim.engine.layout import FULL_VIEW, agent_label
 from sim.engine.tables import view_of
 from sim.inspection.survey import survey
-from sim.inspection.views import SIDES, table_name
 from sim.learners import TEAM, takes_aim
 from sim.running.simulation import Simulation
 from sim.worlds import garbage_senses

@@ -15,7 +15,7 @@ class Dialog:
 
     @property
     def typing(self) -> bool:
-        """Return whether a text field has the focus."""
+        """Whether a text field has the focus."""
         return False
 
     def draw(self, canvas: Canvas) -> None:

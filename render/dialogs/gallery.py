@@ -13,8 +13,9 @@ from render.drawing.canvas import Canvas
 from render.drawing.text import SMALL, STRONG
 from render.drawing.widgets import Button
 from render.session.view import Camera
-from sim.scenarios.scenario import Scenario, built_in_scenarios, load_scenario
-from sim.worlds import WORLDS
+from sim.plugins.built_in import WORLDS
+from sim.scenarios.reading import built_in_scenarios, load_scenario
+from sim.scenarios.scenario import Scenario
 
 
 class GalleryDialog(Dialog):

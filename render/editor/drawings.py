@@ -4,11 +4,11 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sim.engine.layout import AGENT_NAMES
+from sim.plugins.built_in import WORLDS
 from sim.scenarios.scenario import Scenario
 from sim.scenarios.writing import save_scenario
 from sim.support.errors import known_name, within
 from sim.support.files import read_toml, text_entry
-from sim.worlds import WORLDS
 from sim.worlds.maps import CHARGER, FLOOR, GOAL_NAMES, TRASH, WALL, Map
 
 NAME, SUFFIX = "draft", ".toml"

@@ -31,7 +31,6 @@ from render.session.view import (
 from sim.engine.grid import position
 from sim.engine.layout import agent_label
 from sim.learners import takes_aim
-from sim.running.outcomes import describe_episode
 from sim.running.simulation import Simulation
 from sim.strategies.weights import describe_strategy
 
@@ -97,7 +96,7 @@ def _draw_panel(
     canvas.regions.append(_board_region(canvas, geometry, session, simulation, number))
 
     if finished.world.over and motion.phase >= ARRIVED and not player.blurred:
-        words, style = describe_episode(finished), Style(14, BOLD)
+        words, style = finished.world.describe_episode(), Style(14, BOLD)
         pill = widgets.pill_box(canvas, words, footer.center, style)
         pill = Box.around(footer.center, min(pill.width, footer.width), pill.height)
         widgets.pill(canvas, pill, words, canvas.theme.accent, style)
@@ -161,15 +160,12 @@ def _draw_scores(canvas: Canvas, box: Box, session: Session, simulation: Simulat
     theme, count, layout = canvas.theme, len(simulation.agents), simulation.scenario.map
     across = min(count, int(box.width // (_SCORE_WIDTH + 8)) - 1)
     lines = math.ceil(count / across)
-    columns = math.ceil((count + 1) / max(box.height // _SCORE_HEIGHT, 1))
-    down = math.ceil((count + 1) / columns)
-    column, beside = box.cut_right(columns * _SCORE_WIDTH, 8)
+    column, beside = box.cut_right(_SCORE_WIDTH, 8)
     strip, above = box.cut_bottom(lines * _SCORE_HEIGHT, 4)
     if cell_size(beside, layout) > cell_size(above, layout):
         board, height = beside, min(cell_size(beside, layout) * layout.height, box.height)
-        column = Box.around(column.center, column.width, max(height, down * _SCORE_HEIGHT))
-        lists = column._replace(height=down * _SCORE_HEIGHT).columns(columns)
-        label, *seats = (seat for each in lists for seat in each.rows(down))
+        column = Box.around(column.center, column.width, max(height, (count + 1) * _SCORE_HEIGHT))
+        label, *seats = column._replace(height=(count + 1) * _SCORE_HEIGHT).rows(count + 1)
     else:
         board = above
         strip = Box.around(strip.center, 46 + across * (_SCORE_WIDTH + 8), strip.height)

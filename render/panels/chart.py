@@ -18,11 +18,12 @@ from render.session import navigation
 from render.session.background import Band
 from render.session.session import Session
 from render.session.view import EVERYTHING, board_name
-from sim.engine.curves import Floats, Measures, learning_curve
+from sim.engine.curves import Floats, Measures
 from sim.engine.layout import agent_label
 from sim.history.band import BAND_SEEDS
 from sim.running.simulation import Simulation
-from sim.worlds.optimum import Yardstick, yardstick_so_far
+from sim.worlds.declarations import Optimum
+from sim.worlds.optimum import optimum_so_far
 
 _POINT_SPACING = 5
 _BAND_PERCENTILES = 10, 90
@@ -78,7 +79,7 @@ def draw_chart(canvas: Canvas, box: Box, session: Session) -> None:
     episodes = max(*(board.furthest.episodes for board in boards), 10)
     episodes = max([episodes, *(int(band.curves[0].episodes[-1]) for band in bands if band.curves)])
 
-    best = None if garbage else yardstick_so_far(session.simulation.scenario.map, _YARDSTICK_SLICES)
+    best = None if garbage else optimum_so_far(session.simulation.scenario.world, _YARDSTICK_SLICES)
 
     def draw() -> None:
         canvas.rect(body, canvas.theme.panel)
@@ -99,7 +100,7 @@ def draw_chart(canvas: Canvas, box: Box, session: Session) -> None:
 
 
 def _draw_plot(
-    canvas: Canvas, plot: Box, session: Session, episodes: int, best: Yardstick | None
+    canvas: Canvas, plot: Box, session: Session, episodes: int, best: Optimum | None
 ) -> None:
     theme, simulation = canvas.theme, session.simulation
     stretch = episodes * _POINT_SPACING / plot.width
@@ -163,7 +164,7 @@ def _draw_band_key(canvas: Canvas, row: Box, session: Session) -> None:
         used = canvas.text(board_name(number, count), row, LABEL, color)
 
 
-def _draw_yardstick(canvas: Canvas, axes: Axes, best: Yardstick) -> None:
+def _draw_yardstick(canvas: Canvas, axes: Axes, best: Optimum) -> None:
     """Draw the optimum as a line. Its words go under it if they fit, where no curve can be."""
     plot, color = axes.plot, canvas.theme.mark
     y = axes.y(best.steps or 1)
@@ -207,7 +208,7 @@ def _series(canvas: Canvas, session: Session, stretch: float) -> list[Series]:
     theme, run = canvas.theme, session.run
     series = []
     for number, board in enumerate(run.boards):
-        curve, reached = learning_curve(board.furthest.state), board.simulation.episodes
+        curve, reached = board.furthest.state.learning_curve(), board.simulation.episodes
         lines = [("all", theme.text, _headline(board.simulation, curve))]
         if run.forked:
             lines = [

@@ -15,7 +15,7 @@ from render.session import view as views
 from render.session.session import Session
 from sim.engine.layout import agent_label
 from sim.inspection.explanation import Explanation, Table, explain
-from sim.inspection.updates import Equation, LateUpdate, number
+from sim.learners.explanations import Equation, LateUpdate, number
 
 _DIGITS = 5
 _VERBS = {"forward": "went forward", "wait": "waited", "stay": "stayed"}

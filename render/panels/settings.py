@@ -2,6 +2,8 @@
 
 from functools import partial
 
+from sim.scenarios.catalog import SETTINGS
+
 from render.commands import command_button
 from render.drawing import widgets
 from render.drawing.box import Box
@@ -10,7 +12,7 @@ from render.drawing.text import BODY, FIGURES, SMALL
 from render.drawing.widgets import Button
 from render.session import changes
 from render.session.session import Session
-from sim.scenarios.catalog import SETTINGS, learner_settings
+from sim.learners.building import learner_settings
 from sim.support.settings import Setting, Value
 
 _SLIDERS = {"alpha": "learning rate", "gamma": "discount", "epsilon": "exploring"}

@@ -5,7 +5,6 @@ from typing import NamedTuple
 
 from sim.history.timeline import Timeline, finish
 from sim.running.simulation import Simulation
-from sim.running.state import state_bytes
 
 LENGTH = 40
 _LARGEST_REPLAYED = 2**23  # bytes; with larger tables, replaying for a trail would stall a frame
@@ -51,7 +50,7 @@ class Trail:
         """After a jump, replay the steps that were missed."""
         present = timeline.simulation
         wanted = min(LENGTH, int(present.world["episode_step"]), timeline.step - timeline.start)
-        if len(self.recent(present)) >= wanted or state_bytes(present.state) > _LARGEST_REPLAYED:
+        if len(self.recent(present)) >= wanted or present.state.size > _LARGEST_REPLAYED:
             return
         self._prints.clear()
         playhead = finish(timeline.visiting(timeline.step - 2 * LENGTH))

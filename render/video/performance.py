@@ -12,10 +12,9 @@ from render.panels.frame import draw_frame
 from render.session.session import Session
 from render.session.view import SIDES
 from render.video.storyboard import Scene
-from sim.engine.curves import recent_episodes
 from sim.history.pace import Pace
 from sim.history.timeline import Job
-from sim.running.outcomes import describe_episode, play_outcome
+from sim.running.outcomes import play_outcome
 from sim.running.simulation import FOREVER, Simulation
 from sim.support.files import replacing
 
@@ -95,14 +94,14 @@ def fill_in(caption: str, session: Session) -> str:
 
 
 def _figure(name: str, run: Simulation, shown: Simulation) -> str:
-    recent = recent_episodes(run.state)
+    recent = run.state.recent_episodes()
     count = max(len(recent.episodes), 1)
     if name == "delivered":
         return f"{recent.delivered.sum() / count:.1f}"
     if name == "stranded":
         return f"{recent.stranded.sum() / count / len(run.agents):.0%}"
     if name == "result":
-        return describe_episode(shown) if shown.world.over else "…"
+        return shown.world.describe_episode() if shown.world.over else "…"
     return f"{run.episodes if name == 'episodes' else shown.world.episode_step:,}"
 
 

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
+from sim.scenarios.catalog import SETTINGS
+
 from assets import built_in
 from render.drawing.theme import DEFAULT_THEME, THEMES
 from render.session import boards, changes
@@ -14,11 +16,11 @@ from render.session.session import Session
 from render.session.view import View
 from sim.history.comparison import Comparison
 from sim.history.timeline import LONGEST_CAPTION, Timeline
-from sim.learners.python.loading import LoadedLearner
+from sim.plugins.plugin import AnyPlugin
 from sim.running.edits import SetStrategy
 from sim.running.simulation import SEED, Simulation
-from sim.scenarios.catalog import SETTINGS
-from sim.scenarios.scenario import Scenario, built_in_scenarios, load_scenario
+from sim.scenarios.reading import built_in_scenarios, load_scenario
+from sim.scenarios.scenario import Scenario
 from sim.storage.run_file import SUFFIX, OpenedComparison, open_comparison
 from sim.strategies.weights import parse_strategy
 from sim.support.errors import UserError, known_name, within
@@ -95,15 +97,13 @@ def is_storyboard(source: str | Path) -> bool:
         return not {"scene", "scenario"}.isdisjoint(key.lower() for key in read_toml(Path(source)))
 
 
-def load_storyboard(source: str | Path, loaded: Iterable[LoadedLearner] = ()) -> Storyboard:
+def load_storyboard(source: str | Path, loaded: Iterable[AnyPlugin] = ()) -> Storyboard:
     with within(source):
         path = built_in("storyboards").get(str(source), Path(source))
         return storyboard_from(read_toml(path), Path(source), loaded)
 
 
-def storyboard_from(
-    document: object, path: Path, loaded: Iterable[LoadedLearner] = ()
-) -> Storyboard:
+def storyboard_from(document: object, path: Path, loaded: Iterable[AnyPlugin] = ()) -> Storyboard:
     entries = named_entries(document, "key", _KEYS)
     tables = entries.get("scene")
     if not isinstance(tables, list) or not tables:
@@ -127,7 +127,7 @@ def storyboard_from(
 
 
 def _read_start(
-    entries: Mapping[str, Any], folder: Path, loaded: Iterable[LoadedLearner]
+    entries: Mapping[str, Any], folder: Path, loaded: Iterable[AnyPlugin]
 ) -> OpenedComparison:
     name = text_entry(entries, "scenario")
     if Path(name).suffix.lower() != SUFFIX:

@@ -20,11 +20,12 @@ from render.window.tour import Tour
 from sim.engine.tables import TablesFullError
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
-from sim.scenarios.scenario import Scenario, load_scenario
+from sim.plugins.built_in import WORLDS
+from sim.scenarios.reading import load_scenario
+from sim.scenarios.scenario import Scenario
 from sim.storage.run_file import SUFFIX, open_comparison
 from sim.support.errors import LearnerError, UserError
-from sim.worlds import WORLDS
-from sim.worlds.optimum import yardstick_so_far
+from sim.worlds.optimum import optimum_so_far
 
 _SECOND_THOUGHTS = 20  # seconds for which a second quit overrides a refused one
 
@@ -49,7 +50,7 @@ class App:
 
     @property
     def session(self) -> Session:
-        """Return the session on show."""
+        """The session on show."""
         return self.tour.session if self.tour else self.runs.current
 
     @property
@@ -62,21 +63,21 @@ class App:
 
     @property
     def playing(self) -> bool:
-        """Return whether a run or a tour is moving on the screen."""
+        """Whether a run or a tour is moving on the screen."""
         if self.tour:
             return not self.tour.paused
         return not self.editor and self.session.player.moving
 
     @property
     def lively(self) -> bool:
-        """Return whether the next frame can differ from the last with no event between."""
+        """Whether the next frame can differ from the last with no event between."""
         session = self.session
         if self.studio.busy or self.quitting or self.playing:
             return True
         if self.tour or self.editor:
             return False
         scenario = session.simulation.scenario
-        if scenario.world_name == "goals" and yardstick_so_far(scenario.map, 0) is None:
+        if scenario.world_name == "goals" and optimum_so_far(scenario.world, 0) is None:
             return True  # the curve works on it a little in each frame
         return bool(session.job or any(band.busy for band in session.bands))
 
@@ -231,7 +232,7 @@ class App:
 
     @property
     def works(self) -> list[Work]:
-        """Return all that gets a recovery copy. The last, which is on show, is offered next."""
+        """All that gets a recovery copy. What is on show is last, so the next start offers it."""
         works: list[Work] = [*self._editors.values(), *self.runs.sessions]
         return sorted(works, key=lambda each: each is self.editor)
 

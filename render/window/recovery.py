@@ -14,7 +14,6 @@ from render.editor.editor import Editor
 from render.session.session import Session
 from render.window.claims import Claims
 from render.window.pruning import newest_first, prune
-from sim.running.state import state_bytes
 from sim.storage.run_file import SUFFIX, save_run
 from sim.support.errors import UserError
 
@@ -44,7 +43,6 @@ class Recovery:
         self.folder = folder
         self.claims_folder = folder.with_name(f"{folder.name}-claims")
         self._claims = Claims(self.claims_folder)
-        self._claims.sweep()
         self._copies: dict[Work, _Copy] = {}
         self._saver = ThreadPoolExecutor(1)
         self._waited = self._waited_for_runs = 0.0
@@ -55,7 +53,7 @@ class Recovery:
 
     @property
     def failure(self) -> UserError | None:
-        """Return the reason why some work has no copy, if its last write failed."""
+        """The reason why some work has no copy, if its last write failed."""
         for copy in self._copies.values():
             if isinstance(failure := copy.failure, UserError):
                 return failure
@@ -73,7 +71,7 @@ class Recovery:
         if self._waited < INTERVAL or self.busy:
             return
         boards = (board for each in works if isinstance(each, Session) for board in each.run.boards)
-        size = sum(state_bytes(board.simulation.state) for board in boards)
+        size = sum(board.simulation.state.size for board in boards)
         if self._waited_for_runs >= size / _BYTES_PER_SECOND:
             self.keep(works)
             return

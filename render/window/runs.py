@@ -5,10 +5,10 @@ from render.session.session import Session
 from render.session.view import View
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
+from sim.plugins.built_in import WORLDS
 from sim.running.simulation import SEED, Simulation
 from sim.running.transfer import current_scenario
 from sim.scenarios.scenario import Scenario
-from sim.worlds import WORLDS
 
 
 def _world_of(session: Session) -> str:
@@ -29,7 +29,7 @@ class OpenRuns:
 
     @property
     def sessions(self) -> list[Session]:
-        """Return every run that a key can bring back, with the current one last."""
+        """Every run that a key can bring back, with the current one last."""
         others = (self.replaced, *self._by_world.values())
         return [*(each for each in others if each and each is not self.current), self.current]
 

@@ -7,7 +7,7 @@ from numba.core import event
 from sim.engine.tables import build_tables, used_rows
 from sim.inspection.survey import survey
 from sim.running.simulation import Simulation
-from sim.scenarios.scenario import DEFAULT_SCENARIO, load_scenario
+from sim.scenarios.reading import DEFAULT_SCENARIO, load_scenario
 
 _COMPILES = event.RecordingListener()  # type: ignore[no-untyped-call]
 

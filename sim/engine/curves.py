@@ -1,114 +1,82 @@
 """Each episode's measures: the latest ones whole, and the rest in a curve of fixed size.
 
 When the curve is full, neighbouring bins merge, so a run of any length takes the same memory.
-Both arrays are part of the state, and so rewind with it.
+A row holds the episode's steps, then each agent's score, then each of the world's tallies for each
+agent. The latest episodes also keep what each agent earned for each.
 """
 
+from collections.abc import Mapping
 from dataclasses import dataclass
+from typing import TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.engine.compiled import rule
-from sim.engine.layout import Record, Records, State
+from sim.compiling.fields import Span
+from sim.engine.layout import WorldState
 
 BINS = 512
-# After the episode's steps, each of these has a column for each agent. The latest episodes
-# also keep what each agent earned for each.
-SCORE, DELIVERED, STRANDED, EARNED = range(4)
-Floats = NDArray[np.float64]
+Floats: TypeAlias = NDArray[np.float64]
 
 
-@rule
-def column(measure: int, agent_count: int) -> int:
-    return 1 + measure * agent_count
+def curve_columns(agent_count: int, tally_count: int) -> int:
+    return 1 + (1 + tally_count) * agent_count
 
 
-@rule
 def bin_shift(episodes: int) -> int:
-    """The base-2 logarithm of a bin's width, once this many episodes have ended."""
+    """Return the base-2 logarithm of a bin's width, once this many episodes have ended."""
     shift = 0
     while episodes > BINS << shift:
         shift += 1
     return shift
 
 
-@rule
-def record_episode(world: Record, agents: Records, curve: Floats, recent: Floats) -> None:
-    count = world.agent_count
-    row = world.episode % len(recent)
+def record_episode(world: WorldState, curve: Span[float], recent: Span[float]) -> None:
+    count, row = world.agent_count, world.episode % len(recent)
+    columns = curve_columns(count, world.tally_count)
     recent[row, 0] = world.episode_step
-    for agent in agents:
-        recent[row, column(SCORE, count) + agent.index] = agent.score
-        recent[row, column(DELIVERED, count) + agent.index] = agent.delivered
-        recent[row, column(STRANDED, count) + agent.index] = agent.stranded
+    for agent in world.agents:
+        recent[row, 1 + agent.index] = agent.score
+        for tally in range(world.tally_count):
+            recent[row, 1 + (1 + tally) * count + agent.index] = agent.tallies[tally]
         for payee in range(count):
-            recent[row, column(EARNED + agent.index, count) + payee] = agent.earned[payee]
+            recent[row, columns + agent.index * count + payee] = agent.earned[payee]
 
     shift = bin_shift(world.episode + 1)
-    if shift and world.episode == BINS << shift - 1:
-        for merged in range(BINS):
-            for measure in range(curve.shape[1]):
-                full = merged < BINS // 2
-                total = curve[2 * merged, measure] + curve[2 * merged + 1, measure] if full else 0.0
-                curve[merged, measure] = total
-    for measure in range(curve.shape[1]):
-        curve[world.episode >> shift, measure] += recent[row, measure]
-
-
-def empty_curves(agent_count: int, recent_episodes: int) -> tuple[Floats, Floats]:
-    curve = np.zeros((BINS, column(EARNED, agent_count)))
-    return curve, np.zeros((recent_episodes, column(EARNED + agent_count, agent_count)))
+    merging = shift > 0 and world.episode == BINS << shift - 1
+    for column in range(columns):
+        for merged in range(BINS * merging):
+            full = merged < BINS // 2
+            total = curve[2 * merged, column] + curve[2 * merged + 1, column] if full else 0.0
+            curve[merged, column] = total
+        curve[world.episode >> shift, column] += recent[row, column]
 
 
 @dataclass(frozen=True)
 class Measures:
-    """Means per episode, with a row for each stretch of episodes."""
+    """Means per episode, with a row for each stretch of episodes. A tally is also an attribute."""
 
     episodes: NDArray[np.int64]  # how many had ended by the end of each stretch
-    table: Floats
-    agent_count: int
+    steps: Floats
+    score: Floats  # (stretches, agents): unmixed reward
+    tallies: Mapping[str, Floats]  # each (stretches, agents)
+    earned: Floats  # (stretches, causer, payee), for the latest episodes only
 
-    @property
-    def steps(self) -> Floats:
-        return self.table[:, 0]
+    @classmethod
+    def of(
+        cls, episodes: NDArray[np.int64], table: Floats, count: int, tallies: tuple[str, ...]
+    ) -> "Measures":
+        columns = curve_columns(count, len(tallies))
+        score, *counted = np.split(table[:, 1:columns], 1 + len(tallies), axis=1)
+        causers = (table.shape[1] - columns) // count
+        earned = table[:, columns:].reshape(len(table), causers, count)
+        return cls(episodes, table[:, 0], score, dict(zip(tallies, counted, strict=True)), earned)
 
-    @property
-    def score(self) -> Floats:
-        """(stretches, agents): unmixed reward."""
-        return self._of_each_agent(SCORE)
+    def __getattr__(self, name: str) -> Floats:
+        if name not in vars(self).get("tallies", ()):
+            raise AttributeError(f"this world has no measure {name!r}")
+        return self.tallies[name]
 
-    @property
-    def delivered(self) -> Floats:
-        """(stretches, agents): pieces brought to each agent's place."""
-        return self._of_each_agent(DELIVERED)
-
-    @property
-    def stranded(self) -> Floats:
-        return self._of_each_agent(STRANDED)
-
-    @property
-    def earned(self) -> Floats:
-        """(stretches, causer, payee), for the latest episodes only."""
-        count = self.agent_count
-        return self.table[:, column(EARNED, count) :].reshape(len(self.table), count, count)
-
-    def _of_each_agent(self, measure: int) -> Floats:
-        first = column(measure, self.agent_count)
-        return self.table[:, first : first + self.agent_count]
-
-
-def learning_curve(state: State) -> Measures:
-    """The whole run so far, in at most BINS stretches."""
-    episodes = int(state.world[0].episode)
-    width = 1 << bin_shift(episodes)
-    ends = np.minimum(np.arange(width, episodes + width, width), episodes)
-    sizes = np.diff(ends, prepend=0)
-    return Measures(ends, state.curve[: len(ends)] / sizes[:, None], len(state.agents))
-
-
-def recent_episodes(state: State) -> Measures:
-    """The last `outcome_episodes` episodes, one by one."""
-    episodes = int(state.world[0].episode)
-    numbers = np.arange(max(0, episodes - len(state.recent)), episodes)
-    return Measures(numbers + 1, state.recent[numbers % len(state.recent)], len(state.agents))
+    def parts(self, name: str) -> Floats:
+        """Return (stretches, parts) of "steps", "reward" or a tally, which sum to the whole."""
+        return {"steps": self.steps[:, None], "reward": self.score, **self.tallies}[name]

@@ -1,172 +1,152 @@
-"""The plain data that a simulation is made of.
-
-Each list of fields below has one role. Content goes into the digest and into saved runs. The
-trace and the tallies are saved too, but never steer what happens next. The rest is rebuilt.
-"""
-
-from typing import Any, NamedTuple, TypeAlias
+"""The records that the engine itself works on. Worlds and learners add their own fields."""
 
 import numpy as np
-from numpy.typing import NDArray
 
-Record: TypeAlias = Any  # one element of a structured array, its fields read as attributes
-Records: TypeAlias = NDArray[Any]
-Field: TypeAlias = tuple[str, type] | tuple[str, type, tuple[int, ...]]
+from sim.compiling.fields import Role, Span, field, link, span
+from sim.compiling.primitives import NONE as NONE
+from sim.compiling.records import Record, Records, Sealed
+
+STATE, TRACE, DERIVED, FIXED = Role
 
 AGENT_NAMES = "abcdefgh"
 MAX_AGENTS = len(AGENT_NAMES)
 MAX_GOALS = 8
-MAX_ACTIONS = 5
-MAX_TASKS = MAX_GOALS + 1  # one for each collecting place, and charging
-MAX_OWN_SETTINGS = 8  # of a learner written in Python
-NONE = -1
+MAX_ACTIONS = 32
+MAX_TASKS = MAX_GOALS + 1
+MAX_TABLES = MAX_TASKS + 1  # that one learner consults in a step
+MAX_TALLIES = 8
+SENSE_WORDS = 6  # that all of an agent's senses are packed into
+REASON_LETTERS, REASON_NUMBERS = 120, 3
 
-# A world offers these views. Task views come first, so that task j is view j.
+# Every table is on a view. Task views come first, so that task j is view j.
 FULL_VIEW = MAX_TASKS
 OWN_VIEW = FULL_VIEW + 1
-VIEW_COUNT = OWN_VIEW + 1
-MAX_TABLES = MAX_TASKS + 1  # that one learner consults in a step: the tasks and one more
+WORLD_VIEWS = OWN_VIEW + 1
+FIRST_SIDE_VIEW, MAX_SIDE_TABLES = WORLD_VIEWS, 5
+MADE_VIEW = FIRST_SIDE_VIEW + MAX_SIDE_TABLES  # of states that the learner makes itself
+VIEW_BITS = 5
+COMBINED = MAX_TABLES  # the row of a turn's values that a learner made from its tables
 
 # How an action came to be chosen.
-GREEDY, TIE, EXPLORING, STEERED, ONLY_CHOICE = range(5)
+GREEDY, TIE, EXPLORING, STEERED, ONLY_CHOICE, OWN_RULE = range(6)
 
-WORLD_SHAPE: list[Field] = [
-    ("kind", np.int64),
-    ("agent_count", np.int64),
-    ("goal_count", np.int64),  # goals, or collecting places
-    ("task_count", np.int64),
-    ("action_count", np.int64),
-    ("starts", np.int64, (MAX_AGENTS,)),
-    ("goal_cells", np.int64, (MAX_GOALS,)),
-]
-WORLD_CONTENT: list[Field] = [
-    ("stream", np.uint64),
-    ("step", np.int64),
-    ("episode", np.int64),  # how many have ended
-    ("episode_step", np.int64),
-    ("over", np.bool_),  # the last state stays on show until the next step begins anew
-    ("free_goals", np.int64),  # a bit for each
-]
-WORLD_TRACE: list[Field] = [
-    ("terminated", np.bool_),  # a true ending, as against running out of steps
-    ("cost", np.float64),  # of the episode that is over: its steps, or the trash left
-    ("moves", np.uint64),  # a running hash of all actions, to tell when two forks part
-]
-WORLD_SCRATCH: list[Field] = [
-    ("stale", np.bool_),  # views and rows must be looked up again
-    ("evaluating", np.bool_),  # the outcome episode: no exploring, no learning
-    ("order", np.int64, (MAX_AGENTS,)),
-]
-
-AGENT_CONTENT: list[Field] = [
-    ("stream", np.uint64),
-    ("learner", np.int64),
-    ("steered", np.int64),  # an action imposed on the next step, or NONE
-    ("cell", np.int64),
-    ("heading", np.int64),
-    ("energy", np.int64),
-    ("held", np.int64),
-    ("goal", np.int64),  # the one that it has claimed, or NONE
-    ("delivered", np.int64),  # to its place in this episode, by anyone
-]
-AGENT_TRACE: list[Field] = [
-    ("score", np.float64),  # unmixed reward in this episode
-    ("earned", np.float64, (MAX_AGENTS,)),  # by it for each agent in this episode
-    ("stranded", np.bool_),
-    ("events", np.int64),
-    ("cell_before", np.int64),
-    ("heading_before", np.int64),
-    ("energy_before", np.int64),
-    ("paid", np.float64, (MAX_AGENTS,)),  # by its last action to each agent
-    ("reward", np.float64),  # to it in the last step, by anyone
-    ("chooser", np.int64),  # the learner that made the last choice, or NONE
-    ("first_view", np.int64),
-    ("table_count", np.int64),
-    ("saw", np.int64, (MAX_TABLES, 2)),  # each table's key
-    ("allowed", np.int64),  # the actions that were legal, a bit for each
-    ("values", np.float64, (MAX_TABLES + 1, MAX_ACTIONS)),  # the last row is for their means
-    ("epsilon", np.float64),  # the chance that it had of exploring
-    ("manner", np.int64),
-    ("table", np.int64),  # the one that won
-    ("best_action", np.int64),
-    ("action", np.int64),
-    ("weights", np.float64, (MAX_AGENTS,)),
-    ("counted", np.float64, (MAX_AGENTS,)),  # each agent's reward, as `credit` reads it
-    ("alpha", np.float64),
-    ("gamma", np.float64),
-    ("updated", np.int64),  # a bit for each table
-    ("ended", np.int64),  # the tables whose update used no next value
-    ("own_reward", np.float64, (MAX_TABLES,)),
-    ("mixed_reward", np.float64, (MAX_TABLES,)),
-    ("next_value", np.float64, (MAX_TABLES,)),
-    ("target", np.float64, (MAX_TABLES,)),
-    ("new_value", np.float64, (MAX_TABLES,)),
-]
-# What a world tells a learner. Learners read nothing else about the world.
-AGENT_SENSES: list[Field] = [
-    ("index", np.int64),
-    ("keys", np.int64, (VIEW_COUNT, 2)),  # two words for each view
-    ("legal", np.int64),
-    ("goal_pay", np.float64, (MAX_GOALS,)),  # the last step's pay, were goal j the only one
-    ("goals_ended", np.int64),  # the goals whose own task that step ended
-]
-AGENT_SCRATCH: list[Field] = [
-    ("rows", np.int64, (MAX_TABLES,)),  # where the state that it chose in is stored
-    ("next_rows", np.int64, (MAX_TABLES,)),
-    ("searched_from", np.int64),
-    ("nearest_trash", np.int64),
-    ("nearest_charger", np.int64),
-]
-
-# A mind is what one agent keeps for one learner, beside its tables and settings.
-MIND_CONTENT: list[Field] = [
-    ("weights", np.float64, (MAX_AGENTS,)),
-    ("episodes", np.int64),
-    ("last_step", np.int64),  # the latest that it chose for, or 0
-]
-MIND_SHAPE: list[Field] = [
-    ("views_of", np.int64),  # the built-in learner whose views it keeps tables for
-    ("first_view", np.int64),
-    ("table_count", np.int64),
-]
-
-# Room for whatever learner is written in Python, so that one compiled engine serves them all.
-OWN_SETTINGS: list[Field] = [(f"own_{slot}", np.float64) for slot in range(MAX_OWN_SETTINGS)]
-PYTHON_TRACE: list[Field] = [("rates", np.float64, (MAX_TABLES,))]  # each update's α
+# What happened to an agent in a step, as bits. A world's own events come after the first.
+MOVED, MAX_EVENTS = 1, 32
+AIM_CHANGED, EXPLORED = 2 << MAX_EVENTS, 4 << MAX_EVENTS
 
 
-def record_type(*groups: list[Field]) -> np.dtype[Any]:
-    """A type whose elements have attributes, compiled or not. Groups may share a field."""
-    fields = list(dict.fromkeys(field for group in groups for field in group))
-    return np.dtype((np.record, np.dtype(fields, align=True)))
+class Agent(Sealed):
+    """An agent as its world knows it. A world may extend this class with fields of its own."""
+
+    index: int = field(0, role=FIXED)
+    cell: int = field(0, "open cell")
+    heading: int = field(0, 0, 3)
+    goal: int = field(NONE, NONE, "last goal")  # the one that it has settled on for the episode
+    action: int = field(0, 0, "last action")
+    events: int = field(0, role=TRACE)
+    cell_before: int = field(0, "open cell", role=TRACE)
+    heading_before: int = field(0, 0, 3, role=TRACE)
+    reward: float = field(0.0, role=TRACE)  # paid to it in the last step, by anyone
+    score: float = field(0.0, role=TRACE)  # and in this episode
+    tasks_ended: int = field(0, role=TRACE)  # a bit for each that the last step ended
+    legal: int = field(0, role=DERIVED)  # a bit for each action
+    stale: bool = field(True, role=DERIVED)  # it must sense again
+    words: Span[int] = span(0, SENSE_WORDS, role=DERIVED)
+    paid: Span[float] = span(0.0, MAX_AGENTS, role=TRACE)  # by its last action, to each agent
+    task_pay: Span[float] = span(0.0, MAX_TASKS, role=TRACE)  # were that task the only one
+    earned: Span[float] = span(0.0, MAX_AGENTS, role=TRACE)  # for each agent, in this episode
+    tallies: Span[float] = span(0.0, MAX_TALLIES, role=STATE)
 
 
-def field_names(*groups: list[Field]) -> list[str]:
-    return [field[0] for group in groups for field in group]
+class WorldState(Sealed):
+    """The part of a world that the engine and the learners read."""
+
+    stream: int = field(0)
+    step: int = field(0, 0, 2**61)
+    episode: int = field(0, 0, "step")  # how many have ended
+    episode_step: int = field(0, 0, "step")
+    over: bool = field(False)  # the last state stays on show until the next step begins anew
+    taken_goals: int = field(0, 0, 2**MAX_GOALS - 1)  # a bit for each
+    terminated: bool = field(False, role=TRACE)  # a true ending, as against running out of steps
+    cost: float = field(0.0, role=TRACE)  # to the group, of the episode that is over
+    cost_known: bool = field(False, role=TRACE)
+    moves: int = field(0, role=TRACE)  # a running hash of all actions, to tell when forks part
+    stale: bool = field(True, role=DERIVED)  # every agent must sense again
+    evaluating: bool = field(False, role=DERIVED)  # the outcome episode: no exploring or learning
+    agent_count: int = field(0, role=FIXED)
+    goal_count: int = field(0, role=FIXED)
+    task_count: int = field(0, role=FIXED)
+    action_count: int = field(0, role=FIXED)
+    tally_count: int = field(0, role=FIXED)
+    agents: Records[Agent] = link(Agent, 1)
+    # See sim.engine.senses.
+    sense_plan: Span[int] = link(np.int64, 2)
+    view_plan: Span[int] = link(np.int64, 2)
+
+
+class Mind(Record):
+    """What the engine keeps for each agent and learner: its weights, counts and settings."""
+
+    episodes: int = field(0, 0, "step")
+    last_step: int = field(0, 0, "step")  # the latest that it chose for, or 0
+    aim: int = field(NONE, NONE, "last goal")
+    strategy: int = field(NONE, NONE, "last strategy")  # one that adapts the weights
+    first_table: int = field(0, role=FIXED)  # the number that a table on view 0 would have
+    table_count: int = field(0, role=FIXED)
+    views: int = field(0, role=FIXED)  # of its tables, VIEW_BITS for each
+    counts_caused: bool = field(False, role=FIXED)
+    setting_initial_value: float = field(0.0)
+    weights: Span[float] = span(0.0, MAX_AGENTS, role=STATE, low=-1, high=1)
+
+
+class Turn(Record):
+    """One agent's part in the loop, and the trace of its last choice and update."""
+
+    stream: int = field(0)
+    learner: int = field(0, 0, "last learner")
+    steered: int = field(NONE, NONE, "last action")  # imposed on the next step
+    chooser: int = field(NONE, NONE, "last learner", role=TRACE)  # which made the last choice
+    table_count: int = field(0, 0, MAX_TABLES, role=TRACE)
+    views: int = field(0, 0, role=TRACE)
+    allowed: int = field(0, 0, "every action", role=TRACE)
+    last_action: int = field(NONE, role=DERIVED)  # of the step before this one
+    choice: int = field(0, role=DERIVED)
+    after_swap: bool = field(False, role=DERIVED)
+    had_goal: bool = field(False, role=TRACE)
+    aim: int = field(NONE, NONE, "last goal", role=TRACE)
+    epsilon: float = field(0.0, role=TRACE)  # the chance that it had of exploring, or NONE
+    manner: int = field(0, 0, OWN_RULE, role=TRACE)
+    table: int = field(0, 0, "last table", role=TRACE)  # the one that won
+    combined: bool = field(False, role=TRACE)  # it chose by the row COMBINED
+    best_action: int = field(0, 0, "last action", role=TRACE)
+    suggested: int = field(NONE, role=DERIVED)  # by ε-greedy
+    reward: float = field(0.0, role=TRACE)  # as its strategy mixed it
+    gamma: float = field(0.0, role=TRACE)
+    updated: int = field(0, role=TRACE)  # a bit for each table
+    ended: int = field(0, role=TRACE)  # the tables whose update used no next value
+    estimated: int = field(0, role=TRACE)  # those whose error was not their own value's
+    largest_change: float = field(0.0, role=TRACE)
+    words: Span[int] = span(0, SENSE_WORDS, role=TRACE)  # its senses as it chose
+    made: Span[int] = span(0, 3, role=TRACE)  # a state of its own making: two words and a length
+    next_made: Span[int] = span(0, 3, role=DERIVED)
+    rows: Span[int] = span(0, MAX_TABLES, role=DERIVED)  # where the state it chose in is stored
+    next_rows: Span[int] = span(0, MAX_TABLES, role=DERIVED)
+    ties: Span[int] = span(0, MAX_TABLES + 1, role=DERIVED)
+    weights: Span[float] = span(0.0, MAX_AGENTS, role=TRACE)
+    counted: Span[float] = span(0.0, MAX_AGENTS, role=TRACE)  # each reward, as `credit` reads it
+    updates: Span[float] = span(0.0, MAX_TABLES, 8, role=TRACE)  # see the columns below
+    values: Span[float] = span(0.0, MAX_TABLES + 1, MAX_ACTIONS, role=TRACE)
+    blank: Span[float] = span(0.0, 1, MAX_ACTIONS, role=DERIVED)  # values of a state never met
+    reason_numbers: Span[float] = span(0.0, REASON_NUMBERS, role=TRACE)
+    reason: Span[int] = span(0, REASON_LETTERS + 1, role=TRACE, low=0, high=0x10FFFF)
+
+
+OWN_REWARD, MIXED_REWARD, NEXT_VALUE, TARGET, RATE, OLD_VALUE, ESTIMATE, NEW_VALUE = range(8)
+
+
+def view_of(views: int, table: int) -> int:
+    return views >> table * VIEW_BITS & (1 << VIEW_BITS) - 1
 
 
 def agent_label(index: int) -> str:
     return AGENT_NAMES[index].upper()
-
-
-class Terrain(NamedTuple):
-    cells: NDArray[np.uint8]  # what each cell holds now; see sim.engine.grid
-    trash: NDArray[np.int64]  # the cells that start with trash, in reading order
-    chargers: NDArray[np.int64]
-
-
-class Tables(NamedTuple):
-    rows: Records  # of every table, in the order first seen
-    slots: NDArray[np.int32]  # a hash index into the rows
-    used: NDArray[np.int64]  # (1,)
-
-
-class State(NamedTuple):
-    world: Records  # (1,)
-    agents: Records  # (agents,)
-    minds: Records  # (agents, learners)
-    terrain: Terrain
-    tables: Tables
-    curve: NDArray[np.float64]  # (bins, measures); see sim.engine.curves
-    recent: NDArray[np.float64]  # (outcome_episodes, measures)
-    memory: NDArray[np.uint8]  # (agents, Python learners, bytes): their named arrays

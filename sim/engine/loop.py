@@ -1,137 +1,146 @@
-"""The one loop under the window, training and experiments: all choose, all act, all learn."""
+"""The one loop under the window, experiments and PettingZoo: all choose, all act, all learn.
+
+It knows no world and no learner. It calls their hooks by address, compiled or not.
+"""
 
 import numpy as np
 
-from sim import learners, worlds
-from sim.engine import events
-from sim.engine.compiled import entry_point, rule
+from sim.compiling.fields import Span, field, link, span
+from sim.compiling.primitives import call, signed, unsigned
+from sim.compiling.records import Record, Records
 from sim.engine.curves import record_episode
-from sim.engine.layout import MAX_ACTIONS, MAX_TABLES, NONE, STEERED, Record, Records, State, Tables
+from sim.engine.layout import (
+    DERIVED,
+    EXPLORED,
+    FIXED,
+    NONE,
+    STEERED,
+    Agent,
+    Mind,
+    Turn,
+    WorldState,
+    view_of,
+)
+from sim.engine.senses import key_of
 from sim.engine.streams import GOLDEN
-from sim.engine.tables import row_for, table_number, view_of
-from sim.engine.watches import check
-from sim.support.settings import CAUSED
+from sim.engine.tables import Tables
+from sim.engine.watches import Watch
 
-# The phases of a step. BEGIN starts a new episode if the last is over.
-BEGIN, CHOOSE, ACT, LEARN = 1, 2, 4, 8
-WHOLE_STEP = BEGIN | CHOOSE | ACT | LEARN
-
-# Why `advance` returned.
-DONE, WATCHED, NEEDS_ROOM = range(3)
+DONE, WATCHED, NEEDS_ROOM, UNDER_WAY = range(4)  # why `advance` returned; the last, if it failed
 
 
-@entry_point
-def advance(state: State, steps: int, last_episode: int, phases: int, watches: Records) -> int:
-    """Run `phases` of up to `steps` steps, and none once `last_episode` has ended."""
-    world, agents, minds, tables = state.world[0], state.agents, state.minds, state.tables
-    for _ in range(steps):
-        if phases & BEGIN:
-            if world.episode >= last_episode:
-                break
-            if tables.used[0] + rows_for_a_step(world) > len(tables.rows):
-                return NEEDS_ROOM
+def _hook() -> Span[int]:
+    """Declare the address of some code, or 0, and that of the record which it is called on."""
+    return span(0, 2, role=DERIVED)
+
+
+class Player(Record):
+    """An agent with the learner and the strategy that it is using."""
+
+    agent: Agent = link(Agent)
+    turn: Turn = link(Turn)
+    mind: Mind = link(Mind)
+    make_state: Span[int] = _hook()
+    choose: Span[int] = _hook()
+    adapt: Span[int] = _hook()
+    learn: Span[int] = _hook()
+
+
+class Engine(Record):
+    last_step: int = field(0)
+    last_episode: int = field(0)
+    step_rows: int = field(0)  # the room that the tables must have before a step
+    has_learners: bool = field(True, role=FIXED)  # if not, every action is given from outside
+    reason: int = field(DONE)
+    whole_steps: int = field(0)  # that the run had when the latest step began
+    world: WorldState = link(WorldState)
+    players: Records[Player] = link(Player, 1)
+    tables: Tables = link(Tables)
+    watches: Records[Watch] = link(Watch, 1)
+    agent_words: Span[int] = link(np.int64, 2)
+    curve: Span[float] = link(np.float64, 2)
+    recent: Span[float] = link(np.float64, 2)
+    reset: Span[int] = _hook()
+    act: Span[int] = _hook()
+    sense: Span[int] = _hook()
+
+    def advance(self) -> None:
+        """Take steps up to `last_step`, and none once `last_episode` has ended."""
+        world, players = self.world, self.players
+        self.reason = UNDER_WAY
+        while world.step < self.last_step and world.episode < self.last_episode:
+            self.whole_steps = world.step
+            if not self._has_room():
+                self.reason = NEEDS_ROOM
+                return
             if world.over:
-                worlds.reset(world, agents, state.terrain)
+                call(self.reset)
             if world.stale:
-                _observe(state)
-        if phases & CHOOSE:
-            for agent in agents:
-                _choose(world, agent, minds[agent.index, agent.learner], tables)
-        if phases & ACT:
-            for agent in agents:
-                steer(world, agent)
-            worlds.act(world, agents, state.terrain)
-            _observe(state)
-        if phases & LEARN:
-            if not world.evaluating:
-                for agent in agents:
-                    _learn(world, agents, agent, minds[agent.index, agent.learner], tables)
+                self._observe()
+            for player in players:
+                player.agent.events = 0
+                if self.tables.guarded:
+                    for table in range(player.mind.table_count * self.has_learners):
+                        self.tables.keep(player.turn.next_rows[table])
+                if self.has_learners:
+                    call(player.choose)
+            for player in players:
+                self._decide(player.agent, player.turn)
+            call(self.act)
+            self._observe()
+            if self.has_learners and not world.evaluating:
+                for player in players:
+                    if player.adapt[0]:
+                        call(player.adapt)
+                    call(player.learn)
             if world.over:
-                close_episode(state)
-            if check(world, agents, watches):
-                return WATCHED
-    return DONE
+                record_episode(world, self.curve, self.recent)
+                world.episode += 1
+            if len(self.watches) and self.check_watches():
+                self.reason = WATCHED
+                return
+        self.reason = DONE
 
+    def check_watches(self) -> bool:
+        """Note every hit, and say whether to stop."""
+        stop = False
+        for watch in self.watches:
+            for player in self.players:
+                if watch.holds(self.world, player.agent, player.turn, self.agent_words):
+                    watch.hit_step, watch.hit_agent = self.world.step, player.agent.index
+                    stop |= watch.stops
+                    break
+        return stop
 
-@rule
-def close_episode(state: State) -> None:
-    world = state.world[0]
-    record_episode(world, state.agents, state.curve, state.recent)
-    world.episode += 1
+    def _has_room(self) -> bool:
+        tables = self.tables
+        if tables.guarded and tables.kept_count + self.step_rows > len(tables.journal):
+            return False
+        return tables.used + self.step_rows <= len(tables.wholes)
 
+    def _observe(self) -> None:
+        """Find each agent's rows once, for both this step's update and the next step's choice."""
+        call(self.sense)
+        for player in self.players:
+            agent, turn, mind = player.agent, player.turn, player.mind
+            if player.make_state[0]:
+                call(player.make_state)
+            elif not (agent.stale and self.has_learners):
+                continue
+            for table in range(mind.table_count):
+                view = view_of(mind.views, table)
+                low, high = key_of(self.world, agent.words, turn.next_made, view)
+                turn.next_rows[table] = self.tables.row_for(
+                    mind.first_table | view, low, high, mind.setting_initial_value
+                )
 
-@rule
-def rows_for_a_step(world: Record) -> int:
-    """The most that a step can add: each table's state before it and after it."""
-    return int(2 * MAX_TABLES * world.agent_count)
-
-
-@rule
-def _observe(state: State) -> None:
-    """Find each agent's rows once, for both this step's update and the next step's choice."""
-    world = state.world[0]
-    for agent in state.agents:
-        if not (world.stale or worlds.may_see_change(state.agents, agent)):
-            continue
-        worlds.sense(world, state.agents, state.terrain, agent)
-        mind = state.minds[agent.index, agent.learner]
-        for table in range(mind.table_count):
-            view = view_of(mind.first_view, table)
-            agent.next_rows[table] = row_for(
-                state.tables,
-                table_number(agent.learner, agent.index, view),
-                agent.keys[view, 0],
-                agent.keys[view, 1],
-                mind.initial_value,
-            )
-    world.stale = False
-
-
-@rule
-def _choose(world: Record, agent: Record, mind: Record, tables: Tables) -> None:
-    agent.events = agent.updated = agent.ended = 0
-    agent.chooser = agent.learner
-    agent.first_view = mind.first_view
-    agent.table_count = mind.table_count
-    agent.allowed = agent.legal
-    for table in range(mind.table_count):
-        agent.rows[table] = agent.next_rows[table]
-        row = tables.rows[agent.rows[table]]
-        row.visits += 1
-        agent.saw[table, 0] = row.key[0]
-        agent.saw[table, 1] = row.key[1]
-        for action in range(MAX_ACTIONS):
-            agent.values[table, action] = row.values[action]
-    learners.choose(world, agent, mind)
-    mind.last_step = world.step + 1
-
-
-@rule
-def steer(world: Record, agent: Record) -> None:
-    """Put an action given from outside in place of the learner's, which then learns from it."""
-    if agent.steered != NONE:
-        idle = world.action_count - 1
-        agent.action = agent.steered if agent.legal >> agent.steered & 1 else idle
-        agent.manner = STEERED
-        agent.events &= ~events.EXPLORED
-        agent.steered = NONE
-    world.moves = (world.moves + np.uint64(agent.action + 1)) * GOLDEN
-
-
-@rule
-def weigh_rewards(world: Record, agents: Records, agent: Record, mind: Record) -> None:
-    """Write into the trace all that an update will use."""
-    agent.alpha = mind.alpha
-    agent.gamma = mind.gamma
-    caused = mind.credit_choice == CAUSED
-    for payee in range(world.agent_count):
-        agent.weights[payee] = mind.weights[payee]
-        agent.counted[payee] = agent.paid[payee] if caused else agents[payee].reward
-
-
-@rule
-def _learn(world: Record, agents: Records, agent: Record, mind: Record, tables: Tables) -> None:
-    weigh_rewards(world, agents, agent, mind)
-    learners.learn(world, agent, mind, tables)
-    if world.over:
-        learners.end_episode(world, agent, mind)
+    def _decide(self, agent: Agent, turn: Turn) -> None:
+        """Make the choice an action. One given from outside replaces it, and is learned from."""
+        world = self.world
+        turn.last_action, agent.action = agent.action, turn.choice
+        if turn.steered != NONE:
+            legal = agent.legal >> turn.steered & 1
+            agent.action = turn.steered if legal else world.action_count - 1
+            agent.events &= ~EXPLORED
+            turn.manner, turn.steered = STEERED, NONE
+        world.moves = signed((unsigned(world.moves) + unsigned(agent.action + 1)) * GOLDEN)

@@ -1,58 +1,44 @@
 """The conditions that the engine checks after each step. sim.history.breakpoints words them."""
 
+from typing import Any
+
 import numpy as np
+from numpy.typing import NDArray
 
-from sim.engine import events
-from sim.engine.compiled import rule
-from sim.engine.layout import Record, Records, record_type
-from sim.learners import has_pooled, team_pooling
+from sim.compiling.fields import Span, field
+from sim.compiling.records import Record, structured_type
+from sim.engine.layout import MOVED, Agent, Turn, WorldState
 
-EVENT, ENERGY_BELOW, CELL_ENTERED, LARGE_UPDATE, EPISODE, STEP = range(6)
-
-WATCH = record_type(
-    [
-        ("kind", np.int64),
-        ("agents", np.int64),  # a bit for each that counts
-        ("number", np.int64),  # events, a cell, an episode or a step
-        ("level", np.float64),
-        ("stops", np.bool_),  # if not, the run goes on and only the latest hit is noted
-        ("hit_step", np.int64),
-        ("hit_agent", np.int64),
-    ]
-)
-NO_WATCHES = np.zeros(0, WATCH)
+EVENT, GAUGE_BELOW, CELL_ENTERED, LARGE_UPDATE, EPISODE, STEP = range(6)
 
 
-@rule
-def check(world: Record, agents: Records, watches: Records) -> bool:
-    """Note every hit, and say whether to stop."""
-    stop = False
-    for watch in watches:
-        for agent in agents:
-            if watch.agents >> agent.index & 1 and _holds(world, agent, watch):
-                watch.hit_step = world.step
-                watch.hit_agent = agent.index
-                stop |= watch.stops
-                break
-    return stop
+class Watch(Record):
+    kind: int = field(0)
+    agents: int = field(0)  # a bit for each that counts
+    number: int = field(0)  # events, a cell, an episode, a step, or a gauge's place in an agent
+    before: int = field(0)  # the place of that gauge's reading before the step
+    level: float = field(0.0)
+    stops: bool = field(False)  # if not, the run goes on and only the latest hit is noted
+    hit_step: int = field(0)
+    hit_agent: int = field(0)
+
+    def holds(self, world: WorldState, agent: Agent, turn: Turn, agent_words: Span[int]) -> bool:
+        if not self.agents >> agent.index & 1:
+            return False
+        if self.kind == EVENT:
+            return agent.events & self.number != 0
+        if self.kind == GAUGE_BELOW:
+            reading = agent_words[agent.index, self.number]
+            return reading < self.level <= agent_words[agent.index, self.before]
+        if self.kind == CELL_ENTERED:
+            return agent.cell == self.number and agent.events & MOVED != 0
+        if self.kind == EPISODE:
+            return world.episode_step == 1 and world.episode + 1 - world.over == self.number
+        if self.kind == STEP:
+            return world.step == self.number
+        return turn.updated != 0 and turn.largest_change >= self.level
 
 
-@rule
-def _holds(world: Record, agent: Record, watch: Record) -> bool:
-    if watch.kind == EVENT:
-        return bool(agent.events & watch.number)
-    if watch.kind == ENERGY_BELOW:
-        return bool(agent.energy < watch.level <= agent.energy_before)
-    if watch.kind == CELL_ENTERED:
-        return bool(agent.cell == watch.number and agent.events & events.MOVED != 0)
-    if watch.kind == EPISODE:
-        return bool(world.episode_step == 1 and world.episode + 1 - world.over == watch.number)
-    if watch.kind == STEP:
-        return bool(world.step == watch.number)
-    if has_pooled(agent):
-        return bool(agent.updated and team_pooling.largest_change(agent) >= watch.level)
-    for table in range(agent.table_count):
-        change = agent.new_value[table] - agent.values[table, agent.action]
-        if agent.updated >> table & 1 and abs(change) >= watch.level:
-            return True
-    return False
+Watches = NDArray[Any]  # of WATCH
+WATCH = structured_type(Watch)
+NO_WATCHES: Watches = np.zeros(0, WATCH)

@@ -9,9 +9,8 @@ from typing import Any
 
 from sim.engine.layout import AGENT_NAMES
 from sim.running.simulation import SEED
-from sim.scenarios.catalog import WORLD_SETTINGS, world_settings
 from sim.scenarios.scenario import Scenario
-from sim.strategies.weights import describe_strategy
+from sim.storage.compatibility import rules_in_play
 from sim.support.errors import UserError
 from sim.support.settings import Value
 
@@ -45,6 +44,15 @@ class Experiment:
     def run_count(self) -> int:
         return sum(len(condition.seeds) for condition in self.conditions)
 
+    @property
+    def rules(self) -> int:
+        """Return a number that rises whenever a rule that these runs use is mended."""
+        scenarios = [each.scenario for each in self.conditions]
+        versions = {
+            name: number for each in scenarios for name, number in rules_in_play(each).items()
+        }
+        return 1 + sum(number - 1 for number in versions.values())
+
     def to_document(self) -> dict[str, Any]:
         conditions = [
             {
@@ -70,14 +78,14 @@ def seed_range(first: int, count: int) -> range:
 def full_settings(scenario: Scenario) -> dict[str, Value]:
     """Return all that decides a run but its seed, defaults included, named as for --set."""
     found: dict[str, Value] = {"world": scenario.world_name, "map": "/".join(scenario.map.rows)}
-    found |= {each.name: scenario.value(each.name) for each in world_settings(scenario.world)}
+    found |= {name: scenario.value(name) for name in scenario.world_settings}
     for agent, plan in enumerate(scenario.agents):
         letter, weights = AGENT_NAMES[agent], scenario.weights(agent)
         found[f"{letter}.learner"] = plan.learner
-        found[f"{letter}.strategy"] = describe_strategy(weights, agent)
+        found[f"{letter}.strategy"] = scenario.strategy_name(agent)
         found |= {f"{letter}.weight_{AGENT_NAMES[on]}": each for on, each in enumerate(weights)}
         for name in scenario.catalog:
-            if name not in WORLD_SETTINGS:
+            if name not in scenario.world_settings:
                 found[f"{letter}.{name}"] = scenario.value(name, agent)
     found |= {f"sha256 of {learner.name}": learner.fingerprint for learner in scenario.loaded}
     return found
@@ -86,7 +94,7 @@ def full_settings(scenario: Scenario) -> dict[str, Value]:
 def describe_agents(scenario: Scenario) -> str:
     """Name the learners and strategies, as in "q, harm", agent by agent if they differ."""
     plans = [
-        f"{plan.learner}, {describe_strategy(scenario.weights(agent), agent)}"
+        f"{plan.learner}, {scenario.strategy_name(agent)}"
         for agent, plan in enumerate(scenario.agents)
     ]
     if len(set(plans)) == 1:

@@ -1,14 +1,13 @@
 """The inputs that change a scenario, which may be varied, and which of them wins over which."""
 
 from collections.abc import Iterable, Sequence
-from dataclasses import replace
 from typing import NamedTuple
 
 from sim.engine.layout import AGENT_NAMES
 from sim.experiments.design import show_value
 from sim.experiments.workload import check_size
 from sim.scenarios.scenario import Scenario
-from sim.strategies.weights import WEIGHT, parse_strategy
+from sim.strategies.weights import WEIGHT
 from sim.support.errors import UserError, known_name, quoted
 from sim.support.settings import Value
 
@@ -29,7 +28,11 @@ class Factor(NamedTuple):
         if not listed.strip():
             raise UserError("it has no values. Write NAME=V1,V2.")
         agent, name = scenario.split_agent(name)
-        factor = cls(agent, known_name("setting", name, _targets(scenario)), ())
+        factor = cls(
+            agent, known_name("setting", name, [*_targets(scenario), *scenario.setting_names]), ()
+        )
+        if factor.target not in _targets(scenario):
+            scenario.find_setting(factor.target)  # which says that it is another world's
         values = [factor._read(each.strip(), scenario) for each in listed.split(",")]
         check_size(len(values), 0)
         outcomes = [factor.apply(scenario, value) for value in values]
@@ -45,21 +48,24 @@ class Factor(NamedTuple):
     def apply(self, scenario: Scenario, value: Value) -> Scenario:
         if self.target in scenario.catalog:
             return scenario.with_setting(self.name, value)
-        count, plans = len(scenario.agents), list(scenario.agents)
+        count, plans = len(scenario.agents), scenario.agents
         chosen = range(count) if self.agent is None else [self.agent]
         if self.target == "learner":
             names = (value if agent in chosen else plans[agent].learner for agent in range(count))
             return scenario.with_learners(",".join(map(str, names)))
         for agent in chosen:
             if self.target == "strategy":
-                weights = parse_strategy(value, agent, count)
+                weights, adaptation = scenario.read_strategy(value, agent)
             else:
-                weights = tuple(
-                    float(value) if self._covers(agent, payee) else weight
-                    for payee, weight in enumerate(scenario.weights(agent))
+                adaptation, weights = (
+                    plans[agent].adaptation,
+                    tuple(
+                        float(value) if self._covers(agent, payee) else weight
+                        for payee, weight in enumerate(scenario.weights(agent))
+                    ),
                 )
-            plans[agent] = replace(plans[agent], strategy=weights)
-        return replace(scenario, agents=tuple(plans))
+            scenario = scenario.with_strategy(agent, weights, adaptation)
+        return scenario
 
     def slots(self, scenario: Scenario) -> list[Slot]:
         """Return all that the factor sets."""

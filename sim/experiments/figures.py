@@ -9,14 +9,13 @@ from sim.engine.curves import Floats
 from sim.engine.grid import position
 from sim.engine.layout import agent_label
 from sim.experiments.design import Condition
-from sim.experiments.measures import curve_parts, main_measure
+from sim.experiments.measures import curve_parts, main_measure, measures_of
 from sim.experiments.results import Results
 from sim.experiments.statistics import band
-from sim.running.outcomes import describe_episode
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
 from sim.worlds.maps import WALL
-from sim.worlds.optimum import yardstick
+from sim.worlds.optimum import optimum
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -75,9 +74,9 @@ def draw_curve(axes: "Axes", episodes: Floats, samples: Floats, series: int, lab
     axes.set_xlabel("episode")
 
 
-def draw_yardstick(axes: "Axes", scenario: Scenario) -> "Line2D | None":
+def draw_optimum(axes: "Axes", scenario: Scenario) -> "Line2D | None":
     """Draw the best possible number of steps as a line, if the scenario has one."""
-    found = yardstick(scenario.map) if scenario.world_name == "goals" else None
+    found = optimum(scenario.world)
     if not (found and found.steps):
         return None
     return axes.axhline(found.steps, color=INK, linewidth=1, linestyle=":", label=str(found))
@@ -91,19 +90,22 @@ def learning_curves(
 ) -> None:
     grid = panel_axes(figure, len(panels), 3.6)
     scenario = next(iter(panels.values())).scenario
-    garbage = scenario.world_name == "garbage"
+    names, headline = curve_parts(scenario), main_measure(scenario)
+    measures = measures_of(scenario)
     for axes, (title, condition) in zip(grid, panels.items(), strict=True):
         episodes, parts = results.curves(condition)
-        for part, name in enumerate(curve_parts(scenario)):
-            draw_curve(axes, episodes, parts[:, :, part], part, f"{agent_label(part)}'s place")
+        for part, name in enumerate(names):
+            draw_curve(axes, episodes, parts[:, :, part], part, measures[name].label)
             if level := (reported or {}).get(title, {}).get(name):
                 axes.plot(episodes[-1], float(level), "D", color=COLOURS[part], mec=INK)
-        if line := draw_yardstick(axes, scenario):
+        if line := draw_optimum(axes, scenario):
             axes.legend(handles=[line], loc="upper right")
         axes.set_title(title)
-    grid[0].set_ylim(bottom=0)
-    grid[0].set_ylabel("delivered per episode" if garbage else main_measure(scenario).label)
-    if garbage:
+    grid[0].set_ylim(bottom=0 if all(each.dataLim.y0 >= 0 for each in grid) else None)
+    grid[0].set_ylabel(
+        headline.label if names == [headline.name] else f"{headline.name} per episode"
+    )
+    if names != [headline.name]:
         grid[0].legend(loc="upper left", ncols=2)
 
 
@@ -121,7 +123,7 @@ def outcome_paths(figure: "Figure", results: Results, panels: Mapping[str, Condi
             cells.append(played.agents["cell"].tolist())
         _draw_board(axes, played, np.array([[position(cell) for cell in row] for row in cells]))
         share = f"{outcomes.count(commonest):,} of {len(runs):,} runs; seed {seed}"
-        axes.set_title(f"{title}\n{describe_episode(played)}")
+        axes.set_title(f"{title}\n{played.world.describe_episode()}")
         axes.set_xlabel(share, color=MUTED)
 
 

@@ -5,7 +5,7 @@ from collections.abc import Mapping, Sequence
 from sim.engine.layout import AGENT_NAMES
 from sim.experiments.design import full_settings, show_factors, show_value
 from sim.experiments.factors import Factor, Slot, deciders, weight_name
-from sim.scenarios.catalog import learner_settings
+from sim.learners.building import learner_settings
 from sim.scenarios.scenario import Scenario
 from sim.support.settings import Value
 
@@ -50,7 +50,7 @@ def _in_play(scenario: Scenario) -> dict[Slot, Value]:
     settings, values = full_settings(scenario), {}
     weights = [weight_name(payee) for payee in range(len(scenario.agents))]
     for agent, plan in enumerate(scenario.agents):
-        read = (each.name for each in learner_settings(scenario.learners[plan.learner]))
+        read = (each.name for each in learner_settings(scenario.learners[plan.learner].code))
         for name in "strategy", *weights, *read:
             values[agent, name] = settings[f"{AGENT_NAMES[agent]}.{name}"]
     return values

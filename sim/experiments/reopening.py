@@ -9,9 +9,10 @@ from pathlib import Path
 
 from sim.experiments.design import Condition, Experiment, full_settings, show_value
 from sim.experiments.store import SCENARIOS
-from sim.scenarios.scenario import Scenario, built_in_scenarios, load_scenario
+from sim.scenarios.reading import built_in_scenarios, default_scenario, load_scenario
+from sim.scenarios.scenario import Scenario
 from sim.scenarios.writing import scenario_text
-from sim.strategies.weights import STRATEGIES, stance_of
+from sim.strategies.weights import stance_of, starting_stance
 from sim.support.errors import UserError
 
 
@@ -57,7 +58,9 @@ def shell_line(words: Sequence[str], *, windows: bool = os.name == "nt") -> str:
 
 def _at_hand(scenario: Scenario, source: str | None) -> dict[str, Scenario]:
     built_in = scenario.name if scenario.name in built_in_scenarios() else None
-    found = {}
+    world, found = scenario.world_plugin, {}
+    if not world.built_in:
+        found[world.argument] = default_scenario(world, scenario.loaded)
     for each in filter(None, [built_in, source]):
         with suppress(UserError):  # it may name a learner that this condition has replaced
             found[each] = load_scenario(each, scenario.loaded)
@@ -67,9 +70,13 @@ def _at_hand(scenario: Scenario, source: str | None) -> dict[str, Scenario]:
 def _from_any(bases: dict[str, Scenario], scenario: Scenario) -> list[str] | None:
     for source, base in bases.items():
         same_task = (base.world_name, base.map) == (scenario.world_name, scenario.map)
-        if not same_task or base.loaded != scenario.loaded:
+        if not same_task or set(base.loaded) != set(scenario.loaded):
             continue
         if (options := _options(base, scenario)) is not None:
+            world = scenario.world_plugin
+            options[:0] = ["--world", world.argument] * (
+                not world.built_in and source != world.argument
+            )
             return [f".{os.sep}{source}" if source.startswith("-") else source, *options]
     return None
 
@@ -78,19 +85,18 @@ def _options(base: Scenario, wanted: Scenario) -> list[str] | None:
     """Return the options that turn `base` into `wanted`, or None if no options can."""
     options, agents = [], range(len(wanted.agents))
     learners = [plan.learner for plan in wanted.agents]
-    if wanted.loaded or learners != [plan.learner for plan in base.agents]:
-        code = {each.name: f"{each.path}:{each.name}" for each in wanted.loaded}
-        options += ["--learner", _one_or_each([code.get(name, name) for name in learners])]
+    own = {each.kind for each in wanted.loaded}
+    if "learner" in own or learners != [plan.learner for plan in base.agents]:
+        options += [
+            "--learner",
+            _one_or_each([wanted.learners[name].argument for name in learners]),
+        ]
         base = base.with_learners(",".join(learners))
-    if any(base.weights(agent) != wanted.weights(agent) for agent in agents):
-        stances = (stance_of(wanted.weights(agent), agent) for agent in agents)
-        names = _one_or_each(
-            [
-                str(each) if each in STRATEGIES.values() else f"{each.own!r}:{each.others!r}"
-                for each in stances
-            ]
-        )
-        options += [f"--strategy={names}"] if names.startswith("-") else ["--strategy", names]
+    if "strategy" in own or any(base.weights(agent) != wanted.weights(agent) for agent in agents):
+        names = [_strategy_name(wanted, agent) for agent in agents]
+        known = wanted.strategies
+        typed = _one_or_each([known[name].argument if name in known else name for name in names])
+        options += [f"--strategy={typed}"] if typed.startswith("-") else ["--strategy", typed]
         base = base.with_strategies(names)
     had, target = full_settings(base), full_settings(wanted)
     for setting in wanted.catalog:
@@ -102,6 +108,16 @@ def _options(base: Scenario, wanted: Scenario) -> list[str] | None:
             options += ["--set", f"{name}={show_value(value)}"]
             base = base.with_assignments(options[-1:])
     return options if full_settings(base) == target else None
+
+
+def _strategy_name(scenario: Scenario, agent: int) -> str:
+    """Return an agent's strategy as --strategy takes it, by a user's own name for it first."""
+    stance, plan = stance_of(scenario.weights(agent), agent), scenario.agents[agent]
+    fixed = (
+        name for name in reversed(list(scenario.strategies)) if name not in scenario.adaptations
+    )
+    named = (name for name in fixed if starting_stance(scenario.strategies[name].code) == stance)
+    return plan.adaptation or next(named, f"{stance.own!r}:{stance.others!r}")
 
 
 def _one_or_each(names: list[str]) -> str:

@@ -15,7 +15,8 @@ from sim.experiments.results import Results
 from sim.experiments.statistics import estimate
 from sim.experiments.training import describe_runs
 from sim.scenarios.random_maps import random_scenario
-from sim.scenarios.scenario import Scenario, load_scenario
+from sim.scenarios.reading import load_scenario
+from sim.scenarios.scenario import Scenario
 
 
 class Reproduction:
@@ -108,7 +109,7 @@ class Reproduction:
         self, study: Study, results: Results, panels: dict[str, Condition]
     ) -> list[Picture]:
         curves = partial(figures.learning_curves, results=results, panels=panels)
-        if load_scenario(study.scenario).world_name == "goals":
+        if load_scenario(study.scenario).world.judged_by_outcome:
             paths = partial(figures.outcome_paths, results=results, panels=panels)
             return [
                 Picture(f"{study.name}-paths", figures.PATHS_CAPTION, paths),

@@ -15,7 +15,6 @@ from typing import Any
 from sim.experiments.design import Experiment
 from sim.experiments.measures import measures_of
 from sim.experiments.runs import RunRecord
-from sim.storage.run_file import RULES_VERSION
 from sim.support.errors import UserError, within
 from sim.support.files import replacing
 
@@ -95,7 +94,7 @@ class Store:
             )
         wanted = {(each.key, seed) for each in experiment.conditions for seed in each.seeds}
         runs = [(key, run) for key, run in self.runs() if (key, run.seed) in wanted]
-        if held[0] != RULES_VERSION:
+        if held[0] != experiment.rules:
             if force:
                 return []
             if len(runs) < len(wanted):
@@ -105,11 +104,10 @@ class Store:
                 )
         return runs
 
-    @property
-    def outdated(self) -> bool:
+    def outdated(self, experiment: Experiment) -> bool:
         """Say whether the stored runs were made under other rules than this version's."""
         held = self._database.execute("SELECT rules FROM experiment").fetchone()
-        return held is not None and held[0] != RULES_VERSION
+        return held is not None and held[0] != experiment.rules
 
     def begin(self, experiment: Experiment, kept: list[tuple[str, RunRecord]], force: bool) -> None:
         """Make the folder `experiment`'s. With `force`, all goes but the `kept` runs."""
@@ -127,7 +125,7 @@ class Store:
             database.executemany("DELETE FROM runs WHERE key = ? AND seed = ?", stale)
             database.execute("DELETE FROM experiment")
             document = json.dumps(experiment.to_document())
-            database.execute("INSERT INTO experiment VALUES (?, ?)", [RULES_VERSION, document])
+            database.execute("INSERT INTO experiment VALUES (?, ?)", [experiment.rules, document])
 
     def _remove_written(self) -> None:
         """Remove the files that a command wrote. A user's other files in the folder stay."""

@@ -15,8 +15,8 @@ from sim.experiments.measures import main_measure, measures_of
 from sim.experiments.results import Results
 from sim.experiments.training import describe_runs
 from sim.experiments.workload import check_size
-from sim.learners.python.loading import load_learners
-from sim.scenarios.catalog import WORLD_SETTINGS, learner_settings
+from sim.plugins.loading import load_listed
+from sim.scenarios.idle import idle_notices
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, known_name, quoted, within
 from sim.support.settings import Value
@@ -40,7 +40,7 @@ class Sweep:
         for text in varied:
             name, _, listed = text.partition("=")
             with within(f"--vary {quoted(text)}"):
-                listed, loaded = load_learners(listed)
+                listed, loaded = load_listed(_kind_of_code(name), listed)
                 scenario = scenario.with_loaded(loaded)
             texts.append(f"{name}={listed}" if loaded else text)
         self.scenario = scenario
@@ -51,20 +51,29 @@ class Sweep:
                 if factor.name in (each.name for each in self.factors):
                     raise UserError(f"{factor.name} is varied twice. List its values once.")
             self.factors.append(factor)
-        measures = measures_of(scenario)
-        with within("--measure"):
-            name = known_name("measure", measure or main_measure(scenario).name, measures)
-        self.measure = measures[name]
         count = math.prod(len(factor.values) for factor in self.factors)
         check_size(count, count * len(seeds))
         combinations = list(itertools.product(*(factor.values for factor in self.factors)))
         scenarios = [self._scenario(values, given) for values in combinations]
+        # A learner's own measure can be shown only if every condition has it.
+        measures = {
+            name: each
+            for name, each in measures_of(scenarios[0]).items()
+            if all(name in measures_of(other) for other in scenarios)
+        }
+        with within("--measure"):
+            name = known_name("measure", measure or main_measure(scenario).name, measures)
+        self.measure = measures[name]
         labels = condition_labels(self.factors, combinations, scenarios, scenario)
         conditions = tuple(
             Condition(show_factors(label), each, seeds, dict(zip(label, row, strict=True)), label)
             for row, each, label in zip(combinations, scenarios, labels, strict=True)
         )
         notices = override_notices([*given, *self.factors], scenario)
+        settings = (
+            each.name for each in (*given, *self.factors) if each.target in scenario.catalog
+        )
+        notices += idle_notices(settings, scenarios)
         self.experiment = Experiment("sweep", conditions, tuple(notices))
 
     def findings(self, results: Results) -> Findings:
@@ -83,7 +92,7 @@ class Sweep:
         table = ResultTable(
             [*names, "", measure.label], rows, INTERVALS, len(names) + 1, conditions
         )
-        parts: list[str | ResultTable | Picture] = [*self._idle_settings(), table]
+        parts: list[str | ResultTable | Picture] = [table]
         if not {"episodes", "outcome_episodes"} & set(names):
             parts.insert(0, describe_runs(conditions[0]))
         set_ups = dict.fromkeys(describe_agents(each.scenario) for each in conditions)
@@ -108,24 +117,16 @@ class Sweep:
             scenario = factor.apply(scenario, *factor.values)
         return _without_spare_code(scenario)
 
-    def _idle_settings(self) -> list[str]:
-        """Name the factors that no learner reads, as a flat line would pass for a finding."""
-        used = {
-            plan.learner for each in self.experiment.conditions for plan in each.scenario.agents
-        }
-        learners, catalog = self.scenario.learners, self.scenario.catalog
-        read = {each.name for name in used for each in learner_settings(learners[name])}
-        return [
-            f"No learner in this sweep has the setting {factor.target}, so it changes nothing."
-            for factor in self.factors
-            if factor.target in catalog.keys() - WORLD_SETTINGS.keys() - read
-        ]
+
+def _kind_of_code(factor: str) -> str:
+    return "strategy" if factor.strip().lower().endswith("strategy") else "learner"
 
 
 def _without_spare_code(scenario: Scenario) -> Scenario:
-    """Keep only the code that --learner would load, as a digest counts a learner by its place."""
+    """Keep only the code in play, so that a change to other code leaves these runs valid."""
     code = {learner.name: learner for learner in scenario.loaded}
-    used = dict.fromkeys(plan.learner for plan in scenario.agents if plan.learner in code)
+    names = (name for plan in scenario.agents for name in (plan.learner, plan.adaptation))
+    used = dict.fromkeys(name for name in (scenario.world_name, *names) if name in code)
     bare = replace(scenario, loaded=tuple(code[name] for name in used))
 
     def known(settings: Mapping[str, Value]) -> dict[str, Value]:

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sim.experiments.design import Condition, show_factors
-from sim.experiments.figures import COLOURS, MARKERS, draw_curve, draw_yardstick, panel_axes
+from sim.experiments.figures import COLOURS, MARKERS, draw_curve, draw_optimum, panel_axes
 from sim.experiments.measures import Measure, main_measure
 from sim.experiments.results import Results
 
@@ -58,7 +58,7 @@ def curves(figure: "Figure", results: Results) -> None:
     for series, condition in enumerate(conditions):
         episodes, parts = results.curves(condition)
         draw_curve(axes, episodes, parts.sum(axis=2), series, condition.name)
-    draw_yardstick(axes, conditions[0].scenario)
+    draw_optimum(axes, conditions[0].scenario)
     axes.set_ylabel(main_measure(conditions[0].scenario).label)
     _draw_legend(figure, *axes.get_legend_handles_labels())
 

@@ -10,7 +10,7 @@ from sim.experiments.findings import INTERVALS, Findings, Picture, ResultTable, 
 from sim.experiments.measures import Measure, earned_name, measures_of
 from sim.experiments.results import Results
 from sim.scenarios.scenario import Scenario
-from sim.worlds.optimum import yardstick
+from sim.worlds.optimum import optimum
 
 
 class Training:
@@ -31,8 +31,8 @@ class Training:
         parts.append(Picture("learning-curve", figures.CURVE_CAPTION, draw))
         title = f"{scenario.name}: {condition.name}"
         data: dict[str, Any] = {"summary": results.summary(condition)}
-        if scenario.world_name == "goals":
-            data["yardstick"] = yardstick(scenario.map)._asdict()
+        if best := optimum(scenario.world):
+            data["yardstick"] = best._asdict()
         return Findings(title, [Section("", parts)], data)
 
     def _tables(self, results: Results) -> list[ResultTable]:
@@ -69,7 +69,8 @@ def describe_runs(condition: Condition) -> str:
     which = f"Seed {seeds[0]}" if len(seeds) == 1 else f"Seeds {seeds[0]} to {seeds[-1]}"
     last = min(scenario.episodes, int(scenario.value("outcome_episodes")))
     text = f"{which}, {scenario.episodes:,} episodes. Means per episode cover the last {last:,}."
-    if scenario.world_name == "goals":
+    if scenario.world.outcome_measures():
         text += " Who finishes, and how, is read from one more episode with no exploring."
-        text += f" {str(yardstick(scenario.map)).capitalize()}."
+    if best := optimum(scenario.world):
+        text += f" {str(best).capitalize()}."
     return text

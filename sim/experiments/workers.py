@@ -18,7 +18,7 @@ import joblib
 from sim.experiments.runs import Failure, RunRecord, train_run, version
 from sim.experiments.timing import Batch, expected_seconds
 from sim.scenarios.scenario import Scenario
-from sim.storage.run_file import RULES_VERSION
+from sim.storage.compatibility import rules_in_play
 from sim.support.errors import UserError, quoted
 
 _LOCKED_SECONDS_PER_RUN = 0.003  # spent in Python, holding the GIL
@@ -153,7 +153,8 @@ def _finish_on_cores(batches: Sequence[Batch], count: int) -> Finished:
 
 def _threads_will_do(batches: Sequence[Batch], count: int) -> bool:
     """Return whether threads, which start at once and share memory, would seldom await the GIL."""
-    if any(batch.condition.scenario.loaded for batch in batches):
+    loaded = (plugin for batch in batches for plugin in batch.condition.scenario.loaded)
+    if any(plugin.runs_plain for plugin in loaded):
         return False
     locked = _LOCKED_SECONDS_PER_RUN * sum(len(batch.seeds) for batch in batches)
     return locked < max(_PROCESS_START_SECONDS, expected_seconds(batches, count) / 4)
@@ -195,12 +196,14 @@ def _has_workers(client: Any) -> bool:
 
 def _orders(batches: Sequence[Batch]) -> Iterator[tuple[int, Scenario, list[int], str]]:
     for number, batch in enumerate(batches):
-        yield number, batch.condition.scenario, batch.seeds, _build()
+        yield number, batch.condition.scenario, batch.seeds, _build(batch.condition.scenario)
 
 
 def _train_batch(number: int, scenario: Scenario, seeds: list[int], build: str) -> BatchResult:
-    if build != _build():
-        raise UserError(f"a worker has symbiolab {_build()}, not {build}. Install the same on all.")
+    if build != _build(scenario):
+        raise UserError(
+            f"a worker has symbiolab {_build(scenario)}, not {build}. Install the same on all."
+        )
     return _train(number, scenario, seeds, lambda _: None)
 
 
@@ -222,8 +225,8 @@ def _train(
     return BatchResult(number, runs, failures, time.perf_counter() - start)
 
 
-def _build() -> str:
-    return f"{version()} (rules {RULES_VERSION})"
+def _build(scenario: Scenario) -> str:
+    return f"{version()} (rules {rules_in_play(scenario)})"
 
 
 def _serve(parent: int) -> None:

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator
 
-from sim.engine.curves import Measures, learning_curve
+from sim.engine.curves import Measures
 from sim.history.playhead import Log
 from sim.running.edits import Steer, apply_edit
 from sim.running.simulation import SEED, Simulation
@@ -25,4 +25,4 @@ def other_seeds(
                 yield from (None for _ in simulation.training(entry.episodes - simulation.episodes))
                 apply_edit(simulation, entry.edit)
         yield from (None for _ in simulation.training(episodes - simulation.episodes))
-        yield learning_curve(simulation.state)
+        yield simulation.state.learning_curve()

@@ -5,14 +5,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sim.engine import events, watches
+from sim.compiling.records import Records, fields_of
+from sim.engine import watches
 from sim.engine.grid import cell_at
-from sim.engine.layout import Records, agent_label
+from sim.engine.layout import agent_label
+from sim.engine.watches import Watch, Watches
+from sim.plugins.built_in import WORLDS
 from sim.running.simulation import Simulation
+from sim.running.wiring import Wiring
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, known_name, quoted
 from sim.support.settings import Setting
-from sim.worlds import WORLDS
+from sim.worlds.building import AnyWorld
 from sim.worlds.maps import Position
 
 
@@ -21,45 +25,46 @@ class Condition:
     name: str
     words: str  # what an agent did, with {} for the number or cell
     kind: int = watches.EVENT
-    events: int = 0
-    worlds: tuple[str, ...] = tuple(WORLDS)
     number: Setting | None = None
+    events: int = 0
+    places: tuple[int, int] = (0, 0)  # in an agent, of a gauge and of its reading before the step
 
     @property
     def of_an_agent(self) -> bool:
         return self.kind not in (watches.EPISODE, watches.STEP)
 
 
-def _event(name: str, event: int, worlds: tuple[str, ...] = tuple(WORLDS)) -> Condition:
-    return Condition(name, events.WORDS[event], events=event, worlds=worlds)
-
-
-_GARBAGE = ("garbage",)
-_LEVEL = Setting("the energy level", "", 30, 1, 1_000_000)
-_CHANGE = Setting("the change", "", {"goals": 0.1, "garbage": 10.0}, 0, 1e12)
-_COUNT = Setting("the number", "", 100, 1, 10**15)
-CONDITIONS = {
-    condition.name: condition
-    for condition in (
-        Condition(
-            "energy-below", "fell below energy {}", watches.ENERGY_BELOW, 0, _GARBAGE, _LEVEL
+def conditions(world: AnyWorld | type[AnyWorld]) -> dict[str, Condition]:
+    """Return all that can be stopped on in a world, by name."""
+    places = {name: each.offset for name, each in fields_of(world.agent_class).items()}
+    change = Setting("the change", "", world.reward_scale / 10, 0, 1e12)
+    count = Setting("the number", "", 100, 1, 10**15)
+    found = [
+        *(
+            Condition(
+                f"{each.name}-below",
+                f"fell below {each.name} {{}}",
+                watches.GAUGE_BELOW,
+                Setting(f"the {each.name} level", "", each.usual, 1, 1_000_000),
+                places=(places[each.name], places[each.before]),
+            )
+            for each in world.gauges
         ),
-        _event("stranded", events.STRANDED, _GARBAGE),
-        _event("pick-up", events.PICKED_UP, _GARBAGE),
-        _event("delivery-own", events.DELIVERED_OWN, _GARBAGE),
-        _event("delivery-other", events.DELIVERED_OTHER, _GARBAGE),
-        _event("blocked", events.BLOCKED_BY_AGENT, _GARBAGE),
-        _event("goal-claimed", events.CLAIMED, ("goals",)),
-        _event("aim-changed", events.AIM_CHANGED),
-        _event("exploring", events.EXPLORED),
+        *(
+            Condition(each.name, each.words, events=bit)
+            for bit, each in world.event_bits().items()
+            if each.stops
+        ),
         Condition("cell-entered", "entered cell {}", watches.CELL_ENTERED),
-        Condition(
-            "large-update", "changed a value by {} or more", watches.LARGE_UPDATE, number=_CHANGE
-        ),
-        Condition("episode", "episode {} begins", watches.EPISODE, number=_COUNT),
-        Condition("step", "step {} of the run", watches.STEP, number=_COUNT),
-    )
-}
+        Condition("large-update", "changed a value by {} or more", watches.LARGE_UPDATE, change),
+        Condition("episode", "episode {} begins", watches.EPISODE, count),
+        Condition("step", "step {} of the run", watches.STEP, count),
+    ]
+    return {each.name: each for each in found}
+
+
+def built_in_condition_names() -> list[str]:
+    return list(dict.fromkeys(name for each in WORLDS.values() for name in conditions(each.code)))
 
 
 @dataclass(frozen=True)
@@ -70,12 +75,15 @@ class Breakpoint:
 
     @classmethod
     def parse(cls, text: str, scenario: Scenario) -> "Breakpoint":
-        """From text such as `stranded`, `b.energy-below=20` or `cell-entered=3,4`."""
+        """Read text such as `stranded`, `b.energy-below=20` or `cell-entered=3,4`."""
         name, _, given = text.partition("=")
         agent, name = scenario.split_agent(name)
-        condition = CONDITIONS[known_name("breakpoint", name, CONDITIONS)]
-        if scenario.world_name not in condition.worlds:
-            raise UserError(f"{condition.name} cannot happen in the {scenario.world_name} world.")
+        known = conditions(scenario.world)
+        if name not in known:
+            name = known_name("breakpoint", name, [*built_in_condition_names(), *known])
+        if name not in known:
+            raise UserError(f"{name} cannot happen in the {scenario.world_name} world.")
+        condition = known[name]
         if condition.kind == watches.CELL_ENTERED:
             return cls(condition, _parse_cell(given, scenario), agent)
         if condition.number:
@@ -91,28 +99,36 @@ class Breakpoint:
         return "" if self.value is None else f"{self.value:.15g}"
 
     def describe(self, agent: int) -> str:
-        words = self.condition.words.format(self.value_text)
+        words = self.condition.words.replace("{}", self.value_text)
         return f"{agent_label(agent)} {words}" if self.condition.of_an_agent else words
 
 
-def to_watches(breakpoints: Sequence[Breakpoint]) -> Records:
+def to_watches(breakpoints: Sequence[Breakpoint]) -> Watches:
     array = np.zeros(len(breakpoints), watches.WATCH)
-    for watch, each in zip(array, breakpoints, strict=True):
-        watch.kind, watch.number, watch.stops = each.condition.kind, each.condition.events, True
+    for watch, each in zip(_records(array), breakpoints, strict=True):
+        condition = each.condition
+        watch.kind, watch.number, watch.stops = condition.kind, condition.events, True
         watch.agents = -1 if each.agent is None else 1 << each.agent
         if isinstance(each.value, tuple):
             watch.number = cell_at(*each.value)
         elif each.value is not None:
             watch.number, watch.level = int(each.value), each.value
+        if condition.kind == watches.GAUGE_BELOW:
+            watch.number, watch.before = condition.places
     return array
 
 
 def hits(breakpoints: Sequence[Breakpoint], simulation: Simulation) -> list[tuple[Breakpoint, int]]:
-    """Those that hold for the step on show, each with the agent that it holds for."""
-    array = to_watches(breakpoints)
-    watches.check(simulation.world, simulation.agents, array)
-    checked = zip(breakpoints, array, strict=True)
-    return [(each, int(watch.hit_agent)) for each, watch in checked if watch.hit_step]
+    """Return those that hold for the step on show, each with the agent that it holds for."""
+    engine = Wiring(simulation.state, (), ()).engine
+    engine.watches = _records(to_watches(breakpoints))
+    engine.check_watches()
+    checked = zip(breakpoints, engine.watches, strict=True)
+    return [(each, watch.hit_agent) for each, watch in checked if watch.hit_step]
+
+
+def _records(array: Watches) -> Records[Watch]:
+    return Records(Watch, array.view(np.uint8))
 
 
 def _parse_cell(text: str, scenario: Scenario) -> Position:

@@ -4,8 +4,7 @@ from copy import copy
 from functools import reduce
 from typing import NamedTuple
 
-from sim.engine.layout import Records
-from sim.engine.watches import NO_WATCHES
+from sim.engine.watches import NO_WATCHES, Watches
 from sim.history.branches import Branch, outside, with_branch
 from sim.history.pace import Pace
 from sim.history.playhead import Playhead
@@ -18,7 +17,7 @@ MOST_BOARDS = 4
 
 
 class Parting(NamedTuple):
-    """Boards part at the first step in which any agent acts differently on two of them."""
+    """The first step in which any agent acted differently on two boards."""
 
     step: int
     episodes: int  # how many had ended before it
@@ -50,7 +49,7 @@ class Comparison:
 
     @property
     def branches(self) -> tuple[Branch, ...]:
-        """Return the futures that are kept and are on no board, oldest first."""
+        """The futures that are kept and are on no board, oldest first."""
         first, *rest = self.boards
         more = (each for board in rest for each in board.branches if each not in first.branches)
         kept = reduce(with_branch, more, first.branches)
@@ -101,10 +100,9 @@ class Comparison:
     # Moving in time
 
     def advance(
-        self, steps: int, last_episode: int = FOREVER, watches: Records = NO_WATCHES
+        self, steps: int, last_episode: int = FOREVER, watches: Watches = NO_WATCHES
     ) -> bool:
         """Step all boards. `last_episode` is the current one's, and a watch on any stops all."""
-        ends = [board.end for board in self.boards]
         try:
             watched = self.timeline.advance(steps, last_episode, watches)
             target = self.timeline.step
@@ -113,10 +111,9 @@ class Comparison:
                 target = other.step
         finally:
             step = min(board.step for board in self.boards)
-            for board, end in zip(self.boards, ends, strict=True):
+            for board in self.boards:
                 if board.step > step:
                     board.seek(step)
-                    board.end = max(end, step)  # nobody saw the steps that it ran ahead
         self._compare()
         return watched
 
@@ -129,7 +126,7 @@ class Comparison:
     def training(self, episodes: int) -> Job[None]:
         return self.seeking(FOREVER, self.simulation.episodes + episodes)
 
-    def searching_back(self, watches: Records) -> Job[bool]:
+    def searching_back(self, watches: Watches) -> Job[bool]:
         """Go to the latest earlier step at which a watch held on any board, if there is one."""
         hits = []
         for board in self.boards:
@@ -138,7 +135,7 @@ class Comparison:
             yield from self.seeking(step)
         return bool(step)
 
-    def searching_forward(self, watches: Records) -> Job[None]:
+    def searching_forward(self, watches: Watches) -> Job[None]:
         """Go to the next step at which a watch holds on any board. There may never be one."""
         scouts, pace, hits = [board.fork() for board in self.boards], Pace(), list[int]()
         while not hits:

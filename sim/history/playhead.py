@@ -3,14 +3,13 @@
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from sim.engine.layout import Records
-from sim.engine.watches import NO_WATCHES
+from sim.engine.watches import NO_WATCHES, Watches
 from sim.running.edits import Edit, apply_edit
 from sim.running.simulation import FOREVER, Simulation
 
 
 class Entry(NamedTuple):
-    """An entry is an edit made after `step` steps, when `episodes` had ended."""
+    """An edit made after `step` steps, when `episodes` had ended."""
 
     step: int
     episodes: int
@@ -33,7 +32,7 @@ class Playhead:
         return Playhead(self.simulation.copy(), self.applied)
 
     def advance(
-        self, log: Log, steps: int, last_episode: int = FOREVER, watches: Records = NO_WATCHES
+        self, log: Log, steps: int, last_episode: int = FOREVER, watches: Watches = NO_WATCHES
     ) -> bool:
         """Step as Simulation.advance does. The state at a step includes the edits made there."""
         target, watched = self.step + steps, False

@@ -8,7 +8,6 @@ from dataclasses import dataclass
 
 from sim.history.playhead import Log, Playhead
 from sim.running.simulation import FOREVER
-from sim.running.state import state_bytes
 
 MOST_SNAPSHOTS = 128
 MOST_BYTES = 192 * 2**20
@@ -36,7 +35,7 @@ class Snapshot:
     def holding(cls, playhead: Playhead, log: Log) -> "Snapshot":
         """Make a snapshot of a playhead that nothing else will move."""
         simulation = playhead.simulation
-        return cls(playhead, log, playhead.step, simulation.episodes, state_bytes(simulation.state))
+        return cls(playhead, log, playhead.step, simulation.episodes, simulation.state.size)
 
     def fits(self, log: Log) -> bool:
         """Return whether `log` leads here. Logs share entries only up to where they branch."""

@@ -9,8 +9,7 @@ from collections.abc import Generator
 from copy import copy
 from typing import NamedTuple, TypeVar
 
-from sim.engine.layout import Records
-from sim.engine.watches import NO_WATCHES
+from sim.engine.watches import NO_WATCHES, Watches
 from sim.history.branches import Bookmarks, Branch, outside, with_branch
 from sim.history.pace import Pace
 from sim.history.playhead import Entry, Log, Playhead
@@ -37,7 +36,7 @@ def finish(job: Job[Result]) -> Result:
 
 
 class Version(NamedTuple):
-    """A version is a branch and a step on it, as undo puts them back."""
+    """A branch and a step on it, as undo puts them back."""
 
     branch: Branch
     step: int
@@ -58,7 +57,7 @@ class Timeline:
 
     @property
     def simulation(self) -> Simulation:
-        """Return the present simulation. A seek puts another here, so do not keep it."""
+        """The simulation at the present. A seek puts another object here, so do not keep it."""
         return self.playhead.simulation
 
     @property
@@ -67,7 +66,7 @@ class Timeline:
 
     @property
     def origin(self) -> Snapshot:
-        """Return the snapshot at which history starts."""
+        """The snapshot at which history starts."""
         return self.snapshots.origin(self.log)
 
     @property
@@ -76,7 +75,7 @@ class Timeline:
 
     @property
     def branch(self) -> Branch:
-        """Return the branch that the present is on."""
+        """The branch that the present is on."""
         return Branch(self.log, self.end, self.bookmarks)
 
     @property
@@ -85,12 +84,12 @@ class Timeline:
 
     @property
     def furthest(self) -> Simulation:
-        """Return the latest state at hand, to show the future ahead. Do not change it."""
+        """The latest state at hand, for showing the future that lies ahead. Do not change it."""
         latest = self.snapshots.before(self.log, self.end)
         return latest.playhead.simulation if latest.step > self.step else self.simulation
 
     def advance(
-        self, steps: int, last_episode: int = FOREVER, watches: Records = NO_WATCHES
+        self, steps: int, last_episode: int = FOREVER, watches: Watches = NO_WATCHES
     ) -> bool:
         """Step as Simulation.advance does, replaying any edits that lie ahead."""
         try:
@@ -167,7 +166,7 @@ class Timeline:
         self.playhead = playhead
         self.end = max(self.end, self.step)
 
-    def searching_back(self, watches: Records) -> Job[int | None]:
+    def searching_back(self, watches: Watches) -> Job[int | None]:
         """Return the latest step before this one at which any of `watches` holds."""
         watches = watches.copy()
         watches["stops"], watches["hit_step"] = False, 0
@@ -248,7 +247,7 @@ class Timeline:
             self.snapshots.take(self.playhead, self.log)
 
     def _advance(
-        self, playhead: Playhead, log: Log, steps: int, episode: int, watches: Records = NO_WATCHES
+        self, playhead: Playhead, log: Log, steps: int, episode: int, watches: Watches = NO_WATCHES
     ) -> bool:
         target = playhead.step + steps
         while True:

@@ -1,35 +1,33 @@
 """Why an agent did what it just did. Every number is read from the engine's trace."""
 
+import re
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 
-from sim.engine import layout as records
-from sim.engine.events import PICKED_UP, describe_events
-from sim.engine.layout import NONE, Record, agent_label
-from sim.engine.tables import slot_of, table_number, view_of
-from sim.inspection.aims import Aim, read_aim
-from sim.inspection.updates import (
-    Equation,
-    LateUpdate,
-    Update,
-    number,
-    read_late_update,
-    read_update,
-)
-from sim.inspection.views import describe_view, table_name
-from sim.learners import has_pooled
-from sim.learners.team_pooling import MEANS
+from sim.compiling.records import fields_of
+from sim.engine import layout
+from sim.engine.layout import NONE, Turn, agent_label, view_of
+from sim.engine.senses import key_of
+from sim.engine.tables import table_number
+from sim.learners.base import Learner
+from sim.learners.explanations import Aim, Equation, LateUpdate, Share, Update, number
+from sim.learners.situation import MADE_BITS
+from sim.plugins.failures import running_code_of
 from sim.running.simulation import Simulation
+from sim.running.views import view_names
 
 MANNERS = {
-    records.GREEDY: "greedy",
-    records.TIE: "breaking a tie",
-    records.EXPLORING: "exploring",
-    records.STEERED: "steered",
-    records.ONLY_CHOICE: "its only choice",
+    layout.GREEDY: "greedy",
+    layout.TIE: "breaking a tie",
+    layout.EXPLORING: "exploring",
+    layout.STEERED: "steered",
+    layout.ONLY_CHOICE: "its only choice",
+    layout.OWN_RULE: "by its own rule",
 }
 TEXT_DIGITS = 10
+_MOST_NUMBERS_SHOWN = 8  # of an array in a learner's memory
 
 
 @dataclass(frozen=True)
@@ -50,42 +48,47 @@ class Explanation:
     learner: str
     actions: tuple[str, ...]
     action: int
+    did: str  # "went forward", or "tried to go forward" if that failed
+    failure: str  # why it did, if so
     manner: str
-    epsilon: float
+    reason: str  # in the learner's own words, if it gave any
+    epsilon: float | None  # None unless the choice was ε-greedy
     events: list[str]
     saw: list[str]
     tables: list[Table]
-    means: list[float | None]  # over the tables, if it acted on those; else empty
+    means: list[float | None]  # values that it made from its tables, if it acted on those
+    means_name: str
     winner: int | None  # the table that it acted on, if one
     best_action: int  # the greedy choice, which exploring or steering may have replaced
+    best_actions: list[int]  # all that tie with it
     aim: Aim | None
+    # Of a user's learner, as they stand after the step.
+    side_tables: dict[str, list[float]]  # in the state that its first table chose in
+    memory: dict[str, str]
 
     def rows(self) -> list[tuple[int | None, str, list[float | None]]]:
-        """Each table's number, name and values, and then any means, which have no number."""
+        """Return each table's number, name and values, and then any means, which have no number."""
         tables = ((index, each.name, each.values) for index, each in enumerate(self.tables))
-        return [*tables, *([(None, "mean", self.means)] if self.means else [])]
+        return [*tables, *([(None, self.means_name, self.means)] if self.means else [])]
 
     def __str__(self) -> str:
-        width = max(len(table.name) for table in self.tables)
+        chance = "" if self.epsilon is None else f", ε = {number(self.epsilon, 3)}"
         lines = [
             f"Step {self.step:,}, episode {self.episode:,}: {self.agent} ({self.learner}) chose "
-            f"{self.actions[self.action]}: {self.manner}, ε = {number(self.epsilon, 3)}",
+            f"{self.actions[self.action]}: {self.manner}{chance}",
+            *([f"Reason: {self.reason}"] if self.reason else []),
             f"Saw: {'; '.join(self.saw)}",
         ]
         if self.aim:
             w = ", ".join(f"{goal} {number(w, 6)}" for goal, w in self.aim.w.items())
             lines += [f"Aim: {self.aim.goal}, {self.aim.reason}", *([f"w: {w}"] if w else [])]
-        lines += ["", " " * width + "".join(f"{action:>16} " for action in self.actions)]
-        for index, name, values in self.rows():
-            cells = (
-                f"{'·' if value is None else number(value, TEXT_DIGITS):>16}"
-                + ("*" if (index, action) == (self.winner, self.best_action) else " ")
-                for action, value in enumerate(values)
-            )
-            lines.append(f"{name:<{width}}{''.join(cells)}")
-        lines.append("* the winner")
+        lines += ["", *self._grid(), "* the winner"]
+        if self.memory:
+            kept = "; ".join(f"{name} = {value}" for name, value in self.memory.items())
+            lines += ["", f"Memory, after the step: {kept}"]
         if self.events:
-            lines += ["", f"It {' and '.join(self.events)}."]
+            tried = f"{self.did}, but " * bool(self.failure)
+            lines += ["", f"It {tried}{' and '.join(self.events)}."]
         for table in self.tables:
             if late := table.late_update:
                 where = f"in table “{table.name}” at {late.action}, chosen in step {late.step:,}"
@@ -97,63 +100,163 @@ class Explanation:
             lines += ["", self.aim.update]
         return "\n".join(line.rstrip() for line in lines)
 
+    def _grid(self) -> list[str]:
+        sides = ((NONE, f"{name}, after", each) for name, each in self.side_tables.items())
+        rows: list[tuple[int | None, str, Any]] = [*self.rows(), *sides]
+        width = max(len(name) for _, name, _ in rows)
+        lines = [" " * width + "".join(f"{action:>16} " for action in self.actions)]
+        for index, name, values in rows:
+            cells = (
+                f"{'·' if value is None else number(value, TEXT_DIGITS):>16}"
+                + ("*" if (index, action) == (self.winner, self.best_action) else " ")
+                for action, value in enumerate(values)
+            )
+            lines.append(f"{name:<{width}}{''.join(cells)}")
+        return lines
+
 
 def _text(equations: list[Equation]) -> list[str]:
     return [f"  {name:<7}{' + '.join(terms)} = {result}" for name, terms, result in equations]
 
 
 def explain(simulation: Simulation, agent: int) -> Explanation | None:
-    """The agent's last step, if it has taken one."""
-    trace = simulation.agents[agent]
-    if trace.chooser == NONE:
+    """Explain the agent's last step, if it has taken one."""
+    world, body, turn = simulation.world, simulation.agents[agent], simulation.turns[agent]
+    if turn.chooser == NONE:
         return None
-    tables = [_table(simulation, trace, index) for index in range(trace.table_count)]
+    plugin = list(simulation.learners.values())[turn.chooser]
+    learner, happened = simulation.state.memories(plugin.name)[agent], world.happened(body)
+    indices = range(turn.table_count)
+    with running_code_of(plugin.name):
+        updates = learner.explain_updates([_update(simulation, agent, each) for each in indices])
+        lates = [
+            learner.explain_late_update(world, each) if update else None
+            for each, update in enumerate(updates)
+        ]
+        aim = None if turn.aim == NONE else learner.explain_aim(world, turn.aim)
+    views, names = [view_of(turn.views, each) for each in indices], view_names(world, plugin.code)
+    tables = [
+        Table(
+            name=names[view],
+            saw=_saw(simulation, turn, view),
+            values=_legal_values(simulation, turn, index),
+            written=[step or None for step in chosen_row(simulation, agent, view, view, "written")],
+            update=updates[index],
+            late_update=lates[index],
+        )
+        for index, view in enumerate(views)
+    ]
+    means = _legal_values(simulation, turn, layout.COMBINED) if turn.combined else []
+    deciding = (
+        [means]
+        if means
+        else [tables[turn.table].values]
+        if aim
+        else [each.values for each in tables]
+    )
+    best = (means or tables[turn.table].values)[turn.best_action]
+    action, failure = world.actions[body.action], [each.words for each in happened if each.failure]
+    sides = enumerate(plugin.code.side_tables, layout.FIRST_SIDE_VIEW)
     return Explanation(
         step=simulation.step,
         episode=simulation.episode,
         agent=agent_label(agent),
-        learner=list(simulation.learners)[trace.chooser],
-        actions=simulation.scenario.world.actions,
-        action=int(trace.action),
-        manner=MANNERS[trace.manner],
-        epsilon=float(trace.epsilon),
-        events=describe_events(trace.events),
+        learner=plugin.name,
+        actions=world.action_names,
+        action=body.action,
+        did=f"tried to {action.tried or action.name}"
+        if failure
+        else action.did or f"chose {action.name}",
+        failure=" and ".join(failure),
+        manner=MANNERS[turn.manner],
+        reason=_reason(turn),
+        epsilon=None if turn.epsilon == NONE else turn.epsilon,
+        events=[each.words for each in happened],
         saw=list(dict.fromkeys(phrase for table in tables for phrase in table.saw)),
         tables=tables,
-        means=_legal_values(simulation, trace, MEANS) if has_pooled(trace) else [],
-        winner=None if has_pooled(trace) else int(trace.table),
-        best_action=int(trace.best_action),
-        aim=read_aim(simulation, trace),
+        means=means,
+        means_name=learner.combined_name,
+        winner=None if turn.combined else turn.table,
+        best_action=turn.best_action,
+        best_actions=[
+            each for each in range(world.action_count) if any(row[each] == best for row in deciding)
+        ],
+        aim=aim,
+        side_tables={
+            name: chosen_row(simulation, agent, view, views[0], "values") for view, name in sides
+        },
+        memory={} if plugin.built_in else _memory(learner),
     )
 
 
-def _table(simulation: Simulation, trace: Record, index: int) -> Table:
-    scenario, store = simulation.scenario, simulation.state.tables
-    view, key = view_of(trace.first_view, index), tuple(trace.saw[index].tolist())
-    with np.errstate(over="ignore"):
-        slot = slot_of(store, table_number(trace.chooser, trace.index, view), *trace.saw[index])
-    row = store.slots[slot]
-    actions = range(len(scenario.world.actions))
-    written = [0] * len(actions) if row == NONE else store.rows[row].written.tolist()
-    return Table(
-        name=table_name(scenario, view),
-        saw=describe_view(scenario, view, key, _trash_was_left(simulation)),
-        values=_legal_values(simulation, trace, index),
-        written=[written[action] or None for action in actions],
-        update=read_update(simulation, trace, index),
-        late_update=read_late_update(simulation, trace, index),
+def chosen_row(
+    simulation: Simulation, agent: int, view: int, keyed_as: int, part: str
+) -> list[Any]:
+    """Return part of a table's row for the state of the agent's last choice, or zeros."""
+    turn, tables = simulation.turns[agent], simulation.state.tables
+    shared = list(simulation.learners.values())[turn.chooser].code.shared_tables
+    key = key_of(simulation.world, turn.words, turn.made, keyed_as)
+    row = tables.find(table_number(turn.chooser, 0 if shared else agent, view), *key)
+    found: list[Any] = (np.zeros((), tables.rows.dtype) if row == NONE else tables.rows[row])[
+        part
+    ].tolist()
+    return found
+
+
+def _saw(simulation: Simulation, turn: Turn, view: int) -> list[str]:
+    world = simulation.world
+    if view == layout.MADE_VIEW:
+        numbers = np.array(turn.made.tolist()[:2], "<i8").view(f"<i{MADE_BITS // 8}")
+        return [f"its own state {tuple(numbers[: turn.made[2]].tolist())}"]
+    with running_code_of(world.name):
+        return world.describe_senses(world.plan.sensing.read(turn.words, view))
+
+
+def _legal_values(simulation: Simulation, turn: Turn, row: int) -> list[float | None]:
+    actions = range(simulation.world.action_count)
+    return [turn.values[row, action] if turn.allowed >> action & 1 else None for action in actions]
+
+
+def _update(simulation: Simulation, agent: int, table: int) -> Update | None:
+    turn = simulation.turns[agent]
+    if not turn.updated >> table & 1:
+        return None
+    trace, rewards = np.asarray(turn.updates)[table].tolist(), turn.counted.tolist()
+    rewards[agent] = trace[layout.OWN_REWARD]
+    return Update(
+        shares=[
+            Share(agent_label(each), turn.weights[each], rewards[each])
+            for each in range(len(simulation.agents))
+        ],
+        reward=trace[layout.MIXED_REWARD],
+        gamma=turn.gamma,
+        next_value=None if turn.ended >> table & 1 else trace[layout.NEXT_VALUE],
+        target=trace[layout.TARGET],
+        alpha=trace[layout.RATE],
+        old_value=trace[layout.OLD_VALUE],
+        new_value=trace[layout.NEW_VALUE],
+        pooled=[],
+        mean=trace[layout.ESTIMATE] if turn.estimated >> table & 1 else None,
     )
 
 
-def _legal_values(simulation: Simulation, trace: Record, row: int) -> list[float | None]:
-    values = enumerate(trace.values[row, : simulation.world.action_count].tolist())
-    return [value if trace.allowed >> action & 1 else None for action, value in values]
+def _reason(turn: Turn) -> str:
+    text = "".join(map(chr, turn.reason.tolist())).partition("\0")[0]
+    numbers = iter(turn.reason_numbers.tolist())
+    # Not str.format, as the text may come from a file.
+    filled = re.sub(r"\{\}", lambda _: number(next(numbers, 0.0), 3), text)
+    return "".join(letter if letter.isprintable() else " " for letter in filled)
 
 
-def _trash_was_left(simulation: Simulation) -> bool:
-    """On the floor, when the last step's choices were made."""
-    agents = simulation.agents
-    gathered = agents["held"].sum() + agents["delivered"].sum()
-    return bool(
-        gathered < len(simulation.state.terrain.trash) or (agents["events"] & PICKED_UP).any()
-    )
+def _memory(learner: Learner) -> dict[str, str]:
+    found = {}
+    for name, field in fields_of(type(learner)).items():
+        if field.role.is_saved:
+            values = np.ravel(learner[name]).tolist()
+            shown = [
+                number(each, 6) if isinstance(each, float) else str(each)
+                for each in values[:_MOST_NUMBERS_SHOWN]
+            ]
+            text = ", ".join(shown + ["…"] * (len(values) > len(shown)))
+            found[name] = f"[{text}]" if field.shape else text
+    return found

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
-from sim.engine.grid import HEADING_NAMES, position
+from sim.engine.grid import position
 from sim.history.timeline import Job, Timeline
 from sim.inspection.explanation import explain
 from sim.running.simulation import Simulation
@@ -18,7 +18,7 @@ _LATE_COLUMNS = ("step", "action", "error", "old_value", "new_value")
 
 
 def writing_step_log(timeline: Timeline, first: int, last: int, path: Path) -> Job[None]:
-    """Steps `first` to `last`, both included. The timeline stays where it is."""
+    """Write steps `first` to `last`, both included. The timeline stays where it is."""
     first = max(first, timeline.start + 1)
     if not 0 <= last - first < MAX_STEPS:
         raise UserError(
@@ -43,7 +43,6 @@ def step_rows(simulation: Simulation) -> Iterator[dict[str, Any]]:
         if explanation is None:
             continue
         row, column = position(agent.cell)
-        body = {"heading": HEADING_NAMES[agent.heading], "energy": agent.energy, "held": agent.held}
         step = {
             "step": explanation.step,
             "episode": explanation.episode,
@@ -56,8 +55,8 @@ def step_rows(simulation: Simulation) -> Iterator[dict[str, Any]]:
             "events": "; ".join(explanation.events),
             "row": row,
             "column": column,
-            **(body if simulation.scenario.world_name == "garbage" else {}),
-            "reward": float(agent.reward),
+            **simulation.world.status(agent),
+            "reward": agent.reward,
         }
         for number, table in enumerate(explanation.tables):
             values = zip(explanation.actions, table.values, strict=True)

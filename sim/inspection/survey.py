@@ -1,17 +1,22 @@
 """What an agent would make of each cell if it stood there now, all else being as it is."""
 
-from typing import NamedTuple
+from contextlib import suppress
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sim import worlds
+from sim.compiling.fields import Span, field, link
+from sim.compiling.hooks import run_compiled
+from sim.compiling.primitives import HookError, call
+from sim.compiling.records import Record
 from sim.engine import grid
-from sim.engine.compiled import entry_point
-from sim.engine.layout import MAX_ACTIONS, NONE, State
-from sim.engine.tables import slot_of, table_number, view_of
+from sim.engine.layout import NONE, view_of
+from sim.engine.loop import Engine, Player
+from sim.engine.senses import key_of
+from sim.engine.tables import VALUES, VISITS
 from sim.running.simulation import Simulation
-from sim.running.state import copy_records
+from sim.running.wiring import Wiring, uses
 
 
 class Survey(NamedTuple):
@@ -19,51 +24,67 @@ class Survey(NamedTuple):
     visits: NDArray[np.int64]  # (rows, columns, tables): choices made in that state
 
 
-def survey(simulation: Simulation, agent: int) -> Survey:
-    state, layout = simulation.state, simulation.scenario.map
-    shape = layout.height, layout.width
-    tables = int(simulation.mind(agent).table_count)
-    # Stored with the cells last, as numpy is slow to reduce over a short last axis.
-    values = np.full((tables, MAX_ACTIONS, *shape), -np.inf)
-    visits = np.zeros((tables, *shape), np.int64)
-    terrain = state.terrain._replace(cells=state.terrain.cells.copy())
-    with np.errstate(over="ignore"):
-        _stand_everywhere(
-            state._replace(agents=copy_records(state.agents), terrain=terrain),
-            agent,
-            values,
-            visits,
-        )
-    return Survey(values.transpose(2, 3, 0, 1), visits.transpose(1, 2, 0))
+class _Surveyor(Record):
+    engine: Engine = link(Engine)
+    player: Player = link(Player)
+    cells: Span[int] = link(np.int64, 2)  # each open one, and its place in the arrays below
+    values: Span[float] = link(np.float64, 2)  # (tables × actions, places)
+    visits: Span[int] = link(np.int64, 2)  # (tables, places)
+    done: int = field(0)
 
-
-@entry_point
-def _stand_everywhere(
-    state: State, index: int, values: NDArray[np.float64], visits: NDArray[np.int64]
-) -> None:
-    world, agent, tables = state.world[0], state.agents[index], state.tables
-    mind = state.minds[index, agent.learner]
-    state.terrain.cells[agent.cell] &= grid.CONTENT
-    agent.goal = agent.searched_from = NONE
-    for row in range(visits.shape[1]):
-        for column in range(visits.shape[2]):
-            agent.cell = grid.cell_at(row, column)
-            if state.terrain.cells[agent.cell] == grid.OBSTACLE:
-                continue
-            worlds.sense(world, state.agents, state.terrain, agent)
+    def stand_everywhere(self) -> None:
+        world, tables = self.engine.world, self.engine.tables
+        agent, turn, mind = self.player.agent, self.player.turn, self.player.mind
+        while self.done < len(self.cells):
+            agent.cell, place = self.cells[self.done, 0], self.cells[self.done, 1]
+            agent.goal, agent.stale = NONE, True
+            self.done += 1
+            call(self.engine.sense)
+            if self.player.make_state[0]:
+                call(self.player.make_state)
             for table in range(mind.table_count):
-                view = view_of(mind.first_view, table)
-                number = table_number(agent.learner, index, view)
-                found = tables.slots[
-                    slot_of(tables, number, agent.keys[view, 0], agent.keys[view, 1])
-                ]
-                if found != NONE:
-                    visits[table, row, column] = tables.rows[found].visits
-                for action in range(MAX_ACTIONS):
+                view = view_of(mind.views, table)
+                low, high = key_of(world, agent.words, turn.next_made, view)
+                row = tables.find(mind.first_table | view, low, high)
+                self.visits[table, place] = 0 if row == NONE else tables.wholes[row, VISITS]
+                for action in range(world.action_count):
                     if agent.legal >> action & 1:
                         value = (
-                            mind.initial_value
-                            if found == NONE
-                            else tables.rows[found].values[action]
+                            mind.setting_initial_value
+                            if row == NONE
+                            else tables.reals[row, VALUES + action]
                         )
-                        values[table, action, row, column] = value
+                        self.values[table * world.action_count + action, place] = value
+
+
+def survey(simulation: Simulation, agent: int) -> Survey:
+    state = simulation.state.copy(sharing_tables=True)
+    world, count = state.world, simulation.mind(agent).table_count
+    shape = world.contents.shape
+    # Stored with the cells last, as numpy is slow to reduce over a short last axis.
+    values = np.full((count, world.action_count, *shape), -np.inf)
+    visits = np.zeros((count, *shape), np.int64)
+    places = np.flatnonzero(world.contents != grid.WALL)
+    # Only a learner that makes its own state is asked anything.
+    asked = (
+        use
+        for use in uses(state)
+        if use.kept is None or (use.agent == agent and "make_state" in use.ways[0])
+    )
+    wiring = Wiring(state, list(asked), simulation.kept_plain)
+    surveyor: Any = _Surveyor._over()
+    surveyor.engine, surveyor.player = wiring.engine, wiring.engine.players[agent]
+    rows, columns = cast(Any, np.divmod(places, shape[1]))
+    surveyor.cells = np.column_stack([grid.cell_at(rows, columns), places])
+    surveyor.values, surveyor.visits = (
+        values.reshape(-1, shape[0] * shape[1]),
+        visits.reshape(count, -1),
+    )
+    world.stale, state.agents["stale"][:] = False, False
+    while surveyor.done < len(places):
+        # A user's rules may fail where they never put an agent. That cell is left blank.
+        with suppress(HookError):
+            run_compiled(surveyor, "stand_everywhere")
+        if isinstance(error := wiring.take_error(), KeyboardInterrupt):
+            raise error
+    return Survey(values.transpose(2, 3, 0, 1), visits.transpose(1, 2, 0))

@@ -1,138 +1,118 @@
-"""What the learners share: their description, ε-greedy choice and the Q-learning update."""
+"""The contract of a learner: what it declares, its rules, and how it explains itself."""
 
-from collections.abc import Callable, Mapping
-from dataclasses import dataclass, field, replace
+from collections.abc import Callable, Collection, Mapping, Sequence
+from types import MappingProxyType
+from typing import Any, ClassVar, Literal
 
 import numpy as np
-from numpy.typing import NDArray
+from numpy.typing import ArrayLike, NDArray
 
-from sim.engine import events
-from sim.engine.compiled import rule
-from sim.engine.layout import (
-    EXPLORING,
-    GREEDY,
-    MAX_ACTIONS,
-    ONLY_CHOICE,
-    TIE,
-    Field,
-    Record,
-    Tables,
+from sim.compiling.records import Sealed
+from sim.engine.layout import FULL_VIEW, MADE_VIEW, OWN_VIEW
+from sim.learners.explanations import Aim, LateUpdate, Update
+from sim.learners.situation import Observation, Situation
+from sim.learners.transition import Transition
+from sim.support.settings import Setting, Value
+from sim.worlds.building import AnyWorld
+from sim.worlds.declarations import Measure
+
+VIEW = Setting(
+    "view", "whether q sees everything, or only its own cell", "full", choices=("full", "own")
 )
-from sim.engine.streams import one_of, uniform
-from sim.support.settings import Default, Setting, Value
-
-# A schedule would stall among the subnormal numbers, whose arithmetic is slow.
-_NEGLIGIBLE = 1e-300
-_EVERY_ACTION = (1 << MAX_ACTIONS) - 1
-# For each set of legal actions, what to add to each value. Adding is quicker than branching.
-_PENALTIES = np.where(
-    np.arange(_EVERY_ACTION + 1)[:, None] >> np.arange(MAX_ACTIONS) & 1, 0, -np.inf
-)
+TABLE_KINDS = ("one", "tasks", "goals", "made")
 
 
-@dataclass(frozen=True)
-class Learner:
-    name: str
-    title: str
-    idea: str  # for someone who has read neither paper
-    default_strategy: str
-    views: Callable[[Record, Record], range]  # of (world, mind): it keeps a table for each
-    settings: tuple[Setting, ...] = ()
-    defaults: Mapping[str, Default] = field(default_factory=dict)  # in place of the usual ones
-    memory: list[Field] = field(default_factory=list)  # kept in its mind, beside the tables
-    trace: list[Field] = field(default_factory=list)  # written to the agent, for the inspector
+class Learner(Sealed):
+    """Extend this class to write a learner. With nothing overridden, it is Q-learning.
 
-    def default_of(self, setting: Setting, world: str) -> Value:
-        own = self.defaults.get(setting.name, setting.default)
-        return replace(setting, default=own).default_in(world)
+    Each agent has an instance, whose declared fields are all that it can keep on `self`. They live
+    in the simulation, so that they are copied, rewound and saved with it. The first line of a
+    subclass's docstring tells the window's user what it does.
+    """
 
+    tables: ClassVar[Literal["one", "tasks", "goals", "made"]] = "one"
+    """One on the view that `view` picks, one for each task or goal, or one on `make_state`."""
+    side_tables: ClassVar[Sequence[str]] = ()
+    """Names for further tables, which hold any numbers for each state and action."""
+    shared_tables: ClassVar[bool] = False
+    """Whether all agents with this learner use the same tables."""
+    starting_memory: ClassVar[Mapping[str, ArrayLike]] = MappingProxyType({})
+    """Numbers and arrays that are reached by name through `memory`, beside any fields."""
+    settings: ClassVar[Sequence[Setting]] = ()
+    """Its own, beside those that every learner has."""
+    default_strategy: ClassVar[str] = "self-improvement"
+    required_senses: ClassVar[Sequence[str]] = ()
+    """A world that lacks one of these is refused."""
+    reported_measures: ClassVar[Sequence[Measure]] = ()
+    """Each names a number in its fields or memory, which experiments report for each agent."""
+    display_name: ClassVar[str] = ""
+    combined_name: ClassVar[str] = "combined"
+    """What the inspector calls the values that it gives to `epsilon_greedy_on`."""
+    rules_version: ClassVar[int] = 1
+    """Raise this whenever the same scenario, seed and edits come to give another run."""
 
-@rule
-def best_value(values: NDArray[np.float64], legal: int) -> float:
-    best = -np.inf
-    for action in range(MAX_ACTIONS):
-        value = values[action] + _PENALTIES[legal & _EVERY_ACTION, action]
-        best = value if value > best else best
-    return best
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        # Frozen, so that a write meant for `step.memory` cannot land here unnoticed.
+        arrays = {name: np.array(value) for name, value in cls.starting_memory.items()}
+        for each in arrays.values():
+            each.setflags(write=False)
+        cls.starting_memory = MappingProxyType(arrays)
 
+    # The rules, which are compiled.
 
-@rule
-def choose_action(world: Record, agent: Record, first: int, last: int, epsilon: float) -> None:
-    """The best (table, action) pair of tables `first` to `last`; exploring replaces the action."""
-    best, pairs = -np.inf, 0  # a bit for each pair that ties for best
-    for table in range(first, last + 1):
-        values = agent.values[table]
-        highest, actions = best_value(values, agent.legal), 0
-        for action in range(MAX_ACTIONS):
-            actions |= int(values[action] == highest) << action
-        pairs *= highest <= best
-        pairs |= (actions & agent.legal) * (highest >= best) << table * MAX_ACTIONS
-        best = highest if highest > best else best
-    agent.table, agent.best_action = divmod(one_of(agent, pairs), MAX_ACTIONS)
-    agent.action = agent.best_action
-    agent.manner = TIE if pairs & (pairs - 1) else GREEDY
-    agent.epsilon = 0.0 if world.evaluating else epsilon
-    if not agent.legal & (agent.legal - 1):
-        agent.manner = ONLY_CHOICE
-    elif uniform(agent) < agent.epsilon:
-        agent.action = one_of(agent, agent.legal)
-        agent.manner = EXPLORING
-        agent.events |= events.EXPLORED
+    def choose(self, now: Situation) -> int:
+        """Return one of `now.legal`."""
+        return now.epsilon_greedy()
 
+    def learn(self, step: Transition) -> None:
+        """Learn from a step, once all agents have acted."""
+        step.update()
 
-@rule
-def best_next_value(agent: Record, tables: Tables, first: int, last: int) -> float:
-    """The highest value of a legal action in the new state, over tables `first` to `last`."""
-    best = -np.inf
-    for table in range(first, last + 1):
-        best = max(best, best_value(tables.rows[agent.next_rows[table]].values, agent.legal))
-    return best
+    def end_episode(self, step: Transition) -> None:
+        """Learn from a whole episode, after `learn` on its last step."""
 
+    def make_state(self, seen: Observation) -> tuple[int, ...]:
+        """Return up to eight small whole numbers as the state, if `tables` is "made"."""
+        return (0,)
 
-@rule
-def mixed_reward(world: Record, agent: Record, own_reward: float) -> float:
-    """Mabu's equation 2: each agent's reward times the strategy's weight on it."""
-    total = 0.0
-    for payee in range(world.agent_count):
-        total += agent.weights[payee] * (
-            own_reward if payee == agent.index else agent.counted[payee]
-        )
-    return total
+    # Declarations that depend on the world. These and the rest stay in Python.
 
+    @classmethod
+    def defaults_in(cls, world: AnyWorld) -> Mapping[str, Value]:
+        """Return its own defaults for any settings."""
+        return {}
 
-@rule
-def update(
-    world: Record,
-    agent: Record,
-    tables: Tables,
-    table: int,
-    own_reward: float,
-    next_value: float,
-    ended: bool,
-) -> None:
-    """Q ← Q + α (r + γ max Q′ − Q): Mabu's equation 1, and Nagayuki's equation 3."""
-    row = tables.rows[agent.rows[table]]
-    if ended:
-        next_value = 0.0
-        agent.ended |= 1 << table
-    reward = mixed_reward(world, agent, own_reward)
-    target = reward + agent.gamma * next_value
-    value = row.values[agent.action]
-    value += agent.alpha * (target - value)
-    if agent.alpha:
-        row.values[agent.action] = value
-        row.written[agent.action] = world.step
+    @classmethod
+    def table_views(cls, world: AnyWorld, setting: Callable[[str], Value]) -> Sequence[int]:
+        """Return the view of each of its tables. With none, it cannot run in this world."""
+        if cls.tables == "one":
+            return [OWN_VIEW if setting(VIEW.name) == "own" else FULL_VIEW]
+        counts = {"tasks": world.task_count, "goals": world.goal_count}
+        return range(counts[cls.tables]) if cls.tables in counts else [MADE_VIEW]
 
-    agent.updated |= 1 << table
-    agent.own_reward[table] = own_reward
-    agent.mixed_reward[table] = reward
-    agent.next_value[table] = next_value
-    agent.target[table] = target
-    agent.new_value[table] = value
+    @classmethod
+    def idle_settings(cls, setting: Callable[[str], Value]) -> Collection[str]:
+        """Return those of its settings that have no effect as the others stand."""
+        return ()
 
+    def adapt_to_map(self, world: AnyWorld) -> None:
+        """Drop whatever in its fields no longer holds, now that the map has been edited."""
 
-@rule
-def decayed(value: float, factor: float) -> float:
-    """One episode further along a schedule."""
-    value *= factor
-    return value if abs(value) > _NEGLIGIBLE else 0.0
+    # How it explains itself.
+
+    def explain_aim(self, world: AnyWorld, goal: int) -> Aim:
+        """Say why it aimed at `goal` in the last step."""
+        return Aim(world.goal_name(goal), "by its own rule", {}, "")
+
+    def explain_updates(self, updates: list[Update | None]) -> list[Update | None]:
+        """Add what it knows to the last step's update of each table."""
+        return updates
+
+    def explain_late_update(self, world: AnyWorld, table: int) -> LateUpdate | None:
+        """Say how the last step changed an earlier choice's value in a table."""
+        return None
+
+    def combine_tables(self, values: NDArray[np.float64]) -> NDArray[np.float64]:
+        """Return what each action is worth to it, from values of (…, tables, actions)."""
+        return np.asarray(values.max(axis=-2))

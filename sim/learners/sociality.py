@@ -4,107 +4,119 @@ Each episode the agent aims for one goal, mostly the one with the least w. So it
 a near goal to another agent if the group then finishes sooner.
 """
 
+import math
+
 import numpy as np
 
-from sim.engine import events
-from sim.engine.compiled import rule
-from sim.engine.layout import MAX_GOALS, NONE, Field, Record, Tables
-from sim.engine.streams import one_of, uniform
-from sim.learners.base import Learner, best_next_value, choose_action, decayed, update
+from sim.compiling.fields import array, field
+from sim.engine.layout import MAX_GOALS, NONE, TRACE
+from sim.learners.base import Learner
+from sim.learners.explanations import Aim, number
+from sim.learners.situation import Situation
+from sim.learners.transition import Transition
 from sim.support.settings import NAGAYUKI_DECAY, Setting
+from sim.worlds.building import AnyWorld
 
-# Why it has its aim.
-LEAST_W, ANOTHER, AIM_TAKEN, ALREADY_THERE = range(4)
-AIM_MEMORY: list[Field] = [("aim", np.int64), ("whole_episode", np.bool_)]
-
-
-@rule
-def choose(world: Record, agent: Record, mind: Record) -> None:
-    """Equation 5: ε-greedy on the aim's table."""
-    previous = mind.aim
-    if world.episode_step == 0 or mind.last_step != world.step:
-        _draw_aim(world, agent, mind)
-    if agent.goal != NONE:
-        if mind.aim != agent.goal:
-            mind.aim, agent.aim_reason = agent.goal, ALREADY_THERE
-    elif not world.free_goals >> mind.aim & 1:
-        mind.aim, agent.aim_reason = _least_w(world, mind, world.free_goals), AIM_TAKEN
-    if mind.aim != previous and mind.last_step:
-        agent.events |= events.AIM_CHANGED
-    agent.w_updated = NONE
-    choose_action(world, agent, mind.aim, mind.aim, mind.epsilon)
+LEAST_W, ANOTHER, AIM_TAKEN, ALREADY_THERE = range(4)  # why it has its aim
+CLAIMED = "which it has claimed"
 
 
-@rule
-def _draw_aim(world: Record, agent: Record, mind: Record) -> None:
-    omega = _omega_limit(mind) if world.evaluating else mind.omega
-    every_goal = (1 << world.goal_count) - 1
-    mind.aim, agent.aim_reason = _least_w(world, mind, every_goal), LEAST_W
-    if world.goal_count > 1 and uniform(agent) >= omega:
-        mind.aim, agent.aim_reason = one_of(agent, every_goal & ~(1 << mind.aim)), ANOTHER
-    mind.whole_episode = world.episode_step == 0
-    agent.omega = omega
-    for goal in range(world.goal_count):
-        agent.w[goal] = mind.w[goal]
+class Sociality(Learner):
+    """Sociality aims for the goal that has served the group best."""
 
-
-@rule
-def _least_w(world: Record, mind: Record, goals: int) -> int:
-    least = NONE
-    for goal in range(world.goal_count):
-        if goals >> goal & 1 and (least == NONE or mind.w[goal] < mind.w[least]):
-            least = goal
-    return least
-
-
-@rule
-def _omega_limit(mind: Record) -> float:
-    # As printed, ω falls to 0, so the agent ends up always choosing a worse goal.
-    return 0.0 if mind.as_printed else 1.0
-
-
-@rule
-def learn(world: Record, agent: Record, tables: Tables) -> None:
-    """Equations 6 and 7: each table learns from every step, as if its goal were the only one."""
-    if agent.goal != NONE and not agent.events & events.CLAIMED:
-        return
-    for goal in range(world.goal_count):
-        next_value = best_next_value(agent, tables, goal, goal)
-        ended = agent.goals_ended >> goal & 1 == 1
-        update(world, agent, tables, goal, agent.goal_pay[goal], next_value, ended)
-
-
-@rule
-def end_episode(world: Record, agent: Record, mind: Record) -> None:
-    """Equation 4: w ← θ w + (1 − θ) y, where y is what the episode cost the group."""
-    if mind.whole_episode and world.cost != NONE:
-        goal = mind.aim if agent.goal == NONE else agent.goal
-        mind.w[goal] = mind.theta * mind.w[goal] + (1.0 - mind.theta) * world.cost
-        agent.w_updated, agent.theta, agent.new_w = goal, mind.theta, mind.w[goal]
-    limit = _omega_limit(mind)
-    mind.omega = limit + decayed(mind.omega - limit, mind.omega_decay)
-    mind.theta = decayed(mind.theta, mind.theta_decay)
-
-
-SOCIALITY = Learner(
-    name="sociality",
-    title="Sociality",
-    idea="Sociality aims for the goal that has served the group best.",
-    default_strategy="self-improvement",
-    views=lambda world, mind: range(world.goal_count),
-    settings=(
+    tables = "goals"
+    settings = (
         Setting("omega", "ω, the chance of aiming for the least w", 0.5, scheduled=True),
         Setting("omega_decay", "the factor per episode on ω's gap to its limit", NAGAYUKI_DECAY),
         Setting("theta", "θ, the share of the old w that an update keeps", 0.3, scheduled=True),
         Setting("theta_decay", "θ's factor per episode", NAGAYUKI_DECAY),
-    ),
-    memory=[("w", np.float64, (MAX_GOALS,)), *AIM_MEMORY],
-    trace=[
-        ("aim_reason", np.int64),
-        ("omega", np.float64),
-        ("w", np.float64, (MAX_GOALS,)),  # as they stood when the aim was drawn
-        ("w_updated", np.int64),
-        ("theta", np.float64),
-        ("new_w", np.float64),
-    ],
-)
+    )
+
+    w = array(np.zeros(MAX_GOALS))
+    whole_episode: bool = field(False)
+    # For the inspector: how things stood when the aim was drawn, and what w became.
+    aim_reason: int = field(LEAST_W, LEAST_W, ALREADY_THERE, role=TRACE)
+    old_w = array(np.zeros(MAX_GOALS), role=TRACE)
+    old_omega: float = field(0.0, role=TRACE)
+    old_theta: float = field(0.0, role=TRACE)
+    w_updated: int = field(NONE, NONE, "last goal", role=TRACE)
+    new_w: float = field(0.0, role=TRACE)
+
+    def choose(self, now: Situation) -> int:
+        """Apply equation 5: ε-greedy on the aim's table."""
+        aim = self.draw_aim(now) if now.episode_step == 0 or now.just_swapped else now.aim
+        if now.goal != NONE:
+            if aim != now.goal:
+                aim, self.aim_reason = now.goal, ALREADY_THERE
+        elif not now.is_free(aim):
+            aim, self.aim_reason = self.least_w(now, True), AIM_TAKEN
+        now.aim_at(aim)
+        self.w_updated = NONE
+        return now.epsilon_greedy(aim)
+
+    def draw_aim(self, now: Situation) -> int:
+        omega = omega_limit(now) if now.evaluating else now.setting("omega")
+        aim, self.aim_reason = self.least_w(now, False), LEAST_W
+        if now.goal_count > 1 and now.uniform() >= omega:
+            other = now.below(now.goal_count - 1)
+            aim, self.aim_reason = other + (other >= aim), ANOTHER
+        self.whole_episode, self.old_omega = now.episode_step == 0, omega
+        for goal in range(now.goal_count):
+            self.old_w[goal] = self.w[goal]
+        return aim
+
+    def least_w(self, now: Situation, only_free: bool) -> int:
+        least, found = math.inf, 0
+        for goal in range(now.goal_count):
+            if self.w[goal] < least and (now.is_free(goal) or not only_free):
+                least, found = self.w[goal], goal
+        return found
+
+    def learn(self, step: Transition) -> None:
+        learn_every_goal(step)
+
+    def end_episode(self, step: Transition) -> None:
+        """Apply equation 4: w ← θ w + (1 − θ) y, where y is what the episode cost the group."""
+        theta = step.setting("theta")
+        if self.whole_episode and not math.isnan(step.cost):
+            goal = step.aim if step.goal == NONE else step.goal
+            self.w[goal] = theta * self.w[goal] + (1.0 - theta) * step.cost
+            self.w_updated, self.old_theta, self.new_w = goal, theta, self.w[goal]
+        step.decay("omega", step.setting("omega_decay"), omega_limit(step))
+        step.decay("theta", step.setting("theta_decay"))
+
+    def adapt_to_map(self, world: AnyWorld) -> None:
+        self.w[world.goal_count :] = 0
+
+    def explain_aim(self, world: AnyWorld, goal: int) -> Aim:
+        omega, name, update = self.old_omega, world.goal_name, ""
+        reasons = {
+            LEAST_W: f"as its w is least (chance ω = {number(omega, 3)})",
+            ANOTHER: f"to try another (chance 1 − ω = {number(1 - omega, 3)})",
+            AIM_TAKEN: "the free goal of least w, as its aim was taken",
+            ALREADY_THERE: CLAIMED,
+        }
+        if (judged := self.w_updated) != NONE:
+            parts = self.old_theta, self.old_w[judged], world.cost, self.new_w
+            theta, old, cost, new = (number(each, 5) for each in parts)
+            update = f"w of {name(judged)}: {theta}×{old} + (1−{theta})×{cost} = {new}"
+        w = {name(each): float(self.old_w[each]) for each in range(world.goal_count)}
+        return Aim(name(goal), reasons[self.aim_reason], w, update)
+
+
+def omega_limit(now: Situation) -> float:
+    # As printed, ω falls to 0, so the agent ends up always choosing a worse goal.
+    return 0.0 if now.setting("as_printed") else 1.0
+
+
+def learn_every_goal(step: Transition) -> None:
+    """Apply equations 6 and 7: each table learns from a step as if its goal were the only one."""
+    if step.had_goal:
+        return
+    for goal in step.tables:
+        step.update(
+            goal,
+            own_reward=step.task_reward(goal),
+            next_value=step.best_next(goal),
+            ended=step.task_ended(goal),
+        )

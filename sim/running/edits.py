@@ -3,12 +3,15 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from sim.engine.layout import agent_label
-from sim.engine.tables import without_mind
-from sim.learners.python.loading import LoadedLearner
+from sim.compiling.fields import Role
+from sim.compiling.primitives import write_setting
+from sim.engine.layout import NONE, agent_label
+from sim.engine.tables import without_tables
+from sim.learners.building import learner_settings
+from sim.plugins.plugin import LearnerPlugin
 from sim.running.simulation import Simulation
-from sim.running.state import memory_of, refresh
-from sim.scenarios.catalog import WORLD_SETTINGS, learner_settings
+from sim.running.state import adaptation_number, restart, set_weights
+from sim.scenarios.scenario import Scenario
 from sim.strategies.weights import WEIGHT, Stance, Weights, describe_strategy
 from sim.support.errors import UserError
 from sim.support.settings import Value
@@ -23,12 +26,14 @@ class SwapLearner:
     kind: Literal["learner"] = "learner"
 
     def check(self, simulation: Simulation) -> None:
-        simulation.scenario.find_learner(self.learner)
+        name = simulation.scenario.find_learner(self.learner).name
+        for agent in self.agents:
+            simulation.scenario.check_pairing(agent, name)
 
     def apply(self, simulation: Simulation) -> None:
         name = simulation.scenario.find_learner(self.learner).name
         number = list(simulation.learners).index(name)
-        simulation.agents["learner"][list(self.agents)] = number
+        simulation.turns["learner"][list(self.agents)] = number
 
     def describe(self, simulation: Simulation) -> str:
         return simulation.scenario.find_learner(self.learner).title
@@ -38,7 +43,14 @@ class SwapLearner:
 class SetStrategy:
     agents: Agents
     weights: tuple[Weights, ...]  # for each of `agents`
+    adaptation: str = ""  # a strategy that changes them from here on
     kind: Literal["strategy"] = "strategy"
+
+    @classmethod
+    def read(cls, scenario: Scenario, given: object, agents: Agents) -> "SetStrategy":
+        """Take a strategy in any form that a scenario file does."""
+        found = [scenario.read_strategy(given, agent) for agent in agents]
+        return cls(agents, tuple(weights for weights, _ in found), found[0][1])
 
     @classmethod
     def to(cls, stance: Stance, agents: Agents, agent_count: int) -> "SetStrategy":
@@ -50,18 +62,23 @@ class SetStrategy:
         for weights in self.weights:
             for weight in weights:
                 WEIGHT.parse(weight)
+        if self.adaptation and self.adaptation not in simulation.scenario.adaptations:
+            raise UserError(f"this run has no strategy {self.adaptation}.")
 
     def apply(self, simulation: Simulation) -> None:
         for agent, weights in zip(self.agents, self.weights, strict=True):
-            simulation.mind(agent).weights[: len(weights)] = weights
+            mind = simulation.mind(agent)
+            set_weights(mind, weights)
+            mind.strategy = adaptation_number(simulation.scenario, self.adaptation)
 
     def describe(self, simulation: Simulation) -> str:
-        return ", ".join(dict.fromkeys(map(describe_strategy, self.weights, self.agents)))
+        names = dict.fromkeys(map(describe_strategy, self.weights, self.agents))
+        return self.adaptation or ", ".join(names)
 
 
 @dataclass(frozen=True)
 class ChangeSetting:
-    """For the world, or for the learner that each of `agents` is using."""
+    """Change a setting of the world, or of the learner that each of `agents` is using."""
 
     agents: Agents
     name: str
@@ -76,12 +93,13 @@ class ChangeSetting:
 
     def apply(self, simulation: Simulation) -> None:
         setting = simulation.scenario.find_setting(self.name)
-        if setting.name in WORLD_SETTINGS:
-            setting.write(simulation.world, setting.parse(self.value))
+        value = setting.parse(self.value)
+        if setting.name in simulation.scenario.world_settings:
+            write_setting(simulation.world, setting.name, value)
         for agent in self.agents:
             # A setting that only some learners have reaches them even while they are swapped out.
             for mind in simulation.users(setting, agent):
-                setting.write(mind, setting.parse(self.value))
+                write_setting(mind, setting.name, value)
 
     def describe(self, simulation: Simulation) -> str:
         setting = simulation.scenario.find_setting(self.name)
@@ -101,20 +119,11 @@ class Forget:
     def apply(self, simulation: Simulation) -> None:
         for agent in self.agents:
             learner, mind = simulation.learner(agent), simulation.mind(agent)
-            number = int(simulation.agents[agent].learner)
-            tables = without_mind(simulation.state.tables, number, agent)
-            simulation.state = simulation.state._replace(tables=tables)
-            mind.episodes = mind.last_step = 0
-            for field in learner.memory:
-                mind[field[0]] = 0
-            if isinstance(learner, LoadedLearner):
-                memory = memory_of(simulation.state, simulation.scenario, agent, number)
-                memory[:] = learner.starting_memory
-            for setting in learner_settings(learner):
-                if setting.scheduled:
-                    setting.write(
-                        mind, simulation.scenario.value(setting.name, agent, learner.name)
-                    )
+            simulation.state.tables = without_tables(simulation.state.tables, mind.first_table)
+            # Whoever shares those tables has lost them too.
+            sharers = range(len(simulation.agents)) if learner.code.shared_tables else [agent]
+            for each in sharers:
+                _start_over(simulation, each, learner)
 
     def describe(self, simulation: Simulation) -> str:
         return "forget"
@@ -129,15 +138,25 @@ class Steer:
     kind: Literal["steer"] = "steer"
 
     def check(self, simulation: Simulation) -> None:
-        actions = simulation.scenario.world.actions
+        actions = simulation.world.actions
         if not 0 <= self.action < len(actions):
             raise UserError(f"there is no action {self.action}. Use 0 to {len(actions) - 1}.")
 
     def apply(self, simulation: Simulation) -> None:
-        simulation.agents["steered"][list(self.agents)] = self.action
+        simulation.turns["steered"][list(self.agents)] = self.action
 
     def describe(self, simulation: Simulation) -> str:
-        return f"steered {simulation.scenario.world.actions[self.action]}"
+        return f"steered {simulation.world.action_names[self.action]}"
+
+
+def _start_over(simulation: Simulation, agent: int, learner: LearnerPlugin) -> None:
+    mind = simulation.state.minds(learner.name)[agent]
+    mind.episodes, mind.last_step, mind.aim = 0, 0, NONE
+    restart(simulation.state.memories(learner.name)[agent], Role.STATE)
+    for setting in learner_settings(learner.code):
+        if setting.scheduled:
+            usual = simulation.scenario.value(setting.name, agent, learner.name)
+            write_setting(mind, setting.name, usual)
 
 
 Edit = SwapLearner | SetStrategy | ChangeSetting | Forget | Steer
@@ -152,10 +171,10 @@ def check_edit(simulation: Simulation, edit: Edit) -> None:
 
 
 def apply_edit(simulation: Simulation, edit: Edit) -> None:
-    """It takes effect at the next step. A bad edit changes nothing."""
+    """Make an edit, which takes effect at the next step. A bad edit changes nothing."""
     check_edit(simulation, edit)
     edit.apply(simulation)
-    refresh(simulation.state)
+    simulation.refresh()
 
 
 def describe_edit(simulation: Simulation, edit: Edit) -> str:

@@ -1,96 +1,95 @@
-"""A world driven from outside, with no learner in it: actions go in, plain numbers come out."""
+"""A world with no learner in it: actions come from outside, and plain numbers go back."""
+
+from typing import Any
 
 import numpy as np
-from numpy.typing import NDArray
 
-from sim import worlds
-from sim.engine import grid
-from sim.engine import loop as engine
-from sim.engine.compiled import entry_point, rule
-from sim.engine.layout import FULL_VIEW, Record, Records, State
+from sim.compiling.fields import Span, link
+from sim.compiling.hooks import run_compiled
+from sim.compiling.primitives import HookError, call
+from sim.compiling.records import Record
+from sim.engine import senses
+from sim.engine.loop import Engine
+from sim.engine.watches import NO_WATCHES
+from sim.plugins.failures import running_code_of
+from sim.running.simulation import FOREVER, Simulation
+from sim.running.stepper import Stepper
+from sim.running.wiring import world_use
 from sim.scenarios.scenario import Scenario
-from sim.worlds import garbage_senses as senses
-
-Integers = NDArray[np.int64]
-
-GOING_ON, TERMINATED, TRUNCATED = range(3)
 
 
 def input_sizes(scenario: Scenario) -> list[int]:
-    """How many values each input of the full view can take."""
-    count = len(scenario.agents)
-    if scenario.world_name == "goals":
-        return [scenario.map.height, scenario.map.width] * count
-    sides, held = len(senses.TURNS), int(scenario.value("capacity")) + 1
-    return [grid.FIRST_GOAL + count] * sides + [sides] * (2 + count) + [held, senses.HIGH + 1]
+    """Return how many values each number of an observation can take."""
+    declared = scenario.world.plan.sensing.senses
+    return [declared[key].high - declared[key].low + 1 for key in scenario.world.observed(0)]
 
 
-@entry_point
-def reset(state: State, inputs: Integers, masks: NDArray[np.int8]) -> None:
-    """Start an episode. `inputs` and `masks` get a row for each agent."""
-    worlds.reset(state.world[0], state.agents, state.terrain)
-    for agent in state.agents:
-        agent.events = 0
-        agent.cell_before = agent.cell
-    _report(state, inputs, masks)
+class _Report(Record):
+    engine: Engine = link(Engine)
+    slots: Span[int] = link(np.int64, 2)  # of each agent's observed senses
+    inputs: Span[int] = link(np.int64, 2)
+    masks: Span[int] = link(np.int8, 2)
+    rewards: Span[float] = link(np.float64, 2)
+
+    def write(self) -> None:
+        world = self.engine.world
+        if world.stale:
+            call(self.engine.sense)
+        for agent in world.agents:
+            index = agent.index
+            for place in range(self.slots[index, 0]):
+                slot = self.slots[index, place + 1]
+                lowest = world.sense_plan[slot, senses.LOW]
+                self.inputs[index, place] = (
+                    senses.read_sense(world.sense_plan, agent.words, slot) - lowest
+                )
+            for action in range(world.action_count):
+                self.masks[index, action] = agent.legal >> action & 1
+            for payee in range(world.agent_count):
+                self.rewards[index, payee] = agent.paid[payee]
+            self.rewards[index, world.agent_count] = agent.reward
 
 
-@entry_point
-def step(
-    state: State,
-    actions: Integers,
-    inputs: Integers,
-    masks: NDArray[np.int8],
-    rewards: NDArray[np.float64],
-) -> int:
-    """A row of `rewards` gets what the agent's action paid each agent, then all that it got."""
-    world = state.world[0]
-    for agent in state.agents:
-        agent.events = 0
-        agent.steered = actions[agent.index]
-        engine.steer(world, agent)
-    worlds.act(world, state.agents, state.terrain)
-    _report(state, inputs, masks)
-    for agent in state.agents:
-        for payee in range(world.agent_count):
-            rewards[agent.index, payee] = agent.paid[payee]
-        rewards[agent.index, world.agent_count] = agent.reward
-    if not world.over:
-        return GOING_ON
-    engine.close_episode(state)
-    return TERMINATED if world.terminated else TRUNCATED
+class ExternalRun:
+    """After `reset` or `step`, each array has a row for each agent, to be copied by the caller.
 
+    A row of `rewards` holds what the agent's action paid each agent, and then all that it got.
+    """
 
-@rule
-def _report(state: State, inputs: Integers, masks: NDArray[np.int8]) -> None:
-    world = state.world[0]
-    for agent in state.agents:
-        worlds.sense(world, state.agents, state.terrain, agent)
-        for action in range(world.action_count):
-            masks[agent.index, action] = agent.legal >> action & 1
-        if world.kind == worlds.GOALS_KIND:
-            _goals_inputs(world, state.agents, agent.index, inputs[agent.index])
-        else:
-            _garbage_inputs(world, agent.keys[FULL_VIEW, 0], inputs[agent.index])
+    def __init__(self, scenario: Scenario, seed: int) -> None:
+        self._connect(Simulation(scenario, seed))
 
+    def __reduce__(self) -> tuple[Any, ...]:
+        return object.__new__, (type(self),), self.simulation
 
-@rule
-def _goals_inputs(world: Record, agents: Records, first: int, inputs: Integers) -> None:
-    """Its own cell comes first, so that agents which share a policy can tell who they are."""
-    for place in range(world.agent_count):
-        cell = agents[(first + place) % world.agent_count].cell
-        inputs[2 * place] = grid.row_of(cell)
-        inputs[2 * place + 1] = grid.column_of(cell)
+    def __setstate__(self, simulation: Simulation) -> None:
+        self._connect(simulation)
 
+    def _connect(self, simulation: Simulation) -> None:
+        self.simulation, state = simulation, simulation.state
+        self.world, count = state.world, len(state.agents)
+        self._stepper = Stepper(state, [world_use(state)])
+        self._steered = state.turns["steered"]
+        observed = [self.world.observed(agent) for agent in range(count)]
+        slots = [[len(keys), *map(self.world.plan.sensing.slot, keys)] for keys in observed]
+        self.inputs = np.zeros((count, len(observed[0])), np.int64)
+        self.masks = np.zeros((count, self.world.action_count), np.int8)
+        self.rewards = np.zeros((count, count + 1))
+        report: Any = _Report._over()
+        report.engine, report.slots = self._stepper.wiring.engine, np.array(slots, np.int64)
+        report.inputs, report.masks, report.rewards = self.inputs, self.masks, self.rewards
+        self._report: _Report = report
 
-@rule
-def _garbage_inputs(world: Record, key: int, inputs: Integers) -> None:
-    """In the order of Mabu's Table 1."""
-    for side in range(4):
-        inputs[side] = key >> senses.CELLS_AT + 4 * side & 15
-    inputs[4] = key >> senses.TRASH_AT & 3
-    inputs[5] = key >> senses.CHARGER_AT & 3
-    for place in range(world.goal_count):
-        inputs[6 + place] = key >> senses.PLACES_AT + 2 * place & 3
-    inputs[-2] = key >> senses.HELD_AT & 0xFF
-    inputs[-1] = key >> senses.ENERGY_AT & 3
+    def reset(self) -> None:
+        self.simulation.begin_episode()
+        try:
+            run_compiled(self._report, "write")
+        except HookError:
+            with running_code_of(self.world.name):  # which can say why
+                self.world._update_senses()
+            run_compiled(self._report, "write")
+
+    def step(self, actions: list[int]) -> None:
+        self._steered[:] = actions
+        self._stepper.advance(self.world.step + 1, FOREVER, NO_WATCHES)
+        run_compiled(self._report, "write")

@@ -1,211 +1,220 @@
-"""Building, copying and hashing a simulation's state."""
+"""A simulation's state: one block of plain bytes, and the tables."""
 
-import hashlib
-from collections.abc import Iterable, Iterator
-from typing import Any
+from collections.abc import Iterable
+from copy import copy
+from functools import cached_property, partial
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from sim import worlds
-from sim.engine import grid
-from sim.engine import layout as records
-from sim.engine.curves import empty_curves
-from sim.engine.layout import NONE, Field, Record, Records, State, Terrain, field_names, record_type
-from sim.engine.tables import ROW, build_tables, copy_tables, table_number, visited_rows
-from sim.learners import LEARNERS
+from sim.compiling.fields import Role
+from sim.compiling.primitives import setting_of, signed, write_setting
+from sim.compiling.records import Bytes, Record, Records, blank, fields_of, size_of
+from sim.engine import curves
+from sim.engine.curves import Floats, Measures
+from sim.engine.layout import NONE, VIEW_BITS, Agent, Mind, Turn
+from sim.engine.tables import (
+    Tables,
+    build_tables,
+    copy_tables,
+    row_type,
+    table_number,
+    tables_bytes,
+)
 from sim.learners.base import Learner
-from sim.scenarios.catalog import AGENT_SETTINGS, WORLD_SETTINGS, learner_settings, world_settings
+from sim.learners.building import learner_records, learner_settings
+from sim.plugins.failures import running_code_of
 from sim.scenarios.scenario import Scenario
-from sim.support.settings import Setting
-from sim.worlds import maps
-
-LEARNER_LIST = list(LEARNERS.values())
-LEARNER_TRACE = [field for learner in LEARNER_LIST for field in learner.trace]
-LEARNER_TRACE += records.PYTHON_TRACE
-# Digests and saved runs number Python learners from here, however many are built in.
-_FIRST_LASTING_NUMBER = 64
-# These say how long to run and what to report, not what happens in a step.
-_NOT_SIMULATED = ("episodes", "outcome_episodes", "memory_limit")
+from sim.strategies.base import Strategy
+from sim.worlds.base import World
+from sim.worlds.building import AnyWorld, world_over
 
 
-def setting_fields(settings: Iterable[Setting]) -> list[Field]:
-    return [setting.field for setting in settings]
+class Blueprint(NamedTuple):
+    """Where each part of a state lies in its bytes. The curves come last."""
+
+    kinds: dict[str, type[Record]]  # of the parts that have a record for each agent
+    parts: dict[str, slice]
+    columns: int  # of the curve
+
+    @classmethod
+    def of(cls, scenario: Scenario) -> "Blueprint":
+        world, count = scenario.world, len(scenario.agents)
+        kinds: dict[str, type[Record]] = {"agents": world.agent_class, "turns": Turn}
+        for name, learner in scenario.learners.items():
+            kinds[f"minds/{name}"], kinds[f"learners/{name}"] = learner_records(learner.code)
+        kinds |= {f"strategies/{name}": each.code for name, each in scenario.adaptations.items()}
+        columns, latest = (
+            curves.curve_columns(count, world.tally_count),
+            scenario.value("outcome_episodes"),
+        )
+        sizes = {"world": size_of(type(world))}
+        sizes |= {name: size_of(kind) * count for name, kind in kinds.items()}
+        sizes |= {"cells": len(world._cells), "curve": 8 * curves.BINS * columns}
+        sizes["recent"] = 8 * int(latest) * (columns + count * count)
+        ends = np.cumsum(list(sizes.values())).tolist()
+        parts = {
+            name: slice(end - size, end)
+            for (name, size), end in zip(sizes.items(), ends, strict=True)
+        }
+        return cls(kinds, parts, columns)
 
 
-WORLD = record_type(
-    records.WORLD_SHAPE,
-    records.WORLD_CONTENT,
-    records.WORLD_TRACE,
-    records.WORLD_SCRATCH,
-    setting_fields(WORLD_SETTINGS.values()),
-)
-AGENT = record_type(
-    records.AGENT_CONTENT,
-    records.AGENT_TRACE,
-    records.AGENT_SENSES,
-    records.AGENT_SCRATCH,
-    LEARNER_TRACE,
-)
-MIND = record_type(
-    records.MIND_CONTENT,
-    records.MIND_SHAPE,
-    setting_fields(AGENT_SETTINGS.values()),
-    *(learner.memory for learner in LEARNER_LIST),
-    records.OWN_SETTINGS,
-)
+class State:
+    """Its records are views of its bytes, which are made when they are first asked for."""
+
+    def __init__(
+        self, scenario: Scenario, data: Bytes, tables: Tables, blueprint: Blueprint | None = None
+    ) -> None:
+        self.scenario, self.data, self.tables = scenario, data, tables
+        self.blueprint = blueprint or Blueprint.of(scenario)
+        self._rows: dict[str, Any] = {}
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return _unpickled, (self.scenario, self.data, self.tables.rows[: self.tables.used])
+
+    def part(self, name: str) -> Bytes:
+        return self.data[self.blueprint.parts[name]]
+
+    def records(self, name: str) -> Records[Any]:
+        """Return one of the parts that have a record for each agent."""
+        if name not in self._rows:
+            self._rows[name] = Records(self.blueprint.kinds[name], self.part(name))
+        return self._rows[name]  # type: ignore[no-any-return]
+
+    @cached_property
+    def world(self) -> AnyWorld:
+        return world_over(self.scenario.world, self.part("world"), self.agents, self.part("cells"))
+
+    @property
+    def agents(self) -> Records[Agent]:
+        return self.records("agents")
+
+    @property
+    def turns(self) -> Records[Turn]:
+        return self.records("turns")
+
+    def minds(self, learner: str) -> Records[Mind]:
+        return self.records(f"minds/{learner}")
+
+    def memories(self, learner: str) -> Records[Learner]:
+        """Return each agent's instance of a learner."""
+        return self.records(f"learners/{learner}")
+
+    def strategies(self, name: str) -> Records[Strategy]:
+        return self.records(f"strategies/{name}")
+
+    @property
+    def curve(self) -> Floats:
+        return self.part("curve").view(np.float64).reshape(curves.BINS, -1)
+
+    @property
+    def recent(self) -> Floats:
+        count = len(self.scenario.agents)
+        return (
+            self.part("recent").view(np.float64).reshape(-1, self.blueprint.columns + count * count)
+        )
+
+    @property
+    def size(self) -> int:
+        """Return its bytes."""
+        return self.data.nbytes + tables_bytes(self.tables)
+
+    def copy(self, *, sharing_tables: bool = False) -> "State":
+        tables = self.tables if sharing_tables else copy_tables(self.tables)
+        return State(self.scenario, self.data.copy(), tables, self.blueprint)
+
+    def learning_curve(self) -> Measures:
+        """Return the whole run so far, in at most BINS stretches."""
+        episodes = self.world.episode
+        width = 1 << curves.bin_shift(episodes)
+        ends = np.minimum(np.arange(width, episodes + width, width), episodes)
+        return self.columns(self.curve[: len(ends)] / np.diff(ends, prepend=0)[:, None], ends)
+
+    def recent_episodes(self) -> Measures:
+        """Return the last `outcome_episodes` episodes, one by one."""
+        episodes, recent = self.world.episode, self.recent
+        numbers = np.arange(max(0, episodes - len(recent)), episodes)
+        return self.columns(recent[numbers % len(recent)], numbers + 1)
+
+    def columns(self, table: Floats, episodes: NDArray[np.int64] | None = None) -> Measures:
+        """Return views of the named parts of some rows of `curve` or `recent`."""
+        episodes = np.arange(len(table)) if episodes is None else episodes
+        names = tuple(each.name for each in self.world.tallies)
+        return Measures.of(episodes, table, len(self.agents), names)
+
+    def refresh(self) -> None:
+        """Bring what is derived up to date, after a change from outside the engine."""
+        world = self.world
+        for record, base in (world, World), *((agent, Agent) for agent in self.agents):
+            restart(record, Role.DERIVED, but=fields_of(base))
+        with running_code_of(world.name):
+            world.derive()
+        world.stale = True
+        for number, (name, learner) in enumerate(self.scenario.learners.items()):
+            for agent, mind in enumerate(self.minds(name)):
+                views = learner.code.table_views(world, partial(setting_of, mind))
+                mind.views = sum(view << table * VIEW_BITS for table, view in enumerate(views))
+                mind.table_count = len(views)
+                mind.first_table = table_number(
+                    number, 0 if learner.code.shared_tables else agent, 0
+                )
+                mind.counts_caused = setting_of(mind, "credit") == "caused"
+
+    def begin_episode(self) -> None:
+        """Put everyone back at the start, with no step on show."""
+        with running_code_of(self.world.name):
+            self.world._begin_episode()
+        self.turns["chooser"][:] = self.turns["steered"][:] = NONE
+        self.agents["events"][:] = 0
 
 
 def initial_state(scenario: Scenario, seed: int) -> State:
-    count, learners = len(scenario.agents), scenario.learners
-    streams = np.random.SeedSequence(seed).generate_state(1 + count, np.uint64)
-    world = _initial_world(scenario)
-    world["stream"] = streams[0]
-    agents = np.zeros(count, AGENT)
-    agents["index"] = range(count)
-    agents["stream"] = streams[1:]
-    agents["learner"] = [list(learners).index(plan.learner) for plan in scenario.agents]
-    agents["steered"] = agents["chooser"] = NONE
-    minds = np.zeros((count, len(learners)), MIND)
-    views = [learner.views for learner in LEARNER_LIST]
-    minds["views_of"] = [views.index(learner.views) for learner in learners.values()]
-    for index in range(count):
-        for learner, mind in zip(learners.values(), minds[index], strict=True):
-            mind.weights[:count] = scenario.weights(index, learner.name)
-            for setting in learner_settings(learner):
-                setting.write(mind, scenario.value(setting.name, index, learner.name))
+    blueprint, model, count = Blueprint.of(scenario), scenario.world, len(scenario.agents)
+    for agent, plan in enumerate(scenario.agents):
+        scenario.check_pairing(agent, plan.learner)
+    data = np.zeros(blueprint.parts["recent"].stop, np.uint8)
     state = State(
-        world,
-        agents,
-        minds,
-        _initial_terrain(scenario.map),
-        build_tables(np.zeros(0, ROW)),
-        *empty_curves(count, int(scenario.value("outcome_episodes"))),
-        _initial_memory(scenario),
+        scenario, data, build_tables(np.zeros(0, row_type(model.action_count))), blueprint
     )
-    worlds.reset(world[0], agents, state.terrain)
-    agents["cell_before"] = agents["cell"]
-    refresh(state)
+    state.part("world")[:], state.part("cells")[:] = model._bytes, np.asarray(model._cells)
+    for name, kind in blueprint.kinds.items():
+        state.part(name).reshape(count, -1)[:] = blank(kind)
+    streams = np.random.SeedSequence(seed).generate_state(1 + count, np.uint64).tolist()
+    state.world.stream, *rest = map(signed, streams)
+    state.agents["index"][:], state.turns["stream"][:] = range(count), rest
+    names = list(scenario.learners)
+    for agent, plan in enumerate(scenario.agents):
+        state.turns[agent].learner = names.index(plan.learner)
+        for name, learner in scenario.learners.items():
+            mind = state.minds(name)[agent]
+            set_weights(mind, scenario.weights(agent, name))
+            for setting in learner_settings(learner.code):
+                write_setting(mind, setting.name, scenario.value(setting.name, agent, name))
+        state.minds(plan.learner)[agent].strategy = adaptation_number(scenario, plan.adaptation)
+    state.refresh()
+    state.begin_episode()
     return state
 
 
-def refresh(state: State) -> None:
-    """Bring what is derived up to date, after a change from outside the engine."""
-    world = state.world[0]
-    for minds in state.minds:
-        for mind in minds:
-            views = LEARNER_LIST[mind["views_of"]].views(world, mind)
-            mind.first_view, mind.table_count = views.start, len(views)
-    state.agents["searched_from"] = NONE
-    world.stale = True
+def restart(record: Record, role: Role, but: Iterable[str] = ()) -> None:
+    """Put a record's fields of one role back at their starts."""
+    for name in fields_of(type(record)).keys() - but:
+        if (each := fields_of(type(record))[name]).role is role:
+            record[name] = copy(each.start)
 
 
-def copy_state(state: State) -> State:
-    return State(
-        copy_records(state.world),
-        copy_records(state.agents),
-        copy_records(state.minds),
-        state.terrain._replace(cells=state.terrain.cells.copy()),
-        copy_tables(state.tables),
-        state.curve.copy(),
-        state.recent.copy(),
-        state.memory.copy(),
-    )
+def set_weights(mind: Mind, weights: Iterable[float]) -> None:
+    given = list(weights)
+    mind["weights"] = given + [0.0] * (len(mind.weights) - len(given))
 
 
-def state_bytes(state: State) -> int:
-    arrays = (*state[:3], state.terrain.cells, *state.tables, state.curve, state.recent)
-    return sum(array.nbytes for array in (*arrays, state.memory))
+def adaptation_number(scenario: Scenario, name: str) -> int:
+    return list(scenario.adaptations).index(name) if name else NONE
 
 
-def mind_fields(learner: Learner) -> list[str]:
-    """All that one learner keeps in a mind."""
-    settings = setting_fields(learner_settings(learner))
-    return field_names(records.MIND_CONTENT, settings, learner.memory)
-
-
-def memory_of(state: State, scenario: Scenario, agent: int, learner: int) -> Records:
-    """(1,): a Python learner's named arrays, in place."""
-    place = learner - len(LEARNERS)
-    layout = scenario.loaded[place].starting_memory.dtype
-    return np.ndarray(1, layout, state.memory[agent, place].data)
-
-
-def lasting(numbers: Any, *, of_tables: bool = False, back: bool = False) -> Records:
-    """Learners' numbers, or their tables', as digests and saved runs have them."""
-    unit = table_number(1, 0, 0) if of_tables else 1
-    old, new = len(LEARNERS) * unit, _FIRST_LASTING_NUMBER * unit
-    if back:
-        old, new = new, old
-    return np.asarray(np.where(numbers >= old, numbers - old + new, numbers), np.int64)
-
-
-def digest(state: State, scenario: Scenario) -> str:
-    """A hash of the content alone: storage, traces and learners never used leave it alone."""
-    result = hashlib.sha256(f"{scenario.world_name}\n{scenario.map}".encode())
-    for part in _content(state, scenario):
-        result.update(np.ascontiguousarray(part).data)
-    return result.hexdigest()
-
-
-def _content(state: State, scenario: Scenario) -> Iterator[Records]:
-    settings = [each for each in world_settings(scenario.world) if each.name not in _NOT_SIMULATED]
-    yield from (state.world[name] for name in field_names(records.WORLD_CONTENT))
-    yield from (state.world[name] for name in field_names(setting_fields(settings)))
-    for name in field_names(records.AGENT_CONTENT):
-        yield lasting(state.agents[name]) if name == "learner" else state.agents[name]
-    yield state.terrain.cells[state.terrain.trash]
-    learners = list(scenario.learners.values())
-    for (index, learner), last_step in np.ndenumerate(state.minds["last_step"]):
-        if last_step or state.agents["learner"][index] == learner:
-            yield np.array([index, lasting(learner)], np.int64)
-            mind = state.minds[index, learner]
-            yield from (mind[name] for name in mind_fields(learners[learner]))
-            if learner >= len(LEARNERS):
-                yield np.frombuffer(memory_of(state, scenario, index, learner).tobytes(), np.uint8)
-    rows = visited_rows(state.tables)
-    yield from (lasting(rows["table"], of_tables=True), rows["key"], rows["values"])
-
-
-def copy_records(array: Records) -> Records:
-    return array.view(np.uint8).copy().view(array.dtype)
-
-
-def _initial_world(scenario: Scenario) -> Records:
-    array = np.zeros(1, WORLD)
-    world: Record = array[0]
-    layout = scenario.map
-    world.kind = list(worlds.WORLDS).index(scenario.world_name)
-    world.agent_count = len(layout.starts)
-    world.goal_count = len(layout.goals)
-    world.task_count = len(scenario.world.task_names(layout))
-    world.action_count = len(scenario.world.actions)
-    world.starts[: world.agent_count] = _cells(layout.starts)
-    world.goal_cells[: world.goal_count] = _cells(layout.goals)
-    for setting in world_settings(scenario.world):
-        setting.write(world, scenario.value(setting.name))
-    return array
-
-
-def _initial_memory(scenario: Scenario) -> Records:
-    starts = [learner.starting_memory.tobytes() for learner in scenario.loaded]
-    shape = len(scenario.agents), len(starts), max(map(len, starts), default=0)
-    memory = np.zeros(shape, np.uint8)
-    for place, start in enumerate(starts):
-        memory[:, place, : len(start)] = np.frombuffer(start, np.uint8)
-    return memory
-
-
-def _initial_terrain(layout: maps.Map) -> Terrain:
-    picture = np.full((layout.height + 2, grid.STRIDE), grid.OBSTACLE, np.uint8)
-    picture[1:-1, 1 : layout.width + 1] = grid.NOTHING
-    terrain = Terrain(
-        picture.ravel(), _cells(layout.find(maps.TRASH)), _cells(layout.find(maps.CHARGER))
-    )
-    terrain.cells[_cells(layout.find(maps.WALL))] = grid.OBSTACLE
-    terrain.cells[terrain.chargers] = grid.CHARGER
-    terrain.cells[_cells(layout.goals)] = grid.FIRST_GOAL + np.arange(len(layout.goals))
-    return terrain
-
-
-def _cells(positions: list[maps.Position]) -> Records:
-    return np.array([grid.cell_at(*position) for position in positions], np.int64)
+def _unpickled(scenario: Scenario, data: Bytes, rows: Any) -> State:
+    state = State(scenario, data.copy(), build_tables(rows))
+    state.world.stale = True
+    return state

@@ -1,110 +1,195 @@
-"""Starting again from a run: with its set-up alone, or with what it learned, on another map."""
+"""Starting again from a run: with its set-up alone, or with what it learned, on other terms."""
 
+from collections.abc import Mapping
 from dataclasses import replace
+from typing import Any
 
 import numpy as np
 
-from sim.engine import curves
-from sim.engine.layout import AGENT_NAMES, FULL_VIEW, MAX_AGENTS, OWN_VIEW, Records
-from sim.engine.tables import VIEW_BITS, build_tables, visited_rows
+from sim.compiling.fields import Role
+from sim.compiling.primitives import SETTING_PREFIX
+from sim.compiling.records import Record, fields_of
+from sim.engine import layout
+from sim.engine.layout import AGENT_NAMES, NONE
+from sim.engine.tables import Rows, build_tables, table_number, table_parts, visited_rows
+from sim.learners.building import learner_settings
+from sim.plugins.failures import running_code_of
+from sim.plugins.plugin import AnyPlugin
 from sim.running.simulation import Simulation
-from sim.running.state import refresh
-from sim.scenarios.catalog import learner_settings, world_settings
+from sim.running.state import adaptation_number, set_weights
+from sim.running.views import rekeyed, view_names
+from sim.scenarios.reading import read_map
 from sim.scenarios.scenario import AgentPlan, Scenario
-from sim.strategies.weights import STRATEGIES, Weights, stance_of
+from sim.strategies.weights import Weights, stance_of
+from sim.support.settings import Value
 from sim.worlds.maps import Map
-
-_VIEW = (1 << VIEW_BITS) - 1
 
 
 def current_scenario(simulation: Simulation) -> Scenario:
-    """The scenario with the learners, strategies and settings now in use."""
-    scenario, plans = simulation.scenario, []
-    for agent, plan in enumerate(scenario.agents):
-        learner, weights = simulation.learner(agent), simulation.weights(agent)
-        usual = STRATEGIES[learner.default_strategy].weights(agent, len(weights))
-        # Left open if it is the usual one, so that another learner would get its own.
-        plans.append(
-            replace(plan, learner=learner.name, strategy=None if weights == usual else weights)
-        )
-    scenario = replace(scenario, agents=tuple(plans))
-    fresh = Simulation(scenario)
-    for setting in world_settings(scenario.world):
-        if (value := simulation.value(setting.name)) != fresh.value(setting.name):
-            scenario = scenario.with_setting(setting.name, value)
-    for agent, letter in enumerate(AGENT_NAMES[: len(scenario.agents)]):
-        for setting in learner_settings(simulation.learner(agent)):
+    """Return the scenario with the learners, strategies and settings now in use."""
+    scenario, agents = simulation.scenario, range(len(simulation.agents))
+    plans = (
+        AgentPlan(simulation.learner(agent).name, None, scenario.agents[agent].settings)
+        for agent in agents
+    )
+    scenario = fresh = replace(scenario, agents=tuple(plans))
+    for agent in agents:
+        if adaptation := simulation.adaptation(agent):
+            scenario = scenario.with_strategy(agent, *scenario.read_strategy(adaptation, agent))
+        elif simulation.weights(agent) != fresh.weights(agent):
+            # The usual one is left open, so that another learner would get its own.
+            scenario = scenario.with_strategy(agent, simulation.weights(agent))
+    for name in scenario.world_settings:
+        if (value := simulation.value(name)) != fresh.value(name):
+            scenario = scenario.with_setting(name, value)
+    for agent in agents:
+        for setting in learner_settings(simulation.learner(agent).code):
             value = simulation.value(setting.name, agent)
             decays = setting.scheduled and simulation.value(f"{setting.name}_decay", agent) != 1
             if value != fresh.value(setting.name, agent) and not decays:
-                scenario = scenario.with_setting(f"{letter}.{setting.name}", value)
+                scenario = scenario.with_setting(f"{AGENT_NAMES[agent]}.{setting.name}", value)
     return scenario
 
 
-def with_map(scenario: Scenario, layout: Map) -> Scenario:
-    """An agent that the map adds learns as the last one does."""
-    scenario.world.check_map(layout)
-    count, plans = len(layout.starts), list[AgentPlan]()
+def with_map(scenario: Scenario, picture: Map) -> Scenario:
+    """Return the scenario on another map. An agent that the map adds learns as the last does."""
+    picture = read_map(str(picture), scenario.world_plugin)
+    count, plans = len(picture.starts), list[AgentPlan]()
     for agent in range(count):
         model = min(agent, len(scenario.agents) - 1)
         plan = scenario.agents[model]
         plans.append(
             replace(plan, strategy=plan.strategy and _resized(plan.strategy, model, agent, count))
         )
-    return replace(scenario, map=layout, agents=tuple(plans), description="")
+    return replace(scenario, map=picture, agents=tuple(plans), description="")
 
 
-def lost_tables(simulation: Simulation, layout: Map) -> int:
-    """How many tables with anything in them would not fit `layout`."""
-    numbers = np.unique(visited_rows(simulation.state.tables)["table"])
-    return int((_renumbered(numbers, simulation, layout) < 0).sum())
+def with_code(scenario: Scenario, plugin: AnyPlugin) -> Scenario:
+    """Return the scenario with a new version of a class, and the settings that still hold."""
+    loaded = [plugin if each.name == plugin.name else each for each in scenario.loaded]
+    changed = replace(scenario, loaded=()).with_loaded(loaded)
+
+    def kept(settings: Mapping[str, Value]) -> dict[str, Value]:
+        known = {name: changed.catalog[name] for name in settings if name in changed.catalog}
+        return {name: setting.parse(settings[name]) for name, setting in known.items()}
+
+    plans = (
+        replace(
+            each,
+            settings=kept(each.settings),
+            adaptation=each.adaptation * (each.adaptation in changed.adaptations),
+        )
+        for each in changed.agents
+    )
+    picture = read_map(str(changed.map), changed.world_plugin)
+    return replace(changed, map=picture, agents=tuple(plans), settings=kept(changed.settings))
 
 
-def carried_over(simulation: Simulation, layout: Map) -> Simulation:
-    """The run at the start of a new episode on `layout`, with every table that still fits."""
-    moved = Simulation(with_map(current_scenario(simulation), layout), simulation.seed)
+def lost_tables(simulation: Simulation, scenario: Scenario) -> int:
+    """Return how many tables with anything in them would not fit `scenario`."""
+    rows = simulation.state.tables.rows[: simulation.state.tables.used]
+    numbers = np.unique(rows["table"][rows["visits"] > 0]).tolist()
+    return sum(_new_number(each, simulation.scenario, scenario) == NONE for each in numbers)
+
+
+def carried_over(simulation: Simulation, scenario: Scenario) -> Simulation:
+    """Return the run in `scenario`, with all that it has learned which still fits.
+
+    With the same world and map, the episode goes on. Otherwise a new one begins.
+    """
+    moved, before = Simulation(scenario, simulation.seed), simulation.scenario
     old, new = simulation.state, moved.state
-    count = len(new.agents)
-    both = min(len(old.agents), count)
+    both = min(len(old.agents), len(new.agents))
+    same_world = (before.world_plugin.code, before.map) == (
+        scenario.world_plugin.code,
+        scenario.map,
+    )
+    if same_world:
+        for part in "world", "agents", "cells":
+            new.part(part)[:] = old.part(part)
+        del new.world  # its links were overwritten
     for name in "stream", "step", "episode", "moves":
         new.world[name] = old.world[name]
-    new.agents["stream"][:both] = old.agents["stream"][:both]
-    new.minds[:both], new.memory[:both] = old.minds[:both], old.memory[:both]
-    for agent in range(both):
-        for mind in new.minds[agent]:
-            weights = _resized(tuple(mind.weights[: len(old.agents)].tolist()), agent, agent, count)
-            mind.weights[:] = (*weights, *[0] * (MAX_AGENTS - count))
-            mind.w[moved.world.goal_count :] = mind.aim = 0
-            # Team's latest choices, and its best episode, were made on the old map.
-            mind.trail_steps[:] = mind.has_record = False
-            mind.plan = min(mind.plan, moved.world.goal_count - 1)
-    for source, target in (old.curve, new.curve), (old.recent, new.recent):
-        target[:, 0] = source[:, 0]
-        blocks = curves.EARNED + (both if target is new.recent else 0)
-        for block in range(blocks):
-            start, to = curves.column(block, len(old.agents)), curves.column(block, count)
-            target[:, to : to + both] = source[:, start : start + both]
-
-    rows = visited_rows(old.tables)
-    rows["table"] = _renumbered(rows["table"], simulation, layout)
-    moved.state = new._replace(tables=build_tables(rows[rows["table"] >= 0]))
-    refresh(moved.state)
+    new.turns["stream"][:both] = old.turns["stream"][:both]
+    for part in old.blueprint.kinds.keys() & new.blueprint.kinds.keys():
+        if part.startswith(("learners/", "strategies/")):
+            for source, target in zip(old.records(part), new.records(part), strict=False):
+                _copy_fields(source, target)
+    for name in before.learners:
+        for agent in range(both):
+            _carry_mind(simulation, moved, name, agent)
+            if not same_world:
+                with running_code_of(name):
+                    new.memories(name)[agent].adapt_to_map(new.world)
+    _carry_curves(simulation, moved, both)
+    new.tables = build_tables(
+        _carried_rows(visited_rows(old.tables), before, scenario, new.tables.rows)
+    )
+    moved.kept_plain = simulation.kept_plain & {
+        each.name for each in scenario.loaded if each in before.loaded
+    }
+    moved.refresh()
     return moved
 
 
-def _renumbered(numbers: Records, simulation: Simulation, layout: Map) -> Records:
-    """Each table's number on the new map, or −1 where its keys would mean something else."""
-    old, agents = simulation.scenario.map, len(layout.starts)
-    views = np.full(_VIEW + 1, -1)
-    shared = min(len(old.goals), len(layout.goals))
-    views[:shared], views[OWN_VIEW] = range(shared), OWN_VIEW
-    if simulation.world.task_count > len(old.goals):
-        views[len(old.goals)] = len(layout.goals)  # charging comes after the places
-    if agents == len(old.starts):
-        views[FULL_VIEW] = FULL_VIEW
-    view = views[numbers & _VIEW]
-    fits = (view >= 0) & ((numbers >> VIEW_BITS) % MAX_AGENTS < agents)
-    return np.where(fits, numbers & ~_VIEW | view, -1)
+def _carry_mind(old: Simulation, new: Simulation, learner: str, agent: int) -> None:
+    source, target = (each.state.minds(learner)[agent] for each in (old, new))
+    before = {each.name: each for each in learner_settings(old.learners[learner].code)}
+    for setting in learner_settings(new.learners[learner].code):
+        if before.get(setting.name) == setting:  # else the new declaration's default holds
+            target[SETTING_PREFIX + setting.name] = source[SETTING_PREFIX + setting.name]
+    target.episodes, target.last_step = source.episodes, source.last_step
+    target.aim = source.aim if source.aim < new.world.goal_count else NONE
+    weights = tuple(source.weights.tolist()[: len(old.agents)])
+    set_weights(target, _resized(weights, agent, agent, len(new.agents)))
+    name = "" if source.strategy == NONE else list(old.scenario.adaptations)[source.strategy]
+    target.strategy = adaptation_number(new.scenario, name * (name in new.scenario.adaptations))
+
+
+def _copy_fields(source: Record, target: Record) -> None:
+    had = fields_of(type(source))
+    for name, each in fields_of(type(target)).items():
+        alike = name in had and (had[name].dtype, had[name].shape) == (each.dtype, each.shape)
+        if alike and each.role is Role.STATE:
+            target[name] = source[name]
+
+
+def _carry_curves(old: Simulation, new: Simulation, both: int) -> None:
+    for table in "curve", "recent":
+        source, target = (each.state.columns(getattr(each.state, table)) for each in (old, new))
+        target.steps[:], target.score[:, :both] = source.steps, source.score[:, :both]
+        target.earned[:, :both, :both] = source.earned[:, :both, :both]
+        for name in source.tallies.keys() & target.tallies.keys():
+            target.tallies[name][:, :both] = source.tallies[name][:, :both]
+
+
+def _carried_rows(rows: Rows, before: Scenario, after: Scenario, none: Rows) -> Rows:
+    parts: list[Any] = [none[:0]]
+    numbers, firsts = np.unique(rows["table"], return_index=True)
+    for number, table in zip(numbers.tolist(), np.split(rows, firsts[1:]), strict=False):
+        if (new := _new_number(number, before, after)) != NONE:
+            table["table"], views = new, (table_parts(each)[2] for each in (number, new))
+            parts.append(rekeyed(table, before.world, after.world, *views))
+    return np.concatenate(parts)
+
+
+def _new_number(number: int, before: Scenario, after: Scenario) -> int:
+    """Return a table's number in another scenario, or NONE where its states mean something else."""
+    learner, agent, view = table_parts(number)
+    old = list(before.learners.values())[learner]
+    new, worlds = after.learners[old.name], (before.world, after.world)
+    views = {name: each for each, name in view_names(after.world, new.code).items()}
+    found = views.get(view_names(before.world, old.code)[view], NONE)
+    fits = found != NONE and agent < (1 if new.code.shared_tables else len(after.agents))
+    if not fits or worlds[0].action_names != worlds[1].action_names:
+        return NONE
+    if view >= layout.FIRST_SIDE_VIEW:
+        # A side table may be keyed by any view's states, which must then all have kept their keys.
+        plans = [each.plan.sensing for each in worlds]
+        fits = view == layout.MADE_VIEW or plans[0].packings() == plans[1].packings()
+    else:
+        fits = worlds[0].plan.sensing.can_rekey(view, worlds[1].plan.sensing, found)
+    return table_number(list(after.learners).index(old.name), agent, found) if fits else NONE
 
 
 def _resized(weights: Weights, owner: int, agent: int, count: int) -> Weights:

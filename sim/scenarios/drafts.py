@@ -3,42 +3,60 @@
 from collections import deque
 from functools import lru_cache
 
-from sim.engine.layout import AGENT_NAMES, MAX_AGENTS, agent_label
+from sim.engine.layout import AGENT_NAMES, MAX_AGENTS
+from sim.plugins.failures import running_code_of
+from sim.plugins.plugin import WorldPlugin
+from sim.scenarios.reading import read_map
 from sim.support.errors import UserError
-from sim.worlds import WORLDS, maps
-from sim.worlds.maps import FLOOR, GOAL_NAMES, MAX_SIDE, Map, Position
+from sim.worlds.declarations import Thing
+from sim.worlds.maps import FLOOR, MAX_SIDE, Map, Position
 
 _UNDO_DEPTH = 500
 
 
 class Draft:
-    def __init__(self, world: str, layout: Map) -> None:
+    def __init__(self, world: WorldPlugin, layout: Map) -> None:
         self.world, self.map = world, layout
         self._undone: deque[Map] = deque(maxlen=_UNDO_DEPTH)
         self._redone: deque[Map] = deque(maxlen=_UNDO_DEPTH)
         self._stroke_began = layout
 
     @property
+    def numbered(self) -> Thing | None:
+        """Return the thing of which each agent needs one, such as a goal, if there is one."""
+        return next((each for each in self.world.code.legend if len(each.characters) > 1), None)
+
+    @property
     def agent_count(self) -> int:
-        """Up to the last that has a start or, in the garbage world, a place."""
-        owned = GOAL_NAMES if self.world == "garbage" else AGENT_NAMES
+        """Return how many there are up to the last that has a start, or a thing of its own."""
+        owned = self.numbered.characters if self.numbered and self.numbered.owned else AGENT_NAMES
         marks = enumerate(zip(AGENT_NAMES, owned, strict=True), 1)
         return max((count for count, pair in marks if any(map(self.map.find, pair))), default=1)
 
     @property
     def goal_count(self) -> int:
-        present = (count for count, name in enumerate(GOAL_NAMES, 1) if self.map.find(name))
+        present = (count for count, name in enumerate(self._numbers, 1) if self.map.find(name))
         return max(self.agent_count, *present, 0)
+
+    @property
+    def unique(self) -> str:
+        """Return the characters that a map has at most once."""
+        marks = (each.characters for each in self.world.code.legend)
+        return AGENT_NAMES + "".join(each for each in marks if len(each) > 1)
+
+    @property
+    def _numbers(self) -> str:
+        return self.numbered.characters if self.numbered else ""
 
     @property
     def problems(self) -> list[str]:
         return list(_problems(self.world, self.map))
 
     def paint(self, cells: list[Position], character: str, continuing: bool = False) -> None:
-        """A start or a goal moves, as there is one of each. A `continuing` stroke is one undo."""
+        """Paint cells, or move a start or a goal. A `continuing` stroke is one undo."""
         if not continuing:
             self._stroke_began = self.map
-        rows, unique = list(self.map.rows), character in AGENT_NAMES + GOAL_NAMES
+        rows, unique = list(self.map.rows), character in self.unique
         if unique:
             # From the stroke's start, so that what it is dragged across is not rubbed out.
             rows, cells = (
@@ -52,13 +70,13 @@ class Draft:
         self._change(rows, noted)
 
     def resize(self, height: int, width: int) -> None:
-        """At the bottom and the right, so that every other cell keeps its place in the tables."""
+        """Add or cut at the bottom and right, so that other cells keep their place in the tables."""
         height, width = (min(max(side, 1), MAX_SIDE) for side in (height, width))
         rows = [*self.map.rows, *[""] * height][:height]
         self._change([row.ljust(width, FLOOR)[:width] for row in rows])
 
     def add_agent(self) -> None:
-        """Its start and its goal go on the first and the last free cells."""
+        """Put another start on the first free cell, and its goal on the last."""
         count, free = self.agent_count, self.map.find(FLOOR)
         if count == MAX_AGENTS:
             raise UserError(f"A map holds at most {MAX_AGENTS} agents.")
@@ -67,16 +85,20 @@ class Draft:
                 "There is no room for another agent. Clear two cells, or enlarge the map."
             )
         rows = [list(row) for row in self.map.rows]
-        for (row, column), name in (free[0], AGENT_NAMES[count]), (free[-1], GOAL_NAMES[count]):
-            if not self.map.find(name):
+        for (row, column), name in (
+            (free[0], AGENT_NAMES[count]),
+            (free[-1], self._numbers[count : count + 1]),
+        ):
+            if name and not self.map.find(name):
                 rows[row][column] = name
         self._change(["".join(row) for row in rows])
 
     def remove_agent(self) -> None:
-        """The last one, with the last goal."""
+        """Remove the last agent, with the last goal."""
         if self.agent_count == 1:
             raise UserError("A map needs at least one agent.")
-        start, goal = AGENT_NAMES[self.agent_count - 1], GOAL_NAMES[self.goal_count - 1]
+        start = AGENT_NAMES[self.agent_count - 1]
+        goal = self._numbers[self.goal_count - 1 : self.goal_count] or start
         self._change([row.replace(start, FLOOR).replace(goal, FLOOR) for row in self.map.rows])
 
     def undo(self, *, redo: bool = False) -> None:
@@ -94,24 +116,10 @@ class Draft:
 
 
 @lru_cache(maxsize=4)
-def _problems(world: str, layout: Map) -> tuple[str, ...]:
+def _problems(world: WorldPlugin, layout: Map) -> tuple[str, ...]:
     try:
-        WORLDS[world].check_map(Map.parse(str(layout)))
+        playable = read_map(str(layout), world)
     except UserError as error:
         return (str(error)[0].upper() + str(error)[1:],)
-    found, reached = [], set[Position]()
-    for agent, start in enumerate(layout.starts):
-        if start in reached:
-            continue
-        area = layout.distances(start).keys()
-        reached |= area
-        if world == "goals" and len(area & layout.goals) < len(area & layout.starts):
-            found.append(f"{agent_label(agent)} is walled in with too few goals.")
-        elif not area & layout.goals:
-            found.append(f"{agent_label(agent)} cannot reach any collecting place.")
-    for goal, cell in enumerate(layout.goals):
-        if cell not in reached:
-            found.append(f"No agent can reach {WORLDS[world].goal_name(goal)}.")
-    if world == "garbage" and reached.isdisjoint(layout.find(maps.TRASH)):
-        found.append("There is no trash that an agent can reach.")
-    return tuple(found)
+    with running_code_of(world.name):
+        return tuple(world.code.map_problems(playable))

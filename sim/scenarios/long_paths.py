@@ -2,10 +2,10 @@
 
 from typing import NamedTuple
 
-from sim.scenarios.catalog import SETTINGS, learner_settings
+from sim.engine.layout import NONE
+from sim.learners.building import learner_settings
 from sim.scenarios.scenario import Scenario
 from sim.support.settings import NAGAYUKI_DECAY, Value
-from sim.worlds.maps import Map
 
 # A value travels back about one cell in a few episodes, and must then settle along rival paths.
 _EPISODES_PER_STEP = 50
@@ -20,31 +20,32 @@ class Advice(NamedTuple):
 
 def advice_on_cut_episodes(scenario: Scenario, cut_share: float) -> Advice | None:
     """Return advice if `cut_share`, the share of recent episodes cut at max_steps, is too high."""
-    if scenario.world_name != "goals" or cut_share < _TOO_MANY_CUT:
+    if not (scenario.world.exclusive_goals and scenario.map.goals) or cut_share < _TOO_MANY_CUT:
         return None
     changes = {
         name: value
-        for name, value in suited_settings(scenario.map).items()
+        for name, value in suited_settings(scenario).items()
         if _would_help(scenario, name, value)
     }
     steps = int(scenario.value("max_steps"))
     return Advice(f"Episodes are being cut at {steps:,} steps, before all have a goal.", changes)
 
 
-def suited_settings(layout: Map) -> dict[str, Value]:
+def suited_settings(scenario: Scenario) -> dict[str, Value]:
     """Return Nagayuki's schedules, stretched to the length of the paths and starting from ε = 1."""
-    distance = area = 0
+    layout, distance, area = scenario.map, 0, 0
     for start, own_goal in zip(layout.starts, layout.goals, strict=False):
         reached = layout.distances(start)
-        any_goal = max(reached.get(goal, 0) for goal in layout.goals)
-        distance, area = max(distance, reached.get(own_goal, any_goal)), max(area, len(reached))
-    steps, episodes = SETTINGS["max_steps"], int(SETTINGS["episodes"].default_in("goals"))
+        own, any_goal = reached[own_goal], max(reached[goal] for goal in layout.goals)
+        distance = max(distance, int(any_goal if own == NONE else own))
+        area = max(area, int((reached != NONE).sum()))
+    steps, episodes = scenario.catalog["max_steps"], int(scenario.default("episodes"))
     stretched = max(episodes, _EPISODES_PER_STEP * distance)
     decay = round(NAGAYUKI_DECAY ** (episodes / stretched), 9)
     # A random walk's mean time to a cell is at most 2 × edges × distance (Chandra et al. 1989).
     walk = 2 * (2 * area) * distance
     return {
-        "max_steps": min(max(int(steps.default_in("goals")), walk), int(steps.high)),
+        "max_steps": min(max(int(scenario.default(steps.name)), walk), int(steps.high)),
         "episodes": stretched,
         # Nothing is left to chance in a lone agent's world, so there is nothing to average.
         **({"alpha": 1.0} if len(layout.starts) == 1 else {}),
@@ -57,7 +58,7 @@ def _would_help(scenario: Scenario, name: str, value: Value) -> bool:
     if name in _LENGTHS:
         return int(value) > int(scenario.value(name))
     return any(
-        scenario.catalog[name] in learner_settings(scenario.learners[plan.learner])
+        scenario.catalog[name] in learner_settings(scenario.learners[plan.learner].code)
         and scenario.value(name, agent) != value
         for agent, plan in enumerate(scenario.agents)
     )

@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from sim.engine.layout import AGENT_NAMES
 from sim.scenarios.long_paths import suited_settings
+from sim.scenarios.reading import read_scenario
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, quoted, within
 from sim.support.files import named_entries
@@ -85,6 +86,7 @@ def parse_tasks(text: str, ground: Ground, count: int, first: int = 1) -> list[R
 def to_scenario(ground: Ground, routes: Sequence[Route], name: str) -> Scenario:
     cells = [list(row) for row in ground.layout.rows]
     lines: dict[Position, int] = {}
+    regions = ground.layout.regions()
     for route, start_name, goal_name in zip(routes, AGENT_NAMES, GOAL_NAMES, strict=False):
         with within(f"line {route.line}"):
             for (row, column), mark in (route.start, start_name), (route.goal, goal_name):
@@ -95,19 +97,19 @@ def to_scenario(ground: Ground, routes: Sequence[Route], name: str) -> Scenario:
                         "Lower --agents, or choose another --first-row."
                     )
                 cells[row][column], lines[row, column] = mark, route.line
-            if route.goal not in ground.layout.distances(route.start):
+            if regions[route.goal] != regions[route.start]:
                 raise UserError("no four-way path leads to its goal. Choose another --first-row.")
     layout = Map(tuple(map("".join, cells)))
     agents = f"{len(routes)} agent{'s' * (len(routes) > 1)}"
-    return Scenario.from_document(
+    scenario = read_scenario(
         {
             "name": name,
             "description": f"A Moving AI map with {agents}. Any agent may claim any goal.",
             "world": "goals",
             "map": "\n".join(layout.rows),
-            "settings": suited_settings(layout),
         }
     )
+    return scenario.with_assignments(suited_settings(scenario))
 
 
 def _route(number: int, row: str, ground: Ground) -> Route:

@@ -4,57 +4,81 @@ from collections.abc import Iterable, Iterator
 from random import Random
 from typing import TypeVar
 
-from sim.engine.layout import AGENT_NAMES, MAX_AGENTS, MAX_GOALS
-from sim.running.simulation import SEED
+from sim.engine.layout import AGENT_NAMES, MAX_AGENTS
+from sim.plugins.built_in import WORLDS
+from sim.plugins.plugin import WorldPlugin
+from sim.scenarios.reading import read_map, read_scenario
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, known_name, within
-from sim.support.settings import Setting, Value
-from sim.worlds import WORLDS
-from sim.worlds.maps import CHARGER, FLOOR, GOAL_NAMES, MAX_SIDE, TRASH, WALL, Map, Position
+from sim.support.settings import SEED, Setting, Value
+from sim.worlds.declarations import Thing
+from sim.worlds.maps import FLOOR, MAX_SIDE, WALL, Map, Position
 
 Item = TypeVar("Item")
 
 _MOST_CELLS = MAX_SIDE**2
-# The defaults are the sizes of the papers' tasks.
-CONTENTS = {
-    each.name: each
-    for each in (
-        Setting("rows", "the map's height", {"goals": 4, "garbage": 9}, 1, MAX_SIDE),
-        Setting("columns", "the map's width", {"goals": 7, "garbage": 9}, 1, MAX_SIDE),
-        Setting("agents", "how many agents", 2, 1, MAX_AGENTS),
-        Setting("walls", "how many walls", {"goals": 0, "garbage": 4}, 0, _MOST_CELLS),
-        Setting("trash", "pieces of trash", {"goals": 0, "garbage": 11}, 0, _MOST_CELLS),
-        Setting("chargers", "how many chargers", {"goals": 0, "garbage": 1}, 0, _MOST_CELLS),
-        Setting("spare_goals", "goals beyond one for each agent", 0, 0, MAX_GOALS - 1),
-    )
-}
-_LACKING = {"goals": ("trash", "chargers"), "garbage": ("spare_goals",)}
 _ATTEMPTS = 20
 
 
-def random_scenario(world: str, seed: int = 0, **contents: Value) -> Scenario:
-    """The world's usual scenario on a random map. CONTENTS names what can be chosen."""
-    world, seed = known_name("world", world, WORLDS), int(SEED.parse(seed))
-    counts = {name: int(each.default_in(world)) for name, each in CONTENTS.items()}
-    for given, value in contents.items():
-        name = known_name("part of a map", given, CONTENTS)
-        counts[name] = int(CONTENTS[name].parse(value))
-        if counts[name] and name in _LACKING[world]:
-            raise UserError(f"the {world} world has no {name}. Leave it out.")
+def contents(world: WorldPlugin) -> dict[str, Setting]:
+    """Return what can be chosen of a world's random map. The defaults are its usual map's."""
+    usual = read_map(world.code.default_map, world)
+    agents = len(usual.starts)
+    found = [
+        Setting("rows", "the map's height", usual.height, 1, MAX_SIDE),
+        Setting("columns", "the map's width", usual.width, 1, MAX_SIDE),
+        Setting("agents", "how many agents", agents, 1, MAX_AGENTS),
+        Setting("walls", "how many walls", len(usual.find(WALL)), 0, _MOST_CELLS),
+    ]
+    for thing in world.code.legend:
+        marks, count = thing.characters, len(usual.find_each(thing.characters))
+        if len(marks) == 1:
+            found.append(
+                Setting(_option(thing), f"the count of {thing.many}", count, 0, _MOST_CELLS)
+            )
+        elif marks and not thing.owned:
+            words = f"{thing.many} beyond one for each agent"
+            found.append(Setting(_option(thing), words, max(count - agents, 0), 0, len(marks) - 1))
+    return {each.name: each for each in found}
+
+
+def random_scenario(world: str | WorldPlugin, seed: int = 0, /, **chosen: Value) -> Scenario:
+    """Return the world's usual scenario on a random map. `contents` names what can be chosen."""
+    plugin = WORLDS[known_name("world", world, WORLDS)] if isinstance(world, str) else world
+    seed, parts = int(SEED.parse(seed)), contents(plugin)
+    counts = {name: int(each.default_in(plugin.name)) for name, each in parts.items()}
+    others = {name: part for each in WORLDS.values() for name, part in contents(each).items()}
+    for given, value in chosen.items():
+        name = known_name("part of a map", given, others | parts)
+        count = int((others | parts)[name].parse(value))
+        if count and name not in parts:
+            raise UserError(f"the {plugin.name} world has no {name}. Leave it out.")
+        counts[name] = count
     recipe = ", ".join(f"{name} {count}" for name, count in counts.items() if count)
     with within("random map"):
-        layout = _draw(Random(seed), counts, goals_block=world == "goals")
-    document = {"world": world, "map": str(layout), "description": f"A random map: {recipe}."}
-    return Scenario.from_document(document, f"random-{world}-{seed}")
+        layout = _draw(Random(seed), plugin, counts)
+    document = {"world": plugin.name, "map": str(layout), "description": f"A random map: {recipe}."}
+    return read_scenario(document, f"random-{plugin.name}-{seed}", [plugin] * (not plugin.built_in))
 
 
-def _draw(random: Random, counts: dict[str, int], *, goals_block: bool) -> Map:
+def _option(thing: Thing) -> str:
+    return ("spare_" * (len(thing.characters) > 1) + thing.many).replace(" ", "_")
+
+
+def _draw(random: Random, world: WorldPlugin, counts: dict[str, int]) -> Map:
     rows, columns, walls = counts["rows"], counts["columns"], counts["walls"]
-    goal_count = counts["agents"] + counts["spare_goals"]
-    if goal_count > MAX_GOALS:
-        raise UserError(f"{goal_count} goals are over the limit of {MAX_GOALS}. Ask for fewer.")
-    things = AGENT_NAMES[: counts["agents"]] + TRASH * counts["trash"]
-    things += CHARGER * counts["chargers"]
+    numbered, things = "", AGENT_NAMES[: counts["agents"]]
+    for thing in world.code.legend:
+        marks, count = thing.characters, counts.get(_option(thing), 0)
+        if len(marks) <= 1:
+            things += marks * count
+        elif (count := count + counts["agents"]) > len(marks):
+            raise UserError(
+                f"{count} {thing.many} are over the limit of {len(marks)}. Ask for fewer."
+            )
+        else:
+            numbered += marks[:count]
+    goal_count, goals_block = len(numbered), world.code.exclusive_goals
     if (needed := walls + goal_count + len(things)) > rows * columns:
         raise UserError(
             f"{needed:,} things do not fit on {rows} × {columns} cells. "
@@ -65,7 +89,7 @@ def _draw(random: Random, counts: dict[str, int], *, goals_block: bool) -> Map:
         free = _shuffled(random, _open_cells(random, cells, walls))
         goals = _goals_out_of_the_way(free, goal_count) if goals_block else free[:goal_count]
         if len(goals) == goal_count:
-            shown = dict.fromkeys(free, FLOOR) | dict(zip(goals, GOAL_NAMES, strict=False))
+            shown = dict.fromkeys(free, FLOOR) | dict(zip(goals, numbered, strict=True))
             shown |= zip((cell for cell in free if cell not in goals), things, strict=False)
             text = "".join(shown.get(cell, WALL) for cell in cells)
             return Map(tuple(text[row * columns : (row + 1) * columns] for row in range(rows)))
@@ -73,7 +97,7 @@ def _draw(random: Random, counts: dict[str, int], *, goals_block: bool) -> Map:
 
 
 def _open_cells(random: Random, cells: list[Position], walls: int) -> set[Position]:
-    """Uniform among the connected layouts, unless walls are so many that those are rare."""
+    """Draw evenly among the connected layouts, unless walls are so many that those are rare."""
     for _ in range(_ATTEMPTS):
         kept = set(_shuffled(random, cells)[walls:])
         if _connected(kept):

@@ -1,32 +1,29 @@
-"""A scenario: a world, a map, settings, and how each agent learns. All of it checked."""
+"""A scenario: a world, a map, settings, and how each agent learns. All of it is checked."""
 
-import unicodedata
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
-from importlib.resources.abc import Traversable
-from pathlib import Path
+from dataclasses import dataclass, field, fields, replace
+from functools import cached_property
 from typing import Any
 
-from assets import built_in
-from sim.engine.layout import AGENT_NAMES
-from sim.learners import LEARNERS
-from sim.learners.base import Learner
-from sim.learners.python.loading import LoadedLearner, names_code
-from sim.scenarios.catalog import SETTINGS, find_setting
-from sim.strategies.weights import STRATEGIES, Weights, parse_strategy
-from sim.support.errors import UserError, known_name, quoted, within
-from sim.support.files import named_entries, read_toml, text_entry
+from sim.engine.layout import AGENT_NAMES, MAX_TABLES
+from sim.learners.building import learner_settings
+from sim.plugins.built_in import LEARNERS, STRATEGY_PLUGINS, WORLDS
+from sim.plugins.failures import running_code_of
+from sim.plugins.loading import names_code
+from sim.plugins.plugin import AnyPlugin, LearnerPlugin, StrategyPlugin, WorldPlugin
+from sim.strategies.base import adapts
+from sim.strategies.weights import (
+    STRATEGIES,
+    Weights,
+    describe_strategy,
+    parse_strategy,
+    starting_stance,
+)
+from sim.support.errors import UserError, known_name, quoted
+from sim.support.memo import memoized
 from sim.support.settings import Setting, Value
-from sim.worlds import WORLDS
-from sim.worlds.base import World
+from sim.worlds.building import AnyWorld, build_world, world_settings
 from sim.worlds.maps import Map
-
-DEFAULT_SCENARIO = "garbage"
-_KEYS = ("world", "map", "name", "description", "settings", "agents", "code")
-
-
-class MissingCodeError(UserError):
-    """A document names a Python learner that was not given."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +31,7 @@ class AgentPlan:
     learner: str
     strategy: Weights | None = None  # for the learner that it starts with
     settings: Mapping[str, Value] = field(default_factory=dict)
+    adaptation: str = ""  # the name of a strategy that changes those weights
 
 
 @dataclass(frozen=True)
@@ -44,42 +42,18 @@ class Scenario:
     agents: tuple[AgentPlan, ...]
     settings: Mapping[str, Value] = field(default_factory=dict)
     description: str = ""
-    loaded: tuple[LoadedLearner, ...] = ()  # learners written in Python
+    loaded: tuple[AnyPlugin, ...] = ()  # the user's own world, learners and strategies
 
-    @classmethod
-    def from_document(
-        cls, document: object, name: str = "untitled", loaded: Iterable[LoadedLearner] = ()
-    ) -> "Scenario":
-        """From the tables of a scenario file, which may name `loaded` learners but load none."""
-        _check_placement(document)
-        entries = named_entries(document, "key", _KEYS)
-        world = WORLDS[known_name("world", text_entry(entries, "world"), WORLDS)]
-        picture = text_entry(entries, "map")
-        with within("map"):
-            layout = Map.parse(picture)
-            world.check_map(layout)
-        bare = cls(name, world.name, layout, ()).with_loaded(loaded)
-        required_code(entries.get("code", {}), bare.loaded)
-        with within("[settings]"):
-            settings = _read_settings(entries.get("settings", {}), bare)
-        letters = AGENT_NAMES[: len(layout.starts)]
-        with within("[agents]"):
-            tables = named_entries(entries.get("agents", {}), "agent", letters)
-        agents = []
-        for index, letter in enumerate(letters):
-            with within(f"[agents.{letter}]"):
-                agents.append(_read_agent(tables.get(letter, {}), bare, index, len(letters)))
-        name = _one_line(text_entry(entries, "name", "")) or _one_line(name)
-        description = _one_line(text_entry(entries, "description", ""))
-        return cls(name, world.name, layout, tuple(agents), settings, description, bare.loaded)
+    def __getstate__(self) -> dict[str, Any]:
+        return {each.name: getattr(self, each.name) for each in fields(self)}
 
     def to_document(self) -> dict[str, Any]:
         agents = {}
         for letter, plan in zip(AGENT_NAMES, self.agents, strict=False):
             weights = dict(zip(AGENT_NAMES, plan.strategy or (), strict=False))
-            strategy = {"strategy": weights} if weights else {}
+            strategy = {"strategy": plan.adaptation or weights} if weights else {}
             agents[letter] = {"learner": plan.learner, **strategy, **plan.settings}
-        code = {learner.name: learner.identity() for learner in self.loaded}
+        code = {plugin.name: plugin.identity() for plugin in self.loaded}
         return {
             "name": self.name,
             "description": self.description,
@@ -90,80 +64,168 @@ class Scenario:
             **({"code": code} if code else {}),
         }
 
+    # What it can use
+
     @property
-    def world(self) -> World:
-        return WORLDS[self.world_name]
+    def world_plugin(self) -> WorldPlugin:
+        return (WORLDS | self._loaded("world"))[self.world_name]
+
+    @cached_property
+    def world(self) -> AnyWorld:
+        """Return the world as it stands before any episode. Read it, and do not change it."""
+        values = tuple((each.name, self.value(each.name)) for each in self.world_settings.values())
+        return _world(self.world_plugin.name, self.world_plugin.code, self.map, values)
+
+    @cached_property
+    def learners(self) -> Mapping[str, LearnerPlugin]:
+        """Return the built-in ones, and then the loaded ones."""
+        return LEARNERS | self._loaded("learner")
+
+    @cached_property
+    def strategies(self) -> Mapping[str, StrategyPlugin]:
+        return STRATEGY_PLUGINS | self._loaded("strategy")
+
+    @cached_property
+    def adaptations(self) -> Mapping[str, StrategyPlugin]:
+        """Return the strategies that change their weights."""
+        return {name: each for name, each in self.strategies.items() if adapts(each.code)}
+
+    @cached_property
+    def world_settings(self) -> Mapping[str, Setting]:
+        return {each.name: each for each in world_settings(self.world_plugin.code)}
+
+    @cached_property
+    def catalog(self) -> Mapping[str, Setting]:
+        """Return every setting of its world and of every learner that it can use."""
+        learners = (learner_settings(learner.code) for learner in self.learners.values())
+        return {each.name: each for own in learners for each in own} | dict(self.world_settings)
 
     @property
     def episodes(self) -> int:
         return int(self.value("episodes"))
 
-    @property
-    def learners(self) -> Mapping[str, Learner]:
-        """The built-in ones, then the loaded ones."""
-        return LEARNERS | {learner.name: learner for learner in self.loaded}
-
-    @property
-    def catalog(self) -> Mapping[str, Setting]:
-        """Every setting, with those of the loaded learners."""
-        return SETTINGS | {each.name: each for learner in self.loaded for each in learner.settings}
-
-    def find_learner(self, name: object) -> Learner:
-        if names_code(str(name)):
+    def find_learner(self, name: object) -> LearnerPlugin:
+        if names_code(name):
             raise UserError(f"{quoted(name)} is code, which only --learner or Python can load.")
         return self.learners[known_name("learner", name, self.learners)]
 
     def find_setting(self, name: object, *, of_agent: bool = False) -> Setting:
-        return find_setting(name, self.world, of_agent=of_agent, among=self.catalog)
+        """Return the setting called `name`, if it means something here."""
+        found = known_name("setting", name, self.setting_names)
+        if found not in self.catalog:
+            raise UserError(f"the {self.world_name} world has no {found}. Remove it.")
+        if of_agent and found in self.world_settings:
+            raise UserError(f"{found} holds for all agents. Set it without naming one.")
+        return self.catalog[found]
+
+    @property
+    def setting_names(self) -> list[str]:
+        """Return its own, and other worlds', which are better refused than taken for a slip."""
+        others = (each.name for world in WORLDS.values() for each in world.code.settings)
+        return list(dict.fromkeys([*self.catalog, *others]))
+
+    def read_strategy(self, given: object, agent: int) -> tuple[Weights, str]:
+        """Return an agent's weights, and the name of the strategy that adapts them, if one does."""
+        count = len(self.map.starts)
+        if isinstance(given, str) and names_code(given):
+            raise UserError(f"{quoted(given)} is code, which only --strategy or Python can load.")
+        if isinstance(given, Mapping) or ":" in str(given):
+            return parse_strategy(given, agent, count), ""
+        name = known_name("strategy", given, self.strategies)
+        weights = starting_stance(self.strategies[name].code).weights(agent, count)
+        return weights, name * (name in self.adaptations)
+
+    # How it starts
 
     def value(self, name: str, agent: int | None = None, learner: str | None = None) -> Value:
-        """A setting as a run starts: the agent's own, else the scenario's, else the default.
+        """Return a setting as a run starts: the agent's own, else the scenario's, else a default.
 
         An agent's default is that of the learner that it starts with, or of another.
         """
-        setting = self.catalog[name]
-        if agent is None:
-            return self.settings.get(name, setting.default_in(self.world_name))
-        plan = self.agents[agent]
-        default = self.learners[learner or plan.learner].default_of(setting, self.world_name)
-        return plan.settings.get(name, self.settings.get(name, default))
+        plan = None if agent is None else self.agents[agent]
+        if plan and name in plan.settings:
+            return plan.settings[name]
+        if name in self.settings:
+            return self.settings[name]
+        return self.default(name, learner or (plan.learner if plan else None))
+
+    def default(self, name: str, learner: str | None = None) -> Value:
+        setting, users = self.catalog[name], self._users_of.get(name, [])
+        if learner is not None and users:
+            # A setting that this learner lacks is that of one which has it.
+            own = self.learners[learner if learner in users else users[0]].code.defaults_in(
+                self.world
+            )
+            if name in own:
+                return setting.parse(own[name])
+        usual = self.world_plugin.code.setting_defaults
+        return setting.parse(usual[name]) if name in usual else setting.default_in(self.world_name)
 
     def weights(self, agent: int, learner: str | None = None) -> Weights:
-        """The strategy that an agent starts with, for its first learner or for another."""
+        """Return the weights that an agent starts with, for its first learner or for another."""
         plan = self.agents[agent]
         learner = learner or plan.learner
         if plan.strategy and learner == plan.learner:
             return plan.strategy
-        return STRATEGIES[self.learners[learner].default_strategy].weights(agent, len(self.agents))
+        name = known_name("strategy", self.learners[learner].code.default_strategy, STRATEGIES)
+        return STRATEGIES[name].weights(agent, len(self.agents))
 
-    def with_loaded(self, learners: Iterable[LoadedLearner]) -> "Scenario":
-        """Let agents use these learners too."""
+    def strategy_name(self, agent: int) -> str:
+        return self.agents[agent].adaptation or describe_strategy(self.weights(agent), agent)
+
+    def check_pairing(self, agent: int, name: str) -> None:
+        """Refuse a learner that cannot work in this world, with the reason."""
+        code, world = self.learners[name].code, self.world
+        for sense in code.required_senses:
+            if sense not in world.plan.sensing.names:
+                raise UserError(
+                    f"{name} needs the sense {sense!r}, which the {self.world_name} world lacks. "
+                    "Use another learner."
+                )
+        with running_code_of(name):
+            views = code.table_views(world, lambda setting: self.value(setting, agent, name))
+        if not 0 < len(views) <= MAX_TABLES:
+            raise UserError(
+                f"{name} keeps a table for each task or goal, and the {self.world_name} world "
+                "declares none. Use another learner."
+            )
+
+    # Changing it
+
+    def with_loaded(self, plugins: Iterable[AnyPlugin]) -> "Scenario":
+        """Let agents use these learners and strategies too. Another world's class is left out."""
         scenario = self
-        for learner in learners:
-            if learner in scenario.loaded:
+        for plugin in plugins:
+            if plugin in scenario.loaded or (
+                plugin.kind == "world" and plugin.name != self.world_name
+            ):
                 continue
-            if learner.name.casefold() in map(str.casefold, scenario.learners):
-                raise UserError(f"two learners are called {learner.name}. Rename one class.")
-            for setting in learner.settings:
-                if scenario.catalog.get(setting.name, setting) != setting:
-                    raise UserError(f"two learners declare {setting.name} differently. Rename one.")
-            scenario = replace(scenario, loaded=(*scenario.loaded, learner))
+            if plugin.name.casefold() in (each.name.casefold() for each in scenario.loaded):
+                raise UserError(f"two classes are called {plugin.name}. Rename one.")
+            scenario = replace(scenario, loaded=(*scenario.loaded, plugin))
+        scenario._check_settings()
         return scenario
 
     def with_learners(self, names: str) -> "Scenario":
-        """One name for all agents, or a comma-separated name for each. It never loads code."""
+        """Take one name for all agents, or one for each with commas between. It loads no code."""
         agents = (
             replace(plan, learner=self.find_learner(name).name)
-            for plan, name in zip(self.agents, self._one_each(names), strict=True)
+            for plan, name in zip(self.agents, self._one_each(names.split(",")), strict=True)
         )
         return replace(self, agents=tuple(agents))
 
-    def with_strategies(self, names: str) -> "Scenario":
-        agents = (
-            replace(self.agents[index], strategy=parse_strategy(name, index, len(self.agents)))
-            for index, name in enumerate(self._one_each(names))
-        )
-        return replace(self, agents=tuple(agents))
+    def with_strategies(self, given: str | list[Any]) -> "Scenario":
+        """Take one strategy for all agents or one for each, in a list or with commas between."""
+        each = self._one_each(given.split(",") if isinstance(given, str) else given)
+        scenario = self
+        for agent, strategy in enumerate(each):
+            scenario = scenario.with_strategy(agent, *self.read_strategy(strategy, agent))
+        return scenario
+
+    def with_strategy(self, agent: int, weights: Weights, adaptation: str = "") -> "Scenario":
+        plans = list(self.agents)
+        plans[agent] = replace(plans[agent], strategy=weights, adaptation=adaptation)
+        return replace(self, agents=tuple(plans))
 
     def with_setting(self, name: str, given: object) -> "Scenario":
         """Change a setting for everyone or, as in `b.alpha`, for one agent."""
@@ -203,8 +265,30 @@ class Scenario:
         letter, dot, rest = name.rpartition(".")
         return (self.agent_index(letter) if dot else None), rest
 
-    def _one_each(self, names: str) -> list[str]:
-        parts, count = names.split(","), len(self.agents)
+    def _loaded(self, kind: str) -> dict[str, AnyPlugin]:
+        return {each.name: each for each in self.loaded if each.kind == kind}
+
+    @cached_property
+    def _users_of(self) -> dict[str, list[str]]:
+        users: dict[str, list[str]] = {}
+        for name, learner in self.learners.items():
+            for setting in learner_settings(learner.code):
+                users.setdefault(setting.name, []).append(name)
+        return users
+
+    def _check_settings(self) -> None:
+        seen = {name.casefold(): each for name, each in self.world_settings.items()}
+        for name, learner in self.learners.items():
+            for setting in learner_settings(learner.code):
+                other = seen.setdefault(setting.name.casefold(), setting)
+                if other != setting or other.name in self.world_settings:
+                    raise UserError(
+                        f"{name} and the world or another learner declare {setting.name} "
+                        "differently. Rename one."
+                    )
+
+    def _one_each(self, parts: list[Any]) -> list[Any]:
+        count = len(self.agents)
         if len(parts) not in (1, count):
             raise UserError(
                 f"{len(parts)} names do not fit {count} agent{'s' * (count > 1)}. "
@@ -213,73 +297,9 @@ class Scenario:
         return parts * count if len(parts) == 1 else parts
 
 
-def built_in_scenarios() -> dict[str, Traversable]:
-    return built_in("scenarios")
-
-
-def load_scenario(source: str | Path, loaded: Iterable[LoadedLearner] = ()) -> Scenario:
-    """A built-in scenario by its name, or a TOML file."""
-    path, known = Path(source), built_in_scenarios()
-    with within(source):
-        is_file = source not in known and path.is_file()
-    if not is_file and not path.suffix and len(path.parts) <= 1:
-        name = known_name("scenario", str(source), known)
-        return Scenario.from_document(read_toml(known[name]), name, loaded)
-    with within(source):
-        return Scenario.from_document(read_toml(path), path.stem, loaded)
-
-
-def required_code(code: object, loaded: Iterable[LoadedLearner]) -> list[LoadedLearner]:
-    """Those of `loaded` that a document's `code` table names, in its order."""
-    if not isinstance(code, Mapping) or not all(
-        isinstance(each, Mapping) for each in code.values()
-    ):
-        raise UserError(
-            "code is written by symbiolab. Remove it, and give --learner FILE.py:Class."
-        )
-    given = {learner.name: learner for learner in loaded}
-    if not code.keys() <= given.keys():
-        wanted = ",".join(f"{each.get('file', 'FILE.py')}:{name}" for name, each in code.items())
-        raise MissingCodeError(
-            "it uses a learner written in Python, and a file never loads code on its own. "
-            f"If you trust that code, add --learner {quoted(wanted, 200)}."
-        )
-    return [given[name] for name in code]
-
-
-def _check_placement(document: object) -> None:
-    """A known key in the wrong table needs moving, where the nearest match would mislead."""
-    if not isinstance(document, Mapping):
-        return
-    settings = document.get("settings")
-    for key in "learner", "strategy":
-        if key in document or (isinstance(settings, Mapping) and key in settings):
-            raise UserError(f"{key} is set for each agent. Move it under [agents.a], and so on.")
-    for key in SETTINGS:
-        if key in document:
-            raise UserError(f"{key} is a setting. Move it under [settings].")
-
-
-def _one_line(text: str) -> str:
-    """Fit for a title: no line breaks, nor anything that cannot be drawn or saved."""
-    kept = (" " if unicodedata.category(letter) in ("Cc", "Cs") else letter for letter in text)
-    return " ".join("".join(kept).split())
-
-
-def _read_settings(
-    table: object, scenario: Scenario, *, of_agent: bool = False
-) -> dict[str, Value]:
-    return {
-        name: scenario.find_setting(name, of_agent=of_agent).parse(value)
-        for name, value in named_entries(table, "setting", scenario.catalog).items()
-    }
-
-
-def _read_agent(table: object, scenario: Scenario, index: int, count: int) -> AgentPlan:
-    entries = named_entries(table, "key", ["learner", "strategy", *scenario.catalog])
-    learner = scenario.find_learner(entries.pop("learner", scenario.world.default_learner)).name
-    strategy = None
-    if "strategy" in entries:
-        with within("strategy"):
-            strategy = parse_strategy(entries.pop("strategy"), index, count)
-    return AgentPlan(learner, strategy, _read_settings(entries, scenario, of_agent=True))
+@memoized
+def _world(
+    name: str, code: type[AnyWorld], layout: Map, values: tuple[tuple[str, Value], ...]
+) -> AnyWorld:
+    with running_code_of(name):
+        return build_world(name, code, layout, dict(values))

@@ -40,13 +40,12 @@ class Board(StoredBranch):
 
 class Checkpoint(pydantic.BaseModel):
     last_edit: Count | None  # the last that has been applied
-    digest: str
     state: dict[str, Any]
 
 
 class Manifest(pydantic.BaseModel):
     format: int
-    rules: int
+    rules: dict[str, int]
     scenario: dict[str, Any]
     seed: Count
     edits: list[StoredEdit]

@@ -6,27 +6,29 @@ import zlib
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from sim.history.branches import Branch
 from sim.history.comparison import Comparison, Parting
 from sim.history.playhead import Log, Playhead
 from sim.history.snapshots import Snapshot, Snapshots
 from sim.history.timeline import Timeline
-from sim.learners.python.loading import LoadedLearner
+from sim.plugins.plugin import AnyPlugin
 from sim.running.edits import check_edit
-from sim.running.state import state_bytes
-from sim.scenarios.scenario import MissingCodeError, Scenario, required_code
+from sim.running.simulation import Simulation
+from sim.scenarios.reading import MissingCodeError, read_scenario, required_code
+from sim.scenarios.scenario import Scenario
+from sim.storage import compatibility
+from sim.storage.compatibility import RefusalError
 from sim.storage.manifest import Board, Checkpoint, EditTree, Manifest
-from sim.storage.stored_state import array_names, restore, store
+from sim.storage.stored_state import restore, store, unpacked
 from sim.storage.version_1_manifest import upgrade_manifest
-from sim.support.errors import UserError, within
+from sim.storage.version_1_state import read_checkpoint
+from sim.support.errors import LearnerError, UserError, within
 from sim.support.files import replacing
 
 SUFFIX = ".symbio"
 FORMAT_VERSION = 2
-# Raise this when the same scenario, seed and edits come to give another digest.
-RULES_VERSION = 1
 
 MAX_BYTES = 2**31  # unpacked
 _MAX_MANIFEST_BYTES = 2**26
@@ -67,12 +69,12 @@ def save_run(run: Timeline | Comparison, path: Path) -> None:
     ]
     branches = [tree.pack(each) for each in run.branches]
     checkpoints = [
-        Checkpoint(last_edit=tree.add(log), digest=playhead.simulation.digest(), state=small)
-        for (playhead, log), (small, _) in zip(states, stored, strict=True)
+        Checkpoint(last_edit=tree.add(log), state=small)
+        for (_, log), (small, _) in zip(states, stored, strict=True)
     ]
     manifest = Manifest(
         format=FORMAT_VERSION,
-        rules=RULES_VERSION,
+        rules=compatibility.rules_of(run.simulation.scenario),
         scenario=run.simulation.scenario.to_document(),
         seed=run.simulation.seed,
         edits=tree.edits,
@@ -93,12 +95,12 @@ def save_run(run: Timeline | Comparison, path: Path) -> None:
                 archive.writestr(name, data)
 
 
-def open_run(path: Path, loaded: Iterable[LoadedLearner] = ()) -> OpenedRun:
+def open_run(path: Path, loaded: Iterable[AnyPlugin] = ()) -> OpenedRun:
     return open_comparison(path, loaded).as_one_run()
 
 
-def open_comparison(path: Path, loaded: Iterable[LoadedLearner] = ()) -> OpenedComparison:
-    """Open every board. No code is loaded: the run's Python learners must be among `loaded`."""
+def open_comparison(path: Path, loaded: Iterable[AnyPlugin] = ()) -> OpenedComparison:
+    """Open every board. No code is loaded: the run's own code must be among `loaded`."""
     with _opening(path) as (archive, manifest):
         return _read(archive, manifest, loaded)
 
@@ -117,7 +119,7 @@ def _opening(path: Path) -> Iterator[tuple[zipfile.ZipFile, Manifest]]:
             with zipfile.ZipFile(file) as archive:
                 _check_sizes({member.filename: member.file_size for member in archive.infolist()})
                 yield archive, _read_manifest(archive)
-        except (_RefusalError, MissingCodeError):
+        except (RefusalError, MissingCodeError, LearnerError):
             raise
         except _DAMAGE as error:
             cause = f" ({str(error).rstrip('.')})" if isinstance(error, UserError) else ""
@@ -127,13 +129,9 @@ def _opening(path: Path) -> Iterator[tuple[zipfile.ZipFile, Manifest]]:
             ) from None
 
 
-class _RefusalError(UserError):
-    """The file may be whole, but is not for this version to open."""
-
-
 def _check_sizes(sizes: dict[str, int]) -> None:
     if sum(sizes.values()) > MAX_BYTES or sizes.get(_MANIFEST, 0) > _MAX_MANIFEST_BYTES:
-        raise _RefusalError("the run is larger than the limit of 2 GB, with 64 MB for its edits.")
+        raise RefusalError("the run is larger than the limit of 2 GB, with 64 MB for its edits.")
 
 
 def _checkpoints(run: Comparison) -> list[tuple[Playhead, Log]]:
@@ -142,7 +140,7 @@ def _checkpoints(run: Comparison) -> list[tuple[Playhead, Log]]:
     They are the origins, each board's present and end, and a few that make rewinding quick.
     """
     snapshots = dict.fromkeys(run.timeline.snapshots.origins)
-    room = _SPARE_CHECKPOINT_BYTES // state_bytes(run.simulation.state) // len(run.boards)
+    room = _SPARE_CHECKPOINT_BYTES // run.simulation.state.size // len(run.boards)
     for board in run.boards:
         wanted = [board.end, *(board.step - steps for steps in _REWINDS[:room])]
         kept = (board.snapshots.before(board.log, step) for step in wanted)
@@ -153,33 +151,67 @@ def _checkpoints(run: Comparison) -> list[tuple[Playhead, Log]]:
 
 def _read_manifest(archive: zipfile.ZipFile) -> Manifest:
     document = json.loads(archive.read(_MANIFEST))
-    if document["format"] > FORMAT_VERSION or document["rules"] > RULES_VERSION:
-        raise _RefusalError("a newer symbiolab saved this run. Upgrade to open it.")
+    if document["format"] > FORMAT_VERSION:
+        raise RefusalError("a newer symbiolab saved this run. Upgrade to open it.")
     return Manifest.model_validate(
         upgrade_manifest(document) if document["format"] == 1 else document
     )
 
 
 def _read(
-    archive: zipfile.ZipFile, manifest: Manifest, loaded: Iterable[LoadedLearner]
+    archive: zipfile.ZipFile, manifest: Manifest, loaded: Iterable[AnyPlugin]
 ) -> OpenedComparison:
     code = manifest.scenario.get("code", {})
     loaded = required_code(code, loaded)
-    change = _changed_code(code, loaded)
-    if manifest.rules < RULES_VERSION:
-        change = "A rule has been mended"
-    scenario = Scenario.from_document(manifest.scenario, loaded=loaded)
-    tree, states = EditTree(manifest.edits), []
-    for number, checkpoint in enumerate(manifest.checkpoints):
-        large = {name: archive.read(f"{number}/{name}") for name in array_names(scenario)}
-        simulation = restore(scenario, manifest.seed, checkpoint.state, large)
-        if manifest.rules == RULES_VERSION and simulation.digest() != checkpoint.digest:
-            raise UserError("its state does not match its digest")
-        log = tree.log(checkpoint.last_edit)
-        states.append(Snapshot.holding(Playhead(simulation, len(log)), log))
-    for entry in tree.entries:
-        check_edit(states[0].playhead.simulation, entry.edit)
+    changed = compatibility.changed_code(code, loaded, format_1=manifest.format == 1)
+    change = f"The code of {' and '.join(changed)} has changed" if changed else ""
+    tree = EditTree(manifest.edits)
+    edits = [entry.edit for entry in tree.entries]
+    try:
+        scenario = read_scenario(manifest.scenario, loaded=loaded)
+        simulations = [
+            _restore(archive, manifest, scenario, number)
+            for number in range(len(manifest.checkpoints))
+        ]
+        for edit in edits:
+            check_edit(simulations[0], edit)
+    except UserError as error:
+        if not changed or isinstance(error, LearnerError):
+            raise
+        raise RefusalError(
+            f"{change} since this run was saved, and the run no longer fits it: {error} "
+            "Give the version that it was saved with."
+        ) from None
+    used = compatibility.rules_of(scenario, compatibility.names_used(simulations, edits))
+    change = compatibility.mended_rules(manifest.rules, used) or change * (
+        not used.keys().isdisjoint(changed)
+    )
+    if manifest.format == 1 and compatibility.read_other_rewards(simulations, edits):
+        change = change or "What step.rewards holds has been mended"
+    logs = (tree.log(checkpoint.last_edit) for checkpoint in manifest.checkpoints)
+    states = [
+        Snapshot.holding(Playhead(simulation, len(log)), log)
+        for simulation, log in zip(simulations, logs, strict=True)
+    ]
+    for simulation in simulations:
+        simulation.kept_plain = (
+            frozenset().union(*(each.kept_plain for each in simulations)).difference(changed)
+        )
     return _assemble(manifest, tree, states, change)
+
+
+def _restore(
+    archive: zipfile.ZipFile, manifest: Manifest, scenario: Scenario, number: int
+) -> Simulation:
+    def read(name: str) -> bytes | None:
+        member = archive.NameToInfo.get(f"{number}/{name}")
+        return archive.read(member) if member else None
+
+    state = manifest.checkpoints[number].state
+    stored = (
+        read_checkpoint(scenario, state, read) if manifest.format == 1 else unpacked(state, read)
+    )
+    return restore(scenario, manifest.seed, stored)
 
 
 def _assemble(
@@ -213,21 +245,6 @@ def _assemble(
     return OpenedComparison(
         Comparison(*boards, current=range(len(boards))[manifest.current], parting=parting), notice
     )
-
-
-def _changed_code(code: dict[str, Any], loaded: list[LoadedLearner]) -> str:
-    """Say whose code has changed. It may go on from the saved state, but cannot replay to it."""
-    changed = []
-    for learner in loaded:
-        then, now = code[learner.name], learner.identity()
-        if then["keeps"] != now["keeps"]:
-            raise _RefusalError(
-                f"{learner.name} declares other tables, memory or settings than when this run "
-                "was saved. Give --learner the version that it was saved with."
-            )
-        if then["sha256"] != now["sha256"]:
-            changed.append(learner.name)
-    return f"The code of {' and '.join(changed)} has changed" if changed else ""
 
 
 def _check_order(

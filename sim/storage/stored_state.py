@@ -1,174 +1,160 @@
-"""A state as a saved run holds it: by field name, so that later layouts can still read it.
+"""A state as a saved run holds it: every field and table by name, so later layouts can read it."""
 
-Compiled code checks no bounds, so whatever it may index with is checked here.
-"""
-
-from collections.abc import Mapping
-from typing import Any
+import io
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
-from sim.engine import grid
-from sim.engine import layout as records
-from sim.engine.layout import NONE, Record, Records, field_names
-from sim.engine.tables import ROW, build_tables, visited_rows
-from sim.learners.team_pooling import TRAIL
-from sim.running.simulation import FOREVER, Simulation
-from sim.running.state import (
-    LEARNER_TRACE,
-    copy_records,
-    lasting,
-    mind_fields,
-    refresh,
-    setting_fields,
-)
-from sim.scenarios.catalog import learner_settings, world_settings
+from sim.compiling.fields import Field
+from sim.compiling.primitives import SETTING_PREFIX
+from sim.compiling.records import Bytes, Record, column, fields_of
+from sim.engine.curves import Floats
+from sim.engine.layout import NONE
+from sim.engine.tables import Rows, build_tables, table_number, table_parts, visited_rows
+from sim.running.simulation import Simulation
+from sim.running.state import State
+from sim.running.views import view_names
 from sim.scenarios.scenario import Scenario
-from sim.strategies.weights import WEIGHT
-from sim.support.errors import UserError
-from sim.worlds import GARBAGE_KIND
+from sim.storage.ranges import check_state, require
 
-# Part of the file format: these stay as they are when the layout in memory changes.
-_STORED_ROW = np.dtype(
-    [
-        ("table", "<i8"),
-        ("key", "<i8", (2,)),
-        ("values", "<f8", (5,)),
-        ("visits", "<i8"),
-        ("written", "<i8", (5,)),
-    ]
-)
-_STORED_FLOAT = np.dtype("<f8")
-
-_AGENT_FIELDS = field_names(records.AGENT_CONTENT, records.AGENT_TRACE, LEARNER_TRACE)
+Columns = dict[str, NDArray[Any]]  # by name, all equally long
 
 
-def array_names(scenario: Scenario) -> list[str]:
-    return ["rows", "curve", "recent", *(["memory"] if scenario.loaded else [])]
+class Stored(NamedTuple):
+    """What a checkpoint says in run.json, and its arrays."""
+
+    facts: dict[str, Any]
+    parts: Callable[[str], Columns | None]
 
 
 def store(simulation: Simulation) -> tuple[dict[str, Any], dict[str, bytes]]:
-    """The small parts as JSON values, and the large ones as bytes."""
-    state = simulation.state
-    agents, rows = copy_records(state.agents), visited_rows(state.tables)
-    _renumber(agents, rows)
-    small = {
-        "world": _fields(simulation.world, _world_fields(simulation.scenario)),
-        "agents": [_fields(agent, _AGENT_FIELDS) for agent in agents],
-        "minds": [
-            {
-                name: _fields(minds[number], mind_fields(learner))
-                for number, (name, learner) in enumerate(simulation.learners.items())
-            }
-            for minds in state.minds
-        ],
-        "trash": (state.terrain.cells[state.terrain.trash] & grid.CONTENT == grid.TRASH).tolist(),
+    """Return the small parts as JSON values, and the large ones as the bytes of .npy files."""
+    state, scenario = simulation.state, simulation.scenario
+    rows, learners = visited_rows(state.tables), list(scenario.learners.values())
+    tables = []
+    for number, count in zip(*np.unique(rows["table"], return_counts=True), strict=True):
+        learner, agent, view = table_parts(int(number))
+        name = view_names(state.world, learners[learner].code)[view]
+        tables.append(
+            {"learner": learners[learner].name, "agent": agent, "view": name, "rows": int(count)}
+        )
+    facts = {
+        "learners": list(scenario.learners),
+        "strategies": list(scenario.adaptations),
+        "plain": sorted(simulation.plain),
+        "tables": tables,
     }
-    large = {
-        "rows": rows.astype(_STORED_ROW),
-        "curve": state.curve.astype(_STORED_FLOAT),
-        "recent": state.recent.astype(_STORED_FLOAT),
-        "memory": state.memory,
+    parts = {
+        name: {field: column(kind, data, field) for field in _saved(kind)}
+        for name, (kind, data) in record_parts(state).items()
     }
-    return small, {name: large[name].tobytes() for name in array_names(simulation.scenario)}
+    parts |= {name: _curve_columns(state, getattr(state, name)) for name in ("curve", "recent")}
+    parts["terrain"] = {"content": state.world.contents}
+    parts["rows"] = {name: rows[name] for name in ("key", "visits", "values", "written")}
+    return facts, {f"{name}.npy": _packed(columns) for name, columns in parts.items() if columns}
 
 
-def restore(
-    scenario: Scenario, seed: int, small: Mapping[str, Any], large: Mapping[str, bytes]
-) -> Simulation:
-    """The reverse of `store`. A field or learner that the file lacks keeps its starting value."""
+def unpacked(facts: dict[str, Any], read: Callable[[str], bytes | None]) -> Stored:
+    """Return what `store` gave, whose files `read` finds by name."""
+
+    def parts(name: str) -> Columns | None:
+        if (data := read(f"{name}.npy")) is None:
+            return None
+        file = io.BytesIO(data)
+        require(np.lib.format.read_magic(file) == (3, 0), name)
+        # The size in the header is not trusted: the array is a view of the bytes that are there.
+        _, _, kind = np.lib.format.read_array_header_2_0(file)
+        require(not kind.hasobject and kind.names, name)
+        table = np.frombuffer(data, kind, offset=file.tell())
+        return {each: table[each] for each in kind.names or ()}
+
+    return Stored(facts, parts)
+
+
+def restore(scenario: Scenario, seed: int, stored: Stored) -> Simulation:
+    """Return the stored state. A field or learner that the file lacks keeps its starting value."""
     simulation = Simulation(scenario, seed)
-    state = simulation.state
-    _assign(simulation.world, small["world"], _world_fields(scenario))
-    for agent, fields in zip(state.agents, small["agents"], strict=True):
-        _assign(agent, fields, _AGENT_FIELDS)
-    for minds, learners in zip(state.minds, small["minds"], strict=True):
-        for mind, learner in zip(minds, scenario.learners.values(), strict=True):
-            _assign(mind, learners.get(learner.name, {}), mind_fields(learner))
-    for name, array in ("curve", state.curve), ("recent", state.recent):
-        array[:] = np.frombuffer(large[name], _STORED_FLOAT).reshape(array.shape)
-    rows = np.frombuffer(large["rows"], _STORED_ROW).astype(ROW)
-    state.memory[:] = np.frombuffer(large.get("memory", b""), np.uint8).reshape(state.memory.shape)
-    _renumber(state.agents, rows, back=True)
-    _check(simulation, rows)
-
-    cells = state.terrain.cells
-    cells &= grid.CONTENT
-    lying = np.array(small["trash"], bool).reshape(state.terrain.trash.shape)
-    cells[state.terrain.trash[~lying]] = grid.NOTHING
-    if simulation.world.kind == GARBAGE_KIND:
-        cells[state.agents["cell"]] |= grid.OCCUPIED
-    simulation.state = state._replace(tables=build_tables(rows))
-    refresh(simulation.state)
+    state, facts = simulation.state, stored.facts
+    fixed = {SETTING_PREFIX + name for name, each in scenario.catalog.items() if each.fixed}
+    for name, (kind, data) in record_parts(state).items():
+        columns = stored.parts(name) if "/" in name else _needed(stored, name)
+        for field in _saved(kind).keys() & (columns or {}).keys() - fixed:
+            _assign(column(kind, data, field), (columns or {})[field], field)
+    for name in "curve", "recent":
+        columns = _needed(stored, name)
+        for field, target in _curve_columns(state, getattr(state, name)).items():
+            _assign(target, columns.get(field, target), name)
+    _assign(state.world.contents, _needed(stored, "terrain")["content"], "terrain")
+    for field in "learner", "chooser":
+        _renumber(state.turns[field], facts["learners"], list(scenario.learners))
+    for learner in scenario.learners:
+        _renumber(state.minds(learner)["strategy"], facts["strategies"], list(scenario.adaptations))
+    rows = _rows(state, facts["tables"], _needed(stored, "rows"))
+    check_state(state, record_parts(state), rows)
+    state.tables, simulation.kept_plain = build_tables(rows), frozenset(map(str, facts["plain"]))
+    state.world._doubt_cells()
+    simulation.refresh()
     return simulation
 
 
-def _renumber(agents: Records, rows: Records, *, back: bool = False) -> None:
-    for name in "learner", "chooser":
-        agents[name] = lasting(agents[name], back=back)
-    rows["table"] = lasting(rows["table"], of_tables=True, back=back)
+def record_parts(state: State) -> dict[str, tuple[type[Record], Bytes]]:
+    """Return each part's class, and its bytes with a row for each record."""
+    count, kinds = len(state.agents), state.blueprint.kinds
+    each = {name: (kind, state.part(name).reshape(count, -1)) for name, kind in kinds.items()}
+    return {"world": (type(state.world), state.part("world")[None]), **each}
 
 
-def _world_fields(scenario: Scenario) -> list[str]:
-    changing = (setting for setting in world_settings(scenario.world) if not setting.fixed)
-    return field_names(records.WORLD_CONTENT, records.WORLD_TRACE, setting_fields(changing))
+def _saved(kind: type[Record]) -> Mapping[str, Field]:
+    return {name: each for name, each in fields_of(kind).items() if each.role.is_saved}
 
 
-def _fields(record: Record, names: list[str]) -> dict[str, Any]:
-    return {name: record[name].tolist() for name in names}
+def _curve_columns(state: State, table: Floats) -> Columns:
+    found = state.columns(table)
+    earned = {"earned": found.earned} if found.earned.size else {}
+    tallies = {f"tally_{name}": each for name, each in found.tallies.items()}
+    return {"steps": found.steps, "score": found.score, **tallies, **earned}
 
 
-def _assign(record: Record, fields: Mapping[str, Any], names: list[str]) -> None:
-    for name in names:
-        if name in fields:
-            record[name] = fields[name]
-            _require(np.isfinite(record[name]).all(), name)
+def _packed(columns: Columns) -> bytes:
+    layout = [
+        (name, each.dtype.newbyteorder("<"), each.shape[1:]) for name, each in columns.items()
+    ]
+    table, file = np.empty(len(next(iter(columns.values()))), layout), io.BytesIO()
+    for name, each in columns.items():
+        table[name] = each
+    np.lib.format.write_array(file, table, (3, 0), allow_pickle=False)
+    return file.getvalue()
 
 
-def _check(simulation: Simulation, rows: Records) -> None:
-    state, world, scenario = simulation.state, simulation.world, simulation.scenario
-    agents, goals, actions = state.agents, world.goal_count, world.action_count
-    ranges = (
-        (state.world, ("step",), 0, FOREVER // 2),
-        (state.world, ("episode", "episode_step"), 0, world.step + 1),
-        (agents, ("learner",), 0, len(scenario.learners)),
-        (agents, ("chooser",), NONE, len(scenario.learners)),
-        (agents, ("steered",), NONE, actions),
-        (agents, ("action", "best_action", "late_action"), 0, actions),
-        (agents, ("heading", "heading_before", "aim_reason"), 0, 4),
-        (agents, ("energy",), 0, world.energy + 1),
-        (agents, ("held",), 0, world.capacity + 1),
-        (agents, ("goal", "w_updated"), NONE, goals),
-        (agents, ("manner",), 0, records.ONLY_CHOICE + 1),
-        (agents, ("table",), 0, np.maximum(agents["table_count"], 1)),
-        (agents, ("table_count",), 0, world.task_count + 2),
-        (agents, ("first_view",), 0, records.VIEW_COUNT),
-        (agents, ("late_step",), 0, world.step + 1),
-        (state.minds, ("aim", "plan"), 0, goals),
-        (state.minds, ("trail_oldest",), 0, TRAIL),
-        (state.minds, ("trail_actions",), 0, actions),
-        (state.minds, ("episodes", "last_step", "trail_steps"), 0, world.step + 1),
-        (state.minds, ("weights",), WEIGHT.low, np.nextafter(WEIGHT.high, np.inf)),
-        (rows, ("written",), 0, world.step + 1),
-    )
-    for array, names, low, limit in ranges:
-        for name in names:
-            _require(((low <= array[name]) & (array[name] < limit)).all(), name)
-    for name in "cell", "cell_before":
-        _require(all(scenario.map.is_open(*grid.position(cell)) for cell in agents[name]), name)
-    claimed = [goal for goal in agents["goal"].tolist() if goal != NONE]
-    _require(world.free_goals + sum(1 << goal for goal in claimed) == (1 << goals) - 1, "goals")
-    _require(len(set(claimed)) == len(claimed), "goals")
-    for name, array in ("values", rows["values"]), ("curve", state.curve), ("recent", state.recent):
-        _require(np.isfinite(array).all(), name)
-    for setting in world_settings(scenario.world):
-        setting.parse(setting.read(world))
-    for minds in state.minds:
-        for learner, mind in zip(scenario.learners.values(), minds, strict=True):
-            for setting in learner_settings(learner):
-                setting.parse(setting.read(mind))
+def _needed(stored: Stored, name: str) -> Columns:
+    found = stored.parts(name)
+    require(found is not None, name)
+    return found or {}
 
 
-def _require(holds: object, name: str) -> None:
-    if not holds:
-        raise UserError(f"its {name!r} is out of range")
+def _assign(target: NDArray[Any], given: NDArray[Any], name: str) -> None:
+    require(given.shape == target.shape and np.can_cast(given.dtype, target.dtype), name)
+    target[:] = given
+
+
+def _renumber(numbers: NDArray[Any], then: list[str], now: list[str]) -> None:
+    require(((numbers >= NONE) & (numbers < len(then))).all(), "learner")
+    numbers[:] = [NONE if each == NONE else now.index(then[each]) for each in numbers]
+
+
+def _rows(state: State, tables: list[dict[str, Any]], columns: Columns) -> Rows:
+    rows, learners = np.zeros(len(columns["key"]), state.tables.rows.dtype), state.scenario.learners
+    for name in "key", "visits", "values", "written":
+        _assign(rows[name], columns[name], name)
+    numbers = []
+    for table in tables:
+        views = view_names(state.world, learners[table["learner"]].code)
+        view = {name: number for number, name in views.items()}[table["view"]]
+        agent = range(len(state.agents)).index(table["agent"])
+        numbers.append(table_number(list(learners).index(table["learner"]), agent, view))
+    counts = [table["rows"] for table in tables]
+    require(sum(counts) == len(rows) and min(counts, default=0) >= 0, "rows")
+    rows["table"] = np.repeat(np.array(numbers, np.int64), counts)
+    return rows

@@ -2,6 +2,8 @@
 
 from typing import Any
 
+from sim.storage.compatibility import ENGINE
+
 
 def upgrade_manifest(old: dict[str, Any]) -> dict[str, Any]:
     """Return the same run in the form of version 2. Its `format` and states stay as they are."""
@@ -17,12 +19,17 @@ def upgrade_manifest(old: dict[str, Any]) -> dict[str, Any]:
     }
     return old | {
         "edits": [each | {"after": last_of(number)} for number, each in enumerate(old["edits"])],
+        "rules": {ENGINE: old["rules"]},
         "boards": [board],
         "current": 0,
         "parting": None,
         "branches": [],
         "origins": 1,
         "checkpoints": [
-            each | {"last_edit": last_of(each["applied"])} for each in old["checkpoints"]
+            {
+                "last_edit": last_of(each["applied"]),
+                "state": each["state"] | {"digest": each["digest"]},
+            }
+            for each in old["checkpoints"]
         ],
     }

@@ -1,9 +1,11 @@
-"""Strategies: the weights that an agent puts on each agent's reward (Mabu, equation 2)."""
+"""The weights that an agent puts on each agent's reward (Mabu, equation 2)."""
 
 from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from sim.engine.layout import AGENT_NAMES
+from sim.strategies.base import Strategy, adapts
+from sim.strategies.built_in import BUILT_IN_STRATEGIES
 from sim.support.errors import UserError, known_name
 from sim.support.files import named_entries
 from sim.support.settings import Setting
@@ -25,14 +27,12 @@ class Stance(NamedTuple):
         return names[0] if names else f"({self.own:.2g}, {self.others:.2g})"
 
 
-# In order round the strategy pad.
+def starting_stance(code: type[Strategy]) -> Stance:
+    return Stance(float(code.own_weight), float(code.others_weight))
+
+
 STRATEGIES = {
-    "self-improvement": Stance(1.0, 0.0),
-    "mutualism": Stance(1.0, 1.0),
-    "altruism": Stance(-1.0, 1.0),
-    "self-deterioration": Stance(-1.0, 0.0),
-    "harm": Stance(-1.0, -1.0),
-    "predation": Stance(1.0, -1.0),
+    name: starting_stance(code) for name, code in BUILT_IN_STRATEGIES.items() if not adapts(code)
 }
 WEIGHT = Setting("a weight", "", 0.0, -1, 1)
 
@@ -54,7 +54,7 @@ def parse_strategy(given: object, agent: int, agent_count: int) -> Weights:
 
 
 def stance_of(weights: Sequence[float], agent: int) -> Stance:
-    """The agent's own weight, and the mean of the others'."""
+    """Return the agent's own weight, and the mean of the others'."""
     others = [float(weight) for other, weight in enumerate(weights) if other != agent]
     return Stance(float(weights[agent]), round(sum(others) / max(len(others), 1), 12))
 

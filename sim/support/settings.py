@@ -1,6 +1,6 @@
 """What a setting is, and the ones that every world or every learner has.
 
-A world or a learner declares its own settings beside its rules; sim.scenarios.catalog gathers them.
+A world or a learner declares its own settings beside its rules; a scenario gathers them.
 """
 
 from collections.abc import Mapping
@@ -11,14 +11,12 @@ from typing import Annotated, Any
 import numpy as np
 import pydantic
 
-from sim.engine.layout import Field, Record
 from sim.support.errors import UserError, known_name, quoted
 
 Value = bool | int | float | str
 Default = Value | Mapping[str, Value]  # for all worlds, or by the world's name
 
 LARGEST_REWARD = 1_000_000
-_STORED_AS: dict[type, type] = {float: np.float64, bool: np.bool_, int: np.int64, str: np.int64}
 _SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "omega": "ω", "theta": "θ"}
 
 
@@ -34,7 +32,9 @@ class Setting:
     fixed: bool = False  # shapes the run, so it cannot change during one
 
     def default_in(self, world: str) -> Value:
-        return self.default[world] if isinstance(self.default, Mapping) else self.default
+        """Return the default. One given by worlds' names holds its first in every other world."""
+        given = self.default
+        return given.get(world, next(iter(given.values()))) if isinstance(given, Mapping) else given
 
     @property
     def kind(self) -> type:
@@ -58,7 +58,7 @@ class Setting:
         return f"{value:.4g}" if self.kind is float else str(value).lower()
 
     def parse(self, given: object) -> Value:
-        """The value that `given` stands for, be it typed text or a number from a file."""
+        """Return the value that `given` stands for, be it typed text or a number from a file."""
         if self.choices:
             return known_name(self.name, given, self.choices)
         if isinstance(given, np.generic):
@@ -70,22 +70,6 @@ class Setting:
             )
         except pydantic.ValidationError:
             raise UserError(f"{self.name} must be {self.allowed}, not {quoted(given)}.") from None
-        return value
-
-    @property
-    def field(self) -> Field:
-        stored = _STORED_AS[self.kind]
-        # numba cannot read a field called `view`, so choices go by another name.
-        return (f"{self.name}_choice" if self.choices else self.name), stored
-
-    def write(self, record: Record, value: Value) -> None:
-        record[self.field[0]] = self.choices.index(str(value)) if self.choices else value
-
-    def read(self, record: Record) -> Value:
-        stored = record[self.field[0]].item()
-        if self.choices and not 0 <= stored < len(self.choices):
-            raise UserError(f"{self.name} must be {self.allowed}.")
-        value: Value = self.choices[stored] if self.choices else stored
         return value
 
 
@@ -101,29 +85,28 @@ def reward_setting(name: str, help: str, default: float, *, fixed: bool = False)
 
 
 NAGAYUKI_DECAY = 0.9977
-CAUSED = 0  # the first of `credit`'s choices
+SEED = Setting("seed", "picks the random streams", 0, 0, 2**32 - 1)
 
+# A world may give any of these another default.
 RUN_SETTINGS = (
-    Setting("episodes", "episodes in one training", {"goals": 1000, "garbage": 5000}, 1, 10**9),
-    Setting(
-        "max_steps", "steps before an episode is cut", {"goals": 1000, "garbage": 100}, 1, 10**6
-    ),
+    Setting("episodes", "episodes in one training", 2000, 1, 10**9),
+    Setting("max_steps", "steps before an episode is cut", 100, 1, 10**6),
     Setting("outcome_episodes", "last episodes that results average", 100, 1, 10_000, fixed=True),
     Setting("memory_limit", "megabytes that the tables may fill", 512, 1, 65_536),
 )
+# These say how long to run and what to report, not what happens in a step.
+NOT_SIMULATED = ("episodes", "outcome_episodes", "memory_limit")
 
 LEARNING_SETTINGS = (
-    Setting("alpha", "α, the learning rate", {"goals": 0.3, "garbage": 0.1}),
+    Setting("alpha", "α, the learning rate", 0.1),
     Setting("gamma", "γ, the discount on later rewards", 0.9),
-    Setting(
-        "epsilon", "ε, the chance of exploring", {"goals": 0.3, "garbage": 0.05}, scheduled=True
-    ),
-    Setting("epsilon_decay", "ε's factor per episode", {"goals": NAGAYUKI_DECAY, "garbage": 1.0}),
+    Setting("epsilon", "ε, the chance of exploring", 0.05, scheduled=True),
+    Setting("epsilon_decay", "ε's factor per episode", 1.0),
     reward_setting("initial_value", "the value of an action not yet tried", 0.0, fixed=True),
     Setting(
         "credit",
         "whether a strategy weighs the rewards that the agent caused, or all",
-        {"goals": "all", "garbage": "caused"},
+        "caused",
         choices=("caused", "all"),
     ),
     Setting("as_printed", "use the two formulas that the papers misprint", False),

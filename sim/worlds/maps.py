@@ -1,18 +1,28 @@
 """Maps as text pictures."""
 
-from collections import deque
+import re
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 
-from sim.engine.layout import AGENT_NAMES
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.engine.grid import MAX_SIDE as MAX_SIDE
+from sim.engine.layout import AGENT_NAMES, NONE, agent_label
 from sim.support.errors import UserError
+from sim.worlds.declarations import Thing
 
 Position = tuple[int, int]  # (row, column) from the top left
 
-MAX_SIDE = 128
-FLOOR, WALL, TRASH, CHARGER = ".#*+"
+FLOOR, WALL = ".#"
 GOAL_NAMES = "12345678"
-_LEGEND = ". floor, # wall, a-h starts, 1-8 goals or places, * trash, + charger"
+
+
+class UnknownCharacterError(UserError):
+    def __init__(self, message: str, character: str = "") -> None:
+        super().__init__(message)
+        self.character = character
 
 
 @dataclass(frozen=True)
@@ -20,15 +30,19 @@ class Map:
     rows: tuple[str, ...]
 
     @classmethod
-    def parse(cls, text: str) -> "Map":
-        rows = tuple(line.strip().lower() for line in text.strip().splitlines())
-        _check_shape(rows)
-        _check_characters(rows)
-        parsed = cls(rows)
+    def parse(cls, text: str, legend: Sequence[Thing]) -> "Map":
+        rows = tuple(line.strip() for line in text.strip().splitlines())
+        _check_shape(rows, legend)
+        _check_characters(rows, legend)
+        parsed = cls(tuple(row.lower() for row in rows))
         _check_sequence(parsed, AGENT_NAMES, "start")
-        _check_sequence(parsed, GOAL_NAMES, "goal or place")
         if not parsed.starts:
             raise UserError("there is no start. Put an 'a' where the first agent begins.")
+        for thing in legend:
+            if len(thing.characters) > 1:
+                _check_sequence(parsed, thing.characters, thing.name)
+            if thing.owned and thing.characters:
+                _check_owners(parsed, thing)
         return parsed
 
     def __str__(self) -> str:
@@ -44,51 +58,74 @@ class Map:
 
     @cached_property
     def starts(self) -> list[Position]:
-        return [cell for name in AGENT_NAMES for cell in self.find(name)]
+        return self.find_each(AGENT_NAMES)
 
     @cached_property
     def goals(self) -> list[Position]:
-        """Goals, or collecting places, in the order of their numbers."""
-        return [cell for name in GOAL_NAMES for cell in self.find(name)]
+        """Return the cells that are marked with digits, in the order of those."""
+        return self.find_each(GOAL_NAMES)
+
+    @cached_property
+    def picture(self) -> NDArray[np.str_]:
+        """Return the characters as an array of (rows, columns)."""
+        return np.array(self.rows).view("U1").reshape(self.height, self.width)
 
     def find(self, character: str) -> list[Position]:
-        """Every cell that shows `character`, in reading order."""
-        return self._cells.get(character, [])
+        """Return every cell that shows `character`, in reading order."""
+        if character not in self._found:
+            rows, columns = np.nonzero(self.picture == character)
+            self._found[character] = list(zip(rows.tolist(), columns.tolist(), strict=True))
+        return self._found[character]
+
+    def find_each(self, characters: str) -> list[Position]:
+        return [cell for character in characters for cell in self.find(character)]
 
     def is_open(self, row: int, column: int) -> bool:
         return (
             0 <= row < self.height and 0 <= column < self.width and self.rows[row][column] != WALL
         )
 
-    def distances(self, origin: Position) -> dict[Position, int]:
-        """The fewest four-way moves to each cell that can be reached."""
-        found = {origin: 0}
-        queue = deque([origin])
-        while queue:
-            row, column = here = queue.popleft()
-            for cell in (row - 1, column), (row + 1, column), (row, column - 1), (row, column + 1):
-                if cell not in found and self.is_open(*cell):
-                    found[cell] = found[here] + 1
-                    queue.append(cell)
-        return found
+    def distances(self, origin: Position) -> NDArray[np.int64]:
+        """Return the fewest four-way moves to each cell, or NONE where there is no way."""
+        stride = self.width + 2
+        unseen = np.pad(self.picture != WALL, 1).ravel().tolist()
+        found, layer = [NONE] * len(unseen), [(origin[0] + 1) * stride + origin[1] + 1]
+        found[layer[0]], unseen[layer[0]] = 0, False
+        for here in layer:
+            for cell in here - stride, here + stride, here - 1, here + 1:
+                if unseen[cell]:
+                    found[cell], unseen[cell] = found[here] + 1, False
+                    layer.append(cell)
+        return np.reshape(found, (-1, stride))[1:-1, 1:-1]
+
+    def regions(self) -> NDArray[np.int32]:
+        """Return a number for each cell, which those that can reach each other share; 0 in walls."""
+        from scipy.ndimage import label  # slow to load
+
+        return np.asarray(label(self.picture != WALL)[0], np.int32)
 
     @cached_property
-    def _cells(self) -> dict[str, list[Position]]:
-        cells: dict[str, list[Position]] = {}
-        for row, line in enumerate(self.rows):
-            for column, character in enumerate(line):
-                cells.setdefault(character, []).append((row, column))
-        return cells
+    def _found(self) -> dict[str, list[Position]]:
+        return {}
 
 
 def describe_place(cell: Position) -> str:
-    """Where a cell is in the picture, counted as a text editor would."""
+    """Say where a cell is in the picture, counted as a text editor would."""
     return f"line {cell[0] + 1}, character {cell[1] + 1}"
 
 
-def _check_shape(rows: tuple[str, ...]) -> None:
+def _key(legend: Sequence[Thing]) -> str:
+    things = [
+        f"{marks[0]}-{marks[-1]} {each.many}" if len(marks) > 1 else f"{marks} {each.name}"
+        for each in legend
+        if (marks := each.characters)
+    ]
+    return ", ".join([". floor", "# wall", "a-h starts", *things])
+
+
+def _check_shape(rows: tuple[str, ...], legend: Sequence[Thing]) -> None:
     if not rows:
-        raise UserError(f"it is empty. Draw it with: {_LEGEND}.")
+        raise UserError(f"it is empty. Draw it with: {_key(legend)}.")
     width = max(map(len, rows))
     if max(len(rows), width) > MAX_SIDE:
         raise UserError(
@@ -102,18 +139,19 @@ def _check_shape(rows: tuple[str, ...]) -> None:
             )
 
 
-def _check_characters(rows: tuple[str, ...]) -> None:
-    known = FLOOR + WALL + TRASH + CHARGER + AGENT_NAMES + GOAL_NAMES
+def _check_characters(rows: tuple[str, ...], legend: Sequence[Thing]) -> None:
+    known = FLOOR + WALL + AGENT_NAMES + "".join(each.characters for each in legend)
+    unknown = re.compile(f"[^{re.escape(known + known.upper())}]")
     for row, line in enumerate(rows):
-        for column, character in enumerate(line):
-            if character not in known:
-                raise UserError(
-                    f"{describe_place((row, column))} is {character!r}. Use only: {_LEGEND}."
-                )
+        if found := unknown.search(line):
+            place = describe_place((row, found.start()))
+            raise UnknownCharacterError(
+                f"{place} is {found[0]!r}. Use only: {_key(legend)}.", found[0]
+            )
 
 
 def _check_sequence(parsed: Map, names: str, kind: str) -> None:
-    """Each name appears at most once, and none is skipped."""
+    """Check that each name appears at most once, and that none is skipped."""
     present = [name for name in names if parsed.find(name)]
     for name, expected in zip(present, names, strict=False):
         if name != expected:
@@ -124,3 +162,14 @@ def _check_sequence(parsed: Map, names: str, kind: str) -> None:
             raise UserError(
                 f"{kind} {name!r} appears again at {describe_place(cells[1])}. Keep only one."
             )
+
+
+def _check_owners(parsed: Map, thing: Thing) -> None:
+    marks, agents = thing.characters, len(parsed.starts)
+    if (count := len(parsed.find_each(marks))) < agents:
+        raise UserError(f"agent {agent_label(count)} has no {thing.name}. Add a {marks[count]!r}.")
+    if count > agents:
+        raise UserError(
+            f"{thing.name} {marks[agents]!r} has no owner. "
+            f"Remove it, or add a start {AGENT_NAMES[agents]!r}."
+        )

@@ -1,143 +1,39 @@
-"""The yardstick of a goals map: the fewest steps in which every agent could have a goal.
+"""The fewest steps in which an episode could end, where a world knows how to find them."""
 
-An agent that enters a free goal stays there, so a goal can be crossed only once another agent has
-claimed it. Shortest paths that ignore this give a lower bound. The search then times each sharing
-out of the goals that could meet the bound, or beat the best so far.
-"""
+from collections.abc import Iterator
 
-from collections.abc import Callable, Generator, Iterator
-from functools import cache, lru_cache
-from math import inf
-from typing import NamedTuple
-
-from sim.worlds.maps import WALL, Map, Position
-
-Distances = list[list[float]]  # to each goal; infinite where there is no way
-MOST_SHARINGS = 720  # all that six goals allow
-_LAYERS_PER_SLICE = 128
+from sim.support.memo import memoized
+from sim.worlds.building import AnyWorld
+from sim.worlds.declarations import Optimum
+from sim.worlds.maps import Map
 
 
-class Yardstick(NamedTuple):
-    steps: int | None  # None if no plan gives every agent a goal
-    exact: bool  # if not, it is a lower bound
-
-    def __str__(self) -> str:
-        if self.steps is None:
-            return "no plan gives every agent a goal"
-        name = "best possible" if self.exact else "lower bound"
-        return f"{name}: {self.steps:,} step{'s' * (self.steps != 1)}"
+def optimum(world: AnyWorld) -> Optimum | None:
+    known = _notes(type(world), world.layout)
+    if known.found is None:
+        known.found = next(filter(None, world.searching_optimum() or ()), None)
+    return known.found
 
 
-@lru_cache(maxsize=64)
-def yardstick(layout: Map) -> Yardstick:
-    return next(filter(None, _searching(layout)))
+def optimum_so_far(world: AnyWorld, slices: int) -> Optimum | None:
+    """Work for some short slices and go on at the next call, for one thread that cannot wait."""
+    known = _notes(type(world), world.layout)
+    known.work = known.work or world.searching_optimum()
+    for _ in range(slices if known.work else 0):
+        known.found = known.found or next(known.work or iter(()), None)
+    return known.found
 
 
-def yardstick_so_far(layout: Map, slices: int) -> Yardstick | None:
-    """For one thread that cannot wait: work for some short slices, and go on at the next call."""
-    search = _search_of(layout)
-    for _ in range(slices):
-        search.found = search.found or next(search.work)
-    return search.found
+def is_searching(world: AnyWorld) -> bool:
+    """Say whether `optimum_so_far` has more to do."""
+    return optimum_so_far(world, 0) is None and _notes(type(world), world.layout).work is not None
 
 
-class _Search:
-    def __init__(self, layout: Map) -> None:
-        self.work = _searching(layout)
-        self.found: Yardstick | None = None
+class _Notes:
+    work: Iterator[Optimum | None] | None = None
+    found: Optimum | None = None
 
 
-_search_of = lru_cache(maxsize=64)(_Search)
-
-
-def _searching(layout: Map) -> Iterator[Yardstick | None]:
-    columns = []
-    for goal in layout.goals:
-        columns.append((yield from _walking(layout, goal)))
-    direct = [list(row) for row in zip(*columns, strict=True)]
-    from_starts, between = direct[: len(layout.starts)], direct[len(layout.starts) :]
-    shortest = _crossing_freely(from_starts, between)
-
-    @cache
-    def bound(agent: int, taken: int) -> float:
-        """The bottleneck assignment of the agents from this one on, to the goals not taken."""
-        return min(options(agent, taken))[0] if agent < len(shortest) else 0
-
-    def options(agent: int, taken: int) -> list[tuple[float, int]]:
-        return [
-            (max(distance, bound(agent + 1, taken | 1 << goal)), goal)
-            for goal, distance in enumerate(shortest[agent])
-            if not taken >> goal & 1
-        ]
-
-    least, best = bound(0, 0), inf
-    sharings = _sharings(options, len(shortest), lambda steps: max(steps, least) < best)
-    for count, sharing in enumerate(sharings):
-        yield None if count < MOST_SHARINGS else Yardstick(int(least), exact=False)
-        best = min(best, _finishing_time(sharing, from_starts, between))
-    yield Yardstick(None if best == inf else int(best), exact=True)
-
-
-def _walking(layout: Map, goal: Position) -> Generator[None, None, list[float]]:
-    """The steps to `goal` from each start and then each goal, with no other goal on the way."""
-    # A set of cells is one integer with a bit for each, so a whole layer spreads in four shifts.
-    stride = layout.width + 1
-    bits = [1 << row * stride + column for row, column in (*layout.starts, *layout.goals)]
-    goals, ends = sum(bits[len(layout.starts) :]), sum(bits)
-    picture = WALL.join(layout.rows)[::-1]
-    unseen = int(picture.translate({ord(each): "01"[each != WALL] for each in set(picture)}), 2)
-    found = [inf] * len(bits)
-    layer, steps = 1 << goal[0] * stride + goal[1], 0
-    while layer:
-        unseen ^= layer
-        if layer & ends:
-            found = [steps if layer & bit else old for bit, old in zip(bits, found, strict=True)]
-            layer ^= layer & goals if steps else 0
-        layer = (layer << 1 | layer >> 1 | layer << stride | layer >> stride) & unseen
-        steps += 1
-        if steps % _LAYERS_PER_SLICE == 0:
-            yield
-    return found
-
-
-def _crossing_freely(from_starts: Distances, between: Distances) -> Distances:
-    """Shortest paths, were every goal floor (Floyd and Warshall)."""
-    rows = [row.copy() for row in between + from_starts]
-    for crossed, onward in enumerate(rows[: len(between)]):
-        for row in rows:
-            row[:] = [min(old, row[crossed] + rest) for old, rest in zip(row, onward, strict=True)]
-    return rows[len(between) :]
-
-
-def _sharings(
-    options: Callable[[int, int], list[tuple[float, int]]],
-    agent_count: int,
-    promising: Callable[[float], bool],
-    chosen: tuple[int, ...] = (),
-    longest: float = 0,
-) -> Iterator[tuple[int, ...]]:
-    """A goal for each agent, in every way whose bound is still promising when its turn comes."""
-    if len(chosen) == agent_count:
-        yield chosen
-        return
-    for steps, goal in sorted(options(len(chosen), sum(1 << goal for goal in chosen))):
-        if promising(steps := max(steps, longest)):
-            yield from _sharings(options, agent_count, promising, (*chosen, goal), steps)
-
-
-def _finishing_time(sharing: tuple[int, ...], from_starts: Distances, between: Distances) -> float:
-    """When the last goal is claimed, if each agent may wait for others to open its way.
-
-    Two may enter a goal together: whichever wins the lot, the other goes on from the same cell.
-    """
-    arrivals = [row.copy() for row in from_starts]
-    improved = True
-    while improved:
-        improved = False
-        for owner, crossed in enumerate(sharing):
-            for row in arrivals:
-                opened = max(row[crossed], arrivals[owner][crossed])
-                for goal in sharing:
-                    if opened + between[crossed][goal] < row[goal]:
-                        row[goal], improved = opened + between[crossed][goal], True
-    return max(row[goal] for row, goal in zip(arrivals, sharing, strict=True))
+@memoized
+def _notes(kind: type, layout: Map) -> _Notes:
+    return _Notes()

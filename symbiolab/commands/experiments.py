@@ -48,6 +48,7 @@ def train(
     episodes: Episodes = None,
     seeds: Seeds = 1,
     seed: options.Seed = None,
+    world: options.World = None,
     learner: options.Learner = None,
     strategy: options.Strategy = None,
     assignments: options.Assignments = None,
@@ -63,7 +64,7 @@ def train(
 ) -> None:
     """Train without a window, on one seed or many."""
     scenario = options.scenario_from(
-        source, learner, strategy, _with_episodes(assignments, episodes)
+        source, options.SetUp(world, learner, strategy, _with_episodes(assignments, episodes))
     )
     if save:
         if seeds > 1:
@@ -123,6 +124,7 @@ def sweep(
     episodes: Episodes = None,
     seeds: Seeds = _USUAL_SEEDS,
     seed: options.Seed = None,
+    world: options.World = None,
     learner: options.Learner = None,
     strategy: options.Strategy = None,
     assignments: options.Assignments = None,
@@ -135,7 +137,9 @@ def sweep(
 ) -> None:
     """Train every combination of the varied values, over many seeds."""
     assignments = _with_episodes(assignments, episodes)
-    scenario, inputs = options.scenario_and_inputs(source, learner, strategy, assignments)
+    scenario, inputs = options.scenario_and_inputs(
+        source, options.SetUp(world, learner, strategy, assignments)
+    )
     from sim.experiments.sweep import Sweep
 
     plan = Sweep(scenario, vary, seed_range(seed or 0, seeds), measure, inputs)
@@ -147,6 +151,7 @@ def tournament(
     episodes: Episodes = None,
     seeds: Seeds = _USUAL_SEEDS,
     seed: options.Seed = None,
+    world: options.World = None,
     learner: options.Learner = None,
     strategy: Annotated[str | None, typer.Option(hidden=True)] = None,
     assignments: options.Assignments = None,
@@ -160,7 +165,9 @@ def tournament(
     """Play every strategy against every strategy, and find the equilibria."""
     if strategy is not None:
         raise UserError("--strategy: a tournament plays them all. Leave it out, or use sweep.")
-    scenario = options.scenario_from(source, learner, None, _with_episodes(assignments, episodes))
+    scenario = options.scenario_from(
+        source, options.SetUp(world, learner, None, _with_episodes(assignments, episodes))
+    )
     from sim.experiments.tournament import Tournament
 
     plan = Tournament(scenario, seed_range(seed or 0, seeds))

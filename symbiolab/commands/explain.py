@@ -3,7 +3,7 @@ from typing import Annotated
 
 import typer
 
-from sim.history.breakpoints import CONDITIONS, Breakpoint, to_watches
+from sim.history.breakpoints import Breakpoint, built_in_condition_names, to_watches
 from sim.inspection import explanation
 from sim.support.errors import UserError, within
 from symbiolab.commands import options
@@ -21,19 +21,22 @@ def explain(
         str | None,
         typer.Option(
             metavar="BREAKPOINT",
-            help=f"Go back to the last step where this held: {', '.join(CONDITIONS)}. "
+            help=f"Go back to the last step where this held: {', '.join(built_in_condition_names())}. "
             "As in b.energy-below=20.",
         ),
     ] = None,
     train: options.Train = 0,
     seed: options.Seed = None,
+    world: options.World = None,
     learner: options.Learner = None,
     strategy: options.Strategy = None,
     assignments: options.Assignments = None,
     json: options.Json = False,
 ) -> None:
     """Say what an agent saw in one step, why it acted as it did, and what it learned."""
-    timeline, notice = options.run_from(source, seed, learner, strategy, assignments)
+    timeline, notice = options.run_from(
+        source, seed, options.SetUp(world, learner, strategy, assignments)
+    )
     warn(notice)
     scenario = timeline.simulation.scenario
     with within("--agent"):

@@ -26,13 +26,16 @@ def log(
     steps: Annotated[int, typer.Option(min=1, metavar="N", help="How many.")] = _USUAL_STEPS,
     train: options.Train = 0,
     seed: options.Seed = None,
+    world: options.World = None,
     learner: options.Learner = None,
     strategy: options.Strategy = None,
     assignments: options.Assignments = None,
     force: options.Force = False,
 ) -> None:
     """Write what each agent saw, chose and learned in a stretch of steps, as CSV."""
-    timeline, notice = options.run_from(source, seed, learner, strategy, assignments)
+    timeline, notice = options.run_from(
+        source, seed, options.SetUp(world, learner, strategy, assignments)
+    )
     warn(notice)
     check_output(output, force)
     if train:

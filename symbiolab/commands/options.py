@@ -1,17 +1,21 @@
 """The arguments that commands share, and what they come to."""
 
+from collections.abc import Sequence
 from pathlib import Path
-from typing import Annotated
+from typing import Annotated, Any, NamedTuple
 
 import typer
 
 from sim.experiments.factors import Factor, override_notices
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
-from sim.learners import LEARNERS
-from sim.learners.python.loading import LoadedLearner, load_learners
+from sim.plugins.built_in import LEARNERS
+from sim.plugins.loading import load_listed, names_code
+from sim.plugins.plugin import KINDS, AnyPlugin
 from sim.running.simulation import SEED, Simulation
-from sim.scenarios.scenario import Scenario, load_scenario
+from sim.scenarios.idle import idle_notices
+from sim.scenarios.reading import scenario_or_world
+from sim.scenarios.scenario import Scenario
 from sim.storage.run_file import SUFFIX, OpenedComparison, OpenedRun, open_comparison
 from sim.strategies.weights import STRATEGIES
 from sim.support.errors import UserError, within
@@ -21,7 +25,11 @@ _EACH = "One for all agents, or one for each, with commas between."
 LAST_STEP = 10**15
 
 ScenarioName = Annotated[
-    str, typer.Argument(metavar="SCENARIO", help="A built-in name, such as goals, or a TOML file.")
+    str,
+    typer.Argument(
+        metavar="SCENARIO",
+        help="A built-in name, such as goals; a TOML file; or a world, as FILE.py:Class.",
+    ),
 ]
 Source = Annotated[
     str, typer.Argument(metavar="SOURCE", help=f"A scenario, or a saved run (*{SUFFIX}).")
@@ -30,13 +38,20 @@ Seed = Annotated[
     int | None,
     typer.Option(min=SEED.low, max=SEED.high, metavar="N", help="The seed; 0 unless given."),
 ]
+World = Annotated[
+    str | None,
+    typer.Option(metavar="FILE.py:Class", help="A world of your own that a file names."),
+]
 Learner = Annotated[
     str | None,
     typer.Option(metavar="NAME", help=f"{', '.join(LEARNERS)}, or FILE.py:Class. {_EACH}"),
 ]
 Strategy = Annotated[
     str | None,
-    typer.Option(metavar="NAME", help=f"{', '.join(STRATEGIES)}, or OWN:OTHERS weights. {_EACH}"),
+    typer.Option(
+        metavar="NAME",
+        help=f"{', '.join(STRATEGIES)}, OWN:OTHERS weights, or FILE.py:Class. {_EACH}",
+    ),
 ]
 Assignments = Annotated[
     list[str] | None,
@@ -53,20 +68,30 @@ Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and no
 Force = Annotated[bool, typer.Option("--force", help="Replace output that already exists.")]
 
 
-def scenario_from(
-    source: str, learner: str | None, strategy: str | None, assignments: list[str] | None
-) -> Scenario:
-    return scenario_and_inputs(source, learner, strategy, assignments)[0]
+class SetUp(NamedTuple):
+    """The options that change a scenario, or that supply the code which a saved run needs."""
+
+    world: str | None = None
+    learner: str | None = None
+    strategy: str | None = None
+    assignments: Sequence[str] | None = None
 
 
-def scenario_and_inputs(
-    source: str, learner: str | None, strategy: str | None, assignments: list[str] | None
-) -> tuple[Scenario, list[Factor]]:
+def scenario_from(source: str, given: SetUp) -> Scenario:
+    scenario, inputs = scenario_and_inputs(source, given)
+    settings = (each.name for each in inputs if each.target in scenario.catalog)
+    warn(*idle_notices(settings, [scenario]))
+    return scenario
+
+
+def scenario_and_inputs(source: str, given: SetUp) -> tuple[Scenario, list[Factor]]:
     """Return the scenario and the inputs that changed it, and report any that is overridden."""
     if is_saved_run(source):
         raise UserError(f"{source}: this command takes a scenario, not a saved run.")
-    learner, loaded = _learners_from(learner)
-    scenario = load_scenario(source, loaded)
+    (world, learner, strategy, assignments), loaded = _with_code(given)
+    scenario = scenario_or_world(source, loaded)
+    if world not in (None, scenario.world_name):
+        raise UserError(f"--world: {source} is in the {scenario.world_name} world. Leave it out.")
     if learner is not None:
         with within("--learner"):
             scenario = scenario.with_learners(learner)
@@ -82,51 +107,50 @@ def scenario_and_inputs(
     return changed, inputs
 
 
-def run_from(
-    source: str,
-    seed: int | None,
-    learner: str | None,
-    strategy: str | None,
-    assignments: list[str] | None,
-) -> OpenedRun:
-    return comparison_from(source, seed, learner, strategy, assignments).as_one_run()
+def run_from(source: str, seed: int | None, given: SetUp) -> OpenedRun:
+    return comparison_from(source, seed, given).as_one_run()
 
 
-def comparison_from(
-    source: str,
-    seed: int | None,
-    learner: str | None,
-    strategy: str | None,
-    assignments: list[str] | None,
-) -> OpenedComparison:
+def comparison_from(source: str, seed: int | None, given: SetUp) -> OpenedComparison:
     """Return every board of a saved run, or a new run of a scenario."""
     if not is_saved_run(source):
-        scenario = scenario_from(source, learner, strategy, assignments)
-        return OpenedComparison(Comparison(Timeline(Simulation(scenario, seed or 0))), "")
-    if (seed, strategy) != (None, None) or assignments:
+        simulation = Simulation(scenario_from(source, given), seed or 0)
+        return OpenedComparison(Comparison(Timeline(simulation)), "")
+    if seed is not None or given.assignments or not names_code(given.strategy or ".py"):
         raise UserError(
             f"{source}: a saved run has its own seed, learners and settings. "
             "Leave out --seed, --strategy and --set."
         )
-    return saved_run_from(Path(source), learner)
+    return saved_run_from(Path(source), given)
 
 
-def saved_run_from(path: Path, learner: str | None) -> OpenedComparison:
-    """Open a saved run. Here --learner only supplies the code that the run was made with."""
-    _, loaded = _learners_from(learner)
+def saved_run_from(path: Path, given: SetUp) -> OpenedComparison:
+    """Open a saved run. Here the options only supply the code that the run was made with."""
+    _, loaded = _with_code(given)
     opened = open_comparison(path, loaded)
     used = opened.comparison.simulation.scenario.loaded
-    if learner is not None and (not loaded or any(each not in used for each in loaded)):
-        raise UserError(
-            f"{path}: a saved run has its own learners. "
-            "Leave out --learner, or give only the Python learners that it was made with."
-        )
+    for kind, plural in zip(KINDS, ("world", "learners", "strategies"), strict=True):
+        code = [each for each in loaded if each.kind == kind]
+        if getattr(given, kind) is not None and (
+            not code or any(each not in used for each in code)
+        ):
+            raise UserError(
+                f"{path}: a saved run has its own {plural}. "
+                f"Leave out --{kind}, or give only the Python {plural} that it was made with."
+            )
     return opened
 
 
-def _learners_from(learner: str | None) -> tuple[str | None, tuple[LoadedLearner, ...]]:
-    with within("--learner"):
-        return (None, ()) if learner is None else load_learners(learner)
+def _with_code(given: SetUp) -> tuple[SetUp, list[AnyPlugin]]:
+    """Load each FILE.py:Class, and return the options with the classes' names in their place."""
+    names: dict[str, Any] = {}
+    loaded: list[AnyPlugin] = []
+    for kind in KINDS:
+        if (listed := getattr(given, kind)) is not None:
+            with within(f"--{kind}"):
+                names[kind], code = load_listed(kind, listed)
+            loaded += code
+    return given._replace(**names), loaded
 
 
 def is_saved_run(source: str) -> bool:

@@ -3,22 +3,29 @@ from typing import Annotated, Any
 
 import typer
 
-from sim.scenarios.random_maps import CONTENTS, random_scenario
+from sim.plugins.built_in import WORLDS
+from sim.plugins.loading import load_plugin, names_code
+from sim.scenarios.random_maps import contents, random_scenario
 from sim.scenarios.writing import save_scenario, scenario_text
+from sim.support.errors import UserError
 from sim.support.files import check_output
-from sim.worlds import WORLDS
+from sim.support.settings import Value
 from symbiolab.commands import options
 from symbiolab.commands.output import notify
 
 
 def _count(name: str) -> Any:
-    setting = CONTENTS[name]
-    defaults = ", ".join(f"{setting.default_in(world)} for {world}" for world in WORLDS)
-    return typer.Option(metavar="N", help=f"{setting.help.capitalize()}; else {defaults}.")
+    found = {world: contents(plugin).get(name) for world, plugin in WORLDS.items()}
+    parts = {world: each for world, each in found.items() if each}
+    defaults = ", ".join(f"{each.default} for {world}" for world, each in parts.items())
+    words = next(iter(parts.values())).help.capitalize()
+    return typer.Option(metavar="N", help=f"{words}; else {defaults}.")
 
 
 def random_map(
-    world: Annotated[str, typer.Argument(metavar="WORLD", help=" or ".join(WORLDS))],
+    world: Annotated[
+        str, typer.Argument(metavar="WORLD", help=f"{', '.join(WORLDS)}, or FILE.py:Class.")
+    ],
     output: Annotated[
         Path | None, typer.Option("-o", "--output", metavar="FILE.toml", help="Else, print it.")
     ] = None,
@@ -30,14 +37,21 @@ def random_map(
     trash: Annotated[int | None, _count("trash")] = None,
     chargers: Annotated[int | None, _count("chargers")] = None,
     spare_goals: Annotated[int | None, _count("spare_goals")] = None,
+    things: Annotated[
+        list[str] | None,
+        typer.Option(metavar="NAME=N", help="How many of another thing, as in hares=4."),
+    ] = None,
     force: options.Force = False,
 ) -> None:
     """Make a scenario on a random map, on which every agent can reach everything."""
-    counts = zip(
-        CONTENTS, (rows, columns, agents, walls, trash, chargers, spare_goals), strict=True
-    )
-    given = {name: count for name, count in counts if count is not None}
-    scenario = random_scenario(world, seed or 0, **given)
+    counts = {"rows": rows, "columns": columns, "agents": agents, "walls": walls, "trash": trash}
+    counts |= {"chargers": chargers, "spare_goals": spare_goals}
+    given: dict[str, Value] = {name: count for name, count in counts.items() if count is not None}
+    for name, _, count in (each.partition("=") for each in things or ()):
+        if given.setdefault(name, count) is not count:
+            raise UserError(f"--things: {name} is given twice. Keep only one.")
+    plugin = load_plugin("world", world) if names_code(world) else world
+    scenario = random_scenario(plugin, seed or 0, **given)
     if output is None:
         print(scenario_text(scenario), end="")
         return

@@ -44,6 +44,7 @@ def record(
     ] = None,
     theme: graphics.Theme = None,
     seed: options.Seed = None,
+    world: options.World = None,
     learner: options.Learner = None,
     strategy: options.Strategy = None,
     assignments: options.Assignments = None,
@@ -73,13 +74,20 @@ def record(
             versus=versus or None,
         )
         graphics.check_storyboard_options(
-            source, seed=seed, learner=learner, strategy=strategy, set=assignments or None
+            source,
+            seed=seed,
+            world=world,
+            learner=learner,
+            strategy=strategy,
+            set=assignments or None,
         )
         storyboard = load_storyboard(source)
         notify(storyboard.start.notice)
         session, scenes = storyboard.new_session(), list(storyboard.scenes)
     else:
-        run, notice = options.comparison_from(source, seed, learner, strategy, assignments)
+        run, notice = options.comparison_from(
+            source, seed, options.SetUp(world, learner, strategy, assignments)
+        )
         notify(notice)
         steps = _USUAL_STEPS if steps is None else steps
         pace = float(SPEED.parse(SPEED.default if speed is None else speed))

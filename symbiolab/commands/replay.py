@@ -18,10 +18,17 @@ def replay(
         str | None,
         typer.Option(metavar="FILE.py:Class", help="The Python learners that the run uses."),
     ] = None,
+    strategy: Annotated[
+        str | None,
+        typer.Option(metavar="FILE.py:Class", help="The Python strategies that the run uses."),
+    ] = None,
+    world: options.World = None,
     json: options.Json = False,
 ) -> None:
     """Replay a saved run from its start, and print the digest that it comes to."""
-    saved, notice = options.saved_run_from(run, learner).as_one_run()
+    saved, notice = options.saved_run_from(
+        run, options.SetUp(world, learner, strategy)
+    ).as_one_run()
     notify(notice)
     step = saved.step if to_step is None else to_step
     options.check_reachable(saved, step, "--to-step")

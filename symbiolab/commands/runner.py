@@ -25,6 +25,7 @@ if TYPE_CHECKING:
     from sim.experiments.workers import BatchResult, Workers
 
 _WORTH_ANNOUNCING_SECONDS = 5
+_OLD_DIGESTS = "0.1.0"  # the release that hashed a state in another way
 _WARM_UP_SECONDS = 3  # before which a batch's time is mostly its worker's start
 
 
@@ -103,8 +104,10 @@ def _all_runs(experiment: Experiment, store: Store | None, options: RunnerOption
         if store:
             store.check_room(experiment, missing)
             store.begin(experiment, kept, options.force)
-            if store.outdated:
+            if store.outdated(experiment):
                 warn("These runs were made under other rules: their commands give other digests.")
+        if any(run.version == _OLD_DIGESTS for _, run in kept):
+            warn(f"Runs stored by {_OLD_DIGESTS} keep its digests, so their commands print others.")
         if kept:
             notify(f"{len(kept):,} runs are stored already; {missing:,} to do.")
         if not timing.unsure(batches):

@@ -1,25 +1,39 @@
-from sim.learners import LEARNERS
-from sim.scenarios.catalog import AGENT_SETTINGS, SETTINGS, world_settings
-from sim.worlds import WORLDS
+from typing import Annotated
+
+import typer
+
+from sim.learners.building import learner_settings
+from sim.plugins.built_in import WORLDS
+from symbiolab.commands import options
 from symbiolab.commands.output import console
 
 
-def settings() -> None:
+def settings(
+    source: Annotated[
+        str | None, typer.Argument(metavar="SCENARIO", help="Else, every built-in world.")
+    ] = None,
+    world: options.World = None,
+    learner: options.Learner = None,
+) -> None:
     """List every setting, with its defaults and its range."""
     from rich.table import Table
 
-    table = Table("setting", *WORLDS, "allowed", "meaning", box=None)
+    given = options.SetUp(world, learner)
+    scenarios = [options.scenario_from(each, given) for each in ([source] if source else WORLDS)]
+    table = Table(
+        "setting", *(each.world_name for each in scenarios), "allowed", "meaning", box=None
+    )
     table.columns[0].no_wrap = True
-    for setting in SETTINGS.values():
-        defaults = (
-            setting.show(setting.default_in(world.name))
-            if setting.name in AGENT_SETTINGS or setting in world_settings(world)
-            else ""
-            for world in WORLDS.values()
-        )
-        table.add_row(setting.name, *defaults, setting.allowed, setting.help)
-        for learner in LEARNERS.values():
-            if setting.name in learner.defaults:
-                own = (setting.show(learner.default_of(setting, world)) for world in WORLDS)
-                table.add_row(f"  for {learner.name}", *own)
+    for name, setting in {
+        name: one for each in scenarios for name, one in each.catalog.items()
+    }.items():
+        usual = [
+            setting.show(each.default(name)) if name in each.catalog else "" for each in scenarios
+        ]
+        table.add_row(name, *usual, setting.allowed, setting.help)
+        for plugin in scenarios[0].learners.values():
+            if setting in learner_settings(plugin.code):
+                own = [setting.show(each.default(name, plugin.name)) for each in scenarios]
+                if own != usual:
+                    table.add_row(f"  for {plugin.name}", *own)
     console().print(table)

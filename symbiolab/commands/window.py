@@ -8,7 +8,7 @@ from typing import TYPE_CHECKING, Annotated
 import typer
 from platformdirs import user_documents_path, user_state_path
 
-from sim.scenarios.scenario import DEFAULT_SCENARIO
+from sim.scenarios.reading import DEFAULT_SCENARIO
 from sim.support.errors import UserError, known_name
 from sim.support.files import check_output
 from symbiolab.commands import graphics, options
@@ -25,6 +25,7 @@ def window(
     ] = DEFAULT_SCENARIO,
     train: options.Train = 0,
     seed: options.Seed = None,
+    world: options.World = None,
     learner: options.Learner = None,
     strategy: options.Strategy = None,
     assignments: options.Assignments = None,
@@ -66,6 +67,7 @@ def window(
             source,
             train=train or None,
             seed=seed,
+            world=world,
             learner=learner,
             strategy=strategy,
             set=assignments or None,
@@ -75,7 +77,9 @@ def window(
         theme = theme or storyboard.theme
     else:
         scenario = drawing.world if drawing else source
-        run, notice = options.comparison_from(scenario, seed, learner, strategy, assignments)
+        run, notice = options.comparison_from(
+            scenario, seed, options.SetUp(world, learner, strategy, assignments)
+        )
     recovery = user_state_path("symbiolab", appauthor=False) / "recovery"
     app = App(run, (folder or user_documents_path() / "symbiolab").absolute(), recovery)
     session = app.session

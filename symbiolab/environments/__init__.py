@@ -5,7 +5,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from sim.support.settings import Value
-from symbiolab.building import ScenarioLike, scenario_of
+from symbiolab.building import ScenarioLike, Strategies, WorldLike, code_in, scenario_of
 
 if TYPE_CHECKING:
     from symbiolab.environments.parallel import Environment
@@ -13,7 +13,11 @@ if TYPE_CHECKING:
 
 
 def parallel_env(
-    scenario: ScenarioLike, render_mode: str | None = None, **settings: Value
+    scenario: ScenarioLike,
+    render_mode: str | None = None,
+    *,
+    world: WorldLike | None = None,
+    **settings: Value,
 ) -> "Environment":
     """Return a scenario's world as a PettingZoo ParallelEnv, with settings such as max_steps=50.
 
@@ -26,12 +30,12 @@ def parallel_env(
         )
     from symbiolab.environments.parallel import Environment
 
-    return Environment(scenario_of(scenario).with_assignments(settings), render_mode)
+    return Environment(
+        scenario_of(scenario, code_in([("world", world)])).with_assignments(settings), render_mode
+    )
 
 
-def with_strategy(
-    environment: Any, strategy: str | Sequence[str] | None = None
-) -> "StrategyWrapper":
+def with_strategy(environment: Any, strategy: Strategies | None = None) -> "StrategyWrapper":
     """Wrap a `parallel_env` so that each agent's reward is mixed by its strategy.
 
     Give one strategy for all agents, a list with one for each, or none to use the scenario's.

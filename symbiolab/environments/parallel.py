@@ -11,8 +11,8 @@ from gymnasium import logger, spaces
 from numpy.typing import NDArray
 from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
 
-from sim.running import external
-from sim.running.simulation import SEED, Simulation
+from sim.running.external import ExternalRun, input_sizes
+from sim.running.simulation import SEED
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, known_name, quoted
 from symbiolab import drawing
@@ -43,9 +43,9 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
         self.scenario, self.render_mode = scenario, render_mode
         self.possible_agents = [f"agent_{number}" for number in range(len(scenario.agents))]
         self.agents: list[str] = []
-        self.action_names = scenario.world.actions
-        count, choices = len(scenario.agents), len(self.action_names)
-        sizes = external.input_sizes(scenario)
+        self.action_names = scenario.world.action_names
+        choices = len(self.action_names)
+        sizes = input_sizes(scenario)
         self.action_spaces = {agent: spaces.Discrete(choices) for agent in self.possible_agents}
         self.observation_spaces = {
             agent: spaces.Dict(
@@ -53,13 +53,9 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
             )
             for agent in self.possible_agents
         }
-        self._actions = np.zeros(count, np.int64)
-        self._inputs = np.zeros((count, len(sizes)), np.int64)
-        self._masks = np.zeros((count, choices), np.int8)
-        self._rewards = np.zeros((count, count + 1))
         self._viewer: Viewer | None = None
         # As Gymnasium has it, environments that are never seeded differ.
-        self._simulation = Simulation(scenario, secrets.randbelow(int(SEED.high) + 1))
+        self._run = ExternalRun(scenario, secrets.randbelow(int(SEED.high) + 1))
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave the window out of a copy, which opens one of its own."""
@@ -76,34 +72,30 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
     ) -> tuple[Observations, Infos]:
         """Start an episode. With no seed, the world's random stream goes on."""
         if seed is not None:
-            self._simulation = Simulation(self.scenario, _run_seed(seed))
+            self._run = ExternalRun(self.scenario, _run_seed(seed))
         self.agents = list(self.possible_agents)
-        external.reset(self._simulation.state, self._inputs, self._masks)
+        self._run.reset()
         return self._observe(), {agent: {} for agent in self.agents}
 
     def step(self, actions: Mapping[str, int]) -> StepResult:
-        """Take one step. An action that its mask rules out acts as stay."""
-        agents = self.agents
-        self._read(actions)
-        with np.errstate(over="ignore"):
-            ending = external.step(
-                self._simulation.state, self._actions, self._inputs, self._masks, self._rewards
-            )
+        """Take one step. An action that its mask rules out acts as the last one, which does nothing."""
+        agents, world = self.agents, self._run.world
+        self._run.step(self._read(actions))
         rewards, infos = {}, {}
-        for agent, row in zip(agents, self._rewards.tolist(), strict=True):
+        for agent, row in zip(agents, self._run.rewards.tolist(), strict=True):
             rewards[agent] = row.pop()
             infos[agent] = {"paid": row}
-        if ending != external.GOING_ON:
+        if world.over:
             self.agents = []
-        terminated = dict.fromkeys(agents, ending == external.TERMINATED)
-        truncated = dict.fromkeys(agents, ending == external.TRUNCATED)
+        terminated = dict.fromkeys(agents, world.terminated)
+        truncated = dict.fromkeys(agents, world.over and not world.terminated)
         return self._observe(), rewards, terminated, truncated, infos
 
     def render(self) -> NDArray[np.uint8] | None:
         if self.render_mode is None:
             logger.warn('Nothing is drawn. Pass render_mode="rgb_array" or "human".')
             return None
-        picture = drawing.picture(self._simulation)
+        picture = drawing.picture(self._run.simulation)
         if self.render_mode == "rgb_array":
             return drawing.pixels(picture)
         if self._viewer is None:
@@ -118,7 +110,7 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
             self._viewer.close()
             self._viewer = None
 
-    def _read(self, actions: Mapping[str, int]) -> None:
+    def _read(self, actions: Mapping[str, int]) -> list[int]:
         if not self.agents:
             raise UserError("no episode is under way. Call reset() first.")
         try:
@@ -136,13 +128,13 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
                 f"step needs a whole number from 0 to {choices - 1} for each of "
                 f"{', '.join(self.agents)}, not {quoted(actions, 120)}."
             )
-        self._actions[:] = numbers
+        return numbers
 
     def _observe(self) -> Observations:
         if self.render_mode == "human":
             self.render()
         # Copies, as callers keep observations.
-        inputs, masks = self._inputs.copy(), self._masks.copy()
+        inputs, masks = self._run.inputs.copy(), self._run.masks.copy()
         return {
             agent: {"observation": inputs[row], "action_mask": masks[row]}
             for row, agent in enumerate(self.possible_agents)

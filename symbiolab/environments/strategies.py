@@ -1,13 +1,13 @@
 """Mabu's strategies, for learners outside symbiolab."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from operator import mul
 
 from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
 from pettingzoo.utils import BaseParallelWrapper  # type: ignore[import-untyped]
 
 from sim.support.errors import UserError
-from symbiolab.building import comma_separated
+from symbiolab.building import Strategies, listed
 from symbiolab.environments.parallel import Environment, Observation, StepResult
 
 
@@ -15,7 +15,7 @@ class StrategyWrapper(BaseParallelWrapper[str, Observation, int]):  # type: igno
     """Mixes the rewards as the setting `credit` says, and keeps each unmixed one in `info`."""
 
     def __init__(
-        self, environment: ParallelEnv[str, Observation, int], strategy: str | Sequence[str] | None
+        self, environment: ParallelEnv[str, Observation, int], strategy: Strategies | None
     ) -> None:
         inner = getattr(environment, "unwrapped", None)
         if not isinstance(inner, Environment):
@@ -23,7 +23,12 @@ class StrategyWrapper(BaseParallelWrapper[str, Observation, int]):  # type: igno
         super().__init__(environment)
         scenario = inner.scenario
         if strategy is not None:
-            scenario = scenario.with_strategies(comma_separated(strategy))
+            given, code = listed("strategy", strategy)
+            scenario = scenario.with_loaded(code).with_strategies(given)
+        if adapting := [plan.adaptation for plan in scenario.agents if plan.adaptation]:
+            raise UserError(
+                f"{adapting[0]} changes its weights, and with_strategy takes fixed ones."
+            )
         self._mixes = {
             agent: (scenario.weights(number), scenario.value("credit", number) == "caused")
             for number, agent in enumerate(inner.possible_agents)

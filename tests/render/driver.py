@@ -7,7 +7,7 @@ from render.window.app import App
 from render.window.loop import Loop, open_window
 from sim.history.timeline import Timeline
 from sim.running.simulation import Simulation
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 
 _KEYS = {"Esc": "escape", "Enter": "return", "?": "/"}
 _MODIFIERS = {"Ctrl": pygame.KMOD_LCTRL, "Shift": pygame.KMOD_LSHIFT}

@@ -16,9 +16,9 @@ from render.session.session import Session
 from render.session.view import LAYOUTS, VALUES, View
 from render.video.pictures import board_picture
 from sim.history.timeline import Timeline
-from sim.learners import LEARNERS
+from sim.plugins.built_in import LEARNERS
 from sim.running.simulation import Simulation
-from sim.scenarios.scenario import built_in_scenarios, load_scenario
+from sim.scenarios.reading import built_in_scenarios, load_scenario
 from tests.helpers import ROOT, scenario, simulation
 from tests.render.driver import boards
 from tests.sim.learners.tables import rows_here

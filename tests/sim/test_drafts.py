@@ -6,7 +6,7 @@ from sim.running.edits import ChangeSetting, SetStrategy, SwapLearner, apply_edi
 from sim.running.simulation import Simulation
 from sim.running.transfer import carried_over, current_scenario, lost_tables
 from sim.scenarios.drafts import Draft
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 from sim.storage.run_file import open_run, save_run
 from sim.strategies.weights import STRATEGIES
 from sim.support.errors import UserError

@@ -6,7 +6,7 @@ from sim.engine.tables import VIEW_BITS, table_number, visited_rows
 from sim.inspection.explanation import explain
 from sim.running.edits import ChangeSetting, Forget, SetStrategy, Steer, SwapLearner, apply_edit
 from sim.running.simulation import Simulation
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 from sim.strategies.weights import STRATEGIES
 from sim.support.errors import UserError
 

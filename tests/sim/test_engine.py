@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 
 from sim.engine import loop as engine
-from sim.engine.curves import BINS, learning_curve, recent_episodes
+from sim.engine.curves import BINS
 from sim.engine.tables import TablesFullError, build_tables, used_rows
-from sim.learners import LEARNERS
+from sim.plugins.built_in import LEARNERS
 from sim.running.edits import ChangeSetting, apply_edit
 from sim.running.outcomes import outcome
 from sim.running.simulation import Simulation
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 from tests.helpers import ROOT, process, simulation
 
 PAIRS = [(world, learner) for world in ("goals", "garbage") for learner in LEARNERS]
@@ -84,7 +84,7 @@ def test_full_tables_stop_the_run_whole_and_it_goes_on_with_more_room():
 
 def test_the_curve_keeps_true_means_in_a_fixed_size():
     run = Simulation(load_scenario("goals").with_setting("outcome_episodes", 3000)).train(2101)
-    steps, curve = recent_episodes(run.state).steps, learning_curve(run.state)
+    steps, curve = run.state.recent_episodes().steps, run.state.learning_curve()
     assert steps.sum() == run.step
     assert len(curve.episodes) <= BINS
     assert curve.episodes[-1] == 2101

@@ -6,10 +6,9 @@ The margins leave two or more standard errors round the figures in docs/scenario
 import numpy as np
 import pytest
 
-from sim.engine.curves import recent_episodes
 from sim.running.outcomes import outcome
 from sim.running.simulation import Simulation
-from sim.scenarios.scenario import built_in_scenarios, load_scenario
+from sim.scenarios.reading import built_in_scenarios, load_scenario
 from tests.helpers import ROOT
 
 FIRST_SEED = 2000
@@ -22,7 +21,7 @@ def trained(scenario, count):
 def mean(measure, scenario, count):
     """For each agent, over the last episodes of `count` runs."""
     runs = trained(scenario, count)
-    return np.mean([getattr(recent_episodes(run.state), measure) for run in runs], axis=(0, 1))
+    return np.mean([getattr(run.state.recent_episodes(), measure) for run in runs], axis=(0, 1))
 
 
 def delivered_with_and_without_mutualism(name):

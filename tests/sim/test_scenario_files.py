@@ -4,10 +4,10 @@ import pytest
 import tomlkit
 from hypothesis import given
 from hypothesis import strategies as st
+from sim.scenarios.catalog import SETTINGS
 
 from sim.running.simulation import Simulation
-from sim.scenarios.catalog import SETTINGS
-from sim.scenarios.scenario import Scenario, load_scenario
+from sim.scenarios.reading import load_scenario, read_scenario
 from sim.support.errors import UserError
 from sim.support.files import MAX_TEXT_BYTES
 from tests.helpers import command
@@ -44,7 +44,7 @@ def test_the_file_is_read_and_the_rest_defaults(tmp_path):
     assert (scenario.name, scenario.map.starts) == ("mine", [(0, 0), (2, 2)])
     assert (scenario.value("alpha", 1), scenario.value("gamma", 1)) == (0.2, 0.9)
     assert (scenario.weights(0), scenario.weights(1)) == ((1, 1), (-1, 1))
-    assert Scenario.from_document(scenario.to_document()) == scenario
+    assert read_scenario(scenario.to_document()) == scenario
 
 
 SAVED_AS = {
@@ -172,7 +172,7 @@ def assert_plays_or_is_refused(path):
     except UserError as error:
         message = str(error)
     else:
-        assert Scenario.from_document(scenario.to_document()) == scenario
+        assert read_scenario(scenario.to_document()) == scenario
         run = Simulation(scenario)
         run.advance(3)
         assert run.step == 3

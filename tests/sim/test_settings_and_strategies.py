@@ -4,9 +4,9 @@ import math
 
 import numpy as np
 import pytest
-
 from sim.scenarios.catalog import SETTINGS
-from sim.scenarios.scenario import load_scenario
+
+from sim.scenarios.reading import load_scenario
 from sim.strategies.weights import describe_strategy, parse_strategy
 from sim.support.errors import UserError
 

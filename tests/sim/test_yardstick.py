@@ -3,10 +3,10 @@ from random import Random
 
 import pytest
 
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 from sim.worlds import optimum as module
+from sim.worlds.declarations import Optimum
 from sim.worlds.maps import Map
-from sim.worlds.optimum import Yardstick, yardstick, yardstick_so_far
 from tests.helpers import command, simulation, steer
 
 
@@ -24,7 +24,7 @@ from tests.helpers import command, simulation, steer
     ],
 )
 def test_by_hand(picture, steps):
-    assert yardstick(Map.parse(picture)) == Yardstick(steps, exact=True)
+    assert yardstick(Map.parse(picture)) == Optimum(steps, exact=True)
 
 
 def test_nagayukis_task_takes_four_steps_at_best():
@@ -85,7 +85,7 @@ def cramped_maps(count):
 def test_it_agrees_with_playing_every_move():
     layouts = list(cramped_maps(400))
     for layout in layouts:
-        assert yardstick(layout) == Yardstick(by_playing(layout), exact=True), str(layout)
+        assert yardstick(layout) == Optimum(by_playing(layout), exact=True), str(layout)
     assert any((yardstick(each).steps or 0) > ignoring_claims(each) for each in layouts)
 
 
@@ -95,7 +95,7 @@ def test_a_search_that_is_too_long_gives_the_bound_and_says_so(monkeypatch):
     assert str(yardstick.__wrapped__(layout)) == "lower bound: 2 steps"
     for layout in cramped_maps(50):
         if (least := ignoring_claims(layout)) < 99:
-            assert yardstick.__wrapped__(layout) == Yardstick(least, exact=False)
+            assert yardstick.__wrapped__(layout) == Optimum(least, exact=False)
 
 
 def test_the_largest_maze_is_worked_out_in_many_slices():

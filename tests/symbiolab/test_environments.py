@@ -5,7 +5,7 @@ import pytest
 
 import symbiolab
 from sim.running.simulation import Simulation
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 
 zoo = pytest.importorskip("pettingzoo.test")
 conversions = pytest.importorskip("pettingzoo.utils")

@@ -14,7 +14,7 @@ from PIL import Image, ImageGrab
 
 from render.window.loop import Loop
 from sim.running.simulation import Simulation
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 from sim.storage.run_file import open_comparison, open_run
 from tests.helpers import ROOT, command, process
 

@@ -18,7 +18,7 @@ from render.video.storyboard import Scene
 from render.video.writer import VideoWriter
 from sim.history.timeline import Timeline, finish
 from sim.running.simulation import Simulation
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 from tests.helpers import ROOT, command, process
 from tests.render.driver import boards
 from tests.render.video.clips import decode, difference, duration

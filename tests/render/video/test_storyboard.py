@@ -13,7 +13,7 @@ from render.video.performance import performing
 from render.video.storyboard import load_storyboard, storyboard_from
 from sim.running.outcomes import outcome
 from sim.running.simulation import Simulation
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 from sim.support.errors import UserError
 from tests.helpers import command
 from tests.render.test_layout import check_legible

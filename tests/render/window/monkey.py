@@ -19,7 +19,7 @@ from render.window import pruning
 from render.window.recovery import INTERVAL
 from sim.history.timeline import Timeline
 from sim.running.simulation import Simulation
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 from sim.scenarios.writing import save_scenario
 from sim.storage.run_file import save_run
 from tests.helpers import ROOT

@@ -5,8 +5,8 @@ from sim.engine.grid import position
 from sim.history.band import BAND_SEEDS
 from sim.history.breakpoints import Breakpoint
 from sim.inspection.explanation import explain
-from sim.learners.python.loading import load_learners
-from sim.scenarios.scenario import load_scenario
+from sim.plugins.loading import load_listed
+from sim.scenarios.reading import load_scenario
 from tests.helpers import scenario
 
 
@@ -137,7 +137,7 @@ def test_an_exception_in_a_users_learner_pauses_with_its_traceback(start, tmp_pa
         "    def learn(self, step):\n"
         "        return 1 / 0\n"
     )
-    _, loaded = load_learners(f"{tmp_path / 'broken.py'}:Broken")
+    _, loaded = load_listed("learner", f"{tmp_path / 'broken.py'}:Broken")
     window = start(load_scenario("garbage", loaded))
     window.press("Shift+Right", str(len(window.simulation.learners)))
     before = window.simulation.digest()

@@ -2,7 +2,7 @@ import pygame
 import pytest
 
 from sim.engine.tables import visited_rows
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 from sim.storage.run_file import open_run
 from tests.helpers import scenario
 from tests.render.driver import boards

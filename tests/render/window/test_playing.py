@@ -13,9 +13,9 @@ from render.session.view import Camera
 from render.window import actions, warm_up
 from render.window.loop import SMALLEST, first_size
 from sim.engine.grid import position
-from sim.learners import LEARNERS
+from sim.plugins.built_in import LEARNERS
 from sim.running.simulation import Simulation
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 from sim.strategies.weights import STRATEGIES, stance_of
 from tests.helpers import ROOT, scenario
 from tests.render.driver import boards, key_event

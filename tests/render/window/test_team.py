@@ -6,7 +6,7 @@ from render.session.view import VALUES, View
 from sim.engine.grid import position
 from sim.inspection.explanation import explain, number
 from sim.running.simulation import Simulation
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 
 
 def test_the_overlay_shows_the_means_that_it_then_acts_on():

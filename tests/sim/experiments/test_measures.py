@@ -4,7 +4,7 @@ import pytest
 from sim.experiments.measures import equality, measure, short_curve
 from sim.experiments.statistics import estimate
 from sim.running.simulation import Simulation
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 from tests.helpers import simulation, steer
 
 

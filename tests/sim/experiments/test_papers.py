@@ -8,7 +8,7 @@ import pytest
 from sim.experiments import claims, papers
 from sim.experiments.runs import train_run
 from sim.experiments.statistics import Estimate
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 
 DEVIATIONS = 3.5  # a faithful engine strays further in one comparison of 2,000
 

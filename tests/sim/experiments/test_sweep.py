@@ -1,7 +1,7 @@
 import pytest
 
 from sim.experiments.sweep import Sweep
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 from sim.support.errors import UserError
 
 

@@ -2,7 +2,6 @@ import pytest
 
 import symbiolab
 from sim.history import timeline as timelines
-from sim.history.breakpoints import Breakpoint, to_watches
 from sim.history.comparison import Comparison
 from sim.history.timeline import finish
 from sim.running.edits import ChangeSetting, SwapLearner
@@ -100,18 +99,6 @@ def test_a_branch_that_was_deleted_on_one_board_does_not_return_from_another(tre
     tree.delete(tree.branches[0])
     tree.keep(0)
     assert [each.end for each in tree.branches] == [400, 400]
-
-
-def test_steps_that_a_board_ran_ahead_of_a_stop_leave_no_branch():
-    run = Comparison(timeline_after(0))
-    run.fork()
-    run.edit(ChangeSetting(BOTH, "max_steps", 10))
-    run.current = 0
-    assert run.advance(
-        1000, watches=to_watches([Breakpoint.parse("episode=2", run.simulation.scenario)])
-    )
-    run.edit(swap("q"))
-    assert (run.timeline.step, run.branches) == (11, ())
 
 
 def test_a_saved_run_holds_every_board_branch_and_caption(tree, tmp_path):

@@ -7,7 +7,7 @@ from sim.history.breakpoints import CONDITIONS, Breakpoint, hits, to_watches
 from sim.history.timeline import Timeline, finish
 from sim.inspection.explanation import explain
 from sim.running.simulation import Simulation
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 from sim.support.errors import UserError
 
 STEPS = 2500

@@ -5,13 +5,12 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from sim.engine.curves import learning_curve
 from sim.engine.tables import visited_rows
 from sim.history.timeline import Timeline
 from sim.inspection.explanation import explain
 from sim.running.edits import SwapLearner
 from sim.running.simulation import Simulation
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 from sim.storage import run_file
 from sim.storage.run_file import open_run, save_run
 from sim.support.errors import UserError
@@ -32,7 +31,7 @@ def facts(timeline):
         "alpha": run.value("alpha"),
         "energy": run.agents["energy"].tolist(),
         "values": sorted(set(visited_rows(run.state.tables)["values"].ravel().tolist()))[-20:],
-        "delivered": learning_curve(run.state).delivered.tolist(),
+        "delivered": run.state.learning_curve().delivered.tolist(),
         "bookmarks": sorted(timeline.bookmarks),
         "edits": [entry.edit.kind for entry in timeline.log],
     }

@@ -10,10 +10,10 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline, finish
 from sim.inspection.explanation import explain
-from sim.learners import LEARNERS
+from sim.plugins.built_in import LEARNERS
 from sim.running.edits import ChangeSetting, Forget, SetStrategy, Steer, SwapLearner, apply_edit
 from sim.running.simulation import Simulation
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 from sim.storage.run_file import open_run, save_run
 from sim.strategies.weights import STRATEGIES
 

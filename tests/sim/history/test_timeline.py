@@ -8,7 +8,7 @@ from sim.inspection.explanation import explain
 from sim.inspection.provenance import finding_last_write
 from sim.running.edits import ChangeSetting, SwapLearner
 from sim.running.simulation import FOREVER, Simulation
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 from sim.support.errors import UserError
 
 BOTH = (0, 1)

@@ -7,10 +7,10 @@ import pytest
 from sim.engine.grid import position
 from sim.inspection.explanation import TEXT_DIGITS, explain
 from sim.inspection.survey import survey
-from sim.learners import LEARNERS
+from sim.plugins.built_in import LEARNERS
 from sim.running.edits import Steer, apply_edit
 from sim.running.simulation import Simulation
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 from tests.helpers import command, simulation, steer
 from tests.sim.learners.tables import rows_here, written
 

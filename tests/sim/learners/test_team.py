@@ -12,7 +12,7 @@ from sim.running.outcomes import outcome
 from sim.running.simulation import Simulation
 from sim.running.state import LEARNER_TRACE
 from sim.running.transfer import carried_over
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 from sim.storage.stored_state import restore, store
 from sim.support.errors import UserError
 from sim.worlds.maps import Map

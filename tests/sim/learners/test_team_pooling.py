@@ -1,11 +1,11 @@
 import numpy as np
 import pytest
+from sim.learners.team_pooling import TRAIL
 
 from sim.engine.tables import used_rows
 from sim.engine.watches import check
 from sim.history.breakpoints import Breakpoint, to_watches
 from sim.inspection.explanation import explain
-from sim.learners.team_pooling import TRAIL
 from sim.running.edits import ChangeSetting, Forget, SwapLearner, apply_edit
 from sim.worlds.garbage import FORWARD, TURN_RIGHT
 from tests.helpers import simulation, steer

@@ -5,9 +5,9 @@ from pathlib import Path
 import numpy as np
 
 import symbiolab
-from sim.learners.python.loading import learner_from_class
+from sim.plugins.loading import plugin_from_class
 from sim.running.simulation import Simulation
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 from tests.helpers import ROOT
 
 HYSTERETIC = f"{ROOT / 'examples' / 'hysteretic.py'}:Hysteretic"
@@ -15,7 +15,7 @@ TRACES = f"{Path(__file__)}:Traces"
 
 
 def run_of(code, world="garbage", learners=None, seed=0, **settings):
-    learner = learner_from_class(code)
+    learner = plugin_from_class("learner", code)
     scenario = load_scenario(world, [learner]).with_learners(learners or learner.name)
     for name, value in settings.items():
         scenario = scenario.with_setting(name, value)

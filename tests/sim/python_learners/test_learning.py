@@ -11,17 +11,17 @@ from sim.history.comparison import Lockstep
 from sim.history.timeline import Timeline
 from sim.inspection.explanation import explain
 from sim.inspection.survey import survey
-from sim.learners.python.loading import load_learner
+from sim.plugins.loading import load_plugin
 from sim.running.edits import ChangeSetting, Forget, SwapLearner, apply_edit
 from sim.running.outcomes import outcome
 from sim.running.simulation import Simulation
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 from sim.storage.stored_state import store
 from sim.support.errors import LearnerError
 from tests.helpers import steer
 from tests.sim.python_learners.specimens import HYSTERETIC, ByHand, Plain, Tasks, Traces, run_of
 
-HYSTERETIC_CLASS = load_learner(HYSTERETIC).code
+HYSTERETIC_CLASS = load_plugin("learner", HYSTERETIC).code
 
 
 def tables(run, view=None):

@@ -9,11 +9,11 @@ import pytest
 
 import symbiolab
 from sim.history.timeline import Timeline
-from sim.learners import LEARNERS
-from sim.learners.python.loading import learner_from_class, load_learner
+from sim.plugins.built_in import LEARNERS
+from sim.plugins.loading import load_plugin, plugin_from_class
 from sim.running import state
 from sim.running.simulation import Simulation
-from sim.scenarios.scenario import Scenario, load_scenario
+from sim.scenarios.reading import load_scenario, read_scenario
 from sim.storage.run_file import open_run, save_run
 from sim.support.errors import LearnerError, UserError
 from symbiolab.commands.options import scenario_from
@@ -81,10 +81,12 @@ def test_a_bad_name_gets_a_message(capsys, given, words):
 
 def test_names_that_clash_are_refused():
     with pytest.raises(UserError, match="a built-in learner has this name"):
-        learner_from_class(type("Q", (symbiolab.Learner,), {}))
+        plugin_from_class("learner", type("Q", (symbiolab.Learner,), {}))
     other = type("Other", (symbiolab.Learner,), {"settings": [symbiolab.Setting("beta", "", 1)]})
     with pytest.raises(UserError, match="declare beta differently"):
-        load_scenario("goals", [load_learner(HYSTERETIC), learner_from_class(other)])
+        load_scenario(
+            "goals", [load_plugin("learner", HYSTERETIC), plugin_from_class("learner", other)]
+        )
 
 
 def test_a_file_may_have_a_byte_order_mark_and_import_its_neighbours(tmp_path):
@@ -119,9 +121,9 @@ def test_a_document_names_the_code_and_keeps_its_settings():
     scenario = scenario_from("goals", HYSTERETIC, None, ["b.beta=0.5"])
     document = scenario.to_document()
     assert document["code"]["Hysteretic"]["file"] == "hysteretic.py"
-    assert Scenario.from_document(document, loaded=scenario.loaded) == scenario
+    assert read_scenario(document, loaded=scenario.loaded) == scenario
     with pytest.raises(UserError, match=r"--learner 'hysteretic\.py:Hysteretic'"):
-        Scenario.from_document(document)
+        read_scenario(document)
 
 
 def test_workers_get_the_code_without_the_file(tmp_path):
@@ -152,7 +154,9 @@ def test_a_saved_run_opens_only_with_its_learner(capsys, tmp_path):
     result = command(capsys, "replay", path, "--json", "--learner", f"{HYSTERETIC},{TRACES}")
     assert result.json["digest"] == timeline.simulation.digest()
 
-    opened, notice = open_run(path, [learner_from_class(Traces), load_learner(HYSTERETIC)])
+    opened, notice = open_run(
+        path, [plugin_from_class("learner", Traces), load_plugin("learner", HYSTERETIC)]
+    )
     assert notice == ""
     for step in 200, 50:
         opened.seek(step)
@@ -168,11 +172,15 @@ def test_a_saved_run_refuses_a_learner_that_it_would_ignore(capsys, tmp_path, le
 
 def test_mended_code_goes_on_from_the_saved_state_and_says_so(tmp_path):
     timeline, path = saved(tmp_path, written(tmp_path, CHOOSE + "return 0"))
-    opened, notice = open_run(path, [load_learner(written(tmp_path, CHOOSE + "return 1"))])
+    opened, notice = open_run(
+        path, [load_plugin("learner", written(tmp_path, CHOOSE + "return 1"))]
+    )
     assert "The code of Mine has changed" in notice
     assert (opened.start, opened.simulation.digest()) == (120, timeline.simulation.digest())
     with pytest.raises(UserError, match="declares other tables, memory or settings"):
-        open_run(path, [load_learner(written(tmp_path, MINE + "starting_memory = {'n': 0}"))])
+        open_run(
+            path, [load_plugin("learner", written(tmp_path, MINE + "starting_memory = {'n': 0}"))]
+        )
 
 
 def test_another_built_in_learner_changes_no_digest_or_saved_run(monkeypatch, tmp_path):
@@ -183,7 +191,7 @@ def test_another_built_in_learner_changes_no_digest_or_saved_run(monkeypatch, tm
 
     last = state.LEARNER_LIST[-1]
     monkeypatch.setitem(LEARNERS, "newcomer", type(last)(**vars(last) | {"name": "newcomer"}))
-    opened, _ = open_run(path, [load_learner(TRACES)])
+    opened, _ = open_run(path, [load_plugin("learner", TRACES)])
     assert opened.simulation.agents[0].learner == timeline.simulation.agents[0].learner + 1
     assert opened.simulation.digest() == digest
     assert saved(tmp_path, f"{TRACES},sociality")[0].simulation.digest() == digest

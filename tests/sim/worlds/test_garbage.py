@@ -1,11 +1,11 @@
 from collections import Counter
 
 import pytest
+from sim.worlds.garbage_senses import AHEAD, BEHIND, LEFT, RIGHT, TRASH_AT, direction
 
 from sim.engine import events
 from sim.engine.grid import EAST, NORTH, SOUTH, WEST, cell_at
 from sim.inspection.explanation import explain
-from sim.worlds.garbage_senses import AHEAD, BEHIND, LEFT, RIGHT, TRASH_AT, direction
 from tests.helpers import simulation, steer
 from tests.sim.worlds.film import board, check_film
 

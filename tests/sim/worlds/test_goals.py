@@ -1,9 +1,8 @@
 from collections import Counter
 
 from sim.engine.layout import FULL_VIEW
-from sim.running.outcomes import describe_episode
 from sim.running.simulation import Simulation
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 from sim.worlds.goals import DOWN, RIGHT, STAY
 from tests.helpers import simulation, steer
 from tests.sim.worlds.film import board, check_film
@@ -53,15 +52,15 @@ def test_an_episode_is_cut_at_max_steps():
     run = simulation("goals", "a.1", max_steps=2)
     steer(run, "stay", "stay")
     assert (run.world.over, run.world.terminated) == (True, False)
-    assert describe_episode(run) == "Cut after 2 steps: A found no goal"
+    assert run.world.describe_episode() == "Cut after 2 steps: A found no goal"
 
 
 def test_the_papers_two_plans_take_nine_and_four_steps():
     run = Simulation(load_scenario("goals"))
     steer(run, *["left up"] * 3, *["stay right"] * 6)
-    assert describe_episode(run) == "9 steps: A took the near goal"
+    assert run.world.describe_episode() == "9 steps: A took the near goal"
     steer(run, *["up right"] * 4)
-    assert describe_episode(run) == "4 steps: A yielded the near goal"
+    assert run.world.describe_episode() == "4 steps: A yielded the near goal"
 
 
 def test_the_full_view_tells_apart_all_eight_agents_on_the_largest_map():

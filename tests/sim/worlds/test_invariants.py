@@ -4,7 +4,7 @@ from hypothesis import strategies as st
 
 from sim.engine import grid
 from sim.engine.layout import AGENT_NAMES, NONE
-from sim.learners import LEARNERS
+from sim.plugins.built_in import LEARNERS
 from sim.strategies.weights import STRATEGIES
 from tests.helpers import simulation
 

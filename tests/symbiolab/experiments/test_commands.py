@@ -5,7 +5,7 @@ import pytest
 
 from sim.running.outcomes import outcome
 from sim.running.simulation import Simulation
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 from tests.helpers import ROOT, command, process
 from tests.symbiolab.experiments.helpers import digest_opened_by
 

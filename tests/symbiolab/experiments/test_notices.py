@@ -4,7 +4,7 @@ import pytest
 
 from sim.experiments.sweep import Sweep
 from sim.scenarios.long_paths import advice_on_cut_episodes
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 from tests.helpers import command, scenario
 
 BRIEF = "--seeds", 1, "--jobs", 1, "--json"

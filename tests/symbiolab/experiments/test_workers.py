@@ -7,7 +7,7 @@ import socket
 import pytest
 
 from sim.experiments import workers, workload
-from sim.scenarios.scenario import load_scenario
+from sim.scenarios.reading import load_scenario
 from sim.support.errors import UserError
 from tests.helpers import command, process
 from tests.symbiolab.experiments.helpers import query

@@ -1,0 +1,1 @@
+"""Classes whose fields are plain bytes, and whose methods run both in Python and compiled."""

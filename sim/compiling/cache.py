@@ -1,0 +1,66 @@
+"""Machine code on disk. A file that is missing, damaged or cannot be written costs a compile."""
+
+import hashlib
+import os
+import pickle
+import shutil
+import sys
+import time
+from contextlib import suppress
+from functools import cache
+from importlib import metadata
+from pathlib import Path
+from typing import Any
+
+from platformdirs import user_cache_path
+
+from sim.compiling.sources import OUR_FOLDER
+from sim.support.errors import UserError
+from sim.support.files import replacing
+
+_COMPILED_FOLDERS = ("compiling", "engine", "worlds", "learners", "strategies", "running")
+_CHECKSUM_BYTES = 32
+_KEPT_SECONDS = 30 * 86_400  # since it was last used
+
+
+def load(key: str) -> Any:
+    """Return what was stored under `key`, or None."""
+    with suppress(OSError):
+        data = (folder() / key).read_bytes()
+        if hashlib.sha256(data[_CHECKSUM_BYTES:]).digest() == data[:_CHECKSUM_BYTES]:
+            with suppress(OSError):
+                os.utime(folder() / key)
+            return pickle.loads(data[_CHECKSUM_BYTES:])
+    return None
+
+
+def store(key: str, value: object) -> None:
+    data = pickle.dumps(value)
+    with suppress(OSError, UserError):
+        with replacing(folder() / key) as draft:
+            draft.write_bytes(hashlib.sha256(data).digest() + data)
+        _prune()
+
+
+@cache
+def folder() -> Path:
+    """Return a folder that is named after every source of ours that machine code depends on."""
+    versions = sys.version, metadata.version("numba"), metadata.version("numpy")
+    sources = hashlib.sha256(" ".join(versions).encode())
+    for name in _COMPILED_FOLDERS:
+        for path in sorted((OUR_FOLDER / name).rglob("*.py")):
+            sources.update(path.read_bytes())
+    chosen = os.environ.get("NUMBA_CACHE_DIR")
+    root = Path(chosen) / "symbiolab" if chosen else user_cache_path("symbiolab", appauthor=False)
+    return root / "code" / sources.hexdigest()[:16]
+
+
+def _prune() -> None:
+    oldest = time.time() - _KEPT_SECONDS
+    for version in folder().parent.iterdir():
+        stale = {path: path.stat().st_mtime < oldest for path in version.iterdir()}
+        if version != folder() and stale and all(stale.values()):
+            shutil.rmtree(version)
+        elif version == folder():
+            for path in filter(stale.get, stale):
+                path.unlink()

@@ -1,0 +1,88 @@
+"""Makes one piece of machine code from some methods, each callable from C on its record."""
+
+import warnings
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from typing import Any
+
+from llvmlite import binding as llvm
+from llvmlite import ir
+from numba.core import cgutils, codegen, ir_utils
+from numba.core.registry import cpu_target
+
+from sim.compiling import row_intrinsics  # noqa: F401  # it registers every intrinsic
+from sim.compiling.functions import Compiled, Part, obstacle_in
+from sim.compiling.record_types import WHOLE, RecordType
+from sim.compiling.records import Record
+
+Method = tuple[type[Record], str]
+
+
+class _Program(codegen.JITCodeLibrary):  # type: ignore[misc]
+    exports: list[str]
+
+    def _optimize_final_module(self) -> None:
+        module = self._final_module
+        for each in *module.functions, *module.global_variables:
+            kept = each.name in self.exports or each.name.startswith(("llvm.", "NRT_"))
+            if not (each.is_declaration or kept):
+                each.linkage = "internal"
+        # Loops here run over a few agents or tables, too few to vectorise.
+        options = llvm.create_pipeline_tuning_options(speed_level=2)
+        options.loop_vectorization, options.slp_vectorization = False, True
+        passes = llvm.create_pass_builder(self._codegen._tm, options)
+        manager = passes.getModulePassManager()
+        manager.add_refprune_pass()
+        manager.add_simplify_cfg_pass()
+        manager.run(module, passes)
+
+
+def link(methods: Mapping[str, Method]) -> Any:
+    """Return a numba library that exports each method under its symbol, or an Obstacle."""
+    context = cpu_target.target_context
+    entries = Part(context.codegen(), "entries")
+    module = entries.create_ir_module("entries")
+    for symbol, (kind, name) in methods.items():
+        try:
+            with warnings.catch_warnings(action="ignore"), _keeping_every_write():
+                result = Compiled(getattr(kind, name)).compile((RecordType(kind),))
+        except Exception as error:
+            if obstacle := obstacle_in(error):
+                return obstacle
+            raise
+        entries.add_linking_library(result.library)
+        entry = ir.Function(module, ir.FunctionType(WHOLE, [cgutils.voidptr_t]), symbol)
+        builder, found = ir.IRBuilder(entry.append_basic_block()), result.fndesc
+        status, _ = context.call_conv.call_function(
+            builder,
+            context.declare_function(module, found),
+            found.restype,
+            found.argtypes,
+            entry.args,
+        )
+        builder.ret(builder.zext(status.is_error, WHOLE))
+    entries.add_ir_module(module)
+    program = _Program(context.codegen(), "program")
+    program.exports = list(methods)
+    program.enable_object_caching()
+    program._final_module.link_in(entries._get_module_for_linking())
+    program.finalize()
+    return program
+
+
+@contextmanager
+def _keeping_every_write() -> Iterator[None]:
+    """Have numba take every variable for a part of the arguments, while we hold its lock.
+
+    After inlining a comprehension it drops `part[i] = x` as dead code, unless it can trace `part`
+    to an argument. It cannot trace what a loop or a call gave, and so would lose such writes.
+    """
+
+    def everything(blocks: Any, *others: Any) -> tuple[dict[str, Any], set[str]]:
+        return {}, set(ir_utils.get_name_var_table(blocks))
+
+    usual, ir_utils.find_potential_aliases = ir_utils.find_potential_aliases, everything
+    try:
+        yield
+    finally:
+        ir_utils.find_potential_aliases = usual

@@ -1,0 +1,218 @@
+"""Teaches numba what a record is: an address, with fields, constants and methods."""
+
+import operator
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import from_dtype, typeof, types
+from numba.core import cgutils, errors, imputils
+from numba.core.datamodel import models, register_default
+from numba.core.typing import templates
+from numba.extending import lower_builtin, lower_getattr_generic, lower_setattr_generic
+from numba.np.arrayobj import populate_array
+
+from sim.compiling import fields
+from sim.compiling.functions import Compiled, callee
+from sim.compiling.primitives import Names
+from sim.compiling.records import Record
+from sim.compiling.sequences import SequenceType, fail_if, make_sequence
+from sim.compiling.sources import members
+from sim.support.memo import memoized
+
+WHOLE = ir.IntType(64)
+_SCALARS = {fields.Whole: types.int64, fields.Real: types.float64, fields.Flag: types.boolean}
+_members = memoized(members)
+
+
+class RecordType(types.Type):  # type: ignore[misc]
+    def __init__(self, kind: type[Record]) -> None:
+        self.kind = kind
+        super().__init__(kind.__name__)
+
+    @property
+    def key(self) -> object:
+        return self.kind
+
+
+class NamesType(types.Dummy):  # type: ignore[misc]
+    def __init__(self, names: Names) -> None:
+        self.names = names
+        super().__init__(f"Names{tuple(names)}")
+
+
+register_default(RecordType)(models.OpaqueModel)
+register_default(NamesType)(models.OpaqueModel)
+
+
+def field_type(field: fields.Field) -> Any:
+    if isinstance(field, fields.Link):
+        if issubclass(field.target, Record):
+            item = RecordType(field.target)
+            return SequenceType(item, 1, of_records=True) if field.rank else item
+        return SequenceType(from_dtype(np.dtype(field.target)), field.rank)
+    if isinstance(field, fields.Array):
+        item, rank = from_dtype(field.dtype), len(field.shape)
+        return SequenceType(item, rank) if field.as_span else types.Array(item, rank, "C")
+    return types.unicode_type if isinstance(field, fields.Choice) else _SCALARS[type(field)]
+
+
+def load(context: Any, builder: Any, record: Any, field: fields.Field) -> Any:
+    kind, place = field_type(field), _place(builder, record, field.offset)
+    if isinstance(field, fields.Link):
+        words = [_load_word(builder, record, field, part) for part in range(field.words)]
+        address = builder.inttoptr(words[0], cgutils.voidptr_t)
+        return make_sequence(context, builder, kind, address, *words[1:]) if field.rank else address
+    if isinstance(field, fields.Array):
+        return _array(context, builder, kind, place, field.shape)
+    word = _load_word(builder, record, field)
+    if isinstance(field, fields.Choice):
+        text = context.get_constant_generic(builder, kind, field.options[0])
+        for number, option in enumerate(field.options):
+            other = context.get_constant_generic(builder, kind, option)
+            text = builder.select(builder.icmp_signed("==", word, WHOLE(number)), other, text)
+        return text
+    if kind == types.float64:
+        return builder.load(builder.bitcast(place, ir.DoubleType().as_pointer()))
+    return builder.icmp_signed("!=", word, WHOLE(0)) if kind == types.boolean else word
+
+
+def _load_word(builder: Any, record: Any, field: fields.Field, part: int = 0) -> Any:
+    word = builder.load(_place(builder, record, field.offset + part))
+    if field.role is fields.Role.FIXED:
+        word.set_metadata("invariant.load", builder.module.add_metadata([]))
+    return word
+
+
+def store(context: Any, builder: Any, record: Any, field: Any, given: Any, value: Any) -> None:
+    kind, place = field_type(field), _place(builder, record, field.offset)
+    if isinstance(field, fields.Array):
+        given = types.unliteral(given) if isinstance(given, types.Number) else given
+        array = load(context, builder, record, field)
+        context.compile_internal(builder, _fill, types.none(kind, given), (array, value))
+        return
+    stored = context.cast(builder, value, given, kind)
+    if kind == types.int64 and isinstance(given, types.Float):
+        back = context.cast(builder, stored, kind, given)
+        fail_if(context, builder, builder.fcmp_unordered("!=", back, value))
+    stored = builder.zext(stored, WHOLE) if kind == types.boolean else stored
+    builder.store(stored, builder.bitcast(place, stored.type.as_pointer()))
+
+
+def check_store(field: fields.Field | None, name: str, given: Any) -> None:
+    array = isinstance(field, fields.Array) and not field.as_span
+    if field is not None and field.role is fields.Role.FIXED:
+        raise errors.TypingError(f"{name} cannot change")
+    if not (array or (type(field) in _SCALARS and isinstance(given, types.Number | types.Boolean))):
+        raise errors.TypingError(f"{name} is not a declared field that can hold {given}")
+
+
+def _fill(array: Any, value: Any) -> None:
+    array[:] = value
+
+
+def _place(builder: Any, record: Any, offset: int) -> Any:
+    return builder.gep(builder.bitcast(record, WHOLE.as_pointer()), [WHOLE(offset)], inbounds=True)
+
+
+def _array(context: Any, builder: Any, kind: Any, place: Any, shape: tuple[int, ...]) -> Any:
+    if isinstance(kind, SequenceType):
+        address = builder.bitcast(place, cgutils.voidptr_t)
+        return make_sequence(context, builder, kind, address, WHOLE(shape[0]), WHOLE(shape[-1]))
+    array = context.make_array(kind)(context, builder)
+    populate_array(
+        array,
+        data=builder.bitcast(place, array.data.type),
+        shape=list(map(WHOLE, shape)),
+        strides=list(map(WHOLE, np.zeros(shape).strides)),
+        itemsize=fields.WORD,
+        meminfo=None,
+    )
+    return array._getvalue()
+
+
+def _constant_type(value: Any) -> Any:
+    if isinstance(value, Names):
+        return NamesType(value)
+    try:
+        return types.literal(value) if isinstance(value, str) else typeof(value)
+    except ValueError:
+        return None
+
+
+@templates.infer_getattr
+class _Members(templates.AttributeTemplate):  # type: ignore[misc]
+    key = RecordType
+
+    def generic_resolve(self, record: RecordType, name: str) -> Any:
+        member = _members(record.kind).get(name)
+        if isinstance(member, fields.Field):
+            return field_type(member)
+        if isinstance(member, FunctionType):
+            return callee(member, record)
+        if isinstance(member, staticmethod):
+            return callee(member.__func__)  # type: ignore[arg-type]
+        if isinstance(member, property):
+            return _getter(record, member)[1].return_type
+        return _constant_type(member) if name in _members(record.kind) else None
+
+
+def _getter(record: RecordType, member: Any) -> tuple[Compiled, Any]:
+    function = Compiled(member.fget)
+    return function, function.get_call_type(None, (record,), {})
+
+
+@lower_getattr_generic(RecordType)
+def _get(context: Any, builder: Any, kind: RecordType, record: Any, name: str) -> Any:
+    member = _members(kind.kind)[name]
+    if isinstance(member, fields.Field):
+        return load(context, builder, record, member)
+    if isinstance(member, property):
+        return context.get_function(*_getter(kind, member))(builder, [record])
+    if isinstance(member, FunctionType | staticmethod | Names):
+        return record
+    return context.get_constant_generic(builder, _constant_type(member), member)
+
+
+@lower_setattr_generic(RecordType)
+def _set(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
+    kind, given = signature.args
+    field = _members(kind.kind)[name]
+    check_store(field if isinstance(field, fields.Field) else None, name, given)
+    store(context, builder, args[0], field, given, args[1])
+
+
+@templates.infer
+class _GetByName(templates.AbstractTemplate):  # type: ignore[misc]
+    key = "static_getitem"
+
+    def generic(self, args: Any, kws: Any) -> Any:
+        record, name = args
+        if isinstance(record, RecordType) and name in record.kind._fields:
+            return field_type(record.kind._fields[name])(record, types.literal(name))
+        return None
+
+
+@lower_builtin("static_getitem", RecordType, types.StringLiteral)
+def _get_by_name(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return load(context, builder, args[0], signature.args[0].kind._fields[args[1]])
+
+
+@templates.infer_global(operator.setitem)
+class _SetByName(templates.AbstractTemplate):  # type: ignore[misc]
+    prefer_literal = True
+
+    def generic(self, args: Any, kws: Any) -> Any:
+        record, name, given = args
+        if isinstance(record, RecordType) and isinstance(name, types.StringLiteral):
+            check_store(record.kind._fields.get(name.literal_value), name.literal_value, given)
+            return types.none(record, name, types.unliteral(given))
+        return None
+
+
+@lower_builtin(operator.setitem, RecordType, types.StringLiteral, types.Any)
+def _set_by_name(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    record, name, given = signature.args
+    store(context, builder, args[0], record.kind._fields[name.literal_value], given, args[2])
+    return imputils.impl_ret_untracked(context, builder, types.none, context.get_dummy_value())

@@ -1,0 +1,153 @@
+"""Teaches numba the spans and the rows of records: an address, a length and a width."""
+
+import operator
+from typing import Any
+
+from numba import types
+from numba.core import cgutils, imputils
+from numba.core.datamodel import models, register_default
+from numba.core.typing import templates
+from numba.extending import lower_builtin
+
+
+class SequenceType(types.IterableType):  # type: ignore[misc]
+    def __init__(self, item: Any, rank: int, *, of_records: bool = False) -> None:
+        self.item, self.rank, self.of_records = item, rank, of_records
+        super().__init__(f"Sequence({item}, {rank})")
+
+    @property
+    def key(self) -> object:
+        return self.item, self.rank
+
+    @property
+    def iterator_type(self) -> Any:
+        return _IteratorType(self)
+
+    @property
+    def value_type(self) -> Any:
+        """Small whole numbers are read as full ones, on which arithmetic is as in Python."""
+        return types.int64 if isinstance(self.item, types.Integer) else self.item
+
+
+class _IteratorType(types.SimpleIteratorType):  # type: ignore[misc]
+    def __init__(self, sequence: SequenceType) -> None:
+        self.sequence = sequence
+        super().__init__(f"iter({sequence})", sequence.value_type)
+
+    @property
+    def key(self) -> object:
+        return self.sequence
+
+
+@register_default(SequenceType)
+class _SequenceModel(models.StructModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: Any) -> None:
+        parts = [("address", types.voidptr), ("length", types.int64), ("width", types.int64)]
+        super().__init__(manager, kind, parts)
+
+
+@register_default(_IteratorType)
+class _IteratorModel(models.StructModel):  # type: ignore[misc]
+    def __init__(self, manager: Any, kind: Any) -> None:
+        parts = [("sequence", kind.sequence), ("index", types.EphemeralPointer(types.int64))]
+        super().__init__(manager, kind, parts)
+
+
+def make_sequence(context: Any, builder: Any, kind: SequenceType, *parts: Any) -> Any:
+    return cgutils.make_anonymous_struct(builder, parts)
+
+
+def fail_if(context: Any, builder: Any, condition: Any) -> None:
+    with cgutils.if_unlikely(builder, condition):
+        context.call_conv.return_user_exc(builder, IndexError, ())
+
+
+def item_address(context: Any, builder: Any, kind: SequenceType, value: Any, *index: Any) -> Any:
+    address, length, width = (builder.extract_value(value, part) for part in range(3))
+    if context.enable_boundscheck:
+        for each, limit in zip(index, (length, width), strict=False):
+            fail_if(context, builder, builder.icmp_unsigned(">=", each, limit))
+    if kind.of_records:
+        return builder.gep(address, [builder.mul(index[0], width)], inbounds=True)
+    place = builder.add(builder.mul(index[0], width), index[1]) if kind.rank == 2 else index[0]
+    first = builder.bitcast(address, context.get_value_type(kind.item).as_pointer())
+    return builder.gep(first, [place], inbounds=True)
+
+
+def read_item(context: Any, builder: Any, kind: SequenceType, value: Any, *index: Any) -> Any:
+    address = item_address(context, builder, kind, value, *index)
+    if kind.of_records:
+        return address
+    return context.cast(builder, builder.load(address), kind.item, kind.value_type)
+
+
+def _index_type(sequence: Any, index: Any) -> Any:
+    if not isinstance(sequence, SequenceType):
+        return None
+    parts = index.types if isinstance(index, types.BaseTuple) else (index,)
+    if len(parts) == sequence.rank and all(isinstance(each, types.Integer) for each in parts):
+        return types.UniTuple(types.int64, 2) if sequence.rank == 2 else types.int64
+    return None
+
+
+def _index_parts(builder: Any, kind: SequenceType, index: Any) -> list[Any]:
+    return list(cgutils.unpack_tuple(builder, index, 2)) if kind.rank == 2 else [index]
+
+
+@templates.infer_global(operator.getitem)
+class _GetItem(templates.AbstractTemplate):  # type: ignore[misc]
+    def generic(self, args: Any, kws: Any) -> Any:
+        index = _index_type(*args)
+        return index and args[0].value_type(args[0], index)
+
+
+@templates.infer_global(operator.setitem)
+class _SetItem(templates.AbstractTemplate):  # type: ignore[misc]
+    def generic(self, args: Any, kws: Any) -> Any:
+        index = _index_type(*args[:2])
+        return (
+            types.none(args[0], index, args[0].item) if index and not args[0].of_records else None
+        )
+
+
+@templates.infer_global(len)
+class _Length(templates.AbstractTemplate):  # type: ignore[misc]
+    def generic(self, args: Any, kws: Any) -> Any:
+        return types.int64(*args) if len(args) == 1 and isinstance(args[0], SequenceType) else None
+
+
+@lower_builtin(operator.getitem, SequenceType, types.Any)
+def _get_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    kind = signature.args[0]
+    return read_item(context, builder, kind, args[0], *_index_parts(builder, kind, args[1]))
+
+
+@lower_builtin(operator.setitem, SequenceType, types.Any, types.Any)
+def _set_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    kind = signature.args[0]
+    index = _index_parts(builder, kind, args[1])
+    builder.store(args[2], item_address(context, builder, kind, args[0], *index))
+    return context.get_dummy_value()
+
+
+@lower_builtin(len, SequenceType)
+def _length(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.extract_value(args[0], 1)
+
+
+@lower_builtin("getiter", SequenceType)
+def _start(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    index = cgutils.alloca_once_value(builder, context.get_constant(types.int64, 0))
+    return cgutils.make_anonymous_struct(builder, [args[0], index])
+
+
+@lower_builtin("iternext", _IteratorType)
+@imputils.iternext_impl(imputils.RefType.UNTRACKED)
+def _next(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
+    sequence, counter = (builder.extract_value(args[0], part) for part in range(2))
+    index = builder.load(counter)
+    more = builder.icmp_signed("<", index, builder.extract_value(sequence, 1))
+    result.set_valid(more)
+    with builder.if_then(more):
+        result.yield_(read_item(context, builder, signature.args[0].sequence, sequence, index))
+        builder.store(cgutils.increment_index(builder, index), counter)

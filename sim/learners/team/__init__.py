@@ -1,0 +1,1 @@
+"""Our own learner, which is in neither paper."""

@@ -1,0 +1,1 @@
+"""Loading and checking the worlds, learners and strategies that users write."""

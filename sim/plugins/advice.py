@@ -1,0 +1,85 @@
+"""The notice that users' code runs in plain Python, with how to rewrite it so that it compiles."""
+
+import ast
+import linecache
+from collections.abc import Iterator
+from contextlib import suppress
+from pathlib import Path
+from types import FunctionType
+
+from sim.compiling.sources import Obstacle, file_of, is_users, reachable
+
+_MOST_LINES = 6  # named for one piece of advice
+_DICTS = "a dict: use a list or np.zeros(now.action_count), indexed by action"
+_CALLS = {
+    "dict": _DICTS,
+    "print": "print: remove it once you have done debugging",
+    "breakpoint": "a breakpoint: remove it once you have done debugging",
+    "super": "super(): move the shared part into a method of another name, and call that on self",
+    "tuple": "tuple(): a state is a pair already, so compare it as it is",
+    "getattr": "getattr: name the attribute",
+    "isinstance": "isinstance: give each variable one type",
+}
+_NODES: dict[type[ast.AST], str] = {
+    ast.GeneratorExp: "a generator: put square brackets round it, as in max([x for x in xs])",
+    ast.Dict: _DICTS,
+    ast.DictComp: _DICTS,
+    ast.SetComp: "a set: use a list",
+    ast.With: "a with block: do without it",
+    ast.Import: "an import: move it to the top of the file",
+    ast.ImportFrom: "an import: move it to the top of the file",
+}
+_OTHERWISE = (
+    "keep to numbers, tuples, lists of one type, NumPy arrays and math, give each variable one "
+    "type, and write the name in memory[…] out in full"
+)
+
+
+def slow_code_notice(name: str, code: type, obstacle: Obstacle) -> str:
+    """Name the line that stopped numba, and any others that are known to."""
+    lines: dict[tuple[str, str], list[int]] = {}
+    for file, line, advice in sorted(set(_known_obstacles(code))):
+        lines.setdefault((file, advice), []).append(line)
+    if not any(
+        file == obstacle.file and obstacle.line in found for (file, _), found in lines.items()
+    ):
+        advice = f"what numba cannot compile ({obstacle.cause.rstrip('.:')}): {_OTHERWISE}"
+        lines = {(obstacle.file, advice): [obstacle.line], **lines}
+    places = (
+        f"{Path(file).name}, line {', '.join(map(str, found[:_MOST_LINES]))}: it uses {advice}."
+        for (file, advice), found in lines.items()
+    )
+    return f"{name} runs in plain Python, about a hundred times slower than compiled. {' '.join(places)}"
+
+
+def _known_obstacles(code: type) -> Iterator[tuple[str, int, str]]:
+    firsts: dict[str, set[int]] = {}
+    for each in reachable(code):
+        if isinstance(each, FunctionType) and is_users(file_of(each)):
+            firsts.setdefault(file_of(each), set()).add(each.__code__.co_firstlineno)
+    for file, starts in firsts.items():
+        with suppress(SyntaxError, ValueError):
+            for function in ast.walk(ast.parse("".join(linecache.getlines(file)))):
+                if isinstance(function, ast.FunctionDef) and _first_line(function) in starts:
+                    nodes = (node for statement in function.body for node in ast.walk(statement))
+                    yield from (
+                        (file, getattr(node, "lineno", 0), advice)
+                        for node in nodes
+                        if (advice := _advice(node))
+                    )
+
+
+def _first_line(function: ast.FunctionDef) -> int:
+    return min([function.lineno, *(each.lineno for each in function.decorator_list)])
+
+
+def _advice(node: ast.AST) -> str:
+    if isinstance(node, ast.Call) and isinstance(node.func, ast.Name):
+        if node.func.id in ("max", "min") and node.keywords:
+            return f"{node.func.id}(…, key=): find the best in a loop"
+        return _CALLS.get(node.func.id, "")
+    if isinstance(node, ast.Tuple | ast.List) and any(
+        isinstance(x, ast.Starred) for x in node.elts
+    ):
+        return "*: write each part out, as in (s[0], s[1], action)"
+    return _NODES.get(type(node), "")

@@ -1,0 +1,181 @@
+"""Refuse a class that declares nonsense, or whose state would lie outside the simulation."""
+
+import random
+from collections.abc import Iterable, MutableMapping, MutableSequence, MutableSet
+from types import FunctionType
+from typing import Any
+
+import numpy as np
+
+from sim.compiling.fields import Array, Field, Real, Whole
+from sim.compiling.records import Sealed, fields_of
+from sim.compiling.sources import file_of, instructions, is_users, members, reachable
+from sim.engine import layout
+from sim.learners.base import TABLE_KINDS, VIEW, Learner
+from sim.learners.building import learner_records
+from sim.plugins.built_in import LEARNERS, STRATEGY_PLUGINS, WORLDS
+from sim.strategies.base import Strategy
+from sim.strategies.weights import STRATEGIES, WEIGHT
+from sim.support.errors import UserError, known_name, quoted
+from sim.support.settings import LEARNING_SETTINGS, RUN_SETTINGS, Setting
+from sim.worlds import declarations
+from sim.worlds.base import World
+from sim.worlds.board import Board
+from sim.worlds.building import AnyWorld
+from sim.worlds.maps import FLOOR, WALL
+
+MAX_MEMORY_NUMBERS = 100_000
+_MOST_THINGS = 24
+_GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
+_CHANGEABLE = (MutableMapping, MutableSequence, MutableSet, np.ndarray, *_GENERATORS)
+_SHARED_SETTINGS = {each.name: each for each in (*RUN_SETTINGS, *LEARNING_SETTINGS)}
+_TAKEN_BY_SCENARIOS = ("learner", "strategy", "seed", VIEW.name)
+_WHERE_STATE_GOES = "Declare it as a field, or in starting_memory or side_tables, which rewind."
+
+
+def check_class(code: type[Sealed]) -> None:
+    base = next(each for each in (World, Learner, Strategy) if issubclass(code, each))
+    built_in: Any = {World: WORLDS, Learner: LEARNERS, Strategy: STRATEGY_PLUGINS}[base]
+    if code.__name__.casefold() in built_in:
+        raise UserError(f"a built-in {base.__name__.lower()} has this name. Rename the class.")
+    if code.__init__ is not base.__init__:
+        raise UserError(f"remove __init__, as only fields can be kept on self. {_WHERE_STATE_GOES}")
+    for name, value in members(code).items():
+        if isinstance(value, _CHANGEABLE) and name not in vars(base):
+            raise UserError(
+                f"{name} could change, and would not rewind. {_WHERE_STATE_GOES} "
+                "If it is constant, make it a tuple."
+            )
+    for each in reachable(code):
+        if isinstance(each, FunctionType) and is_users(file_of(each)):
+            _check_function(each)
+    if issubclass(code, World):
+        _check_world(code)
+    elif issubclass(code, Learner):
+        _check_learner(code)
+    elif issubclass(code, Strategy):
+        for weight in code.own_weight, code.others_weight:
+            WEIGHT.parse(weight)
+
+
+def _check_function(function: FunctionType) -> None:
+    """Name the two usual ways in which one seed comes to give different runs, however rare."""
+    loaded = None
+    for instruction in instructions(function.__code__):
+        if instruction.opname == "STORE_GLOBAL":
+            raise UserError(
+                f"{function.__name__} changes the global {instruction.argval}. {_WHERE_STATE_GOES}"
+            )
+        if instruction.opname == "LOAD_GLOBAL":
+            loaded = function.__globals__.get(instruction.argval)
+        else:
+            loaded = np.random if loaded is np and instruction.argval == "random" else None
+        source = getattr(loaded, "__self__", loaded)
+        if source is random or source is np.random or isinstance(source, _GENERATORS):
+            raise UserError(
+                f"{function.__name__} draws random numbers that the run's seed does not govern. "
+                "Use uniform(), below() or pick()."
+            )
+
+
+def _check_learner(code: type[Learner]) -> None:
+    if known_name("kind of tables", code.tables, TABLE_KINDS) != code.tables:
+        raise UserError(f"write tables = {known_name('', code.tables, TABLE_KINDS)!r}.")
+    known_name("strategy", code.default_strategy, STRATEGIES)
+    _check_list(code, "side_tables", str, layout.MAX_SIDE_TABLES)
+    _check_list(code, "required_senses", str)
+    _check_list(code, "reported_measures", declarations.Measure)
+    for name, start in code.starting_memory.items():
+        if not isinstance(name, str) or np.asarray(start).dtype.kind not in "biuf":
+            raise UserError(f"starting_memory's {quoted(name)} must be a name for numbers.")
+    _check_settings(code)
+    kept = fields_of(learner_records(code).memory)
+    _check_size(kept.values(), "Use side_tables, which store only the states that were met.")
+    for measure in code.reported_measures:
+        if measure.name not in kept or isinstance(kept[measure.name], Array):
+            raise UserError(f"the measure {measure.name!r} must name a number that it keeps.")
+
+
+def _check_world(code: type[AnyWorld]) -> None:
+    for name in members(Board).keys() | {each for each in vars(World) if each.startswith("_")}:
+        if (
+            not name.startswith("__")
+            and name in members(World)
+            and members(code)[name] is not members(World)[name]
+        ):
+            raise UserError(f"every world has a {name!r} already. Rename yours.")
+    if not (isinstance(code.agent_class, type) and issubclass(code.agent_class, layout.Agent)):
+        raise UserError("agent_class must be a class that extends symbiolab.Agent.")
+    _check_list(code, "actions", declarations.Action, layout.MAX_ACTIONS)
+    _check_list(code, "legend", declarations.Thing, _MOST_THINGS)
+    _check_list(code, "events", declarations.Event, layout.MAX_EVENTS)
+    _check_list(code, "tallies", declarations.Tally, layout.MAX_TALLIES)
+    _check_list(code, "gauges", declarations.Gauge)
+    _check_settings(code)
+    _check_size([*fields_of(code).values(), *fields_of(code.agent_class).values()], "Use things.")
+    if not code.actions or code.actions[-1].heading is not None:
+        raise UserError("the last action must be one that does nothing, such as stay.")
+    if any(each.heading not in (None, 0, 1, 2, 3) for each in code.actions):
+        raise UserError("an action's heading is 0 (up), 1 (right), 2 (down) or 3 (left).")
+    marks = "".join([FLOOR, WALL, layout.AGENT_NAMES, *(each.characters for each in code.legend)])
+    if len(set(marks)) < len(marks) or marks != marks.lower() or not _fits_a_map(marks):
+        raise UserError(
+            "each thing needs characters of its own: small letters, digits or signs, "
+            'but not . # \\ " or a to h.'
+        )
+    if any(
+        len(each.characters) not in (0, layout.MAX_AGENTS) for each in code.legend if each.owned
+    ):
+        raise UserError('an owned thing has no characters, or one for each agent: "12345678".')
+    tallies = [each.name for each in code.tallies]
+    for name in code.headline, *(each.per for each in code.tallies if each.per):
+        if name not in tallies and (name != code.headline or name not in ("reward", "steps")):
+            raise UserError(f"{name!r} is not one of its tallies.")
+    for gauge in code.gauges:
+        kept = fields_of(code.agent_class)
+        if not all(isinstance(kept.get(name), Whole) for name in (gauge.name, gauge.before)):
+            raise UserError(f"the gauge {gauge.name} must name two int fields of agent_class.")
+    for name, value in code.setting_defaults.items():
+        if known_name("setting", name, _SHARED_SETTINGS) != name:
+            raise UserError(f"spell {name!r} in setting_defaults as `symbiolab settings` does.")
+        _SHARED_SETTINGS[name].parse(value)
+    known_name("learner", code.default_learner, LEARNERS)
+
+
+def _fits_a_map(marks: str) -> bool:
+    return marks.isprintable() and set(marks).isdisjoint(' \\"')
+
+
+def _check_list(code: Any, name: str, kind: type, most: int = 64) -> None:
+    items = getattr(code, name)
+    fits = isinstance(items, tuple | list) and len(items) <= most
+    if not (fits and all(isinstance(each, kind) for each in items)):
+        what = "names" if kind is str else f"{kind.__name__} objects"
+        raise UserError(f"{name} must be a tuple of up to {most} {what}.")
+    names = [getattr(each, "name", each) for each in items]
+    if len(set(names)) < len(names):
+        raise UserError(f"two of its {name} have the same name. Rename one.")
+
+
+def _check_size(fields: Iterable[Field], cure: str) -> None:
+    sizes = (each.words for each in fields if isinstance(each, Array | Whole | Real))
+    if sum(sizes) > MAX_MEMORY_NUMBERS:
+        raise UserError(f"it keeps over {MAX_MEMORY_NUMBERS:,} numbers. {cure}")
+
+
+def _check_settings(code: Any) -> None:
+    _check_list(code, "settings", Setting)
+    taken = {*_SHARED_SETTINGS, *_TAKEN_BY_SCENARIOS}
+    names = [each.name for each in code.settings]
+    for setting in code.settings:
+        if not setting.name.isidentifier() or setting.name.casefold() in taken:
+            raise UserError(
+                f"the setting name {quoted(setting.name)} is taken, or is not one word. Rename it."
+            )
+        taken.add(setting.name.casefold())
+        if setting.scheduled and f"{setting.name}_decay" not in names:
+            raise UserError(f"{setting.name} cannot be scheduled without {setting.name}_decay.")
+        if setting.kind not in (bool, int, float) and not setting.choices:
+            raise UserError(f"{setting.name} needs a number as its default, or choices.")
+        for world in WORLDS:
+            setting.parse(setting.default_in(world))

@@ -1,0 +1,62 @@
+"""Turns whatever users' code raises into an error that names its file and line."""
+
+import sys
+import threading
+import traceback
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from sim.compiling.sources import is_users
+from sim.plugins.built_in import LEARNERS, WORLDS
+from sim.support.errors import LearnerError, UserError
+
+
+class _Aside:
+    """Sends what users' code prints to standard error, as the output may have to be only JSON."""
+
+    def __init__(self) -> None:
+        # Counted, since threads that each swapped the stream could leave it swapped.
+        self._lock, self._depth, self._output = threading.Lock(), 0, sys.stdout
+
+    def __enter__(self) -> None:
+        with self._lock:
+            if not self._depth:
+                self._output, sys.stdout = sys.stdout, sys.stderr
+            self._depth += 1
+
+    def __exit__(self, *details: object) -> None:
+        with self._lock:
+            self._depth -= 1
+            if not self._depth:
+                sys.stdout = self._output
+
+
+PRINTING_ASIDE = _Aside()
+
+
+@contextmanager
+def running_code_of(name: str) -> Iterator[None]:
+    """Run a part of a class's code in Python."""
+    if name in WORLDS or name in LEARNERS:
+        yield
+        return
+    try:
+        with PRINTING_ASIDE:
+            yield
+    except BaseException as error:
+        raise located(name, error)  # noqa: B904  # which sets the cause
+
+
+def located(name: str, error: BaseException) -> BaseException:
+    """Return the error to raise for one that came from a class's code. Ctrl+C stays as it is."""
+    if isinstance(error, LearnerError) or not isinstance(error, Exception | SystemExit):
+        return error
+    report = traceback.TracebackException.from_exception(error)
+    theirs = [frame for frame in report.stack if is_users(frame.filename)]
+    place = f"{Path(theirs[-1].filename).name}, line {theirs[-1].lineno}: " if theirs else ""
+    del report.stack[: report.stack.index(theirs[0]) if theirs else -1]
+    cause = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+    failure = LearnerError(f"{name} failed: {place}{cause}", "".join(report.format()))
+    failure.__cause__ = error
+    return failure

@@ -1,0 +1,113 @@
+"""From a user's class, or the file that holds it, to a plug-in that a scenario can carry."""
+
+import inspect
+import sys
+from contextlib import suppress
+from dataclasses import dataclass, field
+from functools import lru_cache
+from importlib.util import decode_source
+from pathlib import Path
+from types import FunctionType, ModuleType
+from typing import Any
+
+from sim.compiling.sources import instructions, is_ours, members
+from sim.plugins.checks import check_class
+from sim.plugins.failures import running_code_of
+from sim.plugins.modules import Source, fingerprint, importing, with_imports
+from sim.plugins.plugin import KINDS, AnyPlugin, Code, Plugin
+from sim.support.errors import UserError, known_name, quoted, within
+
+
+@dataclass(frozen=True)
+class Loaded(Plugin[Code]):
+    sources: tuple[Source, ...] = field(default=(), compare=False, repr=False)
+    from_file: bool = field(default=False, compare=False)  # it was we who ran the file
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        # The sources travel, as a worker may not have the files, and they may have changed.
+        given = (self.name, self.sources) if self.from_file else (self.code,)
+        return _arrived, (self.kind, bool(self.discoveries.notice), *given)
+
+    def file_times(self) -> list[int]:
+        """Return when each of its files last changed, to notice that the user has saved one."""
+        times = []
+        for source in self.sources if self.from_file else ():
+            with suppress(OSError):  # an editor may be replacing it
+                times.append(Path(source.path or self.path).stat().st_mtime_ns)
+        return times
+
+
+def names_code(name: object) -> bool:
+    return ".py:" in str(name).lower() or str(name).strip().lower().endswith(".py")
+
+
+def load_listed(kind: str, names: str) -> tuple[str, tuple[AnyPlugin, ...]]:
+    """Run each FILE.py:Class in a comma-separated list, and put its name in its place."""
+    parts = names.split(",")
+    loaded = {part: load_plugin(kind, part) for part in parts if names_code(part)}
+    plain = (loaded[part].name if part in loaded else part for part in parts)
+    return ",".join(plain), tuple(loaded.values())
+
+
+def load_plugin(kind: str, given: str) -> Loaded[Any]:
+    """Run the file of FILE.py:Class, whose class is a world, a learner or a strategy."""
+    file, _, name = given.strip().rpartition(":")
+    if not name.isidentifier():
+        raise UserError(f"{quoted(given)} names no class. Write FILE.py:ClassName.")
+    path = Path(file).expanduser()
+    with within(file):
+        data = path.read_bytes()
+        with running_code_of(name):
+            main = Source("", str(path.resolve()), decode_source(data))
+        return _from_sources(kind, name, with_imports(main))
+
+
+def plugin_from_class(kind: str, code: Any) -> Loaded[Any]:
+    if not (isinstance(code, type) and issubclass(code, KINDS[kind])):
+        raise UserError(f"{quoted(code)} is not a class that extends symbiolab.{kind.title()}.")
+    try:
+        path = inspect.getfile(code)
+        main = Source("", path, decode_source(Path(path).read_bytes()))
+        sources = with_imports(
+            main, getattr(sys.modules.get(code.__module__), "__package__", "") or ""
+        )
+    except (OSError, TypeError):
+        # A class typed at a prompt has no file.
+        own = (each for each in members(code).values() if isinstance(each, FunctionType))
+        methods = (each.__code__ for each in own if not is_ours(each.__code__.co_filename))
+        steps = (each for method in methods for each in instructions(method))
+        sources = (Source("", "FILE.py", repr([(each.opname, each.argval) for each in steps])),)
+    return _checked(code, sources, from_file=False)
+
+
+def _arrived(kind: str, quiet: bool, *given: Any) -> Loaded[Any]:
+    plugin = _from_sources(kind, *given) if len(given) > 1 else plugin_from_class(kind, *given)
+    plugin.discoveries.quiet |= quiet
+    return plugin
+
+
+@lru_cache(maxsize=32)
+def _from_sources(kind: str, name: str, sources: tuple[Source, ...]) -> Loaded[Any]:
+    module = ModuleType(
+        f"symbiolab_code_{fingerprint([sources[0]._replace(text=repr(sources))])[:16]}"
+    )
+    sys.modules[module.__name__] = module
+    with importing(sources), running_code_of(name):
+        sources[0].run(module)
+    classes = {
+        key: value
+        for key, value in vars(module).items()
+        if isinstance(value, type) and KINDS[kind] in value.__mro__[1:] and key == value.__name__
+    }
+    if not classes:
+        raise UserError(f"it has no {kind}. Write: class {name}(symbiolab.{kind.title()}).")
+    return _checked(classes[known_name(kind, name, classes)], sources, from_file=True)
+
+
+def _checked(code: Any, sources: tuple[Source, ...], *, from_file: bool) -> Loaded[Any]:
+    with within(code.__name__):
+        check_class(code)
+    path = sources[0].path
+    return Loaded(
+        code.__name__, code, fingerprint(sources), path, sources=sources, from_file=from_file
+    )

@@ -1,0 +1,166 @@
+"""A plug-in is the class of a world, a learner or a strategy, with where it came from."""
+
+import logging
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any, Generic, TypeAlias, TypeVar
+
+import numpy as np
+
+from sim.compiling.fields import Role
+from sim.compiling.hooks import Method, compile_hooks, compiler_is_off
+from sim.compiling.records import Sealed, fields_of
+from sim.compiling.sources import Obstacle
+from sim.learners.base import Learner
+from sim.learners.building import own_settings
+from sim.plugins.advice import slow_code_notice
+from sim.strategies.base import Strategy
+from sim.worlds.base import World
+from sim.worlds.building import AnyWorld
+
+Code = TypeVar("Code", bound=Sealed, covariant=True)
+
+KINDS: dict[str, type[Sealed]] = {"world": World, "learner": Learner, "strategy": Strategy}
+NOTICES = logging.getLogger("symbiolab")
+
+
+@contextmanager
+def notices_to(receiver: Callable[[str], object]) -> Iterator[None]:
+    """Hand each notice to `receiver`. With nobody listening, they go to standard error."""
+
+    class Handler(logging.Handler):
+        def emit(self, record: logging.LogRecord) -> None:
+            receiver(record.getMessage())
+
+    handler = Handler()
+    NOTICES.addHandler(handler)
+    try:
+        yield
+    finally:
+        NOTICES.removeHandler(handler)
+
+
+@dataclass
+class Discoveries:
+    """What this process has found out about a plug-in."""
+
+    addresses: dict[object, dict[str, int] | None] = field(default_factory=dict)
+    notice: str = ""  # why it runs in plain Python, if it does
+    repeatable_in: set[object] = field(default_factory=set)
+    quiet: bool = False  # another process has given the notice
+
+
+@dataclass(frozen=True)
+class Plugin(Generic[Code]):
+    name: str
+    code: type[Code] = field(compare=False)
+    fingerprint: str = ""  # of a user's source, with the modules of theirs that it imports
+    path: str = field(default="", compare=False)
+    discoveries: Discoveries = field(default_factory=Discoveries, compare=False, repr=False)
+
+    @property
+    def built_in(self) -> bool:
+        return not self.fingerprint
+
+    @property
+    def kind(self) -> str:
+        return next(kind for kind, base in KINDS.items() if issubclass(self.code, base))
+
+    @property
+    def title(self) -> str:
+        return getattr(self.code, "display_name", "") or self.code.__name__
+
+    @property
+    def idea(self) -> str:
+        """Return its idea in a line, for someone who has read neither paper."""
+        line = (self.code.__doc__ or "").strip().partition("\n")[0]
+        return line or f"A {self.kind} written in Python."
+
+    @property
+    def argument(self) -> str:
+        """Return what an option takes to load it."""
+        return self.name if self.built_in else f"{self.path}:{self.name}"
+
+    @property
+    def rules_version(self) -> int:
+        return int(getattr(self.code, "rules_version"))  # noqa: B009
+
+    @property
+    def runs_plain(self) -> bool:
+        """Say whether it has been found that it cannot be compiled."""
+        return None in self.discoveries.addresses.values()
+
+    def identity(self) -> dict[str, str]:
+        """Return enough to recognise the code and what it keeps, and never enough to run it."""
+        found = {
+            "file": Path(self.path).name,
+            "sha256": self.fingerprint,
+            "keeps": _keeps(self.code),
+        }
+        return found if self.kind == "learner" else found | {"kind": self.kind}
+
+    def is_compiled(self, ways: Sequence[Mapping[str, Method]]) -> bool:
+        """Say whether `addresses` would answer at once."""
+        return _key(ways) in self.discoveries.addresses
+
+    def addresses(self, ways: Sequence[Mapping[str, Method]]) -> dict[str, int] | None:
+        """Return its hooks' machine code, by the first of `ways` that compiles, if any does."""
+        if not self.is_compiled(ways):
+            self.discoveries.addresses[_key(ways)] = (
+                None if compiler_is_off() else self._compile(ways)
+            )
+        return self.discoveries.addresses[_key(ways)]
+
+    def _compile(self, ways: Sequence[Mapping[str, Method]]) -> dict[str, int] | None:
+        for methods in ways:
+            if not isinstance(found := compile_hooks(methods), Obstacle):
+                return found
+        assert isinstance(found, Obstacle)
+        first, self.discoveries.notice = (
+            not self.discoveries.notice,
+            slow_code_notice(self.name, self.code, found),
+        )
+        if first and not self.discoveries.quiet:
+            NOTICES.warning("%s", self.discoveries.notice)
+        return None
+
+
+WorldPlugin: TypeAlias = Plugin[AnyWorld]
+LearnerPlugin: TypeAlias = Plugin[Learner]
+StrategyPlugin: TypeAlias = Plugin[Strategy]
+AnyPlugin: TypeAlias = Plugin[Any]
+
+
+def _key(ways: Sequence[Mapping[str, Method]]) -> object:
+    return tuple(ways[0].values())
+
+
+def _keeps(code: type[Sealed]) -> str:
+    kept = [code, code.agent_class] if issubclass(code, World) else [code]
+    parts = [
+        f"{name} {each.dtype}{list(each.shape)}"
+        for kind in kept
+        for name, each in fields_of(kind).items()
+        if each.role is Role.STATE and not _is_ours(kind, name)
+    ]
+    if issubclass(code, World):
+        parts += [
+            each.name for group in (code.actions, code.legend, code.settings) for each in group
+        ]
+    elif issubclass(code, Learner):
+        arrays = {name: np.asarray(start) for name, start in code.starting_memory.items()}
+        memory = [
+            (name, "<f8" if each.dtype.kind == "f" else "<i8", each.shape)
+            for name, each in arrays.items()
+        ]
+        settings = (each.name for each in own_settings(code))
+        parts[:0] = code.tables, *code.side_tables, *settings, str(np.dtype(memory))
+    return "; ".join(parts)
+
+
+def _is_ours(kind: type[Sealed], name: str) -> bool:
+    return any(
+        name in fields_of(base) for base in (World, World.agent_class) if issubclass(kind, base)
+    )

@@ -1,0 +1,62 @@
+"""A hash of a state's content. Its storage, its traces and learners never used leave it alone."""
+
+import hashlib
+from collections.abc import Iterator
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.compiling.fields import Role
+from sim.compiling.records import Record, fields_of
+from sim.engine.layout import NONE
+from sim.engine.tables import table_number, table_parts, visited_rows
+from sim.running.state import State
+from sim.support.memo import memoized
+
+# These count among the learners or strategies at hand, so their names are hashed instead.
+_NUMBERED = ("learner", "strategy")
+
+
+def digest(state: State) -> str:
+    result = hashlib.sha256()
+    for part in _content(state):
+        result.update(part.encode() if isinstance(part, str) else np.ascontiguousarray(part).data)
+    return result.hexdigest()
+
+
+def _content(state: State) -> Iterator[str | NDArray[Any]]:
+    scenario, rows = state.scenario, visited_rows(state.tables)
+    names, adaptations = list(scenario.learners), list(scenario.adaptations)
+    yield from (f"{scenario.world_name}\n{scenario.map}", _words(state.world), state.world.contents)
+    for index, (agent, turn) in enumerate(zip(state.agents, state.turns, strict=True)):
+        yield from (_words(agent), _words(turn), names[turn.learner])
+        for name in sorted(names):
+            mind = state.minds(name)[index]
+            if mind.last_step or name == names[turn.learner]:
+                yield from (name, _words(mind), _words(state.memories(name)[index]))
+                if mind.strategy != NONE:
+                    adaptation = adaptations[mind.strategy]
+                    yield from (adaptation, _words(state.strategies(adaptation)[index]))
+    for name in sorted(names):
+        number = names.index(name)
+        first, last = np.searchsorted(
+            rows["table"], [table_number(each, 0, 0) for each in (number, number + 1)]
+        )
+        if len(own := rows[first:last]):
+            yield from (name, *table_parts(own["table"])[1:], own["key"], own["values"])
+
+
+def _words(record: Record) -> NDArray[np.int64]:
+    return record._bytes.view(np.int64)[_state_words(type(record))]
+
+
+@memoized
+def _state_words(kind: type[Record]) -> NDArray[np.int64]:
+    engine = kind.__module__.startswith("sim.engine")
+    kept = (
+        each
+        for name, each in fields_of(kind).items()
+        if each.role is Role.STATE and not (engine and name in _NUMBERED)
+    )
+    return np.array([each.offset + word for each in kept for word in range(each.words)], np.int64)

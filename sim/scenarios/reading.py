@@ -1,0 +1,185 @@
+"""From a name, a file or a document to a scenario. Only a name given by the user loads code."""
+
+import unicodedata
+from collections.abc import Iterable, Mapping
+from dataclasses import replace
+from pathlib import Path
+
+from assets import built_in
+from sim.engine.layout import AGENT_NAMES
+from sim.plugins.built_in import WORLDS
+from sim.plugins.loading import load_plugin, names_code
+from sim.plugins.plugin import KINDS, AnyPlugin, WorldPlugin
+from sim.scenarios.scenario import AgentPlan, Scenario
+from sim.support.errors import UserError, known_name, quoted, within
+from sim.support.files import named_entries, read_toml, text_entry
+from sim.support.settings import Value
+from sim.worlds.maps import Map, UnknownCharacterError
+
+DEFAULT_SCENARIO = "garbage"
+_KEYS = ("world", "map", "name", "description", "settings", "agents", "code")
+
+
+class MissingCodeError(UserError):
+    """A document names a user's code that was not given."""
+
+
+def built_in_scenarios() -> list[str]:
+    """Return each built-in world's name, which stands for its default map, and then the rest."""
+    return [*WORLDS, *built_in("scenarios")]
+
+
+def load_scenario(source: str | Path, loaded: Iterable[AnyPlugin] = ()) -> Scenario:
+    """Return a built-in scenario by its name, or that of a TOML file."""
+    path, known = Path(source), built_in_scenarios()
+    if names_code(source):
+        raise UserError(f"{quoted(str(source), 200)} is code, which a file never loads on its own.")
+    with within(source):
+        is_file = source not in known and path.is_file()
+    if is_file or path.suffix or len(path.parts) > 1:
+        with within(source):
+            return read_scenario(read_toml(path), path.stem, loaded)
+    name = known_name("scenario", str(source), known)
+    if name in WORLDS:
+        return default_scenario(WORLDS[name], loaded)
+    return read_scenario(read_toml(built_in("scenarios")[name]), name, loaded)
+
+
+def scenario_or_world(source: str | Path, loaded: Iterable[AnyPlugin] = ()) -> Scenario:
+    """As `load_scenario`, but FILE.py:Class loads a world, and gives it on its default map."""
+    if names_code(source):
+        return default_scenario(load_plugin("world", str(source)), loaded)
+    return load_scenario(source, loaded)
+
+
+def default_scenario(world: WorldPlugin, loaded: Iterable[AnyPlugin] = ()) -> Scenario:
+    code = world.code
+    document = {"world": world.name, "map": code.default_map, "description": code.map_description}
+    with within(f"{world.name}'s default_map"):
+        layout = read_map(code.default_map, world)
+    own = [] if world.built_in else [world]
+    return read_scenario(document | {"map": str(layout)}, world.name, [*own, *loaded])
+
+
+def read_scenario(
+    document: object, name: str = "untitled", loaded: Iterable[AnyPlugin] = ()
+) -> Scenario:
+    """Read the tables of a scenario file, which may name `loaded` code but loads none."""
+    _check_placement(document)
+    entries, loaded = named_entries(document, "key", _KEYS), list(loaded)
+    required_code(entries.get("code", {}), loaded)
+    world = _find_world(text_entry(entries, "world"), loaded)
+    picture = text_entry(entries, "map")
+    with within("map"):
+        layout = read_map(picture, world)
+    bare = Scenario(name, world.name, layout, ()).with_loaded(loaded)
+    with within("[settings]"):
+        settings = _read_settings(entries.get("settings", {}), bare)
+    letters = AGENT_NAMES[: len(layout.starts)]
+    with within("[agents]"):
+        tables = named_entries(entries.get("agents", {}), "agent", letters)
+    agents = []
+    for index, letter in enumerate(letters):
+        with within(f"[agents.{letter}]"):
+            agents.append(_read_agent(tables.get(letter, {}), bare, index))
+    return replace(
+        bare,
+        name=_one_line(text_entry(entries, "name", "")) or _one_line(name),
+        agents=tuple(agents),
+        settings=settings,
+        description=_one_line(text_entry(entries, "description", "")),
+    )
+
+
+def read_map(picture: str, world: WorldPlugin) -> Map:
+    try:
+        layout = Map.parse(picture, world.code.legend)
+    except UnknownCharacterError as error:
+        for name, other in WORLDS.items() if world.built_in else ():
+            if any(error.character == each.characters for each in other.code.legend):
+                place = str(error).partition(". Use only")[0]
+                raise UserError(
+                    f'{place}, which the {world.name} world lacks. Remove it, or set world = "{name}".'
+                ) from None
+        raise
+    world.code.check_map(layout)
+    return layout
+
+
+def required_code(code: object, loaded: Iterable[AnyPlugin]) -> list[AnyPlugin]:
+    """Return those of `loaded` that a document's `code` table names, in its order."""
+    if not isinstance(code, Mapping) or not all(
+        isinstance(each, Mapping) for each in code.values()
+    ):
+        raise UserError(
+            "code is written by symbiolab. Remove it, and give --learner FILE.py:Class."
+        )
+    given = {plugin.name: plugin for plugin in loaded}
+    if code.keys() <= given.keys():
+        return [given[name] for name in code]
+    wanted = {
+        kind: ",".join(
+            f"{each.get('file', 'FILE.py')}:{name}"
+            for name, each in code.items()
+            if each.get("kind", "learner") == kind
+        )
+        for kind in KINDS
+    }
+    options = {kind: f"--{kind} {quoted(names, 200)}" for kind, names in wanted.items() if names}
+    raise MissingCodeError(
+        f"it uses a {' and a '.join(options)} written in Python, and a file never loads code on "
+        f"its own. If you trust that code, add {' '.join(options.values())}."
+    )
+
+
+def _find_world(name: str, loaded: list[AnyPlugin]) -> WorldPlugin:
+    worlds = WORLDS | {each.name: each for each in loaded if each.kind == "world"}
+    if names_code(name):
+        raise UserError(
+            f"world is {quoted(name)}, and a file never loads code on its own. "
+            "Write the class's name alone, and add --world FILE.py:Class."
+        )
+    try:
+        return worlds[known_name("world", name, worlds)]
+    except UserError as error:
+        own = " A world of your own needs --world FILE.py:Class." * ("Did you" not in str(error))
+        raise UserError(f"{error}{own}") from None
+
+
+def _check_placement(document: object) -> None:
+    """Have a known key in the wrong table moved, where the nearest match would mislead."""
+    if not isinstance(document, Mapping):
+        return
+    settings = document.get("settings")
+    for key in "learner", "strategy":
+        if key in document or (isinstance(settings, Mapping) and key in settings):
+            raise UserError(f"{key} is set for each agent. Move it under [agents.a], and so on.")
+    for key in Scenario("", DEFAULT_SCENARIO, Map(()), ()).setting_names:
+        if key in document:
+            raise UserError(f"{key} is a setting. Move it under [settings].")
+
+
+def _one_line(text: str) -> str:
+    """Make text fit for a title: no line breaks, nor anything that cannot be drawn or saved."""
+    kept = (" " if unicodedata.category(letter) in ("Cc", "Cs") else letter for letter in text)
+    return " ".join("".join(kept).split())
+
+
+def _read_settings(
+    table: object, scenario: Scenario, *, of_agent: bool = False
+) -> dict[str, Value]:
+    return {
+        name: scenario.find_setting(name, of_agent=of_agent).parse(value)
+        for name, value in named_entries(table, "setting", scenario.setting_names).items()
+    }
+
+
+def _read_agent(table: object, scenario: Scenario, index: int) -> AgentPlan:
+    entries = named_entries(table, "key", ["learner", "strategy", *scenario.setting_names])
+    usual = scenario.world_plugin.code.default_learner
+    learner = scenario.find_learner(entries.pop("learner", usual)).name
+    weights, adaptation = None, ""
+    if "strategy" in entries:
+        with within("strategy"):
+            weights, adaptation = scenario.read_strategy(entries.pop("strategy"), index)
+    return AgentPlan(learner, weights, _read_settings(entries, scenario, of_agent=True), adaptation)

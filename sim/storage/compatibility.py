@@ -1,0 +1,97 @@
+"""Whether the rules and the code at hand would replay a saved run as it went."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from types import FunctionType
+from typing import Any
+
+from sim.compiling.sources import file_of, is_users, names_in, reachable
+from sim.plugins.loading import Loaded
+from sim.plugins.modules import fingerprint
+from sim.plugins.plugin import AnyPlugin
+from sim.running.edits import ChangeSetting, Edit, SetStrategy, SwapLearner
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import Scenario
+from sim.support.errors import UserError
+
+ENGINE = "engine"
+# Raise this when a change to the engine itself gives other runs. Each plug-in has its own.
+ENGINE_RULES_VERSION = 1
+
+
+class RefusalError(UserError):
+    """The file may be whole, but is not for this version or this code to open."""
+
+
+def rules_of(scenario: Scenario, names: Iterable[str] | None = None) -> dict[str, int]:
+    """Return the version of the engine, of the world, and of all or some of the other rules."""
+    others: dict[str, AnyPlugin] = {**scenario.learners, **scenario.adaptations}
+    plugins = [
+        scenario.world_plugin,
+        *(others[name] for name in (others if names is None else names)),
+    ]
+    return {ENGINE: ENGINE_RULES_VERSION} | {each.name: each.rules_version for each in plugins}
+
+
+def names_used(states: Sequence[Simulation], edits: Iterable[Edit]) -> set[str]:
+    """Return the learners and strategies that have had a part in a run."""
+    names = {edit.learner for edit in edits if isinstance(edit, SwapLearner)}
+    names = {states[0].scenario.find_learner(name).name for name in names}
+    names |= {edit.adaptation for edit in edits if isinstance(edit, SetStrategy)}
+    for simulation in states:
+        for agent in range(len(simulation.agents)):
+            names |= {simulation.learner(agent).name, simulation.adaptation(agent)}
+    return names - {""}
+
+
+def mended_rules(then: Mapping[str, int], now: Mapping[str, int]) -> str:
+    """Say whose rules have been mended. Format 1 kept one version for all, under the engine."""
+    old = {name: then.get(name, then[ENGINE]) for name in now}
+    if any(old[name] > version for name, version in now.items()):
+        raise RefusalError("a newer symbiolab saved this run. Upgrade to open it.")
+    mended = [name for name, version in now.items() if old[name] < version]
+    return f"A rule of {' and '.join(mended)} has been mended" if mended else ""
+
+
+def changed_code(
+    code: Mapping[str, Any], loaded: Sequence[AnyPlugin], *, format_1: bool
+) -> list[str]:
+    """Return the names of users' classes that have changed. Refuse one that keeps other things."""
+    changed = []
+    for plugin in loaded:
+        then, now = code[plugin.name], plugin.identity()
+        if then["keeps"] != now["keeps"]:
+            raise RefusalError(
+                f"{plugin.name} declares other tables, memory or settings than when this run "
+                f"was saved. Give --{plugin.kind} the version that it was saved with."
+            )
+        alone = format_1 and isinstance(plugin, Loaded)  # it hashed no imported module
+        if then["sha256"] != (fingerprint(plugin.sources[:1]) if alone else now["sha256"]):  # type: ignore[attr-defined]
+            changed.append(plugin.name)
+    return changed
+
+
+def read_other_rewards(states: Sequence[Simulation], edits: Iterable[Edit]) -> bool:
+    """Say whether a format-1 run's learner read `step.rewards` when that gave the caused ones."""
+    recredited = any(isinstance(edit, ChangeSetting) and edit.name == "credit" for edit in edits)
+    for plugin in filter(_reads_rewards, states[0].scenario.loaded):
+        minds = (mind for each in states for mind in each.state.minds(plugin.name))
+        if recredited or any(mind.counts_caused for mind in minds):
+            return True
+    return False
+
+
+def rules_in_play(scenario: Scenario) -> dict[str, int]:
+    """Return the versions of the rules that a run with no edits uses."""
+    names = {name for plan in scenario.agents for name in (plan.learner, plan.adaptation) if name}
+    found = rules_of(scenario, names)
+    for agent, plan in enumerate(scenario.agents):
+        caused = scenario.value("credit", agent) == "caused"
+        if caused and _reads_rewards(scenario.learners[plan.learner]):
+            found["step.rewards"] = 2
+    return found
+
+
+def _reads_rewards(plugin: AnyPlugin) -> bool:
+    functions = (each for each in reachable(plugin.code) if isinstance(each, FunctionType))
+    theirs = (each for each in functions if is_users(file_of(each)))
+    return not plugin.built_in and any("rewards" in names_in(each.__code__) for each in theirs)

@@ -1,0 +1,290 @@
+"""Reads a checkpoint of format 1. The layout here is that format's, and never changes.
+
+It had one record for all worlds and learners, narrower cells, and tables by number.
+"""
+
+import hashlib
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+
+from sim.compiling.primitives import SETTING_PREFIX, signed
+from sim.engine import grid, layout
+from sim.engine.layout import NONE
+from sim.running.views import view_names
+from sim.scenarios.scenario import Scenario
+from sim.storage.stored_state import Columns, Stored
+from sim.support.errors import UserError
+
+Fields = dict[str, Any]
+
+_BUILT_IN = ("q", "sociality", "symbiotic", "team")
+_FIRST_PYTHON_LEARNER = 64
+_VIEWS, _FULL_VIEW, _OWN_VIEW, _FIRST_SIDE_VIEW = 11, 9, 10, 11
+_TRASH, _OCCUPIED = 2, 16
+_CLAIMED, _AIM_CHANGED, _EXPLORED = 1 << 9, 1 << 10, 1 << 11
+_ROW = np.dtype(
+    [
+        ("table", "<i8"),
+        ("key", "<i8", 2),
+        ("values", "<f8", 5),
+        ("visits", "<i8"),
+        ("written", "<i8", 5),
+    ]
+)
+_WORLD_CONTENT = ("stream", "step", "episode", "episode_step", "over", "free_goals")
+_AGENT_CONTENT = (
+    "stream",
+    "learner",
+    "steered",
+    "cell",
+    "heading",
+    "energy",
+    "held",
+    "goal",
+    "delivered",
+)
+_WORLD_SETTINGS = {
+    "goals": "max_steps goal_reward",
+    "garbage": "max_steps energy forward_cost turn_cost wait_cost charge_rate low_energy "
+    "high_energy capacity pickup_reward delivery_reward charge_reward",
+}
+# What the inspector showed of a learner lay in the agent, under these names.
+_TRACES = {
+    "sociality": {"old_w": "w", "old_omega": "omega", "old_theta": "theta"},
+    "team": {"old_trial": "trial"},
+}
+
+
+def read_checkpoint(
+    scenario: Scenario, state: Fields, read: Callable[[str], bytes | None]
+) -> Stored:
+    """Return the checkpoint as the present format would have stored it."""
+    count, python = len(scenario.agents), [each.name for each in scenario.loaded]
+    names = dict(enumerate(_BUILT_IN)) | dict(enumerate(python, _FIRST_PYTHON_LEARNER))
+    rows = np.frombuffer(read("rows") or b"", _ROW)
+    memory = _memory(scenario, read("memory") or b"")
+    if _digest(scenario, state, names, memory, rows) != state["digest"]:
+        raise UserError("its state does not match its digest")
+    agents = state["agents"]
+    parts: dict[str, Columns] = {
+        "world": _columns([_world(scenario, state["world"])]),
+        "agents": _columns([_agent(scenario, each, state["world"]["over"]) for each in agents]),
+        "turns": _columns([_turn(scenario, each, list(names)) for each in agents]),
+        "terrain": {"content": _terrain(scenario, state["trash"])},
+        "rows": {name: rows[name] for name in ("key", "visits")}
+        | {name: rows[name][:, : scenario.world.action_count] for name in ("values", "written")},
+    }
+    for number, name in names.items():
+        minds = [each[name] for each in state["minds"]]
+        parts[f"minds/{name}"] = _columns([_mind(scenario, name, each) for each in minds])
+        kept = [_kept(name, *pair, number) for pair in zip(minds, agents, strict=True)]
+        parts[f"learners/{name}"] = (
+            _columns(kept)
+            if name in _BUILT_IN
+            else {field: memory[name][field] for field in memory[name].dtype.names or ()}
+        )
+    for name, width in ("curve", 1 + 3 * count), ("recent", 1 + (3 + count) * count):
+        table = np.frombuffer(read(name) or b"", "<f8").reshape(-1, width)
+        score, delivered, stranded, earned = np.split(table[:, 1:], np.arange(1, 4) * count, axis=1)
+        parts[name] = {"steps": table[:, 0], "score": score, "tally_delivered": delivered}
+        parts[name] |= {"tally_stranded": stranded, "earned": earned.reshape(len(table), -1, count)}
+    facts = {"learners": list(names.values()), "strategies": [], "plain": python}
+    return Stored(facts | {"tables": _tables(scenario, rows, names)}, parts.get)
+
+
+def _columns(records: list[Fields]) -> Columns:
+    return {name: np.array([each[name] for each in records]) for name in records[0]}
+
+
+def _cell(old: int) -> int:
+    return grid.cell_at((old >> 8) - 1, (old & 255) - 1)
+
+
+def _view(old: int) -> int:
+    moved = {_FULL_VIEW: layout.FULL_VIEW, _OWN_VIEW: layout.OWN_VIEW}
+    side = old - _FIRST_SIDE_VIEW
+    return layout.FIRST_SIDE_VIEW + side if side >= 0 else moved.get(old, old)
+
+
+def _padded(given: Any, *shape: int) -> Any:
+    values = np.asarray(given)
+    return np.pad(values, [(0, size - had) for size, had in zip(shape, values.shape, strict=True)])
+
+
+def _world(scenario: Scenario, old: Fields) -> Fields:
+    return (
+        old
+        | {SETTING_PREFIX + name: old[name] for name in scenario.world_settings if name in old}
+        | {
+            "stream": signed(old["stream"]),
+            "moves": signed(old["moves"]),
+            "taken_goals": (1 << scenario.world.goal_count) - 1 - old["free_goals"],
+            "cost_known": old["cost"] != NONE,
+        }
+    )
+
+
+def _agent(scenario: Scenario, old: Fields, over: bool) -> Fields:
+    had, garbage = old["events"], scenario.world_name == "garbage"
+    events = had & _CLAIMED - 1 | 2 * bool(had & _CLAIMED)
+    events |= layout.AIM_CHANGED * bool(had & _AIM_CHANGED) | layout.EXPLORED * bool(
+        had & _EXPLORED
+    )
+    tallies = [float(old["delivered"]), float(old["stranded"] and over)] if garbage else [0.0]
+    changed = {
+        "cell": _cell(old["cell"]),
+        "cell_before": _cell(old["cell_before"]),
+        "events": events,
+    }
+    return (
+        {name: old[name] for name in old.keys() - {"stream"}}
+        | changed
+        | {"tallies": _padded(tallies, layout.MAX_TALLIES)}
+    )
+
+
+def _turn(scenario: Scenario, old: Fields, numbers: list[int]) -> Fields:
+    tables, chooser = range(old["table_count"])[: layout.MAX_TABLES], old["chooser"]
+    pooled = chooser == _BUILT_IN.index("team") and old["pooled"]
+    aimed = chooser in (_BUILT_IN.index("sociality"), _BUILT_IN.index("team")) and not pooled
+    views = [_view((old["first_view"] + table) % _VIEWS) for table in tables]
+    words, updates = np.zeros(layout.SENSE_WORDS, np.int64), np.zeros((layout.MAX_TABLES, 8))
+    for table, view in enumerate(views):
+        for word, part in zip(
+            scenario.world.plan.sensing.view_plan[view, :4:2], old["saw"][table], strict=True
+        ):
+            words[word] |= part
+        shared = [
+            old[name][0 if pooled else table]
+            for name in ("own_reward", "mixed_reward", "next_value", "target")
+        ]
+        rate = old["rates"][table] if chooser >= _FIRST_PYTHON_LEARNER else old["alpha"]
+        before = old["old_value"][table] if pooled else old["values"][table][old["action"]]
+        updates[table] = (
+            *shared,
+            rate,
+            before,
+            old["estimate"] if pooled else before,
+            old["new_value"][table],
+        )
+    changes = [
+        abs(updates[each, layout.NEW_VALUE] - updates[each, layout.OLD_VALUE])
+        for each in tables
+        if old["updated"] >> each & 1
+    ]
+    same = "steered table_count allowed epsilon manner table best_action gamma updated ended weights counted"
+    return {name: old[name] for name in same.split()} | {
+        "stream": signed(old["stream"]),
+        "learner": numbers.index(old["learner"]),
+        "chooser": NONE if chooser == NONE else numbers.index(chooser),
+        "views": sum(view << table * layout.VIEW_BITS for table, view in enumerate(views)),
+        "aim": old["table"] if aimed else NONE,
+        "combined": pooled,
+        "estimated": old["updated"] * pooled,
+        "largest_change": max(changes, default=0.0),
+        "words": words,
+        "updates": updates,
+        "values": _padded(old["values"], layout.MAX_TABLES + 1, layout.MAX_ACTIONS),
+    }
+
+
+def _mind(scenario: Scenario, learner: str, old: Fields) -> Fields:
+    aims = "aim" in old and old["last_step"] and not old.get("pooling")
+    found = {name: old[name] for name in ("weights", "episodes", "last_step")}
+    found |= {SETTING_PREFIX + name.removesuffix("_choice"): value for name, value in old.items()}
+    if learner not in _BUILT_IN:
+        for slot, setting in enumerate(scenario.learners[learner].code.settings):
+            value = old[f"own_{slot}"]
+            found[SETTING_PREFIX + setting.name] = value if setting.kind is float else int(value)
+    return found | {"aim": old["aim"] if aims else NONE}
+
+
+def _kept(learner: str, mind: Fields, agent: Fields, number: int) -> Fields:
+    if learner not in _TRACES:
+        return {}
+    trace = agent | {new: agent[old] for new, old in _TRACES[learner].items()}
+    trace |= {"had_record": agent["old_record"] != NONE}
+    if agent["chooser"] != number:
+        trace |= {"w_updated": NONE, "late_step": 0}
+    return {name: value for name, value in (trace | mind).items() if name != "stream"}
+
+
+def _terrain(scenario: Scenario, lying: list[bool]) -> Any:
+    contents = scenario.world.contents.copy()
+    for cell, there in zip(scenario.map.find("*"), lying, strict=True):
+        contents[cell] *= bool(there)
+    return contents
+
+
+def _tables(scenario: Scenario, rows: Any, names: Mapping[int, str]) -> list[Fields]:
+    tables = []
+    for number, count in zip(*np.unique(rows["table"], return_counts=True), strict=True):
+        learner = names[int(number >> 7)]
+        view = view_names(scenario.world, scenario.learners[learner].code)[_view(int(number & 15))]
+        tables.append(
+            {"learner": learner, "agent": int(number >> 4 & 7), "view": view, "rows": int(count)}
+        )
+    return tables
+
+
+def _memory(scenario: Scenario, data: bytes) -> dict[str, Any]:
+    """Return each Python learner's named arrays, with a row for each agent."""
+    if not scenario.loaded:
+        return {}
+    block, found = np.frombuffer(data, np.uint8), {}
+    block = block.reshape(
+        len(scenario.agents),
+        len(scenario.loaded),
+        len(block) // len(scenario.agents) // len(scenario.loaded),
+    )
+    for place, learner in enumerate(scenario.loaded):
+        starts = learner.code.starting_memory.items()
+        kind = np.dtype(
+            [
+                (name, "<f8" if each.dtype.kind == "f" else "<i8", each.shape)
+                for name, each in starts
+            ]
+        )
+        found[learner.name] = np.ndarray(
+            len(block), kind, block[:, place, : kind.itemsize].tobytes()
+        )
+    return found
+
+
+def _digest(
+    scenario: Scenario,
+    state: Fields,
+    names: Mapping[int, str],
+    memory: Mapping[str, Any],
+    rows: Any,
+) -> str:
+    """Return the hash that format 1 kept of a checkpoint's content."""
+    result = hashlib.sha256(f"{scenario.world_name}\n{scenario.map}".encode())
+
+    def add(value: Any, kind: Any = None) -> None:
+        result.update(np.asarray(value, kind).tobytes())
+
+    world, agents = state["world"], state["agents"]
+    for name in *_WORLD_CONTENT, *_WORLD_SETTINGS[scenario.world_name].split():
+        add(
+            world[name] if name in world else scenario.value(name),
+            "<u8" if name == "stream" else None,
+        )
+    for name in _AGENT_CONTENT:
+        add([each[name] for each in agents], "<u8" if name == "stream" else "<i8")
+    occupied = {grid.position(_cell(each["cell"])) for each in agents}
+    trash = zip(scenario.map.find("*"), state["trash"], strict=True)
+    add([_TRASH * bool(there) | _OCCUPIED * (cell in occupied) for cell, there in trash], np.uint8)
+    for index, minds in enumerate(state["minds"]):
+        for number, name in names.items():
+            if minds[name]["last_step"] or agents[index]["learner"] == number:
+                add([index, number], "<i8")
+                for field, value in minds[name].items():
+                    add(value, np.int8 if field == "trail_follows" else None)
+                if name in memory:
+                    add(memory[name][index : index + 1])
+    for name in "table", "key", "values":
+        add(rows[name])
+    return result.hexdigest()

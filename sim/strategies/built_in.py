@@ -1,0 +1,37 @@
+"""Mabu's six strategies, whose weights stay as they start, in order round the strategy pad."""
+
+from sim.strategies.base import Strategy
+
+
+class SelfImprovement(Strategy):
+    own_weight, others_weight = 1.0, 0.0
+
+
+class Mutualism(Strategy):
+    own_weight, others_weight = 1.0, 1.0
+
+
+class Altruism(Strategy):
+    own_weight, others_weight = -1.0, 1.0
+
+
+class SelfDeterioration(Strategy):
+    own_weight, others_weight = -1.0, 0.0
+
+
+class Harm(Strategy):
+    own_weight, others_weight = -1.0, -1.0
+
+
+class Predation(Strategy):
+    own_weight, others_weight = 1.0, -1.0
+
+
+BUILT_IN_STRATEGIES: dict[str, type[Strategy]] = {
+    "self-improvement": SelfImprovement,
+    "mutualism": Mutualism,
+    "altruism": Altruism,
+    "self-deterioration": SelfDeterioration,
+    "harm": Harm,
+    "predation": Predation,
+}

@@ -1,0 +1,267 @@
+"""All that a world's rules can do and ask. Every number that a rule passes in is checked here."""
+
+from typing import Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+
+from sim.compiling.fields import Span, field, link, span
+from sim.compiling.primitives import (
+    Names,
+    position,
+    refuse,
+    refuse_name,
+    setting_of,
+    signed,
+    unsigned,
+    whole,
+)
+from sim.compiling.records import Records
+from sim.engine import grid, senses, streams
+from sim.engine.layout import DERIVED, FIXED, MOVED, NONE, SENSE_WORDS, Agent, WorldState
+
+Body = TypeVar("Body", bound=Agent)
+
+_NOTED_CHANGES = 256  # with more in an episode, the whole map is laid again
+_BLIND_DRAWS = 32
+
+
+class Board(WorldState, Generic[Body]):
+    """A cell is one number, and a thing, sense, event or tally goes by its declared name."""
+
+    agents: Records[Body] = link(Agent, 1)
+    setting_max_steps: int = field(0)
+    _cells: Span[int] = link(np.uint8, 1)
+    _starting_cells: Span[int] = link(np.uint8, 1)
+    _places: Span[int] = link(np.int64, 1)
+    _bounds: Span[int] = link(np.int64, 1)
+    _starts: Span[int] = link(np.int64, 1)
+    # Two columns of `sense_plan` on their own, which are quicker to read, and all senses at 0.
+    _sense_words: Span[int] = link(np.int64, 1)
+    _sense_shifts: Span[int] = link(np.int64, 1)
+    _blank_words: Span[int] = span(0, SENSE_WORDS, role=FIXED)
+    _strays: int = field(0, role=DERIVED)  # a bit for each thing that may lie off its places
+    _change_count: int = field(0, role=DERIVED)
+    _changes: Span[int] = span(0, _NOTED_CHANGES, role=DERIVED)
+
+    # Filled in from the world's declarations.
+    _THINGS: ClassVar[Names]
+    _CODES: ClassVar[tuple[int, ...]]
+    _SENSES: ClassVar[Names]
+    _EVENTS: ClassVar[Names]
+    _TALLIES: ClassVar[Names]
+    _HEADINGS: ClassVar[tuple[int, ...]]
+    _CHECKED: ClassVar[bool]  # the built-in worlds' senses and agents are checked by the tests
+
+    def setting(self, name: str) -> Any:
+        """Return a setting's present value."""
+        return setting_of(self, name)
+
+    # Chance
+
+    def uniform(self) -> float:
+        """Return a number in [0, 1) from the world's random stream."""
+        return streams.uniform(self)
+
+    def below(self, count: int) -> int:
+        """Return one of 0 to `count` − 1, by the world's random stream."""
+        if whole(count) < 1:
+            refuse("below takes a whole number from 1, not {}.", count)
+        return streams.below(self, whole(count))
+
+    def draw_lots(self, cell: int) -> Body:
+        """Return one of the agents in a cell."""
+        there = 0
+        for agent in self.agents:
+            there |= (agent.cell == cell) << agent.index
+        if not there:
+            refuse("no agent is in that cell, so none can be drawn.")
+        return self.agents[streams.one_of(self, there)]
+
+    def free_cell(self) -> int:
+        """Return a cell drawn evenly from those with no thing and no agent, or NONE."""
+        first, last = self._bounds[len(self._bounds) - 2], len(self._places)
+        for _ in range(_BLIND_DRAWS):
+            cell = self._places[first + streams.below(self, last - first)]
+            if self._cells[cell] == grid.EMPTY and not self.agents_in(cell):
+                return cell
+        drawn, count = NONE, 0
+        for place in range(first, last):
+            cell = self._places[place]
+            if self._cells[cell] == grid.EMPTY and not self.agents_in(cell):
+                count += 1
+                drawn = drawn if streams.below(self, count) else cell
+        return drawn
+
+    # Cells
+
+    def content(self, cell: int) -> int:
+        """Return 0 for an empty cell, 1 for a wall, and from 2 on the things in legend order."""
+        if unsigned(whole(cell)) >= unsigned(len(self._cells)):
+            refuse("{} is not a cell of this map.", cell)
+        return self._cells[cell]
+
+    def is_wall(self, cell: int) -> bool:
+        return self.content(cell) == grid.WALL
+
+    def has(self, cell: int, thing: str) -> bool:
+        return self.which(cell, thing) != NONE
+
+    def which(self, cell: int, thing: str) -> int:
+        """Return the owner or the number, from 0, of such a thing in a cell; NONE if none is."""
+        kind, code = self._thing(thing), self.content(cell)
+        return (
+            code - self._CODES[kind] if self._CODES[kind] <= code < self._CODES[kind + 1] else NONE
+        )
+
+    def put(self, cell: int, thing: str, which: int = 0) -> None:
+        """Put a thing, with its owner or number, in place of whatever a cell holds."""
+        kind = self._thing(thing)
+        code = self._CODES[kind] + whole(which)
+        if not self._CODES[kind] <= code < self._CODES[kind + 1]:
+            refuse("there is no {} of owner or number {}.", thing, which)
+        self._change(cell, code)
+        self._strays |= (self._starting_cells[cell] != code) << kind
+
+    def clear(self, cell: int) -> None:
+        self._change(cell, grid.EMPTY)
+
+    def nearest(self, cell: int, thing: str) -> int:
+        """Return the nearest such thing's cell, by steps and then reading order, or else `cell`."""
+        kind = self._thing(thing)
+        part = len(self._bounds) - 2 if self._strays >> kind & 1 else kind
+        first, last = self._CODES[kind], self._CODES[kind + 1]
+        found, least = cell, 2 * grid.STRIDE
+        for place in range(self._bounds[part], self._bounds[part + 1]):
+            other = self._places[place]
+            rows = grid.row_of(other) - grid.row_of(cell)
+            if rows >= least:
+                break
+            distance = abs(rows) + abs(grid.column_of(other) - grid.column_of(cell))
+            if distance < least and first <= self._cells[other] < last:
+                found, least = other, distance
+        return found
+
+    def starting_count(self, thing: str) -> int:
+        """Return how many of a thing the map has."""
+        kind = self._thing(thing)
+        return self._bounds[kind + 1] - self._bounds[kind]
+
+    def offset(self, cell: int, other: int) -> tuple[int, int]:
+        """Return how many rows down and columns to the right `other` lies."""
+        return grid.row_of(other) - grid.row_of(cell), grid.column_of(other) - grid.column_of(cell)
+
+    def distance(self, cell: int, other: int) -> int:
+        """Return the steps between two cells, were there no walls."""
+        rows, columns = self.offset(cell, other)
+        return abs(rows) + abs(columns)
+
+    def neighbour(self, cell: int, heading: int) -> int:
+        """Return the next cell up (0), right (1), down (2) or left (3)."""
+        return grid.neighbour(cell, heading & 3)
+
+    def agents_in(self, cell: int) -> int:
+        count = 0
+        for agent in self.agents:
+            count += agent.cell == cell
+        return count
+
+    # Acting
+
+    def move(self, agent: Agent) -> None:
+        """Move an agent as its action says, unless a wall is in the way. Agents may share a cell."""
+        heading = self._HEADINGS[agent.action] if 0 <= agent.action < self.action_count else NONE
+        if heading != NONE and not self.is_wall(grid.neighbour(agent.cell, heading)):
+            agent.heading, agent.cell = heading, grid.neighbour(agent.cell, heading)
+
+    def pay(self, causer: Agent, payee: int, amount: float) -> None:
+        """Pay the agent numbered `payee` for what `causer` did."""
+        if not (0 <= whole(payee) < self.agent_count and abs(amount) < np.inf):
+            refuse("pay takes an agent's number and a finite amount, not {} and {}.", payee, amount)
+        causer.paid[payee] += amount
+        causer.earned[payee] += amount
+        self.agents[payee].reward += amount
+        self.agents[payee].score += amount
+
+    def pay_task(self, agent: Agent, task: int, amount: float, ends: bool = False) -> None:
+        """Pay an agent's table for a task what the step would pay, were that the only task."""
+        if not (0 <= whole(task) < self.task_count and abs(amount) < np.inf):
+            refuse("pay_task takes a task's number and a finite amount, not {}, {}.", task, amount)
+        agent.task_pay[task] += amount
+        agent.tasks_ended |= ends << task
+
+    def settle(self, agent: Agent, goal: int) -> None:
+        """Give an agent a goal for the rest of the episode, which ends all its tasks."""
+        if not 0 <= whole(goal) < self.goal_count:
+            refuse("there is no goal {}.", goal)
+        agent.goal, agent.tasks_ended = goal, (1 << self.task_count) - 1
+        self.taken_goals |= 1 << goal
+
+    def note(self, agent: Agent, event: str) -> None:
+        found = position(self._EVENTS, event)
+        if found == NONE:
+            refuse_name("event", event, self._EVENTS)
+        agent.events |= MOVED << 1 + found
+
+    def count(self, agent: Agent, tally: str, amount: float = 1.0) -> None:
+        if not abs(amount) < np.inf:
+            refuse("{} must be counted in finite amounts, not {}.", tally, amount)
+        agent.tallies[self._tally(tally)] += amount
+
+    def tally(self, agent: Agent, tally: str) -> float:
+        """Return an agent's count so far in this episode."""
+        return agent.tallies[self._tally(tally)]
+
+    # Sensing
+
+    def set_sense(self, agent: Agent, name: str, value: int, index: int = 0) -> None:
+        """Set what an agent senses for its next choice. A sense that is not set reads 0."""
+        found, change = position(self._SENSES, name), whole(value)
+        if found == NONE:
+            refuse_name("sense", name, self._SENSES)
+        slot, plan = found * senses.MAX_COPIES + whole(index), self.sense_plan
+        if self._CHECKED:
+            known = 0 <= whole(index) < senses.MAX_COPIES
+            if not (known and plan[slot, senses.LOW] <= change <= plan[slot, senses.HIGH]):
+                refuse("the sense {} (index {}) is not declared to reach {}.", name, index, value)
+            change -= senses.read_sense(plan, agent.words, slot)  # it may have been set before
+        word, shift = self._sense_words[slot], self._sense_shifts[slot]
+        agent.words[word] = signed(unsigned(agent.words[word]) + unsigned(change << shift))
+
+    def forbid(self, agent: Agent, action: int) -> None:
+        """Make an action illegal for an agent's next choice. The last action is always legal."""
+        if not 0 <= whole(action) < self.action_count - 1:
+            refuse("action {} cannot be forbidden.", action)
+        agent.legal &= ~(1 << action)
+
+    def _thing(self, name: str) -> int:
+        found = position(self._THINGS, name)
+        if found == NONE:
+            refuse_name("thing", name, self._THINGS)
+        return found
+
+    def _tally(self, name: str) -> int:
+        found = position(self._TALLIES, name)
+        if found == NONE:
+            refuse_name("tally", name, self._TALLIES)
+        return found
+
+    def _change(self, cell: int, code: int) -> None:
+        if self.is_wall(cell):
+            refuse("a wall can hold nothing, and cannot be cleared.")
+        self._cells[cell] = code
+        if self._change_count < _NOTED_CHANGES:
+            self._changes[self._change_count] = cell
+        self._change_count += 1
+
+    def _lay_map(self) -> None:
+        """Put every cell back as the map has it."""
+        noted = self._change_count <= _NOTED_CHANGES
+        first = self._bounds[len(self._bounds) - 2]
+        for each in range(self._change_count if noted else len(self._places) - first):
+            cell = self._changes[each] if noted else self._places[first + each]
+            self._cells[cell] = self._starting_cells[cell]
+        self._change_count = self._strays = 0
+
+    def _doubt_cells(self) -> None:
+        """Assume the worst of the cells for this episode, after they were set from outside."""
+        self._change_count, self._strays = _NOTED_CHANGES + 1, NONE

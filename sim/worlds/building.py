@@ -1,0 +1,85 @@
+"""From a world's class, a map and settings to a world that rules can run in."""
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.compiling.fields import link
+from sim.compiling.hooks import checks_everything
+from sim.compiling.primitives import Names, write_setting
+from sim.compiling.records import Bytes, Records, extended
+from sim.engine.layout import MAX_GOALS, NONE, Agent
+from sim.engine.senses import SHIFT, WORD
+from sim.engine.settings import setting_fields
+from sim.support.errors import UserError
+from sim.support.memo import memoized
+from sim.support.settings import RUN_SETTINGS, Setting, Value
+from sim.worlds.base import Plan, World
+from sim.worlds.maps import Map
+from sim.worlds.sensing import Sensing
+from sim.worlds.terrain import first_codes, terrain_of
+
+AnyWorld: TypeAlias = World[Any]
+
+
+def world_settings(code: type[AnyWorld]) -> tuple[Setting, ...]:
+    return (*RUN_SETTINGS, *code.settings)
+
+
+def build_world(
+    name: str, code: type[AnyWorld], layout: Map, values: Mapping[str, Value]
+) -> AnyWorld:
+    """Return the world before its first episode, for its declarations and as a model for runs."""
+    draft = _with_constants(code, Names())._over()
+    vars(draft)["plan"] = Plan(name, layout, (), Sensing(layout, (), ()))
+    draft.agent_count, draft.action_count = len(layout.starts), len(code.actions)
+    draft.tally_count = len(code.tallies)
+    for setting, value in values.items():
+        write_setting(draft, setting, value)
+    agents = Records.new(code.agent_class, draft.agent_count)
+    agents["index"][:] = range(len(agents))
+    cells = terrain_of(layout, tuple(code.legend)).cells.copy()
+    draft = world_over(draft, draft._bytes, agents, cells)
+
+    tasks = tuple(draft.tasks())
+    goals = [bool(task.goal) for task in tasks]
+    if goals != sorted(goals, reverse=True) or sum(goals) > MAX_GOALS:
+        raise UserError(f"its tasks with a goal must come first, and be at most {MAX_GOALS}.")
+    draft.task_count, draft.goal_count = len(tasks), sum(goals)
+    sensing = Sensing(layout, draft.senses(), tasks)
+    model = _with_constants(code, sensing.names)._over(draft._bytes)
+    vars(model)["plan"] = Plan(name, layout, tasks, sensing)
+    return world_over(model, model._bytes, agents, cells)
+
+
+def world_over(
+    model: AnyWorld, data: Bytes, agents: Records[Agent], cells: NDArray[np.uint8]
+) -> AnyWorld:
+    """Return a world like `model` whose fields, agents and cells are the given ones."""
+    world: Any = type(model)._over(data)
+    vars(world)["plan"] = plan = model.plan
+    terrain = terrain_of(plan.layout, tuple(model.legend))
+    world.agents, world._cells, world._starting_cells = agents, cells, terrain.cells
+    world._places, world._bounds, world._starts = terrain.places, terrain.bounds, terrain.starts
+    world._sense_words, world._sense_shifts = plan.sensing.sense_plan.T[[WORD, SHIFT]].copy()
+    world._blank_words = plan.sensing.blank_words
+    world.sense_plan, world.view_plan = plan.sensing.sense_plan, plan.sensing.view_plan
+    return world  # type: ignore[no-any-return]
+
+
+@memoized
+def _with_constants(code: type[AnyWorld], senses: Names) -> type[AnyWorld]:
+    return extended(
+        code,
+        setting_fields(code, world_settings(code)),
+        agents=link(code.agent_class, 1),
+        _THINGS=Names(each.name for each in code.legend),
+        _CODES=first_codes(code.legend),
+        _SENSES=senses,
+        _CHECKED=not code.__module__.startswith(__package__) or checks_everything(),
+        _EVENTS=Names(each.name for each in code.events),
+        _TALLIES=Names(each.name for each in code.tallies),
+        _HEADINGS=tuple(NONE if each.heading is None else each.heading for each in code.actions),
+    )

@@ -1,0 +1,1 @@
+"""A prisoner's dilemma on a grid."""

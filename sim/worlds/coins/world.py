@@ -1,0 +1,127 @@
+"""Coins, simplified from Lerer and Peysakhovich (2017).
+
+There is always one coin. Whoever takes it is paid, and if it is another's, its owner loses twice
+as much. So taking every coin is best for each agent, and worst for all.
+"""
+
+from collections.abc import Mapping, Sequence
+
+from sim.compiling.fields import field
+from sim.engine.layout import NONE, Agent, agent_label
+from sim.support.errors import UserError
+from sim.support.settings import reward_setting
+from sim.worlds.base import World
+from sim.worlds.declarations import Event, Sense, SenseKey, Tally, Task, Thing
+from sim.worlds.maps import FLOOR, Map
+
+
+class Coins(World[Agent]):
+    """Any coin pays its taker, but taking another's costs its owner twice as much."""
+
+    default_map = """
+        a....
+        .....
+        .....
+        .....
+        ....b
+    """
+    map_description = (
+        "A prisoner's dilemma, in neither paper: selfish agents take every coin and earn nothing."
+    )
+    legend = (Thing("coin", owned=True),)
+    settings = (
+        reward_setting("coin_reward", "pay for taking any coin", 1.0),
+        reward_setting("owner_reward", "pay to a coin's owner when another takes it", -2.0),
+    )
+    events = (Event("own-coin", "took its own coin"), Event("other-coin", "took another's coin"))
+    tallies = (
+        Tally("coins", "coins taken", "coins taken by {}"),
+        Tally("own_coins", "coins taken by their owner", per="coins"),
+    )
+
+    coin: int = field(NONE, "open cell")
+
+    def senses(self) -> Sequence[Sense]:
+        height, width = self.layout.height, self.layout.width
+        owners = [agent_label(each.index) for each in self.agents]
+        return [
+            Sense("coin_down", 1 - height, height - 1),
+            Sense("coin_right", 1 - width, width - 1),
+            Sense.one_of("owner", owners),
+            *(Sense("owns", 0, 1, index=each, view="tasks") for each in range(len(owners))),
+        ]
+
+    def tasks(self) -> Sequence[Task]:
+        names = (f"{agent_label(each.index)}'s coins" for each in self.agents)
+        return [
+            Task(name, ("coin_down", "coin_right", ("owns", owner)), goal=name)
+            for owner, name in enumerate(names)
+        ]
+
+    @classmethod
+    def check_map(cls, layout: Map) -> None:
+        if not layout.find(FLOOR):
+            raise UserError("there is no room for a coin. Add a floor cell '.'.")
+
+    @classmethod
+    def map_problems(cls, layout: Map) -> Sequence[str]:
+        regions = layout.regions()
+        if set(range(1, regions.max() + 1)) - {regions[start] for start in layout.starts}:
+            return ["A coin could appear where no agent can reach it. Open that part, or wall it."]
+        return []
+
+    def reset(self) -> None:
+        self._drop_coin()
+
+    def act(self) -> None:
+        for agent in self.agents:
+            self.move(agent)
+        if not self.agents_in(self.coin):
+            return
+        taker, owner = self.draw_lots(self.coin), self.which(self.coin, "coin")
+        self.pay(taker, taker.index, self.setting("coin_reward"))
+        self.pay_task(taker, owner, self.setting("coin_reward"))
+        self.count(taker, "coins")
+        if owner == taker.index:
+            self.count(taker, "own_coins")
+            self.note(taker, "own-coin")
+        else:
+            self.pay(taker, owner, self.setting("owner_reward"))
+            self.note(taker, "other-coin")
+        self.clear(self.coin)
+        self._drop_coin()
+
+    def _drop_coin(self) -> None:
+        self.coin = self.free_cell()
+        self.put(self.coin, "coin", self.below(self.agent_count))
+
+    def sense(self, agent: Agent) -> None:
+        down, right = self.offset(agent.cell, self.coin)
+        owner = self.which(self.coin, "coin")
+        self.set_sense(agent, "coin_down", down)
+        self.set_sense(agent, "coin_right", right)
+        self.set_sense(agent, "owner", owner)
+        self.set_sense(agent, "owns", 1, owner)
+
+    def describe_senses(self, seen: Mapping[SenseKey, int]) -> list[str]:
+        if ("coin_down", 0) not in seen:
+            return super().describe_senses(seen)
+        parts = (seen["coin_down", 0], "down", "up"), (seen["coin_right", 0], "right", "left")
+        ways = [f"{abs(steps)} {on if steps > 0 else back}" for steps, on, back in parts if steps]
+        phrases = [f"the coin {' and '.join(ways) or 'here'}"]
+        for (name, index), value in seen.items():
+            if name == "owner":
+                phrases.append(f"it is {agent_label(value)}'s")
+            elif name == "owns":
+                phrases.append(f"it is {'' if value else 'not '}{agent_label(index)}'s")
+        return phrases
+
+    def describe_episode(self) -> str:
+        coins, own = (
+            round(sum(self.tally(agent, name) for agent in self.agents))
+            for name in ("coins", "own_coins")
+        )
+        return f"{own} of {coins} coins went to their owners"
+
+    def goal_cell(self, goal: int) -> int:
+        return self.coin if self.which(self.coin, "coin") == goal else NONE

@@ -1,0 +1,156 @@
+"""What a world declares about itself, so that the rest of the program need not know it."""
+
+from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
+from typing import Literal, NamedTuple, TypeAlias
+
+from sim.engine.grid import EAST, NORTH, SOUTH, WEST
+from sim.engine.layout import MAX_AGENTS
+
+SenseKey: TypeAlias = tuple[str, int]  # a name, and which of its copies
+Shape = Literal["disc", "ring", "square", "diamond", "triangle", "star"]
+Colour = Literal["yellow", "green", "red", "blue", "grey"]
+
+
+@dataclass(frozen=True)
+class Action:
+    """A world's last action does nothing, and stands in for one that is not legal."""
+
+    name: str
+    _: KW_ONLY
+    did: str = ""  # as in "Why it went up"
+    tried: str = ""  # as in "It tried to go up"
+    keys: tuple[str, ...] = ()  # that steer it: Up, Down, Left, Right or Enter
+    heading: int | None = None  # in which `World.move` takes the agent
+    forward: bool = False  # it goes the way that the agent faces
+    turn: int = 0  # quarter turns clockwise
+
+
+def _move(name: str, heading: int) -> Action:
+    keys = (name.capitalize(),)
+    return Action(name, did=f"went {name}", tried=f"go {name}", keys=keys, heading=heading)
+
+
+MOVES = (
+    *(_move("up", NORTH), _move("down", SOUTH), _move("left", WEST), _move("right", EAST)),
+    Action("stay", did="stayed", keys=("Enter",)),
+)
+
+
+@dataclass(frozen=True)
+class Thing:
+    """A thing can lie in a cell. With several `characters`, a map has each at most once."""
+
+    name: str
+    characters: str = ""  # on a map; none, if only the rules put it down
+    _: KW_ONLY
+    shape: Shape = "disc"
+    colour: Colour = "yellow"
+    owned: bool = False  # by an agent, whose colour it takes; a map then has one for each agent
+    plural: str = ""
+
+    @property
+    def kinds(self) -> int:
+        """Return how many different codes it has in a cell."""
+        return MAX_AGENTS if self.owned else max(len(self.characters), 1)
+
+    @property
+    def many(self) -> str:
+        return self.plural or f"{self.name}s"
+
+
+@dataclass(frozen=True)
+class Sense:
+    """A sense is a whole number from `low` to `high` that an agent reads before it chooses."""
+
+    name: str
+    low: int
+    high: int
+    _: KW_ONLY
+    index: int = 0  # for several of one name
+    label: str = ""
+    words: Sequence[str] = ()  # for each value
+    view: Literal["full", "own", "tasks"] = "full"  # "tasks" is only in those that name it
+    packing: tuple[int, int] | None = None  # its bits in a key, and what is added to it there
+
+    @classmethod
+    def one_of(cls, name: str, words: Sequence[str], *, index: int = 0, label: str = "") -> "Sense":
+        return cls(name, 0, len(words) - 1, index=index, label=label, words=tuple(words))
+
+    @property
+    def key(self) -> SenseKey:
+        return self.name, self.index
+
+    def describe(self, value: int) -> str:
+        shown = dict(enumerate(self.words, self.low)).get(value, str(value).replace("-", "−"))
+        return f"{self.label or self.name.replace('_', ' ')} {shown}"
+
+
+@dataclass(frozen=True)
+class Task:
+    """A task is a part of the job, with a view and pay of its own, that can have its own table."""
+
+    name: str
+    senses: Sequence[str | SenseKey]  # a name alone stands for all its copies
+    _: KW_ONLY
+    goal: str = ""  # its name as an aim, if an agent can take it for one. Such tasks come first
+
+
+@dataclass(frozen=True)
+class Event:
+    """An event is something that can happen to an agent in a step."""
+
+    name: str
+    words: str  # as in "It picked up trash"
+    _: KW_ONLY
+    stops: bool = True  # it is offered as a breakpoint
+    failure: bool = False  # it is why the action did nothing
+
+
+@dataclass(frozen=True)
+class Tally:
+    """A tally is a number that is counted for each agent, from 0 in each episode."""
+
+    name: str
+    label: str  # of the whole group's
+    each: str = ""  # of one agent's, with {} for its letter; without it, only the group's is shown
+    _: KW_ONLY
+    line: str = "{}"  # the name of one agent's line on a curve
+    share: bool = False  # it is 0 or 1, and the group's is the mean
+    per: str = ""  # another tally, of which it is shown as a share
+
+
+@dataclass(frozen=True)
+class Gauge:
+    """A gauge is an agent's whole-number field that a breakpoint can watch falling."""
+
+    name: str
+    before: str  # the field that keeps its value from before the last step
+    usual: int  # level to offer
+
+
+class Measure(NamedTuple):
+    """A measure is one number that a trained run comes to."""
+
+    name: str
+    label: str
+    share: bool = False  # shown as a percentage
+    yes_or_no: bool = False  # of each run, so that its mean is a proportion
+
+    def show(self, value: float) -> str:
+        if self.share:
+            return f"{value:.1%}"
+        return f"{value:,.{0 if abs(value) >= 1000 else 1 if abs(value) >= 100 else 2}f}"
+
+
+class Optimum(NamedTuple):
+    """The fewest steps in which an episode could end."""
+
+    steps: int | None  # None if no plan gives every agent a goal
+    exact: bool  # if not, it is a lower bound
+
+    def __str__(self) -> str:
+        if self.steps is None:
+            return "no plan gives every agent a goal"
+        name = "best possible" if self.exact else "lower bound"
+        return f"{name}: {self.steps:,} step{'s' * (self.steps != 1)}"

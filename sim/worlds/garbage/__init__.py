@@ -1,0 +1,1 @@
+"""Mabu's world."""

@@ -1,0 +1,81 @@
+"""What a robot sees: Mabu's inputs (Table 1), and its view for each task (Table 2)."""
+
+from collections.abc import Mapping
+
+from sim.engine import grid
+from sim.engine.layout import agent_label
+from sim.worlds.declarations import Sense, SenseKey, Task
+
+SIDES = ("ahead", "behind", "right", "left")
+AHEAD, BEHIND, RIGHT, LEFT = range(4)
+TURNS = (0, 2, 1, 3)  # quarter turns clockwise to face each of those
+LOW, MIDDLE, HIGH = range(3)
+_CONTENTS = ("nothing", "obstacle", "trash", "charger")
+
+
+def place_name(owner: int) -> str:
+    return f"{agent_label(owner)}'s place"
+
+
+def inputs(robots: int, capacity: int) -> list[Sense]:
+    contents = (*_CONTENTS, *map(place_name, range(robots)))
+    return [
+        *(
+            Sense("beside", 0, len(contents) - 1, index=side, words=contents, packing=(4, 0))
+            for side in range(len(SIDES))
+        ),
+        Sense.one_of("trash", SIDES, label="nearest trash"),
+        Sense.one_of("charger", SIDES),
+        Sense.one_of("energy", ("low", "middle", "high")),
+        Sense("held", 0, capacity, label="holding", packing=(8, 0)),
+        *(
+            Sense.one_of("place", SIDES, index=each, label=place_name(each))
+            for each in range(robots)
+        ),
+        Sense("heading", 0, 3, label="facing", words=grid.HEADING_NAMES, view="own"),
+    ]
+
+
+def in_table_order(robots: int) -> list[SenseKey]:
+    """Return the inputs in the order of Table 1."""
+    counts = {"beside": 4, "trash": 1, "charger": 1, "place": robots, "held": 1, "energy": 1}
+    return [(name, index) for name, count in counts.items() for index in range(count)]
+
+
+def tasks(robots: int) -> list[Task]:
+    return [
+        Task(
+            f"for {agent_label(owner)}'s benefit",
+            ("beside", "trash", ("place", owner), "held"),
+            goal=place_name(owner),
+        )
+        for owner in range(robots)
+    ] + [Task("charging", ("beside", "charger", "energy"))]
+
+
+def direction(cell: int, heading: int, target: int) -> int:
+    """Return a side by the larger part of the offset as the robot faces. Ahead or behind wins."""
+    rows = grid.row_of(target) - grid.row_of(cell)
+    columns = grid.column_of(target) - grid.column_of(cell)
+    sign = 1 - (heading & 2)
+    ahead = sign * (columns if heading & 1 else -rows)
+    right = sign * (rows if heading & 1 else columns)
+    sideways = abs(right) > abs(ahead)
+    # AHEAD or RIGHT, and one more for BEHIND or LEFT.
+    return RIGHT * sideways + ((right if sideways else ahead) < 0)
+
+
+def describe_inputs(
+    senses: Mapping[SenseKey, Sense], seen: Mapping[SenseKey, int], robots: int, trash_left: bool
+) -> list[str]:
+    contents = dict(enumerate(senses["beside", 0].words))
+    beside = [
+        f"{contents.get(content, '?')} {side}"
+        for index, side in enumerate(SIDES)
+        if (content := seen["beside", index])
+    ]
+    phrases = {key: senses[key].describe(value) for key, value in seen.items()}
+    if ("trash", 0) in seen and not trash_left:
+        phrases["trash", 0] = "no trash, which reads as ahead"
+    rest = (phrases[key] for key in in_table_order(robots)[len(SIDES) :] if key in phrases)
+    return [f"next to it: {', '.join(beside) or 'nothing'}", *rest]

@@ -1,0 +1,273 @@
+"""Mabu's world: robots on limited energy bring trash to collecting places.
+
+Robots act in a random order and block each other. Entering a trash cell with a free hand picks
+the piece up. Entering a place delivers all that is held, and pays the place's owner. A step that
+ends on a charger restores some energy.
+"""
+
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+
+from sim.compiling.fields import Span, field, span
+from sim.engine import grid
+from sim.engine.layout import DERIVED, MAX_AGENTS, NONE, TRACE, Agent, agent_label
+from sim.support.settings import Setting, Value, reward_setting
+from sim.worlds.base import World, listing
+from sim.worlds.declarations import Action, Event, Gauge, Sense, SenseKey, Tally, Task, Thing
+from sim.worlds.garbage import senses
+from sim.worlds.garbage.senses import TURNS, direction
+from sim.worlds.maps import GOAL_NAMES, Map
+
+FORWARD, TURN_RIGHT, TURN_LEFT, WAIT = range(4)
+TRASH, CHARGER = "*+"
+_MOST_ENERGY = 1_000_000
+_LOW_ENERGY = 30
+
+
+class Robot(Agent):
+    energy: int = field(0, 0, "energy")
+    held: int = field(0, 0, "capacity")
+    stranded: bool = field(False, role=TRACE)
+    energy_before: int = field(0, role=TRACE)
+    trash_before: int = field(NONE, role=TRACE)  # the nearest piece as it chose
+    searched_from: int = field(NONE, role=DERIVED)
+    nearest_trash: int = field(0, role=DERIVED)
+    nearest_charger: int = field(0, role=DERIVED)
+
+
+class Garbage(World[Robot]):
+    """Robots on limited energy bring trash to places; each pays its owner."""
+
+    # The paper's map is lost. This one was picked from about 1,000 as the nearest to its results.
+    default_map = """
+        ..b..+...
+        .........
+        ....*...2
+        .1*..#.**
+        .*.......
+        ......***
+        ..*#....*
+        ..*..#...
+        ....#.a..
+    """
+    map_description = (
+        "Mabu's task, on a map calibrated to the paper's results: two robots, 11 pieces of trash."
+    )
+    legend = (
+        Thing("trash", TRASH, colour="grey", plural="trash"),
+        Thing("charger", CHARGER, colour="green"),
+        Thing("collecting place", GOAL_NAMES, owned=True),
+    )
+    actions = (
+        Action("forward", did="went forward", tried="go forward", keys=("Up",), forward=True),
+        Action("right", did="turned right", tried="turn right", keys=("Right",), turn=1),
+        Action("left", did="turned left", tried="turn left", keys=("Left",), turn=-1),
+        Action("wait", did="waited", keys=("Enter", "Down")),
+    )
+    agent_class = Robot
+    settings = (
+        Setting("energy", "a full battery, as at the start", 100, 1, _MOST_ENERGY, fixed=True),
+        Setting("forward_cost", "energy to go forward, blocked or not", 3, 0, _MOST_ENERGY),
+        Setting("turn_cost", "energy to turn", 1, 0, _MOST_ENERGY),
+        Setting("wait_cost", "energy to wait", 0, 0, _MOST_ENERGY),
+        Setting("charge_rate", "most energy gained in a step on a charger", 10, 0, _MOST_ENERGY),
+        Setting("low_energy", "energy below this is seen as low", _LOW_ENERGY, 0, _MOST_ENERGY),
+        Setting("high_energy", "energy above this is seen as high", 70, 0, _MOST_ENERGY),
+        Setting("capacity", "pieces that a robot can hold", 2, 1, 99, fixed=True),
+        reward_setting("pickup_reward", "pay for picking up a piece", 10.0),
+        reward_setting("delivery_reward", "pay to a place's owner for each piece", 100.0),
+        reward_setting("charge_reward", "pay for each unit of energy gained", 0.1),
+    )
+    setting_defaults = MappingProxyType({"episodes": 5000})
+    events = (
+        Event("hit-wall", "was blocked by a wall", stops=False, failure=True),
+        Event("blocked", "was blocked by another agent", failure=True),
+        Event("too-tired", "had too little energy to act", stops=False, failure=True),
+        Event("pick-up", "picked up trash"),
+        Event("delivery-own", "delivered to its own place"),
+        Event("delivery-other", "delivered to another's place"),
+        Event("charged", "charged", stops=False),
+        Event("stranded", "became stranded"),
+    )
+    tallies = (
+        Tally("delivered", "delivered in total", "delivered to {}'s place", line="to {}"),
+        Tally("stranded", "ends stranded", "{} ends stranded", share=True),
+    )
+    gauges = (Gauge("energy", "energy_before", _LOW_ENERGY),)
+    headline, curve_title, cost_name = "delivered", "Trash delivered per episode", "trash left"
+    default_learner = "symbiotic"
+    reward_scale = 100.0
+
+    order: Span[int] = span(0, MAX_AGENTS, role=DERIVED)
+    place_cells: Span[int] = span(0, MAX_AGENTS, role=DERIVED)
+
+    def senses(self) -> Sequence[Sense]:
+        return senses.inputs(self.agent_count, self.setting("capacity"))
+
+    def tasks(self) -> Sequence[Task]:
+        return senses.tasks(self.agent_count)
+
+    def observed(self, agent: int) -> Sequence[SenseKey]:
+        return senses.in_table_order(self.agent_count)
+
+    @classmethod
+    def map_problems(cls, layout: Map) -> Sequence[str]:
+        regions = layout.regions()
+        starts, places = (
+            [regions[cell] for cell in each] for each in (layout.starts, layout.goals)
+        )
+        found = [
+            f"{agent_label(starts.index(region))} cannot reach any collecting place."
+            for region in dict.fromkeys(starts)
+            if region not in places
+        ] + [
+            f"No agent can reach {senses.place_name(owner)}."
+            for owner, region in enumerate(places)
+            if region not in starts
+        ]
+        if set(starts).isdisjoint(regions[layout.picture == TRASH].tolist()):
+            found.append("There is no trash that an agent can reach.")
+        return found
+
+    def derive(self) -> None:
+        for owner, place in enumerate(self.layout.goals):
+            self.place_cells[owner] = grid.cell_at(*place)
+
+    def reset(self) -> None:
+        for robot in self.agents:
+            robot.energy, robot.held, robot.stranded = self.setting("energy"), 0, False
+            robot.searched_from = NONE
+
+    def act(self) -> None:
+        for index in range(self.agent_count):
+            other = self.below(index + 1)
+            self.order[index] = self.order[other]
+            self.order[other] = index
+        for turn in range(self.agent_count):
+            robot = self.agents[self.order[turn]]
+            robot.energy_before, robot.trash_before = robot.energy, robot.nearest_trash
+            self._perform(robot)
+            charging = self.has(robot.cell, "charger")
+            if charging:
+                self._charge(robot)
+            stranded = not charging and robot.energy < self.setting("forward_cost")
+            if stranded and not robot.stranded:
+                self.note(robot, "stranded")
+            robot.stranded = stranded
+
+    def _perform(self, robot: Robot) -> None:
+        cost = self.setting("turn_cost")
+        if robot.action == FORWARD:
+            cost = self.setting("forward_cost")
+        elif robot.action == WAIT:
+            cost = self.setting("wait_cost")
+        if cost > robot.energy:
+            self.note(robot, "too-tired")
+            return
+        robot.energy -= cost
+        if robot.action == FORWARD:
+            self._go_forward(robot)
+        elif robot.action != WAIT:
+            robot.heading = (robot.heading + (1 if robot.action == TURN_RIGHT else 3)) & 3
+
+    def _go_forward(self, robot: Robot) -> None:
+        ahead = grid.neighbour(robot.cell, robot.heading)
+        if self.is_wall(ahead):
+            self.note(robot, "hit-wall")
+        elif self.agents_in(ahead):
+            self.note(robot, "blocked")
+        else:
+            robot.cell, owner = ahead, self.which(ahead, "collecting place")
+            if self.has(ahead, "trash") and robot.held < self.setting("capacity"):
+                self.clear(ahead)
+                robot.held += 1
+                self.note(robot, "pick-up")
+                self._pay_for_chore(robot, self.setting("pickup_reward"))
+            elif owner != NONE and robot.held:
+                self._deliver(robot, owner)
+
+    def _deliver(self, robot: Robot, owner: int) -> None:
+        amount = robot.held * self.setting("delivery_reward")
+        self.pay(robot, owner, amount)
+        self.pay_task(robot, owner, amount)
+        self.count(self.agents[owner], "delivered", robot.held)
+        robot.held = 0
+        self.note(robot, "delivery-own" if owner == robot.index else "delivery-other")
+
+    def _charge(self, robot: Robot) -> None:
+        gained = min(self.setting("charge_rate"), self.setting("energy") - robot.energy)
+        if gained > 0:
+            robot.energy += gained
+            self.note(robot, "charged")
+            self._pay_for_chore(robot, gained * self.setting("charge_reward"))
+
+    def _pay_for_chore(self, robot: Robot, amount: float) -> None:
+        """Pay for picking up or charging, which is the same whichever place a robot works for."""
+        self.pay(robot, robot.index, amount)
+        for place in range(self.goal_count):
+            self.pay_task(robot, place, amount)
+
+    def may_see_change(self, robot: Robot) -> bool:
+        changed = (robot.energy != robot.energy_before) | (robot.heading != robot.heading_before)
+        for other in self.agents:
+            changed |= other.cell != other.cell_before
+        return changed
+
+    def sense(self, robot: Robot) -> None:
+        cell, heading = robot.cell, robot.heading
+        # Trash only ever leaves the floor, so the nearest piece holds until it goes or the robot does.
+        moved = robot.searched_from != cell
+        if moved or not self.has(robot.nearest_trash, "trash"):
+            robot.nearest_trash = self.nearest(cell, "trash")
+        if moved:
+            robot.nearest_charger = self.nearest(cell, "charger")
+        robot.searched_from = cell
+
+        crowded = False
+        for other in self.agents:
+            gap = abs(other.cell - cell)
+            crowded |= (gap == 1) | (gap == grid.STRIDE)
+        for side in range(4):
+            beside = grid.neighbour(cell, (heading + TURNS[side]) & 3)
+            blocked = crowded and self.agents_in(beside) > 0
+            self.set_sense(robot, "beside", grid.WALL if blocked else self.content(beside), side)
+        self.set_sense(robot, "trash", direction(cell, heading, robot.nearest_trash))
+        self.set_sense(robot, "charger", direction(cell, heading, robot.nearest_charger))
+        for owner in range(self.agent_count):
+            self.set_sense(robot, "place", direction(cell, heading, self.place_cells[owner]), owner)
+        level = senses.HIGH if robot.energy > self.setting("high_energy") else senses.MIDDLE
+        low = robot.energy < self.setting("low_energy")
+        self.set_sense(robot, "energy", senses.LOW if low else level)
+        self.set_sense(robot, "held", robot.held)
+        self.set_sense(robot, "heading", heading)
+
+    def end_episode(self) -> float:
+        left = float(self.starting_count("trash"))
+        for robot in self.agents:
+            self.count(robot, "stranded", robot.stranded * 1.0)
+            left -= self.tally(robot, "delivered")
+        return left
+
+    def describe_senses(self, seen: Mapping[SenseKey, int]) -> list[str]:
+        if ("beside", 0) not in seen:
+            return super().describe_senses(seen)
+        events = (event.name for robot in self.agents for event in self.happened(robot))
+        gathered = self._delivered + self.agents["held"].sum()
+        trash_left = gathered < self.starting_count("trash") or "pick-up" in events
+        return senses.describe_inputs(self.plan.sensing.senses, seen, self.agent_count, trash_left)
+
+    def describe_episode(self) -> str:
+        delivered = f"{self._delivered} of {self.starting_count('trash')} delivered"
+        stranded = [robot.index for robot in self.agents if robot.stranded]
+        return f"{delivered}; {listing(stranded)} stranded" if stranded else delivered
+
+    @property
+    def _delivered(self) -> int:
+        return round(sum(self.tally(robot, "delivered") for robot in self.agents))
+
+    def status(self, robot: Robot) -> dict[str, Value]:
+        heading = grid.HEADING_NAMES[robot.heading]
+        return {"heading": heading, "energy": robot.energy, "held": robot.held}
+
+    def goal_cell(self, goal: int) -> int:
+        return grid.cell_at(*self.layout.goals[goal])

@@ -1,0 +1,1 @@
+"""Nagayuki's world."""

@@ -1,0 +1,183 @@
+"""Nagayuki's world: each agent must claim a goal, and the episode ends when all have.
+
+Agents move at once and may share a cell. Entering a free goal claims it and pays the agent,
+which then stays there. Agents that enter one together draw lots. A claimed goal is floor.
+"""
+
+import math
+from collections.abc import Iterator, Mapping, Sequence
+from types import MappingProxyType
+from typing import Any
+
+from sim.compiling.fields import field
+from sim.engine import grid
+from sim.engine.layout import AGENT_NAMES, NONE, TRACE, Agent, agent_label
+from sim.support.errors import UserError
+from sim.support.settings import NAGAYUKI_DECAY, reward_setting
+from sim.worlds.base import World, listing
+from sim.worlds.declarations import Event, Measure, Optimum, Sense, SenseKey, Task, Thing
+from sim.worlds.goals.contests import contested_goals
+from sim.worlds.goals.optimum import searching_optimum
+from sim.worlds.maps import GOAL_NAMES, Map
+from sim.worlds.optimum import optimum
+from sim.worlds.sensing import cell_senses
+
+UP, DOWN, LEFT, RIGHT, STAY = range(5)
+
+
+class Walker(Agent):
+    arrival: int = field(0, 0, role=TRACE)  # the step of the episode that gave it its goal
+
+
+class Goals(World[Walker]):
+    """Each agent must claim a goal, and the group is done when the last has."""
+
+    default_map = """
+        ......2
+        .......
+        .......
+        b...1.a
+    """
+    map_description = (
+        "Nagayuki's task: the pair finishes in 4 steps only if A leaves its near goal to B."
+    )
+    legend = (Thing("goal", GOAL_NAMES),)
+    agent_class = Walker
+    settings = (reward_setting("goal_reward", "pay for claiming a goal", 1.0),)
+    setting_defaults = MappingProxyType(
+        {
+            "episodes": 1000,
+            "max_steps": 1000,
+            "alpha": 0.3,
+            "epsilon": 0.3,
+            "epsilon_decay": NAGAYUKI_DECAY,
+            "credit": "all",
+        }
+    )
+    events = (Event("goal-claimed", "claimed a goal"),)
+    headline, curve_title, cost_name = "steps", "Steps until all have a goal", "steps"
+    default_learner = "sociality"
+    exclusive_goals = judged_by_outcome = True
+
+    def senses(self) -> Sequence[Sense]:
+        """Return the full view, which is every agent's cell."""
+        cells = (cell_senses(self.layout, "agent_", index=each.index) for each in self.agents)
+        return [sense for cell in cells for sense in cell]
+
+    def tasks(self) -> Sequence[Task]:
+        names = (f"goal {number}" for number in GOAL_NAMES[: len(self.layout.goals)])
+        return [Task(f"for {name}", ("row", "column"), goal=name) for name in names]
+
+    def observed(self, agent: int) -> Sequence[SenseKey]:
+        """Put its own cell first, so that agents which share a policy can tell who they are."""
+        order = ((agent + later) % self.agent_count for later in range(self.agent_count))
+        return [(name, index) for index in order for name in ("agent_row", "agent_column")]
+
+    @classmethod
+    def check_map(cls, layout: Map) -> None:
+        if len(layout.goals) < len(layout.starts):
+            raise UserError(
+                f"every agent needs a goal, and goal '{len(layout.goals) + 1}' is missing. Add it."
+            )
+
+    @classmethod
+    def map_problems(cls, layout: Map) -> Sequence[str]:
+        regions = layout.regions()
+        starts, goals = ([regions[cell] for cell in each] for each in (layout.starts, layout.goals))
+        return [
+            f"{agent_label(starts.index(region))} is walled in with too few goals."
+            for region in dict.fromkeys(starts)
+            if goals.count(region) < starts.count(region)
+        ] + [
+            f"No agent can reach goal {number}."
+            for number, region in enumerate(goals, 1)
+            if region not in starts
+        ]
+
+    def act(self) -> None:
+        for agent in self.agents:
+            self.move(agent)
+        for agent in self.agents:
+            goal = self.which(agent.cell, "goal")
+            if goal != NONE:
+                self.pay_task(agent, goal, self.setting("goal_reward"), True)
+                if not self.taken_goals >> goal & 1:
+                    self._claim(self.draw_lots(agent.cell), goal)
+
+    def _claim(self, winner: Walker, goal: int) -> None:
+        self.settle(winner, goal)
+        self.note(winner, "goal-claimed")
+        self.pay(winner, winner.index, self.setting("goal_reward"))
+        winner.arrival = self.episode_step
+        self.terminated = True
+        for agent in self.agents:
+            self.terminated &= agent.goal != NONE
+
+    def sense(self, agent: Walker) -> None:
+        for other in self.agents:
+            self.set_sense(agent, "agent_row", grid.row_of(other.cell), other.index)
+            self.set_sense(agent, "agent_column", grid.column_of(other.cell), other.index)
+        if agent.goal != NONE:
+            for action in range(STAY):
+                self.forbid(agent, action)
+
+    def end_episode(self) -> float:
+        return self.episode_step if self.terminated else math.nan
+
+    def describe_senses(self, seen: Mapping[SenseKey, int]) -> list[str]:
+        if ("row", 0) in seen:
+            return super().describe_senses(seen)
+        return [
+            f"{agent_label(index)} at {seen['agent_row', index], seen['agent_column', index]}"
+            for index in range(self.agent_count)
+        ]
+
+    def describe_episode(self) -> str:
+        length = f"{self.episode_step:,} step{'s' * (self.episode_step != 1)}"
+        if lost := [agent.index for agent in self.agents if agent.goal == NONE]:
+            return f"Cut after {length}: {listing(lost)} found no goal"
+        yielded, took = contested_goals(self.layout, self.agents["goal"].tolist())
+        if yielded or took:
+            verb = "yielded" if yielded else "took"
+            return f"{length}: {listing(yielded or took)} {verb} the near goal"
+        return f"{length}: every agent has a goal"
+
+    def goal_cell(self, goal: int) -> int:
+        return grid.cell_at(*self.layout.goals[goal])
+
+    def outcome(self) -> dict[str, Any]:
+        goals = [None if agent.goal == NONE else agent.goal + 1 for agent in self.agents]
+        return {"goals": goals, "steps": self.episode_step}
+
+    def outcome_measures(self) -> Sequence[Measure]:
+        return [
+            Measure("finished", "all find a goal", True, True),
+            Measure("took", "near goal taken", True, True),
+            Measure("yielded", "near goal yielded", True, True),
+            Measure("fastest", "fewest steps possible", True, True),
+            Measure("finish_steps", "steps to finish"),
+            *(
+                Measure(f"finish_steps_{letter}", f"{letter.upper()}'s steps to finish")
+                for letter in AGENT_NAMES[: self.agent_count]
+            ),
+        ]
+
+    def measure_outcome(self) -> dict[str, float | None]:
+        finished, goals = self.terminated, self.agents["goal"].tolist()
+        yielded, took = contested_goals(self.layout, goals) if finished else ([], [])
+        best = optimum(self)
+        return {
+            "finished": float(finished),
+            "took": float(bool(took)),
+            "yielded": float(bool(yielded)),
+            "fastest": float(finished and best is not None and self.episode_step == best.steps),
+            "finish_steps": float(self.episode_step) if finished else None,
+        } | {
+            f"finish_steps_{AGENT_NAMES[each.index]}": None
+            if each.goal == NONE
+            else float(each.arrival)
+            for each in self.agents
+        }
+
+    def searching_optimum(self) -> Iterator[Optimum | None]:
+        return searching_optimum(self.layout)

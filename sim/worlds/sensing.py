@@ -1,0 +1,109 @@
+"""Draws up where each of a world's senses lies in an agent's words, and what each view sees."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from sim.compiling.primitives import Names, signed
+from sim.engine import senses as plans
+from sim.engine.layout import FULL_VIEW, MAX_TASKS, OWN_VIEW, SENSE_WORDS, WORLD_VIEWS
+from sim.support.errors import UserError, known_name
+from sim.worlds.declarations import Sense, SenseKey, Task
+from sim.worlds.maps import Map
+
+_NARROW_SIDE = 128  # up to which eight agents' cells fit in a key's two words
+_GROUPS = ("full", "own", "tasks")
+
+
+def cell_senses(layout: Map, prefix: str, **options: Any) -> tuple[Sense, Sense]:
+    """Return the senses of a cell's column and row, in the order of their places in a key."""
+    packing = (8 if max(layout.height, layout.width) <= _NARROW_SIDE else 10), 1
+    return (
+        Sense(f"{prefix}column", 0, layout.width - 1, packing=packing, **options),
+        Sense(f"{prefix}row", 0, layout.height - 1, packing=packing, **options),
+    )
+
+
+class Sensing:
+    """A key is made of whole words, so each of the three groups of senses starts a new one."""
+
+    def __init__(self, layout: Map, declared: Sequence[Sense], tasks: Sequence[Task]) -> None:
+        listed = [*cell_senses(layout, "", view="own"), *declared]
+        listed.sort(key=lambda sense: _GROUPS.index(sense.view))
+        self.senses = {each.key: each for each in listed}
+        if len(self.senses) < len(listed):
+            raise UserError("two senses have one name and index. Every world has row and column.")
+        self.names = Names(dict.fromkeys(each.name for each in listed))
+        # A copy that does not exist has a range that no value lies in.
+        self.sense_plan = np.zeros((len(self.names) * plans.MAX_COPIES, plans.HIGH + 1), np.int64)
+        self.sense_plan[:, plans.LOW] = 1
+        self._pack(listed)
+        self.blank_words = np.zeros(SENSE_WORDS, np.int64)  # with every sense at 0
+        word, shift, _, bias = self.sense_plan.T[: plans.LOW]
+        np.bitwise_or.at(self.blank_words, word, bias << shift)
+        if len(tasks) > MAX_TASKS:
+            raise UserError(f"it has {len(tasks)} tasks. The limit is {MAX_TASKS}.")
+        self.views = {number: self._named(task.senses) for number, task in enumerate(tasks)}
+        for view, group in (FULL_VIEW, "full"), (OWN_VIEW, "own"):
+            self.views[view] = [each.key for each in listed if each.view == group]
+        self.view_plan = np.zeros((WORLD_VIEWS, plans.WORD_COUNT + 1), np.int64)
+        for view, keys in self.views.items():
+            self._cut(view, keys)
+
+    def slot(self, key: SenseKey) -> int:
+        return self.names.index(key[0]) * plans.MAX_COPIES + key[1]
+
+    def read(self, words: Any, view: int) -> dict[SenseKey, Any]:
+        """Return what a view's senses read in an agent's words, each of which may be an array."""
+        plan: Any = self.sense_plan.data
+        return {key: plans.read_sense(plan, words, self.slot(key)) for key in self.views[view]}
+
+    def packing(self, view: int) -> dict[SenseKey, tuple[int, ...]]:
+        """Return each of a view's senses' word in its key, and its shift, mask and bias there."""
+        rows = {key: self.sense_plan[self.slot(key)].tolist() for key in self.views[view]}
+        words = sorted({row[plans.WORD] for row in rows.values()})
+        return {key: (words.index(row[0]), *row[1 : plans.LOW]) for key, row in rows.items()}
+
+    def packings(self) -> dict[int, dict[SenseKey, tuple[int, ...]]]:
+        return {view: self.packing(view) for view in self.views}
+
+    def can_rekey(self, view: int, other: "Sensing", other_view: int) -> bool:
+        """Say whether a view's keys can become another's. A hashed key cannot be read back."""
+        ours, theirs = self.packing(view), other.packing(other_view)
+        exact = all(word < 2 for word, *_ in (*ours.values(), *theirs.values()))
+        return ours == theirs or (ours.keys() == theirs.keys() and exact)
+
+    def _named(self, wanted: Sequence[str | SenseKey]) -> list[SenseKey]:
+        for each in wanted:
+            name = each if isinstance(each, str) else each[0]
+            if known_name("sense", name, self.names) != name or (
+                not isinstance(each, str) and each not in self.senses
+            ):
+                raise UserError(f"a task names the sense {each!r}, which is not declared so.")
+        return [key for key in self.senses if key in wanted or key[0] in wanted]
+
+    def _pack(self, listed: list[Sense]) -> None:
+        word, shift, group = -1, 0, ""
+        for sense in listed:
+            if not -(2**31) <= sense.low <= 0 <= sense.high < 2**31:
+                raise UserError(f"the range of {sense.name} must hold 0, and lie within ±2³¹.")
+            if not 0 <= sense.index < plans.MAX_COPIES:
+                raise UserError(f"the index of {sense.name} must be below {plans.MAX_COPIES}.")
+            bits, bias = sense.packing or (max(sense.high - sense.low, 1).bit_length(), -sense.low)
+            if sense.low + bias < 0 or sense.high + bias >> bits:
+                raise UserError(f"the range of {sense.name} does not fit its packing.")
+            if sense.view != group or shift + bits > 64:
+                word, shift, group = word + 1, 0, sense.view
+            if word == SENSE_WORDS:
+                raise UserError(f"its senses need over {SENSE_WORDS} words of 64 bits. Use fewer.")
+            row = word, shift, (1 << bits) - 1, bias, sense.low, sense.high
+            self.sense_plan[self.slot(sense.key)] = row
+            shift += bits
+
+    def _cut(self, view: int, keys: list[SenseKey]) -> None:
+        masks: dict[int, int] = {}
+        for word, shift, mask, *_ in self.sense_plan[[self.slot(key) for key in keys]].tolist():
+            masks[word] = masks.get(word, 0) | mask << shift
+        pairs = [part for word in sorted(masks) for part in (word, signed(masks[word]))]
+        self.view_plan[view, : len(pairs)], self.view_plan[view, -1] = pairs, len(masks)

@@ -1,0 +1,45 @@
+"""What a map's cells hold at the start of each episode, in the form that the rules read."""
+
+from collections.abc import Sequence
+from functools import lru_cache
+from itertools import accumulate
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.engine import grid
+from sim.worlds.declarations import Thing
+from sim.worlds.maps import WALL, Map
+
+
+class Terrain(NamedTuple):
+    cells: NDArray[np.uint8]
+    # The cells that each thing starts in, and then all open cells, each part in reading order.
+    places: NDArray[np.int64]
+    bounds: NDArray[np.int64]  # of those parts
+    starts: NDArray[np.int64]
+
+
+def first_codes(legend: Sequence[Thing]) -> tuple[int, ...]:
+    """Return the first code of each thing, and then the one after the last."""
+    return tuple(accumulate((each.kinds for each in legend), initial=grid.FIRST_THING))
+
+
+def map_part(cells: NDArray[np.uint8], layout: Map) -> NDArray[np.uint8]:
+    """Return a view of (rows, columns), without the border."""
+    return cells.reshape(-1, grid.STRIDE)[1:-1, 1 : layout.width + 1]
+
+
+@lru_cache(maxsize=16)
+def terrain_of(layout: Map, legend: tuple[Thing, ...]) -> Terrain:
+    cells = np.full((layout.height + 2) * grid.STRIDE, grid.WALL, np.uint8)
+    inside, codes, parts = map_part(cells, layout), first_codes(legend), []
+    inside[layout.picture != WALL] = grid.EMPTY
+    for thing, first in zip(legend, codes, strict=False):
+        for code, character in enumerate(thing.characters, first):
+            inside[layout.picture == character] = code
+        parts.append(np.flatnonzero((first <= cells) & (cells < first + thing.kinds)))
+    parts.append(np.flatnonzero(cells != grid.WALL))
+    starts = np.array([grid.cell_at(*start) for start in layout.starts], np.int64)
+    return Terrain(cells, np.concatenate(parts), np.cumsum([0, *map(len, parts)]), starts)
