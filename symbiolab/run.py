@@ -16,6 +16,7 @@ from sim.engine.layout import AGENT_NAMES, NONE
 from sim.history.breakpoints import Breakpoint, to_watches
 from sim.history.timeline import Timeline, finish
 from sim.inspection.explanation import Explanation, explain
+from sim.inspection.runaways import runaway_notice
 from sim.inspection.survey import survey
 from sim.plugins.built_in import WORLDS
 from sim.plugins.plugin import NOTICES
@@ -39,6 +40,7 @@ from symbiolab.building import (
 
 Agent: TypeAlias = str | int  # its letter, or its number from 0
 
+_SAMPLED_ROWS = 1024
 _STEPS = Setting("the number of steps", "", 1, 0, 10**15)
 _EPISODES = Setting("the number of episodes", "", 1, 0, 10**15)
 
@@ -167,6 +169,8 @@ class Run:
         """Go on until this many more episodes have ended: the setting `episodes` unless given."""
         count = int(_EPISODES.parse(self.setting("episodes") if episodes is None else episodes))
         self._timeline.advance(FOREVER, self.episodes + count)
+        if notice := runaway_notice(self._simulation, _SAMPLED_ROWS):
+            NOTICES.warning("%s", notice)
         return self
 
     def run_until(self, breakpoint: str, *, within_steps: int = 1_000_000) -> bool:

@@ -9,12 +9,16 @@ from typing import NamedTuple
 
 import pytest
 
+from sim.plugins.built_in import WORLDS
 from sim.running.edits import Steer, apply_edit
 from sim.running.simulation import Simulation
-from sim.scenarios.reading import read_scenario
+from sim.scenarios.reading import load_scenario, read_scenario
 from symbiolab.cli import main
 
 ROOT = Path(__file__).parent.parent
+DATA = ROOT / "tests" / "data"
+# Those of every built-in world and learner, by name.
+SETTINGS = {name: each for world in WORLDS for name, each in load_scenario(world).catalog.items()}
 
 
 def scenario(world, picture, learner=None, strategy=None, **settings):
@@ -33,6 +37,31 @@ def steer(run, *steps):
         for agent, action in enumerate(actions.split()):
             apply_edit(run, Steer((agent,), run.scenario.world.action_names.index(action)))
         run.advance(1)
+
+
+def events(run, agent=0):
+    """Return the names of what happened to an agent in the last step."""
+    return [event.name for event in run.world.happened(run.agents[agent])]
+
+
+def tally(run, name):
+    """Return each agent's count so far in this episode."""
+    return [run.world.tally(agent, name) for agent in run.agents]
+
+
+def example(name):
+    """Return FILE.py:Class for the class in examples/ that has this name."""
+    (path,) = (
+        each for each in ROOT.glob("examples/*.py") if f"class {name}(" in each.read_text("utf-8")
+    )
+    return f"{path}:{name}"
+
+
+def place_of(module, text):
+    """Return the file and line that hold some text, as a message names them."""
+    path = Path(module.__file__)
+    lines = enumerate(path.read_text(encoding="utf-8").splitlines(), 1)
+    return f"{path.name}, line {next(number for number, line in lines if text in line)}"
 
 
 class Result(NamedTuple):

@@ -15,7 +15,7 @@ class Dialog:
 
     @property
     def typing(self) -> bool:
-        """Whether a text field has the focus."""
+        """Return whether a text field has the focus."""
         return False
 
     def draw(self, canvas: Canvas) -> None:

@@ -160,12 +160,15 @@ def _draw_scores(canvas: Canvas, box: Box, session: Session, simulation: Simulat
     theme, count, layout = canvas.theme, len(simulation.agents), simulation.scenario.map
     across = min(count, int(box.width // (_SCORE_WIDTH + 8)) - 1)
     lines = math.ceil(count / across)
-    column, beside = box.cut_right(_SCORE_WIDTH, 8)
+    columns = math.ceil((count + 1) / max(box.height // _SCORE_HEIGHT, 1))
+    down = math.ceil((count + 1) / columns)
+    column, beside = box.cut_right(columns * _SCORE_WIDTH, 8)
     strip, above = box.cut_bottom(lines * _SCORE_HEIGHT, 4)
     if cell_size(beside, layout) > cell_size(above, layout):
         board, height = beside, min(cell_size(beside, layout) * layout.height, box.height)
-        column = Box.around(column.center, column.width, max(height, (count + 1) * _SCORE_HEIGHT))
-        label, *seats = column._replace(height=(count + 1) * _SCORE_HEIGHT).rows(count + 1)
+        column = Box.around(column.center, column.width, max(height, down * _SCORE_HEIGHT))
+        lists = column._replace(height=down * _SCORE_HEIGHT).columns(columns)
+        label, *seats = (seat for each in lists for seat in each.rows(down))
     else:
         board = above
         strip = Box.around(strip.center, 46 + across * (_SCORE_WIDTH + 8), strip.height)

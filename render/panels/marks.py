@@ -10,7 +10,7 @@ from render.drawing.theme import Color
 from render.session.session import Session
 from render.session.view import board_name
 from sim.history.branches import Branch
-from sim.history.playhead import Entry
+from sim.history.playhead import Entry, Log
 from sim.running.edits import Steer, describe_edit
 
 LABEL = Style(11)
@@ -51,14 +51,20 @@ def edit_marks(session: Session, box: Box, place: Callable[[Entry], float]) -> l
 
 
 def describe_branch(session: Session, branch: Branch) -> tuple[str, str]:
-    """Return the steps that a branch does not share with the present one, and its own edits."""
+    """Return the steps that a branch does not share with the present one, and how it differs."""
     present = session.timeline.branch
     span = f"steps {branch.last_shared_step(present):,} to {branch.end:,}"
-    own = branch.log[branch.shared_edits(present) :]
-    words = list(dict.fromkeys(_describe(session, entry) for entry in own))
+    shared = branch.shared_edits(present)
+    if own := _list_edits(session, branch.log[shared:]):
+        return span, own
+    return span, f"without {_list_edits(session, present.log[shared:])}"
+
+
+def _list_edits(session: Session, entries: Log) -> str:
+    words = list(dict.fromkeys(_describe(session, entry) for entry in entries))
     if len(words) > _NAMED_EDITS:
         words[_NAMED_EDITS:] = [f"and {len(words) - _NAMED_EDITS:,} more"]
-    return span, ", ".join(words) or "no changes of its own"
+    return ", ".join(words)
 
 
 def _describe(session: Session, entry: Entry) -> str:

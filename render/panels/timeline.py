@@ -20,7 +20,7 @@ _SHORTEST_BRANCH = 10
 
 
 class Scale(NamedTuple):
-    """The steps from `first` to `last`, laid along a bar."""
+    """A scale lays the steps from `first` to `last` along a bar."""
 
     bar: Box
     first: int

@@ -44,13 +44,13 @@ class Session:
 
     @property
     def targets(self) -> Agents:
-        """The agents that an edit applies to."""
+        """Return the agents that an edit applies to."""
         everyone = tuple(range(len(self.simulation.agents)))
         return (self.view.agent,) if self.view.only_that_agent else everyone
 
     @property
     def marked_range(self) -> tuple[int, int] | None:
-        """The first and last steps to export. An end that is not marked is the present."""
+        """Return the first and last steps to export. An end that is not marked is the present."""
         marks = self.view.range_start, self.view.range_end
         if marks == (None, None):
             return None
@@ -62,7 +62,7 @@ class Session:
 
     @property
     def tabs(self) -> list[str]:
-        """The inspector's tabs, which take in the strategy pad when boards need its room."""
+        """Return the inspector's tabs, which take in the strategy pad when boards need its room."""
         return [tab for tab in views.TABS if tab != views.STRATEGY or self.run.forked]
 
     @property

@@ -1,4 +1,4 @@
-"""What each command in render/commands.py does in the window."""
+"""These tables say what each command in render/commands.py does in the window."""
 
 from collections.abc import Callable
 from functools import partial

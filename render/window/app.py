@@ -50,7 +50,7 @@ class App:
 
     @property
     def session(self) -> Session:
-        """The session on show."""
+        """Return the session on show."""
         return self.tour.session if self.tour else self.runs.current
 
     @property
@@ -63,14 +63,14 @@ class App:
 
     @property
     def playing(self) -> bool:
-        """Whether a run or a tour is moving on the screen."""
+        """Return whether a run or a tour is moving on the screen."""
         if self.tour:
             return not self.tour.paused
         return not self.editor and self.session.player.moving
 
     @property
     def lively(self) -> bool:
-        """Whether the next frame can differ from the last with no event between."""
+        """Return whether the next frame can differ from the last with no event between."""
         session = self.session
         if self.studio.busy or self.quitting or self.playing:
             return True
@@ -232,7 +232,7 @@ class App:
 
     @property
     def works(self) -> list[Work]:
-        """All that gets a recovery copy. What is on show is last, so the next start offers it."""
+        """Return all that gets a recovery copy. The last, which is on show, is offered next."""
         works: list[Work] = [*self._editors.values(), *self.runs.sessions]
         return sorted(works, key=lambda each: each is self.editor)
 

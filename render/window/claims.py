@@ -13,6 +13,7 @@ if sys.platform == "win32":
     import msvcrt
 
     def _lock(file: BinaryIO) -> None:
+        file.seek(0)
         msvcrt.locking(file.fileno(), msvcrt.LK_NBLCK, 1)
 
 else:
@@ -40,12 +41,13 @@ class Claims:
         # Where no lock can be made, work goes on without one.
         with suppress(OSError):
             self._folder.mkdir(parents=True, exist_ok=True)
-            file = self._lock_path(path).open("ab")
+            file = self._lock_path(path).open("ab", buffering=0)
             try:
                 _lock(file)
             except (BlockingIOError, PermissionError):
                 file.close()
                 return False
+            file.write(bytes(path) + b"\n")  # for whoever wonders what the file is
         self._held[path] = file
         return True
 
@@ -58,6 +60,14 @@ class Claims:
     def release_all(self) -> None:
         for path in self.held:
             self.release(path)
+
+    def sweep(self) -> None:
+        """Remove the lock files that killed windows have left."""
+        for path in self._folder.glob("*"):
+            with suppress(OSError):
+                with path.open("ab") as file:
+                    _lock(file)
+                path.unlink()
 
     def _lock_path(self, path: Path) -> Path:
         return self._folder / hashlib.sha256(bytes(path.absolute())).hexdigest()[:24]

@@ -29,6 +29,7 @@ _KEYPAD_PLACES = {getattr(pygame, f"KSCAN_KP_{digit}"): str(digit) for digit in 
 _WITHOUT_NUM_LOCK = {"8": "Up", "2": "Down", "4": "Left", "6": "Right", "7": "Home", "1": "End"}
 _LETTER_PLACES = {getattr(pygame, f"KSCAN_{letter}"): letter for letter in ascii_uppercase}
 _BEYOND_LATIN = range(0x250, 0x110000)
+_SCANCODES = 512
 # Hebrew and Greek have punctuation where Q and W are.
 _PUNCTUATION_FOR_LETTERS = {("/", "Q"), ("'", "W"), (";", "Q")}
 # With Shift, some layout types ? on each of these: Canadian French on 6, Russian on 7, and so on.
@@ -45,7 +46,8 @@ def key_name(event: pygame.Event) -> str:
     if modifiers & (pygame.KMOD_ALT | pygame.KMOD_MODE | pygame.KMOD_GUI) & ~command_key:
         return ""
     name = _unmodified_name(event.key, getattr(event, "scancode", 0), modifiers)
-    if shift and not control and name in _UNDER_QUESTION_MARK:
+    asks = shift and not control and name in _UNDER_QUESTION_MARK
+    if asks and not (name.isdigit() and is_azerty()):
         return "?"
     if name.isdigit():
         return "" if control else name
@@ -54,16 +56,22 @@ def key_name(event: pygame.Event) -> str:
     return "Ctrl+" * bool(control) + "Shift+" * bool(shift) + name
 
 
+def is_azerty() -> bool:
+    """Return whether the layout in use has A where a US keyboard has Q."""
+    # The wrapper looks a key up by its place, so over the places themselves it gives the place.
+    places = pygame.key.ScancodeWrapper(range(_SCANCODES))  # type: ignore[arg-type]
+    return int(places[pygame.K_a]) == pygame.KSCAN_Q
+
+
 def _unmodified_name(key: int, place: int, modifiers: int) -> str:
     if digit := _KEYPAD_PLACES.get(place):
-        # A Mac has no NumLock.
-        numeric = modifiers & pygame.KMOD_NUM or sys.platform == "darwin"
-        if numeric and (sys.platform == "darwin" or not modifiers & pygame.KMOD_SHIFT):
+        locked = modifiers & pygame.KMOD_NUM and not modifiers & pygame.KMOD_SHIFT
+        if locked or sys.platform == "darwin":  # a Mac has no NumLock
             return digit
         return _WITHOUT_NUM_LOCK.get(digit, "")
     if name := _DIGIT_PLACES.get(place) or _NAMED.get(key):
         return name
     character, letter = chr(key) if key < _BEYOND_LATIN.stop else "", _LETTER_PLACES.get(place, "")
     if key in _BEYOND_LATIN or (character, letter) in _PUNCTUATION_FOR_LETTERS:
-        return letter
+        return "/" if place == pygame.KSCAN_SLASH else letter
     return character.upper() if character.isascii() else character

@@ -43,6 +43,7 @@ class Recovery:
         self.folder = folder
         self.claims_folder = folder.with_name(f"{folder.name}-claims")
         self._claims = Claims(self.claims_folder)
+        self._claims.sweep()
         self._copies: dict[Work, _Copy] = {}
         self._saver = ThreadPoolExecutor(1)
         self._waited = self._waited_for_runs = 0.0
@@ -53,7 +54,7 @@ class Recovery:
 
     @property
     def failure(self) -> UserError | None:
-        """The reason why some work has no copy, if its last write failed."""
+        """Return the reason why some work has no copy, if its last write failed."""
         for copy in self._copies.values():
             if isinstance(failure := copy.failure, UserError):
                 return failure

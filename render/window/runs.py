@@ -29,7 +29,7 @@ class OpenRuns:
 
     @property
     def sessions(self) -> list[Session]:
-        """Every run that a key can bring back, with the current one last."""
+        """Return every run that a key can bring back, with the current one last."""
         others = (self.replaced, *self._by_world.values())
         return [*(each for each in others if each and each is not self.current), self.current]
 

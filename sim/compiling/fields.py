@@ -19,6 +19,8 @@ WORD = 8  # bytes: every field starts on a multiple of this
 
 
 class Role(Enum):
+    """A field's role says whether it is hashed, saved or worked out again."""
+
     STATE = "decides what happens next, so it is hashed and saved"
     TRACE = "says what has happened, so it is saved but not hashed"
     DERIVED = "follows from the rest, so it is worked out again"

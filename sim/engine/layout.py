@@ -67,6 +67,7 @@ class WorldState(Sealed):
     episode_step: int = field(0, 0, "step")
     over: bool = field(False)  # the last state stays on show until the next step begins anew
     taken_goals: int = field(0, 0, 2**MAX_GOALS - 1)  # a bit for each
+    setting_max_steps: int = field(0)
     terminated: bool = field(False, role=TRACE)  # a true ending, as against running out of steps
     cost: float = field(0.0, role=TRACE)  # to the group, of the episode that is over
     cost_known: bool = field(False, role=TRACE)

@@ -52,6 +52,7 @@ def run_rows(results: Results, reopener: Reopener) -> Iterator[Row]:
                 "seed": run.seed,
                 **run.measures,
                 **({"goals": " ".join(str(goal or 0) for goal in claimed)} if claimed else {}),
+                **({"runaway": run.runaway} if run.runaway else {}),
                 "training_steps": run.steps,
                 "digest": run.digest,
                 "version": run.version,

@@ -15,7 +15,14 @@ _MOST_NAMED = 3
 
 
 def result_notices(results: Results) -> list[str]:
-    return [*_cut_episodes(results), *_failures(results)]
+    return [*_cut_episodes(results), *_runaways(results), *_failures(results)]
+
+
+def _runaways(results: Results) -> Iterator[str]:
+    for condition in results.finished:
+        if away := [run for run in results.runs(condition) if run.runaway]:
+            seeds = _describe_seeds([run.seed for run in away])
+            yield f"{condition.name}, {seeds}: {away[0].runaway}"
 
 
 def _failures(results: Results) -> Iterator[str]:

@@ -68,7 +68,8 @@ class Results:
     def shown(self, condition: Condition, measure: str) -> str:
         text = self.estimate(condition, measure).show(measures_of(condition.scenario)[measure])
         failed = len(self.failures(condition))
-        return f"{text} ({failed:,} failed)" if failed else text
+        away = sum(bool(run.runaway) for run in self.runs(condition))
+        return text + f" ({failed:,} failed)" * bool(failed) + f" ({away:,} ran away)" * bool(away)
 
     def summary(self, condition: Condition) -> dict[str, dict[str, float | None]]:
         names = measures_of(condition.scenario)

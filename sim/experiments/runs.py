@@ -14,6 +14,7 @@ import numpy as np
 
 from sim.engine.curves import Floats
 from sim.experiments.measures import Values, measure, short_curve
+from sim.inspection.runaways import runaway_notice
 from sim.running.outcomes import Outcome, outcome
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
@@ -29,11 +30,18 @@ class RunRecord:
     outcome: Outcome
     measures: Values
     curve: Floats  # see measures.short_curve
+    runaway: str = ""  # a notice, if its values have run away
 
     @classmethod
     def of(cls, trained: Simulation) -> "RunRecord":
         facts = trained.seed, trained.step, trained.digest(), version()
-        return cls(*facts, outcome(trained), measure(trained), short_curve(trained))
+        return cls(
+            *facts,
+            outcome(trained),
+            measure(trained),
+            short_curve(trained),
+            runaway_notice(trained),
+        )
 
     @classmethod
     def from_document(cls, document: dict[str, Any]) -> "RunRecord":
@@ -45,7 +53,8 @@ class RunRecord:
     def to_document(self, *, with_curve: bool = True) -> dict[str, Any]:
         names = "seed", "steps", "digest", "version", "outcome", "measures"
         curve = {"curve": self.curve.tolist()} if with_curve else {}
-        return {name: getattr(self, name) for name in names} | curve
+        runaway = {"runaway": self.runaway} if self.runaway else {}
+        return {name: getattr(self, name) for name in names} | curve | runaway
 
 
 class Failure(NamedTuple):

@@ -1,5 +1,6 @@
 """History is a tree, and each branch is one way through it: a log of edits and a last step."""
 
+from bisect import bisect_left
 from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
@@ -16,9 +17,13 @@ class Branch(NamedTuple):
 
     def shared_edits(self, other: "Branch") -> int:
         """Return how many edits both branches begin with."""
-        pairs = enumerate(zip(self.log, other.log, strict=False))
-        unequal = (place for place, (mine, theirs) in pairs if mine != theirs)
-        return next(unequal, min(len(self.log), len(other.log)))
+        mine, theirs = self.log, other.log
+        length = min(len(mine), len(theirs))
+        # Logs hold the very same entries up to where they branch. Equal ones may follow.
+        shared = bisect_left(range(length), True, key=lambda at: mine[at] is not theirs[at])
+        while shared < length and mine[shared] == theirs[shared]:
+            shared += 1
+        return shared
 
     def last_shared_step(self, other: "Branch") -> int:
         """Return the last step that both branches reach by the same edits."""

@@ -17,7 +17,7 @@ MOST_BOARDS = 4
 
 
 class Parting(NamedTuple):
-    """The first step in which any agent acted differently on two boards."""
+    """Boards part at the first step in which any agent acts differently on two of them."""
 
     step: int
     episodes: int  # how many had ended before it
@@ -49,7 +49,7 @@ class Comparison:
 
     @property
     def branches(self) -> tuple[Branch, ...]:
-        """The futures that are kept and are on no board, oldest first."""
+        """Return the futures that are kept and are on no board, oldest first."""
         first, *rest = self.boards
         more = (each for board in rest for each in board.branches if each not in first.branches)
         kept = reduce(with_branch, more, first.branches)
@@ -103,6 +103,7 @@ class Comparison:
         self, steps: int, last_episode: int = FOREVER, watches: Watches = NO_WATCHES
     ) -> bool:
         """Step all boards. `last_episode` is the current one's, and a watch on any stops all."""
+        ends = [board.end for board in self.boards]
         try:
             watched = self.timeline.advance(steps, last_episode, watches)
             target = self.timeline.step
@@ -111,9 +112,10 @@ class Comparison:
                 target = other.step
         finally:
             step = min(board.step for board in self.boards)
-            for board in self.boards:
+            for board, end in zip(self.boards, ends, strict=True):
                 if board.step > step:
                     board.seek(step)
+                    board.end = max(end, step)  # nobody saw the steps that it ran ahead
         self._compare()
         return watched
 

@@ -9,7 +9,7 @@ from sim.running.simulation import FOREVER, Simulation
 
 
 class Entry(NamedTuple):
-    """An edit made after `step` steps, when `episodes` had ended."""
+    """An entry is an edit made after `step` steps, when `episodes` had ended."""
 
     step: int
     episodes: int

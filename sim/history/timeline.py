@@ -36,7 +36,7 @@ def finish(job: Job[Result]) -> Result:
 
 
 class Version(NamedTuple):
-    """A branch and a step on it, as undo puts them back."""
+    """A version is a branch and a step on it, as undo puts them back."""
 
     branch: Branch
     step: int
@@ -57,7 +57,7 @@ class Timeline:
 
     @property
     def simulation(self) -> Simulation:
-        """The simulation at the present. A seek puts another object here, so do not keep it."""
+        """Return the present simulation. A seek puts another here, so do not keep it."""
         return self.playhead.simulation
 
     @property
@@ -66,7 +66,7 @@ class Timeline:
 
     @property
     def origin(self) -> Snapshot:
-        """The snapshot at which history starts."""
+        """Return the snapshot at which history starts."""
         return self.snapshots.origin(self.log)
 
     @property
@@ -75,7 +75,7 @@ class Timeline:
 
     @property
     def branch(self) -> Branch:
-        """The branch that the present is on."""
+        """Return the branch that the present is on."""
         return Branch(self.log, self.end, self.bookmarks)
 
     @property
@@ -84,7 +84,7 @@ class Timeline:
 
     @property
     def furthest(self) -> Simulation:
-        """The latest state at hand, for showing the future that lies ahead. Do not change it."""
+        """Return the latest state at hand, to show the future ahead. Do not change it."""
         latest = self.snapshots.before(self.log, self.end)
         return latest.playhead.simulation if latest.step > self.step else self.simulation
 

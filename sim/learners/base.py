@@ -96,6 +96,11 @@ class Learner(Sealed):
         """Return those of its settings that have no effect as the others stand."""
         return ()
 
+    @classmethod
+    def was_mended_for(cls, setting: Callable[[str], Value]) -> bool:
+        """Say whether its rules have changed for these settings since saved runs of format 1."""
+        return False
+
     def adapt_to_map(self, world: AnyWorld) -> None:
         """Drop whatever in its fields no longer holds, now that the map has been edited."""
 

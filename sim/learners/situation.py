@@ -79,6 +79,11 @@ class Situation(Seat):
         return self._world.episode_step
 
     @property
+    def max_steps(self) -> int:
+        """Return the steps after which an episode is cut."""
+        return self._world.setting_max_steps
+
+    @property
     def just_swapped(self) -> bool:
         """Say whether another learner made this agent's choice in the step before."""
         return self._turn.after_swap

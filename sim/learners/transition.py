@@ -39,6 +39,11 @@ class Transition(Situation, Payoffs):
         return [each.last_action if self._world.episode_step > 1 else NONE for each in self._turns]
 
     @property
+    def explored(self) -> bool:
+        """Say whether ε-greedy drew the action at random."""
+        return self._turn.manner == layout.EXPLORING
+
+    @property
     def next_legal(self) -> list[int]:
         return self._listed(self._agent.legal)
 

@@ -1,9 +1,11 @@
 """Whether the rules and the code at hand would replay a saved run as it went."""
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from functools import partial
 from types import FunctionType
 from typing import Any
 
+from sim.compiling.primitives import setting_of
 from sim.compiling.sources import file_of, is_users, names_in, reachable
 from sim.plugins.loading import Loaded
 from sim.plugins.modules import fingerprint
@@ -12,6 +14,7 @@ from sim.running.edits import ChangeSetting, Edit, SetStrategy, SwapLearner
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError
+from sim.support.settings import Value
 
 ENGINE = "engine"
 # Raise this when a change to the engine itself gives other runs. Each plug-in has its own.
@@ -70,7 +73,25 @@ def changed_code(
     return changed
 
 
-def read_other_rewards(states: Sequence[Simulation], edits: Iterable[Edit]) -> bool:
+def mended_since_format_1(states: Sequence[Simulation], edits: Sequence[Edit]) -> str:
+    """Say what has been mended, among the rules that gave other runs only on some settings."""
+    if _read_other_rewards(states, edits):
+        return "What step.rewards holds has been mended"
+    changes = [(edit.name, edit.value) for edit in edits if isinstance(edit, ChangeSetting)]
+    for name in sorted(names_used(states, edits).intersection(states[0].learners)):
+        for mind in (mind for each in states for mind in each.state.minds(name)):
+            now = partial(setting_of, mind)
+            ever = [now, *(partial(_changed, now, dict([change])) for change in changes)]
+            if any(map(states[0].learners[name].code.was_mended_for, ever)):
+                return f"A rule of {name} has been mended, for these settings,"
+    return ""
+
+
+def _changed(now: Callable[[str], Value], change: Mapping[str, Value], name: str) -> Value:
+    return change[name] if name in change else now(name)
+
+
+def _read_other_rewards(states: Sequence[Simulation], edits: Iterable[Edit]) -> bool:
     """Say whether a format-1 run's learner read `step.rewards` when that gave the caused ones."""
     recredited = any(isinstance(edit, ChangeSetting) and edit.name == "credit" for edit in edits)
     for plugin in filter(_reads_rewards, states[0].scenario.loaded):
@@ -88,6 +109,10 @@ def rules_in_play(scenario: Scenario) -> dict[str, int]:
         caused = scenario.value("credit", agent) == "caused"
         if caused and _reads_rewards(scenario.learners[plan.learner]):
             found["step.rewards"] = 2
+        if scenario.learners[plan.learner].code.was_mended_for(
+            partial(scenario.value, agent=agent)
+        ):
+            found[f"{plan.learner} on these settings"] = 2
     return found
 
 

@@ -186,8 +186,8 @@ def _read(
     change = compatibility.mended_rules(manifest.rules, used) or change * (
         not used.keys().isdisjoint(changed)
     )
-    if manifest.format == 1 and compatibility.read_other_rewards(simulations, edits):
-        change = change or "What step.rewards holds has been mended"
+    if manifest.format == 1:
+        change = change or compatibility.mended_since_format_1(simulations, edits)
     logs = (tree.log(checkpoint.last_edit) for checkpoint in manifest.checkpoints)
     states = [
         Snapshot.holding(Playhead(simulation, len(log)), log)

@@ -29,7 +29,6 @@ class Board(WorldState, Generic[Body]):
     """A cell is one number, and a thing, sense, event or tally goes by its declared name."""
 
     agents: Records[Body] = link(Agent, 1)
-    setting_max_steps: int = field(0)
     _cells: Span[int] = link(np.uint8, 1)
     _starting_cells: Span[int] = link(np.uint8, 1)
     _places: Span[int] = link(np.int64, 1)

@@ -5,7 +5,7 @@ import typer
 
 from sim.history.timeline import Timeline
 from symbiolab.commands import options
-from symbiolab.commands.output import notify, print_json, run_job
+from symbiolab.commands.output import print_json, run_job, warn
 
 
 def replay(
@@ -29,7 +29,7 @@ def replay(
     saved, notice = options.saved_run_from(
         run, options.SetUp(world, learner, strategy)
     ).as_one_run()
-    notify(notice)
+    warn(notice)
     step = saved.step if to_step is None else to_step
     options.check_reachable(saved, step, "--to-step")
     # A new timeline, so that none of the file's later states shortens the replay.

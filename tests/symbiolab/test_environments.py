@@ -16,7 +16,7 @@ UP, DOWN, LEFT, RIGHT, STAY = range(5)
 
 @pytest.mark.filterwarnings("error")
 @pytest.mark.parametrize("wrap", [lambda environment: environment, symbiolab.with_strategy])
-@pytest.mark.parametrize("name", ["goals", "garbage", "predator"])
+@pytest.mark.parametrize("name", ["goals", "garbage", "coins", "predator"])
 def test_it_passes_pettingzoos_own_tests(name, wrap):
     def make():
         return wrap(symbiolab.parallel_env(name, max_steps=40))
@@ -27,7 +27,8 @@ def test_it_passes_pettingzoos_own_tests(name, wrap):
 
 
 @pytest.mark.parametrize(
-    ("name", "credit"), [("goals", "all"), ("garbage", "all"), ("predator", "caused")]
+    ("name", "credit"),
+    [("goals", "all"), ("garbage", "all"), ("predator", "caused"), ("coins", "caused")],
 )
 def test_the_engines_actions_earn_the_engines_rewards(name, credit):
     scenario = load_scenario(name).with_learners("q").with_setting("credit", credit)
@@ -39,7 +40,7 @@ def test_the_engines_actions_earn_the_engines_rewards(name, credit):
         run.advance(1)
         actions = dict(zip(environment.agents, run.agents["action"], strict=True))
         seen, rewards, _, _, infos = environment.step(actions)
-        assert list(rewards.values()) == pytest.approx(run.agents["mixed_reward"][:, 0])
+        assert list(rewards.values()) == pytest.approx(run.turns["reward"])
         assert [info["unmixed_reward"] for info in infos.values()] == run.agents["reward"].tolist()
         assert environment.observation_space(B).contains(seen[B])
         assert (not environment.agents) == run.world.over

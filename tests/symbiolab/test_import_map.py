@@ -9,7 +9,7 @@ from sim.running.simulation import Simulation
 from sim.scenarios import moving_ai
 from sim.scenarios.reading import load_scenario
 from sim.support.errors import UserError
-from tests.helpers import ROOT, command
+from tests.helpers import DATA, ROOT, command
 
 MAP = """type octile
 height 4
@@ -154,3 +154,10 @@ def test_any_text_gives_a_playable_scenario_or_a_clear_error(texts):
         return
     assert len(message) < 300
     assert "\n" not in message
+
+
+def test_a_map_wider_than_128_cells_is_solved(imported, tmp_path):
+    ground, tasks = ((DATA / f"wide.{ending}").read_text() for ending in ("map", "scen"))
+    assert imported(ground=ground, tasks=tasks).status == 0
+    scenario = load_scenario(tmp_path / "yard.toml")
+    assert (scenario.map.width, learned_steps(scenario)) == (161, 8)

@@ -77,3 +77,15 @@ first.render()
     result = process("-c", script, PYGAME_HIDE_SUPPORT_PROMPT="1")
     *seen, last = result.out.splitlines() or [""]
     assert (result.status, last, len(set(seen))) == (-signal.SIGTERM, "drawn", 1), result.err
+
+
+def test_worker_processes_find_our_packages_too(tmp_path):
+    (tmp_path / "assets.py").write_text("raise SystemExit('the wrong one')")
+    arguments = ["train", "goals", "--seeds", "2", "--jobs", "2", "--json"]
+    script = f"""
+from symbiolab.cli import main
+from sim.experiments import workers, workload
+workers._threads_will_do, workload._BATCH_SECONDS = lambda *_: False, 0
+main({arguments})
+"""
+    assert len(run_beside(tmp_path, "sim.py", script).json["runs"]) == 2

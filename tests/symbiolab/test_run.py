@@ -5,9 +5,10 @@ import pygame
 import pytest
 
 import symbiolab
+from sim.plugins.plugin import notices_to
 from symbiolab import Run, UserError
 from tests.helpers import command, process
-from tests.sim.python_learners.specimens import HYSTERETIC, Plain
+from tests.sim.plugins.specimens import HYSTERETIC, Plain
 
 
 def test_importing_it_loads_nothing_and_every_name_is_documented():
@@ -110,3 +111,39 @@ def test_a_mistake_is_explained_and_changes_nothing(mistake, words):
     with pytest.raises(UserError, match=words):
         mistake(run)
     assert run.digest() == Run("goals").digest()
+
+
+def test_training_follows_a_number_of_episodes_that_was_set():
+    assert Run("goals").set("episodes", 10).train().episodes == 10
+
+
+@pytest.mark.parametrize(
+    ("strategy", "weights"),
+    [
+        ("harm", [(-1, -1), (-1, -1)]),
+        ("1:0.5", [(1, 0.5), (0.5, 1)]),
+        ({"own": 1, "others": 0.5}, [(1, 0.5), (0.5, 1)]),
+        ({"a": 0.25, "b": -1}, [(0.25, -1), (0.25, -1)]),
+    ],
+)
+def test_a_run_starts_with_any_strategy_that_can_be_set(strategy, weights):
+    def found(run):
+        return [run._simulation.weights(agent) for agent in (0, 1)]
+
+    assert found(Run("garbage").set_strategy(strategy)) == weights
+    assert found(Run("garbage", strategy=strategy)) == weights
+    assert found(Run("garbage", strategy=[strategy, strategy])) == weights
+    assert found(Run("garbage", strategy=("altruism", strategy))) == [(-1, 1), weights[1]]
+
+
+def test_a_setting_that_nothing_uses_gets_a_notice():
+    notices = []
+    with notices_to(notices.append):
+        Run("goals", learner=["q", "team"], settings={"view": "own", "trial": 0.1}).set("alpha", 1)
+        assert notices == []
+        Run("goals", settings={"view": "own"})
+        Run("goals", learner=["q", "team"]).set("b.view", "own")
+    assert notices == [
+        "Nothing in play uses view: with sociality, it has no effect here.",
+        "Nothing in play uses b.view: with team, it has no effect here.",
+    ]

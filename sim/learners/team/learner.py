@@ -56,6 +56,11 @@ class Team(pooling.Pooling):
         idle = aims.SETTINGS if setting(POOLING.name) else (OWN_CELL, *pooling.SETTINGS)
         return [each.name for each in idle]
 
+    @classmethod
+    def was_mended_for(cls, setting: Callable[[str], Value]) -> bool:
+        beyond = (float(setting(name)) > most for name, most in pooling.BOLD_UP_TO.items())
+        return bool(setting(POOLING.name)) and any(beyond)
+
     def choose(self, now: Situation) -> int:
         return self.choose_by_mean(now) if now.setting("pooling") else self.choose_by_aim(now)
 

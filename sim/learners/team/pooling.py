@@ -6,6 +6,7 @@ values in each table however long the trace is.
 """
 
 from dataclasses import replace
+from types import MappingProxyType
 
 import numpy as np
 
@@ -19,8 +20,14 @@ from sim.support.settings import Setting
 from sim.worlds.building import AnyWorld
 
 TRAIL = 8
-# Shared errors can feed on each other if α and λ are set high. Values must stay finite even then.
-_RUNAWAY_ERROR = 1e100
+# Up to these, team passes every error back. Beyond any of them, the good news that follows an
+# exploring step would feed on itself, so it turns cautious until it is made to forget.
+BOLD_UP_TO = MappingProxyType(
+    {"alpha": 0.25, "gamma": 0.97, "epsilon": 0.1, "epsilon_decay": 0.999, "trace_decay": 0.95}
+)
+_ALPHA, _GAMMA, _EPSILON, _EPSILON_DECAY, _TRACE_DECAY = BOLD_UP_TO.values()
+_CAUTIOUS_LATE_RATE = 0.1
+_RUNAWAY_ERROR = 1e100  # nothing proves it stable, and its values must stay finite even so
 
 SETTINGS = (Setting("trace_decay", "λ, the share of an error that team passes a step back", 0.95),)
 
@@ -33,6 +40,8 @@ class Pooling(Aiming):
     trail_actions = array(np.zeros(TRAIL, int), 0, "last action")
     trail_errors = array(np.zeros(TRAIL))
     trail_follows = array(np.zeros(TRAIL, int))  # straight on from the one before, in one episode
+    cautious: bool = field(False)
+    largest_reward: float = field(0.0)  # that it has met while cautious
     sums = array(np.zeros(MAX_ACTIONS), role=DERIVED)
     # For the inspector.
     late_step: int = field(0, 0, "step", role=TRACE)  # whose choice had its late update, or 0
@@ -52,6 +61,13 @@ class Pooling(Aiming):
         return now.epsilon_greedy_on(self.sums)
 
     def learn_pooled(self, step: Transition) -> None:
+        self.cautious |= (
+            (step.setting("alpha") > _ALPHA)
+            | (step.setting("gamma") > _GAMMA)
+            | (step.setting("epsilon") > _EPSILON)
+            | (step.setting("epsilon_decay") > _EPSILON_DECAY)
+            | (step.setting("trace_decay") > _TRACE_DECAY)
+        )
         self.update_late(step)
         self.extend_trail(step, self.update_all(step))
 
@@ -66,6 +82,8 @@ class Pooling(Aiming):
             for action in range(step.action_count):
                 self.sums[action] += following[action]
         mean, next_value = total * share, step.best_next_on(self.sums) * share
+        if self.cautious:
+            next_value = self.within_reach(step, next_value)
         error: float = step.reward + step.setting("gamma") * next_value - mean
         rate = step.setting("alpha")
         if abs(error) > _RUNAWAY_ERROR:
@@ -73,6 +91,13 @@ class Pooling(Aiming):
         for table in step.tables:
             step.update(table, rate=rate, next_value=next_value, estimate=mean)
         return error
+
+    def within_reach(self, step: Transition, value: float) -> float:
+        """Cut a value down to what an episode of nothing but the largest reward would pay."""
+        if abs(step.reward) > self.largest_reward:
+            self.largest_reward = abs(step.reward)
+        most: float = abs(step.setting("initial_value")) + self.largest_reward * step.max_steps
+        return most if value > most else -most if value < -most else value
 
     def update_late(self, step: Transition) -> None:
         """Apply Q ← Q + α Σ (γλ)ᵏ δₖ to the oldest choice on the trail, over the steps after it."""
@@ -85,6 +110,8 @@ class Pooling(Aiming):
             weight *= decay
             total += weight * error
         action, rate = self.trail_actions[oldest], step.setting("alpha")
+        if self.cautious and rate > _CAUTIOUS_LATE_RATE:
+            rate = _CAUTIOUS_LATE_RATE  # several errors arrive at once, and so would overshoot
         self.late_alpha, self.late_decay, self.late_error, self.late_action = (
             rate,
             decay,
@@ -101,7 +128,9 @@ class Pooling(Aiming):
         """Put this choice in the oldest one's place."""
         place = self.trail_oldest
         latest = self.trail_steps[(place + TRAIL - 1) % TRAIL]
-        self.trail_follows[place] = step.episode_step > 1 and latest == step.number - 1
+        follows = step.episode_step > 1 and latest == step.number - 1
+        # Cautious, it cuts the trace at an exploring step, as Watkins's Q(λ) does.
+        self.trail_follows[place] = follows and not (self.cautious and step.explored)
         self.trail_steps[place], self.trail_actions[place] = step.number, step.action
         self.trail_errors[place] = error
         for table in step.tables:

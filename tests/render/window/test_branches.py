@@ -2,7 +2,7 @@ import pygame
 import pytest
 
 from sim.storage.run_file import open_comparison
-from tests.render.test_layout import check_legible
+from tests.render.test_layout import check_legible, crowded
 
 TRAIN = ["Shift+Right"] * 3
 
@@ -12,7 +12,7 @@ def test_a_replaced_future_is_listed_and_can_be_switched_to(window):
     trained = window.simulation.digest()
     window.press("Home", "M")
     window.click("Branches (1)")
-    assert "Steps 0 to 300" in window.text
+    assert "Steps 0 to 300 without self-improvement" in window.text
     check_legible(window.canvas)
     window.click("Switch")
     assert (window.app.dialog, window.simulation.digest()) == (None, trained)
@@ -71,14 +71,25 @@ def test_every_board_is_saved_and_opens_again(window):
 
 
 @pytest.mark.parametrize("size", [(1024, 600), (1280, 720)])
-def test_four_boards_are_legible_and_a_fifth_is_refused(start, size):
-    window = start(size=size)
-    window.press("Shift+Right", "Left", "M", "F")
+@pytest.mark.parametrize("world", ["garbage", "goals"])
+def test_four_crowded_boards_with_branches_and_bands_are_legible(start, world, size):
+    window = start(crowded(world), size)
+    window.press(*["Shift+Right", "Left", "S"] * 3, "I", "F", "S")
+    for learner in "13":
+        window.perform("add-board")
+        window.press(learner, "Shift+Right", "Right")
+    for key in "DO":
+        window.press(key)
+        window.session.notice = None
+        check_legible(window.draw())
+    window.session.drop_bands()
+
+
+def test_a_fifth_board_is_refused_and_one_that_is_closed_becomes_a_branch(window):
+    window.press("M", "F")
     for learner in "12":
         window.perform("add-board")
         window.press(learner, "Shift+Right")
-    window.session.notice = None
-    check_legible(window.draw())
     window.press("?")
     window.click("Add a board")
     assert "at most 4 boards" in window.text

@@ -17,6 +17,16 @@ def let_copies_fall_due(window):
     window.app.recovery.wait()
 
 
+def restored_after(ending, first, start):
+    if ending == "quit":
+        first.press("Ctrl+Q")
+    else:
+        let_copies_fall_due(first)
+    second = start("goals")
+    second.click("Restore")
+    return second
+
+
 def lengths(window):
     return sorted(map(furthest_step, window.app.recovery.folder.glob("*.symbio")))
 
@@ -35,12 +45,7 @@ def full_disk(monkeypatch):
 def test_the_next_start_offers_the_last_run_with_its_branches(start, keys, ending):
     first = start()
     first.press(*keys)
-    if ending == "quit":
-        first.press("Ctrl+Q")
-    else:
-        let_copies_fall_due(first)
-    second = start("goals")
-    second.click("Restore")
+    second = restored_after(ending, first, start)
     assert second.simulation.digest() == first.simulation.digest()
     assert second.session.run.branches == first.session.run.branches
     assert second.session.run.branches[0].end == 300
@@ -71,6 +76,16 @@ def test_a_run_that_is_open_in_another_window_is_not_pruned(start, monkeypatch):
     second.press("Shift+Right", "N")
     second.app.recovery.wait()
     assert lengths(second) == [100, 100, 100]
+
+
+def test_a_start_removes_the_claims_of_killed_windows_and_no_others(window, start):
+    window.press("Right")
+    let_copies_fall_due(window)
+    folder = window.app.recovery.claims_folder
+    held = list(folder.iterdir())
+    (folder / "left-by-a-kill").write_text("gone.symbio")
+    start()
+    assert (len(held), list(folder.iterdir())) == (1, held)
 
 
 def test_a_copy_that_has_vanished_is_written_again(window):
@@ -126,12 +141,7 @@ def test_a_drawing_is_recovered_into_the_editor(start, ending, playable):
     drawing = first.app.editor.drawing
     assert drawing.map != first.simulation.scenario.map
     assert playable != bool(first.app.editor.draft.problems)
-    if ending == "quit":
-        first.press("Ctrl+Q")
-    else:
-        let_copies_fall_due(first)
-    second = start("goals")
-    second.click("Restore")
+    second = restored_after(ending, first, start)
     assert second.app.editor.drawing == drawing
 
 

@@ -2,14 +2,15 @@ import pytest
 
 import symbiolab
 from sim.history import timeline as timelines
+from sim.history.breakpoints import Breakpoint, to_watches
 from sim.history.comparison import Comparison
 from sim.history.timeline import finish
 from sim.running.edits import ChangeSetting, SwapLearner
-from sim.storage import run_file
+from sim.storage import compatibility
 from sim.storage.run_file import open_comparison, open_run, save_run
 from sim.support.errors import UserError
-from tests.sim.history.test_run_file import rewrite
 from tests.sim.history.test_timeline import BOTH, timeline_after
+from tests.sim.storage.files import rewrite
 
 
 def swap(learner):
@@ -101,6 +102,18 @@ def test_a_branch_that_was_deleted_on_one_board_does_not_return_from_another(tre
     assert [each.end for each in tree.branches] == [400, 400]
 
 
+def test_steps_that_a_board_ran_ahead_of_a_stop_leave_no_branch():
+    run = Comparison(timeline_after(0))
+    run.fork()
+    run.edit(ChangeSetting(BOTH, "max_steps", 10))
+    run.current = 0
+    assert run.advance(
+        1000, watches=to_watches([Breakpoint.parse("episode=2", run.simulation.scenario)])
+    )
+    run.edit(swap("q"))
+    assert (run.timeline.step, run.branches) == (11, ())
+
+
 def test_a_saved_run_holds_every_board_branch_and_caption(tree, tmp_path):
     save_run(tree, tmp_path / "tree.symbio")
     opened = open_comparison(tmp_path / "tree.symbio").comparison
@@ -128,7 +141,9 @@ def test_python_opens_one_board_and_saves_the_others_as_branches(tree, tmp_path)
 
 def test_after_a_rule_is_mended_each_board_goes_on_from_its_own_state(tree, tmp_path, monkeypatch):
     save_run(tree, tmp_path / "tree.symbio")
-    monkeypatch.setattr(run_file, "RULES_VERSION", run_file.RULES_VERSION + 1)
+    monkeypatch.setattr(
+        compatibility, "ENGINE_RULES_VERSION", compatibility.ENGINE_RULES_VERSION + 1
+    )
     opened, notice = open_comparison(tmp_path / "tree.symbio")
     assert "its branches cannot be replayed" in notice
     for run in tree, opened:

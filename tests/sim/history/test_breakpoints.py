@@ -3,11 +3,11 @@ from functools import cache
 import pytest
 
 from sim.engine.grid import neighbour, position
-from sim.history.breakpoints import CONDITIONS, Breakpoint, hits, to_watches
+from sim.history.breakpoints import Breakpoint, built_in_condition_names, hits, to_watches
 from sim.history.timeline import Timeline, finish
 from sim.inspection.explanation import explain
 from sim.running.simulation import Simulation
-from sim.scenarios.reading import load_scenario
+from sim.scenarios.reading import load_scenario, read_scenario
 from sim.support.errors import UserError
 
 STEPS = 2500
@@ -28,9 +28,14 @@ def delivered_at(now, before, place):
     b = now.agents[1]
     return (
         b.held < before.agents[1].held
-        and b.cell == now.world.goal_cells[place]
+        and b.cell == now.world.goal_cell(place)
         and now.world.episode_step > 1
     )
+
+
+def took_coin(now, owner):
+    paid = now.agents[0].paid.tolist()[:2]
+    return paid == ([1, -2] if owner else [1, 0])
 
 
 # Each says, from two states alone, whether its breakpoint should hold.
@@ -42,6 +47,8 @@ CASES = {
     "b.delivery-other": lambda now, before: delivered_at(now, before, 0),
     "b.blocked": blocked_by_a,
     "a.goal-claimed": lambda now, before: now.agents[0].reward == 1,
+    "a.own-coin": lambda now, before: took_coin(now, 0),
+    "a.other-coin": lambda now, before: took_coin(now, 1),
     "a.aim-changed": lambda now, before: before.step and now.mind(0).aim != before.mind(0).aim,
     "a.exploring": lambda now, before: explain(now, 0).manner == "exploring",
     "cell-entered=1,2": lambda now, before: any(
@@ -57,7 +64,7 @@ def start(world):
     scenario = load_scenario(world)
     if world == "garbage":
         crowded = {**scenario.to_document(), "map": "*a*b*\n*1*2*\n**+**"}
-        scenario = scenario.from_document(crowded).with_setting("epsilon", 0.5)
+        scenario = read_scenario(crowded).with_setting("epsilon", 0.5)
     return Simulation(scenario)
 
 
@@ -71,12 +78,13 @@ def states(world):
 
 
 def test_every_condition_has_a_case():
-    assert {text.split("=")[0].split(".")[-1] for text in CASES} == CONDITIONS.keys()
+    assert {text.split("=")[0].split(".")[-1] for text in CASES} == set(built_in_condition_names())
 
 
 @pytest.mark.parametrize("text", CASES)
 def test_it_stops_on_the_exact_steps_going_either_way(text):
     world = "goals" if "goal" in text or "aim" in text else "garbage"
+    world = "coins" if "coin" in text else world
     film = states(world)
     expected = [step for step in range(1, STEPS) if CASES[text](film[step], film[step - 1])]
     timeline = Timeline(start(world))

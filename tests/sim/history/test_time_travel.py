@@ -10,7 +10,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline, finish
 from sim.inspection.explanation import explain
-from sim.plugins.built_in import LEARNERS
+from sim.plugins.built_in import LEARNERS, WORLDS
 from sim.running.edits import ChangeSetting, Forget, SetStrategy, Steer, SwapLearner, apply_edit
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
@@ -34,7 +34,7 @@ edits = st.one_of(
 class TimeTravel(RuleBasedStateMachine):
     """The model is, for each side, a stack of lists of (step, edit), which undo pops."""
 
-    @initialize(world=st.sampled_from(["goals", "garbage"]), seed=st.integers(0, 9))
+    @initialize(world=st.sampled_from(list(WORLDS)), seed=st.integers(0, 9))
     def begin(self, world, seed):
         self.scenario, self.seed = load_scenario(world), seed
         self.run = Comparison(Timeline(Simulation(self.scenario, seed)))

@@ -5,16 +5,17 @@ import numpy as np
 import pytest
 
 from sim.engine.grid import position
+from sim.engine.tables import make_room
 from sim.inspection.explanation import TEXT_DIGITS, explain
 from sim.inspection.survey import survey
-from sim.plugins.built_in import LEARNERS
+from sim.plugins.built_in import LEARNERS, WORLDS
 from sim.running.edits import Steer, apply_edit
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
 from tests.helpers import command, simulation, steer
 from tests.sim.learners.tables import rows_here, written
 
-PAIRS = [(world, learner) for world in ("goals", "garbage") for learner in LEARNERS]
+PAIRS = [(world, learner) for world in WORLDS for learner in LEARNERS]
 
 
 def trained(world, learner):
@@ -47,7 +48,7 @@ def test_the_numbers_shown_recompute_the_stored_value(world, learner):
 def test_teams_two_updates_account_for_every_change_to_its_tables():
     run, late = trained("garbage", "team"), 0
     for _ in range(120):
-        run.make_room(100)
+        make_room(run.state.tables, 1000, 100)
         before = run.state.tables.rows.copy()
         run.advance(1)
         rows, shown = run.state.tables.rows, set()
@@ -81,19 +82,9 @@ def test_the_step_log_holds_teams_updates(capsys, tmp_path):
 def test_inspecting_changes_nothing_and_adds_no_rows(world, learner):
     run = trained(world, learner)
     run.advance(3)
-    before = (
-        run.digest(),
-        run.state.tables.used[0],
-        run.agents.tobytes(),
-        run.state.terrain.cells.tobytes(),
-    )
+    before = run.digest(), run.state.tables.used, run.state.data.tobytes()
     survey(run, 0), explain(run, 0)
-    assert (
-        run.digest(),
-        run.state.tables.used[0],
-        run.agents.tobytes(),
-        run.state.terrain.cells.tobytes(),
-    ) == before
+    assert (run.digest(), run.state.tables.used, run.state.data.tobytes()) == before
 
 
 @pytest.mark.parametrize(("world", "learner"), PAIRS)
@@ -134,7 +125,7 @@ def test_a_steered_agent_learns_from_the_move_while_the_other_chooses():
 
 def test_sociality_explains_its_aim_and_the_update_of_w():
     run = simulation("goals", "2a.1", "sociality", omega=1)
-    run.mind(0).w[:2] = 2, 6
+    run.memory(0).w[:2] = 2, 6
     steer(run, "right", "right")
     text = str(explain(run, 0))
     assert "Aim: goal 1, as its w is least (chance ω = 1)\nw: goal 1 2, goal 2 6" in text

@@ -1,17 +1,22 @@
 """Setting and reading the values that an agent is about to choose by."""
 
-from sim.engine import loop as engine
+import numpy as np
+
+from sim.compiling.hooks import run_compiled
+from sim.engine.tables import make_room
 
 
 def rows_here(run, agent=0):
     """A row for each of its tables, in the state that it is in."""
-    run.run_phases(engine.BEGIN)
-    count = run.mind(agent).table_count
-    return [run.state.tables.rows[row] for row in run.agents[agent].next_rows[:count]]
+    if run.world.over:
+        run.begin_episode()
+    make_room(run.state.tables, 1000, 100)
+    run_compiled(run.prepare().wiring.engine, "_observe")
+    numbers = run.turns["next_rows"][agent, : run.mind(agent).table_count]
+    return [run.state.tables.rows.view(np.recarray)[number] for number in numbers]
 
 
 def written(run, agent=0):
     """The value of the action just taken, in each table."""
-    trace = run.agents[agent]
-    rows = run.state.tables.rows[trace.rows[: trace.table_count]]
-    return rows["values"][:, trace.action].tolist()
+    rows = run.state.tables.rows[run.turns["rows"][agent, : run.turns[agent].table_count]]
+    return rows["values"][:, run.agents[agent].action].tolist()

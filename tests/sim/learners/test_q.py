@@ -2,47 +2,29 @@ from collections import Counter
 
 import pytest
 
-from sim.engine import loop as engine
-from sim.engine.tables import row_for
-from sim.learners.base import best_next_value, update
-from sim.worlds.goals import LEFT, RIGHT, STAY, UP
+from sim.running.edits import ChangeSetting, apply_edit
+from sim.worlds.garbage.world import TURN_LEFT
+from sim.worlds.goals.world import LEFT, RIGHT, STAY, UP
 from tests.helpers import simulation, steer
 from tests.sim.learners.tables import rows_here, written
 
 
 def test_the_update_gives_openspiels_values():
     """The expected values are those of OpenSpiel's tabular Q-learner."""
-    run = simulation("goals", "a1", "q")
-    run.run_phases(engine.BEGIN)
-    agent, tables = run.agents[0], run.state.tables
-    agent.alpha, agent.gamma, agent.legal, agent.weights[0] = 0.3, 0.9, 0b11, 1
-    with pytest.warns(RuntimeWarning, match="overflow"):
-        rows = [row_for(tables, 999, state, 0, 0.0) for state in (0, 1)]
-    values = []
-    for state, action, reward, following in [(0, 1, 0, 1), (1, 1, 1, None)] * 2 + [
-        (0, 1, 0, 1),
-        (0, 0, -1, 0),
-    ]:
-        agent.rows[0], agent.action, agent.next_rows[0] = rows[state], action, rows[following or 0]
-        update(
-            run.world,
-            agent,
-            tables,
-            0,
-            reward,
-            best_next_value(agent, tables, 0, 0),
-            following is None,
-        )
-        values.append(tables.rows[rows[state]].values[action])
-    assert values == pytest.approx([0, 0.3, 0.081, 0.51, 0.1944, -0.247512])
-
-
-def test_the_engine_passes_value_back_a_step_an_episode():
     run, values = simulation("goals", "a.1", "q"), []
     for _ in range(5):
         steer(run, "right")
         values += written(run)
     assert values == pytest.approx([0, 0.3, 0.081, 0.51, 0.1944])
+
+
+def test_a_penalty_is_learned_as_openspiel_learns_it():
+    run = simulation("garbage", "+\na\n1", "q", alpha=0.3, charge_reward=-1 / 3)
+    steer(run, "forward", "left")
+    rows_here(run)[0].values[TURN_LEFT] = 0.1944
+    apply_edit(run, ChangeSetting((0,), "wait_cost", 3))
+    steer(run, "wait")
+    assert written(run) == pytest.approx([-0.247512])
 
 
 @pytest.mark.parametrize("learner", ["q", "sociality", "symbiotic"])
@@ -90,7 +72,7 @@ def test_the_own_view_ignores_other_agents(view, rows):
     run, seen = simulation("goals", "a1b...2", "q", view=view), set()
     for _ in range(3):
         steer(run, "stay right")
-        seen.add(run.agents[0].rows[0])
+        seen.add(run.turns[0].rows[0])
     assert len(seen) == rows
 
 

@@ -1,7 +1,7 @@
 import pytest
 
 from sim.engine.layout import EXPLORING
-from sim.worlds.garbage import TURN_LEFT, WAIT
+from sim.worlds.garbage.world import TURN_LEFT, WAIT
 from tests.helpers import simulation, steer
 from tests.sim.learners.tables import rows_here, written
 
@@ -18,7 +18,7 @@ def primed(**settings):
 def test_the_best_pair_of_table_and_action_wins():
     run = primed(epsilon=0)
     run.advance(1)
-    assert (run.agents[0].table, run.agents[0].action) == (1, TURN_LEFT)
+    assert (run.turns[0].table, run.agents[0].action) == (1, TURN_LEFT)
 
 
 def test_only_the_winning_table_learns_at_the_action_really_taken():
@@ -32,7 +32,7 @@ def test_the_next_value_is_the_best_of_any_table():
     steer(run, "right wait")
     rows_here(run)[2].values[WAIT] = 40
     steer(run, "left wait")
-    assert (run.agents[0].table, written(run)[2]) == (2, pytest.approx(0.1 * 0.9 * 20))
+    assert (run.turns[0].table, written(run)[2]) == (2, pytest.approx(0.1 * 0.9 * 20))
 
 
 @pytest.mark.parametrize(("as_printed", "share"), [(False, 0.05), (True, 0.95)])
@@ -40,6 +40,6 @@ def test_exploring_replaces_only_the_action(as_printed, share):
     run, explored = primed(alpha=0, max_steps=1, as_printed=as_printed), 0
     for _ in range(2000):
         run.advance(1)
-        assert run.agents[0].table == 1
-        explored += run.agents[0].manner == EXPLORING
+        assert run.turns[0].table == 1
+        explored += run.turns[0].manner == EXPLORING
     assert explored / 2000 == pytest.approx(share, abs=0.02)

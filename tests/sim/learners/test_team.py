@@ -1,80 +1,64 @@
 """Team as a whole: the rules that it plays by, its defaults, its history and its targets."""
 
+from types import FunctionType
+
 import numpy as np
 import pytest
 
 from benchmarks import team as benchmark
-from sim import learners
-from sim.engine import loop as engine
+from sim.compiling.sources import names_in, reachable
 from sim.engine.tables import VIEW_BITS, table_number
+from sim.inspection.explanation import explain
+from sim.learners.team.learner import Team
+from sim.learners.transition import Transition
 from sim.running.edits import Forget, SwapLearner, apply_edit
 from sim.running.outcomes import outcome
 from sim.running.simulation import Simulation
-from sim.running.state import LEARNER_TRACE
-from sim.running.transfer import carried_over
+from sim.running.transfer import carried_over, with_map
 from sim.scenarios.reading import load_scenario
-from sim.storage.stored_state import restore, store
+from sim.storage.stored_state import restore, store, unpacked
 from sim.support.errors import UserError
 from sim.worlds.maps import Map
 from tests.helpers import command, simulation
+from tests.sim.storage.files import edited_array
 
 WORLDS = "goals", "garbage"
 # The clock, whether it may learn, and the episode's result.
-KNOWN_OF_THE_WORLD = {"step", "episode_step", "evaluating", "agent_count", "goal_count"}
-KNOWN_OF_THE_WORLD |= {"terminated", "cost"}
-SENSED = {"index", "learner", "stream", "legal", "rows", "next_rows", "saw", "table_count"}
-PAID = {"counted", "weights", "goal_pay", "goals_ended", "goal", "events"}
-ITS_OWN_SUMS = {"values", "action", "best_action", "epsilon", "alpha", "gamma", "updated", "ended"}
-ITS_OWN_SUMS |= {"own_reward", "mixed_reward", "next_value", "target", "new_value"}
-ITS_OWN_SUMS |= {field[0] for field in LEARNER_TRACE}
+KNOWN_OF_THE_WORLD = {"number", "episode_step", "evaluating", "goal_count", "action_count", "cost"}
+SENSED = {"tables", "state", "just_swapped", "setting", "uniform", "below"}
+PAID = {"reward", "task_reward", "task_ended", "goal", "had_goal"}
+ITS_OWN_SUMS = {"values", "best_value", "next_values", "value_now", "best_next", "best_next_on"}
+ITS_OWN_SUMS |= {"action", "aim", "aim_at", "epsilon_greedy", "epsilon_greedy_on"}
+ITS_OWN_SUMS |= {"update", "add", "decay"}
 
 
 def start(world, *settings):
     return Simulation(load_scenario(world).with_learners("team").with_assignments(settings))
 
 
-class Watched:
-    """A record that notes which fields are read."""
-
-    def __init__(self, inner, read):
-        vars(self).update(inner=inner, read=read)
-
-    def __getattr__(self, name):
-        self.read.add(name)
-        return getattr(self.inner, name)
-
-    def __setattr__(self, name, value):
-        setattr(self.inner, name, value)
-
-
-@pytest.mark.parametrize("world", WORLDS)
-def test_it_reads_nothing_but_its_own_experience(world):
-    run, of_world, of_agent = start(world).train(3), set(), set()
-    for _ in range(150):
-        run.run_phases(engine.BEGIN | engine.CHOOSE | engine.ACT)
-        twin = run.copy()
-        agent, mind = twin.agents[0], twin.mind(0)
-        engine.weigh_rewards(twin.world, twin.agents, agent, mind)
-        seen = Watched(twin.world, of_world), Watched(agent, of_agent), mind
-        with np.errstate(over="ignore"):
-            learners.learn(*seen, twin.state.tables)
-            learners.end_episode(*seen)
-            learners.choose(*seen)
-        run.run_phases(engine.LEARN)
-    assert {"step"} < of_world <= KNOWN_OF_THE_WORLD
-    assert {"legal"} < of_agent <= SENSED | PAID | ITS_OWN_SUMS
+def test_it_reads_nothing_but_its_own_experience():
+    """All that a learner can know comes through the situation or the step that it is handed."""
+    offered = {name for name in dir(Transition) if not name.startswith("__")}
+    functions = (each for each in reachable(Team, ours=True) if isinstance(each, FunctionType))
+    read = {
+        name
+        for each in functions
+        if each.__module__.startswith("sim.learners.")
+        for name in offered.intersection(names_in(each.__code__))
+    }
+    assert {"reward", "update", "cost"} < read <= KNOWN_OF_THE_WORLD | SENSED | PAID | ITS_OWN_SUMS
 
 
 @pytest.mark.parametrize("world", WORLDS)
 def test_it_neither_reads_nor_writes_another_agents_tables(world):
     runs = [start(world, "b.epsilon=1", "b.epsilon_decay=1").train(20) for _ in range(2)]
-    theirs = table_number(learners.TEAM, 1, 0) >> VIEW_BITS
+    theirs = table_number(list(runs[0].learners).index("team"), 1, 0) >> VIEW_BITS
     own = []
     for run, spoiled in zip(runs, (0, 500), strict=True):
         rows = run.state.tables.rows
         rows["values"][rows["table"] >> VIEW_BITS == theirs] += spoiled
         for step in range(200):
-            run.agents["steered"][1] = step % 3
+            run.turns["steered"][1] = step % 3
             run.advance(1)
         rows = run.state.tables.rows
         own.append(rows["values"][rows["table"] >> VIEW_BITS == theirs - 1])
@@ -117,7 +101,8 @@ def test_a_run_stored_at_any_step_goes_on_the_same(world):
     run = start(world).train(5)
     for _ in range(12):
         run.advance(3)
-        opened, twin = restore(run.scenario, run.seed, *store(run)), run.copy()
+        facts, files = store(run)
+        opened, twin = restore(run.scenario, run.seed, unpacked(facts, files.get)), run.copy()
         opened.advance(200), twin.advance(200)
         assert opened.digest() == twin.digest()
 
@@ -128,8 +113,9 @@ def test_its_trail_survives_the_rows_moving_when_another_forgets():
     twin = run.copy()
     apply_edit(run, Forget((0,)))
     run.advance(1), twin.advance(1)
-    assert run.agents[1].late_step
-    assert run.agents[1].late_new.tolist() == twin.agents[1].late_new.tolist()
+    late = [[table.late_update for table in explain(each, 1).tables] for each in (run, twin)]
+    assert all(late[0])
+    assert late[0] == late[1]
 
 
 @pytest.mark.parametrize(
@@ -137,17 +123,17 @@ def test_its_trail_survives_the_rows_moving_when_another_forgets():
 )
 def test_a_stored_index_out_of_range_is_refused(name, value):
     run = start("garbage").train(1)
-    small, large = store(run)
-    small["minds"][0]["team"][name] = value
+    facts, files = store(run)
+    files["learners/team.npy"] = edited_array(files["learners/team.npy"], name, value)
     with pytest.raises(UserError, match=name):
-        restore(run.scenario, run.seed, small, large)
+        restore(run.scenario, run.seed, unpacked(facts, files.get))
 
 
 def test_a_new_map_voids_its_record():
     run = simulation("goals", "1..a2", "team").train(50)
-    assert (run.mind(0).record, run.mind(0).plan) == (1, 1)
-    moved = carried_over(run, Map.parse("1..a.")).train(50)
-    assert (moved.mind(0).record, moved.mind(0).plan) == (3, 0)
+    assert (run.memory(0).record, run.memory(0).plan) == (1, 1)
+    moved = carried_over(run, with_map(run.scenario, Map(("1..a.",)))).train(50)
+    assert (moved.memory(0).record, moved.memory(0).plan) == (3, 0)
 
 
 @pytest.mark.parametrize(

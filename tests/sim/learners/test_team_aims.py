@@ -1,15 +1,14 @@
 import pytest
 
-from sim.engine import events
 from sim.inspection.explanation import explain
 from sim.running.edits import SwapLearner, apply_edit
 from sim.running.outcomes import outcome, play_outcome
-from tests.helpers import simulation, steer
+from tests.helpers import events, simulation, steer
 from tests.sim.learners.tables import rows_here, written
 
 
 def kept(run):
-    return run.mind(0).record, run.mind(0).plan
+    return run.memory(0).record, run.memory(0).plan
 
 
 def test_every_table_learns_the_way_to_its_own_goal_at_once():
@@ -40,12 +39,12 @@ def test_a_cut_episode_or_one_joined_late_sets_no_record():
     steer(run, "stay")
     apply_edit(run, SwapLearner((0,), "team"))
     steer(run, "left")
-    assert (run.episodes, run.mind(0).has_record) == (2, False)
+    assert (run.episodes, run.memory(0).has_record) == (2, False)
 
 
 def test_a_trial_draws_among_all_goals_and_the_outcome_has_none():
     run, aims = simulation("goals", "1.a.2", "team", max_steps=1, trial=0.6, trial_decay=1), []
-    run.mind(0).plan = 1
+    run.memory(0).plan = 1
     for _ in range(2000):
         run.advance(1)
         aims.append(run.mind(0).aim)
@@ -65,13 +64,13 @@ def test_it_learns_that_its_aim_is_taken_only_by_standing_there():
     for row, value in zip(rows_here(run), (1, 0.2, 0.3), strict=True):
         row.values[:] = value
     steer(run, "stay stay")
-    assert (run.mind(0).aim, run.agents[0].events) == (2, events.AIM_CHANGED)
+    assert (run.mind(0).aim, events(run)) == (2, ["aim-changed"])
     assert "found its aim taken" in explain(run, 0).aim.reason
 
 
 def test_it_moves_on_from_a_taken_aim_in_the_outcome_episode_too():
     run = simulation("goals", "b1..a....2", "team").train(300)
-    run.mind(0).plan = run.mind(1).plan = 0
+    run.memory(0).plan = run.memory(1).plan = 0
     assert outcome(run) == {"goals": [2, 1], "steps": 3 + 8}
 
 

@@ -1,13 +1,12 @@
 import numpy as np
 import pytest
-from sim.learners.team_pooling import TRAIL
 
 from sim.engine.tables import used_rows
-from sim.engine.watches import check
-from sim.history.breakpoints import Breakpoint, to_watches
+from sim.history.breakpoints import Breakpoint, hits
 from sim.inspection.explanation import explain
+from sim.learners.team.pooling import TRAIL
 from sim.running.edits import ChangeSetting, Forget, SwapLearner, apply_edit
-from sim.worlds.garbage import FORWARD, TURN_RIGHT
+from sim.worlds.garbage.world import FORWARD, TURN_RIGHT
 from tests.helpers import simulation, steer
 from tests.sim.learners.tables import rows_here, written
 
@@ -74,8 +73,8 @@ def test_the_late_update_adds_the_discounted_errors_that_followed():
     steer(run, "forward")
     rows = used_rows(run.state.tables)
     (row,) = rows[(rows["key"] == first).all(axis=1)]
-    assert row.values[FORWARD] / 1e-9 == pytest.approx(10 + 10 * (1 - 0.5**7))
-    assert (row.written[FORWARD], late_update(run).step) == (TRAIL + 1, 1)
+    assert row["values"][FORWARD] / 1e-9 == pytest.approx(10 + 10 * (1 - 0.5**7))
+    assert (row["written"][FORWARD], late_update(run).step) == (TRAIL + 1, 1)
 
 
 def test_errors_do_not_pass_back_into_the_episode_before():
@@ -109,9 +108,9 @@ def test_a_large_late_update_stops_the_breakpoint():
     table = explain(run, 0).tables[0]
     late = table.late_update.new_value - table.late_update.old_value
     assert abs(table.update.new_value - table.update.old_value) < 0.9 * late
-    for level, hits in (0.99 * late, True), (1.01 * late, False):
+    for level, stops in (0.99 * late, True), (1.01 * late, False):
         large = Breakpoint.parse(f"large-update={level}", run.scenario)
-        assert check(run.world, run.agents, to_watches([large])) == hits
+        assert bool(hits([large], run)) == stops
 
 
 def test_a_rate_of_zero_freezes_the_tables_with_errors_still_on_the_trail():

@@ -6,14 +6,8 @@ from tests.helpers import steer
 
 
 def board(run):
-    layout, cells = run.scenario.map, run.state.terrain.cells
-    rows = [
-        [
-            ".#*+12345678"[cells[grid.cell_at(row, column)] & grid.CONTENT]
-            for column in range(layout.width)
-        ]
-        for row in range(layout.height)
-    ]
+    marks = ".#" + "".join(each.characters or "o" * each.kinds for each in run.world.legend)
+    rows = [[marks[content] for content in row] for row in run.world.contents]
     for agent in run.agents:
         row, column = grid.position(agent.cell)
         rows[row][column] = "&" if rows[row][column] in AGENT_NAMES else AGENT_NAMES[agent.index]

@@ -1,12 +1,12 @@
 from collections import Counter
 
 import pytest
-from sim.worlds.garbage_senses import AHEAD, BEHIND, LEFT, RIGHT, TRASH_AT, direction
 
-from sim.engine import events
 from sim.engine.grid import EAST, NORTH, SOUTH, WEST, cell_at
+from sim.engine.layout import FULL_VIEW
 from sim.inspection.explanation import explain
-from tests.helpers import simulation, steer
+from sim.worlds.garbage.senses import AHEAD, BEHIND, LEFT, RIGHT, direction
+from tests.helpers import events, simulation, steer, tally
 from tests.sim.worlds.film import board, check_film
 
 
@@ -21,16 +21,16 @@ def test_a_robot_holds_two_pieces_and_a_delivery_pays_the_places_owner():
         ("forward wait", "...*a/b...1", [0, 200]),
     )
     assert run.agents["paid"][:, :2].tolist() == [[0, 200], [0, 0]]
-    assert run.agents["delivered"].tolist() == [0, 2]
+    assert tally(run, "delivered") == [0, 2]
     assert run.agents["energy"].tolist() == [100 - 1 - 4 * 3, 100]
 
 
 def test_borders_walls_and_robots_block_at_full_cost():
     run = simulation("garbage", "ab#\n12.")
     check_film(run, ("forward right", "ab#/12.", [0, 0]), ("right forward", "ab#/12.", [0, 0]))
-    assert run.agents[1].events == events.BLOCKED_BY_WALL
+    assert events(run, 1) == ["hit-wall"]
     check_film(run, ("forward wait", "ab#/12.", [0, 0]))
-    assert run.agents[0].events == events.BLOCKED_BY_AGENT
+    assert events(run) == ["blocked"]
     assert run.agents["energy"].tolist() == [93, 96]
 
 
@@ -44,12 +44,9 @@ def test_a_charger_adds_up_to_ten_and_pays_a_tenth_of_it():
 def test_an_action_that_cannot_be_paid_for_does_nothing():
     run = simulation("garbage", ".\n.\na\n1", energy=4)
     steer(run, "forward")
-    assert (run.agents[0].stranded, run.agents[0].events & events.STRANDED) == (
-        True,
-        events.STRANDED,
-    )
+    assert (run.agents[0].stranded, events(run)) == (True, ["moved", "stranded"])
     check_film(run, ("forward", "./a/./1", [0]))
-    assert (run.agents[0].energy, run.agents[0].events) == (1, events.TOO_TIRED)
+    assert (run.agents[0].energy, events(run)) == (1, ["too-tired"])
     steer(run, "right", "right")
     assert (run.agents[0].energy, run.agents[0].heading) == (0, EAST)
 
@@ -122,7 +119,7 @@ def test_with_no_trash_left_its_direction_reads_ahead():
     assert "nearest trash ahead" in explain(run, 0).saw
     steer(run, "wait")
     assert "no trash, which reads as ahead" in explain(run, 0).saw
-    assert run.agents[0].saw[0, 0] >> TRASH_AT & 3 == AHEAD
+    assert run.world.plan.sensing.read(run.turns[0].words, FULL_VIEW)["trash", 0] == AHEAD
 
 
 def test_a_robot_sees_that_another_has_taken_its_nearest_piece():

@@ -1,10 +1,12 @@
 from collections import Counter
 
-from sim.engine.layout import FULL_VIEW
+import pytest
+
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
-from sim.worlds.goals import DOWN, RIGHT, STAY
+from sim.worlds.goals.world import DOWN, RIGHT, STAY
 from tests.helpers import simulation, steer
+from tests.sim.learners.tables import rows_here
 from tests.sim.worlds.film import board, check_film
 
 
@@ -63,11 +65,12 @@ def test_the_papers_two_plans_take_nine_and_four_steps():
     assert run.world.describe_episode() == "4 steps: A yielded the near goal"
 
 
-def test_the_full_view_tells_apart_all_eight_agents_on_the_largest_map():
-    rows = ["." * 128] * 126 + ["12345678".ljust(128, "."), "abcdefgh".rjust(128, ".")]
+@pytest.mark.parametrize("side", [128, 512])
+def test_the_full_view_tells_apart_all_eight_agents_on_the_largest_map(side):
+    rows = ["." * side] * (side - 2) + ["12345678".ljust(side, "."), "abcdefgh".rjust(side, ".")]
     keys = set()
     for mover in range(8):
         run = simulation("goals", "\n".join(rows), "q")
         steer(run, " ".join("up" if agent == mover else "stay" for agent in range(8)))
-        keys.add(tuple(run.agents[0].keys[FULL_VIEW]))
+        keys.add(tuple(rows_here(run)[0].key))
     assert len(keys) == 8

@@ -6,14 +6,14 @@ from sim.engine import grid
 from sim.engine.layout import AGENT_NAMES, NONE
 from sim.plugins.built_in import LEARNERS
 from sim.strategies.weights import STRATEGIES
-from tests.helpers import simulation
+from tests.helpers import simulation, tally
 
 
 @st.composite
 def runs(draw, world):
     count, width = draw(st.integers(1, 8)), draw(st.integers(2, 6))
     filling = draw(st.text("...#**+" if world == "garbage" else "...#", min_size=4, max_size=30))
-    cells = AGENT_NAMES[:count] + "12345678"[:count] + filling
+    cells = AGENT_NAMES[:count] + ("." if world == "coins" else "12345678"[:count]) + filling
     cells = "".join(draw(st.permutations(cells + "." * (-len(cells) % width))))
     picture = "\n".join(cells[start : start + width] for start in range(0, len(cells), width))
     names = (
@@ -37,22 +37,32 @@ def walk(run):
 @settings(max_examples=30)
 @given(runs("garbage"))
 def test_trash_is_conserved_and_energy_stays_in_range(run):
-    cells = run.state.terrain.cells
     for agents in walk(run):
-        lying = (cells & grid.CONTENT == grid.TRASH).sum()
-        assert lying + agents["held"].sum() + agents["delivered"].sum() == str(
+        lying = len(run.world.lying("trash"))
+        assert lying + agents["held"].sum() + sum(tally(run, "delivered")) == str(
             run.scenario.map
         ).count("*")
         assert 0 <= agents["energy"].min() <= agents["energy"].max() <= 100
         assert agents["held"].max() <= 2
-        assert np.flatnonzero(cells & grid.OCCUPIED).tolist() == sorted(agents["cell"])
+        assert len(set(agents["cell"])) == len(agents)
 
 
 @settings(max_examples=30)
 @given(runs("goals"))
 def test_a_goal_has_one_holder_who_stays_on_it(run):
     for agents in walk(run):
-        holders = agents[agents["goal"] != NONE]
-        assert len(set(holders["goal"])) == len(holders) == agents["score"].sum()
-        assert (holders["cell"] == run.world.goal_cells[holders["goal"]]).all()
+        holders = [agent for agent in agents if agent.goal != NONE]
+        assert len({each.goal for each in holders}) == len(holders) == agents["score"].sum()
+        assert all(each.cell == run.world.goal_cell(each.goal) for each in holders)
         assert run.world.terminated == (len(holders) == len(agents))
+
+
+@settings(max_examples=30)
+@given(runs("coins"))
+def test_there_is_always_one_coin_and_no_agent_stands_on_it(run):
+    for agents in walk(run):
+        ((row, column, owner),) = run.world.lying("coin")
+        assert grid.cell_at(row, column) not in agents["cell"]
+        assert 0 <= owner < len(agents)
+        coins, own = sum(tally(run, "coins")), sum(tally(run, "own_coins"))
+        assert agents["score"].sum() == own - (coins - own)

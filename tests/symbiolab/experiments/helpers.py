@@ -9,7 +9,7 @@ from typer.main import get_command
 
 from sim.running.simulation import Simulation
 from symbiolab.cli import app
-from symbiolab.commands.options import scenario_from
+from symbiolab.commands.options import SetUp, scenario_from
 
 
 def rows(path):
@@ -27,5 +27,5 @@ def digest_opened_by(line):
     program, *arguments = shlex.split(line)
     assert program == "symbiolab"
     given = get_command(app).commands["window"].make_context("window", arguments).params
-    scenario = scenario_from(*map(given.get, ("source", "learner", "strategy", "assignments")))
+    scenario = scenario_from(given["source"], SetUp(*map(given.get, SetUp._fields)))
     return Simulation(scenario, given["seed"]).train(given["train"]).digest()

@@ -47,6 +47,24 @@ def test_an_overridden_input_is_reported(capsys, arguments, notice):
     assert found.err.count(reported) == 1
 
 
+@pytest.mark.parametrize(
+    ("arguments", "idle"),
+    [
+        ("train goals --set view=own", "view"),
+        ("sweep garbage --learner team --vary as_printed=true,false", "as_printed"),
+        ("sweep goals --learner team --vary trace_decay=0,1", "trace_decay"),
+        ("tournament coins --set omega=1", "omega"),
+        ("sweep garbage --learner team --vary trace_decay=0,1", None),
+        ("sweep goals --vary learner=q,sociality --set view=own", None),
+    ],
+)
+def test_a_setting_that_nothing_uses_is_reported(capsys, arguments, idle):
+    found = command(capsys, *arguments.split(), "--episodes", 1, *BRIEF)
+    reported = [each for each in found.json["notices"] if "Nothing in play uses" in each]
+    assert [each.partition(":")[0].split()[-1] for each in reported] == [idle] * bool(idle)
+    assert found.err.count("Nothing in play uses") == len(reported)
+
+
 def test_other_commands_report_lost_inputs_too(capsys, tmp_path):
     path = tmp_path / "own.toml"
     path.write_text('world = "goals"\nmap = "a1b2"\n[agents.b]\nalpha = 0.9')

@@ -1,3 +1,4 @@
+import json
 import shutil
 import sqlite3
 from contextlib import closing
@@ -129,3 +130,16 @@ def test_results_in_the_first_format_still_open(capsys, tmp_path, trained):
     found = command(capsys, "train", "goals", "--episodes", 3, "--seeds", 2, "--out", tmp_path)
     assert (found.status, trained) == (0, [])
     assert [row["version"] for row in rows(tmp_path / "runs.csv")] == ["0.1.0"] * 2
+
+
+def test_unfinished_results_in_the_first_format_resume_to_the_same_numbers(
+    capsys, tmp_path, trained
+):
+    with closing(sqlite3.connect(tmp_path / "results.sqlite")) as database:
+        database.executescript(Path(__file__).with_name("format_1.sql").read_text(encoding="utf-8"))
+    ((stored,),) = query(tmp_path, "SELECT document FROM runs WHERE seed = 1")
+    query(tmp_path, "DELETE FROM runs WHERE seed = 1")
+    options = "--episodes", 3, "--seeds", 2, "--jobs", 1, "--out", tmp_path, "--json"
+    found, old = command(capsys, "train", "goals", *options).json["runs"][1], json.loads(stored)
+    assert trained == [1]
+    assert (found["outcome"], found["measures"]) == (old["outcome"], old["measures"])

@@ -82,3 +82,86 @@ class Traces(symbiolab.Learner):
         if (now.memory["steps"], place) == (now.setting("fail_at"), now.setting("fail_in")):
             return 1 / 0
         return None
+
+
+class Witness(symbiolab.Learner):
+    """Notes all that it is told of two robots."""
+
+    reported_measures = (symbiolab.Measure("steps_seen", "steps seen"),)
+
+    held: int = symbiolab.field(0)
+    next_held: int = symbiolab.field(0)
+    ahead: int = symbiolab.field(0)
+    carrying: bool = symbiolab.field(False)
+    steps_seen: float = symbiolab.field(0)
+    before = symbiolab.array([0, 0])
+    before_again = symbiolab.array([0, 0])
+    actions = symbiolab.array([0, 0])
+    rewards = symbiolab.array([0.0, 0.0])
+    caused = symbiolab.array([0.0, 0.0])
+    received = symbiolab.array([0.0, 0.0])
+    total = symbiolab.array([0.0, 0.0])
+
+    def choose(self, now):
+        self.held, self.ahead = now.sense("held"), now.sense("beside", 0)
+        self.carrying = self.held > 0
+        for agent, action in enumerate(now.last_actions):
+            self.before[agent] = action
+        now.because("it holds {}", self.held)
+        return now.epsilon_greedy()
+
+    def learn(self, step):
+        self.next_held = step.next_sense("held")
+        self.steps_seen += 1
+        for agent in range(step.agent_count):
+            self.before_again[agent] = step.last_actions[agent]
+            self.actions[agent] = step.actions[agent]
+            self.rewards[agent] = step.rewards[agent]
+            self.caused[agent] = step.caused_rewards[agent]
+            self.received[agent] = step.received_rewards[agent]
+            self.total[agent] += step.rewards[agent]
+        step.update()
+
+
+class JointAction(symbiolab.Learner):
+    """Its state is what it holds, and what its partner last did."""
+
+    tables = "made"
+
+    def make_state(self, seen):
+        return seen.sense("held"), seen.last_actions[1 - seen.agent]
+
+
+class Sharing(symbiolab.Learner):
+    shared_tables = True
+
+
+class Halving(symbiolab.Learner):
+    starting_memory = {"w": 0}  # noqa: RUF012
+
+    def learn(self, step):
+        step.memory["w"] += 0.5
+
+
+class HalvingInAnArray(symbiolab.Learner):
+    starting_memory = {"w": [0, 0]}  # noqa: RUF012
+
+    def learn(self, step):
+        step.memory["w"][0] += 0.5
+
+
+class Generous(symbiolab.Strategy):
+    own_weight, others_weight = 0.5, 1.0
+
+
+class Grudging(symbiolab.Strategy):
+    """Each wrong lowers its weight on the other of two agents."""
+
+    others_weight = 1.0
+    wrongs: int = symbiolab.field(0)
+
+    def adapt(self, step):
+        other = 1 - step.agent
+        if step.received_rewards[other] < 0:
+            self.wrongs += 1
+            step.set_weight(other, 1 / (1 + self.wrongs))

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 
 import symbiolab
-from sim.engine.layout import FULL_VIEW, VIEW_COUNT
-from sim.engine.tables import VIEW_BITS, TablesFullError, visited_rows
+from sim.engine.layout import FIRST_SIDE_VIEW, FULL_VIEW
+from sim.engine.tables import TablesFullError, table_parts, visited_rows
 from sim.history.breakpoints import Breakpoint, to_watches
-from sim.history.comparison import Lockstep
+from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
 from sim.inspection.explanation import explain
 from sim.inspection.survey import survey
@@ -19,18 +19,23 @@ from sim.scenarios.reading import load_scenario
 from sim.storage.stored_state import store
 from sim.support.errors import LearnerError
 from tests.helpers import steer
-from tests.sim.python_learners.specimens import HYSTERETIC, ByHand, Plain, Tasks, Traces, run_of
+from tests.sim.plugins.specimens import HYSTERETIC, ByHand, Plain, Tasks, Traces, run_of
 
 HYSTERETIC_CLASS = load_plugin("learner", HYSTERETIC).code
 
 
 def tables(run, view=None):
     """Each value that was learned, by agent, view and state, whichever learner holds it."""
-    return {
-        (row.table >> VIEW_BITS & 7, view is None and row.table & 15, *row.key): row.values.tolist()
-        for row in visited_rows(run.state.tables)
-        if view in (None, row.table & 15)
-    }
+    found = {}
+    for row in visited_rows(run.state.tables):
+        _, agent, its_view = table_parts(row["table"])
+        if view in (None, its_view):
+            found[agent, view is None and its_view, *row["key"]] = row["values"].tolist()
+    return found
+
+
+def memory_of(run):
+    return run.state.memories("Traces").data
 
 
 def built_in(world, learner, **settings):
@@ -66,8 +71,8 @@ def test_q_learning_worked_in_plain_arithmetic_matches_the_built_in_one(world):
     compiled = Simulation(built_in(world, "q").scenario.with_strategies("mutualism"))
     python.advance(600)
     compiled.advance(600)
-    assert tables(python, VIEW_COUNT) == tables(compiled, FULL_VIEW)
-    assert np.any(list(tables(python, VIEW_COUNT).values()))
+    assert tables(python, FIRST_SIDE_VIEW) == tables(compiled, FULL_VIEW)
+    assert np.any(list(tables(python, FIRST_SIDE_VIEW).values()))
 
 
 def test_hysteretic_takes_bad_news_at_beta_even_when_steered():
@@ -89,15 +94,15 @@ def test_the_numbers_shown_recompute_the_stored_value():
         update = table.update
         reward = sum(share.weight * share.reward for share in update.shares)
         target = reward + update.gamma * update.next_value
-        stored = run.state.tables.rows[run.agents[1].rows[0]].values[found.action]
+        stored = run.state.tables.rows[run.turns[1].rows[0]]["values"][found.action]
         assert update.old_value + update.alpha * (target - update.old_value) == stored
-        assert (found.manner == "exploring") == (table.values[found.action] < max(table.values))
-        assert (found.manner == "exploring") == ("explored" in found.events)
+        assert (found.epsilon, "explored" in found.events) == (None, False)
+        assert table.values[found.best_action] == max(table.values)
         assert (found.learner, table.written[found.action]) == ("Traces", run.step)
         rates.add(update.alpha)
         manners.add(found.manner)
     assert {1, 1 / 2, 1 / 3} <= rates
-    assert manners == {"greedy", "breaking a tie", "exploring"}
+    assert manners == {"by its own rule"}
 
 
 def test_rewinding_and_forking_agree_with_a_straight_run():
@@ -109,7 +114,7 @@ def test_rewinding_and_forking_agree_with_a_straight_run():
         return run
 
     edits = ChangeSetting((0, 1), "echo", 0.25), SwapLearner((1,), "traces"), Forget((0,))
-    pair = Lockstep(Timeline(played()))
+    pair = Comparison(Timeline(played()))
     for edit in edits:
         for _ in range(40):
             pair.advance(1)
@@ -120,29 +125,29 @@ def test_rewinding_and_forking_agree_with_a_straight_run():
     assert pair.simulation.digest() == played(40, 40).digest()
     pair.fork()
     pair.advance(60)
-    assert pair.parted_at is None
-    assert pair.sides[0].simulation.digest() == pair.sides[1].simulation.digest()
+    assert pair.parting is None
+    assert pair.boards[0].simulation.digest() == pair.boards[1].simulation.digest()
 
 
 def test_a_swap_keeps_what_it_knew_and_forgetting_clears_it():
     run = run_of(Traces)
     run.advance(50)
-    known, memory = tables(run, VIEW_COUNT), run.state.memory.copy()
+    known, memory = tables(run, FIRST_SIDE_VIEW), memory_of(run).copy()
     apply_edit(run, SwapLearner((0, 1), "symbiotic"))
     run.advance(50)
     apply_edit(run, SwapLearner((0, 1), "Traces"))
     assert list(run.learners)[-1] == run.learner(0).name == "Traces"
-    assert tables(run, VIEW_COUNT) == known != {}
-    assert np.array_equal(run.state.memory, memory)
+    assert tables(run, FIRST_SIDE_VIEW) == known != {}
+    assert np.array_equal(memory_of(run), memory)
     apply_edit(run, Forget((0, 1)))
-    assert tables(run, VIEW_COUNT) == {}
-    assert np.array_equal(run.state.memory, run_of(Traces).state.memory)
+    assert tables(run, FIRST_SIDE_VIEW) == {}
+    assert np.array_equal(memory_of(run), memory_of(run_of(Traces)))
 
 
 def test_the_digest_covers_its_memory_and_ignores_it_unused():
     run = run_of(Traces)
     before = run.digest()
-    run.state.memory[1, 0, 0] += 1
+    run.memory(1)["last"][0] += 1
     assert run.digest() != before
     assert (
         run_of(Traces, learners="q").train(2).digest() == built_in("garbage", "q").train(2).digest()
@@ -172,7 +177,7 @@ def test_an_exception_leaves_the_last_whole_step(place, step):
             run.advance(100)
         assert store(run) == store(whole)
     assert "return 1 / 0" in caught.value.traceback
-    assert "stepping.py" not in caught.value.traceback
+    assert "situation.py" not in caught.value.traceback
     for each in run, whole:
         apply_edit(each, ChangeSetting((1,), "fail_at", -1))
         each.advance(40)
@@ -202,7 +207,7 @@ def test_side_tables_obey_the_memory_limit():
     run = run_of(Hoarder, memory_limit=1)
     with pytest.raises(TablesFullError):
         run.advance(10)
-    assert len(tables(run, VIEW_COUNT)) == 2 * 1000 * run.step > 0
+    assert len(tables(run, FIRST_SIDE_VIEW)) == 2 * 1000 * run.step > 0
 
 
 @pytest.mark.parametrize(
@@ -229,7 +234,9 @@ def test_side_tables_obey_the_memory_limit():
 def test_misuse_is_explained_and_changes_nothing(method, body, words):
     code = type("Faulty", (symbiolab.Learner,), {method: body, "starting_memory": {"w": [0.0]}})
     run = run_of(code)
+    run.kept_plain = frozenset({"Faulty"})
     with pytest.raises(LearnerError) as caught:
         run.advance(1)
     assert words in str(caught.value)
+    run.kept_plain = frozenset()
     assert store(run) == store(run_of(code))

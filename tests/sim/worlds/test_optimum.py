@@ -4,10 +4,11 @@ from random import Random
 import pytest
 
 from sim.scenarios.reading import load_scenario
-from sim.worlds import optimum as module
 from sim.worlds.declarations import Optimum
+from sim.worlds.goals import optimum as module
 from sim.worlds.maps import Map
-from tests.helpers import command, simulation, steer
+from sim.worlds.optimum import optimum, optimum_so_far
+from tests.helpers import command, scenario, simulation, steer
 
 
 @pytest.mark.parametrize(
@@ -24,17 +25,21 @@ from tests.helpers import command, simulation, steer
     ],
 )
 def test_by_hand(picture, steps):
-    assert yardstick(Map.parse(picture)) == Optimum(steps, exact=True)
+    assert optimum(scenario("goals", picture).world) == Optimum(steps, exact=True)
 
 
 def test_nagayukis_task_takes_four_steps_at_best():
-    assert str(yardstick(load_scenario("goals").map)) == "best possible: 4 steps"
+    assert str(optimum(load_scenario("goals").world)) == "best possible: 4 steps"
 
 
 def test_the_engine_lets_two_enter_a_goal_together_and_one_go_on():
     run = simulation("goals", "a.1.2\n#b###", "q")
     steer(run, "right up", *["right right"] * 3)
     assert (run.world.terminated, run.world.episode_step) == (True, 4)
+
+
+def searched(layout):
+    return next(filter(None, module.searching_optimum(layout)))
 
 
 def by_playing(layout):
@@ -68,7 +73,10 @@ def successors(layout, state):
 def ignoring_claims(layout):
     reached = [layout.distances(start) for start in layout.starts]
     return min(
-        max(found.get(goal, 99) for found, goal in zip(reached, goals, strict=False))
+        max(
+            found[goal] if found[goal] >= 0 else 99
+            for found, goal in zip(reached, goals, strict=False)
+        )
         for goals in permutations(layout.goals)
     )
 
@@ -85,24 +93,25 @@ def cramped_maps(count):
 def test_it_agrees_with_playing_every_move():
     layouts = list(cramped_maps(400))
     for layout in layouts:
-        assert yardstick(layout) == Optimum(by_playing(layout), exact=True), str(layout)
-    assert any((yardstick(each).steps or 0) > ignoring_claims(each) for each in layouts)
+        assert searched(layout) == Optimum(by_playing(layout), exact=True), str(layout)
+    assert any((searched(each).steps or 0) > ignoring_claims(each) for each in layouts)
 
 
 def test_a_search_that_is_too_long_gives_the_bound_and_says_so(monkeypatch):
-    layout = Map.parse("a.1..2")
+    layout = Map(("a.1..2",))
     monkeypatch.setattr(module, "MOST_SHARINGS", 0)
-    assert str(yardstick.__wrapped__(layout)) == "lower bound: 2 steps"
+    assert str(searched(layout)) == "lower bound: 2 steps"
     for layout in cramped_maps(50):
         if (least := ignoring_claims(layout)) < 99:
-            assert yardstick.__wrapped__(layout) == Optimum(least, exact=False)
+            assert searched(layout) == Optimum(least, exact=False)
 
 
-def test_the_largest_maze_is_worked_out_in_many_slices():
+def test_a_large_maze_is_worked_out_in_many_slices():
     rows = ["." * 128, "#" * 127 + ".", "." * 128, "." + "#" * 127] * 32
     rows[0], rows[-2] = "abcdefgh".ljust(128, "."), "12345678".ljust(128, ".")
     layout, calls = Map(tuple(rows)), 1
-    while (found := yardstick_so_far(layout, 1)) is None:
+    world = scenario("goals", str(layout)).world
+    while (found := optimum_so_far(world, 1)) is None:
         calls += 1
     assert calls > 50
     # The nearest agent, H, takes the farthest goal.

@@ -2,7 +2,7 @@
 
 import symbiolab
 from tests.helpers import command
-from tests.sim.python_learners.specimens import HYSTERETIC
+from tests.sim.plugins.specimens import HYSTERETIC
 
 BRIEF = ("garbage", "--learner", HYSTERETIC, "--episodes", 2, "--seeds", 1, "--json")
 

@@ -19,7 +19,7 @@ def test_a_garbage_map_has_what_was_asked_for_all_within_reach(seed, agents, wal
     layout = random_scenario("garbage", seed, agents=agents, walls=walls).map
     counts = [len(layout.find(character)) for character in "#*+"]
     assert (counts, len(layout.starts), len(layout.goals)) == ([walls, 11, 1], agents, agents)
-    assert len(layout.distances(layout.starts[0])) == 81 - walls
+    assert (layout.distances(layout.starts[0]) >= 0).sum() == 81 - walls
 
 
 @settings(max_examples=40)
@@ -29,7 +29,7 @@ def test_no_goal_lies_behind_another(seed, walls):
     for name, goal in zip("1234", layout.goals, strict=True):
         others_as_walls = {ord(other): "#" for other in "1234" if other != name}
         reached = Map(tuple(row.translate(others_as_walls) for row in layout.rows)).distances(goal)
-        assert set(layout.starts) <= reached.keys()
+        assert all(reached[start] > 0 for start in layout.starts)
 
 
 def test_a_seed_gives_the_same_map_in_every_release():
@@ -55,7 +55,7 @@ def test_things_are_placed_uniformly():
     ("world", "contents", "words"),
     [
         ("garbage", {"walls": 70}, "86 things do not fit on 9 × 9"),
-        ("garbage", {"rows": 129}, "from 1 to 128"),
+        ("garbage", {"rows": 513}, "from 1 to 512"),
         ("garbage", {"wall": 1}, "Did you mean 'walls'"),
         ("goals", {"trash": 1}, "has no trash"),
         ("goals", {"agents": 8, "spare_goals": 1}, "limit of 8"),

@@ -4,11 +4,11 @@ import math
 
 import numpy as np
 import pytest
-from sim.scenarios.catalog import SETTINGS
 
 from sim.scenarios.reading import load_scenario
 from sim.strategies.weights import describe_strategy, parse_strategy
 from sim.support.errors import UserError
+from tests.helpers import SETTINGS
 
 NUMBERS = [setting for setting in SETTINGS.values() if setting.kind in (int, float)]
 

@@ -3,6 +3,7 @@
 import json
 import pickle
 import zipfile
+from dataclasses import replace
 
 import joblib
 import pytest
@@ -11,14 +12,13 @@ import symbiolab
 from sim.history.timeline import Timeline
 from sim.plugins.built_in import LEARNERS
 from sim.plugins.loading import load_plugin, plugin_from_class
-from sim.running import state
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario, read_scenario
 from sim.storage.run_file import open_run, save_run
 from sim.support.errors import LearnerError, UserError
-from symbiolab.commands.options import scenario_from
+from symbiolab.commands.options import SetUp, scenario_from
 from tests.helpers import command
-from tests.sim.python_learners.specimens import HYSTERETIC, TRACES, Traces, run_of
+from tests.sim.plugins.specimens import HYSTERETIC, TRACES, Traces, run_of
 
 HEADER = "import random\nimport numpy as np\nfrom symbiolab import Learner, Setting\n"
 MINE = "class Mine(Learner):\n    "
@@ -32,7 +32,7 @@ def written(tmp_path, source):
 
 
 def saved(tmp_path, learner, steps=120):
-    timeline = Timeline(Simulation(scenario_from("garbage", learner, None, None)))
+    timeline = Timeline(Simulation(scenario_from("garbage", SetUp(learner=learner))))
     timeline.advance(steps)
     save_run(timeline, tmp_path / "run.symbio")
     return timeline, tmp_path / "run.symbio"
@@ -56,7 +56,7 @@ def saved(tmp_path, learner, steps=120):
         (MINE + "settings = Setting('beta', '', 0.1)", "settings must be a tuple"),
         (MINE + "settings = [Setting('alpha', '', 0.1)]", "'alpha' is taken"),
         (MINE + "settings = [Setting('beta', '', 2.0)]", "beta must be a number from 0 to 1"),
-        (MINE + "settings = [Setting('beta', '', {'goals': 1.0})]", "a default for each"),
+        (MINE + "settings = [Setting('beta', '', {'goals': 2.0})]", "from 0 to 1"),
         (MINE + "settings = [Setting('beta', '', 0.1, scheduled=True)]", "cannot be scheduled"),
         (CHOOSE + "return random.choice(now.legal)", "draws random numbers"),
         (CHOOSE + "return [np.random.randint(2) for _ in 'a'][0]", "draws random numbers"),
@@ -93,7 +93,7 @@ def test_a_file_may_have_a_byte_order_mark_and_import_its_neighbours(tmp_path):
     (tmp_path / "neighbour_of_mine.py").write_text("ACTION = 2")
     source = f"\ufeff{HEADER}from neighbour_of_mine import ACTION\n{CHOOSE}return ACTION  # α\n"
     (tmp_path / "mine.py").write_text(source, encoding="utf-8", newline="\r\n")
-    run = Simulation(scenario_from("garbage", f"q, {tmp_path / 'mine.py'}:Mine", None, None))
+    run = Simulation(scenario_from("garbage", SetUp(learner=f"q, {tmp_path / 'mine.py'}:Mine")))
     run.advance(1)
     assert (run.learner(0).name, run.agents[1].action) == ("q", 2)
 
@@ -118,7 +118,7 @@ def test_a_scenario_file_never_loads_code(capsys, tmp_path):
 
 
 def test_a_document_names_the_code_and_keeps_its_settings():
-    scenario = scenario_from("goals", HYSTERETIC, None, ["b.beta=0.5"])
+    scenario = scenario_from("goals", SetUp(learner=HYSTERETIC, assignments=["b.beta=0.5"]))
     document = scenario.to_document()
     assert document["code"]["Hysteretic"]["file"] == "hysteretic.py"
     assert read_scenario(document, loaded=scenario.loaded) == scenario
@@ -137,7 +137,7 @@ def test_workers_get_the_code_without_the_file(tmp_path):
     def digest(scenario):
         return Simulation(scenario).train(1).digest()
 
-    from_file = scenario_from("garbage", written(tmp_path, CHOOSE + "return 1"), None, None)
+    from_file = scenario_from("garbage", SetUp(learner=written(tmp_path, CHOOSE + "return 1")))
     (tmp_path / "mine.py").unlink()
     scenarios = from_file, run_of(Local).scenario
     # One batch, so that only one worker has to start.
@@ -189,9 +189,8 @@ def test_another_built_in_learner_changes_no_digest_or_saved_run(monkeypatch, tm
     with zipfile.ZipFile(path) as archive:
         assert "def learn" not in archive.read("run.json").decode()
 
-    last = state.LEARNER_LIST[-1]
-    monkeypatch.setitem(LEARNERS, "newcomer", type(last)(**vars(last) | {"name": "newcomer"}))
+    monkeypatch.setitem(LEARNERS, "newcomer", replace(LEARNERS["q"], name="newcomer"))
     opened, _ = open_run(path, [load_plugin("learner", TRACES)])
-    assert opened.simulation.agents[0].learner == timeline.simulation.agents[0].learner + 1
+    assert opened.simulation.turns[0].learner == timeline.simulation.turns[0].learner + 1
     assert opened.simulation.digest() == digest
     assert saved(tmp_path, f"{TRACES},sociality")[0].simulation.digest() == digest

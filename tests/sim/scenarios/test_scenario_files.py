@@ -4,13 +4,12 @@ import pytest
 import tomlkit
 from hypothesis import given
 from hypothesis import strategies as st
-from sim.scenarios.catalog import SETTINGS
 
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario, read_scenario
 from sim.support.errors import UserError
 from sim.support.files import MAX_TEXT_BYTES
-from tests.helpers import command
+from tests.helpers import SETTINGS, command
 
 CLEAN = '''world = "garbage"
 map = """
@@ -110,9 +109,10 @@ MISTAKES = [
     (b"#" * (MAX_TEXT_BYTES + 1), "limit of 1 MB"),
     (with_map(""), "map: it is empty"),
     (with_map("a.1\n.."), "line 2 has 2 cells, but line 1 has 3"),
-    (with_map("a1" + "." * 127), "1 × 129 cells. The limit is 128 × 128."),
-    (with_map("a\n1" + "\n." * 127), "129 × 1 cells"),
+    (with_map("a1" + "." * 511), "1 × 513 cells. The limit is 512 × 512."),
+    (with_map("a\n1" + "\n." * 511), "513 × 1 cells"),
     (with_map("a.1\n.i."), "line 2, character 2 is 'i'"),
+    (with_map("a.1\n.S."), "line 2, character 2 is 'S'"),
     (with_map("..1"), "there is no start"),
     (with_map("a.."), "goal '1' is missing"),
     (with_map("ac12"), "a start 'c' but no 'b'"),
@@ -154,11 +154,11 @@ def test_a_bad_option_is_named(capsys, arguments, words):
 
 
 def test_the_limits_themselves_are_allowed(tmp_path):
-    rows = ["abcdefgh".ljust(128, "."), *["." * 128] * 126, "12345678".rjust(128, ".")]
+    rows = ["abcdefgh".ljust(512, "."), *["." * 512] * 510, "12345678".rjust(512, ".")]
     path = written(tmp_path, with_map("\n".join(rows)).ljust(MAX_TEXT_BYTES))
     run = Simulation(load_scenario(path))
     run.advance(5)
-    assert (len(run.agents), run.scenario.map.goals[-1], run.step) == (8, (127, 127), 5)
+    assert (len(run.agents), run.scenario.map.goals[-1], run.step) == (8, (511, 511), 5)
 
 
 def test_a_goal_out_of_reach_loads_and_its_episodes_are_cut(tmp_path):
@@ -202,7 +202,7 @@ ENTRIES = st.dictionaries(st.sampled_from([*SETTINGS, "learner", "strategy"]), V
 
 
 @given(
-    st.sampled_from(["goals", "garbage"]),
+    st.sampled_from(["goals", "garbage", "coins"]),
     st.just("a.1\n2.b") | st.text("ab12.#*+ \n", max_size=8),
     ENTRIES,
     ENTRIES,

@@ -1,4 +1,5 @@
 import json
+import shutil
 import zipfile
 
 import pytest
@@ -11,10 +12,11 @@ from sim.inspection.explanation import explain
 from sim.running.edits import SwapLearner
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
-from sim.storage import run_file
+from sim.storage import compatibility
 from sim.storage.run_file import open_run, save_run
 from sim.support.errors import UserError
 from tests.helpers import ROOT, command, process
+from tests.sim.storage.files import edited_array, members_of, rewrite, write_members
 
 # Never rewrite these two files: they stand for what users have on their disks.
 VERSION_1 = ROOT / "tests/data/version-1.symbio"
@@ -47,16 +49,6 @@ def saved(tmp_path):
     return timeline, tmp_path / "run.symbio"
 
 
-def rewrite(path, change):
-    with zipfile.ZipFile(path) as archive:
-        members = {name: archive.read(name) for name in archive.namelist()}
-    manifest = json.loads(members["run.json"])
-    change(manifest)
-    with zipfile.ZipFile(path, "w") as archive:
-        for name, data in (members | {"run.json": json.dumps(manifest)}).items():
-            archive.writestr(name, data)
-
-
 def test_a_version_1_file_opens_whole():
     assert facts(open_run(VERSION_1).timeline) == json.loads(FACTS.read_text())
 
@@ -66,7 +58,9 @@ def test_a_version_1_file_replays_to_its_digest_until_the_rules_version_is_raise
 
 
 def test_after_a_rule_is_mended_it_still_opens_whole_and_goes_on(monkeypatch, tmp_path):
-    monkeypatch.setattr(run_file, "RULES_VERSION", run_file.RULES_VERSION + 1)
+    monkeypatch.setattr(
+        compatibility, "ENGINE_RULES_VERSION", compatibility.ENGINE_RULES_VERSION + 1
+    )
     timeline, notice = open_run(VERSION_1)
     assert facts(timeline) == json.loads(FACTS.read_text())
     assert f"cannot be rewound past step {timeline.step:,}" in notice
@@ -104,9 +98,16 @@ def test_a_failed_write_leaves_the_old_file_and_no_litter(saved, monkeypatch):
     assert (path.read_bytes(), list(path.parent.iterdir())) == (before, [path])
 
 
-@pytest.mark.parametrize("field", ["format", "rules"])
-def test_a_newer_file_is_refused(saved, field):
-    rewrite(saved[1], lambda manifest: manifest.update({field: 99, "edits": "of another shape"}))
+@pytest.mark.parametrize(
+    "newer",
+    [
+        {"format": 99, "edits": "of another shape"},
+        {"rules": {"engine": 99}},
+        {"rules": {"engine": 1, "sociality": 99}},
+    ],
+)
+def test_a_newer_file_is_refused(saved, newer):
+    rewrite(saved[1], lambda manifest: manifest.update(newer))
     with pytest.raises(UserError, match=r"run\.symbio: a newer symbiolab"):
         open_run(saved[1])
 
@@ -145,18 +146,31 @@ def test_a_damaged_byte_is_refused_or_harmless(saved, data):
     assert facts(opened) == facts(timeline)
 
 
+INDICES = ["agents cell", "agents heading", "agents goal", "turns learner", "turns steered"]
+INDICES += ["turns table", "turns table_count", "turns allowed"]
+
+
 @pytest.mark.parametrize("value", [-2, 10**6, 1e300, None, "x"])
-@pytest.mark.parametrize(
-    "field", ["cell", "heading", "learner", "steered", "goal", "table", "table_count"]
-)
-def test_no_index_out_of_range_reaches_the_engine(saved, field, value):
+@pytest.mark.parametrize("index", INDICES)
+def test_no_index_out_of_range_reaches_the_engine(saved, index, value):
+    (part, field), members = index.split(), members_of(saved[1])
+    name = max(each for each in members if each.endswith(f"/{part}.npy"))
+    write_members(saved[1], members | {name: edited_array(members[name], field, value)})
+    with pytest.raises(UserError, match="damaged"):
+        open_run(saved[1])
+
+
+@pytest.mark.parametrize("value", [-2, 10**9, 1e300, None, "x"])
+@pytest.mark.parametrize("field", [index.split()[1] for index in INDICES])
+def test_nor_does_one_in_a_version_1_file(tmp_path, field, value):
     def change(manifest):
         manifest["rules"] = 0  # so that the digest is no guard
         manifest["checkpoints"][-1]["state"]["agents"][0][field] = value
 
-    rewrite(saved[1], change)
+    path = shutil.copy(VERSION_1, tmp_path / "old.symbio")
+    rewrite(path, change)
     with pytest.raises(UserError, match="damaged"):
-        open_run(saved[1])
+        open_run(path)
 
 
 def test_the_last_step_can_be_explained_after_opening(saved):

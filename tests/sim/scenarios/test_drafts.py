@@ -2,9 +2,10 @@ import pytest
 
 from sim.engine.tables import VIEW_BITS, visited_rows
 from sim.history.timeline import Timeline
+from sim.plugins.built_in import WORLDS
 from sim.running.edits import ChangeSetting, SetStrategy, SwapLearner, apply_edit
 from sim.running.simulation import Simulation
-from sim.running.transfer import carried_over, current_scenario, lost_tables
+from sim.running.transfer import carried_over, current_scenario, lost_tables, with_map
 from sim.scenarios.drafts import Draft
 from sim.scenarios.reading import load_scenario
 from sim.storage.run_file import open_run, save_run
@@ -14,7 +15,7 @@ from sim.worlds.maps import Map
 
 
 def draft(picture, world="goals"):
-    return Draft(world, Map(tuple(picture.split("/"))))
+    return Draft(WORLDS[world], Map(tuple(picture.split("/"))))
 
 
 def test_a_stroke_is_one_undo():
@@ -45,8 +46,8 @@ def test_resizing_and_changing_the_number_of_agents():
     drawing.add_agent()
     assert (drawing.map.rows, drawing.problems) == (("a1b", "..2"), [])
     drawing.remove_agent()
-    drawing.resize(0, 500)
-    assert drawing.map.rows == ("a1" + "." * 126,)
+    drawing.resize(0, 600)
+    assert drawing.map.rows == ("a1" + "." * 510,)
 
 
 @pytest.mark.parametrize(
@@ -71,11 +72,15 @@ def content(run):
 
 def test_moving_the_charger_keeps_tables_and_curve_and_the_run_saves(tmp_path):
     run = Simulation(load_scenario("garbage")).train(50)
-    drawing = Draft("garbage", run.scenario.map)
+    drawing = Draft(WORLDS["garbage"], run.scenario.map)
     drawing.paint([(0, 5)], ".")
     drawing.paint([(4, 4)], "+")
-    moved = carried_over(run, drawing.map)
-    assert (lost_tables(run, drawing.map), content(moved), moved.episodes) == (0, content(run), 50)
+    moved = carried_over(run, with_map(run.scenario, drawing.map))
+    assert (lost_tables(run, moved.scenario), content(moved), moved.episodes) == (
+        0,
+        content(run),
+        50,
+    )
     assert (moved.state.curve == run.state.curve).all()
     timeline = Timeline(moved)
     timeline.advance(500)
@@ -85,12 +90,12 @@ def test_moving_the_charger_keeps_tables_and_curve_and_the_run_saves(tmp_path):
 
 def test_with_another_agent_the_charging_table_keeps_its_meaning():
     run = Simulation(load_scenario("garbage").with_learners("symbiotic,q")).train(50)
-    drawing = Draft("garbage", run.scenario.map)
+    drawing = Draft(WORLDS["garbage"], run.scenario.map)
     drawing.add_agent()
-    moved = carried_over(run, drawing.map)
+    moved = carried_over(run, with_map(run.scenario, drawing.map))
     old, new = (visited_rows(each.state.tables) for each in (run, moved))
     view = (1 << VIEW_BITS) - 1
-    assert lost_tables(run, drawing.map) == 1  # B's full view
+    assert lost_tables(run, moved.scenario) == 1  # B's full view
     assert (
         old[old["table"] & view == 2]["values"] == new[new["table"] & view == 3]["values"]
     ).all()

@@ -36,7 +36,7 @@ def test_each_has_a_line_in_the_docs_and_nothing_out_of_reach(name):
     assert 0 < len(scenario.description) <= 100
     assert f"| `{name}` |" in (ROOT / "docs" / "scenarios.md").read_text(encoding="utf-8")
     layout = scenario.map
-    assert len(layout.distances(layout.starts[0])) == sum(
+    assert (layout.distances(layout.starts[0]) >= 0).sum() == sum(
         cell != "#" for row in layout.rows for cell in row
     )
 

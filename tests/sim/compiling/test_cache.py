@@ -1,0 +1,136 @@
+"""Whatever state the compile cache is in, the program runs, and leaves numba as it found it."""
+
+import shutil
+
+import pytest
+
+from sim.compiling import cache, hooks
+from sim.compiling.fields import field
+from sim.compiling.records import Record
+from symbiolab import Run
+from tests.helpers import ROOT, process
+
+
+class Till(Record):
+    total: int = field(0)
+
+    def ring(self):
+        self.total += 7
+
+
+@pytest.fixture
+def fresh_start(tmp_path, monkeypatch):
+    """Return a function that runs a method as a new process would, and says if that compiled it."""
+    compiled, link = [], hooks._link
+    monkeypatch.setattr(hooks, "_link", lambda methods: compiled.append(1) or link(methods))
+    monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
+    monkeypatch.setattr(cache, "folder", cache.folder.__wrapped__)
+
+    def start():
+        compiled.clear()
+        monkeypatch.setattr(hooks, "_loaded", {})
+        till = Till._over()
+        hooks.HOOK(hooks.compile_hooks({"ring": (Till, "ring")})["ring"])(till._link_words[0])
+        assert till.total == 7
+        return bool(compiled)
+
+    return start
+
+
+def test_it_lies_in_numba_cache_dir_and_is_used(fresh_start, tmp_path):
+    assert [fresh_start(), fresh_start()] == [True, False]
+    assert len(list(tmp_path.glob("symbiolab/code/*/*"))) == 1
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [lambda data: b"", lambda data: data[: len(data) // 2], lambda data: data[:-9] + bytes(9)],
+    ids=["empty", "cut", "overwritten"],
+)
+def test_a_damaged_file_is_compiled_again_and_mended(fresh_start, damage):
+    fresh_start()
+    (path,) = cache.folder().iterdir()
+    path.write_bytes(damage(path.read_bytes()))
+    assert [fresh_start(), fresh_start()] == [True, False]
+
+
+def test_a_folder_that_cannot_be_made_costs_only_time(fresh_start, tmp_path):
+    (tmp_path / "symbiolab").write_text("a file in its way")
+    assert [fresh_start(), fresh_start()] == [True, True]
+
+
+def test_so_does_a_full_disk(fresh_start, tmp_path, monkeypatch):
+    def full(*_):
+        raise OSError(28, "No space left on device")
+
+    monkeypatch.setattr(type(tmp_path), "write_bytes", full)
+    assert [fresh_start(), fresh_start()] == [True, True]
+    assert not [path for path in tmp_path.rglob("*") if path.is_file()]
+
+
+PAYING = """
+from sim.compiling import hooks
+from sim.compiling.fields import field
+from sim.compiling.records import Record
+from sim.engine.price import price
+
+class Till(Record):
+    total = field(0)
+
+    def ring(self):
+        self.total = price()
+
+link, till = hooks._link, Till._over()
+hooks._link = lambda methods: print("compiled") or link(methods)
+hooks.run_compiled(till, "ring")
+print(till.total)
+"""
+
+
+def test_an_edit_to_a_rule_in_another_file_reaches_cached_code(tmp_path):
+    shutil.copytree(ROOT / "sim", tmp_path / "sim", ignore=shutil.ignore_patterns("__pycache__"))
+    (tmp_path / "sim/engine/paying.py").write_text(PAYING)
+    printed = []
+    for price in 10, 10, 20:
+        (tmp_path / "sim/engine/price.py").write_text(f"def price(): return {price}\n")
+        result = process(
+            "-B", "-m", "sim.engine.paying", cwd=tmp_path, NUMBA_CACHE_DIR=str(tmp_path)
+        )
+        printed.append(result.out.split())
+    assert printed == [["compiled", "10"], ["10"], ["compiled", "20"]], result.err
+
+
+NEIGHBOUR = """
+import os
+from concurrent.futures import ThreadPoolExecutor
+
+import numba
+from numba.core import ir_utils
+
+def surroundings():
+    @numba.njit("void(int64[::1])")
+    def double(numbers):
+        for index in range(len(numbers)):
+            numbers[index] *= 2
+
+    vectorised = " x i64>" in double.inspect_llvm(double.signatures[0])
+    settings = {name: value for name, value in vars(numba.config).items() if name.isupper()}
+    return vectorised, settings, dict(vars(ir_utils)), dict(os.environ)
+
+before = surroundings()
+import symbiolab
+
+def first_run(seed):
+    return symbiolab.Run("goals", learner="q", seed=seed).step(50).digest()
+
+with ThreadPoolExecutor(2) as pool:
+    print(*pool.map(first_run, (0, 1)))
+print(*(old == new for old, new in zip(before, surroundings())))
+"""
+
+
+def test_two_threads_that_compile_at_once_change_no_setting_of_numbas(tmp_path):
+    result = process("-c", NEIGHBOUR, NUMBA_CACHE_DIR=str(tmp_path))
+    digests = [Run("goals", learner="q", seed=seed).step(50).digest() for seed in (0, 1)]
+    assert result.out.split() == [*digests, *["True"] * 4], result.err
+    assert list(tmp_path.glob("symbiolab/code/*/*"))

@@ -1,0 +1,181 @@
+"""Saved runs name their parts, so each world's and learner's rules can change on their own."""
+
+import io
+import json
+import warnings
+
+import numpy as np
+import pytest
+
+from sim.plugins.built_in import LEARNERS, WORLDS
+from sim.storage.stored_state import store
+from symbiolab import Run, UserError
+from tests.sim.storage.files import edited_array, members_of, rewrite, write_members
+
+LEARNER = """
+import symbiolab
+
+class Mine(symbiolab.Learner):
+    settings = (symbiolab.Setting("beta", "", 0.1, high={high}),)
+"""
+
+
+@pytest.fixture
+def path(tmp_path):
+    return tmp_path / "run.symbio"
+
+
+def opened_without_a_notice(path, **code):
+    with warnings.catch_warnings(action="error"):
+        return Run.open(path, **code)
+
+
+@pytest.mark.parametrize("learner", LEARNERS)
+@pytest.mark.parametrize("world", WORLDS)
+def test_a_round_trip_keeps_everything(path, world, learner):
+    run = Run(world, learner=learner, seed=2).train(5).step(3).steer(Run(world).actions[0], "b")
+    run.save(path)
+    opened = opened_without_a_notice(path)
+    assert store(opened._simulation) == store(run._simulation)
+    assert opened.explain("a") == run.explain("a")
+    for step in run.steps + 250, 17:
+        assert opened.seek(step).digest() == run.seek(step).digest()
+
+
+def test_fields_and_tables_go_by_name_and_numpy_reads_them(path):
+    run = Run("garbage").step(50)
+    run.save(path)
+    members = members_of(path)
+    manifest = json.loads(members["run.json"])
+    present = manifest["boards"][0]["present"]
+    robots = np.load(io.BytesIO(members[f"{present}/agents.npy"]))
+    assert (manifest["format"], robots["energy"].tolist()) == (
+        2,
+        [each.energy for each in run.agents],
+    )
+    assert {table["view"] for table in manifest["checkpoints"][present]["state"]["tables"]} == {
+        "for A's benefit",
+        "for B's benefit",
+        "charging",
+    }
+
+
+@pytest.mark.parametrize(
+    ("mended", "matters"),
+    [("team", False), ("coins", False), ("symbiotic", True), ("q", True), ("garbage", True)],
+)
+def test_mending_one_rule_stops_only_the_runs_that_used_it_from_rewinding(
+    path, monkeypatch, mended, matters
+):
+    run = Run("garbage").step(50).swap("q", "b").step(50).swap("symbiotic").step(50)
+    run.save(path)
+    code = (WORLDS | LEARNERS)[mended].code
+    monkeypatch.setattr(code, "rules_version", code.rules_version + 1, raising=False)
+    if matters:
+        with pytest.warns(UserWarning, match=f"A rule of {mended} has been mended"):
+            opened = Run.open(path)
+        assert opened.digest() == run.digest()
+        with pytest.raises(UserError, match="history starts at step 150"):
+            opened.seek(70)
+    else:
+        assert opened_without_a_notice(path).seek(70).digest() == run.seek(70).digest()
+
+
+def test_a_changed_learner_that_was_never_used_does_not_stop_rewinding(path, tmp_path):
+    file = tmp_path / "mine.py"
+    file.write_text(LEARNER.format(high=1))
+    run = Run("goals", spare_learners=f"{file}:Mine").step(50)
+    run.save(path)
+    file.write_text(LEARNER.format(high=2))
+    assert (
+        opened_without_a_notice(path, learner=f"{file}:Mine").seek(9).digest()
+        == run.seek(9).digest()
+    )
+
+
+@pytest.mark.parametrize("edited", [False, True], ids=["in the scenario", "by an edit"])
+def test_a_narrowed_setting_is_named_as_the_cause(path, tmp_path, edited):
+    file = tmp_path / "mine.py"
+    file.write_text(LEARNER.format(high=1))
+    run = Run("goals", learner=f"{file}:Mine", settings={} if edited else {"beta": 0.9})
+    (run.set("beta", 0.9) if edited else run).save(path)
+    file.write_text(LEARNER.format(high=0.5))
+    with pytest.raises(
+        UserError, match=r"Mine has changed.*beta must be a number from 0 to 0\.5"
+    ) as caught:
+        Run.open(path, learner=f"{file}:Mine")
+    assert "damaged" not in str(caught.value).replace(str(path), "")
+
+
+def test_the_largest_map_with_eight_agents(path):
+    rows = ["abcdefgh".ljust(512, "*"), *["." * 511 + "#"] * 510, "12345678+".rjust(512, "*")]
+    run = Run({"world": "garbage", "map": "\n".join(rows)}).step(260)
+    run.save(path)
+    opened = opened_without_a_notice(path)
+    assert len(opened._simulation.world.lying("trash")) < 504 + 503
+    for step in 260, 450, 30:
+        assert opened.seek(step).digest() == run.seek(step).digest()
+
+
+def present_members(path):
+    members = members_of(path)
+    present = json.loads(members["run.json"])["boards"][0]["present"]
+    return members, [name for name in members if name.startswith(f"{present}/")]
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        lambda data: b"",
+        lambda data: data[:-8],
+        lambda data: data + data[-8:],
+        lambda data: data[::-1],
+        None,
+    ],
+    ids=["empty", "cut", "longer", "no array", "missing"],
+)
+def test_any_damaged_member_is_refused(path, damage):
+    Run("garbage", learner=["team", "sociality"]).step(150).save(path)
+    members, names = present_members(path)
+    opened = []
+    for name in names:
+        others = {each: data for each, data in members.items() if each != name}
+        write_members(path, others | ({name: damage(members[name])} if damage else {}))
+        try:
+            Run.open(path)
+        except UserError:
+            continue
+        opened.append(name)
+    assert len(names) > 10
+    assert opened == []
+
+
+@pytest.mark.parametrize("world", WORLDS)
+def test_any_edited_field_is_refused_or_the_run_goes_on(path, world):
+    Run(world, learner=["team", "sociality"]).step(150).save(path)
+    members, names = present_members(path)
+    outcomes = []
+    for name in (each for each in names if "/q." not in each and "symbiotic" not in each):
+        table = np.load(io.BytesIO(members[name]))
+        for field in (each for each in table.dtype.names if table[each].dtype == np.int64):
+            for value in -(2**40), 2**40:
+                write_members(path, members | {name: edited_array(members[name], field, value)})
+                try:
+                    run = Run.open(path)
+                    str(run.explain("a")), run.values("a")
+                    outcomes.append(run.step(120).steps - run.seek(run.steps - 120).steps)
+                except UserError:
+                    outcomes.append(None)
+    assert set(outcomes) == {None, 120}
+
+
+@pytest.mark.parametrize(
+    "change",
+    [{"rows": 10**12}, {"rows": -1}, {"agent": 2}, {"agent": -1}, {"view": "x"}, {"learner": "x"}],
+    ids=str,
+)
+def test_an_edited_list_of_tables_is_refused(path, change):
+    Run("garbage").step(50).save(path)
+    rewrite(path, lambda manifest: manifest["checkpoints"][-1]["state"]["tables"][0].update(change))
+    with pytest.raises(UserError, match="damaged"):
+        Run.open(path)
