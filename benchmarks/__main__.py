@@ -11,11 +11,11 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 PEERS = ("open_spiel", "jaxmarl", "lbforaging")
 NEEDS_PEERS = ("engine", "environments")
-NAMES = (*NEEDS_PEERS, "window", "history", "video", "scaling", "experiments", "team")
+NAMES = (*NEEDS_PEERS, "own_code", "window", "history", "video", "scaling", "experiments", "team")
 
 
 def peer_python() -> str:
-    """The peers get an environment of their own, as their pins would fight with ours."""
+    """Give the peers an environment of their own, as their pins would fight with ours."""
     folder = ROOT / "benchmarks" / ".peers"
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     if not python.exists():

@@ -10,7 +10,7 @@ from sim.scenarios.scenario import Scenario
 
 
 def use_one_core() -> None:
-    """For this process and its children, where the system allows it."""
+    """Keep this process and its children to one core, where the system allows it."""
     if sys.platform == "linux":
         os.sched_setaffinity(0, {max(os.sched_getaffinity(0))})
 
@@ -22,7 +22,7 @@ def seconds_for(work: Callable[[], object]) -> float:
 
 
 def steps_per_second(scenario: Scenario, steps: int, seed: int = 0) -> float:
-    """From blank tables, with learning on."""
+    """Time a run from blank tables, with learning on."""
     Simulation(scenario).advance(1000)  # compiles, or loads the cache
     simulation = Simulation(scenario, seed)
     return steps / seconds_for(lambda: simulation.advance(steps))
@@ -36,4 +36,4 @@ def megabytes_in_use() -> float:
 
 def report(name: str, figure: str, target: str = "", met: bool | None = None) -> None:
     verdict = "" if met is None else f"target {target}: {'met' if met else 'MISSED'}"
-    print(f"{name:<58}{figure:>20}   {verdict}".rstrip(), flush=True)
+    print(f"{name:<58}{figure:>36}   {verdict}".rstrip(), flush=True)

@@ -39,8 +39,10 @@ class Task(NamedTuple):
     def score(self, scenario: Scenario, found: Values) -> float | None:
         if self.slack is None:
             return found["delivered"]
-        steps, best = found["finish_steps"], optimum(scenario.world).steps
-        return steps is not None and best is not None and steps <= best + self.slack
+        steps, best = found["finish_steps"], optimum(scenario.world)
+        if steps is None or best is None or best.steps is None:
+            return False
+        return steps <= best.steps + self.slack
 
 
 def random_goals(agents: int, side: int = 7, episodes: int = 3000) -> Callable[[int], Scenario]:

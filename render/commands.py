@@ -37,6 +37,7 @@ GROUPS: dict[str, list[Command]] = {
         _command("gallery", "Shift+W", "Gallery", "The gallery of scenarios"),
         _command("new", "N", "New run", "New run on the next seed"),
         _command("again", "Shift+N", "Again", "New run on the same seed"),
+        _command("reload", "F5", "Reload", "Reload your own code"),
     ],
     "Change": [
         *(_command(f"learner-{n}", str(n), "", "Swap to this learner") for n in LEARNER_NUMBERS),
@@ -48,6 +49,7 @@ GROUPS: dict[str, list[Command]] = {
         _command("control", "H", "Steer", "Take control of an agent"),
         _command("edit", "E", "Edit map", "Edit the map"),
         _command("more-memory", "", "Double the limit", "Double the memory limit"),
+        _command("advice", "", "Start over with those", "Use the advised settings"),
         _command("undo", "Ctrl+Z", "Undo", "Undo a change"),
         _command("redo", "Ctrl+Y Ctrl+Shift+Z", "Redo", "Redo it"),
         _command("branches", "", "Branches", "List the futures that are kept"),

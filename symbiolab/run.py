@@ -19,6 +19,7 @@ from sim.inspection.explanation import Explanation, explain
 from sim.inspection.runaways import runaway_notice
 from sim.inspection.survey import survey
 from sim.plugins.built_in import WORLDS
+from sim.plugins.failures import running_code_of
 from sim.plugins.plugin import NOTICES
 from sim.running import edits, outcomes
 from sim.running.simulation import FOREVER, Simulation
@@ -309,7 +310,8 @@ class Run:
 
 def _status(simulation: Simulation, index: int) -> AgentStatus:
     agent = simulation.agents[index]
-    told: dict[str, Any] = simulation.world.status(agent)
+    with running_code_of(simulation.world.name):
+        told: dict[str, Any] = dict(simulation.world.status(agent))
     named: dict[str, Any] = {
         each.name: told.pop(each.name)
         for each in fields(AgentStatus)

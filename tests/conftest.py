@@ -1,5 +1,6 @@
 import os
 
+import pytest
 from hypothesis import HealthCheck, settings
 
 # Seeded, and with no deadline, as the first example may have to compile the engine.
@@ -8,3 +9,13 @@ settings.register_profile(
 )
 settings.load_profile("symbiolab")
 os.environ["SDL_VIDEODRIVER"] = "dummy"
+
+
+@pytest.fixture
+def worker_processes(monkeypatch):
+    """Have even a tiny experiment go to other processes, and check that one did."""
+    asked = []
+    monkeypatch.setattr("sim.experiments.workload._BATCH_SECONDS", 0)
+    monkeypatch.setattr("sim.experiments.workers._threads_will_do", lambda *_: asked.append(1))
+    yield
+    assert asked

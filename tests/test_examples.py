@@ -40,8 +40,13 @@ def test_the_scenario_files_in_the_docs_play():
 
 
 @pytest.mark.parametrize("path", sorted(ROOT.glob("examples/*.py")), ids=lambda path: path.name)
-def test_an_example_runs_and_any_learner_in_it_learns(path):
+def test_an_example_runs_and_its_learner_or_world_learns(path):
+    runs = []
     for name, value in runpy.run_path(str(path), run_name="__main__").items():
-        if isinstance(value, type) and symbiolab.Learner in value.__mro__[1:]:
-            run = symbiolab.Run("goals", learner=f"{path}:{name}", settings={"view": "own"})
-            assert run.train(5).values("a").max() > 0
+        parents = value.__mro__[1:] if isinstance(value, type) else ()
+        if symbiolab.Learner in parents:
+            runs.append(symbiolab.Run("goals", learner=f"{path}:{name}", settings={"view": "own"}))
+        elif symbiolab.World in parents:
+            runs.append(symbiolab.Run(f"{path}:{name}"))
+    assert runs
+    assert all(run.train(50).values("a").max() > 0 for run in runs)

@@ -18,8 +18,6 @@ ALLOWED = [
     *(f"{home.replace('.', '/')}*" for home in HOMES),
     # The registries, and the reader of files from before the contracts.
     "*/built_in.py",
-    "render/worlds/__init__.py",
-    "render/worlds/registry.py",
     "sim/storage/version_1_*",
     # The papers' experiments are data about their own worlds and learners.
     "sim/experiments/papers.py",

@@ -2,55 +2,55 @@
 
 import math
 from collections.abc import Sequence
+from functools import partial
+from numbers import Integral
 from typing import NamedTuple
 
-from render.board import sprites
+from render.board.asking import asked
 from render.board.geometry import Geometry
-from render.drawing import shapes, widgets
+from render.drawing import shapes, sprites, widgets
 from render.drawing.box import Box, Point
 from render.drawing.canvas import Canvas
-from render.drawing.text import BOLD, KEY, Style
+from render.drawing.text import BOLD, Style
 from render.drawing.theme import Color, mix
 from render.session.trail import LENGTH, Footprint
-from sim.engine import events
+from render.worlds.look import ARRIVED, ROOMY, Look
 from sim.engine.grid import neighbour
-from sim.engine.layout import NONE, Record, agent_label
-from sim.learners import has_aimed
+from sim.engine.layout import NONE, Agent, agent_label
 from sim.running.simulation import Simulation
-
-ARRIVED = 0.6  # of a glide: what the step brought about shows from here on
-_ROOMY = 30  # cells this large have room for words
-_MOST_BAGS = 3
+from sim.worlds.building import AnyWorld
 
 
 class Figure(NamedTuple):
-    agent: Record
+    agent: Agent
     center: Point
     size: float
     angle: float
+    trouble: str
 
 
-def place_figures(geometry: Geometry, simulation: Simulation, phase: float) -> list[Figure]:
-    agents = simulation.agents
-    eased = phase * phase * (3 - 2 * phase)
+def place_figures(geometry: Geometry, world: AnyWorld, look: Look, phase: float) -> list[Figure]:
+    agents = world.agents
+    eased = phase * phase * (3 - 2 * phase) if world.episode_step else 1.0
     cells, before = agents["cell"].tolist(), agents["cell_before"].tolist()
     figures = []
     for index, agent in enumerate(agents):
-        share = eased if simulation.world["episode_step"] else 1.0
+        share, action = eased, world.actions[agent.action]
         start, end = _seat(geometry, before, index), _seat(geometry, cells, index)
-        if agent["events"] & (events.BLOCKED_BY_WALL | events.BLOCKED_BY_AGENT):
-            end = *geometry.center_of(neighbour(cells[index], agent["heading"])), end[2]
+        way = agent.heading if action.forward else action.heading
+        stayed = cells[index] == before[index]
+        if eased < 1 and stayed and way is not None and look.was_blocked(world, agent):
+            end = *geometry.center_of(neighbour(cells[index], way)), end[2]
             share = 0.16 * math.sin(math.pi * share)
         x, y, size = (a + (b - a) * share for a, b in zip(start, end, strict=True))
-        turned = (agent["heading"] - agent["heading_before"] + 1) % 4 - 1
-        remaining = 1 - eased if simulation.world["episode_step"] else 0
-        angle = round((agent["heading"] - turned * remaining) * 9) * 10 % 360
-        figures.append(Figure(agent, (x, y), size, angle))
+        turned = (agent.heading - agent.heading_before + 1) % 4 - 1
+        angle = round((agent.heading - turned * (1 - eased)) * 9) * 10 % 360
+        figures.append(Figure(agent, (x, y), size, angle, look.trouble(agent)))
     return figures
 
 
 def _seat(geometry: Geometry, cells: list[int], index: int) -> tuple[float, float, float]:
-    """An agent's centre and size. Those who share a cell sit round its middle."""
+    """Return an agent's centre and size. Those who share a cell sit round its middle."""
     x, y = geometry.center_of(cells[index])
     sharing = cells.count(cells[index])
     if sharing == 1:
@@ -67,51 +67,30 @@ def draw_figure(
     canvas: Canvas,
     center: Point,
     size: float,
-    world: str,
+    look: Look,
     index: int,
     angle: float = 0,
     dim: bool = False,
 ) -> None:
     theme = canvas.theme
     color = mix(theme.agents[index], theme.wall, 0.6 if dim else 0)
-    if world == "garbage":
-        canvas.shape(sprites.robot, center, size, theme, color, angle)
-    else:
-        canvas.shape(sprites.walker, center, size * 1.15, theme, color)
+    look.draw_body(canvas, center, size, color, angle)
     canvas.label(agent_label(index), center, Style(max(size * 0.32, 8), BOLD), theme.on_color)
 
 
 def draw_figures(
-    canvas: Canvas, simulation: Simulation, figures: list[Figure], phase: float, picked: int | None
+    canvas: Canvas,
+    world: AnyWorld,
+    look: Look,
+    figures: list[Figure],
+    phase: float,
+    picked: int | None,
 ) -> None:
-    theme, world = canvas.theme, simulation.scenario.world_name
-    for agent, (x, y), size, angle in figures:
+    for agent, center, size, angle, trouble in figures:
         if agent.index == picked and len(figures) > 1:
-            canvas.shape(sprites.outline, (x, y), size * 1.04, theme.text)
-        draw_figure(canvas, (x, y), size, world, agent.index, angle, agent.stranded)
-        if world == "garbage":
-            _draw_load_and_energy(canvas, simulation.world, agent, (x, y), size)
-        elif has_arrived(agent, events.CLAIMED, phase) and agent.goal != NONE:
-            canvas.shape(sprites.claim, (x + size * 0.28, y - size * 0.28), size * 0.3, theme)
-
-
-def has_arrived(agent: Record, event: int, phase: float) -> bool:
-    return phase >= ARRIVED or not agent.events & event
-
-
-def _draw_load_and_energy(
-    canvas: Canvas, world: Record, agent: Record, center: Point, size: float
-) -> None:
-    theme, (x, y) = canvas.theme, center
-    bar = Box.around((x, y + size * 0.43), size * 0.72, max(size * 0.1, 2.5))
-    color = theme.bad if agent.energy < world.low_energy else theme.good
-    widgets.meter(canvas, bar, agent.energy / world.energy, color, theme.line)
-    bags = agent.held if agent.held <= _MOST_BAGS else 1
-    for bag in range(bags):
-        spot = x + size * (0.33 - 0.24 * bag), y - size * 0.33
-        canvas.shape(sprites.carried, spot, size * 0.42, theme)
-    if agent.held > bags and size >= _ROOMY:
-        canvas.label(f"{agent.held}×", (x - size * 0.05, y - size * 0.38), KEY)
+            canvas.shape(sprites.outline, center, size * 1.04, canvas.theme.text)
+        draw_figure(canvas, center, size, look, agent.index, angle, bool(trouble))
+        look.decorate(canvas, world, agent, center, size, phase)
 
 
 def draw_tags(
@@ -122,7 +101,7 @@ def draw_tags(
     phase: float,
     life: float,
 ) -> None:
-    """Stranded marks, and each agent's latest pay rising for `life` steps. None covers another."""
+    """Tag agents in trouble, and float their latest pay for `life` steps. No tag covers another."""
     theme, taken = (
         canvas.theme,
         [Box.around(each.center, each.size * 0.8, each.size * 0.8) for each in figures],
@@ -141,20 +120,20 @@ def draw_tags(
                 return True
         return False
 
-    for agent, (x, y), size, _ in figures:
+    for _, (x, y), size, _, trouble in figures:
         below = x, y + size * 0.4 + 9
-        if agent.stranded and not tag("stranded", below, theme.bad, Style(10, BOLD), 1):
+        if trouble and not tag(trouble, below, theme.bad, Style(10, BOLD), 1):
             widgets.badge(canvas, (x - size * 0.3, y - size * 0.3), 11, "!", theme.bad)
-    for index, (_, _, size, _) in enumerate(figures):
+    for index, (_, _, size, _, _) in enumerate(figures):
         paying = next((each for each in reversed(trail) if any(each.paid[index])), None)
         age = (trail[-1].step - paying.step + phase - ARRIVED) / life if paying else 1
         if paying and 0 <= age < 1:
             x, y = geometry.center_of(paying.cells[index])
             for payee, amount in (each for each in enumerate(paying.paid[index]) if each[1]):
-                to = " for " if size >= _ROOMY else "→"
-                words = f"{amount:+.4g}{to}{agent_label(payee)}"
+                to = " for " if size >= ROOMY else "→"
+                words = f"{amount:+.4g}{to}{agent_label(payee)}".replace("-", "−")
                 color = mix(theme.agents[payee], theme.floor, round(max(0, age - 0.75) * 3, 1))
-                style = Style(12 if size >= _ROOMY else 10, BOLD)
+                style = Style(12 if size >= ROOMY else 10, BOLD)
                 tag(words, (x, y - size * (0.45 + 0.5 * age) - 10), color, style, -1)
 
 
@@ -181,10 +160,14 @@ def draw_trails(
 def draw_aims(
     canvas: Canvas, geometry: Geometry, simulation: Simulation, figures: list[Figure], phase: float
 ) -> None:
-    for agent, start, size, _ in figures:
-        on_its_way = agent.goal == NONE or not has_arrived(agent, events.CLAIMED, phase)
-        if agent.learner == agent.chooser and has_aimed(agent) and on_its_way:
-            end = geometry.center_of(simulation.world.goal_cells[agent.table])
+    world = simulation.world
+    for (agent, start, size, _, _), turn in zip(figures, simulation.turns, strict=True):
+        on_its_way = agent.goal == NONE or (phase < ARRIVED and not turn.had_goal)
+        if turn.learner != turn.chooser or turn.aim == NONE or not on_its_way:
+            continue
+        cell = asked(world.name, partial(world.goal_cell, turn.aim))
+        if isinstance(cell, Integral) and cell != NONE:
+            end = geometry.center_of(int(cell))
             color = canvas.theme.agents[agent.index]
             if start != end:
                 canvas.dashes(start, end, color, 1.5)

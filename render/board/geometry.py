@@ -8,6 +8,7 @@ from sim.engine.grid import position
 from sim.worlds.maps import Map, Position
 
 _LARGEST_CELL = 120
+_LEAST_WHOLE = 2  # pixels
 _LEAST_FIGURE = 17  # on a large map, an agent overflows its cell rather than vanish
 
 
@@ -20,8 +21,10 @@ class Geometry:
         self.room, self.layout, self.camera = box, layout, camera
         self._fitted = cell_size(box, layout)
         # A whole number of pixels keeps every tile alike and sharp.
-        self.pixels = max(1, int(min(self._fitted * camera.zoom, _LARGEST_CELL) * scale))
-        self.size = self.pixels / scale
+        wanted = min(self._fitted * camera.zoom, _LARGEST_CELL) * scale
+        self.pixels = max(1, int(wanted))
+        self.shrunk = wanted < _LEAST_WHOLE  # cells are too small to keep to whole pixels
+        self.size = (max(wanted, 0.01) if self.shrunk else self.pixels) / scale
         self.figure = max(self.size, _LEAST_FIGURE)
         width, height = layout.width * self.size, layout.height * self.size
         left = _origin(box.x, box.width, width, camera.center[0])
@@ -30,7 +33,6 @@ class Geometry:
         self.window = Box.around(box.center, min(width + 2, box.width), min(height + 2, box.height))
         self.rows = self._visible(self.whole.y, box.y, box.bottom, layout.height)
         self.columns = self._visible(self.whole.x, box.x, box.right, layout.width)
-        self._corner = round(left * scale), round(top * scale)
 
     def center(self, row: float, column: float) -> Point:
         return self.whole.x + (column + 0.5) * self.size, self.whole.y + (row + 0.5) * self.size
@@ -38,8 +40,10 @@ class Geometry:
     def center_of(self, cell: int) -> Point:
         return self.center(*position(cell))
 
-    def corner_pixel(self, row: int, column: int) -> tuple[int, int]:
-        return self._corner[0] + column * self.pixels, self._corner[1] + row * self.pixels
+    @property
+    def visible(self) -> tuple[slice, slice]:
+        """Return the part of an array of (rows, columns) that is on show."""
+        return slice(self.rows.start, self.rows.stop), slice(self.columns.start, self.columns.stop)
 
     def shows(self, row: int, column: int) -> bool:
         return row in self.rows and column in self.columns

@@ -1,29 +1,31 @@
-"""What an agent values, where it has been, and what it senses, drawn over the floor."""
+"""These overlays show what an agent values and where it has been, over the floor."""
 
-from typing import NamedTuple
+import math
+from collections.abc import Sequence
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
-from sim.inspection.views import SIDES, table_name
 
-from render.board import sprites
+from render.board.asking import asked
 from render.board.geometry import Geometry
 from render.board.terrain import stamp
-from render.drawing import shapes, widgets
+from render.drawing import shapes, sprites
 from render.drawing.canvas import Canvas
-from render.drawing.text import BOLD, SMALL, Style
+from render.drawing.text import SMALL
 from render.drawing.theme import Color, Theme, mix
 from render.session.view import VALUES, View
-from sim.engine import grid
-from sim.engine.layout import FULL_VIEW, agent_label
-from sim.engine.tables import view_of
+from render.worlds.look import Sprite
+from sim.engine.layout import NONE, agent_label, view_of
 from sim.inspection.survey import survey
-from sim.learners import TEAM, takes_aim
 from sim.running.simulation import Simulation
-from sim.worlds import garbage_senses
-from sim.worlds.goals import HEADINGS
+from sim.running.views import view_names
+from sim.worlds.declarations import Action
+from sim.worlds.maps import WALL
 
 SHADES = 16
+_LARGEST_SURVEYED = 128  # cells each way, of a map that is surveyed whole
+_SAMPLES = 64  # each way, of a larger one while its cells are too small for arrows
 _SMALLEST_WITH_ARROWS = 9
 _SMALLEST_WITH_COUNTS = 34
 
@@ -34,21 +36,46 @@ class HeatMap(NamedTuple):
     low: float
     high: float
     meaning: str
+    rows: range  # of the map, that the arrays cover
+    columns: range
+
+    def on_show(self, geometry: Geometry, values: NDArray[Any]) -> NDArray[Any]:
+        """Return, for each cell on show, the entry of the surveyed cell that stands for it."""
+        pairs = (geometry.rows, self.rows), (geometry.columns, self.columns)
+        for axis, (shown, surveyed) in enumerate(pairs):
+            places = (np.arange(shown.start, shown.stop) - surveyed.start) // surveyed.step
+            values = values.take(places, axis)
+        return values
 
 
 def shade(theme: Theme, level: int) -> Color:
     return mix(theme.floor, theme.heat, level / (SHADES - 1))
 
 
-def heat_map(simulation: Simulation, view: View) -> HeatMap:
-    agent, mind = simulation.agents[view.agent], simulation.mind(view.agent)
-    table = view.table if view.table is not None and view.table < mind.table_count else None
-    if table is None and takes_aim(agent.learner, mind):
-        table = int(mind.aim)
+def heat_map(simulation: Simulation, view: View, geometry: Geometry | None = None) -> HeatMap:
+    """Survey the map. Of a large one, take only what `geometry` shows, and evenly spaced cells."""
+    mind, learner, layout = (
+        simulation.mind(view.agent),
+        simulation.learner(view.agent),
+        simulation.scenario.map,
+    )
+    views = [view_of(mind.views, each) for each in range(mind.table_count)]
+    table = view.table if view.table is not None and view.table < len(views) else None
+    if table is None and mind.aim != NONE and mind.aim in views:
+        table = views.index(mind.aim)
     chosen = slice(None) if table is None else slice(table, table + 1)
-    found = survey(simulation, view.agent)
+    rows, columns = range(layout.height), range(layout.width)
+    if geometry and max(layout.height, layout.width) > _LARGEST_SURVEYED:
+        rows, columns = geometry.rows or rows, geometry.columns or columns
+        if geometry.size < _SMALLEST_WITH_ARROWS:
+            rows, columns = (each[:: math.ceil(len(each) / _SAMPLES)] for each in (rows, columns))
+    down, across = (slice(each.start, each.stop, each.step) for each in (rows, columns))
+    found = survey(simulation, view.agent, (down, across))
     tables = found.values[:, :, chosen]
-    values = tables.mean(axis=2) if agent.learner == TEAM else tables.max(axis=2)
+    values = asked(learner.name, lambda: simulation.memory(view.agent).combine_tables(tables))
+    if isinstance(values, str):
+        blank = np.full(tables.shape[:2], -np.inf)
+        return HeatMap(blank, np.zeros_like(tables[:, :, 0], bool), 0, 0, values, rows, columns)
     heat = values.max(axis=2)
     is_open = np.isfinite(heat)
     visits = found.visits[:, :, chosen].max(axis=2)
@@ -56,18 +83,20 @@ def heat_map(simulation: Simulation, view: View) -> HeatMap:
 
     who, name = agent_label(view.agent), ""
     if table is not None:
-        name = f"“{table_name(simulation.scenario, view_of(mind.first_view, table))}”: "
+        name = f"“{view_names(simulation.world, learner.code)[views[table]]}”: "
     if view.overlay == VALUES:
         meaning = f"{name}what {who} would do if it stood here now"
     else:
         meaning = f"{name}times {who} has seen what it would see here now"
         heat, best = np.where(is_open, visits, -np.inf), np.zeros_like(best)
-    low, high = min(float(heat[is_open].min()), 0.0), float(heat[is_open].max())
-    return HeatMap(heat, best, low, high, meaning[0].upper() + meaning[1:])
+    meaning += ", sampled" * (rows.step * columns.step > 1)
+    low = float(heat[is_open].min(initial=0))
+    high = float(heat[is_open].max(initial=low))
+    return HeatMap(heat, best, low, high, meaning[0].upper() + meaning[1:], rows, columns)
 
 
 def on_one_scale(found: list[HeatMap]) -> list[HeatMap]:
-    """So that a colour means the same on both sides of a fork."""
+    """Make a colour mean the same on every board."""
     low, high = min(each.low for each in found), max(each.high for each in found)
     return [each._replace(low=low, high=high) for each in found]
 
@@ -78,76 +107,52 @@ def draw_heat(canvas: Canvas, geometry: Geometry, found: HeatMap, view: View) ->
     if view.overlay != VALUES:
         # A few states get most of the visits.
         shares = np.log1p(shares * found.high) / np.log1p(found.high or 1)
-    levels = np.rint(shares * (SHADES - 1))
-    for level in range(1, SHADES):
-        cells = np.argwhere(levels == level).tolist()
-        stamp(canvas, geometry, cells, sprites.tile, shade(canvas.theme, level))
+    levels = found.on_show(geometry, np.rint(shares * (SHADES - 1)).astype(np.uint8))
+    if found.rows.step * found.columns.step > 1:
+        levels[geometry.layout.picture[geometry.visible] == WALL] = 0
+    tiles = {each: Sprite(sprites.tile, (shade(canvas.theme, each),)) for each in range(1, SHADES)}
+    stamp(canvas, geometry, levels, tiles)
 
 
 def draw_marks(
     canvas: Canvas, geometry: Geometry, simulation: Simulation, found: HeatMap, view: View
 ) -> None:
-    """Policy arrows, or visit counts, where the cells are large enough to read them."""
-    color = canvas.theme.text
+    """Draw the best actions, or visit counts, where the cells are large enough to read them."""
     if view.overlay == VALUES and geometry.size >= _SMALLEST_WITH_ARROWS:
-        angle = 90 * int(simulation.agents[view.agent].heading)
-        marks: list[tuple[shapes.Shape, tuple[int, ...]]]
-        if simulation.scenario.world_name == "garbage":
-            marks = [
-                (shapes.arrow, (angle,)),
-                (sprites.turn, (angle, 1)),
-                (sprites.turn, (angle, -1)),
-            ]
-        else:
-            marks = [(shapes.arrow, (90 * heading,)) for heading in HEADINGS]
-        for action, (shape, style) in enumerate([*marks, (sprites.rest, ())]):
-            cells = np.argwhere(found.best[:, :, action]).tolist()
-            stamp(canvas, geometry, cells, shape, color, *style)
+        actions, best = simulation.world.actions, found.on_show(geometry, found.best)
+        angle = 90 * simulation.agents[view.agent].heading
+        for number, action in enumerate(actions):
+            shape, *style = _mark(action, angle, last=number == len(actions) - 1)
+            mark = Sprite(shape, (canvas.theme.text, *style))
+            if best[:, :, number].any():
+                stamp(canvas, geometry, best[:, :, number].view(np.uint8), {1: mark})
     elif view.overlay != VALUES and geometry.size >= _SMALLEST_WITH_COUNTS:
-        for row, column in np.argwhere(found.heat > 0).tolist():
-            if geometry.shows(row, column):
-                canvas.label(compact(found.heat[row, column]), geometry.center(row, column), SMALL)
+        counts = found.on_show(geometry, found.heat)
+        for row, column in np.argwhere(counts > 0).tolist():
+            center = geometry.center(geometry.rows[row], geometry.columns[column])
+            canvas.label(compact(counts[row, column]), center, SMALL)
+
+
+def explain_marks(actions: Sequence[Action]) -> str:
+    others = any(_mark(each, 0, last=False)[0] is sprites.other_action for each in actions[:-1])
+    return "arrows: best or tied; ring: stay put" + "; diamond: other" * others
+
+
+def _mark(action: Action, facing: int, *, last: bool) -> tuple[Any, ...]:
+    """Return the shape that stands for an action, and its arguments after the colour."""
+    if action.heading is not None:
+        return shapes.arrow, 90 * action.heading
+    if action.forward:
+        return shapes.arrow, facing
+    if action.turn % 2:
+        return sprites.turn, facing, 2 - action.turn % 4
+    return (sprites.rest if last else sprites.other_action,)
 
 
 def compact(number: float) -> str:
+    if number < 0:
+        return f"−{compact(-number)}"
     for unit, size in ("G", 1e9), ("M", 1e6), ("k", 1e3):
-        if abs(number) >= size * 0.9995:
+        if size * 0.9995 <= number < 1e12:
             return f"{number / size:.3g}{unit}"
-    return f"{number:.3g}"
-
-
-def draw_senses(canvas: Canvas, geometry: Geometry, simulation: Simulation, index: int) -> None:
-    """The cells that the agent's next choice will be made from, and its directions."""
-    theme, agent, state = canvas.theme, simulation.agents[index], simulation.state
-    color, cell, heading = theme.agents[index], int(agent.cell), int(agent.heading)
-    if simulation.scenario.world_name == "goals":
-        sees_all = simulation.mind(index).first_view == FULL_VIEW
-        for other in simulation.agents if sees_all else [agent]:
-            canvas.shape(shapes.ring, geometry.center_of(other.cell), geometry.figure, color, 0.1)
-        return
-    for way in range(4):
-        canvas.shape(
-            sprites.outline, geometry.center_of(grid.neighbour(cell, way)), geometry.size, color
-        )
-    terrain = state.terrain
-    targets = [
-        ("trash", garbage_senses.nearest(terrain, terrain.trash, grid.TRASH, cell), theme.trash),
-        (
-            "charger",
-            garbage_senses.nearest(terrain, terrain.chargers, grid.CHARGER, cell),
-            theme.good,
-        ),
-    ]
-    for owner in range(len(simulation.agents)):
-        name = simulation.scenario.world.goal_name(owner)
-        targets.append((name, simulation.world.goal_cells[owner], theme.agents[owner]))
-    for _, target, tint in targets:
-        if target != cell:
-            canvas.dashes(geometry.center_of(cell), geometry.center_of(target), tint, 1.5)
-    for name, target, tint in targets:
-        side = SIDES[garbage_senses.direction(cell, heading, target)]
-        x, y = geometry.center_of(target)
-        if target != cell and geometry.window.holds((x, y)):
-            words, style = f"{name}: {side}" if geometry.size >= 30 else side, Style(10, BOLD)
-            box = widgets.pill_box(canvas, words, (x, y - geometry.figure * 0.42), style)
-            widgets.pill(canvas, box.kept_in(geometry.window), words, tint, style)
+    return f"{number + 0:.{2 if number < 0.1 else 3}g}"

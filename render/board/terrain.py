@@ -1,68 +1,98 @@
-"""The floor, and what stands on it."""
+"""The floor is drawn here, and the things that lie on it."""
 
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Mapping
 from typing import Any
 
+import numpy as np
 import pygame
+from numpy.typing import NDArray
 
-from render.board import sprites
 from render.board.geometry import Geometry
-from render.drawing import shapes
+from render.drawing import shapes, sprites
+from render.drawing.box import Box
 from render.drawing.canvas import Canvas
-from render.drawing.text import BOLD, Style
-from sim.engine.layout import agent_label
-from sim.worlds import maps
-from sim.worlds.maps import Position
+from render.worlds.look import Look, Sprite
+from sim.engine import grid
+from sim.engine.layout import MAX_AGENTS
+from sim.worlds.declarations import Thing
+from sim.worlds.terrain import map_part, terrain_of
+
+Codes = NDArray[Any]  # a small whole number for each cell on show
+_MOST_BLITS = 3000  # more cells are quicker put together as one array
+_SMALLEST_LABELLED = 14
 
 
-def stamp(
-    canvas: Canvas,
-    geometry: Geometry,
-    cells: Iterable[Sequence[int]],
-    shape: shapes.Shape,
-    *style: Any,
-) -> None:
-    """One shape on many cells."""
-    picture = shapes.picture(shape, geometry.pixels, *style)
-    left, top = geometry.corner_pixel(0, 0)
-    pixels = geometry.pixels
+def stamp(canvas: Canvas, geometry: Geometry, codes: Codes, shown: Mapping[int, Sprite]) -> None:
+    """Draw each cell whose code has a sprite, without labels."""
+    if not (shown and codes.size):
+        return
+    pixels, size = geometry.pixels, geometry.size
+    pictures = {
+        code: shapes.picture(each.shape, pixels, *each.style) for code, each in shown.items()
+    }
+    x, y = geometry.center(geometry.rows.start - 0.5, geometry.columns.start - 0.5)
+    area = canvas.to_pixels(Box(x, y, codes.shape[1] * size, codes.shape[0] * size))
+    drawn = np.isin(np.arange(256), list(shown)).take(codes)
+    if geometry.shrunk or np.count_nonzero(drawn) > _MOST_BLITS:
+        whole = _mosaic(codes, pictures, pixels)
+        whole = pygame.transform.smoothscale(whole, area.size) if geometry.shrunk else whole
+        canvas.surface.blit(whole, area, special_flags=pygame.BLEND_PREMULTIPLIED)
+        return
+    cells = zip(np.argwhere(drawn).tolist(), codes[drawn].tolist(), strict=True)
     canvas.surface.fblits(
-        [(picture, (left + column * pixels, top + row * pixels)) for row, column in cells],
+        [
+            (pictures[code], (area.x + column * pixels, area.y + row * pixels))
+            for (row, column), code in cells
+        ],
         pygame.BLEND_PREMULTIPLIED,
     )
 
 
-def draw_floor(canvas: Canvas, geometry: Geometry) -> None:
-    canvas.rect(geometry.window, canvas.theme.panel)
-    cells = ((row, column) for row in geometry.rows for column in geometry.columns)
-    stamp(canvas, geometry, cells, sprites.tile, canvas.theme.floor)
-    stamp(canvas, geometry, geometry.layout.find(maps.WALL), sprites.wall, canvas.theme)
+def _mosaic(codes: Codes, pictures: Mapping[int, pygame.Surface], pixels: int) -> pygame.Surface:
+    tiles = np.zeros((256, pixels, pixels), np.uint32)
+    for code, picture in pictures.items():
+        tiles[code].flat = np.frombuffer(pygame.image.tobytes(picture, "BGRA"), np.uint32)
+    rows, columns = codes.shape
+    whole = np.ascontiguousarray(tiles.take(codes, axis=0).swapaxes(1, 2))
+    return pygame.image.frombuffer(whole.data, (columns * pixels, rows * pixels), "BGRA")
 
 
-def draw_chargers(canvas: Canvas, geometry: Geometry) -> None:
-    stamp(canvas, geometry, geometry.layout.find(maps.CHARGER), sprites.charger, canvas.theme)
+def starting_codes(geometry: Geometry, look: Look) -> Codes:
+    """Return what the map itself puts in each cell on show."""
+    cells = terrain_of(geometry.layout, tuple(look.code.legend)).cells
+    return map_part(cells, geometry.layout)[geometry.visible]
 
 
-def draw_goal(
+def draw_floor(canvas: Canvas, geometry: Geometry, codes: Codes) -> None:
+    theme = canvas.theme
+    canvas.rect(geometry.window, theme.panel)
+    stamp(canvas, geometry, np.zeros_like(codes), {0: Sprite(sprites.tile, (theme.floor,))})
+    stamp(canvas, geometry, codes, {grid.WALL: Sprite(sprites.wall, (theme,))})
+
+
+def draw_things(
     canvas: Canvas,
     geometry: Geometry,
-    world: str,
-    goal: int,
-    cell: Position,
-    holder: int | None = None,
+    look: Look,
+    codes: Codes,
+    sprite_of: Callable[[Thing, int], Sprite | None],
 ) -> None:
-    """A collecting place, or a goal that is free or has a `holder`."""
-    theme, size = canvas.theme, geometry.figure
-    x, y = center = geometry.center(*cell)
-    if not geometry.shows(*cell):
-        return
-    if world == "garbage":
-        canvas.shape(sprites.place, center, size, theme, theme.agents[goal])
-        label, center = agent_label(goal), (x, y + size * 0.08)
-    elif holder is None:
-        canvas.shape(sprites.free_goal, center, size, theme)
-        label, center = str(goal + 1), (x, y - size * 0.1)
-    else:
-        canvas.shape(sprites.claimed_goal, center, size, theme, theme.agents[holder])
-        return
-    canvas.label(label, center, Style(max(size * 0.28, 7.5), BOLD), theme.on_color)
+    """Draw each thing that is given a sprite. A rare one overflows a cell too small to show it."""
+    common = {}
+    for code, count in enumerate(np.bincount(codes[codes >= grid.FIRST_THING]).tolist()):
+        if count and code in look.things and (sprite := sprite_of(*look.things[code])):
+            thing = look.things[code][0]
+            on_map = thing.kinds == 1 and thing.characters
+            rare = count <= MAX_AGENTS and not (on_map and _is_common(geometry, thing))
+            if rare or (sprite.label and geometry.size >= _SMALLEST_LABELLED):
+                for row, column in np.argwhere(codes == code).tolist():
+                    center = geometry.center(geometry.rows[row], geometry.columns[column])
+                    sprite.draw(canvas, center, geometry.figure if rare else geometry.size)
+            else:
+                common[code] = sprite
+    stamp(canvas, geometry, codes, common)
+
+
+def _is_common(geometry: Geometry, thing: Thing) -> bool:
+    """Go by the map, so that things do not swell as the last few are left."""
+    return len(geometry.layout.find(thing.characters)) > MAX_AGENTS

@@ -1,5 +1,6 @@
 """This dialog chooses what to stop at."""
 
+import math
 from dataclasses import replace
 from functools import partial
 
@@ -11,12 +12,12 @@ from render.drawing.canvas import Canvas
 from render.drawing.text import BODY, FIGURES, SMALL
 from render.drawing.widgets import Button
 from render.session.session import Session
-from sim.engine.grid import position
 from sim.engine.layout import agent_label
 from sim.engine.watches import CELL_ENTERED
-from sim.history.breakpoints import CONDITIONS, Breakpoint, Condition
+from sim.history.breakpoints import Breakpoint, Condition, conditions
 
 _ROW = 32
+_MOST_ROWS = 15
 _LONGEST_VALUE = 15
 
 
@@ -25,16 +26,16 @@ class BreakpointsDialog(Dialog):
     command = "breakpoints"
 
     def __init__(self, session: Session) -> None:
-        self._session = session
         self._player, self._scenario = session.player, session.simulation.scenario
-        world = self._scenario.world_name
-        self._conditions = [each for each in CONDITIONS.values() if world in each.worlds]
+        self._conditions = list(conditions(self._scenario.world).values())
         self._values = {each.name: self._usual_value(each) for each in self._conditions}
         self._values |= {each.condition.name: each.value_text for each in self._player.breakpoints}
         self._agent = next((each.agent for each in self._player.breakpoints), None)
         self._editing: Condition | None = None
         self._typed = ""
-        self.size = 560, _ROW * len(self._conditions) + 200
+        self._columns = min(math.ceil(len(self._conditions) / _MOST_ROWS), 3)
+        self._rows = math.ceil(len(self._conditions) / self._columns)
+        self.size = min(560 * self._columns, 1260), _ROW * min(self._rows, _MOST_ROWS) + 200
 
     @property
     def typing(self) -> bool:
@@ -52,8 +53,11 @@ class BreakpointsDialog(Dialog):
             for agent in agents
         ]
         canvas.text("Watch", widgets.tabs(canvas, row, choices), BODY, canvas.theme.muted)
-        for condition in self._conditions:
-            row, box = box.cut_top(_ROW)
+        grid, box = box.cut_top(_ROW * min(self._rows, _MOST_ROWS))
+        seats = (
+            row for column in grid.columns(self._columns, 8) for row in column.rows(self._rows)
+        )
+        for condition, row in zip(self._conditions, seats, strict=False):
             self._draw_condition(canvas, row, condition)
         row, box = box.cut_bottom(widgets.BUTTON_HEIGHT, 6)
         widgets.button_row(
@@ -90,7 +94,7 @@ class BreakpointsDialog(Dialog):
             before = f"{'an agent' if self._agent is None else agent_label(self._agent)} {before}"
         row = row.cut_left(canvas.text(before, row).width, 4)[1]
         if has_value:
-            field, row = row.inset(0, 3).cut_left(130, 4)
+            field, row = row.inset(0, 3).cut_left(130 if self._columns < 3 else 70, 4)
             editing = condition is self._editing
             canvas.rect(field, theme.background, 5, theme.accent if editing else theme.line)
             words = self._typed + "|" if editing else self._values[condition.name]
@@ -107,17 +111,18 @@ class BreakpointsDialog(Dialog):
 
     def _usual_value(self, condition: Condition) -> str:
         if condition.kind == CELL_ENTERED:
-            row, column = position(self._session.simulation.world.goal_cells[0])
+            layout = self._scenario.map
+            row, column = (layout.goals or layout.starts)[0]
             return f"{row},{column}"
         number = condition.number
         return number.show(number.default_in(self._scenario.world_name)) if number else ""
 
     def _is_on(self, condition: Condition) -> bool:
-        return any(each.condition is condition for each in self._player.breakpoints)
+        return any(each.condition == condition for each in self._player.breakpoints)
 
     def _switch(self, condition: Condition, on: bool) -> None:
         self._commit()
-        kept = [each for each in self._player.breakpoints if each.condition is not condition]
+        kept = [each for each in self._player.breakpoints if each.condition != condition]
         if on:
             kept.append(self._parse(condition, self._values[condition.name]))
         self._player.breakpoints = kept

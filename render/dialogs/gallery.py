@@ -1,7 +1,7 @@
 """This dialog shows the built-in scenarios as pictures to pick from."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import partial
 
 from render.board.board import draw_map
@@ -13,8 +13,9 @@ from render.drawing.canvas import Canvas
 from render.drawing.text import SMALL, STRONG
 from render.drawing.widgets import Button
 from render.session.view import Camera
-from sim.plugins.built_in import WORLDS
-from sim.scenarios.reading import built_in_scenarios, load_scenario
+from render.worlds.built_in import look_of
+from sim.plugins.plugin import WorldPlugin
+from sim.scenarios.reading import built_in_scenarios, default_scenario, load_scenario
 from sim.scenarios.scenario import Scenario
 
 
@@ -22,10 +23,10 @@ class GalleryDialog(Dialog):
     title = "Gallery"
     command = "gallery"
 
-    def __init__(self, start: Callable[[Scenario], None]) -> None:
+    def __init__(self, start: Callable[[Scenario], None], worlds: Iterable[WorldPlugin]) -> None:
         self._start = start
-        names = sorted(built_in_scenarios(), key=lambda name: name not in WORLDS)
-        self._scenarios = [load_scenario(name) for name in names]
+        self._scenarios = [load_scenario(name) for name in built_in_scenarios()]
+        self._scenarios += [default_scenario(each) for each in worlds if not each.built_in]
 
     def draw_body(self, canvas: Canvas, box: Box) -> None:
         across = math.ceil(len(self._scenarios) / 2)
@@ -34,13 +35,16 @@ class GalleryDialog(Dialog):
             border = canvas.theme.accent if canvas.hovering(card) else canvas.theme.line
             canvas.rect(card, canvas.theme.panel, 10, border)
             canvas.regions.append(Button("", action=partial(self._start, scenario)).region(card))
-            words, picture = card.inset(12, 10).cut_bottom(76, 6)
+            words, picture = card.inset(12, 10).cut_bottom(76 if across <= 4 else 93, 6)
             draw_map(
-                canvas, Geometry(picture, scenario.map, Camera(), canvas.scale), scenario.world_name
+                canvas,
+                Geometry(picture, scenario.map, Camera(), canvas.scale),
+                look_of(scenario.world_plugin.code),
             )
             name, words = words.cut_top(22, 3)
             canvas.text(scenario.name, widgets.key_cap(canvas, name, str(number)), STRONG)
-            canvas.paragraph(scenario.description, words, SMALL, canvas.theme.muted)
+            about = scenario.description or scenario.world_plugin.idea
+            canvas.paragraph(about, words, SMALL, canvas.theme.muted)
 
     def takes(self, key: str, typed: str) -> bool:
         if key.isdigit() and 0 < int(key) <= len(self._scenarios):

@@ -131,6 +131,10 @@ class Canvas:
     def width_of(self, words: str, style: Style = BODY) -> float:
         return text.width_of(words, style.face, self._pixels(style)) / self.scale
 
+    def fits(self, words: str, box: Box, style: Style = BODY) -> bool:
+        """Say whether `text` would show all of a line."""
+        return self._fitted(words, box, style)[0] == words
+
     def text(
         self,
         words: str,
@@ -140,8 +144,7 @@ class Canvas:
         align: float = LEFT,
     ) -> Box:
         """Draw one line, centred in height and fitted in width, and return where it went."""
-        room = max(0, math.ceil(box.width * self.scale) + 1)
-        words, pixels = text.fitted(words, style.face, self._pixels(style), room)
+        words, pixels = self._fitted(words, box, style)
         picture = text.picture_of(words, style.face, pixels, color or self.theme.text)
         width = picture.width / self.scale
         x, y = box.x + (box.width - width) * align, box.center[1]
@@ -198,6 +201,10 @@ class Canvas:
             with self.clipped(box):
                 draw()
             self._layers[name] = key, self.surface.subsurface(area).copy()
+
+    def _fitted(self, words: str, box: Box, style: Style) -> tuple[str, int]:
+        room = max(0, math.ceil(box.width * self.scale) + 1)
+        return text.fitted(words, style.face, self._pixels(style), room)
 
     def _pixels(self, style: Style) -> int:
         return max(2, round(style.size * self.scale))

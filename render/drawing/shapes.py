@@ -21,7 +21,7 @@ class Pen:
         self._half = surface.width / 2
         self.angle = 0.0
 
-    def polygon(self, color: Color, points: Sequence[Point]) -> None:
+    def polygon(self, color: tuple[int, ...], points: Sequence[Point]) -> None:
         pygame.draw.polygon(self._surface, color, [self._place(point) for point in points])
 
     def disc(self, color: Color, center: Point, radius: float, width: float = 0) -> None:
@@ -38,7 +38,7 @@ class Pen:
             sides = (x, y, 1), (to_x, to_y, 1), (to_x, to_y, -1), (x, y, -1)
             self.polygon(color, [(a + side * across, b + side * down) for a, b, side in sides])
 
-    def slab(self, color: Color, corner: Point, opposite: Point, radius: float) -> None:
+    def slab(self, color: tuple[int, ...], corner: Point, opposite: Point, radius: float) -> None:
         """Draw a rectangle with round corners."""
         (left, top), (right, bottom) = corner, opposite
         left, top, right, bottom = left + radius, top + radius, right - radius, bottom - radius

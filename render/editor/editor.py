@@ -10,18 +10,19 @@ import pygame
 
 from render.board.board import draw_map
 from render.board.geometry import Geometry
-from render.board.sprites import outline
 from render.commands import command_button, key_label
 from render.drawing import widgets
 from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, Canvas, Region
+from render.drawing.sprites import outline
 from render.drawing.text import BODY, BOLD, SMALL, STRONG, Style
 from render.drawing.widgets import Button
-from render.editor.drawings import UNIQUE_MARKS, Drawing
+from render.editor.drawings import Drawing
 from render.panels.frame import canvas_for
 from render.session.session import Session
 from render.session.view import Camera
-from sim.engine.layout import AGENT_NAMES, MAX_GOALS
+from render.worlds.built_in import look_of
+from sim.engine.layout import AGENT_NAMES
 from sim.history.timeline import Timeline
 from sim.running.simulation import Simulation
 from sim.running.transfer import carried_over, current_scenario, lost_tables, with_map
@@ -30,11 +31,13 @@ from sim.scenarios.scenario import Scenario
 from sim.scenarios.writing import save_scenario
 from sim.support.errors import UserError
 from sim.worlds import maps
-from sim.worlds.maps import GOAL_NAMES, Map, Position
+from sim.worlds.maps import Map, Position
 
 _PAN = "pan"
-_NAMES = {maps.FLOOR: "Erase", maps.WALL: "Wall", maps.TRASH: "Trash", maps.CHARGER: "Charger"}
+_NAMES = {maps.FLOOR: "Erase", maps.WALL: "Wall"}
 _TOOL = 42
+_TOOLS_IN_A_ROW = 8
+_PALETTE_HEIGHT = 330
 
 
 class Editor:
@@ -47,7 +50,13 @@ class Editor:
         """Edit a session's map. `leave` is given the run to play next, or None to go back."""
         self._session, self._leave, self._new_path = session, leave, new_path
         scenario = session.simulation.scenario
-        self.draft = Draft(scenario.world_name, scenario.map)
+        self.draft = Draft(scenario.world_plugin, scenario.map)
+        self._look, self._legend = look_of(scenario.world_plugin.code), scenario.world.legend
+        self._paints = _NAMES | {
+            each.characters: each.name.capitalize()
+            for each in self._legend
+            if len(each.characters) == 1
+        }
         self.tool = maps.WALL
         self._camera = Camera()
         self._safe = scenario.map  # the latest that is in a file or a run
@@ -88,7 +97,7 @@ class Editor:
         moved = (
             Simulation(self._scenario(), simulation.seed)
             if afresh
-            else carried_over(simulation, layout)
+            else carried_over(simulation, self._scenario())
         )
         self._safe = layout
         self._leave(Timeline(moved))
@@ -110,7 +119,9 @@ class Editor:
             command_button("escape", "Back to the run"),
         ]
         header = widgets.button_row(canvas, header, buttons, from_right=True)
-        canvas.text(f"Editing the map of the {self.draft.world} world", header, Style(17, BOLD))
+        canvas.text(
+            f"Editing the map of the {self.draft.world.name} world", header, Style(17, BOLD)
+        )
         tools, board = box.cut_right(420, widgets.GAP)
         self._draw_board(canvas, widgets.panel(canvas, board).inset(0, 6))
         self._draw_tools(canvas, widgets.panel(canvas, tools).inset(0, 4))
@@ -120,7 +131,7 @@ class Editor:
         geometry = Geometry(box, self.draft.map, self._camera, canvas.scale)
 
         def draw() -> None:
-            draw_map(canvas, geometry, self.draft.world)
+            draw_map(canvas, geometry, self._look)
 
         canvas.layer("draft", (self.draft.map, geometry.whole), geometry.window, draw)
         if canvas.hovering(geometry.window) and (
@@ -143,39 +154,51 @@ class Editor:
         under = self.draft.map.rows[cell[0]][cell[1]] if cell else maps.FLOOR
         if not continuing:
             self.draft.paint([], maps.FLOOR)  # begins a stroke, even off the map
-            grabs = under in UNIQUE_MARKS and self.tool != maps.FLOOR
-            self._carried = under if grabs else self.tool if self.tool in UNIQUE_MARKS else ""
+            grabs = under in self.draft.unique and self.tool != maps.FLOOR
+            self._carried = under if grabs else self.tool if self.tool in self.draft.unique else ""
         if cell and not self._carried:
             self.draft.paint(_between(last or cell, cell), self.tool, continuing=True)
-        elif cell and under not in UNIQUE_MARKS:
+        elif cell and under not in self.draft.unique:
             self.draft.paint([cell], self._carried, continuing=True)
 
-    def _draw_tools(self, canvas: Canvas, box: Box) -> None:
-        draft, theme, garbage = self.draft, canvas.theme, self.draft.world == "garbage"
-        goals = draft.agent_count if garbage else min(draft.goal_count + 1, MAX_GOALS)
-        groups = {
-            "Paint": [name for name in _NAMES if garbage or name in (maps.FLOOR, maps.WALL)],
-            "Starts": list(AGENT_NAMES[: draft.agent_count]),
-            "Collecting places" if garbage else "Goals": list(GOAL_NAMES[:goals]),
-        }
+    def _tool_groups(self) -> dict[str, str]:
+        draft = self.draft
+        groups = {"Paint": "".join(self._paints), "Starts": AGENT_NAMES[: draft.agent_count]}
+        for thing in self._legend:
+            if len(marks := thing.characters) > 1:
+                placed = (count for count, mark in enumerate(marks, 1) if draft.map.find(mark))
+                least = draft.agent_count if thing is draft.numbered else 0
+                count = draft.agent_count if thing.owned else max([least, *placed]) + 1
+                groups[thing.many.capitalize()] = marks[:count]
+        return groups
+
+    def _draw_palette(self, canvas: Canvas, box: Box) -> Box:
+        """Draw the tools, smaller where a world has many, and return the room below them."""
+        groups = self._tool_groups()
+        rows = sum(math.ceil(len(tools) / _TOOLS_IN_A_ROW) for tools in groups.values())
+        side = max(min(_TOOL, (_PALETTE_HEIGHT - 30 * len(groups)) / rows - 6), 14)
+        across = int((box.width + 6) // (side + 6))
         for title, tools in groups.items():
             label, box = box.cut_top(20, 4)
-            canvas.text(title, label, STRONG)
-            row, box = box.cut_top(_TOOL, 12)
-            for tool in tools:
-                seat, row = row.cut_left(_TOOL, 6)
-                widgets.button(canvas, seat, self._tool_button(tool, ""))
-                draw_map(
-                    canvas,
-                    Geometry(seat.inset(5), Map((tool,)), Camera(), canvas.scale),
-                    draft.world,
-                )
             if title == "Paint":
-                widgets.button_row(
-                    canvas, row.inset(0, 6), [self._tool_button(_PAN, "Pan")], from_right=True
-                )
-                canvas.text(_NAMES.get(self.tool, ""), row.inset(8, 0), BODY, theme.muted)
+                pan = [self._tool_button(_PAN, "Pan")]
+                label = widgets.button_row(canvas, label.inset(0, -2), pan, from_right=True)
+                name = self._paints.get(self.tool, "")
+                canvas.text(name, label.cut_left(48)[1], BODY, canvas.theme.muted)
+            canvas.text(title, label, STRONG)
+            for first in range(0, len(tools), across):
+                row, box = box.cut_top(side, 6)
+                for tool in tools[first : first + across]:
+                    seat, row = row.cut_left(side, 6)
+                    widgets.button(canvas, seat, self._tool_button(tool, ""))
+                    picture = Geometry(seat.inset(side / 8.4), Map((tool,)), Camera(), canvas.scale)
+                    draw = partial(draw_map, canvas, picture, self._look)
+                    canvas.layer(("tool", tool), None, picture.window, draw)
+            box = box.cut_top(6)[1]
+        return box
 
+    def _draw_tools(self, canvas: Canvas, box: Box) -> None:
+        draft, theme, box = self.draft, canvas.theme, self._draw_palette(canvas, box)
         height, width = draft.map.height, draft.map.width
         steppers: dict[str, tuple[int, Callable[[int], None]]] = {
             "Rows": (height, lambda change: draft.resize(height + change, width)),
@@ -206,16 +229,17 @@ class Editor:
         lost = self._lost_tables()
         if lost:
             words = (
-                f"{lost} of the learned tables will not fit, as the number of agents or goals "
-                "has changed. The rest are kept."
+                f"{lost} of the learned tables will not fit, as the agents see other things "
+                "on this map. The rest are kept."
             )
         else:
             words = (
                 "Playable. The agents keep all that they have learned, so you can watch them adapt."
             )
         box = canvas.paragraph(words, box, BODY, theme.mark if lost else theme.good)
+        movable = f" or a {draft.numbered.name}" if draft.numbered else ""
         canvas.paragraph(
-            "Drag an agent or a goal to move it. The wheel zooms, and Pan moves a zoomed map.",
+            f"Drag an agent{movable} to move it. The wheel zooms, and Pan moves a zoomed map.",
             box.cut_top(8)[1],
             SMALL,
             theme.muted,
@@ -230,7 +254,7 @@ class Editor:
     def _tool_button(self, tool: str, label: str) -> Button:
         return Button(
             label,
-            hint=_NAMES.get(tool, ""),
+            hint=self._paints.get(tool, ""),
             action=partial(setattr, self, "tool", tool),
             active=tool == self.tool,
         )
@@ -240,11 +264,13 @@ class Editor:
         moment = (
             len(layout.starts),
             len(layout.goals),
+            layout.height,
+            layout.width,
             self._session.timeline.step,
             self._session.timeline.log,
         )
         if self._losses[0] != moment:
-            self._losses = moment, lost_tables(self._session.simulation, layout)
+            self._losses = moment, lost_tables(self._session.simulation, self._scenario())
         return self._losses[1]
 
     def _playable(self) -> Map:

@@ -3,18 +3,20 @@
 import math
 from collections.abc import Sequence
 from functools import partial
+from itertools import compress
+from typing import NamedTuple
 
-from render.board import overlays, sprites
+from render.board import overlays, senses
+from render.board.asking import asked
 from render.board.board import Motion, draw_board
-from render.board.figures import ARRIVED
 from render.board.geometry import Geometry, cell_size
 from render.commands import command_button
-from render.drawing import shapes, widgets
+from render.drawing import widgets
 from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, Canvas, Region
-from render.drawing.shapes import Shape
 from render.drawing.text import BOLD, SMALL, STRONG, TITLE, Style
 from render.drawing.widgets import Button
+from render.panels.keys import draw_heat_key, draw_key
 from render.session import boards
 from render.session.player import WATCHABLE
 from render.session.session import Session, is_untrained
@@ -28,21 +30,28 @@ from render.session.view import (
     board_name,
     describe_board,
 )
+from render.worlds.built_in import look_of
+from render.worlds.look import ARRIVED
 from sim.engine.grid import position
-from sim.engine.layout import agent_label
-from sim.learners import takes_aim
+from sim.engine.layout import Agent, agent_label
 from sim.running.simulation import Simulation
-from sim.strategies.weights import describe_strategy
+from sim.worlds.building import AnyWorld
+from sim.worlds.maps import Position
 
 _SCORE_WIDTH, _SCORE_HEIGHT = 66, 26
+
+
+class _Panel(NamedTuple):
+    number: int
+    simulation: Simulation
+    geometry: Geometry
+    footer: Box
 
 
 def describe_learners(simulation: Simulation) -> str:
     agents = range(len(simulation.agents))
     titles = dict.fromkeys(simulation.learner(agent).title for agent in agents)
-    strategies = dict.fromkeys(
-        describe_strategy(simulation.weights(agent), agent) for agent in agents
-    )
+    strategies = dict.fromkeys(map(simulation.strategy_name, agents))
     learners = " and ".join(titles) if len(titles) <= 2 else "Mixed learners"
     return f"{learners} · {next(iter(strategies)) if len(strategies) == 1 else 'mixed strategies'}"
 
@@ -51,13 +60,18 @@ def draw_boards(canvas: Canvas, box: Box, session: Session) -> None:
     view = session.view
     numbers = [session.run.current] if view.layout == BOARD else range(len(session.run.boards))
     shown = [_on_board(session, number) for number in numbers]
-    heats: Sequence[overlays.HeatMap | None] = [None] * len(numbers)
-    if view.overlay in (VALUES, VISITS):
-        heats = overlays.on_one_scale([overlays.heat_map(each, view) for each in shown])
     lines = box.rows(2, widgets.GAP) if len(numbers) > 2 else [box]
     seats = [seat for line in lines for seat in line.columns(min(len(numbers), 2), widgets.GAP)]
-    for seat, number, simulation, heat in zip(seats, numbers, shown, heats, strict=False):
-        _draw_panel(canvas, seat, session, number, simulation, heat)
+    panels = [
+        _draw_panel(canvas, seat, session, number, simulation)
+        for seat, number, simulation in zip(seats, numbers, shown, strict=False)
+    ]
+    heats: Sequence[overlays.HeatMap | None] = [None] * len(panels)
+    if view.overlay in (VALUES, VISITS):
+        found = [overlays.heat_map(each.simulation, view, each.geometry) for each in panels]
+        heats = overlays.on_one_scale(found)
+    for panel, heat in zip(panels, heats, strict=True):
+        _fill_panel(canvas, session, panel, heat)
 
 
 def _on_board(session: Session, number: int) -> Simulation:
@@ -70,48 +84,49 @@ def _on_board(session: Session, number: int) -> Simulation:
 
 
 def _draw_panel(
-    canvas: Canvas,
-    box: Box,
-    session: Session,
-    number: int,
-    simulation: Simulation,
-    heat: overlays.HeatMap | None,
-) -> None:
-    view, player, run = session.view, session.player, session.run
-    finished = player.shown(number)
+    canvas: Canvas, box: Box, session: Session, number: int, simulation: Simulation
+) -> _Panel:
+    """Draw all but the board and its key, and return where those go."""
+    view, run = session.view, session.run
     in_use = run.forked and number == run.current and view.layout == EVERYTHING
     inside = widgets.panel(canvas, box, canvas.theme.accent if in_use else None).inset(-4, 0)
     canvas.regions.append(Region(box, click=lambda point: boards.switch(session, number)))
     inside = _draw_heading(canvas, inside, session, number)
     footer, inside = inside.cut_bottom(26, 6)
+    room = _draw_scores(canvas, inside, session, simulation)
+    geometry = Geometry(room, simulation.scenario.map, view.camera, canvas.scale)
+    return _Panel(number, simulation, geometry, footer)
+
+
+def _fill_panel(
+    canvas: Canvas, session: Session, panel: _Panel, heat: overlays.HeatMap | None
+) -> None:
+    view, player, (number, simulation, geometry, footer) = session.view, session.player, panel
+    finished = player.shown(number).world
 
     motion = Motion()
     if not player.blurred:
         life = min(max(player.speed, 2), WATCHABLE / 2)
         motion = Motion(max(player.phase, 0), player.trails[number].recent(simulation), life)
 
-    room = _draw_scores(canvas, inside, session, simulation)
-    geometry = Geometry(room, simulation.scenario.map, view.camera, canvas.scale)
     draw_board(canvas, geometry, simulation, view, motion, heat, ("board", number))
-    canvas.regions.append(_board_region(canvas, geometry, session, simulation, number))
+    canvas.regions.append(_board_region(canvas, geometry, session, panel, heat))
 
-    if finished.world.over and motion.phase >= ARRIVED and not player.blurred:
-        words, style = finished.world.describe_episode(), Style(14, BOLD)
+    if finished.over and motion.phase >= ARRIVED and not player.blurred:
+        words, style = str(asked(finished.name, finished.describe_episode)), Style(14, BOLD)
         pill = widgets.pill_box(canvas, words, footer.center, style)
         pill = Box.around(footer.center, min(pill.width, footer.width), pill.height)
         widgets.pill(canvas, pill, words, canvas.theme.accent, style)
     elif heat:
-        _draw_heat_legend(canvas, footer, heat)
+        draw_heat_key(canvas, footer, heat, simulation.world)
     elif view.overlay == SENSES:
-        senses = (
-            "its four cells, and which way each thing lies"
-            if simulation.world.energy
-            else "the ringed agents' cells"
-        )
-        words = f"What {agent_label(view.agent)} senses: {senses}"
-        canvas.text(words, footer, SMALL, canvas.theme.muted, CENTER)
+        words = senses.describe_senses(canvas.theme, simulation, view.agent)
+        lines = min(len(canvas.wrap(words, footer.width, SMALL)), 2)
+        room = Box.around(footer.center, footer.width, lines * SMALL.line_height)
+        canvas.paragraph(words, room, SMALL, canvas.theme.muted, CENTER)
+        canvas.regions.append(Region(footer, words * (lines > 1)))
     else:
-        _draw_legend(canvas, footer, simulation)
+        draw_key(canvas, footer, simulation)
 
 
 def _draw_heading(canvas: Canvas, box: Box, session: Session, number: int) -> Box:
@@ -178,7 +193,7 @@ def _draw_scores(canvas: Canvas, box: Box, session: Session, simulation: Simulat
     for index, (agent, seat) in enumerate(zip(simulation.agents, seats, strict=False)):
         hint = (
             f"{agent_label(index)}'s reward in this episode. {simulation.learner(index).title}, "
-            f"{describe_strategy(simulation.weights(index), index)}. Click to inspect it."
+            f"{simulation.strategy_name(index)}. Click to inspect it."
         )
         widgets.list_row(canvas, seat, Button("", hint=hint, action=partial(session.pick, index)))
         mark, seat = seat.cut_left(20, 5)
@@ -186,13 +201,19 @@ def _draw_scores(canvas: Canvas, box: Box, session: Session, simulation: Simulat
         score = (
             f"{agent.score:,.0f}" if 10 <= abs(agent.score) < 1e4 else overlays.compact(agent.score)
         )
-        canvas.text(score, seat, STRONG)
+        canvas.text(score.replace("-", "−"), seat, STRONG)
     return board
 
 
 def _board_region(
-    canvas: Canvas, geometry: Geometry, session: Session, simulation: Simulation, number: int
+    canvas: Canvas,
+    geometry: Geometry,
+    session: Session,
+    panel: _Panel,
+    heat: overlays.HeatMap | None,
 ) -> Region:
+    number, simulation = panel.number, panel.simulation
+
     def press(point: Point, continuing: bool) -> None:
         if continuing:
             geometry.pan(session.view.dragging_from, point)
@@ -205,49 +226,27 @@ def _board_region(
             session.pick(int(next((each for each in there if each > session.view.agent), there[0])))
 
     cell = geometry.cell_under(canvas.pointer) if canvas.pointer else None
-    hint = f"row {cell[0]}, column {cell[1]}" if cell else ""
-    for agent in simulation.agents:
-        if position(agent.cell) == cell and simulation.scenario.world_name == "garbage":
-            hint += f": {agent_label(agent.index)} has energy {agent.energy} and holds {agent.held}"
+    hint = _describe_cell(simulation.world, cell) if cell else ""
+    if cell and heat and heat.best.any():
+        best = heat.on_show(geometry, heat.best)[
+            cell[0] - geometry.rows.start, cell[1] - geometry.columns.start
+        ]
+        names = ", ".join(compress(simulation.world.action_names, best))
+        hint += f". Best here: {names}" * bool(names)
     return Region(geometry.window, hint, drag=press, wheel=geometry.zoom)
 
 
-def _draw_heat_legend(canvas: Canvas, box: Box, heat: overlays.HeatMap) -> None:
-    theme = canvas.theme
-    words, scale = box.inset(0, -3).rows(2)
-    canvas.text(heat.meaning, words, SMALL, theme.muted, CENTER)
-    ramp = Box.around(scale.center, 96, 7)
-    if heat.best.any():
-        note = canvas.text(
-            "arrows: best or tied; ring: stay put", scale.inset(8, 0), SMALL, theme.muted
-        )
-        ramp = Box.around((note.right + (scale.right - note.right) / 2, scale.center[1]), 72, 7)
-    for level, piece in enumerate(ramp.columns(overlays.SHADES)):
-        canvas.rect(piece, overlays.shade(theme, level))
-    low, high = overlays.compact(heat.low), overlays.compact(heat.high)
-    canvas.text(low, Box(ramp.x - 66, scale.y, 60, scale.height), SMALL, theme.muted, 1)
-    canvas.text(high, Box(ramp.right + 6, scale.y, 60, scale.height), SMALL, theme.muted)
+def _describe_cell(world: AnyWorld, cell: Position) -> str:
+    look, parts = look_of(type(world)), []
+    if found := look.things.get(int(world.contents[cell])):
+        thing, label = found[0], look.label(*found)
+        parts.append(f"{label}'s {thing.name}" if thing.owned else f"{thing.name} {label}".strip())
+    for agent in world.agents:
+        if position(agent.cell) == cell:
+            facts = asked(world.name, partial(_describe_status, world, agent))
+            parts += [f"{agent_label(agent.index)} ({facts})"] * bool(facts)
+    return f"row {cell[0]}, column {cell[1]}{': ' * bool(parts)}{'; '.join(parts)}"
 
 
-def _draw_legend(canvas: Canvas, box: Box, simulation: Simulation) -> None:
-    theme, first = canvas.theme, canvas.theme.agents[0]
-    items: list[tuple[str, Shape, tuple[object, ...]]]
-    if simulation.scenario.world_name == "garbage":
-        items = [
-            ("trash", sprites.trash, (theme,)),
-            ("collecting place", sprites.place, (theme, first)),
-            ("charger", sprites.charger, (theme,)),
-            ("energy", sprites.energy, (theme,)),
-        ]
-    else:
-        items = [("free goal", sprites.free_goal, (theme,)), ("claimed", sprites.claim, (theme,))]
-    if any(takes_aim(each.learner, simulation.mind(each.index)) for each in simulation.agents):
-        items += [("aim", shapes.ring, (first, 0.16))]
-    widths = [canvas.width_of(words, SMALL) + 22 for words, _, _ in items]
-    gap = min(18, (box.width - sum(widths)) / len(items))
-    row = Box.around(box.center, sum(widths) + gap * (len(items) - 1), box.height)
-    for (words, shape, style), width in zip(items, widths, strict=True):
-        item, row = row.cut_left(width, gap)
-        icon, item = item.cut_left(18, 4)
-        canvas.shape(shape, icon.center, 17, *style)
-        canvas.text(words, item, SMALL, theme.muted)
+def _describe_status(world: AnyWorld, agent: Agent) -> str:
+    return ", ".join(f"{name} {value}" for name, value in world.status(agent).items())

@@ -16,19 +16,20 @@ from render.drawing.theme import Color, Theme, mix
 from render.panels.marks import LABEL, Mark, draw_labels, edit_marks
 from render.session import navigation
 from render.session.background import Band
+from render.session.measures import headline_of, of_group
 from render.session.session import Session
 from render.session.view import EVERYTHING, board_name
 from sim.engine.curves import Floats, Measures
 from sim.engine.layout import agent_label
 from sim.history.band import BAND_SEEDS
-from sim.running.simulation import Simulation
+from sim.worlds.building import AnyWorld
 from sim.worlds.declarations import Optimum
 from sim.worlds.optimum import optimum_so_far
 
 _POINT_SPACING = 5
 _BAND_PERCENTILES = 10, 90
 _BAND_OPACITY = 0.16
-_YARDSTICK_SLICES = 4  # a frame: on a large map, the line comes a few frames late
+_OPTIMUM_SLICES = 4  # a frame: on a large map, the line comes a few frames late
 
 
 class Series(NamedTuple):
@@ -51,7 +52,9 @@ class Axes(NamedTuple):
     def y(self, value: float) -> float:
         low, high = self.ticks[0], self.ticks[-1]
         value = min(max(value, low), high)
-        share = math.log(value / low, high / low) if self.logarithmic else value / high
+        share = (
+            math.log(value / low, high / low) if self.logarithmic else (value - low) / (high - low)
+        )
         return self.plot.bottom - share * self.plot.height
 
     def points(self, episodes: Floats, values: Floats) -> list[Point]:
@@ -60,15 +63,20 @@ class Axes(NamedTuple):
         ]
 
 
+def shows_optimum(world: AnyWorld) -> bool:
+    return world.headline == "steps"
+
+
 def draw_chart(canvas: Canvas, box: Box, session: Session) -> None:
-    garbage = session.simulation.scenario.world_name == "garbage"
+    world = session.simulation.scenario.world
     bands, buttons = session.bands, []
     if session.view.layout == EVERYTHING:
         label = f"{BAND_SEEDS} seeds"
         if any(band.busy for band in bands):
             label = f"{min(len(band.curves) for band in bands)} of {label}"
         buttons = [command_button("band", label, bool(bands))]
-    title = "Trash delivered per episode" if garbage else "Steps until all have a goal"
+    label = headline_of(world).label
+    title = world.curve_title or f"{label[:1].upper()}{label[1:]} per episode"
     _, body = widgets.heading(canvas, widgets.panel(canvas, box), title, buttons)
     if bands:
         key_row, body = body.cut_bottom(12, 4)
@@ -79,7 +87,7 @@ def draw_chart(canvas: Canvas, box: Box, session: Session) -> None:
     episodes = max(*(board.furthest.episodes for board in boards), 10)
     episodes = max([episodes, *(int(band.curves[0].episodes[-1]) for band in bands if band.curves)])
 
-    best = None if garbage else optimum_so_far(session.simulation.scenario.world, _YARDSTICK_SLICES)
+    best = optimum_so_far(world, _OPTIMUM_SLICES) if shows_optimum(world) else None
 
     def draw() -> None:
         canvas.rect(body, canvas.theme.panel)
@@ -107,13 +115,24 @@ def _draw_plot(
     series = _series(canvas, session, stretch)
     spreads = (_spread(session, band, stretch) for band in session.bands)
     bands = [(_board_color(theme, number), *each) for number, each in enumerate(spreads) if each]
-    logarithmic = simulation.scenario.world_name == "goals"
-    highest = max(
-        [1.0, *(each.values.max(initial=0) for each in series), *(band[3].max() for band in bands)]
+    logarithmic = simulation.world.headline == "steps"
+    values = np.concatenate(
+        [
+            [0, (best and best.steps) or 0],
+            *(each.values for each in series),
+            *(edge for band in bands for edge in band[2:]),
+        ]
     )
-    highest = max(highest, (best and best.steps) or 0)
+    lowest, highest = float(values.min()), float(values.max())
     most = max(int(plot.height // 36), 3)
-    ticks = _powers(highest, most) if logarithmic else _round_steps(highest, min(most, 6))
+    if logarithmic:
+        ticks = _powers(max(highest, 1), most)
+    else:
+        # Counts go by whole steps, but rewards can be of any size.
+        small = simulation.world.headline == "reward" and 1e-9 < highest - lowest < 1
+        unit = 10.0 ** math.floor(math.log10(highest - lowest)) if small else 1
+        top = highest if lowest else max(highest, unit)
+        ticks = [unit * each for each in _round_steps(top / unit, min(most, 6), lowest / unit)]
     axes = Axes(plot, episodes, ticks, logarithmic)
     edges = [(color, axes.points(x, low), axes.points(x, high)) for color, x, low, high in bands]
     for color, lower, upper in edges:
@@ -134,7 +153,7 @@ def _draw_plot(
         words = "The curve starts when the first episode ends."
         canvas.paragraph(words, Box.around(plot.center, plot.width, 56), BODY, theme.muted, CENTER)
     elif best:
-        _draw_yardstick(canvas, axes, best)
+        _draw_optimum(canvas, axes, best)
 
     _draw_marks(canvas, axes, session)
     futures, pasts = [], []
@@ -164,7 +183,7 @@ def _draw_band_key(canvas: Canvas, row: Box, session: Session) -> None:
         used = canvas.text(board_name(number, count), row, LABEL, color)
 
 
-def _draw_yardstick(canvas: Canvas, axes: Axes, best: Optimum) -> None:
+def _draw_optimum(canvas: Canvas, axes: Axes, best: Optimum) -> None:
     """Draw the optimum as a line. Its words go under it if they fit, where no curve can be."""
     plot, color = axes.plot, canvas.theme.mark
     y = axes.y(best.steps or 1)
@@ -209,26 +228,20 @@ def _series(canvas: Canvas, session: Session, stretch: float) -> list[Series]:
     series = []
     for number, board in enumerate(run.boards):
         curve, reached = board.furthest.state.learning_curve(), board.simulation.episodes
-        lines = [("all", theme.text, _headline(board.simulation, curve))]
+        tally = headline_of(board.simulation.world)
+        whole, parts = of_group(tally, curve), curve.parts(tally.name).T
         if run.forked:
-            lines = [
-                (board_name(number, len(run.boards)), _board_color(theme, number), lines[0][2])
-            ]
-        elif board.simulation.scenario.world_name == "goals" or curve.agent_count == 1:
-            lines = [("", *lines[0][1:])]
+            lines = [(board_name(number, len(run.boards)), _board_color(theme, number), whole)]
+        elif len(parts) == 1 or tally.per or not tally.each:
+            lines = [("", theme.text, whole)]
         else:
-            places = enumerate(curve.delivered.T)
-            lines[:0] = [
-                (f"to {agent_label(owner)}", theme.agents[owner], each) for owner, each in places
-            ]
+            lines = [
+                (tally.line.replace("{}", agent_label(agent)), theme.agents[agent], each)
+                for agent, each in enumerate(parts)
+            ] + [("all", theme.text, whole)]
         for name, color, values in lines:
             series.append(Series(name, color, *_thinned(curve, values, stretch), reached))
     return series
-
-
-def _headline(simulation: Simulation, curve: Measures) -> Floats:
-    garbage = simulation.scenario.world_name == "garbage"
-    return curve.delivered.sum(axis=1) if garbage else curve.steps
 
 
 def _thinned(curve: Measures, values: Floats, stretch: float) -> tuple[Floats, Floats]:
@@ -243,19 +256,21 @@ def _thinned(curve: Measures, values: Floats, stretch: float) -> tuple[Floats, F
 
 def _spread(session: Session, band: Band, stretch: float) -> tuple[Floats, Floats, Floats] | None:
     """Return the episodes of a band with its lower and upper edges, once it has enough seeds."""
-    curves = list(band.curves)
-    lines = [_thinned(each, _headline(session.simulation, each), stretch) for each in curves]
+    curves, tally = list(band.curves), headline_of(session.simulation.world)
+    lines = [_thinned(each, of_group(tally, each), stretch) for each in curves]
     if len(lines) < 2 or len(lines[0][0]) < 2:
         return None
     low, high = np.percentile([values for _, values in lines], _BAND_PERCENTILES, axis=0)
     return lines[0][0], low, high
 
 
-def _round_steps(highest: float, most: int) -> list[float]:
-    """Return ticks from 0 to `highest` or just past it, in at most `most` round, whole steps."""
-    power = 10 ** max(math.floor(math.log10(highest / most)), 0)
-    step = next(power * factor for factor in (1, 2, 4, 5, 10) if power * factor * most >= highest)
-    return [step * count for count in range(math.ceil(highest / step) + 1)]
+def _round_steps(highest: float, most: int, lowest: float = 0) -> list[float]:
+    """Return ticks that reach from `lowest` to `highest`, in about `most` round, whole steps."""
+    span = highest - lowest
+    power = 10 ** max(math.floor(math.log10(span / most)), 0)
+    step = next(power * factor for factor in (1, 2, 4, 5, 10, 20) if power * factor * most >= span)
+    counts = range(math.floor(lowest / step), math.ceil(highest / step) + 1)
+    return [step * count for count in counts]
 
 
 def _powers(highest: float, most: int) -> list[float]:

@@ -10,6 +10,7 @@ from render.panels.board_panel import draw_boards
 from render.panels.chart import draw_chart
 from render.panels.header import draw_caption, draw_header
 from render.panels.inspector import draw_inspector
+from render.panels.steering import draw_actions, needs_buttons
 from render.panels.strategy import draw_strategy_panel
 from render.panels.timeline import height_of_branches
 from render.panels.transport import describe_moment, draw_transport
@@ -76,7 +77,7 @@ def _draw_everything(canvas: Canvas, box: Box, session: Session) -> None:
         strategy, inspector = inspector.cut_right(max(_STRATEGY_WIDTH, column.width * 0.33), GAP)
         draw_strategy_panel(canvas, strategy, session)
     draw_inspector(canvas, inspector, session)
-    draw_chart(canvas, chart, session)
+    (draw_actions if needs_buttons(session) else draw_chart)(canvas, chart, session)
 
 
 def _draw_for_slides(canvas: Canvas, box: Box, session: Session) -> None:

@@ -1,14 +1,15 @@
 """The header has the main controls, and below it one line says what is going on."""
 
-from render.commands import command_button
+from render.commands import command_button, key_label
 from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import CENTER, Canvas
 from render.drawing.text import BODY, BOLD, STRONG, Style
 from render.session.session import Session, is_untrained
 from render.session.view import describe_board
+from render.worlds.built_in import look_of
 from sim.engine.layout import agent_label
-from sim.strategies.weights import describe_strategy
+from sim.worlds.building import AnyWorld
 
 _CAPTION = Style(20, BOLD)
 
@@ -21,7 +22,7 @@ def draw_header(canvas: Canvas, box: Box, session: Session) -> None:
     learners = list(simulation.learners.values())[:9]
     target = f"Agent {agent_label(view.agent)}" if view.only_that_agent else "All agents"
     left = [
-        command_button("world", f"{simulation.scenario.world_name.capitalize()} world"),
+        command_button("world", f"{simulation.scenario.world_plugin.title} world"),
         *(
             command_button(f"learner-{number}", each.title, each.name in in_use)._replace(
                 hint=each.idea
@@ -49,8 +50,11 @@ def draw_guide(canvas: Canvas, box: Box, session: Session) -> None:
         canvas.text(banner, box.inset(10, 0), STRONG, theme.mark, CENTER)
         return
     advice = _advice(session)
-    context = f"{simulation.scenario.world.task} {simulation.learner(session.view.agent).idea}"
     room = box._replace(width=box.width - canvas.width_of(advice, STRONG) - 8)
+    task = simulation.scenario.world_plugin.idea
+    context = f"{task} {simulation.learner(session.view.agent).idea}"
+    if not canvas.fits(context, room):
+        context = task  # the learner's button has its idea too
     used = canvas.text(context, room, BODY, theme.muted)
     canvas.text(advice, box.cut_left(used.width, 7)[1], STRONG)
 
@@ -69,11 +73,10 @@ def draw_caption(canvas: Canvas, box: Box, caption: str) -> None:
 def banner_for(session: Session) -> str:
     player = session.player
     if session.controlled is not None:
-        garbage = session.simulation.scenario.world_name == "garbage"
-        keys = "↑ goes forward, ← and → turn" if garbage else "The arrows move it"
+        keys = _describe_steering(session.simulation.world)
         return (
             f"You steer {agent_label(session.controlled)}, and its learner learns from you. "
-            f"{keys}, and Enter waits: one step a press. Esc lets go."
+            f"{keys}: one step a press. Esc lets go."
         )
     if player.stopped_by:
         keys = "Space goes on, J finds the time before, and B changes the stops."
@@ -87,6 +90,13 @@ def banner_for(session: Session) -> str:
     return ""
 
 
+def _describe_steering(world: AnyWorld) -> str:
+    if not all(each.keys for each in world.actions):
+        return "Click an action, or press its key"
+    listed = ", ".join(f"{key_label(each.keys[0])} {each.name}" for each in world.actions)
+    return look_of(type(world)).steering() or listed
+
+
 def _advice(session: Session) -> str:
     simulation, agent = session.simulation, session.view.agent
     if session.player.training:
@@ -96,7 +106,8 @@ def _advice(session: Session) -> str:
         return f"Changes go to {board}; X switches."
     if is_untrained(simulation, agent):
         return "It is untrained: press T."
-    if simulation.scenario.world_name == "goals":
+    if simulation.world.judged_by_outcome:
         return "Press G for the outcome, then try another learner."
-    mutual = describe_strategy(simulation.weights(agent), agent) == "mutualism"
-    return f"Try M for {'selfish' if mutual else 'mutualist'} robots, then T."
+    mutual = simulation.strategy_name(agent) == "mutualism"
+    agents = look_of(type(simulation.world)).agents_are
+    return f"Try M for {'selfish' if mutual else 'mutualist'} {agents}, then T."

@@ -1,25 +1,23 @@
-"""Why the chosen agent did what it did, and what it learned from it."""
+"""The inspector says why the chosen agent did what it did, and what it learned from it."""
 
 from functools import partial
 
+from render.board.asking import asked
 from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import CENTER, RIGHT, Canvas, Region
 from render.drawing.text import BODY, FIGURES, SMALL, STRONG, TITLE
-from render.drawing.theme import mix
 from render.drawing.widgets import Button
 from render.panels.settings import draw_settings
 from render.panels.strategy import draw_strategy_pad
-from render.session import navigation
+from render.panels.values import DIGITS, draw_values
 from render.session import view as views
 from render.session.session import Session
-from sim.engine.layout import agent_label
-from sim.inspection.explanation import Explanation, Table, explain
+from sim.engine.layout import GREEDY, TIE, agent_label
+from sim.inspection.explanation import MANNERS, Explanation, Table, explain
 from sim.learners.explanations import Equation, LateUpdate, number
 
-_DIGITS = 5
-_VERBS = {"forward": "went forward", "wait": "waited", "stay": "stayed"}
-_NAME_WIDTH = 104
+_MOST_LINES = 5  # for what it saw
 
 
 def draw_inspector(canvas: Canvas, box: Box, session: Session) -> None:
@@ -39,66 +37,119 @@ def draw_inspector(canvas: Canvas, box: Box, session: Session) -> None:
         canvas.text(f"{tab}, {whom}", row, TITLE)
         (draw_settings if tab == views.SETTINGS else draw_strategy_pad)(canvas, body, session)
         return
-    found = None if session.player.blurred else explain(session.player.shown(), view.agent)
+    shown = session.player.shown()
+    found = (
+        None
+        if session.player.blurred
+        else asked(shown.world.name, partial(explain, shown, view.agent))
+    )
     if found is None:
         canvas.text("Inspector", row, TITLE)
         words = "Pause or slow down" if session.player.blurred else "Press → to take a step, and"
         ending = " to see why it acts." if session.player.blurred else " see why it was taken."
         canvas.text(words + ending, body, BODY, theme.muted, CENTER)
+    elif isinstance(found, str):
+        canvas.text("Inspector", row, TITLE)
+        canvas.paragraph(found, body, BODY, theme.bad)
     elif tab == views.WHY:
-        canvas.text(f"Why it {_verb(session, found)}", row, TITLE)
+        titles = f"Why it {found.did}", f"Why it {'tried' if found.failure else 'did'} that"
+        title = next((each for each in titles if canvas.fits(each, row, TITLE)), "Why")
+        canvas.text(title, row, TITLE)
         _draw_why(canvas, body, session, found)
     else:
         canvas.text("What it learned", row, TITLE)
         _draw_updates(canvas, body, session, found)
 
 
-def _verb(session: Session, found: Explanation) -> str:
-    action = found.actions[found.action]
-    turning = session.simulation.scenario.world_name == "garbage"
-    return _VERBS.get(action, f"{'turned' if turning else 'went'} {action}")
+def _describe_choice(session: Session, found: Explanation) -> str:
+    chance = "" if found.epsilon is None else f", with ε = {number(found.epsilon, 2)}"
+    sentences = [f"It {found.did}, but {found.failure}"] * bool(found.failure)
+    sentences.append(found.manner.capitalize() + chance)
+    if found.reason:
+        sentences.append(f"Its reason: {found.reason.rstrip('.')}")
+    sentences.append(_describe_best(found))
+    world = session.player.shown().world
+    body = world.agents[session.view.agent]
+    for gauge in world.gauges:
+        name = gauge.name.replace("_", " ").capitalize()
+        sentences.append(f"{name} {body[gauge.before]} → {body[gauge.name]}")
+    if found.aim:
+        sentences.append(f"It aims for {found.aim.goal}, {found.aim.reason}")
+    return " ".join(f"{each}." for each in sentences if each)
+
+
+def _describe_best(found: Explanation) -> str:
+    """Say what its values favoured, unless it simply took that."""
+    best = [found.actions[each] for each in found.best_actions]
+    if len(best) == 1 and found.action == found.best_action:
+        return ""
+    if len(best) == 1:
+        # A learner with a rule of its own need not think the highest value the best.
+        return (
+            f"{'Its highest value was for' if found.epsilon is None else 'Its best was'} {best[0]}"
+        )
+    if found.manner in (MANNERS[TIE], MANNERS[GREEDY]):
+        return ""
+    if len(best) == sum(each is not None for each in found.tables[0].values):
+        return "All its actions were in a tie"
+    named = " and ".join(best) if len(best) == 2 else f"{len(best)} actions"
+    return f"Its values had a tie between {named}"
 
 
 def _draw_why(canvas: Canvas, box: Box, session: Session, found: Explanation) -> None:
     theme = canvas.theme
-    manner = f"{found.manner.capitalize()}, with ε = {number(found.epsilon, 2)}."
-    if found.action != found.best_action:
-        manner += f" Its best was {found.actions[found.best_action]}."
-    body = session.player.shown().agents[session.view.agent]
-    if session.simulation.scenario.world_name == "garbage":
-        manner += f" Energy {body.energy_before} → {body.energy}."
-    if found.aim:
-        manner += f" It aims for {found.aim.goal}, {found.aim.reason}."
-    box = canvas.paragraph(manner, box, SMALL)
+    box = canvas.paragraph(_describe_choice(session, found), box, SMALL)
     # With many tables there is room only for what one of them saw.
     shown = found.tables[_shown_table(session, found)]
     saw = found.saw if len(session.simulation.agents) <= 2 or len(found.tables) <= 3 else shown.saw
     who = f"“{shown.name}” saw " if found.means and saw != found.saw else "Saw "
     # The neighbouring cells are a list of their own, which the rest must not seem to go on with.
-    beside, *rest = sorted(saw, key=lambda phrase: ":" not in phrase)
-    words = f"{beside}. Also: {' · '.join(rest)}" if ":" in beside and rest else " · ".join(saw)
-    box = canvas.paragraph(who + words, box, SMALL, theme.muted)
+    beside, *rest = sorted(saw or ["nothing"], key=lambda phrase: ":" not in phrase)
+    words = (
+        f"{beside}. Also: {' · '.join(rest)}"
+        if ":" in beside and rest
+        else " · ".join(saw or [beside])
+    )
+    box = _draw_briefly(canvas, box, who + words, _MOST_LINES)
+    if found.memory:
+        box = _draw_briefly(canvas, box, _describe_memory(found), 2)
 
     lines = _equation_lines(canvas, _in_brief(shown), box.width)
     below = 34 + max(len(lines), 1) * FIGURES.line_height
-    rows = len(found.rows())
+    rows = len(found.rows()) + len(found.side_tables)
     if box.height - 22 - below < rows * 19:
         below = 0
     grid, box = box.cut_top(min(box.height - below, 22 + rows * 31))
-    _draw_values(canvas, grid, session, found, alone=not below)
+    draw_values(canvas, grid, session, found, alone=not below)
     if below:
         canvas.line([(box.x, box.y + 6), (box.right, box.y + 6)], theme.line)
         row, box = box.cut_top(10)[1].cut_top(22, 1)
         row = row.cut_left(canvas.text("What it learned", row, STRONG).width, 12)[1]
-        if found.winner is None or shown is not found.tables[found.winner]:
-            canvas.text(f"in “{shown.name}”", row, SMALL, theme.muted, RIGHT)
-        elif found.events:
-            canvas.text(f"it {', '.join(found.events[-2:])}", row, SMALL, theme.muted, RIGHT)
+        words = f"in “{shown.name}”"
+        fuller = f"{words}; it {', '.join(found.events[-2:])}"
+        if found.events and canvas.width_of(fuller, SMALL) <= row.width:
+            words = fuller
+        canvas.text(words, row, SMALL, theme.muted, RIGHT)
         _draw_equations(canvas, box, lines)
 
 
+def _draw_briefly(canvas: Canvas, box: Box, words: str, most: int) -> Box:
+    """Draw a paragraph of at most so many lines. The hint has all of a longer one."""
+    lines = len(canvas.wrap(words, box.width, SMALL))
+    room, rest = box.cut_top(min(lines, most) * SMALL.line_height)
+    canvas.paragraph(words, room, SMALL, canvas.theme.muted)
+    if lines > most:
+        canvas.regions.append(Region(room, words))
+    return rest
+
+
+def _describe_memory(found: Explanation) -> str:
+    kept = " · ".join(f"{name} = {value}" for name, value in found.memory.items())
+    return f"Memory, after the step: {kept}"
+
+
 def _shown_table(session: Session, found: Explanation) -> int:
-    """The one that was last picked, if it learned; else the one that decided."""
+    """Return the table that was last picked, if it learned, or else the one that it acted on."""
     picked = session.view.table
     if picked is not None and picked < len(found.tables) and found.tables[picked].update:
         return picked
@@ -107,80 +158,9 @@ def _shown_table(session: Session, found: Explanation) -> int:
 
 def _in_brief(table: Table) -> list[Equation]:
     """The tab on learning has the sums behind a mean and a late update."""
-    own = table.update.equations(_DIGITS) if table.update else []
-    late = table.late_update.equations(_DIGITS)[-1:] if table.late_update else []
+    own = table.update.equations(DIGITS) if table.update else []
+    late = table.late_update.equations(DIGITS)[-1:] if table.late_update else []
     return [each for each in own if each[0] != "mean"] + [("late", *each[1:]) for each in late]
-
-
-def _draw_values(
-    canvas: Canvas, box: Box, session: Session, found: Explanation, *, alone: bool
-) -> None:
-    theme, w = canvas.theme, list(found.aim.w.values()) if found.aim else []
-    head, box = box.cut_top(22)
-    head = head.cut_left(_NAME_WIDTH)[1]
-    if w:
-        cell, head = head.cut_left(40, 3)
-        canvas.text("w", cell, SMALL, theme.muted, CENTER)
-        canvas.regions.append(Region(cell, "What episodes cost the group when it chose this goal"))
-    for words, cell in zip(found.actions, head.columns(len(found.actions), 3), strict=True):
-        taken = words == found.actions[found.action]
-        canvas.text(words, cell, SMALL, theme.text if taken else theme.muted, CENTER)
-
-    values = [value for table in found.tables for value in table.values if value is not None]
-    low, high = min(0.0, *values), max(values)
-    rows = found.rows()
-    for (index, words, shown), row in zip(rows, box.rows(len(rows), 3), strict=True):
-        name, row = row.cut_left(_NAME_WIDTH)
-        hint = "It acts on the mean of its tables."
-        if index is not None:
-            hint = f"This table saw: {'; '.join(found.tables[index].saw)}."
-        hint += " Click to draw it on the board."
-        widgets.list_row(
-            canvas, name, Button("", hint=hint, action=partial(_overlay, session, index))
-        )
-        won = index == found.winner
-        canvas.text(words, name, SMALL, theme.text if won else theme.muted)
-        if w and index is not None:
-            cell, row = row.cut_left(40, 3)
-            canvas.text(number(w[index], 3), cell, FIGURES, theme.mark, CENTER)
-        for action, (value, cell) in enumerate(zip(shown, row.columns(len(shown), 3), strict=True)):
-            if value is None:
-                canvas.text("·", cell, FIGURES, theme.muted, CENTER)
-                canvas.regions.append(Region(cell, "Not allowed here"))
-                continue
-            fill = mix(theme.raised, theme.heat, round((value - low) / (high - low or 1) * 0.85, 1))
-            best = won and action == found.best_action
-            border = theme.text if best else theme.accent if canvas.hovering(cell) else None
-            canvas.rect(cell, fill, 5, border)
-            canvas.text(_short(value, cell.width), cell.inset(4, 0), FIGURES, align=RIGHT)
-            hint = f"{number(value, 10)}{', the winner' * best}."
-            if index is None:
-                canvas.regions.append(Region(cell, hint))
-                continue
-            hint += " Click to see what wrote it."
-            jump = partial(_jump, session, index, action, to_tab=alone)
-            canvas.regions.append(Button("", hint=hint, action=jump).region(cell))
-
-
-def _jump(session: Session, table: int, action: int, *, to_tab: bool) -> None:
-    """With no room under the values for the update that it leads to, open that update's tab."""
-    navigation.jump_to_write(session, table, action)
-    if to_tab:
-        session.view.tab = views.UPDATE
-
-
-def _short(value: float, width: float) -> str:
-    """As many digits as fit a cell. The exact value is in its hint."""
-    room = int((width - 8) / 7)
-    forms = (number(value, digits) for digits in range(_DIGITS, 0, -1))
-    fitting = [form for form in forms if len(form) <= room and "e+" not in form]
-    if fitting:
-        return fitting[0]
-    return f"{value:.0e}".replace("e-0", "e-").replace("e+0", "e").replace("-", "−")
-
-
-def _overlay(session: Session, table: int | None) -> None:
-    session.view.overlay, session.view.table = views.VALUES, table
 
 
 def _draw_updates(canvas: Canvas, box: Box, session: Session, found: Explanation) -> None:
@@ -201,26 +181,30 @@ def _draw_updates(canvas: Canvas, box: Box, session: Session, found: Explanation
     if table.update:
         where = f"The value of {found.actions[found.action]} in the table “{table.name}”:"
         box = canvas.paragraph(where, box, BODY).cut_top(4)[1]
-        lines = _equation_lines(canvas, table.update.equations(_DIGITS), box.width)
+        lines = _equation_lines(canvas, table.update.equations(DIGITS), box.width)
     box = _draw_equations(canvas, box, lines).cut_top(8)[1]
     if table.late_update:
         box = _draw_late_update(canvas, box, found.step, table.late_update)
     if found.aim and found.aim.update:
         box = canvas.paragraph(found.aim.update, box, SMALL, theme.mark).cut_top(4)[1]
-    estimate = "mean" if found.means else "value"
+    estimate = found.means_name if found.means else "value"
     meanings = (
         "reward: the strategy's weight × each agent's pay",
         f"target: reward + γ × the best {estimate} in the new state",
         f"value: the old one + α × the {estimate}'s gap to the target",
     )
-    if table.update and box.height >= len(meanings) * SMALL.line_height:
+    # A user's learner may mean something else by its target and its rate.
+    usual = session.simulation.learners[found.learner].built_in
+    if found.memory and (room := int(box.height // SMALL.line_height)) > 0:
+        _draw_briefly(canvas, box, _describe_memory(found), room)
+    elif usual and table.update and box.height >= len(meanings) * SMALL.line_height:
         canvas.paragraph("\n".join(meanings), box, SMALL, theme.muted)
 
 
 def _draw_late_update(canvas: Canvas, box: Box, step: int, late: LateUpdate) -> Box:
     where = f"Late, for {late.action} {step - late.step:,} steps ago, from the errors since:"
     box = canvas.paragraph(where, box, SMALL).cut_top(2)[1]
-    equations = late.equations(_DIGITS)
+    equations = late.equations(DIGITS)
     lines = _equation_lines(canvas, equations, box.width)
     if len(lines) * FIGURES.line_height > box.height:
         canvas.regions.append(Region(box, f"errors = {' + '.join(equations[0][1])}"))
@@ -231,7 +215,7 @@ def _draw_late_update(canvas: Canvas, box: Box, step: int, late: LateUpdate) -> 
 def _equation_lines(
     canvas: Canvas, equations: list[Equation], width: float
 ) -> list[tuple[str, str, str]]:
-    """Each line's name, terms and result. A long sum goes on over more lines."""
+    """Return each line's name, terms and result. A long sum goes on over more lines."""
     lines = []
     for name, terms, result in equations:
         line, *rest = terms

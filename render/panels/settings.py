@@ -2,8 +2,6 @@
 
 from functools import partial
 
-from sim.scenarios.catalog import SETTINGS
-
 from render.commands import command_button
 from render.drawing import widgets
 from render.drawing.box import Box
@@ -20,15 +18,16 @@ _SLIDERS = {"alpha": "learning rate", "gamma": "discount", "epsilon": "exploring
 
 def draw_settings(canvas: Canvas, box: Box, session: Session) -> None:
     simulation, agent, theme = session.simulation, session.view.agent, canvas.theme
+    learner, catalog = simulation.learner(agent), simulation.scenario.catalog
     footer, box = box.cut_bottom(18, 4)
     actions, box = box.cut_bottom(28, 8)
     switches = [
         each
-        for each in learner_settings(simulation.learner(agent))
+        for each in learner_settings(learner.code)
         if each.kind in (bool, str) and not each.fixed
     ]
-    sliders = {name: f"{SETTINGS[name].symbol}  {words}" for name, words in _SLIDERS.items()}
-    own = (each for each in simulation.learner(agent).settings if each.name not in SETTINGS)
+    sliders = {name: f"{catalog[name].symbol}  {words}" for name, words in _SLIDERS.items()}
+    own = () if learner.built_in else learner.code.settings
     shares = [
         each for each in own if (each.kind, each.low, each.high) == (float, 0, 1) and not each.fixed
     ]
@@ -37,7 +36,7 @@ def draw_settings(canvas: Canvas, box: Box, session: Session) -> None:
     rows = box._replace(height=min(box.height, 34 * count)).rows(count)
 
     for (name, words), row in zip(sliders.items(), rows, strict=False):
-        setting, value = simulation.scenario.catalog[name], float(simulation.value(name, agent))
+        setting, value = catalog[name], float(simulation.value(name, agent))
         label, row = row.cut_left(124)
         figure, row = row.cut_right(52, 4)
         canvas.text(words, label)

@@ -6,7 +6,7 @@ from functools import partial
 from render.commands import command_button
 from render.drawing import shapes, widgets
 from render.drawing.box import Box, Point
-from render.drawing.canvas import LEFT, RIGHT, Canvas, Region
+from render.drawing.canvas import CENTER, LEFT, RIGHT, Canvas, Region
 from render.drawing.text import SMALL, Style
 from render.drawing.widgets import Button
 from render.session import changes
@@ -31,6 +31,9 @@ def draw_strategy_pad(canvas: Canvas, box: Box, session: Session) -> None:
         stance_of(simulation.weights(agent), agent) for agent in range(len(simulation.agents))
     ]
     footer, box = box.cut_bottom(20, 2)
+    if adaptation := simulation.adaptation(session.view.agent):
+        row, box = box.cut_bottom(16)
+        canvas.text(f"{adaptation} sets the weights", row, SMALL, theme.text, CENTER)
     side = min(box.width - 16, box.height - 56)
     pad = Box.around(box.center, side, side)
     canvas.rect(pad, theme.floor, 4)

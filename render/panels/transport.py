@@ -14,8 +14,8 @@ from sim.history.comparison import MOST_BOARDS
 def describe_moment(session: Session) -> str:
     shown = session.player.shown()
     step = f"step {shown.world.episode_step:,}"
-    if shown.scenario.world_name == "garbage":
-        step += f" of {shown.world.max_steps:,}"
+    if shown.world.headline != "steps":
+        step += f" of {shown.world.setting_max_steps:,}"
     episode = "outcome" if session.player.outcomes else f"episode {shown.episode:,}"
     return episode if session.player.blurred else f"{episode} · {step}"
 

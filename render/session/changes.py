@@ -1,9 +1,13 @@
 """These commands edit the run on the current board."""
 
 from render.session import playback
+from render.session.notice import Notice
 from render.session.session import Session
+from sim.engine.layout import AGENT_NAMES
 from sim.running.edits import ChangeSetting, Edit, Forget, SetStrategy, Steer, SwapLearner
-from sim.strategies.weights import STRATEGIES, Stance, stance_of
+from sim.running.transfer import current_scenario
+from sim.scenarios.idle import idle_notices
+from sim.strategies.weights import Stance, stance_of, starting_stance
 from sim.support.errors import UserError
 from sim.support.settings import Value
 
@@ -34,21 +38,39 @@ def set_stance(session: Session, stance: Stance, continuing: bool = False) -> No
     edit(session, SetStrategy.to(stance, session.targets, count), continuing=continuing)
 
 
+def set_strategy(session: Session, given: object) -> None:
+    """Take a strategy in any form that a scenario file does."""
+    edit(session, SetStrategy.read(session.simulation.scenario, given, session.targets))
+
+
 def toggle_mutualism(session: Session) -> None:
-    mutual = _stance(session) == STRATEGIES["mutualism"]
-    set_stance(session, STRATEGIES["self-improvement" if mutual else "mutualism"])
+    mutual = _strategy(session) == "mutualism"
+    set_strategy(session, "self-improvement" if mutual else "mutualism")
 
 
 def cycle_strategy(session: Session, direction: int) -> None:
-    stances, now = list(STRATEGIES.values()), _stance(session)
-    if len(session.simulation.agents) == 1:
-        stances = [stance for stance in stances if not stance.others]
-    place = stances.index(now) + direction if now in stances else 0
-    set_stance(session, stances[place % len(stances)])
+    scenario, now = session.simulation.scenario, _strategy(session)
+    stances = {name: starting_stance(each.code) for name, each in scenario.strategies.items()}
+    # A user's fixed weights are known by the weights alone, so two that are alike count once.
+    shown: dict[str, str] = {}
+    for name, stance in stances.items():
+        if name in scenario.adaptations:
+            shown[name] = name
+        elif len(scenario.agents) > 1 or not stance.others:
+            shown.setdefault(str(stance), name)
+    place = list(shown).index(now) + direction if now in shown else 0
+    set_strategy(session, list(shown.values())[place % len(shown)])
 
 
 def change_setting(session: Session, name: str, value: Value, continuing: bool = False) -> None:
     edit(session, ChangeSetting(session.targets, name, value), continuing=continuing)
+    if continuing:
+        return
+    simulation, view, log = session.simulation, session.view, session.timeline.log
+    own = view.only_that_agent and name not in simulation.scenario.world_settings
+    given = f"{AGENT_NAMES[view.agent]}.{name}" if own else name
+    for words in idle_notices([given], [current_scenario(simulation)]):
+        session.notice = Notice(words, holds=lambda: session.timeline.log is log)
 
 
 def double_memory_limit(session: Session) -> None:
@@ -89,6 +111,6 @@ def steer(session: Session, action: int) -> None:
     playback.step(session)
 
 
-def _stance(session: Session) -> Stance:
-    agent = session.view.agent
-    return stance_of(session.simulation.weights(agent), agent)
+def _strategy(session: Session) -> str:
+    simulation, agent = session.simulation, session.view.agent
+    return simulation.adaptation(agent) or str(stance_of(simulation.weights(agent), agent))

@@ -4,6 +4,7 @@ import math
 from time import perf_counter
 
 from render.session.trail import LENGTH, Trail
+from render.worlds.built_in import look_of
 from sim.history.breakpoints import Breakpoint, hits, to_watches
 from sim.history.comparison import MOST_BOARDS, Comparison
 from sim.history.pace import Pace
@@ -58,7 +59,8 @@ class Player:
         boards = [self.shown(number) for number in range(len(self.run.boards))]
         if self.outcomes and max(each.world.episode_step for each in boards) > _LONG_OUTCOME:
             return True
-        return all(each.agents["stranded"].all() and not each.world.over for each in boards)
+        trouble = look_of(type(boards[0].world)).trouble
+        return all(not each.world.over and all(map(trouble, each.agents)) for each in boards)
 
     @property
     def moving(self) -> bool:

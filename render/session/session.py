@@ -18,7 +18,9 @@ _UNTRAINED_SHARE = 0.05
 
 
 def is_untrained(simulation: Simulation, agent: int) -> bool:
-    return bool(simulation.mind(agent).episodes < simulation.scenario.episodes * _UNTRAINED_SHARE)
+    """Say whether it has hardly trained. How much a user's learner needs is not known."""
+    little = simulation.mind(agent).episodes < simulation.scenario.episodes * _UNTRAINED_SHARE
+    return little and simulation.learner(agent).built_in
 
 
 class Session:

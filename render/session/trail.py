@@ -3,10 +3,18 @@
 from collections import deque
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.engine.grid import position
 from sim.history.timeline import Timeline, finish
 from sim.running.simulation import Simulation
+from sim.worlds.building import AnyWorld
+from sim.worlds.maps import Position
+from sim.worlds.terrain import map_part, terrain_of
 
 LENGTH = 40
+_MOST_REPLACED = 256
 _LARGEST_REPLAYED = 2**23  # bytes; with larger tables, replaying for a trail would stall a frame
 
 
@@ -16,12 +24,14 @@ class Footprint(NamedTuple):
     before: list[int]  # each agent's cell
     cells: list[int]
     paid: list[list[float]]  # by causer, then payee
+    replaced: dict[Position, int]  # what each cell that the step changed held before
 
 
 class Trail:
     def __init__(self) -> None:
         # More are kept than are shown, so that stepping back need not replay them.
         self._prints: deque[Footprint] = deque(maxlen=5 * LENGTH)
+        self._contents: NDArray[np.uint8] | None = None  # after the last of them
 
     def note(self, simulation: Simulation) -> None:
         """Record the step that the simulation has just taken."""
@@ -31,25 +41,40 @@ class Trail:
         self._prints.append(
             Footprint(
                 simulation.step,
-                int(simulation.world["moves"]),
+                simulation.world.moves,
                 agents["cell_before"].tolist(),
                 agents["cell"].tolist(),
                 agents["paid"].tolist(),
+                self._replaced(simulation.world),
             )
         )
+        self._contents = simulation.world.contents.copy()
+
+    def _replaced(self, world: AnyWorld) -> dict[Position, int]:
+        before = self._contents
+        if self._prints and before is not None and world.episode_step > 1:
+            changed = np.flatnonzero(before != world.contents)[:_MOST_REPLACED].tolist()
+            cells = [divmod(each, world.layout.width) for each in changed]
+        elif world.episode_step == 1:
+            # Whatever the map has, agents can have taken. What `reset` put down is not known.
+            before = map_part(terrain_of(world.layout, tuple(world.legend)).cells, world.layout)
+            cells = [cell for each in world.agents if before[cell := position(each.cell)]]
+        else:
+            return {}
+        return {cell: int(before[cell]) for cell in cells}
 
     def recent(self, simulation: Simulation) -> list[Footprint]:
         """Return the footprints of the episode on show, oldest first."""
         step, world = simulation.step, simulation.world
-        first = step - min(LENGTH, int(world["episode_step"]))
+        first = step - min(LENGTH, world.episode_step)
         found = [each for each in self._prints if first < each.step <= step]
-        current = found and (found[-1].step, found[-1].moves) == (step, world["moves"])
+        current = found and (found[-1].step, found[-1].moves) == (step, world.moves)
         return found if current else []
 
     def catch_up(self, timeline: Timeline) -> None:
         """After a jump, replay the steps that were missed."""
         present = timeline.simulation
-        wanted = min(LENGTH, int(present.world["episode_step"]), timeline.step - timeline.start)
+        wanted = min(LENGTH, present.world.episode_step, timeline.step - timeline.start)
         if len(self.recent(present)) >= wanted or present.state.size > _LARGEST_REPLAYED:
             return
         self._prints.clear()

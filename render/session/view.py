@@ -36,6 +36,7 @@ class View:
     tab: str = WHY
     overlay: str = OFF
     table: int | None = None  # in the overlay and the Update tab; else, whichever decides
+    action_page: int = 0  # in the inspector, where the actions do not all fit
     camera: Camera = field(default_factory=Camera)
     zoomed_steps: tuple[int, int] | None = None  # of the timeline; else, all of it
     zoomed_at: int = 0  # the step at the time: the zoom stays put until the run moves on

@@ -8,7 +8,9 @@ from pathlib import Path
 
 import pygame
 
+from render.board.asking import asked
 from render.panels.frame import draw_frame
+from render.session.measures import describe_mean, tally_named
 from render.session.session import Session
 from render.session.view import SIDES
 from render.video.storyboard import Scene
@@ -22,7 +24,7 @@ from sim.support.files import replacing
 FRAME_RATES = {".mp4": 30, ".gif": 25, ".png": 1}
 _SINGLE_STEPS = 40  # the last ones of a stretch, which leave the trail
 _OUTCOME_START, _OUTCOME_PLAY = 0.12, 0.6  # of its scene: waiting, and at most this much moving
-_FIGURE = re.compile(r"\{(?:(left|right)\.)?(episodes|steps|result|delivered|stranded)\}")
+_FIGURE = re.compile(r"\{(?:(left|right)\.)?([\w-]+)\}")
 
 
 def frame_count(scene: Scene, rate: int) -> int:
@@ -88,21 +90,20 @@ def fill_in(caption: str, session: Session) -> str:
     def figure(match: re.Match[str]) -> str:
         run = session.run
         number = run.current if not match[1] else 0 if match[1] == SIDES[0] else len(run.boards) - 1
-        return _figure(match[2], run.boards[number].simulation, session.player.shown(number))
+        found = _figure(match[2], run.boards[number].simulation, session.player.shown(number))
+        return match[0] if found is None else found
 
     return _FIGURE.sub(figure, caption)
 
 
-def _figure(name: str, run: Simulation, shown: Simulation) -> str:
-    recent = run.state.recent_episodes()
-    count = max(len(recent.episodes), 1)
-    if name == "delivered":
-        return f"{recent.delivered.sum() / count:.1f}"
-    if name == "stranded":
-        return f"{recent.stranded.sum() / count / len(run.agents):.0%}"
+def _figure(name: str, run: Simulation, shown: Simulation) -> str | None:
+    world = shown.world
     if name == "result":
-        return shown.world.describe_episode() if shown.world.over else "…"
-    return f"{run.episodes if name == 'episodes' else shown.world.episode_step:,}"
+        return str(asked(world.name, world.describe_episode)) if world.over else "…"
+    if name in ("episodes", "steps"):
+        return f"{run.episodes if name == 'episodes' else world.episode_step:,}"
+    tally = tally_named(world, name)
+    return describe_mean(tally, run.state.recent_episodes()) if tally else None
 
 
 def filming(

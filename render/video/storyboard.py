@@ -5,8 +5,6 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any
 
-from sim.scenarios.catalog import SETTINGS
-
 from assets import built_in
 from render.drawing.theme import DEFAULT_THEME, THEMES
 from render.session import boards, changes
@@ -16,13 +14,12 @@ from render.session.session import Session
 from render.session.view import View
 from sim.history.comparison import Comparison
 from sim.history.timeline import LONGEST_CAPTION, Timeline
+from sim.plugins.loading import names_code
 from sim.plugins.plugin import AnyPlugin
-from sim.running.edits import SetStrategy
 from sim.running.simulation import SEED, Simulation
-from sim.scenarios.reading import built_in_scenarios, load_scenario
+from sim.scenarios.reading import built_in_scenarios, default_scenario, load_scenario
 from sim.scenarios.scenario import Scenario
 from sim.storage.run_file import SUFFIX, OpenedComparison, open_comparison
-from sim.strategies.weights import parse_strategy
 from sim.support.errors import UserError, known_name, within
 from sim.support.files import named_entries, read_toml, text_entry
 from sim.support.settings import Setting
@@ -110,7 +107,7 @@ def storyboard_from(document: object, path: Path, loaded: Iterable[AnyPlugin] = 
         raise UserError("there are no scenes. Begin each with a line that says [[scene]].")
     storyboard = Storyboard(
         _text(entries, "title") or path.stem,
-        _read_start(entries, path.parent, loaded),
+        _read_start(entries, path.parent, list(loaded)),
         known_name("theme", entries.get("theme", DEFAULT_THEME.name), THEMES),
         known_name("layout", entries.get("layout", views.EVERYTHING), views.LAYOUTS),
         (),
@@ -131,7 +128,7 @@ def _read_start(
 ) -> OpenedComparison:
     name = text_entry(entries, "scenario")
     if Path(name).suffix.lower() != SUFFIX:
-        scenario = _read_scenario(entries, name, folder)
+        scenario = _read_scenario(entries, name, folder, loaded)
         seed = int(SEED.parse(entries.get("seed", SEED.default)))
         return OpenedComparison(Comparison(Timeline(Simulation(scenario, seed))), "")
     for key in _SET_UP:
@@ -141,9 +138,16 @@ def _read_start(
         return open_comparison(folder / name, loaded)
 
 
-def _read_scenario(entries: Mapping[str, Any], name: str, folder: Path) -> Scenario:
+def _read_scenario(
+    entries: Mapping[str, Any], name: str, folder: Path, loaded: Iterable[AnyPlugin]
+) -> Scenario:
     with within("scenario"):
-        scenario = load_scenario(folder / name if Path(name).suffix else name)
+        own = [each for each in loaded if (each.kind, each.name) == ("world", name)]
+        if own:
+            scenario = default_scenario(own[0], loaded)
+        else:
+            in_folder = Path(name).suffix and not names_code(name)
+            scenario = load_scenario(folder / name if in_folder else name, loaded)
     if "learner" in entries:
         with within("learner"):
             scenario = scenario.with_learners(text_entry(entries, "learner"))
@@ -151,7 +155,9 @@ def _read_scenario(entries: Mapping[str, Any], name: str, folder: Path) -> Scena
         with within("strategy"):
             scenario = scenario.with_strategies(text_entry(entries, "strategy"))
     with within("[settings]"):
-        for name, value in named_entries(entries.get("settings", {}), "setting", SETTINGS).items():
+        for name, value in named_entries(
+            entries.get("settings", {}), "setting", scenario.setting_names
+        ).items():
             scenario = scenario.with_setting(name, value)
     return scenario
 
@@ -206,10 +212,7 @@ def _change(session: Session, name: str, given: object) -> None:
     elif name == "learner":
         changes.swap(session, simulation.scenario.find_learner(given).name)
     elif name == "strategy":
-        weights = (
-            parse_strategy(given, agent, len(simulation.agents)) for agent in session.targets
-        )
-        changes.edit(session, SetStrategy(session.targets, tuple(weights)))
+        changes.set_strategy(session, given)
     elif name == "set":
         catalog = simulation.scenario.catalog
         for setting, value in named_entries(given, "setting", catalog).items():

@@ -76,13 +76,15 @@ _DIALOGS: dict[str, Callable[[App], Dialog]] = {
     "help": lambda app: HelpDialog(app.session, app.start_tour),
     "breakpoints": lambda app: BreakpointsDialog(app.session),
     "branches": lambda app: BranchesDialog(app.session),
-    "gallery": lambda app: GalleryDialog(app.start),
+    "gallery": lambda app: GalleryDialog(app.start, app.runs.worlds.values()),
     "open": _open_dialog,
 }
 _ON_THE_APP: dict[str, Callable[[App], object]] = {
     "world": lambda app: app.show_world(app.runs.next_world()),
     "new": partial(_new_run, seeds_on=1),
     "again": partial(_new_run, seeds_on=0),
+    "reload": App.reload,
+    "advice": App.follow_advice,
     "edit": App.edit_map,
     "undo": _undo,
     "record": lambda app: app.studio.toggle_recording(app.session),

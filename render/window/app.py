@@ -2,17 +2,23 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from render.dialogs.base import Dialog
 from render.dialogs.failure import FailureDialog
+from render.dialogs.slow_code import SlowCodeDialog
 from render.editor.drawings import SUFFIX as SCENARIO_SUFFIX
 from render.editor.drawings import Drawing, read_drawing
 from render.editor.editor import Editor
+from render.panels.chart import shows_optimum
+from render.panels.steering import needs_buttons
 from render.session.notice import Notice
 from render.session.session import Session
 from render.video.storyboard import Storyboard, is_storyboard, load_storyboard
+from render.window import reloading
+from render.window.advisor import Advisor
 from render.window.recovery import Recovery, Work
 from render.window.runs import OpenRuns
 from render.window.studio import Studio
@@ -20,12 +26,12 @@ from render.window.tour import Tour
 from sim.engine.tables import TablesFullError
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
-from sim.plugins.built_in import WORLDS
-from sim.scenarios.reading import load_scenario
+from sim.plugins.plugin import AnyPlugin
+from sim.scenarios.reading import default_scenario, load_scenario
 from sim.scenarios.scenario import Scenario
 from sim.storage.run_file import SUFFIX, open_comparison
 from sim.support.errors import LearnerError, UserError
-from sim.worlds.optimum import optimum_so_far
+from sim.worlds.optimum import is_searching
 
 _SECOND_THOUGHTS = 20  # seconds for which a second quit overrides a refused one
 
@@ -40,6 +46,10 @@ class App:
         self.tour: Tour | None = None
         self.running = True
         self.quitting = False  # it is finishing its files, and stays open if that fails
+        self.advisor = Advisor()
+        self._watcher = reloading.Watcher(self.runs.loaded)
+        self._saved: list[str] = []  # classes whose files have changed, until that is said
+        self._known_slow: set[AnyPlugin] = set()
         self._editors: dict[Session, Editor] = {}
         self._may_quit_unsaved_for = 0.0  # seconds
         self._told_of_failed_copy = False
@@ -76,8 +86,8 @@ class App:
             return True
         if self.tour or self.editor:
             return False
-        scenario = session.simulation.scenario
-        if scenario.world_name == "goals" and optimum_so_far(scenario.world, 0) is None:
+        world = session.simulation.scenario.world
+        if shows_optimum(world) and is_searching(world) and not needs_buttons(session):
             return True  # the curve works on it a little in each frame
         return bool(session.job or any(band.busy for band in session.bands))
 
@@ -117,10 +127,57 @@ class App:
         with self.reporting():
             if news := self.studio.update(budget):
                 self.session.say(news)
+        self._look_after_code(seconds)
+        if not (self.tour or self.editor):
+            self.advisor.update(seconds, self.session)
         self.recovery.update(seconds, self.works)
         if not self._told_of_failed_copy and (failure := self.recovery.failure):
             self._told_of_failed_copy = True
             self.session.notice = Notice(f"No recovery copy can be kept. {failure}", is_error=True)
+
+    # The user's own code
+
+    def reload(self) -> None:
+        """Go on with the code as it now is in its files. If that fails, nothing changes."""
+        old = self.runs.current
+        try:
+            loaded = reloading.read_again(self.runs.loaded)
+            changed = reloading.outdated(old.run, loaded)
+            reloaded = reloading.with_new_code(old.run, changed) if changed else None
+        except LearnerError as error:
+            self.dialog = FailureDialog(error, "Nothing was reloaded. Mend the file and save it.")
+            return
+        self.runs.loaded, self._watcher = loaded, reloading.Watcher(loaded)
+        if reloaded is None:
+            old.say("This run already has the code that is in the files.")
+            return
+        self.begin(reloaded.run, old.player.playing)
+        new = self.runs.current
+        new.view = replace(
+            new.view,
+            agent=old.view.agent,
+            only_that_agent=old.view.only_that_agent,
+            overlay=old.view.overlay,
+        )
+        if all(each.kind != "world" for each in changed):
+            new.player.breakpoints = list(old.player.breakpoints)
+        self.runs.offer_restore(reloaded.report, seconds=15)
+
+    def _look_after_code(self, seconds: float) -> None:
+        self._saved += self._watcher.saved(seconds, self.runs.loaded)
+        if self._saved and not (self.tour or self.editor):
+            names, self._saved = " and ".join(dict.fromkeys(self._saved)), []
+            self._offer_reload(f"The code of {names} has been saved.")
+        for plugin in self.session.simulation.scenario.loaded:
+            if plugin.discoveries.notice and plugin not in self._known_slow and not self.dialog:
+                self._known_slow.add(plugin)
+                self.dialog = SlowCodeDialog(plugin.discoveries.notice)
+
+    def _offer_reload(self, words: str) -> None:
+        loaded = self.runs.loaded
+        self.runs.current.notice = Notice(
+            words, command="reload", seconds=3600, holds=lambda: self.runs.loaded is loaded
+        )
 
     # Saving and quitting
 
@@ -143,6 +200,7 @@ class App:
             self.recovery.keep(self.works)
             self.recovery.close()
         finally:
+            self.advisor.close()
             self.studio.close()
         return self.recovery.failure
 
@@ -170,7 +228,7 @@ class App:
 
     def start(self, scenario: Scenario) -> None:
         self.begin(self.runs.run_of(scenario), playing=True)
-        if scenario.description and scenario.name not in WORLDS:
+        if scenario.description and scenario.name not in self.runs.worlds:
             notice = self.session.notice or Notice("")
             notice.text, notice.seconds = scenario.description, 12
             self.session.notice = notice
@@ -178,7 +236,14 @@ class App:
     def show_world(self, name: str) -> None:
         self.dialog = self.editor = self.tour = None
         if not self.runs.show_world(name):
-            self.start(load_scenario(name, self.runs.loaded))
+            self.start(default_scenario(self.runs.worlds[name], self.runs.loaded))
+        elif stale := reloading.outdated(self.runs.current.run, self.runs.loaded):
+            names = " and ".join(each.name for each in stale)
+            self._offer_reload(f"This run has an earlier version of {names}.")
+
+    def follow_advice(self) -> None:
+        self.begin(self.runs.run_of(self.advisor.advised_scenario(self.session)))
+        self.session.player.train()
 
     def restore(self) -> None:
         if self.runs.replaced:
@@ -196,7 +261,7 @@ class App:
             self.begin(run)
             if notice:
                 self.session.notice = Notice(notice, seconds=20)
-        elif drawing := read_drawing(path):
+        elif drawing := read_drawing(path, self.runs.loaded):
             self.open_drawing(drawing)
         elif is_storyboard(path):
             self.start_tour(load_storyboard(path, self.runs.loaded))
@@ -220,7 +285,7 @@ class App:
         return self.editor
 
     def open_drawing(self, drawing: Drawing) -> None:
-        self.show_world(drawing.world)
+        self.show_world(drawing.world.name)
         self.recovery.keep(self.works)  # the drawing that it replaces has a copy of its own
         self._editors.pop(self.runs.current, None)
         self.edit_map().load(drawing.map)

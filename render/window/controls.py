@@ -12,25 +12,8 @@ from render.session import changes
 from render.window.actions import perform
 from render.window.keys import key_name
 from render.window.screen import Screen
-from sim.worlds import garbage, goals
 
 _REPEAT_AFTER, _REPEAT_EVERY = 0.35, 0.06  # seconds
-_STEERING = {
-    "goals": {
-        "Up": goals.UP,
-        "Down": goals.DOWN,
-        "Left": goals.LEFT,
-        "Right": goals.RIGHT,
-        "Enter": goals.STAY,
-    },
-    "garbage": {
-        "Up": garbage.FORWARD,
-        "Left": garbage.TURN_LEFT,
-        "Right": garbage.TURN_RIGHT,
-        "Down": garbage.WAIT,
-        "Enter": garbage.WAIT,
-    },
-}
 
 
 class Controls:
@@ -82,7 +65,8 @@ class Controls:
         self._held = None
         if app.dialog and app.dialog.takes(key, getattr(event, "unicode", "")):
             return
-        steering = _STEERING[app.session.simulation.scenario.world_name]
+        actions = enumerate(app.session.simulation.world.actions)
+        steering = {key: number for number, action in actions for key in action.keys}
         if app.editor and not app.dialog and app.editor.takes(key):
             return
         if (

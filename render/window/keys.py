@@ -22,6 +22,7 @@ _NAMED = {
     pygame.K_HOME: "Home",
     pygame.K_END: "End",
     pygame.K_F1: "F1",
+    pygame.K_F5: "F5",
 }
 # Digits go by their place on the keyboard: AZERTY's top row types & é " unless Shift is down.
 _DIGIT_PLACES = {getattr(pygame, f"KSCAN_{digit}"): str(digit) for digit in range(10)}

@@ -1,21 +1,20 @@
 """The loop drives the real window: it takes events, lets time pass, and draws."""
 
 import os
-from collections import deque
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
 from itertools import zip_longest
 from time import perf_counter
 
 import pygame
 
-from render.board import sprites
-from render.commands import BY_KEY
-from render.drawing import shapes
+from render.drawing import shapes, sprites
 from render.drawing.theme import DEFAULT_THEME
-from render.window import chrome, warm_up
 from render.window.app import App
 from render.window.controls import Controls
-from render.window.keys import key_name
 from render.window.screen import Screen
+from render.window.waiting import Waiting
+from sim.compiling.hooks import compiling_through
 from sim.support.errors import UserError
 
 SMALLEST = 1024, 600
@@ -65,28 +64,37 @@ class Loop:
         self._last_tick = perf_counter()
         self._stale = True
         self._typing = False
-        self._early: deque[pygame.Event] = deque()  # came before the engine was ready
+        self._waiting = Waiting(self.screen, window)
+
+    @property
+    def has_kept_keys(self) -> bool:
+        """Say whether keys that were pressed during a compile have yet to act."""
+        return bool(self._waiting.typed)
 
     def wait_for_engine(self) -> None:
-        """Show the window while the engine loads or compiles. Keys pressed meanwhile are kept."""
-        warming, began = warm_up.start_warming_up(), perf_counter()
-        self.warming_up = True
-        while self.app.running and self.warming_up:
-            canvas = self.screen.draw(self.window.get_surface())
-            if warm_up.is_compiling():
-                waited = perf_counter() - began
-                words = "Compiling the engine: about 10 seconds, on the first start only"
-                chrome.draw_wait(canvas, words, abs(waited % 2 - 1), sweeping=True)
-            self.window.flip()
-            for event in pygame.event.get():
-                key = key_name(event) if event.type == pygame.KEYDOWN else ""
-                if event.type == pygame.QUIT or BY_KEY.get(key) is BY_KEY["Ctrl+Q"]:
-                    self.app.running = False
-                elif event.type in (pygame.KEYDOWN, pygame.DROPFILE):
-                    self._early.append(event)
-            warming.join(0.1)
-            self.warming_up = warming.is_alive()
+        """Show the window while the code that the opening run needs is loaded or compiled."""
+        self.screen.draw(self.window.get_surface())
+        self.window.flip()
+        trials = [board.simulation.copy() for board in self.app.session.run.boards]
+
+        def take_a_step() -> None:
+            for trial in trials:
+                with suppress(UserError):  # the run itself will say what is wrong
+                    trial.advance(1)
+
+        words = "Compiling… This takes a few seconds, the first time only"
+        work = self._waiting.start(take_a_step, words, may_quit=True)
+        self.warming_up = not work.done()
+        if work.done():
+            work.result()
+        self.app.running &= not self._waiting.asked_to_quit
         self._last_tick = perf_counter()
+
+    @contextmanager
+    def responsive(self) -> Iterator[None]:
+        """Keep the window alive whenever something in the block has to be compiled."""
+        with compiling_through(self._waiting.until_done):
+            yield
 
     def run(self, frames: int | None = None) -> None:
         while self.app.running and self.frames != frames:
@@ -96,11 +104,23 @@ class Loop:
 
     def tick(self, *, may_sleep: bool = False) -> None:
         """Take the events, let the time pass, and draw if anything can have changed."""
+        with self.responsive():
+            self._tick(may_sleep)
+
+    def _take_events(self) -> list[pygame.Event]:
+        """Return new events, and the next key that was kept once the last has had its effect."""
+        waiting, session = self._waiting, self.app.session
+        events, waiting.urgent = waiting.urgent + pygame.event.get(), []
+        if waiting.typed and not (session.player.training or session.job):
+            waiting.typed += [each for each in events if each.type == pygame.KEYDOWN]
+            others = (each for each in events if each.type != pygame.KEYDOWN)
+            return [waiting.typed.popleft(), *others]
+        return events
+
+    def _tick(self, may_sleep: bool) -> None:
         app, window = self.app, self.window
-        lively = app.lively or self.controls.busy or self.screen.hint_pending
-        events = pygame.event.get()
-        if self._early and not (app.session.player.training or app.session.job):
-            events.insert(0, self._early.popleft())
+        lively = app.lively or self.controls.busy or self.screen.hint_pending or self.has_kept_keys
+        events = self._take_events()
         if may_sleep and not (events or lively or self._stale):
             events = [event] if (event := pygame.event.wait(_IDLE_MILLISECONDS)) else []
         now = perf_counter()
@@ -113,11 +133,13 @@ class Loop:
                 self.controls.handle(event, window.get_surface().width / window.size[0])
         self.controls.repeat()
         self.screen.pointer_rested += seconds
-        notice = app.session.notice
+        shown = app.session.notice, app.dialog
         app.update(seconds, _RUSH_BUDGET if app.session.player.rushing else _BUDGET)
-        if events or lively or self._stale or notice is not app.session.notice or not may_sleep:
+        news = shown[0] is not app.session.notice or shown[1] is not app.dialog
+        if events or lively or self._stale or news or not may_sleep:
             if window.title != app.title:
                 window.title = app.title
+            self.screen.prepare()
             self.screen.draw(window.get_surface())
             window.flip()
             self.frames += 1

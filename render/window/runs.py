@@ -6,6 +6,7 @@ from render.session.view import View
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
 from sim.plugins.built_in import WORLDS
+from sim.plugins.plugin import WorldPlugin
 from sim.running.simulation import SEED, Simulation
 from sim.running.transfer import current_scenario
 from sim.scenarios.scenario import Scenario
@@ -19,13 +20,17 @@ class OpenRuns:
     def __init__(self, run: Timeline | Comparison) -> None:
         self.current = Session(run)
         self.replaced: Session | None = None
-        # Python learners given at the start stay on offer in every later run.
+        # The user's code, in its latest version, stays on offer in every later run.
         self.loaded = run.simulation.scenario.loaded
         self._by_world = {self.world: self.current}
 
     @property
     def world(self) -> str:
         return _world_of(self.current)
+
+    @property
+    def worlds(self) -> dict[str, WorldPlugin]:
+        return WORLDS | {each.name: each for each in self.loaded if each.kind == "world"}
 
     @property
     def sessions(self) -> list[Session]:
@@ -38,7 +43,7 @@ class OpenRuns:
         return self.replaced is not None and _world_of(self.replaced) == self.world
 
     def next_world(self) -> str:
-        names = list(WORLDS)
+        names = list(self.worlds)
         return names[(names.index(self.world) + 1) % len(names)]
 
     def show_world(self, name: str) -> bool:
@@ -55,7 +60,9 @@ class OpenRuns:
 
     def run_of(self, scenario: Scenario) -> Timeline:
         """Return a new run of a scenario, on the seed that is in use."""
-        return Timeline(Simulation(scenario.with_loaded(self.loaded), self.current.simulation.seed))
+        had = {each.name for each in scenario.loaded}
+        scenario = scenario.with_loaded(each for each in self.loaded if each.name not in had)
+        return Timeline(Simulation(scenario, self.current.simulation.seed))
 
     def begin(self, run: Timeline | Comparison, playing: bool) -> None:
         """Show another run, in place of the one that its world had."""

@@ -8,9 +8,10 @@ from render.drawing.box import Point
 from render.drawing.canvas import Canvas
 from render.panels.frame import draw_frame, guide_box
 from render.panels.header import banner_for, draw_guide
-from render.session.view import EVERYTHING
+from render.session.view import EVERYTHING, VALUES, VISITS
 from render.window import chrome
 from render.window.app import App
+from sim.inspection.survey import survey
 
 _HINT_AFTER = 0.45  # seconds
 
@@ -21,6 +22,7 @@ class Screen:
         self.canvas: Canvas | None = None  # of the last frame
         self.pointer: Point | None = None  # in pixels
         self.pointer_rested = 0.0  # seconds
+        self._surveyed: set[object] = set()
 
     @property
     def hint_pending(self) -> bool:
@@ -28,6 +30,17 @@ class Screen:
 
     def point_at(self, pointer: Point | None) -> None:
         self.pointer, self.pointer_rested = pointer, 0.0
+
+    def prepare(self) -> None:
+        """Compile what an overlay needs now, while the last frame is still whole."""
+        session = self.app.session
+        for board in session.run.boards if session.view.overlay in (VALUES, VISITS) else ():
+            simulation, agent = board.simulation, session.view.agent
+            if (
+                pairing := (type(simulation.world), simulation.learner(agent))
+            ) not in self._surveyed:
+                self._surveyed.add(pairing)
+                survey(simulation, agent, (slice(1), slice(1)))
 
     def draw(self, surface: pygame.Surface) -> Canvas:
         app, pointer = self.app, None if self.app.dialog else self.pointer

@@ -18,7 +18,15 @@ from sim.compiling.sources import OUR_FOLDER
 from sim.support.errors import UserError
 from sim.support.files import replacing
 
-_COMPILED_FOLDERS = ("compiling", "engine", "worlds", "learners", "strategies", "running")
+_COMPILED_FOLDERS = (
+    "compiling",
+    "engine",
+    "worlds",
+    "learners",
+    "strategies",
+    "running",
+    "inspection",
+)
 _CHECKSUM_BYTES = 32
 _KEPT_SECONDS = 30 * 86_400  # since it was last used
 

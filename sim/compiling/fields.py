@@ -128,6 +128,24 @@ class Choice(Field):
     read, write = __get__, __set__
 
 
+class _WholeNumbers(np.ndarray[Any, Any]):
+    """An array that refuses a fraction, which numpy would drop without a word."""
+
+    def __setitem__(self, index: Any, value: Any) -> None:
+        if type(value) is not int and self.dtype.kind == "i":
+            given = np.asarray(value)
+            if given.dtype.kind == "f" and (given != given.round()).any():
+                raise UserError(
+                    f"this array holds whole numbers, not {quoted(given.tolist())}. "
+                    "To let it hold fractions, start it at 0.0."
+                )
+        super().__setitem__(index, value)
+
+    def __array_wrap__(self, array: Any, context: Any = None, return_scalar: bool = False) -> Any:
+        """Give plain numbers and arrays as the results of arithmetic."""
+        return array[()] if return_scalar else array
+
+
 @dataclass(eq=False, kw_only=True)
 class Array(Field):
     as_span: bool = False
@@ -138,12 +156,13 @@ class Array(Field):
 
     def read(self, record: Any) -> Any:
         if (view := record._views.get(self.offset)) is None:
-            view = np.ndarray(self.shape, self.dtype, record._bytes, self.offset * WORD)
+            kind = _WholeNumbers if self.dtype.kind == "i" else np.ndarray
+            view = kind(self.shape, self.dtype, record._bytes, self.offset * WORD)
             view = record._views[self.offset] = view.data if self.as_span else view
         return view
 
     def write(self, record: Any, value: Any) -> None:
-        np.asarray(self.read(record))[...] = value
+        np.asanyarray(self.read(record))[...] = value
 
 
 @dataclass(eq=False, kw_only=True)

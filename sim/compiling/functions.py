@@ -6,6 +6,7 @@ changed: each function is compiled as a copy, with its own table of global names
 """
 
 import inspect
+import operator
 import re
 from types import CellType, FunctionType, ModuleType
 from typing import Any
@@ -16,6 +17,7 @@ from numba import types
 from numba.core import codegen, compiler, errors
 from numba.core.datamodel import models, register_default
 from numba.core.imputils import lower_constant
+from numba.core.ir import SetItem, StaticSetItem
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import fold_arguments
 
@@ -27,7 +29,9 @@ from sim.compiling.sources import (
     is_ours,
     is_users,
     names_in,
+    reachable,
 )
+from sim.compiling.switches import checks_everything
 
 INTRINSICS: dict[object, object] = {}  # what to call in place of each primitive
 _PLACE = re.compile(r"«(.*?):(\d+)»")
@@ -98,7 +102,7 @@ class Compiled(types.Callable):  # type: ignore[misc]
     def __init__(self, function: FunctionType, owner: Any = None) -> None:
         self.function, self.owner = function, owner
         self.checked = not is_ours(file_of(function))
-        self.version = behaviour_hash(function) if self.checked else ""
+        self.version = len(_changes), behaviour_hash(function) if self.checked else ""
         super().__init__(f"{function.__qualname__}({owner or ''})")
 
     @property
@@ -155,6 +159,18 @@ class Compiled(types.Callable):  # type: ignore[misc]
 
 
 _results: dict[object, Any] = {}
+_hashes: dict[FunctionType, str] = {}
+_changes: list[FunctionType] = []
+
+
+def notice_changes(code: object) -> None:
+    """Compile everything anew if a constant of a user's has changed, as callers have it inlined."""
+    for each in reachable(code):
+        if isinstance(each, FunctionType) and is_users(file_of(each)):
+            now = behaviour_hash(each)
+            if _hashes.get(each, now) != now:
+                _changes.append(each)
+            _hashes[each] = now
 
 
 @register_default(Compiled)
@@ -182,7 +198,7 @@ def callee(function: FunctionType, owner: Any = None) -> Any:
 
 
 def _signature(function: FunctionType) -> inspect.Signature:
-    """Return it without keyword-only parameters, which numba binds wrongly when they are left out."""
+    """Return it without keyword-only parameters, which numba binds wrongly if they are omitted."""
     form = inspect.signature(function, follow_wrapped=False)
     return form.replace(
         parameters=[
@@ -203,13 +219,38 @@ def _compile(function: FunctionType, args: tuple[Any, ...], *, checked: bool) ->
     flags = compiler.Flags()
     flags.nrt = flags.forceinline = flags.no_compile = True
     flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-    flags.boundscheck = checked
+    flags.boundscheck = checked or checks_everything()
     flags.error_model = "python" if checked else "numpy"
     target = cpu_target.target_context
     library = Part(target.codegen(), function.__qualname__)
-    return compiler.compile_extra(
+    result = compiler.compile_extra(
         cpu_target.typing_context, target, _copy(function), args, None, flags, {}, library
     )
+    kinds = result.type_annotation.typemap
+    for block in result.type_annotation.blocks.values() if checked else ():
+        for write in block.find_insts((SetItem, StaticSetItem)):
+            check_cast(kinds[write.target.name], kinds[write.value.name], write.loc)
+        for each in (*block.find_exprs("binop"), *block.find_exprs("inplace_binop")):
+            if each.fn in (operator.pow, operator.ipow):
+                _check_power(kinds[each.lhs.name], kinds[each.rhs.name], each.loc)
+    return result
+
+
+def _check_power(base: Any, power: Any, place: Any) -> None:
+    """Leave a whole number's power to Python if it may be negative, as numba would give 0."""
+    whole = isinstance(base, types.Integer) and isinstance(power, types.Integer)
+    if whole and getattr(power, "literal_value", -1) < 0:
+        raise errors.TypingError("a power of a whole number: write 2.0 ** n, or 1 << n", place)
+
+
+def check_cast(array: Any, given: Any, place: Any = None) -> None:
+    """Leave it to Python to tell whether a float that goes into whole numbers has a fraction."""
+    if isinstance(array, types.Array) and isinstance(array.dtype, types.Integer):
+        parts = given.types if isinstance(given, types.BaseTuple) else [given]
+        if any(isinstance(getattr(each, "dtype", each), types.Float) for each in parts):
+            raise errors.TypingError(
+                "a float goes into an array of whole numbers: start it at 0.0, or use int()", place
+            )
 
 
 def _copy(function: FunctionType) -> FunctionType:

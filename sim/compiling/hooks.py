@@ -2,15 +2,18 @@
 
 import ctypes
 import hashlib
-import os
 import threading
-from collections.abc import Callable, Generator, Mapping
+from collections.abc import Callable, Generator, Iterator, Mapping
+from contextlib import contextmanager
+from contextvars import ContextVar
+from functools import partial
 from typing import Any
 
 from sim.compiling import cache
 from sim.compiling.primitives import HOOK, HookError
 from sim.compiling.records import Record
 from sim.compiling.sources import Obstacle, behaviour_hash
+from sim.compiling.switches import checks_everything, compiler_is_off
 from sim.support.memo import memoized
 
 Method = tuple[type[Record], str]
@@ -19,31 +22,39 @@ _compiling = threading.Event()
 _loaded: dict[str, Any] = {}  # the machine code lives as long as its library
 
 
+Waiter = Callable[[Callable[[], Any]], Any]
+_waiter: ContextVar[Waiter] = ContextVar("waiter", default=lambda work: work())
+
+
+@contextmanager
+def compiling_through(waiter: Waiter) -> Iterator[None]:
+    """Hand this thread's compiling to `waiter`, which can do it elsewhere and stay responsive."""
+    token = _waiter.set(waiter)
+    try:
+        yield
+    finally:
+        _waiter.reset(token)
+
+
 def is_compiling() -> bool:
     """Say whether some thread is compiling, which takes seconds, and not just loading."""
     return _compiling.is_set()
 
 
-def compiler_is_off() -> bool:
-    import numba
-
-    return bool(vars(numba.config)["DISABLE_JIT"])
-
-
-def checks_everything() -> bool:
-    """Say whether even our own code is to have its bounds checked."""
-    return os.environ.get("NUMBA_BOUNDSCHECK") == "1"
-
-
 def compile_hooks(methods: Mapping[str, Method]) -> dict[str, int] | Obstacle:
     """Return each method's address, or the line of a user's that stands in the way."""
-    from numba.core import config, runtime
+    found: dict[str, int] | Obstacle = _waiter.get()(partial(_load_or_compile, methods))
+    return found
+
+
+def _load_or_compile(methods: Mapping[str, Method]) -> dict[str, int] | Obstacle:
+    from numba.core import runtime
     from numba.core.compiler_lock import global_compiler_lock
     from numba.core.registry import cpu_target
 
     with global_compiler_lock:
         context = cpu_target.target_context
-        machine = context.codegen().magic_tuple(), vars(config)["BOUNDSCHECK"]
+        machine = context.codegen().magic_tuple(), checks_everything()
         key = hashlib.sha256(f"{machine} {behaviour_hash(dict(methods))}".encode()).hexdigest()[:24]
         symbols = {name: f"hook_{key}_{name}" for name in methods}
         if key not in _loaded:

@@ -11,7 +11,7 @@ from numba.core import cgutils, codegen, ir_utils
 from numba.core.registry import cpu_target
 
 from sim.compiling import row_intrinsics  # noqa: F401  # it registers every intrinsic
-from sim.compiling.functions import Compiled, Part, obstacle_in
+from sim.compiling.functions import Compiled, Part, notice_changes, obstacle_in
 from sim.compiling.record_types import WHOLE, RecordType
 from sim.compiling.records import Record
 
@@ -39,6 +39,7 @@ class _Program(codegen.JITCodeLibrary):  # type: ignore[misc]
 
 def link(methods: Mapping[str, Method]) -> Any:
     """Return a numba library that exports each method under its symbol, or an Obstacle."""
+    notice_changes(dict(methods))
     context = cpu_target.target_context
     entries = Part(context.codegen(), "entries")
     module = entries.create_ir_module("entries")

@@ -14,7 +14,7 @@ from numba.extending import lower_builtin, lower_getattr_generic, lower_setattr_
 from numba.np.arrayobj import populate_array
 
 from sim.compiling import fields
-from sim.compiling.functions import Compiled, callee
+from sim.compiling.functions import Compiled, callee, check_cast
 from sim.compiling.primitives import Names
 from sim.compiling.records import Record
 from sim.compiling.sequences import SequenceType, fail_if, make_sequence
@@ -106,6 +106,7 @@ def check_store(field: fields.Field | None, name: str, given: Any) -> None:
         raise errors.TypingError(f"{name} cannot change")
     if not (array or (type(field) in _SCALARS and isinstance(given, types.Number | types.Boolean))):
         raise errors.TypingError(f"{name} is not a declared field that can hold {given}")
+    check_cast(field and field_type(field), given)
 
 
 def _fill(array: Any, value: Any) -> None:

@@ -60,7 +60,7 @@ def _measures(scenario: Scenario) -> Iterator[Measure]:
 
 
 def measure(simulation: Simulation) -> Values:
-    """Return means over the last `outcome_episodes` episodes, and what the outcome episode shows."""
+    """Return means over the last `outcome_episodes` episodes, and the outcome episode's result."""
     recent, world = simulation.state.recent_episodes(), simulation.world
     rewards = recent.score.mean(axis=0).tolist()
     values: Values = {"steps": float(recent.steps.mean()), "equality": equality(rewards)}

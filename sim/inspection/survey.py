@@ -57,14 +57,18 @@ class _Surveyor(Record):
                         self.values[table * world.action_count + action, place] = value
 
 
-def survey(simulation: Simulation, agent: int) -> Survey:
+def survey(
+    simulation: Simulation, agent: int, part: tuple[slice, slice] = (slice(None), slice(None))
+) -> Survey:
+    """Survey the whole map, or the part with these rows and columns."""
     state = simulation.state.copy(sharing_tables=True)
     world, count = state.world, simulation.mind(agent).table_count
-    shape = world.contents.shape
+    contents = world.contents[part]
+    shape = contents.shape
     # Stored with the cells last, as numpy is slow to reduce over a short last axis.
     values = np.full((count, world.action_count, *shape), -np.inf)
     visits = np.zeros((count, *shape), np.int64)
-    places = np.flatnonzero(world.contents != grid.WALL)
+    places = np.flatnonzero(contents != grid.WALL)
     # Only a learner that makes its own state is asked anything.
     asked = (
         use
@@ -75,6 +79,8 @@ def survey(simulation: Simulation, agent: int) -> Survey:
     surveyor: Any = _Surveyor._over()
     surveyor.engine, surveyor.player = wiring.engine, wiring.engine.players[agent]
     rows, columns = cast(Any, np.divmod(places, shape[1]))
+    rows = np.arange(world.layout.height)[part[0]][rows]
+    columns = np.arange(world.layout.width)[part[1]][columns]
     surveyor.cells = np.column_stack([grid.cell_at(rows, columns), places])
     surveyor.values, surveyor.visits = (
         values.reshape(-1, shape[0] * shape[1]),

@@ -12,7 +12,7 @@ class Symbiotic(Learner):
     default_strategy = "mutualism"
 
     def choose(self, now: Situation) -> int:
-        # The paper prints ε as the chance of the greedy action, which leaves 95% of moves to chance.
+        # The paper prints ε as the greedy action's chance, which leaves 95% of moves to chance.
         epsilon = now.setting("epsilon")
         return now.epsilon_greedy(epsilon=1.0 - epsilon if now.setting("as_printed") else epsilon)
 

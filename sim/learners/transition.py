@@ -98,10 +98,17 @@ class Transition(Situation, Payoffs):
         return turn.values[row, self._world.agents[index].action]
 
     def best_next_of(self, agent: int) -> float:
-        """Return any agent's `best_next()`. Those before this one have learned already."""
+        """Return any agent's `best_next()` as it was before anyone's `update` in this step."""
         index = among("agent", agent, self._world.agent_count)
-        turn = self._turns[index]
-        return self._best_next(turn, self._world.agents[index].legal, 0, turn.table_count)
+        turn, legal, best = self._turns[index], self._world.agents[index].legal, -math.inf
+        for table in range(turn.table_count):
+            row = turn.next_rows[table]
+            top = highest(self._tables.reals, row, VALUES, self._ACTIONS, legal)
+            for other in self._turns:
+                if table < other.table_count and other.rows[table] == row:
+                    top = highest(other.values, table, 0, self._ACTIONS, legal)
+            best = top if top > best else best
+        return 0.0 if self._world.terminated else best
 
     def update(
         self,

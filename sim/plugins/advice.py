@@ -49,7 +49,8 @@ def slow_code_notice(name: str, code: type, obstacle: Obstacle) -> str:
         f"{Path(file).name}, line {', '.join(map(str, found[:_MOST_LINES]))}: it uses {advice}."
         for (file, advice), found in lines.items()
     )
-    return f"{name} runs in plain Python, about a hundred times slower than compiled. {' '.join(places)}"
+    verdict = f"{name} runs in plain Python, about a hundred times slower than compiled."
+    return " ".join([verdict, *places])
 
 
 def _known_obstacles(code: type) -> Iterator[tuple[str, int, str]]:

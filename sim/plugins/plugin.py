@@ -10,9 +10,10 @@ from typing import Any, Generic, TypeAlias, TypeVar
 import numpy as np
 
 from sim.compiling.fields import Role
-from sim.compiling.hooks import Method, compile_hooks, compiler_is_off
+from sim.compiling.hooks import Method, compile_hooks
 from sim.compiling.records import Sealed, fields_of
 from sim.compiling.sources import Obstacle
+from sim.compiling.switches import compiler_is_off
 from sim.learners.base import Learner
 from sim.learners.building import own_settings
 from sim.plugins.advice import slow_code_notice

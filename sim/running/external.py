@@ -82,6 +82,10 @@ class ExternalRun:
 
     def reset(self) -> None:
         self.simulation.begin_episode()
+        self.observe()
+
+    def observe(self) -> None:
+        """Fill the arrays with the state as it is, as for the episode that a new run has begun."""
         try:
             run_compiled(self._report, "write")
         except HookError:

@@ -46,13 +46,19 @@ class Stepper:
         return False
 
     def _slice(
-        self, wiring: Wiring, last_step: int, last_episode: int, watches: Records[Watch]
+        self,
+        wiring: Wiring,
+        last_step: int,
+        last_episode: int,
+        watches: Records[Watch],
+        *,
+        again: bool = False,
     ) -> bool:
         state, engine = self._state, wiring.engine
         engine.last_step, engine.last_episode, engine.step_rows = (
             last_step,
             last_episode,
-            self._step_rows,
+            0 if again else self._step_rows,  # steps that were taken back have left their rows
         )
         if engine.watches is not watches:
             engine.watches = watches
@@ -87,7 +93,7 @@ class Stepper:
         error, world, whole = wiring.take_error(), self._state.world, wiring.engine.whole_steps
         if error is None and wiring is not self._all_plain:
             if whole > world.step:
-                return self._slice(wiring, whole, last_episode, watches)
+                return self._slice(wiring, whole, last_episode, watches, again=True)
             return self._slice(self._all_plain, world.step + 1, last_episode, watches)
         if error is not None and not isinstance(error, tables.NoRoomError):
             raise error

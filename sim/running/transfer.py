@@ -183,6 +183,11 @@ def _new_number(number: int, before: Scenario, after: Scenario) -> int:
     fits = found != NONE and agent < (1 if new.code.shared_tables else len(after.agents))
     if not fits or worlds[0].action_names != worlds[1].action_names:
         return NONE
+    is_side_table = layout.FIRST_SIDE_VIEW <= view < layout.MADE_VIEW
+    if new.code.tables != old.code.tables and not is_side_table:
+        used = new.code.table_views(after.world, lambda name: after.value(name, agent, new.name))
+        if found not in used:
+            return NONE
     if view >= layout.FIRST_SIDE_VIEW:
         # A side table may be keyed by any view's states, which must then all have kept their keys.
         plans = [each.plan.sensing for each in worlds]

@@ -70,7 +70,7 @@ class Draft:
         self._change(rows, noted)
 
     def resize(self, height: int, width: int) -> None:
-        """Add or cut at the bottom and right, so that other cells keep their place in the tables."""
+        """Add or cut at the bottom and right, so that other cells keep their learned values."""
         height, width = (min(max(side, 1), MAX_SIDE) for side in (height, width))
         rows = [*self.map.rows, *[""] * height][:height]
         self._change([row.ljust(width, FLOOR)[:width] for row in rows])

@@ -8,6 +8,7 @@ from pathlib import Path
 from assets import built_in
 from sim.engine.layout import AGENT_NAMES
 from sim.plugins.built_in import WORLDS
+from sim.plugins.failures import located
 from sim.plugins.loading import load_plugin, names_code
 from sim.plugins.plugin import KINDS, AnyPlugin, WorldPlugin
 from sim.scenarios.scenario import AgentPlan, Scenario
@@ -68,7 +69,7 @@ def read_scenario(
     _check_placement(document)
     entries, loaded = named_entries(document, "key", _KEYS), list(loaded)
     required_code(entries.get("code", {}), loaded)
-    world = _find_world(text_entry(entries, "world"), loaded)
+    world = find_world(text_entry(entries, "world"), loaded)
     picture = text_entry(entries, "map")
     with within("map"):
         layout = read_map(picture, world)
@@ -99,10 +100,16 @@ def read_map(picture: str, world: WorldPlugin) -> Map:
             if any(error.character == each.characters for each in other.code.legend):
                 place = str(error).partition(". Use only")[0]
                 raise UserError(
-                    f'{place}, which the {world.name} world lacks. Remove it, or set world = "{name}".'
+                    f"{place}, which the {world.name} world lacks. "
+                    f'Remove it, or set world = "{name}".'
                 ) from None
         raise
-    world.code.check_map(layout)
+    try:
+        world.code.check_map(layout)
+    except UserError:  # which is about the map
+        raise
+    except Exception as error:
+        raise located(world.name, error) from error
     return layout
 
 
@@ -132,7 +139,7 @@ def required_code(code: object, loaded: Iterable[AnyPlugin]) -> list[AnyPlugin]:
     )
 
 
-def _find_world(name: str, loaded: list[AnyPlugin]) -> WorldPlugin:
+def find_world(name: str, loaded: list[AnyPlugin]) -> WorldPlugin:
     worlds = WORLDS | {each.name: each for each in loaded if each.kind == "world"}
     if names_code(name):
         raise UserError(

@@ -104,7 +104,7 @@ def _read_other_rewards(states: Sequence[Simulation], edits: Iterable[Edit]) -> 
 def rules_in_play(scenario: Scenario) -> dict[str, int]:
     """Return the versions of the rules that a run with no edits uses."""
     names = {name for plan in scenario.agents for name in (plan.learner, plan.adaptation) if name}
-    found = rules_of(scenario, names)
+    found = rules_of(scenario, sorted(names))  # workers compare this as text
     for agent, plan in enumerate(scenario.agents):
         caused = scenario.value("credit", agent) == "caused"
         if caused and _reads_rewards(scenario.learners[plan.learner]):

@@ -40,7 +40,7 @@ def store(simulation: Simulation) -> tuple[dict[str, Any], dict[str, bytes]]:
         tables.append(
             {"learner": learners[learner].name, "agent": agent, "view": name, "rows": int(count)}
         )
-    facts = {
+    facts: dict[str, Any] = {
         "learners": list(scenario.learners),
         "strategies": list(scenario.adaptations),
         "plain": sorted(simulation.plain),
@@ -53,7 +53,8 @@ def store(simulation: Simulation) -> tuple[dict[str, Any], dict[str, bytes]]:
     parts |= {name: _curve_columns(state, getattr(state, name)) for name in ("curve", "recent")}
     parts["terrain"] = {"content": state.world.contents}
     parts["rows"] = {name: rows[name] for name in ("key", "visits", "values", "written")}
-    return facts, {f"{name}.npy": _packed(columns) for name, columns in parts.items() if columns}
+    facts["parts"] = filled = [name for name, columns in parts.items() if columns]
+    return facts, {f"{name}.npy": _packed(parts[name]) for name in filled}
 
 
 def unpacked(facts: dict[str, Any], read: Callable[[str], bytes | None]) -> Stored:
@@ -61,6 +62,7 @@ def unpacked(facts: dict[str, Any], read: Callable[[str], bytes | None]) -> Stor
 
     def parts(name: str) -> Columns | None:
         if (data := read(f"{name}.npy")) is None:
+            require(name not in facts["parts"], name)
             return None
         file = io.BytesIO(data)
         require(np.lib.format.read_magic(file) == (3, 0), name)

@@ -174,7 +174,8 @@ def _turn(scenario: Scenario, old: Fields, numbers: list[int]) -> Fields:
         for each in tables
         if old["updated"] >> each & 1
     ]
-    same = "steered table_count allowed epsilon manner table best_action gamma updated ended weights counted"
+    same = "steered table_count allowed epsilon manner table best_action gamma updated ended"
+    same += " weights counted"
     return {name: old[name] for name in same.split()} | {
         "stream": signed(old["stream"]),
         "learner": numbers.index(old["learner"]),

@@ -167,7 +167,7 @@ class Board(WorldState, Generic[Body]):
     # Acting
 
     def move(self, agent: Agent) -> None:
-        """Move an agent as its action says, unless a wall is in the way. Agents may share a cell."""
+        """Move an agent as its action says, unless a wall is in the way. Cells can be shared."""
         heading = self._HEADINGS[agent.action] if 0 <= agent.action < self.action_count else NONE
         if heading != NONE and not self.is_wall(grid.neighbour(agent.cell, heading)):
             agent.heading, agent.cell = heading, grid.neighbour(agent.cell, heading)

@@ -7,9 +7,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.compiling.fields import link
-from sim.compiling.hooks import checks_everything
 from sim.compiling.primitives import Names, write_setting
 from sim.compiling.records import Bytes, Records, extended
+from sim.compiling.switches import checks_everything
 from sim.engine.layout import MAX_GOALS, NONE, Agent
 from sim.engine.senses import SHIFT, WORD
 from sim.engine.settings import setting_fields

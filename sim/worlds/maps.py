@@ -73,8 +73,12 @@ class Map:
     def find(self, character: str) -> list[Position]:
         """Return every cell that shows `character`, in reading order."""
         if character not in self._found:
-            rows, columns = np.nonzero(self.picture == character)
-            self._found[character] = list(zip(rows.tolist(), columns.tolist(), strict=True))
+            self._found[character] = [
+                (row, found.start())
+                for row, line in enumerate(self.rows)
+                if character in line
+                for found in re.finditer(re.escape(character), line)
+            ]
         return self._found[character]
 
     def find_each(self, characters: str) -> list[Position]:
@@ -99,7 +103,7 @@ class Map:
         return np.reshape(found, (-1, stride))[1:-1, 1:-1]
 
     def regions(self) -> NDArray[np.int32]:
-        """Return a number for each cell, which those that can reach each other share; 0 in walls."""
+        """Return a number for each cell, shared by those that can reach each other; 0 in walls."""
         from scipy.ndimage import label  # slow to load
 
         return np.asarray(label(self.picture != WALL)[0], np.int32)

@@ -21,8 +21,8 @@ def explain(
         str | None,
         typer.Option(
             metavar="BREAKPOINT",
-            help=f"Go back to the last step where this held: {', '.join(built_in_condition_names())}. "
-            "As in b.energy-below=20.",
+            help="Go back to the last step where this held: "
+            f"{', '.join(built_in_condition_names())}. As in b.energy-below=20.",
         ),
     ] = None,
     train: options.Train = 0,

@@ -7,7 +7,9 @@ from typing import Annotated
 import typer
 
 from render.video.sizes import LARGEST, at_most_4k
-from sim.support.errors import UserError, quoted
+from sim.plugins.loading import load_listed, names_code
+from sim.plugins.plugin import AnyPlugin
+from sim.support.errors import UserError, quoted, within
 
 Size = Annotated[str | None, typer.Option(metavar="WxH", help="In pixels, as in 1280x720.")]
 Theme = Annotated[str | None, typer.Option(metavar="NAME", help="dark or light.")]
@@ -46,3 +48,15 @@ def check_storyboard_options(source: str, **given: object) -> None:
         if value is not None:
             option = "--" + name.replace("_", "-")
             raise UserError(f"{source}: a storyboard takes no {option}. Put that in the file.")
+
+
+def storyboard_code(source: str, **given: str | None) -> list[AnyPlugin]:
+    """Load the code that each option supplies. A storyboard itself says what is used."""
+    loaded: list[AnyPlugin] = []
+    for kind, listed in given.items():
+        if listed is not None:
+            if not all(map(names_code, listed.split(","))):
+                check_storyboard_options(source, **{kind: listed})
+            with within(f"--{kind}"):
+                loaded += load_listed(kind, listed)[1]
+    return loaded

@@ -72,16 +72,11 @@ def record(
             steps=steps,
             speed=speed,
             versus=versus or None,
-        )
-        graphics.check_storyboard_options(
-            source,
             seed=seed,
-            world=world,
-            learner=learner,
-            strategy=strategy,
             set=assignments or None,
         )
-        storyboard = load_storyboard(source)
+        code = graphics.storyboard_code(source, world=world, learner=learner, strategy=strategy)
+        storyboard = load_storyboard(source, code)
         notify(storyboard.start.notice)
         session, scenes = storyboard.new_session(), list(storyboard.scenes)
     else:

@@ -1,18 +1,19 @@
 import os
 import signal
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
 import typer
 from platformdirs import user_documents_path, user_state_path
 
+from sim.plugins.loading import load_listed, names_code
 from sim.scenarios.reading import DEFAULT_SCENARIO
 from sim.support.errors import UserError, known_name
 from sim.support.files import check_output
 from symbiolab.commands import graphics, options
-from symbiolab.commands.output import notify, print_json
+from symbiolab.commands.output import NOTICES, notify, print_json
 from symbiolab.commands.versus import Versus, add_boards
 
 if TYPE_CHECKING:
@@ -55,28 +56,28 @@ def window(
     from render.video.storyboard import is_storyboard, load_storyboard
     from render.window.app import App
     from render.window.loop import SMALLEST, Loop, open_window
+    from render.window.warm_up import warming_up
 
     if screenshot:
         if screenshot.suffix.lower() != ".png":
             raise UserError(f"{screenshot}: a screenshot is a PNG. End its name with .png.")
         check_output(screenshot, force)
-    drawing = read_drawing(Path(source))
-    storyboard = load_storyboard(source) if is_storyboard(source) else None
-    if storyboard:
+    worlds = load_listed("world", world)[1] if world and names_code(world) else ()
+    drawing, storyboard = read_drawing(Path(source), worlds), None
+    if is_storyboard(source):
         graphics.check_storyboard_options(
             source,
             train=train or None,
             seed=seed,
-            world=world,
-            learner=learner,
-            strategy=strategy,
             set=assignments or None,
             versus=versus or None,
         )
+        code = graphics.storyboard_code(source, world=world, learner=learner, strategy=strategy)
+        storyboard = load_storyboard(source, code)
         run, notice = storyboard.new_session().run, ""
         theme = theme or storyboard.theme
     else:
-        scenario = drawing.world if drawing else source
+        scenario = drawing.world.argument if drawing else source
         run, notice = options.comparison_from(
             scenario, seed, options.SetUp(world, learner, strategy, assignments)
         )
@@ -87,14 +88,18 @@ def window(
     session.player.playing = not (train or storyboard or options.is_saved_run(source))
     if theme:
         session.view.theme = THEMES[known_name("theme", theme, THEMES)]
+    notice = " ".join([notice, *NOTICES]).strip()  # such as that a setting has no effect
     if notice or screenshot:
         session.notice = Notice(notice, seconds=20) if notice else None
 
     loop = Loop(app, open_window(app.title, graphics.parse_size(size, SMALLEST) if size else None))
-    with _finishing(app, loop.window.destroy):
+    with _finishing(app, loop.window.destroy), loop.responsive(), ExitStack() as stack:
         loop.wait_for_engine()
         if loop.warming_up:
             os._exit(0)  # nothing has run yet, and the compiler cannot be stopped any other way
+        if frames is None and app.running:
+            others = sorted(app.runs.worlds.values(), key=lambda each: each.name != app.runs.world)
+            stack.enter_context(warming_up(others, app.runs.loaded))
         if storyboard:
             app.start_tour(storyboard)
         if train:

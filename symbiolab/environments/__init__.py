@@ -1,6 +1,5 @@
 """The worlds for other people's learners. PettingZoo is an extra, so it is loaded on demand."""
 
-from collections.abc import Sequence
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 

@@ -73,12 +73,14 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
         """Start an episode. With no seed, the world's random stream goes on."""
         if seed is not None:
             self._run = ExternalRun(self.scenario, _run_seed(seed))
+            self._run.observe()
+        else:
+            self._run.reset()
         self.agents = list(self.possible_agents)
-        self._run.reset()
         return self._observe(), {agent: {} for agent in self.agents}
 
     def step(self, actions: Mapping[str, int]) -> StepResult:
-        """Take one step. An action that its mask rules out acts as the last one, which does nothing."""
+        """Take one step. An action that its mask rules out acts as the world's last action."""
         agents, world = self.agents, self._run.world
         self._run.step(self._read(actions))
         rewards, infos = {}, {}

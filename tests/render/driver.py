@@ -7,7 +7,7 @@ from render.window.app import App
 from render.window.loop import Loop, open_window
 from sim.history.timeline import Timeline
 from sim.running.simulation import Simulation
-from sim.scenarios.reading import load_scenario
+from sim.scenarios.reading import scenario_or_world
 
 _KEYS = {"Esc": "escape", "Enter": "return", "?": "/"}
 _MODIFIERS = {"Ctrl": pygame.KMOD_LCTRL, "Shift": pygame.KMOD_LSHIFT}
@@ -33,7 +33,7 @@ def boards(canvas):
 
 class Driver:
     def __init__(self, folder, scenario="garbage", size=(1280, 720), seed=0):
-        scenario = load_scenario(scenario) if isinstance(scenario, str) else scenario
+        scenario = scenario_or_world(scenario) if isinstance(scenario, str) else scenario
         self.folder = folder / "saved"
         self.app = App(Timeline(Simulation(scenario, seed)), self.folder, folder / "recovery")
         self.loop = Loop(self.app, open_window(self.app.title, size))
@@ -83,6 +83,7 @@ class Driver:
         while (
             self.session.job
             or self.app.quitting
+            or self.loop.has_kept_keys
             or self.session.player.training
             or (studio.busy and not studio.recording)
         ):

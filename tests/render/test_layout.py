@@ -5,10 +5,9 @@ import pygame
 import pytest
 from fontTools.ttLib import TTFont
 
-from render.board import sprites
 from render.board.overlays import heat_map
 from render.commands import BY_KEY
-from render.drawing import text
+from render.drawing import sprites, text
 from render.drawing.box import Box
 from render.drawing.theme import THEMES
 from render.panels.frame import draw_frame
@@ -18,18 +17,27 @@ from render.video.pictures import board_picture
 from sim.history.timeline import Timeline
 from sim.plugins.built_in import LEARNERS
 from sim.running.simulation import Simulation
-from sim.scenarios.reading import built_in_scenarios, load_scenario
-from tests.helpers import ROOT, scenario, simulation
+from sim.running.transfer import with_map
+from sim.scenarios.reading import built_in_scenarios, load_scenario, scenario_or_world
+from sim.worlds.maps import Map
+from tests.helpers import ROOT, example, scenario, simulation
 from tests.render.driver import boards
 from tests.sim.learners.tables import rows_here
 
+STAG_HUNT = example("StagHunt")
+WORLDS = ["goals", "garbage", "coins", pytest.param(STAG_HUNT, id="stag hunt")]
+
 
 def crowded(world, side=32):
-    extras = "+" + "*" * (side - 1) if world == "garbage" else "." * side
-    rows = ["a.b.c.d.e.f.g.h.", extras, *["." * side] * (side - 4), "#" * 9, "1.2.3.4.5.6.7.8."]
-    return scenario(
-        world, "\n".join(row.ljust(side, ".") for row in rows), episodes=30, max_steps=200
-    )
+    """Return a world with eight agents, and with every thing that its maps can have."""
+    made = scenario_or_world(world)
+    marks = [each.characters for each in made.world.legend]
+    single = "".join(each for each in reversed(marks) if len(each) == 1) or "."
+    numbered = ".".join("".join(each for each in marks if len(each) > 1))
+    extras = single.ljust(side, single[-1])
+    rows = ["a.b.c.d.e.f.g.h.", extras, *["." * side] * (side - 4), "#" * 9, numbered]
+    picture = Map(tuple(row.ljust(side, ".") for row in rows))
+    return with_map(made, picture).with_assignments({"episodes": 30, "max_steps": 200})
 
 
 def check_legible(canvas):
@@ -50,10 +58,10 @@ def check_legible(canvas):
 
 @pytest.mark.parametrize("size", [(1024, 600), (1280, 720), (1100, 1000), (2560, 1080)])
 @pytest.mark.parametrize("crowd", [False, True], ids=["built-in", "eight agents"])
-@pytest.mark.parametrize("world", ["goals", "garbage"])
+@pytest.mark.parametrize("world", WORLDS)
 def test_no_text_is_clipped_or_overlaps(start, world, crowd, size):
     window = start(
-        crowded(world) if crowd else load_scenario(world).with_setting("episodes", 300), size
+        crowded(world) if crowd else scenario_or_world(world).with_setting("episodes", 300), size
     )
     learners = [str(number) for number in range(1, len(LEARNERS) + 1)]
     tour = [key for learner in learners for key in (learner, "T", "Right", "A", "A", "A", "O")]
@@ -85,7 +93,7 @@ def test_no_text_is_clipped_or_overlaps(start, world, crowd, size):
 
 
 @pytest.mark.parametrize("key", ["?", "B", "Shift+W", "E"])
-@pytest.mark.parametrize("world", ["goals", "garbage"])
+@pytest.mark.parametrize("world", WORLDS)
 def test_dialogs_and_the_editor_are_legible_at_the_smallest_size(start, world, key):
     window = start(crowded(world), (1024, 600))
     window.press(key)
@@ -163,12 +171,14 @@ def test_the_overlay_draws_every_action_that_ties(start, monkeypatch):
     window = start(scenario("garbage", "a1", "q", alpha=0, max_steps=1))
     row = rows_here(window.simulation)[0]
     row.values[:4], row.visits = (1, 0, 1, 0), 1
-    assert heat_map(window.simulation, View(overlay=VALUES)).best[0, 0].tolist() == [1, 0, 1, 0, 0]
+    assert heat_map(window.simulation, View(overlay=VALUES)).best[0, 0].tolist() == [1, 0, 1, 0]
     stamped = []
     monkeypatch.setattr(
         "render.board.overlays.stamp",
-        lambda _, __, cells, shape, *style: stamped.extend(
-            [(shape.__name__, style[-1])] * len(cells)
+        lambda _, __, codes, shown: stamped.extend(
+            (shown[code].shape.__name__, shown[code].style[-1])
+            for code in codes.flat
+            if code in shown
         ),
     )
     window.session.view.overlay = VALUES

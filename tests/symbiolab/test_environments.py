@@ -28,7 +28,7 @@ def test_it_passes_pettingzoos_own_tests(name, wrap):
 
 @pytest.mark.parametrize(
     ("name", "credit"),
-    [("goals", "all"), ("garbage", "all"), ("predator", "caused"), ("coins", "caused")],
+    [("goals", "all"), ("garbage", "all"), ("predator", "caused"), ("coins", "all")],
 )
 def test_the_engines_actions_earn_the_engines_rewards(name, credit):
     scenario = load_scenario(name).with_learners("q").with_setting("credit", credit)

@@ -89,7 +89,7 @@ def test_q_learning_finds_the_benchmarks_shortest_paths(name, lengths):
 MISTAKES = [
     (SCEN, SCEN, 1, "yard.map: this is not a Moving AI map"),
     (MAP.replace("height", "hieght"), SCEN, 1, "Did you mean 'height'?"),
-    (MAP.replace("width 6", "width 256"), SCEN, 1, "width must be a whole number from 1 to 128"),
+    (MAP.replace("width 6", "width 513"), SCEN, 1, "width must be a whole number from 1 to 512"),
     (MAP.replace("height 4", "height 5"), SCEN, 1, "it has 4 rows, but its height is 5"),
     (MAP.replace("..@..G", "..@.G"), SCEN, 1, "line 5 has 5 cells"),
     (MAP.replace("T", "?"), SCEN, 1, "line 6, character 3 is '?'"),
@@ -150,7 +150,7 @@ def test_any_text_gives_a_playable_scenario_or_a_clear_error(texts):
     else:
         assert len(layout.starts) == 2
         for start, goal in zip(layout.starts, layout.goals, strict=True):
-            assert goal in layout.distances(start)
+            assert layout.distances(start)[goal] > 0
         return
     assert len(message) < 300
     assert "\n" not in message

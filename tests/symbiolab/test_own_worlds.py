@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 import symbiolab
-from sim.experiments import workers
 from sim.running.transfer import carried_over, lost_tables, with_map
 from sim.scenarios.drafts import Draft
 from sim.storage.stored_state import store
@@ -196,8 +195,7 @@ def test_a_random_map_has_its_things_and_plays(capsys, tmp_path):
 
 
 @pytest.mark.parametrize("world", [STAG_HUNT, SLOW_WELL], ids=["compiled", "plain"])
-def test_workers_train_it_as_this_process_does(capsys, monkeypatch, world):
-    monkeypatch.setattr(workers, "_threads_will_do", lambda *_: False)
+def test_workers_train_it_as_this_process_does(capsys, worker_processes, world):
     found = command(
         capsys, "train", world, "--episodes", 3, "--seeds", 2, "--jobs", 2, "--json"
     ).json
@@ -206,14 +204,14 @@ def test_workers_train_it_as_this_process_does(capsys, monkeypatch, world):
     assert shlex.split(found["runs"][0]["command"])[1].endswith(Path(world).name)
 
 
-def test_a_sweep_varies_its_setting_and_reports_its_tallies(capsys, tmp_path):
+def test_a_sweep_varies_its_setting_and_reports_its_tallies(capsys, tmp_path, worker_processes):
     options = "--vary", "depth=2,20", "--episodes", 5, "--seeds", 2, "--jobs", 2, "--out", tmp_path
     runs = command(capsys, "sweep", WELL, *options, "--json").json["runs"]
     assert [run["measures"]["hauls"] >= 20 for run in runs] == [False, False, True, True]
     assert "depth=20" in (tmp_path / "report.html").read_text(encoding="utf-8")
 
 
-def test_a_tournament_plays_it(capsys):
+def test_a_tournament_plays_it(capsys, worker_processes):
     options = "--episodes", 2, "--seeds", 1, "--jobs", 2, "--json"
     runs = command(capsys, "tournament", STAG_HUNT, *options).json["runs"]
     assert len({run["digest"] for run in runs}) == 36
@@ -257,9 +255,9 @@ def test_a_bad_declaration_is_refused(members, words):
     ("members", "words"),
     [
         ({"act": lambda self: self.pay(self.agents[0], 2, 1.0)}, "pay takes an agent's number"),
-        ({"act": lambda self: self.put(self.agents[0].cell, "hare")}, "unknown thing 'hare'"),
+        ({"act": lambda self: self.put(self.agents[0].cell, "hare")}, "no thing 'hare'"),
         ({"act": lambda self: self.clear(-5)}, "-5 is not a cell of this map"),
-        ({"act": lambda self: self.note(self.agents[0], "won")}, "unknown event 'won'"),
+        ({"act": lambda self: self.note(self.agents[0], "won")}, "no event 'won'"),
         ({"act": lambda self: setattr(self, "n", 1)}, "self.n would be lost"),
         ({"sense": lambda self, agent: self.set_sense(agent, "row", 5)}, "not declared to reach 5"),
         ({"sense": lambda self, agent: self.forbid(agent, 4)}, "action 4 cannot be forbidden"),

@@ -60,7 +60,7 @@ class Coins(World[Agent]):
 
     @classmethod
     def check_map(cls, layout: Map) -> None:
-        if not layout.find(FLOOR):
+        if FLOOR not in str(layout):
             raise UserError("there is no room for a coin. Add a floor cell '.'.")
 
     @classmethod

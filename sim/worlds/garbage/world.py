@@ -215,7 +215,7 @@ class Garbage(World[Robot]):
 
     def sense(self, robot: Robot) -> None:
         cell, heading = robot.cell, robot.heading
-        # Trash only ever leaves the floor, so the nearest piece holds until it goes or the robot does.
+        # Trash only leaves the floor, so the nearest piece holds until it or the robot goes.
         moved = robot.searched_from != cell
         if moved or not self.has(robot.nearest_trash, "trash"):
             robot.nearest_trash = self.nearest(cell, "trash")

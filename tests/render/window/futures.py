@@ -39,11 +39,11 @@ class Witness:
         for board in session.run.boards:
             ends[board.log] = max(ends.get(board.log, 0), board.end)
 
-    def check(self, folder):
+    def check(self, folder, loaded=()):
         """Fail unless the copies in `folder` hold every future that was not deleted."""
         kept = {}
         for path in folder.glob("*.symbio"):
-            run = open_comparison(path).comparison
+            run = open_comparison(path, loaded).comparison
             futures = [*(board.branch for board in run.boards), *run.branches]
             kept.setdefault(identity(run.timeline), []).extend(futures)
         for session, ends in self._ends.items():

@@ -18,16 +18,18 @@ from render.commands import BY_KEY
 from render.window import pruning
 from render.window.recovery import INTERVAL
 from sim.history.timeline import Timeline
+from sim.plugins.built_in import WORLDS
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
 from sim.scenarios.writing import save_scenario
 from sim.storage.run_file import save_run
 from tests.helpers import ROOT
 from tests.render.driver import Driver, key_event
-from tests.render.test_layout import crowded
+from tests.render.test_layout import STAG_HUNT, crowded
 from tests.render.window.futures import Witness
 
 LIFE = 200  # events between a start and a quit or a kill
+OPENING_WORLDS = "garbage", "goals", "coins", STAG_HUNT  # by the seed; W leads to the others
 KEYS = [*(key for key in BY_KEY if key != "Ctrl+Q"), *["Esc"] * 6, "Enter", "Enter", ",", "-"]
 
 
@@ -36,8 +38,8 @@ def files_to_drop(folder):
     (folder / "cut.symbio").write_bytes((folder / "run.symbio").read_bytes()[:900])
     (folder / "broken.toml").write_text("world = ")
     (folder / "alone.toml").write_text('world = "garbage"\nmap = "a*1"')
-    for world in "goals", "garbage":
-        save_scenario(crowded(world), folder / f"{world}.toml")
+    for world in map(crowded, [*WORLDS, STAG_HUNT]):
+        save_scenario(world, folder / f"{world.name}.toml")
     return [*folder.iterdir(), folder / "gone.toml", ROOT / "tests/data/version-1.symbio"]
 
 
@@ -96,9 +98,9 @@ def end(driver, *, killed):
     driver.loop.window.destroy()
 
 
-def live(folder, chance, count, files, witness):
+def live(folder, chance, count, files, witness, world):
     """Open a window, send it events and end it. Return its longest frame, in seconds."""
-    driver, longest = Driver(folder), 0
+    driver, longest = Driver(folder, world), 0
     try:
         if driver.app.recovery.newest():
             driver.press("Ctrl+R")
@@ -114,19 +116,20 @@ def live(folder, chance, count, files, witness):
             check_replay(board)
     finally:
         end(driver, killed=chance.random() < 0.5)
-    witness.check(driver.app.recovery.folder)
+    witness.check(driver.app.recovery.folder, driver.app.runs.loaded)
     return longest
 
 
 def rampage(folder, count, seed):
     """Return the longest frame, in seconds."""
     chance, files, longest = random.Random(seed), files_to_drop(folder), 0
+    world = OPENING_WORLDS[seed % len(OPENING_WORLDS)]
     for _ in range(0, count, LIFE):
         with pytest.MonkeyPatch.context() as patches:
             patches.setattr(pruning, "MOST_COPIES", 10**6)  # pruning has tests of its own
             witness = Witness()
             witness.watch_deletions(patches)
-            longest = max(longest, live(folder, chance, LIFE, files, witness))
+            longest = max(longest, live(folder, chance, LIFE, files, witness, world))
         for old in list(pruning.newest_first(folder / "recovery", [".symbio"]))[1:]:
             old.unlink()
     return longest

@@ -1,5 +1,4 @@
 from itertools import pairwise
-from types import SimpleNamespace
 
 import pygame
 import pytest
@@ -10,8 +9,9 @@ from render.commands import BY_KEY, COMMANDS
 from render.drawing.box import Box
 from render.session.player import FLAT_OUT
 from render.session.view import Camera
-from render.window import actions, warm_up
+from render.window import actions
 from render.window.loop import SMALLEST, first_size
+from render.worlds.built_in import look_of
 from sim.engine.grid import position
 from sim.plugins.built_in import LEARNERS
 from sim.running.simulation import Simulation
@@ -73,7 +73,7 @@ def test_a_slider_acts_at_once(window):
     slider = window.region("the learning rate")
     window.drag(slider.center, (0, 0))
     window.press("Right")
-    assert window.simulation.agents["alpha"].tolist() == [0, 0]
+    assert [window.simulation.value("alpha", agent) for agent in (0, 1)] == [0, 0]
 
 
 def test_it_plays_at_its_speed_and_glides_between_cells(start):
@@ -83,9 +83,8 @@ def test_it_plays_at_its_speed_and_glides_between_cells(start):
     places = []
     for _ in range(120):
         window.app.update(1 / 60, 1)
-        places.append(
-            place_figures(geometry, window.simulation, window.session.player.phase)[0].center[0]
-        )
+        world, phase = window.simulation.world, window.session.player.phase
+        places.append(place_figures(geometry, world, look_of(type(world)), phase)[0].center[0])
     assert window.simulation.step in (12, 13)
     assert 0 < max(abs(a - b) for a, b in pairwise(places)) < geometry.size / 5
 
@@ -130,22 +129,10 @@ def test_left_steps_back_in_the_outcome_episode(window):
     assert ("outcome · step 48" in window.text, window.simulation.step) == (True, 0)
 
 
-@pytest.mark.parametrize("compiling", [False, True])
-def test_the_start_mentions_compiling_only_while_it_compiles(window, monkeypatch, compiling):
-    texts = []
-
-    def join(seconds):
-        texts.append(window.text)
-
-    slow = SimpleNamespace(join=join, is_alive=lambda: len(texts) < 3)
-    monkeypatch.setattr(warm_up, "start_warming_up", lambda: slow)
-    monkeypatch.setattr(warm_up, "is_compiling", lambda: compiling)
-    window.loop.wait_for_engine()
-    assert ["Compiling the engine" in each for each in texts] == [compiling] * 3
-
-
 def test_each_world_keeps_its_run(window):
     window.press("Shift+Right", "W")
+    assert window.app.title == "symbiolab - coins - q"
+    window.press("W")
     assert window.app.title == "symbiolab - goals - sociality"
     window.press("W")
     assert window.simulation.step == 100

@@ -104,6 +104,19 @@ def test_writes_after_a_comprehension_are_not_lost():
     assert (memory.counts.tolist(), memory["sums"].tolist()) == ([[7, 0], [7, 0]], [0, 7])
 
 
+class Fading(symbiolab.Learner):
+    def learn(self, step):
+        step.update(rate=step.number**-1)
+
+
+def test_a_negative_power_of_a_whole_number_is_a_fraction():
+    run = Run("garbage", learner=Fading).step(4)
+    assert run.explain("a").tables[0].update.alpha == 0.25
+    notice = run.scenario.learners["Fading"].discoveries.notice
+    assert place_of(THIS, "**-1") in notice
+    assert "write 2.0 ** n" in notice
+
+
 def rate_used(learner):
     run = Run("garbage", learner=learner).step()
     assert run._simulation.plain == set()
@@ -223,7 +236,8 @@ def test_pdb_stops_once_in_a_learner_and_goes_on(tmp_path):
 
 def test_with_the_compiler_off_users_code_gives_the_same_digests_and_no_notice():
     pairs = [(example("StagHunt"), "q"), ("garbage", example("Hysteretic"))]
-    script = f"from symbiolab import Run\nfor w, l in {pairs}: print(Run(w, learner=l).step(250).digest())"
+    script = f"import symbiolab\nfor world, learner in {pairs}:\n"
+    script += "    print(symbiolab.Run(world, learner=learner).step(250).digest())"
     result = process("-c", script, NUMBA_DISABLE_JIT="1")
     expected = [Run(world, learner=learner).step(250).digest() for world, learner in pairs]
     assert (result.out.split(), result.err) == (expected, "")

@@ -141,4 +141,6 @@ def test_the_band_runs_the_following_seeds_with_the_same_edits():
     third.edit(SwapLearner(BOTH, "q"))
     third.advance(2000)
     assert len(curves) == BAND_SEEDS
-    assert (curves[2].table == third.simulation.state.curve[:30]).all()
+    expected = third.simulation.state.learning_curve()
+    for name in "steps", "score", "delivered", "stranded":
+        assert getattr(curves[2], name).tolist() == getattr(expected, name).tolist()

@@ -25,11 +25,12 @@ from tests.sim.storage.files import edited_array
 WORLDS = "goals", "garbage"
 # The clock, whether it may learn, and the episode's result.
 KNOWN_OF_THE_WORLD = {"number", "episode_step", "evaluating", "goal_count", "action_count", "cost"}
+KNOWN_OF_THE_WORLD |= {"max_steps"}
 SENSED = {"tables", "state", "just_swapped", "setting", "uniform", "below"}
 PAID = {"reward", "task_reward", "task_ended", "goal", "had_goal"}
 ITS_OWN_SUMS = {"values", "best_value", "next_values", "value_now", "best_next", "best_next_on"}
 ITS_OWN_SUMS |= {"action", "aim", "aim_at", "epsilon_greedy", "epsilon_greedy_on"}
-ITS_OWN_SUMS |= {"update", "add", "decay"}
+ITS_OWN_SUMS |= {"update", "add", "decay", "explored"}
 
 
 def start(world, *settings):

@@ -1,9 +1,9 @@
-import numpy as np
 import pytest
 
 from sim.engine.tables import used_rows
 from sim.history.breakpoints import Breakpoint, hits
 from sim.inspection.explanation import explain
+from sim.inspection.runaways import runaway_notice
 from sim.learners.team.pooling import TRAIL
 from sim.running.edits import ChangeSetting, Forget, SwapLearner, apply_edit
 from sim.worlds.garbage.world import FORWARD, TURN_RIGHT
@@ -122,7 +122,7 @@ def test_a_rate_of_zero_freezes_the_tables_with_errors_still_on_the_trail():
     assert (used_rows(run.state.tables)["values"][: len(before)] == before).all()
 
 
-def test_values_stay_finite_when_the_settings_make_them_diverge():
+def test_values_stay_in_bounds_at_the_boldest_settings():
     run = simulation("garbage", "a*.b\n1+*2", "team", alpha=1, gamma=1, trace_decay=1).train(1000)
-    values = used_rows(run.state.tables)["values"]
-    assert 1e90 < np.abs(values).max() < np.inf
+    assert run.memory(0).cautious
+    assert runaway_notice(run) == ""

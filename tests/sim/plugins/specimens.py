@@ -150,6 +150,13 @@ class HalvingInAnArray(symbiolab.Learner):
         step.memory["w"][0] += 0.5
 
 
+class HalvingAnArray(symbiolab.Learner):
+    w = symbiolab.array([1, 2])
+
+    def learn(self, step):
+        self.w = self.w / 2
+
+
 class Generous(symbiolab.Strategy):
     own_weight, others_weight = 0.5, 1.0
 

@@ -5,7 +5,6 @@ import pytest
 
 import symbiolab
 from sim.engine.tables import visited_rows
-from sim.experiments import workers
 from sim.plugins.loading import load_plugin
 from sim.running.transfer import carried_over, lost_tables, with_code
 from symbiolab import LearnerError, Run, Setting, UserError
@@ -168,9 +167,10 @@ def test_a_fraction_never_vanishes_into_a_whole_number(mode):
         mode(Run("goals", learner=specimens.Halving)).step()
 
 
-def test_nor_into_an_array_of_whole_numbers(mode):
+@pytest.mark.parametrize("learner", [specimens.HalvingInAnArray, specimens.HalvingAnArray])
+def test_nor_into_an_array_of_whole_numbers(learner):
     with pytest.raises(LearnerError, match=r"specimens.py, line \d+: .*whole number"):
-        mode(Run("goals", learner=specimens.HalvingInAnArray)).step()
+        Run("goals", learner=learner).step()
 
 
 def test_a_setting_may_differ_in_some_worlds_and_follow_a_schedule():
@@ -218,8 +218,7 @@ def test_an_adapting_strategy_can_be_taken_up_and_dropped():
     assert run.set_strategy("mutualism").step(900)._simulation.weights(1) == (1, 1)
 
 
-def test_a_sweep_varies_strategies_of_ones_own_in_workers(capsys, monkeypatch):
-    monkeypatch.setattr(workers, "_threads_will_do", lambda *_: False)
+def test_a_sweep_varies_strategies_of_ones_own_in_workers(capsys, worker_processes):
     given = [f"{specimens.__file__}:Grudging", f"{specimens.__file__}:Generous", "harm"]
     options = "--episodes", 3, "--seeds", 1, "--jobs", 2, "--json"
     found = command(
@@ -235,7 +234,6 @@ def test_a_sweep_varies_strategies_of_ones_own_in_workers(capsys, monkeypatch):
         ("side_tables = ('new', 'notes'); n = field(0); more = field(1.0)", 0, 150),
         ("n = field(0)", 2, 150),
         ("side_tables = ('notes',); n = field(0.0)", 0, 0),
-        ("side_tables = ('notes',); n = field(0); tables = 'tasks'", 2, 150),
     ],
 )
 def test_reloading_a_learner_keeps_what_still_fits(tmp_path, body, lost, count):

@@ -171,7 +171,7 @@ def test_an_exception_leaves_the_last_whole_step(place, step):
         return Simulation(scenario.with_assignments([f"b.fail_at={step}", f"fail_in={place}"]))
 
     run, whole = start(), start()
-    whole.advance(step - 1)
+    whole.prepare(), whole.advance(step - 1)
     for _ in range(2):
         with pytest.raises(LearnerError, match=r"specimens.py, line \d+: ZeroDivision") as caught:
             run.advance(100)
@@ -187,12 +187,13 @@ def test_an_exception_leaves_the_last_whole_step(place, step):
 def test_ctrl_c_leaves_the_last_whole_step():
     class Interrupted(symbiolab.Learner):
         def end_episode(self, step):
-            raise KeyboardInterrupt
+            if step.episodes == 3:  # past the stretch on which its repeatability is tried
+                raise KeyboardInterrupt
 
     run, whole = (run_of(Interrupted, learners="symbiotic,Interrupted") for _ in range(2))
-    whole.advance(99)
+    whole.advance(399)
     with pytest.raises(KeyboardInterrupt):
-        run.train(1)
+        run.train(4)
     assert store(run) == store(whole)
 
 

@@ -81,8 +81,8 @@ def test_a_mistake_is_refused_before_any_work(capsys, tmp_path, monkeypatch, arg
 
 def test_a_sweep_says_when_a_setting_is_never_read(capsys):
     arguments = "sweep", "goals", "--vary", "view=full,own", "--seeds", 1, "--episodes", 5
-    assert "changes nothing" in command(capsys, *arguments).out
-    assert "changes nothing" not in command(capsys, *arguments, "--learner", "q").out
+    assert "Nothing in play uses view" in command(capsys, *arguments).err
+    assert "Nothing in play" not in command(capsys, *arguments, "--learner", "q").err
 
 
 def test_a_sweep_varies_a_python_learner_and_its_own_setting(capsys):

@@ -120,3 +120,17 @@ def test_there_is_no_advice_where_cuts_are_few_or_the_rule():
     assert advice_on_cut_episodes(load_scenario("garbage"), 1) is None
     generous = scenario("goals", MAZE, max_steps=10**6)
     assert "max_steps" not in advice_on_cut_episodes(generous, 1).settings
+
+
+def test_values_that_run_away_are_reported(capsys, tmp_path):
+    (tmp_path / "greedy.py").write_text(
+        "import symbiolab\n"
+        "class Doubling(symbiolab.Learner):\n"
+        "    def learn(self, step):\n"
+        "        step.update(rate=1.0, next_value=1 + 2 * step.best_next())\n"
+    )
+    train = "train", "garbage", "--episodes", 2, "--learner"
+    found = command(capsys, *train, f"{tmp_path / 'greedy.py'}:Doubling", *BRIEF).json
+    assert "The values of Doubling have run away" in found["runs"][0]["runaway"]
+    assert any("have run away" in each for each in found["notices"])
+    assert "runaway" not in command(capsys, *train, "q", *BRIEF).json["runs"][0]

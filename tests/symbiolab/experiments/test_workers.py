@@ -45,6 +45,12 @@ def small_batches(monkeypatch):
     monkeypatch.setattr(workload, "_BATCH_SECONDS", 0)
 
 
+def results(done):
+    """A process says only once that a learner runs in plain Python."""
+    notices = [each for each in done.json["notices"] if "plain Python" not in each]
+    return done.json | {"notices": notices}
+
+
 def sabotaged(folder, spared, fatal_run):
     (folder / "saboteur.py").write_text(SABOTEUR.format(spared=spared, fatal_run=fatal_run))
     (folder / "trigger").touch()
@@ -66,20 +72,21 @@ def test_after_a_lost_worker_the_same_command_does_the_rest(capsys, tmp_path):
     stored = len(query(out, "SELECT seed FROM runs"))
     resumed = command(capsys, *train, "--jobs", 1, "--out", out)
     assert f"{stored} runs are stored already; {12 - stored} to do" in resumed.err
-    assert resumed.json == command(capsys, *train, "--jobs", 1).json
+    assert results(resumed) == results(command(capsys, *train, "--jobs", 1))
 
 
 def test_after_a_kill_the_same_command_does_the_rest(capsys, tmp_path):
     train, out = sabotaged(tmp_path, os.getpid(), fatal_run=4), tmp_path / "out"
-    # With no trial of its speed, each batch is one run and the only episodes are the runs' own.
+    # With no trials, each batch is one run and the only episodes are the runs' own.
     script = (
         "from sim.experiments import timing; from symbiolab.cli import main\n"
+        "from sim.running import simulation; simulation.check_repeatable = lambda *_: None\n"
         "timing.brief_trial = lambda *_: timing.RunTime(1, 1); main()"
     )
     assert process("-c", script, *train, "--jobs", 1, "--out", out).status not in (0, 1, 2)
     resumed = command(capsys, *train, "--jobs", 1, "--out", out)
     assert "3 runs are stored already; 9 to do" in resumed.err
-    assert resumed.json == command(capsys, *train, "--jobs", 1).json
+    assert results(resumed) == results(command(capsys, *train, "--jobs", 1))
 
 
 def test_a_worker_of_another_version_is_refused():
@@ -99,7 +106,7 @@ def test_a_cluster_gives_the_same_results_even_if_it_loses_a_worker(capsys, tmp_
     there = "--cluster", cluster.scheduler_address
     assert command(capsys, *SWEEP, *there).json == command(capsys, *SWEEP, "--jobs", 1).json
     train = sabotaged(tmp_path, os.getpid(), fatal_run=3)
-    assert command(capsys, *train, *there).json == command(capsys, *train, "--jobs", 1).json
+    assert results(command(capsys, *train, *there)) == results(command(capsys, *train, "--jobs", 1))
     assert not (tmp_path / "trigger").exists()
 
 

@@ -1,0 +1,139 @@
+"""The inspector's grid has a row of values for each table that an agent consulted."""
+
+import math
+from collections.abc import Sequence
+from functools import partial
+
+from render.drawing import widgets
+from render.drawing.box import Box
+from render.drawing.canvas import CENTER, RIGHT, Canvas, Region
+from render.drawing.text import FIGURES, SMALL
+from render.drawing.theme import mix
+from render.drawing.widgets import Button
+from render.session import navigation
+from render.session import view as views
+from render.session.session import Session
+from sim.engine.layout import GREEDY, TIE
+from sim.inspection.explanation import MANNERS, Explanation
+from sim.learners.explanations import number
+
+DIGITS = 5
+_NAME_WIDTH = 104
+_MOST_COLUMNS = 6
+_PAGE = 4  # columns, where there are more than that
+
+
+def draw_values(
+    canvas: Canvas, box: Box, session: Session, found: Explanation, *, alone: bool
+) -> None:
+    theme, w = canvas.theme, list(found.aim.w.values()) if found.aim else []
+    w = w if len(w) == len(found.tables) else []
+    head, box = box.cut_top(22)
+    corner, head = head.cut_left(_NAME_WIDTH)
+    actions = _actions_on_show(canvas, corner, session, found)
+    columns = len(actions) if len(actions) == len(found.actions) else _PAGE
+    if w:
+        cell, head = head.cut_left(40, 3)
+        canvas.text("w", cell, SMALL, theme.muted, CENTER)
+        canvas.regions.append(Region(cell, "What episodes cost the group when it chose this goal"))
+    for action, cell in zip(actions, head.columns(columns, 3), strict=False):
+        color = theme.text if action == found.action else theme.muted
+        canvas.text(found.actions[action], cell, SMALL, color, CENTER)
+        if not canvas.fits(found.actions[action], cell, SMALL):
+            canvas.regions.append(Region(cell, found.actions[action]))
+
+    values = [value for table in found.tables for value in table.values if value is not None]
+    low, high = min([0.0, *values]), max(values, default=0.0)
+    rows = found.rows()
+    seats = box.rows(len(rows) + len(found.side_tables), 3)
+    for (index, words, shown), row in zip(rows, seats, strict=False):
+        name, row = row.cut_left(_NAME_WIDTH)
+        hint = f"It acts on the {words} values, which it makes from its tables."
+        if index is not None:
+            hint = f"“{words}” saw: {'; '.join(found.tables[index].saw)}."
+        hint += " Click to draw it on the board."
+        show = partial(_overlay, session, index)
+        widgets.list_row(canvas, name, Button("", hint=hint, action=show))
+        won = index == found.winner
+        canvas.text(words, name, SMALL, theme.text if won else theme.muted)
+        if w:
+            cell, row = row.cut_left(40, 3)
+            if index is not None:
+                canvas.text(_short(w[index], cell.width + 8, 3), cell, FIGURES, theme.mark, CENTER)
+        for action, cell in zip(actions, row.columns(columns, 3), strict=False):
+            if (value := shown[action]) is None:
+                canvas.text("·", cell, FIGURES, theme.muted, CENTER)
+                canvas.regions.append(Region(cell, "Not allowed here"))
+                continue
+            share = (value - low) / (high - low or 1)
+            fill = mix(theme.raised, theme.heat, round(min(1, max(0, share)) * 0.85, 1))
+            rank = _rank(found, shown, action) if won else ""
+            border = theme.text if rank else theme.accent if canvas.hovering(cell) else None
+            canvas.rect(cell, fill, 5, border)
+            canvas.text(_short(value, cell.width), cell.inset(4, 0), FIGURES, align=RIGHT)
+            hint = f"{number(value, 10)}{rank}."
+            if index is None:
+                canvas.regions.append(Region(cell, hint))
+                continue
+            hint += " Click to see what wrote it."
+            jump = partial(_jump, session, index, action, to_tab=alone)
+            canvas.regions.append(Button("", hint=hint, action=jump).region(cell))
+    for (words, kept), row in zip(found.side_tables.items(), seats[len(rows) :], strict=True):
+        name, row = row.cut_left(_NAME_WIDTH + 43 * bool(w))
+        canvas.text(words, name, SMALL, theme.muted)
+        canvas.regions.append(Region(name, f"The side table “{words}”, as it is after the step"))
+        for action, cell in zip(actions, row.columns(columns, 3), strict=False):
+            canvas.rect(cell, theme.panel, 5, theme.line)
+            canvas.text(_short(kept[action], cell.width), cell.inset(4, 0), FIGURES, align=RIGHT)
+            canvas.regions.append(Region(cell, f"{number(kept[action], 10)}, after the step."))
+
+
+def _actions_on_show(
+    canvas: Canvas, corner: Box, session: Session, found: Explanation
+) -> Sequence[int]:
+    """Return all the actions if they fit, or else one page, with a button that turns it."""
+    count, view = len(found.actions), session.view
+    if count <= _MOST_COLUMNS:
+        return range(count)
+    values = found.means or found.tables[found.winner or 0].values
+
+    def place(action: int) -> tuple[bool, float]:
+        value = values[action]
+        return action != found.action, math.inf if value is None else -value
+
+    pages = math.ceil(count / _PAGE)
+    page = view.action_page % pages
+    hint = f"Its choice comes first, then the rest of its {count} actions by value. Click for more."
+    turn = partial(setattr, view, "action_page", page + 1)
+    button = Button(f"{page + 1} of {pages} →", hint=hint, action=turn)
+    widgets.button(canvas, corner.cut_right(10)[1].inset(0, 1), button)
+    return sorted(range(count), key=place)[page * _PAGE :][:_PAGE]
+
+
+def _rank(found: Explanation, values: Sequence[float | None], action: int) -> str:
+    """Return words for a value to frame. If its choice broke no tie, all that tie are framed."""
+    if len(found.best_actions) > 1 and found.manner not in (MANNERS[TIE], MANNERS[GREEDY]):
+        return ", in a tie" * (values[action] == values[found.best_action])
+    words = ", the highest" if found.epsilon is None else ", the winner"
+    return words * (action == found.best_action)
+
+
+def _jump(session: Session, table: int, action: int, *, to_tab: bool) -> None:
+    """Go to the update that wrote a value, and to its tab if there is no room for it here."""
+    navigation.jump_to_write(session, table, action)
+    if to_tab:
+        session.view.tab = views.UPDATE
+
+
+def _short(value: float, width: float, most: int = DIGITS) -> str:
+    """Return as many digits as fit a cell. The exact value is in its hint."""
+    room = int((width - 8) / 7)
+    forms = (number(value, digits) for digits in range(most, 0, -1))
+    fitting = [form for form in forms if len(form) <= room and "e+" not in form]
+    if fitting:
+        return fitting[0]
+    return f"{value:.0e}".replace("e-0", "e-").replace("e+0", "e").replace("-", "−")
+
+
+def _overlay(session: Session, table: int | None) -> None:
+    session.view.overlay, session.view.table = views.VALUES, table

@@ -1,0 +1,76 @@
+"""Code is compiled on a thread. Meanwhile the window shows its last frame, and keeps the keys."""
+
+from collections import deque
+from collections.abc import Callable
+from concurrent.futures import Future, wait
+from threading import Thread
+from time import perf_counter
+from typing import Any
+
+import pygame
+
+from render.commands import BY_KEY
+from render.drawing.canvas import Canvas
+from render.window import chrome
+from render.window.keys import key_name
+from render.window.screen import Screen
+from sim.compiling.hooks import is_compiling
+
+_FRAME = 0.08  # seconds: more frames would take time from the compiler
+_WORDS = "Compiling…"
+
+
+class Waiting:
+    def __init__(self, screen: Screen, window: pygame.Window) -> None:
+        self._screen, self._window = screen, window
+        self.typed: deque[pygame.Event] = deque()  # to be acted on in turn
+        self.urgent: list[pygame.Event] = []  # to be acted on at once
+        self.asked_to_quit = False
+
+    def until_done(self, work: Callable[[], Any]) -> Any:
+        """Return what `work` gives. The run may be in mid-step, so it is not drawn afresh."""
+        return self.start(work).result()
+
+    def start(
+        self, work: Callable[[], Any], words: str = _WORDS, *, may_quit: bool = False
+    ) -> Future[Any]:
+        """Wait for `work` or, if it `may_quit`, until the user asks to."""
+        future: Future[Any] = Future()
+        Thread(target=_fulfil, args=(future, work), daemon=True).start()
+        frame, compiled, self.asked_to_quit = None, False, False
+        while not (wait([future], _FRAME).done or (may_quit and self.asked_to_quit)):
+            frame = frame or self._window.get_surface().copy()
+            compiled |= is_compiling()
+            self._keep_events()
+            self._draw(frame, words * compiled)
+            self._window.flip()
+        if frame:
+            self._draw(frame, "")  # another wait may follow before the next frame
+        return future
+
+    def _draw(self, frame: pygame.Surface, words: str) -> None:
+        surface, last = self._window.get_surface(), self._screen.canvas
+        same = frame.size == surface.size
+        surface.blit(frame if same else pygame.transform.scale(frame, surface.size))
+        if words and last:
+            canvas = Canvas(surface, last.theme, last.scale)
+            chrome.draw_wait(canvas, words, abs(perf_counter() % 2 - 1), sweeping=True)
+
+    def _keep_events(self) -> None:
+        for event in pygame.event.get():
+            key = key_name(event) if event.type == pygame.KEYDOWN else ""
+            closing = event.type in (pygame.QUIT, pygame.WINDOWCLOSE)
+            quits = closing or BY_KEY.get(key) is BY_KEY["Ctrl+Q"]
+            self.asked_to_quit |= quits
+            if quits or event.type == pygame.MOUSEBUTTONUP:
+                self.urgent.append(event)
+            elif event.type in (pygame.KEYDOWN, pygame.DROPFILE):
+                self.typed.append(event)
+        self.asked_to_quit |= not self._screen.app.running  # as after a signal
+
+
+def _fulfil(future: Future[Any], work: Callable[[], Any]) -> None:
+    try:
+        future.set_result(work())
+    except BaseException as error:
+        future.set_exception(error)
