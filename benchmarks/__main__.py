@@ -11,7 +11,8 @@ from pathlib import Path
 ROOT = Path(__file__).parent.parent
 PEERS = ("open_spiel", "jaxmarl", "lbforaging")
 NEEDS_PEERS = ("engine", "environments")
-NAMES = (*NEEDS_PEERS, "own_code", "window", "history", "video", "scaling", "experiments", "team")
+NAMES = [*NEEDS_PEERS, "own_code", "window", "large_runs", "history", "video", "scaling"]
+NAMES += ["experiments", "team"]
 
 
 def peer_python() -> str:

@@ -41,6 +41,8 @@ finally: print(time.time())
 
 @contextmanager
 def looping(scenario: Scenario) -> Iterator[Loop]:
+    if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():
+        os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
     with tempfile.TemporaryDirectory() as folder:
         app = App(Timeline(Simulation(scenario)), Path(folder), Path(folder, "recovery"))
         loop = Loop(app, open_window(app.title, (1280, 720)))
@@ -106,10 +108,9 @@ def idle() -> None:
 
 
 def start_up() -> None:
-    """The fresh cache is a first start where the system honours XDG_CACHE_HOME."""
     with tempfile.TemporaryDirectory() as folder:
-        environment = os.environ | dict.fromkeys(["XDG_CACHE_HOME", "XDG_STATE_HOME"], folder)
-        for name, target in ("first", 20), ("later", 2):
+        environment = os.environ | dict.fromkeys(["NUMBA_CACHE_DIR", "XDG_STATE_HOME"], folder)
+        for name, target in ("first", 7), ("later", 2):
             began = time()
             printed = subprocess.check_output([sys.executable, "-c", _START], env=environment)
             shown, playing = (float(each) - began for each in printed.split())
@@ -118,8 +119,6 @@ def start_up() -> None:
 
 
 def main() -> None:
-    if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():
-        os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
     frame_times("garbage", load_scenario("garbage"), 8)
     frame_times("goals", load_scenario("goals"), 8)
     frame_times("8 robots on 64 × 64", large_scenario("garbage", 64, 8, 400), 16)

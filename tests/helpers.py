@@ -13,6 +13,7 @@ from sim.plugins.built_in import WORLDS
 from sim.running.edits import Steer, apply_edit
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario, read_scenario
+from sim.storage.stored_state import store
 from symbiolab.cli import main
 
 ROOT = Path(__file__).parent.parent
@@ -47,6 +48,12 @@ def events(run, agent=0):
 def tally(run, name):
     """Return each agent's count so far in this episode."""
     return [run.world.tally(agent, name) for agent in run.agents]
+
+
+def stored(run):
+    """All that a saved run would hold of its present."""
+    facts, files = store(run)
+    return facts, {name: b"".join(pieces) for name, pieces in files.items()}
 
 
 def example(name):

@@ -77,9 +77,13 @@ def draw_board(
         figures.draw_tags(canvas, geometry, placed, motion.trail, motion.phase, motion.reward_life)
 
 
-def draw_map(canvas: Canvas, geometry: Geometry, look: Look) -> None:
+def draw_map(
+    canvas: Canvas, geometry: Geometry, look: Look, contents: terrain.Codes | None = None
+) -> None:
     """Draw a map with no simulation, as in the editor and the gallery. It need not be playable."""
-    codes = terrain.starting_codes(geometry, look)
+    codes = (
+        terrain.starting_codes(geometry, look) if contents is None else contents[geometry.visible]
+    )
     with canvas.clipped(geometry.window):
         terrain.draw_floor(canvas, geometry, codes)
         terrain.draw_things(canvas, geometry, look, codes, partial(look.sprite, canvas.theme))

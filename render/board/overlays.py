@@ -24,8 +24,8 @@ from sim.worlds.declarations import Action
 from sim.worlds.maps import WALL
 
 SHADES = 16
-_LARGEST_SURVEYED = 128  # cells each way, of a map that is surveyed whole
-_SAMPLES = 64  # each way, of a larger one while its cells are too small for arrows
+# How many look-ups a frame can afford, at rest and in play. Sensing a cell counts as two.
+AT_REST, IN_PLAY = 200_000, 70_000
 _SMALLEST_WITH_ARROWS = 9
 _SMALLEST_WITH_COUNTS = 34
 
@@ -52,7 +52,9 @@ def shade(theme: Theme, level: int) -> Color:
     return mix(theme.floor, theme.heat, level / (SHADES - 1))
 
 
-def heat_map(simulation: Simulation, view: View, geometry: Geometry | None = None) -> HeatMap:
+def heat_map(
+    simulation: Simulation, view: View, geometry: Geometry | None = None, look_ups: int = AT_REST
+) -> HeatMap:
     """Survey the map. Of a large one, take only what `geometry` shows, and evenly spaced cells."""
     mind, learner, layout = (
         simulation.mind(view.agent),
@@ -65,10 +67,12 @@ def heat_map(simulation: Simulation, view: View, geometry: Geometry | None = Non
         table = views.index(mind.aim)
     chosen = slice(None) if table is None else slice(table, table + 1)
     rows, columns = range(layout.height), range(layout.width)
-    if geometry and max(layout.height, layout.width) > _LARGEST_SURVEYED:
+    cells = look_ups / (len(views) + 2)
+    if geometry and len(rows) * len(columns) > cells:
         rows, columns = geometry.rows or rows, geometry.columns or columns
         if geometry.size < _SMALLEST_WITH_ARROWS:
-            rows, columns = (each[:: math.ceil(len(each) / _SAMPLES)] for each in (rows, columns))
+            stride = math.ceil(math.sqrt(len(rows) * len(columns) / cells))
+            rows, columns = rows[::stride], columns[::stride]
     down, across = (slice(each.start, each.stop, each.step) for each in (rows, columns))
     found = survey(simulation, view.agent, (down, across))
     tables = found.values[:, :, chosen]

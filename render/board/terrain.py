@@ -32,20 +32,21 @@ def stamp(canvas: Canvas, geometry: Geometry, codes: Codes, shown: Mapping[int, 
     }
     x, y = geometry.center(geometry.rows.start - 0.5, geometry.columns.start - 0.5)
     area = canvas.to_pixels(Box(x, y, codes.shape[1] * size, codes.shape[0] * size))
-    drawn = np.isin(np.arange(256), list(shown)).take(codes)
+    has_sprite = np.zeros(256, bool)
+    has_sprite[list(shown)] = True
+    drawn = has_sprite.take(codes)
     if geometry.shrunk or np.count_nonzero(drawn) > _MOST_BLITS:
         whole = _mosaic(codes, pictures, pixels)
         whole = pygame.transform.smoothscale(whole, area.size) if geometry.shrunk else whole
         canvas.surface.blit(whole, area, special_flags=pygame.BLEND_PREMULTIPLIED)
         return
-    cells = zip(np.argwhere(drawn).tolist(), codes[drawn].tolist(), strict=True)
-    canvas.surface.fblits(
-        [
-            (pictures[code], (area.x + column * pixels, area.y + row * pixels))
-            for (row, column), code in cells
-        ],
-        pygame.BLEND_PREMULTIPLIED,
+    # One at a time: thousands of pairs alive at once would set off Python's slow collector.
+    rows, columns = np.nonzero(drawn)
+    places = zip(
+        (area.x + columns * pixels).tolist(), (area.y + rows * pixels).tolist(), strict=True
     )
+    blits = zip(map(pictures.__getitem__, codes[drawn].tolist()), places, strict=True)
+    canvas.surface.fblits((each for each in blits), pygame.BLEND_PREMULTIPLIED)
 
 
 def _mosaic(codes: Codes, pictures: Mapping[int, pygame.Surface], pixels: int) -> pygame.Surface:

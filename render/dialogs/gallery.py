@@ -15,6 +15,7 @@ from render.drawing.widgets import Button
 from render.session.view import Camera
 from render.worlds.built_in import look_of
 from sim.plugins.plugin import WorldPlugin
+from sim.running.simulation import Simulation
 from sim.scenarios.reading import built_in_scenarios, default_scenario, load_scenario
 from sim.scenarios.scenario import Scenario
 
@@ -27,6 +28,8 @@ class GalleryDialog(Dialog):
         self._start = start
         self._scenarios = [load_scenario(name) for name in built_in_scenarios()]
         self._scenarios += [default_scenario(each) for each in worlds if not each.built_in]
+        # As an episode starts, since some things are put down by the rules.
+        self._contents = [Simulation(each).world.contents for each in self._scenarios]
 
     def draw_body(self, canvas: Canvas, box: Box) -> None:
         across = math.ceil(len(self._scenarios) / 2)
@@ -40,6 +43,7 @@ class GalleryDialog(Dialog):
                 canvas,
                 Geometry(picture, scenario.map, Camera(), canvas.scale),
                 look_of(scenario.world_plugin.code),
+                self._contents[number - 1],
             )
             name, words = words.cut_top(22, 3)
             canvas.text(scenario.name, widgets.key_cap(canvas, name, str(number)), STRONG)

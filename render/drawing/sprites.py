@@ -6,7 +6,7 @@ from render.drawing.box import Point
 from render.drawing.shapes import Pen
 from render.drawing.theme import Color, Theme, mix
 
-BLACK, WHITE = (0, 0, 0), (255, 255, 255)
+BLACK = 0, 0, 0
 
 
 def tile(pen: Pen, color: Color, border: Color | None = None) -> None:

@@ -223,10 +223,14 @@ class Editor:
                 )
 
         row, box = box.cut_top(10)[1].cut_bottom(36, 8)
-        if problems := draft.problems:
+        try:
+            problems = draft.problems
+            lost = 0 if problems else self._lost_tables()
+        except UserError as error:  # a user's world may refuse a map only as it is built
+            problems, lost = [str(error)], 0
+        if problems:
             canvas.paragraph("Not playable yet:\n" + "\n".join(problems[:5]), box, BODY, theme.bad)
             return
-        lost = self._lost_tables()
         if lost:
             words = (
                 f"{lost} of the learned tables will not fit, as the agents see other things "
@@ -270,7 +274,10 @@ class Editor:
             self._session.timeline.log,
         )
         if self._losses[0] != moment:
-            self._losses = moment, lost_tables(self._session.simulation, self._scenario())
+            scenario = self._scenario()
+            for agent, plan in enumerate(scenario.agents):
+                scenario.check_pairing(agent, plan.learner)
+            self._losses = moment, lost_tables(self._session.simulation, scenario)
         return self._losses[1]
 
     def _playable(self) -> Map:

@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import compress
 from typing import NamedTuple
@@ -35,6 +36,7 @@ from render.worlds.look import ARRIVED
 from sim.engine.grid import position
 from sim.engine.layout import Agent, agent_label
 from sim.running.simulation import Simulation
+from sim.support.errors import UserError
 from sim.worlds.building import AnyWorld
 from sim.worlds.maps import Position
 
@@ -68,7 +70,8 @@ def draw_boards(canvas: Canvas, box: Box, session: Session) -> None:
     ]
     heats: Sequence[overlays.HeatMap | None] = [None] * len(panels)
     if view.overlay in (VALUES, VISITS):
-        found = [overlays.heat_map(each.simulation, view, each.geometry) for each in panels]
+        share = (overlays.IN_PLAY if session.player.moving else overlays.AT_REST) // len(panels)
+        found = [overlays.heat_map(each.simulation, view, each.geometry, share) for each in panels]
         heats = overlays.on_one_scale(found)
     for panel, heat in zip(panels, heats, strict=True):
         _fill_panel(canvas, session, panel, heat)
@@ -78,8 +81,10 @@ def _on_board(session: Session, number: int) -> Simulation:
     simulation = session.player.shown(number)
     if session.controlled is not None and simulation.world.over and session.player.phase == 1:
         # The next key moves the agent from its start, so that is what to show.
-        simulation = simulation.copy()
-        simulation.begin_episode()
+        twin = simulation.copy()
+        with suppress(UserError):  # the next step will say what is wrong
+            twin.begin_episode()
+            return twin
     return simulation
 
 

@@ -21,10 +21,7 @@ def draw_key(canvas: Canvas, box: Box, simulation: Simulation) -> None:
     """Draw one line or two. If two are too few, the words are left to the hints."""
     theme, code = canvas.theme, type(simulation.world)
     items = look_of(code).key(theme)
-    aiming = any(
-        simulation.mind(agent).aim != NONE or simulation.learner(agent).code.tables == "goals"
-        for agent in range(len(simulation.agents))
-    )
+    aiming = any(simulation.mind(each.index).aim != NONE for each in simulation.agents)
     if aiming and code.goal_cell is not World.goal_cell:
         items.append(("aim", Sprite(shapes.ring, (theme.agents[0], 0.16))))
     widths = [canvas.width_of(words, SMALL) + _ICON for words, _ in items]

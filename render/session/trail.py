@@ -7,6 +7,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.engine.grid import position
+from sim.engine.tables import LARGE
 from sim.history.timeline import Timeline, finish
 from sim.running.simulation import Simulation
 from sim.worlds.building import AnyWorld
@@ -15,7 +16,6 @@ from sim.worlds.terrain import map_part, terrain_of
 
 LENGTH = 40
 _MOST_REPLACED = 256
-_LARGEST_REPLAYED = 2**23  # bytes; with larger tables, replaying for a trail would stall a frame
 
 
 class Footprint(NamedTuple):
@@ -75,10 +75,19 @@ class Trail:
         """After a jump, replay the steps that were missed."""
         present = timeline.simulation
         wanted = min(LENGTH, present.world.episode_step, timeline.step - timeline.start)
-        if len(self.recent(present)) >= wanted or present.state.size > _LARGEST_REPLAYED:
+        if len(self.recent(present)) >= wanted:
             return
+        step = timeline.step
+        first = max(step - 2 * LENGTH, timeline.start)
+        nearest = timeline.snapshots.before(timeline.log, first)
+        if timeline.can_rewind(first):
+            timeline.rewind(first)
+            playhead = timeline.playhead
+        elif max(nearest.size, present.state.size) > LARGE:
+            return  # a replay would stall the frame
+        else:
+            playhead = finish(timeline.visiting(first))
         self._prints.clear()
-        playhead = finish(timeline.visiting(timeline.step - 2 * LENGTH))
-        while playhead.step < timeline.step:
+        while playhead.step < step:
             playhead.advance(timeline.log, 1)
             self.note(playhead.simulation)

@@ -2,13 +2,11 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
 from render.dialogs.base import Dialog
 from render.dialogs.failure import FailureDialog
-from render.dialogs.slow_code import SlowCodeDialog
 from render.editor.drawings import SUFFIX as SCENARIO_SUFFIX
 from render.editor.drawings import Drawing, read_drawing
 from render.editor.editor import Editor
@@ -17,8 +15,8 @@ from render.panels.steering import needs_buttons
 from render.session.notice import Notice
 from render.session.session import Session
 from render.video.storyboard import Storyboard, is_storyboard, load_storyboard
-from render.window import reloading
 from render.window.advisor import Advisor
+from render.window.own_code import OwnCode
 from render.window.recovery import Recovery, Work
 from render.window.runs import OpenRuns
 from render.window.studio import Studio
@@ -26,7 +24,6 @@ from render.window.tour import Tour
 from sim.engine.tables import TablesFullError
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
-from sim.plugins.plugin import AnyPlugin
 from sim.scenarios.reading import default_scenario, load_scenario
 from sim.scenarios.scenario import Scenario
 from sim.storage.run_file import SUFFIX, open_comparison
@@ -47,9 +44,7 @@ class App:
         self.running = True
         self.quitting = False  # it is finishing its files, and stays open if that fails
         self.advisor = Advisor()
-        self._watcher = reloading.Watcher(self.runs.loaded)
-        self._saved: list[str] = []  # classes whose files have changed, until that is said
-        self._known_slow: set[AnyPlugin] = set()
+        self.own_code = OwnCode(self.runs)
         self._editors: dict[Session, Editor] = {}
         self._may_quit_unsaved_for = 0.0  # seconds
         self._told_of_failed_copy = False
@@ -127,57 +122,14 @@ class App:
         with self.reporting():
             if news := self.studio.update(budget):
                 self.session.say(news)
-        self._look_after_code(seconds)
+        self.dialog = self.dialog or self.own_code.news_of_slow_code(self.session)
         if not (self.tour or self.editor):
+            self.own_code.watch(seconds)
             self.advisor.update(seconds, self.session)
         self.recovery.update(seconds, self.works)
         if not self._told_of_failed_copy and (failure := self.recovery.failure):
             self._told_of_failed_copy = True
             self.session.notice = Notice(f"No recovery copy can be kept. {failure}", is_error=True)
-
-    # The user's own code
-
-    def reload(self) -> None:
-        """Go on with the code as it now is in its files. If that fails, nothing changes."""
-        old = self.runs.current
-        try:
-            loaded = reloading.read_again(self.runs.loaded)
-            changed = reloading.outdated(old.run, loaded)
-            reloaded = reloading.with_new_code(old.run, changed) if changed else None
-        except LearnerError as error:
-            self.dialog = FailureDialog(error, "Nothing was reloaded. Mend the file and save it.")
-            return
-        self.runs.loaded, self._watcher = loaded, reloading.Watcher(loaded)
-        if reloaded is None:
-            old.say("This run already has the code that is in the files.")
-            return
-        self.begin(reloaded.run, old.player.playing)
-        new = self.runs.current
-        new.view = replace(
-            new.view,
-            agent=old.view.agent,
-            only_that_agent=old.view.only_that_agent,
-            overlay=old.view.overlay,
-        )
-        if all(each.kind != "world" for each in changed):
-            new.player.breakpoints = list(old.player.breakpoints)
-        self.runs.offer_restore(reloaded.report, seconds=15)
-
-    def _look_after_code(self, seconds: float) -> None:
-        self._saved += self._watcher.saved(seconds, self.runs.loaded)
-        if self._saved and not (self.tour or self.editor):
-            names, self._saved = " and ".join(dict.fromkeys(self._saved)), []
-            self._offer_reload(f"The code of {names} has been saved.")
-        for plugin in self.session.simulation.scenario.loaded:
-            if plugin.discoveries.notice and plugin not in self._known_slow and not self.dialog:
-                self._known_slow.add(plugin)
-                self.dialog = SlowCodeDialog(plugin.discoveries.notice)
-
-    def _offer_reload(self, words: str) -> None:
-        loaded = self.runs.loaded
-        self.runs.current.notice = Notice(
-            words, command="reload", seconds=3600, holds=lambda: self.runs.loaded is loaded
-        )
 
     # Saving and quitting
 
@@ -237,9 +189,14 @@ class App:
         self.dialog = self.editor = self.tour = None
         if not self.runs.show_world(name):
             self.start(default_scenario(self.runs.worlds[name], self.runs.loaded))
-        elif stale := reloading.outdated(self.runs.current.run, self.runs.loaded):
-            names = " and ".join(each.name for each in stale)
-            self._offer_reload(f"This run has an earlier version of {names}.")
+        else:
+            self.own_code.offer_if_outdated()
+
+    def reload(self) -> None:
+        try:
+            self.own_code.reload(self.begin)
+        except LearnerError as error:
+            self.dialog = FailureDialog(error, "Nothing was reloaded. Mend the file and save it.")
 
     def follow_advice(self) -> None:
         self.begin(self.runs.run_of(self.advisor.advised_scenario(self.session)))

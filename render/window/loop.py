@@ -14,8 +14,8 @@ from render.window.app import App
 from render.window.controls import Controls
 from render.window.screen import Screen
 from render.window.waiting import Waiting
-from sim.compiling.hooks import compiling_through
 from sim.support.errors import UserError
+from sim.support.waiting import waiting_through
 
 SMALLEST = 1024, 600
 _USUAL = 1280, 720
@@ -82,8 +82,7 @@ class Loop:
                 with suppress(UserError):  # the run itself will say what is wrong
                     trial.advance(1)
 
-        words = "Compiling… This takes a few seconds, the first time only"
-        work = self._waiting.start(take_a_step, words, may_quit=True)
+        work = self._waiting.start(take_a_step, may_quit=True)
         self.warming_up = not work.done()
         if work.done():
             work.result()
@@ -92,8 +91,8 @@ class Loop:
 
     @contextmanager
     def responsive(self) -> Iterator[None]:
-        """Keep the window alive whenever something in the block has to be compiled."""
-        with compiling_through(self._waiting.until_done):
+        """Keep the window alive whenever the block compiles, or works on large tables."""
+        with waiting_through(self._waiting.until_done):
             yield
 
     def run(self, frames: int | None = None) -> None:
@@ -141,7 +140,7 @@ class Loop:
                 window.title = app.title
             self.screen.prepare()
             self.screen.draw(window.get_surface())
-            window.flip()
+            self._waiting.flip()
             self.frames += 1
         self._stale = lively
         self._tell_the_system()

@@ -1,4 +1,4 @@
-"""Code is compiled on a thread. Meanwhile the window shows its last frame, and keeps the keys."""
+"""Slow work goes on a thread. Meanwhile the window shows its last frame, and keeps the keys."""
 
 from collections import deque
 from collections.abc import Callable
@@ -17,7 +17,9 @@ from render.window.screen import Screen
 from sim.compiling.hooks import is_compiling
 
 _FRAME = 0.08  # seconds: more frames would take time from the compiler
-_WORDS = "Compiling…"
+_LEAST_WAIT = 0.03
+_COMPILE = "Compiling…"
+_FIRST_COMPILE = f"{_COMPILE} This takes a few seconds, the first time only"
 
 
 class Waiting:
@@ -26,27 +28,38 @@ class Waiting:
         self.typed: deque[pygame.Event] = deque()  # to be acted on in turn
         self.urgent: list[pygame.Event] = []  # to be acted on at once
         self.asked_to_quit = False
+        self._flipped = perf_counter()
 
-    def until_done(self, work: Callable[[], Any]) -> Any:
+    def until_done(self, work: Callable[[], Any], words: str) -> Any:
         """Return what `work` gives. The run may be in mid-step, so it is not drawn afresh."""
-        return self.start(work).result()
+        return self.start(work, words).result()
 
     def start(
-        self, work: Callable[[], Any], words: str = _WORDS, *, may_quit: bool = False
+        self, work: Callable[[], Any], words: str = "", *, may_quit: bool = False
     ) -> Future[Any]:
-        """Wait for `work` or, if it `may_quit`, until the user asks to."""
+        """Wait for `work` or, if it `may_quit`, until the user asks to. No `words` is a compile."""
         future: Future[Any] = Future()
         Thread(target=_fulfil, args=(future, work), daemon=True).start()
-        frame, compiled, self.asked_to_quit = None, False, False
-        while not (wait([future], _FRAME).done or (may_quit and self.asked_to_quit)):
+        frame, shown, self.asked_to_quit = None, words, False
+        while not (may_quit and self.asked_to_quit):
+            # From the last frame, as several short waits can follow one another.
+            if wait([future], max(self._flipped + _FRAME - perf_counter(), _LEAST_WAIT)).done:
+                break
             frame = frame or self._window.get_surface().copy()
-            compiled |= is_compiling()
-            self._keep_events()
-            self._draw(frame, words * compiled)
-            self._window.flip()
+            if words:
+                pygame.event.pump()
+            else:
+                shown = (_FIRST_COMPILE if may_quit else _COMPILE) if is_compiling() else shown
+                self._keep_events()
+            self._draw(frame, shown)
+            self.flip()
         if frame:
             self._draw(frame, "")  # another wait may follow before the next frame
         return future
+
+    def flip(self) -> None:
+        self._window.flip()
+        self._flipped = perf_counter()
 
     def _draw(self, frame: pygame.Surface, words: str) -> None:
         surface, last = self._window.get_surface(), self._screen.canvas

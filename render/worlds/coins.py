@@ -1,7 +1,7 @@
 """In Coins, the coin stands on its edge, in its owner's colour and with its owner's letter."""
 
 from render.drawing.shapes import Pen
-from render.drawing.sprites import BLACK, WHITE, corners
+from render.drawing.sprites import BLACK, corners
 from render.drawing.theme import Color, Theme, mix
 from render.worlds.look import Bearing, Look, Sensed, Sprite
 from sim.engine import grid
@@ -12,6 +12,7 @@ from sim.worlds.declarations import Thing
 
 _FACE = -0.06  # the face lies left of the middle, to leave room for the edge
 _NARROWED = 0.8
+_GOLD = 244, 200, 84  # the rim, which tells a small coin from an agent
 
 
 class CoinsLook(Look):
@@ -19,7 +20,7 @@ class CoinsLook(Look):
 
     def sprite(self, theme: Theme, thing: Thing, which: int, faint: bool = False) -> Sprite:
         # It stays bright under an overlay, as every value there is about this coin.
-        style = theme, theme.agents[which]
+        style = (theme.agents[which],)
         return Sprite(coin, style, self.label(thing, which), (_FACE / 2, 0), key_size=25)
 
     def sensed(self, theme: Theme, world: AnyWorld, agent: Agent, turn: Turn) -> Sensed:
@@ -32,18 +33,18 @@ class CoinsLook(Look):
         return Sensed(ringed=[agent.cell_before], bearings=[bearing])
 
 
-def coin(pen: Pen, theme: Theme, color: Color) -> None:
+def coin(pen: Pen, color: Color) -> None:
     def oval(fill: Color, x: float, radius: float) -> None:
         pen.polygon(fill, [(x + a * _NARROWED, b) for a, b in corners(64, radius)])
 
-    edge, groove = mix(color, BLACK, 0.3), mix(color, BLACK, 0.5)
+    edge, groove = mix(_GOLD, BLACK, 0.28), mix(_GOLD, BLACK, 0.5)
     for slice_ in range(8):
         oval(edge, _FACE + slice_ * 0.02, 0.56)
     for a, b in corners(28, 0.55)[2:13]:
         x = _FACE + a * _NARROWED
         pen.stroke(groove, [(x, b), (x + 0.13, b)], 0.025)
-    oval(mix(color, WHITE, 0.45), _FACE, 0.56)
-    oval(edge, _FACE, 0.46)
-    oval(color, _FACE + 0.01, 0.435)
+    oval(_GOLD, _FACE, 0.56)
+    oval(groove, _FACE, 0.44)
+    oval(color, _FACE + 0.01, 0.41)
     for x, y, size in [(0.56, -0.58, 0.2), (-0.64, 0.52, 0.12)]:
-        pen.polygon(theme.mark, [(x + a, y + b) for a, b in corners(8, size, size * 0.28)])
+        pen.polygon(_GOLD, [(x + a, y + b) for a, b in corners(8, size, size * 0.28)])

@@ -78,7 +78,7 @@ class Look:
 
     def sprite(self, theme: Theme, thing: Thing, which: int, faint: bool = False) -> Sprite:
         """Return a thing's picture. A `faint` one lies under an overlay."""
-        named = {"yellow": theme.mark, "green": theme.good, "red": theme.bad, "blue": theme.accent}
+        named = {"yellow": theme.mark, "green": theme.good, "red": theme.bad, "blue": theme.heat}
         color = theme.agents[which] if thing.owned else named.get(thing.colour, theme.trash)
         style = thing.shape, faded(theme, color, faint), theme.floor
         ink = color if thing.shape == "ring" else None

@@ -3,9 +3,7 @@
 import ctypes
 import hashlib
 import threading
-from collections.abc import Callable, Generator, Iterator, Mapping
-from contextlib import contextmanager
-from contextvars import ContextVar
+from collections.abc import Callable, Generator, Mapping
 from functools import partial
 from typing import Any
 
@@ -15,25 +13,12 @@ from sim.compiling.records import Record
 from sim.compiling.sources import Obstacle, behaviour_hash
 from sim.compiling.switches import checks_everything, compiler_is_off
 from sim.support.memo import memoized
+from sim.support.waiting import waited
 
 Method = tuple[type[Record], str]
 
 _compiling = threading.Event()
 _loaded: dict[str, Any] = {}  # the machine code lives as long as its library
-
-
-Waiter = Callable[[Callable[[], Any]], Any]
-_waiter: ContextVar[Waiter] = ContextVar("waiter", default=lambda work: work())
-
-
-@contextmanager
-def compiling_through(waiter: Waiter) -> Iterator[None]:
-    """Hand this thread's compiling to `waiter`, which can do it elsewhere and stay responsive."""
-    token = _waiter.set(waiter)
-    try:
-        yield
-    finally:
-        _waiter.reset(token)
 
 
 def is_compiling() -> bool:
@@ -43,8 +28,7 @@ def is_compiling() -> bool:
 
 def compile_hooks(methods: Mapping[str, Method]) -> dict[str, int] | Obstacle:
     """Return each method's address, or the line of a user's that stands in the way."""
-    found: dict[str, int] | Obstacle = _waiter.get()(partial(_load_or_compile, methods))
-    return found
+    return waited(partial(_load_or_compile, methods))
 
 
 def _load_or_compile(methods: Mapping[str, Method]) -> dict[str, int] | Obstacle:

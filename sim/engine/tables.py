@@ -1,7 +1,8 @@
 """All of a simulation's value tables, as one store of the rows that were seen."""
 
+from collections.abc import Callable, Collection
 from functools import cache
-from typing import Any
+from typing import Any, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -13,6 +14,7 @@ from sim.compiling.records import Record
 from sim.engine.layout import FIXED, MAX_AGENTS, NONE, VIEW_BITS
 from sim.engine.streams import GOLDEN
 from sim.support.errors import UserError
+from sim.support.waiting import Result, waited
 
 Rows = NDArray[Any]
 
@@ -21,7 +23,7 @@ TABLE, LOW, HIGH, VISITS, KEPT, VALUES = range(6)
 _LOW_FACTOR, _HIGH_FACTOR = signed(GOLDEN), signed(0xC2B2AE3D27D4EB4F)  # large and odd
 _FEWEST_SLOTS = 1 << 10
 _SLOTS_PER_ROW = 4  # collisions are rare at this load, and a slot is small beside a row
-_JOURNAL_ROWS = 1 << 14
+LARGE = 2**23  # bytes of rows: with more, a copy is felt in the window
 
 
 class TablesFullError(UserError):
@@ -54,17 +56,19 @@ def row_type(action_count: int) -> np.dtype[Any]:
 
 
 class Tables(Record):
-    """While users' code runs, a row goes into the journal before it first changes."""
+    """While it is `guarded`, a row goes into the journal before it first changes."""
 
     used: int = field(0)
     action_count: int = field(0)
     guarded: bool = field(False, role=FIXED)
     kept_count: int = field(0)
+    indexed: int = field(0)  # the rows in the index, as `index_rows` is called
     wholes: Span[int] = link(np.int64, 2)  # the rows, in the order first seen
     reals: Span[float] = link(np.float64, 2)  # the same bytes
     slots: Span[int] = link(np.int32, 1)  # a hash index into the rows
     journal: Span[int] = link(np.int64, 2)  # old rows, each with its number under KEPT
     rows: Rows
+    past: list[NDArray[np.int64]] | None  # the journals since some step, if they are wanted
 
     def slot_of(self, table: int, low: int, high: int) -> int:
         """Return the slot that points to this state's row, or the empty one that would."""
@@ -112,20 +116,20 @@ class Tables(Record):
             self.kept_count += 1
 
     def index_rows(self) -> None:
-        for row in range(self.used):
-            table, low, high = (
-                self.wholes[row, TABLE],
-                self.wholes[row, LOW],
-                self.wholes[row, HIGH],
-            )
-            self.slots[self.slot_of(table, low, high)] = row
+        """Make the index hold the first `used` rows. No row has had to probe past a newer one."""
+        for row in range(self.indexed, self.used):
+            self.slots[self._slot_of_row(row)] = row
+        for row in range(self.indexed - 1, self.used - 1, -1):
+            self.slots[self._slot_of_row(row)] = NONE
+
+    def _slot_of_row(self, row: int) -> int:
+        wholes = self.wholes
+        return self.slot_of(wholes[row, TABLE], wholes[row, LOW], wholes[row, HIGH])
 
 
-def build_tables(rows: Rows, capacity: int = 0) -> Tables:
-    """Return a store that holds a copy of `rows`, with room for `capacity` rows in all."""
-    tables = Tables._over()
-    _fill(tables, rows, max(capacity, len(rows)))
-    return tables
+def build_tables(rows: Rows) -> Tables:
+    """Return a store that holds a copy of `rows`."""
+    return _heavy(rows, lambda: _holding(_copied(rows, len(rows)), len(rows)), "Building")
 
 
 def used_rows(tables: Tables) -> Rows:
@@ -135,80 +139,101 @@ def used_rows(tables: Tables) -> Rows:
 def visited_rows(tables: Tables) -> Rows:
     """Return the rows that count as content, in an order that does not depend on the storage."""
     rows = used_rows(tables)
-    words = _words(rows)
+    words = words_of(rows)
     chosen = np.flatnonzero(words[:, VISITS])
     order = np.lexsort([words[chosen, column] for column in (LOW, HIGH, TABLE)])
-    return words[chosen[order]].view(rows.dtype).reshape(-1)
+    return rows_at(tables, chosen[order])
+
+
+def rows_at(tables: Tables, numbers: NDArray[np.intp]) -> Rows:
+    return words_of(tables.rows)[numbers].view(tables.rows.dtype).reshape(-1)
 
 
 def copy_tables(tables: Tables) -> Tables:
-    """Return a copy without the spare room."""
-    twin = Tables._over()
-    _fill(twin, used_rows(tables), tables.used, np.array(tables.slots))
-    return twin
+    """Return a copy. A large one has spare rows, which take no memory until they are used."""
+    rows = used_rows(tables)
+    capacity = len(tables.rows if rows.nbytes > LARGE else rows)
+
+    def copy() -> Tables:
+        return _holding(_copied(rows, capacity), len(rows), np.array(tables.slots))
+
+    return _heavy(rows, copy, "Copying")
 
 
 def tables_bytes(tables: Tables) -> int:
-    return tables.rows.nbytes + np.asarray(tables.slots).nbytes
+    return used_rows(tables).nbytes + np.asarray(tables.slots).nbytes
 
 
 def make_room(tables: Tables, extra_rows: int, megabytes: int) -> None:
-    needed = tables.used + extra_rows
-    if needed <= len(tables.rows):
+    needed, rows = tables.used + extra_rows, used_rows(tables)
+    if needed <= len(tables.wholes):
         return
-    most = megabytes * 2**20 // (tables.rows.itemsize + _SLOTS_PER_ROW * 4)
+    most = megabytes * 2**20 // (rows.itemsize + _SLOTS_PER_ROW * 4)
     if needed > most:
         raise TablesFullError(
             f"The tables have filled their {megabytes:,} MB: the agents keep meeting new states, "
             "as Q-learning's full view grows exponentially with their number. "
             "Set view=own, use another learner or raise memory_limit."
         )
-    indexed = len(tables.slots) // _SLOTS_PER_ROW
-    if needed > indexed:
-        _fill(tables, used_rows(tables), min(most, 1 << needed.bit_length()))
-    else:
-        _fill(tables, used_rows(tables), min(most, indexed), np.asarray(tables.slots))
+    room = min(most, 1 << needed.bit_length())
+    # The last move comes early, so that two nearly full stores never lie side by side.
+    capacity = most if rows.nbytes > LARGE and room > most // 8 else room
+
+    def grow() -> None:
+        stored = tables.rows if room <= len(tables.rows) else _copied(rows, capacity)
+        _install(tables, stored, len(rows), room, np.asarray(tables.slots))
+
+    _heavy(rows, grow, "Growing")
 
 
-def without_tables(tables: Tables, first_table: int) -> Tables:
-    """Return a store without the tables of one agent's learner."""
+def without_tables(tables: Tables, first_tables: Collection[int]) -> Tables:
+    """Return a store without the tables of some agents' learners."""
     rows = used_rows(tables)
-    return build_tables(rows[rows["table"] >> VIEW_BITS != first_table >> VIEW_BITS])
+
+    def sift() -> Tables:
+        owners = [first >> VIEW_BITS for first in first_tables]
+        kept = np.flatnonzero(~np.isin(rows["table"] >> VIEW_BITS, owners))
+        stored = np.zeros(len(rows) + 1, rows.dtype)
+        np.take(words_of(rows), kept, axis=0, out=words_of(stored[: len(kept)]), mode="clip")
+        return _holding(stored, len(kept))
+
+    return _heavy(rows, sift, "Clearing")
 
 
-def open_journal(tables: Tables, step_rows: int) -> None:
-    """Start keeping old rows, with room for some steps of `step_rows` each."""
-    size = max(_JOURNAL_ROWS, 2 * step_rows)
-    if len(tables.journal) < size:
-        tables.journal = np.empty((size, _words(tables.rows).shape[1]), np.int64)
-    tables.guarded = True
-
-
-def close_journal(tables: Tables, *, undo: bool) -> None:
-    """Stop keeping old rows. Those that an undone step added may stay, as they have no visits."""
-    kept, words = np.asarray(tables.journal)[: tables.kept_count], _words(tables.rows)
-    if undo:
-        words[kept[:, KEPT]] = kept
-    words[kept[:, KEPT], KEPT] = 0
-    tables.guarded, tables.kept_count = False, 0
-
-
-def _words(rows: Rows) -> NDArray[np.int64]:
+def words_of(rows: Rows) -> NDArray[np.int64]:
     # numpy copies plain numbers many times faster than records.
     return rows.view(np.int64).reshape(len(rows), rows.itemsize // 8)
 
 
-def _fill(tables: Any, rows: Rows, capacity: int, slots: NDArray[np.int32] | None = None) -> None:
+def _heavy(rows: Rows, work: Callable[[], Result], doing: str) -> Result:
+    return waited(work, f"{doing} the tables…") if rows.nbytes > LARGE else work()
+
+
+def _copied(rows: Rows, capacity: int) -> Rows:
     stored = np.zeros(max(capacity, 1), rows.dtype)
-    words = _words(stored)
-    words[: len(rows)] = _words(np.ascontiguousarray(rows))
-    if slots is None:
-        count = max(_FEWEST_SLOTS, 1 << (capacity * _SLOTS_PER_ROW - 1).bit_length())
-        slots, draft = np.full(count, NONE, np.int32), type(tables)._over()
-        draft.used, draft.wholes, draft.slots = len(rows), words, slots
-        if len(rows):
+    words_of(stored)[: len(rows)] = words_of(np.ascontiguousarray(rows))
+    return stored
+
+
+def _holding(stored: Rows, used: int, slots: NDArray[np.int32] | None = None) -> Tables:
+    tables = Tables._over()
+    tables.past = None
+    _install(tables, stored, used, max(used, 1), slots)
+    return tables
+
+
+def _install(
+    tables: Any, stored: Rows, used: int, room: int, slots: NDArray[np.int32] | None
+) -> None:
+    """Let the engine fill `room` of the rows. They are indexed anew unless `slots` will do."""
+    words = words_of(stored[:room])
+    count = max(_FEWEST_SLOTS, 1 << (room * (_SLOTS_PER_ROW - 1)).bit_length())
+    if slots is None or len(slots) < count:
+        slots, draft = np.full(count, NONE, np.int32), Tables._over()
+        draft.used, draft.wholes, draft.slots = used, cast(Any, words), cast(Any, slots)
+        if used:
             run_compiled(draft, "index_rows")
     # Last, so that Ctrl+C during the long work above leaves the old store whole.
     tables.rows, tables.wholes, tables.reals = stored, words, words.view(np.float64)
     tables.slots, tables.journal = slots, words[:1].copy()
-    tables.used, tables.action_count = len(rows), rows.dtype["values"].shape[0]
+    tables.used, tables.action_count = used, stored.dtype["values"].shape[0]

@@ -12,6 +12,7 @@ from sim.experiments.design import Condition
 from sim.experiments.measures import curve_parts, main_measure, measures_of
 from sim.experiments.results import Results
 from sim.experiments.statistics import band
+from sim.plugins.failures import running_code_of
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
 from sim.worlds.maps import WALL
@@ -123,7 +124,8 @@ def outcome_paths(figure: "Figure", results: Results, panels: Mapping[str, Condi
             cells.append(played.agents["cell"].tolist())
         _draw_board(axes, played, np.array([[position(cell) for cell in row] for row in cells]))
         share = f"{outcomes.count(commonest):,} of {len(runs):,} runs; seed {seed}"
-        axes.set_title(f"{title}\n{played.world.describe_episode()}")
+        with running_code_of(played.world.name):
+            axes.set_title(f"{title}\n{played.world.describe_episode()}")
         axes.set_xlabel(share, color=MUTED)
 
 

@@ -45,7 +45,9 @@ def _measures(scenario: Scenario) -> Iterator[Measure]:
             Measure(tally.name, tally.label, tally.share or bool(tally.per)), tally.each
         )
     yield Measure("steps", "steps per episode")
-    yield from world.outcome_measures()
+    with running_code_of(world.name):
+        own = list(world.outcome_measures())
+    yield from own
     yield from with_agents(Measure("reward", "reward in total"), "{}'s reward")
     yield Measure("equality", "equality (1 − Gini)")
     for causer in agents:

@@ -12,6 +12,7 @@ from sim.history.timeline import Job, Timeline, finish
 from sim.running.edits import Edit
 from sim.running.simulation import FOREVER, Simulation
 from sim.support.errors import UserError
+from sim.support.waiting import waited
 
 MOST_BOARDS = 4
 
@@ -120,9 +121,14 @@ class Comparison:
         return watched
 
     def seeking(self, step: int, episode: int = FOREVER) -> Job[None]:
-        playhead = yield from self.timeline.visiting(step, episode)
-        yield from self._bringing_others_to(playhead.step)
-        self.timeline.move_to(playhead)
+        if all(board.can_rewind(step, episode) for board in self.boards):
+            self.timeline.rewind(step, episode)
+            for other in self._others:
+                other.seek(self.timeline.step)
+        else:
+            playhead = yield from self.timeline.visiting(step, episode)
+            yield from self._bringing_others_to(playhead.step)
+            self.timeline.move_to(playhead)
         self._compare()
 
     def training(self, episodes: int) -> Job[None]:
@@ -149,13 +155,13 @@ class Comparison:
         yield from self.seeking(min(hits))
 
     def undoing(self, *, redo: bool = False) -> Job[None]:
-        twin = self.timeline.fork()
+        twin = self.timeline.draft()
         yield from twin.redoing() if redo else twin.undoing()
         yield from self._replacing_current(twin)
 
     def switching(self, branch: Branch, step: int) -> Job[None]:
         """Put a branch on the current board, and take all boards to `step`."""
-        twin = self.timeline.fork()
+        twin = self.timeline.draft()
         yield from twin.switching(branch, step)
         yield from self._replacing_current(twin)
 
@@ -185,12 +191,15 @@ class Comparison:
             self.parting = None
 
     def _compare(self) -> None:
-        upper = self.timeline.step
         if not self.forked or self.parting:
             return
         if _alike([board.playhead for board in self.boards]):
-            self._alike_until = max(self._alike_until, upper)
+            self._alike_until = max(self._alike_until, self.timeline.step)
             return
+        waited(self._find_parting, "Finding where the boards part…")
+
+    def _find_parting(self) -> None:
+        upper = self.timeline.step
         lower = [finish(board.visiting(self._alike_until)) for board in self.boards]
         stride = 64  # boards mostly part soon, so the search starts near and widens
         while upper - lower[0].step > 1:

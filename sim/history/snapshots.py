@@ -4,8 +4,11 @@ They are only a cache. Any but an origin can go, and the run can still be rebuil
 """
 
 from collections.abc import Iterable
+from copy import copy
 from dataclasses import dataclass
+from functools import cached_property
 
+from sim.engine.tables import build_tables
 from sim.history.playhead import Log, Playhead
 from sim.running.simulation import FOREVER
 
@@ -15,8 +18,10 @@ MOST_BYTES = 192 * 2**20
 _RECENT_STEPS = 10_000_000
 _RECENT_GAP = 200_000
 _LEAST_SPACING = 50_000
-# Copying this many bytes takes about a twentieth of the time of a step.
-_BYTES_PER_STEP = 16
+# Copying this many bytes takes about a twentieth of the time of a step with six tables.
+_BYTES_PER_STEP, _USUAL_TABLES = 16, 6
+# A copy of a larger end would push out the snapshots before it, which going back needs.
+LARGEST_END = MOST_BYTES // 8
 
 
 @dataclass(frozen=True, eq=False)
@@ -37,6 +42,14 @@ class Snapshot:
         simulation = playhead.simulation
         return cls(playhead, log, playhead.step, simulation.episodes, simulation.state.size)
 
+    @cached_property
+    def spacing(self) -> int:
+        """Return how many steps it is worth replaying from here, rather than copy again."""
+        simulation = self.playhead.simulation
+        tables = sum(simulation.mind(agent).table_count for agent in range(len(simulation.agents)))
+        cost = simulation.step_cost * max(tables // _USUAL_TABLES, 1)
+        return max(_LEAST_SPACING, self.size // _BYTES_PER_STEP) // cost
+
     def fits(self, log: Log) -> bool:
         """Return whether `log` leads here. Logs share entries only up to where they branch."""
         applied = self.playhead.applied
@@ -50,9 +63,12 @@ class Snapshots:
         """Take the states at which history starts: one, or one a board if the past was lost."""
         self.origins = origins
         self._others = list(others)  # oldest first
+        self._end: Snapshot | None = None  # without its tables: only to show what lies ahead
 
     def copy(self) -> "Snapshots":
-        return Snapshots(self.origins, self._others)
+        twin = copy(self)
+        twin._others = list(self._others)
+        return twin
 
     @property
     def size(self) -> int:
@@ -77,8 +93,21 @@ class Snapshots:
     def next_due(self, step: int, log: Log) -> int:
         """Return the step of the next snapshot. Large states are copied less often."""
         latest = self.before(log, step)
-        spacing = max(_LEAST_SPACING, latest.size // _BYTES_PER_STEP)
-        return max(step + 1, latest.step + spacing // latest.playhead.simulation.step_cost)
+        return max(step + 1, latest.step + latest.spacing)
+
+    def furthest(self, log: Log, end: int) -> Snapshot:
+        """Return the latest snapshot up to `end`, to look at. It may lack its tables."""
+        latest, shown = self.before(log, end), self._end
+        return shown if shown and latest.step < shown.step <= end and shown.fits(log) else latest
+
+    def take_end(self, playhead: Playhead, log: Log) -> None:
+        if playhead.simulation.state.size <= LARGEST_END:
+            self.take(playhead, log)
+            return
+        shown = Playhead(playhead.simulation.copy(sharing_tables=True), playhead.applied)
+        state = shown.simulation.state
+        state.tables = build_tables(state.tables.rows[:0])
+        self._end = Snapshot.holding(shown, log[: playhead.applied])
 
     def take(self, playhead: Playhead, log: Log) -> None:
         if self.before(log, playhead.step).step < playhead.step:
@@ -101,6 +130,10 @@ class Snapshots:
                 break
             index = min(spare, key=lambda index: _loss(line, index, present))
             self._others.remove(line.pop(index))
+        # The last one makes the end quick to reach, and stays unless memory is short.
+        limit = int(line[-1].playhead.simulation.value("memory_limit")) * 2**20
+        if self.size > max(MOST_BYTES, limit) and len(line) > 1 and line[-1].step != present:
+            self._others.remove(line[-1])
 
 
 def _loss(line: list[Snapshot], index: int, present: int) -> float:

@@ -43,11 +43,17 @@ class Version(NamedTuple):
 
 
 class Timeline:
-    def __init__(self, simulation: Simulation, log: Log = (), applied: int = 0) -> None:
+    def __init__(
+        self,
+        simulation: Simulation,
+        log: Log = (),
+        applied: int = 0,
+        snapshots: Snapshots | None = None,
+    ) -> None:
         """Start from `simulation`, to which the first `applied` entries of `log` have led."""
         self.log = log
         self.playhead = Playhead(simulation, applied)
-        self.snapshots = Snapshots([Snapshot.of(self.playhead, log)])
+        self.snapshots = snapshots or Snapshots([Snapshot.of(self.playhead, log)])
         self.end = simulation.step  # the furthest step reached
         self.bookmarks: Bookmarks = {}  # replaced and never changed, as forks share it
         self.branches: tuple[Branch, ...] = ()  # the futures that were left, oldest first
@@ -85,7 +91,7 @@ class Timeline:
     @property
     def furthest(self) -> Simulation:
         """Return the latest state at hand, to show the future ahead. Do not change it."""
-        latest = self.snapshots.before(self.log, self.end)
+        latest = self.snapshots.furthest(self.log, self.end)
         return latest.playhead.simulation if latest.step > self.step else self.simulation
 
     def advance(
@@ -130,8 +136,21 @@ class Timeline:
 
     def seeking(self, step: int, episode: int = FOREVER) -> Job[None]:
         """Go to `step`, or to the last state of `episode` if that comes first."""
-        playhead = yield from self.visiting(step, episode)
-        self.move_to(playhead)
+        if self.can_rewind(step, episode):
+            self.rewind(step, episode)
+        else:
+            self.move_to((yield from self.visiting(step, episode)))
+
+    def can_rewind(self, step: int, episode: int = FOREVER) -> bool:
+        """Say whether that lies such a little way back that the present itself can go there."""
+        behind = step < self.step or episode <= self.simulation.episodes
+        return behind and self.playhead.can_rewind(self.log, step, episode)
+
+    def rewind(self, step: int, episode: int = FOREVER) -> None:
+        step = min(step, self.step)
+        self._keep_the_end()
+        self.playhead.rewind()
+        self.playhead.advance(self.log, step - self.step, episode)
 
     def training(self, episodes: int) -> Job[None]:
         return self.seeking(FOREVER, self.simulation.episodes + episodes)
@@ -150,10 +169,15 @@ class Timeline:
             playhead = here
         playhead = playhead.copy()
         first_step, first_episode = playhead.step, playhead.simulation.episodes
-        pace = Pace()
+        # Whoever seeks is likely to step back next. An episode's end is most often near here.
+        pace, lead = Pace(), playhead.lead
+        mark = max((here.step if step == FOREVER else step) - lead, first_step)
         while True:
+            if playhead.step == mark:
+                playhead.mark(log)
+            stop = mark if playhead.step < mark else step
             with pace.slice() as steps:
-                self._advance(playhead, log, min(steps, step - playhead.step), episode)
+                self._advance(playhead, log, min(steps, stop - playhead.step), episode)
             if playhead.step >= step or playhead.simulation.episodes >= episode:
                 return playhead
             yield max(
@@ -186,8 +210,13 @@ class Timeline:
 
     def fork(self) -> "Timeline":
         """Return a second run with the same past, future and random streams."""
-        twin = copy(self)
+        twin = self.draft()
         twin.playhead = self.playhead.copy()
+        return twin
+
+    def draft(self) -> "Timeline":
+        """Return a twin that shares the present, and so may only undo, redo or switch."""
+        twin = copy(self)
         twin.snapshots = self.snapshots.copy()
         twin._undone, twin._redone = self._undone.copy(), self._redone.copy()
         return twin
@@ -244,7 +273,7 @@ class Timeline:
 
     def _keep_the_end(self) -> None:
         if self.step == self.end:
-            self.snapshots.take(self.playhead, self.log)
+            self.snapshots.take_end(self.playhead, self.log)
 
     def _advance(
         self, playhead: Playhead, log: Log, steps: int, episode: int, watches: Watches = NO_WATCHES

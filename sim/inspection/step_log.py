@@ -8,6 +8,7 @@ from typing import Any
 from sim.engine.grid import position
 from sim.history.timeline import Job, Timeline
 from sim.inspection.explanation import explain
+from sim.plugins.failures import running_code_of
 from sim.running.simulation import Simulation
 from sim.support.errors import UserError
 from sim.support.files import replacing
@@ -43,6 +44,8 @@ def step_rows(simulation: Simulation) -> Iterator[dict[str, Any]]:
         if explanation is None:
             continue
         row, column = position(agent.cell)
+        with running_code_of(simulation.world.name):
+            status = dict(simulation.world.status(agent))
         step = {
             "step": explanation.step,
             "episode": explanation.episode,
@@ -55,7 +58,7 @@ def step_rows(simulation: Simulation) -> Iterator[dict[str, Any]]:
             "events": "; ".join(explanation.events),
             "row": row,
             "column": column,
-            **simulation.world.status(agent),
+            **status,
             "reward": agent.reward,
         }
         for number, table in enumerate(explanation.tables):

@@ -117,9 +117,10 @@ class Forget:
         pass
 
     def apply(self, simulation: Simulation) -> None:
+        firsts = [simulation.mind(agent).first_table for agent in self.agents]
+        simulation.state.tables = without_tables(simulation.state.tables, firsts)
         for agent in self.agents:
-            learner, mind = simulation.learner(agent), simulation.mind(agent)
-            simulation.state.tables = without_tables(simulation.state.tables, mind.first_table)
+            learner = simulation.learner(agent)
             # Whoever shares those tables has lost them too.
             sharers = range(len(simulation.agents)) if learner.code.shared_tables else [agent]
             for each in sharers:

@@ -21,7 +21,8 @@ from sim.scenarios.scenario import Scenario
 def input_sizes(scenario: Scenario) -> list[int]:
     """Return how many values each number of an observation can take."""
     declared = scenario.world.plan.sensing.senses
-    return [declared[key].high - declared[key].low + 1 for key in scenario.world.observed(0)]
+    with running_code_of(scenario.world_name):
+        return [declared[key].high - declared[key].low + 1 for key in scenario.world.observed(0)]
 
 
 class _Report(Record):
@@ -70,8 +71,9 @@ class ExternalRun:
         self.world, count = state.world, len(state.agents)
         self._stepper = Stepper(state, [world_use(state)])
         self._steered = state.turns["steered"]
-        observed = [self.world.observed(agent) for agent in range(count)]
-        slots = [[len(keys), *map(self.world.plan.sensing.slot, keys)] for keys in observed]
+        with running_code_of(self.world.name):
+            observed = [self.world.observed(agent) for agent in range(count)]
+            slots = [[len(keys), *map(self.world.plan.sensing.slot, keys)] for keys in observed]
         self.inputs = np.zeros((count, len(observed[0])), np.int64)
         self.masks = np.zeros((count, self.world.action_count), np.int8)
         self.rewards = np.zeros((count, count + 1))

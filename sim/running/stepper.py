@@ -13,7 +13,7 @@ import numpy as np
 from sim.compiling.hooks import run_compiled
 from sim.compiling.primitives import HookError
 from sim.compiling.records import Records
-from sim.engine import loop, tables
+from sim.engine import journal, loop, tables
 from sim.engine.layout import MAX_TABLES
 from sim.engine.watches import Watch, Watches
 from sim.plugins.failures import PRINTING_ASIDE
@@ -62,7 +62,7 @@ class Stepper:
         )
         if engine.watches is not watches:
             engine.watches = watches
-        if not self.guarded:
+        if not self.guarded and state.tables.past is None:
             try:
                 run_compiled(engine, "advance")
             except HookError:
@@ -74,14 +74,14 @@ class Stepper:
         single = last_step == state.world.step + 1
         part = state.data[: state.blueprint.parts["curve"].start if single else None]
         before, engine.reason = part.copy(), loop.DONE
-        tables.open_journal(state.tables, self._step_rows)
+        journal.open_journal(state.tables, self._step_rows)
         try:
             with PRINTING_ASIDE if wiring.plain_hooks else _AS_IT_IS, suppress(HookError):
                 run_compiled(engine, "advance")
         finally:
             if failed := engine.reason == loop.UNDER_WAY:
                 part[:] = before
-            tables.close_journal(state.tables, undo=failed)
+            journal.close_journal(state.tables, undo=failed)
         return (
             self._recover(wiring, last_episode, watches)
             if failed

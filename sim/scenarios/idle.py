@@ -7,6 +7,7 @@ from types import FunctionType
 from sim.compiling.sources import instructions, reachable
 from sim.learners.base import Learner
 from sim.learners.building import learner_settings
+from sim.plugins.failures import running_code_of
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError
 
@@ -38,8 +39,10 @@ def _is_used(given: str, scenario: Scenario) -> bool:
     if name in scenario.world_settings:
         return True
     for agent in _agents(given, scenario):
-        code = scenario.learners[scenario.agents[agent].learner].code
-        idle = code.idle_settings(partial(scenario.value, agent=agent))
+        learner = scenario.agents[agent].learner
+        code = scenario.learners[learner].code
+        with running_code_of(learner):
+            idle = code.idle_settings(partial(scenario.value, agent=agent))
         has = any(each.name == name for each in learner_settings(code)) and name not in idle
         if has and (name != _READ_BY_SOME or _mentions(code, name)):
             return True

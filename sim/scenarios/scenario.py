@@ -153,11 +153,11 @@ class Scenario:
         setting, users = self.catalog[name], self._users_of.get(name, [])
         if learner is not None and users:
             # A setting that this learner lacks is that of one which has it.
-            own = self.learners[learner if learner in users else users[0]].code.defaults_in(
-                self.world
-            )
-            if name in own:
-                return setting.parse(own[name])
+            owner, world = learner if learner in users else users[0], self.world
+            with running_code_of(owner):
+                own = self.learners[owner].code.defaults_in(world)
+                if name in own:
+                    return setting.parse(own[name])
         usual = self.world_plugin.code.setting_defaults
         return setting.parse(usual[name]) if name in usual else setting.default_in(self.world_name)
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 from sim.history.branches import Branch
 from sim.history.comparison import Comparison, Parting
 from sim.history.playhead import Log, Playhead
-from sim.history.snapshots import Snapshot, Snapshots
+from sim.history.snapshots import LARGEST_END, Snapshot, Snapshots
 from sim.history.timeline import Timeline
 from sim.plugins.plugin import AnyPlugin
 from sim.running.edits import check_edit
@@ -26,6 +26,7 @@ from sim.storage.version_1_manifest import upgrade_manifest
 from sim.storage.version_1_state import read_checkpoint
 from sim.support.errors import LearnerError, UserError, within
 from sim.support.files import replacing
+from sim.support.waiting import waited
 
 SUFFIX = ".symbio"
 FORMAT_VERSION = 2
@@ -85,14 +86,20 @@ def save_run(run: Timeline | Comparison, path: Path) -> None:
         origins=len(run.timeline.snapshots.origins),
         checkpoints=checkpoints,
     )
-    members = {_MANIFEST: manifest.model_dump_json().encode()}
+    members: dict[str, Iterable[bytes]] = {_MANIFEST: [manifest.model_dump_json().encode()]}
     for number, (_, large) in enumerate(stored):
         members |= {f"{number}/{name}": data for name, data in large.items()}
-    with replacing(path) as draft:
-        _check_sizes({name: len(data) for name, data in members.items()})
-        with zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive:
-            for name, data in members.items():
-                archive.writestr(name, data)
+    sizes = dict.fromkeys(members, 0)
+    with (
+        replacing(path) as draft,
+        zipfile.ZipFile(draft, "w", zipfile.ZIP_DEFLATED, compresslevel=1) as archive,
+    ):
+        for name, pieces in members.items():
+            with archive.open(name, "w", force_zip64=True) as member:
+                for piece in pieces:
+                    sizes[name] += len(piece)
+                    _check_sizes(sizes)
+                    member.write(piece)
 
 
 def open_run(path: Path, loaded: Iterable[AnyPlugin] = ()) -> OpenedRun:
@@ -102,7 +109,7 @@ def open_run(path: Path, loaded: Iterable[AnyPlugin] = ()) -> OpenedRun:
 def open_comparison(path: Path, loaded: Iterable[AnyPlugin] = ()) -> OpenedComparison:
     """Open every board. No code is loaded: the run's own code must be among `loaded`."""
     with _opening(path) as (archive, manifest):
-        return _read(archive, manifest, loaded)
+        return waited(lambda: _read(archive, manifest, loaded), "Opening…")
 
 
 def furthest_step(path: Path) -> int:
@@ -235,10 +242,18 @@ def _assemble(
             Branch(present.log, step, {at: words for at, words in marks.items() if at <= step})
             for present, (_, _, marks) in zip(presents, shown, strict=True)
         ]
-    boards = []
+    # A large present is handed to its board, and not also kept as a snapshot.
+    handed = {each for each in presents if each.size > LARGEST_END and each not in origins}
+    later, boards = [each for each in later if each not in handed], []
     for present, branch in zip(presents, shown, strict=True):
-        board = Timeline(present.playhead.simulation.copy(), branch.log, len(present.log))
-        board.snapshots = Snapshots(origins, [each for each in later if each.fits(branch.log)])
+        simulation = present.playhead.simulation
+        board = Timeline(
+            simulation if present in handed else simulation.copy(),
+            branch.log,
+            len(present.log),
+            Snapshots(origins, [each for each in later if each.fits(branch.log)]),
+        )
+        handed.discard(present)
         board.end, board.bookmarks, board.branches = branch.end, branch.bookmarks, branches
         boards.append(board)
     parting = Parting(*manifest.parting) if manifest.parting else None

@@ -1,7 +1,7 @@
 """A state as a saved run holds it: every field and table by name, so later layouts can read it."""
 
 import io
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,7 +12,15 @@ from sim.compiling.primitives import SETTING_PREFIX
 from sim.compiling.records import Bytes, Record, column, fields_of
 from sim.engine.curves import Floats
 from sim.engine.layout import NONE
-from sim.engine.tables import Rows, build_tables, table_number, table_parts, visited_rows
+from sim.engine.tables import (
+    Rows,
+    Tables,
+    build_tables,
+    rows_at,
+    table_number,
+    table_parts,
+    used_rows,
+)
 from sim.running.simulation import Simulation
 from sim.running.state import State
 from sim.running.views import view_names
@@ -20,6 +28,10 @@ from sim.scenarios.scenario import Scenario
 from sim.storage.ranges import check_state, require
 
 Columns = dict[str, NDArray[Any]]  # by name, all equally long
+
+_ROW_COLUMNS = ("key", "visits", "values", "written")
+_PIECE_ROWS = 1 << 15
+_LONGEST_HEADER = 1 << 22  # bytes, for a learner with thousands of named numbers
 
 
 class Stored(NamedTuple):
@@ -29,12 +41,13 @@ class Stored(NamedTuple):
     parts: Callable[[str], Columns | None]
 
 
-def store(simulation: Simulation) -> tuple[dict[str, Any], dict[str, bytes]]:
-    """Return the small parts as JSON values, and the large ones as the bytes of .npy files."""
+def store(simulation: Simulation) -> tuple[dict[str, Any], dict[str, Iterable[bytes]]]:
+    """Return the small parts as JSON values, and the large ones as .npy files in pieces."""
     state, scenario = simulation.state, simulation.scenario
-    rows, learners = visited_rows(state.tables), list(scenario.learners.values())
-    tables = []
-    for number, count in zip(*np.unique(rows["table"], return_counts=True), strict=True):
+    rows, learners = used_rows(state.tables), list(scenario.learners.values())
+    visited, tables = np.flatnonzero(rows["visits"]), []
+    numbers = rows["table"][visited]
+    for number, count in zip(*np.unique(numbers, return_counts=True), strict=True):
         learner, agent, view = table_parts(int(number))
         name = view_names(state.world, learners[learner].code)[view]
         tables.append(
@@ -52,9 +65,10 @@ def store(simulation: Simulation) -> tuple[dict[str, Any], dict[str, bytes]]:
     }
     parts |= {name: _curve_columns(state, getattr(state, name)) for name in ("curve", "recent")}
     parts["terrain"] = {"content": state.world.contents}
-    parts["rows"] = {name: rows[name] for name in ("key", "visits", "values", "written")}
-    facts["parts"] = filled = [name for name, columns in parts.items() if columns]
-    return facts, {f"{name}.npy": _packed(parts[name]) for name in filled}
+    files: dict[str, Iterable[bytes]]
+    files = {name: [_packed(columns)] for name, columns in parts.items() if columns}
+    files["rows"] = _row_pieces(state.tables, visited[np.argsort(numbers, kind="stable")])
+    return facts | {"parts": list(files)}, {f"{name}.npy": each for name, each in files.items()}
 
 
 def unpacked(facts: dict[str, Any], read: Callable[[str], bytes | None]) -> Stored:
@@ -65,12 +79,13 @@ def unpacked(facts: dict[str, Any], read: Callable[[str], bytes | None]) -> Stor
             require(name not in facts["parts"], name)
             return None
         file = io.BytesIO(data)
-        require(np.lib.format.read_magic(file) == (3, 0), name)
+        require(np.lib.format.read_magic(file) in ((2, 0), (3, 0)), name)
         # The size in the header is not trusted: the array is a view of the bytes that are there.
-        _, _, kind = np.lib.format.read_array_header_2_0(file)
+        _, _, kind = np.lib.format.read_array_header_2_0(file, _LONGEST_HEADER)
         require(not kind.hasobject and kind.names, name)
         table = np.frombuffer(data, kind, offset=file.tell())
-        return {each: table[each] for each in kind.names or ()}
+        # That reader takes the names of version 3, which are UTF-8, for Latin-1.
+        return {each.encode("latin-1").decode(): table[each] for each in kind.names or ()}
 
     return Stored(facts, parts)
 
@@ -119,15 +134,33 @@ def _curve_columns(state: State, table: Floats) -> Columns:
     return {"steps": found.steps, "score": found.score, **tallies, **earned}
 
 
-def _packed(columns: Columns) -> bytes:
+def _table(columns: Columns) -> NDArray[Any]:
     layout = [
         (name, each.dtype.newbyteorder("<"), each.shape[1:]) for name, each in columns.items()
     ]
-    table, file = np.empty(len(next(iter(columns.values()))), layout), io.BytesIO()
+    table = np.empty(len(next(iter(columns.values()))), layout)
     for name, each in columns.items():
         table[name] = each
-    np.lib.format.write_array(file, table, (3, 0), allow_pickle=False)
+    return table
+
+
+def _packed(columns: Columns) -> bytes:
+    file = io.BytesIO()
+    np.lib.format.write_array(file, _table(columns), (3, 0), allow_pickle=False)
     return file.getvalue()
+
+
+def _row_pieces(tables: Tables, order: NDArray[np.intp]) -> Iterator[bytes]:
+    """Yield the rows' file bit by bit, as it can be too large to hold beside them."""
+
+    def piece(start: int) -> NDArray[Any]:
+        rows = rows_at(tables, order[start : start + _PIECE_ROWS])
+        return _table({name: rows[name] for name in _ROW_COLUMNS})
+
+    header, file = np.lib.format.header_data_from_array_1_0(piece(0)), io.BytesIO()
+    np.lib.format.write_array_header_2_0(file, header | {"shape": (len(order),)})
+    yield file.getvalue()
+    yield from (piece(start).tobytes() for start in range(0, len(order), _PIECE_ROWS))
 
 
 def _needed(stored: Stored, name: str) -> Columns:
@@ -148,7 +181,7 @@ def _renumber(numbers: NDArray[Any], then: list[str], now: list[str]) -> None:
 
 def _rows(state: State, tables: list[dict[str, Any]], columns: Columns) -> Rows:
     rows, learners = np.zeros(len(columns["key"]), state.tables.rows.dtype), state.scenario.learners
-    for name in "key", "visits", "values", "written":
+    for name in _ROW_COLUMNS:
         _assign(rows[name], columns[name], name)
     numbers = []
     for table in tables:

@@ -23,6 +23,7 @@ Body = TypeVar("Body", bound=Agent)
 
 _NOTED_CHANGES = 256  # with more in an episode, the whole map is laid again
 _BLIND_DRAWS = 32
+_FEW_PLACES = 16  # are quicker to go through than to halve
 
 
 class Board(WorldState, Generic[Body]):
@@ -129,15 +130,24 @@ class Board(WorldState, Generic[Body]):
         kind = self._thing(thing)
         part = len(self._bounds) - 2 if self._strays >> kind & 1 else kind
         first, last = self._CODES[kind], self._CODES[kind + 1]
-        found, least = cell, 2 * grid.STRIDE
-        for place in range(self._bounds[part], self._bounds[part + 1]):
+        low, high, found, least = self._bounds[part], self._bounds[part + 1], cell, 2 * grid.STRIDE
+        # The places are in reading order, so the search goes down from the cell and then up.
+        start, end = low, high
+        while end - start > _FEW_PLACES:
+            middle = (start + end) // 2
+            start, end = (middle, end) if self._places[middle] < cell else (start, middle)
+        for place in range(start, high):
             other = self._places[place]
-            rows = grid.row_of(other) - grid.row_of(cell)
-            if rows >= least:
+            if grid.row_of(other) - grid.row_of(cell) >= least:
                 break
-            distance = abs(rows) + abs(grid.column_of(other) - grid.column_of(cell))
-            if distance < least and first <= self._cells[other] < last:
-                found, least = other, distance
+            if self.distance(cell, other) < least and first <= self._cells[other] < last:
+                found, least = other, self.distance(cell, other)
+        for place in range(start - 1, low - 1, -1):
+            other = self._places[place]
+            if grid.row_of(cell) - grid.row_of(other) > least:
+                break
+            if self.distance(cell, other) <= least and first <= self._cells[other] < last:
+                found, least = other, self.distance(cell, other)
         return found
 
     def starting_count(self, thing: str) -> int:

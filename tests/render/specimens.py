@@ -46,10 +46,15 @@ class Bazaar(symbiolab.World):
 
 
 class Mumbling(symbiolab.World):
-    """All of its wording fails."""
+    """All of its wording fails, and so does a third agent."""
 
-    default_map = "a.b"
+    default_map = "a.b.."
     setting_defaults = {"max_steps": 2}  # noqa: RUF012
+
+    def senses(self):
+        if self.agent_count > 2:
+            raise KeyError("no third agent")
+        return []
 
     def describe_senses(self, seen):
         raise KeyError("no senses")

@@ -10,9 +10,8 @@ import pytest
 import symbiolab
 from sim.running.transfer import carried_over, lost_tables, with_map
 from sim.scenarios.drafts import Draft
-from sim.storage.stored_state import store
 from symbiolab import Action, LearnerError, Run, Sense, Thing, UserError
-from tests.helpers import command, example, place_of
+from tests.helpers import command, example, place_of, stored
 from tests.sim.worlds import specimens
 
 STAG_HUNT = example("StagHunt")
@@ -163,7 +162,7 @@ def test_an_error_in_a_rule_names_its_line_and_leaves_the_last_whole_step(world)
     run, whole = (Run(world, settings={"snap_at": 777}) for _ in range(2))
     with pytest.raises(LearnerError, match=f"{place_of(specimens, 'self.step + 8')}: IndexError"):
         run.train(1000)
-    assert store(run._simulation) == store(whole.step(776)._simulation)
+    assert stored(run._simulation) == stored(whole.step(776)._simulation)
     assert run.set("snap_at", -1).step(5).steps == 781
 
 

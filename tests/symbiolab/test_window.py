@@ -16,7 +16,7 @@ from render.window.loop import Loop
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
 from sim.storage.run_file import open_comparison, open_run
-from tests.helpers import ROOT, command, process
+from tests.helpers import ROOT, command, example, process
 
 
 @pytest.fixture(autouse=True)
@@ -123,6 +123,26 @@ def test_after_training_it_opens_on_the_same_digest_and_saves_a_screenshot(tmp_p
     )
     with Image.open(tmp_path / "last.png") as picture:
         assert picture.size == (1024, 600)
+
+
+def test_a_users_world_opens_and_its_saved_run_needs_the_world_option(tmp_path, capsys):
+    world, options = example("StagHunt"), ("--frames", 2, "--json")
+    first = command(capsys, world, "--train", 3, *options).json
+    saved = next(tmp_path.rglob("*.symbio"))
+    assert "add --world" in command(capsys, saved, *options).err
+    assert command(capsys, saved, "--world", world, *options).json == first
+
+
+def test_an_option_that_has_no_effect_is_named_in_the_window(capsys, monkeypatch):
+    tick, texts = Loop.tick, []
+
+    def noted(loop, **options):
+        tick(loop, **options)
+        texts.extend(words for words, _ in loop.screen.canvas.texts)
+
+    monkeypatch.setattr(Loop, "tick", noted)
+    assert command(capsys, "goals", "--set", "view=own", "--frames", 1).status == 0
+    assert any("Nothing in play uses view" in each for each in texts)
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems always have a display")

@@ -152,10 +152,18 @@ def test_wording_that_fails_is_shown_in_its_place(start):
     assert "KeyError: 'no senses'" in window.text
     assert "KeyError: 'no result'" in window.text
     point = boards(window.canvas)[0].at(
-        (position(window.simulation.agents[0].cell)[1] + 0.5) / 3, 0.5
+        (position(window.simulation.agents[0].cell)[1] + 0.5) / 5, 0.5
     )
     window.post(pygame.MOUSEMOTION, pos=point)
     assert "no status" in window.canvas.region_at(point).hint
+
+
+def test_a_map_that_a_users_world_fails_on_is_not_playable(start):
+    window = start(specimen("Mumbling"))
+    window.press("E")
+    window.click("+1")
+    assert "Not playable yet" in window.text
+    assert "no third agent" in window.text
 
 
 def test_an_adapting_strategy_shows_by_name_and_s_reaches_it(start):
@@ -213,7 +221,7 @@ def test_a_zoomed_large_map_has_the_values_that_the_whole_has():
     run = simulation("goals", "\n".join(["." * 140] * 4 + ["." * 130 + "a........1"]), "q")
     run.train(20)
     geometry = Geometry(Box(0, 0, 400, 400), run.scenario.map, Camera(8, (1, 0.5)), 1)
-    whole, part = (heat_map(run, View(overlay=VALUES), each) for each in (None, geometry))
+    whole, part = (heat_map(run, View(overlay=VALUES), each, 500) for each in (None, geometry))
     assert part.heat.max() > 0
     assert part.heat.shape[1] < 30
     assert (part.on_show(geometry, part.heat) == whole.heat[geometry.visible]).all()

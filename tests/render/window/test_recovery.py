@@ -36,7 +36,7 @@ def full_disk(monkeypatch):
     def full(*arguments):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(zipfile.ZipFile, "writestr", full)
+    monkeypatch.setattr(zipfile._ZipWriteFile, "write", full)
     return monkeypatch
 
 

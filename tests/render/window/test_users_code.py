@@ -11,6 +11,7 @@ import pytest
 
 from render.window import chrome, waiting, warm_up
 from sim.compiling import cache, hooks
+from sim.engine import tables
 from sim.engine.tables import visited_rows
 from sim.plugins.built_in import WORLDS
 from sim.plugins.loading import load_plugin
@@ -69,6 +70,27 @@ def test_the_window_draws_and_keeps_keys_while_it_compiles(mine, slow_compiler, 
     mine.loop.tick()
     mine.settle()
     assert (slow_compiler, mine.session.player.speed) == (["Compiling…"] * 3, 60)
+
+
+def test_the_window_draws_while_large_tables_are_cleared_and_then_takes_its_keys(
+    start, monkeypatch
+):
+    window, shown, drawn, usual = start("garbage"), [], Event(), tables._holding
+    window.press("Right")
+
+    def draw(canvas, words, *_, **__):
+        if not drawn.is_set():
+            shown.append(words)
+            pygame.event.post(key_event("Up"))
+        drawn.set()
+
+    monkeypatch.setattr(tables, "LARGE", 0)
+    monkeypatch.setattr(tables, "_holding", lambda *given: drawn.wait(20) and usual(*given))
+    monkeypatch.setattr(chrome, "draw_wait", draw)
+    window.press("Backspace")
+    window.loop.tick()
+    assert (shown, window.session.player.speed) == (["Clearing the tables…"], 10)
+    assert len(visited_rows(window.session.simulation.state.tables)) == 0
 
 
 def test_the_start_says_that_it_compiles_and_keeps_keys(mine, slow_compiler):

@@ -8,9 +8,8 @@ import pytest
 
 import symbiolab
 from sim.plugins.plugin import notices_to
-from sim.storage.stored_state import store
 from symbiolab import LearnerError, Run, Setting
-from tests.helpers import DATA, example, place_of, process
+from tests.helpers import DATA, example, place_of, process, stored
 
 RESEARCHERS, REWRITTEN = (DATA / "learners" / name for name in ("researchers.py", "rewritten.py"))
 THIS = sys.modules[__name__]
@@ -177,7 +176,7 @@ def test_a_bad_index_is_an_error_with_its_line_at_the_last_whole_step(fault, ste
     with pytest.raises(LearnerError, match=f"{place}: (Index|ZeroDivision)Error"):
         run.step(100_000)
     assert run._simulation.plain == set()
-    assert store(run._simulation) == store(whole.step(step - 1)._simulation)
+    assert stored(run._simulation) == stored(whole.step(step - 1)._simulation)
     assert run.seek(0).seek(step - 1).digest() == whole.digest()
 
 

@@ -16,10 +16,10 @@ from sim.running.outcomes import outcome
 from sim.running.simulation import Simulation
 from sim.running.transfer import carried_over, with_map
 from sim.scenarios.reading import load_scenario
-from sim.storage.stored_state import restore, store, unpacked
+from sim.storage.stored_state import restore, unpacked
 from sim.support.errors import UserError
 from sim.worlds.maps import Map
-from tests.helpers import command, simulation
+from tests.helpers import command, simulation, stored
 from tests.sim.storage.files import edited_array
 
 WORLDS = "goals", "garbage"
@@ -102,7 +102,7 @@ def test_a_run_stored_at_any_step_goes_on_the_same(world):
     run = start(world).train(5)
     for _ in range(12):
         run.advance(3)
-        facts, files = store(run)
+        facts, files = stored(run)
         opened, twin = restore(run.scenario, run.seed, unpacked(facts, files.get)), run.copy()
         opened.advance(200), twin.advance(200)
         assert opened.digest() == twin.digest()
@@ -124,7 +124,7 @@ def test_its_trail_survives_the_rows_moving_when_another_forgets():
 )
 def test_a_stored_index_out_of_range_is_refused(name, value):
     run = start("garbage").train(1)
-    facts, files = store(run)
+    facts, files = stored(run)
     files["learners/team.npy"] = edited_array(files["learners/team.npy"], name, value)
     with pytest.raises(UserError, match=name):
         restore(run.scenario, run.seed, unpacked(facts, files.get))

@@ -16,9 +16,8 @@ from sim.running.edits import ChangeSetting, Forget, SwapLearner, apply_edit
 from sim.running.outcomes import outcome
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
-from sim.storage.stored_state import store
 from sim.support.errors import LearnerError
-from tests.helpers import steer
+from tests.helpers import steer, stored
 from tests.sim.plugins.specimens import HYSTERETIC, ByHand, Plain, Tasks, Traces, run_of
 
 HYSTERETIC_CLASS = load_plugin("learner", HYSTERETIC).code
@@ -175,13 +174,13 @@ def test_an_exception_leaves_the_last_whole_step(place, step):
     for _ in range(2):
         with pytest.raises(LearnerError, match=r"specimens.py, line \d+: ZeroDivision") as caught:
             run.advance(100)
-        assert store(run) == store(whole)
+        assert stored(run) == stored(whole)
     assert "return 1 / 0" in caught.value.traceback
     assert "situation.py" not in caught.value.traceback
     for each in run, whole:
         apply_edit(each, ChangeSetting((1,), "fail_at", -1))
         each.advance(40)
-    assert store(run) == store(whole)
+    assert stored(run) == stored(whole)
 
 
 def test_ctrl_c_leaves_the_last_whole_step():
@@ -194,7 +193,7 @@ def test_ctrl_c_leaves_the_last_whole_step():
     whole.advance(399)
     with pytest.raises(KeyboardInterrupt):
         run.train(4)
-    assert store(run) == store(whole)
+    assert stored(run) == stored(whole)
 
 
 def test_side_tables_obey_the_memory_limit():
@@ -240,4 +239,4 @@ def test_misuse_is_explained_and_changes_nothing(method, body, words):
         run.advance(1)
     assert words in str(caught.value)
     run.kept_plain = frozenset()
-    assert store(run) == store(run_of(code))
+    assert stored(run) == stored(run_of(code))

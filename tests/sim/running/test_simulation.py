@@ -53,7 +53,7 @@ def test_each_seed_gives_its_own_run_and_zero_is_a_seed():
 def test_the_digest_covers_content_and_not_storage():
     run = start("garbage", "symbiotic").train(20)
     before = run.digest()
-    run.state.tables = build_tables(used_rows(run.state.tables)[::-1].copy(), 9000)
+    run.state.tables = build_tables(used_rows(run.state.tables)[::-1].copy())
     assert run.digest() == before
     rows = used_rows(run.state.tables)
     rows["values"][rows["visits"].argmax(), 0] += 1e-9

@@ -8,8 +8,8 @@ import numpy as np
 import pytest
 
 from sim.plugins.built_in import LEARNERS, WORLDS
-from sim.storage.stored_state import store
-from symbiolab import Run, UserError
+from symbiolab import Learner, Run, UserError
+from tests.helpers import stored
 from tests.sim.storage.files import edited_array, members_of, rewrite, write_members
 
 LEARNER = """
@@ -36,7 +36,7 @@ def test_a_round_trip_keeps_everything(path, world, learner):
     run = Run(world, learner=learner, seed=2).train(5).step(3).steer(Run(world).actions[0], "b")
     run.save(path)
     opened = opened_without_a_notice(path)
-    assert store(opened._simulation) == store(run._simulation)
+    assert stored(opened._simulation) == stored(run._simulation)
     assert opened.explain("a") == run.explain("a")
     for step in run.steps + 250, 17:
         assert opened.seek(step).digest() == run.seek(step).digest()
@@ -179,3 +179,15 @@ def test_an_edited_list_of_tables_is_refused(path, change):
     rewrite(path, lambda manifest: manifest["checkpoints"][-1]["state"]["tables"][0].update(change))
     with pytest.raises(UserError, match="damaged"):
         Run.open(path)
+
+
+def test_memory_is_saved_whatever_its_names_and_however_many(path):
+    class Greek(Learner):
+        starting_memory = {"α": 0.0} | {f"number_{each}": 0.0 for each in range(600)}
+
+        def learn(self, step):
+            step.memory["α"] += 0.5
+
+    run = Run("goals", learner=Greek).step(3)
+    run.save(path)
+    assert opened_without_a_notice(path, learner=Greek)._simulation.memory(0)["α"] == 1.5

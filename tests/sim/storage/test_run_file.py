@@ -89,10 +89,10 @@ def test_a_failed_write_leaves_the_old_file_and_no_litter(saved, monkeypatch):
     timeline, path = saved
     before = path.read_bytes()
 
-    def full(*arguments):
+    def full(*_, **__):
         raise OSError(28, "No space left on device")
 
-    monkeypatch.setattr(zipfile.ZipFile, "writestr", full)
+    monkeypatch.setattr(zipfile.ZipFile, "open", full)
     with pytest.raises(UserError, match="No space left"):
         save_run(timeline, path)
     assert (path.read_bytes(), list(path.parent.iterdir())) == (before, [path])

@@ -2,9 +2,12 @@ from collections import Counter
 
 import pytest
 
+from benchmarks.scaling import large_scenario
+from sim.engine import grid
 from sim.engine.grid import EAST, NORTH, SOUTH, WEST, cell_at
 from sim.engine.layout import FULL_VIEW
 from sim.inspection.explanation import explain
+from sim.running.simulation import Simulation
 from sim.worlds.garbage.senses import AHEAD, BEHIND, LEFT, RIGHT, direction
 from tests.helpers import events, simulation, steer, tally
 from tests.sim.worlds.film import board, check_film
@@ -135,3 +138,15 @@ def test_energy_levels(energy, level):
     run = simulation("garbage", "a1", energy=energy)
     steer(run, "wait")
     assert f"energy {level}" in explain(run, 0).saw
+
+
+@pytest.mark.parametrize("pieces", [1, 17, 200])
+def test_the_nearest_of_many_is_by_steps_and_then_reading_order(pieces):
+    world = Simulation(large_scenario("garbage", 20, 2, pieces)).world
+    trash = [grid.cell_at(row, column) for row, column, _ in world.lying("trash")]
+    for gone in trash[1::3]:
+        world.clear(gone)
+        trash.remove(gone)
+    for cell in (grid.cell_at(row, column) for row in range(20) for column in range(20)):
+        expected = min((world.distance(cell, each), each) for each in trash)[1]
+        assert world.nearest(cell, "trash") == expected
