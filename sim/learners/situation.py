@@ -260,7 +260,11 @@ class Situation(Seat):
         return [numbers[row, first + action] for action in range(len(self._ACTIONS))]
 
     def _listed(self, actions: int) -> list[int]:
-        return [action for action in range(len(self._ACTIONS)) if actions >> action & 1]
+        listed, count = [0] * bit_count(actions), 0  # a list that grows is slow in machine code
+        for action in range(len(self._ACTIONS)):
+            if actions >> action & 1:
+                listed[count], count = action, count + 1
+        return listed
 
     def _table(self, table: int | str) -> int:
         return among("table", table, self._turn.table_count)

@@ -22,6 +22,8 @@ from sim.engine.layout import DERIVED, FIXED, MOVED, NONE, SENSE_WORDS, Agent, W
 Body = TypeVar("Body", bound=Agent)
 
 _NOTED_CHANGES = 256  # with more in an episode, the whole map is laid again
+_NOTED_STRAYS = 32
+_CELL_BITS, _NO_RANK = 20, 1 << 40
 _BLIND_DRAWS = 32
 _FEW_PLACES = 16  # are quicker to go through than to halve
 
@@ -39,7 +41,8 @@ class Board(WorldState, Generic[Body]):
     _sense_words: Span[int] = link(np.int64, 1)
     _sense_shifts: Span[int] = link(np.int64, 1)
     _blank_words: Span[int] = span(0, SENSE_WORDS, role=FIXED)
-    _strays: int = field(0, role=DERIVED)  # a bit for each thing that may lie off its places
+    _stray_count: int = field(0, role=DERIVED)  # with more than are noted, all cells are searched
+    _strays: Span[int] = span(0, _NOTED_STRAYS, role=DERIVED)  # things off the map's own places
     _change_count: int = field(0, role=DERIVED)
     _changes: Span[int] = span(0, _NOTED_CHANGES, role=DERIVED)
 
@@ -120,35 +123,37 @@ class Board(WorldState, Generic[Body]):
         if not self._CODES[kind] <= code < self._CODES[kind + 1]:
             refuse("there is no {} of owner or number {}.", thing, which)
         self._change(cell, code)
-        self._strays |= (self._starting_cells[cell] != code) << kind
 
     def clear(self, cell: int) -> None:
         self._change(cell, grid.EMPTY)
 
     def nearest(self, cell: int, thing: str) -> int:
         """Return the nearest such thing's cell, by steps and then reading order, or else `cell`."""
-        kind = self._thing(thing)
-        part = len(self._bounds) - 2 if self._strays >> kind & 1 else kind
-        first, last = self._CODES[kind], self._CODES[kind + 1]
-        low, high, found, least = self._bounds[part], self._bounds[part + 1], cell, 2 * grid.STRIDE
+        kind, known = self._thing(thing), self._stray_count <= _NOTED_STRAYS
+        part = kind if known else len(self._bounds) - 2
+        low, high, best = self._bounds[part], self._bounds[part + 1], _NO_RANK
+        for stray in range(self._stray_count * known):
+            best = min(best, self._rank(cell, self._strays[stray], kind))
         # The places are in reading order, so the search goes down from the cell and then up.
         start, end = low, high
         while end - start > _FEW_PLACES:
             middle = (start + end) // 2
             start, end = (middle, end) if self._places[middle] < cell else (start, middle)
         for place in range(start, high):
-            other = self._places[place]
-            if grid.row_of(other) - grid.row_of(cell) >= least:
+            if grid.row_of(self._places[place]) - grid.row_of(cell) > best >> _CELL_BITS:
                 break
-            if self.distance(cell, other) < least and first <= self._cells[other] < last:
-                found, least = other, self.distance(cell, other)
+            best = min(best, self._rank(cell, self._places[place], kind))
         for place in range(start - 1, low - 1, -1):
-            other = self._places[place]
-            if grid.row_of(cell) - grid.row_of(other) > least:
+            if grid.row_of(cell) - grid.row_of(self._places[place]) > best >> _CELL_BITS:
                 break
-            if self.distance(cell, other) <= least and first <= self._cells[other] < last:
-                found, least = other, self.distance(cell, other)
-        return found
+            best = min(best, self._rank(cell, self._places[place], kind))
+        return cell if best == _NO_RANK else best & (1 << _CELL_BITS) - 1
+
+    def _rank(self, cell: int, other: int, kind: int) -> int:
+        """Return a number that is least for the nearest such thing, and ends in its cell."""
+        first, last = self._CODES[kind], self._CODES[kind + 1]
+        there = unsigned(self._cells[other] - first) < unsigned(last - first)
+        return self.distance(cell, other) << _CELL_BITS | other if there else _NO_RANK
 
     def starting_count(self, thing: str) -> int:
         """Return how many of a thing the map has."""
@@ -261,6 +266,17 @@ class Board(WorldState, Generic[Body]):
         if self._change_count < _NOTED_CHANGES:
             self._changes[self._change_count] = cell
         self._change_count += 1
+        if self._stray_count <= _NOTED_STRAYS:
+            self._note_stray(cell, code != grid.EMPTY and code != self._starting_cells[cell])
+
+    def _note_stray(self, cell: int, strays: bool) -> None:
+        count = 0
+        for each in range(self._stray_count):
+            self._strays[count] = self._strays[each]
+            count += self._strays[each] != cell
+        if strays and count < _NOTED_STRAYS:
+            self._strays[count] = cell
+        self._stray_count = count + strays
 
     def _lay_map(self) -> None:
         """Put every cell back as the map has it."""
@@ -269,8 +285,8 @@ class Board(WorldState, Generic[Body]):
         for each in range(self._change_count if noted else len(self._places) - first):
             cell = self._changes[each] if noted else self._places[first + each]
             self._cells[cell] = self._starting_cells[cell]
-        self._change_count = self._strays = 0
+        self._change_count = self._stray_count = 0
 
     def _doubt_cells(self) -> None:
         """Assume the worst of the cells for this episode, after they were set from outside."""
-        self._change_count, self._strays = _NOTED_CHANGES + 1, NONE
+        self._change_count, self._stray_count = _NOTED_CHANGES + 1, _NOTED_STRAYS + 1

@@ -140,9 +140,12 @@ def test_energy_levels(energy, level):
     assert f"energy {level}" in explain(run, 0).saw
 
 
+@pytest.mark.parametrize("added", [0, 5, 40])
 @pytest.mark.parametrize("pieces", [1, 17, 200])
-def test_the_nearest_of_many_is_by_steps_and_then_reading_order(pieces):
+def test_the_nearest_of_many_is_by_steps_and_then_reading_order(pieces, added):
     world = Simulation(large_scenario("garbage", 20, 2, pieces)).world
+    for _ in range(added):
+        world.put(world.free_cell(), "trash")
     trash = [grid.cell_at(row, column) for row, column, _ in world.lying("trash")]
     for gone in trash[1::3]:
         world.clear(gone)
