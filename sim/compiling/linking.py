@@ -16,6 +16,7 @@ from sim.compiling.record_types import WHOLE, RecordType
 from sim.compiling.records import Record
 
 Method = tuple[type[Record], str]
+_COUNTERS = {"NRT_incref": 1, "NRT_decref": -1}
 
 
 class _Program(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -25,6 +26,7 @@ class _Program(codegen.JITCodeLibrary):  # type: ignore[misc]
         module = self._final_module
         for each in *module.functions, *module.global_variables:
             kept = each.name in self.exports or each.name.startswith(("llvm.", "NRT_"))
+            kept &= each.name not in _COUNTERS
             if not (each.is_declaration or kept):
                 each.linkage = "internal"
         # Loops here run over a few agents or tables, too few to vectorise.
@@ -62,6 +64,7 @@ def link(methods: Mapping[str, Method]) -> Any:
             entry.args,
         )
         builder.ret(builder.zext(status.is_error, WHOLE))
+    _count_references_plainly(module)
     entries.add_ir_module(module)
     program = _Program(context.codegen(), "program")
     program.exports = list(methods)
@@ -69,6 +72,23 @@ def link(methods: Mapping[str, Method]) -> Any:
     program._final_module.link_in(entries._get_module_for_linking())
     program.finalize()
     return program
+
+
+def _count_references_plainly(module: Any) -> None:
+    """Stand in for numba's atomic counts, which are slow. A hook's lists never leave its thread."""
+    form = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t])
+    free = cgutils.get_or_insert_function(module, form, "NRT_MemInfo_call_dtor")
+    for name, change in _COUNTERS.items():
+        function = cgutils.get_or_insert_function(module, form, name)
+        function.attributes.add("noinline")  # so that needless pairs are still found and pruned
+        builder, (owner,) = ir.IRBuilder(function.append_basic_block()), function.args
+        with builder.if_then(cgutils.is_not_null(builder, owner)):
+            address = builder.bitcast(owner, WHOLE.as_pointer())
+            count = builder.add(builder.load(address), WHOLE(change))
+            builder.store(count, address)
+            with builder.if_then(builder.icmp_signed("==", count, WHOLE(0))):
+                builder.call(free, [owner])
+        builder.ret_void()
 
 
 @contextmanager
