@@ -99,7 +99,8 @@ def flat_out(name: str) -> None:
 
 def idle() -> None:
     with looping(load_scenario("garbage")) as loop:
-        loop.tick()
+        for _ in range(40):  # until the hint under the pointer has appeared
+            loop.tick(may_sleep=True)
         began, used = perf_counter(), process_time()
         while perf_counter() - began < 5:
             loop.tick(may_sleep=True)
