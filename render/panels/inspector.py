@@ -233,7 +233,7 @@ def _draw_equations(canvas: Canvas, box: Box, lines: list[tuple[str, str, str]])
     theme = canvas.theme
     if not lines:
         return canvas.paragraph(
-            "Nothing: no table was updated in this step.", box, SMALL, theme.muted
+            "It did not update this choice's value in this step.", box, SMALL, theme.muted
         )
     for place, (name, terms, result) in enumerate(lines, 1):
         row, box = box.cut_top(FIGURES.line_height)

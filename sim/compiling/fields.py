@@ -80,9 +80,9 @@ class Whole(Field):
             record._wholes[self.offset] = value
         except (TypeError, ValueError):
             if not (isinstance(value, float | np.floating | np.bool_) and value % 1 == 0):
+                cure = " To let it hold fractions, start it at 0.0." * isinstance(value, float)
                 raise UserError(
-                    f"{self.name} holds a 64-bit whole number, not {quoted(value)}. "
-                    "To let it hold fractions, start it at 0.0."
+                    f"{self.name} holds a 64-bit whole number, not {quoted(value)}.{cure}"
                 ) from None
             record._wholes[self.offset] = int(value)
 

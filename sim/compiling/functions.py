@@ -17,7 +17,7 @@ from numba import types
 from numba.core import codegen, compiler, errors
 from numba.core.datamodel import models, register_default
 from numba.core.imputils import lower_constant
-from numba.core.ir import SetItem, StaticSetItem
+from numba.core.ir import SetAttr, SetItem, StaticSetItem
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import fold_arguments
 
@@ -32,6 +32,7 @@ from sim.compiling.sources import (
     reachable,
 )
 from sim.compiling.switches import checks_everything
+from sim.compiling.unset_locals import CheckingCompiler
 
 INTRINSICS: dict[object, object] = {}  # what to call in place of each primitive
 _PLACE = re.compile(r"«(.*?):(\d+)»")
@@ -224,12 +225,18 @@ def _compile(function: FunctionType, args: tuple[Any, ...], *, checked: bool) ->
     target = cpu_target.target_context
     library = Part(target.codegen(), function.__qualname__)
     result = compiler.compile_extra(
-        cpu_target.typing_context, target, _copy(function), args, None, flags, {}, library
+        *(cpu_target.typing_context, target, _copy(function), args, None, flags, {}, library),
+        pipeline_class=CheckingCompiler if checked else compiler.Compiler,
     )
     kinds = result.type_annotation.typemap
     for block in result.type_annotation.blocks.values() if checked else ():
         for write in block.find_insts((SetItem, StaticSetItem)):
             check_cast(kinds[write.target.name], kinds[write.value.name], write.loc)
+        for write in block.find_insts(SetAttr):
+            held = cpu_target.typing_context.resolve_getattr(kinds[write.target.name], write.attr)
+            if isinstance(held, types.Integer) and isinstance(kinds[write.value.name], types.Float):
+                cause = f"a float goes into {write.attr}: start it at 0.0, or use int()"
+                raise errors.TypingError(cause, write.loc)
         for each in (*block.find_exprs("binop"), *block.find_exprs("inplace_binop")):
             if each.fn in (operator.pow, operator.ipow):
                 _check_power(kinds[each.lhs.name], kinds[each.rhs.name], each.loc)

@@ -62,6 +62,12 @@ def _refusal(*given: Any) -> tuple[Any, Lowering]:
     return types.none, lower
 
 
+@in_place_of(primitives.is_sequence)
+def _is_sequence(given: Any) -> tuple[Any, Lowering]:
+    """Anything else fails to compile where it is measured, and so is left to Python."""
+    return types.boolean, lambda *_: cgutils.true_bit
+
+
 def _find(context: Any, builder: Any, names: list[str], kind: Any, text: Any) -> Any:
     """Return the place of some text among `names`, or NONE."""
     if isinstance(kind, types.StringLiteral):

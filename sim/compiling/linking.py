@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
+from types import FunctionType
 from typing import Any
 
 from llvmlite import binding as llvm
@@ -14,8 +15,15 @@ from sim.compiling import row_intrinsics  # noqa: F401  # it registers every int
 from sim.compiling.functions import Compiled, Part, notice_changes, obstacle_in
 from sim.compiling.record_types import WHOLE, RecordType
 from sim.compiling.records import Record
+from sim.compiling.sources import Obstacle, file_of, is_users, reachable
 
 Method = tuple[type[Record], str]
+_RESULTS = {
+    "choose": "an int",
+    "make_state": "a tuple of ints, so put int() round a comparison",
+    "end_episode": "a world's cost as a float",
+    "may_see_change": "a bool",
+}
 _COUNTERS = {"NRT_incref": 1, "NRT_decref": -1}
 
 
@@ -50,7 +58,7 @@ def link(methods: Mapping[str, Method]) -> Any:
             with warnings.catch_warnings(action="ignore"), _keeping_every_write():
                 result = Compiled(getattr(kind, name)).compile((RecordType(kind),))
         except Exception as error:
-            if obstacle := obstacle_in(error):
+            if obstacle := obstacle_in(error) or _odd_result(kind):
                 return obstacle
             raise
         entries.add_linking_library(result.library)
@@ -72,6 +80,19 @@ def link(methods: Mapping[str, Method]) -> Any:
     program._final_module.link_in(entries._get_module_for_linking())
     program.finalize()
     return program
+
+
+def _odd_result(kind: type[Record]) -> Obstacle | None:
+    """Blame a user's method, if there is one, when our own code cannot take what it returns."""
+    theirs = [
+        each.__code__
+        for each in reachable(kind)
+        if isinstance(each, FunctionType) and is_users(file_of(each))
+    ]
+    for code in sorted(theirs, key=lambda code: code.co_name not in _RESULTS)[:1]:
+        wanted = _RESULTS.get(code.co_name, "numbers of one type")
+        return Obstacle(code.co_filename, code.co_firstlineno, f"{code.co_name} must give {wanted}")
+    return None
 
 
 def _count_references_plainly(module: Any) -> None:

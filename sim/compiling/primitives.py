@@ -62,6 +62,10 @@ def whole(given: Any) -> int:
         return NOT_WHOLE
 
 
+def is_sequence(given: Any) -> bool:
+    return hasattr(given, "__len__")
+
+
 def unsigned(number: int) -> int:
     """Return the low 64 bits of a number, on which arithmetic wraps round."""
     return int(number) & _WORD_BITS

@@ -184,6 +184,24 @@ def _set(context: Any, builder: Any, signature: Any, args: Any, name: str) -> No
     store(context, builder, args[0], field, given, args[1])
 
 
+@templates.infer_global(operator.eq)
+@templates.infer_global(operator.ne)
+class _Compare(templates.AbstractTemplate):  # type: ignore[misc]
+    def generic(self, args: Any, kws: Any) -> Any:
+        return types.boolean(*args) if all(isinstance(each, RecordType) for each in args) else None
+
+
+@lower_builtin(operator.is_, RecordType, RecordType)
+@lower_builtin(operator.eq, RecordType, RecordType)
+def _same(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.icmp_unsigned("==", *args)
+
+
+@lower_builtin(operator.ne, RecordType, RecordType)
+def _different(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return builder.icmp_unsigned("!=", *args)
+
+
 @templates.infer
 class _GetByName(templates.AbstractTemplate):  # type: ignore[misc]
     key = "static_getitem"

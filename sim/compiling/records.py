@@ -77,12 +77,14 @@ class Record:
 class Sealed(Record):
     """A record that users extend. It refuses any attribute that is not one of its fields."""
 
+    _CALLED, _HOME = "self", "the class"
+
     def __setattr__(self, name: str, value: object) -> None:
         found = getattr(type(self), name, None)
         if not isinstance(found, Field):
             raise UserError(
-                f"self.{name} would be lost on a rewind. Declare it in the class, as in "
-                f"`{name} = symbiolab.field(0.0)`, and it rewinds and is saved."
+                f"{self._CALLED}.{name} would be lost on a rewind. Declare it in {self._HOME}, "
+                f"as in `{name} = symbiolab.field(0.0)`, and it rewinds and is saved."
             )
         found.write(self, value)
 

@@ -38,6 +38,8 @@ AIM_CHANGED, EXPLORED = 2 << MAX_EVENTS, 4 << MAX_EVENTS
 class Agent(Sealed):
     """An agent as its world knows it. A world may extend this class with fields of its own."""
 
+    _CALLED, _HOME = "agent", "a class that extends symbiolab.Agent, and is the world's agent_class"
+
     index: int = field(0, role=FIXED)
     cell: int = field(0, "open cell")
     heading: int = field(0, 0, 3)

@@ -10,6 +10,7 @@ from sim.compiling.primitives import (
     Names,
     bit_count,
     copy_span,
+    is_sequence,
     lowest_bit,
     position,
     refusal,
@@ -42,6 +43,8 @@ class Observation(Seat):
 
     def _make_state(self) -> None:
         numbers, made = self._kept.make_state(self), self._turn.next_made
+        if not is_sequence(numbers):
+            refuse("make_state must return a tuple of whole numbers, not {}.", numbers)
         made[0], made[1], made[2] = 0, 0, len(numbers)
         for place in range(len(numbers)):
             number = whole(numbers[place])
@@ -129,8 +132,8 @@ class Situation(Seat):
     def epsilon_greedy_on(self, values: Any, epsilon: float | None = None) -> int:
         """Choose as `epsilon_greedy` does, by values that it has worked out for each action."""
         turn = self._turn
-        if len(values) < len(self._ACTIONS):
-            refuse("epsilon_greedy_on needs a value for each action, not {}.", len(values))
+        if len(values) != len(self._ACTIONS):
+            refuse("epsilon_greedy_on needs one value for each action, not {} values.", len(values))
         for action in range(len(self._ACTIONS)):
             turn.values[COMBINED, action] = finite("a value", values[action])
         chance = setting_of(self._mind, "epsilon") if epsilon is None else epsilon

@@ -82,10 +82,10 @@ class Transition(Situation, Payoffs):
 
     def best_next_on(self, values: Any) -> float:
         """Return as `best_next` does, from values that it has worked out for each action."""
+        if len(values) != len(self._ACTIONS):
+            refuse("best_next_on needs one value for each action, not {} values.", len(values))
         best = -math.inf
         for action in range(len(self._ACTIONS)):
-            if action >= len(values):
-                refuse("best_next_on needs a value for each action, not {}.", len(values))
             value = values[action] if self._agent.legal >> action & 1 else -math.inf
             best = value if value > best else best
         return 0.0 if self._world.terminated else best

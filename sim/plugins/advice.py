@@ -30,8 +30,8 @@ _NODES: dict[type[ast.AST], str] = {
     ast.ImportFrom: "an import: move it to the top of the file",
 }
 _OTHERWISE = (
-    "keep to numbers, tuples, lists of one type, NumPy arrays and math, give each variable one "
-    "type, and write the name in memory[…] out in full"
+    "if that is no slip, keep to numbers, tuples, lists of one type, NumPy arrays and math, make "
+    "a global list an array, give each variable one type, and write any name in […] out in full"
 )
 
 

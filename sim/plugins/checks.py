@@ -2,18 +2,20 @@
 
 import random
 from collections.abc import Iterable, MutableMapping, MutableSequence, MutableSet
+from difflib import get_close_matches
 from types import FunctionType
-from typing import Any
+from typing import Any, get_args
 
 import numpy as np
 
 from sim.compiling.fields import Array, Field, Real, Whole
 from sim.compiling.records import Sealed, fields_of
-from sim.compiling.sources import file_of, instructions, is_users, members, reachable
+from sim.compiling.sources import file_of, instructions, is_users, members, names_in, reachable
 from sim.engine import layout
 from sim.learners.base import TABLE_KINDS, VIEW, Learner
 from sim.learners.building import learner_records
 from sim.plugins.built_in import LEARNERS, STRATEGY_PLUGINS, WORLDS
+from sim.plugins.plugin import NOTICES
 from sim.strategies.base import Strategy
 from sim.strategies.weights import STRATEGIES, WEIGHT
 from sim.support.errors import UserError, known_name, quoted
@@ -49,6 +51,7 @@ def check_class(code: type[Sealed]) -> None:
     for each in reachable(code):
         if isinstance(each, FunctionType) and is_users(file_of(each)):
             _check_function(each)
+    _notice_unused(code, base)
     if issubclass(code, World):
         _check_world(code)
     elif issubclass(code, Learner):
@@ -56,6 +59,30 @@ def check_class(code: type[Sealed]) -> None:
     elif issubclass(code, Strategy):
         for weight in code.own_weight, code.others_weight:
             WEIGHT.parse(weight)
+
+
+def _notice_unused(code: type[Sealed], base: type[Sealed]) -> None:
+    """Point out a name that nothing reads, and that looks meant for us."""
+    functions = (each for each in reachable(code) if isinstance(each, FunctionType))
+    read = {
+        name for each in functions if is_users(file_of(each)) for name in names_in(each.__code__)
+    }
+    ours = [name for name in members(base) if not name.startswith("_")]
+    made = getattr(code, "tables", "made") == "made"
+    for name, value in members(code).items():
+        if name in read or isinstance(value, Field):
+            continue
+        if name == "make_state" and not made and value is not Learner.make_state:
+            cure = 'Add tables = "made".'
+        elif name in members(base):
+            continue
+        elif name in _SHARED_SETTINGS:
+            cure = f"Give it in {'setting_defaults' if base is World else 'defaults_in'}."
+        elif near := get_close_matches(name, ours, 1, 0.75):
+            cure = f"Did you mean {near[0]}?"
+        else:
+            continue
+        NOTICES.warning("Nothing uses %s.%s. %s", code.__name__, name, cure)
 
 
 def _check_function(function: FunctionType) -> None:
@@ -127,6 +154,11 @@ def _check_world(code: type[AnyWorld]) -> None:
         len(each.characters) not in (0, layout.MAX_AGENTS) for each in code.legend if each.owned
     ):
         raise UserError('an owned thing has no characters, or one for each agent: "12345678".')
+    for thing in code.legend:
+        for kind, given in (declarations.Shape, thing.shape), (declarations.Colour, thing.colour):
+            if given not in get_args(kind):
+                allowed = ", ".join(get_args(kind))
+                raise UserError(f"{thing.name} cannot be {given!r}. Use one of {allowed}.")
     tallies = [each.name for each in code.tallies]
     for name in code.headline, *(each.per for each in code.tallies if each.per):
         if name not in tallies and (name != code.headline or name not in ("reward", "steps")):

@@ -23,18 +23,26 @@ def check_repeatable(state: State, in_play: Sequence[Use], plain: Collection[str
     new = [plugin for plugin in plugins if mark not in plugin.discoveries.repeatable_in]
     if not new:
         return
-    if _stretch(state, plain) != _stretch(state, plain):
+    first = _stretch(state, plain)
+    if first != _stretch(state, plain):
         raise UserError(
             f"{' or '.join(sorted(plugin.name for plugin in new))} gave two different runs from "
             "the same state. It keeps something outside the simulation, as in a module's dict, or "
             "draws random numbers of its own. Keep all state in fields, starting_memory or "
             "side_tables, and draw with uniform(), below() or pick()."
         )
+    # Agents sense afresh after an edit, and when a saved run is opened.
+    if any(each.kind == "world" for each in new) and first != _stretch(state, plain, afresh=True):
+        raise UserError(
+            f"{state.world.name} goes another way if its agents sense twice. `sense` must only set "
+            "senses and forbid actions: draw by chance, pay and change fields in `act` or `reset`. "
+            "And `may_see_change` must not miss a change."
+        )
     for plugin in new:
         plugin.discoveries.repeatable_in.add(mark)
 
 
-def _stretch(original: State, plain: Collection[str]) -> list[object]:
+def _stretch(original: State, plain: Collection[str], *, afresh: bool = False) -> list[object]:
     state, seen = original.copy(), list[object]()
     world = state.world
     world.setting_max_steps = min(world.setting_max_steps, _MOST_STEPS_IN_AN_EPISODE)
@@ -45,6 +53,7 @@ def _stretch(original: State, plain: Collection[str]) -> list[object]:
     try:
         with redirect_stderr(io.StringIO()), suppress(UserError):
             for _ in range(_STEPS):
+                world.stale |= afresh
                 stepper.advance(world.step + 1, sys.maxsize, NO_WATCHES)
                 seen.append((state.agents.data.tobytes(), state.turns["updates"].tobytes()))
     finally:

@@ -259,6 +259,8 @@ class World(Board[Body]):
         self.over = self.terminated or self.episode_step >= self.setting_max_steps
         if self.over:
             cost = self.end_episode()
+            if cost is None:
+                refuse("end_episode must return the group's cost, or math.nan.")
             self.cost_known = math.isfinite(cost)
             self.cost = cost if self.cost_known else 0.0
         for agent in self.agents:
@@ -291,7 +293,8 @@ class World(Board[Body]):
         if not self._CHECKED:
             return
         if self.is_wall(agent.cell) or agent.heading & ~3:
-            refuse("an agent must be in an open cell, with a heading from 0 to 3.")
+            where = "agent {} must be in an open cell, with a heading from 0 to 3, not {} and {}."
+            refuse(where, agent.index, agent.cell, agent.heading)
         if not (NONE <= agent.goal < self.goal_count and 0 <= agent.action < self.action_count):
             refuse("an agent's goal or action is out of range. Give it a goal with settle().")
 

@@ -32,6 +32,8 @@ class Board(WorldState, Generic[Body]):
     """A cell is one number, and a thing, sense, event or tally goes by its declared name."""
 
     agents: Records[Body] = link(Agent, 1)
+    height: int = field(0, role=FIXED)
+    width: int = field(0, role=FIXED)
     _cells: Span[int] = link(np.uint8, 1)
     _starting_cells: Span[int] = link(np.uint8, 1)
     _places: Span[int] = link(np.int64, 1)
@@ -160,8 +162,21 @@ class Board(WorldState, Generic[Body]):
         kind = self._thing(thing)
         return self._bounds[kind + 1] - self._bounds[kind]
 
+    def row_of(self, cell: int) -> int:
+        return grid.row_of(cell)
+
+    def column_of(self, cell: int) -> int:
+        return grid.column_of(cell)
+
+    def cell_at(self, row: int, column: int) -> int:
+        if not (0 <= whole(row) < self.height and 0 <= whole(column) < self.width):
+            refuse("row {}, column {} is off the map.", row, column)
+        return grid.cell_at(row, column)
+
     def offset(self, cell: int, other: int) -> tuple[int, int]:
         """Return how many rows down and columns to the right `other` lies."""
+        if self._CHECKED and min(cell, other) < 0:
+            refuse("there is no way between the cells {} and {}.", cell, other)
         return grid.row_of(other) - grid.row_of(cell), grid.column_of(other) - grid.column_of(cell)
 
     def distance(self, cell: int, other: int) -> int:
@@ -191,6 +206,8 @@ class Board(WorldState, Generic[Body]):
         """Pay the agent numbered `payee` for what `causer` did."""
         if not (0 <= whole(payee) < self.agent_count and abs(amount) < np.inf):
             refuse("pay takes an agent's number and a finite amount, not {} and {}.", payee, amount)
+        if self._CHECKED and not self.episode_step:
+            refuse("no step has been taken that this could pay for. Pay in act.")
         causer.paid[payee] += amount
         causer.earned[payee] += amount
         self.agents[payee].reward += amount
@@ -244,7 +261,7 @@ class Board(WorldState, Generic[Body]):
     def forbid(self, agent: Agent, action: int) -> None:
         """Make an action illegal for an agent's next choice. The last action is always legal."""
         if not 0 <= whole(action) < self.action_count - 1:
-            refuse("action {} cannot be forbidden.", action)
+            refuse("forbid takes the number of any action but the last, not {}.", action)
         agent.legal &= ~(1 << action)
 
     def _thing(self, name: str) -> int:

@@ -1,7 +1,7 @@
 """From a world's class, a map and settings to a world that rules can run in."""
 
-from collections.abc import Mapping
-from typing import Any, TypeAlias
+from collections.abc import Iterable, Mapping
+from typing import Any, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,11 +17,15 @@ from sim.support.errors import UserError
 from sim.support.memo import memoized
 from sim.support.settings import RUN_SETTINGS, Setting, Value
 from sim.worlds.base import Plan, World
+from sim.worlds.declarations import Sense, Task
 from sim.worlds.maps import Map
 from sim.worlds.sensing import Sensing
 from sim.worlds.terrain import first_codes, terrain_of
 
 AnyWorld: TypeAlias = World[Any]
+
+
+Declared = TypeVar("Declared")
 
 
 def world_settings(code: type[AnyWorld]) -> tuple[Setting, ...]:
@@ -35,7 +39,7 @@ def build_world(
     draft = _with_constants(code, Names())._over()
     vars(draft)["plan"] = Plan(name, layout, (), Sensing(layout, (), ()))
     draft.agent_count, draft.action_count = len(layout.starts), len(code.actions)
-    draft.tally_count = len(code.tallies)
+    draft.tally_count, draft.height, draft.width = len(code.tallies), layout.height, layout.width
     for setting, value in values.items():
         write_setting(draft, setting, value)
     agents = Records.new(code.agent_class, draft.agent_count)
@@ -43,15 +47,24 @@ def build_world(
     cells = terrain_of(layout, tuple(code.legend)).cells.copy()
     draft = world_over(draft, draft._bytes, agents, cells)
 
-    tasks = tuple(draft.tasks())
+    tasks = _declared(draft, "tasks", Task)
     goals = [bool(task.goal) for task in tasks]
     if goals != sorted(goals, reverse=True) or sum(goals) > MAX_GOALS:
         raise UserError(f"its tasks with a goal must come first, and be at most {MAX_GOALS}.")
     draft.task_count, draft.goal_count = len(tasks), sum(goals)
-    sensing = Sensing(layout, draft.senses(), tasks)
+    sensing = Sensing(layout, _declared(draft, "senses", Sense), tasks)
     model = _with_constants(code, sensing.names)._over(draft._bytes)
     vars(model)["plan"] = Plan(name, layout, tasks, sensing)
     return world_over(model, model._bytes, agents, cells)
+
+
+def _declared(world: AnyWorld, method: str, kind: type[Declared]) -> tuple[Declared, ...]:
+    found = getattr(world, method)
+    found = found() if callable(found) else None
+    items = tuple(found) if isinstance(found, Iterable) else (None,)
+    if not all(isinstance(each, kind) for each in items):
+        raise UserError(f"{method} must be a method that returns a list of {kind.__name__}s.")
+    return cast(tuple[Declared, ...], items)
 
 
 def world_over(

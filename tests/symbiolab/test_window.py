@@ -94,9 +94,12 @@ def test_real_keys_drive_the_real_window(display, tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="needs signals, and XDG_STATE_HOME")
 @pytest.mark.parametrize("ending", ["SIGHUP", "SIGTERM"])
 def test_a_closed_terminal_leaves_a_recovery_copy_of_every_board(
-    tmp_path, monkeypatch, capsys, ending
+    tmp_path, monkeypatch, capsys, request, ending
 ):
-    tick, before = Loop.tick, signal.getsignal(signal.Signals[ending])
+    # Under nohup the signal would be ignored, and rightly stay so.
+    tick, before = Loop.tick, signal.SIG_DFL
+    inherited = signal.signal(signal.Signals[ending], before)
+    request.addfinalizer(lambda: signal.signal(signal.Signals[ending], inherited))
 
     def interrupted(loop, **options):
         tick(loop, **options)

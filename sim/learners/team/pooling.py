@@ -58,7 +58,7 @@ class Pooling(Aiming):
             for table in now.tables:
                 total += now.values(table)[action]
             self.sums[action] = total * (1.0 / len(now.tables))
-        return now.epsilon_greedy_on(self.sums)
+        return now.epsilon_greedy_on(self.sums[: now.action_count])
 
     def learn_pooled(self, step: Transition) -> None:
         self.cautious |= (
@@ -81,7 +81,7 @@ class Pooling(Aiming):
             following = step.next_values(table)
             for action in range(step.action_count):
                 self.sums[action] += following[action]
-        mean, next_value = total * share, step.best_next_on(self.sums) * share
+        mean, next_value = total * share, step.best_next_on(self.sums[: step.action_count]) * share
         if self.cautious:
             next_value = self.within_reach(step, next_value)
         error: float = step.reward + step.setting("gamma") * next_value - mean
