@@ -32,8 +32,8 @@ class Board(WorldState, Generic[Body]):
     """A cell is one number, and a thing, sense, event or tally goes by its declared name."""
 
     agents: Records[Body] = link(Agent, 1)
-    height: int = field(0, role=FIXED)
-    width: int = field(0, role=FIXED)
+    row_count: int = field(0, role=FIXED)
+    column_count: int = field(0, role=FIXED)
     _cells: Span[int] = link(np.uint8, 1)
     _starting_cells: Span[int] = link(np.uint8, 1)
     _places: Span[int] = link(np.int64, 1)
@@ -169,7 +169,7 @@ class Board(WorldState, Generic[Body]):
         return grid.column_of(cell)
 
     def cell_at(self, row: int, column: int) -> int:
-        if not (0 <= whole(row) < self.height and 0 <= whole(column) < self.width):
+        if not (0 <= whole(row) < self.row_count and 0 <= whole(column) < self.column_count):
             refuse("row {}, column {} is off the map.", row, column)
         return grid.cell_at(row, column)
 

@@ -39,7 +39,8 @@ def build_world(
     draft = _with_constants(code, Names())._over()
     vars(draft)["plan"] = Plan(name, layout, (), Sensing(layout, (), ()))
     draft.agent_count, draft.action_count = len(layout.starts), len(code.actions)
-    draft.tally_count, draft.height, draft.width = len(code.tallies), layout.height, layout.width
+    draft.tally_count = len(code.tallies)
+    draft.row_count, draft.column_count = layout.height, layout.width
     for setting, value in values.items():
         write_setting(draft, setting, value)
     agents = Records.new(code.agent_class, draft.agent_count)

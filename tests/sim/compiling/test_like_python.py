@@ -44,7 +44,7 @@ def test_a_variable_that_may_be_unset_compiles_and_fails_only_when_it_is():
 
 def test_cells_have_rows_and_columns():
     def act(self):
-        corner = self.cell_at(self.height - 1, self.width - 1)
+        corner = self.cell_at(self.row_count - 1, self.column_count - 1)
         self.pay(self.agents[0], 0, 10 * self.row_of(corner) + self.column_of(corner))
 
     assert Run(world(act=act, default_map="a..\n..b")).step().agents[0].score == 12
