@@ -259,7 +259,7 @@ def test_a_bad_declaration_is_refused(members, words):
         ({"act": lambda self: self.note(self.agents[0], "won")}, "no event 'won'"),
         ({"act": lambda self: setattr(self, "n", 1)}, "self.n would be lost"),
         ({"sense": lambda self, agent: self.set_sense(agent, "row", 5)}, "not declared to reach 5"),
-        ({"sense": lambda self, agent: self.forbid(agent, 4)}, "action 4 cannot be forbidden"),
+        ({"sense": lambda self, agent: self.forbid(agent, 4)}, "any action but the last, not 4"),
     ],
 )
 def test_a_rule_that_misuses_the_board_is_told_where(members, words):
