@@ -67,18 +67,19 @@ def _notice_unused(code: type[Sealed], base: type[Sealed]) -> None:
     read = {
         name for each in functions if is_users(file_of(each)) for name in names_in(each.__code__)
     }
-    ours = [name for name in members(base) if not name.startswith("_")]
+    ours = {name: callable(each) for name, each in members(base).items() if name[0] != "_"}
     made = getattr(code, "tables", "made") == "made"
     for name, value in members(code).items():
         if name in read or isinstance(value, Field):
             continue
+        alike = [each for each, is_method in ours.items() if is_method == callable(value)]
         if name == "make_state" and not made and value is not Learner.make_state:
             cure = 'Add tables = "made".'
         elif name in members(base):
             continue
         elif name in _SHARED_SETTINGS:
             cure = f"Give it in {'setting_defaults' if base is World else 'defaults_in'}."
-        elif near := get_close_matches(name, ours, 1, 0.75):
+        elif near := get_close_matches(name, alike, 1, 0.75):
             cure = f"Did you mean {near[0]}?"
         else:
             continue
