@@ -1,5 +1,6 @@
 """The loop drives the real window: it takes events, lets time pass, and draws."""
 
+import gc
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
@@ -87,6 +88,7 @@ class Loop:
         if work.done():
             work.result()
         self.app.running &= not self._waiting.asked_to_quit
+        gc.freeze()  # or each full collection would go through the compiler, for several frames
         self._last_tick = perf_counter()
 
     @contextmanager
