@@ -88,6 +88,7 @@ class OpenRuns:
             replaced.drop_job()
             replaced.drop_bands()
             replaced.player.training = None
+            replaced.notice = None  # which could hold on to the run before it
             self.replaced = replaced
         self._by_world[_world_of(session)] = session
         self._show(session)

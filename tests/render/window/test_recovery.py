@@ -1,3 +1,5 @@
+import gc
+import weakref
 import zipfile
 
 import pygame
@@ -160,3 +162,12 @@ def test_a_drawing_that_the_editor_could_not_have_made_is_refused(window, tmp_pa
     (tmp_path / "bad.toml").write_text(f'name = "draft"\nworld = "garbage"\nmap = "{picture}"')
     window.post(pygame.DROPFILE, file=str(tmp_path / "bad.toml"))
     assert (window.app.editor, window.session.notice.is_error) == (None, True)
+
+
+def test_runs_that_can_no_longer_be_restored_leave_memory(window):
+    sessions = []
+    for _ in range(4):
+        sessions.append(weakref.ref(window.session))
+        window.press("N")
+    gc.collect()
+    assert [each() is not None for each in sessions] == [False, False, False, True]
