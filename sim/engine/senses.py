@@ -10,7 +10,7 @@ from sim.engine.layout import MADE_VIEW, MAX_AGENTS, SENSE_WORDS, WorldState
 from sim.engine.streams import scrambled
 
 MAX_COPIES = MAX_AGENTS  # of one sense, such as the direction of each agent's place
-WORD, SHIFT, MASK, BIAS, LOW, HIGH = SENSE_COLUMNS = range(6)
+WORD, SHIFT, MASK, BIAS, LOW, HIGH = range(6)
 # A view's row holds a word's number and a mask for each word that it sees, and then their count.
 WORD_COUNT = 2 * SENSE_WORDS
 
