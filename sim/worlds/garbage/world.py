@@ -28,6 +28,7 @@ class Robot(Agent):
     energy: int = field(0, 0, "energy")
     held: int = field(0, 0, "capacity")
     stranded: bool = field(False, role=TRACE)
+    brought: Span[int] = span(0, MAX_AGENTS, role=TRACE, low=0)  # to each place, in this episode
     energy_before: int = field(0, role=TRACE)
     trash_before: int = field(NONE, role=TRACE)  # the nearest piece as it chose
     searched_from: int = field(NONE, role=DERIVED)
@@ -137,6 +138,8 @@ class Garbage(World[Robot]):
         for robot in self.agents:
             robot.energy, robot.held, robot.stranded = self.setting("energy"), 0, False
             robot.searched_from = NONE
+            for place in range(self.agent_count):
+                robot.brought[place] = 0
 
     def act(self) -> None:
         for index in range(self.agent_count):
@@ -191,6 +194,7 @@ class Garbage(World[Robot]):
         self.pay(robot, owner, amount)
         self.pay_task(robot, owner, amount)
         self.count(self.agents[owner], "delivered", robot.held)
+        robot.brought[owner] += robot.held
         robot.held = 0
         self.note(robot, "delivery-own" if owner == robot.index else "delivery-other")
 
