@@ -23,7 +23,7 @@ _BUILT_IN = ("q", "sociality", "symbiotic", "team")
 _FIRST_PYTHON_LEARNER = 64
 _VIEWS, _FULL_VIEW, _OWN_VIEW, _FIRST_SIDE_VIEW = 11, 9, 10, 11
 _TRASH, _OCCUPIED = 2, 16
-_CLAIMED, _AIM_CHANGED, _EXPLORED = 1 << 9, 1 << 10, 1 << 11
+_PICKED_UP, _CLAIMED, _AIM_CHANGED, _EXPLORED = 1 << 4, 1 << 9, 1 << 10, 1 << 11
 _ROW = np.dtype(
     [
         ("table", "<i8"),
@@ -69,7 +69,7 @@ def read_checkpoint(
         raise UserError("its state does not match its digest")
     agents = state["agents"]
     parts: dict[str, Columns] = {
-        "world": _columns([_world(scenario, state["world"])]),
+        "world": _columns([_world(scenario, state["world"]) | _sight(state)]),
         "agents": _columns([_agent(scenario, each, state["world"]["over"]) for each in agents]),
         "turns": _columns([_turn(scenario, each, list(names)) for each in agents]),
         "terrain": {"content": _terrain(scenario, state["trash"])},
@@ -124,6 +124,11 @@ def _world(scenario: Scenario, old: Fields) -> Fields:
             "cost_known": old["cost"] != NONE,
         }
     )
+
+
+def _sight(state: Fields) -> Fields:
+    picked = any(each["events"] & _PICKED_UP for each in state["agents"])
+    return {"saw_no_trash": not (picked or any(state["trash"]))}
 
 
 def _agent(scenario: Scenario, old: Fields, over: bool) -> Fields:

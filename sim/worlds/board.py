@@ -153,14 +153,35 @@ class Board(WorldState, Generic[Body]):
 
     def _rank(self, cell: int, other: int, kind: int) -> int:
         """Return a number that is least for the nearest such thing, and ends in its cell."""
-        first, last = self._CODES[kind], self._CODES[kind + 1]
-        there = unsigned(self._cells[other] - first) < unsigned(last - first)
+        there = self._is_of(self._cells[other], kind)
         return self.distance(cell, other) << _CELL_BITS | other if there else _NO_RANK
 
     def starting_count(self, thing: str) -> int:
         """Return how many of a thing the map has."""
         kind = self._thing(thing)
         return self._bounds[kind + 1] - self._bounds[kind]
+
+    def starting_cell(self, thing: str, number: int) -> int:
+        """Return one of the cells in which the map has a thing, by its number in reading order."""
+        if not 0 <= whole(number) < self.starting_count(thing):
+            refuse("the map has no {} of number {}.", thing, number)
+        return self._places[self._bounds[self._thing(thing)] + number]
+
+    def present_count(self, thing: str) -> int:
+        """Return how many of a thing lie on the board now."""
+        kind, known = self._thing(thing), self._stray_count <= _NOTED_STRAYS
+        part, count = kind if known else len(self._bounds) - 2, 0
+        for place in range(self._bounds[part], self._bounds[part + 1]):
+            count += self._is_of(self._cells[self._places[place]], kind)
+        for stray in range(self._stray_count * known):
+            cell = self._strays[stray]
+            counted = self._is_of(self._starting_cells[cell], kind)
+            count += self._is_of(self._cells[cell], kind) and not counted
+        return count
+
+    def _is_of(self, code: int, kind: int) -> bool:
+        first, last = self._CODES[kind], self._CODES[kind + 1]
+        return unsigned(code - first) < unsigned(last - first)
 
     def row_of(self, cell: int) -> int:
         return grid.row_of(cell)

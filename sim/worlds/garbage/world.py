@@ -2,7 +2,7 @@
 
 Robots act in a random order and block each other. Entering a trash cell with a free hand picks
 the piece up. Entering a place delivers all that is held, and pays the place's owner. A step that
-ends on a charger restores some energy.
+ends on a charger restores some energy. With `regrow`, which is ours, trash comes back.
 """
 
 from collections.abc import Mapping, Sequence
@@ -78,6 +78,7 @@ class Garbage(World[Robot]):
         reward_setting("pickup_reward", "pay for picking up a piece", 10.0),
         reward_setting("delivery_reward", "pay to a place's owner for each piece", 100.0),
         reward_setting("charge_reward", "pay for each unit of energy gained", 0.1),
+        Setting("regrow", "the chance in each step that a piece comes back to its cell", 0.0),
     )
     setting_defaults = MappingProxyType({"episodes": 5000})
     events = (
@@ -99,6 +100,7 @@ class Garbage(World[Robot]):
     default_learner = "symbiotic"
     reward_scale = 100.0
 
+    saw_no_trash: bool = field(False, role=TRACE)  # as the robots last chose
     order: Span[int] = span(0, MAX_AGENTS, role=DERIVED)
     place_cells: Span[int] = span(0, MAX_AGENTS, role=DERIVED)
 
@@ -142,6 +144,7 @@ class Garbage(World[Robot]):
                 robot.brought[place] = 0
 
     def act(self) -> None:
+        self.saw_no_trash = not self.has(self.agents[0].nearest_trash, "trash")
         for index in range(self.agent_count):
             other = self.below(index + 1)
             self.order[index] = self.order[other]
@@ -157,6 +160,18 @@ class Garbage(World[Robot]):
             if stranded and not robot.stranded:
                 self.note(robot, "stranded")
             robot.stranded = stranded
+        if self.setting("regrow"):
+            self._regrow()
+
+    def _regrow(self) -> None:
+        for number in range(self.starting_count("trash")):
+            cell = self.starting_cell("trash", number)
+            bare = self.content(cell) == grid.EMPTY and not self.agents_in(cell)
+            if bare and self.uniform() < self.setting("regrow"):
+                self.put(cell, "trash")
+                self.stale = True
+                for robot in self.agents:
+                    robot.searched_from = NONE
 
     def _perform(self, robot: Robot) -> None:
         cost = self.setting("turn_cost")
@@ -219,7 +234,7 @@ class Garbage(World[Robot]):
 
     def sense(self, robot: Robot) -> None:
         cell, heading = robot.cell, robot.heading
-        # Trash only leaves the floor, so the nearest piece holds until it or the robot goes.
+        # The nearest piece holds until it or the robot goes, or a new one cancels the search.
         moved = robot.searched_from != cell
         if moved or not self.has(robot.nearest_trash, "trash"):
             robot.nearest_trash = self.nearest(cell, "trash")
@@ -246,28 +261,27 @@ class Garbage(World[Robot]):
         self.set_sense(robot, "heading", heading)
 
     def end_episode(self) -> float:
-        left = float(self.starting_count("trash"))
         for robot in self.agents:
             self.count(robot, "stranded", robot.stranded * 1.0)
-            left -= self.tally(robot, "delivered")
+        return float(self._undelivered())
+
+    def _undelivered(self) -> int:
+        left = self.present_count("trash")
+        for robot in self.agents:
+            left += robot.held
         return left
 
     def describe_senses(self, seen: Mapping[SenseKey, int]) -> list[str]:
         if ("beside", 0) not in seen:
             return super().describe_senses(seen)
-        events = (event.name for robot in self.agents for event in self.happened(robot))
-        gathered = self._delivered + self.agents["held"].sum()
-        trash_left = gathered < self.starting_count("trash") or "pick-up" in events
-        return senses.describe_inputs(self.plan.sensing.senses, seen, self.agent_count, trash_left)
+        declared = self.plan.sensing.senses
+        return senses.describe_inputs(declared, seen, self.agent_count, not self.saw_no_trash)
 
     def describe_episode(self) -> str:
-        delivered = f"{self._delivered} of {self.starting_count('trash')} delivered"
+        count = round(sum(self.tally(robot, "delivered") for robot in self.agents))
+        delivered = f"{count} of {count + self._undelivered()} delivered"
         stranded = [robot.index for robot in self.agents if robot.stranded]
         return f"{delivered}; {listing(stranded)} stranded" if stranded else delivered
-
-    @property
-    def _delivered(self) -> int:
-        return round(sum(self.tally(robot, "delivered") for robot in self.agents))
 
     def status(self, robot: Robot) -> dict[str, Value]:
         heading = grid.HEADING_NAMES[robot.heading]

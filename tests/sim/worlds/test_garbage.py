@@ -9,6 +9,7 @@ from sim.engine.layout import FULL_VIEW
 from sim.inspection.explanation import explain
 from sim.running.simulation import Simulation
 from sim.worlds.garbage.senses import AHEAD, BEHIND, LEFT, RIGHT, direction
+from sim.worlds.garbage.world import WAIT
 from tests.helpers import events, simulation, steer, tally
 from tests.sim.worlds.film import board, check_film
 
@@ -131,6 +132,46 @@ def test_a_robot_sees_that_another_has_taken_its_nearest_piece():
     assert "nearest trash right" in explain(run, 0).saw
 
 
+def test_trash_comes_back_to_its_own_cell_once_the_robot_has_left():
+    run = simulation("garbage", ".\n*\na\n1", regrow=1)
+    check_film(run, ("forward", "./a/./1", [10]), ("wait", "./a/./1", [0]))
+    check_film(run, ("forward", "a/*/./1", [0]))
+    assert "no trash, which reads as ahead" in explain(run, 0).saw
+    assert run.world.describe_episode() == "0 of 2 delivered"
+
+
+def test_trash_comes_back_at_the_given_chance():
+    run, returns = simulation("garbage", "*\n*\na\n1", regrow=0.25, max_steps=1000), 0
+    for _ in range(400):
+        for row in 0, 1:
+            run.world.clear(cell_at(row, 0))
+        steer(run, "wait")
+        returns += len(run.world.lying("trash"))
+    assert 160 < returns < 240
+
+
+def test_a_robot_that_stands_still_sees_a_piece_come_back():
+    run = simulation("garbage", "*.a...*\n...1...", regrow=0.1)
+    run.world.clear(cell_at(0, 0))
+    steer(run, "wait")
+    assert "nearest trash right" in explain(run, 0).saw
+    while len(run.world.lying("trash")) < 2:
+        run.turns[0].steered = WAIT  # an edit would have it look again anyway
+        run.advance(1)
+    run.advance(1)
+    assert "nearest trash left" in explain(run, 0).saw
+
+
+def test_trash_that_is_put_down_or_taken_away_is_counted_as_it_lies():
+    run = simulation("garbage", "*..\na..\n1.*", max_steps=2)
+    steer(run, "forward")
+    run.world.clear(cell_at(2, 2))
+    for row in range(3):
+        run.world.put(cell_at(row, 1), "trash")
+    steer(run, "wait")
+    assert (run.world.cost, run.world.describe_episode()) == (4, "0 of 4 delivered")
+
+
 @pytest.mark.parametrize(
     ("energy", "level"), [(29, "low"), (30, "middle"), (70, "middle"), (71, "high")]
 )
@@ -150,6 +191,7 @@ def test_the_nearest_of_many_is_by_steps_and_then_reading_order(pieces, added):
     for gone in trash[1::3]:
         world.clear(gone)
         trash.remove(gone)
+    assert world.present_count("trash") == len(trash)
     for cell in (grid.cell_at(row, column) for row in range(20) for column in range(20)):
         expected = min((world.distance(cell, each), each) for each in trash)[1]
         assert world.nearest(cell, "trash") == expected
