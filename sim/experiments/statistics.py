@@ -4,7 +4,6 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
-from scipy import stats
 
 from sim.engine.curves import Floats
 from sim.experiments.measures import Measure
@@ -48,7 +47,9 @@ def estimate(values: Sequence[float | None] | Floats, *, yes_or_no: bool = False
         only = float(known[0])
         return Estimate(only, only, only, 0.0, len(known))
     if yes_or_no:
-        low, high = stats.binomtest(int(known.sum()), len(known)).proportion_ci(CONFIDENCE)
+        from scipy.stats import binomtest  # slow to load
+
+        low, high = binomtest(int(known.sum()), len(known)).proportion_ci(CONFIDENCE)
     else:
         low, high = band(known)
     deviation = float(known.std(ddof=1))
@@ -57,14 +58,10 @@ def estimate(values: Sequence[float | None] | Floats, *, yes_or_no: bool = False
 
 def band(samples: Floats) -> Floats:
     """Return the low and high ends of the bootstrap interval of the mean along the first axis."""
-    # The default method, BCa, takes time that grows with the square of the seeds.
-    interval = stats.bootstrap(
-        (samples,),
-        np.mean,
-        n_resamples=_RESAMPLES,
-        batch=max(1, _NUMBERS_AT_ONCE // samples.size),
-        confidence_level=CONFIDENCE,
-        method="percentile",
-        rng=np.random.default_rng(0),
-    ).confidence_interval
-    return np.array([interval.low, interval.high])
+    # SciPy's percentile method gives the same, but takes a second to load, which a window lacks.
+    chance, count = np.random.default_rng(0), len(samples)
+    batch = max(1, _NUMBERS_AT_ONCE // samples.size)
+    sizes = np.diff([*range(0, _RESAMPLES, batch), _RESAMPLES])
+    means = [samples[chance.integers(count, size=(size, count))].mean(axis=1) for size in sizes]
+    tail = (1 - CONFIDENCE) / 2
+    return np.asarray(np.quantile(np.concatenate(means), [tail, 1 - tail], axis=0))
