@@ -10,11 +10,11 @@ from sim.engine.tables import without_tables
 from sim.learners.building import learner_settings
 from sim.plugins.plugin import LearnerPlugin
 from sim.running.simulation import Simulation
-from sim.running.state import adaptation_number, restart, set_weights
+from sim.running.state import adaptation_number, initial_state, restart, set_weights
 from sim.scenarios.scenario import Scenario
 from sim.strategies.weights import WEIGHT, Stance, Weights, describe_strategy
 from sim.support.errors import UserError
-from sim.support.settings import Value
+from sim.support.settings import SEED, Value
 
 Agents = tuple[int, ...]
 
@@ -150,6 +150,26 @@ class Steer:
         return f"steered {simulation.world.action_names[self.action]}"
 
 
+@dataclass(frozen=True)
+class Reseed:
+    """Start the scenario on another seed. So one history can hold the runs of many seeds."""
+
+    agents: Agents
+    seed: int
+    kind: Literal["seed"] = "seed"
+
+    def check(self, simulation: Simulation) -> None:
+        SEED.parse(self.seed)
+
+    def apply(self, simulation: Simulation) -> None:
+        if simulation.step:
+            raise UserError("a run can take another seed only before its first step.")
+        simulation.seed, simulation.state = self.seed, initial_state(simulation.scenario, self.seed)
+
+    def describe(self, simulation: Simulation) -> str:
+        return f"seed {self.seed}"
+
+
 def _start_over(simulation: Simulation, agent: int, learner: LearnerPlugin) -> None:
     mind = simulation.state.minds(learner.name)[agent]
     mind.episodes, mind.last_step, mind.aim = 0, 0, NONE
@@ -160,7 +180,7 @@ def _start_over(simulation: Simulation, agent: int, learner: LearnerPlugin) -> N
             write_setting(mind, setting.name, usual)
 
 
-Edit = SwapLearner | SetStrategy | ChangeSetting | Forget | Steer
+Edit = SwapLearner | SetStrategy | ChangeSetting | Forget | Steer | Reseed
 
 
 def check_edit(simulation: Simulation, edit: Edit) -> None:

@@ -14,7 +14,7 @@ from sim.history.playhead import Log, Playhead
 from sim.history.snapshots import LARGEST_END, Snapshot, Snapshots
 from sim.history.timeline import Timeline
 from sim.plugins.plugin import AnyPlugin
-from sim.running.edits import check_edit
+from sim.running.edits import Reseed, check_edit
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import MissingCodeError, read_scenario, required_code
 from sim.scenarios.scenario import Scenario
@@ -77,7 +77,7 @@ def save_run(run: Timeline | Comparison, path: Path) -> None:
         format=FORMAT_VERSION,
         rules=compatibility.rules_of(run.simulation.scenario),
         scenario=run.simulation.scenario.to_document(),
-        seed=run.simulation.seed,
+        seed=run.timeline.origin.playhead.simulation.seed,
         edits=tree.edits,
         boards=boards,
         current=run.current,
@@ -200,7 +200,9 @@ def _read(
         Snapshot.holding(Playhead(simulation, len(log)), log)
         for simulation, log in zip(simulations, logs, strict=True)
     ]
-    for simulation in simulations:
+    for simulation, state in zip(simulations, states, strict=True):
+        seeds = [entry.edit.seed for entry in state.log if isinstance(entry.edit, Reseed)]
+        simulation.seed = seeds[-1] if seeds else manifest.seed
         simulation.kept_plain = (
             frozenset().union(*(each.kept_plain for each in simulations)).difference(changed)
         )
