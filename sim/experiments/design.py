@@ -3,7 +3,7 @@
 import hashlib
 import json
 from collections.abc import Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any
 
@@ -73,6 +73,20 @@ def seed_range(first: int, count: int) -> range:
             f"{count:,} seeds from {first:,} go past the last seed, {SEED.high:,}. Lower --seed."
         )
     return range(first, first + count)
+
+
+def without_spare_code(scenario: Scenario) -> Scenario:
+    """Keep only the code in play, so that a change to other code leaves these runs valid."""
+    code = {learner.name: learner for learner in scenario.loaded}
+    names = (name for plan in scenario.agents for name in (plan.learner, plan.adaptation))
+    used = dict.fromkeys(name for name in (scenario.world_name, *names) if name in code)
+    bare = replace(scenario, loaded=tuple(code[name] for name in used))
+
+    def known(settings: Mapping[str, Value]) -> dict[str, Value]:
+        return {name: value for name, value in settings.items() if name in bare.catalog}
+
+    agents = tuple(replace(plan, settings=known(plan.settings)) for plan in bare.agents)
+    return replace(bare, agents=agents, settings=known(bare.settings))
 
 
 def full_settings(scenario: Scenario) -> dict[str, Value]:

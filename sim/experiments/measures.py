@@ -55,6 +55,9 @@ def _measures(scenario: Scenario) -> Iterator[Measure]:
             label = f"earned by {agent_label(causer)} for {agent_label(payee)}"
             yield Measure(earned_name(causer, payee), label)
     for agent, plan in enumerate(scenario.agents):
+        for other in agents if plan.adaptation else ():
+            label = f"{agent_label(agent)}'s last weight on {agent_label(other)}"
+            yield Measure(_weight_name(agent, other), label)
         for each in scenario.learners[plan.learner].code.reported_measures:
             yield each._replace(
                 name=_own(each.name, agent), label=f"{agent_label(agent)}: {each.label}"
@@ -84,6 +87,8 @@ def measure(simulation: Simulation) -> Values:
         with running_code_of(world.name):
             values |= played.measure_outcome()
     for agent in range(len(simulation.agents)):
+        for other, weight in enumerate(simulation.weights(agent)):
+            values[_weight_name(agent, other)] = weight
         for each in (learner := simulation.memory(agent)).reported_measures:
             kept = float(learner[each.name])
             values[_own(each.name, agent)] = kept if np.isfinite(kept) else None
@@ -125,6 +130,10 @@ def _own(name: str, agent: int) -> str:
 
 def _by_agent(name: str, each: Sequence[float | None], total: float | None) -> Values:
     return {name: total} | {_own(name, agent): own for agent, own in enumerate(each)}
+
+
+def _weight_name(agent: int, other: int) -> str:
+    return f"weight_{AGENT_NAMES[agent]}_on_{AGENT_NAMES[other]}"
 
 
 def earned_name(causer: int, payee: int) -> str:

@@ -12,7 +12,7 @@ from sim.experiments.store import SCENARIOS
 from sim.scenarios.reading import built_in_scenarios, default_scenario, load_scenario
 from sim.scenarios.scenario import Scenario
 from sim.scenarios.writing import scenario_text
-from sim.strategies.weights import stance_of, starting_stance
+from sim.strategies.weights import Weights, stance_of, starting_stance
 from sim.support.errors import UserError
 
 
@@ -92,7 +92,7 @@ def _options(base: Scenario, wanted: Scenario) -> list[str] | None:
             _one_or_each([wanted.learners[name].argument for name in learners]),
         ]
         base = base.with_learners(",".join(learners))
-    if "strategy" in own or any(base.weights(agent) != wanted.weights(agent) for agent in agents):
+    if "strategy" in own or _strategies(base) != _strategies(wanted):
         names = [_strategy_name(wanted, agent) for agent in agents]
         known = wanted.strategies
         typed = _one_or_each([known[name].argument if name in known else name for name in names])
@@ -108,6 +108,11 @@ def _options(base: Scenario, wanted: Scenario) -> list[str] | None:
             options += ["--set", f"{name}={show_value(value)}"]
             base = base.with_assignments(options[-1:])
     return options if full_settings(base) == target else None
+
+
+def _strategies(scenario: Scenario) -> list[tuple[Weights, str]]:
+    plans = enumerate(scenario.agents)
+    return [(scenario.weights(agent), plan.adaptation) for agent, plan in plans]
 
 
 def _strategy_name(scenario: Scenario, agent: int) -> str:

@@ -7,7 +7,7 @@ from dataclasses import replace
 from functools import partial
 
 from sim.experiments import figures, sweep_figures
-from sim.experiments.design import Condition, Experiment, describe_agents, show_factors
+from sim.experiments.design import without_spare_code, Condition, Experiment, describe_agents, show_factors
 from sim.experiments.factors import Factor, in_order, override_notices
 from sim.experiments.findings import INTERVALS, Findings, Picture, ResultTable, Section
 from sim.experiments.labels import condition_labels
@@ -115,22 +115,8 @@ class Sweep:
         scenario = self.scenario
         for factor in in_order([*own, *chosen], scenario):
             scenario = factor.apply(scenario, *factor.values)
-        return _without_spare_code(scenario)
+        return without_spare_code(scenario)
 
 
 def _kind_of_code(factor: str) -> str:
     return "strategy" if factor.strip().lower().endswith("strategy") else "learner"
-
-
-def _without_spare_code(scenario: Scenario) -> Scenario:
-    """Keep only the code in play, so that a change to other code leaves these runs valid."""
-    code = {learner.name: learner for learner in scenario.loaded}
-    names = (name for plan in scenario.agents for name in (plan.learner, plan.adaptation))
-    used = dict.fromkeys(name for name in (scenario.world_name, *names) if name in code)
-    bare = replace(scenario, loaded=tuple(code[name] for name in used))
-
-    def known(settings: Mapping[str, Value]) -> dict[str, Value]:
-        return {name: value for name, value in settings.items() if name in bare.catalog}
-
-    agents = tuple(replace(plan, settings=known(plan.settings)) for plan in bare.agents)
-    return replace(bare, agents=agents, settings=known(bare.settings))

@@ -1,13 +1,13 @@
 """Every strategy against every strategy: the study that Mabu leaves as future work."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from functools import partial
 
 import numpy as np
 
 from sim.engine.layout import AGENT_NAMES
 from sim.experiments import tournament_figures
-from sim.experiments.design import Condition, Experiment
+from sim.experiments.design import Condition, Experiment, without_spare_code
 from sim.experiments.findings import INTERVALS, Findings, Picture, ResultTable, Section
 from sim.experiments.games import Cell, Game
 from sim.experiments.incomplete import incomplete_findings
@@ -17,28 +17,29 @@ from sim.experiments.statistics import estimate
 from sim.experiments.training import describe_runs
 from sim.scenarios.scenario import Scenario
 from sim.strategies.weights import STRATEGIES
-from sim.support.errors import UserError
-
-NAMES = list(STRATEGIES)
+from sim.support.errors import UserError, known_name, quoted, within
 
 
 class Tournament:
     """A plays each strategy against B; or against all the rest, who share one strategy."""
 
-    def __init__(self, scenario: Scenario, seeds: range) -> None:
+    def __init__(self, scenario: Scenario, seeds: range, field: Sequence[str] = ()) -> None:
+        """Take the strategies of the `field` as --strategy does. Mabu's six are the default."""
         self.scenario, others = scenario, len(scenario.agents) - 1
         if not others:
             raise UserError(f"{scenario.name}: a tournament needs two agents. Add a start 'b'.")
+        with within("--strategies"):
+            self.names = _named(field or list(STRATEGIES), scenario)
         self.players = "A", "B" if others == 1 else "the rest"
         self._conditions = {
             (row, column): Condition(
                 f"{first} against {second}",
-                scenario.with_strategies(",".join([first, *[second] * others])),
+                without_spare_code(scenario.with_strategies([first, *[second] * others])),
                 seeds,
                 {"strategy": first, "against": second},
             )
-            for row, first in enumerate(NAMES)
-            for column, second in enumerate(NAMES)
+            for row, first in enumerate(self.names)
+            for column, second in enumerate(self.names)
         }
         self.experiment = Experiment("tournament", tuple(self._conditions.values()))
 
@@ -49,7 +50,7 @@ class Tournament:
             kept = [run.seed not in failed for run in results.runs(condition)]
             first, *rest = (results.values(condition, f"reward_{each}")[kept] for each in letters)
             samples.append(np.column_stack([first, np.mean(rest, axis=0)]))
-        return Game(np.reshape(samples, (len(NAMES), len(NAMES), -1, 2)))
+        return Game(np.reshape(samples, (len(self.names), len(self.names), -1, 2)))
 
     def findings(self, results: Results) -> Findings:
         title = f"{self.scenario.name}: a tournament of strategies"
@@ -67,12 +68,12 @@ class Tournament:
             "payoffs",
             "Mean payoffs. A solid frame is a pure Nash equilibrium, a dashed frame one that "
             "sampling error could overturn, and a star is on the Pareto front.",
-            partial(tournament_figures.heat_maps, game=game, names=NAMES, players=self.players),
+            partial(tournament_figures.heat_maps, game=game, names=self.names, players=self.players),
         )
         front = Picture(
             "pareto-front",
             "Each dot is a pair of strategies. No pair pays both sides more than a star does.",
-            partial(tournament_figures.front, game=game, names=NAMES, players=self.players),
+            partial(tournament_figures.front, game=game, names=self.names, players=self.players),
         )
         sections = [
             Section("Payoffs", [about, self._matrix(game), heat_map]),
@@ -80,8 +81,8 @@ class Tournament:
             Section("Pareto front", [self._listing(game, game.pareto_front, INTERVALS), front]),
         ]
         kinds = "equilibria", "uncertain_equilibria", "possible_equilibria", "pareto_front"
-        data = {"strategies": NAMES, "payoffs": game.payoffs.tolist()} | {
-            kind: [[NAMES[row], NAMES[column]] for row, column in getattr(game, kind)]
+        data = {"strategies": self.names, "payoffs": game.payoffs.tolist()} | {
+            kind: [[self.names[row], self.names[column]] for row, column in getattr(game, kind)]
             for kind in kinds
         }
         return Findings(title, sections, data)
@@ -92,12 +93,12 @@ class Tournament:
                 f"{row + 1} {name}",
                 *("/".join(map(tournament_figures.short, pair)) for pair in game.payoffs[row]),
             ]
-            for row, name in enumerate(NAMES)
+            for row, name in enumerate(self.names)
         ]
         first, second = self.players
         note = f"Rows are {first}'s strategy; columns are that of {second}, numbered as the rows. "
         note += f"Each cell is {first} / {second}."
-        return ResultTable(["", *(str(column + 1) for column in range(len(NAMES)))], rows, note)
+        return ResultTable(["", *(str(column + 1) for column in range(len(self.names)))], rows, note)
 
     def _equilibria(self, game: Game) -> list[str | ResultTable]:
         firm = [cell for cell in game.equilibria if cell not in game.uncertain_equilibria]
@@ -118,10 +119,23 @@ class Tournament:
         reward = measures_of(self.scenario)["reward"]
         rows = [
             [
-                *(NAMES[index] for index in cell),
+                *(self.names[index] for index in cell),
                 *(estimate(paid).show(reward) for paid in game.samples[cell].T),
             ]
             for cell in cells
         ]
         header = [*self.players, *(f"reward of {player}" for player in self.players)]
         return ResultTable(header, rows, note, 2, [self._conditions[cell] for cell in cells])
+
+
+def _named(field: Sequence[str], scenario: Scenario) -> list[str]:
+    strategies = [scenario.read_strategy(each, 0) for each in field]
+    for place, strategy in enumerate(strategies):
+        if strategies.index(strategy) < place:
+            raise UserError(f"{quoted(field[place])} repeats an earlier strategy. Remove it.")
+    if len(field) < 2:
+        raise UserError("a tournament needs two strategies or more. Put commas between them.")
+    return [
+        each.strip() if ":" in each else known_name("strategy", each, scenario.strategies)
+        for each in field
+    ]

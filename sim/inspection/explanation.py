@@ -41,6 +41,18 @@ class Table:
 
 
 @dataclass(frozen=True)
+class Relationship:
+    """A relationship is the weight that an adapting strategy now puts on another agent."""
+
+    agent: str
+    weight: float
+    reason: str  # why it last moved, in the strategy's own words, if it gave any
+
+    def __str__(self) -> str:
+        return f"Weight on {self.agent}: {number(self.weight, 3)}. {self.reason}".rstrip()
+
+
+@dataclass(frozen=True)
 class Explanation:
     step: int
     episode: int
@@ -62,6 +74,7 @@ class Explanation:
     best_action: int  # the greedy choice, which exploring or steering may have replaced
     best_actions: list[int]  # all that tie with it
     aim: Aim | None
+    relationships: list[Relationship]  # with each other agent, if its strategy adapts
     # Of a user's learner, as they stand after the step.
     side_tables: dict[str, list[float]]  # in the state that its first table chose in
     memory: dict[str, str]
@@ -98,6 +111,8 @@ class Explanation:
                 lines += _text(table.update.equations(TEXT_DIGITS))
         if self.aim and self.aim.update:
             lines += ["", self.aim.update]
+        if self.relationships:
+            lines += ["", *map(str, self.relationships)]
         return "\n".join(line.rstrip() for line in lines)
 
     def _grid(self) -> list[str]:
@@ -182,11 +197,25 @@ def explain(simulation: Simulation, agent: int) -> Explanation | None:
             each for each in range(world.action_count) if any(row[each] == best for row in deciding)
         ],
         aim=aim,
+        relationships=relationships(simulation, agent),
         side_tables={
             name: chosen_row(simulation, agent, view, views[0], "values") for view, name in sides
         },
         memory={} if plugin.built_in else _memory(learner),
     )
+
+
+def relationships(simulation: Simulation, agent: int) -> list[Relationship]:
+    """Return the agent's weight on each other one, and why. Fixed weights give an empty list."""
+    if not (name := simulation.adaptation(agent)):
+        return []
+    strategy, found = simulation.state.strategies(name)[agent], []
+    for other, weight in enumerate(simulation.weights(agent)):
+        if other != agent:
+            with running_code_of(name):
+                reason = strategy.explain_weight(other, agent_label(other))
+            found.append(Relationship(agent_label(other), weight, _printable(str(reason or ""))))
+    return found
 
 
 def chosen_row(
@@ -244,8 +273,11 @@ def _reason(turn: Turn) -> str:
     text = "".join(map(chr, turn.reason.tolist())).partition("\0")[0]
     numbers = iter(turn.reason_numbers.tolist())
     # Not str.format, as the text may come from a file.
-    filled = re.sub(r"\{\}", lambda _: number(next(numbers, 0.0), 3), text)
-    return "".join(letter if letter.isprintable() else " " for letter in filled)
+    return _printable(re.sub(r"\{\}", lambda _: number(next(numbers, 0.0), 3), text))
+
+
+def _printable(text: str) -> str:
+    return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
 def _memory(learner: Learner) -> dict[str, str]:

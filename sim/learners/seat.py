@@ -112,6 +112,15 @@ class Payoffs(Seat):
         """Return what each agent's action paid this one."""
         return [agent.paid[self._agent.index] for agent in self._world.agents]
 
+    def given_to(self, agent: int) -> float:
+        """Return what this agent's actions have paid another so far in this episode."""
+        return self._agent.earned[among("agent", agent, self._world.agent_count)]
+
+    def received_from(self, agent: int) -> float:
+        """Return what another's actions have paid this agent so far in this episode."""
+        other = self._world.agents[among("agent", agent, self._world.agent_count)]
+        return other.earned[self._agent.index]
+
     @property
     def actions(self) -> list[int]:
         """Return the action that each agent took."""
@@ -126,6 +135,9 @@ class Payoffs(Seat):
     def truncated(self) -> bool:
         """Say whether the episode ran out of steps."""
         return self._world.over and not self._world.terminated
+
+    def weight_on(self, agent: int) -> float:
+        return self._mind.weights[among("agent", agent, self._world.agent_count)]
 
     def set_weight(self, agent: int, weight: float) -> None:
         """Change how much an agent's reward counts for this one, from this step on."""

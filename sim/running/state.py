@@ -162,6 +162,11 @@ class State:
                 )
                 mind.counts_caused = setting_of(mind, "credit") == "caused"
 
+    def restart_strategy(self, agent: int, name: str) -> None:
+        """Clear what an agent remembers under a strategy, as its weights are set anew."""
+        for role in (Role.STATE, Role.TRACE) if name else ():
+            restart(self.strategies(name)[agent], role)
+
     def begin_episode(self) -> None:
         """Put everyone back at the start, with no step on show."""
         with running_code_of(self.world.name):

@@ -24,6 +24,13 @@ class Strategy(Sealed):
     def adapt(self, step: Payoffs) -> None:
         """Change the weights with `step.set_weight`, before the agent learns from a step."""
 
+    def explain_weight(self, other: int, name: str) -> str:
+        """Say from its fields why its weight on another agent last moved. This stays in Python.
+
+        `other` is that agent's number, and `name` its letter.
+        """
+        return ""
+
 
 def adapts(code: type[Strategy]) -> bool:
     return code.adapt is not Strategy.adapt

@@ -1,6 +1,7 @@
-"""Mabu's six strategies, whose weights stay as they start, in order round the strategy pad."""
+"""Mabu's six strategies, whose weights stay, in order round the strategy pad; and then ours."""
 
 from sim.strategies.base import Strategy
+from sim.strategies.reciprocity import Reciprocity
 
 
 class SelfImprovement(Strategy):
@@ -34,4 +35,5 @@ BUILT_IN_STRATEGIES: dict[str, type[Strategy]] = {
     "self-deterioration": SelfDeterioration,
     "harm": Harm,
     "predation": Predation,
+    "reciprocity": Reciprocity,
 }

@@ -7,8 +7,9 @@ from typing import Annotated
 import typer
 
 from sim.experiments.design import seed_range
+from sim.plugins.loading import load_listed
 from sim.storage.run_file import SUFFIX
-from sim.support.errors import UserError
+from sim.support.errors import UserError, within
 from sim.support.files import check_output
 from symbiolab.commands import options
 from symbiolab.commands.output import warn
@@ -153,6 +154,12 @@ def tournament(
     seed: options.Seed = None,
     world: options.World = None,
     learner: options.Learner = None,
+    strategies: Annotated[
+        str | None,
+        typer.Option(
+            metavar="A,B,…", help="Those that play, each as for --strategy. Else, Mabu's six."
+        ),
+    ] = None,
     strategy: Annotated[str | None, typer.Option(hidden=True)] = None,
     assignments: options.Assignments = None,
     out: Out = None,
@@ -164,13 +171,18 @@ def tournament(
 ) -> None:
     """Play every strategy against every strategy, and find the equilibria."""
     if strategy is not None:
-        raise UserError("--strategy: a tournament plays them all. Leave it out, or use sweep.")
+        raise UserError("--strategy: a tournament plays them all. Name some with --strategies.")
     scenario = options.scenario_from(
         source, options.SetUp(world, learner, None, _with_episodes(assignments, episodes))
     )
+    field: list[str] = []
+    if strategies is not None:
+        with within("--strategies"):
+            names, code = load_listed("strategy", strategies)
+            scenario, field = scenario.with_loaded(code), names.split(",")
     from sim.experiments.tournament import Tournament
 
-    plan = Tournament(scenario, seed_range(seed or 0, seeds))
+    plan = Tournament(scenario, seed_range(seed or 0, seeds), field)
     run_experiment(plan, RunnerOptions(out, jobs, cluster, max_hours, json, force, source))
 
 

@@ -9,7 +9,7 @@ import typer
 from sim.experiments.factors import Factor, override_notices
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
-from sim.plugins.built_in import LEARNERS
+from sim.plugins.built_in import LEARNERS, STRATEGY_PLUGINS
 from sim.plugins.loading import load_listed, names_code
 from sim.plugins.plugin import KINDS, AnyPlugin
 from sim.running.simulation import SEED, Simulation
@@ -17,7 +17,6 @@ from sim.scenarios.idle import idle_notices
 from sim.scenarios.reading import scenario_or_world
 from sim.scenarios.scenario import Scenario
 from sim.storage.run_file import SUFFIX, OpenedComparison, OpenedRun, open_comparison
-from sim.strategies.weights import STRATEGIES
 from sim.support.errors import UserError, within
 from symbiolab.commands.output import warn
 
@@ -50,7 +49,7 @@ Strategy = Annotated[
     str | None,
     typer.Option(
         metavar="NAME",
-        help=f"{', '.join(STRATEGIES)}, OWN:OTHERS weights, or FILE.py:Class. {_EACH}",
+        help=f"{', '.join(STRATEGY_PLUGINS)}, OWN:OTHERS weights, or FILE.py:Class. {_EACH}",
     ),
 ]
 Assignments = Annotated[

@@ -6,7 +6,7 @@ import pytest
 from sim.running.outcomes import outcome
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
-from tests.helpers import ROOT, command, process
+from tests.helpers import DATA, ROOT, command, process
 from tests.symbiolab.experiments.helpers import digest_opened_by
 
 HYSTERETIC = f"{ROOT / 'examples' / 'hysteretic.py'}:Hysteretic"
@@ -69,6 +69,9 @@ def test_a_saved_run_replays_to_the_digest_that_train_gives(capsys, tmp_path):
             "2,401 combinations are too many",
         ),
         ("tournament goals --strategy harm", "plays them all"),
+        ("tournament goals --strategies harm", "two strategies or more"),
+        ("tournament goals --strategies harm,-1:-1", "repeats an earlier strategy"),
+        ("tournament goals --strategies harm,reciprocty", "Did you mean"),
         ("reproduce --maps 3", "Add --out"),
     ],
 )
@@ -109,6 +112,23 @@ def test_a_tournament_pays_one_agent_against_the_mean_of_the_rest(capsys, tmp_pa
         payoffs[..., 1] == payoffs[..., 1].max(axis=1, keepdims=True)
     )
     assert found["equilibria"] == [[names[row], names[column]] for row, column in np.argwhere(best)]
+
+
+def test_a_tournament_plays_the_field_that_it_is_given(capsys):
+    field = f"Reciprocity,1:0.5,{DATA / 'strategies.py'}:Grudging"
+    short = "--episodes", 30, "--seeds", 1, "--jobs", 1, "--json"
+    found = command(capsys, "tournament", "coins", "--strategies", field, *short).json
+    assert found["strategies"] == ["reciprocity", "1:0.5", "Grudging"]
+    assert np.shape(found["payoffs"]) == (3, 3, 2)
+    runs = found["runs"]
+    assert [digest_opened_by(run["command"]) for run in runs] == [run["digest"] for run in runs]
+    assert runs[0]["measures"]["weight_a_on_b"] < 1
+
+
+def test_a_run_that_differs_only_in_adapting_its_weights_is_reopened_so(capsys):
+    options = "--strategy", "reciprocity", "--episodes", 3, "--json"
+    (run,) = command(capsys, "train", "garbage", *options).json["runs"]
+    assert digest_opened_by(run["command"]) == run["digest"]
 
 
 def test_a_tournament_needs_two_agents(capsys, tmp_path):

@@ -1,0 +1,76 @@
+"""Reciprocity, which is ours: an agent cares for each other one as that one has treated it.
+
+It starts as a mutualist. After each episode, its weight on another agent moves by
+
+    rate × (forgiveness + (received − given) / (|received| + |given| + |kept|))
+
+within 0 and 1. The three amounts are running means of what the other's actions paid it, what its
+own paid the other, and what they paid itself. Counting the last keeps two friends from falling
+out over accidents that are small beside what they earn.
+"""
+
+from typing import ClassVar
+
+import numpy as np
+
+from sim.compiling.fields import array, field
+from sim.engine.layout import MAX_AGENTS, TRACE
+from sim.learners.explanations import number
+from sim.learners.seat import Payoffs
+from sim.strategies.base import Strategy
+
+
+class Reciprocity(Strategy):
+    """Reciprocators care for each other agent as much as it has cared for them."""
+
+    own_weight, others_weight = 1.0, 1.0
+    rate: ClassVar[float] = 0.05
+    forgiveness: ClassVar[float] = 0.05
+    newest_share: ClassVar[float] = 0.1  # of a running mean, that the latest episode makes up
+
+    given = array(np.zeros(MAX_AGENTS))  # its own entry is what it kept
+    received = array(np.zeros(MAX_AGENTS))
+    # For the inspector.
+    has_judged: bool = field(False, role=TRACE)
+    old_weights = array(np.zeros(MAX_AGENTS), role=TRACE)
+    new_weights = array(np.zeros(MAX_AGENTS), role=TRACE)
+
+    def adapt(self, step: Payoffs) -> None:
+        if not (step.terminated or step.truncated):
+            return
+        for other in range(step.agent_count):
+            self.given[other] += self.newest_share * (step.given_to(other) - self.given[other])
+            news = step.received_from(other) - self.received[other]
+            self.received[other] += self.newest_share * news
+        for other in range(step.agent_count):
+            if other != step.agent:
+                self.judge(step, other)
+        self.has_judged = True
+
+    def judge(self, step: Payoffs, other: int) -> None:
+        given, received = self.given[other], self.received[other]
+        stakes = abs(received) + abs(given) + abs(self.given[step.agent])
+        balance = (received - given) / stakes if stakes else 0.0
+        old = self.old_weights[other] = step.weight_on(other)
+        self.new_weights[other] = min(max(old + self.rate * (self.forgiveness + balance), 0.0), 1.0)
+        step.set_weight(other, self.new_weights[other])
+
+    def explain_weight(self, other: int, name: str) -> str:
+        if not self.has_judged:
+            return f"It will first judge {name} as this episode ends."
+        old, new = float(self.old_weights[other]), float(self.new_weights[other])
+        given, received = float(self.given[other]), float(self.received[other])
+        way = "Rose" if new > old else "Fell"
+        move = f"Stayed at {new:g}" if new == old else f"{way} by {number(abs(new - old), 2)}"
+        if not (given or received):
+            return f"{move}: neither has paid the other anything."
+        forgiven = ", a gap that it forgives" * (received < given and new >= old and new > 0)
+        return (
+            f"{move}: lately {name} has paid it {_amount(received)} an episode, "
+            f"and it has paid {name} {_amount(given)}{forgiven}."
+        )
+
+
+def _amount(mean: float) -> str:
+    """Round a running mean, which never quite returns to 0."""
+    return number(round(mean, 3), 3)
