@@ -70,6 +70,7 @@ class SetStrategy:
             mind = simulation.mind(agent)
             set_weights(mind, weights)
             mind.strategy = adaptation_number(simulation.scenario, self.adaptation)
+            simulation.state.restart_strategy(agent, self.adaptation)
 
     def describe(self, simulation: Simulation) -> str:
         names = dict.fromkeys(map(describe_strategy, self.weights, self.agents))
