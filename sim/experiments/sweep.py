@@ -2,12 +2,17 @@
 
 import itertools
 import math
-from collections.abc import Mapping, Sequence
-from dataclasses import replace
+from collections.abc import Sequence
 from functools import partial
 
 from sim.experiments import figures, sweep_figures
-from sim.experiments.design import without_spare_code, Condition, Experiment, describe_agents, show_factors
+from sim.experiments.design import (
+    Condition,
+    Experiment,
+    describe_agents,
+    show_factors,
+    without_spare_code,
+)
 from sim.experiments.factors import Factor, in_order, override_notices
 from sim.experiments.findings import INTERVALS, Findings, Picture, ResultTable, Section
 from sim.experiments.labels import condition_labels

@@ -68,7 +68,9 @@ class Tournament:
             "payoffs",
             "Mean payoffs. A solid frame is a pure Nash equilibrium, a dashed frame one that "
             "sampling error could overturn, and a star is on the Pareto front.",
-            partial(tournament_figures.heat_maps, game=game, names=self.names, players=self.players),
+            partial(
+                tournament_figures.heat_maps, game=game, names=self.names, players=self.players
+            ),
         )
         front = Picture(
             "pareto-front",
@@ -98,7 +100,9 @@ class Tournament:
         first, second = self.players
         note = f"Rows are {first}'s strategy; columns are that of {second}, numbered as the rows. "
         note += f"Each cell is {first} / {second}."
-        return ResultTable(["", *(str(column + 1) for column in range(len(self.names)))], rows, note)
+        return ResultTable(
+            ["", *(str(column + 1) for column in range(len(self.names)))], rows, note
+        )
 
     def _equilibria(self, game: Game) -> list[str | ResultTable]:
         firm = [cell for cell in game.equilibria if cell not in game.uncertain_equilibria]

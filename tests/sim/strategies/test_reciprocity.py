@@ -2,6 +2,7 @@ import numpy as np
 import pytest
 
 import symbiolab
+from sim.experiments.measures import measure
 from sim.experiments.runs import train_run
 from sim.inspection.explanation import explain, relationships
 from sim.plugins.built_in import LEARNERS, WORLDS
@@ -25,6 +26,7 @@ def test_each_weight_moves_by_what_that_pair_did_for_each_other():
     run = after_a_favour()
     assert run.weights(A) == pytest.approx((1, 1 + 0.05 * (0.05 - 100 / 110), 1))
     assert run.weights(B) == run.weights(C) == (1, 1, 1)
+    assert measure(run)["weight_a_on_b"] == run.weights(A)[B]
 
 
 def test_weights_stay_until_the_episode_ends():

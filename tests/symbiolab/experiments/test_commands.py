@@ -122,7 +122,6 @@ def test_a_tournament_plays_the_field_that_it_is_given(capsys):
     assert np.shape(found["payoffs"]) == (3, 3, 2)
     runs = found["runs"]
     assert [digest_opened_by(run["command"]) for run in runs] == [run["digest"] for run in runs]
-    assert runs[0]["measures"]["weight_a_on_b"] < 1
 
 
 def test_a_run_that_differs_only_in_adapting_its_weights_is_reopened_so(capsys):
