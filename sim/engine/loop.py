@@ -21,6 +21,7 @@ from sim.engine.layout import (
     WorldState,
     view_of,
 )
+from sim.engine.recorder import Recorder
 from sim.engine.senses import key_of
 from sim.engine.streams import GOLDEN
 from sim.engine.tables import Tables
@@ -51,12 +52,16 @@ class Engine(Record):
     last_episode: int = field(0)
     step_rows: int = field(0)  # the room that the tables must have before a step
     has_learners: bool = field(True, role=FIXED)  # if not, every action is given from outside
+    frozen: bool = field(False, role=FIXED)  # agents choose as ever, exploring too, and never learn
+    stream_shift: int = field(0)  # diverts a steered agent's random stream once it has chosen
+    recording: bool = field(False, role=FIXED)
     reason: int = field(DONE)
     whole_steps: int = field(0)  # that the run had when the latest step began
     world: WorldState = link(WorldState)
     players: Records[Player] = link(Player, 1)
     tables: Tables = link(Tables)
     watches: Records[Watch] = link(Watch, 1)
+    recorder: Recorder = link(Recorder)
     agent_words: Span[int] = link(np.int64, 2)
     curve: Span[float] = link(np.float64, 2)
     recent: Span[float] = link(np.float64, 2)
@@ -88,7 +93,7 @@ class Engine(Record):
                 self._decide(player.agent, player.turn)
             call(self.act)
             self._observe()
-            if self.has_learners and not world.evaluating:
+            if self.has_learners and not (world.evaluating or self.frozen):
                 for player in players:
                     if player.adapt[0]:
                         call(player.adapt)
@@ -96,6 +101,8 @@ class Engine(Record):
             if world.over:
                 record_episode(world, self.curve, self.recent)
                 world.episode += 1
+            if self.recording:
+                self.recorder.record(world.step, self.tables)
             if len(self.watches) and self.check_watches():
                 self.reason = WATCHED
                 return
@@ -143,4 +150,5 @@ class Engine(Record):
             agent.action = turn.steered if legal else world.action_count - 1
             agent.events &= ~EXPLORED
             turn.manner, turn.steered = STEERED, NONE
+            turn.stream ^= self.stream_shift
         world.moves = signed((unsigned(world.moves) + unsigned(agent.action + 1)) * GOLDEN)

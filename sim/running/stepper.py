@@ -34,6 +34,10 @@ class Stepper:
         # The most that a step can add: each table's state before it and after it.
         self._step_rows = 2 * MAX_TABLES * len(state.agents) if len(in_play) > 1 else 0
 
+    @property
+    def engine(self) -> loop.Engine:
+        return self.wiring.engine
+
     def advance(self, last_step: int, last_episode: int, watches: Watches) -> bool:
         """Go on to `last_step` or the end of `last_episode`. Return True if a watch stopped it."""
         world, watched = self._state.world, watches.view(np.uint8)
@@ -94,6 +98,11 @@ class Stepper:
         if error is None and wiring is not self._all_plain:
             if whole > world.step:
                 return self._slice(wiring, whole, last_episode, watches, again=True)
+            ours, plain = wiring.engine, self._all_plain.engine
+            plain.frozen, plain.stream_shift = ours.frozen, ours.stream_shift
+            plain.recording = ours.recording
+            if ours.recording:
+                plain.recorder = ours.recorder
             return self._slice(self._all_plain, world.step + 1, last_episode, watches)
         if error is not None and not isinstance(error, tables.NoRoomError):
             raise error
