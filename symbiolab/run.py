@@ -1,45 +1,36 @@
 """A run, as Python callers use it."""
 
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from copy import copy
-from dataclasses import dataclass, field, fields, replace
+from dataclasses import dataclass, field, fields
 from pathlib import Path
-from typing import Any, Self, TypeAlias
+from typing import Any, Self
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.engine.curves import Measures
 from sim.engine.grid import position
 from sim.engine.layout import AGENT_NAMES, NONE
 from sim.history.breakpoints import Breakpoint, to_watches
-from sim.history.timeline import Timeline, finish
-from sim.inspection.explanation import Explanation, explain
+from sim.history.timeline import Timeline
+from sim.history.trajectory import trajectory
 from sim.inspection.runaways import runaway_notice
-from sim.inspection.survey import survey
-from sim.plugins.built_in import WORLDS
 from sim.plugins.failures import running_code_of
 from sim.plugins.plugin import NOTICES
-from sim.running import edits, outcomes
 from sim.running.simulation import FOREVER, Simulation
-from sim.running.transfer import current_scenario
-from sim.scenarios.idle import idle_notices
-from sim.scenarios.scenario import Scenario
 from sim.storage import run_file
-from sim.support.errors import UserError, known_name, within
+from sim.support.errors import UserError, within
 from sim.support.settings import Setting, Value
 from symbiolab import building, drawing
 from symbiolab.building import (
-    LearnerLike,
     Learners,
     ScenarioLike,
     Strategies,
-    StrategyLike,
     WorldLike,
 )
-
-Agent: TypeAlias = str | int  # its letter, or its number from 0
+from symbiolab.editing import Editing
+from symbiolab.questions import Questions
 
 _SAMPLED_ROWS = 1024
 _STEPS = Setting("the number of steps", "", 1, 0, 10**15)
@@ -62,7 +53,7 @@ class AgentStatus:
     others: Mapping[str, Value] = field(default_factory=dict)  # whatever else its world tells
 
 
-class Run:
+class Run(Editing, Questions):
     """A simulation that can be stepped, trained, changed, questioned, rewound and saved.
 
     `scenario` is a built-in name, a TOML file, a dict shaped like one, or a world of your own.
@@ -123,11 +114,6 @@ class Run:
     # Where it stands
 
     @property
-    def scenario(self) -> Scenario:
-        """Return the scenario as the run began."""
-        return self._simulation.scenario
-
-    @property
     def seed(self) -> int:
         return self._simulation.seed
 
@@ -140,11 +126,6 @@ class Run:
     def episodes(self) -> int:
         """Return how many episodes have ended."""
         return self._simulation.episodes
-
-    @property
-    def actions(self) -> tuple[str, ...]:
-        """Return the actions' names, in the order of their numbers."""
-        return self.scenario.world.action_names
 
     @property
     def agents(self) -> list[AgentStatus]:
@@ -174,6 +155,10 @@ class Run:
             NOTICES.warning("%s", notice)
         return self
 
+    def trajectory(self, steps: int) -> dict[str, NDArray[Any]]:
+        """Take that many steps, and return them as columns with a row for each step and agent."""
+        return trajectory(self._timeline, int(_STEPS.parse(steps)))
+
     def run_until(self, breakpoint: str, *, within_steps: int = 1_000_000) -> bool:
         """Stop on the step where a breakpoint such as "b.stranded" holds. False if none did."""
         watches = to_watches([Breakpoint.parse(breakpoint, self.scenario)])
@@ -197,67 +182,7 @@ class Run:
         self._timeline.bookmark(caption)
         return self
 
-    # Edits. Each applies from the next step, to all agents unless one is named.
-
-    def swap(self, learner: LearnerLike, agent: Agent | None = None) -> Self:
-        """Use another learner. Swapping back resumes the old one."""
-        name = self.scenario.find_learner(self._known("learner", learner)).name
-        return self._edit(edits.SwapLearner(self._agents(agent), name))
-
-    def set_strategy(self, strategy: StrategyLike, agent: Agent | None = None) -> Self:
-        """Use another strategy, by its name or by weights as in a scenario file."""
-        given = self._known("strategy", strategy)
-        return self._edit(edits.SetStrategy.read(self.scenario, given, self._agents(agent)))
-
-    def set(self, name: str, value: Value) -> Self:
-        """Change a setting, for one agent if named as in "b.alpha"."""
-        agent, name = self.scenario.split_agent(name)
-        setting = self.scenario.find_setting(name, of_agent=agent is not None)
-        change = edits.ChangeSetting(self._agents(agent), setting.name, setting.parse(value))
-        self._edit(change)._report_idle([name if agent is None else f"{AGENT_NAMES[agent]}.{name}"])
-        return self
-
-    def steer(self, action: str, agent: Agent | None = None) -> Self:
-        """Impose the next action. The agent learns from it as from its own."""
-        number = self.actions.index(known_name("action", action, self.actions))
-        return self._edit(edits.Steer(self._agents(agent), number))
-
-    def forget(self, agent: Agent | None = None) -> Self:
-        """Clear what the current learner has learned."""
-        return self._edit(edits.Forget(self._agents(agent)))
-
-    def undo(self) -> Self:
-        """Take back the last edit, and go to the step where it was made."""
-        finish(self._timeline.undoing())
-        return self
-
-    # Questions
-
-    def explain(self, agent: Agent) -> Explanation:
-        """Return what the agent saw, chose and learned in the last step, to print or to read."""
-        if found := explain(self._simulation, self._agents(agent)[0]):
-            return found
-        raise UserError("there is no step to explain yet. Call step() first.")
-
-    def values(self, agent: Agent) -> NDArray[np.float64]:
-        """Return its values in each cell, as (rows, columns, tables, actions); −∞ if not legal."""
-        return survey(self._simulation, self._agents(agent)[0]).values
-
-    def outcome(self) -> outcomes.Outcome:
-        """Return what the run has come to, as `train --json` reports it."""
-        return outcomes.outcome(self._simulation)
-
-    def curve(self) -> Measures:
-        """Return the mean `steps`, `score` and each tally, over stretches of `episodes`.
-
-        A tally of another built-in world, such as `delivered`, reads 0.
-        """
-        curve = self._simulation.state.learning_curve()
-        others = (each.name for world in WORLDS.values() for each in world.code.tallies)
-        return replace(
-            curve,
-            tallies={each: np.zeros_like(curve.score) for each in others} | dict(curve.tallies),
-        )
+    # Pictures
 
     def draw(self, size: drawing.Size | None = None, *, panels: bool = False) -> NDArray[np.uint8]:
         """Return the board or the whole window as (height, width, RGB). It needs no display."""
@@ -279,33 +204,6 @@ class Run:
     def _repr_png_(self) -> bytes:
         """Notebooks show the board."""
         return drawing.png(drawing.picture(self._simulation))
-
-    @property
-    def _simulation(self) -> Simulation:
-        return self._timeline.simulation
-
-    def _agents(self, agent: Agent | None) -> edits.Agents:
-        everyone = tuple(range(len(self.scenario.agents)))
-        if agent is None:
-            return everyone
-        return (int(agent) if agent in everyone else self.scenario.agent_index(agent),)
-
-    def _known(self, kind: str, given: object) -> object:
-        """Return the name of a class that the run began with, or else what was given."""
-        items, loaded = building.listed(kind, given)
-        for plugin in loaded:
-            if plugin not in self.scenario.loaded:
-                spares = "spare_learners" if kind == "learner" else "spare_strategies"
-                raise UserError(f"this run began without {plugin.name}. Give it in Run's {spares}.")
-        return items[0] if len(items) == 1 else given
-
-    def _report_idle(self, names: Iterable[str]) -> None:
-        for notice in idle_notices(names, [current_scenario(self._simulation)]):
-            NOTICES.warning("%s", notice)
-
-    def _edit(self, edit: edits.Edit) -> Self:
-        self._timeline.edit(edit)
-        return self
 
 
 def _status(simulation: Simulation, index: int) -> AgentStatus:

@@ -1,5 +1,8 @@
 """The journal keeps rows as they were, so that steps can be taken back without a copy."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
+
 import numpy as np
 
 from sim.compiling.hooks import run_compiled
@@ -25,6 +28,17 @@ def close_journal(tables: Tables, *, undo: bool) -> None:
         tables.past.append(kept.copy())
     words[kept[:, KEPT], KEPT] = 0
     tables.guarded, tables.kept_count = False, 0
+
+
+@contextmanager
+def changing(tables: Tables, row: int) -> Iterator[None]:
+    """Let a row be changed from outside the engine, so that `take_back` undoes that too."""
+    open_journal(tables, 1)
+    try:
+        tables.keep(row)
+        yield
+    finally:
+        close_journal(tables, undo=False)
 
 
 def take_back(tables: Tables, used: int) -> None:

@@ -73,13 +73,18 @@ class Playhead:
     def _sharing_tables(self) -> "Playhead":
         return Playhead(self.simulation.copy(sharing_tables=True), self.applied)
 
+    def drop_mark(self) -> None:
+        """Stop keeping the journals that lead back to the mark."""
+        if self._mark:
+            self._mark.playhead.simulation.state.tables.past = None
+            self._mark = None
+
     def _drop_useless_mark(self) -> None:
         if self._mark:
             marked = self._mark.playhead
-            tables = marked.simulation.state.tables
             far = self.step > marked.step + 2 * self.lead
-            if far or tables is not self.simulation.state.tables:
-                self._mark = tables.past = None
+            if far or marked.simulation.state.tables is not self.simulation.state.tables:
+                self.drop_mark()
 
     def advance(
         self, log: Log, steps: int, last_episode: int = FOREVER, watches: Watches = NO_WATCHES

@@ -14,7 +14,7 @@ from sim.history.branches import Bookmarks, Branch, outside, with_branch
 from sim.history.pace import Pace
 from sim.history.playhead import Entry, Log, Playhead
 from sim.history.snapshots import Snapshot, Snapshots
-from sim.running.edits import ChangeSetting, Edit, SetStrategy, check_edit
+from sim.running.edits import Edit, check_edit, overrides
 from sim.running.simulation import FOREVER, Simulation
 from sim.support.errors import UserError
 
@@ -109,7 +109,7 @@ class Timeline:
         left, kept = self.branch, self.log[: self.playhead.applied]
         if not continuing:
             self.offer_to_undo(left, self.step)
-        elif kept and kept[-1].step == self.step and _overrides(edit, kept[-1].edit):
+        elif kept and kept[-1].step == self.step and overrides(edit, kept[-1].edit):
             kept = kept[:-1]
         self._redone.clear()
         entry = Entry(self.step, self.simulation.episodes, edit)
@@ -286,11 +286,3 @@ class Timeline:
                 self.snapshots.take(playhead, log)
             if watched or playhead.step >= target or playhead.simulation.episodes >= episode:
                 return watched
-
-
-def _overrides(edit: Edit, earlier: Edit) -> bool:
-    """Return whether `edit` leaves nothing of `earlier`, as with two positions of a slider."""
-    if isinstance(edit, ChangeSetting) and isinstance(earlier, ChangeSetting):
-        return (edit.agents, edit.name) == (earlier.agents, earlier.name)
-    strategies = isinstance(edit, SetStrategy) and isinstance(earlier, SetStrategy)
-    return strategies and edit.agents == earlier.agents

@@ -9,8 +9,11 @@ from sim.engine.layout import NONE, agent_label
 from sim.engine.tables import without_tables
 from sim.learners.building import learner_settings
 from sim.plugins.plugin import LearnerPlugin
+from sim.running.episode_edits import EpisodeEdit, Move, Put, Remove, SetGauge
+from sim.running.map_edit import ChangeMap
 from sim.running.simulation import Simulation
 from sim.running.state import adaptation_number, initial_state, restart, set_weights
+from sim.running.value_edits import ValueEdit, check_action
 from sim.scenarios.scenario import Scenario
 from sim.strategies.weights import WEIGHT, Stance, Weights, describe_strategy
 from sim.support.errors import UserError
@@ -140,9 +143,7 @@ class Steer:
     kind: Literal["steer"] = "steer"
 
     def check(self, simulation: Simulation) -> None:
-        actions = simulation.world.actions
-        if not 0 <= self.action < len(actions):
-            raise UserError(f"there is no action {self.action}. Use 0 to {len(actions) - 1}.")
+        check_action(simulation, self.action)
 
     def apply(self, simulation: Simulation) -> None:
         simulation.turns["steered"][list(self.agents)] = self.action
@@ -181,10 +182,29 @@ def _start_over(simulation: Simulation, agent: int, learner: LearnerPlugin) -> N
             write_setting(mind, setting.name, usual)
 
 
-Edit = SwapLearner | SetStrategy | ChangeSetting | Forget | Steer | Reseed
+# These answer to one moment of one run, and would not fit the same set-up on another seed.
+MomentaryEdit = Steer | EpisodeEdit | ValueEdit
+Edit = SwapLearner | SetStrategy | ChangeSetting | Forget | Reseed | ChangeMap | MomentaryEdit
+
+
+def overrides(edit: Edit, earlier: Edit) -> bool:
+    """Return whether `edit` leaves nothing of `earlier`, as with two positions of a slider."""
+    if type(edit) is not type(earlier) or edit.agents != earlier.agents:
+        return False
+    if isinstance(edit, ChangeSetting | SetGauge) and isinstance(earlier, ChangeSetting | SetGauge):
+        return edit.name == earlier.name
+    return isinstance(edit, SetStrategy | Move)
 
 
 def check_edit(simulation: Simulation, edit: Edit) -> None:
+    """Refuse an edit that cannot be made now."""
+    check_fit(simulation, edit)
+    if isinstance(edit, EpisodeEdit | ValueEdit):
+        edit.check_now(simulation)
+
+
+def check_fit(simulation: Simulation, edit: Edit) -> None:
+    """Refuse an edit that could be made at no moment of a run on this map."""
     if not edit.agents or not set(edit.agents) <= set(range(len(simulation.agents))):
         raise UserError(
             f"agents are numbered 0 to {len(simulation.agents) - 1}, not {edit.agents}."
@@ -200,6 +220,7 @@ def apply_edit(simulation: Simulation, edit: Edit) -> None:
 
 
 def describe_edit(simulation: Simulation, edit: Edit) -> str:
-    everyone = len(edit.agents) == len(simulation.agents)
+    of_the_board = isinstance(edit, ChangeMap | Put | Remove)
+    everyone = of_the_board or len(edit.agents) == len(simulation.agents)
     whom = "" if everyone else ", ".join(map(agent_label, edit.agents)) + ": "
     return whom + edit.describe(simulation)

@@ -31,6 +31,7 @@ _PYTHON_STEP_COST = 500
 class Simulation:
     def __init__(self, scenario: Scenario, seed: int = 0) -> None:
         self.scenario = scenario
+        self.first_scenario = scenario  # an edit of the map replaces only the other
         self.seed = int(SEED.parse(seed))
         self.state: State = initial_state(scenario, self.seed)
         # Users' code that ran in plain Python before this run was saved, and so goes on in it.

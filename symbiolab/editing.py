@@ -1,0 +1,125 @@
+"""The edits of a `Run`. Each applies from the next step, to all agents unless one is named."""
+
+import operator
+from collections.abc import Iterable
+from typing import Any, Self
+
+from sim.engine.layout import AGENT_NAMES
+from sim.history.timeline import finish
+from sim.inspection.choices import chosen_states
+from sim.plugins.plugin import NOTICES
+from sim.running import edits
+from sim.running.episode_edits import Move, Put, Remove, SetGauge, gauge_range
+from sim.running.map_edit import ChangeMap
+from sim.running.transfer import current_scenario
+from sim.running.value_edits import VALUE, SetMemory, SetValue
+from sim.scenarios.idle import idle_notices
+from sim.support.errors import UserError, quoted, within
+from sim.support.settings import Setting, Value
+from sim.worlds.maps import Position
+from symbiolab import building
+from symbiolab.building import LearnerLike, StrategyLike
+from symbiolab.run_base import Agent, RunBase
+
+_PLACE = Setting("the place", "", 0, 0, 10**15)
+
+
+class Editing(RunBase):
+    def swap(self, learner: LearnerLike, agent: Agent | None = None) -> Self:
+        """Use another learner. Swapping back resumes the old one."""
+        name = self.scenario.find_learner(self._known("learner", learner)).name
+        return self._edit(edits.SwapLearner(self._agents(agent), name))
+
+    def set_strategy(self, strategy: StrategyLike, agent: Agent | None = None) -> Self:
+        """Use another strategy, by its name or by weights as in a scenario file."""
+        given = self._known("strategy", strategy)
+        return self._edit(edits.SetStrategy.read(self.scenario, given, self._agents(agent)))
+
+    def set(self, name: str, value: Value) -> Self:
+        """Change a setting, for one agent if named as in "b.alpha"."""
+        agent, name = self.scenario.split_agent(name)
+        setting = self.scenario.find_setting(name, of_agent=agent is not None)
+        change = edits.ChangeSetting(self._agents(agent), setting.name, setting.parse(value))
+        self._edit(change)._report_idle([name if agent is None else f"{AGENT_NAMES[agent]}.{name}"])
+        return self
+
+    def steer(self, action: str, agent: Agent | None = None) -> Self:
+        """Impose the next action. The agent learns from it as from its own."""
+        return self._edit(edits.Steer(self._agents(agent), self._action(action)))
+
+    def forget(self, agent: Agent | None = None) -> Self:
+        """Clear what the current learner has learned."""
+        return self._edit(edits.Forget(self._agents(agent)))
+
+    def move(self, agent: Agent, cell: Position) -> Self:
+        """Set an agent down in a (row, column), in the episode under way."""
+        return self._edit(Move(self._agents(agent), _position(cell)))
+
+    def put(self, thing: str, cell: Position) -> Self:
+        """Put a thing such as "trash" in an empty (row, column), for the rest of the episode."""
+        return self._edit(Put(self._agents(None), str(thing), _position(cell)))
+
+    def remove(self, cell: Position) -> Self:
+        """Take away the thing in a (row, column), for the rest of the episode."""
+        return self._edit(Remove(self._agents(None), _position(cell)))
+
+    def set_gauge(self, name: str, amount: int, agent: Agent | None = None) -> Self:
+        """Set one of the world's gauges, in the episode under way."""
+        gauge = gauge_range(self._simulation.world, name)
+        return self._edit(SetGauge(self._agents(agent), gauge.name, int(gauge.parse(amount))))
+
+    def set_energy(self, amount: int, agent: Agent | None = None) -> Self:
+        """Set the gauge "energy", in the episode under way."""
+        return self.set_gauge("energy", amount, agent)
+
+    def set_value(self, action: str, value: float, agent: Agent, table: str | None = None) -> Self:
+        """Type over an action's value in the state of the agent's last choice.
+
+        Unless named, the table is the one that it acted on, or all if it combined them.
+        """
+        simulation, index = self._simulation, self._agent(agent)
+        states = chosen_states(simulation, index, table)
+        return self._edit(SetValue.at(simulation, index, states, self._action(action), value))
+
+    def set_memory(self, name: str, value: float, agent: Agent, place: int = 0) -> Self:
+        """Type over a number that the agent's learner keeps, or the one at a place in an array."""
+        index, number = self._agent(agent), float(VALUE.parse(value))
+        learner = self._simulation.learner(index).name
+        return self._edit(SetMemory((index,), learner, name, int(_PLACE.parse(place)), number))
+
+    def set_map(self, picture: str, name: str = "") -> Self:
+        """Begin the episode anew on another map, with all that has been learned and still fits."""
+        with within("the map"):
+            return self._edit(ChangeMap.to(self._simulation, picture, str(name)))
+
+    def undo(self) -> Self:
+        """Take back the last edit, and go to the step where it was made."""
+        finish(self._timeline.undoing())
+        return self
+
+    def _known(self, kind: str, given: object) -> object:
+        """Return the name of a class that the run began with, or else what was given."""
+        items, loaded = building.listed(kind, given)
+        for plugin in loaded:
+            if plugin not in self.scenario.loaded:
+                spares = "spare_learners" if kind == "learner" else "spare_strategies"
+                raise UserError(f"this run began without {plugin.name}. Give it in Run's {spares}.")
+        return items[0] if len(items) == 1 else given
+
+    def _report_idle(self, names: Iterable[str]) -> None:
+        for notice in idle_notices(names, [current_scenario(self._simulation)]):
+            NOTICES.warning("%s", notice)
+
+    def _edit(self, edit: edits.Edit) -> Self:
+        self._timeline.edit(edit)
+        return self
+
+
+def _position(given: Any) -> Position:
+    try:
+        row, column = map(operator.index, given)
+    except (TypeError, ValueError):
+        raise UserError(
+            f"a cell is (row, column), counted from 0 at the top left, not {quoted(given)}."
+        ) from None
+    return row, column
