@@ -4,7 +4,7 @@ from collections.abc import Iterator
 
 from sim.engine.curves import Measures
 from sim.history.playhead import Log
-from sim.running.edits import Steer, apply_edit
+from sim.running.edits import MomentaryEdit, apply_edit
 from sim.running.simulation import SEED, Simulation
 from sim.scenarios.scenario import Scenario
 
@@ -16,12 +16,12 @@ def other_seeds(
 ) -> Iterator[Measures | None]:
     """Yield each following seed's curve, with None between to say that the work goes on.
 
-    Edits are made after the same number of episodes. Steering is left out: it would not fit.
+    Edits are made after the same number of episodes. Those of one moment would not fit.
     """
     for other in range(seed + 1, seed + 1 + BAND_SEEDS):
         simulation = Simulation(scenario, other % (int(SEED.high) + 1))
         for entry in log:
-            if entry.episodes < episodes and not isinstance(entry.edit, Steer):
+            if entry.episodes < episodes and not isinstance(entry.edit, MomentaryEdit):
                 yield from (None for _ in simulation.training(entry.episodes - simulation.episodes))
                 apply_edit(simulation, entry.edit)
         yield from (None for _ in simulation.training(episodes - simulation.episodes))

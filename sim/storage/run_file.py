@@ -14,7 +14,8 @@ from sim.history.playhead import Log, Playhead
 from sim.history.snapshots import LARGEST_END, Snapshot, Snapshots
 from sim.history.timeline import Timeline
 from sim.plugins.plugin import AnyPlugin
-from sim.running.edits import Reseed, check_edit
+from sim.running.edits import Reseed, check_fit
+from sim.running.map_edit import ChangeMap
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import MissingCodeError, read_scenario, required_code
 from sim.scenarios.scenario import Scenario
@@ -76,7 +77,7 @@ def save_run(run: Timeline | Comparison, path: Path) -> None:
     manifest = Manifest(
         format=FORMAT_VERSION,
         rules=compatibility.rules_of(run.simulation.scenario),
-        scenario=run.simulation.scenario.to_document(),
+        scenario=run.simulation.first_scenario.to_document(),
         seed=run.timeline.origin.playhead.simulation.seed,
         edits=tree.edits,
         boards=boards,
@@ -176,12 +177,11 @@ def _read(
     edits = [entry.edit for entry in tree.entries]
     try:
         scenario = read_scenario(manifest.scenario, loaded=loaded)
+        scenarios = _scenarios(tree, scenario)
         simulations = [
-            _restore(archive, manifest, scenario, number)
-            for number in range(len(manifest.checkpoints))
+            _restore(archive, manifest, scenarios[checkpoint.last_edit], number)
+            for number, checkpoint in enumerate(manifest.checkpoints)
         ]
-        for edit in edits:
-            check_edit(simulations[0], edit)
     except UserError as error:
         if not changed or isinstance(error, LearnerError):
             raise
@@ -203,10 +203,22 @@ def _read(
     for simulation, state in zip(simulations, states, strict=True):
         seeds = [entry.edit.seed for entry in state.log if isinstance(entry.edit, Reseed)]
         simulation.seed = seeds[-1] if seeds else manifest.seed
+        simulation.first_scenario = scenario
         simulation.kept_plain = (
             frozenset().union(*(each.kept_plain for each in simulations)).difference(changed)
         )
     return _assemble(manifest, tree, states, change)
+
+
+def _scenarios(tree: EditTree, first: Scenario) -> dict[int | None, Scenario]:
+    """Check each edit against the map that it was made on, and return the scenario after each."""
+    models: dict[int | None, Simulation] = {None: Simulation(first)}
+    for number, stored in enumerate(tree.edits):
+        model = models[number] = models[stored.after]
+        check_fit(model, stored.edit)
+        if isinstance(stored.edit, ChangeMap):
+            models[number] = Simulation(stored.edit.changed(model.scenario))
+    return {number: model.scenario for number, model in models.items()}
 
 
 def _restore(
