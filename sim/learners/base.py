@@ -45,6 +45,8 @@ class Learner(Sealed):
     """A world that lacks one of these is refused."""
     reported_measures: ClassVar[Sequence[Measure]] = ()
     """Each names a number in its fields or memory, which experiments report for each agent."""
+    goal_costs: ClassVar[str] = ""
+    """The name of an array that it keeps with a number for each goal, if it prefers the least."""
     display_name: ClassVar[str] = ""
     combined_name: ClassVar[str] = "combined"
     """What the inspector calls the values that it gives to `epsilon_greedy_on`."""

@@ -25,6 +25,7 @@ class Sociality(Learner):
     """Sociality aims for the goal that has served the group best."""
 
     tables = "goals"
+    goal_costs = "w"
     settings = (
         Setting("omega", "ω, the chance of aiming for the least w", 0.5, scheduled=True),
         Setting("omega_decay", "the factor per episode on ω's gap to its limit", NAGAYUKI_DECAY),

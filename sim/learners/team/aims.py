@@ -42,8 +42,8 @@ class Aiming(Learner):
         aim = now.aim
         if now.episode_step == 0 or now.just_swapped:
             aim = self.draw_aim(now)
-        elif now.evaluating:
-            self.note_taken(now)  # which learning does in any other episode
+        else:
+            self.note_taken(now)  # as it may be playing without learning
         if now.goal != NONE:
             if aim != now.goal:
                 aim, self.aim_reason = now.goal, ALREADY_THERE
