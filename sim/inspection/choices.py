@@ -10,6 +10,7 @@ from sim.engine.layout import COMBINED, NONE, Turn, agent_label
 from sim.running.addresses import Address
 from sim.running.recording import Columns
 from sim.running.simulation import Simulation
+from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, known_name
 
 
@@ -33,6 +34,15 @@ def chosen_states(simulation: Simulation, agent: int, table: str | None = None) 
         return states if turn.combined else [states[turn.table]]
     named = {each.table_name(simulation): each for each in states}
     return [named[known_name("table", table, named)]]
+
+
+def senses_alike(first: Scenario, second: Scenario) -> bool:
+    """Say whether an address means the same on two maps."""
+    meanings = [
+        (len(each.agents), each.world.plan.tasks, each.world.plan.sensing.packings())
+        for each in (first, second)
+    ]
+    return meanings[0] == meanings[1]
 
 
 def choice_taps(simulation: Simulation, agent: int) -> dict[str, NDArray[Any]]:

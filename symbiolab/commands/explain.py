@@ -1,13 +1,59 @@
-from dataclasses import asdict
-from typing import Annotated
+import math
+from collections.abc import Callable
+from dataclasses import dataclass, fields, is_dataclass
+from enum import Enum
+from typing import Annotated, Any
 
+import numpy as np
 import typer
 
 from sim.history.breakpoints import Breakpoint, built_in_condition_names, to_watches
+from sim.history.timeline import Job, Result, Timeline
 from sim.inspection import explanation
-from sim.support.errors import UserError, within
+from sim.inspection.episodes import KINDS
+from sim.inspection.histories import kept_numbers
+from sim.inspection.misjudgements import table_of
+from sim.inspection.what_if import REPLAYS, USUAL_REPLAYS
+from sim.support.errors import UserError, known_name, within
 from symbiolab.commands import options
-from symbiolab.commands.output import print_json, run_job, warn
+from symbiolab.commands.output import notify, print_json, run_job, warn
+from symbiolab.questions import Questions
+
+
+@dataclass
+class _Asker(Questions):
+    """Asks as `Run` does, with a progress bar, and with the options that narrow a question."""
+
+    _timeline: Timeline
+    table: str | None
+    action: str | None
+    replays: int
+    span: dict[str, Any]  # the argument `episodes`, if it was given
+
+    def _finish(self, job: Job[Result]) -> Result:
+        return run_job("Asking", job)
+
+    def memory(self, agent: int) -> list[Any]:
+        """Return the history of what its learner keeps, and of its weights if they adapt."""
+        names = list(kept_numbers(self._simulation, agent))
+        if len(names) > 1 and not self._simulation.adaptation(agent):
+            names.remove("weights")
+        return [self.value_history(agent, name) for name in names]
+
+
+_QUESTIONS: dict[str, Callable[[_Asker, int], Any]] = {
+    "right": lambda run, agent: run.was_it_right(agent, run.replays),
+    "history": lambda run, agent: run.value_history(agent, run.table),
+    "memory": _Asker.memory,
+    "source": lambda run, agent: run.follow_value(agent, run.action, run.table),
+    "where": lambda run, agent: run.where_else(agent, run.action, run.table, **run.span),
+    "routes": lambda run, agent: run.routes(agent, **run.span),
+    "events": _Asker.events,
+    "counts": lambda run, agent: run.event_counts(agent, **run.span),
+    "decisions": lambda run, agent: run.decisions(agent, **run.span),
+    "visits": lambda run, agent: list(run.tables(agent, "visits").values()),
+    "values": lambda run, agent: list(run.tables(agent, "value").values()),
+}
 
 
 def explain(
@@ -25,6 +71,41 @@ def explain(
             f"{', '.join(built_in_condition_names())}. As in b.energy-below=20.",
         ),
     ] = None,
+    episode: Annotated[
+        str | None,
+        typer.Option(
+            metavar="KIND", help=f"Go to the end of a recent episode: {', '.join(KINDS)}."
+        ),
+    ] = None,
+    misjudged: Annotated[
+        bool,
+        typer.Option("--misjudged", help="Go to the choice where belief and fact differ most."),
+    ] = False,
+    ask: Annotated[
+        list[str] | None,
+        typer.Option(
+            metavar="QUESTIONS",
+            help="Ask more, with commas between. Of the choice: right (was it?), history, source "
+            "(the reward that paid for it), where (else it met this state). Of the agent: memory "
+            "(such as w, and weights), routes, events (of this episode), counts (of events), "
+            "decisions (by table), visits and values (its tables, sorted so).",
+        ),
+    ] = None,
+    table: Annotated[
+        str | None, typer.Option(metavar="NAME", help="To ask about. Else, the one it acted on.")
+    ] = None,
+    action: Annotated[
+        str | None, typer.Option(metavar="NAME", help="To ask about. Else, the one it took.")
+    ] = None,
+    episodes: Annotated[
+        str | None,
+        typer.Option(
+            metavar="N|FIRST-LAST", help="The episodes to ask about: the latest N, or these."
+        ),
+    ] = None,
+    replays: Annotated[
+        int, typer.Option(min=2, max=REPLAYS.high, metavar="N", help="Of each action, for right.")
+    ] = USUAL_REPLAYS,
     train: options.Train = 0,
     seed: options.Seed = None,
     world: options.World = None,
@@ -33,31 +114,92 @@ def explain(
     assignments: options.Assignments = None,
     json: options.Json = False,
 ) -> None:
-    """Say what an agent saw in one step, why it acted as it did, and what it learned."""
+    """Say what an agent saw in one step, why it acted as it did, and whether that was right."""
     timeline, notice = options.run_from(
         source, seed, options.SetUp(world, learner, strategy, assignments)
     )
     warn(notice)
-    scenario = timeline.simulation.scenario
-    with within("--agent"):
-        agents = range(len(scenario.agents)) if agent is None else [scenario.agent_index(agent)]
-    with within("--last"):
-        breakpoints = [Breakpoint.parse(last, scenario)] if last else []
+    with within("--ask"):
+        names = (name for each in ask or () for name in each.split(","))
+        questions = list(dict.fromkeys(known_name("question", name, _QUESTIONS) for name in names))
+    with within("--episode"):
+        episode = episode and known_name("kind of episode", episode, KINDS)
+    if episode and step:
+        raise UserError("--episode and --step each say where to go. Leave out one.")
+    span = {"episodes": episodes.split("-") if "-" in episodes else episodes} if episodes else {}
+    asker = _Asker(timeline, table, action, replays, span)
+    with within("--episodes"):
+        asker._episodes(span.get("episodes", 1))  # type: ignore[arg-type]
+    _targets(timeline, agent, last)  # so that a slip is refused before the training
     if train:
         run_job("Training", timeline.training(train))
-    step = step or max(timeline.step, 1)
+
+    result: dict[str, Any] = {}
+    if episode:
+        result["episode"] = asker.find_episode(episode)
+        step = result["episode"].last_step
+    _go_to(timeline, step or max(timeline.step, 1), last)
+    if misjudged:
+        worst = result["misjudgements"] = asker.misjudgements(agent, **span)  # type: ignore[arg-type]
+        if not worst:
+            raise UserError("--misjudged: no choice was made in those episodes. Choose others.")
+        _go_to(timeline, worst[0].step, None)
+    agents = [worst[0].agent] if misjudged else _targets(timeline, agent, None)
+    found = {index: explanation.explain(timeline.simulation, index) for index in agents}
+    answers = {
+        index: {name: _QUESTIONS[name](asker, index) for name in questions} for index in agents
+    }
+    if json:
+        result["explanations"] = list(filter(None, found.values()))
+        print_json(_plain(result | ({"answers": list(answers.values())} if questions else {})))
+        return
+    parts = [result.get("episode"), misjudged and table_of(worst)]
+    for index in agents:
+        parts.append(found[index])
+        for answer in answers[index].values():
+            parts += answer if isinstance(answer, list) else [answer]
+    print(*filter(None, parts), sep="\n\n")
+    if not any(found.values()):
+        notify("No step is on show here, as the map has just been edited. Choose another --step.")
+
+
+def _targets(timeline: Timeline, agent: str | None, last: str | None) -> list[int]:
+    scenario = timeline.simulation.scenario
+    with within("--last"):
+        if last:
+            Breakpoint.parse(last, scenario)
+    with within("--agent"):
+        return list(range(len(scenario.agents))) if agent is None else [scenario.agent_index(agent)]
+
+
+def _go_to(timeline: Timeline, step: int, last: str | None) -> None:
+    """Go to a step, or to the last one up to it in which a breakpoint held."""
     options.check_reachable(timeline, step, "--step")
-    if breakpoints:
-        # The search leaves out the step that it starts from.
-        run_job("Seeking", timeline.seeking(step + 1))
-        hit = run_job("Searching", timeline.searching_back(to_watches(breakpoints)))
+    if last:
+        watches = to_watches([Breakpoint.parse(last, timeline.simulation.scenario)])
+        # The search leaves out the step that it starts from. That step is not kept as played.
+        scout = timeline.fork()
+        run_job("Seeking", scout.seeking(step + 1))
+        hit = run_job("Searching", scout.searching_back(watches))
         if hit is None:
             raise UserError(f"--last: {last} never held up to step {step:,}. Train for longer.")
-        step = hit
+        timeline.snapshots, step = scout.snapshots, hit
     if step != timeline.step:
         run_job("Seeking", timeline.seeking(step))
-    found = [each for index in agents if (each := explanation.explain(timeline.simulation, index))]
-    if json:
-        print_json({"explanations": [asdict(each) for each in found]})
-    else:
-        print(*found, sep="\n\n")
+
+
+def _plain(value: Any) -> Any:
+    """Return an answer as JSON can hold it."""
+    if is_dataclass(value):
+        value = {each.name: getattr(value, each.name) for each in fields(value)}
+    elif isinstance(value, tuple) and hasattr(value, "_asdict"):
+        value = value._asdict()
+    elif isinstance(value, np.ndarray | np.generic):
+        value = value.tolist()
+    if isinstance(value, dict):
+        return {name: _plain(each) for name, each in value.items()}
+    if isinstance(value, list | tuple):
+        return [_plain(each) for each in value]
+    if isinstance(value, Enum):
+        return value.name.lower()
+    return None if isinstance(value, float) and not math.isfinite(value) else value

@@ -1,0 +1,85 @@
+"""How long the debugger's questions take: python -m benchmarks.questions"""
+
+from collections.abc import Callable
+from functools import partial
+from statistics import median
+from time import perf_counter
+from typing import Any
+
+from benchmarks.measuring import report, seconds_for, steps_per_second, use_one_core
+from sim.history.replay import RECENT_EPISODES, latest_episodes
+from sim.history.timeline import Job, Timeline
+from sim.history.trajectory import trajectory
+from sim.inspection import aliasing, browser, episodes, histories, provenance, routes, what_if
+from sim.inspection.misjudgements import SEARCHED_EPISODES, finding_misjudgements
+from sim.running.simulation import FOREVER, Simulation
+from sim.scenarios.reading import load_scenario
+
+EPISODES = 5000
+TRIES = 7
+TARGETS = {"was it right?": 100, "what if, for the coming step": 100, "a value's life": 500}  # ms
+TRAJECTORY_STEPS = 1_000_000
+
+
+def questions(timeline: Timeline) -> dict[str, Callable[[], Job[Any]]]:
+    simulation = timeline.simulation
+    recent, table = (
+        latest_episodes(simulation, RECENT_EPISODES),
+        next(iter(browser.table_names(simulation, 0))),
+    )
+    searched = latest_episodes(simulation, SEARCHED_EPISODES)
+    return {
+        "was it right?": partial(what_if.judging_last_choice, timeline, 0),
+        "what if, for the coming step": partial(what_if.judging_coming_choice, simulation, 0),
+        "a value's life": partial(
+            histories.tracing, timeline, histories.choice_values(simulation, 0)
+        ),
+        "following a value back": partial(provenance.following_choice, timeline, 0),
+        "where else it met the state": partial(aliasing.meeting_choice, timeline, 0),
+        "the worst judged choices": partial(finding_misjudgements, timeline, [0, 1], searched),
+        "routes": partial(routes.following_routes, timeline, recent),
+        "lanes": partial(episodes.listing_events, timeline),
+        "a typical episode": partial(episodes.finding_episode, timeline, "typical"),
+        "each table's decisions": partial(browser.counting_decisions, timeline, 0, recent),
+        "a page of a table": partial(browser.browsing, simulation, 0, table, "value"),
+    }
+
+
+def slices(job: Job[Any]) -> list[float]:
+    """Return the milliseconds that each slice of a job takes."""
+    times, ended = [], False
+    while not ended:
+        began = perf_counter()
+        ended = next(job, None) is None
+        times.append(1000 * (perf_counter() - began))
+    return times
+
+
+def measure_questions(learner: str) -> None:
+    timeline = Timeline(Simulation(load_scenario("garbage").with_learners(learner)))
+    timeline.advance(FOREVER, EPISODES)
+    # Early in an episode, the replays have furthest to go.
+    timeline.seek(timeline.step - timeline.simulation.world.episode_step + 2)
+    for name, ask in questions(timeline).items():
+        tries = [slices(ask()) for _ in range(TRIES)]
+        whole, longest = median(map(sum, tries)), median(map(max, tries))
+        figure, target = f"{whole:.0f} ms; longest slice {longest:.0f} ms", TARGETS.get(name)
+        report(f"{learner}: {name}", figure, f"{target} ms", whole <= target if target else None)
+
+
+def measure_trajectory(world: str) -> None:
+    scenario, shares = load_scenario(world), []
+    for _ in range(TRIES):
+        training = steps_per_second(scenario, TRAJECTORY_STEPS)
+        seconds = seconds_for(partial(trajectory, Timeline(Simulation(scenario)), TRAJECTORY_STEPS))
+        shares.append(TRAJECTORY_STEPS / seconds / training)
+    share = median(shares)
+    report(f"{world}: a trajectory's speed against training", f"{share:.2f}", "0.2", share >= 0.2)
+
+
+if __name__ == "__main__":
+    use_one_core()
+    for name in "symbiotic", "team":
+        measure_questions(name)
+    for name in "garbage", "goals", "coins":
+        measure_trajectory(name)

@@ -1,0 +1,205 @@
+"""Where else an agent has met a state, and whether the state is worth the same in each place."""
+
+import math
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from sim.engine import grid
+from sim.engine.layout import MIXED_REWARD, RATE, TARGET
+from sim.history.replay import finding_episodes, latest_episodes, replaying
+from sim.history.timeline import Job, Timeline
+from sim.inspection.choices import chosen_states
+from sim.inspection.updates import surviving, visit_taps, visits_in
+from sim.inspection.wording import columns, counted, episode_range, figure
+from sim.running.addresses import Address
+from sim.running.episode_edits import thing_in
+from sim.running.recording import Columns
+from sim.running.simulation import Simulation
+from sim.worlds.building import AnyWorld
+from sim.worlds.maps import Position
+
+_USUAL_EPISODES = 1000
+_FEWEST_UPDATES = 3  # of a cell that the sentence may name
+_SHOWN = 12
+
+
+@dataclass(frozen=True)
+class Place:
+    """What happened in one cell when the state was met there."""
+
+    cell: Position
+    met: int  # choices made there in this state
+    updates: int  # of the action in question
+    target: float | None  # the mean that those aimed at
+    error: float | None  # the standard error of that mean
+    reward: float | None  # the part of it that the step itself paid
+    share: float  # of what the range's updates left in the value, by size
+    event: str  # the world's own, if one came with most of those updates
+
+
+@dataclass(frozen=True)
+class Meetings:
+    table: str
+    action: str
+    episodes: tuple[int, int]
+    places: list[Place]  # the most often met first
+    sentence: str  # empty, unless the state is worth far more in one cell than in another
+    source: str  # the cell that most of the value came from, in words, beside such a sentence
+
+    def __str__(self) -> str:
+        rows = (
+            [
+                *(str(each.cell), f"{each.met:,}", f"{each.updates:,}"),
+                *("" if part is None else figure(part) for part in (each.target, each.reward)),
+                *(f"{each.share:.0%}", each.event),
+            ]
+            for each in self.places[:_SHOWN]
+        )
+        header = "cell", "met", "updates", "aimed at", "paid", "of the value", "there it"
+        lines = [
+            f"Table “{self.table}” met this state in {counted(len(self.places), 'cell')} in "
+            f"{episode_range(*self.episodes)}. Its updates of “{self.action}”:",
+            columns(header, rows, left=(0, 6)),
+            f"{self.sentence} {self.source}".strip(),
+        ]
+        return "\n".join(filter(None, lines))
+
+
+def usual_episodes(simulation: Simulation) -> tuple[int, int]:
+    """Return the later half of the run, within a limit: early targets are low everywhere."""
+    return latest_episodes(simulation, min(_USUAL_EPISODES, (simulation.episode + 1) // 2))
+
+
+def meeting_choice(
+    timeline: Timeline,
+    agent: int,
+    table: str | None = None,
+    action: int | None = None,
+    episodes: tuple[int, int] | None = None,
+) -> Job[Meetings]:
+    """Find where else the agent met the state of its last choice, and the action's worth there."""
+    simulation = timeline.simulation
+    state, body = chosen_states(simulation, agent, table)[0], simulation.agents[agent]
+    action = body.action if action is None else action
+    return meeting(timeline, state, action, episodes, grid.position(body.cell_before))
+
+
+def meeting(
+    timeline: Timeline,
+    state: Address,
+    action: int,
+    episodes: tuple[int, int] | None = None,
+    here: Position | None = None,
+) -> Job[Meetings]:
+    """Find the cells in which a state was met. The sentence is about `here`, if it can be."""
+    simulation, tally = timeline.simulation, _Tally(state, action)
+    episodes, table = episodes or usual_episodes(simulation), state.table_name(simulation)
+    world, name = simulation.scenario.world, simulation.world.action_names[action]
+    stretch = yield from finding_episodes(timeline, *episodes)
+    yield from replaying(timeline, stretch, lambda each: visit_taps(each, state), tally.take)
+    places = tally.places(world)
+    if not (pair := _contrast(places, here)):
+        return Meetings(table, name, episodes, places, "", "")
+    first, second = (_named(world, each.cell) for each in pair)
+    worths = [figure(each.target or 0.0) for each in pair]
+    main = max(places, key=lambda each: each.share)
+    sentence = (
+        f"This table cannot tell {first}, where “{name}” is worth {worths[0]}, "
+        f"from {second}, where it is worth {worths[1]}."
+    )
+    why = f", where it {main.event}" * bool(main.event)
+    source = f"{main.share:.0%} of the value came from {main.cell}{why}."
+    return Meetings(table, name, episodes, places, sentence, source)
+
+
+@dataclass
+class _Sums:
+    updates: int = 0
+    targets: float = 0.0
+    squares: float = 0.0
+    rewards: float = 0.0
+    left: float = 0.0  # in the value, of its targets
+    events: Counter[int] = field(default_factory=Counter)
+
+
+class _Tally:
+    def __init__(self, state: Address, action: int) -> None:
+        self._state, self._action = state, action
+        self._met, self._sums = Counter[int](), defaultdict[int, _Sums](_Sums)
+
+    def take(self, simulation: Simulation, seen: Columns) -> None:
+        visits = visits_in(simulation, self._state, seen)
+        self._met.update(visits.cells.tolist())
+        found = visits.updating(self._action)
+        rates, targets = found.updates[:, RATE], found.updates[:, TARGET]
+        weights = surviving(rates)
+        for sums in self._sums.values() if len(rates) else ():
+            sums.left *= weights[0]
+        cells, groups = np.unique(found.cells, return_inverse=True)
+        parts = (
+            None,
+            targets,
+            targets**2,
+            found.updates[:, MIXED_REWARD],
+            weights[1:] * rates * targets,
+        )
+        totals = (np.bincount(groups, each).tolist() for each in parts)
+        for cell, count, target, square, reward, left in zip(cells.tolist(), *totals, strict=True):
+            sums = self._sums[cell]
+            sums.updates, sums.targets = sums.updates + count, sums.targets + target
+            sums.squares, sums.rewards = sums.squares + square, sums.rewards + reward
+            sums.left += left
+        pairs = Counter(zip(found.cells.tolist(), found.events.tolist(), strict=True))
+        for (cell, events), count in pairs.items():
+            self._sums[cell].events[events] += count
+
+    def places(self, world: AnyWorld) -> list[Place]:
+        whole = sum(abs(each.left) for each in self._sums.values()) or 1.0
+        found = []
+        for cell, met in self._met.most_common():
+            sums, where = self._sums[cell], grid.position(cell)
+            if not (count := sums.updates):
+                found.append(Place(where, met, 0, None, None, None, 0.0, ""))
+                continue
+            target = sums.targets / count
+            error = math.sqrt(max(sums.squares / count - target**2, 0.0) / max(count - 1, 1))
+            usual = (
+                event.words
+                for bit, event in world.event_bits().items()
+                if event in world.events
+                and 2 * sum(times for events, times in sums.events.items() if events & bit) > count
+            )
+            share, reward = float(abs(sums.left) / whole), sums.rewards / count
+            found.append(
+                Place(where, met, count, target, error, reward, share, " and ".join(usual))
+            )
+        return found
+
+
+def _contrast(places: list[Place], here: Position | None) -> tuple[Place, Place] | None:
+    """Return two cells of very different worth, if there are such: `here` and another, at best.
+
+    Their means must differ by over half of the larger, and by over three standard errors.
+    """
+
+    def gap(first: Place, second: Place) -> float:
+        one, other = first.target or 0.0, second.target or 0.0
+        chance = 3 * math.hypot(first.error or 0.0, second.error or 0.0)
+        clear = abs(one - other) > max(abs(one) / 2, abs(other) / 2, chance)
+        return abs(one - other) * clear
+
+    known = [each for each in places if each.updates >= _FEWEST_UPDATES]
+    lowest = sorted(known, key=lambda each: each.target or 0.0)[:1]
+    for first in *(each for each in known if each.cell == here), *lowest:
+        # The cell that the value owes most to explains more than the most extreme one.
+        if others := [each for each in known if gap(first, each)]:
+            return first, max(others, key=lambda each: (round(each.share, 2), gap(first, each)))
+    return None
+
+
+def _named(world: AnyWorld, cell: Position) -> str:
+    """Name a cell by what the map has there."""
+    thing = thing_in(world, cell)
+    return f"the {thing.name} at {cell}" if thing else str(cell)

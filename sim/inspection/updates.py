@@ -1,0 +1,69 @@
+"""Picks out of a replay the choices that were made in one state, and their updates."""
+
+from typing import Any, NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.engine.curves import Floats
+from sim.engine.layout import RATE
+from sim.running.addresses import Address
+from sim.running.recording import Columns, Taps, agent_taps, world_taps
+from sim.running.simulation import Simulation
+
+
+class Visits(NamedTuple):
+    """The choices made in a state, in the order of their updates."""
+
+    steps: NDArray[np.int64]
+    agents: NDArray[np.int64]  # several may share the table
+    cells: NDArray[np.int64]
+    actions: NDArray[np.int64]
+    events: NDArray[np.int64]
+    updated: NDArray[np.bool_]  # whether the table was, at a rate that can move a value
+    updates: Floats  # (visits, the columns of a turn's `updates`)
+
+    def updating(self, action: int) -> "Visits":
+        """Return those that updated an action's value."""
+        wanted = self.updated & (self.actions == action)
+        return Visits._make(each[wanted] for each in self)
+
+
+def visit_taps(simulation: Simulation, state: Address) -> Taps:
+    turns, taps = simulation.turns, world_taps(simulation, "step")
+    taps |= agent_taps(simulation, "cell_before", "action", "events")
+    for agent, place in state.readers(simulation):
+        taps[f"row {agent} {place}"] = turns["rows"][agent, place, ...]
+        taps[f"update {agent} {place}"] = turns["updates"][agent, place]
+    return taps | {"updated": turns["updated"]}
+
+
+def visits_in(simulation: Simulation, state: Address, seen: Columns) -> Visits:
+    """Return the visits in a slice that was recorded with `visit_taps`."""
+    row, parts = state.find(simulation), [no_visits()]
+    for agent, place in state.readers(simulation):
+        lines = np.flatnonzero(seen[f"row {agent} {place}"] == row)
+        updates = seen[f"update {agent} {place}"][lines]
+        updated = (seen["updated"][lines, agent] >> place & 1 != 0) & (updates[:, RATE] != 0)
+        cells, actions, events = (
+            seen[each][lines, agent] for each in ("cell_before", "action", "events")
+        )
+        agents = np.full(len(lines), agent)
+        parts.append(Visits(seen["step"][lines], agents, cells, actions, events, updated, updates))
+    return joined(parts)
+
+
+def no_visits() -> Visits:
+    none: Any = np.zeros(0, np.int64)
+    return Visits(none, none, none, none, none, none != 0, np.zeros((0, 8)))
+
+
+def joined(parts: list[Visits]) -> Visits:
+    whole = Visits._make(map(np.concatenate, zip(*parts, strict=True)))
+    order = np.argsort(whole.steps, kind="stable")
+    return Visits._make(each[order] for each in whole)
+
+
+def surviving(rates: Floats) -> Floats:
+    """Return the share that later updates leave of the value before each update, and then 1."""
+    return np.append(np.cumprod(1 - rates[::-1])[::-1], 1.0)

@@ -1,0 +1,27 @@
+"""How the answers to questions write their numbers and tables."""
+
+from collections.abc import Iterable, Sequence
+
+
+def figure(value: float) -> str:
+    """Return a number with about three digits, and with no exponent unless it is tiny."""
+    text = f"{value:,.0f}" if abs(value) >= 1000 else f"{value + 0.0:.3g}"
+    return text.replace("1e+03", "1,000").replace("-", "−")
+
+
+def counted(count: int, noun: str) -> str:
+    return f"{count:,} {noun}{'s' * (count != 1)}"
+
+
+def episode_range(first: int, last: int) -> str:
+    return f"episode {last:,}" if first == last else f"episodes {first:,} to {last:,}"
+
+
+def columns(header: Sequence[str], rows: Iterable[Sequence[str]], left: Sequence[int] = ()) -> str:
+    """Return a text table, with its columns set to the right but for those in `left`."""
+    lines = [header, *rows]
+    widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
+    sides = ["<" if place in left else ">" for place in range(len(header))]
+    return "\n".join(
+        "  ".join(map("{:{}{}}".format, line, sides, widths)).rstrip() for line in lines
+    )

@@ -1,0 +1,22 @@
+"""Runs whose values can be worked by hand."""
+
+from symbiolab import Run
+
+GAMMA = 0.9
+
+
+def corridor(picture="a...1", learner="q", **settings):
+    """A goal pays 1, and each update takes its whole target."""
+    usual = {"alpha": 1, "epsilon": 0, "gamma": GAMMA}
+    return Run({"world": "goals", "map": picture}, learner=learner, settings=usual | settings)
+
+
+def steered(run, actions, times=1):
+    for action in actions.split() * times:
+        run.steer(action, "a").step()
+    return run
+
+
+def taught(**settings):
+    """Each walk takes the reward one cell further back, so after four every cell knows the way."""
+    return steered(corridor(**settings), "right", 16)

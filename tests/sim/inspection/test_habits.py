@@ -1,0 +1,178 @@
+"""Routes, events, episodes and tables, and what holds of every question."""
+
+import json
+
+import numpy as np
+import pytest
+
+from sim.inspection import aliasing, browser, episodes, histories, provenance, routes, what_if
+from sim.inspection.misjudgements import finding_misjudgements
+from symbiolab import Run, UserError
+from tests.helpers import command, example
+from tests.sim.inspection.corridors import GAMMA, corridor, steered, taught
+
+
+def test_routes_count_the_real_moves_of_the_chosen_episodes():
+    run = steered(corridor("a.1"), "right right stay right left right right right right")
+    found = run.routes("a", (2, 2))
+    flows = zip(found.origins.tolist(), found.destinations.tolist(), found.counts, strict=True)
+    assert list(flows) == [([0, 0], [0, 1], 2), ([0, 1], [0, 0], 1), ([0, 1], [0, 2], 1)]
+    assert (found.entries.tolist(), found.time.tolist()) == ([[1, 2, 1]], [[2, 2, 1]])
+    assert run.routes("a").entries.tolist() == [[1, 4, 3]]
+    with pytest.raises(UserError, match="no step of episodes 4 to 9"):
+        run.routes("a", (4, 9))
+
+
+def test_routes_are_of_the_map_on_show_and_leave_out_a_move_by_hand():
+    run = steered(corridor("a...1").move("a", (0, 2)), "right").set_map("a\n1")
+    assert steered(run, "down").routes("a").entries.tolist() == [[0], [1]]
+    assert run.seek(0).routes("a").entries.tolist() == [[0, 0, 0, 1, 0]]
+
+
+def test_a_lane_joins_an_event_that_goes_on_and_reaches_ahead_of_the_present():
+    run = Run({"world": "garbage", "map": "a*+1"}, settings={"max_steps": 6, "charge_rate": 4})
+    steered(run.train(1), "right forward forward wait forward wait")
+    lane = run.seek(8).events("a")
+    found = [(each.name, each.first_step, each.last_step, each.cell) for each in lane.happenings]
+    assert [each for each in found if each[0] != "exploring"] == [
+        ("pick-up", 8, 8, (0, 1)),
+        ("charged", 9, 10, (0, 2)),
+        ("delivery-own", 11, 11, (0, 3)),
+    ]
+    assert [each.reward for each in lane.happenings] == pytest.approx([10, 0.7, 100])
+    assert (lane.episode, lane.first_step, lane.last_step, lane.last_move) == (2, 7, 12, 11)
+    counts = run.event_counts("a", (2, 2))
+    assert (counts.counts["charged"], counts.last_steps["charged"]) == (2, 10)
+    assert (counts.counts["stranded"], counts.last_steps["stranded"]) == (0, None)
+
+
+def test_the_typical_episode_is_the_median_and_fewer_steps_are_better():
+    run = corridor("a1")
+    for length in 3, 1, 9, 3, 2, 5:
+        steered(run, "stay " * (length - 1) + "right")
+    for _ in range(2):
+        found = [run.find_episode(kind) for kind in ("typical", "best", "worst")]
+        steps = [(each.number, each.first_step, each.last_step) for each in found]
+        assert steps == [(4, 14, 16), (2, 4, 4), (3, 5, 13)]
+        run.seek(5)
+    with pytest.raises(UserError, match="Train first"):
+        corridor().find_episode()
+
+
+def test_the_best_episode_delivers_most():
+    run = Run("garbage").train(150)
+    delivered = run.curve().delivered.sum(axis=1)
+    best = run.find_episode("best")
+    assert delivered[best.number - 1] == best.result == delivered[50:].max()
+
+
+def test_a_table_is_sorted_by_visits_or_by_value_with_its_states_in_words(monkeypatch):
+    monkeypatch.setattr(browser, "_ROWS_AT_ONCE", 2)
+    run = steered(taught(), "stay stay right stay")
+    (by_visits,), (by_value,) = (run.tables("a", by, 2).values() for by in ("visits", "value"))
+    assert [(each.saw, each.visits) for each in by_visits.entries] == [
+        (["A at (0, 0)"], 7),
+        (["A at (0, 1)"], 5),
+    ]
+    assert [max(each.values) for each in by_value.entries] == [1, GAMMA]
+    assert (by_value.states, by_value.written_states) == (4, 4)
+
+
+@pytest.mark.parametrize("scenario", ["garbage", "coins", example("StagHunt")], ids=range(3))
+def test_the_browser_words_a_state_as_the_inspector_does(scenario):
+    run = Run(scenario, learner="symbiotic").step()
+    pages = run.tables("b")
+    assert {each.name: each.saw for each in run.explain("b").tables} == {
+        name: page.entries[0].saw for name, page in pages.items()
+    }
+
+
+def test_each_tables_decisions_are_those_that_it_won():
+    run, won = Run("garbage", settings={"max_steps": 20}).train(30), []
+    steered(run, "wait")
+    for _ in range(19):
+        seen = run.step().explain("a")
+        won.append(seen.tables[seen.winner].name)
+    found = run.decisions("a", 1)
+    assert found.counts == {each.name: won.count(each.name) for each in seen.tables}
+    assert run.swap("team").train(1).decisions("a", 1).shares["mean"] == 1
+
+
+def jobs(timeline):
+    simulation = timeline.simulation
+    return [
+        what_if.judging_coming_choice(simulation, 1, 5),
+        what_if.judging_last_choice(timeline, 1, 5),
+        finding_misjudgements(timeline, [0, 1], (9, 10), 2),
+        histories.tracing(timeline, histories.choice_values(simulation, 1)),
+        provenance.following_choice(timeline, 1),
+        aliasing.meeting_choice(timeline, 1),
+        routes.following_routes(timeline, (1, 10)),
+        episodes.listing_events(timeline),
+        episodes.counting_events(timeline, 1, (1, 10)),
+        episodes.finding_episode(timeline, "worst"),
+        browser.counting_decisions(timeline, 1, (1, 10)),
+        browser.browsing(simulation, 1, next(iter(browser.table_names(simulation, 1))), "value"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("scenario", "learner"),
+    [
+        ("garbage", "team"),
+        ("goals", "sociality"),
+        ("coins", "symbiotic"),
+        (example("StagHunt"), example("InequityAversion")),
+    ],
+    ids=range(4),
+)
+def test_no_question_changes_the_run_whether_it_is_finished_or_dropped(scenario, learner):
+    run = Run(scenario, learner=learner, settings={"max_steps": 30}).train(5).forget("b").train(15)
+    timeline = run.seek(run.steps - 3)._timeline
+    twin, before = run.fork(), (run.steps, timeline.end, run.digest(), run.explain("b"))
+    visits = timeline.simulation.state.tables.rows["visits"].copy()
+    for job in jobs(timeline):
+        next(job, None)
+        job.close()
+    for job in jobs(timeline):
+        assert all(0 <= progress <= 1 for progress in job)
+    assert (run.steps, timeline.end, run.digest(), run.explain("b")) == before
+    assert np.array_equal(timeline.simulation.state.tables.rows["visits"], visits)
+    assert run.step(50).digest() == twin.step(50).digest()
+
+
+QUESTIONS = "right,history,memory,source,where,routes,events,counts,decisions,visits,values"
+
+
+def test_explain_answers_every_question_in_words_and_in_json(capsys):
+    asked = "explain", "goals", "--train", 30, "--misjudged", "--ask", QUESTIONS, "--replays", 10
+    result = command(capsys, *asked, "--json").json
+    (answers,), worst = result["answers"], result["misjudgements"][0]
+    assert list(answers) == QUESTIONS.split(",")
+    assert answers["right"]["step"] == result["explanations"][0]["step"] == worst["step"]
+    verdict = Run("goals").train(30).seek(worst["step"]).was_it_right(worst["agent"], 10).verdict
+    assert verdict in command(capsys, *asked).out
+    assert verdict in json.dumps(answers, ensure_ascii=False)
+
+
+def test_explain_goes_to_an_episode_and_searches_back_from_its_end(capsys):
+    asked = "explain", "garbage", "--train", 60, "--episode", "best", "--last", "pick-up", "--json"
+    result = command(capsys, *asked).json
+    assert result["explanations"][0]["episode"] == result["episode"]["number"]
+
+
+@pytest.mark.parametrize(
+    ("options", "cause"),
+    [
+        (["--ask", "rihgt"], "--ask: unknown question 'rihgt'. Did you mean 'right'?"),
+        (["--episodes", "1-2-3"], "--episodes: episodes are a count, or (first, last)"),
+        (["--episodes", "0"], "--episodes: an episode's number"),
+        (["--episode", "best", "--step", 1], "Leave out one"),
+        (["--episode", "best"], "Train first"),
+        (["--ask", "source", "--action", "jump"], "unknown action 'jump'"),
+        (["--ask", "where", "--table", "x"], "unknown table 'x'"),
+    ],
+)
+def test_explain_refuses_a_bad_question(capsys, options, cause):
+    result = command(capsys, "explain", "garbage", *options)
+    assert (result.status, cause in result.err) == (2, True)
