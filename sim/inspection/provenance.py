@@ -1,13 +1,24 @@
 """Where a value came from."""
 
+import math
 from dataclasses import dataclass
 from enum import Enum
 from typing import NamedTuple
 
 import numpy as np
 
+from sim.engine.curves import Floats
 from sim.engine.grid import position
-from sim.engine.layout import NEXT_VALUE, NONE, RATE, TARGET
+from sim.engine.layout import (
+    COMBINED,
+    ESTIMATE,
+    MIXED_REWARD,
+    NEXT_VALUE,
+    NONE,
+    OLD_VALUE,
+    RATE,
+    TARGET,
+)
 from sim.history.replay import Stretch, era, replaying, silently
 from sim.history.timeline import Job, Timeline
 from sim.inspection.choices import chosen_states, senses_alike
@@ -89,25 +100,36 @@ def following_choice(
 ) -> Job[Chain]:
     """Follow back a value that the agent has just chosen by: that of its action, unless given."""
     simulation = timeline.simulation
-    state = chosen_states(simulation, agent, table)[0]
+    state, *others = chosen_states(simulation, agent, table)
     action = simulation.agents[agent].action if action is None else action
-    return following_back(timeline, state, action, timeline.step - 1)
+    combined = simulation.turns[agent].values[COMBINED, action] if others else None
+    return following_back(timeline, state, action, timeline.step - 1, combined)
 
 
-def following_back(timeline: Timeline, state: Address, action: int, step: int) -> Job[Chain]:
+def following_back(
+    timeline: Timeline, state: Address, action: int, step: int, combined: float | None = None
+) -> Job[Chain]:
     """Follow a value, as it stood after `step`, from update to update back to a reward.
 
     A value is a weighted sum of its updates' targets, and the largest term is followed. The chain
-    ends at an update whose target owes more to its reward than to the next value.
+    ends at its largest discounted reward, once all that could come after is smaller.
+
+    Tables that share an error move their `combined` value towards each target, and not their own.
+    So that value is followed, through the updates of the one table.
     """
     simulation, start, links = timeline.simulation, era(timeline, senses_alike).start, list[Link]()
     name, table = simulation.world.action_names[action], state.table_name(simulation)
-    title, origin = f"Where the value of “{name}” in table “{table}” came from", Origin.TOO_LONG
+    title = (
+        f"Where the value of “{name}” in table “{table}” came from"
+        if combined is None
+        else f"Where the combined value of “{name}” came from, by the updates of one table"
+    )
+    origin = Origin.TOO_LONG
     while len(links) < MOST_LINKS:
         progress = len(links) / (len(links) + 5)  # the length is not known
         stretch = Stretch(start, max(step, start))
         term = yield from silently(
-            _finding_largest_term(timeline, state, action, stretch), progress
+            _finding_largest_term(timeline, state, action, stretch, combined), progress
         )
         if isinstance(term, Origin):
             origin = term
@@ -116,12 +138,21 @@ def following_back(timeline: Timeline, state: Address, action: int, step: int) -
         copy.advance(1)
         place = dict(state.readers(copy))[term.agent]
         links.append(_link(copy, term, place))
-        update = links[-1].update
-        if update.reward / update.target >= 1 / 2:
-            origin = Origin.REWARD
-            break
+        if (paid := _paying_link(links)) is not None:
+            return Chain(title, links[: paid + 1], Origin.REWARD)
         (state, action), step = _next_entry(copy, term.agent, place), term.step - 1
+        combined = links[-1].update.next_value if copy.turns[term.agent].combined else None
     return Chain(title, links, origin)
+
+
+def _paying_link(links: list[Link]) -> int | None:
+    """Return the link whose reward weighs most, if it outweighs the rest of the chain."""
+    weight, rewards = math.copysign(1, links[0].value), []
+    for link in links:
+        rewards.append(weight * link.update.reward)
+        weight *= link.update.gamma
+    rest = weight * (links[-1].update.next_value or 0.0)
+    return rewards.index(max(rewards)) if 0 < max(rewards) >= rest else None
 
 
 class _Term(NamedTuple):
@@ -160,10 +191,10 @@ class _Scan:
 
 
 def _finding_largest_term(
-    timeline: Timeline, state: Address, action: int, stretch: Stretch
+    timeline: Timeline, state: Address, action: int, stretch: Stretch, combined: float | None
 ) -> Job[_Term | Origin]:
     """Go back a stretch at a time, until all that is older weighs less than the largest term."""
-    upper, weight, value = stretch.end, 1.0, None
+    upper, weight, value = stretch.end, 1.0, combined
     largest = _Term(0, 0, 0.0, 0.0)
     while True:
         snapshot = timeline.snapshots.before(timeline.log, upper - 1).step
@@ -172,8 +203,11 @@ def _finding_largest_term(
         if not (value := scan.last[0] if value is None else value):
             return Origin.UNPAID
         found, (older, written) = joined(scan.parts), scan.first
-        weights = weight * surviving(found.updates[:, RATE])
-        shares = weights[1:] * found.updates[:, RATE] * found.updates[:, TARGET] / value
+        if combined is not None:
+            older = combined = found.updates[0, ESTIMATE] if len(found.steps) else combined
+        rates, targets = _without_fading(found)
+        weights = weight * surviving(rates)
+        shares = weights[1:] * rates * targets / value
         if shares.max(initial=0.0) > largest.share:
             at = shares.argmax()
             largest = _Term(int(found.steps[at]), int(found.agents[at]), value, float(shares[at]))
@@ -185,6 +219,18 @@ def _finding_largest_term(
                 return Origin.OWN_RULE
             return largest if largest.share >= rest else scan.edited or _first(written)
         upper = written
+
+
+def _without_fading(found: Visits) -> tuple[Floats, Floats]:
+    """Return each update's rate and target, with an unpaid one that drew on itself as mere decay.
+
+    An agent that stands still makes thousands of those, and none brings anything new.
+    """
+    rates, targets, old = (found.updates[:, each] for each in (RATE, TARGET, OLD_VALUE))
+    fading = found.returned & (found.updates[:, NEXT_VALUE] == old) & (old != 0)
+    fading &= found.updates[:, MIXED_REWARD] == 0
+    kept = np.divide(targets, old, out=np.zeros(len(old)), where=fading)
+    return rates * (1 - kept), targets * ~fading
 
 
 def _first(written: int) -> Origin:

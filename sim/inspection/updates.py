@@ -21,6 +21,7 @@ class Visits(NamedTuple):
     actions: NDArray[np.int64]
     events: NDArray[np.int64]
     updated: NDArray[np.bool_]  # whether the table was, at a rate that can move a value
+    returned: NDArray[np.bool_]  # whether the step led to the same state again
     updates: Floats  # (visits, the columns of a turn's `updates`)
 
     def updating(self, action: int) -> "Visits":
@@ -34,6 +35,7 @@ def visit_taps(simulation: Simulation, state: Address) -> Taps:
     taps |= agent_taps(simulation, "cell_before", "action", "events")
     for agent, place in state.readers(simulation):
         taps[f"row {agent} {place}"] = turns["rows"][agent, place, ...]
+        taps[f"next {agent} {place}"] = turns["next_rows"][agent, place, ...]
         taps[f"update {agent} {place}"] = turns["updates"][agent, place]
     return taps | {"updated": turns["updated"]}
 
@@ -48,14 +50,15 @@ def visits_in(simulation: Simulation, state: Address, seen: Columns) -> Visits:
         cells, actions, events = (
             seen[each][lines, agent] for each in ("cell_before", "action", "events")
         )
-        agents = np.full(len(lines), agent)
-        parts.append(Visits(seen["step"][lines], agents, cells, actions, events, updated, updates))
+        steps, agents = seen["step"][lines], np.full(len(lines), agent)
+        returned = seen[f"next {agent} {place}"][lines] == row
+        parts.append(Visits(steps, agents, cells, actions, events, updated, returned, updates))
     return joined(parts)
 
 
 def no_visits() -> Visits:
     none: Any = np.zeros(0, np.int64)
-    return Visits(none, none, none, none, none, none != 0, np.zeros((0, 8)))
+    return Visits(none, none, none, none, none, none != 0, none != 0, np.zeros((0, 8)))
 
 
 def joined(parts: list[Visits]) -> Visits:

@@ -104,7 +104,8 @@ class SetMemory:
     def check(self, simulation: Simulation) -> None:
         memory = simulation.state.memories(simulation.scenario.find_learner(self.learner).name)[0]
         if self.name not in (names := learned_fields(memory)):
-            raise UserError(f"{self.learner} keeps no {self.name}. It keeps: {names or 'nothing'}.")
+            cure = f"Choose from {', '.join(names)}." if names else "It has only its tables."
+            raise UserError(f"{self.learner} keeps no {self.name}. {cure}")
         declared = fields_of(type(memory))[self.name]
         Setting(f"the place in {self.name}", "", 0, 0, declared.words - 1).parse(self.place)
         low, high = (
