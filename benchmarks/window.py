@@ -4,7 +4,7 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
@@ -15,7 +15,7 @@ import numpy as np
 from benchmarks.measuring import report, seconds_for, steps_per_second
 from benchmarks.scaling import large_scenario
 from render.session.player import FLAT_OUT
-from render.session.view import VALUES
+from render.session.view import DEBUG, VALUES, WATCH, View
 from render.window.actions import perform
 from render.window.app import App
 from render.window.loop import Loop, open_window
@@ -40,11 +40,12 @@ finally: print(time.time())
 
 
 @contextmanager
-def looping(scenario: Scenario) -> Iterator[Loop]:
+def looping(scenario: Scenario, layout: str = DEBUG) -> Iterator[Loop]:
     if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():
         os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
     with tempfile.TemporaryDirectory() as folder:
-        app = App(Timeline(Simulation(scenario)), Path(folder), Path(folder, "recovery"))
+        run, view = Timeline(Simulation(scenario)), View(layout=layout)
+        app = App(run, Path(folder), Path(folder, "recovery"), view)
         loop = Loop(app, open_window(app.title, (1280, 720)))
         loop.wait_for_engine()
         yield loop
@@ -64,9 +65,7 @@ def frame_times(name: str, scenario: Scenario, target: int) -> None:
             app.update(1 / 60, 1)
             loop.screen.draw(surface)
 
-        usual, slow = np.percentile([seconds_for(frame) * 1000 for _ in range(FRAMES)], [50, 99])
-    report(f"{name}: median frame", f"{usual:.1f} ms")
-    report(f"{name}: 99th percentile", f"{slow:.1f} ms", f"{target} ms", slow <= target)
+        report_frames(f"{name}, Debug", [seconds_for(frame) * 1000 for _ in range(FRAMES)], target)
 
 
 def recording() -> None:
@@ -80,6 +79,53 @@ def recording() -> None:
             sleep(max(0, 1 / 60 - times[-1]))
     slow = float(np.percentile(times, 99)) * 1000
     report("while recording: 99th percentile", f"{slow:.1f} ms", "16.7 ms", slow <= 1000 / 60)
+
+
+def paced(loop: Loop, going_on: Callable[[], object]) -> list[float]:
+    """Return the milliseconds that each frame took to work out and draw, at 60 frames a second."""
+    app, surface, times = loop.app, loop.window.get_surface(), list[float]()
+
+    def frame() -> None:
+        app.update(1 / 60, 0.010)
+        loop.screen.draw(surface)
+
+    while not times or going_on():
+        times.append(seconds_for(frame) * 1000)
+        sleep(max(0, 1 / 60 - times[-1] / 1000))
+    return times
+
+
+def report_frames(name: str, times: list[float], target: int) -> None:
+    usual, slow = np.percentile(times, [50, 99])
+    report(f"{name}: median frame", f"{usual:.1f} ms")
+    report(f"{name}: 99th percentile", f"{slow:.1f} ms", f"{target} ms", slow <= target)
+
+
+def watching(name: str) -> None:
+    """From the opening on: untrained, the time-lapse, and then trained play."""
+    with looping(load_scenario(name), WATCH) as loop:
+        loop.app.session.player.play()
+        loop.app.introduce()
+        session, end = loop.app.session, perf_counter() + 25
+        opening = paced(loop, lambda: session.awaited or session.player.training)
+        report_frames(f"{name}, Watch, during the opening", opening, 16)
+        report_frames(f"{name}, Watch", paced(loop, lambda: perf_counter() < end), 8)
+
+
+def comparing(command: str) -> None:
+    """From the click until every board plays its median seed."""
+    scenario = load_scenario("garbage")
+    for learner in scenario.learners:
+        Simulation(scenario.with_learners(learner)).advance(1)
+    with looping(scenario) as loop:
+        session, began = loop.app.session, perf_counter()
+        perform(loop.app, command)
+        times = paced(loop, lambda: not all(each.done for each in session.seeds.of_boards))
+        seconds, count = perf_counter() - began, len(session.run.boards)
+        times += paced(loop, lambda: session.awaited or session.job)
+    target = ("5 s", seconds <= 5) if count == 2 else ()
+    report(f"20 seeds for each of {count} boards", f"{seconds:.1f} s", *target)
+    report_frames(f"Compare, {count} boards, while the seeds train", times, 16)
 
 
 def flat_out(name: str) -> None:
@@ -98,7 +144,9 @@ def flat_out(name: str) -> None:
 
 
 def idle() -> None:
-    with looping(load_scenario("garbage")) as loop:
+    with looping(load_scenario("garbage"), WATCH) as loop:
+        loop.tick()
+        loop.app.runs.sampler.wait()
         for _ in range(40):  # until the hint under the pointer has appeared
             loop.tick(may_sleep=True)
         began, used = perf_counter(), process_time()
@@ -123,6 +171,10 @@ def main() -> None:
     frame_times("garbage", load_scenario("garbage"), 8)
     frame_times("goals", load_scenario("goals"), 8)
     frame_times("8 robots on 64 × 64", large_scenario("garbage", 64, 8, 400), 16)
+    watching("garbage")
+    watching("goals")
+    comparing("compare-strategies")
+    comparing("compare-learners")
     recording()
     flat_out("garbage")
     flat_out("goals")

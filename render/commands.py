@@ -4,6 +4,7 @@ It only names and describes them. render/window/actions.py says what each one do
 """
 
 import sys
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from render.drawing.widgets import Button
@@ -23,6 +24,23 @@ def _command(name: str, keys: str, label: str, help: str, *, repeats: bool = Fal
 
 LEARNER_NUMBERS = range(1, 10)
 GROUPS: dict[str, list[Command]] = {
+    "Show": [
+        _command("watch", "F2 Ctrl+1", "Watch", "Watch: one board and its story"),
+        _command("compare", "F3 Ctrl+2", "Compare", "Compare: boards and their seeds"),
+        _command("debug", "F4 Ctrl+3", "Debug", "Debug: why an agent acts"),
+        _command("compare-learners", "", "Every learner", "Compare every learner"),
+        _command(
+            "compare-strategies", "", "Selfish against mutualist", "Compare selfish and mutualist"
+        ),
+        _command("typical", "", "Show a typical run", "Play the median seed"),
+        _command("fullscreen", "F11 Alt+Enter", "Full screen", "Full screen, or back"),
+        _command("larger", "Ctrl+plus", "Larger", "Larger text"),
+        _command("smaller", "Ctrl+minus", "Smaller", "Smaller text"),
+        _command("usual-size", "Ctrl+0", "Usual size", "Text at its usual size"),
+        _command("theme", "L", "Theme", "Light or dark theme"),
+        _command("find", "Ctrl+K", "Find", "Find any command by name"),
+        _command("help", "? F1", "Help", "Keys and guided tours"),
+    ],
     "Play": [
         _command("play", "Space", "Play", "Play or pause"),
         _command("step", "Right", "Step", "One step on", repeats=True),
@@ -44,6 +62,8 @@ GROUPS: dict[str, list[Command]] = {
         _command("mutualism", "M", "Mutualism", "Mutualism or self-improvement"),
         _command("strategy", "S", "Strategy", "Next strategy"),
         _command("previous-strategy", "Shift+S", "Strategy", "Previous strategy"),
+        _command("weights", "", "Weights", "Set each pair's weight"),
+        _command("auto-train", "", "Train on swap", "Train after a swap, or not"),
         _command("target", "Tab", "Agents", "Whom changes apply to"),
         _command("forget", "Backspace", "Forget", "Forget what this learner knows"),
         _command("control", "H", "Steer", "Take control of an agent"),
@@ -60,7 +80,7 @@ GROUPS: dict[str, list[Command]] = {
         _command("breakpoints", "B", "Stops", "Breakpoints to stop at"),
         _command("find-previous", "J", "Find previous", "Back to the last breakpoint"),
         _command("find-next", "Shift+J", "Find next", "On to the next breakpoint"),
-        _command("fork", "F", "Compare", "Fork and compare; keep a board"),
+        _command("fork", "F", "Fork", "Fork and compare; keep a board"),
         _command("add-board", "", "+", "Add a board to compare"),
         _command("next-board", "X", "Next board", "Switch to the next board"),
         _command("band", "D", "Seeds", "Is this run typical of its seeds?"),
@@ -82,15 +102,26 @@ GROUPS: dict[str, list[Command]] = {
         _command("save", "Ctrl+S", "Save", "Save the run"),
         _command("open", "Ctrl+O", "Open", "Open a run or a scenario"),
         _command("restore", "Ctrl+R", "Restore", "Restore the last run"),
-        _command("theme", "L", "Theme", "Light or dark theme"),
-        _command("help", "? F1", "Help", "Keys and guided tours"),
         _command("escape", "Esc", "Close", "Close, cancel or leave"),
         _command("quit", "Ctrl+Q", "Quit", "Quit"),
     ],
 }
 COMMANDS = {command.name: command for group in GROUPS.values() for command in group}
 BY_KEY = {key: command for command in COMMANDS.values() for key in command.keys}
-_ARROWS = {"Left": "←", "Right": "→", "Up": "↑", "Down": "↓"}
+_ARROWS = {"Left": "←", "Right": "→", "Up": "↑", "Down": "↓", "plus": "+", "minus": "−"}
+
+
+def offered(learners: Sequence[str]) -> dict[str, list[tuple[Command, str]]]:
+    """Return each group's commands with their words, for a run with learners of these titles."""
+    swaps = {f"learner-{number}": f"Swap to {title}" for number, title in enumerate(learners, 1)}
+    return {
+        group: [
+            (command, swaps.get(command.name, command.help))
+            for command in commands
+            if command.name in swaps or not command.name.startswith("learner-")
+        ]
+        for group, commands in GROUPS.items()
+    }
 
 
 def key_label(key: str) -> str:

@@ -11,6 +11,12 @@ settings.load_profile("symbiolab")
 os.environ["SDL_VIDEODRIVER"] = "dummy"
 
 
+@pytest.fixture(autouse=True)
+def state_folder(tmp_path, monkeypatch):
+    """Keep the window's recovery copies and preferences out of the user's own."""
+    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+
+
 @pytest.fixture
 def worker_processes(monkeypatch):
     """Have even a tiny experiment go to other processes, and check that one did."""

@@ -8,12 +8,15 @@ from render.board import figures, overlays, senses, terrain
 from render.board.geometry import Geometry
 from render.drawing import sprites
 from render.drawing.canvas import Canvas
+from render.session.time_lapse import Routes
 from render.session.trail import Footprint
-from render.session.view import EVERYTHING, OFF, SENSES, View
+from render.session.view import DEBUG, OFF, SENSES, View
 from render.worlds.built_in import look_of
 from render.worlds.look import ARRIVED, Look, Sprite
-from sim.engine.layout import AGENT_NAMES
+from sim.compiling.records import Records
+from sim.engine.layout import AGENT_NAMES, Agent
 from sim.running.simulation import Simulation
+from sim.worlds.building import AnyWorld
 from sim.worlds.declarations import Thing
 
 
@@ -23,6 +26,10 @@ class Motion(NamedTuple):
     phase: float = 1.0
     trail: Sequence[Footprint] = ()
     reward_life: float = 4.0  # steps
+
+    def agents(self, world: AnyWorld) -> Records[Agent]:
+        """Return the agents as they are on show. A step changes them once its glide arrives."""
+        return self.trail[-2].agents if self.phase < ARRIVED and self.trail[1:] else world.agents
 
 
 def draw_board(
@@ -35,7 +42,8 @@ def draw_board(
     layer: Hashable = "board",
 ) -> None:
     theme, world, look = canvas.theme, simulation.world, look_of(type(simulation.world))
-    placed = figures.place_figures(geometry, world, look, motion.phase)
+    agents = motion.agents(world)
+    placed = figures.place_figures(geometry, world, look, motion.phase, agents)
     codes = _codes(geometry, simulation, motion)
     draw_things = partial(terrain.draw_things, canvas, geometry, look, codes)
 
@@ -45,7 +53,7 @@ def draw_board(
     def in_play(thing: Thing, which: int) -> Sprite | None:
         if thing.name in look.ground and not heat:
             return None
-        changed = look.sprite_in_play(theme, world, thing, which, motion.phase)
+        changed = look.sprite_in_play(theme, world, agents, thing, which)
         return changed or look.sprite(theme, thing, which, faint=bool(heat))
 
     def veil(thing: Thing, which: int) -> Sprite | None:
@@ -66,26 +74,35 @@ def draw_board(
         if heat:
             draw_things(veil)  # so that marks show on them
             overlays.draw_marks(canvas, geometry, simulation, heat, view)
-        figures.draw_aims(canvas, geometry, simulation, placed, motion.phase)
+        figures.draw_aims(canvas, geometry, simulation, placed)
         if view.overlay == SENSES:
             senses.draw_senses(canvas, geometry, simulation, view.agent)
     # Agents on the edge may lean out of the map, unless that is where a zoomed map is cut.
     lean = geometry.figure - geometry.size + 3 if view.camera.zoom == 1 else 0
     with canvas.clipped(geometry.room.inset(-lean)):
-        picked = view.agent if view.layout == EVERYTHING or view.overlay != OFF else None
+        singled_out = view.layout == DEBUG or view.overlay != OFF or view.only_that_agent
+        picked = view.agent if singled_out else None
         figures.draw_figures(canvas, world, look, placed, motion.phase, picked)
-        figures.draw_tags(canvas, geometry, placed, motion.trail, motion.phase, motion.reward_life)
+        figures.draw_pay(
+            canvas, geometry, world, placed, motion.trail, motion.phase, motion.reward_life
+        )
 
 
 def draw_map(
-    canvas: Canvas, geometry: Geometry, look: Look, contents: terrain.Codes | None = None
+    canvas: Canvas,
+    geometry: Geometry,
+    look: Look,
+    contents: terrain.Codes | None = None,
+    routes: Routes | None = None,
 ) -> None:
-    """Draw a map with no simulation, as in the editor and the gallery. It need not be playable."""
+    """Draw a map with no simulation, as in the editor or a time-lapse. It need not be playable."""
     codes = (
         terrain.starting_codes(geometry, look) if contents is None else contents[geometry.visible]
     )
     with canvas.clipped(geometry.window):
         terrain.draw_floor(canvas, geometry, codes)
+        if routes:
+            figures.draw_routes(canvas, geometry, routes, len(geometry.layout.starts))
         terrain.draw_things(canvas, geometry, look, codes, partial(look.sprite, canvas.theme))
         for index, start in enumerate(AGENT_NAMES):
             for cell in geometry.layout.find(start):

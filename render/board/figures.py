@@ -8,17 +8,23 @@ from typing import NamedTuple
 
 from render.board.asking import asked
 from render.board.geometry import Geometry
-from render.drawing import shapes, sprites, widgets
+from render.drawing import shapes, sprites
 from render.drawing.box import Box, Point
 from render.drawing.canvas import Canvas
 from render.drawing.text import BOLD, Style
-from render.drawing.theme import Color, mix
+from render.drawing.theme import mix
+from render.session.time_lapse import Routes
 from render.session.trail import LENGTH, Footprint
 from render.worlds.look import ARRIVED, ROOMY, Look
-from sim.engine.grid import neighbour
+from sim.compiling.records import Records
+from sim.engine.grid import EMPTY, WALL, neighbour
 from sim.engine.layout import NONE, Agent, agent_label
 from sim.running.simulation import Simulation
 from sim.worlds.building import AnyWorld
+
+_BESIDE = (0, -1), (0, 1), (1, 0), (-1, 0), (1, -1), (-1, -1), (1, 1), (-1, 1)
+_MOST_MOVES = 300
+_LEAST_LABELLED = 150  # the room for a board on which words would not drown the rest
 
 
 class Figure(NamedTuple):
@@ -26,10 +32,12 @@ class Figure(NamedTuple):
     center: Point
     size: float
     angle: float
-    trouble: str
+    spent: bool
 
 
-def place_figures(geometry: Geometry, world: AnyWorld, look: Look, phase: float) -> list[Figure]:
+def place_figures(
+    geometry: Geometry, world: AnyWorld, look: Look, phase: float, shown: Records[Agent]
+) -> list[Figure]:
     agents = world.agents
     eased = phase * phase * (3 - 2 * phase) if world.episode_step else 1.0
     cells, before = agents["cell"].tolist(), agents["cell_before"].tolist()
@@ -45,7 +53,7 @@ def place_figures(geometry: Geometry, world: AnyWorld, look: Look, phase: float)
         x, y, size = (a + (b - a) * share for a, b in zip(start, end, strict=True))
         turned = (agent.heading - agent.heading_before + 1) % 4 - 1
         angle = round((agent.heading - turned * (1 - eased)) * 9) * 10 % 360
-        figures.append(Figure(agent, (x, y), size, angle, look.trouble(agent)))
+        figures.append(Figure(shown[index], (x, y), size, angle, look.is_spent(shown[index])))
     return figures
 
 
@@ -73,9 +81,11 @@ def draw_figure(
     dim: bool = False,
 ) -> None:
     theme = canvas.theme
-    color = mix(theme.agents[index], theme.wall, 0.6 if dim else 0)
+    color = mix(theme.agents[index], theme.floor, 0.58 if dim else 0)
     look.draw_body(canvas, center, size, color, angle)
-    canvas.label(agent_label(index), center, Style(max(size * 0.32, 8), BOLD), theme.on_color)
+    back, turn = size * 0.07 * look.facing, math.radians(angle)  # clear of its eyes
+    middle = center[0] - back * math.sin(turn), center[1] + back * math.cos(turn)
+    canvas.letter(agent_label(index), middle, max(size * 0.34, 8))
 
 
 def draw_figures(
@@ -86,61 +96,80 @@ def draw_figures(
     phase: float,
     picked: int | None,
 ) -> None:
-    for agent, center, size, angle, trouble in figures:
+    for agent, center, size, angle, spent in figures:
         if agent.index == picked and len(figures) > 1:
             canvas.shape(sprites.outline, center, size * 1.04, canvas.theme.text)
-        draw_figure(canvas, center, size, look, agent.index, angle, bool(trouble))
+        draw_figure(canvas, center, size, look, agent.index, angle, spent)
         look.decorate(canvas, world, agent, center, size, phase)
 
 
-def draw_tags(
+def draw_pay(
     canvas: Canvas,
     geometry: Geometry,
+    world: AnyWorld,
     figures: list[Figure],
     trail: Sequence[Footprint],
     phase: float,
     life: float,
 ) -> None:
-    """Tag agents in trouble, and float their latest pay for `life` steps. No tag covers another."""
-    theme, taken = (
-        canvas.theme,
-        [Box.around(each.center, each.size * 0.8, each.size * 0.8) for each in figures],
-    )
+    """Show each agent's latest pay for `life` steps, on bare floor near where it was earned."""
+    taken = [Box.around(each.center, each.size * 0.9, each.size * 0.9) for each in figures]
+    roomy = geometry.size >= ROOMY
+    if min(geometry.room.width, geometry.room.height) < _LEAST_LABELLED:
+        return
+    style = Style(min(max(geometry.size * 0.27, 10), 16), BOLD)
 
-    def tag(words: str, center: Point, color: Color, style: Style, direction: int) -> bool:
-        if not geometry.window.inset(-geometry.figure * 2).holds(center):
-            return False
-        wanted = widgets.pill_box(canvas, words, center, style)
-        for shift in 0, 1, -1, 2, -2, 3, -3:
-            box = wanted._replace(y=wanted.y + direction * shift * (wanted.height + 1))
-            box = box.kept_in(geometry.room)
-            if not any(map(box.overlaps, taken)):
-                taken.append(box)
-                widgets.pill(canvas, box, words, color, style)
-                return True
-        return False
+    def is_free(box: Box) -> bool:
+        inner = box.inset(2)
+        corners = (inner.at(across, down) for across in (0, 0.25, 0.5, 0.75, 1) for down in (0, 1))
+        cells = {geometry.cell_under(each) for each in corners}
+        bare = all(cell and world.contents[cell] in (EMPTY, WALL) for cell in cells)
+        return bare and not any(map(box.overlaps, taken))
 
-    for _, (x, y), size, _, trouble in figures:
-        below = x, y + size * 0.4 + 9
-        if trouble and not tag(trouble, below, theme.bad, Style(10, BOLD), 1):
-            widgets.badge(canvas, (x - size * 0.3, y - size * 0.3), 11, "!", theme.bad)
-    for index, (_, _, size, _, _) in enumerate(figures):
+    for index in range(len(figures)):
         paying = next((each for each in reversed(trail) if any(each.paid[index])), None)
         age = (trail[-1].step - paying.step + phase - ARRIVED) / life if paying else 1
-        if paying and 0 <= age < 1:
-            x, y = geometry.center_of(paying.cells[index])
-            for payee, amount in (each for each in enumerate(paying.paid[index]) if each[1]):
-                to = " for " if size >= ROOMY else "→"
-                words = f"{amount:+.4g}{to}{agent_label(payee)}".replace("-", "−")
-                color = mix(theme.agents[payee], theme.floor, round(max(0, age - 0.75) * 3, 1))
-                style = Style(12 if size >= ROOMY else 10, BOLD)
-                tag(words, (x, y - size * (0.45 + 0.5 * age) - 10), color, style, -1)
+        if not (paying and 0 <= age < 1):
+            continue
+        x, y = geometry.center_of(paying.cells[index])
+        for payee, amount in (each for each in enumerate(paying.paid[index]) if each[1]):
+            whom = f"{' for ' if roomy else '→'}{agent_label(payee)}" * (payee != index)
+            words = f"{amount:+.4g}{whom}".replace("-", "−")
+            width, height = (
+                canvas.width_of(words, style) + 4,
+                max(style.size, canvas.least_text) + 2,
+            )
+            across, down = (geometry.figure + width) / 2 + 1, (geometry.figure + height) / 2 + 1
+            seats = (Box.around((x + a * across, y + b * down), width, height) for a, b in _BESIDE)
+            if seat := next(
+                filter(is_free, (each.kept_in(geometry.window) for each in seats)), None
+            ):
+                taken.append(seat)
+                faded = round(max(0, age - 0.75) * 3, 1)
+                color = mix(canvas.theme.agents[payee], canvas.theme.floor, faded)
+                canvas.rect(seat, canvas.theme.floor, 4)
+                canvas.label(words, seat.center, style, color)
+
+
+def draw_routes(canvas: Canvas, geometry: Geometry, routes: Routes, agent_count: int) -> None:
+    """Draw each move the bolder, the more of the latest episodes had it."""
+    theme, widest = canvas.theme, max(geometry.size * min(0.2, 0.6 / agent_count), 1.5)
+    strongest = sorted(routes.weights.items(), key=lambda each: each[1])[-_MOST_MOVES:]
+    for (agent, *cells), weight in strongest:
+        shift = (agent - (agent_count - 1) / 2) * widest
+        ends = [(x + shift, y + shift) for x, y in map(geometry.center_of, cells)]
+        canvas.line(
+            ends, mix(theme.floor, theme.agents[agent], 0.1 + 0.9 * weight), widest * weight
+        )
 
 
 def draw_trails(
     canvas: Canvas, geometry: Geometry, figures: list[Figure], trail: Sequence[Footprint]
 ) -> None:
-    theme, width = canvas.theme, max(geometry.size * 0.07, 1.5)
+    theme, width = canvas.theme, min(max(geometry.size * 0.07, 1.5), 5)
+    # On a small map a long trail would cover every cell.
+    length = min(LENGTH, max(geometry.layout.width * geometry.layout.height // 2, 10))
+    trail = trail[-length:]
     for index, figure in enumerate(figures):
         # Side by side, so that one agent's trail does not hide another's.
         shift = (index - (len(figures) - 1) / 2) * min(
@@ -153,17 +182,16 @@ def draw_trails(
                     (x + shift, y + shift) for x, y in (geometry.center_of(each.before[index]), end)
                 ]
                 canvas.line(
-                    ends, mix(theme.floor, theme.agents[index], 0.6 - 0.45 * age / LENGTH), width
+                    ends, mix(theme.floor, theme.agents[index], 0.6 - 0.5 * age / length), width
                 )
 
 
 def draw_aims(
-    canvas: Canvas, geometry: Geometry, simulation: Simulation, figures: list[Figure], phase: float
+    canvas: Canvas, geometry: Geometry, simulation: Simulation, figures: list[Figure]
 ) -> None:
     world = simulation.world
     for (agent, start, size, _, _), turn in zip(figures, simulation.turns, strict=True):
-        on_its_way = agent.goal == NONE or (phase < ARRIVED and not turn.had_goal)
-        if turn.learner != turn.chooser or turn.aim == NONE or not on_its_way:
+        if turn.learner != turn.chooser or turn.aim == NONE or agent.goal != NONE:
             continue
         cell = asked(world.name, partial(world.goal_cell, turn.aim))
         if isinstance(cell, Integral) and cell != NONE:

@@ -28,11 +28,13 @@ SHADES = 16
 AT_REST, IN_PLAY = 200_000, 70_000
 _SMALLEST_WITH_ARROWS = 9
 _SMALLEST_WITH_COUNTS = 34
+_SLIGHT = 0.02  # of the best value: a smaller lead gets a faint mark
 
 
 class HeatMap(NamedTuple):
     heat: NDArray[np.float64]  # (rows, columns); −∞ in walls
     best: NDArray[np.bool_]  # (rows, columns, actions): every action that ties for best
+    lead: NDArray[np.float64]  # (rows, columns): of the best action over the next; 0 in a tie
     low: float
     high: float
     meaning: str
@@ -79,11 +81,15 @@ def heat_map(
     values = asked(learner.name, lambda: simulation.memory(view.agent).combine_tables(tables))
     if isinstance(values, str):
         blank = np.full(tables.shape[:2], -np.inf)
-        return HeatMap(blank, np.zeros_like(tables[:, :, 0], bool), 0, 0, values, rows, columns)
+        return HeatMap(
+            blank, np.zeros_like(tables[:, :, 0], bool), blank, 0, 0, values, rows, columns
+        )
     heat = values.max(axis=2)
     is_open = np.isfinite(heat)
     visits = found.visits[:, :, chosen].max(axis=2)
     best = (values == heat[:, :, None]) & (is_open & (visits > 0))[:, :, None]
+    second = np.where(best, -np.inf, values).max(axis=2)
+    lead = np.subtract(heat, second, out=np.zeros_like(heat), where=best.sum(axis=2) == 1)
 
     who, name = agent_label(view.agent), ""
     if table is not None:
@@ -96,7 +102,7 @@ def heat_map(
     meaning += ", sampled" * (rows.step * columns.step > 1)
     low = float(heat[is_open].min(initial=0))
     high = float(heat[is_open].max(initial=low))
-    return HeatMap(heat, best, low, high, meaning[0].upper() + meaning[1:], rows, columns)
+    return HeatMap(heat, best, lead, low, high, meaning[0].upper() + meaning[1:], rows, columns)
 
 
 def on_one_scale(found: list[HeatMap]) -> list[HeatMap]:
@@ -121,15 +127,18 @@ def draw_heat(canvas: Canvas, geometry: Geometry, found: HeatMap, view: View) ->
 def draw_marks(
     canvas: Canvas, geometry: Geometry, simulation: Simulation, found: HeatMap, view: View
 ) -> None:
-    """Draw the best actions, or visit counts, where the cells are large enough to read them."""
+    """Draw each preferred action, or visit counts, where the cells are large enough."""
     if view.overlay == VALUES and geometry.size >= _SMALLEST_WITH_ARROWS:
         actions, best = simulation.world.actions, found.on_show(geometry, found.best)
+        clear = found.lead > _SLIGHT * np.abs(found.heat)
+        strength = found.on_show(geometry, (found.lead > 0) + clear.astype(np.uint8))
+        inks = mix(canvas.theme.floor, canvas.theme.text, 0.5), canvas.theme.text
         angle = 90 * simulation.agents[view.agent].heading
         for number, action in enumerate(actions):
             shape, *style = _mark(action, angle, last=number == len(actions) - 1)
-            mark = Sprite(shape, (canvas.theme.text, *style))
-            if best[:, :, number].any():
-                stamp(canvas, geometry, best[:, :, number].view(np.uint8), {1: mark})
+            if (codes := best[:, :, number] * strength).any():
+                marks = {level: Sprite(shape, (ink, *style)) for level, ink in enumerate(inks, 1)}
+                stamp(canvas, geometry, codes, marks)
     elif view.overlay != VALUES and geometry.size >= _SMALLEST_WITH_COUNTS:
         counts = found.on_show(geometry, found.heat)
         for row, column in np.argwhere(counts > 0).tolist():
@@ -139,7 +148,7 @@ def draw_marks(
 
 def explain_marks(actions: Sequence[Action]) -> str:
     others = any(_mark(each, 0, last=False)[0] is sprites.other_action for each in actions[:-1])
-    return "arrows: best or tied; ring: stay put" + "; diamond: other" * others
+    return "arrow: its choice, none in a tie; ring: stay put" + "; diamond: other" * others
 
 
 def _mark(action: Action, facing: int, *, last: bool) -> tuple[Any, ...]:
@@ -151,6 +160,11 @@ def _mark(action: Action, facing: int, *, last: bool) -> tuple[Any, ...]:
     if action.turn % 2:
         return sprites.turn, facing, 2 - action.turn % 4
     return (sprites.rest if last else sprites.other_action,)
+
+
+def brief(number: float) -> str:
+    """Return a score: whole from ten on, and with a unit letter when it is long."""
+    return f"{number:,.0f}".replace("-", "−") if 10 <= abs(number) < 1e4 else compact(number)
 
 
 def compact(number: float) -> str:

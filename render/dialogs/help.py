@@ -1,10 +1,11 @@
-"""This dialog lists every command, to read or to click, and the guided tours."""
+"""This dialog lists every key, to read or to click, and the guided tours."""
 
+import math
 from collections.abc import Callable
 from functools import partial
 
 from assets import built_in
-from render.commands import GROUPS, command_button
+from render.commands import Command, command_button, offered
 from render.dialogs.base import Dialog
 from render.drawing import widgets
 from render.drawing.box import Box
@@ -14,7 +15,7 @@ from render.drawing.widgets import Button
 from render.session.session import Session
 from render.video.storyboard import Storyboard, load_storyboard
 
-_ROW = 29
+_COLUMNS = 4
 
 
 class HelpDialog(Dialog):
@@ -36,6 +37,9 @@ class HelpDialog(Dialog):
             Button(each.title, action=partial(self._start_tour, each), active=True)
             for each in self._tours
         ]
+        row = widgets.button_row(
+            canvas, row, [command_button("find", "All commands")], from_right=True
+        )
         widgets.button_row(canvas, row, tours)
         footer, box = box.cut_bottom(20, 4)
         mouse = (
@@ -44,22 +48,18 @@ class HelpDialog(Dialog):
         )
         canvas.text(mouse, footer, BODY, canvas.theme.muted)
 
-        learners = dict(enumerate(self._session.simulation.learners.values(), 1))
-        for (group, commands), column in zip(
-            GROUPS.items(), box.columns(len(GROUPS), 8), strict=True
-        ):
-            row, column = column.cut_top(_ROW)
-            canvas.text(group, row.inset(4, 0), STRONG, canvas.theme.accent)
-            lines = [
-                (command, f"Swap to {learners[int(key)].title}" if key.isdigit() else command.help)
-                for command in commands
-                if not (key := "".join(command.keys)).isdigit() or int(key) in learners
-            ]
-            for command, words in lines:
-                row, column = column.cut_top(min(_ROW, (box.height - _ROW) / len(lines)))
-                button = command_button(command.name)
-                widgets.list_row(canvas, row, button._replace(hint=""))
-                cap, row = row.inset(4, 0).cut_left(76)
-                if button.key:
-                    widgets.key_cap(canvas, cap, button.key)
-                canvas.text(words, row)
+        groups = offered([each.title for each in self._session.simulation.learners.values()])
+        lines: list[tuple[Command | None, str]] = []
+        for group, commands in groups.items():
+            lines += [(None, group), *(each for each in commands if each[0].keys)]
+        depth = math.ceil(len(lines) / _COLUMNS)
+        rows = (row for column in box.columns(_COLUMNS, 8) for row in column.rows(depth))
+        for (command, words), row in zip(lines, rows, strict=False):
+            if command is None:
+                canvas.text(words, row.inset(4, 0), STRONG, canvas.theme.accent)
+                continue
+            button = command_button(command.name)
+            widgets.list_row(canvas, row, button._replace(hint=""))
+            cap, row = row.inset(4, 0).cut_left(76)
+            widgets.key_cap(canvas, cap, button.key)
+            canvas.text(words, row)

@@ -16,6 +16,7 @@ from render.drawing.theme import Color, Theme
 LEFT, CENTER, RIGHT = 0.0, 0.5, 1.0
 _SMALL = 36  # rectangles up to this tall recur, and are kept as pictures
 Layers = dict[Hashable, tuple[Hashable, pygame.Surface]]
+_Placer = Callable[[Sequence[Point]], list[Point]]
 
 
 class Region(NamedTuple):
@@ -44,6 +45,8 @@ class Canvas:
         self.pointer = pointer and self.to_units(pointer)
         self.regions: list[Region] = []
         self.texts: list[tuple[str, Box]] = []  # as shown, so that a layout can be checked
+        self.least_text = 0.0  # smaller styles are raised to this size
+        self.guide: Box | None = None  # left free for the window's hints and notices
         self._layers = {} if layers is None else layers
 
     def to_units(self, pixel: Point) -> Point:
@@ -103,18 +106,25 @@ class Canvas:
     def curves(
         self, box: Box, lines: Sequence[tuple[Sequence[Point], Color]], width: float
     ) -> None:
-        """Draw lines with many corners, large and then scaled down so that they look smooth."""
-        area, zoom = self.to_pixels(box), 3 if self.scale < 1.5 else 2
-        large = pygame.Surface((area.width * zoom, area.height * zoom), pygame.SRCALPHA)
-        for points, color in lines:
-            placed = [
-                ((x * self.scale - area.x) * zoom, (y * self.scale - area.y) * zoom)
-                for x, y in points
-            ]
-            if len(placed) > 1:
-                pygame.draw.lines(large, color, False, placed, round(width * self.scale * zoom))
-        small = pygame.transform.smoothscale(large, area.size)
-        self.surface.blit(small, area, special_flags=pygame.BLEND_PREMULTIPLIED)
+        """Draw smooth lines with many corners."""
+        with self._enlarged(box) as (large, place, zoom):
+            for points, color in lines:
+                if len(points) > 1:
+                    pygame.draw.lines(large, color, False, place(points), round(width * zoom))
+
+    def polygons(self, box: Box, outlines: Sequence[tuple[Sequence[Point], Color]]) -> None:
+        """Fill smooth outlines."""
+        with self._enlarged(box) as (large, place, _):
+            for points, color in outlines:
+                pygame.draw.polygon(large, color, place(points))
+
+    def wash(self, box: Box, points: Sequence[Point], color: Color, opacity: float) -> None:
+        """Fill an outline so that what lies under it shows through."""
+        area, scale = self.to_pixels(box), self.scale
+        sheet = pygame.Surface(area.size, pygame.SRCALPHA)
+        placed = [(x * scale - area.x, y * scale - area.y) for x, y in points]
+        pygame.draw.polygon(sheet, (*color, round(255 * opacity)), placed)
+        self.surface.blit(sheet, area)
 
     def dashes(self, start: Point, end: Point, color: Color, width: float = 1) -> None:
         count = min(200, max(1, round(math.dist(start, end) / (4 + 4 * width))))
@@ -122,11 +132,6 @@ class Canvas:
         for dash in range(count):
             ends = [(start[0] + at * across, start[1] + at * down) for at in (dash, dash + 0.45)]
             self.line(ends, color, width)
-
-    def polygon(self, points: Sequence[Point], color: Color) -> None:
-        pygame.draw.polygon(
-            self.surface, color, [(x * self.scale, y * self.scale) for x, y in points]
-        )
 
     def width_of(self, words: str, style: Style = BODY) -> float:
         return text.width_of(words, style.face, self._pixels(style)) / self.scale
@@ -151,14 +156,36 @@ class Canvas:
         self.surface.blit(
             picture, (round(x * self.scale), round(y * self.scale - picture.height / 2))
         )
-        placed = Box(x, y - style.size / 2, width, style.size)
+        placed = Box.around((x + width / 2, y), width, pixels / self.scale)
         self.texts.append((words, placed))
         return placed
+
+    def text_or_hint(
+        self,
+        words: str,
+        box: Box,
+        style: Style = BODY,
+        color: Color | None = None,
+        align: float = LEFT,
+    ) -> Box:
+        """Draw one line as `text` does. If it is cut short, hovering over it shows it whole."""
+        if not self.fits(words, box, style):
+            self.regions.append(Region(box, words))
+        return self.text(words, box, style, color, align)
+
+    def shortened(self, words: str, width: float, style: Style = BODY) -> str:
+        return self._fitted(words, Box(0, 0, width, 0), style)[0]
 
     def label(
         self, words: str, center: Point, style: Style = BODY, color: Color | None = None
     ) -> Box:
         return self.text(words, Box.around(center, self.width_of(words, style), 0), style, color)
+
+    def letter(self, words: str, center: Point, size: float, color: Color | None = None) -> None:
+        """Draw a letter that is part of a picture, and so keeps to that picture's size."""
+        least, self.least_text = self.least_text, 0
+        self.label(words, center, Style(size, text.BOLD), color or self.theme.on_color)
+        self.least_text = least
 
     def wrap(self, words: str, width: float, style: Style = BODY) -> tuple[str, ...]:
         return text.wrapped(words, style.face, self._pixels(style), max(1, int(width * self.scale)))
@@ -202,9 +229,25 @@ class Canvas:
                 draw()
             self._layers[name] = key, self.surface.subsurface(area).copy()
 
+    @contextmanager
+    def _enlarged(self, box: Box) -> Iterator[tuple[pygame.Surface, _Placer, float]]:
+        """Give a large sheet, a way to place points on it, and its scale. It then shrinks."""
+        area, zoom = self.to_pixels(box), 3 if self.scale < 1.2 else 2
+        area.size = max(area.width, 1), max(area.height, 1)
+        large = pygame.Surface((area.width * zoom, area.height * zoom), pygame.SRCALPHA)
+
+        def place(points: Sequence[Point]) -> list[Point]:
+            scale = self.scale
+            return [((x * scale - area.x) * zoom, (y * scale - area.y) * zoom) for x, y in points]
+
+        yield large, place, self.scale * zoom
+        small = pygame.transform.smoothscale(large, area.size)
+        self.surface.blit(small, area, special_flags=pygame.BLEND_PREMULTIPLIED)
+
     def _fitted(self, words: str, box: Box, style: Style) -> tuple[str, int]:
         room = max(0, math.ceil(box.width * self.scale) + 1)
-        return text.fitted(words, style.face, self._pixels(style), room)
+        least = round(self.least_text * self.scale)
+        return text.fitted(words, style.face, self._pixels(style), room, least)
 
     def _pixels(self, style: Style) -> int:
-        return max(2, round(style.size * self.scale))
+        return max(2, round(max(style.size, self.least_text) * self.scale))

@@ -113,6 +113,11 @@ def ring(pen: Pen, color: Color, width: float) -> None:
     pen.disc(color, (0, 0), 1, width)
 
 
+def bead(pen: Pen, color: Color, rim: Color) -> None:
+    pen.disc(rim, (0, 0), 1)
+    pen.disc(color, (0, 0), 0.76)
+
+
 def diamond(pen: Pen, color: Color) -> None:
     pen.polygon(color, [(0, -1), (0.8, 0), (0, 1), (-0.8, 0)])
 
@@ -126,10 +131,10 @@ def tick(pen: Pen, color: Color) -> None:
 
 
 def arrow(pen: Pen, color: Color, angle: float) -> None:
-    """Draw an arrow from the middle outwards, so that tied actions can share a cell."""
+    """Draw an arrow through the middle of a cell."""
     pen.angle = angle
-    pen.stroke(color, [(0, 0), (0, -0.45)], 0.11)
-    pen.polygon(color, [(-0.22, -0.36), (0.22, -0.36), (0, -0.72)])
+    pen.stroke(color, [(0, 0.4), (0, -0.2)], 0.12)
+    pen.polygon(color, [(-0.27, -0.1), (0.27, -0.1), (0, -0.52)])
 
 
 def transport(pen: Pen, color: Color, name: str) -> None:

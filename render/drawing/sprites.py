@@ -61,12 +61,16 @@ def token(pen: Pen, shape: str, color: Color, floor: Color) -> None:
 
 
 def robot(pen: Pen, theme: Theme, color: Color, angle: float) -> None:
+    """Draw a robot from above. Its eyes are at the front, between its tracks."""
     pen.angle = angle
     for side in -1, 1:
-        left, right = sorted((side * 0.44, side * 0.72))
-        pen.slab(mix(theme.wall, color, 0.15), (left, -0.42), (right, 0.46), 0.11)
-    pen.polygon(color, [(-0.24, -0.63), (0.24, -0.63), (0, -0.92)])
-    walker(pen, theme, color)
+        left, right = sorted((side * 0.5, side * 0.74))
+        pen.slab(mix(theme.wall, color, 0.12), (left, -0.36), (right, 0.58), 0.11)
+    pen.polygon(color, [(-0.3, -0.6), (0.3, -0.6), (0, -0.9)])
+    pen.slab(color, (-0.55, -0.68), (0.55, 0.56), 0.26)
+    pen.slab(mix(color, BLACK, 0.85), (-0.42, -0.6), (0.42, -0.27), 0.16)
+    for side in -1, 1:
+        pen.disc(mix(color, (255, 255, 255), 0.85), (side * 0.2, -0.45), 0.1)
 
 
 def walker(pen: Pen, theme: Theme, color: Color) -> None:

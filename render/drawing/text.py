@@ -70,9 +70,9 @@ def picture_of(text: str, face: str, pixels: int, color: Color) -> pygame.Surfac
 
 
 @lru_cache(maxsize=1024)
-def fitted(text: str, face: str, pixels: int, width: int) -> tuple[str, int]:
+def fitted(text: str, face: str, pixels: int, width: int, least: int = 0) -> tuple[str, int]:
     """Return the text and its size: a little smaller if that makes it fit, else cut short."""
-    for size in range(pixels, round(pixels * 0.82) - 1, -1):
+    for size in range(pixels, max(round(pixels * 0.82), least) - 1, -1):
         if width_of(text, face, size) <= width:
             return text, size
     return _longest_start(

@@ -28,6 +28,7 @@ class Theme:
     trash: Color
     heat: Color
     agents: tuple[Color, ...]
+    boards: tuple[Color, ...]  # of a comparison
 
 
 def mix(base: Color, other: Color, share: float) -> Color:
@@ -45,6 +46,7 @@ THEMES = {
     name: Theme(
         name,
         agents=tuple(map(_color, table.pop("agents"))),
+        boards=tuple(map(_color, table.pop("boards"))),
         **{role: _color(code) for role, code in table.items()},
     )
     for name, table in read_toml(files("assets") / "themes.toml").items()

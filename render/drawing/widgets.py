@@ -6,12 +6,14 @@ from typing import NamedTuple
 from render.drawing import shapes
 from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, LEFT, Canvas, Region
-from render.drawing.text import BODY, BOLD, KEY, SMALL, STRONG, TITLE, Style
+from render.drawing.text import BODY, KEY, SMALL, STRONG, TITLE, Style
 from render.drawing.theme import Color, mix
 
 PADDING = 16
 GAP = 12
+HALL_GAP = 7  # in the layouts with large type, whose units are larger
 BUTTON_HEIGHT = 30
+_TIGHTEST = 1.04  # buttons lose only their padding when squeezed this much
 
 
 class Button(NamedTuple):
@@ -75,10 +77,16 @@ def button(canvas: Canvas, box: Box, spec: Button) -> None:
     canvas.regions.append(spec.region(box))
 
 
+def row_width(canvas: Canvas, specs: Sequence[Button], gap: float = 6) -> float:
+    return sum(spec.width(canvas) + gap for spec in specs) - gap * bool(specs)
+
+
 def button_row(
     canvas: Canvas, box: Box, specs: Sequence[Button], *, from_right: bool = False, gap: float = 6
 ) -> Box:
     """Draw buttons side by side, squeezed if they must be, and return the room that is left."""
+    if row_width(canvas, specs, gap) > box.width * _TIGHTEST and canvas.least_text:
+        specs = [spec._replace(key="") for spec in specs]  # their text cannot shrink
     widths = [spec.width(canvas) for spec in specs]
     squeeze = min(1, (box.width - gap * (len(specs) - 1)) / max(sum(widths), 1))
     placed = list(zip(specs, widths, strict=True))
@@ -106,6 +114,37 @@ def tabs(canvas: Canvas, box: Box, specs: Sequence[Button]) -> Box:
     return rest
 
 
+def switch(canvas: Canvas, box: Box, spec: Button, *, live: bool = True) -> Box:
+    """Draw a switch at the right of the box, and return the room that is left."""
+    theme = canvas.theme
+    seat, rest = box.cut_right(canvas.width_of(spec.label) + 42, 6)
+    list_row(canvas, seat, spec)
+    track, label = seat.inset(4, 0).cut_left(28, 6)
+    fill = (theme.accent if live else theme.muted) if spec.active else theme.line
+    canvas.rect(Box.around(track.center, 28, 16), fill, 8)
+    canvas.shape(
+        shapes.disc,
+        track.inset(8, 0).at(spec.active, 0.5),
+        12,
+        theme.panel if spec.active else theme.muted,
+    )
+    canvas.text(spec.label, label, BODY, theme.text if spec.active and live else theme.muted)
+    return rest
+
+
+def text_field(canvas: Canvas, box: Box, words: str, prompt: str = "") -> None:
+    """Draw a line that is being typed. Of a long one, it shows the end."""
+    theme, inside = canvas.theme, box.inset(10, 0)
+    canvas.rect(box, theme.background, 8, theme.accent)
+    while len(words) > 1 and canvas.width_of(words, TITLE) > inside.width - 4:
+        words = words[1 + len(words) // 50 :]
+    used = canvas.text(
+        words or prompt, inside, TITLE if words else BODY, None if words else theme.muted
+    )
+    x = used.right + 1 if words else inside.x - 2
+    canvas.line([(x, box.y + 8), (x, box.bottom - 8)], theme.accent, 1.5)
+
+
 def slider(
     canvas: Canvas, box: Box, share: float, move: Callable[[float, bool], None], hint: str = ""
 ) -> None:
@@ -128,7 +167,7 @@ def meter(canvas: Canvas, box: Box, share: float, color: Color, behind: Color) -
 
 def badge(canvas: Canvas, center: Point, size: float, letter: str, color: Color) -> None:
     canvas.shape(shapes.disc, center, size, color)
-    canvas.label(letter, center, Style(size * 0.6, BOLD), canvas.theme.on_color)
+    canvas.letter(letter, center, size * 0.64)
 
 
 def pill_box(canvas: Canvas, words: str, center: Point, style: Style = STRONG) -> Box:

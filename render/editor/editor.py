@@ -18,7 +18,7 @@ from render.drawing.sprites import outline
 from render.drawing.text import BODY, BOLD, SMALL, STRONG, Style
 from render.drawing.widgets import Button
 from render.editor.drawings import Drawing
-from render.panels.frame import canvas_for
+from render.panels.frame import plain_canvas
 from render.session.session import Session
 from render.session.view import Camera
 from render.worlds.built_in import look_of
@@ -110,7 +110,8 @@ class Editor:
         self._session.say(f"Saved {path}")
 
     def draw(self, surface: pygame.Surface, pointer: Point | None) -> Canvas:
-        canvas = canvas_for(surface, self._session, pointer)
+        canvas = plain_canvas(surface, self._session, pointer)
+        surface.fill(canvas.theme.background)
         header, box = canvas.box.inset(widgets.PADDING, 10).cut_top(30, 10)
         buttons = [
             Button("Undo", key_label("Ctrl+Z"), action=self.draft.undo),

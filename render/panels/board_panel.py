@@ -1,52 +1,38 @@
 """A board's panel adds its heading, scores and legend."""
 
 import math
-from collections.abc import Sequence
-from contextlib import suppress
 from functools import partial
-from itertools import compress
 from typing import NamedTuple
 
-from render.board import overlays, senses
+from render.board import overlays
 from render.board.asking import asked
-from render.board.board import Motion, draw_board
 from render.board.geometry import Geometry, cell_size
 from render.commands import command_button
 from render.drawing import widgets
-from render.drawing.box import Box, Point
-from render.drawing.canvas import CENTER, Canvas, Region
+from render.drawing.box import Box
+from render.drawing.canvas import Canvas, Region
 from render.drawing.text import BOLD, SMALL, STRONG, TITLE, Style
 from render.drawing.widgets import Button
-from render.panels.keys import draw_heat_key, draw_key
+from render.panels.keys import draw_key_in_use
+from render.panels.seat import Seat, draw_seat, heat_maps, on_board
 from render.session import boards
-from render.session.player import WATCHABLE
 from render.session.session import Session, is_untrained
 from render.session.view import (
     BOARD,
-    EVERYTHING,
+    DEBUG,
     OFF,
-    SENSES,
-    VALUES,
-    VISITS,
     board_name,
     describe_board,
 )
-from render.worlds.built_in import look_of
 from render.worlds.look import ARRIVED
-from sim.engine.grid import position
-from sim.engine.layout import Agent, agent_label
+from sim.engine.layout import agent_label
 from sim.running.simulation import Simulation
-from sim.support.errors import UserError
-from sim.worlds.building import AnyWorld
-from sim.worlds.maps import Position
 
 _SCORE_WIDTH, _SCORE_HEIGHT = 66, 26
 
 
 class _Panel(NamedTuple):
-    number: int
-    simulation: Simulation
-    geometry: Geometry
+    seat: Seat
     footer: Box
 
 
@@ -61,31 +47,17 @@ def describe_learners(simulation: Simulation) -> str:
 def draw_boards(canvas: Canvas, box: Box, session: Session) -> None:
     view = session.view
     numbers = [session.run.current] if view.layout == BOARD else range(len(session.run.boards))
-    shown = [_on_board(session, number) for number in numbers]
+    shown = [on_board(session, number) for number in numbers]
     lines = box.rows(2, widgets.GAP) if len(numbers) > 2 else [box]
     seats = [seat for line in lines for seat in line.columns(min(len(numbers), 2), widgets.GAP)]
     panels = [
         _draw_panel(canvas, seat, session, number, simulation)
         for seat, number, simulation in zip(seats, numbers, shown, strict=False)
     ]
-    heats: Sequence[overlays.HeatMap | None] = [None] * len(panels)
-    if view.overlay in (VALUES, VISITS):
-        share = (overlays.IN_PLAY if session.player.moving else overlays.AT_REST) // len(panels)
-        found = [overlays.heat_map(each.simulation, view, each.geometry, share) for each in panels]
-        heats = overlays.on_one_scale(found)
+    heats = heat_maps(session, [each.seat for each in panels])
     for panel, heat in zip(panels, heats, strict=True):
-        _fill_panel(canvas, session, panel, heat)
-
-
-def _on_board(session: Session, number: int) -> Simulation:
-    simulation = session.player.shown(number)
-    if session.controlled is not None and simulation.world.over and session.player.phase == 1:
-        # The next key moves the agent from its start, so that is what to show.
-        twin = simulation.copy()
-        with suppress(UserError):  # the next step will say what is wrong
-            twin.begin_episode()
-            return twin
-    return simulation
+        draw_seat(canvas, session, panel.seat, heat)
+        _draw_footer(canvas, session, panel, heat)
 
 
 def _draw_panel(
@@ -93,51 +65,34 @@ def _draw_panel(
 ) -> _Panel:
     """Draw all but the board and its key, and return where those go."""
     view, run = session.view, session.run
-    in_use = run.forked and number == run.current and view.layout == EVERYTHING
+    in_use = run.forked and number == run.current and view.layout == DEBUG
     inside = widgets.panel(canvas, box, canvas.theme.accent if in_use else None).inset(-4, 0)
     canvas.regions.append(Region(box, click=lambda point: boards.switch(session, number)))
     inside = _draw_heading(canvas, inside, session, number)
     footer, inside = inside.cut_bottom(26, 6)
     room = _draw_scores(canvas, inside, session, simulation)
     geometry = Geometry(room, simulation.scenario.map, view.camera, canvas.scale)
-    return _Panel(number, simulation, geometry, footer)
+    return _Panel(Seat(number, simulation, geometry), footer)
 
 
-def _fill_panel(
+def _draw_footer(
     canvas: Canvas, session: Session, panel: _Panel, heat: overlays.HeatMap | None
 ) -> None:
-    view, player, (number, simulation, geometry, footer) = session.view, session.player, panel
+    player, ((number, simulation, _), footer) = session.player, panel
     finished = player.shown(number).world
-
-    motion = Motion()
-    if not player.blurred:
-        life = min(max(player.speed, 2), WATCHABLE / 2)
-        motion = Motion(max(player.phase, 0), player.trails[number].recent(simulation), life)
-
-    draw_board(canvas, geometry, simulation, view, motion, heat, ("board", number))
-    canvas.regions.append(_board_region(canvas, geometry, session, panel, heat))
-
-    if finished.over and motion.phase >= ARRIVED and not player.blurred:
+    if finished.over and player.phase >= ARRIVED and not player.blurred:
         words, style = str(asked(finished.name, finished.describe_episode)), Style(14, BOLD)
         pill = widgets.pill_box(canvas, words, footer.center, style)
         pill = Box.around(footer.center, min(pill.width, footer.width), pill.height)
         widgets.pill(canvas, pill, words, canvas.theme.accent, style)
-    elif heat:
-        draw_heat_key(canvas, footer, heat, simulation.world)
-    elif view.overlay == SENSES:
-        words = senses.describe_senses(canvas.theme, simulation, view.agent)
-        lines = min(len(canvas.wrap(words, footer.width, SMALL)), 2)
-        room = Box.around(footer.center, footer.width, lines * SMALL.line_height)
-        canvas.paragraph(words, room, SMALL, canvas.theme.muted, CENTER)
-        canvas.regions.append(Region(footer, words * (lines > 1)))
     else:
-        draw_key(canvas, footer, simulation)
+        draw_key_in_use(canvas, footer, simulation, session.view, heat)
 
 
 def _draw_heading(canvas: Canvas, box: Box, session: Session, number: int) -> Box:
     run, simulation, theme = session.run, session.player.shown(number), canvas.theme
     row, rest = box.cut_top(26, 8)
-    title, interactive = describe_learners(simulation), session.view.layout == EVERYTHING
+    title, interactive = describe_learners(simulation), session.view.layout == DEBUG
     if len(run.boards) > 2:
         title = f"{board_name(number, len(run.boards))} {title}"
     if interactive and run.forked:
@@ -203,55 +158,5 @@ def _draw_scores(canvas: Canvas, box: Box, session: Session, simulation: Simulat
         widgets.list_row(canvas, seat, Button("", hint=hint, action=partial(session.pick, index)))
         mark, seat = seat.cut_left(20, 5)
         widgets.badge(canvas, mark.center, 19, agent_label(index), theme.agents[index])
-        score = (
-            f"{agent.score:,.0f}" if 10 <= abs(agent.score) < 1e4 else overlays.compact(agent.score)
-        )
-        canvas.text(score.replace("-", "−"), seat, STRONG)
+        canvas.text(overlays.brief(agent.score), seat, STRONG)
     return board
-
-
-def _board_region(
-    canvas: Canvas,
-    geometry: Geometry,
-    session: Session,
-    panel: _Panel,
-    heat: overlays.HeatMap | None,
-) -> Region:
-    number, simulation = panel.number, panel.simulation
-
-    def press(point: Point, continuing: bool) -> None:
-        if continuing:
-            geometry.pan(session.view.dragging_from, point)
-            return
-        boards.switch(session, number)
-        session.view.dragging_from = geometry.whole.fractions(point)
-        cell = geometry.cell_under(point)
-        there = [agent.index for agent in simulation.agents if position(agent.cell) == cell]
-        if there:
-            session.pick(int(next((each for each in there if each > session.view.agent), there[0])))
-
-    cell = geometry.cell_under(canvas.pointer) if canvas.pointer else None
-    hint = _describe_cell(simulation.world, cell) if cell else ""
-    if cell and heat and heat.best.any():
-        best = heat.on_show(geometry, heat.best)[
-            cell[0] - geometry.rows.start, cell[1] - geometry.columns.start
-        ]
-        names = ", ".join(compress(simulation.world.action_names, best))
-        hint += f". Best here: {names}" * bool(names)
-    return Region(geometry.window, hint, drag=press, wheel=geometry.zoom)
-
-
-def _describe_cell(world: AnyWorld, cell: Position) -> str:
-    look, parts = look_of(type(world)), []
-    if found := look.things.get(int(world.contents[cell])):
-        thing, label = found[0], look.label(*found)
-        parts.append(f"{label}'s {thing.name}" if thing.owned else f"{thing.name} {label}".strip())
-    for agent in world.agents:
-        if position(agent.cell) == cell:
-            facts = asked(world.name, partial(_describe_status, world, agent))
-            parts += [f"{agent_label(agent.index)} ({facts})"] * bool(facts)
-    return f"row {cell[0]}, column {cell[1]}{': ' * bool(parts)}{'; '.join(parts)}"
-
-
-def _describe_status(world: AnyWorld, agent: Agent) -> str:
-    return ", ".join(f"{name} {value}" for name, value in world.status(agent).items())

@@ -5,79 +5,110 @@ import pygame
 from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, RIGHT, Canvas
 from render.drawing.text import BOLD, SMALL, Style
-from render.drawing.widgets import GAP, PADDING
+from render.drawing.widgets import GAP, HALL_GAP, PADDING
 from render.panels.board_panel import draw_boards
 from render.panels.chart import draw_chart
+from render.panels.compare import draw_compare
 from render.panels.header import draw_caption, draw_header
 from render.panels.inspector import draw_inspector
 from render.panels.steering import draw_actions, needs_buttons
 from render.panels.strategy import draw_strategy_panel
 from render.panels.timeline import height_of_branches
-from render.panels.transport import describe_moment, draw_transport
+from render.panels.transport import describe_moment, draw_slim_transport, draw_transport
+from render.panels.watch import draw_watch
 from render.session.session import Session
-from render.session.view import BOARD, EVERYTHING, SIDE_BY_SIDE
+from render.session.view import BOARD, COMPARE, DEBUG, SIDE_BY_SIDE, WATCH
 
 # The least room that each layout needs, in layout units. A surface is scaled to give that much.
-_ROOM = {EVERYTHING: (1280, 720), BOARD: (520, 520), SIDE_BY_SIDE: (1060, 596)}
+_HALL = 1024, 576
+_ROOM = {
+    WATCH: _HALL,
+    COMPARE: _HALL,
+    DEBUG: (1280, 720),
+    BOARD: (520, 520),
+    SIDE_BY_SIDE: (1060, 596),
+}
+_LEAST_TEXT_IN_A_HALL = 16 * _HALL[1] / 720  # 16 pixels at 720p
 _INSPECTOR_WIDTH = 434
 _STRATEGY_WIDTH = 226
 _HEADER_HEIGHT = 30
+_LEAST_CHART = 130
 
 
-def canvas_for(surface: pygame.Surface, session: Session, pointer: Point | None = None) -> Canvas:
-    width, height = _ROOM[session.view.layout]
-    scale = min(surface.width / width, surface.height / height)
-    canvas = Canvas(surface, session.view.theme, scale, session.layers, pointer)
-    surface.fill(canvas.theme.background)
-    return canvas
+def plain_canvas(surface: pygame.Surface, session: Session, pointer: Point | None = None) -> Canvas:
+    """Return a canvas with all of Debug's room, which dialogs and the editor need."""
+    return _canvas(surface, session, pointer, DEBUG, min(session.view.text_scale, 1))
+
+
+def _canvas(
+    surface: pygame.Surface, session: Session, pointer: Point | None, layout: str, text_scale: float
+) -> Canvas:
+    width, height = _ROOM[layout]
+    scale = min(surface.width / width, surface.height / height) * text_scale
+    return Canvas(surface, session.view.theme, scale, session.layers, pointer)
 
 
 def draw_frame(surface: pygame.Surface, session: Session, pointer: Point | None = None) -> Canvas:
     """Draw a session, and return the canvas, which knows where the controls went."""
-    canvas, view = canvas_for(surface, session, pointer), session.view
-    box = _inside(canvas)
+    view = session.view
+    canvas = _canvas(surface, session, pointer, view.layout, view.text_scale)
+    surface.fill(canvas.theme.background)
+    box = canvas.box.inset(PADDING, 10)
     if view.title_card:
         _draw_title_card(canvas, view.title_card, view.caption or "")
-    elif view.layout == EVERYTHING:
-        _draw_everything(canvas, box, session)
+    elif view.for_a_hall:
+        _draw_for_a_hall(canvas, session)
+    elif view.layout == DEBUG:
+        _draw_debug(canvas, box, session)
     else:
         _draw_for_slides(canvas, box, session)
     return canvas
 
 
-def guide_box(canvas: Canvas) -> Box:
-    """Return the line below the header. The window fills it with hints, which clips leave out."""
-    return _inside(canvas).cut_top(_HEADER_HEIGHT, 5)[1].cut_top(24)[0]
+def _draw_for_a_hall(canvas: Canvas, session: Session) -> None:
+    canvas.least_text = _LEAST_TEXT_IN_A_HALL
+    box = canvas.box.inset(PADDING * 0.8, 8)
+    if session.view.caption is None:
+        header, box = box.cut_top(28, HALL_GAP)
+        draw_header(canvas, header, session)
+        transport, box = box.cut_bottom(38, HALL_GAP)
+        draw_slim_transport(canvas, transport, session)
+    else:
+        caption, box = box.cut_bottom(56, 4)
+        draw_caption(canvas, caption, session.view.caption)
+    (draw_watch if session.view.layout == WATCH else draw_compare)(canvas, box, session)
 
 
-def _inside(canvas: Canvas) -> Box:
-    return canvas.box.inset(PADDING, 10)
-
-
-def _draw_everything(canvas: Canvas, box: Box, session: Session) -> None:
-    draw_header(canvas, box.cut_top(_HEADER_HEIGHT)[0], session)
-    guide = guide_box(canvas)
-    box = box.cut_top(guide.bottom - box.y, 5)[1]
+def _draw_debug(canvas: Canvas, box: Box, session: Session) -> None:
+    header, box = box.cut_top(_HEADER_HEIGHT, 5)
+    draw_header(canvas, header, session)
+    canvas.guide, box = box.cut_top(24, 5)
     transport, box = box.cut_bottom(94 + height_of_branches(session), GAP - 2)
     if session.view.caption is None:
         draw_transport(canvas, transport, session)
     else:
         # A caption needs more room than the guide line, and a viewer needs no playback controls.
         draw_caption(canvas, transport.inset(PADDING, 4), session.view.caption)
-        _draw_moment(canvas, guide, session)
+        _draw_moment(canvas, canvas.guide, session)
 
-    if session.run.forked:
-        column, boards = box.cut_right(_INSPECTOR_WIDTH, GAP)
-    else:
+    if session.has_strategy_panel:
         least = _INSPECTOR_WIDTH + GAP + _STRATEGY_WIDTH
         column, boards = box.cut_right(max(least, (box.width - box.height) * 0.85), GAP)
+    else:
+        column, boards = box.cut_right(_INSPECTOR_WIDTH, GAP)
     draw_boards(canvas, boards, session)
     inspector, chart = column.cut_top(min(max(330, column.height * 0.55), 420), GAP - 2)
-    if not session.run.forked:
+    if needs_buttons(session):
+        inspector, chart = column.cut_top(column.height - max(chart.height, _LEAST_CHART), GAP - 2)
+        draw_actions(canvas, chart, session)
+    elif chart.height < _LEAST_CHART:  # large text has taken its room
+        inspector = column
+    else:
+        draw_chart(canvas, chart, session)
+    if session.has_strategy_panel:
         strategy, inspector = inspector.cut_right(max(_STRATEGY_WIDTH, column.width * 0.33), GAP)
         draw_strategy_panel(canvas, strategy, session)
     draw_inspector(canvas, inspector, session)
-    (draw_actions if needs_buttons(session) else draw_chart)(canvas, chart, session)
 
 
 def _draw_for_slides(canvas: Canvas, box: Box, session: Session) -> None:

@@ -14,7 +14,7 @@ from render.panels.values import DIGITS, draw_values
 from render.session import view as views
 from render.session.session import Session
 from sim.engine.layout import GREEDY, TIE, agent_label
-from sim.inspection.explanation import MANNERS, Explanation, Table, explain
+from sim.inspection.explanation import MANNERS, TEXT_DIGITS, Explanation, Table, explain
 from sim.learners.explanations import Equation, LateUpdate, number
 
 _MOST_LINES = 5  # for what it saw
@@ -113,6 +113,8 @@ def _draw_why(canvas: Canvas, box: Box, session: Session, found: Explanation) ->
     box = _draw_briefly(canvas, box, who + words, _MOST_LINES)
     if found.memory:
         box = _draw_briefly(canvas, box, _describe_memory(found), 2)
+    if found.relationships:
+        box = _draw_briefly(canvas, box, " ".join(map(str, found.relationships)), 2)
 
     lines = _equation_lines(canvas, _in_brief(shown), box.width)
     below = 34 + max(len(lines), 1) * FIGURES.line_height
@@ -131,6 +133,7 @@ def _draw_why(canvas: Canvas, box: Box, session: Session, found: Explanation) ->
             words = fuller
         canvas.text(words, row, SMALL, theme.muted, RIGHT)
         _draw_equations(canvas, box, lines)
+        canvas.regions.append(Region(box, _in_full(shown)))
 
 
 def _draw_briefly(canvas: Canvas, box: Box, words: str, most: int) -> Box:
@@ -163,6 +166,12 @@ def _in_brief(table: Table) -> list[Equation]:
     return [each for each in own if each[0] != "mean"] + [("late", *each[1:]) for each in late]
 
 
+def _in_full(table: Table) -> str:
+    """Return an update's sums with the digits that the panel leaves out."""
+    equations = table.update.equations(TEXT_DIGITS) if table.update else []
+    return "\n".join(f"{name}: {' + '.join(terms)} = {result}" for name, terms, result in equations)
+
+
 def _draw_updates(canvas: Canvas, box: Box, session: Session, found: Explanation) -> None:
     theme, view = canvas.theme, session.view
     updated = [index for index, table in enumerate(found.tables) if table.update]
@@ -182,6 +191,9 @@ def _draw_updates(canvas: Canvas, box: Box, session: Session, found: Explanation
         where = f"The value of {found.actions[found.action]} in the table “{table.name}”:"
         box = canvas.paragraph(where, box, BODY).cut_top(4)[1]
         lines = _equation_lines(canvas, table.update.equations(DIGITS), box.width)
+    canvas.regions.append(
+        Region(box._replace(height=len(lines) * FIGURES.line_height), _in_full(table))
+    )
     box = _draw_equations(canvas, box, lines).cut_top(8)[1]
     if table.late_update:
         box = _draw_late_update(canvas, box, found.step, table.late_update)

@@ -2,11 +2,12 @@
 
 import math
 
-from render.board import overlays
+from render.board import overlays, senses
 from render.drawing import shapes
 from render.drawing.box import Box
 from render.drawing.canvas import CENTER, RIGHT, Canvas, Region
 from render.drawing.text import SMALL
+from render.session.view import SENSES, View
 from render.worlds.built_in import look_of
 from render.worlds.look import Sprite
 from sim.engine.layout import NONE
@@ -17,7 +18,22 @@ from sim.worlds.building import AnyWorld
 _ICON = 22
 
 
-def draw_key(canvas: Canvas, box: Box, simulation: Simulation) -> None:
+def draw_key_in_use(
+    canvas: Canvas, box: Box, simulation: Simulation, view: View, heat: overlays.HeatMap | None
+) -> None:
+    if heat:
+        _draw_heat_key(canvas, box, heat, simulation.world)
+    elif view.overlay == SENSES:
+        words = senses.describe_senses(canvas.theme, simulation, view.agent)
+        lines = min(len(canvas.wrap(words, box.width, SMALL)), 2)
+        room = Box.around(box.center, box.width, lines * SMALL.line_height)
+        canvas.paragraph(words, room, SMALL, canvas.theme.muted, CENTER)
+        canvas.regions.append(Region(box, words * (lines > 1)))
+    else:
+        _draw_key(canvas, box, simulation)
+
+
+def _draw_key(canvas: Canvas, box: Box, simulation: Simulation) -> None:
     """Draw one line or two. If two are too few, the words are left to the hints."""
     theme, code = canvas.theme, type(simulation.world)
     items = look_of(code).key(theme)
@@ -43,7 +59,7 @@ def draw_key(canvas: Canvas, box: Box, simulation: Simulation) -> None:
                 canvas.regions.append(Region(icon, words))
 
 
-def draw_heat_key(canvas: Canvas, box: Box, heat: overlays.HeatMap, world: AnyWorld) -> None:
+def _draw_heat_key(canvas: Canvas, box: Box, heat: overlays.HeatMap, world: AnyWorld) -> None:
     theme = canvas.theme
     words, scale = box.inset(0, -3).rows(2)
     canvas.text(heat.meaning, words, SMALL, theme.muted, CENTER)

@@ -5,15 +5,14 @@ from typing import NamedTuple
 
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas
-from render.drawing.text import Style
 from render.drawing.theme import Color
+from render.panels.plot import LABEL
 from render.session.session import Session
 from render.session.view import board_name
 from sim.history.branches import Branch
 from sim.history.playhead import Entry, Log
 from sim.running.edits import Steer, describe_edit
 
-LABEL = Style(11)
 _NAMED_EDITS = 4
 _APART = 5  # nearer edits share a mark
 

@@ -9,7 +9,7 @@ from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, LEFT, RIGHT, Canvas, Region
 from render.drawing.text import SMALL, Style
 from render.drawing.widgets import Button
-from render.session import changes
+from render.session import changes, showcase
 from render.session.session import Session
 from sim.engine.layout import agent_label
 from sim.strategies.weights import STRATEGIES, Stance, stance_of
@@ -22,15 +22,19 @@ def draw_strategy_panel(canvas: Canvas, box: Box, session: Session) -> None:
     keys = map(command_button, ("mutualism", "strategy"))
     buttons = [each._replace(label=each.key, key="") for each in keys]
     _, body = widgets.heading(canvas, widgets.panel(canvas, box), "Strategy", buttons)
-    draw_strategy_pad(canvas, body, session)
+    draw_strategy_pad(canvas, body.inset(-4, 0), session)
 
 
-def draw_strategy_pad(canvas: Canvas, box: Box, session: Session) -> None:
+def draw_strategy_pad(canvas: Canvas, box: Box, session: Session, *, alone: bool = True) -> None:
     theme, simulation = canvas.theme, session.simulation
     stances = [
         stance_of(simulation.weights(agent), agent) for agent in range(len(simulation.agents))
     ]
-    footer, box = box.cut_bottom(20, 2)
+    footer, box = box.cut_bottom(22, 0)
+    if alone:
+        footer = widgets.button_row(
+            canvas, footer, [command_button("weights", "Pairs")], from_right=True, gap=3
+        )
     if adaptation := simulation.adaptation(session.view.agent):
         row, box = box.cut_bottom(16)
         canvas.text(f"{adaptation} sets the weights", row, SMALL, theme.text, CENTER)
@@ -67,7 +71,9 @@ def draw_strategy_pad(canvas: Canvas, box: Box, session: Session) -> None:
         label = canvas.text(name, room, SMALL, color, RIGHT if stance.own > 0 else LEFT)
         hint = f"Its own reward × {stance.own:g}, and each other agent's × {stance.others:g}"
         canvas.regions.append(
-            Button("", hint=hint, action=partial(changes.set_stance, session, stance)).region(label)
+            Button("", hint=hint, action=partial(showcase.choose_strategy, session, name)).region(
+                label
+            )
         )
 
     for agent, stance in enumerate(stances):
@@ -79,8 +85,8 @@ def draw_strategy_pad(canvas: Canvas, box: Box, session: Session) -> None:
             canvas, (x + inward * 16 * rank, y), 17, agent_label(agent), theme.agents[agent]
         )
     own, others = stances[session.view.agent]
-    words = f"{agent_label(session.view.agent)}: own × {own:.2g}, others' × {others:.2g}"
-    canvas.label(words.replace("-", "−"), footer.center, SMALL, theme.agents[session.view.agent])
+    words = f"{agent_label(session.view.agent)}: own {own:.2g}, others {others:.2g}"
+    canvas.text_or_hint(words.replace("-", "−"), footer, SMALL, theme.agents[session.view.agent])
 
 
 def _spot(pad: Box, stance: Stance) -> Point:

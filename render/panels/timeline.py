@@ -9,7 +9,8 @@ from render.drawing.box import Box, Point
 from render.drawing.canvas import LEFT, RIGHT, Canvas, Region
 from render.drawing.theme import Color, mix
 from render.drawing.widgets import Button
-from render.panels.marks import LABEL, Mark, describe_branch, draw_labels, edit_marks
+from render.panels.marks import Mark, describe_branch, draw_labels, edit_marks
+from render.panels.plot import LABEL
 from render.session import navigation, view_commands
 from render.session.session import Session
 from sim.history.branches import Branch
@@ -41,8 +42,9 @@ def height_of_branches(session: Session) -> float:
     return _LANE * min(len(session.run.branches), _MOST_LANES)
 
 
-def draw_timeline(canvas: Canvas, box: Box, session: Session) -> None:
-    theme, timeline, branches = canvas.theme, session.timeline, session.run.branches
+def draw_timeline(canvas: Canvas, box: Box, session: Session, *, slim: bool = False) -> None:
+    """Draw the timeline. A slim one has no branches, and leaves its labels to the hints."""
+    theme, timeline, branches = canvas.theme, session.timeline, () if slim else session.run.branches
     if branches:
         button = command_button("branches", f"Branches ({len(branches):,})")
         seat, box = box.cut_right(button.width(canvas), 6)
@@ -73,7 +75,7 @@ def draw_timeline(canvas: Canvas, box: Box, session: Session) -> None:
     canvas.rect(
         scale.stretch(scale.first, timeline.step, 8), mix(theme.panel, theme.accent, 0.4), 4
     )
-    _draw_marks(canvas, scale, labels, session)
+    _draw_marks(canvas, scale, None if slim else labels, session)
     if scale.first <= timeline.step <= scale.last:
         present = scale.x_of(timeline.step), bar.center[1]
         canvas.rect(Box.around(present, 2, 22), theme.text)
@@ -105,7 +107,7 @@ def _draw_branch(canvas: Canvas, scale: Scale, row: Box, session: Session, branc
     canvas.regions.append(Region(area.inset(-4, 0), hint, click=switch))
 
 
-def _draw_marks(canvas: Canvas, scale: Scale, labels: Box, session: Session) -> None:
+def _draw_marks(canvas: Canvas, scale: Scale, labels: Box | None, session: Session) -> None:
     theme, bar = canvas.theme, scale.bar
 
     def mark_at(step: int, label: str) -> Mark:
@@ -129,6 +131,8 @@ def _draw_marks(canvas: Canvas, scale: Scale, labels: Box, session: Session) -> 
         mark = mark_at(step, " ".join(caption.split()) or "Bookmark")
         if pin(mark, shapes.ribbon, theme.accent) and caption:
             captions.append(mark)
+    if labels is None:
+        return
     if session.view.zoomed_steps:
         for step, align in (scale.first, LEFT), (scale.last, RIGHT):
             taken.append(canvas.text(f"step {step:,}", labels, LABEL, theme.text, align))

@@ -1,50 +1,71 @@
 """The bottom of the window has the playback controls, the speed and the timeline."""
 
+from collections.abc import Sequence
+
 from render.commands import command_button
 from render.drawing import shapes, widgets
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas
 from render.drawing.text import SMALL, STRONG
+from render.panels.tally import describe_step
 from render.panels.timeline import draw_timeline
 from render.session.player import FLAT_OUT, SPEEDS
 from render.session.session import Session
+from render.session.verdicts import describe_seed
+from render.session.view import WATCH
 from sim.history.comparison import MOST_BOARDS
+
+_LEAST_SPEED = 170  # room for the speed, which buttons give way to
 
 
 def describe_moment(session: Session) -> str:
     shown = session.player.shown()
-    step = f"step {shown.world.episode_step:,}"
-    if shown.world.headline != "steps":
-        step += f" of {shown.world.setting_max_steps:,}"
     episode = "outcome" if session.player.outcomes else f"episode {shown.episode:,}"
-    return episode if session.player.blurred else f"{episode} · {step}"
+    return episode if session.player.blurred else f"{episode} · {describe_step(shown)}"
+
+
+def draw_slim_transport(canvas: Canvas, box: Box, session: Session) -> None:
+    """Draw the controls of Watch and Compare in one row."""
+    player, row = session.player, widgets.panel(canvas, box).inset(-10, -5)
+    row = _draw_play_buttons(canvas, row, session, ("back", "play", "step"))
+    buttons = [command_button("train", active=bool(player.training)), command_button("record")]
+    row = widgets.button_row(canvas, row, buttons, from_right=True)
+    auto = command_button("auto-train", active=session.view.auto_train)
+    row = widgets.switch(canvas, row, auto, live=player.playing and session.controlled is None)
+    episode = "outcome" if player.outcomes else f"episode {player.shown().episode:,}"
+    detail = describe_step(player.shown()) * (not player.blurred)
+    if session.view.layout == WATCH:
+        detail = describe_seed(session, session.run.current)
+    moment, row = row.cut_left(5)[1].cut_left(200, 4)
+    canvas.text_or_hint(" · ".join(filter(None, [episode, detail])), moment)
+    if row.width > 300 or session.job:
+        speed, row = row.cut_right(min(row.width, 160), 4)
+        _draw_speed(canvas, speed, session, 76)
+    if row.width > 40:
+        draw_timeline(canvas, Box.around(row.center, row.width, 22), session, slim=True)
+
+
+def _draw_play_buttons(canvas: Canvas, row: Box, session: Session, names: Sequence[str]) -> Box:
+    theme, player = canvas.theme, session.player
+    running = (player.playing and not player.outcome_over) or player.training or session.job
+    for name in names:
+        seat, row = row.cut_left(row.height, 5)
+        fill, ink = theme.hover if canvas.hovering(seat) else theme.raised, theme.text
+        if name == "play":
+            fill, ink = theme.accent, theme.on_color
+        canvas.shape(shapes.disc, seat.center, seat.width, fill)
+        icon = "pause" if name == "play" and running else name
+        canvas.shape(shapes.transport, seat.center, seat.width * 0.47, ink, icon)
+        canvas.regions.append(command_button(name).region(seat))
+    return row
 
 
 def draw_transport(canvas: Canvas, box: Box, session: Session) -> None:
     theme, player = canvas.theme, session.player
     row, below = widgets.panel(canvas, box).cut_top(34, 4)
-    for name in "previous-episode", "back", "play", "step", "next-episode":
-        seat, row = row.cut_left(34, 5)
-        fill = (
-            theme.accent
-            if name == "play"
-            else theme.hover
-            if canvas.hovering(seat)
-            else theme.raised
-        )
-        canvas.shape(shapes.disc, seat.center, 34, fill)
-        running = (player.playing and not player.outcome_over) or player.training or session.job
-        icon = "pause" if name == "play" and running else name
-        canvas.shape(
-            shapes.transport,
-            seat.center,
-            16,
-            theme.on_color if name == "play" else theme.text,
-            icon,
-        )
-        canvas.regions.append(command_button(name).region(seat))
-
-    moment, row = row.cut_left(10)[1].cut_left(236, 8)
+    names = "previous-episode", "back", "play", "step", "next-episode"
+    row = _draw_play_buttons(canvas, row, session, names)
+    moment, row = row.cut_left(10)[1].cut_left(210, 8)
     above, under = moment.rows(2)
     canvas.text(describe_moment(session), above, STRONG)
     facts = f"seed {session.simulation.seed} · {session.timeline.step:,} steps in all"
@@ -52,6 +73,7 @@ def draw_transport(canvas: Canvas, box: Box, session: Session) -> None:
 
     count = len(player.breakpoints)
     buttons = [
+        command_button("train", active=bool(player.training)),
         command_button("breakpoints", f"Stops ({count})" if count else None, bool(count)),
         command_button("fork", active=session.run.forked),
         command_button("edit"),
@@ -59,18 +81,20 @@ def draw_transport(canvas: Canvas, box: Box, session: Session) -> None:
         command_button("record"),
     ]
     if session.marked_range:
-        buttons[2:4] = [command_button("export-video")]
+        buttons[3:5] = [command_button("export-video")]
     if 1 < len(session.run.boards) < MOST_BOARDS:
-        buttons.insert(2, command_button("add-board"))
+        buttons.insert(3, command_button("add-board"))
+    while widgets.row_width(canvas, buttons) > row.width - _LEAST_SPEED:
+        del buttons[-2]
     row = widgets.button_row(canvas, row.inset(0, 2), buttons, from_right=True)
-    _draw_speed(canvas, row._replace(width=min(row.width - 6, 300)), session)
+    _draw_speed(canvas, row._replace(width=min(row.width - 6, 300)), session, 104)
     draw_timeline(canvas, below, session)
 
 
-def _draw_speed(canvas: Canvas, box: Box, session: Session) -> None:
+def _draw_speed(canvas: Canvas, box: Box, session: Session, words_width: float) -> None:
     """Draw the speed or, while there is something to wait for, its progress."""
     theme, player = canvas.theme, session.player
-    label, bar = box.cut_right(112, 4)
+    label, bar = box.cut_right(words_width * (1.4 if session.job and canvas.least_text else 1), 4)
     if session.job:
         words, share = f"{session.job.label} (Esc)", session.job.progress
     elif training := player.training:

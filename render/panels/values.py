@@ -1,9 +1,10 @@
 """The inspector's grid has a row of values for each table that an agent consulted."""
 
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from functools import partial
 
+from render.board.overlays import compact
 from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import CENTER, RIGHT, Canvas, Region
@@ -17,7 +18,7 @@ from sim.engine.layout import GREEDY, TIE
 from sim.inspection.explanation import MANNERS, Explanation
 from sim.learners.explanations import number
 
-DIGITS = 5
+DIGITS = 4
 _NAME_WIDTH = 104
 _MOST_COLUMNS = 6
 _PAGE = 4  # columns, where there are more than that
@@ -44,7 +45,7 @@ def draw_values(
 
     values = [value for table in found.tables for value in table.values if value is not None]
     low, high = min([0.0, *values]), max(values, default=0.0)
-    rows = found.rows()
+    rows, write = found.rows(), aligned(values)
     seats = box.rows(len(rows) + len(found.side_tables), 3)
     for (index, words, shown), row in zip(rows, seats, strict=False):
         name, row = row.cut_left(_NAME_WIDTH)
@@ -59,7 +60,7 @@ def draw_values(
         if w:
             cell, row = row.cut_left(40, 3)
             if index is not None:
-                canvas.text(_short(w[index], cell.width + 8, 3), cell, FIGURES, theme.mark, CENTER)
+                canvas.text(aligned(w)(w[index]), cell, FIGURES, theme.mark, CENTER)
         for action, cell in zip(actions, row.columns(columns, 3), strict=False):
             if (value := shown[action]) is None:
                 canvas.text("·", cell, FIGURES, theme.muted, CENTER)
@@ -70,7 +71,7 @@ def draw_values(
             rank = _rank(found, shown, action) if won else ""
             border = theme.text if rank else theme.accent if canvas.hovering(cell) else None
             canvas.rect(cell, fill, 5, border)
-            canvas.text(_short(value, cell.width), cell.inset(4, 0), FIGURES, align=RIGHT)
+            canvas.text(write(value), cell.inset(4, 0), FIGURES, align=RIGHT)
             hint = f"{number(value, 10)}{rank}."
             if index is None:
                 canvas.regions.append(Region(cell, hint))
@@ -84,7 +85,7 @@ def draw_values(
         canvas.regions.append(Region(name, f"The side table “{words}”, as it is after the step"))
         for action, cell in zip(actions, row.columns(columns, 3), strict=False):
             canvas.rect(cell, theme.panel, 5, theme.line)
-            canvas.text(_short(kept[action], cell.width), cell.inset(4, 0), FIGURES, align=RIGHT)
+            canvas.text(aligned(kept)(kept[action]), cell.inset(4, 0), FIGURES, align=RIGHT)
             canvas.regions.append(Region(cell, f"{number(kept[action], 10)}, after the step."))
 
 
@@ -125,14 +126,13 @@ def _jump(session: Session, table: int, action: int, *, to_tab: bool) -> None:
         session.view.tab = views.UPDATE
 
 
-def _short(value: float, width: float, most: int = DIGITS) -> str:
-    """Return as many digits as fit a cell. The exact value is in its hint."""
-    room = int((width - 8) / 7)
-    forms = (number(value, digits) for digits in range(most, 0, -1))
-    fitting = [form for form in forms if len(form) <= room and "e+" not in form]
-    if fitting:
-        return fitting[0]
-    return f"{value:.0e}".replace("e-0", "e-").replace("e+0", "e").replace("-", "−")
+def aligned(values: Sequence[float]) -> Callable[[float], str]:
+    """Return a way to write these with the same decimals: three digits for the largest."""
+    largest = max((abs(each) for each in values if math.isfinite(each)), default=0) or 1
+    if not 1e-3 <= largest < 1e5:
+        return lambda value: compact(value) if largest > 1 else number(value, 2)
+    decimals = max(2 - math.floor(math.log10(largest)), 0)
+    return lambda value: f"{value:z.{decimals}f}".replace("-", "−")
 
 
 def _overlay(session: Session, table: int | None) -> None:

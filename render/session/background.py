@@ -1,12 +1,8 @@
 """Long work goes on between frames, and can be dropped at any moment."""
 
-from collections.abc import Iterator
-from threading import Thread
 from time import perf_counter
 
-from sim.engine.curves import Measures
 from sim.history.timeline import Job
-from sim.support.errors import UserError
 
 
 class SlicedJob:
@@ -30,31 +26,3 @@ class SlicedJob:
     def cancel(self) -> None:
         self.done = True
         self._job.close()
-
-
-class Band:
-    """A band gathers other seeds' curves on a thread, as the engine leaves the interpreter free."""
-
-    def __init__(self, curves: Iterator[Measures | None]) -> None:
-        self.curves: list[Measures] = []
-        self.error: UserError | None = None
-        self._wanted = True
-        self._thread = Thread(target=self._gather, args=(curves,), daemon=True)
-        self._thread.start()
-
-    @property
-    def busy(self) -> bool:
-        return self._thread.is_alive()
-
-    def cancel(self) -> None:
-        self._wanted = False
-
-    def _gather(self, curves: Iterator[Measures | None]) -> None:
-        try:
-            for curve in curves:
-                if not self._wanted:
-                    return
-                if curve:
-                    self.curves.append(curve)
-        except UserError as error:
-            self.error = error

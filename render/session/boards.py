@@ -1,7 +1,7 @@
 """These commands add, choose and close the boards of a comparison."""
 
 from render.session.session import Session
-from render.session.view import describe_board
+from render.session.view import COMPARE, WATCH, describe_board
 
 
 def toggle_fork(session: Session) -> None:
@@ -14,6 +14,8 @@ def toggle_fork(session: Session) -> None:
 def add(session: Session) -> None:
     session.prepare_for_change()
     session.run.fork()
+    if session.view.layout == WATCH:
+        session.view.layout = COMPARE
 
 
 def switch(session: Session, number: int) -> None:

@@ -27,12 +27,6 @@ def swap(session: Session, learner: str) -> None:
         session.view.table = None
 
 
-def swap_by_number(session: Session, number: int) -> None:
-    """Swap to the learner with this number, counted from 1, if there is one."""
-    for name in list(session.simulation.learners)[number - 1 : number]:
-        swap(session, name)
-
-
 def set_stance(session: Session, stance: Stance, continuing: bool = False) -> None:
     count = len(session.simulation.agents)
     edit(session, SetStrategy.to(stance, session.targets, count), continuing=continuing)
@@ -43,12 +37,18 @@ def set_strategy(session: Session, given: object) -> None:
     edit(session, SetStrategy.read(session.simulation.scenario, given, session.targets))
 
 
-def toggle_mutualism(session: Session) -> None:
-    mutual = _strategy(session) == "mutualism"
-    set_strategy(session, "self-improvement" if mutual else "mutualism")
+def set_weight(session: Session, agent: int, other: int, weight: float, continuing: bool) -> None:
+    """Set how much one agent counts another's reward, or its own."""
+    weights = list(session.simulation.weights(agent))
+    weights[other] = weight
+    edit(session, SetStrategy((agent,), (tuple(weights),)), continuing=continuing)
 
 
-def cycle_strategy(session: Session, direction: int) -> None:
+def mutualism_or_not(session: Session) -> str:
+    return "self-improvement" if _strategy(session) == "mutualism" else "mutualism"
+
+
+def next_strategy(session: Session, direction: int) -> str:
     scenario, now = session.simulation.scenario, _strategy(session)
     stances = {name: starting_stance(each.code) for name, each in scenario.strategies.items()}
     # A user's fixed weights are known by the weights alone, so two that are alike count once.
@@ -59,7 +59,7 @@ def cycle_strategy(session: Session, direction: int) -> None:
         elif len(scenario.agents) > 1 or not stance.others:
             shown.setdefault(str(stance), name)
     place = list(shown).index(now) + direction if now in shown else 0
-    set_strategy(session, list(shown.values())[place % len(shown)])
+    return list(shown.values())[place % len(shown)]
 
 
 def change_setting(session: Session, name: str, value: Value, continuing: bool = False) -> None:

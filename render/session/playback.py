@@ -23,11 +23,6 @@ def step(session: Session) -> None:
         session.player.phase = 0.0
 
 
-def train(session: Session) -> None:
-    session.drop_job()
-    session.player.train()
-
-
 def toggle_outcome(session: Session) -> None:
     session.drop_job()
     session.controlled = None

@@ -3,6 +3,7 @@
 import math
 from time import perf_counter
 
+from render.session.time_lapse import SECONDS, TimeLapse
 from render.session.trail import LENGTH, Trail
 from render.worlds.built_in import look_of
 from sim.history.breakpoints import Breakpoint, hits, to_watches
@@ -38,6 +39,7 @@ class Player:
         self.outcomes: list[Simulation] = []  # on show in place of each board, if any
         self.trails = _new_trails()
         self.blurred = False  # the steps went by too fast to follow
+        self._lapse: TimeLapse | None = None
         self._held = 0.0
         self._pace = Pace()
 
@@ -46,7 +48,15 @@ class Player:
         return self.outcomes[number] if self.outcomes else self.run.boards[number].simulation
 
     @property
+    def lapse(self) -> TimeLapse | None:
+        """Return the time-lapse that the training under way is shown as, if it is."""
+        return self._lapse if self.training else None
+
+    @property
     def rushing(self) -> bool:
+        """Say whether the engine needs all the time that it can get."""
+        if self.lapse:
+            return self.lapse.share > 1
         flat_out = self.playing and self.speed == FLAT_OUT and not self.outcomes
         return flat_out or self.training is not None
 
@@ -59,12 +69,12 @@ class Player:
         boards = [self.shown(number) for number in range(len(self.run.boards))]
         if self.outcomes and max(each.world.episode_step for each in boards) > _LONG_OUTCOME:
             return True
-        trouble = look_of(type(boards[0].world)).trouble
-        return all(not each.world.over and all(map(trouble, each.agents)) for each in boards)
+        is_spent = look_of(type(boards[0].world)).is_spent
+        return all(not each.world.over and all(map(is_spent, each.agents)) for each in boards)
 
     @property
     def moving(self) -> bool:
-        return self.rushing or self.phase < 1 or (self.playing and not self.outcome_over)
+        return bool(self.training) or self.phase < 1 or (self.playing and not self.outcome_over)
 
     def pause(self) -> None:
         self.playing, self.training = False, None
@@ -76,12 +86,22 @@ class Player:
         notch = sum(speed < self.speed for speed in SPEEDS) + notches
         self.speed = SPEEDS[min(max(notch, 0), len(SPEEDS) - 1)]
 
-    def train(self) -> None:
-        """Start training or, if it is under way, make it go on for as long again."""
+    def train(self, episodes: int | None = None, *, as_time_lapse: bool = False) -> None:
+        """Start training or, if it is under way, make it go on for so much longer."""
         self.settle()
         simulation = self.run.simulation
         begun = self.training or range(simulation.episodes, simulation.episodes)
-        self.training = range(begun.start, begun.stop + int(simulation.value("episodes")))
+        self._lapse = (self.lapse or TimeLapse()) if as_time_lapse else None
+        self.training = range(
+            begun.start, begun.stop + (episodes or int(simulation.value("episodes")))
+        )
+
+    def present(self) -> None:
+        """Play trained boards. If episodes differ in length, only outcomes start together."""
+        self.play()
+        self._held = math.inf
+        if self.run.forked and self.run.simulation.world.judged_by_outcome:
+            self.show_outcome()
 
     def show_outcome(self) -> None:
         self.settle()
@@ -123,7 +143,9 @@ class Player:
 
     def update(self, seconds: float, budget: float) -> None:
         """Let `seconds` pass, computing for no longer than `budget`."""
-        if self.rushing:
+        if self.training and self._lapse:
+            self._show_training(self.training, self._lapse, seconds, budget)
+        elif self.rushing:
             self._rush(FOREVER, budget)
         elif self.playing and not self.outcome_over:
             self._keep_pace(seconds, budget)
@@ -167,13 +189,27 @@ class Player:
             self.phase -= 1
         self.phase = min(self.phase, 1.0)
 
-    def _rush(self, steps: int, budget: float) -> None:
+    def _show_training(
+        self, episodes: range, lapse: TimeLapse, seconds: float, budget: float
+    ) -> None:
+        lapse.share += seconds / SECONDS
+        self._rush(FOREVER, budget, lapse.due(episodes) - 1)
+        if self.training and self.run.simulation.episodes < lapse.due(episodes):
+            with lapse.tracing(self.run) as steps:
+                self._advance(steps, self.run.simulation.episodes + 1)
+        if self.run.simulation.episodes >= episodes.stop and self.training:
+            self.training = None
+            self.present()
+
+    def _rush(self, steps: int, budget: float, until_episode: int = FOREVER) -> None:
         deadline, target = perf_counter() + budget, self.run.timeline.step + steps
         self.phase, self._held, self.blurred = 1.0, 0.0, True
         while (self.playing or self.training) and (left := target - self.run.timeline.step):
             last_episode = self.training.stop if self.training else FOREVER
+            if self.run.simulation.episodes >= until_episode:
+                break
             with self._pace.slice() as size:
-                self._advance(min(size, left), last_episode)
+                self._advance(min(size, left), min(last_episode, until_episode))
             if self.run.simulation.episodes >= last_episode:
                 self.training = None
                 break

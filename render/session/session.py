@@ -1,16 +1,22 @@
 """A session holds all that a frame is drawn from. The modules beside it hold its commands."""
 
+from dataclasses import dataclass
+
 from render.drawing.canvas import Layers
 from render.session import view as views
-from render.session.background import Band, SlicedJob
+from render.session.background import SlicedJob
 from render.session.notice import Notice
 from render.session.player import Player
+from render.session.sampler import Sampler
+from render.session.seeds import Seeds
 from render.session.view import View
+from sim.history.branches import Bookmarks
 from sim.history.comparison import Comparison
-from sim.history.playhead import Entry
-from sim.history.timeline import Job, Timeline
+from sim.history.playhead import Entry, Log
+from sim.history.timeline import Job, Timeline, Version
 from sim.running.edits import Agents
 from sim.running.simulation import Simulation
+from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError
 
 _AT_ONCE = 0.03  # seconds: most jumps end within this, before the next frame
@@ -23,14 +29,27 @@ def is_untrained(simulation: Simulation, agent: int) -> bool:
     return little and simulation.learner(agent).built_in
 
 
+@dataclass
+class Awaited:
+    """The boards are to go over to their typical runs, once the seeds have been trained."""
+
+    model: Timeline  # the run before they were set up
+    branches: list[tuple[Log, Bookmarks]]  # of the boards, which nobody has changed since
+    opening: float | None = None  # seconds yet to show untrained, and then the training is shown
+
+
 class Session:
-    def __init__(self, run: Timeline | Comparison, view: View | None = None) -> None:
+    def __init__(
+        self, run: Timeline | Comparison, view: View | None = None, sampler: Sampler | None = None
+    ) -> None:
         self.run = Comparison.of(run)
         self.player = Player(self.run)
         self.view = view or View()
         self.layers: Layers = {}
         self.job: SlicedJob | None = None
-        self.bands: list[Band] = []  # one for each board, if any
+        self.seeds = Seeds(self.run, self.view, sampler or Sampler())
+        self.awaited: Awaited | None = None
+        self.trained: list[tuple[Scenario, Version]] = []  # where each trained set-up was left
         self.controlled: int | None = None  # the agent that a person steers
         self.last_steer: Entry | None = None  # since the person took control
         self._notice: Notice | None = None
@@ -64,8 +83,13 @@ class Session:
 
     @property
     def tabs(self) -> list[str]:
-        """Return the inspector's tabs, which take in the strategy pad when boards need its room."""
-        return [tab for tab in views.TABS if tab != views.STRATEGY or self.run.forked]
+        """Return the inspector's tabs, which take in the strategy pad when it has no panel."""
+        return [tab for tab in views.TABS if tab != views.STRATEGY or not self.has_strategy_panel]
+
+    @property
+    def has_strategy_panel(self) -> bool:
+        """Say whether Debug has room for one. More boards or larger text take it."""
+        return not self.run.forked and self.view.text_scale <= 1.1
 
     @property
     def notice(self) -> Notice | None:
@@ -113,9 +137,7 @@ class Session:
             if not self.view.only_that_agent and self.controlled is None:
                 self.pick(self.player.stopped_agent)
             self.player.stopped_agent = None
-        if error := next((band.error for band in self.bands if band.error), None):
-            self.drop_bands()
-            raise error
+        self.seeds.update()
 
     def jump(self, label: str, job: Job[object]) -> None:
         """Start a job that moves the run, and show `label` if it takes a while."""
@@ -139,9 +161,7 @@ class Session:
         self.player.settle()
 
     def drop_bands(self) -> None:
-        for band in self.bands:
-            band.cancel()
-        self.bands = []
+        self.seeds.bands = []
 
     def drop_job(self) -> None:
         if self.job:

@@ -6,7 +6,9 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.compiling.records import Records
 from sim.engine.grid import position
+from sim.engine.layout import Agent
 from sim.engine.tables import LARGE
 from sim.history.timeline import Timeline, finish
 from sim.running.simulation import Simulation
@@ -25,6 +27,7 @@ class Footprint(NamedTuple):
     cells: list[int]
     paid: list[list[float]]  # by causer, then payee
     replaced: dict[Position, int]  # what each cell that the step changed held before
+    agents: Records[Agent]  # a copy, as the step left them
 
 
 class Trail:
@@ -46,6 +49,7 @@ class Trail:
                 agents["cell"].tolist(),
                 agents["paid"].tolist(),
                 self._replaced(simulation.world),
+                Records(agents.kind, agents.data.copy()),
             )
         )
         self._contents = simulation.world.contents.copy()

@@ -4,11 +4,21 @@ from dataclasses import dataclass, field
 
 from render.drawing.box import Point
 from render.drawing.theme import DEFAULT_THEME, Theme
+from sim.support.errors import known_name
 
-EVERYTHING, BOARD, SIDE_BY_SIDE = LAYOUTS = "everything", "board", "side-by-side"
+WATCH, COMPARE, DEBUG = WINDOW_LAYOUTS = "watch", "compare", "debug"
+BOARD, SIDE_BY_SIDE = "board", "side-by-side"  # for slides
+LAYOUTS = (*WINDOW_LAYOUTS, BOARD, SIDE_BY_SIDE)
+TEXT_SCALES = (0.8, 0.9, 1.0, 1.1, 1.2, 1.3)
 WHY, UPDATE, SETTINGS, STRATEGY = TABS = "Why", "Update", "Settings", "Strategy"
 OFF, VALUES, VISITS, SENSES = OVERLAYS = "off", "values", "visits", "senses"
 SIDES = ("left", "right")
+
+
+def layout_named(given: object) -> str:
+    """Return a layout. Storyboards may call the one with every panel "everything"."""
+    name = known_name("layout", given, [*LAYOUTS, "everything"])
+    return name if name in LAYOUTS else DEBUG
 
 
 def board_name(number: int, count: int) -> str:
@@ -30,7 +40,11 @@ class Camera:
 @dataclass
 class View:
     theme: Theme = DEFAULT_THEME
-    layout: str = EVERYTHING
+    layout: str = DEBUG
+    text_scale: float = 1.0
+    auto_train: bool = True  # a swap trains its learner as a time-lapse
+    shows_aims: bool = True  # in Watch, where a learner has them; else, who works for whom
+    saw_pay_for_others: bool = False  # so Watch's arrows show earnings, and not weights
     agent: int = 0  # in the inspector and the overlay
     only_that_agent: bool = False  # whom a swap applies to
     tab: str = WHY
@@ -45,3 +59,13 @@ class View:
     caption: str | None = None  # shown in place of the guide line
     title_card: str = ""
     dragging_from: Point = (0.0, 0.0)
+
+    @property
+    def for_a_hall(self) -> bool:
+        """Say whether its layout is one with large type and many seeds."""
+        return self.layout in (WATCH, COMPARE)
+
+    def follow(self, other: "View") -> None:
+        """Take over all that belongs to the window, and not to one run."""
+        self.theme, self.layout = other.theme, other.layout
+        self.text_scale, self.auto_train = other.text_scale, other.auto_train

@@ -3,10 +3,7 @@
 from typing import Literal
 
 from render.session import view as views
-from render.session.background import Band
 from render.session.session import Session
-from sim.history.band import other_seeds
-from sim.support.errors import UserError
 
 _FEWEST_VISIBLE_STEPS = 20
 
@@ -30,6 +27,9 @@ def cycle_overlay(session: Session) -> None:
 
 
 def cycle_tab(session: Session) -> None:
+    if session.view.for_a_hall:
+        session.view.layout = views.DEBUG
+        return
     place = views.TABS.index(session.view.tab) + 1
     session.view.tab = session.tabs[place if place < len(session.tabs) else 0]
 
@@ -60,21 +60,18 @@ def zoom_timeline(session: Session, notches: float, anchor: int | None = None) -
     session.view.zoomed_steps = None if whole else (first, first + span)
 
 
-def toggle_bands(session: Session) -> None:
-    """Run each board's set-up on other seeds, or stop showing them."""
-    if session.bands:
-        session.drop_bands()
-        return
-    scenario, seed, boards = (
-        session.simulation.scenario,
-        session.simulation.seed,
-        session.run.boards,
-    )
-    if session.timeline.start:
-        raise UserError("This run began on another map or rules, so no other seed can match it.")
-    episodes = max(*(board.furthest.episodes for board in boards), scenario.episodes)
-    session.bands = [Band(other_seeds(scenario, seed, board.log, episodes)) for board in boards]
+def show_layout(session: Session, layout: str) -> None:
+    session.view.layout = layout
+
+
+def scale_text(session: Session, notches: int) -> None:
+    """Make the text larger or smaller or, with no notches, its usual size."""
+    scales, view = views.TEXT_SCALES, session.view
+    place = min(max(sum(each < view.text_scale for each in scales) + notches, 0), len(scales) - 1)
+    view.text_scale = scales[place] if notches else 1.0
+    session.say(f"Text is at {view.text_scale:.0%} of its usual size.")
 
 
 def _furthest_step(session: Session) -> int:
-    return max(each.end for each in (session.timeline.branch, *session.run.branches))
+    branches = () if session.view.for_a_hall else session.run.branches
+    return max(each.end for each in (session.timeline.branch, *branches))

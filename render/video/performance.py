@@ -10,10 +10,10 @@ import pygame
 
 from render.board.asking import asked
 from render.panels.frame import draw_frame
-from render.session.measures import describe_mean, tally_named
 from render.session.session import Session
 from render.session.view import SIDES
 from render.video.storyboard import Scene
+from sim.experiments.headline import describe_figure, mean_of, tally_named
 from sim.history.pace import Pace
 from sim.history.timeline import Job
 from sim.running.outcomes import play_outcome
@@ -60,9 +60,21 @@ def performing(session: Session, scenes: Sequence[Scene], rate: int) -> Generato
             player.blurred = bool(scene.train) and share < 1
             if not player.blurred:
                 player.catch_up()
+            if view.for_a_hall:
+                yield from _sampling(session)
             view.title_card = scene.title
             view.caption = scene.caption and fill_in(scene.caption, session)
             yield True
+
+
+def _sampling(session: Session) -> Iterator[bool]:
+    """Wait for all the seeds on show, so that a clip does not depend on how fast they come."""
+    for board in session.run.boards:
+        board.simulation.prepare()
+    session.seeds.update()
+    while session.seeds.sampler.busy:
+        session.seeds.sampler.wait(0.002)
+        yield False
 
 
 def _playing(session: Session, first_step: int, position: float) -> Iterator[bool]:
@@ -103,7 +115,8 @@ def _figure(name: str, run: Simulation, shown: Simulation) -> str | None:
     if name in ("episodes", "steps"):
         return f"{run.episodes if name == 'episodes' else world.episode_step:,}"
     tally = tally_named(world, name)
-    return describe_mean(tally, run.state.recent_episodes()) if tally else None
+    recent = run.state.recent_episodes()
+    return describe_figure(tally, mean_of(tally, recent)) if tally else None
 
 
 def filming(

@@ -109,7 +109,7 @@ def storyboard_from(document: object, path: Path, loaded: Iterable[AnyPlugin] = 
         _text(entries, "title") or path.stem,
         _read_start(entries, path.parent, list(loaded)),
         known_name("theme", entries.get("theme", DEFAULT_THEME.name), THEMES),
-        known_name("layout", entries.get("layout", views.EVERYTHING), views.LAYOUTS),
+        views.layout_named(entries.get("layout", views.DEBUG)),
         (),
     )
     # A rehearsal without any steps finds every change that could not be made.
@@ -217,6 +217,8 @@ def _change(session: Session, name: str, given: object) -> None:
         catalog = simulation.scenario.catalog
         for setting, value in named_entries(given, "setting", catalog).items():
             changes.change_setting(session, setting, catalog[setting].parse(value))
+    elif name == "layout":
+        view.layout = views.layout_named(given)
     else:
-        choices = {"overlay": views.OVERLAYS, "tab": session.tabs, "layout": views.LAYOUTS}[name]
+        choices = {"overlay": views.OVERLAYS, "tab": session.tabs}[name]
         setattr(view, name, known_name(name, given, choices))

@@ -4,20 +4,25 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from render.commands import LEARNER_NUMBERS
+from render.commands import LEARNER_NUMBERS, offered
 from render.dialogs.base import Dialog
 from render.dialogs.branches import BranchesDialog
 from render.dialogs.breakpoints import BreakpointsDialog
+from render.dialogs.find import Choice, FindDialog
 from render.dialogs.gallery import GalleryDialog
 from render.dialogs.help import HelpDialog
 from render.dialogs.open import OpenDialog
+from render.dialogs.weights import WeightsDialog
 from render.drawing.theme import THEMES
-from render.session import boards, changes, navigation, playback, view_commands
+from render.session import boards, changes, navigation, playback, showcase, view_commands
 from render.session.session import Session
+from render.session.view import WINDOW_LAYOUTS
 from render.window.app import App
+from sim.history.set_ups import strategy_word
+from sim.scenarios.reading import built_in_scenarios, load_scenario
 
 # These can be done during a tour, in the editor, or under a dialog.
-_ANY_TIME = ("quit", "escape", "theme", "record", "picture")
+_ANY_TIME = ("quit", "escape", "theme", "record", "picture", "fullscreen")
 
 
 def perform(app: App, name: str) -> None:
@@ -30,6 +35,7 @@ def perform(app: App, name: str) -> None:
     elif name in _ANY_TIME or not (app.tour or app.editor):
         if app.session.notice and app.session.notice.command == name:
             app.session.notice = None
+        app.guide.note_command(name)
         if name in _DIALOGS:
             app.dialog = _DIALOGS[name](app)
         elif name in _ON_THE_APP:
@@ -67,6 +73,29 @@ def _toggle_theme(app: App) -> None:
     app.session.view.theme = app.runs.current.view.theme = theme
 
 
+def _next_strategy(session: Session, direction: int) -> None:
+    showcase.choose_strategy(session, changes.next_strategy(session, direction))
+
+
+def _findable(app: App) -> list[Choice]:
+    """Return every command, and then each strategy and scenario by its name."""
+    session = app.session
+    learners = [each.title for each in session.simulation.learners.values()]
+    choices = [
+        Choice(words, f"{command.label} {group}", partial(perform, app, command.name), command.keys)
+        for group, lines in offered(learners).items()
+        for command, words in lines
+        if command.name not in ("find", "escape")
+    ]
+    for name in session.simulation.scenario.strategies:
+        choose = partial(showcase.choose_strategy, session, name)
+        choices.append(Choice(f"Strategy: {name}", strategy_word(name), choose))
+    for name in built_in_scenarios():
+        start = partial(lambda name: app.start(load_scenario(name)), name)
+        choices.append(Choice(f"Scenario: {name}", "world gallery", start))
+    return choices
+
+
 def _open_dialog(app: App) -> Dialog:
     places = {"Saved": app.studio.folder, "Recovered": app.recovery.folder}
     return OpenDialog(places | {"Working folder": Path.cwd()}, app.open)
@@ -78,6 +107,8 @@ _DIALOGS: dict[str, Callable[[App], Dialog]] = {
     "branches": lambda app: BranchesDialog(app.session),
     "gallery": lambda app: GalleryDialog(app.start, app.runs.worlds.values()),
     "open": _open_dialog,
+    "find": lambda app: FindDialog(_findable(app)),
+    "weights": lambda app: WeightsDialog(app.session),
 }
 _ON_THE_APP: dict[str, Callable[[App], object]] = {
     "world": lambda app: app.show_world(app.runs.next_world()),
@@ -95,6 +126,7 @@ _ON_THE_APP: dict[str, Callable[[App], object]] = {
     "save": App.save,
     "restore": App.restore,
     "theme": _toggle_theme,
+    "fullscreen": lambda app: setattr(app, "fullscreen", not app.fullscreen),
     "escape": _escape,
     "quit": App.quit,
 }
@@ -106,12 +138,22 @@ _ON_THE_SESSION: dict[str, Callable[[Session], object]] = {
     "previous-episode": navigation.previous_episode,
     "faster": lambda session: session.player.shift_speed(1),
     "slower": lambda session: session.player.shift_speed(-1),
-    "train": playback.train,
+    "train": showcase.train,
     "outcome": playback.toggle_outcome,
-    **{f"learner-{n}": partial(changes.swap_by_number, number=n) for n in LEARNER_NUMBERS},
-    "mutualism": changes.toggle_mutualism,
-    "strategy": partial(changes.cycle_strategy, direction=1),
-    "previous-strategy": partial(changes.cycle_strategy, direction=-1),
+    **{f"learner-{n}": partial(showcase.swap_by_number, number=n) for n in LEARNER_NUMBERS},
+    "mutualism": lambda session: showcase.choose_strategy(
+        session, changes.mutualism_or_not(session)
+    ),
+    "strategy": partial(_next_strategy, direction=1),
+    "previous-strategy": partial(_next_strategy, direction=-1),
+    "auto-train": showcase.toggle,
+    "compare-learners": showcase.compare_learners,
+    "compare-strategies": showcase.compare_strategies,
+    "typical": showcase.show_typical,
+    **{name: partial(view_commands.show_layout, layout=name) for name in WINDOW_LAYOUTS},
+    "larger": partial(view_commands.scale_text, notches=1),
+    "smaller": partial(view_commands.scale_text, notches=-1),
+    "usual-size": partial(view_commands.scale_text, notches=0),
     "target": view_commands.cycle_target,
     "forget": changes.forget,
     "control": changes.toggle_control,
@@ -124,7 +166,7 @@ _ON_THE_SESSION: dict[str, Callable[[Session], object]] = {
     "fork": boards.toggle_fork,
     "add-board": boards.add,
     "next-board": boards.switch_to_next,
-    "band": view_commands.toggle_bands,
+    "band": lambda session: session.seeds.toggle(),
     "bookmark": lambda session: session.timeline.toggle_bookmark(),
     "to-bookmark": navigation.cycle_bookmarks,
     "start": partial(navigation.seek, step=0),

@@ -10,12 +10,15 @@ from render.dialogs.failure import FailureDialog
 from render.editor.drawings import SUFFIX as SCENARIO_SUFFIX
 from render.editor.drawings import Drawing, read_drawing
 from render.editor.editor import Editor
-from render.panels.chart import shows_optimum
+from render.panels.plot import shows_optimum
 from render.panels.steering import needs_buttons
+from render.session import showcase
 from render.session.notice import Notice
 from render.session.session import Session
+from render.session.view import View
 from render.video.storyboard import Storyboard, is_storyboard, load_storyboard
 from render.window.advisor import Advisor
+from render.window.guide import Guide
 from render.window.own_code import OwnCode
 from render.window.recovery import Recovery, Work
 from render.window.runs import OpenRuns
@@ -34,8 +37,17 @@ _SECOND_THOUGHTS = 20  # seconds for which a second quit overrides a refused one
 
 
 class App:
-    def __init__(self, run: Timeline | Comparison, folder: Path, recovery_folder: Path) -> None:
-        self.runs = OpenRuns(run)
+    def __init__(
+        self,
+        run: Timeline | Comparison,
+        folder: Path,
+        recovery_folder: Path,
+        view: View | None = None,
+    ) -> None:
+        self.runs = OpenRuns(run, view or View())
+        self.guide = Guide()
+        self.fullscreen = False
+        self._introduces = False  # each new scenario, as it did the first
         self.recovery = Recovery(recovery_folder)
         self.studio = Studio(folder, self.recovery.claims_folder)
         self.dialog: Dialog | None = None
@@ -84,7 +96,7 @@ class App:
         world = session.simulation.scenario.world
         if shows_optimum(world) and is_searching(world) and not needs_buttons(session):
             return True  # the curve works on it a little in each frame
-        return bool(session.job or any(band.busy for band in session.bands))
+        return bool(session.job or self.runs.sampler.busy)
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
@@ -117,6 +129,8 @@ class App:
                 self.tour.update(seconds, budget)
             elif not self.editor:
                 session.update(min(seconds, 0.1), budget)
+                showcase.update(session, min(seconds, 0.1))
+                self.guide.note_state(session)
         if self.tour and self.tour.over:
             self.tour = None
         with self.reporting():
@@ -153,6 +167,7 @@ class App:
             self.recovery.close()
         finally:
             self.advisor.close()
+            self.runs.sampler.close()
             self.studio.close()
         return self.recovery.failure
 
@@ -178,8 +193,16 @@ class App:
         with self._changing_runs():
             self.runs.begin(run, playing)
 
+    def introduce(self) -> None:
+        """Show the opening run untrained, then learning, then trained on a typical seed."""
+        self._introduces = True
+        if showcase.is_on(self.session):
+            showcase.open_with_typical(self.session)
+
     def start(self, scenario: Scenario) -> None:
         self.begin(self.runs.run_of(scenario), playing=True)
+        if self._introduces:
+            self.introduce()
         if scenario.description and scenario.name not in self.runs.worlds:
             notice = self.session.notice or Notice("")
             notice.text, notice.seconds = scenario.description, 12

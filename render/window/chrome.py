@@ -7,25 +7,25 @@ from render.drawing import shapes, widgets
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas, Region
 from render.drawing.text import BODY, SMALL, STRONG
-from render.panels.frame import guide_box
 from render.session.notice import Notice
+from render.window.guide_line import grown
 from render.window.studio import Studio
 
 _HINT_WIDTH = 340
 
 
 def draw_notice(
-    canvas: Canvas, notice: Notice, dismiss: Callable[[], None], *, on_guide: bool
+    canvas: Canvas, notice: Notice, dismiss: Callable[[], None], place: Box | None
 ) -> None:
-    """Draw a notice over the guide line, where it hides no result, or else at the foot."""
-    theme, whole = canvas.theme, canvas.box.inset(widgets.PADDING, 4)
+    """Draw a notice over a place where it hides no result, or else at the foot."""
+    theme, whole = canvas.theme, place or canvas.box.inset(widgets.PADDING, 4)
     buttons = [command_button(notice.command)] if notice.command else []
     extra = sum(each.width(canvas) + 12 for each in buttons)
     lines = canvas.wrap(notice.text, whole.width - 28 - extra)[:8]
     width = max(map(canvas.width_of, lines), default=0) + 2
     height = len(lines) * BODY.line_height + 10
-    if on_guide:
-        box = whole._replace(y=guide_box(canvas).y - 2, height=height)
+    if place:
+        box = grown(canvas, place, height)
     else:
         box = Box.around(whole.cut_bottom(height)[0].center, width + extra + 28, height)
     canvas.rect(box, theme.raised, 8, theme.bad if notice.is_error else theme.accent)
@@ -54,13 +54,13 @@ def draw_studio(canvas: Canvas, studio: Studio) -> None:
         draw_wait(canvas, "Exporting; Esc stops", studio.export.progress)
 
 
-def draw_tour_controls(canvas: Canvas, paused: bool, has_header: bool) -> None:
+def draw_tour_controls(canvas: Canvas, paused: bool, row: Box | None) -> None:
     buttons = [
         command_button("play", "Go on" if paused else "Pause"),
         command_button("escape", "Leave"),
     ]
     width = sum(each.width(canvas) + 6 for each in buttons)
-    middle = canvas.box.center[0], guide_box(canvas).center[1] if has_header else 17
+    middle = canvas.box.center[0], row.center[1] if row else 17
     widgets.button_row(canvas, Box.around(middle, width, 24), buttons)
 
 

@@ -21,9 +21,12 @@ _NAMED = {
     pygame.K_KP_ENTER: "Enter",
     pygame.K_HOME: "Home",
     pygame.K_END: "End",
-    pygame.K_F1: "F1",
-    pygame.K_F5: "F5",
+    **{getattr(pygame, f"K_F{number}"): f"F{number}" for number in (1, 2, 3, 4, 5, 11)},
 }
+# Plus shares its key with = on many layouts.
+_SIGNS = dict.fromkeys((pygame.K_PLUS, pygame.K_EQUALS, pygame.K_KP_PLUS), "plus") | dict.fromkeys(
+    (pygame.K_MINUS, pygame.K_KP_MINUS), "minus"
+)
 # Digits go by their place on the keyboard: AZERTY's top row types & é " unless Shift is down.
 _DIGIT_PLACES = {getattr(pygame, f"KSCAN_{digit}"): str(digit) for digit in range(10)}
 _KEYPAD_PLACES = {getattr(pygame, f"KSCAN_KP_{digit}"): str(digit) for digit in range(10)}
@@ -44,14 +47,18 @@ def key_name(event: pygame.Event) -> str:
     control, shift = modifiers & (pygame.KMOD_CTRL | command_key), modifiers & pygame.KMOD_SHIFT
     if typed == "?":
         return typed
+    if modifiers & pygame.KMOD_ALT and _NAMED.get(event.key) == "Enter":
+        return "Alt+Enter"
     if modifiers & (pygame.KMOD_ALT | pygame.KMOD_MODE | pygame.KMOD_GUI) & ~command_key:
         return ""
+    if control and event.key in _SIGNS:
+        return f"Ctrl+{_SIGNS[event.key]}"
     name = _unmodified_name(event.key, getattr(event, "scancode", 0), modifiers)
     asks = shift and not control and name in _UNDER_QUESTION_MARK
     if asks and not (name.isdigit() and is_azerty()):
         return "?"
     if name.isdigit():
-        return "" if control else name
+        return "Ctrl+" * bool(control) + name
     if not (name.isascii() and name.isalnum()):
         return ""
     return "Ctrl+" * bool(control) + "Shift+" * bool(shift) + name

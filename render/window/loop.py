@@ -5,12 +5,14 @@ import os
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from itertools import zip_longest
+from operator import le
 from time import perf_counter
 
 import pygame
 
 from render.drawing import shapes, sprites
 from render.drawing.theme import DEFAULT_THEME
+from render.video.sizes import Size
 from render.window.app import App
 from render.window.controls import Controls
 from render.window.screen import Screen
@@ -33,7 +35,10 @@ def first_size(desktop: tuple[int, int]) -> tuple[int, int]:
     return max(int(_USUAL[0] * scale), SMALLEST[0]), max(int(_USUAL[1] * scale), SMALLEST[1])
 
 
-def open_window(title: str, size: tuple[int, int] | None = None) -> pygame.Window:
+def open_window(
+    title: str, size: Size | None = None, remembered: Size | None = None
+) -> pygame.Window:
+    """Open a window of this size, or else of the one it last had, if that fits the desktop."""
     os.environ.setdefault("SDL_WINDOWS_DPI_SCALING", "1")
     try:
         pygame.display.init()
@@ -45,12 +50,14 @@ def open_window(title: str, size: tuple[int, int] | None = None) -> pygame.Windo
             "there is no display to open a window on. These commands need none: "
             "train, reproduce, record, replay, explain, log, sweep and tournament."
         )
-    size = size or first_size(pygame.display.get_desktop_sizes()[0])
+    desktop = pygame.display.get_desktop_sizes()[0]
+    fits = remembered and all(map(le, SMALLEST, remembered)) and all(map(le, remembered, desktop))
+    size = size or (fits and remembered) or first_size(desktop)
     window = pygame.Window(title, size, resizable=True, allow_high_dpi=True)
     pygame.key.stop_text_input()  # an input method would swallow the letter keys
     pygame.display.set_allow_screensaver(True)
     window.minimum_size = SMALLEST
-    window.set_icon(shapes.picture(sprites.robot, 64, DEFAULT_THEME, DEFAULT_THEME.accent, 90))
+    window.set_icon(shapes.picture(sprites.robot, 64, DEFAULT_THEME, DEFAULT_THEME.accent, 0))
     return window
 
 
@@ -64,7 +71,8 @@ class Loop:
         self._clock = pygame.Clock()
         self._last_tick = perf_counter()
         self._stale = True
-        self._typing = False
+        self._typing = self._fullscreen = False
+        self.windowed_size = window.size  # kept while it is full screen
         self._waiting = Waiting(self.screen, window)
 
     @property
@@ -148,11 +156,20 @@ class Loop:
         self._tell_the_system()
 
     def _tell_the_system(self) -> None:
-        """Turn text input on only for a field, and hold off the screensaver only during play."""
+        """Ask for text input only in a field, and hold off the screensaver only during play."""
         typing = bool(self.app.dialog and self.app.dialog.typing)
         if typing != self._typing:
             self._typing = typing
             (pygame.key.start_text_input if typing else pygame.key.stop_text_input)()
+        if self.app.fullscreen != self._fullscreen:
+            self._fullscreen, self._stale = self.app.fullscreen, True
+            if self._fullscreen:
+                self.window.set_fullscreen(desktop=True)
+            else:
+                self.window.set_windowed()
+                self.window.size = self.windowed_size
+        elif not self._fullscreen:
+            self.windowed_size = self.window.size
         resting = not (self.app.playing or self.app.studio.recording)
         if resting != pygame.display.get_allow_screensaver():
             pygame.display.set_allow_screensaver(resting)

@@ -1,14 +1,16 @@
 """The window has a run open for each world, and remembers the one that was last replaced."""
 
 from render.session.notice import Notice
+from render.session.sampler import Sampler
 from render.session.session import Session
-from render.session.view import View
+from render.session.view import COMPARE, WATCH, View
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
 from sim.plugins.built_in import WORLDS
 from sim.plugins.plugin import WorldPlugin
 from sim.running.simulation import SEED, Simulation
 from sim.running.transfer import current_scenario
+from sim.scenarios.reading import DEFAULT_SCENARIO
 from sim.scenarios.scenario import Scenario
 
 
@@ -17,8 +19,9 @@ def _world_of(session: Session) -> str:
 
 
 class OpenRuns:
-    def __init__(self, run: Timeline | Comparison) -> None:
-        self.current = Session(run)
+    def __init__(self, run: Timeline | Comparison, view: View) -> None:
+        self.sampler = Sampler()
+        self.current = Session(run, view, self.sampler)
         self.replaced: Session | None = None
         # The user's code, in its latest version, stays on offer in every later run.
         self.loaded = run.simulation.scenario.loaded
@@ -43,7 +46,8 @@ class OpenRuns:
         return self.replaced is not None and _world_of(self.replaced) == self.world
 
     def next_world(self) -> str:
-        names = list(self.worlds)
+        """Return the world after this one. The papers' two come first."""
+        names = list(dict.fromkeys([DEFAULT_SCENARIO, *self.worlds]))
         return names[(names.index(self.world) + 1) % len(names)]
 
     def show_world(self, name: str) -> bool:
@@ -66,7 +70,7 @@ class OpenRuns:
 
     def begin(self, run: Timeline | Comparison, playing: bool) -> None:
         """Show another run, in place of the one that its world had."""
-        session = Session(run, View(tab=self.current.view.tab))
+        session = Session(run, View(tab=self.current.view.tab), self.sampler)
         session.player.playing, session.player.speed = playing, self.current.player.speed
         if self._take_place(session):
             self.offer_restore("The run that was here is kept.")
@@ -86,7 +90,6 @@ class OpenRuns:
         replaced = self._by_world.get(_world_of(session))
         if replaced:
             replaced.drop_job()
-            replaced.drop_bands()
             replaced.player.training = None
             replaced.notice = None  # which could hold on to the run before it
             self.replaced = replaced
@@ -95,5 +98,8 @@ class OpenRuns:
         return replaced is not None
 
     def _show(self, session: Session) -> None:
-        session.view.theme = self.current.view.theme
+        session.view.follow(self.current.view)
+        if session.view.for_a_hall:
+            session.view.layout = COMPARE if session.run.forked else WATCH
+        self.current.seeds.stop()
         self.current = session

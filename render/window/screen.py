@@ -6,11 +6,11 @@ import pygame
 
 from render.drawing.box import Point
 from render.drawing.canvas import Canvas
-from render.panels.frame import draw_frame, guide_box
-from render.panels.header import banner_for, draw_guide
-from render.session.view import EVERYTHING, VALUES, VISITS
+from render.panels.frame import draw_frame, plain_canvas
+from render.session.view import DEBUG, VALUES, VISITS
 from render.window import chrome
 from render.window.app import App
+from render.window.guide_line import draw_guide, notice_box
 from sim.inspection.survey import survey
 
 _HINT_AFTER = 0.45  # seconds
@@ -48,7 +48,9 @@ class Screen:
             canvas = app.editor.draw(surface, pointer)
         else:
             canvas = draw_frame(surface, app.session, None if app.tour else pointer)
-        if app.tour or app.dialog:
+        if app.dialog:
+            canvas = plain_canvas(surface, app.session)
+        elif app.tour:
             canvas.regions.clear()
         canvas.pointer = self.pointer and canvas.to_units(self.pointer)
         if app.dialog:
@@ -60,16 +62,19 @@ class Screen:
 
     def _draw_chrome(self, canvas: Canvas) -> None:
         app, session = self.app, self.app.session
-        uncovered = not (app.dialog or app.editor or app.tour)
-        if uncovered:
-            draw_guide(canvas, guide_box(canvas), session)
+        guide = None if app.tour else canvas.guide
+        if guide:
+            draw_guide(canvas, guide, session, app.guide.hint(app.runs))
         if app.tour:
-            chrome.draw_tour_controls(canvas, app.tour.paused, session.view.layout == EVERYTHING)
+            chrome.draw_tour_controls(
+                canvas, app.tour.paused, canvas.guide if session.view.layout == DEBUG else None
+            )
         chrome.draw_studio(canvas, app.studio)
         if notice := session.notice:
             dismiss = partial(setattr, session, "notice", None)
-            on_guide = uncovered and not banner_for(session)
-            chrome.draw_notice(canvas, notice, dismiss, on_guide=on_guide)
+            chrome.draw_notice(
+                canvas, notice, dismiss, notice_box(canvas, session) if guide else None
+            )
         if not self.hint_pending:
             chrome.draw_hint(canvas)
         if app.quitting:

@@ -119,7 +119,8 @@ class Studio:
     def export_clip(self, session: Session, suffix: str) -> None:
         first, last = self._range(session)
         scene = Scene.playing(last - first, min(session.player.speed, SPEEDS[-2]))
-        twin = Session(session.run.copy(), replace(session.view, camera=copy(session.view.camera)))
+        view = replace(session.view, camera=copy(session.view.camera))
+        twin = Session(session.run.copy(), view, session.seeds.sampler)
         twin.view.range_start = twin.view.range_end = None
         path, size = self.new_path(session, suffix), self.size
 

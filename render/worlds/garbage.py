@@ -5,9 +5,9 @@ from render.drawing.box import Box, Point
 from render.drawing.canvas import Canvas
 from render.drawing.shapes import Pen
 from render.drawing.sprites import tile
-from render.drawing.text import KEY
 from render.drawing.theme import Color, Theme, mix
-from render.worlds.look import ROOMY, Bearing, Look, Sensed, Sprite, faded
+from render.worlds.look import ROOMY, Bearing, Look, Sensed, Sprite, Standing, faded
+from sim.compiling.records import Records
 from sim.engine import grid
 from sim.engine.layout import Turn
 from sim.worlds.building import AnyWorld
@@ -16,11 +16,22 @@ from sim.worlds.garbage.senses import SIDES, direction
 from sim.worlds.garbage.world import Garbage, Robot
 
 _MOST_BAGS = 3
+# For each heading, clear of the robot's eyes, its letter and its energy bar.
+_BAG_SPOTS = (
+    ((-0.37, -0.2), (0.37, -0.2), (0.37, 0.12)),
+    ((-0.34, -0.34), (-0.04, -0.4), (-0.4, 0.02)),
+    ((-0.16, -0.38), (0.16, -0.38), (0.4, -0.14)),
+    ((0.34, -0.34), (0.04, -0.4), (0.4, 0.02)),
+)
+_BIN_HOLDS = 12
+_PULSES = 8
+_BOLT = [(0.16, -0.6), (-0.36, 0.1), (-0.04, 0.1), (-0.16, 0.6), (0.36, -0.12), (0.04, -0.12)]
 
 
 class GarbageLook(Look):
     world = Garbage
     agents_are = "robots"
+    short_standing = True
     ground = ("charger",)
 
     def sprite(self, theme: Theme, thing: Thing, which: int, faint: bool = False) -> Sprite:
@@ -28,12 +39,44 @@ class GarbageLook(Look):
             return Sprite(trash, (theme, faded(theme, theme.trash, faint)))
         if thing.name == "charger":
             return Sprite(charger, (theme,), fills_cell=True)
-        style = theme, theme.agents[which]
-        return Sprite(place, style, self.label(thing, which), (0, 0.08), fills_cell=True)
+        return self._bin(theme, thing, which, ())
+
+    def sprite_in_play(
+        self, theme: Theme, world: AnyWorld, agents: Records[Robot], thing: Thing, which: int
+    ) -> Sprite | None:
+        if not thing.owned:
+            return None
+        brought = agents["brought"][:, which].tolist()
+        return self._bin(theme, thing, which, _pieces(theme, brought))
+
+    def _bin(self, theme: Theme, thing: Thing, which: int, pieces: tuple[Color, ...]) -> Sprite:
+        style, letter = (theme, theme.agents[which], pieces), self.label(thing, which)
+        return Sprite(place, style, letter, (0.3, -0.3), fills_cell=True, label_size=0.26)
 
     def key(self, theme: Theme) -> list[tuple[str, Sprite]]:
         bag, plug, box = ((each.name, self.sprite(theme, each, 0)) for each in self.code.legend)
         return [bag, box, plug, ("energy", Sprite(energy, (theme,)))]
+
+    def standing(self, theme: Theme, world: AnyWorld, agents: Records[Robot]) -> Standing:
+        count = round(sum(world.tally(robot, "delivered") for robot in agents))
+        brought = agents["brought"].sum(axis=1).tolist()
+        # A run from an older file does not say who brought what before it was saved.
+        counts = [*zip(theme.agents, brought, strict=False), (theme.trash, count - sum(brought))]
+        words = f"{count} delivered"
+        if not world.setting("regrow"):
+            gathered = sum(world.tally(robot, "delivered") + robot.held for robot in world.agents)
+            whole = round(gathered) + world.present_count("trash")
+            words = f"{count} of {whole} delivered"
+            counts.append((theme.line, whole - count))
+        tokens = [(Sprite(trash, (theme, color)), color, many) for color, many in counts]
+        return Standing(words, tokens, "coloured by who brought it")
+
+    def unit(self, world: AnyWorld) -> str:
+        return "pieces" if world.headline == "delivered" else super().unit(world)
+
+    def most(self, world: AnyWorld) -> float | None:
+        limited = world.headline == "delivered" and not world.setting("regrow")
+        return world.starting_count("trash") if limited else None
 
     def decorate(
         self,
@@ -45,18 +88,20 @@ class GarbageLook(Look):
         phase: float,
     ) -> None:
         theme, (x, y) = canvas.theme, center
-        bar = Box.around((x, y + size * 0.43), size * 0.72, max(size * 0.1, 2.5))
-        color = theme.bad if agent.energy < world.setting("low_energy") else theme.good
+        if any(each.name == "charged" for each in world.happened(agent)):
+            canvas.shape(charging, center, size * 1.3, theme, round(phase * _PULSES) / _PULSES)
+        bar = Box.around((x, y + size * 0.44), size * 0.72, max(size * 0.1, 2.5))
+        color = theme.mark if agent.energy < world.setting("low_energy") else theme.good
         widgets.meter(canvas, bar, agent.energy / world.setting("energy"), color, theme.line)
         bags = agent.held if agent.held <= _MOST_BAGS else 1
-        for bag in range(bags):
-            spot = x + size * (0.33 - 0.24 * bag), y - size * 0.33
-            canvas.shape(carried, spot, size * 0.42, theme)
+        spots = [(x + size * across, y + size * down) for across, down in _BAG_SPOTS[agent.heading]]
+        for spot in spots[:bags]:
+            canvas.shape(carried, spot, size * 0.6, theme)
         if agent.held > bags and size >= ROOMY:
-            canvas.label(f"{agent.held}×", (x - size * 0.05, y - size * 0.38), KEY)
+            canvas.letter(str(agent.held), (spots[0][0], spots[0][1] + size * 0.04), size * 0.2)
 
-    def trouble(self, agent: Robot) -> str:
-        return "stranded" * agent.stranded
+    def is_spent(self, agent: Robot) -> bool:
+        return agent.stranded
 
     def was_blocked(self, world: AnyWorld, agent: Robot) -> bool:
         return any(each.name in ("hit-wall", "blocked") for each in world.happened(agent))
@@ -90,19 +135,38 @@ def trash(pen: Pen, theme: Theme, color: Color) -> None:
 
 def charger(pen: Pen, theme: Theme) -> None:
     tile(pen, mix(theme.floor, theme.good, 0.14), theme.good)
-    bolt = [(0.16, -0.6), (-0.36, 0.1), (-0.04, 0.1), (-0.16, 0.6), (0.36, -0.12), (0.04, -0.12)]
-    pen.polygon(theme.good, bolt)
+    pen.polygon(theme.good, _BOLT)
 
 
-def place(pen: Pen, theme: Theme, color: Color) -> None:
+def charging(pen: Pen, theme: Theme, pulse: float) -> None:
+    """Draw a ring that closes in on a robot, and a bolt beside its energy bar."""
+    pen.disc(theme.good, (0, 0), 1 - 0.24 * pulse, 0.03 + 0.04 * pulse)
+    pen.disc(theme.background, (-0.62, 0.5), 0.27)
+    pen.polygon(theme.good, [(-0.62 + x * 0.42, 0.5 + y * 0.42) for x, y in _BOLT])
+
+
+def _pieces(theme: Theme, brought: list[int]) -> tuple[Color, ...]:
+    """Return the colour of each piece in a bin. A full one shows each robot's share."""
+    colors = [theme.agents[robot] for robot, count in enumerate(brought) for _ in range(count)]
+    shown = min(len(colors), _BIN_HOLDS)
+    return tuple(colors[int((each + 0.5) * len(colors) / shown)] for each in range(shown))
+
+
+def place(pen: Pen, theme: Theme, color: Color, pieces: tuple[Color, ...]) -> None:
     tile(pen, mix(theme.floor, color, 0.16), color)
-    pen.polygon(color, [(-0.44, -0.26), (0.44, -0.26), (0.35, 0.62), (-0.35, 0.62)])
-    pen.slab(color, (-0.54, -0.48), (0.54, -0.35), 0.05)
-    pen.slab(color, (-0.15, -0.61), (0.15, -0.42), 0.05)
+    sides = [(-0.62, -0.42), (-0.5, 0.74), (0.5, 0.74), (0.62, -0.42)]
+    pen.polygon(mix(theme.floor, theme.background, 0.7), sides)
+    for number, piece in enumerate(pieces):
+        row, column = divmod(number, 3)
+        pen.disc(piece, ((column - 1) * (0.29 + 0.015 * row), 0.53 - row * 0.27), 0.135)
+    pen.stroke(color, sides, 0.09)
+    pen.stroke(color, [(-0.72, -0.5), (0.72, -0.5)], 0.11)
+    pen.stroke(color, [(-0.18, -0.66), (0.1, -0.66)], 0.11)
+    pen.disc(color, (0.6, -0.6), 0.36)
 
 
 def carried(pen: Pen, theme: Theme) -> None:
-    pen.disc(theme.background, (0, 0), 0.8)
+    pen.disc(theme.floor, (0, 0.14), 0.53)
     trash(pen, theme, theme.trash)
 
 

@@ -6,7 +6,8 @@ from render.drawing.canvas import Canvas
 from render.drawing.shapes import Pen
 from render.drawing.sprites import tile
 from render.drawing.theme import Color, Theme, mix
-from render.worlds.look import ARRIVED, Look, Sensed, Sprite
+from render.worlds.look import Look, Sensed, Sprite, Standing
+from sim.compiling.records import Records
 from sim.engine.layout import FULL_VIEW, NONE, Turn, view_of
 from sim.worlds.building import AnyWorld
 from sim.worlds.declarations import Thing
@@ -20,12 +21,20 @@ class GoalsLook(Look):
         return Sprite(free_goal, (theme,), self.label(thing, which), (0, -0.1), fills_cell=True)
 
     def sprite_in_play(
-        self, theme: Theme, world: AnyWorld, thing: Thing, which: int, phase: float
+        self, theme: Theme, world: AnyWorld, agents: Records[Walker], thing: Thing, which: int
     ) -> Sprite | None:
-        for agent in world.agents:
-            if agent.goal == which and _has_claimed(world, agent, phase):
+        for agent in agents:
+            if agent.goal == which:
                 return Sprite(claimed_goal, (theme, theme.agents[agent.index]), fills_cell=True)
         return None
+
+    def standing(self, theme: Theme, world: AnyWorld, agents: Records[Walker]) -> Standing:
+        done = [theme.agents[each.index] for each in agents if each.goal != NONE]
+        colors = done + [theme.line] * (len(agents) - len(done))
+        words = f"{len(done)} of {len(agents)} {'has' if len(done) == 1 else 'have'} a goal"
+        if world.over and (len(done) == len(agents) or not world.terminated):
+            words = world.describe_episode()
+        return Standing(words, [(Sprite(flag, (each,)), each, 1) for each in colors])
 
     def key(self, theme: Theme) -> list[tuple[str, Sprite]]:
         return [("free goal", Sprite(free_goal, (theme,))), ("claimed", Sprite(claim, (theme,)))]
@@ -39,7 +48,7 @@ class GoalsLook(Look):
         size: float,
         phase: float,
     ) -> None:
-        if _has_claimed(world, agent, phase):
+        if agent.goal != NONE:
             corner = center[0] + size * 0.28, center[1] - size * 0.28
             canvas.shape(claim, corner, size * 0.3, canvas.theme)
 
@@ -48,16 +57,14 @@ class GoalsLook(Look):
         return Sensed("the ringed cells", [each.cell_before for each in seen])
 
 
-def _has_claimed(world: AnyWorld, agent: Walker, phase: float) -> bool:
-    return agent.goal != NONE and (phase >= ARRIVED or agent.arrival < world.episode_step)
-
-
 def free_goal(pen: Pen, theme: Theme) -> None:
     tile(pen, mix(theme.floor, theme.mark, 0.08), mix(theme.floor, theme.mark, 0.7))
-    pen.stroke(theme.mark, [(-0.44, -0.58), (-0.44, 0.62)], 0.08)
-    pen.polygon(
-        theme.mark, [(-0.44, -0.58), (0.58, -0.58), (0.4, -0.2), (0.58, 0.18), (-0.44, 0.18)]
-    )
+    flag(pen, theme.mark)
+
+
+def flag(pen: Pen, color: Color) -> None:
+    pen.stroke(color, [(-0.44, -0.58), (-0.44, 0.62)], 0.08)
+    pen.polygon(color, [(-0.44, -0.58), (0.58, -0.58), (0.4, -0.2), (0.58, 0.18), (-0.44, 0.18)])
 
 
 def claimed_goal(pen: Pen, theme: Theme, color: Color) -> None:

@@ -7,9 +7,11 @@ from render.drawing import sprites
 from render.drawing.box import Point
 from render.drawing.canvas import Canvas
 from render.drawing.shapes import Shape
-from render.drawing.text import BOLD, Style
 from render.drawing.theme import Color, Theme, mix
+from sim.compiling.records import Records
 from sim.engine.layout import Turn, agent_label
+from sim.experiments.headline import headline_of
+from sim.worlds.base import World
 from sim.worlds.building import AnyWorld
 from sim.worlds.declarations import MOVES, Thing
 from sim.worlds.terrain import first_codes
@@ -26,14 +28,14 @@ class Sprite(NamedTuple):
     label_at: Point = 0, 0  # from the middle, in cells
     label_color: Color | None = None  # if it does not lie on the sprite's own colour
     fills_cell: bool = False
+    label_size: float = 0.28  # in cells
     key_size: float = 17  # more for a shape that leaves much of its cell empty
 
     def draw(self, canvas: Canvas, center: Point, size: float) -> None:
         canvas.shape(self.shape, center, size, *self.style)
         if self.label:
             at = center[0] + size * self.label_at[0], center[1] + size * self.label_at[1]
-            style = Style(max(size * 0.28, 7.5), BOLD)
-            canvas.label(self.label, at, style, self.label_color or canvas.theme.on_color)
+            canvas.letter(self.label, at, max(size * self.label_size, 7.5), self.label_color)
 
 
 class Bearing(NamedTuple):
@@ -54,6 +56,14 @@ class Sensed(NamedTuple):
     bearings: Sequence[Bearing] = ()
 
 
+class Standing(NamedTuple):
+    """This is how the episode stands, for the tally in large type."""
+
+    words: str
+    tokens: Sequence[tuple[Sprite, Color, int]] = ()  # so many of each; else, the scores are shown
+    note: str = ""  # explains the tokens
+
+
 def faded(theme: Theme, color: Color, faint: bool) -> Color:
     return mix(theme.floor, color, _FAINT) if faint else color
 
@@ -61,6 +71,8 @@ def faded(theme: Theme, color: Color, faint: bool) -> Color:
 class Look:
     world: ClassVar[type[AnyWorld]]  # the one that a built-in look is for
     agents_are: ClassVar[str] = "agents"
+    short_standing: ClassVar[bool] = False
+    """Whether the words of its `standing` always leave half of a narrow line free."""
     ground: ClassVar[Sequence[str]] = ()
     """These things never change, and are drawn with the floor."""
 
@@ -74,6 +86,33 @@ class Look:
             for which in range(thing.kinds)
         }
 
+    # Results
+
+    def standing(self, theme: Theme, world: AnyWorld, agents: Records[Any]) -> Standing:
+        """Return how the episode stands. The `agents` are those on show, during a glide too."""
+        if self.code.describe_episode is not World.describe_episode:
+            return Standing(world.describe_episode())
+        tally = headline_of(world)
+        if tally.name == "steps":
+            return Standing(f"{world.episode_step:,} step{'s' * (world.episode_step != 1)}")
+        parts = (
+            each.score if tally.name == "reward" else world.tally(each, tally.name)
+            for each in agents
+        )
+        return Standing(
+            f"{sum(parts):,.4g} {tally.name.replace('_', ' ')} so far".replace(
+                "-", "−"
+            ).removesuffix(" so far" * world.over)
+        )
+
+    def unit(self, world: AnyWorld) -> str:
+        """Return the word that follows a figure of the main measure."""
+        return world.headline.replace("_", " ")
+
+    def most(self, world: AnyWorld) -> float | None:
+        """Return the highest that the main measure can be, if that is known."""
+        return None
+
     # Things
 
     def sprite(self, theme: Theme, thing: Thing, which: int, faint: bool = False) -> Sprite:
@@ -85,9 +124,9 @@ class Look:
         return Sprite(sprites.token, style, self.label(thing, which), label_color=ink, key_size=23)
 
     def sprite_in_play(
-        self, theme: Theme, world: AnyWorld, thing: Thing, which: int, phase: float
+        self, theme: Theme, world: AnyWorld, agents: Records[Any], thing: Thing, which: int
     ) -> Sprite | None:
-        """Return another picture for a thing, if the state of the episode calls for one."""
+        """Return another picture for a thing, if the `agents` on show call for one."""
         return None
 
     def label(self, thing: Thing, which: int) -> str:
@@ -117,9 +156,9 @@ class Look:
     ) -> None:
         """Draw whatever an agent carries or wears."""
 
-    def trouble(self, agent: Any) -> str:
-        """Return a word for an agent that can do no more in this episode."""
-        return ""
+    def is_spent(self, agent: Any) -> bool:
+        """Say whether an agent can do no more in this episode. It is then drawn dim."""
+        return False
 
     def was_blocked(self, world: AnyWorld, agent: Any) -> bool:
         """Say whether an agent ran into something in the last step."""

@@ -23,6 +23,9 @@ class Estimate(NamedTuple):
     def above(self, level: float) -> bool:
         return self.low is not None and self.low > level
 
+    def below(self, level: float) -> bool:
+        return self.high is not None and self.high < level
+
     def at_most(self, level: float) -> bool:
         return self.high is not None and self.high <= level
 

@@ -1,5 +1,6 @@
 """A comparison holds a run and up to three forks of it, each a board, at the same step."""
 
+from collections.abc import Sequence
 from copy import copy
 from functools import reduce
 from typing import NamedTuple
@@ -164,6 +165,15 @@ class Comparison:
         twin = self.timeline.draft()
         yield from twin.switching(branch, step)
         yield from self._replacing_current(twin)
+
+    def showing(self, model: Timeline, branches: Sequence[Branch], step: int) -> Job[None]:
+        """Put a board for each branch in place of all, at `step`. Undo on any goes to `model`."""
+        boards = [model.draft() for _ in branches]
+        for number, (board, branch) in enumerate(zip(boards, branches, strict=True)):
+            yield from ((number + share) / len(boards) for share in board.switching(branch, step))
+        self.boards, self.current = boards, min(self.current, len(boards) - 1)
+        self.parting, self._alike_until = None, model.start
+        self._compare()
 
     @property
     def _others(self) -> list[Timeline]:

@@ -36,7 +36,8 @@ def record(
         int | None, typer.Option(min=1, max=60, metavar="N", help="Else, 30; for a GIF, 25.")
     ] = None,
     layout: Annotated[
-        str | None, typer.Option(metavar="NAME", help="everything, board or side-by-side.")
+        str | None,
+        typer.Option(metavar="NAME", help="watch, compare, debug, board or side-by-side."),
     ] = None,
     versus: Versus = None,
     overlay: Annotated[
@@ -88,13 +89,11 @@ def record(
         pace = float(SPEED.parse(SPEED.default if speed is None else speed))
         scenes = [Scene(0, play=steps) if ending == ".png" else Scene.playing(steps, pace)]
         compared = versus or run.forked
-        session = Session(
-            run, views.View(layout=views.SIDE_BY_SIDE if compared else views.EVERYTHING)
-        )
+        session = Session(run, views.View(layout=views.SIDE_BY_SIDE if compared else views.DEBUG))
         first = run.timeline.step if from_step is None else from_step
         options.check_reachable(run.timeline, first, "--from-step")
     view = session.view
-    view.layout = known_name("layout", layout or view.layout, views.LAYOUTS)
+    view.layout = views.layout_named(layout or view.layout)
     view.overlay = known_name("overlay", overlay or view.overlay, views.OVERLAYS)
     view.theme = THEMES[known_name("theme", theme or view.theme.name, THEMES)]
     check_output(output, force)

@@ -22,8 +22,9 @@ if TYPE_CHECKING:
 
 def window(
     source: Annotated[
-        str, typer.Argument(metavar="SOURCE", help="A scenario, a saved run or a storyboard.")
-    ] = DEFAULT_SCENARIO,
+        str | None,
+        typer.Argument(metavar="[SOURCE]", help="A scenario, a saved run or a storyboard."),
+    ] = None,
     train: options.Train = 0,
     seed: options.Seed = None,
     world: options.World = None,
@@ -33,6 +34,10 @@ def window(
     versus: Versus = None,
     size: graphics.Size = None,
     theme: graphics.Theme = None,
+    layout: Annotated[
+        str | None, typer.Option(metavar="NAME", help="watch, compare or debug.")
+    ] = None,
+    fullscreen: Annotated[bool, typer.Option("--fullscreen", help="Fill the screen.")] = False,
     folder: Annotated[
         Path | None,
         typer.Option(metavar="DIR", help="For what you save; else, symbiolab in your documents."),
@@ -51,13 +56,20 @@ def window(
     # First, as it keeps pygame from greeting on standard output.
     from render.drawing.theme import THEMES
     from render.editor.drawings import read_drawing
+    from render.session import view as views
     from render.session.notice import Notice
+    from render.session.verdicts import board_names
     from render.video.performance import save_picture
     from render.video.storyboard import is_storyboard, load_storyboard
     from render.window.app import App
     from render.window.loop import SMALLEST, Loop, open_window
+    from render.window.preferences import Preferences
     from render.window.warm_up import warming_up
 
+    unasked = seed is None and not any(
+        [source, train, world, learner, strategy, assignments, versus]
+    )
+    source = DEFAULT_SCENARIO if source is None else source
     if screenshot:
         if screenshot.suffix.lower() != ".png":
             raise UserError(f"{screenshot}: a screenshot is a PNG. End its name with .png.")
@@ -81,10 +93,16 @@ def window(
         run, notice = options.comparison_from(
             scenario, seed, options.SetUp(world, learner, strategy, assignments)
         )
-    recovery = user_state_path("symbiolab", appauthor=False) / "recovery"
-    app = App(run, (folder or user_documents_path() / "symbiolab").absolute(), recovery)
-    session = app.session
+    state = user_state_path("symbiolab", appauthor=False)
+    preferences = Preferences.load(state)
+    saved = (folder or user_documents_path() / "symbiolab").absolute()
+    app = App(run, saved, state / "recovery", preferences.view())
+    session, app.fullscreen = app.session, fullscreen
     add_boards(session, versus)
+    if layout is not None:
+        session.view.layout = known_name("layout", layout, views.WINDOW_LAYOUTS)
+    elif session.view.for_a_hall and (run.forked or unasked):
+        session.view.layout = views.COMPARE if run.forked else views.WATCH
     session.player.playing = not (train or storyboard or options.is_saved_run(source))
     if theme:
         session.view.theme = THEMES[known_name("theme", theme, THEMES)]
@@ -92,7 +110,8 @@ def window(
     if notice or screenshot:
         session.notice = Notice(notice, seconds=20) if notice else None
 
-    loop = Loop(app, open_window(app.title, graphics.parse_size(size, SMALLEST) if size else None))
+    pixels = graphics.parse_size(size, SMALLEST) if size else None
+    loop = Loop(app, open_window(app.title, pixels, preferences.size))
     with _finishing(app, loop.window.destroy), loop.responsive(), ExitStack() as stack:
         loop.wait_for_engine()
         if loop.warming_up:
@@ -110,11 +129,21 @@ def window(
             loop.frames = 0
         if drawing:
             app.open_drawing(drawing)
+        if unasked:
+            app.introduce()
         loop.run(frames)
+        if frames is None:  # a script's window is not the person's
+            Preferences.of(app.runs.current.view, loop.windowed_size).save(state)
         if screenshot:
             save_picture(loop.window.get_surface(), screenshot)
     if json:
-        print_json({"steps": app.session.timeline.step, "digest": app.session.simulation.digest()})
+        shown = app.session
+        runs = (board.simulation for board in shown.run.boards)
+        boards = [
+            {"name": name.title, "seed": run.seed, "steps": run.step, "episodes": run.episodes}
+            for name, run in zip(board_names(shown), runs, strict=True)
+        ]
+        print_json({"steps": shown.timeline.step, "digest": shown.digest(), "boards": boards})
 
 
 @contextmanager

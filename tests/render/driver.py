@@ -2,6 +2,7 @@
 
 import pygame
 
+from render.session.view import View
 from render.window.actions import perform
 from render.window.app import App
 from render.window.loop import Loop, open_window
@@ -9,8 +10,8 @@ from sim.history.timeline import Timeline
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import scenario_or_world
 
-_KEYS = {"Esc": "escape", "Enter": "return", "?": "/"}
-_MODIFIERS = {"Ctrl": pygame.KMOD_LCTRL, "Shift": pygame.KMOD_LSHIFT}
+_KEYS = {"Esc": "escape", "Enter": "return", "?": "/", "plus": "=", "minus": "-"}
+_MODIFIERS = {"Ctrl": pygame.KMOD_LCTRL, "Shift": pygame.KMOD_LSHIFT, "Alt": pygame.KMOD_LALT}
 
 
 def key_event(name):
@@ -32,10 +33,11 @@ def boards(canvas):
 
 
 class Driver:
-    def __init__(self, folder, scenario="garbage", size=(1280, 720), seed=0):
+    def __init__(self, folder, scenario="garbage", size=(1280, 720), seed=0, layout="debug"):
         scenario = scenario_or_world(scenario) if isinstance(scenario, str) else scenario
         self.folder = folder / "saved"
-        self.app = App(Timeline(Simulation(scenario, seed)), self.folder, folder / "recovery")
+        run = Timeline(Simulation(scenario, seed))
+        self.app = App(run, self.folder, folder / "recovery", View(layout=layout))
         self.loop = Loop(self.app, open_window(self.app.title, size))
         self._closed = False
         pygame.event.clear()
@@ -95,6 +97,22 @@ class Driver:
         for _ in range(round(seconds * 60)):
             self.app.update(1 / 60, 10)
         self.draw()
+
+    def wait_for_seeds(self):
+        """Let time-lapses, the seeds and whatever awaits them come to their end."""
+        while True:
+            self.app.update(0.1, 10)
+            self.app.runs.sampler.wait()
+            session = self.session
+            if not (session.job or session.player.training or session.awaited):
+                break
+        self.app.update(0, 10)
+        self.app.runs.sampler.wait()
+        self.draw()
+
+    def type(self, words):
+        for letter in words:
+            self.post(pygame.KEYDOWN, key=ord(letter), scancode=0, mod=0, unicode=letter)
 
     def drag(self, first, *others):
         """Between points in layout units."""

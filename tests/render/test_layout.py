@@ -40,7 +40,7 @@ def crowded(world, side=32):
     return with_map(made, picture).with_assignments({"episodes": 30, "max_steps": 200})
 
 
-def check_legible(canvas):
+def check_legible(canvas, may_be_cut=False):
     """No text is cut short, off the surface or over other text. The board's own may be crowded."""
     maps = [box.inset(-12) for box in boards(canvas)]
     texts = [
@@ -50,7 +50,7 @@ def check_legible(canvas):
     ]
     assert texts
     for words, box in texts:
-        assert not words.endswith(text.ELLIPSIS)
+        assert may_be_cut or not words.endswith(text.ELLIPSIS)
         assert box.kept_in(canvas.box) == box, words
     for (words, box), (other_words, other) in combinations(texts, 2):
         assert not box.overlaps(other), (words, other_words)
@@ -92,7 +92,7 @@ def test_no_text_is_clipped_or_overlaps(start, world, crowd, size):
         check_legible(window.draw())
 
 
-@pytest.mark.parametrize("key", ["?", "B", "Shift+W", "E"])
+@pytest.mark.parametrize("key", ["?", "B", "Shift+W", "E", "Ctrl+K"])
 @pytest.mark.parametrize("world", WORLDS)
 def test_dialogs_and_the_editor_are_legible_at_the_smallest_size(start, world, key):
     window = start(crowded(world), (1024, 600))
@@ -122,7 +122,7 @@ def test_text_is_drawn_at_its_native_size(monkeypatch):
             pygame.Surface((1280 * scale, 720 * scale)),
             Session(Timeline(simulation("goals", "a1"))),
         )
-    assert [pixels for words, pixels in sizes if words == "symbiolab"] == [17, 26, 34]
+    assert [pixels for words, pixels in sizes if words == "Watch"] == [13, 20, 26]
 
 
 def test_the_fonts_cover_every_character_that_the_window_can_draw():
@@ -167,11 +167,16 @@ def test_text_has_the_contrast_that_wcag_asks_for(theme):
         assert max(map(luminance, pair)) / min(map(luminance, pair)) >= 4.5, pair
 
 
-def test_the_overlay_draws_every_action_that_ties(start, monkeypatch):
+@pytest.mark.parametrize(
+    ("values", "marks"),
+    [((1, 0, 0.5, 0), [("arrow", 0)]), ((0, 0, 1, 0), [("turn", -1)]), ((1, 0, 1, 0), [])],
+)
+def test_the_overlay_marks_a_preference_and_no_tie(start, monkeypatch, values, marks):
     window = start(scenario("garbage", "a1", "q", alpha=0, max_steps=1))
     row = rows_here(window.simulation)[0]
-    row.values[:4], row.visits = (1, 0, 1, 0), 1
-    assert heat_map(window.simulation, View(overlay=VALUES)).best[0, 0].tolist() == [1, 0, 1, 0]
+    row.values[:4], row.visits = values, 1
+    best = heat_map(window.simulation, View(overlay=VALUES)).best[0, 0].tolist()
+    assert best == [each == 1 for each in values]
     stamped = []
     monkeypatch.setattr(
         "render.board.overlays.stamp",
@@ -183,10 +188,7 @@ def test_the_overlay_draws_every_action_that_ties(start, monkeypatch):
     )
     window.session.view.overlay = VALUES
     window.draw()
-    assert [each for each in stamped if each[0] != sprites.tile.__name__] == [
-        ("arrow", 0),
-        ("turn", -1),
-    ]
+    assert [each for each in stamped if each[0] != sprites.tile.__name__] == marks
     assert "if it stood here now" in window.text
 
 

@@ -3,7 +3,7 @@
 import numpy as np
 import pytest
 
-from sim.history.band import other_seeds
+from sim.experiments.samples import Sample
 from sim.history.timeline import finish
 from sim.running.episode_edits import Move, SetGauge
 from symbiolab import Run, UserError
@@ -168,5 +168,6 @@ def test_an_edit_of_an_agent_that_a_map_added_is_saved_and_left_out_of_other_see
     run.save(path := tmp_path / "run.symbio")
     assert Run.open(path).seek(0).seek(run.steps).digest() == run.digest()
     timeline = run._timeline
-    curves = other_seeds(timeline.simulation.first_scenario, 0, timeline.log, 4)
-    assert next(filter(None, curves)).score.shape == (4, 3)
+    sample = Sample(timeline.simulation.first_scenario, 4, log=timeline.log)
+    sample.train(1)
+    assert sample.runs[0].curve.score.shape == (4, 3)

@@ -19,11 +19,6 @@ from sim.storage.run_file import open_comparison, open_run
 from tests.helpers import ROOT, command, example, process
 
 
-@pytest.fixture(autouse=True)
-def user_folders(tmp_path, monkeypatch):
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
-
-
 @pytest.fixture
 def display():
     if not (shutil.which("Xvfb") and shutil.which("xdotool")) and not os.environ.get("CI"):
@@ -56,7 +51,7 @@ def test_real_keys_drive_the_real_window(display, tmp_path):
         eventually(path.exists)
         return open_run(path).timeline
 
-    arguments = [sys.executable, "main.py", "--folder", tmp_path, "--json"]
+    arguments = [sys.executable, "main.py", "garbage", "--folder", tmp_path, "--json"]
     with subprocess.Popen(arguments, cwd=ROOT, env=environment, stdout=subprocess.PIPE) as running:
         try:
             window = xdotool("search", "--sync", "--onlyvisible", "--pid", running.pid).split()[0]
@@ -88,7 +83,8 @@ def test_real_keys_drive_the_real_window(display, tmp_path):
         finally:
             running.kill()
     assert [entry.edit.kind for entry in timeline.log] == ["learner", "strategy", "learner"]
-    assert printed == {"steps": 499_999, "digest": timeline.simulation.digest()}
+    board = {"name": "Q-learning", "seed": 0, "steps": 499_999, "episodes": 4999}
+    assert printed == {"steps": 499_999, "digest": timeline.simulation.digest(), "boards": [board]}
 
 
 @pytest.mark.skipif(sys.platform != "linux", reason="needs signals, and XDG_STATE_HOME")

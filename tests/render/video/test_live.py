@@ -5,7 +5,6 @@ import numpy as np
 import pygame
 import pytest
 
-from render.panels.frame import guide_box
 from tests.render.driver import key_event
 from tests.render.video.clips import decode, difference, duration
 
@@ -30,7 +29,7 @@ def test_r_records_the_window_without_its_indicator_and_p_takes_a_picture(window
 
 def test_the_hint_line_stays_out_of_pictures(window):
     window.press("P", "Esc")
-    line = window.canvas.to_pixels(guide_box(window.canvas))
+    line = window.canvas.to_pixels(window.canvas.guide)
     picture = pygame.image.load(window.folder / "garbage-001.png")
     inks = [
         len(np.unique(pygame.surfarray.array2d(each.subsurface(line))))

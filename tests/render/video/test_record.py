@@ -81,7 +81,7 @@ def test_a_decoded_frame_has_the_agents_colour_on_its_cell(capsys, tmp_path, end
     board = boards(canvas)[0]
     for agent, (row, column) in enumerate(load_scenario("garbage").map.starts):
         x, y = (
-            round(each * canvas.scale) for each in board.at((column + 0.5) / 9, (row + 0.69) / 9)
+            round(each * canvas.scale) for each in board.at((column + 0.31) / 9, (row + 0.55) / 9)
         )
         assert np.abs(decode(path)[1][0][y, x] - THEMES[theme].agents[agent]).max() < 16
 

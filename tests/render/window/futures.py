@@ -5,7 +5,7 @@ from sim.storage.run_file import open_comparison
 
 
 def identity(timeline):
-    return timeline.origin.playhead.simulation.digest(), timeline.simulation.seed
+    return timeline.origin.playhead.simulation.digest()
 
 
 def includes(branch, log, end):
@@ -36,7 +36,8 @@ class Witness:
     def look(self, app):
         session = app.runs.current
         ends = self._ends.setdefault(session, {})
-        for board in session.run.boards:
+        # Boards that stand in until the typical runs are known are not the person's work.
+        for board in () if session.awaited else session.run.boards:
             ends[board.log] = max(ends.get(board.log, 0), board.end)
 
     def check(self, folder, loaded=()):

@@ -15,6 +15,7 @@ import pygame
 import pytest
 
 from render.commands import BY_KEY
+from render.session.view import WINDOW_LAYOUTS
 from render.window import pruning
 from render.window.recovery import INTERVAL
 from sim.history.timeline import Timeline
@@ -94,13 +95,14 @@ def end(driver, *, killed):
     app.recovery.wait()
     app.recovery.update(100 * INTERVAL, app.works)
     app.recovery.close()
+    app.runs.sampler.close()
     app.studio.close()
     driver.loop.window.destroy()
 
 
 def live(folder, chance, count, files, witness, world):
     """Open a window, send it events and end it. Return its longest frame, in seconds."""
-    driver, longest = Driver(folder, world), 0
+    driver, longest = Driver(folder, world, layout=chance.choice(WINDOW_LAYOUTS)), 0
     try:
         if driver.app.recovery.newest():
             driver.press("Ctrl+R")

@@ -90,7 +90,8 @@ def test_a_fifth_board_is_refused_and_one_that_is_closed_becomes_a_branch(window
     for learner in "12":
         window.perform("add-board")
         window.press(learner, "Shift+Right")
-    window.press("?")
+    window.press("Ctrl+K")
+    window.type("add")
     window.click("Add a board")
     assert "at most 4 boards" in window.text
     window.click("×")

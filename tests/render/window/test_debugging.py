@@ -2,7 +2,6 @@ import pygame
 
 from render.session import view_commands
 from sim.engine.grid import position
-from sim.history.band import BAND_SEEDS
 from sim.history.breakpoints import Breakpoint
 from sim.inspection.explanation import explain
 from sim.plugins.loading import load_listed
@@ -110,22 +109,18 @@ def test_a_person_steers_one_agent_a_step_a_press(start):
 def test_d_draws_other_seeds_behind_the_curve(start):
     window = start(load_scenario("goals").with_setting("episodes", 200))
     window.press("T", "D")
-    while window.session.bands[0].busy:
-        window.loop.tick()
-    window.loop.tick()
-    assert len(window.session.bands[0].curves) == BAND_SEEDS
+    window.wait_for_seeds()
+    assert {run.seed for run in window.session.seeds.bands[0].runs} == set(range(1, 21))
     assert "middle 80% of other seeds" in window.text
     window.press("1")
-    assert window.session.bands == []
+    assert window.session.seeds.bands == []
 
 
 def test_d_in_a_comparison_draws_a_named_band_for_each_board(start):
     window = start(load_scenario("garbage").with_setting("episodes", 10))
     window.press("F", "1", "D")
-    while any(band.busy for band in window.session.bands):
-        window.loop.tick()
-    window.loop.tick()
-    left, right = (band.curves[0].score.tolist() for band in window.session.bands)
+    window.wait_for_seeds()
+    left, right = (sorted(band.values) for band in window.session.seeds.bands)
     assert left != right
     assert "middle 80% of other seeds left right" in window.text
 

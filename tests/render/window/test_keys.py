@@ -31,7 +31,7 @@ PRESSES = {
     "keypad End": (pygame.K_KP1, "KP_1", 0, "End"),
     "keypad Page Down": (pygame.K_KP3, "KP_3", 0, ""),
     "Alt+1": ("1", "1", pygame.KMOD_LALT, ""),
-    "Ctrl+2": ("2", "2", CTRL, ""),
+    "Ctrl+2": ("2", "2", CTRL, "Ctrl+2"),
     "Super+S": ("s", "S", pygame.KMOD_LGUI, ""),
     "Shift alone": (pygame.K_LSHIFT, "LSHIFT", SHIFT, ""),
 }

@@ -13,7 +13,7 @@ from render.window import actions
 from render.window.loop import SMALLEST, first_size
 from render.worlds.built_in import look_of
 from sim.engine.grid import position
-from sim.plugins.built_in import LEARNERS
+from sim.plugins.built_in import LEARNERS, WORLDS
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
 from sim.strategies.weights import STRATEGIES, stance_of
@@ -84,7 +84,9 @@ def test_it_plays_at_its_speed_and_glides_between_cells(start):
     for _ in range(120):
         window.app.update(1 / 60, 1)
         world, phase = window.simulation.world, window.session.player.phase
-        places.append(place_figures(geometry, world, look_of(type(world)), phase)[0].center[0])
+        places.append(
+            place_figures(geometry, world, look_of(type(world)), phase, world.agents)[0].center[0]
+        )
     assert window.simulation.step in (12, 13)
     assert 0 < max(abs(a - b) for a, b in pairwise(places)) < geometry.size / 5
 
@@ -102,7 +104,7 @@ def test_play_hurries_once_all_are_stranded(start):
     window = start(scenario("garbage", "a1", energy=2))
     window.session.player.play()
     window.wait(0.5)
-    assert "stranded" in window.text
+    assert all(window.simulation.agents["stranded"])
     assert window.simulation.step > 30
 
 
@@ -131,10 +133,10 @@ def test_left_steps_back_in_the_outcome_episode(window):
 
 def test_each_world_keeps_its_run(window):
     window.press("Shift+Right", "W")
-    assert window.app.title == "symbiolab - coins - q"
-    window.press("W")
     assert window.app.title == "symbiolab - goals - sociality"
     window.press("W")
+    assert window.app.title == "symbiolab - coins - q"
+    window.press(*["W"] * (len(WORLDS) - 2))
     assert window.simulation.step == 100
 
 
@@ -203,7 +205,7 @@ def test_every_key_has_a_control_to_click(window):
     window.press("?")
     clickable = {region.command for region in window.canvas.regions}
     absent = {f"learner-{number}" for number in range(len(LEARNERS) + 1, 10)}
-    assert clickable - {""} == COMMANDS.keys() - absent
+    assert clickable - {""} == {each.name for each in BY_KEY.values()} - absent
     window.click("Swap to Sociality")
     assert (window.app.dialog, window.simulation.learner(0).name) == (None, "sociality")
 

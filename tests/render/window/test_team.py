@@ -26,7 +26,7 @@ def test_a_click_on_a_value_shows_the_late_update_that_wrote_it(start):
     value = seen.tables[0].values[seen.best_action]
     window.drag(window.region(f"{number(value, 10)}. Click to see what wrote it").center)
     assert explain(window.simulation, 0).tables[0].late_update.new_value == value
-    assert f"= {number(value, 5)}" in window.text
+    assert f"= {number(value, 4)}" in window.text
 
 
 def test_the_goals_curve_shows_the_yardstick(start):

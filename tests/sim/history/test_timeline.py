@@ -1,7 +1,6 @@
 import pytest
 
 from sim.history import snapshots
-from sim.history.band import BAND_SEEDS, other_seeds
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline, finish
 from sim.inspection.explanation import explain
@@ -131,16 +130,3 @@ def test_undo_brings_back_the_side_that_was_not_kept():
     assert run.simulation.digest() == timeline_after(600).simulation.digest()
     finish(run.undoing())
     assert run.simulation.digest() == right
-
-
-def test_the_band_runs_the_following_seeds_with_the_same_edits():
-    timeline = timeline_after(1000)
-    timeline.edit(SwapLearner(BOTH, "q"))
-    curves = list(filter(None, other_seeds(load_scenario("garbage"), 0, timeline.log, 30)))
-    third = Timeline(Simulation(load_scenario("garbage"), 3).train(10))
-    third.edit(SwapLearner(BOTH, "q"))
-    third.advance(2000)
-    assert len(curves) == BAND_SEEDS
-    expected = third.simulation.state.learning_curve()
-    for name in "steps", "score", "delivered", "stranded":
-        assert getattr(curves[2], name).tolist() == getattr(expected, name).tolist()

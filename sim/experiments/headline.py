@@ -3,6 +3,7 @@
 import numpy as np
 
 from sim.engine.curves import Floats, Measures
+from sim.running.simulation import Simulation
 from sim.worlds.building import AnyWorld
 from sim.worlds.declarations import Tally
 
@@ -26,13 +27,25 @@ def of_group(tally: Tally, measures: Measures) -> Floats:
     return _ratio(whole, measures.parts(tally.per).sum(axis=1)) if tally.per else whole
 
 
-def describe_mean(tally: Tally, measures: Measures) -> str:
-    """Return the group's figure over all the episodes, as a caption shows it."""
+def mean_of(tally: Tally, measures: Measures) -> float:
+    """Return the group's figure over all the episodes."""
     if tally.per:
         part, whole = (measures.parts(each).sum(keepdims=True) for each in (tally.name, tally.per))
-        return f"{_ratio(part, whole).item():.0%}"
-    mean = of_group(tally, measures).sum() / max(len(measures.episodes), 1)
-    return f"{mean:.0%}" if tally.share else f"{mean:z.1f}".replace("-", "−")
+        return float(_ratio(part, whole).item())
+    return float(of_group(tally, measures).sum() / max(len(measures.episodes), 1))
+
+
+def latest_result(simulation: Simulation) -> float:
+    """Return the main measure over the last `outcome_episodes` episodes."""
+    return mean_of(headline_of(simulation.world), simulation.state.recent_episodes())
+
+
+def describe_figure(tally: Tally, value: float, *, signed: bool = False) -> str:
+    """Return a figure with the few digits that a caption shows."""
+    sign, size = "+" * signed, abs(value)
+    digits = 0 if size >= 100 else 2 if 0.005 <= size < 0.1 else 1
+    form = f"{sign}z.0%" if tally.share or tally.per else f"{sign}z,.{digits}f"
+    return format(value, form).replace("-", "−")
 
 
 def _ratio(part: Floats, whole: Floats) -> Floats:

@@ -1,0 +1,68 @@
+"""This dialog sets how much each agent counts each other's reward (Mabu's relationships)."""
+
+from functools import partial
+
+from render.dialogs.base import Dialog
+from render.drawing import widgets
+from render.drawing.box import Box, Point
+from render.drawing.canvas import CENTER, Canvas, Region
+from render.drawing.text import BODY, STRONG
+from render.drawing.theme import mix
+from render.panels.strategy import draw_strategy_pad
+from render.session import changes
+from render.session.session import Session
+from sim.engine.layout import agent_label
+
+_NOTCHES = 10  # from 0 to 1
+_LARGEST_CELL = 150, 64
+
+
+class WeightsDialog(Dialog):
+    title = "Who counts whose reward"
+    command = "weights"
+    size = 1100, 520
+
+    def __init__(self, session: Session) -> None:
+        self._session = session
+
+    def draw_body(self, canvas: Canvas, box: Box) -> None:
+        theme, simulation = canvas.theme, self._session.simulation
+        footer, box = box.cut_bottom(20, 8)
+        words = (
+            "An agent learns from the sum of its row's weights × those agents' rewards. "
+            "Drag across a cell, from −1 at its left to 1 at its right. T then trains."
+        )
+        canvas.text(words, footer, BODY, theme.muted)
+        pad, box = box.cut_left(330, 30)
+        draw_strategy_pad(canvas, pad, self._session, alone=False)
+        count = len(simulation.agents)
+        width, height = (each * count + 30 for each in _LARGEST_CELL)
+        box = Box.around(box.center, min(box.width, width), min(box.height, height))
+        head, box = box.cut_top(26, 4)
+        for other, cell in enumerate(head.cut_left(30)[1].columns(count, 4)):
+            canvas.text(f"{agent_label(other)}'s reward", cell, STRONG, theme.agents[other], CENTER)
+        for agent, row in enumerate(box.rows(count, 4)):
+            mark, row = row.cut_left(24, 6)
+            widgets.badge(canvas, mark.center, 24, agent_label(agent), theme.agents[agent])
+            for other, cell in enumerate(row.columns(count, 4)):
+                self._draw_cell(canvas, cell, agent, other)
+
+    def _draw_cell(self, canvas: Canvas, cell: Box, agent: int, other: int) -> None:
+        theme, weight = canvas.theme, self._session.simulation.weights(agent)[other]
+        border = theme.accent if canvas.hovering(cell) else theme.muted if agent == other else None
+        canvas.rect(cell, theme.raised, 6, border)
+        track = cell.inset(4)
+        bar = track._replace(
+            x=track.at(0.5 + min(weight, 0) / 2, 0)[0], width=track.width * abs(weight) / 2
+        )
+        canvas.rect(bar, mix(theme.raised, theme.good if weight > 0 else theme.bad, 0.4), 3)
+        canvas.label(f"{weight:z.2f}".replace("-", "−"), cell.center, STRONG)
+        whose = "its own" if agent == other else f"{agent_label(other)}'s"
+        hint = f"How much {agent_label(agent)} counts {whose} reward"
+        canvas.regions.append(
+            Region(cell, hint, drag=partial(self._drag, cell.inset(8), agent, other))
+        )
+
+    def _drag(self, track: Box, agent: int, other: int, point: Point, continuing: bool) -> None:
+        weight = round((2 * track.fractions(point)[0] - 1) * _NOTCHES) / _NOTCHES
+        changes.set_weight(self._session, agent, other, weight, continuing)

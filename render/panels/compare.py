@@ -1,0 +1,177 @@
+"""Compare has the boards side by side, each over its seeds, and below them how they differ."""
+
+from functools import partial
+
+from render.board.geometry import Geometry, cell_size
+from render.board.overlays import compact
+from render.commands import COMMANDS, command_button
+from render.drawing import shapes, widgets
+from render.drawing.box import Box
+from render.drawing.canvas import RIGHT, Canvas, Region
+from render.drawing.text import BODY, BOLD, STRONG, TITLE, Style
+from render.drawing.widgets import HALL_GAP, Button
+from render.panels import dots
+from render.panels.keys import draw_key_in_use
+from render.panels.plot import Scale
+from render.panels.seat import Seat, draw_seat, heat_maps, on_board
+from render.panels.seeds_chart import Band, draw_seeds_chart
+from render.panels.steering import draw_actions, needs_buttons
+from render.panels.tally import standing_of
+from render.session import boards, verdicts
+from render.session.session import Session
+from render.session.view import OFF
+from render.worlds.built_in import look_of
+from sim.history.comparison import MOST_BOARDS
+from sim.history.set_ups import Name
+
+_FIGURE = Style(20, BOLD)
+_PRESETS = "compare-learners", "compare-strategies"
+_OFFERS = {
+    _PRESETS[0]: "A board for each, trained from the start on its median seed.",
+    _PRESETS[1]: "This learner twice, without and with the others' rewards.",
+    "fork": "This very run twice, with the same luck. Then change one.",
+}
+_LEAST_CAPTIONED = 165  # with less height, a board's words are left to a hint
+_LEAST_ASIDE = 150  # beside a board, for its words
+
+
+def draw_compare(canvas: Canvas, box: Box, session: Session) -> None:
+    run, theme, samples = session.run, canvas.theme, session.seeds.of_boards
+    row, box = box.cut_top(24, HALL_GAP - 2)
+    row = widgets.button_row(canvas, row, _buttons(session), from_right=True)
+    canvas.text_or_hint(
+        session.simulation.scenario.world_plugin.idea, row.inset(4, 0), BODY, theme.muted
+    )
+    foot, box = box.cut_bottom(20, 3)
+    verdict = canvas.text_or_hint(verdicts.on_the_boards(session), foot.inset(4, 0), STRONG)
+    canvas.guide = foot.cut_left(verdict.width + 4, 14 * bool(verdict.width))[1]
+    lower, upper = box.cut_bottom(max(box.height * 0.26, 98), HALL_GAP)
+
+    names, scale = verdicts.board_names(session), dots.scale_of(samples)
+    places = upper.columns(max(len(samples), 2), HALL_GAP)
+    seats = [
+        _draw_panel(canvas, place, session, number, name, scale)
+        for number, (place, name) in enumerate(zip(places, names, strict=False))
+    ]
+    heats = heat_maps(session, seats)
+    for seat, heat in zip(seats, heats, strict=True):
+        draw_seat(canvas, session, seat, heat)
+    if not run.forked:
+        _draw_offers(canvas, places[1])
+    if needs_buttons(session):
+        draw_actions(canvas, lower, session)
+        return
+    bands = list(map(Band, samples, (each.title for each in names), theme.boards))
+    if run.forked or session.view.overlay != OFF:
+        aside, lower = lower.cut_right(lower.width * 0.4, HALL_GAP)
+        aside = widgets.panel(canvas, aside).inset(0, -3)
+        if session.view.overlay == OFF:
+            dots.draw_differences(canvas, aside, bands)
+        else:
+            key = Box.around(aside.center, aside.width, 34)
+            draw_key_in_use(
+                canvas, key, seats[run.current].simulation, session.view, heats[run.current]
+            )
+    draw_seeds_chart(canvas, widgets.panel(canvas, lower).inset(-8, -7), bands, None)
+
+
+def _buttons(session: Session) -> list[Button]:
+    run, seeds = session.run, session.seeds
+    if not run.forked:
+        return []
+    buttons = [command_button(name) for name in _PRESETS]
+    if not seeds.wanted:
+        buttons.append(command_button("band"))
+    elif all(each.done for each in seeds.of_boards) and not (
+        session.awaited or all(map(seeds.plays_typical, range(len(run.boards))))
+    ):
+        buttons.append(command_button("typical", "Median seeds"))
+    return buttons + [command_button("add-board")] * (len(run.boards) < MOST_BOARDS)
+
+
+def _draw_offers(canvas: Canvas, box: Box) -> None:
+    """Draw the ways to get more boards."""
+    theme = canvas.theme
+    row, box = widgets.panel(canvas, box).cut_top(24, 6)
+    canvas.text("What shall it be compared with?", row, TITLE)
+    for (name, about), card in zip(_OFFERS.items(), box.rows(len(_OFFERS), HALL_GAP), strict=True):
+        canvas.rect(card, theme.hover if canvas.hovering(card) else theme.raised, 8, theme.accent)
+        title, words = Box.around(card.center, card.width - 28, min(card.height, 40)).rows(2)
+        canvas.text(COMMANDS[name].label, title, TITLE)
+        canvas.text_or_hint(about, words, BODY, theme.muted)
+        canvas.regions.append(Region(card, command=name))
+
+
+def _draw_panel(
+    canvas: Canvas, box: Box, session: Session, number: int, name: Name, scale: Scale
+) -> Seat:
+    """Draw all but the board, and return where that goes."""
+    theme, run, shown = canvas.theme, session.run, on_board(session, number)
+    framed = run.forked and number == run.current
+    inside = widgets.panel(canvas, box, theme.accent if framed else None).inset(-7, -5)
+    hint = "Changes go to this board." if framed else "Click to make changes go to this board."
+    canvas.regions.append(Region(box, hint, click=lambda point: boards.switch(session, number)))
+    row, inside = inside.cut_top(22, 2)
+    _draw_name(canvas, row, session, number, name)
+    strip, inside = inside.cut_bottom(22)
+    dots.draw_dots(canvas, strip, session, number, scale)
+    mean, inside = inside.cut_bottom(24)
+    _draw_mean(canvas, mean, session, number)
+
+    words, seed = (
+        standing_of(canvas, session, number, shown).words,
+        verdicts.describe_seed(session, number),
+    )
+    layout = shown.scenario.map
+    width = cell_size(inside, layout) * layout.width
+    if inside.width - width >= _LEAST_ASIDE:
+        room, aside = inside.cut_left(width + 2, 14)
+        aside = canvas.paragraph(words, aside.inset(0, 4), _FIGURE)
+        aside = canvas.paragraph(f"on {seed}", aside, BODY, theme.muted).cut_top(12)[1]
+        samples = session.seeds.of_boards
+        other = next((each for each in samples if each is not samples[number]), None)
+        if aside.height > BODY.line_height:
+            canvas.paragraph(verdicts.idea_of(samples[number], other), aside)
+    elif inside.height < _LEAST_CAPTIONED:
+        room = inside
+        canvas.regions.append(Region(mean, f"On the board: {words}, on {seed}."))
+    else:
+        line, room = inside.cut_bottom(17, 2)
+        if look_of(type(shown.world)).short_standing:
+            line = line.cut_right(canvas.text(seed, line, BODY, theme.muted, RIGHT).width, 6)[1]
+        else:
+            canvas.text(f"on {seed}", line, BODY, theme.muted)
+            line, room = room.cut_bottom(15, 2)
+        canvas.text_or_hint(words, line, STRONG)
+    return Seat(number, shown, Geometry(room, layout, session.view.camera, canvas.scale))
+
+
+def _draw_name(canvas: Canvas, row: Box, session: Session, number: int, name: Name) -> None:
+    theme = canvas.theme
+    if session.run.forked:
+        close, row = row.cut_right(18, 2)
+        hint = "Close this board. Its run is kept as a branch."
+        widgets.list_row(
+            canvas, close, Button("", hint=hint, action=partial(boards.close, session, number))
+        )
+        canvas.label("×", close.center, TITLE, theme.muted)
+    mark, row = row.cut_left(10, 6)
+    canvas.shape(shapes.disc, mark.center, 10, theme.boards[number])
+    row = row.cut_left(canvas.text_or_hint(name.title, row, TITLE).width, 8)[1]
+    if canvas.width_of(name.rest) <= row.width:
+        canvas.text(name.rest, row, BODY, theme.muted, RIGHT)
+
+
+def _draw_mean(canvas: Canvas, row: Box, session: Session, number: int) -> None:
+    theme, sample = canvas.theme, session.seeds.sample(number)
+    if not sample.runs:
+        canvas.text("no seeds yet", row, BODY, theme.muted)
+        return
+    used = canvas.text(verdicts.figure(sample, sample.mean), row, _FIGURE, theme.boards[number])
+    world, row = sample.scenario.world, row.cut_left(used.width, 7)[1]
+    most, seeds = look_of(type(world)).most(world), f"{len(sample.runs)} seeds"
+    unit = f"of {compact(most)}" if most else verdicts.unit(sample)
+    forms = f"{unit}, mean of {seeds}", f"{unit}, {seeds}", unit
+    canvas.text_or_hint(
+        next((each for each in forms if canvas.fits(each, row)), unit), row, BODY, theme.muted
+    )

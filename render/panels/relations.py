@@ -1,0 +1,145 @@
+"""Arrows show who earns how much for whom, or else who counts whose reward."""
+
+import math
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from render.board.asking import asked
+from render.board.figures import draw_figure
+from render.board.overlays import brief
+from render.drawing.box import Box, Point
+from render.drawing.canvas import CENTER, Canvas, Region
+from render.drawing.text import BODY, STRONG
+from render.drawing.theme import mix
+from render.session.session import Session
+from render.worlds.built_in import look_of
+from sim.engine.curves import Floats
+from sim.engine.layout import agent_label
+from sim.inspection.explanation import relationships
+from sim.running.simulation import Simulation
+
+_MOST_ARROWS = 10
+_THICKEST = 7
+_LEAST_HEIGHT = 60  # with less, there is room only for the words
+_LABEL_HEIGHT = 16
+
+
+class Link(NamedTuple):
+    source: int
+    target: int
+    strength: float  # from 0 to 1
+    words: str
+
+
+def earnings(session: Session) -> Floats:
+    """Return what each agent earned for each, in a mean episode since the last edit."""
+    timeline, simulation = session.timeline, session.simulation
+    recent, applied = simulation.state.recent_episodes(), timeline.playhead.applied
+    since = recent.earned[recent.episodes > (timeline.log[applied - 1].episodes if applied else 0)]
+    count = len(simulation.agents)
+    return np.asarray(since.mean(axis=0) if len(since) else simulation.agents["earned"][:, :count])
+
+
+def pays_others(earned: Floats) -> bool:
+    return bool(np.count_nonzero(earned) > np.count_nonzero(earned.diagonal()))
+
+
+def links_of(simulation: Simulation, earned: Floats, paying: bool) -> list[Link]:
+    """Return the links between different agents, the strongest first."""
+    pairs = [pair for pair in np.ndindex(earned.shape) if pair[0] != pair[1]]
+    weights = [simulation.weights(agent) for agent in range(len(earned))]
+    most, links = np.abs(earned).max() or 1, []
+    for source, target in pairs:
+        who, whom, weight = agent_label(source), agent_label(target), weights[source][target]
+        times = f"× {weight:.2f}" if simulation.adaptation(source) else f"× {weight:.2g}"
+        if paying:
+            amount = float(earned[source, target])
+            words = f"{who} {'costs' if amount < 0 else 'earns'} {whom} {brief(abs(amount))}"
+            usual = not simulation.adaptation(source) and weight in (0, 1)
+            words += " an episode" if usual else f", and counts that {times}"
+            links.append(Link(source, target, abs(amount) / most, words.replace("-", "−")))
+        else:
+            words = (
+                f"{who} counts {whom}'s reward {times}"
+                if weight
+                else f"{who} ignores {whom}'s reward"
+            )
+            links.append(Link(source, target, abs(weight), words.replace("-", "−")))
+    return sorted(links, key=lambda link: -link.strength)
+
+
+def draw_relations(canvas: Canvas, box: Box, session: Session, earned: Floats) -> None:
+    theme, simulation = canvas.theme, session.simulation
+    links, count = links_of(simulation, earned, session.view.saw_pay_for_others), len(earned)
+    if not links:
+        canvas.text("It works alone.", box, BODY, theme.muted, CENTER)
+        return
+    # Links to the right arch above the agents, and those to the left below.
+    named = [
+        next(each for each in links if (each.source < each.target) == up) for up in (True, False)
+    ]
+    rows = box.cut_top(_LABEL_HEIGHT)[0], box.cut_bottom(_LABEL_HEIGHT)[0]
+    for link, row in zip(named, rows, strict=True):
+        if link.strength or count == 2 or not links[0].strength:
+            canvas.text_or_hint(link.words, row, STRONG, theme.agents[link.source], CENTER)
+    if box.height < _LEAST_HEIGHT:
+        return
+    stage = box.inset(0, _LABEL_HEIGHT + 1)
+    size = min(box.height * 0.7 if count == 2 else stage.height * 0.6, box.width / count / 1.6)
+    places = [stage.inset(size / 2, 0).at(each / (count - 1), 0.5) for each in range(count)]
+    shown = [
+        each._replace(strength=round(each.strength, 2), words="") for each in links[:_MOST_ARROWS]
+    ]
+    canvas.layer(
+        "links", tuple(shown), stage, partial(_draw_links, canvas, stage, places, size, shown)
+    )
+    for agent, place in enumerate(places):
+        draw_figure(canvas, place, size, look_of(type(simulation.world)), agent)
+        own = f"{agent_label(agent)} earns {brief(earned[agent, agent])} for itself"
+        lines = [own, *(each.words for each in links if each.source == agent)]
+        if canvas.hovering(Box.around(place, size, size)):
+            why = asked(simulation.adaptation(agent), partial(relationships, simulation, agent))
+            lines += [why] if isinstance(why, str) else map(str, why)
+        canvas.regions.append(Region(Box.around(place, size, size), "\n".join(lines)))
+
+
+def _draw_links(
+    canvas: Canvas, box: Box, places: list[Point], size: float, links: list[Link]
+) -> None:
+    theme, arrows = canvas.theme, []
+    canvas.rect(box, theme.panel)
+    for source, target, strength, _ in reversed(links):
+        (start, y), (end, _), way = places[source], places[target], 1 if source < target else -1
+        alone = len(places) == 2
+        gap, lift = (size * 0.65, box.height * 0.16) if alone else (size * 0.2, size * 0.45)
+        reach = 0.5 + 0.5 * abs(target - source) / (len(places) - 1)
+        rise = (box.height / 2 - lift - _THICKEST / 2) * reach
+        width = 1 + strength * (_THICKEST - 1) / (1 if alone else 2)
+        outline = _arrow((start + way * gap, y - way * lift), end - way * gap, way * rise, width)
+        if strength or alone:
+            arrows.append(
+                (outline, mix(theme.panel, theme.agents[source], 1 if strength else 0.25))
+            )
+    canvas.polygons(box, arrows)
+
+
+def _arrow(start: Point, end: float, rise: float, width: float) -> list[Point]:
+    """Return the outline of an arrow that arches by `rise` and comes back to its height."""
+    span, head = end - start[0], 6 + 1.6 * width
+
+    def beside(share: float, offset: float) -> Point:
+        slope = -4 * rise * (1 - 2 * share)
+        length = math.hypot(span, slope)
+        x, y = start[0] + span * share, start[1] - 4 * rise * share * (1 - share)
+        return x - slope / length * offset, y + span / length * offset
+
+    neck = max(1 - head / math.hypot(span, 4 * rise), 0.3)
+    shares = np.linspace(0, neck, 24).tolist()
+    tip = [beside(neck, head / 2), beside(1, 0), beside(neck, -head / 2)]
+    return [
+        *(beside(each, width / 2) for each in shares),
+        *tip,
+        *(beside(each, -width / 2) for each in shares[::-1]),
+    ]

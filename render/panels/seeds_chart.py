@@ -1,0 +1,120 @@
+"""This chart has a band for each set-up over many seeds, named at its end with its value."""
+
+from collections.abc import Sequence
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from render.drawing import shapes
+from render.drawing.box import Box
+from render.drawing.canvas import Canvas, Region
+from render.drawing.text import KEY
+from render.drawing.theme import Color
+from render.panels import plot as plots
+from render.session.verdicts import figure
+from sim.engine.curves import Floats
+from sim.experiments.headline import headline_of, latest_result, of_group
+from sim.experiments.samples import SAMPLE_SEEDS, Sample
+from sim.history.timeline import Timeline
+from sim.running.edits import Forget, SwapLearner
+from sim.worlds.declarations import Optimum
+
+_THIS_RUN = "this run"
+_LONGEST_NAME, _FIGURE_WIDTH = 130, 46
+_OVERHANG = 1.02  # a run may play on this far past the seeds before the axis grows
+
+
+class Band(NamedTuple):
+    sample: Sample
+    name: str
+    color: Color
+
+
+def draw_seeds_chart(canvas: Canvas, box: Box, bands: Sequence[Band], run: Timeline | None) -> None:
+    """Draw the bands and, if it is given, a run's own curve with its present learner."""
+    best = plots.optimum_to_draw(bands[0].sample.scenario.world)
+    counts = [len(band.sample.runs) for band in bands]
+    moment = run and (run.simulation.episodes, run.log, run.playhead.applied)
+    draw = partial(_draw, canvas, box, bands, counts, run, best)
+    canvas.layer("seeds", (*bands, *counts, moment, best), box, draw)
+    hint = (
+        f"Each line is the mean of seeds 0 to {SAMPLE_SEEDS - 1}, trained from the start, and its "
+        "band holds the middle 80% of them. The figure is the mean of their last episodes."
+    )
+    canvas.regions.append(Region(box, hint))
+
+
+def _draw(
+    canvas: Canvas,
+    box: Box,
+    bands: Sequence[Band],
+    counts: list[int],
+    run: Timeline | None,
+    best: Optimum | None,
+) -> None:
+    theme, first = canvas.theme, bands[0].sample
+    canvas.rect(box, theme.panel)
+    names = [*(band.name for band in bands), *[_THIS_RUN] * bool(run)]
+    room = min(max(canvas.width_of(name, KEY) for name in names), _LONGEST_NAME) + _FIGURE_WIDTH
+    plot = Box(box.x + 36, box.y + 8, box.width - 36 - 8 - room, box.height - 8 - 21)
+    sampled = max(band.sample.episodes for band in bands)
+    played = run.simulation.mind(0).episodes if run else 0
+    episodes = played if played > sampled * _OVERHANG else sampled
+    stretch = plots.stretch_of(sampled, plot)
+    found = (
+        plots.spread_of(band.sample, count, stretch)
+        for band, count in zip(bands, counts, strict=True)
+    )
+    spreads = [(band, each) for band, each in zip(bands, found, strict=True) if each]
+    own = (
+        learner_curve(run, plots.stretch_of(episodes, plot)) if run else (np.zeros(0), np.zeros(0))
+    )
+    edges = (edge for _, each in spreads for edge in (each.low, each.high))
+    values = np.concatenate([[(best and best.steps) or 0], own[1], *edges])
+    scale = plots.Scale.over(first.scenario.world, values, max(int(plot.height // 30), 3))
+    axes = plots.Axes(plot, episodes, scale)
+    plots.draw_grid(canvas, axes, room)
+    for band, spread in spreads:
+        plots.draw_band(canvas, axes, spread, band.color)
+    if best and best.steps:
+        plots.draw_optimum(canvas, axes, best)
+    means = [(axes.points(each.episodes, each.mean), band.color) for band, each in spreads]
+    canvas.curves(plot.inset(-2), means, 2)
+    ends = [(band.sample.mean, band.name, band.color) for band, _ in spreads]
+    if run and len(own[0]):
+        points = axes.points(np.minimum(own[0], episodes), own[1])
+        canvas.curves(plot.inset(-2), [(points, theme.text)], 1)
+        canvas.shape(shapes.disc, points[-1], 7, theme.text)
+        enough = run.simulation.mind(0).episodes >= len(run.simulation.state.recent)
+        ends.append(
+            (latest_result(run.simulation) if enough else own[1][-1], _THIS_RUN, theme.text)
+        )
+    labels = [
+        (
+            value,
+            f"{canvas.shortened(name, room - _FIGURE_WIDTH, KEY)} {figure(first, value)}",
+            color,
+        )
+        for value, name, color in ends
+    ]
+    plots.draw_ends(canvas, axes, labels, room)
+
+
+def learner_curve(run: Timeline, stretch: float) -> tuple[Floats, Floats]:
+    """Return the curve of the episodes that the first agent's learner remembers, end to end."""
+    simulation = run.simulation
+    curve = simulation.state.learning_curve()
+    learner, present = simulation.first_scenario.agents[0].learner, simulation.learner(0).name
+    starts = np.concatenate([[0], curve.episodes[:-1]])[: len(curve.episodes)]
+    counts = np.full(len(starts), learner == present)
+    for _, episodes, edit in run.log[: run.playhead.applied]:
+        if isinstance(edit, SwapLearner) and 0 in edit.agents:
+            learner = edit.learner
+            counts[curve.episodes > episodes] = learner == present
+            counts[(starts < episodes) & (curve.episodes > episodes)] = False  # it holds both
+        elif isinstance(edit, Forget) and 0 in edit.agents and learner == present:
+            counts[starts < episodes] = False
+    values = of_group(headline_of(simulation.world), curve)[counts]
+    ends, values = plots.thinned(np.cumsum((curve.episodes - starts)[counts]), values, stretch)
+    return ends + max(simulation.mind(0).episodes - ends.max(initial=0), 0), values

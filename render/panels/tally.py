@@ -1,0 +1,93 @@
+"""The tally says in large type how the episode on show stands."""
+
+from functools import partial
+
+from render.board.asking import asked
+from render.board.overlays import brief
+from render.drawing import widgets
+from render.drawing.box import Box
+from render.drawing.canvas import RIGHT, Canvas, Region
+from render.drawing.text import BODY, BOLD, STRONG, Style
+from render.panels.seat import motion_of
+from render.session.session import Session
+from render.session.view import COMPARE
+from render.worlds.built_in import look_of
+from render.worlds.look import Standing
+from sim.engine.layout import agent_label
+from sim.running.simulation import Simulation
+
+_LARGE = Style(26, BOLD)
+_WITHOUT_TASK = 60  # the height of the words and the tokens
+_TOKEN, _LEAST_TOKEN = 28, 13
+
+
+def standing_of(canvas: Canvas, session: Session, number: int, shown: Simulation) -> Standing:
+    world = shown.world
+    if session.player.training:
+        return Standing(
+            "Learning" if session.view.layout == COMPARE else f"Learning: episode {shown.episode:,}"
+        )
+    agents = motion_of(session, number, shown).agents(world)
+    found = asked(world.name, partial(look_of(type(world)).standing, canvas.theme, world, agents))
+    return Standing(found) if isinstance(found, str) else found
+
+
+def describe_step(shown: Simulation) -> str:
+    world = shown.world
+    limit = f" of {world.setting_max_steps:,}" * (world.headline != "steps")
+    return f"step {world.episode_step:,}{limit}"
+
+
+def tally_height(canvas: Canvas, width: float, shown: Simulation) -> float:
+    lines = canvas.wrap(shown.scenario.world_plugin.idea, width - 2 * widgets.PADDING)
+    return 16 + _WITHOUT_TASK + min(len(lines), 2) * BODY.line_height
+
+
+def draw_tally(canvas: Canvas, box: Box, session: Session, shown: Simulation) -> None:
+    theme, player = canvas.theme, session.player
+    standing = standing_of(canvas, session, session.run.current, shown)
+    box, task = widgets.panel(canvas, box).inset(0, -2).cut_top(_WITHOUT_TASK)
+    canvas.paragraph(shown.scenario.world_plugin.idea, task, BODY, theme.muted)
+    row, below = box.cut_top(32)
+    step = "" if player.blurred else describe_step(shown)
+    if canvas.width_of(standing.words, _LARGE) + canvas.width_of(step) < row.width - 12:
+        canvas.text(step, row, BODY, theme.muted, RIGHT)
+    canvas.text_or_hint(standing.words, row, _LARGE)
+    if training := player.training:
+        share = (session.simulation.episodes - training.start) / len(training)
+        widgets.meter(
+            canvas, Box.around(below.center, below.width, 8), share, theme.accent, theme.line
+        )
+    elif standing.tokens:
+        _draw_tokens(canvas, below, standing)
+    else:
+        _draw_scores(canvas, below, shown)
+
+
+def _draw_tokens(canvas: Canvas, box: Box, standing: Standing) -> None:
+    count = max(sum(many for _, _, many in standing.tokens), 1)
+    if box.width - canvas.width_of(standing.note) > 12 + 20 * min(count, 11):
+        note = canvas.text(standing.note, box, BODY, canvas.theme.muted, RIGHT)
+        box = box.cut_right(note.width, 12)[1]
+    canvas.regions.append(Region(box, standing.note))
+    pitch, x = min(_TOKEN, box.width / count), box.x
+    for sprite, color, many in standing.tokens:
+        if pitch < _LEAST_TOKEN:  # too many to tell apart
+            canvas.rect(Box(x, box.center[1] - 7, max(pitch * many - 1, 0), 14), color, 3)
+        for place in range(many) if pitch >= _LEAST_TOKEN else ():
+            sprite.draw(canvas, (x + pitch * (place + 0.4), box.center[1]), min(pitch * 1.6, 38))
+        x += pitch * many
+
+
+def _draw_scores(canvas: Canvas, box: Box, shown: Simulation) -> None:
+    count = len(shown.agents)
+    if count <= 4:
+        box = box.cut_left(canvas.text("reward", box, BODY, canvas.theme.muted).width, 10)[1]
+    seats = box._replace(width=min(box.width, 76 * count)).columns(count, 2)
+    for agent, seat in zip(shown.agents, seats, strict=True):
+        letter, (mark, rest) = agent_label(agent.index), seat.cut_left(20, 3)
+        widgets.badge(canvas, mark.center, 20, letter, canvas.theme.agents[agent.index])
+        canvas.text(brief(agent.score), rest, STRONG)
+        canvas.regions.append(
+            Region(seat, f"{letter}'s reward in this episode: {agent.score:,.10g}")
+        )

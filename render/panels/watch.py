@@ -1,0 +1,118 @@
+"""Watch has one board at full height, and beside it the story of what happens there."""
+
+from functools import partial
+
+from render.board.geometry import Geometry
+from render.commands import command_button
+from render.drawing import widgets
+from render.drawing.box import Box
+from render.drawing.canvas import Canvas
+from render.drawing.text import BODY, STRONG, TITLE
+from render.drawing.widgets import HALL_GAP, Button
+from render.panels import relations
+from render.panels.aims import draw_aims, weighed_aims
+from render.panels.keys import draw_key_in_use
+from render.panels.plot import curve_title
+from render.panels.seat import Seat, draw_seat, heat_maps, on_board
+from render.panels.seeds_chart import Band, draw_seeds_chart
+from render.panels.steering import draw_actions, needs_buttons
+from render.panels.tally import draw_tally, tally_height
+from render.session import verdicts
+from render.session.session import Session
+from render.session.view import OFF
+from sim.experiments.samples import SAMPLE_SEEDS
+from sim.history.set_ups import strategy_word
+from sim.running.simulation import Simulation
+
+_LEAST_CURVE = 210
+
+
+def draw_watch(canvas: Canvas, box: Box, session: Session) -> None:
+    shown, layout = on_board(session, session.run.current), session.simulation.scenario.map
+    wanted = box.height * layout.width / layout.height
+    side = max(min(box.width * 0.53, 480), box.width - wanted - HALL_GAP)
+    column, board = box.cut_right(min(side, box.width * 0.6), HALL_GAP)
+    _draw_board(canvas, board, session, shown)
+    tally, column = column.cut_top(tally_height(canvas, column.width, shown), HALL_GAP)
+    draw_tally(canvas, tally, session, shown)
+    height = min(column.height * 0.36, column.height - _LEAST_CURVE)
+    middle, curve = column.cut_top(height if height >= 78 else 40, HALL_GAP)
+    _draw_relationship(canvas, middle, session, shown)
+    if needs_buttons(session):
+        canvas.guide, curve = curve.cut_bottom(40)
+        draw_actions(canvas, curve, session)
+    else:
+        _draw_curve(canvas, curve, session)
+
+
+def _draw_board(canvas: Canvas, box: Box, session: Session, shown: Simulation) -> None:
+    room = widgets.panel(canvas, box).inset(-10, -4)
+    footer, above = room.cut_bottom(32, 4)
+    keyed = session.view.overlay != OFF
+    geometry = Geometry(
+        above if keyed else room, shown.scenario.map, session.view.camera, canvas.scale
+    )
+    seat = Seat(session.run.current, shown, geometry)
+    (heat,) = heat_maps(session, [seat])
+    draw_seat(canvas, session, seat, heat)
+    if keyed:
+        draw_key_in_use(canvas, footer, shown, session.view, heat)
+
+
+def _draw_relationship(canvas: Canvas, box: Box, session: Session, shown: Simulation) -> None:
+    view, aims, earned = session.view, weighed_aims(shown), relations.earnings(session)
+    row, body = widgets.panel(canvas, box).inset(0, -3).cut_top(26, 3)
+    names = {strategy_word(shown.strategy_name(agent)) for agent in session.targets}
+    name = names.pop() if len(names) == 1 else "mixed"
+    name = "own weights" if name.startswith("(") else name
+    buttons = [
+        command_button("mutualism", canvas.shortened(name.capitalize(), 120, STRONG), True),
+        command_button("strategy", "Next"),
+        command_button("weights"),
+    ]
+    row = widgets.button_row(canvas, row, buttons, from_right=True)
+    if body.height < 30:
+        canvas.text_or_hint("Strategy", row, TITLE)
+        return
+    view.saw_pay_for_others |= relations.pays_others(earned)
+    title = f"Who {'works' if view.saw_pay_for_others else 'cares'} for whom"
+    if aims:
+        tabs = [
+            Button(
+                label, action=partial(setattr, view, "shows_aims", on), active=view.shows_aims == on
+            )
+            for label, on in (("Aims", True), ("For whom", False))
+        ]
+        widgets.button_row(canvas, row, tabs, gap=3)
+    else:
+        canvas.text_or_hint(title, row, TITLE)
+    if aims and view.shows_aims:
+        draw_aims(canvas, body, aims, view.agent, shown.world.cost_name)
+    else:
+        relations.draw_relations(canvas, body, session, earned)
+
+
+def _draw_curve(canvas: Canvas, box: Box, session: Session) -> None:
+    theme, seeds = canvas.theme, session.seeds
+    row, body = widgets.panel(canvas, box).inset(0, -3).cut_top(24)
+    samples = seeds.on_show
+    buttons = [seeds_button(session)]
+    if verdicts.misleading(session) and not session.player.training:
+        buttons = [command_button("typical")]
+    row = widgets.button_row(canvas, row, buttons, from_right=True)
+    canvas.text_or_hint(curve_title(session.simulation.world), row, TITLE)
+    canvas.guide, body = body.cut_bottom(18)
+    words, body = body.cut_bottom(2 * BODY.line_height, 1)
+    canvas.paragraph(verdicts.on_the_change(session), words)
+    colors = [theme.boards[(seeds.changes + each) % 2] for each in (0, 1)][-len(samples) :]
+    bands = list(map(Band, samples, (each.title for each in seeds.names(samples)), colors))
+    draw_seeds_chart(canvas, body.inset(-8, 0), bands, session.timeline)
+
+
+def seeds_button(session: Session) -> Button:
+    seeds = session.seeds
+    count = min(len(each.runs) for each in seeds.on_show)
+    progress = f"{count} of " * (seeds.wanted and count < SAMPLE_SEEDS)
+    return command_button(
+        "band", f"{progress}{SAMPLE_SEEDS} seeds", seeds.wanted and bool(progress)
+    )

@@ -1,0 +1,153 @@
+"""Beside each board's run, a session keeps that board's set-up on many seeds."""
+
+from typing import NamedTuple
+
+from render.session.sampler import Sampler, is_large
+from render.session.view import COMPARE, View
+from sim.compiling.switches import compiler_is_off
+from sim.experiments.headline import latest_result
+from sim.experiments.samples import Sample
+from sim.history.comparison import Comparison
+from sim.history.playhead import Entry
+from sim.history.set_ups import Name, names_of
+from sim.history.timeline import Timeline
+from sim.running.edits import MomentaryEdit
+from sim.running.simulation import Simulation
+from sim.running.transfer import current_scenario
+from sim.support.errors import UserError
+
+_MOST_UNASKED = 10**7  # choices in one run; a longer one waits until someone asks for its seeds
+_MOST_REMEMBERED = 16
+
+
+class Earlier(NamedTuple):
+    """This is the set-up that was on show before the present one."""
+
+    sample: Sample
+    result: float | None  # of this run, if it was trained
+
+
+def is_trained(simulation: Simulation) -> bool:
+    return episodes_to_go(simulation) == 0
+
+
+def episodes_to_go(simulation: Simulation) -> int:
+    """Return how many more episodes would give every agent's learner its full training."""
+    least = min(simulation.mind(agent).episodes for agent in range(len(simulation.agents)))
+    return max(int(simulation.value("episodes")) - least, 0)
+
+
+def settled_result(board: Timeline) -> float | None:
+    """Return a trained run's result, if no edit falls among the episodes that it is taken from."""
+    simulation, applied = board.simulation, board.playhead.applied
+    since = simulation.episodes - (board.log[applied - 1].episodes if applied else 0)
+    settled = since >= min(len(simulation.state.recent), simulation.scenario.episodes)
+    return latest_result(simulation) if settled and is_trained(simulation) else None
+
+
+class Seeds:
+    def __init__(self, run: Comparison, view: View, sampler: Sampler) -> None:
+        self.sampler = sampler
+        self.asked: bool | None = None  # by the person; else, light set-ups are sampled
+        self.bands: list[Sample] = []  # in Debug: each board's whole history on the next seeds
+        self.earlier: Earlier | None = None
+        self.changes = 0  # of set-up, so that each can keep its colour once it is the earlier
+        self._run, self._view = run, view
+        self._latest: Earlier | None = None
+        self._moment: object = None
+        self._samples: dict[tuple[int, int], tuple[Entry | None, Sample]] = {}
+        self._names: dict[tuple[Sample, ...], list[Name]] = {}
+
+    def sample(self, number: int | None = None) -> Sample:
+        """Return the sample of a board's set-up, which may have no runs yet."""
+        board = self._run.boards[self._run.current if number is None else number]
+        applied = board.playhead.applied
+        last = board.log[applied - 1] if applied else None
+        key = id(last), id(board.simulation.scenario)
+        if key not in self._samples:
+            self._samples = dict(list(self._samples.items())[-_MOST_REMEMBERED:])
+            self._samples[key] = last, self.sampler.sample_of(current_scenario(board.simulation))
+        return self._samples[key][1]
+
+    @property
+    def of_boards(self) -> list[Sample]:
+        return [self.sample(number) for number in range(len(self._run.boards))]
+
+    @property
+    def on_show(self) -> list[Sample]:
+        """Return the samples that the layout draws, in order."""
+        if self._view.layout == COMPARE:
+            return self.of_boards
+        return [*([self.earlier.sample] if self.earlier else []), self.sample()]
+
+    def names(self, samples: list[Sample]) -> list[Name]:
+        if tuple(samples) not in self._names:
+            self._names = dict(list(self._names.items())[-_MOST_REMEMBERED:])
+            self._names[tuple(samples)] = names_of([each.scenario for each in samples])
+        return self._names[tuple(samples)]
+
+    @property
+    def wanted(self) -> bool:
+        """Say whether Watch and Compare are to train the seeds."""
+        if self.asked is not None:
+            return self.asked
+        return all(_is_light(board.simulation) for board in self._run.boards)
+
+    def plays_sampled(self, number: int) -> bool:
+        """Say whether a board's run is that of its set-up and seed, and otherwise untouched."""
+        board = self._run.boards[number]
+        made = board.log[: board.playhead.applied]
+        touched = (entry.step or isinstance(entry.edit, MomentaryEdit) for entry in made)
+        return not board.start and not any(touched)
+
+    def plays_typical(self, number: int) -> bool:
+        """Say whether a board shows the very run that is its sample's median."""
+        sample, seed = self.sample(number), self._run.boards[number].simulation.seed
+        return sample.done and seed == sample.typical.seed and self.plays_sampled(number)
+
+    def update(self) -> None:
+        """Note a change of set-up, and keep the sampler at what is on show."""
+        if not self._view.for_a_hall:
+            self.sampler.want(self, self.bands)
+            if error := next((band.error for band in self.bands if band.error), ""):
+                self.bands = []
+                raise UserError(error)
+            return
+        sample, latest = self.sample(), self._latest
+        if latest and latest.sample is not sample and (latest.sample.done or not self.earlier):
+            self.earlier, self.changes = latest, self.changes + 1
+        if self.earlier and (
+            self.earlier.sample is sample or self.earlier.sample.scenario.map != sample.scenario.map
+        ):
+            self.earlier = None
+        if (moment := (sample, self._run.simulation.episodes)) != self._moment:
+            self._moment, self._latest = moment, Earlier(sample, settled_result(self._run.timeline))
+        # A thread must not be the one to compile, as that would make the frames stutter.
+        ready = all(board.simulation.is_prepared for board in self._run.boards)
+        self.sampler.want(self, self.on_show if ready and self.wanted else ())
+
+    def toggle(self) -> None:
+        """Start or stop training other seeds."""
+        run = self._run
+        if self._view.for_a_hall:
+            self.asked = not self.wanted
+        elif self.bands:
+            self.bands = []
+        elif run.timeline.start:
+            raise UserError("This run began under other rules, so no other seed can match it.")
+        else:
+            scenario = run.simulation.first_scenario
+            episodes = max(*(board.furthest.episodes for board in run.boards), scenario.episodes)
+            first = run.simulation.seed + 1
+            self.bands = [Sample(scenario, episodes, first, board.log) for board in run.boards]
+        self.update()
+
+    def stop(self) -> None:
+        self.bands = []
+        self.sampler.want(self, ())
+
+
+def _is_light(simulation: Simulation) -> bool:
+    steps = int(simulation.value("episodes")) * simulation.world.setting_max_steps
+    light = steps * len(simulation.agents) <= _MOST_UNASKED and not is_large(simulation.scenario)
+    return light and not (simulation.plain or compiler_is_off())

@@ -1,0 +1,145 @@
+"""A verdict says in a line what the seeds show, and whether the run on show is like them."""
+
+from render.session.seeds import Earlier, settled_result
+from render.session.session import Session, is_untrained
+from render.worlds.built_in import look_of
+from sim.experiments.headline import describe_figure, headline_of
+from sim.experiments.samples import SAMPLE_SEEDS, Sample
+from sim.history.set_ups import Name
+from sim.strategies.weights import stance_of
+
+
+def figure(sample: Sample, value: float, *, signed: bool = False) -> str:
+    return describe_figure(headline_of(sample.scenario.world), value, signed=signed)
+
+
+def unit(sample: Sample) -> str:
+    world = sample.scenario.world
+    return look_of(type(world)).unit(world)
+
+
+def fewer_is_better(sample: Sample) -> bool:
+    return sample.scenario.world.headline == "steps"
+
+
+def board_names(session: Session) -> list[Name]:
+    """Name the boards by their set-ups, and those that share one by their seeds or numbers."""
+    names = session.seeds.names(session.seeds.of_boards)
+    seeds = [board.simulation.seed for board in session.run.boards]
+    told = []
+    for number, name in enumerate(names):
+        twins = [seed for seed, other in zip(seeds, names, strict=True) if other == name]
+        mark = f"seed {seeds[number]}" if twins.count(seeds[number]) == 1 else f"#{number + 1}"
+        told.append(name._replace(title=f"{name.title}, {mark}") if twins[1:] else name)
+    return told
+
+
+def describe_seed(session: Session, number: int) -> str:
+    seed = session.run.boards[number].simulation.seed
+    return f"{'median ' * session.seeds.plays_typical(number)}seed {seed}"
+
+
+def on_the_change(session: Session) -> str:
+    """Say what the present set-up comes to, beside the one before it."""
+    seeds, simulation = session.seeds, session.simulation
+    if session.player.lapse:
+        return "They are learning. The lines are the routes of their latest episodes."
+    if all(is_untrained(simulation, agent) for agent in range(len(simulation.agents))):
+        return "They have learned next to nothing yet, and move almost at random."
+    sample, earlier = seeds.sample(), seeds.earlier
+    if not sample.done:
+        return _on_progress(session, [sample])
+    name = seeds.names(seeds.on_show)[-1]
+    title = name.title if earlier else f"{name.title}, {name.rest}"
+    words = f"{title}: {figure(sample, sample.mean)} {unit(sample)}"
+    if earlier and earlier.sample.done:
+        change = sample.difference_from(earlier.sample)
+        way = "up from" if change.above(0) else "down from" if change.below(0) else "much like"
+        words += f", {way} {figure(sample, earlier.sample.mean)},"
+    return f"{words} over {SAMPLE_SEEDS} seeds. {on_this_run(session)}".strip()
+
+
+def on_this_run(session: Session) -> str:
+    """Say so if the run on show is the typical one, or would mislead."""
+    sample = session.seeds.sample()
+    if session.seeds.plays_typical(session.run.current):
+        return "This is the median run."
+    return misleading(session) if sample.done else ""
+
+
+def misleading(session: Session) -> str:
+    sample, result = session.seeds.sample(), settled_result(session.timeline)
+    if result is None or not sample.done or session.seeds.plays_typical(session.run.current):
+        return ""
+    if (before := _went_the_other_way(sample, session.seeds.earlier, result)) is not None:
+        was, now = figure(sample, before), figure(sample, result)
+        return f"This run went the other way, from {was} to {now}."
+    if oddity := sample.oddity(result):
+        return (
+            f"This run's {figure(sample, result)} is unusually {'high' if oddity > 0 else 'low'}."
+        )
+    return ""
+
+
+def _went_the_other_way(sample: Sample, earlier: Earlier | None, result: float) -> float | None:
+    if not earlier or earlier.result is None or not earlier.sample.done:
+        return None
+    change = sample.difference_from(earlier.sample)
+    against = change.above(0) if result < earlier.result else change.below(0)
+    shows = figure(sample, result) != figure(sample, earlier.result)
+    return earlier.result if against and shows else None
+
+
+def on_the_boards(session: Session) -> str:
+    """Say which board's set-up does best, and what it does that the next does not."""
+    samples = session.seeds.of_boards
+    if not all(each.done for each in samples):
+        return _on_progress(session, samples)
+    if len(set(samples)) == 1:
+        return "The boards have one set-up. Change the framed one." * session.run.forked
+    sign = 1 if fewer_is_better(samples[0]) else -1
+    best, second, *rest = sorted(dict.fromkeys(samples), key=lambda each: sign * each.mean)
+    names = dict(zip(samples, session.seeds.names(samples), strict=True))
+    lead = best.difference_from(second)
+    if not (lead.above(0) or lead.below(0)):
+        both = f"{names[best].title} and {names[second].title}"
+        return (
+            f"{both} lead, and {SAMPLE_SEEDS} seeds cannot tell them apart."
+            if rest
+            else f"{SAMPLE_SEEDS} seeds cannot tell {both} apart."
+        )
+    # More of a user's tally need not be better.
+    judged = best.scenario.world_plugin.built_in or unit(best) in ("steps", "reward")
+    verdict = "does best" if judged else "is highest"
+    return f"{names[best].title} {verdict}. {idea_of(best, second)}".strip()
+
+
+def idea_of(sample: Sample, other: Sample | None = None) -> str:
+    """Say what sets a set-up apart from another: its learner, or else its strategy."""
+    own, plans = sample.scenario, sample.scenario.agents
+    learners = {plan.learner for plan in plans}
+    if not other or learners != {plan.learner for plan in other.scenario.agents}:
+        return own.learners[plans[0].learner].idea if len(learners) == 1 else ""
+    names = {own.strategy_name(agent) for agent in range(len(plans))}
+    if len(names) > 1 or names == {other.scenario.strategy_name(0)}:
+        return ""
+    if plans[0].adaptation:
+        return own.strategies[plans[0].adaptation].idea
+    mine, theirs = stance_of(own.weights(0), 0)
+    if mine == 1 and theirs in (0, 1):
+        return (
+            "Each counts the others' rewards as its own."
+            if theirs
+            else "Each counts only its own reward."
+        )
+    return f"Each counts its own reward × {mine:.2g}, and the others' × {theirs:.2g}.".replace(
+        "-", "−"
+    )
+
+
+def _on_progress(session: Session, samples: list[Sample]) -> str:
+    if error := next((each.error for each in samples if each.error), ""):
+        return error
+    if not session.seeds.wanted:
+        return f"One run can mislead. D trains this set-up on {SAMPLE_SEEDS} seeds."
+    return f"Training {SAMPLE_SEEDS} seeds, as one run can mislead."

@@ -1,0 +1,66 @@
+"""The guide suggests one thing to try next, and never one that has been tried."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from render.commands import command_button
+from render.session.session import Session, is_untrained
+from render.session.view import COMPARE, DEBUG
+from render.window.runs import OpenRuns
+from render.worlds.built_in import look_of
+from sim.history.set_ups import strategy_word
+
+
+class Hint(NamedTuple):
+    words: str
+    command: str = ""  # that a click on it performs
+
+
+class Guide:
+    def __init__(self) -> None:
+        self._tried: set[str] = set()  # commands
+
+    def note_command(self, name: str) -> None:
+        self._tried.add(name)
+
+    def note_state(self, session: Session) -> None:
+        """Note what has been seen, however the person came to it."""
+        self._tried.add(f"learner-{session.simulation.turns[0].learner + 1}")
+        if session.view.layout == DEBUG:
+            self._tried.add(DEBUG)
+        if session.view.layout == COMPARE and session.run.forked:
+            # Whoever has compared the learners need not be sent through them one by one.
+            self._tried |= {"compare-learners", "mutualism", *(f"learner-{n}" for n in range(10))}
+
+    def hint(self, runs: OpenRuns) -> Hint:
+        session = runs.current
+        if session.player.training:
+            return Hint("Space stops the training.", "play")
+        if session.awaited:
+            return Hint("" if session.awaited.opening is None else "In a moment, they will learn.")
+        if is_untrained(session.simulation, session.view.agent):
+            return Hint("It is untrained: press T.", "train")
+        last = Hint(f"{command_button('find').key} finds every command.", "find")
+        return next((hint for step, hint in _steps(runs) if step not in self._tried), last)
+
+
+def _steps(runs: OpenRuns) -> Iterator[tuple[str, Hint]]:
+    """Yield, in order, each command that is worth trying and the hint that leads to it."""
+    session, simulation = runs.current, runs.current.simulation
+    agents = look_of(type(simulation.world)).agents_are
+
+    def step(command: str, words: str) -> tuple[str, Hint]:
+        return command, Hint(f"Next: {words}.", command)
+
+    if session.view.layout == COMPARE:
+        yield step("compare-learners", "click “Every learner”")
+    if len(simulation.agents) > 1:
+        mutual = simulation.strategy_name(session.view.agent) == "mutualism"
+        other = strategy_word("self-improvement" if mutual else "mutualism")
+        yield step("mutualism", f"press M to make the {agents} {other}")
+    for number, learner in enumerate(list(simulation.learners.values())[:9], 1):
+        yield step(f"learner-{number}", f"press {number} for another learner, {learner.title}")
+    yield "compare-learners", Hint("Next: click Compare to see them side by side.", COMPARE)
+    yield step("world", f"press W for the {runs.next_world()} world")
+    yield step(DEBUG, "click an agent to see why it acts")
+    yield step("record", "press R to record a clip")

@@ -1,0 +1,91 @@
+"""A sample is one set-up trained on many seeds, which shows what is typical of it."""
+
+from collections.abc import Callable
+from dataclasses import dataclass, field
+from functools import lru_cache
+from typing import NamedTuple
+
+import numpy as np
+
+from sim.engine.curves import Measures
+from sim.experiments.headline import latest_result
+from sim.experiments.statistics import Estimate, estimate
+from sim.history.playhead import Log
+from sim.running.edits import MomentaryEdit, Reseed, apply_edit
+from sim.running.simulation import SEED, Simulation
+from sim.scenarios.scenario import Scenario
+
+SAMPLE_SEEDS = 20
+USUAL_PERCENTILES = 10, 90  # a run outside them is unusual
+
+
+class SeedRun(NamedTuple):
+    value: float  # the main measure, as `train` reports it
+    seed: int
+    steps: int
+    curve: Measures
+
+
+@dataclass(eq=False)
+class Sample:
+    scenario: Scenario
+    episodes: int
+    first_seed: int = 0
+    log: Log = ()  # its edits are made after the same numbers of episodes, where they fit
+    runs: list[SeedRun] = field(default_factory=list)  # those that have finished, in any order
+    error: str = ""
+
+    @property
+    def seeds(self) -> list[int]:
+        return [(self.first_seed + each) % (int(SEED.high) + 1) for each in range(SAMPLE_SEEDS)]
+
+    @property
+    def done(self) -> bool:
+        return len(self.runs) == SAMPLE_SEEDS
+
+    @property
+    def values(self) -> list[float]:
+        return [run.value for run in self.runs]
+
+    @property
+    def mean(self) -> float:
+        return float(np.mean(self.values))
+
+    @property
+    def typical(self) -> SeedRun:
+        """Return the median run: the lower of the middle two, with ties in the order of seeds."""
+        runs = sorted(self.runs, key=lambda run: (run.value, run.seed))
+        return runs[(len(runs) - 1) // 2]
+
+    def oddity(self, value: float) -> int:
+        """Return 1 for a result that is unusually high, −1 for one unusually low, and else 0."""
+        low, high = np.percentile(self.values, USUAL_PERCENTILES)
+        return int(value > high) - int(value < low)
+
+    def difference_from(self, other: "Sample") -> Estimate:
+        """Return how much higher its results are, seed by seed."""
+        return _difference(self, other, len(self.runs), len(other.runs))
+
+    def train(self, seed: int, wanted: Callable[[], bool] = lambda: True) -> None:
+        """Add the run of one seed, unless it stops being `wanted` on the way."""
+        simulation = Simulation(self.scenario, seed)
+        edits = [
+            (entry.episodes, entry.edit)
+            for entry in self.log
+            if entry.episodes < self.episodes and not isinstance(entry.edit, MomentaryEdit | Reseed)
+        ]
+        for episodes, edit in *edits, (self.episodes, None):
+            if not all(wanted() for _ in simulation.training(episodes - simulation.episodes)):
+                return
+            if edit:
+                apply_edit(simulation, edit)
+        curve = simulation.state.learning_curve()
+        self.runs.append(SeedRun(latest_result(simulation), seed, simulation.step, curve))
+
+
+@lru_cache(maxsize=32)
+def _difference(sample: Sample, other: Sample, count: int, other_count: int) -> Estimate:
+    """Compare the first so many runs of each. A frame asks for this again and again."""
+    theirs = {run.seed: run.value for run in other.runs[:other_count]}
+    runs = sorted(sample.runs[:count], key=lambda run: run.seed)
+    return estimate([run.value - theirs[run.seed] for run in runs if run.seed in theirs])

@@ -1,0 +1,116 @@
+"""A set-up is a scenario with the learners, strategies and settings that a run has come to."""
+
+from collections import defaultdict
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sim.engine.layout import agent_label
+from sim.history.branches import Branch
+from sim.history.playhead import Entry
+from sim.learners.building import learner_settings
+from sim.running.edits import Agents, ChangeSetting, Edit, Reseed, SetStrategy, SwapLearner
+from sim.running.map_edit import ChangeMap
+from sim.scenarios.scenario import Scenario
+from sim.support.settings import Value
+
+_EVERYDAY_NAMES = {"self-improvement": "selfish", "mutualism": "mutualist"}
+
+
+class Name(NamedTuple):
+    title: str  # what sets it apart
+    rest: str  # its learner and strategy, where the title leaves them out
+
+
+def branch_of(base: Scenario, set_up: Scenario, seed: int, steps: int) -> Branch:
+    """Return the future of a run of `base` that is the run of `set_up` on `seed`."""
+    edits: list[Edit] = []
+    if set_up.map != base.map:
+        edits.append(
+            moved := ChangeMap(tuple(range(len(base.agents))), str(set_up.map), set_up.name)
+        )
+        base = moved.changed(base)
+    swaps: dict[str, Agents] = defaultdict(tuple)
+    strategies: dict[str, Agents] = defaultdict(tuple)
+    settings: dict[tuple[str, Value], Agents] = defaultdict(tuple)
+    for agent, (plan, first) in enumerate(zip(set_up.agents, base.agents, strict=True)):
+        if plan.learner != first.learner:
+            swaps[plan.learner] += (agent,)
+        had = base.weights(agent, plan.learner), first.adaptation * (first.learner == plan.learner)
+        if (set_up.weights(agent), plan.adaptation) != had:
+            strategies[plan.adaptation] += (agent,)
+        usual = _settings(base, agent, plan.learner)
+        for name, value in _settings(set_up, agent, plan.learner).items():
+            if value != usual[name]:
+                settings[name, value] += (agent,)
+    edits += [
+        Reseed(tuple(range(len(base.agents))), seed),
+        *(SwapLearner(agents, name) for name, agents in swaps.items()),
+        *(
+            SetStrategy(agents, tuple(map(set_up.weights, agents)), adaptation)
+            for adaptation, agents in strategies.items()
+        ),
+        *(ChangeSetting(agents, name, value) for (name, value), agents in settings.items()),
+    ]
+    return Branch(tuple(Entry(0, 0, edit) for edit in edits), steps, {})
+
+
+def _settings(scenario: Scenario, agent: int, learner: str) -> dict[str, Value]:
+    """Return the world's settings, and those that an agent with this learner starts with."""
+    own = learner_settings(scenario.learners[learner].code)
+    return {each.name: scenario.value(each.name, agent, learner) for each in own} | {
+        name: scenario.value(name) for name in scenario.world_settings
+    }
+
+
+def strategy_word(name: str) -> str:
+    return _EVERYDAY_NAMES.get(name, name)
+
+
+def names_of(set_ups: Sequence[Scenario]) -> list[Name]:
+    """Name each by as few of its differences as tell it from the others."""
+    facets = [_facets(each) for each in set_ups]
+    names = []
+    for own in facets:
+        rivals, telling = facets, []
+        for key in dict.fromkeys(key for each in facets for key in each):
+            alike = [each for each in rivals if each.get(key) == own.get(key)]
+            if len(alike) < len(rivals) and key in own:
+                telling.append(key)
+            rivals = alike
+        telling = telling or ["learner"]
+        title = ", ".join(own[key] for key in telling)
+        rest = " · ".join(own[key] for key in ("learner", "strategy") if key not in telling)
+        names.append(
+            Name(title[0].upper() + title[1:] if telling[0] == "strategy" else title, rest)
+        )
+    return names
+
+
+def _facets(set_up: Scenario) -> dict[str, str]:
+    agents = range(len(set_up.agents))
+    learners = [plan.learner for plan in set_up.agents]
+    facets = {
+        "learner": _of_each([set_up.learners[each].title for each in learners], "Mixed learners"),
+        "strategy": _of_each(
+            [strategy_word(set_up.strategy_name(agent)) for agent in agents], "mixed strategies"
+        ),
+    }
+    settings = [_settings(set_up, agent, learners[agent]) for agent in agents]
+    for name, setting in set_up.catalog.items():
+        if shown := [setting.show(each[name]) for each in settings if name in each]:
+            facets[name] = f"{setting.symbol} = {'/'.join(dict.fromkeys(shown))}"
+    return facets
+
+
+def _of_each(words: list[str], mixed: str) -> str:
+    """Return the word that all agents share, or else say who has which."""
+    kinds = list(dict.fromkeys(words))
+    if len(kinds) == 1:
+        return kinds[0]
+    lone = [agent for agent, each in enumerate(words) if words.count(each) == 1]
+    if len(kinds) > 2 or not lone:
+        return mixed
+    return ", ".join(
+        f"{agent_label(words.index(each)) if words.index(each) in lone else 'others'} {each}"
+        for each in kinds
+    )

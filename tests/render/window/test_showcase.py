@@ -1,0 +1,239 @@
+"""Watch and Compare: swaps that train, typical runs, and what the window says of them."""
+
+import statistics
+
+import pytest
+
+from render.session import verdicts
+from render.session.view import COMPARE, DEBUG, WATCH
+from sim.experiments.runs import train_run
+from sim.running.simulation import Simulation
+from sim.scenarios.reading import load_scenario
+from sim.storage.run_file import open_comparison
+from tests.render.driver import boards
+
+EPISODES = 200
+GARBAGE = load_scenario("garbage").with_setting("episodes", EPISODES)
+
+
+def results(scenario):
+    name = scenario.world.headline
+    return [train_run(scenario, seed).measures[name] for seed in range(20)]
+
+
+def median_seed(scenario):
+    values = results(scenario)
+    return sorted(range(20), key=lambda seed: round(values[seed], 9))[9]
+
+
+@pytest.fixture
+def watching(start):
+    def watching(scenario=GARBAGE, trained=True, **options):
+        window = start(scenario, layout=WATCH, **options)
+        window.session.player.play()
+        if trained:
+            do(window, "train")
+        return window
+
+    return watching
+
+
+def do(window, *commands):
+    for name in commands:
+        window.perform(name)
+        window.wait_for_seeds()
+
+
+def test_the_opening_plays_untrained_then_learns_on_the_median_seed(watching):
+    window = watching(trained=False)
+    window.app.introduce()
+    window.wait(2)
+    assert (window.simulation.episodes, window.simulation.seed) == (0, 0)
+    assert "learned next to nothing" in window.text
+    window.app.runs.sampler.wait()
+    window.wait(2)
+    assert 0 < window.simulation.episodes < EPISODES
+    assert window.session.player.lapse.routes[0].weights
+    window.wait(1.5)
+    assert (window.simulation.episodes, window.session.player.playing) == (EPISODES, True)
+    seed = median_seed(GARBAGE)
+    expected = Simulation(GARBAGE, seed)
+    expected.advance(window.simulation.step)
+    assert window.simulation.digest() == expected.digest()
+    assert f"median seed {seed}" in window.text
+    assert window.session.run.branches == ()
+
+
+@pytest.mark.parametrize("command", ["play", "bookmark", "debug", "train"])
+def test_whoever_takes_the_opening_run_in_hand_keeps_it(watching, command):
+    window = watching(trained=False, seed=100)
+    window.app.introduce()
+    window.wait(1)
+    do(window, command)
+    window.wait(3)
+    assert window.simulation.seed == 100
+
+
+def test_a_swap_trains_in_two_seconds_and_swapping_back_is_instant(watching):
+    window = watching()
+    window.perform("learner-1")
+    window.wait(1.9)
+    assert window.session.player.training
+    window.wait(0.2)
+    assert window.simulation.mind(0).episodes == EPISODES
+    step = window.simulation.step
+    window.perform("learner-3")
+    assert (window.session.player.training, window.simulation.step) == (None, step)
+    assert window.simulation.mind(0).episodes >= EPISODES
+
+
+def test_a_swap_that_was_cut_short_trains_only_the_rest(watching):
+    window = watching()
+    window.perform("learner-1")
+    window.wait(1)
+    do(window, "learner-3", "learner-1")
+    assert window.simulation.mind(0).episodes == EPISODES
+
+
+def test_a_strategy_learns_afresh_and_either_comes_back_at_once(watching):
+    window = watching()
+    mutualist = window.simulation.digest()
+    do(window, "mutualism")
+    assert (window.simulation.episodes, window.simulation.mind(0).episodes) == (400, EPISODES)
+    selfish = window.simulation.digest()
+    for digest in mutualist, selfish:
+        window.perform("mutualism")
+        while window.session.job:
+            window.session.job.work(1)
+            window.session.job = None
+        assert window.simulation.digest() == digest
+        assert window.session.player.playing
+    window.press("Space", "Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
+    assert window.simulation.digest() == mutualist
+
+
+@pytest.mark.parametrize("off", ["auto-train", "play", "control", "debug"])
+def test_a_swap_only_swaps_when_switched_off_paused_steering_or_in_debug(watching, off):
+    window = watching()
+    window.perform(off)
+    window.perform("mutualism")
+    window.perform("learner-1")
+    assert not window.session.player.training
+    assert [entry.edit.kind for entry in window.session.timeline.log] == ["strategy", "learner"]
+
+
+def test_a_change_is_put_in_a_line_with_the_means_that_train_reports(watching):
+    window = watching()
+    do(window, "mutualism")
+    selfish, mutualist = (
+        statistics.mean(results(each))
+        for each in (GARBAGE.with_strategies("self-improvement"), GARBAGE)
+    )
+    assert (
+        f"Selfish: {selfish:.1f} pieces, down from {mutualist:.1f}, over 20 seeds." in window.text
+    )
+
+
+def test_the_best_of_the_seeds_is_called_unusual_and_a_typical_one_is_a_click_away(watching):
+    values = results(GARBAGE)
+    window = watching(seed=values.index(max(values)))
+    assert f"This run's {max(values):.1f} is unusually high." in window.text
+    window.click("Show a typical run")
+    assert window.simulation.seed == median_seed(GARBAGE)
+    assert "This is the median run." in window.text
+
+
+def test_a_run_that_goes_against_its_seeds_says_so(watching):
+    window = watching()
+    do(window, "mutualism")
+    seeds = window.session.seeds
+    seeds.earlier = seeds.earlier._replace(result=0.0)
+    assert verdicts.misleading(window.session).startswith(
+        "This run went the other way, from 0.0 to"
+    )
+
+
+@pytest.mark.parametrize("name", ["garbage", "goals"])
+def test_every_learner_gets_a_board_on_its_median_seed(watching, name):
+    scenario = load_scenario(name).with_setting("episodes", EPISODES)
+    window = watching(scenario)
+    before = window.simulation.step
+    window.click("Compare")
+    window.perform("compare-learners")
+    window.wait_for_seeds()
+    run, learners = window.session.run, list(scenario.learners)
+    for board, learner in zip(run.boards, learners, strict=True):
+        expected = Simulation(
+            scenario.with_learners(learner), median_seed(scenario.with_learners(learner))
+        )
+        expected.advance(run.timeline.step)
+        assert board.simulation.digest() == expected.digest()
+        assert board.simulation.episodes >= EPISODES
+        assert f"median seed {expected.seed}" in window.text
+    assert "Against Q-learning, with 95% intervals" in window.text
+    window.press("Ctrl+S")
+    saved = open_comparison(next(window.folder.iterdir())).comparison
+    assert [each.simulation.seed for each in saved.boards] == [
+        each.simulation.seed for each in run.boards
+    ]
+    (left,) = run.branches
+    assert (left.log, left.end >= before) == ((), True)
+
+
+def test_a_click_on_a_dot_puts_that_run_on_its_board(watching):
+    window = watching()
+    do(window, "compare-strategies")
+    strips = [
+        each.box
+        for each in window.canvas.regions
+        if each.click and each.box.height == 22 and each.box.width > 99
+    ]
+    other = window.session.run.boards[0].simulation.seed
+    window.drag(strips[1].at(0.99, 0.5))
+    left, right = (board.simulation for board in window.session.run.boards)
+    values = results(GARBAGE)
+    assert (left.seed, values[right.seed]) == (other, max(values))
+    assert "Mutualist does best. Each counts the others' rewards as its own." in window.text
+
+
+def test_f_forks_the_present_run_into_compare_and_a_click_on_an_agent_leads_to_debug(watching):
+    window = watching(trained=False)
+    window.press("Space", "F")
+    assert window.session.view.layout == COMPARE
+    assert len({board.simulation.digest() for board in window.session.run.boards}) == 1
+    row, column = GARBAGE.map.starts[1]
+    window.drag(boards(window.canvas)[0].at((column + 0.5) / 9, (row + 0.5) / 9))
+    assert (window.session.view.layout, window.session.view.agent) == (DEBUG, 1)
+
+
+def test_the_hint_leads_through_everything_and_never_comes_back(watching):
+    window, seen = watching(), []
+    while (hint := window.app.guide.hint(window.app.runs)).command != "find":
+        seen.append(hint.command)
+        do(window, hint.command)
+    assert [each for each in seen if each != "train"] == [
+        *("mutualism", "learner-1", "learner-2", "learner-4"),
+        *("compare", "compare-learners", "world", "debug", "record"),
+    ]
+
+
+def test_a_heavy_set_up_waits_until_its_seeds_are_asked_for(watching):
+    window = watching(load_scenario("goals").with_assignments({"episodes": 20, "max_steps": 10**6}))
+    assert not window.session.seeds.sample().runs
+    assert "D trains this set-up on 20 seeds" in window.text
+    do(window, "band")
+    assert window.session.seeds.sample().done
+
+
+def test_the_arrows_say_what_each_earns_for_the_other(watching):
+    window = watching()
+    earned = window.simulation.state.recent_episodes().earned.mean(axis=0)
+    assert f"A earns B {earned[0, 1]:.0f} an episode" in window.text
+
+
+def test_socialitys_w_and_aim_are_shown(watching):
+    window = watching(load_scenario("goals"))
+    window.press("G")
+    window.wait(3)
+    w = window.simulation.memory(0).w
+    assert f"A aims for goal 2 goal 1 {w[0]:.1f} goal 2 {w[1]:.1f}" in window.text
