@@ -3,7 +3,6 @@
 from functools import partial
 
 from render.board.asking import asked
-from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import RIGHT, Canvas, Region
 from render.drawing.text import BODY, STRONG
@@ -31,19 +30,22 @@ def draw_aims(canvas: Canvas, box: Box, aims: dict[int, Aim], first: int, cost: 
     """Draw as many agents as there is room for, from `first` on."""
     if box.height >= 4 * _ROW:
         footer, box = box.cut_bottom(_ROW)
-        words = f"w: the group's {cost} when it takes that goal. The least w wins."
+        words = f"The least w wins. It is that goal's cost to the group: {cost}."
         canvas.text_or_hint(words, footer, BODY, canvas.theme.muted)
     order = sorted(aims, key=lambda agent: agent < first)
     rows = max(int(box.height // _ROW) - 1, 1)
     shown = sorted(order[: 2 if len(aims[order[0]].w) <= rows else 1])
-    largest = max(abs(w) for agent in shown for w in aims[agent].w.values()) or 1
+    every = [0.0, *(w for agent in shown for w in aims[agent].w.values())]
     for agent, seat in zip(shown, box.columns(len(shown), 22), strict=True):
-        _draw_aim(canvas, seat, agent, aims[agent], rows, largest)
+        _draw_aim(canvas, seat, agent, aims[agent], rows, (min(every), max(every)))
 
 
-def _draw_aim(canvas: Canvas, box: Box, agent: int, aim: Aim, rows: int, largest: float) -> None:
+def _draw_aim(
+    canvas: Canvas, box: Box, agent: int, aim: Aim, rows: int, reach: tuple[float, float]
+) -> None:
     theme, color = canvas.theme, canvas.theme.agents[agent]
     row, box = box.cut_top(_ROW + 1)
+    low, span = reach[0], reach[1] - reach[0] or 1
     verb = "aims for" if aim.w.get(aim.goal) == min(aim.w.values()) else "this time tries"
     canvas.text(f"{agent_label(agent)} {verb} {aim.goal}", row, STRONG, color)
     canvas.regions.append(Region(row, f"{agent_label(agent)} aims for {aim.goal}, {aim.reason}."))
@@ -61,11 +63,12 @@ def _draw_aim(canvas: Canvas, box: Box, agent: int, aim: Aim, rows: int, largest
         name, seat = seat.cut_left(min(names, seat.width / 2), 8)
         value, seat = seat.cut_right(40, 4)
         canvas.text(goal, name, BODY, theme.text if chosen else theme.muted)
-        digits = f"{w:z,.{0 if largest >= 100 else 1}f}".replace("-", "−")
+        digits = f"{w:z,.{0 if span >= 100 else 1}f}".replace("-", "−")
         canvas.text(
             digits, value, STRONG if chosen else BODY, theme.text if chosen else theme.muted, RIGHT
         )
         fill = color if chosen else mix(theme.panel, color, 0.35)
-        widgets.meter(
-            canvas, Box.around(seat.center, seat.width, 10), abs(w) / largest, fill, theme.raised
-        )
+        track = Box.around(seat.center, seat.width, 10)
+        canvas.rect(track, theme.raised, 5)
+        left = track.at((min(w, 0) - low) / span, 0)[0]
+        canvas.rect(track._replace(x=left, width=track.width * abs(w) / span), fill, 5)
