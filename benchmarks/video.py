@@ -7,7 +7,7 @@ from time import perf_counter
 from benchmarks.measuring import megabytes_in_use, report
 from render.session.session import Session
 from render.video.performance import FRAME_RATES, filming
-from render.video.storyboard import Scene
+from render.video.scenes import Scene
 from sim.history.timeline import Timeline
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario

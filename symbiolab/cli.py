@@ -22,6 +22,7 @@ from symbiolab.commands import (
     record,
     replay,
     settings,
+    storyboard,
     window,
 )
 from symbiolab.commands.output import NOTICES, warn
@@ -52,6 +53,7 @@ COMMANDS: dict[str, Callable[..., None]] = {
     **experiments.COMMANDS,
     "replay": replay.replay,
     "record": record.record,
+    "storyboard": storyboard.storyboard,
     "explain": explain.explain,
     "log": log.log,
     "import-map": import_map.import_map,

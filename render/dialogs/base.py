@@ -1,6 +1,7 @@
 """Every dialog has the same frame: a veil, a title and a button that closes it."""
 
 from render.commands import command_button
+from render.dialogs.field import Field
 from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas, Region
@@ -12,11 +13,17 @@ class Dialog:
     size: tuple[float, float] = (1160, 640)
     command = ""  # the one that opens it, and closes it again
     closed = False  # it has done its work
+    field: Field | None = None  # that has the focus
 
     @property
     def typing(self) -> bool:
         """Return whether a text field has the focus."""
-        return False
+        return self.field is not None
+
+    def write(self, typed: str) -> None:
+        """Take text, which an input method may have put together from several keys."""
+        if self.field:
+            self.field.write(typed)
 
     def draw(self, canvas: Canvas) -> None:
         canvas.veil(canvas.box, canvas.theme.background, 0.8)

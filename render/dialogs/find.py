@@ -6,6 +6,7 @@ from typing import NamedTuple
 
 from render.commands import key_label
 from render.dialogs.base import Dialog
+from render.dialogs.field import Field
 from render.drawing import widgets
 from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, Canvas, Region
@@ -13,7 +14,6 @@ from render.drawing.text import BODY, SMALL, Style
 from render.drawing.widgets import Button
 
 _ROWS = 12
-_LONGEST = 60
 _ENTRY = Style(16)
 
 
@@ -31,17 +31,13 @@ class FindDialog(Dialog):
 
     def __init__(self, choices: Sequence[Choice]) -> None:
         self._choices = choices
-        self._typed = ""
+        self.field: Field = Field()
         self._chosen = 0
-
-    @property
-    def typing(self) -> bool:
-        return True
 
     @property
     def _found(self) -> list[Choice]:
         """Return those that have every typed word. Those that begin with it come first."""
-        wanted, ranked = self._typed.casefold().split(), []
+        wanted, ranked = self.field.words.casefold().split(), []
         for choice in self._choices:
             words = " ".join([" " + choice.words, choice.other_words, *choice.keys]).casefold()
             if all(each in words for each in wanted):
@@ -52,7 +48,7 @@ class FindDialog(Dialog):
     def draw_body(self, canvas: Canvas, box: Box) -> None:
         theme, found = canvas.theme, self._found
         field, box = box.cut_top(36, 8)
-        widgets.text_field(canvas, field, self._typed, "Type a word, such as compare, seed or save")
+        self.field.draw(canvas, field, "Type a word, such as compare, seed or save")
         footer, box = box.cut_bottom(20, 4)
         canvas.text(
             f"{len(found)} found. ↑ and ↓ choose, and Enter does it.", footer, SMALL, theme.muted
@@ -70,18 +66,19 @@ class FindDialog(Dialog):
                 widgets.key_cap(canvas, cap, key)
             canvas.text(found[place].words, row, _ENTRY)
 
+    def write(self, typed: str) -> None:
+        self.field.write(typed)
+        self._chosen = 0
+
     def takes(self, key: str, typed: str) -> bool:
         if key in ("Up", "Down"):
             self._scroll((0, 0), 1 if key == "Up" else -1)
         elif key == "Enter":
             for choice in self._found[self._chosen :][:1]:
                 self._do(choice)
-        elif key in ("Esc", "F11", "Alt+Enter") or key.startswith("Ctrl+"):
-            return False
-        elif key == "Backspace":
-            self._typed, self._chosen = self._typed[:-1], 0
-        elif typed.isprintable():
-            self._typed, self._chosen = (self._typed + typed)[:_LONGEST], 0
+        else:
+            self._chosen = 0
+            return self.field.takes(key)
         return True
 
     def _do(self, choice: Choice) -> None:

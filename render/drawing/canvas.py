@@ -45,6 +45,7 @@ class Canvas:
         self.pointer = pointer and self.to_units(pointer)
         self.regions: list[Region] = []
         self.texts: list[tuple[str, Box]] = []  # as shown, so that a layout can be checked
+        self.has_controls = True  # if not, buttons are left out
         self.least_text = 0.0  # smaller styles are raised to this size
         self.guide: Box | None = None  # left free for the window's hints and notices
         self._layers = {} if layers is None else layers

@@ -7,6 +7,7 @@ from importlib.resources import files
 from typing import NamedTuple
 
 import pygame
+import pygame.freetype
 
 from render.drawing.theme import Color
 
@@ -55,6 +56,14 @@ def _open_font(face: str, pixels: int) -> pygame.font.Font:
 def printable(text: str) -> str:
     """Turn control characters and stray surrogates, which would stop SDL, into spaces."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
+
+
+def undrawable(text: str) -> str:
+    """Return, once each, the characters that the fonts for captions lack."""
+    pygame.freetype.init()
+    letters = "".join(dict.fromkeys(printable(text)))
+    found = pygame.freetype.Font(io.BytesIO(_font_file(BOLD)), 12).get_metrics(letters)
+    return "".join(letter for letter, glyph in zip(letters, found, strict=True) if not glyph)
 
 
 @lru_cache(maxsize=8192)

@@ -85,6 +85,8 @@ def button_row(
     canvas: Canvas, box: Box, specs: Sequence[Button], *, from_right: bool = False, gap: float = 6
 ) -> Box:
     """Draw buttons side by side, squeezed if they must be, and return the room that is left."""
+    if not canvas.has_controls:
+        return box
     if row_width(canvas, specs, gap) > box.width * _TIGHTEST and canvas.least_text:
         specs = [spec._replace(key="") for spec in specs]  # their text cannot shrink
     widths = [spec.width(canvas) for spec in specs]
@@ -130,19 +132,6 @@ def switch(canvas: Canvas, box: Box, spec: Button, *, live: bool = True) -> Box:
     )
     canvas.text(spec.label, label, BODY, theme.text if spec.active and live else theme.muted)
     return rest
-
-
-def text_field(canvas: Canvas, box: Box, words: str, prompt: str = "") -> None:
-    """Draw a line that is being typed. Of a long one, it shows the end."""
-    theme, inside = canvas.theme, box.inset(10, 0)
-    canvas.rect(box, theme.background, 8, theme.accent)
-    while len(words) > 1 and canvas.width_of(words, TITLE) > inside.width - 4:
-        words = words[1 + len(words) // 50 :]
-    used = canvas.text(
-        words or prompt, inside, TITLE if words else BODY, None if words else theme.muted
-    )
-    x = used.right + 1 if words else inside.x - 2
-    canvas.line([(x, box.y + 8), (x, box.bottom - 8)], theme.accent, 1.5)
 
 
 def slider(

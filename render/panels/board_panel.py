@@ -65,7 +65,7 @@ def _draw_panel(
 ) -> _Panel:
     """Draw all but the board and its key, and return where those go."""
     view, run = session.view, session.run
-    in_use = run.forked and number == run.current and view.layout == DEBUG
+    in_use = run.forked and number == run.current and view.layout == DEBUG and canvas.has_controls
     inside = widgets.panel(canvas, box, canvas.theme.accent if in_use else None).inset(-4, 0)
     canvas.regions.append(Region(box, click=lambda point: boards.switch(session, number)))
     inside = _draw_heading(canvas, inside, session, number)
@@ -92,7 +92,10 @@ def _draw_footer(
 def _draw_heading(canvas: Canvas, box: Box, session: Session, number: int) -> Box:
     run, simulation, theme = session.run, session.player.shown(number), canvas.theme
     row, rest = box.cut_top(26, 8)
-    title, interactive = describe_learners(simulation), session.view.layout == DEBUG
+    title, interactive = (
+        describe_learners(simulation),
+        session.view.layout == DEBUG and canvas.has_controls,
+    )
     if len(run.boards) > 2:
         title = f"{board_name(number, len(run.boards))} {title}"
     if interactive and run.forked:

@@ -4,13 +4,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from render.board.overlays import compact
 from render.commands import command_button
 from render.drawing import shapes, widgets
 from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, Canvas, Region
 from render.drawing.text import BODY
-from render.drawing.theme import Color, mix
+from render.drawing.theme import Color, Theme, mix
 from render.panels.marks import Mark, draw_labels, edit_marks
 from render.panels.plot import (
     BAND_OPACITY,
@@ -29,12 +28,15 @@ from render.panels.plot import (
 )
 from render.session import navigation
 from render.session.session import Session
+from render.session.verdicts import board_names
 from render.session.view import DEBUG, board_name
 from sim.engine.curves import Floats
 from sim.engine.layout import agent_label
-from sim.experiments.headline import headline_of, of_group
+from sim.experiments.headline import describe_figure, headline_of, mean_of, of_group
 from sim.experiments.samples import SAMPLE_SEEDS
 from sim.worlds.declarations import Optimum
+
+_NAMES_WIDTH = 72
 
 
 class Series(NamedTuple):
@@ -43,6 +45,7 @@ class Series(NamedTuple):
     episodes: Floats
     values: Floats
     reached: int  # the episodes that have ended; the rest lies in the future
+    result: float  # over the last episodes
 
 
 def draw_chart(canvas: Canvas, box: Box, session: Session) -> None:
@@ -58,7 +61,7 @@ def draw_chart(canvas: Canvas, box: Box, session: Session) -> None:
         key_row, body = body.cut_bottom(12, 4)
         _draw_band_key(canvas, key_row, session)
     body = body.inset(-6, -4)
-    plot = Box(body.x + 38, body.y + 18, body.width - 38 - 44, body.height - 18 - 20)
+    plot = Box(body.x + 38, body.y + 18, body.width - 38 - _NAMES_WIDTH, body.height - 18 - 20)
     boards = session.run.boards
     episodes = max(*(board.furthest.episodes for board in boards), 10)
     episodes = max([episodes, *(band.episodes for band in bands if band.runs)])
@@ -88,7 +91,7 @@ def _draw_plot(
 ) -> None:
     theme, simulation = canvas.theme, session.simulation
     stretch = stretch_of(episodes, plot)
-    series = _series(canvas, session, stretch)
+    series = series_of(session, theme, stretch)
     spreads = (spread_of(band, len(band.runs), stretch) for band in session.seeds.bands)
     bands = [(each, _board_color(session, number)) for number, each in enumerate(spreads) if each]
     values = np.concatenate(
@@ -101,7 +104,7 @@ def _draw_plot(
     axes = Axes(
         plot, episodes, Scale.over(simulation.world, values, max(int(plot.height // 36), 3))
     )
-    draw_grid(canvas, axes, 42)
+    draw_grid(canvas, axes, _NAMES_WIDTH - 2)
     for spread, color in bands:
         draw_band(canvas, axes, spread, color)
     if not bands and not any(len(each.values) for each in series):
@@ -122,8 +125,12 @@ def _draw_plot(
         if points:
             canvas.shape(shapes.disc, points[-1], 6, color)
     ends = [each for each in series if len(each.values)]
-    names = [(each.values[-1], each.name or compact(each.values[-1]), each.color) for each in ends]
-    draw_ends(canvas, axes, names, 36)
+    tally = headline_of(simulation.world)
+    names = [
+        (each.values[-1], f"{each.name} {describe_figure(tally, each.result)}".strip(), each.color)
+        for each in ends
+    ]
+    draw_ends(canvas, axes, names, _NAMES_WIDTH - 8)
 
 
 def _board_color(session: Session, number: int) -> Color:
@@ -154,22 +161,36 @@ def _draw_marks(canvas: Canvas, axes: Axes, session: Session) -> None:
         canvas.line([(x, plot.y), (x, plot.bottom)], theme.bad)
 
 
-def _series(canvas: Canvas, session: Session, stretch: float) -> list[Series]:
-    theme, run = canvas.theme, session.run
-    series = []
+def series_of(
+    session: Session, theme: Theme, stretch: float, *, long_names: bool = False
+) -> list[Series]:
+    """Return a line for each board or, with one board, for each agent's part and the whole."""
+    run, series = session.run, []
     for number, board in enumerate(run.boards):
-        curve, reached = board.furthest.state.learning_curve(), board.simulation.episodes
-        tally = headline_of(board.simulation.world)
-        whole, parts = of_group(tally, curve), curve.parts(tally.name).T
+        state, tally = board.furthest.state, headline_of(board.simulation.world)
+        curve, recent = state.learning_curve(), state.recent_episodes()
+        whole = of_group(tally, curve), mean_of(tally, recent)
         if run.forked:
-            lines = [(board_name(number, len(run.boards)), _board_color(session, number), whole)]
-        elif len(parts) == 1 or tally.per or not tally.each:
-            lines = [("", theme.text, whole)]
+            name = (
+                board_names(session)[number].title
+                if long_names
+                else board_name(number, len(run.boards))
+            )
+            lines = [(name, theme.boards[number], *whole)]
+        elif curve.parts(tally.name).shape[1] == 1 or tally.per or not tally.each:
+            lines = [("", theme.text, *whole)]
         else:
+            latest = recent.parts(tally.name).sum(axis=0) / max(len(recent.steps), 1)
             lines = [
-                (tally.line.replace("{}", agent_label(agent)), theme.agents[agent], each)
-                for agent, each in enumerate(parts)
-            ] + [("all", theme.text, whole)]
-        for name, color, values in lines:
-            series.append(Series(name, color, *thinned(curve.episodes, values, stretch), reached))
+                (
+                    tally.line.replace("{}", agent_label(agent)),
+                    theme.agents[agent],
+                    each,
+                    latest[agent],
+                )
+                for agent, each in enumerate(curve.parts(tally.name).T)
+            ] + [("all", theme.text, *whole)]
+        for name, color, values, result in lines:
+            points = thinned(curve.episodes, values, stretch)
+            series.append(Series(name, color, *points, board.simulation.episodes, result))
     return series

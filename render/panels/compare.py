@@ -14,7 +14,7 @@ from render.panels import dots
 from render.panels.keys import draw_key_in_use
 from render.panels.plot import Scale
 from render.panels.seat import Seat, draw_seat, heat_maps, on_board
-from render.panels.seeds_chart import Band, draw_seeds_chart
+from render.panels.seeds_chart import bands_of, draw_seeds_chart
 from render.panels.steering import draw_actions, needs_buttons
 from render.panels.tally import standing_of
 from render.session import boards, verdicts
@@ -48,7 +48,7 @@ def draw_compare(canvas: Canvas, box: Box, session: Session) -> None:
     lower, upper = box.cut_bottom(max(box.height * 0.26, 98), HALL_GAP)
 
     names, scale = verdicts.board_names(session), dots.scale_of(samples)
-    places = upper.columns(max(len(samples), 2), HALL_GAP)
+    places = upper.columns(max(len(samples), 1 + canvas.has_controls), HALL_GAP)
     seats = [
         _draw_panel(canvas, place, session, number, name, scale)
         for number, (place, name) in enumerate(zip(places, names, strict=False))
@@ -56,23 +56,22 @@ def draw_compare(canvas: Canvas, box: Box, session: Session) -> None:
     heats = heat_maps(session, seats)
     for seat, heat in zip(seats, heats, strict=True):
         draw_seat(canvas, session, seat, heat)
-    if not run.forked:
+    if len(places) > len(samples):
         _draw_offers(canvas, places[1])
     if needs_buttons(session):
         draw_actions(canvas, lower, session)
         return
-    bands = list(map(Band, samples, (each.title for each in names), theme.boards))
     if run.forked or session.view.overlay != OFF:
         aside, lower = lower.cut_right(lower.width * 0.4, HALL_GAP)
         aside = widgets.panel(canvas, aside).inset(0, -3)
         if session.view.overlay == OFF:
-            dots.draw_differences(canvas, aside, bands)
+            dots.draw_differences(canvas, aside, bands_of(session, theme.boards))
         else:
             key = Box.around(aside.center, aside.width, 34)
             draw_key_in_use(
                 canvas, key, seats[run.current].simulation, session.view, heats[run.current]
             )
-    draw_seeds_chart(canvas, widgets.panel(canvas, lower).inset(-8, -7), bands, None)
+    draw_seeds_chart(canvas, widgets.panel(canvas, lower).inset(-8, -7), session)
 
 
 def _buttons(session: Session) -> list[Button]:
@@ -107,7 +106,7 @@ def _draw_panel(
 ) -> Seat:
     """Draw all but the board, and return where that goes."""
     theme, run, shown = canvas.theme, session.run, on_board(session, number)
-    framed = run.forked and number == run.current
+    framed = run.forked and number == run.current and canvas.has_controls
     inside = widgets.panel(canvas, box, theme.accent if framed else None).inset(-7, -5)
     hint = "Changes go to this board." if framed else "Click to make changes go to this board."
     canvas.regions.append(Region(box, hint, click=lambda point: boards.switch(session, number)))
@@ -148,7 +147,7 @@ def _draw_panel(
 
 def _draw_name(canvas: Canvas, row: Box, session: Session, number: int, name: Name) -> None:
     theme = canvas.theme
-    if session.run.forked:
+    if session.run.forked and canvas.has_controls:
         close, row = row.cut_right(18, 2)
         hint = "Close this board. Its run is kept as a branch."
         widgets.list_row(

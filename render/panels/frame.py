@@ -11,13 +11,14 @@ from render.panels.chart import draw_chart
 from render.panels.compare import draw_compare
 from render.panels.header import draw_caption, draw_header
 from render.panels.inspector import draw_inspector
+from render.panels.seeds_chart import draw_curve_alone
 from render.panels.steering import draw_actions, needs_buttons
 from render.panels.strategy import draw_strategy_panel
 from render.panels.timeline import height_of_branches
 from render.panels.transport import describe_moment, draw_slim_transport, draw_transport
 from render.panels.watch import draw_watch
 from render.session.session import Session
-from render.session.view import BOARD, COMPARE, DEBUG, SIDE_BY_SIDE, WATCH
+from render.session.view import BOARD, BOARDS, COMPARE, CURVE, DEBUG, SIDE_BY_SIDE, WATCH, WINDOW
 
 # The least room that each layout needs, in layout units. A surface is scaled to give that much.
 _HALL = 1024, 576
@@ -29,6 +30,7 @@ _ROOM = {
     SIDE_BY_SIDE: (1060, 596),
 }
 _LEAST_TEXT_IN_A_HALL = 16 * _HALL[1] / 720  # 16 pixels at 720p
+_CURVE_ROOM = 680, 382
 _INSPECTOR_WIDTH = 434
 _STRATEGY_WIDTH = 226
 _HEADER_HEIGHT = 30
@@ -37,58 +39,70 @@ _LEAST_CHART = 130
 
 def plain_canvas(surface: pygame.Surface, session: Session, pointer: Point | None = None) -> Canvas:
     """Return a canvas with all of Debug's room, which dialogs and the editor need."""
-    return _canvas(surface, session, pointer, DEBUG, min(session.view.text_scale, 1))
+    return _canvas(surface, session, pointer, _ROOM[DEBUG], min(session.view.text_scale, 1))
 
 
 def _canvas(
-    surface: pygame.Surface, session: Session, pointer: Point | None, layout: str, text_scale: float
+    surface: pygame.Surface, session: Session, pointer: Point | None, room: Point, text_scale: float
 ) -> Canvas:
-    width, height = _ROOM[layout]
-    scale = min(surface.width / width, surface.height / height) * text_scale
+    scale = min(surface.width / room[0], surface.height / room[1]) * text_scale
     return Canvas(surface, session.view.theme, scale, session.layers, pointer)
 
 
 def draw_frame(surface: pygame.Surface, session: Session, pointer: Point | None = None) -> Canvas:
     """Draw a session, and return the canvas, which knows where the controls went."""
     view = session.view
-    canvas = _canvas(surface, session, pointer, view.layout, view.text_scale)
+    rooms = {BOARDS: _ROOM[SIDE_BY_SIDE if session.run.forked else BOARD], CURVE: _CURVE_ROOM}
+    canvas = _canvas(
+        surface, session, pointer, rooms.get(view.only, _ROOM[view.layout]), view.text_scale
+    )
+    canvas.has_controls = view.only == WINDOW and not (view.for_a_hall and view.caption is not None)
     surface.fill(canvas.theme.background)
     box = canvas.box.inset(PADDING, 10)
     if view.title_card:
         _draw_title_card(canvas, view.title_card, view.caption or "")
+    elif view.only == CURVE:
+        draw = draw_curve_alone if view.for_a_hall else draw_chart
+        draw(canvas, _above_the_caption(canvas, box, session), session)
+    elif view.only == BOARDS or view.layout in (BOARD, SIDE_BY_SIDE):
+        _draw_for_slides(canvas, box, session)
     elif view.for_a_hall:
         _draw_for_a_hall(canvas, session)
-    elif view.layout == DEBUG:
-        _draw_debug(canvas, box, session)
     else:
-        _draw_for_slides(canvas, box, session)
+        _draw_debug(canvas, box, session)
     return canvas
+
+
+def _above_the_caption(canvas: Canvas, box: Box, session: Session) -> Box:
+    if session.view.caption is None:
+        return box
+    caption, box = box.cut_bottom(56, 6)
+    draw_caption(canvas, caption, session.view.caption)
+    return box
 
 
 def _draw_for_a_hall(canvas: Canvas, session: Session) -> None:
     canvas.least_text = _LEAST_TEXT_IN_A_HALL
     box = canvas.box.inset(PADDING * 0.8, 8)
-    if session.view.caption is None:
+    if canvas.has_controls:
         header, box = box.cut_top(28, HALL_GAP)
         draw_header(canvas, header, session)
         transport, box = box.cut_bottom(38, HALL_GAP)
         draw_slim_transport(canvas, transport, session)
-    else:
-        caption, box = box.cut_bottom(56, 4)
-        draw_caption(canvas, caption, session.view.caption)
+    box = _above_the_caption(canvas, box, session)
     (draw_watch if session.view.layout == WATCH else draw_compare)(canvas, box, session)
 
 
 def _draw_debug(canvas: Canvas, box: Box, session: Session) -> None:
-    header, box = box.cut_top(_HEADER_HEIGHT, 5)
-    draw_header(canvas, header, session)
+    if canvas.has_controls:
+        header, box = box.cut_top(_HEADER_HEIGHT, 5)
+        draw_header(canvas, header, session)
     canvas.guide, box = box.cut_top(24, 5)
-    transport, box = box.cut_bottom(94 + height_of_branches(session), GAP - 2)
-    if session.view.caption is None:
+    if canvas.has_controls and session.view.caption is None:
+        transport, box = box.cut_bottom(94 + height_of_branches(session), GAP - 2)
         draw_transport(canvas, transport, session)
     else:
-        # A caption needs more room than the guide line, and a viewer needs no playback controls.
-        draw_caption(canvas, transport.inset(PADDING, 4), session.view.caption)
+        box = _above_the_caption(canvas, box, session)
         _draw_moment(canvas, canvas.guide, session)
 
     if session.has_strategy_panel:
@@ -112,12 +126,9 @@ def _draw_debug(canvas: Canvas, box: Box, session: Session) -> None:
 
 
 def _draw_for_slides(canvas: Canvas, box: Box, session: Session) -> None:
-    if session.view.caption is not None:
-        caption, box = box.cut_bottom(56, 6)
-        draw_caption(canvas, caption, session.view.caption)
-    moment, box = box.cut_top(18, 6)
+    moment, box = _above_the_caption(canvas, box, session).cut_top(18, 6)
     _draw_moment(canvas, moment, session)
-    if session.view.layout == SIDE_BY_SIDE:
+    if session.view.layout == SIDE_BY_SIDE and session.view.only != BOARDS:
         chart, box = box.cut_right(box.width * (0.3 if session.run.forked else 0.46), GAP)
         draw_chart(canvas, chart, session)
     draw_boards(canvas, box, session)

@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from render.drawing import shapes
+from render.drawing import shapes, widgets
 from render.drawing.box import Box
-from render.drawing.canvas import Canvas, Region
-from render.drawing.text import KEY
+from render.drawing.canvas import RIGHT, Canvas, Region
+from render.drawing.text import BODY, KEY
 from render.drawing.theme import Color
 from render.panels import plot as plots
-from render.session.verdicts import figure
+from render.session.session import Session
+from render.session.verdicts import board_names, figure
+from render.session.view import COMPARE
 from sim.engine.curves import Floats
 from sim.experiments.headline import headline_of, latest_result, of_group
 from sim.experiments.samples import SAMPLE_SEEDS, Sample
@@ -31,8 +33,29 @@ class Band(NamedTuple):
     color: Color
 
 
-def draw_seeds_chart(canvas: Canvas, box: Box, bands: Sequence[Band], run: Timeline | None) -> None:
-    """Draw the bands and, if it is given, a run's own curve with its present learner."""
+def bands_of(session: Session, colors: Sequence[Color]) -> list[Band]:
+    """Return the set-ups on show. In Watch, each keeps its colour when it becomes the earlier."""
+    seeds, samples = session.seeds, session.seeds.on_show
+    if session.view.layout == COMPARE:
+        return list(map(Band, samples, (each.title for each in board_names(session)), colors))
+    pair = [colors[(seeds.changes + each) % 2] for each in (0, 1)][-len(samples) :]
+    return list(map(Band, samples, (each.title for each in seeds.names(samples)), pair))
+
+
+def draw_curve_alone(canvas: Canvas, box: Box, session: Session) -> None:
+    title = plots.curve_title(session.simulation.world)
+    beside, body = widgets.heading(canvas, widgets.panel(canvas, box), title)
+    if count := min(len(each.runs) for each in session.seeds.on_show):
+        canvas.text(
+            f"mean and middle 80% of {count} seeds", beside, BODY, canvas.theme.muted, RIGHT
+        )
+    draw_seeds_chart(canvas, body.inset(-6, 0), session)
+
+
+def draw_seeds_chart(canvas: Canvas, box: Box, session: Session) -> None:
+    """Draw the bands and, in Watch, the run's own curve with its present learner."""
+    bands = bands_of(session, canvas.theme.boards)
+    run = None if session.view.layout == COMPARE else session.timeline
     best = plots.optimum_to_draw(bands[0].sample.scenario.world)
     counts = [len(band.sample.runs) for band in bands]
     moment = run and (run.simulation.episodes, run.log, run.playhead.applied)

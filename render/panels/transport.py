@@ -28,7 +28,11 @@ def draw_slim_transport(canvas: Canvas, box: Box, session: Session) -> None:
     """Draw the controls of Watch and Compare in one row."""
     player, row = session.player, widgets.panel(canvas, box).inset(-10, -5)
     row = _draw_play_buttons(canvas, row, session, ("back", "play", "step"))
-    buttons = [command_button("train", active=bool(player.training)), command_button("record")]
+    buttons = [
+        command_button("train", active=bool(player.training)),
+        command_button("output"),
+        command_button("record"),
+    ]
     row = widgets.button_row(canvas, row, buttons, from_right=True)
     auto = command_button("auto-train", active=session.view.auto_train)
     row = widgets.switch(canvas, row, auto, live=player.playing and session.controlled is None)
@@ -38,7 +42,7 @@ def draw_slim_transport(canvas: Canvas, box: Box, session: Session) -> None:
         detail = describe_seed(session, session.run.current)
     moment, row = row.cut_left(5)[1].cut_left(200, 4)
     canvas.text_or_hint(" · ".join(filter(None, [episode, detail])), moment)
-    if row.width > 300 or session.job:
+    if row.width > 270 or session.job:
         speed, row = row.cut_right(min(row.width, 160), 4)
         _draw_speed(canvas, speed, session, 76)
     if row.width > 40:
@@ -78,6 +82,7 @@ def draw_transport(canvas: Canvas, box: Box, session: Session) -> None:
         command_button("fork", active=session.run.forked),
         command_button("edit"),
         command_button("save"),
+        command_button("output"),
         command_button("record"),
     ]
     if session.marked_range:
@@ -85,7 +90,7 @@ def draw_transport(canvas: Canvas, box: Box, session: Session) -> None:
     if 1 < len(session.run.boards) < MOST_BOARDS:
         buttons.insert(3, command_button("add-board"))
     while widgets.row_width(canvas, buttons) > row.width - _LEAST_SPEED:
-        del buttons[-2]
+        del buttons[-3]
     row = widgets.button_row(canvas, row.inset(0, 2), buttons, from_right=True)
     _draw_speed(canvas, row._replace(width=min(row.width - 6, 300)), session, 104)
     draw_timeline(canvas, below, session)

@@ -6,7 +6,7 @@ from render.board.geometry import Geometry
 from render.commands import command_button
 from render.drawing import widgets
 from render.drawing.box import Box
-from render.drawing.canvas import Canvas
+from render.drawing.canvas import RIGHT, Canvas
 from render.drawing.text import BODY, STRONG, TITLE
 from render.drawing.widgets import HALL_GAP, Button
 from render.panels import relations
@@ -14,7 +14,7 @@ from render.panels.aims import draw_aims, weighed_aims
 from render.panels.keys import draw_key_in_use
 from render.panels.plot import curve_title
 from render.panels.seat import Seat, draw_seat, heat_maps, on_board
-from render.panels.seeds_chart import Band, draw_seeds_chart
+from render.panels.seeds_chart import draw_seeds_chart
 from render.panels.steering import draw_actions, needs_buttons
 from render.panels.tally import draw_tally, tally_height
 from render.session import verdicts
@@ -71,12 +71,17 @@ def _draw_relationship(canvas: Canvas, box: Box, session: Session, shown: Simula
         command_button("weights"),
     ]
     row = widgets.button_row(canvas, row, buttons, from_right=True)
+    if not canvas.has_controls:
+        words = f"{shown.learner(view.agent).title}, {name}"
+        row = row.cut_right(
+            canvas.text(words, row.cut_right(row.width / 2)[0], STRONG, align=RIGHT).width, 8
+        )[1]
     if body.height < 30:
         canvas.text_or_hint("Strategy", row, TITLE)
         return
     view.saw_pay_for_others |= relations.pays_others(earned)
     title = f"Who {'works' if view.saw_pay_for_others else 'cares'} for whom"
-    if aims:
+    if aims and canvas.has_controls:
         tabs = [
             Button(
                 label, action=partial(setattr, view, "shows_aims", on), active=view.shows_aims == on
@@ -85,7 +90,7 @@ def _draw_relationship(canvas: Canvas, box: Box, session: Session, shown: Simula
         ]
         widgets.button_row(canvas, row, tabs, gap=3)
     else:
-        canvas.text_or_hint(title, row, TITLE)
+        canvas.text_or_hint("What each aims for" if aims and view.shows_aims else title, row, TITLE)
     if aims and view.shows_aims:
         draw_aims(canvas, body, aims, view.agent, shown.world.cost_name)
     else:
@@ -93,20 +98,25 @@ def _draw_relationship(canvas: Canvas, box: Box, session: Session, shown: Simula
 
 
 def _draw_curve(canvas: Canvas, box: Box, session: Session) -> None:
-    theme, seeds = canvas.theme, session.seeds
     row, body = widgets.panel(canvas, box).inset(0, -3).cut_top(24)
-    samples = seeds.on_show
     buttons = [seeds_button(session)]
     if verdicts.misleading(session) and not session.player.training:
         buttons = [command_button("typical")]
     row = widgets.button_row(canvas, row, buttons, from_right=True)
+    if not canvas.has_controls:
+        canvas.text(
+            verdicts.describe_seed(session, session.run.current),
+            row,
+            BODY,
+            canvas.theme.muted,
+            RIGHT,
+        )
     canvas.text_or_hint(curve_title(session.simulation.world), row, TITLE)
-    canvas.guide, body = body.cut_bottom(18)
+    if canvas.has_controls:
+        canvas.guide, body = body.cut_bottom(18)
     words, body = body.cut_bottom(2 * BODY.line_height, 1)
     canvas.paragraph(verdicts.on_the_change(session), words)
-    colors = [theme.boards[(seeds.changes + each) % 2] for each in (0, 1)][-len(samples) :]
-    bands = list(map(Band, samples, (each.title for each in seeds.names(samples)), colors))
-    draw_seeds_chart(canvas, body.inset(-8, 0), bands, session.timeline)
+    draw_seeds_chart(canvas, body.inset(-8, 0), session)
 
 
 def seeds_button(session: Session) -> Button:

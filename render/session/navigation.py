@@ -61,12 +61,26 @@ def jump_to_write(session: Session, table: int, action: int) -> None:
     session.jump("Seeking", _seeking_write(session, table, action))
 
 
-def cycle_bookmarks(session: Session) -> None:
-    """Go to the bookmark before the present, or else to the last one."""
+def toggle_bookmark(session: Session) -> None:
+    timeline, step = session.timeline, session.timeline.step
+    timeline.toggle_bookmark()
+    if step in timeline.bookmarks:
+        words = "This step has a bookmark, and will be in the run's film."
+        session.notice = Notice(
+            words, command="caption-last", holds=lambda: timeline.bookmarks.get(step) == ""
+        )
+
+
+def bookmark_before(session: Session, step: int) -> int:
+    """Return the last bookmark before a step, or else the last of all."""
     marks = sorted(session.timeline.bookmarks)
     if not marks:
         raise UserError("There is no bookmark yet. Press K to set one.")
-    seek(session, max((mark for mark in marks if mark < session.timeline.step), default=marks[-1]))
+    return max((mark for mark in marks if mark < step), default=marks[-1])
+
+
+def cycle_bookmarks(session: Session) -> None:
+    seek(session, bookmark_before(session, session.timeline.step))
 
 
 def _leaving_branch(session: Session, job: Job[None]) -> Job[None]:

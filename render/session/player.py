@@ -160,6 +160,11 @@ class Player:
             for trail, board in zip(self.trails, self.run.boards, strict=False):
                 trail.catch_up(board)
 
+    def trace_episode(self, lapse: TimeLapse) -> None:
+        """Play on to the end of an episode, or for a good part of it, and note the routes."""
+        with lapse.tracing(self.run) as steps:
+            self._advance(steps, self.run.simulation.episodes + 1)
+
     def note_stop(self) -> None:
         """Pause on a breakpoint, and say which."""
         self.pause()
@@ -195,8 +200,7 @@ class Player:
         lapse.share += seconds / SECONDS
         self._rush(FOREVER, budget, lapse.due(episodes) - 1)
         if self.training and self.run.simulation.episodes < lapse.due(episodes):
-            with lapse.tracing(self.run) as steps:
-                self._advance(steps, self.run.simulation.episodes + 1)
+            self.trace_episode(lapse)
         if self.run.simulation.episodes >= episodes.stop and self.training:
             self.training = None
             self.present()

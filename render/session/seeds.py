@@ -58,6 +58,10 @@ class Seeds:
         self._samples: dict[tuple[int, int], tuple[Entry | None, Sample]] = {}
         self._names: dict[tuple[Sample, ...], list[Name]] = {}
 
+    def follow(self, other: "Seeds") -> None:
+        """Show what another session shows."""
+        self.asked, self.earlier, self.changes = other.asked, other.earlier, other.changes
+
     def sample(self, number: int | None = None) -> Sample:
         """Return the sample of a board's set-up, which may have no runs yet."""
         board = self._run.boards[self._run.current if number is None else number]

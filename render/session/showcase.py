@@ -106,7 +106,7 @@ def show_typical(session: Session) -> None:
     if session.view.layout == COMPARE and session.run.forked:
         if not all(each.done for each in session.seeds.of_boards):
             raise UserError("The seeds are not all trained yet. D starts and stops them.")
-        _go_to_typical(session, session.timeline)
+        _jump(session, going_to_typical(session, session.timeline))
     elif (sample := session.seeds.sample()).done:
         show_seed(session, session.run.current, sample.typical.seed)
     else:
@@ -151,7 +151,12 @@ def update(session: Session, seconds: float) -> None:
             session.player.train(as_time_lapse=True)
     elif all(each.done for each in samples) and not session.player.training:
         session.awaited = None
-        _go_to_typical(session, awaited.model, from_the_start=awaited.opening is not None)
+        opening = awaited.opening is not None
+        _jump(
+            session,
+            going_to_typical(session, awaited.model, from_the_start=opening),
+            then_train=opening,
+        )
 
 
 def _compare(session: Session, set_ups: list[Scenario]) -> None:
@@ -169,7 +174,10 @@ def _compare(session: Session, set_ups: list[Scenario]) -> None:
     _jump(session, job(), then_train=True)
 
 
-def _go_to_typical(session: Session, model: Timeline, *, from_the_start: bool = False) -> None:
+def going_to_typical(
+    session: Session, model: Timeline, *, from_the_start: bool = False
+) -> Job[None]:
+    """Put each board's median run on it. The boards' own runs are kept if one is the `model`."""
     samples = session.seeds.of_boards
     steps = 0 if from_the_start else max(each.typical.steps for each in samples)
     branches = [_branch(model, each.scenario, each.typical.seed, steps) for each in samples]
@@ -177,7 +185,7 @@ def _go_to_typical(session: Session, model: Timeline, *, from_the_start: bool = 
         model = model.fork()
         for board in session.run.boards:
             model.absorb(board)
-    _jump(session, session.run.showing(model, branches, steps), then_train=from_the_start)
+    return session.run.showing(model, branches, steps)
 
 
 def _jump(session: Session, job: Job[None], *, then_train: bool = False) -> None:

@@ -1,6 +1,7 @@
 """A trail holds the last few steps on a board, to draw paths and the rewards that float up."""
 
 from collections import deque
+from copy import copy
 from typing import NamedTuple
 
 import numpy as np
@@ -35,6 +36,11 @@ class Trail:
         # More are kept than are shown, so that stepping back need not replay them.
         self._prints: deque[Footprint] = deque(maxlen=5 * LENGTH)
         self._contents: NDArray[np.uint8] | None = None  # after the last of them
+
+    def copy(self) -> "Trail":
+        twin = copy(self)
+        twin._prints = self._prints.copy()
+        return twin
 
     def note(self, simulation: Simulation) -> None:
         """Record the step that the simulation has just taken."""

@@ -96,7 +96,10 @@ def on_the_boards(session: Session) -> str:
     if not all(each.done for each in samples):
         return _on_progress(session, samples)
     if len(set(samples)) == 1:
-        return "The boards have one set-up. Change the framed one." * session.run.forked
+        return (
+            "The boards have one set-up."
+            + " Change the framed one." * (session.view.caption is None)
+        ) * session.run.forked
     sign = 1 if fewer_is_better(samples[0]) else -1
     best, second, *rest = sorted(dict.fromkeys(samples), key=lambda each: sign * each.mean)
     names = dict(zip(samples, session.seeds.names(samples), strict=True))
@@ -141,5 +144,6 @@ def _on_progress(session: Session, samples: list[Sample]) -> str:
     if error := next((each.error for each in samples if each.error), ""):
         return error
     if not session.seeds.wanted:
-        return f"One run can mislead. D trains this set-up on {SAMPLE_SEEDS} seeds."
+        offer = f" D trains this set-up on {SAMPLE_SEEDS} seeds." * (session.view.caption is None)
+        return f"One run can mislead.{offer}"
     return f"Training {SAMPLE_SEEDS} seeds, as one run can mislead."

@@ -9,6 +9,8 @@ from sim.support.errors import known_name
 WATCH, COMPARE, DEBUG = WINDOW_LAYOUTS = "watch", "compare", "debug"
 BOARD, SIDE_BY_SIDE = "board", "side-by-side"  # for slides
 LAYOUTS = (*WINDOW_LAYOUTS, BOARD, SIDE_BY_SIDE)
+# How much a picture or a clip takes in. Only the first has the controls.
+WINDOW, LAYOUT, BOARDS, CURVE = FRAMINGS = "window", "layout", "board", "curve"
 TEXT_SCALES = (0.8, 0.9, 1.0, 1.1, 1.2, 1.3)
 WHY, UPDATE, SETTINGS, STRATEGY = TABS = "Why", "Update", "Settings", "Strategy"
 OFF, VALUES, VISITS, SENSES = OVERLAYS = "off", "values", "visits", "senses"
@@ -57,6 +59,7 @@ class View:
     range_start: int | None = None
     range_end: int | None = None
     caption: str | None = None  # shown in place of the guide line
+    only: str = WINDOW
     title_card: str = ""
     dragging_from: Point = (0.0, 0.0)
 

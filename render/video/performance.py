@@ -2,90 +2,146 @@
 
 import io
 import math
-import re
 from collections.abc import Generator, Iterator, Sequence
 from pathlib import Path
 
 import pygame
 
-from render.board.asking import asked
 from render.panels.frame import draw_frame
 from render.session.session import Session
-from render.session.view import SIDES
-from render.video.storyboard import Scene
-from sim.experiments.headline import describe_figure, mean_of, tally_named
+from render.session.showcase import going_to_typical
+from render.video.captions import fill_in, words_of
+from render.video.figure import FIGURE_FORMATS, figure_of
+from render.video.scenes import Scene
+from render.video.typical import typical_episode
+from sim.experiments.samples import Sample
 from sim.history.pace import Pace
 from sim.history.timeline import Job
 from sim.running.outcomes import play_outcome
-from sim.running.simulation import FOREVER, Simulation
+from sim.running.simulation import FOREVER
+from sim.support.errors import UserError
 from sim.support.files import replacing
 
 # A GIF's delays are whole hundredths of a second.
-FRAME_RATES = {".mp4": 30, ".gif": 25, ".png": 1}
+FRAME_RATES = {".mp4": 30, ".gif": 25}
+STILLS = ".png", *FIGURE_FORMATS
 _SINGLE_STEPS = 40  # the last ones of a stretch, which leave the trail
 _OUTCOME_START, _OUTCOME_PLAY = 0.12, 0.6  # of its scene: waiting, and at most this much moving
-_FIGURE = re.compile(r"\{(?:(left|right)\.)?([\w-]+)\}")
 
 
 def frame_count(scene: Scene, rate: int) -> int:
     return max(1, round(scene.seconds * rate))
 
 
-def performing(session: Session, scenes: Sequence[Scene], rate: int) -> Generator[bool, None, None]:
-    """Yield True when the session is ready to be drawn, and False during long work between."""
+def performing(
+    session: Session, scenes: Sequence[Scene], rate: int, *, skipped: int = 0, live: bool = False
+) -> Generator[bool, None, None]:
+    """Yield True when the session is ready to be drawn, and False during long work between.
+
+    The first `skipped` scenes are carried out unseen. A `live` showing lets seeds come as they may.
+    """
     view, player = session.view, session.player
-    for scene in scenes:
-        scene.make_changes(session)
-        if scene.play or scene.train:
-            player.settle()
-        if scene.outcome:
-            player.show_outcome()
+    for number, scene in enumerate(scenes):
+        yield from _setting_the_scene(session, scene)
+        frames = 1 if number < skipped else frame_count(scene, rate)
+        shares = [frame / (frames - 1) if frames > 1 else 1.0 for frame in range(frames)]
         player.playing, player.speed, player.phase = bool(scene.play), scene.speed, 1.0
-        first_step, first_episode = session.timeline.step, session.simulation.episodes
-        lengths = (play_outcome(each.simulation).world.episode_step for each in session.run.boards)
-        length, taken = int(max(lengths)) if scene.outcome else 0, 0
-        frames = frame_count(scene, rate)
-        for frame in range(frames):
-            share = frame / (frames - 1) if frames > 1 else 1.0
-            if scene.play:
-                yield from _playing(session, first_step, share * scene.play)
-            elif scene.train:
-                yield from _advancing(session, FOREVER, first_episode + round(share * scene.train))
-            elif scene.outcome:
-                pace = max(scene.speed * scene.seconds, length / _OUTCOME_PLAY)
-                position = min(max(share - _OUTCOME_START, 0) * pace, length)
-                for _ in range(taken, taken := math.ceil(position)):
-                    player.step()
-                player.phase = 1 - (taken - position)
-            player.blurred = bool(scene.train) and share < 1
-            if not player.blurred:
-                player.catch_up()
-            if view.for_a_hall:
-                yield from _sampling(session)
-            view.title_card = scene.title
-            view.caption = scene.caption and fill_in(scene.caption, session)
-            yield True
+        act = _training if scene.train else _showing_outcome if scene.outcome else _playing
+        for ready in act(session, scene, shares):
+            if ready:
+                if not player.blurred:
+                    player.catch_up()
+                yield from _sampling(session, wait=not live)
+                view.title_card = scene.title
+                view.caption = (
+                    scene.caption
+                    if scene.plain
+                    else scene.caption and fill_in(scene.caption, session)
+                )
+            yield ready and number >= skipped
 
 
-def _sampling(session: Session) -> Iterator[bool]:
-    """Wait for all the seeds on show, so that a clip does not depend on how fast they come."""
+def _setting_the_scene(session: Session, scene: Scene) -> Iterator[bool]:
+    run, player = session.run, session.player
+    if scene.play or scene.train or scene.seed or scene.episode or scene.step is not None:
+        player.settle()
+    if scene.step is not None:
+        yield from (False for _ in run.seeking(scene.step))
+    scene.make_changes(session)
+    if scene.seed:
+        session.seeds.asked = True
+        yield from _sampling(session, wait=True, samples=session.seeds.of_boards)
+        if error := next((each.error for each in session.seeds.of_boards if each.error), ""):
+            raise UserError(error)
+        yield from (False for _ in going_to_typical(session, run.timeline, from_the_start=True))
+    if scene.episode:
+        yield from (False for _ in run.seeking(typical_episode(run.boards).start))
+
+
+def _sampling(session: Session, *, wait: bool, samples: Sequence[Sample] = ()) -> Iterator[bool]:
+    """Train the seeds on show. A clip waits for them, so as not to depend on how fast they come."""
+    seeds = session.seeds
+    if not (session.view.for_a_hall or samples):
+        return
     for board in session.run.boards:
         board.simulation.prepare()
-    session.seeds.update()
-    while session.seeds.sampler.busy:
-        session.seeds.sampler.wait(0.002)
+    seeds.update()
+    samples = samples or (seeds.on_show if seeds.wanted else ())
+    while wait and not all(each.done or each.error for each in samples):
+        seeds.sampler.want(seeds, samples)
+        seeds.sampler.wait(0.002)
         yield False
 
 
-def _playing(session: Session, first_step: int, position: float) -> Iterator[bool]:
-    """Go to `position` steps after `first_step`: a fraction is part of the way through a glide."""
-    steps = math.ceil(position - 1e-9)
-    if session.timeline.step == first_step and session.simulation.world.over:
-        steps = max(steps, 1)  # start with the new episode, not with a flash of the old one
-    yield from _advancing(session, first_step + steps - _SINGLE_STEPS, FOREVER)
-    while session.timeline.step < first_step + steps:
-        session.player.step()
-    session.player.phase = min(1.0, 1 - (steps - position))
+def _playing(session: Session, scene: Scene, shares: list[float]) -> Iterator[bool]:
+    """Play at the scene's speed, and hold the picture for any time that is left."""
+    player, first = session.player, session.timeline.step
+    player.blurred = False
+    for share in shares:
+        if scene.play:
+            # A fraction is part of the way through a glide.
+            position = (
+                scene.play if share == 1 else min(share * scene.seconds * scene.speed, scene.play)
+            )
+            steps = math.ceil(position - 1e-9)
+            if session.timeline.step == first and session.simulation.world.over:
+                steps = max(steps, 1)  # start with the new episode, not with a flash of the old one
+            yield from _advancing(session, first + steps - _SINGLE_STEPS, FOREVER)
+            while session.timeline.step < first + steps:
+                player.step()
+            player.phase = min(1.0, 1 - (steps - position))
+        yield True
+
+
+def _training(session: Session, scene: Scene, shares: list[float]) -> Iterator[bool]:
+    player = session.player
+    player.train(scene.train, as_time_lapse=True)
+    episodes, lapse = player.training, player.lapse
+    if not (episodes and lapse):
+        return
+    for share in shares:
+        lapse.share, player.blurred = share, share < 1
+        due = lapse.due(episodes)
+        yield from _advancing(session, FOREVER, due - 1)
+        if session.simulation.episodes < due:
+            player.trace_episode(lapse)
+        yield from _advancing(session, FOREVER, due)
+        player.training = episodes if share < 1 else None
+        yield True
+
+
+def _showing_outcome(session: Session, scene: Scene, shares: list[float]) -> Iterator[bool]:
+    player = session.player
+    player.show_outcome()
+    player.playing, player.blurred, taken = False, False, 0
+    length = max(play_outcome(each.simulation).world.episode_step for each in session.run.boards)
+    pace = max(scene.speed * scene.seconds, length / _OUTCOME_PLAY)
+    for share in shares:
+        position = min(max(share - _OUTCOME_START, 0) * pace, length)
+        for _ in range(taken, taken := math.ceil(position)):
+            player.step()
+        player.phase = 1 - (taken - position)
+        yield True
 
 
 def _advancing(session: Session, step: int, episode: int) -> Iterator[bool]:
@@ -96,29 +152,6 @@ def _advancing(session: Session, step: int, episode: int) -> Iterator[bool]:
         yield False
 
 
-def fill_in(caption: str, session: Session) -> str:
-    """Put the run's figures in. Anything else, braces included, stays as it was typed."""
-
-    def figure(match: re.Match[str]) -> str:
-        run = session.run
-        number = run.current if not match[1] else 0 if match[1] == SIDES[0] else len(run.boards) - 1
-        found = _figure(match[2], run.boards[number].simulation, session.player.shown(number))
-        return match[0] if found is None else found
-
-    return _FIGURE.sub(figure, caption)
-
-
-def _figure(name: str, run: Simulation, shown: Simulation) -> str | None:
-    world = shown.world
-    if name == "result":
-        return str(asked(world.name, world.describe_episode)) if world.over else "…"
-    if name in ("episodes", "steps"):
-        return f"{run.episodes if name == 'episodes' else world.episode_step:,}"
-    tally = tally_named(world, name)
-    recent = run.state.recent_episodes()
-    return describe_figure(tally, mean_of(tally, recent)) if tally else None
-
-
 def filming(
     session: Session,
     scenes: Sequence[Scene],
@@ -126,25 +159,29 @@ def filming(
     size: tuple[int, int],
     rate: int | None = None,
 ) -> Job[None]:
-    """Write a clip, or for a PNG its last frame. A clip that is stopped early is still whole."""
+    """Write a clip, or a still of its end. A clip that is stopped early is still whole."""
     from render.video.writer import VideoWriter  # PyAV is slow to load
 
-    rate = rate or FRAME_RATES[path.suffix.lower()]
+    ending = path.suffix.lower()
+    rate = rate or FRAME_RATES.get(ending, 1)
     surface = pygame.Surface(size, depth=32)
     total, number = sum(frame_count(scene, rate) for scene in scenes), 0
-    if path.suffix.lower() == ".png":
+    if ending in STILLS:
         for ready in performing(session, scenes, rate):
             number += ready
             yield number / total
-        draw_frame(surface, session)
-        save_picture(surface, path)
+        if ending in FIGURE_FORMATS:
+            figure_of(session)(path)
+        else:
+            draw_frame(surface, session)
+            save_picture(surface, path)
         return
     writer = VideoWriter(path, size, rate, session.view.theme)
     try:
         for ready in performing(session, scenes, rate):
             if ready:
                 draw_frame(surface, session)
-                while not writer.offer(surface, number, patience=0.004):
+                while not writer.offer(surface, number, words_of(session.view), patience=0.004):
                     yield number / total
                 number += 1
             yield number / total

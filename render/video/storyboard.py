@@ -1,19 +1,23 @@
 """A storyboard is a TOML file that scripts a demo. It is checked whole before it is played."""
 
-from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, replace
+import os
+from collections.abc import Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any
 
+import tomlkit
+
 from assets import built_in
 from render.drawing.theme import DEFAULT_THEME, THEMES
-from render.session import boards, changes
 from render.session import view as views
-from render.session.player import DEFAULT_SPEED
+from render.session.sampler import Sampler
 from render.session.session import Session
 from render.session.view import View
+from render.video.scenes import LONGEST_CLIP, Scene, caption_entry, read_scene
 from sim.history.comparison import Comparison
-from sim.history.timeline import LONGEST_CAPTION, Timeline
+from sim.history.timeline import Timeline
 from sim.plugins.loading import names_code
 from sim.plugins.plugin import AnyPlugin
 from sim.running.simulation import SEED, Simulation
@@ -21,54 +25,10 @@ from sim.scenarios.reading import built_in_scenarios, default_scenario, load_sce
 from sim.scenarios.scenario import Scenario
 from sim.storage.run_file import SUFFIX, OpenedComparison, open_comparison
 from sim.support.errors import UserError, known_name, within
-from sim.support.files import named_entries, read_toml, text_entry
-from sim.support.settings import Setting
+from sim.support.files import named_entries, read_toml, replacing, text_entry
 
-LONGEST_CLIP = 3600  # seconds
-SPEED = Setting("speed", "", float(DEFAULT_SPEED), 0.1, 1_000_000)
-_NUMBERS = {
-    each.name: each
-    for each in (
-        Setting("seconds", "", 3.0, 0.1, LONGEST_CLIP),
-        Setting("play", "", 0, 1, 10**9),
-        Setting("train", "", 0, 1, 10**7),
-        Setting("outcome", "", False),
-        SPEED,
-    )
-}
-_ACTIONS = ("play", "train", "outcome")
-# In the order in which they are carried out.
-_CHANGES = ("fork", "side", "agent", "learner", "strategy", "set", "overlay", "tab", "layout")
 _SET_UP = ("seed", "learner", "strategy", "settings")
 _KEYS = ("title", "scenario", *_SET_UP, "theme", "layout", "scene")
-
-
-@dataclass(frozen=True)
-class Scene:
-    seconds: float
-    title: str = ""
-    caption: str | None = None
-    changes: Mapping[str, Any] = field(default_factory=dict)
-    play: int = 0  # steps
-    train: int = 0  # episodes
-    outcome: bool = False
-    speed: float = DEFAULT_SPEED
-
-    @classmethod
-    def playing(cls, steps: int, speed: float) -> "Scene":
-        if steps / speed > LONGEST_CLIP:
-            raise UserError(
-                f"{steps:,} steps at {speed:,g} a second take longer than the limit of an hour. "
-                "Take fewer steps, or raise the speed."
-            )
-        return cls(steps / speed, play=steps, speed=speed)
-
-    def make_changes(self, session: Session) -> None:
-        session.view.only_that_agent = False
-        for name in _CHANGES:
-            if name in self.changes:
-                with within(name):
-                    _change(session, name, self.changes[name])
 
 
 @dataclass(frozen=True)
@@ -77,11 +37,37 @@ class Storyboard:
     start: OpenedComparison  # copied for each showing
     theme: str
     layout: str
-    scenes: tuple[Scene, ...]
+    source: Mapping[str, Any]  # the entries that give `start`, with a file as a Path; or none yet
+    scenes: tuple[Scene, ...] = ()
 
-    def new_session(self) -> Session:
+    def with_scenes(self, scenes: Sequence[Scene]) -> "Storyboard":
+        """Return it with these scenes, if a rehearsal without any steps can make every change."""
+        if not scenes:
+            raise UserError("there are no scenes. Begin each with a line that says [[scene]].")
+        rehearsal = self.new_session()
+        first, has_trained = rehearsal.timeline.start, rehearsal.timeline.furthest.episodes > 0
+        for number, scene in enumerate(scenes, 1):
+            with within(f"scene {number}"):
+                if scene.step is not None and scene.step < first:
+                    raise UserError(f"step: this run's history starts at step {first:,}.")
+                if scene.seed and first:
+                    raise UserError("seed: this run's history does not reach back to its start.")
+                has_trained &= not scene.seed
+                if scene.episode and not has_trained:
+                    raise UserError("episode: none has ended yet. Train in an earlier scene.")
+                has_trained |= bool(scene.train or scene.play or scene.step)
+                scene.make_changes(rehearsal)
+        check_length(scenes)
+        return replace(self, scenes=tuple(scenes))
+
+    def new_session(self, sampler: Sampler | None = None) -> Session:
         view = View(THEMES[self.theme], self.layout)
-        return Session(self.start.comparison.copy(), view)
+        return Session(self.start.comparison.copy(), view, sampler)
+
+
+def check_length(scenes: Sequence[Scene]) -> None:
+    if sum(scene.seconds for scene in scenes) > LONGEST_CLIP:
+        raise UserError("the scenes last longer than the limit of an hour. Shorten them.")
 
 
 def is_storyboard(source: str | Path) -> bool:
@@ -103,24 +89,41 @@ def load_storyboard(source: str | Path, loaded: Iterable[AnyPlugin] = ()) -> Sto
 def storyboard_from(document: object, path: Path, loaded: Iterable[AnyPlugin] = ()) -> Storyboard:
     entries = named_entries(document, "key", _KEYS)
     tables = entries.get("scene")
-    if not isinstance(tables, list) or not tables:
-        raise UserError("there are no scenes. Begin each with a line that says [[scene]].")
     storyboard = Storyboard(
-        _text(entries, "title") or path.stem,
+        caption_entry(entries, "title") or path.stem,
         _read_start(entries, path.parent, list(loaded)),
         known_name("theme", entries.get("theme", DEFAULT_THEME.name), THEMES),
         views.layout_named(entries.get("layout", views.DEBUG)),
-        (),
+        _source(entries, path.parent),
     )
-    # A rehearsal without any steps finds every change that could not be made.
-    rehearsal, scenes = storyboard.new_session(), []
-    for number, table in enumerate(tables, 1):
+    scenes = []
+    for number, table in enumerate(tables if isinstance(tables, list) else (), 1):
         with within(f"scene {number}"):
-            scenes.append(_read_scene(table))
-            scenes[-1].make_changes(rehearsal)
-    if sum(scene.seconds for scene in scenes) > LONGEST_CLIP:
-        raise UserError("the scenes last longer than the limit of an hour. Shorten them.")
-    return replace(storyboard, scenes=tuple(scenes))
+            scenes.append(read_scene(table))
+    return storyboard.with_scenes(scenes)
+
+
+def save_storyboard(storyboard: Storyboard, path: Path) -> None:
+    """Write the file. It names the scenario or saved run by the way there from its own folder."""
+    start = dict(storyboard.source)
+    if isinstance(file := start["scenario"], Path):
+        with suppress(ValueError):  # on Windows, there is no way to another drive
+            file = Path(os.path.relpath(file.resolve(), path.parent.resolve()))
+        start["scenario"] = file.as_posix()
+    look = {"theme": storyboard.theme, "layout": storyboard.layout}
+    scenes = [scene.to_table() for scene in storyboard.scenes]
+    with replacing(path) as draft:
+        text = tomlkit.dumps({"title": storyboard.title, **start, **look, "scene": scenes})
+        draft.write_text(text, encoding="utf-8")
+
+
+def _source(entries: Mapping[str, Any], folder: Path) -> dict[str, Any]:
+    given = {key: entries[key] for key in _SET_UP if key in entries}
+    return {"scenario": _place(text_entry(entries, "scenario"), folder.absolute()), **given}
+
+
+def _place(name: str, folder: Path) -> Path | str:
+    return folder / name if Path(name).suffix and not names_code(name) else name
 
 
 def _read_start(
@@ -146,8 +149,7 @@ def _read_scenario(
         if own:
             scenario = default_scenario(own[0], loaded)
         else:
-            in_folder = Path(name).suffix and not names_code(name)
-            scenario = load_scenario(folder / name if in_folder else name, loaded)
+            scenario = load_scenario(_place(name, folder), loaded)
     if "learner" in entries:
         with within("learner"):
             scenario = scenario.with_learners(text_entry(entries, "learner"))
@@ -160,65 +162,3 @@ def _read_scenario(
         ).items():
             scenario = scenario.with_setting(name, value)
     return scenario
-
-
-def _read_scene(table: object) -> Scene:
-    entries = named_entries(table, "field", ("title", "caption", *_NUMBERS, *_CHANGES))
-    numbers: dict[str, Any] = {
-        name: setting.parse(entries[name]) if name in entries else setting.default
-        for name, setting in _NUMBERS.items()
-    }
-    actions = [name for name in _ACTIONS if numbers[name]]
-    if len(actions) > 1:
-        raise UserError(f"{' and '.join(actions)} cannot share a scene. Give each its own.")
-    if "speed" in entries and not (numbers["play"] or numbers["outcome"]):
-        raise UserError("speed needs play or outcome in the same scene.")
-    if numbers["play"] and "seconds" not in entries:
-        numbers["seconds"] = Scene.playing(numbers["play"], numbers["speed"]).seconds
-    elif numbers["play"] and "speed" in entries:
-        raise UserError("play takes either speed or seconds. Remove one.")
-    elif numbers["play"]:
-        numbers["speed"] = numbers["play"] / numbers["seconds"]
-    given = {name: entries[name] for name in _CHANGES if name in entries}
-    return Scene(
-        title=_text(entries, "title"), caption=_text(entries, "caption"), changes=given, **numbers
-    )
-
-
-def _text(entries: Mapping[str, Any], name: str) -> str:
-    words = text_entry(entries, name, "").strip()
-    if len(words) > LONGEST_CAPTION:
-        raise UserError(f"{name} has {len(words):,} characters. The limit is {LONGEST_CAPTION}.")
-    return "\n".join(line.strip() for line in words.splitlines())
-
-
-def _change(session: Session, name: str, given: object) -> None:
-    view, simulation = session.view, session.simulation
-    if name == "fork":
-        if Setting(name, "", False).parse(given) != session.run.forked:
-            boards.toggle_fork(session)
-    elif name == "side":
-        if not session.run.forked:
-            raise UserError(
-                "there is only one side. Put fork = true in this scene or an earlier one."
-            )
-        count = len(session.run.boards)
-        places = dict(zip(views.SIDES, (0, count - 1), strict=True))
-        places |= {str(number + 1): number for number in range(count)}
-        boards.switch(session, places[known_name(name, given, places)])
-    elif name == "agent":
-        session.pick(simulation.scenario.agent_index(given))
-        view.only_that_agent = True
-    elif name == "learner":
-        changes.swap(session, simulation.scenario.find_learner(given).name)
-    elif name == "strategy":
-        changes.set_strategy(session, given)
-    elif name == "set":
-        catalog = simulation.scenario.catalog
-        for setting, value in named_entries(given, "setting", catalog).items():
-            changes.change_setting(session, setting, catalog[setting].parse(value))
-    elif name == "layout":
-        view.layout = views.layout_named(given)
-    else:
-        choices = {"overlay": views.OVERLAYS, "tab": session.tabs}[name]
-        setattr(view, name, known_name(name, given, choices))

@@ -13,6 +13,7 @@ import pygame
 from render.drawing.theme import Theme
 from render.video.formats import Gif, Mp4, defragment
 from render.video.sizes import Size, at_most_4k
+from render.video.subtitles import Subtitles, subtitles_of
 from sim.support.errors import UserError
 from sim.support.files import replacing
 
@@ -56,12 +57,15 @@ class VideoWriter:
         self._queue: Queue[tuple[pygame.Surface, int]] = Queue(_WAITING_FRAMES)
         self._closing, self._complete = Event(), False
         self._replacing = path.is_file() and path.stat().st_size > 0
+        self._subtitles = Subtitles(rate)
         self._failure: Exception | None = None
         # Not a daemon: the program ends only once the file is whole.
         self._thread = Thread(target=self._work)
         self._thread.start()
 
-    def offer(self, surface: pygame.Surface, number: int, patience: float = 0) -> bool:
+    def offer(
+        self, surface: pygame.Surface, number: int, caption: str = "", patience: float = 0
+    ) -> bool:
         """Hand over frame `number`, unless the encoder is behind for longer than `patience`."""
         self._check()
         if self._queue.full() and not patience:
@@ -70,6 +74,7 @@ class VideoWriter:
             self._queue.put((surface.copy(), number), timeout=patience)
         except Full:
             return False
+        self._subtitles.add(number, caption)
         return True
 
     def close(self, *, complete: bool = True) -> None:
@@ -108,6 +113,7 @@ class VideoWriter:
                 # With no room for a second copy, the fragmented one still plays.
                 with suppress(UserError, av.FFmpegError):
                     defragment(self.path)
+                self._subtitles.save(subtitles_of(self.path))
         except _CutShortError:
             pass
         except Exception as error:

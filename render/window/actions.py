@@ -8,15 +8,18 @@ from render.commands import LEARNER_NUMBERS, offered
 from render.dialogs.base import Dialog
 from render.dialogs.branches import BranchesDialog
 from render.dialogs.breakpoints import BreakpointsDialog
+from render.dialogs.caption import CaptionDialog
 from render.dialogs.find import Choice, FindDialog
 from render.dialogs.gallery import GalleryDialog
 from render.dialogs.help import HelpDialog
 from render.dialogs.open import OpenDialog
+from render.dialogs.output import FRAMING_WORDS, OutputDialog
 from render.dialogs.weights import WeightsDialog
 from render.drawing.theme import THEMES
 from render.session import boards, changes, navigation, playback, showcase, view_commands
 from render.session.session import Session
 from render.session.view import WINDOW_LAYOUTS
+from render.video.draft import Draft
 from render.window.app import App
 from sim.history.set_ups import strategy_word
 from sim.scenarios.reading import built_in_scenarios, load_scenario
@@ -30,14 +33,20 @@ def perform(app: App, name: str) -> None:
         dialog, app.dialog = app.dialog, None
         if dialog.command == name:
             return
-    if app.tour and name == "play":
-        app.tour.paused = not app.tour.paused
-    elif name in _ANY_TIME or not (app.tour or app.editor):
+    if (tour := app.tour) and name not in (*_ANY_TIME, *_ON_A_FILM):
+        if name == "play":
+            app.toggle_tour(tour)
+        if name == "play" or not tour.aside:
+            return
+        tour.open_up()
+    if name in _ANY_TIME or not app.editor:
         if app.session.notice and app.session.notice.command == name:
             app.session.notice = None
         app.guide.note_command(name)
         if name in _DIALOGS:
             app.dialog = _DIALOGS[name](app)
+        elif name in _ON_A_FILM:
+            app.with_draft(partial(_ON_A_FILM[name], app))
         elif name in _ON_THE_APP:
             _ON_THE_APP[name](app)
         else:
@@ -48,8 +57,10 @@ def _escape(app: App) -> None:
     """Close the topmost thing."""
     if app.dialog:
         app.dialog = None
-    elif app.tour or app.editor:
-        app.tour = app.editor = None
+    elif app.tour:
+        app.end_tour()
+    elif app.editor:
+        app.editor = None
     elif app.studio.export:
         app.studio.cancel_export()
     else:
@@ -90,6 +101,9 @@ def _findable(app: App) -> list[Choice]:
     for name in session.simulation.scenario.strategies:
         choose = partial(showcase.choose_strategy, session, name)
         choices.append(Choice(f"Strategy: {name}", strategy_word(name), choose))
+    for name, words in FRAMING_WORDS.items():
+        choose = partial(setattr, app.studio, "framing", name)
+        choices.append(Choice(f"Record and picture {words}", "clean only", choose))
     for name in built_in_scenarios():
         start = partial(lambda name: app.start(load_scenario(name)), name)
         choices.append(Choice(f"Scenario: {name}", "world gallery", start))
@@ -107,8 +121,19 @@ _DIALOGS: dict[str, Callable[[App], Dialog]] = {
     "branches": lambda app: BranchesDialog(app.session),
     "gallery": lambda app: GalleryDialog(app.start, app.runs.worlds.values()),
     "open": _open_dialog,
+    "output": lambda app: OutputDialog(app.studio.framing, partial(setattr, app.studio, "framing")),
+    "caption": lambda app: CaptionDialog(app.session, app.session.timeline.step),
+    "caption-last": lambda app: CaptionDialog(
+        app.session, navigation.bookmark_before(app.session, app.session.timeline.step + 1)
+    ),
     "find": lambda app: FindDialog(_findable(app)),
     "weights": lambda app: WeightsDialog(app.session),
+}
+_ON_A_FILM: dict[str, Callable[[App, Draft], object]] = {
+    "film": lambda app, draft: app.studio.export_film(app.session, draft.result(), ".mp4"),
+    "film-gif": lambda app, draft: app.studio.export_film(app.session, draft.result(), ".gif"),
+    "scenes": App.edit_scenes,
+    "save-storyboard": lambda app, draft: app.films.save(draft, app.session),
 }
 _ON_THE_APP: dict[str, Callable[[App], object]] = {
     "world": lambda app: app.show_world(app.runs.next_world()),
@@ -122,6 +147,8 @@ _ON_THE_APP: dict[str, Callable[[App], object]] = {
     "picture": lambda app: app.studio.ask_for_picture(app.session),
     "export-video": lambda app: app.studio.export_clip(app.session, ".mp4"),
     "export-gif": lambda app: app.studio.export_clip(app.session, ".gif"),
+    "export-svg": lambda app: app.studio.export_figure(app.session, ".svg"),
+    "export-pdf": lambda app: app.studio.export_figure(app.session, ".pdf"),
     "export-log": lambda app: app.studio.export_log(app.session),
     "save": App.save,
     "restore": App.restore,
@@ -167,7 +194,7 @@ _ON_THE_SESSION: dict[str, Callable[[Session], object]] = {
     "add-board": boards.add,
     "next-board": boards.switch_to_next,
     "band": lambda session: session.seeds.toggle(),
-    "bookmark": lambda session: session.timeline.toggle_bookmark(),
+    "bookmark": navigation.toggle_bookmark,
     "to-bookmark": navigation.cycle_bookmarks,
     "start": partial(navigation.seek, step=0),
     "end": lambda session: navigation.seek(session, session.timeline.end),

@@ -1,12 +1,14 @@
 """The app holds the window's runs and files, and whatever is open on top of them."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 
 from render.dialogs.base import Dialog
 from render.dialogs.failure import FailureDialog
+from render.dialogs.scenes import ScenesDialog
+from render.drawing.widgets import Button
 from render.editor.drawings import SUFFIX as SCENARIO_SUFFIX
 from render.editor.drawings import Drawing, read_drawing
 from render.editor.editor import Editor
@@ -16,8 +18,10 @@ from render.session import showcase
 from render.session.notice import Notice
 from render.session.session import Session
 from render.session.view import View
+from render.video.draft import Draft
 from render.video.storyboard import Storyboard, is_storyboard, load_storyboard
 from render.window.advisor import Advisor
+from render.window.films import Films
 from render.window.guide import Guide
 from render.window.own_code import OwnCode
 from render.window.recovery import Recovery, Work
@@ -50,6 +54,8 @@ class App:
         self._introduces = False  # each new scenario, as it did the first
         self.recovery = Recovery(recovery_folder)
         self.studio = Studio(folder, self.recovery.claims_folder)
+        self.films = Films(self.studio)
+        self._draft: Draft | None = None  # whose scenes are being edited
         self.dialog: Dialog | None = None
         self.editor: Editor | None = None
         self.tour: Tour | None = None
@@ -68,7 +74,7 @@ class App:
     @property
     def session(self) -> Session:
         """Return the session on show."""
-        return self.tour.session if self.tour else self.runs.current
+        return self.tour.shown if self.tour else self.runs.current
 
     @property
     def title(self) -> str:
@@ -81,8 +87,8 @@ class App:
     @property
     def playing(self) -> bool:
         """Return whether a run or a tour is moving on the screen."""
-        if self.tour:
-            return not self.tour.paused
+        if self.tour and not self.tour.aside:
+            return True
         return not self.editor and self.session.player.moving
 
     @property
@@ -91,7 +97,7 @@ class App:
         session = self.session
         if self.studio.busy or self.quitting or self.playing:
             return True
-        if self.tour or self.editor:
+        if self.editor:
             return False
         world = session.simulation.scenario.world
         if shows_optimum(world) and is_searching(world) and not needs_buttons(session):
@@ -125,14 +131,16 @@ class App:
         with self.reporting():
             if self.quitting:
                 self._quit_if_saved()
-            elif self.tour:
+            elif self.tour and not self.tour.aside:
                 self.tour.update(seconds, budget)
             elif not self.editor:
                 session.update(min(seconds, 0.1), budget)
                 showcase.update(session, min(seconds, 0.1))
                 self.guide.note_state(session)
         if self.tour and self.tour.over:
-            self.tour = None
+            self.end_tour()
+        if not isinstance(self.dialog, ScenesDialog) and not (self.tour and self.tour.previewing):
+            self._put_draft_away()
         with self.reporting():
             if news := self.studio.update(budget):
                 self.session.say(news)
@@ -158,11 +166,13 @@ class App:
         elif not self.quitting:
             self.quitting = True
             self.session.halt()
+            self._put_draft_away()
             self.recovery.keep(self.works)
 
     def close(self) -> UserError | None:
         """Finish every file, and return the reason if some work has no copy."""
         try:
+            self._put_draft_away()
             self.recovery.keep(self.works)
             self.recovery.close()
         finally:
@@ -209,7 +219,8 @@ class App:
             self.session.notice = notice
 
     def show_world(self, name: str) -> None:
-        self.dialog = self.editor = self.tour = None
+        self.end_tour()
+        self.dialog = self.editor = None
         if not self.runs.show_world(name):
             self.start(default_scenario(self.runs.worlds[name], self.runs.loaded))
         else:
@@ -248,13 +259,62 @@ class App:
         else:
             self.start(load_scenario(path.absolute(), self.runs.loaded))
 
+    # Tours and films
+
     def start_tour(self, storyboard: Storyboard) -> None:
-        self.tour = Tour(storyboard, self.runs.current.view.theme)
+        self._play(Draft(storyboard))
+
+    def _play(self, draft: Draft, scene: int | None = None) -> None:
+        self.end_tour()
+        self.tour = Tour(draft, self.runs.current.view.theme, self.runs.sampler, scene)
         self.dialog = self.editor = None
+
+    def toggle_tour(self, tour: Tour) -> None:
+        if tour.aside_was_changed:
+            self.recovery.keep(self.works)
+        tour.toggle_pause()
+
+    def end_tour(self) -> None:
+        """Leave the tour. After a preview, go back to the scenes."""
+        if tour := self.tour:
+            if tour.aside:
+                self.toggle_tour(tour)
+            tour.session.seeds.stop()
+            self.tour = None
+            if tour.previewing and not self.dialog:
+                self.edit_scenes(tour.draft)
+
+    def with_draft(self, then: Callable[[Draft], object]) -> None:
+        """Hand over the film that is being edited or toured, or else that of the run."""
+        if draft := self._draft or (self.tour and self.tour.draft):
+            if self.tour:
+                self.tour.previewing = False
+                self.end_tour()
+            then(draft)
+        else:
+            self.films.with_draft(self.session, then)
+
+    def edit_scenes(self, draft: Draft) -> None:
+        def afresh() -> None:
+            self._put_draft_away()
+            self.films.with_draft(self.session, self.edit_scenes, afresh=True)
+
+        button = Button("The run has gone on: start again", action=afresh)
+        outdated = self.films.is_outdated(draft, self.session)
+        self.dialog = ScenesDialog(draft, partial(self._play, draft), button if outdated else None)
+        self._draft = draft
+        self.session.player.pause()
+
+    def _put_draft_away(self) -> None:
+        draft, self._draft = self._draft, None
+        if draft:
+            with self.reporting():
+                self.films.save_if_edited(draft, self.session)
 
     # The editor
 
     def edit_map(self) -> Editor:
+        self.end_tour()
         session = self.runs.current
         session.halt()
         session.notice = None
@@ -278,7 +338,8 @@ class App:
     @property
     def works(self) -> list[Work]:
         """Return all that gets a recovery copy. The last, which is on show, is offered next."""
-        works: list[Work] = [*self._editors.values(), *self.runs.sessions]
+        explored = [self.tour.shown] if self.tour and self.tour.aside_was_changed else []
+        works: list[Work] = [*self._editors.values(), *self.runs.sessions, *explored]
         return sorted(works, key=lambda each: each is self.editor)
 
     @contextmanager

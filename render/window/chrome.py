@@ -19,6 +19,7 @@ def draw_notice(
 ) -> None:
     """Draw a notice over a place where it hides no result, or else at the foot."""
     theme, whole = canvas.theme, place or canvas.box.inset(widgets.PADDING, 4)
+    canvas.has_controls = True
     buttons = [command_button(notice.command)] if notice.command else []
     extra = sum(each.width(canvas) + 12 for each in buttons)
     lines = canvas.wrap(notice.text, whole.width - 28 - extra)[:8]
@@ -54,14 +55,15 @@ def draw_studio(canvas: Canvas, studio: Studio) -> None:
         draw_wait(canvas, "Exporting; Esc stops", studio.export.progress)
 
 
-def draw_tour_controls(canvas: Canvas, paused: bool, row: Box | None) -> None:
+def draw_tour_controls(canvas: Canvas, *, paused: bool) -> None:
+    """Draw a tour's buttons in the corner."""
+    canvas.has_controls = True
     buttons = [
         command_button("play", "Go on" if paused else "Pause"),
+        command_button("scenes", "Scenes"),
         command_button("escape", "Leave"),
     ]
-    width = sum(each.width(canvas) + 6 for each in buttons)
-    middle = canvas.box.center[0], row.center[1] if row else 17
-    widgets.button_row(canvas, Box.around(middle, width, 24), buttons)
+    widgets.button_row(canvas, canvas.box.inset(6, 3).cut_bottom(22)[0], buttons, from_right=True)
 
 
 def draw_wait(canvas: Canvas, words: str, share: float, *, sweeping: bool = False) -> None:

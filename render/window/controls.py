@@ -22,6 +22,7 @@ class Controls:
         self._dragged: Region | None = None
         self._held: tuple[int, str] | None = None  # a key, and the command that it repeats
         self._repeat_at = 0.0
+        self.text_input = False  # the system sends typed text as events of its own
 
     @property
     def busy(self) -> bool:
@@ -42,6 +43,9 @@ class Controls:
             elif event.type == pygame.KEYDOWN:
                 self._dragged = None
                 self._press(event)
+            elif event.type == pygame.TEXTINPUT:
+                if app.dialog:
+                    app.dialog.write(event.text)
             elif event.type == pygame.DROPFILE:
                 self._dragged = None
                 app.open(Path(event.file))
@@ -63,7 +67,11 @@ class Controls:
     def _press(self, event: pygame.Event) -> None:
         app, key = self.app, key_name(event)
         self._held = None
-        if app.dialog and app.dialog.takes(key, getattr(event, "unicode", "")):
+        typed = getattr(event, "unicode", "")
+        if (dialog := app.dialog) and dialog.takes(key, typed):
+            # A quick typist's first letters come before text input has been turned on.
+            if typed.isprintable() and typed and not (self.text_input or key.startswith("Ctrl+")):
+                dialog.write(typed)
             return
         actions = enumerate(app.session.simulation.world.actions)
         steering = {key: number for number, action in actions for key in action.keys}
@@ -92,6 +100,8 @@ class Controls:
                 wheel(point, event.y)
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
             region = canvas.region_at(point) or Region(canvas.box)
+            if self.app.tour and not (region.command or self.app.dialog):
+                self.app.tour.open_up()
             if region.command:
                 perform(self.app, region.command)
             elif region.click:

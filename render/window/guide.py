@@ -21,7 +21,7 @@ class Guide:
         self._tried: set[str] = set()  # commands
 
     def note_command(self, name: str) -> None:
-        self._tried.add(name)
+        self._tried.add("record" if name == "output" else name)
 
     def note_state(self, session: Session) -> None:
         """Note what has been seen, however the person came to it."""
@@ -63,4 +63,4 @@ def _steps(runs: OpenRuns) -> Iterator[tuple[str, Hint]]:
     yield "compare-learners", Hint("Next: click Compare to see them side by side.", COMPARE)
     yield step("world", f"press W for the {runs.next_world()} world")
     yield step(DEBUG, "click an agent to see why it acts")
-    yield step("record", "press R to record a clip")
+    yield step("record", "press R to record, or click Film for the whole run")

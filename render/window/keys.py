@@ -16,6 +16,7 @@ _NAMED = {
     pygame.K_DOWN: "Down",
     pygame.K_TAB: "Tab",
     pygame.K_BACKSPACE: "Backspace",
+    pygame.K_DELETE: "Delete",
     pygame.K_ESCAPE: "Esc",
     pygame.K_RETURN: "Enter",
     pygame.K_KP_ENTER: "Enter",

@@ -26,6 +26,7 @@ _FRAME_RATE = 60
 _BUDGET = 0.010  # seconds of computing in a frame
 _RUSH_BUDGET = 0.080  # flat out, fewer frames leave more of the time to the engine
 _IDLE_MILLISECONDS = 250
+_KEY_REPEAT = 400, 40  # in a field: milliseconds to the first repeat, and between
 
 
 def first_size(desktop: tuple[int, int]) -> tuple[int, int]:
@@ -71,7 +72,7 @@ class Loop:
         self._clock = pygame.Clock()
         self._last_tick = perf_counter()
         self._stale = True
-        self._typing = self._fullscreen = False
+        self._fullscreen = False
         self.windowed_size = window.size  # kept while it is full screen
         self._waiting = Waiting(self.screen, window)
 
@@ -158,8 +159,9 @@ class Loop:
     def _tell_the_system(self) -> None:
         """Ask for text input only in a field, and hold off the screensaver only during play."""
         typing = bool(self.app.dialog and self.app.dialog.typing)
-        if typing != self._typing:
-            self._typing = typing
+        if typing != self.controls.text_input:
+            self.controls.text_input = typing
+            pygame.key.set_repeat(*(_KEY_REPEAT if typing else ()))
             (pygame.key.start_text_input if typing else pygame.key.stop_text_input)()
         if self.app.fullscreen != self._fullscreen:
             self._fullscreen, self._stale = self.app.fullscreen, True

@@ -7,13 +7,15 @@ import pygame
 from render.drawing.box import Point
 from render.drawing.canvas import Canvas
 from render.panels.frame import draw_frame, plain_canvas
-from render.session.view import DEBUG, VALUES, VISITS
+from render.session.view import VALUES, VISITS
 from render.window import chrome
 from render.window.app import App
+from render.window.guide import Hint
 from render.window.guide_line import draw_guide, notice_box
 from sim.inspection.survey import survey
 
-_HINT_AFTER = 0.45  # seconds
+_HINT_AFTER, _HIDE_AFTER = 0.45, 4  # seconds of rest: a hint comes, and a tour's buttons go
+_BACK_TO_THE_TOUR = Hint("Space goes on with the tour, and Esc leaves.", "play")
 
 
 class Screen:
@@ -44,31 +46,32 @@ class Screen:
 
     def draw(self, surface: pygame.Surface) -> Canvas:
         app, pointer = self.app, None if self.app.dialog else self.pointer
+        touring = app.tour and not app.tour.aside
         if app.editor:
             canvas = app.editor.draw(surface, pointer)
         else:
-            canvas = draw_frame(surface, app.session, None if app.tour else pointer)
+            canvas = draw_frame(surface, app.session, None if touring else pointer)
         if app.dialog:
             canvas = plain_canvas(surface, app.session)
-        elif app.tour:
+        elif touring:
             canvas.regions.clear()
         canvas.pointer = self.pointer and canvas.to_units(self.pointer)
         if app.dialog:
             app.dialog.draw(canvas)
-        app.studio.capture(surface)
+        app.studio.capture(surface, app.session)
         self._draw_chrome(canvas)
         self.canvas = canvas
         return canvas
 
     def _draw_chrome(self, canvas: Canvas) -> None:
         app, session = self.app, self.app.session
-        guide = None if app.tour else canvas.guide
+        guide = canvas.guide if session.view.caption is None else None
         if guide:
-            draw_guide(canvas, guide, session, app.guide.hint(app.runs))
-        if app.tour:
-            chrome.draw_tour_controls(
-                canvas, app.tour.paused, canvas.guide if session.view.layout == DEBUG else None
+            draw_guide(
+                canvas, guide, session, _BACK_TO_THE_TOUR if app.tour else app.guide.hint(app.runs)
             )
+        elif app.tour and not app.dialog and (app.tour.aside or self.pointer_rested < _HIDE_AFTER):
+            chrome.draw_tour_controls(canvas, paused=bool(app.tour.aside))
         chrome.draw_studio(canvas, app.studio)
         if notice := session.notice:
             dismiss = partial(setattr, session, "notice", None)

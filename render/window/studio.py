@@ -12,11 +12,19 @@ from typing import TYPE_CHECKING
 
 import pygame
 
+from render.drawing.canvas import Layers
+from render.panels.frame import draw_frame
 from render.session.background import SlicedJob
 from render.session.player import SPEEDS
 from render.session.session import Session
+from render.session.view import BOARDS, WINDOW
+from render.video.captions import words_of
+from render.video.figure import figure_of
 from render.video.performance import FRAME_RATES, filming, save_picture
-from render.video.storyboard import Scene
+from render.video.scenes import Scene
+from render.video.sizes import Size
+from render.video.storyboard import Storyboard
+from render.video.subtitles import subtitles_of
 from render.window.claims import Claims
 from sim.history.timeline import Job
 from sim.inspection.step_log import writing_step_log
@@ -27,6 +35,7 @@ if TYPE_CHECKING:
     from render.video.writer import VideoWriter
 
 _RATE = FRAME_RATES[".mp4"]
+_FILM_SIZES = {".mp4": (1920, 1080), ".gif": (1024, 576)}
 
 
 class Studio:
@@ -36,6 +45,8 @@ class Studio:
         self._claims = Claims(claims_folder)
         self.recording: VideoWriter | None = None
         self.export: SlicedJob | None = None
+        self.framing = WINDOW  # of pictures and recordings
+        self._layers: Layers = {}
         self.size = 0, 0  # of the last frame
         self._exported = Path()
         self._finishing: list[VideoWriter] = []
@@ -70,7 +81,9 @@ class Studio:
             return next(
                 path
                 for path in paths
-                if not path.exists() and self._claims.take(path) and not path.exists()
+                if not (path.exists() or (suffix == ".mp4" and subtitles_of(path).exists()))
+                and self._claims.take(path)
+                and not path.exists()
             )
 
     def save_run(self, session: Session) -> None:
@@ -79,7 +92,7 @@ class Studio:
         except UserError as error:
             self.failed_save = error
             raise
-        self._save_later(path, partial(save_run, session.run.copy()))
+        self.save_later(path, partial(save_run, session.run.copy()))
 
     def toggle_recording(self, session: Session) -> None:
         from render.video.writer import VideoWriter  # PyAV is slow to load
@@ -88,7 +101,9 @@ class Studio:
             self.stop_recording()
         else:
             path = self.new_path(session, ".mp4")
-            self.recording = VideoWriter(path, self.size, _RATE, session.view.theme)
+            self.recording = VideoWriter(
+                path, self._framed_size(session), _RATE, session.view.theme
+            )
             self._last_frame = -1
 
     def stop_recording(self) -> None:
@@ -100,29 +115,57 @@ class Studio:
     def ask_for_picture(self, session: Session) -> None:
         self._picture = self._picture or self.new_path(session, ".png")
 
-    def capture(self, surface: pygame.Surface) -> None:
+    def capture(self, window: pygame.Surface, session: Session) -> None:
         """Take a frame for the picture or the recording, before the chrome is drawn on it."""
-        self.size = surface.size
+        self.size = window.size
         if path := self._picture:
             self._picture = None
-            self._save_later(path, partial(save_picture, surface.copy()))
+            self.save_later(path, partial(save_picture, self._framed(window, session).copy()))
         if writer := self.recording:
             if self._last_frame < 0:
                 self._began = perf_counter()
             number = int((perf_counter() - self._began) * _RATE)
             try:
-                if number > self._last_frame and writer.offer(surface, number):
+                if number > self._last_frame and writer.offer(
+                    self._framed(window, session), number, words_of(session.view)
+                ):
                     self._last_frame = number
             except UserError:
                 self.stop_recording()  # `update` reports the cause
 
+    def _framed_size(self, session: Session) -> Size:
+        (width, height), layout = self.size, session.simulation.scenario.map
+        if self.framing != BOARDS or session.run.forked:
+            return width, height
+        return min(width, round(height * max(layout.width / layout.height, 1))), height
+
+    def _framed(self, window: pygame.Surface, session: Session) -> pygame.Surface:
+        """Return the window's frame, or a fresh one with only the part that is wanted."""
+        if self.framing == WINDOW:
+            return window
+        twin, surface = copy(session), pygame.Surface(self._framed_size(session), depth=32)
+        twin.view, twin.layers = replace(session.view, only=self.framing), self._layers
+        draw_frame(surface, twin)
+        return surface
+
+    def export_film(self, session: Session, storyboard: Storyboard, suffix: str) -> None:
+        self._check_free()
+        path, twin = self.new_path(session, suffix), storyboard.new_session(session.seeds.sampler)
+        job = filming(twin, storyboard.scenes, path, _FILM_SIZES[suffix])
+        self.export, self._exported = SlicedJob("Exporting", job), path
+
+    def export_figure(self, session: Session, suffix: str) -> None:
+        write = figure_of(session)
+        self.save_later(self.new_path(session, suffix), write)
+
     def export_clip(self, session: Session, suffix: str) -> None:
         first, last = self._range(session)
         scene = Scene.playing(last - first, min(session.player.speed, SPEEDS[-2]))
-        view = replace(session.view, camera=copy(session.view.camera))
+        view = replace(session.view, camera=copy(session.view.camera), only=self.framing)
         twin = Session(session.run.copy(), view, session.seeds.sampler)
+        twin.seeds.follow(session.seeds)
         twin.view.range_start = twin.view.range_end = None
-        path, size = self.new_path(session, suffix), self.size
+        path, size = self.new_path(session, suffix), self._framed_size(session)
 
         def job() -> Job[None]:
             yield from (0.0 for _ in twin.run.seeking(first))
@@ -176,12 +219,15 @@ class Studio:
             writer.wait()
         self._claims.release_all()
 
-    def _save_later(self, path: Path, save: Callable[[Path], None]) -> None:
+    def save_later(self, path: Path, save: Callable[[Path], None]) -> None:
         self._saving.append((path, self._saver.submit(save, path)))
 
-    def _range(self, session: Session) -> tuple[int, int]:
+    def _check_free(self) -> None:
         if self.export:
             raise UserError("An export is under way. Wait for it, or press Esc to stop it.")
+
+    def _range(self, session: Session) -> tuple[int, int]:
+        self._check_free()
         first, last = session.marked_range or (0, 0)
         if first == last:
             raise UserError(

@@ -1,29 +1,71 @@
 """A tour plays a storyboard in the window, on a run of its own."""
 
+from copy import copy
+from dataclasses import replace
 from time import perf_counter
 
 from render.drawing.theme import Theme
+from render.session.sampler import Sampler
+from render.session.session import Session
+from render.session.view import DEBUG, WINDOW, WINDOW_LAYOUTS
+from render.video.draft import Draft
 from render.video.performance import performing
-from render.video.storyboard import Storyboard
 
 _RATE = 60
 
 
 class Tour:
-    def __init__(self, storyboard: Storyboard, theme: Theme) -> None:
-        self.session = storyboard.new_session()
+    def __init__(
+        self, draft: Draft, theme: Theme, sampler: Sampler, scene: int | None = None
+    ) -> None:
+        """Play all of a draft or, to preview it, one scene."""
+        storyboard = draft.result()
+        self.draft, self.previewing = draft, scene is not None
+        self.session = storyboard.new_session(sampler)
         self.session.view.theme = theme
         if storyboard.start.notice:
             self.session.say(storyboard.start.notice)
-        self.paused = False
+        self.aside: Session | None = None  # while it is paused: a copy for the person to explore
         self.over = False
-        self._frames = performing(self.session, storyboard.scenes, _RATE)
+        skipped = draft.place_among_kept(scene or 0)
+        scenes = storyboard.scenes[: skipped + 1] if self.previewing else storyboard.scenes
+        self._frames = performing(self.session, scenes, _RATE, skipped=skipped, live=True)
         self._due = 1.0  # frames
+
+    @property
+    def shown(self) -> Session:
+        return self.aside or self.session
+
+    @property
+    def aside_was_changed(self) -> bool:
+        runs = self.session.run.boards, self.shown.run.boards
+        played, explored = ([(each.log, each.bookmarks) for each in boards] for boards in runs)
+        return played != explored
+
+    def toggle_pause(self) -> None:
+        session = self.session
+        if self.aside:
+            session.view.theme = self.aside.view.theme
+            self.aside.seeds.stop()
+            self.aside = None
+            return
+        view = replace(session.view, camera=copy(session.view.camera))
+        self.aside = aside = Session(session.run.copy(), view, session.seeds.sampler)
+        aside.seeds.follow(session.seeds)
+        aside.player.outcomes = [each.copy() for each in session.player.outcomes]
+        aside.player.trails = [each.copy() for each in session.player.trails]
+
+    def open_up(self) -> None:
+        """Give a paused tour the window's controls, in place of its caption."""
+        if self.aside:
+            view = self.aside.view
+            view.caption, view.title_card, view.only = None, "", WINDOW
+            view.layout = view.layout if view.layout in WINDOW_LAYOUTS else DEBUG
 
     def update(self, seconds: float, budget: float) -> None:
         deadline = perf_counter() + budget
         # After a long computation it goes on from there, and skips nothing.
-        self._due = min(self._due + (0 if self.paused else seconds * _RATE), 4)
+        self._due = min(self._due + seconds * _RATE, 4)
         while self._due >= 1 and not self.over and perf_counter() < deadline:
             self.over = True  # and it stays so if the scene fails
             ready = next(self._frames, None)

@@ -19,8 +19,14 @@ def record(
         str, typer.Argument(metavar="SOURCE", help="A scenario, a saved run or a storyboard.")
     ],
     output: Annotated[
-        Path, typer.Option("-o", "--output", metavar="FILE", help=".mp4, .gif or .png")
+        Path,
+        typer.Option(
+            "-o", "--output", metavar="FILE", help=".mp4, .gif or .png; .svg or .pdf for the curve."
+        ),
     ],
+    film: Annotated[
+        bool, typer.Option("--film", help="The whole run, as a short captioned film.")
+    ] = False,
     train: options.Train = 0,
     from_step: Annotated[
         int | None,
@@ -39,6 +45,10 @@ def record(
         str | None,
         typer.Option(metavar="NAME", help="watch, compare, debug, board or side-by-side."),
     ] = None,
+    only: Annotated[
+        str | None,
+        typer.Option(metavar="PART", help="board, curve, or layout without its controls."),
+    ] = None,
     versus: Versus = None,
     overlay: Annotated[
         str | None, typer.Option(metavar="NAME", help="values, visits or senses.")
@@ -51,20 +61,26 @@ def record(
     assignments: options.Assignments = None,
     force: options.Force = False,
 ) -> None:
-    """Draw a clip or a picture without a window. A PNG shows the last state."""
+    """Draw a clip, a picture or a figure without a window. A still shows the last state."""
     graphics.require_pygame_ce()
     from render.drawing.theme import THEMES
     from render.session import view as views
     from render.session.session import Session
-    from render.video.performance import FRAME_RATES, filming
-    from render.video.storyboard import SPEED, Scene, is_storyboard, load_storyboard
+    from render.video.captions import unreadable_scenes
+    from render.video.film import film_of
+    from render.video.performance import FRAME_RATES, STILLS, filming
+    from render.video.scenes import SPEED, Scene
+    from render.video.storyboard import is_storyboard, load_storyboard
+    from render.video.subtitles import subtitles_of
 
     ending = output.suffix.lower()
-    if ending not in FRAME_RATES:
-        raise UserError(f"{output}: the name must end with {', '.join(FRAME_RATES)}.")
+    if ending not in (endings := [*FRAME_RATES, *STILLS]):
+        raise UserError(f"{output}: the name must end with {', '.join(endings)}.")
     if ending == ".gif" and (fps or 0) > _FASTEST_GIF:
         raise UserError(f"--fps: a GIF takes at most {_FASTEST_GIF}.")
     pixels = graphics.parse_size(size or _USUAL_SIZE, _SMALLEST)
+    if film and (from_step, steps, speed) != (None, None, None):
+        raise UserError("--film takes the whole run. Leave out --from-step, --steps and --speed.")
     if is_storyboard(source):
         graphics.check_storyboard_options(
             source,
@@ -79,24 +95,29 @@ def record(
         code = graphics.storyboard_code(source, world=world, learner=learner, strategy=strategy)
         storyboard = load_storyboard(source, code)
         notify(storyboard.start.notice)
+        notify(unreadable_scenes(storyboard.scenes))
+        film = False  # it is one already
         session, scenes = storyboard.new_session(), list(storyboard.scenes)
     else:
         run, notice = options.comparison_from(
             source, seed, options.SetUp(world, learner, strategy, assignments)
         )
         notify(notice)
-        steps = _USUAL_STEPS if steps is None else steps
+        steps = _USUAL_STEPS * (ending in (*FRAME_RATES, ".png")) if steps is None else steps
         pace = float(SPEED.parse(SPEED.default if speed is None else speed))
-        scenes = [Scene(0, play=steps) if ending == ".png" else Scene.playing(steps, pace)]
+        scenes = [Scene(0, play=steps) if ending in STILLS else Scene.playing(steps, pace)]
         compared = versus or run.forked
         session = Session(run, views.View(layout=views.SIDE_BY_SIDE if compared else views.DEBUG))
         first = run.timeline.step if from_step is None else from_step
         options.check_reachable(run.timeline, first, "--from-step")
     view = session.view
     view.layout = views.layout_named(layout or view.layout)
+    view.only = known_name("part", only or view.only, views.FRAMINGS)
     view.overlay = known_name("overlay", overlay or view.overlay, views.OVERLAYS)
     view.theme = THEMES[known_name("theme", theme or view.theme.name, THEMES)]
     check_output(output, force)
+    if ending == ".mp4" and (film or any(scene.caption or scene.title for scene in scenes)):
+        check_output(subtitles_of(output), force)
 
     if from_step is not None and from_step < session.timeline.step:
         run_job("Seeking", session.run.seeking(from_step))
@@ -105,5 +126,8 @@ def record(
         run_job("Training", session.run.training(train))
     if from_step is not None and from_step != session.timeline.step:
         run_job("Seeking", session.run.seeking(from_step))
+    if film:
+        made = run_job("Planning", film_of(session.run, view.theme.name))
+        scenes, view.layout = list(made.scenes), view.layout if layout else made.layout
     run_job("Recording", filming(session, scenes, output, pixels, fps))
     notify(f"Saved {output}")

@@ -113,6 +113,7 @@ class Driver:
     def type(self, words):
         for letter in words:
             self.post(pygame.KEYDOWN, key=ord(letter), scancode=0, mod=0, unicode=letter)
+            self.post(pygame.TEXTINPUT, text=letter)
 
     def drag(self, first, *others):
         """Between points in layout units."""

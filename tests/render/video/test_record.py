@@ -14,7 +14,7 @@ from render.panels.frame import draw_frame
 from render.session.session import Session
 from render.session.view import BOARD, View
 from render.video import formats, performance
-from render.video.storyboard import Scene
+from render.video.scenes import Scene
 from render.video.writer import VideoWriter
 from sim.history.timeline import Timeline, finish
 from sim.running.simulation import Simulation

@@ -8,7 +8,7 @@ import pytest
 
 from render.drawing.theme import DEFAULT_THEME
 from render.video import performance
-from render.video.storyboard import Scene
+from render.video.scenes import Scene
 from render.video.writer import VideoWriter
 from tests.helpers import command, process
 from tests.render.video.clips import decode

@@ -1,0 +1,147 @@
+"""This dialog lists a film's scenes, to preview, reword, shorten or drop."""
+
+from collections.abc import Callable
+from dataclasses import replace
+from functools import partial
+
+from render.commands import command_button
+from render.dialogs.base import Dialog
+from render.dialogs.field import Field
+from render.drawing import widgets
+from render.drawing.box import Box, Point
+from render.drawing.canvas import CENTER, Canvas, Region
+from render.drawing.text import BODY, SMALL, STRONG
+from render.drawing.widgets import Button
+from render.video.captions import missing_letters
+from render.video.draft import Draft
+from render.video.scenes import Scene
+from sim.history.timeline import LONGEST_CAPTION
+
+_ROWS = 9
+_NOTCH = 0.75  # of its length, for a scene that is shortened once
+
+
+class ScenesDialog(Dialog):
+    command = "scenes"
+
+    def __init__(self, draft: Draft, preview: Callable[[int], None], afresh: Button | None) -> None:
+        self._draft, self._preview, self._afresh = draft, preview, afresh
+        self._choose(draft.chosen)
+
+    def draw_body(self, canvas: Canvas, box: Box) -> None:
+        theme, draft = canvas.theme, self._draft
+        row, box = box.cut_bottom(widgets.BUTTON_HEIGHT, 10)
+        buttons = [
+            *filter(None, [self._afresh]),
+            command_button("save-storyboard"),
+            command_button("film-gif"),
+            command_button("film", active=True),
+        ]
+        row = widgets.button_row(canvas, row, buttons, from_right=True)
+        problem = missing_letters(self.field.words)
+        words = "↑ and ↓ choose a scene, typing rewords it, and Enter previews it."
+        canvas.text(
+            f"This cannot be drawn: {problem}" if problem else words,
+            row,
+            BODY,
+            theme.bad if problem else theme.muted,
+        )
+        row, box = box.cut_bottom(38, 10)
+        self.field.draw(canvas, row, "This scene has no caption")
+        canvas.regions.append(Region(box, wheel=self._scroll))
+        for number, row in widgets.scrolled_rows(box, _ROWS, len(draft.scenes), draft.chosen):
+            if number == draft.chosen:
+                canvas.rect(row, theme.raised, 6)
+            canvas.regions.append(Button("", action=partial(self._choose, number)).region(row))
+            self._draw_scene(canvas, row.inset(10, 4), number)
+
+    def _draw_scene(self, canvas: Canvas, row: Box, number: int) -> None:
+        theme, draft = canvas.theme, self._draft
+        scene, dropped = draft.scenes[number], number in draft.dropped
+        seat, row = row.cut_right(64, 6)
+        toggle = Button(
+            "Keep" if dropped else "Drop",
+            action=partial(self._change, partial(draft.toggle, number)),
+        )
+        widgets.button(canvas, Box.around(seat.center, seat.width, 26), toggle)
+        buttons = [
+            Button("Preview", action=partial(self._preview_scene, number)),
+            Button("Shorter", action=partial(self._scale, number, _NOTCH)),
+            Button("Longer", action=partial(self._scale, number, 1 / _NOTCH)),
+        ]
+        rest = widgets.button_row(
+            canvas, Box.around(row.center, row.width, 26), buttons * (not dropped), from_right=True
+        )
+        mark, words = row._replace(width=rest.width).cut_left(26, 8)
+        canvas.text(str(number + 1), mark, STRONG, theme.muted, CENTER)
+        above, below = words.rows(2)
+        canvas.text_or_hint(
+            " ".join((scene.title or scene.caption or "").split()),
+            above,
+            BODY,
+            theme.muted if dropped else None,
+        )
+        canvas.text("dropped" if dropped else _describe(scene), below, SMALL, theme.muted)
+
+    def write(self, typed: str) -> None:
+        self.field.write(typed)
+        self._reword()
+
+    def takes(self, key: str, typed: str) -> bool:
+        if key in ("Up", "Down"):
+            self._scroll((0, 0), 1 if key == "Up" else -1)
+        elif key == "Enter":
+            self._preview_scene(self._draft.chosen)
+        elif self.field.takes(key):
+            self._reword()
+        else:
+            return False
+        return True
+
+    def _choose(self, number: int) -> None:
+        draft = self._draft
+        draft.chosen = min(max(number, 0), len(draft.scenes) - 1)
+        scene = draft.scenes[draft.chosen]
+        self.field: Field = Field(scene.title or scene.caption or "", LONGEST_CAPTION)
+        self._change(lambda: None)
+
+    def _reword(self) -> None:
+        draft, words = self._draft, self.field.words.strip()
+        scene = draft.scenes[draft.chosen]
+        if words != (scene.title or scene.caption) and not missing_letters(words):
+            changed = (
+                replace(scene, title=words or " ") if scene.title else replace(scene, caption=words)
+            )
+            draft.put(draft.chosen, changed)
+
+    def _scale(self, number: int, factor: float) -> None:
+        scene = self._draft.scenes[number]
+        self._change(
+            partial(
+                self._draft.put, number, scene.lasting(max(round(scene.seconds * factor, 1), 0.5))
+            )
+        )
+
+    def _change(self, change: Callable[[], None]) -> None:
+        change()
+        minutes, seconds = divmod(round(self._draft.seconds), 60)
+        self.title = f"The film's scenes: {minutes}:{seconds:02}"
+
+    def _preview_scene(self, number: int) -> None:
+        self._choose(number)
+        if number not in self._draft.dropped:
+            self._preview(number)
+
+    def _scroll(self, point: Point, notches: float) -> None:
+        self._choose(self._draft.chosen - round(notches))
+
+
+def _describe(scene: Scene) -> str:
+    what = "title card" if scene.title else "still"
+    if scene.train:
+        what = f"time-lapse of {scene.train:,} episodes"
+    elif scene.play:
+        what = f"{scene.play:,} steps at {scene.speed:.3g} a second"
+    elif scene.outcome:
+        what = "the outcome episode"
+    return f"{scene.seconds:.3g} s · {what}"

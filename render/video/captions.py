@@ -1,0 +1,65 @@
+"""A caption takes its figures from the run. All else in it, braces included, stays as typed."""
+
+import re
+from collections.abc import Sequence
+
+from render.board.asking import asked
+from render.drawing.text import undrawable
+from render.session import verdicts
+from render.session.session import Session
+from render.session.view import View
+from render.video.scenes import Scene
+from sim.experiments.headline import describe_figure, mean_of, tally_named
+
+FIGURE = re.compile(r"\{(?:(left|right|earlier|[1-4])\.)?([\w-]+)\}")
+
+
+def words_of(view: View) -> str:
+    """Return all that a frame says in its title card and its caption."""
+    return f"{view.title_card}\n{view.caption or ''}".strip()
+
+
+def missing_letters(words: str) -> str:
+    """Return a sentence that names the characters which cannot be drawn, if there are any."""
+    letters = undrawable(words)
+    return letters and (
+        f"the fonts lack {' '.join(letters[:8])} (U+{ord(letters[0]):04X}). "
+        "They cover Latin, Greek and Cyrillic."
+    )
+
+
+def unreadable_scenes(scenes: Sequence[Scene]) -> str:
+    for number, scene in enumerate(scenes, 1):
+        if problem := missing_letters(scene.title + (scene.caption or "")):
+            return f"scene {number}: {problem}"
+    return ""
+
+
+def fill_in(caption: str, session: Session) -> str:
+    def figure(match: re.Match[str]) -> str:
+        found = _figure(session, match[1] or "", match[2])
+        return match[0] if found is None else found
+
+    return FIGURE.sub(figure, caption)
+
+
+def _figure(session: Session, whose: str, name: str) -> str | None:
+    run, seeds = session.run, session.seeds
+    places = {"": run.current, "left": 0, "right": len(run.boards) - 1}
+    number = (places | {str(each + 1): each for each in range(len(run.boards))}).get(whose)
+    if name == "mean" and not tally_named(session.simulation.world, name):
+        earlier = seeds.earlier.sample if seeds.earlier and whose == "earlier" else None
+        sample = earlier if number is None else seeds.sample(number)
+        if sample is None:
+            return None
+        return verdicts.figure(sample, sample.mean) if sample.done else "…"
+    if number is None:
+        return None
+    simulation, world = run.boards[number].simulation, session.player.shown(number).world
+    if name == "result":
+        return str(asked(world.name, world.describe_episode)) if world.over else "…"
+    if name in ("episodes", "steps"):
+        return f"{simulation.episodes if name == 'episodes' else world.episode_step:,}"
+    tally = tally_named(world, name)
+    recent = simulation.state.recent_episodes()
+    return describe_figure(tally, mean_of(tally, recent)) if tally else None

@@ -1,0 +1,239 @@
+"""A film is a storyboard that is made from a run's own history, and lasts about a minute."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+from itertools import pairwise
+from typing import NamedTuple
+
+from render.board.asking import asked
+from render.session import view as views
+from render.video.captions import FIGURE, missing_letters
+from render.video.scenes import Scene
+from render.video.storyboard import Storyboard
+from render.video.typical import typical_among
+from render.worlds.built_in import look_of
+from sim.experiments.headline import describe_figure, headline_of, of_group
+from sim.history.comparison import Comparison
+from sim.history.playhead import Entry
+from sim.history.replay import Stretch, silently
+from sim.history.set_ups import names_of, strategy_word
+from sim.history.timeline import LONGEST_CAPTION, Job
+from sim.running.edits import Forget, Reseed, SetStrategy, Steer, SwapLearner, describe_edit
+from sim.running.simulation import Simulation
+from sim.running.transfer import current_scenario
+from sim.storage.run_file import OpenedComparison
+from sim.support.errors import UserError
+
+_SECONDS = 60
+_LAPSE, _WATCH, _STILL = 1.0, 1.7, 0.6  # each kind of scene's share of the time
+_SHORTEST, _LONGEST = 2.5, 11  # seconds for a share of 1
+_SLOWEST, _FASTEST = 2, 15  # steps a second
+_HOLD = 1.2  # seconds on an episode's last state
+_LEAST_TRAINING = 10  # episodes that are worth a time-lapse
+_LEAST_WATCHED = 12  # steps at the end of a run that has hardly begun
+_OPENING_STEPS = 36
+_MOST_STAGES = 24  # beyond this, the changes that lie closest together share a scene
+_MOST_NAMED = 3
+
+
+class _Stage(NamedTuple):
+    """A stage is the steps from some changes to the next."""
+
+    steps: Stretch
+    entries: list[tuple[Entry, list[int]]]  # each with the boards that have it
+
+
+def film_of(run: Comparison, theme: str) -> Job[Storyboard]:
+    """Tell the story of the boards on show. The run is left as it is."""
+    run = run.copy()
+    if run.timeline.end == run.timeline.start:
+        raise UserError(
+            "This run has not taken a step, so there is nothing to film. Train it first."
+        )
+    marks = {step: words for board in run.boards for step, words in board.bookmarks.items()}
+    for step, words in marks.items():
+        if problem := missing_letters(words):
+            raise UserError(f"The bookmark at step {step:,} cannot be drawn: {problem}")
+    scenario, stages = run.simulation.scenario, _stages(run)
+    opened, teller = OpenedComparison(run.copy(), ""), _Teller(run, marks)
+    for number, stage in enumerate(stages):
+        yield from silently(teller.telling(stage, last=stage is stages[-1]), number / len(stages))
+    unit = min(max(_SECONDS / sum(scene.seconds for scene in teller.scenes), _SHORTEST), _LONGEST)
+    scenes = [_timed(scene, max(scene.seconds * unit, _SHORTEST)) for scene in teller.scenes]
+    layout = views.COMPARE if run.forked else views.WATCH
+    return Storyboard(scenario.name, opened, theme, layout, {}).with_scenes(scenes)
+
+
+def _stages(run: Comparison) -> list[_Stage]:
+    first, end = run.timeline.start, max(board.end for board in run.boards)
+    having: dict[Entry, list[int]] = {}
+    for number, board in enumerate(run.boards):
+        for entry in dict.fromkeys(board.log):
+            if entry.step >= first:
+                having.setdefault(entry, []).append(number)
+    entries = sorted(having, key=lambda entry: entry.step)
+    # Changes in one episode, as in a stretch of steering, begin one stage.
+    gaps = {
+        later.step: later.step - earlier.step
+        for earlier, later in pairwise([Entry(first, -1, Forget(())), *entries])
+        if later.step > earlier.step
+        and (later.episodes > earlier.episodes or earlier.step == first)
+    }
+    starts = [first, *sorted(sorted(gaps, key=gaps.__getitem__, reverse=True)[: _MOST_STAGES - 1])]
+    return [
+        _Stage(
+            Stretch(start, min(stop - 1, end)),
+            [(each, having[each]) for each in entries if start <= each.step < stop],
+        )
+        for start, stop in pairwise([*starts, end + 1])
+    ]
+
+
+class _Teller:
+    """A teller goes through the stages, and gives each scene its share of the time as seconds."""
+
+    def __init__(self, run: Comparison, marks: dict[int, str]) -> None:
+        self.scenes: list[Scene] = []
+        self._run, self._marks = run, marks
+        self._before: list[float] = []  # each board's result in the last stage that had one
+
+    @property
+    def _shown(self) -> list[Simulation]:
+        return [board.simulation for board in self._run.boards]
+
+    def telling(self, stage: _Stage, *, last: bool) -> Job[None]:
+        run, (start, end) = self._run, stage.steps
+        yield from run.seeking(start)
+        first_episode, opening = run.simulation.episodes, not self.scenes
+        changes, task = self._describe_changes(stage), run.simulation.scenario.world_plugin.idea
+        yield from run.seeking(end)
+        episodes, names = run.simulation.episodes - first_episode, self._names()
+        typical = typical_among(self._shown, start)
+        results = self._describe_results(names, episodes)
+        length = typical.end - typical.start if typical else run.simulation.world.setting_max_steps
+        # Only the last stage can be played past its end, as no change follows it.
+        room = length if last else min(length, end - start)
+        if episodes < _LEAST_TRAINING or not typical:
+            self._add(
+                _WATCH,
+                " ".join([task] * opening + [changes, results]),
+                start,
+                play=max(room, _LEAST_WATCHED * last),
+            )
+        else:
+            if opening:
+                self._add(_LAPSE, task, start, play=min(_OPENING_STEPS, end - start))
+            learning = f"{changes or _listed(names) + ':'} {episodes:,} episodes of learning."
+            self._add(_LAPSE, learning, start, train=episodes)
+            if run.forked and run.simulation.world.judged_by_outcome:
+                self._add(_WATCH, f"{results} This is what they have learned.", end, outcome=True)
+            else:
+                steps = yield from self._counting_lively(typical)
+                self._add(
+                    _WATCH, f"{results} Here is a typical episode.", typical.start, play=steps
+                )
+        for step in sorted(each for each in self._marks if start <= each <= end):
+            yield from self._showing_bookmark(step, stage.steps)
+        if last and results:
+            self._add(_STILL, f"After {first_episode + episodes:,} episodes in all. {results}", end)
+
+    def _add(self, share: float, caption: str, step: int, **action: int) -> None:
+        words = " ".join(caption.split())
+        words = words if len(words) <= LONGEST_CAPTION else f"{words[: LONGEST_CAPTION - 1]}…"
+        plain = bool(FIGURE.search(words))
+        self.scenes.append(replace(Scene(share, "", words, plain, step), **action))  # type: ignore[arg-type]
+
+    def _showing_bookmark(self, step: int, stage: Stretch) -> Job[None]:
+        """Lead up to the marked step from the start of its episode, and then hold it."""
+        yield from self._run.seeking(step)
+        simulation = self._run.simulation
+        world = simulation.world
+        moment = f"Episode {simulation.episode:,}, step {world.episode_step:,}"
+        words = self._marks[step] or f"{moment}: {asked(world.name, world.describe_episode)}."
+        steps = min(world.episode_step, step - stage.start, _FASTEST * 4)
+        self._add(_LAPSE, words, step - steps, play=steps)
+
+    def _counting_lively(self, episode: Stretch) -> Job[int]:
+        """Return an episode's steps, without those at its end in which all agents are spent."""
+        run, length = self._run, episode.end - episode.start
+        yield from run.seeking(episode.start)
+        is_spent = look_of(type(run.simulation.world)).is_spent
+        for steps in range(1, min(length, int(_FASTEST * _LONGEST * _WATCH)) + 1):
+            run.advance(1)
+            if all(is_spent(agent) for each in self._shown for agent in each.agents):
+                return steps
+            yield 0.0
+        return length
+
+    def _names(self) -> list[str]:
+        names = names_of([current_scenario(each) for each in self._shown])
+        return [each.title if self._run.forked else f"{each.title}, {each.rest}" for each in names]
+
+    def _describe_changes(self, stage: _Stage) -> str:
+        boards, told = self._run.boards, {}
+        for entry, having in stage.entries:
+            # What stands at the very start is the set-up, which the names tell.
+            if entry.step > self._run.timeline.start or isinstance(entry.edit, Steer):
+                whose = (
+                    ""
+                    if len(having) == len(boards)
+                    else f"Board {_listed([str(each + 1) for each in having])}: "
+                )
+                words = _describe(entry, boards[having[0]].simulation)
+                told[whose, entry.edit.kind, entry.edit.agents, getattr(entry.edit, "name", "")] = (
+                    whose + words
+                )
+        lines = list(dict.fromkeys(told.values()))
+        more = len(lines) - _MOST_NAMED
+        return " ".join(lines[:_MOST_NAMED] + [f"And {more:,} more."] * (more > 0))
+
+    def _describe_results(self, names: list[str], episodes: int) -> str:
+        """Say what the stage's last episodes came to, beside the stage before."""
+        if not episodes:
+            return ""
+        world = self._run.simulation.world
+        tally, unit = headline_of(world), look_of(type(world)).unit(world)
+        latest = (of_group(tally, each.state.recent_episodes())[-episodes:] for each in self._shown)
+        before, self._before = (
+            self._before,
+            [float(each.mean()) if len(each) else 0.0 for each in latest],
+        )
+        figures = [describe_figure(tally, each) for each in self._before]
+        if self._run.forked:
+            each = _listed([" ".join(pair) for pair in zip(names, figures, strict=True)])
+            return f"{each} {unit} on average in this run."
+        change = ""
+        if before and (was := describe_figure(tally, before[0])) != figures[0]:
+            change = f", {'up' if self._before[0] > before[0] else 'down'} from {was}"
+        return f"{names[0]}: {figures[0]} {unit} on average in this run{change}."
+
+
+def _describe(entry: Entry, simulation: Simulation) -> str:
+    edit = entry.edit
+    if isinstance(edit, Steer):
+        return "A person steers."
+    if isinstance(edit, Forget):
+        return f"{describe_edit(simulation, edit).removesuffix('forget')}The tables are cleared."
+    words = describe_edit(simulation, edit)
+    if isinstance(edit, SwapLearner | SetStrategy | Reseed):
+        whom, colon, name = words.rpartition(": ")
+        return f"{whom} is now {strategy_word(name)}." if colon else f"Now {strategy_word(name)}."
+    return f"A change: {words}."
+
+
+def _listed(words: Sequence[str]) -> str:
+    *others, last = dict.fromkeys(words)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
+def _timed(scene: Scene, seconds: float) -> Scene:
+    """Fit a scene to its time: a long episode goes faster or is cut, and a short one ends early."""
+    if scene.outcome:
+        return replace(scene, seconds=round(min(seconds, 7), 1), speed=3.0)
+    if not scene.play:
+        return replace(scene, seconds=round(seconds, 1))
+    speed = float(min(max(round(scene.play / (seconds - _HOLD)), _SLOWEST), _FASTEST))
+    steps = min(scene.play, round(speed * seconds))
+    return replace(
+        scene, seconds=round(max(steps / speed + _HOLD, _SHORTEST), 1), play=steps, speed=speed
+    )
