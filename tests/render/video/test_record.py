@@ -191,7 +191,7 @@ def test_memory_stays_flat(tmp_path, ending):
         "frames = performance.performing(shown, [Scene.playing(1200, 6)], 25)\n"
         "for number, _ in enumerate(filter(None, frames), 1):\n"
         "    if number % 10 == 1: draw_frame(surface, shown)\n"
-        "    writer.offer(surface, number, 60)\n"
+        "    writer.offer(surface, number, patience=60)\n"
         "    if number in (500, 5000): print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)\n"
     )
     early, late = map(int, process("-c", script, tmp_path / f"clip.{ending}").out.split())

@@ -141,7 +141,7 @@ def test_a_file_as_people_save_it_gives_the_same_run(tmp_path, saved):
         ("fork = true", 'side = "left"', "scene 2: side: there is only one side"),
         ("train = 40", "train = 40\nplay = 2", "scene 2: play and train cannot share a scene"),
         ("speed = 3", "speed = -3", "scene 3: speed must be a number"),
-        ("speed = 3", "speed = 3\nseconds = 1", "scene 3: play takes either speed or seconds"),
+        ("speed = 3", "speed = 3\nseconds = 0.1", "scene 3: play needs more seconds"),
         (
             "play = 3",
             "play = 999999",

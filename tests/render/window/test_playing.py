@@ -211,7 +211,7 @@ def test_every_key_has_a_control_to_click(window):
 
 
 def test_each_command_has_one_action():
-    tables = actions._DIALOGS, actions._ON_THE_APP, actions._ON_THE_SESSION
+    tables = actions._DIALOGS, actions._ON_A_FILM, actions._ON_THE_APP, actions._ON_THE_SESSION
     assert sorted(name for table in tables for name in table) == sorted(COMMANDS)
 
 
