@@ -1,0 +1,133 @@
+"""Films in the window: captions, the list of scenes, clean pictures and paused tours."""
+
+import pygame
+import pytest
+
+from render.dialogs.field import Field
+from render.dialogs.scenes import ScenesDialog
+from render.session.view import DEBUG, WATCH
+from render.video.storyboard import load_storyboard
+from render.window import studio
+from sim.scenarios.reading import load_scenario
+from sim.storage.run_file import open_comparison
+from tests.render.driver import boards
+from tests.render.test_layout import check_legible
+from tests.render.video.clips import duration
+
+GOALS = load_scenario("goals").with_setting("episodes", 30)
+
+
+@pytest.fixture
+def trained(start):
+    window = start(GOALS, (1024, 600), layout=WATCH)
+    window.press("T")
+    return window
+
+
+def test_a_field_edits_at_its_caret_and_keeps_to_its_length():
+    field = Field("ac", 5)
+    for key in "Left", "b", "Home", "Delete", "Backspace", "End", "é\nfgh", "Backspace":
+        field.takes(key) if key[0].isupper() else field.write(key)
+    assert field.words == "bcé "
+    field.takes("Ctrl+A")
+    field.write("x")
+    assert field.words == "x"
+
+
+def test_a_bookmark_takes_a_typed_caption_but_no_letter_that_cannot_be_drawn(window):
+    window.press("Right", "K", "Right")
+    window.click("Caption it")
+    window.type("Σήμα 1m")
+    window.post(pygame.TEXTINPUT, text="見")
+    window.press("Enter")
+    assert "the fonts lack 見" in window.text
+    window.press("Backspace", "Enter")
+    timeline = window.session.timeline
+    assert (window.app.dialog, timeline.bookmarks, timeline.log) == (None, {1: "Σήμα 1m"}, ())
+
+
+def test_one_command_makes_the_film(trained, monkeypatch):
+    monkeypatch.setitem(studio._FILM_SIZES, ".mp4", (160, 90))
+    monkeypatch.setitem(studio.FRAME_RATES, ".mp4", 2)
+    digest = trained.simulation.digest()
+    trained.press("Ctrl+K")
+    trained.type("film")
+    trained.press("Enter")
+    assert duration(trained.folder / "goals-001.mp4") > 30
+    assert "30 episodes of learning" in (trained.folder / "goals-001.srt").read_text("utf-8")
+    assert trained.simulation.digest() == digest
+
+
+def test_scenes_are_reworded_shortened_dropped_previewed_and_saved_unasked(trained):
+    trained.perform("scenes")
+    trained.settle()
+    check_legible(trained.canvas)
+    before = trained.app._draft.storyboard.scenes
+    trained.press("Down", "Ctrl+A")
+    trained.type("Mine")
+    trained.click("Shorter")
+    trained.drag(next(box for words, box in trained.canvas.texts if words == "Drop").center)
+    trained.app.dialog.takes("Enter", "")
+    trained.wait(1)
+    assert ("Mine" in trained.text, trained.session.player.lapse is not None) == (True, True)
+    trained.wait(before[1].seconds)
+    assert isinstance(trained.app.dialog, ScenesDialog)
+    trained.press("Esc")
+    saved = load_storyboard(trained.folder / "goals-001.toml").scenes
+    assert [each.caption for each in saved] == ["Mine", *(each.caption for each in before[2:])]
+    assert saved[-1].seconds == pytest.approx(before[-1].seconds * 0.75, abs=0.06)
+
+
+def test_a_scene_that_later_ones_need_cannot_be_dropped(window, tmp_path):
+    (path := tmp_path / "x.toml").write_text(
+        'scenario = "goals"\n[[scene]]\nfork = true\n[[scene]]\nside = "left"'
+    )
+    window.app.open(path)
+    window.perform("scenes")
+    window.settle()
+    window.drag(next(box for words, box in window.canvas.texts if words == "Drop").center)
+    assert "That scene must stay" in window.text
+    assert not window.app._draft.edited
+
+
+@pytest.mark.parametrize("layout", [WATCH, DEBUG])
+@pytest.mark.parametrize(
+    ("choice", "has_board", "has_curve"),
+    [("Layout without", True, True), ("Board", True, False), ("Curve", False, True)],
+)
+def test_a_picture_can_leave_out_the_controls(
+    start, monkeypatch, layout, choice, has_board, has_curve
+):
+    window, drawn, draw = start(GOALS, layout=layout), [], studio.draw_frame
+    monkeypatch.setattr(studio, "draw_frame", lambda *given: drawn.append(draw(*given)))
+    window.press("T")
+    window.click("Film")
+    window.click(choice)
+    window.press("Esc", "P")
+    (canvas,) = drawn
+    words = [each for each, _ in canvas.texts]
+    assert not any(region.command for region in canvas.regions)
+    assert (bool(boards(canvas)), "Steps until all have a goal" in words) == (has_board, has_curve)
+    assert pygame.image.load(window.folder / "goals-001.png").size == canvas.surface.size
+
+
+def test_a_paused_tour_can_be_explored_and_then_goes_on_unchanged(window, tmp_path):
+    (path := tmp_path / "x.toml").write_text(
+        'scenario = "garbage"\nlayout = "watch"\n[[scene]]\ncaption = "Look"\nplay = 30\nspeed = 10'
+    )
+    window.app.open(path)
+    window.wait(1)
+    toured = window.session
+    window.press("Space")
+    step = window.simulation.step
+    assert "Look" in window.text
+    window.press("F4", "Left", "1", "Right")
+    assert "Why it" in window.text
+    assert (toured.timeline.step, toured.timeline.log) == (step, ())
+    window.press("Space")
+    assert (window.session, "Look" in window.text) == (toured, True)
+    window.wait(2.5)
+    assert (window.app.tour, toured.timeline.step, toured.timeline.log) == (None, 30, ())
+    window.app.recovery.wait()
+    (kept,) = window.app.recovery.folder.glob("*.symbio")
+    assert open_comparison(kept).comparison.simulation.learner(0).name == "q"
