@@ -91,9 +91,30 @@ def _draw(random: Random, world: WorldPlugin, counts: dict[str, int]) -> Map:
         if len(goals) == goal_count:
             shown = dict.fromkeys(free, FLOOR) | dict(zip(goals, numbered, strict=True))
             shown |= zip((cell for cell in free if cell not in goals), things, strict=False)
+            for thing in world.code.legend:
+                if thing.cluster > 1 and len(thing.characters) == 1:
+                    _gather(random, shown, thing.characters, thing.cluster)
             text = "".join(shown.get(cell, WALL) for cell in cells)
             return Map(tuple(text[row * columns : (row + 1) * columns] for row in range(rows)))
     raise UserError("goals keep blocking the way to other goals. Make the map larger or more open.")
+
+
+def _gather(random: Random, shown: dict[Position, str], mark: str, size: int) -> None:
+    """Lay a thing again in clusters of `size`, which keep apart where there is room."""
+    scattered = [cell for cell, there in shown.items() if there == mark]
+    shown.update(dict.fromkeys(scattered, FLOOR))
+    floor = _shuffled(random, (cell for cell, there in shown.items() if there == FLOOR))
+    apart, left = set(floor), len(scattered)
+    for first in (cell for cell in floor if cell in apart):
+        cluster, edge = list[Position](), [first]
+        while edge and len(cluster) < min(size, left):
+            cluster.append(_take(random, edge))
+            edge += sorted(apart.intersection(_around(cluster[-1])).difference(cluster, edge))
+        if len(cluster) == min(size, left):
+            shown.update(dict.fromkeys(cluster, mark))
+            apart.difference_update(cluster, edge)
+            left -= len(cluster)
+    shown.update(dict.fromkeys([cell for cell in floor if shown[cell] == FLOOR][:left], mark))
 
 
 def _open_cells(random: Random, cells: list[Position], walls: int) -> set[Position]:

@@ -136,10 +136,7 @@ class World(Board[Body]):
 
     def end_episode(self) -> float:
         """Return what the episode cost the group, or NaN if that is not known."""
-        cost = 0.0
-        for agent in self.agents:
-            cost -= agent.score
-        return cost
+        return 0.0 - self.total_score()
 
     # Wording, and what a run comes to. These stay in Python.
 

@@ -263,6 +263,13 @@ class Board(WorldState, Generic[Body]):
         """Return an agent's count so far in this episode."""
         return agent.tallies[self._tally(tally)]
 
+    def total_score(self) -> float:
+        """Return all that the agents have been paid in this episode."""
+        total = 0.0
+        for agent in self.agents:
+            total += agent.score
+        return total
+
     # Sensing
 
     def set_sense(self, agent: Agent, name: str, value: int, index: int = 0) -> None:

@@ -48,6 +48,7 @@ class Thing:
     colour: Colour = "yellow"
     owned: bool = False  # by an agent, whose colour it takes; a map then has one for each agent
     plural: str = ""
+    cluster: int = 1  # on a random map, so many are laid side by side
 
     @property
     def kinds(self) -> int:

@@ -102,11 +102,11 @@ class Map:
                     layer.append(cell)
         return np.reshape(found, (-1, stride))[1:-1, 1:-1]
 
-    def regions(self) -> NDArray[np.int32]:
-        """Return a number for each cell, shared by those that can reach each other; 0 in walls."""
+    def regions(self, within: NDArray[np.bool_] | None = None) -> NDArray[np.int32]:
+        """Number the parts that the open cells, or those `within`, fall into. Others get 0."""
         from scipy.ndimage import label  # slow to load
 
-        return np.asarray(label(self.picture != WALL)[0], np.int32)
+        return np.asarray(label(self.picture != WALL if within is None else within)[0], np.int32)
 
     @cached_property
     def _found(self) -> dict[str, list[Position]]:
