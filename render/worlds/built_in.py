@@ -1,13 +1,14 @@
 """The built-in worlds have these looks."""
 
 from render.worlds.coins import CoinsLook
+from render.worlds.commons import CommonsLook
 from render.worlds.garbage import GarbageLook
 from render.worlds.goals import GoalsLook
 from render.worlds.look import Look
 from sim.support.memo import memoized
 from sim.worlds.building import AnyWorld
 
-BUILT_IN_LOOKS = (GoalsLook, GarbageLook, CoinsLook)
+BUILT_IN_LOOKS = (GoalsLook, GarbageLook, CoinsLook, CommonsLook)
 
 
 @memoized

@@ -2,7 +2,8 @@
 
 from sim.worlds.building import AnyWorld
 from sim.worlds.coins.world import Coins
+from sim.worlds.commons.world import Commons
 from sim.worlds.garbage.world import Garbage
 from sim.worlds.goals.world import Goals
 
-BUILT_IN_WORLDS: tuple[type[AnyWorld], ...] = (Goals, Garbage, Coins)
+BUILT_IN_WORLDS: tuple[type[AnyWorld], ...] = (Goals, Garbage, Coins, Commons)

@@ -1,20 +1,16 @@
-import math
 from collections import Counter
 
-import numpy as np
 import pytest
 
 from sim.engine.grid import cell_at
-from sim.experiments.runs import train_run
 from sim.inspection.explanation import explain
 from sim.scenarios.reading import load_scenario
 from sim.support.errors import UserError
 from tests.helpers import events, scenario, simulation, steer, tally
 from tests.sim.learners.tables import written
+from tests.sim.worlds.references import assert_agrees, margin, measured
 
 A, B = range(2)
-DEVIATIONS = 3.5  # a faithful engine strays further in one comparison of 2,000
-SEEDS, REFERENCE_SEEDS = 8, 100
 
 
 def with_coin(picture, cell, owner, *arguments, **settings):
@@ -113,28 +109,13 @@ def test_a_map_with_no_room_for_a_coin_is_refused():
 def test_the_figures_of_an_independent_implementation(
     learner, strategy, reward, deviation, own_coins
 ):
-    found = measured(learner, strategy)
+    found = measured("coins", learner, strategy)
     assert found["reward"].mean() == pytest.approx(reward, abs=margin(deviation))
     assert_agrees(found["own_coins"], own_coins, rounding=0.005)
 
 
 def test_a_selfish_agent_exploits_a_mutualist_as_in_that_implementation():
-    found = measured("q", "mutualism,self-improvement")
+    found = measured("coins", "q", "mutualism,self-improvement")
     assert_agrees(found["reward_a"], -6.0, rounding=0.05)
     assert_agrees(found["reward_b"], 22.4, rounding=0.05)
     assert_agrees(found["own_coins"], 0.76, rounding=0.005)
-
-
-def measured(learner, strategy):
-    coins = load_scenario("coins").with_learners(learner).with_strategies(strategy)
-    runs = [train_run(coins, seed).measures for seed in range(SEEDS)]
-    return {name: np.array([run[name] for run in runs], float) for name in runs[0]}
-
-
-def margin(deviation):
-    return DEVIATIONS * deviation * math.sqrt(1 / SEEDS + 1 / REFERENCE_SEEDS)
-
-
-def assert_agrees(sample, expected, rounding):
-    """Where the reference gives no deviation, the sample's own stands in."""
-    assert sample.mean() == pytest.approx(expected, abs=margin(sample.std(ddof=1)) + rounding)

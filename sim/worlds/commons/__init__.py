@@ -1,0 +1,1 @@
+"""A tragedy of the commons, which is in neither paper."""

@@ -1,0 +1,216 @@
+"""The commons, simplified from Perolat et al. (2017).
+
+Trees that touch by a side form a grove. Apples grow back the faster the more their grove still
+has, and a grove that is eaten bare is dead for the episode. So the last apples are worth more on
+the tree, but only to an agent that can trust the others to leave them.
+"""
+
+from collections.abc import Mapping, Sequence
+from types import MappingProxyType
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.compiling.fields import Span, span
+from sim.engine import grid
+from sim.engine.layout import DERIVED, NONE, Agent
+from sim.support.errors import UserError
+from sim.support.settings import Setting, reward_setting
+from sim.worlds.base import World
+from sim.worlds.declarations import Event, Sense, SenseKey, Tally, Task, Thing
+from sim.worlds.maps import Map, describe_place
+
+TREE = "*"
+MAX_TREES = 1024
+TAKE_ANY, SPARE_THE_LAST = range(2)
+FEW = 2  # apples in a grove, up to which they count as its last
+MOST_SEEN = 5
+WAYS = ("up", "down", "left", "right")
+HEADINGS = (grid.NORTH, grid.SOUTH, grid.WEST, grid.EAST)  # of those
+_BESIDE = ("no apple", "an apple", "one of a grove's last apples")
+
+
+def groves_of(layout: Map) -> NDArray[np.int32]:
+    """Return the number of each tree's grove, from 0, with the trees in reading order."""
+    trees = layout.picture == TREE
+    return np.asarray(layout.regions(trees)[trees] - 1)
+
+
+class Commons(World[Agent]):
+    """Apples grow back only while their grove has some left."""
+
+    default_map = """
+        a.........b
+        ..*.....*..
+        .***...***.
+        ..*.....*..
+        ...........
+        ..*.....*..
+        .***...***.
+        ..*.....*..
+        c.........d
+    """
+    map_description = (
+        "A tragedy of the commons, in neither paper: selfish agents strip every grove."
+    )
+    legend = (
+        Thing("apple", TREE, colour="red", cluster=MOST_SEEN),
+        Thing("bare tree", shape="ring", colour="green"),
+        Thing("dead tree", shape="ring", colour="grey"),
+    )
+    settings = (
+        reward_setting("apple_reward", "pay for eating an apple", 1.0),
+        Setting("regrow", "a bare tree's chance of an apple, for each in its grove", 0.02),
+    )
+    setting_defaults = MappingProxyType(
+        {"max_steps": 200, "gamma": 0.99, "epsilon": 0.1, "epsilon_decay": 0.998, "credit": "all"}
+    )
+    events = (Event("apple", "ate an apple"), Event("grove-stripped", "left its grove bare"))
+    tallies = (
+        Tally("apples", "apples eaten", "apples eaten by {}"),
+        Tally("groves", "groves alive at the end"),
+    )
+
+    tree_groves: Span[int] = span(0, MAX_TREES, role=DERIVED)
+    grove_apples: Span[int] = span(0, MAX_TREES, role=DERIVED)
+
+    def senses(self) -> Sequence[Sense]:
+        return [
+            *(Sense.one_of("beside", _BESIDE, index=way) for way in range(len(WAYS))),
+            Sense.one_of("apple", ("none", *WAYS), label="nearest apple"),
+            Sense("grove", 0, MOST_SEEN),
+        ]
+
+    def tasks(self) -> Sequence[Task]:
+        goals = {"take any": "any apple", "spare the last": "spare apples"}
+        return [Task(name, ("beside", "apple", "grove"), goal=goal) for name, goal in goals.items()]
+
+    @classmethod
+    def check_map(cls, layout: Map) -> None:
+        if (count := len(layout.find(TREE))) > MAX_TREES:
+            raise UserError(f"it has {count:,} trees. The limit is {MAX_TREES:,}.")
+
+    @classmethod
+    def map_problems(cls, layout: Map) -> Sequence[str]:
+        regions, trees, groves = layout.regions(), layout.find(TREE), groves_of(layout)
+        if {regions[start] for start in layout.starts}.isdisjoint(regions[each] for each in trees):
+            return ["There is no tree that an agent can reach."]
+        alone = np.flatnonzero(np.bincount(groves)[groves] == 1)
+        return [
+            f"The tree at {describe_place(trees[each])} touches no other, so it cannot regrow."
+            for each in alone[:1]
+        ]
+
+    def derive(self) -> None:
+        for tree, grove in enumerate(groves_of(self.layout).tolist()):
+            self.tree_groves[tree] = grove
+        self._count_apples()
+
+    def reset(self) -> None:
+        self._count_apples()
+
+    def _count_apples(self) -> None:
+        # A grove's number is at most that of its first tree, so it is cleared before it is counted.
+        for tree in range(self.starting_count("apple")):
+            self.grove_apples[tree] = 0
+            there = self.has(self.starting_cell("apple", tree), "apple")
+            self.grove_apples[self.tree_groves[tree]] += there
+
+    def _grove_at(self, cell: int) -> int:
+        """Return the grove of the tree in a cell, or NONE."""
+        low, high = 0, self.starting_count("apple")
+        while low < high:
+            middle = (low + high) // 2
+            tree = self.starting_cell("apple", middle)
+            if tree == cell:
+                return self.tree_groves[middle]
+            low, high = (middle + 1, high) if tree < cell else (low, middle)
+        return NONE
+
+    def _apples_with(self, cell: int) -> int:
+        """Return how many the grove of an apple has. One that was put on the floor is alone."""
+        if not self.has(cell, "apple"):
+            return 0
+        grove = self._grove_at(cell)
+        return 1 if grove == NONE else self.grove_apples[grove]
+
+    def act(self) -> None:
+        for agent in self.agents:
+            self.move(agent)
+        eaters = 0
+        for agent in self.agents:
+            if self.has(agent.cell, "apple"):
+                eater = self.draw_lots(agent.cell)
+                self._eat(eater)
+                eaters |= 1 << eater.index
+        if eaters:
+            self._count_apples()  # only now, so that all who eat at once are judged alike
+        for agent in self.agents:
+            grove = self._grove_at(agent.cell) if eaters >> agent.index & 1 else NONE
+            if grove != NONE and not self.grove_apples[grove]:
+                self.note(agent, "grove-stripped")
+        self._regrow()
+
+    def _eat(self, agent: Agent) -> None:
+        pay, spare = self.setting("apple_reward"), self._apples_with(agent.cell) > FEW
+        self.pay(agent, agent.index, pay)
+        self.pay_task(agent, TAKE_ANY, pay)
+        self.pay_task(agent, SPARE_THE_LAST, pay if spare else -pay)
+        self.count(agent, "apples")
+        self.note(agent, "apple")
+        self.clear(agent.cell)
+
+    def _regrow(self) -> None:
+        """Give each tree without an apple its chance of one, and otherwise show how it stands."""
+        for tree in range(self.starting_count("apple")):
+            cell, grove = self.starting_cell("apple", tree), self.tree_groves[tree]
+            if self.has(cell, "apple"):
+                continue
+            apples = self.grove_apples[grove]
+            if not apples:
+                if not self.has(cell, "dead tree"):
+                    self.put(cell, "dead tree")
+            elif not self.agents_in(cell) and self.uniform() < self.setting("regrow") * apples:
+                self.put(cell, "apple")
+                self.grove_apples[grove] += 1
+            elif not self.has(cell, "bare tree"):
+                self.put(cell, "bare tree")
+
+    def sense(self, agent: Agent) -> None:
+        for way in range(len(HEADINGS)):
+            apples = self._apples_with(self.neighbour(agent.cell, HEADINGS[way]))
+            self.set_sense(agent, "beside", (apples > 0) + (0 < apples <= FEW), way)
+        nearest = self.nearest(agent.cell, "apple")
+        down, right = self.offset(agent.cell, nearest)
+        if down or right:
+            way = 2 + (right > 0) if abs(right) > abs(down) else int(down > 0)
+            self.set_sense(agent, "apple", 1 + way)
+        self.set_sense(agent, "grove", min(self._apples_with(nearest), MOST_SEEN))
+
+    def end_episode(self) -> float:
+        self.count(self.agents[0], "groves", self._living_groves())  # only the sum is shown
+        return 0.0 - self.total_score()
+
+    def _living_groves(self) -> int:
+        count = 0
+        for grove in range(self.starting_count("apple")):
+            count += self.grove_apples[grove] > 0
+        return count
+
+    def describe_senses(self, seen: Mapping[SenseKey, int]) -> list[str]:
+        if ("grove", 0) not in seen:
+            return super().describe_senses(seen)
+        if not (apples := seen["grove", 0]):
+            return ["no apple anywhere"]
+        found = ((seen["beside", index], way) for index, way in enumerate(WAYS))
+        beside = ", ".join(f"{_BESIDE[kind]} {way}" for kind, way in found if kind)
+        return [
+            f"next to it: {beside or _BESIDE[0]}",
+            self.plan.sensing.senses["apple", 0].describe(seen["apple", 0]),
+            f"its grove has {apples}{' or more' * (apples == MOST_SEEN)}",
+        ]
+
+    def describe_episode(self) -> str:
+        eaten = round(sum(self.tally(agent, "apples") for agent in self.agents))
+        groves = max(self.tree_groves.tolist()) + bool(self.starting_count("apple"))
+        return f"{eaten} eaten; {self._living_groves()} of {groves} groves alive"
