@@ -19,6 +19,7 @@ CROWDED = {
     "goals": "a.b.c.d\n.#...#.\n1.2.3.4\n.......\n5.6#7.8\ne.f.g.h",
     "garbage": "a.b*c.d\n*#.*.#*\n1.2+3.4\n.*.*.*.\n5.6#7.8\ne*f.g*h",
     "coins": "a.b.c.d\n.#...#.\n.......\n...#...\ne.f.g.h",
+    "commons": "a.b.c.d\n.#***#.\n*..*..*\n**.#.**\ne.f.g.h",
 }
 USERS = {
     name: f"{DATA / 'learners' / 'researchers.py'}:{name}"

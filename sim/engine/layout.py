@@ -32,7 +32,7 @@ GREEDY, TIE, EXPLORING, STEERED, ONLY_CHOICE, OWN_RULE = range(6)
 
 # What happened to an agent in a step, as bits. A world's own events come after the first.
 MOVED, MAX_EVENTS = 1, 32
-AIM_CHANGED, EXPLORED = 2 << MAX_EVENTS, 4 << MAX_EVENTS
+AIM_CHANGED, EXPLORED, SLIPPED = 2 << MAX_EVENTS, 4 << MAX_EVENTS, 8 << MAX_EVENTS
 
 
 class Agent(Sealed):
@@ -46,6 +46,7 @@ class Agent(Sealed):
     goal: int = field(NONE, NONE, "last goal")  # the one that it has settled on for the episode
     action: int = field(0, 0, "last action")
     events: int = field(0, role=TRACE)
+    slipped_into: int = field(0, 0, "last action", role=TRACE)  # if it SLIPPED
     cell_before: int = field(0, "open cell", role=TRACE)
     heading_before: int = field(0, 0, 3, role=TRACE)
     reward: float = field(0.0, role=TRACE)  # paid to it in the last step, by anyone

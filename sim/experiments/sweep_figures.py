@@ -58,7 +58,8 @@ def curves(figure: "Figure", results: Results) -> None:
     for series, condition in enumerate(conditions):
         episodes, parts = results.curves(condition)
         draw_curve(axes, episodes, parts.sum(axis=2), series, condition.name)
-    draw_optimum(axes, conditions[0].scenario)
+    if not any(each.scenario.world.is_left_to_chance for each in conditions):
+        draw_optimum(axes, conditions[0].scenario)
     axes.set_ylabel(main_measure(conditions[0].scenario).label)
     _draw_legend(figure, *axes.get_legend_handles_labels())
 

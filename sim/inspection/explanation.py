@@ -170,7 +170,11 @@ def explain(simulation: Simulation, agent: int) -> Explanation | None:
         else [each.values for each in tables]
     )
     best = (means or tables[turn.table].values)[turn.best_action]
-    action, failure = world.actions[body.action], [each.words for each in happened if each.failure]
+    action, events = world.actions[body.action], [each.words for each in happened]
+    failure = [each.words for each in happened if each.failure]
+    if body.events & layout.SLIPPED:  # which comes first among the events
+        events[0] += f" into “{world.action_names[body.slipped_into]}”"
+        failure.insert(0, events[0])
     sides = enumerate(plugin.code.side_tables, layout.FIRST_SIDE_VIEW)
     return Explanation(
         step=simulation.step,
@@ -186,7 +190,7 @@ def explain(simulation: Simulation, agent: int) -> Explanation | None:
         manner=MANNERS[turn.manner],
         reason=_reason(turn),
         epsilon=None if turn.epsilon == NONE else turn.epsilon,
-        events=[each.words for each in happened],
+        events=events,
         saw=list(dict.fromkeys(phrase for table in tables for phrase in table.saw)),
         tables=tables,
         means=means,

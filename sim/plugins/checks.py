@@ -22,8 +22,8 @@ from sim.support.errors import UserError, known_name, quoted
 from sim.support.settings import LEARNING_SETTINGS, RUN_SETTINGS, Setting
 from sim.worlds import declarations
 from sim.worlds.base import World
-from sim.worlds.board import Board
 from sim.worlds.building import AnyWorld
+from sim.worlds.classroom import Classroom
 from sim.worlds.maps import FLOOR, WALL
 
 MAX_MEMORY_NUMBERS = 100_000
@@ -125,7 +125,7 @@ def _check_learner(code: type[Learner]) -> None:
 
 
 def _check_world(code: type[AnyWorld]) -> None:
-    for name in members(Board).keys() | {each for each in vars(World) if each.startswith("_")}:
+    for name in members(Classroom).keys() | {each for each in vars(World) if each.startswith("_")}:
         if (
             not name.startswith("__")
             and name in members(World)

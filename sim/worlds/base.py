@@ -20,11 +20,13 @@ from sim.engine.layout import (
     MOVED,
     NONE,
     OWN_VIEW,
+    SLIPPED,
     Agent,
     agent_label,
 )
 from sim.support.settings import Setting, Value
-from sim.worlds.board import Board, Body
+from sim.worlds.board import Body
+from sim.worlds.classroom import Classroom
 from sim.worlds.declarations import (
     MOVES,
     Action,
@@ -52,7 +54,7 @@ class Plan(NamedTuple):
     sensing: Sensing
 
 
-class World(Board[Body]):
+class World(Classroom[Body]):
     """Extend this class to write a world. The first line of its docstring says what the task is.
 
     All that changes lives in cells or in declared fields, so that it rewinds and is saved.
@@ -197,6 +199,7 @@ class World(Board[Body]):
     def event_bits(cls) -> dict[int, Event]:
         """Return every event that can happen here, by its bit in an agent's `events`."""
         return {
+            SLIPPED: Event("slipped", "slipped"),
             MOVED: Event("moved", "moved", stops=False),
             **{MOVED << number: each for number, each in enumerate(cls.events, 1)},
             AIM_CHANGED: Event("aim-changed", "changed its aim"),
@@ -237,6 +240,8 @@ class World(Board[Body]):
                 agent.earned[payee] = 0.0
             for tally in range(MAX_TALLIES):
                 agent.tallies[tally] = 0.0
+        if self.setting("random_starts"):
+            self._draw_starts()
         self.reset()
         for agent in self.agents:
             self._check(agent)
@@ -252,6 +257,10 @@ class World(Board[Body]):
                 agent.task_pay[task] = 0.0
         self.step += 1
         self.episode_step += 1
+        if self.setting("step_reward"):
+            self._pay_for_step()
+        if self.setting("slip"):
+            self._slip()
         self.act()
         self.over = self.terminated or self.episode_step >= self.setting_max_steps
         if self.over:
@@ -264,6 +273,8 @@ class World(Board[Body]):
             self._check(agent)
             agent.events |= MOVED * (agent.cell != agent.cell_before)
             agent.stale = self.may_see_change(agent)
+        if self.setting("slip"):
+            self._restore_choices()
 
     def _update_senses(self) -> None:
         for agent in self.agents:

@@ -20,7 +20,7 @@ from sim.worlds.base import Plan, World
 from sim.worlds.declarations import Sense, Task
 from sim.worlds.maps import Map
 from sim.worlds.sensing import Sensing
-from sim.worlds.terrain import first_codes, terrain_of
+from sim.worlds.terrain import first_codes, floors_of, terrain_of
 
 AnyWorld: TypeAlias = World[Any]
 
@@ -77,6 +77,7 @@ def world_over(
     terrain = terrain_of(plan.layout, tuple(model.legend))
     world.agents, world._cells, world._starting_cells = agents, cells, terrain.cells
     world._places, world._bounds, world._starts = terrain.places, terrain.bounds, terrain.starts
+    world._floors, world._floor_bounds = floors_of(plan.layout)
     world._sense_words, world._sense_shifts = plan.sensing.sense_plan.T[[WORD, SHIFT]].copy()
     world._blank_words = plan.sensing.blank_words
     world.sense_plan, world.view_plan = plan.sensing.sense_plan, plan.sensing.view_plan

@@ -9,6 +9,8 @@ from sim.worlds.maps import Map
 
 
 def optimum(world: AnyWorld) -> Optimum | None:
+    if world.is_left_to_chance:
+        return None
     known = _notes(type(world), world.layout)
     if known.found is None:
         known.found = next(filter(None, world.searching_optimum() or ()), None)
@@ -17,6 +19,8 @@ def optimum(world: AnyWorld) -> Optimum | None:
 
 def optimum_so_far(world: AnyWorld, slices: int) -> Optimum | None:
     """Work for some short slices and go on at the next call, for one thread that cannot wait."""
+    if world.is_left_to_chance:
+        return None
     known = _notes(type(world), world.layout)
     known.work = known.work or world.searching_optimum()
     for _ in range(slices if known.work else 0):
@@ -26,7 +30,8 @@ def optimum_so_far(world: AnyWorld, slices: int) -> Optimum | None:
 
 def is_searching(world: AnyWorld) -> bool:
     """Say whether `optimum_so_far` has more to do."""
-    return optimum_so_far(world, 0) is None and _notes(type(world), world.layout).work is not None
+    unknown = optimum_so_far(world, 0) is None and not world.is_left_to_chance
+    return unknown and _notes(type(world), world.layout).work is not None
 
 
 class _Notes:

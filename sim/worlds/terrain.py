@@ -3,14 +3,15 @@
 from collections.abc import Sequence
 from functools import lru_cache
 from itertools import accumulate
-from typing import NamedTuple
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sim.engine import grid
+from sim.engine.layout import AGENT_NAMES, NONE
 from sim.worlds.declarations import Thing
-from sim.worlds.maps import WALL, Map
+from sim.worlds.maps import FLOOR, WALL, Map
 
 
 class Terrain(NamedTuple):
@@ -43,3 +44,18 @@ def terrain_of(layout: Map, legend: tuple[Thing, ...]) -> Terrain:
     parts.append(np.flatnonzero(cells != grid.WALL))
     starts = np.array([grid.cell_at(*start) for start in layout.starts], np.int64)
     return Terrain(cells, np.concatenate(parts), np.cumsum([0, *map(len, parts)]), starts)
+
+
+@lru_cache(maxsize=16)
+def floors_of(layout: Map) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Return the empty cells that agents can reach, and the bounds of each agent's among them."""
+    empty = np.isin(layout.picture, [FLOOR, *AGENT_NAMES])
+    cells, bounds = np.zeros(0, np.int64), np.zeros((len(layout.starts), 2), np.int64)
+    for agent, start in enumerate(layout.starts):
+        if not bounds[agent].any():
+            reached = layout.distances(start) != NONE
+            rows, columns = cast(Any, np.nonzero(reached & empty))
+            sharers = [reached[each] for each in layout.starts]
+            bounds[sharers] = len(cells), len(cells) + len(rows)
+            cells = np.append(cells, grid.cell_at(rows, columns))
+    return cells, bounds

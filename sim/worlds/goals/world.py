@@ -137,7 +137,7 @@ class Goals(World[Walker]):
         if lost := [agent.index for agent in self.agents if agent.goal == NONE]:
             return f"Cut after {length}: {listing(lost)} found no goal"
         yielded, took = contested_goals(self.layout, self.agents["goal"].tolist())
-        if yielded or took:
+        if (yielded or took) and not self.setting("random_starts"):
             verb = "yielded" if yielded else "took"
             return f"{length}: {listing(yielded or took)} {verb} the near goal"
         return f"{length}: every agent has a goal"
@@ -150,11 +150,15 @@ class Goals(World[Walker]):
         return {"goals": goals, "steps": self.episode_step}
 
     def outcome_measures(self) -> Sequence[Measure]:
-        return [
-            Measure("finished", "all find a goal", True, True),
+        near = [
             Measure("took", "near goal taken", True, True),
             Measure("yielded", "near goal yielded", True, True),
-            Measure("fastest", "fewest steps possible", True, True),
+        ]
+        return [
+            Measure("finished", "all find a goal", True, True),
+            *near * (not self.setting("random_starts")),
+            *[Measure("fastest", "fewest steps possible", True, True)]
+            * (not self.is_left_to_chance),
             Measure("finish_steps", "steps to finish"),
             *(
                 Measure(f"finish_steps_{letter}", f"{letter.upper()}'s steps to finish")
