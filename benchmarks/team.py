@@ -21,6 +21,7 @@ from sim.worlds.optimum import optimum
 
 FRESH_MAPS = 10_000
 LEAST_SPEED_RATIO = 0.5
+_SHARE = Measure("", "", share=True)
 _SPEED_SEEDS = 9
 _SPEED_STEPS = 500_000  # one training in the garbage world
 
@@ -31,6 +32,7 @@ class Task(NamedTuple):
     runs: int
     target: float
     slack: int | None = None  # in the goals world, the steps that a run may lose and still count
+    relative: bool = False  # the target is a multiple of what the paper's learner gets
 
     @property
     def measure(self) -> Measure:
@@ -38,7 +40,7 @@ class Task(NamedTuple):
 
     def score(self, scenario: Scenario, found: Values) -> float | None:
         if self.slack is None:
-            return found["delivered"]
+            return found[scenario.world.headline]
         steps, best = found["finish_steps"], optimum(scenario.world)
         if steps is None or best is None or best.steps is None:
             return False
@@ -53,26 +55,47 @@ def random_goals(agents: int, side: int = 7, episodes: int = 3000) -> Callable[[
     return scenario
 
 
+def random_shift(number: int) -> Scenario:
+    return random_scenario("garbage", number).with_assignments(load_scenario("shift").settings)
+
+
 GARBAGE = (
     Task("built-in garbage map", lambda _: load_scenario("garbage"), 50, 10.3),
-    Task("random 9 × 9 garbage maps", lambda number: random_scenario("garbage", number), 100, 9.3),
+    Task("random 9 × 9 garbage maps", lambda number: random_scenario("garbage", number), 100, 10.3),
 )
+SHIFT = Task("shift", lambda _: load_scenario("shift"), 20, 60)
+RANDOM_SHIFTS = Task("shift on random maps", random_shift, 50, 5, relative=True)
+MOST_STRANDED = {SHIFT: 0.10, RANDOM_SHIFTS: 0.25}
+# Team should equal the best of the papers' learners, each with the strategy that suits it.
+DILEMMAS = {
+    Task("coins", lambda _: load_scenario("coins"), 50, 1, relative=True): "q mutualism",
+    Task("commons", lambda _: load_scenario("commons"), 50, 1, relative=True): "sociality",
+}
 GOALS = (
     Task("built-in goals map, in 4 steps", lambda _: load_scenario("goals"), 500, 0.99, 0),
     Task("7 × 7 goals, 2 agents, at the optimum", random_goals(2), 300, 0.95, 0),
     Task("7 × 7 goals, 4 agents, within a step", random_goals(4), 300, 0.90, 1),
 )
 LARGE_GOALS = Task("15 × 15 goals, 4 agents, 1,000 episodes", random_goals(4, 15, 1000), 50, 0, 1)
-# Each is a learner and its settings. The last of each list has team's numbers without its rules.
+# Each is a learner and its settings. A paper's learner has team's numbers without its rules.
 GARBAGE_ABLATION = (
     "team",
     "team pooling=false",
     "team own_cell=false",
+    "team own_condition=false",
+    "team stranding_ends=false",
     "team trace_decay=0",
     "team initial_value=0",
     "team gamma=0.9",
     "team epsilon=0.05 epsilon_decay=1",
     "symbiotic initial_value=400 gamma=0.97 epsilon=0.1 epsilon_decay=0.999",
+)
+SHIFT_ABLATION = (
+    "team",
+    "team own_condition=false",
+    "team stranding_ends=false",
+    "team alpha=0.1 gamma=0.97 initial_value=400",
+    "symbiotic initial_value=1000 alpha=0.15 gamma=0.99 epsilon=0.1 epsilon_decay=0.999",
 )
 GOALS_ABLATION = (
     "team",
@@ -87,23 +110,43 @@ GOALS_ABLATION = (
 
 
 @cache
-def measured(task: Task, method: str, first: int) -> Estimate:
-    learner, *settings = method.split()
-    scores = []
+def _runs(task: Task, method: str, first: int) -> list[tuple[Scenario, Values]]:
+    """Train a method: a learner's name, then any strategy's, then settings."""
+    learner, *rest = method.split()
+    runs = []
     for number in range(first, first + task.runs):
-        scenario = task.scenario(number).with_learners(learner).with_assignments(settings)
-        scores.append(task.score(scenario, measure(Simulation(scenario, number).train())))
+        scenario = task.scenario(number).with_learners(learner)
+        for word in rest:
+            setting = "=" in word
+            scenario = (
+                scenario.with_assignments([word]) if setting else scenario.with_strategies(word)
+            )
+        runs.append((scenario, measure(Simulation(scenario, number).train())))
+    return runs
+
+
+def measured(task: Task, method: str, first: int) -> Estimate:
+    scores = [task.score(*run) for run in _runs(task, method, first)]
     return estimate(scores, yes_or_no=task.measure.share)
 
 
+def stranded(task: Task, method: str, first: int) -> Estimate:
+    return estimate([found["stranded"] for _, found in _runs(task, method, first)])
+
+
 def targets(first: int) -> None:
-    for tasks, baseline in (GARBAGE, "symbiotic"), (GOALS, "sociality"):
-        for task in tasks:
-            theirs, ours = (measured(task, each, first) for each in (baseline, "team"))
-            met = (ours.mean or 0) >= task.target
-            report(f"{task.name}: {baseline}", theirs.show(task.measure))
-            target = task.measure.show(task.target)
-            report(f"{task.name}: team", ours.show(task.measure), target, met)
+    baselines = dict.fromkeys([*GARBAGE, *MOST_STRANDED], "symbiotic")
+    for task, baseline in (baselines | DILEMMAS | dict.fromkeys(GOALS, "sociality")).items():
+        theirs, ours = (measured(task, each, first) for each in (baseline, "team"))
+        least = task.target * ((theirs.mean or 0) if task.relative else 1)
+        report(f"{task.name}: {baseline}", theirs.show(task.measure))
+        met = (ours.mean or 0) >= least
+        report(f"{task.name}: team", ours.show(task.measure), task.measure.show(least), met)
+        if most := MOST_STRANDED.get(task):
+            theirs, ours = (stranded(task, each, first) for each in (baseline, "team"))
+            report(f"{task.name}, stranded: {baseline}", theirs.show(_SHARE))
+            met = (ours.mean or 0) < most
+            report(f"{task.name}, stranded: team", ours.show(_SHARE), f"under {most:.0%}", met)
 
 
 def ablation(first: int) -> None:
@@ -113,6 +156,11 @@ def ablation(first: int) -> None:
         for method in methods:
             shown = (measured(task, method, first).show(task.measure) for task in tasks)
             _print_row([f"`{method}`", *shown])
+    print()
+    _print_row(["method", "shift: delivered", "stranded"])
+    for method in SHIFT_ABLATION:
+        delivered = measured(SHIFT, method, first).show(SHIFT.measure)
+        _print_row([f"`{method}`", delivered, stranded(SHIFT, method, first).show(_SHARE)])
 
 
 def _print_row(cells: Sequence[str]) -> None:

@@ -27,6 +27,17 @@ USERS = {
 }
 CASES = [f"{world} {name} {count}" for world in CROWDED for name in LEARNERS for count in (2, 8)]
 CASES += [f"{world} {name} 2" for world in ("goals", "garbage") for name in USERS]
+CASES += [f"garbage team {count} today" for count in (2, 8)]
+CASES += ["garbage team 8 shift", "coins q 8 reciprocity"]
+CASES += [f"{world} sociality 8 classroom" for world in CROWDED]
+# A case with no variant runs team under its first rules, as do the runs that were saved then.
+VARIANTS = {
+    "": {"own_condition": False, "stranding_ends": False},
+    "today": {},
+    "shift": {"regrow": 0.05},
+    "reciprocity": {},
+    "classroom": {"slip": 0.2, "step_reward": -0.1, "random_starts": True},
+}
 RELEASED = json.loads((DATA / "released" / "expected.json").read_text())
 
 
@@ -63,12 +74,13 @@ def stretch(run, steps, known):
 
 
 def behaviour(case):
-    world, learner, count = case.split()
+    world, learner, count, variant, *_ = *case.split(), ""
     run = symbiolab.Run(
         scenario(world, count),
         seed=11,
         learner=USERS.get(learner, learner),
-        settings={"max_steps": 60},
+        strategy=variant if variant == "reciprocity" else None,
+        settings={"max_steps": 60, **VARIANTS[variant]},
     )
     # How a user's own rule came to a choice is not known, and so not pinned.
     episodes, known = (3, False) if learner in USERS else (600, True)

@@ -21,7 +21,8 @@ REASON_LETTERS, REASON_NUMBERS = 120, 3
 # Every table is on a view. Task views come first, so that task j is view j.
 FULL_VIEW = MAX_TASKS
 OWN_VIEW = FULL_VIEW + 1
-WORLD_VIEWS = OWN_VIEW + 1
+SELF_VIEW = OWN_VIEW + 1  # its own cell, and what it senses of its own condition
+WORLD_VIEWS = SELF_VIEW + 1
 FIRST_SIDE_VIEW, MAX_SIDE_TABLES = WORLD_VIEWS, 5
 MADE_VIEW = FIRST_SIDE_VIEW + MAX_SIDE_TABLES  # of states that the learner makes itself
 VIEW_BITS = 5

@@ -52,6 +52,8 @@ class Learner(Sealed):
     """What the inspector calls the values that it gives to `epsilon_greedy_on`."""
     rules_version: ClassVar[int] = 1
     """Raise this whenever the same scenario, seed and edits come to give another run."""
+    earlier_rules: ClassVar[Mapping[int, Mapping[str, Value]]] = MappingProxyType({})
+    """Its own settings under which it runs just as an earlier `rules_version` did, by version."""
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)

@@ -84,6 +84,9 @@ class Seat(Record):
         """Return one of `options`, by the agent's random stream."""
         return options[self.below(len(options))]
 
+    def has_sense(self, name: str) -> bool:
+        return position(self._SENSES, name) != NONE
+
     def _read_sense(self, words: Span[int], name: str, index: int) -> int:
         found, plan = position(self._SENSES, name), self._world.sense_plan
         if found == NONE:

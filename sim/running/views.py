@@ -14,6 +14,7 @@ def view_names(world: AnyWorld, learner: type[Learner]) -> dict[int, str]:
         **{view: task.name for view, task in enumerate(world.plan.tasks)},
         layout.FULL_VIEW: "full view",
         layout.OWN_VIEW: "own cell",
+        layout.SELF_VIEW: "own condition",
         **{
             view: f"side table {name}"
             for view, name in enumerate(learner.side_tables, layout.FIRST_SIDE_VIEW)

@@ -46,6 +46,25 @@ def names_used(states: Sequence[Simulation], edits: Iterable[Edit]) -> set[str]:
     return names - {""}
 
 
+def under_saved_rules(
+    scenario: Scenario, then: Mapping[str, int], edits: Iterable[Edit]
+) -> tuple[Scenario, dict[str, int]]:
+    """Set a run's learners to follow the rules that it was saved under, where settings can.
+
+    Return the scenario, and the versions that the run then counts as having.
+    """
+    swaps = (scenario.find_learner(each.learner) for each in edits if isinstance(each, SwapLearner))
+    versions = dict(then)
+    for learner in {*swaps, *(scenario.learners[plan.learner] for plan in scenario.agents)}:
+        settings = learner.code.earlier_rules.get(then.get(learner.name, then[ENGINE]))
+        if settings is not None:
+            versions[learner.name] = learner.rules_version
+            for name, value in settings.items():
+                if scenario.default(name, learner.name) != value:
+                    scenario = scenario.with_setting(name, value)
+    return scenario, versions
+
+
 def mended_rules(then: Mapping[str, int], now: Mapping[str, int]) -> str:
     """Say whose rules have been mended. Format 1 kept one version for all, under the engine."""
     old = {name: then.get(name, then[ENGINE]) for name in now}
@@ -105,6 +124,8 @@ def rules_in_play(scenario: Scenario) -> dict[str, int]:
     """Return the versions of the rules that a run with no edits uses."""
     names = {name for plan in scenario.agents for name in (plan.learner, plan.adaptation) if name}
     found = rules_of(scenario, sorted(names))  # workers compare this as text
+    for name in names.intersection(scenario.learners):
+        found[name] = _earliest_version(scenario, name)
     for agent, plan in enumerate(scenario.agents):
         caused = scenario.value("credit", agent) == "caused"
         if caused and _reads_rewards(scenario.learners[plan.learner]):
@@ -114,6 +135,20 @@ def rules_in_play(scenario: Scenario) -> dict[str, int]:
         ):
             found[f"{plan.learner} on these settings"] = 2
     return found
+
+
+def _earliest_version(scenario: Scenario, learner: str) -> int:
+    """Return the first version of a learner's rules that gives this scenario's runs."""
+    code = scenario.learners[learner].code
+    users = [agent for agent, plan in enumerate(scenario.agents) if plan.learner == learner]
+    alike = (
+        version
+        for version, settings in code.earlier_rules.items()
+        if all(
+            scenario.value(name, agent) == settings[name] for name in settings for agent in users
+        )
+    )
+    return min(alike, default=code.rules_version)
 
 
 def _reads_rewards(plugin: AnyPlugin) -> bool:

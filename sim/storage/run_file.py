@@ -177,6 +177,7 @@ def _read(
     edits = [entry.edit for entry in tree.entries]
     try:
         scenario = read_scenario(manifest.scenario, loaded=loaded)
+        scenario, versions = compatibility.under_saved_rules(scenario, manifest.rules, edits)
         scenarios = _scenarios(tree, scenario)
         simulations = [
             _restore(archive, manifest, scenarios[checkpoint.last_edit], number)
@@ -190,7 +191,7 @@ def _read(
             "Give the version that it was saved with."
         ) from None
     used = compatibility.rules_of(scenario, compatibility.names_used(simulations, edits))
-    change = compatibility.mended_rules(manifest.rules, used) or change * (
+    change = compatibility.mended_rules(versions, used) or change * (
         not used.keys().isdisjoint(changed)
     )
     if manifest.format == 1:

@@ -103,6 +103,10 @@ class World(Classroom[Body]):
         views = self.plan.sensing.views
         return views[FULL_VIEW] or views[OWN_VIEW][::-1]
 
+    def needs_upkeep(self) -> bool:
+        """Say whether pay keeps coming only to agents that look after something, like a battery."""
+        return False
+
     def outcome_measures(self) -> Sequence[Measure]:
         """Return what `measure_outcome` measures."""
         return ()

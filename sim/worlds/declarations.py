@@ -71,7 +71,8 @@ class Sense:
     index: int = 0  # for several of one name
     label: str = ""
     words: Sequence[str] = ()  # for each value
-    view: Literal["full", "own", "tasks"] = "full"  # "tasks" is only in those that name it
+    # A sense of "tasks" is only in those that name it. One of "self" is of its own condition.
+    view: Literal["full", "own", "tasks", "self"] = "full"
     packing: tuple[int, int] | None = None  # its bits in a key, and what is added to it there
 
     @classmethod

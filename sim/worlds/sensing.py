@@ -7,13 +7,13 @@ import numpy as np
 
 from sim.compiling.primitives import Names, signed
 from sim.engine import senses as plans
-from sim.engine.layout import FULL_VIEW, MAX_TASKS, OWN_VIEW, SENSE_WORDS, WORLD_VIEWS
+from sim.engine.layout import FULL_VIEW, MAX_TASKS, OWN_VIEW, SELF_VIEW, SENSE_WORDS, WORLD_VIEWS
 from sim.support.errors import UserError, known_name
 from sim.worlds.declarations import Sense, SenseKey, Task
 from sim.worlds.maps import Map
 
 _NARROW_SIDE = 128  # up to which eight agents' cells fit in a key's two words
-_GROUPS = ("full", "own", "tasks")
+_GROUPS = ("full", "own", "tasks", "self")
 
 
 def cell_senses(layout: Map, prefix: str, **options: Any) -> tuple[Sense, Sense]:
@@ -26,7 +26,7 @@ def cell_senses(layout: Map, prefix: str, **options: Any) -> tuple[Sense, Sense]
 
 
 class Sensing:
-    """A key is made of whole words, so each of the three groups of senses starts a new one."""
+    """A key is made of whole words, so each group of senses starts a new one."""
 
     def __init__(self, layout: Map, declared: Sequence[Sense], tasks: Sequence[Task]) -> None:
         listed = [*cell_senses(layout, "", view="own"), *declared]
@@ -45,11 +45,17 @@ class Sensing:
         if len(tasks) > MAX_TASKS:
             raise UserError(f"it has {len(tasks)} tasks. The limit is {MAX_TASKS}.")
         self.views = {number: self._named(task.senses) for number, task in enumerate(tasks)}
-        for view, group in (FULL_VIEW, "full"), (OWN_VIEW, "own"):
-            self.views[view] = [each.key for each in listed if each.view == group]
+        groups = {FULL_VIEW: ["full"], OWN_VIEW: ["own"], SELF_VIEW: ["own", "self"]}
+        for view, seen in groups.items():
+            self.views[view] = [each.key for each in listed if each.view in seen]
         self.view_plan = np.zeros((WORLD_VIEWS, plans.WORD_COUNT + 1), np.int64)
         for view, keys in self.views.items():
             self._cut(view, keys)
+
+    @property
+    def has_condition(self) -> bool:
+        """Say whether an agent senses anything of its own condition."""
+        return self.views[SELF_VIEW] != self.views[OWN_VIEW]
 
     def slot(self, key: SenseKey) -> int:
         return self.names.index(key[0]) * plans.MAX_COPIES + key[1]

@@ -5,11 +5,12 @@ follows one of them to an aim (aims.py) where the agents must share the goals ou
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from types import MappingProxyType
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.engine.layout import OWN_VIEW
+from sim.engine.layout import OWN_VIEW, SELF_VIEW
 from sim.learners.situation import Situation
 from sim.learners.team import aims, pooling
 from sim.learners.transition import Transition
@@ -22,6 +23,15 @@ POOLING = Setting(
 OWN_CELL = Setting(
     "own_cell", "whether team pools a table of its own cell with its task tables", True, fixed=True
 )
+OWN_CONDITION = Setting(
+    "own_condition", "whether that table also sees the agent's condition", True, fixed=True
+)
+
+# Its starting values are in units of the world's main reward.
+_AIMING = {"alpha": 1.0, "gamma": 0.9, "epsilon_decay": NAGAYUKI_DECAY, "initial_value": 1.0}
+_AIMING_WITH_SLIPS = _AIMING | {"alpha": 0.3}  # at 1, a single slip would wipe out a value
+_POOLING = {"alpha": 0.1, "gamma": 0.97, "epsilon_decay": 0.999, "initial_value": 4.0}
+_FAR_SIGHTED = _POOLING | {"alpha": 0.15, "gamma": 0.99, "initial_value": 10.0}
 
 
 class Team(pooling.Pooling):
@@ -29,31 +39,39 @@ class Team(pooling.Pooling):
 
     tables = "tasks"
     default_strategy = "mutualism"
-    settings = (POOLING, OWN_CELL, *pooling.SETTINGS, *aims.SETTINGS)
+    settings = (POOLING, OWN_CELL, OWN_CONDITION, *pooling.SETTINGS, *aims.SETTINGS)
     combined_name = "mean"
+    rules_version = 2
+    earlier_rules = MappingProxyType({1: {"own_condition": False, "stranding_ends": False}})
 
     @classmethod
     def defaults_in(cls, world: AnyWorld) -> Mapping[str, Value]:
-        aiming = world.exclusive_goals
+        aiming, sensing = world.exclusive_goals, world.plan.sensing
+        usual = _AIMING if aiming else _FAR_SIGHTED if world.needs_upkeep() else _POOLING
+        if aiming and world.setting("slip"):
+            usual = _AIMING_WITH_SLIPS
         return {
+            **usual,
             "pooling": not aiming,
-            "alpha": 1.0 if aiming else 0.1,
-            "gamma": 0.9 if aiming else 0.97,
+            "own_condition": sensing.has_condition,
+            "stranding_ends": "stranded" in sensing.names,
             "epsilon": 0.1,
-            "epsilon_decay": NAGAYUKI_DECAY if aiming else 0.999,
-            "initial_value": (1.0 if aiming else 4.0) * world.reward_scale,
-            "credit": "caused",
+            "initial_value": usual["initial_value"] * world.reward_scale,
+            **({"credit": "caused"} if aiming else {}),
         }
 
     @classmethod
     def table_views(cls, world: AnyWorld, setting: Callable[[str], Value]) -> Sequence[int]:
         if not setting(POOLING.name):
             return range(world.goal_count)
-        return [*[OWN_VIEW] * bool(setting(OWN_CELL.name)), *range(world.task_count)]
+        own = SELF_VIEW if setting(OWN_CONDITION.name) else OWN_VIEW
+        return [*[own] * bool(setting(OWN_CELL.name)), *range(world.task_count)]
 
     @classmethod
     def idle_settings(cls, setting: Callable[[str], Value]) -> Collection[str]:
-        idle = aims.SETTINGS if setting(POOLING.name) else (OWN_CELL, *pooling.SETTINGS)
+        idle: tuple[Setting, ...] = (OWN_CELL, OWN_CONDITION, *pooling.SETTINGS)
+        if setting(POOLING.name):
+            idle = (*aims.SETTINGS, *[OWN_CONDITION] * (not setting(OWN_CELL.name)))
         return [each.name for each in idle]
 
     @classmethod

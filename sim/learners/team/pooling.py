@@ -29,7 +29,14 @@ _ALPHA, _GAMMA, _EPSILON, _EPSILON_DECAY, _TRACE_DECAY = BOLD_UP_TO.values()
 _CAUTIOUS_LATE_RATE = 0.1
 _RUNAWAY_ERROR = 1e100  # nothing proves it stable, and its values must stay finite even so
 
-SETTINGS = (Setting("trace_decay", "λ, the share of an error that team passes a step back", 0.95),)
+SETTINGS = (
+    Setting("trace_decay", "λ, the share of an error that team passes a step back", 0.95),
+    Setting("stranding_ends", "whether team takes being stranded for the end of its episode", True),
+)
+
+
+def heeds_stranding(now: Situation) -> bool:
+    return now.has_sense("stranded") and bool(now.setting("stranding_ends"))
 
 
 class Pooling(Aiming):
@@ -53,6 +60,9 @@ class Pooling(Aiming):
     late_old = array(np.zeros(MAX_TABLES), role=TRACE)
 
     def choose_by_mean(self, now: Situation) -> int:
+        if heeds_stranding(now) and now.sense("stranded"):
+            now.because("it is stranded, so for it the episode is over")
+            return now.action_count - 1
         for action in range(now.action_count):
             total = 0.0
             for table in now.tables:
@@ -84,12 +94,16 @@ class Pooling(Aiming):
         mean, next_value = total * share, step.best_next_on(self.sums[: step.action_count]) * share
         if self.cautious:
             next_value = self.within_reach(step, next_value)
+        ended = step.terminated
+        if heeds_stranding(step) and step.next_sense("stranded"):
+            ended, next_value = True, 0.0
         error: float = step.reward + step.setting("gamma") * next_value - mean
         rate = step.setting("alpha")
-        if abs(error) > _RUNAWAY_ERROR:
+        # Its task tables cannot see that it is stranded, and would blame the place where it stands.
+        if abs(error) > _RUNAWAY_ERROR or (heeds_stranding(step) and step.sense("stranded")):
             error = rate = 0.0
         for table in step.tables:
-            step.update(table, rate=rate, next_value=next_value, estimate=mean)
+            step.update(table, rate=rate, next_value=next_value, ended=ended, estimate=mean)
         return error
 
     def within_reach(self, step: Transition, value: float) -> float:

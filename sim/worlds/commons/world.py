@@ -101,6 +101,9 @@ class Commons(World[Agent]):
             for each in alone[:1]
         ]
 
+    def needs_upkeep(self) -> bool:
+        return bool(self.setting("regrow"))
+
     def derive(self) -> None:
         for tree, grove in enumerate(groves_of(self.layout).tolist()):
             self.tree_groves[tree] = grove

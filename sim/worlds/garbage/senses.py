@@ -10,6 +10,8 @@ SIDES = ("ahead", "behind", "right", "left")
 AHEAD, BEHIND, RIGHT, LEFT = range(4)
 TURNS = (0, 2, 1, 3)  # quarter turns clockwise to face each of those
 LOW, MIDDLE, HIGH = range(3)
+BATTERY_LEVELS = 10
+_BATTERY = tuple(f"{10 * level} to {10 * level + 10}%" for level in range(BATTERY_LEVELS))
 _CONTENTS = ("nothing", "obstacle", "trash", "charger")
 
 
@@ -33,6 +35,9 @@ def inputs(robots: int, capacity: int) -> list[Sense]:
             for each in range(robots)
         ),
         Sense("heading", 0, 3, label="facing", words=grid.HEADING_NAMES, view="own"),
+        # Ours, and in none of the paper's views.
+        Sense("battery", 0, BATTERY_LEVELS - 1, words=_BATTERY, view="self"),
+        Sense("stranded", 0, 1, words=("no", "yes"), view="self"),
     ]
 
 

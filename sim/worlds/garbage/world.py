@@ -132,6 +132,9 @@ class Garbage(World[Robot]):
             found.append("There is no trash that an agent can reach.")
         return found
 
+    def needs_upkeep(self) -> bool:
+        return bool(self.setting("regrow"))
+
     def derive(self) -> None:
         for owner, place in enumerate(self.layout.goals):
             self.place_cells[owner] = grid.cell_at(*place)
@@ -153,15 +156,17 @@ class Garbage(World[Robot]):
             robot = self.agents[self.order[turn]]
             robot.energy_before, robot.trash_before = robot.energy, robot.nearest_trash
             self._perform(robot)
-            charging = self.has(robot.cell, "charger")
-            if charging:
+            if self.has(robot.cell, "charger"):
                 self._charge(robot)
-            stranded = not charging and robot.energy < self.setting("forward_cost")
+            stranded = self._is_stranded(robot)
             if stranded and not robot.stranded:
                 self.note(robot, "stranded")
             robot.stranded = stranded
         if self.setting("regrow"):
             self._regrow()
+
+    def _is_stranded(self, robot: Robot) -> bool:
+        return robot.energy < self.setting("forward_cost") and not self.has(robot.cell, "charger")
 
     def _regrow(self) -> None:
         for number in range(self.starting_count("trash")):
@@ -259,6 +264,9 @@ class Garbage(World[Robot]):
         self.set_sense(robot, "energy", senses.LOW if low else level)
         self.set_sense(robot, "held", robot.held)
         self.set_sense(robot, "heading", heading)
+        tenth = robot.energy * senses.BATTERY_LEVELS // (self.setting("energy") + 1)
+        self.set_sense(robot, "battery", tenth)
+        self.set_sense(robot, "stranded", int(self._is_stranded(robot)))
 
     def end_episode(self) -> float:
         for robot in self.agents:
@@ -273,7 +281,8 @@ class Garbage(World[Robot]):
 
     def describe_senses(self, seen: Mapping[SenseKey, int]) -> list[str]:
         if ("beside", 0) not in seen:
-            return super().describe_senses(seen)
+            shown = {key: value for key, value in seen.items() if key != ("stranded", 0)}
+            return super().describe_senses(shown) + ["stranded"] * seen.get(("stranded", 0), 0)
         declared = self.plan.sensing.senses
         return senses.describe_inputs(declared, seen, self.agent_count, not self.saw_no_trash)
 

@@ -27,10 +27,11 @@ WORLDS = "goals", "garbage"
 KNOWN_OF_THE_WORLD = {"number", "episode_step", "evaluating", "goal_count", "action_count", "cost"}
 KNOWN_OF_THE_WORLD |= {"max_steps"}
 SENSED = {"tables", "state", "just_swapped", "setting", "uniform", "below"}
+SENSED |= {"has_sense", "sense", "next_sense", "terminated"}
 PAID = {"reward", "task_reward", "task_ended", "goal", "had_goal"}
 ITS_OWN_SUMS = {"values", "best_value", "next_values", "value_now", "best_next", "best_next_on"}
 ITS_OWN_SUMS |= {"action", "aim", "aim_at", "epsilon_greedy", "epsilon_greedy_on"}
-ITS_OWN_SUMS |= {"update", "add", "decay", "explored"}
+ITS_OWN_SUMS |= {"update", "add", "decay", "explored", "because"}
 
 
 def start(world, *settings):
@@ -93,6 +94,21 @@ def test_its_defaults_yield_to_the_scenario_and_leave_other_learners_alone():
     assert [run.value("gamma", 0), run.value("gamma", 1), run.value("epsilon")] == [0.97, 0.5, 0.05]
 
 
+@pytest.mark.parametrize(
+    ("world", "settings", "expected"),
+    [
+        ("garbage", ["max_steps=500"], [0.1, 0.97, 400, "caused"]),
+        ("garbage", ["regrow=0.1"], [0.15, 0.99, 1000, "caused"]),
+        ("commons", [], [0.15, 0.99, 10, "all"]),
+        ("goals", [], [1, 0.9, 1, "caused"]),
+        ("goals", ["slip=0.1"], [0.3, 0.9, 1, "caused"]),
+    ],
+)
+def test_its_defaults_follow_the_scenario(world, settings, expected):
+    run = start(world, *settings)
+    assert [run.value(name) for name in ("alpha", "gamma", "initial_value", "credit")] == expected
+
+
 def test_the_list_of_settings_shows_its_defaults(capsys):
     assert "for team 0.9 0.97" in " ".join(command(capsys, "settings").out.split())
 
@@ -145,3 +161,18 @@ def test_a_new_map_voids_its_record():
 def test_a_modest_sample_meets_the_target(task, runs):
     found = benchmark.measured(task._replace(runs=runs), "team", 2000)
     assert found.mean >= task.target
+
+
+@pytest.mark.parametrize("task", benchmark.MOST_STRANDED, ids=lambda each: each.name)
+def test_it_lives_through_a_long_shift_where_symbiotic_does_not(task):
+    few = task._replace(runs=2)
+    theirs, ours = (benchmark.measured(few, each, 2000).mean for each in ("symbiotic", "team"))
+    assert ours >= task.target * (theirs if task.relative else 1)
+    assert benchmark.stranded(few, "team", 2000).mean < benchmark.MOST_STRANDED[task]
+    assert benchmark.stranded(few, "symbiotic", 2000).mean > 0.5
+
+
+@pytest.mark.parametrize(("task", "best"), benchmark.DILEMMAS.items(), ids=["coins", "commons"])
+def test_it_equals_the_best_of_the_papers_learners_in_a_dilemma(task, best):
+    few = task._replace(runs=5)
+    assert benchmark.measured(few, "team", 2000).mean >= benchmark.measured(few, best, 2000).mean

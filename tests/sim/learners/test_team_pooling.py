@@ -58,11 +58,36 @@ def test_a_true_ending_uses_none():
     assert written(run) == [3 + 0.5 * (1 - 3)] * 2
 
 
-@pytest.mark.parametrize(("own_cell", "first"), [(True, ["own cell"]), (False, [])])
-def test_its_tables(own_cell, first):
-    run = simulation("garbage", "a1", "team", own_cell=own_cell)
+@pytest.mark.parametrize(
+    ("settings", "first"),
+    [({}, ["own condition"]), ({"own_condition": False}, ["own cell"]), ({"own_cell": False}, [])],
+)
+def test_its_tables(settings, first):
+    run = simulation("garbage", "a1", "team", **settings)
     run.advance(1)
     assert [each.name for each in explain(run, 0).tables] == [*first, "for A's benefit", "charging"]
+
+
+@pytest.mark.parametrize(("ends", "next_value"), [(True, 0), (False, 400)])
+def test_being_stranded_is_that_robots_ending(ends, next_value):
+    run = simulation("garbage", ".\na\n1", "team", energy=5, stranding_ends=ends)
+    steer(run, "forward")
+    assert written(run) == pytest.approx([400 + 0.1 * (0.97 * next_value - 400)] * 3)
+    assert (explain(run, 0).tables[0].update.next_value is None) == ends
+
+
+def test_a_stranded_robot_waits_and_learns_only_what_is_still_on_its_trail():
+    run = simulation("garbage", ".\n.\na\n1", "team", energy=8, epsilon=0.1)
+    steer(run, "forward", "forward")
+    late = []
+    for _ in range(3 * TRAIL):
+        run.advance(1)
+        found = explain(run, 0)
+        assert (found.actions[found.action], found.reason[:14]) == ("wait", "it is stranded")
+        assert all(each.update.new_value == each.update.old_value for each in found.tables)
+        late += [found.tables[0].late_update.step] if found.tables[0].late_update else []
+    assert late == [1]
+    assert found.tables[0].saw == ["itself at (0, 0)", "facing up", "battery 20 to 30%", "stranded"]
 
 
 def test_the_late_update_adds_the_discounted_errors_that_followed():

@@ -9,7 +9,7 @@ import pytest
 from sim.running.outcomes import outcome
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import built_in_scenarios, load_scenario
-from tests.helpers import ROOT
+from tests.helpers import ROOT, events
 
 FIRST_SEED = 2000
 
@@ -52,8 +52,23 @@ def test_four_goals_is_solved_more_often_by_seeing_less():
     assert own > 2 * full
 
 
-def test_one_charger_leaves_nearly_all_stranded():
-    assert mean("stranded", load_scenario("one-charger"), 4).min() > 0.95
+def test_four_robots_take_turns_at_one_charger_and_gain_by_it():
+    scenario = load_scenario("one-charger")
+    (run,), charges = trained(scenario, 1), np.zeros(4)
+    without = mean("delivered", scenario.with_setting("charge_rate", 0), 1).sum()
+    assert run.state.recent_episodes().delivered.sum(axis=1).mean() > 3 * without
+    for _ in range(1500):
+        run.advance(1)
+        charges += ["charged" in events(run, agent) for agent in range(4)]
+    assert charges.min() > charges.max() / 2
+
+
+def test_a_reciprocator_takes_coins_back_and_so_loses_less_than_a_mutualist():
+    scenario = load_scenario("tit-for-tat")
+    own, partner = mean("score", scenario, 4)
+    meek, exploiter = mean("score", scenario.with_strategies("mutualism,self-improvement"), 4)
+    assert own > meek / 2
+    assert partner < exploiter / 3
 
 
 def test_the_predator_gains_and_the_mutualists_lose():
