@@ -29,10 +29,11 @@ def specimen(name):
 def test_w_and_the_gallery_take_in_a_users_world(start):
     window, seen = start(STAG_HUNT), []
     window.press("Right")
-    for _ in range(4):
+    for _ in range(5):
         window.press("W")
         seen.append(window.simulation.scenario.world_name)
-    assert (seen, window.simulation.step) == (["garbage", "goals", "coins", "StagHunt"], 1)
+    assert seen == ["garbage", "goals", "coins", "commons", "StagHunt"]
+    assert window.simulation.step == 1
     window.press("Shift+W")
     assert {"coins", "StagHunt"} <= {words for words, _ in window.canvas.texts}
     window.canvas.texts = [each for each in window.canvas.texts if len(each[0]) > 1]

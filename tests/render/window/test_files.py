@@ -48,7 +48,7 @@ def test_a_new_run_can_be_taken_back(window, key):
 
 
 def test_undo_in_one_world_leaves_the_others_run_alone(window):
-    window.press("N", "Shift+Right", "W", "Ctrl+Z", "W", "W")
+    window.press("N", "Shift+Right", "W", "Ctrl+Z", "W", "W", "W")
     assert (window.simulation.seed, window.simulation.step) == (1, 100)
 
 

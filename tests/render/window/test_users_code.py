@@ -191,7 +191,7 @@ def test_a_saved_module_is_offered_and_reloaded_with_the_tables_kept(mine, tmp_p
 
 
 def test_reloading_says_what_was_lost_and_reaches_the_other_worlds(mine, tmp_path):
-    mine.press("W", "Space", "W", "Space", "W", "Shift+Right")
+    mine.press("W", "Space", "W", "Space", "W", "W", "Shift+Right")
     save(tmp_path / "mine.py", LEARNER + '    tables = "tasks"\n')
     mine.press("F5")
     assert "2 learned tables no longer fitted" in mine.text

@@ -49,6 +49,11 @@ CASES = {
     "a.goal-claimed": lambda now, before: now.agents[0].reward == 1,
     "a.own-coin": lambda now, before: took_coin(now, 0),
     "a.other-coin": lambda now, before: took_coin(now, 1),
+    "a.apple": lambda now, before: now.agents[0].reward == 1,
+    "a.grove-stripped": lambda now, before: (
+        now.agents[0].reward == 1 and now.world.has(now.agents[0].cell, "dead tree")
+    ),
+    "a.slipped": lambda now, before: "slipped" in explain(now, 0).failure,
     "a.aim-changed": lambda now, before: before.step and now.mind(0).aim != before.mind(0).aim,
     "a.exploring": lambda now, before: explain(now, 0).manner == "exploring",
     "cell-entered=1,2": lambda now, before: any(
@@ -65,7 +70,7 @@ def start(world):
     if world == "garbage":
         crowded = {**scenario.to_document(), "map": "*a*b*\n*1*2*\n**+**"}
         scenario = read_scenario(crowded).with_setting("epsilon", 0.5)
-    return Simulation(scenario)
+    return Simulation(scenario.with_setting("slip", 0.1 * (world == "commons")))
 
 
 @cache
@@ -85,6 +90,7 @@ def test_every_condition_has_a_case():
 def test_it_stops_on_the_exact_steps_going_either_way(text):
     world = "goals" if "goal" in text or "aim" in text else "garbage"
     world = "coins" if "coin" in text else world
+    world = "commons" if any(word in text for word in ("apple", "grove", "slip")) else world
     film = states(world)
     expected = [step for step in range(1, STEPS) if CASES[text](film[step], film[step - 1])]
     timeline = Timeline(start(world))

@@ -165,7 +165,7 @@ def test_a_modest_sample_meets_the_target(task, runs):
 
 @pytest.mark.parametrize("task", benchmark.MOST_STRANDED, ids=lambda each: each.name)
 def test_it_lives_through_a_long_shift_where_symbiotic_does_not(task):
-    few = task._replace(runs=2)
+    few = task._replace(runs=6 if task.relative else 2)  # maps differ more than seeds do
     theirs, ours = (benchmark.measured(few, each, 2000).mean for each in ("symbiotic", "team"))
     assert ours >= task.target * (theirs if task.relative else 1)
     assert benchmark.stranded(few, "team", 2000).mean < benchmark.MOST_STRANDED[task]

@@ -8,8 +8,10 @@ import numpy as np
 import pytest
 
 from sim.plugins.built_in import LEARNERS, WORLDS
+from sim.scenarios.reading import load_scenario
+from sim.storage.compatibility import rules_in_play
 from symbiolab import Learner, Run, UserError
-from tests.helpers import stored
+from tests.helpers import DATA, stored
 from tests.sim.storage.files import edited_array, members_of, rewrite, write_members
 
 LEARNER = """
@@ -150,9 +152,44 @@ def test_any_damaged_member_is_refused(path, damage):
     assert opened == []
 
 
+def test_a_run_saved_under_teams_first_rules_replays_and_goes_on_under_them(path):
+    """B was swapped to team, trained, and made to forget. The figures are that version's."""
+
+    def report(run):
+        cells = [each.position for each in run.agents]
+        return run.steps, cells, round(run.curve().score.sum(), 6)
+
+    Run.open(DATA / "first-team.symbio").save(path)
+    for run in Run.open(DATA / "first-team.symbio"), Run.open(path):
+        digest = run.digest()
+        assert report(run.seek(0).step(9011)) == (9011, [(0, 6), (1, 4), (0, 0), (1, 6)], 5872.2)
+        assert run.digest() == digest
+        assert report(run.step(2000)) == (11011, [(1, 4), (0, 6), (0, 1), (1, 6)], 8422.2)
+
+
+def test_an_old_run_that_never_used_team_gets_todays():
+    run = Run.open(DATA / "released" / "garbage-q.symbio").swap("team").step()
+    assert run.explain("a").tables[0].name == "own condition"
+
+
+@pytest.mark.parametrize(
+    ("world", "settings", "version"),
+    [
+        ("goals", [], 1),
+        ("garbage", [], 2),
+        ("garbage", ["own_condition=false", "stranding_ends=false"], 1),
+    ],
+)
+def test_stored_results_count_as_of_other_rules_only_where_team_has_changed(
+    world, settings, version
+):
+    scenario = load_scenario(world).with_learners("team").with_assignments(settings)
+    assert rules_in_play(scenario)["team"] == version
+
+
 @pytest.mark.parametrize("world", WORLDS)
 def test_any_edited_field_is_refused_or_the_run_goes_on(path, world):
-    Run(world, learner=["team", "sociality"]).step(150).save(path)
+    Run(world, learner="sociality").swap("team", "a").step(150).save(path)
     members, names = present_members(path)
     outcomes = []
     for name in (each for each in names if "/q." not in each and "symbiotic" not in each):
