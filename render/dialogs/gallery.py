@@ -38,7 +38,7 @@ class GalleryDialog(Dialog):
             border = canvas.theme.accent if canvas.hovering(card) else canvas.theme.line
             canvas.rect(card, canvas.theme.panel, 10, border)
             canvas.regions.append(Button("", action=partial(self._start, scenario)).region(card))
-            words, picture = card.inset(12, 10).cut_bottom(76 if across <= 4 else 93, 6)
+            words, picture = card.inset(12, 10).cut_bottom(76 + 17 * max(across - 4, 0), 6)
             draw_map(
                 canvas,
                 Geometry(picture, scenario.map, Camera(), canvas.scale),
@@ -46,7 +46,8 @@ class GalleryDialog(Dialog):
                 self._contents[number - 1],
             )
             name, words = words.cut_top(22, 3)
-            canvas.text(scenario.name, widgets.key_cap(canvas, name, str(number)), STRONG)
+            name = widgets.key_cap(canvas, name, str(number)) if number < 10 else name
+            canvas.text(scenario.name, name, STRONG)
             about = scenario.description or scenario.world_plugin.idea
             canvas.paragraph(about, words, SMALL, canvas.theme.muted)
 
