@@ -122,7 +122,7 @@ def _draw_why(canvas: Canvas, box: Box, session: Session, found: Explanation) ->
     if box.height - 22 - below < rows * 19:
         below = 0
     grid, box = box.cut_top(min(box.height - below, 22 + rows * 31))
-    draw_values(canvas, grid, session, found, alone=not below)
+    draw_values(canvas, grid, session, found, alone=not below or bool(found.means))
     if below:
         canvas.line([(box.x, box.y + 6), (box.right, box.y + 6)], theme.line)
         row, box = box.cut_top(10)[1].cut_top(22, 1)
