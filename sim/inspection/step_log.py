@@ -15,7 +15,7 @@ from sim.support.files import replacing
 
 MAX_STEPS = 100_000
 _UPDATE_COLUMNS = ("gamma", "next_value", "target", "alpha", "old_value", "new_value", "mean")
-_LATE_COLUMNS = ("step", "action", "error", "old_value", "new_value")
+_LATE_COLUMNS = ("step", "action", "error", "alpha", "old_value", "new_value")
 
 
 def writing_step_log(timeline: Timeline, first: int, last: int, path: Path) -> Job[None]:

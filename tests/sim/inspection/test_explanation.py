@@ -75,7 +75,7 @@ def test_the_step_log_holds_teams_updates(capsys, tmp_path):
         names = "alpha", "old_value", "target", "mean", "late_old_value", "late_error"
         alpha, old, target, mean, late_old, error = (float(row[name]) for name in names)
         assert old + alpha * (target - mean) == float(row["new_value"])
-        assert late_old + alpha * error == float(row["late_new_value"])
+        assert late_old + float(row["late_alpha"]) * error == float(row["late_new_value"])
 
 
 @pytest.mark.parametrize(("world", "learner"), PAIRS)
