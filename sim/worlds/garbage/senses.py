@@ -11,7 +11,7 @@ AHEAD, BEHIND, RIGHT, LEFT = range(4)
 TURNS = (0, 2, 1, 3)  # quarter turns clockwise to face each of those
 LOW, MIDDLE, HIGH = range(3)
 BATTERY_LEVELS = 10
-_BATTERY = tuple(f"{10 * level} to {10 * level + 10}%" for level in range(BATTERY_LEVELS))
+_BATTERY = tuple(f"{10 * level}–{10 * level + 10}%" for level in range(BATTERY_LEVELS))
 _CONTENTS = ("nothing", "obstacle", "trash", "charger")
 
 

@@ -87,7 +87,7 @@ def test_a_stranded_robot_waits_and_learns_only_what_is_still_on_its_trail():
         assert all(each.update.new_value == each.update.old_value for each in found.tables)
         late += [found.tables[0].late_update.step] if found.tables[0].late_update else []
     assert late == [1]
-    assert found.tables[0].saw == ["itself at (0, 0)", "facing up", "battery 20 to 30%", "stranded"]
+    assert found.tables[0].saw == ["itself at (0, 0)", "facing up", "battery 20–30%", "stranded"]
 
 
 def test_the_late_update_adds_the_discounted_errors_that_followed():

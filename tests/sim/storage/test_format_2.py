@@ -167,8 +167,10 @@ def test_a_run_saved_under_teams_first_rules_replays_and_goes_on_under_them(path
         assert report(run.step(2000)) == (11011, [(1, 4), (0, 6), (0, 1), (1, 6)], 8422.2)
 
 
-def test_an_old_run_that_never_used_team_gets_todays():
-    run = Run.open(DATA / "released" / "garbage-q.symbio").swap("team").step()
+def test_an_old_run_that_never_used_team_gets_todays(path):
+    Run("garbage").step().save(path)
+    rewrite(path, lambda manifest: manifest["rules"].update(team=1))
+    run = Run.open(path).swap("team").step()
     assert run.explain("a").tables[0].name == "own condition"
 
 

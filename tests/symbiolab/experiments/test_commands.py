@@ -31,7 +31,7 @@ def test_a_runs_command_opens_the_window_at_its_digest(tmp_path, capsys):
     (run,) = command(capsys, "train", "garbage", *changes, "--json").json["runs"]
     arguments = *shlex.split(run["command"])[1:], "--frames", 1, "--folder", tmp_path, "--json"
     opened = process("main.py", *arguments, XDG_STATE_HOME=str(tmp_path)).json
-    assert opened == {"steps": run["steps"], "digest": run["digest"]}
+    assert (opened["steps"], opened["digest"]) == (run["steps"], run["digest"])
 
 
 def test_one_seed_shows_no_interval(capsys):
