@@ -142,6 +142,8 @@ def _describe(scene: Scene) -> str:
         what = f"time-lapse of {scene.train:,} episodes"
     elif scene.play:
         what = f"{scene.play:,} steps at {scene.speed:.3g} a second"
+    elif scene.episode:
+        what = "a typical episode"
     elif scene.outcome:
         what = "the outcome episode"
     return f"{scene.seconds:.3g} s · {what}"

@@ -3,6 +3,7 @@
 import io
 import math
 from collections.abc import Generator, Iterator, Sequence
+from dataclasses import replace
 from pathlib import Path
 
 import pygame
@@ -26,6 +27,7 @@ from sim.support.files import replacing
 FRAME_RATES = {".mp4": 30, ".gif": 25}
 STILLS = ".png", *FIGURE_FORMATS
 _SINGLE_STEPS = 40  # the last ones of a stretch, which leave the trail
+_EPISODE_PLAY = 0.8  # of its scene, at most
 _OUTCOME_START, _OUTCOME_PLAY = 0.12, 0.6  # of its scene: waiting, and at most this much moving
 
 
@@ -42,7 +44,7 @@ def performing(
     """
     view, player = session.view, session.player
     for number, scene in enumerate(scenes):
-        yield from _setting_the_scene(session, scene)
+        scene = yield from _setting_the_scene(session, scene)
         frames = 1 if number < skipped else frame_count(scene, rate)
         shares = [frame / (frames - 1) if frames > 1 else 1.0 for frame in range(frames)]
         player.playing, player.speed, player.phase = bool(scene.play), scene.speed, 1.0
@@ -61,7 +63,8 @@ def performing(
             yield ready and number >= skipped
 
 
-def _setting_the_scene(session: Session, scene: Scene) -> Iterator[bool]:
+def _setting_the_scene(session: Session, scene: Scene) -> Generator[bool, None, Scene]:
+    """Go to where a scene starts, make its changes, and return it as it is to be played."""
     run, player = session.run, session.player
     if scene.play or scene.train or scene.seed or scene.episode or scene.step is not None:
         player.settle()
@@ -75,7 +78,12 @@ def _setting_the_scene(session: Session, scene: Scene) -> Iterator[bool]:
             raise UserError(error)
         yield from (False for _ in going_to_typical(session, run.timeline, from_the_start=True))
     if scene.episode:
-        yield from (False for _ in run.seeking(typical_episode(run.boards).start))
+        start, end = typical_episode(run.boards)
+        yield from (False for _ in run.seeking(start))
+        if not (scene.play or scene.train or scene.outcome):
+            speed = max(scene.speed, (end - start) / scene.seconds / _EPISODE_PLAY)
+            return replace(scene, play=end - start, speed=speed)
+    return scene
 
 
 def _sampling(session: Session, *, wait: bool, samples: Sequence[Sample] = ()) -> Iterator[bool]:

@@ -50,7 +50,7 @@ class Scene:
     step: int | None = None  # to go to first
     changes: Mapping[str, Any] = field(default_factory=dict)
     seed: str = ""  # "median" starts each board over on that of its set-up
-    episode: str = ""  # "typical" goes back to the start of such a one
+    episode: str = ""  # "typical" goes back to such a one, and plays it unless told otherwise
     play: int = 0  # steps
     train: int = 0  # episodes
     outcome: bool = False
@@ -65,13 +65,15 @@ class Scene:
             )
         return cls(steps / speed, play=steps, speed=speed)
 
+    @property
+    def _moves(self) -> bool:
+        return bool(self.play or self.outcome or self.episode)
+
     def lasting(self, seconds: float) -> "Scene":
         """Return the scene at another length, with all that happens in it."""
         seconds = min(max(seconds, SECONDS.low), SECONDS.high)
         speed = min(max(self.speed * self.seconds / seconds, SPEED.low), SPEED.high)
-        return replace(
-            self, seconds=seconds, speed=speed if self.play or self.outcome else self.speed
-        )
+        return replace(self, seconds=seconds, speed=speed if self._moves else self.speed)
 
     def make_changes(self, session: Session) -> None:
         session.view.only_that_agent = False
@@ -88,7 +90,7 @@ class Scene:
             if each.name == "changes":
                 table |= value
             elif each.name == "speed":
-                table |= {"speed": value} if self.play or self.outcome else {}
+                table |= {"speed": value} if self._moves else {}
             elif value != each.default and value != "":
                 table[each.name] = value
         return table
@@ -102,7 +104,7 @@ def read_scene(table: object) -> Scene:
     actions = [name for name in _ACTIONS if values.get(name)]
     if len(actions) > 1:
         raise UserError(f"{' and '.join(actions)} cannot share a scene. Give each its own.")
-    if "speed" in values and actions in ([], ["train"]):
+    if "speed" in values and not any(map(values.get, ("play", "outcome", "episode"))):
         raise UserError("speed needs play or outcome in the same scene.")
     if steps := values.get("play"):
         if "seconds" not in values:
