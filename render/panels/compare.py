@@ -37,14 +37,8 @@ _LEAST_ASIDE = 150  # beside a board, for its words
 
 def draw_compare(canvas: Canvas, box: Box, session: Session) -> None:
     run, theme, samples = session.run, canvas.theme, session.seeds.of_boards
-    row, box = box.cut_top(24, HALL_GAP - 2)
-    row = widgets.button_row(canvas, row, _buttons(session), from_right=True)
-    canvas.text_or_hint(
-        session.simulation.scenario.world_plugin.idea, row.inset(4, 0), BODY, theme.muted
-    )
-    foot, box = box.cut_bottom(20, 3)
-    verdict = canvas.text_or_hint(verdicts.on_the_boards(session), foot.inset(4, 0), STRONG)
-    canvas.guide = foot.cut_left(verdict.width + 4, 14 * bool(verdict.width))[1]
+    if session.view.caption is None:
+        box = _draw_lines(canvas, box, session)
     lower, upper = box.cut_bottom(max(box.height * 0.26, 98), HALL_GAP)
 
     names, scale = verdicts.board_names(session), dots.scale_of(samples)
@@ -61,7 +55,8 @@ def draw_compare(canvas: Canvas, box: Box, session: Session) -> None:
     if needs_buttons(session):
         draw_actions(canvas, lower, session)
         return
-    if run.forked or session.view.overlay != OFF:
+    withheld = any(_is_withheld(session, number) for number in range(len(samples)))
+    if (run.forked and not withheld) or session.view.overlay != OFF:
         aside, lower = lower.cut_right(lower.width * 0.4, HALL_GAP)
         aside = widgets.panel(canvas, aside).inset(0, -3)
         if session.view.overlay == OFF:
@@ -72,6 +67,23 @@ def draw_compare(canvas: Canvas, box: Box, session: Session) -> None:
                 canvas, key, seats[run.current].simulation, session.view, heats[run.current]
             )
     draw_seeds_chart(canvas, widgets.panel(canvas, lower).inset(-8, -7), session)
+
+
+def _draw_lines(canvas: Canvas, box: Box, session: Session) -> Box:
+    """Draw the task above and the verdict below, and return the room between."""
+    row, box = box.cut_top(24, HALL_GAP - 2)
+    row = widgets.button_row(canvas, row, _buttons(session), from_right=True)
+    task = session.simulation.scenario.world_plugin.idea
+    canvas.text_or_hint(task, row.inset(4, 0), BODY, canvas.theme.muted)
+    foot, box = box.cut_bottom(20, 3)
+    verdict = canvas.text_or_hint(verdicts.on_the_boards(session), foot.inset(4, 0), STRONG)
+    canvas.guide = foot.cut_left(verdict.width + 4, 14 * bool(verdict.width))[1]
+    return box
+
+
+def _is_withheld(session: Session, number: int) -> bool:
+    """Say whether a film has yet to come to a board's result."""
+    return session.view.caption is not None and verdicts.revealed(session, number) is not None
 
 
 def _buttons(session: Session) -> list[Button]:
@@ -113,9 +125,7 @@ def _draw_panel(
     row, inside = inside.cut_top(22, 2)
     _draw_name(canvas, row, session, number, name)
     strip, inside = inside.cut_bottom(22)
-    dots.draw_dots(canvas, strip, session, number, scale)
-    mean, inside = inside.cut_bottom(24)
-    _draw_mean(canvas, mean, session, number)
+    mean, above = inside.cut_bottom(24)
 
     words, seed = (
         standing_of(canvas, session, number, shown).words,
@@ -125,23 +135,27 @@ def _draw_panel(
     width = cell_size(inside, layout) * layout.width
     if inside.width - width >= _LEAST_ASIDE:
         room, aside = inside.cut_left(width + 2, 14)
+        mean, aside = aside.cut_bottom(24)
         aside = canvas.paragraph(words, aside.inset(0, 4), _FIGURE)
         aside = canvas.paragraph(f"on {seed}", aside, BODY, theme.muted).cut_top(12)[1]
         samples = session.seeds.of_boards
         other = next((each for each in samples if each is not samples[number]), None)
         if aside.height > BODY.line_height:
             canvas.paragraph(verdicts.idea_of(samples[number], other), aside)
-    elif inside.height < _LEAST_CAPTIONED:
-        room = inside
+    elif above.height < _LEAST_CAPTIONED:
+        room = above
         canvas.regions.append(Region(mean, f"On the board: {words}, on {seed}."))
     else:
-        line, room = inside.cut_bottom(17, 2)
+        line, room = above.cut_bottom(17, 2)
         if look_of(type(shown.world)).short_standing:
             line = line.cut_right(canvas.text(seed, line, BODY, theme.muted, RIGHT).width, 6)[1]
         else:
             canvas.text(f"on {seed}", line, BODY, theme.muted)
             line, room = room.cut_bottom(15, 2)
         canvas.text_or_hint(words, line, STRONG)
+    if not _is_withheld(session, number):
+        dots.draw_dots(canvas, strip, session, number, scale)
+        _draw_mean(canvas, mean, session, number)
     return Seat(number, shown, Geometry(room, layout, session.view.camera, canvas.scale))
 
 

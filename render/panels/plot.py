@@ -79,6 +79,10 @@ class Spread(NamedTuple):
     mean: Floats
     high: Floats
 
+    def until(self, episode: int | None) -> "Spread":
+        count = None if episode is None else np.searchsorted(self.episodes, episode, "right")
+        return Spread(*(each[:count] for each in self))
+
 
 def curve_title(world: AnyWorld) -> str:
     label = headline_of(world).label

@@ -13,7 +13,7 @@ from render.drawing.text import BODY, KEY
 from render.drawing.theme import Color
 from render.panels import plot as plots
 from render.session.session import Session
-from render.session.verdicts import board_names, figure
+from render.session.verdicts import board_names, figure, revealed
 from render.session.view import COMPARE
 from sim.engine.curves import Floats
 from sim.experiments.headline import headline_of, latest_result, of_group
@@ -31,15 +31,20 @@ class Band(NamedTuple):
     sample: Sample
     name: str
     color: Color
+    revealed: int | None = None  # episodes, if not all are on show
 
 
 def bands_of(session: Session, colors: Sequence[Color]) -> list[Band]:
     """Return the set-ups on show. In Watch, each keeps its colour when it becomes the earlier."""
     seeds, samples = session.seeds, session.seeds.on_show
     if session.view.layout == COMPARE:
-        return list(map(Band, samples, (each.title for each in board_names(session)), colors))
+        reach = (revealed(session, number) for number in range(len(samples)))
+        return list(
+            map(Band, samples, (each.title for each in board_names(session)), colors, reach)
+        )
     pair = [colors[(seeds.changes + each) % 2] for each in (0, 1)][-len(samples) :]
-    return list(map(Band, samples, (each.title for each in seeds.names(samples)), pair))
+    *earlier, present = map(Band, samples, (each.title for each in seeds.names(samples)), pair)
+    return [*earlier, present._replace(revealed=revealed(session, session.run.current))]
 
 
 def draw_curve_alone(canvas: Canvas, box: Box, session: Session) -> None:
@@ -98,13 +103,18 @@ def _draw(
     scale = plots.Scale.over(first.scenario.world, values, max(int(plot.height // 30), 3))
     axes = plots.Axes(plot, episodes, scale)
     plots.draw_grid(canvas, axes, room)
+    cut = ((band, each.until(band.revealed)) for band, each in spreads)
+    spreads = [(band, each) for band, each in cut if len(each.episodes) > 1]
     for band, spread in spreads:
         plots.draw_band(canvas, axes, spread, band.color)
     if best and best.steps:
         plots.draw_optimum(canvas, axes, best)
     means = [(axes.points(each.episodes, each.mean), band.color) for band, each in spreads]
     canvas.curves(plot.inset(-2), means, 2)
-    ends = [(band.sample.mean, band.name, band.color) for band, _ in spreads]
+    ends = [
+        (band.sample.mean if band.revealed is None else each.mean[-1], band.name, band.color)
+        for band, each in spreads
+    ]
     if run and len(own[0]):
         points = axes.points(np.minimum(own[0], episodes), own[1])
         canvas.curves(plot.inset(-2), [(points, theme.text)], 1)

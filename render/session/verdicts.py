@@ -1,6 +1,6 @@
 """A verdict says in a line what the seeds show, and whether the run on show is like them."""
 
-from render.session.seeds import Earlier, settled_result
+from render.session.seeds import Earlier, episodes_to_go, settled_result
 from render.session.session import Session, is_untrained
 from render.worlds.built_in import look_of
 from sim.experiments.headline import describe_figure, headline_of
@@ -34,6 +34,20 @@ def board_names(session: Session) -> list[Name]:
     return told
 
 
+def revealed(session: Session, number: int) -> int | None:
+    """Return how many episodes of a board's seeds to show, or None for all of them.
+
+    In a time-lapse and in a film, the seeds learn along with the run.
+    """
+    simulation = session.run.boards[number].simulation
+    if not (session.player.lapse or session.view.caption is not None):
+        return None
+    # A typical episode lies a little way back from the end.
+    slack = 0 if session.player.lapse else len(simulation.state.recent)
+    learned = simulation.mind(0).episodes
+    return learned if learned == 0 or episodes_to_go(simulation) > slack else None
+
+
 def describe_seed(session: Session, number: int) -> str:
     seed = session.run.boards[number].simulation.seed
     return f"{'median ' * session.seeds.plays_typical(number)}seed {seed}"
@@ -49,6 +63,8 @@ def on_the_change(session: Session) -> str:
     sample, earlier = seeds.sample(), seeds.earlier
     if not sample.done:
         return _on_progress(session, [sample])
+    if revealed(session, session.run.current) is not None:
+        return ""
     name = seeds.names(seeds.on_show)[-1]
     title = name.title if earlier else f"{name.title}, {name.rest}"
     words = f"{title}: {figure(sample, sample.mean)} {unit(sample)}"
