@@ -11,9 +11,6 @@ from assets import built_in
 from render.panels.frame import draw_frame
 from render.video.performance import performing
 from render.video.storyboard import load_storyboard, storyboard_from
-from sim.running.outcomes import outcome
-from sim.running.simulation import Simulation
-from sim.scenarios.reading import load_scenario
 from sim.support.errors import UserError
 from tests.helpers import command
 from tests.render.test_layout import check_legible
@@ -56,26 +53,25 @@ def written(tmp_path, data):
 
 
 def test_the_sociality_tour_shows_what_its_words_say():
-    _, shown = captions(load_storyboard("sociality"))
-    assert shown[4].startswith("9 steps: A took the near goal")
-    assert shown[7].startswith("4 steps: A yielded the near goal")
+    session, shown = captions(load_storyboard("sociality"))
+    assert shown[3].startswith("9 steps: A took the near goal")
+    assert shown[6].startswith("4 steps: A yielded the near goal")
+    q, sociality = (each.mean for each in session.seeds.on_show)
+    assert f"{q:.1f} steps with Q-learning, {sociality:.1f} with sociality" in shown[-1]
+    assert sociality < q
 
 
-def test_the_mutualism_tour_quotes_the_runs_own_figures():
-    storyboard = load_storyboard("mutualism")
-    scenarios = (
-        load_scenario("garbage").with_strategies(name) for name in ("self-improvement", "mutualism")
-    )
-    left, right = (
-        sum(
-            outcome(Simulation(each, storyboard.new_session().simulation.seed).train())["delivered"]
-        )
-        for each in scenarios
-    )
-    expected = (
-        f"After 5,000 episodes: {left:.1f} pieces an episode on the left, {right:.1f} on the right."
-    )
-    assert captions(storyboard)[1][3] == expected
+@pytest.mark.parametrize("name", [each for each in built_in("storyboards") if each != "sociality"])
+def test_a_shipped_comparison_ends_on_median_runs_and_its_seeds_figures(name, monkeypatch):
+    monkeypatch.setattr("sim.experiments.samples.SAMPLE_SEEDS", 3)
+    storyboard = load_storyboard(name)
+    session, shown = captions(storyboard)
+    assert storyboard.scenes[0].play
+    assert session.simulation.world.over
+    for number, sample in enumerate(session.seeds.of_boards):
+        assert session.seeds.plays_typical(number)
+        assert f"{sample.mean:.1f}" in shown[-1]
+        assert storyboard.scenes[1].train == sample.episodes
 
 
 def test_one_file_renders_to_video_and_plays_in_the_window(capsys, tmp_path, window):
