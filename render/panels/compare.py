@@ -184,7 +184,7 @@ def _draw_mean(canvas: Canvas, row: Box, session: Session, number: int) -> None:
     world, row = sample.scenario.world, row.cut_left(used.width, 7)[1]
     most, seeds = look_of(type(world)).most(world), f"{len(sample.runs)} seeds"
     unit = f"of {compact(most)}" if most else verdicts.unit(sample)
-    forms = f"{unit}, mean of {seeds}", f"{unit}, {seeds}", unit
+    forms = f"{unit}, mean of {seeds}", f"mean of {seeds}"
     canvas.text_or_hint(
-        next((each for each in forms if canvas.fits(each, row)), unit), row, BODY, theme.muted
+        next((each for each in forms if canvas.fits(each, row)), seeds), row, BODY, theme.muted
     )

@@ -81,7 +81,9 @@ def draw_differences(canvas: Canvas, box: Box, bands: Sequence[Band]) -> None:
     ends = [0.0, *(end for each in found for end in (each.low, each.high) if end is not None)]
     low, span = min(ends), (max(ends) - min(ends)) or 1
     box = Box.around(box.center, box.width, min(box.height, 28 * len(others)))
-    names, rest = box.cut_left(min(max(canvas.width_of(each.name) for each in others), 120), 14)
+    names, rest = box.cut_left(
+        min(max(canvas.width_of(each.name) for each in others) + 2, box.width * 0.42), 12
+    )
     figures, plot = rest.cut_right(48, 10)
 
     def x(value: float) -> float:

@@ -5,13 +5,16 @@ from dataclasses import replace
 from time import perf_counter
 
 from render.drawing.theme import Theme
+from render.session.notice import Notice
 from render.session.sampler import Sampler
 from render.session.session import Session
 from render.session.view import DEBUG, WINDOW, WINDOW_LAYOUTS
 from render.video.draft import Draft
 from render.video.performance import performing
+from sim.experiments.samples import SAMPLE_SEEDS
 
 _RATE = 60
+_PATIENCE = 0.4  # seconds with no new frame, after which it says what it waits for
 
 
 class Tour:
@@ -31,6 +34,7 @@ class Tour:
         scenes = storyboard.scenes[: skipped + 1] if self.previewing else storyboard.scenes
         self._frames = performing(self.session, scenes, _RATE, skipped=skipped, live=True)
         self._due = 1.0  # frames
+        self._waited = 0.0
 
     @property
     def shown(self) -> Session:
@@ -71,3 +75,9 @@ class Tour:
             ready = next(self._frames, None)
             self.over = ready is None
             self._due -= bool(ready)
+            self._waited = 0.0 if ready else self._waited
+        self._waited += seconds
+        if self._waited > _PATIENCE and self.session.seeds.sampler.busy:
+            count = min(len(each.runs) for each in self.session.seeds.of_boards)
+            words = f"Finding the typical run: {count} of {SAMPLE_SEEDS} seeds are trained."
+            self.session.notice = Notice(words, seconds=_PATIENCE)

@@ -19,6 +19,14 @@ _CROWN = ((0, -0.36), 0.42), ((-0.36, -0.06), 0.38), ((0.36, -0.06), 0.38), ((0,
 class CommonsLook(Look):
     world = Commons
 
+    def unit(self, world: AnyWorld) -> str:
+        counts = (
+            world.headline == "reward"
+            and world.setting("apple_reward") == 1
+            and not world.setting("step_reward")
+        )
+        return "apples" if counts else super().unit(world)
+
     def sprite(self, theme: Theme, thing: Thing, which: int, faint: bool = False) -> Sprite:
         bark, leaf = faded(theme, _BARK, faint), faded(theme, _LEAF, faint)
         if thing.name == "apple":
