@@ -4,7 +4,7 @@ from collections.abc import Hashable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from render.board import figures, overlays, senses, terrain
+from render.board import figures, findings, overlays, senses, terrain
 from render.board.geometry import Geometry
 from render.drawing import sprites
 from render.drawing.canvas import Canvas
@@ -40,6 +40,7 @@ def draw_board(
     motion: Motion,
     heat: overlays.HeatMap | None = None,
     layer: Hashable = "board",
+    found: findings.Findings | None = None,
 ) -> None:
     theme, world, look = canvas.theme, simulation.world, look_of(type(simulation.world))
     agents = motion.agents(world)
@@ -48,10 +49,11 @@ def draw_board(
     draw_things = partial(terrain.draw_things, canvas, geometry, look, codes)
 
     def on_the_ground(thing: Thing, which: int) -> Sprite | None:
-        return look.sprite(theme, thing, which) if thing.name in look.ground else None
+        on_it = thing.name in look.ground and not found
+        return look.sprite(theme, thing, which) if on_it else None
 
     def in_play(thing: Thing, which: int) -> Sprite | None:
-        if thing.name in look.ground and not heat:
+        if thing.name in look.ground and not (heat or found):
             return None
         changed = look.sprite_in_play(theme, world, agents, thing, which)
         return changed or look.sprite(theme, thing, which, faint=bool(heat))
@@ -63,19 +65,23 @@ def draw_board(
     def ground() -> None:
         terrain.draw_floor(canvas, geometry, codes)
         draw_things(on_the_ground)
+        if found:
+            findings.draw_ground(canvas, geometry, found, view.agent)
 
-    canvas.layer(layer, (geometry.layout, geometry.whole), geometry.window, ground)
+    key = geometry.layout, geometry.whole, found and (found, view.agent)
+    canvas.layer(layer, key, geometry.window, ground)
     with canvas.clipped(geometry.window):
         if heat:
-            overlays.draw_heat(canvas, geometry, heat, view)
-        else:
-            figures.draw_trails(canvas, geometry, placed, motion.trail)
+            overlays.draw_heat(canvas, geometry, heat)
+        elif not found:
+            figures.draw_trails(canvas, geometry, placed, motion.trail, motion.phase)
         draw_things(in_play)
         if heat:
             draw_things(veil)  # so that marks show on them
             overlays.draw_marks(canvas, geometry, simulation, heat, view)
-        figures.draw_aims(canvas, geometry, simulation, placed)
-        if view.overlay == SENSES:
+        if not found:
+            figures.draw_aims(canvas, geometry, simulation, placed)
+        if view.overlay == SENSES and not found:
             senses.draw_senses(canvas, geometry, simulation, view.agent)
     # Agents on the edge may lean out of the map, unless that is where a zoomed map is cut.
     lean = geometry.figure - geometry.size + 3 if view.camera.zoom == 1 else 0
@@ -83,9 +89,12 @@ def draw_board(
         singled_out = view.layout == DEBUG or view.overlay != OFF or view.only_that_agent
         picked = view.agent if singled_out else None
         figures.draw_figures(canvas, world, look, placed, motion.phase, picked)
-        figures.draw_pay(
-            canvas, geometry, world, placed, motion.trail, motion.phase, motion.reward_life
-        )
+        if found:
+            findings.draw_labels(canvas, geometry, world, found, view.agent)
+        else:
+            figures.draw_pay(
+                canvas, geometry, world, placed, motion.trail, motion.phase, motion.reward_life
+            )
 
 
 def draw_map(

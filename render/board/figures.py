@@ -164,7 +164,11 @@ def draw_routes(canvas: Canvas, geometry: Geometry, routes: Routes, agent_count:
 
 
 def draw_trails(
-    canvas: Canvas, geometry: Geometry, figures: list[Figure], trail: Sequence[Footprint]
+    canvas: Canvas,
+    geometry: Geometry,
+    figures: list[Figure],
+    trail: Sequence[Footprint],
+    phase: float,
 ) -> None:
     theme, width = canvas.theme, min(max(geometry.size * 0.07, 1.5), 5)
     # On a small map a long trail would cover every cell.
@@ -177,7 +181,9 @@ def draw_trails(
         )
         for age, each in zip(range(len(trail) - 1, -1, -1), trail, strict=True):
             if each.before[index] != each.cells[index]:
-                end = geometry.center_of(each.cells[index]) if age else figure.center
+                end = geometry.center_of(each.cells[index])
+                if not age and phase < 1:
+                    end = figure.center
                 ends = [
                     (x + shift, y + shift) for x, y in (geometry.center_of(each.before[index]), end)
                 ]

@@ -1,4 +1,4 @@
-"""These overlays show what an agent values and where it has been, over the floor."""
+"""This overlay shows what an agent values, over the floor."""
 
 import math
 from collections.abc import Sequence
@@ -12,9 +12,8 @@ from render.board.geometry import Geometry
 from render.board.terrain import stamp
 from render.drawing import shapes, sprites
 from render.drawing.canvas import Canvas
-from render.drawing.text import SMALL
 from render.drawing.theme import Color, Theme, mix
-from render.session.view import VALUES, View
+from render.session.view import View
 from render.worlds.look import Sprite
 from sim.engine.layout import NONE, agent_label, view_of
 from sim.inspection.survey import survey
@@ -27,7 +26,6 @@ SHADES = 16
 # How many look-ups a frame can afford, at rest and in play. Sensing a cell counts as two.
 AT_REST, IN_PLAY = 200_000, 70_000
 _SMALLEST_WITH_ARROWS = 9
-_SMALLEST_WITH_COUNTS = 34
 _SLIGHT = 0.02  # of the best value: a smaller lead gets a faint mark
 
 
@@ -94,11 +92,7 @@ def heat_map(
     who, name = agent_label(view.agent), ""
     if table is not None:
         name = f"“{view_names(simulation.world, learner.code)[views[table]]}”: "
-    if view.overlay == VALUES:
-        meaning = f"{name}what {who} would do if it stood here now"
-    else:
-        meaning = f"{name}times {who} has seen what it would see here now"
-        heat, best = np.where(is_open, visits, -np.inf), np.zeros_like(best)
+    meaning = f"{name}what {who} would do if it stood here now"
     meaning += ", sampled" * (rows.step * columns.step > 1)
     low = float(heat[is_open].min(initial=0))
     high = float(heat[is_open].max(initial=low))
@@ -111,12 +105,9 @@ def on_one_scale(found: list[HeatMap]) -> list[HeatMap]:
     return [each._replace(low=low, high=high) for each in found]
 
 
-def draw_heat(canvas: Canvas, geometry: Geometry, found: HeatMap, view: View) -> None:
+def draw_heat(canvas: Canvas, geometry: Geometry, found: HeatMap) -> None:
     is_open = np.isfinite(found.heat)
     shares = (np.where(is_open, found.heat, found.low) - found.low) / (found.high - found.low or 1)
-    if view.overlay != VALUES:
-        # A few states get most of the visits.
-        shares = np.log1p(shares * found.high) / np.log1p(found.high or 1)
     levels = found.on_show(geometry, np.rint(shares * (SHADES - 1)).astype(np.uint8))
     if found.rows.step * found.columns.step > 1:
         levels[geometry.layout.picture[geometry.visible] == WALL] = 0
@@ -127,8 +118,8 @@ def draw_heat(canvas: Canvas, geometry: Geometry, found: HeatMap, view: View) ->
 def draw_marks(
     canvas: Canvas, geometry: Geometry, simulation: Simulation, found: HeatMap, view: View
 ) -> None:
-    """Draw each preferred action, or visit counts, where the cells are large enough."""
-    if view.overlay == VALUES and geometry.size >= _SMALLEST_WITH_ARROWS:
+    """Draw each preferred action, where the cells are large enough."""
+    if geometry.size >= _SMALLEST_WITH_ARROWS:
         actions, best = simulation.world.actions, found.on_show(geometry, found.best)
         clear = found.lead > _SLIGHT * np.abs(found.heat)
         strength = found.on_show(geometry, (found.lead > 0) + clear.astype(np.uint8))
@@ -139,11 +130,6 @@ def draw_marks(
             if (codes := best[:, :, number] * strength).any():
                 marks = {level: Sprite(shape, (ink, *style)) for level, ink in enumerate(inks, 1)}
                 stamp(canvas, geometry, codes, marks)
-    elif view.overlay != VALUES and geometry.size >= _SMALLEST_WITH_COUNTS:
-        counts = found.on_show(geometry, found.heat)
-        for row, column in np.argwhere(counts > 0).tolist():
-            center = geometry.center(geometry.rows[row], geometry.columns[column])
-            canvas.label(compact(counts[row, column]), center, SMALL)
 
 
 def explain_marks(actions: Sequence[Action]) -> str:

@@ -6,11 +6,13 @@ from functools import partial
 
 from render.commands import command_button
 from render.dialogs.base import Dialog
+from render.dialogs.field import Field
 from render.drawing import shapes, widgets
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas
 from render.drawing.text import BODY, FIGURES, SMALL
 from render.drawing.widgets import Button
+from render.session import inquiry
 from render.session.session import Session
 from sim.engine.layout import agent_label
 from sim.engine.watches import CELL_ENTERED
@@ -26,20 +28,16 @@ class BreakpointsDialog(Dialog):
     command = "breakpoints"
 
     def __init__(self, session: Session) -> None:
+        self._session = session
         self._player, self._scenario = session.player, session.simulation.scenario
         self._conditions = list(conditions(self._scenario.world).values())
         self._values = {each.name: self._usual_value(each) for each in self._conditions}
         self._values |= {each.condition.name: each.value_text for each in self._player.breakpoints}
         self._agent = next((each.agent for each in self._player.breakpoints), None)
         self._editing: Condition | None = None
-        self._typed = ""
         self._columns = min(math.ceil(len(self._conditions) / _MOST_ROWS), 3)
         self._rows = math.ceil(len(self._conditions) / self._columns)
-        self.size = min(560 * self._columns, 1260), _ROW * min(self._rows, _MOST_ROWS) + 200
-
-    @property
-    def typing(self) -> bool:
-        return self._editing is not None
+        self.size = min(560 * self._columns, 1260), _ROW * min(self._rows, _MOST_ROWS) + 236
 
     def draw_body(self, canvas: Canvas, box: Box) -> None:
         row, box = box.cut_top(26, 8)
@@ -59,6 +57,11 @@ class BreakpointsDialog(Dialog):
         )
         for condition, row in zip(self._conditions, seats, strict=False):
             self._draw_condition(canvas, row, condition)
+        row, box = box.cut_bottom(widgets.BUTTON_HEIGHT, 8)
+        search = Button("Find the worst choice", action=self._find_worst)
+        row = widgets.button_row(canvas, row, [search])
+        words = "where what it believed and what really follows differ most"
+        canvas.text(words, row.inset(4, 0), SMALL, canvas.theme.muted)
         row, box = box.cut_bottom(widgets.BUTTON_HEIGHT, 6)
         widgets.button_row(
             canvas, row, [command_button("find-previous"), command_button("find-next")]
@@ -67,17 +70,14 @@ class BreakpointsDialog(Dialog):
         canvas.text(note, box.cut_bottom(20)[0], SMALL, canvas.theme.muted)
 
     def takes(self, key: str, typed: str) -> bool:
-        condition = self._editing
-        if condition is None:
+        if not self.field:
             return super().takes(key, typed)
         if key == "Esc":
-            self._editing = None
+            self._editing = self.field = None
         elif key in ("Enter", "Tab"):
             self._commit()
-        elif key == "Backspace":
-            self._typed = self._typed[:-1]
-        elif typed.isprintable():
-            self._typed = (self._typed + typed)[:_LONGEST_VALUE]
+        else:
+            self.field.takes(key)
         return True
 
     def _draw_condition(self, canvas: Canvas, row: Box, condition: Condition) -> None:
@@ -95,10 +95,11 @@ class BreakpointsDialog(Dialog):
         row = row.cut_left(canvas.text(before, row).width, 4)[1]
         if has_value:
             field, row = row.inset(0, 3).cut_left(130 if self._columns < 3 else 70, 4)
-            editing = condition is self._editing
-            canvas.rect(field, theme.background, 5, theme.accent if editing else theme.line)
-            words = self._typed + "|" if editing else self._values[condition.name]
-            canvas.text(words, field.inset(7, 0), FIGURES)
+            if self.field and condition is self._editing:
+                self.field.draw(canvas, field, self._values[condition.name])
+            else:
+                canvas.rect(field, theme.background, 5, theme.line)
+                canvas.text(self._values[condition.name], field.inset(7, 0), FIGURES)
             hint = (
                 "Row and column, from 0"
                 if condition.kind == CELL_ENTERED
@@ -134,15 +135,22 @@ class BreakpointsDialog(Dialog):
 
     def _edit(self, condition: Condition) -> None:
         self._commit()
-        self._editing, self._typed = condition, ""
+        self._editing, self.field = condition, Field(longest=_LONGEST_VALUE)
 
     def _commit(self) -> None:
         """Take what was typed, if it is valid; an empty field keeps its value."""
-        if condition := self._editing:
-            value = self._typed or self._values[condition.name]
+        if self.field and (condition := self._editing):
+            value = self.field.words or self._values[condition.name]
             self._values[condition.name] = self._parse(condition, value).value_text
-            self._editing = None
+            self._editing = self.field = None
             self._switch(condition, True)
+
+    def _find_worst(self) -> None:
+        self.closed = True
+        everyone = list(range(len(self._session.simulation.agents)))
+        inquiry.find_worst_choice(
+            self._session, [self._agent] if self._agent in everyone else everyone
+        )
 
     def _watch(self, agent: int | None) -> None:
         self._agent = agent

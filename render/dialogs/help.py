@@ -43,7 +43,7 @@ class HelpDialog(Dialog):
         widgets.button_row(canvas, row, tours)
         footer, box = box.cut_bottom(20, 4)
         mouse = (
-            "Click an agent to inspect it, a value to see where it was learned, or the curve "
+            "Click an agent to inspect it, a value to see its life, or the curve "
             "to go there. The wheel zooms the board and the timeline. Drop a file here to open it."
         )
         canvas.text(mouse, footer, BODY, canvas.theme.muted)

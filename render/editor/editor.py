@@ -19,13 +19,16 @@ from render.drawing.text import BODY, BOLD, SMALL, STRONG, Style
 from render.drawing.widgets import Button
 from render.editor.drawings import Drawing
 from render.panels.frame import plain_canvas
+from render.session import changes
+from render.session.prompt import Prompt
 from render.session.session import Session
 from render.session.view import Camera
 from render.worlds.built_in import look_of
 from sim.engine.layout import AGENT_NAMES
 from sim.history.timeline import Timeline
+from sim.running.map_edit import LONGEST_NAME, ChangeMap
 from sim.running.simulation import Simulation
-from sim.running.transfer import carried_over, current_scenario, lost_tables, with_map
+from sim.running.transfer import current_scenario, lost_tables, with_map
 from sim.scenarios.drafts import Draft
 from sim.scenarios.scenario import Scenario
 from sim.scenarios.writing import save_scenario
@@ -47,7 +50,7 @@ class Editor:
         leave: Callable[[Timeline | None], None],
         new_path: Callable[[], Path],
     ) -> None:
-        """Edit a session's map. `leave` is given the run to play next, or None to go back."""
+        """Edit a session's map. `leave` is given a new run to play, or None to go back."""
         self._session, self._leave, self._new_path = session, leave, new_path
         scenario = session.simulation.scenario
         self.draft = Draft(scenario.world_plugin, scenario.map)
@@ -60,6 +63,8 @@ class Editor:
         self.tool = maps.WALL
         self._camera = Camera()
         self._safe = scenario.map  # the latest that is in a file or a run
+        self._of_the_run = scenario.map  # as it was when the editor was last open
+        self._name = ""
         self._last_cell: Position | None = None
         self._carried = ""  # the start or goal that the stroke moves, if any
         self._grabbed: Point = 0, 0
@@ -77,6 +82,29 @@ class Editor:
         """Go on with a drawing that is in a file."""
         self.draft, self._safe = Draft(self.draft.world, layout), layout
 
+    def follow_the_run(self) -> None:
+        """Take the run's map if that has changed, as after an undo, and nothing would be lost."""
+        layout = self._session.simulation.scenario.map
+        if layout != self._of_the_run and not self.unsaved_drawing:
+            self.load(layout)
+            self._name = ""
+        self._of_the_run = layout
+
+    def clear(self) -> None:
+        """Rub out all but the starts, and the things that are numbered or owned."""
+        layout = self.draft.map
+        marks = set(str(layout)) - {maps.FLOOR, "\n", *self.draft.unique}
+        self.draft.paint([cell for each in marks for cell in layout.find(each)], maps.FLOOR)
+
+    def ask_for_name(self) -> None:
+        self._session.prompt = Prompt(
+            "The map's name",
+            self._name or self._session.simulation.scenario.name,
+            "The run and a saved scenario will go by it.",
+            lambda typed: setattr(self, "_name", typed.strip()),
+            LONGEST_NAME,
+        )
+
     def takes(self, key: str) -> bool:
         actions: dict[str, Callable[[], None]] = {
             "Ctrl+Z": self.draft.undo,
@@ -90,22 +118,28 @@ class Editor:
         return key in actions
 
     def play(self, *, afresh: bool = False) -> None:
-        simulation, layout = self._session.simulation, self._playable()
-        if layout == simulation.scenario.map and not afresh:
-            self._leave(None)
+        session, layout = self._session, self._playable()
+        scenario = session.simulation.scenario
+        name = self._name or scenario.name
+        if afresh:
+            run = Timeline(
+                Simulation(replace(self._scenario(), name=name), session.simulation.seed)
+            )
+            self._safe = layout
+            self._leave(run)
             return
-        moved = (
-            Simulation(self._scenario(), simulation.seed)
-            if afresh
-            else carried_over(simulation, self._scenario())
-        )
-        self._safe = layout
-        self._leave(Timeline(moved))
+        if (layout, name) != (scenario.map, scenario.name):
+            changes.edit(session, ChangeMap.to(session.simulation, layout, self._name))
+            session.offer_undo("The run goes on, on this map. Its history is kept.")
+            session.controlled = None
+            session.player.play()
+            self._safe = self._of_the_run = layout
+        self._leave(None)
 
     def save(self) -> None:
         scenario = self._scenario()
         path = self._new_path()
-        save_scenario(replace(scenario, name=path.stem), path)
+        save_scenario(replace(scenario, name=self._name or path.stem), path)
         self._safe = scenario.map
         self._session.say(f"Saved {path}")
 
@@ -114,15 +148,18 @@ class Editor:
         surface.fill(canvas.theme.background)
         header, box = canvas.box.inset(widgets.PADDING, 10).cut_top(30, 10)
         buttons = [
+            Button("Name", hint="Give the map a name", action=self.ask_for_name),
+            Button("Clear", hint="Rub out the walls and all loose things", action=self.clear),
             Button("Undo", key_label("Ctrl+Z"), action=self.draft.undo),
             Button("Redo", key_label("Ctrl+Y"), action=partial(self.draft.undo, redo=True)),
             Button("Save scenario", key_label("Ctrl+S"), action=self.save),
             command_button("escape", "Back to the run"),
         ]
         header = widgets.button_row(canvas, header, buttons, from_right=True)
-        canvas.text(
-            f"Editing the map of the {self.draft.world.name} world", header, Style(17, BOLD)
+        subject = (
+            f"“{self._name}”" if self._name else f"the map of the {self.draft.world.name} world"
         )
+        canvas.text(f"Editing {subject}", header, Style(17, BOLD))
         tools, board = box.cut_right(420, widgets.GAP)
         self._draw_board(canvas, widgets.panel(canvas, board).inset(0, 6))
         self._draw_tools(canvas, widgets.panel(canvas, tools).inset(0, 4))

@@ -6,13 +6,15 @@ from typing import NamedTuple
 
 from render.board import overlays
 from render.board.asking import asked
+from render.board.findings import Findings
 from render.board.geometry import Geometry, cell_size
 from render.commands import command_button
 from render.drawing import widgets
 from render.drawing.box import Box
-from render.drawing.canvas import Canvas, Region
+from render.drawing.canvas import CENTER, Canvas, Region
 from render.drawing.text import BOLD, SMALL, STRONG, TITLE, Style
 from render.drawing.widgets import Button
+from render.panels import touch
 from render.panels.keys import draw_key_in_use
 from render.panels.seat import Seat, draw_seat, heat_maps, on_board
 from render.session import boards
@@ -29,6 +31,7 @@ from sim.engine.layout import agent_label
 from sim.running.simulation import Simulation
 
 _SCORE_WIDTH, _SCORE_HEIGHT = 66, 26
+_ROOM_FOR_KEYS = 530
 
 
 class _Panel(NamedTuple):
@@ -44,31 +47,49 @@ def describe_learners(simulation: Simulation) -> str:
     return f"{learners} · {next(iter(strategies)) if len(strategies) == 1 else 'mixed strategies'}"
 
 
-def draw_boards(canvas: Canvas, box: Box, session: Session) -> None:
+def draw_boards(canvas: Canvas, box: Box, session: Session, found: Findings | None = None) -> None:
+    """Draw every board. What a question has `found` goes on the current one."""
     view = session.view
     numbers = [session.run.current] if view.layout == BOARD else range(len(session.run.boards))
     shown = [on_board(session, number) for number in numbers]
     lines = box.rows(2, widgets.GAP) if len(numbers) > 2 else [box]
     seats = [seat for line in lines for seat in line.columns(min(len(numbers), 2), widgets.GAP)]
+    findings = {session.run.current: found}
     panels = [
-        _draw_panel(canvas, seat, session, number, simulation)
+        _draw_panel(canvas, seat, session, number, simulation, findings.get(number))
         for seat, number, simulation in zip(seats, numbers, shown, strict=False)
     ]
     heats = heat_maps(session, [each.seat for each in panels])
     for panel, heat in zip(panels, heats, strict=True):
-        draw_seat(canvas, session, panel.seat, heat)
-        _draw_footer(canvas, session, panel, heat)
+        own = findings.get(panel.seat.number)
+        draw_seat(canvas, session, panel.seat, None if own else heat, own)
+        if (
+            view.touching
+            and canvas.has_controls
+            and view.layout == DEBUG
+            and panel.seat.number in findings
+        ):
+            touch.draw_tools(canvas, panel.footer, session)
+        elif own:
+            canvas.text_or_hint(own.key, panel.footer, SMALL, canvas.theme.muted, CENTER)
+        else:
+            _draw_footer(canvas, session, panel, heat)
 
 
 def _draw_panel(
-    canvas: Canvas, box: Box, session: Session, number: int, simulation: Simulation
+    canvas: Canvas,
+    box: Box,
+    session: Session,
+    number: int,
+    simulation: Simulation,
+    found: Findings | None,
 ) -> _Panel:
     """Draw all but the board and its key, and return where those go."""
     view, run = session.view, session.run
     in_use = run.forked and number == run.current and view.layout == DEBUG and canvas.has_controls
     inside = widgets.panel(canvas, box, canvas.theme.accent if in_use else None).inset(-4, 0)
     canvas.regions.append(Region(box, click=lambda point: boards.switch(session, number)))
-    inside = _draw_heading(canvas, inside, session, number)
+    inside = _draw_heading(canvas, inside, session, number, found.title if found else "")
     footer, inside = inside.cut_bottom(26, 6)
     room = _draw_scores(canvas, inside, session, simulation)
     geometry = Geometry(room, simulation.scenario.map, view.camera, canvas.scale)
@@ -89,11 +110,11 @@ def _draw_footer(
         draw_key_in_use(canvas, footer, simulation, session.view, heat)
 
 
-def _draw_heading(canvas: Canvas, box: Box, session: Session, number: int) -> Box:
+def _draw_heading(canvas: Canvas, box: Box, session: Session, number: int, subject: str) -> Box:
     run, simulation, theme = session.run, session.player.shown(number), canvas.theme
     row, rest = box.cut_top(26, 8)
     title, interactive = (
-        describe_learners(simulation),
+        subject or describe_learners(simulation),
         session.view.layout == DEBUG and canvas.has_controls,
     )
     if len(run.boards) > 2:
@@ -105,8 +126,11 @@ def _draw_heading(canvas: Canvas, box: Box, session: Session, number: int) -> Bo
     elif interactive:
         buttons = [
             command_button("overlay", active=session.view.overlay != OFF),
+            command_button("touch", active=session.view.touching),
             command_button("control", active=session.controlled is not None),
         ]
+        if row.width < _ROOM_FOR_KEYS:
+            buttons = [each._replace(key="") for each in buttons]
         row = widgets.button_row(canvas, row, buttons, from_right=True)
     blank = [agent for agent in range(len(simulation.agents)) if is_untrained(simulation, agent)]
     if session.player.outcomes:
@@ -115,7 +139,7 @@ def _draw_heading(canvas: Canvas, box: Box, session: Session, number: int) -> Bo
         note = "untrained: press T" if interactive and session.view.caption is None else "untrained"
     else:
         note = ""
-    if note and len(run.boards) <= 2:
+    if note and len(run.boards) <= 2 and not subject:
         style = Style(11, BOLD)
         piece, row = row.cut_right(widgets.pill_box(canvas, note, row.center, style).width, 6)
         widgets.pill(canvas, piece.inset(0, 3.5), note, theme.mark, style)

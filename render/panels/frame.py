@@ -11,14 +11,29 @@ from render.panels.chart import draw_chart
 from render.panels.compare import draw_compare
 from render.panels.header import draw_caption, draw_header
 from render.panels.inspector import draw_inspector
+from render.panels.questions.pages import draw_page, draw_strip, page_on_show
 from render.panels.seeds_chart import draw_curve_alone
 from render.panels.steering import draw_actions, needs_buttons
 from render.panels.strategy import draw_strategy_panel
-from render.panels.timeline import height_of_branches
-from render.panels.transport import describe_moment, draw_slim_transport, draw_transport
+from render.panels.transport import (
+    describe_moment,
+    draw_slim_transport,
+    draw_transport,
+    height_of_transport,
+)
 from render.panels.watch import draw_watch
 from render.session.session import Session
-from render.session.view import BOARD, BOARDS, COMPARE, CURVE, DEBUG, SIDE_BY_SIDE, WATCH, WINDOW
+from render.session.view import (
+    BOARD,
+    BOARDS,
+    COMPARE,
+    CURVE,
+    DEBUG,
+    SIDE_BY_SIDE,
+    STEP,
+    WATCH,
+    WINDOW,
+)
 
 # The least room that each layout needs, in layout units. A surface is scaled to give that much.
 _HALL = 1024, 576
@@ -34,6 +49,7 @@ _CURVE_ROOM = 680, 382
 _INSPECTOR_WIDTH = 434
 _STRATEGY_WIDTH = 226
 _HEADER_HEIGHT = 30
+_STRIP_HEIGHT = 26
 _LEAST_CHART = 130
 
 
@@ -51,6 +67,7 @@ def _canvas(
 
 def draw_frame(surface: pygame.Surface, session: Session, pointer: Point | None = None) -> Canvas:
     """Draw a session, and return the canvas, which knows where the controls went."""
+    session.fit_to_map()
     view = session.view
     rooms = {BOARDS: _ROOM[SIDE_BY_SIDE if session.run.forked else BOARD], CURVE: _CURVE_ROOM}
     canvas = _canvas(
@@ -99,7 +116,7 @@ def _draw_debug(canvas: Canvas, box: Box, session: Session) -> None:
         draw_header(canvas, header, session)
     canvas.guide, box = box.cut_top(24, 5)
     if canvas.has_controls and session.view.caption is None:
-        transport, box = box.cut_bottom(94 + height_of_branches(session), GAP - 2)
+        transport, box = box.cut_bottom(height_of_transport(session), GAP - 2)
         draw_transport(canvas, transport, session)
     else:
         box = _above_the_caption(canvas, box, session)
@@ -110,8 +127,14 @@ def _draw_debug(canvas: Canvas, box: Box, session: Session) -> None:
         column, boards = box.cut_right(max(least, (box.width - box.height) * 0.85), GAP)
     else:
         column, boards = box.cut_right(_INSPECTOR_WIDTH, GAP)
+    if canvas.has_controls and session.view.caption is None:
+        strip, column = column.cut_top(_STRIP_HEIGHT, 6)
+        draw_strip(canvas, strip, session)
+    if page_on_show(session) != STEP:
+        draw_boards(canvas, boards, session, draw_page(canvas, column, session))
+        return
     draw_boards(canvas, boards, session)
-    inspector, chart = column.cut_top(min(max(330, column.height * 0.55), 420), GAP - 2)
+    inspector, chart = column.cut_top(min(max(322, column.height * 0.55), 420), GAP - 2)
     if needs_buttons(session):
         inspector, chart = column.cut_top(column.height - max(chart.height, _LEAST_CHART), GAP - 2)
         draw_actions(canvas, chart, session)

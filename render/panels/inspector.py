@@ -11,11 +11,14 @@ from render.drawing.widgets import Button
 from render.panels.settings import draw_settings
 from render.panels.strategy import draw_strategy_pad
 from render.panels.values import DIGITS, draw_values
+from render.session import inquiry
 from render.session import view as views
 from render.session.session import Session
+from render.session.study import WEIGHTS, Study
 from sim.engine.layout import GREEDY, TIE, agent_label
 from sim.inspection.explanation import MANNERS, TEXT_DIGITS, Explanation, Table, explain
 from sim.learners.explanations import Equation, LateUpdate, number
+from sim.running.value_edits import learned_fields
 
 _MOST_LINES = 5  # for what it saw
 
@@ -112,9 +115,10 @@ def _draw_why(canvas: Canvas, box: Box, session: Session, found: Explanation) ->
     )
     box = _draw_briefly(canvas, box, who + words, _MOST_LINES)
     if found.memory:
-        box = _draw_briefly(canvas, box, _describe_memory(found), 2)
+        kept = "".join(learned_fields(session.simulation.memory(session.view.agent))[:1])
+        box = _draw_kept(canvas, box, session, _describe_memory(found), kept)
     if found.relationships:
-        box = _draw_briefly(canvas, box, " ".join(map(str, found.relationships)), 2)
+        box = _draw_kept(canvas, box, session, " ".join(map(str, found.relationships)), WEIGHTS)
 
     lines = _equation_lines(canvas, _in_brief(shown), box.width)
     below = 34 + max(len(lines), 1) * FIGURES.line_height
@@ -122,7 +126,7 @@ def _draw_why(canvas: Canvas, box: Box, session: Session, found: Explanation) ->
     if box.height - 22 - below < rows * 19:
         below = 0
     grid, box = box.cut_top(min(box.height - below, 22 + rows * 31))
-    draw_values(canvas, grid, session, found, alone=not below or bool(found.means))
+    draw_values(canvas, grid, session, found)
     if below:
         canvas.line([(box.x, box.y + 6), (box.right, box.y + 6)], theme.line)
         row, box = box.cut_top(10)[1].cut_top(22, 1)
@@ -143,6 +147,17 @@ def _draw_briefly(canvas: Canvas, box: Box, words: str, most: int) -> Box:
     canvas.paragraph(words, room, SMALL, canvas.theme.muted)
     if lines > most:
         canvas.regions.append(Region(room, words))
+    return rest
+
+
+def _draw_kept(canvas: Canvas, box: Box, session: Session, words: str, name: str) -> Box:
+    """Draw words on numbers that it keeps. A click shows the life of the one that is named."""
+    rest = _draw_briefly(canvas, box, words, 2)
+    if name:
+        study = Study.of_kept(session.simulation, session.view.agent, name)
+        show = partial(inquiry.show_life, session, study)
+        button = Button("", hint=f"{words}\nClick to see its life.", action=show)
+        canvas.regions.append(button.region(box._replace(height=rest.y - box.y)))
     return rest
 
 

@@ -7,10 +7,11 @@ from render.drawing import shapes
 from render.drawing.box import Box
 from render.drawing.canvas import CENTER, RIGHT, Canvas, Region
 from render.drawing.text import SMALL
-from render.session.view import SENSES, View
+from render.session.view import ROUTES, SENSES, View
 from render.worlds.built_in import look_of
 from render.worlds.look import Sprite
-from sim.engine.layout import NONE
+from sim.engine.layout import NONE, agent_label
+from sim.inspection.wording import counted, episode_range
 from sim.running.simulation import Simulation
 from sim.worlds.base import World
 from sim.worlds.building import AnyWorld
@@ -21,8 +22,18 @@ _ICON = 22
 def draw_key_in_use(
     canvas: Canvas, box: Box, simulation: Simulation, view: View, heat: overlays.HeatMap | None
 ) -> None:
+    view = view.of_board(simulation)
     if heat:
         _draw_heat_key(canvas, box, heat, simulation.world)
+    elif view.overlay == ROUTES:
+        span = view.episodes
+        when = (
+            episode_range(*span)
+            if isinstance(span, tuple)
+            else f"the last {counted(min(span, simulation.episode), 'episode')}"
+        )
+        words = f"Where {agent_label(view.agent)} went in {when}"
+        canvas.text_or_hint(words, box, SMALL, canvas.theme.muted, CENTER)
     elif view.overlay == SENSES:
         words = senses.describe_senses(canvas.theme, simulation, view.agent)
         lines = min(len(canvas.wrap(words, box.width, SMALL)), 2)

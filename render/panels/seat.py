@@ -1,6 +1,6 @@
 """A seat is one board's place in any layout. It draws the board, and answers the mouse there."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import compress
@@ -9,13 +9,15 @@ from typing import NamedTuple
 from render.board import overlays
 from render.board.asking import asked
 from render.board.board import Motion, draw_board, draw_map
+from render.board.findings import Findings
 from render.board.geometry import Geometry
 from render.drawing.box import Point
 from render.drawing.canvas import Canvas, Region
-from render.session import boards
+from render.panels import touch
+from render.session import boards, questions, touching
 from render.session.player import WATCHABLE
 from render.session.session import Session
-from render.session.view import DEBUG, VALUES, VISITS
+from render.session.view import DEBUG, ROUTES, VALUES
 from render.worlds.built_in import look_of
 from sim.engine.grid import position
 from sim.engine.layout import Agent, agent_label
@@ -52,43 +54,77 @@ def motion_of(session: Session, number: int, simulation: Simulation) -> Motion:
 
 def heat_maps(session: Session, seats: Sequence[Seat]) -> Sequence[overlays.HeatMap | None]:
     """Return each board's overlay, all on one scale."""
-    if session.view.overlay not in (VALUES, VISITS):
+    if session.view.overlay != VALUES:
         return [None] * len(seats)
     share = (overlays.IN_PLAY if session.player.moving else overlays.AT_REST) // len(seats)
     found = [
-        overlays.heat_map(each.simulation, session.view, each.geometry, share) for each in seats
+        overlays.heat_map(
+            each.simulation, session.view.of_board(each.simulation), each.geometry, share
+        )
+        for each in seats
     ]
     return overlays.on_one_scale(found)
 
 
-def draw_seat(canvas: Canvas, session: Session, seat: Seat, heat: overlays.HeatMap | None) -> None:
+def draw_seat(
+    canvas: Canvas,
+    session: Session,
+    seat: Seat,
+    heat: overlays.HeatMap | None,
+    found: Findings | None = None,
+) -> None:
     number, simulation, geometry = seat
+    view = session.view.of_board(simulation)
     if (lapse := session.player.lapse) and not heat:
         draw_map(canvas, geometry, look_of(type(simulation.world)), routes=lapse.routes[number])
     else:
+        if view.overlay == ROUTES and not found:
+            found = Findings(routes=questions.routes(session, number).result or ())
         motion = motion_of(session, number, simulation)
-        draw_board(canvas, geometry, simulation, session.view, motion, heat, ("board", number))
-    canvas.regions.append(_region(canvas, session, seat, heat))
+        draw_board(canvas, geometry, simulation, view, motion, heat, ("board", number), found)
+    if view.touching and view.layout == DEBUG:
+        touch.draw_target(canvas, geometry)
+    hint = _hint(canvas, session, seat, heat, found)
+    canvas.regions.append(
+        Region(geometry.window, hint, drag=_dragging(session, seat), wheel=geometry.zoom)
+    )
 
 
-def _region(canvas: Canvas, session: Session, seat: Seat, heat: overlays.HeatMap | None) -> Region:
+def _agents_in(simulation: Simulation, cell: Position | None) -> list[int]:
+    return [agent.index for agent in simulation.agents if position(agent.cell) == cell]
+
+
+def _dragging(session: Session, seat: Seat) -> Callable[[Point, bool], None]:
     view, (number, simulation, geometry) = session.view, seat
+    carry: Callable[[Point], None] | None = None
 
-    def agents_in(cell: Position | None) -> list[int]:
-        return [agent.index for agent in simulation.agents if position(agent.cell) == cell]
-
-    def press(point: Point, continuing: bool) -> None:
+    def drag(point: Point, continuing: bool) -> None:
+        nonlocal carry
         if continuing:
-            if view.layout == layout:
-                geometry.pan(view.dragging_from, point)
+            if carry:
+                carry(point)
             return
         boards.switch(session, number)
-        view.dragging_from = geometry.whole.fractions(point)
-        if there := agents_in(geometry.cell_under(point)):
+        cell, gauge = geometry.cell_under(point), touch.gauge_under(geometry, simulation, point)
+        carry = partial(geometry.pan, geometry.whole.fractions(point))
+        if there := [gauge[0]] if gauge else _agents_in(simulation, cell):
             session.pick(next((each for each in there if each > view.agent), there[0]))
-            view.layout = DEBUG
+            grabbed = touch.grab(session, geometry, view.agent, gauge[1] if gauge else None, point)
+            carry, view.layout = grabbed if view.layout == DEBUG else None, DEBUG
+        elif cell and view.touching and view.layout == DEBUG:
+            touching.put_or_remove(session, cell)
 
-    layout = view.layout
+    return drag
+
+
+def _hint(
+    canvas: Canvas,
+    session: Session,
+    seat: Seat,
+    heat: overlays.HeatMap | None,
+    found: Findings | None,
+) -> str:
+    view, (_, simulation, geometry) = session.view, seat
     cell = geometry.cell_under(canvas.pointer) if canvas.pointer else None
     hint = _describe_cell(simulation.world, cell) if cell else ""
     if cell and heat and heat.best.any():
@@ -97,9 +133,11 @@ def _region(canvas: Canvas, session: Session, seat: Seat, heat: overlays.HeatMap
         ]
         names = ", ".join(compress(simulation.world.action_names, best))
         hint += f". {'Tied' if best.sum() > 1 else 'Best'} here: {names}" * bool(names)
-    if view.for_a_hall and agents_in(cell):
-        hint += ". Click to see why it acts."
-    return Region(geometry.window, hint, drag=press, wheel=geometry.zoom)
+    if cell and found and (words := found.describe(cell, view.agent)):
+        hint += f". {words}"
+    if _agents_in(simulation, cell):
+        hint += ". Click to see why it acts." if view.for_a_hall else ". Drag to move it."
+    return hint
 
 
 def _describe_cell(world: AnyWorld, cell: Position) -> str:

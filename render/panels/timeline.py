@@ -144,3 +144,6 @@ def _draw_marks(canvas: Canvas, scale: Scale, labels: Box | None, session: Sessi
         draw_labels(canvas, labels, [mark], theme.bad, taken)
     draw_labels(canvas, labels, captions, theme.accent, taken)
     draw_labels(canvas, labels, edits, theme.muted, taken)
+    if not session.view.zoomed_steps:
+        words = "← this episode's events · the whole run ↑"
+        draw_labels(canvas, labels, [Mark(labels.x, 0, words)], theme.muted, taken)

@@ -7,8 +7,9 @@ from render.drawing import shapes, widgets
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas
 from render.drawing.text import SMALL, STRONG
+from render.panels.lanes import draw_lanes, height_of_lanes
 from render.panels.tally import describe_step
-from render.panels.timeline import draw_timeline
+from render.panels.timeline import draw_timeline, height_of_branches
 from render.session.player import FLAT_OUT, SPEEDS
 from render.session.session import Session
 from render.session.verdicts import describe_seed
@@ -64,6 +65,10 @@ def _draw_play_buttons(canvas: Canvas, row: Box, session: Session, names: Sequen
     return row
 
 
+def height_of_transport(session: Session) -> float:
+    return 54 + max(height_of_lanes(session), 40 + height_of_branches(session))
+
+
 def draw_transport(canvas: Canvas, box: Box, session: Session) -> None:
     theme, player = canvas.theme, session.player
     row, below = widgets.panel(canvas, box).cut_top(34, 4)
@@ -93,6 +98,9 @@ def draw_transport(canvas: Canvas, box: Box, session: Session) -> None:
         del buttons[-3]
     row = widgets.button_row(canvas, row.inset(0, 2), buttons, from_right=True)
     _draw_speed(canvas, row._replace(width=min(row.width - 6, 300)), session, 104)
+    # The episode lies under the board, and the whole run under its curve.
+    lanes, below = below.cut_left(below.width * 0.45, 24)
+    draw_lanes(canvas, lanes._replace(height=height_of_lanes(session)), session)
     draw_timeline(canvas, below, session)
 
 

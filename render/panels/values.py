@@ -2,6 +2,7 @@
 
 import math
 from collections.abc import Callable, Sequence
+from dataclasses import replace
 from functools import partial
 
 from render.board.overlays import compact
@@ -11,12 +12,14 @@ from render.drawing.canvas import CENTER, RIGHT, Canvas, Region
 from render.drawing.text import FIGURES, SMALL
 from render.drawing.theme import mix
 from render.drawing.widgets import Button
-from render.session import navigation
+from render.session import inquiry
 from render.session import view as views
 from render.session.session import Session
-from sim.engine.layout import GREEDY, TIE
+from render.session.study import Study
+from sim.engine.layout import FIRST_SIDE_VIEW, GREEDY, TIE
 from sim.inspection.explanation import MANNERS, Explanation
 from sim.learners.explanations import number
+from sim.running.simulation import Simulation
 
 DIGITS = 4
 _NAME_WIDTH = 104
@@ -24,9 +27,7 @@ _MOST_COLUMNS = 6
 _PAGE = 4  # columns, where there are more than that
 
 
-def draw_values(
-    canvas: Canvas, box: Box, session: Session, found: Explanation, *, alone: bool
-) -> None:
+def draw_values(canvas: Canvas, box: Box, session: Session, found: Explanation) -> None:
     theme, w = canvas.theme, list(found.aim.w.values()) if found.aim else []
     w = w if len(w) == len(found.tables) else []
     head, box = box.cut_top(22)
@@ -60,7 +61,11 @@ def draw_values(
         if w:
             cell, row = row.cut_left(40, 3)
             if index is not None:
+                canvas.rect(
+                    cell, theme.panel, 5, theme.accent if canvas.hovering(cell) else theme.line
+                )
                 canvas.text(aligned(w)(w[index]), cell, FIGURES, theme.mark, CENTER)
+                _offer_life(canvas, cell, session, number(w[index], 10), partial(_cost, index))
         for action, cell in zip(actions, row.columns(columns, 3), strict=False):
             if (value := shown[action]) is None:
                 canvas.text("·", cell, FIGURES, theme.muted, CENTER)
@@ -72,21 +77,18 @@ def draw_values(
             border = theme.text if rank else theme.accent if canvas.hovering(cell) else None
             canvas.rect(cell, fill, 5, border)
             canvas.text(write(value), cell.inset(4, 0), FIGURES, align=RIGHT)
-            hint = f"{number(value, 10)}{rank}."
-            if index is None:
-                canvas.regions.append(Region(cell, hint))
-                continue
-            hint += " Click to see what wrote it."
-            jump = partial(_jump, session, index, action, to_tab=alone)
-            canvas.regions.append(Button("", hint=hint, action=jump).region(cell))
-    for (words, kept), row in zip(found.side_tables.items(), seats[len(rows) :], strict=True):
+            study = partial(Study.of_choice, table=index, action=action)
+            _offer_life(canvas, cell, session, f"{number(value, 10)}{rank}", study)
+    sides = zip(found.side_tables.items(), seats[len(rows) :], strict=True)
+    for side, ((words, kept), row) in enumerate(sides, FIRST_SIDE_VIEW):
         name, row = row.cut_left(_NAME_WIDTH + 43 * bool(w))
         canvas.text(words, name, SMALL, theme.muted)
         canvas.regions.append(Region(name, f"The side table “{words}”, as it is after the step"))
         for action, cell in zip(actions, row.columns(columns, 3), strict=False):
             canvas.rect(cell, theme.panel, 5, theme.line)
             canvas.text(aligned(kept)(kept[action]), cell.inset(4, 0), FIGURES, align=RIGHT)
-            canvas.regions.append(Region(cell, f"{number(kept[action], 10)}, after the step."))
+            study = partial(Study.of_side_table, view=side, action=action)
+            _offer_life(canvas, cell, session, f"{number(kept[action], 10)}, after the step", study)
 
 
 def _actions_on_show(
@@ -119,11 +121,20 @@ def _rank(found: Explanation, values: Sequence[float | None], action: int) -> st
     return words * (action == found.best_action)
 
 
-def _jump(session: Session, table: int, action: int, *, to_tab: bool) -> None:
-    """Go to the update that wrote a value, and to its tab if there is no room for it here."""
-    navigation.jump_to_write(session, table, action)
-    if to_tab:
-        session.view.tab = views.UPDATE
+def _offer_life(
+    canvas: Canvas, cell: Box, session: Session, words: str, study: Callable[..., Study]
+) -> None:
+    def show() -> None:
+        inquiry.show_life(session, study(session.simulation, session.view.agent))
+
+    canvas.regions.append(
+        Button("", hint=f"{words}. Click to see its life.", action=show).region(cell)
+    )
+
+
+def _cost(goal: int, simulation: Simulation, agent: int) -> Study:
+    name = simulation.learner(agent).code.goal_costs
+    return replace(Study.of_kept(simulation, agent, name), place=goal)
 
 
 def aligned(values: Sequence[float]) -> Callable[[float], str]:

@@ -1,7 +1,9 @@
 """These commands move through a run's history."""
 
+from render.session import view as views
 from render.session.notice import Notice
 from render.session.session import Session
+from render.session.study import Study
 from sim.history.branches import Branch
 from sim.history.breakpoints import to_watches
 from sim.history.timeline import Job
@@ -55,10 +57,14 @@ def search(session: Session, *, forward: bool) -> None:
     session.jump("Searching", _searching_forward(session) if forward else _searching_back(session))
 
 
-def jump_to_write(session: Session, table: int, action: int) -> None:
+def check_is_the_run(session: Session) -> None:
     if session.player.outcomes:
         raise UserError("This is a copy of the run. Press Esc to go back to the run itself.")
-    session.jump("Seeking", _seeking_write(session, table, action))
+
+
+def jump_to_write(session: Session, study: Study) -> None:
+    """Go to the last update of a value before it was clicked, and show its sums."""
+    session.jump("Seeking", _seeking_write(session, study))
 
 
 def toggle_bookmark(session: Session) -> None:
@@ -107,8 +113,9 @@ def _searching_forward(session: Session) -> Job[None]:
     session.player.note_stop()
 
 
-def _seeking_write(session: Session, table: int, action: int) -> Job[None]:
-    step = yield from finding_last_write(session.timeline, session.view.agent, table, action)
+def _seeking_write(session: Session, study: Study) -> Job[None]:
+    state = study.states[0]
+    step = yield from finding_last_write(session.timeline, state, study.place, study.step)
     if step is None:
         session.say("Nothing had written that value yet: it is the starting one.")
     elif step < session.timeline.start:
@@ -117,9 +124,9 @@ def _seeking_write(session: Session, table: int, action: int) -> Job[None]:
         left = session.timeline.step
         yield from session.run.seeking(step)
         session.timeline.bookmarks = {left: "", **session.timeline.bookmarks}
-        session.view.table = table
+        session.view.page, session.view.tab = views.STEP, views.UPDATE
+        session.view.table = dict(state.readers(session.simulation)).get(study.agent)
         session.notice = Notice(
-            f"This update wrote it, {left - step:,} steps earlier. "
-            "The step that you left has a bookmark.",
+            "This update wrote it. The step that you left has a bookmark.",
             holds=lambda: session.timeline.step == step,
         )

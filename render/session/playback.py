@@ -38,6 +38,8 @@ def escape(session: Session) -> None:
     if session.job or player.training:
         session.drop_job()
         player.training = None
+    elif session.answers.cancel():
+        pass
     elif player.outcomes:
         player.settle()
         session.notice = None
@@ -45,6 +47,10 @@ def escape(session: Session) -> None:
         session.controlled = None
     elif session.notice:
         session.notice = None
+    elif view.touching:
+        view.touching = False
+    elif view.layout == views.DEBUG and view.page != views.STEP:
+        view.page = views.STEP
     elif session.marked_range:
         view.range_start = view.range_end = None
     else:

@@ -41,6 +41,7 @@ class Player:
         self.blurred = False  # the steps went by too fast to follow
         self._lapse: TimeLapse | None = None
         self._held = 0.0
+        self._last_step = FOREVER  # at which play pauses
         self._pace = Pace()
 
     def shown(self, number: int | None = None) -> Simulation:
@@ -77,10 +78,16 @@ class Player:
         return bool(self.training) or self.phase < 1 or (self.playing and not self.outcome_over)
 
     def pause(self) -> None:
-        self.playing, self.training = False, None
+        self.playing, self.training, self._last_step = False, None, FOREVER
 
     def play(self) -> None:
         self.playing, self.stopped_by = True, ""
+
+    def play_to(self, step: int) -> None:
+        """Play at a speed that can be followed, and pause on a step."""
+        self.play()
+        self._last_step, self.phase = step, 0.0
+        self.speed = self.speed if self.speed <= WATCHABLE else DEFAULT_SPEED
 
     def shift_speed(self, notches: int) -> None:
         notch = sum(speed < self.speed for speed in SPEEDS) + notches
@@ -192,6 +199,8 @@ class Player:
                 break
             self.step()
             self.phase -= 1
+            if self.run.timeline.step == self._last_step:
+                self.pause()
         self.phase = min(self.phase, 1.0)
 
     def _show_training(

@@ -1,12 +1,15 @@
 """A session holds all that a frame is drawn from. The modules beside it hold its commands."""
 
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from render.drawing.canvas import Layers
 from render.session import view as views
+from render.session.answers import Answers
 from render.session.background import SlicedJob
 from render.session.notice import Notice
 from render.session.player import Player
+from render.session.prompt import Prompt
 from render.session.sampler import Sampler
 from render.session.seeds import Seeds
 from render.session.view import View
@@ -14,6 +17,7 @@ from sim.history.branches import Bookmarks
 from sim.history.comparison import Comparison
 from sim.history.playhead import Entry, Log
 from sim.history.timeline import Job, Timeline, Version
+from sim.inspection.misjudgements import Misjudgement
 from sim.running.edits import Agents
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
@@ -38,6 +42,14 @@ class Awaited:
     opening: float | None = None  # seconds yet to show untrained, and then the training is shown
 
 
+class Suspects(NamedTuple):
+    """These are the worst judged choices that a search has found."""
+
+    log: Log
+    episodes: tuple[int, int]
+    found: list[Misjudgement]
+
+
 class Session:
     def __init__(
         self, run: Timeline | Comparison, view: View | None = None, sampler: Sampler | None = None
@@ -52,6 +64,10 @@ class Session:
         self.trained: list[tuple[Scenario, Version]] = []  # where each trained set-up was left
         self.controlled: int | None = None  # the agent that a person steers
         self.last_steer: Entry | None = None  # since the person took control
+        self.answers = Answers()
+        self.suspects: Suspects | None = None
+        self.prompt: Prompt | None = None  # until the window has opened it
+        self._map = self.simulation.scenario.map
         self._notice: Notice | None = None
         self._digest: tuple[object, str] = None, ""
 
@@ -117,9 +133,26 @@ class Session:
         return self._digest[1]
 
     def pick(self, agent: int) -> None:
+        agent = min(agent, len(self.simulation.agents) - 1)
+        if agent != self.view.agent:
+            self.view.study = None
         self.view.agent, self.view.table = agent, None
         if self.controlled is not None:
             self.controlled = agent
+
+    def fit_to_map(self) -> None:
+        """Let go of what belongs to another map. Any step, seek or undo can cross an edit of it."""
+        layout, view = self.simulation.scenario.map, self.view
+        if layout is self._map:
+            return
+        if (layout.height, layout.width) != (self._map.height, self._map.width):
+            view.camera = views.Camera()
+        if (len(layout.starts), layout.goals) != (len(self._map.starts), self._map.goals):
+            view.study = None
+        if view.agent >= len(layout.starts):
+            view.only_that_agent, self.controlled = False, None
+            self.pick(0)
+        self._map = layout
 
     def update(self, seconds: float, budget: float) -> None:
         """Let `seconds` pass, computing for no longer than `budget`."""
@@ -132,6 +165,9 @@ class Session:
             except UserError:
                 self.player.pause()
                 raise
+        self.fit_to_map()
+        if not self.job:
+            self.answers.work(0 if self.player.playing or self.player.training else budget)
         if self.player.stopped_agent is not None:
             # Not while changes or the arrows go to one agent: that would change whom they go to.
             if not self.view.only_that_agent and self.controlled is None:
@@ -148,6 +184,7 @@ class Session:
         self.job.work(_AT_ONCE)
         if self.job.done:
             self.job = None
+        self.fit_to_map()
 
     def halt(self) -> None:
         """Stop playing, training and seeking."""

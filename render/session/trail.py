@@ -18,6 +18,7 @@ from sim.worlds.maps import Position
 from sim.worlds.terrain import map_part, terrain_of
 
 LENGTH = 40
+KEPT = 5 * LENGTH  # more than are shown, so that stepping back need not replay them
 _MOST_REPLACED = 256
 
 
@@ -26,6 +27,7 @@ class Footprint(NamedTuple):
     moves: int  # tells this step from the same one of another future
     before: list[int]  # each agent's cell
     cells: list[int]
+    events: list[int]
     paid: list[list[float]]  # by causer, then payee
     replaced: dict[Position, int]  # what each cell that the step changed held before
     agents: Records[Agent]  # a copy, as the step left them
@@ -33,8 +35,7 @@ class Footprint(NamedTuple):
 
 class Trail:
     def __init__(self) -> None:
-        # More are kept than are shown, so that stepping back need not replay them.
-        self._prints: deque[Footprint] = deque(maxlen=5 * LENGTH)
+        self._prints: deque[Footprint] = deque(maxlen=KEPT)
         self._contents: NDArray[np.uint8] | None = None  # after the last of them
 
     def copy(self) -> "Trail":
@@ -53,6 +54,7 @@ class Trail:
                 simulation.world.moves,
                 agents["cell_before"].tolist(),
                 agents["cell"].tolist(),
+                agents["events"].tolist(),
                 agents["paid"].tolist(),
                 self._replaced(simulation.world),
                 Records(agents.kind, agents.data.copy()),
@@ -62,7 +64,8 @@ class Trail:
 
     def _replaced(self, world: AnyWorld) -> dict[Position, int]:
         before = self._contents
-        if self._prints and before is not None and world.episode_step > 1:
+        comparable = before is not None and before.shape == world.contents.shape
+        if self._prints and before is not None and comparable and world.episode_step > 1:
             changed = np.flatnonzero(before != world.contents)[:_MOST_REPLACED].tolist()
             cells = [divmod(each, world.layout.width) for each in changed]
         elif world.episode_step == 1:
@@ -73,10 +76,10 @@ class Trail:
             return {}
         return {cell: int(before[cell]) for cell in cells}
 
-    def recent(self, simulation: Simulation) -> list[Footprint]:
+    def recent(self, simulation: Simulation, most: int = LENGTH) -> list[Footprint]:
         """Return the footprints of the episode on show, oldest first."""
         step, world = simulation.step, simulation.world
-        first = step - min(LENGTH, world.episode_step)
+        first = step - min(most, world.episode_step)
         found = [each for each in self._prints if first < each.step <= step]
         current = found and (found[-1].step, found[-1].moves) == (step, world.moves)
         return found if current else []

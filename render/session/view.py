@@ -1,9 +1,13 @@
 """A view says what is being looked at. Nothing in it changes a run."""
 
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 
 from render.drawing.box import Point
 from render.drawing.theme import DEFAULT_THEME, Theme
+from render.session.study import Study
+from sim.history.replay import RECENT_EPISODES
+from sim.inspection.browser import Order
+from sim.running.simulation import Simulation
 from sim.support.errors import known_name
 
 WATCH, COMPARE, DEBUG = WINDOW_LAYOUTS = "watch", "compare", "debug"
@@ -13,7 +17,8 @@ LAYOUTS = (*WINDOW_LAYOUTS, BOARD, SIDE_BY_SIDE)
 WINDOW, LAYOUT, BOARDS, CURVE = FRAMINGS = "window", "layout", "board", "curve"
 TEXT_SCALES = (0.8, 0.9, 1.0, 1.1, 1.2, 1.3)
 WHY, UPDATE, SETTINGS, STRATEGY = TABS = "Why", "Update", "Settings", "Strategy"
-OFF, VALUES, VISITS, SENSES = OVERLAYS = "off", "values", "visits", "senses"
+STEP, RIGHT, LIFE, HABITS, TABLES = PAGES = "this-step", "right", "life", "habits", "tables"
+OFF, VALUES, ROUTES, SENSES = OVERLAYS = "off", "values", "routes", "senses"
 SIDES = ("left", "right")
 
 
@@ -21,6 +26,11 @@ def layout_named(given: object) -> str:
     """Return a layout. Storyboards may call the one with every panel "everything"."""
     name = known_name("layout", given, [*LAYOUTS, "everything"])
     return name if name in LAYOUTS else DEBUG
+
+
+def overlay_named(given: object) -> str:
+    """Return an overlay. Storyboards may call the routes "visits"."""
+    return ROUTES if given == "visits" else known_name("overlay", given, OVERLAYS)
 
 
 def board_name(number: int, count: int) -> str:
@@ -49,7 +59,16 @@ class View:
     saw_pay_for_others: bool = False  # so Watch's arrows show earnings, and not weights
     agent: int = 0  # in the inspector and the overlay
     only_that_agent: bool = False  # whom a swap applies to
+    page: str = STEP  # of Debug
     tab: str = WHY
+    study: Study | None = None  # on the page of a value's life; else, what it has just chosen by
+    episodes: int | tuple[int, int] = RECENT_EPISODES  # how many of the latest, or which
+    browsed: str = ""  # the table on the page of tables
+    order: Order = "visits"
+    first_row: int = 0  # of a list that is scrolled
+    of_the_world: bool = False  # whose settings are listed; else, the learner's
+    touching: bool = False  # a click on the board puts a thing down or takes it away
+    thing: str = ""
     overlay: str = OFF
     table: int | None = None  # in the overlay and the Update tab; else, whichever decides
     action_page: int = 0  # in the inspector, where the actions do not all fit
@@ -61,12 +80,16 @@ class View:
     caption: str | None = None  # shown in place of the guide line
     only: str = WINDOW
     title_card: str = ""
-    dragging_from: Point = (0.0, 0.0)
 
     @property
     def for_a_hall(self) -> bool:
         """Say whether its layout is one with large type and many seeds."""
         return self.layout in (WATCH, COMPARE)
+
+    def of_board(self, simulation: Simulation) -> "View":
+        """Return the view for a board, which may have fewer agents than the current one."""
+        last = len(simulation.agents) - 1
+        return self if self.agent <= last else replace(self, agent=last)
 
     def follow(self, other: "View") -> None:
         """Take over all that belongs to the window, and not to one run."""

@@ -18,6 +18,7 @@ def cycle_target(session: Session) -> None:
 
 
 def cycle_overlay(session: Session) -> None:
+    session.view.page = views.STEP  # the other pages draw on the board themselves
     tables = int(session.simulation.mind(session.view.agent).table_count)
     modes: list[tuple[str, int | None]] = [(name, None) for name in views.OVERLAYS]
     modes[2:2] = [(views.VALUES, table) for table in range(tables) if tables > 1]
@@ -27,8 +28,8 @@ def cycle_overlay(session: Session) -> None:
 
 
 def cycle_tab(session: Session) -> None:
-    if session.view.for_a_hall:
-        session.view.layout = views.DEBUG
+    if session.view.for_a_hall or session.view.page != views.STEP:
+        session.view.layout, session.view.page = views.DEBUG, views.STEP
         return
     place = views.TABS.index(session.view.tab) + 1
     session.view.tab = session.tabs[place if place < len(session.tabs) else 0]

@@ -179,6 +179,8 @@ def _change(session: Session, name: str, given: object) -> None:
             changes.change_setting(session, setting, catalog[setting].parse(value))
     elif name == "layout":
         view.layout = views.layout_named(given)
+    elif name == "overlay":
+        view.overlay = views.overlay_named(given)
     else:
-        choices = {"overlay": views.OVERLAYS, "tab": session.tabs, "only": views.FRAMINGS}[name]
+        choices = {"tab": session.tabs, "only": views.FRAMINGS}[name]
         setattr(view, name, known_name(name, given, choices))

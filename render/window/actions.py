@@ -16,12 +16,22 @@ from render.dialogs.open import OpenDialog
 from render.dialogs.output import FRAMING_WORDS, OutputDialog
 from render.dialogs.weights import WeightsDialog
 from render.drawing.theme import THEMES
-from render.session import boards, changes, navigation, playback, showcase, view_commands
+from render.session import (
+    boards,
+    changes,
+    inquiry,
+    navigation,
+    playback,
+    showcase,
+    touching,
+    view_commands,
+)
 from render.session.session import Session
-from render.session.view import WINDOW_LAYOUTS
+from render.session.view import PAGES, WINDOW_LAYOUTS
 from render.video.draft import Draft
 from render.window.app import App
 from sim.history.set_ups import strategy_word
+from sim.inspection.episodes import KINDS
 from sim.scenarios.reading import built_in_scenarios, load_scenario
 
 # These can be done during a tour, in the editor, or under a dialog.
@@ -186,6 +196,12 @@ _ON_THE_SESSION: dict[str, Callable[[Session], object]] = {
     "control": changes.toggle_control,
     "more-memory": changes.double_memory_limit,
     "redo": partial(navigation.undo, redo=True),
+    "touch": touching.toggle,
+    "settings": inquiry.show_settings,
+    **{name: partial(inquiry.show_page, page=name) for name in PAGES},
+    "worst-choice": inquiry.find_worst_choice,
+    "episodes": inquiry.ask_for_episodes,
+    **{f"{kind}-episode": partial(inquiry.play_episode, kind=kind) for kind in KINDS},
     "overlay": view_commands.cycle_overlay,
     "tab": view_commands.cycle_tab,
     "find-previous": partial(navigation.search, forward=False),

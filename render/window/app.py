@@ -102,7 +102,7 @@ class App:
         world = session.simulation.scenario.world
         if shows_optimum(world) and is_searching(world) and not needs_buttons(session):
             return True  # the curve works on it a little in each frame
-        return bool(session.job or self.runs.sampler.busy)
+        return bool(session.job or session.answers.busy or self.runs.sampler.busy)
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
@@ -322,6 +322,7 @@ class App:
             new_path = partial(self.studio.new_path, session, SCENARIO_SUFFIX)
             self._editors[session] = Editor(session, self._leave_editor, new_path)
         self.editor = self._editors[session]
+        self.editor.follow_the_run()
         return self.editor
 
     def open_drawing(self, drawing: Drawing) -> None:

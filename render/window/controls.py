@@ -6,6 +6,7 @@ from time import perf_counter
 import pygame
 
 from render.commands import BY_KEY
+from render.dialogs.prompt import PromptDialog
 from render.drawing.box import Point
 from render.drawing.canvas import Canvas, Region
 from render.session import changes
@@ -55,6 +56,10 @@ class Controls:
                 self._use_mouse(event, screen.canvas, screen.canvas.to_units(screen.pointer))
         if app.dialog and app.dialog.closed:
             app.dialog = None
+        session = app.session
+        session.fit_to_map()
+        if session.prompt:
+            app.dialog, session.prompt = PromptDialog(session.prompt), None
 
     def repeat(self) -> None:
         if self._held and (self.app.quitting or not pygame.key.get_pressed()[self._held[0]]):

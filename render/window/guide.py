@@ -52,6 +52,9 @@ def _steps(runs: OpenRuns) -> Iterator[tuple[str, Hint]]:
     def step(command: str, words: str) -> tuple[str, Hint]:
         return command, Hint(f"Next: {words}.", command)
 
+    if session.view.layout == DEBUG:
+        yield step("right", "click “Was it right?”")
+        yield step("habits", "click “Habits”")
     if session.view.layout == COMPARE:
         yield step("compare-learners", "click “Every learner”")
     if len(simulation.agents) > 1:

@@ -7,7 +7,7 @@ import pygame
 from render.drawing.box import Point
 from render.drawing.canvas import Canvas
 from render.panels.frame import draw_frame, plain_canvas
-from render.session.view import VALUES, VISITS
+from render.session.view import VALUES
 from render.window import chrome
 from render.window.app import App
 from render.window.guide import Hint
@@ -36,8 +36,8 @@ class Screen:
     def prepare(self) -> None:
         """Compile what an overlay needs now, while the last frame is still whole."""
         session = self.app.session
-        for board in session.run.boards if session.view.overlay in (VALUES, VISITS) else ():
-            simulation, agent = board.simulation, session.view.agent
+        for board in session.run.boards if session.view.overlay == VALUES else ():
+            simulation, agent = board.simulation, session.view.of_board(board.simulation).agent
             if (
                 pairing := (type(simulation.world), simulation.learner(agent))
             ) not in self._surveyed:
@@ -47,6 +47,7 @@ class Screen:
     def draw(self, surface: pygame.Surface) -> Canvas:
         app, pointer = self.app, None if self.app.dialog else self.pointer
         touring = app.tour and not app.tour.aside
+        app.session.answers.begin_frame()
         if app.editor:
             canvas = app.editor.draw(surface, pointer)
         else:

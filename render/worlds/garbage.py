@@ -1,5 +1,7 @@
 """In the garbage world, robots with energy bars carry bags to bins."""
 
+from typing import ClassVar
+
 from render.drawing import widgets
 from render.drawing.box import Box, Point
 from render.drawing.canvas import Canvas
@@ -33,6 +35,7 @@ class GarbageLook(Look):
     agents_are = "robots"
     short_standing = True
     ground = ("charger",)
+    event_things: ClassVar = {"pick-up": "trash", "charged": "charger"}
 
     def sprite(self, theme: Theme, thing: Thing, which: int, faint: bool = False) -> Sprite:
         if thing.name == "trash":
@@ -90,7 +93,7 @@ class GarbageLook(Look):
         theme, (x, y) = canvas.theme, center
         if any(each.name == "charged" for each in world.happened(agent)):
             canvas.shape(charging, center, size * 1.3, theme, round(phase * _PULSES) / _PULSES)
-        bar = Box.around((x, y + size * 0.44), size * 0.72, max(size * 0.1, 2.5))
+        bar = self.gauge_bar(center, size)
         color = theme.mark if agent.energy < world.setting("low_energy") else theme.good
         widgets.meter(canvas, bar, agent.energy / world.setting("energy"), color, theme.line)
         bags = agent.held if agent.held <= _MOST_BAGS else 1
@@ -99,6 +102,9 @@ class GarbageLook(Look):
             canvas.shape(carried, spot, size * 0.6, theme)
         if agent.held > bags and size >= ROOMY:
             canvas.letter(str(agent.held), (spots[0][0], spots[0][1] + size * 0.04), size * 0.2)
+
+    def gauge_bar(self, center: Point, size: float) -> Box:
+        return Box.around((center[0], center[1] + size * 0.44), size * 0.72, max(size * 0.1, 2.5))
 
     def is_spent(self, agent: Robot) -> bool:
         return agent.stranded

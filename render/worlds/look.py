@@ -1,10 +1,10 @@
 """The general look draws any world from its declarations. A world's own look extends it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
 from render.drawing import sprites
-from render.drawing.box import Point
+from render.drawing.box import Box, Point
 from render.drawing.canvas import Canvas
 from render.drawing.shapes import Shape
 from render.drawing.theme import Color, Theme, mix
@@ -75,6 +75,8 @@ class Look:
     """Whether the words of its `standing` always leave half of a narrow line free."""
     ground: ClassVar[Sequence[str]] = ()
     """These things never change, and are drawn with the floor."""
+    event_things: ClassVar[Mapping[str, str]] = {}
+    """The thing whose picture stands for an event, where the two have different names."""
 
     def __init__(self, code: type[AnyWorld]) -> None:
         self.code = code
@@ -155,6 +157,10 @@ class Look:
         self, canvas: Canvas, world: AnyWorld, agent: Any, center: Point, size: float, phase: float
     ) -> None:
         """Draw whatever an agent carries or wears."""
+
+    def gauge_bar(self, center: Point, size: float) -> Box | None:
+        """Return where `decorate` draws an agent's first gauge, if it does."""
+        return None
 
     def is_spent(self, agent: Any) -> bool:
         """Say whether an agent can do no more in this episode. It is then drawn dim."""

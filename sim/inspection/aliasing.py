@@ -47,6 +47,7 @@ class Meetings:
     places: list[Place]  # the most often met first
     sentence: str  # empty, unless the state is worth far more in one cell than in another
     source: str  # the cell that most of the value came from, in words, beside such a sentence
+    contrast: tuple[Place, ...] = ()  # the two places that the sentence names
 
     def __str__(self) -> str:
         rows = (
@@ -102,7 +103,7 @@ def meeting(
     places = tally.places(world)
     if not (pair := _contrast(places, here)):
         return Meetings(table, name, episodes, places, "", "")
-    first, second = (_named(world, each.cell) for each in pair)
+    first, second = (cell_name(world, each.cell) for each in pair)
     worths = [figure(each.target or 0.0) for each in pair]
     main = max(places, key=lambda each: each.share)
     sentence = (
@@ -111,7 +112,7 @@ def meeting(
     )
     why = f", where it {main.event}" * bool(main.event)
     source = f"{main.share:.0%} of the value came from {main.cell}{why}."
-    return Meetings(table, name, episodes, places, sentence, source)
+    return Meetings(table, name, episodes, places, sentence, source, pair)
 
 
 @dataclass
@@ -199,7 +200,7 @@ def _contrast(places: list[Place], here: Position | None) -> tuple[Place, Place]
     return None
 
 
-def _named(world: AnyWorld, cell: Position) -> str:
+def cell_name(world: AnyWorld, cell: Position) -> str:
     """Name a cell by what the map has there."""
     thing = thing_in(world, cell)
     return f"the {thing.name} at {cell}" if thing else str(cell)

@@ -13,6 +13,7 @@ from sim.inspection.wording import columns, counted, episode_range, figure
 from sim.running.recording import Columns, Taps, agent_taps, world_taps
 from sim.running.simulation import Simulation
 from sim.support.errors import UserError
+from sim.worlds.building import AnyWorld
 from sim.worlds.maps import Position
 
 Kind = Literal["typical", "best", "worst"]
@@ -70,6 +71,7 @@ class Happening:
     last_step: int
     cell: Position  # where the first of them ended
     reward: float  # that the agent's actions paid everyone in them
+    payee: int  # the other agent whom they paid or cost most, or else the agent itself
 
 
 @dataclass(frozen=True)
@@ -117,24 +119,34 @@ def listing_events(timeline: Timeline) -> Job[list[Lane]]:
 
     yield from replaying(timeline, stretch, taps, take)
     seen = {name: np.concatenate([each[name] for each in parts]) for name in parts[0]}
-    steps, lanes = seen["step"].tolist(), []
-    for agent in range(world.agent_count):
-        events, cells = seen["events"][:, agent], seen["cell"][:, agent]
-        paid, found = seen["paid"][:, agent].sum(axis=1).tolist(), []
-        for bit, event in world.event_bits().items():
+    lanes = []
+    for agent in range(seen["cell"].shape[1]):
+        lanes.append(lane_of(world, agent, episode, seen))
+        yield 1.0
+    return lanes
+
+
+def lane_of(world: AnyWorld, agent: int, episode: int, seen: Columns) -> Lane:
+    """Return a lane from some steps' `step`, and all agents' `events`, `cell` and `paid`."""
+    steps, events, cells = seen["step"].tolist(), seen["events"][:, agent], seen["cell"][:, agent]
+    paid, found = seen["paid"][:, agent], []
+    totals, to_others = paid.sum(axis=1).tolist(), np.abs(paid)
+    to_others[:, agent] = 0
+    payees = np.where(to_others.any(axis=1), to_others.argmax(axis=1), agent).tolist()
+    ever = int(np.bitwise_or.reduce(events)) & ~MOVED
+    for bit, event in world.event_bits().items():
+        if ever & bit:
             edges = np.flatnonzero(np.diff(events & bit, prepend=0, append=0)).reshape(-1, 2)
             found += [
                 Happening(
                     *(event.name, event.words, steps[first], steps[after - 1]),
-                    *(position(cells[first]), sum(paid[first:after])),
+                    *(position(cells[first]), sum(totals[first:after]), payees[first]),
                 )
-                for first, after in edges.tolist() * (bit != MOVED)
+                for first, after in edges.tolist()
             ]
-        found.sort(key=lambda each: each.first_step)
-        last_move = int(seen["step"][events & MOVED != 0].max(initial=0)) or None
-        lanes.append(Lane(agent_label(agent), episode, steps[0], steps[-1], found, last_move))
-        yield 1.0
-    return lanes
+    found.sort(key=lambda each: each.first_step)
+    last_move = int(seen["step"][events & MOVED != 0].max(initial=0)) or None
+    return Lane(agent_label(agent), episode, steps[0], steps[-1], found, last_move)
 
 
 @dataclass(frozen=True)
@@ -145,6 +157,8 @@ class EventCounts:
     episodes: tuple[int, int]
     counts: dict[str, int]  # of steps, by the event's name
     last_steps: dict[str, int | None]
+    rewards: dict[str, float]  # the agent's mixed reward, summed over those steps
+    gains: float  # the sum of its mixed reward in all steps where that was above 0
 
     def __str__(self) -> str:
         rows = (
@@ -160,16 +174,22 @@ def counting_events(timeline: Timeline, agent: int, episodes: tuple[int, int]) -
     names = {bit: each.name for bit, each in timeline.simulation.world.event_bits().items()}
     counts = dict.fromkeys(names.values(), 0)
     last_steps: dict[str, int | None] = dict.fromkeys(counts)
+    rewards, gains = dict.fromkeys(counts, 0.0), list[float]()
 
     def taps(simulation: Simulation) -> Taps:
-        return world_taps(simulation, "step") | {"events": simulation.agents["events"][agent, ...]}
+        return world_taps(simulation, "step") | {
+            "events": simulation.agents["events"][agent, ...],
+            "reward": simulation.turns["reward"][agent, ...],
+        }
 
     def take(_: Simulation, seen: Columns) -> None:
+        gains.append(float(np.maximum(seen["reward"], 0).sum()))
         for bit, name in names.items():
             if len(lines := np.flatnonzero(seen["events"] & bit)):
                 counts[name] += len(lines)
+                rewards[name] += float(seen["reward"][lines].sum())
                 last_steps[name] = int(seen["step"][lines[-1]])
 
     stretch = yield from finding_episodes(timeline, *episodes)
     yield from replaying(timeline, stretch, taps, take)
-    return EventCounts(agent_label(agent), episodes, counts, last_steps)
+    return EventCounts(agent_label(agent), episodes, counts, last_steps, rewards, sum(gains))

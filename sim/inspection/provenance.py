@@ -37,14 +37,13 @@ MOST_LINKS = 100
 _MOST_STEPS = 100_000  # whose updates are held at once
 
 
-def finding_last_write(timeline: Timeline, agent: int, table: int, action: int) -> Job[int | None]:
-    """Find the step that wrote a value which the agent chose by in its last step, if any did."""
-    # That last step may have written the value again, so ask the tables of the step before.
-    before = (yield from timeline.visiting(timeline.step - 1)).simulation
-    asked = timeline.simulation.copy(sharing_tables=True)
-    asked.state.tables = before.state.tables
-    explanation = explain(asked, agent)
-    return explanation.tables[table].written[action] if explanation else None
+def finding_last_write(
+    timeline: Timeline, state: Address, action: int, step: int
+) -> Job[int | None]:
+    """Find the step that wrote a value as it stood after `step`, if any did."""
+    then = (yield from timeline.visiting(min(step, timeline.end))).simulation
+    row = state.find(then)
+    return None if row == NONE else int(then.state.tables.rows[row]["written"][action]) or None
 
 
 class Origin(Enum):

@@ -51,7 +51,7 @@ def record(
     ] = None,
     versus: Versus = None,
     overlay: Annotated[
-        str | None, typer.Option(metavar="NAME", help="values, visits or senses.")
+        str | None, typer.Option(metavar="NAME", help="values, routes or senses.")
     ] = None,
     theme: graphics.Theme = None,
     seed: options.Seed = None,
@@ -113,7 +113,7 @@ def record(
     view = session.view
     view.layout = views.layout_named(layout or view.layout)
     view.only = known_name("part", only or view.only, views.FRAMINGS)
-    view.overlay = known_name("overlay", overlay or view.overlay, views.OVERLAYS)
+    view.overlay = views.overlay_named(overlay or view.overlay)
     view.theme = THEMES[known_name("theme", theme or view.theme.name, THEMES)]
     check_output(output, force)
     if ending == ".mp4" and (film or any(scene.caption or scene.title for scene in scenes)):

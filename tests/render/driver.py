@@ -84,6 +84,7 @@ class Driver:
         studio = self.app.studio
         while (
             self.session.job
+            or self.session.answers.busy
             or self.app.quitting
             or self.loop.has_kept_keys
             or self.session.player.training

@@ -1,4 +1,4 @@
-"""Random keys, clicks, drags, resizes and file drops through the real event loop.
+"""Random keys, typing, clicks, drags, resizes and file drops through the real event loop.
 
 Now and then it quits or is killed, and every future that was not deleted must be recoverable.
 For a long run: python -m tests.render.window.monkey EVENTS SEED...
@@ -32,6 +32,7 @@ from tests.render.window.futures import Witness
 LIFE = 200  # events between a start and a quit or a kill
 OPENING_WORLDS = "garbage", "goals", "coins", STAG_HUNT  # by the seed; W leads to the others
 KEYS = [*(key for key in BY_KEY if key != "Ctrl+Q"), *["Esc"] * 6, "Enter", "Enter", ",", "-"]
+TYPED = ["0", "1", "3", "0.5", "-2", "40", "1e400", "nan", "2 to 9", "1,1", "", "../é", "habit"]
 
 
 def files_to_drop(folder):
@@ -53,6 +54,9 @@ def random_events(chance, driver, files):
             round(each * canvas.scale) for each in box.at(chance.random(), chance.random())
         )
 
+    if driver.app.dialog and driver.app.dialog.typing and chance.random() < 0.7:
+        typed = pygame.Event(pygame.TEXTINPUT, text=chance.choice(TYPED))
+        return [typed, *[key_event("Enter")] * (chance.random() < 0.8)]
     kind = chance.choices(
         ["key", "click", "drag", "wheel", "resize", "drop"], [45, 30, 12, 9, 2, 2]
     )[0]

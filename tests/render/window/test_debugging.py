@@ -42,7 +42,10 @@ def test_a_typed_breakpoint_stops_training_and_j_finds_it_again(window):
     window.drag(
         [region.box for region in window.canvas.regions if "Click, type" in region.hint][-1].center
     )
-    window.press("1", "T", "Backspace", "2", "3", "4", "5", "Enter", "Esc")
+    window.type("1t")
+    window.press("Backspace")
+    window.type("2345")
+    window.press("Enter", "Esc")
     assert window.simulation.learner(0).name == "symbiotic"  # the field took the keys
     window.press("T")
     assert (window.simulation.step, "Stopped: step 12345 of the run" in window.text) == (
@@ -70,10 +73,11 @@ def test_a_search_that_is_cancelled_leaves_the_run_where_it_was(window):
     assert (window.simulation.step, window.session.timeline.end) == (0, 0)
 
 
-def test_clicking_a_value_goes_to_the_update_that_wrote_it(window):
+def test_a_value_leads_to_the_update_that_wrote_it(window):
     window.press("T", "Right", "Right")
     seen = explain(window.simulation, 0)
     window.drag(window.region("the winner").center)
+    window.click("Last update")
     then = explain(window.simulation, 0)
     assert then.step < seen.step
     assert (

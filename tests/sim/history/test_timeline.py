@@ -5,6 +5,7 @@ from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline, finish
 from sim.inspection.explanation import explain
 from sim.inspection.provenance import finding_last_write
+from sim.running.addresses import Address
 from sim.running.edits import ChangeSetting, SwapLearner
 from sim.running.simulation import FOREVER, Simulation
 from sim.scenarios.reading import load_scenario
@@ -85,7 +86,8 @@ def test_snapshots_stay_within_their_room_and_are_densest_near_the_present(monke
 def test_a_value_leads_to_the_update_that_wrote_it():
     timeline = timeline_after(50_010)
     seen = explain(timeline.simulation, 0)
-    step = finish(finding_last_write(timeline, 0, seen.winner, seen.best_action))
+    state = Address.of_choice(timeline.simulation, 0, seen.winner)
+    step = finish(finding_last_write(timeline, state, seen.best_action, timeline.step - 1))
     assert step < 50_010
     timeline.seek(step)
     then = explain(timeline.simulation, 0)
@@ -97,7 +99,9 @@ def test_a_value_leads_to_the_update_that_wrote_it():
 
 
 def test_a_value_that_was_never_written_leads_nowhere():
-    assert finish(finding_last_write(timeline_after(1), 0, 0, 0)) is None
+    timeline = timeline_after(1)
+    state = Address.of_choice(timeline.simulation, 0, 0)
+    assert finish(finding_last_write(timeline, state, 0, 0)) is None
 
 
 def test_an_unchanged_fork_never_diverges():

@@ -1,0 +1,172 @@
+"""What a question has found is drawn on the board: flows, lit cells, likely paths and labels."""
+
+import math
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+from render.board.geometry import Geometry
+from render.drawing import shapes, sprites, widgets
+from render.drawing.box import Box, Point
+from render.drawing.canvas import CENTER, Canvas
+from render.drawing.text import BOLD, Style
+from render.drawing.theme import Color, mix
+from sim.engine.grid import EMPTY, WALL
+from sim.inspection.aliasing import Meetings
+from sim.inspection.routes import Routes
+from sim.inspection.what_if import Path
+from sim.inspection.wording import figure
+from sim.worlds.building import AnyWorld
+from sim.worlds.maps import Position
+
+_MOST_FLOWS = 1200
+_MOST_LIT = 2000
+_MOST_OTHERS = 2  # whose routes are drawn faintly beside the inspected agent's
+_RAREST = 0.015  # of the commonest move: rarer ones are left out
+_LABEL = Style(12, BOLD)
+_AROUND = (0, 1), (0, -1), (-1, 0), (1, 0), (-1, 1), (1, 1), (-1, -1), (1, -1)
+
+_Outline = tuple[list[Point], Color]
+
+
+class Findings(NamedTuple):
+    title: str = ""  # for the board
+    key: str = ""
+    routes: Sequence[Routes] = ()  # of every agent
+    meetings: Meetings | None = None
+    paths: Sequence[Path] = ()
+    origin: Position | None = None  # where the agent stood as it chose
+    marked: Position | None = None  # a place that it never entered
+
+    def __eq__(self, other: object) -> bool:
+        """Say whether both draw the same ground. Routes hold arrays, so go by identity."""
+        return (
+            isinstance(other, Findings)
+            and (self.routes is other.routes or not (self.routes or other.routes))
+            and self.meetings is other.meetings
+            and self.paths == other.paths
+        )
+
+    def __hash__(self) -> int:
+        return id(self.meetings)
+
+    def describe(self, cell: Position, agent: int) -> str:
+        """Return what was found in a cell, for its hint."""
+        if self.routes and agent < len(self.routes):
+            own = self.routes[agent]
+            if cell[0] < own.entries.shape[0] and cell[1] < own.entries.shape[1]:
+                return f"{own.agent} entered it {own.entries[cell]:,} times"
+        for place in self.meetings.places if self.meetings else ():
+            if place.cell == cell:
+                words = f"It met this state here {place.met:,} times"
+                if place.target is None:
+                    return words
+                return (
+                    f"{words}. The mean target of its {place.updates:,} updates was "
+                    f"{figure(place.target)}, and they make up {place.share:.0%} of the value"
+                )
+        return ""
+
+
+def draw_ground(canvas: Canvas, geometry: Geometry, found: Findings, agent: int) -> None:
+    """Draw what lies under the things and the agents."""
+    theme, color = canvas.theme, canvas.theme.agents[agent]
+    if found.meetings and found.meetings.places:
+        most = found.meetings.places[0].met
+        for place in found.meetings.places[:_MOST_LIT]:
+            if geometry.shows(*place.cell):
+                glow = mix(theme.floor, color, round(0.14 + 0.6 * math.sqrt(place.met / most), 2))
+                canvas.shape(sprites.tile, geometry.center(*place.cell), geometry.size, glow)
+    outlines: list[_Outline] = []
+    others = [each for each in range(len(found.routes)) if each != agent]
+    for each in (*(others if len(others) <= _MOST_OTHERS else ()), agent) if found.routes else ():
+        outlines += _flows(canvas, geometry, found.routes[each], each, faint=each != agent)
+    for path in reversed(found.paths):
+        weight = math.sqrt(path.share / found.paths[0].share)
+        ink = mix(theme.floor, color, 0.3 + 0.7 * weight)
+        for start, end in pairwise(geometry.center(*cell) for cell in path.cells):
+            outlines.append((_arrow(start, end, geometry.size * 0.16 * weight), ink))
+    if outlines:
+        canvas.polygons(geometry.window, outlines)
+
+
+def _flows(
+    canvas: Canvas, geometry: Geometry, routes: Routes, agent: int, *, faint: bool
+) -> list[_Outline]:
+    if not len(routes.counts):
+        return []
+    theme, weights = canvas.theme, routes.counts / routes.counts[0]
+    rows, columns = routes.origins.T
+    shown = (weights >= _RAREST) & (rows >= geometry.rows.start) & (rows < geometry.rows.stop)
+    shown &= (columns >= geometry.columns.start) & (columns < geometry.columns.stop)
+    flows = (
+        each[shown][:_MOST_FLOWS].tolist()
+        for each in (routes.origins, routes.destinations, weights)
+    )
+    widest, outlines = geometry.size * (0.1 if faint else 0.17), []
+    for start, end, weight in zip(*flows, strict=True):
+        strength = (0.28 + 0.72 * math.sqrt(weight)) * (0.7 if faint else 1)
+        ends = geometry.center(*start), geometry.center(*end)
+        ink = mix(theme.floor, theme.agents[agent], strength)
+        outlines.append((_arrow(*ends, widest * math.sqrt(weight)), ink))
+    return outlines[::-1]
+
+
+def _arrow(start: Point, end: Point, width: float) -> list[Point]:
+    """Return a band with a head halfway. It keeps to the right, beside the way back."""
+    length, half = math.dist(start, end) or 1, max(min(width, 14), 1.2) / 2
+    across, down = (end[0] - start[0]) / length, (end[1] - start[1]) / length
+    head, side = half + min(length * 0.06, half + 1.5), min(length * 0.1, 8)
+    neck = length / 2 - head * 0.7
+    edge = (0, half), (neck, half), (neck, head), (neck + 1.5 * (head - half), half), (length, half)
+    corners = (-half, 0), *edge, (length + half, 0), *((a, -b) for a, b in reversed(edge))
+    return [
+        (start[0] + a * across - (b + side) * down, start[1] + a * down + (b + side) * across)
+        for a, b in corners
+    ]
+
+
+def draw_labels(
+    canvas: Canvas, geometry: Geometry, world: AnyWorld, found: Findings, agent: int
+) -> None:
+    """Ring the cells that the page speaks of, and name them on the barest floor nearby."""
+    theme, color, meetings = canvas.theme, canvas.theme.agents[agent], found.meetings
+    labels = {
+        each.cell: f"teaches {figure(each.target or 0.0)}"
+        for each in (meetings.contrast if meetings else ())
+    }
+    if found.origin:
+        labels[found.origin] = "; ".join(filter(None, ["chose here", labels.get(found.origin)]))
+    if found.marked:
+        labels[found.marked] = "never entered"
+    centers = {cell: geometry.center(*cell) for cell in labels if geometry.shows(*cell)}
+    bodies = [geometry.center_of(each.cell) for each in world.agents]
+    lit = {each.cell for each in meetings.places[:_MOST_LIT]} if meetings else set()
+    lit |= {cell for path in found.paths for cell in path.cells}
+    taken = [Box.around(each, *[geometry.figure - 2] * 2) for each in (*bodies, *centers.values())]
+
+    def clutter(box: Box) -> int:
+        points = (box.inset(2).at(across / 4, down) for across in range(5) for down in (0, 1))
+        cells = {cell for point in points if (cell := geometry.cell_under(point))}
+        return sum(
+            (world.contents[cell] not in (EMPTY, WALL)) * 2 + (cell in lit) for cell in cells
+        )
+
+    for cell, (x, y) in centers.items():
+        ink = theme.mark if cell == found.marked or (meetings and meetings.contrast) else color
+        canvas.shape(shapes.ring, (x, y), geometry.figure * 1.12, ink, 0.07)
+        pill = widgets.pill_box(canvas, labels[cell], (x, y), _LABEL)
+        across, down = (
+            (geometry.figure + pill.width) / 2 + 4,
+            (geometry.figure + pill.height) / 2 + 4,
+        )
+        seats = (
+            Box.around((x + a * across, y + b * down), pill.width, pill.height).kept_in(
+                geometry.window
+            )
+            for a, b in _AROUND
+        )
+        if free := [each for each in seats if not any(map(each.overlaps, taken))]:
+            taken.append(seat := min(free, key=clutter))
+            canvas.rect(seat, theme.background, seat.height / 2, ink)
+            canvas.text(labels[cell], seat, _LABEL, align=CENTER)

@@ -1,0 +1,1 @@
+"""Debug's pages, each of which answers one question about an agent."""
