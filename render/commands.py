@@ -85,7 +85,7 @@ GROUPS: dict[str, list[Command]] = {
         _command(
             "worst-choice", "", "Find its worst choice", "Find where belief and fact differ most"
         ),
-        _command("episodes", "", "Other…", "Choose the episodes to look at"),
+        _command("episodes", "", "Range", "Choose the episodes to look at"),
         _command("typical-episode", "", "Typical", "Play a typical recent episode"),
         _command("best-episode", "", "Best", "Play the best recent episode"),
         _command("worst-episode", "", "Worst", "Play the worst recent episode"),

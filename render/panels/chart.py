@@ -36,7 +36,7 @@ from sim.experiments.headline import describe_figure, headline_of, mean_of, of_g
 from sim.experiments.samples import SAMPLE_SEEDS
 from sim.worlds.declarations import Optimum
 
-_NAMES_WIDTH = 72
+_NAMES_WIDTH, _NAME_HEIGHT = 72, 11.5
 
 
 class Series(NamedTuple):
@@ -73,7 +73,14 @@ def draw_chart(canvas: Canvas, box: Box, session: Session) -> None:
         _draw_plot(canvas, plot, session, episodes, best)
 
     state = [(board.simulation.episodes, board.log, id(board)) for board in boards]
-    key = (*state, episodes, session.run.parting, *(len(band.runs) for band in bands), best)
+    key = (
+        *state,
+        session.view.agent,
+        episodes,
+        session.run.parting,
+        *(len(band.runs) for band in bands),
+        best,
+    )
     canvas.layer("chart", key, body, draw)
 
     def seek(point: Point, continuing: bool) -> None:
@@ -125,6 +132,8 @@ def _draw_plot(
         if points:
             canvas.shape(shapes.disc, points[-1], 6, color)
     ends = [each for each in series if len(each.values)]
+    if len(ends) * _NAME_HEIGHT > plot.height and not session.run.forked and len(ends) > 3:
+        ends = [ends[min(session.view.agent, len(ends) - 2)], ends[-1]]
     tally = headline_of(simulation.world)
     names = [
         (each.values[-1], f"{each.name} {describe_figure(tally, each.result)}".strip(), each.color)

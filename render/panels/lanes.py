@@ -1,5 +1,6 @@
 """Lanes lay out what happened to each agent in the episode on show. They can be scrubbed."""
 
+from dataclasses import replace
 from functools import partial
 
 import numpy as np
@@ -98,7 +99,7 @@ def draw_lanes(canvas: Canvas, box: Box, session: Session) -> None:
                 scale._replace(bar=scale.bar._replace(y=row.y, height=row.height)),
                 session,
                 agent,
-                happenings + later,
+                _joined(happenings, later),
             )
     if not player.blurred:
         canvas.rect(Box.around((scale.x_of(shown.step), box.center[1]), 2, box.height), theme.text)
@@ -117,6 +118,16 @@ def _since(session: Session, agents: range, step: int) -> list[list[Happening]]:
         "paid": np.array([each.paid for each in prints]),
     }
     return [lane_of(shown.world, each, shown.episode, seen).happenings for each in agents]
+
+
+def _joined(earlier: list[Happening], later: list[Happening]) -> list[Happening]:
+    """Return both lists, with what goes on from one into the other as one happening."""
+    joined = {(each.name, each.last_step): each for each in earlier}
+    for each in later:
+        if begun := joined.pop((each.name, each.first_step - 1), None):
+            each = replace(begun, last_step=each.last_step, reward=begun.reward + each.reward)
+        joined[each.name, each.last_step] = each
+    return sorted(joined.values(), key=lambda each: each.first_step)
 
 
 def _draw_lane(

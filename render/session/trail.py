@@ -14,7 +14,7 @@ from sim.engine.tables import LARGE
 from sim.history.timeline import Timeline, finish
 from sim.running.simulation import Simulation
 from sim.worlds.building import AnyWorld
-from sim.worlds.maps import Position
+from sim.worlds.maps import Map, Position
 from sim.worlds.terrain import map_part, terrain_of
 
 LENGTH = 40
@@ -25,6 +25,7 @@ _MOST_REPLACED = 256
 class Footprint(NamedTuple):
     step: int
     moves: int  # tells this step from the same one of another future
+    layout: Map  # and from the same one before or after an edit of the map
     before: list[int]  # each agent's cell
     cells: list[int]
     events: list[int]
@@ -45,13 +46,15 @@ class Trail:
 
     def note(self, simulation: Simulation) -> None:
         """Record the step that the simulation has just taken."""
-        if self._prints and self._prints[-1].step != simulation.step - 1:
+        last = self._prints[-1] if self._prints else None
+        if last and (last.step, last.layout) != (simulation.step - 1, simulation.scenario.map):
             self._prints.clear()
         agents = simulation.agents
         self._prints.append(
             Footprint(
                 simulation.step,
                 simulation.world.moves,
+                simulation.scenario.map,
                 agents["cell_before"].tolist(),
                 agents["cell"].tolist(),
                 agents["events"].tolist(),
@@ -64,8 +67,7 @@ class Trail:
 
     def _replaced(self, world: AnyWorld) -> dict[Position, int]:
         before = self._contents
-        comparable = before is not None and before.shape == world.contents.shape
-        if self._prints and before is not None and comparable and world.episode_step > 1:
+        if self._prints and before is not None and world.episode_step > 1:
             changed = np.flatnonzero(before != world.contents)[:_MOST_REPLACED].tolist()
             cells = [divmod(each, world.layout.width) for each in changed]
         elif world.episode_step == 1:
@@ -82,7 +84,8 @@ class Trail:
         first = step - min(most, world.episode_step)
         found = [each for each in self._prints if first < each.step <= step]
         current = found and (found[-1].step, found[-1].moves) == (step, world.moves)
-        return found if current else []
+        layout = simulation.scenario.map
+        return found if current and all(each.layout == layout for each in found) else []
 
     def catch_up(self, timeline: Timeline) -> None:
         """After a jump, replay the steps that were missed."""

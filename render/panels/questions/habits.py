@@ -85,7 +85,7 @@ def _draw_events(
     head, box = box.cut_top(20)
     titles = ("an episode", "reward each", "in the run")
     _draw_figures(canvas, head, [(each, theme.muted) for each in titles], head=True)
-    canvas.text("How often it…", head, SMALL, theme.muted)
+    canvas.text("how often it", head, SMALL, theme.muted)
     episodes = counts.episodes[1] - counts.episodes[0] + 1
     most = max(counts.counts[each.name] for each in events if not each.failure) or 1
     height = min(max(box.height // len(events), _ROW), _TALLEST_ROW)

@@ -213,7 +213,7 @@ def test_the_hint_leads_through_everything_and_never_comes_back(watching):
         do(window, hint.command)
     assert [each for each in seen if each != "train"] == [
         *("mutualism", "learner-1", "learner-2", "learner-4"),
-        *("compare", "compare-learners", "world", "debug", "record"),
+        *("compare", "compare-learners", "world", "debug", "right", "habits", "record"),
     ]
 
 

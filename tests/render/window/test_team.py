@@ -24,7 +24,8 @@ def test_a_click_on_a_value_shows_the_late_update_that_wrote_it(start):
     window.press("4", "T", "Right", "Right")
     seen = explain(window.simulation, 0)
     value = seen.tables[0].values[seen.best_action]
-    window.drag(window.region(f"{number(value, 10)}. Click to see what wrote it").center)
+    window.drag(window.region(f"{number(value, 10)}. Click to see its life").center)
+    window.click("Last update")
     assert explain(window.simulation, 0).tables[0].late_update.new_value == value
     assert f"= {number(value, 4)}" in window.text
 

@@ -1,0 +1,194 @@
+"""Debug's pages lead to the cause of a habit, and asking neither changes nor holds the run."""
+
+import pygame
+import pytest
+
+from render.drawing.theme import THEMES
+from render.panels.frame import draw_frame
+from render.session import questions
+from render.session.session import Session
+from render.session.view import PAGES, View, overlay_named
+from sim.history.timeline import Timeline
+from sim.inspection.explanation import explain
+from sim.scenarios.reading import load_scenario, scenario_or_world
+from tests.helpers import scenario, simulation
+from tests.render.test_layout import WORLDS, check_legible, crowded
+from tests.render.window.test_inspector import with_learner
+from tests.render.window.test_touch import center_of
+
+
+def trained(start, world, episodes, **options):
+    window = start(world, **options)
+    window.session.run.timeline.advance(10**9, episodes)
+    window.settle()
+    return window
+
+
+def click_agent_a(window):
+    window.drag(center_of(window, window.simulation.agents[0].cell))
+
+
+def test_three_clicks_show_why_a_robot_strands_itself(start):
+    window = trained(start, "garbage", 5000, layout="watch")
+    click_agent_a(window)
+    window.click("Was it right?")
+    window.click("Find its worst choice")
+    assert window.simulation.step == 498_835
+    assert "It believes 177, and really gets 1.09." in window.text
+    assert "“charging” cannot tell the charger at (0, 5) from (4, 8)." in window.text
+    window.post(pygame.MOUSEMOTION, pos=window.region("“left”: believed").center)
+    assert "Where “left” leads" in window.text
+    window.click("Go to its reward")
+    assert "delivered to another's place" in explain(window.simulation, 0).events
+    assert "From (3, 8), A delivered to another's place, for 200." in window.text
+
+
+def test_two_clicks_show_why_a_robot_never_delivers_to_its_own_place(start):
+    selfish = load_scenario("garbage")
+    for agent in range(2):
+        selfish = selfish.with_strategy(agent, *selfish.read_strategy("self-improvement", agent))
+    window = trained(start, selfish, 5000, seed=395, layout="watch")
+    click_agent_a(window)
+    window.click("Habits")
+    assert (
+        "A never entered its own collecting place at (3, 1), in episodes 1 to 5,000" in window.text
+    )
+    assert "99% of its reward came when it picked up trash" in window.text
+
+
+def test_two_clicks_show_why_an_agent_does_not_yield(start):
+    window = trained(start, "goals", 1000, seed=100, layout="watch")
+    click_agent_a(window)
+    window.click("Habits")
+    assert "B takes 10 steps to goal 1, which is only 4 cells from its start." in window.text
+    assert "9 steps when A takes goal 1, and 10 when it takes goal 2." in window.text
+    assert "Its w is now 9.06 for goal 1 and 11 for goal 2" in window.text
+
+
+def test_a_click_on_w_plots_it_and_leads_to_a_change_of_the_lead(start):
+    window = trained(start, "goals", 1000, seed=100)
+    window.drag(window.region("Click to see its life").center)
+    assert "How w of goal 1 came to be 9.06" in window.text
+    window.drag(window.region("the one that led").at(0.9999, 0.5))
+    assert window.simulation.step == 11_398
+
+
+def test_asking_changes_nothing_and_the_window_then_rests(start):
+    window = trained(start, "garbage", 50)
+    before = window.simulation.digest(), window.session.timeline.log, window.session.timeline.end
+    for page in PAGES:
+        window.perform(page)
+        window.draw()
+        assert window.app.lively == (page != "this-step")
+        window.settle()
+        assert not window.app.lively
+    timeline = window.session.timeline
+    assert (window.simulation.digest(), timeline.log, timeline.end) == before
+
+
+def test_a_question_shows_its_progress_and_can_be_cancelled(start):
+    window = trained(start, "garbage", 300)
+    window.perform("life")
+    window.draw()
+    window.app.update(0, 0)
+    window.draw()
+    assert "Replaying" in window.text
+    window.perform("escape")
+    window.settle()
+    assert (window.session.view.page, "lead change" in window.text) == ("life", False)
+    window.click("Ask again")
+    assert "lead change" in window.text
+
+
+def test_lanes_hold_the_whole_episode_and_grow_in_play(start):
+    window = start(scenario("garbage", "1\n*\na", max_steps=6))
+    window.press("H", "Up", "Up", "Esc", "Home")
+    window.drag(window.region("A delivered to its own place at (0, 0), paying 100").center)
+    assert window.simulation.step == 2
+    window = start("garbage")
+    window.press("Space")
+    window.wait(10)
+    live = {each.hint for each in window.canvas.regions if "Click to go there" in each.hint}
+    window.press("Space")
+    assert live == {each.hint for each in window.canvas.regions if "Click to go there" in each.hint}
+    assert live
+
+
+def test_a_chosen_episode_is_played_and_pauses_at_its_end(start):
+    window = trained(start, "goals", 300)
+    longest = window.simulation.state.recent_episodes().steps.max()
+    window.perform("worst-episode")
+    window.settle()
+    window.session.player.speed = 60
+    window.wait(longest / 60 + 1)
+    assert (window.simulation.world.episode_step, window.session.player.playing) == (longest, False)
+
+
+def test_episodes_can_be_typed_and_a_bad_range_is_refused(start):
+    window = trained(start, "goals", 30)
+    window.click("Habits")
+    window.click("Range")
+    window.type("9 to 99")
+    window.press("Enter")
+    assert "Give episodes from 1 to 30" in window.text
+    window.press("Backspace", "Enter")
+    assert "Its habits in episode 9" in window.text
+
+
+def test_the_search_is_offered_with_the_breakpoints(start):
+    window = trained(start, "garbage", 3)
+    window.press("B")
+    window.click("Find the worst choice")
+    worst = window.session.suspects.found[0]
+    assert (window.simulation.step, window.session.view.agent) == (worst.step, worst.agent)
+    assert "worst 1 of" in window.text
+
+
+def test_a_state_in_the_browser_leads_to_its_life(start):
+    window = trained(start, scenario("goals", "a..1", "q", alpha=1, gamma=0.5), 200)
+    window.click("Tables")
+    window.click("By value")
+    window.drag(window.region("Click to see where it meets this").center)
+    assert "How “right” came to be worth 1 " in window.text
+
+
+def test_a_film_draws_the_routes_at_once_and_knows_their_old_name():
+    def picture(overlay):
+        timeline, surface = Timeline(simulation("goals", "a..1")), pygame.Surface((520, 520))
+        timeline.advance(10**6, 5)
+        session = Session(timeline, View(layout="board", overlay=overlay_named(overlay)))
+        draw_frame(surface, session)
+        return pygame.image.tobytes(surface, "RGB"), questions.routes(session, 0).result
+
+    drawn, routes = picture("visits")
+    assert routes[0].entries[0, 3] == 5
+    assert drawn == picture("routes")[0] != picture("off")[0]
+
+
+def tour(window):
+    for page in PAGES[1:]:
+        window.perform(page)
+        window.settle()
+        window.session.notice = None
+        check_legible(window.draw(), may_be_cut=page == "tables")
+
+
+@pytest.mark.parametrize("world", WORLDS)
+def test_every_page_is_legible_in_every_world(start, world):
+    window = trained(start, scenario_or_world(world).with_setting("max_steps", 20), 60)
+    tour(window)
+    window.session.view.text_scale, window.session.view.theme = 1.3, THEMES["light"]
+    tour(window)
+
+
+def test_every_page_is_legible_with_eight_agents_on_two_small_boards(start):
+    window = trained(start, crowded("garbage").with_setting("max_steps", 10), 3, size=(1024, 600))
+    window.press("4", "Right", "F")
+    tour(window)
+
+
+def test_a_users_side_table_has_a_life(start):
+    window = trained(start, with_learner("coins", "Counting").with_setting("max_steps", 10), 5)
+    window.drag(window.region("after the step. Click").center)
+    assert "A side table is written by the learner's own rules." in window.text
+    tour(window)

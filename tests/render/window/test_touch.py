@@ -1,0 +1,168 @@
+"""The mouse and typed numbers edit the run, and the window copes when the map is such an edit."""
+
+import pygame
+import pytest
+
+from render.session import changes
+from render.session.view import PAGES, WINDOW_LAYOUTS
+from sim.engine.grid import cell_at, position
+from sim.history.breakpoints import Breakpoint
+from sim.learners.building import learner_settings
+from sim.running.addresses import Address
+from sim.running.episode_edits import Move, SetGauge, thing_in
+from sim.running.map_edit import ChangeMap
+from sim.scenarios.reading import load_scenario
+from tests.helpers import scenario
+from tests.render.driver import boards
+from tests.render.test_layout import crowded
+
+ROOM = "a..*\n.#..\n1..+"
+
+
+def center_of(window, cell, down=0.5, across=0.5):
+    layout, (row, column) = window.simulation.scenario.map, position(cell)
+    board = boards(window.canvas)[0].inset(1)
+    return board.at((column + across) / layout.width, (row + down) / layout.height)
+
+
+def edits(window):
+    return [each.edit for each in window.session.timeline.log]
+
+
+def enter(window, words):
+    window.type(words)
+    window.press("Enter")
+
+
+def test_a_drag_moves_an_agent_past_a_wall_as_one_edit(start):
+    window = start(scenario("garbage", ROOM))
+    window.drag(center_of(window, cell_at(0, 0)))
+    assert edits(window) == []
+    window.drag(*(center_of(window, cell_at(*each)) for each in [(0, 0), (0, 1), (1, 1), (1, 2)]))
+    assert edits(window) == [Move((0,), (1, 2))]
+    window.press("Ctrl+Z")
+    assert position(window.simulation.agents[0].cell) == (0, 0)
+
+
+def test_an_energy_bar_can_be_dragged_and_typed(start):
+    window = start(scenario("garbage", ROOM))
+    window.drag(*(center_of(window, cell_at(0, 0), 0.94, across) for across in (0.8, 0.6, 0.5)))
+    assert edits(window) == [SetGauge((0,), "energy", 50)]
+    window.click("Touch")
+    window.drag(window.region("Type A's energy").center)
+    enter(window, "7")
+    assert window.simulation.agents[0].energy == 7
+
+
+def test_a_click_drops_and_removes_a_thing_only_while_touching(start):
+    window = start(scenario("garbage", ROOM))
+    seen = []
+    for touch in False, True, False:
+        if touch:
+            window.click("Touch")
+        window.drag(center_of(window, cell_at(1, 2)))
+        seen.append(getattr(thing_in(window.simulation.world, (1, 2)), "name", None))
+    assert seen == [None, "trash", None]
+    window.drag(center_of(window, cell_at(2, 0)))
+    assert "Edit the map instead" in window.text
+
+
+def test_a_value_and_a_w_can_be_typed_over(start):
+    window = start("goals")
+    window.press("Right")
+    action = window.simulation.agents[0].action
+    window.click("A value's life")
+    window.click("Type over")
+    enter(window, "12.5")
+    assert 12.5 in window.simulation.memory(0).w.tolist()
+    state = Address.of_choice(window.simulation, 0, window.simulation.turns[0].table)
+    window.click("values")
+    window.click("Type over")
+    enter(window, "x")
+    assert "must be a number" in window.text
+    window.press("Backspace")
+    enter(window, "-3")
+    rows = window.simulation.state.tables.rows
+    assert rows["values"][state.find(window.simulation), action] == -3
+
+
+@pytest.mark.parametrize("world", ["goals", "garbage"])
+def test_every_setting_that_can_change_has_a_control(start, world):
+    window, hints = start(world), set()
+    window.perform("settings")
+    window.draw()
+    for group in "Learner", "World":
+        window.click(group)
+        window.post(pygame.MOUSEMOTION, pos=window.region("Click to type another").center)
+        for _ in range(5):
+            hints |= {each.hint.partition(":")[0] for each in window.canvas.regions}
+            window.post(pygame.MOUSEWHEEL, y=-5)
+    simulation = window.simulation
+    every = (
+        *learner_settings(simulation.learner(0).code),
+        *simulation.scenario.world_settings.values(),
+    )
+    assert {each.name for each in every if not each.fixed} <= hints
+
+
+def test_a_setting_is_slid_or_typed(start):
+    window = start("goals")
+    window.click("Settings")
+    window.drag(window.region("omega is").center)
+    enter(window, "0.125")
+    window.drag(window.region("the learning rate").center)
+    assert (window.simulation.value("omega"), window.simulation.value("alpha")) == (0.125, 0.5)
+
+
+def test_a_map_is_cleared_and_named_and_the_run_keeps_its_history(window):
+    window.press("Shift+Right", "Shift+Right")
+    first, digest = window.simulation.scenario.map, window.simulation.digest()
+    window.press("E")
+    window.click("Clear")
+    assert set(str(window.app.editor.draft.map)) == set(".ab12\n")
+    window.press("Ctrl+Z")
+    window.app.editor.draft.resize(10, 9)
+    window.click("Name")
+    enter(window, "yard")
+    window.press("Enter")
+    assert (window.simulation.scenario.name, window.session.timeline.start) == ("yard", 0)
+    window.press("Ctrl+Z")
+    assert window.simulation.digest() == digest
+    window.press("E")
+    assert window.app.editor.draft.map == first
+
+
+@pytest.mark.parametrize("layout", WINDOW_LAYOUTS)
+@pytest.mark.parametrize("world", ["goals", "garbage"])
+def test_any_move_in_time_may_change_the_map_and_the_agents(start, world, layout):
+    window = start(crowded(world).with_assignments({"max_steps": 5, "episodes": 4}), layout=layout)
+    session, view = window.session, window.session.view
+    window.press("Shift+Right", "Right")
+    changes.edit(session, ChangeMap.to(window.simulation, load_scenario(world).map))
+    window.press("Shift+Right", "Right")
+    for page, overlay in zip(PAGES, ["values", "routes", "senses", "off", "off"], strict=True):
+        for keys in ["End"], ["Ctrl+Z", "Ctrl+Y"], ["Right"] * 5:
+            session.timeline.seek(3)
+            window.settle()
+            session.pick(7)
+            view.page, view.overlay, view.camera.zoom = page, overlay, 3
+            window.settle()
+            window.press(*keys)
+            assert (len(window.simulation.agents), view.agent, view.camera.zoom) == (2, 0, 1)
+
+    session.timeline.seek(3)
+    session.player.breakpoints = [
+        Breakpoint.parse("h.cell-entered=30,30", window.simulation.scenario)
+    ]
+    session.player.train(6, as_time_lapse=True)
+    window.wait(2.2)
+    assert (len(window.simulation.agents), session.simulation.episodes >= 6) == (2, True)
+
+    # One board keeps the eight agents, and the other has two.
+    window.press("Home", "F", "M", "Shift+Right", "Shift+Right", "Shift+Right")
+    session.pick(7)
+    for view.overlay in "values", "routes", "senses":
+        window.settle()
+    assert [len(each.simulation.agents) for each in session.run.boards] == [2, 8]
+    window.press("X", "B", "Esc", "G", "Esc", "D")
+    assert view.agent == 0
