@@ -1,8 +1,7 @@
 """What a question has found is drawn on the board: flows, lit cells, likely paths and labels."""
 
 import math
-from collections.abc import Sequence
-from itertools import pairwise
+from collections.abc import Mapping, Sequence
 from typing import NamedTuple
 
 from render.board.geometry import Geometry
@@ -14,7 +13,6 @@ from render.drawing.theme import Color, mix
 from sim.engine.grid import EMPTY, WALL
 from sim.inspection.aliasing import Meetings
 from sim.inspection.routes import Routes
-from sim.inspection.what_if import Path
 from sim.inspection.wording import figure
 from sim.worlds.building import AnyWorld
 from sim.worlds.maps import Position
@@ -23,6 +21,7 @@ _MOST_FLOWS = 1200
 _MOST_LIT = 2000
 _MOST_OTHERS = 2  # whose routes are drawn faintly beside the inspected agent's
 _RAREST = 0.015  # of the commonest move: rarer ones are left out
+_LIKELY = 0.2
 _LABEL = Style(12, BOLD)
 _AROUND = (0, 1), (0, -1), (-1, 0), (1, 0), (-1, 1), (1, 1), (-1, -1), (1, -1)
 
@@ -34,7 +33,7 @@ class Findings(NamedTuple):
     key: str = ""
     routes: Sequence[Routes] = ()  # of every agent
     meetings: Meetings | None = None
-    paths: Sequence[Path] = ()
+    moves: Mapping[tuple[Position, Position], float] | None = None  # each one's chance
     origin: Position | None = None  # where the agent stood as it chose
     marked: Position | None = None  # a place that it never entered
 
@@ -44,7 +43,7 @@ class Findings(NamedTuple):
             isinstance(other, Findings)
             and (self.routes is other.routes or not (self.routes or other.routes))
             and self.meetings is other.meetings
-            and self.paths == other.paths
+            and self.moves is other.moves
         )
 
     def __hash__(self) -> int:
@@ -81,11 +80,9 @@ def draw_ground(canvas: Canvas, geometry: Geometry, found: Findings, agent: int)
     others = [each for each in range(len(found.routes)) if each != agent]
     for each in (*(others if len(others) <= _MOST_OTHERS else ()), agent) if found.routes else ():
         outlines += _flows(canvas, geometry, found.routes[each], each, faint=each != agent)
-    for path in reversed(found.paths):
-        weight = math.sqrt(path.share / found.paths[0].share)
-        ink = mix(theme.floor, color, 0.3 + 0.7 * weight)
-        for start, end in pairwise(geometry.center(*cell) for cell in path.cells):
-            outlines.append((_arrow(start, end, geometry.size * 0.16 * weight), ink))
+    for (start, end), chance in reversed(list((found.moves or {}).items())):
+        if chance >= _RAREST:
+            outlines.append(_flow(canvas, geometry, (start, end), chance, agent, faint=False))
     if outlines:
         canvas.polygons(geometry.window, outlines)
 
@@ -95,7 +92,7 @@ def _flows(
 ) -> list[_Outline]:
     if not len(routes.counts):
         return []
-    theme, weights = canvas.theme, routes.counts / routes.counts[0]
+    weights = routes.counts / routes.counts[0]
     rows, columns = routes.origins.T
     shown = (weights >= _RAREST) & (rows >= geometry.rows.start) & (rows < geometry.rows.stop)
     shown &= (columns >= geometry.columns.start) & (columns < geometry.columns.stop)
@@ -103,13 +100,25 @@ def _flows(
         each[shown][:_MOST_FLOWS].tolist()
         for each in (routes.origins, routes.destinations, weights)
     )
-    widest, outlines = geometry.size * (0.1 if faint else 0.17), []
-    for start, end, weight in zip(*flows, strict=True):
-        strength = (0.28 + 0.72 * math.sqrt(weight)) * (0.7 if faint else 1)
-        ends = geometry.center(*start), geometry.center(*end)
-        ink = mix(theme.floor, theme.agents[agent], strength)
-        outlines.append((_arrow(*ends, widest * math.sqrt(weight)), ink))
-    return outlines[::-1]
+    return [
+        _flow(canvas, geometry, (start, end), weight, agent, faint=faint)
+        for start, end, weight in zip(*flows, strict=True)
+    ][::-1]
+
+
+def _flow(
+    canvas: Canvas,
+    geometry: Geometry,
+    move: tuple[Position, Position],
+    weight: float,
+    agent: int,
+    *,
+    faint: bool,
+) -> _Outline:
+    theme, boldness = canvas.theme, math.sqrt(weight)
+    ink = mix(theme.floor, theme.agents[agent], (0.22 + 0.78 * boldness) * (0.7 if faint else 1))
+    start, end = (geometry.center(*each) for each in move)
+    return _arrow(start, end, geometry.size * (0.1 if faint else 0.17) * boldness), ink
 
 
 def _arrow(start: Point, end: Point, width: float) -> list[Point]:
@@ -142,7 +151,7 @@ def draw_labels(
     centers = {cell: geometry.center(*cell) for cell in labels if geometry.shows(*cell)}
     bodies = [geometry.center_of(each.cell) for each in world.agents]
     lit = {each.cell for each in meetings.places[:_MOST_LIT]} if meetings else set()
-    lit |= {cell for path in found.paths for cell in path.cells}
+    lit |= {end for (_, end), chance in (found.moves or {}).items() if chance > _LIKELY}
     taken = [Box.around(each, *[geometry.figure - 2] * 2) for each in (*bodies, *centers.values())]
 
     def clutter(box: Box) -> int:

@@ -16,7 +16,7 @@ from render.session import navigation, questions
 from render.session.session import Session
 from render.session.trail import KEPT
 from render.worlds.built_in import look_of
-from sim.engine.layout import agent_label
+from sim.engine.layout import NONE, agent_label
 from sim.inspection.episodes import Happening, lane_of
 from sim.inspection.wording import figure
 from sim.worlds.building import AnyWorld
@@ -38,14 +38,12 @@ def draw_event(
     world: AnyWorld,
     event: Event,
     payee: int,
-    *,
-    paid: bool,
 ) -> None:
     """Draw the thing that an event is about, or else a mark for its kind."""
     theme, look = canvas.theme, look_of(type(world))
     name = look.event_things.get(event.name, event.name)
     if thing := next((each for each in world.legend if each.name == name), None):
-        sprite = look.sprite(theme, thing, payee * thing.owned)
+        sprite = look.sprite(theme, thing, max(payee, 0) * thing.owned)
         canvas.shape(
             sprite.shape,
             center,
@@ -56,7 +54,7 @@ def draw_event(
         canvas.rect(Box.around(center, size * 0.4, 4), mix(theme.panel, theme.bad, 0.6), 2)
     elif event not in world.events:
         canvas.shape(shapes.disc, center, size * 0.3, theme.muted)
-    elif paid:
+    elif payee != NONE:
         canvas.shape(shapes.bead, center, size * 0.95, theme.agents[payee], theme.panel)
     else:
         canvas.shape(shapes.diamond, center, size * 0.8, theme.text)
@@ -152,7 +150,7 @@ def _draw_lane(
         if x - drawn.get(each.name, -size) < 3:
             continue
         drawn[each.name] = x
-        draw_event(canvas, area.center, size, world, event, each.payee, paid=bool(each.reward))
+        draw_event(canvas, area.center, size, world, event, each.payee)
         if not session.player.outcomes:
             steps = each.last_step - each.first_step + 1
             hint = f"{agent_label(agent)} {each.words} at {each.cell}"

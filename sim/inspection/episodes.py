@@ -1,12 +1,15 @@
 """A typical, the best or the worst recent episode, and what happened to each agent in some."""
 
+from collections import Counter
 from dataclasses import dataclass
 from typing import Literal, get_args
 
 import numpy as np
+from numpy.typing import NDArray
 
+from sim.engine.curves import Floats
 from sim.engine.grid import position
-from sim.engine.layout import MOVED, agent_label
+from sim.engine.layout import MOVED, NONE, agent_label
 from sim.history.replay import Stretch, finding_episodes, replaying
 from sim.history.timeline import Job, Timeline
 from sim.inspection.wording import columns, counted, episode_range, figure
@@ -71,7 +74,7 @@ class Happening:
     last_step: int
     cell: Position  # where the first of them ended
     reward: float  # that the agent's actions paid everyone in them
-    payee: int  # the other agent whom they paid or cost most, or else the agent itself
+    payee: int  # whom the first of them paid: another before itself, and else NONE
 
 
 @dataclass(frozen=True)
@@ -126,13 +129,19 @@ def listing_events(timeline: Timeline) -> Job[list[Lane]]:
     return lanes
 
 
+def _payees(paid: Floats, agent: int) -> NDArray[np.int64]:
+    """Return whom each step paid or cost most: another before the agent itself, and else NONE."""
+    to_others = np.abs(paid)
+    to_others[:, agent] = 0
+    itself = np.where(paid[:, agent] > 0, agent, NONE)
+    return np.where(to_others.any(axis=1), to_others.argmax(axis=1), itself)
+
+
 def lane_of(world: AnyWorld, agent: int, episode: int, seen: Columns) -> Lane:
     """Return a lane from some steps' `step`, and all agents' `events`, `cell` and `paid`."""
     steps, events, cells = seen["step"].tolist(), seen["events"][:, agent], seen["cell"][:, agent]
     paid, found = seen["paid"][:, agent], []
-    totals, to_others = paid.sum(axis=1).tolist(), np.abs(paid)
-    to_others[:, agent] = 0
-    payees = np.where(to_others.any(axis=1), to_others.argmax(axis=1), agent).tolist()
+    totals, payees = paid.sum(axis=1).tolist(), _payees(paid, agent).tolist()
     ever = int(np.bitwise_or.reduce(events)) & ~MOVED
     for bit, event in world.event_bits().items():
         if ever & bit:
@@ -159,6 +168,7 @@ class EventCounts:
     last_steps: dict[str, int | None]
     rewards: dict[str, float]  # the agent's mixed reward, summed over those steps
     gains: float  # the sum of its mixed reward in all steps where that was above 0
+    payees: dict[str, int]  # whom most of those steps paid, as in a happening
 
     def __str__(self) -> str:
         rows = (
@@ -175,11 +185,13 @@ def counting_events(timeline: Timeline, agent: int, episodes: tuple[int, int]) -
     counts = dict.fromkeys(names.values(), 0)
     last_steps: dict[str, int | None] = dict.fromkeys(counts)
     rewards, gains = dict.fromkeys(counts, 0.0), list[float]()
+    payees = {name: Counter({NONE: 0}) for name in counts}
 
     def taps(simulation: Simulation) -> Taps:
         return world_taps(simulation, "step") | {
             "events": simulation.agents["events"][agent, ...],
             "reward": simulation.turns["reward"][agent, ...],
+            "paid": simulation.agents["paid"][agent],
         }
 
     def take(_: Simulation, seen: Columns) -> None:
@@ -188,8 +200,11 @@ def counting_events(timeline: Timeline, agent: int, episodes: tuple[int, int]) -
             if len(lines := np.flatnonzero(seen["events"] & bit)):
                 counts[name] += len(lines)
                 rewards[name] += float(seen["reward"][lines].sum())
+                whom, times = np.unique(_payees(seen["paid"][lines], agent), return_counts=True)
+                payees[name].update(dict(zip(whom.tolist(), times.tolist(), strict=True)))
                 last_steps[name] = int(seen["step"][lines[-1]])
 
     stretch = yield from finding_episodes(timeline, *episodes)
     yield from replaying(timeline, stretch, taps, take)
-    return EventCounts(agent_label(agent), episodes, counts, last_steps, rewards, sum(gains))
+    usual = {name: each.most_common(1)[0][0] for name, each in payees.items()}
+    return EventCounts(agent_label(agent), episodes, counts, last_steps, rewards, sum(gains), usual)

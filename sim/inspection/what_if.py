@@ -2,8 +2,8 @@
 
 import math
 from collections import Counter
-from dataclasses import dataclass
-from itertools import groupby
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
 from statistics import NormalDist
 from typing import NamedTuple
 
@@ -66,6 +66,8 @@ class Prospect:
     high: float
     paths: list[Path]  # the likeliest first
     events: dict[str, float]  # by name, the share of replays in which each befell the agent
+    # The share of replays that made each move from cell to cell, over the same first steps.
+    moves: dict[tuple[Position, Position], float] = field(repr=False)
 
 
 @dataclass(frozen=True)
@@ -158,6 +160,9 @@ def _prospect(world: AnyWorld, point: ChoicePoint, action: int, played: Rollouts
     replays, paths = len(played.returns), Counter[tuple[int, ...]]()
     for cells in played.cells.tolist():
         paths[tuple(cell for cell, _ in groupby([point.cell, *cells]) if cell)] += 1
+    moves = Counter[tuple[int, int]]()
+    for cells, count in paths.items():
+        moves.update(dict.fromkeys(pairwise(cells), count))
     shares = {
         event.name: np.count_nonzero(played.events & bit) / replays
         for bit, event in world.event_bits().items()
@@ -171,4 +176,7 @@ def _prospect(world: AnyWorld, point: ChoicePoint, action: int, played: Rollouts
             for cells, count in paths.most_common(_PATHS)
         ],
         events={name: float(share) for name, share in shares.items() if share},
+        moves={
+            (position(a), position(b)): count / replays for (a, b), count in moves.most_common()
+        },
     )

@@ -14,7 +14,7 @@ from render.panels.lanes import draw_event
 from render.panels.questions import parts
 from render.session import navigation, questions
 from render.session.session import Session
-from sim.engine.layout import AIM_CHANGED, MOVED, agent_label
+from sim.engine.layout import MOVED, agent_label
 from sim.inspection import remarks
 from sim.inspection.episodes import KINDS, EventCounts
 from sim.inspection.wording import episode_range, figure
@@ -79,16 +79,16 @@ def _draw_events(
     events = [
         each
         for bit, each in world.event_bits().items()
-        if bit != MOVED and (bit != AIM_CHANGED or counts.counts[each.name])
+        if bit != MOVED and (each in world.events or counts.counts[each.name])
     ]
     events.sort(key=lambda each: (each not in world.events, each.failure))
     head, box = box.cut_top(20)
-    titles = ("an episode", "reward each", "in the run")
+    titles = ("an episode", "reward", "in the run")
     _draw_figures(canvas, head, [(each, theme.muted) for each in titles], head=True)
     canvas.text("how often it", head, SMALL, theme.muted)
     episodes = counts.episodes[1] - counts.episodes[0] + 1
-    most = max(counts.counts[each.name] for each in events if not each.failure) or 1
-    height = min(max(box.height // len(events), _ROW), _TALLEST_ROW)
+    most = max([1, *(counts.counts[each.name] for each in events if not each.failure)])
+    height = min(max(box.height // max(len(events), 1), _ROW), _TALLEST_ROW)
     for event, row in parts.scrolled(canvas, box, session, events, height):
         count = counts.counts[event.name]
         ever = whole.counts[event.name] if whole else None
@@ -103,15 +103,7 @@ def _draw_events(
             ("never", missing) if ever == 0 else (f"{ever:,}" if ever else "", theme.muted),
         ]
         icon, label = _draw_figures(canvas, row, cells).cut_left(20, 8)
-        draw_event(
-            canvas,
-            icon.center,
-            16,
-            world,
-            event,
-            session.view.agent,
-            paid=bool(counts.rewards[event.name]),
-        )
+        draw_event(canvas, icon.center, 16, world, event, counts.payees[event.name])
         if label.width > 300 and not event.failure:
             bar, label = label.cut_right(label.width - 220)
             color = mix(theme.panel, theme.agents[session.view.agent], 0.6)
@@ -136,7 +128,7 @@ def _offer_last(
 def _draw_figures(
     canvas: Canvas, row: Box, cells: list[tuple[str, Color]], *, head: bool = False
 ) -> Box:
-    width = _COLUMN if row.width >= parts.ROOMY else _COLUMN * 0.86
+    width = _COLUMN if row.width >= parts.ROOMY else _COLUMN * 0.8
     for words, color in reversed(cells):
         cell, row = row.cut_right(width)
         canvas.text(words, cell, SMALL if head else FIGURES, color, RIGHT)

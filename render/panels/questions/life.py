@@ -24,6 +24,7 @@ from sim.inspection.provenance import Link
 from sim.inspection.wording import episode_range, figure
 
 _LEAST_PLOT = 76
+_LEAST_SOURCE = 160
 _MOST_SUBJECTS = 4
 _ROW = 20
 
@@ -40,7 +41,9 @@ def draw_life(canvas: Canvas, box: Box, session: Session) -> Findings | None:
         words = "Pause on a step, or click any learned number, to see its life."
         parts.draw_note(canvas, widgets.panel(canvas, box), words)
         return None
-    top, bottom = box.cut_top(box.height * (0.64 if study.kept else 0.56), parts.GAP)
+    top, bottom = box.cut_top(
+        box.height - max(box.height * (0.34 if study.kept else 0.42), _LEAST_SOURCE), parts.GAP
+    )
     row, body = widgets.panel(canvas, top).cut_top(parts.BUTTONS, 4)
     _draw_title(canvas, _draw_subjects(canvas, row, session, study), session, study, subject)
     findings, below = None, widgets.panel(canvas, bottom)

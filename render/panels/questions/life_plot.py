@@ -74,7 +74,10 @@ def draw_life_plot(
 ) -> None:
     """Draw the plot. A click on it seeks, and one on a rival's name is passed to `choose`."""
     theme, banded = canvas.theme, best_is != NO_BEST
-    plot = Box(box.x + 34, box.y + 6, box.width - 34 - _NAMES_WIDTH, box.height - 24 - 12 * banded)
+    left = 34 if np.abs(history.values).max() > 0.1 else 56  # small numbers are long
+    plot = Box(
+        box.x + left, box.y + 6, box.width - left - _NAMES_WIDTH, box.height - 24 - 12 * banded
+    )
     life, last = _Life(history, plot), history.values[-1]
     ranked = sorted(
         range(len(last)), key=lambda each: (history.names[each] != studied, -last[each] * best_is)
@@ -107,7 +110,7 @@ def draw_life_plot(
 
     canvas.layer("life", (_Same(history), tuple(colors.items())), box, draw)
     for tick, y in zip(ticks, y_of(np.array(ticks)).tolist(), strict=True):
-        canvas.text(compact(tick), Box(box.x - 8, y, 36, 0), LABEL, theme.muted, RIGHT)
+        canvas.text(compact(tick), Box(box.x - 12, y, left + 6, 0), LABEL, theme.muted, RIGHT)
     axis = Box(plot.x, box.bottom - 14, plot.width, 14)
     unit = "episode" if life.by_episode else "step"
     canvas.text(f"{unit} {life.times[0]:,.0f}", axis, LABEL, theme.muted)

@@ -72,6 +72,8 @@ def finding_height(canvas: Canvas, width: float, headline: str, detail: str) -> 
 
 def draw_finding(canvas: Canvas, box: Box, headline: str, detail: str) -> Box:
     """Draw what was found and the numbers behind it, and return the room below."""
+    if finding_height(canvas, box.width, headline, detail) > box.height + 1:
+        canvas.regions.append(Region(box, f"{headline} {detail}"))
     for words, style, color in _paragraphs(canvas, headline, detail):
         box = canvas.paragraph(words, box, style, color)
     return box

@@ -18,6 +18,7 @@ from render.session import inquiry, questions
 from render.session.session import Session
 from render.session.study import Study
 from sim.engine.layout import NONE, agent_label
+from sim.inspection.rollouts import PATH_STEPS
 from sim.inspection.what_if import Interval, Prospect, WhatIf
 from sim.inspection.wording import counted, episode_range, figure
 
@@ -25,7 +26,8 @@ _MOST_ROWS = 6
 _ROW = 27
 _AROUND_THE_ROWS = 108
 _LEAST_WITH_PLOT = 420
-_NUMBER = 46  # room for one, at either end of a row
+_LEAST_SUMMARY = 138
+_NUMBER = 60  # room for one, at either end of a row
 
 
 def draw_right(canvas: Canvas, box: Box, session: Session) -> Findings | None:
@@ -41,7 +43,9 @@ def draw_right(canvas: Canvas, box: Box, session: Session) -> Findings | None:
         study = view.study
     rows = min(simulation.world.action_count, _MOST_ROWS)
     roomy = box.height >= _LEAST_WITH_PLOT
-    height = min(_AROUND_THE_ROWS + _ROW * rows, box.height * (0.48 if roomy else 0.62))
+    height = min(
+        _AROUND_THE_ROWS + _ROW * rows, box.height * 0.48 if roomy else box.height - _LEAST_SUMMARY
+    )
     top, bottom = box.cut_top(height, parts.GAP)
     hovered = _draw_judgement(canvas, widgets.panel(canvas, top), session, study)
     findings = life.draw_summary(canvas, widgets.panel(canvas, bottom), session, study, roomy)
@@ -49,9 +53,9 @@ def draw_right(canvas: Canvas, box: Box, session: Session) -> Findings | None:
         name, prospect = hovered
         return Findings(
             f"Where “{name}” leads",
-            "The likeliest paths over the next steps; wider is likelier",
+            f"Its next {PATH_STEPS} steps in the replays; wider is likelier",
             origin=study.cell,
-            paths=prospect.paths,
+            moves=prospect.moves,
         )
     return findings
 
@@ -71,7 +75,10 @@ def _draw_judgement(
     key, box = box.cut_top(20, 2)
     verdict, box = box.cut_bottom(20, 2)
     _draw_key(canvas, key, found, agent)
-    canvas.text_or_hint(_verdict(found, brief=box.width < parts.ROOMY), verdict)
+    failure = " and ".join(
+        each.words for each in world.happened(world.agents[agent]) if each.failure
+    )
+    canvas.text_or_hint(_verdict(found, failure, brief=box.width < parts.ROOMY), verdict)
 
     prospects = _on_show(found)
     numbers = [
@@ -102,11 +109,13 @@ def _draw_judgement(
     return hovered
 
 
-def _verdict(found: WhatIf, *, brief: bool) -> str:
+def _verdict(found: WhatIf, failure: str, *, brief: bool) -> str:
     held = found.prospects[found.chosen]
     words = f"It believes {figure(held.believed)}, and really gets {figure(held.mean)}."
     if len(found.prospects) == 1:
         return f"{words} It had no other choice."
+    if failure and found.best == found.chosen:
+        return f"{words} It {failure}."
     if found.best == found.chosen:
         return f"{words} {'None' if brief else 'No other action'} is clearly better."
     return f"{words} “{found.best.capitalize()}” brings {figure(found.regret.mean)} more."
@@ -157,15 +166,16 @@ def _draw_prospect(
     canvas.shape(shapes.bead, (belief, y), 15, theme.panel, theme.text)
     canvas.shape(shapes.disc, (fact, y), 10, color)
     # Each number goes on its own outer side, so the two never meet.
-    ends = [(write(prospect.believed), theme.text), (figure(round(prospect.mean, 6)), color)]
+    mean = min(figure(prospect.mean), write(prospect.mean), key=lambda words: max(len(words), 5))
+    ends = [(write(prospect.believed), theme.text), (mean, color)]
     left, right = ends if belief < fact else ends[::-1]
-    room = _NUMBER - 8
+    room = _NUMBER - 6
     canvas.text(left[0], Box(min(belief, low) - 11 - room, y, room, 0), BODY, left[1], RIGHT)
     canvas.text(right[0], Box(max(belief, high) + 11, y, room, 0), BODY, right[1])
 
 
 def _hint(session: Session, name: str, prospect: Prospect) -> str:
-    words = {each.name: each.words for each in session.simulation.world.events}
+    words = {each.name: each.words for each in session.simulation.world.event_bits().values()}
     fact = Interval(prospect.mean, prospect.low, prospect.high)
     return "\n".join(
         [

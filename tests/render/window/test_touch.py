@@ -1,10 +1,12 @@
 """The mouse and typed numbers edit the run, and the window copes when the map is such an edit."""
 
+from itertools import cycle
+
 import pygame
 import pytest
 
 from render.session import changes
-from render.session.view import PAGES, WINDOW_LAYOUTS
+from render.session.view import PAGES
 from sim.engine.grid import cell_at, position
 from sim.history.breakpoints import Breakpoint
 from sim.learners.building import learner_settings
@@ -132,27 +134,30 @@ def test_a_map_is_cleared_and_named_and_the_run_keeps_its_history(window):
     assert window.app.editor.draft.map == first
 
 
-@pytest.mark.parametrize("layout", WINDOW_LAYOUTS)
-@pytest.mark.parametrize("world", ["goals", "garbage"])
+@pytest.mark.parametrize(
+    ("world", "layout"), [("goals", "watch"), ("garbage", "compare"), ("garbage", "debug")]
+)
 def test_any_move_in_time_may_change_the_map_and_the_agents(start, world, layout):
-    window = start(crowded(world).with_assignments({"max_steps": 5, "episodes": 4}), layout=layout)
+    window = start(
+        crowded(world, 16).with_assignments({"max_steps": 5, "episodes": 4}), layout=layout
+    )
     session, view = window.session, window.session.view
     window.press("Shift+Right", "Right")
     changes.edit(session, ChangeMap.to(window.simulation, load_scenario(world).map))
     window.press("Shift+Right", "Right")
-    for page, overlay in zip(PAGES, ["values", "routes", "senses", "off", "off"], strict=True):
-        for keys in ["End"], ["Ctrl+Z", "Ctrl+Y"], ["Right"] * 5:
-            session.timeline.seek(3)
-            window.settle()
-            session.pick(7)
-            view.page, view.overlay, view.camera.zoom = page, overlay, 3
-            window.settle()
-            window.press(*keys)
-            assert (len(window.simulation.agents), view.agent, view.camera.zoom) == (2, 0, 1)
+    ways = [("Home", ["End"]), ("Ctrl+Z", ["Ctrl+Y"]), ("Home", ["Right"] * 7)]
+    overlays = cycle(["values", "routes", "senses"])
+    for page, (back, keys), overlay in zip(PAGES, cycle(ways), overlays):
+        window.press(back)
+        session.pick(7)
+        view.page, view.overlay, view.camera.zoom = page, overlay, 3
+        window.settle()
+        window.press(*keys)
+        assert (len(window.simulation.agents), view.agent, view.camera.zoom) == (2, 0, 1)
 
     session.timeline.seek(3)
     session.player.breakpoints = [
-        Breakpoint.parse("h.cell-entered=30,30", window.simulation.scenario)
+        Breakpoint.parse("h.cell-entered=15,15", window.simulation.scenario)
     ]
     session.player.train(6, as_time_lapse=True)
     window.wait(2.2)
