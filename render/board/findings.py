@@ -1,7 +1,7 @@
 """What a question has found is drawn on the board: flows, lit cells, likely paths and labels."""
 
 import math
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from typing import NamedTuple
 
 from render.board.geometry import Geometry
@@ -13,6 +13,7 @@ from render.drawing.theme import Color, mix
 from sim.engine.grid import EMPTY, WALL
 from sim.inspection.aliasing import Meetings
 from sim.inspection.routes import Routes
+from sim.inspection.what_if import Flow
 from sim.inspection.wording import figure
 from sim.worlds.building import AnyWorld
 from sim.worlds.maps import Position
@@ -33,7 +34,7 @@ class Findings(NamedTuple):
     key: str = ""
     routes: Sequence[Routes] = ()  # of every agent
     meetings: Meetings | None = None
-    moves: Mapping[tuple[Position, Position], float] | None = None  # each one's chance
+    moves: Sequence[Flow] = ()
     origin: Position | None = None  # where the agent stood as it chose
     marked: Position | None = None  # a place that it never entered
 
@@ -43,7 +44,7 @@ class Findings(NamedTuple):
             isinstance(other, Findings)
             and (self.routes is other.routes or not (self.routes or other.routes))
             and self.meetings is other.meetings
-            and self.moves is other.moves
+            and self.moves == other.moves
         )
 
     def __hash__(self) -> int:
@@ -80,7 +81,7 @@ def draw_ground(canvas: Canvas, geometry: Geometry, found: Findings, agent: int)
     others = [each for each in range(len(found.routes)) if each != agent]
     for each in (*(others if len(others) <= _MOST_OTHERS else ()), agent) if found.routes else ():
         outlines += _flows(canvas, geometry, found.routes[each], each, faint=each != agent)
-    for (start, end), chance in reversed(list((found.moves or {}).items())):
+    for start, end, chance in reversed(found.moves):
         if chance >= _RAREST:
             outlines.append(_flow(canvas, geometry, (start, end), chance, agent, faint=False))
     if outlines:
@@ -151,7 +152,7 @@ def draw_labels(
     centers = {cell: geometry.center(*cell) for cell in labels if geometry.shows(*cell)}
     bodies = [geometry.center_of(each.cell) for each in world.agents]
     lit = {each.cell for each in meetings.places[:_MOST_LIT]} if meetings else set()
-    lit |= {end for (_, end), chance in (found.moves or {}).items() if chance > _LIKELY}
+    lit |= {end for _, end, chance in found.moves if chance > _LIKELY}
     taken = [Box.around(each, *[geometry.figure - 2] * 2) for each in (*bodies, *centers.values())]
 
     def clutter(box: Box) -> int:

@@ -17,7 +17,7 @@ from sim.inspection.what_if import WhatIf, judging_last_choice
 from sim.running.map_edit import ChangeMap
 
 BROWSED_STATES = 200
-_REFRESHES = 10  # in play, over the length of a range of episodes
+_REFRESHES = 2  # in play, over the length of a range of episodes
 
 
 class Lifetime(NamedTuple):

@@ -56,6 +56,12 @@ class Path:
     share: float  # of the replays
 
 
+class Flow(NamedTuple):
+    origin: Position
+    destination: Position
+    share: float  # of the replays that made this move
+
+
 @dataclass(frozen=True)
 class Prospect:
     """What one action is believed to be worth, and its discounted mixed reward in fact."""
@@ -66,8 +72,7 @@ class Prospect:
     high: float
     paths: list[Path]  # the likeliest first
     events: dict[str, float]  # by name, the share of replays in which each befell the agent
-    # The share of replays that made each move from cell to cell, over the same first steps.
-    moves: dict[tuple[Position, Position], float] = field(repr=False)
+    moves: list[Flow] = field(repr=False)  # over the same first steps, the likeliest first
 
 
 @dataclass(frozen=True)
@@ -176,7 +181,5 @@ def _prospect(world: AnyWorld, point: ChoicePoint, action: int, played: Rollouts
             for cells, count in paths.most_common(_PATHS)
         ],
         events={name: float(share) for name, share in shares.items() if share},
-        moves={
-            (position(a), position(b)): count / replays for (a, b), count in moves.most_common()
-        },
+        moves=[Flow(position(a), position(b), n / replays) for (a, b), n in moves.most_common()],
     )

@@ -39,14 +39,16 @@ def routes_on_the_board(session: Session, marked: Position | None = None) -> Fin
 def draw_habits(canvas: Canvas, box: Box, session: Session) -> Findings:
     agent, body = session.view.agent, widgets.panel(canvas, box)
     row, body = body.cut_top(parts.BUTTONS, 8)
-    when = episode_range(*questions.chosen_episodes(session))
+    answer = questions.event_counts(session)
+    span = answer.result.episodes if answer.result else questions.chosen_episodes(session)
+    when = episode_range(*span)
     parts.draw_title(
         canvas, parts.draw_range(canvas, row, session), agent, f"Its habits in {when}", "Its habits"
     )
     row, body = body.cut_bottom(parts.BUTTONS, 6)
     _draw_footer(canvas, row, session)
     findings = routes_on_the_board(session)
-    counts = parts.awaited(canvas, body, session, questions.event_counts(session))
+    counts = parts.awaited(canvas, body, session, answer)
     if not counts:
         return findings
     endings, whole = questions.endings(session).result, questions.lifetime(session)

@@ -3,6 +3,7 @@
 from functools import partial
 
 from render.board.findings import Findings
+from render.board.overlays import compact
 from render.commands import command_button
 from render.drawing import widgets
 from render.drawing.box import Box
@@ -236,7 +237,7 @@ def _draw_link(canvas: Canvas, row: Box, session: Session, study: Study, link: L
         f"This update makes up {link.share:.0%} of the value. Click to go there."
     )
     widgets.list_row(canvas, row.inset(-4, 0), Button("", hint=hint, action=go))
-    numbers = figure(link.value), figure(link.update.reward)
+    numbers = compact(link.value), compact(link.update.reward)
     _draw_columns(
         canvas, row, (f"{link.step:,}", str(link.cell), link.action, *numbers, link.table)
     )
@@ -244,7 +245,7 @@ def _draw_link(canvas: Canvas, row: Box, session: Session, study: Study, link: L
 
 def _draw_columns(canvas: Canvas, row: Box, cells: tuple[str, ...], *, head: bool = False) -> None:
     color = canvas.theme.muted if head else None
-    shares = (0.15, RIGHT), (0.14, LEFT), (0.15, LEFT), (0.11, RIGHT), (0.11, RIGHT), (0.24, LEFT)
+    shares = (0.15, RIGHT), (0.14, LEFT), (0.15, LEFT), (0.13, RIGHT), (0.11, RIGHT), (0.22, LEFT)
     width = row.width
     for words, (share, align) in zip(cells, shares, strict=True):
         cell, row = row.cut_left(width * share, width * 0.02)
