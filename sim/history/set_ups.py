@@ -1,14 +1,14 @@
 """A set-up is a scenario with the learners, strategies and settings that a run has come to."""
 
 from collections import defaultdict
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from sim.engine.layout import agent_label
 from sim.history.branches import Branch
 from sim.history.playhead import Entry
 from sim.learners.building import learner_settings
-from sim.running.edits import Agents, ChangeSetting, Edit, Reseed, SetStrategy, SwapLearner
+from sim.running.edits import Agents, ChangeSetting, Edit, Forget, Reseed, SetStrategy, SwapLearner
 from sim.running.map_edit import ChangeMap
 from sim.scenarios.scenario import Scenario
 from sim.support.settings import Value
@@ -44,6 +44,7 @@ def branch_of(base: Scenario, set_up: Scenario, seed: int, steps: int) -> Branch
                 settings[name, value] += (agent,)
     edits += [
         Reseed(tuple(range(len(base.agents))), seed),
+        *_forgetting(base, set_up),
         *(SwapLearner(agents, name) for name, agents in swaps.items()),
         *(
             SetStrategy(agents, tuple(map(set_up.weights, agents)), adaptation)
@@ -52,6 +53,18 @@ def branch_of(base: Scenario, set_up: Scenario, seed: int, steps: int) -> Branch
         *(ChangeSetting(agents, name, value) for (name, value), agents in settings.items()),
     ]
     return Branch(tuple(Entry(0, 0, edit) for edit in edits), steps, {})
+
+
+def _forgetting(base: Scenario, set_up: Scenario) -> Iterator[Edit]:
+    """Yield the edits that clear each warm start that `set_up` has lost."""
+    for agent, start in base.starts.items():
+        if agent not in set_up.starts:
+            own = base.agents[agent].learner
+            if own == start.learner:
+                yield Forget((agent,))
+            else:
+                there, back = (SwapLearner((agent,), name) for name in (start.learner, own))
+                yield from (there, Forget((agent,)), back)
 
 
 def _settings(scenario: Scenario, agent: int, learner: str) -> dict[str, Value]:
@@ -78,6 +91,8 @@ def names_of(set_ups: Sequence[Scenario]) -> list[Name]:
                 telling.append(key)
             rivals = alike
         telling = telling or ["learner"]
+        if "start" in own and "start" not in telling:
+            telling.append("start")  # so that it is never taken for a set-up that begins blank
         title = ", ".join(own[key] for key in telling)
         rest = " · ".join(own[key] for key in ("learner", "strategy") if key not in telling)
         names.append(
@@ -95,6 +110,10 @@ def _facets(set_up: Scenario) -> dict[str, str]:
             [strategy_word(set_up.strategy_name(agent)) for agent in agents], "mixed strategies"
         ),
     }
+    starts = [plan.start_for() for plan in set_up.agents]
+    if any(starts):
+        origins = [f"from {each.name}" if each else "untrained" for each in starts]
+        facets["start"] = _of_each(origins, "from other runs")
     settings = [_settings(set_up, agent, learners[agent]) for agent in agents]
     for name, setting in set_up.catalog.items():
         if shown := [setting.show(each[name]) for each in settings if name in each]:

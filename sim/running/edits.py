@@ -173,6 +173,8 @@ class Reseed:
 
 
 def _start_over(simulation: Simulation, agent: int, learner: LearnerPlugin) -> None:
+    if simulation.scenario.agents[agent].start_for(learner.name):
+        simulation.scenario = simulation.scenario.without_starts([agent])
     mind = simulation.state.minds(learner.name)[agent]
     mind.episodes, mind.last_step, mind.aim = 0, 0, NONE
     restart(simulation.state.memories(learner.name)[agent], Role.STATE)

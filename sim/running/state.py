@@ -25,6 +25,7 @@ from sim.engine.tables import (
 from sim.learners.base import Learner
 from sim.learners.building import learner_records, learner_settings
 from sim.plugins.failures import running_code_of
+from sim.running.views import carried_rows
 from sim.scenarios.scenario import Scenario
 from sim.strategies.base import Strategy
 from sim.worlds.base import World
@@ -198,9 +199,26 @@ def initial_state(scenario: Scenario, seed: int) -> State:
             for setting in learner_settings(learner.code):
                 write_setting(mind, setting.name, scenario.value(setting.name, agent, name))
         state.minds(plan.learner)[agent].strategy = adaptation_number(scenario, plan.adaptation)
+    if scenario.starts:
+        _start_warm(state)
     state.refresh()
     state.begin_episode()
     return state
+
+
+def _start_warm(state: State) -> None:
+    """Give each agent what it learned in another run."""
+    scenario, rows = state.scenario, {}
+    for agent, start in scenario.starts.items():
+        owner = 0 if scenario.learners[start.learner].code.shared_tables else agent
+        rows[start.learner, owner] = carried_rows(start.rows.copy(), start.home, scenario)
+        memory = state.memories(start.learner)[agent]
+        for name, value in start.memory.items():
+            memory[name] = value
+        if start.home.map != scenario.map:
+            with running_code_of(start.learner):
+                memory.adapt_to_map(state.world)
+    state.tables = build_tables(np.concatenate(list(rows.values())))
 
 
 def restart(record: Record, role: Role, but: Iterable[str] = ()) -> None:

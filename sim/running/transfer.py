@@ -2,22 +2,20 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
-from typing import Any
 
 import numpy as np
 
 from sim.compiling.fields import Role
 from sim.compiling.primitives import SETTING_PREFIX
 from sim.compiling.records import Record, fields_of
-from sim.engine import layout
 from sim.engine.layout import AGENT_NAMES, NONE
-from sim.engine.tables import Rows, build_tables, table_number, table_parts, visited_rows
+from sim.engine.tables import build_tables, visited_rows
 from sim.learners.building import learner_settings
 from sim.plugins.failures import running_code_of
 from sim.plugins.plugin import AnyPlugin
 from sim.running.simulation import Simulation
 from sim.running.state import adaptation_number, set_weights
-from sim.running.views import rekeyed, view_names
+from sim.running.views import carried_rows, new_table_number
 from sim.scenarios.reading import read_map
 from sim.scenarios.scenario import AgentPlan, Scenario
 from sim.strategies.weights import Weights, stance_of
@@ -29,8 +27,8 @@ def current_scenario(simulation: Simulation) -> Scenario:
     """Return the scenario with the learners, strategies and settings now in use."""
     scenario, agents = simulation.scenario, range(len(simulation.agents))
     plans = (
-        AgentPlan(simulation.learner(agent).name, None, scenario.agents[agent].settings)
-        for agent in agents
+        replace(plan, learner=simulation.learner(agent).name, strategy=None, adaptation="")
+        for agent, plan in enumerate(scenario.agents)
     )
     scenario = fresh = replace(scenario, agents=tuple(plans))
     for agent in agents:
@@ -53,19 +51,20 @@ def current_scenario(simulation: Simulation) -> Scenario:
 
 def with_map(scenario: Scenario, picture: Map) -> Scenario:
     """Return the scenario on another map. An agent that the map adds learns as the last does."""
-    picture = read_map(str(picture), scenario.world_plugin)
+    scenario, picture = scenario.without_starts(), read_map(str(picture), scenario.world_plugin)
     count, plans = len(picture.starts), list[AgentPlan]()
     for agent in range(count):
         model = min(agent, len(scenario.agents) - 1)
         plan = scenario.agents[model]
         plans.append(
-            replace(plan, strategy=plan.strategy and _resized(plan.strategy, model, agent, count))
+            replace(plan, strategy=plan.strategy and resized(plan.strategy, model, agent, count))
         )
     return replace(scenario, map=picture, agents=tuple(plans), description="")
 
 
 def with_code(scenario: Scenario, plugin: AnyPlugin) -> Scenario:
     """Return the scenario with a new version of a class, and the settings that still hold."""
+    scenario = scenario.without_starts()
     loaded = [plugin if each.name == plugin.name else each for each in scenario.loaded]
     changed = replace(scenario, loaded=()).with_loaded(loaded)
 
@@ -89,7 +88,7 @@ def lost_tables(simulation: Simulation, scenario: Scenario) -> int:
     """Return how many tables with anything in them would not fit `scenario`."""
     rows = simulation.state.tables.rows[: simulation.state.tables.used]
     numbers = np.unique(rows["table"][rows["visits"] > 0]).tolist()
-    return sum(_new_number(each, simulation.scenario, scenario) == NONE for each in numbers)
+    return sum(new_table_number(each, simulation.scenario, scenario) == NONE for each in numbers)
 
 
 def carried_over(simulation: Simulation, scenario: Scenario) -> Simulation:
@@ -122,9 +121,7 @@ def carried_over(simulation: Simulation, scenario: Scenario) -> Simulation:
                 with running_code_of(name):
                     new.memories(name)[agent].adapt_to_map(new.world)
     _carry_curves(simulation, moved, both)
-    new.tables = build_tables(
-        _carried_rows(visited_rows(old.tables), before, scenario, new.tables.rows)
-    )
+    new.tables = build_tables(carried_rows(visited_rows(old.tables), before, scenario))
     moved.kept_plain = simulation.kept_plain & {
         each.name for each in scenario.loaded if each in before.loaded
     }
@@ -141,7 +138,7 @@ def _carry_mind(old: Simulation, new: Simulation, learner: str, agent: int) -> N
     target.episodes, target.last_step = source.episodes, source.last_step
     target.aim = source.aim if source.aim < new.world.goal_count else NONE
     weights = tuple(source.weights.tolist()[: len(old.agents)])
-    set_weights(target, _resized(weights, agent, agent, len(new.agents)))
+    set_weights(target, resized(weights, agent, agent, len(new.agents)))
     name = "" if source.strategy == NONE else list(old.scenario.adaptations)[source.strategy]
     target.strategy = adaptation_number(new.scenario, name * (name in new.scenario.adaptations))
 
@@ -163,39 +160,5 @@ def _carry_curves(old: Simulation, new: Simulation, both: int) -> None:
             target.tallies[name][:, :both] = source.tallies[name][:, :both]
 
 
-def _carried_rows(rows: Rows, before: Scenario, after: Scenario, none: Rows) -> Rows:
-    parts: list[Any] = [none[:0]]
-    numbers, firsts = np.unique(rows["table"], return_index=True)
-    for number, table in zip(numbers.tolist(), np.split(rows, firsts[1:]), strict=False):
-        if (new := _new_number(number, before, after)) != NONE:
-            table["table"], views = new, (table_parts(each)[2] for each in (number, new))
-            parts.append(rekeyed(table, before.world, after.world, *views))
-    return np.concatenate(parts)
-
-
-def _new_number(number: int, before: Scenario, after: Scenario) -> int:
-    """Return a table's number in another scenario, or NONE where its states mean something else."""
-    learner, agent, view = table_parts(number)
-    old = list(before.learners.values())[learner]
-    new, worlds = after.learners[old.name], (before.world, after.world)
-    views = {name: each for each, name in view_names(after.world, new.code).items()}
-    found = views.get(view_names(before.world, old.code)[view], NONE)
-    fits = found != NONE and agent < (1 if new.code.shared_tables else len(after.agents))
-    if not fits or worlds[0].action_names != worlds[1].action_names:
-        return NONE
-    is_side_table = layout.FIRST_SIDE_VIEW <= view < layout.MADE_VIEW
-    if new.code.tables != old.code.tables and not is_side_table:
-        used = new.code.table_views(after.world, lambda name: after.value(name, agent, new.name))
-        if found not in used:
-            return NONE
-    if view >= layout.FIRST_SIDE_VIEW:
-        # A side table may be keyed by any view's states, which must then all have kept their keys.
-        plans = [each.plan.sensing for each in worlds]
-        fits = view == layout.MADE_VIEW or plans[0].packings() == plans[1].packings()
-    else:
-        fits = worlds[0].plan.sensing.can_rekey(view, worlds[1].plan.sensing, found)
-    return table_number(list(after.learners).index(old.name), agent, found) if fits else NONE
-
-
-def _resized(weights: Weights, owner: int, agent: int, count: int) -> Weights:
+def resized(weights: Weights, owner: int, agent: int, count: int) -> Weights:
     return weights if len(weights) == count else stance_of(weights, owner).weights(agent, count)

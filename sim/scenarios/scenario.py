@@ -11,6 +11,8 @@ from sim.plugins.built_in import LEARNERS, STRATEGY_PLUGINS, WORLDS
 from sim.plugins.failures import running_code_of
 from sim.plugins.loading import names_code
 from sim.plugins.plugin import AnyPlugin, LearnerPlugin, StrategyPlugin, WorldPlugin
+from sim.scenarios.plans import AgentPlan as AgentPlan
+from sim.scenarios.plans import WarmStart
 from sim.strategies.base import adapts
 from sim.strategies.weights import (
     STRATEGIES,
@@ -27,14 +29,6 @@ from sim.worlds.maps import Map
 
 
 @dataclass(frozen=True)
-class AgentPlan:
-    learner: str
-    strategy: Weights | None = None  # for the learner that it starts with
-    settings: Mapping[str, Value] = field(default_factory=dict)
-    adaptation: str = ""  # the name of a strategy that changes those weights
-
-
-@dataclass(frozen=True)
 class Scenario:
     name: str
     world_name: str
@@ -48,6 +42,7 @@ class Scenario:
         return {each.name: getattr(self, each.name) for each in fields(self)}
 
     def to_document(self) -> dict[str, Any]:
+        """Return it as a scenario file has it, which is without any warm starts."""
         agents = {}
         for letter, plan in zip(AGENT_NAMES, self.agents, strict=False):
             weights = dict(zip(AGENT_NAMES, plan.strategy or (), strict=False))
@@ -140,13 +135,16 @@ class Scenario:
     def value(self, name: str, agent: int | None = None, learner: str | None = None) -> Value:
         """Return a setting as a run starts: the agent's own, else the scenario's, else a default.
 
-        An agent's default is that of the learner that it starts with, or of another.
+        An agent's default is that of the learner that it starts with, or of another. One that
+        comes from another run brings its own.
         """
         plan = None if agent is None else self.agents[agent]
         if plan and name in plan.settings:
             return plan.settings[name]
         if name in self.settings:
             return self.settings[name]
+        if plan and (start := plan.start_for(learner)) and name in start.settings:
+            return start.settings[name]
         return self.default(name, learner or (plan.learner if plan else None))
 
     def default(self, name: str, learner: str | None = None) -> Value:
@@ -169,6 +167,11 @@ class Scenario:
             return plan.strategy
         name = known_name("strategy", self.learners[learner].code.default_strategy, STRATEGIES)
         return STRATEGIES[name].weights(agent, len(self.agents))
+
+    @property
+    def starts(self) -> dict[int, WarmStart]:
+        """Return what agents bring from other runs, by agent."""
+        return {agent: plan.start for agent, plan in enumerate(self.agents) if plan.start}
 
     def strategy_name(self, agent: int) -> str:
         return self.agents[agent].adaptation or describe_strategy(self.weights(agent), agent)
@@ -223,8 +226,27 @@ class Scenario:
         return scenario
 
     def with_strategy(self, agent: int, weights: Weights, adaptation: str = "") -> "Scenario":
+        return self.with_plan(agent, strategy=weights, adaptation=adaptation)
+
+    def with_plan(self, agent: int, **changes: Any) -> "Scenario":
         plans = list(self.agents)
-        plans[agent] = replace(plans[agent], strategy=weights, adaptation=adaptation)
+        plans[agent] = replace(plans[agent], **changes)
+        return replace(self, agents=tuple(plans))
+
+    def without_starts(self, agents: Iterable[int] | None = None) -> "Scenario":
+        """Let agents begin untrained. They keep the settings that they brought, unless decayed."""
+        plans = list(self.agents)
+        for agent in range(len(plans)) if agents is None else agents:
+            if start := plans[agent].start:
+                brought = {
+                    name: value
+                    for name, value in start.settings.items()
+                    if name not in self.settings
+                    and value != self.default(name, start.learner)
+                    and not (self.catalog[name].scheduled and start.decays(name))
+                }
+                settings = {**brought, **plans[agent].settings}
+                plans[agent] = replace(plans[agent], start=None, settings=settings)
         return replace(self, agents=tuple(plans))
 
     def with_setting(self, name: str, given: object) -> "Scenario":

@@ -4,6 +4,7 @@ from typing import Annotated, Any
 
 import pydantic
 
+from sim.engine.layout import MAX_AGENTS
 from sim.history.branches import Branch
 from sim.history.comparison import MOST_BOARDS
 from sim.history.playhead import Entry, Log
@@ -43,11 +44,19 @@ class Checkpoint(pydantic.BaseModel):
     state: dict[str, Any]
 
 
+class StoredStart(pydantic.BaseModel):
+    agent: Count
+    source: str
+    scenario: dict[str, Any]  # that it learned in
+    state: dict[str, Any]
+
+
 class Manifest(pydantic.BaseModel):
     format: int
     rules: dict[str, int]
     scenario: dict[str, Any]
     seed: Count
+    starts: Annotated[list[StoredStart], pydantic.Field(max_length=MAX_AGENTS)] = []
     edits: list[StoredEdit]
     boards: Annotated[list[Board], pydantic.Field(min_length=1, max_length=MOST_BOARDS)]
     current: Count

@@ -3,8 +3,9 @@
 import json
 import zipfile
 import zlib
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -14,7 +15,7 @@ from sim.history.playhead import Log, Playhead
 from sim.history.snapshots import LARGEST_END, Snapshot, Snapshots
 from sim.history.timeline import Timeline
 from sim.plugins.plugin import AnyPlugin
-from sim.running.edits import Reseed, check_fit
+from sim.running.edits import Forget, Reseed, SwapLearner, check_fit
 from sim.running.map_edit import ChangeMap
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import MissingCodeError, read_scenario, required_code
@@ -22,6 +23,7 @@ from sim.scenarios.scenario import Scenario
 from sim.storage import compatibility
 from sim.storage.compatibility import RefusalError
 from sim.storage.manifest import Board, Checkpoint, EditTree, Manifest
+from sim.storage.stored_starts import store_starts, with_stored_starts
 from sim.storage.stored_state import restore, store, unpacked
 from sim.storage.version_1_manifest import upgrade_manifest
 from sim.storage.version_1_state import read_checkpoint
@@ -74,11 +76,13 @@ def save_run(run: Timeline | Comparison, path: Path) -> None:
         Checkpoint(last_edit=tree.add(log), state=small)
         for (_, log), (small, _) in zip(states, stored, strict=True)
     ]
+    starts, brought = store_starts(run.simulation.first_scenario)
     manifest = Manifest(
         format=FORMAT_VERSION,
         rules=compatibility.rules_of(run.simulation.scenario),
         scenario=run.simulation.first_scenario.to_document(),
         seed=run.timeline.origin.playhead.simulation.seed,
+        starts=starts,
         edits=tree.edits,
         boards=boards,
         current=run.current,
@@ -88,6 +92,7 @@ def save_run(run: Timeline | Comparison, path: Path) -> None:
         checkpoints=checkpoints,
     )
     members: dict[str, Iterable[bytes]] = {_MANIFEST: [manifest.model_dump_json().encode()]}
+    members |= brought
     for number, (_, large) in enumerate(stored):
         members |= {f"{number}/{name}": data for name, data in large.items()}
     sizes = dict.fromkeys(members, 0)
@@ -177,6 +182,7 @@ def _read(
     edits = [entry.edit for entry in tree.entries]
     try:
         scenario = read_scenario(manifest.scenario, loaded=loaded)
+        scenario = with_stored_starts(scenario, manifest.starts, partial(_reader, archive))
         scenario, versions = compatibility.under_saved_rules(scenario, manifest.rules, edits)
         scenarios = _scenarios(tree, scenario)
         simulations = [
@@ -219,17 +225,25 @@ def _scenarios(tree: EditTree, first: Scenario) -> dict[int | None, Scenario]:
         check_fit(model, stored.edit)
         if isinstance(stored.edit, ChangeMap):
             models[number] = Simulation(stored.edit.changed(model.scenario))
+        elif isinstance(stored.edit, SwapLearner | Forget | Reseed) and model.scenario.starts:
+            # Whether an agent forgets its warm start depends on the learner that it then has.
+            models[number] = model.copy(sharing_tables=True)
+            stored.edit.apply(models[number])
     return {number: model.scenario for number, model in models.items()}
+
+
+def _reader(archive: zipfile.ZipFile, folder: str) -> Callable[[str], bytes | None]:
+    def read(name: str) -> bytes | None:
+        member = archive.NameToInfo.get(folder + name)
+        return archive.read(member) if member else None
+
+    return read
 
 
 def _restore(
     archive: zipfile.ZipFile, manifest: Manifest, scenario: Scenario, number: int
 ) -> Simulation:
-    def read(name: str) -> bytes | None:
-        member = archive.NameToInfo.get(f"{number}/{name}")
-        return archive.read(member) if member else None
-
-    state = manifest.checkpoints[number].state
+    read, state = _reader(archive, f"{number}/"), manifest.checkpoints[number].state
     stored = (
         read_checkpoint(scenario, state, read) if manifest.format == 1 else unpacked(state, read)
     )

@@ -1,0 +1,132 @@
+"""Takes what agents learned out of a run, for another scenario to start with."""
+
+import hashlib
+from collections.abc import Iterable
+from copy import copy
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from sim.compiling.fields import Role
+from sim.compiling.records import fields_of
+from sim.engine.layout import AGENT_NAMES, NONE
+from sim.engine.tables import table_number, table_parts, visited_rows
+from sim.learners.building import learner_settings
+from sim.running.simulation import Simulation
+from sim.running.transfer import current_scenario, resized
+from sim.running.views import new_table_number
+from sim.scenarios.plans import AgentPlan, WarmStart
+from sim.scenarios.scenario import Scenario
+from sim.support.errors import UserError
+
+
+def warm_start(simulation: Simulation, agent: int, source: str = "") -> WarmStart:
+    """Return what an agent has learned with its present learner."""
+    learner, scenario = simulation.learner(agent), simulation.scenario
+    declared = learner_settings(learner.code)
+    settings = {each.name: simulation.value(each.name, agent) for each in declared}
+    fixed = {each.name: settings[each.name] for each in declared if each.fixed}
+    # Its home needs no code but its own and its world's, and has the world as it was built.
+    home = replace(
+        scenario,
+        agents=(AgentPlan(learner.name, None, fixed),) * len(scenario.agents),
+        settings={name: scenario.value(name) for name in scenario.world_settings},
+        loaded=tuple(each for each in scenario.loaded if each == learner or each.kind == "world"),
+    )
+    rows = visited_rows(simulation.state.tables)
+    numbers, owners, views = table_parts(rows["table"])
+    owner = 0 if learner.code.shared_tables else agent
+    own = (numbers == simulation.turns[agent].learner) & (owners == owner)
+    rows = rows[own]
+    rows["table"] = table_number(list(home.learners).index(learner.name), owner, 0) + views[own]
+    rows["written"] = 0
+    kept = simulation.memory(agent)
+    memory = {
+        name: copy(kept[name])
+        for name, each in fields_of(type(kept)).items()
+        # A step of that run would mean nothing in another.
+        if each.role is Role.STATE and each.high != "step"
+    }
+    content = hashlib.sha256(repr((learner.name, str(home.map), settings)).encode())
+    for part in views[own], rows["key"], rows["visits"], rows["values"], *memory.values():
+        content.update(np.ascontiguousarray(part).tobytes())
+    return WarmStart(learner.name, content.hexdigest(), source, home, rows, memory, settings)
+
+
+def started_from(
+    scenario: Scenario, run: Simulation, agents: Iterable[int], source: str = ""
+) -> Scenario:
+    """Let some agents begin as their namesakes in `run` now stand.
+
+    Each brings its learner, and its strategy and settings where the scenario leaves those open.
+    """
+    if run.scenario.world_plugin != scenario.world_plugin:
+        raise UserError(
+            f"its agents learned in the {run.scenario.world_name} world, and {scenario.name} is in "
+            f"another: {scenario.world_name}. Give a scenario of their world."
+        )
+    now = current_scenario(run)
+    for agent in agents:
+        if agent >= len(run.agents):
+            raise UserError(
+                f"it has no agent {AGENT_NAMES[agent]}. Name those that are to start from it, "
+                "as in a=RUN."
+            )
+        theirs = now.agents[agent]
+        scenario = scenario.with_loaded(
+            each for each in now.loaded if each.name in (theirs.learner, theirs.adaptation)
+        )
+        if scenario.agents[agent].strategy is None and theirs.strategy:
+            weights = resized(theirs.strategy, agent, agent, len(scenario.agents))
+            scenario = scenario.with_strategy(agent, weights, theirs.adaptation)
+        scenario = with_start(scenario, agent, warm_start(run, agent, source))
+    return scenario
+
+
+def with_start(scenario: Scenario, agent: int, start: WarmStart) -> Scenario:
+    plan = scenario.agents[agent]
+    # A saved run reads these from its scenario, so they must outlast a start that is forgotten.
+    fixed = {
+        name: value
+        for name, value in start.home.agents[agent].settings.items()
+        if name not in scenario.settings and value != scenario.default(name, start.learner)
+    }
+    settings = {**fixed, **plan.settings}
+    return scenario.with_plan(agent, learner=start.learner, start=start, settings=settings)
+
+
+def check_starts(scenario: Scenario) -> list[str]:
+    """Refuse a start that would come to nothing, and return a notice for each that loses some."""
+    notices = []
+    for agent, start in scenario.starts.items():
+        plan, who = scenario.agents[agent], f"{AGENT_NAMES[agent]} from {start.name}"
+        if plan.learner != start.learner:
+            raise UserError(
+                f"{who} learned with {start.learner}, which {plan.learner} cannot use. "
+                "Give it that learner, or start only the other agents from the run."
+            )
+        code = scenario.learners[plan.learner].code
+        sharers = (each.start for each in scenario.agents if each.learner == plan.learner)
+        if code.shared_tables and not all(
+            each and np.array_equal(each.rows, start.rows) for each in sharers
+        ):
+            raise UserError(
+                f"all agents with {plan.learner} share their tables. Start them from one run."
+            )
+        tables = np.unique(start.rows["table"]).tolist()
+        moved = (new_table_number(each, start.home, scenario) for each in tables)
+        used = code.table_views(scenario.world, partial(scenario.value, agent=agent))
+        views = [table_parts(each)[2] for each in moved if each != NONE]
+        if not tables:
+            notices.append(f"{who} has learned nothing with {start.learner} yet.")
+        elif not set(views) & set(used):
+            raise UserError(
+                f"no table of {who} fits {scenario.name}, where it senses other things. "
+                "Keep the number of agents, and the settings that shape its tables."
+            )
+        elif lost := len(tables) - len(views):
+            notices.append(
+                f"{who} loses {lost} of its {len(tables)} tables, which do not fit {scenario.name}."
+            )
+    return notices
