@@ -4,9 +4,14 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, TypeAlias, cast
 
+import numpy as np
+from numpy.typing import NDArray
+
 from sim.learners.base import Learner
 from sim.plugins.loading import load_listed, plugin_from_class
-from sim.plugins.plugin import AnyPlugin
+from sim.plugins.plugin import NOTICES, AnyPlugin
+from sim.running.simulation import Simulation
+from sim.running.warm_starts import check_starts, started_from
 from sim.scenarios.reading import (
     built_in_scenarios,
     default_scenario,
@@ -15,15 +20,21 @@ from sim.scenarios.reading import (
     scenario_or_world,
 )
 from sim.scenarios.scenario import Scenario
+from sim.storage.run_file import open_run
 from sim.strategies.base import Strategy
+from sim.strategies.weights import is_row
+from sim.support.errors import UserError, quoted, within
 from sim.worlds.building import AnyWorld
+from symbiolab.run_base import RunBase
 
 WorldLike: TypeAlias = str | type[AnyWorld]
 ScenarioLike: TypeAlias = WorldLike | Path | Mapping[str, object] | Scenario
 LearnerLike: TypeAlias = str | type[Learner]
 Learners: TypeAlias = LearnerLike | Sequence[LearnerLike]
-StrategyLike: TypeAlias = str | Mapping[str, float] | type[Strategy]
-Strategies: TypeAlias = StrategyLike | Sequence[StrategyLike]
+StrategyLike: TypeAlias = str | Mapping[str, float] | Sequence[float] | type[Strategy]
+Strategies: TypeAlias = StrategyLike | Sequence[StrategyLike] | NDArray[Any]
+RunLike: TypeAlias = str | Path | RunBase
+Starts: TypeAlias = RunLike | Mapping[str, RunLike]
 
 
 def scenarios() -> dict[str, str]:
@@ -41,16 +52,75 @@ def scenario_of(source: ScenarioLike, loaded: Iterable[AnyPlugin] = ()) -> Scena
     return read_scenario(source, loaded=loaded)
 
 
+def set_up(
+    source: ScenarioLike,
+    learner: Learners | None = None,
+    strategy: Strategies | None = None,
+    settings: Mapping[str, object] | None = None,
+    start_from: Starts | None = None,
+    spare: Iterable[AnyPlugin] = (),
+) -> Scenario:
+    """Return a scenario as the arguments of `Run` change it."""
+    names, loaded = listed("learner", learner)
+    strategies, adapting = listed("strategy", strategy)
+    runs = start_from.values() if isinstance(start_from, Mapping) else [start_from]
+    code = [*loaded, *adapting, *spare]
+    scenario = scenario_of(source, [*code, *(each for each in code_of(runs) if each not in code)])
+    if isinstance(start_from, Mapping):
+        scenario = with_starts(scenario, start_from.items())
+    elif start_from is not None:
+        scenario = with_starts(scenario, [(None, start_from)])
+    if learner is not None:
+        scenario = scenario.with_learners(",".join(names))
+    if strategy is not None:
+        scenario = scenario.with_strategies(strategies)
+    scenario = scenario.with_assignments(settings or {})
+    for notice in check_starts(scenario):
+        NOTICES.warning("%s", notice)
+    return scenario
+
+
+def with_starts(scenario: Scenario, starts: Iterable[tuple[str | None, RunLike]]) -> Scenario:
+    """Let each named agent start from its run, and the rest from one that names no agent."""
+    everyone, runs = range(len(scenario.agents)), dict[int | None, RunLike]()
+    for letter, run in starts:
+        if (agent := None if letter is None else scenario.agent_index(letter)) in runs:
+            raise UserError(f"two runs are given for {letter or 'all agents'}. Keep one.")
+        runs[agent] = run
+    for agent, run in runs.items():
+        agents = [each for each in everyone if each not in runs] if agent is None else [agent]
+        simulation, source = trained(run, scenario.loaded)
+        with within(source or repr(run)):
+            scenario = started_from(scenario, simulation, agents, source)
+    return scenario
+
+
+def trained(run: RunLike, loaded: Iterable[AnyPlugin]) -> tuple[Simulation, str]:
+    """Return a run as it stands, and its file if it was given as one."""
+    if isinstance(run, RunBase):
+        return run._simulation, ""
+    if not isinstance(run, str | Path):
+        raise UserError(f"{quoted(run)} is not a run. Give a Run, or the path of a saved one.")
+    return open_run(Path(run), loaded).timeline.simulation, str(run)
+
+
+def code_of(runs: Iterable[object]) -> list[AnyPlugin]:
+    """Return the user's classes that come with those runs that are at hand."""
+    held = (run.scenario.loaded for run in runs if isinstance(run, RunBase))
+    return list(dict.fromkeys(each for loaded in held for each in loaded))
+
+
 def listed(kind: str, given: object) -> tuple[list[Any], list[AnyPlugin]]:
     """Return one item or several as a list, with code by its name, and the code itself."""
     items: list[Any] = []
     loaded: list[AnyPlugin] = []
-    several = isinstance(given, Sequence) and not isinstance(given, str)
+    given = given.tolist() if isinstance(given, np.ndarray) else given
+    several = isinstance(given, Sequence) and not (isinstance(given, str) or is_row(given))
     for each in () if given is None else cast(Sequence[object], given) if several else [given]:
         if isinstance(each, str):
             names, code = load_listed(kind, each)
             items, loaded = items + names.split(","), loaded + list(code)
-        elif isinstance(each, Mapping) and kind == "strategy":
+        elif (isinstance(each, Mapping) or is_row(each)) and kind == "strategy":
             items.append(each)
         else:
             loaded.append(plugin_from_class(kind, each))

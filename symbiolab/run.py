@@ -26,6 +26,7 @@ from symbiolab import building, drawing
 from symbiolab.building import (
     Learners,
     ScenarioLike,
+    Starts,
     Strategies,
     WorldLike,
 )
@@ -60,7 +61,9 @@ class Run(Editing, Questions):
     `learner` and `strategy` are one for all agents or a list with one for each. Code of your own
     is given as a class or as "FILE.py:Class". The spare ones are loaded only so that an edit can
     name them later, and `world` so that a file or dict can.
-    `settings` maps names such as "alpha" or "b.alpha" to values. A mistake raises `UserError`.
+    `settings` maps names such as "alpha" or "b.alpha" to values. With `start_from`, a run or its
+    file, the agents begin with what they learned there; a dict such as {"b": run} picks agents.
+    A mistake raises `UserError`.
     """
 
     def __init__(
@@ -71,19 +74,16 @@ class Run(Editing, Questions):
         learner: Learners | None = None,
         strategy: Strategies | None = None,
         settings: Mapping[str, Value] | None = None,
+        start_from: Starts | None = None,
         spare_learners: Learners = (),
         spare_strategies: Strategies = (),
         world: WorldLike | None = None,
     ) -> None:
-        names, loaded = building.listed("learner", learner)
-        strategies, adapting = building.listed("strategy", strategy)
         spares = ("learner", spare_learners), ("strategy", spare_strategies), ("world", world)
-        built = building.scenario_of(scenario, loaded + adapting + building.code_in(spares))
-        if learner is not None:
-            built = built.with_learners(",".join(names))
-        if strategy is not None:
-            built = built.with_strategies(strategies)
-        self._timeline = Timeline(Simulation(built.with_assignments(settings or {}), seed))
+        built = building.set_up(
+            scenario, learner, strategy, settings, start_from, building.code_in(spares)
+        )
+        self._timeline = Timeline(Simulation(built, seed))
         if not (spare_learners or spare_strategies):
             self._report_idle(settings or {})
 

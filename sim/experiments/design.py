@@ -27,6 +27,8 @@ class Condition:
     def key(self) -> str:
         """This hash is shared by conditions whose runs are interchangeable, seed for seed."""
         document = self.scenario.to_document() | {"name": "", "description": ""}
+        if starts := self.scenario.starts:
+            document["starts"] = {AGENT_NAMES[agent]: each.digest for agent, each in starts.items()}
         return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
 
     @cached_property
@@ -97,6 +99,9 @@ def full_settings(scenario: Scenario) -> dict[str, Value]:
         letter, weights = AGENT_NAMES[agent], scenario.weights(agent)
         found[f"{letter}.learner"] = plan.learner
         found[f"{letter}.strategy"] = scenario.strategy_name(agent)
+        if plan.start:
+            found[f"{letter}.from"] = plan.start.name
+            found[f"sha256 of {letter}.from"] = plan.start.digest
         found |= {f"{letter}.weight_{AGENT_NAMES[on]}": each for on, each in enumerate(weights)}
         for name in scenario.catalog:
             if name not in scenario.world_settings:
@@ -109,6 +114,7 @@ def describe_agents(scenario: Scenario) -> str:
     """Name the learners and strategies, as in "q, harm", agent by agent if they differ."""
     plans = [
         f"{plan.learner}, {scenario.strategy_name(agent)}"
+        + (f", from {plan.start.name}" if plan.start else "")
         for agent, plan in enumerate(scenario.agents)
     ]
     if len(set(plans)) == 1:

@@ -7,8 +7,10 @@ from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from sim.engine.layout import AGENT_NAMES
 from sim.experiments.design import Condition, Experiment, full_settings, show_value
 from sim.experiments.store import SCENARIOS
+from sim.running.warm_starts import with_start
 from sim.scenarios.reading import built_in_scenarios, default_scenario, load_scenario
 from sim.scenarios.scenario import Scenario
 from sim.scenarios.writing import scenario_text
@@ -32,6 +34,8 @@ class Reopener:
         written: dict[str, Scenario] = {}
         for condition in experiment.conditions:
             scenario = condition.scenario
+            if not all(start.source for start in scenario.starts.values()):
+                continue
             arguments = _from_any(_at_hand(scenario, None if folder else source), scenario)
             arguments = arguments or _from_any(written, scenario)
             if arguments is None and folder:
@@ -44,7 +48,7 @@ class Reopener:
                 self._commands[condition] = shell_line(words)
 
     def command(self, condition: Condition, seed: int) -> str | None:
-        """Return the command that opens a run, or None if no file holds its scenario."""
+        """Return the command that opens a run, or None if no file holds its scenario or starts."""
         start = self._commands.get(condition)
         return start and f"{start} --seed {seed}"
 
@@ -84,6 +88,11 @@ def _from_any(bases: dict[str, Scenario], scenario: Scenario) -> list[str] | Non
 def _options(base: Scenario, wanted: Scenario) -> list[str] | None:
     """Return the options that turn `base` into `wanted`, or None if no options can."""
     options, agents = [], range(len(wanted.agents))
+    sources = {AGENT_NAMES[agent]: start.source for agent, start in wanted.starts.items()}
+    for letter, source in sources.items():
+        options += ["--from", f"{letter}={source}"]
+    for agent, start in wanted.starts.items():
+        base = with_start(base, agent, start)
     learners = [plan.learner for plan in wanted.agents]
     own = {each.kind for each in wanted.loaded}
     if "learner" in own or learners != [plan.learner for plan in base.agents]:
@@ -92,7 +101,7 @@ def _options(base: Scenario, wanted: Scenario) -> list[str] | None:
             _one_or_each([wanted.learners[name].argument for name in learners]),
         ]
         base = base.with_learners(",".join(learners))
-    if "strategy" in own or _strategies(base) != _strategies(wanted):
+    if "strategy" in own or sources or _strategies(base) != _strategies(wanted):
         names = [_strategy_name(wanted, agent) for agent in agents]
         known = wanted.strategies
         typed = _one_or_each([known[name].argument if name in known else name for name in names])

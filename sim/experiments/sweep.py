@@ -21,6 +21,7 @@ from sim.experiments.results import Results
 from sim.experiments.training import describe_runs
 from sim.experiments.workload import check_size
 from sim.plugins.loading import load_listed
+from sim.running.warm_starts import check_starts
 from sim.scenarios.idle import idle_notices
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, known_name, quoted, within
@@ -75,6 +76,7 @@ class Sweep:
             for row, each, label in zip(combinations, scenarios, labels, strict=True)
         )
         notices = override_notices([*given, *self.factors], scenario)
+        notices += [notice for each in scenarios for notice in check_starts(each)]
         settings = (
             each.name for each in (*given, *self.factors) if each.target in scenario.catalog
         )

@@ -18,6 +18,7 @@ from sim.strategies.weights import (
     STRATEGIES,
     Weights,
     describe_strategy,
+    gives_weights,
     parse_strategy,
     starting_stance,
 )
@@ -124,7 +125,7 @@ class Scenario:
         count = len(self.map.starts)
         if isinstance(given, str) and names_code(given):
             raise UserError(f"{quoted(given)} is code, which only --strategy or Python can load.")
-        if isinstance(given, Mapping) or ":" in str(given):
+        if gives_weights(given):
             return parse_strategy(given, agent, count), ""
         name = known_name("strategy", given, self.strategies)
         weights = starting_stance(self.strategies[name].code).weights(agent, count)

@@ -16,7 +16,8 @@ from sim.storage.stored_state import restore, store, unpacked
 
 def store_starts(scenario: Scenario) -> tuple[list[StoredStart], dict[str, Iterable[bytes]]]:
     """Return what the manifest says of each start, and their members."""
-    starts, members = [], {}
+    starts = []
+    members: dict[str, Iterable[bytes]] = {}
     for agent, start in scenario.starts.items():
         facts, files = store(Simulation(start.home.with_plan(agent, start=start)))
         home = start.home.to_document()

@@ -1,7 +1,10 @@
 """The weights that an agent puts on each agent's reward (Mabu, equation 2)."""
 
 from collections.abc import Mapping, Sequence
-from typing import NamedTuple
+from numbers import Real
+from typing import Any, NamedTuple
+
+import numpy as np
 
 from sim.engine.layout import AGENT_NAMES
 from sim.strategies.base import Strategy, adapts
@@ -37,20 +40,44 @@ STRATEGIES = {
 WEIGHT = Setting("a weight", "", 0.0, -1, 1)
 
 
-def parse_strategy(given: object, agent: int, agent_count: int) -> Weights:
-    """Read a name, "own:others", {own, others}, or a weight for each agent's letter."""
-    if isinstance(given, str) and ":" in given:
-        given = dict(zip(Stance._fields, given.split(":", 1), strict=True))
-    if not isinstance(given, Mapping):
-        return STRATEGIES[known_name("strategy", given, STRATEGIES)].weights(agent, agent_count)
+def is_row(given: Any) -> bool:
+    """Say whether something is a list of numbers, as a row of a matrix of weights is."""
+    listed = isinstance(given, list | tuple | np.ndarray) and len(given) > 0
+    return listed and all(isinstance(each, Real) for each in given)
+
+
+def gives_weights(given: object) -> bool:
+    """Say whether a strategy is given as its weights, rather than by a name."""
+    return isinstance(given, Mapping | list | tuple | np.ndarray) or ":" in str(given)
+
+
+def parse_strategy(given: Any, agent: int, agent_count: int) -> Weights:
+    """Read a name, "own:others", a table by own and others or by letters, a row, or a matrix.
+
+    A weight that is left out is 0.
+    """
     letters = tuple(AGENT_NAMES[:agent_count])
+    if not gives_weights(given):
+        return STRATEGIES[known_name("strategy", given, STRATEGIES)].weights(agent, agent_count)
+    if isinstance(given, str):
+        given = dict(zip(Stance._fields, given.split(":", 1), strict=True))
+    elif not isinstance(given, Mapping):
+        if len(given) == agent_count and all(map(is_row, given)):
+            given = given[agent]
+        if not is_row(given) or len(given) > agent_count:
+            raise UserError(
+                f"give up to {agent_count} weights, or a matrix with such a row for each agent."
+            )
+        given = dict(zip(letters, given, strict=False))
     entries = named_entries(given, "weight", Stance._fields + letters)
     weights = {name: float(WEIGHT.parse(value)) for name, value in entries.items()}
-    if weights.keys() == set(Stance._fields):
-        return Stance(**weights).weights(agent, agent_count)
-    if weights.keys() == set(letters):
-        return tuple(weights[letter] for letter in letters)
-    raise UserError(f"give both own and others, or a weight for each of {', '.join(letters)}.")
+    if weights and weights.keys() <= set(Stance._fields):
+        return Stance(*(weights.get(name, 0.0) for name in Stance._fields)).weights(
+            agent, agent_count
+        )
+    if weights and weights.keys() <= set(letters):
+        return tuple(weights.get(letter, 0.0) for letter in letters)
+    raise UserError(f"give weights either for own and others, or for {', '.join(letters)}.")
 
 
 def stance_of(weights: Sequence[float], agent: int) -> Stance:

@@ -53,6 +53,7 @@ def train(
     learner: options.Learner = None,
     strategy: options.Strategy = None,
     assignments: options.Assignments = None,
+    starts: options.Starts = None,
     save: Annotated[
         Path | None, typer.Option(metavar="RUN", help=f"Save the one run, as a {SUFFIX} file.")
     ] = None,
@@ -65,7 +66,8 @@ def train(
 ) -> None:
     """Train without a window, on one seed or many."""
     scenario = options.scenario_from(
-        source, options.SetUp(world, learner, strategy, _with_episodes(assignments, episodes))
+        source,
+        options.SetUp(world, learner, strategy, _with_episodes(assignments, episodes), starts),
     )
     if save:
         if seeds > 1:
@@ -129,6 +131,7 @@ def sweep(
     learner: options.Learner = None,
     strategy: options.Strategy = None,
     assignments: options.Assignments = None,
+    starts: options.Starts = None,
     out: Out = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
@@ -139,7 +142,7 @@ def sweep(
     """Train every combination of the varied values, over many seeds."""
     assignments = _with_episodes(assignments, episodes)
     scenario, inputs = options.scenario_and_inputs(
-        source, options.SetUp(world, learner, strategy, assignments)
+        source, options.SetUp(world, learner, strategy, assignments, starts)
     )
     from sim.experiments.sweep import Sweep
 
@@ -162,6 +165,7 @@ def tournament(
     ] = None,
     strategy: Annotated[str | None, typer.Option(hidden=True)] = None,
     assignments: options.Assignments = None,
+    starts: options.Starts = None,
     out: Out = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
@@ -173,7 +177,7 @@ def tournament(
     if strategy is not None:
         raise UserError("--strategy: a tournament plays them all. Name some with --strategies.")
     scenario = options.scenario_from(
-        source, options.SetUp(world, learner, None, _with_episodes(assignments, episodes))
+        source, options.SetUp(world, learner, None, _with_episodes(assignments, episodes), starts)
     )
     field: list[str] = []
     if strategies is not None:

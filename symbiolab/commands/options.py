@@ -13,11 +13,13 @@ from sim.plugins.built_in import LEARNERS, STRATEGY_PLUGINS
 from sim.plugins.loading import load_listed, names_code
 from sim.plugins.plugin import KINDS, AnyPlugin
 from sim.running.simulation import SEED, Simulation
+from sim.running.warm_starts import check_starts
 from sim.scenarios.idle import idle_notices
 from sim.scenarios.reading import scenario_or_world
 from sim.scenarios.scenario import Scenario
 from sim.storage.run_file import SUFFIX, OpenedComparison, OpenedRun, open_comparison
 from sim.support.errors import UserError, within
+from symbiolab.building import with_starts
 from symbiolab.commands.output import warn
 
 _EACH = "One for all agents, or one for each, with commas between."
@@ -60,6 +62,14 @@ Assignments = Annotated[
         help="Change a setting; b.NAME is agent b's alone. The settings command lists them.",
     ),
 ]
+Starts = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--from",
+        metavar="[b=]RUN",
+        help="All agents, or b, start with what they learned in this saved run.",
+    ),
+]
 Train = Annotated[
     int, typer.Option(min=0, max=10**9, metavar="EPISODES", help="Train for this long first.")
 ]
@@ -74,6 +84,7 @@ class SetUp(NamedTuple):
     learner: str | None = None
     strategy: str | None = None
     assignments: Sequence[str] | None = None
+    starts: Sequence[str] | None = None
 
 
 def scenario_from(source: str, given: SetUp) -> Scenario:
@@ -87,10 +98,12 @@ def scenario_and_inputs(source: str, given: SetUp) -> tuple[Scenario, list[Facto
     """Return the scenario and the inputs that changed it, and report any that is overridden."""
     if is_saved_run(source):
         raise UserError(f"{source}: this command takes a scenario, not a saved run.")
-    (world, learner, strategy, assignments), loaded = _with_code(given)
+    (world, learner, strategy, assignments, starts), loaded = _with_code(given)
     scenario = scenario_or_world(source, loaded)
     if world not in (None, scenario.world_name):
         raise UserError(f"--world: {source} is in the {scenario.world_name} world. Leave it out.")
+    with within("--from"):
+        scenario = with_starts(scenario, map(_split_start, starts or ()))
     if learner is not None:
         with within("--learner"):
             scenario = scenario.with_learners(learner)
@@ -102,8 +115,14 @@ def scenario_and_inputs(source: str, given: SetUp) -> tuple[Scenario, list[Facto
         inputs = [Factor.parse(each, scenario) for each in assignments or ()]
     choices = {"learner": learner, "strategy": strategy}
     inputs += [Factor(None, name, (value,)) for name, value in choices.items() if value]
-    warn(*override_notices(inputs, scenario))
+    with within("--from"):
+        warn(*override_notices(inputs, scenario), *check_starts(changed))
     return changed, inputs
+
+
+def _split_start(text: str) -> tuple[str | None, str]:
+    letter, equals, path = text.partition("=")
+    return (letter, path) if equals and len(letter) == 1 else (None, text)
 
 
 def run_from(source: str, seed: int | None, given: SetUp) -> OpenedRun:
@@ -115,6 +134,8 @@ def comparison_from(source: str, seed: int | None, given: SetUp) -> OpenedCompar
     if not is_saved_run(source):
         simulation = Simulation(scenario_from(source, given), seed or 0)
         return OpenedComparison(Comparison(Timeline(simulation)), "")
+    if given.starts:
+        raise UserError(f"--from starts a new run, and {source} is a saved one. Give a scenario.")
     if seed is not None or given.assignments or not names_code(given.strategy or ".py"):
         raise UserError(
             f"{source}: a saved run has its own seed, learners and settings. "

@@ -147,3 +147,17 @@ def test_a_setting_that_nothing_uses_gets_a_notice():
         "Nothing in play uses view: with sociality, it has no effect here.",
         "Nothing in play uses b.view: with team, it has no effect here.",
     ]
+
+
+@pytest.mark.parametrize(
+    ("strategy", "weights"),
+    [
+        ([[1, 0.5], [-1]], [(1, 0.5), (-1, 0)]),
+        (np.eye(2), [(1, 0), (0, 1)]),
+        ({"b": 1}, [(0, 1), (0, 1)]),
+        ({"others": 0.5}, [(0, 0.5), (0.5, 0)]),
+    ],
+)
+def test_weights_can_be_a_matrix_with_absent_ones_0(strategy, weights):
+    for run in Run("goals", strategy=strategy), Run("goals").set_strategy(strategy):
+        assert [run._simulation.weights(agent) for agent in (0, 1)] == weights

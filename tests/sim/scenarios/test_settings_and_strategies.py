@@ -80,13 +80,13 @@ def test_a_strategy_for_the_second_of_three_agents(given, weights, words):
     ("given", "words"),
     [
         ("mutalism", "Did you mean 'mutualism'"),
-        ({"own": 1}, "give both own and others"),
-        ({"own": 1, "others": 0, "a": 1}, "give both own and others"),
-        ({"a": 1}, "a weight for each of a, b"),
+        ({}, "either for own and others, or for a, b"),
+        ({"own": 1, "others": 0, "a": 1}, "either for own and others"),
+        ([[1, 0]], "a row for each agent"),
         ({"own": 1, "other": 0}, "Did you mean 'others'"),
         ({"own": math.nan, "others": 0}, "from -1 to 1"),
         ("1:0:1", "from -1 to 1"),
-        ([1, 0], "unknown strategy"),
+        ([1, 0, 0, 0], "give up to"),
     ],
 )
 def test_a_bad_strategy_is_refused(given, words):
