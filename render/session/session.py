@@ -30,7 +30,9 @@ _UNTRAINED_SHARE = 0.05
 def is_untrained(simulation: Simulation, agent: int) -> bool:
     """Say whether it has hardly trained. How much a user's learner needs is not known."""
     little = simulation.mind(agent).episodes < simulation.scenario.episodes * _UNTRAINED_SHARE
-    return little and simulation.learner(agent).built_in
+    learner = simulation.learner(agent)
+    warm = simulation.scenario.agents[agent].start_for(learner.name)
+    return little and learner.built_in and not warm
 
 
 @dataclass

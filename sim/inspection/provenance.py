@@ -51,6 +51,7 @@ class Origin(Enum):
 
     REWARD = "That reward paid for it."
     INITIAL = "Most of that is the initial value, and no reward."
+    BROUGHT = "Most of that is what it began with, as it came from another run."
     UNPAID = "No reward has reached that value."
     TYPED = "Most of that was typed in."
     OWN_RULE = "The learner wrote most of that by a rule of its own."
@@ -131,7 +132,8 @@ def following_back(
             _finding_largest_term(timeline, state, action, stretch, combined), progress
         )
         if isinstance(term, Origin):
-            origin = term
+            brought = term is Origin.INITIAL and _was_brought(timeline, state, action)
+            origin = Origin.BROUGHT if brought else term
             break
         copy = yield from silently(copying_before(timeline, term.step), progress)
         copy.advance(1)
@@ -142,6 +144,13 @@ def following_back(
         (state, action), step = _next_entry(copy, term.agent, place), term.step - 1
         combined = links[-1].update.next_value if copy.turns[term.agent].combined else None
     return Chain(title, links, origin)
+
+
+def _was_brought(timeline: Timeline, state: Address, action: int) -> bool:
+    first = timeline.origin.playhead.simulation
+    if not timeline.simulation.scenario.starts or (row := state.find(first)) == NONE:
+        return False
+    return bool(first.state.tables.rows[row]["values"][action] != state.initial_value(first))
 
 
 def _paying_link(links: list[Link]) -> int | None:

@@ -112,11 +112,12 @@ def explain(
     learner: options.Learner = None,
     strategy: options.Strategy = None,
     assignments: options.Assignments = None,
+    starts: options.Starts = None,
     json: options.Json = False,
 ) -> None:
     """Say what an agent saw in one step, why it acted as it did, and whether that was right."""
     timeline, notice = options.run_from(
-        source, seed, options.SetUp(world, learner, strategy, assignments)
+        source, seed, options.SetUp(world, learner, strategy, assignments, starts)
     )
     warn(notice)
     with within("--ask"):

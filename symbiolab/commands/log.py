@@ -30,11 +30,12 @@ def log(
     learner: options.Learner = None,
     strategy: options.Strategy = None,
     assignments: options.Assignments = None,
+    starts: options.Starts = None,
     force: options.Force = False,
 ) -> None:
     """Write what each agent saw, chose and learned in a stretch of steps, as CSV."""
     timeline, notice = options.run_from(
-        source, seed, options.SetUp(world, learner, strategy, assignments)
+        source, seed, options.SetUp(world, learner, strategy, assignments, starts)
     )
     warn(notice)
     check_output(output, force)

@@ -59,6 +59,7 @@ def record(
     learner: options.Learner = None,
     strategy: options.Strategy = None,
     assignments: options.Assignments = None,
+    starts: options.Starts = None,
     force: options.Force = False,
 ) -> None:
     """Draw a clip, a picture or a figure without a window. A still shows the last state."""
@@ -91,6 +92,7 @@ def record(
             versus=versus or None,
             seed=seed,
             set=assignments or None,
+            **{"from": starts or None},
         )
         code = graphics.storyboard_code(source, world=world, learner=learner, strategy=strategy)
         storyboard = load_storyboard(source, code)
@@ -100,7 +102,7 @@ def record(
         session, scenes = storyboard.new_session(), list(storyboard.scenes)
     else:
         run, notice = options.comparison_from(
-            source, seed, options.SetUp(world, learner, strategy, assignments)
+            source, seed, options.SetUp(world, learner, strategy, assignments, starts)
         )
         notify(notice)
         steps = _USUAL_STEPS * (ending in (*FRAME_RATES, ".png")) if steps is None else steps

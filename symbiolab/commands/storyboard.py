@@ -25,6 +25,7 @@ def storyboard(
     learner: options.Learner = None,
     strategy: options.Strategy = None,
     assignments: options.Assignments = None,
+    starts: options.Starts = None,
     force: options.Force = False,
 ) -> None:
     """Write a run's film as a storyboard to edit. A run that no file holds is saved beside it."""
@@ -38,7 +39,7 @@ def storyboard(
         raise UserError(f"{output}: a storyboard is a TOML file. End its name with .toml.")
     theme = known_name("theme", theme or DEFAULT_THEME.name, THEMES)
     run, notice = options.comparison_from(
-        source, seed, options.SetUp(world, learner, strategy, assignments)
+        source, seed, options.SetUp(world, learner, strategy, assignments, starts)
     )
     notify(notice)
     is_new = bool(train or versus) or not options.is_saved_run(source)

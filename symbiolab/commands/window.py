@@ -31,6 +31,7 @@ def window(
     learner: options.Learner = None,
     strategy: options.Strategy = None,
     assignments: options.Assignments = None,
+    starts: options.Starts = None,
     versus: Versus = None,
     size: graphics.Size = None,
     theme: graphics.Theme = None,
@@ -67,7 +68,7 @@ def window(
     from render.window.warm_up import warming_up
 
     unasked = seed is None and not any(
-        [source, train, world, learner, strategy, assignments, versus]
+        [source, train, world, learner, strategy, assignments, starts, versus]
     )
     source = DEFAULT_SCENARIO if source is None else source
     if screenshot:
@@ -82,6 +83,7 @@ def window(
             train=train or None,
             seed=seed,
             set=assignments or None,
+            **{"from": starts or None},
             versus=versus or None,
         )
         code = graphics.storyboard_code(source, world=world, learner=learner, strategy=strategy)
@@ -91,7 +93,7 @@ def window(
     else:
         scenario = drawing.world.argument if drawing else source
         run, notice = options.comparison_from(
-            scenario, seed, options.SetUp(world, learner, strategy, assignments)
+            scenario, seed, options.SetUp(world, learner, strategy, assignments, starts)
         )
     state = user_state_path("symbiolab", appauthor=False)
     preferences = Preferences.load(state)
