@@ -12,9 +12,9 @@ from sim.experiments.reopening import Reopener
 from sim.experiments.results import Results
 from sim.experiments.runs import version
 from sim.experiments.store import FORMAT_VERSION
+from sim.support.csv_cells import as_text
 
 Row = dict[str, Any]
-_FORMULA_SIGNS = ("=", "+", "-", "@")
 
 
 def to_json(results: Results, findings: Findings, reopener: Reopener) -> Row:
@@ -94,9 +94,7 @@ def as_cell(value: object) -> object:
     """Return a CSV cell, with an apostrophe before text that a spreadsheet would run."""
     if isinstance(value, bool):
         return show_value(value)
-    if isinstance(value, str) and (value.startswith(_FORMULA_SIGNS) or value[:1].isspace()):
-        return f"'{value}"
-    return value
+    return as_text(value) if isinstance(value, str) else value
 
 
 def _naming(condition: Condition) -> Row:
