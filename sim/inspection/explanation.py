@@ -8,7 +8,7 @@ import numpy as np
 
 from sim.compiling.records import fields_of
 from sim.engine import layout
-from sim.engine.layout import NONE, Turn, agent_label, view_of
+from sim.engine.layout import NONE, Agent, Turn, agent_label, view_of
 from sim.engine.senses import key_of
 from sim.engine.tables import table_number
 from sim.learners.base import Learner
@@ -17,6 +17,7 @@ from sim.learners.situation import MADE_BITS
 from sim.plugins.failures import running_code_of
 from sim.running.simulation import Simulation
 from sim.running.views import view_names
+from sim.worlds.building import AnyWorld
 
 MANNERS = {
     layout.GREEDY: "greedy",
@@ -170,10 +171,9 @@ def explain(simulation: Simulation, agent: int) -> Explanation | None:
         else [each.values for each in tables]
     )
     best = (means or tables[turn.table].values)[turn.best_action]
-    action, events = world.actions[body.action], [each.words for each in happened]
+    action, events = world.actions[body.action], event_words(world, body)
     failure = [each.words for each in happened if each.failure]
     if body.events & layout.SLIPPED:  # which comes first among the events
-        events[0] += f" into “{world.action_names[body.slipped_into]}”"
         failure.insert(0, events[0])
     sides = enumerate(plugin.code.side_tables, layout.FIRST_SIDE_VIEW)
     return Explanation(
@@ -236,13 +236,25 @@ def chosen_row(
     return found
 
 
-def _saw(simulation: Simulation, turn: Turn, view: int) -> list[str]:
-    world = simulation.world
+def event_words(world: AnyWorld, body: Agent) -> list[str]:
+    events = [each.words for each in world.happened(body)]
+    if body.events & layout.SLIPPED:
+        events[0] += f" into “{world.action_names[body.slipped_into]}”"
+    return events
+
+
+def seen_words(world: AnyWorld, view: int, words: list[int]) -> list[str]:
+    """Describe an agent's senses in one view, or the state that its learner made."""
     if view == layout.MADE_VIEW:
-        numbers = np.array(turn.made.tolist()[:2], "<i8").view(f"<i{MADE_BITS // 8}")
-        return [f"its own state {tuple(numbers[: turn.made[2]].tolist())}"]
-    with running_code_of(world.name):
-        return world.describe_senses(world.plan.sensing.read(turn.words, view))
+        numbers = np.array(words[:2], "<i8").view(f"<i{MADE_BITS // 8}")
+        return [f"its own state {tuple(numbers[: words[2]].tolist())}"]
+    return world.describe_senses(world.plan.sensing.read(words, view))
+
+
+def _saw(simulation: Simulation, turn: Turn, view: int) -> list[str]:
+    words = turn.made if view == layout.MADE_VIEW else turn.words
+    with running_code_of(simulation.world.name):
+        return seen_words(simulation.world, view, words.tolist())
 
 
 def _legal_values(simulation: Simulation, turn: Turn, row: int) -> list[float | None]:
