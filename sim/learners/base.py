@@ -115,7 +115,7 @@ class Learner(Sealed):
         return Aim(world.goal_name(goal), "by its own rule", {}, "")
 
     def explain_updates(self, updates: list[Update | None]) -> list[Update | None]:
-        """Add what it knows to the last step's update of each table."""
+        """Add what it knows to the last step's update of each table, for the inspector."""
         return updates
 
     def explain_late_update(self, world: AnyWorld, table: int) -> LateUpdate | None:

@@ -45,7 +45,9 @@ class Recording:
         of_state = [name for name in taps if name not in of_tables]
         self._taps = {name: taps[name] for name in of_state + of_tables}
         places, entries = (
-            np.concatenate([np.zeros(0, np.int64), *(_places(taps[name], base) for name in names)])
+            np.concatenate(
+                [np.zeros(0, np.int64), *(places_in(taps[name], base).ravel() for name in names)]
+            )
             for names, base in ((of_state, state), (of_tables, rows))
         )
         width = len(places) + len(entries)
@@ -84,11 +86,11 @@ class Recording:
         return columns
 
 
-def _places(view: NDArray[Any], base: NDArray[np.int64]) -> NDArray[np.int64]:
+def places_in(view: NDArray[Any], base: NDArray[np.int64]) -> NDArray[np.int64]:
     """Return the number, among the words of `base`, of each word that `view` shows."""
     places = np.array(view.ctypes.data - base.ctypes.data)
     for length, stride in zip(view.shape, view.strides, strict=True):
         places = np.add.outer(places, np.arange(length) * stride)
-    found: NDArray[np.int64] = places.ravel() // WORD
+    found = np.asarray(places // WORD)
     assert ((found >= 0) & (found < base.size)).all()
     return found

@@ -1,0 +1,238 @@
+"""The rows of a step log, made from a whole slice of recorded steps at once.
+
+Each piece of a row is a list of texts. Words are worked out once for each distinct case.
+"""
+
+from collections.abc import Sequence
+from functools import partial
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.engine import grid, layout
+from sim.engine.layout import NONE, VIEW_BITS, agent_label
+from sim.engine.senses import MASK, SHIFT, WORD
+from sim.inspection.explanation import MANNERS, event_words, seen_words
+from sim.learners.base import Learner
+from sim.learners.explanations import LateUpdate
+from sim.plugins.failures import running_code_of
+from sim.running.recall import Memo, Recall, Wholes
+from sim.running.recording import Columns, Taps, agent_taps, episodes_of, world_taps
+from sim.running.simulation import Simulation
+from sim.running.views import view_names
+from sim.support.csv_cells import cells, number_cells
+from sim.support.errors import UserError
+
+_STEP = ("step", "episode", "episode_step", "agent", "learner", "action", "manner", "epsilon")
+_PLACE = ("events", "row", "column")
+_TABLE = ("reward", "table", "won", "saw")
+_UPDATE = ("mixed_reward", "gamma", "next_value", "target", "alpha", "old_value", "new_value")
+_LATE = ("step", "action", "error", "alpha", "old_value", "new_value")
+_OF_TURNS = ("chooser", "table_count", "views", "allowed", "epsilon", "manner", "table", "combined")
+_OF_UPDATES = ("gamma", "updated", "ended", "estimated")
+_NOT_LATE = cells(*[None] * len(_LATE)) + b"\r\n"
+
+
+class StepRows:
+    """It holds until the simulation's next edit. `facts` are the names that `status` gives."""
+
+    def __init__(self, simulation: Simulation, facts: Sequence[str] | None = None) -> None:
+        self._spare = spare = simulation.state.copy(sharing_tables=True)
+        self._world, self._learners = spare.world, list(simulation.learners.values())
+        self.facts = self._status_names() if facts is None else facts
+        self._status, self._senses = (
+            Recall(spare, "status", "agents"),
+            Recall(spare, "describe_senses"),
+        )
+        self._choices, self._events = Memo(self._choice_cells), Memo(self._event_cell)
+        self._statuses, self._tables = Memo(self._status_cells), Memo(self._table_cells)
+        self._sights = Memo(self._sight_cell)
+        self._lates: dict[int, tuple[Recall, Memo]] = {}
+        for number in {*simulation.turns["chooser"], *simulation.turns["learner"]} - {NONE}:
+            learner = self._learners[number]
+            if learner.code.explain_late_update is not Learner.explain_late_update:
+                recall = Recall(spare, "explain_late_update", f"learners/{learner.name}")
+                self._lates[number] = (
+                    recall,
+                    Memo(partial(self._late_updates, learner.name, recall)),
+                )
+        self._masks = self._view_masks()
+
+    def header(self) -> bytes:
+        values = [f"value_{action}" for action in self._world.action_names]
+        after = [*_TABLE, *values, *_UPDATE, "mean", *(f"late_{name}" for name in _LATE)]
+        # A world's own name may be that of a column already.
+        facts = [f"{name}_" if name in (*_STEP, *_PLACE, *after) else name for name in self.facts]
+        return cells(*_STEP, *_PLACE, *facts, *after)[1:] + b"\r\n"
+
+    def taps(self, simulation: Simulation) -> Taps:
+        turns = simulation.turns
+        coming = (simulation.mind(agent).table_count for agent in range(len(turns)))
+        tables = max(*turns["table_count"], *coming)
+        taps = world_taps(simulation, "step", "episode", "episode_step", "over")
+        taps |= agent_taps(simulation, "action", "events", "slipped_into", "cell", "reward")
+        taps |= {name: turns[name] for name in (*_OF_TURNS, *_OF_UPDATES, "words", "made")}
+        taps["values"] = turns["values"][:, :tables, : self._world.action_count]
+        taps["updates"] = turns["updates"][:, :tables]
+        for recall in self._status, self._senses, *(each for each, _ in self._lates.values()):
+            taps |= recall.taps(simulation.state)
+        return taps
+
+    def text(self, seen: Columns) -> bytes:
+        lines, agents = np.nonzero(seen["chooser"] != NONE)
+        if not len(lines):
+            return b""
+        turn = {name: seen[name][lines, agents] for name in (*_OF_TURNS, *_OF_UPDATES)}
+        # A row belongs to one of those turns, and to one of its tables.
+        turns, tables = np.nonzero(
+            np.arange(seen["values"].shape[2]) < turn["table_count"][:, None]
+        )
+        line, agent = lines[turns], agents[turns]
+        views = turn["views"][turns] >> tables * VIEW_BITS & (1 << VIEW_BITS) - 1
+        won = (turn["combined"][turns] != 0) | (turn["table"][turns] == tables)
+        values = seen["values"][line, agent, tables]
+        values[turn["allowed"][turns, None] >> np.arange(values.shape[1]) & 1 == 0] = np.nan
+        updated = np.flatnonzero(turn["updated"][turns] >> tables & 1)
+        updates = _objects([cells(*[None] * (len(_UPDATE) + 1))]).repeat(len(turns))
+        updates[updated] = _objects(
+            _update_cells(seen, line[updated], agent[updated], tables[updated])
+        )
+        lates = _objects([_NOT_LATE]).repeat(len(turns))
+        for number, (recall, memo) in self._lates.items():
+            own = np.flatnonzero((turn["chooser"] == number) & (turn["updated"] != 0))
+            keys = recall.keys(seen, lines[own], agents[own])
+            found = memo.of(turn["updated"][own], keys)
+            rows = updated[turn["chooser"][turns[updated]] == number]
+            late = _objects([each for updates in found for each in updates])
+            lates[rows[late.astype(bool)]] = _objects(_late_cells(list(filter(None, late))))
+        return b"".join(
+            _interleaved(
+                _objects(self._turn_cells(seen, lines, agents))[turns].tolist(),
+                self._tables.of(turn["chooser"][turns] << VIEW_BITS + 1 | views << 1 | won),
+                self._sight_cells(seen, line, agent, views),
+                number_cells(values),
+                updates.tolist(),
+                lates.tolist(),
+            )
+        )
+
+    # What all the rows of one agent's step begin with
+
+    def _turn_cells(self, seen: Columns, lines: Wholes, agents: Wholes) -> list[bytes]:
+        def of(name: str) -> Any:
+            return seen[name][lines, agents]
+
+        steps = np.column_stack([seen["step"], episodes_of(seen), seen["episode_step"]])
+        epsilon = np.where(of("epsilon") == NONE, np.nan, of("epsilon"))
+        with running_code_of(self._world.name):
+            statuses = self._statuses.of(self._status.keys(seen, lines, agents))
+        pieces = zip(
+            _objects(number_cells(steps))[lines].tolist(),
+            self._choices.of(agents, of("chooser"), of("action"), of("manner")),
+            number_cells(epsilon[:, None]),
+            self._events.of(of("events"), of("slipped_into")),
+            number_cells(np.column_stack([grid.row_of(of("cell")), grid.column_of(of("cell"))])),
+            statuses,
+            number_cells(of("reward")[:, None]),
+            strict=True,
+        )
+        return list(map(b"".join, pieces))
+
+    def _choice_cells(self, key: list[int]) -> bytes:
+        agent, learner, action, manner = key
+        names = self._learners[learner].name, self._world.action_names[action], MANNERS[manner]
+        return cells(agent_label(agent), *names, None)
+
+    def _event_cell(self, key: list[int]) -> bytes:
+        body = self._spare.agents[0]
+        body.events, body.slipped_into = key
+        return cells("; ".join(event_words(self._world, body)), None)
+
+    def _status_names(self) -> list[str]:
+        with running_code_of(self._world.name):
+            statuses = [dict(self._world.status(agent)) for agent in self._spare.agents]
+        return list(dict.fromkeys(name for each in statuses for name in each))
+
+    def _status_cells(self, key: list[int]) -> bytes:
+        status = dict(self._world.status(self._spare.agents[self._status.restore(key)]))
+        if new := [name for name in status if name not in self.facts]:
+            raise UserError(
+                f"status gave {new[0]!r} only after a step log had begun. Give the same names in "
+                "every step, with None where there is no value."
+            )
+        return cells(*map(status.get, self.facts), None)
+
+    # What each table adds
+
+    def _table_cells(self, key: list[int]) -> bytes:
+        rest, won = divmod(key[0], 2)
+        learner, view = divmod(rest, 1 << VIEW_BITS)
+        return cells(view_names(self._world, self._learners[learner].code)[view], bool(won))
+
+    def _view_masks(self) -> Wholes:
+        """Return, for each view, the bits that it sees in each word of an agent's senses."""
+        sensing = self._world.plan.sensing
+        masks = np.zeros((layout.MADE_VIEW + 1, layout.SENSE_WORDS), np.int64)
+        for view, keys in sensing.views.items():
+            plan = sensing.sense_plan[[sensing.slot(key) for key in keys]]
+            np.bitwise_or.at(masks[view], plan[:, WORD], plan[:, MASK] << plan[:, SHIFT])
+        return masks
+
+    def _sight_cells(
+        self, seen: Columns, lines: Wholes, agents: Wholes, views: Wholes
+    ) -> list[bytes]:
+        words = seen["words"][lines, agents] & self._masks[views]
+        made = np.flatnonzero(views == layout.MADE_VIEW)
+        words[made, : seen["made"].shape[2]] = seen["made"][lines[made], agents[made]]
+        with running_code_of(self._world.name):
+            return self._sights.of(views, words, self._senses.keys(seen, lines, agents))
+
+    def _sight_cell(self, key: list[int]) -> bytes:
+        view, words = key[0], key[1 : 1 + layout.SENSE_WORDS]
+        self._senses.restore(key[1 + layout.SENSE_WORDS :])
+        return cells("; ".join(seen_words(self._world, view, words)), None)
+
+    def _late_updates(self, name: str, recall: Recall, key: list[int]) -> list[LateUpdate | None]:
+        """Ask about each table that was updated."""
+        learner, updated = self._spare.memories(name)[recall.restore(key[1:])], key[0]
+        tables = (table for table in range(updated.bit_length()) if updated >> table & 1)
+        with running_code_of(name):
+            return [learner.explain_late_update(self._world, table) for table in tables]
+
+
+def _late_cells(updates: list[LateUpdate]) -> list[bytes]:
+    numbers = number_cells(np.array(list(map(attrgetter(*_LATE[2:]), updates)), float))
+    actions = {action: cells(action) for action in {each.action for each in updates}}
+    return [
+        b",%d%b,%b\r\n" % (each.step, actions[each.action], text)
+        for each, text in zip(updates, numbers, strict=True)
+    ]
+
+
+def _update_cells(seen: Columns, lines: Wholes, agents: Wholes, tables: Wholes) -> list[bytes]:
+    def flagged(name: str) -> Any:
+        return seen[name][lines, agents] >> tables & 1
+
+    trace = seen["updates"][lines, agents, tables].T
+    numbers = (
+        trace[layout.MIXED_REWARD],
+        seen["gamma"][lines, agents],
+        np.where(flagged("ended"), np.nan, trace[layout.NEXT_VALUE]),
+        *trace[[layout.TARGET, layout.RATE, layout.OLD_VALUE, layout.NEW_VALUE]],
+        np.where(flagged("estimated"), trace[layout.ESTIMATE], np.nan),
+    )
+    # The empty first cell gives the comma after the values.
+    return number_cells(np.column_stack([np.full(len(lines), np.nan), *numbers]))
+
+
+def _objects(items: Sequence[object]) -> NDArray[np.object_]:
+    return np.fromiter(items, object, len(items))
+
+
+def _interleaved(*pieces: list[bytes]) -> list[bytes]:
+    whole = [b""] * (len(pieces) * len(pieces[0]))
+    for place, piece in enumerate(pieces):
+        whole[place :: len(pieces)] = piece
+    return whole

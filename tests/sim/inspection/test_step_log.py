@@ -1,0 +1,152 @@
+"""A step log, which is made from recordings, says what the inspector says of each step."""
+
+import csv
+import tracemalloc
+
+import pytest
+
+import symbiolab
+from sim.history.timeline import Timeline
+from sim.inspection.explanation import explain
+from sim.inspection.step_log import writing_step_log
+from sim.running.simulation import Simulation
+from sim.scenarios.reading import load_scenario
+from sim.support.csv_cells import as_text
+
+UPDATE = ("gamma", "next_value", "target", "alpha", "old_value", "new_value", "mean")
+LATE = ("step", "action", "error", "alpha", "old_value", "new_value")
+
+
+def crumbs_left(world):
+    return world.present_count("crumb")
+
+
+class Pantry(symbiolab.World):
+    """Its wording reads cells, other agents and a field, through helpers."""
+
+    default_map = "a*.*\n*.*b"
+    legend = (symbiolab.Thing("crumb", "*"),)
+    actions = (*symbiolab.MOVES[:4], symbiolab.Action('=rest, "now"'))
+    events = (symbiolab.Event("ate", "+1 crumb"),)
+    eaten: int = symbiolab.field(0)
+
+    def act(self):
+        for agent in self.agents:
+            self.move(agent)
+            if self.has(agent.cell, "crumb"):
+                self.clear(agent.cell)
+                self.note(agent, "ate")
+                self.pay(agent, agent.index, 1e-7)
+                self.eaten += 1
+
+    @property
+    def mood(self):
+        return "@full" if self["eaten"] % 2 else "hungry\nagain"
+
+    def describe_senses(self, seen):
+        return [*super().describe_senses(seen), self.mood]
+
+    def status(self, agent):
+        ahead = self.agents[1 - agent.index].score > agent.score
+        return {"left": crumbs_left(self), "behind": ahead, "debt": -agent.index, "none": None}
+
+
+class Rows(symbiolab.Learner):
+    tables = "made"
+
+    def make_state(self, seen):
+        return seen.sense("row"), -seen.agent
+
+
+def inspected(simulation):
+    world = simulation.world
+    for index, agent in enumerate(simulation.agents):
+        why = explain(simulation, index)
+        for number, table in enumerate(why.tables if why else ()):
+            values = zip(why.actions, table.values, strict=True)
+            yield {
+                "step": why.step,
+                "episode": why.episode,
+                "episode_step": world.episode_step,
+                "agent": why.agent,
+                "learner": why.learner,
+                "action": why.actions[why.action],
+                "manner": why.manner,
+                "epsilon": why.epsilon,
+                "events": "; ".join(why.events),
+                "row": world.row_of(agent.cell),
+                "column": world.column_of(agent.cell),
+                **world.status(agent),
+                "reward": agent.reward,
+                "table": table.name,
+                "won": why.winner in (number, None),
+                "saw": "; ".join(table.saw),
+                **{f"value_{action}": value for action, value in values},
+                "mixed_reward": table.update and table.update.reward,
+                **{name: getattr(table.update, name, None) for name in UPDATE},
+                **{f"late_{name}": getattr(table.late_update, name, None) for name in LATE},
+            }
+
+
+def check_log(timeline, first, last, path):
+    list(writing_step_log(timeline, first, last, path))
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    expected = []
+    timeline.seek(first)
+    for _ in range(first, last + 1):
+        expected += inspected(timeline.simulation)
+        timeline.advance(1)
+    assert list(rows[0]) == list(expected[0])
+    for row, wanted in zip(rows, expected, strict=True):
+        for name, value in wanted.items():
+            if isinstance(value, float):
+                assert float(row[name]) == value
+            else:
+                text = as_text(value) if isinstance(value, str) else str(value)
+                assert row[name] == ("" if value is None else text), name
+    return rows
+
+
+@pytest.mark.parametrize(
+    ("world", "learners"),
+    [
+        ("garbage", "team,symbiotic"),
+        ("goals", "sociality,team"),
+        ("coins", "q,team"),
+        ("commons", "q"),
+    ],
+)
+def test_it_holds_what_the_inspector_shows(world, learners, tmp_path):
+    scenario = load_scenario(world).with_learners(learners).with_setting("slip", 0.1)
+    check_log(Timeline(Simulation(scenario)), 3000, 3250, tmp_path / "log.csv")
+
+
+def test_a_step_is_shown_as_its_edits_left_it(tmp_path):
+    run = symbiolab.Run("garbage", learner="team").step(40).swap("q", "a").step(1)
+    run.steer("left", "b").step(30).set_energy(7, "a").step(9).forget("b").swap("symbiotic").step(5)
+    rows = check_log(run.set_energy(9, "b")._timeline, 40, 85, tmp_path / "log.csv")
+    assert {row["learner"] for row in rows} == {"team", "q", "symbiotic"}
+    assert (rows[-1]["step"], rows[-1]["energy"]) == ("85", "9")
+
+
+def test_a_users_wording_follows_the_state_and_stays_text(tmp_path):
+    run = symbiolab.Run(Pantry, learner=["q", Rows], settings={"max_steps": 12, "epsilon": 1})
+    rows = check_log(run._timeline, 1, 150, tmp_path / "log.csv")
+    assert len({row["left"] for row in rows}) > 2
+    assert '\'=rest, "now"' in {row["action"] for row in rows}
+    assert {row["debt"] for row in rows} == {"0", "-1"}
+
+
+def test_memory_does_not_grow_with_its_length(tmp_path):
+    def peak(steps):
+        path = tmp_path / f"{steps}.csv"
+        tracemalloc.start()
+        list(writing_step_log(Timeline(Simulation(load_scenario("goals"))), 1, steps, path))
+        most = tracemalloc.get_traced_memory()[1]
+        tracemalloc.stop()
+        return most, path.stat().st_size
+
+    peak(10)
+    most, written = peak(12_000)
+    assert most < written / 2
