@@ -8,6 +8,7 @@ from functools import partial
 from typing import Any
 
 from sim.compiling import cache
+from sim.compiling.machine_code import Finder, MachineCode, processor
 from sim.compiling.primitives import HOOK, HookError
 from sim.compiling.records import Record
 from sim.compiling.sources import Obstacle, behaviour_hash
@@ -18,7 +19,8 @@ from sim.support.waiting import waited
 Method = tuple[type[Record], str]
 
 _compiling = threading.Event()
-_loaded: dict[str, Any] = {}  # the machine code lives as long as its library
+_loading = threading.RLock()
+_loaded: dict[str, Finder | Obstacle] = {}
 
 
 def is_compiling() -> bool:
@@ -32,30 +34,18 @@ def compile_hooks(methods: Mapping[str, Method]) -> dict[str, int] | Obstacle:
 
 
 def _load_or_compile(methods: Mapping[str, Method]) -> dict[str, int] | Obstacle:
-    from numba.core import runtime
-    from numba.core.compiler_lock import global_compiler_lock
-    from numba.core.registry import cpu_target
-
-    with global_compiler_lock:
-        context = cpu_target.target_context
-        machine = context.codegen().magic_tuple(), checks_everything()
-        key = hashlib.sha256(f"{machine} {behaviour_hash(dict(methods))}".encode()).hexdigest()[:24]
+    with _loading:
+        facts = f"{processor()} {checks_everything()} {behaviour_hash(dict(methods))}"
+        key = hashlib.sha256(facts.encode()).hexdigest()[:24]
         symbols = {name: f"hook_{key}_{name}" for name in methods}
         if key not in _loaded:
-            runtime.rtsys.initialize(context)
-            stored = cache.load(key)
-            if stored is None:
-                stored = _link({symbols[name]: methods[name] for name in methods})
-                if isinstance(stored, Obstacle):
-                    cache.store(key, stored)
-                elif not stored.has_dynamic_globals:  # which are addresses in this process
-                    cache.store(key, stored.serialize_using_object_code())
-            elif not isinstance(stored, Obstacle):
-                stored = context.codegen().unserialize_library(stored)
-            _loaded[key] = stored
-        if isinstance(obstacle := _loaded[key], Obstacle):
-            return obstacle
-        return {name: _loaded[key].get_pointer_to_function(symbols[name]) for name in methods}
+            stored = cache.load(key) or _link(
+                key, {symbols[name]: methods[name] for name in methods}
+            )
+            _loaded[key] = stored.load() if isinstance(stored, MachineCode) else stored
+        if isinstance(found := _loaded[key], Obstacle):
+            return found
+        return {name: found(symbols[name]) for name in methods}
 
 
 def run_compiled(record: Record, name: str) -> None:
@@ -76,12 +66,22 @@ def _own_function(kind: type[Record], name: str) -> Callable[[int], int] | None:
     return HOOK(found[name])
 
 
-def _link(methods: Mapping[str, Method]) -> Any:
+def _link(key: str, methods: Mapping[str, Method]) -> Finder | Obstacle:
     _compiling.set()
     try:
-        from sim.compiling.linking import link  # slow to load, and needless on a warm start
+        # These are slow to load, and needless on a warm start.
+        from numba.core.compiler_lock import global_compiler_lock
 
-        return link(methods)
+        from sim.compiling.linking import link
+
+        with global_compiler_lock:
+            library = link(methods)
+            if isinstance(library, Obstacle):
+                cache.store(key, library)
+                return library
+            if not library.has_dynamic_globals:  # which are addresses in this process
+                cache.store(key, MachineCode.of(library))
+        return library.get_pointer_to_function  # type: ignore[no-any-return]
     finally:
         _compiling.clear()
 

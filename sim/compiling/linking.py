@@ -8,7 +8,7 @@ from typing import Any
 
 from llvmlite import binding as llvm
 from llvmlite import ir
-from numba.core import cgutils, codegen, ir_utils
+from numba.core import cgutils, codegen, ir_utils, runtime
 from numba.core.registry import cpu_target
 
 from sim.compiling import row_intrinsics  # noqa: F401  # it registers every intrinsic
@@ -51,6 +51,7 @@ def link(methods: Mapping[str, Method]) -> Any:
     """Return a numba library that exports each method under its symbol, or an Obstacle."""
     notice_changes(dict(methods))
     context = cpu_target.target_context
+    runtime.rtsys.initialize(context)
     entries = Part(context.codegen(), "entries")
     module = entries.create_ir_module("entries")
     for symbol, (kind, name) in methods.items():

@@ -1,6 +1,7 @@
 """Whatever state the compile cache is in, the program runs, and leaves numba as it found it."""
 
 import shutil
+import sys
 
 import pytest
 
@@ -22,7 +23,7 @@ class Till(Record):
 def fresh_start(tmp_path, monkeypatch):
     """Return a function that runs a method as a new process would, and says if that compiled it."""
     compiled, link = [], hooks._link
-    monkeypatch.setattr(hooks, "_link", lambda methods: compiled.append(1) or link(methods))
+    monkeypatch.setattr(hooks, "_link", lambda *given: compiled.append(1) or link(*given))
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
     monkeypatch.setattr(cache, "folder", cache.folder.__wrapped__)
 
@@ -81,7 +82,7 @@ class Till(Record):
         self.total = price()
 
 link, till = hooks._link, Till._over()
-hooks._link = lambda methods: print("compiled") or link(methods)
+hooks._link = lambda *given: print("compiled") or link(*given)
 hooks.run_compiled(till, "ring")
 print(till.total)
 """
@@ -134,3 +135,11 @@ def test_two_threads_that_compile_at_once_change_no_setting_of_numbas(tmp_path):
     digests = [Run("goals", learner="q", seed=seed).step(50).digest() for seed in (0, 1)]
     assert result.out.split() == [*digests, *["True"] * 4], result.err
     assert list(tmp_path.glob("symbiolab/code/*/*"))
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="elsewhere numba loads all machine code")
+def test_a_warm_start_does_without_numba():
+    digest = Run("garbage").step(500).digest()
+    script = "import sys, symbiolab; print(symbiolab.Run('garbage').step(500).digest())"
+    result = process("-c", f"{script}; print('numba' in sys.modules)")
+    assert result.out.split() == [digest, "False"], result.err

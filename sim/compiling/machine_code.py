@@ -1,0 +1,66 @@
+"""Loads stored machine code. Code that calls nothing of numba's is loaded without importing it."""
+
+import os
+import sys
+from collections.abc import Callable
+from functools import cache
+from typing import Any, NamedTuple
+
+Finder = Callable[[str], int]  # gives a symbol's address, and keeps its code alive
+
+_PROCESSOR_SETTINGS = ("NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_ENABLE_AVX")
+
+
+class MachineCode(NamedTuple):
+    content: Any  # an object file if it stands alone, or else a library as numba stores one
+    stands_alone: bool
+
+    @classmethod
+    def of(cls, library: Any) -> "MachineCode":
+        stored, module = library.serialize_using_object_code(), library._final_module
+        parts = *module.functions, *module.global_variables
+        outside = any(each.is_declaration and not each.name.startswith("llvm.") for each in parts)
+        # On other systems, numba may have to supply what LLVM's own operations call.
+        if outside or sys.platform != "linux":
+            return cls(stored, stands_alone=False)
+        _, _, (object_file, _) = stored
+        return cls(object_file, stands_alone=True)
+
+    def load(self) -> Finder:
+        return _load_alone(self.content) if self.stands_alone else _load_in_numba(self.content)
+
+
+@cache
+def processor() -> str:
+    """Name what machine code is made for."""
+    from llvmlite import binding as llvm
+
+    try:
+        features = llvm.get_host_cpu_features().flatten()
+    except RuntimeError:  # which numba takes for none
+        features = ""
+    chosen = [os.environ.get(name) for name in _PROCESSOR_SETTINGS]
+    return f"{llvm.get_process_triple()} {llvm.get_host_cpu_name()} {features} {chosen}"
+
+
+def _load_alone(object_file: bytes) -> Finder:
+    from llvmlite import binding as llvm
+
+    llvm.initialize_native_target()
+    llvm.initialize_native_asmprinter()
+    machine = llvm.Target.from_triple(llvm.get_process_triple()).create_target_machine(jit=True)
+    engine = llvm.create_mcjit_compiler(llvm.parse_assembly(""), machine)
+    engine.add_object_file(llvm.ObjectFileRef.from_data(object_file))
+    engine.finalize_object()
+    return engine.get_function_address  # type: ignore[no-any-return]
+
+
+def _load_in_numba(stored: Any) -> Finder:
+    from numba.core import runtime
+    from numba.core.compiler_lock import global_compiler_lock
+    from numba.core.registry import cpu_target
+
+    with global_compiler_lock:
+        runtime.rtsys.initialize(cpu_target.target_context)
+        library = cpu_target.target_context.codegen().unserialize_library(stored)
+    return library.get_pointer_to_function  # type: ignore[no-any-return]
