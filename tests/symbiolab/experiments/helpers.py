@@ -8,7 +8,7 @@ from contextlib import closing
 from typer.main import get_command
 
 from sim.running.simulation import Simulation
-from symbiolab.cli import app
+from symbiolab.cli import application
 from symbiolab.commands.options import SetUp, scenario_from
 
 
@@ -26,6 +26,6 @@ def digest_opened_by(line):
     """Read a command as the window does, and train as it says."""
     program, *arguments = shlex.split(line)
     assert program == "symbiolab"
-    given = get_command(app).commands["window"].make_context("window", arguments).params
+    given = get_command(application()).commands["window"].make_context("window", arguments).params
     scenario = scenario_from(given["source"], SetUp(*map(given.get, SetUp._fields)))
     return Simulation(scenario, given["seed"]).train(given["train"]).digest()

@@ -146,5 +146,6 @@ def test_reproduce_shows_the_papers_figures_and_how_we_read_them(capsys):
 
 def test_the_command_line_starts_without_the_heavy_libraries():
     heavy = {"scipy.stats", "matplotlib", "joblib", "jinja2", "distributed"}
-    found = process("-c", f"import sys, symbiolab.cli; print({heavy} & set(sys.modules))")
+    start = "import sys, symbiolab.cli; symbiolab.cli.application()"
+    found = process("-c", f"{start}; print({heavy} & set(sys.modules))")
     assert found.out.strip() == "set()"
