@@ -4,6 +4,7 @@ Machine code can say only that it failed. So a slice with users' code in it is u
 its last whole step, and that step is taken in plain Python, which has the error and its line.
 """
 
+import sys
 from collections.abc import Collection, Sequence
 from contextlib import nullcontext, suppress
 from functools import cached_property
@@ -48,6 +49,10 @@ class Stepper:
             if self._slice(self.wiring, min(last_step, world.step + size), last_episode, checks):
                 return True
         return False
+
+    def step(self) -> None:
+        """Take one step of a world that has no learners, and so needs no room."""
+        self._slice(self.wiring, self._state.world.step + 1, sys.maxsize, _NO_WATCHES)
 
     def _slice(
         self,

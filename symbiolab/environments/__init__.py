@@ -15,12 +15,14 @@ def parallel_env(
     scenario: ScenarioLike,
     render_mode: str | None = None,
     *,
+    observations: str = "dict",
     world: WorldLike | None = None,
     **settings: Value,
 ) -> "Environment":
     """Return a scenario's world as a PettingZoo ParallelEnv, with settings such as max_steps=50.
 
-    `render_mode` is None, "rgb_array" or "human". The rewards are unmixed: see `with_strategy`.
+    `render_mode` is None, "rgb_array" or "human". `observations` is "dict", "flat" for one vector,
+    or "grid" for planes of the map. The rewards are unmixed: see `with_strategy`.
     """
     if find_spec("pettingzoo") is None:
         raise ModuleNotFoundError(
@@ -29,9 +31,8 @@ def parallel_env(
         )
     from symbiolab.environments.parallel import Environment
 
-    return Environment(
-        scenario_of(scenario, code_in([("world", world)])).with_assignments(settings), render_mode
-    )
+    made = scenario_of(scenario, code_in([("world", world)])).with_assignments(settings)
+    return Environment(made, render_mode, observations)
 
 
 def with_strategy(environment: Any, strategy: Strategies | None = None) -> "StrategyWrapper":

@@ -1,7 +1,8 @@
-"""A world as a PettingZoo ParallelEnv. docs/python.md lists what its numbers mean."""
+"""A world as a PettingZoo ParallelEnv. docs/pettingzoo.md lists what its numbers mean."""
 
 import secrets
 from collections.abc import Mapping
+from functools import cached_property
 from numbers import Integral
 from operator import index
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
@@ -11,16 +12,18 @@ from gymnasium import logger, spaces
 from numpy.typing import NDArray
 from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
 
-from sim.running.external import ExternalRun, input_sizes
+from sim.learners.encodings import FORMS
+from sim.running.external import ExternalRun
 from sim.running.simulation import SEED
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, known_name, quoted
 from symbiolab import drawing
+from symbiolab.environments.states import StateVector
 
 if TYPE_CHECKING:
     from symbiolab.environments.viewer import Viewer
 
-Observation: TypeAlias = dict[str, NDArray[Any]]
+Observation: TypeAlias = Any  # a dict of arrays, or one array
 Observations: TypeAlias = dict[str, Observation]
 Infos: TypeAlias = dict[str, dict[str, Any]]
 StepResult: TypeAlias = tuple[
@@ -37,29 +40,30 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
         "render_fps": 5,
     }
 
-    def __init__(self, scenario: Scenario, render_mode: str | None = None) -> None:
+    def __init__(
+        self, scenario: Scenario, render_mode: str | None = None, observations: str = "dict"
+    ) -> None:
         if render_mode is not None:
             render_mode = known_name("render mode", render_mode, self.metadata["render_modes"])
         self.scenario, self.render_mode = scenario, render_mode
         self.possible_agents = [f"agent_{number}" for number in range(len(scenario.agents))]
         self.agents: list[str] = []
         self.action_names = scenario.world.action_names
-        choices = len(self.action_names)
-        sizes = input_sizes(scenario)
-        self.action_spaces = {agent: spaces.Discrete(choices) for agent in self.possible_agents}
-        self.observation_spaces = {
-            agent: spaces.Dict(
-                observation=spaces.MultiDiscrete(sizes), action_mask=spaces.MultiBinary(choices)
-            )
-            for agent in self.possible_agents
-        }
+        self.observations = known_name("form of observations", observations, FORMS)
         self._viewer: Viewer | None = None
+        self._vector: StateVector | None = None
+        self._masks_apart = self.observations != "dict"
         # As Gymnasium has it, environments that are never seeded differ.
-        self._run = ExternalRun(scenario, secrets.randbelow(int(SEED.high) + 1))
+        self._run = ExternalRun(scenario, secrets.randbelow(int(SEED.high) + 1), self.observations)
+        self.np_random = np.random.default_rng()  # for wrappers, such as SuperSuit's frame_skip
+        self.observation_names = tuple(self._run.encoding.names)
+        choices = len(self.action_names)
+        self.action_spaces = {agent: spaces.Discrete(choices) for agent in self.possible_agents}
+        self.observation_spaces = {agent: self._new_space() for agent in self.possible_agents}
 
     def __getstate__(self) -> dict[str, Any]:
-        """Leave the window out of a copy, which opens one of its own."""
-        return vars(self) | {"_viewer": None}
+        """Leave out the window and the views of the state. A copy makes its own."""
+        return vars(self) | {"_viewer": None, "_vector": None}
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -67,31 +71,44 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
     def action_space(self, agent: str) -> spaces.Space[Any]:
         return self.action_spaces[agent]
 
+    @cached_property
+    def state_space(self) -> spaces.Box:
+        return spaces.Box(self._state_vector.low, self._state_vector.high, dtype=np.float32)
+
+    def state(self) -> NDArray[np.float32]:
+        """Return the whole world as one vector, which is the same for every form of observation."""
+        return self._state_vector.read()
+
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, Infos]:
         """Start an episode. With no seed, the world's random stream goes on."""
         if seed is not None:
-            self._run = ExternalRun(self.scenario, _run_seed(seed))
+            self._run = ExternalRun(self.scenario, _run_seed(seed), self.observations)
             self._run.observe()
+            self._vector, self.np_random = None, np.random.default_rng(seed)
         else:
             self._run.reset()
         self.agents = list(self.possible_agents)
-        return self._observe(), {agent: {} for agent in self.agents}
+        infos: Infos = {agent: {} for agent in self.agents}
+        return self._observe(infos), infos
 
     def step(self, actions: Mapping[str, int]) -> StepResult:
         """Take one step. An action that its mask rules out acts as the world's last action."""
         agents, world = self.agents, self._run.world
+        if not agents and isinstance(actions, Mapping) and not actions:
+            return {}, {}, {}, {}, {}  # Only from this does SuperSuit's black_death see the end.
         self._run.step(self._read(actions))
         rewards, infos = {}, {}
         for agent, row in zip(agents, self._run.rewards.tolist(), strict=True):
             rewards[agent] = row.pop()
             infos[agent] = {"paid": row}
-        if world.over:
+        over = world.over
+        ended = over and world.terminated
+        if over:
             self.agents = []
-        terminated = dict.fromkeys(agents, world.terminated)
-        truncated = dict.fromkeys(agents, world.over and not world.terminated)
-        return self._observe(), rewards, terminated, truncated, infos
+        terminated, truncated = dict.fromkeys(agents, ended), dict.fromkeys(agents, over > ended)
+        return self._observe(infos), rewards, terminated, truncated, infos
 
     def render(self) -> NDArray[np.uint8] | None:
         if self.render_mode is None:
@@ -132,15 +149,30 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
             )
         return numbers
 
-    def _observe(self) -> Observations:
+    @property
+    def _state_vector(self) -> StateVector:
+        self._vector = self._vector or StateVector(self._run.world)
+        return self._vector
+
+    def _new_space(self) -> spaces.Space[Any]:
+        encoding = self._run.encoding
+        if self._masks_apart:
+            return spaces.Box(0, 1, encoding.shape, np.float32)
+        mask = spaces.MultiBinary(len(self.action_names))
+        return spaces.Dict(observation=spaces.MultiDiscrete(encoding.sizes), action_mask=mask)
+
+    def _observe(self, infos: Infos) -> Observations:
         if self.render_mode == "human":
             self.render()
-        # Copies, as callers keep observations.
-        inputs, masks = self._run.inputs.copy(), self._run.masks.copy()
-        return {
-            agent: {"observation": inputs[row], "action_mask": masks[row]}
-            for row, agent in enumerate(self.possible_agents)
-        }
+        encoding, agents = self._run.encoding, self.possible_agents
+        # Indexing an array is quicker than going through it.
+        found, observations = encoding.encode(range(len(agents))), {}
+        masks = encoding.masks.copy() if self._masks_apart else None
+        for row, agent in enumerate(agents):
+            observations[agent] = found[row]
+            if masks is not None:
+                infos[agent]["action_mask"] = masks[row]
+        return observations
 
 
 def _run_seed(seed: object) -> int:

@@ -36,6 +36,8 @@ class StrategyWrapper(BaseParallelWrapper[str, Observation, int]):  # type: igno
 
     def step(self, actions: Mapping[str, int]) -> StepResult:
         observations, rewards, terminated, truncated, infos = self.env.step(dict(actions))
+        if not rewards:  # The episode had ended.
+            return observations, rewards, terminated, truncated, infos
         everyone = [rewards[agent] for agent in self._mixes]
         mixed = {}
         for agent, (weights, caused) in self._mixes.items():
