@@ -14,6 +14,7 @@ if TYPE_CHECKING:
     from sim.engine.layout import Agent
     from sim.inspection.explanation import Explanation
     from sim.learners.base import Learner
+    from sim.learners.policy import Policy
     from sim.learners.seat import Payoffs
     from sim.learners.situation import Observation, Situation
     from sim.learners.transition import Transition
@@ -49,6 +50,7 @@ __all__ = [
     "Measure",
     "Observation",
     "Payoffs",
+    "Policy",
     "Role",
     "Run",
     "Sense",
@@ -77,6 +79,7 @@ _HOMES = {
     "sim.engine.layout": "Agent",
     "sim.inspection.explanation": "Explanation",
     "sim.learners.base": "Learner",
+    "sim.learners.policy": "Policy",
     "sim.learners.seat": "Payoffs",
     "sim.learners.situation": "Observation Situation",
     "sim.learners.transition": "Transition",

@@ -44,6 +44,8 @@ def test_an_example_runs_and_its_learner_or_world_learns(path):
     runs = []
     for name, value in runpy.run_path(str(path), run_name="__main__").items():
         parents = value.__mro__[1:] if isinstance(value, type) else ()
+        if symbiolab.Policy in parents:
+            return  # It learns elsewhere, and has a test of its own.
         if symbiolab.Learner in parents:
             runs.append(symbiolab.Run("goals", learner=f"{path}:{name}", settings={"view": "own"}))
         elif symbiolab.World in parents:

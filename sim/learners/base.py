@@ -47,6 +47,8 @@ class Learner(Sealed):
     """Each names a number in its fields or memory, which experiments report for each agent."""
     goal_costs: ClassVar[str] = ""
     """The name of an array that it keeps with a number for each goal, if it prefers the least."""
+    compiles: ClassVar[bool] = True
+    """Say False to have it run in plain Python, with no attempt to compile it and no notice."""
     display_name: ClassVar[str] = ""
     combined_name: ClassVar[str] = "combined"
     """What the inspector calls the values that it gives to `epsilon_greedy_on`."""

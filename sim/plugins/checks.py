@@ -14,6 +14,8 @@ from sim.compiling.sources import file_of, instructions, is_users, members, name
 from sim.engine import layout
 from sim.learners.base import TABLE_KINDS, VIEW, Learner
 from sim.learners.building import learner_records
+from sim.learners.encodings import FORMS
+from sim.learners.policy import Policy
 from sim.plugins.built_in import LEARNERS, STRATEGY_PLUGINS, WORLDS
 from sim.plugins.plugin import NOTICES
 from sim.strategies.base import Strategy
@@ -51,7 +53,7 @@ def check_class(code: type[Sealed]) -> None:
     for each in reachable(code):
         if isinstance(each, FunctionType) and is_users(file_of(each)):
             _check_function(each)
-    _notice_unused(code, base)
+    _notice_unused(code, Policy if issubclass(code, Policy) else base)
     if issubclass(code, World):
         _check_world(code)
     elif issubclass(code, Learner):
@@ -109,6 +111,12 @@ def _check_function(function: FunctionType) -> None:
 def _check_learner(code: type[Learner]) -> None:
     if known_name("kind of tables", code.tables, TABLE_KINDS) != code.tables:
         raise UserError(f"write tables = {known_name('', code.tables, TABLE_KINDS)!r}.")
+    if issubclass(code, Policy):
+        form = known_name("form of observations", code.observations, FORMS)
+        if form != code.observations:
+            raise UserError(f"write observations = {form!r}.")
+        if code.act is Policy.act:
+            raise UserError("a policy needs the method act(self, observation, now).")
     known_name("strategy", code.default_strategy, STRATEGIES)
     _check_list(code, "side_tables", str, layout.MAX_SIDE_TABLES)
     _check_list(code, "required_senses", str)

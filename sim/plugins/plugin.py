@@ -89,9 +89,13 @@ class Plugin(Generic[Code]):
         return int(getattr(self.code, "rules_version"))  # noqa: B009
 
     @property
+    def _compiles(self) -> bool:
+        return not issubclass(self.code, Learner) or self.code.compiles
+
+    @property
     def runs_plain(self) -> bool:
-        """Say whether it has been found that it cannot be compiled."""
-        return None in self.discoveries.addresses.values()
+        """Say whether it is known not to compile."""
+        return not self._compiles or None in self.discoveries.addresses.values()
 
     def identity(self) -> dict[str, str]:
         """Return enough to recognise the code and what it keeps, and never enough to run it."""
@@ -109,9 +113,8 @@ class Plugin(Generic[Code]):
     def addresses(self, ways: Sequence[Mapping[str, Method]]) -> dict[str, int] | None:
         """Return its hooks' machine code, by the first of `ways` that compiles, if any does."""
         if not self.is_compiled(ways):
-            self.discoveries.addresses[_key(ways)] = (
-                None if compiler_is_off() else self._compile(ways)
-            )
+            plain = compiler_is_off() or not self._compiles
+            self.discoveries.addresses[_key(ways)] = None if plain else self._compile(ways)
         return self.discoveries.addresses[_key(ways)]
 
     def _compile(self, ways: Sequence[Mapping[str, Method]]) -> dict[str, int] | None:
