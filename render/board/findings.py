@@ -10,7 +10,8 @@ from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, Canvas
 from render.drawing.text import BOLD, Style
 from render.drawing.theme import Color, mix
-from sim.engine.grid import EMPTY, WALL
+from sim.engine.grid import EMPTY, WALL, position
+from sim.engine.layout import NONE
 from sim.inspection.aliasing import Meetings
 from sim.inspection.routes import Routes
 from sim.inspection.what_if import Flow
@@ -149,6 +150,11 @@ def draw_labels(
         labels[found.origin] = "; ".join(filter(None, ["chose here", labels.get(found.origin)]))
     if found.marked:
         labels[found.marked] = "never entered"
+    ringed = set(labels)
+    if found.routes and len(found.routes) <= 1 + _MOST_OTHERS:
+        # The page names goals, whose numbers those who stand on them would hide.
+        settled = (each for each in world.agents if each.goal != NONE)
+        labels = {position(each.cell): world.goal_name(each.goal) for each in settled} | labels
     centers = {cell: geometry.center(*cell) for cell in labels if geometry.shows(*cell)}
     bodies = [geometry.center_of(each.cell) for each in world.agents]
     lit = {each.cell for each in meetings.places[:_MOST_LIT]} if meetings else set()
@@ -164,7 +170,10 @@ def draw_labels(
 
     for cell, (x, y) in centers.items():
         ink = theme.mark if cell == found.marked or (meetings and meetings.contrast) else color
-        canvas.shape(shapes.ring, (x, y), geometry.figure * 1.12, ink, 0.07)
+        if cell in ringed:
+            canvas.shape(shapes.ring, (x, y), geometry.figure * 1.12, ink, 0.07)
+        else:
+            ink = theme.muted
         pill = widgets.pill_box(canvas, labels[cell], (x, y), _LABEL)
         across, down = (
             (geometry.figure + pill.width) / 2 + 4,

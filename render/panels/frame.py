@@ -67,7 +67,7 @@ def _canvas(
 
 def draw_frame(surface: pygame.Surface, session: Session, pointer: Point | None = None) -> Canvas:
     """Draw a session, and return the canvas, which knows where the controls went."""
-    session.fit_to_map()
+    session.fit_view()
     view = session.view
     rooms = {BOARDS: _ROOM[SIDE_BY_SIDE if session.run.forked else BOARD], CURVE: _CURVE_ROOM}
     canvas = _canvas(

@@ -37,7 +37,9 @@ def draw_values(canvas: Canvas, box: Box, session: Session, found: Explanation) 
     if w:
         cell, head = head.cut_left(40, 3)
         canvas.text("w", cell, SMALL, theme.muted, CENTER)
-        canvas.regions.append(Region(cell, "What episodes cost the group when it chose this goal"))
+        canvas.regions.append(
+            Region(cell, "What this goal has cost the group, as it stood when it took aim")
+        )
     for action, cell in zip(actions, head.columns(columns, 3), strict=False):
         color = theme.text if action == found.action else theme.muted
         canvas.text(found.actions[action], cell, SMALL, color, CENTER)

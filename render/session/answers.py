@@ -21,6 +21,7 @@ class Answer(Generic[Result]):
     problem: str = ""
     cancelled: bool = False
     job: SlicedJob | None = None
+    on_hold: bool = False  # while the run moves
     quiet: bool = False  # nobody asked for it, so Esc is not for it
 
 
@@ -36,10 +37,14 @@ class Answers:
 
     @property
     def busy(self) -> bool:
-        return any(each.job for each in self._on_show.values())
+        return any(each.job and not each.on_hold for each in self._on_show.values())
 
     def begin_frame(self) -> None:
         """Note that the window is about to draw. Work goes on only for what it then asks."""
+        # A job that was left half done can hold a copy of the tables.
+        self._kept = {
+            name: each for name, each in self._kept.items() if name in self._on_show or not each.job
+        }
         self._deferring, self._on_show = True, {}
 
     def ask(
@@ -63,6 +68,7 @@ class Answers:
         if may_start and answer.moment != moment and not answer.job:
             answer.moment, answer.problem, answer.cancelled = moment, "", False
             answer.job = SlicedJob(name, _answering(answer, question))
+        answer.on_hold = not may_start
         self._kept[name] = self._on_show[name] = answer
         if not self._deferring:
             self.work(float("inf"))
@@ -70,8 +76,8 @@ class Answers:
 
     def work(self, budget: float) -> None:
         deadline = perf_counter() + budget
-        for answer in sorted(self._on_show.values(), key=lambda each: each.quiet):
-            if not (job := answer.job):
+        for answer in self._on_show.values():
+            if answer.on_hold or not (job := answer.job):
                 continue
             timeline = answer.timeline
             if answer.footing != _footing(timeline) or answer.step not in (None, timeline.step):
@@ -84,7 +90,9 @@ class Answers:
 
     def cancel(self) -> bool:
         """Stop what a person is waiting for, and say whether there was any."""
-        running = [each for each in self._on_show.values() if each.job and not each.quiet]
+        running = [
+            each for each in self._on_show.values() if each.job and not (each.quiet or each.on_hold)
+        ]
         for answer in running:
             answer.job, answer.result, answer.cancelled = None, None, True
         return bool(running)

@@ -17,7 +17,7 @@ def edit(session: Session, change: Edit, *, continuing: bool = False) -> None:
     session.prepare_for_change()
     in_the_past = session.timeline.step < session.timeline.end
     session.run.edit(change, continuing=continuing)
-    session.fit_to_map()
+    session.fit_view()
     if in_the_past:
         session.offer_undo("A new future starts here. The old one is kept as a branch.")
 

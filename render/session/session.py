@@ -69,7 +69,7 @@ class Session:
         self.answers = Answers()
         self.suspects: Suspects | None = None
         self.prompt: Prompt | None = None  # until the window has opened it
-        self._map = self.simulation.scenario.map
+        self._map, self._log = self.simulation.scenario.map, self.timeline.log
         self._notice: Notice | None = None
         self._digest: tuple[object, str] = None, ""
 
@@ -142,9 +142,12 @@ class Session:
         if self.controlled is not None:
             self.controlled = agent
 
-    def fit_to_map(self) -> None:
-        """Let go of what belongs to another map. Any step, seek or undo can cross an edit of it."""
+    def fit_view(self) -> None:
+        """Let go of what belongs to another future or map. Any step can cross an edit of that."""
         layout, view = self.simulation.scenario.map, self.view
+        if self.timeline.log is not self._log and view.study and view.study.states:
+            view.study = None
+        self._log = self.timeline.log
         if layout is self._map:
             return
         if (layout.height, layout.width) != (self._map.height, self._map.width):
@@ -167,7 +170,7 @@ class Session:
             except UserError:
                 self.player.pause()
                 raise
-        self.fit_to_map()
+        self.fit_view()
         if not self.job:
             self.answers.work(0 if self.player.playing or self.player.training else budget)
         if self.player.stopped_agent is not None:
@@ -186,7 +189,7 @@ class Session:
         self.job.work(_AT_ONCE)
         if self.job.done:
             self.job = None
-        self.fit_to_map()
+        self.fit_view()
 
     def halt(self) -> None:
         """Stop playing, training and seeking."""

@@ -57,7 +57,7 @@ class Controls:
         if app.dialog and app.dialog.closed:
             app.dialog = None
         session = app.session
-        session.fit_to_map()
+        session.fit_view()
         if session.prompt:
             app.dialog, session.prompt = PromptDialog(session.prompt), None
 

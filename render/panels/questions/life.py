@@ -109,11 +109,8 @@ def _draw_plot(canvas: Canvas, box: Box, session: Session, study: Study, subject
         session.view.study = study.of_rival(simulation, subject, name)
 
     if history := parts.awaited(canvas, box, session, questions.life(session, study, subject)):
-        # A click on the plot seeks, and the number on show must stay as it does.
-        if canvas.hovering(box) and not session.view.study:
-            session.view.study = study
-        name = study.name(simulation, subject)
-        draw_life_plot(canvas, box, session, history, name, subject.best_is, choose)
+        name, stay = study.name(simulation, subject), partial(inquiry.show_life, session, study)
+        draw_life_plot(canvas, box, session, history, name, subject.best_is, choose, stay)
 
 
 def _draw_subjects(canvas: Canvas, row: Box, session: Session, study: Study) -> Box:

@@ -71,8 +71,9 @@ def draw_life_plot(
     studied: str,
     best_is: int,
     choose: Callable[[str], object],
+    stay: Callable[[], object],
 ) -> None:
-    """Draw the plot. A click on it seeks, and one on a rival's name is passed to `choose`."""
+    """Draw the plot. A click on a name calls `choose`. One on the plot calls `stay`, and seeks."""
     theme, banded = canvas.theme, best_is != NO_BEST
     left = 34 if np.abs(history.values).max() > 0.1 else 56  # small numbers are long
     plot = Box(
@@ -136,7 +137,7 @@ def draw_life_plot(
     x = life.x(Change(session.timeline.step, session.simulation.episode, ""))
     if plot.x <= x <= plot.right:
         canvas.line([(x, plot.y), (x, plot.bottom)], theme.text)
-    _answer_the_mouse(canvas, session, life, ranked)
+    _answer_the_mouse(canvas, session, life, ranked, stay)
 
 
 class _Same(NamedTuple):
@@ -170,11 +171,14 @@ def _draw_band(canvas: Canvas, band: Box, merits: Floats, colors: dict[int, Colo
         canvas.rect(piece, colors.get(leader, canvas.theme.line))
 
 
-def _answer_the_mouse(canvas: Canvas, session: Session, life: _Life, lines: list[int]) -> None:
+def _answer_the_mouse(
+    canvas: Canvas, session: Session, life: _Life, lines: list[int], stay: Callable[[], object]
+) -> None:
     history, plot = life
     band = Box(plot.x, plot.bottom + 1, plot.width, 15)
 
     def seek(point: Point, _: bool) -> None:
+        stay()
         go = navigation.seek_episode if life.by_episode else navigation.seek
         go(session, life.time_at(point))
 
@@ -192,6 +196,10 @@ def _answer_the_mouse(canvas: Canvas, session: Session, life: _Life, lines: list
     def nearest(point: Point) -> Change:
         return min(reversed(history.changes), key=lambda each: abs(life.x(each) - point[0]))
 
+    def go_to_change(point: Point) -> None:
+        stay()
+        navigation.seek(session, nearest(point).step)
+
     hint = "The band has the colour of the one that led"
     if canvas.pointer and canvas.hovering(band):
         change = nearest(canvas.pointer)
@@ -200,6 +208,4 @@ def _answer_the_mouse(canvas: Canvas, session: Session, life: _Life, lines: list
             f"“{change.best}” took the lead in step {change.step:,}, episode {change.episode:,}. "
             "Click to go there."
         )
-    canvas.regions.append(
-        Region(band, hint, click=lambda point: navigation.seek(session, nearest(point).step))
-    )
+    canvas.regions.append(Region(band, hint, click=go_to_change))

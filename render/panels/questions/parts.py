@@ -37,7 +37,7 @@ def awaited(canvas: Canvas, box: Box, session: Session, answer: Answer[Result]) 
         if answer.job and questions.at_rest(session):
             line = Box(box.x, box.y - 3, box.width, 2)
             widgets.meter(canvas, line, answer.job.progress, theme.accent, theme.line)
-    elif answer.job:
+    elif answer.job and not answer.on_hold:
         bar = widgets.button_row(
             canvas, middle, [command_button("escape", "Cancel")], from_right=True, gap=12
         )

@@ -27,6 +27,7 @@ _ROW = 27
 _AROUND_THE_ROWS = 108
 _LEAST_WITH_PLOT = 420
 _LEAST_SUMMARY = 138
+_NOTABLE = 0.2  # a gap between two chances
 _NUMBER = 60  # room for one, at either end of a row
 
 
@@ -78,7 +79,9 @@ def _draw_judgement(
     failure = " and ".join(
         each.words for each in world.happened(world.agents[agent]) if each.failure
     )
-    canvas.text_or_hint(_verdict(found, failure, brief=box.width < parts.ROOMY), verdict)
+    words = _verdict(found, failure, brief=box.width < parts.ROOMY)
+    fuller = f"{words[:-1]}{_difference(session, found)}."
+    canvas.text_or_hint(fuller if canvas.fits(fuller, verdict) else words, verdict)
 
     prospects = _on_show(found)
     numbers = [
@@ -119,6 +122,20 @@ def _verdict(found: WhatIf, failure: str, *, brief: bool) -> str:
     if found.best == found.chosen:
         return f"{words} {'None' if brief else 'No other action'} is clearly better."
     return f"{words} “{found.best.capitalize()}” brings {figure(found.regret.mean)} more."
+
+
+def _difference(session: Session, found: WhatIf) -> str:
+    """Name the event whose chance differs most between the chosen action and the best."""
+    chosen, best = (found.prospects[each].events for each in (found.chosen, found.best))
+    chances = {
+        each.words: (chosen.get(each.name, 0.0), best.get(each.name, 0.0))
+        for each in session.simulation.world.events
+    }
+    gaps = {words: abs(one - other) for words, (one, other) in chances.items()}
+    if max(gaps.values(), default=0) < _NOTABLE:
+        return ""
+    words = max(gaps, key=gaps.__getitem__)
+    return ", and it then {0} in {2:.0%} of replays, not {1:.0%}".format(words, *chances[words])
 
 
 def _on_show(found: WhatIf) -> dict[str, Prospect]:
@@ -181,7 +198,7 @@ def _hint(session: Session, name: str, prospect: Prospect) -> str:
         [
             f"“{name}”: believed {figure(prospect.believed)}, in fact {fact}",
             *(
-                f"In {share:.0%} of replays it {words[each]}"
+                f"In {100 * share:.3g}% of replays it {words[each]}"
                 for each, share in prospect.events.items()
             ),
         ]

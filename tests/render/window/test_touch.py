@@ -14,7 +14,8 @@ from sim.running.addresses import Address
 from sim.running.episode_edits import Move, SetGauge, thing_in
 from sim.running.map_edit import ChangeMap
 from sim.scenarios.reading import load_scenario
-from tests.helpers import scenario
+from sim.storage.run_file import save_run
+from tests.helpers import command, scenario
 from tests.render.driver import boards
 from tests.render.test_layout import crowded
 
@@ -86,6 +87,9 @@ def test_a_value_and_a_w_can_be_typed_over(start):
     enter(window, "-3")
     rows = window.simulation.state.tables.rows
     assert rows["values"][state.find(window.simulation), action] == -3
+    assert "came to be worth −3" in window.text
+    window.press("Ctrl+Z")
+    assert "came to be worth −3" not in window.text
 
 
 @pytest.mark.parametrize("world", ["goals", "garbage"])
@@ -114,6 +118,19 @@ def test_a_setting_is_slid_or_typed(start):
     enter(window, "0.125")
     window.drag(window.region("the learning rate").center)
     assert (window.simulation.value("omega"), window.simulation.value("alpha")) == (0.125, 0.5)
+
+
+def test_a_film_crosses_an_edit_of_the_map(start, tmp_path, capsys):
+    window = start(crowded("garbage", 16).with_setting("max_steps", 5))
+    window.press("Shift+Right", "Right")
+    changes.edit(window.session, ChangeMap.to(window.simulation, ROOM))
+    changes.edit(window.session, Move((0,), (1, 0)))
+    window.press("Shift+Right")
+    save_run(window.session.timeline, tmp_path / "run.symbio")
+    for name, options in ("film", ["--film"]), ("clip", ["--from-step", 0, "--overlay", "visits"]):
+        output = ["-o", tmp_path / f"{name}.gif", "--size", "160x90", "--fps", 2]
+        result = command(capsys, "record", tmp_path / "run.symbio", *output, *options)
+        assert result.status == 0, result.err
 
 
 def test_a_map_is_cleared_and_named_and_the_run_keeps_its_history(window):
