@@ -74,7 +74,13 @@ def _draw_lines(canvas: Canvas, box: Box, session: Session) -> Box:
     row, box = box.cut_top(24, HALL_GAP - 2)
     row = widgets.button_row(canvas, row, _buttons(session), from_right=True)
     task = session.simulation.scenario.world_plugin.idea
-    canvas.text_or_hint(task, row.inset(4, 0), BODY, canvas.theme.muted)
+    fuller = f"{task} Each dot is one seed's run."
+    canvas.text_or_hint(
+        fuller if canvas.fits(fuller, row.inset(4, 0)) else task,
+        row.inset(4, 0),
+        BODY,
+        canvas.theme.muted,
+    )
     foot, box = box.cut_bottom(20, 3)
     verdict = canvas.text_or_hint(verdicts.on_the_boards(session), foot.inset(4, 0), STRONG)
     canvas.guide = foot.cut_left(verdict.width + 4, 14 * bool(verdict.width))[1]
@@ -137,7 +143,7 @@ def _draw_panel(
         room, aside = inside.cut_left(width + 2, 14)
         mean, aside = aside.cut_bottom(24)
         aside = canvas.paragraph(words, aside.inset(0, 4), _FIGURE)
-        aside = canvas.paragraph(f"on {seed}", aside, BODY, theme.muted).cut_top(12)[1]
+        aside = canvas.paragraph(seed, aside, BODY, theme.muted).cut_top(12)[1]
         samples = session.seeds.of_boards
         other = next((each for each in samples if each is not samples[number]), None)
         if aside.height > BODY.line_height:
@@ -150,7 +156,7 @@ def _draw_panel(
         if look_of(type(shown.world)).short_standing:
             line = line.cut_right(canvas.text(seed, line, BODY, theme.muted, RIGHT).width, 6)[1]
         else:
-            canvas.text(f"on {seed}", line, BODY, theme.muted)
+            canvas.text(seed, line, BODY, theme.muted)
             line, room = room.cut_bottom(15, 2)
         canvas.text_or_hint(words, line, STRONG)
     if not _is_withheld(session, number):

@@ -13,6 +13,7 @@ from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, Canvas, Region
 from render.drawing.text import BODY, STRONG
 from render.drawing.theme import mix
+from render.session.seeds import episodes_since_edit
 from render.session.session import Session
 from render.worlds.built_in import look_of
 from sim.engine.curves import Floats
@@ -33,21 +34,28 @@ class Link(NamedTuple):
     words: str
 
 
-def earnings(session: Session) -> Floats:
-    """Return what each agent earned for each, in a mean episode since the last edit."""
-    timeline, simulation = session.timeline, session.simulation
-    recent, applied = simulation.state.recent_episodes(), timeline.playhead.applied
-    since = recent.earned[recent.episodes > (timeline.log[applied - 1].episodes if applied else 0)]
-    count = len(simulation.agents)
-    return np.asarray(since.mean(axis=0) if len(since) else simulation.agents["earned"][:, :count])
+class Earnings(NamedTuple):
+    amounts: Floats  # by each agent, for each
+    period: str
+
+
+def earnings(session: Session) -> Earnings:
+    """Return what was earned in a mean episode since the last edit, or else in this one so far."""
+    simulation, since = session.simulation, episodes_since_edit(session.timeline)
+    if since:
+        return Earnings(
+            simulation.state.recent_episodes().earned[-since:].mean(axis=0), "each episode"
+        )
+    return Earnings(simulation.agents["earned"][:, : len(simulation.agents)], "so far")
 
 
 def pays_others(earned: Floats) -> bool:
     return bool(np.count_nonzero(earned) > np.count_nonzero(earned.diagonal()))
 
 
-def links_of(simulation: Simulation, earned: Floats, paying: bool) -> list[Link]:
+def links_of(simulation: Simulation, found: Earnings, paying: bool) -> list[Link]:
     """Return the links between different agents, the strongest first."""
+    earned = found.amounts
     pairs = [pair for pair in np.ndindex(earned.shape) if pair[0] != pair[1]]
     weights = [simulation.weights(agent) for agent in range(len(earned))]
     most, links = np.abs(earned).max() or 1, []
@@ -56,9 +64,10 @@ def links_of(simulation: Simulation, earned: Floats, paying: bool) -> list[Link]
         times = f"× {weight:.2f}" if simulation.adaptation(source) else f"× {weight:.2g}"
         if paying:
             amount = float(earned[source, target])
-            words = f"{who} {'costs' if amount < 0 else 'earns'} {whom} {brief(abs(amount))}"
+            size = brief(abs(amount))
+            words = f"{who} costs {whom} {size}" if amount < 0 else f"{who} earns {size} for {whom}"
             usual = not simulation.adaptation(source) and weight in (0, 1)
-            words += " an episode" if usual else f", and counts that {times}"
+            words += f" {found.period}" if usual else f", and counts that {times}"
             links.append(Link(source, target, abs(amount) / most, words.replace("-", "−")))
         else:
             words = (
@@ -70,9 +79,9 @@ def links_of(simulation: Simulation, earned: Floats, paying: bool) -> list[Link]
     return sorted(links, key=lambda link: -link.strength)
 
 
-def draw_relations(canvas: Canvas, box: Box, session: Session, earned: Floats) -> None:
-    theme, simulation = canvas.theme, session.simulation
-    links, count = links_of(simulation, earned, session.view.saw_pay_for_others), len(earned)
+def draw_relations(canvas: Canvas, box: Box, session: Session, found: Earnings) -> None:
+    theme, simulation, earned = canvas.theme, session.simulation, found.amounts
+    links, count = links_of(simulation, found, session.view.saw_pay_for_others), len(earned)
     if not links:
         canvas.text("It works alone.", box, BODY, theme.muted, CENTER)
         return
@@ -81,7 +90,16 @@ def draw_relations(canvas: Canvas, box: Box, session: Session, earned: Floats) -
         next(each for each in links if (each.source < each.target) == up) for up in (True, False)
     ]
     rows = box.cut_top(_LABEL_HEIGHT)[0], box.cut_bottom(_LABEL_HEIGHT)[0]
-    for link, row in zip(named, rows, strict=True):
+    if (
+        count > 2
+        and not session.view.saw_pay_for_others
+        and len({each.strength for each in links}) == 1
+    ):
+        canvas.text_or_hint(
+            f"{named[0].words}, and so for every pair", rows[1], STRONG, align=CENTER
+        )
+        named = []
+    for link, row in zip(named, rows, strict=False):
         if link.strength or count == 2 or not links[0].strength:
             canvas.text_or_hint(link.words, row, STRONG, theme.agents[link.source], CENTER)
     if box.height < _LEAST_HEIGHT:

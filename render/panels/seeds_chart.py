@@ -12,6 +12,7 @@ from render.drawing.canvas import RIGHT, Canvas, Region
 from render.drawing.text import BODY, KEY
 from render.drawing.theme import Color
 from render.panels import plot as plots
+from render.session.seeds import episodes_since_edit
 from render.session.session import Session
 from render.session.verdicts import board_names, figure, revealed
 from render.session.view import COMPARE
@@ -119,10 +120,7 @@ def _draw(
         points = axes.points(np.minimum(own[0], episodes), own[1])
         canvas.curves(plot.inset(-2), [(points, theme.text)], 1)
         canvas.shape(shapes.disc, points[-1], 7, theme.text)
-        enough = run.simulation.mind(0).episodes >= len(run.simulation.state.recent)
-        ends.append(
-            (latest_result(run.simulation) if enough else own[1][-1], _THIS_RUN, theme.text)
-        )
+        ends.append((own_result(run, own[1]), _THIS_RUN, theme.text))
     labels = [
         (
             value,
@@ -132,6 +130,12 @@ def _draw(
         for value, name, color in ends
     ]
     plots.draw_ends(canvas, axes, labels, room)
+
+
+def own_result(run: Timeline, values: Floats) -> float:
+    """Return the figure for a `learner_curve`. The last episodes may have been another's."""
+    whole = episodes_since_edit(run) >= len(run.simulation.state.recent)
+    return latest_result(run.simulation) if whole else float(values[-1])
 
 
 def learner_curve(run: Timeline, stretch: float) -> tuple[Floats, Floats]:

@@ -20,6 +20,8 @@ from render.panels.tally import draw_tally, tally_height
 from render.session import verdicts
 from render.session.session import Session
 from render.session.view import OFF
+from render.worlds.built_in import look_of
+from render.worlds.look import Look
 from sim.experiments.samples import SAMPLE_SEEDS
 from sim.history.set_ups import strategy_word
 from sim.running.simulation import Simulation
@@ -48,7 +50,8 @@ def draw_watch(canvas: Canvas, box: Box, session: Session) -> None:
 def _draw_board(canvas: Canvas, box: Box, session: Session, shown: Simulation) -> None:
     room = widgets.panel(canvas, box).inset(-10, -4)
     footer, above = room.cut_bottom(32, 4)
-    keyed = session.view.overlay != OFF
+    # A world with no pictures of its own has only plain shapes, which need their names.
+    keyed = session.view.overlay != OFF or type(look_of(type(shown.world))) is Look
     geometry = Geometry(
         above if keyed else room, shown.scenario.map, session.view.camera, canvas.scale
     )
@@ -67,7 +70,7 @@ def _draw_relationship(canvas: Canvas, box: Box, session: Session, shown: Simula
     name = "own weights" if name.startswith("(") else name
     buttons = [
         command_button("mutualism", canvas.shortened(name.capitalize(), 120, STRONG), True),
-        command_button("strategy", "Next"),
+        command_button("strategy", "Another"),
         command_button("weights"),
     ]
     row = widgets.button_row(canvas, row, buttons, from_right=True)
@@ -79,7 +82,7 @@ def _draw_relationship(canvas: Canvas, box: Box, session: Session, shown: Simula
     if body.height < 30:
         canvas.text_or_hint("Strategy", row, TITLE)
         return
-    view.saw_pay_for_others |= relations.pays_others(earned)
+    view.saw_pay_for_others |= relations.pays_others(earned.amounts)
     title = f"Who {'works' if view.saw_pay_for_others else 'cares'} for whom"
     if aims and canvas.has_controls:
         tabs = [

@@ -11,13 +11,14 @@ from sim.history.comparison import Comparison
 from sim.history.playhead import Entry
 from sim.history.set_ups import Name, names_of
 from sim.history.timeline import Timeline
-from sim.running.edits import MomentaryEdit
+from sim.running.edits import ChangeSetting, Forget, MomentaryEdit, SetStrategy
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
 from sim.support.errors import UserError
 
 _MOST_UNASKED = 10**7  # choices in one run; a longer one waits until someone asks for its seeds
 _MOST_REMEMBERED = 16
+_MOST_OVERTRAINED = 1.25  # times the seeds' episodes, beyond which a run is not judged by them
 
 
 class Earlier(NamedTuple):
@@ -37,12 +38,29 @@ def episodes_to_go(simulation: Simulation) -> int:
     return max(int(simulation.value("episodes")) - least, 0)
 
 
+def episodes_since_edit(board: Timeline) -> int:
+    applied = board.playhead.applied
+    return board.simulation.episodes - (board.log[applied - 1].episodes if applied else 0)
+
+
 def settled_result(board: Timeline) -> float | None:
-    """Return a trained run's result, if no edit falls among the episodes that it is taken from."""
-    simulation, applied = board.simulation, board.playhead.applied
-    since = simulation.episodes - (board.log[applied - 1].episodes if applied else 0)
-    settled = since >= min(len(simulation.state.recent), simulation.scenario.episodes)
-    return latest_result(simulation) if settled and is_trained(simulation) else None
+    """Return a run's result, if it trained as its seeds did and has had no edit of late."""
+    simulation, full = board.simulation, int(board.simulation.value("episodes"))
+    settled = episodes_since_edit(board) >= min(len(simulation.state.recent), full)
+    most = max(simulation.mind(agent).episodes for agent in range(len(simulation.agents)))
+    alike = is_trained(simulation) and most <= full * _MOST_OVERTRAINED
+    return latest_result(simulation) if settled and alike else None
+
+
+def has_old_habits(board: Timeline) -> bool:
+    """Say whether a strategy or a setting has only just changed under tables that were kept."""
+    for entry in reversed(board.log[: board.playhead.applied]):
+        since = board.simulation.episodes - entry.episodes
+        if isinstance(entry.edit, Forget) or since >= len(board.simulation.state.recent):
+            break
+        if isinstance(entry.edit, SetStrategy | ChangeSetting) and entry.episodes:
+            return True
+    return False
 
 
 class Seeds:

@@ -62,6 +62,7 @@ def _change(session: Session, edit: SwapLearner | SetStrategy) -> None:
     apply_edit(after, edit)
     now, wanted = current_scenario(session.simulation), current_scenario(after)
     if wanted == now:
+        session.say("That changes nothing here.")
         return
     session.player.training = None
     _remember(session, now)
@@ -127,9 +128,13 @@ def compare_learners(session: Session) -> None:
     fitting = [name for name in now.learners if _fits(now, name)]
     chosen = sorted(fitting, key=lambda name: now.learners[name].built_in)[:MOST_BOARDS]
     _compare(session, [plain.with_learners(name) for name in fitting if name in chosen])
+    if rest := [now.learners[name].title for name in fitting if name not in chosen]:
+        session.say(f"There is no board left for {' or '.join(rest)}. A number key swaps one in.")
 
 
 def compare_strategies(session: Session) -> None:
+    if len(session.simulation.agents) == 1:
+        raise UserError("A lone agent has nobody else's reward to count. Add one with E.")
     now = current_scenario(session.simulation)
     _compare(session, [now.with_strategies(name) for name in ("self-improvement", "mutualism")])
 

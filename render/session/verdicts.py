@@ -1,7 +1,8 @@
 """A verdict says in a line what the seeds show, and whether the run on show is like them."""
 
-from render.session.seeds import Earlier, episodes_to_go, settled_result
+from render.session.seeds import Earlier, episodes_to_go, has_old_habits, settled_result
 from render.session.session import Session, is_untrained
+from render.session.view import COMPARE
 from render.worlds.built_in import look_of
 from sim.experiments.headline import describe_figure, headline_of
 from sim.experiments.samples import SAMPLE_SEEDS, Sample
@@ -40,7 +41,8 @@ def revealed(session: Session, number: int) -> int | None:
     In a time-lapse and in a film, the seeds learn along with the run.
     """
     simulation = session.run.boards[number].simulation
-    if not (session.player.lapse or session.view.caption is not None):
+    opening = session.awaited and session.awaited.opening is not None
+    if not (opening or session.player.lapse or session.view.caption is not None):
         return None
     # A typical episode lies a little way back from the end.
     slack = 0 if session.player.lapse else len(simulation.state.recent)
@@ -50,6 +52,11 @@ def revealed(session: Session, number: int) -> int | None:
 
 def describe_seed(session: Session, number: int) -> str:
     seed = session.run.boards[number].simulation.seed
+    if not session.player.training and session.view.layout == COMPARE:
+        if is_untrained(session.run.boards[number].simulation, 0):
+            return f"seed {seed}, untrained"
+        if has_old_habits(session.run.boards[number]):
+            return f"seed {seed}, not retrained"
     return f"{'median ' * session.seeds.plays_typical(number)}seed {seed}"
 
 
@@ -66,20 +73,23 @@ def on_the_change(session: Session) -> str:
     if revealed(session, session.run.current) is not None:
         return ""
     name = seeds.names(seeds.on_show)[-1]
-    title = name.title if earlier else f"{name.title}, {name.rest}"
+    title = name.title if earlier else ", ".join(filter(None, name))
     words = f"{title}: {figure(sample, sample.mean)} {unit(sample)}"
     if earlier and earlier.sample.done:
         change = sample.difference_from(earlier.sample)
         way = "up from" if change.above(0) else "down from" if change.below(0) else "much like"
         words += f", {way} {figure(sample, earlier.sample.mean)},"
-    return f"{words} over {SAMPLE_SEEDS} seeds. {on_this_run(session)}".strip()
+    cue = " (fewer is better)" * (fewer_is_better(sample) and earlier is not None)
+    return f"{words} over {SAMPLE_SEEDS} seeds{cue}. {on_this_run(session)}".strip()
 
 
 def on_this_run(session: Session) -> str:
     """Say so if the run on show is the typical one, or would mislead."""
     sample = session.seeds.sample()
+    if has_old_habits(session.timeline):
+        return "This run has not trained since the change."
     if session.seeds.plays_typical(session.run.current):
-        return "This is the median run."
+        return "This run is their median."
     return misleading(session) if sample.done else ""
 
 
@@ -162,4 +172,6 @@ def _on_progress(session: Session, samples: list[Sample]) -> str:
     if not session.seeds.wanted:
         offer = f" D trains this set-up on {SAMPLE_SEEDS} seeds." * (session.view.caption is None)
         return f"One run can mislead.{offer}"
-    return f"Training {SAMPLE_SEEDS} seeds, as one run can mislead."
+    return (
+        f"Training {SAMPLE_SEEDS} seeds: the same set-up with other luck, as one run can mislead."
+    )

@@ -6,7 +6,7 @@ from sim.support.errors import UserError
 
 
 class Draft:
-    def __init__(self, storyboard: Storyboard, version: object = None) -> None:
+    def __init__(self, storyboard: Storyboard, version: tuple[object, int] | None = None) -> None:
         self.storyboard = storyboard  # as it was made or opened
         self.version = version  # of the run that it was made from, if it was
         self.scenes = list(storyboard.scenes)

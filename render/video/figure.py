@@ -10,12 +10,12 @@ import numpy as np
 from render.drawing.theme import THEMES, Color
 from render.panels import plot as plots
 from render.panels.chart import series_of
-from render.panels.seeds_chart import Band, bands_of, learner_curve
+from render.panels.seeds_chart import Band, bands_of, learner_curve, own_result
 from render.session import verdicts
 from render.session.session import Session
 from render.session.view import COMPARE
 from sim.engine.curves import Floats
-from sim.experiments.headline import describe_figure, headline_of, latest_result
+from sim.experiments.headline import describe_figure, headline_of
 from sim.experiments.samples import SAMPLE_SEEDS
 from sim.experiments.statistics import CONFIDENCE
 from sim.running.edits import MomentaryEdit, describe_edit
@@ -58,7 +58,7 @@ def figure_of(session: Session) -> Callable[[Path], None]:
         if session.view.layout == COMPARE:
             compared = bands
         elif len((own := learner_curve(session.timeline, simulation.episodes / _POINTS))[0]):
-            result = verdicts.figure(bands[0].sample, latest_result(simulation))
+            result = verdicts.figure(bands[0].sample, own_result(session.timeline, own[1]))
             lines.append(_Line(f"this run {result}", _THEME.muted, *own))
     elif session.view.for_a_hall and session.seeds.wanted and session.seeds.sampler.busy:
         raise UserError("The seeds are still being trained. Try again in a moment.")

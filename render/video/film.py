@@ -29,7 +29,7 @@ _LAPSE, _WATCH, _STILL = 1.0, 1.7, 0.6  # each kind of scene's share of the time
 _SHORTEST, _LONGEST = 2.5, 11  # seconds for a share of 1
 _SLOWEST, _FASTEST = 2, 15  # steps a second
 _HOLD = 1.2  # seconds on an episode's last state
-_LEAST_TRAINING = 10  # episodes that are worth a time-lapse
+LEAST_TRAINING = 10  # episodes that are worth a time-lapse, and a mean
 _LEAST_WATCHED = 12  # steps at the end of a run that has hardly begun
 _OPENING_STEPS = 36
 _MOST_STAGES = 24  # beyond this, the changes that lie closest together share a scene
@@ -46,7 +46,7 @@ class _Stage(NamedTuple):
 def film_of(run: Comparison, theme: str) -> Job[Storyboard]:
     """Tell the story of the boards on show. The run is left as it is."""
     run = run.copy()
-    if run.timeline.end == run.timeline.start:
+    if min(board.end for board in run.boards) == run.timeline.start:
         raise UserError(
             "This run has not taken a step, so there is nothing to film. Train it first."
         )
@@ -65,11 +65,11 @@ def film_of(run: Comparison, theme: str) -> Job[Storyboard]:
 
 
 def _stages(run: Comparison) -> list[_Stage]:
-    first, end = run.timeline.start, max(board.end for board in run.boards)
+    first, end = run.timeline.start, min(board.end for board in run.boards)
     having: dict[Entry, list[int]] = {}
     for number, board in enumerate(run.boards):
         for entry in dict.fromkeys(board.log):
-            if entry.step >= first:
+            if first <= entry.step <= end:
                 having.setdefault(entry, []).append(number)
     entries = sorted(having, key=lambda entry: entry.step)
     # Changes in one episode, as in a stretch of steering, begin one stage.
@@ -113,7 +113,7 @@ class _Teller:
         length = typical.end - typical.start if typical else run.simulation.world.setting_max_steps
         # Only the last stage can be played past its end, as no change follows it.
         room = length if last else min(length, end - start)
-        if episodes < _LEAST_TRAINING or not typical:
+        if episodes < LEAST_TRAINING or not typical:
             self._add(
                 _WATCH,
                 " ".join([task] * opening + [changes, results]),
@@ -129,9 +129,7 @@ class _Teller:
                 self._add(_WATCH, f"{results} This is what they have learned.", end, outcome=True)
             else:
                 steps = yield from self._counting_lively(typical)
-                self._add(
-                    _WATCH, f"{results} Here is a typical episode.", typical.start, play=steps
-                )
+                self._add(_WATCH, f"{results} Here is a typical one.", typical.start, play=steps)
         for step in sorted(each for each in self._marks if start <= each <= end):
             yield from self._showing_bookmark(step, stage.steps)
         if last and results:
@@ -167,29 +165,34 @@ class _Teller:
 
     def _names(self) -> list[str]:
         names = names_of([current_scenario(each) for each in self._shown])
-        return [each.title if self._run.forked else f"{each.title}, {each.rest}" for each in names]
+        if not self._run.forked:
+            return [", ".join(filter(None, names[0]))]
+        return [
+            f"{name.title}{f' (board {number})' * (names.count(name) > 1)}"
+            for number, name in enumerate(names, 1)
+        ]
 
     def _describe_changes(self, stage: _Stage) -> str:
         boards, told = self._run.boards, {}
         for entry, having in stage.entries:
             # What stands at the very start is the set-up, which the names tell.
             if entry.step > self._run.timeline.start or isinstance(entry.edit, Steer):
-                whose = (
-                    ""
-                    if len(having) == len(boards)
-                    else f"Board {_listed([str(each + 1) for each in having])}: "
-                )
+                whose = "" if len(having) == len(boards) else _whose(having)
                 words = _describe(entry, boards[having[0]].simulation)
                 told[whose, entry.edit.kind, entry.edit.agents, getattr(entry.edit, "name", "")] = (
-                    whose + words
+                    whose,
+                    words,
                 )
         lines = list(dict.fromkeys(told.values()))
-        more = len(lines) - _MOST_NAMED
-        return " ".join(lines[:_MOST_NAMED] + [f"And {more:,} more."] * (more > 0))
+        said, more, last = [], len(lines) - _MOST_NAMED, ""
+        for whose, words in lines[:_MOST_NAMED]:
+            said.append(words if whose == last else f"{whose or 'On every board: '}{words}")
+            last = whose
+        return " ".join(said + [f"And {more:,} more change{'s' * (more > 1)}."] * (more > 0))
 
     def _describe_results(self, names: list[str], episodes: int) -> str:
         """Say what the stage's last episodes came to, beside the stage before."""
-        if not episodes:
+        if episodes < LEAST_TRAINING:
             return ""
         world = self._run.simulation.world
         tally, unit = headline_of(world), look_of(type(world)).unit(world)
@@ -198,14 +201,16 @@ class _Teller:
             self._before,
             [float(each.mean()) if len(each) else 0.0 for each in latest],
         )
+        count = min(episodes, len(self._run.simulation.state.recent))
+        over = f"{unit} on average over this run's last {count:,} episodes"
         figures = [describe_figure(tally, each) for each in self._before]
         if self._run.forked:
             each = _listed([" ".join(pair) for pair in zip(names, figures, strict=True)])
-            return f"{each} {unit} on average in this run."
+            return f"{each} {over}."
         change = ""
         if before and (was := describe_figure(tally, before[0])) != figures[0]:
             change = f", {'up' if self._before[0] > before[0] else 'down'} from {was}"
-        return f"{names[0]}: {figures[0]} {unit} on average in this run{change}."
+        return f"{names[0]}: {figures[0]} {over}{change}."
 
 
 def _describe(entry: Entry, simulation: Simulation) -> str:
@@ -219,6 +224,10 @@ def _describe(entry: Entry, simulation: Simulation) -> str:
         whom, colon, name = words.rpartition(": ")
         return f"{whom} is now {strategy_word(name)}." if colon else f"Now {strategy_word(name)}."
     return f"A change: {words}."
+
+
+def _whose(boards: list[int]) -> str:
+    return f"Board{'s' * (len(boards) > 1)} {_listed([str(each + 1) for each in boards])}: "
 
 
 def _listed(words: Sequence[str]) -> str:

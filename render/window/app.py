@@ -299,9 +299,8 @@ class App:
             self._put_draft_away()
             self.films.with_draft(self.session, self.edit_scenes, afresh=True)
 
-        button = Button("The run has gone on: start again", action=afresh)
-        outdated = self.films.is_outdated(draft, self.session)
-        self.dialog = ScenesDialog(draft, partial(self._play, draft), button if outdated else None)
+        button = Button("Start again", action=afresh) if draft.version else None
+        self.dialog = ScenesDialog(draft, partial(self._play, draft), button)
         self._draft = draft
         self.session.player.pause()
 

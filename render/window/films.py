@@ -7,7 +7,7 @@ from weakref import WeakKeyDictionary
 
 from render.session.session import Session
 from render.video.draft import Draft
-from render.video.film import film_of
+from render.video.film import LEAST_TRAINING, film_of
 from render.video.scenes import Scene
 from render.video.storyboard import save_storyboard
 from render.window.studio import Studio
@@ -15,8 +15,17 @@ from sim.history.timeline import Job
 from sim.storage.run_file import SUFFIX, save_run
 
 
-def _version(session: Session) -> object:
-    return [board.branch for board in session.run.boards], session.view.theme
+def _version(session: Session) -> tuple[object, int]:
+    """Return what a film of the run depends on, and the episodes that the run has."""
+    boards = session.run.boards
+    marks = [(board.log, board.bookmarks) for board in boards], session.view.theme
+    return marks, min(board.furthest.episodes for board in boards)
+
+
+def _is_outdated(draft: Draft, session: Session) -> bool:
+    """Say whether the run has changed. Playing on a little does not undo someone's editing."""
+    (marks, episodes), (then, earlier) = _version(session), draft.version or (None, 0)
+    return not draft.edited or marks != then or abs(episodes - earlier) >= LEAST_TRAINING
 
 
 class Films:
@@ -25,17 +34,18 @@ class Films:
         self._drafts: WeakKeyDictionary[Session, Draft] = WeakKeyDictionary()
         self._saved: WeakKeyDictionary[Draft, tuple[Path, tuple[Scene, ...]]] = WeakKeyDictionary()
 
-    def is_outdated(self, draft: Draft, session: Session) -> bool:
-        return draft.version is not None and draft.version != _version(session)
-
     def with_draft(
         self, session: Session, then: Callable[[Draft], object], *, afresh: bool = False
     ) -> None:
-        """Hand over the run's draft. One that nobody has edited follows the run."""
+        """Hand over the run's edited draft while it fits the run, or else a new one."""
         draft = self._drafts.get(session)
-        if draft and not afresh and (draft.edited or not self.is_outdated(draft, session)):
+        if draft and not afresh and not _is_outdated(draft, session):
             then(draft)
             return
+        if draft and draft in self._saved:
+            session.say(
+                f"This film is new. The scenes that you edited are in {self._saved[draft][0]}"
+            )
 
         def job() -> Job[None]:
             version = _version(session)

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from render.commands import command_button
+from render.session.seeds import has_old_habits
 from render.session.session import Session, is_untrained
 from render.session.view import COMPARE, DEBUG
 from render.window.runs import OpenRuns
@@ -40,6 +41,8 @@ class Guide:
             return Hint("" if session.awaited.opening is None else "In a moment, they will learn.")
         if is_untrained(session.simulation, session.view.agent):
             return Hint("It is untrained: press T.", "train")
+        if session.view.for_a_hall and has_old_habits(session.timeline):
+            return Hint("Press T to train under the change.", "train")
         last = Hint(f"{command_button('find').key} finds every command.", "find")
         return next((hint for step, hint in _steps(runs) if step not in self._tried), last)
 

@@ -3,13 +3,14 @@
 from collections.abc import Sequence
 from copy import copy
 from functools import reduce
+from operator import is_
 from typing import NamedTuple
 
 from sim.engine.watches import NO_WATCHES, Watches
 from sim.history.branches import Branch, outside, with_branch
 from sim.history.pace import Pace
 from sim.history.playhead import Playhead
-from sim.history.timeline import Job, Timeline, finish
+from sim.history.timeline import Job, Timeline, Version, finish
 from sim.running.edits import Edit
 from sim.running.simulation import FOREVER, Simulation
 from sim.support.errors import UserError
@@ -31,6 +32,7 @@ class Comparison:
         self.boards = list(boards)
         self.current = current  # the board that edits go to
         self.parting = parting
+        self._together: list[Version | None] = []  # undo's next versions, after `showing`
         self._alike_until = parting.step - 1 if parting else self.timeline.step
 
     @classmethod
@@ -156,7 +158,16 @@ class Comparison:
         yield from self.seeking(min(hits))
 
     def undoing(self, *, redo: bool = False) -> Job[None]:
-        twin = self.timeline.draft()
+        twin, nexts = self.timeline.draft(), [board.next_undo for board in self.boards]
+        together = len(nexts) == len(self._together) and all(map(is_, nexts, self._together))
+        if together and self.forked and not redo:  # the boards came in one act, and go in one
+            yield from twin.undoing()
+            twin.branches = reduce(
+                with_branch, (*self.branches, *(each.branch for each in self.boards)), twin.branches
+            )
+            twin.branches = outside(twin.branches, [twin.branch])
+            self.boards, self.current, self.parting = [twin], 0, None
+            return
         yield from twin.redoing() if redo else twin.undoing()
         yield from self._replacing_current(twin)
 
@@ -167,12 +178,13 @@ class Comparison:
         yield from self._replacing_current(twin)
 
     def showing(self, model: Timeline, branches: Sequence[Branch], step: int) -> Job[None]:
-        """Put a board for each branch in place of all, at `step`. Undo on any goes to `model`."""
+        """Put a board for each branch in place of all, at `step`. Undo goes back to `model`."""
         boards = [model.draft() for _ in branches]
         for number, (board, branch) in enumerate(zip(boards, branches, strict=True)):
             yield from ((number + share) / len(boards) for share in board.switching(branch, step))
         self.boards, self.current = boards, min(self.current, len(boards) - 1)
         self.parting, self._alike_until = None, model.start
+        self._together = [board.next_undo for board in boards]
         self._compare()
 
     @property

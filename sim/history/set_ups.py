@@ -83,17 +83,21 @@ def names_of(set_ups: Sequence[Scenario]) -> list[Name]:
     """Name each by as few of its differences as tell it from the others."""
     facets = [_facets(each) for each in set_ups]
     names = []
-    for own in facets:
+    for own, set_up in zip(facets, set_ups, strict=True):
         rivals, telling = facets, []
         for key in dict.fromkeys(key for each in facets for key in each):
             alike = [each for each in rivals if each.get(key) == own.get(key)]
             if len(alike) < len(rivals) and key in own:
                 telling.append(key)
             rivals = alike
+        # A learner's name alone stands for it with its usual strategy.
+        if telling == ["learner"] and any(plan.strategy for plan in set_up.agents):
+            telling.append("strategy")
         telling = telling or ["learner"]
         if "start" in own and "start" not in telling:
             telling.append("start")  # so that it is never taken for a set-up that begins blank
-        title = ", ".join(own[key] for key in telling)
+        parts = [own[key] for key in telling]
+        title = ("; " if any("," in each for each in parts) else ", ").join(parts)
         rest = " · ".join(own[key] for key in ("learner", "strategy") if key not in telling)
         names.append(
             Name(title[0].upper() + title[1:] if telling[0] == "strategy" else title, rest)

@@ -103,8 +103,8 @@ def window(
     add_boards(session, versus)
     if layout is not None:
         session.view.layout = known_name("layout", layout, views.WINDOW_LAYOUTS)
-    elif session.view.for_a_hall and (run.forked or unasked):
-        session.view.layout = views.COMPARE if run.forked else views.WATCH
+    elif session.view.for_a_hall and run.forked:
+        session.view.layout = views.COMPARE
     session.player.playing = not (train or storyboard or options.is_saved_run(source))
     if theme:
         session.view.theme = THEMES[known_name("theme", theme, THEMES)]

@@ -35,7 +35,7 @@ _FAR_SIGHTED = _POOLING | {"alpha": 0.15, "gamma": 0.99, "initial_value": 10.0}
 
 
 class Team(pooling.Pooling):
-    """Team agents pool their tables, or keep their part in the best episode."""
+    """Team agents credit whole stretches of steps, and so look further ahead."""
 
     tables = "tasks"
     default_strategy = "mutualism"

@@ -37,7 +37,7 @@ class Robot(Agent):
 
 
 class Garbage(World[Robot]):
-    """Robots on limited energy bring trash to places; each pays its owner."""
+    """Robots on batteries bring trash to bins, and each bin pays its owner."""
 
     # The paper's map is lost. This one was picked from about 1,000 as the nearest to its results.
     default_map = """

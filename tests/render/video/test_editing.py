@@ -78,6 +78,21 @@ def test_scenes_are_reworded_shortened_dropped_previewed_and_saved_unasked(train
     assert saved[-1].seconds == pytest.approx(before[-1].seconds * 0.75, abs=0.06)
 
 
+def test_edited_scenes_outlast_a_few_steps_but_give_way_to_a_change_of_the_run(trained):
+    def captions():
+        trained.perform("scenes")
+        trained.settle()
+        return " ".join(scene.caption for scene in trained.app._draft.scenes)
+
+    captions()
+    trained.type("!")
+    trained.press("Esc", "Right")
+    assert "!" in captions()
+    trained.press("Esc", "1", "T")
+    assert "Now Q-learning" in captions()
+    assert "The scenes that you edited are in" in trained.text
+
+
 def test_a_scene_that_later_ones_need_cannot_be_dropped(window, tmp_path):
     (path := tmp_path / "x.toml").write_text(
         'scenario = "goals"\n[[scene]]\nfork = true\n[[scene]]\nside = "left"'

@@ -54,8 +54,14 @@ def test_each_swap_change_and_bookmark_has_a_caption_from_the_runs_own_numbers()
     assert run.simulation.digest() == digest
     first, second = delivered(run, 10_029).mean(), delivered(run, 29_999).mean()
     said = " | ".join(scene.caption for scene in film.scenes)
-    assert f"Symbiotic, mutualist: {first:.1f} pieces on average in this run." in said
-    assert f"Q-learning, selfish: {second:.1f} pieces on average in this run, " in said
+    assert (
+        f"Symbiotic, mutualist: {first:.1f} pieces on average over this run's last 100 episodes."
+        in said
+    )
+    assert (
+        f"Q-learning, selfish: {second:.1f} pieces on average over this run's last 100 episodes, "
+        in said
+    )
     for words in MARK, "Now Q-learning. 199 episodes of learning.", "A change: B: α = 0.5.":
         assert words in said
     assert 45 <= sum(scene.seconds for scene in film.scenes) <= 75
@@ -94,7 +100,17 @@ def test_a_comparison_keeps_all_its_boards_and_says_which_changed():
     run.advance(5000)
     film = finish(film_of(run, "dark"))
     assert (film.layout, len(film.new_session().run.boards)) == ("compare", 3)
-    assert "Board 2 and 3: Now selfish. Board 3: Now Q-learning." in captions(run)[3]
+    assert "Boards 2 and 3: Now selfish. Board 3: Now Q-learning." in captions(run)[3]
+
+
+def test_a_film_ends_where_all_boards_have_been_and_gives_no_mean_of_a_few_episodes():
+    run = Comparison(Timeline(Simulation(GARBAGE)))
+    run.advance(300)
+    run.fork()
+    run.edit(SwapLearner(BOTH, "q"))
+    run.advance(5000)
+    finish(run.undoing())
+    assert captions(run) == [GARBAGE.world_plugin.idea]
 
 
 def test_a_run_with_hundreds_of_edits_still_makes_a_short_film():

@@ -6,6 +6,7 @@ import pytest
 
 from render.session import verdicts
 from render.session.view import COMPARE, DEBUG, WATCH
+from sim.experiments.headline import latest_result
 from sim.experiments.runs import train_run
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
@@ -140,7 +141,7 @@ def test_the_best_of_the_seeds_is_called_unusual_and_a_typical_one_is_a_click_aw
     assert f"This run's {max(values):.1f} is unusually high." in window.text
     window.click("Show a typical run")
     assert window.simulation.seed == median_seed(GARBAGE)
-    assert "This is the median run." in window.text
+    assert "This run is their median." in window.text
 
 
 def test_a_run_that_goes_against_its_seeds_says_so(watching):
@@ -228,7 +229,46 @@ def test_a_heavy_set_up_waits_until_its_seeds_are_asked_for(watching):
 def test_the_arrows_say_what_each_earns_for_the_other(watching):
     window = watching()
     earned = window.simulation.state.recent_episodes().earned.mean(axis=0)
-    assert f"A earns B {earned[0, 1]:.0f} an episode" in window.text
+    assert f"A earns {earned[0, 1]:.0f} for B each episode" in window.text
+
+
+def test_after_a_swap_back_this_run_is_not_given_the_other_learners_figure(watching):
+    window = watching()
+    do(window, "learner-1")
+    other = f"this run {latest_result(window.simulation):.1f}"
+    window.session.layers.clear()
+    assert other in [words for words, _ in window.draw().texts]
+    window.perform("learner-3")
+    window.session.layers.clear()
+    texts = [words for words, _ in window.draw().texts]
+    assert other not in texts
+    assert any(each.endswith("for B so far") for each in texts)
+
+
+def test_a_change_that_was_not_followed_by_training_says_so(watching):
+    window = watching()
+    do(window, "play", "mutualism")
+    assert "This run has not trained since the change." in window.text
+    do(window, "compare")
+    assert "not retrained" in window.text
+
+
+def test_a_run_that_trained_much_longer_than_its_seeds_is_not_judged_by_them(watching):
+    values = results(GARBAGE)
+    window = watching(seed=values.index(max(values)))
+    do(window, "train", "train")
+    assert verdicts.misleading(window.session) == ""
+
+
+def test_one_undo_takes_back_all_the_boards_of_a_comparison(watching):
+    window = watching()
+    before = window.simulation.step
+    do(window, "compare-strategies")
+    boards = [board.branch for board in window.session.run.boards]
+    window.press("Ctrl+Z")
+    run = window.session.run
+    assert (len(run.boards), run.timeline.log, run.timeline.step) == (1, (), before)
+    assert [each in run.branches for each in boards] == [True, True]
 
 
 def test_socialitys_w_and_aim_are_shown(watching):

@@ -109,6 +109,10 @@ def test_another_seed_is_refused_once_the_run_has_begun():
         ([GARBAGE], ["Symbiotic"]),
         ([GARBAGE, GARBAGE.with_learners("q")], ["Symbiotic", "Q-learning"]),
         ([GARBAGE.with_strategies("self-improvement"), GARBAGE], ["Selfish", "Mutualist"]),
+        (
+            [GARBAGE.with_strategies("harm"), GARBAGE.with_learners("q")],
+            ["Symbiotic, harm", "Q-learning"],
+        ),
         ([GARBAGE, GARBAGE.with_setting("alpha", 0.5)], ["α = 0.1", "α = 0.5"]),
         (
             [GARBAGE, GARBAGE.with_strategies("harm"), GARBAGE.with_learners("q,symbiotic")],
