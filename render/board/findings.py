@@ -79,14 +79,20 @@ def draw_ground(canvas: Canvas, geometry: Geometry, found: Findings, agent: int)
                 glow = mix(theme.floor, color, round(0.14 + 0.6 * math.sqrt(place.met / most), 2))
                 canvas.shape(sprites.tile, geometry.center(*place.cell), geometry.size, glow)
     outlines: list[_Outline] = []
-    others = [each for each in range(len(found.routes)) if each != agent]
-    for each in (*(others if len(others) <= _MOST_OTHERS else ()), agent) if found.routes else ():
-        outlines += _flows(canvas, geometry, found.routes[each], each, faint=each != agent)
+    for each, routes in _on_show(found, agent).items():
+        outlines += _flows(canvas, geometry, routes, each, faint=each != agent)
     for start, end, chance in reversed(found.moves):
         if chance >= _RAREST:
             outlines.append(_flow(canvas, geometry, (start, end), chance, agent, faint=False))
     if outlines:
         canvas.polygons(geometry.window, outlines)
+
+
+def _on_show(found: Findings, agent: int) -> dict[int, Routes]:
+    """Return the routes to draw by their agents, with the inspected one's last."""
+    others = [each for each in range(len(found.routes)) if each != agent]
+    shown = *(others if len(others) <= _MOST_OTHERS else ()), agent
+    return {each: found.routes[each] for each in shown if each < len(found.routes)}
 
 
 def _flows(
@@ -160,6 +166,10 @@ def draw_labels(
     lit = {each.cell for each in meetings.places[:_MOST_LIT]} if meetings else set()
     lit |= {end for _, end, chance in found.moves if chance > _LIKELY}
     taken = [Box.around(each, *[geometry.figure - 2] * 2) for each in (*bodies, *centers.values())]
+
+    for routes in _on_show(found, agent).values():
+        busy = routes.destinations[routes.counts > routes.counts.max(initial=0) * _LIKELY / 2]
+        lit |= {(row, column) for row, column in busy[:_MOST_LIT].tolist()} if centers else set()
 
     def clutter(box: Box) -> int:
         points = (box.inset(2).at(across / 4, down) for across in range(5) for down in (0, 1))

@@ -143,6 +143,10 @@ def _draw_heading(canvas: Canvas, box: Box, session: Session, number: int, subje
         style = Style(11, BOLD)
         piece, row = row.cut_right(widgets.pill_box(canvas, note, row.center, style).width, 6)
         widgets.pill(canvas, piece.inset(0, 3.5), note, theme.mark, style)
+    touch_button = command_button("touch", active=session.view.touching)
+    spare = row.width - canvas.width_of(title, STRONG) - touch_button.width(canvas)
+    if interactive and run.forked and number == run.current and spare >= 0:
+        row = widgets.button_row(canvas, row, [touch_button], from_right=True)
     canvas.text(title, row.inset(2, 0), STRONG if interactive else TITLE)
     return rest
 
