@@ -12,7 +12,7 @@ from render.drawing.canvas import CENTER, RIGHT, Canvas, Region
 from render.drawing.text import FIGURES, SMALL
 from render.drawing.theme import mix
 from render.drawing.widgets import Button
-from render.session import inquiry
+from render.session import inquiry, navigation
 from render.session import view as views
 from render.session.session import Session
 from render.session.study import Study
@@ -20,6 +20,7 @@ from sim.engine.layout import FIRST_SIDE_VIEW, GREEDY, TIE
 from sim.inspection.explanation import MANNERS, Explanation
 from sim.learners.explanations import number
 from sim.running.simulation import Simulation
+from sim.support.errors import UserError
 
 DIGITS = 4
 _NAME_WIDTH = 104
@@ -126,8 +127,15 @@ def _rank(found: Explanation, values: Sequence[float | None], action: int) -> st
 def _offer_life(
     canvas: Canvas, cell: Box, session: Session, words: str, study: Callable[..., Study]
 ) -> None:
+    def moment() -> object:
+        return session.simulation, session.timeline.step, session.timeline.log, session.view.agent
+
     def show() -> None:
-        inquiry.show_life(session, study(session.simulation, session.view.agent))
+        navigation.check_is_the_run(session)
+        if moment() == drawn:  # an event before the click may have moved the run on
+            inquiry.show_life(session, study(session.simulation, session.view.agent))
+
+    drawn = moment()
 
     canvas.regions.append(
         Button("", hint=f"{words}. Click to see its life.", action=show).region(cell)
@@ -136,6 +144,8 @@ def _offer_life(
 
 def _cost(goal: int, simulation: Simulation, agent: int) -> Study:
     name = simulation.learner(agent).code.goal_costs
+    if not name:
+        raise UserError("The learner that keeps this number is not in use. Swap back to it first.")
     return replace(Study.of_kept(simulation, agent, name), place=goal)
 
 

@@ -7,7 +7,7 @@ from sim.engine.layout import COMBINED, NONE, view_of
 from sim.inspection import histories
 from sim.inspection.choices import chosen_states, consulted_states
 from sim.inspection.explanation import chosen_row
-from sim.running.addresses import Address
+from sim.running.addresses import Address, first_table
 from sim.running.simulation import Simulation
 from sim.worlds.maps import Position
 
@@ -47,7 +47,9 @@ class Study:
     @classmethod
     def of_side_table(cls, simulation: Simulation, agent: int, view: int, action: int) -> "Study":
         study = cls.of_choice(simulation, agent, 0, action)
-        state = study.states[0]._replace(table=simulation.mind(agent).first_table | view)
+        state = study.states[0]._replace(
+            table=first_table(simulation, simulation.turns[agent].chooser, agent) | view
+        )
         values = chosen_row(
             simulation, agent, view, view_of(simulation.turns[agent].views, 0), "values"
         )

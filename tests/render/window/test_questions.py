@@ -72,6 +72,9 @@ def test_a_click_on_w_plots_it_and_leads_to_a_change_of_the_lead(start):
     assert "How w of goal 1 came to be 9.06" in window.text
     window.drag(window.region("the one that led").at(0.9999, 0.5))
     assert window.simulation.step == 11_398
+    window.press("Esc", "1")
+    window.drag(window.region("Click to see its life").center)
+    assert "Swap back to it first" in window.text
 
 
 def test_asking_changes_nothing_and_the_window_then_rests(start):
@@ -190,6 +193,7 @@ def test_every_page_is_legible_with_eight_agents_on_two_small_boards(start):
 
 def test_a_users_side_table_has_a_life(start):
     window = trained(start, with_learner("coins", "Counting").with_setting("max_steps", 10), 5)
+    window.press("1")  # the inspector still shows the choice of the learner before
     window.drag(window.region("after the step. Click").center)
     assert "A side table is written by the learner's own rules." in window.text
     tour(window)
