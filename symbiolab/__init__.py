@@ -2,6 +2,7 @@
 
 `Run` builds, trains, changes, explains, draws and saves a simulation. Extend `Learner`, `World` or
 `Strategy` to write your own. `parallel_env` gives any world as a PettingZoo environment.
+`sweep`, `tournament` and `evaluate` run many seeds, and their results go straight into pandas.
 """
 
 from importlib import import_module
@@ -35,6 +36,8 @@ if TYPE_CHECKING:
     )
     from symbiolab.building import scenarios
     from symbiolab.environments import parallel_env, with_strategy
+    from symbiolab.experiments import evaluate, sweep, tournament
+    from symbiolab.results import Results
     from symbiolab.run import AgentStatus, Run
 
 __all__ = [
@@ -51,6 +54,7 @@ __all__ = [
     "Observation",
     "Payoffs",
     "Policy",
+    "Results",
     "Role",
     "Run",
     "Sense",
@@ -64,9 +68,12 @@ __all__ = [
     "UserError",
     "World",
     "array",
+    "evaluate",
     "field",
     "parallel_env",
     "scenarios",
+    "sweep",
+    "tournament",
     "with_strategy",
 ]
 
@@ -90,6 +97,8 @@ _HOMES = {
     "sim.worlds.declarations": "MOVES Action Event Gauge Measure Sense Tally Task Thing",
     "symbiolab.building": "scenarios",
     "symbiolab.environments": "parallel_env with_strategy",
+    "symbiolab.experiments": "evaluate sweep tournament",
+    "symbiolab.results": "Results",
     "symbiolab.run": "AgentStatus Run",
 }
 

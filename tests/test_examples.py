@@ -1,10 +1,13 @@
 """The examples in docs/ and examples/ run, and print what the docs say that they print."""
 
+import ast
+import json
 import re
 import runpy
 import shutil
 import tomllib
 
+import matplotlib
 import pytest
 
 import symbiolab
@@ -30,6 +33,19 @@ def test_a_pages_python_runs_from_top_to_bottom(page, capsys):
         exec(compile(code, page, "exec"), names)
         printed = capsys.readouterr().out
         assert printed == promised or not promised
+
+
+def test_the_notebook_runs_and_each_cells_value_shows():
+    matplotlib.use("agg")
+    cells = json.loads((ROOT / "examples" / "research.ipynb").read_text(encoding="utf-8"))["cells"]
+    names, shown = {"__name__": "__main__"}, []
+    for source in ("".join(cell["source"]) for cell in cells if cell["cell_type"] == "code"):
+        *body, last = ast.parse(source).body
+        exec(compile(ast.Module(body, []), "cell", "exec"), names)
+        value = eval(compile(ast.Expression(last.value), "cell", "eval"), names)
+        shown.append(getattr(value, "_repr_html_", value.__repr__)())
+    assert "<table" in shown[0]
+    assert "data:image/svg" in shown[0]
 
 
 def test_the_scenario_files_in_the_docs_play():

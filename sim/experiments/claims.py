@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.engine.curves import Floats
-from sim.experiments.design import Condition
+from sim.experiments.design import Comparison, Condition
 from sim.experiments.findings import Judgement
 from sim.experiments.measures import measures_of
 from sim.experiments.papers import Beats, MapStudy, Method, Reaches, Study
 from sim.experiments.results import Results
-from sim.experiments.statistics import Estimate, estimate
+from sim.experiments.statistics import Estimate
 
 HOLDS, ON_THIS_MAP, ON_SOME_MAPS = "holds", "holds on this map", "holds only on some maps"
 FAILS, UNDECIDED = "does not hold", "undecided"
@@ -74,7 +74,7 @@ def _beats(claim: Beats, evidence: Evidence) -> Judgement:
     for name in claim.measures:
         measure = measures_of(ours.scenario)[name]
         after, before = (evidence.results.values(each, name) for each in (ours, theirs))
-        gains.append(estimate(after - before))
+        gains.append(evidence.results.difference(Comparison(ours, theirs), name))
         relative = not measure.share and before.mean() > 0
         sentences.append(
             f"{_capital(measure.label)}: {measure.show(after.mean())} against "

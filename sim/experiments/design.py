@@ -5,14 +5,44 @@ import json
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from typing import Any
+from typing import Any, NamedTuple
 
 from sim.engine.layout import AGENT_NAMES
 from sim.running.simulation import SEED
 from sim.scenarios.scenario import Scenario
-from sim.storage.compatibility import rules_in_play
+from sim.storage.compatibility import rules_in_play, rules_of
 from sim.support.errors import UserError
 from sim.support.settings import Value
+
+
+class Change(NamedTuple):
+    """A learner, strategy, weight or setting takes a value once so many episodes have ended."""
+
+    after: int
+    agent: int | None  # or all
+    target: str
+    value: Value
+
+    @property
+    def name(self) -> str:
+        return factor_name(self.agent, self.target, self.after)
+
+    def __str__(self) -> str:
+        return f"{self.name}={show_value(self.value)}"
+
+
+class Course(NamedTuple):
+    """How a run goes through its episodes; see courses.py."""
+
+    changes: tuple[Change, ...] = ()
+    learning: bool = True
+    exploring: bool = True
+
+
+TRAINING = Course()
+USUAL_SEEDS = 20  # as in Mabu's paper
+USUAL_HOURS = 12.0
+USUAL_EVALUATION = 100  # episodes
 
 
 @dataclass(frozen=True, eq=False)
@@ -22,6 +52,8 @@ class Condition:
     seeds: range
     factors: Mapping[str, Value] = field(default_factory=dict)  # what sets it apart from the rest
     labels: Mapping[str, str] = field(default_factory=dict)  # each factor, with what it brings
+    course: Course = TRAINING
+    command: tuple[str, ...] | None = None  # that repeats it, if its plan knows better than we do
 
     @cached_property
     def key(self) -> str:
@@ -29,11 +61,21 @@ class Condition:
         document = self.scenario.to_document() | {"name": "", "description": ""}
         if starts := self.scenario.starts:
             document["starts"] = {AGENT_NAMES[agent]: each.digest for agent, each in starts.items()}
+        if self.course != TRAINING:
+            document["course"] = self.course
         return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
 
     @cached_property
     def settings(self) -> dict[str, Value]:
-        return full_settings(self.scenario)
+        found = full_settings(self.scenario) | {
+            each.name: each.value for each in self.course.changes
+        }
+        return found if self.course.learning else found | {"greedy": not self.course.exploring}
+
+
+class Comparison(NamedTuple):
+    condition: Condition
+    baseline: Condition
 
 
 @dataclass(frozen=True)
@@ -41,6 +83,7 @@ class Experiment:
     kind: str  # the command that makes it
     conditions: tuple[Condition, ...]
     notices: tuple[str, ...] = ()  # those known before any run; see notices.py
+    comparisons: tuple[Comparison, ...] = ()  # whose differences are reported
 
     @property
     def run_count(self) -> int:
@@ -53,6 +96,8 @@ class Experiment:
         versions = {
             name: number for each in scenarios for name, number in rules_in_play(each).items()
         }
+        for each in self.conditions:
+            versions = rules_of(each.scenario, _swapped_in(each.scenario, each.course)) | versions
         return 1 + sum(number - 1 for number in versions.values())
 
     def to_document(self) -> dict[str, Any]:
@@ -77,11 +122,12 @@ def seed_range(first: int, count: int) -> range:
     return range(first, first + count)
 
 
-def without_spare_code(scenario: Scenario) -> Scenario:
+def without_spare_code(scenario: Scenario, course: Course = TRAINING) -> Scenario:
     """Keep only the code in play, so that a change to other code leaves these runs valid."""
     code = {learner.name: learner for learner in scenario.loaded}
     names = (name for plan in scenario.agents for name in (plan.learner, plan.adaptation))
-    used = dict.fromkeys(name for name in (scenario.world_name, *names) if name in code)
+    later = (str(change.value) for change in course.changes)
+    used = dict.fromkeys(name for name in (scenario.world_name, *names, *later) if name in code)
     bare = replace(scenario, loaded=tuple(code[name] for name in used))
 
     def known(settings: Mapping[str, Value]) -> dict[str, Value]:
@@ -89,6 +135,11 @@ def without_spare_code(scenario: Scenario) -> Scenario:
 
     agents = tuple(replace(plan, settings=known(plan.settings)) for plan in bare.agents)
     return replace(bare, agents=agents, settings=known(bare.settings))
+
+
+def _swapped_in(scenario: Scenario, course: Course) -> list[str]:
+    names = (str(each.value) for each in course.changes if each.target in ("learner", "strategy"))
+    return [name for name in names if name in scenario.learners or name in scenario.adaptations]
 
 
 def full_settings(scenario: Scenario) -> dict[str, Value]:
@@ -120,6 +171,11 @@ def describe_agents(scenario: Scenario) -> str:
     if len(set(plans)) == 1:
         return plans[0]
     return "; ".join(f"{letter}: {plan}" for letter, plan in zip(AGENT_NAMES, plans, strict=False))
+
+
+def factor_name(agent: int | None, target: str, after: int = 0) -> str:
+    name = target if agent is None else f"{AGENT_NAMES[agent]}.{target}"
+    return f"{name}@{after}" if after else name
 
 
 def show_value(value: Value) -> str:

@@ -1,16 +1,20 @@
 """Results as rows, for CSV and JSON. A result carries all that is needed to repeat it."""
 
 import csv
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+import numpy as np
+
+from sim.engine.curves import Floats
 from sim.experiments.design import Condition, show_value
 from sim.experiments.findings import Findings
-from sim.experiments.measures import curve_parts
+from sim.experiments.measures import curve_parts, measures_of
 from sim.experiments.reopening import Reopener
 from sim.experiments.results import Results
 from sim.experiments.runs import version
+from sim.experiments.statistics import band, mean_curve
 from sim.experiments.store import FORMAT_VERSION
 from sim.support.csv_cells import as_text
 
@@ -34,16 +38,20 @@ def to_json(results: Results, findings: Findings, reopener: Reopener) -> Row:
         for each in conditions
     ]
     header = {"format": FORMAT_VERSION, "version": version(), "kind": results.experiment.kind}
-    failures = [
+    caveats = {"notices": findings.notices, "failures": failure_rows(results)}
+    rows = {"conditions": summaries, "differences": list(difference_rows(results)), "runs": runs}
+    return header | caveats | findings.data | rows
+
+
+def failure_rows(results: Results) -> list[Row]:
+    return [
         {"condition": condition.name, "seed": each.seed, "error": each.message}
-        for condition in conditions
+        for condition in results.experiment.conditions
         for each in results.failures(condition)
     ]
-    caveats = {"notices": findings.notices, "failures": failures}
-    return header | caveats | findings.data | {"conditions": summaries, "runs": runs}
 
 
-def run_rows(results: Results, reopener: Reopener) -> Iterator[Row]:
+def run_rows(results: Results, reopener: Reopener, *, with_settings: bool = True) -> Iterator[Row]:
     for condition in results.experiment.conditions:
         for run in results.runs(condition):
             claimed = run.outcome.get("goals")
@@ -57,7 +65,7 @@ def run_rows(results: Results, reopener: Reopener) -> Iterator[Row]:
                 "digest": run.digest,
                 "version": run.version,
                 "command": reopener.command(condition, run.seed),
-                **condition.settings,
+                **(condition.settings if with_settings else {}),
             }
 
 
@@ -68,14 +76,48 @@ def summary_rows(results: Results) -> Iterator[Row]:
             yield {**_naming(condition), "measure": name, **found, **origin}
 
 
+def difference_rows(results: Results) -> Iterator[Row]:
+    for pair in results.experiment.comparisons:
+        ours, theirs = (measures_of(each.scenario) for each in pair)
+        for name in filter(theirs.__contains__, ours):
+            found = results.difference(pair, name)._asdict()
+            yield {
+                **_naming(pair.condition),
+                "baseline": pair.baseline.name,
+                "measure": name,
+                **found,
+            }
+
+
 def curve_rows(results: Results) -> Iterator[Row]:
-    """Yield each condition's mean curve. The database has each run's own."""
+    """Yield each condition's mean of every measure at each point, with its interval."""
     for condition in results.finished:
-        episodes, curves = results.curves(condition)
-        names = curve_parts(condition.scenario)
-        for episode, parts in zip(episodes, curves.mean(axis=0), strict=True):
-            means = dict(zip(names, parts.tolist(), strict=True))
-            yield {**_naming(condition), "episode": round(episode), **means}
+        episodes, curves = results.measure_curves(condition)
+        samples = np.stack(list(curves.values()), axis=1)
+        means = mean_curve(samples)
+        lows, highs = band(samples) if len(samples) > 1 else np.full((2, *means.shape), np.nan)
+        # The first release had only these, and they keep their places.
+        first = [name for name in curve_parts(condition.scenario) if name in curves]
+        columns = dict.fromkeys(first, means[0])
+        for name, mean, low, high in zip(curves, means, lows, highs, strict=True):
+            columns |= {name: mean, f"{name}_low": low, f"{name}_high": high}
+        yield from _points(_naming(condition), episodes, columns)
+
+
+def seed_curve_rows(results: Results) -> Iterator[Row]:
+    for condition in results.finished:
+        episodes, curves = results.measure_curves(condition)
+        for place, run in enumerate(results.runs(condition)):
+            own = {name: each[place].round(6) for name, each in curves.items()}
+            yield from _points({**_naming(condition), "seed": run.seed}, episodes, own)
+
+
+def _points(naming: Row, episodes: Floats, columns: Mapping[str, Floats]) -> Iterator[Row]:
+    table = np.column_stack(list(columns.values()))
+    cells = table.astype(object)
+    cells[np.isnan(table)] = None
+    for episode, values in zip(episodes.tolist(), cells.tolist(), strict=True):
+        yield {**naming, "episode": round(episode), **dict(zip(columns, values, strict=True))}
 
 
 def write_csv(path: Path, rows: Callable[[], Iterator[Row]]) -> None:
@@ -87,11 +129,13 @@ def write_csv(path: Path, rows: Callable[[], Iterator[Row]]) -> None:
     with path.open("w", encoding="utf-8-sig", errors="backslashreplace", newline="") as file:
         writer = csv.writer(file)
         writer.writerow(map(as_cell, columns))
-        writer.writerows([as_cell(row.get(name)) for name in columns] for row in rows())
+        writer.writerows(map(as_cell, map(row.get, columns)) for row in rows())
 
 
 def as_cell(value: object) -> object:
     """Return a CSV cell, with an apostrophe before text that a spreadsheet would run."""
+    if type(value) is float:  # as nearly all are
+        return value
     if isinstance(value, bool):
         return show_value(value)
     return as_text(value) if isinstance(value, str) else value

@@ -1,17 +1,22 @@
 """The inputs that change a scenario, which may be varied, and which of them wins over which."""
 
+import math
 from collections.abc import Iterable, Sequence
+from decimal import Decimal
 from typing import NamedTuple
 
 from sim.engine.layout import AGENT_NAMES
-from sim.experiments.design import show_value
+from sim.experiments.design import factor_name, show_value
 from sim.experiments.workload import check_size
+from sim.plugins.loading import load_listed
 from sim.scenarios.scenario import Scenario
 from sim.strategies.weights import WEIGHT
-from sim.support.errors import UserError, known_name, quoted
-from sim.support.settings import Value
+from sim.support.errors import UserError, known_name, quoted, within
+from sim.support.settings import Setting, Value
 
 Slot = tuple[int, str]  # an agent, and the name of its learner, a weight or a setting
+SCENARIO = "scenario"  # the one factor that replaces a scenario, rather than change it
+_AFTER = Setting("the episode after @", "", 1, 1, 10**9)
 
 
 class Factor(NamedTuple):
@@ -20,20 +25,24 @@ class Factor(NamedTuple):
     agent: int | None  # or all
     target: str
     values: tuple[Value, ...]
+    after: int = 0  # so many episodes, if it is a change on the way
 
     @classmethod
     def parse(cls, text: str, scenario: Scenario) -> "Factor":
-        """Read text such as `alpha=0.1,0.3` or `b.strategy=harm,mutualism`."""
+        """Read text such as `alpha=0.1,0.3`, `b.strategy=harm,mutualism` or `epsilon@500=0`."""
         name, _, listed = text.partition("=")
         if not listed.strip():
             raise UserError("it has no values. Write NAME=V1,V2.")
+        name, timed, episode = name.partition("@")
+        after = int(_AFTER.parse(episode)) if timed else 0
         agent, name = scenario.split_agent(name)
-        factor = cls(
-            agent, known_name("setting", name, [*_targets(scenario), *scenario.setting_names]), ()
-        )
-        if factor.target not in _targets(scenario):
-            scenario.find_setting(factor.target)  # which says that it is another world's
-        values = [factor._read(each.strip(), scenario) for each in listed.split(",")]
+        target = known_name("setting", name, [*_targets(scenario), *scenario.setting_names])
+        if target not in _targets(scenario):
+            scenario.find_setting(target)  # which says that it is another world's
+        factor = cls(agent, target, (), after)
+        values = [
+            value for each in listed.split(",") for value in factor._read(each.strip(), scenario)
+        ]
         check_size(len(values), 0)
         outcomes = [factor.apply(scenario, value) for value in values]
         for index, outcome in enumerate(outcomes):
@@ -43,11 +52,16 @@ class Factor(NamedTuple):
 
     @property
     def name(self) -> str:
-        return self.target if self.agent is None else f"{AGENT_NAMES[self.agent]}.{self.target}"
+        return factor_name(self.agent, self.target, self.after)
+
+    @property
+    def sets_start(self) -> bool:
+        """Say whether it changes how a scenario starts, and not which it is or how it goes on."""
+        return not self.after and self.target != SCENARIO
 
     def apply(self, scenario: Scenario, value: Value) -> Scenario:
         if self.target in scenario.catalog:
-            return scenario.with_setting(self.name, value)
+            return scenario.with_setting(factor_name(self.agent, self.target), value)
         count, plans = len(scenario.agents), scenario.agents
         chosen = range(count) if self.agent is None else [self.agent]
         if self.target == "learner":
@@ -86,10 +100,59 @@ class Factor(NamedTuple):
     def _covers(self, agent: int, payee: int) -> bool:
         return self.target in ("own" if payee == agent else "others", weight_name(payee))
 
-    def _read(self, text: str, scenario: Scenario) -> Value:
-        if self.target in ("learner", "strategy"):
-            return text
-        return scenario.catalog.get(self.target, WEIGHT).parse(text)
+    def _read(self, text: str, scenario: Scenario) -> list[Value]:
+        if self.target == "learner":
+            return [scenario.find_learner(text).name if self.after else text]
+        if self.target == "strategy":
+            adaptation = scenario.read_strategy(text, self.agent or 0)[1]
+            return [adaptation if adaptation and self.after else text]
+        setting = scenario.catalog.get(self.target, WEIGHT)
+        return [setting.parse(each) for each in (_stepped(text) if ".." in text else [text])]
+
+
+def _stepped(text: str) -> list[str]:
+    """Return the numbers of FIRST..LAST:STEP. They are decimal, so 0.1 + 0.2 is 0.3."""
+    ends, stepped, step_text = text.partition(":")
+    try:
+        first, last, step = map(Decimal, (*ends.split(".."), step_text if stepped else "1"))
+        count = math.floor((last - first) / step) + 1
+    except (ValueError, ArithmeticError):
+        count = 0
+    if count < 2:
+        raise UserError(
+            f"{quoted(text)} is no range of two values or more. "
+            "Write FIRST..LAST:STEP, as in 0..1:0.25."
+        )
+    check_size(count, 0)
+    return [f"{first + place * step:f}" for place in range(count)]
+
+
+def read_factors(
+    option: str, texts: Sequence[str], scenario: Scenario
+) -> tuple[Scenario, list[Factor]]:
+    """Read each NAME=V1,V2. The scenario comes back with any code that they name."""
+    # Code first, as another factor may vary one of its settings.
+    named = []
+    for text in texts:
+        name, _, listed = text.partition("=")
+        with within(f"{option} {quoted(text)}"):
+            listed, loaded = load_listed(kind_of_code(name), listed)
+            scenario = scenario.with_loaded(loaded)
+        named.append(f"{name}={listed}" if loaded else text)
+    factors: list[Factor] = []
+    for text in named:
+        with within(f"{option} {quoted(text)}"):
+            factor = Factor.parse(text, scenario)
+            if factor.name in (each.name for each in factors):
+                raise UserError(f"{factor.name} is varied twice. List its values once.")
+        factors.append(factor)
+    return scenario, factors
+
+
+def kind_of_code(factor: str) -> str:
+    return (
+        "strategy" if factor.partition("@")[0].strip().lower().endswith("strategy") else "learner"
+    )
 
 
 def weight_name(payee: int) -> str:

@@ -1,6 +1,6 @@
 """The figures of learning and of the papers. Each function draws on the Figure that it is given."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
@@ -11,11 +11,11 @@ from sim.engine.layout import agent_label
 from sim.experiments.design import Condition
 from sim.experiments.measures import curve_parts, main_measure, measures_of
 from sim.experiments.results import Results
-from sim.experiments.statistics import band
+from sim.experiments.statistics import band, mean_curve
 from sim.plugins.failures import running_code_of
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
-from sim.worlds.maps import WALL
+from sim.worlds.maps import WALL, Map
 from sim.worlds.optimum import optimum
 
 if TYPE_CHECKING:
@@ -29,6 +29,7 @@ DASHES = ("-", "--", "-.", ":")
 MARKERS = "os^Dv<>P"
 INK, MUTED, FAINT = "#1c2430", "#5b6675", "#e3e7ed"
 WIDTH = 9.0  # inches
+_MOST_RULED = 32  # cells along a side of a map whose cells are drawn one by one
 STYLE: dict[Any, Any] = {
     "axes.edgecolor": MUTED,
     "axes.grid": True,
@@ -41,6 +42,7 @@ STYLE: dict[Any, Any] = {
     "font.size": 10,
     "grid.color": FAINT,
     "legend.frameon": False,
+    "pdf.fonttype": 42,  # journals refuse Type 3 fonts
     "savefig.dpi": 200,
     "svg.hashsalt": "symbiolab",  # the same figure gives the same file
     "text.color": INK,
@@ -68,11 +70,17 @@ def draw_curve(axes: "Axes", episodes: Floats, samples: Floats, series: int, lab
     """Draw the mean and interval of `samples`, whose shape is (seeds, points)."""
     colour, marker = COLOURS[series], "o" if len(episodes) == 1 else ""
     dashes = DASHES[series % len(DASHES)]
-    axes.plot(episodes, samples.mean(axis=0), c=colour, ls=dashes, marker=marker, label=label)
+    axes.plot(episodes, mean_curve(samples), c=colour, ls=dashes, marker=marker, label=label)
     if len(samples) > 1:
         low, high = band(samples)
         axes.fill_between(episodes, low, high, color=colour, alpha=0.2, linewidth=0)
     axes.set_xlabel("episode")
+
+
+def draw_changes(axes: "Axes", conditions: Iterable[Condition]) -> None:
+    """Draw a line at each episode after which something is changed."""
+    for after in {change.after for each in conditions for change in each.course.changes}:
+        axes.axvline(after, color=MUTED, linewidth=1, linestyle="--")
 
 
 def draw_optimum(axes: "Axes", scenario: Scenario) -> "Line2D | None":
@@ -101,6 +109,7 @@ def learning_curves(
                 axes.plot(episodes[-1], float(level), "D", color=COLOURS[part], mec=INK)
         if line := draw_optimum(axes, scenario):
             axes.legend(handles=[line], loc="upper right")
+        draw_changes(axes, [condition])
         axes.set_title(title)
     grid[0].set_ylim(bottom=0 if all(each.dataLim.y0 >= 0 for each in grid) else None)
     grid[0].set_ylabel(
@@ -143,14 +152,19 @@ def map_scatter(figure: "Figure", panels: Mapping[str, Mapping[str, Floats]]) ->
         axes.set_title(f"{title}: ahead on {ahead.sum()} of {len(ahead)} maps")
 
 
+def draw_walls(axes: "Axes", layout: Map) -> None:
+    edges = np.arange(layout.width + 1) - 0.5, np.arange(layout.height + 1) - 0.5
+    small = max(layout.width, layout.height) <= _MOST_RULED
+    cells: dict[str, Any] = {"ec": "white", "linewidth": 1.5} if small else {"rasterized": True}
+    axes.pcolormesh(*edges, layout.picture == WALL, cmap="Greys", vmin=-0.15, vmax=1.5, **cells)
+    axes.set(xticks=[], yticks=[], aspect="equal", ylim=(layout.height - 0.5, -0.5))
+    axes.spines[:].set_visible(False)
+
+
 def _draw_board(axes: "Axes", played: Simulation, paths: Floats) -> None:
     """Draw the map and the agents' `paths`, whose shape is (steps, agents, 2)."""
     layout = played.scenario.map
-    walls = [[character == WALL for character in row] for row in layout.rows]
-    edges = np.arange(layout.width + 1) - 0.5, np.arange(layout.height + 1) - 0.5
-    axes.pcolormesh(*edges, walls, cmap="Greys", vmin=-0.15, vmax=1.5, ec="white", linewidth=2)
-    axes.set(xticks=[], yticks=[], aspect="equal", ylim=(layout.height - 0.5, -0.5))
-    axes.spines[:].set_visible(False)
+    draw_walls(axes, layout)
     for number, (row, column) in enumerate(layout.goals, 1):
         axes.plot(column, row, "s", markersize=27, color="white", mec=INK)
         axes.text(column - 0.27, row - 0.27, str(number), ha="left", va="top", size=8)

@@ -1,13 +1,16 @@
 """What an experiment found, in a form that the terminal and the HTML report both show."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from sim.experiments.design import Condition
+from sim.experiments.design import Condition, Experiment
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
+
+    from sim.experiments.results import Results
 
 INTERVALS = (
     "Brackets hold 95% intervals over seeds: bootstrap for means, binomial for proportions. "
@@ -43,6 +46,10 @@ class Section:
     title: str
     parts: Sequence[str | ResultTable | Picture | Judgement]
 
+    @property
+    def pictures(self) -> list[Picture]:
+        return [part for part in self.parts if isinstance(part, Picture)]
+
 
 @dataclass(frozen=True)
 class Findings:
@@ -53,5 +60,21 @@ class Findings:
 
     @property
     def pictures(self) -> list[Picture]:
-        parts = (part for section in self.sections for part in section.parts)
-        return [part for part in parts if isinstance(part, Picture)]
+        return [each for section in self.sections for each in section.pictures]
+
+
+class Preview(NamedTuple):
+    """A section of the findings that can be shown as soon as some conditions have been run."""
+
+    conditions: Sequence[Condition]
+    section: Callable[["Results"], Section]
+
+
+class Plan(ABC):
+    """An experiment, with the way to read its results."""
+
+    experiment: Experiment
+    previews: Sequence[Preview] = ()
+
+    @abstractmethod
+    def findings(self, results: "Results") -> Findings: ...

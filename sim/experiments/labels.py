@@ -21,17 +21,17 @@ def condition_labels(
     A learner brings its own default strategy and settings. Those that differ between the conditions
     follow its name, unless a factor shows them already.
     """
-    varied = deciders(factors, base)
-    in_play = [_in_play(scenario) for scenario in scenarios]
+    varied = deciders((each for each in factors if each.sets_start), base)
+    played = [in_play(scenario) for scenario in scenarios]
     seen: dict[Slot, Value] = {}
     differing = {
         slot
-        for values in in_play
+        for values in played
         for slot, value in values.items()
         if slot not in varied and seen.setdefault(slot, value) != value
     }
     labels = []
-    for combination, values in zip(combinations, in_play, strict=True):
+    for combination, values in zip(combinations, played, strict=True):
         label = {}
         for factor, value in zip(factors, combination, strict=True):
             brought = {
@@ -39,13 +39,13 @@ def condition_labels(
                 for (agent, name), decider in varied.items()
                 if name == "learner" and decider == factor
             }
-            extra = show_factors(_merged(brought))
+            extra = show_factors(merged(brought))
             label[factor.name] = f"{show_value(value)} ({extra})" if extra else show_value(value)
         labels.append(label)
     return labels
 
 
-def _in_play(scenario: Scenario) -> dict[Slot, Value]:
+def in_play(scenario: Scenario) -> dict[Slot, Value]:
     """Return each agent's strategy and weights, and the settings that its learner reads."""
     settings, values = full_settings(scenario), {}
     weights = [weight_name(payee) for payee in range(len(scenario.agents))]
@@ -66,11 +66,11 @@ def _brought(
     return {slot[1]: value for slot, value in values.items() if slot[0] == agent and slot in shown}
 
 
-def _merged(brought: Mapping[int, Mapping[str, Value]]) -> dict[str, Value]:
+def merged(brought: Mapping[int, Mapping[str, Value]]) -> dict[str, Value]:
     """Name a value once if all these agents share it, and else once for each agent."""
-    merged = {}
+    found = {}
     for agent, own in brought.items():
         for name, value in own.items():
             shared = all(other.get(name) == value for other in brought.values())
-            merged[name if shared else f"{AGENT_NAMES[agent]}.{name}"] = value
-    return merged
+            found[name if shared else f"{AGENT_NAMES[agent]}.{name}"] = value
+    return found

@@ -12,7 +12,6 @@ from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
 from sim.worlds.declarations import Measure as Measure
 
-CURVE_POINTS = 64
 Values = dict[str, float | None]  # None where a measure is undefined for the run
 
 
@@ -37,7 +36,7 @@ def _measures(scenario: Scenario) -> Iterator[Measure]:
         yield total
         for agent in agents if label else ():
             yield Measure(
-                _own(total.name, agent), label.replace("{}", agent_label(agent)), total.share
+                own_name(total.name, agent), label.replace("{}", agent_label(agent)), total.share
             )
 
     for tally in world.tallies:
@@ -60,7 +59,7 @@ def _measures(scenario: Scenario) -> Iterator[Measure]:
             yield Measure(_weight_name(agent, other), label)
         for each in scenario.learners[plan.learner].code.reported_measures:
             yield each._replace(
-                name=_own(each.name, agent), label=f"{agent_label(agent)}: {each.label}"
+                name=own_name(each.name, agent), label=f"{agent_label(agent)}: {each.label}"
             )
 
 
@@ -68,7 +67,8 @@ def measure(simulation: Simulation) -> Values:
     """Return means over the last `outcome_episodes` episodes, and the outcome episode's result."""
     recent, world = simulation.state.recent_episodes(), simulation.world
     rewards = recent.score.mean(axis=0).tolist()
-    values: Values = {"steps": float(recent.steps.mean()), "equality": equality(rewards)}
+    values: Values = {"steps": float(recent.steps.mean())}
+    values["equality"] = defined(equality(np.array(rewards)).item())
     values |= _by_agent("reward", rewards, sum(rewards))
     for (causer, payee), amount in np.ndenumerate(recent.earned.mean(axis=0)):
         values[earned_name(causer, payee)] = float(amount)
@@ -90,46 +90,45 @@ def measure(simulation: Simulation) -> Values:
         for other, weight in enumerate(simulation.weights(agent)):
             values[_weight_name(agent, other)] = weight
         for each in (learner := simulation.memory(agent)).reported_measures:
-            kept = float(learner[each.name])
-            values[_own(each.name, agent)] = kept if np.isfinite(kept) else None
+            values[own_name(each.name, agent)] = defined(learner[each.name])
     return {name: values.get(name) for name in measures_of(simulation.scenario)}
 
 
-def equality(rewards: Sequence[float]) -> float | None:
-    """Return 1 − Gini: 1 when all are paid alike, 1/n when one has it all. Losses give None."""
-    if min(rewards) < 0:
-        return None
-    gaps = sum(abs(first - second) for first in rewards for second in rewards)
-    return 1 - gaps / (2 * len(rewards) * sum(rewards)) if gaps else 1.0
+def equality(rewards: Floats) -> Floats:
+    """Return 1 − Gini along the last axis: 1 if all are paid alike, 1/n if one has it all.
+
+    Losses give NaN.
+    """
+    gaps = np.abs(rewards[..., None] - rewards[..., None, :]).sum(axis=(-1, -2))
+    most = 2 * rewards.shape[-1] * rewards.sum(axis=-1)
+    gini = np.divide(gaps, most, out=np.zeros(np.shape(gaps)), where=most > 0)
+    return np.where(rewards.min(axis=-1) < 0, np.nan, 1 - gini)
+
+
+def defined(value: float) -> float | None:
+    return float(value) if np.isfinite(value) else None
 
 
 def curve_parts(scenario: Scenario) -> list[str]:
     """Return the measures that a run's curve follows. They sum to the main measure."""
     name = scenario.world.headline
-    return [name] if name == "steps" else [_own(name, each) for each in range(len(scenario.agents))]
-
-
-def short_curve(simulation: Simulation) -> Floats:
-    """Return (points, 1 + parts): the episodes ended, and then each of `curve_parts`."""
-    curve = simulation.state.learning_curve()
-    parts = curve.parts(simulation.world.headline)
-    sizes = np.diff(curve.episodes, prepend=0)
-    firsts = np.arange(0, len(sizes), -(-len(sizes) // CURVE_POINTS))
-    merged = np.add.reduceat(sizes, firsts)
-    means = np.add.reduceat(parts * sizes[:, None], firsts) / merged[:, None]
-    return np.column_stack([merged.cumsum(), means.round(4)])
+    return (
+        [name]
+        if name == "steps"
+        else [own_name(name, each) for each in range(len(scenario.agents))]
+    )
 
 
 def _share(part: float, whole: float) -> float | None:
     return float(part / whole) if whole else None
 
 
-def _own(name: str, agent: int) -> str:
+def own_name(name: str, agent: int) -> str:
     return f"{name}_{AGENT_NAMES[agent]}"
 
 
 def _by_agent(name: str, each: Sequence[float | None], total: float | None) -> Values:
-    return {name: total} | {_own(name, agent): own for agent, own in enumerate(each)}
+    return {name: total} | {own_name(name, agent): own for agent, own in enumerate(each)}
 
 
 def _weight_name(agent: int, other: int) -> str:

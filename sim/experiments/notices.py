@@ -45,8 +45,8 @@ def _describe_seeds(seeds: Sequence[int]) -> str:
 
 
 def _cut_episodes(results: Results) -> Iterator[str]:
-    if results.experiment.kind == "reproduce":
-        return  # Its settings are the papers', and cannot be changed.
+    if results.experiment.kind in ("reproduce", "evaluate"):
+        return  # The papers' settings cannot be changed, and these cannot help who does not learn.
     advised: dict[str, list[str]] = {}
     for condition in results.finished:
         if advice := advice_on_cut_episodes(condition.scenario, _cut_share(results, condition)):

@@ -5,10 +5,11 @@ import re
 import shlex
 from collections.abc import Sequence
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from sim.engine.layout import AGENT_NAMES
-from sim.experiments.design import Condition, Experiment, full_settings, show_value
+from sim.experiments.design import Change, Condition, Experiment, full_settings, show_value
 from sim.experiments.store import SCENARIOS
 from sim.running.warm_starts import with_start
 from sim.scenarios.reading import built_in_scenarios, default_scenario, load_scenario
@@ -34,7 +35,11 @@ class Reopener:
         written: dict[str, Scenario] = {}
         for condition in experiment.conditions:
             scenario = condition.scenario
-            if not all(start.source for start in scenario.starts.values()):
+            if condition.command:
+                self._commands[condition] = shell_line([*program, *condition.command])
+            if not condition.course.learning or not all(
+                start.source for start in scenario.starts.values()
+            ):
                 continue
             arguments = _from_any(_at_hand(scenario, None if folder else source), scenario)
             arguments = arguments or _from_any(written, scenario)
@@ -43,7 +48,14 @@ class Reopener:
                 self.files[name] = scenario_text(scenario)
                 written[str(folder / name)] = scenario
                 arguments = _from_any(written, scenario)
-            if arguments:
+            if arguments and condition.course.changes:
+                # The window takes no changes to come, so `train --save` is the way to it.
+                changes = (_change_option(scenario, each) for each in condition.course.changes)
+                words = [*program, "train", *arguments, *chain.from_iterable(changes)]
+                self._commands[condition] = shell_line(
+                    [*words, "--episodes", str(scenario.episodes)]
+                )
+            elif arguments:
                 words = [*program, *arguments, "--train", str(scenario.episodes)]
                 self._commands[condition] = shell_line(words)
 
@@ -58,6 +70,11 @@ def shell_line(words: Sequence[str], *, windows: bool = os.name == "nt") -> str:
         return shlex.join(words)
     # No Windows path holds a double quote, and within them cmd and PowerShell take & and ; as text.
     return " ".join(word if re.fullmatch(r"[\w.:=/\\-]+", word) else f'"{word}"' for word in words)
+
+
+def _change_option(scenario: Scenario, change: Change) -> list[str]:
+    code = {each.name: each.argument for each in scenario.loaded}
+    return ["--change", str(change._replace(value=code.get(str(change.value), change.value)))]
 
 
 def _at_hand(scenario: Scenario, source: str | None) -> dict[str, Scenario]:

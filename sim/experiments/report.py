@@ -3,6 +3,9 @@
 import base64
 import io
 import json
+from collections.abc import Iterable, Sequence
+from contextlib import AbstractContextManager
+from dataclasses import replace
 from functools import partial
 from importlib.resources import files
 from pathlib import Path
@@ -20,9 +23,14 @@ from sim.experiments.measures import main_measure, measures_of
 from sim.experiments.reopening import Reopener
 from sim.experiments.results import Results
 from sim.experiments.runs import RunRecord, version
+from sim.experiments.set_up_section import set_up_section
 
 _MOST_RUNS_LISTED = 20
-_UNDATED: dict[str, dict[str, Any]] = {"png": {"Software": None}, "svg": {"Date": None}}
+_UNDATED: dict[str, dict[str, Any]] = {
+    "png": {"Software": None},
+    "svg": {"Date": None},
+    "pdf": {"CreationDate": None},
+}
 
 
 def write_report(
@@ -33,11 +41,16 @@ def write_report(
     tables = {
         store.RUNS: partial(exports.run_rows, results, reopener),
         store.SUMMARY: partial(exports.summary_rows, results),
+        store.DIFFERENCES: partial(exports.difference_rows, results),
         store.CURVES: partial(exports.curve_rows, results),
+        store.SEED_CURVES: partial(exports.seed_curve_rows, results),
     }
+    if not results.experiment.comparisons:
+        del tables[store.DIFFERENCES]
     for name, rows in tables.items():
         folder.write(name, partial(exports.write_csv, rows=rows))
     folder.write(store.DATA, partial(_write_json, exports.to_json(results, findings, reopener)))
+    findings = replace(findings, sections=[*findings.sections, set_up_section(results.experiment)])
     images = {}
     for picture in findings.pictures:
         drawn = _render(picture)
@@ -46,7 +59,9 @@ def write_report(
                 f"{store.FIGURES}/{picture.name}.{kind}", partial(Path.write_bytes, data=data)
             )
         images[picture.name] = base64.b64encode(drawn["svg"]).decode()
-    folder.write_text(store.REPORT, _page(results, findings, reopener, images))
+    folder.write_text(
+        store.REPORT, _page(results, findings, reopener, images, [*tables, store.DATA])
+    )
 
 
 def _write_json(data: dict[str, Any], path: Path) -> None:
@@ -54,24 +69,65 @@ def _write_json(data: dict[str, Any], path: Path) -> None:
         json.dump(data, file, allow_nan=False)
 
 
-def _render(picture: Picture) -> dict[str, bytes]:
+class _ShownFigure(Figure):
+    """A notebook shows a plain Figure only once pyplot has been used."""
+
+    def _repr_png_(self) -> bytes:
+        self.savefig(buffer := io.BytesIO(), format="png")
+        return buffer.getvalue()
+
+
+def figure_of(picture: Picture) -> Figure:
+    with _our_style():
+        picture.draw(figure := _ShownFigure())
+    return figure
+
+
+def notebook_html(findings: Findings) -> str:
+    """Return the findings as a piece of a page, with their figures inside."""
+    images = {
+        each.name: base64.b64encode(_render(each, ["svg"])["svg"]).decode()
+        for each in findings.pictures
+    }
+    return _template("notebook.html").render(findings=findings, images=images)
+
+
+def _our_style() -> AbstractContextManager[None]:
     # From Matplotlib's defaults, so that a user's own style does not change the report.
-    with matplotlib.style.context(["default", STYLE]):
-        figure, drawn = Figure(), {}
-        picture.draw(figure)
-        for kind, metadata in _UNDATED.items():
-            figure.savefig(buffer := io.BytesIO(), format=kind, metadata=metadata)
+    return matplotlib.style.context(["default", STYLE])
+
+
+def _render(picture: Picture, kinds: Iterable[str] = _UNDATED) -> dict[str, bytes]:
+    figure, drawn = figure_of(picture), {}
+    with _our_style():
+        for kind in kinds:
+            figure.savefig(buffer := io.BytesIO(), format=kind, metadata=_UNDATED[kind])
             drawn[kind] = buffer.getvalue()
     return drawn
 
 
-def _page(results: Results, findings: Findings, reopener: Reopener, images: dict[str, str]) -> str:
+def _template(name: str) -> jinja2.Template:
     environment = jinja2.Environment(
-        autoescape=True, undefined=jinja2.StrictUndefined, trim_blocks=True, lstrip_blocks=True
+        loader=jinja2.FunctionLoader(
+            lambda each: (files("assets") / "report" / each).read_text(encoding="utf-8")
+        ),
+        autoescape=True,
+        undefined=jinja2.StrictUndefined,
+        trim_blocks=True,
+        lstrip_blocks=True,
     )
-    template = (files("assets") / "report" / "report.html").read_text(encoding="utf-8")
+    return environment.get_template(name, globals={"kind_of": lambda part: type(part).__name__})
+
+
+def _page(
+    results: Results,
+    findings: Findings,
+    reopener: Reopener,
+    images: dict[str, str],
+    data_files: Sequence[str],
+) -> str:
     conditions = results.experiment.conditions
-    return environment.from_string(template).render(
+    return _template("report.html").render(
         findings=findings,
         results=results,
         reopener=reopener,
@@ -79,7 +135,7 @@ def _page(results: Results, findings: Findings, reopener: Reopener, images: dict
         version=version(),
         store=store,
         anchors={condition: f"runs-{number}" for number, condition in enumerate(conditions, 1)},
-        kind_of=lambda part: type(part).__name__,
+        data_files=data_files,
         listed_runs=partial(_listed_runs, results),
         main_measure=main_measure,
         measures_of=measures_of,

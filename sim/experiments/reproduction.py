@@ -4,10 +4,18 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
-from sim.experiments import figures, papers
+from sim.experiments import figures, papers, seed_figures
 from sim.experiments.claims import RULE, Evidence, judge
-from sim.experiments.design import Condition, Experiment, seed_range
-from sim.experiments.findings import INTERVALS, Findings, Picture, ResultTable, Section
+from sim.experiments.design import Comparison, Condition, Experiment, seed_range
+from sim.experiments.findings import (
+    INTERVALS,
+    Findings,
+    Picture,
+    Plan,
+    Preview,
+    ResultTable,
+    Section,
+)
 from sim.experiments.incomplete import incomplete_findings
 from sim.experiments.measures import main_measure
 from sim.experiments.papers import MapStudy, Method, Study
@@ -19,7 +27,7 @@ from sim.scenarios.reading import load_scenario
 from sim.scenarios.scenario import Scenario
 
 
-class Reproduction:
+class Reproduction(Plan):
     def __init__(
         self,
         *,
@@ -49,7 +57,21 @@ class Reproduction:
                     self._condition(survey, scenario, method, each_map) for scenario in scenarios
                 ]
         on_maps = (condition for conditions in self._maps.values() for condition in conditions)
-        self.experiment = Experiment("reproduce", (*self._rows.values(), *on_maps))
+        claimed = (
+            [self._rows.get((claim.study, each)) for each in (claim.method, claim.baseline)]
+            for claim in papers.CLAIMS
+            if isinstance(claim, papers.Beats)
+        )
+        pairs = dict.fromkeys(Comparison(ours, base) for ours, base in claimed if ours and base)
+        conditions = (*self._rows.values(), *on_maps)
+        self.experiment = Experiment("reproduce", conditions, comparisons=tuple(pairs))
+        self.previews = [
+            Preview(
+                [row for (its, _), row in self._rows.items() if its is study],
+                partial(self._study_section, study),
+            )
+            for study in dict.fromkeys(study for study, _ in self._rows)
+        ]
 
     def findings(self, results: Results) -> Findings:
         title = "The papers' experiments, measured afresh"
@@ -103,6 +125,11 @@ class Reproduction:
         table = ResultTable(["method", *study.columns.values()], rows, INTERVALS, conditions=behind)
         first = next(filter(None, behind))
         pictures = self._pictures(study, results, panels) if panels else []
+        if not first.scenario.world.judged_by_outcome:
+            methods = {str(each.factors["method"]): each for each in filter(None, behind)}
+            dots = partial(seed_figures.conditions, results=results, rows=methods)
+            draw = partial(dots, measure=main_measure(first.scenario))
+            pictures.append(Picture(f"{study.name}-seeds", seed_figures.DOTS_CAPTION, draw))
         return Section(study.title, [f"{study.about} {describe_runs(first)}", table, *pictures])
 
     def _pictures(

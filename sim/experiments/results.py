@@ -5,7 +5,8 @@ from collections.abc import Iterable
 import numpy as np
 
 from sim.engine.curves import Floats
-from sim.experiments.design import Condition, Experiment
+from sim.experiments.curves import headline_curves, measure_curves
+from sim.experiments.design import Comparison, Condition, Experiment
 from sim.experiments.measures import main_measure, measures_of
 from sim.experiments.runs import Failure, RunRecord
 from sim.experiments.statistics import Estimate, estimate
@@ -17,7 +18,7 @@ class Results:
         self.experiment = experiment
         self._runs = {(key, run.seed): run for key, run in stored}
         self._failures: dict[tuple[str, int], Failure] = {}
-        self._estimates: dict[tuple[Condition, str], Estimate] = {}
+        self._estimates: dict[tuple[Condition | Comparison, str], Estimate] = {}
 
     def add(
         self, condition: Condition, runs: Iterable[RunRecord], failures: Iterable[Failure]
@@ -49,13 +50,34 @@ class Results:
         return sorted(self.runs(condition), key=lambda run: run.measures[name] or 0)
 
     def values(self, condition: Condition, measure: str) -> Floats:
-        """Return each finished run's value of a measure that all of them have."""
+        """Return each finished run's value of a measure. NaN is undefined."""
         return np.array([run.measures[measure] for run in self.runs(condition)], float)
 
     def curves(self, condition: Condition) -> tuple[Floats, Floats]:
         """Return the episodes, and the main measure's parts shaped (seeds, points, parts)."""
         curves = np.array([run.curve for run in self.runs(condition)])
         return curves[0, :, 0], curves[:, :, 1:]
+
+    def measure_curves(self, condition: Condition) -> tuple[Floats, dict[str, Floats]]:
+        """Return the episodes, and each measure that has a curve as (seeds, points)."""
+        runs = self.runs(condition)
+        if any(run.curves is None for run in runs):
+            curves = np.array([run.curve for run in runs])
+            return curves[0, :, 0], headline_curves(condition.scenario, curves)
+        curves = np.array([run.curves for run in runs])
+        return curves[0, :, 0], measure_curves(condition.scenario, curves)
+
+    def gains(self, pair: Comparison, measure: str) -> Floats:
+        """Return a condition's value minus its baseline's, on each seed where both have one."""
+        theirs = {run.seed: run.measures[measure] for run in self.runs(pair.baseline)}
+        both = [(run.measures[measure], theirs.get(run.seed)) for run in self.runs(pair.condition)]
+        gains = np.subtract(*np.array(both, float).reshape(-1, 2).T)
+        return np.asarray(gains[~np.isnan(gains)])
+
+    def difference(self, pair: Comparison, measure: str) -> Estimate:
+        if (pair, measure) not in self._estimates:
+            self._estimates[pair, measure] = estimate(self.gains(pair, measure))
+        return self._estimates[pair, measure]
 
     def estimate(self, condition: Condition, measure: str) -> Estimate:
         if (condition, measure) not in self._estimates:

@@ -13,12 +13,17 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sim.engine.curves import Floats
-from sim.experiments.measures import Values, measure, short_curve
+from sim.experiments.courses import following
+from sim.experiments.curves import headline_curve, short_curves
+from sim.experiments.design import TRAINING, Course
+from sim.experiments.measures import Values, measure
 from sim.inspection.runaways import runaway_notice
 from sim.running.outcomes import Outcome, outcome
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import LearnerError, UserError
+
+_CURVES = "curve", "curves"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -29,30 +34,35 @@ class RunRecord:
     version: str
     outcome: Outcome
     measures: Values
-    curve: Floats  # see measures.short_curve
+    curve: Floats  # see curves.headline_curve
     runaway: str = ""  # a notice, if its values have run away
+    curves: Floats | None = None  # see curves.short_curves; earlier releases kept none
 
     @classmethod
     def of(cls, trained: Simulation) -> "RunRecord":
         facts = trained.seed, trained.step, trained.digest(), version()
+        curves = short_curves(trained)
         return cls(
             *facts,
             outcome(trained),
             measure(trained),
-            short_curve(trained),
+            headline_curve(trained.scenario, curves),
             runaway_notice(trained),
+            curves,
         )
 
     @classmethod
     def from_document(cls, document: dict[str, Any]) -> "RunRecord":
         # Interned, or each of many thousand runs would hold its own copy of every name.
         measures = {sys.intern(name): value for name, value in document["measures"].items()}
-        parts: dict[str, Any] = {"measures": measures, "curve": np.array(document["curve"], float)}
+        parts: dict[str, Any] = {"measures": measures}
+        parts |= {name: np.array(document[name], float) for name in document.keys() & _CURVES}
         return cls(**document | parts)
 
     def to_document(self, *, with_curve: bool = True) -> dict[str, Any]:
         names = "seed", "steps", "digest", "version", "outcome", "measures"
-        curve = {"curve": self.curve.tolist()} if with_curve else {}
+        kept = {name: getattr(self, name) for name in _CURVES if with_curve}
+        curve = {name: each.tolist() for name, each in kept.items() if each is not None}
         runaway = {"runaway": self.runaway} if self.runaway else {}
         return {name: getattr(self, name) for name in names} | curve | runaway
 
@@ -72,11 +82,14 @@ class Failure(NamedTuple):
 
 
 def train_run(
-    scenario: Scenario, seed: int, report: Callable[[float], None] = lambda _: None
+    scenario: Scenario,
+    seed: int,
+    report: Callable[[float], None] = lambda _: None,
+    course: Course = TRAINING,
 ) -> RunRecord:
     """Train one run. `report` hears, now and then, what share of the training is done."""
     simulation = Simulation(scenario, seed)
-    for _ in simulation.training(scenario.episodes):
+    for _ in following(course, simulation):
         report(simulation.episodes / scenario.episodes)
     return RunRecord.of(simulation)
 

@@ -21,15 +21,16 @@ from sim.support.files import replacing
 FORMAT_VERSION = 1
 DATABASE = "results.sqlite"
 REPORT, RUNS, SUMMARY, CURVES = "report.html", "runs.csv", "summary.csv", "curves.csv"
+SEED_CURVES, DIFFERENCES = "seed-curves.csv", "differences.csv"
 DATA, FIGURES, SCENARIOS = "results.json", "figures", "scenarios"
-_FILES = REPORT, RUNS, SUMMARY, CURVES, DATA
+_FILES = REPORT, RUNS, SUMMARY, DIFFERENCES, CURVES, SEED_CURVES, DATA
 _OUTPUTS = *_FILES, FIGURES, SCENARIOS
 _TABLES = (
     "experiment (rules INTEGER, document TEXT)",
     "runs (key TEXT, seed INTEGER, document TEXT, PRIMARY KEY (key, seed))",
     "files (name TEXT PRIMARY KEY)",
 )
-_BYTES_PER_CURVE, _BYTES_PER_MEASURE = 4_000, 100  # for one run, in all the files together
+_BYTES_PER_CURVE, _BYTES_PER_MEASURE = 12_000, 1_000  # for one run, in all the files together
 
 
 class Store:

@@ -2,86 +2,91 @@
 
 import itertools
 import math
-from collections.abc import Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from contextlib import nullcontext
 from functools import partial
+from pathlib import Path
+from typing import TypeVar
 
 from sim.experiments import figures, sweep_figures
+from sim.experiments.comparisons import against_first_values, difference_sections
+from sim.experiments.courses import course_of, read_changes
 from sim.experiments.design import (
     Condition,
+    Course,
     Experiment,
     describe_agents,
     show_factors,
     without_spare_code,
 )
-from sim.experiments.factors import Factor, in_order, override_notices
-from sim.experiments.findings import INTERVALS, Findings, Picture, ResultTable, Section
+from sim.experiments.factors import SCENARIO, Factor, in_order, override_notices, read_factors
+from sim.experiments.findings import INTERVALS, Findings, Picture, Plan, ResultTable, Section
 from sim.experiments.labels import condition_labels
-from sim.experiments.measures import main_measure, measures_of
+from sim.experiments.measures import Measure, main_measure, measures_of
 from sim.experiments.results import Results
 from sim.experiments.training import describe_runs
 from sim.experiments.workload import check_size
-from sim.plugins.loading import load_listed
 from sim.running.warm_starts import check_starts
 from sim.scenarios.idle import idle_notices
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, known_name, quoted, within
 from sim.support.settings import Value
 
+Source = TypeVar("Source")
+
 _MOST_SET_UPS_NAMED = 4
 _BAR_WIDTH = 16
 
 
-class Sweep:
+class Sweep(Plan):
     def __init__(
         self,
-        scenario: Scenario,
+        scenarios: Scenario | Mapping[str, Scenario],
         varied: Sequence[str],
         seeds: range,
         measure: str | None = None,
         given: Sequence[Factor] = (),
+        changes: Sequence[str] = (),
     ) -> None:
-        """Plan a sweep. `given` are the user's other inputs, which `scenario` holds already."""
-        # Code first, as another factor may vary one of its settings.
-        texts = []
-        for text in varied:
-            name, _, listed = text.partition("=")
-            with within(f"--vary {quoted(text)}"):
-                listed, loaded = load_listed(_kind_of_code(name), listed)
-                scenario = scenario.with_loaded(loaded)
-            texts.append(f"{name}={listed}" if loaded else text)
-        self.scenario = scenario
-        self.factors: list[Factor] = []
-        for text in texts:
-            with within(f"--vary {quoted(text)}"):
-                factor = Factor.parse(text, scenario)
-                if factor.name in (each.name for each in self.factors):
-                    raise UserError(f"{factor.name} is varied twice. List its values once.")
-            self.factors.append(factor)
+        """Plan a sweep. `given` are the user's other inputs, which the scenarios hold already.
+
+        Several scenarios come by their labels, and then one of `varied` is the factor `scenario`.
+        """
+        bases = dict(scenarios) if isinstance(scenarios, Mapping) else {"": scenarios}
+        for label, base in bases.items():
+            with within(label) if label else nullcontext():
+                base, self._changes = read_changes(changes, base)
+                texts = [text for text in varied if not varies_scenario(text)]
+                bases[label], self.factors = read_factors("--vary", texts, base)
+        for place in (place for place, text in enumerate(varied) if varies_scenario(text)):
+            self.factors.insert(place, Factor(None, SCENARIO, tuple(bases)))
+        if twice := {each.name for each in self.factors} & {each.name for each in self._changes}:
+            raise UserError(f"{twice.pop()} is both varied and given. Leave it out of --change.")
         count = math.prod(len(factor.values) for factor in self.factors)
         check_size(count, count * len(seeds))
         combinations = list(itertools.product(*(factor.values for factor in self.factors)))
-        scenarios = [self._scenario(values, given) for values in combinations]
-        # A learner's own measure can be shown only if every condition has it.
-        measures = {
-            name: each
-            for name, each in measures_of(scenarios[0]).items()
-            if all(name in measures_of(other) for other in scenarios)
-        }
-        with within("--measure"):
-            name = known_name("measure", measure or main_measure(scenario).name, measures)
-        self.measure = measures[name]
-        labels = condition_labels(self.factors, combinations, scenarios, scenario)
+        built, courses = zip(
+            *(self._set_up(bases, values, given) for values in combinations), strict=True
+        )
+        self.measure = _measure_named(measure, built)
+        widest = max(bases.values(), key=lambda each: len(each.agents))
+        labels = condition_labels(self.factors, combinations, built, widest)
         conditions = tuple(
-            Condition(show_factors(label), each, seeds, dict(zip(label, row, strict=True)), label)
-            for row, each, label in zip(combinations, scenarios, labels, strict=True)
+            Condition(
+                show_factors(label), each, seeds, dict(zip(label, row, strict=True)), label, course
+            )
+            for row, each, label, course in zip(combinations, built, labels, courses, strict=True)
         )
-        notices = override_notices([*given, *self.factors], scenario)
-        notices += [notice for each in scenarios for notice in check_starts(each)]
-        settings = (
-            each.name for each in (*given, *self.factors) if each.target in scenario.catalog
+        inputs = [*given, *(each for each in self.factors if each.sets_start)]
+        notices = override_notices(inputs, widest)
+        notices += [notice for each in built for notice in check_starts(each)]
+        notices += idle_notices(
+            (each.name for each in inputs if each.target in widest.catalog),
+            [*built, *_swapped(built, courses)],
         )
-        notices += idle_notices(settings, scenarios)
-        self.experiment = Experiment("sweep", conditions, tuple(notices))
+        self.experiment = Experiment(
+            "sweep", conditions, tuple(dict.fromkeys(notices)), against_first_values(conditions)
+        )
 
     def findings(self, results: Results) -> Findings:
         conditions, measure = self.experiment.conditions, self.measure
@@ -100,30 +105,87 @@ class Sweep:
             [*names, "", measure.label], rows, INTERVALS, len(names) + 1, conditions
         )
         parts: list[str | ResultTable | Picture] = [table]
-        if not {"episodes", "outcome_episodes"} & set(names):
-            parts.insert(0, describe_runs(conditions[0]))
+        if len(about := {describe_runs(each) for each in conditions}) == 1:
+            parts.insert(0, about.pop())
+        if self._changes:
+            parts.insert(0, f"In every run: {', '.join(map(str, self._changes))}.")
         set_ups = dict.fromkeys(describe_agents(each.scenario) for each in conditions)
         if len(set_ups) <= _MOST_SET_UPS_NAMED:
             parts.insert(0, f"Learner and strategy: {' | '.join(set_ups)}.")
         draw = partial(sweep_figures.effects, results=results, measure=measure)
         parts.append(Picture("sweep", sweep_figures.effects_caption(conditions), draw))
         if len(conditions) <= sweep_figures.MOST_SERIES:
-            draw = partial(sweep_figures.curves, results=results)
+            draw = partial(sweep_figures.curves, results=results, measure=measure)
             parts.append(Picture("learning-curves", figures.CURVE_CAPTION, draw))
         data = {"varied": {factor.name: factor.values for factor in self.factors}}
-        title = f"{self.scenario.name}: a sweep of {', '.join(names)}"
-        return Findings(title, [Section("", parts)], data | {"measure": measure.name})
+        where = "" if SCENARIO in names else f"{conditions[0].scenario.name}: "
+        title = f"{where}{'a' if where else 'A'} sweep of {', '.join(names)}"
+        sections = [Section("", parts), *difference_sections(results, measure)]
+        return Findings(title, sections, data | {"measure": measure.name})
 
-    def _scenario(self, values: Sequence[Value], given: Sequence[Factor]) -> Scenario:
-        # An agent's own value is applied again, as a factor for all agents would wipe it out.
-        own = [each for each in given if each.agent is not None]
+    def _set_up(
+        self, bases: Mapping[str, Scenario], values: Sequence[Value], given: Sequence[Factor]
+    ) -> tuple[Scenario, Course]:
         pairs = zip(self.factors, values, strict=True)
         chosen = [factor._replace(values=(value,)) for factor, value in pairs]
-        scenario = self.scenario
-        for factor in in_order([*own, *chosen], scenario):
+        scenario = bases[next((str(e.values[0]) for e in chosen if e.target == SCENARIO), "")]
+        # An agent's own value is applied again, as a factor for all agents would wipe it out.
+        own = [each for each in given if each.agent is not None]
+        for factor in in_order([*own, *(each for each in chosen if each.sets_start)], scenario):
             scenario = factor.apply(scenario, *factor.values)
-        return without_spare_code(scenario)
+        course = course_of([*self._changes, *(each for each in chosen if each.after)], scenario)
+        return without_spare_code(scenario, course), course
 
 
-def _kind_of_code(factor: str) -> str:
-    return "strategy" if factor.strip().lower().endswith("strategy") else "learner"
+def varies_scenario(text: str) -> bool:
+    return text.partition("=")[0].strip().lower() == SCENARIO
+
+
+def scenarios_to_sweep(
+    source: Source | None,
+    varied: Sequence[Sequence[Source]],
+    build: Callable[[Source], Scenario],
+    warn: Callable[[str], object],
+) -> Scenario | dict[str, Scenario]:
+    """Return the one scenario of a sweep, or else those that are `varied`, by their labels."""
+    if not varied:
+        if source is None:
+            raise UserError("name a scenario, or vary it, as in --vary scenario=garbage,shift.")
+        return build(source)
+    if len(varied) > 1:
+        raise UserError("scenario is varied twice. List its values once.")
+    check_size(len(sources := varied[0]), 0)
+    if source is not None and source not in sources:
+        warn("The scenario that is named first has no effect: it is not among those varied.")
+    built = [build(each) for each in sources]
+    for place, each in enumerate(built):
+        if built.index(each) < place:
+            raise UserError(f"{quoted(each.name)} repeats an earlier scenario. Remove it.")
+    labels = [
+        str(given) if isinstance(given, str | Path) else each.name
+        for given, each in zip(sources, built, strict=True)
+    ]
+    if len(set(labels)) < len(labels):
+        labels = [f"{label} {number}" for number, label in enumerate(labels, 1)]
+    return dict(zip(labels, built, strict=True))
+
+
+def _measure_named(name: str | None, scenarios: Sequence[Scenario]) -> Measure:
+    """Return a measure that every condition has: the main one, if they agree on it."""
+    measures = {
+        known: each
+        for known, each in measures_of(scenarios[0]).items()
+        if all(known in measures_of(other) for other in scenarios)
+    }
+    mains = {main_measure(each).name for each in scenarios}
+    with within("--measure"):
+        usual = mains.pop() if len(mains) == 1 else "reward"
+        return measures[known_name("measure", name or usual, measures)]
+
+
+def _swapped(scenarios: Sequence[Scenario], courses: Sequence[Course]) -> Iterator[Scenario]:
+    """Yield each scenario with each learner that it comes to have."""
+    for scenario, course in zip(scenarios, courses, strict=True):
+        for change in course.changes:
+            if change.target == "learner":
+                yield Factor(change.agent, change.target, ()).apply(scenario, change.value)

@@ -7,9 +7,19 @@ from typing import TYPE_CHECKING
 import numpy as np
 
 from sim.experiments.design import Condition, show_factors
-from sim.experiments.figures import COLOURS, MARKERS, draw_curve, draw_optimum, panel_axes
-from sim.experiments.measures import Measure, main_measure
+from sim.experiments.factors import SCENARIO
+from sim.experiments.figures import (
+    COLOURS,
+    INK,
+    MARKERS,
+    draw_changes,
+    draw_curve,
+    draw_optimum,
+    panel_axes,
+)
+from sim.experiments.measures import Measure, measures_of
 from sim.experiments.results import Results
+from sim.experiments.seed_figures import draw_dots, jitter
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
@@ -24,7 +34,7 @@ Panel = dict[str, list[Condition]]  # its lines, by name
 
 
 def effects_caption(conditions: Sequence[Condition]) -> str:
-    caption = "Means over seeds. A bar, given two seeds, is a 95% interval."
+    caption = "Each faint dot is a seed. A marker is their mean, and its bar a 95% interval."
     if (count := len(_panels(conditions))) > _MOST_PANELS:
         caption += f" These are the first {_MOST_PANELS} panels of {count:,}; the table has all."
     return caption
@@ -46,21 +56,33 @@ def effects(figure: "Figure", results: Results, measure: Measure) -> None:
     source = f"means of {count:,} seeds, with 95% intervals" if count > 1 else "one seed"
     if results.failure_count:
         source += f"; failed runs left out: {results.failure_count:,}"
-    figure.supxlabel(f"{first.scenario.name[:60]}: {source}", fontsize="small")
+    where = "" if SCENARIO in first.factors else f"{first.scenario.name[:60]}: "
+    figure.supxlabel(where + source, fontsize="small")
     if any(name for _, lines in panels for name in lines):
         handles, labels = grid[0].get_legend_handles_labels()
         _draw_legend(figure, handles, labels)
 
 
-def curves(figure: "Figure", results: Results) -> None:
+def curves(figure: "Figure", results: Results, measure: Measure) -> None:
+    """Draw the curves of a measure, or else of the main one, or else of the reward."""
     (axes,) = panel_axes(figure, 1, 4.2)
     conditions = results.finished
-    for series, condition in enumerate(conditions):
-        episodes, parts = results.curves(condition)
-        draw_curve(axes, episodes, parts.sum(axis=2), series, condition.name)
-    if not any(each.scenario.world.is_left_to_chance for each in conditions):
+    found, measures = (
+        list(map(results.measure_curves, conditions)),
+        measures_of(conditions[0].scenario),
+    )
+    names = measure.name, *(each.scenario.world.headline for each in conditions), "reward"
+    name = next(name for name in names if all(name in curves for _, curves in found))
+    for series, (condition, (episodes, curves)) in enumerate(zip(conditions, found, strict=True)):
+        draw_curve(axes, episodes, curves[name], series, condition.name)
+    tasks = {(each.scenario.world_name, each.scenario.map) for each in conditions}
+    by_chance = any(each.scenario.world.is_left_to_chance for each in conditions)
+    if name == "steps" and len(tasks) == 1 and not by_chance:
         draw_optimum(axes, conditions[0].scenario)
-    axes.set_ylabel(main_measure(conditions[0].scenario).label)
+    draw_changes(axes, conditions)
+    axes.set_ylabel(measures[name].label)
+    if measures[name].share:
+        axes.yaxis.set_major_formatter("{x:.0%}")
     _draw_legend(figure, *axes.get_legend_handles_labels())
 
 
@@ -91,14 +113,23 @@ def _draw_panel(axes: "Axes", results: Results, measure: Measure, lines: Panel) 
     numeric = not isinstance(values[0], str | bool)
     places = np.array(values if numeric else range(len(values)), float)
     order = np.argsort(places)
+    logarithmic = numeric and places.min() > 0 and places.max() >= _WIDE_RANGE * places.min()
+    scaled = np.log(places) if logarithmic else places
+    unscaled = np.exp if logarithmic else np.asarray
+    # Each line's dots stand a little apart from the next line's, in less than the least gap.
+    gap = min(np.diff(scaled[order]), default=1.0)
+    room = min(0.16 * gap, 0.6 * gap / len(lines), 0.025 * np.ptp(scaled) if numeric else 1) or 0.1
     for series, (name, conditions) in enumerate(lines.items()):
         found = [results.estimate(each, measure.name)[:3] for each in conditions]
         mean, low, high = np.array(found, float)[order].T
-        # Named values have no order, so they get no line, and stand side by side.
-        shift = 0 if numeric else 0.08 * (series - (len(lines) - 1) / 2)
-        style = MARKERS[series] + "-" * numeric
-        axes.plot(places[order] + shift, mean, style, color=COLOURS[series], label=name)
-        axes.vlines(places[order] + shift, low, high, color=COLOURS[series])
+        middles, colour = scaled + room * (series - (len(lines) - 1) / 2), COLOURS[series]
+        for middle, condition in zip(middles, conditions, strict=True):
+            dots = results.values(condition, measure.name)
+            draw_dots(axes, unscaled(middle + 0.35 * room * jitter(len(dots))), dots, colour)
+        # Named values have no order, so they get no line.
+        style, across_at = MARKERS[series] + "-" * numeric, unscaled(middles[order])
+        axes.vlines(across_at, low, high, color=INK, zorder=3)
+        axes.plot(across_at, mean, style, color=colour, mec=INK, label=name, zorder=4)
     axes.set_xlabel(across)
     if not numeric:
         tilt = {"rotation": 25, "ha": "right"} if len(values) > 3 else {}
@@ -106,6 +137,6 @@ def _draw_panel(axes: "Axes", results: Results, measure: Measure, lines: Panel) 
         names = [each.labels[across].replace(" (", "\n(").replace(", ", ",\n") for each in first]
         axes.set_xticks(places, names, minor=False, **tilt)
         axes.set_xlim(-0.5, len(values) - 0.5)
-    elif places.min() > 0 and places.max() >= _WIDE_RANGE * places.min():
+    elif logarithmic:
         axes.set_xscale("log")
         axes.xaxis.set_major_formatter("{x:g}")

@@ -1,47 +1,92 @@
-"""Every strategy against every strategy: the study that Mabu leaves as future work."""
+"""Every strategy, or learner, against every other: the study that Mabu leaves as future work."""
 
-from collections.abc import Collection, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from functools import partial
+from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 
 from sim.engine.layout import AGENT_NAMES
 from sim.experiments import tournament_figures
+from sim.experiments.comparisons import against_first_values
 from sim.experiments.design import Condition, Experiment, without_spare_code
-from sim.experiments.findings import INTERVALS, Findings, Picture, ResultTable, Section
+from sim.experiments.factors import Factor
+from sim.experiments.findings import INTERVALS, Findings, Picture, Plan, ResultTable, Section
 from sim.experiments.games import Cell, Game
 from sim.experiments.incomplete import incomplete_findings
 from sim.experiments.measures import measures_of
 from sim.experiments.results import Results
 from sim.experiments.statistics import estimate
 from sim.experiments.training import describe_runs
+from sim.experiments.workload import check_size
+from sim.running.warm_starts import check_starts
 from sim.scenarios.scenario import Scenario
-from sim.strategies.weights import STRATEGIES
+from sim.strategies.weights import STRATEGIES, gives_weights
 from sim.support.errors import UserError, known_name, quoted, within
 
+_PLURALS = {"strategy": "strategies", "learner": "learners", "entrant": "learners and strategies"}
 
-class Tournament:
-    """A plays each strategy against B; or against all the rest, who share one strategy."""
 
-    def __init__(self, scenario: Scenario, seeds: range, field: Sequence[str] = ()) -> None:
-        """Take the strategies of the `field` as --strategy does. Mabu's six are the default."""
-        self.scenario, others = scenario, len(scenario.agents) - 1
+class Entrant(NamedTuple):
+    learner: str  # or, if empty, that of the scenario
+    strategy: str  # or, if empty, that of the scenario or else the learner's usual one
+
+    @property
+    def name(self) -> str:
+        return " + ".join(filter(None, self))
+
+    def seated(self, scenario: Scenario, agents: Iterable[int]) -> Scenario:
+        for agent in agents:
+            for target, value in zip(self._fields, self, strict=True):
+                scenario = Factor(agent, target, ()).apply(scenario, value) if value else scenario
+        return scenario
+
+
+class Tournament(Plan):
+    """A plays as each entrant against B; or against all the rest, who play as one entrant."""
+
+    def __init__(
+        self,
+        scenario: Scenario,
+        seeds: range,
+        strategies: Sequence[str] = (),
+        learners: Sequence[str] = (),
+    ) -> None:
+        """Enter every learner with every strategy. Given neither, the field is Mabu's six."""
+        self.scenario, others = scenario, range(1, len(scenario.agents))
         if not others:
             raise UserError(f"{scenario.name}: a tournament needs two agents. Add a start 'b'.")
         with within("--strategies"):
-            self.names = _named(field or list(STRATEGIES), scenario)
-        self.players = "A", "B" if others == 1 else "the rest"
+            strategies = _strategies(strategies or list(STRATEGIES) * (not learners), scenario)
+        with within("--learners"):
+            learners = _learners(learners, scenario)
+        field = [Entrant(*each) for each in product(learners or [""], strategies or [""])]
+        if len(field) < 2:
+            raise UserError(
+                "a tournament needs two strategies or more, or as many learners. "
+                "Put commas between them."
+            )
+        check_size(len(field) ** 2, len(field) ** 2 * len(seeds))
+        self.names = [each.name for each in field]
+        self.kind = "entrant" if learners and strategies else "learner" if learners else "strategy"
+        self.players = "A", "B" if len(others) == 1 else "the rest"
         self._conditions = {
             (row, column): Condition(
-                f"{first} against {second}",
-                without_spare_code(scenario.with_strategies([first, *[second] * others])),
+                f"{first.name} against {second.name}",
+                without_spare_code(second.seated(first.seated(scenario, [0]), others)),
                 seeds,
-                {"strategy": first, "against": second},
+                {self.kind: first.name, "against": second.name},
             )
-            for row, first in enumerate(self.names)
-            for column, second in enumerate(self.names)
+            for row, first in enumerate(field)
+            for column, second in enumerate(field)
         }
-        self.experiment = Experiment("tournament", tuple(self._conditions.values()))
+        conditions = tuple(self._conditions.values())
+        for each in conditions:
+            check_starts(each.scenario)
+        self.experiment = Experiment(
+            "tournament", conditions, comparisons=against_first_values(conditions)
+        )
 
     def game(self, results: Results, failed: Collection[int]) -> Game:
         """Return the game over the seeds that never `failed`, as switches are compared by seed."""
@@ -53,7 +98,7 @@ class Tournament:
         return Game(np.reshape(samples, (len(self.names), len(self.names), -1, 2)))
 
     def findings(self, results: Results) -> Findings:
-        title = f"{self.scenario.name}: a tournament of strategies"
+        title = f"{self.scenario.name}: a tournament of {_PLURALS[self.kind]}"
         conditions = self.experiment.conditions
         failed = {each.seed for condition in conditions for each in results.failures(condition)}
         if len(failed) == len(conditions[0].seeds):
@@ -69,12 +114,16 @@ class Tournament:
             "Mean payoffs. A solid frame is a pure Nash equilibrium, a dashed frame one that "
             "sampling error could overturn, and a star is on the Pareto front.",
             partial(
-                tournament_figures.heat_maps, game=game, names=self.names, players=self.players
+                tournament_figures.heat_maps,
+                game=game,
+                names=self.names,
+                players=self.players,
+                kind=self.kind,
             ),
         )
         front = Picture(
             "pareto-front",
-            "Each dot is a pair of strategies. No pair pays both sides more than a star does.",
+            "Each dot is a pairing. No pair pays both sides more than a star does.",
             partial(tournament_figures.front, game=game, names=self.names, players=self.players),
         )
         sections = [
@@ -98,7 +147,9 @@ class Tournament:
             for row, name in enumerate(self.names)
         ]
         first, second = self.players
-        note = f"Rows are {first}'s strategy; columns are that of {second}, numbered as the rows. "
+        note = (
+            f"Rows are {first}'s {self.kind}; columns are that of {second}, numbered as the rows. "
+        )
         note += f"Each cell is {first} / {second}."
         return ResultTable(
             ["", *(str(column + 1) for column in range(len(self.names)))], rows, note
@@ -132,14 +183,23 @@ class Tournament:
         return ResultTable(header, rows, note, 2, [self._conditions[cell] for cell in cells])
 
 
-def _named(field: Sequence[str], scenario: Scenario) -> list[str]:
-    strategies = [scenario.read_strategy(each, 0) for each in field]
-    for place, strategy in enumerate(strategies):
-        if strategies.index(strategy) < place:
-            raise UserError(f"{quoted(field[place])} repeats an earlier strategy. Remove it.")
-    if len(field) < 2:
-        raise UserError("a tournament needs two strategies or more. Put commas between them.")
+def _strategies(field: Sequence[str], scenario: Scenario) -> list[str]:
+    _check_distinct("strategy", field, [scenario.read_strategy(each, 0) for each in field])
     return [
-        each.strip() if ":" in each else known_name("strategy", each, scenario.strategies)
+        each.strip() if gives_weights(each) else known_name("strategy", each, scenario.strategies)
         for each in field
     ]
+
+
+def _learners(field: Sequence[str], scenario: Scenario) -> list[str]:
+    names = [scenario.find_learner(each).name for each in field]
+    _check_distinct("learner", field, names)
+    for name in names:
+        scenario.check_pairing(0, name)
+    return names
+
+
+def _check_distinct(kind: str, field: Sequence[str], meanings: Sequence[object]) -> None:
+    for place, meaning in enumerate(meanings):
+        if meanings.index(meaning) < place:
+            raise UserError(f"{quoted(field[place])} repeats an earlier {kind}. Remove it.")

@@ -1,16 +1,19 @@
-"""A tournament's figures."""
+"""The figures of a tournament, and of cross-play."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
 import numpy as np
 
+from sim.engine.curves import Floats
 from sim.experiments.figures import COLOURS, INK, MUTED, panel_axes
 from sim.experiments.games import Game
 
 if TYPE_CHECKING:
+    from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+_MOST_WRITTEN = 10  # rows of a heat map whose cells have room for their numbers
 _FRAME = 0.46 * np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]])
 
 
@@ -18,32 +21,49 @@ def short(payoff: float) -> str:
     return f"{payoff:.0f}" if abs(payoff) >= 10 else f"{payoff:.2g}"
 
 
-def heat_maps(figure: "Figure", game: Game, names: Sequence[str], players: Sequence[str]) -> None:
+def heat_maps(
+    figure: "Figure", game: Game, names: Sequence[str], players: Sequence[str], kind: str
+) -> None:
     grid = panel_axes(figure, 2, 4.7)
     low, high = min(game.payoffs.min(), 0), game.payoffs.max()
     high = high if high > low else low + 1
-    ticks = range(len(names))
     for player, axes in enumerate(grid):
-        payoffs = game.payoffs[:, :, player]
-        edges = np.arange(len(names) + 1) - 0.5
-        axes.pcolormesh(edges, edges, payoffs, cmap="Blues", vmin=low, vmax=high, ec="white")
+        _draw_cells(axes, game.payoffs[:, :, player], names, low, high)
         for cell in game.cells:
             row, column = cell
-            colour = "white" if payoffs[cell] - low > 0.6 * (high - low) else INK
-            axes.text(column, row, short(payoffs[cell]), ha="center", va="center", color=colour)
             if cell in game.pareto_front:
                 axes.plot(column + 0.28, row - 0.28, "*", ms=10, c=COLOURS[1], mec=INK, mew=0.4)
             if cell in game.equilibria:
                 dashes = (0, (2, 1)) if cell in game.uncertain_equilibria else "-"
                 axes.plot(column + _FRAME[0], row + _FRAME[1], c=COLOURS[4], ls=dashes, lw=2)
-        axes.set_xticks(ticks, names, rotation=35, ha="right", rotation_mode="anchor")
-        axes.set_yticks(ticks, names)
-        axes.set(xlabel=f"strategy of {players[1]}", ylim=(edges[-1], edges[0]))
+        axes.set(xlabel=f"{kind} of {players[1]}")
         axes.set_title(f"reward of {players[player]}")
-        axes.grid(visible=False)
-        axes.spines[:].set_visible(False)
-        axes.tick_params(length=0)
-    grid[0].set_ylabel(f"strategy of {players[0]}")
+    grid[0].set_ylabel(f"{kind} of {players[0]}")
+
+
+def cross_play(figure: "Figure", totals: Floats, names: Sequence[str]) -> None:
+    (axes,) = panel_axes(figure, 1, 5.5)
+    low, high = min(totals.min(), 0), totals.max()
+    high = high if high > low else low + 1
+    _draw_cells(axes, totals, names, low, high)
+    figure.colorbar(axes.collections[0], ax=axes, label="total reward per episode")
+    axes.set(xlabel="run of the rest", ylabel="run of A", aspect="equal")
+
+
+def _draw_cells(
+    axes: "Axes", values: Floats, names: Sequence[str], low: float, high: float
+) -> None:
+    edges = np.arange(len(names) + 1) - 0.5
+    axes.pcolormesh(edges, edges, values, cmap="Blues", vmin=low, vmax=high, ec="white")
+    for (row, column), value in np.ndenumerate(values) if len(names) <= _MOST_WRITTEN else ():
+        colour = "white" if value - low > 0.6 * (high - low) else INK
+        axes.text(column, row, short(value), ha="center", va="center", color=colour)
+    axes.set_xticks(range(len(names)), names, rotation=35, ha="right", rotation_mode="anchor")
+    axes.set_yticks(range(len(names)), names)
+    axes.set_ylim(edges[-1], edges[0])
+    axes.grid(visible=False)
+    axes.spines[:].set_visible(False)
+    axes.tick_params(length=0)
 
 
 def front(figure: "Figure", game: Game, names: Sequence[str], players: Sequence[str]) -> None:

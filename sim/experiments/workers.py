@@ -15,6 +15,7 @@ from typing import Any, NamedTuple
 
 import joblib
 
+from sim.experiments.design import Course
 from sim.experiments.runs import Failure, RunRecord, train_run, version
 from sim.experiments.timing import Batch, expected_seconds
 from sim.scenarios.scenario import Scenario
@@ -131,7 +132,9 @@ def _finish_here(batches: Sequence[Batch], report: Callable[[float], None]) -> F
         def report_share(share: float, seconds: float = batch.seconds) -> None:
             report(share * seconds)
 
-        yield _train(number, batch.condition.scenario, batch.seeds, report_share)
+        yield _train(
+            number, batch.condition.scenario, batch.condition.course, batch.seeds, report_share
+        )
 
 
 def _finish_on_cores(batches: Sequence[Batch], count: int) -> Finished:
@@ -194,21 +197,28 @@ def _has_workers(client: Any) -> bool:
         raise CancelledError from None
 
 
-def _orders(batches: Sequence[Batch]) -> Iterator[tuple[int, Scenario, list[int], str]]:
+def _orders(batches: Sequence[Batch]) -> Iterator[tuple[int, Scenario, Course, list[int], str]]:
     for number, batch in enumerate(batches):
-        yield number, batch.condition.scenario, batch.seeds, _build(batch.condition.scenario)
+        scenario = batch.condition.scenario
+        yield number, scenario, batch.condition.course, batch.seeds, _build(scenario)
 
 
-def _train_batch(number: int, scenario: Scenario, seeds: list[int], build: str) -> BatchResult:
+def _train_batch(
+    number: int, scenario: Scenario, course: Course, seeds: list[int], build: str
+) -> BatchResult:
     if build != _build(scenario):
         raise UserError(
             f"a worker has symbiolab {_build(scenario)}, not {build}. Install the same on all."
         )
-    return _train(number, scenario, seeds, lambda _: None)
+    return _train(number, scenario, course, seeds, lambda _: None)
 
 
 def _train(
-    number: int, scenario: Scenario, seeds: list[int], report: Callable[[float], None]
+    number: int,
+    scenario: Scenario,
+    course: Course,
+    seeds: list[int],
+    report: Callable[[float], None],
 ) -> BatchResult:
     start = time.perf_counter()
     runs: list[RunRecord] = []
@@ -219,7 +229,7 @@ def _train(
 
     for seed in seeds:
         try:
-            runs.append(train_run(scenario, seed, report_share))
+            runs.append(train_run(scenario, seed, report_share, course))
         except Exception as error:
             failures.append(Failure.of(seed, error))
     return BatchResult(number, runs, failures, time.perf_counter() - start)

@@ -8,7 +8,7 @@ from sim.experiments.timing import Batch, RunTime, describe_time
 from sim.support.errors import UserError
 
 MOST_CONDITIONS = 2_000
-MOST_RUNS = 250_000  # their records take about 1 GB of memory
+MOST_RUNS = 250_000  # their records take about 2 GB of memory
 _TRIAL_SECONDS = 0.02
 _ALL_TRIALS_SECONDS = 1.0
 # Long enough to hide the cost of sending a batch, short enough that a kill loses little.

@@ -1,5 +1,6 @@
 """The weights that an agent puts on each agent's reward (Mabu, equation 2)."""
 
+import re
 from collections.abc import Mapping, Sequence
 from numbers import Real
 from typing import Any, NamedTuple
@@ -37,6 +38,7 @@ def starting_stance(code: type[Strategy]) -> Stance:
 STRATEGIES = {
     name: starting_stance(code) for name, code in BUILT_IN_STRATEGIES.items() if not adapts(code)
 }
+_AS_TEXT = re.compile(r":|^[-+.\d][-+.\de/ ]*$")  # own:others, or rows such as "1 0.5/0 1"
 WEIGHT = Setting("a weight", "", 0.0, -1, 1)
 
 
@@ -48,7 +50,9 @@ def is_row(given: Any) -> bool:
 
 def gives_weights(given: object) -> bool:
     """Say whether a strategy is given as its weights, rather than by a name."""
-    return isinstance(given, Mapping | list | tuple | np.ndarray) or ":" in str(given)
+    return isinstance(given, Mapping | list | tuple | np.ndarray) or bool(
+        isinstance(given, str) and _AS_TEXT.search(given.strip())
+    )
 
 
 def parse_strategy(given: Any, agent: int, agent_count: int) -> Weights:
@@ -59,6 +63,9 @@ def parse_strategy(given: Any, agent: int, agent_count: int) -> Weights:
     letters = tuple(AGENT_NAMES[:agent_count])
     if not gives_weights(given):
         return STRATEGIES[known_name("strategy", given, STRATEGIES)].weights(agent, agent_count)
+    if isinstance(given, str) and ":" not in given:
+        rows = [[WEIGHT.parse(each) for each in row.split()] for row in given.split("/")]
+        given = rows if len(rows) > 1 else rows[0]
     if isinstance(given, str):
         given = dict(zip(Stance._fields, given.split(":", 1), strict=True))
     elif not isinstance(given, Mapping):
@@ -78,6 +85,13 @@ def parse_strategy(given: Any, agent: int, agent_count: int) -> Weights:
     if weights and weights.keys() <= set(letters):
         return tuple(weights.get(letter, 0.0) for letter in letters)
     raise UserError(f"give weights either for own and others, or for {', '.join(letters)}.")
+
+
+def matrix_text(given: object, agent_count: int) -> str:
+    """Return any weights as text that `parse_strategy` reads as the same."""
+    rows = (parse_strategy(given, agent, agent_count) for agent in range(agent_count))
+    texts = [" ".join(repr(weight).removesuffix(".0") for weight in row) for row in rows]
+    return texts[0] if len(set(texts)) == 1 else "/".join(texts)
 
 
 def stance_of(weights: Sequence[float], agent: int) -> Stance:

@@ -2,22 +2,24 @@
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from sim.experiments.design import seed_range
-from sim.plugins.loading import load_listed
+from sim.experiments.design import USUAL_EVALUATION, USUAL_HOURS, USUAL_SEEDS, seed_range
+from sim.plugins.loading import load_listed, names_code
+from sim.plugins.plugin import AnyPlugin
 from sim.storage.run_file import SUFFIX
 from sim.support.errors import UserError, within
 from sim.support.files import check_output
 from symbiolab.commands import options
 from symbiolab.commands.output import warn
 from symbiolab.commands.random_map import random_map
-from symbiolab.commands.runner import RunnerOptions, run_experiment
 
-_USUAL_SEEDS = 20  # as in Mabu's paper
-_USUAL_HOURS = 12.0
+if TYPE_CHECKING:
+    from sim.experiments.findings import Plan
+    from sim.scenarios.scenario import Scenario
+
 
 Episodes = Annotated[
     int | None, typer.Option(min=1, max=10**9, metavar="N", help="Else, the scenario's number.")
@@ -39,6 +41,17 @@ Out = Annotated[
         "The same command resumes.",
     ),
 ]
+Changes = Annotated[
+    list[str] | None,
+    typer.Option(
+        "--change",
+        metavar="NAME@EPISODE=VALUE",
+        help="Change a setting, learner, strategy or weight after that episode.",
+    ),
+]
+OwnCode = Annotated[
+    str | None, typer.Option(metavar="FILE.py:Class", help="Code of your own that the runs use.")
+]
 MaxHours = Annotated[
     float, typer.Option(min=0, metavar="HOURS", help="Refuse a job that looks longer than this.")
 ]
@@ -54,13 +67,14 @@ def train(
     strategy: options.Strategy = None,
     assignments: options.Assignments = None,
     starts: options.Starts = None,
+    changes: Changes = None,
     save: Annotated[
         Path | None, typer.Option(metavar="RUN", help=f"Save the one run, as a {SUFFIX} file.")
     ] = None,
     out: Out = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
-    max_hours: MaxHours = _USUAL_HOURS,
+    max_hours: MaxHours = USUAL_HOURS,
     json: options.Json = False,
     force: options.Force = False,
 ) -> None:
@@ -80,8 +94,8 @@ def train(
             cluster = None
     from sim.experiments.training import Training
 
-    runner_options = RunnerOptions(out, jobs, cluster, max_hours, json, force, source, save)
-    run_experiment(Training(scenario, seed_range(seed or 0, seeds)), runner_options)
+    plan = Training(scenario, seed_range(seed or 0, seeds), changes or ())
+    _run(plan, json, out, jobs, cluster, max_hours, force, source, save)
 
 
 def reproduce(
@@ -96,7 +110,7 @@ def reproduce(
     ] = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
-    max_hours: MaxHours = _USUAL_HOURS,
+    max_hours: MaxHours = USUAL_HOURS,
     json: options.Json = False,
     force: options.Force = False,
 ) -> None:
@@ -108,52 +122,61 @@ def reproduce(
     plan = Reproduction(
         full=out is not None, first_seed=seed or 0, seeds=seeds, episodes=episodes, maps=maps
     )
-    run_experiment(plan, RunnerOptions(out, jobs, cluster, max_hours, json, force))
+    _run(plan, json, out, jobs, cluster, max_hours, force)
 
 
 def sweep(
-    source: options.ScenarioName,
     vary: Annotated[
         list[str],
         typer.Option(
             metavar="NAME=V1,V2",
-            help="A setting, learner, strategy, or a weight: own, others or weight_b. "
-            "b.NAME is agent b's alone. Repeat it to vary more.",
+            help="A setting, learner, strategy, or a weight: own, others or weight_b; or scenario. "
+            "b.NAME is agent b's alone, NAME@500 applies after episode 500, and 0..1:0.25 is a "
+            "range. Repeat it to vary more.",
         ),
     ],
+    source: Annotated[
+        str | None, typer.Argument(metavar="[SCENARIO]", help="Unless --vary names several.")
+    ] = None,
     measure: Annotated[
         str | None, typer.Option(metavar="NAME", help="What to show and plot, such as reward.")
     ] = None,
     episodes: Episodes = None,
-    seeds: Seeds = _USUAL_SEEDS,
+    seeds: Seeds = USUAL_SEEDS,
     seed: options.Seed = None,
     world: options.World = None,
     learner: options.Learner = None,
     strategy: options.Strategy = None,
     assignments: options.Assignments = None,
     starts: options.Starts = None,
+    changes: Changes = None,
     out: Out = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
-    max_hours: MaxHours = _USUAL_HOURS,
+    max_hours: MaxHours = USUAL_HOURS,
     json: options.Json = False,
     force: options.Force = False,
 ) -> None:
     """Train every combination of the varied values, over many seeds."""
-    assignments = _with_episodes(assignments, episodes)
-    scenario, inputs = options.scenario_and_inputs(
-        source, options.SetUp(world, learner, strategy, assignments, starts)
-    )
-    from sim.experiments.sweep import Sweep
+    from sim.experiments.sweep import Sweep, scenarios_to_sweep, varies_scenario
 
-    plan = Sweep(scenario, vary, seed_range(seed or 0, seeds), measure, inputs)
-    run_experiment(plan, RunnerOptions(out, jobs, cluster, max_hours, json, force, source))
+    given = options.SetUp(world, learner, strategy, _with_episodes(assignments, episodes), starts)
+    inputs: list[Any] = []
+
+    def build(name: str) -> "Scenario":
+        scenario, inputs[:] = options.scenario_and_inputs(name, given)
+        return scenario
+
+    listed = [text.partition("=")[2].split(",") for text in vary if varies_scenario(text)]
+    scenarios = scenarios_to_sweep(source, listed, build, warn)
+    plan = Sweep(scenarios, vary, seed_range(seed or 0, seeds), measure, inputs, changes or ())
+    _run(plan, json, out, jobs, cluster, max_hours, force, source)
 
 
 def tournament(
     source: options.ScenarioName,
     episodes: Episodes = None,
-    seeds: Seeds = _USUAL_SEEDS,
+    seeds: Seeds = USUAL_SEEDS,
     seed: options.Seed = None,
     world: options.World = None,
     learner: options.Learner = None,
@@ -163,31 +186,97 @@ def tournament(
             metavar="A,B,…", help="Those that play, each as for --strategy. Else, Mabu's six."
         ),
     ] = None,
+    learners: Annotated[
+        str | None,
+        typer.Option(
+            metavar="A,B,…", help="Learners that play; with --strategies, each with each of those."
+        ),
+    ] = None,
     strategy: Annotated[str | None, typer.Option(hidden=True)] = None,
     assignments: options.Assignments = None,
     starts: options.Starts = None,
     out: Out = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
-    max_hours: MaxHours = _USUAL_HOURS,
+    max_hours: MaxHours = USUAL_HOURS,
     json: options.Json = False,
     force: options.Force = False,
 ) -> None:
-    """Play every strategy against every strategy, and find the equilibria."""
+    """Play every strategy, or learner, against every other, and find the equilibria."""
     if strategy is not None:
         raise UserError("--strategy: a tournament plays them all. Name some with --strategies.")
     scenario = options.scenario_from(
         source, options.SetUp(world, learner, None, _with_episodes(assignments, episodes), starts)
     )
-    field: list[str] = []
-    if strategies is not None:
-        with within("--strategies"):
-            names, code = load_listed("strategy", strategies)
-            scenario, field = scenario.with_loaded(code), names.split(",")
+    fields: list[list[str]] = []
+    for option, kind, field in (
+        ("--strategies", "strategy", strategies),
+        ("--learners", "learner", learners),
+    ):
+        with within(option):
+            names, code = load_listed(kind, field or "")
+            scenario = scenario.with_loaded(code)
+        fields.append([] if field is None else names.split(","))
+    if learners is not None and learner is not None:
+        warn("--learner has no effect: it is overridden by --learners.")
     from sim.experiments.tournament import Tournament
 
-    plan = Tournament(scenario, seed_range(seed or 0, seeds), field)
-    run_experiment(plan, RunnerOptions(out, jobs, cluster, max_hours, json, force, source))
+    plan = Tournament(scenario, seed_range(seed or 0, seeds), *fields)
+    _run(plan, json, out, jobs, cluster, max_hours, force, source)
+
+
+def evaluate(
+    runs: Annotated[list[str], typer.Argument(metavar="RUN…", help="Saved runs.")],
+    on: Annotated[
+        str | None, typer.Option(metavar="SCENARIO", help="Else, the first run's world and map.")
+    ] = None,
+    episodes: Annotated[
+        int, typer.Option(min=1, metavar="N", help="For each seed.")
+    ] = USUAL_EVALUATION,
+    seeds: Seeds = 1,
+    seed: options.Seed = None,
+    greedy: Annotated[
+        bool, typer.Option("--greedy", help="No exploring. Else, they explore as they last did.")
+    ] = False,
+    cross_play: Annotated[
+        bool, typer.Option(help="Also play each run's A with the rest of each other run.")
+    ] = True,
+    world: options.World = None,
+    learner: OwnCode = None,
+    strategy: OwnCode = None,
+    assignments: options.Assignments = None,
+    out: Out = None,
+    jobs: Jobs = None,
+    cluster: Cluster = None,
+    max_hours: MaxHours = USUAL_HOURS,
+    json: options.Json = False,
+    force: options.Force = False,
+) -> None:
+    """Play trained agents without learning, on any map, and with agents of other runs."""
+    from sim.experiments.evaluation import Evaluation
+    from symbiolab.teams import teams_of
+
+    named = {"world": world, "learner": learner, "strategy": strategy}
+    code: list[AnyPlugin] = []
+    for kind, listed in named.items():
+        with within(f"--{kind}"):
+            if listed is not None and not all(map(names_code, listed.split(","))):
+                raise UserError("trained agents have their own. Give only FILE.py:Class, for code.")
+            code += load_listed(kind, listed or "")[1]
+    teams = teams_of(runs, on, code, assignments or ())
+    pairs = [*named.items(), ("on", on), *(("set", each) for each in assignments or ())]
+    words = [word for name, value in pairs if value is not None for word in (f"--{name}", value)]
+    words += ["--episodes", str(episodes), *["--greedy"] * greedy]
+    chosen = seed_range(seed or 0, seeds)
+    plan = Evaluation(teams, chosen, episodes, greedy=greedy, cross_play=cross_play, options=words)
+    _run(plan, json, out, jobs, cluster, max_hours, force)
+
+
+def _run(plan: "Plan", json: bool, *how: Any) -> None:
+    from sim.experiments.execution import Options
+    from symbiolab.commands.runner import run_experiment
+
+    run_experiment(plan, Options(*how), json)
 
 
 def _with_episodes(assignments: list[str] | None, episodes: int | None) -> list[str] | None:
@@ -199,5 +288,6 @@ COMMANDS: dict[str, Callable[..., None]] = {
     "reproduce": reproduce,
     "sweep": sweep,
     "tournament": tournament,
+    "evaluate": evaluate,
     "random-map": random_map,
 }

@@ -1,34 +1,49 @@
 """An experiment's findings, in the terminal."""
 
-from typing import TYPE_CHECKING
+import io
+from collections.abc import Collection
+from typing import TYPE_CHECKING, Any
 
-from sim.experiments.findings import Findings, Judgement, ResultTable
-from symbiolab.commands.output import console
+from sim.experiments.findings import Findings, Judgement, ResultTable, Section
 
 if TYPE_CHECKING:
     from rich.console import Console
 
+_TEXT_WIDTH = 100
 _VERDICT_STYLES = {"holds": "bold green", "does not hold": "bold red"}
 
 
-def print_findings(findings: Findings) -> None:
+def findings_text(findings: Findings) -> str:
+    from rich.console import Console
+
+    plain: dict[str, Any] = dict.fromkeys(("markup", "highlight", "emoji", "force_jupyter"), False)
+    print_findings(Console(file=(text := io.StringIO()), width=_TEXT_WIDTH, **plain), findings)
+    return "\n".join(line.rstrip() for line in text.getvalue().splitlines()).rstrip()
+
+
+def print_findings(screen: "Console", findings: Findings, but: Collection[str] = ()) -> None:
+    """Print all sections `but` those with these titles, which have been printed."""
+    screen.print("\n" * bool(but) + _printable(findings.title), style="bold")
+    for section in findings.sections:
+        if section.title not in but:
+            print_section(screen, section)
+
+
+def print_section(screen: "Console", section: Section) -> None:
     from rich.padding import Padding
     from rich.text import Text
 
-    screen = console()
-    screen.print(_printable(findings.title), style="bold")
-    for section in findings.sections:
-        if section.title:
-            screen.print(f"\n{section.title}", style="bold cyan")
-        for part in section.parts:
-            if isinstance(part, str):
-                screen.print(part)
-            elif isinstance(part, ResultTable):
-                _print_table(screen, part)
-            elif isinstance(part, Judgement):
-                style = _VERDICT_STYLES.get(part.verdict, "bold yellow")
-                screen.print(Text.assemble(part.claim, " ", (part.verdict.upper(), style)))
-                screen.print(Padding(part.evidence, (0, 0, 0, 2), expand=False), style="dim")
+    if section.title:
+        screen.print(f"\n{section.title}", style="bold cyan")
+    for part in section.parts:
+        if isinstance(part, str):
+            screen.print(part)
+        elif isinstance(part, ResultTable):
+            _print_table(screen, part)
+        elif isinstance(part, Judgement):
+            style = _VERDICT_STYLES.get(part.verdict, "bold yellow")
+            screen.print(Text.assemble(part.claim, " ", (part.verdict.upper(), style)))
+            screen.print(Padding(part.evidence, (0, 0, 0, 2), expand=False), style="dim")
 
 
 def _print_table(screen: "Console", table: ResultTable) -> None:

@@ -1,8 +1,10 @@
 import numpy as np
 import pytest
+from scipy.stats import binomtest
 
-from sim.experiments.measures import equality, measure, short_curve
-from sim.experiments.statistics import estimate
+from sim.experiments.curves import measure_curves, short_curves
+from sim.experiments.measures import defined, equality, measure
+from sim.experiments.statistics import band, estimate
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
 from tests.helpers import simulation, steer
@@ -36,15 +38,37 @@ def test_an_agent_that_never_finishes_has_no_steps_to_finish():
     [([5, 5], 1), ([0, 0], 1), ([7], 1), ([8, 0, 0, 0], 0.25), ([1, 3], 0.75), ([-1, 3], None)],
 )
 def test_equality(rewards, expected):
-    assert equality(rewards) == expected
+    assert defined(equality(np.array(rewards))) == expected
 
 
 @pytest.mark.parametrize("episodes", [1, 65, 1001])
 def test_the_short_curve_accounts_for_every_step(episodes):
     run = Simulation(load_scenario("goals")).train(episodes)
-    ends, steps = short_curve(run).T
+    ends, steps = short_curves(run).T[:2]
     assert ends[-1] == episodes
     assert np.diff(ends, prepend=0) @ steps == pytest.approx(run.step, abs=0.1)
+
+
+@pytest.mark.parametrize("name", ["goals", "garbage", "coins", "commons"])
+def test_the_curves_of_one_episode_are_its_measures(name):
+    run = Simulation(load_scenario(name), 2).train(1)
+    curves, measures = measure_curves(run.scenario, short_curves(run)[None]), measure(run)
+    found = {key: defined(curve.item()) for key, curve in curves.items()}
+    assert found == pytest.approx({key: measures[key] for key in found}, abs=1e-3)
+    assert {"steps", "reward", "reward_b", "equality", run.world.headline} <= found.keys()
+
+
+def test_a_band_is_the_interval_of_each_points_defined_values():
+    samples = np.random.default_rng(0).normal(size=(300, 3))
+    samples[:7, 1] = samples[1:, 2] = np.nan
+    expected = [estimate(samples[:, 0])[1:3], estimate(samples[7:, 1])[1:3], [np.nan] * 2]
+    assert pytest.approx(np.array(expected), nan_ok=True) == band(samples).T
+
+
+@pytest.mark.parametrize("successes", [0, 3, 19])
+def test_a_proportions_interval_is_scipys(successes):
+    found = estimate([1.0] * successes + [0.0] * (20 - successes), yes_or_no=True)
+    assert found[1:3] == pytest.approx(binomtest(successes, 20).proportion_ci())
 
 
 def test_one_value_has_no_interval_and_undefined_values_are_left_out():

@@ -30,7 +30,7 @@ def clock(monkeypatch):
 
     monkeypatch.setattr(Simulation, "advance", counted)
     fake = SimpleNamespace(process_time=read, perf_counter=read, monotonic=read)
-    for module in "sim.experiments.timing", "sim.experiments.workers", "symbiolab.commands.runner":
+    for module in "sim.experiments.timing", "sim.experiments.workers", "sim.experiments.execution":
         monkeypatch.setattr(f"{module}.time", fake)
     return read
 

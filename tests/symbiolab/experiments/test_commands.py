@@ -3,6 +3,8 @@ import shlex
 import numpy as np
 import pytest
 
+from sim.experiments import workers
+from sim.experiments.runs import train_run
 from sim.running.outcomes import outcome
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
@@ -72,6 +74,15 @@ def test_a_saved_run_replays_to_the_digest_that_train_gives(capsys, tmp_path):
         ("tournament goals --strategies harm", "two strategies or more"),
         ("tournament goals --strategies harm,-1:-1", "repeats an earlier strategy"),
         ("tournament goals --strategies harm,reciprocty", "Did you mean"),
+        ("tournament goals --learners q,Q", "repeats an earlier learner"),
+        ("train goals --change alpha=0", "write NAME@EPISODE=VALUE"),
+        ("train goals --change alpha@1000=0", "training ends after 1,000"),
+        ("train goals --change initial_value@5=1", "cannot change during a run"),
+        ("train goals --change episodes@5=9", "holds for the whole run"),
+        ("sweep goals --vary alpha@5=0,1 --change alpha@5=0", "both varied and given"),
+        ("sweep --vary alpha=0,1", "name a scenario"),
+        ("sweep --vary scenario=goals,Goals", "repeats an earlier scenario"),
+        ("sweep --vary scenario=garbage,goals --vary energy=5,6", "goals world has no energy"),
         ("reproduce --maps 3", "Add --out"),
     ],
 )
@@ -142,6 +153,18 @@ def test_reproduce_shows_the_papers_figures_and_how_we_read_them(capsys):
     assert "HOLDS" not in out
     theirs, _, ours = out.partition("In neither paper")
     assert ("team" in theirs, ours.count("team, mutualism")) == (False, 2)
+
+
+def test_reproduce_shows_each_table_before_it_trains_for_the_next(capsys, monkeypatch):
+    def announced(scenario, *rest):
+        print(f"<{scenario.name}>")
+        return train_run(scenario, *rest)
+
+    monkeypatch.setattr(workers, "train_run", announced)
+    out = command(capsys, "reproduce", "--seeds", 1, "--episodes", 2, "--jobs", 1).out
+    marks = "<goals>", "A yields it", "<garbage>", "B's place", "UNDECIDED"
+    assert sorted(marks, key=out.index) == list(marks)
+    assert out.count("Mabu: mutualism among") == 1
 
 
 def test_the_command_line_starts_without_the_heavy_libraries():

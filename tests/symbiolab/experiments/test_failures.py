@@ -27,10 +27,10 @@ def crowd(capsys, tmp_path):
 
 
 def fail_when(patch, holds):
-    def train_run(scenario, seed, report):
+    def train_run(scenario, seed, *rest):
         if holds(scenario, seed):
             raise UserError("no luck.")
-        return runs.train_run(scenario, seed, report)
+        return runs.train_run(scenario, seed, *rest)
 
     patch.setattr(workers, "train_run", train_run)
 

@@ -31,7 +31,7 @@ class Page(HTMLParser):
 
 def check_page(folder, figures):
     """The report needs no other file to show, and each of its links leads somewhere."""
-    page = Page(folder / "report.html")
+    page, figures = Page(folder / "report.html"), [*figures, "maps"]
     assert [source[:5] for source in page.values("src")] == ["data:"] * len(figures)
     for link in page.values("href"):
         assert link[1:] in page.values("id") if link[0] == "#" else (folder / link).is_file()
@@ -39,6 +39,7 @@ def check_page(folder, figures):
         with Image.open(folder / "figures" / f"{name}.png") as image:
             assert len(image.convert("RGB").getcolors(2**24)) > 50
         assert ElementTree.parse(folder / "figures" / f"{name}.svg").getroot().tag.endswith("svg")
+        assert (folder / "figures" / f"{name}.pdf").read_bytes().startswith(b"%PDF")
     return page
 
 
@@ -47,9 +48,16 @@ def test_the_full_reproduction_has_every_row_and_each_leads_to_its_run(capsys, t
     short = "--seeds", 2, "--maps", 2, "--episodes", 10
     found = command(capsys, "reproduce", *short, "--out", out, "--json").json
     assert found == json.loads((out / "results.json").read_text(encoding="utf-8"))
-    theirs = "nagayuki-paths", "nagayuki-curves", "mabu-curves", "random-maps"
+    theirs = "nagayuki-paths", "nagayuki-curves", "mabu-curves", "mabu-seeds", "random-maps"
     page = check_page(
-        out, [*theirs, "team-goals-paths", "team-goals-curves", "team-garbage-curves"]
+        out,
+        [
+            *theirs,
+            "team-goals-paths",
+            "team-goals-curves",
+            "team-garbage-curves",
+            "team-garbage-seeds",
+        ],
     )
     runs = rows(out / "runs.csv")
     assert len(runs) == 2 * (6 + 7 + 2 * 4 + 3)
@@ -78,14 +86,15 @@ def test_a_users_text_stays_text_and_uneven_weights_still_reopen(capsys, tmp_pat
     found = command(capsys, "sweep", source, *varied, "--seeds", 2, "--episodes", 5, "--out", out)
     assert name in " ".join(found.out.split())
     source.unlink()
-    page = check_page(out, ["sweep", "learning-curves"])
+    page = check_page(out, ["sweep", "learning-curves", "differences"])
     assert "script" not in page.tags
     assert name in page.text
+    assert "episodes=5, a.alpha=0.123456789, as_printed=true" in page.text
     for run in rows(out / "runs.csv"):
         assert digest_opened_by(run["command"]) == run["digest"]
         assert (run["a.weight_a"], run["a.alpha"]) == ("-1.0", "0.123456789")
         assert run["map"] == "'+a*1/b*2c/3..."
-    for table in "runs.csv", "summary.csv", "curves.csv":
+    for table in "runs.csv", "summary.csv", "curves.csv", "seed-curves.csv", "differences.csv":
         assert {row["scenario"] for row in rows(out / table)} == {f"'{name}"}
 
 

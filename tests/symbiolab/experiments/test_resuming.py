@@ -19,9 +19,9 @@ def trained(monkeypatch):
     """The seeds that were really trained, in batches of one."""
     seeds = []
 
-    def train_run(scenario, seed, report):
+    def train_run(scenario, seed, *rest):
         seeds.append(seed)
-        return runs.train_run(scenario, seed, report)
+        return runs.train_run(scenario, seed, *rest)
 
     monkeypatch.setattr(workers, "train_run", train_run)
     monkeypatch.setattr(workload, "_BATCH_SECONDS", 0)
@@ -35,10 +35,10 @@ def contents(folder):
 def test_after_ctrl_c_the_same_command_does_only_the_rest(capsys, tmp_path, monkeypatch, trained):
     counting = workers.train_run
 
-    def interrupted(scenario, seed, report):
+    def interrupted(scenario, seed, *rest):
         if seed == 2:
             raise KeyboardInterrupt
-        return counting(scenario, seed, report)
+        return counting(scenario, seed, *rest)
 
     with monkeypatch.context() as patch:
         patch.setattr(workers, "train_run", interrupted)

@@ -7,6 +7,7 @@ import socket
 import pytest
 
 from sim.experiments import workers, workload
+from sim.experiments.design import Course
 from sim.scenarios.reading import load_scenario
 from sim.support.errors import UserError
 from tests.helpers import command, process
@@ -91,7 +92,7 @@ def test_after_a_kill_the_same_command_does_the_rest(capsys, tmp_path):
 
 def test_a_worker_of_another_version_is_refused():
     with pytest.raises(UserError, match="Install the same on all"):
-        workers._train_batch(0, load_scenario("goals"), [0], "0.0.1 (rules 0)")
+        workers._train_batch(0, load_scenario("goals"), Course(), [0], "0.0.1 (rules 0)")
 
 
 @pytest.fixture

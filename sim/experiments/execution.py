@@ -1,0 +1,215 @@
+"""Runs what an experiment lacks, stores it, and reads the results, for commands and for Python."""
+
+import sys
+import time
+from collections.abc import Callable, Collection, Sequence
+from contextlib import AbstractContextManager, nullcontext
+from dataclasses import replace
+from pathlib import Path
+from typing import TYPE_CHECKING, Any, NamedTuple
+
+from sim.experiments import exports, timing, workload
+from sim.experiments.courses import edit_for
+from sim.experiments.design import Condition
+from sim.experiments.findings import Findings, Plan, Section
+from sim.experiments.notices import result_notices
+from sim.experiments.reopening import Reopener
+from sim.experiments.results import Results
+from sim.experiments.runs import Failure, RunRecord
+from sim.experiments.store import REPORT, Store, open_store
+from sim.history.pace import Pace
+from sim.history.timeline import Timeline
+from sim.running.simulation import Simulation
+from sim.storage.run_file import save_run
+from sim.support.errors import UserError
+
+if TYPE_CHECKING:
+    from sim.experiments.workers import BatchResult, Workers
+
+_WORTH_ANNOUNCING_SECONDS = 5
+_OLD_DIGESTS = "0.1.0"  # the release that hashed a state in another way
+_WARM_UP_SECONDS = 3  # before which a batch's time is mostly its worker's start
+
+
+class Options(NamedTuple):
+    out: Path | None
+    jobs: int | None
+    cluster: str | None
+    max_hours: float
+    force: bool
+    source: str | None = None  # the scenario, as the user named it
+    save: Path | None = None
+    program: Sequence[str] = ("symbiolab",)  # the words with which the user starts it
+
+
+class Listener(NamedTuple):
+    notify: Callable[[str], None]  # of how the work goes
+    warn: Callable[..., None]  # of what a reader of the results must know
+    notices: Collection[str]  # all that `warn` has heard
+    progress: Callable[[str, float], AbstractContextManager[Callable[[float], None]]]
+    preview: Callable[[Section], None] | None = None
+
+
+class Finished(NamedTuple):
+    results: Results
+    findings: Findings
+    reopener: Reopener
+
+    def to_json(self) -> dict[str, Any]:
+        return exports.to_json(*self)
+
+
+def execute(plan: Plan, options: Options, listener: Listener) -> Finished:
+    experiment, out = plan.experiment, options.out
+    workload.check_size(len(experiment.conditions), experiment.run_count)
+    listener.warn(*experiment.notices)
+    reopener = Reopener(experiment, options.program, out, options.source)
+    with open_store(out) if out else nullcontext() as store:
+        results = _Execution(plan, options, listener, store).all_runs()
+        failures = (each for row in experiment.conditions for each in results.failures(row))
+        print(
+            next((each.traceback for each in failures if each.traceback), ""),
+            end="",
+            file=sys.stderr,
+        )
+        listener.warn(*result_notices(results))
+        if not results.finished:
+            raise UserError("no run finished.")
+        findings = replace(plan.findings(results), notices=tuple(listener.notices))
+        if store:
+            from sim.experiments.report import write_report
+
+            if (store.folder / REPORT).exists():
+                listener.notify(
+                    "The files that exist are left as they are. --force writes them anew."
+                )
+            else:
+                listener.notify("Writing the report…")
+            write_report(store, results, findings, reopener)
+    return Finished(results, findings, reopener)
+
+
+class _Execution:
+    def __init__(
+        self, plan: Plan, options: Options, listener: Listener, store: Store | None
+    ) -> None:
+        self._plan, self._options, self._listener, self._store = plan, options, listener, store
+        self._kept = store.reusable(plan.experiment, options.force) if store else []
+        self._results = Results(plan.experiment, self._kept)
+
+    def all_runs(self) -> Results:
+        from sim.experiments.workers import open_workers
+
+        experiment, options, listener = self._plan.experiment, self._options, self._listener
+        store, kept = self._store, self._kept
+        batches = workload.missing_batches(experiment, {(key, run.seed) for key, run in kept})
+        missing = sum(len(batch.seeds) for batch in batches)
+        with open_workers(options.jobs, options.cluster) as workers:
+            # A job that cannot exceed the limit needs no better guess before it starts.
+            may_exceed = timing.most_seconds(batches, workers.size) > options.max_hours * 3600
+            if may_exceed and timing.unsure(batches):
+                with listener.progress("Timing a run", 1) as report:
+                    batches = timing.piloted(batches, report)
+            seconds = timing.expected_seconds(batches, workers.size)
+            workload.check_time(seconds, workers.size, options.max_hours)
+            if store:
+                store.check_room(experiment, missing)
+                store.begin(experiment, kept, options.force)
+                if store.outdated(experiment):
+                    listener.warn(
+                        "These runs were made under other rules: their commands give other digests."
+                    )
+            if any(run.version == _OLD_DIGESTS for _, run in kept):
+                listener.warn(
+                    f"Runs stored by {_OLD_DIGESTS} keep its digests, "
+                    "so their commands print others."
+                )
+            if kept:
+                listener.notify(f"{len(kept):,} runs are stored already; {missing:,} to do.")
+            # With previews the first runs are of one kind, and say nothing of the others' time.
+            if not timing.unsure(batches) or self._plan.previews:
+                self._announce(seconds)
+            if options.save:
+                (condition,) = experiment.conditions
+                runs, failures = self._train_and_save(condition, options.save)
+                if missing:
+                    self._keep(condition, runs, failures)
+            else:
+                self._train_in_stages(batches, workers)
+        return self._results
+
+    def _train_in_stages(self, batches: list[timing.Batch], workers: "Workers") -> None:
+        """Train what each preview needs and show it, and then train the rest."""
+        for conditions, section in self._plan.previews:
+            keys = {each.key for each in conditions}
+            self._train([each for each in batches if each.condition.key in keys], workers)
+            batches = [each for each in batches if each.condition.key not in keys]
+            if self._listener.preview and not self._results.failure_count:
+                self._listener.preview(section(self._results))
+        self._train(batches, workers)
+
+    def _train(self, batches: list[timing.Batch], workers: "Workers") -> None:
+        if not batches:
+            return
+        announced = self._plan.previews or not timing.unsure(batches)
+        forecast = None if announced else timing.Forecast(batches, workers.size)
+        warm, count = time.monotonic() + _WARM_UP_SECONDS, sum(len(each.seeds) for each in batches)
+        unfinished, listener = len(batches), self._listener
+
+        def keep(result: "BatchResult") -> None:
+            nonlocal forecast, unfinished
+            batch = batches[result.number]
+            self._keep(batch.condition, result.runs, result.failures)
+            unfinished -= 1
+            if forecast and unfinished:
+                forecast.hear(batch, result.seconds)
+                if time.monotonic() >= warm and (seconds := forecast.seconds()):
+                    self._announce(seconds)
+                    forecast = None
+
+        doing = "Training" if batches[0].condition.course.learning else "Playing"
+        try:
+            with listener.progress(f"{doing} {count:,} run{'s' * (count > 1)}", 1) as report:
+                workers.finish(batches, keep, report, listener.notify)
+        except KeyboardInterrupt:
+            if self._store:
+                listener.notify(
+                    "Stopped. The finished runs are stored: the same command does the rest."
+                )
+            raise
+
+    def _announce(self, seconds: float) -> None:
+        if seconds > _WORTH_ANNOUNCING_SECONDS:
+            self._listener.notify(f"This will take roughly {timing.describe_time(seconds)}.")
+
+    def _keep(self, condition: Condition, runs: list[RunRecord], failures: list[Failure]) -> None:
+        if self._store:
+            self._store.add(condition.key, runs)
+        self._results.add(condition, runs, failures)
+
+    def _train_and_save(
+        self, condition: Condition, path: Path
+    ) -> tuple[list[RunRecord], list[Failure]]:
+        """Train one run and save it, even if full tables or a learner's error stop it early."""
+        seed, episodes = condition.seeds[0], condition.scenario.episodes
+        timeline, pace = Timeline(Simulation(condition.scenario, seed)), Pace()
+        runs, failures = [], []
+        try:
+            with self._listener.progress("Training", episodes) as report:
+                for change in *condition.course.changes, None:
+                    last = change.after if change else episodes
+                    while timeline.simulation.episodes < last:
+                        with pace.slice() as steps:
+                            timeline.advance(steps, last)
+                        report(timeline.simulation.episodes)
+                    if change:
+                        timeline.edit(edit_for(change, timeline.simulation))
+            runs.append(RunRecord.of(timeline.simulation))
+        except UserError as error:
+            failures.append(Failure.of(seed, error))
+        if timeline.step:
+            save_run(timeline, path)
+            ended = timeline.simulation.episodes
+            part = f", as far as it came: {ended:,} of {episodes:,} episodes" if failures else ""
+            self._listener.notify(f"Saved the run to {path}{part}")
+        return runs, failures

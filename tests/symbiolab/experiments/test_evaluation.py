@@ -1,0 +1,107 @@
+"""Trained agents play without learning, at home, elsewhere, and with those of other runs."""
+
+import shlex
+
+import numpy as np
+import pytest
+
+from sim.experiments.courses import following
+from sim.experiments.design import Course
+from sim.running.simulation import Simulation
+from sim.running.warm_starts import warm_start
+from sim.scenarios.random_maps import random_scenario
+from symbiolab import Run, UserError, evaluate
+from tests.helpers import command
+from tests.symbiolab.experiments.test_report import check_page
+
+
+@pytest.fixture(scope="module")
+def runs():
+    return [Run("garbage", learner=name).train(400) for name in ("team", "symbiotic", "q")]
+
+
+@pytest.fixture
+def files(runs, tmp_path):
+    paths = [tmp_path / f"{each.agents[0].learner}.symbio" for each in runs]
+    for run, path in zip(runs, paths, strict=True):
+        run.save(path)
+    return paths
+
+
+def learned(start):
+    """A state that is only met gets a row too, which keeps the initial value."""
+    rows = start.rows[(start.rows["values"] != start.settings["initial_value"]).any(axis=1)]
+    return {(row["table"], *row["key"]): row["values"].tolist() for row in rows}
+
+
+@pytest.mark.parametrize("learner", ["q", "symbiotic", "sociality", "team"])
+@pytest.mark.parametrize("exploring", [False, True])
+def test_nobody_learns_and_only_greedy_agents_never_explore(learner, exploring):
+    first = Run("garbage", learner=learner, settings={"episodes": 30}).train()
+    played = Simulation(Run("garbage", start_from=first, settings={"episodes": 5}).scenario)
+    before = warm_start(played, 0)
+    list(following(Course(learning=False, exploring=exploring), played))
+    after = warm_start(played, 0)
+    assert played.episodes == 5
+    assert learned(after) == learned(before) != {}
+    assert after.settings == before.settings
+    assert (played.turns[0].epsilon > 0) == exploring
+
+
+def test_at_home_they_do_what_they_did_in_training():
+    run = Run("goals", learner="sociality").train()
+    found = evaluate(run, episodes=300, greedy=True).summary
+    assert found["steps"]["mean"] == run.outcome()["steps"]
+    assert found["steps"]["mean"] < evaluate(run, episodes=300).summary["steps"]["mean"]
+
+
+def test_means_cover_every_episode_on_another_map(runs):
+    other = random_scenario("garbage", 3, rows=5, columns=5)
+    played = Run(other, start_from=runs[1], settings={"alpha": 0}).train(150)
+    found = evaluate(runs[1], on=other, episodes=150).summary
+    assert found["reward"]["mean"] == pytest.approx(played.curve().score.sum(axis=1).mean())
+    assert found["reward"]["mean"] > 0
+
+
+def test_cross_play_has_a_from_the_row_and_the_rest_from_the_column(capsys, runs, files, tmp_path):
+    options = "--on", "garbage", "--episodes", 20, "--out", tmp_path / "out", "--json"
+    found = command(capsys, "evaluate", *files, *options).json
+    mixed = Run("garbage", start_from={"a": runs[1], "b": runs[2]}, settings={"alpha": 0})
+    assert found["cross_play"][1][2] == pytest.approx(mixed.train(20).curve().score.sum() / 20)
+    assert found["cross_play"][1][2] != found["cross_play"][2][1]
+    assert found["cross_play"] == evaluate(runs, episodes=20).cross_play
+    assert found["summary"]["reward"]["mean"] == pytest.approx(np.diag(found["cross_play"]).mean())
+    check_page(tmp_path / "out", ["runs", "cross-play"])
+    assert "9 runs are stored already" in command(capsys, "evaluate", *files, *options).err
+    run = found["runs"][5]
+    again = command(capsys, *shlex.split(run["command"])[1:], "--json").json["runs"]
+    assert run["digest"] in [each["digest"] for each in again]
+
+
+def test_one_run_has_the_summary_of_train(capsys, files):
+    found = command(capsys, "evaluate", files[0], "--episodes", 5, "--seeds", 2, "--json").json
+    trained = command(capsys, "train", "garbage", "--episodes", 1, "--json").json
+    assert found["summary"].keys() == trained["summary"].keys()
+    assert (found["summary"]["delivered"]["runs"], "cross_play" in found) == (2, False)
+    alone = command(capsys, "evaluate", *files, "--no-cross-play", "--episodes", 1, "--json").json
+    assert (len(alone["runs"]), "cross_play" in alone) == (3, False)
+
+
+@pytest.mark.parametrize(
+    ("options", "words"),
+    [
+        ("--on goals", "learned in the garbage world"),
+        ("--episodes 10001", "from 1 to 10,000"),
+        ("--learner q", "trained agents have their own"),
+        ("garbage", "garbage: No such file"),
+    ],
+)
+def test_a_mistake_is_refused(capsys, files, options, words):
+    found = command(capsys, "evaluate", files[0], *options.split())
+    assert found.status == 2
+    assert words in found.err
+
+
+def test_a_map_with_more_agents_is_refused(runs):
+    with pytest.raises(UserError, match="it has 2 agents"):
+        evaluate(runs[0], on=random_scenario("garbage", 0, agents=3))

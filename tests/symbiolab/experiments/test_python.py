@@ -1,0 +1,188 @@
+"""Experiments from Python give what the commands give, as rows for pandas."""
+
+import json
+import shlex
+
+import numpy as np
+import pandas as pd
+import pytest
+
+import symbiolab
+from sim.experiments.samples import Sample
+from sim.experiments.statistics import estimate
+from sim.scenarios.reading import load_scenario
+from symbiolab import Run, UserError, sweep, tournament
+from tests.helpers import ROOT, command, process
+from tests.symbiolab.experiments.helpers import query
+
+SHORT = {"seeds": 3, "episodes": 20, "jobs": 1}
+TYPED = "--seeds", 3, "--episodes", 20, "--jobs", 1
+
+
+@pytest.fixture(scope="module")
+def learners():
+    return sweep("garbage", vary={"learner": ["q", "team"]}, **SHORT | {"seeds": 5})
+
+
+def test_a_sweep_is_the_commands_and_either_resumes_the_other(capsys, tmp_path, no_figures):
+    vary = {"b.alpha": np.array([0.1, 0.3]), "max_steps": range(20, 22)}
+    ours = sweep("goals", vary, settings={"gamma": 0.8}, out=tmp_path, **SHORT)
+    varied = "--vary", "b.alpha=0.1,0.3", "--vary", "max_steps=20..21", "--set", "gamma=0.8"
+    theirs = command(capsys, "sweep", "goals", *varied, *TYPED, "--out", tmp_path, "--json")
+    assert "12 runs are stored already; 0 to do" in theirs.err
+    assert json.loads(json.dumps(ours.to_json())) == theirs.json
+    files = {"runs": "runs", "conditions": "summary", "seed_curves": "seed-curves"}
+    for name in *files, "curves", "differences":
+        rows = pd.DataFrame(getattr(ours, name)).select_dtypes("number")
+        written = pd.read_csv(tmp_path / f"{files.get(name, name)}.csv")
+        assert np.allclose(rows, written[rows.columns], equal_nan=True)
+    with pytest.raises(UserError, match=r"different experiment.* add force=True"):
+        sweep("goals", vary, out=tmp_path, **SHORT)
+
+
+def test_a_row_of_runs_has_the_varied_names_the_seed_and_each_measure(learners):
+    runs = pd.DataFrame(learners.runs).set_index(["learner", "seed"])
+    alone = Run("garbage", learner="team", seed=2).train(20)
+    assert runs.digest["team", 2] == alone.digest()
+    assert runs.delivered["team", 2] == pytest.approx(sum(alone.outcome()["delivered"]))
+
+
+def test_a_difference_is_by_seed_and_is_the_windows(learners):
+    runs = pd.DataFrame(learners.runs).pivot(index="seed", columns="learner", values="delivered")
+    row = pd.DataFrame(learners.differences).set_index("measure").loc["delivered"]
+    assert (row.learner, row.baseline[:9]) == ("team", "learner=q")
+    found = row["mean"], row.low, row.high
+    assert found == estimate((runs.team - runs.q).tolist())[:3]
+    assert found == learners.difference({"learner": "team"}, {"learner": "q"})[:3]
+    q, team = (Sample(load_scenario("garbage").with_learners(name), 20) for name in ("q", "team"))
+    for seed in range(5):
+        q.train(seed), team.train(seed)
+    assert found == pytest.approx(team.difference_from(q)[:3])
+
+
+def test_each_condition_is_compared_with_the_first_value_of_each_factor():
+    found = sweep("goals", {"alpha": [0.1, 0.2, 0.3], "gamma": [0.5, 0.6]}, seeds=1, episodes=1)
+    pairs = {(row["condition"], row["baseline"]) for row in found.differences}
+    assert len(pairs) == 2 * 2 + 3
+    assert ("alpha=0.3, gamma=0.6", "alpha=0.1, gamma=0.6") in pairs
+    assert ("alpha=0.3, gamma=0.6", "alpha=0.3, gamma=0.5") in pairs
+
+
+def test_the_figures_can_be_redrawn_from_the_rows(learners):
+    curves, each = (
+        pd.DataFrame(rows).query("learner == 'team'")
+        for rows in (learners.curves, learners.seed_curves)
+    )
+    assert np.allclose(each.groupby("episode").stranded_b.mean(), curves.stranded_b)
+    last = estimate(each.query("episode == 20").reward.tolist())
+    assert curves[["reward_low", "reward_high"]].iloc[-1].tolist() == pytest.approx(last[1:3])
+    (axes,) = learners.figure("learning-curves").axes
+    assert np.allclose(axes.lines[1].get_xydata(), curves[["episode", "delivered"]])
+    band = axes.collections[1].get_paths()[0].vertices[:, 1]
+    assert np.allclose(
+        np.unique(band.round(6)), np.unique(curves[["delivered_low", "delivered_high"]].round(6))
+    )
+    dots = learners.figure().axes[0].lines[1].get_ydata()
+    assert dots.tolist() == [run["delivered"] for run in learners.runs[5:]]
+
+
+def test_runs_stored_without_every_curve_still_give_their_own(tmp_path, no_figures):
+    first = sweep("garbage", {"alpha": [0.1, 0.2]}, out=tmp_path, **SHORT)
+    query(tmp_path, "UPDATE runs SET document = json_remove(document, '$.curves') WHERE seed = 0")
+    more = sweep("garbage", {"alpha": [0.1, 0.2]}, out=tmp_path, **SHORT)
+    old, new = pd.DataFrame(more.curves), pd.DataFrame(first.curves)
+    assert "reward" not in old
+    pd.testing.assert_frame_equal(old, new[old.columns])
+
+
+def test_a_change_on_the_way_is_the_edit_that_a_run_would_make(capsys, tmp_path):
+    code = f"{ROOT / 'examples' / 'hysteretic.py'}:Hysteretic"
+    changes = {"a.learner@5": code, "epsilon@10": 0.5}
+    found = sweep("garbage", {"b.others@10": [-1, 0.5]}, changes=changes, **SHORT)
+    run = Run("garbage", seed=2, spare_learners=code).train(5).swap("Hysteretic", "a").train(5)
+    run.set_strategy("1:0.5", "b").set("epsilon", 0.5).train(10)
+    assert found.runs[-1]["digest"] == run.digest()
+    words = shlex.split(found.runs[-1]["command"])[1:]
+    saved = command(capsys, *words, "--save", tmp_path / "run.symbio", "--json").json
+    assert saved["runs"][0]["digest"] == run.digest()
+    assert (
+        Run.open(tmp_path / "run.symbio", learner=code).seek(0).train(20).digest() == run.digest()
+    )
+
+
+def test_the_scenario_can_be_varied_even_across_worlds(capsys):
+    tiny = {"name": "tiny", "world": "garbage", "map": "a*1\nb*2"}
+    found = sweep(vary={"alpha": [0.2], "scenario": ["goals", tiny]}, learner="q", **SHORT)
+    assert (found.measure, found.varied["scenario"]) == ("reward", ("goals", "tiny"))
+    alone = Run(tiny, learner="q", settings={"alpha": 0.2}, seed=2).train(20)
+    assert (found.runs[-1]["scenario"], found.runs[-1]["digest"]) == ("tiny", alone.digest())
+    typed = "--vary", "scenario=coins,goals", "--learner", "q", "--set", "alpha=0.2", "--json"
+    runs = command(capsys, "sweep", *typed, *TYPED).json["runs"]
+    assert runs[-1]["digest"] == found.runs[2]["digest"]
+
+
+def test_classes_and_matrices_can_be_varied():
+    class Eager(symbiolab.Learner):
+        def choose(self, now):
+            return now.legal[0]
+
+    matrix = np.array([[1, 0.5], [0, -1]])
+    found = sweep("goals", {"learner": ["q", Eager], "strategy": ["harm", matrix]}, **SHORT)
+    assert (found.runs[-1]["learner"], found.runs[-1]["strategy"]) == ("Eager", "1 0.5/0 -1")
+    alone = Run("goals", learner=Eager, strategy=matrix, seed=2).train(20)
+    assert found.runs[-1]["digest"] == alone.digest()
+
+
+def test_a_tournament_takes_learners_and_strategies(capsys):
+    found = tournament("coins", ["harm", {"own": 1}], learners=["q", "team"], **SHORT)
+    assert found.strategies == ["q + harm", "q + 1 0/0 1", "team + harm", "team + 1 0/0 1"]
+    pair = {"learner": ["team", "q"], "strategy": ["harm", "self-improvement"]}
+    paid = [Run("coins", seed=seed, **pair).train(20).curve().score for seed in range(3)]
+    assert found.payoffs[2][1] == pytest.approx(np.mean(paid, axis=(0, 1)))
+    typed = command(capsys, "tournament", "coins", "--learners", "q,team", *TYPED, "--json").json
+    assert typed["payoffs"] == tournament("coins", learners=["q", "team"], **SHORT).payoffs
+
+
+def test_a_notebook_gets_tables_and_figures_and_users_text_stays_text():
+    odd = {"name": "<script>x</script>", "world": "goals", "map": "a.1"}
+    found = sweep(odd, {"view": ["full", "own"]}, learner="sociality", **SHORT)
+    page = found._repr_html_()
+    assert ("<table" in page, page.count("data:image/svg"), "<script" in page) == (True, 3, False)
+    assert found.notices[0].startswith("Nothing in play uses view")
+    assert found.notices[0] in page
+    assert "view=own" in str(found)
+
+
+def test_a_notebook_gets_an_explanation_as_a_table():
+    explanation = Run("garbage").train(50).step().explain("a")
+    object.__setattr__(explanation, "reason", "<script>")
+    page = explanation._repr_html_()
+    assert (page.count("<tr>"), page.count("<b>")) == (1 + len(explanation.tables), 1)
+    assert "Reason: &lt;script&gt;" in page
+
+
+@pytest.mark.parametrize(
+    ("arguments", "words"),
+    [
+        ({"vary": {}}, "vary must map names to values"),
+        ({"vary": {"alpha": 0.1}}, "needs a list of values"),
+        ({"vary": {"alpah": [0.1]}}, "^vary .*Did you mean 'alpha'"),
+        ({"vary": {"learner": [["q", "team"]]}}, "as in b.learner"),
+        ({"seeds": 0}, "seeds must be a whole number"),
+        ({"seeds": range(0, 9, 2)}, "steps of 1"),
+        ({"job": 1}, "Did you mean 'jobs'"),
+        ({"episodes": 10**9, "seeds": 9999}, "raise max_hours"),
+    ],
+)
+def test_a_mistake_is_named_as_python_has_it(arguments, words):
+    with pytest.raises(UserError, match=words):
+        sweep("garbage", **{"vary": {"alpha": [0.1]}} | arguments)
+
+
+def test_a_script_needs_no_pandas_and_no_guard_for_its_workers():
+    script = (
+        "import sys; sys.modules['pandas'] = None; import symbiolab\n"
+        "from sim.experiments import workers; workers._threads_will_do = lambda *_: False\n"
+        "print(len(symbiolab.sweep('goals', {'alpha': [0, 1]}, episodes=2, jobs=2).runs))"
+    )
+    assert process("-c", script).out.strip() == "40"
