@@ -11,6 +11,7 @@ from sim.engine import layout
 from sim.engine.layout import NONE, Agent, Turn, agent_label, view_of
 from sim.engine.senses import key_of
 from sim.engine.tables import table_number
+from sim.inspection.notebook import values_html
 from sim.learners.base import Learner
 from sim.learners.explanations import Aim, Equation, LateUpdate, Share, Update, number
 from sim.learners.situation import MADE_BITS
@@ -86,6 +87,18 @@ class Explanation:
         return [*tables, *([(None, self.means_name, self.means)] if self.means else [])]
 
     def __str__(self) -> str:
+        lines = *self._choice_lines(), "", *self._grid(), *self._outcome_lines()
+        return "\n".join(line.rstrip() for line in lines)
+
+    def _repr_html_(self) -> str:
+        rows = [
+            (name, values, self.best_action if index == self.winner else None)
+            for index, name, values in self.rows()
+        ]
+        rows += [(f"{name}, after", list(each), None) for name, each in self.side_tables.items()]
+        return values_html(self._choice_lines(), self.actions, rows, self._outcome_lines())
+
+    def _choice_lines(self) -> list[str]:
         chance = "" if self.epsilon is None else f", ε = {number(self.epsilon, 3)}"
         lines = [
             f"Step {self.step:,}, episode {self.episode:,}: {self.agent} ({self.learner}) chose "
@@ -96,7 +109,10 @@ class Explanation:
         if self.aim:
             w = ", ".join(f"{goal} {number(w, 6)}" for goal, w in self.aim.w.items())
             lines += [f"Aim: {self.aim.goal}, {self.aim.reason}", *([f"w: {w}"] if w else [])]
-        lines += ["", *self._grid(), "* the winner"]
+        return lines
+
+    def _outcome_lines(self) -> list[str]:
+        lines = ["* the winner"]
         if self.memory:
             kept = "; ".join(f"{name} = {value}" for name, value in self.memory.items())
             lines += ["", f"Memory, after the step: {kept}"]
@@ -114,7 +130,7 @@ class Explanation:
             lines += ["", self.aim.update]
         if self.relationships:
             lines += ["", *map(str, self.relationships)]
-        return "\n".join(line.rstrip() for line in lines)
+        return lines
 
     def _grid(self) -> list[str]:
         sides = ((NONE, f"{name}, after", each) for name, each in self.side_tables.items())
