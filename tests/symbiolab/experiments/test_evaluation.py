@@ -45,6 +45,7 @@ def test_nobody_learns_and_only_greedy_agents_never_explore(learner, exploring):
     assert played.episodes == 5
     assert learned(after) == learned(before) != {}
     assert after.settings == before.settings
+    played.advance(1)  # a stranded agent has no choice, so look at a new episode
     assert (played.turns[0].epsilon > 0) == exploring
 
 
