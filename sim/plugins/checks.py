@@ -164,6 +164,8 @@ def _check_world(code: type[AnyWorld]) -> None:
     ):
         raise UserError('an owned thing has no characters, or one for each agent: "12345678".')
     for thing in code.legend:
+        if not (isinstance(thing.cluster, int) and thing.cluster >= 1):
+            raise UserError(f"the cluster of {thing.name} must be a whole number from 1.")
         for kind, given in (declarations.Shape, thing.shape), (declarations.Colour, thing.colour):
             if given not in get_args(kind):
                 allowed = ", ".join(get_args(kind))

@@ -4,6 +4,8 @@ import typer
 
 from sim.learners.building import learner_settings
 from sim.plugins.built_in import WORLDS
+from sim.scenarios.scenario import Scenario
+from sim.support.settings import Setting
 from symbiolab.commands import options
 from symbiolab.commands.output import console
 
@@ -15,25 +17,26 @@ def settings(
     world: options.World = None,
     learner: options.Learner = None,
 ) -> None:
-    """List every setting, with its defaults and its range."""
+    """List every setting, with its range and the value that it starts at."""
     from rich.table import Table
 
     given = options.SetUp(world, learner)
     scenarios = [options.scenario_from(each, given) for each in ([source] if source else WORLDS)]
-    table = Table(
-        "setting", *(each.world_name for each in scenarios), "allowed", "meaning", box=None
-    )
+    table = Table("setting", *(each.name for each in scenarios), "allowed", "meaning", box=None)
     table.columns[0].no_wrap = True
-    for name, setting in {
-        name: one for each in scenarios for name, one in each.catalog.items()
-    }.items():
-        usual = [
-            setting.show(each.default(name)) if name in each.catalog else "" for each in scenarios
-        ]
-        table.add_row(name, *usual, setting.allowed, setting.help)
+    # Two worlds may each have their own setting of one name.
+    found = {(one.name, one.help): one for each in scenarios for one in each.catalog.values()}
+    for setting in found.values():
+        usual = [_shown(each, setting) for each in scenarios]
+        table.add_row(setting.name, *usual, setting.allowed, setting.help)
         for plugin in scenarios[0].learners.values():
             if setting in learner_settings(plugin.code):
-                own = [setting.show(each.default(name, plugin.name)) for each in scenarios]
+                own = [_shown(each, setting, plugin.name) for each in scenarios]
                 if own != usual:
                     table.add_row(f"  for {plugin.name}", *own)
     console().print(table)
+
+
+def _shown(scenario: Scenario, setting: Setting, learner: str | None = None) -> str:
+    known = scenario.catalog.get(setting.name) == setting
+    return setting.show(scenario.value(setting.name, learner=learner)) if known else ""

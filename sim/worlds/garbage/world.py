@@ -138,6 +138,8 @@ class Garbage(World[Robot]):
     def derive(self) -> None:
         for owner, place in enumerate(self.layout.goals):
             self.place_cells[owner] = grid.cell_at(*place)
+        for robot in self.agents:  # an edit may have rescued it
+            robot.stranded = robot.stranded and self._is_stranded(robot)
 
     def reset(self) -> None:
         for robot in self.agents:

@@ -111,6 +111,9 @@ def test_its_defaults_follow_the_scenario(world, settings, expected):
 
 def test_the_list_of_settings_shows_its_defaults(capsys):
     assert "for team 0.9 0.97" in " ".join(command(capsys, "settings").out.split())
+    listed = " ".join(command(capsys, "settings", "shift").out.split())
+    assert "for team 0.99" in listed
+    assert "max_steps 500" in listed
 
 
 @pytest.mark.parametrize("world", WORLDS)

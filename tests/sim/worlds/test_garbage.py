@@ -7,6 +7,8 @@ from sim.engine import grid
 from sim.engine.grid import EAST, NORTH, SOUTH, WEST, cell_at
 from sim.engine.layout import FULL_VIEW
 from sim.inspection.explanation import explain
+from sim.running.edits import apply_edit
+from sim.running.episode_edits import SetGauge
 from sim.running.simulation import Simulation
 from sim.worlds.garbage.senses import AHEAD, BEHIND, LEFT, RIGHT, direction
 from sim.worlds.garbage.world import WAIT
@@ -59,6 +61,13 @@ def test_a_robot_on_a_charger_is_not_stranded():
     run = simulation("garbage", "+\na\n1", energy=3, charge_rate=1)
     steer(run, "forward")
     assert (run.agents[0].energy, run.agents[0].stranded) == (1, False)
+
+
+def test_a_robot_that_is_given_energy_is_no_longer_stranded():
+    run = simulation("garbage", ".\na\n1", energy=4)
+    steer(run, "forward")
+    apply_edit(run, SetGauge((0,), "energy", 4))
+    assert run.world.describe_episode() == "0 of 0 delivered"
 
 
 def test_robots_act_in_a_fair_random_order():
