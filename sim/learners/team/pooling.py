@@ -94,13 +94,13 @@ class Pooling(Aiming):
         mean, next_value = total * share, step.best_next_on(self.sums[: step.action_count]) * share
         if self.cautious:
             next_value = self.within_reach(step, next_value)
-        ended = step.terminated
+        ended, idle = step.terminated, False
         if heeds_stranding(step) and step.next_sense("stranded"):
-            ended, next_value = True, 0.0
+            # Its task tables cannot see that it was stranded, and would blame where it stands.
+            ended, next_value, idle = True, 0.0, step.sense("stranded") > 0
         error: float = step.reward + step.setting("gamma") * next_value - mean
         rate = step.setting("alpha")
-        # Its task tables cannot see that it is stranded, and would blame the place where it stands.
-        if abs(error) > _RUNAWAY_ERROR or (heeds_stranding(step) and step.sense("stranded")):
+        if idle or abs(error) > _RUNAWAY_ERROR:
             error = rate = 0.0
         for table in step.tables:
             step.update(table, rate=rate, next_value=next_value, ended=ended, estimate=mean)

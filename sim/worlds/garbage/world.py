@@ -22,6 +22,7 @@ FORWARD, TURN_RIGHT, TURN_LEFT, WAIT = range(4)
 TRASH, CHARGER = "*+"
 _MOST_ENERGY = 1_000_000
 _LOW_ENERGY = 30
+_FACTOR_BITS = 48  # enough for a product to equal the quotient at any energy
 
 
 class Robot(Agent):
@@ -101,6 +102,7 @@ class Garbage(World[Robot]):
     reward_scale = 100.0
 
     saw_no_trash: bool = field(False, role=TRACE)  # as the robots last chose
+    level_factor: int = field(0, role=DERIVED)  # stands in for a division, which slowed each step
     order: Span[int] = span(0, MAX_AGENTS, role=DERIVED)
     place_cells: Span[int] = span(0, MAX_AGENTS, role=DERIVED)
 
@@ -136,6 +138,8 @@ class Garbage(World[Robot]):
         return bool(self.setting("regrow"))
 
     def derive(self) -> None:
+        levels = senses.BATTERY_LEVELS << _FACTOR_BITS
+        self.level_factor = levels // (self.setting("energy") + 1) + 1
         for owner, place in enumerate(self.layout.goals):
             self.place_cells[owner] = grid.cell_at(*place)
         for robot in self.agents:  # an edit may have rescued it
@@ -266,9 +270,9 @@ class Garbage(World[Robot]):
         self.set_sense(robot, "energy", senses.LOW if low else level)
         self.set_sense(robot, "held", robot.held)
         self.set_sense(robot, "heading", heading)
-        tenth = robot.energy * senses.BATTERY_LEVELS // (self.setting("energy") + 1)
-        self.set_sense(robot, "battery", tenth)
-        self.set_sense(robot, "stranded", int(self._is_stranded(robot)))
+        self.set_sense(robot, "battery", robot.energy * self.level_factor >> _FACTOR_BITS)
+        if self._is_stranded(robot):
+            self.set_sense(robot, "stranded", 1)
 
     def end_episode(self) -> float:
         for robot in self.agents:

@@ -5,7 +5,7 @@ import pytest
 from benchmarks.scaling import large_scenario
 from sim.engine import grid
 from sim.engine.grid import EAST, NORTH, SOUTH, WEST, cell_at
-from sim.engine.layout import FULL_VIEW
+from sim.engine.layout import FULL_VIEW, SELF_VIEW
 from sim.inspection.explanation import explain
 from sim.running.edits import apply_edit
 from sim.running.episode_edits import SetGauge
@@ -188,6 +188,17 @@ def test_energy_levels(energy, level):
     run = simulation("garbage", "a1", energy=energy)
     steer(run, "wait")
     assert f"energy {level}" in explain(run, 0).saw
+
+
+@pytest.mark.parametrize("full", [1, 9, 100, 999_999])
+def test_the_battery_is_sensed_in_ten_equal_levels(full):
+    run = simulation("garbage", "a1", energy=full)
+    edges = (full * tenth // 10 + more for tenth in range(11) for more in (0, 1))
+    for energy in (each for each in edges if each <= full):
+        apply_edit(run, SetGauge((0,), "energy", energy))
+        steer(run, "wait")
+        seen = run.world.plan.sensing.read(run.turns[0].words, SELF_VIEW)
+        assert (seen["battery", 0], seen["stranded", 0]) == (10 * energy // (full + 1), energy < 3)
 
 
 @pytest.mark.parametrize("added", [0, 5, 40])
