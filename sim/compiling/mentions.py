@@ -11,9 +11,14 @@ _BY_ANY_NAME = frozenset(("getattr", "attrgetter", "vars", "eval"))
 
 
 @memoized
-def mentioned(kinds: tuple[type[Record], ...], method: str) -> frozenset[str]:
-    """Return the names in a method and in all that it may call, on records of these classes too."""
-    names, seen = {method}, set[FunctionType]()
+def mentioned(
+    kinds: tuple[type[Record], ...], method: str, constant: tuple[str, ...]
+) -> frozenset[str]:
+    """Return the names in a method and in all that it may call, on records of these classes too.
+
+    The methods named in `constant` are known to read nothing that changes.
+    """
+    names, seen = {method, *constant}, set[FunctionType]()
     pending = list(_definitions(kinds, method))
     while pending:
         function = pending.pop()

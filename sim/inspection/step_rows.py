@@ -59,6 +59,10 @@ class StepRows:
                     Memo(partial(self._late_updates, learner.name, recall)),
                 )
         self._masks = self._view_masks()
+        # Views of the same senses are worded alike, so the first stands for them all.
+        views, self._alike = self._world.plan.sensing.views, np.arange(len(self._masks))
+        for view, keys in views.items():
+            self._alike[view] = next(other for other in views if views[other] == keys)
 
     def header(self) -> bytes:
         values = [f"value_{action}" for action in self._world.action_names]
@@ -187,7 +191,9 @@ class StepRows:
         made = np.flatnonzero(views == layout.MADE_VIEW)
         words[made, : seen["made"].shape[2]] = seen["made"][lines[made], agents[made]]
         with running_code_of(self._world.name):
-            return self._sights.of(views, words, self._senses.keys(seen, lines, agents))
+            return self._sights.of(
+                self._alike[views], words, self._senses.keys(seen, lines, agents)
+            )
 
     def _sight_cell(self, key: list[int]) -> bytes:
         view, words = key[0], key[1 : 1 + layout.SENSE_WORDS]

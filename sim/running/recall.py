@@ -20,6 +20,7 @@ from sim.running.state import State
 
 Wholes = NDArray[np.int64]
 
+_DECLARATIONS = ("senses", "tasks")  # of a world, which follow from its map and settings
 _MEMO_BYTES = 1 << 24
 _ENTRY_BYTES = 300  # beside its key
 
@@ -53,7 +54,7 @@ class Recall:
     def __init__(self, spare: State, method: str, part: str = "") -> None:
         self._method, self._part = method, part
         world, kind = spare.world, spare.blueprint.kinds[part or "agents"]
-        self._names = mentioned((kind, type(world), world.agent_class), method)
+        self._names = mentioned((kind, type(world), world.agent_class), method, _DECLARATIONS)
         # An agent that is told from the others shares no answer with them.
         self._personal = bool(part) and not self._names.isdisjoint(("agents", "index"))
         self._words = spare.data.view(np.int64)

@@ -7,6 +7,7 @@ import pytest
 
 import symbiolab
 from sim.history.timeline import Timeline
+from sim.inspection import step_rows
 from sim.inspection.explanation import explain
 from sim.inspection.step_log import writing_step_log
 from sim.running.simulation import Simulation
@@ -136,6 +137,14 @@ def test_a_users_wording_follows_the_state_and_stays_text(tmp_path):
     assert len({row["left"] for row in rows}) > 2
     assert '\'=rest, "now"' in {row["action"] for row in rows}
     assert {row["debt"] for row in rows} == {"0", "-1"}
+
+
+def test_a_state_is_worded_once_wherever_the_others_stand(tmp_path, monkeypatch):
+    worded = []
+    monkeypatch.setattr(step_rows, "seen_words", lambda *given: worded.append(given) or [])
+    scenario = load_scenario("goals").with_learners("sociality")
+    list(writing_step_log(Timeline(Simulation(scenario)), 1, 2000, tmp_path / "log.csv"))
+    assert 0 < len(worded) <= scenario.map.height * scenario.map.width
 
 
 def test_memory_does_not_grow_with_its_length(tmp_path):
