@@ -1,4 +1,7 @@
-"""Each feature as each interface offers it, for benchmarks.interfaces. All do the same work."""
+"""Each feature as each interface offers it, for benchmarks.interfaces.
+
+The window's time includes its frames, and all else that the page of a question shows.
+"""
 
 from collections.abc import Callable
 from pathlib import Path
@@ -17,12 +20,11 @@ SEEDS = 4
 class Case(NamedTuple):
     scenario: Path
     saved: Path  # the scenario's run, trained
-    run: Run  # a copy of that, which may be changed
-    episodes: int  # of the scenario's training
+    run: Run  # opened from that, and free to be changed
 
 
 class Feature(NamedTuple):
-    """A command may name {scenario}, {saved}, {episodes}, and the steps {middle} and {last}."""
+    """A command may name {scenario}, {saved}, and the step at the run's {middle}."""
 
     python: Callable[[Case], object] | None = None
     command: str = ""

@@ -2,8 +2,9 @@
 
     python -m benchmarks.interfaces [--seed N] [--input PATTERN] [--feature PATTERN]
 
-The figures are seconds of processor time, so other work on the machine matters little. The maps
-are new on every run unless a seed is given. It ends with the widest gaps between interfaces.
+Each starts from a run that was just opened from its file. The figures are seconds of processor
+time, so other work on the machine matters little. The maps are new on every run unless a seed is
+given. It ends with the widest gaps between interfaces.
 """
 
 import argparse
@@ -99,7 +100,7 @@ def prepared(name: str, seed: int) -> Case:
     path.write_text(scenario_text(scenario), encoding="utf-8")
     run = Run(path).train().step(3)
     run.save(saved, force=True)
-    case = Case(path, saved, run, episodes)
+    case = Case(path, saved, run)
     # Compiling is no part of any feature.
     run.fork().swap("team").step().was_it_right("a", replays=2)
     next(each.pettingzoo for each in FEATURES.values() if each.pettingzoo)(case)
@@ -114,7 +115,7 @@ def timed(feature: Feature, case: Case) -> dict[str, float]:
         times["command"] = command_seconds(feature.command, case)
     for name, call in ("Python", feature.python), ("PettingZoo", feature.pettingzoo):
         if call:
-            times[name] = processor_seconds(partial(call, case._replace(run=case.run.fork())))
+            times[name] = processor_seconds(partial(call, case._replace(run=Run.open(case.saved))))
     return times
 
 
