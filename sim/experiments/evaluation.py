@@ -20,7 +20,7 @@ from sim.experiments.design import (
 )
 from sim.experiments.findings import Findings, Picture, Plan, ResultTable, Section
 from sim.experiments.incomplete import incomplete_findings
-from sim.experiments.measures import main_measure, measures_of
+from sim.experiments.measures import Measure, main_measure, measures_of
 from sim.experiments.results import Results
 from sim.experiments.statistics import Estimate, estimate
 from sim.experiments.training import describe_runs, findings_of_one
@@ -104,7 +104,7 @@ class Evaluation(Plan):
             totals = [self._mean(results, each, "reward") for each in self._conditions.values()]
             matrix = np.array(totals, float).reshape(len(self._own), -1)
             data["cross_play"] = matrix.tolist()
-            sections.append(Section("Cross-play", self._cross_play(matrix)))
+            sections.append(Section("Cross-play", self._cross_play(results, matrix)))
         return Findings(title, sections, data)
 
     def _condition(self, first: int, rest: int) -> Condition:
@@ -131,6 +131,12 @@ class Evaluation(Plan):
             command=command,
         )
 
+    @property
+    def _shown(self) -> list[Measure]:
+        """Return the main measure, and then the reward."""
+        scenario = self._own[0].scenario
+        return list(dict.fromkeys([main_measure(scenario), measures_of(scenario)["reward"]]))
+
     def _mean(self, results: Results, condition: Condition, measure: str) -> float | None:
         values = results.values(condition, measure)
         return None if np.isnan(values).all() else float(np.nanmean(values))
@@ -142,9 +148,7 @@ class Evaluation(Plan):
         )
 
     def _own_play(self, results: Results) -> list[str | ResultTable | Picture]:
-        scenario = self._own[0].scenario
-        main = main_measure(scenario)
-        shown = list(dict.fromkeys([main, measures_of(scenario)["reward"]]))
+        main, shown = self._shown[0], self._shown
         rows = [
             [
                 each.name,
@@ -168,18 +172,29 @@ class Evaluation(Plan):
             Picture("runs", seed_figures.DOTS_CAPTION.replace("a seed", "a run"), draw),
         ]
 
-    def _cross_play(self, matrix: Floats) -> list[str | ResultTable | Picture]:
-        reward, own = measures_of(self._own[0].scenario)["reward"], np.eye(len(matrix), dtype=bool)
-        parts: list[str | ResultTable | Picture] = [
-            f"Total reward per episode is {reward.show(matrix[own].mean())} among agents of one "
-            f"run, and {reward.show(matrix[~own].mean())} with A from another."
+    def _cross_play(self, results: Results, matrix: Floats) -> list[str | ResultTable | Picture]:
+        mixed = [each for each in self._conditions.values() if each not in self._own]
+        means = [
+            [
+                measure.label,
+                *(
+                    estimate([self._mean(results, each, measure.name) for each in group]).show_mean(
+                        measure
+                    )
+                    for group in (self._own, mixed)
+                ),
+            ]
+            for measure in self._shown
         ]
+        header = ["mean per episode", "agents of one run", "A from another"]
+        parts: list[str | ResultTable | Picture] = [ResultTable(header, means)]
+        reward = self._shown[-1]
         if len(matrix) <= _MOST_COLUMNS:
             rows = [
                 [f"{number} {name}", *map(reward.show, row)]
                 for number, (name, row) in enumerate(zip(self._names, matrix, strict=True), 1)
             ]
-            note = "Rows are A's run; columns are that of the rest, numbered as the rows."
+            note = "Total reward. Rows are A's run; columns are the rest's, numbered as the rows."
             parts.append(ResultTable(["", *(str(n + 1) for n in range(len(rows)))], rows, note))
         draw = partial(tournament_figures.cross_play, totals=matrix, names=self._names)
         caption = "Total reward per episode. On the diagonal, the agents learned together."

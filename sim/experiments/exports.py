@@ -19,6 +19,7 @@ from sim.experiments.store import FORMAT_VERSION
 from sim.support.csv_cells import as_text
 
 Row = dict[str, Any]
+_DECIMALS = 6  # of a curve, whose runs are kept to 4
 
 
 def to_json(results: Results, findings: Findings, reopener: Reopener) -> Row:
@@ -108,12 +109,12 @@ def seed_curve_rows(results: Results) -> Iterator[Row]:
     for condition in results.finished:
         episodes, curves = results.measure_curves(condition)
         for place, run in enumerate(results.runs(condition)):
-            own = {name: each[place].round(6) for name, each in curves.items()}
+            own = {name: each[place] for name, each in curves.items()}
             yield from _points({**_naming(condition), "seed": run.seed}, episodes, own)
 
 
 def _points(naming: Row, episodes: Floats, columns: Mapping[str, Floats]) -> Iterator[Row]:
-    table = np.column_stack(list(columns.values()))
+    table = np.column_stack(list(columns.values())).round(_DECIMALS)
     cells = table.astype(object)
     cells[np.isnan(table)] = None
     for episode, values in zip(episodes.tolist(), cells.tolist(), strict=True):

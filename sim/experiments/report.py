@@ -103,6 +103,7 @@ def _render(picture: Picture, kinds: Iterable[str] = _UNDATED) -> dict[str, byte
         for kind in kinds:
             figure.savefig(buffer := io.BytesIO(), format=kind, metadata=_UNDATED[kind])
             drawn[kind] = buffer.getvalue()
+            figure.set_layout_engine("none")  # laying it out again would take as long as drawing
     return drawn
 
 

@@ -22,7 +22,7 @@ if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
 _MOST_MAPS, _MAPS_ACROSS = 6, 3
-_THING_MARKERS = "sD^vPXh*"
+_THING_MARKERS = "shpDv^PX"
 _SMALLEST_LABELLED = 11  # points across a cell
 _WORLD = -1  # in place of an agent
 
@@ -81,7 +81,7 @@ def _settings(scenario: Scenario) -> dict[Slot, Value]:
 def _draw_maps(figure: "Figure", scenarios: Sequence[Scenario]) -> None:
     columns = min(len(scenarios), _MAPS_ACROSS)
     rows, side = -(-len(scenarios) // columns), 2.6 if columns == _MAPS_ACROSS else 3.6
-    figure.set_size_inches(WIDTH, rows * (side + 0.9))
+    figure.set_size_inches(WIDTH, rows * (side + 1.0))
     for number, scenario in enumerate(scenarios, 1):
         axes = figure.add_subplot(rows, columns, number)
         _draw_map(axes, scenario, 72 * side / max(scenario.map.width, scenario.map.height))
@@ -114,5 +114,5 @@ def _draw_map(axes: "Axes", scenario: Scenario, cell: float) -> None:
         write(place, agent_label(agent), "white")
     below: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0)}
     axes.legend(
-        **below, ncols=4, markerscale=8 / size, handletextpad=0, columnspacing=0.5, fontsize=9
+        **below, ncols=2, markerscale=8 / size, handletextpad=0, columnspacing=0.5, fontsize=9
     )
