@@ -40,6 +40,17 @@ def cost(arguments: str) -> Cost:
     return Cost(time.perf_counter() - start, peak / 2**20)
 
 
+def table_times(arguments: str) -> list[float]:
+    """Return the seconds at which each table has been printed, and then the command has ended."""
+    start, command = time.perf_counter(), [sys.executable, str(MAIN), *arguments.split()]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL) as running:
+        lines = running.stdout or ()
+        times = [time.perf_counter() - start for line in lines if line.startswith(b"Brackets")]
+    if running.returncode:
+        raise SystemExit(f"{arguments} failed.")
+    return [*times, time.perf_counter() - start]
+
+
 def resident_bytes(process: int) -> int:
     try:
         parent = psutil.Process(process)
@@ -54,6 +65,13 @@ def main() -> None:
 
     times = sorted(cost(MABU).seconds for _ in range(3))
     print(f"Mabu's 2 × 20 runs on two workers: {times[1]:.1f} s, median of 3 (target: 5 s)")
+
+    cost("reproduce --seeds 1 --episodes 1")  # compiles each learner
+    *tables, end = table_times("reproduce --jobs 2")
+    shown = ", ".join(f"{each:.1f}" for each in tables)
+    print(
+        f"reproduce: tables after {shown} s, and all after {end:.1f} s (target: the first in 5 s)"
+    )
 
     one, two = cost(f"{LONG_JOB} 1"), cost(f"{LONG_JOB} 2")
     print(
