@@ -1,7 +1,4 @@
-"""How well trained agents travel: `python -m benchmarks transfer`. docs/results.md has its tables.
-
-It is also an example of a study written with `Run` and `evaluate`.
-"""
+"""How well trained agents travel: `python -m benchmarks transfer`. docs/results.md has its tables."""
 
 import logging
 from collections.abc import Iterable, Sequence
@@ -22,7 +19,7 @@ COLUMNS = "at home", "at home, greedy", "with a stranger", "other map", "untrain
 
 def played(runs: Sequence[Run], on: ScenarioLike, name: str, greedy: bool = False) -> list[float]:
     """Return a measure for each run's own agents, or for both mixtures of two runs'."""
-    rows = evaluate(runs, on=on, greedy=greedy, jobs=1).runs
+    rows = evaluate(runs, on=on, greedy=greedy, seed=RUNS + runs[0].seed, jobs=1).runs
     return [row[name] for row in rows if len(runs) == 1 or row["a_from"] != row["rest_from"]]
 
 

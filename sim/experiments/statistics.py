@@ -77,8 +77,12 @@ def band(samples: Floats) -> Floats:
     flat = samples.reshape(len(samples), -1)
     known = ~np.isnan(flat)
     whole, ends = known.all(axis=0), np.full((2, flat.shape[1]), np.nan)
-    means = [_shares(picks) @ flat[:, whole] for picks in _resamples(len(flat))]
-    ends[:, whole] = np.quantile(np.concatenate(means), tails, axis=0)
+    means = [flat[:, whole].T @ _shares(picks).T for picks in _resamples(len(flat))]
+    # For many rows, sorting is several times as fast as the partitioning of np.quantile.
+    ranked = np.sort(np.concatenate(means, axis=1))
+    for end, tail in zip(ends, tails, strict=True):
+        below, share = divmod(tail * (_RESAMPLES - 1), 1)
+        end[whole] = ranked[:, int(below) : int(below) + 2] @ [1 - share, share]
     for column in np.flatnonzero(~whole & (known.sum(axis=0) > 1)):
         ends[:, column] = band(flat[known[:, column], column])
     return ends.reshape(2, *samples.shape[1:])

@@ -79,9 +79,8 @@ def test_the_figures_can_be_redrawn_from_the_rows(learners):
     (axes,) = learners.figure("learning-curves").axes
     assert np.allclose(axes.lines[1].get_xydata(), curves[["episode", "delivered"]])
     band = axes.collections[1].get_paths()[0].vertices[:, 1]
-    assert np.allclose(
-        np.unique(band.round(6)), np.unique(curves[["delivered_low", "delivered_high"]].round(6))
-    )
+    ends = curves[["delivered_low", "delivered_high"]].to_numpy().ravel()
+    assert np.abs(band[:, None] - ends).min(axis=0).max() < 1e-5
     dots = learners.figure().axes[0].lines[1].get_ydata()
     assert dots.tolist() == [run["delivered"] for run in learners.runs[5:]]
 
