@@ -1,4 +1,4 @@
-"""How well trained agents travel: `python -m benchmarks transfer`. docs/results.md has its tables."""
+"""How well trained agents travel: `python -m benchmarks transfer`, for docs/results.md."""
 
 import logging
 from collections.abc import Iterable, Sequence

@@ -20,7 +20,7 @@ from sim.scenarios.reading import (
     scenario_or_world,
 )
 from sim.scenarios.scenario import Scenario
-from sim.storage.run_file import open_run
+from sim.storage.run_file import SUFFIX, open_run
 from sim.strategies.base import Strategy
 from sim.strategies.weights import is_row
 from sim.support.errors import UserError, quoted, within
@@ -101,6 +101,8 @@ def trained(run: RunLike, loaded: Iterable[AnyPlugin]) -> tuple[Simulation, str]
         return run._simulation, ""
     if not isinstance(run, str | Path):
         raise UserError(f"{quoted(run)} is not a run. Give a Run, or the path of a saved one.")
+    if Path(run).suffix.lower() != SUFFIX:
+        raise UserError(f"{run}: this must be a saved run, whose name ends in {SUFFIX}.")
     return open_run(Path(run), loaded).timeline.simulation, str(run)
 
 

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterator, Sequence
 
-from sim.experiments.design import Change, Course
+from sim.experiments.design import Change, Condition, Course, factor_name
 from sim.experiments.factors import Factor, in_order, read_factors
 from sim.running.edits import (
     ChangeSetting,
@@ -13,6 +13,7 @@ from sim.running.edits import (
 )
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
+from sim.scenarios.idle import idle_notices
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, quoted, within
 from sim.support.settings import NOT_SIMULATED
@@ -47,6 +48,18 @@ def course_of(factors: Sequence[Factor], scenario: Scenario) -> Course:
                 raise UserError(f"{change.target} holds for the whole run. Leave out the @.")
             apply_edit(trial, edit_for(change, trial))
     return course
+
+
+def unused_settings(given: Sequence[str], conditions: Sequence[Condition]) -> list[str]:
+    """Return a notice for each setting, given or changed on the way, that no learner ever uses."""
+    names, scenarios = list(given), [each.scenario for each in conditions]
+    for condition in conditions:
+        for _, agent, target, value in condition.course.changes:
+            if target == "learner":
+                scenarios.append(Factor(agent, target, ()).apply(condition.scenario, value))
+            elif target in condition.scenario.catalog:
+                names.append(factor_name(agent, target))
+    return idle_notices(names, scenarios)
 
 
 def edit_for(change: Change, simulation: Simulation) -> Edit:

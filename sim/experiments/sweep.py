@@ -2,7 +2,7 @@
 
 import itertools
 import math
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Mapping, Sequence
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
@@ -10,7 +10,7 @@ from typing import TypeVar
 
 from sim.experiments import figures, sweep_figures
 from sim.experiments.comparisons import against_first_values, difference_sections
-from sim.experiments.courses import course_of, read_changes
+from sim.experiments.courses import course_of, read_changes, unused_settings
 from sim.experiments.design import (
     Condition,
     Course,
@@ -27,7 +27,6 @@ from sim.experiments.results import Results
 from sim.experiments.training import describe_runs
 from sim.experiments.workload import check_size
 from sim.running.warm_starts import check_starts
-from sim.scenarios.idle import idle_notices
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, known_name, quoted, within
 from sim.support.settings import Value
@@ -80,10 +79,8 @@ class Sweep(Plan):
         inputs = [*given, *(each for each in self.factors if each.sets_start)]
         notices = override_notices(inputs, widest)
         notices += [notice for each in built for notice in check_starts(each)]
-        notices += idle_notices(
-            (each.name for each in inputs if each.target in widest.catalog),
-            [*built, *_swapped(built, courses)],
-        )
+        settings = [each.name for each in inputs if each.target in widest.catalog]
+        notices += unused_settings(settings, conditions)
         self.experiment = Experiment(
             "sweep", conditions, tuple(dict.fromkeys(notices)), against_first_values(conditions)
         )
@@ -181,11 +178,3 @@ def _measure_named(name: str | None, scenarios: Sequence[Scenario]) -> Measure:
     with within("--measure"):
         usual = mains.pop() if len(mains) == 1 else "reward"
         return measures[known_name("measure", name or usual, measures)]
-
-
-def _swapped(scenarios: Sequence[Scenario], courses: Sequence[Course]) -> Iterator[Scenario]:
-    """Yield each scenario with each learner that it comes to have."""
-    for scenario, course in zip(scenarios, courses, strict=True):
-        for change in course.changes:
-            if change.target == "learner":
-                yield Factor(change.agent, change.target, ()).apply(scenario, change.value)

@@ -69,14 +69,17 @@ class Tournament(Plan):
             )
         check_size(len(field) ** 2, len(field) ** 2 * len(seeds))
         self.names = [each.name for each in field]
+        usual = [each.seated(scenario, [0]).strategy_name(0) for each in field]
+        if not strategies and len(set(usual)) > 1:  # else the learners would take all the credit
+            self.names = [Entrant(*each).name for each in zip(learners, usual, strict=True)]
         self.kind = "entrant" if learners and strategies else "learner" if learners else "strategy"
         self.players = "A", "B" if len(others) == 1 else "the rest"
         self._conditions = {
             (row, column): Condition(
-                f"{first.name} against {second.name}",
+                f"{self.names[row]} against {self.names[column]}",
                 without_spare_code(second.seated(first.seated(scenario, [0]), others)),
                 seeds,
-                {self.kind: first.name, "against": second.name},
+                {self.kind: self.names[row], "against": self.names[column]},
             )
             for row, first in enumerate(field)
             for column, second in enumerate(field)
@@ -123,7 +126,8 @@ class Tournament(Plan):
         )
         front = Picture(
             "pareto-front",
-            "Each dot is a pairing. No pair pays both sides more than a star does.",
+            "Each large dot is a pairing, and each small one a seed. "
+            "No pair pays both sides more than a star does.",
             partial(tournament_figures.front, game=game, names=self.names, players=self.players),
         )
         sections = [

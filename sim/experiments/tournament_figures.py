@@ -8,6 +8,7 @@ import numpy as np
 from sim.engine.curves import Floats
 from sim.experiments.figures import COLOURS, INK, MUTED, panel_axes
 from sim.experiments.games import Game
+from sim.experiments.seed_figures import draw_dots
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -68,7 +69,9 @@ def _draw_cells(
 
 def front(figure: "Figure", game: Game, names: Sequence[str], players: Sequence[str]) -> None:
     (axes,) = panel_axes(figure, 1, 4.6)
-    axes.plot(*game.payoffs.reshape(-1, 2).T, "o", color=MUTED, alpha=0.45)
+    seeds = game.samples.reshape(-1, 2)
+    draw_dots(axes, seeds[:, 0], seeds[:, 1], COLOURS[5])
+    axes.plot(*game.payoffs.reshape(-1, 2).T, "o", color=MUTED, alpha=0.8)
     # Pairs that pay exactly alike share a star.
     stars: dict[tuple[float, ...], list[str]] = {}
     for row, column in game.pareto_front:

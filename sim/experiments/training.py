@@ -6,7 +6,7 @@ from typing import Any
 
 from sim.engine.layout import agent_label
 from sim.experiments import figures, seed_figures
-from sim.experiments.courses import course_of, read_changes
+from sim.experiments.courses import course_of, read_changes, unused_settings
 from sim.experiments.design import Condition, Experiment, describe_agents
 from sim.experiments.findings import INTERVALS, Findings, Picture, Plan, ResultTable, Section
 from sim.experiments.measures import Measure, earned_name, main_measure, measures_of
@@ -22,7 +22,8 @@ class Training(Plan):
         course = course_of(timed, scenario)
         name = ", then ".join([describe_agents(scenario), *map(str, course.changes)])
         self.condition = Condition(name, scenario, seeds, course=course)
-        self.experiment = Experiment("train", (self.condition,))
+        notices = unused_settings((), [self.condition])
+        self.experiment = Experiment("train", (self.condition,), tuple(notices))
 
     def findings(self, results: Results) -> Findings:
         title = f"{self.condition.scenario.name}: {self.condition.name}"

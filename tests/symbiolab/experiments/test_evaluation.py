@@ -94,7 +94,7 @@ def test_one_run_has_the_summary_of_train(capsys, files):
         ("--on goals", "learned in the garbage world"),
         ("--episodes 10001", "from 1 to 10,000"),
         ("--learner q", "trained agents have their own"),
-        ("garbage", "garbage: No such file"),
+        ("garbage", "garbage: this must be a saved run"),
     ],
 )
 def test_a_mistake_is_refused(capsys, files, options, words):

@@ -109,6 +109,12 @@ def test_a_change_on_the_way_is_the_edit_that_a_run_would_make(capsys, tmp_path)
     )
 
 
+def test_a_change_that_no_learner_reads_is_reported(capsys):
+    train = "train", "goals", "--episodes", 3, "--change", "view@1=own", "--json"
+    assert "Nothing in play uses view" in command(capsys, *train).json["notices"][0]
+    assert command(capsys, *train, "--change", "learner@2=q").json["notices"] == []
+
+
 def test_the_scenario_can_be_varied_even_across_worlds(capsys):
     tiny = {"name": "tiny", "world": "garbage", "map": "a*1\nb*2"}
     found = sweep(vary={"alpha": [0.2], "scenario": ["goals", tiny]}, learner="q", **SHORT)
@@ -139,6 +145,7 @@ def test_a_tournament_takes_learners_and_strategies(capsys):
     paid = [Run("coins", seed=seed, **pair).train(20).curve().score for seed in range(3)]
     assert found.payoffs[2][1] == pytest.approx(np.mean(paid, axis=(0, 1)))
     typed = command(capsys, "tournament", "coins", "--learners", "q,team", *TYPED, "--json").json
+    assert typed["strategies"] == ["q + self-improvement", "team + mutualism"]
     assert typed["payoffs"] == tournament("coins", learners=["q", "team"], **SHORT).payoffs
 
 
