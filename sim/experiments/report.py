@@ -97,10 +97,10 @@ def _our_style() -> AbstractContextManager[None]:
     return matplotlib.style.context(["default", STYLE])
 
 
-def _render(picture: Picture, kinds: Iterable[str] = _UNDATED) -> dict[str, bytes]:
+def _render(picture: Picture, kinds: Iterable[str] = ()) -> dict[str, bytes]:
     figure, drawn = figure_of(picture), {}
     with _our_style():
-        for kind in kinds:
+        for kind in kinds or _UNDATED:
             figure.savefig(buffer := io.BytesIO(), format=kind, metadata=_UNDATED[kind])
             drawn[kind] = buffer.getvalue()
             figure.set_layout_engine("none")  # laying it out again would take as long as drawing
@@ -137,6 +137,7 @@ def _page(
         store=store,
         anchors={condition: f"runs-{number}" for number, condition in enumerate(conditions, 1)},
         data_files=data_files,
+        formats=list(_UNDATED),
         listed_runs=partial(_listed_runs, results),
         main_measure=main_measure,
         measures_of=measures_of,

@@ -1,5 +1,6 @@
 import pytest
 
+from sim.experiments import report
 from sim.experiments.figures import STYLE
 
 
@@ -10,5 +11,13 @@ def no_figures(monkeypatch):
 
 
 @pytest.fixture(autouse=True)
-def _small_figures(monkeypatch):
+def _quick_figures(monkeypatch, request):
+    """Draw small, and write PDF, which is slowest, only for a test that asks for it."""
     monkeypatch.setitem(STYLE, "savefig.dpi", 40)
+    if "with_pdf" not in request.fixturenames:
+        monkeypatch.setattr(report, "_UNDATED", {"png": {}, "svg": {}})
+
+
+@pytest.fixture
+def with_pdf():
+    pass

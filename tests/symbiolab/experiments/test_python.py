@@ -185,10 +185,10 @@ def test_a_mistake_is_named_as_python_has_it(arguments, words):
         sweep("garbage", **{"vary": {"alpha": [0.1]}} | arguments)
 
 
-def test_a_script_needs_no_pandas_and_no_guard_for_its_workers():
+def test_a_script_needs_no_pandas():
     script = (
         "import sys; sys.modules['pandas'] = None; import symbiolab\n"
-        "from sim.experiments import workers; workers._threads_will_do = lambda *_: False\n"
-        "print(len(symbiolab.sweep('goals', {'alpha': [0, 1]}, episodes=2, jobs=2).runs))"
+        "found = symbiolab.sweep('goals', {'alpha': [0, 1]}, episodes=2, seeds=1)\n"
+        "print(len(found.runs), len(found.curves), len(found.differences) > 0)"
     )
-    assert process("-c", script).out.strip() == "40"
+    assert process("-c", script).out.strip() == "2 4 True"

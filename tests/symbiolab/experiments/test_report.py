@@ -39,7 +39,6 @@ def check_page(folder, figures):
         with Image.open(folder / "figures" / f"{name}.png") as image:
             assert len(image.convert("RGB").getcolors(2**24)) > 50
         assert ElementTree.parse(folder / "figures" / f"{name}.svg").getroot().tag.endswith("svg")
-        assert (folder / "figures" / f"{name}.pdf").read_bytes().startswith(b"%PDF")
     return page
 
 
@@ -67,6 +66,13 @@ def test_the_full_reproduction_has_every_row_and_each_leads_to_its_run(capsys, t
         assert digest_opened_by(run["command"]) == run["digest"]
         assert run["command"] in page.text
     assert page.values("data-verdict") == ["undecided"] * len(found["claims"])
+
+
+def test_figures_come_as_pdf_with_fonts_that_journals_take(capsys, tmp_path, with_pdf):
+    command(capsys, "train", "goals", "--seeds", 2, "--episodes", 2, "--out", tmp_path)
+    assert "figures/seeds.pdf" in check_page(tmp_path, ["seeds", "learning-curve"]).values("href")
+    data = (tmp_path / "figures" / "seeds.pdf").read_bytes()
+    assert (data[:4], b"/FontFile2" in data, b"/Type3" in data) == (b"%PDF", True, False)
 
 
 def test_a_tournament_draws_its_figures_even_when_all_payoffs_tie(capsys, tmp_path):
