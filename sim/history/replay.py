@@ -29,13 +29,14 @@ def replaying(
     take: Callable[[Simulation, Columns], None],
     *,
     with_edits: bool = False,
+    slice_seconds: float | None = None,
 ) -> Job[None]:
     """Give `take` each slice of the stretch. `taps` is asked again after every edit.
 
     No edit lies inside a slice. `with_edits` adds a slice of one line for the state at the start,
     and for the state after each step's edits.
     """
-    log, pace = timeline.log, Pace()
+    log, pace = timeline.log, Pace(slice_seconds)
     playhead = yield from silently(timeline.visiting(stretch.start))
     playhead.drop_mark()
     simulation, start = playhead.simulation, playhead.step
