@@ -14,7 +14,9 @@ from sim.support.files import replacing
 MAX_STEPS = 1_000_000
 
 
-def writing_step_log(timeline: Timeline, first: int, last: int, path: Path) -> Job[None]:
+def writing_step_log(
+    timeline: Timeline, first: int, last: int, path: Path, slice_seconds: float | None = None
+) -> Job[None]:
     """Write steps `first` to `last`, both included. The timeline stays where it is."""
     first = max(first, timeline.start + 1)
     if not 0 <= last - first < MAX_STEPS:
@@ -44,4 +46,6 @@ def writing_step_log(timeline: Timeline, first: int, last: int, path: Path) -> J
         file.write(rows.text(seen))
 
     with replacing(path) as draft, draft.open("wb") as file:
-        yield from replaying(timeline, Stretch(first, last), taps, take, with_edits=True)
+        yield from replaying(
+            timeline, Stretch(first, last), taps, take, with_edits=True, slice_seconds=slice_seconds
+        )

@@ -9,6 +9,7 @@ from symbiolab.commands import options
 from symbiolab.commands.output import notify, run_job, warn
 
 _USUAL_STEPS = 1000
+_SLICE_SECONDS = 0.03  # Longer slices are quicker, and no window waits for one.
 
 
 def log(
@@ -47,5 +48,5 @@ def log(
     last = first + steps - 1
     if from_step is None and timeline.step >= first:
         last = timeline.step
-    run_job("Writing", writing_step_log(timeline, first, last, output))
+    run_job("Writing", writing_step_log(timeline, first, last, output, _SLICE_SECONDS))
     notify(f"Wrote steps {first:,} to {last:,} to {output}")
