@@ -49,6 +49,10 @@ class Linear(symbiolab.Policy):
 
     observations = "flat"
 
+    @classmethod
+    def defaults_in(cls, world: symbiolab.World) -> dict[str, float]:
+        return {"epsilon": 0.05}  # or it could stay for ever in a state that it seldom met
+
     def act(self, observation: np.ndarray, now: symbiolab.Situation) -> np.ndarray:
         return trained_weights() @ observation
 
