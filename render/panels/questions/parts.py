@@ -32,24 +32,29 @@ def draw_title(canvas: Canvas, row: Box, agent: int, *titles: str) -> None:
 
 def awaited(canvas: Canvas, box: Box, session: Session, answer: Answer[Result]) -> Result | None:
     """Return an answer's result. Until there is one, draw why not in its place."""
-    theme, middle = canvas.theme, Box.around(box.center, min(box.width, 340), BUTTONS)
+    theme = canvas.theme
     if answer.result is not None:
         if answer.job and questions.at_rest(session):
             line = Box(box.x, box.y - 3, box.width, 2)
             widgets.meter(canvas, line, answer.job.progress, theme.accent, theme.line)
     elif answer.job and not answer.on_hold:
-        bar = widgets.button_row(
-            canvas, middle, [command_button("escape", "Cancel")], from_right=True, gap=12
-        )
-        label, bar = bar.cut_left(70)
-        canvas.text("Replaying", label, SMALL, theme.muted)
-        widgets.meter(canvas, bar.inset(0, 10), answer.job.progress, theme.accent, theme.line)
+        draw_progress(canvas, box, "Replaying", answer.job.progress)
+    elif session.job:
+        draw_progress(canvas, box, session.job.label, session.job.progress)
     elif answer.cancelled:
         again = Button("Ask again", hint="You cancelled this", action=session.answers.resume)
         widgets.button(canvas, Box.around(box.center, 110, BUTTONS), again)
     else:
         draw_note(canvas, box, answer.problem or "Pause, and the answer appears.")
     return answer.result
+
+
+def draw_progress(canvas: Canvas, box: Box, words: str, share: float) -> None:
+    theme, row = canvas.theme, Box.around(box.center, min(box.width, 340), BUTTONS)
+    cancel = [command_button("escape", "Cancel")]
+    label, bar = widgets.button_row(canvas, row, cancel, from_right=True, gap=12).cut_left(70)
+    canvas.text(words, label, SMALL, theme.muted)
+    widgets.meter(canvas, bar.inset(0, 10), share, theme.accent, theme.line)
 
 
 def draw_note(canvas: Canvas, box: Box, words: str) -> None:

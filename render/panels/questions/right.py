@@ -33,6 +33,9 @@ _NUMBER = 60  # room for one, at either end of a row
 
 def draw_right(canvas: Canvas, box: Box, session: Session) -> Findings | None:
     simulation, view = session.simulation, session.view
+    if job := session.job:
+        parts.draw_progress(canvas, widgets.panel(canvas, box), job.label, job.progress)
+        return None
     if simulation.turns[view.agent].chooser == NONE or not questions.at_rest(session):
         words = "Pause on a step, and each action is replayed to see what it is really worth."
         row, body = widgets.panel(canvas, box).cut_bottom(parts.BUTTONS)

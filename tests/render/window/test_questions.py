@@ -1,5 +1,7 @@
 """Debug's pages lead to the cause of a habit, and asking neither changes nor holds the run."""
 
+from itertools import count
+
 import pygame
 import pytest
 
@@ -102,6 +104,10 @@ def test_a_question_shows_its_progress_and_can_be_cancelled(start):
     assert (window.session.view.page, "lead change" in window.text) == ("life", False)
     window.click("Ask again")
     assert "lead change" in window.text
+    window.perform("right")
+    window.session.jump("Searching", (0.5 for _ in count()))
+    window.draw()
+    assert ("Cancel" in window.text, "Pause on a step" in window.text) == (True, False)
 
 
 def test_lanes_hold_the_whole_episode_and_grow_in_play(start):
