@@ -68,7 +68,9 @@ def test_real_keys_drive_the_real_window(display, tmp_path):
             eventually(lambda: saved(next(numbers)).simulation.episodes == 5000)
 
             xdotool("windowsize", "--sync", window, 1100, 640)
-            xdotool("key", "KP_Left", "1")
+            xdotool("key", "KP_Left")
+            eventually(lambda: saved(next(numbers)).step == 499_999)
+            xdotool("key", "1")
             eventually(lambda: xdotool("getwindowname", window).endswith("- q"))
             assert "1100x640" in xdotool("getwindowgeometry", window)
             eventually(
