@@ -30,7 +30,7 @@ def draw_aims(canvas: Canvas, box: Box, aims: dict[int, Aim], first: int, cost: 
     """Draw as many agents as there is room for, from `first` on."""
     if box.height >= 4 * _ROW:
         footer, box = box.cut_bottom(_ROW)
-        words = f"Bars: w, how the group fared with it ({cost}). The least wins."
+        words = f"w: how the group fared ({cost}). The least wins."
         canvas.text_or_hint(words, footer, BODY, canvas.theme.muted)
     order = sorted(aims, key=lambda agent: agent < first)
     rows = max(int(box.height // _ROW) - 1, 1)

@@ -101,11 +101,8 @@ class Look:
             each.score if tally.name == "reward" else world.tally(each, tally.name)
             for each in agents
         )
-        return Standing(
-            f"{sum(parts):,.4g} {tally.name.replace('_', ' ')} so far".replace(
-                "-", "−"
-            ).removesuffix(" so far" * world.over)
-        )
+        name = tally.name.replace("_", " ").capitalize()
+        return Standing(f"{name}: {sum(parts):,.6g}".replace("-", "−"))
 
     def unit(self, world: AnyWorld) -> str:
         """Return the word that follows a figure of the main measure."""

@@ -30,7 +30,7 @@ from tests.render.test_layout import STAG_HUNT, crowded
 from tests.render.window.futures import Witness
 
 LIFE = 200  # events between a start and a quit or a kill
-OPENING_WORLDS = "garbage", "goals", "coins", STAG_HUNT  # by the seed; W leads to the others
+OPENING_WORLDS = "garbage", "goals", "coins", "commons", STAG_HUNT  # by the seed
 KEYS = [*(key for key in BY_KEY if key != "Ctrl+Q"), *["Esc"] * 6, "Enter", "Enter", ",", "-"]
 TYPED = ["0", "1", "3", "0.5", "-2", "40", "1e400", "nan", "2 to 9", "1,1", "", "../é", "habit"]
 
