@@ -1,12 +1,13 @@
 """A sweep's figures: the first factor across, the second as lines, and the rest as panels."""
 
 from collections.abc import Sequence
+from itertools import takewhile
 from textwrap import fill
 from typing import TYPE_CHECKING
 
 import numpy as np
 
-from sim.experiments.design import Condition, show_factors
+from sim.experiments.design import Condition, show_factors, show_value
 from sim.experiments.factors import SCENARIO
 from sim.experiments.figures import (
     COLOURS,
@@ -98,12 +99,31 @@ def _panels(conditions: Sequence[Condition]) -> dict[str, Panel]:
     """Group conditions by panel. A second factor with too many values for lines gets panels too."""
     seconds = {tuple(each.factors.values())[1:2] for each in conditions}
     split = 2 if len(seconds) <= MOST_SERIES else 1
-    panels: dict[str, Panel] = {}
+    names = list(conditions[0].factors)
+    return {
+        title: _grouped(members, names[1:split])
+        for title, members in _grouped(conditions, names[split:]).items()
+    }
+
+
+def _grouped(conditions: Sequence[Condition], names: Sequence[str]) -> dict[str, list[Condition]]:
+    groups: dict[tuple[object, ...], list[Condition]] = {}
     for condition in conditions:
-        factors = list(condition.labels.items())
-        title, line = show_factors(dict(factors[split:])), show_factors(dict(factors[1:split]))
-        panels.setdefault(title, {}).setdefault(line, []).append(condition)
-    return panels
+        groups.setdefault(tuple(map(condition.factors.get, names)), []).append(condition)
+    return {
+        show_factors({name: _label(members, name) for name in names}): members
+        for members in groups.values()
+    }
+
+
+def _label(conditions: Sequence[Condition], name: str) -> str:
+    """Return the label of a value that they share, as far as what it brings is alike for all."""
+    first, *others = dict.fromkeys(each.labels[name] for each in conditions)
+    if not others:
+        return first
+    parts = zip(*(label.split(", ") for label in (first, *others)), strict=False)
+    shared = ", ".join(alike[0] for alike in takewhile(lambda each: len(set(each)) == 1, parts))
+    return f"{shared}, …)" if shared else f"{show_value(conditions[0].factors[name])} (…)"
 
 
 def _draw_panel(axes: "Axes", results: Results, measure: Measure, lines: Panel) -> None:
@@ -134,7 +154,8 @@ def _draw_panel(axes: "Axes", results: Results, measure: Measure, lines: Panel) 
     if not numeric:
         tilt = {"rotation": 25, "ha": "right"} if len(values) > 3 else {}
         # What a learner brings with it goes under its name, an item to a line.
-        names = [each.labels[across].replace(" (", "\n(").replace(", ", ",\n") for each in first]
+        labels = (_label(column, across) for column in zip(*lines.values(), strict=True))
+        names = [label.replace(" (", "\n(").replace(", ", ",\n") for label in labels]
         axes.set_xticks(places, names, minor=False, **tilt)
         axes.set_xlim(-0.5, len(values) - 0.5)
     elif logarithmic:

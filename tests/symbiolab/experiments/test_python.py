@@ -126,6 +126,19 @@ def test_the_scenario_can_be_varied_even_across_worlds(capsys):
     assert runs[-1]["digest"] == found.runs[2]["digest"]
 
 
+def test_a_label_names_the_agents_that_a_scenario_or_a_learner_brings():
+    brief = {"seeds": 1, "episodes": 1, "settings": {"max_steps": 5}}
+    found = sweep(vary={"scenario": ["garbage", "one-charger"]}, **brief)
+    assert found.runs[1]["condition"] == "scenario=one-charger (learner=team)"
+    found = sweep(vary={"scenario": ["garbage", "goals"], "learner": ["q", "team"]}, **brief)
+    assert "gamma=0.97" in found.runs[1]["condition"]
+    legend = [text.get_text() for text in found.figure().legends[0].texts]
+    assert legend == [
+        "learner=q (strategy=self-improvement, …)",
+        "learner=team (strategy=mutualism, …)",
+    ]
+
+
 def test_classes_and_matrices_can_be_varied():
     class Eager(symbiolab.Learner):
         def choose(self, now):
