@@ -49,7 +49,7 @@ def open_window(
     if unseen and not (os.environ.get("SDL_VIDEODRIVER") and pygame.display.get_init()):
         raise UserError(
             "there is no display to open a window on. These commands need none: "
-            "train, reproduce, record, replay, explain, log, sweep and tournament."
+            "all but `window`, such as train, reproduce and record."
         )
     desktop = pygame.display.get_desktop_sizes()[0]
     fits = remembered and all(map(le, SMALLEST, remembered)) and all(map(le, remembered, desktop))
@@ -81,6 +81,12 @@ class Loop:
         """Say whether keys that were pressed during a compile have yet to act."""
         return bool(self._waiting.typed)
 
+    @property
+    def _rushing(self) -> bool:
+        """Say whether computing matters more than smooth frames."""
+        app = self.app
+        return app.session.player.rushing or bool(app.studio.export and not app.playing)
+
     def wait_for_engine(self) -> None:
         """Show the window while the code that the opening run needs is loaded or compiled."""
         self.screen.draw(self.window.get_surface())
@@ -109,7 +115,7 @@ class Loop:
     def run(self, frames: int | None = None) -> None:
         while self.app.running and self.frames != frames:
             self.tick(may_sleep=frames is None)
-            if not self.app.session.player.rushing:
+            if not self._rushing:
                 self._clock.tick(_FRAME_RATE)
 
     def tick(self, *, may_sleep: bool = False) -> None:
@@ -144,7 +150,7 @@ class Loop:
         self.controls.repeat()
         self.screen.pointer_rested += seconds
         shown = app.session.notice, app.dialog
-        app.update(seconds, _RUSH_BUDGET if app.session.player.rushing else _BUDGET)
+        app.update(seconds, _RUSH_BUDGET if self._rushing else _BUDGET)
         news = shown[0] is not app.session.notice or shown[1] is not app.dialog
         if events or lively or self._stale or news or not may_sleep:
             if window.title != app.title:
