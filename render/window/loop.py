@@ -48,8 +48,8 @@ def open_window(
         unseen = True
     if unseen and not (os.environ.get("SDL_VIDEODRIVER") and pygame.display.get_init()):
         raise UserError(
-            "there is no display to open a window on. These commands need none: "
-            "all but `window`, such as train, reproduce and record."
+            "there is no display to open a window on. The other commands need none: "
+            "train, reproduce, record and the rest."
         )
     desktop = pygame.display.get_desktop_sizes()[0]
     fits = remembered and all(map(le, SMALLEST, remembered)) and all(map(le, remembered, desktop))
