@@ -86,7 +86,7 @@ def paced(loop: Loop, going_on: Callable[[], object]) -> list[float]:
     app, surface, times = loop.app, loop.window.get_surface(), list[float]()
 
     def frame() -> None:
-        app.update(1 / 60, 0.010)
+        app.update(1 / 60, loop.budget)
         loop.screen.draw(surface)
 
     while not times or going_on():
@@ -108,7 +108,7 @@ def watching(name: str) -> None:
         loop.app.introduce()
         session, end = loop.app.session, perf_counter() + 25
         opening = paced(loop, lambda: session.awaited or session.player.training)
-        report_frames(f"{name}, Watch, during the opening", opening, 16)
+        report_frames(f"{name}, Watch, during the opening", opening, 8)
         report_frames(f"{name}, Watch", paced(loop, lambda: perf_counter() < end), 8)
 
 

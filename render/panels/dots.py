@@ -54,12 +54,17 @@ def draw_dots(canvas: Canvas, box: Box, session: Session, number: int, scale: Sc
     def nearest(point: Point) -> int:
         return min(dots, key=lambda seed: math.dist(dots[seed], point))
 
-    for center in dots.values():
-        canvas.shape(shapes.bead, center, _DOT + 1, mix(theme.panel, color, 0.75), theme.panel)
-    if (
-        playing := session.run.boards[number].simulation.seed
-    ) in dots and session.seeds.plays_sampled(number):
-        canvas.shape(shapes.bead, dots[playing], _DOT + 6, color, theme.text)
+    playing = session.run.boards[number].simulation.seed
+    marked = dots.get(playing) if session.seeds.plays_sampled(number) else None
+
+    def draw() -> None:
+        fill = mix(theme.panel, color, 0.75)
+        for center in dots.values():
+            canvas.shape(shapes.bead, center, _DOT + 1, fill, theme.panel)
+        if marked:
+            canvas.shape(shapes.bead, marked, _DOT + 6, color, theme.text)
+
+    canvas.layer(("dots", number), (*dots.values(), marked), strip.inset(-8, -3), draw)
     hint, area = "", strip.inset(-8, 0)
     if canvas.pointer and canvas.hovering(area):
         seed = nearest(canvas.pointer)

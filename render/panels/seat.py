@@ -76,7 +76,12 @@ def draw_seat(
     number, simulation, geometry = seat
     view = session.view.of_board(simulation)
     if (lapse := session.player.lapse) and not heat:
-        draw_map(canvas, geometry, look_of(type(simulation.world)), routes=lapse.routes[number])
+        draw = partial(
+            draw_map, canvas, geometry, look_of(type(simulation.world)), routes=lapse.routes[number]
+        )
+        # Boards take turns to be drawn afresh, so that no frame has them all.
+        picture = id(lapse), lapse.picture(number / len(session.run.boards)), geometry.whole
+        canvas.layer(("routes", number), picture, geometry.window, draw)
     else:
         if view.overlay == ROUTES and not found:
             found = Findings(routes=questions.routes(session, number).result or ())

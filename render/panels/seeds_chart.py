@@ -1,6 +1,6 @@
 """This chart has a band for each set-up over many seeds, named at its end with its value."""
 
-from collections.abc import Sequence
+from collections.abc import Hashable, Sequence
 from functools import partial
 from typing import NamedTuple
 
@@ -66,7 +66,10 @@ def draw_seeds_chart(canvas: Canvas, box: Box, session: Session) -> None:
     counts = [len(band.sample.runs) for band in bands]
     moment = run and (run.simulation.episodes, run.log, run.playhead.applied)
     draw = partial(_draw, canvas, box, bands, counts, run, best)
-    canvas.layer("seeds", (*bands, *counts, moment, best), box, draw)
+    key: Hashable = (*bands, *counts, moment, best)
+    if lapse := session.player.lapse:
+        key = id(lapse), lapse.picture(0.9)
+    canvas.layer("seeds", key, box, draw)
     hint = (
         f"Each line is the mean of seeds 0 to {SAMPLE_SEEDS - 1}, trained from the start, and its "
         "band holds the middle 80% of them. The figure is the mean of their last episodes."

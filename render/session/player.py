@@ -18,6 +18,7 @@ WATCHABLE = 60  # up to this speed, an episode's last state is held
 
 _HOLD_SECONDS = 1.4
 _HURRIED = 80
+_LATE = 2  # times its length, after which a time-lapse gives up its smoothness
 _MOST_SINGLE_STEPS = 20  # in a frame; more are taken in bulk, and leave no trail
 _LONG_OUTCOME = 100  # steps, after which a lost agent is hurried along
 
@@ -57,7 +58,7 @@ class Player:
     def rushing(self) -> bool:
         """Say whether the engine needs all the time that it can get."""
         if self.lapse:
-            return self.lapse.share > 1
+            return self.lapse.share > _LATE
         flat_out = self.playing and self.speed == FLAT_OUT and not self.outcomes
         return flat_out or self.training is not None
 

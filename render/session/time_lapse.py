@@ -10,6 +10,7 @@ from sim.history.comparison import MOST_BOARDS, Comparison
 from sim.running.recording import Recording, agent_taps
 
 SECONDS = 2.0
+_PICTURE_RATE = 15  # a second
 _FADING = 0.8  # of a move's weight, for each later episode that is traced
 _FAINTEST = 0.04
 _MOST_TRACED = 500  # steps in a frame
@@ -41,6 +42,10 @@ class TimeLapse:
     def due(self, episodes: range) -> int:
         """Return how many episodes should have ended by now. The first teach most, so go slowly."""
         return episodes.start + round(len(episodes) * min(self.share, 1) ** 2)
+
+    def picture(self, lead: float = 0) -> int:
+        """Return the number of the picture on show. They change less often than the frames."""
+        return int(self.share * SECONDS * _PICTURE_RATE + lead)
 
     @contextmanager
     def tracing(self, run: Comparison) -> Iterator[int]:

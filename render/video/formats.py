@@ -33,7 +33,7 @@ class Mp4:
                 "or install PyAV's own wheel (pip install --force-reinstall --only-binary av av)"
             )
         self._container = av.open(file, "w", format="mp4", container_options=_SURVIVABLE)
-        options = {"preset": "veryfast", "tune": "zerolatency", "crf": "19", "forced-idr": "1"}
+        options = {"preset": "superfast", "tune": "zerolatency", "crf": "19", "forced-idr": "1"}
         self._stream = self._container.add_stream(_ENCODER, rate=rate, options=options)
         context = self._stream.codec_context
         (context.width, context.height), context.pix_fmt = size, "yuv420p"

@@ -23,7 +23,8 @@ from sim.support.waiting import waiting_through
 SMALLEST = 1024, 600
 _USUAL = 1280, 720
 _FRAME_RATE = 60
-_BUDGET = 0.010  # seconds of computing in a frame
+# Seconds of computing and drawing in a frame. The last slice of work may add a few milliseconds.
+_BUDGET, _LEAST_BUDGET = 0.012, 0.003
 _RUSH_BUDGET = 0.080  # flat out, fewer frames leave more of the time to the engine
 _IDLE_MILLISECONDS = 250
 _KEY_REPEAT = 400, 40  # in a field: milliseconds to the first repeat, and between
@@ -86,6 +87,12 @@ class Loop:
         """Say whether computing matters more than smooth frames."""
         app = self.app
         return app.session.player.rushing or bool(app.studio.export and not app.playing)
+
+    @property
+    def budget(self) -> float:
+        """Return the seconds that the next frame has for computing."""
+        left = max(_BUDGET - self.screen.draw_seconds, _LEAST_BUDGET)
+        return _RUSH_BUDGET if self._rushing else left
 
     def wait_for_engine(self) -> None:
         """Show the window while the code that the opening run needs is loaded or compiled."""
@@ -150,7 +157,7 @@ class Loop:
         self.controls.repeat()
         self.screen.pointer_rested += seconds
         shown = app.session.notice, app.dialog
-        app.update(seconds, _RUSH_BUDGET if self._rushing else _BUDGET)
+        app.update(seconds, self.budget)
         news = shown[0] is not app.session.notice or shown[1] is not app.dialog
         if events or lively or self._stale or news or not may_sleep:
             if window.title != app.title:

@@ -1,6 +1,7 @@
 """The screen draws the app: first what belongs in pictures and clips, then what does not."""
 
 from functools import partial
+from time import perf_counter
 
 import pygame
 
@@ -24,6 +25,7 @@ class Screen:
         self.canvas: Canvas | None = None  # of the last frame
         self.pointer: Point | None = None  # in pixels
         self.pointer_rested = 0.0  # seconds
+        self.draw_seconds = 0.0  # that the slowest of the last few frames took
         self._surveyed: set[object] = set()
 
     @property
@@ -45,6 +47,7 @@ class Screen:
                 survey(simulation, agent, (slice(1), slice(1)))
 
     def draw(self, surface: pygame.Surface) -> Canvas:
+        began = perf_counter()
         app, pointer = self.app, None if self.app.dialog else self.pointer
         touring = app.tour and not app.tour.aside
         app.session.answers.begin_frame()
@@ -62,6 +65,7 @@ class Screen:
         app.studio.capture(surface, app.session)
         self._draw_chrome(canvas)
         self.canvas = canvas
+        self.draw_seconds = max(perf_counter() - began, self.draw_seconds * 0.9)
         return canvas
 
     def _draw_chrome(self, canvas: Canvas) -> None:
