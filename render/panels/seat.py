@@ -80,7 +80,7 @@ def draw_seat(
             draw_map, canvas, geometry, look_of(type(simulation.world)), routes=lapse.routes[number]
         )
         # Boards take turns to be drawn afresh, so that no frame has them all.
-        picture = id(lapse), lapse.picture(number / len(session.run.boards)), geometry.whole
+        picture = lapse, lapse.picture(number / len(session.run.boards)), geometry.whole
         canvas.layer(("routes", number), picture, geometry.window, draw)
     else:
         if view.overlay == ROUTES and not found:

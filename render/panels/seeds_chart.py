@@ -68,7 +68,7 @@ def draw_seeds_chart(canvas: Canvas, box: Box, session: Session) -> None:
     draw = partial(_draw, canvas, box, bands, counts, run, best)
     key: Hashable = (*bands, *counts, moment, best)
     if lapse := session.player.lapse:
-        key = id(lapse), lapse.picture(0.9)
+        key = lapse, lapse.picture(0.9)
     canvas.layer("seeds", key, box, draw)
     hint = (
         f"Each line is the mean of seeds 0 to {SAMPLE_SEEDS - 1}, trained from the start, and its "

@@ -3,7 +3,7 @@
 import math
 from time import perf_counter
 
-from render.session.time_lapse import SECONDS, TimeLapse
+from render.session.time_lapse import TimeLapse
 from render.session.trail import LENGTH, Trail
 from render.worlds.built_in import look_of
 from sim.history.breakpoints import Breakpoint, hits, to_watches
@@ -207,7 +207,7 @@ class Player:
     def _show_training(
         self, episodes: range, lapse: TimeLapse, seconds: float, budget: float
     ) -> None:
-        lapse.share += seconds / SECONDS
+        lapse.share += seconds / lapse.seconds
         self._rush(FOREVER, budget, lapse.due(episodes) - 1)
         if self.training and self.run.simulation.episodes < lapse.due(episodes):
             self.trace_episode(lapse)

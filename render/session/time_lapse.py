@@ -9,7 +9,7 @@ import numpy as np
 from sim.history.comparison import MOST_BOARDS, Comparison
 from sim.running.recording import Recording, agent_taps
 
-SECONDS = 2.0
+_SECONDS = 2.0
 _PICTURE_RATE = 15  # a second
 _FADING = 0.8  # of a move's weight, for each later episode that is traced
 _FAINTEST = 0.04
@@ -36,7 +36,8 @@ class Routes:
 
 class TimeLapse:
     def __init__(self) -> None:
-        self.share = 0.0  # of its time
+        self.seconds = _SECONDS
+        self.share = 0.0  # of those
         self.routes = [Routes() for _ in range(MOST_BOARDS)]
 
     def due(self, episodes: range) -> int:
@@ -45,7 +46,7 @@ class TimeLapse:
 
     def picture(self, lead: float = 0) -> int:
         """Return the number of the picture on show. They change less often than the frames."""
-        return int(self.share * SECONDS * _PICTURE_RATE + lead)
+        return int(self.share * self.seconds * _PICTURE_RATE + lead)
 
     @contextmanager
     def tracing(self, run: Comparison) -> Iterator[int]:

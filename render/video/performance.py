@@ -127,6 +127,7 @@ def _training(session: Session, scene: Scene, shares: list[float]) -> Iterator[b
     episodes, lapse = player.training, player.lapse
     if not (episodes and lapse):
         return
+    lapse.seconds = scene.seconds
     for share in shares:
         lapse.share, player.blurred = share, share < 1
         due = lapse.due(episodes)

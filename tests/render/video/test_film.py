@@ -7,6 +7,7 @@ import pytest
 
 from render.video.film import film_of
 from render.video.performance import performing
+from render.video.scenes import Scene
 from render.video.storyboard import load_storyboard
 from render.video.subtitles import Subtitles
 from render.video.typical import typical_among
@@ -79,6 +80,14 @@ def test_a_film_replays_the_run_itself_and_holds_the_marked_step_with_its_words(
         if scene.caption == MARK:
             assert (session.view.caption, session.timeline.step) == (MARK, 10_020)
     assert session.simulation.digest() == run.simulation.digest()
+
+
+def test_a_long_time_lapse_keeps_moving():
+    session = finish(film_of(lecture(), "dark")).new_session()
+    session.seeds.asked = False
+    frames = filter(None, performing(session, [Scene(8, step=0, train=100)], 10))
+    pictures = [lapse.picture() for _ in frames if (lapse := session.player.lapse)]
+    assert len(set(pictures)) == len(pictures) == 79
 
 
 def test_the_typical_episode_is_the_last_that_is_nearest_to_the_median():
