@@ -155,13 +155,13 @@ def update(session: Session, seconds: float) -> None:
         if awaited.opening is not None:
             session.player.train(as_time_lapse=True)
     elif all(each.done for each in samples) and not session.player.training:
-        session.awaited = None
-        opening = awaited.opening is not None
-        _jump(
-            session,
-            going_to_typical(session, awaited.model, from_the_start=opening),
-            then_train=opening,
-        )
+        _jump(session, _replacing(session, awaited), then_train=awaited.opening is not None)
+
+
+def _replacing(session: Session, awaited: Awaited) -> Job[None]:
+    opening = awaited.opening is not None
+    yield from going_to_typical(session, awaited.model, from_the_start=opening)
+    session.awaited = None
 
 
 def _compare(session: Session, set_ups: list[Scenario]) -> None:

@@ -17,6 +17,10 @@ def includes(branch, log, end):
     return branch.end >= end and before_the_end(branch.log) == before_the_end(log)
 
 
+def futures_of(run):
+    return [*(board.branch for board in run.boards), *run.branches]
+
+
 class Witness:
     def __init__(self):
         self._ends = {}  # of each log, for each session
@@ -34,21 +38,24 @@ class Witness:
         monkeypatch.setattr(Comparison, "delete", noting)
 
     def look(self, app):
+        """Note the futures on the boards, and fail if the run has lost an earlier one."""
         session = app.runs.current
         ends = self._ends.setdefault(session, {})
         # Boards that stand in until the typical runs are known are not the person's work.
         for board in () if session.awaited else session.run.boards:
             ends[board.log] = max(ends.get(board.log, 0), board.end)
+        self._check(session, futures_of(session.run))
 
     def check(self, folder, loaded=()):
         """Fail unless the copies in `folder` hold every future that was not deleted."""
         kept = {}
         for path in folder.glob("*.symbio"):
             run = open_comparison(path, loaded).comparison
-            futures = [*(board.branch for board in run.boards), *run.branches]
-            kept.setdefault(identity(run.timeline), []).extend(futures)
-        for session, ends in self._ends.items():
-            branches = kept.get(identity(session.timeline), [])
-            for log, end in ends.items():
-                if end > session.timeline.start:
-                    assert any(includes(each, log, end) for each in branches), (log, end)
+            kept.setdefault(identity(run.timeline), []).extend(futures_of(run))
+        for session in self._ends:
+            self._check(session, kept.get(identity(session.timeline), []))
+
+    def _check(self, session, branches):
+        for log, end in self._ends[session].items():
+            if end > session.timeline.start:
+                assert any(includes(each, log, end) for each in branches), (log, end)

@@ -12,6 +12,7 @@ from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
 from sim.storage.run_file import open_comparison
 from tests.render.driver import boards
+from tests.render.window.futures import Witness
 
 EPISODES = 200
 GARBAGE = load_scenario("garbage").with_setting("episodes", EPISODES)
@@ -269,6 +270,21 @@ def test_one_undo_takes_back_all_the_boards_of_a_comparison(watching):
     run = window.session.run
     assert (len(run.boards), run.timeline.log, run.timeline.step) == (1, (), before)
     assert [each in run.branches for each in boards] == [True, True]
+
+
+def test_boards_stand_in_until_the_median_runs_have_replaced_them(watching, monkeypatch):
+    monkeypatch.setattr("render.session.session._AT_ONCE", 0)
+    window, witness, replaying = watching(), Witness(), 0
+    session = window.session
+    window.perform("compare-strategies")
+    while session.job or session.awaited or session.player.training:
+        replaying += bool(session.job and session.run.forked)
+        witness.look(window.app)
+        window.app.update(0.1, 0)
+        window.app.runs.sampler.wait()
+    witness.look(window.app)
+    assert replaying
+    assert all(map(session.seeds.plays_typical, (0, 1)))
 
 
 def test_socialitys_w_and_aim_are_shown(watching):
