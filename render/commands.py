@@ -16,12 +16,17 @@ class Command(NamedTuple):
     label: str  # on a button
     help: str
     repeats: bool = False  # while its key is held
+    synonyms: str = ""  # by which it is found too
 
 
-def _command(name: str, keys: str, label: str, help: str, *, repeats: bool = False) -> Command:
-    return Command(name, tuple(keys.split()), label, help, repeats)
+def _command(
+    name: str, keys: str, label: str, help: str, also: str = "", *, repeats: bool = False
+) -> Command:
+    return Command(name, tuple(keys.split()), label, help, repeats, also)
 
 
+_FIGURE = "figure chart plot graph slide"
+_VIDEO = "video movie clip"
 LEARNER_NUMBERS = range(1, 10)
 GROUPS: dict[str, list[Command]] = {
     "Show": [
@@ -34,10 +39,10 @@ GROUPS: dict[str, list[Command]] = {
         ),
         _command("typical", "", "Show a typical run", "Play the median seed"),
         _command("fullscreen", "F11 Alt+Enter", "Full screen", "Full screen, or back"),
-        _command("larger", "Ctrl+plus", "Larger", "Larger text"),
-        _command("smaller", "Ctrl+minus", "Smaller", "Smaller text"),
+        _command("larger", "Ctrl+plus", "Larger", "Larger text", "font zoom"),
+        _command("smaller", "Ctrl+minus", "Smaller", "Smaller text", "font zoom"),
         _command("usual-size", "Ctrl+0", "Usual size", "Text at its usual size"),
-        _command("theme", "L", "Theme", "Light or dark theme"),
+        _command("theme", "L", "Theme", "Light or dark theme", "colour color"),
         _command("find", "Ctrl+K", "Find", "Find any command by name"),
         _command("help", "? F1", "Help", "Keys and guided tours"),
     ],
@@ -65,11 +70,11 @@ GROUPS: dict[str, list[Command]] = {
         _command("weights", "", "Weights", "Set each pair's weight"),
         _command("auto-train", "", "Train on swap", "Train after a swap, or not"),
         _command("target", "Tab", "Agents", "Whom changes apply to"),
-        _command("forget", "Backspace", "Forget", "Forget what this learner knows"),
-        _command("control", "H", "Steer", "Take control of an agent"),
+        _command("forget", "Backspace", "Forget", "Forget what this learner knows", "reset clear"),
+        _command("control", "H", "Steer", "Take control of an agent", "steer drive"),
         _command("touch", "", "Touch", "Touch the world: move, drop, remove"),
-        _command("settings", "", "Settings", "Change any setting"),
-        _command("edit", "E", "Edit map", "Edit the map"),
+        _command("settings", "", "Settings", "Change any setting", "alpha epsilon gamma parameter"),
+        _command("edit", "E", "Edit map", "Edit the map", "draw walls"),
         _command("more-memory", "", "Double the limit", "Double the memory limit"),
         _command("advice", "", "Start over with those", "Use the advised settings"),
         _command("undo", "Ctrl+Z", "Undo", "Undo a change"),
@@ -83,7 +88,11 @@ GROUPS: dict[str, list[Command]] = {
         _command("habits", "", "Habits", "Its habits: routes and events"),
         _command("tables", "", "Tables", "Browse its tables"),
         _command(
-            "worst-choice", "", "Find its worst choice", "Find where belief and fact differ most"
+            "worst-choice",
+            "",
+            "Find its worst choice",
+            "Find where belief and fact differ most",
+            "mistake stranded why",
         ),
         _command("episodes", "", "Range", "Choose the episodes to look at"),
         _command("typical-episode", "", "Typical", "Play a typical recent episode"),
@@ -91,7 +100,9 @@ GROUPS: dict[str, list[Command]] = {
         _command("worst-episode", "", "Worst", "Play the worst recent episode"),
         _command("overlay", "O", "Overlay", "Overlay: values, routes, senses"),
         _command("tab", "A", "Tab", "The inspector's next tab"),
-        _command("breakpoints", "B", "Stops", "Breakpoints to stop at"),
+        _command(
+            "breakpoints", "B", "Stops", "Breakpoints to stop at", "stranded delivered pause until"
+        ),
         _command("find-previous", "J", "Find previous", "Back to the last breakpoint"),
         _command("find-next", "Shift+J", "Find next", "On to the next breakpoint"),
         _command("fork", "F", "Fork", "Fork and compare; keep a board"),
@@ -108,22 +119,22 @@ GROUPS: dict[str, list[Command]] = {
         _command("zoom-out", "Shift+Z", "Zoom out", "Zoom it out", repeats=True),
     ],
     "Keep": [
-        _command("film", "", "Make the film", "Film this run, as MP4"),
-        _command("film-gif", "", "As a GIF", "Film this run, as GIF"),
+        _command("film", "", "Make the film", "Film this run, as MP4", _VIDEO),
+        _command("film-gif", "", "As a GIF", "Film this run, as GIF", _VIDEO),
         _command("scenes", "", "Edit its scenes", "Edit the film's scenes"),
         _command("save-storyboard", "", "Save as a storyboard", "Save the film as a storyboard"),
         _command("output", "", "Film", "Every way to film and export"),
-        _command("export-svg", "", "SVG", "Export the curve as SVG"),
-        _command("export-pdf", "", "PDF", "Export the curve as PDF"),
-        _command("record", "R", "Record", "Start or stop recording"),
-        _command("picture", "P", "Picture", "Take a picture"),
+        _command("export-svg", "", "SVG", "Export the curve as SVG", _FIGURE),
+        _command("export-pdf", "", "PDF", "Export the curve as PDF", _FIGURE),
+        _command("record", "R", "Record", "Start or stop recording", _VIDEO),
+        _command("picture", "P", "Picture", "Take a picture", "screenshot image PNG slide"),
         _command("range-start", "I", "In", "Mark a range's start"),
         _command("range-end", "U", "Out", "Mark its end"),
-        _command("export-video", "V", "Export range", "Export the range as MP4"),
+        _command("export-video", "V", "Export range", "Export the range as MP4", _VIDEO),
         _command("export-gif", "Shift+V", "Export GIF", "Export it as GIF"),
         _command("export-log", "C", "Export log", "Export its step log as CSV"),
         _command("save", "Ctrl+S", "Save", "Save the run"),
-        _command("open", "Ctrl+O", "Open", "Open a run or a scenario"),
+        _command("open", "Ctrl+O", "Open", "Open a run or a scenario", "load recover"),
         _command("restore", "Ctrl+R", "Restore", "Restore the last run"),
         _command("escape", "Esc", "Close", "Close, cancel or leave"),
         _command("quit", "Ctrl+Q", "Quit", "Quit"),

@@ -20,10 +20,11 @@ from sim.scenarios.reading import (
     scenario_or_world,
 )
 from sim.scenarios.scenario import Scenario
-from sim.storage.run_file import SUFFIX, open_run
+from sim.storage.run_file import open_run
 from sim.strategies.base import Strategy
 from sim.strategies.weights import is_row
 from sim.support.errors import UserError, quoted, within
+from sim.support.files import RUN_SUFFIX
 from sim.worlds.building import AnyWorld
 from symbiolab.run_base import RunBase
 
@@ -49,6 +50,11 @@ def scenario_of(source: ScenarioLike, loaded: Iterable[AnyPlugin] = ()) -> Scena
         return default_scenario(plugin_from_class("world", source), loaded)
     if isinstance(source, str | Path):
         return scenario_or_world(source, loaded)
+    if not isinstance(source, Mapping):
+        raise UserError(
+            f"{quoted(source)} is not a scenario. Give one name, file, dict or class of a world. "
+            "A sweep can vary it."
+        )
     return read_scenario(source, loaded=loaded)
 
 
@@ -73,7 +79,7 @@ def set_up(
     if learner is not None:
         scenario = scenario.with_learners(",".join(names))
     if strategy is not None:
-        scenario = scenario.with_strategies(strategies)
+        scenario = with_strategies(scenario, strategies)
     scenario = scenario.with_assignments(settings or {})
     for notice in check_starts(scenario):
         NOTICES.warning("%s", notice)
@@ -101,8 +107,8 @@ def trained(run: RunLike, loaded: Iterable[AnyPlugin]) -> tuple[Simulation, str]
         return run._simulation, ""
     if not isinstance(run, str | Path):
         raise UserError(f"{quoted(run)} is not a run. Give a Run, or the path of a saved one.")
-    if Path(run).suffix.lower() != SUFFIX:
-        raise UserError(f"{run}: this must be a saved run, whose name ends in {SUFFIX}.")
+    if Path(run).suffix.lower() != RUN_SUFFIX:
+        raise UserError(f"{run}: this must be a saved run, whose name ends in {RUN_SUFFIX}.")
     return open_run(Path(run), loaded).timeline.simulation, str(run)
 
 
@@ -112,13 +118,33 @@ def code_of(runs: Iterable[object]) -> list[AnyPlugin]:
     return list(dict.fromkeys(each for loaded in held for each in loaded))
 
 
+def one_or_several(given: object) -> list[Any]:
+    several = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
+    return list(cast(Iterable[Any], given)) if several else [given]
+
+
+def refuse_bare_row(given: object, agent_count: int) -> None:
+    """Refuse a list of numbers as several agents' strategy, as it reads like own and others."""
+    if is_row(given) and agent_count > 1:
+        raise UserError(
+            f'{quoted(given)} does not say whose weights these are. Write "OWN:OTHERS", '
+            "or a matrix with a row for each agent."
+        )
+
+
+def with_strategies(scenario: Scenario, strategies: list[Any]) -> Scenario:
+    """Give all agents one strategy, or each its own."""
+    if len(strategies) == 1:
+        refuse_bare_row(strategies[0], len(scenario.agents))
+    return scenario.with_strategies(strategies)
+
+
 def listed(kind: str, given: object) -> tuple[list[Any], list[AnyPlugin]]:
     """Return one item or several as a list, with code by its name, and the code itself."""
     items: list[Any] = []
     loaded: list[AnyPlugin] = []
-    given = given.tolist() if isinstance(given, np.ndarray) else given
-    several = isinstance(given, Sequence) and not (isinstance(given, str) or is_row(given))
-    for each in () if given is None else cast(Sequence[object], given) if several else [given]:
+    several = one_or_several(given.tolist() if isinstance(given, np.ndarray) else given)
+    for each in () if given is None else [several] if is_row(several) else several:
         if isinstance(each, str):
             names, code = load_listed(kind, each)
             items, loaded = items + names.split(","), loaded + list(code)

@@ -1,6 +1,7 @@
 """The edits of a `Run`. Each applies from the next step, to all agents unless one is named."""
 
 import operator
+from collections import defaultdict
 from collections.abc import Iterable
 from typing import Any, Self
 
@@ -18,7 +19,7 @@ from sim.support.errors import UserError, quoted, within
 from sim.support.settings import Setting, Value
 from sim.worlds.maps import Position
 from symbiolab import building
-from symbiolab.building import LearnerLike, StrategyLike
+from symbiolab.building import LearnerLike, Strategies
 from symbiolab.run_base import Agent, RunBase
 
 _PLACE = Setting("the place", "", 0, 0, 10**15)
@@ -27,13 +28,22 @@ _PLACE = Setting("the place", "", 0, 0, 10**15)
 class Editing(RunBase):
     def swap(self, learner: LearnerLike, agent: Agent | None = None) -> Self:
         """Use another learner. Swapping back resumes the old one."""
-        name = self.scenario.find_learner(self._known("learner", learner)).name
+        name = self.scenario.find_learner(",".join(self._known("learner", learner))).name
         return self._edit(edits.SwapLearner(self._agents(agent), name))
 
-    def set_strategy(self, strategy: StrategyLike, agent: Agent | None = None) -> Self:
-        """Use another strategy, by its name or by weights as in a scenario file."""
-        given = self._known("strategy", strategy)
-        return self._edit(edits.SetStrategy.read(self.scenario, given, self._agents(agent)))
+    def set_strategy(self, strategy: Strategies, agent: Agent | None = None) -> Self:
+        """Use another strategy, in any form that `Run` takes."""
+        given, agents = self._known("strategy", strategy), self._agents(agent)
+        if len(given) == 1:
+            building.refuse_bare_row(given[0], len(agents))
+        wanted = self.scenario.with_strategies(given)
+        alike: dict[str, edits.Agents] = defaultdict(tuple)
+        for each in agents:
+            alike[wanted.agents[each].adaptation] += (each,)
+        for number, (adaptation, group) in enumerate(alike.items()):
+            edit = edits.SetStrategy(group, tuple(map(wanted.weights, group)), adaptation)
+            self._timeline.edit(edit, continuing=number > 0)
+        return self
 
     def set(self, name: str, value: Value) -> Self:
         """Change a setting, for one agent if named as in "b.alpha"."""
@@ -97,14 +107,14 @@ class Editing(RunBase):
         finish(self._timeline.undoing())
         return self
 
-    def _known(self, kind: str, given: object) -> object:
-        """Return the name of a class that the run began with, or else what was given."""
+    def _known(self, kind: str, given: object) -> list[Any]:
+        """Return what was given as a list, with each class that the run began with by its name."""
         items, loaded = building.listed(kind, given)
         for plugin in loaded:
             if plugin not in self.scenario.loaded:
                 spares = "spare_learners" if kind == "learner" else "spare_strategies"
                 raise UserError(f"this run began without {plugin.name}. Give it in Run's {spares}.")
-        return items[0] if len(items) == 1 else given
+        return items
 
     def _report_idle(self, names: Iterable[str]) -> None:
         for notice in idle_notices(names, [current_scenario(self._simulation)]):

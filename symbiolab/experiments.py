@@ -1,12 +1,12 @@
 """The experiment commands, for Python callers. They run the same plans in the same way."""
 
 import logging
-import re
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from inspect import signature
 from pathlib import Path
-from typing import Any, TypedDict, Unpack
+from typing import Any, TypeAlias, TypedDict, Unpack
 
 import numpy as np
 
@@ -15,37 +15,31 @@ from sim.experiments.design import (
     USUAL_HOURS,
     USUAL_SEEDS,
     seed_range,
-    show_value,
 )
 from sim.experiments.evaluation import Evaluation
 from sim.experiments.execution import Listener, Options, execute
-from sim.experiments.factors import Factor, kind_of_code
+from sim.experiments.factors import Factor
 from sim.experiments.findings import Plan
 from sim.experiments.sweep import Sweep, scenarios_to_sweep, varies_scenario
 from sim.experiments.tournament import Tournament
-from sim.plugins.plugin import NOTICES, AnyPlugin
+from sim.plugins.plugin import NOTICES
 from sim.scenarios.idle import idle_notices
 from sim.scenarios.scenario import Scenario
-from sim.strategies.weights import matrix_text
-from sim.support.errors import LearnerError, UserError, known_name, quoted, within
+from sim.support.errors import UserError, known_name
 from sim.support.settings import SEED, Setting, Value
 from symbiolab import building
 from symbiolab.building import Learners, RunLike, ScenarioLike, Starts, Strategies, WorldLike
 from symbiolab.commands.output import notify, progress_bar
+from symbiolab.messages import in_python, mistakes_in_python
 from symbiolab.results import Results
 from symbiolab.teams import teams_of
+from symbiolab.varying import factor_text, named, plain_value, values_of
+
+Seeds: TypeAlias = int | Iterable[int]
 
 _SEEDS = Setting("seeds", "", 1, 1, 10**9)
 _JOBS = Setting("jobs", "", 1, 1, 10**6)
 _HOURS = Setting("max_hours", "", USUAL_HOURS, 0, float("inf"))
-# What an option of the commands is called here, where that is more than a matter of dashes.
-_ARGUMENTS = {
-    "--set": "settings",
-    "--from": "start_from",
-    "--change": "changes",
-    "--force": "force=True",
-    "--no-cross-play": "cross_play=False",
-}
 
 
 class Running(TypedDict, total=False):
@@ -62,7 +56,7 @@ def sweep(
     scenario: ScenarioLike | None = None,
     vary: Mapping[str, Iterable[Any]] | None = None,
     *,
-    seeds: int | range = USUAL_SEEDS,
+    seeds: Seeds = USUAL_SEEDS,
     seed: int = 0,
     episodes: int | None = None,
     measure: str | None = None,
@@ -85,11 +79,11 @@ def sweep(
     def plan() -> Plan:
         if not (isinstance(vary, Mapping) and vary):
             raise UserError('vary must map names to values, as in {"alpha": [0.1, 0.3]}.')
-        varied = {str(name): _values(name, values) for name, values in vary.items()}
+        varied = {str(name): values_of(name, values) for name, values in vary.items()}
         timed = {str(name): [value] for name, value in (changes or {}).items()}
-        code, named = building.code_in([("world", world)]), []
-        for factors in varied, timed:
-            named.append({name: _named(name, each, code) for name, each in factors.items()})
+        code, factors = building.code_in([("world", world)]), []
+        for group in varied, timed:
+            factors.append({name: named(name, each, code) for name, each in group.items()})
         given = _with_episodes(settings, episodes)
 
         def build(source: ScenarioLike) -> Scenario:
@@ -98,14 +92,16 @@ def sweep(
         listed = [values for name, values in varied.items() if varies_scenario(name)]
         built = scenarios_to_sweep(scenario, listed, build, NOTICES.warning)
         first = built if isinstance(built, Scenario) else next(iter(built.values()))
-        texts, later = ([_text(*each, first) for each in factors.items()] for factors in named)
-        inputs = [Factor.parse(_text(name, [value], first), first) for name, value in given.items()]
+        texts, later = ([factor_text(*each, first) for each in group.items()] for group in factors)
+        inputs = [
+            Factor.parse(factor_text(name, [value], first), first) for name, value in given.items()
+        ]
         for name, chosen in ("learner", learner), ("strategy", strategy):
             if items := building.listed(name, chosen)[0]:
                 inputs.append(Factor(None, name, (",".join(map(str, items)),)))
         return Sweep(built, texts, _seeds(seed, seeds), measure, inputs, later)
 
-    return _run(plan, running, scenario)
+    return _run(sweep, plan, running, scenario)
 
 
 def tournament(
@@ -113,7 +109,7 @@ def tournament(
     strategies: Strategies | None = None,
     *,
     learners: Learners | None = None,
-    seeds: int | range = USUAL_SEEDS,
+    seeds: Seeds = USUAL_SEEDS,
     seed: int = 0,
     episodes: int | None = None,
     learner: Learners | None = None,
@@ -134,20 +130,20 @@ def tournament(
         code = [*building.code_in([("world", world)]), *adapting, *loaded]
         given = _with_episodes(settings, episodes)
         built = building.set_up(scenario, learner, None, given, start_from, code)
-        texts = [_strategy_text(each, built) for each in field]
+        texts = [str(plain_value("strategy", each, built)) for each in field]
         made = Tournament(built, _seeds(seed, seeds), texts, names)
         for notice in idle_notices(given, [each.scenario for each in made.experiment.conditions]):
             NOTICES.warning("%s", notice)
         return made
 
-    return _run(plan, running, scenario)
+    return _run(tournament, plan, running, scenario)
 
 
 def evaluate(
-    *runs: RunLike | Sequence[RunLike],
+    *runs: RunLike | Iterable[RunLike],
     on: ScenarioLike | None = None,
     episodes: int = USUAL_EVALUATION,
-    seeds: int | range = 1,
+    seeds: Seeds = 1,
     seed: int = 0,
     greedy: bool = False,
     cross_play: bool = True,
@@ -166,21 +162,22 @@ def evaluate(
     """
 
     def plan() -> Plan:
-        listed: list[Any] = [
-            run for each in runs for run in (each if isinstance(each, list | tuple) else [each])
-        ]
+        listed = [run for each in runs for run in building.one_or_several(each)]
         code = building.code_in([("learner", learner), ("strategy", strategy), ("world", world)])
         teams = teams_of(listed, on, code, settings or {})
         chosen = _seeds(seed, seeds)
         return Evaluation(teams, chosen, episodes, greedy=greedy, cross_play=cross_play)
 
-    return _run(plan, running, None)
+    return _run(evaluate, plan, running, None)
 
 
-def _run(plan: Callable[[], Plan], running: Running, source: object) -> Results:
-    for name in running:
-        if known_name("argument", name, list(Running.__annotations__)) != name:
-            raise UserError(f"unknown argument {name!r}. Write it in lower case.")
+def _run(
+    called: Callable[..., Results], plan: Callable[[], Plan], running: Running, source: object
+) -> Results:
+    own = [name for name in signature(called).parameters if name not in ("runs", "running")]
+    for name in running.keys() - Running.__annotations__:
+        meant = known_name("argument", name, [*own, *Running.__annotations__])
+        raise UserError(f"unknown argument {name!r}. Write {meant}.")
     out, jobs = running.get("out"), running.get("jobs")
     options = Options(
         None if out is None else Path(out),
@@ -190,13 +187,8 @@ def _run(plan: Callable[[], Plan], running: Running, source: object) -> Results:
         running.get("force", False),
         str(source) if isinstance(source, str | Path) else None,
     )
-    with _listening() as listener:
-        try:
-            return Results(execute(plan(), options, listener))
-        except LearnerError:
-            raise
-        except UserError as error:
-            raise UserError(_in_python(str(error))) from None
+    with _listening() as listener, mistakes_in_python():
+        return Results(execute(plan(), options, listener))
 
 
 @contextmanager
@@ -216,7 +208,7 @@ def _listening() -> Iterator[Listener]:
 
     NOTICES.addFilter(keep)
     try:
-        yield Listener(lambda text: notify(_in_python(text)), warn, notices, _progress)
+        yield Listener(lambda text: notify(in_python(text)), warn, notices, _progress)
     finally:
         NOTICES.removeFilter(keep)
 
@@ -227,62 +219,15 @@ def _progress(description: str, total: float) -> AbstractContextManager[Callable
     return nullcontext(lambda _: None)
 
 
-def _in_python(message: str) -> str:
-    """Name the arguments that stand for the commands' options."""
-
-    def argument(option: re.Match[str]) -> str:
-        return _ARGUMENTS.get(option[0], option[0][2:].replace("-", "_"))
-
-    return re.sub(r"(?<![^\s(])--[a-z][a-z-]*", argument, message)
-
-
-def _seeds(first: int, seeds: int | range) -> range:
-    if isinstance(seeds, range):
-        if seeds.step != 1 or first:
-            raise UserError("seeds must be a count from seed, or a range in steps of 1 alone.")
-        first, seeds = seeds.start, len(seeds)
+def _seeds(first: int, seeds: Seeds) -> range:
+    if isinstance(seeds, Iterable) and not isinstance(seeds, str):
+        listed = seeds if isinstance(seeds, range) else [int(SEED.parse(each)) for each in seeds]
+        gapless = listed.step == 1 if isinstance(listed, range) else (np.diff(listed) == 1).all()
+        if first or not (listed and gapless):
+            raise UserError("seeds must be a count from seed, or else numbers that rise by 1.")
+        first, seeds = listed[0], len(listed)
     return seed_range(int(SEED.parse(first)), int(_SEEDS.parse(seeds)))
 
 
 def _with_episodes(settings: Mapping[str, Value] | None, episodes: int | None) -> dict[str, Value]:
     return {**(settings or {}), **({} if episodes is None else {"episodes": episodes})}
-
-
-def _values(name: object, given: Any) -> list[Any]:
-    if isinstance(given, str) and not varies_scenario(str(name)):
-        return [given]  # as the command takes it, such as "0..1:0.25"
-    if isinstance(given, str | Mapping) or not np.iterable(given) or not (values := list(given)):
-        raise UserError(f"vary: {name} needs a list of values, not {quoted(given)}.")
-    return values
-
-
-def _named(name: str, values: list[Any], code: list[AnyPlugin]) -> list[Any]:
-    """Put its name in the place of each class, and add the class to `code`."""
-    if varies_scenario(name):
-        return []
-    named = []
-    for value in values:
-        if isinstance(value, type):
-            with within(name):
-                (value,), loaded = building.listed(kind_of_code(name), value)
-            code += loaded
-        named.append(value)
-    return named
-
-
-def _text(name: str, values: list[Any], scenario: Scenario) -> str:
-    """Return a factor as the command takes it."""
-    if kind_of_code(name) == "strategy":
-        with within(name):
-            return f"{name}={','.join(_strategy_text(each, scenario) for each in values)}"
-    plain = [each.item() if isinstance(each, np.generic) else each for each in values]
-    for each in plain:
-        if not isinstance(each, Value):
-            raise UserError(
-                f"{name}: {quoted(each)} is not one value. Name an agent as in b.{name}."
-            )
-    return f"{name}={','.join(map(show_value, plain))}"
-
-
-def _strategy_text(given: object, scenario: Scenario) -> str:
-    return given if isinstance(given, str) else matrix_text(given, len(scenario.agents))

@@ -1,5 +1,6 @@
 """The questions that a `Run` answers. Asking changes nothing in it."""
 
+from collections.abc import Mapping
 from dataclasses import replace
 from typing import Any, TypeAlias
 
@@ -20,7 +21,12 @@ from sim.inspection.episodes import (
     listing_events,
 )
 from sim.inspection.explanation import Explanation, explain
-from sim.inspection.misjudgements import SEARCHED_EPISODES, Misjudgement, finding_misjudgements
+from sim.inspection.misjudgements import (
+    SEARCHED_EPISODES,
+    Misjudgement,
+    Misjudgements,
+    finding_misjudgements,
+)
 from sim.inspection.routes import Routes, following_routes
 from sim.inspection.survey import survey
 from sim.inspection.what_if import (
@@ -30,6 +36,7 @@ from sim.inspection.what_if import (
     judging_coming_choice,
     judging_last_choice,
 )
+from sim.inspection.wording import Printed
 from sim.plugins.built_in import WORLDS
 from sim.running import outcomes
 from sim.support.errors import UserError, known_name, quoted
@@ -39,6 +46,17 @@ from symbiolab.run_base import Agent, RunBase
 Episodes: TypeAlias = int | tuple[int, int]  # how many of the latest, or the first and the last
 
 _EPISODE = Setting("an episode's number, or a count of them,", "", 1, 1, 10**15)
+
+
+class _Answers(dict[str, Result], Printed):
+    """These are several answers by their names, which print as one."""
+
+    def __init__(self, answers: Mapping[str, Result], text: str = "") -> None:
+        super().__init__(answers)
+        self._text = text
+
+    def __str__(self) -> str:
+        return self._text
 
 
 class Questions(RunBase):
@@ -77,7 +95,8 @@ class Questions(RunBase):
         agent takes that action and all go on as they now behave, exploring but not learning.
         """
         job = judging_coming_choice(self._simulation, self._agent(agent), replays)
-        return self._finish(job).prospects
+        found = self._finish(job)
+        return _Answers(found.prospects, str(found))
 
     def was_it_right(self, agent: Agent, replays: int = USUAL_REPLAYS) -> WhatIf:
         """Return the same for the choice that it has just made, with a verdict."""
@@ -120,7 +139,7 @@ class Questions(RunBase):
     ) -> list[Misjudgement]:
         """Return the choices where belief and fact differ most, the widest gap first."""
         agents, span = list(self._agents(agent)), self._episodes(episodes)
-        return self._finish(finding_misjudgements(self._timeline, agents, span))
+        return Misjudgements(self._finish(finding_misjudgements(self._timeline, agents, span)))
 
     def routes(self, agent: Agent, episodes: Episodes = RECENT_EPISODES) -> Routes:
         """Return where the agent really went, as counts of its moves from cell to cell."""
@@ -153,10 +172,11 @@ class Questions(RunBase):
         """Return each of its tables' first states in words, by "visits" or by "value"."""
         simulation, index = self._simulation, self._agent(agent)
         order: Any = known_name("order", by, browser.ORDERS)
-        return {
+        pages = {
             name: self._finish(browser.browsing(simulation, index, name, order, count))
             for name in browser.table_names(simulation, index)
         }
+        return _Answers(pages, "\n\n".join(map(str, pages.values())))
 
     def _finish(self, job: Job[Result]) -> Result:
         return finish(job)

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from functools import cached_property
+from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from sim.experiments import exports
@@ -11,12 +12,12 @@ from sim.experiments.exports import Row
 from sim.experiments.measures import main_measure, measures_of
 from sim.experiments.statistics import Estimate
 from sim.support.errors import UserError, known_name, quoted
-from sim.support.settings import Value
+from symbiolab.varying import plain_value
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Choice = str | Mapping[str, Value]  # a condition's name, or values that only it has
+Choice = str | Mapping[str, Any]  # a condition's name, or values that only it has
 
 
 class Results:
@@ -117,7 +118,7 @@ class Results:
         conditions = {each.name: each for each in self._results.experiment.conditions}
         if not isinstance(choice, Mapping):
             return conditions[known_name("condition", choice, conditions)]
-        found = [each for each in conditions.values() if choice.items() <= each.factors.items()]
+        found = [each for each in conditions.values() if _has(each, choice)]
         if len(found) != 1:
             example = dict(next(iter(conditions.values())).factors)
             raise UserError(
@@ -125,3 +126,12 @@ class Results:
                 f"Give the values of one, as in {example}."
             )
         return found[0]
+
+
+def _has(condition: Condition, values: Mapping[str, Any]) -> bool:
+    """Say whether a condition has these values, each in any form that could be varied."""
+    return all(
+        condition.factors.get(name)
+        == plain_value(name, str(value) if isinstance(value, Path) else value, condition.scenario)
+        for name, value in values.items()
+    )

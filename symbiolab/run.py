@@ -21,6 +21,7 @@ from sim.plugins.plugin import NOTICES
 from sim.running.simulation import FOREVER, Simulation
 from sim.storage import run_file
 from sim.support.errors import UserError, within
+from sim.support.files import RUN_SUFFIX
 from sim.support.settings import Setting, Value
 from symbiolab import building, drawing
 from symbiolab.building import (
@@ -31,6 +32,7 @@ from symbiolab.building import (
     WorldLike,
 )
 from symbiolab.editing import Editing
+from symbiolab.messages import mistakes_in_python
 from symbiolab.questions import Questions
 
 _SAMPLED_ROWS = 1024
@@ -80,9 +82,10 @@ class Run(Editing, Questions):
         world: WorldLike | None = None,
     ) -> None:
         spares = ("learner", spare_learners), ("strategy", spare_strategies), ("world", world)
-        built = building.set_up(
-            scenario, learner, strategy, settings, start_from, building.code_in(spares)
-        )
+        with mistakes_in_python():
+            built = building.set_up(
+                scenario, learner, strategy, settings, start_from, building.code_in(spares)
+            )
         self._timeline = Timeline(Simulation(built, seed))
         if not (spare_learners or spare_strategies):
             self._report_idle(settings or {})
@@ -99,14 +102,15 @@ class Run(Editing, Questions):
         """Open a saved run. It loads no code: give any of your own classes that it uses."""
         run = cls.__new__(cls)
         code = building.code_in([("learner", learner), ("strategy", strategy), ("world", world)])
-        run._timeline, notice = run_file.open_run(Path(path), code)
+        with mistakes_in_python():
+            run._timeline, notice = run_file.open_run(Path(path), code)
         if notice:
             warnings.warn(notice, stacklevel=2)
         return run
 
     def save(self, path: str | Path, *, force: bool = False) -> None:
         """Write a `.symbio` file. One that exists is replaced only with `force`."""
-        run_file.save_run(self._timeline, _new_file(path, run_file.SUFFIX, force))
+        run_file.save_run(self._timeline, _new_file(path, RUN_SUFFIX, force))
 
     def __repr__(self) -> str:
         return f"<Run of {self.scenario.name}, seed {self.seed}, at step {self.steps:,}>"

@@ -7,6 +7,7 @@ from sim.plugins.plugin import NOTICES, AnyPlugin
 from sim.running.warm_starts import started_from
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, within
+from sim.support.settings import NOT_SIMULATED
 from symbiolab.building import RunLike, ScenarioLike, code_of, scenario_of, trained
 
 _WHOLE_RUN = ("episodes", "outcome_episodes")
@@ -30,6 +31,11 @@ def teams_of(
     for number, run in enumerate(runs, 1):
         simulation, source = trained(run, code)
         stage = stage or home_of(simulation)
+        if on is None and (other := _difference(home_of(simulation), stage)):
+            NOTICES.warning(
+                "%s learned with another %s. All runs play with that of the first.",
+                *(source or f"Run {number}", other),
+            )
         with within(source or f"run {number}"):
             if len(simulation.agents) < len(stage.agents):
                 raise UserError(
@@ -43,3 +49,15 @@ def teams_of(
             if number == 1 and changed.value(name) != started.value(name):
                 NOTICES.warning("The setting %s has no effect: --episodes gives the length.", name)
     return teams
+
+
+def _difference(home: Scenario, stage: Scenario) -> str:
+    """Name what sets a run's own task apart from the one that it is to play."""
+    if home.world_plugin != stage.world_plugin:
+        return ""  # which is refused
+    names = [
+        name
+        for name in stage.world_settings
+        if name not in NOT_SIMULATED and home.value(name) != stage.value(name)
+    ]
+    return " and ".join(["map"] * (home.map != stage.map) + names)

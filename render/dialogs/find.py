@@ -36,14 +36,15 @@ class FindDialog(Dialog):
 
     @property
     def _found(self) -> list[Choice]:
-        """Return those that have every typed word. Those that begin with it come first."""
+        """Return those that have every typed word. Those that show it early come first."""
         wanted, ranked = self.field.words.casefold().split(), []
         for choice in self._choices:
             words = " ".join([" " + choice.words, choice.other_words, *choice.keys]).casefold()
             if all(each in words for each in wanted):
                 inside = sum(f" {each}" not in words for each in wanted)
-                ranked.append((inside, words.find(wanted[0]) if wanted else 0, choice))
-        return [choice for *_, choice in sorted(ranked, key=lambda each: each[:2])]
+                unseen = sum(each not in choice.words.casefold() for each in wanted)
+                ranked.append((unseen, inside, words.find(wanted[0]) if wanted else 0, choice))
+        return [choice for *_, choice in sorted(ranked, key=lambda each: each[:-1])]
 
     def draw_body(self, canvas: Canvas, box: Box) -> None:
         theme, found = canvas.theme, self._found
@@ -56,7 +57,7 @@ class FindDialog(Dialog):
         canvas.regions.append(Region(box, wheel=self._scroll))
         if not found:
             canvas.text("No command has all those words.", box, BODY, theme.muted, CENTER)
-        for place, row in widgets.scrolled_rows(box, _ROWS, len(found), self._chosen):
+        for place, row in widgets.scrolled_rows(canvas, box, _ROWS, len(found), self._chosen):
             if place == self._chosen:
                 canvas.rect(row, theme.raised, 6)
             widgets.list_row(canvas, row, Button("", action=partial(self._do, found[place])))

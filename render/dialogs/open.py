@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from contextlib import suppress
 from datetime import datetime
-from functools import partial
+from functools import lru_cache, partial
 from pathlib import Path
 from typing import NamedTuple
 
@@ -13,8 +13,9 @@ from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, RIGHT, Canvas, Region
 from render.drawing.text import BODY, SMALL
 from render.drawing.widgets import Button
-from sim.storage.run_file import SUFFIX
-from sim.support.errors import within
+from sim.storage.run_file import describe_saved
+from sim.support.errors import UserError, within
+from sim.support.files import RUN_SUFFIX
 
 _ROWS = 14
 
@@ -25,10 +26,18 @@ class Item(NamedTuple):
     changed: str  # empty for a folder
 
 
+@lru_cache(maxsize=256)
+def _about(run: Item) -> str:
+    try:
+        return " ".join(describe_saved(run.path).split())
+    except UserError:
+        return ""  # opening it will say what is wrong
+
+
 class OpenDialog(Dialog):
     title = "Open a run, a scenario or a storyboard"
     command = "open"
-    size = 760, 600
+    size = 900, 600
 
     def __init__(self, places: dict[str, Path], open_file: Callable[[Path], None]) -> None:
         self._places, self._open_file = places, open_file
@@ -59,13 +68,16 @@ class OpenDialog(Dialog):
             theme.muted,
         )
         canvas.regions.append(Region(box, wheel=self._scroll))
-        for place, row in widgets.scrolled_rows(box, _ROWS, len(self._items), self._chosen):
+        for place, row in widgets.scrolled_rows(canvas, box, _ROWS, len(self._items), self._chosen):
             item = self._items[place]
             if place == self._chosen:
                 canvas.rect(row, theme.raised, 6)
             widgets.list_row(canvas, row, Button("", action=partial(self._open, item)))
             changed, name = row.inset(10, 0).cut_right(130, 10)
-            canvas.text(item.label, name, BODY, theme.text if item.changed else theme.accent)
+            used = canvas.text(item.label, name, BODY, theme.text if item.changed else theme.accent)
+            about = name.cut_left(used.width, 14)[1]
+            if item.path.suffix.lower() == RUN_SUFFIX and about.width > 60:
+                canvas.text(_about(item), about, SMALL, theme.muted)
             canvas.text(item.changed, changed, SMALL, theme.muted, RIGHT)
         if len(self._items) == 1:
             canvas.text("Nothing here yet.", box, BODY, theme.muted, CENTER)
@@ -100,7 +112,7 @@ class OpenDialog(Dialog):
             with suppress(OSError):  # such as a broken link
                 if path.is_dir():
                     folders.append(Item(path, f"{path.name}/", ""))
-                elif path.suffix.lower() in (SUFFIX, ".toml"):
+                elif path.suffix.lower() in (RUN_SUFFIX, ".toml"):
                     changed = datetime.fromtimestamp(path.stat().st_mtime)
                     files.append(Item(path, path.name, f"{changed:%Y-%m-%d %H:%M:%S}"))
         files.sort(key=lambda item: item.changed, reverse=True)

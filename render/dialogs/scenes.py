@@ -49,7 +49,9 @@ class ScenesDialog(Dialog):
         row, box = box.cut_bottom(38, 10)
         self.field.draw(canvas, row, "This scene has no caption")
         canvas.regions.append(Region(box, wheel=self._scroll))
-        for number, row in widgets.scrolled_rows(box, _ROWS, len(draft.scenes), draft.chosen):
+        for number, row in widgets.scrolled_rows(
+            canvas, box, _ROWS, len(draft.scenes), draft.chosen
+        ):
             if number == draft.chosen:
                 canvas.rect(row, theme.raised, 6)
             canvas.regions.append(Button("", action=partial(self._choose, number)).region(row))

@@ -168,9 +168,23 @@ def pill(canvas: Canvas, box: Box, words: str, color: Color, style: Style = STRO
     canvas.text(words, box.inset(style.size / 2, 0), style, canvas.theme.on_color, CENTER)
 
 
-def scrolled_rows(box: Box, room: int, count: int, chosen: int) -> list[tuple[int, Box]]:
+def scroll_bar(canvas: Canvas, beside: Box, first: int, room: int, count: int) -> Box:
+    """Draw which of a list's items are on show, to the right of them. Return the track."""
+    track = Box(beside.right + 6, beside.y, 4, beside.height)
+    length = max(track.height * room / count, 16)
+    top = track.y + (track.height - length) * first / (count - room)
+    canvas.rect(track, canvas.theme.raised, 2)
+    canvas.rect(track._replace(y=top, height=length), canvas.theme.muted, 2)
+    return track
+
+
+def scrolled_rows(
+    canvas: Canvas, box: Box, room: int, count: int, chosen: int
+) -> list[tuple[int, Box]]:
     """Return the place and the row of each item on show, with the chosen one near the middle."""
     first = min(max(chosen - room // 2, 0), max(count - room, 0))
+    if count > room:
+        scroll_bar(canvas, box, first, room, count)
     return list(zip(range(first, count), box.rows(room), strict=False))
 
 

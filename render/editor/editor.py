@@ -48,7 +48,7 @@ class Editor:
         self,
         session: Session,
         leave: Callable[[Timeline | None], None],
-        new_path: Callable[[], Path],
+        new_path: Callable[[str], Path],
     ) -> None:
         """Edit a session's map. `leave` is given a new run to play, or None to go back."""
         self._session, self._leave, self._new_path = session, leave, new_path
@@ -138,7 +138,7 @@ class Editor:
 
     def save(self) -> None:
         scenario = self._scenario()
-        path = self._new_path()
+        path = self._new_path(self._name)
         save_scenario(replace(scenario, name=self._name or path.stem), path)
         self._safe = scenario.map
         self._session.say(f"Saved {path}")

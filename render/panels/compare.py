@@ -27,9 +27,9 @@ from sim.history.set_ups import Name
 _FIGURE = Style(20, BOLD)
 _PRESETS = "compare-learners", "compare-strategies"
 _OFFERS = {
-    _PRESETS[0]: "A board for each, trained from the start on its median seed.",
-    _PRESETS[1]: "This learner twice, without and with the others' rewards.",
-    "fork": "This very run twice, with the same luck. Then change one.",
+    _PRESETS[0]: "A board for each, on its median seed.",
+    _PRESETS[1]: "Without and with the others' rewards.",
+    "fork": "This very run twice. Then change one.",
 }
 _LEAST_CAPTIONED = 165  # with less height, a board's words are left to a hint
 _LEAST_ASIDE = 150  # beside a board, for its words

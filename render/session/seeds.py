@@ -48,7 +48,9 @@ def settled_result(board: Timeline) -> float | None:
     simulation, full = board.simulation, int(board.simulation.value("episodes"))
     settled = episodes_since_edit(board) >= min(len(simulation.state.recent), full)
     most = max(simulation.mind(agent).episodes for agent in range(len(simulation.agents)))
-    alike = is_trained(simulation) and most <= full * _MOST_OVERTRAINED
+    # A typical episode lies a little way back from the end.
+    trained = episodes_to_go(simulation) <= min(len(simulation.state.recent), full // 10)
+    alike = trained and most <= full * _MOST_OVERTRAINED
     return latest_result(simulation) if settled and alike else None
 
 

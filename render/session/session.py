@@ -18,6 +18,7 @@ from sim.history.comparison import Comparison
 from sim.history.playhead import Entry, Log
 from sim.history.timeline import Job, Timeline, Version
 from sim.inspection.misjudgements import Misjudgement
+from sim.learners.policy import Policy
 from sim.running.edits import Agents
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
@@ -27,12 +28,16 @@ _AT_ONCE = 0.03  # seconds: most jumps end within this, before the next frame
 _UNTRAINED_SHARE = 0.05
 
 
-def is_untrained(simulation: Simulation, agent: int) -> bool:
-    """Say whether it has hardly trained. How much a user's learner needs is not known."""
+def has_hardly_trained(simulation: Simulation, agent: int) -> bool:
     little = simulation.mind(agent).episodes < simulation.scenario.episodes * _UNTRAINED_SHARE
     learner = simulation.learner(agent)
     warm = simulation.scenario.agents[agent].start_for(learner.name)
-    return little and learner.built_in and not warm
+    return little and not (warm or issubclass(learner.code, Policy))
+
+
+def is_untrained(simulation: Simulation, agent: int) -> bool:
+    """Say whether it can know next to nothing. What a user's learner needs is not known."""
+    return has_hardly_trained(simulation, agent) and simulation.learner(agent).built_in
 
 
 @dataclass
@@ -180,13 +185,13 @@ class Session:
             self.player.stopped_agent = None
         self.seeds.update()
 
-    def jump(self, label: str, job: Job[object]) -> None:
+    def jump(self, label: str, job: Job[object], *, unasked: bool = False) -> None:
         """Start a job that moves the run, and show `label` if it takes a while."""
         self.halt()
         self.player.settle()
         self.player.phase, self.player.blurred = 1.0, False
         self.job = SlicedJob(label, job)
-        self.job.work(_AT_ONCE)
+        self.job.work(0 if unasked else _AT_ONCE)
         if self.job.done:
             self.job = None
         self.fit_view()

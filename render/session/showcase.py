@@ -6,10 +6,12 @@ from render.session import boards, changes
 from render.session.player import WATCHABLE
 from render.session.seeds import episodes_to_go, is_trained
 from render.session.session import Awaited, Session
+from render.session.typical import typical_among
 from render.session.view import COMPARE
 from sim.history.branches import Bookmarks, Branch
 from sim.history.comparison import MOST_BOARDS
 from sim.history.playhead import Log
+from sim.history.replay import silently
 from sim.history.set_ups import branch_of
 from sim.history.timeline import Job, Timeline, Version
 from sim.running.edits import Forget, SetStrategy, SwapLearner, apply_edit
@@ -107,7 +109,8 @@ def show_typical(session: Session) -> None:
     if session.view.layout == COMPARE and session.run.forked:
         if not all(each.done for each in session.seeds.of_boards):
             raise UserError("The seeds are not all trained yet. D starts and stops them.")
-        _jump(session, going_to_typical(session, session.timeline))
+        job = going_to_typical(session, session.timeline)
+        _jump(session, _then_a_typical_episode(session, job))
     elif (sample := session.seeds.sample()).done:
         show_seed(session, session.run.current, sample.typical.seed)
     else:
@@ -155,13 +158,21 @@ def update(session: Session, seconds: float) -> None:
         if awaited.opening is not None:
             session.player.train(as_time_lapse=True)
     elif all(each.done for each in samples) and not session.player.training:
-        _jump(session, _replacing(session, awaited), then_train=awaited.opening is not None)
+        opening = awaited.opening is not None
+        job = going_to_typical(session, awaited.model, from_the_start=opening)
+        _jump(session, _then_a_typical_episode(session, job), then_train=opening, unasked=True)
 
 
-def _replacing(session: Session, awaited: Awaited) -> Job[None]:
-    opening = awaited.opening is not None
-    yield from going_to_typical(session, awaited.model, from_the_start=opening)
-    session.awaited = None
+def _then_a_typical_episode(session: Session, showing: Job[None]) -> Job[None]:
+    """Show the median runs. One episode can belie its run, so go on to a typical one."""
+    yield from showing
+    session.awaited, run = None, session.run
+    count = min(len(run.simulation.state.recent), run.simulation.episodes // 10)
+    if run.forked and count and not run.simulation.world.judged_by_outcome:
+        ahead = run.copy()
+        yield from silently(ahead.training(count), 1)
+        if found := typical_among([each.simulation for each in ahead.boards], run.timeline.step):
+            yield from silently(run.seeking(found.start), 1)
 
 
 def _compare(session: Session, set_ups: list[Scenario]) -> None:
@@ -175,6 +186,8 @@ def _compare(session: Session, set_ups: list[Scenario]) -> None:
     def job() -> Job[None]:
         yield from session.run.showing(model, branches, 0)
         session.awaited = Awaited(model, _branches(session))
+        if any(entry.step for entry in model.log) and not session.notice:
+            session.say("The run that was here is kept as a branch. Ctrl+Z goes back to it.")
 
     _jump(session, job(), then_train=True)
 
@@ -193,7 +206,9 @@ def going_to_typical(
     return session.run.showing(model, branches, steps)
 
 
-def _jump(session: Session, job: Job[None], *, then_train: bool = False) -> None:
+def _jump(
+    session: Session, job: Job[None], *, then_train: bool = False, unasked: bool = False
+) -> None:
     def then_play() -> Job[None]:
         yield from job
         session.drop_bands()
@@ -204,13 +219,13 @@ def _jump(session: Session, job: Job[None], *, then_train: bool = False) -> None
             session.player.present()
 
     session.controlled = None
-    session.jump("Replaying", then_play())
+    session.jump("Replaying", then_play(), unasked=unasked)
 
 
 def _branch(timeline: Timeline, set_up: Scenario, seed: int, steps: int) -> Branch:
     if timeline.start:
         raise UserError(
-            "This run's history starts after its first step, so it cannot hold another seed. "
+            "This run began under other code or rules, so it cannot show another seed. "
             "Press Shift+N for a new run."
         )
     return branch_of(timeline.simulation.first_scenario, set_up, seed, steps)

@@ -6,6 +6,7 @@ from render.session.view import COMPARE
 from render.worlds.built_in import look_of
 from sim.experiments.headline import describe_figure, headline_of
 from sim.experiments.samples import SAMPLE_SEEDS, Sample
+from sim.history.comparison import MOST_BOARDS
 from sim.history.set_ups import Name
 from sim.strategies.weights import stance_of
 
@@ -140,6 +141,8 @@ def on_the_boards(session: Session) -> str:
     # More of a user's tally need not be better.
     judged = best.scenario.world_plugin.built_in or unit(best) in ("steps", "reward")
     verdict = "does best" if judged else "is highest"
+    learners = {plan.learner for each in samples for plan in each.scenario.agents}
+    verdict += " of these" * (MOST_BOARDS == len(learners) < len(best.scenario.learners))
     return f"{names[best].title} {verdict}. {idea_of(best, second)}".strip()
 
 

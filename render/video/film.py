@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 from render.board.asking import asked
 from render.session import view as views
+from render.session.typical import typical_among
 from render.video.captions import FIGURE, missing_letters
 from render.video.scenes import Scene
 from render.video.storyboard import Storyboard
-from render.video.typical import typical_among
 from render.worlds.built_in import look_of
 from sim.experiments.headline import describe_figure, headline_of, of_group
 from sim.history.comparison import Comparison
@@ -129,7 +129,8 @@ class _Teller:
                 self._add(_WATCH, f"{results} This is what they have learned.", end, outcome=True)
             else:
                 steps = yield from self._counting_lively(typical)
-                self._add(_WATCH, f"{results} Here is a typical one.", typical.start, play=steps)
+                words = f"{results} Here is a typical one of those."
+                self._add(_WATCH, words, typical.start, play=steps)
         for step in sorted(each for each in self._marks if start <= each <= end):
             yield from self._showing_bookmark(step, stage.steps)
         if last and results:

@@ -11,10 +11,10 @@ import pygame
 from render.panels.frame import draw_frame
 from render.session.session import Session
 from render.session.showcase import going_to_typical
+from render.session.typical import typical_episode
 from render.video.captions import fill_in, words_of
 from render.video.figure import FIGURE_FORMATS, figure_of
 from render.video.scenes import Scene
-from render.video.typical import typical_episode
 from sim.experiments.samples import Sample
 from sim.history.pace import Pace
 from sim.history.timeline import Job

@@ -23,9 +23,9 @@ from sim.plugins.plugin import AnyPlugin
 from sim.running.simulation import SEED, Simulation
 from sim.scenarios.reading import built_in_scenarios, default_scenario, load_scenario
 from sim.scenarios.scenario import Scenario
-from sim.storage.run_file import SUFFIX, OpenedComparison, open_comparison
+from sim.storage.run_file import OpenedComparison, open_comparison
 from sim.support.errors import UserError, known_name, within
-from sim.support.files import named_entries, read_toml, replacing, text_entry
+from sim.support.files import RUN_SUFFIX, named_entries, read_toml, replacing, text_entry
 
 _SET_UP = ("seed", "learner", "strategy", "settings")
 _KEYS = ("title", "scenario", *_SET_UP, "theme", "layout", "scene")
@@ -130,7 +130,7 @@ def _read_start(
     entries: Mapping[str, Any], folder: Path, loaded: Iterable[AnyPlugin]
 ) -> OpenedComparison:
     name = text_entry(entries, "scenario")
-    if Path(name).suffix.lower() != SUFFIX:
+    if Path(name).suffix.lower() != RUN_SUFFIX:
         scenario = _read_scenario(entries, name, folder, loaded)
         seed = int(SEED.parse(entries.get("seed", SEED.default)))
         return OpenedComparison(Comparison(Timeline(Simulation(scenario, seed))), "")

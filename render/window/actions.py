@@ -4,6 +4,7 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
+from assets import built_in
 from render.commands import LEARNER_NUMBERS, offered
 from render.dialogs.base import Dialog
 from render.dialogs.branches import BranchesDialog
@@ -29,6 +30,7 @@ from render.session import (
 from render.session.session import Session
 from render.session.view import PAGES, WINDOW_LAYOUTS
 from render.video.draft import Draft
+from render.video.storyboard import load_storyboard
 from render.window.app import App
 from sim.history.set_ups import strategy_word
 from sim.inspection.episodes import KINDS
@@ -89,6 +91,12 @@ def _new_run(app: App, seeds_on: int) -> None:
     app.begin(app.runs.successor(seeds_on), app.session.player.playing)
 
 
+def _compare(app: App, boards_for: Callable[[Session], None]) -> None:
+    if app.session.timeline.start:  # as after a reload, so its history can hold no other seed
+        _new_run(app, 0)
+    boards_for(app.session)
+
+
 def _toggle_theme(app: App) -> None:
     theme = next(each for each in THEMES.values() if each is not app.session.view.theme)
     app.session.view.theme = app.runs.current.view.theme = theme
@@ -99,11 +107,16 @@ def _next_strategy(session: Session, direction: int) -> None:
 
 
 def _findable(app: App) -> list[Choice]:
-    """Return every command, and then each strategy and scenario by its name."""
+    """Return every command, and then each strategy, scenario and tour by its name."""
     session = app.session
     learners = [each.title for each in session.simulation.learners.values()]
     choices = [
-        Choice(words, f"{command.label} {group}", partial(perform, app, command.name), command.keys)
+        Choice(
+            words,
+            f"{command.label} {group} {command.synonyms}",
+            partial(perform, app, command.name),
+            command.keys,
+        )
         for group, lines in offered(learners).items()
         for command, words in lines
         if command.name not in ("find", "escape")
@@ -114,9 +127,12 @@ def _findable(app: App) -> list[Choice]:
     for name, words in FRAMING_WORDS.items():
         choose = partial(setattr, app.studio, "framing", name)
         choices.append(Choice(f"Record and picture {words}", "clean only", choose))
-    for name in built_in_scenarios():
-        start = partial(lambda name: app.start(load_scenario(name)), name)
-        choices.append(Choice(f"Scenario: {name}", "world gallery", start))
+    for name, scenario in ((each, load_scenario(each)) for each in built_in_scenarios()):
+        about = f"world gallery {scenario.description}"
+        choices.append(Choice(f"Scenario: {name}", about, partial(app.start, scenario)))
+    for tour in map(load_storyboard, built_in("storyboards")):
+        about = " ".join(["guided", *(scene.caption or "" for scene in tour.scenes)])
+        choices.append(Choice(f"Tour: {tour.title}", about, partial(app.start_tour, tour)))
     return choices
 
 
@@ -149,6 +165,8 @@ _ON_THE_APP: dict[str, Callable[[App], object]] = {
     "world": lambda app: app.show_world(app.runs.next_world()),
     "new": partial(_new_run, seeds_on=1),
     "again": partial(_new_run, seeds_on=0),
+    "compare-learners": partial(_compare, boards_for=showcase.compare_learners),
+    "compare-strategies": partial(_compare, boards_for=showcase.compare_strategies),
     "reload": App.reload,
     "advice": App.follow_advice,
     "edit": App.edit_map,
@@ -184,8 +202,6 @@ _ON_THE_SESSION: dict[str, Callable[[Session], object]] = {
     "strategy": partial(_next_strategy, direction=1),
     "previous-strategy": partial(_next_strategy, direction=-1),
     "auto-train": showcase.toggle,
-    "compare-learners": showcase.compare_learners,
-    "compare-strategies": showcase.compare_strategies,
     "typical": showcase.show_typical,
     **{name: partial(view_commands.show_layout, layout=name) for name in WINDOW_LAYOUTS},
     "larger": partial(view_commands.scale_text, notches=1),

@@ -1,7 +1,7 @@
 """The app holds the window's runs and files, and whatever is open on top of them."""
 
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
@@ -33,8 +33,9 @@ from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
 from sim.scenarios.reading import default_scenario, load_scenario
 from sim.scenarios.scenario import Scenario
-from sim.storage.run_file import SUFFIX, open_comparison
+from sim.storage.run_file import open_comparison
 from sim.support.errors import LearnerError, UserError
+from sim.support.files import RUN_SUFFIX
 from sim.worlds.optimum import is_searching
 
 _SECOND_THOUGHTS = 20  # seconds for which a second quit overrides a refused one
@@ -68,7 +69,7 @@ class App:
         self._told_of_failed_copy = False
         self._earlier = self.recovery.newest()
         if self._earlier:
-            kind = "run" if self._earlier.suffix == SUFFIX else "drawing"
+            kind = "run" if self._earlier.suffix == RUN_SUFFIX else "drawing"
             self.runs.offer_restore(f"Your last {kind} was kept.", seconds=12)
 
     @property
@@ -143,7 +144,7 @@ class App:
             self._put_draft_away()
         with self.reporting():
             if news := self.studio.update(budget):
-                self.session.say(news)
+                self.session.notice = news
         self.dialog = self.dialog or self.own_code.news_of_slow_code(self.session)
         if not (self.tour or self.editor):
             self.own_code.watch(seconds)
@@ -241,13 +242,16 @@ class App:
             with self._changing_runs():
                 self.runs.restore(self.runs.replaced)
         elif self._earlier:
+            for path in self.recovery.of_other_worlds(self._earlier):
+                with suppress(UserError):  # such as one that needs code: it stays under Ctrl+O
+                    self.open(path)
             self.open(self._earlier)
         else:
             raise UserError("No earlier run has been kept yet.")
 
     def open(self, path: Path) -> None:
         """Open a saved run, a drawing, a storyboard or a scenario. A bad one changes nothing."""
-        if path.suffix.lower() == SUFFIX:
+        if path.suffix.lower() == RUN_SUFFIX:
             run, notice = open_comparison(path, self.runs.loaded)
             self.begin(run)
             if notice:

@@ -26,7 +26,7 @@ def draw_notice(
     width = max(map(canvas.width_of, lines), default=0) + 2
     height = len(lines) * BODY.line_height + 10
     if place:
-        box = grown(canvas, place, height)
+        box = grown(canvas, place, height + 14 * (len(lines) == 2))  # to leave no half a line
     else:
         box = Box.around(whole.cut_bottom(height)[0].center, width + extra + 28, height)
     canvas.rect(box, theme.raised, 8, theme.bad if notice.is_error else theme.accent)
@@ -52,7 +52,18 @@ def draw_studio(canvas: Canvas, studio: Studio) -> None:
         canvas.text(f"REC {minutes}:{seconds:02}", words, STRONG, theme.on_color)
         canvas.regions.append(command_button("record").region(seat))
     if studio.export:
-        draw_wait(canvas, "Exporting; Esc stops", studio.export.progress)
+        _draw_export(canvas, studio.exported.name, studio.export.progress)
+
+
+def _draw_export(canvas: Canvas, name: str, share: float) -> None:
+    """Draw one low line at the foot, where it leaves room for a notice."""
+    theme, words = canvas.theme, f"Making {canvas.shortened(name, 260, STRONG)}; Esc stops"
+    width = canvas.width_of(words, STRONG)
+    box = Box.around((canvas.box.center[0], canvas.box.bottom - 26), width + 164, 32)
+    canvas.rect(box, theme.raised, 10, theme.accent)
+    label, bar = box.inset(14, 0).cut_left(width, 14)
+    canvas.text(words, label, STRONG)
+    widgets.meter(canvas, Box.around(bar.center, bar.width, 7), share, theme.accent, theme.line)
 
 
 def draw_tour_controls(canvas: Canvas, *, paused: bool) -> None:
@@ -66,19 +77,16 @@ def draw_tour_controls(canvas: Canvas, *, paused: bool) -> None:
     widgets.button_row(canvas, canvas.box.inset(6, 3).cut_bottom(22)[0], buttons, from_right=True)
 
 
-def draw_wait(canvas: Canvas, words: str, share: float, *, sweeping: bool = False) -> None:
-    """Draw a bar that fills at the foot or, while nothing can be done, one that sweeps."""
+def draw_wait(canvas: Canvas, words: str, share: float) -> None:
+    """Draw a bar that sweeps while nothing can be done."""
     theme = canvas.theme
-    if sweeping:
-        canvas.veil(canvas.box, theme.background, 0.6)
-    middle = canvas.box.center if sweeping else (canvas.box.center[0], canvas.box.bottom - 38)
-    box = Box.around(middle, canvas.width_of(words, STRONG) + 120, 56)
+    canvas.veil(canvas.box, theme.background, 0.6)
+    box = Box.around(canvas.box.center, canvas.width_of(words, STRONG) + 120, 56)
     canvas.rect(box, theme.raised, 10, theme.accent)
     label, bar = box.inset(16, 10).cut_top(22, 7)
     canvas.label(words, label.center, STRONG)
-    widgets.meter(canvas, bar, 0 if sweeping else share, theme.accent, theme.line)
-    if sweeping:
-        canvas.rect(Box(bar.x + share * (bar.width - 80), bar.y, 80, bar.height), theme.accent, 4)
+    widgets.meter(canvas, bar, 0, theme.accent, theme.line)
+    canvas.rect(Box(bar.x + share * (bar.width - 80), bar.y, 80, bar.height), theme.accent, 4)
 
 
 def draw_hint(canvas: Canvas) -> None:

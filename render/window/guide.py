@@ -5,11 +5,12 @@ from typing import NamedTuple
 
 from render.commands import command_button
 from render.session.seeds import has_old_habits
-from render.session.session import Session, is_untrained
+from render.session.session import Session, has_hardly_trained, is_untrained
 from render.session.view import COMPARE, DEBUG
 from render.window.runs import OpenRuns
 from render.worlds.built_in import look_of
 from sim.history.set_ups import strategy_word
+from sim.learners.policy import Policy
 
 
 class Hint(NamedTuple):
@@ -41,6 +42,8 @@ class Guide:
             return Hint("" if session.awaited.opening is None else "In a moment, they will learn.")
         if is_untrained(session.simulation, session.view.agent):
             return Hint("It is untrained: press T.", "train")
+        if has_hardly_trained(session.simulation, session.view.agent):
+            return Hint("Press T to train it.", "train")
         if session.view.for_a_hall and has_old_habits(session.timeline):
             return Hint("Press T to train under the change.", "train")
         last = Hint(f"{command_button('find').key} finds every command.", "find")
@@ -60,7 +63,8 @@ def _steps(runs: OpenRuns) -> Iterator[tuple[str, Hint]]:
         yield step("habits", "click “Habits”")
     if session.view.layout == COMPARE:
         yield step("compare-learners", "click “Every learner”")
-    if len(simulation.agents) > 1:
+    learns = not issubclass(simulation.learner(session.view.agent).code, Policy)
+    if learns and len(simulation.agents) > 1:
         mutual = simulation.strategy_name(session.view.agent) == "mutualism"
         other = strategy_word("self-improvement" if mutual else "mutualism")
         yield step("mutualism", f"press M to make the {agents} {other}")

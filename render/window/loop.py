@@ -37,6 +37,11 @@ def first_size(desktop: tuple[int, int]) -> tuple[int, int]:
     return max(int(_USUAL[0] * scale), SMALLEST[0]), max(int(_USUAL[1] * scale), SMALLEST[1])
 
 
+def has_room_for_a_frame() -> bool:
+    """Say whether the smallest window fits the desktop together with its title bar."""
+    return pygame.display.get_desktop_sizes()[0][1] >= SMALLEST[1] + 40
+
+
 def open_window(
     title: str, size: Size | None = None, remembered: Size | None = None
 ) -> pygame.Window:

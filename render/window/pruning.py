@@ -7,8 +7,9 @@ from functools import lru_cache
 from pathlib import Path
 
 from render.window.claims import Claims
-from sim.storage.run_file import SUFFIX, furthest_step
+from sim.storage.run_file import furthest_step
 from sim.support.errors import UserError
+from sim.support.files import RUN_SUFFIX
 
 MOST_COPIES = 40
 _MOST_BYTES = 2**30
@@ -27,7 +28,7 @@ def newest_first(folder: Path, suffixes: Collection[str]) -> dict[Path, os.stat_
 
 def prune(folder: Path, claims: Claims) -> None:
     """Delete each run that newer ones of comparable length have crowded out, unless it is open."""
-    copies = newest_first(folder, [SUFFIX])
+    copies = newest_first(folder, [RUN_SUFFIX])
     if not _crowded([status.st_size for status in copies.values()]):
         return
     newer: list[tuple[int, int]] = []

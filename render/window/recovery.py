@@ -1,5 +1,6 @@
 """Recovery keeps copies of runs and drawings, so that a quit, a crash or a slip loses nothing."""
 
+import re
 import uuid
 from collections.abc import Callable, Sequence
 from concurrent.futures import Future, ThreadPoolExecutor, wait
@@ -7,6 +8,7 @@ from contextlib import suppress
 from dataclasses import dataclass
 from datetime import datetime
 from functools import partial
+from itertools import count
 from pathlib import Path
 
 from render.editor import drawings
@@ -14,11 +16,13 @@ from render.editor.editor import Editor
 from render.session.session import Session
 from render.window.claims import Claims
 from render.window.pruning import newest_first, prune
-from sim.storage.run_file import SUFFIX, save_run
+from sim.storage.run_file import save_run
 from sim.support.errors import UserError
+from sim.support.files import RUN_SUFFIX
 
 INTERVAL = 10  # seconds between copies
 _BYTES_PER_SECOND = 2**21  # of the interval: large tables are copied less often
+_NAME = re.compile(r"(?P<kind>.+)-\d{4}-\d\d-\d\d-\d{4}-(?P<window>\w{6})-\d+")
 
 Work = Session | Editor
 
@@ -45,6 +49,8 @@ class Recovery:
         self._claims = Claims(self.claims_folder)
         self._claims.sweep()
         self._copies: dict[Work, _Copy] = {}
+        window = uuid.uuid4().hex[:6]
+        self._marks = (f"{window}-{number}" for number in count(1))
         self._saver = ThreadPoolExecutor(1)
         self._waited = self._waited_for_runs = 0.0
 
@@ -63,7 +69,18 @@ class Recovery:
         return None
 
     def newest(self) -> Path | None:
-        return next(iter(newest_first(self.folder, (SUFFIX, drawings.SUFFIX))), None)
+        return next(iter(newest_first(self.folder, (RUN_SUFFIX, drawings.SUFFIX))), None)
+
+    def of_other_worlds(self, newest: Path) -> list[Path]:
+        """Return the last run of each other world that was open in the same window."""
+        runs = reversed(newest_first(self.folder, [RUN_SUFFIX]))
+        ours = _NAME.fullmatch(newest.stem)
+        found = {
+            name["kind"]: path
+            for path in runs
+            if ours and (name := _NAME.fullmatch(path.stem)) and name["window"] == ours["window"]
+        }
+        return [path for path in found.values() if path != newest]
 
     def update(self, seconds: float, works: Sequence[Work]) -> None:
         """Let `seconds` pass, and write the copies that have fallen due."""
@@ -106,7 +123,7 @@ class Recovery:
         if version is None and work not in self._copies:
             return
         if work not in self._copies:
-            self._copies[work] = _Copy(self.folder / _new_name(work))
+            self._copies[work] = _Copy(self.folder / _new_name(work, next(self._marks)))
             self._claims.take(self._copies[work].path)
         copy = self._copies[work]
         if version is None:
@@ -121,11 +138,11 @@ class Recovery:
             prune(self.folder, Claims(self.claims_folder))
 
 
-def _new_name(work: Work) -> str:
-    started = f"{datetime.now():%Y-%m-%d-%H%M}-{uuid.uuid4().hex[:6]}"
+def _new_name(work: Work, mark: str) -> str:
+    started = f"{datetime.now():%Y-%m-%d-%H%M}-{mark}"
     if isinstance(work, Editor):
         return f"{drawings.NAME}-{started}{drawings.SUFFIX}"
-    return f"{work.simulation.scenario.world_name}-{started}{SUFFIX}"
+    return f"{work.simulation.scenario.world_name}-{started}{RUN_SUFFIX}"
 
 
 def _version(work: Work) -> object:
@@ -135,7 +152,7 @@ def _version(work: Work) -> object:
     boards, branches = [board.branch for board in work.run.boards], work.run.branches
     if not branches and not any(board.end or board.log for board in boards):
         return None
-    return work.timeline.step, work.run.current, boards, branches
+    return work.timeline.step, work.run.current, boards, branches, work.run.film
 
 
 def _writer(work: Work) -> Callable[[Path], None]:

@@ -80,10 +80,11 @@ class Screen:
         chrome.draw_studio(canvas, app.studio)
         if notice := session.notice:
             dismiss = partial(setattr, session, "notice", None)
-            chrome.draw_notice(
-                canvas, notice, dismiss, notice_box(canvas, session) if guide else None
-            )
+            place = notice_box(canvas, session) if guide else None
+            if session.view.caption is not None:  # which has the foot
+                place = canvas.box.inset(canvas.box.width / 5, 10)
+            chrome.draw_notice(canvas, notice, dismiss, place)
         if not self.hint_pending:
             chrome.draw_hint(canvas)
         if app.quitting:
-            chrome.draw_wait(canvas, "Saving your work", 0.5, sweeping=True)
+            chrome.draw_wait(canvas, "Saving your work", 0.5)

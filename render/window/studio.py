@@ -15,6 +15,7 @@ import pygame
 from render.drawing.canvas import Layers
 from render.panels.frame import draw_frame
 from render.session.background import SlicedJob
+from render.session.notice import Notice
 from render.session.player import SPEEDS
 from render.session.session import Session
 from render.session.view import BOARDS, WINDOW
@@ -28,8 +29,9 @@ from render.video.subtitles import subtitles_of
 from render.window.claims import Claims
 from sim.history.timeline import Job
 from sim.inspection.step_log import writing_step_log
-from sim.storage.run_file import SUFFIX, save_run
+from sim.storage.run_file import save_run
 from sim.support.errors import UserError, within
+from sim.support.files import RUN_SUFFIX
 
 if TYPE_CHECKING:
     from render.video.writer import VideoWriter
@@ -48,7 +50,7 @@ class Studio:
         self.framing = WINDOW  # of pictures and recordings
         self._layers: Layers = {}
         self.size = 0, 0  # of the last frame
-        self._exported = Path()
+        self.exported = Path()
         self._finishing: list[VideoWriter] = []
         self._picture: Path | None = None
         self._saving: list[tuple[Path, Future[None]]] = []
@@ -69,9 +71,10 @@ class Studio:
     def recorded_seconds(self) -> float:
         return max(self._last_frame, 0) / _RATE
 
-    def new_path(self, session: Session, suffix: str) -> Path:
+    def new_path(self, session: Session, suffix: str, name: str = "") -> Path:
         """Return a name that no file has. It is claimed, as an empty file would outlast a kill."""
-        stem = "".join(each if each.isalnum() else "-" for each in session.simulation.scenario.name)
+        name = name or session.simulation.scenario.name
+        stem = "".join(each if each.isalnum() else "-" for each in name)
         paths = (self.folder / f"{stem[:80]}-{number:03}{suffix}" for number in itertools.count(1))
         with within(self.folder):
             self.folder.mkdir(parents=True, exist_ok=True)
@@ -88,7 +91,7 @@ class Studio:
 
     def save_run(self, session: Session) -> None:
         try:
-            path = self.new_path(session, SUFFIX)
+            path = self.new_path(session, RUN_SUFFIX)
         except UserError as error:
             self.failed_save = error
             raise
@@ -152,7 +155,7 @@ class Studio:
         self._check_free()
         path, twin = self.new_path(session, suffix), storyboard.new_session(session.seeds.sampler)
         job = filming(twin, storyboard.scenes, path, _FILM_SIZES[suffix])
-        self.export, self._exported = SlicedJob("Exporting", job), path
+        self.export, self.exported = SlicedJob("Exporting", job), path
 
     def export_figure(self, session: Session, suffix: str) -> None:
         write = figure_of(session)
@@ -171,20 +174,20 @@ class Studio:
             yield from (0.0 for _ in twin.run.seeking(first))
             yield from filming(twin, [scene], path, size)
 
-        self.export, self._exported = SlicedJob("Exporting", job()), path
+        self.export, self.exported = SlicedJob("Exporting", job()), path
 
     def export_log(self, session: Session) -> None:
         first, last = self._range(session)
         path = self.new_path(session, ".csv")
         job = writing_step_log(session.timeline.fork(), first, last, path)
-        self.export, self._exported = SlicedJob("Exporting", job), path
+        self.export, self.exported = SlicedJob("Exporting", job), path
 
     def cancel_export(self) -> None:
         if self.export:
             self.export.cancel()
             self.export = None
 
-    def update(self, budget: float) -> str:
+    def update(self, budget: float) -> Notice | None:
         """Go on with what is under way. Return news of a file that is finished."""
         if self.export:
             try:
@@ -194,21 +197,21 @@ class Studio:
                 if done:
                     self.export = None
             if done:
-                return f"Saved {self._exported}"
+                return Notice(f"Saved {self.exported}", seconds=60)  # as people look away
         if self._finishing:
             writer = self._finishing.pop(0)
             if writer.wait(0):
-                return f"Saved {writer.path}"
+                return Notice(f"Saved {writer.path}")
             self._finishing.insert(0, writer)
         if self._saving and self._saving[0][1].done():
             path, saving = self._saving.pop(0)
             self._claims.release(path)
-            if path.suffix == SUFFIX:
+            if path.suffix == RUN_SUFFIX:
                 failure = saving.exception()
                 self.failed_save = failure if isinstance(failure, UserError) else None
             saving.result()
-            return f"Saved {path}"
-        return ""
+            return Notice(f"Saved {path}")
+        return None
 
     def close(self) -> None:
         """Wait until every file is whole."""

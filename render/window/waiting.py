@@ -67,7 +67,7 @@ class Waiting:
         surface.blit(frame if same else pygame.transform.scale(frame, surface.size))
         if words and last:
             canvas = Canvas(surface, last.theme, last.scale)
-            chrome.draw_wait(canvas, words, abs(perf_counter() % 2 - 1), sweeping=True)
+            chrome.draw_wait(canvas, words, abs(perf_counter() % 2 - 1))
 
     def _keep_events(self) -> None:
         for event in pygame.event.get():

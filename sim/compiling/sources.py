@@ -65,7 +65,7 @@ def names_in(code: CodeType) -> list[str]:
 
 
 @lru_cache(maxsize=1024)
-def _global_names(code: CodeType) -> list[str]:
+def global_names(code: CodeType) -> list[str]:
     return [each.argval for each in instructions(code) if each.opname == "LOAD_GLOBAL"]
 
 
@@ -109,7 +109,7 @@ def _parts(value: object, names: list[str], ours: bool) -> list[object]:
         if not (ours if is_ours(file) else is_users(file) or hasattr(value, "__wrapped__")):
             return []
         cells = [cell_value(cell) for cell in value.__closure__ or ()]
-        used = [value.__globals__.get(name) for name in _global_names(value.__code__)]
+        used = [value.__globals__.get(name) for name in global_names(value.__code__)]
         return [value.__code__, value.__defaults__, value.__kwdefaults__, *cells, *used]
     if isinstance(value, ModuleType) and file_of(value) and is_users(file_of(value)):
         return [vars(value)[name] for name in names if name in vars(value)]

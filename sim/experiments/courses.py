@@ -1,9 +1,9 @@
 """What happens to a run between its start and its end, beyond plain training."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 
-from sim.experiments.design import Change, Condition, Course, factor_name
-from sim.experiments.factors import Factor, in_order, read_factors
+from sim.experiments.design import TRAINING, Change, Condition, Course, factor_name
+from sim.experiments.factors import Factor, in_order, read_factors, strategy_text
 from sim.running.edits import (
     ChangeSetting,
     Edit,
@@ -33,21 +33,46 @@ def read_changes(texts: Sequence[str], scenario: Scenario) -> tuple[Scenario, li
 def course_of(factors: Sequence[Factor], scenario: Scenario) -> Course:
     """Return the course that makes these changes, each of one value. Refuse any that cannot be."""
     ordered = sorted(in_order(factors, scenario), key=lambda each: each.after)
-    course = Course(tuple(Change(e.after, e.agent, e.target, *e.values) for e in ordered))
     if not ordered:
-        return course
-    trial = Simulation(scenario)
-    for factor, change in zip(ordered, course.changes, strict=True):
+        return TRAINING
+    trial, changes = Simulation(scenario), list[Change]()
+    chosen = {agent for agent, plan in enumerate(scenario.agents) if plan.strategy}
+    for factor in ordered:
+        before = current_scenario(trial)
         with within(factor.name):
-            if change.after >= scenario.episodes:
+            if factor.after >= scenario.episodes:
                 raise UserError(
                     f"training ends after {scenario.episodes:,} episodes. "
                     "Make the change earlier, or raise --episodes."
                 )
-            if change.target in NOT_SIMULATED:
-                raise UserError(f"{change.target} holds for the whole run. Leave out the @.")
-            apply_edit(trial, edit_for(change, trial))
-    return course
+            if factor.target in NOT_SIMULATED:
+                raise UserError(f"{factor.target} holds for the whole run. Leave out the @.")
+            changes.append(Change(factor.after, factor.agent, factor.target, *factor.values))
+            apply_edit(trial, edit_for(changes[-1], trial))
+        if factor.target == "learner":
+            given = {e.agent for e in ordered if (e.after, e.target) == (factor.after, "strategy")}
+            for change in _with_a_swap(factor.after, before, current_scenario(trial), chosen):
+                if given.isdisjoint({None, change.agent}):
+                    changes.append(change)
+                    apply_edit(trial, edit_for(change, trial))
+        elif factor.target not in scenario.catalog:
+            chosen |= {agent for agent, _ in factor.slots(scenario)}
+    return Course(tuple(changes))
+
+
+def _with_a_swap(
+    episode: int, before: Scenario, after: Scenario, chosen: Collection[int]
+) -> list[Change]:
+    """Spell out the strategies after a swap. Those of the `chosen` agents hold."""
+    agents = range(len(before.agents))
+    texts = {
+        agent: strategy_text(before if agent in chosen else after, agent)
+        for agent in agents
+        if strategy_text(before, agent) != strategy_text(after, agent)
+    }
+    if len(texts) == len(agents) and len(set(texts.values())) == 1:
+        return [Change(episode, None, "strategy", texts[0])]
+    return [Change(episode, agent, "strategy", text) for agent, text in texts.items()]
 
 
 def unused_settings(given: Sequence[str], conditions: Sequence[Condition]) -> list[str]:

@@ -8,6 +8,8 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from sim.engine.layout import AGENT_NAMES
+from sim.plugins.plugin import values_of
+from sim.plugins.values import Values
 from sim.running.simulation import SEED
 from sim.scenarios.scenario import Scenario
 from sim.storage.compatibility import rules_in_play, rules_of
@@ -100,6 +102,11 @@ class Experiment:
             versions = rules_of(each.scenario, _swapped_in(each.scenario, each.course)) | versions
         return 1 + sum(number - 1 for number in versions.values())
 
+    @property
+    def values(self) -> dict[str, Values]:
+        """Return a hash of each value that the user's classes read."""
+        return values_of(code for each in self.conditions for code in each.scenario.loaded)
+
     def to_document(self) -> dict[str, Any]:
         conditions = [
             {
@@ -111,7 +118,7 @@ class Experiment:
             }
             for each in self.conditions
         ]
-        return {"kind": self.kind, "conditions": conditions}
+        return {"kind": self.kind, "conditions": conditions, "values": self.values}
 
 
 def seed_range(first: int, count: int) -> range:

@@ -10,7 +10,7 @@ from sim.experiments.design import factor_name, show_value
 from sim.experiments.workload import check_size
 from sim.plugins.loading import load_listed
 from sim.scenarios.scenario import Scenario
-from sim.strategies.weights import WEIGHT
+from sim.strategies.weights import WEIGHT, matrix_text, stance_of, starting_stance
 from sim.support.errors import UserError, known_name, quoted, within
 from sim.support.settings import Setting, Value
 
@@ -36,7 +36,9 @@ class Factor(NamedTuple):
         name, timed, episode = name.partition("@")
         after = int(_AFTER.parse(episode)) if timed else 0
         agent, name = scenario.split_agent(name)
-        target = known_name("setting", name, [*_targets(scenario), *scenario.setting_names])
+        target = known_name(
+            "setting", name, dict.fromkeys([*_targets(scenario), *scenario.setting_names])
+        )
         if target not in _targets(scenario):
             scenario.find_setting(target)  # which says that it is another world's
         factor = cls(agent, target, (), after)
@@ -147,6 +149,19 @@ def read_factors(
                 raise UserError(f"{factor.name} is varied twice. List its values once.")
         factors.append(factor)
     return scenario, factors
+
+
+def strategy_text(scenario: Scenario, agent: int) -> str:
+    """Return an agent's strategy as --strategy takes it, by a user's own name for it first."""
+    weights, plan = scenario.weights(agent), scenario.agents[agent]
+    stance = stance_of(weights, agent)
+    if stance.weights(agent, len(weights)) != weights:
+        return plan.adaptation or matrix_text(weights, len(weights))
+    fixed = (
+        name for name in reversed(list(scenario.strategies)) if name not in scenario.adaptations
+    )
+    named = (name for name in fixed if starting_stance(scenario.strategies[name].code) == stance)
+    return plan.adaptation or next(named, f"{stance.own!r}:{stance.others!r}")
 
 
 def kind_of_code(factor: str) -> str:

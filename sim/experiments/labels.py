@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from sim.engine.layout import AGENT_NAMES
-from sim.experiments.design import full_settings, show_factors, show_value
+from sim.experiments.design import Change, full_settings, show_factors, show_value
 from sim.experiments.factors import SCENARIO, Factor, Slot, deciders, weight_name
 from sim.learners.building import learner_settings
 from sim.scenarios.scenario import Scenario
@@ -50,6 +50,14 @@ def condition_labels(
             label[factor.name] = f"{show_value(value)} ({extra})" if extra else show_value(value)
         labels.append(label)
     return labels
+
+
+def name_brought_changes(label: dict[str, str], changes: Sequence[Change]) -> None:
+    """Add to a label the changes that no factor shows, such as a strategy that a swap brings."""
+    if brought := ", ".join(str(each) for each in changes if each.name not in label):
+        name = next((each for each in label if "learner@" in each), next(iter(label)))
+        words = label[name]
+        label[name] = f"{words[:-1]}, {brought})" if words[-1] == ")" else f"{words} ({brought})"
 
 
 def _differing(played: Sequence[Mapping[Slot, Value]]) -> set[Slot]:

@@ -10,12 +10,13 @@ from pathlib import Path
 
 from sim.engine.layout import AGENT_NAMES
 from sim.experiments.design import Change, Condition, Experiment, full_settings, show_value
+from sim.experiments.factors import strategy_text
 from sim.experiments.store import SCENARIOS
 from sim.running.warm_starts import with_start
 from sim.scenarios.reading import built_in_scenarios, default_scenario, load_scenario
 from sim.scenarios.scenario import Scenario
 from sim.scenarios.writing import scenario_text
-from sim.strategies.weights import Weights, stance_of, starting_stance
+from sim.strategies.weights import Weights
 from sim.support.errors import UserError
 
 
@@ -119,7 +120,7 @@ def _options(base: Scenario, wanted: Scenario) -> list[str] | None:
         ]
         base = base.with_learners(",".join(learners))
     if "strategy" in own or sources or _strategies(base) != _strategies(wanted):
-        names = [_strategy_name(wanted, agent) for agent in agents]
+        names = [strategy_text(wanted, agent) for agent in agents]
         known = wanted.strategies
         typed = _one_or_each([known[name].argument if name in known else name for name in names])
         options += [f"--strategy={typed}"] if typed.startswith("-") else ["--strategy", typed]
@@ -139,16 +140,6 @@ def _options(base: Scenario, wanted: Scenario) -> list[str] | None:
 def _strategies(scenario: Scenario) -> list[tuple[Weights, str]]:
     plans = enumerate(scenario.agents)
     return [(scenario.weights(agent), plan.adaptation) for agent, plan in plans]
-
-
-def _strategy_name(scenario: Scenario, agent: int) -> str:
-    """Return an agent's strategy as --strategy takes it, by a user's own name for it first."""
-    stance, plan = stance_of(scenario.weights(agent), agent), scenario.agents[agent]
-    fixed = (
-        name for name in reversed(list(scenario.strategies)) if name not in scenario.adaptations
-    )
-    named = (name for name in fixed if starting_stance(scenario.strategies[name].code) == stance)
-    return plan.adaptation or next(named, f"{stance.own!r}:{stance.others!r}")
 
 
 def _one_or_each(names: list[str]) -> str:

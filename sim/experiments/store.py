@@ -7,7 +7,7 @@ keeps a second command out.
 import json
 import shutil
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
@@ -15,6 +15,7 @@ from typing import Any
 from sim.experiments.design import Experiment
 from sim.experiments.measures import measures_of
 from sim.experiments.runs import RunRecord
+from sim.plugins.values import changed_values
 from sim.support.errors import UserError, within
 from sim.support.files import replacing
 
@@ -87,13 +88,20 @@ class Store:
                 )
             return []
         with _readable():
-            same = _identity(json.loads(held[1])) == _identity(experiment.to_document())
-        if not same and not force:
+            document = json.loads(held[1])
+            changed = changed_values(document.get("values", {}), experiment.values)
+            misfit = _misfit(document, experiment.to_document(), changed)
+        if misfit and not force:
             raise UserError(
-                f"{self.folder} holds a different experiment. "
-                "Choose another folder, or add --force to replace it."
+                f"{self.folder} holds a different experiment{misfit}. Choose another folder, or "
+                "add --force to replace it and keep the runs that still apply."
             )
-        wanted = {(each.key, seed) for each in experiment.conditions for seed in each.seeds}
+        wanted = {
+            (each.key, seed)
+            for each in experiment.conditions
+            if not any(code.name in changed for code in each.scenario.loaded)
+            for seed in each.seeds
+        }
         runs = [(key, run) for key, run in self.runs() if (key, run.seed) in wanted]
         if held[0] != experiment.rules:
             if force:
@@ -200,9 +208,20 @@ def _readable() -> Iterator[None]:
         raise sqlite3.DatabaseError from error
 
 
-def _identity(document: dict[str, Any]) -> object:
-    """Return what makes two experiments the same. Their wording may change between releases."""
-    conditions = document["conditions"]
-    return document["kind"], [
-        (each["key"], each["first_seed"], each["seeds"]) for each in conditions
-    ]
+def _misfit(held: dict[str, Any], wanted: dict[str, Any], changed: Mapping[str, str]) -> str:
+    """Say how a stored experiment differs, if it does. Its wording may change between releases."""
+
+    def differ(*names: str) -> bool:
+        ours, theirs = (
+            [[condition[name] for name in names] for condition in each["conditions"]]
+            for each in (held, wanted)
+        )
+        return ours != theirs
+
+    if held["kind"] != wanted["kind"]:
+        return f", which {held['kind']} made"
+    if differ("key"):
+        return ", with other conditions, settings or code"
+    if changed:
+        return f": {next(iter(changed.values()))} had another value"
+    return ", with other seeds" * differ("first_seed", "seeds")

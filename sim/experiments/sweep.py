@@ -8,7 +8,7 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from sim.experiments import figures, sweep_figures
+from sim.experiments import sweep_figures
 from sim.experiments.comparisons import against_first_values, difference_sections
 from sim.experiments.courses import course_of, read_changes, unused_settings
 from sim.experiments.design import (
@@ -21,10 +21,10 @@ from sim.experiments.design import (
 )
 from sim.experiments.factors import SCENARIO, Factor, in_order, override_notices, read_factors
 from sim.experiments.findings import INTERVALS, Findings, Picture, Plan, ResultTable, Section
-from sim.experiments.labels import condition_labels
+from sim.experiments.labels import condition_labels, name_brought_changes
 from sim.experiments.measures import Measure, main_measure, measures_of
 from sim.experiments.results import Results
-from sim.experiments.training import describe_runs
+from sim.experiments.training import describe_runs, describe_seeds
 from sim.experiments.workload import check_size
 from sim.running.warm_starts import check_starts
 from sim.scenarios.scenario import Scenario
@@ -70,6 +70,9 @@ class Sweep(Plan):
         self.measure = _measure_named(measure, built)
         widest = max(bases.values(), key=lambda each: len(each.agents))
         labels = condition_labels(self.factors, combinations, built, widest)
+        self._common = [e for e in courses[0].changes if all(e in c.changes for c in courses)]
+        for words, course in zip(labels, courses, strict=True):
+            name_brought_changes(words, [e for e in course.changes if e not in self._common])
         conditions = tuple(
             Condition(
                 show_factors(label), each, seeds, dict(zip(label, row, strict=True)), label, course
@@ -102,18 +105,17 @@ class Sweep(Plan):
             [*names, "", measure.label], rows, INTERVALS, len(names) + 1, conditions
         )
         parts: list[str | ResultTable | Picture] = [table]
-        if len(about := {describe_runs(each) for each in conditions}) == 1:
-            parts.insert(0, about.pop())
-        if self._changes:
-            parts.insert(0, f"In every run: {', '.join(map(str, self._changes))}.")
+        about = {describe_runs(each) for each in conditions}
+        parts.insert(0, about.pop() if len(about) == 1 else f"{describe_seeds(conditions[0])}.")
+        if self._common:
+            parts.insert(0, f"In every run: {', '.join(map(str, self._common))}.")
         set_ups = dict.fromkeys(describe_agents(each.scenario) for each in conditions)
         if len(set_ups) <= _MOST_SET_UPS_NAMED:
             parts.insert(0, f"Learner and strategy: {' | '.join(set_ups)}.")
         draw = partial(sweep_figures.effects, results=results, measure=measure)
         parts.append(Picture("sweep", sweep_figures.effects_caption(conditions), draw))
-        if len(conditions) <= sweep_figures.MOST_SERIES:
-            draw = partial(sweep_figures.curves, results=results, measure=measure)
-            parts.append(Picture("learning-curves", figures.CURVE_CAPTION, draw))
+        draw = partial(sweep_figures.curves, results=results, measure=measure)
+        parts.append(Picture("learning-curves", sweep_figures.curves_caption(conditions), draw))
         data = {"varied": {factor.name: factor.values for factor in self.factors}}
         where = "" if SCENARIO in names else f"{conditions[0].scenario.name}: "
         title = f"{where}{'a' if where else 'A'} sweep of {', '.join(names)}"

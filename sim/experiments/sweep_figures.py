@@ -1,7 +1,7 @@
 """A sweep's figures: the first factor across, the second as lines, and the rest as panels."""
 
 from collections.abc import Sequence
-from itertools import takewhile
+from itertools import chain, takewhile
 from textwrap import fill
 from typing import TYPE_CHECKING
 
@@ -11,6 +11,7 @@ from sim.experiments.design import Condition, show_factors, show_value
 from sim.experiments.factors import SCENARIO
 from sim.experiments.figures import (
     COLOURS,
+    CURVE_CAPTION,
     INK,
     MARKERS,
     draw_changes,
@@ -21,13 +22,14 @@ from sim.experiments.figures import (
 from sim.experiments.measures import Measure, measures_of
 from sim.experiments.results import Results
 from sim.experiments.seed_figures import draw_dots, jitter
+from sim.experiments.store import CURVES
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
-MOST_SERIES = len(COLOURS)
+_MOST_SERIES = len(COLOURS)
 _MOST_PANELS = 24
 _LINE = 90  # characters across a figure
 _WIDE_RANGE = 50  # from the least value to the greatest, beyond which the axis is logarithmic
@@ -36,9 +38,16 @@ Panel = dict[str, list[Condition]]  # its lines, by name
 
 def effects_caption(conditions: Sequence[Condition]) -> str:
     caption = "Each faint dot is a seed. A marker is their mean, and its bar a 95% interval."
-    if (count := len(_panels(conditions))) > _MOST_PANELS:
-        caption += f" These are the first {_MOST_PANELS} panels of {count:,}; the table has all."
-    return caption
+    return caption + _panels_left_out(len(_panels(conditions)), "the table")
+
+
+def curves_caption(conditions: Sequence[Condition]) -> str:
+    return CURVE_CAPTION + _panels_left_out(len(_curve_panels(conditions)), CURVES)
+
+
+def _panels_left_out(count: int, place: str) -> str:
+    note = f" These are the first {_MOST_PANELS} panels of {count:,}; {place} has all."
+    return note * (count > _MOST_PANELS)
 
 
 def effects(figure: "Figure", results: Results, measure: Measure) -> None:
@@ -48,10 +57,7 @@ def effects(figure: "Figure", results: Results, measure: Measure) -> None:
     for axes, (title, lines) in zip(grid, panels, strict=True):
         _draw_panel(axes, results, measure, lines)
         axes.set_title(fill(title, _LINE // min(len(panels), 2)))
-    for axes in grid[::2]:
-        axes.set_ylabel(measure.label)
-        if measure.share:
-            axes.yaxis.set_major_formatter("{x:.0%}")
+    _label_rows(grid, measure)
     first = results.experiment.conditions[0]
     count = len(first.seeds)
     source = f"means of {count:,} seeds, with 95% intervals" if count > 1 else "one seed"
@@ -66,25 +72,52 @@ def effects(figure: "Figure", results: Results, measure: Measure) -> None:
 
 def curves(figure: "Figure", results: Results, measure: Measure) -> None:
     """Draw the curves of a measure, or else of the main one, or else of the reward."""
-    (axes,) = panel_axes(figure, 1, 4.2)
-    conditions = results.finished
-    found, measures = (
-        list(map(results.measure_curves, conditions)),
-        measures_of(conditions[0].scenario),
-    )
-    names = measure.name, *(each.scenario.world.headline for each in conditions), "reward"
-    name = next(name for name in names if all(name in curves for _, curves in found))
-    for series, (condition, (episodes, curves)) in enumerate(zip(conditions, found, strict=True)):
-        draw_curve(axes, episodes, curves[name], series, condition.name)
-    tasks = {(each.scenario.world_name, each.scenario.map) for each in conditions}
-    by_chance = any(each.scenario.world.is_left_to_chance for each in conditions)
-    if name == "steps" and len(tasks) == 1 and not by_chance:
-        draw_optimum(axes, conditions[0].scenario)
-    draw_changes(axes, conditions)
-    axes.set_ylabel(measures[name].label)
-    if measures[name].share:
-        axes.yaxis.set_major_formatter("{x:.0%}")
-    _draw_legend(figure, *axes.get_legend_handles_labels())
+    panels = _curve_panels(results.finished)[:_MOST_PANELS]
+    found = {each: results.measure_curves(each) for _, lines in panels for each in lines}
+    names = measure.name, *(each.scenario.world.headline for each in found), "reward"
+    name = next(name for name in names if all(name in curves for _, curves in found.values()))
+    shown = measures_of(next(iter(found)).scenario)[name]
+    grid = panel_axes(figure, len(panels), 4.2 if len(panels) == 1 else 3.2)
+    for axes, (title, lines) in zip(grid, panels, strict=True):
+        for series, (condition, label) in enumerate(lines.items()):
+            draw_curve(axes, found[condition][0], found[condition][1][name], series, label)
+        tasks = {(each.scenario.world_name, each.scenario.map) for each in lines}
+        by_chance = any(each.scenario.world.is_left_to_chance for each in lines)
+        if name == "steps" and len(tasks) == 1 and not by_chance:
+            draw_optimum(axes, next(iter(lines)).scenario)
+        draw_changes(axes, lines)
+        axes.set_title(fill(title, _LINE // 2))
+    _label_rows(grid, shown)
+    if len({title for title, _ in panels}) == len(panels):
+        entries = (zip(*reversed(axes.get_legend_handles_labels()), strict=True) for axes in grid)
+        legend = dict(chain.from_iterable(entries))
+        _draw_legend(figure, list(legend.values()), list(legend))
+    else:  # one factor has more values than there are colours
+        for axes in grid:
+            axes.legend(fontsize="x-small", ncols=2)
+
+
+def _curve_panels(conditions: Sequence[Condition]) -> list[tuple[str, dict[Condition, str]]]:
+    """Group curves by as few of the first factors as leave each panel few enough to tell apart."""
+    names = list(conditions[0].factors)
+    for split in range(len(names)):
+        groups = _grouped(conditions, names[:split])
+        if max(map(len, groups.values())) <= _MOST_SERIES:
+            break
+    lines = _grouped(conditions, names[split:])
+    labels = {each: label for label, members in lines.items() for each in members}
+    return [
+        (title, {each: labels[each] for each in members[first : first + _MOST_SERIES]})
+        for title, members in groups.items()
+        for first in range(0, len(members), _MOST_SERIES)
+    ]
+
+
+def _label_rows(grid: Sequence["Axes"], measure: Measure) -> None:
+    for axes in grid[::2]:
+        axes.set_ylabel(measure.label)
+        if measure.share:
+            axes.yaxis.set_major_formatter("{x:.0%}")
 
 
 def _draw_legend(figure: "Figure", handles: Sequence["Artist"], labels: Sequence[str]) -> None:
@@ -98,7 +131,7 @@ def _draw_legend(figure: "Figure", handles: Sequence["Artist"], labels: Sequence
 def _panels(conditions: Sequence[Condition]) -> dict[str, Panel]:
     """Group conditions by panel. A second factor with too many values for lines gets panels too."""
     seconds = {tuple(each.factors.values())[1:2] for each in conditions}
-    split = 2 if len(seconds) <= MOST_SERIES else 1
+    split = 2 if len(seconds) <= _MOST_SERIES else 1
     names = list(conditions[0].factors)
     return {
         title: _grouped(members, names[1:split])

@@ -76,10 +76,14 @@ def _listing(results: Results, condition: Condition, measures: list[Measure]) ->
     return ResultTable(["measure", "mean", "95% interval", "deviation", "runs"], rows, INTERVALS)
 
 
+def describe_seeds(condition: Condition) -> str:
+    seeds = condition.seeds
+    return f"Seed {seeds[0]}" if len(seeds) == 1 else f"Seeds {seeds[0]} to {seeds[-1]}"
+
+
 def describe_runs(condition: Condition) -> str:
     """Say which seeds were run, for how long, and what the measures cover."""
-    seeds, scenario = condition.seeds, condition.scenario
-    which = f"Seed {seeds[0]}" if len(seeds) == 1 else f"Seeds {seeds[0]} to {seeds[-1]}"
+    which, scenario = describe_seeds(condition), condition.scenario
     last = min(scenario.episodes, int(scenario.value("outcome_episodes")))
     text = f"{which}, {scenario.episodes:,} episodes. Means per episode cover the last {last:,}."
     if not condition.course.learning:

@@ -32,6 +32,7 @@ class Comparison:
         self.boards = list(boards)
         self.current = current  # the board that edits go to
         self.parting = parting
+        self.film = ""  # the name of the storyboard that was last saved for it
         self._together: list[Version | None] = []  # undo's next versions, after `showing`
         self._alike_until = parting.step - 1 if parting else self.timeline.step
 

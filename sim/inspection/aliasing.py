@@ -12,7 +12,7 @@ from sim.history.replay import finding_episodes, latest_episodes, replaying
 from sim.history.timeline import Job, Timeline
 from sim.inspection.choices import chosen_states
 from sim.inspection.updates import surviving, visit_taps, visits_in
-from sim.inspection.wording import columns, counted, episode_range, figure
+from sim.inspection.wording import Printed, columns, counted, episode_range, figure
 from sim.running.addresses import Address
 from sim.running.episode_edits import thing_in
 from sim.running.recording import Columns
@@ -40,7 +40,7 @@ class Place:
 
 
 @dataclass(frozen=True)
-class Meetings:
+class Meetings(Printed):
     table: str
     action: str
     episodes: tuple[int, int]
@@ -107,8 +107,8 @@ def meeting(
     worths = [figure(each.target or 0.0) for each in pair]
     main = max(places, key=lambda each: each.share)
     sentence = (
-        f"This table cannot tell {first}, where “{name}” is worth {worths[0]}, "
-        f"from {second}, where it is worth {worths[1]}."
+        f"This table cannot tell {first}, which teaches that “{name}” is worth {worths[0]}, "
+        f"from {second}, which teaches {worths[1]}."
     )
     why = f", where it {main.event}" * bool(main.event)
     source = f"{main.share:.0%} of the value came from {main.cell}{why}."

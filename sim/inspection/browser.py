@@ -11,7 +11,7 @@ from sim.engine.layout import MADE_VIEW, ONLY_CHOICE, STEERED, agent_label
 from sim.engine.tables import Rows, table_parts, used_rows
 from sim.history.replay import finding_episodes, replaying
 from sim.history.timeline import Job, Timeline
-from sim.inspection.wording import columns, counted, episode_range, figure
+from sim.inspection.wording import Printed, columns, counted, episode_range, figure
 from sim.learners.situation import MADE_BITS
 from sim.plugins.failures import running_code_of
 from sim.running.addresses import Address, tables_in_use
@@ -37,7 +37,7 @@ class Entry:
 
 
 @dataclass(frozen=True)
-class Page:
+class Page(Printed):
     """A page holds the leading states of one table."""
 
     agent: str
@@ -115,7 +115,7 @@ def describe_state(simulation: Simulation, agent: int, state: Address) -> list[s
 
 
 @dataclass(frozen=True)
-class Decisions:
+class Decisions(Printed):
     """How often each table decided. A steered step, or one with a single choice, is no decision."""
 
     agent: str

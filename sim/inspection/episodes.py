@@ -12,7 +12,7 @@ from sim.engine.grid import position
 from sim.engine.layout import MOVED, NONE, agent_label
 from sim.history.replay import Stretch, finding_episodes, replaying
 from sim.history.timeline import Job, Timeline
-from sim.inspection.wording import columns, counted, episode_range, figure
+from sim.inspection.wording import Printed, columns, counted, episode_range, figure
 from sim.running.recording import Columns, Taps, agent_taps, world_taps
 from sim.running.simulation import Simulation
 from sim.support.errors import UserError
@@ -25,7 +25,7 @@ LANE_STEPS = 5000  # of a longer episode, lanes hold this many round the present
 
 
 @dataclass(frozen=True)
-class Episode:
+class Episode(Printed):
     kind: Kind
     number: int
     first_step: int
@@ -78,7 +78,7 @@ class Happening:
 
 
 @dataclass(frozen=True)
-class Lane:
+class Lane(Printed):
     agent: str
     episode: int
     first_step: int  # of the run; both are in the lane
@@ -159,7 +159,7 @@ def lane_of(world: AnyWorld, agent: int, episode: int, seen: Columns) -> Lane:
 
 
 @dataclass(frozen=True)
-class EventCounts:
+class EventCounts(Printed):
     """How often each event befell one agent. One that never did is listed too."""
 
     agent: str

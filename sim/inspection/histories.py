@@ -14,7 +14,7 @@ from sim.engine.tables import table_parts
 from sim.history.replay import Stretch, era, replaying
 from sim.history.timeline import Job, Timeline
 from sim.inspection.choices import chosen_states, consulted_states, senses_alike
-from sim.inspection.wording import columns, counted, figure
+from sim.inspection.wording import Printed, columns, counted, figure
 from sim.plugins.failures import running_code_of
 from sim.running.addresses import Address
 from sim.running.recording import Columns, Taps, episodes_of, world_taps
@@ -50,7 +50,7 @@ class Change:
 
 
 @dataclass(frozen=True)
-class ValueHistory:
+class ValueHistory(Printed):
     """Each point holds until the next. Of very many, the last in each short stretch is kept."""
 
     title: str

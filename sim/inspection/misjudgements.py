@@ -13,7 +13,7 @@ from sim.history.timeline import Job, Timeline
 from sim.inspection.choices import beliefs, choice_taps
 from sim.inspection.rollouts import ChoicePoint
 from sim.inspection.what_if import USUAL_REPLAYS, Interval, copying_before
-from sim.inspection.wording import columns, figure
+from sim.inspection.wording import Printed, columns, figure
 from sim.running.recording import Columns, Taps, episodes_of, world_taps
 from sim.running.simulation import Simulation
 from sim.worlds.maps import Position
@@ -38,16 +38,17 @@ class Misjudgement:
         return abs(self.believed - self.fact.mean)
 
 
-def table_of(found: list[Misjudgement]) -> str:
-    rows = (
-        [
-            *(f"{each.step:,}", f"{each.episode:,}", agent_label(each.agent), str(each.cell)),
-            *(each.action, figure(each.believed), str(each.fact)),
-        ]
-        for each in found
-    )
-    header = "step", "episode", "agent", "cell", "action", "believed", "in fact [95%]"
-    return f"Where belief and fact differ most:\n{columns(header, rows, left=(2, 3, 4))}"
+class Misjudgements(list[Misjudgement], Printed):
+    def __str__(self) -> str:
+        rows = (
+            [
+                *(f"{each.step:,}", f"{each.episode:,}", agent_label(each.agent), str(each.cell)),
+                *(each.action, figure(each.believed), str(each.fact)),
+            ]
+            for each in self
+        )
+        header = "step", "episode", "agent", "cell", "action", "believed", "in fact [95%]"
+        return f"Where belief and fact differ most:\n{columns(header, rows, left=(2, 3, 4))}"
 
 
 class _Suspect(NamedTuple):

@@ -25,7 +25,7 @@ from sim.inspection.choices import chosen_states, senses_alike
 from sim.inspection.explanation import explain
 from sim.inspection.updates import Visits, joined, no_visits, surviving, visit_taps, visits_in
 from sim.inspection.what_if import copying_before
-from sim.inspection.wording import columns, figure
+from sim.inspection.wording import Printed, columns, figure
 from sim.learners.explanations import Update
 from sim.plugins.failures import running_code_of
 from sim.running.addresses import Address
@@ -76,7 +76,7 @@ class Link:
 
 
 @dataclass(frozen=True)
-class Chain:
+class Chain(Printed):
     title: str
     links: list[Link]  # back in time: each one's next value is the following one's `value`
     origin: Origin

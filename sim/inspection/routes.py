@@ -11,7 +11,7 @@ from sim.engine import grid
 from sim.engine.layout import agent_label
 from sim.history.replay import finding_episodes, replaying
 from sim.history.timeline import Job, Timeline
-from sim.inspection.wording import episode_range
+from sim.inspection.wording import Printed, episode_range
 from sim.running.recording import Columns, agent_taps
 from sim.running.simulation import Simulation
 
@@ -20,7 +20,7 @@ _WIDEST_PRINTED = 24
 
 
 @dataclass(frozen=True)
-class Routes:
+class Routes(Printed):
     """One agent's routes. A flow is a move from one cell to another, with how often it was made."""
 
     agent: str

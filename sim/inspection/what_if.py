@@ -16,7 +16,7 @@ from sim.history.replay import part_of, silently
 from sim.history.timeline import Job, Timeline
 from sim.inspection.choices import last_turn
 from sim.inspection.rollouts import ChoicePoint, Rollouts
-from sim.inspection.wording import columns, counted, figure
+from sim.inspection.wording import Printed, columns, counted, figure
 from sim.running.simulation import Simulation
 from sim.support.errors import UserError
 from sim.support.settings import Setting
@@ -76,7 +76,7 @@ class Prospect:
 
 
 @dataclass(frozen=True)
-class WhatIf:
+class WhatIf(Printed):
     step: int  # in which the choice is made
     agent: str
     replays: int

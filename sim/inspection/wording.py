@@ -1,6 +1,14 @@
 """How the answers to questions write their numbers and tables."""
 
 from collections.abc import Iterable, Sequence
+from typing import Any
+
+
+class Printed:
+    """A notebook shows such an answer as `print` does."""
+
+    def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
+        printer.text(str(self))
 
 
 def figure(value: float) -> str:

@@ -71,6 +71,7 @@ def _notice_unused(code: type[Sealed], base: type[Sealed]) -> None:
     }
     ours = {name: callable(each) for name, each in members(base).items() if name[0] != "_"}
     made = getattr(code, "tables", "made") == "made"
+    overrides = any(getattr(code, each) is not getattr(base, each) for each in ours if ours[each])
     for name, value in members(code).items():
         if name in read or isinstance(value, Field):
             continue
@@ -83,6 +84,8 @@ def _notice_unused(code: type[Sealed], base: type[Sealed]) -> None:
             cure = f"Give it in {'setting_defaults' if base is World else 'defaults_in'}."
         elif near := get_close_matches(name, alike, 1, 0.75):
             cure = f"Did you mean {near[0]}?"
+        elif callable(value) and base is Learner and not overrides:
+            cure = "A learner's methods are choose, learn and end_episode."
         else:
             continue
         NOTICES.warning("Nothing uses %s.%s. %s", code.__name__, name, cure)

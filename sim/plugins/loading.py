@@ -15,6 +15,7 @@ from sim.plugins.checks import check_class
 from sim.plugins.failures import running_code_of
 from sim.plugins.modules import Source, fingerprint, importing, with_imports
 from sim.plugins.plugin import KINDS, AnyPlugin, Code, Plugin
+from sim.plugins.values import values_read
 from sim.support.errors import UserError, known_name, quoted, within
 
 
@@ -107,7 +108,13 @@ def _from_sources(kind: str, name: str, sources: tuple[Source, ...]) -> Loaded[A
 def _checked(code: Any, sources: tuple[Source, ...], *, from_file: bool) -> Loaded[Any]:
     with within(code.__name__):
         check_class(code)
-    path = sources[0].path
+    path, values = sources[0].path, values_read(code, {each.path for each in sources})
     return Loaded(
-        code.__name__, code, fingerprint(sources), path, sources=sources, from_file=from_file
+        code.__name__,
+        code,
+        fingerprint(sources),
+        path,
+        values,
+        sources=sources,
+        from_file=from_file,
     )

@@ -24,7 +24,7 @@ class WarmStart:
 
     @property
     def name(self) -> str:
-        return Path(self.source).stem or f"run {self.digest[:6]}"
+        return Path(self.source).stem or "an unsaved run"
 
     def decays(self, setting: str) -> bool:
         return self.settings.get(f"{setting}_decay") != 1

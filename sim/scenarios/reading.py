@@ -13,7 +13,7 @@ from sim.plugins.loading import load_plugin, names_code
 from sim.plugins.plugin import KINDS, AnyPlugin, WorldPlugin
 from sim.scenarios.scenario import AgentPlan, Scenario
 from sim.support.errors import UserError, known_name, quoted, within
-from sim.support.files import named_entries, read_toml, text_entry
+from sim.support.files import RUN_SUFFIX, named_entries, read_toml, text_entry
 from sim.support.settings import Value
 from sim.worlds.maps import Map, UnknownCharacterError
 
@@ -36,6 +36,8 @@ def load_scenario(source: str | Path, loaded: Iterable[AnyPlugin] = ()) -> Scena
     if names_code(source):
         raise UserError(f"{quoted(str(source), 200)} is code, which a file never loads on its own.")
     with within(source):
+        if path.suffix.lower() == RUN_SUFFIX:
+            raise UserError("this is a saved run. Open it, or start agents from it with --from.")
         is_file = source not in known and path.is_file()
     if is_file or path.suffix or len(path.parts) > 1:
         with within(source):

@@ -314,7 +314,8 @@ class Scenario:
         count = len(self.agents)
         if len(parts) not in (1, count):
             raise UserError(
-                f"{len(parts)} names do not fit {count} agent{'s' * (count > 1)}. "
+                f"{len(parts)} {'names' if isinstance(parts[0], str) else 'rows'} do not fit "
+                f"{count} agent{'s' * (count > 1)}. "
                 "Give one for all, or one for each."
             )
         return parts * count if len(parts) == 1 else parts

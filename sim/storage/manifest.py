@@ -55,12 +55,14 @@ class Manifest(pydantic.BaseModel):
     format: int
     rules: dict[str, int]
     scenario: dict[str, Any]
+    values: dict[str, dict[str, str]] = {}
     seed: Count
     starts: Annotated[list[StoredStart], pydantic.Field(max_length=MAX_AGENTS)] = []
     edits: list[StoredEdit]
     boards: Annotated[list[Board], pydantic.Field(min_length=1, max_length=MOST_BOARDS)]
     current: Count
     parting: tuple[Count, Count] | None
+    film: str = ""
     branches: list[StoredBranch]
     origins: Annotated[int, pydantic.Field(ge=1)]  # so many checkpoints are where history starts
     checkpoints: Annotated[list[Checkpoint], pydantic.Field(max_length=_MOST_CHECKPOINTS)]

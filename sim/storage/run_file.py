@@ -14,7 +14,8 @@ from sim.history.comparison import Comparison, Parting
 from sim.history.playhead import Log, Playhead
 from sim.history.snapshots import LARGEST_END, Snapshot, Snapshots
 from sim.history.timeline import Timeline
-from sim.plugins.plugin import AnyPlugin
+from sim.plugins.plugin import AnyPlugin, values_of
+from sim.plugins.values import changed_values
 from sim.running.edits import Forget, Reseed, SwapLearner, check_fit
 from sim.running.map_edit import ChangeMap
 from sim.running.simulation import Simulation
@@ -31,7 +32,6 @@ from sim.support.errors import LearnerError, UserError, within
 from sim.support.files import replacing
 from sim.support.waiting import waited
 
-SUFFIX = ".symbio"
 FORMAT_VERSION = 2
 
 MAX_BYTES = 2**31  # unpacked
@@ -81,12 +81,14 @@ def save_run(run: Timeline | Comparison, path: Path) -> None:
         format=FORMAT_VERSION,
         rules=compatibility.rules_of(run.simulation.scenario),
         scenario=run.simulation.first_scenario.to_document(),
+        values=values_of(run.simulation.scenario.loaded),
         seed=run.timeline.origin.playhead.simulation.seed,
         starts=starts,
         edits=tree.edits,
         boards=boards,
         current=run.current,
         parting=run.parting,
+        film=run.film,
         branches=branches,
         origins=len(run.timeline.snapshots.origins),
         checkpoints=checkpoints,
@@ -122,6 +124,16 @@ def furthest_step(path: Path) -> int:
     """Return the length of a saved run's longest future, without reading its states."""
     with _opening(path) as (_, manifest):
         return max(each.end for each in (*manifest.boards, *manifest.branches))
+
+
+def describe_saved(path: Path) -> str:
+    """Name a saved run's scenario and learners, and give its length, without reading its states."""
+    with _opening(path) as (_, manifest):
+        first = (each["learner"] for each in manifest.scenario["agents"].values())
+        swaps = (each.edit.learner for each in manifest.edits if isinstance(each.edit, SwapLearner))
+        learners = ", ".join(dict.fromkeys([*first, *swaps]))
+        steps = max(each.end for each in manifest.boards)
+        return f"{manifest.scenario['name']} · {steps:,} steps · {learners}"
 
 
 @contextmanager
@@ -176,8 +188,10 @@ def _read(
 ) -> OpenedComparison:
     code = manifest.scenario.get("code", {})
     loaded = required_code(code, loaded)
-    changed = compatibility.changed_code(code, loaded, format_1=manifest.format == 1)
-    change = f"The code of {' and '.join(changed)} has changed" if changed else ""
+    edited = compatibility.changed_code(code, loaded, format_1=manifest.format == 1)
+    changed = changed_values(manifest.values, values_of(loaded))
+    changed |= {name: f"The code of {name}" for name in edited}
+    change = next((f"{each} has changed" for each in changed.values()), "")
     tree = EditTree(manifest.edits)
     edits = [entry.edit for entry in tree.entries]
     try:
@@ -286,9 +300,9 @@ def _assemble(
         board.end, board.bookmarks, board.branches = branch.end, branch.bookmarks, branches
         boards.append(board)
     parting = Parting(*manifest.parting) if manifest.parting else None
-    return OpenedComparison(
-        Comparison(*boards, current=range(len(boards))[manifest.current], parting=parting), notice
-    )
+    run = Comparison(*boards, current=range(len(boards))[manifest.current], parting=parting)
+    run.film = manifest.film
+    return OpenedComparison(run, notice)
 
 
 def _check_order(

@@ -66,6 +66,8 @@ def parse_strategy(given: Any, agent: int, agent_count: int) -> Weights:
     if isinstance(given, str) and ":" not in given:
         rows = [[WEIGHT.parse(each) for each in row.split()] for row in given.split("/")]
         given = rows if len(rows) > 1 else rows[0]
+        if len(given) == 1 < agent_count:
+            raise UserError("one number is no strategy. Write OWN:OTHERS, as in 1:0.5.")
     if isinstance(given, str):
         given = dict(zip(Stance._fields, given.split(":", 1), strict=True))
     elif not isinstance(given, Mapping):

@@ -11,6 +11,7 @@ from typing import Any
 from sim.support.draft_files import drafting
 from sim.support.errors import UserError, known_name, quoted, within
 
+RUN_SUFFIX = ".symbio"
 MAX_TEXT_BYTES = 1_000_000
 _DEEPEST = 16  # levels of tables and lists; our formats need five
 _TOO_DEEP = f"nested more than {_DEEPEST} levels deep, which no symbiolab file is. Remove it."

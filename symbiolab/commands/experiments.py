@@ -9,9 +9,8 @@ import typer
 from sim.experiments.design import USUAL_EVALUATION, USUAL_HOURS, USUAL_SEEDS, seed_range
 from sim.plugins.loading import load_listed, names_code
 from sim.plugins.plugin import AnyPlugin
-from sim.storage.run_file import SUFFIX
 from sim.support.errors import UserError, within
-from sim.support.files import check_output
+from sim.support.files import RUN_SUFFIX, check_output
 from symbiolab.commands import options
 from symbiolab.commands.output import warn
 from symbiolab.commands.random_map import random_map
@@ -69,7 +68,7 @@ def train(
     starts: options.Starts = None,
     changes: Changes = None,
     save: Annotated[
-        Path | None, typer.Option(metavar="RUN", help=f"Save the one run, as a {SUFFIX} file.")
+        Path | None, typer.Option(metavar="RUN", help=f"Save the one run, as a {RUN_SUFFIX} file.")
     ] = None,
     out: Out = None,
     jobs: Jobs = None,
@@ -87,7 +86,7 @@ def train(
         if seeds > 1:
             raise UserError("--save keeps one run. Leave out --seeds, or use --out for many.")
         if not options.is_saved_run(str(save)):
-            raise UserError(f"{save}: a saved run's name must end in {SUFFIX}.")
+            raise UserError(f"{save}: a saved run's name must end in {RUN_SUFFIX}.")
         check_output(save, force)
         if cluster is not None:
             warn("--cluster has no effect: with --save, the run is trained on this machine.")

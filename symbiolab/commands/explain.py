@@ -12,7 +12,7 @@ from sim.history.timeline import Job, Result, Timeline
 from sim.inspection import explanation
 from sim.inspection.episodes import KINDS
 from sim.inspection.histories import kept_numbers
-from sim.inspection.misjudgements import table_of
+from sim.inspection.misjudgements import Misjudgements
 from sim.inspection.what_if import REPLAYS, USUAL_REPLAYS
 from sim.support.errors import UserError, known_name, within
 from symbiolab.commands import options
@@ -154,7 +154,7 @@ def explain(
         result["explanations"] = list(filter(None, found.values()))
         print_json(_plain(result | ({"answers": list(answers.values())} if questions else {})))
         return
-    parts = [result.get("episode"), misjudged and table_of(worst)]
+    parts = [result.get("episode"), misjudged and Misjudgements(worst)]
     for index in agents:
         parts.append(found[index])
         for answer in answers[index].values():

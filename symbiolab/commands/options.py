@@ -17,8 +17,9 @@ from sim.running.warm_starts import check_starts
 from sim.scenarios.idle import idle_notices
 from sim.scenarios.reading import scenario_or_world
 from sim.scenarios.scenario import Scenario
-from sim.storage.run_file import SUFFIX, OpenedComparison, OpenedRun, open_comparison
+from sim.storage.run_file import OpenedComparison, OpenedRun, open_comparison
 from sim.support.errors import UserError, within
+from sim.support.files import RUN_SUFFIX
 from symbiolab.building import with_starts
 from symbiolab.commands.output import warn
 
@@ -33,7 +34,7 @@ ScenarioName = Annotated[
     ),
 ]
 Source = Annotated[
-    str, typer.Argument(metavar="SOURCE", help=f"A scenario, or a saved run (*{SUFFIX}).")
+    str, typer.Argument(metavar="SOURCE", help=f"A scenario, or a saved run (*{RUN_SUFFIX}).")
 ]
 Seed = Annotated[
     int | None,
@@ -174,7 +175,7 @@ def _with_code(given: SetUp) -> tuple[SetUp, list[AnyPlugin]]:
 
 
 def is_saved_run(source: str) -> bool:
-    return Path(source).suffix.lower() == SUFFIX
+    return Path(source).suffix.lower() == RUN_SUFFIX
 
 
 def check_reachable(timeline: Timeline, step: int, option: str) -> None:

@@ -4,9 +4,9 @@ from typing import Annotated
 
 import typer
 
-from sim.storage.run_file import SUFFIX, save_run
+from sim.storage.run_file import save_run
 from sim.support.errors import UserError, known_name
-from sim.support.files import check_output
+from sim.support.files import RUN_SUFFIX, check_output
 from symbiolab.commands import graphics, options
 from symbiolab.commands.output import notify, run_job
 from symbiolab.commands.versus import Versus, add_boards
@@ -43,7 +43,7 @@ def storyboard(
     )
     notify(notice)
     is_new = bool(train or versus) or not options.is_saved_run(source)
-    saved = output.with_suffix(SUFFIX) if is_new else Path(source)
+    saved = output.with_suffix(RUN_SUFFIX) if is_new else Path(source)
     for path in [output, saved][: 1 + is_new]:
         check_output(path, force)
     add_boards(Session(run), versus)

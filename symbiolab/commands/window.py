@@ -63,7 +63,7 @@ def window(
     from render.video.performance import save_picture
     from render.video.storyboard import is_storyboard, load_storyboard
     from render.window.app import App
-    from render.window.loop import SMALLEST, Loop, open_window
+    from render.window.loop import SMALLEST, Loop, has_room_for_a_frame, open_window
     from render.window.preferences import Preferences
     from render.window.warm_up import warming_up
 
@@ -114,6 +114,7 @@ def window(
 
     pixels = graphics.parse_size(size, SMALLEST) if size else None
     loop = Loop(app, open_window(app.title, pixels, preferences.size))
+    app.fullscreen |= not (pixels or frames or screenshot or has_room_for_a_frame())
     with _finishing(app, loop.window.destroy), loop.responsive(), ExitStack() as stack:
         loop.wait_for_engine()
         if loop.warming_up:

@@ -7,7 +7,7 @@ from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
 from pettingzoo.utils import BaseParallelWrapper  # type: ignore[import-untyped]
 
 from sim.support.errors import UserError
-from symbiolab.building import Strategies, listed
+from symbiolab.building import Strategies, listed, with_strategies
 from symbiolab.environments.parallel import Environment, Observation, StepResult
 
 
@@ -24,7 +24,7 @@ class StrategyWrapper(BaseParallelWrapper[str, Observation, int]):  # type: igno
         scenario = inner.scenario
         if strategy is not None:
             given, code = listed("strategy", strategy)
-            scenario = scenario.with_loaded(code).with_strategies(given)
+            scenario = with_strategies(scenario.with_loaded(code), given)
         if adapting := [plan.adaptation for plan in scenario.agents if plan.adaptation]:
             raise UserError(
                 f"{adapting[0]} changes its weights, and with_strategy takes fixed ones."

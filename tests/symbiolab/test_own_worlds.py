@@ -114,7 +114,7 @@ def test_it_rewinds_and_saves_and_a_file_never_loads_it(capsys, tmp_path, world)
     path, run = tmp_path / "run.symbio", Run(world, seed=3).step(130)
     early = run.digest(), str(run.explain("b"))
     run.step(20).set("alpha", 0.5).step(100).save(path)
-    with pytest.raises(UserError, match=r"never loads code.*--world '\w+\.py:"):
+    with pytest.raises(UserError, match=r"never loads code.*world='\w+\.py:"):
         Run.open(path)
     opened = Run.open(path, world=world)
     assert str(opened.explain("a")) == str(run.explain("a"))

@@ -182,7 +182,7 @@ def test_the_window_does_not_call_them_untrained(donor):
 
 def test_tables_that_would_go_unread_are_refused():
     first = Run("goals", learner="q").train(5)
-    with pytest.raises(UserError, match="no table of a from run"):
+    with pytest.raises(UserError, match="no table of a from an unsaved run"):
         Run("goals", start_from=first, settings={"view": "own"})
 
 

@@ -85,11 +85,13 @@ def _draw_events(
     ]
     events.sort(key=lambda each: (each not in world.events, each.failure))
     head, box = box.cut_top(20)
-    titles = ("an episode", "reward", "in the run")
+    titles = ("an episode", "step's pay", "in the run")
     _draw_figures(canvas, head, [(each, theme.muted) for each in titles], head=True)
     canvas.text("how often it", head, SMALL, theme.muted)
     episodes = counts.episodes[1] - counts.episodes[0] + 1
-    most = max([1, *(counts.counts[each.name] for each in events if not each.failure)])
+    # Exploring and failing can be so common that they would dwarf the world's own events.
+    barred = [each for each in events if each in world.events and not each.failure]
+    most = max([1, *(counts.counts[each.name] for each in barred)])
     height = min(max(box.height // max(len(events), 1), _ROW), _TALLEST_ROW)
     for event, row in parts.scrolled(canvas, box, session, events, height):
         count = counts.counts[event.name]
@@ -106,7 +108,7 @@ def _draw_events(
         ]
         icon, label = _draw_figures(canvas, row, cells).cut_left(20, 8)
         draw_event(canvas, icon.center, 16, world, event, counts.payees[event.name])
-        if label.width > 300 and not event.failure:
+        if label.width > 300 and event in barred:
             bar, label = label.cut_right(label.width - 220)
             color = mix(theme.panel, theme.agents[session.view.agent], 0.6)
             widgets.meter(

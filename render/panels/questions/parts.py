@@ -119,11 +119,9 @@ def scrolled(
             scroll_to(min(view.first_row, last) - notches)
 
         canvas.regions.append(Region(box, wheel=wheel))
-        track = Box(box.right + 6, box.y, 4, room * height)
-        length = max(track.height * room / len(items), 16)
-        thumb = track._replace(y=track.y + (track.height - length) * first / last, height=length)
-        canvas.rect(track, canvas.theme.raised, 2)
-        canvas.rect(thumb, canvas.theme.muted, 2)
+        track = widgets.scroll_bar(
+            canvas, box._replace(height=room * height), first, room, len(items)
+        )
         canvas.regions.append(Region(track.inset(-6, 0), "Drag, or use the wheel", drag=drag))
     rows = box._replace(height=room * height).rows(room)
     return list(zip(items[first:], rows, strict=False))

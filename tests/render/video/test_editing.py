@@ -78,6 +78,25 @@ def test_scenes_are_reworded_shortened_dropped_previewed_and_saved_unasked(train
     assert saved[-1].seconds == pytest.approx(before[-1].seconds * 0.75, abs=0.06)
 
 
+@pytest.mark.parametrize("way_back", ["restore", "goals-001.symbio"])
+def test_edited_scenes_come_back_with_their_run_in_the_next_window(trained, start, way_back):
+    def reword(window, words):
+        window.perform("scenes")
+        window.settle()
+        window.type(words)
+        caption = window.app._draft.scenes[0].caption
+        window.press("Esc")
+        return caption
+
+    first = reword(trained, " one")
+    trained.close()
+    later = start(GOALS, layout=WATCH)
+    later.app.restore() if way_back == "restore" else later.app.open(later.folder / way_back)
+    assert reword(later, " two") == f"{first} two"
+    saved = (load_storyboard(later.folder / f"goals-00{number}.toml") for number in (1, 2))
+    assert [each.scenes[0].caption for each in saved] == [first, f"{first} two"]
+
+
 def test_edited_scenes_outlast_a_few_steps_but_give_way_to_a_change_of_the_run(trained):
     def captions():
         trained.perform("scenes")

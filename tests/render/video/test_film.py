@@ -5,12 +5,12 @@ import re
 import numpy as np
 import pytest
 
+from render.session.typical import typical_among
 from render.video.film import film_of
 from render.video.performance import performing
 from render.video.scenes import Scene
 from render.video.storyboard import load_storyboard
 from render.video.subtitles import Subtitles
-from render.video.typical import typical_among
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline, finish
 from sim.running.edits import ChangeSetting, SetStrategy, Steer, SwapLearner

@@ -97,6 +97,15 @@ def test_the_list_finds_a_command_by_its_words_and_typing_is_no_command(window):
     assert window.simulation.strategy_name(0) == "predation"
 
 
+@pytest.mark.parametrize(
+    ("typed", "found"), [("slide", "Export the curve as PDF"), ("recharge", "Tour: Robots that")]
+)
+def test_the_list_knows_other_words_for_things(window, typed, found):
+    window.press("Ctrl+K")
+    window.type(typed)
+    assert found in window.text
+
+
 def test_the_list_has_every_command(window):
     listed = {choice.words for choice in actions._findable(window.app)}
     unlisted = {name for name, each in COMMANDS.items() if each.help not in listed}

@@ -53,6 +53,22 @@ def test_the_next_start_offers_the_last_run_with_its_branches(start, keys, endin
     assert second.session.run.branches[0].end == 300
 
 
+def test_restoring_brings_back_the_last_run_of_every_world(start):
+    stranger = start("coins")
+    stranger.press("Right")
+    stranger.close()
+    first = start()
+    first.press("Right", "N", "Right", "Right", "W", "Right")
+    steps = first.simulation.step
+    second = restored_after("quit", first, start)
+    runs = {each.simulation.scenario.name: each.simulation for each in second.app.runs.sessions}
+    assert (second.simulation is runs["goals"], runs.keys()) == (True, {"garbage", "goals"})
+    assert (runs["goals"].step, runs["garbage"].seed, runs["garbage"].step) == (steps, 1, 2)
+    second.press("Ctrl+O")
+    second.click("Recovered")
+    assert "garbage · 2 steps · symbiotic" in second.text
+
+
 def test_short_runs_push_out_only_each_other(start, monkeypatch):
     monkeypatch.setattr(pruning, "MOST_COPIES", 3)
     first = start()

@@ -9,6 +9,7 @@ from render.session.view import COMPARE, DEBUG, WATCH
 from sim.experiments.headline import latest_result
 from sim.experiments.runs import train_run
 from sim.running.simulation import Simulation
+from sim.running.transfer import current_scenario
 from sim.scenarios.reading import load_scenario
 from sim.storage.run_file import open_comparison
 from tests.render.driver import boards
@@ -145,6 +146,13 @@ def test_the_best_of_the_seeds_is_called_unusual_and_a_typical_one_is_a_click_aw
     assert "This run is their median." in window.text
 
 
+def test_an_unusual_run_is_still_called_so_a_few_episodes_back(watching):
+    values = results(GARBAGE)
+    window = watching(seed=values.index(max(values)))
+    window.press("Shift+Left", "Shift+Left")
+    assert "is unusually high" in window.text
+
+
 def test_a_run_that_goes_against_its_seeds_says_so(watching):
     window = watching()
     do(window, "mutualism")
@@ -180,6 +188,18 @@ def test_every_learner_gets_a_board_on_its_median_seed(watching, name):
     ]
     (left,) = run.branches
     assert (left.log, left.end >= before) == ((), True)
+
+
+def test_compare_opens_on_the_episode_that_is_nearest_to_each_boards_median(watching):
+    window = watching(load_scenario("commons").with_setting("episodes", EPISODES), trained=False)
+    do(window, "compare-strategies")
+    gaps = 0
+    for board in window.session.run.boards:
+        twin = Simulation(current_scenario(board.simulation), board.simulation.seed)
+        latest = twin.train(EPISODES + 20).state.recent_episodes()
+        eaten = latest.apples.sum(axis=1)[-20:]
+        gaps += abs(eaten - statistics.median(eaten))
+    assert gaps[window.simulation.episodes - EPISODES] == gaps.min() < gaps[0]
 
 
 def test_a_click_on_a_dot_puts_that_run_on_its_board(watching):

@@ -143,7 +143,8 @@ def test_a_map_is_cleared_and_named_and_the_run_keeps_its_history(window):
     window.app.editor.draft.resize(10, 9)
     window.click("Name")
     enter(window, "yard")
-    window.press("Enter")
+    window.press("Ctrl+S", "Enter")
+    assert [path.name for path in window.folder.iterdir()] == ["yard-001.toml"]
     assert (window.simulation.scenario.name, window.session.timeline.start) == ("yard", 0)
     window.press("Ctrl+Z")
     assert window.simulation.digest() == digest

@@ -227,3 +227,7 @@ def test_a_world_is_reloaded_with_its_new_rules(start, tmp_path):
     window.press("F5")
     assert (window.simulation.value("hare_reward"), window.simulation.episodes) == (3, 1)
     assert "Every table is kept" in window.text
+    reloaded = window.session
+    window.perform("compare-strategies")
+    assert (len(window.session.run.boards), window.app.runs.replaced) == (2, reloaded)
+    assert window.simulation.value("hare_reward") == 3

@@ -105,6 +105,10 @@ def test_a_state_with_a_truth_value_in_it_runs_and_is_told_how_to_compile():
     [
         ({"lern": lambda self, step: None}, ["Nothing uses Mine.lern. Did you mean learn?"]),
         ({"side_table": ("n",)}, ["Nothing uses Mine.side_table. Did you mean side_tables?"]),
+        (
+            {"act": lambda self, now: 0},
+            ["Nothing uses Mine.act. A learner's methods are choose, learn and end_episode."],
+        ),
         ({"alpha": 0.5}, ["Nothing uses Mine.alpha. Give it in defaults_in."]),
         ({"make_state": lambda *_: (0,)}, ['Nothing uses Mine.make_state. Add tables = "made".']),
         ({"alpha": 0.5, "learn": lambda self, step: step.update(rate=self.alpha)}, []),

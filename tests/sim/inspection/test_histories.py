@@ -150,7 +150,8 @@ def test_one_state_that_covers_the_whole_corridor_is_worth_something_only_at_its
     places = [(each.cell, each.met, each.updates, each.target) for each in found.places]
     assert places == [((0, 0), 8, 4, 0), ((0, 1), 4, 4, 0), ((0, 2), 4, 4, 1)]
     assert found.sentence == (
-        "This table cannot tell (0, 2), where “right” is worth 1, from (0, 0), where it is worth 0."
+        "This table cannot tell (0, 2), which teaches that “right” is worth 1, "
+        "from (0, 0), which teaches 0."
     )
     assert found.source == "100% of the value came from (0, 2), where it claimed a goal."
 

@@ -203,7 +203,7 @@ def test_an_adapting_strategy_rewinds_and_is_saved(tmp_path, mode):
     first = run.steps
     assert weight(run) == run.explain("a").tables[0].update.shares[1].weight == 0.5
     run.step(500).save(tmp_path / "run.symbio")
-    with pytest.raises(UserError, match=r"--strategy 'specimens\.py:Grudging'"):
+    with pytest.raises(UserError, match=r"strategy='specimens\.py:Grudging'"):
         Run.open(tmp_path / "run.symbio")
     opened = Run.open(tmp_path / "run.symbio", strategy=Grudging)
     assert opened.step(300).digest() == run.step(300).digest()

@@ -109,6 +109,64 @@ def test_a_change_on_the_way_is_the_edit_that_a_run_would_make(capsys, tmp_path)
     )
 
 
+@pytest.mark.parametrize(
+    ("given", "played", "label"),
+    [
+        ({}, ["mutualism"] * 2, "team (strategy@5=mutualism)"),
+        ({"strategy": "harm"}, ["harm"] * 2, "team (strategy@5=harm)"),
+        ({"strategy": "self-improvement"}, ["self-improvement"] * 2, "team (strategy@5=self-"),
+        ({"changes": {"b.others@2": 0.5}}, ["mutualism", "1:0.5"], "team (a.strategy@5=mutualism,"),
+        ({"changes": {"strategy@5": "harm"}}, ["harm"] * 2, "team"),
+    ],
+)
+def test_a_chosen_strategy_outlasts_a_swap_and_any_is_named(capsys, given, played, label):
+    found = sweep("coins", {"learner@5": ["q", "team"]}, **SHORT | given).runs[-1]
+    run = Run("coins", seed=2, strategy=given.get("strategy")).train(2)
+    if "b.others@2" in given.get("changes", ()):
+        run.set_strategy("1:0.5", "b")
+    assert found["digest"] == run.train(3).swap("team").set_strategy(played).train(15).digest()
+    assert found["condition"].startswith(f"learner@5={label}")
+    again = command(capsys, *shlex.split(found["command"])[1:], "--json").json
+    assert again["runs"][0]["digest"] == found["digest"]
+
+
+def test_a_difference_takes_values_as_they_were_varied():
+    matrices, rates = [np.array([[1, 0.5], [0, 1]]), np.eye(2)], np.arange(0.1, 0.35, 0.1)
+    vary = {"strategy": iter(matrices), "alpha": rates}
+    found = sweep("coins", vary, **SHORT | {"seeds": np.arange(4, 7)})
+    runs = pd.DataFrame(found.runs).pivot(index="seed", columns=list(vary), values="reward")
+    ours = {"strategy": matrices[0], "alpha": 0.3}
+    theirs = {"strategy": matrices[1].tolist(), "alpha": rates[2]}
+    expected = runs["1 0.5/0 1", 0.3] - runs["1 0/0 1", 0.3]
+    assert list(runs.index) == [4, 5, 6]
+    assert found.difference(ours, theirs, "reward").mean == pytest.approx(expected.mean())
+
+
+@pytest.mark.parametrize(
+    ("vary", "lines"),
+    [({"gamma": [0.5, 0.9], "alpha": "0.1..0.5:0.1"}, [5, 5]), ({"alpha": "0..0.9:0.1"}, [8, 2])],
+)
+def test_many_learning_curves_go_in_panels(vary, lines):
+    figure = sweep("coins", vary, **SHORT | {"seeds": 1}).figure("learning-curves")
+    assert [len(axes.lines) for axes in figure.axes] == lines
+
+
+def test_runs_of_other_tasks_are_named_when_evaluated_together(tmp_path):
+    Run("coins").train(2).save(tmp_path / "a.symbio")
+    Run("coins", settings={"max_steps": 20}).train(2).save(tmp_path / "b.symbio")
+    files = sorted(tmp_path.glob("*.symbio"))
+    (notice,) = symbiolab.evaluate(iter(files), episodes=2).notices
+    assert "b.symbio learned with another max_steps" in notice
+    assert symbiolab.evaluate(files, on="coins", episodes=2).notices == []
+
+
+def test_answers_print_as_tables():
+    run = Run("garbage").train(30).step(5)
+    assert "in fact [95%]" in str(run.what_if("a", 5))
+    assert str(run.misjudgements("a", 1)).startswith("Where belief and fact differ most")
+    assert str(run.tables("a")).count("A's table") == len(run.tables("a")) > 1
+
+
 def test_a_change_that_no_learner_reads_is_reported(capsys):
     train = "train", "goals", "--episodes", 3, "--change", "view@1=own", "--json"
     assert "Nothing in play uses view" in command(capsys, *train).json["notices"][0]
@@ -185,10 +243,19 @@ def test_a_notebook_gets_an_explanation_as_a_table():
     [
         ({"vary": {}}, "vary must map names to values"),
         ({"vary": {"alpha": 0.1}}, "needs a list of values"),
-        ({"vary": {"alpah": [0.1]}}, "^vary .*Did you mean 'alpha'"),
-        ({"vary": {"learner": [["q", "team"]]}}, "as in b.learner"),
+        ({"vary": {"alpah": [0.1]}}, "^vary=.*Did you mean 'alpha'"),
+        ({"vary": {"learner": [["q", "team"]]}}, "such as b.learner"),
         ({"seeds": 0}, "seeds must be a whole number"),
-        ({"seeds": range(0, 9, 2)}, "steps of 1"),
+        ({"seeds": range(0, 9, 2)}, "rise by 1"),
+        ({"seeds": [3, 5]}, "rise by 1"),
+        ({"episode": 3}, "Did you mean 'episodes'"),
+        ({"changes": {10: {"epsilon": 0}}}, "such as epsilon@500"),
+        ({"vary": {"strategy": [(1, 0.25)]}}, "does not say whose weights"),
+        ({"strategy": (1, 0.25)}, "does not say whose weights"),
+        ({"strategy": "1,0.5"}, "one number is no strategy"),
+        ({"strategy": np.eye(3)}, "3 rows do not fit 2 agents"),
+        ({"vary": {"scenario": [["coins", "goals"]]}}, "is not a scenario"),
+        ({"vary": {"scenario": ["mine.symbio"]}}, "is a saved run.* start_from"),
         ({"job": 1}, "Did you mean 'jobs'"),
         ({"episodes": 10**9, "seeds": 9999}, "raise max_hours"),
     ],

@@ -1,4 +1,4 @@
-"""A clip shows a typical episode, which is picked by one rule for any number of boards."""
+"""One rule picks a typical episode for any number of boards, in Compare and in clips."""
 
 from collections.abc import Sequence
 
