@@ -15,13 +15,15 @@ class SlicedJob:
         self._job = job
 
     def work(self, budget: float) -> None:
-        deadline = perf_counter() + budget
+        began = perf_counter()
+        deadline = began + budget
         self.done = True  # and it stays so if the job fails
         for progress in self._job:
-            self.progress = progress
-            if perf_counter() > deadline:
+            self.progress, now = progress, perf_counter()
+            if now + (now - began) > deadline:  # another slice like the last would not fit
                 self.done = False
                 return
+            began = now
 
     def cancel(self) -> None:
         self.done = True

@@ -45,7 +45,8 @@ class Sampler:
             self._wanted[asker] = list(samples)
             unfinished = self._unfinished()
             large = any(is_large(each.scenario) for each in unfinished)
-            count = 1 if large else min(os.cpu_count() or 1, _MOST_THREADS)
+            spare_cores = max((os.cpu_count() or 1) - 1, 1)  # one is for the frames
+            count = 1 if large else min(spare_cores, _MOST_THREADS)
             while len(self._threads) < min(count, len(self._jobs())):
                 self._threads.append(threading.Thread(target=self._work, daemon=True))
                 self._threads[-1].start()

@@ -23,8 +23,7 @@ from sim.support.waiting import waiting_through
 SMALLEST = 1024, 600
 _USUAL = 1280, 720
 _FRAME_RATE = 60
-# Seconds of computing and drawing in a frame. The last slice of work may add a few milliseconds.
-_BUDGET, _LEAST_BUDGET = 0.012, 0.003
+_BUDGET, _LEAST_BUDGET = 0.012, 0.003  # seconds of computing and drawing in a frame
 _RUSH_BUDGET = 0.080  # flat out, fewer frames leave more of the time to the engine
 _IDLE_MILLISECONDS = 250
 _KEY_REPEAT = 400, 40  # in a field: milliseconds to the first repeat, and between
