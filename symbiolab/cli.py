@@ -14,6 +14,7 @@ import typer
 from typer.core import TyperCommand, TyperOption
 
 from assets import built_in
+from sim.support.collector import collector_paused
 from sim.support.errors import LearnerError, UserError, known_name, quoted
 
 # Each has a module of its own, which is imported only if it is needed.
@@ -93,12 +94,9 @@ def main(arguments: list[str] | None = None) -> None:
 @contextmanager
 def _sparing_the_collector() -> Iterator[None]:
     """What the program imports lasts to its end, so searching that for garbage is wasted time."""
-    gc.disable()
-    try:
+    with collector_paused():
         yield
-    finally:
         gc.freeze()
-        gc.enable()
 
 
 def _with_command(arguments: list[str]) -> list[str]:

@@ -1,3 +1,4 @@
+import gc
 import os
 
 import pytest
@@ -9,6 +10,7 @@ settings.register_profile(
 )
 settings.load_profile("symbiolab")
 os.environ["SDL_VIDEODRIVER"] = "dummy"
+gc.set_threshold(20_000)  # each full collection goes through the compiler and every test's leavings
 
 
 @pytest.fixture(autouse=True)

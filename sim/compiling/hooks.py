@@ -13,6 +13,7 @@ from sim.compiling.primitives import HOOK, HookError
 from sim.compiling.records import Record
 from sim.compiling.sources import Obstacle, behaviour_hash
 from sim.compiling.switches import checks_everything, compiler_is_off
+from sim.support.collector import collector_paused
 from sim.support.memo import memoized
 from sim.support.waiting import waited
 
@@ -74,7 +75,7 @@ def _link(key: str, methods: Mapping[str, Method]) -> Finder | Obstacle:
 
         from sim.compiling.linking import link
 
-        with global_compiler_lock:
+        with global_compiler_lock, collector_paused():
             library = link(methods)
             if isinstance(library, Obstacle):
                 cache.store(key, library)

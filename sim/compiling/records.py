@@ -97,14 +97,17 @@ class Records(Generic[Kind]):
 
     def __init__(self, kind: type[Kind], data: Bytes) -> None:
         self.kind, self.data = kind, data.reshape(-1, size_of(kind))
-        self._records = [kind._over(each) for each in self.data]
+
+    @cached_property
+    def _records(self) -> list[Kind]:
+        return [self.kind._over(each) for each in self.data]
 
     @classmethod
     def new(cls, kind: type[Kind], count: int) -> "Records[Kind]":
         return cls(kind, np.tile(blank(kind), count))
 
     def __len__(self) -> int:
-        return len(self._records)
+        return len(self.data)
 
     def __iter__(self) -> Iterator[Kind]:
         return iter(self._records)

@@ -1,5 +1,4 @@
 import ast
-from itertools import combinations
 
 import pygame
 import pytest
@@ -52,17 +51,22 @@ def check_legible(canvas, may_be_cut=False):
     for words, box in texts:
         assert may_be_cut or not words.endswith(text.ELLIPSIS)
         assert box.kept_in(canvas.box) == box, words
-    for (words, box), (other_words, other) in combinations(texts, 2):
-        assert not box.overlaps(other), (words, other_words)
+    rectangles = [pygame.FRect(box) for _, box in texts]
+    for (words, _), each in zip(texts, rectangles, strict=True):
+        touched = [
+            texts[at][0] for at in each.collidelistall(rectangles) if rectangles[at] is not each
+        ]
+        assert not touched, (words, touched)
 
 
-@pytest.mark.parametrize("size", [(1024, 600), (1280, 720), (1100, 1000), (2560, 1080)])
 @pytest.mark.parametrize("crowd", [False, True], ids=["built-in", "eight agents"])
 @pytest.mark.parametrize("world", WORLDS)
-def test_no_text_is_clipped_or_overlaps(start, world, crowd, size):
+def test_no_text_is_clipped_or_overlaps(start, world, crowd):
     window = start(
-        crowded(world) if crowd else scenario_or_world(world).with_setting("episodes", 300), size
+        crowded(world) if crowd else scenario_or_world(world).with_setting("episodes", 300)
     )
+    sizes = (1024, 600), (1280, 720), (1100, 1000), (2560, 1080)
+    screens = [(pygame.Surface(size), {}) for size in sizes]
     learners = [str(number) for number in range(1, len(LEARNERS) + 1)]
     tour = [key for learner in learners for key in (learner, "T", "Right", "A", "A", "A", "O")]
     for key in [
@@ -89,7 +93,8 @@ def test_no_text_is_clipped_or_overlaps(start, world, crowd, size):
             window.app.update(0, 1)
         window.app.update(1, 1)
         window.session.notice = None
-        check_legible(window.draw())
+        for surface, window.session.layers in screens:
+            check_legible(window.draw(surface))
 
 
 @pytest.mark.parametrize("key", ["?", "B", "Shift+W", "E", "Ctrl+K"])

@@ -73,12 +73,20 @@ def start(world):
     return Simulation(scenario.with_setting("slip", 0.1 * (world == "commons")))
 
 
+def world_of(text):
+    if any(word in text for word in ("apple", "grove", "slip")):
+        return "commons"
+    return "coins" if "coin" in text else "goals" if "goal" in text or "aim" in text else "garbage"
+
+
 @cache
-def states(world):
-    run, found = start(world), []
-    for _ in range(STEPS + 1):
-        found.append(run.copy())
+def expected_steps(world):
+    run, found = start(world), {text: [] for text in CASES if world_of(text) == world}
+    for step in range(1, STEPS):
+        before = run.copy(sharing_tables=True)
         run.advance(1)
+        for text, steps in found.items():
+            steps += [step] * bool(CASES[text](run, before))
     return found
 
 
@@ -88,11 +96,8 @@ def test_every_condition_has_a_case():
 
 @pytest.mark.parametrize("text", CASES)
 def test_it_stops_on_the_exact_steps_going_either_way(text):
-    world = "goals" if "goal" in text or "aim" in text else "garbage"
-    world = "coins" if "coin" in text else world
-    world = "commons" if any(word in text for word in ("apple", "grove", "slip")) else world
-    film = states(world)
-    expected = [step for step in range(1, STEPS) if CASES[text](film[step], film[step - 1])]
+    world = world_of(text)
+    expected = expected_steps(world)[text]
     timeline = Timeline(start(world))
     breakpoints = [Breakpoint.parse(text, timeline.simulation.scenario)]
     watches, stops = to_watches(breakpoints), []
