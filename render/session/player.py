@@ -161,12 +161,12 @@ class Player:
             self.phase = min(1.0, self.phase + seconds * min(max(self.speed, 5), WATCHABLE))
             self.blurred = False
         if not self.blurred:
-            self.catch_up()
+            self.catch_up(budget)
 
-    def catch_up(self) -> None:
+    def catch_up(self, budget: float = math.inf) -> None:
         if not self.outcomes:
             for trail, board in zip(self.trails, self.run.boards, strict=False):
-                trail.catch_up(board)
+                trail.catch_up(board, budget)
 
     def trace_episode(self, lapse: TimeLapse) -> None:
         """Play on to the end of an episode, or for a good part of it, and note the routes."""

@@ -1,5 +1,6 @@
 """A trail holds the last few steps on a board, to draw paths and the rewards that float up."""
 
+import math
 from collections import deque
 from copy import copy
 from typing import NamedTuple
@@ -7,11 +8,13 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from render.session.background import SlicedJob
 from sim.compiling.records import Records
 from sim.engine.grid import position
 from sim.engine.layout import Agent
 from sim.engine.tables import LARGE
-from sim.history.timeline import Timeline, finish
+from sim.history.playhead import Log, Playhead
+from sim.history.timeline import Job, Timeline
 from sim.running.simulation import Simulation
 from sim.worlds.building import AnyWorld
 from sim.worlds.maps import Map, Position
@@ -38,6 +41,7 @@ class Trail:
     def __init__(self) -> None:
         self._prints: deque[Footprint] = deque(maxlen=KEPT)
         self._contents: NDArray[np.uint8] | None = None  # after the last of them
+        self._replay: tuple[object, SlicedJob] | None = None  # and the moment that it is for
 
     def copy(self) -> "Trail":
         twin = copy(self)
@@ -87,23 +91,33 @@ class Trail:
         layout = simulation.scenario.map
         return found if current and all(each.layout == layout for each in found) else []
 
-    def catch_up(self, timeline: Timeline) -> None:
-        """After a jump, replay the steps that were missed."""
+    def catch_up(self, timeline: Timeline, budget: float = math.inf) -> None:
+        """After a jump, replay the steps that were missed. A long way there takes several calls."""
         present = timeline.simulation
         wanted = min(LENGTH, present.world.episode_step, timeline.step - timeline.start)
         if len(self.recent(present)) >= wanted:
             return
-        step = timeline.step
-        first = max(step - 2 * LENGTH, timeline.start)
-        nearest = timeline.snapshots.before(timeline.log, first)
+        first = max(timeline.step - 2 * LENGTH, timeline.start)
+        nearest, moment = (
+            timeline.snapshots.before(timeline.log, first),
+            (timeline, timeline.log, first),
+        )
         if timeline.can_rewind(first):
+            step = timeline.step
             timeline.rewind(first)
-            playhead = timeline.playhead
-        elif max(nearest.size, present.state.size) > LARGE:
-            return  # a replay would stall the frame
-        else:
-            playhead = finish(timeline.visiting(first))
+            self._retrace(timeline.playhead, timeline.log, step)
+        elif max(nearest.size, present.state.size) <= LARGE:  # else a copy would stall the frame
+            if self._replay is None or self._replay[0] != moment:
+                self._replay = moment, SlicedJob("", self._replaying(timeline, first))
+            self._replay[1].work(budget)
+
+    def _replaying(self, timeline: Timeline, first: int) -> Job[None]:
+        playhead = yield from timeline.visiting(first)
+        self._retrace(playhead, timeline.log, timeline.step)
+        self._replay = None
+
+    def _retrace(self, playhead: Playhead, log: Log, step: int) -> None:
         self._prints.clear()
         while playhead.step < step:
-            playhead.advance(timeline.log, 1)
+            playhead.advance(log, 1)
             self.note(playhead.simulation)

@@ -25,6 +25,7 @@ _USUAL = 1280, 720
 _FRAME_RATE = 60
 _BUDGET, _LEAST_BUDGET = 0.012, 0.003  # seconds of computing and drawing in a frame
 _RUSH_BUDGET = 0.080  # flat out, fewer frames leave more of the time to the engine
+_WAIT_BUDGET = 0.025
 _IDLE_MILLISECONDS = 250
 _KEY_REPEAT = 400, 40  # in a field: milliseconds to the first repeat, and between
 
@@ -95,8 +96,15 @@ class Loop:
     @property
     def budget(self) -> float:
         """Return the seconds that the next frame has for computing."""
-        left = max(_BUDGET - self.screen.draw_seconds, _LEAST_BUDGET)
-        return _RUSH_BUDGET if self._rushing else left
+        if self._rushing:
+            return _RUSH_BUDGET
+        drawing, session = self.screen.draw_seconds, self.app.session
+        left = max(_BUDGET - drawing, _LEAST_BUDGET)
+        # While someone waits in Debug, a frame shows nothing new but the progress.
+        waiting = (session.job or session.answers.busy) and not self.app.playing
+        if waiting and not session.view.for_a_hall:
+            return max(left, min(4 * drawing, _WAIT_BUDGET))
+        return left
 
     def wait_for_engine(self) -> None:
         """Show the window while the code that the opening run needs is loaded or compiled."""

@@ -20,6 +20,8 @@ _RECENT_GAP = 200_000
 _LEAST_SPACING = 50_000
 # Copying this many bytes takes about a twentieth of the time of a step with six tables.
 _BYTES_PER_STEP, _USUAL_TABLES = 16, 6
+_USUAL_STEP_SECONDS = 2e-7
+_LEAST_TIMED, _LEAST_MEASURED_COST = 100, 8  # less may be the time of a call, or a busy machine
 # A copy of a larger end would push out the snapshots before it, which going back needs.
 LARGEST_END = MOST_BYTES // 8
 
@@ -43,12 +45,11 @@ class Snapshot:
         return cls(playhead, log, playhead.step, simulation.episodes, simulation.state.size)
 
     @cached_property
-    def spacing(self) -> int:
-        """Return how many steps it is worth replaying from here, rather than copy again."""
+    def step_cost(self) -> int:
+        """Return how many usual steps one of its own is likely to cost."""
         simulation = self.playhead.simulation
         tables = sum(simulation.mind(agent).table_count for agent in range(len(simulation.agents)))
-        cost = simulation.step_cost * max(tables // _USUAL_TABLES, 1)
-        return max(_LEAST_SPACING, self.size // _BYTES_PER_STEP) // cost
+        return simulation.step_cost * max(tables // _USUAL_TABLES, 1)
 
     def fits(self, log: Log) -> bool:
         """Return whether `log` leads here. Logs share entries only up to where they branch."""
@@ -64,6 +65,7 @@ class Snapshots:
         self.origins = origins
         self._others = list(others)  # oldest first
         self._end: Snapshot | None = None  # without its tables: only to show what lies ahead
+        self._costs = 1, 1  # of a step, in the last two stretches that were timed
 
     def copy(self) -> "Snapshots":
         twin = copy(self)
@@ -91,9 +93,17 @@ class Snapshots:
         return best
 
     def next_due(self, step: int, log: Log) -> int:
-        """Return the step of the next snapshot. Large states are copied less often."""
-        latest = self.before(log, step)
-        return max(step + 1, latest.step + latest.spacing)
+        """Return the step of the next snapshot: later for a large state, sooner for slow steps."""
+        latest, measured = self.before(log, step), min(self._costs)
+        cost = max(latest.step_cost, measured * (measured >= _LEAST_MEASURED_COST))
+        spacing = max(_LEAST_SPACING, latest.size // _BYTES_PER_STEP) // cost
+        return max(step + 1, latest.step + spacing)
+
+    def note_time(self, steps: int, seconds: float) -> None:
+        """Learn how slow steps really are, as a world's own rules can take any time."""
+        if steps >= _LEAST_TIMED:
+            # The lesser of two counts, as one can include a compile.
+            self._costs = self._costs[1], int(seconds / steps / _USUAL_STEP_SECONDS)
 
     def furthest(self, log: Log, end: int) -> Snapshot:
         """Return the latest snapshot up to `end`, to look at. It may lack its tables."""

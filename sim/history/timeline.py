@@ -7,6 +7,7 @@ nothing until its last moment, so dropping it cancels it.
 from collections import deque
 from collections.abc import Generator
 from copy import copy
+from time import thread_time
 from typing import NamedTuple, TypeVar
 
 from sim.engine.watches import NO_WATCHES, Watches
@@ -281,7 +282,9 @@ class Timeline:
         target = playhead.step + steps
         while True:
             due = self.snapshots.next_due(playhead.step, log)
-            watched = playhead.advance(log, min(due, target) - playhead.step, episode, watches)
+            first, began = playhead.step, thread_time()
+            watched = playhead.advance(log, min(due, target) - first, episode, watches)
+            self.snapshots.note_time(playhead.step - first, thread_time() - began)
             if playhead.step == due:
                 self.snapshots.take(playhead, log)
             if watched or playhead.step >= target or playhead.simulation.episodes >= episode:

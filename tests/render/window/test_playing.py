@@ -8,11 +8,14 @@ from render.board.geometry import Geometry
 from render.commands import BY_KEY, COMMANDS
 from render.drawing.box import Box
 from render.session.player import FLAT_OUT
+from render.session.trail import Trail
 from render.session.view import Camera
 from render.window import actions
 from render.window.loop import SMALLEST, first_size
 from render.worlds.built_in import look_of
 from sim.engine.grid import position
+from sim.history.playhead import Playhead
+from sim.history.timeline import Timeline
 from sim.plugins.built_in import LEARNERS, WORLDS
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
@@ -221,3 +224,15 @@ def test_no_key_has_two_meanings_and_the_docs_list_each():
     for command in COMMANDS.values():
         if not command.name.startswith("learner"):
             assert f"| {', '.join(command.keys) or 'no key'} | {command.help} |" in manual
+
+
+def test_a_trail_far_from_any_snapshot_is_replayed_over_several_frames():
+    played = Simulation(load_scenario("garbage"))
+    timeline, trail, frames = Timeline(played.copy()), Trail(), 0
+    played.advance(20_050)
+    timeline.move_to(Playhead(played, 0))
+    while not trail.recent(played):
+        trail.catch_up(timeline, budget=0)
+        frames += 1
+    assert frames > 1
+    assert [each.step for each in trail.recent(played)] == list(range(20_011, 20_051))

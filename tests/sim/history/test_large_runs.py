@@ -14,6 +14,7 @@ from sim.plugins.loading import load_plugin
 from sim.running import state
 from sim.running.edits import ChangeSetting, Forget, Steer, SwapLearner, apply_edit
 from sim.running.simulation import FOREVER, Simulation
+from sim.scenarios.reading import load_scenario
 from sim.storage.run_file import open_run, save_run
 from tests.helpers import example, stored
 
@@ -127,3 +128,13 @@ def test_saving_takes_less_memory_than_the_tables_do(tmp_path):
     assert opened.simulation.digest() == run.simulation.digest()
     opened.seek(44_999)
     assert opened.simulation.digest() == straight(44_999).digest()
+
+
+@pytest.mark.parametrize(("microseconds", "count"), [(0.2, 4), (1, 4), (10.1, 102)])
+def test_slow_steps_get_snapshots_closer_together(monkeypatch, microseconds, count):
+    timeline = Timeline(Simulation(load_scenario("garbage")))
+    monkeypatch.setattr(
+        "sim.history.timeline.thread_time", lambda: timeline.step * microseconds / 1e6
+    )
+    timeline.advance(200_000)
+    assert len(timeline.snapshots.along(timeline.log)) - 1 == count
