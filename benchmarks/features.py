@@ -140,7 +140,7 @@ FEATURES = {
         CLIP_STEPS,
     ),
     "a storyboard": Feature(None, "storyboard {saved} -o film.toml --force", "save-storyboard"),
-    "the film": Feature(None, "record {saved} --film -o film.mp4 --force", "film"),
+    "the film": Feature(None, "record {saved} --film -o film.mp4 --size 1920x1080 --force", "film"),
     f"a sweep of {SEEDS} runs": Feature(
         _sweep, f"sweep {{scenario}} --vary alpha=0.1,0.2 --seeds {SEEDS // 2} --jobs 1"
     ),

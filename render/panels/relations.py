@@ -43,9 +43,7 @@ def earnings(session: Session) -> Earnings:
     """Return what was earned in a mean episode since the last edit, or else in this one so far."""
     simulation, since = session.simulation, episodes_since_edit(session.timeline)
     if since:
-        return Earnings(
-            simulation.state.recent_episodes().earned[-since:].mean(axis=0), "each episode"
-        )
+        return Earnings(simulation.state.recent_episodes(since).earned.mean(axis=0), "each episode")
     return Earnings(simulation.agents["earned"][:, : len(simulation.agents)], "so far")
 
 

@@ -12,7 +12,7 @@ from render.drawing.canvas import RIGHT, Canvas, Region
 from render.drawing.text import BODY, KEY
 from render.drawing.theme import Color
 from render.panels import plot as plots
-from render.session.seeds import episodes_since_edit
+from render.session.seeds import episodes_since_edit, is_settled
 from render.session.session import Session
 from render.session.verdicts import board_names, figure, revealed
 from render.session.view import COMPARE
@@ -24,6 +24,7 @@ from sim.running.edits import Forget, SwapLearner
 from sim.worlds.declarations import Optimum
 
 _THIS_RUN = "this run"
+_STRATEGY_COLORS = {"Selfish": 0, "Mutualist": 1}
 _LONGEST_NAME, _FIGURE_WIDTH = 130, 46
 _OVERHANG = 1.02  # a run may play on this far past the seeds before the axis grows
 
@@ -36,15 +37,19 @@ class Band(NamedTuple):
 
 
 def bands_of(session: Session, colors: Sequence[Color]) -> list[Band]:
-    """Return the set-ups on show. In Watch, each keeps its colour when it becomes the earlier."""
+    """Return the set-ups on show. In Watch, a name has the colour that Compare gives it."""
     seeds, samples = session.seeds, session.seeds.on_show
     if session.view.layout == COMPARE:
         reach = (revealed(session, number) for number in range(len(samples)))
         return list(
             map(Band, samples, (each.title for each in board_names(session)), colors, reach)
         )
-    pair = [colors[(seeds.changes + each) % 2] for each in (0, 1)][-len(samples) :]
-    *earlier, present = map(Band, samples, (each.title for each in seeds.names(samples)), pair)
+    names = [each.title for each in seeds.names(samples)]
+    learners = [each.title for each in session.simulation.learners.values()]
+    usual = {name: place % len(colors) for place, name in enumerate(learners)} | _STRATEGY_COLORS
+    places = [usual.get(name, place) for place, name in enumerate(names)]
+    places[0] = (places[0] + (places[0] in places[1:])) % len(colors)
+    *earlier, present = map(Band, samples, names, (colors[each] for each in places))
     return [*earlier, present._replace(revealed=revealed(session, session.run.current))]
 
 
@@ -137,8 +142,8 @@ def _draw(
 
 def own_result(run: Timeline, values: Floats) -> float:
     """Return the figure for a `learner_curve`. The last episodes may have been another's."""
-    whole = episodes_since_edit(run) >= len(run.simulation.state.recent)
-    return latest_result(run.simulation) if whole else float(values[-1])
+    count = episodes_since_edit(run)
+    return latest_result(run.simulation, count) if is_settled(run) else float(values[-1])
 
 
 def learner_curve(run: Timeline, stretch: float) -> tuple[Floats, Floats]:

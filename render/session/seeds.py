@@ -43,15 +43,25 @@ def episodes_since_edit(board: Timeline) -> int:
     return board.simulation.episodes - (board.log[applied - 1].episodes if applied else 0)
 
 
+def is_settled(board: Timeline) -> bool:
+    """Say whether enough episodes for a result have ended since the last edit."""
+    simulation = board.simulation
+    enough = min(len(simulation.state.recent), int(simulation.value("episodes")))
+    return episodes_since_edit(board) >= enough
+
+
 def settled_result(board: Timeline) -> float | None:
     """Return a run's result, if it trained as its seeds did and has had no edit of late."""
     simulation, full = board.simulation, int(board.simulation.value("episodes"))
-    settled = episodes_since_edit(board) >= min(len(simulation.state.recent), full)
     most = max(simulation.mind(agent).episodes for agent in range(len(simulation.agents)))
     # A typical episode lies a little way back from the end.
     trained = episodes_to_go(simulation) <= min(len(simulation.state.recent), full // 10)
     alike = trained and most <= full * _MOST_OVERTRAINED
-    return latest_result(simulation) if settled and alike else None
+    return (
+        latest_result(simulation, episodes_since_edit(board))
+        if is_settled(board) and alike
+        else None
+    )
 
 
 def has_old_habits(board: Timeline) -> bool:
@@ -71,7 +81,6 @@ class Seeds:
         self.asked: bool | None = None  # by the person; else, light set-ups are sampled
         self.bands: list[Sample] = []  # in Debug: each board's whole history on the next seeds
         self.earlier: Earlier | None = None
-        self.changes = 0  # of set-up, so that each can keep its colour once it is the earlier
         self._run, self._view = run, view
         self._latest: Earlier | None = None
         self._moment: object = None
@@ -80,7 +89,7 @@ class Seeds:
 
     def follow(self, other: "Seeds") -> None:
         """Show what another session shows."""
-        self.asked, self.earlier, self.changes = other.asked, other.earlier, other.changes
+        self.asked, self.earlier = other.asked, other.earlier
 
     def sample(self, number: int | None = None) -> Sample:
         """Return the sample of a board's set-up, which may have no runs yet."""
@@ -139,7 +148,7 @@ class Seeds:
             return
         sample, latest = self.sample(), self._latest
         if latest and latest.sample is not sample and (latest.sample.done or not self.earlier):
-            self.earlier, self.changes = latest, self.changes + 1
+            self.earlier = latest
         if self.earlier and (
             self.earlier.sample is sample or self.earlier.sample.scenario.map != sample.scenario.map
         ):

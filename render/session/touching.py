@@ -47,7 +47,7 @@ def move(session: Session, agent: int, cell: Position, continuing: bool) -> None
 def put_or_remove(session: Session, cell: Position) -> None:
     simulation = session.simulation
     everyone = tuple(range(len(simulation.agents)))
-    if thing_in(simulation.world, cell):
+    if (there := thing_in(simulation.world, cell)) and not there.trace_of:
         _touch(session, Remove(everyone, cell))
     elif thing := thing_in_hand(session):
         _touch(session, Put(everyone, thing, cell))

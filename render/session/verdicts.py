@@ -128,22 +128,21 @@ def on_the_boards(session: Session) -> str:
             + " Change the framed one." * (session.view.caption is None)
         ) * session.run.forked
     sign = 1 if fewer_is_better(samples[0]) else -1
-    best, second, *rest = sorted(dict.fromkeys(samples), key=lambda each: sign * each.mean)
+    best, *others = sorted(dict.fromkeys(samples), key=lambda each: sign * each.mean)
     names = dict(zip(samples, session.seeds.names(samples), strict=True))
-    lead = best.difference_from(second)
-    if not (lead.above(0) or lead.below(0)):
-        both = f"{names[best].title} and {names[second].title}"
-        return (
-            f"{both} lead, and {SAMPLE_SEEDS} seeds cannot tell them apart."
-            if rest
-            else f"{SAMPLE_SEEDS} seeds cannot tell {both} apart."
-        )
+    leads = {each: best.difference_from(each) for each in others}
+    if level := [each for each, lead in leads.items() if not (lead.above(0) or lead.below(0))]:
+        *first, last = (names[each].title for each in (best, *level))
+        leaders = f"{', '.join(first)} and {last}"
+        if level == others:
+            return f"{SAMPLE_SEEDS} seeds cannot tell {leaders} apart."
+        return f"{leaders} lead, and {SAMPLE_SEEDS} seeds cannot tell them apart."
     # More of a user's tally need not be better.
     judged = best.scenario.world_plugin.built_in or unit(best) in ("steps", "reward")
     verdict = "does best" if judged else "is highest"
     learners = {plan.learner for each in samples for plan in each.scenario.agents}
     verdict += " of these" * (MOST_BOARDS == len(learners) < len(best.scenario.learners))
-    return f"{names[best].title} {verdict}. {idea_of(best, second)}".strip()
+    return f"{names[best].title} {verdict}. {idea_of(best, others[0])}".strip()
 
 
 def idea_of(sample: Sample, other: Sample | None = None) -> str:

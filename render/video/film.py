@@ -197,7 +197,7 @@ class _Teller:
             return ""
         world = self._run.simulation.world
         tally, unit = headline_of(world), look_of(type(world)).unit(world)
-        latest = (of_group(tally, each.state.recent_episodes())[-episodes:] for each in self._shown)
+        latest = (of_group(tally, each.state.recent_episodes(episodes)) for each in self._shown)
         before, self._before = (
             self._before,
             [float(each.mean()) if len(each) else 0.0 for each in latest],

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sim.engine.curves import Floats, Measures
-from sim.running.simulation import Simulation
+from sim.running.simulation import FOREVER, Simulation
 from sim.worlds.building import AnyWorld
 from sim.worlds.declarations import Tally
 
@@ -35,9 +35,9 @@ def mean_of(tally: Tally, measures: Measures) -> float:
     return float(of_group(tally, measures).sum() / max(len(measures.episodes), 1))
 
 
-def latest_result(simulation: Simulation) -> float:
-    """Return the main measure over the last `outcome_episodes` episodes."""
-    return mean_of(headline_of(simulation.world), simulation.state.recent_episodes())
+def latest_result(simulation: Simulation, most: int = FOREVER) -> float:
+    """Return the main measure over the last `outcome_episodes` episodes, or `most` of them."""
+    return mean_of(headline_of(simulation.world), simulation.state.recent_episodes(most))
 
 
 def describe_figure(tally: Tally, value: float, *, signed: bool = False) -> str:

@@ -54,7 +54,7 @@ class Move:
 
 @dataclass(frozen=True)
 class Put:
-    """Put a thing in an empty cell. It concerns every agent."""
+    """Put a thing in an empty cell, or on its own trace. It concerns every agent."""
 
     agents: tuple[int, ...]
     thing: str
@@ -68,7 +68,8 @@ class Put:
 
     def check_now(self, simulation: Simulation) -> None:
         _check_under_way(simulation)
-        if there := thing_in(simulation.world, self.cell):
+        name = known_name("thing", self.thing, [each.name for each in simulation.world.legend])
+        if (there := thing_in(simulation.world, self.cell)) and there.trace_of != name:
             raise UserError(f"{self.cell} is not empty ({there.name}). Use another cell.")
 
     def apply(self, simulation: Simulation) -> None:

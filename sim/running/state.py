@@ -1,5 +1,6 @@
 """A simulation's state: one block of plain bytes, and the tables."""
 
+import sys
 from collections.abc import Iterable
 from copy import copy
 from functools import cached_property, partial
@@ -133,10 +134,10 @@ class State:
         ends = np.minimum(np.arange(width, episodes + width, width), episodes)
         return self.columns(self.curve[: len(ends)] / np.diff(ends, prepend=0)[:, None], ends)
 
-    def recent_episodes(self) -> Measures:
-        """Return the last `outcome_episodes` episodes, one by one."""
+    def recent_episodes(self, most: int = sys.maxsize) -> Measures:
+        """Return the last `outcome_episodes` episodes, or the last `most` of them, one by one."""
         episodes, recent = self.world.episode, self.recent
-        numbers = np.arange(max(0, episodes - len(recent)), episodes)
+        numbers = np.arange(max(0, episodes - min(len(recent), most)), episodes)
         return self.columns(recent[numbers % len(recent)], numbers + 1)
 
     def columns(self, table: Floats, episodes: NDArray[np.int64] | None = None) -> Measures:

@@ -49,6 +49,7 @@ class Thing:
     owned: bool = False  # by an agent, whose colour it takes; a map then has one for each agent
     plural: str = ""
     cluster: int = 1  # on a random map, so many are laid side by side
+    trace_of: str = ""  # the thing that leaves it behind, and that a person may put in its place
 
     @property
     def kinds(self) -> int:

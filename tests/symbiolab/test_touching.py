@@ -171,3 +171,13 @@ def test_an_edit_of_an_agent_that_a_map_added_is_saved_and_left_out_of_other_see
     sample = Sample(timeline.simulation.first_scenario, 4, log=timeline.log)
     sample.train(1)
     assert sample.runs[0].curve.score.shape == (4, 3)
+
+
+def test_an_apple_put_on_a_dead_tree_brings_its_grove_back():
+    run = Run({"world": "commons", "map": "a**\n...", "settings": {"regrow": 1}})
+    for action in "right", "right", "down":
+        run.steer(action).step()
+    world = run._simulation.world
+    assert world.present_count("dead tree") == 2
+    run.put("apple", (0, 1)).steer("stay").step()
+    assert run._simulation.world.present_count("apple") == 2

@@ -55,8 +55,8 @@ class Commons(World[Agent]):
     )
     legend = (
         Thing("apple", TREE, colour="red", cluster=MOST_SEEN),
-        Thing("bare tree", shape="ring", colour="green"),
-        Thing("dead tree", shape="ring", colour="grey"),
+        Thing("bare tree", shape="ring", colour="green", trace_of="apple"),
+        Thing("dead tree", shape="ring", colour="grey", trace_of="apple"),
     )
     settings = (
         reward_setting("apple_reward", "pay for eating an apple", 1.0),

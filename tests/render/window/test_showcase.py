@@ -4,7 +4,9 @@ import statistics
 
 import pytest
 
+from render.panels.seeds_chart import bands_of
 from render.session import verdicts
+from render.session.seeds import settled_result
 from render.session.view import COMPARE, DEBUG, WATCH
 from sim.experiments.headline import latest_result
 from sim.experiments.runs import train_run
@@ -153,6 +155,20 @@ def test_an_unusual_run_is_still_called_so_a_few_episodes_back(watching):
     assert "is unusually high" in window.text
 
 
+def test_a_short_training_is_judged_by_its_own_episodes_alone(watching):
+    window = watching(load_scenario("coins").with_setting("episodes", 60))
+    do(window, "mutualism")
+    rewards = window.simulation.state.recent_episodes().score.sum(axis=1)
+    assert settled_result(window.session.timeline) == pytest.approx(rewards[-60:].mean())
+    assert f"this run {rewards[-60:].mean():.1f}" in window.text
+
+
+def test_no_board_is_said_to_lead_when_all_are_level(watching):
+    window = watching(GARBAGE.with_assignments({"episodes": 10, "max_steps": 1}))
+    do(window, "compare-learners")
+    assert "cannot tell Q-learning, Sociality, Symbiotic and Team apart" in window.text
+
+
 def test_a_run_that_goes_against_its_seeds_says_so(watching):
     window = watching()
     do(window, "mutualism")
@@ -200,6 +216,22 @@ def test_compare_opens_on_the_episode_that_is_nearest_to_each_boards_median(watc
         eaten = latest.apples.sum(axis=1)[-20:]
         gaps += abs(eaten - statistics.median(eaten))
     assert gaps[window.simulation.episodes - EPISODES] == gaps.min() < gaps[0]
+
+
+@pytest.mark.parametrize(
+    ("change", "preset"), [("learner-4", "compare-learners"), ("mutualism", "compare-strategies")]
+)
+def test_a_name_has_one_colour_in_watch_and_compare(watching, change, preset):
+    window = watching()
+
+    def colours():
+        return {each.name: each.color for each in bands_of(window.session, "abcd")}
+
+    do(window, change)
+    in_watch = colours()
+    do(window, preset)
+    assert len(in_watch) == 2
+    assert in_watch.items() <= colours().items()
 
 
 def test_a_click_on_a_dot_puts_that_run_on_its_board(watching):
