@@ -12,7 +12,7 @@ from sim.plugins.plugin import values_of
 from sim.plugins.values import Values
 from sim.running.simulation import SEED
 from sim.scenarios.scenario import Scenario
-from sim.storage.compatibility import rules_in_play, rules_of
+from sim.storage.compatibility import first_fingerprint, rules_in_play, rules_of
 from sim.support.errors import UserError
 from sim.support.settings import Value
 
@@ -60,7 +60,18 @@ class Condition:
     @cached_property
     def key(self) -> str:
         """This hash is shared by conditions whose runs are interchangeable, seed for seed."""
-        document = self.scenario.to_document() | {"name": "", "description": ""}
+        return self._key_of(self.scenario.to_document())
+
+    @property
+    def first_key(self) -> str:
+        """Return the key that the first release gave it."""
+        document = self.scenario.to_document()
+        for plugin in self.scenario.loaded:
+            document["code"][plugin.name]["sha256"] = first_fingerprint(plugin)
+        return self._key_of(document)
+
+    def _key_of(self, document: dict[str, Any]) -> str:
+        document |= {"name": "", "description": ""}
         if starts := self.scenario.starts:
             document["starts"] = {AGENT_NAMES[agent]: each.digest for agent, each in starts.items()}
         if self.course != TRAINING:

@@ -3,7 +3,7 @@
 import sys
 import time
 from collections.abc import Callable, Collection, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from contextlib import AbstractContextManager, nullcontext, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -15,7 +15,7 @@ from sim.experiments.findings import Findings, Plan, Section
 from sim.experiments.notices import result_notices
 from sim.experiments.reopening import Reopener
 from sim.experiments.results import Results
-from sim.experiments.runs import Failure, RunRecord
+from sim.experiments.runs import FIRST_RELEASE, Failure, RunRecord, train_run
 from sim.experiments.store import REPORT, Store, open_store
 from sim.history.pace import Pace
 from sim.history.timeline import Timeline
@@ -27,7 +27,6 @@ if TYPE_CHECKING:
     from sim.experiments.workers import BatchResult, Workers
 
 _WORTH_ANNOUNCING_SECONDS = 5
-_OLD_DIGESTS = "0.1.0"  # the release that hashed a state in another way
 _WARM_UP_SECONDS = 3  # before which a batch's time is mostly its worker's start
 
 
@@ -94,7 +93,7 @@ class _Execution:
         self, plan: Plan, options: Options, listener: Listener, store: Store | None
     ) -> None:
         self._plan, self._options, self._listener, self._store = plan, options, listener, store
-        self._kept = store.reusable(plan.experiment, options.force) if store else []
+        self._kept = store.reusable(plan.experiment, options.force, self._repeats) if store else []
         self._results = Results(plan.experiment, self._kept)
 
     def all_runs(self) -> Results:
@@ -119,9 +118,9 @@ class _Execution:
                     listener.warn(
                         "These runs were made under other rules: their commands give other digests."
                     )
-            if any(run.version == _OLD_DIGESTS for _, run in kept):
+            if any(run.version == FIRST_RELEASE for _, run in kept):
                 listener.warn(
-                    f"Runs stored by {_OLD_DIGESTS} keep its digests, "
+                    f"Runs stored by {FIRST_RELEASE} keep its digests, "
                     "so their commands print others."
                 )
             if kept:
@@ -137,6 +136,13 @@ class _Execution:
             else:
                 self._train_in_stages(batches, workers)
         return self._results
+
+    def _repeats(self, condition: Condition, stored: RunRecord) -> bool:
+        with self._listener.progress("Checking a stored run", 1) as report, suppress(UserError):
+            return train_run(condition.scenario, stored.seed, report, condition.course).repeats(
+                stored
+            )
+        return False
 
     def _train_in_stages(self, batches: list[timing.Batch], workers: "Workers") -> None:
         """Train what each preview needs and show it, and then train the rest."""

@@ -23,6 +23,7 @@ from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import LearnerError, UserError
 
+FIRST_RELEASE = "0.1.0"  # which hashed states and code in other ways
 _CURVES = "curve", "curves"
 
 
@@ -58,6 +59,12 @@ class RunRecord:
         parts: dict[str, Any] = {"measures": measures}
         parts |= {name: np.array(document[name], float) for name in document.keys() & _CURVES}
         return cls(**document | parts)
+
+    def repeats(self, stored: "RunRecord") -> bool:
+        """Say whether this is the very run that was stored."""
+        if stored.version != FIRST_RELEASE:
+            return self.digest == stored.digest
+        return self.steps == stored.steps and np.allclose(self.curve, stored.curve)
 
     def to_document(self, *, with_curve: bool = True) -> dict[str, Any]:
         names = "seed", "steps", "digest", "version", "outcome", "measures"

@@ -12,9 +12,9 @@ from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import Any
 
-from sim.experiments.design import Experiment
+from sim.experiments.design import Condition, Experiment
 from sim.experiments.measures import measures_of
-from sim.experiments.runs import RunRecord
+from sim.experiments.runs import FIRST_RELEASE, RunRecord
 from sim.plugins.values import changed_values
 from sim.support.errors import UserError, within
 from sim.support.files import replacing
@@ -77,8 +77,13 @@ class Store:
                 f"{free / 1e6:,.0f} MB are free. Choose another disk, or lower --seeds."
             )
 
-    def reusable(self, experiment: Experiment, force: bool) -> list[tuple[str, RunRecord]]:
-        """Return the stored runs of `experiment`, or refuse the folder if it is another's."""
+    def reusable(
+        self, experiment: Experiment, force: bool, repeats: Callable[[Condition, RunRecord], bool]
+    ) -> list[tuple[str, RunRecord]]:
+        """Return the stored runs of `experiment`, or refuse the folder if it is another's.
+
+        Where a user's code may have changed, a stored run must be one that it `repeats`.
+        """
         held = self._database.execute("SELECT rules, document FROM experiment").fetchone()
         if held is None:
             taken = [name for name in _OUTPUTS if (self.folder / name).exists()]
@@ -87,22 +92,34 @@ class Store:
                     f"{self.folder / taken[0]} exists. Choose another folder, or add --force."
                 )
             return []
+        stored = self.runs()
+        firsts = dict(reversed(stored))
         with _readable():
             document = json.loads(held[1])
-            changed = changed_values(document.get("values", {}), experiment.values)
-            misfit = _misfit(document, experiment.to_document(), changed)
+            doubts = changed_values(document.get("values", {}), experiment.values)
+        stale = {}
+        for each in experiment.conditions:
+            causes = [doubts[code.name] for code in each.scenario.loaded if code.name in doubts]
+            if causes and each.key in firsts and not repeats(each, firsts[each.key]):
+                stale[each.key] = causes[0]
+            old = each.first_key if each.scenario.loaded and each.key not in firsts else ""
+            if (
+                old in firsts
+                and firsts[old].version == FIRST_RELEASE
+                and repeats(each, firsts[old])
+            ):
+                self._change_key(old, each.key)
+                return self.reusable(experiment, force, repeats)
+        with _readable():
+            misfit = _misfit(document, experiment.to_document(), stale)
         if misfit and not force:
             raise UserError(
                 f"{self.folder} holds a different experiment{misfit}. Choose another folder, or "
                 "add --force to replace it and keep the runs that still apply."
             )
-        wanted = {
-            (each.key, seed)
-            for each in experiment.conditions
-            if not any(code.name in changed for code in each.scenario.loaded)
-            for seed in each.seeds
-        }
-        runs = [(key, run) for key, run in self.runs() if (key, run.seed) in wanted]
+        conditions = (each for each in experiment.conditions if each.key not in stale)
+        wanted = {(each.key, seed) for each in conditions for seed in each.seeds}
+        runs = [(key, run) for key, run in stored if (key, run.seed) in wanted]
         if held[0] != experiment.rules:
             if force:
                 return []
@@ -112,6 +129,11 @@ class Store:
                     "Choose another folder, or add --force to start over."
                 )
         return runs
+
+    def _change_key(self, old: str, new: str) -> None:
+        with self._database as database:
+            database.execute("UPDATE runs SET key = ? WHERE key = ?", [new, old])
+            database.execute("UPDATE experiment SET document = replace(document, ?, ?)", [old, new])
 
     def outdated(self, experiment: Experiment) -> bool:
         """Say whether the stored runs were made under other rules than this version's."""
@@ -208,7 +230,7 @@ def _readable() -> Iterator[None]:
         raise sqlite3.DatabaseError from error
 
 
-def _misfit(held: dict[str, Any], wanted: dict[str, Any], changed: Mapping[str, str]) -> str:
+def _misfit(held: dict[str, Any], wanted: dict[str, Any], stale: Mapping[str, str]) -> str:
     """Say how a stored experiment differs, if it does. Its wording may change between releases."""
 
     def differ(*names: str) -> bool:
@@ -222,6 +244,6 @@ def _misfit(held: dict[str, Any], wanted: dict[str, Any], changed: Mapping[str, 
         return f", which {held['kind']} made"
     if differ("key"):
         return ", with other conditions, settings or code"
-    if changed:
-        return f": {next(iter(changed.values()))} had another value"
+    if stale:
+        return f": {next(iter(stale.values()))} had another value"
     return ", with other seeds" * differ("first_seed", "seeds")

@@ -65,7 +65,7 @@ def _named_values(code: type) -> Iterator[tuple[str, object]]:
 
 
 def _contents(value: Any, files: Collection[str], seen: dict[int, object]) -> Iterator[bytes]:
-    """Yield a value's data, alike in every process. An empty list, as for a log, has none."""
+    """Yield a value's data, alike in every process."""
     if value is None or isinstance(value, int | float | str | bytes | range | np.generic):
         yield repr(value).encode(errors="backslashreplace")
     elif isinstance(value, np.ndarray) and value.dtype != object:

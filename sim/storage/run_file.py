@@ -26,6 +26,7 @@ from sim.storage.compatibility import RefusalError
 from sim.storage.manifest import Board, Checkpoint, EditTree, Manifest
 from sim.storage.stored_starts import store_starts, with_stored_starts
 from sim.storage.stored_state import restore, store, unpacked
+from sim.storage.version_1_code import fit_mended_code
 from sim.storage.version_1_manifest import upgrade_manifest
 from sim.storage.version_1_state import read_checkpoint
 from sim.support.errors import LearnerError, UserError, within
@@ -37,7 +38,7 @@ FORMAT_VERSION = 2
 MAX_BYTES = 2**31  # unpacked
 _MAX_MANIFEST_BYTES = 2**26
 _SPARE_CHECKPOINT_BYTES = 2**23
-_REWINDS = (1, 10**5, 10**6, 10**7, 10**8, 10**9)
+_REWINDS = (1, compatibility.CHECKED_STEPS, 10**5, 10**6, 10**7, 10**8, 10**9)
 _MANIFEST = "run.json"
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError),
@@ -188,10 +189,10 @@ def _read(
 ) -> OpenedComparison:
     code = manifest.scenario.get("code", {})
     loaded = required_code(code, loaded)
-    edited = compatibility.changed_code(code, loaded, format_1=manifest.format == 1)
-    changed = changed_values(manifest.values, values_of(loaded))
-    changed |= {name: f"The code of {name}" for name in edited}
-    change = next((f"{each} has changed" for each in changed.values()), "")
+    if manifest.format == 1:
+        fit_mended_code(manifest, loaded)
+    changed = compatibility.changed_code(code, loaded, format_1=manifest.format == 1)
+    change = f"The code of {' and '.join(changed)} has changed" if changed else ""
     tree = EditTree(manifest.edits)
     edits = [entry.edit for entry in tree.entries]
     try:
@@ -228,6 +229,11 @@ def _read(
         simulation.kept_plain = (
             frozenset().union(*(each.kept_plain for each in simulations)).difference(changed)
         )
+    doubts = changed_values(manifest.values, values_of(loaded))
+    if doubts and not change:
+        present = states[manifest.boards[manifest.current].present]
+        if not compatibility.still_replays(states, present):
+            change = f"{next(iter(doubts.values()))} has changed"
     return _assemble(manifest, tree, states, change)
 
 
@@ -258,9 +264,10 @@ def _restore(
     archive: zipfile.ZipFile, manifest: Manifest, scenario: Scenario, number: int
 ) -> Simulation:
     read, state = _reader(archive, f"{number}/"), manifest.checkpoints[number].state
-    stored = (
-        read_checkpoint(scenario, state, read) if manifest.format == 1 else unpacked(state, read)
-    )
+    if manifest.format == 1:
+        stored = read_checkpoint(scenario, manifest.scenario.get("code", {}), state, read)
+    else:
+        stored = unpacked(state, read)
     return restore(scenario, manifest.seed, stored)
 
 

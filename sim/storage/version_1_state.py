@@ -4,6 +4,7 @@ It had one record for all worlds and learners, narrower cells, and tables by num
 """
 
 import hashlib
+from ast import literal_eval
 from collections.abc import Callable, Mapping
 from typing import Any
 
@@ -58,13 +59,13 @@ _TRACES = {
 
 
 def read_checkpoint(
-    scenario: Scenario, state: Fields, read: Callable[[str], bytes | None]
+    scenario: Scenario, code: Fields, state: Fields, read: Callable[[str], bytes | None]
 ) -> Stored:
     """Return the checkpoint as the present format would have stored it."""
     count, python = len(scenario.agents), [each.name for each in scenario.loaded]
     names = dict(enumerate(_BUILT_IN)) | dict(enumerate(python, _FIRST_PYTHON_LEARNER))
     rows = np.frombuffer(read("rows") or b"", _ROW)
-    memory = _memory(scenario, read("memory") or b"")
+    memory = _memory(scenario, code, read("memory") or b"")
     if _digest(scenario, state, names, memory, rows) != state["digest"]:
         raise UserError("its state does not match its digest")
     agents = state["agents"]
@@ -235,7 +236,7 @@ def _tables(scenario: Scenario, rows: Any, names: Mapping[int, str]) -> list[Fie
     return tables
 
 
-def _memory(scenario: Scenario, data: bytes) -> dict[str, Any]:
+def _memory(scenario: Scenario, code: Fields, data: bytes) -> dict[str, Any]:
     """Return each Python learner's named arrays, with a row for each agent."""
     if not scenario.loaded:
         return {}
@@ -246,13 +247,7 @@ def _memory(scenario: Scenario, data: bytes) -> dict[str, Any]:
         len(block) // len(scenario.agents) // len(scenario.loaded),
     )
     for place, learner in enumerate(scenario.loaded):
-        starts = learner.code.starting_memory.items()
-        kind = np.dtype(
-            [
-                (name, "<f8" if each.dtype.kind == "f" else "<i8", each.shape)
-                for name, each in starts
-            ]
-        )
+        kind = np.dtype(literal_eval(code[learner.name]["memory"]))
         found[learner.name] = np.ndarray(
             len(block), kind, block[:, place, : kind.itemsize].tobytes()
         )

@@ -19,6 +19,11 @@ class Mine(symbiolab.Learner):
 SHORT = {"seeds": 2, "episodes": 5, "jobs": 1}
 
 
+@pytest.fixture(autouse=True)
+def _no_reports(monkeypatch):
+    monkeypatch.setattr("sim.experiments.report.write_report", lambda *_: None)
+
+
 def typed(expression, **names):
     """Run a class's code as a notebook does, with no file. Return its globals."""
     names["__name__"] = "notebook"
@@ -64,12 +69,11 @@ def test_a_global_is_known_by_what_it_holds(holding, expression):
     assert [name for name in first if first[name] != other[name]] == ["RATE"]
 
 
-def test_a_helper_in_a_notebook_counts_and_a_log_does_not():
-    names = typed("LOG.append(1) or rate()", RATE=0.1, LOG=[])
+def test_a_helper_in_a_notebook_counts():
+    names = typed("rate()", RATE=0.1)
     before = plugin_from_class("learner", names["Mine"]).values
     exec("def rate(): return RATE / 2", names)
     assert plugin_from_class("learner", names["Mine"]).values["rate"] != before["rate"]
-    assert "LOG" not in before
 
 
 def test_they_are_the_same_in_another_process():
@@ -81,8 +85,7 @@ def test_they_are_the_same_in_another_process():
     assert json.loads(process("-c", script).out) == ours
 
 
-def test_a_folder_is_trained_again_only_where_a_value_has_changed(capsys, tmp_path, monkeypatch):
-    monkeypatch.setattr("sim.experiments.report.write_report", lambda *_: None)
+def test_a_folder_is_trained_again_only_where_a_value_has_changed(capsys, tmp_path):
     names = typed("RATE", RATE=0.5)
 
     def digests(**more):
@@ -109,3 +112,13 @@ def test_a_saved_run_is_not_replayed_with_another_value(tmp_path):
     assert opened.digest() == run.digest()
     with pytest.raises(UserError, match="history starts"):
         opened.seek(1)
+
+
+def test_a_value_that_changes_no_run_costs_neither_history_nor_results(capsys, tmp_path):
+    names, path = typed("LOG.append(1) or 0.5", LOG=[0]), tmp_path / "run.symbio"
+    run = Run("coins", learner=names["Mine"]).train(25).set("epsilon", 0.2).step(3)
+    run.save(path)
+    assert Run.open(path, learner=names["Mine"]).seek(1).seek(run.steps).digest() == run.digest()
+    for _ in range(2):
+        sweep("coins", {"learner": [names["Mine"]]}, **SHORT, out=tmp_path / "results")
+    assert "2 runs are stored already; 0 to do" in capsys.readouterr().err

@@ -1,0 +1,16 @@
+PRAGMA user_version = 1;
+BEGIN TRANSACTION;
+CREATE TABLE experiment (rules INTEGER, document TEXT);
+INSERT INTO "experiment" VALUES(1,'{"kind": "train", "conditions": [{"name": "Helped, self-improvement", "key": "d8b10715e055e28cf39341e7241bb8a0009a9cec0fe134689289a9164208c4dd", "first_seed": 0, "seeds": 2, "scenario": {"name": "goals", "description": "Nagayuki''s task: the pair finishes in 4 steps only if A leaves its near goal to B.", "world": "goals", "map": "......2\n.......\n.......\nb...1.a\n", "settings": {"episodes": 10}, "agents": {"a": {"learner": "Helped"}, "b": {"learner": "Helped"}}, "code": {"Helped": {"file": "before.py", "sha256": "eba5e85ed7734ff54290ad58ee288e7f6838d0fd195301b400ed38b6a3be1bda", "keeps": "one; view; []"}}}}]}');
+CREATE TABLE files (name TEXT PRIMARY KEY);
+INSERT INTO "files" VALUES('runs.csv');
+INSERT INTO "files" VALUES('summary.csv');
+INSERT INTO "files" VALUES('curves.csv');
+INSERT INTO "files" VALUES('results.json');
+INSERT INTO "files" VALUES('figures/learning-curve.png');
+INSERT INTO "files" VALUES('figures/learning-curve.svg');
+INSERT INTO "files" VALUES('report.html');
+CREATE TABLE runs (key TEXT, seed INTEGER, document TEXT, PRIMARY KEY (key, seed));
+INSERT INTO "runs" VALUES('d8b10715e055e28cf39341e7241bb8a0009a9cec0fe134689289a9164208c4dd',0,'{"seed": 0, "steps": 1182, "digest": "e5a5ed0ba237e577ab40c81f30db9684606ba6472458c75c466a2df444dcf94a", "version": "0.1.0", "outcome": {"goals": [1, 2], "steps": 22}, "measures": {"steps": 118.2, "finished": 1.0, "took": 1.0, "yielded": 0.0, "fastest": 0.0, "finish_steps": 22.0, "finish_steps_a": 5.0, "finish_steps_b": 22.0, "reward": 2.0, "reward_a": 1.0, "reward_b": 1.0, "equality": 1.0, "earned_a_for_a": 1.0, "earned_a_for_b": 0.0, "earned_b_for_a": 0.0, "earned_b_for_b": 1.0}, "curve": [[1.0, 281.0], [2.0, 157.0], [3.0, 127.0], [4.0, 27.0], [5.0, 180.0], [6.0, 218.0], [7.0, 8.0], [8.0, 67.0], [9.0, 87.0], [10.0, 30.0]]}');
+INSERT INTO "runs" VALUES('d8b10715e055e28cf39341e7241bb8a0009a9cec0fe134689289a9164208c4dd',1,'{"seed": 1, "steps": 802, "digest": "06268ef500a38079da6a7ce395a91e4e75b7297a708cc8010e7fe8f9e6607807", "version": "0.1.0", "outcome": {"goals": [1, 2], "steps": 46}, "measures": {"steps": 80.2, "finished": 1.0, "took": 1.0, "yielded": 0.0, "fastest": 0.0, "finish_steps": 46.0, "finish_steps_a": 2.0, "finish_steps_b": 46.0, "reward": 2.0, "reward_a": 1.0, "reward_b": 1.0, "equality": 1.0, "earned_a_for_a": 1.0, "earned_a_for_b": 0.0, "earned_b_for_a": 0.0, "earned_b_for_b": 1.0}, "curve": [[1.0, 81.0], [2.0, 25.0], [3.0, 17.0], [4.0, 299.0], [5.0, 30.0], [6.0, 32.0], [7.0, 116.0], [8.0, 137.0], [9.0, 13.0], [10.0, 52.0]]}');
+COMMIT;
