@@ -36,7 +36,8 @@ def draw_inspector(canvas: Canvas, box: Box, session: Session) -> None:
     widgets.badge(canvas, mark.center, 20, agent_label(view.agent), theme.agents[view.agent])
 
     if tab in (views.SETTINGS, views.STRATEGY):
-        whom = "its own" if view.only_that_agent else "for all"
+        shared = tab == views.SETTINGS and view.of_the_world
+        whom = "its own" if view.only_that_agent and not shared else "for all"
         canvas.text(f"{tab}, {whom}", row, TITLE)
         (draw_settings if tab == views.SETTINGS else draw_strategy_pad)(canvas, body, session)
         return

@@ -163,6 +163,10 @@ def draw_optimum(canvas: Canvas, axes: Axes, best: Optimum) -> None:
     canvas.text(str(best), Box(plot.x + 4, top, plot.width - 8, height), LABEL, color)
 
 
+def end_label(name: str, figure: str) -> str:
+    return f"{name}{':' * name[-1:].isdigit()} {figure}".strip()
+
+
 def draw_ends(
     canvas: Canvas, axes: Axes, ends: list[tuple[float, str, Color]], room: float
 ) -> None:

@@ -12,7 +12,7 @@ from render.drawing.canvas import RIGHT, Canvas, Region
 from render.drawing.text import BODY, KEY
 from render.drawing.theme import Color
 from render.panels import plot as plots
-from render.session.seeds import episodes_since_edit, is_settled
+from render.session.seeds import episodes_for_a_result
 from render.session.session import Session
 from render.session.verdicts import board_names, figure, revealed
 from render.session.view import COMPARE
@@ -21,9 +21,11 @@ from sim.experiments.headline import headline_of, latest_result, of_group
 from sim.experiments.samples import SAMPLE_SEEDS, Sample
 from sim.history.timeline import Timeline
 from sim.running.edits import Forget, SwapLearner
+from sim.running.map_edit import ChangeMap
 from sim.worlds.declarations import Optimum
 
 _THIS_RUN = "this run"
+_BREAKS = SwapLearner | Forget | ChangeMap  # after which earlier episodes are not on the curve
 _STRATEGY_COLORS = {"Selfish": 0, "Mutualist": 1}
 _LONGEST_NAME, _FIGURE_WIDTH = 130, 46
 _OVERHANG = 1.02  # a run may play on this far past the seeds before the axis grows
@@ -132,7 +134,9 @@ def _draw(
     labels = [
         (
             value,
-            f"{canvas.shortened(name, room - _FIGURE_WIDTH, KEY)} {figure(first, value)}",
+            plots.end_label(
+                canvas.shortened(name, room - _FIGURE_WIDTH, KEY), figure(first, value)
+            ),
             color,
         )
         for value, name, color in ends
@@ -142,12 +146,15 @@ def _draw(
 
 def own_result(run: Timeline, values: Floats) -> float:
     """Return the figure for a `learner_curve`. The last episodes may have been another's."""
-    count = episodes_since_edit(run)
-    return latest_result(run.simulation, count) if is_settled(run) else float(values[-1])
+    made = run.log[: run.playhead.applied]
+    breaks = (each.episodes for each in made if isinstance(each.edit, _BREAKS))
+    count = run.simulation.episodes - max(breaks, default=0)
+    whole = count >= episodes_for_a_result(run.simulation)
+    return latest_result(run.simulation, count) if whole else float(values[-1])
 
 
 def learner_curve(run: Timeline, stretch: float) -> tuple[Floats, Floats]:
-    """Return the curve of the episodes that the first agent's learner remembers, end to end."""
+    """Return the curve of the episodes that the first agent's learner remembers of this map."""
     simulation = run.simulation
     curve = simulation.state.learning_curve()
     learner, present = simulation.first_scenario.agents[0].learner, simulation.learner(0).name
@@ -158,7 +165,9 @@ def learner_curve(run: Timeline, stretch: float) -> tuple[Floats, Floats]:
             learner = edit.learner
             counts[curve.episodes > episodes] = learner == present
             counts[(starts < episodes) & (curve.episodes > episodes)] = False  # it holds both
-        elif isinstance(edit, Forget) and 0 in edit.agents and learner == present:
+        elif isinstance(edit, ChangeMap) or (
+            isinstance(edit, Forget) and 0 in edit.agents and learner == present
+        ):
             counts[starts < episodes] = False
     values = of_group(headline_of(simulation.world), curve)[counts]
     ends, values = plots.thinned(np.cumsum((curve.episodes - starts)[counts]), values, stretch)

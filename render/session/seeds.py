@@ -43,11 +43,8 @@ def episodes_since_edit(board: Timeline) -> int:
     return board.simulation.episodes - (board.log[applied - 1].episodes if applied else 0)
 
 
-def is_settled(board: Timeline) -> bool:
-    """Say whether enough episodes for a result have ended since the last edit."""
-    simulation = board.simulation
-    enough = min(len(simulation.state.recent), int(simulation.value("episodes")))
-    return episodes_since_edit(board) >= enough
+def episodes_for_a_result(simulation: Simulation) -> int:
+    return min(len(simulation.state.recent), int(simulation.value("episodes")))
 
 
 def settled_result(board: Timeline) -> float | None:
@@ -56,12 +53,9 @@ def settled_result(board: Timeline) -> float | None:
     most = max(simulation.mind(agent).episodes for agent in range(len(simulation.agents)))
     # A typical episode lies a little way back from the end.
     trained = episodes_to_go(simulation) <= min(len(simulation.state.recent), full // 10)
-    alike = trained and most <= full * _MOST_OVERTRAINED
-    return (
-        latest_result(simulation, episodes_since_edit(board))
-        if is_settled(board) and alike
-        else None
-    )
+    since = episodes_since_edit(board)
+    settled = since >= episodes_for_a_result(simulation) and most <= full * _MOST_OVERTRAINED
+    return latest_result(simulation, since) if trained and settled else None
 
 
 def has_old_habits(board: Timeline) -> bool:

@@ -80,6 +80,10 @@ def on_the_change(session: Session) -> str:
         change = sample.difference_from(earlier.sample)
         way = "up from" if change.above(0) else "down from" if change.below(0) else "much like"
         words += f", {way} {figure(sample, earlier.sample.mean)},"
+        if _give_the_same_runs(sample, earlier.sample):
+            return (
+                f"{title} changes no seed's result. {_why_the_same(sample, earlier.sample)}".strip()
+            )
     cue = " (fewer is better)" * (fewer_is_better(sample) and earlier is not None)
     return f"{words} over {SAMPLE_SEEDS} seeds{cue}. {on_this_run(session)}".strip()
 
@@ -134,15 +138,31 @@ def on_the_boards(session: Session) -> str:
     if level := [each for each, lead in leads.items() if not (lead.above(0) or lead.below(0))]:
         *first, last = (names[each].title for each in (best, *level))
         leaders = f"{', '.join(first)} and {last}"
+        if all(_give_the_same_runs(best, each) for each in others):
+            return f"{leaders} give the same results. {_why_the_same(best, others[0])}".strip()
         if level == others:
             return f"{SAMPLE_SEEDS} seeds cannot tell {leaders} apart."
         return f"{leaders} lead, and {SAMPLE_SEEDS} seeds cannot tell them apart."
     # More of a user's tally need not be better.
     judged = best.scenario.world_plugin.built_in or unit(best) in ("steps", "reward")
+    tasks = {(e.scenario.map, *map(e.scenario.value, e.scenario.world_settings)) for e in samples}
     verdict = "does best" if judged else "is highest"
+    if len(tasks) > 1:
+        return f"{names[best].title} {verdict}, but the boards' tasks differ."
     learners = {plan.learner for each in samples for plan in each.scenario.agents}
     verdict += " of these" * (MOST_BOARDS == len(learners) < len(best.scenario.learners))
     return f"{names[best].title} {verdict}. {idea_of(best, others[0])}".strip()
+
+
+def _give_the_same_runs(sample: Sample, other: Sample) -> bool:
+    ours, theirs = ({run.seed: run.value for run in each.runs} for each in (sample, other))
+    return ours == theirs and len(set(ours.values())) > 1
+
+
+def _why_the_same(sample: Sample, other: Sample) -> str:
+    ours, theirs = sample.scenario, other.scenario
+    unpaid = ours.weights(0) != theirs.weights(0) and ours.value("credit", 0) == "caused"
+    return "No action here pays another agent: try the setting credit = all." * unpaid
 
 
 def idea_of(sample: Sample, other: Sample | None = None) -> str:

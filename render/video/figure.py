@@ -3,6 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from textwrap import fill
 from typing import TYPE_CHECKING, NamedTuple
 
 import numpy as np
@@ -66,7 +67,7 @@ def figure_of(session: Session) -> Callable[[Path], None]:
         stretch = max(board.furthest.episodes for board in session.run.boards) / _POINTS
         note, tally = f"{simulation.scenario.name}, one run", headline_of(world)
         lines = [
-            _Line(f"{name} {describe_figure(tally, result)}".strip(), color, episodes, values)
+            _Line(plots.end_label(name, describe_figure(tally, result)), color, episodes, values)
             for name, color, episodes, values, _, result in series_of(
                 session, _THEME, stretch, long_names=True
             )
@@ -85,7 +86,7 @@ def figure_of(session: Session) -> Callable[[Path], None]:
 def _band_line(band: Band) -> _Line | None:
     sample = band.sample
     spread = plots.spread_of(sample, len(sample.runs), sample.episodes / _POINTS)
-    label = f"{band.name} {verdicts.figure(sample, sample.mean)}"
+    label = plots.end_label(_wrapped(band.name), verdicts.figure(sample, sample.mean))
     return (
         _Line(label, band.color, spread.episodes, spread.mean, (spread.low, spread.high))
         if spread
@@ -112,14 +113,18 @@ def _save(curve: _Curve, compared: Sequence[Band], path: Path) -> None:
             figure.savefig(draft, format=ending[1:], metadata=FIGURE_FORMATS[ending])
 
 
+def _wrapped(name: str, width: int = 24) -> str:
+    return fill(name, width, max_lines=3, placeholder="…")
+
+
 def _ink(color: Color) -> str:
     return f"#{bytes(color).hex()}"
 
 
 def _draw_curve(axes: "Axes", curve: _Curve) -> None:
     axes.set(xlabel="episode", yscale="log" if curve.logarithmic else "linear")
-    axes.set_title(curve.title, weight="bold")
-    axes.set_title(curve.note, loc="right", size=11, color=_ink(_THEME.muted))
+    axes.set_title(curve.title, weight="bold", pad=24)
+    axes.text(0, 1.02, curve.note, size=11, c=_ink(_THEME.muted), transform=axes.transAxes)
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.yaxis.set_major_formatter("{x:g}")
     for line in curve.lines:
@@ -151,10 +156,12 @@ def _draw_curve(axes: "Axes", curve: _Curve) -> None:
     scale, last = axes.yaxis.get_transform(), -1.0
     low, high = scale.transform(axes.get_ylim())
     for line in sorted(curve.lines, key=lambda line: line.values[-1]):
-        last = max((scale.transform([line.values[-1]])[0] - low) / (high - low), last + 0.06)
+        half = 0.03 * len(line.label.splitlines())
+        middle = max((scale.transform([line.values[-1]])[0] - low) / (high - low), last + half)
+        last = middle + half
         axes.text(
             1.01,
-            last,
+            middle,
             line.label,
             c=_ink(line.color),
             va="center",
@@ -181,8 +188,11 @@ def _draw_comparison(seeds: "Axes", differences: "Axes", bands: Sequence[Band]) 
     differences.axvline(0, c=_ink(_THEME.muted), lw=1)
     seeds.set(title="Each seed", xlabel=verdicts.unit(first.sample))
     differences.set(
-        title=f"Against {first.name}", xlabel=f"difference, with its {CONFIDENCE:.0%} interval"
+        title=_wrapped(f"Against {first.name}", 32),
+        xlabel=f"difference, with its {CONFIDENCE:.0%} interval",
     )
     for axes in seeds, differences:
-        axes.set_yticks(range(len(bands)), [band.name * (axes is seeds) for band in bands])
+        axes.set_yticks(
+            range(len(bands)), [_wrapped(band.name) * (axes is seeds) for band in bands]
+        )
         axes.set_ylim(len(bands) - 0.5, -0.5)

@@ -5,6 +5,9 @@ from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from render.board.asking import asked
 from render.session import view as views
 from render.session.typical import typical_among
@@ -18,7 +21,18 @@ from sim.history.playhead import Entry
 from sim.history.replay import Stretch, silently
 from sim.history.set_ups import names_of, strategy_word
 from sim.history.timeline import LONGEST_CAPTION, Job
-from sim.running.edits import Forget, Reseed, SetStrategy, Steer, SwapLearner, describe_edit
+from sim.running.edits import (
+    Edit,
+    Forget,
+    MomentaryEdit,
+    Reseed,
+    SetStrategy,
+    Steer,
+    SwapLearner,
+    describe_edit,
+    is_of_the_world,
+)
+from sim.running.map_edit import ChangeMap
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
 from sim.storage.run_file import OpenedComparison
@@ -29,7 +43,7 @@ _LAPSE, _WATCH, _STILL = 1.0, 1.7, 0.6  # each kind of scene's share of the time
 _SHORTEST, _LONGEST = 2.5, 11  # seconds for a share of 1
 _SLOWEST, _FASTEST = 2, 15  # steps a second
 _HOLD = 1.2  # seconds on an episode's last state
-LEAST_TRAINING = 10  # episodes that are worth a time-lapse, and a mean
+_LEAST_TRAINING = 10  # episodes that are worth a time-lapse, and a mean
 _LEAST_WATCHED = 12  # steps at the end of a run that has hardly begun
 _OPENING_STEPS = 36
 _MOST_STAGES = 24  # beyond this, the changes that lie closest together share a scene
@@ -101,40 +115,67 @@ class _Teller:
     def _shown(self) -> list[Simulation]:
         return [board.simulation for board in self._run.boards]
 
+    @property
+    def _episodes(self) -> NDArray[np.int64]:
+        return np.array([each.episodes for each in self._shown])
+
     def telling(self, stage: _Stage, *, last: bool) -> Job[None]:
         run, (start, end) = self._run, stage.steps
         yield from run.seeking(start)
-        first_episode, opening = run.simulation.episodes, not self.scenes
+        first, opening = self._episodes, not self.scenes
         changes, task = self._describe_changes(stage), run.simulation.scenario.world_plugin.idea
+        if any(_changes_the_task(run.simulation, entry.edit) for entry, _ in stage.entries):
+            self._before = []
         yield from run.seeking(end)
-        episodes, names = run.simulation.episodes - first_episode, self._names()
-        typical = typical_among(self._shown, start)
+        episodes, names = int((self._episodes - first)[run.current]), self._names()
+        typical, total = typical_among(self._shown, start), _counted(self._episodes)
         results = self._describe_results(names, episodes)
         length = typical.end - typical.start if typical else run.simulation.world.setting_max_steps
         # Only the last stage can be played past its end, as no change follows it.
         room = length if last else min(length, end - start)
-        if episodes < LEAST_TRAINING or not typical:
-            self._add(
-                _WATCH,
-                " ".join([task] * opening + [changes, results]),
-                start,
-                play=max(room, _LEAST_WATCHED * last),
-            )
+        marks = sorted(each for each in self._marks if start <= each <= end)
+        if episodes < _LEAST_TRAINING or not typical:
+            words = " ".join([task] * opening + [changes, results])
+            self._add(_WATCH, words, start, play=max(room, _LEAST_WATCHED * last))
         else:
             if opening:
                 self._add(_LAPSE, task, start, play=min(_OPENING_STEPS, end - start))
-            learning = f"{changes or _listed(names) + ':'} {episodes:,} episodes of learning."
-            self._add(_LAPSE, learning, start, train=episodes)
+            if touches := [e.step for e, _ in stage.entries if isinstance(e.edit, MomentaryEdit)]:
+                self._add(
+                    _LAPSE, changes, start, play=min(touches[-1] + _LEAST_WATCHED, end) - start
+                )
+                changes = ""
+            early = [each for each in marks if each < typical.start]
+            marks = marks[len(early) :]
+            for since, step in pairwise([start, *early, end]):
+                if (
+                    yield from self._learning(Stretch(since, step), changes or f"{_listed(names)}:")
+                ):
+                    changes = ""
+                if step < end:
+                    yield from self._showing_bookmark(step, stage.steps)
             if run.forked and run.simulation.world.judged_by_outcome:
-                self._add(_WATCH, f"{results} This is what they have learned.", end, outcome=True)
+                words = f"{changes} {results} This is what they have learned."
+                self._add(_WATCH, words, end, outcome=True)
             else:
                 steps = yield from self._counting_lively(typical)
-                words = f"{results} Here is a typical one of those."
+                words = f"{changes} {results} Here is a typical one of those."
                 self._add(_WATCH, words, typical.start, play=steps)
-        for step in sorted(each for each in self._marks if start <= each <= end):
+        for step in marks:
             yield from self._showing_bookmark(step, stage.steps)
         if last and results:
-            self._add(_STILL, f"After {first_episode + episodes:,} episodes in all. {results}", end)
+            self._add(_STILL, f"After {total} episodes in all. {results}", end)
+
+    def _learning(self, steps: Stretch, lead: str) -> Job[bool]:
+        """Add a time-lapse, and say so, if there are enough episodes for one."""
+        yield from self._run.seeking(steps.start)
+        first = self._episodes
+        yield from self._run.seeking(steps.end)
+        counts = self._episodes - first
+        if (episodes := int(counts[self._run.current])) >= _LEAST_TRAINING:
+            words = f"{lead} {_counted(counts)} episodes of learning."
+            self._add(_LAPSE, words, steps.start, train=episodes)
+        return episodes >= _LEAST_TRAINING
 
     def _add(self, share: float, caption: str, step: int, **action: int) -> None:
         words = " ".join(caption.split())
@@ -174,17 +215,14 @@ class _Teller:
         ]
 
     def _describe_changes(self, stage: _Stage) -> str:
-        boards, told = self._run.boards, {}
+        boards, told = self._run.boards, list[tuple[str, Edit, str]]()
         for entry, having in stage.entries:
             # What stands at the very start is the set-up, which the names tell.
             if entry.step > self._run.timeline.start or isinstance(entry.edit, Steer):
                 whose = "" if len(having) == len(boards) else _whose(having)
-                words = _describe(entry, boards[having[0]].simulation)
-                told[whose, entry.edit.kind, entry.edit.agents, getattr(entry.edit, "name", "")] = (
-                    whose,
-                    words,
-                )
-        lines = list(dict.fromkeys(told.values()))
+                told = [e for e in told if not (e[0] == whose and _replaces(entry.edit, e[1]))]
+                told.append((whose, entry.edit, _describe(entry, boards[having[0]].simulation)))
+        lines = list(dict.fromkeys((whose, words) for whose, _, words in told))
         said, more, last = [], len(lines) - _MOST_NAMED, ""
         for whose, words in lines[:_MOST_NAMED]:
             said.append(words if whose == last else f"{whose or 'On every board: '}{words}")
@@ -193,7 +231,7 @@ class _Teller:
 
     def _describe_results(self, names: list[str], episodes: int) -> str:
         """Say what the stage's last episodes came to, beside the stage before."""
-        if episodes < LEAST_TRAINING:
+        if episodes < _LEAST_TRAINING:
             return ""
         world = self._run.simulation.world
         tally, unit = headline_of(world), look_of(type(world)).unit(world)
@@ -212,6 +250,20 @@ class _Teller:
         if before and (was := describe_figure(tally, before[0])) != figures[0]:
             change = f", {'up' if self._before[0] > before[0] else 'down'} from {was}"
         return f"{names[0]}: {figures[0]} {over}{change}."
+
+
+def _replaces(edit: Edit, earlier: Edit) -> bool:
+    alike = (edit.kind, getattr(edit, "name", "")) == (earlier.kind, getattr(earlier, "name", ""))
+    return alike and set(earlier.agents) <= set(edit.agents)
+
+
+def _changes_the_task(simulation: Simulation, edit: Edit) -> bool:
+    return isinstance(edit, ChangeMap) or is_of_the_world(simulation, edit)
+
+
+def _counted(episodes: NDArray[np.int64]) -> str:
+    """Boards keep step with each other, so one with shorter episodes has more of them."""
+    return " to ".join(dict.fromkeys(f"{each:,}" for each in (episodes.min(), episodes.max())))
 
 
 def _describe(entry: Entry, simulation: Simulation) -> str:

@@ -21,7 +21,7 @@ from render.session.view import View
 from render.video.draft import Draft
 from render.video.storyboard import Storyboard, is_storyboard, load_storyboard
 from render.window.advisor import Advisor
-from render.window.films import Films
+from render.window.films import Films, plan_film
 from render.window.guide import Guide
 from render.window.own_code import OwnCode
 from render.window.recovery import Recovery, Work
@@ -296,14 +296,14 @@ class App:
                 self.end_tour()
             then(draft)
         else:
-            self.films.with_draft(self.session, then)
+            plan_film(self.session, then)
 
     def edit_scenes(self, draft: Draft) -> None:
-        def afresh() -> None:
-            self._put_draft_away()
-            self.films.with_draft(self.session, self.edit_scenes, afresh=True)
+        def afresh(run: Comparison) -> None:
+            run.scene_edits = ()
+            self.edit_scenes(Draft(draft.storyboard, run))
 
-        button = Button("Start again", action=afresh) if draft.version else None
+        button = Button("Start again", action=partial(afresh, draft.run)) if draft.run else None
         self.dialog = ScenesDialog(draft, partial(self._play, draft), button)
         self._draft = draft
         self.session.player.pause()
@@ -312,7 +312,7 @@ class App:
         draft, self._draft = self._draft, None
         if draft:
             with self.reporting():
-                self.films.save_if_edited(draft, self.session)
+                self.films.keep(draft, self.session)
 
     # The editor
 

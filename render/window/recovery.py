@@ -152,7 +152,7 @@ def _version(work: Work) -> object:
     boards, branches = [board.branch for board in work.run.boards], work.run.branches
     if not branches and not any(board.end or board.log for board in boards):
         return None
-    return work.timeline.step, work.run.current, boards, branches, work.run.film
+    return work.timeline.step, work.run.current, boards, branches, work.run.scene_edits
 
 
 def _writer(work: Work) -> Callable[[Path], None]:

@@ -26,13 +26,23 @@ class Parting(NamedTuple):
     episodes: int  # how many had ended before it
 
 
+class SceneEdit(NamedTuple):
+    """This is how a person changed the scene of the run's film that was planned for a step."""
+
+    step: int
+    planned: str  # its caption
+    caption: str
+    seconds: float  # or 0, if its length is as planned
+    dropped: bool
+
+
 class Comparison:
     def __init__(self, *boards: Timeline, current: int = 0, parting: Parting | None = None) -> None:
         """Take boards that are at one step. Without a `parting`, they have acted alike so far."""
         self.boards = list(boards)
         self.current = current  # the board that edits go to
         self.parting = parting
-        self.film = ""  # the name of the storyboard that was last saved for it
+        self.scene_edits: tuple[SceneEdit, ...] = ()
         self._together: list[Version | None] = []  # undo's next versions, after `showing`
         self._alike_until = parting.step - 1 if parting else self.timeline.step
 

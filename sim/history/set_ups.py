@@ -80,8 +80,10 @@ def strategy_word(name: str) -> str:
 
 
 def names_of(set_ups: Sequence[Scenario]) -> list[Name]:
-    """Name each by as few of its differences as tell it from the others."""
-    facets = [_facets(each) for each in set_ups]
+    """Name each by what tells it from the others, and by any setting or map of its own."""
+    facets = [
+        _facets(each) | map_name for each, map_name in zip(set_ups, _maps(set_ups), strict=True)
+    ]
     names = []
     for own, set_up in zip(facets, set_ups, strict=True):
         rivals, telling = facets, []
@@ -93,6 +95,14 @@ def names_of(set_ups: Sequence[Scenario]) -> list[Name]:
         # A learner's name alone stands for it with its usual strategy.
         if telling == ["learner"] and any(plan.strategy for plan in set_up.agents):
             telling.append("strategy")
+        chosen = {"map", *set_up.settings, *(key for e in set_up.agents for key in e.settings)}
+        telling += [
+            key
+            for key in own
+            if key in chosen
+            and key not in telling
+            and any(e.get(key, own[key]) != own[key] for e in facets)
+        ]
         telling = telling or ["learner"]
         if "start" in own and "start" not in telling:
             telling.append("start")  # so that it is never taken for a set-up that begins blank
@@ -100,9 +110,21 @@ def names_of(set_ups: Sequence[Scenario]) -> list[Name]:
         title = ("; " if any("," in each for each in parts) else ", ").join(parts)
         rest = " · ".join(own[key] for key in ("learner", "strategy") if key not in telling)
         names.append(
-            Name(title[0].upper() + title[1:] if telling[0] == "strategy" else title, rest)
+            Name(title[0].upper() + title[1:] if telling[0] in ("strategy", "map") else title, rest)
         )
     return names
+
+
+def _maps(set_ups: Sequence[Scenario]) -> list[dict[str, str]]:
+    """Name each one's map by its scenario or, if an edit kept that name, by a number."""
+    maps = list(dict.fromkeys(each.map for each in set_ups))
+    named = len({each.name for each in set_ups}) == len(maps)
+    return [
+        {"map": f"map “{each.name}”" if named else f"map {maps.index(each.map) + 1}"}
+        if maps[1:]
+        else {}
+        for each in set_ups
+    ]
 
 
 def _facets(set_up: Scenario) -> dict[str, str]:

@@ -221,8 +221,12 @@ def apply_edit(simulation: Simulation, edit: Edit) -> None:
     simulation.refresh()
 
 
+def is_of_the_world(simulation: Simulation, edit: Edit) -> bool:
+    return isinstance(edit, ChangeSetting) and edit.name in simulation.scenario.world_settings
+
+
 def describe_edit(simulation: Simulation, edit: Edit) -> str:
-    of_the_board = isinstance(edit, ChangeMap | Put | Remove)
+    of_the_board = isinstance(edit, ChangeMap | Put | Remove) or is_of_the_world(simulation, edit)
     everyone = of_the_board or len(edit.agents) == len(simulation.agents)
     whom = "" if everyone else ", ".join(map(agent_label, edit.agents)) + ": "
     return whom + edit.describe(simulation)

@@ -6,12 +6,13 @@ import pydantic
 
 from sim.engine.layout import MAX_AGENTS
 from sim.history.branches import Branch
-from sim.history.comparison import MOST_BOARDS
+from sim.history.comparison import MOST_BOARDS, SceneEdit
 from sim.history.playhead import Entry, Log
 from sim.running.edits import Edit
 from sim.running.simulation import FOREVER
 from sim.support.errors import UserError
 
+_MOST_SCENE_EDITS = 10_000
 _MOST_CHECKPOINTS = 16 * MOST_BOARDS
 
 Count = Annotated[int, pydantic.Field(ge=0, lt=FOREVER // 2)]
@@ -62,7 +63,7 @@ class Manifest(pydantic.BaseModel):
     boards: Annotated[list[Board], pydantic.Field(min_length=1, max_length=MOST_BOARDS)]
     current: Count
     parting: tuple[Count, Count] | None
-    film: str = ""
+    scene_edits: Annotated[list[SceneEdit], pydantic.Field(max_length=_MOST_SCENE_EDITS)] = []
     branches: list[StoredBranch]
     origins: Annotated[int, pydantic.Field(ge=1)]  # so many checkpoints are where history starts
     checkpoints: Annotated[list[Checkpoint], pydantic.Field(max_length=_MOST_CHECKPOINTS)]

@@ -89,7 +89,7 @@ def save_run(run: Timeline | Comparison, path: Path) -> None:
         boards=boards,
         current=run.current,
         parting=run.parting,
-        film=run.film,
+        scene_edits=list(run.scene_edits),
         branches=branches,
         origins=len(run.timeline.snapshots.origins),
         checkpoints=checkpoints,
@@ -308,7 +308,7 @@ def _assemble(
         boards.append(board)
     parting = Parting(*manifest.parting) if manifest.parting else None
     run = Comparison(*boards, current=range(len(boards))[manifest.current], parting=parting)
-    run.film = manifest.film
+    run.scene_edits = tuple(manifest.scene_edits)
     return OpenedComparison(run, notice)
 
 

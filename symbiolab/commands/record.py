@@ -68,6 +68,7 @@ def record(
     from render.session import view as views
     from render.session.session import Session
     from render.video.captions import unreadable_scenes
+    from render.video.draft import Draft
     from render.video.film import film_of
     from render.video.performance import FRAME_RATES, STILLS, filming
     from render.video.scenes import SPEED, Scene
@@ -129,7 +130,9 @@ def record(
     if from_step is not None and from_step != session.timeline.step:
         run_job("Seeking", session.run.seeking(from_step))
     if film:
-        made = run_job("Planning", film_of(session.run, view.theme.name))
+        made = Draft(
+            run_job("Planning", film_of(session.run, view.theme.name)), session.run
+        ).result()
         scenes, view.layout = list(made.scenes), view.layout if layout else made.layout
     run_job("Recording", filming(session, scenes, output, pixels, fps))
     notify(f"Saved {output}")

@@ -32,6 +32,7 @@ def storyboard(
     graphics.require_pygame_ce()
     from render.drawing.theme import DEFAULT_THEME, THEMES
     from render.session.session import Session
+    from render.video.draft import Draft
     from render.video.film import film_of
     from render.video.storyboard import save_storyboard
 
@@ -49,7 +50,7 @@ def storyboard(
     add_boards(Session(run), versus)
     if train:
         run_job("Training", run.training(train))
-    made = run_job("Planning", film_of(run, theme))
+    made = Draft(run_job("Planning", film_of(run, theme)), run).result()
     if is_new:
         save_run(run, saved)
     save_storyboard(replace(made, source={"scenario": saved}), output)

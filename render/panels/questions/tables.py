@@ -104,8 +104,10 @@ def _draw_entry(
     canvas: Canvas, row: Box, session: Session, page: Page, entry: Entry, every: bool
 ) -> None:
     theme, write = canvas.theme, aligned(entry.values)
-    best = max(range(len(entry.values)), key=entry.values.__getitem__)
-    alone = entry.values.count(entry.values[best]) == 1
+    # A value that was never written may be that of a move which cannot be made there.
+    tried = [action for action, step in enumerate(entry.written) if step]
+    best = max(tried, key=entry.values.__getitem__, default=0)
+    alone = [entry.values[each] for each in tried].count(entry.values[best]) == 1
 
     def study(action: int) -> None:
         chosen = Study(
@@ -119,10 +121,12 @@ def _draw_entry(
     for action in reversed(range(len(entry.values))) if every else [best]:
         cell, row = row.cut_right(_VALUE)
         cell, leads = cell.inset(1.5, 6), action == best and alone
+        ink = theme.text if action in tried else theme.muted
         fill = mix(theme.raised, theme.heat, 0.7 * leads)
         canvas.rect(cell, fill, 5, theme.accent if canvas.hovering(cell) else None)
-        canvas.text(write(entry.values[action]), cell.inset(3, 0), FIGURES, align=RIGHT)
-        hint = f"{number(entry.values[action], 10)}. Click to see its life."
+        canvas.text(write(entry.values[action]), cell.inset(3, 0), FIGURES, ink, RIGHT)
+        never = ", and never updated" * (action not in tried)
+        hint = f"{number(entry.values[action], 10)}{never}. Click to see its life."
         canvas.regions.append(Region(cell, hint, click=lambda _, action=action: study(action)))  # type: ignore[misc]
     if not every:
         cell, row = row.cut_right(_VALUE)

@@ -10,6 +10,7 @@ from render.video.storyboard import load_storyboard
 from render.window import studio
 from sim.scenarios.reading import load_scenario
 from sim.storage.run_file import open_comparison
+from tests.helpers import command
 from tests.render.driver import boards
 from tests.render.test_layout import check_legible
 from tests.render.video.clips import duration
@@ -58,7 +59,7 @@ def test_one_command_makes_the_film(trained, monkeypatch):
     assert trained.simulation.digest() == digest
 
 
-def test_scenes_are_reworded_shortened_dropped_previewed_and_saved_unasked(trained):
+def test_scenes_are_reworded_shortened_dropped_previewed_and_saved(trained):
     trained.perform("scenes")
     trained.settle()
     check_legible(trained.canvas)
@@ -72,44 +73,47 @@ def test_scenes_are_reworded_shortened_dropped_previewed_and_saved_unasked(train
     assert ("Mine" in trained.text, trained.session.player.lapse is not None) == (True, True)
     trained.wait(before[1].seconds)
     assert isinstance(trained.app.dialog, ScenesDialog)
-    trained.press("Esc")
+    trained.click("Save as a storyboard")
     saved = load_storyboard(trained.folder / "goals-001.toml").scenes
     assert [each.caption for each in saved] == ["Mine", *(each.caption for each in before[2:])]
     assert saved[-1].seconds == pytest.approx(before[-1].seconds * 0.75, abs=0.06)
 
 
-@pytest.mark.parametrize("way_back", ["restore", "goals-001.symbio"])
-def test_edited_scenes_come_back_with_their_run_in_the_next_window(trained, start, way_back):
-    def reword(window, words):
-        window.perform("scenes")
-        window.settle()
-        window.type(words)
-        caption = window.app._draft.scenes[0].caption
-        window.press("Esc")
-        return caption
+def captions(window):
+    window.perform("scenes")
+    window.settle()
+    return [scene.caption for scene in window.app._draft.kept]
 
-    first = reword(trained, " one")
+
+@pytest.mark.parametrize("way_back", ["restore", "goals-001.symbio"])
+def test_edited_scenes_come_back_with_their_run(capsys, trained, start, way_back):
+    captions(trained)
+    trained.type("!")
+    trained.click("Drop")
+    edited = [scene.caption for scene in trained.app._draft.kept]
+    trained.press("Esc", "Ctrl+S")
     trained.close()
     later = start(GOALS, layout=WATCH)
     later.app.restore() if way_back == "restore" else later.app.open(later.folder / way_back)
-    assert reword(later, " two") == f"{first} two"
-    saved = (load_storyboard(later.folder / f"goals-00{number}.toml") for number in (1, 2))
-    assert [each.scenes[0].caption for each in saved] == [first, f"{first} two"]
+    assert (captions(later), "Keep" in later.text) == (edited, True)
+    later.click("Start again")
+    assert len(later.app._draft.kept) == len(edited) + 1
+    command(capsys, "storyboard", later.folder / "goals-001.symbio", "-o", later.folder / "x.toml")
+    assert [each.caption for each in load_storyboard(later.folder / "x.toml").scenes] == edited
 
 
-def test_edited_scenes_outlast_a_few_steps_but_give_way_to_a_change_of_the_run(trained):
-    def captions():
-        trained.perform("scenes")
-        trained.settle()
-        return " ".join(scene.caption for scene in trained.app._draft.scenes)
-
-    captions()
-    trained.type("!")
-    trained.press("Esc", "Right")
-    assert "!" in captions()
-    trained.press("Esc", "1", "T")
-    assert "Now Q-learning" in captions()
-    assert "The scenes that you edited are in" in trained.text
+def test_a_reworded_caption_stays_with_its_scene_and_follows_the_runs_figures(trained):
+    captions(trained)
+    trained.press("Down", "Ctrl+A")
+    trained.type("In 30 tries, 2 learn")
+    trained.press("Esc", "T", "K")
+    assert captions(trained)[1] == "In 60 tries, 2 learn"
+    trained.press("Esc", "Right", "1", "T")
+    said = captions(trained)
+    assert (said[1], any("Now Q-learning" in each for each in said)) == (
+        "In 60 tries, 2 learn",
+        True,
+    )
 
 
 def test_a_scene_that_later_ones_need_cannot_be_dropped(window, tmp_path):
@@ -121,7 +125,7 @@ def test_a_scene_that_later_ones_need_cannot_be_dropped(window, tmp_path):
     window.settle()
     window.drag(next(box for words, box in window.canvas.texts if words == "Drop").center)
     assert "That scene must stay" in window.text
-    assert not window.app._draft.edited
+    assert not window.app._draft.dropped
 
 
 @pytest.mark.parametrize("layout", [WATCH, DEBUG])

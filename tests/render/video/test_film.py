@@ -14,6 +14,7 @@ from render.video.subtitles import Subtitles
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline, finish
 from sim.running.edits import ChangeSetting, SetStrategy, Steer, SwapLearner
+from sim.running.map_edit import ChangeMap
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
 from sim.storage.run_file import save_run
@@ -80,6 +81,47 @@ def test_a_film_replays_the_run_itself_and_holds_the_marked_step_with_its_words(
         if scene.caption == MARK:
             assert (session.view.caption, session.timeline.step) == (MARK, 10_020)
     assert session.simulation.digest() == run.simulation.digest()
+
+
+def test_steering_and_bookmarks_are_shown_where_they_happened():
+    run = Comparison(Timeline(Simulation(GARBAGE)))
+    run.advance(5010)
+    run.edit(Steer((0,), 0))
+    for steps, words in (5, "first"), (4000, "second"):
+        run.advance(steps)
+        run.timeline.bookmark(words)
+    run.advance(30_000)
+    scenes = finish(film_of(run, "dark")).scenes[3:-2]
+    assert [(each.caption.split(": ")[-1], each.train) for each in scenes] == [
+        ("A person steers.", 0),
+        ("first", 0),
+        ("40 episodes of learning.", 40),
+        ("second", 0),
+        ("300 episodes of learning.", 300),
+    ]
+
+
+def test_a_caption_leaves_out_overridden_swaps_and_compares_no_two_maps():
+    run = Comparison(Timeline(Simulation(GARBAGE)))
+    run.advance(5000)
+    for agents, name in (BOTH, "team"), ((0,), "q"), (BOTH, "symbiotic"):
+        run.edit(SwapLearner(agents, name))
+    run.edit(ChangeMap.to(run.simulation, "a*1\nb*2", ""))
+    run.edit(ChangeSetting((1,), "pickup_reward", 5.0))
+    run.advance(5000)
+    said = " ".join(captions(run))
+    assert "Now Symbiotic. A change: another map. A change: pickup_reward = 5." in said
+    assert not re.search("Q-learning|Team|(up|down) from", said)
+
+
+def test_boards_with_unequal_numbers_of_episodes_say_so():
+    scenario = load_scenario("goals")
+    run = Comparison(Timeline(Simulation(scenario)))
+    run.fork()
+    run.edit(SwapLearner(BOTH, "q"))
+    run.advance(20_000)
+    least, most = sorted(each.simulation.episodes for each in run.boards)
+    assert captions(run)[-1].startswith(f"After {least:,} to {most:,} episodes in all.")
 
 
 def test_a_long_time_lapse_keeps_moving():

@@ -10,11 +10,13 @@ from render.session.seeds import settled_result
 from render.session.view import COMPARE, DEBUG, WATCH
 from sim.experiments.headline import latest_result
 from sim.experiments.runs import train_run
+from sim.running.map_edit import ChangeMap
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
-from sim.scenarios.reading import load_scenario
+from sim.scenarios.reading import load_scenario, scenario_or_world
 from sim.storage.run_file import open_comparison
 from tests.render.driver import boards
+from tests.render.test_layout import STAG_HUNT
 from tests.render.window.futures import Witness
 
 EPISODES = 200
@@ -167,6 +169,26 @@ def test_no_board_is_said_to_lead_when_all_are_level(watching):
     window = watching(GARBAGE.with_assignments({"episodes": 10, "max_steps": 1}))
     do(window, "compare-learners")
     assert "cannot tell Q-learning, Sociality, Symbiotic and Team apart" in window.text
+
+
+def test_this_runs_figure_outlasts_steering_but_not_another_map(watching):
+    window = watching()
+    window.press("Space", "Right")
+    label = f"this run {latest_result(window.simulation):.1f}"
+    window.press("H", "Up", "Esc")
+    for expected in True, False:
+        window.session.layers.clear()
+        window.draw()
+        assert (label in window.text, "this run" in window.text) == (expected, expected)
+        window.session.run.edit(ChangeMap.to(window.simulation, "a*1\nb*2", ""))
+
+
+def test_a_strategy_that_can_have_no_effect_is_said_to_have_none(watching):
+    window = watching(scenario_or_world(STAG_HUNT).with_setting("episodes", 20))
+    do(window, "mutualism")
+    assert "Mutualist changes no seed's result. No action here pays another" in window.text
+    do(window, "compare-strategies")
+    assert "Selfish and Mutualist give the same results" in window.text
 
 
 def test_a_run_that_goes_against_its_seeds_says_so(watching):

@@ -1,3 +1,5 @@
+from dataclasses import replace
+
 import numpy as np
 import pytest
 
@@ -12,6 +14,7 @@ from sim.running.transfer import current_scenario
 from sim.scenarios.reading import load_scenario
 from sim.storage.run_file import open_run, save_run
 from sim.support.errors import UserError
+from sim.worlds.maps import Map
 
 BOTH = 0, 1
 GARBAGE = load_scenario("garbage").with_setting("episodes", 30)
@@ -114,6 +117,11 @@ def test_another_seed_is_refused_once_the_run_has_begun():
             ["Symbiotic, harm", "Q-learning"],
         ),
         ([GARBAGE, GARBAGE.with_setting("alpha", 0.5)], ["α = 0.1", "α = 0.5"]),
+        (
+            [GARBAGE, GARBAGE.with_strategies("harm").with_setting("capacity", 3)],
+            ["Mutualist", "Harm, capacity = 3"],
+        ),
+        ([GARBAGE, replace(GARBAGE, map=Map(("a*1", "b*2")))], ["Map 1", "Map 2"]),
         (
             [GARBAGE, GARBAGE.with_strategies("harm"), GARBAGE.with_learners("q,symbiotic")],
             ["Symbiotic, mutualist", "Symbiotic, harm", "A Q-learning, B Symbiotic"],
