@@ -1,5 +1,6 @@
 """The window with 8 agents on 128 × 128, whose tables fill hundreds of megabytes."""
 
+import gc
 import subprocess
 import sys
 from collections.abc import Callable, Iterator
@@ -22,6 +23,8 @@ LIMIT = 512  # megabytes: the default `memory_limit`
 
 
 def training(world: str, learner: str) -> Any:
+    gc.unfreeze()  # so that the last window's tables do not count against this one
+    gc.collect()
     scenario = large_scenario(world, 128, 8, 1000).with_learners(learner)
     return looping(scenario.with_setting("episodes", 20_000 if world == "garbage" else 3000))
 

@@ -169,6 +169,8 @@ def states(session: Session, table: str) -> Answer[browser.Page]:
 def lanes(session: Session) -> list[episodes.Lane] | None:
     """Return the episode's lanes, if they are at hand. Large tables are not copied for them."""
     timeline, simulation = session.timeline, session.simulation
+    # The furthest state may be held without its tables.
+    size = max(each.state.size for each in (simulation, timeline.furthest))
     part = timeline.step // (episodes.LANE_STEPS // 2)
     return session.answers.ask(
         "lanes",
@@ -176,6 +178,6 @@ def lanes(session: Session) -> list[episodes.Lane] | None:
         partial(episodes.listing_events, timeline),
         simulation.episode,
         (part, timeline.end if simulation.episode >= timeline.furthest.episode else None),
-        may_start=at_rest(session) and timeline.furthest.state.size <= LARGE,
+        may_start=at_rest(session) and size <= LARGE,
         quiet=True,
     ).result

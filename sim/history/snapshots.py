@@ -8,7 +8,7 @@ from copy import copy
 from dataclasses import dataclass
 from functools import cached_property
 
-from sim.engine.tables import build_tables
+from sim.engine.tables import LARGE, build_tables
 from sim.history.playhead import Log, Playhead
 from sim.running.simulation import FOREVER
 
@@ -95,7 +95,9 @@ class Snapshots:
     def next_due(self, step: int, log: Log) -> int:
         """Return the step of the next snapshot: later for a large state, sooner for slow steps."""
         latest, measured = self.before(log, step), min(self._costs)
-        cost = max(latest.step_cost, measured * (measured >= _LEAST_MEASURED_COST))
+        # More copies of a large state would cost more memory than the time is worth.
+        counts = measured >= _LEAST_MEASURED_COST and latest.size <= LARGE
+        cost = max(latest.step_cost, measured * counts)
         spacing = max(_LEAST_SPACING, latest.size // _BYTES_PER_STEP) // cost
         return max(step + 1, latest.step + spacing)
 

@@ -10,6 +10,7 @@ from render.panels.frame import draw_frame
 from render.session import questions
 from render.session.session import Session
 from render.session.view import PAGES, View, overlay_named
+from sim.history import snapshots
 from sim.history.timeline import Timeline
 from sim.inspection.explanation import explain
 from sim.scenarios.reading import load_scenario, scenario_or_world
@@ -203,3 +204,13 @@ def test_a_users_side_table_has_a_life(start):
     window.drag(window.region("after the step. Click").center)
     assert "A side table is written by the learner's own rules." in window.text
     tour(window)
+
+
+def test_large_tables_are_not_copied_for_the_lanes_after_a_step_back(window, monkeypatch):
+    window.press("Shift+Right", "Shift+Right")
+    monkeypatch.setattr(snapshots, "LARGEST_END", 0)
+    monkeypatch.setattr(questions, "LARGE", window.simulation.state.size - 1000)
+    monkeypatch.setattr(questions.episodes, "listing_events", lambda *_: pytest.fail("replayed"))
+    window.session.run.advance(50)
+    window.press("Left")
+    assert window.session.timeline.furthest.state.size < questions.LARGE
