@@ -19,6 +19,12 @@ def state_folder(tmp_path, monkeypatch):
     monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
 
 
+@pytest.fixture(autouse=True)
+def steady_snapshots(monkeypatch):
+    """Keep the spacing of snapshots from depending on how fast this machine is."""
+    monkeypatch.setattr("sim.history.timeline.thread_time", lambda: 0.0)
+
+
 @pytest.fixture
 def worker_processes(monkeypatch):
     """Have even a tiny experiment go to other processes, and check that one did."""

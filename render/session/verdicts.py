@@ -8,6 +8,7 @@ from sim.experiments.headline import describe_figure, headline_of
 from sim.experiments.samples import SAMPLE_SEEDS, Sample
 from sim.history.comparison import MOST_BOARDS
 from sim.history.set_ups import Name
+from sim.inspection.wording import listed
 from sim.strategies.weights import stance_of
 
 
@@ -136,8 +137,7 @@ def on_the_boards(session: Session) -> str:
     names = dict(zip(samples, session.seeds.names(samples), strict=True))
     leads = {each: best.difference_from(each) for each in others}
     if level := [each for each, lead in leads.items() if not (lead.above(0) or lead.below(0))]:
-        *first, last = (names[each].title for each in (best, *level))
-        leaders = f"{', '.join(first)} and {last}"
+        leaders = listed(names[each].title for each in (best, *level))
         if all(_give_the_same_runs(best, each) for each in others):
             return f"{leaders} give the same results. {_why_the_same(best, others[0])}".strip()
         if level == others:

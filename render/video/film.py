@@ -1,6 +1,5 @@
 """A film is a storyboard that is made from a run's own history, and lasts about a minute."""
 
-from collections.abc import Sequence
 from dataclasses import replace
 from itertools import pairwise
 from typing import NamedTuple
@@ -21,6 +20,7 @@ from sim.history.playhead import Entry
 from sim.history.replay import Stretch, silently
 from sim.history.set_ups import names_of, strategy_word
 from sim.history.timeline import LONGEST_CAPTION, Job
+from sim.inspection.wording import listed
 from sim.running.edits import (
     Edit,
     Forget,
@@ -149,7 +149,7 @@ class _Teller:
             marks = marks[len(early) :]
             for since, step in pairwise([start, *early, end]):
                 if (
-                    yield from self._learning(Stretch(since, step), changes or f"{_listed(names)}:")
+                    yield from self._learning(Stretch(since, step), changes or f"{listed(names)}:")
                 ):
                     changes = ""
                 if step < end:
@@ -244,7 +244,7 @@ class _Teller:
         over = f"{unit} on average over this run's last {count:,} episodes"
         figures = [describe_figure(tally, each) for each in self._before]
         if self._run.forked:
-            each = _listed([" ".join(pair) for pair in zip(names, figures, strict=True)])
+            each = listed([" ".join(pair) for pair in zip(names, figures, strict=True)])
             return f"{each} {over}."
         change = ""
         if before and (was := describe_figure(tally, before[0])) != figures[0]:
@@ -280,12 +280,7 @@ def _describe(entry: Entry, simulation: Simulation) -> str:
 
 
 def _whose(boards: list[int]) -> str:
-    return f"Board{'s' * (len(boards) > 1)} {_listed([str(each + 1) for each in boards])}: "
-
-
-def _listed(words: Sequence[str]) -> str:
-    *others, last = dict.fromkeys(words)
-    return f"{', '.join(others)} and {last}" if others else last
+    return f"Board{'s' * (len(boards) > 1)} {listed([str(each + 1) for each in boards])}: "
 
 
 def _timed(scene: Scene, seconds: float) -> Scene:

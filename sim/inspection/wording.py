@@ -21,6 +21,11 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def listed(words: Iterable[str]) -> str:
+    *others, last = dict.fromkeys(words)
+    return f"{', '.join(others)} and {last}" if others else last
+
+
 def episode_range(first: int, last: int) -> str:
     return f"episode {last:,}" if first == last else f"episodes {first:,} to {last:,}"
 
