@@ -33,7 +33,7 @@ from symbiolab.commands.output import notify, progress_bar
 from symbiolab.messages import in_python, mistakes_in_python
 from symbiolab.results import Results
 from symbiolab.teams import teams_of
-from symbiolab.varying import factor_text, named, plain_value, values_of
+from symbiolab.varying import factor_text, named, plain_value, varied_values
 
 Seeds: TypeAlias = int | Iterable[int]
 
@@ -79,7 +79,7 @@ def sweep(
     def plan() -> Plan:
         if not (isinstance(vary, Mapping) and vary):
             raise UserError('vary must map names to values, as in {"alpha": [0.1, 0.3]}.')
-        varied = {str(name): values_of(name, values) for name, values in vary.items()}
+        varied = {str(name): varied_values(name, values) for name, values in vary.items()}
         timed = {str(name): [value] for name, value in (changes or {}).items()}
         code, factors = building.code_in([("world", world)]), []
         for group in varied, timed:

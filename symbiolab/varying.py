@@ -16,7 +16,7 @@ from sim.support.settings import Value
 from symbiolab import building
 
 
-def values_of(name: object, given: Any) -> list[Any]:
+def varied_values(name: object, given: Any) -> list[Any]:
     if isinstance(given, str) and not varies_scenario(str(name)):
         return [given]  # as the command takes it, such as "0..1:0.25"
     if isinstance(given, str | Mapping) or not np.iterable(given) or not (values := list(given)):

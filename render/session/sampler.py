@@ -39,13 +39,16 @@ class Sampler:
         self._kept = [*(each for each in self._kept[-_MOST_KEPT:] if each is not sample), sample]
         return sample
 
-    def want(self, asker: object, samples: Sequence[Sample]) -> None:
-        """Work on these in place of those that `asker` wanted before."""
+    def want(self, asker: object, samples: Sequence[Sample], *, waiting: bool = False) -> None:
+        """Work on these in place of those that `asker` wanted before.
+
+        One core is left for the frames, unless they are `waiting` for the samples.
+        """
         with self._lock:
             self._wanted[asker] = list(samples)
             unfinished = self._unfinished()
             large = any(is_large(each.scenario) for each in unfinished)
-            spare_cores = max((os.cpu_count() or 1) - 1, 1)  # one is for the frames
+            spare_cores = max((os.cpu_count() or 1) - (not waiting), 1)
             count = 1 if large else min(spare_cores, _MOST_THREADS)
             while len(self._threads) < min(count, len(self._jobs())):
                 self._threads.append(threading.Thread(target=self._work, daemon=True))

@@ -47,12 +47,16 @@ def episodes_for_a_result(simulation: Simulation) -> int:
     return min(len(simulation.state.recent), int(simulation.value("episodes")))
 
 
+def typical_reach(simulation: Simulation) -> int:
+    """Return how many episodes from the end of its training a run's typical one may lie."""
+    return min(len(simulation.state.recent), int(simulation.value("episodes")) // 10)
+
+
 def settled_result(board: Timeline) -> float | None:
     """Return a run's result, if it trained as its seeds did and has had no edit of late."""
     simulation, full = board.simulation, int(board.simulation.value("episodes"))
     most = max(simulation.mind(agent).episodes for agent in range(len(simulation.agents)))
-    # A typical episode lies a little way back from the end.
-    trained = episodes_to_go(simulation) <= min(len(simulation.state.recent), full // 10)
+    trained = episodes_to_go(simulation) <= typical_reach(simulation)
     since = episodes_since_edit(board)
     settled = since >= episodes_for_a_result(simulation) and most <= full * _MOST_OVERTRAINED
     return latest_result(simulation, since) if trained and settled else None

@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from render.session import boards, changes
 from render.session.player import WATCHABLE
-from render.session.seeds import episodes_to_go, is_trained
+from render.session.seeds import episodes_to_go, is_trained, typical_reach
 from render.session.session import Awaited, Session
 from render.session.typical import typical_among
 from render.session.view import COMPARE
@@ -167,7 +167,7 @@ def _then_a_typical_episode(session: Session, showing: Job[None]) -> Job[None]:
     """Show the median runs. One episode can belie its run, so go on to a typical one."""
     yield from showing
     session.awaited, run = None, session.run
-    count = min(len(run.simulation.state.recent), run.simulation.episodes // 10)
+    count = typical_reach(run.simulation)
     if run.forked and count and not run.simulation.world.judged_by_outcome:
         ahead = run.copy()
         yield from silently(ahead.training(count), 1)

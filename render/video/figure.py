@@ -30,6 +30,7 @@ FIGURE_FORMATS = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}  # wit
 _THEME = THEMES["light"]
 _POINTS = 120  # on a curve
 _MOST_MARKS = 8
+_CLEAR = {"color": "white", "pad": 0}  # behind a figure, so that no line runs through it
 
 
 class _Line(NamedTuple):
@@ -183,8 +184,15 @@ def _draw_comparison(seeds: "Axes", differences: "Axes", bands: Sequence[Band]) 
             differences.plot(mean, row, "o", c=ink)
             words = verdicts.figure(band.sample, mean, signed=True)
             differences.annotate(
-                words, (mean, row), (0, 6), textcoords="offset points", ha="center", size=11
+                words,
+                (mean, row),
+                (0, 6),
+                textcoords="offset points",
+                ha="center",
+                size=11,
+                bbox=_CLEAR,
             )
+    differences.margins(x=0.2)
     differences.axvline(0, c=_ink(_THEME.muted), lw=1)
     seeds.set(title="Each seed", xlabel=verdicts.unit(first.sample))
     differences.set(

@@ -96,7 +96,7 @@ def _sampling(session: Session, *, wait: bool, samples: Sequence[Sample] = ()) -
     seeds.update()
     samples = samples or (seeds.on_show if seeds.wanted else ())
     while wait and not all(each.done or each.error for each in samples):
-        seeds.sampler.want(seeds, samples)
+        seeds.sampler.want(seeds, samples, waiting=True)
         seeds.sampler.wait(0.002)
         yield False
 

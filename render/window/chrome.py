@@ -56,12 +56,12 @@ def draw_studio(canvas: Canvas, studio: Studio) -> None:
 
 
 def _draw_export(canvas: Canvas, name: str, share: float) -> None:
-    """Draw one low line at the foot, where it leaves room for a notice."""
-    theme, words = canvas.theme, f"Making {canvas.shortened(name, 260, STRONG)}; Esc stops"
-    width = canvas.width_of(words, STRONG)
-    box = Box.around((canvas.box.center[0], canvas.box.bottom - 26), width + 164, 32)
+    """Draw a line in place of the controls at the foot, where it leaves room for a notice."""
+    theme, words = canvas.theme, f"Making {canvas.shortened(name, 400, STRONG)}; Esc stops"
+    box = canvas.box.inset(widgets.PADDING * 0.8, 8).cut_bottom(38)[0]
     canvas.rect(box, theme.raised, 10, theme.accent)
-    label, bar = box.inset(14, 0).cut_left(width, 14)
+    canvas.regions.append(Region(box))
+    label, bar = box.inset(14, 0).cut_left(canvas.width_of(words, STRONG), 14)
     canvas.text(words, label, STRONG)
     widgets.meter(canvas, Box.around(bar.center, bar.width, 7), share, theme.accent, theme.line)
 

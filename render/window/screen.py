@@ -82,7 +82,7 @@ class Screen:
             dismiss = partial(setattr, session, "notice", None)
             place = notice_box(canvas, session) if guide else None
             if session.view.caption is not None:  # which has the foot
-                place = canvas.box.inset(canvas.box.width / 5, 10)
+                place = canvas.box.inset(canvas.box.width / 5, 120).cut_bottom(20)[0]
             chrome.draw_notice(canvas, notice, dismiss, place)
         if not self.hint_pending:
             chrome.draw_hint(canvas)

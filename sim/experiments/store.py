@@ -33,6 +33,8 @@ _TABLES = (
 )
 _BYTES_PER_CURVE, _BYTES_PER_MEASURE = 12_000, 1_000  # for one run, in all the files together
 
+Repeats = Callable[[Condition, RunRecord], bool]
+
 
 class Store:
     def __init__(self, folder: Path, database: sqlite3.Connection) -> None:
@@ -78,12 +80,13 @@ class Store:
             )
 
     def reusable(
-        self, experiment: Experiment, force: bool, repeats: Callable[[Condition, RunRecord], bool]
+        self, experiment: Experiment, force: bool, repeats: Repeats
     ) -> list[tuple[str, RunRecord]]:
         """Return the stored runs of `experiment`, or refuse the folder if it is another's.
 
         Where a user's code may have changed, a stored run must be one that it `repeats`.
         """
+        self._take_over_first_keys(experiment, repeats)
         held = self._database.execute("SELECT rules, document FROM experiment").fetchone()
         if held is None:
             taken = [name for name in _OUTPUTS if (self.folder / name).exists()]
@@ -102,14 +105,6 @@ class Store:
             causes = [doubts[code.name] for code in each.scenario.loaded if code.name in doubts]
             if causes and each.key in firsts and not repeats(each, firsts[each.key]):
                 stale[each.key] = causes[0]
-            old = each.first_key if each.scenario.loaded and each.key not in firsts else ""
-            if (
-                old in firsts
-                and firsts[old].version == FIRST_RELEASE
-                and repeats(each, firsts[old])
-            ):
-                self._change_key(old, each.key)
-                return self.reusable(experiment, force, repeats)
         with _readable():
             misfit = _misfit(document, experiment.to_document(), stale)
         if misfit and not force:
@@ -130,10 +125,18 @@ class Store:
                 )
         return runs
 
-    def _change_key(self, old: str, new: str) -> None:
-        with self._database as database:
-            database.execute("UPDATE runs SET key = ? WHERE key = ?", [new, old])
-            database.execute("UPDATE experiment SET document = replace(document, ?, ?)", [old, new])
+    def _take_over_first_keys(self, experiment: Experiment, repeats: Repeats) -> None:
+        """Move runs from the first release's keys, which left out a learner's imported modules."""
+        moved = {each.first_key: each for each in experiment.conditions if each.scenario.loaded}
+        moved = {old: each for old, each in moved.items() if old != each.key}
+        for old, run in dict(self.runs() if moved else ()).items():
+            if old in moved and run.version == FIRST_RELEASE and repeats(moved[old], run):
+                keys = [old, moved[old].key]
+                with self._database as database:
+                    database.execute("UPDATE OR IGNORE runs SET key = ? WHERE key = ?", keys[::-1])
+                    database.execute(
+                        "UPDATE experiment SET document = replace(document, ?, ?)", keys
+                    )
 
     def outdated(self, experiment: Experiment) -> bool:
         """Say whether the stored runs were made under other rules than this version's."""

@@ -7,6 +7,7 @@ import pytest
 
 from render.drawing.theme import THEMES
 from render.panels.frame import draw_frame
+from render.panels.questions import tables
 from render.session import questions
 from render.session.session import Session
 from render.session.view import PAGES, View, overlay_named
@@ -214,3 +215,24 @@ def test_large_tables_are_not_copied_for_the_lanes_after_a_step_back(window, mon
     window.session.run.advance(50)
     window.press("Left")
     assert window.session.timeline.furthest.state.size < questions.LARGE
+
+
+def test_the_table_browser_never_lights_up_a_move_off_the_map(start, monkeypatch):
+    window, lit = start(load_scenario("goals").with_learners("team"), seed=1), []
+    window.press("T", "Right")
+    usual = tables._draw_entry
+
+    def noting(canvas, row, session, page, entry, every):
+        fills = []
+        with monkeypatch.context() as patch:
+            patch.setattr(canvas, "rect", lambda box, fill, *_: fills.append(fill))
+            usual(canvas, row, session, page, entry, every)
+        cells = zip(entry.written, reversed(fills), strict=True)
+        lit.extend(step for step, fill in cells if fill != canvas.theme.raised)
+
+    monkeypatch.setattr(tables, "_draw_entry", noting)
+    window.perform("tables")
+    window.settle()
+    window.settle()
+    assert lit
+    assert None not in lit
