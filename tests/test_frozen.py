@@ -38,7 +38,11 @@ VARIANTS = {
     "reciprocity": {},
     "classroom": {"slip": 0.2, "step_reward": -0.1, "random_starts": True},
 }
-RELEASED = json.loads((DATA / "released" / "expected.json").read_text())
+RELEASED = {
+    folder / name: expected
+    for folder in (DATA / "released", DATA / "released" / "version-2")
+    for name, expected in json.loads((folder / "expected.json").read_text()).items()
+}
 
 
 def scenario(world, count):
@@ -121,7 +125,8 @@ def test_an_environment_behaves_as_it_did(case):
     assert observations(case) == json.loads(FROZEN.read_text())[case]
 
 
-def report(run):
+def report(run, expected):
+    """Return what `expected` has of a run. Version 1's digests were other strings."""
     values = [run.values(agent) for agent in range(len(run.agents))]
     return {
         "steps": run.steps,
@@ -131,21 +136,24 @@ def report(run):
             sum(np.abs(each[np.isfinite(each)]).sum() for each in values), 1e-12
         ),
         "score": pytest.approx(run.curve().score.sum(), 1e-12),
-    }
+    } | ({"digest": run.digest()} if "digest" in expected else {})
 
 
-@pytest.mark.parametrize("name", RELEASED)
-def test_a_released_run_opens_rewinds_replays_and_resumes(name, tmp_path):
-    code = [f"{DATA / 'released' / 'hysteretic.py'}:Hysteretic"] * ("python" in name)
-    expected = RELEASED[name]
-    first = symbiolab.Run.open(DATA / "released" / f"{name}.symbio", learner=code)
+@pytest.mark.filterwarnings("error::UserWarning")  # with which a run opens that cannot rewind
+@pytest.mark.parametrize("path", RELEASED, ids=lambda path: f"{path.parent.name} {path.name}")
+def test_a_released_run_opens_rewinds_replays_and_resumes(path, tmp_path):
+    expected = RELEASED[path]
+    saved, later, earlier = (expected[each] for each in ("saved", "500 steps on", "earlier"))
+    first_code = {"learner": "hysteretic.py:Hysteretic"} if "python" in path.name else {}
+    code = {kind: str(path.parent / to) for kind, to in expected.get("code", first_code).items()}
+    first = symbiolab.Run.open(path.with_suffix(".symbio"), **code)
     first.save(tmp_path / "again.symbio")
-    for run in first, symbiolab.Run.open(tmp_path / "again.symbio", learner=code):
+    for run in first, symbiolab.Run.open(tmp_path / "again.symbio", **code):
         digest, reasons = run.digest(), str(run.explain("b"))
-        assert report(run) == expected["saved"]
-        assert report(run.fork().step(500)) == expected["500 steps on"]
-        assert report(run.seek(expected["earlier"]["steps"])) == expected["earlier"]
-        replayed = run.seek(0).step(expected["saved"]["steps"])
+        assert report(run, saved) == saved
+        assert report(run.fork().step(500), later) == later
+        assert report(run.seek(earlier["steps"]), earlier) == earlier
+        replayed = run.seek(0).step(saved["steps"])
         assert (replayed.digest(), str(replayed.explain("b"))) == (digest, reasons)
 
 
