@@ -109,7 +109,7 @@ def trained(run: RunLike, loaded: Iterable[AnyPlugin]) -> tuple[Simulation, str]
         raise UserError(f"{quoted(run)} is not a run. Give a Run, or the path of a saved one.")
     if Path(run).suffix.lower() != RUN_SUFFIX:
         raise UserError(f"{run}: this must be a saved run, whose name ends in {RUN_SUFFIX}.")
-    return open_run(Path(run), loaded).timeline.simulation, str(run)
+    return open_run(Path(run), loaded, check=False).timeline.simulation, str(run)
 
 
 def code_of(runs: Iterable[object]) -> list[AnyPlugin]:

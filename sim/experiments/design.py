@@ -8,11 +8,9 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from sim.engine.layout import AGENT_NAMES
-from sim.plugins.plugin import values_of
-from sim.plugins.values import Values
 from sim.running.simulation import SEED
 from sim.scenarios.scenario import Scenario
-from sim.storage.compatibility import first_fingerprint, rules_in_play, rules_of
+from sim.storage.compatibility import rules_in_play, rules_of
 from sim.support.errors import UserError
 from sim.support.settings import Value
 
@@ -59,24 +57,30 @@ class Condition:
 
     @cached_property
     def key(self) -> str:
-        """This hash is shared by conditions whose runs are interchangeable, seed for seed."""
-        return self._key_of(self.scenario.to_document())
+        """This hash is shared by conditions whose runs of one `stamp` are interchangeable."""
+        return self.key_with({each.name: each.kind for each in self.scenario.loaded})
 
-    @property
-    def first_key(self) -> str:
-        """Return the key that the first release gave it."""
-        document = self.scenario.to_document()
-        for plugin in self.scenario.loaded:
-            document["code"][plugin.name]["sha256"] = first_fingerprint(plugin)
-        return self._key_of(document)
-
-    def _key_of(self, document: dict[str, Any]) -> str:
+    def key_with(self, code: Mapping[str, object]) -> str:
+        """Return the key, given what it holds of users' code. Format 1 put the source's hash."""
+        document = self.scenario.to_document() | ({"code": code} if code else {})
         document |= {"name": "", "description": ""}
         if starts := self.scenario.starts:
             document["starts"] = {AGENT_NAMES[agent]: each.digest for agent, each in starts.items()}
         if self.course != TRAINING:
             document["course"] = self.course
         return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
+
+    @cached_property
+    def rules(self) -> dict[str, int]:
+        """Return the version of each rule that its runs use."""
+        swapped_in = rules_of(self.scenario, _swapped_in(self.scenario, self.course))
+        return swapped_in | rules_in_play(self.scenario)
+
+    @cached_property
+    def stamp(self) -> str:
+        """This hash changes with the rules and the users' code that its runs are made by."""
+        made_by = [self.rules, {each.name: each.syntax for each in self.scenario.loaded}]
+        return hashlib.sha256(json.dumps(made_by, sort_keys=True).encode()).hexdigest()[:16]
 
     @cached_property
     def settings(self) -> dict[str, Value]:
@@ -110,13 +114,8 @@ class Experiment:
             name: number for each in scenarios for name, number in rules_in_play(each).items()
         }
         for each in self.conditions:
-            versions = rules_of(each.scenario, _swapped_in(each.scenario, each.course)) | versions
+            versions = each.rules | versions
         return 1 + sum(number - 1 for number in versions.values())
-
-    @property
-    def values(self) -> dict[str, Values]:
-        """Return a hash of each value that the user's classes read."""
-        return values_of(code for each in self.conditions for code in each.scenario.loaded)
 
     def to_document(self) -> dict[str, Any]:
         conditions = [
@@ -129,7 +128,7 @@ class Experiment:
             }
             for each in self.conditions
         ]
-        return {"kind": self.kind, "conditions": conditions, "values": self.values}
+        return {"kind": self.kind, "conditions": conditions}
 
 
 def seed_range(first: int, count: int) -> range:

@@ -3,8 +3,9 @@
 import sys
 import time
 from collections.abc import Callable, Collection, Sequence
-from contextlib import AbstractContextManager, nullcontext, suppress
+from contextlib import AbstractContextManager, nullcontext
 from dataclasses import replace
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -14,8 +15,9 @@ from sim.experiments.design import Condition
 from sim.experiments.findings import Findings, Plan, Section
 from sim.experiments.notices import result_notices
 from sim.experiments.reopening import Reopener
+from sim.experiments.replays import stale_keys
 from sim.experiments.results import Results
-from sim.experiments.runs import FIRST_RELEASE, Failure, RunRecord, train_run
+from sim.experiments.runs import FIRST_RELEASE, Failure, RunRecord
 from sim.experiments.store import REPORT, Store, open_store
 from sim.history.pace import Pace
 from sim.history.timeline import Timeline
@@ -93,17 +95,20 @@ class _Execution:
         self, plan: Plan, options: Options, listener: Listener, store: Store | None
     ) -> None:
         self._plan, self._options, self._listener, self._store = plan, options, listener, store
-        self._kept = store.reusable(plan.experiment, options.force, self._repeats) if store else []
-        self._results = Results(plan.experiment, self._kept)
+        self._results = Results(plan.experiment, ())
 
     def all_runs(self) -> Results:
         from sim.experiments.workers import open_workers
 
         experiment, options, listener = self._plan.experiment, self._options, self._listener
-        store, kept = self._store, self._kept
-        batches = workload.missing_batches(experiment, {(key, run.seed) for key, run in kept})
-        missing = sum(len(batch.seeds) for batch in batches)
+        store = self._store
         with open_workers(options.jobs, options.cluster) as workers:
+            check = partial(stale_keys, experiment, workers, listener.progress, listener.notify)
+            stored = store.reusable(experiment, options.force, check) if store else []
+            kept = [(each.key, each.record) for each in stored]
+            self._results = Results(experiment, kept)
+            batches = workload.missing_batches(experiment, {(key, run.seed) for key, run in kept})
+            missing = sum(len(batch.seeds) for batch in batches)
             # A job that cannot exceed the limit needs no better guess before it starts.
             may_exceed = timing.most_seconds(batches, workers.size) > options.max_hours * 3600
             if may_exceed and timing.unsure(batches):
@@ -113,8 +118,13 @@ class _Execution:
             workload.check_time(seconds, workers.size, options.max_hours)
             if store:
                 store.check_room(experiment, missing)
-                store.begin(experiment, kept, options.force)
-                if store.outdated(experiment):
+                store.begin(experiment, options.force)
+                if options.force and store.spare:
+                    listener.notify(
+                        f"{store.spare:,} other run{' stays' if store.spare == 1 else 's stay'} "
+                        "in the store, though not in the report."
+                    )
+                if store.outdated:
                     listener.warn(
                         "These runs were made under other rules: their commands give other digests."
                     )
@@ -136,13 +146,6 @@ class _Execution:
             else:
                 self._train_in_stages(batches, workers)
         return self._results
-
-    def _repeats(self, condition: Condition, stored: RunRecord) -> bool:
-        with self._listener.progress("Checking a stored run", 1) as report, suppress(UserError):
-            return train_run(condition.scenario, stored.seed, report, condition.course).repeats(
-                stored
-            )
-        return False
 
     def _train_in_stages(self, batches: list[timing.Batch], workers: "Workers") -> None:
         """Train what each preview needs and show it, and then train the rest."""
@@ -190,7 +193,7 @@ class _Execution:
 
     def _keep(self, condition: Condition, runs: list[RunRecord], failures: list[Failure]) -> None:
         if self._store:
-            self._store.add(condition.key, runs)
+            self._store.add(condition, runs)
         self._results.add(condition, runs, failures)
 
     def _train_and_save(

@@ -62,9 +62,13 @@ class RunRecord:
 
     def repeats(self, stored: "RunRecord") -> bool:
         """Say whether this is the very run that was stored."""
-        if stored.version != FIRST_RELEASE:
-            return self.digest == stored.digest
-        return self.steps == stored.steps and np.allclose(self.curve, stored.curve)
+        if stored.version == FIRST_RELEASE:
+            return self.steps == stored.steps and np.allclose(self.curve, stored.curve)
+        if (self.digest, list(self.measures)) != (stored.digest, list(stored.measures)):
+            return False
+        # Users' code also works out measures, which no digest covers.
+        ours, theirs = (np.array(list(each.measures.values()), float) for each in (self, stored))
+        return np.allclose(ours, theirs, rtol=1e-9, atol=0, equal_nan=True)
 
     def to_document(self, *, with_curve: bool = True) -> dict[str, Any]:
         names = "seed", "steps", "digest", "version", "outcome", "measures"

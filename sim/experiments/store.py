@@ -7,19 +7,20 @@ keeps a second command out.
 import json
 import shutil
 import sqlite3
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections import defaultdict
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import closing, contextmanager, suppress
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 from sim.experiments.design import Condition, Experiment
 from sim.experiments.measures import measures_of
-from sim.experiments.runs import FIRST_RELEASE, RunRecord
-from sim.plugins.values import changed_values
+from sim.experiments.runs import RunRecord
+from sim.storage.version_1_results import sources, upgrade_conditions
 from sim.support.errors import UserError, within
 from sim.support.files import replacing
 
-FORMAT_VERSION = 1
+FORMAT_VERSION = 2
 DATABASE = "results.sqlite"
 REPORT, RUNS, SUMMARY, CURVES = "report.html", "runs.csv", "summary.csv", "curves.csv"
 SEED_CURVES, DIFFERENCES = "seed-curves.csv", "differences.csv"
@@ -31,9 +32,18 @@ _TABLES = (
     "runs (key TEXT, seed INTEGER, document TEXT, PRIMARY KEY (key, seed))",
     "files (name TEXT PRIMARY KEY)",
 )
+_INSERT_RUN = "INSERT OR REPLACE INTO runs VALUES (?, ?, ?)"
 _BYTES_PER_CURVE, _BYTES_PER_MEASURE = 12_000, 1_000  # for one run, in all the files together
 
-Repeats = Callable[[Condition, RunRecord], bool]
+
+class StoredRun(NamedTuple):
+    key: str
+    record: RunRecord
+    stamp: str  # its condition's when it was made or last replayed, or none if that is unknown
+
+
+# It takes the stored runs of an experiment, and returns the keys of those that no longer repeat.
+Check = Callable[[Sequence[StoredRun]], Collection[str]]
 
 
 class Store:
@@ -41,18 +51,17 @@ class Store:
         self.folder = folder
         self._database = database
         self._replacing = False
+        self.outdated = False  # its runs were made under other rules than this version's
+        self.spare = 0  # runs that are no part of the experiment, and stay
+        # What `begin` makes of a row, by key and seed: another run, or none.
+        self._changes: dict[tuple[str, int], StoredRun | None] = {}
 
-    def runs(self) -> list[tuple[str, RunRecord]]:
-        rows = self._database.execute("SELECT key, document FROM runs")
-        with _readable():
-            return [(key, RunRecord.from_document(json.loads(document))) for key, document in rows]
-
-    def add(self, key: str, runs: Iterable[RunRecord]) -> None:
-        rows = [(key, run.seed, json.dumps(run.to_document())) for run in runs]
+    def add(self, condition: Condition, runs: Iterable[RunRecord]) -> None:
+        rows = [_row(StoredRun(condition.key, run, condition.stamp)) for run in runs]
         if rows:
             self._remove_written()  # A report that was written after a failure lacks these runs.
         with self._database:
-            self._database.executemany("INSERT OR REPLACE INTO runs VALUES (?, ?, ?)", rows)
+            self._database.executemany(_INSERT_RUN, rows)
 
     def write(self, name: str, writer: Callable[[Path], object]) -> None:
         """Have `writer` make one of the folder's files, unless it is there already."""
@@ -79,14 +88,8 @@ class Store:
                 f"{free / 1e6:,.0f} MB are free. Choose another disk, or lower --seeds."
             )
 
-    def reusable(
-        self, experiment: Experiment, force: bool, repeats: Repeats
-    ) -> list[tuple[str, RunRecord]]:
-        """Return the stored runs of `experiment`, or refuse the folder if it is another's.
-
-        Where a user's code may have changed, a stored run must be one that it `repeats`.
-        """
-        self._take_over_first_keys(experiment, repeats)
+    def reusable(self, experiment: Experiment, force: bool, check: Check) -> list[StoredRun]:
+        """Return the stored runs of `experiment`, or refuse the folder if it is another's."""
         held = self._database.execute("SELECT rules, document FROM experiment").fetchone()
         if held is None:
             taken = [name for name in _OUTPUTS if (self.folder / name).exists()]
@@ -95,71 +98,93 @@ class Store:
                     f"{self.folder / taken[0]} exists. Choose another folder, or add --force."
                 )
             return []
-        stored = self.runs()
-        firsts = dict(reversed(stored))
+        same_rules = held[0] == experiment.rules
+        self.outdated = not same_rules and not force
         with _readable():
             document = json.loads(held[1])
-            doubts = changed_values(document.get("values", {}), experiment.values)
-        stale = {}
-        for each in experiment.conditions:
-            causes = [doubts[code.name] for code in each.scenario.loaded if code.name in doubts]
-            if causes and each.key in firsts and not repeats(each, firsts[each.key]):
-                stale[each.key] = causes[0]
-        with _readable():
-            misfit = _misfit(document, experiment.to_document(), stale)
+            stored = self._runs(document, experiment, same_rules)
+            misfit = _misfit(document, experiment.to_document(), self.outdated)
         if misfit and not force:
-            raise UserError(
-                f"{self.folder} holds a different experiment{misfit}. Choose another folder, or "
-                "add --force to replace it and keep the runs that still apply."
-            )
-        conditions = (each for each in experiment.conditions if each.key not in stale)
-        wanted = {(each.key, seed) for each in conditions for seed in each.seeds}
-        runs = [(key, run) for key, run in stored if (key, run.seed) in wanted]
-        if held[0] != experiment.rules:
-            if force:
-                return []
+            raise self._refusal(misfit)
+        wanted = {(each.key, seed) for each in experiment.conditions for seed in each.seeds}
+        runs = [each for each in stored.values() if (each.key, each.record.seed) in wanted]
+        if self.outdated:
             if len(runs) < len(wanted):
                 raise UserError(
                     f"{self.folder} was begun under other rules, so new runs would not match. "
                     "Choose another folder, or add --force to start over."
                 )
+            return runs
+        stale = check(runs)
+        if stale and not force:
+            raise self._refusal(_stale_cause([c for c in experiment.conditions if c.key in stale]))
+        self._note_changes(experiment, stored, stale, {each.key for each in runs})
+        self.spare = sum(each.key not in stale for each in stored.values())
+        runs = [each for each in runs if each.key not in stale]
+        self.spare -= len(runs)
         return runs
 
-    def _take_over_first_keys(self, experiment: Experiment, repeats: Repeats) -> None:
-        """Move runs from the first release's keys, which left out a learner's imported modules."""
-        moved = {each.first_key: each for each in experiment.conditions if each.scenario.loaded}
-        moved = {old: each for old, each in moved.items() if old != each.key}
-        for old, run in dict(self.runs() if moved else ()).items():
-            if old in moved and run.version == FIRST_RELEASE and repeats(moved[old], run):
-                keys = [old, moved[old].key]
-                with self._database as database:
-                    database.execute("UPDATE OR IGNORE runs SET key = ? WHERE key = ?", keys[::-1])
-                    database.execute(
-                        "UPDATE experiment SET document = replace(document, ?, ?)", keys
-                    )
+    def _refusal(self, cause: str) -> UserError:
+        return UserError(
+            f"{self.folder} holds a different experiment{cause}. Choose another folder, or "
+            "add --force to replace it and keep the runs that still apply."
+        )
 
-    def outdated(self, experiment: Experiment) -> bool:
-        """Say whether the stored runs were made under other rules than this version's."""
-        held = self._database.execute("SELECT rules FROM experiment").fetchone()
-        return held is not None and held[0] != experiment.rules
+    def _runs(
+        self, document: dict[str, Any], experiment: Experiment, same_rules: bool
+    ) -> dict[tuple[str, int], StoredRun]:
+        """Return every run by its row. Format 1's runs and `document` get today's keys."""
+        upgraded, runs = {}, {}
+        if self._database.execute("PRAGMA user_version").fetchone() == (1,):
+            held = document["conditions"]
+            upgraded = upgrade_conditions(held, experiment.conditions, same_rules=same_rules)
+        for key, seed, text in self._database.execute("SELECT key, seed, document FROM runs"):
+            facts = json.loads(text)
+            new_key, stamp = upgraded.get(key, (key, facts.pop("stamp", "")))
+            runs[key, seed] = StoredRun(new_key, RunRecord.from_document(facts), stamp)
+            if key in upgraded:
+                self._changes[key, seed] = runs[key, seed]
+        return runs
 
-    def begin(self, experiment: Experiment, kept: list[tuple[str, RunRecord]], force: bool) -> None:
-        """Make the folder `experiment`'s. With `force`, all goes but the `kept` runs."""
+    def _note_changes(
+        self,
+        experiment: Experiment,
+        stored: Mapping[tuple[str, int], StoredRun],
+        stale: Collection[str],
+        checked: Collection[str],
+    ) -> None:
+        """Drop the runs that no longer repeat, and stamp those that were found to."""
+        sharing = defaultdict(list)
+        for condition in experiment.conditions:
+            sharing[condition.key].append(condition)
+        for row, run in stored.items():
+            stamp = run.stamp
+            for condition in sharing[run.key]:
+                if run.record.seed in condition.seeds:
+                    stamp = condition.stamp
+                elif condition.scenario.loaded and run.key not in checked:
+                    stamp = ""  # New runs will lie beside it, and may read other files.
+            if run.key in stale or stamp != run.stamp:
+                self._changes[row] = None if run.key in stale else run._replace(stamp=stamp)
+
+    def begin(self, experiment: Experiment, force: bool) -> None:
+        """Make the folder `experiment`'s. With `force`, its files are written anew."""
         database, self._replacing = self._database, force
-        if not force and database.execute("SELECT 1 FROM experiment").fetchone():
+        if self.outdated:
             return
-        # The files first: a kill in between must not leave an old report beside new runs.
-        self._remove_written()
-        with within(self.folder):
-            for name in _FILES:
-                (self.folder / name).unlink(missing_ok=True)
-        keep = {(key, run.seed) for key, run in kept}
-        stale = set(database.execute("SELECT key, seed FROM runs")) - keep
+        if force or not database.execute("SELECT 1 FROM experiment").fetchone():
+            # The files first: a kill in between must not leave an old report beside new runs.
+            self._remove_written()
+            with within(self.folder):
+                for name in _FILES:
+                    (self.folder / name).unlink(missing_ok=True)
         with database:
-            database.executemany("DELETE FROM runs WHERE key = ? AND seed = ?", stale)
+            database.executemany("DELETE FROM runs WHERE key = ? AND seed = ?", self._changes)
+            database.executemany(_INSERT_RUN, map(_row, filter(None, self._changes.values())))
             database.execute("DELETE FROM experiment")
             document = json.dumps(experiment.to_document())
             database.execute("INSERT INTO experiment VALUES (?, ?)", [experiment.rules, document])
+            database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
 
     def _remove_written(self) -> None:
         """Remove the files that a command wrote. A user's other files in the folder stay."""
@@ -233,7 +258,21 @@ def _readable() -> Iterator[None]:
         raise sqlite3.DatabaseError from error
 
 
-def _misfit(held: dict[str, Any], wanted: dict[str, Any], stale: Mapping[str, str]) -> str:
+def _row(run: StoredRun) -> tuple[str, int, str]:
+    return run.key, run.record.seed, json.dumps(run.record.to_document() | {"stamp": run.stamp})
+
+
+def _stale_cause(conditions: Sequence[Condition]) -> str:
+    names = dict.fromkeys(code.name for each in conditions for code in each.scenario.loaded)
+    if not names:
+        return ", whose runs were made under other rules"
+    return (
+        f", whose runs {' or '.join(names)} no longer repeats: "
+        "its code has changed, or a global or a file that it reads"
+    )
+
+
+def _misfit(held: dict[str, Any], wanted: dict[str, Any], outdated: bool) -> str:
     """Say how a stored experiment differs, if it does. Its wording may change between releases."""
 
     def differ(*names: str) -> bool:
@@ -245,8 +284,8 @@ def _misfit(held: dict[str, Any], wanted: dict[str, Any], stale: Mapping[str, st
 
     if held["kind"] != wanted["kind"]:
         return f", which {held['kind']} made"
-    if differ("key"):
+    # Under other rules no replay can show that an edit of the code is harmless.
+    then, now = ([sources(each["scenario"]) for each in it["conditions"]] for it in (held, wanted))
+    if differ("key") or (outdated and then != now):
         return ", with other conditions, settings or code"
-    if stale:
-        return f": {next(iter(stale.values()))} had another value"
     return ", with other seeds" * differ("first_seed", "seeds")

@@ -13,9 +13,8 @@ from typing import Any
 from sim.compiling.sources import instructions, is_ours, members
 from sim.plugins.checks import check_class
 from sim.plugins.failures import running_code_of
-from sim.plugins.modules import Source, fingerprint, importing, with_imports
+from sim.plugins.modules import Source, fingerprint, importing, syntax_hash, with_imports
 from sim.plugins.plugin import KINDS, AnyPlugin, Code, Plugin
-from sim.plugins.values import values_read
 from sim.support.errors import UserError, known_name, quoted, within
 
 
@@ -108,13 +107,12 @@ def _from_sources(kind: str, name: str, sources: tuple[Source, ...]) -> Loaded[A
 def _checked(code: Any, sources: tuple[Source, ...], *, from_file: bool) -> Loaded[Any]:
     with within(code.__name__):
         check_class(code)
-    path, values = sources[0].path, values_read(code, {each.path for each in sources})
     return Loaded(
         code.__name__,
         code,
         fingerprint(sources),
-        path,
-        values,
+        sources[0].path,
+        syntax_hash(sources),
         sources=sources,
         from_file=from_file,
     )

@@ -55,6 +55,23 @@ def fingerprint(sources: Sequence[Source]) -> str:
     return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
 
 
+def syntax_hash(sources: Sequence[Source]) -> str:
+    """Return a fingerprint that comments, docstrings and layout leave alone."""
+    return fingerprint([each._replace(text=_bare(each.text)) for each in sources])
+
+
+def _bare(text: str) -> str:
+    try:
+        tree = ast.parse(text)
+    except (SyntaxError, ValueError):
+        return text
+    for node in ast.walk(tree):
+        documented = ast.Module | ast.ClassDef | ast.FunctionDef
+        if isinstance(node, documented) and ast.get_docstring(node) is not None:
+            del node.body[0]
+    return ast.dump(tree)
+
+
 @contextmanager
 def importing(sources: Sequence[Source]) -> Iterator[None]:
     """Have imports run these sources afresh, whatever is on disk or was imported before."""

@@ -1,7 +1,7 @@
 """A plug-in is the class of a world, a learner or a strategy, with where it came from."""
 
 import logging
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -17,7 +17,6 @@ from sim.compiling.switches import compiler_is_off
 from sim.learners.base import Learner
 from sim.learners.building import own_settings
 from sim.plugins.advice import slow_code_notice
-from sim.plugins.values import Values
 from sim.strategies.base import Strategy
 from sim.worlds.base import World
 from sim.worlds.building import AnyWorld
@@ -60,7 +59,7 @@ class Plugin(Generic[Code]):
     code: type[Code] = field(compare=False)
     fingerprint: str = ""  # of a user's source, with the modules of theirs that it imports
     path: str = field(default="", compare=False)
-    values: Values = field(default_factory=dict, compare=False, repr=False)  # as it was loaded
+    syntax: str = field(default="", compare=False)  # a fingerprint that ignores comments
     discoveries: Discoveries = field(default_factory=Discoveries, compare=False, repr=False)
 
     @property
@@ -137,10 +136,6 @@ WorldPlugin: TypeAlias = Plugin[AnyWorld]
 LearnerPlugin: TypeAlias = Plugin[Learner]
 StrategyPlugin: TypeAlias = Plugin[Strategy]
 AnyPlugin: TypeAlias = Plugin[Any]
-
-
-def values_of(plugins: Iterable[AnyPlugin]) -> dict[str, Values]:
-    return {each.name: each.values for each in plugins if each.values}
 
 
 def _key(ways: Sequence[Mapping[str, Method]]) -> object:

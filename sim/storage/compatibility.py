@@ -2,13 +2,11 @@
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from functools import partial
-from operator import attrgetter
 from types import FunctionType
 from typing import Any
 
 from sim.compiling.primitives import setting_of
 from sim.compiling.sources import file_of, is_users, names_in, reachable
-from sim.history.snapshots import Snapshot
 from sim.plugins.loading import Loaded
 from sim.plugins.modules import fingerprint
 from sim.plugins.plugin import AnyPlugin
@@ -21,7 +19,6 @@ from sim.support.settings import Value
 ENGINE = "engine"
 # Raise this when a change to the engine itself gives other runs. Each plug-in has its own.
 ENGINE_RULES_VERSION = 1
-CHECKED_STEPS = 1000
 
 
 class RefusalError(UserError):
@@ -77,7 +74,7 @@ def mended_rules(then: Mapping[str, int], now: Mapping[str, int]) -> str:
     return f"A rule of {' and '.join(mended)} has been mended" if mended else ""
 
 
-def first_fingerprint(plugin: AnyPlugin) -> str:
+def _first_fingerprint(plugin: AnyPlugin) -> str:
     """Return the hash that format 1 kept of a user's code, which left out imported modules."""
     return fingerprint(plugin.sources[:1]) if isinstance(plugin, Loaded) else plugin.fingerprint
 
@@ -94,23 +91,9 @@ def changed_code(
                 f"{plugin.name} declares other tables, memory or settings than when this run "
                 f"was saved. Give --{plugin.kind} the version that it was saved with."
             )
-        if then["sha256"] != (first_fingerprint(plugin) if format_1 else now["sha256"]):
+        if then["sha256"] != (_first_fingerprint(plugin) if format_1 else now["sha256"]):
             changed.append(plugin.name)
     return changed
-
-
-def still_replays(states: Sequence[Snapshot], present: Snapshot) -> bool:
-    """Say whether a run's last stretch comes out as it did. A changed log or path leaves it so."""
-    earlier = [each for each in states if each.step <= present.step and each.fits(present.log)]
-    far_enough = [each for each in earlier if each.step <= present.step - CHECKED_STEPS]
-    by_step = attrgetter("step")
-    start = max(far_enough, key=by_step) if far_enough else min(earlier, key=by_step)
-    playhead = start.playhead.copy()
-    try:
-        playhead.advance(present.log, present.step - start.step)
-    except UserError:
-        return False
-    return playhead.simulation.digest() == present.playhead.simulation.digest()
 
 
 def mended_since_format_1(states: Sequence[Simulation], edits: Sequence[Edit]) -> str:

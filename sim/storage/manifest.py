@@ -56,7 +56,7 @@ class Manifest(pydantic.BaseModel):
     format: int
     rules: dict[str, int]
     scenario: dict[str, Any]
-    values: dict[str, dict[str, str]] = {}
+    seal: str = ""  # see replay_check.py; earlier releases kept none
     seed: Count
     starts: Annotated[list[StoredStart], pydantic.Field(max_length=MAX_AGENTS)] = []
     edits: list[StoredEdit]

@@ -14,8 +14,7 @@ from sim.history.comparison import Comparison, Parting
 from sim.history.playhead import Log, Playhead
 from sim.history.snapshots import LARGEST_END, Snapshot, Snapshots
 from sim.history.timeline import Timeline
-from sim.plugins.plugin import AnyPlugin, values_of
-from sim.plugins.values import changed_values
+from sim.plugins.plugin import AnyPlugin
 from sim.running.edits import Forget, Reseed, SwapLearner, check_fit
 from sim.running.map_edit import ChangeMap
 from sim.running.simulation import Simulation
@@ -24,6 +23,7 @@ from sim.scenarios.scenario import Scenario
 from sim.storage import compatibility
 from sim.storage.compatibility import RefusalError
 from sim.storage.manifest import Board, Checkpoint, EditTree, Manifest
+from sim.storage.replay_check import LAST_STEPS, history_holds, seal_of
 from sim.storage.stored_starts import store_starts, with_stored_starts
 from sim.storage.stored_state import restore, store, unpacked
 from sim.storage.version_1_code import fit_mended_code
@@ -38,7 +38,7 @@ FORMAT_VERSION = 2
 MAX_BYTES = 2**31  # unpacked
 _MAX_MANIFEST_BYTES = 2**26
 _SPARE_CHECKPOINT_BYTES = 2**23
-_REWINDS = (1, compatibility.CHECKED_STEPS, 10**5, 10**6, 10**7, 10**8, 10**9)
+_REWINDS = (1, LAST_STEPS, 10**5, 10**6, 10**7, 10**8, 10**9)
 _MANIFEST = "run.json"
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, RuntimeError, OSError),
@@ -48,7 +48,7 @@ _DAMAGE = (
 
 class OpenedRun(NamedTuple):
     timeline: Timeline
-    notice: str  # empty, unless the rules or a learner's code have changed since it was saved
+    notice: str  # empty, unless some of its history is lost or in doubt
 
 
 class OpenedComparison(NamedTuple):
@@ -82,7 +82,6 @@ def save_run(run: Timeline | Comparison, path: Path) -> None:
         format=FORMAT_VERSION,
         rules=compatibility.rules_of(run.simulation.scenario),
         scenario=run.simulation.first_scenario.to_document(),
-        values=values_of(run.simulation.scenario.loaded),
         seed=run.timeline.origin.playhead.simulation.seed,
         starts=starts,
         edits=tree.edits,
@@ -94,6 +93,7 @@ def save_run(run: Timeline | Comparison, path: Path) -> None:
         origins=len(run.timeline.snapshots.origins),
         checkpoints=checkpoints,
     )
+    manifest.seal = seal_of(manifest, run.simulation.first_scenario.loaded)
     members: dict[str, Iterable[bytes]] = {_MANIFEST: [manifest.model_dump_json().encode()]}
     members |= brought
     for number, (_, large) in enumerate(stored):
@@ -111,14 +111,19 @@ def save_run(run: Timeline | Comparison, path: Path) -> None:
                     member.write(piece)
 
 
-def open_run(path: Path, loaded: Iterable[AnyPlugin] = ()) -> OpenedRun:
-    return open_comparison(path, loaded).as_one_run()
+def open_run(path: Path, loaded: Iterable[AnyPlugin] = (), *, check: bool = True) -> OpenedRun:
+    return open_comparison(path, loaded, check=check).as_one_run()
 
 
-def open_comparison(path: Path, loaded: Iterable[AnyPlugin] = ()) -> OpenedComparison:
-    """Open every board. No code is loaded: the run's own code must be among `loaded`."""
+def open_comparison(
+    path: Path, loaded: Iterable[AnyPlugin] = (), *, check: bool = True
+) -> OpenedComparison:
+    """Open every board. No code is loaded: the run's own code must be among `loaded`.
+
+    A caller that needs only the present, or replays the history itself, may skip its `check`.
+    """
     with _opening(path) as (archive, manifest):
-        return waited(lambda: _read(archive, manifest, loaded), "Opening…")
+        return waited(lambda: _read(archive, manifest, loaded, check), "Opening…")
 
 
 def furthest_step(path: Path) -> int:
@@ -185,14 +190,16 @@ def _read_manifest(archive: zipfile.ZipFile) -> Manifest:
 
 
 def _read(
-    archive: zipfile.ZipFile, manifest: Manifest, loaded: Iterable[AnyPlugin]
+    archive: zipfile.ZipFile, manifest: Manifest, loaded: Iterable[AnyPlugin], check: bool
 ) -> OpenedComparison:
     code = manifest.scenario.get("code", {})
     loaded = required_code(code, loaded)
     if manifest.format == 1:
         fit_mended_code(manifest, loaded)
     changed = compatibility.changed_code(code, loaded, format_1=manifest.format == 1)
-    change = f"The code of {' and '.join(changed)} has changed" if changed else ""
+    altered = manifest.seal != seal_of(manifest, loaded) if manifest.seal else bool(changed)
+    changed = changed if altered else []  # if only in its comments
+    edited = f"The code of {' and '.join(changed)} has changed since this run was saved"
     tree = EditTree(manifest.edits)
     edits = [entry.edit for entry in tree.entries]
     try:
@@ -208,15 +215,13 @@ def _read(
         if not changed or isinstance(error, LearnerError):
             raise
         raise RefusalError(
-            f"{change} since this run was saved, and the run no longer fits it: {error} "
+            f"{edited}, and the run no longer fits it: {error} "
             "Give the version that it was saved with."
         ) from None
     used = compatibility.rules_of(scenario, compatibility.names_used(simulations, edits))
-    change = compatibility.mended_rules(versions, used) or change * (
-        not used.keys().isdisjoint(changed)
-    )
+    mended = compatibility.mended_rules(versions, used)
     if manifest.format == 1:
-        change = change or compatibility.mended_since_format_1(simulations, edits)
+        mended = mended or compatibility.mended_since_format_1(simulations, edits)
     logs = (tree.log(checkpoint.last_edit) for checkpoint in manifest.checkpoints)
     states = [
         Snapshot.holding(Playhead(simulation, len(log)), log)
@@ -229,12 +234,22 @@ def _read(
         simulation.kept_plain = (
             frozenset().union(*(each.kept_plain for each in simulations)).difference(changed)
         )
-    doubts = changed_values(manifest.values, values_of(loaded))
-    if doubts and not change:
-        present = states[manifest.boards[manifest.current].present]
-        if not compatibility.still_replays(states, present):
-            change = f"{next(iter(doubts.values()))} has changed"
-    return _assemble(manifest, tree, states, change)
+    if mended:
+        return _assemble(manifest, tree, states, f"{mended} since this run was saved")
+    whole = _assemble(manifest, tree, states)
+    present = states[manifest.boards[manifest.current].present]
+    if check and not history_holds(states, manifest.origins, present, in_full=altered):
+        return _assemble(manifest, tree, states, edited if changed else _astray(loaded))
+    if altered and manifest.branches:
+        cause = edited if changed else "This run's edits have been altered since it was saved"
+        return whole._replace(notice=f"{cause}, so its branches may not replay as they went.")
+    return whole
+
+
+def _astray(loaded: list[AnyPlugin]) -> str:
+    names = " or ".join(each.name for each in loaded)
+    cause = f"a global or a file that {names} reads" if loaded else "the file"
+    return f"This run's history does not lead to the saved state: {cause} may have been changed"
 
 
 def _scenarios(tree: EditTree, first: Scenario) -> dict[int | None, Scenario]:
@@ -272,18 +287,18 @@ def _restore(
 
 
 def _assemble(
-    manifest: Manifest, tree: EditTree, states: list[Snapshot], change: str
+    manifest: Manifest, tree: EditTree, states: list[Snapshot], loss: str = ""
 ) -> OpenedComparison:
-    """Build the boards. After a `change`, history cannot be replayed and starts at the present."""
+    """Build the boards. Given the cause of a `loss` of history, they start at the present."""
     presents = [states[board.present] for board in manifest.boards]
     shown = [tree.unpack(board) for board in manifest.boards]
     branches = tuple(map(tree.unpack, manifest.branches))
     origins, later, step = states[: manifest.origins], states[manifest.origins :], presents[0].step
     _check_order(origins, presents, shown, branches)
     notice = ""
-    if change:
+    if loss:
         notice = (
-            f"{change} since this run was saved. Its state and curves are whole, "
+            f"{loss}. Its state and curves are whole, "
             f"but it cannot be rewound past step {step:,}"
             f"{', and its branches cannot be replayed' if branches else ''}."
         )

@@ -145,10 +145,10 @@ def comparison_from(source: str, seed: int | None, given: SetUp) -> OpenedCompar
     return saved_run_from(Path(source), given)
 
 
-def saved_run_from(path: Path, given: SetUp) -> OpenedComparison:
+def saved_run_from(path: Path, given: SetUp, *, check: bool = True) -> OpenedComparison:
     """Open a saved run. Here the options only supply the code that the run was made with."""
     _, loaded = _with_code(given)
-    opened = open_comparison(path, loaded)
+    opened = open_comparison(path, loaded, check=check)
     used = opened.comparison.simulation.scenario.loaded
     for kind, plural in zip(KINDS, ("world", "learners", "strategies"), strict=True):
         code = [each for each in loaded if each.kind == kind]

@@ -26,9 +26,10 @@ def replay(
     json: options.Json = False,
 ) -> None:
     """Replay a saved run from its start, and print the digest that it comes to."""
-    saved, notice = options.saved_run_from(
-        run, options.SetUp(world, learner, strategy)
-    ).as_one_run()
+    given = options.SetUp(world, learner, strategy)
+    saved, notice = options.saved_run_from(run, given, check=False).as_one_run()
+    if to_step not in (None, saved.step):  # A replay to the saved step is itself the check.
+        saved, notice = options.saved_run_from(run, given).as_one_run()
     warn(notice)
     step = saved.step if to_step is None else to_step
     options.check_reachable(saved, step, "--to-step")

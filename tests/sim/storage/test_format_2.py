@@ -189,6 +189,7 @@ def test_stored_results_count_as_of_other_rules_only_where_team_has_changed(
     assert rules_in_play(scenario)["team"] == version
 
 
+@pytest.mark.filterwarnings("ignore:This run's history does not lead")
 @pytest.mark.parametrize("world", WORLDS)
 def test_any_edited_field_is_refused_or_the_run_goes_on(path, world):
     Run(world, learner="sociality").swap("team", "a").step(150).save(path)

@@ -69,14 +69,21 @@ def test_another_experiment_is_never_mixed_in(capsys, tmp_path, change):
     assert "a different experiment" in refused.err
 
 
-def test_force_keeps_only_the_runs_that_still_apply_and_a_users_files(capsys, tmp_path, trained):
+def test_force_reports_on_the_seeds_asked_for_and_keeps_the_rest(capsys, tmp_path, trained):
     command(capsys, *TRAIN, "--out", tmp_path)
     (tmp_path / "figures" / "mine.png").touch()
-    command(capsys, *TRAIN, "--out", tmp_path, "--seed", 2, "--force")
-    assert trained == [0, 1, 2, 3, 4, 5]
+    forced = command(capsys, *TRAIN, "--out", tmp_path, "--seed", 2, "--force")
+    assert "2 other runs stay in the store" in forced.err
     assert [row["seed"] for row in rows(tmp_path / "runs.csv")] == ["2", "3", "4", "5"]
-    assert query(tmp_path, "SELECT seed FROM runs ORDER BY seed") == [(2,), (3,), (4,), (5,)]
     assert (tmp_path / "figures" / "mine.png").exists()
+    command(capsys, *TRAIN, "--out", tmp_path, "--seeds", 6, "--force")
+    assert trained == [0, 1, 2, 3, 4, 5]
+
+
+def test_force_keeps_the_runs_of_other_conditions_for_later(capsys, tmp_path, trained):
+    for learner in "q", "team", "q", "team":  # whose rules have different versions
+        assert command(capsys, *TRAIN, "--out", tmp_path, "--learner", learner, "--force").json
+    assert trained == [0, 1, 2, 3] * 2
 
 
 def test_a_strangers_file_is_replaced_only_by_force(capsys, tmp_path):
