@@ -11,7 +11,7 @@ from functools import cache
 from typing import NamedTuple
 
 from benchmarks.measuring import report, seconds_for, use_one_core
-from sim.experiments.measures import Measure, Values, measure
+from sim.experiments.measures import SHARE, UNLIMITED, Measure, Values, measure
 from sim.experiments.statistics import Estimate, estimate
 from sim.running.simulation import Simulation
 from sim.scenarios.random_maps import random_scenario
@@ -127,11 +127,11 @@ def _runs(task: Task, method: str, first: int) -> list[tuple[Scenario, Values]]:
 
 def measured(task: Task, method: str, first: int) -> Estimate:
     scores = [task.score(*run) for run in _runs(task, method, first)]
-    return estimate(scores, yes_or_no=task.measure.share)
+    return estimate(scores, SHARE if task.measure.share else UNLIMITED)
 
 
 def stranded(task: Task, method: str, first: int) -> Estimate:
-    return estimate([found["stranded"] for _, found in _runs(task, method, first)])
+    return estimate([found["stranded"] for _, found in _runs(task, method, first)], SHARE)
 
 
 def targets(first: int) -> None:

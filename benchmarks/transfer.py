@@ -5,7 +5,7 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from sim.experiments.measures import Measure
+from sim.experiments.measures import COUNT, Measure
 from sim.experiments.statistics import estimate
 from sim.plugins.built_in import LEARNERS
 from sim.scenarios.random_maps import random_scenario
@@ -40,7 +40,8 @@ def main() -> None:
     for world, measure in MEASURES.items():
         print(f"\n{world}: {measure.name}\n| learner | {' | '.join(COLUMNS)} |")
         for learner in LEARNERS:
-            cells = (estimate(each).show(measure) for each in samples(world, learner, measure.name))
+            found = (estimate(each, COUNT) for each in samples(world, learner, measure.name))
+            cells = (each.show(measure) for each in found)
             print(f"| `{learner}` | {' | '.join(cells)} |", flush=True)
 
 

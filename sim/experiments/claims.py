@@ -11,15 +11,16 @@ from sim.experiments.findings import Judgement
 from sim.experiments.measures import measures_of
 from sim.experiments.papers import Beats, MapStudy, Method, Reaches, Study
 from sim.experiments.results import Results
-from sim.experiments.statistics import Estimate
+from sim.experiments.statistics import Estimate, estimate
 
 HOLDS, ON_THIS_MAP, ON_SOME_MAPS = "holds", "holds on this map", "holds only on some maps"
 FAILS, UNDECIDED = "does not hold", "undecided"
-FEWEST_SEEDS = 10  # with fewer, a bootstrap interval is much too narrow to judge by
+FEWEST_SEEDS = 10  # with fewer, the interval of a skewed measure is too narrow to judge by
 RULE = (
     "A claim holds if its whole 95% interval is on its side, and does not hold if the whole "
     f"interval is against it. Otherwise, or with fewer than {FEWEST_SEEDS} seeds, it is undecided. "
-    "Where random maps were run, it holds only on some maps if it wins on some and not on others."
+    "Where random maps were run, it holds if it also wins on every one. Else it holds only on some "
+    "maps, if it holds on the calibrated map or on the random maps' average."
 )
 
 
@@ -50,12 +51,13 @@ def verdict(estimates: list[Estimate], level: float) -> str:
     return FAILS if any(each.at_most(level) for each in estimates) else UNDECIDED
 
 
-def verdict_over_maps(here: str, wins: int, maps: int) -> str:
-    if 0 < wins < maps:
-        return ON_SOME_MAPS
-    if here == UNDECIDED:
-        return UNDECIDED
-    return here if (here == HOLDS) == (wins == maps) else ON_SOME_MAPS
+def verdict_over_maps(here: str, gains: Floats) -> str:
+    """Qualify one map's verdict by the gains on random maps, shaped (measures, maps)."""
+    # Equal methods each win on some maps by chance, so wins alone show nothing.
+    on_average = verdict([estimate(each) for each in gains], 0)
+    if HOLDS in (here, on_average):
+        return HOLDS if here == HOLDS and (gains > 0).all() else ON_SOME_MAPS
+    return FAILS if here == on_average == FAILS else UNDECIDED
 
 
 def _reaches(claim: Reaches, evidence: Evidence) -> Judgement:
@@ -83,16 +85,18 @@ def _beats(claim: Beats, evidence: Evidence) -> Judgement:
         )
     found = verdict(gains, 0)
     if claim.elsewhere and (claim.elsewhere, claim.method) in evidence.maps:
-        ahead = [
-            evidence.map_means(claim.elsewhere, claim.method, name)
-            > evidence.map_means(claim.elsewhere, claim.baseline, name)
-            for name in claim.measures
-        ]
-        wins, maps = int(np.all(ahead, axis=0).sum()), len(ahead[0])
+        map_gains = np.array(
+            [
+                evidence.map_means(claim.elsewhere, claim.method, name)
+                - evidence.map_means(claim.elsewhere, claim.baseline, name)
+                for name in claim.measures
+            ]
+        )
+        wins, maps = int((map_gains > 0).all(axis=0).sum()), map_gains.shape[1]
         sentences.append(f"On that map alone: {found}. Ahead on {wins} of {maps} random maps.")
         sentences[0] = f"On the calibrated map, {sentences[0][0].lower()}{sentences[0][1:]}"
         if len(ours.seeds) >= FEWEST_SEEDS:
-            found = verdict_over_maps(found, wins, maps)
+            found = verdict_over_maps(found, map_gains)
     elif claim.elsewhere and found == HOLDS:
         found = ON_THIS_MAP
     return Judgement(claim.words, found, " ".join(sentences))

@@ -5,13 +5,13 @@ from functools import partial
 
 from sim.experiments import seed_figures
 from sim.experiments.design import Comparison, Condition
-from sim.experiments.findings import Picture, ResultTable, Section
+from sim.experiments.findings import RARE_RUNS, Picture, ResultTable, Section
 from sim.experiments.measures import Measure
 from sim.experiments.results import Results
 
 DIFFERENCES = (
-    "Each is the first condition minus the second, seed by seed, with a 95% bootstrap interval. "
-    "Intervals are not widened for the number of comparisons."
+    "Each is the first condition minus the second, seed by seed, with a 95% interval. "
+    f"Intervals are not widened for the number of comparisons. {RARE_RUNS}"
 )
 
 

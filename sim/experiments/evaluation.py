@@ -18,9 +18,9 @@ from sim.experiments.design import (
     describe_agents,
     without_spare_code,
 )
-from sim.experiments.findings import Findings, Picture, Plan, ResultTable, Section
+from sim.experiments.findings import INTERVALS, Findings, Picture, Plan, ResultTable, Section
 from sim.experiments.incomplete import incomplete_findings
-from sim.experiments.measures import Measure, main_measure, measures_of
+from sim.experiments.measures import Measure, limits_of, main_measure, measures_of
 from sim.experiments.results import Results
 from sim.experiments.statistics import Estimate, estimate
 from sim.experiments.training import describe_runs, findings_of_one
@@ -142,10 +142,8 @@ class Evaluation(Plan):
         return None if np.isnan(values).all() else float(np.nanmean(values))
 
     def _over_runs(self, results: Results, name: str) -> Estimate:
-        yes_or_no = measures_of(self._own[0].scenario)[name].yes_or_no and len(self._seeds) == 1
-        return estimate(
-            [self._mean(results, each, name) for each in self._own], yes_or_no=yes_or_no
-        )
+        means = [self._mean(results, each, name) for each in self._own]
+        return estimate(means, limits_of(self._own[0].scenario, name))
 
     def _own_play(self, results: Results) -> list[str | ResultTable | Picture]:
         main, shown = self._shown[0], self._shown
@@ -158,7 +156,7 @@ class Evaluation(Plan):
             for each in self._own
         ]
         rows.append(["all", "", *(self._over_runs(results, m.name).show(m) for m in shown)])
-        note = "Brackets hold 95% intervals: over the runs in the last row, and else over seeds."
+        note = f"{INTERVALS} The last row's are over the runs."
         header = ["run", "A's learner", *(each.label for each in shown)]
         means = np.array([self._mean(results, each, main.name) for each in self._own], float)
 

@@ -10,7 +10,7 @@ import numpy as np
 from sim.engine.curves import Floats
 from sim.experiments.design import Condition, show_value
 from sim.experiments.findings import Findings
-from sim.experiments.measures import curve_parts, measures_of
+from sim.experiments.measures import curve_parts, limits_of, measures_of
 from sim.experiments.reopening import Reopener
 from sim.experiments.results import Results
 from sim.experiments.runs import version
@@ -94,14 +94,12 @@ def curve_rows(results: Results) -> Iterator[Row]:
     """Yield each condition's mean of every measure at each point, with its interval."""
     for condition in results.finished:
         episodes, curves = results.measure_curves(condition)
-        samples = np.stack(list(curves.values()), axis=1)
-        means = mean_curve(samples)
-        lows, highs = band(samples) if len(samples) > 1 else np.full((2, *means.shape), np.nan)
         # The first release had only these, and they keep their places.
         first = [name for name in curve_parts(condition.scenario) if name in curves]
-        columns = dict.fromkeys(first, means[0])
-        for name, mean, low, high in zip(curves, means, lows, highs, strict=True):
-            columns |= {name: mean, f"{name}_low": low, f"{name}_high": high}
+        columns = dict.fromkeys(first, episodes)
+        for name, samples in curves.items():
+            low, high = band(samples, limits_of(condition.scenario, name))
+            columns |= {name: mean_curve(samples), f"{name}_low": low, f"{name}_high": high}
         yield from _points(_naming(condition), episodes, columns)
 
 

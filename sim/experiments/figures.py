@@ -9,7 +9,7 @@ from sim.engine.curves import Floats
 from sim.engine.grid import position
 from sim.engine.layout import agent_label
 from sim.experiments.design import Condition
-from sim.experiments.measures import curve_parts, main_measure, measures_of
+from sim.experiments.measures import Limits, curve_parts, limits_of, main_measure, measures_of
 from sim.experiments.results import Results
 from sim.experiments.statistics import band, mean_curve
 from sim.plugins.failures import running_code_of
@@ -66,14 +66,15 @@ def panel_axes(figure: "Figure", count: int, height: float, columns: int = 2) ->
     return grid[:count]
 
 
-def draw_curve(axes: "Axes", episodes: Floats, samples: Floats, series: int, label: str) -> None:
+def draw_curve(
+    axes: "Axes", episodes: Floats, samples: Floats, limits: Limits, series: int, label: str
+) -> None:
     """Draw the mean and interval of `samples`, whose shape is (seeds, points)."""
     colour, marker = COLOURS[series], "o" if len(episodes) == 1 else ""
     dashes = DASHES[series % len(DASHES)]
     axes.plot(episodes, mean_curve(samples), c=colour, ls=dashes, marker=marker, label=label)
-    if len(samples) > 1:
-        low, high = band(samples)
-        axes.fill_between(episodes, low, high, color=colour, alpha=0.2, linewidth=0)
+    low, high = band(samples, limits)
+    axes.fill_between(episodes, low, high, color=colour, alpha=0.2, linewidth=0)
     axes.set_xlabel("episode")
 
 
@@ -104,7 +105,8 @@ def learning_curves(
     for axes, (title, condition) in zip(grid, panels.items(), strict=True):
         episodes, parts = results.curves(condition)
         for part, name in enumerate(names):
-            draw_curve(axes, episodes, parts[:, :, part], part, measures[name].label)
+            limits = limits_of(condition.scenario, name)
+            draw_curve(axes, episodes, parts[:, :, part], limits, part, measures[name].label)
             if level := (reported or {}).get(title, {}).get(name):
                 axes.plot(episodes[-1], float(level), "D", color=COLOURS[part], mec=INK)
         if line := draw_optimum(axes, scenario):

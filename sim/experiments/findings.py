@@ -12,10 +12,11 @@ if TYPE_CHECKING:
 
     from sim.experiments.results import Results
 
-INTERVALS = (
-    "Brackets hold 95% intervals over seeds: bootstrap for means, binomial for proportions. "
-    "One seed gives none."
+RARE_RUNS = (
+    "They are too narrow if the seeds miss rare, extreme runs, as fewer than 20 often do for a "
+    "skewed measure such as steps."
 )
+INTERVALS = f"Brackets hold 95% intervals over seeds. {RARE_RUNS}"
 
 
 @dataclass(frozen=True)

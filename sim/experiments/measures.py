@@ -1,6 +1,7 @@
 """The numbers that one trained run comes to."""
 
 from collections.abc import Iterator, Sequence
+from typing import NamedTuple
 
 import numpy as np
 
@@ -15,6 +16,16 @@ from sim.worlds.declarations import Measure as Measure
 Values = dict[str, float | None]  # None where a measure is undefined for the run
 
 
+class Limits(NamedTuple):
+    """The least and the most that a measure can be."""
+
+    low: float
+    high: float
+
+
+SHARE, COUNT, UNLIMITED = Limits(0, 1), Limits(0, np.inf), Limits(-np.inf, np.inf)
+
+
 def measures_of(scenario: Scenario) -> dict[str, Measure]:
     """Return all that is measured in a scenario, its main measure first."""
     if "measures" not in vars(scenario):  # experiments ask for each run and column
@@ -27,6 +38,19 @@ def measures_of(scenario: Scenario) -> dict[str, Measure]:
 
 def main_measure(scenario: Scenario) -> Measure:
     return measures_of(scenario)[scenario.world.headline]
+
+
+def limits_of(scenario: Scenario, name: str) -> Limits:
+    found = measures_of(scenario)[name]
+    if found.share or found.yes_or_no or name == "equality":
+        return SHARE
+    world = scenario.world
+    if not scenario.world_plugin.built_in:  # a user's world may count negative amounts
+        return COUNT if name == "steps" else UNLIMITED
+    counts = {"steps", *(each.name for each in world.outcome_measures())}
+    for tally in world.tallies:
+        counts |= {tally.name, *(own_name(tally.name, each) for each in range(world.agent_count))}
+    return COUNT if name in counts else UNLIMITED
 
 
 def _measures(scenario: Scenario) -> Iterator[Measure]:

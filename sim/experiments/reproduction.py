@@ -17,10 +17,10 @@ from sim.experiments.findings import (
     Section,
 )
 from sim.experiments.incomplete import incomplete_findings
-from sim.experiments.measures import main_measure
+from sim.experiments.measures import limits_of, main_measure
 from sim.experiments.papers import MapStudy, Method, Study
 from sim.experiments.results import Results
-from sim.experiments.statistics import estimate
+from sim.experiments.statistics import difference, estimate
 from sim.experiments.training import describe_runs
 from sim.scenarios.random_maps import random_scenario
 from sim.scenarios.reading import load_scenario
@@ -151,6 +151,7 @@ class Reproduction(Plan):
     def _map_section(self, survey: MapStudy, evidence: Evidence) -> tuple[Section, dict[str, Any]]:
         conditions = next(found for (study, _), found in self._maps.items() if study is survey)
         measure = main_measure(conditions[0].scenario)
+        limits = limits_of(conditions[0].scenario, measure.name)
         rows, panels = [], {}
         data: dict[str, dict[str, Any]] = {}
         for name, (baseline, challenger) in survey.pairs.items():
@@ -159,9 +160,9 @@ class Reproduction(Plan):
                 for method in (baseline, challenger)
             )
             found = {
-                baseline.strategy: estimate(before),
-                challenger.strategy: estimate(after),
-                "gain": estimate(after - before),
+                baseline.strategy: estimate(before, limits),
+                challenger.strategy: estimate(after, limits),
+                "gain": difference(after, before, limits),
             }
             wins = int((after > before).sum())
             shown = (each.show(measure) for each in found.values())

@@ -7,9 +7,9 @@ import numpy as np
 from sim.engine.curves import Floats
 from sim.experiments.curves import headline_curves, measure_curves
 from sim.experiments.design import Comparison, Condition, Experiment
-from sim.experiments.measures import main_measure, measures_of
+from sim.experiments.measures import UNLIMITED, limits_of, main_measure, measures_of
 from sim.experiments.runs import Failure, RunRecord
-from sim.experiments.statistics import Estimate, estimate
+from sim.experiments.statistics import Estimate, difference, estimate
 
 
 class Results:
@@ -69,21 +69,20 @@ class Results:
 
     def gains(self, pair: Comparison, measure: str) -> Floats:
         """Return a condition's value minus its baseline's, on each seed where both have one."""
-        theirs = {run.seed: run.measures[measure] for run in self.runs(pair.baseline)}
-        both = [(run.measures[measure], theirs.get(run.seed)) for run in self.runs(pair.condition)]
-        gains = np.subtract(*np.array(both, float).reshape(-1, 2).T)
+        gains = np.subtract(*self._paired(pair, measure))
         return np.asarray(gains[~np.isnan(gains)])
 
     def difference(self, pair: Comparison, measure: str) -> Estimate:
         if (pair, measure) not in self._estimates:
-            self._estimates[pair, measure] = estimate(self.gains(pair, measure))
+            ours, theirs = (limits_of(each.scenario, measure) for each in pair)
+            limits = ours if ours == theirs else UNLIMITED
+            self._estimates[pair, measure] = difference(*self._paired(pair, measure), limits=limits)
         return self._estimates[pair, measure]
 
     def estimate(self, condition: Condition, measure: str) -> Estimate:
         if (condition, measure) not in self._estimates:
             self._estimates[condition, measure] = estimate(
-                [run.measures[measure] for run in self.runs(condition)],
-                yes_or_no=measures_of(condition.scenario)[measure].yes_or_no,
+                self.values(condition, measure), limits_of(condition.scenario, measure)
             )
         return self._estimates[condition, measure]
 
@@ -96,3 +95,9 @@ class Results:
     def summary(self, condition: Condition) -> dict[str, dict[str, float | None]]:
         names = measures_of(condition.scenario)
         return {name: self.estimate(condition, name)._asdict() for name in names}
+
+    def _paired(self, pair: Comparison, measure: str) -> tuple[Floats, Floats]:
+        """Return a condition's values, and its baseline's on the same seeds."""
+        theirs = {run.seed: run.measures[measure] for run in self.runs(pair.baseline)}
+        matched = [theirs.get(run.seed) for run in self.runs(pair.condition)]
+        return self.values(pair.condition, measure), np.array(matched, float)

@@ -9,7 +9,8 @@ import numpy as np
 
 from sim.engine.curves import Measures
 from sim.experiments.headline import latest_result
-from sim.experiments.statistics import Estimate, estimate
+from sim.experiments.measures import limits_of
+from sim.experiments.statistics import Estimate, difference
 from sim.history.playhead import Log
 from sim.running.edits import MomentaryEdit, Reseed, apply_edit
 from sim.running.simulation import SEED, Simulation
@@ -88,4 +89,5 @@ def _difference(sample: Sample, other: Sample, count: int, other_count: int) -> 
     """Compare the first so many runs of each. A frame asks for this again and again."""
     theirs = {run.seed: run.value for run in other.runs[:other_count]}
     runs = sorted(sample.runs[:count], key=lambda run: run.seed)
-    return estimate([run.value - theirs[run.seed] for run in runs if run.seed in theirs])
+    limits = limits_of(sample.scenario, sample.scenario.world.headline)
+    return difference([run.value for run in runs], [theirs.get(run.seed) for run in runs], limits)

@@ -19,7 +19,7 @@ from sim.experiments.figures import (
     draw_optimum,
     panel_axes,
 )
-from sim.experiments.measures import Measure, measures_of
+from sim.experiments.measures import Measure, limits_of, measures_of
 from sim.experiments.results import Results
 from sim.experiments.seed_figures import draw_dots, jitter
 from sim.experiments.store import CURVES
@@ -80,7 +80,9 @@ def curves(figure: "Figure", results: Results, measure: Measure) -> None:
     grid = panel_axes(figure, len(panels), 4.2 if len(panels) == 1 else 3.2)
     for axes, (title, lines) in zip(grid, panels, strict=True):
         for series, (condition, label) in enumerate(lines.items()):
-            draw_curve(axes, found[condition][0], found[condition][1][name], series, label)
+            episodes, samples = found[condition]
+            limits = limits_of(condition.scenario, name)
+            draw_curve(axes, episodes, samples[name], limits, series, label)
         tasks = {(each.scenario.world_name, each.scenario.map) for each in lines}
         by_chance = any(each.scenario.world.is_left_to_chance for each in lines)
         if name == "steps" and len(tasks) == 1 and not by_chance:

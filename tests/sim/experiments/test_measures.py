@@ -1,10 +1,8 @@
 import numpy as np
 import pytest
-from scipy.stats import binomtest
 
 from sim.experiments.curves import measure_curves, short_curves
 from sim.experiments.measures import defined, equality, measure
-from sim.experiments.statistics import band, estimate
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
 from tests.helpers import simulation, steer
@@ -56,34 +54,3 @@ def test_the_curves_of_one_episode_are_its_measures(name):
     found = {key: defined(curve.item()) for key, curve in curves.items()}
     assert found == pytest.approx({key: measures[key] for key in found}, abs=1e-3)
     assert {"steps", "reward", "reward_b", "equality", run.world.headline} <= found.keys()
-
-
-def test_a_band_is_the_interval_of_each_points_defined_values():
-    samples = np.random.default_rng(0).normal(size=(300, 3))
-    samples[:7, 1] = samples[1:, 2] = np.nan
-    expected = [estimate(samples[:, 0])[1:3], estimate(samples[7:, 1])[1:3], [np.nan] * 2]
-    assert pytest.approx(np.array(expected), nan_ok=True) == band(samples).T
-
-
-@pytest.mark.parametrize("successes", [0, 3, 19])
-def test_a_proportions_interval_is_scipys(successes):
-    found = estimate([1.0] * successes + [0.0] * (20 - successes), yes_or_no=True)
-    assert found[1:3] == pytest.approx(binomtest(successes, 20).proportion_ci())
-
-
-def test_one_value_has_no_interval_and_undefined_values_are_left_out():
-    assert estimate([3.0, None]) == (3.0, None, None, None, 1)
-    assert estimate([1.0], yes_or_no=True) == (1.0, None, None, None, 1)
-    assert estimate([None, None]) == (None, None, None, None, 0)
-
-
-def test_a_proportion_has_the_exact_binomial_interval():
-    found = estimate([1.0] * 10, yes_or_no=True)
-    assert (found.low, found.high) == pytest.approx((0.025 ** (1 / 10), 1))
-
-
-def test_a_mean_of_many_has_the_normal_interval():
-    values = np.random.default_rng(1).normal(5, 2, 400)
-    found, reach = estimate(values), 1.96 * values.std() / 20
-    assert (found.mean - found.low, found.high - found.mean) == pytest.approx([reach] * 2, rel=0.1)
-    assert estimate(values) == found

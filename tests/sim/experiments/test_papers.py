@@ -81,9 +81,12 @@ def test_a_verdict_follows_the_intervals(estimates, expected):
         (claims.HOLDS, 49, claims.ON_SOME_MAPS),
         (claims.HOLDS, 0, claims.ON_SOME_MAPS),
         (claims.FAILS, 50, claims.ON_SOME_MAPS),
-        (claims.FAILS, 0, claims.FAILS),
+        (claims.FAILS, 5, claims.FAILS),
         (claims.UNDECIDED, 0, claims.UNDECIDED),
+        (claims.UNDECIDED, 27, claims.UNDECIDED),  # as equal methods would
+        (claims.UNDECIDED, 40, claims.ON_SOME_MAPS),
     ],
 )
 def test_other_maps_qualify_a_verdict(here, wins, expected):
-    assert claims.verdict_over_maps(here, wins, 50) == expected
+    gains = np.where(np.arange(50) < wins, 1.0, -1.0)
+    assert claims.verdict_over_maps(here, gains[None]) == expected

@@ -75,11 +75,12 @@ def test_the_figures_can_be_redrawn_from_the_rows(learners):
     )
     assert np.allclose(each.groupby("episode").stranded_b.mean(), curves.stranded_b)
     last = estimate(each.query("episode == 20").reward.tolist())
-    assert curves[["reward_low", "reward_high"]].iloc[-1].tolist() == pytest.approx(last[1:3])
+    ends = curves[["reward_low", "reward_high"]].iloc[-1].tolist()
+    assert ends == pytest.approx(last[1:3], abs=1e-6)  # a curve is rounded to six decimals
     (axes,) = learners.figure("learning-curves").axes
     assert np.allclose(axes.lines[1].get_xydata(), curves[["episode", "delivered"]])
-    band = axes.collections[1].get_paths()[0].vertices[:, 1]
-    ends = curves[["delivered_low", "delivered_high"]].to_numpy().ravel()
+    band = np.concatenate([path.vertices[:, 1] for path in axes.collections[1].get_paths()])
+    ends = curves[["delivered_low", "delivered_high"]].dropna().to_numpy().ravel()
     assert np.abs(band[:, None] - ends).min(axis=0).max() < 1e-5
     dots = learners.figure().axes[0].lines[1].get_ydata()
     assert dots.tolist() == [run["delivered"] for run in learners.runs[5:]]
