@@ -35,7 +35,7 @@ if TYPE_CHECKING:
         Thing,
     )
     from symbiolab.building import scenarios
-    from symbiolab.environments import parallel_env, with_strategy
+    from symbiolab.environments import parallel_env, sb3_env, with_strategy
     from symbiolab.experiments import evaluate, sweep, tournament
     from symbiolab.results import Results
     from symbiolab.run import AgentStatus, Run
@@ -71,6 +71,7 @@ __all__ = [
     "evaluate",
     "field",
     "parallel_env",
+    "sb3_env",
     "scenarios",
     "sweep",
     "tournament",
@@ -96,7 +97,7 @@ _HOMES = {
     "sim.worlds.base": "World",
     "sim.worlds.declarations": "MOVES Action Event Gauge Measure Sense Tally Task Thing",
     "symbiolab.building": "scenarios",
-    "symbiolab.environments": "parallel_env with_strategy",
+    "symbiolab.environments": "parallel_env sb3_env with_strategy",
     "symbiolab.experiments": "evaluate sweep tournament",
     "symbiolab.results": "Results",
     "symbiolab.run": "AgentStatus Run",

@@ -6,6 +6,7 @@ import re
 import runpy
 import shutil
 import tomllib
+from importlib.util import find_spec
 
 import matplotlib
 import pytest
@@ -28,6 +29,8 @@ def test_a_pages_python_runs_from_top_to_bottom(page, capsys):
     names, blocks = {"__name__": "__main__"}, BLOCK.findall(PAGES[page])
     assert len(blocks) == PAGES[page].count("```python")
     for code, promised in blocks:
+        if "stable_baselines3" in code and not find_spec("stable_baselines3"):
+            continue  # It needs PyTorch, which is too large for the test extra.
         if "parallel_env" in code:
             pytest.importorskip("pettingzoo")
         exec(compile(code, page, "exec"), names)

@@ -3,12 +3,15 @@
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
-from sim.support.settings import Value
+from sim.support.settings import Setting, Value
 from symbiolab.building import ScenarioLike, Strategies, WorldLike, code_in, scenario_of
 
 if TYPE_CHECKING:
     from symbiolab.environments.parallel import Environment
+    from symbiolab.environments.sb3 import VectorEnvironment
     from symbiolab.environments.strategies import StrategyWrapper
+
+_COPIES = Setting("copies", "", 1, 1, 10_000)
 
 
 def parallel_env(
@@ -24,11 +27,7 @@ def parallel_env(
     `render_mode` is None, "rgb_array" or "human". `observations` is "dict", "flat" for one vector,
     or "grid" for planes of the map. The rewards are unmixed: see `with_strategy`.
     """
-    if find_spec("pettingzoo") is None:
-        raise ModuleNotFoundError(
-            "parallel_env needs PettingZoo. Install it with: pip install pettingzoo",
-            name="pettingzoo",
-        )
+    _require("parallel_env", "PettingZoo")
     from symbiolab.environments.parallel import Environment
 
     made = scenario_of(scenario, code_in([("world", world)])).with_assignments(settings)
@@ -43,3 +42,26 @@ def with_strategy(environment: Any, strategy: Strategies | None = None) -> "Stra
     from symbiolab.environments.strategies import StrategyWrapper
 
     return StrategyWrapper(environment, strategy)
+
+
+def sb3_env(environment: Any, copies: int = 1) -> "VectorEnvironment":
+    """Return copies of a `parallel_env`, wrapped or not, as a Stable-Baselines3 VecEnv.
+
+    All agents share one policy. The algorithm's `seed` reaches every copy.
+    """
+    _require("sb3_env", "SuperSuit")
+    _require("sb3_env", "Stable-Baselines3")
+    from symbiolab.environments.parallel import check_environment
+    from symbiolab.environments.sb3 import VectorEnvironment
+
+    check_environment("sb3_env", environment)
+    return VectorEnvironment(environment, int(_COPIES.parse(copies)))
+
+
+def _require(function: str, library: str) -> None:
+    module = library.lower().replace("-", "_")
+    if find_spec(module) is None:
+        raise ModuleNotFoundError(
+            f"{function} needs {library}. Install it with: pip install {library.lower()}",
+            name=module,
+        )

@@ -39,6 +39,8 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
         "render_modes": ["human", "rgb_array"],
         "render_fps": 5,
     }
+    # As Gymnasium has it, environments that are never seeded differ. So do their copies.
+    _seeded, _draws_seed = False, True
 
     def __init__(
         self, scenario: Scenario, render_mode: str | None = None, observations: str = "dict"
@@ -53,8 +55,7 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
         self._viewer: Viewer | None = None
         self._vector: StateVector | None = None
         self._masks_apart = self.observations != "dict"
-        # As Gymnasium has it, environments that are never seeded differ.
-        self._run = ExternalRun(scenario, secrets.randbelow(int(SEED.high) + 1), self.observations)
+        self._run = ExternalRun(scenario, 0, self.observations)
         self.np_random = np.random.default_rng()  # for wrappers, such as SuperSuit's frame_skip
         self.observation_names = tuple(self._run.encoding.names)
         choices = len(self.action_names)
@@ -63,7 +64,7 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out the window and the views of the state. A copy makes its own."""
-        return vars(self) | {"_viewer": None, "_vector": None}
+        return vars(self) | {"_viewer": None, "_vector": None, "_draws_seed": not self._seeded}
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -82,11 +83,16 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, Infos]:
-        """Start an episode. With no seed, the world's random stream goes on."""
+        """Start an episode. With no seed, the world's random stream goes on.
+
+        An environment that never had a seed draws one first. So does a copy of it, unless the copy
+        has already gone on with its original's episode.
+        """
         if seed is not None:
-            self._run = ExternalRun(self.scenario, _run_seed(seed), self.observations)
-            self._run.observe()
-            self._vector, self.np_random = None, np.random.default_rng(seed)
+            self._start_run(seed)
+            self._seeded = True
+        elif self._draws_seed:
+            self._start_run(secrets.randbelow(int(SEED.high) + 1))
         else:
             self._run.reset()
         self.agents = list(self.possible_agents)
@@ -99,7 +105,9 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
         if not agents and isinstance(actions, Mapping) and not actions:
             return {}, {}, {}, {}, {}  # Only from this does SuperSuit's black_death see the end.
         self._run.step(self._read(actions))
-        rewards, infos = {}, {}
+        self._draws_seed = False
+        rewards = {}
+        infos: Infos = {}
         for agent, row in zip(agents, self._run.rewards.tolist(), strict=True):
             rewards[agent] = row.pop()
             infos[agent] = {"paid": row}
@@ -107,6 +115,8 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
         ended = over and world.terminated
         if over:
             self.agents = []
+            for info in infos.values():  # SuperSuit does not tell Stable-Baselines3 of a cut
+                info["TimeLimit.truncated"] = not ended
         terminated, truncated = dict.fromkeys(agents, ended), dict.fromkeys(agents, over > ended)
         return self._observe(infos), rewards, terminated, truncated, infos
 
@@ -128,6 +138,11 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
         if self._viewer is not None:
             self._viewer.close()
             self._viewer = None
+
+    def _start_run(self, seed: int) -> None:
+        self._run = ExternalRun(self.scenario, _run_seed(seed), self.observations)
+        self._run.observe()
+        self._vector, self.np_random, self._draws_seed = None, np.random.default_rng(seed), False
 
     def _read(self, actions: Mapping[str, int]) -> list[int]:
         if not self.agents:
@@ -173,6 +188,14 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
             if masks is not None:
                 infos[agent]["action_mask"] = masks[row]
         return observations
+
+
+def check_environment(function: str, environment: object) -> Environment:
+    """Return our environment inside any wrappers, or raise an error that names the `function`."""
+    inner = getattr(environment, "unwrapped", None)
+    if not isinstance(inner, Environment):
+        raise UserError(f"{function} takes an environment from symbiolab.parallel_env.")
+    return inner
 
 
 def _run_seed(seed: object) -> int:

@@ -8,7 +8,7 @@ from pettingzoo.utils import BaseParallelWrapper  # type: ignore[import-untyped]
 
 from sim.support.errors import UserError
 from symbiolab.building import Strategies, listed, with_strategies
-from symbiolab.environments.parallel import Environment, Observation, StepResult
+from symbiolab.environments.parallel import Observation, StepResult, check_environment
 
 
 class StrategyWrapper(BaseParallelWrapper[str, Observation, int]):  # type: ignore[misc]
@@ -17,9 +17,7 @@ class StrategyWrapper(BaseParallelWrapper[str, Observation, int]):  # type: igno
     def __init__(
         self, environment: ParallelEnv[str, Observation, int], strategy: Strategies | None
     ) -> None:
-        inner = getattr(environment, "unwrapped", None)
-        if not isinstance(inner, Environment):
-            raise UserError("with_strategy takes an environment from symbiolab.parallel_env.")
+        inner = check_environment("with_strategy", environment)
         super().__init__(environment)
         scenario = inner.scenario
         if strategy is not None:

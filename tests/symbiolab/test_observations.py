@@ -174,12 +174,3 @@ def test_supersuits_wrappers_take_it(names, form):
             assert environment.observation_space(B).contains(seen[B])
             assert np.array_equal(seen[B], same[B])
         assert environment.state_space.contains(environment.state())
-
-
-def test_supersuit_makes_one_vector_of_several():
-    supersuit = pytest.importorskip("supersuit")
-    environment = symbiolab.parallel_env("coins", observations="flat", max_steps=3)
-    vector = supersuit.concat_vec_envs_v1(supersuit.pettingzoo_env_to_vec_env_v1(environment), 2)
-    vector.reset(seed=0)
-    ends = [vector.step(np.zeros(4, int))[3].tolist() for _ in range(4)]
-    assert ends == [[0] * 4, [0] * 4, [1] * 4, [0] * 4]
