@@ -20,7 +20,7 @@ _ROUNDING = 1e-9  # values this close, relative to their size, are alike
 _GRID = 10**6  # steps in which an end of a paired interval is searched for
 
 
-def mean_interval(samples: Floats, tail: float = _TAIL) -> Floats:
+def mean_interval(samples: Floats) -> Floats:
     """Return the low and high ends for the mean along the first axis. NaN is undefined.
 
     This is Student's t interval. On the side where the values have a long tail, t is too short,
@@ -31,7 +31,7 @@ def mean_interval(samples: Floats, tail: float = _TAIL) -> Floats:
         mean = np.nansum(samples, axis=0) / count
         deviation = np.sqrt(np.nansum((samples - mean) ** 2, axis=0) / (count - 1))
         skewness = np.nansum(((samples - mean) / deviation) ** 3, axis=0) / count
-        t = np.vectorize(_t_quantile, otypes=[float])(count - 1, tail)
+        t = np.vectorize(_t_quantile, otypes=[float])(count - 1, _TAIL)
         shift = _SKEW_ALLOWANCE * skewness * (2 * t**2 + 1) / (6 * np.sqrt(count))
         reach = np.array([np.minimum(shift, 0) - t, np.maximum(shift, 0) + t])
         ends = mean + reach * deviation / np.sqrt(count)
