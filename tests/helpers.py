@@ -2,11 +2,14 @@
 
 import json
 import os
+import shlex
 import subprocess
 import sys
+import time
 from pathlib import Path
 from typing import NamedTuple
 
+import psutil
 import pytest
 
 from sim.plugins.built_in import WORLDS
@@ -71,6 +74,13 @@ def place_of(module, text):
     return f"{path.name}, line {next(number for number, line in lines if text in line)}"
 
 
+def shell_words(line):
+    """Split a command as this system's shell does. On Windows, a backslash is plain text."""
+    if sys.platform == "win32":
+        return [word.strip('"') for word in shlex.split(line, posix=False)]
+    return shlex.split(line)
+
+
 class Result(NamedTuple):
     status: int
     out: str
@@ -100,3 +110,20 @@ def process(*arguments, cwd=ROOT, **environment):
         encoding="utf-8",
     )
     return Result(done.returncode, done.stdout, done.stderr)
+
+
+def survivors(processes):
+    """Wait a while for some processes to end. Kill those that do not, and return their ids."""
+
+    def alive(each):
+        try:
+            return each.is_running() and each.status() != psutil.STATUS_ZOMBIE
+        except psutil.NoSuchProcess:
+            return False
+
+    deadline = time.monotonic() + 60
+    while (processes := list(filter(alive, processes))) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    for each in processes:
+        each.kill()
+    return [each.pid for each in processes]

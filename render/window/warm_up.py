@@ -21,6 +21,7 @@ from sim.running.simulation import Simulation
 from sim.running.wiring import uses
 from sim.scenarios.reading import DEFAULT_SCENARIO, default_scenario, load_scenario
 from sim.support.errors import UserError
+from sim.support.parent import end_with
 
 _ROOT = Path(__file__).parents[2]
 _PROGRAM = f"import sys; sys.path.insert(0, sys.argv[1]); from {__name__} import serve; serve()"
@@ -40,7 +41,7 @@ def warming_up(worlds: Sequence[WorldPlugin], loaded: Sequence[AnyPlugin]) -> It
                 stderr=subprocess.DEVNULL,
                 creationflags=getattr(subprocess, "BELOW_NORMAL_PRIORITY_CLASS", 0),
             )
-            request = pickle.dumps((list(worlds), list(loaded)))
+            request = pickle.dumps((os.getpid(), list(worlds), list(loaded)))
             # A long source would fill the pipe before the child has started to read.
             threading.Thread(target=_send, args=(child, request), daemon=True).start()
     try:
@@ -57,8 +58,8 @@ def serve() -> None:
     """Do the work, in the second process."""
     if hasattr(os, "nice"):
         os.nice(5)
-    worlds, loaded = pickle.load(sys.stdin.buffer)
-    threading.Thread(target=_end_with_the_window, daemon=True).start()
+    window, worlds, loaded = pickle.load(sys.stdin.buffer)
+    end_with(window)
     cache.store("writable", True)
     if not cache.load("writable"):
         return
@@ -78,11 +79,6 @@ def _send(child: "subprocess.Popen[bytes]", request: bytes) -> None:
         if child.stdin:
             child.stdin.write(request)
             child.stdin.flush()
-
-
-def _end_with_the_window() -> None:
-    os.read(sys.stdin.fileno(), 1)  # the pipe closes however the window ends, a kill included
-    os._exit(0)
 
 
 def _mark(loaded: Sequence[AnyPlugin]) -> str:

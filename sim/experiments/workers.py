@@ -3,7 +3,6 @@
 import logging
 import os
 import signal
-import threading
 import time
 import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
@@ -21,6 +20,7 @@ from sim.experiments.timing import Batch, expected_seconds
 from sim.scenarios.scenario import Scenario
 from sim.storage.compatibility import rules_in_play
 from sim.support.errors import UserError, quoted
+from sim.support.parent import end_with
 
 _LOCKED_SECONDS_PER_RUN = 0.003  # spent in Python, holding the GIL
 _PROCESS_START_SECONDS = 1.5
@@ -241,13 +241,5 @@ def _build(scenario: Scenario) -> str:
 
 def _serve(parent: int) -> None:
     """Leave Ctrl+C to the parent, which stops its workers, and do not outlive a killed one."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
     signal.signal(signal.SIGINT, signal.SIG_IGN)
-    # Windows goes on naming a dead parent. There, joblib ends a worker that stays idle.
-    if os.name == "posix":
-        threading.Thread(target=watch, daemon=True).start()
+    end_with(parent)

@@ -16,7 +16,7 @@ from sim.engine.tables import visited_rows
 from sim.plugins.built_in import WORLDS
 from sim.plugins.loading import load_plugin
 from sim.scenarios.reading import load_scenario
-from tests.helpers import ROOT, process
+from tests.helpers import ROOT, process, survivors
 from tests.render.driver import key_event
 from tests.render.test_layout import STAG_HUNT, check_legible
 
@@ -148,8 +148,7 @@ def test_the_second_process_ends_with_the_window(tmp_path, ending):
     ) as window:
         child = psutil.Process(int(window.stdout.readline()))
         window.communicate(b"\n")
-    while child.is_running() and child.status() != psutil.STATUS_ZOMBIE:
-        psutil.wait_procs([child], 0.1)
+    assert survivors([child]) == []
     assert not list(tmp_path.rglob("warm-*"))
 
 

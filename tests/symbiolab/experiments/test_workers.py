@@ -3,14 +3,17 @@
 import logging
 import os
 import socket
+import subprocess
+import sys
 
+import psutil
 import pytest
 
 from sim.experiments import workers, workload
 from sim.experiments.design import Course
 from sim.scenarios.reading import load_scenario
 from sim.support.errors import UserError
-from tests.helpers import command, process
+from tests.helpers import ROOT, command, process, survivors
 from tests.symbiolab.experiments.helpers import query
 
 pytestmark = pytest.mark.usefixtures("no_figures")
@@ -38,6 +41,17 @@ class Saboteur(symbiolab.Learner):
             if sys.runs_begun == {fatal_run} and trigger.exists():
                 trigger.unlink(missing_ok=True)
                 os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
+"""
+# In a worker, it names the parent and then stays busy.
+SLEEPER = """
+import os, time
+import symbiolab
+
+class Sleeper(symbiolab.Learner):
+    def end_episode(self, step):
+        if os.getpid() != int(os.environ["PARENT"]):
+            os.write(1, os.environ["PARENT"].encode() + b"\\n")
+            time.sleep(600)
 """
 
 
@@ -88,6 +102,23 @@ def test_after_a_kill_the_same_command_does_the_rest(capsys, tmp_path):
     resumed = command(capsys, *train, "--jobs", 1, "--out", out)
     assert "3 runs are stored already; 9 to do" in resumed.err
     assert results(resumed) == results(command(capsys, *train, "--jobs", 1))
+
+
+def test_workers_end_with_a_parent_that_is_killed(tmp_path):
+    (tmp_path / "sleeper.py").write_text(SLEEPER)
+    script = (
+        "import os; from sim.experiments import workload; from symbiolab.cli import main\n"
+        "os.environ['PARENT'] = str(os.getpid()); workload._BATCH_SECONDS = 0; main()"
+    )
+    short = "--episodes", "1", "--set", "max_steps=5", "--seeds", "2", "--jobs", "2"
+    learner = "--learner", f"{tmp_path / 'sleeper.py'}:Sleeper"
+    arguments = sys.executable, "-c", script, "train", "goals", *learner, *short
+    with subprocess.Popen(arguments, cwd=ROOT, stdout=subprocess.PIPE) as running:
+        parent = psutil.Process(int(running.stdout.readline()))
+        helpers = parent.children(recursive=True)
+        parent.kill()
+    assert len(helpers) >= 2
+    assert survivors(helpers) == []
 
 
 def test_a_worker_of_another_version_is_refused():
