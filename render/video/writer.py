@@ -14,7 +14,7 @@ from render.drawing.theme import Theme
 from render.video.formats import Gif, Mp4, defragment
 from render.video.sizes import Size, at_most_4k
 from render.video.subtitles import Subtitles, subtitles_of
-from sim.support.errors import UserError
+from sim.support.errors import NotReplacedError, UserError, within
 from sim.support.files import replacing
 
 _FORMATS: dict[str, type[Mp4 | Gif]] = {".mp4": Mp4, ".gif": Gif}
@@ -57,6 +57,7 @@ class VideoWriter:
         self._queue: Queue[tuple[pygame.Surface, int]] = Queue(_WAITING_FRAMES)
         self._closing, self._complete = Event(), False
         self._replacing = path.is_file() and path.stat().st_size > 0
+        self._saved = False
         self._subtitles = Subtitles(rate)
         self._failure: Exception | None = None
         # Not a daemon: the program ends only once the file is whole.
@@ -92,7 +93,7 @@ class VideoWriter:
         failure = self._failure
         if isinstance(failure, OSError | av.FFmpegError):
             failure = UserError(f"{self.path}: {failure.strerror or failure}")
-        if isinstance(failure, UserError):
+        if isinstance(failure, UserError) and not self._saved:
             kept = "the old file" if self._replacing else "what was written"
             ending = f"; {kept} is kept" if self.path.exists() else ""
             raise UserError(f"{failure}. The recording stopped{ending}.")
@@ -103,17 +104,9 @@ class VideoWriter:
         failure = None
         try:
             if self._replacing:
-                with replacing(self.path) as draft:
-                    frames = self._write(draft)
-                    if not (frames and self._complete):
-                        raise _CutShortError
-            else:
-                frames = self._write(self.path)
-            if self._format is Mp4 and frames:
-                # With no room for a second copy, the fragmented one still plays.
-                with suppress(UserError, av.FFmpegError):
-                    defragment(self.path)
-                self._subtitles.save(subtitles_of(self.path))
+                self._replace()
+            elif self._write(self.path):
+                self._finish(self.path)
         except _CutShortError:
             pass
         except Exception as error:
@@ -122,6 +115,35 @@ class VideoWriter:
             if not self.path.stat().st_size:  # The disk had no room even for its first bytes.
                 self.path.unlink()
         self._failure = failure
+
+    def _replace(self) -> None:
+        try:
+            with replacing(self.path) as draft:
+                if not (self._write(draft) and self._complete):
+                    raise _CutShortError
+        except NotReplacedError as error:
+            self._finish(error.kept)
+            raise
+        self._finish(self.path)
+
+    def _finish(self, clip: Path) -> None:
+        """Give an MP4 its index and its subtitles, and remove those of an earlier clip."""
+        self._saved = True
+        if self._format is not Mp4:
+            return
+        # If it is open in a player, or there is no room for a copy, the fragmented one still plays.
+        try:
+            defragment(clip)
+        except NotReplacedError as error:
+            error.kept.unlink()
+        except (UserError, av.FFmpegError):
+            pass
+        subtitles = subtitles_of(clip)
+        try:
+            with within(subtitles):
+                subtitles.unlink(missing_ok=True)
+        finally:  # Even if the old ones are in use, the new ones are kept.
+            self._subtitles.save(subtitles)
 
     def _write(self, path: Path) -> int:
         with (

@@ -3,16 +3,21 @@
 import os
 import platform
 import sys
+import time
 import uuid
 import zlib
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import count
 from pathlib import Path
 from typing import BinaryIO
+
+from sim.support.errors import NotReplacedError
 
 _ENDING = ".symbiolab-draft"
 _MACHINE = f"{zlib.crc32(os.fsencode(platform.node())):08x}"  # as others may share the folder
 _OPEN_FILES = Path("/proc/self/fd")
+_TRIES, _PAUSE_SECONDS = 10, 0.1
 
 
 @contextmanager
@@ -34,10 +39,31 @@ def drafting(folder: Path, target: str | None) -> Iterator[Path]:
             if nameless:
                 # Only with a descriptor does Python follow the link. An absolute path ignores it.
                 os.link(_OPEN_FILES / str(file.fileno()), hidden, src_dir_fd=file.fileno())
-        hidden.replace(folder / target)
+        _put_in_place(hidden, folder / target)
     finally:
         with suppress(OSError):
             hidden.unlink()
+
+
+def _put_in_place(draft: Path, target: Path) -> None:
+    """Windows replaces no file that is open. A finished draft is then kept under another name."""
+    for _ in range(_TRIES):
+        try:
+            draft.replace(target)
+            return
+        except OSError as error:
+            if not target.is_file():
+                raise
+            cause = error.strerror or error
+        time.sleep(_PAUSE_SECONDS)  # A virus scanner, or another process of ours, soon lets go.
+    names = (target.with_stem(f"{target.stem}-new-{number}") for number in count(1))
+    kept = next(name for name in names if not name.exists())
+    draft.rename(kept)
+    raise NotReplacedError(
+        f"{target} could not be replaced ({cause}), so the new file is saved as {kept.name}. "
+        "Close any program that has the old one open, and rename the new one.",
+        kept,
+    )
 
 
 def _open_nameless(folder: Path) -> BinaryIO | None:

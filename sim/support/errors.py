@@ -4,7 +4,10 @@ import unicodedata
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from difflib import get_close_matches
+from pathlib import Path
 from textwrap import shorten
+
+_SHARING_VIOLATION = 32  # Windows' code for a file that cannot be moved or removed, as it is open
 
 
 class UserError(ValueError):
@@ -19,16 +22,29 @@ class LearnerError(UserError):
         self.traceback = traceback
 
 
+class NotReplacedError(UserError):
+    """A file could not be replaced, so its new version is `kept` under another name."""
+
+    def __init__(self, message: str, kept: Path) -> None:
+        super().__init__(message)
+        self.kept = kept
+
+
 @contextmanager
 def within(place: object) -> Iterator[None]:
     """Put `place` in front of any mistake, or failure of the file system, in the block."""
     try:
         yield
-    except LearnerError:
-        raise  # it names its own place, in the learner's code
+    except (LearnerError, NotReplacedError):
+        raise  # they name their own places
     except UserError as error:
         raise UserError(f"{place}: {error}") from None
     except OSError as error:
+        if getattr(error, "winerror", None) == _SHARING_VIOLATION:
+            raise UserError(
+                f"{error.filename or place} is open in another program. "
+                "Close it there, and try again."
+            ) from None
         raise UserError(f"{place}: {error.strerror or error}") from None
 
 

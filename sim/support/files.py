@@ -1,6 +1,7 @@
 """Reading users' text files, and writing files without losing any."""
 
 import re
+import sys
 import tomllib
 from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
@@ -102,6 +103,13 @@ def check_output(path: Path, force: bool) -> None:
         except OSError as error:
             cause = error.strerror or error
             raise UserError(f"its folder cannot be written to: {cause}. Choose another.") from None
+        check_not_open(path)
+
+
+def check_not_open(path: Path) -> None:
+    """Raise OSError if another program has the file open, so that Windows would not replace it."""
+    if sys.platform == "win32" and path.exists():
+        path.rename(path)  # changes nothing, but needs the same access
 
 
 def check_writable(folder: Path) -> None:

@@ -119,7 +119,7 @@ def record(
     view.overlay = views.overlay_named(overlay or view.overlay)
     view.theme = THEMES[known_name("theme", theme or view.theme.name, THEMES)]
     check_output(output, force)
-    if ending == ".mp4" and (film or any(scene.caption or scene.title for scene in scenes)):
+    if ending == ".mp4":  # Even with no captions, as a player would show an earlier clip's.
         check_output(subtitles_of(output), force)
 
     if from_step is not None and from_step < session.timeline.step:

@@ -51,6 +51,19 @@ def test_only_a_complete_clip_replaces_a_file(capsys, tmp_path, monkeypatch, nam
     assert len(decode(path)[1]) == performance.FRAME_RATES[path.suffix]
 
 
+@pytest.mark.parametrize("before", [["clip.srt"], ["clip.mp4", "clip.srt"]])
+def test_subtitles_go_with_the_clip_that_they_were_made_for(capsys, tmp_path, before):
+    def record(name, *options):
+        command(capsys, "record", "goals", "-o", tmp_path / name, "--steps", 1, *SMALL, *options)
+        return sorted(path.name for path in tmp_path.iterdir())
+
+    for name in before:
+        (tmp_path / name).write_text("old")
+    assert record("clip.mp4") == before
+    assert record("clip.gif", "--force") == ["clip.gif", *before]
+    assert record("clip.mp4", "--force") == ["clip.gif", "clip.mp4"]
+
+
 def test_no_file_exists_before_there_is_something_to_write(tmp_path):
     writer = VideoWriter(tmp_path / "clip.mp4", (64, 64), 30, DEFAULT_THEME)
     assert not writer.wait(0.1)
