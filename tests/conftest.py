@@ -1,8 +1,12 @@
 import gc
 import os
+import sys
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, settings
+
+from tests.user_folders import user_folders
 
 # Seeded, and with no deadline, as the first example may have to compile the engine.
 settings.register_profile(
@@ -12,11 +16,17 @@ settings.load_profile("symbiolab")
 os.environ["SDL_VIDEODRIVER"] = "dummy"
 gc.set_threshold(20_000)  # each full collection goes through the compiler and every test's leavings
 
+# Machine code and the list of fonts are slow to make, so all tests share them, from run to run.
+_SHARED = Path(__file__).parents[1] / ".tests_cache" / sys.platform
+os.environ |= user_folders(_SHARED)
+os.environ |= {"NUMBA_CACHE_DIR": str(_SHARED), "MPLCONFIGDIR": str(_SHARED / "matplotlib")}
+
 
 @pytest.fixture(autouse=True)
-def state_folder(tmp_path, monkeypatch):
-    """Keep the window's recovery copies and preferences out of the user's own."""
-    monkeypatch.setenv("XDG_STATE_HOME", str(tmp_path / "state"))
+def own_folders(tmp_path, monkeypatch):
+    """Give each test its own recovery copies, preferences and documents."""
+    for name, folder in user_folders(tmp_path).items():
+        monkeypatch.setenv(name, folder)
 
 
 @pytest.fixture(autouse=True)

@@ -2,6 +2,7 @@ import shutil
 import zipfile
 
 from tests.helpers import ROOT, process
+from tests.user_folders import user_folders
 
 
 def test_the_wheel_runs_from_a_read_only_folder_with_no_writable_home(tmp_path):
@@ -23,7 +24,7 @@ def test_the_wheel_runs_from_a_read_only_folder_with_no_writable_home(tmp_path):
     # Not even root can make a folder inside a file.
     home = tmp_path / "home"
     home.write_text("")
-    folders = dict.fromkeys(["HOME", "XDG_CACHE_HOME", "XDG_STATE_HOME"], str(home))
+    folders = user_folders(home) | {"HOME": str(home), "NUMBA_CACHE_DIR": None}
     script = "import sim; from symbiolab.cli import main; print(sim.__file__); main()"
     result = process(
         "-B", "-c", script, "--frames", 30, "--json", cwd=installed, PYTHONPATH=None, **folders

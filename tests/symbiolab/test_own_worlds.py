@@ -1,7 +1,6 @@
 """A user's world has all that a built-in one has."""
 
 import re
-import shlex
 from pathlib import Path
 
 import numpy as np
@@ -11,7 +10,7 @@ import symbiolab
 from sim.running.transfer import carried_over, lost_tables, with_map
 from sim.scenarios.drafts import Draft
 from symbiolab import Action, LearnerError, Run, Sense, Thing, UserError
-from tests.helpers import command, example, place_of, stored
+from tests.helpers import command, example, place_of, shell_words, stored
 from tests.sim.worlds import specimens
 
 STAG_HUNT = example("StagHunt")
@@ -200,7 +199,7 @@ def test_workers_train_it_as_this_process_does(capsys, worker_processes, world):
     ).json
     expected = [Run(world, seed=seed).train(3).digest() for seed in range(2)]
     assert [run["digest"] for run in found["runs"]] == expected
-    assert shlex.split(found["runs"][0]["command"])[1].endswith(Path(world).name)
+    assert shell_words(found["runs"][0]["command"])[1].endswith(Path(world).name)
 
 
 def test_a_sweep_varies_its_setting_and_reports_its_tallies(capsys, tmp_path, worker_processes):

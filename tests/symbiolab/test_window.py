@@ -89,7 +89,7 @@ def test_real_keys_drive_the_real_window(display, tmp_path):
     assert printed == {"steps": 499_999, "digest": timeline.simulation.digest(), "boards": [board]}
 
 
-@pytest.mark.skipif(sys.platform != "linux", reason="needs signals, and XDG_STATE_HOME")
+@pytest.mark.skipif(sys.platform == "win32", reason="needs signals")
 @pytest.mark.parametrize("ending", ["SIGHUP", "SIGTERM"])
 def test_a_closed_terminal_leaves_a_recovery_copy_of_every_board(
     tmp_path, monkeypatch, capsys, request, ending

@@ -1,7 +1,6 @@
 """What the tests of the experiment commands share."""
 
 import csv
-import shlex
 import sqlite3
 from contextlib import closing
 
@@ -10,6 +9,7 @@ from typer.main import get_command
 from sim.running.simulation import Simulation
 from symbiolab.cli import application
 from symbiolab.commands.options import SetUp, scenario_from
+from tests.helpers import shell_words
 
 
 def rows(path):
@@ -24,7 +24,7 @@ def query(folder, statement):
 
 def digest_opened_by(line):
     """Read a command as the window does, and train as it says."""
-    program, *arguments = shlex.split(line)
+    program, *arguments = shell_words(line)
     assert program == "symbiolab"
     given = get_command(application()).commands["window"].make_context("window", arguments).params
     scenario = scenario_from(given["source"], SetUp(*map(given.get, SetUp._fields)))

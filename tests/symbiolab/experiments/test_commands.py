@@ -1,5 +1,3 @@
-import shlex
-
 import numpy as np
 import pytest
 
@@ -8,7 +6,7 @@ from sim.experiments.runs import train_run
 from sim.running.outcomes import outcome
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
-from tests.helpers import DATA, ROOT, command, process
+from tests.helpers import DATA, ROOT, command, process, shell_words
 from tests.symbiolab.experiments.helpers import digest_opened_by
 
 HYSTERETIC = f"{ROOT / 'examples' / 'hysteretic.py'}:Hysteretic"
@@ -31,8 +29,8 @@ def test_each_repeat_has_its_own_recorded_seed(capsys, name):
 def test_a_runs_command_opens_the_window_at_its_digest(tmp_path, capsys):
     changes = "--strategy", "-0.5:1,harm", "--set", "b.alpha=0.4", "--episodes", 25, "--seed", 9
     (run,) = command(capsys, "train", "garbage", *changes, "--json").json["runs"]
-    arguments = *shlex.split(run["command"])[1:], "--frames", 1, "--folder", tmp_path, "--json"
-    opened = process("main.py", *arguments, XDG_STATE_HOME=str(tmp_path)).json
+    arguments = *shell_words(run["command"])[1:], "--frames", 1, "--folder", tmp_path, "--json"
+    opened = process("main.py", *arguments).json
     assert (opened["steps"], opened["digest"]) == (run["steps"], run["digest"])
 
 

@@ -1,7 +1,5 @@
 """Trained agents play without learning, at home, elsewhere, and with those of other runs."""
 
-import shlex
-
 import numpy as np
 import pytest
 
@@ -11,7 +9,7 @@ from sim.running.simulation import Simulation
 from sim.running.warm_starts import warm_start
 from sim.scenarios.random_maps import random_scenario
 from symbiolab import Run, UserError, evaluate
-from tests.helpers import command
+from tests.helpers import command, shell_words
 from tests.symbiolab.experiments.test_report import check_page
 
 
@@ -75,7 +73,7 @@ def test_cross_play_has_a_from_the_row_and_the_rest_from_the_column(capsys, runs
     check_page(tmp_path / "out", ["runs", "cross-play"])
     assert "9 runs are stored already" in command(capsys, "evaluate", *files, *options).err
     run = found["runs"][5]
-    again = command(capsys, *shlex.split(run["command"])[1:], "--json").json["runs"]
+    again = command(capsys, *shell_words(run["command"])[1:], "--json").json["runs"]
     assert run["digest"] in [each["digest"] for each in again]
 
 

@@ -1,7 +1,6 @@
 """Experiments from Python give what the commands give, as rows for pandas."""
 
 import json
-import shlex
 
 import numpy as np
 import pandas as pd
@@ -12,7 +11,7 @@ from sim.experiments.samples import Sample
 from sim.experiments.statistics import estimate
 from sim.scenarios.reading import load_scenario
 from symbiolab import Run, UserError, sweep, tournament
-from tests.helpers import ROOT, command, process
+from tests.helpers import ROOT, command, process, shell_words
 from tests.symbiolab.experiments.helpers import query
 
 SHORT = {"seeds": 3, "episodes": 20, "jobs": 1}
@@ -102,7 +101,7 @@ def test_a_change_on_the_way_is_the_edit_that_a_run_would_make(capsys, tmp_path)
     run = Run("garbage", seed=2, spare_learners=code).train(5).swap("Hysteretic", "a").train(5)
     run.set_strategy("1:0.5", "b").set("epsilon", 0.5).train(10)
     assert found.runs[-1]["digest"] == run.digest()
-    words = shlex.split(found.runs[-1]["command"])[1:]
+    words = shell_words(found.runs[-1]["command"])[1:]
     saved = command(capsys, *words, "--save", tmp_path / "run.symbio", "--json").json
     assert saved["runs"][0]["digest"] == run.digest()
     assert (
@@ -127,7 +126,7 @@ def test_a_chosen_strategy_outlasts_a_swap_and_any_is_named(capsys, given, playe
         run.set_strategy("1:0.5", "b")
     assert found["digest"] == run.train(3).swap("team").set_strategy(played).train(15).digest()
     assert found["condition"].startswith(f"learner@5={label}")
-    again = command(capsys, *shlex.split(found["command"])[1:], "--json").json
+    again = command(capsys, *shell_words(found["command"])[1:], "--json").json
     assert again["runs"][0]["digest"] == found["digest"]
 
 
