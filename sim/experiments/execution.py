@@ -13,7 +13,7 @@ from sim.experiments import exports, timing, workload
 from sim.experiments.courses import edit_for
 from sim.experiments.design import Condition
 from sim.experiments.findings import Findings, Plan, Section
-from sim.experiments.notices import result_notices
+from sim.experiments.notices import map_notices, result_notices
 from sim.experiments.reopening import Reopener
 from sim.experiments.replays import stale_keys
 from sim.experiments.results import Results
@@ -63,7 +63,7 @@ class Finished(NamedTuple):
 def execute(plan: Plan, options: Options, listener: Listener) -> Finished:
     experiment, out = plan.experiment, options.out
     workload.check_size(len(experiment.conditions), experiment.run_count)
-    listener.warn(*experiment.notices)
+    listener.warn(*experiment.notices, *map_notices(experiment))
     reopener = Reopener(experiment, options.program, out, options.source)
     with open_store(out) if out else nullcontext() as store:
         results = _Execution(plan, options, listener, store).all_runs()

@@ -1,17 +1,25 @@
 """What a reader must know before trusting an experiment's numbers.
 
-Notices reach the terminal, the report and the JSON. Those known beforehand are the experiment's own
-`notices`; those that follow from its runs are made here.
+Notices reach the terminal, the report and the JSON. Those about its options are the experiment's
+own `notices`; those that follow from its maps and its runs are made here.
 """
 
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from sim.experiments.design import Condition, show_value
+from sim.experiments.design import Condition, Experiment, show_value
 from sim.experiments.results import Results
+from sim.scenarios.drafts import map_problems
 from sim.scenarios.long_paths import advice_on_cut_episodes
 
 _MOST_NAMED = 3
+
+
+def map_notices(experiment: Experiment) -> Iterator[str]:
+    """Yield whatever a world says makes one of the maps pointless."""
+    scenarios = (each.scenario for each in experiment.conditions)
+    for world, layout in dict.fromkeys((each.world_plugin, each.map) for each in scenarios):
+        yield from map_problems(world, layout)
 
 
 def result_notices(results: Results) -> list[str]:

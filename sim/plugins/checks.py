@@ -181,10 +181,11 @@ def _check_world(code: type[AnyWorld]) -> None:
         kept = fields_of(code.agent_class)
         if not all(isinstance(kept.get(name), Whole) for name in (gauge.name, gauge.before)):
             raise UserError(f"the gauge {gauge.name} must name two int fields of agent_class.")
+    shared = _SHARED_SETTINGS | {VIEW.name: VIEW}
     for name, value in code.setting_defaults.items():
-        if known_name("setting", name, _SHARED_SETTINGS) != name:
+        if known_name("setting", name, shared) != name:
             raise UserError(f"spell {name!r} in setting_defaults as `symbiolab settings` does.")
-        _SHARED_SETTINGS[name].parse(value)
+        shared[name].parse(value)
     known_name("learner", code.default_learner, LEARNERS)
 
 

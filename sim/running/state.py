@@ -30,6 +30,7 @@ from sim.running.views import carried_rows
 from sim.scenarios.scenario import Scenario
 from sim.strategies.base import Strategy
 from sim.worlds.base import World
+from sim.worlds.board import LEANINGS
 from sim.worlds.building import AnyWorld, world_over
 
 
@@ -191,6 +192,10 @@ def initial_state(scenario: Scenario, seed: int) -> State:
     streams = np.random.SeedSequence(seed).generate_state(1 + count, np.uint64).tolist()
     state.world.stream, *rest = map(signed, streams)
     state.agents["index"][:], state.turns["stream"][:] = range(count), rest
+    if not model.ties_in_reading_order:
+        # Drawn apart from the streams, which worlds that never ask for the nearest thing rely on.
+        draws = np.random.SeedSequence([seed, 1]).generate_state(len(model._leanings))
+        state.world["_leanings"] = [LEANINGS[each % len(LEANINGS)] for each in draws.tolist()]
     names = list(scenario.learners)
     for agent, plan in enumerate(scenario.agents):
         state.turns[agent].learner = names.index(plan.learner)
@@ -213,6 +218,7 @@ def _start_warm(state: State) -> None:
     for agent, start in scenario.starts.items():
         owner = 0 if scenario.learners[start.learner].code.shared_tables else agent
         rows[start.learner, owner] = carried_rows(start.rows.copy(), start.home, scenario)
+        state.world._leanings[agent] = start.leaning
         memory = state.memories(start.learner)[agent]
         for name, value in start.memory.items():
             memory[name] = value

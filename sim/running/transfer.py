@@ -66,7 +66,7 @@ def with_code(scenario: Scenario, plugin: AnyPlugin) -> Scenario:
     """Return the scenario with a new version of a class, and the settings that still hold."""
     scenario = scenario.without_starts()
     loaded = [plugin if each.name == plugin.name else each for each in scenario.loaded]
-    changed = replace(scenario, loaded=()).with_loaded(loaded)
+    changed = replace(scenario, loaded=(), earlier_world=None).with_loaded(loaded)
 
     def kept(settings: Mapping[str, Value]) -> dict[str, Value]:
         known = {name: changed.catalog[name] for name in settings if name in changed.catalog}
@@ -107,7 +107,7 @@ def carried_over(simulation: Simulation, scenario: Scenario) -> Simulation:
         for part in "world", "agents", "cells":
             new.part(part)[:] = old.part(part)
         del new.world  # its links were overwritten
-    for name in "stream", "step", "episode", "moves":
+    for name in "stream", "step", "episode", "moves", "_leanings":
         new.world[name] = old.world[name]
     new.turns["stream"][:both] = old.turns["stream"][:both]
     for part in old.blueprint.kinds.keys() & new.blueprint.kinds.keys():

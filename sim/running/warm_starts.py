@@ -51,7 +51,9 @@ def warm_start(simulation: Simulation, agent: int, source: str = "") -> WarmStar
     content = hashlib.sha256(repr((learner.name, str(home.map), settings)).encode())
     for part in views[own], rows["key"], rows["visits"], rows["values"], *memory.values():
         content.update(np.ascontiguousarray(part).tobytes())
-    return WarmStart(learner.name, content.hexdigest(), source, home, rows, memory, settings)
+    world, digest = simulation.world, content.hexdigest()
+    leaning = 0 if world.ties_in_reading_order else world._leanings[agent]
+    return WarmStart(learner.name, digest, source, home, rows, memory, settings, leaning)
 
 
 def started_from(

@@ -50,7 +50,7 @@ class Draft:
 
     @property
     def problems(self) -> list[str]:
-        return list(_problems(self.world, self.map))
+        return list(map_problems(self.world, self.map))
 
     def paint(self, cells: list[Position], character: str, continuing: bool = False) -> None:
         """Paint cells, or move a start or a goal. A `continuing` stroke is one undo."""
@@ -116,7 +116,8 @@ class Draft:
 
 
 @lru_cache(maxsize=4)
-def _problems(world: WorldPlugin, layout: Map) -> tuple[str, ...]:
+def map_problems(world: WorldPlugin, layout: Map) -> tuple[str, ...]:
+    """Return a sentence for each thing that makes a map unplayable or pointless."""
     try:
         playable = read_map(str(layout), world)
     except UserError as error:

@@ -21,6 +21,7 @@ class WarmStart:
     rows: Rows = field(compare=False, repr=False)
     memory: Mapping[str, Any] = field(compare=False, repr=False)  # its learner's fields
     settings: Mapping[str, Value] = field(compare=False, repr=False)  # as they stood, ε included
+    leaning: int = field(compare=False, repr=False)  # among equally near things, as it learned with
 
     @property
     def name(self) -> str:

@@ -1,11 +1,12 @@
 """A scenario: a world, a map, settings, and how each agent learns. All of it is checked."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from typing import Any
 
-from sim.engine.layout import AGENT_NAMES, MAX_TABLES
+from sim.engine.layout import AGENT_NAMES, FULL_VIEW, MAX_TABLES
+from sim.learners.base import VIEW
 from sim.learners.building import learner_settings
 from sim.plugins.built_in import LEARNERS, STRATEGY_PLUGINS, WORLDS
 from sim.plugins.failures import running_code_of
@@ -38,6 +39,8 @@ class Scenario:
     settings: Mapping[str, Value] = field(default_factory=dict)
     description: str = ""
     loaded: tuple[AnyPlugin, ...] = ()  # the user's own world, learners and strategies
+    # For a run that was saved before its world was mended: from today's class to the one of then.
+    earlier_world: Callable[[type[AnyWorld]], type[AnyWorld]] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
         return {each.name: getattr(self, each.name) for each in fields(self)}
@@ -66,11 +69,16 @@ class Scenario:
     def world_plugin(self) -> WorldPlugin:
         return (WORLDS | self._loaded("world"))[self.world_name]
 
+    @property
+    def world_class(self) -> type[AnyWorld]:
+        code = self.world_plugin.code
+        return self.earlier_world(code) if self.earlier_world else code
+
     @cached_property
     def world(self) -> AnyWorld:
         """Return the world as it stands before any episode. Read it, and do not change it."""
         values = tuple((each.name, self.value(each.name)) for each in self.world_settings.values())
-        return _world(self.world_plugin.name, self.world_plugin.code, self.map, values)
+        return _world(self.world_plugin.name, self.world_class, self.map, values)
 
     @cached_property
     def learners(self) -> Mapping[str, LearnerPlugin]:
@@ -157,8 +165,11 @@ class Scenario:
                 own = self.learners[owner].code.defaults_in(world)
                 if name in own:
                     return setting.parse(own[name])
-        usual = self.world_plugin.code.setting_defaults
-        return setting.parse(usual[name]) if name in usual else setting.default_in(self.world_name)
+        if name in (usual := self.world_class.setting_defaults):
+            return setting.parse(usual[name])
+        if name == VIEW.name and not self.world.plan.sensing.views[FULL_VIEW]:
+            return "own"  # An empty view would be one state, wherever the agent stood.
+        return setting.default_in(self.world_name)
 
     def weights(self, agent: int, learner: str | None = None) -> Weights:
         """Return the weights that an agent starts with, for its first learner or for another."""

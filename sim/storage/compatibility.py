@@ -7,12 +7,15 @@ from typing import Any
 
 from sim.compiling.primitives import setting_of
 from sim.compiling.sources import file_of, is_users, names_in, reachable
+from sim.engine.layout import FULL_VIEW
+from sim.learners.base import VIEW
 from sim.plugins.loading import Loaded
 from sim.plugins.modules import fingerprint
 from sim.plugins.plugin import AnyPlugin
 from sim.running.edits import ChangeSetting, Edit, SetStrategy, SwapLearner
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
+from sim.storage.version_1_worlds import OWN_WORLDS, OWN_WORLDS_VERSION, in_saved_world
 from sim.support.errors import UserError
 from sim.support.settings import Value
 
@@ -28,11 +31,12 @@ class RefusalError(UserError):
 def rules_of(scenario: Scenario, names: Iterable[str] | None = None) -> dict[str, int]:
     """Return the version of the engine, of the world, and of all or some of the other rules."""
     others: dict[str, AnyPlugin] = {**scenario.learners, **scenario.adaptations}
-    plugins = [
-        scenario.world_plugin,
-        *(others[name] for name in (others if names is None else names)),
-    ]
-    return {ENGINE: ENGINE_RULES_VERSION} | {each.name: each.rules_version for each in plugins}
+    found = {ENGINE: ENGINE_RULES_VERSION, scenario.world_name: scenario.world_class.rules_version}
+    if not scenario.world_plugin.built_in:
+        found[OWN_WORLDS] = 1 if scenario.earlier_world else OWN_WORLDS_VERSION
+    return found | {
+        name: others[name].rules_version for name in (others if names is None else names)
+    }
 
 
 def names_used(states: Sequence[Simulation], edits: Iterable[Edit]) -> set[str]:
@@ -49,12 +53,12 @@ def names_used(states: Sequence[Simulation], edits: Iterable[Edit]) -> set[str]:
 def under_saved_rules(
     scenario: Scenario, then: Mapping[str, int], edits: Iterable[Edit]
 ) -> tuple[Scenario, dict[str, int]]:
-    """Set a run's learners to follow the rules that it was saved under, where settings can.
+    """Set a run's world and learners to follow the rules that it was saved under, where they can.
 
     Return the scenario, and the versions that the run then counts as having.
     """
     swaps = (scenario.find_learner(each.learner) for each in edits if isinstance(each, SwapLearner))
-    versions = dict(then)
+    scenario, versions = in_saved_world(scenario, then), {OWN_WORLDS: 1, **then}
     for learner in {*swaps, *(scenario.learners[plan.learner] for plan in scenario.agents)}:
         settings = learner.code.earlier_rules.get(then.get(learner.name, then[ENGINE]))
         if settings is not None:
@@ -117,7 +121,7 @@ def _changed(now: Callable[[str], Value], change: Mapping[str, Value], name: str
 def _read_other_rewards(states: Sequence[Simulation], edits: Iterable[Edit]) -> bool:
     """Say whether a format-1 run's learner read `step.rewards` when that gave the caused ones."""
     recredited = any(isinstance(edit, ChangeSetting) and edit.name == "credit" for edit in edits)
-    for plugin in filter(_reads_rewards, states[0].scenario.loaded):
+    for plugin in (each for each in states[0].scenario.loaded if _reads(each, "rewards")):
         minds = (mind for each in states for mind in each.state.minds(plugin.name))
         if recredited or any(mind.counts_caused for mind in minds):
             return True
@@ -128,17 +132,31 @@ def rules_in_play(scenario: Scenario) -> dict[str, int]:
     """Return the versions of the rules that a run with no edits uses."""
     names = {name for plan in scenario.agents for name in (plan.learner, plan.adaptation) if name}
     found = rules_of(scenario, sorted(names))  # workers compare this as text
+    if OWN_WORLDS in found and not _differs_from_first_worlds(scenario):
+        found[OWN_WORLDS] = 1
     for name in names.intersection(scenario.learners):
         found[name] = _earliest_version(scenario, name)
     for agent, plan in enumerate(scenario.agents):
         caused = scenario.value("credit", agent) == "caused"
-        if caused and _reads_rewards(scenario.learners[plan.learner]):
+        if caused and _reads(scenario.learners[plan.learner], "rewards"):
             found["step.rewards"] = 2
         if scenario.learners[plan.learner].code.was_mended_for(
             partial(scenario.value, agent=agent)
         ):
             found[f"{plan.learner} on these settings"] = 2
     return found
+
+
+def _differs_from_first_worlds(scenario: Scenario) -> bool:
+    """Say whether what has been mended in all users' worlds has a part in this scenario's runs."""
+    world = scenario.world
+    if _reads(scenario.world_plugin, "nearest") and not world.ties_in_reading_order:
+        return True
+    return not world.plan.sensing.views[FULL_VIEW] and any(
+        scenario.learners[plan.learner].code.tables == "one"
+        and VIEW.name not in {**scenario.settings, **plan.settings}
+        for plan in scenario.agents
+    )
 
 
 def _earliest_version(scenario: Scenario, learner: str) -> int:
@@ -155,7 +173,8 @@ def _earliest_version(scenario: Scenario, learner: str) -> int:
     return min(alike, default=code.rules_version)
 
 
-def _reads_rewards(plugin: AnyPlugin) -> bool:
+def _reads(plugin: AnyPlugin, name: str) -> bool:
+    """Say whether a user's class has an attribute or global of this name in its code."""
     functions = (each for each in reachable(plugin.code) if isinstance(each, FunctionType))
     theirs = (each for each in functions if is_users(file_of(each)))
-    return not plugin.built_in and any("rewards" in names_in(each.__code__) for each in theirs)
+    return not plugin.built_in and any(name in names_in(each.__code__) for each in theirs)

@@ -83,6 +83,8 @@ class World(Classroom[Body]):
     """Whether each agent must settle on a goal of its own."""
     judged_by_outcome: ClassVar[bool] = False
     """Whether a run's outcome is one more episode with no exploring, not its latest ones."""
+    ties_in_reading_order: ClassVar[bool] = False
+    """Whether `nearest` always prefers the upper and then the left, which favours some seats."""
     rules_version: ClassVar[int] = 1
     """Raise this whenever the same scenario, seed and edits come to give another run."""
 
@@ -117,7 +119,7 @@ class World(Classroom[Body]):
 
     @classmethod
     def map_problems(cls, layout: Map) -> Sequence[str]:
-        """Return a sentence for each thing that makes a valid map pointless, for the editor."""
+        """Return a sentence for each thing that makes a valid map pointless."""
         return ()
 
     def derive(self) -> None:
@@ -297,8 +299,9 @@ class World(Classroom[Body]):
             copy_span(agent.words, self._blank_words)
             self.set_sense(agent, "row", grid.row_of(agent.cell))
             self.set_sense(agent, "column", grid.column_of(agent.cell))
+            self._sensing = agent.index
             self.sense(agent)
-        self.stale = False
+        self.stale, self._sensing = False, NONE
 
     def _check(self, agent: Agent) -> None:
         """Refuse what the engine would index with, were a rule to set it out of range."""

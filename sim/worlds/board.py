@@ -17,13 +17,26 @@ from sim.compiling.primitives import (
 )
 from sim.compiling.records import Records
 from sim.engine import grid, senses, streams
-from sim.engine.layout import DERIVED, FIXED, MOVED, NONE, SENSE_WORDS, Agent, WorldState
+from sim.engine.layout import (
+    DERIVED,
+    FIXED,
+    MAX_AGENTS,
+    MOVED,
+    NONE,
+    SENSE_WORDS,
+    TRACE,
+    Agent,
+    WorldState,
+)
 
 Body = TypeVar("Body", bound=Agent)
 
 _NOTED_CHANGES = 256  # with more in an episode, the whole map is laid again
 _NOTED_STRAYS = 32
 _CELL_BITS, _NO_RANK = 20, 1 << 40
+_COLUMN_MASK = grid.STRIDE - 1
+# A leaning is the bits to flip in a cell, so that the preferred of several has the least number.
+LEANINGS = (0, _COLUMN_MASK, _COLUMN_MASK * grid.STRIDE, (1 << _CELL_BITS) - 1)
 _BLIND_DRAWS = 32
 _FEW_PLACES = 16  # are quicker to go through than to halve
 
@@ -47,6 +60,9 @@ class Board(WorldState, Generic[Body]):
     _strays: Span[int] = span(0, _NOTED_STRAYS, role=DERIVED)  # things off the map's own places
     _change_count: int = field(0, role=DERIVED)
     _changes: Span[int] = span(0, _NOTED_CHANGES, role=DERIVED)
+    # Each agent's leaning, and last the rules' own. They follow from the seed, so go unhashed.
+    _leanings: Span[int] = span(0, MAX_AGENTS + 1, role=TRACE, low=0, high=LEANINGS[-1])
+    _sensing: int = field(NONE, role=DERIVED)  # the agent for which `sense` is running
 
     # Filled in from the world's declarations.
     _THINGS: ClassVar[Names]
@@ -55,6 +71,7 @@ class Board(WorldState, Generic[Body]):
     _EVENTS: ClassVar[Names]
     _TALLIES: ClassVar[Names]
     _HEADINGS: ClassVar[tuple[int, ...]]
+    _LEANS: ClassVar[bool]
     _CHECKED: ClassVar[bool]  # the built-in worlds' senses and agents are checked by the tests
 
     def setting(self, name: str) -> Any:
@@ -130,12 +147,18 @@ class Board(WorldState, Generic[Body]):
         self._change(cell, grid.EMPTY)
 
     def nearest(self, cell: int, thing: str) -> int:
-        """Return the nearest such thing's cell, by steps and then reading order, or else `cell`."""
+        """Return the nearest such thing's cell, by steps, or else `cell`.
+
+        Of equally near ones, an agent that senses takes the upper or the lower, and then the left
+        or the right, as it has drawn for this run. The other rules share a draw of their own.
+        """
+        viewer = MAX_AGENTS if self._sensing == NONE else self._sensing
+        leaning = self._leanings[viewer] if self._LEANS else 0
         kind, known = self._thing(thing), self._stray_count <= _NOTED_STRAYS
         part = kind if known else len(self._bounds) - 2
         low, high, best = self._bounds[part], self._bounds[part + 1], _NO_RANK
         for stray in range(self._stray_count * known):
-            best = min(best, self._rank(cell, self._strays[stray], kind))
+            best = min(best, self._rank(cell, self._strays[stray], kind, leaning))
         # The places are in reading order, so the search goes down from the cell and then up.
         start, end = low, high
         while end - start > _FEW_PLACES:
@@ -144,17 +167,17 @@ class Board(WorldState, Generic[Body]):
         for place in range(start, high):
             if grid.row_of(self._places[place]) - grid.row_of(cell) > best >> _CELL_BITS:
                 break
-            best = min(best, self._rank(cell, self._places[place], kind))
+            best = min(best, self._rank(cell, self._places[place], kind, leaning))
         for place in range(start - 1, low - 1, -1):
             if grid.row_of(cell) - grid.row_of(self._places[place]) > best >> _CELL_BITS:
                 break
-            best = min(best, self._rank(cell, self._places[place], kind))
-        return cell if best == _NO_RANK else best & (1 << _CELL_BITS) - 1
+            best = min(best, self._rank(cell, self._places[place], kind, leaning))
+        return cell if best == _NO_RANK else (best & (1 << _CELL_BITS) - 1) ^ leaning
 
-    def _rank(self, cell: int, other: int, kind: int) -> int:
+    def _rank(self, cell: int, other: int, kind: int, leaning: int) -> int:
         """Return a number that is least for the nearest such thing, and ends in its cell."""
         there = self._is_of(self._cells[other], kind)
-        return self.distance(cell, other) << _CELL_BITS | other if there else _NO_RANK
+        return self.distance(cell, other) << _CELL_BITS | (other ^ leaning) if there else _NO_RANK
 
     def starting_count(self, thing: str) -> int:
         """Return how many of a thing the map has."""

@@ -93,6 +93,7 @@ def _with_constants(code: type[AnyWorld], senses: Names) -> type[AnyWorld]:
         _THINGS=Names(each.name for each in code.legend),
         _CODES=first_codes(code.legend),
         _SENSES=senses,
+        _LEANS=not code.ties_in_reading_order,
         _CHECKED=not code.__module__.startswith(__package__) or checks_everything(),
         _EVENTS=Names(each.name for each in code.events),
         _TALLIES=Names(each.name for each in code.tallies),

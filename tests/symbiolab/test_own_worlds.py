@@ -10,7 +10,7 @@ import symbiolab
 from sim.running.transfer import carried_over, lost_tables, with_map
 from sim.scenarios.drafts import Draft
 from symbiolab import Action, LearnerError, Run, Sense, Thing, UserError
-from tests.helpers import command, example, place_of, shell_words, stored
+from tests.helpers import DATA, command, example, place_of, shell_words, stored
 from tests.sim.worlds import specimens
 
 STAG_HUNT = example("StagHunt")
@@ -223,6 +223,18 @@ def test_it_passes_pettingzoos_own_tests(world):
     zoo.parallel_api_test(environment, 100)
     zoo.parallel_seed_test(lambda: symbiolab.parallel_env(world, max_steps=40), 100)
     assert environment.action_space("agent_0").n == len(Run(world).actions)
+
+
+def test_in_a_world_with_no_senses_q_sees_its_own_cell():
+    run = Run(f"{DATA / 'pasture.py'}:Pasture").train(100)
+    assert run.step().explain("a").tables[0].name == "own cell"
+    assert min(run.outcome()["reward"]) > 60  # of 100 steps, where walking at random earns 12
+
+
+def test_a_world_can_give_q_its_own_cell_by_default():
+    world = faulty(senses=lambda self: [Sense("far", 0, 1)], setting_defaults={"view": "own"})
+    assert Run(world).setting("view") == "own"
+    assert Run(world, settings={"view": "full"}).setting("view") == "full"
 
 
 def faulty(**members):

@@ -70,6 +70,7 @@ class Commons(World[Agent]):
         Tally("apples", "apples eaten", "apples eaten by {}"),
         Tally("groves", "groves alive at the end"),
     )
+    rules_version = 2
 
     tree_groves: Span[int] = span(0, MAX_TREES, role=DERIVED)
     grove_apples: Span[int] = span(0, MAX_TREES, role=DERIVED)
@@ -165,6 +166,7 @@ class Commons(World[Agent]):
 
     def _regrow(self) -> None:
         """Give each tree without an apple its chance of one, and otherwise show how it stands."""
+        grown = False
         for tree in range(self.starting_count("apple")):
             cell, grove = self.starting_cell("apple", tree), self.tree_groves[tree]
             if self.has(cell, "apple"):
@@ -174,10 +176,15 @@ class Commons(World[Agent]):
                 if not self.has(cell, "dead tree"):
                     self.put(cell, "dead tree")
             elif not self.agents_in(cell) and self.uniform() < self.setting("regrow") * apples:
-                self.put(cell, "apple")
-                self.grove_apples[grove] += 1
+                self._grow(cell, grove)
+                grown = True
             elif not self.has(cell, "bare tree"):
                 self.put(cell, "bare tree")
+        if grown:
+            self._count_apples()  # only now, so that a grove's trees all have the same chance
+
+    def _grow(self, cell: int, grove: int) -> None:
+        self.put(cell, "apple")
 
     def sense(self, agent: Agent) -> None:
         for way in range(len(HEADINGS)):

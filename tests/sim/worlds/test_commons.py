@@ -5,14 +5,17 @@ import pytest
 
 from sim.engine.grid import cell_at
 from sim.inspection.explanation import explain
+from sim.running.simulation import Simulation
 from sim.scenarios.random_maps import random_scenario
 from sim.scenarios.reading import load_scenario
 from sim.support.errors import UserError
 from sim.worlds.commons.world import Commons, groves_of
+from symbiolab import Run
 from tests.helpers import events, scenario, simulation, steer, tally
 from tests.sim.worlds.references import assert_agrees, margin, measured
 
 A, B = range(2)
+CORNERS = (1, 1), (1, -1), (-1, 1), (-1, -1)
 
 
 def trees(run, row=0):
@@ -57,6 +60,61 @@ def test_the_chance_of_growing_goes_by_the_groves_apples(apples):
         steer(run, "stay")
         grown += trees(run)[2] == "*"
     assert grown == pytest.approx(300 * 0.2 * apples, abs=25)  # 3.6 deviations
+
+
+def test_a_new_apple_raises_no_other_trees_chance_in_the_same_step():
+    run, grown = simulation("commons", "a***b", regrow=0.4, max_steps=9999), Counter()
+    for _ in range(1000):
+        for column in 1, 3:
+            run.world.clear(cell_at(0, column))
+        steer(run, "stay stay")
+        grown.update(column for column in (1, 3) if trees(run)[column] == "*")
+    assert [grown[1], grown[3]] == pytest.approx([400, 400], abs=55)  # 3.5 deviations
+
+
+def test_each_agent_draws_for_the_run_which_of_equally_near_apples_it_prefers():
+    def ways(run):
+        steer(run, "stay stay")
+        return tuple(explain(run, agent).saw[1].split()[-1] for agent in (A, B))
+
+    found = Counter()
+    for seed in range(160):
+        run = simulation("commons", "*....\na.*b*\n*....", seed=seed, max_steps=1)
+        first = ways(run)
+        found[first] += 1
+        assert ways(run) == first
+    assert found.keys() == {(a, b) for a in ("up", "down") for b in ("left", "right")}
+    assert min(found.values()) > 20  # of 40, give or take 5.5
+
+
+@pytest.mark.parametrize("seed", range(6))
+def test_the_nearest_of_many_is_the_first_from_one_corner(seed):
+    world = Simulation(random_scenario("commons", seed, apples=40), seed).world
+    for _ in range(seed * 8):
+        world.put(world.free_cell(), "apple")
+    apples = [(row, column) for row, column, _ in world.lying("apple")]
+    cells = [(row, column) for row in range(9) for column in range(11)]
+
+    def nearest(cell, down, right):
+        def rank(apple):
+            steps = abs(apple[0] - cell[0]) + abs(apple[1] - cell[1])
+            return steps, down * apple[0], right * apple[1]
+
+        return cell_at(*min(apples, key=rank))
+
+    corners = [[nearest(cell, down, right) for cell in cells] for down, right in CORNERS]
+    assert [world.nearest(cell_at(*cell), "apple") for cell in cells] in corners
+
+
+def test_agents_that_start_from_a_run_keep_their_preferences(tmp_path):
+    def way(run):
+        return run.steer("stay", "a").step().explain("a").saw[1]
+
+    stage = {"world": "commons", "map": ".*.\n*a*\n.*."}
+    Run(stage, seed=1).step().save(first := tmp_path / "first.symbio")
+    assert len({way(Run(stage, seed=seed)) for seed in range(12)}) == 2
+    started = {way(Run(stage, seed=seed, start_from=first)) for seed in range(12)}
+    assert started == {way(Run(stage, seed=1))}
 
 
 def test_agents_that_reach_one_apple_draw_fair_lots():

@@ -134,3 +134,18 @@ def test_values_that_run_away_are_reported(capsys, tmp_path):
     assert "The values of Doubling have run away" in found["runs"][0]["runaway"]
     assert any("have run away" in each for each in found["notices"])
     assert "runaway" not in command(capsys, *train, "q", *BRIEF).json["runs"][0]
+
+
+@pytest.mark.parametrize(
+    ("arguments", "world", "picture", "notice"),
+    [
+        ("train", "commons", "a**.*", "touches no other, so it cannot regrow"),
+        ("sweep --vary alpha=0,1", "garbage", "a1#*", "no trash that an agent can reach"),
+    ],
+)
+def test_what_makes_a_map_pointless_is_said_once(
+    capsys, tmp_path, arguments, world, picture, notice
+):
+    (path := tmp_path / "map.toml").write_text(f'world = "{world}"\nmap = "{picture}"')
+    found = command(capsys, *arguments.split(), path, "--episodes", 2, *BRIEF)
+    assert found.err.count(notice) == sum(notice in each for each in found.json["notices"]) == 1
