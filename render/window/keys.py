@@ -28,6 +28,9 @@ _NAMED = {
 _SIGNS = dict.fromkeys((pygame.K_PLUS, pygame.K_EQUALS, pygame.K_KP_PLUS), "plus") | dict.fromkeys(
     (pygame.K_MINUS, pygame.K_KP_MINUS), "minus"
 )
+_TYPED_SIGNS = {"+": "plus", "-": "minus"}
+# Where no key is + or = without Shift, one of these has +: Swiss, Hungarian, Turkish, Japanese.
+_UNDER_PLUS = frozenset(map(ord, "134;"))
 # Digits go by their place on the keyboard: AZERTY's top row types & é " unless Shift is down.
 _DIGIT_PLACES = {getattr(pygame, f"KSCAN_{digit}"): str(digit) for digit in range(10)}
 _KEYPAD_PLACES = {getattr(pygame, f"KSCAN_KP_{digit}"): str(digit) for digit in range(10)}
@@ -52,9 +55,10 @@ def key_name(event: pygame.Event) -> str:
         return "Alt+Enter"
     if modifiers & (pygame.KMOD_ALT | pygame.KMOD_MODE | pygame.KMOD_GUI) & ~command_key:
         return ""
-    if control and event.key in _SIGNS:
-        return f"Ctrl+{_SIGNS[event.key]}"
-    name = _unmodified_name(event.key, getattr(event, "scancode", 0), modifiers)
+    place = getattr(event, "scancode", 0)
+    name = _unmodified_name(event.key, place, modifiers)
+    if control and (sign := _TYPED_SIGNS.get(typed) or _sign(event.key, place, bool(shift))):
+        return f"Ctrl+{sign}"
     asks = shift and not control and name in _UNDER_QUESTION_MARK
     if asks and not (name.isdigit() and is_azerty()):
         return "?"
@@ -67,9 +71,31 @@ def key_name(event: pygame.Event) -> str:
 
 def is_azerty() -> bool:
     """Return whether the layout in use has A where a US keyboard has Q."""
+    return _place_of("a") == pygame.KSCAN_Q
+
+
+def _place_of(character: str) -> int:
+    """Return where the layout in use has a character without Shift, or 0 if it has none."""
     # The wrapper looks a key up by its place, so over the places themselves it gives the place.
     places = pygame.key.ScancodeWrapper(range(_SCANCODES))  # type: ignore[arg-type]
-    return int(places[pygame.K_a]) == pygame.KSCAN_Q
+    return int(places[ord(character)])
+
+
+def _sign(key: int, place: int, shift: bool) -> str:
+    """Return "plus" or "minus" for a key that has that sign on it, as a browser's zoom does.
+
+    SDL names a key by what it has without Shift. But where the top row has its digits only with
+    Shift, it names those keys by the digits, and their signs are known only from the layout.
+    """
+    if key in _SIGNS:
+        return _SIGNS[key]
+    if key in _UNDER_PLUS and (shift or key == ord(";")) and not (_place_of("+") or _place_of("=")):
+        return "plus"
+    if place == pygame.KSCAN_1 and not shift and _place_of("ú") == pygame.KSCAN_LEFTBRACKET:
+        return "plus"  # Czech and Slovak
+    if place in (pygame.KSCAN_6, pygame.KSCAN_MINUS) and not (shift or _place_of("-")):
+        return "minus"  # French
+    return ""
 
 
 def _unmodified_name(key: int, place: int, modifiers: int) -> str:

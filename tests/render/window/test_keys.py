@@ -50,6 +50,29 @@ def test_a_key_does_what_was_meant_on_any_keyboard(press, monkeypatch):
     assert name_of(*pressed) == name
 
 
+# What SDL reports under X11: where each layout has its signs, and the presses for plus and minus.
+ZOOMS = {
+    "US": ({"=": "EQUALS", "-": "MINUS"}, ("=", "EQUALS", SHIFT), ("-", "MINUS", 0)),
+    "Japanese": ({"-": "MINUS"}, (";", "SEMICOLON", SHIFT), ("-", "MINUS", 0)),
+    "Swiss": ({"-": "SLASH"}, ("1", "1", SHIFT), ("-", "SLASH", 0)),
+    "Czech": ({"=": "MINUS", "-": "SLASH", "ú": "LEFTBRACKET"}, ("1", "1", 0), ("-", "SLASH", 0)),
+    "Hungarian": ({"-": "SLASH", "ú": "RIGHTBRACKET"}, ("3", "3", SHIFT), ("-", "SLASH", 0)),
+    "Turkish": ({"-": "EQUALS"}, ("4", "4", SHIFT), ("-", "EQUALS", 0)),
+    "French": ({"=": "EQUALS", "a": "Q"}, ("=", "EQUALS", SHIFT), ("6", "6", 0)),
+}
+
+
+@pytest.mark.parametrize("layout", ZOOMS)
+def test_the_text_scales_by_the_keys_that_have_plus_and_minus(layout, monkeypatch):
+    signs, *presses = ZOOMS[layout]
+    places = {sign: getattr(pygame, f"KSCAN_{place}") for sign, place in signs.items()}
+    monkeypatch.setattr(keys, "_place_of", lambda sign: places.get(sign, 0))
+    shift = SHIFT if layout in ("Czech", "French") else 0
+    presses += [(digit, digit, shift) for digit in "13"]
+    names = [name_of(key, place, CTRL | modifiers) for key, place, modifiers in presses]
+    assert names == ["Ctrl+plus", "Ctrl+minus", "Ctrl+1", "Ctrl+3"]
+
+
 def test_a_mac_has_cmd_for_ctrl_and_no_num_lock(monkeypatch):
     monkeypatch.setattr(sys, "platform", "darwin")
     assert name_of("s", "S", pygame.KMOD_LGUI) == "Ctrl+S"
