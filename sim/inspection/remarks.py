@@ -39,7 +39,7 @@ def on_places(world: AnyWorld, agent: int, routes: Routes) -> Remark | None:
     return Remark(
         f"{routes.agent} never entered {'the' if foreign else 'its own'} {thing.name} at {cell}, "
         f"in {episode_range(*routes.episodes)}.",
-        "So no step of its own has shown it what that is worth.",
+        "So none of those steps has shown it what that is worth.",
         cell,
     )
 

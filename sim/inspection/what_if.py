@@ -2,9 +2,9 @@
 
 import math
 from collections import Counter
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
-from statistics import NormalDist
 from typing import NamedTuple
 
 import numpy as np
@@ -19,6 +19,7 @@ from sim.inspection.rollouts import ChoicePoint, Rollouts
 from sim.inspection.wording import Printed, columns, counted, figure
 from sim.running.simulation import Simulation
 from sim.support.errors import UserError
+from sim.support.intervals import FEWEST_ALIKE, mean_interval
 from sim.support.settings import Setting
 from sim.worlds.building import AnyWorld
 from sim.worlds.maps import Position
@@ -26,11 +27,10 @@ from sim.worlds.maps import Position
 USUAL_REPLAYS = 200
 REPLAYS = Setting("the number of replays", "", USUAL_REPLAYS, 1, 100_000)
 _PATHS = 5
-_STANDARD_ERRORS = NormalDist().inv_cdf(0.975)
 
 
 class Interval(NamedTuple):
-    """A mean with its 95% interval. One sample says nothing of the spread, so it has no bounds."""
+    """A mean with its 95% interval. It has no bounds if the samples do not show the spread."""
 
     mean: float
     low: float
@@ -38,13 +38,9 @@ class Interval(NamedTuple):
 
     @classmethod
     def of(cls, samples: Floats) -> "Interval":
-        if len(samples) < 2:
-            return cls(float(samples[0]), -math.inf, math.inf)
-        if not np.ptp(samples):
-            return cls(*[float(samples[0])] * 3)
-        mean = float(samples.mean())
-        margin = _STANDARD_ERRORS * float(samples.std(ddof=1)) / math.sqrt(len(samples))
-        return cls(mean, mean - margin, mean + margin)
+        mean = float(samples.mean() if np.ptp(samples) else samples[0])
+        low, high = mean_interval(samples).tolist()
+        return cls(mean, -math.inf, math.inf) if math.isnan(low) else cls(mean, low, high)
 
     def __str__(self) -> str:
         return f"{figure(self.mean)} [{figure(self.low)}, {figure(self.high)}]"
@@ -141,10 +137,7 @@ def _judging(copy: Simulation, agent: int, replays: int, taken: int | None) -> J
             point.playing(action, replays), number, len(point.legal)
         )
     chosen = max(point.legal, key=point.believed.__getitem__) if taken is None else taken
-    best = max(point.legal, key=lambda action: played[action].returns.mean())
-    regret = Interval.of(played[best].returns - played[chosen].returns)
-    if regret.low <= 0:
-        best, regret = chosen, Interval(0.0, 0.0, 0.0)
+    best, regret = clearly_best({action: each.returns for action, each in played.items()}, chosen)
     names, who = copy.world.action_names, agent_label(agent)
     prospects = {
         names[action]: _prospect(copy.world, point, action, each) for action, each in played.items()
@@ -159,6 +152,25 @@ def _judging(copy: Simulation, agent: int, replays: int, taken: int | None) -> J
         else f"“{names[best].capitalize()}” brings {regret} more."
     )
     return WhatIf(point.step, who, replays, prospects, names[chosen], names[best], regret, verdict)
+
+
+def clearly_best(returns: Mapping[int, Floats], chosen: int) -> tuple[int, Interval]:
+    """Return the action that clearly brings more than the chosen one, and how much more.
+
+    Of several rivals, one is often ahead by luck. So the leader of half of the replays must also
+    beat the chosen action in the other half.
+    """
+
+    def lead(picking: slice, judging: slice) -> tuple[int, Interval]:
+        leader = max(returns, key=lambda action: returns[action][picking].mean())
+        return leader, Interval.of((returns[leader] - returns[chosen])[judging])
+
+    best, regret = lead(slice(None), slice(None))
+    half = len(returns[chosen]) // 2
+    clear = regret.low > 0
+    if clear and len(returns) > 2 and half >= FEWEST_ALIKE:
+        clear = lead(slice(half), slice(half, None))[1].low > 0
+    return (best, regret) if clear else (chosen, Interval(0.0, 0.0, 0.0))
 
 
 def _prospect(world: AnyWorld, point: ChoicePoint, action: int, played: Rollouts) -> Prospect:

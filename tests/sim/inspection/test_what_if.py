@@ -5,6 +5,7 @@ import symbiolab
 from sim.engine.tables import used_rows
 from sim.history.timeline import finish
 from sim.inspection.rollouts import ChoicePoint
+from sim.inspection.what_if import clearly_best
 from symbiolab import Run, UserError
 from tests.sim.inspection.corridors import GAMMA, corridor, steered, taught
 
@@ -78,6 +79,13 @@ def test_a_belief_draws_on_the_tables_as_the_learner_does(learner, combine):
     believed = [each.believed for each in run.what_if("a", 2).values()]
     tables = [each.values for each in run.step().explain("a").tables]
     assert believed == pytest.approx(combine(tables, axis=0))
+
+
+def test_of_many_equal_actions_one_is_seldom_called_better():
+    returns = np.random.default_rng(0).normal(size=(200, 16, 200))
+    assert np.mean([clearly_best(dict(enumerate(each)), 0)[0] != 0 for each in returns]) < 0.05
+    returns[:, 5] += 1
+    assert {clearly_best(dict(enumerate(each)), 0)[0] for each in returns} == {5}
 
 
 def test_the_verdict_names_a_clearly_better_action():
