@@ -77,7 +77,7 @@ class BreakpointsDialog(Dialog):
         elif key in ("Enter", "Tab"):
             self._commit()
         else:
-            self.field.takes(key)
+            return self.field.takes(key) or not key.startswith("Ctrl+")
         return True
 
     def _draw_condition(self, canvas: Canvas, row: Box, condition: Condition) -> None:

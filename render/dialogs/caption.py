@@ -8,7 +8,7 @@ from render.drawing.canvas import Canvas
 from render.drawing.text import BODY
 from render.drawing.widgets import Button
 from render.session.session import Session
-from render.video.captions import missing_letters
+from render.video.captions import drawable, missing_letters
 from sim.history.timeline import LONGEST_CAPTION
 
 
@@ -19,6 +19,7 @@ class CaptionDialog(Dialog):
         self._timeline, self._step = session.timeline, step
         self.title = f"Caption for the bookmark at step {step:,}"
         self.field: Field = Field(session.timeline.bookmarks.get(step, ""), LONGEST_CAPTION)
+        self._changed = False
         session.halt()
 
     def draw_body(self, canvas: Canvas, box: Box) -> None:
@@ -26,7 +27,10 @@ class CaptionDialog(Dialog):
         self.field.draw(canvas, row, "What should the film say here?")
         row = box.cut_top(widgets.BUTTON_HEIGHT)[0]
         row = widgets.button_row(
-            canvas, row, [Button("Keep", "Enter", action=self._keep, active=True)], from_right=True
+            canvas,
+            row,
+            [Button("Done", "Enter", action=self._finish, active=True)],
+            from_right=True,
         )
         problem = missing_letters(self.field.words)
         words = (
@@ -36,15 +40,27 @@ class CaptionDialog(Dialog):
         )
         canvas.text(words, row, BODY, canvas.theme.bad if problem else canvas.theme.muted)
 
+    def write(self, typed: str) -> None:
+        self.field.write(typed)
+        self._store()
+
     def takes(self, key: str, typed: str) -> bool:
         if key == "Enter":
-            self._keep()
-        return key == "Enter" or self.field.takes(key)
+            self._finish()
+        elif self.field.takes(key):
+            self._store()
+        else:
+            return False
+        return True
 
-    def _keep(self) -> None:
+    def _store(self) -> None:
+        """Put the words into the run as they are typed, so that no way of leaving loses them."""
+        words = drawable(self.field.words)
+        if words != self._timeline.bookmarks.get(self._step, ""):
+            self._timeline.bookmark(words, self._step, continuing=self._changed)
+            self._changed = True
+
+    def _finish(self) -> None:
         if not missing_letters(self.field.words):
-            self._timeline.bookmarks = {
-                **self._timeline.bookmarks,
-                self._step: self.field.words.strip(),
-            }
+            self._timeline.bookmark(self.field.words, self._step, continuing=self._changed)
             self.closed = True

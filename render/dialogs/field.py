@@ -7,6 +7,7 @@ import pygame
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas
 from render.drawing.text import BODY, Style, printable
+from render.session.undo import UNDO_KEYS, UndoStack
 
 _TYPED = Style(16)
 
@@ -16,14 +17,15 @@ class Field:
         self.words, self._longest = words, longest
         self._caret = len(words)
         self._selected = False  # all of it, so that typing replaces it
+        self._earlier = UndoStack[str]()
+        self._doing = ""  # "typing" or "deleting": an unbroken stretch of either is one undo
+        self.continued = False  # the last change went on with such a stretch
 
     def write(self, typed: str) -> None:
         """Put text in at the caret, as far as there is room."""
-        if self._selected:
-            self.words, self._caret, self._selected = "", 0, False
-        typed = printable(typed)[: max(self._longest - len(self.words), 0)]
-        self.words = self.words[: self._caret] + typed + self.words[self._caret :]
-        self._caret += len(typed)
+        kept, caret = ("", 0) if self._selected else (self.words, self._caret)
+        typed = printable(typed)[: max(self._longest - len(kept), 0)]
+        self._change(kept[:caret] + typed + kept[caret:], caret + len(typed), "typing")
 
     def takes(self, key: str) -> bool:
         """Edit by a key. Return False for those that close or leave the field."""
@@ -32,9 +34,12 @@ class Field:
         if key in places:
             self._caret, self._selected = min(max(places[key], 0), length), False
         elif key in ("Backspace", "Delete") and self._selected:
-            self.write("")
+            self._change("", 0, "deleting")
         elif key in ("Backspace", "Delete") and (at := caret - (key == "Backspace")) >= 0:
-            self.words, self._caret = self.words[:at] + self.words[at + 1 :], at
+            self._change(self.words[:at] + self.words[at + 1 :], at, "deleting")
+        elif key in UNDO_KEYS:
+            self.words = self._earlier.undo(self.words, redo=UNDO_KEYS[key])
+            self._caret, self._selected, self._doing = len(self.words), False, ""
         elif key == "Ctrl+A":
             self._selected = True
         elif key == "Ctrl+V":
@@ -43,6 +48,13 @@ class Field:
         elif key in ("Esc", "Enter", "Up", "Down", "F11", "Alt+Enter") or key.startswith("Ctrl+"):
             return False
         return True
+
+    def _change(self, words: str, caret: int, doing: str) -> None:
+        if words != self.words:
+            self.continued, self._doing = doing == self._doing and not self._selected, doing
+            if not self.continued:
+                self._earlier.note(self.words)
+        self.words, self._caret, self._selected = words, caret, False
 
     def draw(self, canvas: Canvas, box: Box, prompt: str) -> None:
         """Draw the line or, of a long one, the part round the caret."""

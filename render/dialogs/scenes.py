@@ -12,7 +12,8 @@ from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, Canvas, Region
 from render.drawing.text import BODY, SMALL, STRONG
 from render.drawing.widgets import Button
-from render.video.captions import missing_letters
+from render.session.undo import UNDO_KEYS
+from render.video.captions import drawable, missing_letters
 from render.video.draft import Draft
 from render.video.scenes import Scene
 from sim.history.timeline import LONGEST_CAPTION
@@ -24,15 +25,20 @@ _NOTCH = 0.75  # of its length, for a scene that is shortened once
 class ScenesDialog(Dialog):
     command = "scenes"
 
-    def __init__(self, draft: Draft, preview: Callable[[int], None], afresh: Button | None) -> None:
-        self._draft, self._preview, self._afresh = draft, preview, afresh
+    def __init__(self, draft: Draft, preview: Callable[[int], None]) -> None:
+        self._draft, self._preview = draft, preview
+        self._typing = False  # the last change was to the words, so more of them are one undo
         self._choose(draft.chosen)
 
     def draw_body(self, canvas: Canvas, box: Box) -> None:
         theme, draft = canvas.theme, self._draft
         row, box = box.cut_bottom(widgets.BUTTON_HEIGHT, 10)
         buttons = [
-            *filter(None, [self._afresh]),
+            Button(
+                "Start again",
+                hint="Take back every edit of the scenes. Undo brings them back.",
+                action=self._start_again,
+            ),
             command_button("save-storyboard"),
             command_button("film-gif"),
             command_button("film", active=True),
@@ -83,19 +89,28 @@ class ScenesDialog(Dialog):
             BODY,
             theme.muted if dropped else None,
         )
-        canvas.text("dropped" if dropped else _describe(scene), below, SMALL, theme.muted)
+        if draft.has_old_figures(number) and not dropped:
+            now = f"The run's figures have changed: {draft.storyboard.scenes[number].caption}"
+            canvas.text_or_hint(now, below, SMALL, theme.mark)
+        else:
+            canvas.text("dropped" if dropped else _describe(scene), below, SMALL, theme.muted)
 
     def write(self, typed: str) -> None:
         self.field.write(typed)
         self._reword()
 
     def takes(self, key: str, typed: str) -> bool:
+        before = self.field.words
         if key in ("Up", "Down"):
             self._scroll((0, 0), 1 if key == "Up" else -1)
         elif key == "Enter":
             self._preview_scene(self._draft.chosen)
+        elif key in UNDO_KEYS:
+            self._draft.undo(redo=UNDO_KEYS[key])
+            self._choose(self._draft.chosen)
         elif self.field.takes(key):
-            self._reword()
+            if self.field.words != before:
+                self._reword()
         else:
             return False
         return True
@@ -108,13 +123,18 @@ class ScenesDialog(Dialog):
         self._change(lambda: None)
 
     def _reword(self) -> None:
-        draft, words = self._draft, self.field.words.strip()
+        draft, words = self._draft, drawable(self.field.words)
         scene = draft.scenes[draft.chosen]
-        if words != (scene.title or scene.caption) and not missing_letters(words):
+        if words != (scene.title or scene.caption or ""):
             changed = (
                 replace(scene, title=words or " ") if scene.title else replace(scene, caption=words)
             )
-            draft.put(draft.chosen, changed)
+            draft.put(draft.chosen, changed, continuing=self._typing and self.field.continued)
+            self._typing = True
+
+    def _start_again(self) -> None:
+        self._draft.start_again()
+        self._choose(self._draft.chosen)
 
     def _scale(self, number: int, factor: float) -> None:
         scene = self._draft.scenes[number]
@@ -126,6 +146,7 @@ class ScenesDialog(Dialog):
 
     def _change(self, change: Callable[[], None]) -> None:
         change()
+        self._typing = False
         minutes, seconds = divmod(round(self._draft.seconds), 60)
         self.title = f"The film's scenes: {minutes}:{seconds:02}"
 

@@ -22,6 +22,7 @@ from render.panels.frame import plain_canvas
 from render.session import changes
 from render.session.prompt import Prompt
 from render.session.session import Session
+from render.session.undo import UNDO_KEYS
 from render.session.view import Camera
 from render.worlds.built_in import look_of
 from sim.engine.layout import AGENT_NAMES
@@ -107,9 +108,7 @@ class Editor:
 
     def takes(self, key: str) -> bool:
         actions: dict[str, Callable[[], None]] = {
-            "Ctrl+Z": self.draft.undo,
-            "Ctrl+Y": partial(self.draft.undo, redo=True),
-            "Ctrl+Shift+Z": partial(self.draft.undo, redo=True),
+            **{each: partial(self.draft.undo, redo=redo) for each, redo in UNDO_KEYS.items()},
             "Ctrl+S": self.save,
             "Enter": self.play,
             "E": self.play,
@@ -125,8 +124,7 @@ class Editor:
             run = Timeline(
                 Simulation(replace(self._scenario(), name=name), session.simulation.seed)
             )
-            self._safe = layout
-            self._leave(run)
+            self._leave(run)  # the drawing is still unsaved, so it gets a recovery copy
             return
         if (layout, name) != (scenario.map, scenario.name):
             changes.edit(session, ChangeMap.to(session.simulation, layout, self._name))

@@ -136,7 +136,8 @@ def _draw_heading(canvas: Canvas, box: Box, session: Session, number: int, subje
     if session.player.outcomes:
         note = "outcome"
     elif blank and not session.player.training:
-        note = "untrained: press T" if interactive and session.view.caption is None else "untrained"
+        note = "untrained" if len(blank) == len(simulation.agents) else "some untrained"
+        note += ": press T" if interactive and session.view.caption is None else ""
     else:
         note = ""
     if note and len(run.boards) <= 2 and not subject:

@@ -5,7 +5,7 @@ from typing import NamedTuple
 import numpy as np
 
 from render.commands import command_button
-from render.drawing import shapes, widgets
+from render.drawing import widgets
 from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, Canvas, Region
 from render.drawing.text import BODY
@@ -15,12 +15,15 @@ from render.panels.plot import (
     BAND_OPACITY,
     LABEL,
     Axes,
+    Result,
     Scale,
     curve_title,
     draw_band,
     draw_ends,
     draw_grid,
     draw_optimum,
+    draw_result,
+    ending_in,
     optimum_to_draw,
     spread_of,
     stretch_of,
@@ -45,7 +48,7 @@ class Series(NamedTuple):
     episodes: Floats
     values: Floats
     reached: int  # the episodes that have ended; the rest lies in the future
-    result: float  # over the last episodes
+    result: Result  # of the last of those
 
 
 def draw_chart(canvas: Canvas, box: Box, session: Session) -> None:
@@ -105,6 +108,7 @@ def _draw_plot(
         [
             [(best and best.steps) or 0],
             *(each.values for each in series),
+            [each.result.value for each in series],
             *(edge for spread, _ in bands for edge in (spread.low, spread.high)),
         ]
     )
@@ -122,22 +126,24 @@ def _draw_plot(
 
     _draw_marks(canvas, axes, session)
     futures, pasts = [], []
+    ends = [each for each in series if each.reached]
     for each in series:
-        points = axes.points(each.episodes, each.values)
         past = int(np.searchsorted(each.episodes, each.reached, side="right"))
-        futures.append((points[max(past - 1, 0) :], mix(theme.panel, each.color, 0.3)))
-        pasts.append((points[:past], each.color))
+        ahead = axes.points(each.episodes, each.values)[max(past - 1, 0) :]
+        futures.append((ahead, mix(theme.panel, each.color, 0.3)))
+        if past:
+            so_far = ending_in(each.episodes[:past], each.values[:past], each.result)
+            pasts.append((axes.points(*so_far), each.color))
     canvas.curves(plot.inset(-2), futures + pasts, 1.7)
-    for points, color in pasts:
-        if points:
-            canvas.shape(shapes.disc, points[-1], 6, color)
-    ends = [each for each in series if len(each.values)]
+    for each in ends:
+        draw_result(canvas, axes, each.reached, each.result, each.color, 6)
     if len(ends) * _NAME_HEIGHT > plot.height and not session.run.forked and len(ends) > 3:
         ends = [ends[min(session.view.agent, len(ends) - 2)], ends[-1]]
     tally = headline_of(simulation.world)
     names = [
-        (each.values[-1], f"{each.name} {describe_figure(tally, each.result)}".strip(), each.color)
+        (value, f"{each.name} {describe_figure(tally, value)}".strip(), each.color)
         for each in ends
+        for value in [each.result.value]
     ]
     draw_ends(canvas, axes, names, _NAMES_WIDTH - 8)
 
@@ -171,25 +177,31 @@ def _draw_marks(canvas: Canvas, axes: Axes, session: Session) -> None:
 
 
 def series_of(
-    session: Session, theme: Theme, stretch: float, *, long_names: bool = False
+    session: Session, theme: Theme, stretch: float, *, for_export: bool = False
 ) -> list[Series]:
-    """Return a line for each board or, with one board, for each agent's part and the whole."""
+    """Return a line for each board or, with one board, for each agent's part and the whole.
+
+    A line for export has a long name, and the result at its end rather than at the present.
+    """
     run, series = session.run, []
     for number, board in enumerate(run.boards):
-        state, tally = board.furthest.state, headline_of(board.simulation.world)
-        curve, recent = state.learning_curve(), state.recent_episodes()
+        reached = board.furthest if for_export else board.simulation
+        curve, recent = board.furthest.state.learning_curve(), reached.state.recent_episodes()
+        tally = headline_of(board.simulation.world)
         whole = of_group(tally, curve), mean_of(tally, recent)
         if run.forked:
             name = (
                 board_names(session)[number].title
-                if long_names
+                if for_export
                 else board_name(number, len(run.boards))
             )
             lines = [(name, theme.boards[number], *whole)]
         elif curve.parts(tally.name).shape[1] == 1 or tally.per or not tally.each:
             lines = [("", theme.text, *whole)]
         else:
-            latest = recent.parts(tally.name).sum(axis=0) / max(len(recent.steps), 1)
+            latest = np.zeros(curve.parts(tally.name).shape[1])
+            parts = recent.parts(tally.name).sum(axis=0)[: len(latest)]  # the map may differ now
+            latest[: len(parts)] = parts / max(len(recent.steps), 1)
             lines = [
                 (
                     tally.line.replace("{}", agent_label(agent)),
@@ -199,7 +211,10 @@ def series_of(
                 )
                 for agent, each in enumerate(curve.parts(tally.name).T)
             ] + [("all", theme.text, *whole)]
-        for name, color, values, result in lines:
-            points = thinned(curve.episodes, values, stretch)
-            series.append(Series(name, color, *points, board.simulation.episodes, result))
+        for name, color, values, value in lines:
+            points, result = (
+                thinned(curve.episodes, values, stretch),
+                Result(value, len(recent.steps)),
+            )
+            series.append(Series(name, color, *points, reached.episodes, result))
     return series

@@ -100,7 +100,7 @@ def _buttons(session: Session) -> list[Button]:
     if not seeds.wanted:
         buttons.append(command_button("band"))
     elif all(each.done for each in seeds.of_boards) and not (
-        session.awaited or all(map(seeds.plays_typical, range(len(run.boards))))
+        session.awaited or all(map(seeds.shows_typical, range(len(run.boards))))
     ):
         buttons.append(command_button("typical", "Median seeds"))
     return buttons + [command_button("add-board")] * (len(run.boards) < MOST_BOARDS)

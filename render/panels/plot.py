@@ -10,6 +10,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render.board.overlays import compact
+from render.drawing import shapes
 from render.drawing.box import Box, Point
 from render.drawing.canvas import RIGHT, Canvas
 from render.drawing.text import KEY, Style
@@ -24,6 +25,7 @@ from sim.worlds.optimum import optimum_so_far
 LABEL = Style(11)
 BAND_OPACITY = 0.17
 _POINT_SPACING = 5
+_MOST_MERGED = 8  # points at a curve's end, into its result
 _OPTIMUM_SLICES = 4  # a frame: on a large map, the line comes a few frames late
 
 
@@ -82,6 +84,13 @@ class Spread(NamedTuple):
     def until(self, episode: int | None) -> "Spread":
         count = None if episode is None else np.searchsorted(self.episodes, episode, "right")
         return Spread(*(each[:count] for each in self))
+
+
+class Result(NamedTuple):
+    """A result is the figure at a curve's end: the mean of its last so many episodes."""
+
+    value: float
+    episodes: int
 
 
 def curve_title(world: AnyWorld) -> str:
@@ -161,6 +170,25 @@ def draw_optimum(canvas: Canvas, axes: Axes, best: Optimum) -> None:
     height = LABEL.line_height
     top = y + 1 if y + height <= plot.bottom + 3 else y - height - 1
     canvas.text(str(best), Box(plot.x + 4, top, plot.width - 8, height), LABEL, color)
+
+
+def ending_in(episodes: Floats, values: Floats, result: Result) -> tuple[Floats, Floats]:
+    """Return a curve that runs into its result, unless that would hide more than a few points."""
+    covered = max(int((episodes > episodes[-1] - result.episodes).sum()), 1)
+    if covered > _MOST_MERGED or covered > len(episodes) / 4:
+        return episodes, values
+    return np.append(episodes[:-covered], episodes[-1]), np.append(values[:-covered], result.value)
+
+
+def draw_result(
+    canvas: Canvas, axes: Axes, episode: float, result: Result, color: Color, size: float
+) -> None:
+    """Draw a dot at the result's height, on a dashed line over the episodes that it sums up."""
+    dot = axes.x(min(episode, axes.episodes)), axes.y(result.value)
+    start = axes.x(max(episode - result.episodes, 0))
+    if dot[0] - start > _MOST_MERGED * _POINT_SPACING:
+        canvas.dashes((start, dot[1]), dot, color)
+    canvas.shape(shapes.disc, dot, size, color)
 
 
 def end_label(name: str, figure: str) -> str:

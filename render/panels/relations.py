@@ -47,10 +47,6 @@ def earnings(session: Session) -> Earnings:
     return Earnings(simulation.agents["earned"][:, : len(simulation.agents)], "so far")
 
 
-def pays_others(earned: Floats) -> bool:
-    return bool(np.count_nonzero(earned) > np.count_nonzero(earned.diagonal()))
-
-
 def links_of(simulation: Simulation, found: Earnings, paying: bool) -> list[Link]:
     """Return the links between different agents, the strongest first."""
     earned = found.amounts
@@ -88,11 +84,8 @@ def draw_relations(canvas: Canvas, box: Box, session: Session, found: Earnings) 
         next(each for each in links if (each.source < each.target) == up) for up in (True, False)
     ]
     rows = box.cut_top(_LABEL_HEIGHT)[0], box.cut_bottom(_LABEL_HEIGHT)[0]
-    if (
-        count > 2
-        and not session.view.saw_pay_for_others
-        and len({each.strength for each in links}) == 1
-    ):
+    weights = {simulation.weights(each.source)[each.target] for each in links}
+    if count > 2 and not session.view.saw_pay_for_others and len(weights) == 1:
         canvas.text_or_hint(
             f"{named[0].words}, and so for every pair", rows[1], STRONG, align=CENTER
         )

@@ -6,19 +6,19 @@ from typing import NamedTuple
 
 import numpy as np
 
-from render.drawing import shapes, widgets
+from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import RIGHT, Canvas, Region
 from render.drawing.text import BODY, KEY
 from render.drawing.theme import Color
 from render.panels import plot as plots
-from render.session.seeds import episodes_for_a_result
+from render.session.seeds import learner_episodes
 from render.session.session import Session
 from render.session.verdicts import board_names, figure, revealed
 from render.session.view import COMPARE
 from sim.engine.curves import Floats
 from sim.experiments.headline import headline_of, latest_result, of_group
-from sim.experiments.samples import SAMPLE_SEEDS, Sample
+from sim.experiments.samples import Sample
 from sim.history.timeline import Timeline
 from sim.running.edits import Forget, SwapLearner
 from sim.running.map_edit import ChangeMap
@@ -78,8 +78,8 @@ def draw_seeds_chart(canvas: Canvas, box: Box, session: Session) -> None:
         key = lapse, lapse.picture(0.9)
     canvas.layer("seeds", key, box, draw)
     hint = (
-        f"Each line is the mean of seeds 0 to {SAMPLE_SEEDS - 1}, trained from the start, and its "
-        "band holds the middle 80% of them. The figure is the mean of their last episodes."
+        f"Each line is the mean of {min(counts)} seeds, trained from the start, and its "
+        "band holds the middle 80% of them. A dot and its figure are a mean of the last episodes."
     )
     canvas.regions.append(Region(box, hint))
 
@@ -98,7 +98,7 @@ def _draw(
     room = min(max(canvas.width_of(name, KEY) for name in names), _LONGEST_NAME) + _FIGURE_WIDTH
     plot = Box(box.x + 36, box.y + 8, box.width - 36 - 8 - room, box.height - 8 - 21)
     sampled = max(band.sample.episodes for band in bands)
-    played = run.simulation.mind(0).episodes if run else 0
+    played = learner_episodes(run.simulation) if run else 0
     episodes = played if played > sampled * _OVERHANG else sampled
     stretch = plots.stretch_of(sampled, plot)
     found = (
@@ -120,37 +120,37 @@ def _draw(
         plots.draw_band(canvas, axes, spread, band.color)
     if best and best.steps:
         plots.draw_optimum(canvas, axes, best)
-    means = [(axes.points(each.episodes, each.mean), band.color) for band, each in spreads]
-    canvas.curves(plot.inset(-2), means, 2)
-    ends = [
-        (band.sample.mean if band.revealed is None else each.mean[-1], band.name, band.color)
+    lines = [
+        (band.name, band.color, each.episodes, each.mean, band_result(band, each), 2)
         for band, each in spreads
     ]
     if run and len(own[0]):
-        points = axes.points(np.minimum(own[0], episodes), own[1])
-        canvas.curves(plot.inset(-2), [(points, theme.text)], 1)
-        canvas.shape(shapes.disc, points[-1], 7, theme.text)
-        ends.append((own_result(run, own[1]), _THIS_RUN, theme.text))
-    labels = [
-        (
-            value,
-            plots.end_label(
-                canvas.shortened(name, room - _FIGURE_WIDTH, KEY), figure(first, value)
-            ),
-            color,
-        )
-        for value, name, color in ends
-    ]
+        lines.append((_THIS_RUN, theme.text, *own, own_result(run, own[1]), 1))
+    labels = []
+    for name, color, ends, values, result, width in lines:
+        points = axes.points(*plots.ending_in(np.minimum(ends, episodes), values, result))
+        canvas.curves(plot.inset(-2), [(points, color)], width)
+        plots.draw_result(canvas, axes, ends[-1], result, color, 7)
+        short = canvas.shortened(name, room - _FIGURE_WIDTH, KEY)
+        labels.append((result.value, plots.end_label(short, figure(first, result.value)), color))
     plots.draw_ends(canvas, axes, labels, room)
 
 
-def own_result(run: Timeline, values: Floats) -> float:
+def band_result(band: Band, shown: plots.Spread) -> plots.Result:
+    """Return the figure for as much of a band as is on show."""
+    if band.revealed is not None:
+        return plots.Result(float(shown.mean[-1]), 0)
+    return plots.Result(band.sample.mean, int(band.sample.scenario.value("outcome_episodes")))
+
+
+def own_result(run: Timeline, values: Floats) -> plots.Result:
     """Return the figure for a `learner_curve`. The last episodes may have been another's."""
-    made = run.log[: run.playhead.applied]
+    simulation, made = run.simulation, run.log[: run.playhead.applied]
     breaks = (each.episodes for each in made if isinstance(each.edit, _BREAKS))
-    count = run.simulation.episodes - max(breaks, default=0)
-    whole = count >= episodes_for_a_result(run.simulation)
-    return latest_result(run.simulation, count) if whole else float(values[-1])
+    count = simulation.episodes - max(breaks, default=0)
+    if not count:
+        return plots.Result(float(values[-1]), 0)
+    return plots.Result(latest_result(simulation, count), min(count, len(simulation.state.recent)))
 
 
 def learner_curve(run: Timeline, stretch: float) -> tuple[Floats, Floats]:
@@ -171,4 +171,4 @@ def learner_curve(run: Timeline, stretch: float) -> tuple[Floats, Floats]:
             counts[starts < episodes] = False
     values = of_group(headline_of(simulation.world), curve)[counts]
     ends, values = plots.thinned(np.cumsum((curve.episodes - starts)[counts]), values, stretch)
-    return ends + max(simulation.mind(0).episodes - ends.max(initial=0), 0), values
+    return ends + max(learner_episodes(simulation) - ends.max(initial=0), 0), values

@@ -9,6 +9,7 @@ from render.drawing.box import Box
 from render.drawing.canvas import RIGHT, Canvas, Region
 from render.drawing.text import BODY, BOLD, STRONG, Style
 from render.panels.seat import motion_of
+from render.session.seeds import learner_episode
 from render.session.session import Session
 from render.session.view import COMPARE
 from render.worlds.built_in import look_of
@@ -24,9 +25,8 @@ _TOKEN, _LEAST_TOKEN = 28, 13
 def standing_of(canvas: Canvas, session: Session, number: int, shown: Simulation) -> Standing:
     world = shown.world
     if session.player.training:
-        return Standing(
-            "Learning" if session.view.layout == COMPARE else f"Learning: episode {shown.episode:,}"
-        )
+        episode = f": episode {learner_episode(shown):,}"
+        return Standing("Learning" if session.view.layout == COMPARE else f"Learning{episode}")
     agents = motion_of(session, number, shown).agents(world)
     found = asked(world.name, partial(look_of(type(world)).standing, canvas.theme, world, agents))
     return Standing(found) if isinstance(found, str) else found

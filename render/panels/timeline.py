@@ -13,11 +13,12 @@ from render.panels.marks import Mark, describe_branch, draw_labels, edit_marks
 from render.panels.plot import LABEL
 from render.session import navigation, view_commands
 from render.session.session import Session
-from sim.history.branches import Branch
+from sim.history.branches import Bookmarks, Branch
 
 _LANE = 9  # the height of a branch
 _MOST_LANES = 3  # for the newest branches; the list has them all
 _SHORTEST_BRANCH = 10
+_MARKS_APART = 4
 
 
 class Scale(NamedTuple):
@@ -107,6 +108,14 @@ def _draw_branch(canvas: Canvas, scale: Scale, row: Box, session: Session, branc
     canvas.regions.append(Region(area.inset(-4, 0), hint, click=switch))
 
 
+def _marked_steps(scale: Scale, bookmarks: Bookmarks) -> list[int]:
+    """Return the bookmarks to draw. Of those that lie on each other, one with a caption is."""
+    steps = sorted(bookmarks, key=lambda step: bool(bookmarks[step]))
+    pitch = max((scale.last - scale.first) * _MARKS_APART // int(scale.bar.width), 1)
+    shown = {step // pitch: step for step in steps if scale.first <= step <= scale.last}
+    return sorted(shown.values())
+
+
 def _draw_marks(canvas: Canvas, scale: Scale, labels: Box | None, session: Session) -> None:
     theme, bar = canvas.theme, scale.bar
 
@@ -127,7 +136,9 @@ def _draw_marks(canvas: Canvas, scale: Scale, labels: Box | None, session: Sessi
     edits, captions, taken = edit_marks(session, bar, lambda each: scale.x_of(each.step)), [], []
     for mark in edits:
         pin(mark, shapes.diamond, theme.mark)
-    for step, caption in sorted(session.timeline.bookmarks.items()):
+    bookmarks = session.timeline.bookmarks
+    for step in _marked_steps(scale, bookmarks):
+        caption = bookmarks[step]
         mark = mark_at(step, " ".join(caption.split()) or "Bookmark")
         if pin(mark, shapes.ribbon, theme.accent) and caption:
             captions.append(mark)

@@ -5,12 +5,13 @@ from collections.abc import Sequence
 from render.commands import command_button
 from render.drawing import shapes, widgets
 from render.drawing.box import Box
-from render.drawing.canvas import Canvas
+from render.drawing.canvas import Canvas, Region
 from render.drawing.text import SMALL, STRONG
 from render.panels.lanes import draw_lanes, height_of_lanes
 from render.panels.tally import describe_step
 from render.panels.timeline import draw_timeline, height_of_branches
 from render.session.player import FLAT_OUT, SPEEDS
+from render.session.seeds import learner_episode
 from render.session.session import Session
 from render.session.verdicts import describe_seed
 from render.session.view import WATCH
@@ -20,9 +21,16 @@ _LEAST_SPEED = 170  # room for the speed, which buttons give way to
 
 
 def describe_moment(session: Session) -> str:
-    shown = session.player.shown()
-    episode = "outcome" if session.player.outcomes else f"episode {shown.episode:,}"
+    shown, episode = session.player.shown(), _describe_episode(session)
     return episode if session.player.blurred else f"{episode} · {describe_step(shown)}"
+
+
+def _describe_episode(session: Session) -> str:
+    """Name the episode on show, counted as the layout's curve counts them."""
+    if session.player.outcomes:
+        return "outcome"
+    shown = session.simulation
+    return f"episode {learner_episode(shown) if session.view.for_a_hall else shown.episode:,}"
 
 
 def draw_slim_transport(canvas: Canvas, box: Box, session: Session) -> None:
@@ -37,12 +45,15 @@ def draw_slim_transport(canvas: Canvas, box: Box, session: Session) -> None:
     row = widgets.button_row(canvas, row, buttons, from_right=True)
     auto = command_button("auto-train", active=session.view.auto_train)
     row = widgets.switch(canvas, row, auto, live=player.playing and session.controlled is None)
-    episode = "outcome" if player.outcomes else f"episode {player.shown().episode:,}"
+    episode = _describe_episode(session)
     detail = describe_step(player.shown()) * (not player.blurred)
     if session.view.layout == WATCH:
         detail = describe_seed(session, session.run.current)
     moment, row = row.cut_left(5)[1].cut_left(200, 4)
     canvas.text_or_hint(" · ".join(filter(None, [episode, detail])), moment)
+    if (whole := session.simulation.episode) != learner_episode(session.simulation):
+        hint = f"Counted for this learner, as on the curve. It is episode {whole:,} of the run."
+        canvas.regions.append(Region(moment, hint))
     if row.width > 270 or session.job:
         speed, row = row.cut_right(min(row.width, 160), 4)
         _draw_speed(canvas, speed, session, 76)

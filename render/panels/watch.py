@@ -82,7 +82,7 @@ def _draw_relationship(canvas: Canvas, box: Box, session: Session, shown: Simula
     if body.height < 30:
         canvas.text_or_hint("Strategy", row, TITLE)
         return
-    view.saw_pay_for_others |= relations.pays_others(earned.amounts)
+    view.saw_pay_for_others |= verdicts.pays_others(earned.amounts)
     title = f"Who {'works' if view.saw_pay_for_others else 'cares'} for whom"
     if aims and canvas.has_controls:
         tabs = [

@@ -86,12 +86,12 @@ def double_memory_limit(session: Session) -> None:
             run.current = number
             change_setting(session, setting.name, limit)
     run.current = current
-    session.say(f"The tables may now fill {limit:,} MB.")
+    session.offer_undo(f"The tables may now fill {limit:,} MB.")
 
 
 def forget(session: Session) -> None:
     edit(session, Forget(session.targets))
-    session.offer_undo("This learner's tables are blank again.")
+    session.offer_undo("This learner's tables were cleared.")
 
 
 def toggle_control(session: Session) -> None:

@@ -70,7 +70,10 @@ def _playing_episode(session: Session, kind: Kind) -> Job[None]:
     yield from session.run.seeking(episode.first_step)
     session.controlled = None
     session.player.play_to(episode.last_step)
-    session.say(str(episode))
+    log, end = session.timeline.log, session.timeline.end
+    session.notice = Notice(
+        str(episode), holds=lambda: session.timeline.log is log and session.timeline.end == end
+    )
 
 
 def find_worst_choice(session: Session, agents: list[int] | None = None) -> None:

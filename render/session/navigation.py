@@ -69,9 +69,12 @@ def jump_to_write(session: Session, study: Study) -> None:
 
 def toggle_bookmark(session: Session) -> None:
     timeline, step = session.timeline, session.timeline.step
+    caption = timeline.bookmarks.get(step)
     timeline.toggle_bookmark()
-    if step in timeline.bookmarks:
-        words = "This step has a bookmark, and will be in the run's film."
+    if caption:
+        session.offer_undo("The bookmark is cleared. Undo brings back its caption.")
+    elif caption is None:
+        words = f"Step {step:,} has a bookmark, for the run's film."
         session.notice = Notice(
             words, command="caption-last", holds=lambda: timeline.bookmarks.get(step) == ""
         )
@@ -94,18 +97,20 @@ def _leaving_branch(session: Session, job: Job[None]) -> Job[None]:
     yield from job
     session.drop_bands()
     session.last_steer = None
-    if left in session.run.branches:
+
+    def is_kept() -> bool:
+        return any(each.log is left.log for each in session.run.branches)
+
+    if is_kept():
         words = "The future that you left is kept as a branch."
-        session.notice = Notice(
-            words, command="branches", holds=lambda: left in session.run.branches
-        )
+        session.notice = Notice(words, command="branches", holds=is_kept)
 
 
 def _searching_back(session: Session) -> Job[None]:
     if (yield from session.run.searching_back(to_watches(session.player.breakpoints))):
         session.player.note_stop()
     else:
-        session.say("No breakpoint held at any earlier step.")
+        session.say(f"No breakpoint held before step {session.timeline.step:,}.")
 
 
 def _searching_forward(session: Session) -> Job[None]:

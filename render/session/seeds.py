@@ -11,14 +11,14 @@ from sim.history.comparison import Comparison
 from sim.history.playhead import Entry
 from sim.history.set_ups import Name, names_of
 from sim.history.timeline import Timeline
-from sim.running.edits import ChangeSetting, Forget, MomentaryEdit, SetStrategy
+from sim.running.edits import ChangeSetting, Edit, Forget, MomentaryEdit, SetStrategy
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
+from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError
 
 _MOST_UNASKED = 10**7  # choices in one run; a longer one waits until someone asks for its seeds
 _MOST_REMEMBERED = 16
-_MOST_OVERTRAINED = 1.25  # times the seeds' episodes, beyond which a run is not judged by them
 
 
 class Earlier(NamedTuple):
@@ -38,6 +38,16 @@ def episodes_to_go(simulation: Simulation) -> int:
     return max(int(simulation.value("episodes")) - least, 0)
 
 
+def learner_episodes(simulation: Simulation) -> int:
+    """Return how many episodes Watch and Compare count: those of the first agent's learner."""
+    return simulation.mind(0).episodes
+
+
+def learner_episode(simulation: Simulation) -> int:
+    """Return the episode on show, counted as `learner_episodes` are."""
+    return max(learner_episodes(simulation) + (0 if simulation.world.over else 1), 1)
+
+
 def episodes_since_edit(board: Timeline) -> int:
     applied = board.playhead.applied
     return board.simulation.episodes - (board.log[applied - 1].episodes if applied else 0)
@@ -52,25 +62,29 @@ def typical_reach(simulation: Simulation) -> int:
     return min(len(simulation.state.recent), int(simulation.value("episodes")) // 10)
 
 
+def trained_like_seeds(simulation: Simulation) -> bool:
+    """Say whether every agent has trained for about as long as the seeds do, and no longer."""
+    full, agents = int(simulation.value("episodes")), range(len(simulation.agents))
+    gap = max(abs(simulation.mind(agent).episodes - full) for agent in agents)
+    return gap <= typical_reach(simulation)
+
+
 def settled_result(board: Timeline) -> float | None:
     """Return a run's result, if it trained as its seeds did and has had no edit of late."""
-    simulation, full = board.simulation, int(board.simulation.value("episodes"))
-    most = max(simulation.mind(agent).episodes for agent in range(len(simulation.agents)))
-    trained = episodes_to_go(simulation) <= typical_reach(simulation)
-    since = episodes_since_edit(board)
-    settled = since >= episodes_for_a_result(simulation) and most <= full * _MOST_OVERTRAINED
-    return latest_result(simulation, since) if trained and settled else None
+    simulation, since = board.simulation, episodes_since_edit(board)
+    settled = since >= episodes_for_a_result(simulation) and trained_like_seeds(simulation)
+    return latest_result(simulation, since) if settled else None
 
 
-def has_old_habits(board: Timeline) -> bool:
-    """Say whether a strategy or a setting has only just changed under tables that were kept."""
+def episodes_under_old_habits(board: Timeline) -> int | None:
+    """Return the episodes since a change of strategy or setting that kept the tables, if few."""
     for entry in reversed(board.log[: board.playhead.applied]):
         since = board.simulation.episodes - entry.episodes
-        if isinstance(entry.edit, Forget) or since >= len(board.simulation.state.recent):
+        if isinstance(entry.edit, Forget) or since >= episodes_for_a_result(board.simulation):
             break
         if isinstance(entry.edit, SetStrategy | ChangeSetting) and entry.episodes:
-            return True
-    return False
+            return since
+    return None
 
 
 class Seeds:
@@ -126,15 +140,20 @@ class Seeds:
 
     def plays_sampled(self, number: int) -> bool:
         """Say whether a board's run is that of its set-up and seed, and otherwise untouched."""
-        board = self._run.boards[number]
+        board, set_up = self._run.boards[number], self.sample(number).scenario
         made = board.log[: board.playhead.applied]
-        touched = (entry.step or isinstance(entry.edit, MomentaryEdit) for entry in made)
+        touched = (entry.step or not _is_part_of(set_up, entry.edit) for entry in made)
         return not board.start and not any(touched)
 
     def plays_typical(self, number: int) -> bool:
         """Say whether a board shows the very run that is its sample's median."""
         sample, seed = self.sample(number), self._run.boards[number].simulation.seed
         return sample.done and seed == sample.typical.seed and self.plays_sampled(number)
+
+    def shows_typical(self, number: int) -> bool:
+        """Say whether a board has that run where it was ranked. Boards go by the slowest."""
+        boards = self._run.boards if self._view.layout == COMPARE else [self._run.timeline]
+        return self.plays_typical(number) and any(trained_like_seeds(e.simulation) for e in boards)
 
     def update(self) -> None:
         """Note a change of set-up, and keep the sampler at what is on show."""
@@ -176,6 +195,14 @@ class Seeds:
     def stop(self) -> None:
         self.bands = []
         self.sampler.want(self, ())
+
+
+def _is_part_of(set_up: Scenario, edit: Edit) -> bool:
+    """Say whether the seeds have an edit too. They lack one of a setting that decays."""
+    if isinstance(edit, ChangeSetting) and set_up.catalog[edit.name].scheduled:
+        agents = (agent for agent in edit.agents if agent < len(set_up.agents))
+        return all(set_up.value(edit.name, agent) == edit.value for agent in agents)
+    return not isinstance(edit, MomentaryEdit)
 
 
 def _is_light(simulation: Simulation) -> bool:

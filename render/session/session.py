@@ -25,19 +25,23 @@ from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError
 
 _AT_ONCE = 0.03  # seconds: most jumps end within this, before the next frame
-_UNTRAINED_SHARE = 0.05
+_FIRST_STEPS = 500  # a first episode can be long enough to learn much in
 
 
-def has_hardly_trained(simulation: Simulation, agent: int) -> bool:
-    little = simulation.mind(agent).episodes < simulation.scenario.episodes * _UNTRAINED_SHARE
+def starts_blank(simulation: Simulation, agent: int) -> bool:
+    """Say whether an agent's learner has all to learn in this run."""
     learner = simulation.learner(agent)
     warm = simulation.scenario.agents[agent].start_for(learner.name)
-    return little and not (warm or issubclass(learner.code, Policy))
+    return not (warm or issubclass(learner.code, Policy))
 
 
 def is_untrained(simulation: Simulation, agent: int) -> bool:
-    """Say whether it can know next to nothing. What a user's learner needs is not known."""
-    return has_hardly_trained(simulation, agent) and simulation.learner(agent).built_in
+    """Say whether it is early in its first episode. A user's learner may know things at birth."""
+    learner, early = simulation.learner(agent), simulation.world.episode_step <= _FIRST_STEPS
+    sharers = range(len(simulation.agents)) if learner.code.shared_tables else [agent]
+    minds = [simulation.state.minds(learner.name)[each] for each in sharers]
+    fresh = not any(mind.episodes or (mind.last_step and not early) for mind in minds)
+    return fresh and learner.built_in and starts_blank(simulation, agent)
 
 
 @dataclass

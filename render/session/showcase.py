@@ -72,7 +72,7 @@ def _change(session: Session, edit: SwapLearner | SetStrategy) -> None:
     relearns = isinstance(edit, SetStrategy)
     left = next((version for set_up, version in session.trained if set_up == wanted), None)
     if left and (relearns or not is_trained(after)) and not session.run.forked:
-        _jump(session, session.run.switching(*left))
+        _jump(session, session.run.switching(left.branch, left.step))
         return
     changes.edit(session, edit)
     if relearns and any(session.simulation.mind(agent).last_step for agent in edit.agents):
@@ -187,7 +187,7 @@ def _compare(session: Session, set_ups: list[Scenario]) -> None:
         yield from session.run.showing(model, branches, 0)
         session.awaited = Awaited(model, _branches(session))
         if any(entry.step for entry in model.log) and not session.notice:
-            session.say("The run that was here is kept as a branch. Ctrl+Z goes back to it.")
+            session.offer_undo("The run that was here is kept as a branch.")
 
     _jump(session, job(), then_train=True)
 

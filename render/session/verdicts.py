@@ -1,14 +1,27 @@
 """A verdict says in a line what the seeds show, and whether the run on show is like them."""
 
-from render.session.seeds import Earlier, episodes_to_go, has_old_habits, settled_result
+from itertools import combinations
+
+import numpy as np
+
+from render.session.seeds import (
+    Earlier,
+    episodes_to_go,
+    episodes_under_old_habits,
+    learner_episodes,
+    settled_result,
+    trained_like_seeds,
+)
 from render.session.session import Session, is_untrained
 from render.session.view import COMPARE
 from render.worlds.built_in import look_of
+from sim.engine.curves import Floats
 from sim.experiments.headline import describe_figure, headline_of
 from sim.experiments.samples import SAMPLE_SEEDS, Sample
 from sim.history.comparison import MOST_BOARDS
 from sim.history.set_ups import Name
-from sim.inspection.wording import listed
+from sim.inspection.wording import counted, listed
+from sim.running.simulation import Simulation
 from sim.strategies.weights import stance_of
 
 
@@ -48,27 +61,37 @@ def revealed(session: Session, number: int) -> int | None:
         return None
     # A typical episode lies a little way back from the end.
     slack = 0 if session.player.lapse else len(simulation.state.recent)
-    learned = simulation.mind(0).episodes
+    learned = learner_episodes(simulation)
     return learned if learned == 0 or episodes_to_go(simulation) > slack else None
 
 
+def pays_others(earned: Floats) -> bool:
+    return bool(np.count_nonzero(earned) > np.count_nonzero(earned.diagonal()))
+
+
 def describe_seed(session: Session, number: int) -> str:
-    seed = session.run.boards[number].simulation.seed
-    if not session.player.training and session.view.layout == COMPARE:
-        if is_untrained(session.run.boards[number].simulation, 0):
-            return f"seed {seed}, untrained"
-        if has_old_habits(session.run.boards[number]):
-            return f"seed {seed}, not retrained"
-    return f"{'median ' * session.seeds.plays_typical(number)}seed {seed}"
+    board, seeds = session.run.boards[number], session.seeds
+    seed, training = f"seed {board.simulation.seed}", session.player.training
+    if not training and session.view.layout == COMPARE:
+        if _all_untrained(board.simulation):
+            return f"{seed}, untrained"
+        if (since := episodes_under_old_habits(board)) is not None:
+            return f"{seed}, {'just changed' if since else 'not retrained'}"
+    on_the_way = training and episodes_to_go(session.simulation) and seeds.plays_typical(number)
+    return f"median {seed}" if on_the_way or seeds.shows_typical(number) else seed
+
+
+def _all_untrained(simulation: Simulation) -> bool:
+    return all(is_untrained(simulation, agent) for agent in range(len(simulation.agents)))
 
 
 def on_the_change(session: Session) -> str:
     """Say what the present set-up comes to, beside the one before it."""
-    seeds, simulation = session.seeds, session.simulation
+    seeds = session.seeds
     if session.player.lapse:
-        return "They are learning. The lines are the routes of their latest episodes."
-    if all(is_untrained(simulation, agent) for agent in range(len(simulation.agents))):
-        return "They have learned next to nothing yet, and move almost at random."
+        return "They are training. The lines are the routes of their latest episodes."
+    if _all_untrained(session.simulation):
+        return "They are untrained: this is their first episode."
     sample, earlier = seeds.sample(), seeds.earlier
     if not sample.done:
         return _on_progress(session, [sample])
@@ -79,24 +102,32 @@ def on_the_change(session: Session) -> str:
     words = f"{title}: {figure(sample, sample.mean)} {unit(sample)}"
     if earlier and earlier.sample.done:
         change = sample.difference_from(earlier.sample)
-        way = "up from" if change.above(0) else "down from" if change.below(0) else "much like"
-        words += f", {way} {figure(sample, earlier.sample.mean)},"
+        way = "up" if change.above(0) else "down" if change.below(0) else "not clearly different"
+        words += f", {way} from {figure(sample, earlier.sample.mean)},"
         if _give_the_same_runs(sample, earlier.sample):
-            return (
-                f"{title} changes no seed's result. {_why_the_same(sample, earlier.sample)}".strip()
-            )
+            why = _why_the_same(session, sample, earlier.sample)
+            return f"{title} changes no seed's result. {why}".strip()
     cue = " (fewer is better)" * (fewer_is_better(sample) and earlier is not None)
     return f"{words} over {SAMPLE_SEEDS} seeds{cue}. {on_this_run(session)}".strip()
 
 
 def on_this_run(session: Session) -> str:
     """Say so if the run on show is the typical one, or would mislead."""
-    sample = session.seeds.sample()
-    if has_old_habits(session.timeline):
-        return "This run has not trained since the change."
-    if session.seeds.plays_typical(session.run.current):
-        return "This run is their median."
-    return misleading(session) if sample.done else ""
+    sample, episodes = session.seeds.sample(), learner_episodes(session.simulation)
+    if (since := episodes_under_old_habits(session.timeline)) is not None:
+        had = f"had only {counted(since, 'episode')}" if since else "not trained"
+        return f"This run has {had} since the change."
+    if warning := misleading(session):
+        return warning
+    if session.seeds.shows_typical(session.run.current):
+        if episodes == sample.episodes:
+            return "This run is their median."
+        return f"At episode {sample.episodes:,}, this seed is their median."
+    if not trained_like_seeds(session.simulation) and episodes != sample.episodes:
+        return (
+            f"This run has had {counted(episodes, 'episode')}, against their {sample.episodes:,}."
+        )
+    return ""
 
 
 def misleading(session: Session) -> str:
@@ -135,14 +166,17 @@ def on_the_boards(session: Session) -> str:
     sign = 1 if fewer_is_better(samples[0]) else -1
     best, *others = sorted(dict.fromkeys(samples), key=lambda each: sign * each.mean)
     names = dict(zip(samples, session.seeds.names(samples), strict=True))
-    leads = {each: best.difference_from(each) for each in others}
-    if level := [each for each, lead in leads.items() if not (lead.above(0) or lead.below(0))]:
+    if level := [each for each in others if not _differ(best, each)]:
         leaders = listed(names[each].title for each in (best, *level))
         if all(_give_the_same_runs(best, each) for each in others):
-            return f"{leaders} give the same results. {_why_the_same(best, others[0])}".strip()
-        if level == others:
+            why = _why_the_same(session, best, others[0])
+            return f"{leaders} give the same results. {why}".strip()
+        if not any(_differ(*pair) for pair in combinations([best, *others], 2)):
             return f"{SAMPLE_SEEDS} seeds cannot tell {leaders} apart."
-        return f"{leaders} lead, and {SAMPLE_SEEDS} seeds cannot tell them apart."
+        rivals = listed(names[each].title for each in level)
+        return (
+            f"{names[best].title} is ahead, but {SAMPLE_SEEDS} seeds cannot tell it from {rivals}."
+        )
     # More of a user's tally need not be better.
     judged = best.scenario.world_plugin.built_in or unit(best) in ("steps", "reward")
     tasks = {(e.scenario.map, *map(e.scenario.value, e.scenario.world_settings)) for e in samples}
@@ -154,15 +188,23 @@ def on_the_boards(session: Session) -> str:
     return f"{names[best].title} {verdict}. {idea_of(best, others[0])}".strip()
 
 
+def _differ(sample: Sample, other: Sample) -> bool:
+    change = sample.difference_from(other)
+    return change.above(0) or change.below(0)
+
+
 def _give_the_same_runs(sample: Sample, other: Sample) -> bool:
     ours, theirs = ({run.seed: run.value for run in each.runs} for each in (sample, other))
     return ours == theirs and len(set(ours.values())) > 1
 
 
-def _why_the_same(sample: Sample, other: Sample) -> str:
+def _why_the_same(session: Session, sample: Sample, other: Sample) -> str:
     ours, theirs = sample.scenario, other.scenario
-    unpaid = ours.weights(0) != theirs.weights(0) and ours.value("credit", 0) == "caused"
-    return "No action here pays another agent: try the setting credit = all." * unpaid
+    earned = session.simulation.state.recent_episodes().earned
+    unpaid = len(earned) and not pays_others(np.abs(earned).sum(axis=0))
+    if unpaid and ours.weights(0) != theirs.weights(0) and ours.value("credit", 0) == "caused":
+        return "No action here pays another agent: try the setting credit = all."
+    return ""
 
 
 def idea_of(sample: Sample, other: Sample | None = None) -> str:
@@ -176,7 +218,9 @@ def idea_of(sample: Sample, other: Sample | None = None) -> str:
         return ""
     if plans[0].adaptation:
         return own.strategies[plans[0].adaptation].idea
-    mine, theirs = stance_of(own.weights(0), 0)
+    mine, theirs = stance = stance_of(own.weights(0), 0)
+    if stance.weights(0, len(plans)) != own.weights(0):
+        return ""  # it counts some of the others more than the rest
     if mine == 1 and theirs in (0, 1):
         return (
             "Each counts the others' rewards as its own."

@@ -93,5 +93,8 @@ class View:
 
     def follow(self, other: "View") -> None:
         """Take over all that belongs to the window, and not to one run."""
-        self.theme, self.layout = other.theme, other.layout
-        self.text_scale, self.auto_train = other.text_scale, other.auto_train
+        self.look_like(other)
+        self.layout, self.auto_train = other.layout, other.auto_train
+
+    def look_like(self, other: "View") -> None:
+        self.theme, self.text_scale = other.theme, other.text_scale

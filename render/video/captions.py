@@ -28,6 +28,11 @@ def missing_letters(words: str) -> str:
     )
 
 
+def drawable(words: str) -> str:
+    """Return the words without the characters that cannot be drawn."""
+    return words.translate(dict.fromkeys(map(ord, undrawable(words)))).strip()
+
+
 def unreadable_scenes(scenes: Sequence[Scene]) -> str:
     for number, scene in enumerate(scenes, 1):
         if problem := missing_letters(scene.title + (scene.caption or "")):

@@ -1,9 +1,12 @@
 """A draft is a storyboard whose scenes are being edited. A run keeps the edits of its own film."""
 
 import re
-from contextlib import suppress
+from collections.abc import Mapping, Sequence
 from dataclasses import replace
+from difflib import SequenceMatcher
+from typing import NamedTuple
 
+from render.session.undo import UndoStack
 from render.video.scenes import Scene
 from render.video.storyboard import Storyboard, check_length
 from sim.history.comparison import Comparison, SceneEdit
@@ -11,24 +14,47 @@ from sim.history.timeline import LONGEST_CAPTION
 from sim.support.errors import UserError
 
 _FIGURE = re.compile(r"−?\d+(?:[,.]\d+)*")
+_ALIKE = 0.6  # the share of their letters that two captions of one scene have in common
+
+
+class _State(NamedTuple):
+    scenes: tuple[Scene, ...]
+    dropped: frozenset[int]
+    reworded_from: Mapping[int, str]  # the captions that were planned when each was reworded
+    unused: tuple[SceneEdit, ...]  # edits whose scenes are gone for now
 
 
 class Draft:
-    def __init__(self, storyboard: Storyboard, run: Comparison | None = None) -> None:
-        """Take a storyboard and, if it was just planned for a `run`, that run's earlier edits."""
+    def __init__(
+        self,
+        storyboard: Storyboard,
+        run: Comparison | None = None,
+        cleared: Sequence[SceneEdit] = (),
+    ) -> None:
+        """Take a storyboard and, if it was just planned for a `run`, that run's earlier edits.
+
+        Undo goes back to the edits that were `cleared` before this draft was made.
+        """
         self.storyboard = storyboard  # as it was planned or opened
         self.run = run
-        self.scenes = list(storyboard.scenes)
-        self.dropped: set[int] = set()
         self.chosen = 0
-        self._unused = list(run.scene_edits if run else ())  # as their scenes are gone for now
-        for number, edit in self._matches().items():
-            with suppress(UserError):
-                self._repeat(number, edit)
+        self.cleared = tuple(cleared)  # by starting again, if nothing has been done since
+        self._state = self._with_edits(run.scene_edits if run else ())
+        self._earlier = UndoStack[_State]()
+        if cleared:
+            self._earlier.note(self._with_edits(cleared))
+
+    @property
+    def scenes(self) -> tuple[Scene, ...]:
+        return self._state.scenes
+
+    @property
+    def dropped(self) -> frozenset[int]:
+        return self._state.dropped
 
     @property
     def kept(self) -> tuple[Scene, ...]:
-        return tuple(each for at, each in enumerate(self.scenes) if at not in self.dropped)
+        return _kept(self._state)
 
     @property
     def seconds(self) -> float:
@@ -39,9 +65,9 @@ class Draft:
         made = (
             SceneEdit(
                 planned.step or 0,
-                planned.caption or "",
+                self._state.reworded_from.get(at, planned.caption or ""),
                 scene.caption or "",
-                scene.seconds * (scene.seconds != planned.seconds),
+                0 if scene.seconds == planned.seconds else scene.seconds,
                 at in self.dropped,
             )
             for at, (planned, scene) in enumerate(
@@ -49,7 +75,7 @@ class Draft:
             )
             if scene != planned or at in self.dropped
         )
-        return *made, *self._unused
+        return *made, *self._state.unused
 
     def result(self) -> Storyboard:
         return self.storyboard.with_scenes(self.kept)
@@ -57,46 +83,93 @@ class Draft:
     def place_among_kept(self, number: int) -> int:
         return number - sum(each < number for each in self.dropped)
 
-    def put(self, number: int, scene: Scene) -> None:
-        """Replace a scene, unless that would make the film too long."""
-        if scene.seconds > self.scenes[number].seconds:
-            others = (each for at, each in enumerate(self.scenes) if at != number)
-            check_length([scene, *others])
-        self.scenes[number] = scene
+    def has_old_figures(self, number: int) -> bool:
+        """Say whether a reworded caption has a figure that the run has since left behind."""
+        then, now, typed = (
+            set(_FIGURE.findall(words or ""))
+            for words in (
+                self._state.reworded_from.get(number),
+                self.storyboard.scenes[number].caption,
+                self.scenes[number].caption,
+            )
+        )
+        return bool(typed & (then - now))
+
+    def put(self, number: int, scene: Scene, *, continuing: bool = False) -> None:
+        """Replace a scene, unless the film would be too long. Typing is a `continuing` change."""
+        scenes, old = list(self.scenes), self.scenes[number]
+        scenes[number], state = scene, self._state
+        if scene.caption != old.caption:
+            others = {at: words for at, words in state.reworded_from.items() if at != number}
+            state = state._replace(reworded_from=others)
+        state = state._replace(scenes=tuple(scenes))
+        if scene.seconds > old.seconds:
+            check_length(_kept(state))
+        self._change(state, continuing=continuing)
 
     def toggle(self, number: int) -> None:
         """Drop a scene or keep it again, unless the others could then not be played."""
-        self.dropped ^= {number}
+        state = self._state._replace(dropped=self.dropped ^ {number})
         try:
-            self.result()
+            self.storyboard.with_scenes(_kept(state))
         except UserError as error:
-            self.dropped ^= {number}
-            reason = f"Then {error}" if self.kept[1:] else "A film needs at least one."
+            reason = f"Then {error}" if _kept(state) else "A film needs at least one."
             raise UserError(f"That scene must stay as it is. {reason}") from None
+        self._change(state)
 
-    def _matches(self) -> dict[int, SceneEdit]:
-        """Give each edit to the nearest scene that was planned in its words, figures aside."""
-        pairs = sorted(
-            (scene.caption != edit.planned, abs((scene.step or 0) - edit.step), number, edit)
-            for number, scene in enumerate(self.scenes)
-            for edit in self._unused
-            if _FIGURE.split(scene.caption or "") == _FIGURE.split(edit.planned)
-        )
-        found: dict[int, SceneEdit] = {}
-        for *_, number, edit in pairs:
-            if number not in found and edit in self._unused:
-                found[number] = edit
-                self._unused.remove(edit)
-        return found
+    def start_again(self) -> None:
+        cleared = self.edits or self.cleared
+        self._change(self._with_edits(()))
+        self.cleared = cleared
 
-    def _repeat(self, number: int, edit: SceneEdit) -> None:
-        """Make an edit again, and bring the figures in its caption up to date."""
-        scene = self.scenes[number]
-        then, now = _FIGURE.findall(edit.planned), _FIGURE.findall(scene.caption or "")
-        figures = dict(zip(then, now, strict=True))
-        if edit.caption != edit.planned:
-            words = _FIGURE.sub(lambda found: figures.get(found[0], found[0]), edit.caption)
-            scene = replace(scene, caption=words[:LONGEST_CAPTION])
-        self.put(number, scene.lasting(edit.seconds) if edit.seconds > 0 else scene)
-        if edit.dropped:
-            self.toggle(number)
+    def undo(self, *, redo: bool = False) -> None:
+        self._change(self._earlier.undo(self._state, redo=redo), continuing=True)
+
+    def _change(self, state: _State, *, continuing: bool = False) -> None:
+        """Make a change, and put it into the run at once, where recovery copies find it."""
+        if state != self._state and not continuing:
+            self._earlier.note(self._state)
+        self._state = state
+        if self.edits:
+            self.cleared = ()
+        if self.run:
+            self.run.scene_edits = self.edits
+
+    def _with_edits(self, edits: Sequence[SceneEdit]) -> _State:
+        scenes, matches = list(self.storyboard.scenes), _matches(self.storyboard.scenes, edits)
+        reworded = {
+            at: edit.planned for at, edit in matches.items() if edit.caption != edit.planned
+        }
+        for number, edit in matches.items():
+            if number in reworded:
+                scenes[number] = replace(scenes[number], caption=edit.caption[:LONGEST_CAPTION])
+            if edit.seconds > 0:
+                scenes[number] = scenes[number].lasting(edit.seconds)
+        dropped = frozenset(at for at, edit in matches.items() if edit.dropped)
+        unused = tuple(edit for edit in edits if edit not in matches.values())
+        if len(dropped) == len(scenes):  # a film needs at least one
+            dropped -= {0}
+        return _State(tuple(scenes), dropped, reworded, unused)
+
+
+def _kept(state: _State) -> tuple[Scene, ...]:
+    return tuple(each for at, each in enumerate(state.scenes) if at not in state.dropped)
+
+
+def _matches(scenes: Sequence[Scene], edits: Sequence[SceneEdit]) -> dict[int, SceneEdit]:
+    """Give each edit to the nearest scene that was planned in its words, figures aside.
+
+    Failing that, it goes to a scene of the same step whose words are much the same.
+    """
+    planned, pairs = [_FIGURE.sub("0", scene.caption or "") for scene in scenes], []
+    for edit in edits:
+        then = _FIGURE.sub("0", edit.planned)
+        for number, (scene, now) in enumerate(zip(scenes, planned, strict=True)):
+            gap = abs((scene.step or 0) - edit.step)
+            if now == then or (not gap and SequenceMatcher(None, then, now).ratio() >= _ALIKE):
+                pairs.append((now != then, scene.caption != edit.planned, gap, number, edit))
+    found: dict[int, SceneEdit] = {}
+    for *_, number, edit in sorted(pairs):
+        if number not in found and edit not in found.values():
+            found[number] = edit
+    return found

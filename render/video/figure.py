@@ -11,7 +11,7 @@ import numpy as np
 from render.drawing.theme import THEMES, Color
 from render.panels import plot as plots
 from render.panels.chart import series_of
-from render.panels.seeds_chart import Band, bands_of, learner_curve, own_result
+from render.panels.seeds_chart import Band, band_result, bands_of, learner_curve, own_result
 from render.session import verdicts
 from render.session.session import Session
 from render.session.view import COMPARE
@@ -38,6 +38,7 @@ class _Line(NamedTuple):
     color: Color
     episodes: Floats
     values: Floats
+    result: plots.Result
     edges: tuple[Floats, Floats] | None = None
 
 
@@ -60,19 +61,18 @@ def figure_of(session: Session) -> Callable[[Path], None]:
         if session.view.layout == COMPARE:
             compared = bands
         elif len((own := learner_curve(session.timeline, simulation.episodes / _POINTS))[0]):
-            result = verdicts.figure(bands[0].sample, own_result(session.timeline, own[1]))
-            lines.append(_Line(f"this run {result}", _THEME.muted, *own))
+            result = own_result(session.timeline, own[1])
+            label = f"this run {verdicts.figure(bands[0].sample, result.value)}"
+            lines.append(_Line(label, _THEME.muted, *own, result))
     elif session.view.for_a_hall and session.seeds.wanted and session.seeds.sampler.busy:
         raise UserError("The seeds are still being trained. Try again in a moment.")
     else:
         stretch = max(board.furthest.episodes for board in session.run.boards) / _POINTS
         note, tally = f"{simulation.scenario.name}, one run", headline_of(world)
         lines = [
-            _Line(plots.end_label(name, describe_figure(tally, result)), color, episodes, values)
-            for name, color, episodes, values, _, result in series_of(
-                session, _THEME, stretch, long_names=True
-            )
-            if len(values)
+            _Line(plots.end_label(name, describe_figure(tally, end.value)), color, x, y, end)
+            for name, color, x, y, _, end in series_of(session, _THEME, stretch, for_export=True)
+            if len(y)
         ]
         for _, episodes, edit in session.timeline.log:
             if episodes and not isinstance(edit, MomentaryEdit):
@@ -88,11 +88,10 @@ def _band_line(band: Band) -> _Line | None:
     sample = band.sample
     spread = plots.spread_of(sample, len(sample.runs), sample.episodes / _POINTS)
     label = plots.end_label(_wrapped(band.name), verdicts.figure(sample, sample.mean))
-    return (
-        _Line(label, band.color, spread.episodes, spread.mean, (spread.low, spread.high))
-        if spread
-        else None
-    )
+    if not spread:
+        return None
+    result = band_result(band._replace(revealed=None), spread)
+    return _Line(label, band.color, spread.episodes, spread.mean, result, (spread.low, spread.high))
 
 
 def _save(curve: _Curve, compared: Sequence[Band], path: Path) -> None:
@@ -129,16 +128,13 @@ def _draw_curve(axes: "Axes", curve: _Curve) -> None:
     axes.xaxis.set_major_formatter("{x:,.0f}")
     axes.yaxis.set_major_formatter("{x:g}")
     for line in curve.lines:
-        marker = "o" if len(line.values) == 1 else ""
-        axes.plot(
-            line.episodes,
-            line.values,
-            c=_ink(line.color),
-            lw=2 if line.edges else 1.3,
-            marker=marker,
-        )
+        ink, end, (value, count) = _ink(line.color), line.episodes[-1], line.result
+        points = plots.ending_in(line.episodes, line.values, line.result)
+        axes.plot(*points, c=ink, lw=2 if line.edges else 1.3)
+        axes.plot([max(end - count, 0), end], [value, value], c=ink, ls=":", lw=1)
+        axes.plot(end, value, "o", c=ink, clip_on=False)
         if line.edges:
-            axes.fill_between(line.episodes, *line.edges, color=_ink(line.color), alpha=0.17, lw=0)
+            axes.fill_between(line.episodes, *line.edges, color=ink, alpha=0.17, lw=0)
     for episode, words in curve.marks.items():
         axes.axvline(episode, c=_ink(_THEME.muted), ls=":", lw=1)
         axes.annotate(
@@ -156,9 +152,9 @@ def _draw_curve(axes: "Axes", curve: _Curve) -> None:
     # Each name goes at its line's end, pushed clear of the one below.
     scale, last = axes.yaxis.get_transform(), -1.0
     low, high = scale.transform(axes.get_ylim())
-    for line in sorted(curve.lines, key=lambda line: line.values[-1]):
+    for line in sorted(curve.lines, key=lambda line: line.result.value):
         half = 0.03 * len(line.label.splitlines())
-        middle = max((scale.transform([line.values[-1]])[0] - low) / (high - low), last + half)
+        middle = max((scale.transform([line.result.value])[0] - low) / (high - low), last + half)
         last = middle + half
         axes.text(
             1.01,

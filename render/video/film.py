@@ -9,18 +9,20 @@ from numpy.typing import NDArray
 
 from render.board.asking import asked
 from render.session import view as views
+from render.session.seeds import learner_episode, learner_episodes
 from render.session.typical import typical_among
 from render.video.captions import FIGURE, missing_letters
 from render.video.scenes import Scene
 from render.video.storyboard import Storyboard
 from render.worlds.built_in import look_of
-from sim.experiments.headline import describe_figure, headline_of, of_group
+from sim.experiments.headline import describe_figure, headline_of, latest_result
 from sim.history.comparison import Comparison
 from sim.history.playhead import Entry
 from sim.history.replay import Stretch, silently
 from sim.history.set_ups import names_of, strategy_word
 from sim.history.timeline import LONGEST_CAPTION, Job
 from sim.inspection.wording import listed
+from sim.plugins.plugin import NOTICES
 from sim.running.edits import (
     Edit,
     Forget,
@@ -47,6 +49,7 @@ _LEAST_TRAINING = 10  # episodes that are worth a time-lapse, and a mean
 _LEAST_WATCHED = 12  # steps at the end of a run that has hardly begun
 _OPENING_STEPS = 36
 _MOST_STAGES = 24  # beyond this, the changes that lie closest together share a scene
+_MOST_BOOKMARKS = 400  # with the training between them, so many fit in the longest clip
 _MOST_NAMED = 3
 
 
@@ -64,18 +67,42 @@ def film_of(run: Comparison, theme: str) -> Job[Storyboard]:
         raise UserError(
             "This run has not taken a step, so there is nothing to film. Train it first."
         )
-    marks = {step: words for board in run.boards for step, words in board.bookmarks.items()}
-    for step, words in marks.items():
-        if problem := missing_letters(words):
-            raise UserError(f"The bookmark at step {step:,} cannot be drawn: {problem}")
+    marks, notice = _bookmarks(run)
     scenario, stages = run.simulation.scenario, _stages(run)
-    opened, teller = OpenedComparison(run.copy(), ""), _Teller(run, marks)
+    opened, teller = OpenedComparison(run.copy(), notice), _Teller(run, marks)
     for number, stage in enumerate(stages):
         yield from silently(teller.telling(stage, last=stage is stages[-1]), number / len(stages))
     unit = min(max(_SECONDS / sum(scene.seconds for scene in teller.scenes), _SHORTEST), _LONGEST)
     scenes = [_timed(scene, max(scene.seconds * unit, _SHORTEST)) for scene in teller.scenes]
     layout = views.COMPARE if run.forked else views.WATCH
     return Storyboard(scenario.name, opened, theme, layout, {}).with_scenes(scenes)
+
+
+def _bookmarks(run: Comparison) -> tuple[dict[int, str], str]:
+    """Return the bookmarks to show, and a notice if there are more than a film has time for."""
+    marks: dict[int, str] = {}
+    for board in run.timeline, *run.boards:
+        marks |= {step: words for step, words in board.bookmarks.items() if not marks.get(step)}
+    captioned = sorted(step for step in marks if marks[step])
+    steps = _spread(captioned, _MOST_BOOKMARKS)
+    steps += _spread(sorted(marks.keys() - captioned), _MOST_BOOKMARKS - len(steps))
+    for step in steps:
+        if marks[step] and (problem := missing_letters(marks[step])):
+            raise UserError(f"The bookmark at step {step:,} cannot be drawn: {problem}")
+    notice = ""
+    if len(steps) < len(marks):
+        notice = (
+            f"The film has time for {len(steps)} of the {len(marks):,} bookmarks. "
+            "They are spread over the run, and those with captions come first."
+        )
+        NOTICES.warning("%s", notice)
+    return {step: marks[step] for step in steps}, notice
+
+
+def _spread(steps: list[int], most: int) -> list[int]:
+    """Return at most so many of the steps, at even gaps from the first to the last."""
+    places = np.linspace(0, len(steps) - 1, min(most, len(steps)))
+    return [steps[round(place)] for place in places]
 
 
 def _stages(run: Comparison) -> list[_Stage]:
@@ -128,8 +155,8 @@ class _Teller:
             self._before = []
         yield from run.seeking(end)
         episodes, names = int((self._episodes - first)[run.current]), self._names()
-        typical, total = typical_among(self._shown, start), _counted(self._episodes)
-        results = self._describe_results(names, episodes)
+        typical, total = typical_among(self._shown, start), self._describe_total()
+        results = self._describe_results(names, int((self._episodes - first).min()))
         length = typical.end - typical.start if typical else run.simulation.world.setting_max_steps
         # Only the last stage can be played past its end, as no change follows it.
         room = length if last else min(length, end - start)
@@ -164,7 +191,7 @@ class _Teller:
         for step in marks:
             yield from self._showing_bookmark(step, stage.steps)
         if last and results:
-            self._add(_STILL, f"After {total} episodes in all. {results}", end)
+            self._add(_STILL, f"{total} {results}", end)
 
     def _learning(self, steps: Stretch, lead: str) -> Job[bool]:
         """Add a time-lapse, and say so, if there are enough episodes for one."""
@@ -188,7 +215,7 @@ class _Teller:
         yield from self._run.seeking(step)
         simulation = self._run.simulation
         world = simulation.world
-        moment = f"Episode {simulation.episode:,}, step {world.episode_step:,}"
+        moment = f"Episode {learner_episode(simulation):,}, step {world.episode_step:,}"
         words = self._marks[step] or f"{moment}: {asked(world.name, world.describe_episode)}."
         steps = min(world.episode_step, step - stage.start, _FASTEST * 4)
         self._add(_LAPSE, words, step - steps, play=steps)
@@ -229,17 +256,19 @@ class _Teller:
             last = whose
         return " ".join(said + [f"And {more:,} more change{'s' * (more > 1)}."] * (more > 0))
 
+    def _describe_total(self) -> str:
+        """Count the episodes as the curve does, which leaves out those of other learners."""
+        counts = np.array([learner_episodes(each) for each in self._shown])
+        whole = np.array_equal(counts, self._episodes)
+        return f"After {_counted(counts)} episodes {'in all' if whole else 'of learning'}."
+
     def _describe_results(self, names: list[str], episodes: int) -> str:
         """Say what the stage's last episodes came to, beside the stage before."""
         if episodes < _LEAST_TRAINING:
             return ""
         world = self._run.simulation.world
         tally, unit = headline_of(world), look_of(type(world)).unit(world)
-        latest = (of_group(tally, each.state.recent_episodes(episodes)) for each in self._shown)
-        before, self._before = (
-            self._before,
-            [float(each.mean()) if len(each) else 0.0 for each in latest],
-        )
+        before, self._before = self._before, [latest_result(e, episodes) for e in self._shown]
         count = min(episodes, len(self._run.simulation.state.recent))
         over = f"{unit} on average over this run's last {count:,} episodes"
         figures = [describe_figure(tally, each) for each in self._before]

@@ -36,8 +36,9 @@ from sim.history.set_ups import strategy_word
 from sim.inspection.episodes import KINDS
 from sim.scenarios.reading import built_in_scenarios, load_scenario
 
+_NOTCHES = {"larger": 1, "smaller": -1, "usual-size": 0}
 # These can be done during a tour, in the editor, or under a dialog.
-_ANY_TIME = ("quit", "escape", "theme", "record", "picture", "fullscreen")
+_ANY_TIME = ("quit", "escape", "theme", "record", "picture", "fullscreen", *_NOTCHES)
 
 
 def perform(app: App, name: str) -> None:
@@ -81,7 +82,9 @@ def _escape(app: App) -> None:
 
 def _undo(app: App) -> None:
     """Undo an edit or, if the run has none, bring back the run that it replaced."""
-    if app.runs.replaced_in_this_world and not app.session.timeline.next_undo:
+    if app.films.undo_clearing(app.session.run):
+        app.session.say("Your edits of the film's scenes are back.")
+    elif app.runs.replaced_in_this_world and not app.session.timeline.next_undo:
         app.restore()
     else:
         navigation.undo(app.session)
@@ -100,6 +103,11 @@ def _compare(app: App, boards_for: Callable[[Session], None]) -> None:
 def _toggle_theme(app: App) -> None:
     theme = next(each for each in THEMES.values() if each is not app.session.view.theme)
     app.session.view.theme = app.runs.current.view.theme = theme
+
+
+def _scale_text(app: App, notches: int) -> None:
+    view_commands.scale_text(app.session, notches)
+    app.runs.current.view.text_scale = app.session.view.text_scale
 
 
 def _next_strategy(session: Session, direction: int) -> None:
@@ -181,6 +189,7 @@ _ON_THE_APP: dict[str, Callable[[App], object]] = {
     "save": App.save,
     "restore": App.restore,
     "theme": _toggle_theme,
+    **{name: partial(_scale_text, notches=notches) for name, notches in _NOTCHES.items()},
     "fullscreen": lambda app: setattr(app, "fullscreen", not app.fullscreen),
     "escape": _escape,
     "quit": App.quit,
@@ -204,9 +213,6 @@ _ON_THE_SESSION: dict[str, Callable[[Session], object]] = {
     "auto-train": showcase.toggle,
     "typical": showcase.show_typical,
     **{name: partial(view_commands.show_layout, layout=name) for name in WINDOW_LAYOUTS},
-    "larger": partial(view_commands.scale_text, notches=1),
-    "smaller": partial(view_commands.scale_text, notches=-1),
-    "usual-size": partial(view_commands.scale_text, notches=0),
     "target": view_commands.cycle_target,
     "forget": changes.forget,
     "control": changes.toggle_control,

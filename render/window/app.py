@@ -8,7 +8,6 @@ from pathlib import Path
 from render.dialogs.base import Dialog
 from render.dialogs.failure import FailureDialog
 from render.dialogs.scenes import ScenesDialog
-from render.drawing.widgets import Button
 from render.editor.drawings import SUFFIX as SCENARIO_SUFFIX
 from render.editor.drawings import Drawing, read_drawing
 from render.editor.editor import Editor
@@ -21,7 +20,7 @@ from render.session.view import View
 from render.video.draft import Draft
 from render.video.storyboard import Storyboard, is_storyboard, load_storyboard
 from render.window.advisor import Advisor
-from render.window.films import Films, plan_film
+from render.window.films import Films
 from render.window.guide import Guide
 from render.window.own_code import OwnCode
 from render.window.recovery import Recovery, Work
@@ -143,6 +142,8 @@ class App:
         if not isinstance(self.dialog, ScenesDialog) and not (self.tour and self.tour.previewing):
             self._put_draft_away()
         with self.reporting():
+            if self._draft:
+                self.films.update(seconds, self._draft, self.session)
             if news := self.studio.update(budget):
                 self.session.notice = news
         self.dialog = self.dialog or self.own_code.news_of_slow_code(self.session)
@@ -270,7 +271,7 @@ class App:
 
     def _play(self, draft: Draft, scene: int | None = None) -> None:
         self.end_tour()
-        self.tour = Tour(draft, self.runs.current.view.theme, self.runs.sampler, scene)
+        self.tour = Tour(draft, self.runs.current.view, self.runs.sampler, scene)
         self.dialog = self.editor = None
 
     def toggle_tour(self, tour: Tour) -> None:
@@ -296,15 +297,10 @@ class App:
                 self.end_tour()
             then(draft)
         else:
-            plan_film(self.session, then)
+            self.films.plan(self.session, then)
 
     def edit_scenes(self, draft: Draft) -> None:
-        def afresh(run: Comparison) -> None:
-            run.scene_edits = ()
-            self.edit_scenes(Draft(draft.storyboard, run))
-
-        button = Button("Start again", action=partial(afresh, draft.run)) if draft.run else None
-        self.dialog = ScenesDialog(draft, partial(self._play, draft), button)
+        self.dialog = ScenesDialog(draft, partial(self._play, draft))
         self._draft = draft
         self.session.player.pause()
 

@@ -4,13 +4,16 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from render.commands import command_button
-from render.session.seeds import has_old_habits
-from render.session.session import Session, has_hardly_trained, is_untrained
+from render.session.seeds import episodes_under_old_habits
+from render.session.session import Session, is_untrained, starts_blank
 from render.session.view import COMPARE, DEBUG
 from render.window.runs import OpenRuns
 from render.worlds.built_in import look_of
 from sim.history.set_ups import strategy_word
 from sim.learners.policy import Policy
+from sim.running.simulation import Simulation
+
+_LITTLE_TRAINING = 0.05  # of the scenario's episodes
 
 
 class Hint(NamedTuple):
@@ -42,12 +45,17 @@ class Guide:
             return Hint("" if session.awaited.opening is None else "In a moment, they will learn.")
         if is_untrained(session.simulation, session.view.agent):
             return Hint("It is untrained: press T.", "train")
-        if has_hardly_trained(session.simulation, session.view.agent):
+        if _needs_training(session.simulation, session.view.agent):
             return Hint("Press T to train it.", "train")
-        if session.view.for_a_hall and has_old_habits(session.timeline):
+        if session.view.for_a_hall and episodes_under_old_habits(session.timeline) is not None:
             return Hint("Press T to train under the change.", "train")
         last = Hint(f"{command_button('find').key} finds every command.", "find")
         return next((hint for step, hint in _steps(runs) if step not in self._tried), last)
+
+
+def _needs_training(simulation: Simulation, agent: int) -> bool:
+    little = simulation.mind(agent).episodes < simulation.scenario.episodes * _LITTLE_TRAINING
+    return little and starts_blank(simulation, agent)
 
 
 def _steps(runs: OpenRuns) -> Iterator[tuple[str, Hint]]:

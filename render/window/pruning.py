@@ -1,12 +1,19 @@
-"""Old recovery copies make room for newer ones, but never for much shorter ones."""
+"""Old recovery copies make room for newer ones, but never for ones with less work in them."""
 
+import json
 import os
+import zipfile
 from collections.abc import Collection
 from contextlib import suppress
-from functools import lru_cache
+from functools import cache, lru_cache
 from pathlib import Path
+from typing import NamedTuple
 
 from render.window.claims import Claims
+from sim.running.edits import Reseed
+from sim.running.map_edit import ChangeMap
+from sim.scenarios.reading import built_in_scenarios, load_scenario
+from sim.storage.manifest import Manifest
 from sim.storage.run_file import furthest_step
 from sim.support.errors import UserError
 from sim.support.files import RUN_SUFFIX
@@ -15,6 +22,14 @@ MOST_COPIES = 40
 _MOST_BYTES = 2**30
 _ALWAYS_KEPT = 4  # however large they are
 _COMPARABLE = 10  # a run can push out one that is at most this many times as long
+
+
+class _Contents(NamedTuple):
+    steps: int
+    work: frozenset[str]  # the kinds that a person has put into it
+
+    def can_push_out(self, older: "_Contents") -> bool:
+        return self.steps * _COMPARABLE >= older.steps and self.work >= older.work
 
 
 def newest_first(folder: Path, suffixes: Collection[str]) -> dict[Path, os.stat_result]:
@@ -27,22 +42,22 @@ def newest_first(folder: Path, suffixes: Collection[str]) -> dict[Path, os.stat_
 
 
 def prune(folder: Path, claims: Claims) -> None:
-    """Delete each run that newer ones of comparable length have crowded out, unless it is open."""
+    """Delete each run that comparable newer ones have crowded out, unless it is open."""
     copies = newest_first(folder, [RUN_SUFFIX])
     if not _crowded([status.st_size for status in copies.values()]):
         return
-    newer: list[tuple[int, int]] = []
+    newer: list[tuple[_Contents, int]] = []
     for path, status in copies.items():
-        steps = _steps(path, status.st_mtime_ns)
-        if steps is None:
+        contents = _contents(path, status.st_mtime_ns)
+        if contents is None:
             continue
-        rivals = [size for length, size in newer if length * _COMPARABLE >= steps]
+        rivals = [size for rival, size in newer if rival.can_push_out(contents)]
         if _crowded([*rivals, status.st_size]) and claims.take(path):
             with suppress(OSError):
                 path.unlink()
             claims.release(path)
         else:
-            newer.append((steps, status.st_size))
+            newer.append((contents, status.st_size))
 
 
 def _crowded(sizes: list[int]) -> bool:
@@ -50,9 +65,28 @@ def _crowded(sizes: list[int]) -> bool:
 
 
 @lru_cache(maxsize=1024)
-def _steps(path: Path, changed: int) -> int | None:
-    """Return a copy's length, or None if it cannot be read: a newer release may have saved it."""
+def _contents(path: Path, changed: int) -> _Contents | None:
+    """Return what a copy holds, or None if that cannot be told, as for another release's."""
     try:
-        return furthest_step(path)
-    except UserError:
+        steps = furthest_step(path)
+        with zipfile.ZipFile(path) as archive:
+            saved = Manifest.model_validate(json.loads(archive.read("run.json")))
+    except (UserError, OSError, ValueError, zipfile.BadZipFile):
         return None
+    marks = [mark for each in (*saved.boards, *saved.branches) for mark in each.bookmarks]
+    # The window changes the seed by itself, to show a typical run.
+    edits = [each.edit for each in saved.edits if not isinstance(each.edit, Reseed)]
+    drawn = any(isinstance(edit, ChangeMap) for edit in edits)
+    kinds = {
+        "edits": bool(edits),
+        "bookmarks": bool(marks),
+        "captions": any(mark.caption for mark in marks),
+        "scene edits": bool(saved.scene_edits),
+        "drawing": drawn or saved.scenario.get("map") not in _built_in_maps(),
+    }
+    return _Contents(steps, frozenset(kind for kind, has in kinds.items() if has))
+
+
+@cache
+def _built_in_maps() -> list[str]:
+    return [load_scenario(name).to_document()["map"] for name in built_in_scenarios()]

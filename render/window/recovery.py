@@ -150,7 +150,7 @@ def _version(work: Work) -> object:
     if isinstance(work, Editor):
         return work.unsaved_drawing
     boards, branches = [board.branch for board in work.run.boards], work.run.branches
-    if not branches and not any(board.end or board.log for board in boards):
+    if not branches and not any(board.end or board.log or board.bookmarks for board in boards):
         return None
     return work.timeline.step, work.run.current, boards, branches, work.run.scene_edits
 

@@ -43,7 +43,7 @@ _FILM_SIZES = {".mp4": (1920, 1080), ".gif": (1024, 576)}
 class Studio:
     def __init__(self, folder: Path, claims_folder: Path) -> None:
         self.folder = folder
-        self.failed_save: UserError | None = None  # of a run, until one is saved
+        self.failed_save: UserError | None = None  # of a run or a storyboard, until one is saved
         self._claims = Claims(claims_folder)
         self.recording: VideoWriter | None = None
         self.export: SlicedJob | None = None
@@ -206,7 +206,7 @@ class Studio:
         if self._saving and self._saving[0][1].done():
             path, saving = self._saving.pop(0)
             self._claims.release(path)
-            if path.suffix == RUN_SUFFIX:
+            if path.suffix in (RUN_SUFFIX, ".toml"):
                 failure = saving.exception()
                 self.failed_save = failure if isinstance(failure, UserError) else None
             saving.result()

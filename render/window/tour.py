@@ -4,11 +4,10 @@ from copy import copy
 from dataclasses import replace
 from time import perf_counter
 
-from render.drawing.theme import Theme
 from render.session.notice import Notice
 from render.session.sampler import Sampler
 from render.session.session import Session
-from render.session.view import DEBUG, WINDOW, WINDOW_LAYOUTS
+from render.session.view import DEBUG, WINDOW, WINDOW_LAYOUTS, View
 from render.video.draft import Draft
 from render.video.performance import performing
 from sim.experiments.samples import SAMPLE_SEEDS
@@ -19,13 +18,13 @@ _PATIENCE = 0.4  # seconds with no new frame, after which it says what it waits 
 
 class Tour:
     def __init__(
-        self, draft: Draft, theme: Theme, sampler: Sampler, scene: int | None = None
+        self, draft: Draft, window: View, sampler: Sampler, scene: int | None = None
     ) -> None:
         """Play all of a draft or, to preview it, one scene."""
         storyboard = draft.result()
         self.draft, self.previewing = draft, scene is not None
         self.session = storyboard.new_session(sampler)
-        self.session.view.theme = theme
+        self.session.view.look_like(window)
         if storyboard.start.notice:
             self.session.say(storyboard.start.notice)
         self.aside: Session | None = None  # while it is paused: a copy for the person to explore
@@ -49,7 +48,7 @@ class Tour:
     def toggle_pause(self) -> None:
         session = self.session
         if self.aside:
-            session.view.theme = self.aside.view.theme
+            session.view.look_like(self.aside.view)
             self.aside.seeds.stop()
             self.aside = None
             return

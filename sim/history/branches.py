@@ -44,12 +44,34 @@ class Branch(NamedTuple):
         own = {step: caption for step, caption in self.bookmarks.items() if step > shared}
         return self._replace(bookmarks=past | own)
 
+    def with_mark(self, step: int, caption: str | None) -> "Branch":
+        """Return this branch with a bookmark at `step`, or without one if `caption` is None."""
+        others = {at: words for at, words in self.bookmarks.items() if at != step}
+        return self._replace(bookmarks=others if caption is None else others | {step: caption})
 
-def with_branch(branches: tuple[Branch, ...], new: Branch) -> tuple[Branch, ...]:
-    """Add a branch after the others, so that none of them contains another."""
-    if any(each.contains(new) for each in branches):
-        return branches
-    return (*outside(branches, [new]), new)
+    def absorbing(self, others: Iterable["Branch"]) -> "Branch":
+        """Return this branch with the bookmarks and captions that it lacks on shared steps."""
+        lacking = {
+            step: caption
+            for other in others
+            for shared in [self.last_shared_step(other)]
+            for step, caption in other.bookmarks.items()
+            if step <= shared
+            and (step not in self.bookmarks or (caption and not self.bookmarks[step]))
+        }
+        return self._replace(bookmarks={**self.bookmarks, **lacking}) if lacking else self
+
+
+def with_branches(branches: tuple[Branch, ...], more: Iterable[Branch]) -> tuple[Branch, ...]:
+    """Add branches after the others, so that none of them contains another."""
+    # Forks hold the very same logs, and comparing each of those with each would be slow.
+    known = {(id(each.log), each.end) for each in branches}
+    for new in [each for each in more if (id(each.log), each.end) not in known]:
+        if any(each.contains(new) for each in branches):
+            branches = tuple(e.absorbing([new]) if e.contains(new) else e for e in branches)
+        else:
+            branches = (*outside(branches, [new]), new.absorbing(filter(new.contains, branches)))
+    return branches
 
 
 def outside(branches: Iterable[Branch], others: list[Branch]) -> tuple[Branch, ...]:

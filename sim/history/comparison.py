@@ -2,12 +2,11 @@
 
 from collections.abc import Sequence
 from copy import copy
-from functools import reduce
 from operator import is_
 from typing import NamedTuple
 
 from sim.engine.watches import NO_WATCHES, Watches
-from sim.history.branches import Branch, outside, with_branch
+from sim.history.branches import Branch, outside, with_branches
 from sim.history.pace import Pace
 from sim.history.playhead import Playhead
 from sim.history.timeline import Job, Timeline, Version, finish
@@ -36,6 +35,14 @@ class SceneEdit(NamedTuple):
     dropped: bool
 
 
+class _Kept(NamedTuple):
+    """These are the boards' branches, as they were last put together."""
+
+    sources: tuple[object, ...]  # each board's branches and log
+    branches: tuple[Branch, ...]
+    ahead: list[Branch]  # those that a board will contain, if it goes on far enough
+
+
 class Comparison:
     def __init__(self, *boards: Timeline, current: int = 0, parting: Parting | None = None) -> None:
         """Take boards that are at one step. Without a `parting`, they have acted alike so far."""
@@ -44,6 +51,7 @@ class Comparison:
         self.parting = parting
         self.scene_edits: tuple[SceneEdit, ...] = ()
         self._together: list[Version | None] = []  # undo's next versions, after `showing`
+        self._kept = _Kept((), (), [])
         self._alike_until = parting.step - 1 if parting else self.timeline.step
 
     @classmethod
@@ -65,10 +73,16 @@ class Comparison:
     @property
     def branches(self) -> tuple[Branch, ...]:
         """Return the futures that are kept and are on no board, oldest first."""
-        first, *rest = self.boards
-        more = (each for board in rest for each in board.branches if each not in first.branches)
-        kept = reduce(with_branch, more, first.branches)
-        return outside(kept, [board.branch for board in self.boards])
+        sources = tuple(part for board in self.boards for part in (board.branches, board.log))
+        if not _identical(sources, self._kept.sources):
+            first, *rest = self.boards
+            kept = with_branches(first.branches, (e for board in rest for e in board.branches))
+            endless = [board.branch._replace(end=FOREVER) for board in self.boards]
+            ahead = [each for each in kept if any(way.contains(each) for way in endless)]
+            self._kept = _Kept(sources, kept, ahead)
+        _, kept, ahead = self._kept
+        reached = [e for e in ahead if any(board.branch.contains(e) for board in self.boards)]
+        return outside(kept, reached) if reached else kept
 
     def copy(self) -> "Comparison":
         twin = copy(self)
@@ -170,13 +184,11 @@ class Comparison:
 
     def undoing(self, *, redo: bool = False) -> Job[None]:
         twin, nexts = self.timeline.draft(), [board.next_undo for board in self.boards]
-        together = len(nexts) == len(self._together) and all(map(is_, nexts, self._together))
+        together = _identical(nexts, self._together)
         if together and self.forked and not redo:  # the boards came in one act, and go in one
             yield from twin.undoing()
-            twin.branches = reduce(
-                with_branch, (*self.branches, *(each.branch for each in self.boards)), twin.branches
-            )
-            twin.branches = outside(twin.branches, [twin.branch])
+            left = *self.branches, *(each.branch for each in self.boards)
+            twin.branches = outside(with_branches(twin.branches, left), [twin.branch])
             self.boards, self.current, self.parting = [twin], 0, None
             return
         yield from twin.redoing() if redo else twin.undoing()
@@ -245,6 +257,10 @@ class Comparison:
             else:
                 upper = middle[0].step
         self.parting, self._alike_until = Parting(upper, lower[0].simulation.episodes), upper - 1
+
+
+def _identical(these: Sequence[object], those: Sequence[object]) -> bool:
+    return len(these) == len(those) and all(map(is_, these, those))
 
 
 def _alike(playheads: list[Playhead]) -> bool:

@@ -11,7 +11,7 @@ from time import thread_time
 from typing import NamedTuple, TypeVar
 
 from sim.engine.watches import NO_WATCHES, Watches
-from sim.history.branches import Bookmarks, Branch, outside, with_branch
+from sim.history.branches import Bookmarks, Branch, outside, with_branches
 from sim.history.pace import Pace
 from sim.history.playhead import Entry, Log, Playhead
 from sim.history.snapshots import Snapshot, Snapshots
@@ -41,6 +41,7 @@ class Version(NamedTuple):
 
     branch: Branch
     step: int
+    mark: tuple[int, str | None] | None = None  # a bookmark to put back: its step and caption
 
 
 class Timeline:
@@ -102,7 +103,7 @@ class Timeline:
         try:
             return self._advance(self.playhead, self.log, steps, last_episode, watches)
         finally:
-            self.end = max(self.end, self.step)
+            self._extend()
 
     def edit(self, edit: Edit, *, continuing: bool = False) -> None:
         """Change the run here. A `continuing` edit is one undo with the last, as in a drag."""
@@ -117,18 +118,27 @@ class Timeline:
         self.log, self.playhead.applied = (*kept, entry), len(kept)
         self.end = self.step
         self.bookmarks = {step: words for step, words in left.bookmarks.items() if step <= self.end}
-        self._keep(left)
+        self._keep([left])
         self.playhead.advance(self.log, 0)
 
-    def bookmark(self, caption: str = "") -> None:
-        """Mark the present step, in place of any mark that it has."""
+    def bookmark(
+        self, caption: str = "", step: int | None = None, *, continuing: bool = False
+    ) -> None:
+        """Mark a step, or else the present one. Undo brings back a caption that this replaces.
+
+        A `continuing` change is one undo with the last, as in typing.
+        """
         if not isinstance(caption, str) or len(caption) > LONGEST_CAPTION:
             raise UserError(f"a caption is text of at most {LONGEST_CAPTION} characters.")
-        self.bookmarks = {**self.bookmarks, self.step: caption.strip()}
+        step, caption = self.step if step is None else step, caption.strip()
+        if not continuing and caption != self.bookmarks.get(step):
+            self._offer_caption(step, self.bookmarks.get(step))
+        self._mark(step, caption)
 
     def toggle_bookmark(self) -> None:
         if self.step in self.bookmarks:
-            self.bookmarks = {at: words for at, words in self.bookmarks.items() if at != self.step}
+            self._offer_caption(self.step, self.bookmarks[self.step])
+            self._mark(self.step, None)
         else:
             self.bookmark()
 
@@ -189,7 +199,7 @@ class Timeline:
     def move_to(self, playhead: Playhead) -> None:
         self._keep_the_end()
         self.playhead = playhead
-        self.end = max(self.end, self.step)
+        self._extend()
 
     def searching_back(self, watches: Watches) -> Job[int | None]:
         """Return the latest step before this one at which any of `watches` holds."""
@@ -224,9 +234,12 @@ class Timeline:
 
     def absorb(self, other: "Timeline") -> None:
         """Keep the futures of a fork that is being closed, and let undo bring it back."""
-        self.bookmarks = {**self.branch.marked_like(other.branch).bookmarks, **self.bookmarks}
-        for branch in *other.branches, other.branch:
-            self._keep(branch)
+        shared = self.branch.last_shared_step(other.branch)
+        self.bookmarks = self.branch.absorbing([other.branch]).bookmarks
+        self._keep([*other.branches, other.branch])
+        for step, caption in other.bookmarks.items():
+            if step <= shared and caption != self.bookmarks[step]:
+                self._offer_caption(step, caption)
         if other.log != self.log:
             self.offer_to_undo(other.branch, other.step)
 
@@ -262,15 +275,42 @@ class Timeline:
             # The same edits may have been played further since the version was noted.
             if kept.log == target.log and kept.end >= target.end:
                 target = kept._replace(log=target.log)
+        target = target.absorbing(filter(target.contains, self.branches))
         self.log, self.end, self.bookmarks = target.marked_like(left.branch)
         self.playhead = playhead
         self.branches = outside(self.branches, [self.branch])
-        self._keep(left.branch)
+        self._keep([left.branch])
+        if version.mark:
+            step = version.mark[0]
+            left = left._replace(mark=(step, self.bookmarks.get(step)))
+            self._mark(*version.mark)
         return left
 
-    def _keep(self, branch: Branch) -> None:
-        if not self.branch.contains(branch):
-            self.branches = with_branch(self.branches, branch)
+    def _offer_caption(self, step: int, caption: str | None) -> None:
+        """Make the next undo give a bookmark this caption, if there is one to lose."""
+        if caption:
+            self._undone.append(Version(self.branch, self.step, (step, caption)))
+            self._redone.clear()
+
+    def _mark(self, step: int, caption: str | None) -> None:
+        """Set or clear a bookmark on every branch that goes through this step of the run."""
+        present = self.branch
+        self.bookmarks = present.with_mark(step, caption).bookmarks
+        self.branches = tuple(
+            each.with_mark(step, caption) if present.last_shared_step(each) >= step else each
+            for each in self.branches
+        )
+
+    def _extend(self) -> None:
+        """Move the end up to the present, and take in any branch that the run has repeated."""
+        before, self.end = self.end, max(self.end, self.step)
+        reached = (each for each in self.branches if before < each.end <= self.end)
+        if repeated := list(filter(self.branch.contains, reached)):
+            self.bookmarks = self.branch.absorbing(repeated).bookmarks
+            self.branches = outside(self.branches, repeated)
+
+    def _keep(self, branches: list[Branch]) -> None:
+        self.branches = with_branches(self.branches, outside(branches, [self.branch]))
 
     def _keep_the_end(self) -> None:
         if self.step == self.end:

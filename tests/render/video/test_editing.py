@@ -8,12 +8,14 @@ from render.dialogs.scenes import ScenesDialog
 from render.session.view import DEBUG, WATCH
 from render.video.storyboard import load_storyboard
 from render.window import studio
+from sim.history.comparison import SceneEdit
 from sim.scenarios.reading import load_scenario
 from sim.storage.run_file import open_comparison
 from tests.helpers import command
 from tests.render.driver import boards
 from tests.render.test_layout import check_legible
 from tests.render.video.clips import duration
+from tests.render.window.test_recovery import let_copies_fall_due
 
 GOALS = load_scenario("goals").with_setting("episodes", 30)
 
@@ -102,18 +104,77 @@ def test_edited_scenes_come_back_with_their_run(capsys, trained, start, way_back
     assert [each.caption for each in load_storyboard(later.folder / "x.toml").scenes] == edited
 
 
-def test_a_reworded_caption_stays_with_its_scene_and_follows_the_runs_figures(trained):
+def test_a_reworded_caption_stays_with_its_scene_and_as_it_was_typed(trained):
     captions(trained)
     trained.press("Down", "Ctrl+A")
-    trained.type("In 30 tries, 2 learn")
+    trained.type(typed := "It costs 30 euros")
     trained.press("Esc", "T", "K")
-    assert captions(trained)[1] == "In 60 tries, 2 learn"
+    assert captions(trained)[1] == typed
+    assert "figures have changed: Sociality, selfish: 60 episodes" in trained.text
     trained.press("Esc", "Right", "1", "T")
     said = captions(trained)
-    assert (said[1], any("Now Q-learning" in each for each in said)) == (
-        "In 60 tries, 2 learn",
-        True,
-    )
+    assert (said[1], any("Now Q-learning" in each for each in said)) == (typed, True)
+    assert said[-1].startswith("After 30 episodes of learning.")
+
+
+def test_an_edit_finds_its_scene_when_the_planned_words_have_changed_a_little(trained):
+    planned = captions(trained)[-1]
+    trained.press("Esc")
+    edit = SceneEdit(trained.simulation.step, f"{planned} Once.", "Mine", 0, False)
+    trained.session.run.scene_edits = (edit,)
+    assert captions(trained)[-1] == "Mine"
+
+
+@pytest.mark.parametrize("keys", [["Ctrl+Z"], ["Esc", "Ctrl+Z"], ["Esc", "scenes", "Ctrl+Z"]])
+def test_undo_brings_back_the_edits_after_starting_again(trained, keys):
+    planned = captions(trained)
+    trained.type("!")
+    trained.click("Drop")
+    edits = trained.session.run.scene_edits
+    trained.click("Start again")
+    assert [scene.caption for scene in trained.app._draft.kept] == planned
+    for key in keys:
+        captions(trained) if key == "scenes" else trained.press(key)
+    assert (len(edits), trained.session.run.scene_edits) == (2, edits)
+
+
+def test_undo_brings_back_a_caption_that_was_typed_over(trained):
+    planned = captions(trained)[0]
+    trained.type(" ab")
+    trained.press("Ctrl+A")
+    trained.type("cd")
+    shown = []
+    for key in "Ctrl+Z", "Ctrl+Z", "Ctrl+Z", "Ctrl+Y":
+        trained.press(key)
+        shown.append(trained.app.dialog.field.words.removeprefix(planned))
+    assert shown == [" ab", "", "", " ab"]
+
+
+@pytest.mark.parametrize("dialog", ["scenes", "caption", "tour"])
+def test_what_is_typed_into_an_open_dialog_outlasts_a_kill(trained, dialog):
+    if dialog == "tour":
+        trained.app.start_tour(load_storyboard("sociality"))
+    trained.perform("caption" if dialog == "caption" else "scenes")
+    trained.settle()
+    trained.press("Ctrl+A")
+    trained.type("Mine")
+    let_copies_fall_due(trained)
+    trained.settle()
+    if dialog == "tour":
+        kept = [load_storyboard(trained.folder / "goals-001.toml").scenes[0].caption]
+    else:
+        run = open_comparison(trained.app.recovery.newest()).comparison
+        kept = [*(each.caption for each in run.scene_edits), *run.timeline.bookmarks.values()]
+    assert (kept, trained.app.dialog.typing) == (["Mine"], True)
+
+
+def test_the_scenes_open_however_many_bookmarks_there_are(trained, monkeypatch):
+    monkeypatch.setattr("render.video.film._MOST_BOOKMARKS", 20)
+    timeline = trained.session.timeline
+    timeline.seek(5000)
+    timeline.bookmarks = dict.fromkeys(range(5000), "") | {77: "Mine"}
+    assert "Mine" in captions(trained)
+    assert "time for 20 of the 5,000 bookmarks" in trained.text
 
 
 def test_a_scene_that_later_ones_need_cannot_be_dropped(window, tmp_path):

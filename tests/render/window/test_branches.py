@@ -1,6 +1,9 @@
 import pygame
 import pytest
 
+from sim.history.branches import Branch
+from sim.history.timeline import finish
+from sim.running.edits import ChangeSetting
 from sim.storage.run_file import open_comparison
 from tests.render.test_layout import check_legible, crowded
 
@@ -98,6 +101,59 @@ def test_a_fifth_board_is_refused_and_one_that_is_closed_becomes_a_branch(window
     learners = [board.simulation.learner(0).name for board in window.session.run.boards]
     assert learners == ["symbiotic", "symbiotic", "q"]
     assert window.session.run.branches[-1].log[-1].edit.learner == "sociality"
+
+
+@pytest.mark.parametrize("loss", [["K"], ["caption", "Ctrl+A", "Backspace", "Esc"]])
+def test_undo_brings_back_a_bookmarks_caption_and_nothing_else(window, loss):
+    window.press("M", "Right")
+    window.session.timeline.bookmark("Mine")
+    for key in loss:
+        window.perform(key) if key == "caption" else window.press(key)
+    lost = window.session.timeline.bookmarks
+    window.press("Right", "Ctrl+Z")
+    assert (window.session.timeline.bookmarks, len(window.session.timeline.log)) == ({1: "Mine"}, 1)
+    window.press("Ctrl+Y")
+    assert window.session.timeline.bookmarks == lost != {1: "Mine"}
+
+
+@pytest.mark.parametrize(
+    ("before", "after"),
+    [
+        (["M", "Right"], ["Ctrl+Z", "M", "Right", "Right"]),  # the same edit again
+        (["Right", "K", "F"], ["X", "F"]),  # the other board is kept
+    ],
+)
+def test_a_caption_outlasts_the_branch_or_board_that_it_was_typed_on(window, before, after):
+    window.press(*before)
+    window.session.timeline.bookmark("Mine")
+    window.press(*after)
+    assert (window.session.timeline.bookmarks, window.session.run.branches) == ({1: "Mine"}, ())
+
+
+def test_a_caption_is_on_every_branch_that_shares_its_step(window):
+    window.press("Home", "1", "Right", "Ctrl+Z", "Right", "Right", "M", "Right", "Ctrl+Z", "S")
+    window.press("Right", "Left", "Left")
+    run = window.session.run
+    run.timeline.bookmark("Mine")
+    for branch in *run.branches, run.timeline.branch:
+        kept = next(each for each in run.branches if each.log is branch.log)
+        finish(run.switching(kept, kept.end))
+    assert run.timeline.bookmarks == {1: "Mine"}
+
+
+def test_the_work_on_many_branches_grows_only_as_their_number(window, monkeypatch):
+    run, count, compared = window.session.run, 100, []
+    for number in range(count):
+        run.edit(ChangeSetting((0,), "alpha", number / count))
+        run.advance(1)
+        finish(run.undoing())
+    shared_edits = Branch.shared_edits
+    monkeypatch.setattr(
+        Branch, "shared_edits", lambda *two: compared.append(1) or shared_edits(*two)
+    )
+    window.press("F", "M", "Right", "F")
+    assert len(run.branches) == count + 1
+    assert len(compared) < count * count / 4
 
 
 def test_a_notice_goes_when_it_stops_being_true(window):

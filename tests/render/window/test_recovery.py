@@ -7,6 +7,7 @@ import pytest
 
 from render.window import pruning
 from render.window.recovery import INTERVAL
+from sim.running.edits import Reseed
 from sim.storage.run_file import furthest_step
 from tests.render.driver import boards
 
@@ -79,6 +80,36 @@ def test_short_runs_push_out_only_each_other(start, monkeypatch):
         second.press("Right", "N")
         second.app.recovery.wait()
     assert lengths(second) == [1, 1, 1, 300]
+
+
+def caption(window):
+    window.perform("caption")
+    window.type("Mine")
+    window.press("Enter")
+
+
+def draw_a_map(window):
+    window.press("E")
+    window.drag(boards(window.canvas)[0].at(0.01, 0.01))
+    window.click("Play untrained")
+    window.press("Space", "Right")
+
+
+@pytest.mark.parametrize("work", [caption, draw_a_map, lambda window: window.press("M")])
+def test_runs_without_a_persons_work_never_push_out_one_with_it(start, monkeypatch, work):
+    monkeypatch.setattr(pruning, "MOST_COPIES", 2)
+    first = start()
+    work(first)
+    first.close()
+    mine = set(first.app.recovery.folder.iterdir())
+    second = start(layout="watch")
+    for _ in range(4):
+        second.session.run.edit(Reseed((0, 1), 7))  # as the typical run has
+        second.press("Shift+Right", "N")
+        second.app.recovery.wait()
+    kept = set(second.app.recovery.folder.iterdir())
+    assert (len(mine), len(kept - mine)) == (1 + (work is draw_a_map), 2)
+    assert mine <= kept
 
 
 def test_a_run_that_is_open_in_another_window_is_not_pruned(start, monkeypatch):

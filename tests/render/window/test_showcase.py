@@ -1,20 +1,26 @@
 """Watch and Compare: swaps that train, typical runs, and what the window says of them."""
 
+import re
 import statistics
 
 import pytest
 
+from render.drawing.canvas import Canvas
+from render.panels.plot import Axes
 from render.panels.seeds_chart import bands_of
 from render.session import verdicts
 from render.session.seeds import settled_result
 from render.session.view import COMPARE, DEBUG, WATCH
+from sim.experiments import samples
 from sim.experiments.headline import latest_result
 from sim.experiments.runs import train_run
+from sim.running.edits import ChangeSetting, SetStrategy
 from sim.running.map_edit import ChangeMap
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
 from sim.scenarios.reading import load_scenario, scenario_or_world
 from sim.storage.run_file import open_comparison
+from tests.helpers import scenario
 from tests.render.driver import boards
 from tests.render.test_layout import STAG_HUNT
 from tests.render.window.futures import Witness
@@ -56,7 +62,7 @@ def test_the_opening_plays_untrained_then_learns_on_the_median_seed(watching):
     window.app.introduce()
     window.wait(2)
     assert (window.simulation.episodes, window.simulation.seed) == (0, 0)
-    assert "learned next to nothing" in window.text
+    assert "They are untrained" in window.text
     window.app.runs.sampler.wait()
     window.wait(2)
     assert 0 < window.simulation.episodes < EPISODES
@@ -148,6 +154,86 @@ def test_the_best_of_the_seeds_is_called_unusual_and_a_typical_one_is_a_click_aw
     window.click("Show a typical run")
     assert window.simulation.seed == median_seed(GARBAGE)
     assert "This run is their median." in window.text
+
+
+@pytest.mark.parametrize(
+    ("commands", "words"),
+    [
+        (["previous-episode"] * 2, "At episode 200, this seed is their median."),
+        (["train"] * 3, "This run has had 800 episodes, against their 200."),
+        (["start", "next-episode"], "This run has had 1 episode, against their 200."),
+    ],
+)
+def test_a_run_is_called_the_median_only_where_it_was_ranked(watching, commands, words):
+    window = watching()
+    do(window, "typical", "play", *commands)
+    assert words in window.text
+    assert ("median seed" in window.text) == ("median" in words)
+
+
+def test_a_run_with_a_change_that_its_seeds_lack_is_not_their_median(watching):
+    window = watching(trained=False, seed=median_seed(GARBAGE))
+    window.session.run.edit(ChangeSetting((0, 1), "epsilon", 0.9))
+    do(window, "train")
+    assert "median" not in window.text
+
+
+def test_agents_are_called_untrained_only_early_in_their_first_episode(start):
+    window = start(GARBAGE.with_assignments({"episodes": 5000, "max_steps": 2000}), layout=WATCH)
+    said = []
+    for steps in 1, 1000, 1000:
+        window.session.run.advance(steps)
+        said.append("untrained" in " ".join(words for words, _ in window.draw().texts))
+    assert said == [True, False, False]
+
+
+@pytest.mark.parametrize("layout", [WATCH, DEBUG])
+@pytest.mark.parametrize("episodes", [30, 1500])
+def test_each_dot_is_at_the_height_of_its_figure(start, monkeypatch, layout, episodes):
+    window, dots = start(GARBAGE, layout=layout), []
+    window.session.seeds.asked = False
+    for step in 100 * episodes, 70 * episodes:
+        window.session.run.timeline.seek(step)
+        axes = []
+        monkeypatch.setattr(
+            Axes, "y", lambda own, value, y=Axes.y, axes=axes: axes.append(own) or y(own, value)
+        )
+        monkeypatch.setattr(Canvas, "shape", lambda _, shape, center, *rest: dots.append(center))
+        window.draw()
+        result = latest_result(window.simulation)
+        assert f"{'this run' if layout == WATCH else 'all'} {result:.1f}" in window.text
+        assert (axes[0].x(step // 100), axes[0].y(result)) in dots
+        monkeypatch.undo()
+
+
+def test_after_a_swap_every_count_of_episodes_is_the_curves(watching):
+    window = watching()
+    window.perform("learner-1")
+    window.wait(1)
+    episode = window.simulation.mind(0).episodes + (not window.simulation.world.over)
+    assert set(re.findall(r"episode (\d+)", window.text)) == {str(episode)}
+
+
+def test_no_board_is_said_to_lead_one_that_it_was_not_shown_to_beat(watching):
+    window = watching(GARBAGE.with_assignments({"episodes": 10, "max_steps": 1}))
+    do(window, "compare-learners")
+    for sample, (mean, noise) in zip(
+        window.session.seeds.of_boards, [(9, 0), (8, 30), (2, 0), (1, 0)], strict=True
+    ):
+        runs = [run._replace(value=mean + noise * (-1) ** run.seed) for run in sample.runs]
+        sample.runs = runs
+    samples._difference.cache_clear()
+    assert verdicts.on_the_boards(window.session) == (
+        "Q-learning is ahead, but 20 seeds cannot tell it from Sociality."
+    )
+
+
+def test_opposite_weights_are_not_said_to_hold_for_every_pair(start):
+    window = start(scenario("goals", "a.b.c\n1.2.3", "q"), layout=WATCH)
+    for weights, alike in ((1, 1, 1), True), ((1, 1, -1), False):
+        window.session.run.edit(SetStrategy((0, 1, 2), (weights, (1, 1, 1), (1, 1, 1))))
+        window.draw()
+        assert ("for every pair" in window.text) == alike
 
 
 def test_an_unusual_run_is_still_called_so_a_few_episodes_back(watching):
@@ -326,12 +412,14 @@ def test_a_change_that_was_not_followed_by_training_says_so(watching):
     assert "This run has not trained since the change." in window.text
     do(window, "compare")
     assert "not retrained" in window.text
+    do(window, "watch", "next-episode", "next-episode")
+    assert "This run has had only 2 episodes since the change." in window.text
 
 
-def test_a_run_that_trained_much_longer_than_its_seeds_is_not_judged_by_them(watching):
+def test_a_run_that_trained_longer_than_its_seeds_is_not_judged_by_them(watching):
     values = results(GARBAGE)
     window = watching(seed=values.index(max(values)))
-    do(window, "train", "train")
+    window.session.run.advance(100 * EPISODES // 5)
     assert verdicts.misleading(window.session) == ""
 
 
