@@ -106,8 +106,7 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
             return {}, {}, {}, {}, {}  # Only from this does SuperSuit's black_death see the end.
         self._run.step(self._read(actions))
         self._draws_seed = False
-        rewards = {}
-        infos: Infos = {}
+        rewards, infos = {}, {}
         for agent, row in zip(agents, self._run.rewards.tolist(), strict=True):
             rewards[agent] = row.pop()
             infos[agent] = {"paid": row}
@@ -115,8 +114,6 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
         ended = over and world.terminated
         if over:
             self.agents = []
-            for info in infos.values():  # SuperSuit does not tell Stable-Baselines3 of a cut
-                info["TimeLimit.truncated"] = not ended
         terminated, truncated = dict.fromkeys(agents, ended), dict.fromkeys(agents, over > ended)
         return self._observe(infos), rewards, terminated, truncated, infos
 

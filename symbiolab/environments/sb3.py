@@ -8,7 +8,7 @@ from stable_baselines3.common.vec_env import VecEnv  # type: ignore[import-not-f
 
 
 class VectorEnvironment(VecEnv):  # type: ignore[misc,unused-ignore]
-    """Each agent of each copy has a row. SuperSuit's own class for this cannot be seeded."""
+    """Each agent of each copy has a row. Unlike SuperSuit's, it takes a seed and marks cuts."""
 
     def __init__(self, environment: Any, copies: int) -> None:
         one = supersuit.pettingzoo_env_to_vec_env_v1(environment)
@@ -26,6 +26,8 @@ class VectorEnvironment(VecEnv):  # type: ignore[misc,unused-ignore]
 
     def step_wait(self) -> Any:
         observations, rewards, terminated, truncated, infos = self._vector.step_wait()
+        for info, ended, cut in zip(infos, terminated, truncated, strict=True):
+            info["TimeLimit.truncated"] = bool(cut and not ended)
         return observations, rewards, (terminated | truncated).astype(bool), infos
 
     def close(self) -> None:
