@@ -136,5 +136,6 @@ def learned_fields(memory: Learner) -> list[str]:
 
 
 def check_action(simulation: Simulation, action: int) -> None:
-    if not 0 <= action < (count := simulation.world.action_count):
+    count = simulation.world.action_count
+    if not 0 <= action < count:
         raise UserError(f"there is no action {action}. Use 0 to {count - 1}.")

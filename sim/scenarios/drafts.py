@@ -10,6 +10,7 @@ from sim.scenarios.reading import read_map
 from sim.support.errors import UserError
 from sim.worlds.declarations import Thing
 from sim.worlds.maps import FLOOR, MAX_SIDE, Map, Position
+from sim.worlds.misuse import result_of
 
 _UNDO_DEPTH = 500
 
@@ -123,4 +124,4 @@ def map_problems(world: WorldPlugin, layout: Map) -> tuple[str, ...]:
     except UserError as error:
         return (str(error)[0].upper() + str(error)[1:],)
     with running_code_of(world.name):
-        return tuple(world.code.map_problems(playable))
+        return tuple(result_of("map_problems", world.code.map_problems, playable) or ())

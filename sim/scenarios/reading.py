@@ -16,6 +16,7 @@ from sim.support.errors import UserError, known_name, quoted, within
 from sim.support.files import RUN_SUFFIX, named_entries, read_toml, text_entry
 from sim.support.settings import Value
 from sim.worlds.maps import Map, UnknownCharacterError
+from sim.worlds.misuse import result_of
 
 DEFAULT_SCENARIO = "garbage"
 _KEYS = ("world", "map", "name", "description", "settings", "agents", "code")
@@ -107,7 +108,7 @@ def read_map(picture: str, world: WorldPlugin) -> Map:
                 ) from None
         raise
     try:
-        world.code.check_map(layout)
+        result_of("check_map", world.code.check_map, layout)
     except UserError:  # which is about the map
         raise
     except Exception as error:

@@ -41,6 +41,7 @@ from sim.worlds.declarations import (
     Thing,
 )
 from sim.worlds.maps import Map
+from sim.worlds.misuse import check_declarations
 from sim.worlds.sensing import Sensing
 from sim.worlds.terrain import map_part
 
@@ -89,6 +90,10 @@ class World(Classroom[Body]):
     """Raise this whenever the same scenario, seed and edits come to give another run."""
 
     plan: Plan
+
+    def __init_subclass__(cls, **options: Any) -> None:
+        super().__init_subclass__(**options)
+        check_declarations(cls, World)
 
     # Declarations that may depend on the map and the settings.
 
@@ -300,7 +305,8 @@ class World(Classroom[Body]):
             self.set_sense(agent, "row", grid.row_of(agent.cell))
             self.set_sense(agent, "column", grid.column_of(agent.cell))
             self._sensing = agent.index
-            self.sense(agent)
+            if self.sense(agent) is not None:  # type: ignore[func-returns-value]
+                refuse("sense must return nothing. Give each value with set_sense.")
         self.stale, self._sensing = False, NONE
 
     def _check(self, agent: Agent) -> None:

@@ -6,6 +6,7 @@ import numpy as np
 
 from sim.compiling.fields import Span, field, link, span
 from sim.compiling.primitives import (
+    NOT_WHOLE,
     Names,
     position,
     refuse,
@@ -233,6 +234,8 @@ class Board(WorldState, Generic[Body]):
         return grid.neighbour(cell, heading & 3)
 
     def agents_in(self, cell: int) -> int:
+        if self._CHECKED and whole(cell) == NOT_WHOLE:
+            refuse("{} is not a cell of this map.", cell)
         count = 0
         for agent in self.agents:
             count += agent.cell == cell

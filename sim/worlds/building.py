@@ -1,7 +1,7 @@
 """From a world's class, a map and settings to a world that rules can run in."""
 
-from collections.abc import Iterable, Mapping
-from typing import Any, TypeAlias, TypeVar, cast
+from collections.abc import Mapping
+from typing import Any, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
@@ -17,15 +17,12 @@ from sim.support.errors import UserError
 from sim.support.memo import memoized
 from sim.support.settings import RUN_SETTINGS, Setting, Value
 from sim.worlds.base import Plan, World
-from sim.worlds.declarations import Sense, Task
 from sim.worlds.maps import Map
+from sim.worlds.misuse import check_rules_of, checked_wording
 from sim.worlds.sensing import Sensing
 from sim.worlds.terrain import first_codes, floors_of, terrain_of
 
 AnyWorld: TypeAlias = World[Any]
-
-
-Declared = TypeVar("Declared")
 
 
 def world_settings(code: type[AnyWorld]) -> tuple[Setting, ...]:
@@ -48,24 +45,15 @@ def build_world(
     cells = terrain_of(layout, tuple(code.legend)).cells.copy()
     draft = world_over(draft, draft._bytes, agents, cells)
 
-    tasks = _declared(draft, "tasks", Task)
+    tasks = tuple(draft.tasks())
     goals = [bool(task.goal) for task in tasks]
     if goals != sorted(goals, reverse=True) or sum(goals) > MAX_GOALS:
         raise UserError(f"its tasks with a goal must come first, and be at most {MAX_GOALS}.")
     draft.task_count, draft.goal_count = len(tasks), sum(goals)
-    sensing = Sensing(layout, _declared(draft, "senses", Sense), tasks)
+    sensing = Sensing(layout, draft.senses(), tasks)
     model = _with_constants(code, sensing.names)._over(draft._bytes)
     vars(model)["plan"] = Plan(name, layout, tasks, sensing)
     return world_over(model, model._bytes, agents, cells)
-
-
-def _declared(world: AnyWorld, method: str, kind: type[Declared]) -> tuple[Declared, ...]:
-    found = getattr(world, method)
-    found = found() if callable(found) else None
-    items = tuple(found) if isinstance(found, Iterable) else (None,)
-    if not all(isinstance(each, kind) for each in items):
-        raise UserError(f"{method} must be a method that returns a list of {kind.__name__}s.")
-    return cast(tuple[Declared, ...], items)
 
 
 def world_over(
@@ -81,7 +69,13 @@ def world_over(
     world._sense_words, world._sense_shifts = plan.sensing.sense_plan.T[[WORD, SHIFT]].copy()
     world._blank_words = plan.sensing.blank_words
     world.sense_plan, world.view_plan = plan.sensing.sense_plan, plan.sensing.view_plan
+    if _is_users(type(world)):
+        check_rules_of(world)
     return world  # type: ignore[no-any-return]
+
+
+def _is_users(code: type[AnyWorld]) -> bool:
+    return not code.__module__.startswith(__package__)
 
 
 @memoized
@@ -94,8 +88,9 @@ def _with_constants(code: type[AnyWorld], senses: Names) -> type[AnyWorld]:
         _CODES=first_codes(code.legend),
         _SENSES=senses,
         _LEANS=not code.ties_in_reading_order,
-        _CHECKED=not code.__module__.startswith(__package__) or checks_everything(),
+        _CHECKED=_is_users(code) or checks_everything(),
         _EVENTS=Names(each.name for each in code.events),
         _TALLIES=Names(each.name for each in code.tallies),
         _HEADINGS=tuple(NONE if each.heading is None else each.heading for each in code.actions),
+        **(checked_wording(code) if _is_users(code) else {}),
     )

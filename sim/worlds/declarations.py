@@ -2,18 +2,48 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias
 
 from sim.engine.grid import EAST, NORTH, SOUTH, WEST
 from sim.engine.layout import MAX_AGENTS
+from sim.engine.senses import MAX_COPIES
+from sim.support.errors import UserError
+from sim.worlds.expectations import TEXT, WHOLE, WORDS, Expected, check_fields, list_of
 
 SenseKey: TypeAlias = tuple[str, int]  # a name, and which of its copies
 Shape = Literal["disc", "ring", "square", "diamond", "triangle", "star"]
 Colour = Literal["yellow", "green", "red", "blue", "grey"]
+VIEWS = ("full", "own", "tasks", "self")
+
+_LIMIT = WHOLE._replace(words="a whole number (scale and round what has fractions)")
+_VIEW = Expected(f"one of {', '.join(VIEWS)}", lambda given: given in VIEWS)
+_PACKING = Expected("two whole numbers", lambda given: given is None or _is_pair(given, WHOLE))
+_SENSE_NAMES = list_of(
+    'names, as in ["down", "right"]', lambda each: TEXT.fits(each) or _is_pair(each, TEXT)
+)
+
+
+def _is_pair(given: object, first: Expected) -> bool:
+    pair = given if isinstance(given, tuple) and len(given) == 2 else (None, None)
+    return first.fits(pair[0]) and WHOLE.fits(pair[1])
+
+
+class _Checked(type):
+    """Checks a declaration as it is made. In `__post_init__`, an error would lose its line."""
+
+    def __call__(cls, *arguments: Any, **options: Any) -> Any:
+        made = super().__call__(*arguments, **options)
+        made._check()
+        return made
+
+
+class _Declared(metaclass=_Checked):
+    def _check(self) -> None:
+        check_fields(self)
 
 
 @dataclass(frozen=True)
-class Action:
+class Action(_Declared):
     """A world's last action does nothing, and stands in for one that is not legal."""
 
     name: str
@@ -38,7 +68,7 @@ MOVES = (
 
 
 @dataclass(frozen=True)
-class Thing:
+class Thing(_Declared):
     """A thing can lie in a cell. With several `characters`, a map has each at most once."""
 
     name: str
@@ -62,7 +92,7 @@ class Thing:
 
 
 @dataclass(frozen=True)
-class Sense:
+class Sense(_Declared):
     """A sense is a whole number from `low` to `high` that an agent reads before it chooses."""
 
     name: str
@@ -76,8 +106,16 @@ class Sense:
     view: Literal["full", "own", "tasks", "self"] = "full"
     packing: tuple[int, int] | None = None  # its bits in a key, and what is added to it there
 
+    def _check(self) -> None:
+        check_fields(self, low=_LIMIT, high=_LIMIT, view=_VIEW, packing=_PACKING)
+        if not -(2**31) <= self.low <= 0 <= self.high < 2**31:
+            raise UserError(f"the range of {self.name} must hold 0, and lie within ±2³¹.")
+        if not 0 <= self.index < MAX_COPIES:
+            raise UserError(f"the index of {self.name} must be below {MAX_COPIES}.")
+
     @classmethod
     def one_of(cls, name: str, words: Sequence[str], *, index: int = 0, label: str = "") -> "Sense":
+        WORDS.check(words, "one_of takes a name and")
         return cls(name, 0, len(words) - 1, index=index, label=label, words=tuple(words))
 
     @property
@@ -90,7 +128,7 @@ class Sense:
 
 
 @dataclass(frozen=True)
-class Task:
+class Task(_Declared):
     """A task is a part of the job, with a view and pay of its own, that can have its own table."""
 
     name: str
@@ -98,9 +136,12 @@ class Task:
     _: KW_ONLY
     goal: str = ""  # its name as an aim, if an agent can take it for one. Such tasks come first
 
+    def _check(self) -> None:
+        check_fields(self, senses=_SENSE_NAMES)
+
 
 @dataclass(frozen=True)
-class Event:
+class Event(_Declared):
     """An event is something that can happen to an agent in a step."""
 
     name: str
@@ -111,7 +152,7 @@ class Event:
 
 
 @dataclass(frozen=True)
-class Tally:
+class Tally(_Declared):
     """A tally is a number that is counted for each agent, from 0 in each episode."""
 
     name: str
@@ -124,7 +165,7 @@ class Tally:
 
 
 @dataclass(frozen=True)
-class Gauge:
+class Gauge(_Declared):
     """A gauge is an agent's whole-number field that a breakpoint can watch falling."""
 
     name: str

@@ -9,11 +9,10 @@ from sim.compiling.primitives import Names, signed
 from sim.engine import senses as plans
 from sim.engine.layout import FULL_VIEW, MAX_TASKS, OWN_VIEW, SELF_VIEW, SENSE_WORDS, WORLD_VIEWS
 from sim.support.errors import UserError, known_name
-from sim.worlds.declarations import Sense, SenseKey, Task
+from sim.worlds.declarations import VIEWS, Sense, SenseKey, Task
 from sim.worlds.maps import Map
 
 _NARROW_SIDE = 128  # up to which eight agents' cells fit in a key's two words
-_GROUPS = ("full", "own", "tasks", "self")
 
 
 def cell_senses(layout: Map, prefix: str, **options: Any) -> tuple[Sense, Sense]:
@@ -30,7 +29,7 @@ class Sensing:
 
     def __init__(self, layout: Map, declared: Sequence[Sense], tasks: Sequence[Task]) -> None:
         listed = [*cell_senses(layout, "", view="own"), *declared]
-        listed.sort(key=lambda sense: _GROUPS.index(sense.view))
+        listed.sort(key=lambda sense: VIEWS.index(sense.view))
         self.senses = {each.key: each for each in listed}
         if len(self.senses) < len(listed):
             raise UserError("two senses have one name and index. Every world has row and column.")
@@ -44,6 +43,8 @@ class Sensing:
         np.bitwise_or.at(self.blank_words, word, bias << shift)
         if len(tasks) > MAX_TASKS:
             raise UserError(f"it has {len(tasks)} tasks. The limit is {MAX_TASKS}.")
+        if len({task.name for task in tasks}) < len(tasks):
+            raise UserError("two of its tasks have the same name. Rename one.")
         self.views = {number: self._named(task.senses) for number, task in enumerate(tasks)}
         groups = {FULL_VIEW: ["full"], OWN_VIEW: ["own"], SELF_VIEW: ["own", "self"]}
         for view, seen in groups.items():
@@ -92,11 +93,8 @@ class Sensing:
     def _pack(self, listed: list[Sense]) -> None:
         word, shift, group = -1, 0, ""
         for sense in listed:
-            if not -(2**31) <= sense.low <= 0 <= sense.high < 2**31:
-                raise UserError(f"the range of {sense.name} must hold 0, and lie within ±2³¹.")
-            if not 0 <= sense.index < plans.MAX_COPIES:
-                raise UserError(f"the index of {sense.name} must be below {plans.MAX_COPIES}.")
-            bits, bias = sense.packing or (max(sense.high - sense.low, 1).bit_length(), -sense.low)
+            span = max(int(sense.high) - int(sense.low), 1)
+            bits, bias = sense.packing or (span.bit_length(), -int(sense.low))
             if sense.low + bias < 0 or sense.high + bias >> bits:
                 raise UserError(f"the range of {sense.name} does not fit its packing.")
             if sense.view != group or shift + bits > 64:

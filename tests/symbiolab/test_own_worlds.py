@@ -9,7 +9,7 @@ import pytest
 import symbiolab
 from sim.running.transfer import carried_over, lost_tables, with_map
 from sim.scenarios.drafts import Draft
-from symbiolab import Action, LearnerError, Run, Sense, Thing, UserError
+from symbiolab import Action, LearnerError, Run, Sense, Setting, Task, Thing, UserError
 from tests.helpers import DATA, command, example, place_of, shell_words, stored
 from tests.sim.worlds import specimens
 
@@ -250,10 +250,18 @@ def faulty(**members):
         ({"legend": (Thing("ant", "a"),)}, "each thing needs characters of its own"),
         ({"headline": "apples"}, "'apples' is not one of its tallies"),
         ({"pay": lambda self: None}, "every world has a 'pay' already"),
+        ({"default_map": ["a.b"]}, "default_map must be text"),
+        ({"setting_defaults": (("slip", 1),)}, "setting_defaults must be a dict"),
+        ({"rules_version": "2"}, "rules_version must be a whole number"),
+        ({"settings": (Setting("k", "", 1, choices=(1, 2)),)}, "`choices` must be a list of texts"),
+        ({"settings": (Setting("k", "", 1, 0.5, 2.5),)}, "write the default as in 1.0"),
+        ({"status": lambda self: {}}, "as in: def status(self, agent)"),
+        ({"check_map": lambda self, layout: None}, "@classmethod def check_map(cls, layout)"),
+        ({"tasks": lambda self: [Task("look", ())] * 2}, "two of its tasks have the same name"),
         ({"seen": []}, "seen could change"),
         ({"setting_defaults": {"gama": 1}}, "Did you mean 'gamma'"),
         ({"senses": lambda self: [Sense("far", 1, 2)]}, "the range of far must hold 0"),
-        ({"tasks": lambda self: [symbiolab.Task("look", ("far",))]}, "unknown sense 'far'"),
+        ({"tasks": lambda self: [Task("look", ("far",))]}, "unknown sense 'far'"),
     ],
 )
 def test_a_bad_declaration_is_refused(members, words):
@@ -265,6 +273,16 @@ def test_a_bad_declaration_is_refused(members, words):
     ("members", "words"),
     [
         ({"act": lambda self: self.pay(self.agents[0], 2, 1.0)}, "pay takes an agent's number"),
+        ({"act": lambda self: self.pay(0, 0, 1.0)}, "in pay, `causer` must be an agent itself"),
+        ({"act": lambda self: self.pay(*self.agents, 1.0)}, "such as agent.index, not an agent"),
+        ({"act": lambda self: self.pay(self.agents[0], 0, "1")}, "must be a number, not '1'"),
+        ({"act": lambda self: self.move(1)}, "in move, `agent` must be an agent itself"),
+        ({"act": lambda self: self.distance(*self.agents)}, "in distance, `cell` must be a cell"),
+        ({"act": lambda self: self.agents_in((0, 0))}, "or self.cell_at(row, column), not (0, 0)"),
+        ({"sense": lambda self, agent: self.set_sense(agent, "row", 0.0)}, "a whole number, not"),
+        ({"sense": lambda self, agent: self.forbid(agent, "up")}, "the action's number"),
+        ({"sense": lambda self, agent: (1, 2)}, "sense must return nothing"),
+        ({"may_see_change": lambda self, agent: None}, "must return True or False"),
         ({"act": lambda self: self.put(self.agents[0].cell, "hare")}, "no thing 'hare'"),
         ({"act": lambda self: self.clear(-5)}, "-5 is not a cell of this map"),
         ({"act": lambda self: self.note(self.agents[0], "won")}, "no event 'won'"),
@@ -279,6 +297,58 @@ def test_a_rule_that_misuses_the_board_is_told_where(members, words):
     with pytest.raises(LearnerError, match=rf"test_own_worlds.py, line \d+: .*{re.escape(words)}"):
         run.step()
     assert run.steps == 0
+
+
+@pytest.mark.parametrize(
+    ("declaration", "words"),
+    [
+        ('Sense("x", -1.0, 1.0)', "`low` must be a whole number (scale and round"),
+        ('Sense("x", 1, 2)', "the range of x must hold 0"),
+        ('Sense("x", 0, 1, view="mine")', "`view` must be one of full, own"),
+        ('Sense.one_of("x", "on")', "one_of takes a name and a list"),
+        ('Task("t", "x")', "`senses` must be a list of names"),
+        ('Task("t", ["x"], goal=True)', "`goal` must be text"),
+        ('Thing("apple", ["*"])', "`characters` must be text"),
+        ('Action("up", heading="up")', "`heading` must be a whole number"),
+        ('Tally("meals", "meals", True)', "`each` must be text"),
+    ],
+)
+def test_a_declaration_of_the_wrong_type_is_told_where(tmp_path, declaration, words):
+    lines = "from symbiolab import *", "class Mine(World):", f"    part = {declaration}"
+    (tmp_path / "mine.py").write_text("\n".join(lines))
+    with pytest.raises(UserError, match=rf"mine.py, line 3: .*{re.escape(words)}"):
+        Run(f"{tmp_path / 'mine.py'}:Mine")
+
+
+@pytest.mark.parametrize(
+    ("method", "result", "words"),
+    [
+        ("senses", Sense("x", 0, 1), "a list of Senses"),
+        ("status", None, "a dict of facts"),
+        ("status", {1: 2}, "a dict of facts"),
+        ("describe_senses", "one phrase", "a list of phrases"),
+        ("describe_episode", ["a caption"], "text"),
+        ("end_episode", "cheap", "the group's cost"),
+        ("outcome", 3, "a dict of results"),
+        ("goal_cell", (0, 1), "−1 or a cell"),
+        ("check_map", False, "nothing, and raise UserError"),
+        ("map_problems", "no way out", "a list of sentences"),
+    ],
+)
+def test_a_method_that_returns_the_wrong_thing_is_told_where(method, result, words):
+    wrong = staticmethod(lambda *_: result)
+    world = faulty(**{method: wrong}, judged_by_outcome=True, default_map="a" + "." * len(method))
+
+    def use():
+        run = Run(world, settings={"max_steps": 1})
+        run._simulation.kept_plain = frozenset({"Faulty"})
+        run.step().explain("a"), run.agents, run.outcome()
+        shown, scenario = run._simulation.world, run.scenario
+        shown.describe_episode(), shown.goal_cell(0)
+        return Draft(scenario.world_plugin, scenario.map).problems
+
+    with pytest.raises(UserError, match=rf"own_worlds.py, line \d+: {method} must return {words}"):
+        use()
 
 
 @pytest.mark.parametrize("method", ["reset", "senses", "status", "check_map", "outcome"])
