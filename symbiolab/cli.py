@@ -22,7 +22,7 @@ _SINGLE_COMMANDS = ("replay", "record", "storyboard", "explain", "log", "import-
 
 
 class _Command(TyperCommand):
-    """A command that says so when only the last of a repeated option counts."""
+    """A command says when only the last of a repeated option counts, and where it was stopped."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         values, _, given = self.make_parser(ctx).parse_args(list(args))
@@ -34,6 +34,14 @@ class _Command(TyperCommand):
 
                 warn(f"{name} is given {count} times, and only the last counts: {last}.")
         return super().parse_args(ctx, args)
+
+    def invoke(self, ctx: Any) -> Any:
+        try:
+            return super().invoke(ctx)
+        except KeyboardInterrupt as stop:
+            for note in getattr(stop, "__notes__", ()):  # of the line that users' code had come to
+                print(f"symbiolab: {note}", file=sys.stderr)
+            raise
 
 
 def application(only: str = "") -> typer.Typer:

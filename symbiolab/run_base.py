@@ -26,6 +26,7 @@ class RunBase:
 
     @property
     def _simulation(self) -> Simulation:
+        self._timeline.simulation.net.require_trusted()
         return self._timeline.simulation
 
     def _agents(self, agent: Agent | None) -> edits.Agents:

@@ -18,15 +18,6 @@ from sim.compiling.sources import OUR_FOLDER
 from sim.support.errors import UserError
 from sim.support.files import replacing
 
-_COMPILED_FOLDERS = (
-    "compiling",
-    "engine",
-    "worlds",
-    "learners",
-    "strategies",
-    "running",
-    "inspection",
-)
 _CHECKSUM_BYTES = 32
 _KEPT_SECONDS = 30 * 86_400  # since it was last used
 
@@ -53,11 +44,10 @@ def store(key: str, value: object) -> None:
 @cache
 def folder() -> Path:
     """Return a folder that is named after every source of ours that machine code depends on."""
-    versions = sys.version, metadata.version("numba"), metadata.version("numpy")
+    versions = sys.version, *map(metadata.version, ("numba", "llvmlite", "numpy"))
     sources = hashlib.sha256(" ".join(versions).encode())
-    for name in _COMPILED_FOLDERS:
-        for path in sorted((OUR_FOLDER / name).rglob("*.py")):
-            sources.update(path.read_bytes())
+    for path in sorted(OUR_FOLDER.rglob("*.py")):
+        sources.update(path.read_bytes())
     chosen = os.environ.get("NUMBA_CACHE_DIR")
     root = Path(chosen) / "symbiolab" if chosen else user_cache_path("symbiolab", appauthor=False)
     return root / "code" / sources.hexdigest()[:16]

@@ -1,6 +1,7 @@
 """The kinds of field that a record can declare, and how Python reads and writes each."""
 
 import operator
+import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
@@ -89,6 +90,29 @@ class Whole(Field):
     read, write = __get__, __set__
 
 
+class Numbered(int):
+    """This number stands for something that has a name. Comparing it with a name is a mistake."""
+
+    __slots__ = ()
+    __hash__ = int.__hash__
+
+    def __eq__(self, other: object) -> bool:
+        if isinstance(other, str):
+            raise UserError(
+                f"an action, a heading or a sense is a number, and never equals {quoted(other)}. "
+                "Compare it with that name's place in its declaration, counting from 0."
+            )
+        return int(self) == other
+
+    def __ne__(self, other: object) -> bool:
+        return int(self) != other if not isinstance(other, str) else self == other
+
+
+class NumberedField(Whole):
+    def __get__(self, record: Any, owner: object = None) -> Any:
+        return self if record is None else Numbered(record._wholes[self.offset])
+
+
 class Real(Field):
     def __get__(self, record: Any, owner: object = None) -> Any:
         return self if record is None else record._reals[self.offset]
@@ -162,7 +186,40 @@ class Array(Field):
         return view
 
     def write(self, record: Any, value: Any) -> None:
-        np.asanyarray(self.read(record))[...] = value
+        old = self.read(record)
+        if RULES_RUNNING.replaced is None or self.as_span:
+            np.asanyarray(old)[...] = value
+        elif getattr(value, "__array_interface__", None) != old.__array_interface__:
+            new = old.copy()
+            new[...] = value
+            RULES_RUNNING.replaced.append((self, record, old))
+            self.point_to(record, new)
+
+    def point_to(self, record: Any, numbers: Any) -> None:
+        record._views[self.offset] = numbers
+        vars(record).pop(self.name, None)
+
+
+class _RulesRunning(threading.local):
+    """While users' rules run, assigning to an array field leaves the old array as it was.
+
+    So `a, b = b, a` swaps, as for any attribute. The record's bytes are written at the end.
+    """
+
+    replaced: list[tuple[Array, Any, Any]] | None = None
+    _outer: tuple[Any, ...] = ()
+
+    def __enter__(self) -> None:
+        self._outer, self.replaced = (self.replaced, self._outer), []
+
+    def __exit__(self, *details: object) -> None:
+        for field, record, old in reversed(self.replaced or ()):
+            old[...] = field.read(record)
+            field.point_to(record, old)
+        self.replaced, self._outer = self._outer
+
+
+RULES_RUNNING = _RulesRunning()
 
 
 @dataclass(eq=False, kw_only=True)
@@ -196,6 +253,12 @@ def field(
     if type(start) not in kinds:
         raise UserError(f"a field starts as an int, a float or a bool, not {quoted(start)}.")
     made: Any = kinds[type(start)](start=start, role=role, low=low, high=high)
+    return made  # type: ignore[no-any-return]
+
+
+def numbered_field(low: Limit, high: Limit) -> int:
+    """Declare the number of something that has a name, such as an action."""
+    made: Any = NumberedField(low=low, high=high)
     return made  # type: ignore[no-any-return]
 
 

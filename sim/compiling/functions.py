@@ -1,4 +1,4 @@
-"""Has numba compile a function, and every function of ours or of a user's that it calls.
+"""Has numba compile a function, and every function of ours that it calls.
 
 numba would optimise each one and make machine code of it, only to inline it afterwards. Here each
 stays as LLVM's text until the whole is linked, which takes a third of the time. Nothing global is
@@ -6,10 +6,9 @@ changed: each function is compiled as a copy, with its own table of global names
 """
 
 import inspect
-import operator
 import re
 from types import CellType, FunctionType, ModuleType
-from typing import Any
+from typing import Any, NoReturn
 
 from llvmlite import binding as llvm
 from llvmlite import ir
@@ -17,34 +16,20 @@ from numba import types
 from numba.core import codegen, compiler, errors
 from numba.core.datamodel import models, register_default
 from numba.core.imputils import lower_constant
-from numba.core.ir import SetAttr, SetItem, StaticSetItem
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import fold_arguments
 
-from sim.compiling.sources import (
-    Obstacle,
-    behaviour_hash,
-    cell_value,
-    file_of,
-    is_ours,
-    is_users,
-    names_in,
-    reachable,
-)
+from sim.compiling.constants import Constants
+from sim.compiling.sources import Obstacle, cell_value, file_of, is_followed, is_ours, names_in
 from sim.compiling.switches import checks_everything
-from sim.compiling.unset_locals import CheckingCompiler
 
-INTRINSICS: dict[object, object] = {}  # what to call in place of each primitive
-_PLACE = re.compile(r"«(.*?):(\d+)»")
+INTRINSICS: dict[object, Any] = {}  # what to call in place of each primitive
+OBSTACLES: list[Obstacle] = []  # numba passes on the text of an error, and not the error itself
 
 
-def obstacle_in(error: Exception) -> Obstacle | None:
-    """Return the innermost line of a user's that an error of numba's is about, if any."""
-    place = _PLACE.search(str(error))
-    text = re.sub(r"\x1b\[\d+m", "", _PLACE.sub("", str(error)))
-    lines = (line.strip() for line in text.splitlines())
-    cause = next((each for each in lines if each and not each.startswith("Failed in")), "")
-    return place and Obstacle(place[1], int(place[2]), cause[:200])
+def obstruct(obstacle: Obstacle) -> NoReturn:
+    OBSTACLES.append(obstacle)
+    raise errors.TypingError(obstacle.cause)
 
 
 class Part(codegen.JITCodeLibrary):  # type: ignore[misc]
@@ -102,8 +87,7 @@ class Compiled(types.Callable):  # type: ignore[misc]
 
     def __init__(self, function: FunctionType, owner: Any = None) -> None:
         self.function, self.owner = function, owner
-        self.checked = not is_ours(file_of(function))
-        self.version = len(_changes), behaviour_hash(function) if self.checked else ""
+        self.version = len(_changes)
         super().__init__(f"{function.__qualname__}({owner or ''})")
 
     @property
@@ -118,7 +102,7 @@ class Compiled(types.Callable):  # type: ignore[misc]
                 form,
                 (*first, *args),
                 dict(kws),
-                lambda index, parameter, kind: _general(kind),
+                lambda index, parameter, kind: general(kind),
                 lambda index, parameter, default: types.Omitted(default),
                 lambda index, parameter, kinds: types.StarArgTuple(kinds),
             )
@@ -141,37 +125,25 @@ class Compiled(types.Callable):  # type: ignore[misc]
             return _results[key]
         _results[key] = None
         try:
-            _results[key] = result = _compile(self.function, args, checked=self.checked)
-        except BaseException as error:
+            _results[key] = result = _compile(self.function, args)
+        except BaseException:
             del _results[key]
-            if self.checked and isinstance(error, Exception):
-                raise self._located(error) from None
             raise
         cpu_target.target_context.insert_user_function(key, result.fndesc, [result.library])
         return result
 
-    def _located(self, error: Exception) -> Exception:
-        """Mark the line in the message, which numba passes on where it drops the error itself."""
-        code, place = self.function.__code__, getattr(error, "loc", None)
-        line = place.line if place and place.filename == code.co_filename else None
-        named = re.search(rf'{re.escape(code.co_filename)}(?:", line | \()(\d+)', str(error))
-        line = line or (named[1] if named else code.co_firstlineno)
-        return errors.TypingError(f"{error}«{code.co_filename}:{line}»")  # type: ignore[no-any-return]
-
 
 _results: dict[object, Any] = {}
-_hashes: dict[FunctionType, str] = {}
-_changes: list[FunctionType] = []
+_keys: dict[object, str] = {}
+_changes: list[object] = []
 
 
 def notice_changes(code: object) -> None:
     """Compile everything anew if a constant of a user's has changed, as callers have it inlined."""
-    for each in reachable(code):
-        if isinstance(each, FunctionType) and is_users(file_of(each)):
-            now = behaviour_hash(each)
-            if _hashes.get(each, now) != now:
-                _changes.append(each)
-            _hashes[each] = now
+    key = Constants(code).key
+    if _keys.setdefault(code, key) != key:
+        _changes.append(code)
+        _keys[code] = key
 
 
 @register_default(Compiled)
@@ -195,7 +167,9 @@ def callee(function: FunctionType, owner: Any = None) -> Any:
     """Return the type of a function, or of a method on a record of type `owner`."""
     if getattr(function, "is_refusal", False):
         return INTRINSICS["refusal"]
-    return Compiled(function, owner)
+    if getattr(function, "is_for_python", False):
+        return INTRINSICS["for python"]
+    return (Compiled if is_ours(file_of(function)) else INTRINSICS["users"])(function, owner)
 
 
 def _signature(function: FunctionType) -> inspect.Signature:
@@ -211,59 +185,26 @@ def _signature(function: FunctionType) -> inspect.Signature:
     )
 
 
-def _general(kind: Any) -> Any:
+def general(kind: Any) -> Any:
     """Compile once for all numbers, but once for each name, which then costs nothing to find."""
     return kind if isinstance(kind, types.StringLiteral) else types.unliteral(kind)
 
 
-def _compile(function: FunctionType, args: tuple[Any, ...], *, checked: bool) -> Any:
+def _compile(function: FunctionType, args: tuple[Any, ...]) -> Any:
     flags = compiler.Flags()
     flags.nrt = flags.forceinline = flags.no_compile = True
     flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-    flags.boundscheck = checked or checks_everything()
-    flags.error_model = "python" if checked else "numpy"
+    flags.boundscheck, flags.error_model = checks_everything(), "numpy"
     target = cpu_target.target_context
     library = Part(target.codegen(), function.__qualname__)
-    result = compiler.compile_extra(
-        *(cpu_target.typing_context, target, _copy(function), args, None, flags, {}, library),
-        pipeline_class=CheckingCompiler if checked else compiler.Compiler,
+    return compiler.compile_extra(
+        cpu_target.typing_context, target, _copy(function), args, None, flags, {}, library
     )
-    kinds = result.type_annotation.typemap
-    for block in result.type_annotation.blocks.values() if checked else ():
-        for write in block.find_insts((SetItem, StaticSetItem)):
-            check_cast(kinds[write.target.name], kinds[write.value.name], write.loc)
-        for write in block.find_insts(SetAttr):
-            held = cpu_target.typing_context.resolve_getattr(kinds[write.target.name], write.attr)
-            if isinstance(held, types.Integer) and isinstance(kinds[write.value.name], types.Float):
-                cause = f"a float goes into {write.attr}: start it at 0.0, or use int()"
-                raise errors.TypingError(cause, write.loc)
-        for each in (*block.find_exprs("binop"), *block.find_exprs("inplace_binop")):
-            if each.fn in (operator.pow, operator.ipow):
-                _check_power(kinds[each.lhs.name], kinds[each.rhs.name], each.loc)
-    return result
-
-
-def _check_power(base: Any, power: Any, place: Any) -> None:
-    """Leave a whole number's power to Python if it may be negative, as numba would give 0."""
-    whole = isinstance(base, types.Integer) and isinstance(power, types.Integer)
-    if whole and getattr(power, "literal_value", -1) < 0:
-        raise errors.TypingError("a power of a whole number: write 2.0 ** n, or 1 << n", place)
-
-
-def check_cast(array: Any, given: Any, place: Any = None) -> None:
-    """Leave it to Python to tell whether a float that goes into whole numbers has a fraction."""
-    if isinstance(array, types.Array) and isinstance(array.dtype, types.Integer):
-        parts = given.types if isinstance(given, types.BaseTuple) else [given]
-        if any(isinstance(getattr(each, "dtype", each), types.Float) for each in parts):
-            raise errors.TypingError(
-                "a float goes into an array of whole numbers: start it at 0.0, or use int()", place
-            )
 
 
 def _copy(function: FunctionType) -> FunctionType:
     code, names = function.__code__, names_in(function.__code__)
-    # Printing is left to Python, as a step that fails is run again and would print twice.
-    found = {"print": object()} | function.__globals__
+    found = function.__globals__
     scope = {name: _resolved(found[name], names) for name in names if name in found}
     scope |= {"__name__": function.__module__ or "__main__"}
     cells = (CellType(_resolved(cell_value(cell), names)) for cell in function.__closure__ or ())
@@ -273,18 +214,13 @@ def _copy(function: FunctionType) -> FunctionType:
 
 
 def _resolved(value: Any, names: list[str]) -> Any:
-    file = file_of(value)
-    if not file or not (is_ours(file) or is_users(file) or _is_our_front(value)):
-        return value
-    if isinstance(value, FunctionType):
+    if isinstance(value, FunctionType) and is_followed(value):
         return _Callee(INTRINSICS.get(value) or callee(value))
+    if not (file_of(value) and is_ours(file_of(value))):
+        return value
     module = ModuleType(value.__name__)
     for name in names:
         if hasattr(value, name):
             rest = [each for each in names if each != name]
             setattr(module, name, _resolved(getattr(value, name), rest))
     return module
-
-
-def _is_our_front(value: object) -> bool:
-    return isinstance(value, ModuleType) and value.__name__ == "symbiolab"

@@ -4,24 +4,49 @@ import ctypes
 import hashlib
 import threading
 from collections.abc import Callable, Generator, Mapping
-from functools import partial
+from dataclasses import dataclass
+from functools import lru_cache, partial
 from typing import Any
 
 from sim.compiling import cache
-from sim.compiling.machine_code import Finder, MachineCode, processor
+from sim.compiling.constants import Constants
+from sim.compiling.machine_code import Finder, MachineCode, name_symbols, processor
 from sim.compiling.primitives import HOOK, HookError
 from sim.compiling.records import Record
-from sim.compiling.sources import Obstacle, behaviour_hash
-from sim.compiling.switches import checks_everything, compiler_is_off
+from sim.compiling.sources import Obstacle
+from sim.compiling.switches import compiler_is_off, turn_compiler_off
 from sim.support.collector import collector_paused
 from sim.support.memo import memoized
 from sim.support.waiting import waited
 
 Method = tuple[type[Record], str]
 
+
+@dataclass(eq=False)
+class Program:
+    """A program is the machine code of some hooks, with how it has fared in this process."""
+
+    key: str
+    find: Finder
+    steps: int = 0  # that it has taken
+    bails: int = 0  # steps that it left to Python, and that Python could take
+    checks: int = 0  # times that some steps were taken both ways
+    next_check: int = 0
+    is_discredited: bool = False
+
+    def __getitem__(self, hook: str) -> int:
+        """Return a hook's address."""
+        return self.find(_symbol(self.key, hook))
+
+    def discredit(self, obstacle: Obstacle) -> None:
+        """Never use it again, in this process or another, as it gave another answer than Python."""
+        self.is_discredited, _loaded[self.key] = True, obstacle
+        cache.store(self.key, obstacle)
+
+
 _compiling = threading.Event()
 _loading = threading.RLock()
-_loaded: dict[str, Finder | Obstacle] = {}
+_loaded: dict[str, Program | Obstacle] = {}
 
 
 def is_compiling() -> bool:
@@ -29,24 +54,32 @@ def is_compiling() -> bool:
     return _compiling.is_set()
 
 
-def compile_hooks(methods: Mapping[str, Method]) -> dict[str, int] | Obstacle:
-    """Return each method's address, or the line of a user's that stands in the way."""
-    return waited(partial(_load_or_compile, methods))
+def compile_hooks(methods: Mapping[str, Method]) -> Program | Obstacle | None:
+    """Return their machine code, or the user's line in the way, or None if nothing compiles."""
+    return None if compiler_is_off() else waited(partial(_load_or_compile, methods))
 
 
-def _load_or_compile(methods: Mapping[str, Method]) -> dict[str, int] | Obstacle:
+def _symbol(key: str, hook: str) -> str:
+    return f"hook_{key}_{hook}"
+
+
+def _load_or_compile(methods: Mapping[str, Method]) -> Program | Obstacle | None:
     with _loading:
-        facts = f"{processor()} {checks_everything()} {behaviour_hash(dict(methods))}"
-        key = hashlib.sha256(facts.encode()).hexdigest()[:24]
-        symbols = {name: f"hook_{key}_{name}" for name in methods}
-        if key not in _loaded:
-            stored = cache.load(key) or _link(
-                key, {symbols[name]: methods[name] for name in methods}
-            )
-            _loaded[key] = stored.load() if isinstance(stored, MachineCode) else stored
-        if isinstance(found := _loaded[key], Obstacle):
-            return found
-        return {name: found(symbols[name]) for name in methods}
+        constants = Constants(dict(methods))
+        key = hashlib.sha256(f"{processor()} {constants.key}".encode()).hexdigest()[:24]
+        if key in _loaded or compiler_is_off():
+            return _loaded.get(key)
+        try:
+            name_symbols()
+            stored = cache.load(key) if constants.covers_all else None
+            named = {_symbol(key, hook): method for hook, method in methods.items()}
+            found = stored or _link(key if constants.covers_all else None, named)
+            found = found.load() if isinstance(found, MachineCode) else found
+        except Exception as error:  # we use numba's internals, which any release may change
+            turn_compiler_off(error)
+            return None
+        _loaded[key] = found if isinstance(found, Obstacle) else Program(key, lru_cache(found))
+        return _loaded[key]
 
 
 def run_compiled(record: Record, name: str) -> None:
@@ -60,14 +93,12 @@ def run_compiled(record: Record, name: str) -> None:
 
 @memoized
 def _own_function(kind: type[Record], name: str) -> Callable[[int], int] | None:
-    if compiler_is_off():
-        return None
     found = compile_hooks({name: (kind, name)})
-    assert not isinstance(found, Obstacle)
-    return HOOK(found[name])
+    return HOOK(found[name]) if isinstance(found, Program) else None
 
 
-def _link(key: str, methods: Mapping[str, Method]) -> Finder | Obstacle:
+def _link(key: str | None, methods: Mapping[str, Method]) -> Finder | Obstacle:
+    """Compile, and store the result if there is a key to store it under."""
     _compiling.set()
     try:
         # These are slow to load, and needless on a warm start.
@@ -78,9 +109,10 @@ def _link(key: str, methods: Mapping[str, Method]) -> Finder | Obstacle:
         with global_compiler_lock, collector_paused():
             library = link(methods)
             if isinstance(library, Obstacle):
-                cache.store(key, library)
+                if key:
+                    cache.store(key, library)
                 return library
-            if not library.has_dynamic_globals:  # which are addresses in this process
+            if key and not library.has_dynamic_globals:  # which are addresses in this process
                 cache.store(key, MachineCode.of(library))
         return library.get_pointer_to_function  # type: ignore[no-any-return]
     finally:

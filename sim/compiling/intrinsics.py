@@ -62,6 +62,11 @@ def _refusal(*given: Any) -> tuple[Any, Lowering]:
     return types.none, lower
 
 
+@in_place_of("for python")
+def _for_python(*given: Any) -> tuple[Any, Lowering]:
+    return given[-1], lambda context, builder, *values: values[-1]
+
+
 @in_place_of(primitives.is_sequence)
 def _is_sequence(given: Any) -> tuple[Any, Lowering]:
     """Anything else fails to compile where it is measured, and so is left to Python."""

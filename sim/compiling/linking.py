@@ -8,19 +8,21 @@ from typing import Any
 
 from llvmlite import binding as llvm
 from llvmlite import ir
-from numba.core import cgutils, codegen, ir_utils, runtime
+from numba.core import cgutils, codegen, ir_utils
 from numba.core.registry import cpu_target
+from numba.core.runtime import rtsys
 
 from sim.compiling import row_intrinsics  # noqa: F401  # it registers every intrinsic
-from sim.compiling.functions import Compiled, Part, notice_changes, obstacle_in
+from sim.compiling.exact import entry, runtime  # noqa: F401  # the first registers users' functions
+from sim.compiling.functions import OBSTACLES, Compiled, Part, notice_changes
 from sim.compiling.record_types import WHOLE, RecordType
 from sim.compiling.records import Record
-from sim.compiling.sources import Obstacle, file_of, is_users, reachable
+from sim.compiling.sources import Obstacle, file_of, is_followed, is_ours, reachable
 
 Method = tuple[type[Record], str]
 _RESULTS = {
     "choose": "an int",
-    "make_state": "a tuple of ints, so put int() round a comparison",
+    "make_state": "a tuple of ints",
     "end_episode": "a world's cost as a float",
     "may_see_change": "a bool",
 }
@@ -49,32 +51,35 @@ class _Program(codegen.JITCodeLibrary):  # type: ignore[misc]
 
 def link(methods: Mapping[str, Method]) -> Any:
     """Return a numba library that exports each method under its symbol, or an Obstacle."""
-    notice_changes(dict(methods))
+    for kind, _ in methods.values():
+        notice_changes(kind)
     context = cpu_target.target_context
-    runtime.rtsys.initialize(context)
+    rtsys.initialize(context)
     entries = Part(context.codegen(), "entries")
     module = entries.create_ir_module("entries")
     for symbol, (kind, name) in methods.items():
+        OBSTACLES.clear()
         try:
             with warnings.catch_warnings(action="ignore"), _keeping_every_write():
-                result = Compiled(getattr(kind, name)).compile((RecordType(kind),))
-        except Exception as error:
-            if obstacle := obstacle_in(error) or _odd_result(kind):
+                result = Compiled(_of_ours(getattr(kind, name))).compile((RecordType(kind),))
+        except Exception:
+            if obstacle := OBSTACLES[0] if OBSTACLES else _odd_result(kind):
                 return obstacle
             raise
         entries.add_linking_library(result.library)
-        entry = ir.Function(module, ir.FunctionType(WHOLE, [cgutils.voidptr_t]), symbol)
-        builder, found = ir.IRBuilder(entry.append_basic_block()), result.fndesc
+        hook = ir.Function(module, ir.FunctionType(WHOLE, [cgutils.voidptr_t]), symbol)
+        builder, found = ir.IRBuilder(hook.append_basic_block()), result.fndesc
         status, _ = context.call_conv.call_function(
             builder,
             context.declare_function(module, found),
             found.restype,
             found.argtypes,
-            entry.args,
+            hook.args,
         )
         builder.ret(builder.zext(status.is_error, WHOLE))
     _count_references_plainly(module)
     entries.add_ir_module(module)
+    entries.add_llvm_module(llvm.parse_assembly(runtime.ROUTINES))
     program = _Program(context.codegen(), "program")
     program.exports = list(methods)
     program.enable_object_caching()
@@ -83,16 +88,23 @@ def link(methods: Mapping[str, Method]) -> Any:
     return program
 
 
+def _of_ours(method: Any) -> Any:
+    """Return a function that numba can compile, which is the method itself if it is ours."""
+    return method if is_ours(file_of(method)) else lambda record: method(record)
+
+
 def _odd_result(kind: type[Record]) -> Obstacle | None:
     """Blame a user's method, if there is one, when our own code cannot take what it returns."""
     theirs = [
         each.__code__
         for each in reachable(kind)
-        if isinstance(each, FunctionType) and is_users(file_of(each))
+        if isinstance(each, FunctionType) and is_followed(each) and not is_ours(file_of(each))
     ]
     for code in sorted(theirs, key=lambda code: code.co_name not in _RESULTS)[:1]:
         wanted = _RESULTS.get(code.co_name, "numbers of one type")
-        return Obstacle(code.co_filename, code.co_firstlineno, f"{code.co_name} must give {wanted}")
+        return Obstacle(
+            code.co_filename, code.co_firstlineno, f"a result of {code.co_name} other than {wanted}"
+        )
     return None
 
 

@@ -6,9 +6,12 @@ from collections.abc import Callable
 from functools import cache
 from typing import Any, NamedTuple
 
+from sim.compiling import symbols
+
 Finder = Callable[[str], int]  # gives a symbol's address, and keeps its code alive
 
-_PROCESSOR_SETTINGS = ("NUMBA_CPU_NAME", "NUMBA_CPU_FEATURES", "NUMBA_ENABLE_AVX")
+_SETTINGS = ("NUMBA_", "NPY_")  # the variables by which numba and NumPy choose their machine code
+_NOT_OF_THE_CODE = ("NUMBA_CACHE_DIR", "NUMBA_NUM_THREADS", "NUMBA_THREADING_LAYER")
 
 
 class MachineCode(NamedTuple):
@@ -19,7 +22,11 @@ class MachineCode(NamedTuple):
     def of(cls, library: Any) -> "MachineCode":
         stored, module = library.serialize_using_object_code(), library._final_module
         parts = *module.functions, *module.global_variables
-        outside = any(each.is_declaration and not each.name.startswith("llvm.") for each in parts)
+        known = {*symbols.addresses(), "malloc", "free"}
+        outside = any(
+            each.is_declaration and not (each.name.startswith("llvm.") or each.name in known)
+            for each in parts
+        )
         # On other systems, numba may have to supply what LLVM's own operations call.
         if outside or sys.platform != "linux":
             return cls(stored, stands_alone=False)
@@ -31,15 +38,25 @@ class MachineCode(NamedTuple):
 
 
 @cache
+def name_symbols() -> None:
+    """Tell LLVM where the things are that users' machine code refers to."""
+    from llvmlite import binding as llvm
+
+    for name, address in symbols.addresses().items():
+        llvm.add_symbol(name, address)
+
+
+@cache
 def processor() -> str:
-    """Name what machine code is made for."""
+    """Name the processor that machine code is made for, and the settings that it is made with."""
     from llvmlite import binding as llvm
 
     try:
         features = llvm.get_host_cpu_features().flatten()
     except RuntimeError:  # which numba takes for none
         features = ""
-    chosen = [os.environ.get(name) for name in _PROCESSOR_SETTINGS]
+    chosen = sorted(each for each in os.environ.items() if each[0].startswith(_SETTINGS))
+    chosen = [each for each in chosen if each[0] not in _NOT_OF_THE_CODE]
     return f"{llvm.get_process_triple()} {llvm.get_host_cpu_name()} {features} {chosen}"
 
 

@@ -8,7 +8,9 @@ import operator
 from collections.abc import Callable
 from typing import Any, NoReturn, TypeVar
 
-from sim.compiling.fields import Span
+import numpy as np
+
+from sim.compiling.fields import Numbered, Span
 from sim.compiling.records import Record
 from sim.support.errors import UserError, known_name
 
@@ -37,6 +39,17 @@ def refusal(function: Function) -> Function:
     return function
 
 
+def for_python(function: Function) -> Function:
+    """Mark a function that only dresses its last argument up. Compiled code takes that as it is."""
+    function.is_for_python = True  # type: ignore[attr-defined]
+    return function
+
+
+@for_python
+def numbered(number: int) -> int:
+    return Numbered(number)
+
+
 @refusal
 def refuse(message: str, *values: object) -> NoReturn:
     raise UserError(message.format(*values))
@@ -59,7 +72,7 @@ def whole(given: Any) -> int:
     try:
         return operator.index(given)
     except TypeError:
-        return NOT_WHOLE
+        return int(given) if isinstance(given, np.bool_) else NOT_WHOLE
 
 
 def is_sequence(given: Any) -> bool:

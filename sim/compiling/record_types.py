@@ -14,16 +14,14 @@ from numba.extending import lower_builtin, lower_getattr_generic, lower_setattr_
 from numba.np.arrayobj import populate_array
 
 from sim.compiling import fields
-from sim.compiling.functions import Compiled, callee, check_cast
+from sim.compiling.functions import callee
 from sim.compiling.primitives import Names
 from sim.compiling.records import Record
 from sim.compiling.sequences import SequenceType, fail_if, make_sequence
-from sim.compiling.sources import members
-from sim.support.memo import memoized
+from sim.compiling.sources import MISSING, member
 
 WHOLE = ir.IntType(64)
 _SCALARS = {fields.Whole: types.int64, fields.Real: types.float64, fields.Flag: types.boolean}
-_members = memoized(members)
 
 
 class RecordType(types.Type):  # type: ignore[misc]
@@ -55,7 +53,11 @@ def field_type(field: fields.Field) -> Any:
     if isinstance(field, fields.Array):
         item, rank = from_dtype(field.dtype), len(field.shape)
         return SequenceType(item, rank) if field.as_span else types.Array(item, rank, "C")
-    return types.unicode_type if isinstance(field, fields.Choice) else _SCALARS[type(field)]
+    return types.unicode_type if isinstance(field, fields.Choice) else _scalar(field)
+
+
+def _scalar(field: object) -> Any:
+    return next((each for kind, each in _SCALARS.items() if isinstance(field, kind)), None)
 
 
 def load(context: Any, builder: Any, record: Any, field: fields.Field) -> Any:
@@ -104,9 +106,8 @@ def check_store(field: fields.Field | None, name: str, given: Any) -> None:
     array = isinstance(field, fields.Array) and not field.as_span
     if field is not None and field.role is fields.Role.FIXED:
         raise errors.TypingError(f"{name} cannot change")
-    if not (array or (type(field) in _SCALARS and isinstance(given, types.Number | types.Boolean))):
+    if not (array or (_scalar(field) and isinstance(given, types.Number | types.Boolean))):
         raise errors.TypingError(f"{name} is not a declared field that can hold {given}")
-    check_cast(field and field_type(field), given)
 
 
 def _fill(array: Any, value: Any) -> None:
@@ -147,39 +148,39 @@ class _Members(templates.AttributeTemplate):  # type: ignore[misc]
     key = RecordType
 
     def generic_resolve(self, record: RecordType, name: str) -> Any:
-        member = _members(record.kind).get(name)
-        if isinstance(member, fields.Field):
-            return field_type(member)
-        if isinstance(member, FunctionType):
-            return callee(member, record)
-        if isinstance(member, staticmethod):
-            return callee(member.__func__)  # type: ignore[arg-type]
-        if isinstance(member, property):
-            return _getter(record, member)[1].return_type
-        return _constant_type(member) if name in _members(record.kind) else None
+        found = member(record.kind, name)
+        if isinstance(found, fields.Field):
+            return field_type(found)
+        if isinstance(found, FunctionType):
+            return callee(found, record)
+        if isinstance(found, staticmethod):
+            return callee(found.__func__)  # type: ignore[arg-type]
+        if isinstance(found, property):
+            return _getter(record, found)[1].return_type
+        return _constant_type(found) if found is not MISSING else None
 
 
-def _getter(record: RecordType, member: Any) -> tuple[Compiled, Any]:
-    function = Compiled(member.fget)
+def _getter(record: RecordType, found: Any) -> tuple[Any, Any]:
+    function = callee(found.fget)
     return function, function.get_call_type(None, (record,), {})
 
 
 @lower_getattr_generic(RecordType)
 def _get(context: Any, builder: Any, kind: RecordType, record: Any, name: str) -> Any:
-    member = _members(kind.kind)[name]
-    if isinstance(member, fields.Field):
-        return load(context, builder, record, member)
-    if isinstance(member, property):
-        return context.get_function(*_getter(kind, member))(builder, [record])
-    if isinstance(member, FunctionType | staticmethod | Names):
+    found = member(kind.kind, name)
+    if isinstance(found, fields.Field):
+        return load(context, builder, record, found)
+    if isinstance(found, property):
+        return context.get_function(*_getter(kind, found))(builder, [record])
+    if isinstance(found, FunctionType | staticmethod | Names):
         return record
-    return context.get_constant_generic(builder, _constant_type(member), member)
+    return context.get_constant_generic(builder, _constant_type(found), found)
 
 
 @lower_setattr_generic(RecordType)
 def _set(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
     kind, given = signature.args
-    field = _members(kind.kind)[name]
+    field = member(kind.kind, name)
     check_store(field if isinstance(field, fields.Field) else None, name, given)
     store(context, builder, args[0], field, given, args[1])
 

@@ -1,29 +1,34 @@
 """Whose code a function is, and all that its machine code would depend on."""
 
 import dis
-import hashlib
 import site
+import sys
 import sysconfig
-from collections.abc import Iterator
-from functools import cache, lru_cache
+from collections.abc import Callable, Iterable, Iterator
+from functools import cache, lru_cache, partial
 from pathlib import Path
 from types import CodeType, FunctionType, ModuleType
 from typing import Any, NamedTuple
-
-import numpy as np
 
 from sim.compiling.fields import Field
 from sim.compiling.records import Record
 
 OUR_FOLDER = Path(__file__).resolve().parents[1]
-_LIBRARY_FOLDERS = [
+MOST_FUNCTIONS = 400  # that are followed from one class, as a large library would never end
+MISSING = object()
+# On Windows the first of the site folders is the whole environment, where users' files may lie.
+_SITE_FOLDERS = [
     Path(each).resolve()
-    for each in (sysconfig.get_path("stdlib"), *site.getsitepackages(), site.getusersitepackages())
+    for each in (*site.getsitepackages(), site.getusersitepackages())
+    if each.endswith("-packages")
 ]
+_OUR_FOLDERS = OUR_FOLDER, OUR_FOLDER.with_name("symbiolab")
+_KNOWN_PACKAGES = {*sys.stdlib_module_names, "numpy", "numba"}
+_HARMLESS_METHODS = {"__init_subclass__", "__repr__", "__str__", "__annotate_func__"}
 
 
 class Obstacle(NamedTuple):
-    """A line of a user's that cannot be compiled, and numba's words for why."""
+    """This is a line of a user's that cannot be compiled, and what it uses."""
 
     file: str
     line: int
@@ -37,10 +42,18 @@ def is_ours(file: str) -> bool:
 
 @cache
 def is_users(file: str) -> bool:
-    """Say whether a file is neither ours nor an installed library's."""
-    path = Path(file).resolve()
-    others = *_LIBRARY_FOLDERS, OUR_FOLDER, OUR_FOLDER.with_name("symbiolab")
-    return not file.startswith("<frozen") and not any(map(path.is_relative_to, others))
+    """Say whether a file is neither ours, nor Python's, nor an installed package's."""
+    others = Path(sysconfig.get_path("stdlib")).resolve(), *_SITE_FOLDERS, *_OUR_FOLDERS
+    return not file.startswith("<frozen") and not _lies_in(file, others)
+
+
+def is_installed(file: str) -> bool:
+    """Say whether a file belongs to an installed package other than ours."""
+    return _lies_in(file, _SITE_FOLDERS) and not _lies_in(file, _OUR_FOLDERS)
+
+
+def _lies_in(file: str, folders: Iterable[Path]) -> bool:
+    return any(map(Path(file).resolve().is_relative_to, folders))
 
 
 def file_of(value: object) -> str:
@@ -66,7 +79,8 @@ def names_in(code: CodeType) -> list[str]:
 
 @lru_cache(maxsize=1024)
 def global_names(code: CodeType) -> list[str]:
-    return [each.argval for each in instructions(code) if each.opname == "LOAD_GLOBAL"]
+    loads = (each for each in instructions(code) if each.opname == "LOAD_GLOBAL")
+    return list(dict.fromkeys(each.argval for each in loads))
 
 
 def members(kind: type) -> dict[str, Any]:
@@ -80,54 +94,122 @@ def members(kind: type) -> dict[str, Any]:
     }
 
 
-def reachable(value: object, *, ours: bool = False) -> Iterator[object]:
-    """Yield `value` and all that it refers to, through records and users' code, or `ours` too."""
-    pending: list[tuple[object, list[str]]] = [(value, [])]
-    seen: dict[object, object] = {}
+def member(kind: type, name: str) -> Any:
+    """Return what a class or its nearest parent holds under a name just now, or MISSING."""
+    return next((vars(each)[name] for each in kind.__mro__ if name in vars(each)), MISSING)
+
+
+def special_methods(kind: type) -> list[str]:
+    """Return the methods such as `__eq__` with which a user has changed how a record behaves."""
+    return [
+        name
+        for parent in kind.__mro__
+        for name, each in vars(parent).items()
+        if name.startswith("__") and name not in _HARMLESS_METHODS
+        if isinstance(each, FunctionType) and not is_ours(file_of(each))
+    ]
+
+
+def is_followed(value: FunctionType | type) -> bool:
+    """Say whether a function or a class can be compiled with a user's, wherever it is installed."""
+    module = (
+        value.__globals__.get("__name__") if isinstance(value, FunctionType) else value.__module__
+    )
+    return str(module).partition(".")[0] not in _KNOWN_PACKAGES
+
+
+def users_functions(code: type) -> Iterator[FunctionType]:
+    """Yield the functions that a class reaches, but for other people's libraries."""
+    packages = {each.__module__.partition(".")[0] for each in code.__mro__} - {"sim"}
+    for each in reachable(code):
+        if isinstance(each, FunctionType) and not is_ours(file := file_of(each)):
+            package = str(each.__globals__.get("__name__")).partition(".")[0]
+            if is_users(file) or (package in packages and is_followed(each)):
+                yield each
+
+
+class Reading(NamedTuple):
+    """This is a name that code reads from outside a run, and a way to read it again."""
+
+    name: str
+    read: Callable[[], object]
+
+
+def reachable(root: object, *, ours: bool = False) -> Iterator[object]:
+    """Yield `root` and all that it refers to, through records and users' code, or `ours` too.
+
+    Whatever is found under a name comes just after its Reading.
+    """
+    pending, seen, names, followed = [root], dict[int, object](), set[str](), 0
+    holders: list[tuple[Any, set[str]]] = []  # modules and classes, with the names asked of each
     while pending:
-        value, names = pending.pop()
-        yield value
-        mark = (id(value), *names) if isinstance(value, ModuleType) else id(value)
-        if mark not in seen:
-            seen[mark] = value
-            if isinstance(value, FunctionType):
-                names = names_in(value.__code__)
-            pending += [(part, names) for part in _parts(value, names, ours)]
+        yield (value := pending.pop())
+        if isinstance(value, Reading):
+            pending.append(value.read())
+        elif id(value) not in seen:
+            seen[id(value)] = value
+            if isinstance(value, ModuleType) or (isinstance(value, type) and is_followed(value)):
+                holders.append((value, set()))
+            if not isinstance(value, FunctionType):
+                pending += _parts(value)
+            elif ours if is_ours(file_of(value)) else is_followed(value):
+                if (followed := followed + 1) <= MOST_FUNCTIONS or ours:
+                    names.update(names_in(value.__code__))
+                    pending += _readings(value)
+            elif hasattr(value, "__wrapped__"):
+                pending.append(value.__wrapped__)
+        # Any function may be handed any module or class, so each is asked for every name.
+        for holder, asked in () if pending else holders:
+            is_class = isinstance(holder, type)
+            read = partial(member, holder) if is_class else vars(holder).get
+            for name in sorted(
+                names.intersection(members(holder) if is_class else vars(holder)) - asked
+            ):
+                asked.add(name)
+                pending.append(Reading(f"{holder.__name__}.{name}", partial(read, name)))
 
 
-def behaviour_hash(value: object) -> str:
-    """Hash code together with the present values of the constants that it reads."""
-    result = hashlib.sha256()
-    for each in reachable(value):
-        result.update(f"{type(each).__name__} {_summary(each)}\n".encode(errors="replace"))
-    return result.hexdigest()
+def _readings(function: FunctionType) -> Iterator[Reading]:
+    code = function.__code__
+    for name in "__code__", "__defaults__", "__kwdefaults__":
+        yield Reading(function.__name__, partial(getattr, function, name))
+    for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
+        yield Reading(name, partial(cell_value, cell))
+    for name in global_names(code):
+        yield Reading(name, partial(function.__globals__.get, name, MISSING))
 
 
-def _parts(value: object, names: list[str], ours: bool) -> list[object]:
-    if isinstance(value, FunctionType):
-        file = file_of(value)
-        if not (ours if is_ours(file) else is_users(file) or hasattr(value, "__wrapped__")):
-            return []
-        cells = [cell_value(cell) for cell in value.__closure__ or ()]
-        used = [value.__globals__.get(name) for name in global_names(value.__code__)]
-        return [value.__code__, value.__defaults__, value.__kwdefaults__, *cells, *used]
-    if isinstance(value, ModuleType) and file_of(value) and is_users(file_of(value)):
-        return [vars(value)[name] for name in names if name in vars(value)]
+def _parts(value: Any) -> list[object]:
     if isinstance(value, type) and issubclass(value, Record):
-        return [members(value), value._fields]
+        own = members(value)
+        methods = (name for name, each in own.items() if isinstance(each, FunctionType | property))
+        watched = [name for name in methods if not is_ours(file_of(own[name]) or __file__)]
+        readings = (
+            Reading(f"{value.__name__}.{each}", partial(member, value, each)) for each in watched
+        )
+        return [own, value._fields, special_methods(value), *readings]
+    if isinstance(value, type) and issubclass(value, tuple):
+        return [
+            sorted(vars(value)),
+            getattr(value, "_fields", ()),
+            getattr(value, "_field_defaults", {}),
+        ]
     if isinstance(value, CodeType):
         return [value.co_consts]
     if isinstance(value, dict):
         return [part for item in value.items() for part in item]
     if isinstance(value, tuple | list):
-        return [getattr(value, "_fields", None), *value]
+        return [type(value), *value]
     if isinstance(value, Field):
-        return [vars(value)]
-    if isinstance(value, type) and hasattr(value, "__members__"):  # an enumeration
-        return [{name: each.value for name, each in value.__members__.items()}]
+        described = {name: each for name, each in vars(value).items() if name != "start"}
+        return [described, str(value.dtype), value.shape]
     if isinstance(value, property | staticmethod | classmethod):
         return [value.fget if isinstance(value, property) else value.__func__]
-    return [value.py_func] if type(value).__name__ == "CPUDispatcher" else []  # type: ignore[attr-defined]
+    return [value.py_func] if is_njit(value) else []
+
+
+def is_njit(value: object) -> bool:
+    return type(value).__name__ == "CPUDispatcher"
 
 
 def cell_value(cell: Any) -> object:
@@ -135,19 +217,3 @@ def cell_value(cell: Any) -> object:
         return cell.cell_contents
     except ValueError:  # not yet assigned
         return None
-
-
-def _summary(value: object) -> str:
-    if isinstance(value, CodeType):
-        place = value.co_filename, value.co_firstlineno, value.co_linetable
-        return repr((place, value.co_code, value.co_names, value.co_varnames, value.co_freevars))
-    if isinstance(value, np.ndarray):
-        return f"{value.dtype} {value.shape} {hashlib.sha256(value.tobytes()).hexdigest()}"
-    if isinstance(value, int | float | complex | str | bytes | range | slice | np.generic):
-        return repr(value)
-    if isinstance(value, frozenset):
-        return repr(sorted(map(repr, value)))
-    if isinstance(value, tuple | list | dict):
-        return str(len(value))
-    names = ("__module__", "__qualname__", "__name__", "_value_")
-    return " ".join(str(getattr(value, name, "")) for name in names)

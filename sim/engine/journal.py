@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sim.compiling.hooks import run_compiled
 from sim.engine.tables import KEPT, Tables, words_of
@@ -17,6 +18,12 @@ def open_journal(tables: Tables, step_rows: int) -> None:
     if len(tables.journal) < size:
         tables.journal = np.empty((size, words_of(tables.rows).shape[1]), np.int64)
     tables.guarded = True
+
+
+def changed_rows(tables: Tables) -> NDArray[np.int64]:
+    """Return the rows that have been kept since the journal was opened, as they are now."""
+    numbers = np.asarray(tables.journal)[: tables.kept_count, KEPT]
+    return words_of(tables.rows).take(numbers, axis=0)
 
 
 def close_journal(tables: Tables, *, undo: bool) -> None:

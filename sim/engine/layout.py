@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from sim.compiling.fields import Role, Span, field, link, span
+from sim.compiling.fields import Role, Span, field, link, numbered_field, span
 from sim.compiling.primitives import NONE as NONE
 from sim.compiling.records import Record, Records, Sealed
 
@@ -43,9 +43,9 @@ class Agent(Sealed):
 
     index: int = field(0, role=FIXED)
     cell: int = field(0, "open cell")
-    heading: int = field(0, 0, 3)
+    heading: int = numbered_field(0, 3)
     goal: int = field(NONE, NONE, "last goal")  # the one that it has settled on for the episode
-    action: int = field(0, 0, "last action")
+    action: int = numbered_field(0, "last action")
     events: int = field(0, role=TRACE)
     slipped_into: int = field(0, 0, "last action", role=TRACE)  # if it SLIPPED
     cell_before: int = field(0, "open cell", role=TRACE)

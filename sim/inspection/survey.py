@@ -31,11 +31,12 @@ class _Surveyor(Record):
     values: Span[float] = link(np.float64, 2)  # (tables × actions, places)
     visits: Span[int] = link(np.int64, 2)  # (tables, places)
     done: int = field(0)
+    end: int = field(0)
 
     def stand_everywhere(self) -> None:
         world, tables = self.engine.world, self.engine.tables
         agent, turn, mind = self.player.agent, self.player.turn, self.player.mind
-        while self.done < len(self.cells):
+        while self.done < self.end:
             agent.cell, place = self.cells[self.done, 0], self.cells[self.done, 1]
             agent.goal, agent.stale = NONE, True
             self.done += 1
@@ -75,9 +76,8 @@ def survey(
         for use in uses(state)
         if use.kept is None or (use.agent == agent and "make_state" in use.ways[0])
     )
-    wiring = Wiring(state, list(asked), simulation.kept_plain)
+    wiring = Wiring(state, in_play := list(asked), simulation.kept_plain)
     surveyor: Any = _Surveyor._over()
-    surveyor.engine, surveyor.player = wiring.engine, wiring.engine.players[agent]
     rows, columns = cast(Any, np.divmod(places, shape[1]))
     rows = np.arange(world.layout.height)[part[0]][rows]
     columns = np.arange(world.layout.width)[part[1]][columns]
@@ -87,10 +87,21 @@ def survey(
         visits.reshape(count, -1),
     )
     world.stale, state.agents["stale"][:] = False, False
-    while surveyor.done < len(places):
-        # A user's rules may fail where they never put an agent. That cell is left blank.
+
+    def stand_until(wiring: Wiring, end: int) -> bool:
+        surveyor.engine, surveyor.player = wiring.engine, wiring.engine.players[agent]
+        surveyor.end = end
         with suppress(HookError):
             run_compiled(surveyor, "stand_everywhere")
+            return True
         if isinstance(error := wiring.take_error(), KeyboardInterrupt):
             raise error
+        return False
+
+    plain = None
+    while not stand_until(wiring, len(places)):
+        # Python tries where machine code has bailed out. If the rules fail, that cell stays blank.
+        plain = plain or Wiring(state, in_play, [use.plugin.name for use in in_play])
+        surveyor.done -= 1
+        stand_until(plain, surveyor.done + 1)
     return Survey(values.transpose(2, 3, 0, 1), visits.transpose(1, 2, 0))

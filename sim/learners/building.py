@@ -40,32 +40,26 @@ def learner_records(code: type[Learner]) -> LearnerRecords:
     return LearnerRecords(mind, extended(code, memory))
 
 
-def learner_hooks(code: type[Learner], world: AnyWorld) -> list[dict[str, Method]]:
-    """Return the ways to compile it, the quickest first. Only the last gives real lists."""
-    return _learner_hooks(code, world.action_count, world.plan.sensing.names)
+def learner_hooks(records: LearnerRecords, world: AnyWorld) -> list[dict[str, Method]]:
+    return _learner_hooks(records, world.action_count, world.plan.sensing.names)
 
 
 @memoized
-def _learner_hooks(code: type[Learner], actions: int, senses: Names) -> list[dict[str, Method]]:
-    def hooks(**more: Any) -> dict[str, Method]:
-        def fitted(seat: type[Record]) -> type[Record]:
-            mind, memory = learner_records(code)
-            constants: dict[str, Any] = {
-                "_ACTIONS": tuple(range(actions)),
-                "_SIDE_TABLES": Names(code.side_tables),
-            }
-            return extended(
-                seat, _mind=link(mind), _kept=link(memory), _SENSES=senses, **constants, **more
-            )
+def _learner_hooks(records: LearnerRecords, actions: int, senses: Names) -> list[dict[str, Method]]:
+    def fitted(seat: type[Record]) -> type[Record]:
+        return extended(
+            seat,
+            _mind=link(records.mind),
+            _kept=link(records.memory),
+            _SENSES=senses,
+            _ACTIONS=tuple(range(actions)),
+            _SIDE_TABLES=Names(records.memory.side_tables),
+        )
 
-        found = {
-            "choose": (fitted(Situation), "_take_turn"),
-            "learn": (fitted(Transition), "_learn"),
-        }
-        made = {"make_state": (fitted(Observation), "_make_state")}
-        return found | (made if code.tables == "made" else {})
-
-    return [hooks(), hooks(_floats=Situation._floats_in_a_list)]
+    hooks = {"choose": (fitted(Situation), "_take_turn"), "learn": (fitted(Transition), "_learn")}
+    if records.memory.tables == "made":
+        hooks["make_state"] = fitted(Observation), "_make_state"
+    return [hooks]
 
 
 def _memory_field(start: Any) -> Any:

@@ -9,6 +9,8 @@ from typing import Any, ClassVar, TypeVar
 from sim.compiling.fields import Span, link
 from sim.compiling.primitives import (
     Names,
+    for_python,
+    numbered,
     position,
     refuse,
     refuse_name,
@@ -94,7 +96,7 @@ class Seat(Record):
         slot = found * senses.MAX_COPIES + among("index", index, senses.MAX_COPIES)
         if plan[slot, senses.LOW] > plan[slot, senses.HIGH]:
             refuse("the sense {} has no index {}.", name, index)
-        return senses.read_sense(plan, words, slot)
+        return _as_declared(self._world, name, index, senses.read_sense(plan, words, slot))
 
 
 class Payoffs(Seat):
@@ -163,6 +165,12 @@ class Payoffs(Seat):
 
     def _adapt(self) -> None:
         self._kept.adapt(self)
+
+
+@for_python
+def _as_declared(world: Any, name: str, index: int, value: int) -> int:
+    """Return a sense's value, which refuses to be compared with its word if it has words."""
+    return numbered(value) if world.plan.sensing.senses[name, index].words else value
 
 
 def among(kind: str, given: Any, count: int) -> int:

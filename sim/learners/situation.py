@@ -12,6 +12,7 @@ from sim.compiling.primitives import (
     copy_span,
     is_sequence,
     lowest_bit,
+    numbered,
     position,
     refusal,
     refuse,
@@ -258,15 +259,11 @@ class Situation(Seat):
     def _floats(self, numbers: Any, row: int, first: int) -> list[float]:
         return floats(numbers, row, first, self._ACTIONS)
 
-    def _floats_in_a_list(self, numbers: Any, row: int, first: int) -> list[float]:
-        """Stand in for `_floats` where a learner needs more of a list than a tuple can do."""
-        return [numbers[row, first + action] for action in range(len(self._ACTIONS))]
-
     def _listed(self, actions: int) -> list[int]:
         listed, count = [0] * bit_count(actions), 0  # a list that grows is slow in machine code
         for action in range(len(self._ACTIONS)):
             if actions >> action & 1:
-                listed[count], count = action, count + 1
+                listed[count], count = numbered(action), count + 1
         return listed
 
     def _table(self, table: int | str) -> int:

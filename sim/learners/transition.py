@@ -88,7 +88,7 @@ class Transition(Situation, Payoffs):
         for action in range(len(self._ACTIONS)):
             value = values[action] if self._agent.legal >> action & 1 else -math.inf
             best = value if value > best else best
-        return 0.0 if self._world.terminated else best
+        return 0.0 if self._world.terminated else float(best)
 
     def value_of(self, agent: int) -> float:
         """Return the value by which any agent chose its action in this step."""

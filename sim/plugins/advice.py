@@ -5,9 +5,8 @@ import linecache
 from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
-from types import FunctionType
 
-from sim.compiling.sources import Obstacle, file_of, is_users, reachable
+from sim.compiling.sources import Obstacle, file_of, users_functions
 
 _MOST_LINES = 6  # named for one piece of advice
 _DICTS = "a dict: use a list or np.zeros(now.action_count), indexed by action"
@@ -36,14 +35,14 @@ _OTHERWISE = (
 
 
 def slow_code_notice(name: str, code: type, obstacle: Obstacle) -> str:
-    """Name the line that stopped numba, and any others that are known to."""
+    """Name the line that stopped the compiler, and any others that are known to."""
     lines: dict[tuple[str, str], list[int]] = {}
     for file, line, advice in sorted(set(_known_obstacles(code))):
         lines.setdefault((file, advice), []).append(line)
     if not any(
         file == obstacle.file and obstacle.line in found for (file, _), found in lines.items()
     ):
-        advice = f"what numba cannot compile ({obstacle.cause.rstrip('.:')}): {_OTHERWISE}"
+        advice = f"what cannot be compiled ({obstacle.cause}): {_OTHERWISE}"
         lines = {(obstacle.file, advice): [obstacle.line], **lines}
     places = (
         f"{Path(file).name}, line {', '.join(map(str, found[:_MOST_LINES]))}: it uses {advice}."
@@ -55,9 +54,8 @@ def slow_code_notice(name: str, code: type, obstacle: Obstacle) -> str:
 
 def _known_obstacles(code: type) -> Iterator[tuple[str, int, str]]:
     firsts: dict[str, set[int]] = {}
-    for each in reachable(code):
-        if isinstance(each, FunctionType) and is_users(file_of(each)):
-            firsts.setdefault(file_of(each), set()).add(each.__code__.co_firstlineno)
+    for each in users_functions(code):
+        firsts.setdefault(file_of(each), set()).add(each.__code__.co_firstlineno)
     for file, starts in firsts.items():
         with suppress(SyntaxError, ValueError):
             for function in ast.walk(ast.parse("".join(linecache.getlines(file)))):

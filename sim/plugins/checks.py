@@ -10,7 +10,7 @@ import numpy as np
 
 from sim.compiling.fields import Array, Field, Real, Whole
 from sim.compiling.records import Sealed, fields_of
-from sim.compiling.sources import file_of, instructions, is_users, members, names_in, reachable
+from sim.compiling.sources import instructions, members, names_in, users_functions
 from sim.engine import layout
 from sim.learners.base import TABLE_KINDS, VIEW, Learner
 from sim.learners.building import learner_records
@@ -50,9 +50,10 @@ def check_class(code: type[Sealed]) -> None:
                 f"{name} could change, and would not rewind. {_WHERE_STATE_GOES} "
                 "If it is constant, make it a tuple."
             )
-    for each in reachable(code):
-        if isinstance(each, FunctionType) and is_users(file_of(each)):
-            _check_function(each)
+        if isinstance(value, Field) and value is not fields_of(code).get(name):
+            raise UserError(f"the field {name} must be declared in the body of the class.")
+    for each in users_functions(code):
+        _check_function(each)
     _notice_unused(code, Policy if issubclass(code, Policy) else base)
     if issubclass(code, World):
         _check_world(code)
@@ -65,10 +66,7 @@ def check_class(code: type[Sealed]) -> None:
 
 def _notice_unused(code: type[Sealed], base: type[Sealed]) -> None:
     """Point out a name that nothing reads, and that looks meant for us."""
-    functions = (each for each in reachable(code) if isinstance(each, FunctionType))
-    read = {
-        name for each in functions if is_users(file_of(each)) for name in names_in(each.__code__)
-    }
+    read = {name for each in users_functions(code) for name in names_in(each.__code__)}
     ours = {name: callable(each) for name, each in members(base).items() if name[0] != "_"}
     made = getattr(code, "tables", "made") == "made"
     overrides = any(getattr(code, each) is not getattr(base, each) for each in ours if ours[each])

@@ -7,7 +7,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sim.compiling.sources import is_users
+from sim.compiling.fields import RULES_RUNNING
+from sim.compiling.sources import is_installed, is_users
+from sim.compiling.watchdog import Watched
 from sim.plugins.built_in import LEARNERS, WORLDS
 from sim.support.errors import LearnerError, UserError
 
@@ -42,21 +44,36 @@ def running_code_of(name: str) -> Iterator[None]:
         yield
         return
     try:
-        with PRINTING_ASIDE:
+        with PRINTING_ASIDE, Watched(), RULES_RUNNING:
             yield
     except BaseException as error:
         raise located(name, error)  # noqa: B904  # which sets the cause
 
 
-def located(name: str, error: BaseException) -> BaseException:
-    """Return the error to raise for one that came from a class's code. Ctrl+C stays as it is."""
-    if isinstance(error, LearnerError) or not isinstance(error, Exception | SystemExit):
+def located(name: str, error: BaseException, place: tuple[str, int] | None = None) -> BaseException:
+    """Return the error to raise for one that came from a class's code, or from a compiled `place`.
+
+    Ctrl+C stays as it is, and gains a note of the line.
+    """
+    if isinstance(error, LearnerError):
         return error
     report = traceback.TracebackException.from_exception(error)
-    theirs = [frame for frame in report.stack if is_users(frame.filename)]
-    place = f"{Path(theirs[-1].filename).name}, line {theirs[-1].lineno}: " if theirs else ""
+    if place:
+        report.stack[:] = [traceback.FrameSummary(*place, name)]
+    # An installed class has no file of a user's, but its file is the first that we call into.
+    called = (each.filename for each in report.stack if is_installed(each.filename))
+    first = next(called, None)
+    theirs = [each for each in report.stack if is_users(each.filename)]
+    theirs = theirs or [each for each in report.stack if each.filename == first]
+    where = f"{Path(theirs[-1].filename).name}, line {theirs[-1].lineno}" if theirs else ""
+    if not isinstance(error, Exception | SystemExit):
+        if isinstance(error, KeyboardInterrupt) and where:
+            error.add_note(f"{name} was stopped in {where}.")
+        return error
     del report.stack[: report.stack.index(theirs[0]) if theirs else -1]
     cause = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
-    failure = LearnerError(f"{name} failed: {place}{cause}", "".join(report.format()))
+    failure = LearnerError(
+        f"{name} failed: {where and f'{where}: '}{cause}", "".join(report.format())
+    )
     failure.__cause__ = error
     return failure

@@ -1,6 +1,7 @@
 """From a user's class, or the file that holds it, to a plug-in that a scenario can carry."""
 
 import inspect
+import operator
 import sys
 from contextlib import suppress
 from dataclasses import dataclass, field
@@ -9,6 +10,7 @@ from importlib.util import decode_source
 from pathlib import Path
 from types import FunctionType, ModuleType
 from typing import Any
+from weakref import WeakKeyDictionary
 
 from sim.compiling.sources import instructions, is_ours, members
 from sim.plugins.checks import check_class
@@ -16,6 +18,10 @@ from sim.plugins.failures import running_code_of
 from sim.plugins.modules import Source, fingerprint, importing, syntax_hash, with_imports
 from sim.plugins.plugin import KINDS, AnyPlugin, Code, Plugin
 from sim.support.errors import UserError, known_name, quoted, within
+from sim.support.memo import forget_classes
+
+# Each class's attributes when it was last loaded, as a loop over runs may set them anew.
+_attributes = WeakKeyDictionary[type, list[object]]()
 
 
 @dataclass(frozen=True)
@@ -105,6 +111,11 @@ def _from_sources(kind: str, name: str, sources: tuple[Source, ...]) -> Loaded[A
 
 
 def _checked(code: Any, sources: tuple[Source, ...], *, from_file: bool) -> Loaded[Any]:
+    now = list(members(code).values())
+    then = _attributes.setdefault(code, now)
+    if len(then) != len(now) or not all(map(operator.is_, then, now)):
+        _attributes[code] = now
+        forget_classes()
     with within(code.__name__):
         check_class(code)
     return Loaded(

@@ -9,11 +9,12 @@ from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
 
+from sim.compiling.constants import Constants
 from sim.compiling.fields import Role
-from sim.compiling.hooks import Method, compile_hooks
+from sim.compiling.hooks import Method, Program, compile_hooks
 from sim.compiling.records import Sealed, fields_of
 from sim.compiling.sources import Obstacle
-from sim.compiling.switches import compiler_is_off
+from sim.compiling.switches import NOTICES as NOTICES
 from sim.learners.base import Learner
 from sim.learners.building import own_settings
 from sim.plugins.advice import slow_code_notice
@@ -24,7 +25,6 @@ from sim.worlds.building import AnyWorld
 Code = TypeVar("Code", bound=Sealed, covariant=True)
 
 KINDS: dict[str, type[Sealed]] = {"world": World, "learner": Learner, "strategy": Strategy}
-NOTICES = logging.getLogger("symbiolab")
 
 
 @contextmanager
@@ -47,7 +47,8 @@ def notices_to(receiver: Callable[[str], object]) -> Iterator[None]:
 class Discoveries:
     """What this process has found out about a plug-in."""
 
-    addresses: dict[object, dict[str, int] | None] = field(default_factory=dict)
+    addresses: dict[object, Program | None] = field(default_factory=dict)
+    constants: Constants | None = None  # as they were when those were compiled
     notice: str = ""  # why it runs in plain Python, if it does
     repeatable_in: set[object] = field(default_factory=set)
     quiet: bool = False  # another process has given the notice
@@ -111,25 +112,34 @@ class Plugin(Generic[Code]):
         """Say whether `addresses` would answer at once."""
         return _key(ways) in self.discoveries.addresses
 
-    def addresses(self, ways: Sequence[Mapping[str, Method]]) -> dict[str, int] | None:
-        """Return its hooks' machine code, by the first of `ways` that compiles, if any does."""
-        if not self.is_compiled(ways):
-            plain = compiler_is_off() or not self._compiles
-            self.discoveries.addresses[_key(ways)] = None if plain else self._compile(ways)
-        return self.discoveries.addresses[_key(ways)]
+    def constants(self) -> Constants:
+        """Return what its code reads. If that has changed, it is compiled and checked anew."""
+        found = self.discoveries
+        if found.constants is None or found.constants.changed():
+            found.constants = Constants(self.code)
+            found.addresses.clear()
+            found.repeatable_in.clear()
+        return found.constants
 
-    def _compile(self, ways: Sequence[Mapping[str, Method]]) -> dict[str, int] | None:
-        for methods in ways:
-            if not isinstance(found := compile_hooks(methods), Obstacle):
-                return found
-        assert isinstance(found, Obstacle)
-        first, self.discoveries.notice = (
-            not self.discoveries.notice,
-            slow_code_notice(self.name, self.code, found),
-        )
-        if first and not self.discoveries.quiet:
-            NOTICES.warning("%s", self.discoveries.notice)
-        return None
+    def addresses(self, ways: Sequence[Mapping[str, Method]]) -> Program | None:
+        """Return its hooks' machine code, if they compile."""
+        known = self.discoveries.addresses
+        if not self.built_in and self._compiles and None not in known.values():
+            self.constants()
+        program = known.get(_key(ways))
+        if not self.is_compiled(ways) or (program and program.is_discredited):
+            found = compile_hooks(ways[0]) if self._compiles else None
+            if isinstance(found, Obstacle):
+                self.give_notice(slow_code_notice(self.name, self.code, found))
+            known[_key(ways)] = None if isinstance(found, Obstacle) else found
+        return known[_key(ways)]
+
+    def give_notice(self, notice: str) -> None:
+        """Say why it is slow, unless that has been said."""
+        if not self.discoveries.notice:
+            self.discoveries.notice = notice
+            if not self.discoveries.quiet:
+                NOTICES.warning("%s", notice)
 
 
 WorldPlugin: TypeAlias = Plugin[AnyWorld]

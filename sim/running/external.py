@@ -68,7 +68,7 @@ class ExternalRun:
         try:
             run_compiled(self._report, "write")
         except HookError:
-            with running_code_of(self.world.name):  # which can say why
+            with running_code_of(self.world.name):  # which has the answer, or can say why not
                 self.world._update_senses()
             run_compiled(self._report, "write")
 

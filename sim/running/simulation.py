@@ -6,6 +6,7 @@ from typing import Any
 
 from sim.compiling.primitives import setting_of
 from sim.compiling.records import Records
+from sim.compiling.switches import compiler_is_off
 from sim.engine.layout import NONE, Agent, Mind, Turn
 from sim.engine.watches import NO_WATCHES, Watches
 from sim.learners.base import Learner
@@ -13,6 +14,7 @@ from sim.learners.building import learner_settings
 from sim.plugins.plugin import LearnerPlugin
 from sim.running.digest import digest
 from sim.running.repeatability import check_repeatable
+from sim.running.safety_net import SafetyNet
 from sim.running.state import State, initial_state
 from sim.running.stepper import Stepper
 from sim.running.wiring import uses
@@ -36,6 +38,7 @@ class Simulation:
         self.state: State = initial_state(scenario, self.seed)
         # Users' code that ran in plain Python before this run was saved, and so goes on in it.
         self.kept_plain: frozenset[str] = frozenset()
+        self.net = SafetyNet()
         self._stepper: Stepper | None = None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -80,7 +83,8 @@ class Simulation:
     @property
     def step_cost(self) -> int:
         """Return roughly how many compiled steps take as long as one of this run's may."""
-        return _PYTHON_STEP_COST if self.plain else 1
+        share = 1.0 if self.plain or compiler_is_off() else self.net.share_in_python
+        return max(round(_PYTHON_STEP_COST * share), 1)
 
     def learner(self, agent: int) -> LearnerPlugin:
         return list(self.learners.values())[self.turns[agent].learner]
@@ -124,7 +128,7 @@ class Simulation:
         """Compile, or load from the cache, whatever the next step needs."""
         if self._stepper is None:
             in_play = list(uses(self.state))
-            stepper = Stepper(self.state, in_play, self.kept_plain)
+            stepper = Stepper(self.state, in_play, self.kept_plain, self.net)
             check_repeatable(self.state, in_play, self.kept_plain)
             self._stepper = stepper
         return self._stepper

@@ -5,13 +5,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sim.compiling.fields import Span
-from sim.compiling.hooks import Method, PlainHook
+from sim.compiling.fields import RULES_RUNNING, Span
+from sim.compiling.hooks import Method, PlainHook, Program
 from sim.compiling.records import Record, Records, fields_of
 from sim.engine.layout import NONE
 from sim.engine.loop import Engine, Player
 from sim.engine.watches import Watch
-from sim.learners.building import learner_hooks
+from sim.learners.building import LearnerRecords, learner_hooks
 from sim.plugins.failures import located
 from sim.plugins.plugin import AnyPlugin
 from sim.running.state import State
@@ -42,7 +42,8 @@ def uses(state: State) -> Iterator[Use]:
     learners, adaptations = list(scenario.learners.values()), list(scenario.adaptations.values())
     for agent, turn in enumerate(state.turns):
         learner = learners[turn.learner]
-        ways = learner_hooks(learner.code, scenario.world)
+        kept = state.minds(learner.name), state.memories(learner.name)
+        ways = learner_hooks(LearnerRecords(kept[0].kind, kept[1].kind), scenario.world)
         yield Use(learner, ways, agent, state.memories(learner.name)[agent])
         if (number := state.minds(learner.name)[agent].strategy) != NONE:
             plugin = adaptations[number]
@@ -56,6 +57,7 @@ class Wiring:
 
     def __init__(self, state: State, in_play: Sequence[Use], plain: Collection[str]) -> None:
         self.plain_hooks: list[tuple[str, PlainHook]] = []
+        self.users_programs: dict[Program, AnyPlugin] = {}
         self._seats: list[Record] = []
         engine: Any = Engine._over()
         engine.world, engine.tables = state.world, state.tables
@@ -73,6 +75,8 @@ class Wiring:
         self.engine: Engine = engine
         for use in in_play:
             addresses = None if use.plugin.name in plain else use.plugin.addresses(use.ways)
+            if addresses and not use.plugin.built_in:
+                self.users_programs[addresses] = use.plugin
             for hook, (kind, method) in use.ways[0].items():
                 holder = engine if use.kept is None else engine.players[use.agent]
                 record = state.world if use.kept is None else self._seat(state, kind, use)
@@ -98,7 +102,11 @@ class Wiring:
         return seat
 
     def _plain(self, plugin: AnyPlugin, method: Callable[[], None]) -> int:
-        self.plain_hooks.append((plugin.name, PlainHook(method)))
+        def as_rules() -> None:
+            with RULES_RUNNING:
+                method()
+
+        self.plain_hooks.append((plugin.name, PlainHook(method if plugin.built_in else as_rules)))
         return self.plain_hooks[-1][1].address
 
     def take_error(self) -> BaseException | None:

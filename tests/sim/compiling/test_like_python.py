@@ -1,5 +1,6 @@
 """Where numba would differ from Python in silence, users' code does as Python does."""
 
+import numpy as np
 import pytest
 
 import symbiolab
@@ -89,15 +90,19 @@ def test_a_learners_slip_is_named(members, words):
         Run("coins", learner=learner(**members)).step()
 
 
-def test_a_state_with_a_truth_value_in_it_runs_and_is_told_how_to_compile():
-    def make_state(self, seen):
-        return seen.agent, seen.sense("owner") == seen.agent
-
-    with notices_to((notices := []).append):
-        assert (
-            Run("coins", learner=learner(tables="made", make_state=make_state)).step(5).steps == 5
-        )
-    assert "put int() round a comparison" in notices[0]
+@pytest.mark.parametrize("form", [tuple, list, np.array])
+def test_a_state_can_be_any_sequence_and_hold_truth_values(form):
+    makers = {
+        tuple: lambda self, seen: (seen.agent, seen.sense("coin_down") > 0),
+        list: lambda self, seen: [seen.agent, seen.sense("coin_down") > 0],
+        np.array: lambda self, seen: np.array([seen.agent, int(seen.sense("coin_down") > 0)]),
+    }
+    run, usual = (
+        Run("coins", learner=learner(tables="made", make_state=makers[each])).step(50)
+        for each in (form, tuple)
+    )
+    usual._simulation.kept_plain = frozenset({"Mine"})
+    assert (run._simulation.plain, run.step(50).digest()) == (set(), usual.step(50).digest())
 
 
 @pytest.mark.parametrize(

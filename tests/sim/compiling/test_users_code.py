@@ -119,9 +119,7 @@ class Fading(symbiolab.Learner):
 def test_a_negative_power_of_a_whole_number_is_a_fraction():
     run = Run("garbage", learner=Fading).step(4)
     assert run.explain("a").tables[0].update.alpha == 0.25
-    notice = run.scenario.learners["Fading"].discoveries.notice
-    assert place_of(THIS, "**-1") in notice
-    assert "write 2.0 ** n" in notice
+    assert run._simulation.plain == set()
 
 
 def rate_used(learner):

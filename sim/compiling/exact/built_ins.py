@@ -1,0 +1,355 @@
+"""Python's built-in functions and the methods of lists, written in Python.
+
+They are compiled as users' code is, so each is exact if it takes the same steps as Python's own.
+"""
+
+import math
+import operator
+import sys
+from functools import partial
+from typing import Any
+
+from sim.compiling import rows
+from sim.compiling.exact.emitter import Emitter, inlined, rule
+from sim.compiling.exact.kinds import (
+    NONE,
+    Array,
+    Fixed,
+    Instance,
+    Kind,
+    List,
+    Maybe,
+    Number,
+    Range,
+    Slice,
+    Span,
+    Text,
+    Tuple,
+    UnsupportedError,
+    Value,
+)
+from sim.compiling.exact.primitives import bail, is_float, may_be_numpys, may_be_pythons, operation
+from sim.compiling.exact.sequences import ITERABLES, SEQUENCES
+from sim.compiling.exact.values import constant
+
+_SUM_KEEPS_ERRORS = sys.version_info >= (3, 12)
+_SUM_KEEPS_ERRORS_OF_INTS = sys.version_info >= (3, 14)
+_SINGLE = Number, Text, Instance, Tuple, List, Maybe, Fixed  # == gives one truth value for these
+
+
+def _in_place(name: str) -> None:
+    """What cannot change gets a new value from `+=` and its like."""
+
+    @rule(getattr(operator, f"__i{name}__"), (Number, Tuple))
+    def emit(code: Emitter, first: Value, second: Value) -> Value:
+        return code.apply(getattr(operator, f"__{name}__"), first, second)
+
+
+for _name in "add sub mul truediv floordiv mod pow lshift rshift and or xor".split():  # noqa: SIM905
+    _in_place(_name)
+
+
+# Numbers
+
+
+@inlined(divmod, Number, Number)
+def _divmod(first: Any, second: Any) -> Any:
+    return first // second, first % second
+
+
+@inlined(math.log, Number, Number)
+def _log(number: Any, base: Any) -> float:
+    return math.log(number) / math.log(base)
+
+
+@inlined(round, Number, Number)
+def _round_to(number: Any, digits: int) -> Any:
+    """Python rounds the exact decimal, and NumPy a product. They agree away from ties."""
+    if digits < 0 or not is_float(number):
+        bail()
+    scale = (1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8)[digits]
+    scaled = number * scale
+    if not (abs(scaled) < 1e9 and abs(abs(scaled - round(scaled)) - 0.5) > 1e-6):
+        bail()
+    return (number * 0.0 + abs(round(scaled))) / scale * math.copysign(1.0, number)
+
+
+@inlined(sum, ITERABLES, Number, keywords=("start",))
+def _sum(items: Any, start: Any = 0) -> Any:
+    total, error, inexact = start, 0.0, False
+    for each in items:
+        after = total + each
+        # From 3.12 Python carries the rounding errors along (Neumaier 1974), but not for NumPy.
+        carries = _SUM_KEEPS_ERRORS and is_float(total) and is_float(after)
+        if carries and may_be_pythons(after) and (is_float(each) or _SUM_KEEPS_ERRORS_OF_INTS):
+            large, small = (total, each) if abs(total) >= abs(each) else (each, total)
+            error += float(large - after + small)
+            inexact = inexact or error != 0
+        total = after
+    if _SUM_KEEPS_ERRORS and inexact:
+        if may_be_numpys(total):
+            bail()
+        return total + error if error and math.isfinite(error) else total
+    return total
+
+
+@inlined(max, ITERABLES)
+def _greatest(items: Any) -> Any:
+    best, first = None, True
+    for each in items:
+        if first or each > best:
+            best, first = each, False
+    return operation("present", best)
+
+
+@inlined(min, ITERABLES)
+def _least(items: Any) -> Any:
+    best, first = None, True
+    for each in items:
+        if first or each < best:
+            best, first = each, False
+    return operation("present", best)
+
+
+@inlined(max)
+def _greater(first: Any, second: Any, *rest: Any) -> Any:
+    best = second if second > first else first
+    return max((best,) + rest) if rest else best  # noqa: RUF005
+
+
+@inlined(min)
+def _lesser(first: Any, second: Any, *rest: Any) -> Any:
+    best = second if second < first else first
+    return min((best,) + rest) if rest else best  # noqa: RUF005
+
+
+@inlined(any, ITERABLES)
+def _any(items: Any) -> bool:
+    for each in items:  # noqa: SIM110
+        if each:
+            return True
+    return False
+
+
+@inlined(all, ITERABLES)
+def _all(items: Any) -> bool:
+    for each in items:  # noqa: SIM110
+        if not each:
+            return False
+    return True
+
+
+# Comparisons
+
+
+def _matches(first: Any, second: Any) -> bool:
+    """Compare two items as containers do. They take a NaN as equal only to that very object."""
+    if first == second:
+        return True
+    if is_float(first) and first != first:
+        bail()
+    return False
+
+
+def _equal_sequences(first: Any, second: Any) -> bool:
+    if len(first) != len(second):
+        return False
+    for place in range(len(first)):  # noqa: SIM110
+        if not _matches(first[place], second[place]):
+            return False
+    return True
+
+
+def _ordered(compare: Any, first: Any, second: Any) -> Any:
+    for place in range(min(len(first), len(second))):
+        if not _matches(first[place], second[place]):
+            return compare(first[place], second[place])
+    return compare(len(first), len(second))
+
+
+def _compare_sequences(compare: Any, code: Emitter, first: Value, second: Value) -> Value:
+    return code.inline(_ordered, Value(Fixed(compare)), first, second)
+
+
+for _kind in List, Tuple:
+    inlined(operator.eq, _kind, _kind)(_equal_sequences)
+    for _compare in operator.lt, operator.le, operator.gt, operator.ge:
+        rule(_compare, _kind, _kind)(partial(_compare_sequences, _compare))
+
+
+def _equal_or_none(first: Any, second: Any) -> Any:
+    if first is None or second is None:
+        return first is None and second is None
+    return operation("present", first) == operation("present", second)
+
+
+@rule(operator.eq, (Maybe, Fixed), _SINGLE)
+@rule(operator.eq, _SINGLE, (Maybe, Fixed))
+def _equal_where_none(code: Emitter, first: Value, second: Value) -> Value:
+    for kind in (getattr(each.kind, "present", each.kind) for each in (first, second)):
+        if kind != NONE and isinstance(kind, Array | Fixed):
+            raise UnsupportedError(f"== on {kind}")
+    return code.inline(_equal_or_none, first, second)
+
+
+@inlined(operator.ne, _SINGLE, _SINGLE)
+def _unequal(first: Any, second: Any) -> bool:
+    return not first == second  # noqa: SIM201
+
+
+@inlined("in", _SINGLE, (List, Tuple, Span))
+def _contains(wanted: Any, items: Any) -> bool:
+    for each in items:  # noqa: SIM110
+        if _matches(each, wanted):
+            return True
+    return False
+
+
+@inlined("in", Number, Range)
+def _in_range(wanted: Any, items: range) -> bool:
+    if is_float(wanted):
+        bail()
+    if len(items) < 2:
+        return len(items) == 1 and bool(wanted == items[0])
+    steps, rest = divmod(int(wanted) - items[0], items[1] - items[0])
+    return rest == 0 and 0 <= steps < len(items)
+
+
+@rule("in", (Number, Text), Fixed)
+def _in_set(code: Emitter, wanted: Value, items: Value) -> Value:
+    if type(members := items.kind.value) is not frozenset:
+        raise UnsupportedError(f"`in` on {items.kind}")
+    return code.apply("in", wanted, constant(code, tuple(sorted(members, key=repr))))
+
+
+@inlined("index", (List, Tuple), _SINGLE)
+def _index(items: Any, wanted: Any) -> int:
+    for place, each in enumerate(items):
+        if _matches(each, wanted):
+            return place
+    return bail()
+
+
+@inlined("count", (List, Tuple), _SINGLE)
+def _count(items: Any, wanted: Any) -> int:
+    count = 0
+    for each in items:
+        count += _matches(each, wanted)
+    return count
+
+
+# Lists
+
+
+@inlined(list, ITERABLES)
+@inlined("copy", List)
+def _list(items: Any) -> list[Any]:
+    return [each for each in items]  # noqa: C416
+
+
+@inlined(list)
+def _empty_list() -> list[Any]:
+    return []
+
+
+@inlined(rows.floats)
+def _row_of_values(numbers: Any, row: int, first: int, count: tuple[int, ...]) -> list[float]:
+    return [numbers[row, first + place] for place in range(len(count))]
+
+
+@inlined(operator.getitem, (List, Span), Slice)
+def _part(items: Any, part: slice) -> list[Any]:
+    return [items[place] for place in operation("places", part, len(items))]
+
+
+@inlined(operator.add, List, List)
+def _both(first: list[Any], second: list[Any]) -> list[Any]:
+    both = first.copy()
+    both.extend(second)
+    return both
+
+
+@inlined(operator.mul, List, Number)
+def _repeated(items: list[Any], count: int) -> list[Any]:
+    times = range(count)
+    return [each for _ in (times if items else range(0)) for each in items]
+
+
+@inlined(operator.mul, Number, List)
+def _repeated_by(count: int, items: list[Any]) -> list[Any]:
+    return items * count
+
+
+@inlined("extend", List, SEQUENCES)
+def _extend(items: list[Any], more: Any) -> None:
+    for place in range(len(more)):  # counted first, as it may be the same list
+        items.append(more[place])
+
+
+@inlined(operator.iadd, List, (List, Tuple, Range))
+def _add_to(items: list[Any], more: Any) -> list[Any]:
+    items.extend(more)
+    return items
+
+
+@inlined("insert", List, Number, Kind)
+def _insert(items: list[Any], place: int, added: Any) -> None:
+    later = items[place:]
+    operation("shorten", items, len(items) - len(later))
+    items.append(added)
+    items.extend(later)
+
+
+@inlined("pop", List, Number)
+def _pop(items: list[Any], place: int = -1) -> Any:
+    taken = items[place]
+    for later in range(range(len(items))[place] + 1, len(items)):
+        items[later - 1] = items[later]
+    operation("shorten", items, len(items) - 1)
+    return taken
+
+
+@inlined("remove", List, _SINGLE)
+def _remove(items: list[Any], unwanted: Any) -> None:
+    items.pop(items.index(unwanted))
+
+
+@inlined("clear", List)
+def _clear(items: list[Any]) -> None:
+    operation("shorten", items, 0)
+
+
+@inlined("reverse", List)
+def _reverse(items: list[Any]) -> None:
+    for place in range(len(items) // 2):
+        items[place], items[-1 - place] = items[-1 - place], items[place]
+
+
+@inlined("sort", List, keywords=("reverse",))
+def _sort(items: list[Any], *, reverse: bool = False) -> None:
+    """Merge ever longer stretches. Every stable sort gives one order, unless there is a NaN."""
+    count, width, backwards = len(items), 1, operator.index(reverse) != 0
+    while width < count:
+        old = items.copy()
+        for first in range(0, count, 2 * width):
+            left, right = first, min(first + width, count)
+            middle, end = right, min(right + width, count)
+            for place in range(first, end):
+                if right < end and (left == middle or _precedes(old[right], old[left], backwards)):
+                    items[place], right = old[right], right + 1
+                else:
+                    items[place], left = old[left], left + 1
+        width *= 2
+
+
+def _precedes(first: Any, second: Any, backwards: bool) -> Any:
+    if not (_matches(first, first) and _matches(second, second)):
+        bail()
+    return second < first if backwards else first < second
+
+
+@inlined(sorted, ITERABLES, keywords=("reverse",))
+def _sorted(items: Any, *, reverse: bool = False) -> list[Any]:
+    ordered = list(items)
+    ordered.sort(reverse=reverse)
+    return ordered

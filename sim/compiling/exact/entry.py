@@ -1,0 +1,96 @@
+"""Where our own compiled code calls a user's function, that function is written in line."""
+
+from importlib import import_module
+from types import FunctionType
+from typing import Any
+
+from llvmlite import ir
+from numba import types
+from numba.core.datamodel import models, register_default
+from numba.core.registry import cpu_target
+
+from sim.compiling.exact.emitter import DeadEndError, Emitter, Findings
+from sim.compiling.exact.kinds import UnsupportedError
+from sim.compiling.exact.native import Native, imported, returned
+from sim.compiling.functions import INTRINSICS, Compiled, Part, general, obstruct
+from sim.compiling.sources import Obstacle
+
+_MOST_PASSES = 40
+
+for _rules in "built_ins", "calls", "numpy_functions", "records", "ufuncs":
+    import_module(f"{__package__}.{_rules}")
+
+
+class UsersFunction(Compiled):
+    """This is numba's type for a user's function, or for a method together with its record."""
+
+    def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
+        first = (self.owner,) if self.owner else ()
+        if kws:
+            code = self.function.__code__
+            obstruct(
+                Obstacle(code.co_filename, code.co_firstlineno, "a method of ours with keywords")
+            )
+        found = self._signature((*first, *map(general, args)))
+        return found.replace(args=found.args[1:], recvr=self.owner) if first else found
+
+    def _signature(self, args: tuple[Any, ...]) -> Any:
+        key = self.function, self.version, args
+        if key not in _results:
+            findings = Findings()
+            _results[key] = result = _settle(self.function, args, findings)
+
+            def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+                found = _emit(Emitter(context, builder, findings), self.function, args, values)
+                return context.get_constant_null(result) if found is None else found[1]
+
+            cpu_target.target_context.insert_func_defn([(lower, key, args)])
+        if isinstance(found := _results[key], Obstacle):
+            obstruct(found)
+        return found(*args)
+
+
+_results: dict[object, Any] = {}
+INTRINSICS["users"] = UsersFunction
+register_default(UsersFunction)(models.OpaqueModel)
+
+
+def _settle(function: FunctionType, args: tuple[Any, ...], findings: Findings) -> Any:
+    """Make passes until no kind widens. Return numba's type for the result, or an Obstacle."""
+    context = cpu_target.target_context.subtarget(enable_nrt=True)
+    for _ in range(_MOST_PASSES):
+        library, before = Part(context.codegen(), "trial"), findings.version
+        form = context.call_conv.get_function_type(types.none, args)
+        trial = ir.Function(library.create_ir_module("trial"), form, "trial")
+        builder = ir.IRBuilder(trial.append_basic_block())
+        values = context.call_conv.decode_arguments(builder, args, trial)
+        with context.push_code_library(library):
+            found = _emit(code := Emitter(context, builder, findings), function, args, values)
+        if findings.version == before:
+            break
+    else:
+        code.obstacles.append((code.place, "a variable whose type never settles"))
+    for (file, line), cause in code.obstacles:
+        return Obstacle(file, line, cause)
+    # One that always bails out gives nothing, so any type that its caller can take will do.
+    return found[0] if found else _ANY_RESULT.get(function.__name__, types.int64)
+
+
+_ANY_RESULT = {"make_state": types.UniTuple(types.int64, 1)}
+
+
+def _emit(code: Emitter, function: FunctionType, args: Any, values: Any) -> Native | None:
+    code.place, found = (function.__code__.co_filename, function.__code__.co_firstlineno), None
+    try:
+        given = [imported(code, *each) for each in zip(args, values, strict=True)]
+        found = returned(code, code.inline(function, *given))
+    except DeadEndError:
+        pass
+    except UnsupportedError as error:
+        code.obstacles.append((code.place, str(error)))
+    except Exception as error:  # plain Python can still run it
+        code.obstacles.append((code.place, f"what our compiler failed on ({error!r})"))
+    if found is None:
+        code.builder.position_at_end(code.builder.append_basic_block())
+    code.finish()
+    return found

@@ -1,0 +1,394 @@
+"""The rules for single numbers.
+
+The class of a result is found by asking Python, on samples. The value is worked out on 64-bit
+words or on floats, and bails out wherever that might not be what Python or NumPy gives.
+"""
+
+import math
+import operator
+import warnings
+from collections.abc import Callable, Collection
+from itertools import product
+from typing import Any
+
+import numpy as np
+
+from sim.compiling.exact import runtime
+from sim.compiling.exact.emitter import Emitter, rule
+from sim.compiling.exact.kinds import (
+    BOOLS,
+    FLAG,
+    FLOAT,
+    NUMBER_CLASSES,
+    NUMPYS,
+    REAL,
+    WHOLE,
+    Number,
+    UnsupportedError,
+    Value,
+    integer,
+    literal,
+    number,
+)
+
+Emit = Callable[..., Any]  # of the emitter and the operands' words; it gives the result's word
+
+EXACT = 2**53  # a float holds every whole number up to this
+_COMPARISONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
+# Python calls the C library for these, and so do we.
+_C_FUNCTIONS = "exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh erf"
+
+
+def outcome(function: Callable[..., Any], samples: Collection[tuple[type, ...]]) -> Number:
+    """Return the kind of what a function gives for numbers of these classes."""
+    classes = set()
+    for sample in samples:
+        try:
+            with warnings.catch_warnings(action="ignore"):
+                classes.add(type(function(*(each(1) for each in sample))))
+        except TypeError:
+            classes.add(TypeError)
+        if not classes <= NUMBER_CLASSES:
+            names = ", ".join(str(number(each)) for each in sample)
+            raise UnsupportedError(f"{function.__name__}({names})")
+    return Number(frozenset(classes))
+
+
+def is_real(code: Emitter, value: Value) -> Any:
+    """Return a flag for whether a number is a float."""
+    return value.parts[0] if len(value.parts) == 2 else FLAG(bool(value.kind.reals))
+
+
+def real(code: Emitter, value: Value, *, exactly: bool = False) -> Any:
+    """Return a number as a float. With `exactly`, bail out if a whole one would be rounded."""
+    builder, word = code.builder, value.parts[-1]
+    if word.type == REAL:
+        return word
+    if exactly:
+        wide = builder.icmp_unsigned(">", builder.add(word, WHOLE(EXACT)), WHOLE(2 * EXACT))
+        code.bail_if(builder.and_(wide, builder.not_(is_real(code, value))))
+    floats = builder.bitcast(word, REAL), builder.sitofp(word, REAL)
+    return builder.select(is_real(code, value), *floats)
+
+
+def index(code: Emitter, value: Value, refused: Collection[type] = (np.bool_,)) -> Any:
+    """Return the word of a number that is used to count or to index. Python takes no float."""
+    value = code.present(value)
+    if (
+        not isinstance(value.kind, Number)
+        or not value.kind.wholes
+        or value.kind.classes & {*refused}
+    ):
+        raise UnsupportedError(f"{value.kind} where a whole number is needed")
+    if value.kind.reals:
+        code.bail_if(is_real(code, value))
+    return value.parts[-1]
+
+
+@rule(operator.index, Number)
+def _index(code: Emitter, value: Value) -> Value:
+    return integer(index(code, value))
+
+
+def truncated(code: Emitter, word: Any) -> Any:
+    builder = code.builder
+    code.bail_if(builder.fcmp_unordered(">=", llvm(code, "fabs", word), REAL(2.0**63)))
+    return builder.fptosi(word, WHOLE)
+
+
+def stored(code: Emitter, value: Value, item: type) -> Any:
+    """Return the word that goes into a field or an array of this class of number."""
+    builder = code.builder
+    if item in BOOLS:
+        return code.boolean(code.truth(value)).parts[0]
+    if item in (float, np.float64):
+        word = real(code, value)
+        # Processors and compilers differ on the sign of a NaN that they make.
+        if value.kind.reals and literal(value) is None:
+            code.bail_if(builder.fcmp_unordered("uno", word, word))
+        return word
+
+    def from_float() -> Value:
+        word = real(code, value)
+        whole = truncated(code, word)
+        code.bail_if(builder.fcmp_unordered("!=", builder.sitofp(whole, REAL), word))
+        return integer(whole)
+
+    return code.either(is_real(code, value), from_float, lambda: integer(value.parts[-1])).parts[0]
+
+
+def llvm(code: Emitter, name: str, *words: Any) -> Any:
+    """Emit one of LLVM's own operations on floats, which IEEE 754 defines to the last bit."""
+    return runtime.call(code.builder, f"llvm.{name}.f64", REAL, *words)
+
+
+def _cases(
+    function: Callable[..., Any],
+    on_wholes: Emit | None,
+    on_reals: Emit | None,
+    *,
+    exactly: bool = False,
+) -> Callable[..., Value]:
+    """Return a rule that does one thing if all its operands are whole, and another if not."""
+
+    def emit(code: Emitter, *values: Value) -> Value:
+        samples = set(product(*(each.kind.classes for each in values)))
+        wholes = set(product(*(each.kind.wholes for each in values))) if on_wholes else set()
+
+        def whole_case() -> Value:
+            assert on_wholes
+            kind = outcome(function, wholes)
+            if function in (operator.add, operator.invert) and np.bool_ in kind.classes:
+                if kind.classes != {np.bool_}:
+                    raise UnsupportedError(f"{function.__name__} on both bool and np.bool")
+                return _logical(code, function, values)
+            return Value(kind, (on_wholes(code, *(each.parts[-1] for each in values)),))
+
+        def real_case() -> Value:
+            if on_reals is None and wholes:
+                code.bail()
+            kind = outcome(function, samples - wholes)
+            assert on_reals
+            words = (real(code, each, exactly=exactly) for each in values)
+            return Value(kind, (on_reals(code, *words),))
+
+        if not wholes or wholes == samples:
+            return whole_case() if wholes else real_case()
+        flags = [is_real(code, each) for each in values]
+        return code.either(code.builder.or_(flags[0], flags[-1]), real_case, whole_case)
+
+    return emit
+
+
+def _logical(code: Emitter, function: Any, values: Collection[Value]) -> Value:
+    """For NumPy's truth values, + means "or" and ~ means "not"."""
+    words = [each.parts[-1] for each in values]
+    word = (
+        code.builder.or_(*words) if function is operator.add else code.builder.xor(*words, WHOLE(1))
+    )
+    return Value(number(np.bool_), (word,))
+
+
+def _unary(
+    function: Any, on_wholes: Emit | None, on_reals: Emit | None, *, exactly: bool = False
+) -> None:
+    emit = _cases(function, on_wholes, on_reals, exactly=exactly)
+    rule(function, Number)(lambda code, value: emit(code, value))
+
+
+def _binary(
+    function: Any, on_wholes: Emit | None, on_reals: Emit | None, *, exactly: bool = False
+) -> None:
+    emit = _cases(function, on_wholes, on_reals, exactly=exactly)
+    rule(function, Number, Number)(lambda code, first, second: emit(code, first, second))
+
+
+def _plain(name: str) -> Emit:
+    return lambda code, *words: getattr(code.builder, name)(*words)
+
+
+def _checked(name: str) -> Emit:
+    def emit(code: Emitter, first: Any, second: Any) -> Any:
+        both = getattr(code.builder, f"s{name}_with_overflow")(first, second)
+        code.bail_if(code.builder.extract_value(both, 1))
+        return code.builder.extract_value(both, 0)
+
+    return emit
+
+
+def _same(code: Emitter, word: Any) -> Any:
+    return word
+
+
+def _negated(code: Emitter, word: Any) -> Any:
+    return _checked("sub")(code, WHOLE(0), word)
+
+
+def _magnitude(code: Emitter, word: Any) -> Any:
+    builder = code.builder
+    return builder.select(builder.icmp_signed("<", word, WHOLE(0)), _negated(code, word), word)
+
+
+def _divided(code: Emitter, first: Any, second: Any) -> Any:
+    code.bail_if(code.builder.fcmp_ordered("==", second, REAL(0)))
+    return code.builder.fdiv(first, second)
+
+
+def _whole_divmod(code: Emitter, first: Any, second: Any) -> tuple[Any, Any]:
+    """Python rounds a quotient down, and the processor towards zero."""
+    builder = code.builder
+    code.bail_when(second, "==", 0)
+    code.bail_when(first, "==", -(2**63))
+    quotient, rest = builder.sdiv(first, second), builder.srem(first, second)
+    opposed = builder.icmp_signed("<", builder.xor(rest, second), WHOLE(0))
+    down = builder.and_(opposed, builder.icmp_signed("!=", rest, WHOLE(0)))
+    return (
+        builder.sub(quotient, builder.zext(down, WHOLE)),
+        builder.add(rest, builder.select(down, second, WHOLE(0))),
+    )
+
+
+def _real_divmod(first: float, second: float) -> tuple[float, float]:
+    rest = math.fmod(first, second)
+    quotient = (first - rest) / second
+    if not rest:
+        rest = math.copysign(0.0, second)
+    elif (second < 0) != (rest < 0):
+        quotient, rest = quotient - 1, rest + second
+    if not quotient:
+        return math.copysign(0.0, first / second), rest
+    floor = float(math.floor(quotient))
+    return (floor + 1 if quotient - floor > 0.5 else floor), rest
+
+
+def _part_of_divmod(function: Any, part: int) -> None:
+    def on_reals(code: Emitter, *words: Any) -> Any:
+        return code.inline(_real_divmod, *(Value(FLOAT, (each,)) for each in words)).parts[part]
+
+    _binary(function, lambda code, *words: _whole_divmod(code, *words)[part], on_reals)
+
+
+def _shifted_left(code: Emitter, word: Any, count: Any) -> Any:
+    code.bail_when(count, "beyond", 64)
+    shifted = code.builder.shl(word, count)
+    code.bail_when(code.builder.ashr(shifted, count), "!=", word)
+    return shifted
+
+
+def _shifted_right(code: Emitter, word: Any, count: Any) -> Any:
+    code.bail_when(count, "beyond", 64)
+    return code.builder.ashr(word, count)
+
+
+def _from_c(name: str) -> Emit:
+    """Call the C library. Python raises, or has cases of its own, where that gives no number."""
+
+    def emit(code: Emitter, *words: Any) -> Any:
+        builder = code.builder
+        result = runtime.call(builder, name, REAL, *words)
+        result.callee.attributes.add("nobuiltin")  # or LLVM would turn pow(x, 2) into x * x
+        code.bail_if(builder.fcmp_unordered("==", llvm(code, "fabs", result), REAL(math.inf)))
+        return result
+
+    return emit
+
+
+def _whole_power(base: int, power: int) -> int:
+    result = 1
+    while power:
+        result = result * base if power & 1 else result
+        power >>= 1
+        base = base * base if power else base
+    return result
+
+
+@rule(operator.pow, Number, Number)
+@rule(pow, Number, Number)
+def _power(code: Emitter, base: Value, power: Value) -> Value:
+    def on_wholes(code: Emitter, *words: Any) -> Any:
+        code.bail_when(words[1], "<", 0)
+        return code.inline(_whole_power, *map(integer, words)).parts[0]
+
+    kinds = base.kind, power.kind
+    # NumPy takes these through its routine for arrays, which need not be the C library's.
+    if any(each.reals for each in kinds) and any(each.wholes & NUMPYS for each in kinds):
+        raise UnsupportedError("a power with a whole number of NumPy's: put int() round it")
+    usual = _cases(operator.pow, on_wholes, _from_c("pow"))
+    if not power.kind.wholes or any(each.classes & NUMPYS for each in kinds):
+        return usual(code, base, power)
+    known = literal(power)
+    negative = (
+        code.truth(code.apply(operator.lt, power, integer(0))) if known is None else FLAG(known < 0)
+    )
+    return code.either(
+        negative,
+        lambda: usual(code, code.apply(float, base), power),
+        lambda: usual(code, base, power),
+    )
+
+
+def _square_root(code: Emitter, word: Any) -> Any:
+    code.bail_if(code.builder.fcmp_ordered("<", word, REAL(0)))
+    return llvm(code, "sqrt", word)
+
+
+def _with_sign_of(code: Emitter, word: Any, sign: Any) -> Any:
+    code.bail_if(code.builder.fcmp_unordered("uno", sign, sign))
+    return llvm(code, "copysign", word, sign)
+
+
+def _flag(emit: Emit) -> Emit:
+    return lambda code, *words: code.builder.zext(emit(code, *words), WHOLE)
+
+
+def _comparison(name: str, sign: str) -> None:
+    function = getattr(operator, name)
+
+    def on_wholes(code: Emitter, *words: Any) -> Any:
+        # Worked out now if it can be, so that a branch on `array.ndim == 1` has only one way.
+        if None not in (known := [literal(integer(each)) for each in words]):
+            return WHOLE(int(function(*known)))
+        return code.builder.zext(code.builder.icmp_signed(sign, *words), WHOLE)
+
+    floats = "fcmp_unordered" if sign == "!=" else "fcmp_ordered"
+    _binary(
+        function,
+        on_wholes,
+        _flag(lambda code, *words: getattr(code.builder, floats)(sign, *words)),
+        exactly=True,
+    )
+
+
+def _rounding(function: Any, name: str) -> None:
+    _unary(function, None, lambda code, word: truncated(code, llvm(code, name, word)), exactly=True)
+
+
+def _size_test(function: Any, sign: str) -> None:
+    def emit(code: Emitter, word: Any) -> Any:
+        return code.builder.fcmp_ordered(sign, llvm(code, "fabs", word), REAL(math.inf))
+
+    _unary(function, None, _flag(emit))
+
+
+@rule(bool, Number)
+def _truth(code: Emitter, value: Value) -> Value:
+    if (known := literal(value)) is not None:
+        return code.boolean(bool(known))
+    if not value.kind.reals:
+        return code.boolean(code.builder.icmp_signed("!=", value.parts[0], WHOLE(0)))
+    return code.boolean(code.builder.fcmp_unordered("!=", real(code, value), REAL(0)))
+
+
+for _name in "add", "sub", "mul":
+    _binary(getattr(operator, _name), _checked(_name), _plain(f"f{_name}"))
+for _name in "and_", "or_", "xor":
+    _binary(getattr(operator, _name), _plain(_name), None)
+for _name, _sign in _COMPARISONS.items():
+    _comparison(_name, _sign)
+for _name in _C_FUNCTIONS.split():
+    _unary(getattr(math, _name), None, _from_c(_name))
+for _name in "pow", "fmod", "atan2":
+    _binary(getattr(math, _name), None, _from_c(_name))
+_binary(operator.truediv, None, _divided, exactly=True)
+_part_of_divmod(operator.floordiv, 0)
+_part_of_divmod(operator.mod, 1)
+_binary(operator.lshift, _shifted_left, None)
+_binary(operator.rshift, _shifted_right, None)
+_binary(math.copysign, None, _with_sign_of)
+_unary(operator.neg, _negated, _plain("fneg"))
+_unary(operator.pos, _same, _same)
+_unary(operator.invert, _plain("not_"), None)
+_unary(abs, _magnitude, lambda code, word: llvm(code, "fabs", word))
+_unary(math.fabs, None, lambda code, word: llvm(code, "fabs", word))
+_unary(math.sqrt, None, _square_root)
+_unary(int, _same, truncated)
+_unary(np.int64, _same, truncated)
+_unary(float, None, _same)
+_unary(np.float64, None, _same)
+_rounding(round, "rint")
+_rounding(math.floor, "floor")
+_rounding(math.ceil, "ceil")
+_rounding(math.trunc, "trunc")
+_size_test(math.isfinite, "<")
+_size_test(math.isinf, "==")
+_unary(math.isnan, None, _flag(lambda code, word: code.builder.fcmp_unordered("uno", word, word)))

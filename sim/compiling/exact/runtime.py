@@ -1,0 +1,143 @@
+"""The few routines that users' machine code calls: for memory, and to let Python interrupt it."""
+
+from typing import Any
+
+from llvmlite import ir
+from numba.core import cgutils
+
+from sim.compiling.exact.kinds import ADDRESS, WHOLE
+from sim.compiling.symbols import SIGNALS_NAME
+
+MOST_BYTES = 1 << 29  # that the lists and arrays of one hook can take
+_STACK_BYTES = 2048
+
+# An arena is the next free address, the end of its block, the bytes taken from the heap so far,
+# and the latest block from there. Each such block begins with the address of the one before.
+ROUTINES = f"""
+declare ptr @malloc(i64)
+declare void @free(ptr)
+
+define ptr @arena_allocate(ptr %arena, i64 %size) alwaysinline {{
+  %padded = add i64 %size, 7
+  %bytes = and i64 %padded, -8
+  %next = load ptr, ptr %arena
+  %end_at = getelementptr ptr, ptr %arena, i64 1
+  %end = load ptr, ptr %end_at
+  %after = getelementptr i8, ptr %next, i64 %bytes
+  %fits = icmp ule ptr %after, %end
+  br i1 %fits, label %take, label %grow
+take:
+  store ptr %after, ptr %arena
+  ret ptr %next
+grow:
+  %found = call ptr @arena_grow(ptr %arena, i64 %bytes)
+  ret ptr %found
+}}
+
+define ptr @arena_grow(ptr %arena, i64 %bytes) noinline cold {{
+  %end_at = getelementptr ptr, ptr %arena, i64 1
+  %taken_at = getelementptr ptr, ptr %arena, i64 2
+  %latest_at = getelementptr ptr, ptr %arena, i64 3
+  %size = add i64 %bytes, 32768
+  %taken = load i64, ptr %taken_at
+  %total = add i64 %taken, %size
+  %allowed = icmp ult i64 %total, {MOST_BYTES}
+  br i1 %allowed, label %ask, label %refuse
+ask:
+  %block = call ptr @malloc(i64 %size)
+  %failed = icmp eq ptr %block, null
+  br i1 %failed, label %refuse, label %take
+take:
+  %latest = load ptr, ptr %latest_at
+  store ptr %latest, ptr %block
+  store ptr %block, ptr %latest_at
+  store i64 %total, ptr %taken_at
+  %end = getelementptr i8, ptr %block, i64 %size
+  store ptr %end, ptr %end_at
+  %first = getelementptr i8, ptr %block, i64 8
+  %after = getelementptr i8, ptr %first, i64 %bytes
+  store ptr %after, ptr %arena
+  ret ptr %first
+refuse:
+  ret ptr null
+}}
+
+define void @arena_free(ptr %arena) alwaysinline {{
+start:
+  %latest_at = getelementptr ptr, ptr %arena, i64 3
+  %latest = load ptr, ptr %latest_at
+  br label %test
+test:
+  %block = phi ptr [%latest, %start], [%before, %release]
+  %done = icmp eq ptr %block, null
+  br i1 %done, label %end, label %release
+release:
+  %before = load ptr, ptr %block
+  call void @free(ptr %block)
+  br label %test
+end:
+  ret void
+}}
+"""
+
+
+def call(builder: Any, name: str, result: Any, *args: Any) -> Any:
+    """Call a C function by its name."""
+    form = ir.FunctionType(result, [each.type for each in args])
+    return builder.call(cgutils.get_or_insert_function(builder.module, form, name), args)
+
+
+def outside(builder: Any, name: str, words: int) -> Any:
+    """Return a pointer to the first of some words that sim.compiling.symbols has named."""
+    found = builder.module.globals.get(name)
+    found = found or ir.GlobalVariable(builder.module, ir.ArrayType(ADDRESS, words), name)
+    return builder.bitcast(found, ADDRESS.as_pointer())
+
+
+class Arena:
+    """A hook's lists and arrays lie one after another, and are all freed when it returns."""
+
+    def __init__(self, builder: Any) -> None:
+        self._builder = builder
+        with builder.goto_entry_block():
+            room, words = builder.alloca(WHOLE, _STACK_BYTES // 8), builder.alloca(ADDRESS, 4)
+        first = builder.bitcast(room, ADDRESS)
+        starts = first, builder.gep(first, [WHOLE(_STACK_BYTES)]), ADDRESS(None), ADDRESS(None)
+        for place, word in enumerate(starts):
+            builder.store(word, builder.gep(words, [WHOLE(place)]))
+        self._address = builder.bitcast(words, ADDRESS)
+
+    def allocate(self, size: Any) -> Any:
+        return call(self._builder, "arena_allocate", ADDRESS, self._address, size)
+
+    def free(self) -> None:
+        call(self._builder, "arena_free", ir.VoidType(), self._address)
+
+
+def note_place(builder: Any, place: tuple[str, int]) -> None:
+    """Leave word for Python of the user's line that the machine code has come to."""
+    data = f"{place[0]}:{place[1]}\0".encode(errors="replace")
+    name = builder.module.get_unique_name("place")
+    text = cgutils.global_constant(builder, name, cgutils.make_bytearray(data))
+    target = builder.gep(outside(builder, SIGNALS_NAME, 2), [WHOLE(1)])
+    builder.store(builder.bitcast(text, ADDRESS), target)
+
+
+def check_in(builder: Any, place: tuple[str, int]) -> Any:
+    """Call Python if it has asked this thread to. Return a flag for whether that raised."""
+    request = builder.load_atomic(outside(builder, SIGNALS_NAME, 2), "monotonic", 8)
+    failed = cgutils.alloca_once_value(builder, WHOLE(0))
+    with builder.if_then(cgutils.is_not_null(builder, request), likely=False):
+        words = builder.bitcast(request, WHOLE.as_pointer())
+        thread, this_thread, answer = (
+            builder.load(builder.gep(words, [WHOLE(i)])) for i in range(3)
+        )
+        form = ir.FunctionType(WHOLE, [WHOLE]).as_pointer()
+        # A thread's number is a C long, which has only 32 bits on Windows.
+        numbers = thread, builder.call(builder.inttoptr(this_thread, form), [WHOLE(0)])
+        with builder.if_then(
+            builder.icmp_signed("==", *(builder.trunc(each, ir.IntType(32)) for each in numbers))
+        ):
+            note_place(builder, place)
+            builder.store(builder.call(builder.inttoptr(answer, form), [WHOLE(0)]), failed)
+    return builder.icmp_signed("!=", builder.load(failed), WHOLE(0))

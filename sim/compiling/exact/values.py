@@ -1,0 +1,179 @@
+"""The rules for constants, texts and None, and for looking up an attribute."""
+
+import inspect
+import operator
+from enum import IntEnum
+from types import ModuleType
+from typing import Any
+
+import numpy as np
+from llvmlite import ir
+from numba import from_dtype, types
+
+from sim.compiling.exact.emitter import RULES, Emitter, rule
+from sim.compiling.exact.kinds import (
+    ADDRESS,
+    NONE,
+    NUMBER_CLASSES,
+    NUMPYS,
+    REAL,
+    REALS,
+    WHOLE,
+    Array,
+    Fixed,
+    Instance,
+    List,
+    Maybe,
+    Method,
+    Number,
+    Range,
+    Slice,
+    Text,
+    Tuple,
+    UnsupportedError,
+    Value,
+    group,
+    items_of,
+    number,
+)
+from sim.compiling.sources import is_followed
+
+
+def constant(code: Emitter, value: Any) -> Value:
+    """Return the value of a global, a class attribute or a literal."""
+    kind = int if isinstance(value, IntEnum) else type(value)
+    if kind in NUMBER_CLASSES:
+        if kind is int and not -(2**63) <= value < 2**63:
+            raise UnsupportedError("a whole number of over 64 bits")
+        return Value(number(kind), (REAL(float(value)) if kind in REALS else WHOLE(int(value)),))
+    if kind is str:
+        texts = code.findings.texts
+        return Value(Text(frozenset({value})), (WHOLE(texts.setdefault(value, len(texts))),))
+    if kind is tuple or is_named_tuple(kind):
+        return group(Tuple, [constant(code, each) for each in value], kind)
+    if kind is slice:
+        return group(
+            Slice, [constant(code, each) for each in (value.start, value.stop, value.step)]
+        )
+    if kind is range:
+        return group(
+            Range, [constant(code, each) for each in (value.start, value.step, len(value))]
+        )
+    if kind is np.ndarray and value.dtype.type in NUMPYS and value.ndim:
+        return _constant_array(code, value)
+    return Value(Fixed(value))
+
+
+def is_named_tuple(kind: Any) -> bool:
+    plain = isinstance(kind, type) and kind.__bases__ == (tuple,) and hasattr(kind, "_fields")
+    own = {"__new__", "__repr__", "__getnewargs__", "__replace__", "__annotate_func__"}
+    return plain and not any(
+        name.startswith("__") and callable(each) and name not in own
+        for name, each in vars(kind).items()
+    )
+
+
+def _constant_array(code: Emitter, value: Any) -> Value:
+    if not (value.flags.c_contiguous and value.dtype.isnative):
+        raise UnsupportedError("a global array that is a view: take a copy() of it")
+    kind = Array(value.dtype.type, value.ndim, writable=False)
+    value = value.astype(np.int64) if value.dtype == bool else value
+    native = types.Array(from_dtype(value.dtype), value.ndim, "C")
+    made = code.context.make_constant_array(code.builder, native, value)
+    data = code.context.make_array(native)(code.context, code.builder, made).data
+    sizes = map(WHOLE, (*value.shape, *value.strides))
+    return Value(kind, (code.builder.bitcast(data, ADDRESS), *sizes))
+
+
+def text_of(value: Value) -> str:
+    if len(value.kind.options) > 1:
+        raise UnsupportedError("a name that is not written out in full")
+    return min(value.kind.options)  # type: ignore[no-any-return]
+
+
+def by_text(code: Emitter, text: Value, emit: Any, options: list[str] | None = None) -> Value:
+    """Emit something for each string that a text can be."""
+    first, *rest = sorted(text.kind.options) if options is None else options
+    if not rest:
+        return emit(first)  # type: ignore[no-any-return]
+    this = code.truth(code.apply(operator.eq, text, constant(code, first)))
+    return code.either(this, lambda: emit(first), lambda: by_text(code, text, emit, rest))
+
+
+@rule(operator.eq, Text, Text)
+@rule(operator.eq, Instance, Instance)
+@rule(operator.is_, Instance, Instance)
+def _same(code: Emitter, first: Value, second: Value) -> Value:
+    words = first.parts[0], second.parts[0]
+    if all(isinstance(each, ir.Constant) for each in words):
+        return code.boolean(words[0].constant == words[1].constant)
+    return code.boolean(code.builder.icmp_unsigned("==", *words))
+
+
+@rule(operator.is_)
+def _is(code: Emitter, first: Value, second: Value) -> Value:
+    other = first if second.kind == NONE else second
+    if NONE in (first.kind, second.kind):
+        if isinstance(other.kind, Maybe):
+            return code.boolean(code.builder.not_(other.parts[0]))
+        return code.boolean(other.kind == NONE)
+    if any(isinstance(getattr(each.kind, "present", None), Instance) for each in (first, second)):
+        return code.apply(operator.eq, first, second)
+    raise UnsupportedError("`is` on other things than None and agents: write ==")
+
+
+@rule(bool, Text)
+def _has_letters(code: Emitter, text: Value) -> Value:
+    return by_text(code, text, lambda option: code.boolean(bool(option)))
+
+
+@rule(bool, (Fixed, Instance, Maybe))
+def _is_there(code: Emitter, value: Value) -> Value:
+    if isinstance(value.kind, Maybe):
+        present = Value(value.kind.present, value.parts[1:])
+        return code.either(
+            value.parts[0], lambda: code.apply(bool, present), lambda: code.boolean(False)
+        )
+    if isinstance(value.kind, Fixed) and value.kind != NONE:
+        raise UnsupportedError(f"the truth of {value.kind}")
+    return code.boolean(value.kind != NONE)
+
+
+@rule(operator.not_)
+def _not(code: Emitter, value: Value) -> Value:
+    flag = code.truth(value)
+    return code.boolean(
+        not flag.constant if isinstance(flag, ir.Constant) else code.builder.not_(flag)
+    )
+
+
+@rule("get attribute", Fixed, Text)
+def _attribute_of_constant(code: Emitter, owner: Value, text: Value) -> Value:
+    holder, name = code.present(owner).kind.value, text_of(text)
+    if isinstance(holder, ModuleType) and name in vars(holder):
+        return constant(code, vars(holder)[name])
+    if isinstance(holder, type) and is_followed(holder) and not name.startswith("__"):
+        found = inspect.getattr_static(holder, name, None)
+        # Anything else is worked out as it is read, as a class method is.
+        if hasattr(holder, name) and getattr(holder, name) is getattr(found, "__func__", found):
+            return constant(code, getattr(holder, name))
+    raise UnsupportedError(f"{name} of {owner.kind}")
+
+
+@rule("get attribute", Tuple, Text)
+def _attribute_of_tuple(code: Emitter, owner: Value, text: Value) -> Value:
+    names = getattr(owner.kind.role, "_fields", ())
+    if text_of(text) in names:
+        return items_of(owner)[names.index(text_of(text))]
+    if text_of(text) in vars(owner.kind.role) and owner.kind.role is not tuple:
+        raise UnsupportedError("a method of a named tuple")
+    return _attribute(code, owner, text)
+
+
+@rule("get attribute", (Number, List, Array), Text)
+def _attribute(code: Emitter, owner: Value, text: Value) -> Value:
+    """Return a method or an attribute that has a rule."""
+    name = text_of(text)
+    if any(isinstance(owner.kind, each.kinds[:1]) for each in RULES.get(name, ())):
+        return group(Method, [owner], name)
+    return code.apply(f".{name}", owner)
