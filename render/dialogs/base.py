@@ -5,7 +5,8 @@ from render.dialogs.field import Field
 from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas, Region
-from render.drawing.text import HEADING
+from render.drawing.text import BODY, HEADING
+from render.drawing.theme import Color
 
 
 class Dialog:
@@ -29,7 +30,8 @@ class Dialog:
         canvas.veil(canvas.box, canvas.theme.background, 0.8)
         canvas.texts.clear()
         canvas.regions.append(Region(canvas.box, command="escape"))
-        box = Box.around(canvas.box.center, *self.size).kept_in(canvas.box)
+        room = canvas.box.inset(4)
+        box = Box.around(room.center, min(self.size[0], room.width), min(self.size[1], room.height))
         canvas.regions.append(Region(box))
         row, body = widgets.panel(canvas, box, canvas.theme.line).inset(10, 8).cut_top(30, 14)
         row = widgets.button_row(canvas, row, [command_button("escape")], from_right=True)
@@ -43,3 +45,10 @@ class Dialog:
         """Return whether this key was for the dialog, and so is no command."""
         # Keys that people press in a form, and that would change the run behind it.
         return key == "Backspace" or key.isdigit()
+
+
+def draw_footer(canvas: Canvas, box: Box, words: str, color: Color | None = None) -> Box:
+    """Draw words on as many lines as they need at the foot, and return the room above them."""
+    footer, rest = box.cut_bottom(len(canvas.wrap(words, box.width)) * BODY.line_height, 6)
+    canvas.paragraph(words, footer, BODY, color or canvas.theme.muted)
+    return rest

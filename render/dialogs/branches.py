@@ -13,7 +13,7 @@ from render.session import navigation
 from render.session.session import Session
 from sim.history.branches import Branch
 
-_ROWS = 8
+_ROW = 50
 
 
 class BranchesDialog(Dialog):
@@ -40,7 +40,7 @@ class BranchesDialog(Dialog):
         canvas.text(f"{len(branches):,} kept, newest first. {keys}", footer, SMALL, theme.muted)
         canvas.regions.append(Region(box, wheel=self._scroll))
         self._chosen = min(self._chosen, len(branches) - 1)
-        for place, row in widgets.scrolled_rows(canvas, box, _ROWS, len(branches), self._chosen):
+        for place, row in widgets.scrolled_rows(canvas, box, _ROW, len(branches), self._chosen):
             if place == self._chosen:
                 canvas.rect(row, theme.raised, 6)
             self._draw_branch(canvas, row.inset(10, 6), branches[place])

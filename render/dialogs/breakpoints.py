@@ -20,6 +20,7 @@ from sim.history.breakpoints import Breakpoint, Condition, conditions
 
 _ROW = 32
 _MOST_ROWS = 15
+_BELOW_THE_ROWS = 104
 _LONGEST_VALUE = 15
 
 
@@ -37,7 +38,7 @@ class BreakpointsDialog(Dialog):
         self._editing: Condition | None = None
         self._columns = min(math.ceil(len(self._conditions) / _MOST_ROWS), 3)
         self._rows = math.ceil(len(self._conditions) / self._columns)
-        self.size = min(560 * self._columns, 1260), _ROW * min(self._rows, _MOST_ROWS) + 236
+        self.size = min(560 * self._columns, 1260), _ROW * min(self._rows, _MOST_ROWS) + 218
 
     def draw_body(self, canvas: Canvas, box: Box) -> None:
         row, box = box.cut_top(26, 8)
@@ -51,7 +52,7 @@ class BreakpointsDialog(Dialog):
             for agent in agents
         ]
         canvas.text("Watch", widgets.tabs(canvas, row, choices), BODY, canvas.theme.muted)
-        grid, box = box.cut_top(_ROW * min(self._rows, _MOST_ROWS))
+        grid, box = box.cut_top(box.height - _BELOW_THE_ROWS)
         seats = (
             row for column in grid.columns(self._columns, 8) for row in column.rows(self._rows)
         )
@@ -94,7 +95,9 @@ class BreakpointsDialog(Dialog):
             before = f"{'an agent' if self._agent is None else agent_label(self._agent)} {before}"
         row = row.cut_left(canvas.text(before, row).width, 4)[1]
         if has_value:
-            field, row = row.inset(0, 3).cut_left(130 if self._columns < 3 else 70, 4)
+            field, row = row.inset(0, 3 if row.height > 24 else 1).cut_left(
+                130 if self._columns < 3 else 70, 4
+            )
             if self.field and condition is self._editing:
                 self.field.draw(canvas, field, self._values[condition.name])
             else:

@@ -13,7 +13,7 @@ from render.drawing.canvas import CENTER, Canvas, Region
 from render.drawing.text import BODY, SMALL, Style
 from render.drawing.widgets import Button
 
-_ROWS = 12
+_ROW = 36
 _ENTRY = Style(16)
 
 
@@ -57,7 +57,7 @@ class FindDialog(Dialog):
         canvas.regions.append(Region(box, wheel=self._scroll))
         if not found:
             canvas.text("No command has all those words.", box, BODY, theme.muted, CENTER)
-        for place, row in widgets.scrolled_rows(canvas, box, _ROWS, len(found), self._chosen):
+        for place, row in widgets.scrolled_rows(canvas, box, _ROW, len(found), self._chosen):
             if place == self._chosen:
                 canvas.rect(row, theme.raised, 6)
             widgets.list_row(canvas, row, Button("", action=partial(self._do, found[place])))

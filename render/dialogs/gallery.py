@@ -34,11 +34,14 @@ class GalleryDialog(Dialog):
     def draw_body(self, canvas: Canvas, box: Box) -> None:
         across = math.ceil(len(self._scenarios) / 2)
         cards = [card for row in box.rows(2, 10) for card in row.columns(across, 10)]
+        abouts = [each.description or each.world_plugin.idea for each in self._scenarios]
+        lines = max(len(canvas.wrap(each, cards[0].width - 24, SMALL)) for each in abouts)
+        height = min(25 + lines * SMALL.line_height, cards[0].height - 60)
         for number, (scenario, card) in enumerate(zip(self._scenarios, cards, strict=False), 1):
             border = canvas.theme.accent if canvas.hovering(card) else canvas.theme.line
             canvas.rect(card, canvas.theme.panel, 10, border)
             canvas.regions.append(Button("", action=partial(self._start, scenario)).region(card))
-            words, picture = card.inset(12, 10).cut_bottom(76 + 17 * max(across - 4, 0), 6)
+            words, picture = card.inset(12, 10).cut_bottom(height, 6)
             draw_map(
                 canvas,
                 Geometry(picture, scenario.map, Camera(), canvas.scale),
@@ -48,8 +51,7 @@ class GalleryDialog(Dialog):
             name, words = words.cut_top(22, 3)
             name = widgets.key_cap(canvas, name, str(number)) if number < 10 else name
             canvas.text(scenario.name, name, STRONG)
-            about = scenario.description or scenario.world_plugin.idea
-            canvas.paragraph(about, words, SMALL, canvas.theme.muted)
+            canvas.paragraph(abouts[number - 1], words, SMALL, canvas.theme.muted)
 
     def takes(self, key: str, typed: str) -> bool:
         if key.isdigit() and 0 < int(key) <= len(self._scenarios):

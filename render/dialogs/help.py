@@ -6,16 +6,16 @@ from functools import partial
 
 from assets import built_in
 from render.commands import Command, command_button, offered
-from render.dialogs.base import Dialog
+from render.dialogs.base import Dialog, draw_footer
 from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas
-from render.drawing.text import BODY, STRONG, TITLE
+from render.drawing.text import STRONG, TITLE
 from render.drawing.widgets import Button
 from render.session.session import Session
 from render.video.storyboard import Storyboard, load_storyboard
 
-_COLUMNS = 4
+_COLUMN = 270  # the least width of one
 
 
 class HelpDialog(Dialog):
@@ -30,7 +30,7 @@ class HelpDialog(Dialog):
         return False
 
     def draw_body(self, canvas: Canvas, box: Box) -> None:
-        row, box = box.cut_top(32, 14)
+        row, box = box.cut_top(30, 8)
         label, row = row.cut_left(110)
         canvas.text("Guided tours", label, TITLE)
         tours = [
@@ -41,19 +41,19 @@ class HelpDialog(Dialog):
             canvas, row, [command_button("find", "All commands")], from_right=True
         )
         widgets.button_row(canvas, row, tours)
-        footer, box = box.cut_bottom(20, 4)
         mouse = (
             "Click an agent to inspect it, a value to see its life, or the curve "
             "to go there. The wheel zooms the board and the timeline. Drop a file here to open it."
         )
-        canvas.text(mouse, footer, BODY, canvas.theme.muted)
+        box = draw_footer(canvas, box, mouse)
 
         groups = offered([each.title for each in self._session.simulation.learners.values()])
         lines: list[tuple[Command | None, str]] = []
         for group, commands in groups.items():
             lines += [(None, group), *(each for each in commands if each[0].keys)]
-        depth = math.ceil(len(lines) / _COLUMNS)
-        rows = (row for column in box.columns(_COLUMNS, 8) for row in column.rows(depth))
+        columns = int(box.width // _COLUMN)
+        depth = math.ceil(len(lines) / columns)
+        rows = (row for column in box.columns(columns, 8) for row in column.rows(depth))
         for (command, words), row in zip(lines, rows, strict=False):
             if command is None:
                 canvas.text(words, row.inset(4, 0), STRONG, canvas.theme.accent)

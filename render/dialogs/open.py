@@ -17,7 +17,7 @@ from sim.storage.run_file import describe_saved
 from sim.support.errors import UserError, within
 from sim.support.files import RUN_SUFFIX
 
-_ROWS = 14
+_ROW = 32
 
 
 class Item(NamedTuple):
@@ -58,7 +58,7 @@ class OpenDialog(Dialog):
         footer, box = box.cut_bottom(20, 4)
         more = (
             f"{len(self._items) - 1:,} here; the wheel scrolls. "
-            if len(self._items) > _ROWS
+            if len(self._items) > box.height // _ROW
             else ""
         )
         canvas.text(
@@ -68,7 +68,7 @@ class OpenDialog(Dialog):
             theme.muted,
         )
         canvas.regions.append(Region(box, wheel=self._scroll))
-        for place, row in widgets.scrolled_rows(canvas, box, _ROWS, len(self._items), self._chosen):
+        for place, row in widgets.scrolled_rows(canvas, box, _ROW, len(self._items), self._chosen):
             item = self._items[place]
             if place == self._chosen:
                 canvas.rect(row, theme.raised, 6)

@@ -5,7 +5,7 @@ from dataclasses import replace
 from functools import partial
 
 from render.commands import command_button
-from render.dialogs.base import Dialog
+from render.dialogs.base import Dialog, draw_footer
 from render.dialogs.field import Field
 from render.drawing import widgets
 from render.drawing.box import Box, Point
@@ -18,7 +18,7 @@ from render.video.draft import Draft
 from render.video.scenes import Scene
 from sim.history.timeline import LONGEST_CAPTION
 
-_ROWS = 9
+_ROW = 56
 _NOTCH = 0.75  # of its length, for a scene that is shortened once
 
 
@@ -43,20 +43,17 @@ class ScenesDialog(Dialog):
             command_button("film-gif"),
             command_button("film", active=True),
         ]
-        row = widgets.button_row(canvas, row, buttons, from_right=True)
-        problem = missing_letters(self.field.words)
-        words = "↑ and ↓ choose a scene, typing rewords it, and Enter previews it."
-        canvas.text(
-            f"This cannot be drawn: {problem}" if problem else words,
-            row,
-            BODY,
-            theme.bad if problem else theme.muted,
-        )
+        widgets.button_row(canvas, row, buttons, from_right=True)
+        if problem := missing_letters(self.field.words):
+            box = draw_footer(canvas, box, f"This cannot be drawn: {problem}", theme.bad)
+        else:
+            words = "↑ and ↓ choose a scene, typing rewords it, and Enter previews it."
+            box = draw_footer(canvas, box, words)
         row, box = box.cut_bottom(38, 10)
         self.field.draw(canvas, row, "This scene has no caption")
         canvas.regions.append(Region(box, wheel=self._scroll))
         for number, row in widgets.scrolled_rows(
-            canvas, box, _ROWS, len(draft.scenes), draft.chosen
+            canvas, box, _ROW, len(draft.scenes), draft.chosen
         ):
             if number == draft.chosen:
                 canvas.rect(row, theme.raised, 6)
@@ -82,13 +79,11 @@ class ScenesDialog(Dialog):
         )
         mark, words = row._replace(width=rest.width).cut_left(26, 8)
         canvas.text(str(number + 1), mark, STRONG, theme.muted, CENTER)
-        above, below = words.rows(2)
-        canvas.text_or_hint(
-            " ".join((scene.title or scene.caption or "").split()),
-            above,
-            BODY,
-            theme.muted if dropped else None,
-        )
+        caption = " ".join((scene.title or scene.caption or "").split())
+        lines = min(len(canvas.wrap(caption, words.width)), 2) or 1
+        words = Box.around(words.center, words.width, (lines + 1) * BODY.line_height)
+        above, below = words.cut_top(lines * BODY.line_height)
+        canvas.paragraph(caption, above, BODY, theme.muted if dropped else None)
         if draft.has_old_figures(number) and not dropped:
             now = f"The run's figures have changed: {draft.storyboard.scenes[number].caption}"
             canvas.text_or_hint(now, below, SMALL, theme.mark)

@@ -2,11 +2,11 @@
 
 from functools import partial
 
-from render.dialogs.base import Dialog
+from render.dialogs.base import Dialog, draw_footer
 from render.drawing import widgets
 from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, Canvas, Region
-from render.drawing.text import BODY, STRONG
+from render.drawing.text import STRONG
 from render.drawing.theme import mix
 from render.panels.strategy import draw_strategy_pad
 from render.session import changes
@@ -27,13 +27,12 @@ class WeightsDialog(Dialog):
 
     def draw_body(self, canvas: Canvas, box: Box) -> None:
         theme, simulation = canvas.theme, self._session.simulation
-        footer, box = box.cut_bottom(20, 8)
         words = (
             "An agent learns from the sum of its row's weights × those agents' rewards. "
             "Drag across a cell, from −1 at its left to 1 at its right. T then trains."
         )
-        canvas.text(words, footer, BODY, theme.muted)
-        pad, box = box.cut_left(330, 30)
+        box = draw_footer(canvas, box, words)
+        pad, box = box.cut_left(box.width * 0.3, 20)
         draw_strategy_pad(canvas, pad, self._session, alone=False)
         count = len(simulation.agents)
         width, height = (each * count + 30 for each in _LARGEST_CELL)

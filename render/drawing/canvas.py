@@ -47,8 +47,20 @@ class Canvas:
         self.texts: list[tuple[str, Box]] = []  # as shown, so that a layout can be checked
         self.has_controls = True  # if not, buttons are left out
         self.least_text = 0.0  # smaller styles are raised to this size
+        self.enlarged = 1.0  # how many times its usual size the text is, if it is larger
         self.guide: Box | None = None  # left free for the window's hints and notices
         self._layers = {} if layers is None else layers
+
+    @property
+    def lost_width(self) -> float:
+        """Return how much wider the canvas would be with text at its usual size."""
+        return self.box.width * (self.enlarged - 1)
+
+    def usual(self) -> "Canvas":
+        """Return a canvas to measure on, so that larger text shows what the usual size does."""
+        twin = Canvas(self.surface, self.theme, self.scale / self.enlarged)
+        twin.least_text = self.least_text
+        return twin
 
     def to_units(self, pixel: Point) -> Point:
         return pixel[0] / self.scale, pixel[1] / self.scale
@@ -108,14 +120,14 @@ class Canvas:
         self, box: Box, lines: Sequence[tuple[Sequence[Point], Color]], width: float
     ) -> None:
         """Draw smooth lines with many corners."""
-        with self._enlarged(box) as (large, place, zoom):
+        with self._oversampled(box) as (large, place, zoom):
             for points, color in lines:
                 if len(points) > 1:
                     pygame.draw.lines(large, color, False, place(points), round(width * zoom))
 
     def polygons(self, box: Box, outlines: Sequence[tuple[Sequence[Point], Color]]) -> None:
         """Fill smooth outlines."""
-        with self._enlarged(box) as (large, place, _):
+        with self._oversampled(box) as (large, place, _):
             for points, color in outlines:
                 pygame.draw.polygon(large, color, place(points))
 
@@ -231,7 +243,7 @@ class Canvas:
             self._layers[name] = key, self.surface.subsurface(area).copy()
 
     @contextmanager
-    def _enlarged(self, box: Box) -> Iterator[tuple[pygame.Surface, _Placer, float]]:
+    def _oversampled(self, box: Box) -> Iterator[tuple[pygame.Surface, _Placer, float]]:
         """Give a large sheet, a way to place points on it, and its scale. It then shrinks."""
         area, zoom = self.to_pixels(box), 3 if self.scale < 1.2 else 2
         area.size = max(area.width, 1), max(area.height, 1)

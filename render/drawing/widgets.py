@@ -13,7 +13,7 @@ PADDING = 16
 GAP = 12
 HALL_GAP = 7  # in the layouts with large type, whose units are larger
 BUTTON_HEIGHT = 30
-_TIGHTEST = 1.04  # buttons lose only their padding when squeezed this much
+_SPARE_PADDING = 9  # that a button can lose before its label does
 
 
 class Button(NamedTuple):
@@ -57,7 +57,9 @@ def key_width(canvas: Canvas, key: str) -> float:
 def key_cap(canvas: Canvas, box: Box, key: str) -> Box:
     """Draw a key at the left of the box, and return the room beside it."""
     cap, rest = box.cut_left(key_width(canvas, key), 7)
-    canvas.rect(Box.around(cap.center, cap.width, 18), canvas.theme.background, 4)
+    canvas.rect(
+        Box.around(cap.center, cap.width, min(18, box.height - 1)), canvas.theme.background, 4
+    )
     canvas.label(key, cap.center, KEY, canvas.theme.muted)
     return rest
 
@@ -81,15 +83,25 @@ def row_width(canvas: Canvas, specs: Sequence[Button], gap: float = 6) -> float:
     return sum(spec.width(canvas) + gap for spec in specs) - gap * bool(specs)
 
 
+def without_keys(specs: Sequence[Button]) -> list[Button]:
+    """Return narrower buttons, which name their keys only in their hints."""
+    return [spec._replace(key="") for spec in specs]
+
+
+def least_row_width(canvas: Canvas, specs: Sequence[Button], gap: float = 6) -> float:
+    return row_width(canvas, without_keys(specs), gap) - len(specs) * _SPARE_PADDING
+
+
 def button_row(
     canvas: Canvas, box: Box, specs: Sequence[Button], *, from_right: bool = False, gap: float = 6
 ) -> Box:
     """Draw buttons side by side, squeezed if they must be, and return the room that is left."""
     if not canvas.has_controls:
         return box
-    if row_width(canvas, specs, gap) > box.width * _TIGHTEST and canvas.least_text:
-        specs = [spec._replace(key="") for spec in specs]  # their text cannot shrink
-    widths = [spec.width(canvas) for spec in specs]
+    if row_width(canvas, specs, gap) - box.width > len(specs) * _SPARE_PADDING / 3:
+        specs = without_keys(specs)
+    excess = max(row_width(canvas, specs, gap) - box.width, 0) / max(len(specs), 1)
+    widths = [spec.width(canvas) - min(excess, _SPARE_PADDING) for spec in specs]
     squeeze = min(1, (box.width - gap * (len(specs) - 1)) / max(sum(widths), 1))
     placed = list(zip(specs, widths, strict=True))
     for spec, width in reversed(placed) if from_right else placed:
@@ -179,9 +191,10 @@ def scroll_bar(canvas: Canvas, beside: Box, first: int, room: int, count: int) -
 
 
 def scrolled_rows(
-    canvas: Canvas, box: Box, room: int, count: int, chosen: int
+    canvas: Canvas, box: Box, height: float, count: int, chosen: int
 ) -> list[tuple[int, Box]]:
     """Return the place and the row of each item on show, with the chosen one near the middle."""
+    room = max(int(box.height // height), 1)
     first = min(max(chosen - room // 2, 0), max(count - room, 0))
     if count > room:
         scroll_bar(canvas, box, first, room, count)

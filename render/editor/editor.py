@@ -41,7 +41,7 @@ _PAN = "pan"
 _NAMES = {maps.FLOOR: "Erase", maps.WALL: "Wall"}
 _TOOL = 42
 _TOOLS_IN_A_ROW = 8
-_PALETTE_HEIGHT = 330
+_BELOW_THE_PALETTE = 270
 
 
 class Editor:
@@ -212,7 +212,7 @@ class Editor:
         """Draw the tools, smaller where a world has many, and return the room below them."""
         groups = self._tool_groups()
         rows = sum(math.ceil(len(tools) / _TOOLS_IN_A_ROW) for tools in groups.values())
-        side = max(min(_TOOL, (_PALETTE_HEIGHT - 30 * len(groups)) / rows - 6), 14)
+        side = max(min(_TOOL, (box.height - _BELOW_THE_PALETTE - 30 * len(groups)) / rows - 6), 14)
         across = int((box.width + 6) // (side + 6))
         for title, tools in groups.items():
             label, box = box.cut_top(20, 4)

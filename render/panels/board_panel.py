@@ -32,6 +32,7 @@ from sim.running.simulation import Simulation
 
 _SCORE_WIDTH, _SCORE_HEIGHT = 66, 26
 _ROOM_FOR_KEYS = 530
+_LEAST_BOARD = 30
 
 
 class _Panel(NamedTuple):
@@ -130,7 +131,7 @@ def _draw_heading(canvas: Canvas, box: Box, session: Session, number: int, subje
             command_button("control", active=session.controlled is not None),
         ]
         if row.width < _ROOM_FOR_KEYS:
-            buttons = [each._replace(key="") for each in buttons]
+            buttons = widgets.without_keys(buttons)
         row = widgets.button_row(canvas, row, buttons, from_right=True)
     blank = [agent for agent in range(len(simulation.agents)) if is_untrained(simulation, agent)]
     if session.player.outcomes:
@@ -148,7 +149,12 @@ def _draw_heading(canvas: Canvas, box: Box, session: Session, number: int, subje
     spare = row.width - canvas.width_of(title, STRONG) - touch_button.width(canvas)
     if interactive and run.forked and number == run.current and spare >= 0:
         row = widgets.button_row(canvas, row, [touch_button], from_right=True)
-    canvas.text(title, row.inset(2, 0), STRONG if interactive else TITLE)
+    row, style = row.inset(2, 0), STRONG if interactive else TITLE
+    if canvas.fits(title, row, style) or " · " not in title:
+        canvas.text_or_hint(title, row, style)
+    else:
+        for words, line in zip(title.split(" · ", 1), row.inset(0, -3).rows(2), strict=True):
+            canvas.text_or_hint(words, line, SMALL)
     return rest
 
 
@@ -171,6 +177,8 @@ def _draw_scores(canvas: Canvas, box: Box, session: Session, simulation: Simulat
     down = math.ceil((count + 1) / columns)
     column, beside = box.cut_right(columns * _SCORE_WIDTH, 8)
     strip, above = box.cut_bottom(lines * _SCORE_HEIGHT, 4)
+    if max(beside.width, above.height) < _LEAST_BOARD:
+        return box  # the board matters more
     if cell_size(beside, layout) > cell_size(above, layout):
         board, height = beside, min(cell_size(beside, layout) * layout.height, box.height)
         column = Box.around(column.center, column.width, max(height, down * _SCORE_HEIGHT))

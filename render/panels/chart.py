@@ -52,6 +52,7 @@ class Series(NamedTuple):
 
 
 def draw_chart(canvas: Canvas, box: Box, session: Session) -> None:
+    """Draw the chart with its heading, inside a panel."""
     world = session.simulation.scenario.world
     bands, buttons = session.seeds.bands, []
     if session.view.layout == DEBUG:
@@ -59,7 +60,7 @@ def draw_chart(canvas: Canvas, box: Box, session: Session) -> None:
         if not all(band.done for band in bands):
             label = f"{min(len(band.runs) for band in bands)} of {label}"
         buttons = [command_button("band", label, bool(bands))]
-    _, body = widgets.heading(canvas, widgets.panel(canvas, box), curve_title(world), buttons)
+    _, body = widgets.heading(canvas, box, curve_title(world), buttons)
     if bands:
         key_row, body = body.cut_bottom(12, 4)
         _draw_band_key(canvas, key_row, session)

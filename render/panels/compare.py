@@ -23,6 +23,7 @@ from render.session.view import OFF
 from render.worlds.built_in import look_of
 from sim.history.comparison import MOST_BOARDS
 from sim.history.set_ups import Name
+from sim.worlds.maps import Map
 
 _FIGURE = Style(20, BOLD)
 _PRESETS = "compare-learners", "compare-strategies"
@@ -31,8 +32,9 @@ _OFFERS = {
     _PRESETS[1]: "Without and with the others' rewards.",
     "fork": "This very run twice. Then change one.",
 }
-_LEAST_CAPTIONED = 165  # with less height, a board's words are left to a hint
+_LEAST_CAPTIONED = 60  # with less height, a board's words are left to a hint
 _LEAST_ASIDE = 150  # beside a board, for its words
+_LEAST_ROOMY = 140  # the height that those need in large type
 
 
 def draw_compare(canvas: Canvas, box: Box, session: Session) -> None:
@@ -71,16 +73,20 @@ def draw_compare(canvas: Canvas, box: Box, session: Session) -> None:
 
 def _draw_lines(canvas: Canvas, box: Box, session: Session) -> Box:
     """Draw the task above and the verdict below, and return the room between."""
-    row, box = box.cut_top(24, HALL_GAP - 2)
-    row = widgets.button_row(canvas, row, _buttons(session), from_right=True)
-    task = session.simulation.scenario.world_plugin.idea
+    room = widgets.button_row(canvas, box.cut_top(24)[0], _buttons(session), from_right=True)
+    task, room = session.simulation.scenario.world_plugin.idea, room.inset(4, 0)
     fuller = f"{task} Each dot is one seed's run."
-    canvas.text_or_hint(
-        fuller if canvas.fits(fuller, row.inset(4, 0)) else task,
-        row.inset(4, 0),
-        BODY,
-        canvas.theme.muted,
+    words = (
+        fuller
+        if canvas.usual().fits(fuller, room._replace(width=room.width + canvas.lost_width))
+        else task
     )
+    if canvas.lost_width and not canvas.fits(words, room):
+        room = room._replace(y=room.y - 5, height=2 * BODY.line_height)
+        canvas.paragraph(words, room, BODY, canvas.theme.muted)
+    else:
+        canvas.text_or_hint(words, room, BODY, canvas.theme.muted)
+    box = box.cut_top(room.bottom - box.y, HALL_GAP - 2)[1]
     foot, box = box.cut_bottom(20, 3)
     verdict = canvas.text_or_hint(verdicts.on_the_boards(session), foot.inset(4, 0), STRONG)
     canvas.guide = foot.cut_left(verdict.width + 4, 14 * bool(verdict.width))[1]
@@ -142,18 +148,33 @@ def _draw_panel(
     if inside.width - width >= _LEAST_ASIDE:
         room, aside = inside.cut_left(width + 2, 14)
         mean, aside = aside.cut_bottom(24)
-        aside = canvas.paragraph(words, aside.inset(0, 4), _FIGURE)
-        aside = canvas.paragraph(seed, aside, BODY, theme.muted).cut_top(12)[1]
+        roomy = aside.height >= _LEAST_ROOMY
+        aside = (
+            canvas.paragraph(words, aside.inset(0, 4), _FIGURE)
+            if roomy
+            else canvas.paragraph(words, aside, STRONG)
+        )
+        aside = canvas.paragraph(seed, aside, BODY, theme.muted).cut_top(12 if roomy else -2)[1]
         samples = session.seeds.of_boards
         other = next((each for each in samples if each is not samples[number]), None)
-        if aside.height > BODY.line_height:
-            canvas.paragraph(verdicts.idea_of(samples[number], other), aside)
+        idea = verdicts.idea_of(samples[number], other)
+        if len(canvas.wrap(idea, aside.width)) * BODY.line_height <= aside.height + 1:
+            canvas.paragraph(idea, aside._replace(height=aside.height + 1))
+        else:
+            canvas.regions.append(Region(mean, idea))
+    elif canvas.lost_width and (beside := _room_beside(canvas, above, layout, words, seed)):
+        room, aside = beside
+        canvas.paragraph(seed, canvas.paragraph(words, aside, STRONG), BODY, theme.muted)
     elif above.height < _LEAST_CAPTIONED:
         room = above
         canvas.regions.append(Region(mean, f"On the board: {words}, on {seed}."))
+    elif canvas.lost_width and not canvas.fits(words, above, STRONG):
+        lines, room = above.cut_bottom(2 * BODY.line_height, 1)
+        canvas.paragraph(f"{words} · {seed}", lines)
     else:
         line, room = above.cut_bottom(17, 2)
-        if look_of(type(shown.world)).short_standing:
+        short = look_of(type(shown.world)).short_standing
+        if short and (not canvas.lost_width or canvas.fits(f"{words}  {seed}", line, STRONG)):
             line = line.cut_right(canvas.text(seed, line, BODY, theme.muted, RIGHT).width, 6)[1]
         else:
             canvas.text(seed, line, BODY, theme.muted)
@@ -163,6 +184,14 @@ def _draw_panel(
         dots.draw_dots(canvas, strip, session, number, scale)
         _draw_mean(canvas, mean, session, number)
     return Seat(number, shown, Geometry(room, layout, session.view.camera, canvas.scale))
+
+
+def _room_beside(canvas: Canvas, box: Box, layout: Map, *texts: str) -> tuple[Box, Box] | None:
+    """Return room for a board and for words beside it, if both fit the box so."""
+    board, aside = box.cut_left(min(cell_size(box, layout) * layout.width, box.width / 2), 6)
+    lines = sum(len(canvas.wrap(words, aside.width, STRONG)) for words in texts)
+    fits = lines * STRONG.line_height <= aside.height and box.height < box.width * 0.75
+    return (board, aside) if fits else None
 
 
 def _draw_name(canvas: Canvas, row: Box, session: Session, number: int, name: Name) -> None:

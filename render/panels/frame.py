@@ -5,7 +5,7 @@ import pygame
 from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, RIGHT, Canvas
 from render.drawing.text import BOLD, SMALL, Style
-from render.drawing.widgets import GAP, HALL_GAP, PADDING
+from render.drawing.widgets import GAP, HALL_GAP, PADDING, panel
 from render.panels.board_panel import draw_boards
 from render.panels.chart import draw_chart
 from render.panels.compare import draw_compare
@@ -48,21 +48,24 @@ _LEAST_TEXT_IN_A_HALL = 16 * _HALL[1] / 720  # 16 pixels at 720p
 _CURVE_ROOM = 680, 382
 _INSPECTOR_WIDTH = 434
 _STRATEGY_WIDTH = 226
+_TAB_WIDTH = 16
 _HEADER_HEIGHT = 30
 _STRIP_HEIGHT = 26
 _LEAST_CHART = 130
 
 
 def plain_canvas(surface: pygame.Surface, session: Session, pointer: Point | None = None) -> Canvas:
-    """Return a canvas with all of Debug's room, which dialogs and the editor need."""
-    return _canvas(surface, session, pointer, _ROOM[DEBUG], min(session.view.text_scale, 1))
+    """Return a canvas with Debug's room, which dialogs and the editor need."""
+    return _canvas(surface, session, pointer, _ROOM[DEBUG])
 
 
 def _canvas(
-    surface: pygame.Surface, session: Session, pointer: Point | None, room: Point, text_scale: float
+    surface: pygame.Surface, session: Session, pointer: Point | None, room: Point
 ) -> Canvas:
-    scale = min(surface.width / room[0], surface.height / room[1]) * text_scale
-    return Canvas(surface, session.view.theme, scale, session.layers, pointer)
+    view, usual = session.view, min(surface.width / room[0], surface.height / room[1])
+    canvas = Canvas(surface, view.theme, usual * view.text_scale, session.layers, pointer)
+    canvas.enlarged = max(view.text_scale, 1)
+    return canvas
 
 
 def draw_frame(surface: pygame.Surface, session: Session, pointer: Point | None = None) -> Canvas:
@@ -70,9 +73,7 @@ def draw_frame(surface: pygame.Surface, session: Session, pointer: Point | None 
     session.fit_view()
     view = session.view
     rooms = {BOARDS: _ROOM[SIDE_BY_SIDE if session.run.forked else BOARD], CURVE: _CURVE_ROOM}
-    canvas = _canvas(
-        surface, session, pointer, rooms.get(view.only, _ROOM[view.layout]), view.text_scale
-    )
+    canvas = _canvas(surface, session, pointer, rooms.get(view.only, _ROOM[view.layout]))
     canvas.has_controls = view.only == WINDOW and not (view.for_a_hall and view.caption is not None)
     surface.fill(canvas.theme.background)
     box = canvas.box.inset(PADDING, 10)
@@ -80,7 +81,7 @@ def draw_frame(surface: pygame.Surface, session: Session, pointer: Point | None 
         _draw_title_card(canvas, view.title_card, view.caption or "")
     elif view.only == CURVE:
         draw = draw_curve_alone if view.for_a_hall else draw_chart
-        draw(canvas, _above_the_caption(canvas, box, session), session)
+        draw(canvas, panel(canvas, _above_the_caption(canvas, box, session)), session)
     elif view.only == BOARDS or view.layout in (BOARD, SIDE_BY_SIDE):
         _draw_for_slides(canvas, box, session)
     elif view.for_a_hall:
@@ -102,18 +103,15 @@ def _draw_for_a_hall(canvas: Canvas, session: Session) -> None:
     canvas.least_text = _LEAST_TEXT_IN_A_HALL
     box = canvas.box.inset(PADDING * 0.8, 8)
     if canvas.has_controls:
-        header, box = box.cut_top(28, HALL_GAP)
-        draw_header(canvas, header, session)
-        transport, box = box.cut_bottom(38, HALL_GAP)
-        draw_slim_transport(canvas, transport, session)
+        box = draw_header(canvas, box, session, 28, HALL_GAP)
+        box = draw_slim_transport(canvas, box, session)
     box = _above_the_caption(canvas, box, session)
     (draw_watch if session.view.layout == WATCH else draw_compare)(canvas, box, session)
 
 
 def _draw_debug(canvas: Canvas, box: Box, session: Session) -> None:
     if canvas.has_controls:
-        header, box = box.cut_top(_HEADER_HEIGHT, 5)
-        draw_header(canvas, header, session)
+        box = draw_header(canvas, box, session, _HEADER_HEIGHT, 5)
     canvas.guide, box = box.cut_top(24, 5)
     if canvas.has_controls and session.view.caption is None:
         transport, box = box.cut_bottom(height_of_transport(session), GAP - 2)
@@ -126,7 +124,8 @@ def _draw_debug(canvas: Canvas, box: Box, session: Session) -> None:
         least = _INSPECTOR_WIDTH + GAP + _STRATEGY_WIDTH
         column, boards = box.cut_right(max(least, (box.width - box.height) * 0.85), GAP)
     else:
-        column, boards = box.cut_right(_INSPECTOR_WIDTH, GAP)
+        tab = 0 if session.has_curve_panel else _TAB_WIDTH
+        column, boards = box.cut_right(_INSPECTOR_WIDTH + tab, GAP)
     if canvas.has_controls and session.view.caption is None:
         strip, column = column.cut_top(_STRIP_HEIGHT, 6)
         draw_strip(canvas, strip, session)
@@ -134,17 +133,22 @@ def _draw_debug(canvas: Canvas, box: Box, session: Session) -> None:
         draw_boards(canvas, boards, session, draw_page(canvas, column, session))
         return
     draw_boards(canvas, boards, session)
-    inspector, chart = column.cut_top(min(max(322, column.height * 0.55), 420), GAP - 2)
-    if needs_buttons(session):
-        inspector, chart = column.cut_top(column.height - max(chart.height, _LEAST_CHART), GAP - 2)
-        draw_actions(canvas, chart, session)
-    elif chart.height < _LEAST_CHART:  # large text has taken its room
-        inspector = column
-    else:
-        draw_chart(canvas, chart, session)
+    height = min(max(322, column.height * 0.55), 420, column.height - _LEAST_CHART - GAP)
+    inspector, chart = column.cut_top(height, GAP - 2)
     if session.has_strategy_panel:
         strategy, inspector = inspector.cut_right(max(_STRATEGY_WIDTH, column.width * 0.33), GAP)
+        if canvas.lost_width:  # the pad needs more height than the inspector is left with
+            strategy, chart = (
+                column.cut_right(strategy.width)[0],
+                chart._replace(width=inspector.width),
+            )
         draw_strategy_panel(canvas, strategy, session)
+    if needs_buttons(session):
+        draw_actions(canvas, chart, session)
+    elif session.has_curve_panel:
+        draw_chart(canvas, panel(canvas, chart), session)
+    else:
+        inspector = column
     draw_inspector(canvas, inspector, session)
 
 
@@ -153,7 +157,7 @@ def _draw_for_slides(canvas: Canvas, box: Box, session: Session) -> None:
     _draw_moment(canvas, moment, session)
     if session.view.layout == SIDE_BY_SIDE and session.view.only != BOARDS:
         chart, box = box.cut_right(box.width * (0.3 if session.run.forked else 0.46), GAP)
-        draw_chart(canvas, chart, session)
+        draw_chart(canvas, panel(canvas, chart), session)
     draw_boards(canvas, box, session)
 
 

@@ -8,6 +8,7 @@ from render.drawing.box import Box
 from render.drawing.canvas import CENTER, RIGHT, Canvas, Region
 from render.drawing.text import BODY, FIGURES, SMALL, STRONG, TITLE
 from render.drawing.widgets import Button
+from render.panels.chart import draw_chart
 from render.panels.settings import draw_settings
 from render.panels.strategy import draw_strategy_pad
 from render.panels.values import DIGITS, draw_values
@@ -35,6 +36,10 @@ def draw_inspector(canvas: Canvas, box: Box, session: Session) -> None:
     mark, row = widgets.tabs(canvas, row, buttons).cut_left(20, 8)
     widgets.badge(canvas, mark.center, 20, agent_label(view.agent), theme.agents[view.agent])
 
+    if tab == views.LEARNING:
+        canvas.text(tab, row, TITLE)
+        draw_chart(canvas, body, session)
+        return
     if tab in (views.SETTINGS, views.STRATEGY):
         shared = tab == views.SETTINGS and view.of_the_world
         whom = "its own" if view.only_that_agent and not shared else "for all"

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from render.board.overlays import compact
 from render.drawing import shapes
 from render.drawing.box import Box, Point
-from render.drawing.canvas import RIGHT, Canvas
+from render.drawing.canvas import LEFT, RIGHT, Canvas
 from render.drawing.text import KEY, Style
 from render.drawing.theme import Color
 from sim.engine.curves import Floats
@@ -162,14 +162,15 @@ def draw_grid(canvas: Canvas, axes: Axes, room: float) -> None:
 
 
 def draw_optimum(canvas: Canvas, axes: Axes, best: Optimum) -> None:
-    """Draw the optimum as a line. Its words go under it if they fit, where no curve can be."""
+    """Draw the optimum as a line. Its words go under it, where no curve can be, or else on top."""
     plot, color = axes.plot, canvas.theme.mark
     y = axes.y(best.steps or 1)
     if best.steps:
         canvas.dashes((plot.x, y), (plot.right, y), color)
     height = LABEL.line_height
-    top = y + 1 if y + height <= plot.bottom + 3 else y - height - 1
-    canvas.text(str(best), Box(plot.x + 4, top, plot.width - 8, height), LABEL, color)
+    under = y + height <= plot.bottom + 3
+    row = Box(plot.x + 4, y + 1 if under else plot.y, plot.width - 8, height)
+    canvas.text(str(best), row, LABEL, color, LEFT if under else RIGHT)
 
 
 def ending_in(episodes: Floats, values: Floats, result: Result) -> tuple[Floats, Floats]:

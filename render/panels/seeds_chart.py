@@ -57,7 +57,7 @@ def bands_of(session: Session, colors: Sequence[Color]) -> list[Band]:
 
 def draw_curve_alone(canvas: Canvas, box: Box, session: Session) -> None:
     title = plots.curve_title(session.simulation.world)
-    beside, body = widgets.heading(canvas, widgets.panel(canvas, box), title)
+    beside, body = widgets.heading(canvas, box, title)
     if count := min(len(each.runs) for each in session.seeds.on_show):
         canvas.text(
             f"mean and middle 80% of {count} seeds", beside, BODY, canvas.theme.muted, RIGHT

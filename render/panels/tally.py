@@ -7,7 +7,7 @@ from render.board.overlays import brief
 from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import RIGHT, Canvas, Region
-from render.drawing.text import BODY, BOLD, STRONG, Style
+from render.drawing.text import BODY, BOLD, HEADING, STRONG, Style
 from render.panels.seat import motion_of
 from render.session.seeds import learner_episode
 from render.session.session import Session
@@ -18,6 +18,7 @@ from sim.engine.layout import agent_label
 from sim.running.simulation import Simulation
 
 _LARGE = Style(26, BOLD)
+_ROOM_FOR_LARGE, _ROOM_FOR_A_BADGE = 380, 52
 _WITHOUT_TASK = 60  # the height of the words and the tokens
 _TOKEN, _LEAST_TOKEN = 28, 13
 
@@ -40,7 +41,7 @@ def describe_step(shown: Simulation) -> str:
 
 def tally_height(canvas: Canvas, width: float, shown: Simulation) -> float:
     lines = canvas.wrap(shown.scenario.world_plugin.idea, width - 2 * widgets.PADDING)
-    return 16 + _WITHOUT_TASK + min(len(lines), 2) * BODY.line_height
+    return 16 + _WITHOUT_TASK + min(len(lines), 3) * BODY.line_height
 
 
 def draw_tally(canvas: Canvas, box: Box, session: Session, shown: Simulation) -> None:
@@ -50,9 +51,12 @@ def draw_tally(canvas: Canvas, box: Box, session: Session, shown: Simulation) ->
     canvas.paragraph(shown.scenario.world_plugin.idea, task, BODY, theme.muted)
     row, below = box.cut_top(32)
     step = "" if player.blurred else describe_step(shown)
-    if canvas.width_of(standing.words, _LARGE) + canvas.width_of(step) < row.width - 12:
+    style = _LARGE if row.width >= _ROOM_FOR_LARGE else HEADING
+    if canvas.width_of(standing.words, style) + canvas.width_of(step) < row.width - 12:
         canvas.text(step, row, BODY, theme.muted, RIGHT)
-    canvas.text_or_hint(standing.words, row, _LARGE)
+    elif canvas.lost_width:
+        below = below.cut_right(canvas.text(step, below, BODY, theme.muted, RIGHT).width, 8)[1]
+    canvas.text_or_hint(standing.words, row, style)
     if training := player.training:
         share = (session.simulation.episodes - training.start) / len(training)
         widgets.meter(
@@ -86,8 +90,12 @@ def _draw_scores(canvas: Canvas, box: Box, shown: Simulation) -> None:
     seats = box._replace(width=min(box.width, 76 * count)).columns(count, 2)
     for agent, seat in zip(shown.agents, seats, strict=True):
         letter, (mark, rest) = agent_label(agent.index), seat.cut_left(20, 3)
-        widgets.badge(canvas, mark.center, 20, letter, canvas.theme.agents[agent.index])
-        canvas.text(brief(agent.score), rest, STRONG)
+        color = canvas.theme.agents[agent.index]
+        if seat.width >= _ROOM_FOR_A_BADGE:
+            widgets.badge(canvas, mark.center, 20, letter, color)
+            canvas.text(brief(agent.score), rest, STRONG)
+        else:
+            canvas.text(brief(agent.score), seat, STRONG, color)
         canvas.regions.append(
             Region(seat, f"{letter}'s reward in this episode: {agent.score:,.10g}")
         )

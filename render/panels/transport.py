@@ -18,6 +18,7 @@ from render.session.view import WATCH
 from sim.history.comparison import MOST_BOARDS
 
 _LEAST_SPEED = 170  # room for the speed, which buttons give way to
+_LEAST_FOR_ONE_ROW = 900  # with less width, the slim timeline has a row of its own
 
 
 def describe_moment(session: Session) -> str:
@@ -33,15 +34,19 @@ def _describe_episode(session: Session) -> str:
     return f"episode {learner_episode(shown) if session.view.for_a_hall else shown.episode:,}"
 
 
-def draw_slim_transport(canvas: Canvas, box: Box, session: Session) -> None:
-    """Draw the controls of Watch and Compare in one row."""
-    player, row = session.player, widgets.panel(canvas, box).inset(-10, -5)
+def draw_slim_transport(canvas: Canvas, box: Box, session: Session) -> Box:
+    """Draw the controls of Watch and Compare at the foot, and return the room above them."""
+    narrow = box.width < _LEAST_FOR_ONE_ROW
+    foot, box = box.cut_bottom(56 if narrow else 38, widgets.HALL_GAP)
+    player, inside = session.player, widgets.panel(canvas, foot).inset(-10, -5)
+    row, above = inside.cut_bottom(26 if narrow else inside.height)
     row = _draw_play_buttons(canvas, row, session, ("back", "play", "step"))
     buttons = [
         command_button("train", active=bool(player.training)),
         command_button("output"),
         command_button("record"),
     ]
+    buttons = widgets.without_keys(buttons) if narrow else buttons
     row = widgets.button_row(canvas, row, buttons, from_right=True)
     auto = command_button("auto-train", active=session.view.auto_train)
     row = widgets.switch(canvas, row, auto, live=player.playing and session.controlled is None)
@@ -54,11 +59,11 @@ def draw_slim_transport(canvas: Canvas, box: Box, session: Session) -> None:
     if (whole := session.simulation.episode) != learner_episode(session.simulation):
         hint = f"Counted for this learner, as on the curve. It is episode {whole:,} of the run."
         canvas.regions.append(Region(moment, hint))
-    if row.width > 270 or session.job:
-        speed, row = row.cut_right(min(row.width, 160), 4)
-        _draw_speed(canvas, speed, session, 76)
-    if row.width > 40:
-        draw_timeline(canvas, Box.around(row.center, row.width, 22), session, slim=True)
+    speed, row = row.cut_right(min(row.width, 160), 4)
+    _draw_speed(canvas, speed, session, 76)
+    line = above if narrow else row
+    draw_timeline(canvas, Box.around(line.center, line.width, 22), session, slim=True)
+    return box
 
 
 def _draw_play_buttons(canvas: Canvas, row: Box, session: Session, names: Sequence[str]) -> Box:
@@ -85,7 +90,7 @@ def draw_transport(canvas: Canvas, box: Box, session: Session) -> None:
     row, below = widgets.panel(canvas, box).cut_top(34, 4)
     names = "previous-episode", "back", "play", "step", "next-episode"
     row = _draw_play_buttons(canvas, row, session, names)
-    moment, row = row.cut_left(10)[1].cut_left(210, 8)
+    moment, row = row.cut_left(10)[1].cut_left(180 if canvas.lost_width else 210, 8)
     above, under = moment.rows(2)
     canvas.text(describe_moment(session), above, STRONG)
     facts = f"seed {session.simulation.seed} · {session.timeline.step:,} steps in all"
@@ -105,10 +110,15 @@ def draw_transport(canvas: Canvas, box: Box, session: Session) -> None:
         buttons[3:5] = [command_button("export-video")]
     if 1 < len(session.run.boards) < MOST_BOARDS:
         buttons.insert(3, command_button("add-board"))
-    while widgets.row_width(canvas, buttons) > row.width - _LEAST_SPEED:
+    while widgets.row_width(canvas.usual(), buttons) > row.width + canvas.lost_width - _LEAST_SPEED:
         del buttons[-3]
-    row = widgets.button_row(canvas, row.inset(0, 2), buttons, from_right=True)
-    _draw_speed(canvas, row._replace(width=min(row.width - 6, 300)), session, 104)
+    least = _LEAST_SPEED * (0.75 if canvas.lost_width else 1)
+    room = row.inset(0, 2).cut_left(least)[1]
+    spare = widgets.button_row(
+        canvas, room, buttons, from_right=True, gap=3 if canvas.lost_width else 6
+    ).width
+    speed = row._replace(width=min(least + spare - 6, 300))
+    _draw_speed(canvas, speed, session, min(104, speed.width * 0.62))
     # The episode lies under the board, and the whole run under its curve.
     lanes, below = below.cut_left(below.width * 0.45, 24)
     draw_lanes(canvas, lanes._replace(height=height_of_lanes(session)), session)

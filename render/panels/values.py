@@ -79,7 +79,7 @@ def draw_values(canvas: Canvas, box: Box, session: Session, found: Explanation) 
             rank = _rank(found, shown, action) if won else ""
             border = theme.text if rank else theme.accent if canvas.hovering(cell) else None
             canvas.rect(cell, fill, 5, border)
-            canvas.text(write(value), cell.inset(4, 0), FIGURES, align=RIGHT)
+            canvas.text(write(value), cell.inset(3, 0), FIGURES, align=RIGHT)
             study = partial(Study.of_choice, table=index, action=action)
             _offer_life(canvas, cell, session, f"{number(value, 10)}{rank}", study)
     sides = zip(found.side_tables.items(), seats[len(rows) :], strict=True)

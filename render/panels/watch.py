@@ -26,7 +26,8 @@ from sim.experiments.samples import SAMPLE_SEEDS
 from sim.history.set_ups import strategy_word
 from sim.running.simulation import Simulation
 
-_LEAST_CURVE = 210
+_LEAST_RELATIONSHIP, _LEAST_CURVE = 112, 210
+_TITLE_WIDTH = 165
 
 
 def draw_watch(canvas: Canvas, box: Box, session: Session) -> None:
@@ -34,11 +35,16 @@ def draw_watch(canvas: Canvas, box: Box, session: Session) -> None:
     wanted = box.height * layout.width / layout.height
     side = max(min(box.width * 0.53, 480), box.width - wanted - HALL_GAP)
     column, board = box.cut_right(min(side, box.width * 0.6), HALL_GAP)
+    height = tally_height(canvas, column.width, shown)
+    if column.height - height - HALL_GAP >= _LEAST_RELATIONSHIP + _LEAST_CURVE:
+        tally, column = column.cut_top(height, HALL_GAP)
+    else:  # large text has taken the room, so the board gives way
+        column, board = box.cut_right(box.width * 0.55, HALL_GAP)
+        tally, board = board.cut_top(tally_height(canvas, board.width, shown), HALL_GAP)
     _draw_board(canvas, board, session, shown)
-    tally, column = column.cut_top(tally_height(canvas, column.width, shown), HALL_GAP)
     draw_tally(canvas, tally, session, shown)
     height = min(column.height * 0.36, column.height - _LEAST_CURVE)
-    middle, curve = column.cut_top(height if height >= 78 else 40, HALL_GAP)
+    middle, curve = column.cut_top(max(height, _LEAST_RELATIONSHIP), HALL_GAP)
     _draw_relationship(canvas, middle, session, shown)
     if needs_buttons(session):
         canvas.guide, curve = curve.cut_bottom(40)
@@ -73,15 +79,14 @@ def _draw_relationship(canvas: Canvas, box: Box, session: Session, shown: Simula
         command_button("strategy", "Another"),
         command_button("weights"),
     ]
-    row = widgets.button_row(canvas, row, buttons, from_right=True)
+    # The buttons leave room for the title or the tabs.
+    used = widgets.button_row(canvas, row.cut_left(_TITLE_WIDTH)[1], buttons, from_right=True)
+    row = row._replace(width=used.right - row.x)
     if not canvas.has_controls:
         words = f"{shown.learner(view.agent).title}, {name}"
         row = row.cut_right(
             canvas.text(words, row.cut_right(row.width / 2)[0], STRONG, align=RIGHT).width, 8
         )[1]
-    if body.height < 30:
-        canvas.text_or_hint("Strategy", row, TITLE)
-        return
     view.saw_pay_for_others |= verdicts.pays_others(earned.amounts)
     title = f"Who {'works' if view.saw_pay_for_others else 'cares'} for whom"
     if aims and canvas.has_controls:
@@ -117,8 +122,10 @@ def _draw_curve(canvas: Canvas, box: Box, session: Session) -> None:
     canvas.text_or_hint(curve_title(session.simulation.world), row, TITLE)
     if canvas.has_controls:
         canvas.guide, body = body.cut_bottom(18)
-    words, body = body.cut_bottom(2 * BODY.line_height, 1)
-    canvas.paragraph(verdicts.on_the_change(session), words)
+    verdict = verdicts.on_the_change(session)
+    lines = min(max(len(canvas.wrap(verdict, body.width)), 2), 4)
+    words, body = body.cut_bottom(lines * BODY.line_height, 1)
+    canvas.paragraph(verdict, words)
     draw_seeds_chart(canvas, body.inset(-8, 0), session)
 
 

@@ -110,13 +110,18 @@ class Session:
 
     @property
     def tabs(self) -> list[str]:
-        """Return the inspector's tabs, which take in the strategy pad when it has no panel."""
-        return [tab for tab in views.TABS if tab != views.STRATEGY or not self.has_strategy_panel]
+        """Return the inspector's tabs, which take in each panel that has no room of its own."""
+        panels = {views.STRATEGY: self.has_strategy_panel, views.LEARNING: self.has_curve_panel}
+        return [tab for tab in views.TABS if not panels.get(tab)]
 
     @property
     def has_strategy_panel(self) -> bool:
         """Say whether Debug has room for one. More boards or larger text take it."""
-        return not self.run.forked and self.view.text_scale <= 1.1
+        return not self.run.forked and self.has_curve_panel
+
+    @property
+    def has_curve_panel(self) -> bool:
+        return self.view.text_scale <= 1.1
 
     @property
     def notice(self) -> Notice | None:

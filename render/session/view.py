@@ -16,7 +16,8 @@ LAYOUTS = (*WINDOW_LAYOUTS, BOARD, SIDE_BY_SIDE)
 # How much a picture or a clip takes in. Only the first has the controls.
 WINDOW, LAYOUT, BOARDS, CURVE = FRAMINGS = "window", "layout", "board", "curve"
 TEXT_SCALES = (0.8, 0.9, 1.0, 1.1, 1.2, 1.3)
-WHY, UPDATE, SETTINGS, STRATEGY = TABS = "Why", "Update", "Settings", "Strategy"
+TABS = "Why", "Update", "Settings", "Strategy", "Curve"
+WHY, UPDATE, SETTINGS, STRATEGY, LEARNING = TABS
 STEP, RIGHT, LIFE, HABITS, TABLES = PAGES = "this-step", "right", "life", "habits", "tables"
 OFF, VALUES, ROUTES, SENSES = OVERLAYS = "off", "values", "routes", "senses"
 SIDES = ("left", "right")

@@ -31,8 +31,9 @@ def cycle_tab(session: Session) -> None:
     if session.view.for_a_hall or session.view.page != views.STEP:
         session.view.layout, session.view.page = views.DEBUG, views.STEP
         return
-    place = views.TABS.index(session.view.tab) + 1
-    session.view.tab = session.tabs[place if place < len(session.tabs) else 0]
+    tabs = session.tabs
+    place = tabs.index(session.view.tab) + 1 if session.view.tab in tabs else 1
+    session.view.tab = tabs[place % len(tabs)]
 
 
 def mark_range(session: Session, end: Literal["range_start", "range_end"]) -> None:

@@ -124,7 +124,7 @@ def _draw_entry(
         ink = theme.text if action in tried else theme.muted
         fill = mix(theme.raised, theme.heat, 0.7 * leads)
         canvas.rect(cell, fill, 5, theme.accent if canvas.hovering(cell) else None)
-        canvas.text(write(entry.values[action]), cell.inset(3, 0), FIGURES, ink, RIGHT)
+        canvas.text(write(entry.values[action]), cell.inset(1, 0), FIGURES, ink, RIGHT)
         never = ", and never updated" * (action not in tried)
         hint = f"{number(entry.values[action], 10)}{never}. Click to see its life."
         canvas.regions.append(Region(cell, hint, click=lambda _, action=action: study(action)))  # type: ignore[misc]

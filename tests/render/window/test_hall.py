@@ -1,6 +1,7 @@
 """What a lecture hall needs: large text, the command list, and a window that opens as it was."""
 
 import json
+import re
 
 import pygame
 import pytest
@@ -52,16 +53,46 @@ def test_no_word_of_watch_or_compare_is_under_16_pixels_at_720p(start, monkeypat
     assert min(pixels for words, pixels in sizes if words not in "AB") == 16
 
 
-@pytest.mark.parametrize("layout", WINDOW_LAYOUTS)
-def test_text_scales_both_ways_and_never_overlaps(start, layout):
-    window, scales = start(layout=layout), []
-    window.press("Right", *["Ctrl+minus"] * 3)
-    for _ in TEXT_SCALES:
+@pytest.mark.parametrize(
+    "name",
+    [
+        *WINDOW_LAYOUTS,
+        "compare-learners",
+        "help",
+        "gallery",
+        "breakpoints",
+        "weights",
+        "scenes",
+        "edit",
+    ],
+)
+def test_larger_text_shows_the_same_things_whole(start, name):
+    window = start(scenario_or_world("goals").with_setting("episodes", 20), layout=WATCH)
+    window.session.seeds.asked = False
+    window.press("T", "Right")
+    window.perform(name)
+    window.settle()
+    window.session.halt()
+    window.press(*["Ctrl+minus"] * 3)
+    scales, shown = [], {}
+
+    def words():  # a narrow button leaves its key to its hint
+        return set(re.findall("[A-Za-z]{3,}", window.text)) - {"Ctrl", "Tab"}
+
+    for scale in TEXT_SCALES:
         window.session.notice = None
-        check_legible(window.draw(), may_be_cut=True)
-        scales.append(window.canvas.scale)
+        window.session.layers.clear()
+        canvas = window.draw()
+        canvas.texts = [each for each in canvas.texts if len(each[0]) > 1]
+        check_legible(canvas)
+        scales.append(canvas.scale)
+        shown[scale] = words()
+        for _ in window.session.tabs if name == DEBUG else ():
+            window.press("A")
+            shown[scale] |= words()
         window.press("Ctrl+plus")
     assert [each / scales[2] for each in scales] == pytest.approx(TEXT_SCALES)
+    assert [shown[1] - shown[scale] for scale in TEXT_SCALES[3:]] == [set()] * 3
     window.press("Ctrl+0")
     assert window.canvas.scale == scales[2]
 
