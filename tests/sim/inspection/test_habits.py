@@ -5,8 +5,12 @@ import json
 import numpy as np
 import pytest
 
+from sim.experiments.headline import of_group
+from sim.history.timeline import Timeline, finish
 from sim.inspection import aliasing, browser, episodes, histories, provenance, routes, what_if
 from sim.inspection.misjudgements import finding_misjudgements
+from sim.running.simulation import Simulation
+from sim.scenarios.reading import load_scenario
 from symbiolab import Run, UserError
 from tests.helpers import command, example
 from tests.sim.inspection.corridors import GAMMA, corridor, steered, taught
@@ -44,6 +48,16 @@ def test_a_lane_joins_an_event_that_goes_on_and_reaches_ahead_of_the_present():
     counts = run.event_counts("a", (2, 2))
     assert (counts.counts["charged"], counts.last_steps["charged"]) == (2, 10)
     assert (counts.counts["stranded"], counts.last_steps["stranded"]) == (0, None)
+
+
+def test_episodes_are_ranked_by_a_headline_that_is_a_ratio(monkeypatch):
+    timeline = Timeline(Simulation(load_scenario("coins")))
+    finish(timeline.training(5))
+    world = timeline.simulation.world
+    tally = next(each for each in world.tallies if each.per)
+    monkeypatch.setattr(type(world), "headline", tally.name)
+    ratios = of_group(tally, timeline.simulation.state.recent_episodes())
+    assert finish(episodes.finding_episode(timeline, "best")).result == ratios.max() <= 1
 
 
 def test_the_typical_episode_is_the_median_and_fewer_steps_are_better():
