@@ -33,7 +33,7 @@ _OFFERS = {
     "fork": "This very run twice. Then change one.",
 }
 _LEAST_CAPTIONED = 60  # with less height, a board's words are left to a hint
-_LEAST_ASIDE = 150  # beside a board, for its words
+_LEAST_ASIDE, _USUAL_ASIDE = 150, 190  # beside a board, for its words
 _LEAST_ROOMY = 140  # the height that those need in large type
 
 
@@ -146,7 +146,7 @@ def _draw_panel(
     layout = shown.scenario.map
     width = cell_size(inside, layout) * layout.width
     if inside.width - width >= _LEAST_ASIDE:
-        room, aside = inside.cut_left(width + 2, 14)
+        room, aside = inside.cut_left(min(width + 2, inside.width - _USUAL_ASIDE), 14)
         mean, aside = aside.cut_bottom(24)
         roomy = aside.height >= _LEAST_ROOMY
         aside = (

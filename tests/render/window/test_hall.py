@@ -68,15 +68,16 @@ def test_no_word_of_watch_or_compare_is_under_16_pixels_at_720p(start, monkeypat
 )
 def test_larger_text_shows_the_same_things_whole(start, name):
     window = start(scenario_or_world("goals").with_setting("episodes", 20), layout=WATCH)
-    window.session.seeds.asked = False
     window.press("T", "Right")
     window.perform(name)
-    window.settle()
+    window.wait_for_seeds()
     window.session.halt()
     window.press(*["Ctrl+minus"] * 3)
     scales, shown = [], {}
 
     def words():  # a narrow button leaves its key to its hint
+        window.session.layers.clear()
+        window.draw()
         return set(re.findall("[A-Za-z]{3,}", window.text)) - {"Ctrl", "Tab"}
 
     for scale in TEXT_SCALES:
