@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from render.board.asking import asked
 from render.drawing.text import undrawable
 from render.session import verdicts
+from render.session.seeds import learner_episodes
 from render.session.session import Session
 from render.session.view import View
 from render.video.scenes import Scene
@@ -63,8 +64,11 @@ def _figure(session: Session, whose: str, name: str) -> str | None:
     simulation, world = run.boards[number].simulation, session.player.shown(number).world
     if name == "result":
         return str(asked(world.name, world.describe_episode)) if world.over else "…"
-    if name in ("episodes", "steps"):
-        return f"{simulation.episodes if name == 'episodes' else world.episode_step:,}"
+    if name == "episodes":  # as the layout's curve counts them
+        count = learner_episodes(simulation) if session.view.for_a_hall else simulation.episodes
+        return f"{count:,}"
+    if name == "steps":
+        return f"{world.episode_step:,}"
     tally = tally_named(world, name)
     recent = simulation.state.recent_episodes()
     return describe_figure(tally, mean_of(tally, recent)) if tally else None

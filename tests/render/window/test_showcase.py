@@ -11,6 +11,7 @@ from render.panels.seeds_chart import bands_of
 from render.session import verdicts
 from render.session.seeds import settled_result
 from render.session.view import COMPARE, DEBUG, WATCH
+from render.video.captions import fill_in
 from sim.experiments import samples
 from sim.experiments.headline import latest_result
 from sim.experiments.runs import train_run
@@ -212,6 +213,7 @@ def test_after_a_swap_every_count_of_episodes_is_the_curves(watching):
     window.wait(1)
     episode = window.simulation.mind(0).episodes + (not window.simulation.world.over)
     assert set(re.findall(r"episode (\d+)", window.text)) == {str(episode)}
+    assert fill_in("{episodes}", window.session) == str(window.simulation.mind(0).episodes)
 
 
 def test_no_board_is_said_to_lead_one_that_it_was_not_shown_to_beat(watching):
