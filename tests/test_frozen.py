@@ -104,11 +104,11 @@ def observations(case):
         if not environment.agents:
             environment.reset()
         choices = len(environment.action_names)
-        found, *rest, infos = environment.step(
+        found, *rest = environment.step(
             {each: moves.randint(choices) for each in environment.agents}
         )
         seen.append([[part.tolist() for part in each.values()] for each in found.values()])
-        seen.append([*rest, {agent: {"paid": info["paid"]} for agent, info in infos.items()}])
+        seen.append(rest)
     return short_hash(seen, environment.observation_space("agent_0")["observation"].nvec.tolist())
 
 
