@@ -3,6 +3,7 @@
 Whether one can be made depends on the moment, so each has `check_now` beside `check`.
 """
 
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import Literal
 
@@ -114,7 +115,8 @@ class SetGauge:
     kind: Literal["gauge"] = "gauge"
 
     def check(self, simulation: Simulation) -> None:
-        gauge_range(simulation.world, self.name)
+        changing = [name for name, each in simulation.scenario.catalog.items() if not each.fixed]
+        gauge_range(simulation.world, self.name, changing).parse(self.value)
 
     def check_now(self, simulation: Simulation) -> None:
         gauge_range(simulation.world, self.name).parse(self.value)
@@ -140,16 +142,17 @@ def thing_in(world: AnyWorld, cell: Position) -> Thing | None:
     return next((each for each in world.legend if world.has(grid.cell_at(*cell), each.name)), None)
 
 
-def gauge_range(world: AnyWorld, name: str) -> Setting:
-    """Return a gauge's name and range, as a setting that can read a value for it."""
+def gauge_range(world: AnyWorld, name: str, ignored: Collection[str] = ()) -> Setting:
+    """Return a gauge's name and range as a setting. The `ignored` settings set it no limit."""
     if not world.gauges:
         raise UserError(f"agents have no {name} in the {world.name} world, which has no gauge.")
     name = known_name("gauge", name, [each.name for each in world.gauges])
     declared = fields_of(world.agent_class)[name]
 
     def limit(given: Limit, otherwise: int) -> float:
-        named = isinstance(given, str)
-        return world.setting(str(given)) if named else otherwise if given is None else given  # type: ignore[return-value]
+        if given is None or given in ignored:
+            return otherwise
+        return world.setting(given) if isinstance(given, str) else given
 
     low, high = limit(declared.low, -_WIDEST_GAUGE), limit(declared.high, _WIDEST_GAUGE)
     return Setting(name, "", 0, low, high)

@@ -8,6 +8,7 @@ from sim.engine.layout import MAX_AGENTS
 from sim.history.branches import Branch
 from sim.history.comparison import MOST_BOARDS, SceneEdit
 from sim.history.playhead import Entry, Log
+from sim.history.timeline import LONGEST_CAPTION
 from sim.running.edits import Edit
 from sim.running.simulation import FOREVER
 from sim.support.errors import UserError
@@ -27,7 +28,7 @@ class StoredEdit(pydantic.BaseModel):
 
 class Bookmark(pydantic.BaseModel):
     step: Count
-    caption: str
+    caption: Annotated[str, pydantic.Field(max_length=LONGEST_CAPTION)]
 
 
 class StoredBranch(pydantic.BaseModel):
@@ -67,6 +68,14 @@ class Manifest(pydantic.BaseModel):
     branches: list[StoredBranch]
     origins: Annotated[int, pydantic.Field(ge=1)]  # so many checkpoints are where history starts
     checkpoints: Annotated[list[Checkpoint], pydantic.Field(max_length=_MOST_CHECKPOINTS)]
+
+    @pydantic.model_validator(mode="after")
+    def _check_figures(self) -> "Manifest":
+        moments = [*((each.step, each.episodes) for each in self.edits), self.parting or (0, 0)]
+        scenes = (each.step >= 0 and 0 <= each.seconds < FOREVER for each in self.scene_edits)
+        if not all(scenes) or any(episodes > step for step, episodes in moments):
+            raise ValueError("a step, an episode or a scene's length is out of range")
+        return self
 
 
 class EditTree:

@@ -15,6 +15,7 @@ from sim.learners.building import learner_settings
 from sim.running.state import State
 from sim.running.views import view_names
 from sim.support.errors import UserError
+from sim.worlds.sensing import Sensing
 
 OPEN_CELL = "open cell"
 
@@ -83,6 +84,13 @@ def _in_range(state: State, field: Field, values: Any, limits: Mapping[Any, Any]
     return bool((inside | (values == field.start)).all())
 
 
+def _can_be_sensed(sensing: Sensing, words: Any, views: list[int]) -> bool:
+    seen = (
+        each for view in sensing.views.keys() & views for each in sensing.read(words, view).items()
+    )
+    return all(sensing.senses[key].low <= it <= sensing.senses[key].high for key, it in seen)
+
+
 def _check_turns(state: State) -> None:
     learners, settled = list(state.scenario.learners.values()), 0
     for agent, turn in zip(state.agents, state.turns, strict=True):
@@ -93,5 +101,8 @@ def _check_turns(state: State) -> None:
             views = [view_of(turn.views, table) for table in range(turn.table_count)]
             require(views and known.keys() >= set(views), "views")
             require(turn.allowed >> agent.action & turn.allowed >> turn.best_action & 1, "allowed")
+            # A user's edit of a world may have moved its senses, and its errors get their line.
+            if state.scenario.world_plugin.built_in:
+                require(_can_be_sensed(state.world.plan.sensing, turn.words, views), "words")
             require(0 <= turn.made[2] <= 8, "made")
     require(state.world.taken_goals == settled, "goals")

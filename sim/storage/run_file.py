@@ -181,12 +181,12 @@ def _checkpoints(run: Comparison) -> list[tuple[Playhead, Log]]:
 
 
 def _read_manifest(archive: zipfile.ZipFile) -> Manifest:
-    document = json.loads(archive.read(_MANIFEST))
+    document = json.loads(text := archive.read(_MANIFEST))
     if document["format"] > FORMAT_VERSION:
         raise RefusalError("a newer symbiolab saved this run. Upgrade to open it.")
-    return Manifest.model_validate(
-        upgrade_manifest(document) if document["format"] == 1 else document
-    )
+    if document["format"] == 1:
+        return Manifest.model_validate(upgrade_manifest(document))
+    return Manifest.model_validate_json(text)  # which refuses text that could not be saved again
 
 
 def _read(

@@ -8,10 +8,11 @@ import numpy as np
 import pytest
 
 from sim.plugins.built_in import LEARNERS, WORLDS
+from sim.running.episode_edits import SetGauge
 from sim.scenarios.reading import load_scenario
 from sim.storage.compatibility import rules_in_play
 from symbiolab import Learner, Run, UserError
-from tests.helpers import DATA, stored
+from tests.helpers import DATA, command, stored
 from tests.sim.storage.files import edited_array, members_of, rewrite, write_members
 
 LEARNER = """
@@ -217,6 +218,43 @@ def test_any_edited_field_is_refused_or_the_run_goes_on(path, world):
 def test_an_edited_list_of_tables_is_refused(path, change):
     Run("garbage").step(50).save(path)
     rewrite(path, lambda manifest: manifest["checkpoints"][-1]["state"]["tables"][0].update(change))
+    with pytest.raises(UserError, match="damaged"):
+        Run.open(path)
+
+
+def test_a_run_with_an_action_that_does_not_exist_is_damaged(capsys):
+    found = command(capsys, "replay", DATA / "damaged" / "bad-action.symbio")
+    assert (found.status, "damaged" in found.err, "no action -1" in found.err) == (2, True, True)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        lambda it: it["edits"][0]["edit"].update(action=-1),
+        lambda it: it["edits"][0].update(episodes=6),
+        lambda it: it["edits"][1]["edit"].update(value=101),
+        lambda it: it["boards"][0]["bookmarks"][0].update(caption="\ud800"),
+        lambda it: it["boards"][0]["bookmarks"][0].update(caption="x" * 241),
+        lambda it: it.update(scene_edits=[[5, "a", "b", float("inf"), False]]),
+        lambda it: it.update(parting=[2, 3]),
+    ],
+    ids=["action", "episodes", "gauge", "no text", "caption", "seconds", "parting"],
+)
+def test_so_is_one_with_any_other_edit_or_note_out_of_range(path, change):
+    run = Run("garbage").step(5).steer("wait", "a").bookmark("here")
+    run._timeline.edit(SetGauge((0,), "energy", 100))
+    run.save(path)
+    opened_without_a_notice(path)
+    rewrite(path, change)
+    with pytest.raises(UserError, match="damaged"):
+        Run.open(path)
+
+
+def test_so_is_one_whose_agent_saw_what_no_sense_can_read(path):
+    Run("commons").step(5).save(path)
+    members, names = present_members(path)
+    name = next(each for each in names if each.endswith("turns.npy"))
+    write_members(path, members | {name: edited_array(members[name], "words", -1)})
     with pytest.raises(UserError, match="damaged"):
         Run.open(path)
 
