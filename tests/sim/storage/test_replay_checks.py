@@ -165,7 +165,7 @@ def test_an_altered_edit_is_found_however_long_the_run_is(monkeypatch, tmp_path)
 @pytest.mark.parametrize("comment", ["", "# A comment.\n"])
 def test_what_the_second_release_stored_outlives_a_comment(capsys, tmp_path, comment):
     source = tmp_path / "inequity_aversion.py"
-    source.write_text(comment + (DATA / "released" / "version-2" / source.name).read_text("utf-8"))
+    source.write_bytes(comment.encode() + (DATA / "released/version-2" / source.name).read_bytes())
     saved = DATA / "released" / "version-2" / "own-learner.symbio"
     assert rewinds(saved, f"{source}:InequityAversion")
     with closing(sqlite3.connect(tmp_path / "results.sqlite")) as database:
