@@ -304,10 +304,13 @@ class World(Classroom[Body]):
             copy_span(agent.words, self._blank_words)
             self.set_sense(agent, "row", grid.row_of(agent.cell))
             self.set_sense(agent, "column", grid.column_of(agent.cell))
-            self._sensing = agent.index
+            if self._LEANS:
+                self._sensing = agent.index
             if self.sense(agent) is not None:  # type: ignore[func-returns-value]
                 refuse("sense must return nothing. Give each value with set_sense.")
-        self.stale, self._sensing = False, NONE
+        self.stale = False
+        if self._LEANS:
+            self._sensing = NONE
 
     def _check(self, agent: Agent) -> None:
         """Refuse what the engine would index with, were a rule to set it out of range."""

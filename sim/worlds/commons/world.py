@@ -11,7 +11,7 @@ from types import MappingProxyType
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.compiling.fields import Span, span
+from sim.compiling.fields import Span, field, span
 from sim.engine import grid
 from sim.engine.layout import DERIVED, NONE, Agent
 from sim.support.errors import UserError
@@ -74,6 +74,8 @@ class Commons(World[Agent]):
 
     tree_groves: Span[int] = span(0, MAX_TREES, role=DERIVED)
     grove_apples: Span[int] = span(0, MAX_TREES, role=DERIVED)
+    grown_groves: Span[int] = span(0, MAX_TREES, role=DERIVED)  # of this step's new apples
+    grown_count: int = field(0, role=DERIVED)
 
     def senses(self) -> Sequence[Sense]:
         return [
@@ -166,7 +168,6 @@ class Commons(World[Agent]):
 
     def _regrow(self) -> None:
         """Give each tree without an apple its chance of one, and otherwise show how it stands."""
-        grown = False
         for tree in range(self.starting_count("apple")):
             cell, grove = self.starting_cell("apple", tree), self.tree_groves[tree]
             if self.has(cell, "apple"):
@@ -177,14 +178,17 @@ class Commons(World[Agent]):
                     self.put(cell, "dead tree")
             elif not self.agents_in(cell) and self.uniform() < self.setting("regrow") * apples:
                 self._grow(cell, grove)
-                grown = True
             elif not self.has(cell, "bare tree"):
                 self.put(cell, "bare tree")
-        if grown:
-            self._count_apples()  # only now, so that a grove's trees all have the same chance
+        # New apples count only now, so that a grove's trees all have the same chance.
+        for each in range(self.grown_count):
+            self.grove_apples[self.grown_groves[each]] += 1
+        self.grown_count = 0
 
     def _grow(self, cell: int, grove: int) -> None:
         self.put(cell, "apple")
+        self.grown_groves[self.grown_count] = grove
+        self.grown_count += 1
 
     def sense(self, agent: Agent) -> None:
         for way in range(len(HEADINGS)):
