@@ -134,7 +134,8 @@ class _Execution:
                     "so their commands print others."
                 )
             if kept:
-                listener.notify(f"{len(kept):,} runs are stored already; {missing:,} to do.")
+                count = f"{len(kept):,} {'run is' if len(kept) == 1 else 'runs are'}"
+                listener.notify(f"{count} stored already; {missing:,} to do.")
             # With previews the first runs are of one kind, and say nothing of the others' time.
             if not timing.unsure(batches) or self._plan.previews:
                 self._announce(seconds)

@@ -3,7 +3,6 @@
 import inspect
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -123,12 +122,13 @@ def _methods(code: Any, names: Iterable[str]) -> list[str]:
 
 def result_of(name: str, method: Any, *arguments: object) -> Any:
     """Call one of a world's methods, and refuse a wrong result with the method's line."""
-    with _explaining():
+    try:
         result = method(*arguments)
-    if isinstance(result, Iterator):
-        result = list(result)
-    elif isinstance(result, Mapping):  # whose numpy numbers could not be stored
-        result = {key: it.tolist() if hasattr(it, "tolist") else it for key, it in result.items()}
+    except (TypeError, AttributeError, UserError) as error:
+        _blame_an_argument(error)
+        raise
+    if name not in _RULES:
+        result = _plain(result)
     if not _RESULTS[name].fits(result):
         code = getattr(method, "__code__", None)
         place = f"{Path(code.co_filename).name}, line {code.co_firstlineno}: " if code else ""
@@ -156,23 +156,25 @@ def check_rules_of(world: Any) -> None:
     vars(world).update({name: partial(call, name) for name in _methods(code, _RULES)})
 
 
-@contextmanager
-def _explaining() -> Iterator[None]:
-    """Blame an error inside one of the board's methods on a wrong argument, if it was given one.
+def _plain(result: object) -> object:
+    """Run a generator to its end, and turn numpy's numbers into ones that can be stored."""
+    if isinstance(result, Mapping):
+        return {key: it.tolist() if hasattr(it, "tolist") else it for key, it in result.items()}
+    return list(result) if isinstance(result, Iterator) else result
+
+
+def _blame_an_argument(error: Exception) -> None:
+    """Raise a better error if one of the board's methods was given a wrong argument.
 
     Looking only after an error costs the rules no time.
     """
     try:
-        yield
-    except (TypeError, AttributeError, UserError) as error:
-        try:
-            for frame, _ in traceback.walk_tb(error.__traceback__):
-                for name in _BOARD_METHODS.get(frame.f_code, ()):
-                    demand = f"in {frame.f_code.co_name}, `{name}` must be"
-                    _ARGUMENTS[name].check(frame.f_locals[name], demand)
-        except UserError as blame:
-            raise blame.with_traceback(error.__traceback__) from None
-        raise
+        for frame, _ in traceback.walk_tb(error.__traceback__):
+            for name in _BOARD_METHODS.get(frame.f_code, ()):
+                demand = f"in {frame.f_code.co_name}, `{name}` must be"
+                _ARGUMENTS[name].check(frame.f_locals[name], demand)
+    except UserError as blame:
+        raise blame.with_traceback(error.__traceback__) from None
 
 
 _BOARD_METHODS = {

@@ -86,7 +86,7 @@ def test_after_a_lost_worker_the_same_command_does_the_rest(capsys, tmp_path):
     assert "a worker was lost" in lost.err
     stored = len(query(out, "SELECT seed FROM runs"))
     resumed = command(capsys, *train, "--jobs", 1, "--out", out)
-    assert f"{stored} runs are stored already; {12 - stored} to do" in resumed.err
+    assert f"stored already; {12 - stored} to do" in resumed.err
     assert results(resumed) == results(command(capsys, *train, "--jobs", 1))
 
 
