@@ -325,7 +325,8 @@ def test_compare_opens_on_the_episode_that_is_nearest_to_each_boards_median(watc
         latest = twin.train(EPISODES + 20).state.recent_episodes()
         eaten = latest.apples.sum(axis=1)[-20:]
         gaps += abs(eaten - statistics.median(eaten))
-    assert gaps[window.simulation.episodes - EPISODES] == gaps.min() < gaps[0]
+    latest_nearest = max(at for at, gap in enumerate(gaps) if gap == gaps.min())
+    assert window.simulation.episodes - EPISODES == latest_nearest > 0
 
 
 @pytest.mark.parametrize(
