@@ -168,8 +168,9 @@ def _draw_panel(
     elif above.height < _LEAST_CAPTIONED:
         room = above
         canvas.regions.append(Region(mean, f"On the board: {words}, on {seed}."))
-    elif canvas.lost_width and not canvas.fits(words, above, STRONG):
-        lines, room = above.cut_bottom(2 * BODY.line_height, 1)
+    elif not canvas.fits(words, above, STRONG):
+        count = min(len(canvas.wrap(f"{words} · {seed}", above.width)), int(above.height // 40) + 1)
+        lines, room = above.cut_bottom(count * BODY.line_height, 1)
         canvas.paragraph(f"{words} · {seed}", lines)
     else:
         line, room = above.cut_bottom(17, 2)
