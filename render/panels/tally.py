@@ -51,7 +51,8 @@ def draw_tally(canvas: Canvas, box: Box, session: Session, shown: Simulation) ->
     canvas.paragraph(shown.scenario.world_plugin.idea, task, BODY, theme.muted)
     row, below = box.cut_top(32)
     step = "" if player.blurred else describe_step(shown)
-    style = _LARGE if row.width >= _ROOM_FOR_LARGE else HEADING
+    styles = (_LARGE, HEADING) if row.width >= _ROOM_FOR_LARGE else (HEADING,)
+    style = next((each for each in styles if canvas.fits(standing.words, row, each)), STRONG)
     if canvas.width_of(standing.words, style) + canvas.width_of(step) < row.width - 12:
         canvas.text(step, row, BODY, theme.muted, RIGHT)
     elif canvas.lost_width:
