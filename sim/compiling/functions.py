@@ -134,16 +134,16 @@ class Compiled(types.Callable):  # type: ignore[misc]
 
 
 _results: dict[object, Any] = {}
-_keys: dict[object, str] = {}
-_changes: list[object] = []
+_built_in: list[Constants] = []  # into those results
+_changes: list[str] = []
 
 
 def notice_changes(code: object) -> None:
     """Compile everything anew if a constant of a user's has changed, as callers have it inlined."""
-    key = Constants(code).key
-    if _keys.setdefault(code, key) != key:
-        _changes.append(code)
-        _keys[code] = key
+    if changed := [name for each in _built_in if (name := each.changed())]:
+        _changes.append(changed[0])
+        _built_in.clear()
+    _built_in.append(Constants(code))
 
 
 @register_default(Compiled)

@@ -51,8 +51,7 @@ class _Program(codegen.JITCodeLibrary):  # type: ignore[misc]
 
 def link(methods: Mapping[str, Method]) -> Any:
     """Return a numba library that exports each method under its symbol, or an Obstacle."""
-    for kind, _ in methods.values():
-        notice_changes(kind)
+    notice_changes(dict(methods))
     context = cpu_target.target_context
     rtsys.initialize(context)
     entries = Part(context.codegen(), "entries")

@@ -29,8 +29,8 @@ _NODES: dict[type[ast.AST], str] = {
     ast.ImportFrom: "an import: move it to the top of the file",
 }
 _OTHERWISE = (
-    "if that is no slip, keep to numbers, tuples, lists of one type, NumPy arrays and math, make "
-    "a global list an array, give each variable one type, and write any name in […] out in full"
+    "if that is no slip, keep to numbers, tuples, lists, NumPy arrays and math, make a global list "
+    "a tuple, and give each variable one type. Or move that part into an @numba.njit function"
 )
 
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from sim.compiling.fields import RULES_RUNNING
 from sim.compiling.sources import is_installed, is_users
-from sim.compiling.watchdog import Watched
+from sim.compiling.watchdog import StuckError, Watched
 from sim.plugins.built_in import LEARNERS, WORLDS
 from sim.support.errors import LearnerError, UserError
 
@@ -48,6 +48,11 @@ def running_code_of(name: str) -> Iterator[None]:
             yield
     except BaseException as error:
         raise located(name, error)  # noqa: B904  # which sets the cause
+
+
+def is_mistake(error: BaseException) -> bool:
+    """Say whether an error will come again at no cost, so that a rehearsal need not report it."""
+    return isinstance(error, UserError) and not isinstance(error.__cause__, StuckError)
 
 
 def located(name: str, error: BaseException, place: tuple[str, int] | None = None) -> BaseException:

@@ -14,9 +14,10 @@ from sim.compiling import cache
 from sim.compiling.constants import Constants
 from sim.compiling.sources import instructions, reachable, users_functions
 from sim.engine.watches import NO_WATCHES
+from sim.plugins.failures import is_mistake
 from sim.plugins.plugin import AnyPlugin
 from sim.running.digest import digest
-from sim.running.safety_net import rehearsal
+from sim.running.safety_net import DisagreementError, rehearsal
 from sim.running.state import State
 from sim.running.stepper import Stepper
 from sim.running.wiring import Use, uses
@@ -65,11 +66,16 @@ def _stretch(original: State, plain: Collection[str], *, afresh: bool = False) -
     world.setting_max_steps = min(world.setting_max_steps, _MOST_STEPS_IN_AN_EPISODE)
     world.evaluating = False
     stepper = Stepper(state, list(uses(state)), plain)
-    with rehearsal(), suppress(UserError):  # the run itself will fail in its own time
-        for _ in range(_STEPS):
-            world.stale |= afresh
-            stepper.advance(world.step + 1, sys.maxsize, NO_WATCHES)
-            seen.append((state.agents.data.tobytes(), state.turns["updates"].tobytes()))
+    try:
+        with rehearsal():
+            for _ in range(_STEPS):
+                world.stale |= afresh
+                stepper.advance(world.step + 1, sys.maxsize, NO_WATCHES)
+                seen.append((state.agents.data.tobytes(), state.turns["updates"].tobytes()))
+    except UserError as error:
+        # For a mistake, the run itself will fail in its own time.
+        if isinstance(error, DisagreementError) or not is_mistake(error):
+            raise
     return [*seen, digest(state)]
 
 

@@ -39,7 +39,7 @@ class SafetyNet:
 
     @property
     def share_in_python(self) -> float:
-        """Return the share of steps that compiled code has lately had to leave to Python."""
+        """Return the share of steps that compiled code has had to leave to Python."""
         return max((each.bails / each.steps for each in self._programs if each.steps), default=0.0)
 
     def require_trusted(self) -> None:
@@ -64,7 +64,7 @@ class SafetyNet:
 def plan_next_check(program: Program, steps_to_cut: int) -> None:
     """Checks come ever more rarely. Every other one is at the end of an episode."""
     program.checks += 1
-    gap = min(max(program.steps // 2, _LEAST_GAP), _MOST_GAP)
+    gap = min(max(2 * program.steps, _LEAST_GAP), _MOST_GAP)
     to_end = max(steps_to_cut - CHECKED_STEPS // 2, 1)
     program.next_check = program.steps + (min(gap, to_end) if program.checks % 2 else gap)
 
@@ -83,8 +83,8 @@ def note_bail(program: Program, plugin: AnyPlugin, place: tuple[str, int] | None
             f"{plugin.name} runs in plain Python on {program.bails / program.steps:.1%} of its "
             f"steps, each some thousand times slower than compiled. {Path(place[0]).name}, line "
             f"{place[1]}: it meets a case that only Python gets right, such as an exception, a "
-            "whole number of over 64 bits, a NaN, or an array field that is replaced while a "
-            "variable holds it."
+            "whole number of over 64 bits, a NaN, very many arrays, or an array field that is "
+            "replaced while a variable holds it."
         )
 
 

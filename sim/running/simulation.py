@@ -14,7 +14,7 @@ from sim.learners.building import learner_settings
 from sim.plugins.plugin import LearnerPlugin
 from sim.running.digest import digest
 from sim.running.repeatability import check_repeatable
-from sim.running.safety_net import SafetyNet
+from sim.running.safety_net import DisagreementError, SafetyNet
 from sim.running.state import State, initial_state
 from sim.running.stepper import Stepper
 from sim.running.wiring import uses
@@ -128,9 +128,12 @@ class Simulation:
         """Compile, or load from the cache, whatever the next step needs."""
         if self._stepper is None:
             in_play = list(uses(self.state))
-            stepper = Stepper(self.state, in_play, self.kept_plain, self.net)
-            check_repeatable(self.state, in_play, self.kept_plain)
-            self._stepper = stepper
+            self.net.require_unchanged()
+            try:
+                check_repeatable(self.state, in_play, self.kept_plain)
+            except DisagreementError:  # found on a copy, so this run can go in plain Python
+                check_repeatable(self.state, in_play, self.kept_plain)
+            self._stepper = Stepper(self.state, in_play, self.kept_plain, self.net)
         return self._stepper
 
     @property

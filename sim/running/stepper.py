@@ -20,7 +20,7 @@ from sim.compiling.symbols import last_place
 from sim.engine import journal, loop, tables
 from sim.engine.layout import MAX_TABLES
 from sim.engine.watches import NO_WATCHES, Watch, Watches
-from sim.plugins.failures import PRINTING_ASIDE, located
+from sim.plugins.failures import PRINTING_ASIDE, is_mistake, located
 from sim.plugins.plugin import AnyPlugin
 from sim.running import safety_net
 from sim.running.safety_net import SafetyNet
@@ -44,7 +44,6 @@ class Stepper:
         net: SafetyNet | None = None,
     ) -> None:
         self._state, self._in_play, self._net = state, in_play, net or SafetyNet()
-        self._net.require_unchanged()
         self.wiring = Wiring(state, in_play, plain)
         self._programs = self.wiring.users_programs
         for program, plugin in self._programs.items():
@@ -167,19 +166,22 @@ class Stepper:
         """Take the next steps both ways if that is due. Return how many may follow."""
         world = self._state.world
         if due := [each for each in self._programs if each.steps >= each.next_check]:
-            steps = min(last_step, world.step + safety_net.CHECKED_STEPS), last_episode
-            compiled = self._trial(self.wiring, *steps)
-            if compiled and (plain := self._trial(self._plain_twin(), *steps)) != compiled:
-                # Code that gives two runs in plain Python too is no fault of the compiler's.
-                for program in (
-                    self._programs if plain == self._trial(self._plain_twin(), *steps) else ()
-                ):
-                    safety_net.discredit(program, self._programs[program])
+            if self._disagree(min(last_step, world.step + safety_net.CHECKED_STEPS), last_episode):
+                for program, plugin in self._programs.items():
+                    safety_net.discredit(program, plugin)
                 self._net.require_trusted()
             left = world.setting_max_steps - (0 if world.over else world.episode_step)
             for program in due:
                 safety_net.plan_next_check(program, left)
         return min(each.next_check - each.steps for each in self._programs)
+
+    def _disagree(self, last_step: int, last_episode: int) -> bool:
+        def both_ways() -> list[Outcome | None]:
+            compiled = self._trial(self.wiring, last_step, last_episode)
+            return [compiled, compiled and self._trial(self._plain_twin(), last_step, last_episode)]
+
+        # Other code may give another run each time, which is no fault of the compiler's.
+        return (found := both_ways())[0] != found[1] and found == both_ways() == both_ways()
 
     def _trial(self, wiring: Wiring, last_step: int, last_episode: int) -> Outcome | None:
         """Return all that some steps would change, or None if they fail. They are taken back."""
@@ -192,10 +194,7 @@ class Stepper:
         finally:
             engine.recording = recording
         error = wiring.take_error() or self._interruption(last_place())
-        if error and (
-            isinstance(error.__cause__, watchdog.StuckError)
-            or not isinstance(error, UserError | tables.NoRoomError)
-        ):
+        if error and not (is_mistake(error) or isinstance(error, tables.NoRoomError)):
             raise error
         return found
 

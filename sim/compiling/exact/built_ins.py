@@ -177,19 +177,22 @@ for _kind in List, Tuple:
         rule(_compare, _kind, _kind)(partial(_compare_sequences, _compare))
 
 
-def _equal_or_none(first: Any, second: Any) -> Any:
+def _compared_with_none(compare: Any, first: Any, second: Any) -> Any:
     if first is None or second is None:
-        return first is None and second is None
-    return operation("present", first) == operation("present", second)
+        return compare(first is None, second is None)
+    return compare(operation("present", first), operation("present", second))
 
 
-@rule(operator.eq, (Maybe, Fixed), _SINGLE)
-@rule(operator.eq, _SINGLE, (Maybe, Fixed))
-def _equal_where_none(code: Emitter, first: Value, second: Value) -> Value:
+def _compare_where_none(compare: Any, code: Emitter, first: Value, second: Value) -> Value:
     for kind in (getattr(each.kind, "present", each.kind) for each in (first, second)):
         if kind != NONE and isinstance(kind, Array | Fixed):
             raise UnsupportedError(f"== on {kind}")
-    return code.inline(_equal_or_none, first, second)
+    return code.inline(_compared_with_none, Value(Fixed(compare)), first, second)
+
+
+for _compare in operator.eq, operator.ne:
+    rule(_compare, (Maybe, Fixed), _SINGLE)(partial(_compare_where_none, _compare))
+    rule(_compare, _SINGLE, (Maybe, Fixed))(partial(_compare_where_none, _compare))
 
 
 @inlined(operator.ne, _SINGLE, _SINGLE)
@@ -257,9 +260,16 @@ def _row_of_values(numbers: Any, row: int, first: int, count: tuple[int, ...]) -
     return [numbers[row, first + place] for place in range(len(count))]
 
 
-@inlined(operator.getitem, (List, Span), Slice)
+@inlined(operator.getitem, List, Slice)
 def _part(items: Any, part: slice) -> list[Any]:
     return [items[place] for place in operation("places", part, len(items))]
+
+
+@rule(operator.getitem, Span, Slice)
+def _some_records(code: Emitter, records: Value, part: Value) -> Value:
+    if not records.kind.native.of_records:
+        raise UnsupportedError("a slice of one of the engine's arrays")
+    return code.inline(_part, records, part)
 
 
 @inlined(operator.add, List, List)

@@ -1,9 +1,12 @@
 """The rules for calling: a user's function, one of ours, a built-in, or a user's `@njit`."""
 
 import inspect
+import re
+from functools import partial
 from types import FunctionType, GenericAlias
 from typing import Any, NoReturn
 
+from numba import types
 from numba.core import cgutils, errors
 from numba.core.dispatcher import Dispatcher
 
@@ -22,16 +25,18 @@ from sim.compiling.exact.kinds import (
     Maybe,
     Method,
     Number,
+    Text,
     Tuple,
     UnsupportedError,
     Value,
     group,
+    integer,
     items_of,
     number,
 )
 from sim.compiling.exact.native import Native, array_for_numba, exported, imported
-from sim.compiling.exact.numbers import EXACT
-from sim.compiling.exact.values import constant, is_named_tuple
+from sim.compiling.exact.numbers import real, stored
+from sim.compiling.exact.values import by_text, constant, is_named_tuple
 from sim.compiling.functions import INTRINSICS, Compiled
 from sim.compiling.sources import file_of, is_followed, is_ours
 
@@ -95,27 +100,37 @@ def _arguments(code: Emitter, function: Any, args: Any, named: dict[str, Value])
 
 
 def _call_ours(code: Emitter, function: FunctionType, args: list[Value]) -> Value:
-    """Our own arithmetic is not checked, so it is given no number that could overflow in it."""
-    for each in args if code.frames[-1].is_users else ():
-        if isinstance(each.kind, Number) and each.kind.classes - BOOLS and not each.kind.reals:
-            code.bail_when(
-                code.builder.add(each.parts[0], each.parts[0].type(EXACT)), "beyond", 2 * EXACT
-            )
-    for wholes in True, False:
-        # A number that may be whole or a float goes as a float, unless that is of no use.
-        natives = [exported(code, each, wholes=not wholes) for each in args]
-        try:
-            found = _call_numba(code, INTRINSICS.get(function) or Compiled(function), natives)
-            break
-        except errors.NumbaError as error:
-            if not wholes:
-                raise UnsupportedError(
-                    f"{function.__name__}({', '.join(str(each.kind) for each in args)})"
-                ) from error
+    for place, each in enumerate(args):
+        # numba's code is compiled for each name, which then costs nothing to find.
+        if isinstance(each.kind, Text) and len(each.kind.options) > 1:
+            return by_text(code, each, partial(_call_with_name, code, function, args, place))
+    hints = (str(each.annotation) for each in inspect.signature(function).parameters.values())
+    natives = [_for_us(code, each, hint) for each, hint in zip(args, hints, strict=True)]
+    try:
+        found = _call_numba(code, INTRINSICS.get(function) or Compiled(function), natives)
+    except errors.NumbaError as error:
+        given = ", ".join(str(each.kind) for each in args)
+        raise UnsupportedError(f"{function.__name__}({given})") from error
     # In Python, what is worked out from one of NumPy's numbers is one too.
     if any(_has_numpys(each.kind) for each in args):
         return Value(_or_numpys(found.kind), found.parts)
     return found
+
+
+def _call_with_name(
+    code: Emitter, function: FunctionType, args: list[Value], place: int, name: str
+) -> Value:
+    return _call_ours(code, function, [*args[:place], constant(code, name), *args[place + 1 :]])
+
+
+def _for_us(code: Emitter, value: Value, hint: str) -> Native:
+    """Our own arithmetic is not checked, so it is given no number that could overflow in it."""
+    native, word = exported(code, value, wholes=bool(re.search(r"\bint\b", hint)))
+    if code.frames[-1].is_users and native == types.int64:
+        real(code, integer(word), exactly=True)
+    elif native == types.float64:
+        stored(code, value, float)
+    return native, word
 
 
 def _call_numba(code: Emitter, callee: Any, natives: list[Native]) -> Value:

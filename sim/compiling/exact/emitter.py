@@ -2,7 +2,7 @@
 
 import inspect
 from collections import Counter, defaultdict
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
@@ -98,7 +98,8 @@ class Findings:
     lists: dict[object, List] = field(default_factory=lambda: defaultdict(List))
     loops: dict[object, dict[object, Kind]] = field(default_factory=lambda: defaultdict(dict))
     loop_changes: int = 0
-    texts: dict[str, int] = field(default_factory=dict)
+    texts: dict[str, int] = field(default_factory=dict)  # the number of each
+    arrays: dict[int, Any] = field(default_factory=dict)  # copies of constant ones, by their id
 
     @property
     def version(self) -> int:
@@ -129,12 +130,12 @@ class Emitter:
     # Operations
 
     def apply(self, operation: Any, /, *args: Value, **named: Value) -> Value:
-        for each in RULES.get(operation, ()):
+        for each in RULES.get(operation, ()) if isinstance(operation, Hashable) else ():
             if each.fits(args, named):
                 return each.emit(self, *args, **named)
         if any(isinstance(each.kind, Maybe) or each.kind == NONE for each in args):
             return self.apply(operation, *map(self.present, args), **named)
-        name = getattr(operation, "__name__", operation).lstrip(".")
+        name = str(getattr(operation, "__name__", operation))[:40].lstrip(".")
         given = [*(str(each.kind) for each in args), *(f"{key}=" for key in named)]
         raise UnsupportedError(f"{name}({', '.join(given)})")
 

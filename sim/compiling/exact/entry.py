@@ -16,6 +16,7 @@ from sim.compiling.functions import INTRINSICS, Compiled, Part, general, obstruc
 from sim.compiling.sources import Obstacle
 
 _MOST_PASSES = 40
+_WHOLES = {"choose": types.int64, "make_state": types.UniTuple(types.int64, 1)}  # what these give
 
 for _rules in "built_ins", "calls", "numpy_functions", "records", "ufuncs":
     import_module(f"{__package__}.{_rules}")
@@ -73,17 +74,14 @@ def _settle(function: FunctionType, args: tuple[Any, ...], findings: Findings) -
     for (file, line), cause in code.obstacles:
         return Obstacle(file, line, cause)
     # One that always bails out gives nothing, so any type that its caller can take will do.
-    return found[0] if found else _ANY_RESULT.get(function.__name__, types.int64)
-
-
-_ANY_RESULT = {"make_state": types.UniTuple(types.int64, 1)}
+    return found[0] if found else _WHOLES.get(function.__name__, types.int64)
 
 
 def _emit(code: Emitter, function: FunctionType, args: Any, values: Any) -> Native | None:
     code.place, found = (function.__code__.co_filename, function.__code__.co_firstlineno), None
     try:
         given = [imported(code, *each) for each in zip(args, values, strict=True)]
-        found = returned(code, code.inline(function, *given))
+        found = returned(code, code.inline(function, *given), wholes=function.__name__ in _WHOLES)
     except DeadEndError:
         pass
     except UnsupportedError as error:

@@ -93,7 +93,8 @@ def exported(code: Emitter, value: Value, *, wholes: bool = False) -> Native:
         case Fixed(value=Names() as names):
             return NamesType(names), context.get_dummy_value()
         case Text():
-            return _text(code, value)
+            native = types.literal(text_of(value))
+            return native, context.get_constant_generic(builder, native, text_of(value))
         case Instance():
             return RecordType(kind.record), value.parts[0]
         case Span():
@@ -111,19 +112,6 @@ def exported(code: Emitter, value: Value, *, wholes: bool = False) -> Native:
         case Array() if kind.item is not np.bool_:
             return array_for_numba(code, value, "A")
     raise UnsupportedError(f"{kind} as an argument or a result here")
-
-
-def _text(code: Emitter, text: Value) -> Native:
-    context, builder = code.context, code.builder
-    if len(text.kind.options) == 1:
-        native = types.literal(text_of(text))
-        return native, context.get_constant_generic(builder, native, text_of(text))
-    found = None
-    for option in sorted(text.kind.options):
-        this = builder.icmp_signed("==", text.parts[0], constant(code, option).parts[0])
-        letters = context.get_constant_generic(builder, types.unicode_type, option)
-        found = builder.select(this, letters, found or letters)
-    return types.unicode_type, found
 
 
 def _sequence(code: Emitter, given: Value, wholes: bool) -> Native:
@@ -155,9 +143,9 @@ def array_for_numba(code: Emitter, value: Value, layout: str) -> Native:
     return native, array._getvalue()
 
 
-def returned(code: Emitter, value: Value) -> Native:
+def returned(code: Emitter, value: Value, *, wholes: bool) -> Native:
     """Return a result as numba takes it. A sequence is copied out of the hook's memory."""
-    native, found = exported(code, value, wholes=isinstance(value.kind, Tuple | List))
+    native, found = exported(code, code.present(value) if wholes else value, wholes=wholes)
     if not isinstance(native, SequenceType | types.Array) or isinstance(value.kind, Span):
         return native, found
     if isinstance(native, SequenceType):

@@ -260,6 +260,22 @@ def _flat_nonzero(array: Any) -> Any:
     return made
 
 
+@inlined(np.where, Array)
+@_function_and_method("nonzero")
+def _nonzero(array: Any) -> Any:
+    return (np.flatnonzero(array) if array.ndim == 1 else bail(),)
+
+
+@inlined(np.concatenate, (Tuple, List))
+def _concatenated(parts: Any) -> Any:
+    return np.array([each for part in parts for each in (part if part.ndim == 1 else bail())])
+
+
+@inlined("in", Number, Array)
+def _contains(wanted: Any, array: Any) -> bool:
+    return bool((array == wanted).any())
+
+
 # Sums and extremes
 
 

@@ -310,5 +310,6 @@ for _name in "sqrt", "fabs", "isfinite", "isnan", "isinf":
     _ufunc(getattr(np, _name), 1, _by(getattr(math, _name)))
 for _name in "floor", "ceil", "rint", "trunc":
     _ufunc(getattr(np, _name), 1, _rounded(_name))
+_ufunc(np.round, 1, _rounded("rint"))
 for _name in symbols.ELEMENTWISE:
     _by_numpy(_name)

@@ -38,6 +38,8 @@ from sim.compiling.exact.kinds import (
 )
 from sim.compiling.sources import is_followed
 
+_CLASSES = {List: list, Tuple: tuple, Array: np.ndarray}
+
 
 def constant(code: Emitter, value: Any) -> Value:
     """Return the value of a global, a class attribute or a literal."""
@@ -77,7 +79,11 @@ def _constant_array(code: Emitter, value: Any) -> Value:
     if not (value.flags.c_contiguous and value.dtype.isnative):
         raise UnsupportedError("a global array that is a view: take a copy() of it")
     kind = Array(value.dtype.type, value.ndim, writable=False)
-    value = value.astype(np.int64) if value.dtype == bool else value
+    # Machine code points to a large array, so it needs a copy that lasts and never changes.
+    copies = code.findings.arrays
+    if id(value) not in copies:
+        copies[id(value)] = value.astype(np.int64 if value.dtype == bool else value.dtype)
+    value = copies[id(value)]
     native = types.Array(from_dtype(value.dtype), value.ndim, "C")
     made = code.context.make_constant_array(code.builder, native, value)
     data = code.context.make_array(native)(code.context, code.builder, made).data
@@ -173,7 +179,8 @@ def _attribute_of_tuple(code: Emitter, owner: Value, text: Value) -> Value:
 @rule("get attribute", (Number, List, Array), Text)
 def _attribute(code: Emitter, owner: Value, text: Value) -> Value:
     """Return a method or an attribute that has a rule."""
-    name = text_of(text)
-    if any(isinstance(owner.kind, each.kinds[:1]) for each in RULES.get(name, ())):
-        return group(Method, [owner], name)
-    return code.apply(f".{name}", owner)
+    name, kind = text_of(text), owner.kind
+    classes = kind.classes if isinstance(kind, Number) else [_CLASSES[type(kind)]]
+    if not all(hasattr(each, name) for each in classes):
+        raise UnsupportedError(f"{name} of {kind}")
+    return group(Method, [owner], name) if name in RULES else code.apply(f".{name}", owner)

@@ -64,6 +64,7 @@ FORMS = {
     "self.n[{S}]; {L}.index({N}); {L}.count({N}); np.argmax({A}); {A}.argmin(); self.n.sum();"
     "sum(range({S}, {S})); range({S}, 9, {S})[{S}]; PAIRS[{S} % 2][{S} % 2]; (k := {I});"
     "np.count_nonzero({A} > {N}); ({A} > {N}).sum(); max({I}, {I}); np.minimum({I}, {I});"
+    "np.where({A} > {N})[0][{S}]; len({A}.nonzero()[0]); np.flatnonzero({A} == {A}.max())[0];"
     "divmod({I}, {I})[{S} % 2]; np.int64({N}); sum([{B} for e in {L}]); (self.n * {I})[{S}]",
     "R": "{R} + {N}; {N} - {R}; {R} * {N}; {N} / {N}; {R} // {N}; {N} % {R}; {R} ** {N}; -{R};"
     "abs({R}) ** 0.5; {R} ** 2; float({N}); math.exp({N}); math.log({N}); math.sqrt({N});"
@@ -72,6 +73,9 @@ FORMS = {
     "round({R}, {S}); {A}[{S}]; {M}[{S}, {S}]; {A}.sum(); np.mean({A}); {A}.max(); np.min({L});"
     "{M}.sum(); self.w[{S}:self.j % 300].sum(); np.exp({N}); np.maximum({N}, {R}); np.sqrt({N});"
     "np.clip({N}, {N}, {R}); {A} @ {A}; np.dot({A}, {A}); sum({A}); np.sum({L}); np.sign({R});"
+    "self.w[:{S}] @ self.w[:{S}]; (self.w.reshape(15, 20) @ self.w[:20])[{S}]; np.cos({N});"
+    "np.dot(self.w[:150], self.w[150:]); self.w[:20].dot(self.w.reshape(20, 15))[{S}];"
+    "np.dot(self.w.reshape(15, 20), self.w.reshape(20, 15))[{S}, {S}]; self.n.mean();"
     "TABLE[{S}]; np.log({R}); np.tanh({R}); np.floor({R}); self.w[::{S}].mean(); np.abs({R})",
     "N": "{I}; {I}; {R}; {R}; {B}; {N} + {N}; {N} - {N}; {N} * {N}; {N} // {N}; {N} % {N}; -{N};"
     "{I} ** {S}; pow({N}, {S}); abs({N}); {N} if {B} else {N}; {N} or {N}; {N} and {N}; {L}[{S}];"
@@ -82,7 +86,7 @@ FORMS = {
     "{B} or {B}; {B} & {B}; {B} ^ {B}; {N} in {L}; {N} not in {T}; {N} in {{2, 3}}; bool({L});"
     "{N} in range({S}, 8, {S}); {L} == {L}; {T} != {T}; {T} < {T}; {L} >= {L}; any({L}); all({T});"
     "math.isnan({N}); math.isfinite({R}); o is None; o == {N}; not o; ({A} < {N}).any();"
-    "np.all({A}); ('a' if {B} else 'b') == 'a'; np.isfinite({R})",
+    "{N} in {A}; o != {N}; {N} != o; np.all({A}); ('a' if {B} else 'b') == 'a'; np.isfinite({R})",
     "L": "[{N}, {N}, {N}]; [{I}, {I}]; [0] * {S}; {S} * [{N}]; {L} + {L}; {L}[{S}:{S}]; list({T});"
     "{L}[::{S}]; {L}[{S}::-1]; [{N} for e in range({S})]; [e * {N} for e in {L} if e != {N}];"
     "[e + f for e, f in zip({L}, {A})]; sorted({L}); sorted({T}, reverse={B}); {A}.tolist();"
@@ -96,6 +100,8 @@ FORMS = {
     "np.clip(self.n, {I}, {R}); np.sqrt(np.abs({A})); np.cumsum({A}); {M} @ {A}; {A} @ {M};"
     "np.dot({M}, {A}); {A}.dot({M}); {M}.sum(axis={S}); {A}[[{S}, {S}, 0, -1]]; np.tanh({A});"
     "{A}[self.n]; np.arange(4) * {R}; ({A} > {N}) * {R}; {A}.astype(int) + 0.5; np.ones_like({A});"
+    "np.concatenate(({A}[:1], {A}[1:])); np.round({A}); np.sin({A}); np.log1p({A}); {A} ** 0.5;"
+    "({M}[:, :3] @ {A}[:3]); {A}[::2] @ {M}[1:3]; {M}[:1].T @ {A}[:1]; np.asarray({L})[:4] * 1.0;"
     "{M}.ravel()[4:8]; self.w[{S}:][:4]; {A} + [{N}, {N}, {N}, {N}]; np.sign({A}); {M}.T[{S}]",
     "M": "{M} + {A}; {M} * {M}; {M} - {A}[:, None]; np.outer({A}, {A}); {M} @ {M}; {M}.T;"
     "{M}[::-1];"

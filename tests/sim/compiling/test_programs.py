@@ -62,6 +62,7 @@ def test_common_idioms_stay_in_machine_code():
         "(self.u[0] > 0) - (self.u[1] > 0)",
         "[1, 2][self.u[0] > 0]",
         "self.i == 'left'",
+        "self.u.row(0)",
         "[sum([e for _, e in pairs]) for pairs in [enumerate(self.u)] * 2][1]",
     ],
 )
