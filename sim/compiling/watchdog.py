@@ -1,7 +1,7 @@
 """Keeps a loop in users' code from holding the program, whether it is compiled or not.
 
-Ten times a second a thread asks compiled loops to call Python, which then acts on Ctrl+C. If there
-is a limit, that thread also stops any step that has gone on for longer.
+Ten times a second a thread asks compiled loops to call Python, which then acts on Ctrl+C. It also
+names the line at which a step has gone on for too long, and in the window it stops that step.
 """
 
 import ctypes
@@ -9,23 +9,27 @@ import os
 import sys
 import threading
 import time
+import traceback
 from collections.abc import Callable
 from functools import cache
 from itertools import count
+from pathlib import Path
 
-from sim.compiling.hooks import PlainHook
+from sim.compiling.hooks import PlainHook, run_compiled
 from sim.compiling.sources import is_ours, is_users
-from sim.compiling.symbols import SIGNALS
+from sim.compiling.switches import NOTICES
+from sim.compiling.symbols import SIGNALS, last_place
 from sim.support.errors import UserError
 
 _TICK = 0.1  # seconds
 
-limit: float | None = None  # seconds for one step. Only the window sets one: a script can wait.
+patience = 10.0  # seconds for one step
+stops = False  # whether a longer one is stopped. Only the window cannot wait.
 
 
 class StuckError(UserError):
     def __str__(self) -> str:
-        return f"one step was still running here after {limit:g} seconds. Does this loop ever end?"
+        return f"one step was still running here after {patience:g} seconds. Does this loop end?"
 
 
 class Watched:
@@ -85,20 +89,33 @@ def _watch() -> None:
             slow += [thread] if last else []
             if last is None or last[0] != progress:
                 each.last = progress, now
-            elif limit and now - last[1] > limit and _is_in_rules(thread):
+            elif now - last[1] > patience and (place := _place_in_rules(thread)):
                 each.last = None
-                _raise_in(thread, StuckError)
+                if stops:
+                    _raise_in(thread, StuckError)
+                else:
+                    _warn(f"{Path(place[0]).name}, line {place[1]}")
         SIGNALS.request = ctypes.addressof(_request(slow[tick % len(slow)])[0]) if slow else None
 
 
-def _is_in_rules(thread: int) -> bool:
-    """Say no while it is in a library, which may be a debugger, an import or a large model."""
+def _place_in_rules(thread: int) -> tuple[str, int] | None:
+    """Return the user's line that a thread is at, but not in a debugger or another library."""
     frame = sys._current_frames().get(thread)
-    if frame is None or sys.modules.get("pydevd"):
-        return False
-    if is_ours(frame.f_code.co_filename) or is_users(frame.f_code.co_filename):
-        return True
-    return frame.f_back is not None and is_ours(frame.f_back.f_code.co_filename)
+    if frame is None or "pydevd" in sys.modules:
+        return None
+    for each, line in traceback.walk_stack(frame):
+        file = each.f_code.co_filename
+        if each.f_code is run_compiled.__code__:
+            return last_place()
+        if not is_ours(file):
+            called_by_us = each.f_back is not None and is_ours(each.f_back.f_code.co_filename)
+            return (file, line) if is_users(file) or called_by_us else None
+    return None
+
+
+@cache
+def _warn(place: str) -> None:
+    NOTICES.warning("%s: %s Ctrl+C stops it.", place, StuckError())
 
 
 def _raise_in(thread: int, error: type[BaseException]) -> None:

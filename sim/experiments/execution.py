@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from sim.compiling import watchdog
 from sim.experiments import exports, timing, workload
 from sim.experiments.courses import edit_for
 from sim.experiments.design import Condition
@@ -21,6 +22,7 @@ from sim.experiments.runs import FIRST_RELEASE, Failure, RunRecord
 from sim.experiments.store import REPORT, Store, open_store
 from sim.history.pace import Pace
 from sim.history.timeline import Timeline
+from sim.running.safety_net import DisagreementError
 from sim.running.simulation import Simulation
 from sim.storage.run_file import save_run
 from sim.support.errors import UserError
@@ -66,7 +68,12 @@ def execute(plan: Plan, options: Options, listener: Listener) -> Finished:
     listener.warn(*experiment.notices, *map_notices(experiment))
     reopener = Reopener(experiment, options.program, out, options.source)
     with open_store(out) if out else nullcontext() as store:
-        results = _Execution(plan, options, listener, store).all_runs()
+        try:
+            results = _Execution(plan, options, listener, store).all_runs()
+        except DisagreementError:
+            if store:
+                store.discard(each for each in experiment.conditions if each.scenario.loaded)
+            raise
         failures = (each for row in experiment.conditions for each in results.failures(row))
         print(
             next((each.traceback for each in failures if each.traceback), ""),
@@ -182,6 +189,7 @@ class _Execution:
             with listener.progress(f"{doing} {count:,} run{'s' * (count > 1)}", 1) as report:
                 workers.finish(batches, keep, report, listener.notify)
         except KeyboardInterrupt:
+            watchdog.interrupt_others()
             if self._store:
                 listener.notify(
                     "Stopped. The finished runs are stored: the same command does the rest."

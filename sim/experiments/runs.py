@@ -19,6 +19,7 @@ from sim.experiments.design import TRAINING, Course
 from sim.experiments.measures import Values, measure
 from sim.inspection.runaways import runaway_notice
 from sim.running.outcomes import Outcome, outcome
+from sim.running.safety_net import DisagreementError
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import LearnerError, UserError
@@ -87,6 +88,8 @@ class Failure(NamedTuple):
 
     @classmethod
     def of(cls, seed: int, error: Exception) -> "Failure":
+        if isinstance(error, DisagreementError):
+            raise error  # it spoils the other runs too
         if isinstance(error, UserError):
             return cls(seed, str(error), error.traceback if isinstance(error, LearnerError) else "")
         return cls(seed, repr(error), "".join(traceback.format_exception(error)))

@@ -63,6 +63,13 @@ class Store:
         with self._database:
             self._database.executemany(_INSERT_RUN, rows)
 
+    def discard(self, conditions: Iterable[Condition]) -> None:
+        """Remove every run of some conditions, and the files that were written from them."""
+        self._remove_written()
+        with self._database:
+            keys = [[each.key] for each in conditions]
+            self._database.executemany("DELETE FROM runs WHERE key = ?", keys)
+
     def write(self, name: str, writer: Callable[[Path], object]) -> None:
         """Have `writer` make one of the folder's files, unless it is there already."""
         path = self.folder / name

@@ -27,6 +27,7 @@ from sim.worlds.base import World
 from sim.worlds.building import AnyWorld
 from sim.worlds.classroom import Classroom
 from sim.worlds.maps import FLOOR, WALL
+from sim.worlds.misuse import check_setting
 
 MAX_MEMORY_NUMBERS = 100_000
 _MOST_THINGS = 24
@@ -213,6 +214,7 @@ def _check_settings(code: Any) -> None:
     taken = {*_SHARED_SETTINGS, *_TAKEN_BY_SCENARIOS}
     names = [each.name for each in code.settings]
     for setting in code.settings:
+        check_setting(setting)
         if not setting.name.isidentifier() or setting.name.casefold() in taken:
             raise UserError(
                 f"the setting name {quoted(setting.name)} is taken, or is not one word. Rename it."

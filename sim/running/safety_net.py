@@ -1,6 +1,7 @@
 """What a run relies on when users' code is compiled, and what happens if that stops holding."""
 
 import io
+import math
 import sys
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr
@@ -14,7 +15,6 @@ from sim.plugins.plugin import AnyPlugin
 from sim.support.errors import LearnerError
 
 CHECKED_STEPS = 3  # that are taken both ways at a time
-_LEAST_GAP, _MOST_GAP = 8, 2_000_000  # steps between checks
 _FEWEST_BAILS, _NOTICED_SHARE = 20, 0.001  # from which users are told of steps left to Python
 
 
@@ -64,7 +64,7 @@ class SafetyNet:
 def plan_next_check(program: Program, steps_to_cut: int) -> None:
     """Checks come ever more rarely. Every other one is at the end of an episode."""
     program.checks += 1
-    gap = min(max(2 * program.steps, _LEAST_GAP), _MOST_GAP)
+    gap = min(2 * program.steps + 8, 200 * math.isqrt(program.steps + 1))
     to_end = max(steps_to_cut - CHECKED_STEPS // 2, 1)
     program.next_check = program.steps + (min(gap, to_end) if program.checks % 2 else gap)
 

@@ -64,6 +64,8 @@ class OpenedComparison(NamedTuple):
 def save_run(run: Timeline | Comparison, path: Path) -> None:
     """Write the whole file, with every board and branch, or leave what was there."""
     run = Comparison.of(run)
+    for board in run.boards:
+        board.simulation.net.require_trusted()
     tree, states = EditTree([]), _checkpoints(run)
     playheads = [playhead for playhead, _ in states]
     stored = [store(playhead.simulation) for playhead in playheads]

@@ -88,7 +88,7 @@ def check_declarations(code: Any, base: type) -> None:
         expected.check(getattr(code, name), f"{name} must be")
     for setting in code.settings if isinstance(code.settings, tuple | list) else ():
         if isinstance(setting, Setting):
-            _check_setting(setting)
+            check_setting(setting)
     for name in _methods(code, _RESULTS):
         if not isinstance(inspect.getattr_static(code, name), staticmethod | classmethod):
             _check_method(name, getattr(code, name), getattr(base, name))
@@ -105,7 +105,8 @@ def _check_method(name: str, theirs: Any, ours: Any) -> None:
         ) from None
 
 
-def _check_setting(setting: Setting) -> None:
+def check_setting(setting: Setting) -> None:
+    """Refuse a setting of a world or a learner whose parts are of the wrong types."""
     check_fields(setting)
     if setting.kind is int and not (setting.low % 1 == setting.high % 1 == 0):
         raise UserError(

@@ -215,9 +215,10 @@ class Endless(symbiolab.Learner):
 
 
 @pytest.mark.parametrize("way", [lambda run: run, plain], ids=["compiled", "plain"])
-def test_with_a_limit_an_endless_loop_is_stopped_at_its_line(way, monkeypatch):
+def test_an_endless_loop_can_be_stopped_at_its_line(way, monkeypatch):
     run = way(Run("coins", learner=Endless)).step(290)
-    monkeypatch.setattr(watchdog, "limit", 0.3)
+    monkeypatch.setattr(watchdog, "patience", 0.3)
+    monkeypatch.setattr(watchdog, "stops", True)
     line = int(place_of(THIS, "# for ever").split()[-1])
     with pytest.raises(LearnerError, match=f"line ({line}|{line + 1}): one step was still running"):
         run.train()
