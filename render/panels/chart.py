@@ -35,8 +35,8 @@ from render.session.verdicts import board_names
 from render.session.view import DEBUG, board_name
 from sim.engine.curves import Floats
 from sim.engine.layout import agent_label
-from sim.experiments.headline import describe_figure, headline_of, mean_of, of_group
 from sim.experiments.samples import SAMPLE_SEEDS
+from sim.running.headline import describe_figure, headline_of, mean_of, of_group
 from sim.worlds.declarations import Optimum
 
 _NAMES_WIDTH, _NAME_HEIGHT = 72, 11.5

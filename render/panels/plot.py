@@ -16,8 +16,8 @@ from render.drawing.canvas import LEFT, RIGHT, Canvas
 from render.drawing.text import KEY, Style
 from render.drawing.theme import Color
 from sim.engine.curves import Floats
-from sim.experiments.headline import headline_of, of_group
 from sim.experiments.samples import USUAL_PERCENTILES, Sample
+from sim.running.headline import headline_of, of_group
 from sim.worlds.building import AnyWorld
 from sim.worlds.declarations import Optimum
 from sim.worlds.optimum import optimum_so_far

@@ -17,10 +17,10 @@ from render.session.session import Session
 from render.session.verdicts import board_names, figure, revealed
 from render.session.view import COMPARE
 from sim.engine.curves import Floats
-from sim.experiments.headline import headline_of, latest_result, of_group
 from sim.experiments.samples import Sample
 from sim.history.timeline import Timeline
 from sim.running.edits import Forget, SwapLearner
+from sim.running.headline import headline_of, latest_result, of_group
 from sim.running.map_edit import ChangeMap
 from sim.worlds.declarations import Optimum
 

@@ -5,13 +5,13 @@ from typing import NamedTuple
 from render.session.sampler import Sampler, is_large
 from render.session.view import COMPARE, View
 from sim.compiling.switches import compiler_is_off
-from sim.experiments.headline import latest_result
 from sim.experiments.samples import Sample
 from sim.history.comparison import Comparison
 from sim.history.playhead import Entry
 from sim.history.set_ups import Name, names_of
 from sim.history.timeline import Timeline
 from sim.running.edits import ChangeSetting, Edit, Forget, MomentaryEdit, SetStrategy
+from sim.running.headline import latest_result
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
 from sim.scenarios.scenario import Scenario

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sim.experiments.headline import headline_of, of_group
 from sim.history.replay import Stretch
 from sim.history.timeline import Timeline
+from sim.running.headline import headline_of, of_group
 from sim.running.simulation import Simulation
 from sim.support.errors import UserError
 

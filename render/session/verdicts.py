@@ -16,11 +16,11 @@ from render.session.session import Session, is_untrained
 from render.session.view import COMPARE
 from render.worlds.built_in import look_of
 from sim.engine.curves import Floats
-from sim.experiments.headline import describe_figure, headline_of
 from sim.experiments.samples import SAMPLE_SEEDS, Sample
 from sim.history.comparison import MOST_BOARDS
 from sim.history.set_ups import Name
 from sim.inspection.wording import counted, listed
+from sim.running.headline import describe_figure, headline_of
 from sim.running.simulation import Simulation
 from sim.strategies.weights import stance_of
 

@@ -10,7 +10,7 @@ from render.session.seeds import learner_episodes
 from render.session.session import Session
 from render.session.view import View
 from render.video.scenes import Scene
-from sim.experiments.headline import describe_figure, mean_of, tally_named
+from sim.running.headline import describe_figure, mean_of, tally_named
 
 FIGURE = re.compile(r"\{(?:(left|right|earlier|[1-4])\.)?([\w-]+)\}")
 

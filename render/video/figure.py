@@ -16,10 +16,10 @@ from render.session import verdicts
 from render.session.session import Session
 from render.session.view import COMPARE
 from sim.engine.curves import Floats
-from sim.experiments.headline import describe_figure, headline_of
 from sim.experiments.samples import SAMPLE_SEEDS
 from sim.experiments.statistics import CONFIDENCE
 from sim.running.edits import MomentaryEdit, describe_edit
+from sim.running.headline import describe_figure, headline_of
 from sim.support.errors import UserError
 from sim.support.files import replacing
 

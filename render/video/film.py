@@ -15,7 +15,6 @@ from render.video.captions import FIGURE, missing_letters
 from render.video.scenes import Scene
 from render.video.storyboard import Storyboard
 from render.worlds.built_in import look_of
-from sim.experiments.headline import describe_figure, headline_of, latest_result
 from sim.history.comparison import Comparison
 from sim.history.playhead import Entry
 from sim.history.replay import Stretch, silently
@@ -34,6 +33,7 @@ from sim.running.edits import (
     describe_edit,
     is_of_the_world,
 )
+from sim.running.headline import describe_figure, headline_of, latest_result
 from sim.running.map_edit import ChangeMap
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario

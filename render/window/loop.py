@@ -17,6 +17,7 @@ from render.window.app import App
 from render.window.controls import Controls
 from render.window.screen import Screen
 from render.window.waiting import Waiting
+from sim.compiling import watchdog
 from sim.support.errors import UserError
 from sim.support.waiting import waiting_through
 
@@ -127,9 +128,13 @@ class Loop:
 
     @contextmanager
     def responsive(self) -> Iterator[None]:
-        """Keep the window alive whenever the block compiles, or works on large tables."""
-        with waiting_through(self._waiting.until_done):
-            yield
+        """Keep the window alive whenever the block compiles, works on large tables or hangs."""
+        usual, watchdog.stops = watchdog.stops, True
+        try:
+            with waiting_through(self._waiting.until_done):
+                yield
+        finally:
+            watchdog.stops = usual
 
     def run(self, frames: int | None = None) -> None:
         while self.app.running and self.frames != frames:

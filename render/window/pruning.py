@@ -1,8 +1,6 @@
 """Old recovery copies make room for newer ones, but never for ones with less work in them."""
 
-import json
 import os
-import zipfile
 from collections.abc import Collection
 from contextlib import suppress
 from functools import cache, lru_cache
@@ -13,8 +11,7 @@ from render.window.claims import Claims
 from sim.running.edits import Reseed
 from sim.running.map_edit import ChangeMap
 from sim.scenarios.reading import built_in_scenarios, load_scenario
-from sim.storage.manifest import Manifest
-from sim.storage.run_file import furthest_step
+from sim.storage.run_file import manifest_of
 from sim.support.errors import UserError
 from sim.support.files import RUN_SUFFIX
 
@@ -68,11 +65,10 @@ def _crowded(sizes: list[int]) -> bool:
 def _contents(path: Path, changed: int) -> _Contents | None:
     """Return what a copy holds, or None if that cannot be told, as for another release's."""
     try:
-        steps = furthest_step(path)
-        with zipfile.ZipFile(path) as archive:
-            saved = Manifest.model_validate(json.loads(archive.read("run.json")))
-    except (UserError, OSError, ValueError, zipfile.BadZipFile):
+        saved = manifest_of(path)
+    except UserError:
         return None
+    steps = max(each.end for each in (*saved.boards, *saved.branches))
     marks = [mark for each in (*saved.boards, *saved.branches) for mark in each.bookmarks]
     # The window changes the seed by itself, to show a typical run.
     edits = [each.edit for each in saved.edits if not isinstance(each.edit, Reseed)]

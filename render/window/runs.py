@@ -1,5 +1,7 @@
 """The window has a run open for each world, and remembers the one that was last replaced."""
 
+from dataclasses import replace
+
 from render.session.notice import Notice
 from render.session.sampler import Sampler
 from render.session.session import Session
@@ -60,13 +62,13 @@ class OpenRuns:
         """Return a new run with the learners, strategies and settings that are in use."""
         simulation = self.current.simulation
         seed = (simulation.seed + seeds_on) % (int(SEED.high) + 1)
-        return Timeline(Simulation(current_scenario(simulation), seed))
+        return Timeline(Simulation(_under_todays_rules(current_scenario(simulation)), seed))
 
     def run_of(self, scenario: Scenario) -> Timeline:
         """Return a new run of a scenario, on the seed that is in use."""
         had = {each.name for each in scenario.loaded}
         scenario = scenario.with_loaded(each for each in self.loaded if each.name not in had)
-        return Timeline(Simulation(scenario, self.current.simulation.seed))
+        return Timeline(Simulation(_under_todays_rules(scenario), self.current.simulation.seed))
 
     def begin(self, run: Timeline | Comparison, playing: bool) -> None:
         """Show another run, in place of the one that its world had."""
@@ -103,3 +105,8 @@ class OpenRuns:
             session.view.layout = COMPARE if session.run.forked else WATCH
         self.current.seeds.stop()
         self.current = session
+
+
+def _under_todays_rules(scenario: Scenario) -> Scenario:
+    """Only a run that was saved under a world's earlier rules goes on under them."""
+    return replace(scenario, earlier_world=None)

@@ -10,7 +10,7 @@ from render.drawing.shapes import Shape
 from render.drawing.theme import Color, Theme, mix
 from sim.compiling.records import Records
 from sim.engine.layout import Turn, agent_label
-from sim.experiments.headline import headline_of
+from sim.running.headline import headline_of
 from sim.worlds.base import World
 from sim.worlds.building import AnyWorld
 from sim.worlds.declarations import MOVES, Thing

@@ -17,7 +17,6 @@ from pathlib import Path
 
 from sim.compiling.hooks import PlainHook, run_compiled
 from sim.compiling.sources import is_ours, is_users
-from sim.compiling.switches import NOTICES
 from sim.compiling.symbols import SIGNALS, last_place
 from sim.support.errors import UserError
 
@@ -115,7 +114,8 @@ def _place_in_rules(thread: int) -> tuple[str, int] | None:
 
 @cache
 def _warn(place: str) -> None:
-    NOTICES.warning("%s: %s Ctrl+C stops it.", place, StuckError())
+    """Write past any redirection, as users' code is sometimes tried with its output hidden."""
+    print(f"{place}: {StuckError()} Ctrl+C stops it.", file=sys.__stderr__)
 
 
 def _raise_in(thread: int, error: type[BaseException]) -> None:

@@ -8,11 +8,11 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.engine.curves import Measures
-from sim.experiments.headline import latest_result
 from sim.experiments.measures import limits_of
 from sim.experiments.statistics import Estimate, difference
 from sim.history.playhead import Log
 from sim.running.edits import MomentaryEdit, Reseed, apply_edit
+from sim.running.headline import latest_result
 from sim.running.simulation import SEED, Simulation
 from sim.scenarios.scenario import Scenario
 

@@ -7,12 +7,13 @@ from typing import Literal, get_args
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.engine.curves import Floats, Measures
+from sim.engine.curves import Floats
 from sim.engine.grid import position
 from sim.engine.layout import MOVED, NONE, agent_label
 from sim.history.replay import Stretch, finding_episodes, replaying
 from sim.history.timeline import Job, Timeline
 from sim.inspection.wording import Printed, columns, counted, episode_range, figure
+from sim.running.headline import headline_of, of_group
 from sim.running.recording import Columns, Taps, agent_taps, world_taps
 from sim.running.simulation import Simulation
 from sim.support.errors import UserError
@@ -55,24 +56,14 @@ def finding_episode(timeline: Timeline, kind: Kind) -> Job[Episode]:
     whole = recent.episodes > origin.episode - (origin.world.episode_step == 0)
     if not whole.any():
         raise UserError("no episode has been played to its end yet. Train first.")
-    results, rewards = _results(furthest.world, recent)[whole], recent.score.sum(axis=1)[whole]
+    results = of_group(headline_of(furthest.world), recent)[whole]
+    rewards = recent.score.sum(axis=1)[whole]
     order = np.lexsort([rewards, -results if measure == "steps" else results])
     ranked = order[{"worst": 0, "typical": (len(order) - 1) // 2, "best": -1}[kind]]
     at = np.flatnonzero((results == results[ranked]) & (rewards == rewards[ranked]))[-1]
     number, length = int(recent.episodes[whole][at]), int(recent.steps[whole][at])
     last = (yield from timeline.visiting(timeline.end, number)).step
     return Episode(kind, number, last - length + 1, last, measure, float(results[at]), len(order))
-
-
-def _results(world: AnyWorld, recent: Measures) -> Floats:
-    """Return each episode's headline for the whole group, as the curve has it."""
-    parts = recent.parts(world.headline)
-    tally = next((each for each in world.tallies if each.name == world.headline), None)
-    results: Floats = parts.mean(axis=1) if tally and tally.share else parts.sum(axis=1)
-    if tally and tally.per:
-        whole = recent.parts(tally.per).sum(axis=1)
-        results = np.divide(results, whole, out=np.zeros_like(results), where=whole != 0)
-    return results
 
 
 @dataclass(frozen=True)

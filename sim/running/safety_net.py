@@ -3,6 +3,7 @@
 import io
 import math
 import sys
+import threading
 from collections.abc import Iterator
 from contextlib import contextmanager, redirect_stderr
 from pathlib import Path
@@ -16,6 +17,7 @@ from sim.support.errors import LearnerError
 
 CHECKED_STEPS = 3  # that are taken both ways at a time
 _FEWEST_BAILS, _NOTICED_SHARE = 20, 0.001  # from which users are told of steps left to Python
+_rehearsing = threading.RLock()  # or two threads could leave the stream redirected
 
 
 class DisagreementError(LearnerError):
@@ -91,9 +93,9 @@ def note_bail(program: Program, plugin: AnyPlugin, place: tuple[str, int] | None
 @contextmanager
 def rehearsal() -> Iterator[None]:
     """Keep users' code quiet. The run itself will print or stop at a breakpoint in its own time."""
-    usual, sys.breakpointhook = sys.breakpointhook, lambda *_, **__: None
-    try:
-        with redirect_stderr(io.StringIO()):
+    with _rehearsing, redirect_stderr(io.StringIO()):
+        usual, sys.breakpointhook = sys.breakpointhook, lambda *_, **__: None
+        try:
             yield
-    finally:
-        sys.breakpointhook = usual
+        finally:
+            sys.breakpointhook = usual

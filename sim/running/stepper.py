@@ -189,7 +189,7 @@ class Stepper:
         recording, engine.recording = engine.recording, False
         _aim(engine, last_step, last_episode, 0, _NO_WATCHES)
         try:
-            with safety_net.rehearsal():
+            with safety_net.rehearsal() if self.wiring.plain_hooks else _AS_IT_IS:
                 found = self._attempt(wiring, state.data, trial=True)
         finally:
             engine.recording = recording

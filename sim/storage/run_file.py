@@ -128,10 +128,10 @@ def open_comparison(
         return waited(lambda: _read(archive, manifest, loaded, check), "Opening…")
 
 
-def furthest_step(path: Path) -> int:
-    """Return the length of a saved run's longest future, without reading its states."""
+def manifest_of(path: Path) -> Manifest:
+    """Return what a saved run says of itself, without reading its states."""
     with _opening(path) as (_, manifest):
-        return max(each.end for each in (*manifest.boards, *manifest.branches))
+        return manifest
 
 
 def describe_saved(path: Path) -> str:

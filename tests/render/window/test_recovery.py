@@ -8,10 +8,15 @@ import pytest
 from render.window import pruning
 from render.window.recovery import INTERVAL
 from sim.running.edits import Reseed
-from sim.storage.run_file import furthest_step
+from sim.storage.run_file import manifest_of
 from tests.render.driver import boards
 
 TRAIN = ["Shift+Right"] * 3
+
+
+def furthest_step(path):
+    saved = manifest_of(path)
+    return max(each.end for each in (*saved.boards, *saved.branches))
 
 
 def let_copies_fall_due(window):

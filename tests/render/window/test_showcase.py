@@ -13,9 +13,9 @@ from render.session.seeds import settled_result
 from render.session.view import COMPARE, DEBUG, WATCH
 from render.video.captions import fill_in
 from sim.experiments import samples
-from sim.experiments.headline import latest_result
 from sim.experiments.runs import train_run
 from sim.running.edits import ChangeSetting, SetStrategy
+from sim.running.headline import latest_result
 from sim.running.map_edit import ChangeMap
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario

@@ -6,7 +6,6 @@ from contextlib import closing
 
 import pytest
 
-import symbiolab
 from sim.compiling import cache, hooks, linking  # noqa: F401  # the last brings in every rule
 from sim.compiling.exact.emitter import RULES
 from sim.compiling.switches import compiler_is_off

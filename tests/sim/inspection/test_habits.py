@@ -5,10 +5,10 @@ import json
 import numpy as np
 import pytest
 
-from sim.experiments.headline import of_group
 from sim.history.timeline import Timeline, finish
 from sim.inspection import aliasing, browser, episodes, histories, provenance, routes, what_if
 from sim.inspection.misjudgements import finding_misjudgements
+from sim.running.headline import of_group
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
 from symbiolab import Run, UserError
