@@ -171,6 +171,8 @@ class Loop:
             # Of several moves in a row only the last matters, and each could start a seek.
             if not (following and event.type == following.type == pygame.MOUSEMOTION):
                 self.controls.handle(event, window.get_surface().width / window.size[0])
+        if events:  # one may have compiled, and a notice that it then gave has yet to be seen
+            self._last_tick = perf_counter()
         self.controls.repeat()
         self.screen.pointer_rested += seconds
         shown = app.session.notice, app.dialog

@@ -70,7 +70,7 @@ def serve() -> None:
             for name in dict.fromkeys([scenario.agents[0].learner, *scenario.learners]):
                 with suppress(UserError):  # a pairing that is refused
                     for use in uses(Simulation(scenario.with_learners(name)).state):
-                        use.plugin.addresses(use.ways)
+                        use.plugin.program(use.hooks)
     cache.store(_mark(loaded), True)
 
 

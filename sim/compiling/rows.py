@@ -8,7 +8,7 @@ from typing import Any
 
 
 def floats(numbers: Any, row: int, first: int, count: tuple[int, ...]) -> list[float]:
-    """Return part of a row. Compiled, it is a tuple, which costs nothing."""
+    """Return part of a row. In our own compiled code it is a tuple, which costs nothing."""
     return numbers.obj[row, first : first + len(count)].tolist()  # type: ignore[no-any-return]
 
 

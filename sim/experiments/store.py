@@ -18,7 +18,7 @@ from sim.experiments.measures import measures_of
 from sim.experiments.runs import RunRecord
 from sim.storage.version_1_results import sources, upgrade_conditions
 from sim.support.errors import UserError, within
-from sim.support.files import replacing
+from sim.support.files import check_not_open, replacing
 
 FORMAT_VERSION = 2
 DATABASE = "results.sqlite"
@@ -200,10 +200,13 @@ class Store:
             return
         with within(self.folder):
             # By listing, since a name in the database could point outside the folder.
-            for pattern in *_FILES, f"{FIGURES}/*", f"{SCENARIOS}/*":
-                for file in list(self.folder.glob(pattern)):
-                    if file.relative_to(self.folder).as_posix() in written:
-                        file.unlink()
+            patterns = *_FILES, f"{FIGURES}/*", f"{SCENARIOS}/*"
+            found = (file for pattern in patterns for file in self.folder.glob(pattern))
+            files = [each for each in found if each.relative_to(self.folder).as_posix() in written]
+            for file in files:
+                check_not_open(file)  # so that none goes unless all can
+            for file in files:
+                file.unlink()
         with self._database:
             self._database.execute("DELETE FROM files")
 

@@ -74,7 +74,7 @@ def survey(
     asked = (
         use
         for use in uses(state)
-        if use.kept is None or (use.agent == agent and "make_state" in use.ways[0])
+        if use.kept is None or (use.agent == agent and "make_state" in use.hooks)
     )
     wiring = Wiring(state, in_play := list(asked), simulation.kept_plain)
     surveyor: Any = _Surveyor._over()

@@ -40,12 +40,12 @@ def learner_records(code: type[Learner]) -> LearnerRecords:
     return LearnerRecords(mind, extended(code, memory))
 
 
-def learner_hooks(records: LearnerRecords, world: AnyWorld) -> list[dict[str, Method]]:
+def learner_hooks(records: LearnerRecords, world: AnyWorld) -> dict[str, Method]:
     return _learner_hooks(records, world.action_count, world.plan.sensing.names)
 
 
 @memoized
-def _learner_hooks(records: LearnerRecords, actions: int, senses: Names) -> list[dict[str, Method]]:
+def _learner_hooks(records: LearnerRecords, actions: int, senses: Names) -> dict[str, Method]:
     def fitted(seat: type[Record]) -> type[Record]:
         return extended(
             seat,
@@ -59,7 +59,7 @@ def _learner_hooks(records: LearnerRecords, actions: int, senses: Names) -> list
     hooks = {"choose": (fitted(Situation), "_take_turn"), "learn": (fitted(Transition), "_learn")}
     if records.memory.tables == "made":
         hooks["make_state"] = fitted(Observation), "_make_state"
-    return [hooks]
+    return hooks
 
 
 def _memory_field(start: Any) -> Any:

@@ -1,7 +1,7 @@
 """A plug-in is the class of a world, a learner or a strategy, with where it came from."""
 
 import logging
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -47,7 +47,7 @@ def notices_to(receiver: Callable[[str], object]) -> Iterator[None]:
 class Discoveries:
     """What this process has found out about a plug-in."""
 
-    addresses: dict[object, Program | None] = field(default_factory=dict)
+    programs: dict[object, Program | None] = field(default_factory=dict)
     constants: Constants | None = None  # as they were when those were compiled
     notice: str = ""  # why it runs in plain Python, if it does
     repeatable_in: set[object] = field(default_factory=set)
@@ -97,7 +97,7 @@ class Plugin(Generic[Code]):
     @property
     def runs_plain(self) -> bool:
         """Say whether it is known not to compile."""
-        return not self._compiles or None in self.discoveries.addresses.values()
+        return not self._compiles or None in self.discoveries.programs.values()
 
     def identity(self) -> dict[str, str]:
         """Return enough to recognise the code and what it keeps, and never enough to run it."""
@@ -108,31 +108,31 @@ class Plugin(Generic[Code]):
         }
         return found if self.kind == "learner" else found | {"kind": self.kind}
 
-    def is_compiled(self, ways: Sequence[Mapping[str, Method]]) -> bool:
-        """Say whether `addresses` would answer at once."""
-        return _key(ways) in self.discoveries.addresses
+    def is_compiled(self, hooks: Mapping[str, Method]) -> bool:
+        """Say whether `program` would answer at once."""
+        return _key(hooks) in self.discoveries.programs
 
     def constants(self) -> Constants:
         """Return what its code reads. If that has changed, it is compiled and checked anew."""
         found = self.discoveries
         if found.constants is None or found.constants.changed():
             found.constants = Constants(self.code)
-            found.addresses.clear()
+            found.programs.clear()
             found.repeatable_in.clear()
         return found.constants
 
-    def addresses(self, ways: Sequence[Mapping[str, Method]]) -> Program | None:
+    def program(self, hooks: Mapping[str, Method]) -> Program | None:
         """Return its hooks' machine code, if they compile."""
-        known = self.discoveries.addresses
+        known = self.discoveries.programs
         if not self.built_in and self._compiles and None not in known.values():
             self.constants()
-        program = known.get(_key(ways))
-        if not self.is_compiled(ways) or (program and program.is_discredited):
-            found = compile_hooks(ways[0]) if self._compiles else None
+        program = known.get(_key(hooks))
+        if not self.is_compiled(hooks) or (program and program.is_discredited):
+            found = compile_hooks(hooks) if self._compiles else None
             if isinstance(found, Obstacle):
                 self.give_notice(slow_code_notice(self.name, self.code, found))
-            known[_key(ways)] = None if isinstance(found, Obstacle) else found
-        return known[_key(ways)]
+            known[_key(hooks)] = None if isinstance(found, Obstacle) else found
+        return known[_key(hooks)]
 
     def give_notice(self, notice: str) -> None:
         """Say why it is slow, unless that has been said."""
@@ -148,8 +148,8 @@ StrategyPlugin: TypeAlias = Plugin[Strategy]
 AnyPlugin: TypeAlias = Plugin[Any]
 
 
-def _key(ways: Sequence[Mapping[str, Method]]) -> object:
-    return tuple(ways[0].values())
+def _key(hooks: Mapping[str, Method]) -> object:
+    return tuple(hooks.values())
 
 
 def _keeps(code: type[Sealed]) -> str:

@@ -140,7 +140,7 @@ class Simulation:
     def is_prepared(self) -> bool:
         """Say whether `prepare` has nothing to compile or load."""
         return self._stepper is not None or all(
-            use.plugin.name in self.kept_plain or use.plugin.is_compiled(use.ways)
+            use.plugin.name in self.kept_plain or use.plugin.is_compiled(use.hooks)
             for use in uses(self.state)
         )
 

@@ -24,7 +24,7 @@ class Use(NamedTuple):
     """One plug-in in play: the world, or an agent's learner or strategy."""
 
     plugin: AnyPlugin
-    ways: Sequence[Mapping[str, Method]]
+    hooks: Mapping[str, Method]
     agent: int = NONE
     kept: Record | None = None  # its own record, for that agent
 
@@ -32,7 +32,7 @@ class Use(NamedTuple):
 def world_use(state: State) -> Use:
     kind = type(state.scenario.world)
     return Use(
-        state.scenario.world_plugin, [{hook: (kind, name) for hook, name in _WORLD_HOOKS.items()}]
+        state.scenario.world_plugin, {hook: (kind, name) for hook, name in _WORLD_HOOKS.items()}
     )
 
 
@@ -43,8 +43,8 @@ def uses(state: State) -> Iterator[Use]:
     for agent, turn in enumerate(state.turns):
         learner = learners[turn.learner]
         kept = state.minds(learner.name), state.memories(learner.name)
-        ways = learner_hooks(LearnerRecords(kept[0].kind, kept[1].kind), scenario.world)
-        yield Use(learner, ways, agent, state.memories(learner.name)[agent])
+        hooks = learner_hooks(LearnerRecords(kept[0].kind, kept[1].kind), scenario.world)
+        yield Use(learner, hooks, agent, state.memories(learner.name)[agent])
         if (number := state.minds(learner.name)[agent].strategy) != NONE:
             plugin = adaptations[number]
             yield Use(
@@ -74,16 +74,14 @@ class Wiring:
             player.mind = state.minds(names[turn.learner])[agent.index]
         self.engine: Engine = engine
         for use in in_play:
-            addresses = None if use.plugin.name in plain else use.plugin.addresses(use.ways)
-            if addresses and not use.plugin.built_in:
-                self.users_programs[addresses] = use.plugin
-            for hook, (kind, method) in use.ways[0].items():
+            program = None if use.plugin.name in plain else use.plugin.program(use.hooks)
+            if program and not use.plugin.built_in:
+                self.users_programs[program] = use.plugin
+            for hook, (kind, method) in use.hooks.items():
                 holder = engine if use.kept is None else engine.players[use.agent]
                 record = state.world if use.kept is None else self._seat(state, kind, use)
                 code = (
-                    addresses[hook]
-                    if addresses
-                    else self._plain(use.plugin, getattr(record, method))
+                    program[hook] if program else self._plain(use.plugin, getattr(record, method))
                 )
                 _connect(holder[hook], code, record)
 

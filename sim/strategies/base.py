@@ -37,5 +37,5 @@ def adapts(code: type[Strategy]) -> bool:
 
 
 @memoized
-def strategy_hooks(code: type[Strategy]) -> list[dict[str, Method]]:
-    return [{"adapt": (extended(Payoffs, _kept=link(code), _SENSES=Names()), "_adapt")}]
+def strategy_hooks(code: type[Strategy]) -> dict[str, Method]:
+    return {"adapt": (extended(Payoffs, _kept=link(code), _SENSES=Names()), "_adapt")}

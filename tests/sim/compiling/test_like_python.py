@@ -65,7 +65,7 @@ def sense_noise(self, agent):
         ({"act": drain}, "energy holds a 64-bit whole number, not 9.9"),
         ({"reset": lambda self: self.pay(self.agents[0], 0, 1.0)}, "Pay in act"),
         ({"end_episode": lambda self: None}, "end_episode must return the group's cost"),
-        ({"senses": lambda self: None}, "senses must be a method that returns a list"),
+        ({"senses": lambda self: None}, "senses must return a list of Senses"),
         ({"sense": sense_noise, "senses": lambda _: [Sense("noise", 0, 1)]}, "sense twice"),
         ({"act": lambda self: self.distance(self.agents[0].cell, -1)}, "no way between"),
         ({"legend": (Thing("fox", "x", colour="orange"),)}, "fox cannot be 'orange'"),
