@@ -215,8 +215,9 @@ def assign(code: Emitter, target: Value, source: Value) -> Value:
     if isinstance(source.kind, NESTED):
         source = code.apply(np.array, source, Value(Fixed(target.kind.item)))
     elif isinstance(source.kind, Array) and source.kind.rank == target.kind.rank == 1:
-        # With one axis NumPy takes no copy, and only equal strides make that safe.
-        unlike = code.builder.icmp_signed("!=", source.parts[2], target.parts[2])
+        # With one axis that runs the same way NumPy takes no copy, and only equal strides are safe.
+        strides = source.parts[2], target.parts[2]
+        unlike = _all(code, ("!=", *strides), (">=", code.builder.xor(*strides), WHOLE(0)))
         code.bail_if(code.builder.and_(unlike, overlap(code, source, target)))
     elementwise(code, lambda value: value, [source], target)
     return NO_VALUE

@@ -15,9 +15,11 @@ from sim.compiling.exact import runtime
 from sim.compiling.exact.arrays import (
     ARRAY_LIKE,
     NESTED,
+    assign,
     elementwise,
     item_class,
     new_array,
+    require_row_order,
     shape_of,
     strides_of,
 )
@@ -26,7 +28,6 @@ from sim.compiling.exact.kinds import (
     ADDRESS,
     BOOLS,
     NUMPY_CLASS,
-    REAL,
     WHOLE,
     Array,
     Number,
@@ -241,24 +242,30 @@ def _call_loop(
 def _by_numpy(name: str) -> None:
     """NumPy has routines of its own for these, which differ from C's in the last digit."""
 
-    def emit(code: Emitter, value: Value) -> Value:
-        if value.kind.classes & BOOLS or not symbols.is_trusted(name):
-            raise UnsupportedError(f"np.{name} here: use math.{name}")
-        with code.builder.goto_entry_block():
-            room = code.builder.alloca(REAL, symbols.GAP + 1)
-        ends = room, code.builder.gep(room, [WHOLE(symbols.GAP)])
-        code.builder.store(real(code, value), room)
-        addresses = [code.builder.bitcast(each, ADDRESS) for each in ends]
-        _call_loop(code, name, addresses, [WHOLE(1)], [WHOLE(WORD)] * 2)
-        result = code.builder.load(ends[1])
-        code.bail_if(code.builder.fcmp_unordered("==", llvm(code, "fabs", result), REAL(math.inf)))
-        return Value(NUMPY_FLOAT, (result,))
-
     @rule(getattr(np, name), ARRAY_LIKE)
-    def whole_array(code: Emitter, given: Value) -> Value:
-        for stride in strides_of(given) if isinstance(given.kind, Array) else ():
+    def emit(code: Emitter, given: Value) -> Value:
+        given = as_numpys(code, given)
+        is_array = isinstance(given.kind, Array)
+        if BOOLS & ({given.kind.item} if is_array else given.kind.classes):
+            raise UnsupportedError(f"np.{name} of a truth value")
+        if not symbols.is_trusted(name):
+            raise UnsupportedError(f"np.{name} with this NumPy: use math.{name}")
+        for stride in strides_of(given) if is_array else ():
             code.bail_when(stride, "<", 0)  # for which NumPy may fall back on C's
-        return _mapped(emit, code, given)
+        shape = shape_of(require_row_order(code, given)) if is_array else [WHOLE(1)]
+        source, _, result = (
+            new_array(code, np.float64, each) for each in (shape, [WHOLE(symbols.GAP)], shape)
+        )
+        assign(code, source, given)
+        count = code.apply(".size", source).parts[0]
+        _call_loop(code, name, [source.parts[0], result.parts[0]], [count], [WHOLE(WORD)] * 2)
+        elementwise(code, partial(_finite, code), [result], result)
+        return result if is_array else code.apply("row", result, integer(0))
+
+
+def _finite(code: Emitter, value: Value) -> Value:
+    code.bail_if(code.builder.not_(code.truth(code.apply(math.isfinite, value))))
+    return value
 
 
 @rule(operator.matmul, Array, Array)

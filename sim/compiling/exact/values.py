@@ -128,6 +128,14 @@ def _is(code: Emitter, first: Value, second: Value) -> Value:
     raise UnsupportedError("`is` on other things than None and agents: write ==")
 
 
+@rule(float, Text)
+def _spelled_number(code: Emitter, text: Value) -> Value:
+    try:
+        return constant(code, float(text_of(text)))
+    except ValueError:
+        code.bail()
+
+
 @rule(bool, Text)
 def _has_letters(code: Emitter, text: Value) -> Value:
     return by_text(code, text, lambda option: code.boolean(bool(option)))

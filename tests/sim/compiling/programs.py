@@ -110,7 +110,7 @@ FORMS = {
 LEAVES = {
     "I": "self.i; self.j; k; 0; 1; 2; 3; -1; 5",
     "S": "0; 1; 1; 2; 3; -1; -2; self.j % 4; self.j % 3 - 3; self.flag; self.n[0] % 3; self.i",
-    "R": "self.x; self.y; 0.5; 0.0; -0.0; 2.0; 0.1; -2.5; self.u[1]; math.inf",
+    "R": "self.x; self.y; 0.5; 0.0; -0.0; 2.0; 0.1; -2.5; self.u[1]; math.inf; float('-inf')",
     "N": "a; b; a; b; self.i; self.x; self.y; 0; 1; 0.25",
     "B": "self.flag; True; False; self.x > self.y; self.u[0] > 0",
     "L": "xs; ys; xs; ys; [1, 2, 3]; [self.x, self.y, 0.1]",
@@ -126,6 +126,7 @@ STATEMENTS = (
     "ys.reverse(); xs.pop({S}); xs.clear(); grid[{S} % 2][{S}] += {N}; grid[1] = {L}; z = {A};"
     "z += {A}; z[{S}] = {N}; self.u[1:] += self.u[:-1]; self.u[{S}:] = {N}; self.u = {A};"
     "self.v[:-1] = self.v[1:]; self.v[1:] = z[:3]; self.v[::2] = self.v[:2]; self.u *= {N};"
+    "self.u[:] = self.u[::-1]; self.w[:9:{S}] = self.w[8::-1][::{S}]; self.m[:] = np.tanh(self.m);"
     "self.u[:] = {A}; self.u, self.v = self.v, self.u; self.m -= self.m[{S}]; self.m = {M};"
     "self.m[{S}] = {A}; self.m[:, {S}] /= {N}; self.m += {M}; self.n[{S}] = {N}; self.n += {I};"
     "self.u[self.v > {N}] = {N}; self.v[[{S}, {S}]] += {N}; self.v.fill({N}); self.m[{S}] = {L};"
