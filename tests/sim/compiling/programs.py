@@ -198,9 +198,9 @@ def class_of(body):
     return names["Program"]
 
 
-def inputs(kind, chance):
-    """Return a record of ordinary numbers, with a few that lie on an edge in half of all."""
-    record, edges = kind._over(), chance.choice((0, 0, 0.1, 0.4))
+def inputs(kind, chance, edges=None):
+    """Return a record of ordinary numbers, of which the share `edges` lie on an edge."""
+    record, edges = kind._over(), edges or chance.choice((0, 0, 0.1, 0.4))
 
     def whole():
         return chance.choice(WHOLES) if chance.random() < edges else chance.randint(-4, 4)
@@ -216,7 +216,7 @@ def inputs(kind, chance):
     return record
 
 
-def both_ways(body, seed=0, cases=40):
+def both_ways(body, seed=0, cases=40, edges=None):
     """Count how each case of a program ends, and fail where machine code differs from Python."""
     kind, endings, chance = class_of(body), Counter(), random.Random(seed)
     symbol = f"program_{next(_NUMBERS)}"
@@ -229,7 +229,7 @@ def both_ways(body, seed=0, cases=40):
         return Counter({"not compiled": 1, f"? {library.cause}": 1})
     hook = HOOK(library.get_pointer_to_function(symbol))
     for _ in range(cases):
-        plain = inputs(kind, chance)
+        plain = inputs(kind, chance, edges)
         given = {name: plain[name] for name in "ijxy"} | {n: plain[n].tolist() for n in "uvn"}
         compiled = kind._over(plain._bytes.copy())
         if hook(compiled._link_words[0]):

@@ -17,10 +17,22 @@ def test_random_programs_give_pythons_answers(first):
 
 
 def keeping(*expressions):
-    """Return a program that keeps one of the expressions, as the field j picks."""
-    count = len(expressions)
-    lines = (f"if self.j % {count} == {n}: self.keep({each})" for n, each in enumerate(expressions))
-    return "\n".join(lines)
+    """Return a program that keeps one of the expressions, at random."""
+    lines = (f"if pick == {number}: self.keep({each})" for number, each in enumerate(expressions))
+    return "\n".join([f"pick = int(self.w[0] * 1e6) % {len(expressions)}", *lines])
+
+
+@pytest.mark.parametrize(
+    ("first", "second"),
+    [("self.i", "self.j"), ("self.x", "self.y"), ("self.i", "self.x"), ("self.u[0]", "self.j")],
+)
+def test_every_operator_gives_pythons_answers_on_extreme_numbers(first, second):
+    signs = ["+", "-", "*", "/", "//", "%", "**", "<", "=="]
+    signs += ["<<", ">>", "&"] if (first, second) == ("self.i", "self.j") else []
+    calls = [f"{name}({first})" for name in ("-", "abs", "int", "round", "math.exp", "math.log")]
+    program = keeping(*(f"{first} {sign} {second}" for sign in signs), *calls)
+    endings = both_ways(program, cases=2000, edges=0.7)
+    assert min(endings["the same"], endings["bailed out"]) > 50, endings
 
 
 def test_what_python_refuses_or_gives_in_another_type_is_left_to_it():
@@ -48,6 +60,7 @@ def test_common_idioms_stay_in_machine_code():
         for each in worth + nested[1] + np.clip(np.arange(4), 0, 2.5).tolist():
             self.keep(each)
         self.v = self.m @ (soft / soft.sum())
+        self.keep(self.w.sum() + self.w[:100].mean())
     """
     assert both_ways(program) == {"compiled": 1, "the same": 40}
 
