@@ -1,6 +1,7 @@
 """The window stays alive while code compiles, and reloads the user's code when it is saved."""
 
 import os
+import shutil
 import subprocess
 import sys
 from threading import Event
@@ -160,8 +161,10 @@ def test_a_bundled_program_starts_no_second_process(monkeypatch):
         assert set(psutil.Process().children()) == others
 
 
-def test_code_that_runs_in_plain_python_is_explained_once_and_in_full(start):
-    plugin = load_plugin("learner", f"{ROOT}/tests/data/learners/researchers.py:WoLF")
+def test_code_that_runs_in_plain_python_is_explained_once_and_in_full(start, tmp_path):
+    # A copy, as other tests may have loaded the file and had its notice already.
+    copy = shutil.copy(ROOT / "tests/data/learners/researchers.py", tmp_path)
+    plugin = load_plugin("learner", f"{copy}:WoLF")
     window = start(load_scenario("goals", [plugin]), (1024, 600))
     window.press("5", "Right")
     assert plugin.discoveries.notice in window.text
