@@ -1,10 +1,13 @@
 """The same scenario, seed and edits give the same actions, values and curves in every release.
 
-`python -m tests.test_frozen` adds the cases that tests/data/frozen.json lacks, and changes none.
+Numbers are pinned in tests/data/frozen.json, and never change. The words that explain them are
+pinned apart, in wording.json, so that they can be improved. `python -m tests.test_frozen` adds
+any missing cases to the first file, and rewrites the second.
 """
 
 import hashlib
 import json
+from dataclasses import astuple
 
 import numpy as np
 import pytest
@@ -13,7 +16,7 @@ import symbiolab
 from tests.helpers import ROOT
 
 DATA = ROOT / "tests" / "data"
-FROZEN = DATA / "frozen.json"
+FROZEN, WORDING = DATA / "frozen.json", DATA / "wording.json"
 LEARNERS = ("q", "sociality", "symbiotic", "team")
 CROWDED = {
     "goals": "a.b.c.d\n.#...#.\n1.2.3.4\n.......\n5.6#7.8\ne.f.g.h",
@@ -53,20 +56,28 @@ def short_hash(*parts):
     return hashlib.sha256(json.dumps(parts).encode()).hexdigest()[:16]
 
 
-def stretch(run, steps, known):
-    """Return a hash for each kind of thing that the next steps show."""
+def numbers_in(value):
+    if isinstance(value, list | tuple):
+        return [numbers_in(each) for each in value if not isinstance(each, str)]
+    return value
+
+
+def stretch(run, steps, known, words):
+    """Return a hash for each kind of number that the next steps show, and add to `words`."""
     actions, reasons = [], []
     for _ in range(steps):
         found = [run.step().explain(0), run.explain(len(run.agents) - 1)]
         actions.append([(each.position, each.score) for each in run.agents])
-        actions.append([(each.action, each.manner * known) for each in found])
+        actions.append([each.action for each in found])
         for each in found:
-            reasons.append(
-                [each.saw, each.events * known, each.winner, each.aim and vars(each.aim)]
-            )
+            reasons.append([each.winner, each.aim and list(each.aim.w.values())])
+            words.append([each.saw, each.aim and vars(each.aim)])
+            if known:
+                words.append([each.manner, each.events])
             for table in each.tables:
-                updates = filter(None, (table.update, table.late_update))
-                reasons.append([table.name, table.values, [u.equations(12) for u in updates]])
+                updates = list(filter(None, (table.update, table.late_update)))
+                reasons.append([table.values, [numbers_in(astuple(u)) for u in updates]])
+                words.append([table.name, [u.equations(12) for u in updates]])
     curve = run.curve()
     return {
         "steps": run.steps,
@@ -78,6 +89,7 @@ def stretch(run, steps, known):
 
 
 def behaviour(case):
+    """Return the hashes of a case's numbers, and the hash of its words."""
     world, learner, count, variant, *_ = *case.split(), ""
     run = symbiolab.Run(
         scenario(world, count),
@@ -88,12 +100,13 @@ def behaviour(case):
     )
     # How a user's own rule came to a choice is not known, and so not pinned.
     episodes, known = (3, False) if learner in USERS else (600, True)
-    found = [stretch(run, 70, known), stretch(run.train(episodes), 70, known)]
+    words = []
+    found = [stretch(run, 70, known, words), stretch(run.train(episodes), 70, known, words)]
     run.set_strategy("predation", "b").set("alpha", 0.25).steer(run.actions[0], "a")
     run.step(7).swap("sociality" if learner == "team" else "team", "a")
-    found.append(stretch(run.train(episodes // 3), 70, known))
-    found.append(stretch(run.forget("b").step(5).swap(run.agents[1].learner), 70, known))
-    return found
+    found.append(stretch(run.train(episodes // 3), 70, known, words))
+    found.append(stretch(run.forget("b").step(5).swap(run.agents[1].learner), 70, known, words))
+    return found, short_hash(words)
 
 
 def observations(case):
@@ -117,7 +130,9 @@ ENVIRONMENTS = [f"{world} {count}" for world in CROWDED for count in (2, 8)]
 
 @pytest.mark.parametrize("case", CASES)
 def test_a_world_and_learner_behave_as_they_did(case):
-    assert behaviour(case) == json.loads(FROZEN.read_text())[case]
+    numbers, words = behaviour(case)
+    assert numbers == json.loads(FROZEN.read_text())[case]
+    assert words == json.loads(WORDING.read_text())[case], "Only the wording changed."
 
 
 @pytest.mark.parametrize("case", ENVIRONMENTS)
@@ -157,9 +172,14 @@ def test_a_released_run_opens_rewinds_replays_and_resumes(path, tmp_path):
         assert (replayed.digest(), str(replayed.explain("b"))) == (digest, reasons)
 
 
+def write(path, cases):
+    lines = (f" {json.dumps(case)}: {json.dumps(found)}" for case, found in cases.items())
+    path.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+
+
 if __name__ == "__main__":
-    frozen = json.loads(FROZEN.read_text()) if FROZEN.exists() else {}
-    for cases, measure in (CASES, behaviour), (ENVIRONMENTS, observations):
-        frozen |= {case: measure(case) for case in cases if case not in frozen}
-    lines = (f" {json.dumps(case)}: {json.dumps(found)}" for case, found in frozen.items())
-    FROZEN.write_text("{\n" + ",\n".join(lines) + "\n}\n")
+    now = {case: behaviour(case) for case in CASES}
+    numbers = {case: found[0] for case, found in now.items()}
+    numbers |= {case: observations(case) for case in ENVIRONMENTS}
+    write(FROZEN, numbers | json.loads(FROZEN.read_text()))
+    write(WORDING, {case: found[1] for case, found in now.items()})
