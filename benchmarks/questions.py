@@ -8,12 +8,13 @@ from typing import Any
 
 from benchmarks.measuring import report, seconds_for, steps_per_second, use_one_core
 from sim.history.replay import RECENT_EPISODES, latest_episodes
-from sim.history.timeline import Job, Timeline
+from sim.history.timeline import Timeline
 from sim.history.trajectory import trajectory
 from sim.inspection import aliasing, browser, episodes, histories, provenance, routes, what_if
 from sim.inspection.misjudgements import SEARCHED_EPISODES, finding_misjudgements
 from sim.running.simulation import FOREVER, Simulation
 from sim.scenarios.reading import load_scenario
+from sim.support.slicing import Job
 
 EPISODES = 5000
 TRIES = 7

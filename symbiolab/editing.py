@@ -6,7 +6,6 @@ from collections.abc import Iterable
 from typing import Any, Self
 
 from sim.engine.layout import AGENT_NAMES
-from sim.history.timeline import finish
 from sim.inspection.choices import chosen_states
 from sim.plugins.plugin import NOTICES
 from sim.running import edits
@@ -17,6 +16,7 @@ from sim.running.value_edits import VALUE, SetMemory, SetValue
 from sim.scenarios.idle import idle_notices
 from sim.support.errors import UserError, quoted, within
 from sim.support.settings import Setting, Value
+from sim.support.slicing import finish
 from sim.worlds.maps import Position
 from symbiolab import building
 from symbiolab.building import LearnerLike, Strategies

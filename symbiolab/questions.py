@@ -9,7 +9,6 @@ from numpy.typing import NDArray
 
 from sim.engine.curves import Measures
 from sim.history.replay import RECENT_EPISODES, latest_episodes
-from sim.history.timeline import Job, Result, finish
 from sim.inspection import aliasing, browser, histories, provenance
 from sim.inspection.episodes import (
     KINDS,
@@ -41,6 +40,7 @@ from sim.plugins.built_in import WORLDS
 from sim.running import outcomes
 from sim.support.errors import UserError, known_name, quoted
 from sim.support.settings import Setting
+from sim.support.slicing import Job, Result, finish
 from symbiolab.run_base import Agent, RunBase
 
 Episodes: TypeAlias = int | tuple[int, int]  # how many of the latest, or the first and the last

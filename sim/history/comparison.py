@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from sim.engine.watches import NO_WATCHES, Watches
 from sim.history.branches import Branch, outside, with_branches
-from sim.history.pace import Pace
 from sim.history.playhead import Playhead
-from sim.history.timeline import Job, Timeline, Version, finish
+from sim.history.timeline import Timeline, Version
 from sim.running.edits import Edit
 from sim.running.simulation import FOREVER, Simulation
 from sim.support.errors import UserError
+from sim.support.slicing import Job, SliceSizer, finish
 from sim.support.waiting import waited
 
 MOST_BOARDS = 4
@@ -173,10 +173,10 @@ class Comparison:
 
     def searching_forward(self, watches: Watches) -> Job[None]:
         """Go to the next step at which a watch holds on any board. There may never be one."""
-        scouts, pace, hits = [board.fork() for board in self.boards], Pace(), list[int]()
+        scouts, sizer, hits = [board.fork() for board in self.boards], SliceSizer(), list[int]()
         while not hits:
             yield 0.0
-            with pace.slice() as steps:
+            with sizer.slice() as steps:
                 hits = [scout.step for scout in scouts if scout.advance(steps, watches=watches)]
         for board, scout in zip(self.boards, scouts, strict=True):
             board.snapshots = scout.snapshots

@@ -1,16 +1,17 @@
 """Replays a stretch of a run on a copy, and hands over what a recorder saw of it."""
 
 from collections.abc import Callable
-from contextlib import closing
 from typing import NamedTuple
 
-from sim.history.pace import Pace
-from sim.history.timeline import Job, Result, Timeline
+from sim.history.timeline import Timeline
 from sim.running.map_edit import ChangeMap
 from sim.running.recording import Columns, Recording, Taps
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError
+from sim.support.slicing import Job, SliceSizer
+from sim.support.slicing import part_of as part_of  # SHIM
+from sim.support.slicing import silently as silently  # SHIM
 
 RECENT_EPISODES = 100  # that a question about habits looks at, unless told otherwise
 
@@ -36,7 +37,7 @@ def replaying(
     No edit lies inside a slice. `with_edits` adds a slice of one line for the state at the start,
     and for the state after each step's edits.
     """
-    log, pace = timeline.log, Pace(slice_seconds)
+    log, sizer = timeline.log, SliceSizer(slice_seconds)
     playhead = yield from silently(timeline.visiting(stretch.start))
     playhead.drop_mark()
     simulation, start = playhead.simulation, playhead.step
@@ -48,7 +49,7 @@ def replaying(
         stop = min([stretch.end, *(entry.step for entry in edits)])
         recording = Recording(simulation, views)
         while simulation.step < stop:
-            with pace.slice() as steps:
+            with sizer.slice() as steps:
                 with recording.running():
                     simulation.advance(min(steps, recording.room, stop - simulation.step))
                 take(simulation, recording.take())
@@ -58,26 +59,6 @@ def replaying(
         changed_map = any(isinstance(e.edit, ChangeMap) for e in log[applied : playhead.applied])
         if playhead.step >= stretch.end and (changed_map or playhead.applied == applied):
             return
-
-
-def part_of(job: Job[Result], number: int, parts: int) -> Job[Result]:
-    """Run a job as one of several equal parts of another."""
-    return _rescaled(job, number / parts, 1 / parts)
-
-
-def silently(job: Job[Result], progress: float = 0.0) -> Job[Result]:
-    """Run a job as a small part of another, whose progress stands still meanwhile."""
-    return _rescaled(job, progress, 0.0)
-
-
-def _rescaled(job: Job[Result], start: float, length: float) -> Job[Result]:
-    with closing(job):
-        while True:
-            try:
-                yield start + length * next(job)
-            except StopIteration as end:
-                result: Result = end.value
-                return result
 
 
 def era(

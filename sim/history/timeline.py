@@ -5,35 +5,24 @@ nothing until its last moment, so dropping it cancels it.
 """
 
 from collections import deque
-from collections.abc import Generator
 from copy import copy
 from time import thread_time
-from typing import NamedTuple, TypeVar
+from typing import NamedTuple
 
 from sim.engine.watches import NO_WATCHES, Watches
 from sim.history.branches import Bookmarks, Branch, outside, with_branches
-from sim.history.pace import Pace
 from sim.history.playhead import Entry, Log, Playhead
 from sim.history.snapshots import Snapshot, Snapshots
 from sim.running.edits import Edit, check_edit, overrides
 from sim.running.simulation import FOREVER, Simulation
 from sim.support.errors import UserError
-
-Result = TypeVar("Result")
-Job = Generator[float, None, Result]
+from sim.support.slicing import Job as Job  # SHIM
+from sim.support.slicing import Result as Result  # SHIM
+from sim.support.slicing import SliceSizer
+from sim.support.slicing import finish as finish  # SHIM
 
 LONGEST_CAPTION = 240
 _UNDO_DEPTH = 1000  # a future that undo no longer reaches is still a branch
-
-
-def finish(job: Job[Result]) -> Result:
-    """Run a job to its end."""
-    while True:
-        try:
-            next(job)
-        except StopIteration as end:
-            result: Result = end.value
-            return result
 
 
 class Version(NamedTuple):
@@ -181,13 +170,13 @@ class Timeline:
         playhead = playhead.copy()
         first_step, first_episode = playhead.step, playhead.simulation.episodes
         # Whoever seeks is likely to step back next. An episode's end is most often near here.
-        pace, lead = Pace(), playhead.lead
+        sizer, lead = SliceSizer(), playhead.lead
         mark = max((here.step if step == FOREVER else step) - lead, first_step)
         while True:
             if playhead.step == mark:
                 playhead.mark(log)
             stop = mark if playhead.step < mark else step
-            with pace.slice() as steps:
+            with sizer.slice() as steps:
                 self._advance(playhead, log, min(steps, stop - playhead.step), episode)
             if playhead.step >= step or playhead.simulation.episodes >= episode:
                 return playhead
@@ -205,13 +194,13 @@ class Timeline:
         """Return the latest step before this one at which any of `watches` holds."""
         watches = watches.copy()
         watches["stops"], watches["hit_step"] = False, 0
-        present, pace = self.step, Pace()
+        present, sizer = self.step, SliceSizer()
         upper = present - 1
         while upper > self.start and len(watches):
             playhead = self.snapshots.before(self.log, upper - 1).playhead.copy()
             lower = playhead.step
             while playhead.step < upper:
-                with pace.slice() as steps:
+                with sizer.slice() as steps:
                     playhead.advance(self.log, min(steps, upper - playhead.step), watches=watches)
                 yield (present - upper + playhead.step - lower) / (present - self.start)
             if hit := int(watches["hit_step"].max()):

@@ -9,7 +9,7 @@ import numpy as np
 from sim.engine import grid
 from sim.engine.layout import MIXED_REWARD, RATE, TARGET
 from sim.history.replay import finding_episodes, latest_episodes, replaying
-from sim.history.timeline import Job, Timeline
+from sim.history.timeline import Timeline
 from sim.inspection.choices import chosen_states
 from sim.inspection.updates import surviving, visit_taps, visits_in
 from sim.inspection.wording import Printed, columns, counted, episode_range, figure
@@ -17,6 +17,7 @@ from sim.running.addresses import Address
 from sim.running.episode_edits import thing_in
 from sim.running.recording import Columns
 from sim.running.simulation import Simulation
+from sim.support.slicing import Job
 from sim.worlds.building import AnyWorld
 from sim.worlds.maps import Position
 

@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sim.engine.layout import MADE_VIEW, ONLY_CHOICE, STEERED, agent_label
 from sim.engine.tables import Rows, table_parts, used_rows
 from sim.history.replay import finding_episodes, replaying
-from sim.history.timeline import Job, Timeline
+from sim.history.timeline import Timeline
 from sim.inspection.wording import Printed, columns, counted, episode_range, figure
 from sim.learners.situation import MADE_BITS
 from sim.plugins.failures import running_code_of
@@ -19,6 +19,7 @@ from sim.running.recording import Columns, Taps
 from sim.running.simulation import Simulation
 from sim.support.errors import known_name
 from sim.support.settings import Setting
+from sim.support.slicing import Job
 
 Order = Literal["visits", "value"]
 ORDERS: tuple[Order, ...] = get_args(Order)

@@ -10,9 +10,10 @@ import numpy as np
 from sim.engine.grid import position
 from sim.engine.layout import NONE, agent_label
 from sim.history.replay import finding_episodes, replaying
-from sim.history.timeline import Job, Timeline
+from sim.history.timeline import Timeline
 from sim.running.recording import Columns, Taps, agent_taps, world_taps
 from sim.running.simulation import Simulation
+from sim.support.slicing import Job
 from sim.worlds.building import AnyWorld
 
 _MOST_CELLS = 20_000  # of a map whose distances can be found within a frame

@@ -11,12 +11,13 @@ from sim.engine.curves import Floats
 from sim.engine.grid import position
 from sim.engine.layout import MOVED, NONE, agent_label
 from sim.history.replay import Stretch, finding_episodes, replaying
-from sim.history.timeline import Job, Timeline
+from sim.history.timeline import Timeline
 from sim.inspection.wording import Printed, columns, counted, episode_range, figure
 from sim.running.headline import headline_of, of_group
 from sim.running.recording import Columns, Taps, agent_taps, world_taps
 from sim.running.simulation import Simulation
 from sim.support.errors import UserError
+from sim.support.slicing import Job
 from sim.worlds.building import AnyWorld
 from sim.worlds.maps import Position
 

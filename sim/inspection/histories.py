@@ -12,7 +12,7 @@ from sim.engine.curves import Floats
 from sim.engine.layout import NONE, agent_label
 from sim.engine.tables import table_parts
 from sim.history.replay import Stretch, era, replaying
-from sim.history.timeline import Job, Timeline
+from sim.history.timeline import Timeline
 from sim.inspection.choices import chosen_states, consulted_states, senses_alike
 from sim.inspection.wording import Printed, columns, counted, figure
 from sim.plugins.failures import running_code_of
@@ -21,6 +21,7 @@ from sim.running.recording import Columns, Taps, episodes_of, world_taps
 from sim.running.simulation import Simulation
 from sim.running.value_edits import learned_fields
 from sim.support.errors import known_name
+from sim.support.slicing import Job
 
 MOST_POINTS = 4096
 MOST_CHANGES = 1000

@@ -8,14 +8,15 @@ import numpy as np
 from sim.engine.curves import Floats
 from sim.engine.grid import position
 from sim.engine.layout import ONLY_CHOICE, agent_label
-from sim.history.replay import Stretch, finding_episodes, part_of, replaying, silently
-from sim.history.timeline import Job, Timeline
+from sim.history.replay import Stretch, finding_episodes, replaying
+from sim.history.timeline import Timeline
 from sim.inspection.choices import beliefs, choice_taps
 from sim.inspection.rollouts import ChoicePoint
 from sim.inspection.what_if import USUAL_REPLAYS, Interval, copying_before
 from sim.inspection.wording import Printed, columns, figure
 from sim.running.recording import Columns, Taps, episodes_of, world_taps
 from sim.running.simulation import Simulation
+from sim.support.slicing import Job, part_of, silently
 from sim.worlds.maps import Position
 
 SEARCHED_EPISODES = 20

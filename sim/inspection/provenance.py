@@ -19,8 +19,8 @@ from sim.engine.layout import (
     RATE,
     TARGET,
 )
-from sim.history.replay import Stretch, era, replaying, silently
-from sim.history.timeline import Job, Timeline
+from sim.history.replay import Stretch, era, replaying
+from sim.history.timeline import Timeline
 from sim.inspection.choices import chosen_states, senses_alike
 from sim.inspection.explanation import explain
 from sim.inspection.updates import Visits, joined, no_visits, surviving, visit_taps, visits_in
@@ -31,6 +31,7 @@ from sim.plugins.failures import running_code_of
 from sim.running.addresses import Address
 from sim.running.recording import Columns, Taps
 from sim.running.simulation import Simulation
+from sim.support.slicing import Job, silently
 from sim.worlds.maps import Position
 
 MOST_LINKS = 100

@@ -8,12 +8,11 @@ from numpy.typing import NDArray
 
 from sim.engine.curves import Floats
 from sim.engine.journal import take_back
-from sim.history.pace import Pace
-from sim.history.timeline import Job
 from sim.inspection.choices import beliefs, choice_taps
 from sim.plugins.failures import running_code_of
 from sim.running.recording import Columns, Recording, world_taps
 from sim.running.simulation import FOREVER, Simulation
+from sim.support.slicing import Job, SliceSizer
 
 PATH_STEPS = 20
 _NEGLIGIBLE = 1e-12  # a discount below which a replay can stop
@@ -67,7 +66,7 @@ class ChoicePoint:
             **{name: agents[name][self._agent, ...] for name in ("cell", "events")},
             "rewards": agents["paid"][self._agent, : len(agents)] if caused else agents["reward"],
         }
-        recording, pace, last = Recording(simulation, taps), Pace(), self._last_step()
+        recording, sizer, last = Recording(simulation, taps), SliceSizer(), self._last_step()
         seeds = np.random.SeedSequence([simulation.seed, self.step])
         streams = seeds.generate_state(replays * (1 + len(agents)), np.uint64).view(np.int64)
         streams = streams.reshape(replays, -1)
@@ -75,7 +74,7 @@ class ChoicePoint:
         found = Rollouts(np.zeros(replays), cells, np.zeros(replays, np.int64))
         replay, under_way = 0, False
         while replay < replays:
-            with pace.slice() as budget:
+            with sizer.slice() as budget:
                 first, lengths, budget = replay, [], min(budget, recording.room)
                 while budget > 0 and replay < replays:
                     if not under_way:

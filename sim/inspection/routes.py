@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 from sim.engine import grid
 from sim.engine.layout import agent_label
 from sim.history.replay import finding_episodes, replaying
-from sim.history.timeline import Job, Timeline
+from sim.history.timeline import Timeline
 from sim.inspection.wording import Printed, episode_range
 from sim.running.recording import Columns, agent_taps
 from sim.running.simulation import Simulation
+from sim.support.slicing import Job
 
 _CELL_BITS = 20
 _WIDEST_PRINTED = 24

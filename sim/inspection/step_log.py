@@ -4,12 +4,13 @@ import codecs
 from pathlib import Path
 
 from sim.history.replay import Stretch, replaying
-from sim.history.timeline import Job, Timeline
+from sim.history.timeline import Timeline
 from sim.inspection.step_rows import StepRows
 from sim.running.recording import Columns, Taps
 from sim.running.simulation import Simulation
 from sim.support.errors import UserError
 from sim.support.files import replacing
+from sim.support.slicing import Job
 
 MAX_STEPS = 1_000_000
 

@@ -12,8 +12,7 @@ import numpy as np
 from sim.engine.curves import Floats
 from sim.engine.grid import position
 from sim.engine.layout import agent_label
-from sim.history.replay import part_of, silently
-from sim.history.timeline import Job, Timeline
+from sim.history.timeline import Timeline
 from sim.inspection.choices import last_turn
 from sim.inspection.rollouts import ChoicePoint, Rollouts
 from sim.inspection.wording import Printed, columns, counted, figure
@@ -21,6 +20,7 @@ from sim.running.simulation import Simulation
 from sim.support.errors import UserError
 from sim.support.intervals import FEWEST_ALIKE, mean_interval
 from sim.support.settings import Setting
+from sim.support.slicing import Job, part_of, silently
 from sim.worlds.building import AnyWorld
 from sim.worlds.maps import Position
 

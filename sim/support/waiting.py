@@ -3,9 +3,10 @@
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from contextvars import ContextVar
-from typing import Any, TypeVar
+from typing import Any
 
-Result = TypeVar("Result")
+from sim.support.slicing import Result
+
 Waiter = Callable[[Callable[[], Any], str], Any]  # takes the work, and the words to show meanwhile
 
 _waiter: ContextVar[Waiter] = ContextVar("waiter", default=lambda work, _: work())

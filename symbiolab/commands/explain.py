@@ -8,13 +8,14 @@ import numpy as np
 import typer
 
 from sim.history.breakpoints import Breakpoint, built_in_condition_names, to_watches
-from sim.history.timeline import Job, Result, Timeline
+from sim.history.timeline import Timeline
 from sim.inspection import explanation
 from sim.inspection.episodes import KINDS
 from sim.inspection.histories import kept_numbers
 from sim.inspection.misjudgements import Misjudgements
 from sim.inspection.what_if import REPLAYS, USUAL_REPLAYS
 from sim.support.errors import UserError, known_name, within
+from sim.support.slicing import Job, Result
 from symbiolab.commands import options
 from symbiolab.commands.output import notify, print_json, run_job, warn
 from symbiolab.questions import Questions

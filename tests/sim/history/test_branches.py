@@ -4,11 +4,11 @@ import symbiolab
 from sim.history import timeline as timelines
 from sim.history.breakpoints import Breakpoint, to_watches
 from sim.history.comparison import Comparison
-from sim.history.timeline import finish
 from sim.running.edits import ChangeSetting, SwapLearner
 from sim.storage import compatibility
 from sim.storage.run_file import open_comparison, open_run, save_run
 from sim.support.errors import UserError
+from sim.support.slicing import finish
 from tests.sim.history.test_timeline import BOTH, timeline_after
 from tests.sim.storage.files import rewrite
 

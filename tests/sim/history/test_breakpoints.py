@@ -4,11 +4,12 @@ import pytest
 
 from sim.engine.grid import neighbour, position
 from sim.history.breakpoints import Breakpoint, built_in_condition_names, hits, to_watches
-from sim.history.timeline import Timeline, finish
+from sim.history.timeline import Timeline
 from sim.inspection.explanation import explain
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario, read_scenario
 from sim.support.errors import UserError
+from sim.support.slicing import finish
 
 STEPS = 2500
 

@@ -9,13 +9,14 @@ from render.session.trail import Trail
 from sim.engine import tables
 from sim.history import snapshots
 from sim.history.comparison import Comparison
-from sim.history.timeline import Timeline, finish
+from sim.history.timeline import Timeline
 from sim.plugins.loading import load_plugin
 from sim.running import state
 from sim.running.edits import ChangeSetting, Forget, Steer, SwapLearner, apply_edit
 from sim.running.simulation import FOREVER, Simulation
 from sim.scenarios.reading import load_scenario
 from sim.storage.run_file import open_run, save_run
+from sim.support.slicing import finish
 from tests.helpers import example, stored
 
 EVERYONE = tuple(range(8))

@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, precondition, rule
 
 from sim.history.comparison import Comparison
-from sim.history.timeline import Timeline, finish
+from sim.history.timeline import Timeline
 from sim.inspection.explanation import explain
 from sim.plugins.built_in import LEARNERS, WORLDS
 from sim.running.edits import ChangeSetting, Forget, SetStrategy, Steer, SwapLearner, apply_edit
@@ -16,6 +16,7 @@ from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
 from sim.storage.run_file import open_run, save_run
 from sim.strategies.weights import STRATEGIES
+from sim.support.slicing import finish
 
 agents = st.sampled_from([(0,), (1,), (0, 1)])
 edits = st.one_of(

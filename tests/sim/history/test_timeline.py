@@ -2,7 +2,7 @@ import pytest
 
 from sim.history import snapshots
 from sim.history.comparison import Comparison
-from sim.history.timeline import Timeline, finish
+from sim.history.timeline import Timeline
 from sim.inspection.explanation import explain
 from sim.inspection.provenance import finding_last_write
 from sim.running.addresses import Address
@@ -10,6 +10,7 @@ from sim.running.edits import ChangeSetting, SwapLearner
 from sim.running.simulation import FOREVER, Simulation
 from sim.scenarios.reading import load_scenario
 from sim.support.errors import UserError
+from sim.support.slicing import finish
 
 BOTH = (0, 1)
 

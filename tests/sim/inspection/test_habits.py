@@ -5,12 +5,13 @@ import json
 import numpy as np
 import pytest
 
-from sim.history.timeline import Timeline, finish
+from sim.history.timeline import Timeline
 from sim.inspection import aliasing, browser, episodes, histories, provenance, routes, what_if
 from sim.inspection.misjudgements import finding_misjudgements
 from sim.running.headline import of_group
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
+from sim.support.slicing import finish
 from symbiolab import Run, UserError
 from tests.helpers import command, example
 from tests.sim.inspection.corridors import GAMMA, corridor, steered, taught

@@ -3,9 +3,9 @@ import pytest
 
 import symbiolab
 from sim.engine.tables import used_rows
-from sim.history.timeline import finish
 from sim.inspection.rollouts import ChoicePoint
 from sim.inspection.what_if import clearly_best
+from sim.support.slicing import finish
 from symbiolab import Run, UserError
 from tests.sim.inspection.corridors import GAMMA, corridor, steered, taught
 
