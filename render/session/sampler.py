@@ -1,14 +1,15 @@
-"""The sampler trains samples on threads, as the engine leaves the interpreter free."""
+"""The sampler decides which seeds to train next, and trains them in the background."""
 
 import os
-import sys
-import threading
+import traceback
 from collections.abc import Sequence
-from contextlib import suppress
+from concurrent.futures import Future, wait
+from threading import Lock
 from weakref import WeakKeyDictionary
 
 from sim.experiments.samples import Sample
 from sim.scenarios.scenario import Scenario
+from sim.support import pool
 from sim.support.errors import UserError
 
 _MOST_KEPT = 24
@@ -22,41 +23,43 @@ def is_large(scenario: Scenario) -> bool:
 
 class Sampler:
     def __init__(self) -> None:
-        self._kept: list[Sample] = []  # the last asked for comes last
+        self._kept: list[Sample] = []  # The most recently used is last.
         self._wanted: WeakKeyDictionary[object, list[Sample]] = WeakKeyDictionary()
-        self._under_way: set[tuple[Sample, int]] = set()
-        self._threads: list[threading.Thread] = []
-        self._lock = threading.Lock()
+        self._training: dict[tuple[Sample, int], Future[None]] = {}  # by sample and seed
+        self._threads = 1  # how many seeds may train at once
+        self._lock = Lock()
 
     @property
     def busy(self) -> bool:
-        return bool(self._threads)
+        with self._lock:
+            return bool(self._training)
 
     def sample_of(self, set_up: Scenario) -> Sample:
-        """Return a set-up's sample, with whatever runs it has from before."""
+        """Return the sample of a set-up, with any runs that were trained for it before."""
         known = (each for each in self._kept if each.scenario == set_up)
         sample = next(known, None) or Sample(set_up, set_up.episodes)
         self._kept = [*(each for each in self._kept[-_MOST_KEPT:] if each is not sample), sample]
         return sample
 
     def want(self, asker: object, samples: Sequence[Sample], *, waiting: bool = False) -> None:
-        """Work on these in place of those that `asker` wanted before.
+        """Train these samples in place of the samples that `asker` wanted before.
 
-        One core is left for the frames, unless they are `waiting` for the samples.
+        One core is left free for drawing, unless the caller is `waiting` for the samples.
         """
+        cores = os.cpu_count() or 1
         with self._lock:
             self._wanted[asker] = list(samples)
-            unfinished = self._unfinished()
-            large = any(is_large(each.scenario) for each in unfinished)
-            spare_cores = max((os.cpu_count() or 1) - (not waiting), 1)
-            count = 1 if large else min(spare_cores, _MOST_THREADS)
-            while len(self._threads) < min(count, len(self._jobs())):
-                self._threads.append(threading.Thread(target=self._work, daemon=True))
-                self._threads[-1].start()
+            self._threads = min(cores if waiting else max(cores - 1, 1), _MOST_THREADS)
+            self._start_seeds()
 
     def wait(self, seconds: float | None = None) -> None:
-        for thread in self._threads[:]:
-            thread.join(seconds)
+        """Wait until nothing is training, or give the seeds in training this long to finish."""
+        while True:
+            with self._lock:
+                training = list(self._training.values())
+            wait(training, seconds)
+            if seconds is not None or not training:
+                return
 
     def close(self) -> None:
         with self._lock:
@@ -67,34 +70,21 @@ class Sampler:
         wanted = (each for samples in self._wanted.values() for each in samples)
         return [each for each in dict.fromkeys(wanted) if not (each.done or each.error)]
 
-    def _jobs(self) -> list[tuple[Sample, int]]:
-        """Return the runs that nobody has begun, so that all samples fill at one pace."""
-        jobs = [
+    def _start_seeds(self) -> None:
+        """Give each free thread a seed, so that all samples fill at the same pace."""
+        samples = self._unfinished()
+        threads = 1 if any(is_large(each.scenario) for each in samples) else self._threads
+        untrained = [
             (place, sample, seed)
-            for sample in self._unfinished()
+            for sample in samples
             for finished in [{run.seed for run in sample.runs}]
             for place, seed in enumerate(sample.seeds)
-            if seed not in finished and (sample, seed) not in self._under_way
+            if seed not in finished and (sample, seed) not in self._training
         ]
-        return [(sample, seed) for _, sample, seed in sorted(jobs, key=lambda job: job[0])]
-
-    def _work(self) -> None:
-        if sys.platform == "linux":  # where a thread has a priority of its own
-            with suppress(OSError):
-                os.setpriority(os.PRIO_PROCESS, threading.get_native_id(), 10)
-        while job := self._take_job():
-            try:
-                self._train(*job)
-            finally:
-                self._under_way.discard(job)
-
-    def _take_job(self) -> tuple[Sample, int] | None:
-        with self._lock:
-            if jobs := self._jobs():
-                self._under_way.add(jobs[0])
-                return jobs[0]
-            self._threads.remove(threading.current_thread())
-            return None
+        for _, sample, seed in sorted(untrained, key=lambda each: each[0]):
+            if len(self._training) >= threads:
+                break
+            self._training[sample, seed] = pool.submit(self._train, sample, seed, low_priority=True)
 
     def _train(self, sample: Sample, seed: int) -> None:
         def wanted() -> bool:
@@ -103,5 +93,10 @@ class Sampler:
 
         try:
             sample.train(seed, wanted)
-        except (UserError, MemoryError) as error:
+        except Exception as error:
             sample.error = f"Seed {seed} failed: {str(error) or 'there is too little memory.'}"
+            if not isinstance(error, UserError | MemoryError):
+                traceback.print_exc()  # This is a fault of ours, so keep the details.
+        with self._lock:
+            del self._training[sample, seed]
+            self._start_seeds()

@@ -1,10 +1,7 @@
 """Where runs are trained: in this process, on this machine's cores, or on a Dask cluster."""
 
 import logging
-import os
-import signal
 import time
-import warnings
 from collections.abc import Callable, Generator, Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError
 from contextlib import closing, contextmanager
@@ -12,15 +9,13 @@ from functools import partial
 from importlib import import_module
 from typing import Any, NamedTuple
 
-import joblib
-
 from sim.experiments.design import Course
 from sim.experiments.runs import Failure, RunRecord, train_run, version
 from sim.experiments.timing import Batch, expected_seconds
 from sim.scenarios.scenario import Scenario
 from sim.storage.compatibility import rules_in_play
+from sim.support import pool
 from sim.support.errors import UserError, quoted
-from sim.support.parent import end_with
 
 _LOCKED_SECONDS_PER_RUN = 0.003  # spent in Python, holding the GIL
 _PROCESS_START_SECONDS = 1.5
@@ -76,7 +71,7 @@ class Workers(NamedTuple):
 def open_workers(jobs: int | None = None, cluster: str | None = None) -> Iterator[Workers]:
     """Yield all cores, `jobs` of them, or the Dask cluster whose scheduler is at `cluster`."""
     if cluster is None:
-        cores = joblib.cpu_count()
+        cores = pool.core_count()
         yield Workers(min(jobs or cores, cores * _MOST_PER_CORE))
         return
     if jobs is not None:
@@ -138,20 +133,14 @@ def _finish_here(batches: Sequence[Batch], report: Callable[[float], None]) -> F
 
 
 def _finish_on_cores(batches: Sequence[Batch], count: int) -> Finished:
-    start = f"{_IMPORT}; {__name__}.{_serve.__name__}({os.getpid()})"
-    backend = {"backend": "loky", "initializer": exec, "initargs": (start, {})}
-    if _threads_will_do(batches, count):
-        backend = {"backend": "threading"}
-    calls = (joblib.delayed(_train_batch)(*order) for order in _orders(batches))
-    with joblib.parallel_config(**backend), warnings.catch_warnings():
-        warnings.filterwarnings("ignore", ".*tasks.* (cancelled|not used)")
-        try:
-            yield from joblib.Parallel(count, batch_size=1, return_as="generator_unordered")(calls)
-        except BrokenExecutor:
-            raise UserError(
-                "a worker was lost, perhaps for lack of memory. "
-                "Run the command again, with fewer --jobs if it keeps happening."
-            ) from None
+    share = pool.on_threads if _threads_will_do(batches, count) else pool.on_processes
+    try:
+        yield from share([partial(_train_batch, *order) for order in _orders(batches)], count)
+    except BrokenExecutor:
+        raise UserError(
+            "a worker was lost, perhaps for lack of memory. "
+            "Run the command again, with fewer --jobs if it keeps happening."
+        ) from None
 
 
 def _threads_will_do(batches: Sequence[Batch], count: int) -> bool:
@@ -237,9 +226,3 @@ def _train(
 
 def _build(scenario: Scenario) -> str:
     return f"{version()} (rules {rules_in_play(scenario)})"
-
-
-def _serve(parent: int) -> None:
-    """Leave Ctrl+C to the parent, which stops its workers, and do not outlive a killed one."""
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    end_with(parent)

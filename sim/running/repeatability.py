@@ -1,13 +1,10 @@
-"""Checks by its behaviour that users' code gives the same run from the same state."""
+"""This module checks, by playing it, that a user's code gives the same run from the same state."""
 
 import hashlib
 import os
 import pickle
-import subprocess
 import sys
 from collections.abc import Collection, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from functools import partial
 
 from sim.compiling import cache
@@ -21,26 +18,29 @@ from sim.running.safety_net import DisagreementError, rehearsal
 from sim.running.state import State
 from sim.running.stepper import Stepper
 from sim.running.wiring import Use, uses
+from sim.support import pool
 from sim.support.errors import UserError
 from sim.support.waiting import waited
 
 _STEPS = 250
-_MOST_STEPS_IN_AN_EPISODE = 100  # so that the stretch has the end of one
-_HASH_SEEDS = range(1, 6)  # two strings come in the same order under all of these once in 16 times
-_HASHING = "set", "frozenset", "hash", "keys"
+_MOST_STEPS_IN_AN_EPISODE = 100  # so that the trial includes the end of an episode
+_HASH_SEEDS = range(1, 6)  # Two strings keep their order under all of these only 1 time in 16.
+_NAMES_THAT_HASH = "set", "frozenset", "hash", "keys"
 _OTHER_PROCESS_SECONDS = 120
-_IN_OTHER_PROCESS = f"import symbiolab, {__name__}; {__name__}.print_stretch()"
 
 
 def check_repeatable(state: State, in_play: Sequence[Use], plain: Collection[str]) -> None:
-    """Play one stretch twice on copies, when some code is first used in a world."""
-    mark = type(state.world)
+    """Raise if two trials from the same state differ. Each class is checked once for each world.
+
+    `plain` names the classes that run in plain Python.
+    """
+    world_class = type(state.world)
     plugins = {use.plugin for use in in_play if not use.plugin.built_in}
-    new = [plugin for plugin in plugins if mark not in plugin.discoveries.repeatable_in]
+    new = [plugin for plugin in plugins if world_class not in plugin.discoveries.repeatable_in]
     if not new:
         return
-    first = _stretch(state, plain)
-    if first != _stretch(state, plain):
+    first = _trial(state, plain)
+    if first != _trial(state, plain):
         raise UserError(
             f"{' or '.join(sorted(plugin.name for plugin in new))} gave two different runs from "
             "the same state. It keeps something outside the simulation, as in a module's dict, or "
@@ -48,7 +48,7 @@ def check_repeatable(state: State, in_play: Sequence[Use], plain: Collection[str
             "side_tables, and draw with uniform(), below() or pick()."
         )
     # Agents sense afresh after an edit, and when a saved run is opened.
-    if any(each.kind == "world" for each in new) and first != _stretch(state, plain, afresh=True):
+    if any(each.kind == "world" for each in new) and first != _trial(state, plain, afresh=True):
         raise UserError(
             f"{state.world.name} goes another way if its agents sense twice. `sense` must only set "
             "senses and forbid actions: draw by chance, pay and change fields in `act` or `reset`. "
@@ -57,10 +57,14 @@ def check_repeatable(state: State, in_play: Sequence[Use], plain: Collection[str
     for plugin in new:
         if plugin.name in plain or plugin.runs_plain:
             _check_hashing(plugin, state, plain)
-        plugin.discoveries.repeatable_in.add(mark)
+        plugin.discoveries.repeatable_in.add(world_class)
 
 
-def _stretch(original: State, plain: Collection[str], *, afresh: bool = False) -> list[object]:
+def _trial(original: State, plain: Collection[str], *, afresh: bool = False) -> list[object]:
+    """Play some steps on a copy, and return all that happened.
+
+    With `afresh`, the agents sense again before every step.
+    """
     state, seen = original.copy(), list[object]()
     world = state.world
     world.setting_max_steps = min(world.setting_max_steps, _MOST_STEPS_IN_AN_EPISODE)
@@ -73,17 +77,17 @@ def _stretch(original: State, plain: Collection[str], *, afresh: bool = False) -
                 stepper.advance(world.step + 1, sys.maxsize, NO_WATCHES)
                 seen.append((state.agents.data.tobytes(), state.turns["updates"].tobytes()))
     except UserError as error:
-        # For a mistake, the run itself will fail in its own time.
+        # A mistake in the user's code is reported when the real run reaches it.
         if isinstance(error, DisagreementError) or not is_mistake(error):
             raise
     return [*seen, digest(state)]
 
 
 def _check_hashing(plugin: AnyPlugin, state: State, plain: Collection[str]) -> None:
-    """Each process hashes text in its own way. So code with sets is tried in several, once."""
+    """Try code that uses sets in several processes, as each process hashes text differently."""
     steps = [step for each in users_functions(plugin.code) for step in instructions(each.__code__)]
     if not (
-        any(each.opname == "BUILD_SET" or each.argval in _HASHING for each in steps)
+        any(each.opname == "BUILD_SET" or each.argval in _NAMES_THAT_HASH for each in steps)
         or any(isinstance(each, set | frozenset) for each in reachable(plugin.code))
     ):
         return
@@ -91,7 +95,7 @@ def _check_hashing(plugin: AnyPlugin, state: State, plain: Collection[str]) -> N
         f"{Constants(plugin.code).meaning} {state.world.name}".encode()
     ).hexdigest()
     if (alike := cache.load(key)) is None:
-        alike = len(waited(partial(_stretches_elsewhere, state, plain), "Checking your code…")) < 2
+        alike = len(waited(partial(_hashes_elsewhere, state, plain), "Checking your code…")) < 2
         cache.store(key, alike)
     if not alike:
         raise UserError(
@@ -100,33 +104,22 @@ def _check_hashing(plugin: AnyPlugin, state: State, plain: Collection[str]) -> N
         )
 
 
-def _stretches_elsewhere(state: State, plain: Collection[str]) -> set[bytes]:
-    """Return what the stretch comes to in other processes. One that cannot play it has no say."""
-    import joblib
+def _hashes_elsewhere(state: State, plain: Collection[str]) -> set[str]:
+    """Return the different hashes that the trial has in other processes."""
 
-    try:
-        given = pickle.dumps(joblib.wrap_non_picklable_objects((state, plain), keep_wrapper=False))
-    except (pickle.PicklingError, TypeError):
-        return set()
+    def play(hash_seed: int) -> str | None:
+        variables = {"PYTHONHASHSEED": str(hash_seed), "PYTHONPATH": os.pathsep.join(sys.path)}
+        try:
+            with pool.in_new_process(
+                _hash_of_trial, pool.portable(state), plain, environment=variables
+            ) as answer:
+                return answer.result(_OTHER_PROCESS_SECONDS)
+        except (OSError, pickle.PicklingError, TypeError):
+            return None  # A process that cannot play the trial proves nothing.
 
-    def play(seed: int) -> bytes:
-        variables = {"PYTHONHASHSEED": str(seed), "PYTHONPATH": os.pathsep.join(sys.path)}
-        with suppress(OSError, subprocess.SubprocessError):
-            return subprocess.run(
-                [sys.executable, "-c", _IN_OTHER_PROCESS],
-                input=given,
-                env=os.environ | variables,
-                capture_output=True,
-                check=True,
-                timeout=_OTHER_PROCESS_SECONDS,
-            ).stdout.split()[-1]
-        return b""
-
-    with ThreadPoolExecutor(joblib.cpu_count()) as pool:
-        return set(pool.map(play, _HASH_SEEDS)) - {b""}
+    calls = [partial(play, seed) for seed in _HASH_SEEDS]
+    return {each for each in pool.on_threads(calls, pool.core_count()) if each}
 
 
-def print_stretch() -> None:
-    """Play the stretch that another process has sent, and print a hash of it."""
-    stretch = _stretch(*pickle.load(sys.stdin.buffer))
-    print(f"\n{hashlib.sha256(repr(stretch).encode()).hexdigest()}")
+def _hash_of_trial(state: State, plain: Collection[str]) -> str:
+    return hashlib.sha256(repr(_trial(state, plain)).encode()).hexdigest()

@@ -10,8 +10,8 @@ if sys.platform == "win32":
     import _winapi
 
     def _wait_for(parent: int) -> None:
-        # Windows goes on naming a dead parent. Waiting for the end of standard input is no good
-        # either: some libraries cannot load while a thread is reading it.
+        # On Windows, getppid() still names the parent after it has died. We cannot wait for the
+        # end of standard input either, as some libraries cannot load while a thread reads it.
         with suppress(OSError):  # It has ended already.
             handle = _winapi.OpenProcess(_winapi.SYNCHRONIZE, False, parent)
             _winapi.WaitForSingleObject(handle, _winapi.INFINITE)
