@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.engine.curves import Floats
-from sim.experiments.measures import limits_of
-from sim.experiments.statistics import Estimate, difference, estimate
+from sim.experiments.analysis.measures import limits_of
+from sim.experiments.analysis.statistics import Estimate, difference, estimate
 from sim.scenarios.reading import load_scenario
 from symbiolab import Results, sweep
 

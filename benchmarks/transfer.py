@@ -5,10 +5,11 @@ from collections.abc import Iterable, Sequence
 
 import numpy as np
 
-from sim.experiments.measures import COUNT, Measure
-from sim.experiments.statistics import estimate
+from sim.experiments.analysis.measures import COUNT
+from sim.experiments.analysis.statistics import estimate
 from sim.plugins.built_in import LEARNERS
 from sim.scenarios.random_maps import random_scenario
+from sim.worlds.declarations import Measure
 from symbiolab import Run, evaluate
 from symbiolab.building import ScenarioLike
 

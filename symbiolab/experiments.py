@@ -10,18 +10,13 @@ from typing import Any, TypeAlias, TypedDict, Unpack
 
 import numpy as np
 
-from sim.experiments.design import (
-    USUAL_EVALUATION,
-    USUAL_HOURS,
-    USUAL_SEEDS,
-    seed_range,
-)
-from sim.experiments.evaluation import Evaluation
-from sim.experiments.execution import Listener, Options, execute
-from sim.experiments.factors import Factor
-from sim.experiments.findings import Plan
-from sim.experiments.sweep import Sweep, scenarios_to_sweep, varies_scenario
-from sim.experiments.tournament import Tournament
+from sim.experiments.design.conditions import USUAL_EVALUATION, USUAL_HOURS, USUAL_SEEDS, seed_range
+from sim.experiments.design.factors import Factor
+from sim.experiments.execution.runner import Listener, Options, execute
+from sim.experiments.kinds.evaluation import Evaluation
+from sim.experiments.kinds.sweep import Sweep, scenarios_to_sweep, varies_scenario
+from sim.experiments.kinds.tournament import Tournament
+from sim.experiments.report.contents import ExperimentPlan
 from sim.plugins.plugin import NOTICES
 from sim.scenarios.idle import idle_notices
 from sim.scenarios.scenario import Scenario
@@ -76,7 +71,7 @@ def sweep(
     command, and the rest as for `Run`.
     """
 
-    def plan() -> Plan:
+    def plan() -> ExperimentPlan:
         if not (isinstance(vary, Mapping) and vary):
             raise UserError('vary must map names to values, as in {"alpha": [0.1, 0.3]}.')
         varied = {str(name): varied_values(name, values) for name, values in vary.items()}
@@ -124,7 +119,7 @@ def tournament(
     they are Mabu's six strategies. The results add `payoffs`, `equilibria` and `pareto_front`.
     """
 
-    def plan() -> Plan:
+    def plan() -> ExperimentPlan:
         field, adapting = building.listed("strategy", strategies)
         names, loaded = building.listed("learner", learners)
         code = [*building.code_in([("world", world)]), *adapting, *loaded]
@@ -161,7 +156,7 @@ def evaluate(
     of your own that a file needs.
     """
 
-    def plan() -> Plan:
+    def plan() -> ExperimentPlan:
         listed = [run for each in runs for run in building.one_or_several(each)]
         code = building.code_in([("learner", learner), ("strategy", strategy), ("world", world)])
         teams = teams_of(listed, on, code, settings or {})
@@ -172,7 +167,10 @@ def evaluate(
 
 
 def _run(
-    called: Callable[..., Results], plan: Callable[[], Plan], running: Running, source: object
+    called: Callable[..., Results],
+    plan: Callable[[], ExperimentPlan],
+    running: Running,
+    source: object,
 ) -> Results:
     own = [name for name in signature(called).parameters if name not in ("runs", "running")]
     for name in running.keys() - Running.__annotations__:

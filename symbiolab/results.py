@@ -5,12 +5,12 @@ from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sim.experiments import exports
-from sim.experiments.design import Comparison, Condition
-from sim.experiments.execution import Finished
-from sim.experiments.exports import Row
-from sim.experiments.measures import main_measure, measures_of
-from sim.experiments.statistics import Estimate
+from sim.experiments.analysis.measures import main_measure, measures_of
+from sim.experiments.analysis.statistics import Estimate
+from sim.experiments.design.conditions import Condition, Contrast
+from sim.experiments.execution.runner import Finished
+from sim.experiments.report import exports
+from sim.experiments.report.exports import Row
 from sim.support.errors import UserError, known_name, quoted
 from symbiolab.varying import plain_value
 
@@ -63,7 +63,7 @@ class Results:
 
         A condition is given by its name, or by a dict such as {"learner": "q"}.
         """
-        pair = Comparison(self._find(condition), self._find(baseline))
+        pair = Contrast(self._find(condition), self._find(baseline))
         ours, theirs = (measures_of(each.scenario) for each in pair)
         usual = self._finished.findings.data.get(
             "measure", main_measure(pair.baseline.scenario).name
@@ -73,8 +73,8 @@ class Results:
 
     def figure(self, name: str | None = None) -> "Figure":
         """Return one of the report's figures, or its first, to change or to save."""
-        from sim.experiments.report import figure_of
-        from sim.experiments.set_up_section import set_up_section
+        from sim.experiments.report.set_up_section import set_up_section
+        from sim.experiments.report.writing import figure_of
 
         set_up = set_up_section(self._results.experiment)
         pictures = {
@@ -110,7 +110,7 @@ class Results:
         return findings_text(self._finished.findings)
 
     def _repr_html_(self) -> str:
-        from sim.experiments.report import notebook_html
+        from sim.experiments.report.writing import notebook_html
 
         return notebook_html(self._finished.findings)
 

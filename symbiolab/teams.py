@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 
-from sim.experiments.evaluation import Team, home_of
+from sim.experiments.kinds.evaluation import TrainedAgents, home_of
 from sim.plugins.plugin import NOTICES, AnyPlugin
 from sim.running.warm_starts import started_from
 from sim.scenarios.scenario import Scenario
@@ -18,7 +18,7 @@ def teams_of(
     on: ScenarioLike | None,
     code: Iterable[AnyPlugin],
     settings: Iterable[str] | Mapping[str, object],
-) -> list[Team]:
+) -> list[TrainedAgents]:
     """Open the runs one at a time, and keep only what their agents have learned."""
     if not runs:
         raise UserError("there is nothing to evaluate. Give one run or more.")
@@ -44,7 +44,7 @@ def teams_of(
                 )
             started = started_from(stage, simulation, range(len(stage.agents)), source)
         with within("--set"):
-            teams.append(Team(source, changed := started.with_assignments(settings)))
+            teams.append(TrainedAgents(source, changed := started.with_assignments(settings)))
         for name in _WHOLE_RUN:
             if number == 1 and changed.value(name) != started.value(name):
                 NOTICES.warning("The setting %s has no effect: --episodes gives the length.", name)

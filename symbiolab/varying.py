@@ -5,9 +5,9 @@ from typing import Any
 
 import numpy as np
 
-from sim.experiments.design import show_value
-from sim.experiments.factors import kind_of_code
-from sim.experiments.sweep import varies_scenario
+from sim.experiments.design.conditions import show_value
+from sim.experiments.design.factors import kind_of_code
+from sim.experiments.kinds.sweep import varies_scenario
 from sim.plugins.plugin import AnyPlugin
 from sim.scenarios.scenario import Scenario
 from sim.strategies.weights import matrix_text

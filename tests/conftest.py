@@ -39,7 +39,9 @@ def steady_snapshots(monkeypatch):
 def worker_processes(monkeypatch):
     """Have even a tiny experiment go to other processes, and check that one did."""
     asked = []
-    monkeypatch.setattr("sim.experiments.workload._BATCH_SECONDS", 0)
-    monkeypatch.setattr("sim.experiments.workers._threads_will_do", lambda *_: asked.append(1))
+    monkeypatch.setattr("sim.experiments.execution.workload._BATCH_SECONDS", 0)
+    monkeypatch.setattr(
+        "sim.experiments.execution.workers._threads_will_do", lambda *_: asked.append(1)
+    )
     yield
     assert asked

@@ -1,1 +1,16 @@
-"""Many runs, and the statistics behind them."""
+"""An experiment trains many seeds, and reports what they show.
+
+Each part imports only the parts below it. To follow a whole command, read `execution/runner.py`.
+
+- `kinds/` has the experiments that users ask for: train, sweep, tournament, evaluate, reproduce.
+- `execution/` trains the runs that are missing, on threads, on processes or on a cluster.
+- `report/` turns results into tables, figures and files.
+- `store.py` keeps finished runs on disk, and `samples.py` trains the seeds that the window shows.
+- `analysis/` measures each run, and estimates means and differences over seeds.
+- `design/` says which runs an experiment consists of.
+"""
+
+# ruff: noqa
+# fmt: off
+from sim.experiments.execution import workers as workers  # SHIM
+from sim.experiments.execution import workload as workload  # SHIM

@@ -8,8 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.engine.curves import Measures
-from sim.experiments.measures import limits_of
-from sim.experiments.statistics import Estimate, difference
+from sim.experiments.analysis.measures import limits_of
+from sim.experiments.analysis.statistics import Estimate, difference
 from sim.history.playhead import Log
 from sim.running.edits import MomentaryEdit, Reseed, apply_edit
 from sim.running.headline import latest_result

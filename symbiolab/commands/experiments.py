@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated, Any
 
 import typer
 
-from sim.experiments.design import USUAL_EVALUATION, USUAL_HOURS, USUAL_SEEDS, seed_range
+from sim.experiments.design.conditions import USUAL_EVALUATION, USUAL_HOURS, USUAL_SEEDS, seed_range
 from sim.plugins.loading import load_listed, names_code
 from sim.plugins.plugin import AnyPlugin
 from sim.support.errors import UserError, within
@@ -16,7 +16,7 @@ from symbiolab.commands.output import warn
 from symbiolab.commands.random_map import random_map
 
 if TYPE_CHECKING:
-    from sim.experiments.findings import Plan
+    from sim.experiments.report.contents import ExperimentPlan
     from sim.scenarios.scenario import Scenario
 
 
@@ -91,7 +91,7 @@ def train(
         if cluster is not None:
             warn("--cluster has no effect: with --save, the run is trained on this machine.")
             cluster = None
-    from sim.experiments.training import Training
+    from sim.experiments.kinds.training import Training
 
     plan = Training(scenario, seed_range(seed or 0, seeds), changes or ())
     _run(plan, json, out, jobs, cluster, max_hours, force, source, save)
@@ -116,7 +116,7 @@ def reproduce(
     """Run both papers' experiments, beside their figures. With --out, test their claims further."""
     if maps and not out:
         raise UserError("--maps: only the full report uses random maps. Add --out DIR.")
-    from sim.experiments.reproduction import Reproduction
+    from sim.experiments.kinds.reproduction import Reproduction
 
     plan = Reproduction(
         full=out is not None, first_seed=seed or 0, seeds=seeds, episodes=episodes, maps=maps
@@ -157,7 +157,7 @@ def sweep(
     force: options.Force = False,
 ) -> None:
     """Train every combination of the varied values, over many seeds."""
-    from sim.experiments.sweep import Sweep, scenarios_to_sweep, varies_scenario
+    from sim.experiments.kinds.sweep import Sweep, scenarios_to_sweep, varies_scenario
 
     given = options.SetUp(world, learner, strategy, _with_episodes(assignments, episodes), starts)
     inputs: list[Any] = []
@@ -218,7 +218,7 @@ def tournament(
         fields.append([] if field is None else names.split(","))
     if learners is not None and learner is not None:
         warn("--learner has no effect: it is overridden by --learners.")
-    from sim.experiments.tournament import Tournament
+    from sim.experiments.kinds.tournament import Tournament
 
     plan = Tournament(scenario, seed_range(seed or 0, seeds), *fields)
     _run(plan, json, out, jobs, cluster, max_hours, force, source)
@@ -252,7 +252,7 @@ def evaluate(
     force: options.Force = False,
 ) -> None:
     """Play trained agents without learning, on any map, and with agents of other runs."""
-    from sim.experiments.evaluation import Evaluation
+    from sim.experiments.kinds.evaluation import Evaluation
     from symbiolab.teams import teams_of
 
     named = {"world": world, "learner": learner, "strategy": strategy}
@@ -271,8 +271,8 @@ def evaluate(
     _run(plan, json, out, jobs, cluster, max_hours, force)
 
 
-def _run(plan: "Plan", json: bool, *how: Any) -> None:
-    from sim.experiments.execution import Options
+def _run(plan: "ExperimentPlan", json: bool, *how: Any) -> None:
+    from sim.experiments.execution.runner import Options
     from symbiolab.commands.runner import run_experiment
 
     run_experiment(plan, Options(*how), json)

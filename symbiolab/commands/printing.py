@@ -4,7 +4,7 @@ import io
 from collections.abc import Collection
 from typing import TYPE_CHECKING, Any
 
-from sim.experiments.findings import Findings, Judgement, ResultTable, Section
+from sim.experiments.report.contents import Judgement, Report, ResultTable, Section
 
 if TYPE_CHECKING:
     from rich.console import Console
@@ -13,7 +13,7 @@ _TEXT_WIDTH = 100
 _VERDICT_STYLES = {"holds": "bold green", "does not hold": "bold red"}
 
 
-def findings_text(findings: Findings) -> str:
+def findings_text(findings: Report) -> str:
     from rich.console import Console
 
     plain: dict[str, Any] = dict.fromkeys(("markup", "highlight", "emoji", "force_jupyter"), False)
@@ -21,7 +21,7 @@ def findings_text(findings: Findings) -> str:
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines()).rstrip()
 
 
-def print_findings(screen: "Console", findings: Findings, but: Collection[str] = ()) -> None:
+def print_findings(screen: "Console", findings: Report, but: Collection[str] = ()) -> None:
     """Print all sections `but` those with these titles, which have been printed."""
     screen.print("\n" * bool(but) + _printable(findings.title), style="bold")
     for section in findings.sections:

@@ -3,15 +3,15 @@
 import sys
 from pathlib import Path
 
-from sim.experiments.execution import Listener, Options, execute
-from sim.experiments.findings import Plan, Section
+from sim.experiments.execution.runner import Listener, Options, execute
+from sim.experiments.report.contents import ExperimentPlan, Section
 from sim.experiments.store import REPORT
 from sim.support.errors import UserError
 from symbiolab.commands.output import NOTICES, console, notify, print_json, progress_bar, warn
 from symbiolab.commands.printing import print_findings, print_section
 
 
-def run_experiment(plan: Plan, options: Options, json: bool) -> None:
+def run_experiment(plan: ExperimentPlan, options: Options, json: bool) -> None:
     shown: list[str] = []
 
     def preview(section: Section) -> None:

@@ -1,6 +1,6 @@
 import numpy as np
 
-from sim.experiments.games import Game
+from sim.experiments.analysis.games import Game
 
 DILEMMA = [[(3, 3), (0, 5)], [(5, 0), (1, 1)]]
 

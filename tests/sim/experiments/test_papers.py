@@ -5,9 +5,9 @@ import math
 import numpy as np
 import pytest
 
-from sim.experiments import claims, papers
-from sim.experiments.runs import train_run
-from sim.experiments.statistics import Estimate
+from sim.experiments.analysis.records import train_run
+from sim.experiments.analysis.statistics import Estimate
+from sim.experiments.kinds import claims, papers
 from sim.scenarios.reading import load_scenario
 
 DEVIATIONS = 3.5  # a faithful engine strays further in one comparison of 2,000

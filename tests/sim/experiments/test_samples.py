@@ -3,10 +3,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from sim.experiments.runs import train_run
+from sim.experiments.analysis.records import train_run
 from sim.experiments.samples import Sample, SeedRun
 from sim.history.set_ups import branch_of, names_of
-from sim.history.timeline import Timeline, finish
+from sim.history.timeline import Timeline
 from sim.running.edits import ChangeSetting, Reseed, SetStrategy, Steer, SwapLearner
 from sim.running.map_edit import ChangeMap
 from sim.running.simulation import Simulation
@@ -14,6 +14,7 @@ from sim.running.transfer import current_scenario
 from sim.scenarios.reading import load_scenario
 from sim.storage.run_file import open_run, save_run
 from sim.support.errors import UserError
+from sim.support.slicing import finish
 from sim.worlds.maps import Map
 
 BOTH = 0, 1

@@ -5,8 +5,8 @@ import pytest
 from scipy import stats
 
 import symbiolab
-from sim.experiments.measures import COUNT, SHARE, UNLIMITED, limits_of, main_measure
-from sim.experiments.statistics import band, difference, estimate
+from sim.experiments.analysis.measures import COUNT, SHARE, UNLIMITED, limits_of, main_measure
+from sim.experiments.analysis.statistics import band, difference, estimate
 from sim.scenarios.reading import load_scenario
 from tests.helpers import example
 

@@ -1,6 +1,6 @@
 import pytest
 
-from sim.experiments.sweep import Sweep
+from sim.experiments.kinds.sweep import Sweep
 from sim.scenarios.reading import load_scenario
 from sim.support.errors import UserError
 

@@ -5,7 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from sim.experiments import timing
+from sim.experiments.execution import timing
 from sim.running.simulation import Simulation
 from sim.scenarios.random_maps import random_scenario
 from sim.scenarios.writing import save_scenario
@@ -30,7 +30,11 @@ def clock(monkeypatch):
 
     monkeypatch.setattr(Simulation, "advance", counted)
     fake = SimpleNamespace(process_time=read, perf_counter=read, monotonic=read)
-    for module in "sim.experiments.timing", "sim.experiments.workers", "sim.experiments.execution":
+    for module in (
+        "sim.experiments.execution.timing",
+        "sim.experiments.execution.workers",
+        "sim.experiments.execution.runner",
+    ):
         monkeypatch.setattr(f"{module}.time", fake)
     return read
 

@@ -1,13 +1,13 @@
 import pytest
 
-from sim.experiments import report
 from sim.experiments.figures import STYLE
+from sim.experiments.report import writing as report
 
 
 @pytest.fixture
 def no_figures(monkeypatch):
     """Drawing takes most of a small report's time."""
-    monkeypatch.setattr("sim.experiments.report._render", lambda _: {"svg": b""})
+    monkeypatch.setattr("sim.experiments.report.writing._render", lambda _: {"svg": b""})
 
 
 @pytest.fixture(autouse=True)

@@ -2,7 +2,7 @@
 
 import pytest
 
-from sim.experiments.sweep import Sweep
+from sim.experiments.kinds.sweep import Sweep
 from sim.scenarios.long_paths import advice_on_cut_episodes
 from sim.scenarios.reading import load_scenario
 from tests.helpers import command, scenario

@@ -7,8 +7,8 @@ import pandas as pd
 import pytest
 
 import symbiolab
+from sim.experiments.analysis.statistics import estimate
 from sim.experiments.samples import Sample
-from sim.experiments.statistics import estimate
 from sim.scenarios.reading import load_scenario
 from symbiolab import Run, UserError, sweep, tournament
 from tests.helpers import ROOT, command, process, shell_words

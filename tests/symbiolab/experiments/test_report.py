@@ -6,8 +6,8 @@ import pytest
 import tomlkit
 from PIL import Image
 
-from sim.experiments.exports import as_cell
-from sim.experiments.reopening import shell_line
+from sim.experiments.report.exports import as_cell
+from sim.experiments.report.reopening import shell_line
 from tests.helpers import command
 from tests.symbiolab.experiments.helpers import digest_opened_by, rows
 

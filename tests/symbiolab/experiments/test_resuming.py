@@ -6,7 +6,9 @@ from pathlib import Path
 
 import pytest
 
-from sim.experiments import runs, store, workers, workload
+from sim.experiments import store
+from sim.experiments.analysis import records as runs
+from sim.experiments.execution import workers, workload
 from tests.helpers import command
 from tests.symbiolab.experiments.helpers import query, rows
 

@@ -9,8 +9,8 @@ import sys
 import psutil
 import pytest
 
-from sim.experiments import workers, workload
-from sim.experiments.design import Course
+from sim.experiments.design.conditions import Schedule
+from sim.experiments.execution import workers, workload
 from sim.scenarios.reading import load_scenario
 from sim.support.errors import UserError
 from tests.helpers import ROOT, command, process, survivors
@@ -123,7 +123,7 @@ def test_workers_end_with_a_parent_that_is_killed(tmp_path):
 
 def test_a_worker_of_another_version_is_refused():
     with pytest.raises(UserError, match="Install the same on all"):
-        workers._train_batch(0, load_scenario("goals"), Course(), [0], "0.0.1 (rules 0)")
+        workers._train_batch(0, load_scenario("goals"), Schedule(), [0], "0.0.1 (rules 0)")
 
 
 @pytest.fixture

@@ -6,12 +6,12 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.engine.curves import Floats
-from sim.experiments.design import Comparison, Condition
-from sim.experiments.findings import Judgement
-from sim.experiments.measures import measures_of
-from sim.experiments.papers import Beats, MapStudy, Method, Reaches, Study
-from sim.experiments.results import Results
-from sim.experiments.statistics import Estimate, estimate
+from sim.experiments.analysis.measures import measures_of
+from sim.experiments.analysis.results import ResultSet
+from sim.experiments.analysis.statistics import Estimate, estimate
+from sim.experiments.design.conditions import Condition, Contrast
+from sim.experiments.kinds.papers import Beats, MapStudy, PaperMethod, PaperStudy, Reaches
+from sim.experiments.report.contents import Judgement
 
 HOLDS, ON_THIS_MAP, ON_SOME_MAPS = "holds", "holds on this map", "holds only on some maps"
 FAILS, UNDECIDED = "does not hold", "undecided"
@@ -25,11 +25,11 @@ RULE = (
 
 
 class Evidence(NamedTuple):
-    results: Results
-    rows: Mapping[tuple[Study, Method], Condition]
-    maps: Mapping[tuple[MapStudy, Method], list[Condition]]
+    results: ResultSet
+    rows: Mapping[tuple[PaperStudy, PaperMethod], Condition]
+    maps: Mapping[tuple[MapStudy, PaperMethod], list[Condition]]
 
-    def map_means(self, study: MapStudy, method: Method, measure: str) -> Floats:
+    def map_means(self, study: MapStudy, method: PaperMethod, measure: str) -> Floats:
         conditions = self.maps[study, method]
         return np.array([self.results.values(each, measure).mean() for each in conditions])
 
@@ -76,7 +76,7 @@ def _beats(claim: Beats, evidence: Evidence) -> Judgement:
     for name in claim.measures:
         measure = measures_of(ours.scenario)[name]
         after, before = (evidence.results.values(each, name) for each in (ours, theirs))
-        gains.append(evidence.results.difference(Comparison(ours, theirs), name))
+        gains.append(evidence.results.difference(Contrast(ours, theirs), name))
         relative = not measure.share and before.mean() > 0
         sentences.append(
             f"{_capital(measure.label)}: {measure.show(after.mean())} against "

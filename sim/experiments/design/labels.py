@@ -4,8 +4,13 @@ from collections import defaultdict
 from collections.abc import Mapping, Sequence
 
 from sim.engine.layout import AGENT_NAMES
-from sim.experiments.design import Change, full_settings, show_factors, show_value
-from sim.experiments.factors import SCENARIO, Factor, Slot, deciders, weight_name
+from sim.experiments.design.conditions import (
+    ScheduledChange,
+    full_settings,
+    show_factors,
+    show_value,
+)
+from sim.experiments.design.factors import SCENARIO, Factor, Slot, deciders, weight_name
 from sim.learners.building import learner_settings
 from sim.scenarios.scenario import Scenario
 from sim.support.settings import Value
@@ -52,7 +57,7 @@ def condition_labels(
     return labels
 
 
-def name_brought_changes(label: dict[str, str], changes: Sequence[Change]) -> None:
+def name_brought_changes(label: dict[str, str], changes: Sequence[ScheduledChange]) -> None:
     """Add to a label the changes that no factor shows, such as a strategy that a swap brings."""
     if brought := ", ".join(str(each) for each in changes if each.name not in label):
         name = next((each for each in label if "learner@" in each), next(iter(label)))

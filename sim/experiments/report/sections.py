@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from functools import partial
 
 from sim.experiments import seed_figures
-from sim.experiments.design import Comparison, Condition
-from sim.experiments.findings import RARE_RUNS, Picture, ResultTable, Section
-from sim.experiments.measures import Measure
-from sim.experiments.results import Results
+from sim.experiments.analysis.results import ResultSet
+from sim.experiments.design.conditions import Condition, Contrast
+from sim.experiments.report.contents import RARE_RUNS, Picture, ResultTable, Section
+from sim.worlds.declarations import Measure
 
 DIFFERENCES = (
     "Each is the first condition minus the second, seed by seed, with a 95% interval. "
@@ -15,19 +15,19 @@ DIFFERENCES = (
 )
 
 
-def against_first_values(conditions: Sequence[Condition]) -> tuple[Comparison, ...]:
+def against_first_values(conditions: Sequence[Condition]) -> tuple[Contrast, ...]:
     """Compare each condition with those that have the first value of one of its factors."""
     by_values = {tuple(each.factors.values()): each for each in conditions}
     firsts = next(iter(by_values))
     return tuple(
-        Comparison(condition, by_values[*values[:place], first, *values[place + 1 :]])
+        Contrast(condition, by_values[*values[:place], first, *values[place + 1 :]])
         for place, first in enumerate(firsts)
         for values, condition in by_values.items()
         if values[place] != first
     )
 
 
-def difference_sections(results: Results, measure: Measure) -> list[Section]:
+def difference_sections(results: ResultSet, measure: Measure) -> list[Section]:
     if not (pairs := results.experiment.comparisons):
         return []
     rows = [

@@ -12,8 +12,8 @@ from statistics import fmean
 from typing import NamedTuple
 
 from sim.engine.tables import build_tables, used_rows
-from sim.experiments.design import Condition
-from sim.experiments.measures import measures_of
+from sim.experiments.analysis.measures import measures_of
+from sim.experiments.design.conditions import Condition
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
 

@@ -4,13 +4,13 @@ from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager
 from typing import TYPE_CHECKING
 
-from sim.experiments.design import Experiment
+from sim.experiments.design.conditions import Experiment
+from sim.experiments.execution.timing import Batch
+from sim.experiments.execution.workload import missing_batches
 from sim.experiments.store import StoredRun
-from sim.experiments.timing import Batch
-from sim.experiments.workload import missing_batches
 
 if TYPE_CHECKING:
-    from sim.experiments.workers import BatchResult, Workers
+    from sim.experiments.execution.workers import BatchResult, Workers
 
 
 def stale_keys(

@@ -5,12 +5,12 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
-from sim.experiments.design import Condition, Experiment
+from sim.experiments.design.conditions import Condition, Experiment
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-    from sim.experiments.results import Results
+    from sim.experiments.analysis.results import ResultSet
 
 RARE_RUNS = (
     "They are too narrow if the seeds miss rare, extreme runs, as fewer than 20 often do for a "
@@ -53,7 +53,7 @@ class Section:
 
 
 @dataclass(frozen=True)
-class Findings:
+class Report:
     title: str
     sections: Sequence[Section]
     data: dict[str, Any] = field(default_factory=dict)  # for --json, beside the runs
@@ -68,14 +68,14 @@ class Preview(NamedTuple):
     """A section of the findings that can be shown as soon as some conditions have been run."""
 
     conditions: Sequence[Condition]
-    section: Callable[["Results"], Section]
+    section: Callable[["ResultSet"], Section]
 
 
-class Plan(ABC):
+class ExperimentPlan(ABC):
     """An experiment, with the way to read its results."""
 
     experiment: Experiment
     previews: Sequence[Preview] = ()
 
     @abstractmethod
-    def findings(self, results: "Results") -> Findings: ...
+    def findings(self, results: "ResultSet") -> Report: ...

@@ -9,27 +9,41 @@ from pathlib import Path
 from typing import TypeVar
 
 from sim.experiments import sweep_figures
-from sim.experiments.comparisons import against_first_values, difference_sections
-from sim.experiments.courses import course_of, read_changes, unused_settings
-from sim.experiments.design import (
+from sim.experiments.analysis.measures import main_measure, measures_of
+from sim.experiments.analysis.results import ResultSet
+from sim.experiments.design.conditions import (
     Condition,
-    Course,
     Experiment,
+    Schedule,
     describe_agents,
     show_factors,
     without_spare_code,
 )
-from sim.experiments.factors import SCENARIO, Factor, in_order, override_notices, read_factors
-from sim.experiments.findings import INTERVALS, Findings, Picture, Plan, ResultTable, Section
-from sim.experiments.labels import condition_labels, name_brought_changes
-from sim.experiments.measures import Measure, main_measure, measures_of
-from sim.experiments.results import Results
-from sim.experiments.training import describe_runs, describe_seeds
-from sim.experiments.workload import check_size
+from sim.experiments.design.factors import (
+    SCENARIO,
+    Factor,
+    in_order,
+    override_notices,
+    read_factors,
+)
+from sim.experiments.design.labels import condition_labels, name_brought_changes
+from sim.experiments.design.schedules import course_of, read_changes, unused_settings
+from sim.experiments.execution.workload import check_size
+from sim.experiments.kinds.training import describe_runs, describe_seeds
+from sim.experiments.report.contents import (
+    INTERVALS,
+    ExperimentPlan,
+    Picture,
+    Report,
+    ResultTable,
+    Section,
+)
+from sim.experiments.report.sections import against_first_values, difference_sections
 from sim.running.warm_starts import check_starts
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, known_name, quoted, within
 from sim.support.settings import Value
+from sim.worlds.declarations import Measure
 
 Source = TypeVar("Source")
 
@@ -37,7 +51,7 @@ _MOST_SET_UPS_NAMED = 4
 _BAR_WIDTH = 16
 
 
-class Sweep(Plan):
+class Sweep(ExperimentPlan):
     def __init__(
         self,
         scenarios: Scenario | Mapping[str, Scenario],
@@ -88,7 +102,7 @@ class Sweep(Plan):
             "sweep", conditions, tuple(dict.fromkeys(notices)), against_first_values(conditions)
         )
 
-    def findings(self, results: Results) -> Findings:
+    def findings(self, results: ResultSet) -> Report:
         conditions, measure = self.experiment.conditions, self.measure
         names = [factor.name for factor in self.factors]
         found = [results.estimate(each, measure.name) for each in conditions]
@@ -120,11 +134,11 @@ class Sweep(Plan):
         where = "" if SCENARIO in names else f"{conditions[0].scenario.name}: "
         title = f"{where}{'a' if where else 'A'} sweep of {', '.join(names)}"
         sections = [Section("", parts), *difference_sections(results, measure)]
-        return Findings(title, sections, data | {"measure": measure.name})
+        return Report(title, sections, data | {"measure": measure.name})
 
     def _set_up(
         self, bases: Mapping[str, Scenario], values: Sequence[Value], given: Sequence[Factor]
-    ) -> tuple[Scenario, Course]:
+    ) -> tuple[Scenario, Schedule]:
         pairs = zip(self.factors, values, strict=True)
         chosen = [factor._replace(values=(value,)) for factor, value in pairs]
         scenario = bases[next((str(e.values[0]) for e in chosen if e.target == SCENARIO), "")]

@@ -10,21 +10,28 @@ import numpy as np
 
 from sim.engine.curves import Floats
 from sim.experiments import seed_figures, tournament_figures
-from sim.experiments.design import (
-    Comparison,
+from sim.experiments.analysis.measures import limits_of, main_measure, measures_of
+from sim.experiments.analysis.results import ResultSet
+from sim.experiments.analysis.statistics import Estimate, estimate
+from sim.experiments.design.conditions import (
     Condition,
-    Course,
+    Contrast,
     Experiment,
+    Schedule,
     describe_agents,
     without_spare_code,
 )
-from sim.experiments.findings import INTERVALS, Findings, Picture, Plan, ResultTable, Section
-from sim.experiments.incomplete import incomplete_findings
-from sim.experiments.measures import Measure, limits_of, main_measure, measures_of
-from sim.experiments.results import Results
-from sim.experiments.statistics import Estimate, estimate
-from sim.experiments.training import describe_runs, findings_of_one
-from sim.experiments.workload import check_size
+from sim.experiments.execution.workload import check_size
+from sim.experiments.kinds.training import describe_runs, findings_of_one
+from sim.experiments.report.contents import (
+    INTERVALS,
+    ExperimentPlan,
+    Picture,
+    Report,
+    ResultTable,
+    Section,
+)
+from sim.experiments.report.incomplete import incomplete_findings
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
 from sim.running.warm_starts import check_starts
@@ -32,11 +39,12 @@ from sim.scenarios.plans import AgentPlan
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, within
 from sim.support.settings import Setting
+from sim.worlds.declarations import Measure
 
 _MOST_COLUMNS = 10  # of a table of cross-play
 
 
-class Team(NamedTuple):
+class TrainedAgents(NamedTuple):
     """The agents of one run, set down in the scenario that they are to play."""
 
     source: str  # the run's file, if it has one
@@ -51,10 +59,10 @@ def home_of(run: Simulation) -> Scenario:
     return replace(now, agents=plans, settings=settings)
 
 
-class Evaluation(Plan):
+class Evaluation(ExperimentPlan):
     def __init__(
         self,
-        teams: Sequence[Team],
+        teams: Sequence[TrainedAgents],
         seeds: range,
         episodes: int,
         *,
@@ -66,7 +74,7 @@ class Evaluation(Plan):
         most = teams[0].scenario.catalog["outcome_episodes"].high
         episodes = int(Setting("episodes", "", 1, 1, most).parse(episodes))
         self._teams, self._names, self._options = teams, _names(teams), options
-        self._seeds, self._course = seeds, Course(learning=False, exploring=not greedy)
+        self._seeds, self._course = seeds, Schedule(learning=False, exploring=not greedy)
         self._lengths = {"episodes": episodes, "outcome_episodes": episodes}
         numbers = range(len(teams))
         self._crossed = cross_play and len(teams) > 1
@@ -75,16 +83,16 @@ class Evaluation(Plan):
         self._notices: dict[str, None] = {}
         self._conditions = {pair: self._condition(*pair) for pair in pairs}
         self._own = [self._conditions[each, each] for each in numbers]
-        comparisons = [Comparison(each, self._own[0]) for each in self._own[1:]]
+        comparisons = [Contrast(each, self._own[0]) for each in self._own[1:]]
         comparisons += [
-            Comparison(each, self._own[i]) for (i, j), each in self._conditions.items() if i != j
+            Contrast(each, self._own[i]) for (i, j), each in self._conditions.items() if i != j
         ]
         conditions = tuple(self._conditions.values())
         self.experiment = Experiment(
             "evaluate", conditions, tuple(self._notices), tuple(comparisons)
         )
 
-    def findings(self, results: Results) -> Findings:
+    def findings(self, results: ResultSet) -> Report:
         first = self._own[0]
         title = f"{first.scenario.name}: {len(self._own)} runs' agents, without learning"
         if len(self._own) == 1:
@@ -105,7 +113,7 @@ class Evaluation(Plan):
             matrix = np.array(totals, float).reshape(len(self._own), -1)
             data["cross_play"] = matrix.tolist()
             sections.append(Section("Cross-play", self._cross_play(results, matrix)))
-        return Findings(title, sections, data)
+        return Report(title, sections, data)
 
     def _condition(self, first: int, rest: int) -> Condition:
         ours, theirs = self._teams[first].scenario, self._teams[rest].scenario
@@ -137,15 +145,15 @@ class Evaluation(Plan):
         scenario = self._own[0].scenario
         return list(dict.fromkeys([main_measure(scenario), measures_of(scenario)["reward"]]))
 
-    def _mean(self, results: Results, condition: Condition, measure: str) -> float | None:
+    def _mean(self, results: ResultSet, condition: Condition, measure: str) -> float | None:
         values = results.values(condition, measure)
         return None if np.isnan(values).all() else float(np.nanmean(values))
 
-    def _over_runs(self, results: Results, name: str) -> Estimate:
+    def _over_runs(self, results: ResultSet, name: str) -> Estimate:
         means = [self._mean(results, each, name) for each in self._own]
         return estimate(means, limits_of(self._own[0].scenario, name))
 
-    def _own_play(self, results: Results) -> list[str | ResultTable | Picture]:
+    def _own_play(self, results: ResultSet) -> list[str | ResultTable | Picture]:
         main, shown = self._shown[0], self._shown
         rows = [
             [
@@ -170,7 +178,7 @@ class Evaluation(Plan):
             Picture("runs", seed_figures.DOTS_CAPTION.replace("a seed", "a run"), draw),
         ]
 
-    def _cross_play(self, results: Results, matrix: Floats) -> list[str | ResultTable | Picture]:
+    def _cross_play(self, results: ResultSet, matrix: Floats) -> list[str | ResultTable | Picture]:
         mixed = [each for each in self._conditions.values() if each not in self._own]
         means = [
             [
@@ -199,7 +207,7 @@ class Evaluation(Plan):
         return [*parts, Picture("cross-play", caption, draw)]
 
 
-def _names(teams: Sequence[Team]) -> list[str]:
+def _names(teams: Sequence[TrainedAgents]) -> list[str]:
     """Name runs by their files' names, or by as much more as tells them apart."""
     for names in [Path(each.source).stem for each in teams], [each.source for each in teams]:
         if all(names) and len(set(names)) == len(names):

@@ -2,8 +2,14 @@
 
 from collections.abc import Collection, Iterator, Sequence
 
-from sim.experiments.design import TRAINING, Change, Condition, Course, factor_name
-from sim.experiments.factors import Factor, in_order, read_factors, strategy_text
+from sim.experiments.design.conditions import (
+    TRAINING,
+    Condition,
+    Schedule,
+    ScheduledChange,
+    factor_name,
+)
+from sim.experiments.design.factors import Factor, in_order, read_factors, strategy_text
 from sim.running.edits import (
     ChangeSetting,
     Edit,
@@ -30,12 +36,12 @@ def read_changes(texts: Sequence[str], scenario: Scenario) -> tuple[Scenario, li
     return scenario, factors
 
 
-def course_of(factors: Sequence[Factor], scenario: Scenario) -> Course:
+def course_of(factors: Sequence[Factor], scenario: Scenario) -> Schedule:
     """Return the course that makes these changes, each of one value. Refuse any that cannot be."""
     ordered = sorted(in_order(factors, scenario), key=lambda each: each.after)
     if not ordered:
         return TRAINING
-    trial, changes = Simulation(scenario), list[Change]()
+    trial, changes = Simulation(scenario), list[ScheduledChange]()
     chosen = {agent for agent, plan in enumerate(scenario.agents) if plan.strategy}
     for factor in ordered:
         before = current_scenario(trial)
@@ -47,7 +53,9 @@ def course_of(factors: Sequence[Factor], scenario: Scenario) -> Course:
                 )
             if factor.target in NOT_SIMULATED:
                 raise UserError(f"{factor.target} holds for the whole run. Leave out the @.")
-            changes.append(Change(factor.after, factor.agent, factor.target, *factor.values))
+            changes.append(
+                ScheduledChange(factor.after, factor.agent, factor.target, *factor.values)
+            )
             apply_edit(trial, edit_for(changes[-1], trial))
         if factor.target == "learner":
             given = {e.agent for e in ordered if (e.after, e.target) == (factor.after, "strategy")}
@@ -57,12 +65,12 @@ def course_of(factors: Sequence[Factor], scenario: Scenario) -> Course:
                     apply_edit(trial, edit_for(change, trial))
         elif factor.target not in scenario.catalog:
             chosen |= {agent for agent, _ in factor.slots(scenario)}
-    return Course(tuple(changes))
+    return Schedule(tuple(changes))
 
 
 def _with_a_swap(
     episode: int, before: Scenario, after: Scenario, chosen: Collection[int]
-) -> list[Change]:
+) -> list[ScheduledChange]:
     """Spell out the strategies after a swap. Those of the `chosen` agents hold."""
     agents = range(len(before.agents))
     texts = {
@@ -71,8 +79,8 @@ def _with_a_swap(
         if strategy_text(before, agent) != strategy_text(after, agent)
     }
     if len(texts) == len(agents) and len(set(texts.values())) == 1:
-        return [Change(episode, None, "strategy", texts[0])]
-    return [Change(episode, agent, "strategy", text) for agent, text in texts.items()]
+        return [ScheduledChange(episode, None, "strategy", texts[0])]
+    return [ScheduledChange(episode, agent, "strategy", text) for agent, text in texts.items()]
 
 
 def unused_settings(given: Sequence[str], conditions: Sequence[Condition]) -> list[str]:
@@ -87,7 +95,7 @@ def unused_settings(given: Sequence[str], conditions: Sequence[Condition]) -> li
     return idle_notices(names, scenarios)
 
 
-def edit_for(change: Change, simulation: Simulation) -> Edit:
+def edit_for(change: ScheduledChange, simulation: Simulation) -> Edit:
     agents = tuple(range(len(simulation.agents))) if change.agent is None else (change.agent,)
     if change.target == "learner":
         return SwapLearner(agents, str(change.value))
@@ -101,7 +109,7 @@ def edit_for(change: Change, simulation: Simulation) -> Edit:
     return SetStrategy(agents, tuple(map(after.weights, agents)), adaptation)
 
 
-def following(course: Course, simulation: Simulation) -> Iterator[None]:
+def following(course: Schedule, simulation: Simulation) -> Iterator[None]:
     """Take a new run through its scenario's episodes, a slice at a time."""
     last = simulation.scenario.episodes
     if not course.learning:

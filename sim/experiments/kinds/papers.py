@@ -1,14 +1,14 @@
-"""The papers' experiments and claims, as data. To compare another learner, add a Study."""
+"""The papers' experiments and claims, as data. To compare another learner, add a PaperStudy."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 
-from sim.experiments.design import show_factors
+from sim.experiments.design.conditions import show_factors
 from sim.support.settings import Value
 
 
 @dataclass(frozen=True, eq=False)
-class Method:
+class PaperMethod:
     learner: str
     strategy: str
     settings: Mapping[str, Value] = field(default_factory=dict)
@@ -21,12 +21,12 @@ class Method:
 
 
 @dataclass(frozen=True, eq=False)
-class Study:
+class PaperStudy:
     name: str
     title: str
     about: str
     scenario: str
-    methods: tuple[Method, ...]
+    methods: tuple[PaperMethod, ...]
     columns: Mapping[str, str]  # a heading for each measure shown
     seeds: int
     quick_seeds: int
@@ -41,7 +41,7 @@ class MapStudy:
     title: str
     about: str
     world: str
-    pairs: Mapping[str, tuple[Method, Method]]
+    pairs: Mapping[str, tuple[PaperMethod, PaperMethod]]
     maps: int
     seeds: int  # on each map
 
@@ -51,8 +51,8 @@ class Reaches:
     """The claim that a method's mean lies above a level."""
 
     words: str
-    study: Study
-    method: Method
+    study: PaperStudy
+    method: PaperMethod
     measure: str
     level: float
 
@@ -62,9 +62,9 @@ class Beats:
     """The claim that a method is ahead of a baseline in each of some measures."""
 
     words: str
-    study: Study
-    method: Method
-    baseline: Method
+    study: PaperStudy
+    method: PaperMethod
+    baseline: PaperMethod
     measures: tuple[str, ...]
     elsewhere: MapStudy | None = None  # where to test whether it holds on other maps
 
@@ -74,11 +74,11 @@ _AS_PRINTED, _CREDIT_ALL = {"as_printed": True}, {"credit": "all"}
 _MOST = 0.5
 _MABU_MUTUAL_TOTAL = 6.0
 
-Q = Method("q", SELFISH, paper={"took": "converges here"}, headline=True)
-SOCIALITY = Method("sociality", SELFISH, paper={"yielded": "converges here"}, headline=True)
-SOCIALITY_AS_PRINTED = Method("sociality", SELFISH, _AS_PRINTED)
-Q_OWN_VIEW = Method("q", SELFISH, {"view": "own"})
-NAGAYUKI = Study(
+Q = PaperMethod("q", SELFISH, paper={"took": "converges here"}, headline=True)
+SOCIALITY = PaperMethod("sociality", SELFISH, paper={"yielded": "converges here"}, headline=True)
+SOCIALITY_AS_PRINTED = PaperMethod("sociality", SELFISH, _AS_PRINTED)
+Q_OWN_VIEW = PaperMethod("q", SELFISH, {"view": "own"})
+NAGAYUKI = PaperStudy(
     "nagayuki",
     "Nagayuki: leaving the near goal to another",
     "Both agents are nearest to goal 1. If A takes it, the pair needs 9 steps at best; if A "
@@ -87,37 +87,37 @@ NAGAYUKI = Study(
     "goals",
     (
         *(Q, SOCIALITY, SOCIALITY_AS_PRINTED, Q_OWN_VIEW),
-        *(Method("q", MUTUAL), Method("symbiotic", MUTUAL)),
+        *(PaperMethod("q", MUTUAL), PaperMethod("symbiotic", MUTUAL)),
     ),
     {"took": "A takes it", "yielded": "A yields it", "fastest": "exactly 4 steps"},
     seeds=1000,
     quick_seeds=200,
 )
 
-CONVENTIONAL = Method(
+CONVENTIONAL = PaperMethod(
     "symbiotic",
     SELFISH,
     paper={"delivered_a": "1.5", "delivered_b": "2.25", "delivered": "3.75"},
     headline=True,
 )
-MUTUALISM = Method(
+MUTUALISM = PaperMethod(
     "symbiotic",
     MUTUAL,
     paper={"delivered_a": "2.1", "delivered_b": "3.9", "delivered": str(_MABU_MUTUAL_TOTAL)},
     headline=True,
 )
-MUTUALISM_AS_PRINTED = Method("symbiotic", MUTUAL, _AS_PRINTED)
-CONVENTIONAL_ALL = Method("symbiotic", SELFISH, _CREDIT_ALL)
-MUTUALISM_ALL = Method("symbiotic", MUTUAL, _CREDIT_ALL)
-ONE_TABLE = Method("q", SELFISH)
-MABU = Study(
+MUTUALISM_AS_PRINTED = PaperMethod("symbiotic", MUTUAL, _AS_PRINTED)
+CONVENTIONAL_ALL = PaperMethod("symbiotic", SELFISH, _CREDIT_ALL)
+MUTUALISM_ALL = PaperMethod("symbiotic", MUTUAL, _CREDIT_ALL)
+ONE_TABLE = PaperMethod("q", SELFISH)
+MABU = PaperStudy(
     "mabu",
     "Mabu: mutualism among trash-collecting robots",
     "Pieces delivered per episode, of 11, on our calibrated map. The paper averages 20 runs.",
     "garbage",
     (
         *(CONVENTIONAL, MUTUALISM, MUTUALISM_AS_PRINTED, CONVENTIONAL_ALL, MUTUALISM_ALL),
-        *(ONE_TABLE, Method("sociality", SELFISH)),
+        *(ONE_TABLE, PaperMethod("sociality", SELFISH)),
     ),
     {"delivered_a": "A's place", "delivered_b": "B's place", "delivered": "total"},
     # Seeds differ by 1.4 pieces, so fewer would not pin the first decimal.
@@ -136,7 +136,7 @@ RANDOM_MAPS = MapStudy(
     seeds=4,
 )
 
-TEAM = Method("team", MUTUAL, headline=True)
+TEAM = PaperMethod("team", MUTUAL, headline=True)
 TEAM_GOALS = replace(
     NAGAYUKI,
     name="team-goals",
@@ -150,7 +150,7 @@ TEAM_GARBAGE = replace(
     name="team-garbage",
     title="In neither paper: team on Mabu's task",
     about=f"{TEAM_GOALS.about} Pieces delivered per episode, of 11.",
-    methods=(TEAM, Method("team", SELFISH)),
+    methods=(TEAM, PaperMethod("team", SELFISH)),
     seeds=100,
     quick_seeds=20,
     ours=True,

@@ -2,9 +2,9 @@
 
 from collections.abc import Collection, Hashable
 
-from sim.experiments import timing
-from sim.experiments.design import Experiment
-from sim.experiments.timing import Batch, RunTime, describe_time
+from sim.experiments.design.conditions import Experiment
+from sim.experiments.execution import timing
+from sim.experiments.execution.timing import Batch, RunTime, describe_time
 from sim.support.errors import UserError
 
 MOST_CONDITIONS = 2_000

@@ -15,15 +15,16 @@ import jinja2
 import matplotlib.style
 from matplotlib.figure import Figure
 
-from sim.experiments import exports, store
-from sim.experiments.design import Condition
+from sim.experiments import store
+from sim.experiments.analysis.measures import main_measure, measures_of
+from sim.experiments.analysis.records import RunRecord, version
+from sim.experiments.analysis.results import ResultSet
+from sim.experiments.design.conditions import Condition
 from sim.experiments.figures import STYLE
-from sim.experiments.findings import Findings, Picture
-from sim.experiments.measures import main_measure, measures_of
-from sim.experiments.reopening import Reopener
-from sim.experiments.results import Results
-from sim.experiments.runs import RunRecord, version
-from sim.experiments.set_up_section import set_up_section
+from sim.experiments.report import exports
+from sim.experiments.report.contents import Picture, Report
+from sim.experiments.report.reopening import Reopener
+from sim.experiments.report.set_up_section import set_up_section
 
 _MOST_RUNS_LISTED = 20
 _UNDATED: dict[str, dict[str, Any]] = {
@@ -34,7 +35,7 @@ _UNDATED: dict[str, dict[str, Any]] = {
 
 
 def write_report(
-    folder: store.Store, results: Results, findings: Findings, reopener: Reopener
+    folder: store.Store, results: ResultSet, findings: Report, reopener: Reopener
 ) -> None:
     for name, text in reopener.files.items():
         folder.write_text(name, text)
@@ -83,7 +84,7 @@ def figure_of(picture: Picture) -> Figure:
     return figure
 
 
-def notebook_html(findings: Findings) -> str:
+def notebook_html(findings: Report) -> str:
     """Return the findings as a piece of a page, with their figures inside."""
     images = {
         each.name: base64.b64encode(_render(each, ["svg"])["svg"]).decode()
@@ -121,8 +122,8 @@ def _template(name: str) -> jinja2.Template:
 
 
 def _page(
-    results: Results,
-    findings: Findings,
+    results: ResultSet,
+    findings: Report,
     reopener: Reopener,
     images: dict[str, str],
     data_files: Sequence[str],
@@ -144,7 +145,7 @@ def _page(
     )
 
 
-def _listed_runs(results: Results, condition: Condition) -> list[tuple[str, RunRecord]]:
+def _listed_runs(results: ResultSet, condition: Condition) -> list[tuple[str, RunRecord]]:
     """Return all of a few runs, or the lowest, median and highest of many."""
     if len(runs := results.runs(condition)) <= _MOST_RUNS_LISTED:
         return [("", run) for run in runs]

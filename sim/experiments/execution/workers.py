@@ -9,9 +9,9 @@ from functools import partial
 from importlib import import_module
 from typing import Any, NamedTuple
 
-from sim.experiments.design import Course
-from sim.experiments.runs import Failure, RunRecord, train_run, version
-from sim.experiments.timing import Batch, expected_seconds
+from sim.experiments.analysis.records import Failure, RunRecord, train_run, version
+from sim.experiments.design.conditions import Schedule
+from sim.experiments.execution.timing import Batch, expected_seconds
 from sim.scenarios.scenario import Scenario
 from sim.storage.compatibility import rules_in_play
 from sim.support import pool
@@ -186,14 +186,14 @@ def _has_workers(client: Any) -> bool:
         raise CancelledError from None
 
 
-def _orders(batches: Sequence[Batch]) -> Iterator[tuple[int, Scenario, Course, list[int], str]]:
+def _orders(batches: Sequence[Batch]) -> Iterator[tuple[int, Scenario, Schedule, list[int], str]]:
     for number, batch in enumerate(batches):
         scenario = batch.condition.scenario
         yield number, scenario, batch.condition.course, batch.seeds, _build(scenario)
 
 
 def _train_batch(
-    number: int, scenario: Scenario, course: Course, seeds: list[int], build: str
+    number: int, scenario: Scenario, course: Schedule, seeds: list[int], build: str
 ) -> BatchResult:
     if build != _build(scenario):
         raise UserError(
@@ -205,7 +205,7 @@ def _train_batch(
 def _train(
     number: int,
     scenario: Scenario,
-    course: Course,
+    course: Schedule,
     seeds: list[int],
     report: Callable[[float], None],
 ) -> BatchResult:

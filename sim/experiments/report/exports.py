@@ -8,13 +8,13 @@ from typing import Any
 import numpy as np
 
 from sim.engine.curves import Floats
-from sim.experiments.design import Condition, show_value
-from sim.experiments.findings import Findings
-from sim.experiments.measures import curve_parts, limits_of, measures_of
-from sim.experiments.reopening import Reopener
-from sim.experiments.results import Results
-from sim.experiments.runs import version
-from sim.experiments.statistics import band, mean_curve
+from sim.experiments.analysis.measures import curve_parts, limits_of, measures_of
+from sim.experiments.analysis.records import version
+from sim.experiments.analysis.results import ResultSet
+from sim.experiments.analysis.statistics import band, mean_curve
+from sim.experiments.design.conditions import Condition, show_value
+from sim.experiments.report.contents import Report
+from sim.experiments.report.reopening import Reopener
 from sim.experiments.store import FORMAT_VERSION
 from sim.support.csv_cells import as_text
 
@@ -22,7 +22,7 @@ Row = dict[str, Any]
 _DECIMALS = 6  # of a curve, whose runs are kept to 4
 
 
-def to_json(results: Results, findings: Findings, reopener: Reopener) -> Row:
+def to_json(results: ResultSet, findings: Report, reopener: Reopener) -> Row:
     conditions = results.experiment.conditions
     runs = [
         run.to_document(with_curve=False)
@@ -44,7 +44,7 @@ def to_json(results: Results, findings: Findings, reopener: Reopener) -> Row:
     return header | caveats | findings.data | rows
 
 
-def failure_rows(results: Results) -> list[Row]:
+def failure_rows(results: ResultSet) -> list[Row]:
     return [
         {"condition": condition.name, "seed": each.seed, "error": each.message}
         for condition in results.experiment.conditions
@@ -52,7 +52,9 @@ def failure_rows(results: Results) -> list[Row]:
     ]
 
 
-def run_rows(results: Results, reopener: Reopener, *, with_settings: bool = True) -> Iterator[Row]:
+def run_rows(
+    results: ResultSet, reopener: Reopener, *, with_settings: bool = True
+) -> Iterator[Row]:
     for condition in results.experiment.conditions:
         for run in results.runs(condition):
             claimed = run.outcome.get("goals")
@@ -70,14 +72,14 @@ def run_rows(results: Results, reopener: Reopener, *, with_settings: bool = True
             }
 
 
-def summary_rows(results: Results) -> Iterator[Row]:
+def summary_rows(results: ResultSet) -> Iterator[Row]:
     for condition in results.experiment.conditions:
         origin = _origin(results, condition)
         for name, found in results.summary(condition).items():
             yield {**_naming(condition), "measure": name, **found, **origin}
 
 
-def difference_rows(results: Results) -> Iterator[Row]:
+def difference_rows(results: ResultSet) -> Iterator[Row]:
     for pair in results.experiment.comparisons:
         ours, theirs = (measures_of(each.scenario) for each in pair)
         for name in filter(theirs.__contains__, ours):
@@ -90,7 +92,7 @@ def difference_rows(results: Results) -> Iterator[Row]:
             }
 
 
-def curve_rows(results: Results) -> Iterator[Row]:
+def curve_rows(results: ResultSet) -> Iterator[Row]:
     """Yield each condition's mean of every measure at each point, with its interval."""
     for condition in results.finished:
         episodes, curves = results.measure_curves(condition)
@@ -103,7 +105,7 @@ def curve_rows(results: Results) -> Iterator[Row]:
         yield from _points(_naming(condition), episodes, columns)
 
 
-def seed_curve_rows(results: Results) -> Iterator[Row]:
+def seed_curve_rows(results: ResultSet) -> Iterator[Row]:
     for condition in results.finished:
         episodes, curves = results.measure_curves(condition)
         for place, run in enumerate(results.runs(condition)):
@@ -144,7 +146,7 @@ def _naming(condition: Condition) -> Row:
     return {"condition": condition.name, "scenario": condition.scenario.name, **condition.factors}
 
 
-def _origin(results: Results, condition: Condition) -> Row:
+def _origin(results: ResultSet, condition: Condition) -> Row:
     versions = " ".join(sorted({run.version for run in results.runs(condition)}))
     seeds = {"first_seed": condition.seeds[0], "last_seed": condition.seeds[-1]}
     return {**seeds, "version": versions, **condition.settings}

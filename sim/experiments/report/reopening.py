@@ -9,8 +9,14 @@ from itertools import chain
 from pathlib import Path
 
 from sim.engine.layout import AGENT_NAMES
-from sim.experiments.design import Change, Condition, Experiment, full_settings, show_value
-from sim.experiments.factors import strategy_text
+from sim.experiments.design.conditions import (
+    Condition,
+    Experiment,
+    ScheduledChange,
+    full_settings,
+    show_value,
+)
+from sim.experiments.design.factors import strategy_text
 from sim.experiments.store import SCENARIOS
 from sim.running.warm_starts import with_start
 from sim.scenarios.reading import built_in_scenarios, default_scenario, load_scenario
@@ -73,7 +79,7 @@ def shell_line(words: Sequence[str], *, windows: bool = os.name == "nt") -> str:
     return " ".join(word if re.fullmatch(r"[\w.:=/\\-]+", word) else f'"{word}"' for word in words)
 
 
-def _change_option(scenario: Scenario, change: Change) -> list[str]:
+def _change_option(scenario: Scenario, change: ScheduledChange) -> list[str]:
     code = {each.name: each.argument for each in scenario.loaded}
     return ["--change", str(change._replace(value=code.get(str(change.value), change.value)))]
 

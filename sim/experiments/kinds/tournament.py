@@ -9,17 +9,24 @@ import numpy as np
 
 from sim.engine.layout import AGENT_NAMES
 from sim.experiments import tournament_figures
-from sim.experiments.comparisons import against_first_values
-from sim.experiments.design import Condition, Experiment, without_spare_code
-from sim.experiments.factors import Factor
-from sim.experiments.findings import INTERVALS, Findings, Picture, Plan, ResultTable, Section
-from sim.experiments.games import Cell, Game
-from sim.experiments.incomplete import incomplete_findings
-from sim.experiments.measures import measures_of
-from sim.experiments.results import Results
-from sim.experiments.statistics import estimate
-from sim.experiments.training import describe_runs
-from sim.experiments.workload import check_size
+from sim.experiments.analysis.games import Cell, Game
+from sim.experiments.analysis.measures import measures_of
+from sim.experiments.analysis.results import ResultSet
+from sim.experiments.analysis.statistics import estimate
+from sim.experiments.design.conditions import Condition, Experiment, without_spare_code
+from sim.experiments.design.factors import Factor
+from sim.experiments.execution.workload import check_size
+from sim.experiments.kinds.training import describe_runs
+from sim.experiments.report.contents import (
+    INTERVALS,
+    ExperimentPlan,
+    Picture,
+    Report,
+    ResultTable,
+    Section,
+)
+from sim.experiments.report.incomplete import incomplete_findings
+from sim.experiments.report.sections import against_first_values
 from sim.running.warm_starts import check_starts
 from sim.scenarios.scenario import Scenario
 from sim.strategies.weights import STRATEGIES, gives_weights
@@ -43,7 +50,7 @@ class Entrant(NamedTuple):
         return scenario
 
 
-class Tournament(Plan):
+class Tournament(ExperimentPlan):
     """A plays as each entrant against B; or against all the rest, who play as one entrant."""
 
     def __init__(
@@ -91,7 +98,7 @@ class Tournament(Plan):
             "tournament", conditions, comparisons=against_first_values(conditions)
         )
 
-    def game(self, results: Results, failed: Collection[int]) -> Game:
+    def game(self, results: ResultSet, failed: Collection[int]) -> Game:
         """Return the game over the seeds that never `failed`, as switches are compared by seed."""
         samples, letters = [], AGENT_NAMES[: len(self.scenario.agents)]
         for condition in self.experiment.conditions:
@@ -100,7 +107,7 @@ class Tournament(Plan):
             samples.append(np.column_stack([first, np.mean(rest, axis=0)]))
         return Game(np.reshape(samples, (len(self.names), len(self.names), -1, 2)))
 
-    def findings(self, results: Results) -> Findings:
+    def findings(self, results: ResultSet) -> Report:
         title = f"{self.scenario.name}: a tournament of {_PLURALS[self.kind]}"
         conditions = self.experiment.conditions
         failed = {each.seed for condition in conditions for each in results.failures(condition)}
@@ -140,7 +147,7 @@ class Tournament(Plan):
             kind: [[self.names[row], self.names[column]] for row, column in getattr(game, kind)]
             for kind in kinds
         }
-        return Findings(title, sections, data)
+        return Report(title, sections, data)
 
     def _matrix(self, game: Game) -> ResultTable:
         rows = [

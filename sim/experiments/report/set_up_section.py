@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 
 from sim.engine.layout import agent_label
-from sim.experiments.design import Condition, Experiment, describe_agents, show_factors
-from sim.experiments.factors import Slot
+from sim.experiments.design.conditions import Condition, Experiment, describe_agents, show_factors
+from sim.experiments.design.factors import Slot
+from sim.experiments.design.labels import in_play, merged
 from sim.experiments.figures import COLOURS, INK, WIDTH, draw_walls
-from sim.experiments.findings import Picture, ResultTable, Section
-from sim.experiments.labels import in_play, merged
+from sim.experiments.report.contents import Picture, ResultTable, Section
 from sim.scenarios.scenario import Scenario
 from sim.support.settings import Value
 

@@ -3,7 +3,7 @@
 import numpy as np
 
 from sim.engine.curves import Floats, Measures
-from sim.experiments.measures import curve_parts, equality, measures_of, own_name
+from sim.experiments.analysis.measures import curve_parts, equality, measures_of, own_name
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
 

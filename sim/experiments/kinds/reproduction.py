@@ -4,30 +4,31 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
-from sim.experiments import figures, papers, seed_figures
-from sim.experiments.claims import RULE, Evidence, judge
-from sim.experiments.design import Comparison, Condition, Experiment, seed_range
-from sim.experiments.findings import (
+from sim.experiments import figures, seed_figures
+from sim.experiments.analysis.measures import limits_of, main_measure
+from sim.experiments.analysis.results import ResultSet
+from sim.experiments.analysis.statistics import difference, estimate
+from sim.experiments.design.conditions import Condition, Contrast, Experiment, seed_range
+from sim.experiments.kinds import papers
+from sim.experiments.kinds.claims import RULE, Evidence, judge
+from sim.experiments.kinds.papers import MapStudy, PaperMethod, PaperStudy
+from sim.experiments.kinds.training import describe_runs
+from sim.experiments.report.contents import (
     INTERVALS,
-    Findings,
+    ExperimentPlan,
     Picture,
-    Plan,
     Preview,
+    Report,
     ResultTable,
     Section,
 )
-from sim.experiments.incomplete import incomplete_findings
-from sim.experiments.measures import limits_of, main_measure
-from sim.experiments.papers import MapStudy, Method, Study
-from sim.experiments.results import Results
-from sim.experiments.statistics import difference, estimate
-from sim.experiments.training import describe_runs
+from sim.experiments.report.incomplete import incomplete_findings
 from sim.scenarios.random_maps import random_scenario
 from sim.scenarios.reading import load_scenario
 from sim.scenarios.scenario import Scenario
 
 
-class Reproduction(Plan):
+class Reproduction(ExperimentPlan):
     def __init__(
         self,
         *,
@@ -39,8 +40,8 @@ class Reproduction(Plan):
     ) -> None:
         """Plan all rows if `full`, else the headline ones. The rest overrides their sizes."""
         self._full, self._episodes = full, episodes
-        self._rows: dict[tuple[Study, Method], Condition] = {}
-        self._maps: dict[tuple[MapStudy, Method], list[Condition]] = {}
+        self._rows: dict[tuple[PaperStudy, PaperMethod], Condition] = {}
+        self._maps: dict[tuple[MapStudy, PaperMethod], list[Condition]] = {}
         for study in papers.STUDIES:
             count = seeds or (study.seeds if full else study.quick_seeds)
             for method in study.methods:
@@ -62,7 +63,7 @@ class Reproduction(Plan):
             for claim in papers.CLAIMS
             if isinstance(claim, papers.Beats)
         )
-        pairs = dict.fromkeys(Comparison(ours, base) for ours, base in claimed if ours and base)
+        pairs = dict.fromkeys(Contrast(ours, base) for ours, base in claimed if ours and base)
         conditions = (*self._rows.values(), *on_maps)
         self.experiment = Experiment("reproduce", conditions, comparisons=tuple(pairs))
         self.previews = [
@@ -73,7 +74,7 @@ class Reproduction(Plan):
             for study in dict.fromkeys(study for study, _ in self._rows)
         ]
 
-    def findings(self, results: Results) -> Findings:
+    def findings(self, results: ResultSet) -> Report:
         title = "The papers' experiments, measured afresh"
         if results.failure_count:
             return incomplete_findings(title, results)
@@ -94,10 +95,10 @@ class Reproduction(Plan):
         sections.insert(0, Section("The papers' claims", [*judged, RULE]))
         sections.append(Section("How we read the papers", caveats))
         sections += [self._study_section(study, results) for study in studies if study.ours]
-        return Findings(title, sections, data)
+        return Report(title, sections, data)
 
     def _condition(
-        self, study: Study | MapStudy, scenario: Scenario, method: Method, seeds: range
+        self, study: PaperStudy | MapStudy, scenario: Scenario, method: PaperMethod, seeds: range
     ) -> Condition:
         scenario = scenario.with_learners(method.learner).with_strategies(method.strategy)
         for name, value in method.settings.items():
@@ -107,7 +108,7 @@ class Reproduction(Plan):
         factors = {"study": study.name, "method": method.label}
         return Condition(f"{scenario.name}: {method.label}", scenario, seeds, factors)
 
-    def _study_section(self, study: Study, results: Results) -> Section:
+    def _study_section(self, study: PaperStudy, results: ResultSet) -> Section:
         rows, panels = [], {}
         behind: list[Condition | None] = []
         for method in study.methods:
@@ -133,7 +134,7 @@ class Reproduction(Plan):
         return Section(study.title, [f"{study.about} {describe_runs(first)}", table, *pictures])
 
     def _pictures(
-        self, study: Study, results: Results, panels: dict[str, Condition]
+        self, study: PaperStudy, results: ResultSet, panels: dict[str, Condition]
     ) -> list[Picture]:
         curves = partial(figures.learning_curves, results=results, panels=panels)
         if load_scenario(study.scenario).world.judged_by_outcome:

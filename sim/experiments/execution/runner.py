@@ -10,25 +10,26 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 from sim.compiling import watchdog
-from sim.experiments import exports, timing, workload
-from sim.experiments.courses import edit_for
-from sim.experiments.design import Condition
-from sim.experiments.findings import Findings, Plan, Section
-from sim.experiments.notices import map_notices, result_notices
-from sim.experiments.reopening import Reopener
-from sim.experiments.replays import stale_keys
-from sim.experiments.results import Results
-from sim.experiments.runs import FIRST_RELEASE, Failure, RunRecord
+from sim.experiments.analysis.notices import map_notices, result_notices
+from sim.experiments.analysis.records import FIRST_RELEASE, Failure, RunRecord
+from sim.experiments.analysis.results import ResultSet
+from sim.experiments.design.conditions import Condition
+from sim.experiments.design.schedules import edit_for
+from sim.experiments.execution import timing, workload
+from sim.experiments.execution.replays import stale_keys
+from sim.experiments.report import exports
+from sim.experiments.report.contents import ExperimentPlan, Report, Section
+from sim.experiments.report.reopening import Reopener
 from sim.experiments.store import REPORT, Store, open_store
-from sim.history.pace import Pace
 from sim.history.timeline import Timeline
 from sim.running.safety_net import DisagreementError
 from sim.running.simulation import Simulation
 from sim.storage.run_file import save_run
 from sim.support.errors import UserError
+from sim.support.slicing import SliceSizer
 
 if TYPE_CHECKING:
-    from sim.experiments.workers import BatchResult, Workers
+    from sim.experiments.execution.workers import BatchResult, Workers
 
 _WORTH_ANNOUNCING_SECONDS = 5
 _WARM_UP_SECONDS = 3  # before which a batch's time is mostly its worker's start
@@ -54,15 +55,15 @@ class Listener(NamedTuple):
 
 
 class Finished(NamedTuple):
-    results: Results
-    findings: Findings
+    results: ResultSet
+    findings: Report
     reopener: Reopener
 
     def to_json(self) -> dict[str, Any]:
         return exports.to_json(*self)
 
 
-def execute(plan: Plan, options: Options, listener: Listener) -> Finished:
+def execute(plan: ExperimentPlan, options: Options, listener: Listener) -> Finished:
     experiment, out = plan.experiment, options.out
     workload.check_size(len(experiment.conditions), experiment.run_count)
     listener.warn(*experiment.notices, *map_notices(experiment))
@@ -85,7 +86,7 @@ def execute(plan: Plan, options: Options, listener: Listener) -> Finished:
             raise UserError("no run finished.")
         findings = replace(plan.findings(results), notices=tuple(listener.notices))
         if store:
-            from sim.experiments.report import write_report
+            from sim.experiments.report.writing import write_report
 
             if (store.folder / REPORT).exists():
                 listener.notify(
@@ -99,13 +100,13 @@ def execute(plan: Plan, options: Options, listener: Listener) -> Finished:
 
 class _Execution:
     def __init__(
-        self, plan: Plan, options: Options, listener: Listener, store: Store | None
+        self, plan: ExperimentPlan, options: Options, listener: Listener, store: Store | None
     ) -> None:
         self._plan, self._options, self._listener, self._store = plan, options, listener, store
-        self._results = Results(plan.experiment, ())
+        self._results = ResultSet(plan.experiment, ())
 
-    def all_runs(self) -> Results:
-        from sim.experiments.workers import open_workers
+    def all_runs(self) -> ResultSet:
+        from sim.experiments.execution.workers import open_workers
 
         experiment, options, listener = self._plan.experiment, self._options, self._listener
         store = self._store
@@ -113,7 +114,7 @@ class _Execution:
             check = partial(stale_keys, experiment, workers, listener.progress, listener.notify)
             stored = store.reusable(experiment, options.force, check) if store else []
             kept = [(each.key, each.record) for each in stored]
-            self._results = Results(experiment, kept)
+            self._results = ResultSet(experiment, kept)
             batches = workload.missing_batches(experiment, {(key, run.seed) for key, run in kept})
             missing = sum(len(batch.seeds) for batch in batches)
             # A job that cannot exceed the limit needs no better guess before it starts.
@@ -210,7 +211,7 @@ class _Execution:
     ) -> tuple[list[RunRecord], list[Failure]]:
         """Train one run and save it, even if full tables or a learner's error stop it early."""
         seed, episodes = condition.seeds[0], condition.scenario.episodes
-        timeline, pace = Timeline(Simulation(condition.scenario, seed)), Pace()
+        timeline, pace = Timeline(Simulation(condition.scenario, seed)), SliceSizer()
         runs, failures = [], []
         try:
             with self._listener.progress("Training", episodes) as report:

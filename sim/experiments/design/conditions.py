@@ -15,7 +15,7 @@ from sim.support.errors import UserError
 from sim.support.settings import Value
 
 
-class Change(NamedTuple):
+class ScheduledChange(NamedTuple):
     """A learner, strategy, weight or setting takes a value once so many episodes have ended."""
 
     after: int
@@ -31,15 +31,15 @@ class Change(NamedTuple):
         return f"{self.name}={show_value(self.value)}"
 
 
-class Course(NamedTuple):
+class Schedule(NamedTuple):
     """How a run goes through its episodes; see courses.py."""
 
-    changes: tuple[Change, ...] = ()
+    changes: tuple[ScheduledChange, ...] = ()
     learning: bool = True
     exploring: bool = True
 
 
-TRAINING = Course()
+TRAINING = Schedule()
 USUAL_SEEDS = 20  # as in Mabu's paper
 USUAL_HOURS = 12.0
 USUAL_EVALUATION = 100  # episodes
@@ -52,7 +52,7 @@ class Condition:
     seeds: range
     factors: Mapping[str, Value] = field(default_factory=dict)  # what sets it apart from the rest
     labels: Mapping[str, str] = field(default_factory=dict)  # each factor, with what it brings
-    course: Course = TRAINING
+    course: Schedule = TRAINING
     command: tuple[str, ...] | None = None  # that repeats it, if its plan knows better than we do
 
     @cached_property
@@ -90,7 +90,7 @@ class Condition:
         return found if self.course.learning else found | {"greedy": not self.course.exploring}
 
 
-class Comparison(NamedTuple):
+class Contrast(NamedTuple):
     condition: Condition
     baseline: Condition
 
@@ -100,7 +100,7 @@ class Experiment:
     kind: str  # the command that makes it
     conditions: tuple[Condition, ...]
     notices: tuple[str, ...] = ()  # those known before any run; see notices.py
-    comparisons: tuple[Comparison, ...] = ()  # whose differences are reported
+    comparisons: tuple[Contrast, ...] = ()  # whose differences are reported
 
     @property
     def run_count(self) -> int:
@@ -139,7 +139,7 @@ def seed_range(first: int, count: int) -> range:
     return range(first, first + count)
 
 
-def without_spare_code(scenario: Scenario, course: Course = TRAINING) -> Scenario:
+def without_spare_code(scenario: Scenario, course: Schedule = TRAINING) -> Scenario:
     """Keep only the code in play, so that a change to other code leaves these runs valid."""
     code = {learner.name: learner for learner in scenario.loaded}
     names = (name for plan in scenario.agents for name in (plan.learner, plan.adaptation))
@@ -154,7 +154,7 @@ def without_spare_code(scenario: Scenario, course: Course = TRAINING) -> Scenari
     return replace(bare, agents=agents, settings=known(bare.settings))
 
 
-def _swapped_in(scenario: Scenario, course: Course) -> list[str]:
+def _swapped_in(scenario: Scenario, course: Schedule) -> list[str]:
     names = (str(each.value) for each in course.changes if each.target in ("learner", "strategy"))
     return [name for name in names if name in scenario.learners or name in scenario.adaptations]
 
@@ -202,3 +202,6 @@ def show_value(value: Value) -> str:
 
 def show_factors(factors: Mapping[str, Value]) -> str:
     return ", ".join(f"{name}={show_value(value)}" for name, value in factors.items())
+
+
+Comparison = Contrast  # SHIM

@@ -7,8 +7,8 @@ own `notices`; those that follow from its maps and its runs are made here.
 from collections.abc import Iterator, Sequence
 from itertools import groupby
 
-from sim.experiments.design import Condition, Experiment, show_value
-from sim.experiments.results import Results
+from sim.experiments.analysis.results import ResultSet
+from sim.experiments.design.conditions import Condition, Experiment, show_value
 from sim.scenarios.drafts import map_problems
 from sim.scenarios.long_paths import advice_on_cut_episodes
 
@@ -22,18 +22,18 @@ def map_notices(experiment: Experiment) -> Iterator[str]:
         yield from map_problems(world, layout)
 
 
-def result_notices(results: Results) -> list[str]:
+def result_notices(results: ResultSet) -> list[str]:
     return [*_cut_episodes(results), *_runaways(results), *_failures(results)]
 
 
-def _runaways(results: Results) -> Iterator[str]:
+def _runaways(results: ResultSet) -> Iterator[str]:
     for condition in results.finished:
         if away := [run for run in results.runs(condition) if run.runaway]:
             seeds = _describe_seeds([run.seed for run in away])
             yield f"{condition.name}, {seeds}: {away[0].runaway}"
 
 
-def _failures(results: Results) -> Iterator[str]:
+def _failures(results: ResultSet) -> Iterator[str]:
     for condition in results.experiment.conditions:
         if failures := results.failures(condition):
             first = failures[0]
@@ -52,7 +52,7 @@ def _describe_seeds(seeds: Sequence[int]) -> str:
     return f"seed{'s' * (len(seeds) > 1)} {', '.join(spans)}"
 
 
-def _cut_episodes(results: Results) -> Iterator[str]:
+def _cut_episodes(results: ResultSet) -> Iterator[str]:
     if results.experiment.kind in ("reproduce", "evaluate"):
         return  # The papers' settings cannot be changed, and these cannot help who does not learn.
     advised: dict[str, list[str]] = {}
@@ -70,7 +70,7 @@ def _cut_episodes(results: Results) -> Iterator[str]:
         yield f"{'; '.join(names[:_MOST_NAMED])}{more}: {text}"
 
 
-def _cut_share(results: Results, condition: Condition) -> float:
+def _cut_share(results: ResultSet, condition: Condition) -> float:
     """Estimate the share of the last episodes that were cut, from the runs that never finish."""
     runs = results.runs(condition)
     steps = sum(run.measures["steps"] or 0 for run in runs if run.measures.get("finished") == 0)

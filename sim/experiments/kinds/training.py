@@ -6,16 +6,24 @@ from typing import Any
 
 from sim.engine.layout import agent_label
 from sim.experiments import figures, seed_figures
-from sim.experiments.courses import course_of, read_changes, unused_settings
-from sim.experiments.design import Condition, Experiment, describe_agents
-from sim.experiments.findings import INTERVALS, Findings, Picture, Plan, ResultTable, Section
-from sim.experiments.measures import Measure, earned_name, main_measure, measures_of
-from sim.experiments.results import Results
+from sim.experiments.analysis.measures import earned_name, main_measure, measures_of
+from sim.experiments.analysis.results import ResultSet
+from sim.experiments.design.conditions import Condition, Experiment, describe_agents
+from sim.experiments.design.schedules import course_of, read_changes, unused_settings
+from sim.experiments.report.contents import (
+    INTERVALS,
+    ExperimentPlan,
+    Picture,
+    Report,
+    ResultTable,
+    Section,
+)
 from sim.scenarios.scenario import Scenario
+from sim.worlds.declarations import Measure
 from sim.worlds.optimum import optimum
 
 
-class Training(Plan):
+class Training(ExperimentPlan):
     def __init__(self, scenario: Scenario, seeds: range, changes: Sequence[str] = ()) -> None:
         """Plan one condition. `changes` are as --change takes them."""
         scenario, timed = read_changes(changes, scenario)
@@ -25,12 +33,12 @@ class Training(Plan):
         notices = unused_settings((), [self.condition])
         self.experiment = Experiment("train", (self.condition,), tuple(notices))
 
-    def findings(self, results: Results) -> Findings:
+    def findings(self, results: ResultSet) -> Report:
         title = f"{self.condition.scenario.name}: {self.condition.name}"
         return findings_of_one(title, results, self.condition)
 
 
-def findings_of_one(title: str, results: Results, condition: Condition) -> Findings:
+def findings_of_one(title: str, results: ResultSet, condition: Condition) -> Report:
     parts: list[str | ResultTable | Picture] = [describe_runs(condition)]
     parts += _tables(results, condition)
     if len(condition.seeds) == 1:
@@ -46,10 +54,10 @@ def findings_of_one(title: str, results: Results, condition: Condition) -> Findi
     data: dict[str, Any] = {"summary": results.summary(condition)}
     if best := optimum(condition.scenario.world):
         data["yardstick"] = best._asdict()
-    return Findings(title, [Section("", parts)], data)
+    return Report(title, [Section("", parts)], data)
 
 
-def _tables(results: Results, condition: Condition) -> list[ResultTable]:
+def _tables(results: ResultSet, condition: Condition) -> list[ResultTable]:
     agents = range(len(condition.scenario.agents))
     earned = [[earned_name(causer, payee) for payee in agents] for causer in agents]
     rows = [
@@ -64,7 +72,7 @@ def _tables(results: Results, condition: Condition) -> list[ResultTable]:
     return [_listing(results, condition, rest), matrix]
 
 
-def _listing(results: Results, condition: Condition, measures: list[Measure]) -> ResultTable:
+def _listing(results: ResultSet, condition: Condition, measures: list[Measure]) -> ResultTable:
     rows = []
     for measure in measures:
         found = results.estimate(condition, measure.name)

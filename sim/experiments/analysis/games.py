@@ -1,0 +1,72 @@
+"""A two-player game whose payoffs are known only through samples."""
+
+from collections.abc import Iterator
+from functools import cached_property
+
+import numpy as np
+
+from sim.engine.curves import Floats
+from sim.experiments.analysis.statistics import Estimate, estimate
+
+Cell = tuple[int, int]  # the row player's strategy, and the column player's
+_ROUNDING = 1e-9  # payoffs that are this close, relative to the largest, are equal
+
+
+class Game:
+    def __init__(self, samples: Floats) -> None:
+        """Take `samples` shaped (rows, columns, seeds, 2), with the same seeds in every cell."""
+        self.samples = samples
+        self.payoffs: Floats = samples.mean(axis=2)
+        self.cells: list[Cell] = [(row, column) for row, column in np.ndindex(samples.shape[:2])]
+        self._tolerance = _ROUNDING * float(np.abs(self.payoffs).max())
+
+    @cached_property
+    def equilibria(self) -> list[Cell]:
+        """List the cells where neither player's mean payoff would rise if it alone switched."""
+        return [
+            cell
+            for cell in self.cells
+            if all(gains.mean() <= self._tolerance for gains in self._gains(cell))
+        ]
+
+    @cached_property
+    def uncertain_equilibria(self) -> list[Cell]:
+        """List the equilibria where sampling error leaves room for some switch to pay."""
+        return [
+            cell
+            for cell in self.equilibria
+            if not all(gain.at_most(self._tolerance) for gain in self._estimates(cell))
+        ]
+
+    @cached_property
+    def possible_equilibria(self) -> list[Cell]:
+        """List the other cells where every switch that pays might do so by sampling error."""
+        if self.samples.shape[2] < 2:
+            return []
+        return [
+            cell
+            for cell in self.cells
+            if cell not in self.equilibria
+            and not any(gain.above(self._tolerance) for gain in self._estimates(cell))
+        ]
+
+    @cached_property
+    def pareto_front(self) -> list[Cell]:
+        """List the cells where no other pays one player more without paying the other less."""
+
+        def dominated(cell: Cell) -> bool:
+            gains = self.payoffs - self.payoffs[cell]
+            no_worse = (gains >= -self._tolerance).all(axis=2)
+            return bool((no_worse & (gains > self._tolerance).any(axis=2)).any())
+
+        return [cell for cell in self.cells if not dominated(cell)]
+
+    def _gains(self, cell: Cell) -> Iterator[Floats]:
+        """Yield, seed by seed, what a player gains by each switch that is open to it."""
+        for other in self.cells:
+            switched = [player for player in (0, 1) if other[player] != cell[player]]
+            if len(switched) == 1:
+                yield (self.samples[other] - self.samples[cell])[:, switched[0]]
+
+    def _estimates(self, cell: Cell) -> Iterator[Estimate]:
+        return map(estimate, self._gains(cell))

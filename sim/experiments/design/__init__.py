@@ -1,0 +1,14 @@
+"""The design of an experiment says which runs it consists of. Read `conditions.py` first.
+
+- `conditions.py` defines an experiment as conditions, each a scenario with a range of seeds.
+- `factors.py` checks the things that a user sets or varies, and applies them to a scenario.
+- `schedules.py` does the same for changes that are made in the middle of a run.
+- `labels.py` names the conditions of a sweep.
+"""
+
+# ruff: noqa
+# fmt: off
+from sim.experiments.design.conditions import Condition as Condition  # SHIM
+from sim.experiments.design.conditions import Comparison as Comparison  # SHIM
+from sim.experiments.design.conditions import show_value as show_value  # SHIM
+from sim.experiments.design.conditions import show_factors as show_factors  # SHIM
