@@ -19,7 +19,8 @@ from sim.inspection.runaways import runaway_notice
 from sim.plugins.failures import running_code_of
 from sim.plugins.plugin import NOTICES
 from sim.running.simulation import FOREVER, Simulation
-from sim.storage import run_file
+from sim.storage.opening import open_run
+from sim.storage.saving import save_run
 from sim.support.errors import UserError, within
 from sim.support.files import RUN_SUFFIX
 from sim.support.settings import Setting, Value
@@ -103,14 +104,14 @@ class Run(Editing, Questions):
         run = cls.__new__(cls)
         code = building.code_in([("learner", learner), ("strategy", strategy), ("world", world)])
         with mistakes_in_python():
-            run._timeline, notice = run_file.open_run(Path(path), code)
+            run._timeline, notice = open_run(Path(path), code)
         if notice:
             warnings.warn(notice, stacklevel=2)
         return run
 
     def save(self, path: str | Path, *, force: bool = False) -> None:
         """Write a `.symbio` file. One that exists is replaced only with `force`."""
-        run_file.save_run(self._timeline, _new_file(path, RUN_SUFFIX, force))
+        save_run(self._timeline, _new_file(path, RUN_SUFFIX, force))
 
     def __repr__(self) -> str:
         return f"<Run of {self.scenario.name}, seed {self.seed}, at step {self.steps:,}>"

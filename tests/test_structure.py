@@ -16,9 +16,9 @@ HOMES = [
 ]
 ALLOWED = [
     *(f"{home.replace('.', '/')}*" for home in HOMES),
-    # The registries, and the reader of files from before the contracts.
+    # The registries, and the code for files of earlier releases.
     "*/built_in.py",
-    "sim/storage/version_1_*",
+    "sim/storage/migrations/*",
     # The papers' experiments are data about their own worlds and learners.
     "sim/experiments/papers.py",
 ]

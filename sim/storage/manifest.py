@@ -1,4 +1,4 @@
-"""The manifest of a saved run holds its boards, branches and edits, and names its checkpoints."""
+"""The manifest of a saved run, run.json, lists its boards, branches, edits and checkpoints."""
 
 from typing import Annotated, Any
 
@@ -26,7 +26,7 @@ class StoredEdit(pydantic.BaseModel):
     edit: Annotated[Edit, pydantic.Field(discriminator="kind")]
 
 
-class Bookmark(pydantic.BaseModel):
+class StoredBookmark(pydantic.BaseModel):
     step: Count
     caption: Annotated[str, pydantic.Field(max_length=LONGEST_CAPTION)]
 
@@ -34,26 +34,30 @@ class Bookmark(pydantic.BaseModel):
 class StoredBranch(pydantic.BaseModel):
     last_edit: Count | None
     end: Count
-    bookmarks: list[Bookmark]
+    bookmarks: list[StoredBookmark]
 
 
-class Board(StoredBranch):
-    present: Count  # the number of its checkpoint
+class StoredBoard(StoredBranch):
+    present: Count  # the number of the checkpoint with its present state
 
 
-class Checkpoint(pydantic.BaseModel):
-    last_edit: Count | None  # the last that has been applied
+class StoredCheckpoint(pydantic.BaseModel):
+    last_edit: Count | None  # the last edit that was applied to this state
     state: dict[str, Any]
 
 
 class StoredStart(pydantic.BaseModel):
+    """What an agent had learned in another run, when this run began."""
+
     agent: Count
     source: str
-    scenario: dict[str, Any]  # that it learned in
+    scenario: dict[str, Any]  # the scenario in which the agent learned
     state: dict[str, Any]
 
 
 class Manifest(pydantic.BaseModel):
+    """docs/saved-runs.md explains each field."""
+
     format: int
     rules: dict[str, int]
     scenario: dict[str, Any]
@@ -61,16 +65,16 @@ class Manifest(pydantic.BaseModel):
     seed: Count
     starts: Annotated[list[StoredStart], pydantic.Field(max_length=MAX_AGENTS)] = []
     edits: list[StoredEdit]
-    boards: Annotated[list[Board], pydantic.Field(min_length=1, max_length=MOST_BOARDS)]
+    boards: Annotated[list[StoredBoard], pydantic.Field(min_length=1, max_length=MOST_BOARDS)]
     current: Count
     parting: tuple[Count, Count] | None
     scene_edits: Annotated[list[SceneEdit], pydantic.Field(max_length=_MOST_SCENE_EDITS)] = []
     branches: list[StoredBranch]
-    origins: Annotated[int, pydantic.Field(ge=1)]  # so many checkpoints are where history starts
-    checkpoints: Annotated[list[Checkpoint], pydantic.Field(max_length=_MOST_CHECKPOINTS)]
+    origins: Annotated[int, pydantic.Field(ge=1)]  # history starts at the first checkpoints
+    checkpoints: Annotated[list[StoredCheckpoint], pydantic.Field(max_length=_MOST_CHECKPOINTS)]
 
     @pydantic.model_validator(mode="after")
-    def _check_figures(self) -> "Manifest":
+    def _check_moments_and_scenes(self) -> "Manifest":
         moments = [*((each.step, each.episodes) for each in self.edits), self.parting or (0, 0)]
         scenes = (each.step >= 0 and 0 <= each.seconds < FOREVER for each in self.scene_edits)
         if not all(scenes) or any(episodes > step for step, episodes in moments):
@@ -79,7 +83,7 @@ class Manifest(pydantic.BaseModel):
 
 
 class EditTree:
-    """The edits of many logs, each held once and pointing to the edit before it."""
+    """Holds the edits of many logs. Each edit is held once, and points to the edit before it."""
 
     def __init__(self, edits: list[StoredEdit]) -> None:
         for number, each in enumerate(edits):
@@ -89,11 +93,11 @@ class EditTree:
                 raise UserError("its edits are out of order")
         self.edits = edits
         self.entries = [Entry(each.step, each.episodes, each.edit) for each in edits]
-        # By identity, as equal entries may follow different pasts.
+        # The key is an entry's id, because equal entries can come after different edits.
         self._numbers: dict[int, int] = {}
 
     def add(self, log: Log) -> int | None:
-        """Take in a log, and return the number of its last edit."""
+        """Add a log's edits, and return the number of its last edit."""
         number = None
         for entry in log:
             if id(entry) not in self._numbers:
@@ -104,7 +108,7 @@ class EditTree:
         return number
 
     def log(self, last_edit: int | None) -> Log:
-        """Return the log that ends with an edit."""
+        """Return the log that ends with the edit of this number."""
         backwards = []
         while last_edit is not None:
             backwards.append(self.entries[last_edit])
@@ -112,8 +116,9 @@ class EditTree:
         return tuple(reversed(backwards))
 
     def pack(self, branch: Branch) -> StoredBranch:
+        """Add a branch's edits, and return the branch as the manifest stores it."""
         marks = sorted(branch.bookmarks.items())
-        bookmarks = [Bookmark(step=step, caption=caption) for step, caption in marks]
+        bookmarks = [StoredBookmark(step=step, caption=caption) for step, caption in marks]
         return StoredBranch(last_edit=self.add(branch.log), end=branch.end, bookmarks=bookmarks)
 
     def unpack(self, stored: StoredBranch) -> Branch:

@@ -1,4 +1,7 @@
-"""Checks a state from a file against the declared ranges, as machine code checks no bounds."""
+"""Checks that every number in a state from a file is within its declared range.
+
+Compiled code does not check its indices, so a number that is out of range could crash it.
+"""
 
 from collections.abc import Mapping
 from typing import Any
@@ -21,6 +24,7 @@ OPEN_CELL = "open cell"
 
 
 def require(holds: object, name: str) -> None:
+    """Raise an error that names a part of the file, unless the condition holds."""
     if not holds:
         raise UserError(f"its {name.removeprefix(SETTING_PREFIX)!r} is out of range")
 
@@ -28,10 +32,10 @@ def require(holds: object, name: str) -> None:
 def check_state(state: State, parts: Mapping[str, tuple[type[Record], Bytes]], rows: Rows) -> None:
     world, scenario = state.world, state.scenario
     contents, walls = world.contents, scenario.world.contents == grid.WALL
-    require(
-        ((contents == grid.WALL) == walls).all() and contents.max() < world._CODES[-1], "terrain"
-    )
-    limits: dict[Any, Any] = {
+    require(np.array_equal(contents == grid.WALL, walls), "terrain")
+    require(contents.max() < world._CODES[-1], "terrain")
+    # A field may give one of these names as its limit.
+    limits: dict[str, Any] = {
         "step": world.step,
         "last agent": world.agent_count - 1,
         "last goal": world.goal_count - 1,
@@ -42,21 +46,18 @@ def check_state(state: State, parts: Mapping[str, tuple[type[Record], Bytes]], r
         "last table": np.maximum(state.turns["table_count"] - 1, 0),
     }
     for part, (kind, data) in parts.items():
-        ours = not any(
+        built_in = not any(
             part.endswith(f"/{each.name}") or each.kind == "world" for each in scenario.loaded
         )
         for name, field in fields_of(kind).items():
             if field.role.is_saved:
                 values = column(kind, data, name)
-                # Users' code may well keep an infinity, as for the least cost so far.
-                require(not ours or np.isfinite(values).all(), name)
+                # Users' code may store an infinity, for example as the least cost so far.
+                require(not built_in or np.isfinite(values).all(), name)
                 require(_in_range(state, field, values, limits), name)
-    for name, values in (
-        ("values", rows["values"]),
-        ("curve", state.curve),
-        ("recent", state.recent),
-    ):
-        require(np.isfinite(values).all(), name)
+    require(np.isfinite(rows["values"]).all(), "values")
+    require(np.isfinite(state.curve).all(), "curve")
+    require(np.isfinite(state.recent).all(), "recent")
     require(((rows["written"] >= 0) & (rows["written"] <= world.step)).all(), "written")
     require((rows["visits"] > 0).all(), "visits")
     _check_turns(state)
@@ -68,9 +69,9 @@ def check_state(state: State, parts: Mapping[str, tuple[type[Record], Bytes]], r
                 setting.parse(setting_of(mind, setting.name))
 
 
-def _in_range(state: State, field: Field, values: Any, limits: Mapping[Any, Any]) -> bool:
+def _in_range(state: State, field: Field, values: Any, limits: Mapping[str, Any]) -> bool:
     if field.low == OPEN_CELL:
-        cells = [cell for cell in values.ravel().tolist() if not cell == field.start == NONE]
+        cells = [cell for cell in values.ravel().tolist() if cell != NONE or field.start != NONE]
         return all(state.scenario.map.is_open(*grid.position(cell)) for cell in cells)
 
     def limit(given: Any, otherwise: float) -> Any:
@@ -85,24 +86,28 @@ def _in_range(state: State, field: Field, values: Any, limits: Mapping[Any, Any]
 
 
 def _can_be_sensed(sensing: Sensing, words: Any, views: list[int]) -> bool:
-    seen = (
-        each for view in sensing.views.keys() & views for each in sensing.read(words, view).items()
+    """Say whether each sense that is packed in `words` is within its range."""
+    return all(
+        sensing.senses[key].low <= value <= sensing.senses[key].high
+        for view in sensing.views.keys() & views
+        for key, value in sensing.read(words, view).items()
     )
-    return all(sensing.senses[key].low <= it <= sensing.senses[key].high for key, it in seen)
 
 
 def _check_turns(state: State) -> None:
-    learners, settled = list(state.scenario.learners.values()), 0
+    learners, taken_goals = list(state.scenario.learners.values()), 0
     for agent, turn in zip(state.agents, state.turns, strict=True):
         require(turn.learner != NONE, "learner")
-        settled |= 0 if agent.goal == NONE else 1 << agent.goal
+        if agent.goal != NONE:
+            taken_goals |= 1 << agent.goal
         if turn.chooser != NONE:
             known = view_names(state.world, learners[turn.chooser].code)
             views = [view_of(turn.views, table) for table in range(turn.table_count)]
             require(views and known.keys() >= set(views), "views")
-            require(turn.allowed >> agent.action & turn.allowed >> turn.best_action & 1, "allowed")
-            # A user's edit of a world may have moved its senses, and its errors get their line.
+            for action in agent.action, turn.best_action:
+                require(turn.allowed >> action & 1, "allowed")
+            # A user's world may have other senses by now. If that fails, the error names the line.
             if state.scenario.world_plugin.built_in:
                 require(_can_be_sensed(state.world.plan.sensing, turn.words, views), "words")
             require(0 <= turn.made[2] <= 8, "made")
-    require(state.world.taken_goals == settled, "goals")
+    require(state.world.taken_goals == taken_goals, "goals")

@@ -9,7 +9,7 @@ from sim.storage.manifest import Manifest
 from sim.support.errors import UserError
 
 LAST_STEPS = 1000
-_BUDGET = 5_000_000  # usual compiled steps, which take about a second
+STEP_BUDGET = 5_000_000  # This many compiled steps take about a second.
 
 
 def seal_of(manifest: Manifest, loaded: Iterable[AnyPlugin]) -> str:
@@ -21,12 +21,12 @@ def seal_of(manifest: Manifest, loaded: Iterable[AnyPlugin]) -> str:
 def history_holds(
     states: Sequence[Snapshot], origins: int, present: Snapshot, *, in_full: bool
 ) -> bool:
-    """Say whether each state follows from the one before it.
+    """Say whether replaying the edits from each state leads to the next state.
 
-    Unless asked `in_full`, it replays the short stretches that fit a budget. With users' code it
-    always replays the last steps, as that code may read a global or a file that has changed.
+    Unless `in_full` is set, only the shortest stretches are replayed, up to the budget. With users'
+    code, the last steps are always replayed, as the code may read a global or a file that changed.
     """
-    left, own_code = _BUDGET, bool(present.playhead.simulation.scenario.loaded)
+    left, own_code = STEP_BUDGET, bool(present.playhead.simulation.scenario.loaded)
     stretches = _stretches(states, origins)
     for start, end in sorted(stretches, key=lambda pair: pair[1].step - pair[0].step):
         left -= (end.step - start.step) * start.step_cost
@@ -37,7 +37,7 @@ def history_holds(
 
 
 def _stretches(states: Sequence[Snapshot], origins: int) -> Iterator[tuple[Snapshot, Snapshot]]:
-    """Pair each state that is no origin with the latest one in its past."""
+    """Yield (start, end) for each state but the origins. `start` is the last state before it."""
     ordered = sorted(states, key=lambda each: (each.step, len(each.log)))
     for place, end in enumerate(ordered):
         past = [each for each in ordered[:place] if each.fits(end.log)]

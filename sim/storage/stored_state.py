@@ -1,4 +1,7 @@
-"""A state as a saved run holds it: every field and table by name, so later layouts can read it."""
+"""Turns a simulation's state into named arrays for a saved run, and back.
+
+Every field and table is stored by name, so a later release can read it into another layout.
+"""
 
 import io
 from collections.abc import Callable, Iterable, Iterator, Mapping
@@ -27,22 +30,20 @@ from sim.running.views import view_names
 from sim.scenarios.scenario import Scenario
 from sim.storage.ranges import check_state, require
 
-Columns = dict[str, NDArray[Any]]  # by name, all equally long
+Columns = dict[str, NDArray[Any]]  # arrays of equal length, by name
 
 _ROW_COLUMNS = ("key", "visits", "values", "written")
 _PIECE_ROWS = 1 << 15
 _LONGEST_HEADER = 1 << 22  # bytes, for a learner with thousands of named numbers
 
 
-class Stored(NamedTuple):
-    """What a checkpoint says in run.json, and its arrays."""
-
-    facts: dict[str, Any]
-    parts: Callable[[str], Columns | None]
+class StoredState(NamedTuple):
+    entry: dict[str, Any]  # what the manifest says about the state
+    read_part: Callable[[str], Columns | None]  # gives None for a part that the file lacks
 
 
 def store(simulation: Simulation) -> tuple[dict[str, Any], dict[str, Iterable[bytes]]]:
-    """Return the small parts as JSON values, and the large ones as .npy files in pieces."""
+    """Return a state's entry for the manifest, and its .npy files by name, each in pieces."""
     state, scenario = simulation.state, simulation.scenario
     rows, learners = used_rows(state.tables), list(scenario.learners.values())
     visited, tables = np.flatnonzero(rows["visits"]), []
@@ -53,30 +54,30 @@ def store(simulation: Simulation) -> tuple[dict[str, Any], dict[str, Iterable[by
         tables.append(
             {"learner": learners[learner].name, "agent": agent, "view": name, "rows": int(count)}
         )
-    facts: dict[str, Any] = {
+    entry: dict[str, Any] = {
         "learners": list(scenario.learners),
         "strategies": list(scenario.adaptations),
         "plain": sorted(simulation.plain),
         "tables": tables,
     }
     parts = {
-        name: {field: column(kind, data, field) for field in _saved(kind)}
-        for name, (kind, data) in record_parts(state).items()
+        name: {field: column(kind, data, field) for field in _saved_fields(kind)}
+        for name, (kind, data) in _record_parts(state).items()
     }
     parts |= {name: _curve_columns(state, getattr(state, name)) for name in ("curve", "recent")}
     parts["terrain"] = {"content": state.world.contents}
     files: dict[str, Iterable[bytes]]
-    files = {name: [_packed(columns)] for name, columns in parts.items() if columns}
+    files = {name: [_npy_file(columns)] for name, columns in parts.items() if columns}
     files["rows"] = _row_pieces(state.tables, visited[np.argsort(numbers, kind="stable")])
-    return facts | {"parts": list(files)}, {f"{name}.npy": each for name, each in files.items()}
+    return entry | {"parts": list(files)}, {f"{name}.npy": each for name, each in files.items()}
 
 
-def unpacked(facts: dict[str, Any], read: Callable[[str], bytes | None]) -> Stored:
-    """Return what `store` gave, whose files `read` finds by name."""
+def unpacked(entry: dict[str, Any], read: Callable[[str], bytes | None]) -> StoredState:
+    """Return a state that `store` wrote. `read` returns the bytes of one of its files."""
 
-    def parts(name: str) -> Columns | None:
+    def read_part(name: str) -> Columns | None:
         if (data := read(f"{name}.npy")) is None:
-            require(name not in facts["parts"], name)
+            require(name not in entry["parts"], name)
             return None
         file = io.BytesIO(data)
         require(np.lib.format.read_magic(file) in ((2, 0), (3, 0)), name)
@@ -84,57 +85,59 @@ def unpacked(facts: dict[str, Any], read: Callable[[str], bytes | None]) -> Stor
         _, _, kind = np.lib.format.read_array_header_2_0(file, _LONGEST_HEADER)
         require(not kind.hasobject and kind.names, name)
         table = np.frombuffer(data, kind, offset=file.tell())
-        # That reader takes the names of version 3, which are UTF-8, for Latin-1.
+        # The header reader above decodes the names as Latin-1, but they are in UTF-8.
         return {each.encode("latin-1").decode(): table[each] for each in kind.names or ()}
 
-    return Stored(facts, parts)
+    return StoredState(entry, read_part)
 
 
-def restore(scenario: Scenario, seed: int, stored: Stored) -> Simulation:
-    """Return the stored state. A field or learner that the file lacks keeps its starting value."""
+def restore(scenario: Scenario, seed: int, stored: StoredState) -> Simulation:
+    """Return a simulation in a stored state. What the file lacks keeps its starting value."""
     simulation = Simulation(scenario, seed)
-    state, facts = simulation.state, stored.facts
+    state, entry = simulation.state, stored.entry
     fixed = {SETTING_PREFIX + name for name, each in scenario.catalog.items() if each.fixed}
-    for name, (kind, data) in record_parts(state).items():
-        columns = stored.parts(name) if "/" in name else _needed(stored, name)
-        for field in _saved(kind).keys() & (columns or {}).keys() - fixed:
-            _assign(column(kind, data, field), (columns or {})[field], field)
+    for name, (kind, data) in _record_parts(state).items():
+        optional = "/" in name  # The file may be older than a learner or a strategy.
+        columns = (stored.read_part(name) or {}) if optional else _required_part(stored, name)
+        for field in (_saved_fields(kind).keys() & columns.keys()) - fixed:
+            _assign(column(kind, data, field), columns[field], field)
     for name in "curve", "recent":
-        columns = _needed(stored, name)
+        columns = _required_part(stored, name)
         for field, target in _curve_columns(state, getattr(state, name)).items():
             _assign(target, columns.get(field, target), name)
-    _assign(state.world.contents, _needed(stored, "terrain")["content"], "terrain")
+    _assign(state.world.contents, _required_part(stored, "terrain")["content"], "terrain")
     for field in "learner", "chooser":
-        _renumber(state.turns[field], facts["learners"], list(scenario.learners))
+        _renumber(state.turns[field], entry["learners"], list(scenario.learners))
     for learner in scenario.learners:
-        _renumber(state.minds(learner)["strategy"], facts["strategies"], list(scenario.adaptations))
-    rows = _rows(state, facts["tables"], _needed(stored, "rows"))
-    check_state(state, record_parts(state), rows)
-    state.tables, simulation.kept_plain = build_tables(rows), frozenset(map(str, facts["plain"]))
+        _renumber(state.minds(learner)["strategy"], entry["strategies"], list(scenario.adaptations))
+    rows = _read_rows(state, entry["tables"], _required_part(stored, "rows"))
+    check_state(state, _record_parts(state), rows)
+    state.tables = build_tables(rows)
+    simulation.kept_plain = frozenset(map(str, entry["plain"]))
     state.world._doubt_cells()
     simulation.refresh()
     return simulation
 
 
-def record_parts(state: State) -> dict[str, tuple[type[Record], Bytes]]:
-    """Return each part's class, and its bytes with a row for each record."""
+def _record_parts(state: State) -> dict[str, tuple[type[Record], Bytes]]:
+    """Return the class and the bytes of each part of a state, with a row for each record."""
     count, kinds = len(state.agents), state.blueprint.kinds
     each = {name: (kind, state.part(name).reshape(count, -1)) for name, kind in kinds.items()}
     return {"world": (type(state.world), state.part("world")[None]), **each}
 
 
-def _saved(kind: type[Record]) -> Mapping[str, Field]:
+def _saved_fields(kind: type[Record]) -> Mapping[str, Field]:
     return {name: each for name, each in fields_of(kind).items() if each.role.is_saved}
 
 
 def _curve_columns(state: State, table: Floats) -> Columns:
-    found = state.columns(table)
-    earned = {"earned": found.earned} if found.earned.size else {}
-    tallies = {f"tally_{name}": each for name, each in found.tallies.items()}
-    return {"steps": found.steps, "score": found.score, **tallies, **earned}
+    measures = state.columns(table)
+    earned = {"earned": measures.earned} if measures.earned.size else {}
+    tallies = {f"tally_{name}": each for name, each in measures.tallies.items()}
+    return {"steps": measures.steps, "score": measures.score, **tallies, **earned}
 
 
-def _table(columns: Columns) -> NDArray[Any]:
+def _structured_array(columns: Columns) -> NDArray[Any]:
     layout = [
         (name, each.dtype.newbyteorder("<"), each.shape[1:]) for name, each in columns.items()
     ]
@@ -144,18 +147,18 @@ def _table(columns: Columns) -> NDArray[Any]:
     return table
 
 
-def _packed(columns: Columns) -> bytes:
+def _npy_file(columns: Columns) -> bytes:
     file = io.BytesIO()
-    np.lib.format.write_array(file, _table(columns), (3, 0), allow_pickle=False)
+    np.lib.format.write_array(file, _structured_array(columns), (3, 0), allow_pickle=False)
     return file.getvalue()
 
 
 def _row_pieces(tables: Tables, order: NDArray[np.intp]) -> Iterator[bytes]:
-    """Yield the rows' file bit by bit, as it can be too large to hold beside them."""
+    """Yield the .npy file of the tables' rows in pieces, as a whole copy may not fit in memory."""
 
     def piece(start: int) -> NDArray[Any]:
         rows = rows_at(tables, order[start : start + _PIECE_ROWS])
-        return _table({name: rows[name] for name in _ROW_COLUMNS})
+        return _structured_array({name: rows[name] for name in _ROW_COLUMNS})
 
     header, file = np.lib.format.header_data_from_array_1_0(piece(0)), io.BytesIO()
     np.lib.format.write_array_header_2_0(file, header | {"shape": (len(order),)})
@@ -163,8 +166,8 @@ def _row_pieces(tables: Tables, order: NDArray[np.intp]) -> Iterator[bytes]:
     yield from (piece(start).tobytes() for start in range(0, len(order), _PIECE_ROWS))
 
 
-def _needed(stored: Stored, name: str) -> Columns:
-    found = stored.parts(name)
+def _required_part(stored: StoredState, name: str) -> Columns:
+    found = stored.read_part(name)
     require(found is not None, name)
     return found or {}
 
@@ -174,12 +177,13 @@ def _assign(target: NDArray[Any], given: NDArray[Any], name: str) -> None:
     target[:] = given
 
 
-def _renumber(numbers: NDArray[Any], then: list[str], now: list[str]) -> None:
-    require(((numbers >= NONE) & (numbers < len(then))).all(), "learner")
-    numbers[:] = [NONE if each == NONE else now.index(then[each]) for each in numbers]
+def _renumber(numbers: NDArray[Any], saved: list[str], today: list[str]) -> None:
+    """Turn indices into the `saved` list of names into indices into today's list."""
+    require(((numbers >= NONE) & (numbers < len(saved))).all(), "learner")
+    numbers[:] = [NONE if each == NONE else today.index(saved[each]) for each in numbers]
 
 
-def _rows(state: State, tables: list[dict[str, Any]], columns: Columns) -> Rows:
+def _read_rows(state: State, tables: list[dict[str, Any]], columns: Columns) -> Rows:
     rows, learners = np.zeros(len(columns["key"]), state.tables.rows.dtype), state.scenario.learners
     for name in _ROW_COLUMNS:
         _assign(rows[name], columns[name], name)

@@ -10,7 +10,7 @@ import pytest
 from sim.plugins.built_in import LEARNERS, WORLDS
 from sim.running.episode_edits import SetGauge
 from sim.scenarios.reading import load_scenario
-from sim.storage.compatibility import rules_in_play
+from sim.storage.migrations.rule_changes import rules_in_play
 from symbiolab import Learner, Run, UserError
 from tests.helpers import DATA, command, stored
 from tests.sim.storage.files import edited_array, members_of, rewrite, write_members
@@ -173,6 +173,16 @@ def test_an_old_run_that_never_used_team_gets_todays(path):
     rewrite(path, lambda manifest: manifest["rules"].update(team=1))
     run = Run.open(path).swap("team").step()
     assert run.explain("a").tables[0].name == "own condition"
+
+
+def test_a_users_learner_can_name_the_settings_that_bring_its_earlier_rules_back(path, tmp_path):
+    file = tmp_path / "mine.py"
+    file.write_text(LEARNER.format(high=1))
+    Run("goals", learner=f"{file}:Mine").step(50).save(path)
+    second = "    rules_version = 2\n    earlier_rules = {1: {'beta': 0.1}}\n"
+    file.write_text(LEARNER.format(high=1).replace("0.1", "0.7") + second)
+    opened = opened_without_a_notice(path, learner=f"{file}:Mine")
+    assert opened.seek(0).setting("beta") == 0.1
 
 
 @pytest.mark.parametrize(

@@ -92,7 +92,7 @@ def test_a_saved_run_loses_its_history_once_what_is_read_has_changed(
     changing, monkeypatch, tmp_path
 ):
     (learner, change), path = changing, tmp_path / "run.symbio"
-    monkeypatch.setattr(replay_check, "_BUDGET", 0)  # as if it were very long
+    monkeypatch.setattr(replay_check, "STEP_BUDGET", 0)  # as if it were very long
     run = Run("coins", learner=learner).train(2)
     run.save(path)
     assert rewinds(path, learner)
@@ -130,7 +130,7 @@ def test_after_a_comment_one_batch_is_replayed_and_after_an_edit_all(
 def test_an_edit_that_touches_only_the_first_steps_costs_the_history(
     monkeypatch, written, tmp_path
 ):
-    monkeypatch.setattr(replay_check, "_BUDGET", 0)
+    monkeypatch.setattr(replay_check, "STEP_BUDGET", 0)
     Run("goals", learner=written(0.5)).step(1300).save(tmp_path / "run.symbio")
     with pytest.warns(UserWarning, match="The code of Mine has changed"):
         Run.open(tmp_path / "run.symbio", learner=written("0.5 if step.episode else 0.1"))
@@ -155,7 +155,7 @@ def test_a_run_with_an_altered_edit_says_that_its_history_goes_astray(capsys):
 
 
 def test_an_altered_edit_is_found_however_long_the_run_is(monkeypatch, tmp_path):
-    monkeypatch.setattr(replay_check, "_BUDGET", 0)
+    monkeypatch.setattr(replay_check, "STEP_BUDGET", 0)
     Run("goals").step(5).set("alpha", 0.3).step(50).save(tmp_path / "run.symbio")
     rewrite(tmp_path / "run.symbio", lambda it: it["edits"][0]["edit"].update(value=0.4))
     with pytest.warns(UserWarning, match="history does not lead to the saved state"):

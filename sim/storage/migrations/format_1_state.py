@@ -1,6 +1,7 @@
-"""Reads a checkpoint of format 1. The layout here is that format's, and never changes.
+"""Reads a checkpoint of format 1. The constants here describe that format, so they never change.
 
-It had one record for all worlds and learners, narrower cells, and tables by number.
+Format 1 had one kind of record for all worlds and learners. It numbered cells and views in
+another way, and it knew each table by a number and not by a name.
 """
 
 import hashlib
@@ -15,7 +16,7 @@ from sim.engine import grid, layout
 from sim.engine.layout import NONE
 from sim.running.views import view_names
 from sim.scenarios.scenario import Scenario
-from sim.storage.stored_state import Columns, Stored
+from sim.storage.stored_state import Columns, StoredState
 from sim.support.errors import UserError
 
 Fields = dict[str, Any]
@@ -24,7 +25,9 @@ _BUILT_IN = ("q", "sociality", "symbiotic", "team")
 _FIRST_PYTHON_LEARNER = 64
 _VIEWS, _FULL_VIEW, _OWN_VIEW, _FIRST_SIDE_VIEW = 11, 9, 10, 11
 _TRASH, _OCCUPIED = 2, 16
-_PICKED_UP, _CLAIMED, _AIM_CHANGED, _EXPLORED = 1 << 4, 1 << 9, 1 << 10, 1 << 11
+_PICKED_UP, _CLAIMED = 1 << 4, 1 << 9
+# The events with lower bits than these have kept their bits.
+_MOVED_EVENTS = {_CLAIMED: 1 << 1, 1 << 10: layout.AIM_CHANGED, 1 << 11: layout.EXPLORED}
 _ROW = np.dtype(
     [
         ("table", "<i8"),
@@ -51,7 +54,7 @@ _WORLD_SETTINGS = {
     "garbage": "max_steps energy forward_cost turn_cost wait_cost charge_rate low_energy "
     "high_energy capacity pickup_reward delivery_reward charge_reward",
 }
-# What the inspector showed of a learner lay in the agent, under these names.
+# These fields of a learner were kept in the agent's record: {name today: name in format 1}.
 _TRACES = {
     "sociality": {"old_w": "w", "old_omega": "omega", "old_theta": "theta"},
     "team": {"old_trial": "trial"},
@@ -60,17 +63,17 @@ _TRACES = {
 
 def read_checkpoint(
     scenario: Scenario, code: Fields, state: Fields, read: Callable[[str], bytes | None]
-) -> Stored:
-    """Return the checkpoint as the present format would have stored it."""
-    count, python = len(scenario.agents), [each.name for each in scenario.loaded]
-    names = dict(enumerate(_BUILT_IN)) | dict(enumerate(python, _FIRST_PYTHON_LEARNER))
+) -> StoredState:
+    """Return the checkpoint as today's format would have stored it."""
+    count, own_learners = len(scenario.agents), [each.name for each in scenario.loaded]
+    names = dict(enumerate(_BUILT_IN)) | dict(enumerate(own_learners, _FIRST_PYTHON_LEARNER))
     rows = np.frombuffer(read("rows") or b"", _ROW)
     memory = _memory(scenario, code, read("memory") or b"")
     if _digest(scenario, state, names, memory, rows) != state["digest"]:
         raise UserError("its state does not match its digest")
     agents = state["agents"]
     parts: dict[str, Columns] = {
-        "world": _columns([_world(scenario, state["world"]) | _sight(state)]),
+        "world": _columns([_world(scenario, state["world"]) | _trash_sense(state)]),
         "agents": _columns([_agent(scenario, each, state["world"]["over"]) for each in agents]),
         "turns": _columns([_turn(scenario, each, list(names)) for each in agents]),
         "terrain": {"content": _terrain(scenario, state["trash"])},
@@ -80,19 +83,19 @@ def read_checkpoint(
     for number, name in names.items():
         minds = [each[name] for each in state["minds"]]
         parts[f"minds/{name}"] = _columns([_mind(scenario, name, each) for each in minds])
-        kept = [_kept(name, *pair, number) for pair in zip(minds, agents, strict=True)]
-        parts[f"learners/{name}"] = (
-            _columns(kept)
-            if name in _BUILT_IN
-            else {field: memory[name][field] for field in memory[name].dtype.names or ()}
-        )
+        if name in _BUILT_IN:
+            pairs = zip(minds, agents, strict=True)
+            own_fields = _columns([_learner_fields(name, *pair, number) for pair in pairs])
+        else:
+            own_fields = {field: memory[name][field] for field in memory[name].dtype.names or ()}
+        parts[f"learners/{name}"] = own_fields
     for name, width in ("curve", 1 + 3 * count), ("recent", 1 + (3 + count) * count):
         table = np.frombuffer(read(name) or b"", "<f8").reshape(-1, width)
         score, delivered, stranded, earned = np.split(table[:, 1:], np.arange(1, 4) * count, axis=1)
         parts[name] = {"steps": table[:, 0], "score": score, "tally_delivered": delivered}
         parts[name] |= {"tally_stranded": stranded, "earned": earned.reshape(len(table), -1, count)}
-    facts = {"learners": list(names.values()), "strategies": [], "plain": python}
-    return Stored(facts | {"tables": _tables(scenario, rows, names)}, parts.get)
+    entry = {"learners": list(names.values()), "strategies": [], "plain": own_learners}
+    return StoredState(entry | {"tables": _tables(scenario, rows, names)}, parts.get)
 
 
 def _columns(records: list[Fields]) -> Columns:
@@ -127,17 +130,17 @@ def _world(scenario: Scenario, old: Fields) -> Fields:
     )
 
 
-def _sight(state: Fields) -> Fields:
+def _trash_sense(state: Fields) -> Fields:
     picked = any(each["events"] & _PICKED_UP for each in state["agents"])
     return {"saw_no_trash": not (picked or any(state["trash"]))}
 
 
 def _agent(scenario: Scenario, old: Fields, over: bool) -> Fields:
     had, garbage = old["events"], scenario.world_name == "garbage"
-    events = had & _CLAIMED - 1 | 2 * bool(had & _CLAIMED)
-    events |= layout.AIM_CHANGED * bool(had & _AIM_CHANGED) | layout.EXPLORED * bool(
-        had & _EXPLORED
-    )
+    events = had & (_CLAIMED - 1)
+    for old_bit, new_bit in _MOVED_EVENTS.items():
+        if had & old_bit:
+            events |= new_bit
     tallies = [float(old["delivered"]), float(old["stranded"] and over)] if garbage else [0.0]
     changed = {
         "cell": _cell(old["cell"]),
@@ -189,7 +192,7 @@ def _turn(scenario: Scenario, old: Fields, numbers: list[int]) -> Fields:
         "views": sum(view << table * layout.VIEW_BITS for table, view in enumerate(views)),
         "aim": old["table"] if aimed else NONE,
         "combined": pooled,
-        "estimated": old["updated"] * pooled,
+        "estimated": old["updated"] if pooled else 0,
         "largest_change": max(changes, default=0.0),
         "words": words,
         "updates": updates,
@@ -208,7 +211,7 @@ def _mind(scenario: Scenario, learner: str, old: Fields) -> Fields:
     return found | {"aim": old["aim"] if aims else NONE}
 
 
-def _kept(learner: str, mind: Fields, agent: Fields, number: int) -> Fields:
+def _learner_fields(learner: str, mind: Fields, agent: Fields, number: int) -> Fields:
     if learner not in _TRACES:
         return {}
     trace = agent | {new: agent[old] for new, old in _TRACES[learner].items()}
@@ -221,7 +224,8 @@ def _kept(learner: str, mind: Fields, agent: Fields, number: int) -> Fields:
 def _terrain(scenario: Scenario, lying: list[bool]) -> Any:
     contents = scenario.world.contents.copy()
     for cell, there in zip(scenario.map.find("*"), lying, strict=True):
-        contents[cell] *= bool(there)
+        if not there:
+            contents[cell] = 0
     return contents
 
 
@@ -237,20 +241,14 @@ def _tables(scenario: Scenario, rows: Any, names: Mapping[int, str]) -> list[Fie
 
 
 def _memory(scenario: Scenario, code: Fields, data: bytes) -> dict[str, Any]:
-    """Return each Python learner's named arrays, with a row for each agent."""
+    """Return the named arrays of each user's learner, with a row for each agent."""
     if not scenario.loaded:
         return {}
-    block, found = np.frombuffer(data, np.uint8), {}
-    block = block.reshape(
-        len(scenario.agents),
-        len(scenario.loaded),
-        len(block) // len(scenario.agents) // len(scenario.loaded),
-    )
+    agents, learners, found = len(scenario.agents), len(scenario.loaded), {}
+    block = np.frombuffer(data, np.uint8).reshape(agents, learners, len(data) // agents // learners)
     for place, learner in enumerate(scenario.loaded):
         kind = np.dtype(literal_eval(code[learner.name]["memory"]))
-        found[learner.name] = np.ndarray(
-            len(block), kind, block[:, place, : kind.itemsize].tobytes()
-        )
+        found[learner.name] = np.ndarray(agents, kind, block[:, place, : kind.itemsize].tobytes())
     return found
 
 
@@ -269,15 +267,13 @@ def _digest(
 
     world, agents = state["world"], state["agents"]
     for name in *_WORLD_CONTENT, *_WORLD_SETTINGS[scenario.world_name].split():
-        add(
-            world[name] if name in world else scenario.value(name),
-            "<u8" if name == "stream" else None,
-        )
+        value = world[name] if name in world else scenario.value(name)
+        add(value, "<u8" if name == "stream" else None)
     for name in _AGENT_CONTENT:
         add([each[name] for each in agents], "<u8" if name == "stream" else "<i8")
     occupied = {grid.position(_cell(each["cell"])) for each in agents}
-    trash = zip(scenario.map.find("*"), state["trash"], strict=True)
-    add([_TRASH * bool(there) | _OCCUPIED * (cell in occupied) for cell, there in trash], np.uint8)
+    for cell, there in zip(scenario.map.find("*"), state["trash"], strict=True):
+        add((_TRASH if there else 0) | (_OCCUPIED if cell in occupied else 0), np.uint8)
     for index, minds in enumerate(state["minds"]):
         for number, name in names.items():
             if minds[name]["last_step"] or agents[index]["learner"] == number:

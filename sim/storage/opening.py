@@ -1,0 +1,247 @@
+"""Opens a saved run: restores its states, checks its history, and builds its boards."""
+
+from collections.abc import Iterable
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from sim.history.branches import Branch
+from sim.history.comparison import Comparison, Parting
+from sim.history.playhead import Playhead
+from sim.history.snapshots import LARGEST_END, Snapshot, Snapshots
+from sim.history.timeline import Timeline
+from sim.plugins.plugin import AnyPlugin
+from sim.running.edits import Forget, Reseed, SwapLearner, check_fit
+from sim.running.map_edit import ChangeMap
+from sim.running.simulation import Simulation
+from sim.running.warm_starts import warm_start
+from sim.scenarios.reading import read_scenario, required_code
+from sim.scenarios.scenario import Scenario
+from sim.storage.archive import Archive, open_archive
+from sim.storage.compatibility import (
+    RefusalError,
+    changed_code,
+    changed_rules,
+    names_used,
+    rules_of,
+)
+from sim.storage.manifest import EditTree, Manifest
+from sim.storage.migrations import format_1, format_1_state
+from sim.storage.migrations.earlier_rules import under_saved_rules
+from sim.storage.migrations.rule_changes import change_since_format_1
+from sim.storage.ranges import require
+from sim.storage.replay_check import history_holds, seal_of
+from sim.storage.stored_state import restore, unpacked
+from sim.support.errors import LearnerError, UserError
+from sim.support.waiting import waited
+
+
+class OpenedRun(NamedTuple):
+    timeline: Timeline
+    notice: str  # empty, unless part of the history is lost or may be wrong
+
+
+class OpenedComparison(NamedTuple):
+    comparison: Comparison
+    notice: str
+
+    def as_one_run(self) -> OpenedRun:
+        """Return the current board, with the other boards as its branches."""
+        self.comparison.keep(self.comparison.current)
+        return OpenedRun(self.comparison.timeline, self.notice)
+
+
+def open_run(path: Path, loaded: Iterable[AnyPlugin] = (), *, check: bool = True) -> OpenedRun:
+    """Open the current board of a saved run, as `open_comparison` opens all its boards."""
+    return open_comparison(path, loaded, check=check).as_one_run()
+
+
+def open_comparison(
+    path: Path, loaded: Iterable[AnyPlugin] = (), *, check: bool = True
+) -> OpenedComparison:
+    """Open every board. This loads no code, so any user's class that it needs must be in `loaded`.
+
+    With `check=False`, the history is not replayed. That suits a caller that needs only the
+    present state, or that replays the history itself.
+    """
+    with open_archive(path) as archive:
+        return waited(lambda: _read_run(archive, loaded, check), "Opening…")
+
+
+def manifest_of(path: Path) -> Manifest:
+    """Return a saved run's manifest, without reading its states."""
+    with open_archive(path) as archive:
+        return archive.manifest
+
+
+def describe_saved(path: Path) -> str:
+    """Return a line with a saved run's scenario, length and learners. No state is read."""
+    with open_archive(path) as archive:
+        manifest = archive.manifest
+        first = (each["learner"] for each in manifest.scenario["agents"].values())
+        swaps = (each.edit.learner for each in manifest.edits if isinstance(each.edit, SwapLearner))
+        learners = ", ".join(dict.fromkeys([*first, *swaps]))
+        steps = max(each.end for each in manifest.boards)
+        return f"{manifest.scenario['name']} · {steps:,} steps · {learners}"
+
+
+def _read_run(archive: Archive, loaded: Iterable[AnyPlugin], check: bool) -> OpenedComparison:
+    manifest = archive.manifest
+    code = manifest.scenario.get("code", {})
+    loaded = required_code(code, loaded)
+    if manifest.format == 1:
+        format_1.upgrade_code(manifest, loaded)
+    changed = changed_code(code, loaded)
+    altered = manifest.seal != seal_of(manifest, loaded) if manifest.seal else bool(changed)
+    if not altered:
+        changed = []  # At most, the comments in the code have changed.
+    code_change = f"The code of {' and '.join(changed)} has changed since this run was saved"
+
+    tree = EditTree(manifest.edits)
+    edits = [entry.edit for entry in tree.entries]
+    try:
+        scenario = _with_starts(archive, read_scenario(manifest.scenario, loaded=loaded))
+        scenario, saved_rules = under_saved_rules(scenario, manifest.rules, edits)
+        states = _read_checkpoints(archive, tree, scenario)
+    except UserError as error:
+        if not changed or isinstance(error, LearnerError):
+            raise
+        raise RefusalError(
+            f"{code_change}, and the run no longer fits it: {error} "
+            "Give the version that it was saved with."
+        ) from None
+    simulations = [each.playhead.simulation for each in states]
+    # Code that ran in plain Python goes on in it. Code that has changed may compile now.
+    plain = frozenset().union(*(each.kept_plain for each in simulations)).difference(changed)
+    for simulation in simulations:
+        simulation.kept_plain = plain
+
+    rule_change = changed_rules(saved_rules, rules_of(scenario, names_used(simulations, edits)))
+    if manifest.format == 1 and not rule_change:
+        rule_change = change_since_format_1(simulations, edits)
+    if rule_change:
+        return _build_boards(manifest, tree, states, f"{rule_change} since this run was saved")
+    opened = _build_boards(manifest, tree, states)
+    present = states[manifest.boards[manifest.current].present]
+    if check and not history_holds(states, manifest.origins, present, in_full=altered):
+        cause = code_change if changed else _describe_mismatch(loaded)
+        return _build_boards(manifest, tree, states, cause)
+    if altered and manifest.branches:
+        cause = code_change if changed else "This run's edits have been altered since it was saved"
+        return opened._replace(notice=f"{cause}, so its branches may not replay as they went.")
+    return opened
+
+
+def _describe_mismatch(loaded: list[AnyPlugin]) -> str:
+    names = " or ".join(each.name for each in loaded)
+    cause = f"a global or a file that {names} reads" if loaded else "the file"
+    return f"This run's history does not lead to the saved state: {cause} may have been changed"
+
+
+def _with_starts(archive: Archive, scenario: Scenario) -> Scenario:
+    """Return the scenario with the warm starts that the file holds."""
+    for stored in archive.manifest.starts:
+        code = [each for each in scenario.loaded if each.name in stored.scenario.get("code", ())]
+        learned_in = read_scenario(stored.scenario, loaded=code)
+        require(learned_in.world_name == scenario.world_name, "starts")
+        state = unpacked(stored.state, partial(archive.read, f"starts/{stored.agent}"))
+        start = warm_start(restore(learned_in, 0, state), stored.agent, stored.source)
+        scenario = scenario.with_plan(stored.agent, start=start)
+    return scenario
+
+
+def _read_checkpoints(archive: Archive, tree: EditTree, first: Scenario) -> list[Snapshot]:
+    manifest, scenarios, snapshots = archive.manifest, _scenarios_after_edits(tree, first), []
+    for number, checkpoint in enumerate(manifest.checkpoints):
+        scenario, read = scenarios[checkpoint.last_edit], partial(archive.read, str(number))
+        if manifest.format == 1:
+            code = manifest.scenario.get("code", {})
+            stored = format_1_state.read_checkpoint(scenario, code, checkpoint.state, read)
+        else:
+            stored = unpacked(checkpoint.state, read)
+        simulation, log = restore(scenario, manifest.seed, stored), tree.log(checkpoint.last_edit)
+        simulation.first_scenario = first
+        for entry in log:
+            if isinstance(entry.edit, Reseed):
+                simulation.seed = entry.edit.seed
+        snapshots.append(Snapshot.holding(Playhead(simulation, len(log)), log))
+    return snapshots
+
+
+def _scenarios_after_edits(tree: EditTree, first: Scenario) -> dict[int | None, Scenario]:
+    """Return the scenario after each edit, by the edit's number, and check that each edit fits."""
+    models: dict[int | None, Simulation] = {None: Simulation(first)}
+    for number, stored in enumerate(tree.edits):
+        model = models[number] = models[stored.after]
+        check_fit(model, stored.edit)
+        if isinstance(stored.edit, ChangeMap):
+            models[number] = Simulation(stored.edit.changed(model.scenario))
+        elif isinstance(stored.edit, SwapLearner | Forget | Reseed) and model.scenario.starts:
+            # Whether an agent forgets its warm start depends on its learner at that time.
+            models[number] = model.copy(sharing_tables=True)
+            stored.edit.apply(models[number])
+    return {number: model.scenario for number, model in models.items()}
+
+
+def _build_boards(
+    manifest: Manifest, tree: EditTree, states: list[Snapshot], why_history_is_lost: str = ""
+) -> OpenedComparison:
+    """Build each board's timeline. If the history is lost, the timelines start at the present."""
+    presents = [states[board.present] for board in manifest.boards]
+    shown = [tree.unpack(board) for board in manifest.boards]
+    branches = tuple(map(tree.unpack, manifest.branches))
+    origins, later, step = states[: manifest.origins], states[manifest.origins :], presents[0].step
+    _check_order(origins, presents, shown, branches)
+    notice = ""
+    if why_history_is_lost:
+        notice = (
+            f"{why_history_is_lost}. Its state and curves are whole, "
+            f"but it cannot be rewound past step {step:,}"
+            f"{', and its branches cannot be replayed' if branches else ''}."
+        )
+        origins, later, branches = presents, [], ()
+        shown = [
+            Branch(present.log, step, {at: words for at, words in marks.items() if at <= step})
+            for present, (_, _, marks) in zip(presents, shown, strict=True)
+        ]
+    # To save memory, a board takes over a large present state, which is then not a snapshot too.
+    large = {each for each in presents if each.size > LARGEST_END and each not in origins}
+    later, boards = [each for each in later if each not in large], []
+    for present, branch in zip(presents, shown, strict=True):
+        simulation = present.playhead.simulation
+        board = Timeline(
+            simulation if present in large else simulation.copy(),
+            branch.log,
+            len(present.log),
+            Snapshots(origins, [each for each in later if each.fits(branch.log)]),
+        )
+        large.discard(present)
+        board.end, board.bookmarks, board.branches = branch.end, branch.bookmarks, branches
+        boards.append(board)
+    parting = Parting(*manifest.parting) if manifest.parting else None
+    run = Comparison(*boards, current=range(len(boards))[manifest.current], parting=parting)
+    run.scene_edits = tuple(manifest.scene_edits)
+    return OpenedComparison(run, notice)
+
+
+def _check_order(
+    origins: list[Snapshot],
+    presents: list[Snapshot],
+    boards: list[Branch],
+    branches: tuple[Branch, ...],
+) -> None:
+    """Raise unless all boards are at one step, and each board and branch grows from an origin."""
+    start, step = origins[0].step, presents[0].step
+    in_order = (
+        all(each.step == start <= step for each in origins)
+        and all(
+            present.fits(board.log) and present.step == step <= board.end
+            for present, board in zip(presents, boards, strict=True)
+        )
+        and all(
+            start <= branch.end and any(origin.fits(branch.log) for origin in origins)
+            for branch in (*boards, *branches)
+        )
+    )
+    if not in_order:
+        raise UserError("its steps are out of order")
