@@ -20,7 +20,7 @@ from sim.scenarios.reading import (
     scenario_or_world,
 )
 from sim.scenarios.scenario import Scenario
-from sim.storage.run_file import open_run
+from sim.storage.opening import open_run
 from sim.strategies.base import Strategy
 from sim.strategies.weights import is_row
 from sim.support.errors import UserError, quoted, within

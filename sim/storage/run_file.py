@@ -1,7 +1,6 @@
 # ruff: noqa
 # fmt: off
 from sim.storage.saving import save_run as save_run  # SHIM
-from sim.storage.opening import OpenedRun as OpenedRun  # SHIM
 from sim.storage.opening import OpenedComparison as OpenedComparison  # SHIM
 from sim.storage.opening import open_run as open_run  # SHIM
 from sim.storage.opening import open_comparison as open_comparison  # SHIM

@@ -17,7 +17,7 @@ from sim.running.warm_starts import check_starts
 from sim.scenarios.idle import idle_notices
 from sim.scenarios.reading import scenario_or_world
 from sim.scenarios.scenario import Scenario
-from sim.storage.run_file import OpenedComparison, OpenedRun, open_comparison
+from sim.storage.opening import OpenedComparison, OpenedRun, open_comparison
 from sim.support.errors import UserError, within
 from sim.support.files import RUN_SUFFIX
 from symbiolab.building import with_starts

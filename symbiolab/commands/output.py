@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterator
 from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
-from sim.history.timeline import Job, Result
+from sim.support.slicing import Job, Result
 
 if TYPE_CHECKING:
     from rich.console import Console

@@ -11,11 +11,12 @@ from render.session.session import is_untrained
 from sim.engine.tables import table_parts, visited_rows
 from sim.experiments.samples import Sample
 from sim.history.set_ups import branch_of, names_of
-from sim.history.timeline import Timeline, finish
+from sim.history.timeline import Timeline
 from sim.inspection.provenance import Origin
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
 from sim.scenarios.random_maps import random_scenario
+from sim.support.slicing import finish
 from symbiolab import Learner, Run, UserError
 from tests.helpers import DATA, command
 from tests.symbiolab.experiments.helpers import digest_opened_by

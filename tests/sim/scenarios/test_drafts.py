@@ -8,7 +8,8 @@ from sim.running.simulation import Simulation
 from sim.running.transfer import carried_over, current_scenario, lost_tables, with_map
 from sim.scenarios.drafts import Draft
 from sim.scenarios.reading import load_scenario
-from sim.storage.run_file import open_run, save_run
+from sim.storage.opening import open_run
+from sim.storage.saving import save_run
 from sim.strategies.weights import STRATEGIES
 from sim.support.errors import UserError
 from sim.worlds.maps import Map
