@@ -5,6 +5,9 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
+from sim.charts.drawer import INK as INK  # SHIM
+from sim.charts.drawer import MUTED as MUTED  # SHIM
+from sim.charts.drawer import STYLE as STYLE  # SHIM
 from sim.engine.curves import Floats
 from sim.engine.grid import position
 from sim.engine.layout import agent_label
@@ -27,27 +30,8 @@ if TYPE_CHECKING:
 COLOURS = ("#0072b2", "#e69f00", "#009e73", "#cc79a7", "#d55e00", "#56b4e9", "#7a6a00", "#444444")
 DASHES = ("-", "--", "-.", ":")
 MARKERS = "os^Dv<>P"
-INK, MUTED, FAINT = "#1c2430", "#5b6675", "#e3e7ed"
 WIDTH = 9.0  # inches
 _MOST_RULED = 32  # cells along a side of a map whose cells are drawn one by one
-STYLE: dict[Any, Any] = {
-    "axes.edgecolor": MUTED,
-    "axes.grid": True,
-    "axes.axisbelow": True,
-    "axes.spines.right": False,
-    "axes.spines.top": False,
-    "axes.titlelocation": "left",
-    "axes.titlesize": 11,
-    "figure.constrained_layout.use": True,
-    "font.size": 10,
-    "grid.color": FAINT,
-    "legend.frameon": False,
-    "pdf.fonttype": 42,  # journals refuse Type 3 fonts
-    "savefig.dpi": 200,
-    "svg.hashsalt": "symbiolab",  # the same figure gives the same file
-    "text.color": INK,
-    "text.parse_math": False,  # users' names are text
-}
 CURVE_CAPTION = "Mean over seeds while learning. A band, given two seeds, is its 95% interval."
 PATHS_CAPTION = (
     "The outcome episode of the first seed that has each method's commonest outcome. "

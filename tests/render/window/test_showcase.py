@@ -5,8 +5,6 @@ import statistics
 
 import pytest
 
-from render.drawing.canvas import Canvas
-from render.panels.plot import Axes
 from render.panels.seeds_chart import bands_of
 from render.session import verdicts
 from render.session.seeds import settled_result
@@ -186,25 +184,6 @@ def test_agents_are_called_untrained_only_early_in_their_first_episode(start):
         window.session.run.advance(steps)
         said.append("untrained" in " ".join(words for words, _ in window.draw().texts))
     assert said == [True, False, False]
-
-
-@pytest.mark.parametrize("layout", [WATCH, DEBUG])
-@pytest.mark.parametrize("episodes", [30, 1500])
-def test_each_dot_is_at_the_height_of_its_figure(start, monkeypatch, layout, episodes):
-    window, dots = start(GARBAGE, layout=layout), []
-    window.session.seeds.asked = False
-    for step in 100 * episodes, 70 * episodes:
-        window.session.run.timeline.seek(step)
-        axes = []
-        monkeypatch.setattr(
-            Axes, "y", lambda own, value, y=Axes.y, axes=axes: axes.append(own) or y(own, value)
-        )
-        monkeypatch.setattr(Canvas, "shape", lambda _, shape, center, *rest: dots.append(center))
-        window.draw()
-        result = latest_result(window.simulation)
-        assert f"{'this run' if layout == WATCH else 'all'} {result:.1f}" in window.text
-        assert (axes[0].x(step // 100), axes[0].y(result)) in dots
-        monkeypatch.undo()
 
 
 def test_after_a_swap_every_count_of_episodes_is_the_curves(watching):

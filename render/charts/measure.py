@@ -1,0 +1,43 @@
+"""How charts name, write and scale the main measure of a world."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from render.worlds.built_in import look_of
+from sim.charts.axis import Axis
+from sim.charts.description import ReferenceLine
+from sim.engine.curves import Floats
+from sim.running.headline import describe_figure, headline_of
+from sim.worlds.building import AnyWorld
+from sim.worlds.declarations import Optimum
+
+
+def curve_title(world: AnyWorld) -> str:
+    label = headline_of(world).label
+    return world.curve_title or f"{label[:1].upper()}{label[1:]} per episode"
+
+
+def written(world: AnyWorld, value: float, *, signed: bool = False) -> str:
+    """Write a value of the main measure with the few digits that a chart shows."""
+    return describe_figure(headline_of(world), value, signed=signed)
+
+
+def unit_of(world: AnyWorld) -> str:
+    return look_of(type(world)).unit(world)
+
+
+def counts_steps(world: AnyWorld) -> bool:
+    """Say whether the main measure is steps. Then fewer is better, and an optimum may be known."""
+    return world.headline == "steps"
+
+
+def measure_axis(world: AnyWorld, values: Sequence[float] | Floats) -> Axis:
+    """Return an axis for the main measure that reaches 0 and all of these values."""
+    low, high = float(np.min(values, initial=0)), float(np.max(values, initial=0))
+    return Axis("", low, high, counts_steps(world), fractional=world.headline == "reward")
+
+
+def optimum_line(best: Optimum | None) -> ReferenceLine | None:
+    """Return the line of the fewest possible steps. If no plan succeeds, it is only a label."""
+    return ReferenceLine(best.steps or 0, str(best)) if best else None

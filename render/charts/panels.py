@@ -1,0 +1,142 @@
+"""Each function here fills a box with one of the window's charts, and answers the mouse there.
+
+A curve chart is kept in a layer, and is described again only when the layer's key has changed.
+"""
+
+from collections.abc import Callable, Hashable, Sequence
+
+from render.charts.drawer import BAND_OPACITY, DENSE, LABEL, ROOMY, DotActions, draw, plot_box
+from render.charts.measure import unit_of, written
+from render.charts.runs import THIS_RUN, board_color, runs_chart, stretch_of
+from render.charts.seeds import ShownSample, board_bands, differences_chart, seeds_chart
+from render.drawing.box import Box, Point
+from render.drawing.canvas import Canvas, Region
+from render.drawing.text import STRONG
+from render.drawing.theme import Color, mix
+from sim.charts.axis import Axis
+from sim.charts.description import DotChart, DotRow
+from sim.experiments.samples import Sample
+from sim.experiments.statistics import CONFIDENCE
+from sim.history.comparison import Comparison
+from sim.history.timeline import Timeline
+from sim.worlds.declarations import Optimum
+
+_FEWEST_EPISODES = 10  # on the x axis
+
+
+def draw_run_curves(
+    canvas: Canvas,
+    box: Box,
+    run: Comparison,
+    names: Sequence[str],
+    samples: Sequence[Sample],
+    agent: int,
+    best: Optimum | None,
+    seek: Callable[[int], object],
+) -> None:
+    """Draw each board's learning curve, over the band of its sample if `samples` has any.
+
+    `names` are the boards' short names. A click or a drag calls `seek` with an episode.
+    """
+    theme = canvas.theme
+    if samples:
+        key_row, box = box.cut_bottom(12, 4)
+        _draw_band_key(canvas, key_row, run, names)
+    box = box.inset(-6, -4)
+    plot = plot_box(canvas, box, DENSE)
+    episodes = max(
+        _FEWEST_EPISODES,
+        *(board.furthest.episodes for board in run.boards),
+        *(sample.episodes for sample in samples if sample.runs),
+    )
+
+    def describe_and_draw() -> None:
+        bands = board_bands(run, samples, theme, stretch_of(episodes, plot.width))
+        chart = runs_chart(run, names, theme, episodes, plot.width, bands, best, agent)
+        draw(canvas, box, chart, DENSE)
+
+    moments = [(board.simulation.episodes, board.log, id(board)) for board in run.boards]
+    counts = [len(sample.runs) for sample in samples]
+    key = *moments, agent, episodes, run.parting, *counts, best
+    canvas.layer("chart", key, box, describe_and_draw)
+
+    def episode_at(point: Point) -> int:
+        return round(plot.fractions(point)[0] * episodes)
+
+    def drag(point: Point, continuing: bool) -> None:
+        seek(min(episode_at(point), run.timeline.furthest.episodes))
+
+    hint = f"Click to go to episode {episode_at(canvas.pointer):,}" if canvas.pointer else ""
+    canvas.regions.append(Region(plot, hint, drag=drag))
+
+
+def _draw_band_key(canvas: Canvas, row: Box, run: Comparison, names: Sequence[str]) -> None:
+    theme = canvas.theme
+    used = canvas.text("shaded: the middle 80% of other seeds", row, LABEL, theme.muted)
+    if len(names) == 1:
+        return
+    for number, name in enumerate(names):
+        swatch, row = row.cut_left(used.right - row.x, 10)[1].cut_left(12, 4)
+        color = board_color(run, number, theme)
+        canvas.rect(swatch, mix(theme.panel, color, BAND_OPACITY), 2, color)
+        used = canvas.text(name, row, LABEL, color)
+
+
+def draw_seed_curves(
+    canvas: Canvas,
+    box: Box,
+    shown: Sequence[ShownSample],
+    run: Timeline | None,
+    best: Optimum | None,
+    key: Hashable = None,
+) -> None:
+    """Draw each sample's mean curve and band, and the curve of `run` if one is given.
+
+    With a `key`, the chart is drawn again only when that key changes. A time-lapse gives one.
+    """
+
+    def describe_and_draw() -> None:
+        names = [each.name for each in shown] + ([THIS_RUN] if run else [])
+        width = plot_box(canvas, box, ROOMY, names).width
+        draw(canvas, box, seeds_chart(shown, run, canvas.theme, width, best), ROOMY)
+
+    counts = [len(each.sample.runs) for each in shown]
+    moment = run and (run.simulation.episodes, run.log, run.playhead.applied)
+    canvas.layer("seeds", key or (*shown, *counts, moment, best), box, describe_and_draw)
+    hint = (
+        f"Each line is the mean of {min(counts)} seeds, trained from the start, and its "
+        "band holds the middle 80% of them. A dot and its figure are a mean of the last episodes."
+    )
+    canvas.regions.append(Region(box, hint))
+
+
+def draw_seed_dots(
+    canvas: Canvas,
+    box: Box,
+    sample: Sample,
+    color: Color,
+    axis: Axis,
+    playing: int | None,
+    show_seed: Callable[[int], object],
+) -> None:
+    """Draw a dot for each seed's result. The dot of the seed `playing` stands out.
+
+    A click calls `show_seed` with the seed of the nearest dot.
+    """
+    results = sorted((run.value, run.seed) for run in sample.runs)
+    values, seeds = [value for value, _ in results], [seed for _, seed in results]
+    highlighted = seeds.index(playing) if playing in seeds else None
+
+    def hint(index: int) -> str:
+        world = sample.scenario.world
+        result = f"{written(world, values[index])} {unit_of(world)}"
+        return f"Seed {seeds[index]}: {result}. Click to see that run."
+
+    chart = DotChart(axis, [DotRow("", color, values, highlighted=highlighted)])
+    draw(canvas, box, chart, actions=DotActions(hint, lambda index: show_seed(seeds[index])))
+
+
+def draw_differences(canvas: Canvas, box: Box, shown: Sequence[ShownSample]) -> None:
+    """Draw how far the mean of each later sample lies from the mean of the first."""
+    name = canvas.shortened(shown[0].name, box.width - 190, STRONG)
+    draw(canvas, box, differences_chart(shown, f"Against {name}, with {CONFIDENCE:.0%} intervals"))

@@ -1,0 +1,178 @@
+"""This module describes the learning curves of the runs on the boards."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+import numpy as np
+
+from render.charts.drawer import POINT_SPACING
+from render.charts.edits import edit_labels
+from render.charts.measure import measure_axis, optimum_line, written
+from render.drawing.theme import Color, Theme, mix
+from sim.charts.axis import Axis
+from sim.charts.curves import thinned
+from sim.charts.description import Band, CurveChart, EndResult, Line, ReferenceLine
+from sim.engine.curves import Floats, Measures
+from sim.engine.layout import agent_label
+from sim.history.comparison import Comparison
+from sim.history.timeline import Timeline
+from sim.running.edits import Forget, SwapLearner
+from sim.running.headline import headline_of, latest_result, mean_of, of_group
+from sim.running.map_edit import ChangeMap
+from sim.running.simulation import Simulation
+from sim.worlds.declarations import Optimum, Tally
+
+THIS_RUN = "this run"
+_BREAKS = SwapLearner | Forget | ChangeMap  # episodes before these edits leave a learner's curve
+_ALWAYS_NAMED = 3  # with this many lines or fewer, every line keeps its name
+
+
+def stretch_of(episodes: int, width: float) -> float:
+    """Return how many episodes make one point of a line, in a plot that is `width` wide."""
+    return episodes * POINT_SPACING / max(width, 1)
+
+
+def board_color(run: Comparison, number: int, theme: Theme) -> Color:
+    return theme.boards[number] if run.forked else theme.text
+
+
+def runs_chart(
+    run: Comparison,
+    names: Sequence[str],
+    theme: Theme,
+    episodes: int,
+    width: float,
+    bands: Sequence[Band] = (),
+    best: Optimum | None = None,
+    agent: int = 0,
+) -> CurveChart:
+    """Describe the boards' curves over `episodes`, for a plot that is `width` wide.
+
+    The episodes after the present moment are faint. If there is no room to name every agent's
+    line, `agent` keeps its name.
+    """
+    lines = run_lines(run, names, theme, stretch_of(episodes, width))
+    reference = optimum_line(best)
+    values = np.concatenate(
+        [
+            [reference.at if reference else 0],
+            [line.end.value for line in lines if line.end],
+            *(line.y for line in lines),
+            *(edge for band in bands for edge in (band.low, band.high)),
+        ]
+    )
+    kept = min(agent, len(lines) - 2), len(lines) - 1
+    crowded = not run.forked and len(lines) > _ALWAYS_NAMED
+    futures, pasts = [], []
+    for number, line in enumerate(lines):
+        end = line.end and line.end._replace(optional=crowded and number not in kept)
+        past = int(np.searchsorted(line.x, end.x, side="right")) if end else 0
+        ahead = slice(max(past - 1, 0), None)
+        futures.append(Line("", mix(theme.panel, line.color, 0.3), line.x[ahead], line.y[ahead]))
+        pasts.append(line._replace(x=line.x[:past], y=line.y[:past], end=end))
+    is_empty = not bands and not any(len(line.y) for line in lines)
+    return CurveChart(
+        Axis("episodes", 0, episodes),
+        measure_axis(run.simulation.world, values),
+        futures + pasts,
+        bands,
+        marks=_marks(run, names, episodes, width),
+        alert=run.parting.episodes if run.parting else None,
+        reference=reference,
+        placeholder="The curve starts when the first episode ends." if is_empty else "",
+    )
+
+
+def _marks(
+    run: Comparison, names: Sequence[str], episodes: int, width: float
+) -> list[ReferenceLine]:
+    labels = edit_labels(run, names, lambda entry: entry.episodes / episodes * width, 0, width)
+    marks = [ReferenceLine(entry.episodes, label) for entry, label in labels]
+    if origin := run.timeline.origin.episodes:
+        marks.insert(0, ReferenceLine(origin, "history starts"))
+    return marks
+
+
+def run_lines(
+    run: Comparison, names: Sequence[str], theme: Theme, stretch: float, *, at_end: bool = False
+) -> list[Line]:
+    """Return a line for each board. A single board gets one for each agent and one for all.
+
+    A line's result is that of the present moment or, with `at_end`, of the furthest step.
+    """
+    lines = []
+    for number, board in enumerate(run.boards):
+        now = board.furthest if at_end else board.simulation
+        curve, recent = board.furthest.state.learning_curve(), now.state.recent_episodes()
+        tally = headline_of(now.world)
+        series = [] if run.forked else _agents_series(tally, curve, recent, theme)
+        name = names[number] if run.forked else "all" if series else ""
+        color = board_color(run, number, theme)
+        series.append(_Series(name, color, of_group(tally, curve), mean_of(tally, recent)))
+        for name, color, values, result in series:
+            end = EndResult(now.episodes, result, len(recent.steps), written(now.world, result))
+            x, y = thinned(curve.episodes, values, stretch)
+            lines.append(Line(name, color, x, y, end if now.episodes else None))
+    return lines
+
+
+class _Series(NamedTuple):
+    name: str
+    color: Color
+    values: Floats  # for each bin of the learning curve
+    result: float
+
+
+def _agents_series(tally: Tally, curve: Measures, recent: Measures, theme: Theme) -> list[_Series]:
+    """Return each agent's part of a measure, or nothing if the measure has no such parts."""
+    parts = curve.parts(tally.name).T
+    if len(parts) == 1 or tally.per or not tally.each:
+        return []
+    results = np.zeros(len(parts))
+    totals = recent.parts(tally.name).sum(axis=0)[: len(parts)]  # the map may differ now
+    results[: len(totals)] = totals / max(len(recent.steps), 1)
+    return [
+        _Series(tally.line.replace("{}", agent_label(agent)), theme.agents[agent], values, result)
+        for agent, (values, result) in enumerate(zip(parts, results, strict=True))
+    ]
+
+
+def learner_episodes(simulation: Simulation) -> int:
+    """Return how many episodes Watch and Compare count: those of the first agent's learner."""
+    return simulation.mind(0).episodes
+
+
+def learner_line(run: Timeline, color: Color, stretch: float) -> Line:
+    """Return the curve of the episodes that the first agent's learner remembers of this map."""
+    simulation = run.simulation
+    x, y = _learner_curve(run, stretch)
+    if not len(x):
+        return Line(THIS_RUN, color, x, y)
+    # The latest episodes count only back to the last break: before it, they were another's.
+    made = run.log[: run.playhead.applied]
+    breaks = (entry.episodes for entry in made if isinstance(entry.edit, _BREAKS))
+    count = simulation.episodes - max(breaks, default=0)
+    result = latest_result(simulation, count) if count else float(y[-1])
+    span = min(count, len(simulation.state.recent))
+    end = EndResult(x[-1], result, span, written(simulation.world, result))
+    return Line(THIS_RUN, color, x, y, end)
+
+
+def _learner_curve(run: Timeline, stretch: float) -> tuple[Floats, Floats]:
+    simulation = run.simulation
+    curve = simulation.state.learning_curve()
+    learner, present = simulation.first_scenario.agents[0].learner, simulation.learner(0).name
+    starts = np.concatenate([[0], curve.episodes[:-1]])[: len(curve.episodes)]
+    kept = np.full(len(starts), learner == present)  # for each bin of the curve
+    for _, episodes, edit in run.log[: run.playhead.applied]:
+        if isinstance(edit, SwapLearner) and 0 in edit.agents:
+            learner = edit.learner
+            kept[curve.episodes > episodes] = learner == present
+            kept[(starts < episodes) & (curve.episodes > episodes)] = False  # a bin of two learners
+        elif isinstance(edit, ChangeMap) or (
+            isinstance(edit, Forget) and 0 in edit.agents and learner == present
+        ):
+            kept[starts < episodes] = False
+    values = of_group(headline_of(simulation.world), curve)[kept]
+    ends, values = thinned(np.cumsum((curve.episodes - starts)[kept]), values, stretch)
+    return ends + max(learner_episodes(simulation) - ends.max(initial=0), 0), values

@@ -1,0 +1,92 @@
+"""A description says what a chart shows, in the units of its data. It holds no sizes or fonts."""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from sim.charts.axis import Axis
+from sim.engine.curves import Floats
+
+RGB = tuple[int, int, int]
+
+
+class EndResult(NamedTuple):
+    """The result at the end of a line. It is drawn as a dot, and named beside the plot."""
+
+    x: float
+    value: float
+    span: float  # the result is a mean over this much of the x axis, up to `x`
+    text: str  # the value, as it is written
+    optional: bool = False  # if so, its name is left out when the names do not all fit
+
+
+class Line(NamedTuple):
+    name: str
+    color: RGB
+    x: Floats
+    y: Floats
+    end: EndResult | None = None
+    bold: bool = False
+
+
+class Band(NamedTuple):
+    """A shaded area between two curves."""
+
+    color: RGB
+    x: Floats
+    low: Floats
+    high: Floats
+
+
+class ReferenceLine(NamedTuple):
+    """A straight line through the whole plot, at one value of an axis.
+
+    If that value lies below the axis, only the label is drawn.
+    """
+
+    at: float
+    label: str = ""
+
+
+class CurveChart(NamedTuple):
+    """A chart of lines and bands. Later ones are drawn over earlier ones."""
+
+    x_axis: Axis
+    y_axis: Axis
+    lines: Sequence[Line]
+    bands: Sequence[Band] = ()
+    marks: Sequence[ReferenceLine] = ()  # vertical, such as the moments of edits
+    alert: float | None = None  # the x of a vertical line in the colour of a warning
+    reference: ReferenceLine | None = None  # horizontal, such as the best possible value
+    title: str = ""
+    note: str = ""  # a short remark on the whole chart
+    placeholder: str = ""  # shown in the middle of a chart that has no data yet
+
+
+class DotRow(NamedTuple):
+    """A row with a dot for each value, or a mean with its interval, or both."""
+
+    name: str
+    color: RGB
+    values: Sequence[float] | None = None
+    mean: float | None = None
+    interval: tuple[float, float] | None = None
+    text: str = ""  # the mean, as it is written
+    hint: str = ""  # what the window says while the mouse is over the row
+    highlighted: int | None = None  # the index of a value whose dot stands out
+
+
+class DotChart(NamedTuple):
+    """A chart of rows, one under another, that share a horizontal axis."""
+
+    axis: Axis
+    rows: Sequence[DotRow]
+    reference: float | None = None  # the place of a vertical line, such as 0 among differences
+    title: str = ""
+
+
+Chart = CurveChart | DotChart
+
+
+def end_label(name: str, text: str) -> str:
+    """Join a line's name to its result. A colon keeps two numbers apart."""
+    return f"{name}: {text}" if name[-1:].isdigit() else f"{name} {text}".strip()
