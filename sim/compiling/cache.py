@@ -14,7 +14,7 @@ from typing import Any
 
 from platformdirs import user_cache_path
 
-from sim.compiling.sources import OUR_FOLDER
+from sim.compiling.introspection.owners import OUR_FOLDER
 from sim.support.errors import UserError
 from sim.support.files import replacing
 

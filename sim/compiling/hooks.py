@@ -9,17 +9,16 @@ from functools import lru_cache, partial
 from typing import Any
 
 from sim.compiling import cache
-from sim.compiling.constants import Constants
+from sim.compiling.introspection.constants import Constants
 from sim.compiling.machine_code import Finder, MachineCode, name_symbols, processor
+from sim.compiling.modes import Obstacle, compiler_is_off, turn_compiler_off
 from sim.compiling.primitives import HOOK, HookError
-from sim.compiling.records import Record
-from sim.compiling.sources import Obstacle
-from sim.compiling.switches import compiler_is_off, turn_compiler_off
+from sim.records.record import Record
 from sim.support.collector import collector_paused
 from sim.support.memo import memoized
 from sim.support.waiting import waited
 
-Method = tuple[type[Record], str]
+HookMethod = tuple[type[Record], str]
 
 
 @dataclass(eq=False)
@@ -54,7 +53,7 @@ def is_compiling() -> bool:
     return _compiling.is_set()
 
 
-def compile_hooks(methods: Mapping[str, Method]) -> Program | Obstacle | None:
+def compile_hooks(methods: Mapping[str, HookMethod]) -> Program | Obstacle | None:
     """Return their machine code, or the user's line in the way, or None if nothing compiles."""
     return None if compiler_is_off() else waited(partial(_load_or_compile, methods))
 
@@ -63,7 +62,7 @@ def _symbol(key: str, hook: str) -> str:
     return f"hook_{key}_{hook}"
 
 
-def _load_or_compile(methods: Mapping[str, Method]) -> Program | Obstacle | None:
+def _load_or_compile(methods: Mapping[str, HookMethod]) -> Program | Obstacle | None:
     with _loading:
         constants = Constants(dict(methods))
         key = hashlib.sha256(f"{processor()} {constants.key}".encode()).hexdigest()[:24]
@@ -97,7 +96,7 @@ def _own_function(kind: type[Record], name: str) -> Callable[[int], int] | None:
     return HOOK(found[name]) if isinstance(found, Program) else None
 
 
-def _link(key: str | None, methods: Mapping[str, Method]) -> Finder | Obstacle:
+def _link(key: str | None, methods: Mapping[str, HookMethod]) -> Finder | Obstacle:
     """Compile, and store the result if there is a key to store it under."""
     _compiling.set()
     try:
@@ -144,3 +143,6 @@ def _serve(
             return
         except BaseException as error:
             errors.append(error)
+
+
+Method = HookMethod  # SHIM

@@ -12,14 +12,16 @@ from numba.core import cgutils, codegen, ir_utils
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 
-from sim.compiling import row_intrinsics  # noqa: F401  # it registers every intrinsic
 from sim.compiling.exact import entry, runtime  # noqa: F401  # the first registers users' functions
-from sim.compiling.functions import OBSTACLES, Compiled, Part, notice_changes
-from sim.compiling.record_types import WHOLE, RecordType
-from sim.compiling.records import Record
-from sim.compiling.sources import Obstacle, file_of, is_followed, is_ours, reachable
+from sim.compiling.introspection.owners import file_of, is_followed, is_ours
+from sim.compiling.introspection.references import reachable
+from sim.compiling.modes import Obstacle
+from sim.compiling.with_numba import intrinsics  # noqa: F401  # it registers every intrinsic
+from sim.compiling.with_numba.functions import OBSTACLES, LazyLibrary, OurFunction, notice_changes
+from sim.compiling.with_numba.record_types import I64, RecordType
+from sim.records.record import Record
 
-Method = tuple[type[Record], str]
+HookMethod = tuple[type[Record], str]
 _RESULTS = {
     "choose": "an int",
     "make_state": "a tuple of ints",
@@ -49,24 +51,24 @@ class _Program(codegen.JITCodeLibrary):  # type: ignore[misc]
         manager.run(module, passes)
 
 
-def link(methods: Mapping[str, Method]) -> Any:
+def link(methods: Mapping[str, HookMethod]) -> Any:
     """Return a numba library that exports each method under its symbol, or an Obstacle."""
     notice_changes(dict(methods))
     context = cpu_target.target_context
     rtsys.initialize(context)
-    entries = Part(context.codegen(), "entries")
+    entries = LazyLibrary(context.codegen(), "entries")
     module = entries.create_ir_module("entries")
     for symbol, (kind, name) in methods.items():
         OBSTACLES.clear()
         try:
             with warnings.catch_warnings(action="ignore"), _keeping_every_write():
-                result = Compiled(_of_ours(getattr(kind, name))).compile((RecordType(kind),))
+                result = OurFunction(_of_ours(getattr(kind, name))).compile((RecordType(kind),))
         except Exception:
             if obstacle := OBSTACLES[0] if OBSTACLES else _odd_result(kind):
                 return obstacle
             raise
         entries.add_linking_library(result.library)
-        hook = ir.Function(module, ir.FunctionType(WHOLE, [cgutils.voidptr_t]), symbol)
+        hook = ir.Function(module, ir.FunctionType(I64, [cgutils.voidptr_t]), symbol)
         builder, found = ir.IRBuilder(hook.append_basic_block()), result.fndesc
         status, _ = context.call_conv.call_function(
             builder,
@@ -75,7 +77,7 @@ def link(methods: Mapping[str, Method]) -> Any:
             found.argtypes,
             hook.args,
         )
-        builder.ret(builder.zext(status.is_error, WHOLE))
+        builder.ret(builder.zext(status.is_error, I64))
     _count_references_plainly(module)
     entries.add_ir_module(module)
     entries.add_llvm_module(llvm.parse_assembly(runtime.ROUTINES))
@@ -116,10 +118,10 @@ def _count_references_plainly(module: Any) -> None:
         function.attributes.add("noinline")  # so that needless pairs are still found and pruned
         builder, (owner,) = ir.IRBuilder(function.append_basic_block()), function.args
         with builder.if_then(cgutils.is_not_null(builder, owner)):
-            address = builder.bitcast(owner, WHOLE.as_pointer())
-            count = builder.add(builder.load(address), WHOLE(change))
+            address = builder.bitcast(owner, I64.as_pointer())
+            count = builder.add(builder.load(address), I64(change))
             builder.store(count, address)
-            with builder.if_then(builder.icmp_signed("==", count, WHOLE(0))):
+            with builder.if_then(builder.icmp_signed("==", count, I64(0))):
                 builder.call(free, [owner])
         builder.ret_void()
 

@@ -4,14 +4,15 @@ These are the Python halves. sim.compiling.intrinsics has the others.
 """
 
 import ctypes
+import math
 import operator
 from collections.abc import Callable
 from typing import Any, NoReturn, TypeVar
 
 import numpy as np
 
-from sim.compiling.fields import Numbered, Span
-from sim.compiling.records import Record
+from sim.records.fields import Numbered, Span
+from sim.records.record import Record
 from sim.support.errors import UserError, known_name
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -133,3 +134,30 @@ def bit_count(bits: int) -> int:
 def lowest_bit(bits: int) -> int:
     """Return the position of the lowest bit that is set. Compiled, it is one instruction."""
     return int(bits & -bits).bit_length() - 1
+
+
+# Rows of action values
+
+
+def floats(numbers: Any, row: int, first: int, count: tuple[int, ...]) -> list[float]:
+    """Return part of a row. In our own compiled code it is a tuple, which costs nothing."""
+    return numbers.obj[row, first : first + len(count)].tolist()  # type: ignore[no-any-return]
+
+
+def copy_floats(
+    target: Any, to: int, numbers: Any, row: int, first: int, count: tuple[int, ...]
+) -> None:
+    target.obj[to, : len(count)] = numbers.obj[row, first : first + len(count)]
+
+
+def highest(numbers: Any, row: int, first: int, count: tuple[int, ...], wanted: int) -> float:
+    """Return the highest of the values whose bits are set in `wanted`."""
+    values = floats(numbers, row, first, count)
+    return max([values[each] for each in count if wanted >> each & 1], default=-math.inf)
+
+
+def places_of(numbers: Any, row: int, first: int, count: tuple[int, ...], value: float) -> int:
+    """Return a bit for each place that holds `value`."""
+    return sum(
+        1 << place for place, each in enumerate(floats(numbers, row, first, count)) if each == value
+    )

@@ -1,28 +1,6 @@
-"""Whether to compile, and with what checks. This is known without the time to import numba."""
-
-import logging
-import os
-
-NOTICES = logging.getLogger("symbiolab")
-
-_failures: list[Exception] = []
-
-
-def compiler_is_off() -> bool:
-    return bool(_failures) or os.environ.get("NUMBA_DISABLE_JIT", "0") not in ("", "0")
-
-
-def turn_compiler_off(error: Exception) -> None:
-    """Go on in plain Python, as numba has failed on our own code."""
-    _failures.append(error)
-    cause = f"{type(error).__name__}: {error}".strip().partition("\n")[0][:200]
-    NOTICES.warning(
-        "Everything runs in plain Python, several hundred times slower, as this version of numba "
-        "could not be used (%s). Install symbiolab's requirements again.",
-        cause,
-    )
-
-
-def checks_everything() -> bool:
-    """Say whether even our own code is to have its bounds checked."""
-    return os.environ.get("NUMBA_BOUNDSCHECK", "0") not in ("", "0")
+# ruff: noqa
+# fmt: off
+from sim.compiling.modes import NOTICES as NOTICES  # SHIM
+from sim.compiling.modes import compiler_is_off as compiler_is_off  # SHIM
+from sim.compiling.modes import turn_compiler_off as turn_compiler_off  # SHIM
+from sim.compiling.modes import checks_everything as checks_everything  # SHIM

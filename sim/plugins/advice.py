@@ -6,7 +6,9 @@ from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
-from sim.compiling.sources import Obstacle, file_of, users_functions
+from sim.compiling.introspection.owners import file_of
+from sim.compiling.introspection.references import users_functions
+from sim.compiling.modes import Obstacle
 
 _MOST_LINES = 6  # named for one piece of advice
 _DICTS = "a dict: use a list or np.zeros(now.action_count), indexed by action"

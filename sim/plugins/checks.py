@@ -8,9 +8,7 @@ from typing import Any, get_args
 
 import numpy as np
 
-from sim.compiling.fields import Array, Field, Real, Whole
-from sim.compiling.records import Sealed, fields_of
-from sim.compiling.sources import instructions, members, names_in, users_functions
+from sim.compiling.introspection.references import instructions, members, names_in, users_functions
 from sim.engine import layout
 from sim.learners.base import TABLE_KINDS, VIEW, Learner
 from sim.learners.building import learner_records
@@ -18,6 +16,8 @@ from sim.learners.encodings import FORMS
 from sim.learners.policy import Policy
 from sim.plugins.built_in import LEARNERS, STRATEGY_PLUGINS, WORLDS
 from sim.plugins.plugin import NOTICES
+from sim.records.fields import ArrayField, Field, FloatField, IntField
+from sim.records.record import Sealed, fields_of
 from sim.strategies.base import Strategy
 from sim.strategies.weights import STRATEGIES, WEIGHT
 from sim.support.errors import UserError, known_name, quoted
@@ -130,7 +130,7 @@ def _check_learner(code: type[Learner]) -> None:
     kept = fields_of(learner_records(code).memory)
     _check_size(kept.values(), "Use side_tables, which store only the states that were met.")
     for measure in code.reported_measures:
-        if measure.name not in kept or isinstance(kept[measure.name], Array):
+        if measure.name not in kept or isinstance(kept[measure.name], ArrayField):
             raise UserError(f"the measure {measure.name!r} must name a number that it keeps.")
 
 
@@ -178,7 +178,7 @@ def _check_world(code: type[AnyWorld]) -> None:
             raise UserError(f"{name!r} is not one of its tallies.")
     for gauge in code.gauges:
         kept = fields_of(code.agent_class)
-        if not all(isinstance(kept.get(name), Whole) for name in (gauge.name, gauge.before)):
+        if not all(isinstance(kept.get(name), IntField) for name in (gauge.name, gauge.before)):
             raise UserError(f"the gauge {gauge.name} must name two int fields of agent_class.")
     shared = _SHARED_SETTINGS | {VIEW.name: VIEW}
     for name, value in code.setting_defaults.items():
@@ -204,7 +204,7 @@ def _check_list(code: Any, name: str, kind: type, most: int = 64) -> None:
 
 
 def _check_size(fields: Iterable[Field], cure: str) -> None:
-    sizes = (each.words for each in fields if isinstance(each, Array | Whole | Real))
+    sizes = (each.words for each in fields if isinstance(each, ArrayField | IntField | FloatField))
     if sum(sizes) > MAX_MEMORY_NUMBERS:
         raise UserError(f"it keeps over {MAX_MEMORY_NUMBERS:,} numbers. {cure}")
 

@@ -7,10 +7,10 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sim.compiling.fields import RULES_RUNNING
-from sim.compiling.sources import is_installed, is_users
+from sim.compiling.introspection.owners import is_installed, is_users
 from sim.compiling.watchdog import StuckError, Watched
 from sim.plugins.built_in import LEARNERS, WORLDS
+from sim.records.fields import RULES_RUNNING
 from sim.support.errors import LearnerError, UserError
 
 

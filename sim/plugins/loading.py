@@ -12,10 +12,11 @@ from types import FunctionType, ModuleType
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from sim.compiling.sources import instructions, is_ours, members
+from sim.compiling.introspection.owners import is_ours
+from sim.compiling.introspection.references import instructions, members
 from sim.plugins.checks import check_class
 from sim.plugins.failures import running_code_of
-from sim.plugins.modules import Source, fingerprint, importing, syntax_hash, with_imports
+from sim.plugins.modules import SourceFile, fingerprint, importing, syntax_hash, with_imports
 from sim.plugins.plugin import KINDS, AnyPlugin, Code, Plugin
 from sim.support.errors import UserError, known_name, quoted, within
 from sim.support.memo import forget_classes
@@ -26,7 +27,7 @@ _attributes = WeakKeyDictionary[type, list[object]]()
 
 @dataclass(frozen=True)
 class Loaded(Plugin[Code]):
-    sources: tuple[Source, ...] = field(default=(), compare=False, repr=False)
+    sources: tuple[SourceFile, ...] = field(default=(), compare=False, repr=False)
     from_file: bool = field(default=False, compare=False)  # it was we who ran the file
 
     def __reduce__(self) -> tuple[Any, ...]:
@@ -64,7 +65,7 @@ def load_plugin(kind: str, given: str) -> Loaded[Any]:
     with within(file):
         data = path.read_bytes()
         with running_code_of(name):
-            main = Source("", str(path.resolve()), decode_source(data))
+            main = SourceFile("", str(path.resolve()), decode_source(data))
         return _from_sources(kind, name, with_imports(main))
 
 
@@ -73,7 +74,7 @@ def plugin_from_class(kind: str, code: Any) -> Loaded[Any]:
         raise UserError(f"{quoted(code)} is not a class that extends symbiolab.{kind.title()}.")
     try:
         path = inspect.getfile(code)
-        main = Source("", path, decode_source(Path(path).read_bytes()))
+        main = SourceFile("", path, decode_source(Path(path).read_bytes()))
         sources = with_imports(
             main, getattr(sys.modules.get(code.__module__), "__package__", "") or ""
         )
@@ -82,7 +83,7 @@ def plugin_from_class(kind: str, code: Any) -> Loaded[Any]:
         own = (each for each in members(code).values() if isinstance(each, FunctionType))
         methods = (each.__code__ for each in own if not is_ours(each.__code__.co_filename))
         steps = (each for method in methods for each in instructions(method))
-        sources = (Source("", "FILE.py", repr([(each.opname, each.argval) for each in steps])),)
+        sources = (SourceFile("", "FILE.py", repr([(each.opname, each.argval) for each in steps])),)
     return _checked(code, sources, from_file=False)
 
 
@@ -93,7 +94,7 @@ def _arrived(kind: str, quiet: bool, *given: Any) -> Loaded[Any]:
 
 
 @lru_cache(maxsize=32)
-def _from_sources(kind: str, name: str, sources: tuple[Source, ...]) -> Loaded[Any]:
+def _from_sources(kind: str, name: str, sources: tuple[SourceFile, ...]) -> Loaded[Any]:
     module = ModuleType(
         f"symbiolab_code_{fingerprint([sources[0]._replace(text=repr(sources))])[:16]}"
     )
@@ -110,7 +111,7 @@ def _from_sources(kind: str, name: str, sources: tuple[Source, ...]) -> Loaded[A
     return _checked(classes[known_name(kind, name, classes)], sources, from_file=True)
 
 
-def _checked(code: Any, sources: tuple[Source, ...], *, from_file: bool) -> Loaded[Any]:
+def _checked(code: Any, sources: tuple[SourceFile, ...], *, from_file: bool) -> Loaded[Any]:
     now = list(members(code).values())
     then = _attributes.setdefault(code, now)
     if len(then) != len(now) or not all(map(operator.is_, then, now)):

@@ -14,12 +14,12 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
-from sim.compiling.sources import file_of, is_users
+from sim.compiling.introspection.owners import file_of, is_users
 
 _importing = threading.RLock()
 
 
-class Source(NamedTuple):
+class SourceFile(NamedTuple):
     module: str  # its name, or none for the file that was asked for
     path: str
     text: str
@@ -36,7 +36,7 @@ class Source(NamedTuple):
         exec(compile(self.text, self.path, "exec"), vars(module))
 
 
-def with_imports(main: Source, package: str = "") -> tuple[Source, ...]:
+def with_imports(main: SourceFile, package: str = "") -> tuple[SourceFile, ...]:
     """Return `main`, and then each of the user's modules that it imports, directly or not."""
     folders = [*sys.path, str(Path(main.path).parent)]
     found, queue = {"": main}, [main]
@@ -49,13 +49,13 @@ def with_imports(main: Source, package: str = "") -> tuple[Source, ...]:
     return tuple(found[name] for name in sorted(found))
 
 
-def fingerprint(sources: Sequence[Source]) -> str:
+def fingerprint(sources: Sequence[SourceFile]) -> str:
     main, *others = sources
     text = "".join([main.text, *(f"\0{each.module}\0{each.text}" for each in others)])
     return hashlib.sha256(text.encode(errors="backslashreplace")).hexdigest()
 
 
-def syntax_hash(sources: Sequence[Source]) -> str:
+def syntax_hash(sources: Sequence[SourceFile]) -> str:
     """Return a fingerprint that comments, docstrings and layout leave alone."""
     return fingerprint([each._replace(text=_bare(each.text)) for each in sources])
 
@@ -73,7 +73,7 @@ def _bare(text: str) -> str:
 
 
 @contextmanager
-def importing(sources: Sequence[Source]) -> Iterator[None]:
+def importing(sources: Sequence[SourceFile]) -> Iterator[None]:
     """Have imports run these sources afresh, whatever is on disk or was imported before."""
     finder = _Finder({each.module: each for each in sources if each.module})
     folder = str(Path(sources[0].path).parent)
@@ -95,7 +95,7 @@ def importing(sources: Sequence[Source]) -> Iterator[None]:
 
 
 class _Finder(MetaPathFinder, Loader):
-    def __init__(self, sources: Mapping[str, Source]) -> None:
+    def __init__(self, sources: Mapping[str, SourceFile]) -> None:
         self.sources = sources
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
@@ -124,7 +124,7 @@ def _imported_names(text: str, package: str) -> Iterator[str]:
                     yield from (".".join(parts[:count]) for count in range(1, len(parts) + 1))
 
 
-def _find(name: str, folders: Sequence[str]) -> Source | None:
+def _find(name: str, folders: Sequence[str]) -> SourceFile | None:
     first, *rest = name.split(".")
     loaded = sys.modules.get(first)
     if first in sys.stdlib_module_names or (file_of(loaded) and not is_users(file_of(loaded))):
@@ -137,9 +137,9 @@ def _find(name: str, folders: Sequence[str]) -> Source | None:
         return None
     if not spec.origin:  # a folder with no __init__.py
         theirs = all(map(is_users, list(spec.submodule_search_locations or ())))
-        return Source(name, "", "") if theirs else None
+        return SourceFile(name, "", "") if theirs else None
     if not (spec.origin.endswith(".py") and is_users(spec.origin)):
         return None
     with suppress(OSError, SyntaxError, ValueError):
-        return Source(name, spec.origin, decode_source(Path(spec.origin).read_bytes()))
+        return SourceFile(name, spec.origin, decode_source(Path(spec.origin).read_bytes()))
     return None

@@ -9,15 +9,15 @@ from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
 
-from sim.compiling.constants import Constants
-from sim.compiling.fields import Role
-from sim.compiling.hooks import Method, Program, compile_hooks
-from sim.compiling.records import Sealed, fields_of
-from sim.compiling.sources import Obstacle
-from sim.compiling.switches import NOTICES as NOTICES
+from sim.compiling.hooks import HookMethod, Program, compile_hooks
+from sim.compiling.introspection.constants import Constants
+from sim.compiling.modes import NOTICES as NOTICES
+from sim.compiling.modes import Obstacle
 from sim.learners.base import Learner
 from sim.learners.building import own_settings
 from sim.plugins.advice import slow_code_notice
+from sim.records.fields import Role
+from sim.records.record import Sealed, fields_of
 from sim.strategies.base import Strategy
 from sim.worlds.base import World
 from sim.worlds.building import AnyWorld
@@ -108,7 +108,7 @@ class Plugin(Generic[Code]):
         }
         return found if self.kind == "learner" else found | {"kind": self.kind}
 
-    def is_compiled(self, hooks: Mapping[str, Method]) -> bool:
+    def is_compiled(self, hooks: Mapping[str, HookMethod]) -> bool:
         """Say whether `program` would answer at once."""
         return _key(hooks) in self.discoveries.programs
 
@@ -121,7 +121,7 @@ class Plugin(Generic[Code]):
             found.repeatable_in.clear()
         return found.constants
 
-    def program(self, hooks: Mapping[str, Method]) -> Program | None:
+    def program(self, hooks: Mapping[str, HookMethod]) -> Program | None:
         """Return its hooks' machine code, if they compile."""
         known = self.discoveries.programs
         if not self.built_in and self._compiles and None not in known.values():
@@ -148,7 +148,7 @@ StrategyPlugin: TypeAlias = Plugin[Strategy]
 AnyPlugin: TypeAlias = Plugin[Any]
 
 
-def _key(hooks: Mapping[str, Method]) -> object:
+def _key(hooks: Mapping[str, HookMethod]) -> object:
     return tuple(hooks.values())
 
 

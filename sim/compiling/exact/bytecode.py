@@ -10,10 +10,10 @@ import inspect
 import operator
 from collections.abc import Callable
 from types import CellType, FunctionType
-from typing import Any, NamedTuple
+from typing import Any
 
 from sim.compiling.exact.emitter import CALL, Emitter, rule
-from sim.compiling.exact.frames import Frame, accesses
+from sim.compiling.exact.frames import Closure, Frame, accesses
 from sim.compiling.exact.kinds import (
     UNSET,
     Fixed,
@@ -25,8 +25,8 @@ from sim.compiling.exact.kinds import (
     group,
     items_of,
 )
-from sim.compiling.exact.sequences import advanced, cursor, has_next, new_list, unpacked
-from sim.compiling.exact.values import constant, text_of
+from sim.compiling.exact.rules.sequences import advanced, cursor, has_next, new_list, unpacked
+from sim.compiling.exact.rules.values import constant, text_of
 
 Handler = Callable[[Frame, dis.Instruction], None]
 
@@ -63,11 +63,6 @@ _OPERATORS = {
     "UNARY_POSITIVE": "pos",
     "INTRINSIC_UNARY_POSITIVE": "pos",
 }
-
-
-class Closure(NamedTuple):
-    function: FunctionType
-    frame: Frame  # that it was made in
 
 
 @rule("inline", Fixed, keywords=None)
@@ -165,7 +160,7 @@ def _load_constant(frame: Frame, instruction: dis.Instruction) -> None:
 
 def _use_variables(frame: Frame, instruction: dis.Instruction) -> None:
     for verb, name in accesses(instruction):
-        is_cell = name in frame.code.co_cellvars + frame.code.co_freevars
+        is_cell = name in frame.bytecode.co_cellvars + frame.bytecode.co_freevars
         if verb == "STORE":
             frame.variables[name] = frame.stack.pop()
         elif instruction.opname == "LOAD_FAST_AND_CLEAR":  # as a comprehension begins
@@ -180,17 +175,17 @@ def _use_variables(frame: Frame, instruction: dis.Instruction) -> None:
 
 
 def _read(frame: Frame, name: str) -> Value:
-    value = frame.emitter.present(frame.variables.get(name, Value(UNSET)), UNSET)
+    value = frame.emitter.unwrap(frame.variables.get(name, Value(UNSET)), UNSET)
     return _reusable(value) if frame.is_users else value
 
 
 @_handles("LOAD_DEREF")
 def _load_cell(frame: Frame, instruction: dis.Instruction) -> None:
     name, owner = instruction.argval, frame
-    while name in owner.code.co_freevars and owner.outer:
+    while name in owner.bytecode.co_freevars and owner.outer:
         owner = owner.outer
-    if name in owner.code.co_freevars:
-        cells = dict(zip(owner.code.co_freevars, owner.function.__closure__ or (), strict=True))
+    if name in owner.bytecode.co_freevars:
+        cells = dict(zip(owner.bytecode.co_freevars, owner.function.__closure__ or (), strict=True))
         frame.stack.append(constant(frame.emitter, cells[name].cell_contents))
     elif owner in frame.emitter.frames:
         frame.stack.append(_read(owner, name))
@@ -200,7 +195,7 @@ def _load_cell(frame: Frame, instruction: dis.Instruction) -> None:
 
 @_handles("STORE_DEREF")
 def _store_cell(frame: Frame, instruction: dis.Instruction) -> None:
-    if instruction.argval in frame.code.co_freevars:
+    if instruction.argval in frame.bytecode.co_freevars:
         raise UnsupportedError("nonlocal")
     frame.variables[instruction.argval] = frame.stack.pop()
 
@@ -351,7 +346,7 @@ def _jump(frame: Frame, instruction: dis.Instruction) -> None:
         frame.jump(instruction.argval)
 
     ways = (frame.go_on, jump) if "FALSE" in name or "NOT_NONE" in name else (jump, frame.go_on)
-    frame.fork(code.truth(tested), *ways)
+    frame.fork(code.truth_flag(tested), *ways)
 
 
 @_handles("RETURN_VALUE")
@@ -369,7 +364,7 @@ def _raise(frame: Frame, instruction: dis.Instruction) -> None:
 
 @_handles("KW_NAMES")
 def _name_keywords(frame: Frame, instruction: dis.Instruction) -> None:
-    frame.keywords = frame.code.co_consts[instruction.arg or 0]
+    frame.keywords = frame.bytecode.co_consts[instruction.arg or 0]
 
 
 @_handles("CALL CALL_KW")

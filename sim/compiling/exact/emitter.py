@@ -12,11 +12,11 @@ from numba.core import cgutils
 from sim.compiling.exact import runtime
 from sim.compiling.exact.kinds import (
     BOOL,
-    FLAG,
+    F64,
+    I1,
+    I64,
     NEVER,
     NONE,
-    REAL,
-    WHOLE,
     Fixed,
     Group,
     Kind,
@@ -26,7 +26,7 @@ from sim.compiling.exact.kinds import (
     UnsupportedError,
     Value,
     items_of,
-    joined,
+    join,
 )
 
 Function = TypeVar("Function", bound=Callable[..., Any])
@@ -92,7 +92,7 @@ def inlined(
 
 
 @dataclass
-class Findings:
+class Inferred:
     """What earlier passes over the code have found out. The last pass finds nothing new."""
 
     lists: dict[object, List] = field(default_factory=lambda: defaultdict(List))
@@ -109,10 +109,10 @@ class Findings:
 class Emitter:
     """An emitter makes one pass over a function, with all that it calls written in line."""
 
-    def __init__(self, context: Any, builder: Any, findings: Findings) -> None:
-        self.context, self.builder, self.findings = context, builder, findings
+    def __init__(self, context: Any, builder: Any, inferred: Inferred) -> None:
+        self.context, self.builder, self.inferred = context, builder, inferred
         self.frames: list[Any] = []  # the functions under way, the innermost last
-        self.place = "", 0  # the user's file and line
+        self.location = "", 0  # the user's file and line
         self.obstacles: list[tuple[tuple[str, int], str]] = []
         self._visits = Counter[object]()
         self._exits: dict[tuple[str, int], Any] = {}
@@ -123,7 +123,7 @@ class Emitter:
 
     def site(self, purpose: object) -> object:
         """Return a name for this place in the code, which is the same in every pass."""
-        path = purpose, *((id(frame.code), frame.offset) for frame in self.frames)
+        path = purpose, *((id(frame.bytecode), frame.offset) for frame in self.frames)
         self._visits[path] += 1
         return path, self._visits[path]
 
@@ -134,7 +134,7 @@ class Emitter:
             if each.fits(args, named):
                 return each.emit(self, *args, **named)
         if any(isinstance(each.kind, Maybe) or each.kind == NONE for each in args):
-            return self.apply(operation, *map(self.present, args), **named)
+            return self.apply(operation, *map(self.unwrap, args), **named)
         name = str(getattr(operation, "__name__", operation))[:40].lstrip(".")
         given = [*(str(each.kind) for each in args), *(f"{key}=" for key in named)]
         raise UnsupportedError(f"{name}({', '.join(given)})")
@@ -142,16 +142,16 @@ class Emitter:
     def inline(self, function: Callable[..., Any], /, *args: Value, **named: Value) -> Value:
         return self.apply("inline", Value(Fixed(function)), *args, **named)
 
-    def truth(self, value: Value) -> Any:
+    def truth_flag(self, value: Value) -> Any:
         """Return a flag for whether Python takes a value as true."""
         (word,) = self.apply(bool, value).parts
         if isinstance(word, ir.Constant):
-            return FLAG(word.constant)
-        return self.builder.trunc(word, FLAG)
+            return I1(word.constant)
+        return self.builder.trunc(word, I1)
 
     def boolean(self, flag: Any, kind: Number = BOOL) -> Value:
         known = isinstance(flag, bool)
-        return Value(kind, (WHOLE(int(flag)) if known else self.builder.zext(flag, WHOLE),))
+        return Value(kind, (I64(int(flag)) if known else self.builder.zext(flag, I64),))
 
     # Bailing out
 
@@ -162,7 +162,7 @@ class Emitter:
 
     def bail_when(self, first: Any, comparison: str, second: Any) -> None:
         """Bail out if two whole numbers compare so. "beyond" means outside 0 to `second` − 1."""
-        second = WHOLE(second) if isinstance(second, int) else second
+        second = I64(second) if isinstance(second, int) else second
         if comparison == "beyond":
             self.bail_if(self.builder.icmp_unsigned(">=", first, second))
         else:
@@ -173,9 +173,9 @@ class Emitter:
         raise DeadEndError
 
     def _exit(self) -> Any:
-        if self.place not in self._exits:
-            self._exits[self.place] = self.builder.append_basic_block()
-        return self._exits[self.place]
+        if self.location not in self._exits:
+            self._exits[self.location] = self.builder.append_basic_block()
+        return self._exits[self.location]
 
     def finish(self) -> None:
         """Free the memory, and have every block that was left open bail out."""
@@ -185,7 +185,7 @@ class Emitter:
         for block in builder.function.blocks[self._first_block : -1]:
             if block is not last and not block.is_terminated:
                 builder.position_at_end(block)
-                runtime.note_place(builder, places.get(block, self.place))
+                runtime.report_location(builder, places.get(block, self.location))
                 builder.branch(failure)
         builder.position_at_end(failure)
         self.arena.free()
@@ -194,7 +194,7 @@ class Emitter:
 
     # Values
 
-    def present(self, value: Value, absent: Fixed = NONE) -> Value:
+    def unwrap(self, value: Value, absent: Fixed = NONE) -> Value:
         """Return a value that is not None, or not unset, and bail out if it is."""
         if value.kind == absent:
             self.bail()
@@ -211,7 +211,7 @@ class Emitter:
         if isinstance(wider, Maybe):
             if kind == wider.absent:
                 return Value(wider, tuple(part(None) for part in wider.parts))
-            flag = FLAG(1)
+            flag = I1(1)
             if isinstance(kind, Maybe) and kind.absent == wider.absent:
                 flag, value = parts[0], Value(kind.present, parts[1:])
             parts = flag, *self.converted(value, wider.present).parts
@@ -219,14 +219,14 @@ class Emitter:
             items = map(self.converted, items_of(value), wider.items)
             parts = tuple(part for item in items for part in item.parts)
         elif isinstance(wider, Number) and len(wider.parts) > len(parts):
-            is_real = parts[0].type == REAL
-            parts = FLAG(is_real), self.builder.bitcast(parts[0], WHOLE)
+            float_flag = parts[0].type == F64
+            parts = I1(float_flag), self.builder.bitcast(parts[0], I64)
         return Value(wider, parts)
 
-    def common(self, values: Sequence[Value]) -> Any:
+    def common_kind(self, values: Sequence[Value]) -> Any:
         kind: Any = NEVER
         for each in values:
-            kind = joined(kind, each.kind)
+            kind = join(kind, each.kind)
         return kind
 
     def merged(self, edges: Sequence[Edge], into: Any, kind: Any = None) -> Value:
@@ -234,7 +234,7 @@ class Emitter:
         first = edges[0][1]
         if kind is None and all(each is first for _, each in edges):
             return first
-        kind = self.common([each for _, each in edges]) if kind is None else kind
+        kind = self.common_kind([each for _, each in edges]) if kind is None else kind
         self.builder.position_at_start(into)
         value = Value(kind, tuple(self.builder.phi(part) for part in kind.parts))
         for edge in edges:
@@ -262,7 +262,7 @@ class Emitter:
             self.builder.branch(block)
         self.builder.position_at_end(block)
 
-    def either(
+    def if_else(
         self, flag: Any, if_true: Callable[[], Value], if_false: Callable[[], Value]
     ) -> Value:
         """Emit a choice between two ways to work out a value."""
@@ -285,11 +285,11 @@ class Emitter:
     def allocate(self, count: Any, size: int) -> Any:
         """Return the address of room for `count` things of `size` bytes, until the hook ends."""
         self.bail_when(count, "beyond", runtime.MOST_BYTES)
-        address = self.arena.allocate(self.builder.mul(count, WHOLE(size)))
+        address = self.arena.allocate(self.builder.mul(count, I64(size)))
         self.bail_if(cgutils.is_null(self.builder, address))
         return address
 
-    def at(self, address: Any, offset: Any, part: Any) -> Any:
+    def pointer_at(self, address: Any, offset: Any, part: Any) -> Any:
         """Return a pointer to a part of this type, some bytes after an address."""
-        offset = WHOLE(offset) if isinstance(offset, int) else offset
+        offset = I64(offset) if isinstance(offset, int) else offset
         return self.builder.bitcast(self.builder.gep(address, [offset]), part.as_pointer())

@@ -9,20 +9,28 @@ from numba import types
 from numba.core.datamodel import models, register_default
 from numba.core.registry import cpu_target
 
-from sim.compiling.exact.emitter import DeadEndError, Emitter, Findings
+from sim.compiling.exact import bytecode  # noqa: F401  # it has the rule for inlining a call
+from sim.compiling.exact.emitter import DeadEndError, Emitter, Inferred
 from sim.compiling.exact.kinds import UnsupportedError
-from sim.compiling.exact.native import Native, imported, returned
-from sim.compiling.functions import INTRINSICS, Compiled, Part, general, obstruct
-from sim.compiling.sources import Obstacle
+from sim.compiling.exact.rules.numba_values import NumbaValue, from_numba, returned
+from sim.compiling.modes import Obstacle
+from sim.compiling.with_numba.functions import (
+    INTRINSICS,
+    LazyLibrary,
+    OurFunction,
+    generalized,
+    obstruct,
+)
 
 _MOST_PASSES = 40
 _WHOLES = {"choose": types.int64, "make_state": types.UniTuple(types.int64, 1)}  # what these give
 
-for _rules in "built_ins", "calls", "numpy_functions", "records", "ufuncs":
-    import_module(f"{__package__}.{_rules}")
+# Importing a module registers its rules. Of two rules that fit, the first is used.
+for _rules in "built_ins", "calls", "arrays.reductions", "instances", "arrays.ufuncs":
+    import_module(f"sim.compiling.exact.rules.{_rules}")
 
 
-class UsersFunction(Compiled):
+class UsersFunction(OurFunction):
     """This is numba's type for a user's function, or for a method together with its record."""
 
     def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
@@ -32,17 +40,17 @@ class UsersFunction(Compiled):
             obstruct(
                 Obstacle(code.co_filename, code.co_firstlineno, "a method of ours with keywords")
             )
-        found = self._signature((*first, *map(general, args)))
+        found = self._signature((*first, *map(generalized, args)))
         return found.replace(args=found.args[1:], recvr=self.owner) if first else found
 
     def _signature(self, args: tuple[Any, ...]) -> Any:
         key = self.function, self.version, args
         if key not in _results:
-            findings = Findings()
-            _results[key] = result = _settle(self.function, args, findings)
+            inferred = Inferred()
+            _results[key] = result = _settle(self.function, args, inferred)
 
             def lower(context: Any, builder: Any, signature: Any, values: Any) -> Any:
-                found = _emit(Emitter(context, builder, findings), self.function, args, values)
+                found = _emit(Emitter(context, builder, inferred), self.function, args, values)
                 return context.get_constant_null(result) if found is None else found[1]
 
             cpu_target.target_context.insert_func_defn([(lower, key, args)])
@@ -56,38 +64,38 @@ INTRINSICS["users"] = UsersFunction
 register_default(UsersFunction)(models.OpaqueModel)
 
 
-def _settle(function: FunctionType, args: tuple[Any, ...], findings: Findings) -> Any:
+def _settle(function: FunctionType, args: tuple[Any, ...], inferred: Inferred) -> Any:
     """Make passes until no kind widens. Return numba's type for the result, or an Obstacle."""
     context = cpu_target.target_context.subtarget(enable_nrt=True)
     for _ in range(_MOST_PASSES):
-        library, before = Part(context.codegen(), "trial"), findings.version
+        library, before = LazyLibrary(context.codegen(), "trial"), inferred.version
         form = context.call_conv.get_function_type(types.none, args)
         trial = ir.Function(library.create_ir_module("trial"), form, "trial")
         builder = ir.IRBuilder(trial.append_basic_block())
         values = context.call_conv.decode_arguments(builder, args, trial)
         with context.push_code_library(library):
-            found = _emit(code := Emitter(context, builder, findings), function, args, values)
-        if findings.version == before:
+            found = _emit(code := Emitter(context, builder, inferred), function, args, values)
+        if inferred.version == before:
             break
     else:
-        code.obstacles.append((code.place, "a variable whose type never settles"))
+        code.obstacles.append((code.location, "a variable whose type never settles"))
     for (file, line), cause in code.obstacles:
         return Obstacle(file, line, cause)
     # One that always bails out gives nothing, so any type that its caller can take will do.
     return found[0] if found else _WHOLES.get(function.__name__, types.int64)
 
 
-def _emit(code: Emitter, function: FunctionType, args: Any, values: Any) -> Native | None:
-    code.place, found = (function.__code__.co_filename, function.__code__.co_firstlineno), None
+def _emit(code: Emitter, function: FunctionType, args: Any, values: Any) -> NumbaValue | None:
+    code.location, found = (function.__code__.co_filename, function.__code__.co_firstlineno), None
     try:
-        given = [imported(code, *each) for each in zip(args, values, strict=True)]
-        found = returned(code, code.inline(function, *given), wholes=function.__name__ in _WHOLES)
+        given = [from_numba(code, *each) for each in zip(args, values, strict=True)]
+        found = returned(code, code.inline(function, *given), ints=function.__name__ in _WHOLES)
     except DeadEndError:
         pass
     except UnsupportedError as error:
-        code.obstacles.append((code.place, str(error)))
+        code.obstacles.append((code.location, str(error)))
     except Exception as error:  # plain Python can still run it
-        code.obstacles.append((code.place, f"what our compiler failed on ({error!r})"))
+        code.obstacles.append((code.location, f"what our compiler failed on ({error!r})"))
     if found is None:
         code.builder.position_at_end(code.builder.append_basic_block())
     code.finish()

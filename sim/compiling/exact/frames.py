@@ -12,8 +12,8 @@ from typing import Any, NamedTuple
 
 from sim.compiling.exact import runtime
 from sim.compiling.exact.emitter import DeadEndError, Edge, Emitter
-from sim.compiling.exact.kinds import UNSET, UnsupportedError, Value, joined
-from sim.compiling.sources import is_ours
+from sim.compiling.exact.kinds import UNSET, UnsupportedError, Value, join
+from sim.compiling.introspection.owners import is_ours
 
 Slots = dict[str | int, Value]  # variables by name, and the stack's values by place
 
@@ -61,22 +61,22 @@ class Frame:
 
     def __init__(self, emitter: Emitter, function: FunctionType, outer: "Frame | None") -> None:
         self.emitter, self.function, self.outer = emitter, function, outer
-        self.code = function.__code__
-        self.is_users = not is_ours(self.code.co_filename)
-        self.listing = listing(self.code)
+        self.bytecode = function.__code__
+        self.is_users = not is_ours(self.bytecode.co_filename)
+        self.listing = listing(self.bytecode)
         self.offset = 0
         self.variables: dict[str, Value] = {}
         self.stack: list[Value] = []
         self.keywords: tuple[str, ...] = ()  # of the next call
-        self._site = emitter.site(self.code)
+        self._site = emitter.site(self.bytecode)
         self._waiting: dict[int, list[tuple[Any, Slots]]] = {}
         self._begun: dict[int, tuple[Any, Slots, set[object]]] = {}
         self._returns: list[Edge] = []
 
     def run(self, variables: dict[str, Value], execute: Callable[["Frame", Any], None]) -> Value:
-        emitter, place = self.emitter, self.emitter.place
+        emitter, place = self.emitter, self.emitter.location
         if len(emitter.frames) > _MOST_DEPTH or any(
-            self.is_users and each.code is self.code for each in emitter.frames
+            self.is_users and each.bytecode is self.bytecode for each in emitter.frames
         ):
             raise UnsupportedError("a function that calls itself")
         emitter.frames.append(self)
@@ -90,17 +90,17 @@ class Frame:
             except DeadEndError:
                 pass
             except UnsupportedError as error:
-                emitter.obstacles.append((emitter.place, str(error)))
+                emitter.obstacles.append((emitter.location, str(error)))
         emitter.frames.pop()
         try:
             return emitter.meet(self._returns)
         finally:
-            emitter.place = place
+            emitter.location = place
 
     def _move_to(self, offset: int) -> dis.Instruction:
         self.offset, instruction = offset, self.listing.instructions[offset]
         if self.is_users and instruction.positions and instruction.positions.lineno:
-            self.emitter.place = self.code.co_filename, instruction.positions.lineno
+            self.emitter.location = self.bytecode.co_filename, instruction.positions.lineno
         return instruction
 
     def _follow(self, execute: Callable[["Frame", Any], None]) -> None:
@@ -135,12 +135,12 @@ class Frame:
     def _begin(self, offset: int) -> None:
         emitter, edges = self.emitter, self._waiting.pop(offset)
         self._move_to(offset)
-        changing = emitter.findings.loops[self._site, offset]
+        changing = emitter.inferred.loops[self._site, offset]
         block, slots = emitter.builder.append_basic_block(), Slots()
         for slot in edges[0][1]:
             brought = [(source, each[slot]) for source, each in edges]
             values = [value for _, value in brought]
-            kind = joined(changing[slot], emitter.common(values)) if slot in changing else None
+            kind = join(changing[slot], emitter.common_kind(values)) if slot in changing else None
             slots[slot] = emitter.merged(brought, block, kind)
         emitter.enter(block, [source for source, _ in edges])
         self._begun[offset] = block, slots, set(changing)
@@ -159,15 +159,15 @@ class Frame:
     def _loop_back(self, target: int) -> None:
         emitter, (header, slots, changing) = self.emitter, self._begun[target]
         if self.is_users:
-            emitter.bail_if(runtime.check_in(emitter.builder, emitter.place))
-        noted = emitter.findings.loops[self._site, target]
+            emitter.bail_if(runtime.poll_python(emitter.builder, emitter.location))
+        noted = emitter.inferred.loops[self._site, target]
         for slot, value in self._slots(target).items():
-            kind = joined(slots[slot].kind, value.kind)
+            kind = join(slots[slot].kind, value.kind)
             if slot in changing and kind == slots[slot].kind:
                 emitter.add_edge(slots[slot], (emitter.builder.block, value))
             elif value is not slots[slot]:
-                noted[slot] = joined(noted.get(slot, kind), kind)
-                emitter.findings.loop_changes += 1
+                noted[slot] = join(noted.get(slot, kind), kind)
+                emitter.inferred.loop_changes += 1
         emitter.builder.branch(header)
 
     def fork(self, flag: Any, if_true: Callable[[], None], if_false: Callable[[], None]) -> None:
@@ -180,12 +180,12 @@ class Frame:
                 try:
                     emit()
                 except UnsupportedError as error:
-                    self.emitter.obstacles.append((self.emitter.place, str(error)))
+                    self.emitter.obstacles.append((self.emitter.location, str(error)))
                 raise DeadEndError
 
             return from_here
 
-        self.emitter.either(flag, way(if_true), way(if_false))
+        self.emitter.if_else(flag, way(if_true), way(if_false))
 
     def go_on(self) -> None:
         self.jump(self.listing.following[self.offset])
@@ -199,3 +199,8 @@ class Frame:
         values = self.stack[len(self.stack) - count :]
         del self.stack[len(self.stack) - count :]
         return values
+
+
+class Closure(NamedTuple):
+    function: FunctionType
+    frame: Frame  # that it was made in

@@ -9,9 +9,9 @@ from typing import Any, NamedTuple
 import numpy as np
 from llvmlite import ir
 
-from sim.compiling.sources import special_methods
+from sim.compiling.introspection.references import special_methods
 
-FLAG, WHOLE, REAL, ADDRESS = (
+I1, I64, F64, POINTER = (
     ir.IntType(1),
     ir.IntType(64),
     ir.DoubleType(),
@@ -19,10 +19,10 @@ FLAG, WHOLE, REAL, ADDRESS = (
 )
 
 # NumPy's numbers are kept apart from Python's, as np.True_ + np.True_ is not 2.
-BOOLS, REALS = frozenset({bool, np.bool_}), frozenset({float, np.float64})
+BOOLS, FLOATS = frozenset({bool, np.bool_}), frozenset({float, np.float64})
 NUMPY_CLASS: dict[type, type] = {bool: np.bool_, int: np.int64, float: np.float64}
-NUMPYS = frozenset(NUMPY_CLASS.values())
-NUMBER_CLASSES = NUMPYS | NUMPY_CLASS.keys()
+NUMPY_CLASSES = frozenset(NUMPY_CLASS.values())
+NUMBER_CLASSES = NUMPY_CLASSES | NUMPY_CLASS.keys()
 
 
 class UnsupportedError(Exception):
@@ -51,22 +51,23 @@ class Number(Kind):
     classes: frozenset[type]
 
     @property
-    def wholes(self) -> frozenset[type]:
-        return self.classes - REALS
+    def ints(self) -> frozenset[type]:
+        return self.classes - FLOATS
 
     @property
-    def reals(self) -> frozenset[type]:
-        return self.classes & REALS
+    def floats(self) -> frozenset[type]:
+        return self.classes & FLOATS
 
     @property
     def parts(self) -> tuple[Any, ...]:
-        if self.wholes and self.reals:
-            return FLAG, WHOLE  # whether it is a float, and its bits
-        return (REAL,) if self.reals else (WHOLE,)
+        if self.ints and self.floats:
+            return I1, I64  # whether it is a float, and its bits
+        return (F64,) if self.floats else (I64,)
 
     def __str__(self) -> str:
         names = (
-            f"np.{each.__name__}" if each in NUMPYS else each.__name__ for each in self.classes
+            f"np.{each.__name__}" if each in NUMPY_CLASSES else each.__name__
+            for each in self.classes
         )
         return " or ".join(sorted(names))
 
@@ -92,7 +93,7 @@ class Text(Kind):
     """A text is one of a few known strings, and is held as that string's number."""
 
     options: frozenset[str]
-    parts = (WHOLE,)
+    parts = (I64,)
 
 
 @dataclass(frozen=True)
@@ -100,7 +101,7 @@ class Group(Kind):
     """A group is made of a known number of other values."""
 
     items: tuple[Kind, ...]
-    role: Any = tuple  # what it is in Python, such as a named tuple's class or a method's name
+    tag: Any = tuple  # what it is in Python, such as a named tuple's class or a method's name
 
     @property
     def parts(self) -> tuple[Any, ...]:
@@ -119,8 +120,11 @@ class Range(Group):
     """Its items are its start, its step and its length."""
 
 
-class Method(Group):
+class BoundMethod(Group):
     """Its one item is the value that it was looked up on."""
+
+    def __str__(self) -> str:
+        return "method"
 
 
 class Lazy(Group):
@@ -140,7 +144,7 @@ class Maybe(Kind):
 
     @property
     def parts(self) -> tuple[Any, ...]:
-        return FLAG, *self.present.parts
+        return I1, *self.present.parts
 
     def __str__(self) -> str:
         return f"{self.present} or None"
@@ -156,7 +160,7 @@ class Array(Kind):
 
     @property
     def parts(self) -> tuple[Any, ...]:
-        return ADDRESS, *[WHOLE] * (2 * self.rank)
+        return POINTER, *[I64] * (2 * self.rank)
 
 
 @dataclass(frozen=True)
@@ -164,7 +168,7 @@ class Instance(Kind):
     """This is a record, such as a world, an agent or a learner."""
 
     record: type
-    parts = (ADDRESS,)
+    parts = (POINTER,)
 
     def __post_init__(self) -> None:
         for name in special_methods(self.record):
@@ -175,11 +179,11 @@ class Instance(Kind):
 
 
 @dataclass(frozen=True)
-class Span(Kind):
+class EngineArray(Kind):
     """This is one of the engine's own arrays, or a row of records such as `self.agents`."""
 
-    native: Any  # its type in numba
-    parts = (ADDRESS, WHOLE, WHOLE)
+    numba_type: Any  # its type in numba
+    parts = (POINTER, I64, I64)
 
     def __str__(self) -> str:
         return "sequence"
@@ -199,7 +203,7 @@ class List(Kind):
     version: int = 0  # how often it has changed
     _item: Kind = NEVER
     _merged_into: "List | None" = field(default=None, repr=False)
-    parts = (ADDRESS,)
+    parts = (POINTER,)
 
     @property
     def root(self) -> "List":
@@ -210,14 +214,14 @@ class List(Kind):
         return self.root._item
 
     def admit(self, item: Kind) -> None:
-        if (wider := joined(self.item, item)) != self.item:
+        if (wider := join(self.item, item)) != self.item:
             self.root._item = wider
             self.version += 1
 
     def merge(self, other: "List") -> None:
         """Make both kinds one, as some variable can hold a list of either."""
         if (mine := self.root) is not (theirs := other.root):
-            joined(mine._item, theirs._item)  # so that a clash leaves them apart
+            join(mine._item, theirs._item)  # so that a clash leaves them apart
             theirs._merged_into = mine
             self.version += 1
             self.admit(theirs._item)
@@ -227,7 +231,7 @@ def number(*classes: type) -> Number:
     return Number(frozenset(classes))
 
 
-def joined(first: Any, second: Any) -> Any:
+def join(first: Any, second: Any) -> Any:
     """Return the narrowest kind that holds the values of both."""
     if first == second or second == NEVER:
         return first
@@ -236,7 +240,7 @@ def joined(first: Any, second: Any) -> Any:
     for absent in UNSET, NONE:
         rest = [_without(each, absent) for each in (first, second)]
         if rest != [first, second]:
-            return Maybe(joined(*rest), absent)
+            return Maybe(join(*rest), absent)
     match first, second:
         case Number(), Number():
             return Number(first.classes | second.classes)
@@ -248,12 +252,12 @@ def joined(first: Any, second: Any) -> Any:
         case Array(), Array() if (first.item, first.rank) == (second.item, second.rank):
             return replace(first, writable=False)
         case Group(), Group() if _outline(first) == _outline(second):
-            return replace(first, items=tuple(map(joined, first.items, second.items)))
+            return replace(first, items=tuple(map(join, first.items, second.items)))
     raise UnsupportedError(f"both {first} and {second} in one variable or list")
 
 
 def _outline(group: Group) -> object:
-    return type(group), group.role, len(group.items)
+    return type(group), group.tag, len(group.items)
 
 
 def _without(kind: Any, absent: Fixed) -> Any:
@@ -262,10 +266,10 @@ def _without(kind: Any, absent: Fixed) -> Any:
     return NEVER if kind == absent else kind
 
 
-def group(kind: type[Group], items: Any, role: Any = tuple) -> Value:
+def group(kind: type[Group], items: Any, tag: Any = tuple) -> Value:
     """Return a value that is made of other values."""
     parts = tuple(part for item in items for part in item.parts)
-    return Value(kind(tuple(item.kind for item in items), role), parts)
+    return Value(kind(tuple(item.kind for item in items), tag), parts)
 
 
 def items_of(value: Value) -> list[Value]:
@@ -275,7 +279,7 @@ def items_of(value: Value) -> list[Value]:
 
 
 def integer(word: Any) -> Value:
-    return Value(INT, (WHOLE(word) if isinstance(word, int) else word,))
+    return Value(INT, (I64(word) if isinstance(word, int) else word,))
 
 
 def literal(value: Value) -> Any:

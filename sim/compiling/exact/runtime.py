@@ -5,7 +5,7 @@ from typing import Any
 from llvmlite import ir
 from numba.core import cgutils
 
-from sim.compiling.exact.kinds import ADDRESS, WHOLE
+from sim.compiling.exact.kinds import I64, POINTER
 from sim.compiling.symbols import SIGNALS_NAME
 
 MOST_BYTES = 1 << 29  # that the lists and arrays of one hook can take
@@ -87,11 +87,11 @@ def call(builder: Any, name: str, result: Any, *args: Any) -> Any:
     return builder.call(cgutils.get_or_insert_function(builder.module, form, name), args)
 
 
-def outside(builder: Any, name: str, words: int) -> Any:
+def external_symbol(builder: Any, name: str, words: int) -> Any:
     """Return a pointer to the first of some words that sim.compiling.symbols has named."""
     found = builder.module.globals.get(name)
-    found = found or ir.GlobalVariable(builder.module, ir.ArrayType(ADDRESS, words), name)
-    return builder.bitcast(found, ADDRESS.as_pointer())
+    found = found or ir.GlobalVariable(builder.module, ir.ArrayType(POINTER, words), name)
+    return builder.bitcast(found, POINTER.as_pointer())
 
 
 class Arena:
@@ -100,44 +100,42 @@ class Arena:
     def __init__(self, builder: Any) -> None:
         self._builder = builder
         with builder.goto_entry_block():
-            room, words = builder.alloca(WHOLE, _STACK_BYTES // 8), builder.alloca(ADDRESS, 4)
-        first = builder.bitcast(room, ADDRESS)
-        starts = first, builder.gep(first, [WHOLE(_STACK_BYTES)]), ADDRESS(None), ADDRESS(None)
+            room, words = builder.alloca(I64, _STACK_BYTES // 8), builder.alloca(POINTER, 4)
+        first = builder.bitcast(room, POINTER)
+        starts = first, builder.gep(first, [I64(_STACK_BYTES)]), POINTER(None), POINTER(None)
         for place, word in enumerate(starts):
-            builder.store(word, builder.gep(words, [WHOLE(place)]))
-        self._address = builder.bitcast(words, ADDRESS)
+            builder.store(word, builder.gep(words, [I64(place)]))
+        self._address = builder.bitcast(words, POINTER)
 
     def allocate(self, size: Any) -> Any:
-        return call(self._builder, "arena_allocate", ADDRESS, self._address, size)
+        return call(self._builder, "arena_allocate", POINTER, self._address, size)
 
     def free(self) -> None:
         call(self._builder, "arena_free", ir.VoidType(), self._address)
 
 
-def note_place(builder: Any, place: tuple[str, int]) -> None:
+def report_location(builder: Any, place: tuple[str, int]) -> None:
     """Leave word for Python of the user's line that the machine code has come to."""
     data = f"{place[0]}:{place[1]}\0".encode(errors="replace")
     name = builder.module.get_unique_name("place")
     text = cgutils.global_constant(builder, name, cgutils.make_bytearray(data))
-    target = builder.gep(outside(builder, SIGNALS_NAME, 2), [WHOLE(1)])
-    builder.store(builder.bitcast(text, ADDRESS), target)
+    target = builder.gep(external_symbol(builder, SIGNALS_NAME, 2), [I64(1)])
+    builder.store(builder.bitcast(text, POINTER), target)
 
 
-def check_in(builder: Any, place: tuple[str, int]) -> Any:
+def poll_python(builder: Any, place: tuple[str, int]) -> Any:
     """Call Python if it has asked this thread to. Return a flag for whether that raised."""
-    request = builder.load_atomic(outside(builder, SIGNALS_NAME, 2), "monotonic", 8)
-    failed = cgutils.alloca_once_value(builder, WHOLE(0))
+    request = builder.load_atomic(external_symbol(builder, SIGNALS_NAME, 2), "monotonic", 8)
+    failed = cgutils.alloca_once_value(builder, I64(0))
     with builder.if_then(cgutils.is_not_null(builder, request), likely=False):
-        words = builder.bitcast(request, WHOLE.as_pointer())
-        thread, this_thread, answer = (
-            builder.load(builder.gep(words, [WHOLE(i)])) for i in range(3)
-        )
-        form = ir.FunctionType(WHOLE, [WHOLE]).as_pointer()
+        words = builder.bitcast(request, I64.as_pointer())
+        thread, this_thread, answer = (builder.load(builder.gep(words, [I64(i)])) for i in range(3))
+        form = ir.FunctionType(I64, [I64]).as_pointer()
         # A thread's number is a C long, which has only 32 bits on Windows.
-        numbers = thread, builder.call(builder.inttoptr(this_thread, form), [WHOLE(0)])
+        numbers = thread, builder.call(builder.inttoptr(this_thread, form), [I64(0)])
         with builder.if_then(
             builder.icmp_signed("==", *(builder.trunc(each, ir.IntType(32)) for each in numbers))
         ):
-            note_place(builder, place)
-            builder.store(builder.call(builder.inttoptr(answer, form), [WHOLE(0)]), failed)
-    return builder.icmp_signed("!=", builder.load(failed), WHOLE(0))
+            report_location(builder, place)
+            builder.store(builder.call(builder.inttoptr(answer, form), [I64(0)]), failed)
+    return builder.icmp_signed("!=", builder.load(failed), I64(0))

@@ -15,19 +15,19 @@ from collections import Counter
 import numpy as np
 from numba.core.compiler_lock import global_compiler_lock
 
-from sim.compiling.fields import RULES_RUNNING
 from sim.compiling.linking import link
 from sim.compiling.machine_code import name_symbols
+from sim.compiling.modes import Obstacle
 from sim.compiling.primitives import HOOK
-from sim.compiling.sources import Obstacle
+from sim.records.fields import RULES_RUNNING
 from sim.support.collector import collector_paused
 
 FRAME = """
 import math
 from collections import namedtuple
 import numpy as np
-from sim.compiling.fields import array, field
-from sim.compiling.records import Sealed
+from sim.records.fields import array, field
+from sim.records.record import Sealed
 
 TABLE, PAIRS, Point = np.array([0.5, -2.0, 3.25, 0.0]), ((0, 1), (2, -3)), namedtuple("P", "p q")
 

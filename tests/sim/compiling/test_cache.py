@@ -6,8 +6,8 @@ import sys
 import pytest
 
 from sim.compiling import cache, hooks
-from sim.compiling.fields import field
-from sim.compiling.records import Record
+from sim.records.fields import field
+from sim.records.record import Record
 from symbiolab import Run
 from tests.helpers import ROOT, process
 
@@ -71,8 +71,8 @@ def test_so_does_a_full_disk(fresh_start, tmp_path, monkeypatch):
 
 PAYING = """
 from sim.compiling import hooks
-from sim.compiling.fields import field
-from sim.compiling.records import Record
+from sim.records.fields import field
+from sim.records.record import Record
 from sim.engine.price import price
 
 class Till(Record):

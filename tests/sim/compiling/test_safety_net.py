@@ -8,7 +8,7 @@ import pytest
 
 from sim.compiling import cache, hooks, linking  # noqa: F401  # the last brings in every rule
 from sim.compiling.exact.emitter import RULES
-from sim.compiling.switches import compiler_is_off
+from sim.compiling.modes import compiler_is_off
 from sim.plugins.plugin import notices_to
 from symbiolab import Run, UserError
 from tests.helpers import command, process

@@ -9,11 +9,11 @@ import sys
 from functools import partial
 from typing import Any
 
-from sim.compiling import rows
 from sim.compiling.exact.emitter import Emitter, inlined, rule
 from sim.compiling.exact.kinds import (
     NONE,
     Array,
+    EngineArray,
     Fixed,
     Instance,
     Kind,
@@ -22,15 +22,21 @@ from sim.compiling.exact.kinds import (
     Number,
     Range,
     Slice,
-    Span,
     Text,
     Tuple,
     UnsupportedError,
     Value,
 )
-from sim.compiling.exact.primitives import bail, is_float, may_be_numpys, may_be_pythons, operation
-from sim.compiling.exact.sequences import ITERABLES, SEQUENCES
-from sim.compiling.exact.values import constant
+from sim.compiling.exact.rules.sequences import ITERABLES, SEQUENCES
+from sim.compiling.exact.rules.special_calls import (
+    bail,
+    is_float,
+    may_be_numpy,
+    may_be_python,
+    operation,
+)
+from sim.compiling.exact.rules.values import constant
+from sim.compiling.primitives import floats
 
 _SUM_KEEPS_ERRORS = sys.version_info >= (3, 12)
 _SUM_KEEPS_ERRORS_OF_INTS = sys.version_info >= (3, 14)
@@ -81,13 +87,13 @@ def _sum(items: Any, start: Any = 0) -> Any:
         after = total + each
         # From 3.12 Python carries the rounding errors along (Neumaier 1974), but not for NumPy.
         carries = _SUM_KEEPS_ERRORS and is_float(total) and is_float(after)
-        if carries and may_be_pythons(after) and (is_float(each) or _SUM_KEEPS_ERRORS_OF_INTS):
+        if carries and may_be_python(after) and (is_float(each) or _SUM_KEEPS_ERRORS_OF_INTS):
             large, small = (total, each) if abs(total) >= abs(each) else (each, total)
             error += float(large - after + small)
             inexact = inexact or error != 0
         total = after
     if _SUM_KEEPS_ERRORS and inexact:
-        if may_be_numpys(total):
+        if may_be_numpy(total):
             bail()
         return total + error if error and math.isfinite(error) else total
     return total
@@ -99,7 +105,7 @@ def _greatest(items: Any) -> Any:
     for each in items:
         if first or each > best:
             best, first = each, False
-    return operation("present", best)
+    return operation("unwrap", best)
 
 
 @inlined(min, ITERABLES)
@@ -108,7 +114,7 @@ def _least(items: Any) -> Any:
     for each in items:
         if first or each < best:
             best, first = each, False
-    return operation("present", best)
+    return operation("unwrap", best)
 
 
 @inlined(max)
@@ -180,7 +186,7 @@ for _kind in List, Tuple:
 def _compared_with_none(compare: Any, first: Any, second: Any) -> Any:
     if first is None or second is None:
         return compare(first is None, second is None)
-    return compare(operation("present", first), operation("present", second))
+    return compare(operation("unwrap", first), operation("unwrap", second))
 
 
 def _compare_where_none(compare: Any, code: Emitter, first: Value, second: Value) -> Value:
@@ -200,7 +206,7 @@ def _unequal(first: Any, second: Any) -> bool:
     return not first == second  # noqa: SIM201
 
 
-@inlined("in", _SINGLE, (List, Tuple, Span))
+@inlined("in", _SINGLE, (List, Tuple, EngineArray))
 def _contains(wanted: Any, items: Any) -> bool:
     for each in items:  # noqa: SIM110
         if _matches(each, wanted):
@@ -255,7 +261,7 @@ def _empty_list() -> list[Any]:
     return []
 
 
-@inlined(rows.floats)
+@inlined(floats)
 def _row_of_values(numbers: Any, row: int, first: int, count: tuple[int, ...]) -> list[float]:
     return [numbers[row, first + place] for place in range(len(count))]
 
@@ -265,9 +271,9 @@ def _part(items: Any, part: slice) -> list[Any]:
     return [items[place] for place in operation("places", part, len(items))]
 
 
-@rule(operator.getitem, Span, Slice)
+@rule(operator.getitem, EngineArray, Slice)
 def _some_records(code: Emitter, records: Value, part: Value) -> Value:
-    if not records.kind.native.of_records:
+    if not records.kind.numba_type.of_records:
         raise UnsupportedError("a slice of one of the engine's arrays")
     return code.inline(_part, records, part)
 

@@ -3,9 +3,9 @@
 from typing import Any, NoReturn
 
 from sim.compiling.exact.emitter import Emitter, rule
-from sim.compiling.exact.kinds import NUMPYS, Maybe, Number, Value
-from sim.compiling.exact.numbers import is_real
-from sim.compiling.exact.values import text_of
+from sim.compiling.exact.kinds import NUMPY_CLASSES, Maybe, Number, Value
+from sim.compiling.exact.rules.numbers import float_flag
+from sim.compiling.exact.rules.values import text_of
 
 
 def bail() -> NoReturn:
@@ -22,11 +22,11 @@ def is_float(number: Any) -> bool:
     raise NotImplementedError
 
 
-def may_be_numpys(number: Any) -> bool:
+def may_be_numpy(number: Any) -> bool:
     raise NotImplementedError
 
 
-def may_be_pythons(number: Any) -> bool:
+def may_be_python(number: Any) -> bool:
     raise NotImplementedError
 
 
@@ -42,24 +42,24 @@ def _operation(code: Emitter, name: Value, *args: Value) -> Value:
 def _is_float(code: Emitter, value: Value) -> Value:
     if isinstance(value.kind, Maybe):
         present = Value(value.kind.present, value.parts[1:])
-        return code.either(
+        return code.if_else(
             value.parts[0], lambda: _is_float(code, present), lambda: code.boolean(False)
         )
     if isinstance(value.kind, Number) and len(value.parts) == 2:
-        return code.boolean(is_real(code, value))
-    return code.boolean(isinstance(value.kind, Number) and bool(value.kind.reals))
+        return code.boolean(float_flag(code, value))
+    return code.boolean(isinstance(value.kind, Number) and bool(value.kind.floats))
 
 
-@rule(may_be_numpys, Number)
-def _may_be_numpys(code: Emitter, value: Value) -> Value:
-    return code.boolean(bool(value.kind.classes & NUMPYS))
+@rule(may_be_numpy, Number)
+def _may_be_numpy(code: Emitter, value: Value) -> Value:
+    return code.boolean(bool(value.kind.classes & NUMPY_CLASSES))
 
 
-@rule(may_be_pythons, Number)
-def _may_be_pythons(code: Emitter, value: Value) -> Value:
-    return code.boolean(bool(value.kind.classes - NUMPYS))
+@rule(may_be_python, Number)
+def _may_be_python(code: Emitter, value: Value) -> Value:
+    return code.boolean(bool(value.kind.classes - NUMPY_CLASSES))
 
 
-@rule("present")
-def _present(code: Emitter, value: Value) -> Value:
-    return code.present(value)
+@rule("unwrap")
+def _unwrap(code: Emitter, value: Value) -> Value:
+    return code.unwrap(value)

@@ -1,12 +1,10 @@
 """NumPy's functions on whole arrays, written in Python on top of the basic rules."""
 
-import math
 import operator
 from typing import Any
 
 import numpy as np
 
-from sim.compiling.exact.arrays import ARRAY_LIKE, NESTED
 from sim.compiling.exact.emitter import Emitter, inlined, rule
 from sim.compiling.exact.kinds import (
     BOOLS,
@@ -20,34 +18,13 @@ from sim.compiling.exact.kinds import (
     Tuple,
     UnsupportedError,
     Value,
-    joined,
+    join,
     number,
 )
-from sim.compiling.exact.primitives import bail, is_float, operation
+from sim.compiling.exact.rules.arrays.basics import ARRAY_LIKE, NESTED
+from sim.compiling.exact.rules.special_calls import bail, is_float, operation
 
-_ARRAYS = Array, *NESTED
 _DTYPE = ("dtype",)
-_BLOCK, _LANES = 128, 8  # of NumPy's pairwise sum
-_MOST_SUMMED = 8192  # beyond which it may sum in several buffers
-
-
-def _function_and_method(name: str, keywords: tuple[str, ...] = ()) -> Any:
-    """Register both `a.name()` and `np.name(a)`, which takes a list too."""
-
-    def register(function: Any) -> Any:
-        @rule(getattr(np, name), _ARRAYS, keywords=keywords)
-        def emit(code: Emitter, given: Value, *rest: Value, **named: Value) -> Value:
-            return code.inline(function, code.apply(np.asarray, given), *rest, **named)
-
-        return (
-            inlined(name, Array, keywords=keywords)(function)
-            if hasattr(np.ndarray, name)
-            else function
-        )
-
-    return register
-
-
 # Making arrays
 
 
@@ -117,12 +94,12 @@ def _array(items: Any, dtype: Any = None) -> Any:
         "new array", np.shape(items), operation("item class", items) if dtype is None else dtype
     )
     # A list that may hold floats gives an array of floats only if it does hold one.
-    if _copy_into(made, items) != operation("holds floats", made) and dtype is None:
+    if copy_into(made, items) != operation("holds floats", made) and dtype is None:
         bail()
     return made
 
 
-def _copy_into(array: Any, items: Any) -> bool:
+def copy_into(array: Any, items: Any) -> bool:
     """Fill an array from lists within lists, and say whether any number was a float."""
     any_float = False
     if len(items) != len(array):
@@ -130,7 +107,7 @@ def _copy_into(array: Any, items: Any) -> bool:
     for place, each in enumerate(items):
         if array.ndim == 1:
             array[place] = each
-        any_float |= is_float(each) if array.ndim == 1 else _copy_into(array[place], each)
+        any_float |= is_float(each) if array.ndim == 1 else copy_into(array[place], each)
     return any_float
 
 
@@ -158,7 +135,7 @@ def _numbers_in(kind: Any) -> Any:
     if isinstance(kind, Tuple):
         found: Any = NEVER
         for each in kind.items:
-            found = joined(found, _numbers_in(each))
+            found = join(found, _numbers_in(each))
         return _numbers_in(found)
     if isinstance(kind, List | Array):
         return _numbers_in(kind.item) if isinstance(kind, List) else number(kind.item)
@@ -180,7 +157,7 @@ def _holds_truths(code: Emitter, array: Value) -> Value:
 @inlined(np.arange, Number, Number, Number)
 def _arange(*limits: int) -> Any:
     made = np.zeros(len(range(*limits)), int)
-    _copy_into(made, range(*limits))
+    copy_into(made, range(*limits))
     return made
 
 
@@ -252,172 +229,6 @@ def _set_picked(array: Any, chosen: Any, given: Any) -> None:
         array[place] = values[row]
 
 
-@_function_and_method("flatnonzero")
-def _flat_nonzero(array: Any) -> Any:
-    places = [place for place, each in enumerate(_flat(array)) if each]
-    made = np.zeros(len(places), int)
-    _copy_into(made, places)
-    return made
-
-
-@inlined(np.where, Array)
-@_function_and_method("nonzero")
-def _nonzero(array: Any) -> Any:
-    return (np.flatnonzero(array) if array.ndim == 1 else bail(),)
-
-
 @inlined(np.concatenate, (Tuple, List))
 def _concatenated(parts: Any) -> Any:
     return np.array([each for part in parts for each in (part if part.ndim == 1 else bail())])
-
-
-@inlined("in", Number, Array)
-def _contains(wanted: Any, array: Any) -> bool:
-    return bool((array == wanted).any())
-
-
-# Sums and extremes
-
-
-def _flat(array: Any) -> Any:
-    return array if array.ndim == 1 else array.ravel()
-
-
-def _block_sum(numbers: Any) -> Any:
-    count, total = len(numbers), np.float64(-0.0)
-    whole_rows = count - count % _LANES
-    if whole_rows:
-        lanes = numbers[:_LANES].copy()
-        for place in range(_LANES, whole_rows):
-            lanes[place % _LANES] += numbers[place]
-        first = (lanes[0] + lanes[1]) + (lanes[2] + lanes[3])
-        total = first + ((lanes[4] + lanes[5]) + (lanes[6] + lanes[7]))
-    for place in range(whole_rows, count):
-        total += numbers[place]
-    return total
-
-
-def _pairwise_sum(numbers: Any) -> Any:
-    """Add floats in NumPy's order: the two halves of a long stretch are summed apart."""
-    if len(numbers) > _MOST_SUMMED:
-        bail()
-    stretches = [(0, len(numbers))]
-    sums: list[Any] = []
-    while stretches:
-        first, count = stretches.pop()
-        half = count // 2 - count // 2 % _LANES
-        if count < 0:  # which marks that both halves have been summed
-            sums.append(sums.pop(-2) + sums.pop())
-        elif count > _BLOCK:
-            stretches += [(0, -1), (first + half, count - half), (first, half)]
-        else:
-            sums.append(_block_sum(numbers[first : first + count]))
-    return 0.0 + sums[0]
-
-
-@_function_and_method("sum", ("axis",))
-def _sum(array: Any, axis: Any = None) -> Any:
-    if axis is not None:
-        return _sums(array, operator.index(axis))
-    if operation("holds floats", array):
-        return _pairwise_sum(_flat(array))
-    return sum(_flat(array), np.int64(0))
-
-
-def _sums(matrix: Any, axis: int) -> Any:
-    if matrix.ndim != 2 or min(operation("require packed", matrix).shape) < 2:
-        bail()
-    if (True, False)[axis]:
-        total = matrix[0] + 0
-        for row in matrix[1:]:
-            total += row
-        return total
-    return np.array([row.sum() for row in matrix])
-
-
-@_function_and_method("mean")
-def _mean(array: Any) -> Any:
-    return (
-        array if operation("holds floats", array) else _flat(array).astype(float)
-    ).sum() / array.size
-
-
-@_function_and_method("cumsum")
-def _running_sums(array: Any) -> Any:
-    sums = _flat(array) * 1
-    for place in range(1, len(sums)):
-        sums[place] += sums[place - 1]
-    return sums
-
-
-@_function_and_method("count_nonzero")
-def _count_nonzero(array: Any) -> Any:
-    return operation("as counted", len(np.flatnonzero(array)))
-
-
-@rule("as counted")
-def _as_counted(code: Emitter, count: Value) -> Value:
-    return Value(number(type(np.count_nonzero([1]))), count.parts)
-
-
-@_function_and_method("max")
-def _greatest(array: Any) -> Any:
-    best = _flat(array)[0]
-    for each in _flat(array):
-        best = operation("greater", best, each)
-    return best
-
-
-@_function_and_method("min")
-def _least(array: Any) -> Any:
-    best = _flat(array)[0]
-    for each in _flat(array):
-        best = operation("lesser", best, each)
-    return best
-
-
-def _place_of_best(compare: Any, numbers: Any) -> Any:
-    best, found = numbers[0], 0
-    for place, each in enumerate(numbers):
-        if math.isnan(each):
-            bail()
-        if compare(each, best):
-            best, found = each, place
-    return np.int64(found)
-
-
-@_function_and_method("argmax")
-def _place_of_greatest(array: Any) -> Any:
-    return _place_of_best(operator.gt, _flat(array))
-
-
-@_function_and_method("argmin")
-def _place_of_least(array: Any) -> Any:
-    return _place_of_best(operator.lt, _flat(array))
-
-
-@_function_and_method("any")
-def _any(array: Any) -> Any:
-    return np.int64(any(_flat(array))) != 0
-
-
-@_function_and_method("all")
-def _all(array: Any) -> Any:
-    return np.int64(all(_flat(array))) != 0
-
-
-# Products
-
-
-@inlined(np.outer, Array, Array)
-def _outer(first: Any, second: Any) -> Any:
-    return _flat(first)[:, None] * _flat(second)
-
-
-@inlined(np.dot, Array, Array)
-@inlined("dot", Array, Array)
-def _dot(first: Any, second: Any) -> Any:
-    """NumPy hands these to the same routines as `@`, but has other ways for odd shapes."""
-    if min(first.shape + second.shape) < 2:
-        bail()
-    return operation("require packed", first) @ operation("require packed", second)

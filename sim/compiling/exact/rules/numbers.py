@@ -17,12 +17,12 @@ from sim.compiling.exact import runtime
 from sim.compiling.exact.emitter import Emitter, rule
 from sim.compiling.exact.kinds import (
     BOOLS,
-    FLAG,
+    F64,
     FLOAT,
+    I1,
+    I64,
     NUMBER_CLASSES,
-    NUMPYS,
-    REAL,
-    WHOLE,
+    NUMPY_CLASSES,
     Number,
     UnsupportedError,
     Value,
@@ -39,7 +39,7 @@ _COMPARISONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": 
 _C_FUNCTIONS = "exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh erf"
 
 
-def outcome(function: Callable[..., Any], samples: Collection[tuple[type, ...]]) -> Number:
+def result_kind(function: Callable[..., Any], samples: Collection[tuple[type, ...]]) -> Number:
     """Return the kind of what a function gives for numbers of these classes."""
     classes = set()
     for sample in samples:
@@ -54,78 +54,76 @@ def outcome(function: Callable[..., Any], samples: Collection[tuple[type, ...]])
     return Number(frozenset(classes))
 
 
-def is_real(code: Emitter, value: Value) -> Any:
+def float_flag(code: Emitter, value: Value) -> Any:
     """Return a flag for whether a number is a float."""
-    return value.parts[0] if len(value.parts) == 2 else FLAG(bool(value.kind.reals))
+    return value.parts[0] if len(value.parts) == 2 else I1(bool(value.kind.floats))
 
 
-def real(code: Emitter, value: Value, *, exactly: bool = False) -> Any:
+def as_float(code: Emitter, value: Value, *, exactly: bool = False) -> Any:
     """Return a number as a float. With `exactly`, bail out if a whole one would be rounded."""
     builder, word = code.builder, value.parts[-1]
-    if word.type == REAL:
+    if word.type == F64:
         return word
     if exactly:
-        wide = builder.icmp_unsigned(">", builder.add(word, WHOLE(EXACT)), WHOLE(2 * EXACT))
-        code.bail_if(builder.and_(wide, builder.not_(is_real(code, value))))
-    floats = builder.bitcast(word, REAL), builder.sitofp(word, REAL)
-    return builder.select(is_real(code, value), *floats)
+        wide = builder.icmp_unsigned(">", builder.add(word, I64(EXACT)), I64(2 * EXACT))
+        code.bail_if(builder.and_(wide, builder.not_(float_flag(code, value))))
+    floats = builder.bitcast(word, F64), builder.sitofp(word, F64)
+    return builder.select(float_flag(code, value), *floats)
 
 
-def index(code: Emitter, value: Value, refused: Collection[type] = (np.bool_,)) -> Any:
+def as_index(code: Emitter, value: Value, refused: Collection[type] = (np.bool_,)) -> Any:
     """Return the word of a number that is used to count or to index. Python takes no float."""
-    value = code.present(value)
-    if (
-        not isinstance(value.kind, Number)
-        or not value.kind.wholes
-        or value.kind.classes & {*refused}
-    ):
+    value = code.unwrap(value)
+    if not isinstance(value.kind, Number) or not value.kind.ints or value.kind.classes & {*refused}:
         raise UnsupportedError(f"{value.kind} where a whole number is needed")
-    if value.kind.reals:
-        code.bail_if(is_real(code, value))
+    if value.kind.floats:
+        code.bail_if(float_flag(code, value))
     return value.parts[-1]
 
 
 @rule(operator.index, Number)
 def _index(code: Emitter, value: Value) -> Value:
-    return integer(index(code, value))
+    return integer(as_index(code, value))
 
 
 def truncated(code: Emitter, word: Any) -> Any:
     builder = code.builder
-    code.bail_if(builder.fcmp_unordered(">=", llvm(code, "fabs", word), REAL(2.0**63)))
-    return builder.fptosi(word, WHOLE)
+    code.bail_if(builder.fcmp_unordered(">=", float_operation(code, "fabs", word), F64(2.0**63)))
+    return builder.fptosi(word, I64)
 
 
-def stored(code: Emitter, value: Value, item: type) -> Any:
+def word_to_store(code: Emitter, value: Value, item: type) -> Any:
     """Return the word that goes into a field or an array of this class of number."""
     builder = code.builder
     if item in BOOLS:
-        return code.boolean(code.truth(value)).parts[0]
+        return code.boolean(code.truth_flag(value)).parts[0]
     if item in (float, np.float64):
-        word = real(code, value)
+        word = as_float(code, value)
         # Processors and compilers differ on the sign of a NaN that they make.
-        if value.kind.reals and literal(value) is None:
+        if value.kind.floats and literal(value) is None:
             code.bail_if(builder.fcmp_unordered("uno", word, word))
         return word
 
     def from_float() -> Value:
-        word = real(code, value)
+        word = as_float(code, value)
         whole = truncated(code, word)
-        code.bail_if(builder.fcmp_unordered("!=", builder.sitofp(whole, REAL), word))
+        code.bail_if(builder.fcmp_unordered("!=", builder.sitofp(whole, F64), word))
         return integer(whole)
 
-    return code.either(is_real(code, value), from_float, lambda: integer(value.parts[-1])).parts[0]
+    return code.if_else(
+        float_flag(code, value), from_float, lambda: integer(value.parts[-1])
+    ).parts[0]
 
 
-def llvm(code: Emitter, name: str, *words: Any) -> Any:
+def float_operation(code: Emitter, name: str, *words: Any) -> Any:
     """Emit one of LLVM's own operations on floats, which IEEE 754 defines to the last bit."""
-    return runtime.call(code.builder, f"llvm.{name}.f64", REAL, *words)
+    return runtime.call(code.builder, f"llvm.{name}.f64", F64, *words)
 
 
 def _cases(
     function: Callable[..., Any],
-    on_wholes: Emit | None,
-    on_reals: Emit | None,
+    on_ints: Emit | None,
+    on_floats: Emit | None,
     *,
     exactly: bool = False,
 ) -> Callable[..., Value]:
@@ -133,29 +131,29 @@ def _cases(
 
     def emit(code: Emitter, *values: Value) -> Value:
         samples = set(product(*(each.kind.classes for each in values)))
-        wholes = set(product(*(each.kind.wholes for each in values))) if on_wholes else set()
+        ints = set(product(*(each.kind.ints for each in values))) if on_ints else set()
 
-        def whole_case() -> Value:
-            assert on_wholes
-            kind = outcome(function, wholes)
+        def int_case() -> Value:
+            assert on_ints
+            kind = result_kind(function, ints)
             if function in (operator.add, operator.invert) and np.bool_ in kind.classes:
                 if kind.classes != {np.bool_}:
                     raise UnsupportedError(f"{function.__name__} on both bool and np.bool")
                 return _logical(code, function, values)
-            return Value(kind, (on_wholes(code, *(each.parts[-1] for each in values)),))
+            return Value(kind, (on_ints(code, *(each.parts[-1] for each in values)),))
 
-        def real_case() -> Value:
-            if on_reals is None and wholes:
+        def float_case() -> Value:
+            if on_floats is None and ints:
                 code.bail()
-            kind = outcome(function, samples - wholes)
-            assert on_reals
-            words = (real(code, each, exactly=exactly) for each in values)
-            return Value(kind, (on_reals(code, *words),))
+            kind = result_kind(function, samples - ints)
+            assert on_floats
+            words = (as_float(code, each, exactly=exactly) for each in values)
+            return Value(kind, (on_floats(code, *words),))
 
-        if not wholes or wholes == samples:
-            return whole_case() if wholes else real_case()
-        flags = [is_real(code, each) for each in values]
-        return code.either(code.builder.or_(flags[0], flags[-1]), real_case, whole_case)
+        if not ints or ints == samples:
+            return int_case() if ints else float_case()
+        flags = [float_flag(code, each) for each in values]
+        return code.if_else(code.builder.or_(flags[0], flags[-1]), float_case, int_case)
 
     return emit
 
@@ -164,22 +162,22 @@ def _logical(code: Emitter, function: Any, values: Collection[Value]) -> Value:
     """For NumPy's truth values, + means "or" and ~ means "not"."""
     words = [each.parts[-1] for each in values]
     word = (
-        code.builder.or_(*words) if function is operator.add else code.builder.xor(*words, WHOLE(1))
+        code.builder.or_(*words) if function is operator.add else code.builder.xor(*words, I64(1))
     )
     return Value(number(np.bool_), (word,))
 
 
 def _unary(
-    function: Any, on_wholes: Emit | None, on_reals: Emit | None, *, exactly: bool = False
+    function: Any, on_ints: Emit | None, on_floats: Emit | None, *, exactly: bool = False
 ) -> None:
-    emit = _cases(function, on_wholes, on_reals, exactly=exactly)
+    emit = _cases(function, on_ints, on_floats, exactly=exactly)
     rule(function, Number)(lambda code, value: emit(code, value))
 
 
 def _binary(
-    function: Any, on_wholes: Emit | None, on_reals: Emit | None, *, exactly: bool = False
+    function: Any, on_ints: Emit | None, on_floats: Emit | None, *, exactly: bool = False
 ) -> None:
-    emit = _cases(function, on_wholes, on_reals, exactly=exactly)
+    emit = _cases(function, on_ints, on_floats, exactly=exactly)
     rule(function, Number, Number)(lambda code, first, second: emit(code, first, second))
 
 
@@ -201,34 +199,34 @@ def _same(code: Emitter, word: Any) -> Any:
 
 
 def _negated(code: Emitter, word: Any) -> Any:
-    return _checked("sub")(code, WHOLE(0), word)
+    return _checked("sub")(code, I64(0), word)
 
 
 def _magnitude(code: Emitter, word: Any) -> Any:
     builder = code.builder
-    return builder.select(builder.icmp_signed("<", word, WHOLE(0)), _negated(code, word), word)
+    return builder.select(builder.icmp_signed("<", word, I64(0)), _negated(code, word), word)
 
 
 def _divided(code: Emitter, first: Any, second: Any) -> Any:
-    code.bail_if(code.builder.fcmp_ordered("==", second, REAL(0)))
+    code.bail_if(code.builder.fcmp_ordered("==", second, F64(0)))
     return code.builder.fdiv(first, second)
 
 
-def _whole_divmod(code: Emitter, first: Any, second: Any) -> tuple[Any, Any]:
+def _int_divmod(code: Emitter, first: Any, second: Any) -> tuple[Any, Any]:
     """Python rounds a quotient down, and the processor towards zero."""
     builder = code.builder
     code.bail_when(second, "==", 0)
     code.bail_when(first, "==", -(2**63))
     quotient, rest = builder.sdiv(first, second), builder.srem(first, second)
-    opposed = builder.icmp_signed("<", builder.xor(rest, second), WHOLE(0))
-    down = builder.and_(opposed, builder.icmp_signed("!=", rest, WHOLE(0)))
+    opposed = builder.icmp_signed("<", builder.xor(rest, second), I64(0))
+    down = builder.and_(opposed, builder.icmp_signed("!=", rest, I64(0)))
     return (
-        builder.sub(quotient, builder.zext(down, WHOLE)),
-        builder.add(rest, builder.select(down, second, WHOLE(0))),
+        builder.sub(quotient, builder.zext(down, I64)),
+        builder.add(rest, builder.select(down, second, I64(0))),
     )
 
 
-def _real_divmod(first: float, second: float) -> tuple[float, float]:
+def _float_divmod(first: float, second: float) -> tuple[float, float]:
     rest = math.fmod(first, second)
     quotient = (first - rest) / second
     if not rest:
@@ -242,10 +240,10 @@ def _real_divmod(first: float, second: float) -> tuple[float, float]:
 
 
 def _part_of_divmod(function: Any, part: int) -> None:
-    def on_reals(code: Emitter, *words: Any) -> Any:
-        return code.inline(_real_divmod, *(Value(FLOAT, (each,)) for each in words)).parts[part]
+    def on_floats(code: Emitter, *words: Any) -> Any:
+        return code.inline(_float_divmod, *(Value(FLOAT, (each,)) for each in words)).parts[part]
 
-    _binary(function, lambda code, *words: _whole_divmod(code, *words)[part], on_reals)
+    _binary(function, lambda code, *words: _int_divmod(code, *words)[part], on_floats)
 
 
 def _shifted_left(code: Emitter, word: Any, count: Any) -> Any:
@@ -265,15 +263,17 @@ def _from_c(name: str) -> Emit:
 
     def emit(code: Emitter, *words: Any) -> Any:
         builder = code.builder
-        result = runtime.call(builder, name, REAL, *words)
+        result = runtime.call(builder, name, F64, *words)
         result.callee.attributes.add("nobuiltin")  # or LLVM would turn pow(x, 2) into x * x
-        code.bail_if(builder.fcmp_unordered("==", llvm(code, "fabs", result), REAL(math.inf)))
+        code.bail_if(
+            builder.fcmp_unordered("==", float_operation(code, "fabs", result), F64(math.inf))
+        )
         return result
 
     return emit
 
 
-def _whole_power(base: int, power: int) -> int:
+def _int_power(base: int, power: int) -> int:
     result = 1
     while power:
         result = result * base if power & 1 else result
@@ -285,22 +285,24 @@ def _whole_power(base: int, power: int) -> int:
 @rule(operator.pow, Number, Number)
 @rule(pow, Number, Number)
 def _power(code: Emitter, base: Value, power: Value) -> Value:
-    def on_wholes(code: Emitter, *words: Any) -> Any:
+    def on_ints(code: Emitter, *words: Any) -> Any:
         code.bail_when(words[1], "<", 0)
-        return code.inline(_whole_power, *map(integer, words)).parts[0]
+        return code.inline(_int_power, *map(integer, words)).parts[0]
 
     kinds = base.kind, power.kind
     # NumPy takes these through its routine for arrays, which need not be the C library's.
-    if any(each.reals for each in kinds) and any(each.wholes & NUMPYS for each in kinds):
+    if any(each.floats for each in kinds) and any(each.ints & NUMPY_CLASSES for each in kinds):
         raise UnsupportedError("a power with a whole number of NumPy's: put int() round it")
-    usual = _cases(operator.pow, on_wholes, _from_c("pow"))
-    if not power.kind.wholes or any(each.classes & NUMPYS for each in kinds):
+    usual = _cases(operator.pow, on_ints, _from_c("pow"))
+    if not power.kind.ints or any(each.classes & NUMPY_CLASSES for each in kinds):
         return usual(code, base, power)
     known = literal(power)
     negative = (
-        code.truth(code.apply(operator.lt, power, integer(0))) if known is None else FLAG(known < 0)
+        code.truth_flag(code.apply(operator.lt, power, integer(0)))
+        if known is None
+        else I1(known < 0)
     )
-    return code.either(
+    return code.if_else(
         negative,
         lambda: usual(code, code.apply(float, base), power),
         lambda: usual(code, base, power),
@@ -308,44 +310,49 @@ def _power(code: Emitter, base: Value, power: Value) -> Value:
 
 
 def _square_root(code: Emitter, word: Any) -> Any:
-    code.bail_if(code.builder.fcmp_ordered("<", word, REAL(0)))
-    return llvm(code, "sqrt", word)
+    code.bail_if(code.builder.fcmp_ordered("<", word, F64(0)))
+    return float_operation(code, "sqrt", word)
 
 
 def _with_sign_of(code: Emitter, word: Any, sign: Any) -> Any:
     code.bail_if(code.builder.fcmp_unordered("uno", sign, sign))
-    return llvm(code, "copysign", word, sign)
+    return float_operation(code, "copysign", word, sign)
 
 
 def _flag(emit: Emit) -> Emit:
-    return lambda code, *words: code.builder.zext(emit(code, *words), WHOLE)
+    return lambda code, *words: code.builder.zext(emit(code, *words), I64)
 
 
 def _comparison(name: str, sign: str) -> None:
     function = getattr(operator, name)
 
-    def on_wholes(code: Emitter, *words: Any) -> Any:
+    def on_ints(code: Emitter, *words: Any) -> Any:
         # Worked out now if it can be, so that a branch on `array.ndim == 1` has only one way.
         if None not in (known := [literal(integer(each)) for each in words]):
-            return WHOLE(int(function(*known)))
-        return code.builder.zext(code.builder.icmp_signed(sign, *words), WHOLE)
+            return I64(int(function(*known)))
+        return code.builder.zext(code.builder.icmp_signed(sign, *words), I64)
 
     floats = "fcmp_unordered" if sign == "!=" else "fcmp_ordered"
     _binary(
         function,
-        on_wholes,
+        on_ints,
         _flag(lambda code, *words: getattr(code.builder, floats)(sign, *words)),
         exactly=True,
     )
 
 
 def _rounding(function: Any, name: str) -> None:
-    _unary(function, None, lambda code, word: truncated(code, llvm(code, name, word)), exactly=True)
+    _unary(
+        function,
+        None,
+        lambda code, word: truncated(code, float_operation(code, name, word)),
+        exactly=True,
+    )
 
 
 def _size_test(function: Any, sign: str) -> None:
     def emit(code: Emitter, word: Any) -> Any:
-        return code.builder.fcmp_ordered(sign, llvm(code, "fabs", word), REAL(math.inf))
+        return code.builder.fcmp_ordered(sign, float_operation(code, "fabs", word), F64(math.inf))
 
     _unary(function, None, _flag(emit))
 
@@ -354,9 +361,9 @@ def _size_test(function: Any, sign: str) -> None:
 def _truth(code: Emitter, value: Value) -> Value:
     if (known := literal(value)) is not None:
         return code.boolean(bool(known))
-    if not value.kind.reals:
-        return code.boolean(code.builder.icmp_signed("!=", value.parts[0], WHOLE(0)))
-    return code.boolean(code.builder.fcmp_unordered("!=", real(code, value), REAL(0)))
+    if not value.kind.floats:
+        return code.boolean(code.builder.icmp_signed("!=", value.parts[0], I64(0)))
+    return code.boolean(code.builder.fcmp_unordered("!=", as_float(code, value), F64(0)))
 
 
 for _name in "add", "sub", "mul":
@@ -378,8 +385,8 @@ _binary(math.copysign, None, _with_sign_of)
 _unary(operator.neg, _negated, _plain("fneg"))
 _unary(operator.pos, _same, _same)
 _unary(operator.invert, _plain("not_"), None)
-_unary(abs, _magnitude, lambda code, word: llvm(code, "fabs", word))
-_unary(math.fabs, None, lambda code, word: llvm(code, "fabs", word))
+_unary(abs, _magnitude, lambda code, word: float_operation(code, "fabs", word))
+_unary(math.fabs, None, lambda code, word: float_operation(code, "fabs", word))
 _unary(math.sqrt, None, _square_root)
 _unary(int, _same, truncated)
 _unary(np.int64, _same, truncated)

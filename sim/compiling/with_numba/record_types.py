@@ -13,15 +13,19 @@ from numba.core.typing import templates
 from numba.extending import lower_builtin, lower_getattr_generic, lower_setattr_generic
 from numba.np.arrayobj import populate_array
 
-from sim.compiling import fields
-from sim.compiling.functions import callee
+from sim.compiling.introspection.references import MISSING, member
 from sim.compiling.primitives import Names
-from sim.compiling.records import Record
-from sim.compiling.sequences import SequenceType, fail_if, make_sequence
-from sim.compiling.sources import MISSING, member
+from sim.compiling.with_numba.functions import callee
+from sim.compiling.with_numba.span_types import SpanType, fail_if, make_sequence
+from sim.records import fields
+from sim.records.record import Record
 
-WHOLE = ir.IntType(64)
-_SCALARS = {fields.Whole: types.int64, fields.Real: types.float64, fields.Flag: types.boolean}
+I64 = ir.IntType(64)
+_SCALARS = {
+    fields.IntField: types.int64,
+    fields.FloatField: types.float64,
+    fields.BoolField: types.boolean,
+}
 
 
 class RecordType(types.Type):  # type: ignore[misc]
@@ -45,15 +49,15 @@ register_default(NamesType)(models.OpaqueModel)
 
 
 def field_type(field: fields.Field) -> Any:
-    if isinstance(field, fields.Link):
+    if isinstance(field, fields.LinkField):
         if issubclass(field.target, Record):
             item = RecordType(field.target)
-            return SequenceType(item, 1, of_records=True) if field.rank else item
-        return SequenceType(from_dtype(np.dtype(field.target)), field.rank)
-    if isinstance(field, fields.Array):
+            return SpanType(item, 1, of_records=True) if field.rank else item
+        return SpanType(from_dtype(np.dtype(field.target)), field.rank)
+    if isinstance(field, fields.ArrayField):
         item, rank = from_dtype(field.dtype), len(field.shape)
-        return SequenceType(item, rank) if field.as_span else types.Array(item, rank, "C")
-    return types.unicode_type if isinstance(field, fields.Choice) else _scalar(field)
+        return SpanType(item, rank) if field.as_span else types.Array(item, rank, "C")
+    return types.unicode_type if isinstance(field, fields.ChoiceField) else _scalar(field)
 
 
 def _scalar(field: object) -> Any:
@@ -62,22 +66,22 @@ def _scalar(field: object) -> Any:
 
 def load(context: Any, builder: Any, record: Any, field: fields.Field) -> Any:
     kind, place = field_type(field), _place(builder, record, field.offset)
-    if isinstance(field, fields.Link):
+    if isinstance(field, fields.LinkField):
         words = [_load_word(builder, record, field, part) for part in range(field.words)]
         address = builder.inttoptr(words[0], cgutils.voidptr_t)
         return make_sequence(context, builder, kind, address, *words[1:]) if field.rank else address
-    if isinstance(field, fields.Array):
+    if isinstance(field, fields.ArrayField):
         return _array(context, builder, kind, place, field.shape)
     word = _load_word(builder, record, field)
-    if isinstance(field, fields.Choice):
+    if isinstance(field, fields.ChoiceField):
         text = context.get_constant_generic(builder, kind, field.options[0])
         for number, option in enumerate(field.options):
             other = context.get_constant_generic(builder, kind, option)
-            text = builder.select(builder.icmp_signed("==", word, WHOLE(number)), other, text)
+            text = builder.select(builder.icmp_signed("==", word, I64(number)), other, text)
         return text
     if kind == types.float64:
         return builder.load(builder.bitcast(place, ir.DoubleType().as_pointer()))
-    return builder.icmp_signed("!=", word, WHOLE(0)) if kind == types.boolean else word
+    return builder.icmp_signed("!=", word, I64(0)) if kind == types.boolean else word
 
 
 def _load_word(builder: Any, record: Any, field: fields.Field, part: int = 0) -> Any:
@@ -89,7 +93,7 @@ def _load_word(builder: Any, record: Any, field: fields.Field, part: int = 0) ->
 
 def store(context: Any, builder: Any, record: Any, field: Any, given: Any, value: Any) -> None:
     kind, place = field_type(field), _place(builder, record, field.offset)
-    if isinstance(field, fields.Array):
+    if isinstance(field, fields.ArrayField):
         given = types.unliteral(given) if isinstance(given, types.Number) else given
         array = load(context, builder, record, field)
         context.compile_internal(builder, _fill, types.none(kind, given), (array, value))
@@ -98,12 +102,12 @@ def store(context: Any, builder: Any, record: Any, field: Any, given: Any, value
     if kind == types.int64 and isinstance(given, types.Float):
         back = context.cast(builder, stored, kind, given)
         fail_if(context, builder, builder.fcmp_unordered("!=", back, value))
-    stored = builder.zext(stored, WHOLE) if kind == types.boolean else stored
+    stored = builder.zext(stored, I64) if kind == types.boolean else stored
     builder.store(stored, builder.bitcast(place, stored.type.as_pointer()))
 
 
 def check_store(field: fields.Field | None, name: str, given: Any) -> None:
-    array = isinstance(field, fields.Array) and not field.as_span
+    array = isinstance(field, fields.ArrayField) and not field.as_span
     if field is not None and field.role is fields.Role.FIXED:
         raise errors.TypingError(f"{name} cannot change")
     if not (array or (_scalar(field) and isinstance(given, types.Number | types.Boolean))):
@@ -115,19 +119,19 @@ def _fill(array: Any, value: Any) -> None:
 
 
 def _place(builder: Any, record: Any, offset: int) -> Any:
-    return builder.gep(builder.bitcast(record, WHOLE.as_pointer()), [WHOLE(offset)], inbounds=True)
+    return builder.gep(builder.bitcast(record, I64.as_pointer()), [I64(offset)], inbounds=True)
 
 
 def _array(context: Any, builder: Any, kind: Any, place: Any, shape: tuple[int, ...]) -> Any:
-    if isinstance(kind, SequenceType):
+    if isinstance(kind, SpanType):
         address = builder.bitcast(place, cgutils.voidptr_t)
-        return make_sequence(context, builder, kind, address, WHOLE(shape[0]), WHOLE(shape[-1]))
+        return make_sequence(context, builder, kind, address, I64(shape[0]), I64(shape[-1]))
     array = context.make_array(kind)(context, builder)
     populate_array(
         array,
         data=builder.bitcast(place, array.data.type),
-        shape=list(map(WHOLE, shape)),
-        strides=list(map(WHOLE, np.zeros(shape).strides)),
+        shape=list(map(I64, shape)),
+        strides=list(map(I64, np.zeros(shape).strides)),
         itemsize=fields.WORD,
         meminfo=None,
     )

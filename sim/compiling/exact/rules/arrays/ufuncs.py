@@ -12,7 +12,21 @@ from llvmlite import ir
 
 from sim.compiling import symbols
 from sim.compiling.exact import runtime
-from sim.compiling.exact.arrays import (
+from sim.compiling.exact.emitter import Emitter, rule
+from sim.compiling.exact.kinds import (
+    BOOLS,
+    I64,
+    NUMPY_CLASS,
+    POINTER,
+    Array,
+    Number,
+    UnsupportedError,
+    Value,
+    integer,
+    literal,
+    number,
+)
+from sim.compiling.exact.rules.arrays.basics import (
     ARRAY_LIKE,
     NESTED,
     assign,
@@ -23,23 +37,9 @@ from sim.compiling.exact.arrays import (
     shape_of,
     strides_of,
 )
-from sim.compiling.exact.emitter import Emitter, rule
-from sim.compiling.exact.kinds import (
-    ADDRESS,
-    BOOLS,
-    NUMPY_CLASS,
-    WHOLE,
-    Array,
-    Number,
-    UnsupportedError,
-    Value,
-    integer,
-    literal,
-    number,
-)
-from sim.compiling.exact.numbers import llvm, outcome, real
-from sim.compiling.exact.primitives import bail
-from sim.compiling.fields import WORD
+from sim.compiling.exact.rules.numbers import as_float, float_operation, result_kind
+from sim.compiling.exact.rules.special_calls import bail
+from sim.records.fields import WORD
 
 Emit = Callable[..., Value]  # of the emitter, and one number from each operand
 
@@ -66,9 +66,9 @@ _OPERATORS = {
 }
 
 
-def as_numpys(code: Emitter, value: Value) -> Value:
+def as_numpy(code: Emitter, value: Value) -> Value:
     """Return the array or the NumPy number that NumPy would make of an operand."""
-    value = code.present(value)
+    value = code.unwrap(value)
     if isinstance(value.kind, NESTED):
         return code.apply(np.array, value)
     if isinstance(value.kind, Number):
@@ -79,15 +79,15 @@ def as_numpys(code: Emitter, value: Value) -> Value:
 
 
 def _mapped(emit: Emit, code: Emitter, *operands: Value) -> Value:
-    return elementwise(code, partial(emit, code), [as_numpys(code, each) for each in operands])
+    return elementwise(code, partial(emit, code), [as_numpy(code, each) for each in operands])
 
 
 def _ufunc(function: Any, count: int, emit: Emit) -> None:
     """Register a function of so many operands. Each further argument would mean something else."""
 
     def checked(code: Emitter, *values: Value) -> Value:
-        kind = outcome(function, set(product(*(each.kind.classes for each in values))))
-        found = as_numpys(code, emit(code, *values))
+        kind = result_kind(function, set(product(*(each.kind.classes for each in values))))
+        found = as_numpy(code, emit(code, *values))
         if found.kind != kind:
             raise UnsupportedError(f"{function.__name__} on {values[0].kind}")
         return found
@@ -120,7 +120,7 @@ def _in_place(emit: Emit, code: Emitter, array: Value, other: Value) -> Value:
             raise UnsupportedError(f"{found.kind} going into an array of {number(array.kind.item)}")
         return found
 
-    return elementwise(code, checked, [array, as_numpys(code, other)], array)
+    return elementwise(code, checked, [array, as_numpy(code, other)], array)
 
 
 for _name, _function in _OPERATORS.items():
@@ -137,7 +137,7 @@ def _square(code: Emitter, value: Value) -> Value:
 def _power(code: Emitter, array: Value, power: Value) -> Value:
     if power.kind.classes not in ({int}, {float}) or literal(power) not in (2, 0.5):
         raise UnsupportedError("a power of an array other than ** 2 and ** 0.5")
-    if power.kind.reals and array.kind.item is not np.float64:
+    if power.kind.floats and array.kind.item is not np.float64:
         raise UnsupportedError("a float power of an array of whole numbers")
     return code.apply(np.square if literal(power) == 2 else np.sqrt, array)
 
@@ -145,9 +145,9 @@ def _power(code: Emitter, array: Value, power: Value) -> Value:
 def _promoted(code: Emitter, values: tuple[Value, ...]) -> list[Value]:
     """Return the numbers all as floats if any is one, as NumPy has them before it compares."""
     if any(each.kind == NUMPY_FLOAT for each in values):
-        return [Value(NUMPY_FLOAT, (real(code, each),)) for each in values]
+        return [Value(NUMPY_FLOAT, (as_float(code, each),)) for each in values]
     kind = number(np.bool_ if all(each.kind.classes <= BOOLS for each in values) else np.int64)
-    if any(each.kind.reals for each in values):
+    if any(each.kind.floats for each in values):
         raise UnsupportedError("a number that may be whole or a float here: put float() round it")
     return [Value(kind, each.parts) for each in values]
 
@@ -171,7 +171,7 @@ def _extreme(sign: str, function: Any, code: Emitter, *values: Value) -> Value:
         return Value(first.kind, (builder.select(builder.icmp_signed(sign, *words), *words),))
     code.bail_if(builder.fcmp_unordered("uno", *words))
     bits, tied = (
-        [builder.bitcast(each, WHOLE) for each in words],
+        [builder.bitcast(each, I64) for each in words],
         builder.fcmp_ordered("==", *words),
     )
     chosen = [function and _zero_chosen(function, zero) for zero in ("-0.0", "0.0")]
@@ -179,7 +179,7 @@ def _extreme(sign: str, function: Any, code: Emitter, *values: Value) -> Value:
     if None in chosen:
         code.bail_if(builder.and_(tied, builder.icmp_signed("!=", *bits)))
     else:
-        kept = builder.select(builder.icmp_signed("<", bits[0], WHOLE(0)), *map(wins.type, chosen))
+        kept = builder.select(builder.icmp_signed("<", bits[0], I64(0)), *map(wins.type, chosen))
         wins = builder.select(tied, kept, wins)
     return Value(NUMPY_FLOAT, (builder.select(wins, *words),))
 
@@ -194,7 +194,7 @@ def _where(code: Emitter, test: Value, first: Value, second: Value) -> Value:
     def emit(code: Emitter, test: Value, *values: Value) -> Value:
         first, second = _promoted(code, values)
         return Value(
-            first.kind, (code.builder.select(code.truth(test), *first.parts, *second.parts),)
+            first.kind, (code.builder.select(code.truth_flag(test), *first.parts, *second.parts),)
         )
 
     if all(isinstance(each.kind, Number) for each in (test, first, second)):
@@ -213,12 +213,14 @@ def _by(function: Any) -> Emit:
 
 
 def _rounded(name: str) -> Emit:
-    return lambda code, value: Value(NUMPY_FLOAT, (llvm(code, name, real(code, value)),))
+    return lambda code, value: Value(
+        NUMPY_FLOAT, (float_operation(code, name, as_float(code, value)),)
+    )
 
 
 def _converted(code: Emitter, array: Value, dtype: Value) -> Value:
     function = bool if item_class(dtype) is np.bool_ else item_class(dtype)
-    return _mapped(lambda code, value: as_numpys(code, code.apply(function, value)), code, array)
+    return _mapped(lambda code, value: as_numpy(code, code.apply(function, value)), code, array)
 
 
 def _call_loop(
@@ -230,11 +232,11 @@ def _call_loop(
         with builder.goto_entry_block():
             table = builder.alloca(words[0].type, len(words))
         for place, word in enumerate(words):
-            builder.store(word, builder.gep(table, [WHOLE(place)]))
-        tables.append(builder.bitcast(table, ADDRESS))
-    found = runtime.outside(builder, symbols.loop_name(name), 3)
-    loop, context, extra = (builder.load(builder.gep(found, [WHOLE(each)])) for each in range(3))
-    form = ir.FunctionType(ir.IntType(32), [ADDRESS] * 5).as_pointer()
+            builder.store(word, builder.gep(table, [I64(place)]))
+        tables.append(builder.bitcast(table, POINTER))
+    found = runtime.external_symbol(builder, symbols.loop_name(name), 3)
+    loop, context, extra = (builder.load(builder.gep(found, [I64(each)])) for each in range(3))
+    form = ir.FunctionType(ir.IntType(32), [POINTER] * 5).as_pointer()
     failed = builder.call(builder.bitcast(loop, form), [context, *tables, extra])
     code.bail_if(builder.icmp_signed("!=", failed, failed.type(0)))
 
@@ -244,7 +246,7 @@ def _by_numpy(name: str) -> None:
 
     @rule(getattr(np, name), ARRAY_LIKE)
     def emit(code: Emitter, given: Value) -> Value:
-        given = as_numpys(code, given)
+        given = as_numpy(code, given)
         is_array = isinstance(given.kind, Array)
         if BOOLS & ({given.kind.item} if is_array else given.kind.classes):
             raise UnsupportedError(f"np.{name} of a truth value")
@@ -252,26 +254,26 @@ def _by_numpy(name: str) -> None:
             raise UnsupportedError(f"np.{name} with this NumPy: use math.{name}")
         for stride in strides_of(given) if is_array else ():
             code.bail_when(stride, "<", 0)  # for which NumPy may fall back on C's
-        shape = shape_of(require_row_order(code, given)) if is_array else [WHOLE(1)]
+        shape = shape_of(require_row_order(code, given)) if is_array else [I64(1)]
         source, _, result = (
-            new_array(code, np.float64, each) for each in (shape, [WHOLE(symbols.GAP)], shape)
+            new_array(code, np.float64, each) for each in (shape, [I64(symbols.GAP)], shape)
         )
         assign(code, source, given)
         count = code.apply(".size", source).parts[0]
-        _call_loop(code, name, [source.parts[0], result.parts[0]], [count], [WHOLE(WORD)] * 2)
+        _call_loop(code, name, [source.parts[0], result.parts[0]], [count], [I64(WORD)] * 2)
         elementwise(code, partial(_finite, code), [result], result)
         return result if is_array else code.apply("row", result, integer(0))
 
 
 def _finite(code: Emitter, value: Value) -> Value:
-    code.bail_if(code.builder.not_(code.truth(code.apply(math.isfinite, value))))
+    code.bail_if(code.builder.not_(code.truth_flag(code.apply(math.isfinite, value))))
     return value
 
 
 @rule(operator.matmul, Array, Array)
 @rule(np.matmul, Array, Array)
 def _product(code: Emitter, first: Value, second: Value) -> Value:
-    ranks, one = (first.kind.rank, second.kind.rank), WHOLE(1)
+    ranks, one = (first.kind.rank, second.kind.rank), I64(1)
     if (
         {first.kind.item, second.kind.item} != {np.float64}
         or max(ranks) > 2
@@ -287,7 +289,7 @@ def _product(code: Emitter, first: Value, second: Value) -> Value:
         builder, found = code.builder, iter(zip(shape_of(array), strides_of(array), strict=True))
         pairs = [next(found) if each else (one, one) for each in has]
         return [
-            builder.select(builder.icmp_signed("==", size, one), WHOLE(0), stride)
+            builder.select(builder.icmp_signed("==", size, one), I64(0), stride)
             for size, stride in pairs
         ]
 
@@ -301,7 +303,7 @@ def _product(code: Emitter, first: Value, second: Value) -> Value:
     for size in sizes:
         code.bail_when(size, "==", 0)
     addresses = [each.parts[0] for each in (first, second, result)]
-    _call_loop(code, "matmul", addresses, sizes, [WHOLE(0)] * 3 + strides)
+    _call_loop(code, "matmul", addresses, sizes, [I64(0)] * 3 + strides)
     return result if rows or columns else code.apply("row", result, integer(0))
 
 

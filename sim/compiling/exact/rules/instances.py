@@ -5,16 +5,15 @@ from collections.abc import Iterator
 from types import FunctionType
 from typing import Any
 
-from sim.compiling import fields, primitives
-from sim.compiling.exact.arrays import is_same_view, overlap
+from sim.compiling import primitives
 from sim.compiling.exact.emitter import NO_VALUE, Emitter, rule
 from sim.compiling.exact.kinds import (
     Array,
+    BoundMethod,
     Group,
     Instance,
     List,
     Maybe,
-    Method,
     Number,
     Text,
     UnsupportedError,
@@ -22,14 +21,16 @@ from sim.compiling.exact.kinds import (
     group,
     items_of,
 )
-from sim.compiling.exact.native import imported
-from sim.compiling.exact.numbers import stored
-from sim.compiling.exact.values import by_text, constant, text_of
-from sim.compiling.fields import WORD
-from sim.compiling.record_types import field_type, load
-from sim.compiling.sources import MISSING, member
+from sim.compiling.exact.rules.arrays.basics import is_same_view, overlap
+from sim.compiling.exact.rules.numba_values import from_numba
+from sim.compiling.exact.rules.numbers import word_to_store
+from sim.compiling.exact.rules.values import by_text, constant, text_of
+from sim.compiling.introspection.references import MISSING, member
+from sim.compiling.with_numba.record_types import field_type, load
+from sim.records import fields
+from sim.records.fields import WORD
 
-_HELD: dict[type, type] = {fields.Whole: int, fields.Real: float, fields.Flag: bool}
+_HELD: dict[type, type] = {fields.IntField: int, fields.FloatField: float, fields.BoolField: bool}
 
 
 @rule("get attribute", Instance, Text)
@@ -39,7 +40,7 @@ def _get(code: Emitter, record: Value, text: Value) -> Value:
         case fields.Field():
             return _read(code, record, found)
         case FunctionType():
-            return group(Method, [record], found)
+            return group(BoundMethod, [record], found)
         case property() if type(found) is property:
             return code.inline(found.fget, record)  # type: ignore[arg-type]
         case staticmethod():
@@ -81,23 +82,25 @@ def _field(record: Value, name: str) -> Any:
 
 
 def _read(code: Emitter, record: Value, field: fields.Field) -> Value:
-    if not isinstance(field, fields.Choice):
-        return imported(
+    if not isinstance(field, fields.ChoiceField):
+        return from_numba(
             code, field_type(field), load(code.context, code.builder, record.parts[0], field)
         )
-    place = _read(code, record, fields.Whole(offset=field.offset, role=field.role))
+    place = _read(code, record, fields.IntField(offset=field.offset, role=field.role))
     return code.apply(operator.getitem, constant(code, field.options), place)
 
 
 def _write(code: Emitter, record: Value, name: str, field: Any, value: Value) -> Value:
-    value = code.present(value)
+    value = code.unwrap(value)
     if isinstance(field, fields.Field) and field.role is not fields.Role.FIXED:
         held = next((item for kind, item in _HELD.items() if isinstance(field, kind)), None)
         if held and isinstance(value.kind, Number):
-            word = stored(code, value, held)
-            code.builder.store(word, code.at(record.parts[0], field.offset * WORD, word.type))
+            word = word_to_store(code, value, held)
+            code.builder.store(
+                word, code.pointer_at(record.parts[0], field.offset * WORD, word.type)
+            )
             return NO_VALUE
-        if isinstance(field, fields.Array) and not field.as_span:
+        if isinstance(field, fields.ArrayField) and not field.as_span:
             return _replace(code, _read(code, record, field), value)
     raise UnsupportedError(f"{name}, which is no declared field that can hold {value.kind}")
 

@@ -10,20 +10,19 @@ from numba import types
 from numba.core import cgutils, errors
 from numba.core.dispatcher import Dispatcher
 
-from sim.compiling.exact.arrays import elementwise, require_packed
-from sim.compiling.exact.bytecode import Closure
 from sim.compiling.exact.emitter import CALL, RULES, Emitter, rule
+from sim.compiling.exact.frames import Closure
 from sim.compiling.exact.kinds import (
     BOOLS,
     NUMPY_CLASS,
-    NUMPYS,
+    NUMPY_CLASSES,
     Array,
+    BoundMethod,
     Fixed,
     Group,
     Lazy,
     List,
     Maybe,
-    Method,
     Number,
     Text,
     Tuple,
@@ -34,28 +33,29 @@ from sim.compiling.exact.kinds import (
     items_of,
     number,
 )
-from sim.compiling.exact.native import Native, array_for_numba, exported, imported
-from sim.compiling.exact.numbers import real, stored
-from sim.compiling.exact.values import by_text, constant, is_named_tuple
-from sim.compiling.functions import INTRINSICS, Compiled
-from sim.compiling.sources import file_of, is_followed, is_ours
+from sim.compiling.exact.rules.arrays.basics import elementwise, require_packed
+from sim.compiling.exact.rules.numba_values import NumbaValue, array_for_numba, from_numba, to_numba
+from sim.compiling.exact.rules.numbers import as_float, word_to_store
+from sim.compiling.exact.rules.values import by_text, constant, is_named_tuple
+from sim.compiling.introspection.owners import file_of, is_followed, is_ours
+from sim.compiling.with_numba.functions import INTRINSICS, OurFunction
 
 # Our functions that give other things, such as lists or one of their arguments, are compiled as
 # users' are. So what they give is Python's own.
 _PLAIN_RESULTS = int, float, bool, None, NoReturn, tuple
 
 
-@rule(CALL, Method, keywords=None)
+@rule(CALL, BoundMethod, keywords=None)
 def _call_method(code: Emitter, method: Value, /, *args: Value, **named: Value) -> Value:
-    role, (owner,) = method.kind.role, items_of(method)
-    if isinstance(role, str):
-        return code.apply(role, owner, *args, **named)
-    return _call(code, Value(Fixed(role)), owner, *args, **named)
+    tag, (owner,) = method.kind.tag, items_of(method)
+    if isinstance(tag, str):
+        return code.apply(tag, owner, *args, **named)
+    return _call(code, Value(Fixed(tag)), owner, *args, **named)
 
 
 @rule(CALL, Fixed, keywords=None)
 def _call(code: Emitter, callee: Value, /, *args: Value, **named: Value) -> Value:
-    target = code.present(callee).kind.value
+    target = code.unwrap(callee).kind.value
     if isinstance(target, Closure):
         return code.inline(target, *args, **named)  # type: ignore[arg-type]
     if isinstance(target, Dispatcher):
@@ -105,15 +105,15 @@ def _call_ours(code: Emitter, function: FunctionType, args: list[Value]) -> Valu
         if isinstance(each.kind, Text) and len(each.kind.options) > 1:
             return by_text(code, each, partial(_call_with_name, code, function, args, place))
     hints = (str(each.annotation) for each in inspect.signature(function).parameters.values())
-    natives = [_for_us(code, each, hint) for each, hint in zip(args, hints, strict=True)]
+    numba_values = [_for_us(code, each, hint) for each, hint in zip(args, hints, strict=True)]
     try:
-        found = _call_numba(code, INTRINSICS.get(function) or Compiled(function), natives)
+        found = _call_numba(code, INTRINSICS.get(function) or OurFunction(function), numba_values)
     except errors.NumbaError as error:
         given = ", ".join(str(each.kind) for each in args)
         raise UnsupportedError(f"{function.__name__}({given})") from error
     # In Python, what is worked out from one of NumPy's numbers is one too.
-    if any(_has_numpys(each.kind) for each in args):
-        return Value(_or_numpys(found.kind), found.parts)
+    if any(_has_numpy(each.kind) for each in args):
+        return Value(_allow_numpy(found.kind), found.parts)
     return found
 
 
@@ -123,27 +123,27 @@ def _call_with_name(
     return _call_ours(code, function, [*args[:place], constant(code, name), *args[place + 1 :]])
 
 
-def _for_us(code: Emitter, value: Value, hint: str) -> Native:
+def _for_us(code: Emitter, value: Value, hint: str) -> NumbaValue:
     """Our own arithmetic is not checked, so it is given no number that could overflow in it."""
-    native, word = exported(code, value, wholes=bool(re.search(r"\bint\b", hint)))
-    if code.frames[-1].is_users and native == types.int64:
-        real(code, integer(word), exactly=True)
-    elif native == types.float64:
-        stored(code, value, float)
-    return native, word
+    numba_type, word = to_numba(code, value, ints=bool(re.search(r"\bint\b", hint)))
+    if code.frames[-1].is_users and numba_type == types.int64:
+        as_float(code, integer(word), exactly=True)
+    elif numba_type == types.float64:
+        word_to_store(code, value, float)
+    return numba_type, word
 
 
-def _call_numba(code: Emitter, callee: Any, natives: list[Native]) -> Value:
-    context, kinds = code.context, tuple(kind for kind, _ in natives)
-    values = [value for _, value in natives]
-    if isinstance(callee, Compiled):
-        return imported(code, *_call_compiled(code, callee.compile(kinds), values))
+def _call_numba(code: Emitter, callee: Any, numba_values: list[NumbaValue]) -> Value:
+    context, kinds = code.context, tuple(kind for kind, _ in numba_values)
+    values = [value for _, value in numba_values]
+    if isinstance(callee, OurFunction):
+        return from_numba(code, *_call_compiled(code, callee.compile(kinds), values))
     signature = callee.get_call_type(context.typing_context, kinds, {})
     found = context.get_function(callee, signature)(code.builder, values)
-    return imported(code, signature.return_type, found)
+    return from_numba(code, signature.return_type, found)
 
 
-def _call_compiled(code: Emitter, result: Any, values: list[Any]) -> Native:
+def _call_compiled(code: Emitter, result: Any, values: list[Any]) -> NumbaValue:
     context, described = code.context, result.fndesc
     context.add_linking_libs([result.library])
     status, found = context.call_conv.call_function(
@@ -157,24 +157,24 @@ def _call_compiled(code: Emitter, result: Any, values: list[Any]) -> Native:
     return described.restype, found
 
 
-def _has_numpys(kind: Any) -> bool:
+def _has_numpy(kind: Any) -> bool:
     if isinstance(kind, Number | Array):
-        return isinstance(kind, Array) or bool(kind.classes & NUMPYS)
+        return isinstance(kind, Array) or bool(kind.classes & NUMPY_CLASSES)
     if isinstance(kind, List | Maybe):
-        return _has_numpys(kind.item if isinstance(kind, List) else kind.present)
-    return isinstance(kind, Group) and any(map(_has_numpys, kind.items))
+        return _has_numpy(kind.item if isinstance(kind, List) else kind.present)
+    return isinstance(kind, Group) and any(map(_has_numpy, kind.items))
 
 
-def _or_numpys(kind: Any) -> Any:
+def _allow_numpy(kind: Any) -> Any:
     if isinstance(kind, Number):
         return number(*kind.classes, *(NUMPY_CLASS[each] for each in kind.classes))
-    return Tuple(tuple(map(_or_numpys, kind.items))) if isinstance(kind, Tuple) else kind
+    return Tuple(tuple(map(_allow_numpy, kind.items))) if isinstance(kind, Tuple) else kind
 
 
 def _call_njit(code: Emitter, function: Any, args: list[Value]) -> Value:
     """Plain Python would call the same machine code, so whatever that gives is Python's answer."""
-    natives = [_for_njit(code, each) for each in args]
-    kinds = tuple(kind for kind, _ in natives)
+    numba_values = [_for_njit(code, each) for each in args]
+    kinds = tuple(kind for kind, _ in numba_values)
     try:
         if kinds not in function.overloads:
             function.compile(kinds)
@@ -184,19 +184,19 @@ def _call_njit(code: Emitter, function: Any, args: list[Value]) -> Value:
         ) from error
     if (result := function.overloads[kinds]).objectmode:
         raise UnsupportedError(f"{function.__name__}, which numba runs in Python")
-    native, found = _call_compiled(code, result, [value for _, value in natives])
-    value = imported(code, native, found)
+    numba_type, found = _call_compiled(code, result, [value for _, value in numba_values])
+    value = from_numba(code, numba_type, found)
     if isinstance(value.kind, Array):
-        owner = code.context.make_array(native)(code.context, code.builder, found).meminfo
+        owner = code.context.make_array(numba_type)(code.context, code.builder, found).meminfo
         code.bail_if(cgutils.is_null(code.builder, owner))  # it is a view of an argument
         value = elementwise(code, lambda each: each, [value])
-        code.context.nrt.decref(code.builder, native, found)
-    elif _has_numpys(value.kind):
+        code.context.nrt.decref(code.builder, numba_type, found)
+    elif _has_numpy(value.kind):
         raise UnsupportedError(f"{function.__name__}, which gives arrays in a tuple")
     return value
 
 
-def _for_njit(code: Emitter, value: Value) -> Native:
+def _for_njit(code: Emitter, value: Value) -> NumbaValue:
     kind = value.kind
     if isinstance(kind, Array) and kind.item not in BOOLS:
         return array_for_numba(code, require_packed(code, value), "C")
@@ -204,5 +204,5 @@ def _for_njit(code: Emitter, value: Value) -> Native:
         isinstance(kind, Number)
         and len({NUMPY_CLASS.get(each, each) for each in kind.classes}) == 1
     ):
-        return exported(code, value)
+        return to_numba(code, value)
     raise UnsupportedError(f"{kind} as an argument of an @njit function")

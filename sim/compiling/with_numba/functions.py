@@ -19,9 +19,10 @@ from numba.core.imputils import lower_constant
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import fold_arguments
 
-from sim.compiling.constants import Constants
-from sim.compiling.sources import Obstacle, cell_value, file_of, is_followed, is_ours, names_in
-from sim.compiling.switches import checks_everything
+from sim.compiling.introspection.constants import Constants
+from sim.compiling.introspection.owners import file_of, is_followed, is_ours
+from sim.compiling.introspection.references import cell_value, names_in
+from sim.compiling.modes import Obstacle, checks_everything
 
 INTRINSICS: dict[object, Any] = {}  # what to call in place of each primitive
 OBSTACLES: list[Obstacle] = []  # numba passes on the text of an error, and not the error itself
@@ -32,7 +33,7 @@ def obstruct(obstacle: Obstacle) -> NoReturn:
     raise errors.TypingError(obstacle.cause)
 
 
-class Part(codegen.JITCodeLibrary):  # type: ignore[misc]
+class LazyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
     """One function's code, which is neither optimised nor linked until it is needed."""
 
     def add_ir_module(self, module: Any) -> None:
@@ -49,7 +50,7 @@ class Part(codegen.JITCodeLibrary):  # type: ignore[misc]
         libraries: list[Any] = [self]
         whole = llvm.parse_assembly(str(self._codegen._create_empty_module(self.name)))
         for library in libraries:
-            if isinstance(library, Part):
+            if isinstance(library, LazyLibrary):
                 whole.link_in(library._final_module, preserve=True)
                 libraries += [
                     each
@@ -57,7 +58,7 @@ class Part(codegen.JITCodeLibrary):  # type: ignore[misc]
                     if each not in libraries
                 ]
         for library in libraries:
-            if not isinstance(library, Part):
+            if not isinstance(library, LazyLibrary):
                 whole.link_in(library._get_module_for_linking(), preserve=True)
         for function in whole.functions:
             if not function.is_declaration and function.linkage == llvm.Linkage.external:
@@ -82,7 +83,7 @@ def _forbid_partial_unrolling(module: Any) -> None:
             block.terminator.set_metadata("llvm.loop", loop)
 
 
-class Compiled(types.Callable):  # type: ignore[misc]
+class OurFunction(types.Callable):  # type: ignore[misc]
     """The type of a function, or of a method together with its record."""
 
     def __init__(self, function: FunctionType, owner: Any = None) -> None:
@@ -102,7 +103,7 @@ class Compiled(types.Callable):  # type: ignore[misc]
                 form,
                 (*first, *args),
                 dict(kws),
-                lambda index, parameter, kind: general(kind),
+                lambda index, parameter, kind: generalized(kind),
                 lambda index, parameter, default: types.Omitted(default),
                 lambda index, parameter, kinds: types.StarArgTuple(kinds),
             )
@@ -146,12 +147,12 @@ def notice_changes(code: object) -> None:
     _built_in.append(Constants(code))
 
 
-@register_default(Compiled)
-class _CompiledModel(models.OpaqueModel):  # type: ignore[misc]
+@register_default(OurFunction)
+class _FunctionModel(models.OpaqueModel):  # type: ignore[misc]
     """A method's value is the address of its record."""
 
 
-@lower_constant(Compiled)
+@lower_constant(OurFunction)
 def _constant_function(context: Any, builder: Any, kind: Any, value: Any) -> Any:
     return context.get_dummy_value()
 
@@ -169,7 +170,7 @@ def callee(function: FunctionType, owner: Any = None) -> Any:
         return INTRINSICS["refusal"]
     if getattr(function, "is_for_python", False):
         return INTRINSICS["for python"]
-    return (Compiled if is_ours(file_of(function)) else INTRINSICS["users"])(function, owner)
+    return (OurFunction if is_ours(file_of(function)) else INTRINSICS["users"])(function, owner)
 
 
 def _signature(function: FunctionType) -> inspect.Signature:
@@ -185,7 +186,7 @@ def _signature(function: FunctionType) -> inspect.Signature:
     )
 
 
-def general(kind: Any) -> Any:
+def generalized(kind: Any) -> Any:
     """Compile once for all numbers, but once for each name, which then costs nothing to find."""
     return kind if isinstance(kind, types.StringLiteral) else types.unliteral(kind)
 
@@ -196,7 +197,7 @@ def _compile(function: FunctionType, args: tuple[Any, ...]) -> Any:
     flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
     flags.boundscheck, flags.error_model = checks_everything(), "numpy"
     target = cpu_target.target_context
-    library = Part(target.codegen(), function.__qualname__)
+    library = LazyLibrary(target.codegen(), function.__qualname__)
     return compiler.compile_extra(
         cpu_target.typing_context, target, _copy(function), args, None, flags, {}, library
     )

@@ -15,11 +15,11 @@ from numba.core import cgutils
 from sim.compiling.exact.emitter import NO_VALUE, Emitter, rule
 from sim.compiling.exact.kinds import (
     BOOLS,
-    FLAG,
+    I1,
+    I64,
     NONE,
     NUMPY_CLASS,
-    NUMPYS,
-    WHOLE,
+    NUMPY_CLASSES,
     Array,
     Fixed,
     List,
@@ -34,9 +34,9 @@ from sim.compiling.exact.kinds import (
     items_of,
     number,
 )
-from sim.compiling.exact.numbers import index, stored
-from sim.compiling.exact.sequences import place_in, sliced
-from sim.compiling.fields import WORD
+from sim.compiling.exact.rules.numbers import as_index, word_to_store
+from sim.compiling.exact.rules.sequences import checked_index, sliced
+from sim.records.fields import WORD
 
 NESTED = List, Tuple, Range  # which NumPy turns into arrays
 ARRAY_LIKE = Array, Number, *NESTED
@@ -58,14 +58,14 @@ def view(kind: Array, address: Any, shape: Sequence[Any], strides: Sequence[Any]
 
 def packed(code: Emitter, kind: Array, address: Any, shape: Sequence[Any]) -> Value:
     """Return an array whose numbers lie one after another, row by row."""
-    strides = [WHOLE(WORD)]
+    strides = [I64(WORD)]
     for size in reversed(shape[1:]):
         strides.insert(0, code.builder.mul(strides[0], size))
     return view(kind, address, shape, strides)
 
 
 def new_array(code: Emitter, item: type, shape: Sequence[Any]) -> Value:
-    count = WHOLE(1)
+    count = I64(1)
     for size in shape:
         code.bail_when(size, "beyond", _MOST_SIDE)
         count = code.builder.mul(count, size)
@@ -76,7 +76,7 @@ def new_array(code: Emitter, item: type, shape: Sequence[Any]) -> Value:
 def item_class(dtype: Value) -> type:
     """Return the class of the numbers that a `dtype` argument asks for."""
     given = dtype.kind.value if isinstance(dtype.kind, Fixed) else None
-    if not (isinstance(given, type) and (item := NUMPY_CLASS.get(given, given)) in NUMPYS):
+    if not (isinstance(given, type) and (item := NUMPY_CLASS.get(given, given)) in NUMPY_CLASSES):
         raise UnsupportedError("another dtype than float, int or bool")
     return item
 
@@ -86,7 +86,7 @@ def _new(code: Emitter, shape: Value, dtype: Value) -> Value:
     sizes = items_of(shape) if isinstance(shape.kind, Tuple) else [shape]
     if not sizes:
         raise UnsupportedError("an array with no axis")
-    return new_array(code, item_class(dtype), [index(code, each, BOOLS) for each in sizes])
+    return new_array(code, item_class(dtype), [as_index(code, each, BOOLS) for each in sizes])
 
 
 # What it is like
@@ -125,7 +125,7 @@ def require_packed(code: Emitter, array: Value) -> Value:
     for size, stride, wanted in zip(
         shape_of(array), strides_of(array), strides_of(usual), strict=True
     ):
-        code.bail_if(_all(code, ("!=", stride, wanted), (">", size, WHOLE(1))))
+        code.bail_if(_all(code, ("!=", stride, wanted), (">", size, I64(1))))
     return usual
 
 
@@ -136,13 +136,13 @@ def require_row_order(code: Emitter, array: Value) -> Value:
     for place, (rows, down) in enumerate(axes):
         for columns, across in axes[place + 1 :]:
             apart = ("<", down, code.apply(abs, integer(across)).parts[0])
-            code.bail_if(_all(code, apart, (">", rows, WHOLE(1)), (">", columns, WHOLE(1))))
+            code.bail_if(_all(code, apart, (">", rows, I64(1)), (">", columns, I64(1))))
     return array
 
 
 @rule("with shape", Array, Tuple)
 def _with_shape(code: Emitter, array: Value, shape: Value) -> Value:
-    sizes = [index(code, each, BOOLS) for each in items_of(shape)]
+    sizes = [as_index(code, each, BOOLS) for each in items_of(shape)]
     return packed(code, array.kind, require_packed(code, array).parts[0], sizes)
 
 
@@ -159,7 +159,7 @@ def _view_at(code: Emitter, array: Value, given: Value) -> Value:
     axes, shape, strides = list(zip(shape_of(array), strides_of(array), strict=True)), [], []
     for each in items_of(given) if isinstance(given.kind, Tuple) else [given]:
         if each.kind == NONE:
-            size, stride = WHOLE(1), WHOLE(0)
+            size, stride = I64(1), I64(0)
         elif not axes:
             raise UnsupportedError("more indexes than the array has axes")
         elif isinstance(each.kind, Slice):
@@ -171,7 +171,7 @@ def _view_at(code: Emitter, array: Value, given: Value) -> Value:
             )
         else:
             size, stride = axes.pop(0)
-            place = place_in(code, size, index(code, each, BOOLS))
+            place = checked_index(code, size, as_index(code, each, BOOLS))
             address = builder.gep(address, [builder.mul(place, stride)])
             continue
         shape.append(size)
@@ -188,7 +188,7 @@ def _read(code: Emitter, part: Value) -> Value:
     if part.kind.rank:
         return part
     kind = number(part.kind.item)
-    return Value(kind, (code.builder.load(code.at(part.parts[0], 0, kind.parts[0])),))
+    return Value(kind, (code.builder.load(code.pointer_at(part.parts[0], 0, kind.parts[0])),))
 
 
 @rule(operator.getitem, Array, (Number, Slice, Tuple, Fixed))
@@ -217,7 +217,7 @@ def assign(code: Emitter, target: Value, source: Value) -> Value:
     elif isinstance(source.kind, Array) and source.kind.rank == target.kind.rank == 1:
         # With one axis that runs the same way NumPy takes no copy, and only equal strides are safe.
         strides = source.parts[2], target.parts[2]
-        unlike = _all(code, ("!=", *strides), (">=", code.builder.xor(*strides), WHOLE(0)))
+        unlike = _all(code, ("!=", *strides), (">=", code.builder.xor(*strides), I64(0)))
         code.bail_if(code.builder.and_(unlike, overlap(code, source, target)))
     elementwise(code, lambda value: value, [source], target)
     return NO_VALUE
@@ -227,19 +227,19 @@ def overlap(code: Emitter, first: Value, second: Value) -> Any:
     """Return a flag for whether two arrays may share memory."""
     builder, extents = code.builder, []
     for array in first, second:
-        low = high = builder.ptrtoint(array.parts[0], WHOLE)
+        low = high = builder.ptrtoint(array.parts[0], I64)
         for size, stride in zip(shape_of(array), strides_of(array), strict=True):
-            reach = builder.mul(builder.sub(size, WHOLE(1)), stride)
-            back = builder.icmp_signed("<", reach, WHOLE(0))
-            low = builder.add(low, builder.select(back, reach, WHOLE(0)))
-            high = builder.add(high, builder.select(back, WHOLE(0), reach))
+            reach = builder.mul(builder.sub(size, I64(1)), stride)
+            back = builder.icmp_signed("<", reach, I64(0))
+            low = builder.add(low, builder.select(back, reach, I64(0)))
+            high = builder.add(high, builder.select(back, I64(0), reach))
         extents.append((low, high))
     return _all(code, ("<=", extents[0][0], extents[1][1]), ("<=", extents[1][0], extents[0][1]))
 
 
 def is_same_view(code: Emitter, array: Value, other: Value) -> Any:
     if not (isinstance(other.kind, Array) and other.kind.rank == array.kind.rank):
-        return FLAG(0)
+        return I1(0)
     return _all(code, *(("==", *pair) for pair in zip(other.parts, array.parts, strict=True)))
 
 
@@ -282,8 +282,8 @@ def elementwise(
         )
         if out is None and len(value.kind.classes) > 1:
             raise UnsupportedError(f"an array that may be of {value.kind}")
-        word = stored(code, value, out.kind.item) if out else value.parts[0]
-        builder.store(word, code.at(_spread(code, result, places).parts[0], 0, word.type))
+        word = word_to_store(code, value, out.kind.item) if out else value.parts[0]
+        builder.store(word, code.pointer_at(_spread(code, result, places).parts[0], 0, word.type))
         return next(iter(value.kind.classes))  # type: ignore[no-any-return]
 
     item = emit_at([])
@@ -297,7 +297,7 @@ def _broadcast_shape(code: Emitter, arrays: Sequence[Value]) -> list[Any]:
             if place == len(shape):
                 shape.append(size)
                 continue
-            known, one = shape[place], WHOLE(1)
+            known, one = shape[place], I64(1)
             code.bail_if(_all(code, ("!=", size, known), ("!=", size, one), ("!=", known, one)))
             shape[place] = builder.select(builder.icmp_signed("==", known, one), size, known)
     return shape[::-1]
@@ -308,7 +308,7 @@ def _spread(code: Emitter, array: Value, places: Sequence[Any]) -> Value:
     builder, address = code.builder, array.parts[0]
     own = places[len(places) - array.kind.rank :]
     for size, stride, place in zip(shape_of(array), strides_of(array), own, strict=True):
-        stride = builder.select(builder.icmp_signed("==", size, WHOLE(1)), WHOLE(0), stride)
+        stride = builder.select(builder.icmp_signed("==", size, I64(1)), I64(0), stride)
         address = builder.gep(address, [builder.mul(place, stride)])
     return view(array.kind, address, (), ())
 
@@ -319,6 +319,6 @@ def _apart_from(code: Emitter, out: Value, operand: Value) -> Value:
         return operand
     unlike = code.builder.not_(is_same_view(code, out, operand))
     clashes = code.builder.and_(overlap(code, out, operand), unlike)
-    return code.either(
+    return code.if_else(
         clashes, lambda: elementwise(code, lambda each: each, [operand]), lambda: operand
     )

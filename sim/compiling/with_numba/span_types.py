@@ -10,7 +10,7 @@ from numba.core.typing import templates
 from numba.extending import lower_builtin
 
 
-class SequenceType(types.IterableType):  # type: ignore[misc]
+class SpanType(types.IterableType):  # type: ignore[misc]
     def __init__(self, item: Any, rank: int, *, of_records: bool = False) -> None:
         self.item, self.rank, self.of_records = item, rank, of_records
         super().__init__(f"Sequence({item}, {rank})")
@@ -30,7 +30,7 @@ class SequenceType(types.IterableType):  # type: ignore[misc]
 
 
 class _IteratorType(types.SimpleIteratorType):  # type: ignore[misc]
-    def __init__(self, sequence: SequenceType) -> None:
+    def __init__(self, sequence: SpanType) -> None:
         self.sequence = sequence
         super().__init__(f"iter({sequence})", sequence.value_type)
 
@@ -39,8 +39,8 @@ class _IteratorType(types.SimpleIteratorType):  # type: ignore[misc]
         return self.sequence
 
 
-@register_default(SequenceType)
-class _SequenceModel(models.StructModel):  # type: ignore[misc]
+@register_default(SpanType)
+class _SpanModel(models.StructModel):  # type: ignore[misc]
     def __init__(self, manager: Any, kind: Any) -> None:
         parts = [("address", types.voidptr), ("length", types.int64), ("width", types.int64)]
         super().__init__(manager, kind, parts)
@@ -53,7 +53,7 @@ class _IteratorModel(models.StructModel):  # type: ignore[misc]
         super().__init__(manager, kind, parts)
 
 
-def make_sequence(context: Any, builder: Any, kind: SequenceType, *parts: Any) -> Any:
+def make_sequence(context: Any, builder: Any, kind: SpanType, *parts: Any) -> Any:
     return cgutils.make_anonymous_struct(builder, parts)
 
 
@@ -62,7 +62,7 @@ def fail_if(context: Any, builder: Any, condition: Any) -> None:
         context.call_conv.return_user_exc(builder, IndexError, ())
 
 
-def item_address(context: Any, builder: Any, kind: SequenceType, value: Any, *index: Any) -> Any:
+def item_address(context: Any, builder: Any, kind: SpanType, value: Any, *index: Any) -> Any:
     address, length, width = (builder.extract_value(value, part) for part in range(3))
     if context.enable_boundscheck:
         for each, limit in zip(index, (length, width), strict=False):
@@ -74,7 +74,7 @@ def item_address(context: Any, builder: Any, kind: SequenceType, value: Any, *in
     return builder.gep(first, [place], inbounds=True)
 
 
-def read_item(context: Any, builder: Any, kind: SequenceType, value: Any, *index: Any) -> Any:
+def read_item(context: Any, builder: Any, kind: SpanType, value: Any, *index: Any) -> Any:
     address = item_address(context, builder, kind, value, *index)
     if kind.of_records:
         return address
@@ -82,7 +82,7 @@ def read_item(context: Any, builder: Any, kind: SequenceType, value: Any, *index
 
 
 def _index_type(sequence: Any, index: Any) -> Any:
-    if not isinstance(sequence, SequenceType):
+    if not isinstance(sequence, SpanType):
         return None
     parts = index.types if isinstance(index, types.BaseTuple) else (index,)
     if len(parts) == sequence.rank and all(isinstance(each, types.Integer) for each in parts):
@@ -90,7 +90,7 @@ def _index_type(sequence: Any, index: Any) -> Any:
     return None
 
 
-def _index_parts(builder: Any, kind: SequenceType, index: Any) -> list[Any]:
+def _index_parts(builder: Any, kind: SpanType, index: Any) -> list[Any]:
     return list(cgutils.unpack_tuple(builder, index, 2)) if kind.rank == 2 else [index]
 
 
@@ -113,16 +113,16 @@ class _SetItem(templates.AbstractTemplate):  # type: ignore[misc]
 @templates.infer_global(len)
 class _Length(templates.AbstractTemplate):  # type: ignore[misc]
     def generic(self, args: Any, kws: Any) -> Any:
-        return types.int64(*args) if len(args) == 1 and isinstance(args[0], SequenceType) else None
+        return types.int64(*args) if len(args) == 1 and isinstance(args[0], SpanType) else None
 
 
-@lower_builtin(operator.getitem, SequenceType, types.Any)
+@lower_builtin(operator.getitem, SpanType, types.Any)
 def _get_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     kind = signature.args[0]
     return read_item(context, builder, kind, args[0], *_index_parts(builder, kind, args[1]))
 
 
-@lower_builtin(operator.setitem, SequenceType, types.Any, types.Any)
+@lower_builtin(operator.setitem, SpanType, types.Any, types.Any)
 def _set_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     kind = signature.args[0]
     index = _index_parts(builder, kind, args[1])
@@ -130,12 +130,12 @@ def _set_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return context.get_dummy_value()
 
 
-@lower_builtin(len, SequenceType)
+@lower_builtin(len, SpanType)
 def _length(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.extract_value(args[0], 1)
 
 
-@lower_builtin("getiter", SequenceType)
+@lower_builtin("getiter", SpanType)
 def _start(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     index = cgutils.alloca_once_value(builder, context.get_constant(types.int64, 0))
     return cgutils.make_anonymous_struct(builder, [args[0], index])

@@ -12,19 +12,19 @@ from numba import from_dtype, types
 
 from sim.compiling.exact.emitter import RULES, Emitter, rule
 from sim.compiling.exact.kinds import (
-    ADDRESS,
+    F64,
+    FLOATS,
+    I64,
     NONE,
     NUMBER_CLASSES,
-    NUMPYS,
-    REAL,
-    REALS,
-    WHOLE,
+    NUMPY_CLASSES,
+    POINTER,
     Array,
+    BoundMethod,
     Fixed,
     Instance,
     List,
     Maybe,
-    Method,
     Number,
     Range,
     Slice,
@@ -36,7 +36,7 @@ from sim.compiling.exact.kinds import (
     items_of,
     number,
 )
-from sim.compiling.sources import is_followed
+from sim.compiling.introspection.owners import is_followed
 
 _CLASSES = {List: list, Tuple: tuple, Array: np.ndarray}
 
@@ -47,10 +47,10 @@ def constant(code: Emitter, value: Any) -> Value:
     if kind in NUMBER_CLASSES:
         if kind is int and not -(2**63) <= value < 2**63:
             raise UnsupportedError("a whole number of over 64 bits")
-        return Value(number(kind), (REAL(float(value)) if kind in REALS else WHOLE(int(value)),))
+        return Value(number(kind), (F64(float(value)) if kind in FLOATS else I64(int(value)),))
     if kind is str:
-        texts = code.findings.texts
-        return Value(Text(frozenset({value})), (WHOLE(texts.setdefault(value, len(texts))),))
+        texts = code.inferred.texts
+        return Value(Text(frozenset({value})), (I64(texts.setdefault(value, len(texts))),))
     if kind is tuple or is_named_tuple(kind):
         return group(Tuple, [constant(code, each) for each in value], kind)
     if kind is slice:
@@ -61,7 +61,7 @@ def constant(code: Emitter, value: Any) -> Value:
         return group(
             Range, [constant(code, each) for each in (value.start, value.step, len(value))]
         )
-    if kind is np.ndarray and value.dtype.type in NUMPYS and value.ndim:
+    if kind is np.ndarray and value.dtype.type in NUMPY_CLASSES and value.ndim:
         return _constant_array(code, value)
     return Value(Fixed(value))
 
@@ -80,15 +80,15 @@ def _constant_array(code: Emitter, value: Any) -> Value:
         raise UnsupportedError("a global array that is a view: take a copy() of it")
     kind = Array(value.dtype.type, value.ndim, writable=False)
     # Machine code points to a large array, so it needs a copy that lasts and never changes.
-    copies = code.findings.arrays
+    copies = code.inferred.arrays
     if id(value) not in copies:
         copies[id(value)] = value.astype(np.int64 if value.dtype == bool else value.dtype)
     value = copies[id(value)]
-    native = types.Array(from_dtype(value.dtype), value.ndim, "C")
-    made = code.context.make_constant_array(code.builder, native, value)
-    data = code.context.make_array(native)(code.context, code.builder, made).data
-    sizes = map(WHOLE, (*value.shape, *value.strides))
-    return Value(kind, (code.builder.bitcast(data, ADDRESS), *sizes))
+    numba_type = types.Array(from_dtype(value.dtype), value.ndim, "C")
+    made = code.context.make_constant_array(code.builder, numba_type, value)
+    data = code.context.make_array(numba_type)(code.context, code.builder, made).data
+    sizes = map(I64, (*value.shape, *value.strides))
+    return Value(kind, (code.builder.bitcast(data, POINTER), *sizes))
 
 
 def text_of(value: Value) -> str:
@@ -102,8 +102,8 @@ def by_text(code: Emitter, text: Value, emit: Any, options: list[str] | None = N
     first, *rest = sorted(text.kind.options) if options is None else options
     if not rest:
         return emit(first)  # type: ignore[no-any-return]
-    this = code.truth(code.apply(operator.eq, text, constant(code, first)))
-    return code.either(this, lambda: emit(first), lambda: by_text(code, text, emit, rest))
+    this = code.truth_flag(code.apply(operator.eq, text, constant(code, first)))
+    return code.if_else(this, lambda: emit(first), lambda: by_text(code, text, emit, rest))
 
 
 @rule(operator.eq, Text, Text)
@@ -145,7 +145,7 @@ def _has_letters(code: Emitter, text: Value) -> Value:
 def _is_there(code: Emitter, value: Value) -> Value:
     if isinstance(value.kind, Maybe):
         present = Value(value.kind.present, value.parts[1:])
-        return code.either(
+        return code.if_else(
             value.parts[0], lambda: code.apply(bool, present), lambda: code.boolean(False)
         )
     if isinstance(value.kind, Fixed) and value.kind != NONE:
@@ -155,7 +155,7 @@ def _is_there(code: Emitter, value: Value) -> Value:
 
 @rule(operator.not_)
 def _not(code: Emitter, value: Value) -> Value:
-    flag = code.truth(value)
+    flag = code.truth_flag(value)
     return code.boolean(
         not flag.constant if isinstance(flag, ir.Constant) else code.builder.not_(flag)
     )
@@ -163,7 +163,7 @@ def _not(code: Emitter, value: Value) -> Value:
 
 @rule("get attribute", Fixed, Text)
 def _attribute_of_constant(code: Emitter, owner: Value, text: Value) -> Value:
-    holder, name = code.present(owner).kind.value, text_of(text)
+    holder, name = code.unwrap(owner).kind.value, text_of(text)
     if isinstance(holder, ModuleType) and name in vars(holder):
         return constant(code, vars(holder)[name])
     if isinstance(holder, type) and is_followed(holder) and not name.startswith("__"):
@@ -176,10 +176,10 @@ def _attribute_of_constant(code: Emitter, owner: Value, text: Value) -> Value:
 
 @rule("get attribute", Tuple, Text)
 def _attribute_of_tuple(code: Emitter, owner: Value, text: Value) -> Value:
-    names = getattr(owner.kind.role, "_fields", ())
+    names = getattr(owner.kind.tag, "_fields", ())
     if text_of(text) in names:
         return items_of(owner)[names.index(text_of(text))]
-    if text_of(text) in vars(owner.kind.role) and owner.kind.role is not tuple:
+    if text_of(text) in vars(owner.kind.tag) and owner.kind.tag is not tuple:
         raise UnsupportedError("a method of a named tuple")
     return _attribute(code, owner, text)
 
@@ -191,4 +191,4 @@ def _attribute(code: Emitter, owner: Value, text: Value) -> Value:
     classes = kind.classes if isinstance(kind, Number) else [_CLASSES[type(kind)]]
     if not all(hasattr(each, name) for each in classes):
         raise UnsupportedError(f"{name} of {kind}")
-    return group(Method, [owner], name) if name in RULES else code.apply(f".{name}", owner)
+    return group(BoundMethod, [owner], name) if name in RULES else code.apply(f".{name}", owner)

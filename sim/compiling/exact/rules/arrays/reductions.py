@@ -1,0 +1,207 @@
+"""NumPy's functions on whole arrays, written in Python on top of the basic rules."""
+
+import math
+import operator
+from typing import Any
+
+import numpy as np
+
+from sim.compiling.exact.emitter import Emitter, inlined, rule
+from sim.compiling.exact.kinds import (
+    Array,
+    Number,
+    Value,
+    number,
+)
+from sim.compiling.exact.rules.arrays.basics import NESTED
+from sim.compiling.exact.rules.arrays.creation import copy_into
+from sim.compiling.exact.rules.special_calls import bail, operation
+
+_BLOCK, _LANES = 128, 8  # of NumPy's pairwise sum
+_MOST_SUMMED = 8192  # beyond which it may sum in several buffers
+
+
+def _function_and_method(name: str, keywords: tuple[str, ...] = ()) -> Any:
+    """Register both `a.name()` and `np.name(a)`, which takes a list too."""
+
+    def register(function: Any) -> Any:
+        @rule(getattr(np, name), (Array, *NESTED), keywords=keywords)
+        def emit(code: Emitter, given: Value, *rest: Value, **named: Value) -> Value:
+            return code.inline(function, code.apply(np.asarray, given), *rest, **named)
+
+        return (
+            inlined(name, Array, keywords=keywords)(function)
+            if hasattr(np.ndarray, name)
+            else function
+        )
+
+    return register
+
+
+# Sums and extremes
+
+
+def _flat(array: Any) -> Any:
+    return array if array.ndim == 1 else array.ravel()
+
+
+def _block_sum(numbers: Any) -> Any:
+    count, total = len(numbers), np.float64(-0.0)
+    whole_rows = count - count % _LANES
+    if whole_rows:
+        lanes = numbers[:_LANES].copy()
+        for place in range(_LANES, whole_rows):
+            lanes[place % _LANES] += numbers[place]
+        first = (lanes[0] + lanes[1]) + (lanes[2] + lanes[3])
+        total = first + ((lanes[4] + lanes[5]) + (lanes[6] + lanes[7]))
+    for place in range(whole_rows, count):
+        total += numbers[place]
+    return total
+
+
+def _pairwise_sum(numbers: Any) -> Any:
+    """Add floats in NumPy's order: the two halves of a long stretch are summed apart."""
+    if len(numbers) > _MOST_SUMMED:
+        bail()
+    stretches = [(0, len(numbers))]
+    sums: list[Any] = []
+    while stretches:
+        first, count = stretches.pop()
+        half = count // 2 - count // 2 % _LANES
+        if count < 0:  # which marks that both halves have been summed
+            sums.append(sums.pop(-2) + sums.pop())
+        elif count > _BLOCK:
+            stretches += [(0, -1), (first + half, count - half), (first, half)]
+        else:
+            sums.append(_block_sum(numbers[first : first + count]))
+    return 0.0 + sums[0]
+
+
+@_function_and_method("sum", ("axis",))
+def _sum(array: Any, axis: Any = None) -> Any:
+    if axis is not None:
+        return _sums(array, operator.index(axis))
+    if operation("holds floats", array):
+        return _pairwise_sum(_flat(array))
+    return sum(_flat(array), np.int64(0))
+
+
+def _sums(matrix: Any, axis: int) -> Any:
+    if matrix.ndim != 2 or min(operation("require packed", matrix).shape) < 2:
+        bail()
+    if (True, False)[axis]:
+        total = matrix[0] + 0
+        for row in matrix[1:]:
+            total += row
+        return total
+    return np.array([row.sum() for row in matrix])
+
+
+@_function_and_method("mean")
+def _mean(array: Any) -> Any:
+    return (
+        array if operation("holds floats", array) else _flat(array).astype(float)
+    ).sum() / array.size
+
+
+@_function_and_method("cumsum")
+def _running_sums(array: Any) -> Any:
+    sums = _flat(array) * 1
+    for place in range(1, len(sums)):
+        sums[place] += sums[place - 1]
+    return sums
+
+
+@_function_and_method("count_nonzero")
+def _count_nonzero(array: Any) -> Any:
+    return operation("as counted", len(np.flatnonzero(array)))
+
+
+@rule("as counted")
+def _as_counted(code: Emitter, count: Value) -> Value:
+    return Value(number(type(np.count_nonzero([1]))), count.parts)
+
+
+@_function_and_method("max")
+def _greatest(array: Any) -> Any:
+    best = _flat(array)[0]
+    for each in _flat(array):
+        best = operation("greater", best, each)
+    return best
+
+
+@_function_and_method("min")
+def _least(array: Any) -> Any:
+    best = _flat(array)[0]
+    for each in _flat(array):
+        best = operation("lesser", best, each)
+    return best
+
+
+def _place_of_best(compare: Any, numbers: Any) -> Any:
+    best, found = numbers[0], 0
+    for place, each in enumerate(numbers):
+        if math.isnan(each):
+            bail()
+        if compare(each, best):
+            best, found = each, place
+    return np.int64(found)
+
+
+@_function_and_method("argmax")
+def _place_of_greatest(array: Any) -> Any:
+    return _place_of_best(operator.gt, _flat(array))
+
+
+@_function_and_method("argmin")
+def _place_of_least(array: Any) -> Any:
+    return _place_of_best(operator.lt, _flat(array))
+
+
+@_function_and_method("any")
+def _any(array: Any) -> Any:
+    return np.int64(any(_flat(array))) != 0
+
+
+@_function_and_method("all")
+def _all(array: Any) -> Any:
+    return np.int64(all(_flat(array))) != 0
+
+
+# Searching
+
+
+@_function_and_method("flatnonzero")
+def _flat_nonzero(array: Any) -> Any:
+    places = [place for place, each in enumerate(_flat(array)) if each]
+    made = np.zeros(len(places), int)
+    copy_into(made, places)
+    return made
+
+
+@inlined(np.where, Array)
+@_function_and_method("nonzero")
+def _nonzero(array: Any) -> Any:
+    return (np.flatnonzero(array) if array.ndim == 1 else bail(),)
+
+
+@inlined("in", Number, Array)
+def _contains(wanted: Any, array: Any) -> bool:
+    return bool((array == wanted).any())
+
+
+# Products
+
+
+@inlined(np.outer, Array, Array)
+def _outer(first: Any, second: Any) -> Any:
+    return _flat(first)[:, None] * _flat(second)
+
+
+@inlined(np.dot, Array, Array)
+@inlined("dot", Array, Array)
+def _dot(first: Any, second: Any) -> Any:
+    """NumPy hands these to the same routines as `@`, but has other ways for odd shapes."""
+    if min(first.shape + second.shape) < 2:
+        bail()
+    return operation("require packed", first) @ operation("require packed", second)

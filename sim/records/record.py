@@ -1,0 +1,167 @@
+"""A record is a view of some bytes, with a typed field for each part of them."""
+
+import inspect
+from collections.abc import Iterator, Mapping
+from copy import copy
+from functools import cached_property
+from typing import Any, ClassVar, Generic, Self, TypeVar, overload
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.records.fields import WORD, Field, FloatField, IntField, LinkField
+from sim.support.errors import UserError, known_name
+
+Bytes = NDArray[np.uint8]
+
+
+class Record:
+    """A subclass adds its fields after its parent's, so code for the parent serves it too."""
+
+    _fields: ClassVar[dict[str, Any]] = {}
+    _size: ClassVar[int] = 0  # in words
+    _bytes: Bytes
+    _views: dict[int, Any]
+
+    def __init_subclass__(cls, keyed: Mapping[str, Any] | None = None, **options: Any) -> None:
+        """Lay the class out. Its `keyed` fields are reached as `record[name]` alone."""
+        super().__init_subclass__(**options)
+        own = {name: each for name, each in vars(cls).items() if isinstance(each, Field)}
+        parents = [each for each in cls.__bases__ if issubclass(each, Record)]
+        widest = max(parents, key=lambda parent: parent._size)
+        for parent in cls.__mro__[1:]:
+            if not issubclass(widest, parent) and any(
+                isinstance(each, Field) for each in vars(parent).values()
+            ):
+                raise UserError(f"{cls.__name__} takes fields from two parents. Extend only one.")
+        fields, size = dict(widest._fields), widest._size
+        for name, declared in (own | dict(keyed or {})).items():
+            placed = copy(declared)
+            if name in own and isinstance(placed, IntField) and _is_annotated_float(cls, name):
+                placed = FloatField(
+                    start=float(placed.start), role=placed.role, low=placed.low, high=placed.high
+                )
+            placed.name, placed.offset = name, size
+            if name not in fields:
+                size += placed.words
+            elif isinstance(placed, LinkField) and isinstance(fields[name], LinkField):
+                placed.offset = fields[name].offset  # the same link, to a narrower class
+            else:
+                raise UserError(f"{cls.__name__} already has a field {name!r}. Rename yours.")
+            fields[name] = placed
+            if name in own:
+                setattr(cls, name, placed)
+        cls._fields, cls._size = fields, size
+
+    def __getitem__(self, name: str) -> Any:
+        fields = self._fields
+        return (fields.get(name) or fields[known_name("name", name, fields)]).read(self)
+
+    def __setitem__(self, name: str, value: Any) -> None:
+        fields = self._fields
+        (fields.get(name) or fields[known_name("name", name, fields)]).write(self, value)
+
+    @classmethod
+    def _over(cls, data: Bytes | None = None) -> Self:
+        """Return a view of `data`, or a record of its own with every field at its start."""
+        record, data = object.__new__(cls), blank(cls).copy() if data is None else data
+        view = data.data
+        vars(record).update(_bytes=data, _wholes=view.cast("q"), _reals=view.cast("d"), _views={})
+        return record
+
+    @cached_property
+    def _link_words(self) -> tuple[int, ...]:
+        return (self._bytes.ctypes.data,)
+
+
+class Sealed(Record):
+    """A record that users extend. It refuses any attribute that is not one of its fields."""
+
+    _CALLED, _HOME = "self", "the class"
+
+    def __setattr__(self, name: str, value: object) -> None:
+        found = getattr(type(self), name, None)
+        if not isinstance(found, Field):
+            raise UserError(
+                f"{self._CALLED}.{name} would be lost on a rewind. Declare it in {self._HOME}, "
+                f"as in `{name} = symbiolab.field(0.0)`, and it rewinds and is saved."
+            )
+        found.write(self, value)
+
+
+RecordT = TypeVar("RecordT", bound=Record, covariant=True)
+
+
+class Records(Generic[RecordT]):
+    """A row of records of one class. A field's name gives that field of all, as an array."""
+
+    def __init__(self, kind: type[RecordT], data: Bytes) -> None:
+        self.kind, self.data = kind, data.reshape(-1, size_of(kind))
+
+    @cached_property
+    def _records(self) -> list[RecordT]:
+        return [self.kind._over(each) for each in self.data]
+
+    @classmethod
+    def new(cls, kind: type[RecordT], count: int) -> "Records[RecordT]":
+        return cls(kind, np.tile(blank(kind), count))
+
+    def __len__(self) -> int:
+        return len(self.data)
+
+    def __iter__(self) -> Iterator[RecordT]:
+        return iter(self._records)
+
+    @overload
+    def __getitem__(self, key: int) -> RecordT: ...
+    @overload
+    def __getitem__(self, key: str) -> NDArray[Any]: ...
+    def __getitem__(self, key: int | str) -> RecordT | NDArray[Any]:
+        return column(self.kind, self.data, key) if isinstance(key, str) else self._records[key]
+
+    @cached_property
+    def _link_words(self) -> tuple[int, ...]:
+        return self.data.ctypes.data, *self.data.shape
+
+
+def size_of(kind: type[Record]) -> int:
+    """Return a record's bytes. One with no fields still takes a word, to have an address."""
+    return max(kind._size, 1) * WORD
+
+
+def fields_of(kind: type[Record]) -> Mapping[str, Field]:
+    return kind._fields
+
+
+def column(kind: type[Record], data: Bytes, name: str) -> NDArray[Any]:
+    """Return a view of one field of each record in `data`, which has a row for each."""
+    found = kind._fields[name]
+    part = data[:, found.offset * WORD : (found.offset + found.words) * WORD]
+    return part.view(found.dtype).reshape(len(data), *found.shape)  # type: ignore[no-any-return]
+
+
+def structured_type(kind: type[Record]) -> np.dtype[Any]:
+    """Return the numpy type that has the same bytes as a record."""
+    return np.dtype([(name, each.dtype, each.shape) for name, each in kind._fields.items()])
+
+
+def blank(kind: type[Record]) -> Bytes:
+    """Return the bytes of a record whose fields are all at their starts."""
+    if "_blank" not in vars(kind):
+        data = np.zeros((1, size_of(kind)), np.uint8)
+        for name, each in kind._fields.items():
+            column(kind, data, name)[:] = each.start
+        kind._blank = data[0]  # type: ignore[attr-defined]
+    return vars(kind)["_blank"]  # type: ignore[no-any-return]
+
+
+def extended(
+    kind: type[RecordT], keyed: Mapping[str, Any] | None = None, **members: Any
+) -> type[RecordT]:
+    """Return a subclass with more fields, narrower links or other constants."""
+    namespace = {"__module__": kind.__module__, "__doc__": kind.__doc__, **members}
+    return type(kind.__name__, (kind,), namespace, keyed=keyed)
+
+
+def _is_annotated_float(kind: type, name: str) -> bool:
+    return inspect.get_annotations(kind).get(name) in (float, "float")
