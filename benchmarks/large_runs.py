@@ -23,14 +23,14 @@ LIMIT = 512  # megabytes: the default `memory_limit`
 
 
 def training(world: str, learner: str) -> Any:
-    gc.unfreeze()  # so that the last window's tables do not count against this one
+    gc.unfreeze()  # so that the last window's tables do not count in this window's memory
     gc.collect()
     scenario = large_scenario(world, 128, 8, 1000).with_learners(learner)
     return looping(scenario.with_setting("episodes", 20_000 if world == "garbage" else 3000))
 
 
 def press(loop: Loop, command: str) -> None:
-    """Give a command, and turn the loop until its effect is on show."""
+    """Give a command, and turn the loop until its effect has been drawn."""
     with loop.responsive():
         perform(loop.app, command)
     loop.tick()
@@ -107,7 +107,7 @@ CASES: list[Callable[[], None]] = [
 
 
 def main() -> None:
-    """Give each case a process of its own, so that its memory is its own."""
+    """Run each case in a new process, so that its memory is measured alone."""
     if sys.argv[1:]:
         CASES[int(sys.argv[1])]()
         return

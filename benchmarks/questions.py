@@ -2,19 +2,29 @@
 
 from collections.abc import Callable
 from functools import partial
+from itertools import pairwise
 from statistics import median
 from time import perf_counter
 from typing import Any
 
 from benchmarks.measuring import report, seconds_for, steps_per_second, use_one_core
-from sim.history.replay import RECENT_EPISODES, latest_episodes
 from sim.history.timeline import Timeline
-from sim.history.trajectory import trajectory
-from sim.inspection import aliasing, browser, episodes, histories, provenance, routes, what_if
-from sim.inspection.misjudgements import SEARCHED_EPISODES, finding_misjudgements
+from sim.inspection.logs.trajectory import trajectory
+from sim.inspection.present.choices import table_names
+from sim.inspection.questions.aliasing import finding_choice_aliasing
+from sim.inspection.questions.decisions import counting_decisions
+from sim.inspection.questions.episodes import finding_episode
+from sim.inspection.questions.events import listing_events
+from sim.inspection.questions.misjudgements import SEARCHED_EPISODES, finding_misjudgements
+from sim.inspection.questions.provenance import following_choice
+from sim.inspection.questions.routes import following_routes
+from sim.inspection.questions.tables import browsing
+from sim.inspection.questions.value_history import choice_values, recording_history
+from sim.inspection.questions.what_if import judging_coming_choice, judging_last_choice
+from sim.inspection.replays.stretches import RECENT_EPISODES, latest_episodes
 from sim.running.simulation import FOREVER, Simulation
 from sim.scenarios.reading import load_scenario
-from sim.support.slicing import Job
+from sim.support.slicing import Job, finish
 
 EPISODES = 5000
 TRIES = 7
@@ -24,36 +34,30 @@ TRAJECTORY_STEPS = 1_000_000
 
 def questions(timeline: Timeline) -> dict[str, Callable[[], Job[Any]]]:
     simulation = timeline.simulation
-    recent, table = (
-        latest_episodes(simulation, RECENT_EPISODES),
-        next(iter(browser.table_names(simulation, 0))),
-    )
+    recent = latest_episodes(simulation, RECENT_EPISODES)
+    table = next(iter(table_names(simulation, 0)))
     searched = latest_episodes(simulation, SEARCHED_EPISODES)
     return {
-        "was it right?": partial(what_if.judging_last_choice, timeline, 0),
-        "what if, for the coming step": partial(what_if.judging_coming_choice, simulation, 0),
-        "a value's life": partial(
-            histories.tracing, timeline, histories.choice_values(simulation, 0)
-        ),
-        "following a value back": partial(provenance.following_choice, timeline, 0),
-        "where else it met the state": partial(aliasing.meeting_choice, timeline, 0),
+        "was it right?": partial(judging_last_choice, timeline, 0),
+        "what if, for the coming step": partial(judging_coming_choice, simulation, 0),
+        "a value's life": partial(recording_history, timeline, choice_values(simulation, 0)),
+        "following a value back": partial(following_choice, timeline, 0),
+        "where else it met the state": partial(finding_choice_aliasing, timeline, 0),
         "the worst judged choices": partial(finding_misjudgements, timeline, [0, 1], searched),
-        "routes": partial(routes.following_routes, timeline, recent),
-        "lanes": partial(episodes.listing_events, timeline),
-        "a typical episode": partial(episodes.finding_episode, timeline, "typical"),
-        "each table's decisions": partial(browser.counting_decisions, timeline, 0, recent),
-        "a page of a table": partial(browser.browsing, simulation, 0, table, "value"),
+        "routes": partial(following_routes, timeline, recent),
+        "lanes": partial(listing_events, timeline),
+        "a typical episode": partial(finding_episode, timeline, "typical"),
+        "each table's decisions": partial(counting_decisions, timeline, 0, recent),
+        "a page of a table": partial(browsing, simulation, 0, table, "value"),
     }
 
 
 def slices(job: Job[Any]) -> list[float]:
     """Return the milliseconds that each slice of a job takes."""
-    times, ended = [], False
-    while not ended:
-        began = perf_counter()
-        ended = next(job, None) is None
-        times.append(1000 * (perf_counter() - began))
-    return times
+    moments = [perf_counter()]
+    finish(job, lambda progress: moments.append(perf_counter()))
+    moments.append(perf_counter())
+    return [1000 * (end - start) for start, end in pairwise(moments)]
 
 
 def measure_questions(learner: str) -> None:

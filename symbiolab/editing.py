@@ -6,7 +6,7 @@ from collections.abc import Iterable
 from typing import Any, Self
 
 from sim.engine.layout import AGENT_NAMES
-from sim.inspection.choices import chosen_states
+from sim.inspection.present.choices import chosen_states
 from sim.plugins.plugin import NOTICES
 from sim.running import edits
 from sim.running.episode_edits import Move, Put, Remove, SetGauge, gauge_range
@@ -26,8 +26,10 @@ _PLACE = Setting("the place", "", 0, 0, 10**15)
 
 
 class Editing(RunBase):
+    """The part of `Run` that changes the run. Every change can be undone."""
+
     def swap(self, learner: LearnerLike, agent: Agent | None = None) -> Self:
-        """Use another learner. Swapping back resumes the old one."""
+        """Use another learner. Swapping back continues with what the old learner had learned."""
         name = self.scenario.find_learner(",".join(self._known("learner", learner))).name
         return self._edit(edits.SwapLearner(self._agents(agent), name))
 
@@ -37,10 +39,10 @@ class Editing(RunBase):
         if len(given) == 1:
             building.refuse_bare_row(given[0], len(agents))
         wanted = self.scenario.with_strategies(given)
-        alike: dict[str, edits.Agents] = defaultdict(tuple)
+        groups: dict[str, edits.Agents] = defaultdict(tuple)
         for each in agents:
-            alike[wanted.agents[each].adaptation] += (each,)
-        for number, (adaptation, group) in enumerate(alike.items()):
+            groups[wanted.agents[each].adaptation] += (each,)
+        for number, (adaptation, group) in enumerate(groups.items()):
             edit = edits.SetStrategy(group, tuple(map(wanted.weights, group)), adaptation)
             self._timeline.edit(edit, continuing=number > 0)
         return self
@@ -54,7 +56,7 @@ class Editing(RunBase):
         return self
 
     def steer(self, action: str, agent: Agent | None = None) -> Self:
-        """Impose the next action. The agent learns from it as from its own."""
+        """Force the next action. The agent learns from it as if it had chosen that action."""
         return self._edit(edits.Steer(self._agents(agent), self._action(action)))
 
     def forget(self, agent: Agent | None = None) -> Self:
@@ -62,7 +64,7 @@ class Editing(RunBase):
         return self._edit(edits.Forget(self._agents(agent)))
 
     def move(self, agent: Agent, cell: Position) -> Self:
-        """Set an agent down in a (row, column), in the episode under way."""
+        """Move an agent to a (row, column), in the present episode."""
         return self._edit(Move(self._agents(agent), _position(cell)))
 
     def put(self, thing: str, cell: Position) -> Self:
@@ -74,31 +76,31 @@ class Editing(RunBase):
         return self._edit(Remove(self._agents(None), _position(cell)))
 
     def set_gauge(self, name: str, amount: int, agent: Agent | None = None) -> Self:
-        """Set one of the world's gauges, in the episode under way."""
+        """Set one of the world's gauges, in the present episode."""
         gauge = gauge_range(self._simulation.world, name)
         return self._edit(SetGauge(self._agents(agent), gauge.name, int(gauge.parse(amount))))
 
     def set_energy(self, amount: int, agent: Agent | None = None) -> Self:
-        """Set the gauge "energy", in the episode under way."""
+        """Set the gauge "energy", in the present episode."""
         return self.set_gauge("energy", amount, agent)
 
     def set_value(self, action: str, value: float, agent: Agent, table: str | None = None) -> Self:
-        """Type over an action's value in the state of the agent's last choice.
+        """Replace an action's value in the state of the agent's last choice.
 
-        Unless named, the table is the one that it acted on, or all if it combined them.
+        By default, this changes the table that the agent acted on, or all tables that it combined.
         """
         simulation, index = self._simulation, self._agent(agent)
         states = chosen_states(simulation, index, table)
         return self._edit(SetValue.at(simulation, index, states, self._action(action), value))
 
     def set_memory(self, name: str, value: float, agent: Agent, place: int = 0) -> Self:
-        """Type over a number that the agent's learner keeps, or the one at a place in an array."""
+        """Replace a number that the agent's learner keeps. In an array, `place` is its index."""
         index, number = self._agent(agent), float(VALUE.parse(value))
         learner = self._simulation.learner(index).name
         return self._edit(SetMemory((index,), learner, name, int(_PLACE.parse(place)), number))
 
     def set_map(self, picture: str, name: str = "") -> Self:
-        """Begin the episode anew on another map, with all that has been learned and still fits."""
+        """Restart the episode on another map. The agents keep the tables that still fit."""
         with within("the map"):
             return self._edit(ChangeMap.to(self._simulation, picture, str(name)))
 
@@ -108,7 +110,7 @@ class Editing(RunBase):
         return self
 
     def _known(self, kind: str, given: object) -> list[Any]:
-        """Return what was given as a list, with each class that the run began with by its name."""
+        """Return learners or strategies as a list of names. Raise if the run lacks a class."""
         items, loaded = building.listed(kind, given)
         for plugin in loaded:
             if plugin not in self.scenario.loaded:

@@ -1,4 +1,4 @@
-"""History is a tree, and each branch is one way through it: a log of edits and a last step."""
+"""A run's history is a tree. A branch is one path from the root: a log of edits and a last step."""
 
 from bisect import bisect_left
 from collections.abc import Iterable, Mapping
@@ -7,19 +7,19 @@ from typing import NamedTuple
 from sim.history.playhead import Log
 from sim.running.simulation import FOREVER
 
-Bookmarks = Mapping[int, str]  # each marked step's caption, which may be empty
+Bookmarks = Mapping[int, str]  # the caption of each bookmarked step, which may be empty
 
 
 class Branch(NamedTuple):
     log: Log
-    end: int  # the furthest step reached
+    end: int  # the furthest step that has been played
     bookmarks: Bookmarks
 
     def shared_edits(self, other: "Branch") -> int:
         """Return how many edits both branches begin with."""
         mine, theirs = self.log, other.log
         length = min(len(mine), len(theirs))
-        # Logs hold the very same entries up to where they branch. Equal ones may follow.
+        # The logs hold the same objects up to where they split. Equal entries may follow those.
         shared = bisect_left(range(length), True, key=lambda at: mine[at] is not theirs[at])
         while shared < length and mine[shared] == theirs[shared]:
             shared += 1
@@ -28,52 +28,55 @@ class Branch(NamedTuple):
     def last_shared_step(self, other: "Branch") -> int:
         """Return the last step that both branches reach by the same edits."""
         shared = self.shared_edits(other)
-        parting = (
+        splits = (
             log[shared].step if shared < len(log) else FOREVER for log in (self.log, other.log)
         )
-        return min(*parting, self.end, other.end)
+        return min(*splits, self.end, other.end)
 
     def contains(self, other: "Branch") -> bool:
         """Return whether every step of `other` is also a step of this branch."""
         return other.end <= self.end and self.last_shared_step(other) == other.end
 
-    def marked_like(self, other: "Branch") -> "Branch":
-        """Return this branch with the bookmarks that `other` has on their shared steps."""
+    def with_bookmark(self, step: int, caption: str | None) -> "Branch":
+        """Return this branch with a bookmark at `step`, or with none there if `caption` is None."""
+        others = {at: words for at, words in self.bookmarks.items() if at != step}
+        return self._replace(bookmarks=others if caption is None else others | {step: caption})
+
+    def with_bookmarks_of(self, other: "Branch") -> "Branch":
+        """Return this branch with the bookmarks of `other` in place of its own, on shared steps."""
         shared = self.last_shared_step(other)
         past = {step: caption for step, caption in other.bookmarks.items() if step <= shared}
         own = {step: caption for step, caption in self.bookmarks.items() if step > shared}
         return self._replace(bookmarks=past | own)
 
-    def with_mark(self, step: int, caption: str | None) -> "Branch":
-        """Return this branch with a bookmark at `step`, or without one if `caption` is None."""
-        others = {at: words for at, words in self.bookmarks.items() if at != step}
-        return self._replace(bookmarks=others if caption is None else others | {step: caption})
-
-    def absorbing(self, others: Iterable["Branch"]) -> "Branch":
-        """Return this branch with the bookmarks and captions that it lacks on shared steps."""
-        lacking = {
-            step: caption
-            for other in others
-            for shared in [self.last_shared_step(other)]
-            for step, caption in other.bookmarks.items()
-            if step <= shared
-            and (step not in self.bookmarks or (caption and not self.bookmarks[step]))
-        }
-        return self._replace(bookmarks={**self.bookmarks, **lacking}) if lacking else self
+    def with_missing_bookmarks(self, others: Iterable["Branch"]) -> "Branch":
+        """Return this branch with any bookmark or caption that only `others` have for its steps."""
+        missing = {}
+        for other in others:
+            shared = self.last_shared_step(other)
+            for step, caption in other.bookmarks.items():
+                own = self.bookmarks.get(step)
+                if step <= shared and (own is None or (caption and not own)):
+                    missing[step] = caption
+        return self._replace(bookmarks={**self.bookmarks, **missing}) if missing else self
 
 
 def with_branches(branches: tuple[Branch, ...], more: Iterable[Branch]) -> tuple[Branch, ...]:
-    """Add branches after the others, so that none of them contains another."""
-    # Forks hold the very same logs, and comparing each of those with each would be slow.
+    """Return `branches` and then `more`. If one branch contains another, the two are merged."""
+    # Forks hold the same log objects, and comparing every pair of them would be slow.
     known = {(id(each.log), each.end) for each in branches}
     for new in [each for each in more if (id(each.log), each.end) not in known]:
         if any(each.contains(new) for each in branches):
-            branches = tuple(e.absorbing([new]) if e.contains(new) else e for e in branches)
+            branches = tuple(
+                each.with_missing_bookmarks([new]) if each.contains(new) else each
+                for each in branches
+            )
         else:
-            branches = (*outside(branches, [new]), new.absorbing(filter(new.contains, branches)))
+            merged = new.with_missing_bookmarks(filter(new.contains, branches))
+            branches = (*outside(branches, [new]), merged)
     return branches
 
 
 def outside(branches: Iterable[Branch], others: list[Branch]) -> tuple[Branch, ...]:
-    """Return those of `branches` that none of `others` contains."""
+    """Return the `branches` that are not contained in any of `others`."""
     return tuple(each for each in branches if not any(other.contains(each) for other in others))

@@ -1,4 +1,7 @@
-"""Breakpoints: conditions to stop on, going forwards, or to search for, going backwards."""
+"""A breakpoint is a condition to stop on when playing, or to search for in the past.
+
+This file reads and describes breakpoints. The engine checks them in the form of watches.
+"""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -21,44 +24,48 @@ from sim.worlds.maps import Position
 
 
 @dataclass(frozen=True)
-class Condition:
+class StopCondition:
+    """A kind of breakpoint that a world offers, such as `energy-below`."""
+
     name: str
-    words: str  # what an agent did, with {} for the number or cell
+    words: str  # what happened, with {} in place of the breakpoint's number or cell
     kind: int = watches.EVENT
-    number: Setting | None = None
-    events: int = 0
-    places: tuple[int, int] = (0, 0)  # in an agent, of a gauge and of its reading before the step
+    number: Setting | None = None  # the range of the breakpoint's number, if it takes one
+    events: int = 0  # the event's bit
+    offsets: tuple[int, int] = (0, 0)  # in an agent: of a gauge, and of its value before the step
 
     @property
     def of_an_agent(self) -> bool:
         return self.kind not in (watches.EPISODE, watches.STEP)
 
 
-def conditions(world: AnyWorld | type[AnyWorld]) -> dict[str, Condition]:
-    """Return all that can be stopped on in a world, by name."""
-    places = {name: each.offset for name, each in fields_of(world.agent_class).items()}
+def conditions(world: AnyWorld | type[AnyWorld]) -> dict[str, StopCondition]:
+    """Return the conditions that a world offers, by name."""
+    offsets = {name: each.offset for name, each in fields_of(world.agent_class).items()}
     change = Setting("the change", "", world.reward_scale / 10, 0, 1e12)
     count = Setting("the number", "", 100, 1, 10**15)
     found = [
         *(
-            Condition(
+            StopCondition(
                 f"{each.name}-below",
                 f"fell below {each.name} {{}}",
                 watches.GAUGE_BELOW,
                 Setting(f"the {each.name} level", "", each.usual, 1, 1_000_000),
-                places=(places[each.name], places[each.before]),
+                offsets=(offsets[each.name], offsets[each.before]),
             )
             for each in world.gauges
         ),
         *(
-            Condition(each.name, each.words, events=bit)
+            StopCondition(each.name, each.words, events=bit)
             for bit, each in world.event_bits().items()
             if each.stops
         ),
-        Condition("cell-entered", "entered cell {}", watches.CELL_ENTERED),
-        Condition("large-update", "changed a value by {} or more", watches.LARGE_UPDATE, change),
-        Condition("episode", "episode {} begins", watches.EPISODE, count),
-        Condition("step", "step {} of the run", watches.STEP, count),
+        StopCondition("cell-entered", "entered cell {}", watches.CELL_ENTERED),
+        StopCondition(
+            "large-update", "changed a value by {} or more", watches.LARGE_UPDATE, change
+        ),
+        StopCondition("episode", "episode {} begins", watches.EPISODE, count),
+        StopCondition("step", "step {} of the run", watches.STEP, count),
     ]
     return {each.name: each for each in found}
 
@@ -69,9 +76,11 @@ def built_in_condition_names() -> list[str]:
 
 @dataclass(frozen=True)
 class Breakpoint:
-    condition: Condition
+    """A condition with its number or cell, for one agent or for any agent."""
+
+    condition: StopCondition
     value: float | Position | None = None
-    agent: int | None = None  # or any
+    agent: int | None = None
 
     @classmethod
     def parse(cls, text: str, scenario: Scenario) -> "Breakpoint":
@@ -114,12 +123,12 @@ def to_watches(breakpoints: Sequence[Breakpoint]) -> Watches:
         elif each.value is not None:
             watch.number, watch.level = int(each.value), each.value
         if condition.kind == watches.GAUGE_BELOW:
-            watch.number, watch.before = condition.places
+            watch.number, watch.before = condition.offsets
     return array
 
 
 def hits(breakpoints: Sequence[Breakpoint], simulation: Simulation) -> list[tuple[Breakpoint, int]]:
-    """Return those that hold for the step on show, each with the agent that it holds for."""
+    """Return each breakpoint that holds in the present step, with the agent that it holds for."""
     engine = Wiring(simulation.state, (), ()).engine
     engine.watches = _records(to_watches(breakpoints))
     engine.check_watches()
@@ -142,3 +151,6 @@ def _parse_cell(text: str, scenario: Scenario) -> Position:
         int(Setting("the row", "", 0, 0, layout.height - 1).parse(row)),
         int(Setting("the column", "", 0, 0, layout.width - 1).parse(column)),
     )
+
+
+Condition = StopCondition  # SHIM

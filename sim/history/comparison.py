@@ -1,58 +1,64 @@
-"""A comparison holds a run and up to three forks of it, each a board, at the same step."""
+"""A comparison holds a run and up to three forks of it, which all stay at the same step.
+
+Each of these timelines is called a board, because the window shows each on a board of its own.
+"""
 
 from collections.abc import Sequence
 from copy import copy
 from operator import is_
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from sim.engine.watches import NO_WATCHES, Watches
 from sim.history.branches import Branch, outside, with_branches
 from sim.history.playhead import Playhead
-from sim.history.timeline import Timeline, Version
+from sim.history.timeline import RestorePoint, Timeline
 from sim.running.edits import Edit
 from sim.running.simulation import FOREVER, Simulation
 from sim.support.errors import UserError
-from sim.support.slicing import Job, SliceSizer, finish
+from sim.support.slicing import Job, SliceSizer, chained, finish
 from sim.support.waiting import waited
 
 MOST_BOARDS = 4
 
 
-class Parting(NamedTuple):
-    """Boards part at the first step in which any agent acts differently on two of them."""
+class Divergence(NamedTuple):
+    """The first step in which any agent acts differently on two of the boards."""
 
     step: int
-    episodes: int  # how many had ended before it
+    episodes: int  # how many had ended before that step
 
 
 class SceneEdit(NamedTuple):
-    """This is how a person changed the scene of the run's film that was planned for a step."""
+    """A person's change to the scene of the run's film that was planned for `step`."""
 
     step: int
-    planned: str  # its caption
+    planned: str  # the caption that was planned
     caption: str
-    seconds: float  # or 0, if its length is as planned
+    seconds: float  # or 0, if the scene has its planned length
     dropped: bool
 
 
-class _Kept(NamedTuple):
-    """These are the boards' branches, as they were last put together."""
+class _BranchCache(NamedTuple):
+    """The merged branches of all boards. Merging them again in every frame would be slow."""
 
-    sources: tuple[object, ...]  # each board's branches and log
+    sources: tuple[object, ...]  # the branches and the log of each board when they were merged
     branches: tuple[Branch, ...]
-    ahead: list[Branch]  # those that a board will contain, if it goes on far enough
+    ahead: list[Branch]  # the branches that a board will contain if it plays far enough
 
 
 class Comparison:
-    def __init__(self, *boards: Timeline, current: int = 0, parting: Parting | None = None) -> None:
-        """Take boards that are at one step. Without a `parting`, they have acted alike so far."""
+    def __init__(
+        self, *boards: Timeline, current: int = 0, parting: Divergence | None = None
+    ) -> None:
+        """The boards must be at one step. Unless told otherwise, they have acted alike so far."""
         self.boards = list(boards)
-        self.current = current  # the board that edits go to
+        self.current = current  # the number of the board that edits go to
         self.parting = parting
-        self.scene_edits: tuple[SceneEdit, ...] = ()
-        self._together: list[Version | None] = []  # undo's next versions, after `showing`
-        self._kept = _Kept((), (), [])
+        # Edits of something that is made from the run. They are copied and saved, and never read.
+        self.scene_edits: tuple[Any, ...] = ()
         self._alike_until = parting.step - 1 if parting else self.timeline.step
+        self._undos_after_showing: list[RestorePoint | None] = []
+        self._cache = _BranchCache((), (), [])
 
     @classmethod
     def of(cls, run: "Timeline | Comparison") -> "Comparison":
@@ -71,67 +77,20 @@ class Comparison:
         return len(self.boards) > 1
 
     @property
-    def branches(self) -> tuple[Branch, ...]:
-        """Return the futures that are kept and are on no board, oldest first."""
-        sources = tuple(part for board in self.boards for part in (board.branches, board.log))
-        if not _identical(sources, self._kept.sources):
-            first, *rest = self.boards
-            kept = with_branches(first.branches, (e for board in rest for e in board.branches))
-            endless = [board.branch._replace(end=FOREVER) for board in self.boards]
-            ahead = [each for each in kept if any(way.contains(each) for way in endless)]
-            self._kept = _Kept(sources, kept, ahead)
-        _, kept, ahead = self._kept
-        reached = [e for e in ahead if any(board.branch.contains(e) for board in self.boards)]
-        return outside(kept, reached) if reached else kept
+    def _others(self) -> list[Timeline]:
+        return [board for board in self.boards if board is not self.timeline]
 
     def copy(self) -> "Comparison":
         twin = copy(self)
         twin.boards = [board.fork() for board in self.boards]
         return twin
 
-    # Boards and branches
-
-    def fork(self) -> None:
-        """Add a copy of the current board. Edits go to the copy."""
-        if len(self.boards) == MOST_BOARDS:
-            raise UserError(f"A comparison holds at most {MOST_BOARDS} boards.")
-        if not self.forked:
-            self._alike_until = self.timeline.step
-        self.boards.append(self.timeline.fork())
-        self.current = len(self.boards) - 1
-
-    def close(self, number: int) -> None:
-        """Close one of several boards. Its future stays as a branch, which undo brings back."""
-        current, closed = self.timeline, self.boards.pop(number)
-        self.current = max(number - 1, 0) if closed is current else self.boards.index(current)
-        self.timeline.absorb(closed)
-        self.parting = None
-        self._compare()
-
-    def keep(self, number: int) -> None:
-        """Close every board but one."""
-        kept = self.boards[number]
-        for board in self.boards:
-            if board is not kept:
-                kept.absorb(board)
-        self.boards, self.current, self.parting = [kept], 0, None
-
-    def delete(self, branch: Branch) -> None:
-        """Stop keeping a branch. Until the run is closed, undo can still go to it."""
-        for board in self.boards:
-            board.branches = outside(board.branches, [branch])
-        self.timeline.offer_to_undo(branch, branch.end)
-
-    def edit(self, edit: Edit, *, continuing: bool = False) -> None:
-        self.timeline.edit(edit, continuing=continuing)
-        self._doubt_from(self.timeline.step)
-
     # Moving in time
 
     def advance(
         self, steps: int, last_episode: int = FOREVER, watches: Watches = NO_WATCHES
     ) -> bool:
-        """Step all boards. `last_episode` is the current one's, and a watch on any stops all."""
+        """Step all boards, until the current one ends `last_episode` or a watch holds on any."""
         ends = [board.end for board in self.boards]
         try:
             watched = self.timeline.advance(steps, last_episode, watches)
@@ -144,11 +103,12 @@ class Comparison:
             for board, end in zip(self.boards, ends, strict=True):
                 if board.step > step:
                     board.seek(step)
-                    board.end = max(end, step)  # nobody saw the steps that it ran ahead
+                    board.end = max(end, step)  # Nobody saw the steps that this board ran ahead.
         self._compare()
         return watched
 
     def seeking(self, step: int, episode: int = FOREVER) -> Job[None]:
+        """Go to `step`, or to the end of the current board's `episode` if that comes first."""
         if all(board.can_rewind(step, episode) for board in self.boards):
             self.timeline.rewind(step, episode)
             for other in self._others:
@@ -163,74 +123,120 @@ class Comparison:
         return self.seeking(FOREVER, self.simulation.episodes + episodes)
 
     def searching_back(self, watches: Watches) -> Job[bool]:
-        """Go to the latest earlier step at which a watch held on any board, if there is one."""
-        hits = []
-        for board in self.boards:
-            hits.append((yield from board.searching_back(watches)))
+        """Go back to the latest step at which a watch held on any board. Return whether one did."""
+        hits = yield from chained(board.searching_back(watches) for board in self.boards)
         if step := max(hit or 0 for hit in hits):
             yield from self.seeking(step)
         return bool(step)
 
     def searching_forward(self, watches: Watches) -> Job[None]:
-        """Go to the next step at which a watch holds on any board. There may never be one."""
-        scouts, sizer, hits = [board.fork() for board in self.boards], SliceSizer(), list[int]()
+        """Go to the next step at which a watch holds on any board. This job may never end."""
+        forks, sizer, hits = [board.fork() for board in self.boards], SliceSizer(), list[int]()
         while not hits:
             yield 0.0
             with sizer.slice() as steps:
-                hits = [scout.step for scout in scouts if scout.advance(steps, watches=watches)]
-        for board, scout in zip(self.boards, scouts, strict=True):
-            board.snapshots = scout.snapshots
+                hits = [fork.step for fork in forks if fork.advance(steps, watches=watches)]
+        for board, fork in zip(self.boards, forks, strict=True):
+            board.snapshots = fork.snapshots
         yield from self.seeking(min(hits))
 
-    def undoing(self, *, redo: bool = False) -> Job[None]:
-        twin, nexts = self.timeline.draft(), [board.next_undo for board in self.boards]
-        together = _identical(nexts, self._together)
-        if together and self.forked and not redo:  # the boards came in one act, and go in one
-            yield from twin.undoing()
-            left = *self.branches, *(each.branch for each in self.boards)
-            twin.branches = outside(with_branches(twin.branches, left), [twin.branch])
-            self.boards, self.current, self.parting = [twin], 0, None
-            return
-        yield from twin.redoing() if redo else twin.undoing()
-        yield from self._replacing_current(twin)
-
-    def switching(self, branch: Branch, step: int) -> Job[None]:
-        """Put a branch on the current board, and take all boards to `step`."""
-        twin = self.timeline.draft()
-        yield from twin.switching(branch, step)
-        yield from self._replacing_current(twin)
-
-    def showing(self, model: Timeline, branches: Sequence[Branch], step: int) -> Job[None]:
-        """Put a board for each branch in place of all, at `step`. Undo goes back to `model`."""
-        boards = [model.draft() for _ in branches]
-        for number, (board, branch) in enumerate(zip(boards, branches, strict=True)):
-            yield from ((number + share) / len(boards) for share in board.switching(branch, step))
-        self.boards, self.current = boards, min(self.current, len(boards) - 1)
-        self.parting, self._alike_until = None, model.start
-        self._together = [board.next_undo for board in boards]
-        self._compare()
-
-    @property
-    def _others(self) -> list[Timeline]:
-        return [board for board in self.boards if board is not self.timeline]
-
-    def _replacing_current(self, twin: Timeline) -> Job[None]:
-        """Put a changed fork in the current board's place, so a dropped job changes nothing."""
-        yield from self._bringing_others_to(twin.step)
-        self._doubt_from(twin.branch.last_shared_step(self.timeline.branch))
-        self.boards[self.current] = twin
-        self._compare()
-
     def _bringing_others_to(self, step: int) -> Job[None]:
-        playheads = []
-        for other in self._others:
-            playheads.append((yield from other.visiting(step)))
+        playheads = yield from chained(other.visiting(step) for other in self._others)
         for other, playhead in zip(self._others, playheads, strict=True):
             other.move_to(playhead)
 
-    # Finding where the boards part
+    # Boards
 
-    def _doubt_from(self, step: int) -> None:
+    def fork(self) -> None:
+        """Add a copy of the current board, and make the copy current."""
+        if len(self.boards) == MOST_BOARDS:
+            raise UserError(f"A comparison holds at most {MOST_BOARDS} boards.")
+        if not self.forked:
+            self._alike_until = self.timeline.step
+        self.boards.append(self.timeline.fork())
+        self.current = len(self.boards) - 1
+
+    def close(self, number: int) -> None:
+        """Close one of several boards. Its future is kept as a branch, which undo brings back."""
+        current, closed = self.timeline, self.boards.pop(number)
+        self.current = max(number - 1, 0) if closed is current else self.boards.index(current)
+        self.timeline.absorb(closed)
+        self.parting = None
+        self._compare()
+
+    def keep(self, number: int) -> None:
+        """Close every board except the one with this number."""
+        kept = self.boards[number]
+        for board in self.boards:
+            if board is not kept:
+                kept.absorb(board)
+        self.boards, self.current, self.parting = [kept], 0, None
+
+    def showing(self, model: Timeline, branches: Sequence[Branch], step: int) -> Job[None]:
+        """Replace all boards by one board for each branch, at `step`. Undo goes back to `model`."""
+        boards = [model.shallow_fork() for _ in branches]
+        pairs = zip(boards, branches, strict=True)
+        yield from chained(board.switching(branch, step) for board, branch in pairs)
+        self.boards, self.current = boards, min(self.current, len(boards) - 1)
+        self.parting, self._alike_until = None, model.start
+        self._undos_after_showing = [board.next_undo for board in boards]
+        self._compare()
+
+    # Edits, undo and branches
+
+    def edit(self, edit: Edit, *, continuing: bool = False) -> None:
+        self.timeline.edit(edit, continuing=continuing)
+        self._forget_comparison_after(self.timeline.step)
+
+    def undoing(self, *, redo: bool = False) -> Job[None]:
+        """Undo or redo on the current board. Boards that `showing` added are undone together."""
+        next_undos = [board.next_undo for board in self.boards]
+        undoes_showing = not redo and _identical(next_undos, self._undos_after_showing)
+        twin = self.timeline.shallow_fork()
+        yield from twin.undoing(redo=redo)
+        if undoes_showing and self.forked:
+            closed = *self.branches, *(board.branch for board in self.boards)
+            twin.branches = outside(with_branches(twin.branches, closed), [twin.branch])
+            self.boards, self.current, self.parting = [twin], 0, None
+        else:
+            yield from self._replacing_current(twin)
+
+    @property
+    def branches(self) -> tuple[Branch, ...]:
+        """Return the kept futures that no board shows, oldest first."""
+        sources = tuple(part for board in self.boards for part in (board.branches, board.log))
+        if not _identical(sources, self._cache.sources):
+            first, *rest = self.boards
+            kept = with_branches(first.branches, (e for board in rest for e in board.branches))
+            endless = [board.branch._replace(end=FOREVER) for board in self.boards]
+            ahead = [each for each in kept if any(future.contains(each) for future in endless)]
+            self._cache = _BranchCache(sources, kept, ahead)
+        _, kept, ahead = self._cache
+        reached = [e for e in ahead if any(board.branch.contains(e) for board in self.boards)]
+        return outside(kept, reached) if reached else kept
+
+    def switching(self, branch: Branch, step: int) -> Job[None]:
+        """Put a branch on the current board, and take all boards to `step`."""
+        twin = self.timeline.shallow_fork()
+        yield from twin.switching(branch, step)
+        yield from self._replacing_current(twin)
+
+    def delete(self, branch: Branch) -> None:
+        """Stop keeping a branch. Undo can still go to the branch until the run is closed."""
+        for board in self.boards:
+            board.branches = outside(board.branches, [branch])
+        self.timeline.offer_to_undo(branch, branch.end)
+
+    def _replacing_current(self, twin: Timeline) -> Job[None]:
+        """Replace the current board by a changed fork. Until then, a job can still be dropped."""
+        yield from self._bringing_others_to(twin.step)
+        self._forget_comparison_after(twin.branch.last_shared_step(self.timeline.branch))
+        self.boards[self.current] = twin
+        self._compare()
+
+    # Finding where the boards diverge
+
+    def _forget_comparison_after(self, step: int) -> None:
         self._alike_until = min(self._alike_until, step)
         if self.parting and self.parting.step > step:
             self.parting = None
@@ -238,30 +244,36 @@ class Comparison:
     def _compare(self) -> None:
         if not self.forked or self.parting:
             return
-        if _alike([board.playhead for board in self.boards]):
+        if _have_acted_alike([board.playhead for board in self.boards]):
             self._alike_until = max(self._alike_until, self.timeline.step)
-            return
-        waited(self._find_parting, "Finding where the boards part…")
+        else:
+            waited(self._find_divergence, "Finding where the boards part…")
 
-    def _find_parting(self) -> None:
+    def _find_divergence(self) -> None:
+        """Bisect the steps. Boards usually diverge soon, so the first strides are short."""
         upper = self.timeline.step
         lower = [finish(board.visiting(self._alike_until)) for board in self.boards]
-        stride = 64  # boards mostly part soon, so the search starts near and widens
+        stride = 64
         while upper - lower[0].step > 1:
             middle = [playhead.copy() for playhead in lower]
             stride = min(2 * stride, (upper - lower[0].step) // 2)
             for board, playhead in zip(self.boards, middle, strict=True):
                 playhead.advance(board.log, stride)
-            if _alike(middle):
+            if _have_acted_alike(middle):
                 lower = middle
             else:
                 upper = middle[0].step
-        self.parting, self._alike_until = Parting(upper, lower[0].simulation.episodes), upper - 1
+        self.parting = Divergence(upper, lower[0].simulation.episodes)
+        self._alike_until = upper - 1
 
 
-def _identical(these: Sequence[object], those: Sequence[object]) -> bool:
-    return len(these) == len(those) and all(map(is_, these, those))
+def _identical(first: Sequence[object], second: Sequence[object]) -> bool:
+    return len(first) == len(second) and all(map(is_, first, second))
 
 
-def _alike(playheads: list[Playhead]) -> bool:
+def _have_acted_alike(playheads: list[Playhead]) -> bool:
+    """Compare the hash that each world keeps of all actions so far."""
     return len({int(playhead.simulation.world.moves) for playhead in playheads}) == 1
+
+
+Parting = Divergence  # SHIM

@@ -1,3 +1,4 @@
 # ruff: noqa
 # fmt: off
-from sim.support.slicing import SliceSizer as Pace  # SHIM
+from sim.support.slicing import SliceSizer as SliceSizer  # SHIM
+Pace = SliceSizer  # SHIM

@@ -1,6 +1,6 @@
-"""Snapshots are copies of the past to replay from, and lie densest near the present.
+"""Snapshots are copies of past states to replay from. They lie closest together near the present.
 
-They are only a cache. Any but an origin can go, and the run can still be rebuilt.
+They are only a cache. The run can be rebuilt from its origin, the snapshot of its first state.
 """
 
 from collections.abc import Iterable
@@ -14,45 +14,46 @@ from sim.running.simulation import FOREVER
 
 MOST_SNAPSHOTS = 128
 MOST_BYTES = 192 * 2**20
-# Within this many steps, the gaps are kept to about a twentieth of a second of replay.
-_RECENT_STEPS = 10_000_000
-_RECENT_GAP = 200_000
-_LEAST_SPACING = 50_000
-# Copying this many bytes takes about a twentieth of the time of a step with six tables.
-_BYTES_PER_STEP, _USUAL_TABLES = 16, 6
-_USUAL_STEP_SECONDS = 2e-7
-_LEAST_TIMED, _LEAST_MEASURED_COST = 100, 8  # less may be the time of a call, or a busy machine
-# A copy of a larger end would push out the snapshots before it, which going back needs.
+# A larger copy of the run's last state would push out the snapshots that going back needs.
 LARGEST_END = MOST_BYTES // 8
+
+# In the last _RECENT_STEPS, a gap between snapshots should take about 1/20 s to replay.
+_RECENT_STEPS, _RECENT_GAP = 10_000_000, 200_000
+_LEAST_SPACING = 50_000
+# A usual step has six tables. Copying _BYTES_PER_STEP takes about 1/20 of its time.
+_USUAL_TABLES, _USUAL_STEP_SECONDS, _BYTES_PER_STEP = 6, 2e-7, 16
+# With fewer steps or a lower cost, we may only have timed the call itself, or a busy machine.
+_FEWEST_TIMED_STEPS, _LEAST_MEASURED_COST = 100, 8
 
 
 @dataclass(frozen=True, eq=False)
 class Snapshot:
     playhead: Playhead
-    log: Log  # the edits that led to it
+    log: Log  # the edits that led to this state
     step: int
     episodes: int
-    size: int
+    size: int  # in bytes
 
     @classmethod
     def of(cls, playhead: Playhead, log: Log) -> "Snapshot":
-        return cls.holding(playhead.copy(), log[: playhead.applied])
+        """Make a snapshot from a copy of the playhead."""
+        return cls.holding(playhead.copy(), log)
 
     @classmethod
     def holding(cls, playhead: Playhead, log: Log) -> "Snapshot":
-        """Make a snapshot of a playhead that nothing else will move."""
-        simulation = playhead.simulation
-        return cls(playhead, log, playhead.step, simulation.episodes, simulation.state.size)
+        """Make a snapshot from the playhead itself, which must never move again."""
+        simulation, past = playhead.simulation, log[: playhead.applied]
+        return cls(playhead, past, playhead.step, simulation.episodes, simulation.state.size)
 
     @cached_property
     def step_cost(self) -> int:
-        """Return how many usual steps one of its own is likely to cost."""
+        """Estimate how many usual steps take as long as one step from this state."""
         simulation = self.playhead.simulation
         tables = sum(simulation.mind(agent).table_count for agent in range(len(simulation.agents)))
         return simulation.step_cost * max(tables // _USUAL_TABLES, 1)
 
     def fits(self, log: Log) -> bool:
-        """Return whether `log` leads here. Logs share entries only up to where they branch."""
+        """Return whether a run that follows `log` passes through this state."""
         applied = self.playhead.applied
         if applied > len(log) or (applied and log[applied - 1] is not self.log[-1]):
             return False
@@ -60,12 +61,14 @@ class Snapshot:
 
 
 class Snapshots:
+    """The snapshots of all branches of a timeline. It decides when to take and to drop them."""
+
     def __init__(self, origins: list[Snapshot], others: Iterable[Snapshot] = ()) -> None:
-        """Take the states at which history starts: one, or one a board if the past was lost."""
+        """There is one origin, or one for each board if a saved run has lost its past."""
         self.origins = origins
-        self._others = list(others)  # oldest first
-        self._end: Snapshot | None = None  # without its tables: only to show what lies ahead
-        self._costs = 1, 1  # of a step, in the last two stretches that were timed
+        self._others = list(others)  # in the order in which they were taken
+        self._end_without_tables: Snapshot | None = None
+        self._measured_costs = 1, 1  # of a step, in usual steps, at the last two timings
 
     def copy(self) -> "Snapshots":
         twin = copy(self)
@@ -76,11 +79,13 @@ class Snapshots:
     def size(self) -> int:
         return sum(snapshot.size for snapshot in self._others)
 
+    # Finding a snapshot
+
     def origin(self, log: Log) -> Snapshot:
         return next((each for each in self.origins[1:] if each.fits(log)), self.origins[0])
 
     def along(self, log: Log) -> list[Snapshot]:
-        """Return the snapshots that `log` leads to, in order."""
+        """Return the snapshots that fit `log`, in the order of their steps."""
         fitting = (snapshot for snapshot in self._others if snapshot.fits(log))
         return [self.origin(log), *sorted(fitting, key=lambda snapshot: snapshot.step)]
 
@@ -92,65 +97,69 @@ class Snapshots:
                 best = snapshot if snapshot.fits(log) else best
         return best
 
+    def latest(self, log: Log, end: int) -> Snapshot:
+        """Return the latest snapshot up to `end`. It may lack its tables, so do not replay it."""
+        whole, bare = self.before(log, end), self._end_without_tables
+        return bare if bare and whole.step < bare.step <= end and bare.fits(log) else whole
+
+    # Taking snapshots
+
     def next_due(self, step: int, log: Log) -> int:
         """Return the step of the next snapshot: later for a large state, sooner for slow steps."""
-        latest, measured = self.before(log, step), min(self._costs)
-        # More copies of a large state would cost more memory than the time is worth.
-        counts = measured >= _LEAST_MEASURED_COST and latest.size <= LARGE
-        cost = max(latest.step_cost, measured * counts)
+        latest = self.before(log, step)
+        cost = latest.step_cost
+        measured = min(self._measured_costs)  # One of the timings may include a compile.
+        # More copies of a large state would cost more memory than the saved time is worth.
+        if measured >= _LEAST_MEASURED_COST and latest.size <= LARGE:
+            cost = max(cost, measured)
         spacing = max(_LEAST_SPACING, latest.size // _BYTES_PER_STEP) // cost
         return max(step + 1, latest.step + spacing)
 
     def note_time(self, steps: int, seconds: float) -> None:
-        """Learn how slow steps really are, as a world's own rules can take any time."""
-        if steps >= _LEAST_TIMED:
-            # The lesser of two counts, as one can include a compile.
-            self._costs = self._costs[1], int(seconds / steps / _USUAL_STEP_SECONDS)
-
-    def furthest(self, log: Log, end: int) -> Snapshot:
-        """Return the latest snapshot up to `end`, to look at. It may lack its tables."""
-        latest, shown = self.before(log, end), self._end
-        return shown if shown and latest.step < shown.step <= end and shown.fits(log) else latest
-
-    def take_end(self, playhead: Playhead, log: Log) -> None:
-        if playhead.simulation.state.size <= LARGEST_END:
-            self.take(playhead, log)
-            return
-        shown = Playhead(playhead.simulation.copy(sharing_tables=True), playhead.applied)
-        state = shown.simulation.state
-        state.tables = build_tables(state.tables.rows[:0])
-        self._end = Snapshot.holding(shown, log[: playhead.applied])
+        """Record how long some steps took. A user's rules can be much slower than we estimate."""
+        if steps >= _FEWEST_TIMED_STEPS:
+            cost = int(seconds / steps / _USUAL_STEP_SECONDS)
+            self._measured_costs = self._measured_costs[1], cost
 
     def take(self, playhead: Playhead, log: Log) -> None:
         if self.before(log, playhead.step).step < playhead.step:
             self._others.append(Snapshot.of(playhead, log))
-            self._thin(log, playhead.step)
+            self._thin_out(log, playhead.step)
 
-    def _thin(self, log: Log, present: int) -> None:
+    def take_end(self, playhead: Playhead, log: Log) -> None:
+        """Keep the run's last state. If that is large, leave out its tables."""
+        if playhead.simulation.state.size <= LARGEST_END:
+            self.take(playhead, log)
+            return
+        bare = playhead.copy(sharing_tables=True)
+        state = bare.simulation.state
+        state.tables = build_tables(state.tables.rows[:0])
+        self._end_without_tables = Snapshot.holding(bare, log)
+
+    def _thin_out(self, log: Log, present: int) -> None:
+        """Drop the least useful snapshots until their number and size are within the limits."""
+        # The snapshots of other branches make undo quick. They may use a quarter of the room.
+        others = [snapshot for snapshot in self._others if not snapshot.fits(log)]
+        while len(others) > MOST_SNAPSHOTS // 4 or sum(e.size for e in others) > MOST_BYTES // 4:
+            self._others.remove(others.pop(0))
         line = self.along(log)
-        # Those of futures that were left behind make undo quick, and get a quarter of the room.
-        foreign = [snapshot for snapshot in self._others if not snapshot.fits(log)]
-        while (
-            len(foreign) > MOST_SNAPSHOTS // 4
-            or sum(each.size for each in foreign) > MOST_BYTES // 4
-        ):
-            self._others.remove(foreign.pop(0))
         while len(line) > MOST_SNAPSHOTS or self.size > MOST_BYTES:
-            # The one at the present stays, or it would fall due again at once.
+            # The snapshot of the present stays. Otherwise it would be due again at once.
             spare = [index for index in range(1, len(line) - 1) if line[index].step != present]
             if not spare:
                 break
-            index = min(spare, key=lambda index: _loss(line, index, present))
+            index = min(spare, key=lambda index: _cost_of_dropping(line, index, present))
             self._others.remove(line.pop(index))
-        # The last one makes the end quick to reach, and stays unless memory is short.
+        # The last snapshot makes the end quick to reach, so it stays unless memory is short.
         limit = int(line[-1].playhead.simulation.value("memory_limit")) * 2**20
         if self.size > max(MOST_BYTES, limit) and len(line) > 1 and line[-1].step != present:
             self._others.remove(line[-1])
 
 
-def _loss(line: list[Snapshot], index: int, present: int) -> float:
-    """Return the gap that dropping a snapshot would leave, over the gap that is fine there."""
+def _cost_of_dropping(line: list[Snapshot], index: int, present: int) -> float:
+    """Return the gap that dropping a snapshot would leave, divided by the gap allowed there."""
     step, gap = line[index].step, line[index + 1].step - line[index - 1].step
     distance = min(abs(step - present), line[-1].step - step)
     recent = distance <= _RECENT_STEPS + gap
-    return gap / (1 + (min(distance / 2, _RECENT_GAP) if recent else distance / 4))
+    allowed = min(distance / 2, _RECENT_GAP) if recent else distance / 4
+    return gap / (1 + allowed)

@@ -1,7 +1,6 @@
-"""A timeline is a run that can be rewound: its edits, its other futures, and the present.
+"""A timeline is a run that can go back in time, be edited at any step, and undo its edits.
 
-Whatever may take long is a job: a generator that yields its progress from 0 to 1. A job changes
-nothing until its last moment, so dropping it cancels it.
+A method whose name ends in -ing returns a job: see sim/support/slicing.py.
 """
 
 from collections import deque
@@ -11,26 +10,25 @@ from typing import NamedTuple
 
 from sim.engine.watches import NO_WATCHES, Watches
 from sim.history.branches import Bookmarks, Branch, outside, with_branches
-from sim.history.playhead import Entry, Log, Playhead
+from sim.history.playhead import Log, LogEntry, Playhead
 from sim.history.snapshots import Snapshot, Snapshots
 from sim.running.edits import Edit, check_edit, overrides
 from sim.running.simulation import FOREVER, Simulation
 from sim.support.errors import UserError
-from sim.support.slicing import Job as Job  # SHIM
-from sim.support.slicing import Result as Result  # SHIM
+from sim.support.slicing import Job as Job
 from sim.support.slicing import SliceSizer
-from sim.support.slicing import finish as finish  # SHIM
+from sim.support.slicing import finish as finish
 
 LONGEST_CAPTION = 240
-_UNDO_DEPTH = 1000  # a future that undo no longer reaches is still a branch
+UNDO_DEPTH = 1000  # A future that undo can no longer reach is still kept as a branch.
 
 
-class Version(NamedTuple):
-    """A version is a branch and a step on it, as undo puts them back."""
+class RestorePoint(NamedTuple):
+    """A step on a branch, to which undo or redo can go."""
 
     branch: Branch
     step: int
-    mark: tuple[int, str | None] | None = None  # a bookmark to put back: its step and caption
+    bookmark: tuple[int, str | None] | None = None  # a step, and the caption to put back there
 
 
 class Timeline:
@@ -45,16 +43,16 @@ class Timeline:
         self.log = log
         self.playhead = Playhead(simulation, applied)
         self.snapshots = snapshots or Snapshots([Snapshot.of(self.playhead, log)])
-        self.end = simulation.step  # the furthest step reached
-        self.bookmarks: Bookmarks = {}  # replaced and never changed, as forks share it
-        self.branches: tuple[Branch, ...] = ()  # the futures that were left, oldest first
-        self._undone: deque[Version] = deque(maxlen=_UNDO_DEPTH)
-        self._redone: deque[Version] = deque(maxlen=_UNDO_DEPTH)
+        self.end = simulation.step  # the furthest step that has been played
+        self.bookmarks: Bookmarks = {}  # Forks share this dict, so replace it and never change it.
+        self.branches: tuple[Branch, ...] = ()  # the other futures, oldest first
+        self._undo_stack: deque[RestorePoint] = deque(maxlen=UNDO_DEPTH)
+        self._redo_stack: deque[RestorePoint] = deque(maxlen=UNDO_DEPTH)
         self.playhead.advance(log, 0)
 
     @property
     def simulation(self) -> Simulation:
-        """Return the present simulation. A seek puts another here, so do not keep it."""
+        """Return the present simulation. Do not keep it, because a seek replaces it."""
         return self.playhead.simulation
 
     @property
@@ -63,7 +61,7 @@ class Timeline:
 
     @property
     def origin(self) -> Snapshot:
-        """Return the snapshot at which history starts."""
+        """Return the snapshot at which the history starts."""
         return self.snapshots.origin(self.log)
 
     @property
@@ -76,60 +74,21 @@ class Timeline:
         return Branch(self.log, self.end, self.bookmarks)
 
     @property
-    def next_undo(self) -> Version | None:
-        return self._undone[-1] if self._undone else None
-
-    @property
     def furthest(self) -> Simulation:
-        """Return the latest state at hand, to show the future ahead. Do not change it."""
-        latest = self.snapshots.furthest(self.log, self.end)
+        """Return the latest state that needs no replay. Only read it: it may lack its tables."""
+        latest = self.snapshots.latest(self.log, self.end)
         return latest.playhead.simulation if latest.step > self.step else self.simulation
+
+    # Moving in time
 
     def advance(
         self, steps: int, last_episode: int = FOREVER, watches: Watches = NO_WATCHES
     ) -> bool:
-        """Step as Simulation.advance does, replaying any edits that lie ahead."""
+        """Step as Simulation.advance does, and apply the edits that lie ahead."""
         try:
             return self._advance(self.playhead, self.log, steps, last_episode, watches)
         finally:
-            self._extend()
-
-    def edit(self, edit: Edit, *, continuing: bool = False) -> None:
-        """Change the run here. A `continuing` edit is one undo with the last, as in a drag."""
-        check_edit(self.simulation, edit)
-        left, kept = self.branch, self.log[: self.playhead.applied]
-        if not continuing:
-            self.offer_to_undo(left, self.step)
-        elif kept and kept[-1].step == self.step and overrides(edit, kept[-1].edit):
-            kept = kept[:-1]
-        self._redone.clear()
-        entry = Entry(self.step, self.simulation.episodes, edit)
-        self.log, self.playhead.applied = (*kept, entry), len(kept)
-        self.end = self.step
-        self.bookmarks = {step: words for step, words in left.bookmarks.items() if step <= self.end}
-        self._keep([left])
-        self.playhead.advance(self.log, 0)
-
-    def bookmark(
-        self, caption: str = "", step: int | None = None, *, continuing: bool = False
-    ) -> None:
-        """Mark a step, or else the present one. Undo brings back a caption that this replaces.
-
-        A `continuing` change is one undo with the last, as in typing.
-        """
-        if not isinstance(caption, str) or len(caption) > LONGEST_CAPTION:
-            raise UserError(f"a caption is text of at most {LONGEST_CAPTION} characters.")
-        step, caption = self.step if step is None else step, caption.strip()
-        if not continuing and caption != self.bookmarks.get(step):
-            self._offer_caption(step, self.bookmarks.get(step))
-        self._mark(step, caption)
-
-    def toggle_bookmark(self) -> None:
-        if self.step in self.bookmarks:
-            self._offer_caption(self.step, self.bookmarks[self.step])
-            self._mark(self.step, None)
-        else:
-            self.bookmark()
+            self._extend_end()
 
     def seek(self, step: int) -> None:
         finish(self.seeking(step))
@@ -141,41 +100,37 @@ class Timeline:
         else:
             self.move_to((yield from self.visiting(step, episode)))
 
+    def training(self, episodes: int) -> Job[None]:
+        return self.seeking(FOREVER, self.simulation.episodes + episodes)
+
     def can_rewind(self, step: int, episode: int = FOREVER) -> bool:
-        """Say whether that lies such a little way back that the present itself can go there."""
+        """Return whether the target is so close behind that `rewind` can go there with no copy."""
         behind = step < self.step or episode <= self.simulation.episodes
         return behind and self.playhead.can_rewind(self.log, step, episode)
 
     def rewind(self, step: int, episode: int = FOREVER) -> None:
         step = min(step, self.step)
-        self._keep_the_end()
+        self._snapshot_the_end()
         self.playhead.rewind()
         self.playhead.advance(self.log, step - self.step, episode)
 
-    def training(self, episodes: int) -> Job[None]:
-        return self.seeking(FOREVER, self.simulation.episodes + episodes)
-
     def visiting(self, step: int, episode: int = FOREVER, log: Log | None = None) -> Job[Playhead]:
-        """Return a copy of the run at another step, leaving the present alone."""
+        """Return a copy of the run at the place where `seeking` would go. The present stays."""
         log = self.log if log is None else log
         step = max(step, self.start)
-        playhead = self.snapshots.before(log, step, episode).playhead
-        here = self.playhead
-        if (
-            log is self.log
-            and playhead.step <= here.step <= step
-            and here.simulation.episodes < episode
-        ):
-            playhead = here
-        playhead = playhead.copy()
+        nearest = self.snapshots.before(log, step, episode).playhead
+        on_the_way = nearest.step <= self.step <= step and self.simulation.episodes < episode
+        playhead = (self.playhead if log is self.log and on_the_way else nearest).copy()
         first_step, first_episode = playhead.step, playhead.simulation.episodes
-        # Whoever seeks is likely to step back next. An episode's end is most often near here.
-        sizer, lead = SliceSizer(), playhead.lead
-        mark = max((here.step if step == FOREVER else step) - lead, first_step)
+        # A person who seeks often steps back next, so set a rewind point just before the target.
+        # The step at which an episode ends is not known, but it is usually near the present.
+        likely_end = self.step if step == FOREVER else step
+        rewind_point = max(likely_end - playhead.rewind_steps, first_step)
+        sizer = SliceSizer()
         while True:
-            if playhead.step == mark:
-                playhead.mark(log)
-            stop = mark if playhead.step < mark else step
+            if playhead.step == rewind_point:
+                playhead.set_rewind_point(log)
+            stop = rewind_point if playhead.step < rewind_point else step
             with sizer.slice() as steps:
                 self._advance(playhead, log, min(steps, stop - playhead.step), episode)
             if playhead.step >= step or playhead.simulation.episodes >= episode:
@@ -186,12 +141,13 @@ class Timeline:
             )
 
     def move_to(self, playhead: Playhead) -> None:
-        self._keep_the_end()
+        """Make a playhead that `visiting` returned the present."""
+        self._snapshot_the_end()
         self.playhead = playhead
-        self._extend()
+        self._extend_end()
 
     def searching_back(self, watches: Watches) -> Job[int | None]:
-        """Return the latest step before this one at which any of `watches` holds."""
+        """Return the latest step before the present at which any of `watches` holds."""
         watches = watches.copy()
         watches["stops"], watches["hit_step"] = False, 0
         present, sizer = self.step, SliceSizer()
@@ -208,106 +164,10 @@ class Timeline:
             upper = lower
         return None
 
-    def fork(self) -> "Timeline":
-        """Return a second run with the same past, future and random streams."""
-        twin = self.draft()
-        twin.playhead = self.playhead.copy()
-        return twin
-
-    def draft(self) -> "Timeline":
-        """Return a twin that shares the present, and so may only undo, redo or switch."""
-        twin = copy(self)
-        twin.snapshots = self.snapshots.copy()
-        twin._undone, twin._redone = self._undone.copy(), self._redone.copy()
-        return twin
-
-    def absorb(self, other: "Timeline") -> None:
-        """Keep the futures of a fork that is being closed, and let undo bring it back."""
-        shared = self.branch.last_shared_step(other.branch)
-        self.bookmarks = self.branch.absorbing([other.branch]).bookmarks
-        self._keep([*other.branches, other.branch])
-        for step, caption in other.bookmarks.items():
-            if step <= shared and caption != self.bookmarks[step]:
-                self._offer_caption(step, caption)
-        if other.log != self.log:
-            self.offer_to_undo(other.branch, other.step)
-
-    def offer_to_undo(self, branch: Branch, step: int) -> None:
-        """Make the next undo go to a step of a branch."""
-        self._undone.append(Version(branch, step))
-
-    def switching(self, branch: Branch, step: int) -> Job[None]:
-        """Go to a step of another branch. Undo comes back."""
-        self._undone.append((yield from self._going_to(Version(branch, min(step, branch.end)))))
-        self._redone.clear()
-
-    def undoing(self) -> Job[None]:
-        """Take back the last edit. The future that followed from it stays as a branch."""
-        return self._exchanging(self._undone, self._redone, "undo")
-
-    def redoing(self) -> Job[None]:
-        return self._exchanging(self._redone, self._undone, "redo")
-
-    def _exchanging(self, source: deque[Version], sink: deque[Version], verb: str) -> Job[None]:
-        if not source:
-            raise UserError(f"There is nothing to {verb}.")
-        sink.append((yield from self._going_to(source[-1])))
-        source.pop()
-
-    def _going_to(self, version: Version) -> Job[Version]:
-        """Go to a version, and return the one that was left."""
-        target = version.branch
-        playhead = yield from self.visiting(version.step, log=target.log)
-        self._keep_the_end()
-        left = Version(self.branch, self.step)
-        for kept in *self.branches, left.branch:
-            # The same edits may have been played further since the version was noted.
-            if kept.log == target.log and kept.end >= target.end:
-                target = kept._replace(log=target.log)
-        target = target.absorbing(filter(target.contains, self.branches))
-        self.log, self.end, self.bookmarks = target.marked_like(left.branch)
-        self.playhead = playhead
-        self.branches = outside(self.branches, [self.branch])
-        self._keep([left.branch])
-        if version.mark:
-            step = version.mark[0]
-            left = left._replace(mark=(step, self.bookmarks.get(step)))
-            self._mark(*version.mark)
-        return left
-
-    def _offer_caption(self, step: int, caption: str | None) -> None:
-        """Make the next undo give a bookmark this caption, if there is one to lose."""
-        if caption:
-            self._undone.append(Version(self.branch, self.step, (step, caption)))
-            self._redone.clear()
-
-    def _mark(self, step: int, caption: str | None) -> None:
-        """Set or clear a bookmark on every branch that goes through this step of the run."""
-        present = self.branch
-        self.bookmarks = present.with_mark(step, caption).bookmarks
-        self.branches = tuple(
-            each.with_mark(step, caption) if present.last_shared_step(each) >= step else each
-            for each in self.branches
-        )
-
-    def _extend(self) -> None:
-        """Move the end up to the present, and take in any branch that the run has repeated."""
-        before, self.end = self.end, max(self.end, self.step)
-        reached = (each for each in self.branches if before < each.end <= self.end)
-        if repeated := list(filter(self.branch.contains, reached)):
-            self.bookmarks = self.branch.absorbing(repeated).bookmarks
-            self.branches = outside(self.branches, repeated)
-
-    def _keep(self, branches: list[Branch]) -> None:
-        self.branches = with_branches(self.branches, outside(branches, [self.branch]))
-
-    def _keep_the_end(self) -> None:
-        if self.step == self.end:
-            self.snapshots.take_end(self.playhead, self.log)
-
     def _advance(
         self, playhead: Playhead, log: Log, steps: int, episode: int, watches: Watches = NO_WATCHES
     ) -> bool:
+        """Advance a playhead, and take the snapshots that become due on the way."""
         target = playhead.step + steps
         while True:
             due = self.snapshots.next_due(playhead.step, log)
@@ -318,3 +178,155 @@ class Timeline:
                 self.snapshots.take(playhead, log)
             if watched or playhead.step >= target or playhead.simulation.episodes >= episode:
                 return watched
+
+    def _extend_end(self) -> None:
+        """Move the end up to the present, and merge any branch that the run has now repeated."""
+        old_end, self.end = self.end, max(self.end, self.step)
+        passed = (each for each in self.branches if old_end < each.end <= self.end)
+        if repeated := list(filter(self.branch.contains, passed)):
+            self.bookmarks = self.branch.with_missing_bookmarks(repeated).bookmarks
+            self.branches = outside(self.branches, repeated)
+
+    def _snapshot_the_end(self) -> None:
+        if self.step == self.end:
+            self.snapshots.take_end(self.playhead, self.log)
+
+    # Edits and bookmarks
+
+    def edit(self, edit: Edit, *, continuing: bool = False) -> None:
+        """Change the run at the present step. The old future is kept as a branch.
+
+        A `continuing` edit is undone together with the edit before it, as when a slider is dragged.
+        """
+        check_edit(self.simulation, edit)
+        old, past = self.branch, self.log[: self.playhead.applied]
+        if not continuing:
+            self.offer_to_undo(old, self.step)
+        elif past and past[-1].step == self.step and overrides(edit, past[-1].edit):
+            past = past[:-1]
+        self._redo_stack.clear()
+        entry = LogEntry(self.step, self.simulation.episodes, edit)
+        self.log, self.playhead.applied = (*past, entry), len(past)
+        self.end = self.step
+        self.bookmarks = {step: words for step, words in old.bookmarks.items() if step <= self.end}
+        self._keep_branches([old])
+        self.playhead.advance(self.log, 0)
+
+    def bookmark(
+        self, caption: str = "", step: int | None = None, *, continuing: bool = False
+    ) -> None:
+        """Bookmark `step`, or else the present. If this replaces a caption, undo brings it back.
+
+        A `continuing` change is undone together with the change before it, as in typing.
+        """
+        if not isinstance(caption, str) or len(caption) > LONGEST_CAPTION:
+            raise UserError(f"a caption is text of at most {LONGEST_CAPTION} characters.")
+        step, caption = self.step if step is None else step, caption.strip()
+        if not continuing and caption != self.bookmarks.get(step):
+            self._offer_caption(step, self.bookmarks.get(step))
+        self._set_bookmark(step, caption)
+
+    def toggle_bookmark(self) -> None:
+        if self.step in self.bookmarks:
+            self._offer_caption(self.step, self.bookmarks[self.step])
+            self._set_bookmark(self.step, None)
+        else:
+            self.bookmark()
+
+    def _set_bookmark(self, step: int, caption: str | None) -> None:
+        """Set or clear a bookmark on every branch that shares this step with the present one."""
+        present = self.branch
+        self.bookmarks = present.with_bookmark(step, caption).bookmarks
+        self.branches = tuple(
+            each.with_bookmark(step, caption) if present.last_shared_step(each) >= step else each
+            for each in self.branches
+        )
+
+    # Undo and branches
+
+    @property
+    def next_undo(self) -> RestorePoint | None:
+        return self._undo_stack[-1] if self._undo_stack else None
+
+    def offer_to_undo(self, branch: Branch, step: int) -> None:
+        """Make the next undo go to a step of a branch."""
+        self._undo_stack.append(RestorePoint(branch, step))
+
+    def undoing(self, *, redo: bool = False) -> Job[None]:
+        """Undo or redo the last edit. The future that is left behind is kept as a branch."""
+        source, target = self._undo_stack, self._redo_stack
+        if redo:
+            source, target = target, source
+        if not source:
+            raise UserError(f"There is nothing to {'redo' if redo else 'undo'}.")
+        target.append((yield from self._restoring(source[-1])))
+        source.pop()
+
+    def switching(self, branch: Branch, step: int) -> Job[None]:
+        """Go to a step of another branch. Undo comes back to the present."""
+        point = RestorePoint(branch, min(step, branch.end))
+        self._undo_stack.append((yield from self._restoring(point)))
+        self._redo_stack.clear()
+
+    def _offer_caption(self, step: int, caption: str | None) -> None:
+        """Make the next undo put back a caption that is about to be lost, unless it is empty."""
+        if caption:
+            self._undo_stack.append(RestorePoint(self.branch, self.step, (step, caption)))
+            self._redo_stack.clear()
+
+    def _restoring(self, point: RestorePoint) -> Job[RestorePoint]:
+        """Go to a restore point, and return the restore point that leads back."""
+        target = point.branch
+        playhead = yield from self.visiting(point.step, log=target.log)
+        self._snapshot_the_end()
+        back = RestorePoint(self.branch, self.step)
+        for kept in *self.branches, back.branch:
+            # The same edits may have been played further since the restore point was made.
+            if kept.log == target.log and kept.end >= target.end:
+                target = kept._replace(log=target.log)
+        target = target.with_missing_bookmarks(filter(target.contains, self.branches))
+        self.log, self.end, self.bookmarks = target.with_bookmarks_of(back.branch)
+        self.playhead = playhead
+        self.branches = outside(self.branches, [self.branch])
+        self._keep_branches([back.branch])
+        if point.bookmark:
+            step, caption = point.bookmark
+            back = back._replace(bookmark=(step, self.bookmarks.get(step)))
+            self._set_bookmark(step, caption)
+        return back
+
+    def _keep_branches(self, branches: list[Branch]) -> None:
+        self.branches = with_branches(self.branches, outside(branches, [self.branch]))
+
+    # Forks
+
+    def fork(self) -> "Timeline":
+        """Return a second run with the same past, future and random streams."""
+        twin = self.shallow_fork()
+        twin.playhead = self.playhead.copy()
+        return twin
+
+    def shallow_fork(self) -> "Timeline":
+        """Return a fork that shares the present simulation, so it must undo or switch first."""
+        twin = copy(self)
+        twin.snapshots = self.snapshots.copy()
+        twin._undo_stack, twin._redo_stack = self._undo_stack.copy(), self._redo_stack.copy()
+        return twin
+
+    def absorb(self, other: "Timeline") -> None:
+        """Keep the branches of a fork that is being closed, and let undo go back to that fork."""
+        shared = self.branch.last_shared_step(other.branch)
+        self.bookmarks = self.branch.with_missing_bookmarks([other.branch]).bookmarks
+        self._keep_branches([*other.branches, other.branch])
+        for step, caption in other.bookmarks.items():
+            if step <= shared and caption != self.bookmarks[step]:
+                self._offer_caption(step, caption)
+        if other.log != self.log:
+            self.offer_to_undo(other.branch, other.step)
+
+
+Version = RestorePoint  # SHIM
+# fmt: off
+from sim.support.slicing import Job as Job  # noqa: E402  # SHIM
+from sim.support.slicing import Result as Result  # noqa: E402  # SHIM
+from sim.support.slicing import finish as finish  # noqa: E402, F811  # SHIM

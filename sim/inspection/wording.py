@@ -1,11 +1,11 @@
-"""How the answers to questions write their numbers and tables."""
+"""Writes the numbers, lists and tables that explanations and answers print."""
 
 from collections.abc import Iterable, Sequence
 from typing import Any
 
 
 class Printed:
-    """A notebook shows such an answer as `print` does."""
+    """Makes a notebook show an answer as `print` does."""
 
     def _repr_pretty_(self, printer: Any, cycle: bool) -> None:
         printer.text(str(self))
@@ -18,10 +18,12 @@ def figure(value: float) -> str:
 
 
 def counted(count: int, noun: str) -> str:
-    return f"{count:,} {noun}{'s' * (count != 1)}"
+    """Return words such as "1 step" or "2,000 steps"."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
 
 
 def listed(words: Iterable[str]) -> str:
+    """Return words such as "a, b and c", with no word twice."""
     *others, last = dict.fromkeys(words)
     return f"{', '.join(others)} and {last}" if others else last
 
@@ -31,7 +33,7 @@ def episode_range(first: int, last: int) -> str:
 
 
 def columns(header: Sequence[str], rows: Iterable[Sequence[str]], left: Sequence[int] = ()) -> str:
-    """Return a text table, with its columns set to the right but for those in `left`."""
+    """Return a text table. Columns are aligned right, unless their number is in `left`."""
     lines = [header, *rows]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     sides = ["<" if place in left else ">" for place in range(len(header))]

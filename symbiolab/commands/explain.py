@@ -1,3 +1,5 @@
+"""The `explain` command, which explains one step and answers questions about it."""
+
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
@@ -9,11 +11,11 @@ import typer
 
 from sim.history.breakpoints import Breakpoint, built_in_condition_names, to_watches
 from sim.history.timeline import Timeline
-from sim.inspection import explanation
-from sim.inspection.episodes import KINDS
-from sim.inspection.histories import kept_numbers
-from sim.inspection.misjudgements import Misjudgements
-from sim.inspection.what_if import REPLAYS, USUAL_REPLAYS
+from sim.inspection.present import explanation
+from sim.inspection.questions.episodes import KINDS
+from sim.inspection.questions.misjudgements import Misjudgements
+from sim.inspection.questions.value_history import kept_numbers
+from sim.inspection.replays.rollouts import REPLAYS, USUAL_REPLAYS
 from sim.support.errors import UserError, known_name, within
 from sim.support.slicing import Job, Result
 from symbiolab.commands import options
@@ -23,19 +25,23 @@ from symbiolab.questions import Questions
 
 @dataclass
 class _Asker(Questions):
-    """Asks as `Run` does, with a progress bar, and with the options that narrow a question."""
+    """Asks questions as `Run` does, but with a progress bar and with the command's options."""
 
     _timeline: Timeline
     table: str | None
     action: str | None
     replays: int
-    span: dict[str, Any]  # the argument `episodes`, if it was given
+    span: dict[str, Any]  # the argument `episodes`, or nothing if each question's default applies
+
+    def __post_init__(self) -> None:
+        with within("--episodes"):
+            self._episodes(self.span.get("episodes", 1))
 
     def _finish(self, job: Job[Result]) -> Result:
         return run_job("Asking", job)
 
     def memory(self, agent: int) -> list[Any]:
-        """Return the history of what its learner keeps, and of its weights if they adapt."""
+        """Return the history of each number that the learner keeps, and of weights that adapt."""
         names = list(kept_numbers(self._simulation, agent))
         if len(names) > 1 and not self._simulation.adaptation(agent):
             names.remove("weights")
@@ -130,9 +136,11 @@ def explain(
         raise UserError("--episode and --step each say where to go. Leave out one.")
     span = {"episodes": episodes.split("-") if "-" in episodes else episodes} if episodes else {}
     asker = _Asker(timeline, table, action, replays, span)
-    with within("--episodes"):
-        asker._episodes(span.get("episodes", 1))  # type: ignore[arg-type]
-    _targets(timeline, agent, last)  # so that a slip is refused before the training
+    # Report a mistake in these options now, and not after a long training.
+    with within("--last"):
+        if last:
+            Breakpoint.parse(last, timeline.simulation.scenario)
+    _chosen_agents(timeline, agent)
     if train:
         run_job("Training", timeline.training(train))
 
@@ -142,18 +150,18 @@ def explain(
         step = result["episode"].last_step
     _go_to(timeline, step or max(timeline.step, 1), last)
     if misjudged:
-        worst = result["misjudgements"] = asker.misjudgements(agent, **span)  # type: ignore[arg-type]
+        worst = result["misjudgements"] = asker.misjudgements(agent, **asker.span)
         if not worst:
             raise UserError("--misjudged: no choice was made in those episodes. Choose others.")
         _go_to(timeline, worst[0].step, None)
-    agents = [worst[0].agent] if misjudged else _targets(timeline, agent, None)
+    agents = [worst[0].agent] if misjudged else _chosen_agents(timeline, agent)
     found = {index: explanation.explain(timeline.simulation, index) for index in agents}
     answers = {
         index: {name: _QUESTIONS[name](asker, index) for name in questions} for index in agents
     }
     if json:
         result["explanations"] = list(filter(None, found.values()))
-        print_json(_plain(result | ({"answers": list(answers.values())} if questions else {})))
+        print_json(_as_json(result | ({"answers": list(answers.values())} if questions else {})))
         return
     parts = [result.get("episode"), misjudged and Misjudgements(worst)]
     for index in agents:
@@ -165,33 +173,30 @@ def explain(
         notify("No step is on show here, as the map has just been edited. Choose another --step.")
 
 
-def _targets(timeline: Timeline, agent: str | None, last: str | None) -> list[int]:
+def _chosen_agents(timeline: Timeline, agent: str | None) -> list[int]:
     scenario = timeline.simulation.scenario
-    with within("--last"):
-        if last:
-            Breakpoint.parse(last, scenario)
     with within("--agent"):
         return list(range(len(scenario.agents))) if agent is None else [scenario.agent_index(agent)]
 
 
 def _go_to(timeline: Timeline, step: int, last: str | None) -> None:
-    """Go to a step, or to the last one up to it in which a breakpoint held."""
+    """Go to `step`, or to the last step up to there in which the breakpoint `last` held."""
     options.check_reachable(timeline, step, "--step")
     if last:
         watches = to_watches([Breakpoint.parse(last, timeline.simulation.scenario)])
-        # The search leaves out the step that it starts from. That step is not kept as played.
-        scout = timeline.fork()
-        run_job("Seeking", scout.seeking(step + 1))
-        hit = run_job("Searching", scout.searching_back(watches))
+        # The search skips the step that it starts from, so a fork goes one step further.
+        fork = timeline.fork()
+        run_job("Seeking", fork.seeking(step + 1))
+        hit = run_job("Searching", fork.searching_back(watches))
         if hit is None:
             raise UserError(f"--last: {last} never held up to step {step:,}. Train for longer.")
-        timeline.snapshots, step = scout.snapshots, hit
+        timeline.snapshots, step = fork.snapshots, hit
     if step != timeline.step:
         run_job("Seeking", timeline.seeking(step))
 
 
-def _plain(value: Any) -> Any:
-    """Return an answer as JSON can hold it."""
+def _as_json(value: Any) -> Any:
+    """Return an answer as the dicts, lists and plain values that JSON can hold."""
     if is_dataclass(value):
         value = {each.name: getattr(value, each.name) for each in fields(value)}
     elif isinstance(value, tuple) and hasattr(value, "_asdict"):
@@ -199,9 +204,9 @@ def _plain(value: Any) -> Any:
     elif isinstance(value, np.ndarray | np.generic):
         value = value.tolist()
     if isinstance(value, dict):
-        return {name: _plain(each) for name, each in value.items()}
+        return {name: _as_json(each) for name, each in value.items()}
     if isinstance(value, list | tuple):
-        return [_plain(each) for each in value]
+        return [_as_json(each) for each in value]
     if isinstance(value, Enum):
         return value.name.lower()
     return None if isinstance(value, float) and not math.isfinite(value) else value

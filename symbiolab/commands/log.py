@@ -1,15 +1,17 @@
+"""The `log` command, which writes a step log."""
+
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
-from sim.inspection.step_log import writing_step_log
+from sim.inspection.logs.step_log import writing_step_log
 from sim.support.files import check_output
 from symbiolab.commands import options
 from symbiolab.commands.output import notify, run_job, warn
 
 _USUAL_STEPS = 1000
-_SLICE_SECONDS = 0.03  # Longer slices are quicker, and no window waits for one.
+_SLICE_SECONDS = 0.03  # Longer slices are quicker, and no window needs to draw between them.
 
 
 def log(

@@ -50,7 +50,7 @@ def test_an_edit_at_the_end_and_its_undo_leave_no_branch():
 
 
 def test_a_future_outlives_the_undo_stack(monkeypatch):
-    monkeypatch.setattr(timelines, "_UNDO_DEPTH", 3)
+    monkeypatch.setattr(timelines, "UNDO_DEPTH", 3)
     timeline = timeline_after(500)
     trained = timeline.simulation.digest()
     timeline.seek(0)

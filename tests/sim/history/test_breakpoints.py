@@ -5,7 +5,7 @@ import pytest
 from sim.engine.grid import neighbour, position
 from sim.history.breakpoints import Breakpoint, built_in_condition_names, hits, to_watches
 from sim.history.timeline import Timeline
-from sim.inspection.explanation import explain
+from sim.inspection.present.explanation import explain
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario, read_scenario
 from sim.support.errors import UserError
@@ -71,7 +71,7 @@ def start(world):
     if world == "garbage":
         crowded = {**scenario.to_document(), "map": "*a*b*\n*1*2*\n**+**"}
         scenario = read_scenario(crowded).with_setting("epsilon", 0.5)
-    return Simulation(scenario.with_setting("slip", 0.1 * (world == "commons")))
+    return Simulation(scenario.with_setting("slip", 0.1 if world == "commons" else 0.0))
 
 
 def world_of(text):
@@ -87,7 +87,8 @@ def expected_steps(world):
         before = run.copy(sharing_tables=True)
         run.advance(1)
         for text, steps in found.items():
-            steps += [step] * bool(CASES[text](run, before))
+            if CASES[text](run, before):
+                steps.append(step)
     return found
 
 

@@ -83,7 +83,7 @@ def test_stepping_back_over_an_edit_and_on_again_is_exact(edit):
     run.advance(50)
     for step in 2949, 2900, 2899, 2920, 2919:
         finish(run.seeking(step))
-        edits = [(2900, edit)] * (step >= 2900)
+        edits = [(2900, edit)] if step >= 2900 else []
         assert stored(run.simulation) == stored(straight(step, edits=edits))
 
 

@@ -9,7 +9,7 @@ from hypothesis.stateful import RuleBasedStateMachine, initialize, invariant, pr
 
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
-from sim.inspection.explanation import explain
+from sim.inspection.present.explanation import explain
 from sim.plugins.built_in import LEARNERS, WORLDS
 from sim.running.edits import ChangeSetting, Forget, SetStrategy, Steer, SwapLearner, apply_edit
 from sim.running.simulation import Simulation

@@ -3,8 +3,8 @@ import pytest
 from sim.history import snapshots
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
-from sim.inspection.explanation import explain
-from sim.inspection.provenance import finding_last_write
+from sim.inspection.present.explanation import explain
+from sim.inspection.questions.provenance import finding_last_write
 from sim.running.addresses import Address
 from sim.running.edits import ChangeSetting, SwapLearner
 from sim.running.simulation import FOREVER, Simulation
@@ -37,7 +37,7 @@ def test_an_edit_in_the_past_starts_a_future_that_undo_and_redo_exchange():
     assert (timeline.step, timeline.end, timeline.bookmarks) == (1000, 6000, {6000: ""})
     timeline.seek(6000)
     assert timeline.simulation.digest() == old != new
-    finish(timeline.redoing())
+    finish(timeline.undoing(redo=True))
     assert timeline.simulation.digest() == new
 
 

@@ -1,6 +1,8 @@
-"""The rows of a step log, made from a whole slice of recorded steps at once.
+"""Makes the CSV rows of a step log, for a whole slice of recorded steps at once.
 
-Each piece of a row is a list of texts. Words are worked out once for each distinct case.
+For speed, each group of columns is made for all rows together, as a list of texts, and the lists
+are then joined. A `Memo` makes the words for each distinct case only once. A `Recall` records what
+a world's or a learner's method reads, so that the method can be called about a past step.
 """
 
 from collections.abc import Sequence
@@ -14,7 +16,8 @@ from numpy.typing import NDArray
 from sim.engine import grid, layout
 from sim.engine.layout import NONE, VIEW_BITS, agent_label
 from sim.engine.senses import MASK, SHIFT, WORD
-from sim.inspection.explanation import MANNERS, event_words, seen_words
+from sim.inspection.present.choices import describe_view
+from sim.inspection.present.explanation import MANNERS, event_words
 from sim.learners.base import Learner
 from sim.learners.explanations import LateUpdate
 from sim.plugins.failures import running_code_of
@@ -25,51 +28,60 @@ from sim.running.views import view_names
 from sim.support.csv_cells import cells, number_cells
 from sim.support.errors import UserError
 
+# The names of the columns
 _STEP = ("step", "episode", "episode_step", "agent", "learner", "action", "manner", "epsilon")
 _PLACE = ("events", "row", "column")
 _TABLE = ("reward", "table", "won", "saw")
 _UPDATE = ("mixed_reward", "gamma", "next_value", "target", "alpha", "old_value", "new_value")
 _LATE = ("step", "action", "error", "alpha", "old_value", "new_value")
-_OF_TURNS = ("chooser", "table_count", "views", "allowed", "epsilon", "manner", "table", "combined")
-_OF_UPDATES = ("gamma", "updated", "ended", "estimated")
+
+_TURN_FIELDS = (
+    "chooser",
+    "table_count",
+    "views",
+    "allowed",
+    "epsilon",
+    "manner",
+    "table",
+    "combined",
+)
+_UPDATE_FIELDS = ("gamma", "updated", "ended", "estimated")
 _NOT_LATE = cells(*[None] * len(_LATE)) + b"\r\n"
 
 
 class StepRows:
-    """It holds until the simulation's next edit. `facts` are the names that `status` gives."""
+    """Makes rows until the simulation's next edit, after which a new StepRows is needed."""
 
-    def __init__(self, simulation: Simulation, facts: Sequence[str] | None = None) -> None:
+    def __init__(self, simulation: Simulation, status_names: Sequence[str] | None = None) -> None:
+        """`status_names` are the columns that the world's `status` fills, if already known."""
         self._spare = spare = simulation.state.copy(sharing_tables=True)
         self._world, self._learners = spare.world, list(simulation.learners.values())
-        self.facts = self._status_names() if facts is None else facts
-        self._status, self._senses = (
-            Recall(spare, "status", "agents"),
-            Recall(spare, "describe_senses"),
-        )
+        self.status_names = self._ask_status_names() if status_names is None else status_names
+        self._status = Recall(spare, "status", "agents")
+        self._senses = Recall(spare, "describe_senses")
         self._choices, self._events = Memo(self._choice_cells), Memo(self._event_cell)
         self._statuses, self._tables = Memo(self._status_cells), Memo(self._table_cells)
-        self._sights = Memo(self._sight_cell)
-        self._lates: dict[int, tuple[Recall, Memo]] = {}
+        self._saw = Memo(self._saw_cell)
+        self._lates: dict[int, tuple[Recall, Memo]] = {}  # for each learner with late updates
         for number in {*simulation.turns["chooser"], *simulation.turns["learner"]} - {NONE}:
             learner = self._learners[number]
             if learner.code.explain_late_update is not Learner.explain_late_update:
                 recall = Recall(spare, "explain_late_update", f"learners/{learner.name}")
-                self._lates[number] = (
-                    recall,
-                    Memo(partial(self._late_updates, learner.name, recall)),
-                )
+                memo = Memo(partial(self._late_updates, learner.name, recall))
+                self._lates[number] = recall, memo
         self._masks = self._view_masks()
-        # Views of the same senses are worded alike, so the first stands for them all.
-        views, self._alike = self._world.plan.sensing.views, np.arange(len(self._masks))
+        # Views with the same senses have the same words, so they share the first such view.
+        views, self._first_alike = self._world.plan.sensing.views, np.arange(len(self._masks))
         for view, keys in views.items():
-            self._alike[view] = next(other for other in views if views[other] == keys)
+            self._first_alike[view] = next(other for other in views if views[other] == keys)
 
     def header(self) -> bytes:
         values = [f"value_{action}" for action in self._world.action_names]
         after = [*_TABLE, *values, *_UPDATE, "mean", *(f"late_{name}" for name in _LATE)]
-        # A world's own name may be that of a column already.
-        facts = [f"{name}_" if name in (*_STEP, *_PLACE, *after) else name for name in self.facts]
-        return cells(*_STEP, *_PLACE, *facts, *after)[1:] + b"\r\n"
+        # A world may use the name of one of our columns.
+        ours = {*_STEP, *_PLACE, *after}
+        status = [f"{name}_" if name in ours else name for name in self.status_names]
+        return cells(*_STEP, *_PLACE, *status, *after)[1:] + b"\r\n"
 
     def taps(self, simulation: Simulation) -> Taps:
         turns = simulation.turns
@@ -77,7 +89,7 @@ class StepRows:
         tables = max(*turns["table_count"], *coming)
         taps = world_taps(simulation, "step", "episode", "episode_step", "over")
         taps |= agent_taps(simulation, "action", "events", "slipped_into", "cell", "reward")
-        taps |= {name: turns[name] for name in (*_OF_TURNS, *_OF_UPDATES, "words", "made")}
+        taps |= {name: turns[name] for name in (*_TURN_FIELDS, *_UPDATE_FIELDS, "words", "made")}
         taps["values"] = turns["values"][:, :tables, : self._world.action_count]
         taps["updates"] = turns["updates"][:, :tables]
         for recall in self._status, self._senses, *(each for each, _ in self._lates.values()):
@@ -85,11 +97,13 @@ class StepRows:
         return taps
 
     def text(self, seen: Columns) -> bytes:
+        """Return the rows for a slice that was recorded with `taps`."""
+        # A turn is one agent's part in one step. `lines` and `agents` have an item for each turn.
         lines, agents = np.nonzero(seen["chooser"] != NONE)
         if not len(lines):
             return b""
-        turn = {name: seen[name][lines, agents] for name in (*_OF_TURNS, *_OF_UPDATES)}
-        # A row belongs to one of those turns, and to one of its tables.
+        turn = {name: seen[name][lines, agents] for name in (*_TURN_FIELDS, *_UPDATE_FIELDS)}
+        # A row is one table of one turn. The arrays from here on have an item for each row.
         turns, tables = np.nonzero(
             np.arange(seen["values"].shape[2]) < turn["table_count"][:, None]
         )
@@ -111,18 +125,17 @@ class StepRows:
             rows = updated[turn["chooser"][turns[updated]] == number]
             late = _objects([each for updates in found for each in updates])
             lates[rows[late.astype(bool)]] = _objects(_late_cells(list(filter(None, late))))
-        return b"".join(
-            _interleaved(
-                _objects(self._turn_cells(seen, lines, agents))[turns].tolist(),
-                self._tables.of(turn["chooser"][turns] << VIEW_BITS + 1 | views << 1 | won),
-                self._sight_cells(seen, line, agent, views),
-                number_cells(values),
-                updates.tolist(),
-                lates.tolist(),
-            )
+        return _joined_by_row(
+            _objects(self._turn_cells(seen, lines, agents))[turns].tolist(),
+            # One packed number is quicker to look up than three.
+            self._tables.of((turn["chooser"][turns] << VIEW_BITS | views) << 1 | won),
+            self._saw_cells(seen, line, agent, views),
+            number_cells(values),
+            updates.tolist(),
+            lates.tolist(),
         )
 
-    # What all the rows of one agent's step begin with
+    # The columns that all rows of one turn share
 
     def _turn_cells(self, seen: Columns, lines: Wholes, agents: Wholes) -> list[bytes]:
         def of(name: str) -> Any:
@@ -154,21 +167,21 @@ class StepRows:
         body.events, body.slipped_into = key
         return cells("; ".join(event_words(self._world, body)), None)
 
-    def _status_names(self) -> list[str]:
+    def _ask_status_names(self) -> list[str]:
         with running_code_of(self._world.name):
             statuses = [dict(self._world.status(agent)) for agent in self._spare.agents]
         return list(dict.fromkeys(name for each in statuses for name in each))
 
     def _status_cells(self, key: list[int]) -> bytes:
         status = dict(self._world.status(self._spare.agents[self._status.restore(key)]))
-        if new := [name for name in status if name not in self.facts]:
+        if new := [name for name in status if name not in self.status_names]:
             raise UserError(
                 f"status gave {new[0]!r} only after a step log had begun. Give the same names in "
                 "every step, with None where there is no value."
             )
-        return cells(*map(status.get, self.facts), None)
+        return cells(*map(status.get, self.status_names), None)
 
-    # What each table adds
+    # The columns of each table
 
     def _table_cells(self, key: list[int]) -> bytes:
         rest, won = divmod(key[0], 2)
@@ -184,24 +197,24 @@ class StepRows:
             np.bitwise_or.at(masks[view], plan[:, WORD], plan[:, MASK] << plan[:, SHIFT])
         return masks
 
-    def _sight_cells(
+    def _saw_cells(
         self, seen: Columns, lines: Wholes, agents: Wholes, views: Wholes
     ) -> list[bytes]:
         words = seen["words"][lines, agents] & self._masks[views]
         made = np.flatnonzero(views == layout.MADE_VIEW)
         words[made, : seen["made"].shape[2]] = seen["made"][lines[made], agents[made]]
         with running_code_of(self._world.name):
-            return self._sights.of(
-                self._alike[views], words, self._senses.keys(seen, lines, agents)
+            return self._saw.of(
+                self._first_alike[views], words, self._senses.keys(seen, lines, agents)
             )
 
-    def _sight_cell(self, key: list[int]) -> bytes:
+    def _saw_cell(self, key: list[int]) -> bytes:
         view, words = key[0], key[1 : 1 + layout.SENSE_WORDS]
         self._senses.restore(key[1 + layout.SENSE_WORDS :])
-        return cells("; ".join(seen_words(self._world, view, words)), None)
+        return cells("; ".join(describe_view(self._world, view, words)), None)
 
     def _late_updates(self, name: str, recall: Recall, key: list[int]) -> list[LateUpdate | None]:
-        """Ask about each table that was updated."""
+        """Ask the learner for the late update of each table that was updated."""
         learner, updated = self._spare.memories(name)[recall.restore(key[1:])], key[0]
         tables = (table for table in range(updated.bit_length()) if updated >> table & 1)
         with running_code_of(name):
@@ -237,8 +250,9 @@ def _objects(items: Sequence[object]) -> NDArray[np.object_]:
     return np.fromiter(items, object, len(items))
 
 
-def _interleaved(*pieces: list[bytes]) -> list[bytes]:
+def _joined_by_row(*pieces: list[bytes]) -> bytes:
+    """Join the first text of each list, then the second of each, and so on."""
     whole = [b""] * (len(pieces) * len(pieces[0]))
     for place, piece in enumerate(pieces):
         whole[place :: len(pieces)] = piece
-    return whole
+    return b"".join(whole)

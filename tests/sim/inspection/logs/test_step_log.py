@@ -1,4 +1,4 @@
-"""A step log, which is made from recordings, says what the inspector says of each step."""
+"""A step log is made from recordings. It must say what the inspector says of each step."""
 
 import csv
 import tracemalloc
@@ -7,14 +7,17 @@ import pytest
 
 import symbiolab
 from sim.history.timeline import Timeline
-from sim.inspection import step_rows
-from sim.inspection.explanation import explain
-from sim.inspection.step_log import writing_step_log
+from sim.inspection.logs import step_rows
+from sim.inspection.logs.step_log import writing_step_log
+from sim.inspection.present.explanation import explain
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
 from sim.support.csv_cells import as_text
+from tests.helpers import command
 
 UPDATE = ("gamma", "next_value", "target", "alpha", "old_value", "new_value", "mean")
+
+
 LATE = ("step", "action", "error", "alpha", "old_value", "new_value")
 
 
@@ -141,8 +144,8 @@ def test_a_users_wording_follows_the_state_and_stays_text(tmp_path):
 
 def test_a_state_is_worded_once_wherever_the_others_stand(tmp_path, monkeypatch):
     worded = []
-    monkeypatch.setattr(step_rows, "seen_words", lambda *given: worded.append(given) or [])
     scenario = load_scenario("goals").with_learners("sociality")
+    monkeypatch.setattr(step_rows, "describe_view", lambda *given: worded.append(given) or [])
     list(writing_step_log(Timeline(Simulation(scenario)), 1, 2000, tmp_path / "log.csv"))
     assert 0 < len(worded) <= scenario.map.height * scenario.map.width
 
@@ -159,3 +162,30 @@ def test_memory_does_not_grow_with_its_length(tmp_path):
     peak(10)
     most, written = peak(12_000)
     assert most < written / 2
+
+
+def test_the_step_log_holds_teams_updates(capsys, tmp_path):
+    path = tmp_path / "steps.csv"
+    command(capsys, "log", "garbage", "--learner", "team", "--train", 1, "--steps", 20, "-o", path)
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        rows = [row for row in csv.DictReader(file) if row["late_step"]]
+    assert rows
+    for row in rows:
+        names = "alpha", "old_value", "target", "mean", "late_old_value", "late_error"
+        alpha, old, target, mean, late_old, error = (float(row[name]) for name in names)
+        assert old + alpha * (target - mean) == float(row["new_value"])
+        assert late_old + float(row["late_alpha"]) * error == float(row["late_new_value"])
+
+
+def test_the_step_log_holds_every_update(capsys, tmp_path):
+    path = tmp_path / "steps.csv"
+    assert command(capsys, "log", "garbage", "--train", 30, "--steps", 100, "-o", path).status == 0
+    with path.open(encoding="utf-8-sig", newline="") as file:
+        rows = list(csv.DictReader(file))
+    assert (rows[0]["step"], rows[-1]["step"], len(rows)) == ("2901", "3000", 100 * 2 * 3)
+    for row in (row for row in rows if row["won"] == "True"):
+        names = "old_value", "alpha", "mixed_reward", "gamma", "next_value", "new_value"
+        old, alpha, reward, gamma, following, new = (float(row[name]) for name in names)
+        assert old + alpha * (reward + gamma * following - old) == new
+    again = command(capsys, "log", "garbage", "-o", path)
+    assert (again.status, "--force" in again.err) == (2, True)

@@ -1,4 +1,4 @@
-"""Picks out of a replay the choices that were made in one state, and their updates."""
+"""Finds the visits to one state in a replay: the choices made there, and their updates."""
 
 from typing import Any, NamedTuple
 
@@ -13,24 +13,25 @@ from sim.running.simulation import Simulation
 
 
 class Visits(NamedTuple):
-    """The choices made in a state, in the order of their updates."""
+    """Columns with one line for each choice made in a state, in the order of the updates."""
 
     steps: NDArray[np.int64]
-    agents: NDArray[np.int64]  # several may share the table
+    agents: NDArray[np.int64]  # Several agents may share the table.
     cells: NDArray[np.int64]
     actions: NDArray[np.int64]
     events: NDArray[np.int64]
-    updated: NDArray[np.bool_]  # whether the table was, at a rate that can move a value
+    updated: NDArray[np.bool_]  # whether the table was updated, at a rate other than 0
     returned: NDArray[np.bool_]  # whether the step led to the same state again
     updates: Floats  # (visits, the columns of a turn's `updates`)
 
     def updating(self, action: int) -> "Visits":
-        """Return those that updated an action's value."""
+        """Return only the visits that updated the value of `action`."""
         wanted = self.updated & (self.actions == action)
         return Visits._make(each[wanted] for each in self)
 
 
 def visit_taps(simulation: Simulation, state: Address) -> Taps:
+    """Return what must be recorded for `visits_in`."""
     turns, taps = simulation.turns, world_taps(simulation, "step")
     taps |= agent_taps(simulation, "cell_before", "action", "events")
     for agent, place in state.readers(simulation):
@@ -53,7 +54,7 @@ def visits_in(simulation: Simulation, state: Address, seen: Columns) -> Visits:
         steps, agents = seen["step"][lines], np.full(len(lines), agent)
         returned = seen[f"next {agent} {place}"][lines] == row
         parts.append(Visits(steps, agents, cells, actions, events, updated, returned, updates))
-    return joined(parts)
+    return joined_visits(parts)
 
 
 def no_visits() -> Visits:
@@ -61,12 +62,15 @@ def no_visits() -> Visits:
     return Visits(none, none, none, none, none, none != 0, none != 0, np.zeros((0, 8)))
 
 
-def joined(parts: list[Visits]) -> Visits:
+def joined_visits(parts: list[Visits]) -> Visits:
     whole = Visits._make(map(np.concatenate, zip(*parts, strict=True)))
     order = np.argsort(whole.steps, kind="stable")
     return Visits._make(each[order] for each in whole)
 
 
-def surviving(rates: Floats) -> Floats:
-    """Return the share that later updates leave of the value before each update, and then 1."""
+def surviving_shares(rates: Floats) -> Floats:
+    """Return how much of a value is left at the end, from before each of a series of updates.
+
+    An update at rate α keeps 1 − α of the old value. The last item, for after all updates, is 1.
+    """
     return np.append(np.cumprod(1 - rates[::-1])[::-1], 1.0)

@@ -1,4 +1,3 @@
-import csv
 import re
 
 import numpy as np
@@ -6,13 +5,13 @@ import pytest
 
 from sim.engine.grid import position
 from sim.engine.tables import make_room
-from sim.inspection.explanation import TEXT_DIGITS, explain
-from sim.inspection.survey import survey
+from sim.inspection.present.explanation import TEXT_DIGITS, explain
+from sim.inspection.present.survey import survey
 from sim.plugins.built_in import LEARNERS, WORLDS
 from sim.running.edits import Steer, apply_edit
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
-from tests.helpers import command, simulation, steer
+from tests.helpers import simulation, steer
 from tests.sim.learners.tables import rows_here, written
 
 PAIRS = [(world, learner) for world in WORLDS for learner in LEARNERS]
@@ -63,19 +62,6 @@ def test_teams_two_updates_account_for_every_change_to_its_tables():
         assert set(zip(before["values"][changed], rows["values"][changed], strict=True)) <= shown
         assert (rows["written"][changed] == run.step).all()
     assert late
-
-
-def test_the_step_log_holds_teams_updates(capsys, tmp_path):
-    path = tmp_path / "steps.csv"
-    command(capsys, "log", "garbage", "--learner", "team", "--train", 1, "--steps", 20, "-o", path)
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        rows = [row for row in csv.DictReader(file) if row["late_step"]]
-    assert rows
-    for row in rows:
-        names = "alpha", "old_value", "target", "mean", "late_old_value", "late_error"
-        alpha, old, target, mean, late_old, error = (float(row[name]) for name in names)
-        assert old + alpha * (target - mean) == float(row["new_value"])
-        assert late_old + float(row["late_alpha"]) * error == float(row["late_new_value"])
 
 
 @pytest.mark.parametrize(("world", "learner"), PAIRS)
@@ -130,33 +116,3 @@ def test_sociality_explains_its_aim_and_the_update_of_w():
     text = str(explain(run, 0))
     assert "Aim: goal 1, as its w is least (chance ω = 1)\nw: goal 1 2, goal 2 6" in text
     assert "w of goal 1: 0.3×2 + (1−0.3)×2 = 2" in text
-
-
-def test_the_command_gives_the_same_text_as_python(capsys):
-    run = Simulation(load_scenario("garbage"), 2)
-    run.advance(321)
-    assert (
-        command(capsys, "explain", "garbage", "--seed", 2, "--step", 321, "--agent", "B").out
-        == f"{explain(run, 1)}\n"
-    )
-
-
-def test_the_command_finds_the_last_step_at_which_a_breakpoint_held(capsys):
-    found = command(
-        capsys, "explain", "garbage", "--train", 5, "--last", "a.stranded", "--json"
-    ).json
-    assert "became stranded" in found["explanations"][0]["events"]
-
-
-def test_the_step_log_holds_every_update(capsys, tmp_path):
-    path = tmp_path / "steps.csv"
-    assert command(capsys, "log", "garbage", "--train", 30, "--steps", 100, "-o", path).status == 0
-    with path.open(encoding="utf-8-sig", newline="") as file:
-        rows = list(csv.DictReader(file))
-    assert (rows[0]["step"], rows[-1]["step"], len(rows)) == ("2901", "3000", 100 * 2 * 3)
-    for row in (row for row in rows if row["won"] == "True"):
-        names = "old_value", "alpha", "mixed_reward", "gamma", "next_value", "new_value"
-        old, alpha, reward, gamma, following, new = (float(row[name]) for name in names)
-        assert old + alpha * (reward + gamma * following - old) == new
-    again = command(capsys, "log", "garbage", "-o", path)
-    assert (again.status, "--force" in again.err) == (2, True)

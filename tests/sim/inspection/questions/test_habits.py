@@ -1,19 +1,15 @@
-"""Routes, events, episodes and tables, and what holds of every question."""
+"""The questions about routes, events, episodes, tables and decisions."""
 
-import json
-
-import numpy as np
 import pytest
 
 from sim.history.timeline import Timeline
-from sim.inspection import aliasing, browser, episodes, histories, provenance, routes, what_if
-from sim.inspection.misjudgements import finding_misjudgements
+from sim.inspection.questions.episodes import finding_episode
 from sim.running.headline import of_group
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
 from sim.support.slicing import finish
 from symbiolab import Run, UserError
-from tests.helpers import command, example
+from tests.helpers import example
 from tests.sim.inspection.corridors import GAMMA, corridor, steered, taught
 
 
@@ -58,7 +54,7 @@ def test_episodes_are_ranked_by_a_headline_that_is_a_ratio(monkeypatch):
     tally = next(each for each in world.tallies if each.per)
     monkeypatch.setattr(type(world), "headline", tally.name)
     ratios = of_group(tally, timeline.simulation.state.recent_episodes())
-    assert finish(episodes.finding_episode(timeline, "best")).result == ratios.max() <= 1
+    assert finish(finding_episode(timeline, "best")).result == ratios.max() <= 1
 
 
 def test_the_typical_episode_is_the_median_and_fewer_steps_are_better():
@@ -82,7 +78,7 @@ def test_the_best_episode_delivers_most():
 
 
 def test_a_table_is_sorted_by_visits_or_by_value_with_its_states_in_words(monkeypatch):
-    monkeypatch.setattr(browser, "_ROWS_AT_ONCE", 2)
+    monkeypatch.setattr("sim.inspection.questions.tables.ROWS_AT_ONCE", 2)
     run = steered(taught(), "stay stay right stay")
     (by_visits,), (by_value,) = (run.tables("a", by, 2).values() for by in ("visits", "value"))
     assert [(each.saw, each.visits) for each in by_visits.entries] == [
@@ -111,83 +107,3 @@ def test_each_tables_decisions_are_those_that_it_won():
     found = run.decisions("a", 1)
     assert found.counts == {each.name: won.count(each.name) for each in seen.tables}
     assert run.swap("team").train(1).decisions("a", 1).shares["mean"] == 1
-
-
-def jobs(timeline):
-    simulation = timeline.simulation
-    return [
-        what_if.judging_coming_choice(simulation, 1, 5),
-        what_if.judging_last_choice(timeline, 1, 5),
-        finding_misjudgements(timeline, [0, 1], (9, 10), 2),
-        histories.tracing(timeline, histories.choice_values(simulation, 1)),
-        provenance.following_choice(timeline, 1),
-        aliasing.meeting_choice(timeline, 1),
-        routes.following_routes(timeline, (1, 10)),
-        episodes.listing_events(timeline),
-        episodes.counting_events(timeline, 1, (1, 10)),
-        episodes.finding_episode(timeline, "worst"),
-        browser.counting_decisions(timeline, 1, (1, 10)),
-        browser.browsing(simulation, 1, next(iter(browser.table_names(simulation, 1))), "value"),
-    ]
-
-
-@pytest.mark.parametrize(
-    ("scenario", "learner"),
-    [
-        ("garbage", "team"),
-        ("goals", "sociality"),
-        ("coins", "symbiotic"),
-        (example("StagHunt"), example("InequityAversion")),
-    ],
-    ids=range(4),
-)
-def test_no_question_changes_the_run_whether_it_is_finished_or_dropped(scenario, learner):
-    run = Run(scenario, learner=learner, settings={"max_steps": 30}).train(5).forget("b").train(15)
-    timeline = run.seek(run.steps - 3)._timeline
-    twin, before = run.fork(), (run.steps, timeline.end, run.digest(), run.explain("b"))
-    visits = timeline.simulation.state.tables.rows["visits"].copy()
-    for job in jobs(timeline):
-        next(job, None)
-        job.close()
-    for job in jobs(timeline):
-        assert all(0 <= progress <= 1 for progress in job)
-    assert (run.steps, timeline.end, run.digest(), run.explain("b")) == before
-    assert np.array_equal(timeline.simulation.state.tables.rows["visits"], visits)
-    assert run.step(50).digest() == twin.step(50).digest()
-
-
-QUESTIONS = "right,history,memory,source,where,routes,events,counts,decisions,visits,values"
-
-
-def test_explain_answers_every_question_in_words_and_in_json(capsys):
-    asked = "explain", "goals", "--train", 30, "--misjudged", "--ask", QUESTIONS, "--replays", 10
-    result = command(capsys, *asked, "--json").json
-    (answers,), worst = result["answers"], result["misjudgements"][0]
-    assert list(answers) == QUESTIONS.split(",")
-    assert answers["right"]["step"] == result["explanations"][0]["step"] == worst["step"]
-    verdict = Run("goals").train(30).seek(worst["step"]).was_it_right(worst["agent"], 10).verdict
-    assert verdict in command(capsys, *asked).out
-    assert verdict in json.dumps(answers, ensure_ascii=False)
-
-
-def test_explain_goes_to_an_episode_and_searches_back_from_its_end(capsys):
-    asked = "explain", "garbage", "--train", 60, "--episode", "best", "--last", "pick-up", "--json"
-    result = command(capsys, *asked).json
-    assert result["explanations"][0]["episode"] == result["episode"]["number"]
-
-
-@pytest.mark.parametrize(
-    ("options", "cause"),
-    [
-        (["--ask", "rihgt"], "--ask: unknown question 'rihgt'. Did you mean 'right'?"),
-        (["--episodes", "1-2-3"], "--episodes: episodes are a count, or (first, last)"),
-        (["--episodes", "0"], "--episodes: an episode's number"),
-        (["--episode", "best", "--step", 1], "Leave out one"),
-        (["--episode", "best"], "Train first"),
-        (["--ask", "source", "--action", "jump"], "unknown action 'jump'"),
-        (["--ask", "where", "--table", "x"], "unknown table 'x'"),
-    ],
-)
-def test_explain_refuses_a_bad_question(capsys, options, cause):
-    result = command(capsys, "explain", "garbage", *options)
-    assert (result.status, cause in result.err) == (2, True)

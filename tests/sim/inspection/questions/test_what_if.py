@@ -3,10 +3,11 @@ import pytest
 
 import symbiolab
 from sim.engine.tables import used_rows
-from sim.inspection.rollouts import ChoicePoint
-from sim.inspection.what_if import clearly_best
+from sim.inspection.questions.what_if import clearly_best
+from sim.inspection.replays.rollouts import ChoicePoint
 from sim.support.slicing import finish
 from symbiolab import Run, UserError
+from tests.helpers import simulation
 from tests.sim.inspection.corridors import GAMMA, corridor, steered, taught
 
 
@@ -116,7 +117,7 @@ def test_a_users_learner_in_plain_python_is_replayed():
 
 def test_states_that_only_replays_meet_do_not_pile_up():
     picture = "\n".join(["abcd" + "." * 16, *["." * 20] * 18, "." * 16 + "1234"])
-    copy = Run({"world": "goals", "map": picture}, learner="q")._simulation
+    copy = simulation("goals", picture, "q")
     finish(ChoicePoint(copy, 0).playing(4, 100))
     assert len(used_rows(copy.state.tables)) < 10_000  # of about 100,000 that were met
 

@@ -1,4 +1,4 @@
-"""An explanation as a notebook shows it: its values as a table with bars, and then its words."""
+"""Shows an explanation in a notebook, with its values as an HTML table of bars."""
 
 from collections.abc import Sequence
 from html import escape
@@ -15,15 +15,16 @@ def values_html(
     rows: Sequence[tuple[str, Sequence[float | None], int | None]],
     after: Sequence[str],
 ) -> str:
-    """Return lines of text round a table. A row is its name, its values and its winning action."""
+    """Return a table between two texts. A row holds a name, values, and any winning action."""
     known = [value for _, values, _ in rows for value in values if value is not None]
     low, high = min([0.0, *known]), max([0.0, *known])
+    span = high - low or 1
 
     def cell(value: float | None, won: bool) -> str:
         if value is None:
             return "<td>·</td>"
-        left, width = (100 * each / (high - low or 1) for each in (min(value, 0) - low, abs(value)))
-        colour, text = _WINNING_BAR if won else _BAR, number(value, _DIGITS)
+        left, width = 100 * (min(value, 0) - low) / span, 100 * abs(value) / span
+        colour, text = (_WINNING_BAR if won else _BAR), number(value, _DIGITS)
         bar = f"height:.5em;margin-left:{left:.1f}%;width:{width:.1f}%;background:{colour}"
         shown = f"<b>{text} *</b>" if won else text
         return f'<td style="min-width:6em">{shown}<div style="{bar}"></div></td>'

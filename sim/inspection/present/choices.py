@@ -1,0 +1,76 @@
+"""Finds the states in which an agent made its last choice, and describes states in words."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from sim.engine.layout import MADE_VIEW, NONE, Turn, agent_label
+from sim.engine.senses import key_of
+from sim.engine.tables import table_number
+from sim.learners.situation import MADE_BITS
+from sim.running.addresses import Address, tables_in_use
+from sim.running.simulation import Simulation
+from sim.support.errors import UserError, known_name
+from sim.worlds.building import AnyWorld
+
+
+def actions_in(bits: int, world: AnyWorld) -> list[int]:
+    """Return the actions in a set that has one bit for each, such as a turn's `allowed`."""
+    return [action for action in range(world.action_count) if bits >> action & 1]
+
+
+def table_names(simulation: Simulation, agent: int) -> dict[str, int]:
+    """Return the number of each table of the agent's present learner, by the table's name."""
+    numbers = tables_in_use(simulation, agent)
+    return {Address(number, 0, 0).table_name(simulation): number for number in numbers}
+
+
+def last_turn(simulation: Simulation, agent: int) -> Turn:
+    """Return the trace of the agent's last choice. Raise if the agent has not chosen yet."""
+    if (turn := simulation.turns[agent]).chooser == NONE:
+        raise UserError(f"{agent_label(agent)} has made no choice yet. Take a step first.")
+    return turn
+
+
+def consulted_states(simulation: Simulation, agent: int) -> list[Address]:
+    """Return the state of the agent's last choice in each table that the agent consulted."""
+    tables = range(last_turn(simulation, agent).table_count)
+    return [Address.of_choice(simulation, agent, table) for table in tables]
+
+
+def chosen_states(simulation: Simulation, agent: int, table: str | None = None) -> list[Address]:
+    """Return the state of the last choice in the named table, or in the tables that decided."""
+    states, turn = consulted_states(simulation, agent), simulation.turns[agent]
+    if table is None:
+        return states if turn.combined else [states[turn.table]]
+    named = {each.table_name(simulation): each for each in states}
+    return [named[known_name("table", table, named)]]
+
+
+def chosen_row(
+    simulation: Simulation, agent: int, view: int, keyed_as: int, part: str
+) -> list[Any]:
+    """Return the "values" or "written" of the last choice's state in a table, or else zeros.
+
+    `view` picks the table. `keyed_as` is the view that makes the key, and differs for a side table.
+    """
+    turn, tables = simulation.turns[agent], simulation.state.tables
+    shared = list(simulation.learners.values())[turn.chooser].code.shared_tables
+    key = key_of(simulation.world, turn.words, turn.made, keyed_as)
+    number = tables.find(table_number(turn.chooser, 0 if shared else agent, view), *key)
+    row = np.zeros((), tables.rows.dtype) if number == NONE else tables.rows[number]
+    return list(row[part].tolist())
+
+
+def describe_view(world: AnyWorld, view: int, words: list[int]) -> list[str]:
+    """Describe an agent's senses in one view, or the state that its learner made."""
+    if view == MADE_VIEW:
+        return describe_made_state(words[:2], words[2])
+    return world.describe_senses(world.plan.sensing.read(words, view))
+
+
+def describe_made_state(key: Sequence[int], length: int | None) -> list[str]:
+    """Describe a state that a learner made from `length` numbers, which `key` packs together."""
+    numbers = np.array(key, "<i8").view(f"<i{MADE_BITS // 8}")
+    return [f"its own state {tuple(numbers[:length].tolist())}"]

@@ -1,0 +1,8 @@
+"""The questions that a user can ask about a run, one in each file. decisions.py is a short example.
+
+A question is a job (see sim/support/slicing.py) that leaves the run unchanged. Its answer is a
+dataclass that prints itself. The names of the answer's fields are also its keys in JSON.
+
+To add a question, write its file here. Then give `Run` a method for it in symbiolab/questions.py,
+and list that method in symbiolab/commands/explain.py.
+"""

@@ -1,0 +1,217 @@
+"""Where else has an agent met this state, and is the state worth the same in each cell?
+
+A table cannot tell apart two cells that give the same state. This is called aliasing.
+"""
+
+import math
+from collections import Counter, defaultdict
+from dataclasses import dataclass, field
+
+import numpy as np
+
+from sim.engine import grid
+from sim.engine.layout import MIXED_REWARD, RATE, TARGET
+from sim.history.timeline import Timeline
+from sim.inspection.present.choices import chosen_states
+from sim.inspection.replays.stretches import EpisodeRange, latest_episodes, replaying_episodes
+from sim.inspection.replays.visits import surviving_shares, visit_taps, visits_in
+from sim.inspection.wording import Printed, columns, counted, episode_range, figure
+from sim.running.addresses import Address
+from sim.running.episode_edits import thing_in
+from sim.running.recording import Columns, Taps
+from sim.running.simulation import Simulation
+from sim.support.slicing import Job
+from sim.worlds.building import AnyWorld
+from sim.worlds.maps import Position
+
+_USUAL_EPISODES = 1000
+_FEWEST_UPDATES = 3  # that a cell needs before the sentence may name it
+_PRINTED_PLACES = 12
+
+
+@dataclass(frozen=True)
+class Place:
+    """What happened in one cell when the state was met there."""
+
+    cell: Position
+    met: int  # how many choices were made there in this state
+    updates: int  # how many of those updated the action in question
+    target: float | None  # the mean target of those updates
+    error: float | None  # the standard error of that mean
+    reward: float | None  # their mean reward
+    share: float  # how much of the final value came from this cell's updates
+    event: str  # the world's events that came with most of those updates
+
+
+@dataclass(frozen=True)
+class Aliasing(Printed):
+    """The cells in which a table met one state, and what one action was worth in each."""
+
+    table: str
+    action: str
+    episodes: EpisodeRange
+    places: list[Place]  # the most often met first
+    sentence: str  # empty, unless the state is worth far more in one cell than in another
+    source: str  # says which cell most of the value came from, if there is a sentence
+    contrast: tuple[Place, ...] = ()  # the two places that the sentence names
+
+    def __str__(self) -> str:
+        rows = (
+            [
+                str(each.cell),
+                f"{each.met:,}",
+                f"{each.updates:,}",
+                *("" if part is None else figure(part) for part in (each.target, each.reward)),
+                f"{each.share:.0%}",
+                each.event,
+            ]
+            for each in self.places[:_PRINTED_PLACES]
+        )
+        header = "cell", "met", "updates", "aimed at", "paid", "of the value", "there it"
+        lines = [
+            f"Table “{self.table}” met this state in {counted(len(self.places), 'cell')} in "
+            f"{episode_range(*self.episodes)}. Its updates of “{self.action}”:",
+            columns(header, rows, left=(0, 6)),
+            f"{self.sentence} {self.source}".strip(),
+        ]
+        return "\n".join(filter(None, lines))
+
+
+def usual_episodes(simulation: Simulation) -> EpisodeRange:
+    """Return the later half of the run, up to a limit. Early targets are low in every cell."""
+    return latest_episodes(simulation, min(_USUAL_EPISODES, (simulation.episode + 1) // 2))
+
+
+def finding_choice_aliasing(
+    timeline: Timeline,
+    agent: int,
+    table: str | None = None,
+    action: int | None = None,
+    episodes: EpisodeRange | None = None,
+) -> Job[Aliasing]:
+    """Ask about the state of the agent's last choice. By default, the action is the one taken."""
+    simulation = timeline.simulation
+    state, body = chosen_states(simulation, agent, table)[0], simulation.agents[agent]
+    action = body.action if action is None else action
+    return finding_aliasing(timeline, state, action, episodes, grid.position(body.cell_before))
+
+
+def finding_aliasing(
+    timeline: Timeline,
+    state: Address,
+    action: int,
+    episodes: EpisodeRange | None = None,
+    here: Position | None = None,
+) -> Job[Aliasing]:
+    """Find the cells in which a state was met. The sentence names `here` if possible."""
+    simulation, counter = timeline.simulation, _VisitCounter(state, action)
+    episodes, table = episodes or usual_episodes(simulation), state.table_name(simulation)
+    world, name = simulation.scenario.world, simulation.world.action_names[action]
+    yield from replaying_episodes(timeline, episodes, counter.taps, counter.take)
+    places = counter.places(world)
+    if not (pair := _contrast(places, here)):
+        return Aliasing(table, name, episodes, places, "", "")
+    first, second = (cell_name(world, each.cell) for each in pair)
+    worths = [figure(each.target or 0.0) for each in pair]
+    main = max(places, key=lambda each: each.share)
+    sentence = (
+        f"This table cannot tell {first}, which teaches that “{name}” is worth {worths[0]}, "
+        f"from {second}, which teaches {worths[1]}."
+    )
+    why = f", where it {main.event}" if main.event else ""
+    source = f"{main.share:.0%} of the value came from {main.cell}{why}."
+    return Aliasing(table, name, episodes, places, sentence, source, pair)
+
+
+@dataclass
+class _CellSums:
+    updates: int = 0
+    targets: float = 0.0
+    squares: float = 0.0  # of the targets
+    rewards: float = 0.0
+    left: float = 0.0  # how much of these targets is still in the value
+    events: Counter[int] = field(default_factory=Counter)
+
+
+class _VisitCounter:
+    """Sums up the visits to one state, cell by cell."""
+
+    def __init__(self, state: Address, action: int) -> None:
+        self._state, self._action = state, action
+        self._met, self._sums = Counter[int](), defaultdict[int, _CellSums](_CellSums)
+
+    def taps(self, simulation: Simulation) -> Taps:
+        return visit_taps(simulation, self._state)
+
+    def take(self, simulation: Simulation, seen: Columns) -> None:
+        visits = visits_in(simulation, self._state, seen)
+        self._met.update(visits.cells.tolist())
+        found = visits.updating(self._action)
+        rates, targets = found.updates[:, RATE], found.updates[:, TARGET]
+        weights = surviving_shares(rates)
+        if len(rates):
+            for sums in self._sums.values():
+                sums.left *= weights[0]
+        cells, groups = np.unique(found.cells, return_inverse=True)
+        rewards, lefts = found.updates[:, MIXED_REWARD], weights[1:] * rates * targets
+        parts = None, targets, targets**2, rewards, lefts  # With None, bincount counts.
+        totals = (np.bincount(groups, each).tolist() for each in parts)
+        for cell, count, target, square, reward, left in zip(cells.tolist(), *totals, strict=True):
+            sums = self._sums[cell]
+            sums.updates += count
+            sums.targets += target
+            sums.squares += square
+            sums.rewards += reward
+            sums.left += left
+        pairs = Counter(zip(found.cells.tolist(), found.events.tolist(), strict=True))
+        for (cell, events), count in pairs.items():
+            self._sums[cell].events[events] += count
+
+    def places(self, world: AnyWorld) -> list[Place]:
+        whole = sum(abs(each.left) for each in self._sums.values()) or 1.0
+        found = []
+        for cell, met in self._met.most_common():
+            sums, where = self._sums[cell], grid.position(cell)
+            if not (count := sums.updates):
+                found.append(Place(where, met, 0, None, None, None, 0.0, ""))
+                continue
+            target = sums.targets / count
+            error = math.sqrt(max(sums.squares / count - target**2, 0.0) / max(count - 1, 1))
+            usual = (
+                event.words
+                for bit, event in world.event_bits().items()
+                if event in world.events
+                and 2 * sum(times for events, times in sums.events.items() if events & bit) > count
+            )
+            share, reward = float(abs(sums.left) / whole), sums.rewards / count
+            found.append(
+                Place(where, met, count, target, error, reward, share, " and ".join(usual))
+            )
+        return found
+
+
+def _contrast(places: list[Place], here: Position | None) -> tuple[Place, Place] | None:
+    """Return two cells of very different worth, or None. The first is `here` if possible.
+
+    Their means must differ by over half of the larger, and by over three standard errors.
+    """
+
+    def gap(first: Place, second: Place) -> float:
+        one, other = first.target or 0.0, second.target or 0.0
+        chance = 3 * math.hypot(first.error or 0.0, second.error or 0.0)
+        clear = abs(one - other) > max(abs(one) / 2, abs(other) / 2, chance)
+        return abs(one - other) if clear else 0.0
+
+    known = [each for each in places if each.updates >= _FEWEST_UPDATES]
+    lowest = sorted(known, key=lambda each: each.target or 0.0)[:1]
+    for first in *(each for each in known if each.cell == here), *lowest:
+        # The cell that gave most of the value explains more than the most extreme cell does.
+        if others := [each for each in known if gap(first, each)]:
+            return first, max(others, key=lambda each: (round(each.share, 2), gap(first, each)))
+    return None
+
+
+def cell_name(world: AnyWorld, cell: Position) -> str:
+    """Name a cell by the thing that the map has there, if any."""
+    thing = thing_in(world, cell)
+    return f"the {thing.name} at {cell}" if thing else str(cell)

@@ -1,0 +1,171 @@
+"""What happened to each agent in this episode, and how often does each event happen?"""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.engine.curves import Floats
+from sim.engine.grid import position
+from sim.engine.layout import MOVED, NONE, agent_label
+from sim.history.timeline import Timeline
+from sim.inspection.replays.stretches import (
+    EpisodeRange,
+    Stretch,
+    concatenated,
+    finding_stretch,
+    one_agent_taps,
+    replaying,
+    replaying_episodes,
+    turn_taps,
+)
+from sim.inspection.wording import Printed, columns, counted, episode_range, figure
+from sim.running.recording import Columns, Taps, agent_taps, world_taps
+from sim.running.simulation import Simulation
+from sim.support.slicing import Job
+from sim.worlds.building import AnyWorld
+from sim.worlds.maps import Position
+
+LANE_STEPS = 5000  # In a longer episode, a lane holds this many steps around the present.
+
+
+@dataclass(frozen=True)
+class EventSpan:
+    """An event that happened to an agent in one step, or in several steps in a row."""
+
+    name: str
+    words: str
+    first_step: int  # counted from the start of the run
+    last_step: int
+    cell: Position  # where the first step ended
+    reward: float  # what the agent's actions in these steps paid to all agents
+    payee: int  # whom the first step paid: see `_payees`
+
+
+@dataclass(frozen=True)
+class Lane(Printed):
+    """The events of one agent in one episode, in order."""
+
+    agent: str
+    episode: int
+    first_step: int  # counted from the start of the run
+    last_step: int
+    happenings: list[EventSpan]
+    last_move: int | None  # the last step in which the agent moved, if it ever did
+
+    def __str__(self) -> str:
+        rows = (
+            [
+                f"{each.first_step:,}",
+                counted(each.last_step - each.first_step + 1, "step"),
+                str(each.cell),
+                each.words,
+                figure(each.reward) if each.reward else "",
+            ]
+            for each in self.happenings
+        )
+        moved = (
+            f"It last moved in step {self.last_move:,}." if self.last_move else "It never moved."
+        )
+        return (
+            f"{self.agent} in episode {self.episode:,}, steps {self.first_step:,} to "
+            f"{self.last_step:,}:\n"
+            f"{columns(('step', 'for', 'cell', 'it', 'paying'), rows, left=(2, 3))}\n{moved}"
+        )
+
+
+def listing_events(timeline: Timeline) -> Job[list[Lane]]:
+    """Return each agent's lane for the present episode, as far as the run has played it."""
+    present, episode, world = timeline.step, timeline.simulation.episode, timeline.simulation.world
+    start, end = yield from finding_stretch(timeline, (episode, episode))
+    start = max(start, min(present - LANE_STEPS // 2, end - LANE_STEPS))
+    stretch, parts = Stretch(start, min(end, start + LANE_STEPS)), list[Columns]()
+
+    def taps(simulation: Simulation) -> Taps:
+        return world_taps(simulation, "step") | agent_taps(simulation, "events", "cell", "paid")
+
+    def take(_: Simulation, seen: Columns) -> None:
+        parts.append({name: each.copy() for name, each in seen.items()})
+
+    yield from replaying(timeline, stretch, taps, take)
+    seen = concatenated(parts)
+    lanes = []
+    for agent in range(seen["cell"].shape[1]):
+        lanes.append(lane_of(world, agent, episode, seen))
+        yield 1.0
+    return lanes
+
+
+def _payees(paid: Floats, agent: int) -> NDArray[np.int64]:
+    """For each step, return the other agent most paid or harmed, else `agent` if paid, or NONE."""
+    to_others = np.abs(paid)
+    to_others[:, agent] = 0
+    itself = np.where(paid[:, agent] > 0, agent, NONE)
+    return np.where(to_others.any(axis=1), to_others.argmax(axis=1), itself)
+
+
+def lane_of(world: AnyWorld, agent: int, episode: int, seen: Columns) -> Lane:
+    """Make a lane from recorded steps. `seen` needs `step`, `events`, `cell` and `paid`."""
+    steps, events, cells = seen["step"].tolist(), seen["events"][:, agent], seen["cell"][:, agent]
+    paid, found = seen["paid"][:, agent], []
+    totals, payees = paid.sum(axis=1).tolist(), _payees(paid, agent).tolist()
+    ever = int(np.bitwise_or.reduce(events)) & ~MOVED
+    for bit, event in world.event_bits().items():
+        if ever & bit:
+            edges = np.flatnonzero(np.diff(events & bit, prepend=0, append=0)).reshape(-1, 2)
+            for first, after in edges.tolist():
+                span, cell = (steps[first], steps[after - 1]), position(cells[first])
+                reward = sum(totals[first:after])
+                found.append(EventSpan(event.name, event.words, *span, cell, reward, payees[first]))
+    found.sort(key=lambda each: each.first_step)
+    last_move = int(seen["step"][events & MOVED != 0].max(initial=0)) or None
+    return Lane(agent_label(agent), episode, steps[0], steps[-1], found, last_move)
+
+
+@dataclass(frozen=True)
+class EventCounts(Printed):
+    """How often each event happened to one agent. Events that never happened are listed too."""
+
+    agent: str
+    episodes: EpisodeRange
+    counts: dict[str, int]  # the number of steps with each event, by its name
+    last_steps: dict[str, int | None]
+    rewards: dict[str, float]  # the agent's mixed reward, summed over those steps
+    gains: float  # the sum of its mixed reward in all steps where that was above 0
+    payees: dict[str, int]  # whom most of those steps paid: see `_payees`
+
+    def __str__(self) -> str:
+        rows = (
+            [name, f"{count:,}", f"{self.last_steps[name]:,}" if count else "never"]
+            for name, count in self.counts.items()
+        )
+        return f"What happened to {self.agent} in {episode_range(*self.episodes)}:\n" + columns(
+            ("event", "times", "last in step"), rows, left=(0,)
+        )
+
+
+def counting_events(timeline: Timeline, agent: int, episodes: EpisodeRange) -> Job[EventCounts]:
+    names = {bit: each.name for bit, each in timeline.simulation.world.event_bits().items()}
+    counts = dict.fromkeys(names.values(), 0)
+    last_steps: dict[str, int | None] = dict.fromkeys(counts)
+    rewards, gains = dict.fromkeys(counts, 0.0), list[float]()
+    payees = {name: Counter({NONE: 0}) for name in counts}
+
+    def taps(simulation: Simulation) -> Taps:
+        own = one_agent_taps(simulation, agent, "events", "paid")
+        return world_taps(simulation, "step") | own | turn_taps(simulation, agent, "reward")
+
+    def take(_: Simulation, seen: Columns) -> None:
+        gains.append(float(np.maximum(seen["reward"], 0).sum()))
+        for bit, name in names.items():
+            if len(lines := np.flatnonzero(seen["events"] & bit)):
+                counts[name] += len(lines)
+                rewards[name] += float(seen["reward"][lines].sum())
+                whom, times = np.unique(_payees(seen["paid"][lines], agent), return_counts=True)
+                payees[name].update(dict(zip(whom.tolist(), times.tolist(), strict=True)))
+                last_steps[name] = int(seen["step"][lines[-1]])
+
+    yield from replaying_episodes(timeline, episodes, taps, take)
+    usual = {name: each.most_common(1)[0][0] for name, each in payees.items()}
+    return EventCounts(agent_label(agent), episodes, counts, last_steps, rewards, sum(gains), usual)

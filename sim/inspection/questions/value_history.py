@@ -1,0 +1,249 @@
+"""How did some learned numbers change over the whole run, and which of them was the best?"""
+
+from collections import deque
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.engine.curves import Floats
+from sim.engine.layout import NONE, agent_label
+from sim.engine.tables import table_parts
+from sim.history.timeline import Timeline
+from sim.inspection.present.choices import actions_in, chosen_states, consulted_states
+from sim.inspection.replays.stretches import Stretch, replaying, stretch_with_same_states
+from sim.inspection.wording import Printed, columns, counted, figure
+from sim.plugins.failures import running_code_of
+from sim.running.addresses import Address
+from sim.running.recording import Columns, Taps, episodes_of, world_taps
+from sim.running.simulation import Simulation
+from sim.running.value_edits import learned_fields
+from sim.support.errors import known_name
+from sim.support.slicing import Job
+
+MOST_POINTS = 4096
+MOST_CHANGES = 1000
+HIGHEST, LEAST, NO_BEST = 1, -1, 0  # Multiplied by these, the best number is the largest.
+_MOST_SERIES = 32  # of an array in a learner's memory
+_SHOWN_POINTS, _SHOWN_CHANGES = 10, 5
+_CLOCK = ("step", "episode", "over")
+
+
+@dataclass(frozen=True)
+class Subject:
+    """Numbers to compare, such as the values of a state's actions, and the way to read them."""
+
+    title: str
+    names: tuple[str, ...]
+    best_is: int  # HIGHEST, LEAST or NO_BEST
+    views: Callable[[Simulation], Sequence[NDArray[Any]]]
+    # Turns the recorded views, as (steps, views, numbers), into an array of (steps, names).
+    series: Callable[[Floats], Floats] = lambda readings: readings[:, 0]
+
+
+@dataclass(frozen=True)
+class LeadChange:
+    step: int  # after which another number was the best
+    episode: int
+    best: str
+
+
+@dataclass(frozen=True)
+class ValueHistory(Printed):
+    """Each point holds until the next. A long history keeps one point for each short stretch."""
+
+    title: str
+    names: tuple[str, ...]
+    steps: NDArray[np.int64]  # the first and the last are the ends of the history
+    episodes: NDArray[np.int64]
+    values: Floats  # (points, names)
+    changes: list[LeadChange]  # the latest MOST_CHANGES, with no gaps; a tie is no change
+    change_count: int
+
+    def __getitem__(self, name: str) -> Floats:
+        return self.values[:, self.names.index(known_name("name", name, self.names))]
+
+    def __str__(self) -> str:
+        marks = np.linspace(self.steps[0], self.steps[-1], _SHOWN_POINTS + 1)
+        shown = np.unique(np.searchsorted(self.steps, marks, side="right") - 1)
+        rows = (
+            [f"{self.steps[at]:,}", f"{self.episodes[at]:,}", *map(figure, self.values[at])]
+            for at in shown
+        )
+        lines = [f"{self.title}:", columns(["step", "episode", *self.names], rows)]
+        if self.changes:
+            lines.append(
+                f"Another took the lead {counted(self.change_count, 'time')}, most lately:"
+            )
+        lines += [
+            f"  {each.best}, in step {each.step:,} (episode {each.episode:,})"
+            for each in self.changes[-_SHOWN_CHANGES:]
+        ]
+        return "\n".join(lines)
+
+
+def subject_named(simulation: Simulation, agent: int, name: str | None) -> Subject:
+    """Return the subject that a user names: a table, "tables", or one of `kept_numbers`."""
+    if name is None:
+        return choice_values(simulation, agent)
+    kept, turn = kept_numbers(simulation, agent), simulation.turns[agent]
+    states = [] if turn.chooser == NONE else consulted_states(simulation, agent)
+    tables = [each.table_name(simulation) for each in states]
+    name = known_name("table or number", name, [*tables, "tables", *kept])
+    if name in kept:
+        return kept[name]
+    if name in tables:
+        return choice_values(simulation, agent, name)
+    return _best_of_each_table(simulation, agent)
+
+
+def choice_values(simulation: Simulation, agent: int, table: str | None = None) -> Subject:
+    """Return the legal actions' values in the state of the agent's last choice."""
+    states = chosen_states(simulation, agent, table)
+    return state_values(simulation, agent, states, simulation.turns[agent].allowed)
+
+
+def state_values(
+    simulation: Simulation, agent: int, states: list[Address], allowed: int = -1
+) -> Subject:
+    """Return the actions' values in a state of one table, or combined over several tables."""
+    learner = list(simulation.learners)[table_parts(states[0].table)[0]]
+    memory, names = simulation.state.memories(learner)[agent], simulation.world.action_names
+    actions = actions_in(allowed, simulation.world)
+
+    def series(readings: Floats) -> Floats:
+        with running_code_of(learner):
+            values = memory.combine_tables(readings) if len(states) > 1 else readings[:, 0]
+        return values[:, actions]
+
+    if len(states) > 1:
+        source = f"as the {memory.combined_name} of its tables"
+    else:
+        source = f"in table “{states[0].table_name(simulation)}”"
+    title = f"{agent_label(agent)}'s values of this state, {source}"
+    return Subject(
+        title, tuple(names[each] for each in actions), HIGHEST, _value_views(states), series
+    )
+
+
+def _best_of_each_table(simulation: Simulation, agent: int) -> Subject:
+    """Return each table's best legal value in the state of the agent's last choice."""
+    states, allowed = consulted_states(simulation, agent), simulation.turns[agent].allowed
+    actions = actions_in(allowed, simulation.world)
+    return Subject(
+        f"The best value of this state in each of {agent_label(agent)}'s tables",
+        tuple(each.table_name(simulation) for each in states),
+        HIGHEST,
+        _value_views(states),
+        lambda readings: readings[:, :, actions].max(axis=2),
+    )
+
+
+def kept_numbers(simulation: Simulation, agent: int) -> dict[str, Subject]:
+    """Return a subject for each learned field of the agent's learner, and for its weights."""
+    learner, who, count = simulation.learner(agent), agent_label(agent), len(simulation.agents)
+    found = {
+        name: _memory_field(simulation, agent, learner.name, name)
+        for name in learned_fields(simulation.memory(agent))
+    }
+    found["weights"] = Subject(
+        f"{who}'s weight on each agent's reward",
+        tuple(map(agent_label, range(count))),
+        NO_BEST,
+        lambda each: [np.asarray(each.mind(agent).weights)[:count]],
+    )
+    return found
+
+
+def _memory_field(simulation: Simulation, agent: int, learner: str, name: str) -> Subject:
+    def numbers(each: Simulation) -> NDArray[Any]:
+        return each.state.memories(learner)[name][agent, ...].reshape(-1)
+
+    world, size = simulation.world, min(numbers(simulation).size, _MOST_SERIES)
+    names = [f"{name}[{place}]" for place in range(size)] if size > 1 else [name]
+    best_is = NO_BEST
+    if name == simulation.learners[learner].code.goal_costs:
+        names, best_is = [world.goal_name(goal) for goal in range(world.goal_count)][:size], LEAST
+    title = f"{agent_label(agent)}'s {name}"
+    return Subject(title, tuple(names), best_is, lambda each: [numbers(each)[: len(names)]])
+
+
+def _value_views(states: list[Address]) -> Callable[[Simulation], list[NDArray[Any]]]:
+    def views(simulation: Simulation) -> list[NDArray[Any]]:
+        # Find all the rows before taking views, because adding a row can move the others.
+        rows = [each.row(simulation) for each in states]
+        return [simulation.state.tables.rows["values"][row] for row in rows]
+
+    return views
+
+
+def recording_history(timeline: Timeline, subject: Subject) -> Job[ValueHistory]:
+    """Follow a subject from the start of the run to the furthest step that it has reached.
+
+    The history stops at a map edit that gives the states another meaning.
+    """
+    stretch = stretch_with_same_states(timeline)
+    recorder = _HistoryRecorder(subject, stretch)
+    yield from replaying(timeline, stretch, recorder.taps, recorder.take, with_edits=True)
+    return recorder.history()
+
+
+class _HistoryRecorder:
+    def __init__(self, subject: Subject, stretch: Stretch) -> None:
+        self._subject = subject
+        self._bin_width = (stretch.end - stretch.start) // (MOST_POINTS // 2) + 1
+        self._clock = np.zeros((0, 2), np.int64)  # each point's step and episode
+        self._values = np.zeros((0, len(subject.names)))
+        self._now = (0, 0)  # the last step and episode seen
+        self._leader, self._change_count = NONE, 0
+        self._changes: deque[LeadChange] = deque(maxlen=MOST_CHANGES)
+
+    def taps(self, simulation: Simulation) -> Taps:
+        views = enumerate(self._subject.views(simulation))
+        return world_taps(simulation, *_CLOCK) | {str(place): view for place, view in views}
+
+    def take(self, _: Simulation, seen: Columns) -> None:
+        readings = np.stack([each for name, each in seen.items() if name not in _CLOCK], axis=1)
+        moved = np.flatnonzero(readings[1:] != readings[:-1]) // readings[0].size + 1
+        lines = np.unique(np.append(0, moved))  # the first, and each where a reading changed
+        clock = np.column_stack([seen["step"], episodes_of(seen)])
+        self._now = tuple(clock[-1])
+        clock, values = clock[lines], self._subject.series(readings[lines])
+        # A line becomes a point if its values differ from those before. NaN differs from all.
+        last = self._values[-1] if len(self._values) else np.full(values.shape[1], np.nan)
+        new = (values != np.vstack([last, values[:-1]])).any(axis=1)
+        clock, values = clock[new], values[new]
+        if self._subject.best_is != NO_BEST:
+            self._note_changes(clock, values * self._subject.best_is)
+        self._clock = np.concatenate([self._clock, clock])
+        self._values = np.concatenate([self._values, values])
+        if len(self._clock) >= MOST_POINTS:  # Keep the first point, and the last in each bin.
+            bins = self._clock[:, 0] // self._bin_width
+            kept = np.append(bins[1:] != bins[:-1], True)
+            kept[0] = True
+            self._clock, self._values = self._clock[kept], self._values[kept]
+
+    def _note_changes(self, clock: NDArray[np.int64], merits: Floats) -> None:
+        """Note each point at which another number has the highest merit, with no tie."""
+        alone = (merits == merits.max(axis=1, keepdims=True)).sum(axis=1) == 1
+        leaders = np.append(self._leader, merits.argmax(axis=1)[alone])
+        if not len(self._clock) and alone[0]:
+            leaders[0] = leaders[1]  # Leading from the start is no change.
+        changed = np.flatnonzero(np.diff(leaders))
+        self._leader, self._change_count = leaders[-1], self._change_count + len(changed)
+        changed = changed[-MOST_CHANGES:]
+        moments = zip(clock[alone][changed].tolist(), leaders[1:][changed].tolist(), strict=True)
+        names = self._subject.names
+        self._changes.extend(
+            LeadChange(step, episode, names[best]) for (step, episode), best in moments
+        )
+
+    def history(self) -> ValueHistory:
+        clock, values = self._clock, self._values
+        if clock[-1, 0] < self._now[0]:
+            clock, values = np.vstack([clock, self._now]), np.vstack([values, values[-1]])
+        title, names, changes = self._subject.title, self._subject.names, list(self._changes)
+        steps, episodes = clock.T
+        return ValueHistory(title, names, steps, episodes, values, changes, self._change_count)

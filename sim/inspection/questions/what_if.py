@@ -1,0 +1,168 @@
+"""Was a choice right? This compares what an agent believes of each action with the facts."""
+
+from collections import Counter
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from itertools import groupby, pairwise
+from typing import NamedTuple
+
+import numpy as np
+
+from sim.engine.curves import Floats
+from sim.engine.grid import position
+from sim.engine.layout import agent_label
+from sim.history.timeline import Timeline
+from sim.inspection.present.choices import last_turn
+from sim.inspection.replays.rollouts import REPLAYS, USUAL_REPLAYS, ChoicePoint, Interval, Rollouts
+from sim.inspection.replays.stretches import copying_before
+from sim.inspection.wording import Printed, columns, counted, figure
+from sim.running.simulation import Simulation
+from sim.support.intervals import FEWEST_ALIKE
+from sim.support.slicing import Job, chained, silently
+from sim.worlds.building import AnyWorld
+from sim.worlds.maps import Position
+
+_MOST_PATHS = 5
+
+
+@dataclass(frozen=True)
+class LikelyPath:
+    cells: list[Position]  # over the first steps from the choice; standing still is left out
+    share: float  # of the replays that took this path
+
+
+class Flow(NamedTuple):
+    """A move from one cell to another."""
+
+    origin: Position
+    destination: Position
+    share: float  # of the replays that made this move
+
+
+@dataclass(frozen=True)
+class Prospect:
+    """What the agent believes one action is worth, and the mean return that replays measured."""
+
+    believed: float
+    mean: float
+    low: float
+    high: float
+    paths: list[LikelyPath]  # the likeliest first
+    events: dict[str, float]  # the share of replays in which each event happened to the agent
+    moves: list[Flow] = field(repr=False)  # over the same first steps, the likeliest first
+
+
+@dataclass(frozen=True)
+class WhatIf(Printed):
+    step: int  # in which the choice is made
+    agent: str
+    replays: int
+    prospects: dict[str, Prospect]  # of each legal action
+    chosen: str  # the action taken or, for a coming step, the action believed to be best
+    best: str  # the chosen action, unless another is clearly better
+    regret: Interval  # how much more the best action brings, compared replay by replay
+    verdict: str
+
+    def __str__(self) -> str:
+        events = list(
+            dict.fromkeys(name for each in self.prospects.values() for name in each.events)
+        )
+        labels = {"chosen": self.chosen, "best": self.best}
+        rows = (
+            [
+                action,
+                figure(each.believed),
+                str(Interval(each.mean, each.low, each.high)),
+                *(f"{each.events.get(name, 0):.0%}" for name in events),
+                ", ".join(label for label, which in labels.items() if which == action),
+            ]
+            for action, each in self.prospects.items()
+        )
+        header = ["", "believed", "in fact [95%]", *events, ""]
+        return (
+            f"Was {self.agent} right in step {self.step:,}? "
+            f"{counted(self.replays, 'replay')} of each action:\n"
+            f"{columns(header, rows, left=(0, len(header) - 1))}\n{self.verdict}"
+        )
+
+
+def judging_coming_choice(
+    simulation: Simulation, agent: int, replays: int = USUAL_REPLAYS
+) -> Job[WhatIf]:
+    """Try each action of the agent's next step, which may be the first of a new episode."""
+    return (yield from _judging(simulation.copy(), agent, replays, None))
+
+
+def judging_last_choice(
+    timeline: Timeline, agent: int, replays: int = USUAL_REPLAYS
+) -> Job[WhatIf]:
+    """Try each action that the agent could have taken in the present step."""
+    last_turn(timeline.simulation, agent)
+    taken = timeline.simulation.agents[agent].action
+    before = yield from silently(copying_before(timeline, timeline.step))
+    return (yield from _judging(before, agent, replays, taken))
+
+
+def _judging(copy: Simulation, agent: int, replays: int, taken: int | None) -> Job[WhatIf]:
+    replays, point = int(REPLAYS.parse(replays)), ChoicePoint(copy, agent)
+    rollouts = yield from chained(point.playing(action, replays) for action in point.legal)
+    played = dict(zip(point.legal, rollouts, strict=True))
+    chosen = max(point.legal, key=point.believed.__getitem__) if taken is None else taken
+    best, regret = clearly_best({action: each.returns for action, each in played.items()}, chosen)
+    names, who = copy.world.action_names, agent_label(agent)
+    prospects = {
+        names[action]: _prospect(copy.world, point, action, each) for action, each in played.items()
+    }
+    prospect = prospects[names[chosen]]
+    verdict = (
+        f"{who} takes “{names[chosen]}” to be worth {figure(prospect.believed)}, "
+        f"and it is really worth {figure(prospect.mean)}. "
+    )
+    if best == chosen:
+        verdict += "No other action is clearly better."
+    else:
+        verdict += f"“{names[best].capitalize()}” brings {regret} more."
+    return WhatIf(point.step, who, replays, prospects, names[chosen], names[best], regret, verdict)
+
+
+def clearly_best(returns: Mapping[int, Floats], chosen: int) -> tuple[int, Interval]:
+    """Return the action that clearly brings more than `chosen`, and how much more. Else `chosen`.
+
+    Among several actions, one is often ahead by luck. So the action that leads in half of the
+    replays must also beat the chosen action in the other half.
+    """
+
+    def lead(picking: slice, judging: slice) -> tuple[int, Interval]:
+        leader = max(returns, key=lambda action: returns[action][picking].mean())
+        return leader, Interval.of((returns[leader] - returns[chosen])[judging])
+
+    best, regret = lead(slice(None), slice(None))
+    half = len(returns[chosen]) // 2
+    clear = regret.low > 0
+    if clear and len(returns) > 2 and half >= FEWEST_ALIKE:
+        clear = lead(slice(half), slice(half, None))[1].low > 0
+    return (best, regret) if clear else (chosen, Interval(0.0, 0.0, 0.0))
+
+
+def _prospect(world: AnyWorld, point: ChoicePoint, action: int, played: Rollouts) -> Prospect:
+    replays, paths = len(played.returns), Counter[tuple[int, ...]]()
+    for cells in played.cells.tolist():
+        paths[tuple(cell for cell, _ in groupby([point.cell, *cells]) if cell)] += 1
+    moves = Counter[tuple[int, int]]()
+    for cells, count in paths.items():
+        moves.update(dict.fromkeys(pairwise(cells), count))
+    shares = {
+        event.name: np.count_nonzero(played.events & bit) / replays
+        for bit, event in world.event_bits().items()
+        if event in world.events and event.stops
+    }
+    return Prospect(
+        point.believed[action],
+        *Interval.of(played.returns),
+        paths=[
+            LikelyPath([position(cell) for cell in cells], count / replays)
+            for cells, count in paths.most_common(_MOST_PATHS)
+        ],
+        events={name: float(share) for name, share in shares.items() if share},
+        moves=[Flow(position(a), position(b), n / replays) for (a, b), n in moves.most_common()],
+    )

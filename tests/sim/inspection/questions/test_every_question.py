@@ -1,0 +1,59 @@
+import numpy as np
+import pytest
+
+from sim.inspection.present.choices import table_names
+from sim.inspection.questions.aliasing import finding_choice_aliasing
+from sim.inspection.questions.decisions import counting_decisions
+from sim.inspection.questions.episodes import finding_episode
+from sim.inspection.questions.events import counting_events, listing_events
+from sim.inspection.questions.misjudgements import finding_misjudgements
+from sim.inspection.questions.provenance import following_choice
+from sim.inspection.questions.routes import following_routes
+from sim.inspection.questions.tables import browsing
+from sim.inspection.questions.value_history import choice_values, recording_history
+from sim.inspection.questions.what_if import judging_coming_choice, judging_last_choice
+from symbiolab import Run
+from tests.helpers import example
+
+
+def jobs(timeline):
+    simulation = timeline.simulation
+    return [
+        judging_coming_choice(simulation, 1, 5),
+        judging_last_choice(timeline, 1, 5),
+        finding_misjudgements(timeline, [0, 1], (9, 10), 2),
+        recording_history(timeline, choice_values(simulation, 1)),
+        following_choice(timeline, 1),
+        finding_choice_aliasing(timeline, 1),
+        following_routes(timeline, (1, 10)),
+        listing_events(timeline),
+        counting_events(timeline, 1, (1, 10)),
+        finding_episode(timeline, "worst"),
+        counting_decisions(timeline, 1, (1, 10)),
+        browsing(simulation, 1, next(iter(table_names(simulation, 1))), "value"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("scenario", "learner"),
+    [
+        ("garbage", "team"),
+        ("goals", "sociality"),
+        ("coins", "symbiotic"),
+        (example("StagHunt"), example("InequityAversion")),
+    ],
+    ids=range(4),
+)
+def test_no_question_changes_the_run_whether_it_is_finished_or_dropped(scenario, learner):
+    run = Run(scenario, learner=learner, settings={"max_steps": 30}).train(5).forget("b").train(15)
+    timeline = run.seek(run.steps - 3)._timeline
+    twin, before = run.fork(), (run.steps, timeline.end, run.digest(), run.explain("b"))
+    visits = timeline.simulation.state.tables.rows["visits"].copy()
+    for job in jobs(timeline):
+        next(job, None)
+        job.close()
+    for job in jobs(timeline):
+        assert all(0 <= progress <= 1 for progress in job)
+    assert (run.steps, timeline.end, run.digest(), run.explain("b")) == before
+    assert np.array_equal(timeline.simulation.state.tables.rows["visits"], visits)
+    assert run.step(50).digest() == twin.step(50).digest()
