@@ -196,6 +196,7 @@ class _HistoryRecorder:
         self._bin_width = (stretch.end - stretch.start) // (MOST_POINTS // 2) + 1
         self._clock = np.zeros((0, 2), np.int64)  # each point's step and episode
         self._values = np.zeros((0, len(subject.names)))
+        self._thinned = False
         self._now = (0, 0)  # the last step and episode seen
         self._leader, self._change_count = NONE, 0
         self._changes: deque[LeadChange] = deque(maxlen=MOST_CHANGES)
@@ -219,11 +220,15 @@ class _HistoryRecorder:
             self._note_changes(clock, values * self._subject.best_is)
         self._clock = np.concatenate([self._clock, clock])
         self._values = np.concatenate([self._values, values])
-        if len(self._clock) >= MOST_POINTS:  # Keep the first point, and the last in each bin.
-            bins = self._clock[:, 0] // self._bin_width
-            kept = np.append(bins[1:] != bins[:-1], True)
-            kept[0] = True
-            self._clock, self._values = self._clock[kept], self._values[kept]
+        if len(self._clock) >= MOST_POINTS:
+            self._thin_out()
+
+    def _thin_out(self) -> None:
+        """Keep only the first point, and the last point in each bin of steps."""
+        bins = self._clock[:, 0] // self._bin_width
+        kept = np.append(bins[1:] != bins[:-1], True)
+        kept[0] = True
+        self._clock, self._values, self._thinned = self._clock[kept], self._values[kept], True
 
     def _note_changes(self, clock: NDArray[np.int64], merits: Floats) -> None:
         """Note each point at which another number has the highest merit, with no tie."""
@@ -241,6 +246,8 @@ class _HistoryRecorder:
         )
 
     def history(self) -> ValueHistory:
+        if self._thinned:  # Otherwise the last points would depend on where the slices ended.
+            self._thin_out()
         clock, values = self._clock, self._values
         if clock[-1, 0] < self._now[0]:
             clock, values = np.vstack([clock, self._now]), np.vstack([values, values[-1]])

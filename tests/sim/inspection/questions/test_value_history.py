@@ -37,6 +37,15 @@ def test_a_thinned_life_holds_true_values_and_every_change(learner, monkeypatch)
     assert before == pytest.approx(seen.means or seen.tables[seen.winner].values)
 
 
+def test_a_thinned_life_does_not_depend_on_the_speed_of_the_machine(monkeypatch):
+    monkeypatch.setattr("sim.inspection.questions.value_history.MOST_POINTS", 64)
+    run, found = steered(corridor("a1", alpha=0.01), "right").step(280), []
+    for seconds in 1e-9, 100:
+        monkeypatch.setattr("sim.support.slicing.SLICE_SECONDS", seconds)
+        found.append(run.value_history("a").steps.tolist())
+    assert found[0] == found[1]
+
+
 def test_the_least_w_leads():
     run = corridor("1a..2", "sociality", theta=0)
     life = steered(run, "right right right left").value_history("a", "w")
