@@ -25,7 +25,7 @@ from benchmarks.features import FEATURES, OPEN, Case, Feature
 from benchmarks.window import looping
 from render.window.actions import perform
 from render.window.loop import Loop
-from sim.scenarios.random_maps import random_scenario
+from sim.scenarios.maps.random_maps import random_scenario
 from sim.scenarios.writing import scenario_text
 from symbiolab import Run
 

@@ -5,112 +5,66 @@
 `sweep`, `tournament` and `evaluate` run many seeds, and their results go straight into pandas.
 """
 
+import ast
 from importlib import import_module
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from symbiolab.packages import import_ours
 
-if TYPE_CHECKING:
-    from sim.compiling.fields import Role, array, field
-    from sim.engine.layout import Agent
-    from sim.inspection.explanation import Explanation
-    from sim.learners.base import Learner
-    from sim.learners.policy import Policy
-    from sim.learners.seat import Payoffs
-    from sim.learners.situation import Observation, Situation
-    from sim.learners.transition import Transition
-    from sim.strategies.base import Strategy
-    from sim.support.errors import LearnerError, UserError
-    from sim.support.settings import Setting
-    from sim.worlds.base import World
-    from sim.worlds.declarations import (
-        MOVES,
-        Action,
-        Event,
-        Gauge,
-        Measure,
-        Sense,
-        Tally,
-        Task,
-        Thing,
-    )
-    from symbiolab.building import scenarios
-    from symbiolab.environments import parallel_env, sb3_env, with_strategy
-    from symbiolab.experiments import evaluate, sweep, tournament
-    from symbiolab.results import Results
-    from symbiolab.run import AgentStatus, Run
-
-__all__ = [
-    "MOVES",
-    "Action",
-    "Agent",
-    "AgentStatus",
-    "Event",
-    "Explanation",
-    "Gauge",
-    "Learner",
-    "LearnerError",
-    "Measure",
-    "Observation",
-    "Payoffs",
-    "Policy",
-    "Results",
-    "Role",
-    "Run",
-    "Sense",
-    "Setting",
-    "Situation",
-    "Strategy",
-    "Tally",
-    "Task",
-    "Thing",
-    "Transition",
-    "UserError",
-    "World",
-    "array",
-    "evaluate",
-    "field",
-    "parallel_env",
-    "sb3_env",
-    "scenarios",
-    "sweep",
-    "tournament",
-    "with_strategy",
-]
-
 import_ours("assets")
 import_ours("sim")
 
-# Each name is loaded on first use, so that a command pays only for what it needs.
-_HOMES = {
-    "sim.compiling.fields": "Role array field",
-    "sim.engine.layout": "Agent",
-    "sim.inspection.explanation": "Explanation",
-    "sim.learners.base": "Learner",
-    "sim.learners.policy": "Policy",
-    "sim.learners.seat": "Payoffs",
-    "sim.learners.situation": "Observation Situation",
-    "sim.learners.transition": "Transition",
-    "sim.strategies.base": "Strategy",
-    "sim.support.errors": "LearnerError UserError",
-    "sim.support.settings": "Setting",
-    "sim.worlds.base": "World",
-    "sim.worlds.declarations": "MOVES Action Event Gauge Measure Sense Tally Task Thing",
-    "symbiolab.building": "scenarios",
-    "symbiolab.environments": "parallel_env sb3_env with_strategy",
-    "symbiolab.experiments": "evaluate sweep tournament",
-    "symbiolab.results": "Results",
-    "symbiolab.run": "AgentStatus Run",
-}
-
-if not TYPE_CHECKING:  # so that a type checker still finds a misspelt name
+# The public names. Only type checkers run these imports. The program reads them as a list, and
+# imports each name when it is first used, so that it loads only what it needs.
+if TYPE_CHECKING:
+    from sim.engine.layout import Agent as Agent
+    from sim.inspection.explanation import Explanation as Explanation
+    from sim.learners.base import Learner as Learner
+    from sim.learners.policy import Policy as Policy
+    from sim.learners.seat import Payoffs as Payoffs
+    from sim.learners.situation import Observation as Observation
+    from sim.learners.situation import Situation as Situation
+    from sim.learners.transition import Transition as Transition
+    from sim.records.fields import Role as Role
+    from sim.records.fields import array as array
+    from sim.records.fields import field as field
+    from sim.strategies.base import Strategy as Strategy
+    from sim.support.errors import LearnerError as LearnerError
+    from sim.support.errors import UserError as UserError
+    from sim.support.settings import Setting as Setting
+    from sim.worlds.base import World as World
+    from sim.worlds.declarations import MOVES as MOVES
+    from sim.worlds.declarations import Action as Action
+    from sim.worlds.declarations import Event as Event
+    from sim.worlds.declarations import Gauge as Gauge
+    from sim.worlds.declarations import Measure as Measure
+    from sim.worlds.declarations import Sense as Sense
+    from sim.worlds.declarations import Tally as Tally
+    from sim.worlds.declarations import Task as Task
+    from sim.worlds.declarations import Thing as Thing
+    from symbiolab.building import scenarios as scenarios
+    from symbiolab.environments import parallel_env as parallel_env
+    from symbiolab.environments import sb3_env as sb3_env
+    from symbiolab.environments import with_strategy as with_strategy
+    from symbiolab.experiments import evaluate as evaluate
+    from symbiolab.experiments import sweep as sweep
+    from symbiolab.experiments import tournament as tournament
+    from symbiolab.results import Results as Results
+    from symbiolab.run import AgentStatus as AgentStatus
+    from symbiolab.run import Run as Run
+else:
+    _MODULES = {
+        node.names[0].asname: node.module
+        for node in ast.walk(ast.parse(Path(__file__).read_bytes()))
+        if isinstance(node, ast.ImportFrom) and node.names[0].asname
+    }
+    __all__ = sorted(_MODULES)
 
     def __getattr__(name):
-        for module, names in _HOMES.items():
-            if name in names.split():
-                return getattr(import_module(module), name)
-        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        if name not in _MODULES:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(_MODULES[name]), name)
 
-
-def __dir__() -> list[str]:
-    return __all__
+    def __dir__():
+        return __all__

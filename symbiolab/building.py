@@ -1,4 +1,4 @@
-"""From what a Python caller gives, to a checked scenario."""
+"""Turns the arguments of a Python caller, in all their forms, into a checked scenario."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -24,7 +24,7 @@ from sim.storage.opening import open_run
 from sim.strategies.base import Strategy
 from sim.strategies.weights import is_row
 from sim.support.errors import UserError, quoted, within
-from sim.support.files import RUN_SUFFIX
+from sim.support.input_files import RUN_SUFFIX
 from sim.worlds.building import AnyWorld
 from symbiolab.run_base import RunBase
 
@@ -44,6 +44,7 @@ def scenarios() -> dict[str, str]:
 
 
 def scenario_of(source: ScenarioLike, loaded: Iterable[AnyPlugin] = ()) -> Scenario:
+    """Return the scenario for a name, a file, a dict or the class of a world."""
     if isinstance(source, Scenario):
         return source.with_loaded(loaded)
     if isinstance(source, type):
@@ -66,7 +67,7 @@ def set_up(
     start_from: Starts | None = None,
     spare: Iterable[AnyPlugin] = (),
 ) -> Scenario:
-    """Return a scenario as the arguments of `Run` change it."""
+    """Return a scenario with the changes that the arguments of `Run` ask for."""
     names, loaded = listed("learner", learner)
     strategies, adapting = listed("strategy", strategy)
     runs = start_from.values() if isinstance(start_from, Mapping) else [start_from]
@@ -87,7 +88,7 @@ def set_up(
 
 
 def with_starts(scenario: Scenario, starts: Iterable[tuple[str | None, RunLike]]) -> Scenario:
-    """Let each named agent start from its run, and the rest from one that names no agent."""
+    """Warm-start agents from (letter, run) pairs. A letter of None stands for all other agents."""
     everyone, runs = range(len(scenario.agents)), dict[int | None, RunLike]()
     for letter, run in starts:
         if (agent := None if letter is None else scenario.agent_index(letter)) in runs:
@@ -102,7 +103,7 @@ def with_starts(scenario: Scenario, starts: Iterable[tuple[str | None, RunLike]]
 
 
 def trained(run: RunLike, loaded: Iterable[AnyPlugin]) -> tuple[Simulation, str]:
-    """Return a run as it stands, and its file if it was given as one."""
+    """Return the present state of a `Run` or a saved run, and its path or else ""."""
     if isinstance(run, RunBase):
         return run._simulation, ""
     if not isinstance(run, str | Path):
@@ -113,18 +114,19 @@ def trained(run: RunLike, loaded: Iterable[AnyPlugin]) -> tuple[Simulation, str]
 
 
 def code_of(runs: Iterable[object]) -> list[AnyPlugin]:
-    """Return the user's classes that come with those runs that are at hand."""
+    """Return the user's classes from each item that is a `Run`. A path brings no classes."""
     held = (run.scenario.loaded for run in runs if isinstance(run, RunBase))
     return list(dict.fromkeys(each for loaded in held for each in loaded))
 
 
 def one_or_several(given: object) -> list[Any]:
+    """Return the items of a collection, or a list with one item. A text or dict is one item."""
     several = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
     return list(cast(Iterable[Any], given)) if several else [given]
 
 
 def refuse_bare_row(given: object, agent_count: int) -> None:
-    """Refuse a list of numbers as several agents' strategy, as it reads like own and others."""
+    """Raise for one list of weights for several agents. It could be mistaken for OWN:OTHERS."""
     if is_row(given) and agent_count > 1:
         raise UserError(
             f'{quoted(given)} does not say whose weights these are. Write "OWN:OTHERS", '
@@ -140,11 +142,16 @@ def with_strategies(scenario: Scenario, strategies: list[Any]) -> Scenario:
 
 
 def listed(kind: str, given: object) -> tuple[list[Any], list[AnyPlugin]]:
-    """Return one item or several as a list, with code by its name, and the code itself."""
+    """Read one or several learners, strategies or worlds, and load any that are a user's code.
+
+    Return them as a list, in which each class is replaced by its name, and the loaded classes.
+    """
+    if given is None:
+        return [], []
     items: list[Any] = []
     loaded: list[AnyPlugin] = []
     several = one_or_several(given.tolist() if isinstance(given, np.ndarray) else given)
-    for each in () if given is None else [several] if is_row(several) else several:
+    for each in [several] if is_row(several) else several:
         if isinstance(each, str):
             names, code = load_listed(kind, each)
             items, loaded = items + names.split(","), loaded + list(code)
@@ -157,5 +164,5 @@ def listed(kind: str, given: object) -> tuple[list[Any], list[AnyPlugin]]:
 
 
 def code_in(groups: Iterable[tuple[str, object]]) -> list[AnyPlugin]:
-    """Load whatever is code among what was given for each kind."""
+    """Load the user's classes from (kind, argument) pairs."""
     return [plugin for kind, given in groups for plugin in listed(kind, given)[1]]

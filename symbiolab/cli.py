@@ -1,10 +1,10 @@
-"""The command line."""
+"""The command line: picks the command, runs it, and prints any error. See commands/ for each."""
 
 import gc
 import io
 import sys
 from collections import Counter
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from importlib import import_module
 from pathlib import Path
@@ -17,12 +17,23 @@ from assets import built_in
 from sim.support.collector import collector_paused
 from sim.support.errors import LearnerError, UserError, known_name, quoted
 
-# Each has a module of its own, which is imported only if it is needed.
-_SINGLE_COMMANDS = ("replay", "record", "storyboard", "explain", "log", "import-map", "settings")
+# The module in commands/ that has each command's function. Only the one needed is imported.
+_MODULES = {
+    "window": "window",
+    **dict.fromkeys(("train", "reproduce", "sweep", "tournament", "evaluate"), "experiments"),
+    "random-map": "random_map",
+    "replay": "replay",
+    "record": "record",
+    "storyboard": "storyboard",
+    "explain": "explain",
+    "log": "log",
+    "import-map": "import_map",
+    "settings": "settings",
+}
 
 
 class _Command(TyperCommand):
-    """A command says when only the last of a repeated option counts, and where it was stopped."""
+    """Warns about a repeated option, and says where Ctrl+C stopped a user's code."""
 
     def parse_args(self, ctx: Any, args: list[str]) -> list[str]:
         values, _, given = self.make_parser(ctx).parse_args(list(args))
@@ -39,13 +50,13 @@ class _Command(TyperCommand):
         try:
             return super().invoke(ctx)
         except KeyboardInterrupt as stop:
-            for note in getattr(stop, "__notes__", ()):  # of the line that users' code had come to
+            for note in getattr(stop, "__notes__", ()):
                 print(f"symbiolab: {note}", file=sys.stderr)
             raise
 
 
 def application(only: str = "") -> typer.Typer:
-    """Return the command line, with one command if `only` names one, and else with all."""
+    """Return the command line, with all commands, or with `only` that one if it is a command."""
     app = typer.Typer(
         help="Watch, question and film agents learning to cooperate. "
         "With no command, it opens the window: see `window --help`.",
@@ -54,36 +65,19 @@ def application(only: str = "") -> typer.Typer:
         context_settings={"help_option_names": ["-h", "--help"]},
     )
     app.callback()(lambda: None)  # so that a lone command is still called by its name
-    names = _command_names(only)
-    for name in [only] if only in names else names:
-        app.command(name, cls=_Command)(_command(name))
+    for name in [only] if only in _MODULES else _MODULES:
+        module = import_module(f"symbiolab.commands.{_MODULES[name]}")
+        app.command(name, cls=_Command)(getattr(module, name.replace("-", "_")))
     return app
 
 
-def _command_names(wanted: str) -> list[str]:
-    if wanted in ("window", *_SINGLE_COMMANDS):
-        return [wanted]
-    from symbiolab.commands import experiments
-
-    return ["window", *experiments.COMMANDS, *_SINGLE_COMMANDS]
-
-
-def _command(name: str) -> Callable[..., None]:
-    if name in ("window", *_SINGLE_COMMANDS):
-        home = name.replace("-", "_")
-        function: Callable[..., None] = getattr(import_module(f"symbiolab.commands.{home}"), home)
-        return function
-    from symbiolab.commands import experiments
-
-    return experiments.COMMANDS[name]
-
-
 def main(arguments: list[str] | None = None) -> None:
+    """Run the command line, with the program's own arguments unless others are given."""
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
     try:
-        with _sparing_the_collector() if arguments is None else nullcontext():
+        with _quick_imports() if arguments is None else nullcontext():
             from sim.plugins.plugin import notices_to
             from symbiolab.commands.output import NOTICES, warn
 
@@ -100,8 +94,8 @@ def main(arguments: list[str] | None = None) -> None:
 
 
 @contextmanager
-def _sparing_the_collector() -> Iterator[None]:
-    """What the program imports lasts to its end, so searching that for garbage is wasted time."""
+def _quick_imports() -> Iterator[None]:
+    """Hide all objects made so far from the garbage collector, which saves time at start-up."""
     with collector_paused():
         yield
         gc.freeze()
@@ -110,12 +104,12 @@ def _sparing_the_collector() -> Iterator[None]:
 def _with_command(arguments: list[str]) -> list[str]:
     """Put `window` in front of arguments that name no command."""
     first = arguments[0] if arguments else ""
-    if first in ("-h", "--help") or first in (commands := _command_names(first)):
+    if first in ("-h", "--help") or first in _MODULES:
         return arguments
     if first.replace("-", "").isalpha() and not first.startswith("-") and not Path(first).is_file():
         from sim.scenarios.reading import built_in_scenarios
 
-        names = [*commands, *built_in_scenarios(), *built_in("storyboards")]
-        if (name := known_name("command or scenario", first, names)) in commands:
+        names = [*_MODULES, *built_in_scenarios(), *built_in("storyboards")]
+        if (name := known_name("command or scenario", first, names)) in _MODULES:
             return [name, *arguments[1:]]
     return ["window", *arguments]

@@ -1,4 +1,4 @@
-"""Finds the packages `sim`, `render` and `assets`, whose names users' own files often share."""
+"""Finds the packages `sim`, `render` and `assets`, even if a user's files have those names."""
 
 import sys
 from functools import partial
@@ -15,7 +15,7 @@ def import_ours(name: str) -> None:
     """Import the package `name` from beside symbiolab, whatever comes before it on the path."""
     spec = PathFinder.find_spec(name, [str(_ROOT)])
     if not (spec and spec.loader and spec.origin):
-        return  # A bundler has put it elsewhere, and will find it.
+        return  # A bundler has put the package elsewhere, and the usual import will find it.
     with _LOADING:
         if present := sys.modules.get(name):
             file = getattr(present, "__file__", None)

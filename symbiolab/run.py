@@ -1,4 +1,4 @@
-"""A run, as Python callers use it."""
+"""`Run` is the main class of the Python API. Its edits and its questions have their own files."""
 
 import warnings
 from collections.abc import Mapping
@@ -22,7 +22,7 @@ from sim.running.simulation import FOREVER, Simulation
 from sim.storage.opening import open_run
 from sim.storage.saving import save_run
 from sim.support.errors import UserError, within
-from sim.support.files import RUN_SUFFIX
+from sim.support.input_files import RUN_SUFFIX
 from sim.support.settings import Setting, Value
 from symbiolab import building, drawing
 from symbiolab.building import (
@@ -43,18 +43,18 @@ _EPISODES = Setting("the number of episodes", "", 1, 0, 10**15)
 
 @dataclass(frozen=True)
 class AgentStatus:
-    """One agent, as it is now. What its world lacks is None."""
+    """One agent's present state. A field that its world does not have is None."""
 
     name: str
     learner: str
     strategy: str
     position: tuple[int, int]  # (row, column) from the top left
-    score: float  # unmixed reward in this episode
-    goal: int | None = None  # the one that it has claimed, numbered as on the map
+    score: float  # its own reward in this episode, before a strategy mixes rewards
+    goal: int | None = None  # the goal that it has claimed, numbered as on the map
     heading: str | None = None
     energy: int | None = None
     held: int | None = None
-    others: Mapping[str, Value] = field(default_factory=dict)  # whatever else its world tells
+    others: Mapping[str, Value] = field(default_factory=dict)  # the rest of its world's `status`
 
 
 class Run(Editing, Questions):
@@ -62,8 +62,8 @@ class Run(Editing, Questions):
 
     `scenario` is a built-in name, a TOML file, a dict shaped like one, or a world of your own.
     `learner` and `strategy` are one for all agents or a list with one for each. Code of your own
-    is given as a class or as "FILE.py:Class". The spare ones are loaded only so that an edit can
-    name them later, and `world` so that a file or dict can.
+    is given as a class or as "FILE.py:Class". `spare_learners` and `spare_strategies` load classes
+    for later edits, and `world` loads the class of a world that a file or dict names.
     `settings` maps names such as "alpha" or "b.alpha" to values. With `start_from`, a run or its
     file, the agents begin with what they learned there; a dict such as {"b": run} picks agents.
     A mistake raises `UserError`.
@@ -110,13 +110,13 @@ class Run(Editing, Questions):
         return run
 
     def save(self, path: str | Path, *, force: bool = False) -> None:
-        """Write a `.symbio` file. One that exists is replaced only with `force`."""
+        """Write a `.symbio` file. An existing file is replaced only with `force`."""
         save_run(self._timeline, _new_file(path, RUN_SUFFIX, force))
 
     def __repr__(self) -> str:
         return f"<Run of {self.scenario.name}, seed {self.seed}, at step {self.steps:,}>"
 
-    # Where it stands
+    # The present state
 
     @property
     def seed(self) -> int:
@@ -153,7 +153,7 @@ class Run(Editing, Questions):
         return self
 
     def train(self, episodes: int | None = None) -> Self:
-        """Go on until this many more episodes have ended: the setting `episodes` unless given."""
+        """Go on until this many more episodes have ended. The default is the setting `episodes`."""
         count = int(_EPISODES.parse(self.setting("episodes") if episodes is None else episodes))
         self._timeline.advance(FOREVER, self.episodes + count)
         if notice := runaway_notice(self._simulation, _SAMPLED_ROWS):
@@ -165,7 +165,7 @@ class Run(Editing, Questions):
         return trajectory(self._timeline, int(_STEPS.parse(steps)))
 
     def run_until(self, breakpoint: str, *, within_steps: int = 1_000_000) -> bool:
-        """Stop on the step where a breakpoint such as "b.stranded" holds. False if none did."""
+        """Step until a breakpoint such as "b.stranded" holds. Return False if it never does."""
         watches = to_watches([Breakpoint.parse(breakpoint, self.scenario)])
         return self._timeline.advance(int(_STEPS.parse(within_steps)), watches=watches)
 
@@ -202,23 +202,23 @@ class Run(Editing, Questions):
         force: bool = False,
     ) -> None:
         """Write what `draw` gives as a PNG file."""
-        drawing.save(
-            drawing.picture(self._simulation, size, panels), _new_file(path, ".png", force)
-        )
+        picture = drawing.picture(self._simulation, size, panels)
+        drawing.save(picture, _new_file(path, ".png", force))
 
     def _repr_png_(self) -> bytes:
-        """Notebooks show the board."""
+        """Return a picture of the board, which a notebook shows for the run."""
         return drawing.png(drawing.picture(self._simulation))
 
 
 def _status(simulation: Simulation, index: int) -> AgentStatus:
     agent = simulation.agents[index]
     with running_code_of(simulation.world.name):
-        told: dict[str, Any] = dict(simulation.world.status(agent))
+        status: dict[str, Any] = dict(simulation.world.status(agent))
+    # AgentStatus has its own field for some entries. The rest go into `others`.
     named: dict[str, Any] = {
-        each.name: told.pop(each.name)
+        each.name: status.pop(each.name)
         for each in fields(AgentStatus)
-        if each.default is None and each.name in told
+        if each.default is None and each.name in status
     }
     named.setdefault("goal", None if agent.goal == NONE else agent.goal + 1)
     return AgentStatus(
@@ -228,7 +228,7 @@ def _status(simulation: Simulation, index: int) -> AgentStatus:
         position(agent.cell),
         agent.score,
         **named,
-        others=told,
+        others=status,
     )
 
 

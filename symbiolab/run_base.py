@@ -1,9 +1,9 @@
-"""What the parts of `Run` share: its timeline, and the reading of agents and actions."""
+"""The base class of the parts of `Run`. It has the timeline, and reads agents' names."""
 
 from typing import TypeAlias
 
 from sim.history.timeline import Timeline
-from sim.running import edits
+from sim.running.edits import Agents
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import known_name
@@ -16,7 +16,7 @@ class RunBase:
 
     @property
     def scenario(self) -> Scenario:
-        """Return the scenario as the run began, on the map that it is on now."""
+        """Return the scenario that the run began with, but with its present map."""
         return self._simulation.scenario
 
     @property
@@ -26,10 +26,11 @@ class RunBase:
 
     @property
     def _simulation(self) -> Simulation:
-        self._timeline.simulation.net.require_trusted()
+        self._timeline.simulation.safety_net.require_trusted()
         return self._timeline.simulation
 
-    def _agents(self, agent: Agent | None) -> edits.Agents:
+    def _agents(self, agent: Agent | None) -> Agents:
+        """Return one agent's number as a tuple, or all agents' numbers for None."""
         everyone = tuple(range(len(self.scenario.agents)))
         if agent is None:
             return everyone

@@ -1,4 +1,4 @@
-"""An address names one state of one table, however the rows are stored."""
+"""An address names one state of one table. Unlike a row number, it stays valid as rows move."""
 
 from typing import NamedTuple
 
@@ -6,17 +6,17 @@ from sim.engine.layout import NONE, view_of
 from sim.engine.senses import key_of
 from sim.engine.tables import HIGH, LOW, TABLE, make_room, table_parts
 from sim.running.simulation import Simulation
-from sim.running.views import view_names
+from sim.running.table_keys import view_names
 
 
 class Address(NamedTuple):
-    table: int  # its number in the store
-    low: int
+    table: int  # the table's number
+    low: int  # the state's key has two words
     high: int
 
     @classmethod
     def of_choice(cls, simulation: Simulation, agent: int, table: int) -> "Address":
-        """Return the state of an agent's last choice, in one of the tables that it consulted."""
+        """Return the state of an agent's last choice, in the nth table that it read."""
         turn = simulation.turns[agent]
         view = view_of(turn.views, table)
         key = key_of(simulation.world, turn.words, turn.made, view)
@@ -28,11 +28,11 @@ class Address(NamedTuple):
         return cls(wholes[row, TABLE], wholes[row, LOW], wholes[row, HIGH])
 
     def find(self, simulation: Simulation) -> int:
-        """Return its row, or NONE."""
+        """Return the state's row number, or NONE if it has no row."""
         return simulation.state.tables.find(*self)
 
     def row(self, simulation: Simulation) -> int:
-        """Return its row, which is added if it is new. A row with no visits counts for nothing."""
+        """Return the state's row number, adding a row if needed. An unvisited row has no effect."""
         if (found := self.find(simulation)) != NONE:
             return found
         tables = simulation.state.tables
@@ -41,15 +41,15 @@ class Address(NamedTuple):
 
     def initial_value(self, simulation: Simulation) -> float:
         learner, agent, _ = table_parts(self.table)
-        minds = simulation.state.minds(list(simulation.learners)[learner])
-        return minds[int(agent)].setting_initial_value
+        learner_states = simulation.state.learner_states(list(simulation.learners)[learner])
+        return learner_states[int(agent)].setting_initial_value
 
     def table_name(self, simulation: Simulation) -> str:
         learner, _, view = table_parts(self.table)
         return view_names(simulation.world, list(simulation.learners.values())[learner].code)[view]
 
     def readers(self, simulation: Simulation) -> list[tuple[int, int]]:
-        """Return each agent that now consults its table, with that table's place among its own."""
+        """Return (agent, n) for each agent that now reads this table as its nth table."""
         return [
             (agent, place)
             for agent in range(len(simulation.agents))
@@ -59,11 +59,11 @@ class Address(NamedTuple):
 
 
 def first_table(simulation: Simulation, learner: int, agent: int) -> int:
-    """Return the number that an agent's table on view 0 would have, under some learner."""
-    return simulation.state.minds(list(simulation.learners)[learner])[agent].first_table
+    """Return the number of an agent's table on view 0. Add a view to get that view's table."""
+    return simulation.state.learner_states(list(simulation.learners)[learner])[agent].first_table
 
 
 def tables_in_use(simulation: Simulation, agent: int) -> list[int]:
-    """Return the number of each table that the agent's present learner consults."""
-    mind = simulation.mind(agent)
-    return [mind.first_table | view_of(mind.views, table) for table in range(mind.table_count)]
+    """Return the number of each table that the agent's present learner reads."""
+    state = simulation.learner_state(agent)
+    return [state.first_table | view_of(state.views, table) for table in range(state.table_count)]

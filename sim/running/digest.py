@@ -1,4 +1,7 @@
-"""A hash of a state's content. Its storage, its traces and learners never used leave it alone."""
+"""A digest is a hash of everything in a state that decides how the run goes on.
+
+It does not depend on the order of the tables' rows, on traces, or on learners that were never used.
+"""
 
 import hashlib
 from collections.abc import Iterator
@@ -7,14 +10,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.compiling.fields import Role
-from sim.compiling.records import Record, fields_of
 from sim.engine.layout import NONE
 from sim.engine.tables import table_number, table_parts, visited_rows
+from sim.records.fields import Role
+from sim.records.record import Record, fields_of
 from sim.running.state import State
 from sim.support.memo import memoized
 
-# These count among the learners or strategies at hand, so their names are hashed instead.
+# These fields are indices that depend on which classes are loaded, so names are hashed instead.
 _NUMBERED = ("learner", "strategy")
 
 
@@ -32,17 +35,16 @@ def _content(state: State) -> Iterator[str | NDArray[Any]]:
     for index, (agent, turn) in enumerate(zip(state.agents, state.turns, strict=True)):
         yield from (_words(agent), _words(turn), names[turn.learner])
         for name in sorted(names):
-            mind = state.minds(name)[index]
-            if mind.last_step or name == names[turn.learner]:
-                yield from (name, _words(mind), _words(state.memories(name)[index]))
-                if mind.strategy != NONE:
-                    adaptation = adaptations[mind.strategy]
+            learner_state = state.learner_states(name)[index]
+            if learner_state.last_step or name == names[turn.learner]:
+                yield from (name, _words(learner_state), _words(state.memories(name)[index]))
+                if learner_state.strategy != NONE:
+                    adaptation = adaptations[learner_state.strategy]
                     yield from (adaptation, _words(state.strategies(adaptation)[index]))
     for name in sorted(names):
         number = names.index(name)
-        first, last = np.searchsorted(
-            rows["table"], [table_number(each, 0, 0) for each in (number, number + 1)]
-        )
+        bounds = table_number(number, 0, 0), table_number(number + 1, 0, 0)
+        first, last = np.searchsorted(rows["table"], bounds)
         if len(own := rows[first:last]):
             yield from (name, *table_parts(own["table"])[1:], own["key"], own["values"])
 
@@ -53,6 +55,7 @@ def _words(record: Record) -> NDArray[np.int64]:
 
 @memoized
 def _state_words(kind: type[Record]) -> NDArray[np.int64]:
+    """Return the index of each word of a record that is hashed."""
     engine = kind.__module__.startswith("sim.engine")
     kept = (
         each

@@ -1,23 +1,25 @@
-"""A world with no learner in it: actions come from outside, and plain numbers go back."""
+"""Runs a world without learners. The caller gives the actions, and reads the results as arrays."""
 
 from typing import Any
 
 import numpy as np
 
-from sim.compiling.fields import Span, link
 from sim.compiling.hooks import run_compiled
 from sim.compiling.primitives import HookError, call
-from sim.compiling.records import Record
 from sim.engine.loop import Engine
 from sim.learners.encodings import FORMS, Readings
 from sim.plugins.failures import running_code_of
+from sim.records.fields import Span, link
+from sim.records.record import Record
 from sim.running.simulation import Simulation
-from sim.running.stepper import Stepper
-from sim.running.wiring import world_use
+from sim.running.stepping.binding import active_world
+from sim.running.stepping.stepper import Stepper
 from sim.scenarios.scenario import Scenario
 
 
 class _Report(Record):
+    """Copies every agent's senses and rewards into arrays, in compiled code."""
+
     engine: Engine = link(Engine)
     readings: Readings = link(Readings)
     rewards: Span[float] = link(np.float64, 2)
@@ -34,9 +36,9 @@ class _Report(Record):
 
 
 class ExternalRun:
-    """After `reset` or `step`, `encoding` can give observations, and `rewards` holds the pay.
+    """After `reset` or `step`, `encoding` can give observations, and `rewards` is up to date.
 
-    A row of `rewards` holds what an agent's action paid each agent, and then all that it got.
+    An agent's row of `rewards` has what its action paid each agent, and then its own total reward.
     """
 
     def __init__(self, scenario: Scenario, seed: int, form: str) -> None:
@@ -49,7 +51,7 @@ class ExternalRun:
         self.simulation, self._form = given
         state = self.simulation.state
         self.world, count = state.world, len(state.agents)
-        self._stepper = Stepper(state, [world_use(state)])
+        self._stepper = Stepper(state, [active_world(state)])
         self._steered = state.turns["steered"]
         with running_code_of(self.world.name):
             self.encoding = FORMS[self._form](self.world)
@@ -64,11 +66,12 @@ class ExternalRun:
         self.observe()
 
     def observe(self) -> None:
-        """Read the state as it is, as for the episode that a new run has begun."""
+        """Read the present state, without a step or a reset."""
         try:
             run_compiled(self._report, "write")
         except HookError:
-            with running_code_of(self.world.name):  # which has the answer, or can say why not
+            # Plain Python either gives the senses, or raises an error that names the line.
+            with running_code_of(self.world.name):
                 self.world._update_senses()
             run_compiled(self._report, "write")
 

@@ -1,11 +1,51 @@
-"""What a run came to."""
+"""How well the agents of a run do.
+
+A world names one of its tallies as its `headline`, the main measure that learning curves follow.
+"""
 
 from typing import Any
 
+import numpy as np
+
+from sim.engine.curves import Floats, Measures
 from sim.plugins.failures import running_code_of
 from sim.running.simulation import FOREVER, Simulation
+from sim.worlds.building import AnyWorld
+from sim.worlds.declarations import Tally
 
 Outcome = dict[str, Any]
+
+_REWARD = Tally("reward", "reward", "{}'s reward")
+_STEPS = Tally("steps", "steps")
+
+
+def tally_named(world: AnyWorld, name: str) -> Tally | None:
+    """Return the tally with this name. "reward" and "steps" count as tallies too."""
+    return next((each for each in (*world.tallies, _REWARD, _STEPS) if each.name == name), None)
+
+
+def headline_of(world: AnyWorld) -> Tally:
+    return tally_named(world, world.headline) or _REWARD
+
+
+def group_values(tally: Tally, measures: Measures) -> Floats:
+    """Return a tally's value for the group of all agents, for each row of `measures`."""
+    parts = measures.parts(tally.name)
+    whole: Floats = parts.mean(axis=1) if tally.share else parts.sum(axis=1)
+    return _ratio(whole, measures.parts(tally.per).sum(axis=1)) if tally.per else whole
+
+
+def group_mean(tally: Tally, measures: Measures) -> float:
+    """Return a tally's value for the group, as a mean over all rows of `measures`."""
+    if tally.per:
+        part, whole = (measures.parts(each).sum(keepdims=True) for each in (tally.name, tally.per))
+        return float(_ratio(part, whole).item())
+    return float(group_values(tally, measures).sum() / max(len(measures.episodes), 1))
+
+
+def latest_result(simulation: Simulation, most: int = FOREVER) -> float:
+    """Return the main measure over the last `outcome_episodes` episodes, or `most` of them."""
+    return group_mean(headline_of(simulation.world), simulation.state.recent_episodes(most))
 
 
 def play_outcome(simulation: Simulation) -> Simulation:
@@ -16,7 +56,7 @@ def play_outcome(simulation: Simulation) -> Simulation:
 
 
 def outcome(simulation: Simulation) -> Outcome:
-    """Return the outcome episode's result, or each agent's part of the recent headline."""
+    """Return the result of `play_outcome`, or each agent's recent mean of the main measure."""
     world = simulation.world
     if world.judged_by_outcome:
         played = play_outcome(simulation).world
@@ -24,3 +64,18 @@ def outcome(simulation: Simulation) -> Outcome:
             return played.outcome()
     parts = simulation.state.recent_episodes().parts(world.headline)
     return {world.headline: (parts.sum(axis=0) / max(len(parts), 1)).tolist()}
+
+
+def describe_figure(tally: Tally, value: float, *, signed: bool = False) -> str:
+    """Return a tally's value as text, with the few digits that a caption shows."""
+    if tally.share or tally.per:
+        form = "z.0%"
+    elif abs(value) >= 100:
+        form = "z,.0f"
+    else:
+        form = "z.2f" if 0.005 <= abs(value) < 0.1 else "z.1f"
+    return format(value, f"+{form}" if signed else form).replace("-", "−")
+
+
+def _ratio(part: Floats, whole: Floats) -> Floats:
+    return np.asarray(np.divide(part, whole, out=np.zeros_like(part), where=whole != 0))

@@ -1,4 +1,7 @@
-"""Records any numbers of a simulation after every step, at nearly the engine's own speed."""
+"""Records chosen numbers of a simulation after every step, at nearly the engine's full speed.
+
+A *tap* is a NumPy view of the numbers to record. The *tape* has one line for each recorded step.
+"""
 
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -7,36 +10,36 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.compiling.fields import WORD
-from sim.compiling.records import column
 from sim.engine.recorder import Recorder
 from sim.engine.tables import words_of
+from sim.records.fields import WORD
+from sim.records.record import column
 from sim.running.simulation import Simulation
 
 Taps: TypeAlias = Mapping[str, NDArray[Any]]  # views of the state or of the tables' rows
-Columns: TypeAlias = dict[str, NDArray[Any]]  # each tap, with the steps as a first axis
+Columns: TypeAlias = dict[str, NDArray[Any]]  # each tap's values, with the step as first axis
 
 _TAPE_WORDS = 1 << 18  # so that a tape stays in the processor's cache
 
 
 def world_taps(simulation: Simulation, *names: str) -> dict[str, NDArray[Any]]:
-    """Return a view of each of the world's fields that is named."""
+    """Return a tap for each named field of the world."""
     kind, data = type(simulation.world), simulation.state.part("world")[None]
     return {name: column(kind, data, name)[0, ...] for name in names}
 
 
 def agent_taps(simulation: Simulation, *names: str) -> dict[str, NDArray[Any]]:
-    """Return a view of each named field, over all agents."""
+    """Return a tap for each named field of the agents, with an entry for each agent."""
     return {name: simulation.agents[name] for name in names}
 
 
 def episodes_of(columns: Columns) -> NDArray[np.int64]:
-    """Return the episode of each step, counted from 1, by the taps `episode` and `over`."""
+    """Return the episode of each step, counted from 1. It needs the taps `episode` and `over`."""
     return np.asarray(columns["episode"] + 1 - columns["over"])
 
 
 class Recording:
-    """A recording holds until the simulation's next edit, which may move what it taps."""
+    """A recording is valid until the next edit, as an edit may move the tapped numbers."""
 
     def __init__(self, simulation: Simulation, taps: Taps) -> None:
         self._simulation = simulation
@@ -44,12 +47,8 @@ class Recording:
         of_tables = [name for name, view in taps.items() if np.may_share_memory(view, rows)]
         of_state = [name for name in taps if name not in of_tables]
         self._taps = {name: taps[name] for name in of_state + of_tables}
-        places, entries = (
-            np.concatenate(
-                [np.zeros(0, np.int64), *(places_in(taps[name], base).ravel() for name in names)]
-            )
-            for names, base in ((of_state, state), (of_tables, rows))
-        )
+        places = _all_places([taps[name] for name in of_state], state)
+        entries = _all_places([taps[name] for name in of_tables], rows)
         width = len(places) + len(entries)
         self._tape = np.empty((max(_TAPE_WORDS // width, 1), width), np.int64)
         self._lines = 0
@@ -60,7 +59,7 @@ class Recording:
 
     @property
     def room(self) -> int:
-        """Return how many more steps the tape holds. Machine code does not check."""
+        """Return how many more steps fit on the tape. The engine does not check this."""
         return len(self._tape) - self._lines
 
     @contextmanager
@@ -87,10 +86,14 @@ class Recording:
 
 
 def places_in(view: NDArray[Any], base: NDArray[np.int64]) -> NDArray[np.int64]:
-    """Return the number, among the words of `base`, of each word that `view` shows."""
+    """Return the index in the flattened `base` of each element of `view`."""
     places = np.array(view.ctypes.data - base.ctypes.data)
     for length, stride in zip(view.shape, view.strides, strict=True):
         places = np.add.outer(places, np.arange(length) * stride)
     found = np.asarray(places // WORD)
     assert ((found >= 0) & (found < base.size)).all()
     return found
+
+
+def _all_places(views: list[NDArray[Any]], base: NDArray[np.int64]) -> NDArray[np.int64]:
+    return np.concatenate([np.zeros(0, np.int64), *(places_in(v, base).ravel() for v in views)])

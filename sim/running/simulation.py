@@ -1,44 +1,45 @@
-"""A simulation: a checked Python shell round the compiled engine."""
+"""A simulation is a scenario and its present state, with the means to take steps."""
 
 from collections.abc import Iterator, Mapping
 from copy import copy
 from typing import Any
 
+from sim.compiling.modes import compiler_is_off
 from sim.compiling.primitives import setting_of
-from sim.compiling.records import Records
-from sim.compiling.switches import compiler_is_off
 from sim.engine.layout import NONE, Agent, Mind, Turn
 from sim.engine.watches import NO_WATCHES, Watches
 from sim.learners.base import Learner
 from sim.learners.building import learner_settings
 from sim.plugins.plugin import LearnerPlugin
+from sim.records.record import Records
 from sim.running.digest import digest
 from sim.running.repeatability import check_repeatable
-from sim.running.safety_net import DisagreementError, SafetyNet
 from sim.running.state import State, initial_state
-from sim.running.stepper import Stepper
-from sim.running.wiring import uses
+from sim.running.stepping.binding import active_plugins
+from sim.running.stepping.safety_net import DisagreementError, SafetyNet
+from sim.running.stepping.stepper import Stepper
 from sim.scenarios.scenario import Scenario
 from sim.strategies.weights import Weights, describe_strategy
-from sim.support.settings import SEED as SEED
-from sim.support.settings import Setting, Value
+from sim.support.settings import SEED, Setting, Value
 from sim.worlds.building import AnyWorld
 
 FOREVER = 2**62
 # A compiled call cannot be interrupted, so long jobs go in slices of about a fiftieth of a second.
 _TRAINING_SLICE = 100_000
-_PYTHON_STEP_COST = 500
+_PYTHON_STEP_COST = 500  # A step in plain Python takes about as long as this many compiled steps.
 
 
 class Simulation:
+    """One run at one step. It has no history: see `Timeline` for that."""
+
     def __init__(self, scenario: Scenario, seed: int = 0) -> None:
         self.scenario = scenario
-        self.first_scenario = scenario  # an edit of the map replaces only the other
+        self.first_scenario = scenario  # An edit can replace `scenario`, but not this.
         self.seed = int(SEED.parse(seed))
         self.state: State = initial_state(scenario, self.seed)
-        # Users' code that ran in plain Python before this run was saved, and so goes on in it.
+        # Users' classes that ran in plain Python before this run was saved. They go on that way.
         self.kept_plain: frozenset[str] = frozenset()
-        self.net = SafetyNet()
+        self.safety_net = SafetyNet()
         self._stepper: Stepper | None = None
 
     def __getstate__(self) -> dict[str, Any]:
@@ -67,12 +68,12 @@ class Simulation:
 
     @property
     def episode(self) -> int:
-        """Return the episode on show, counted from 1."""
-        return self.episodes + (not self.world.over)
+        """Return the number, from 1, of the episode that is in progress or has just ended."""
+        return self.episodes if self.world.over else self.episodes + 1
 
     @property
     def learners(self) -> Mapping[str, LearnerPlugin]:
-        """Return all that an agent can be swapped to, by name."""
+        """Return every learner that an agent can be given, by name."""
         return self.scenario.learners
 
     @property
@@ -82,66 +83,72 @@ class Simulation:
 
     @property
     def step_cost(self) -> int:
-        """Return roughly how many compiled steps take as long as one of this run's may."""
-        share = 1.0 if self.plain or compiler_is_off() else self.net.share_in_python
+        """Return roughly how long a step of this run takes, counted in compiled steps."""
+        share = 1.0 if self.plain or compiler_is_off() else self.safety_net.share_in_python
         return max(round(_PYTHON_STEP_COST * share), 1)
 
     def learner(self, agent: int) -> LearnerPlugin:
         return list(self.learners.values())[self.turns[agent].learner]
 
-    def mind(self, agent: int) -> Mind:
+    def learner_state(self, agent: int) -> Mind:
         """Return what the engine keeps for the agent's present learner."""
-        return self.state.minds(self.learner(agent).name)[agent]
+        return self.state.learner_states(self.learner(agent).name)[agent]
+
+    mind = learner_state  # ALIAS
 
     def memory(self, agent: int) -> Learner:
         """Return the agent's instance of its present learner."""
         return self.state.memories(self.learner(agent).name)[agent]
 
     def weights(self, agent: int) -> Weights:
-        return tuple(self.mind(agent).weights.tolist()[: len(self.agents)])
+        return tuple(self.learner_state(agent).weights.tolist()[: len(self.agents)])
 
     def adaptation(self, agent: int) -> str:
-        """Return the name of the strategy that changes the agent's weights, if one does."""
-        number = self.mind(agent).strategy
+        """Return the name of the strategy that changes the agent's weights, or "" for none."""
+        number = self.learner_state(agent).strategy
         return "" if number == NONE else list(self.scenario.adaptations)[number]
 
     def strategy_name(self, agent: int) -> str:
         return self.adaptation(agent) or describe_strategy(self.weights(agent), agent)
 
     def value(self, name: str, agent: int = 0) -> Value:
-        """Return a setting as it stands now."""
+        """Return a setting's present value."""
         of_world = name in self.scenario.world_settings
-        holder = self.world if of_world else self.users(self.scenario.catalog[name], agent)[0]
+        holder = self.world if of_world else self.holders_of(self.scenario.catalog[name], agent)[0]
         return setting_of(holder, name)  # type: ignore[no-any-return]
 
-    def users(self, setting: Setting, agent: int) -> list[Mind]:
-        """Return the agent's present mind if it has this setting, or else those of its that do."""
+    def holders_of(self, setting: Setting, agent: int) -> list[Mind]:
+        """Return the records that hold an agent's value of a learner's setting.
+
+        That is its present learner's, if it has the setting. Otherwise it is those of all learners
+        that have the setting, so that a change reaches them while they are not in use.
+        """
         names = [
             name for name, each in self.learners.items() if setting in learner_settings(each.code)
         ]
-        present = self.learner(agent).name
-        return [
-            self.state.minds(name)[agent] for name in ([present] if present in names else names)
-        ]
+        if self.learner(agent).name in names:
+            return [self.learner_state(agent)]
+        return [self.state.learner_states(name)[agent] for name in names]
 
     def prepare(self) -> Stepper:
         """Compile, or load from the cache, whatever the next step needs."""
         if self._stepper is None:
-            in_play = list(uses(self.state))
-            self.net.require_unchanged()
+            in_play = list(active_plugins(self.state))
+            self.safety_net.require_unchanged()
             try:
                 check_repeatable(self.state, in_play, self.kept_plain)
-            except DisagreementError:  # found on a copy, so this run can go in plain Python
+            except DisagreementError:
+                # Only a copy ran the wrong code, so this run can still go on in plain Python.
                 check_repeatable(self.state, in_play, self.kept_plain)
-            self._stepper = Stepper(self.state, in_play, self.kept_plain, self.net)
+            self._stepper = Stepper(self.state, in_play, self.kept_plain, self.safety_net)
         return self._stepper
 
     @property
     def is_prepared(self) -> bool:
         """Say whether `prepare` has nothing to compile or load."""
         return self._stepper is not None or all(
-            use.plugin.name in self.kept_plain or use.plugin.is_compiled(use.hooks)
-            for use in uses(self.state)
+            each.plugin.name in self.kept_plain or each.plugin.is_compiled(each.hooks)
+            for each in active_plugins(self.state)
         )
 
     def refresh(self) -> None:
@@ -152,7 +159,7 @@ class Simulation:
     def advance(
         self, steps: int, last_episode: int = FOREVER, watches: Watches = NO_WATCHES
     ) -> bool:
-        """Take up to `steps` steps, ending with `last_episode`. Return True if a watch hit."""
+        """Take `steps` steps, or until `last_episode` ends. Return True if a watch stopped it."""
         return steps > 0 and self.prepare().advance(self.step + steps, last_episode, watches)
 
     def training(self, episodes: int) -> Iterator[int]:
@@ -169,7 +176,7 @@ class Simulation:
         return self
 
     def copy(self, *, sharing_tables: bool = False) -> "Simulation":
-        """Return a copy. One that shares the tables is for looking at, and must take no step."""
+        """Return a copy. A copy that shares the tables is only for reading, and must not step."""
         twin = copy(self)
         twin.state = self.state.copy(sharing_tables=sharing_tables)
         return twin
@@ -186,3 +193,6 @@ class Simulation:
 
     def digest(self) -> str:
         return digest(self.state)
+
+
+from sim.support.settings import SEED as SEED  # noqa: E402, F811  # SHIM

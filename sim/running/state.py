@@ -1,7 +1,7 @@
 """A simulation's state: one block of plain bytes, and the tables."""
 
 import sys
-from collections.abc import Iterable
+from collections.abc import Container, Iterable
 from copy import copy
 from functools import cached_property, partial
 from typing import Any, NamedTuple
@@ -9,9 +9,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.compiling.fields import Role
 from sim.compiling.primitives import setting_of, signed, write_setting
-from sim.compiling.records import Bytes, Record, Records, blank, fields_of, size_of
 from sim.engine import curves
 from sim.engine.curves import Floats, Measures
 from sim.engine.layout import NONE, VIEW_BITS, Agent, Mind, Turn
@@ -26,7 +24,9 @@ from sim.engine.tables import (
 from sim.learners.base import Learner
 from sim.learners.building import learner_records, learner_settings
 from sim.plugins.failures import running_code_of
-from sim.running.views import carried_rows
+from sim.records.fields import WORD, Role
+from sim.records.record import Bytes, Record, Records, blank, fields_of, size_of
+from sim.running.table_keys import carried_rows
 from sim.scenarios.scenario import Scenario
 from sim.strategies.base import Strategy
 from sim.worlds.base import World
@@ -35,9 +35,9 @@ from sim.worlds.building import AnyWorld, world_over
 
 
 class Blueprint(NamedTuple):
-    """Where each part of a state lies in its bytes. The curves come last."""
+    """Says where each part of a state is in its block of bytes. The two curves come last."""
 
-    kinds: dict[str, type[Record]]  # of the parts that have a record for each agent
+    kinds: dict[str, type[Record]]  # the class of each part that has a record for each agent
     parts: dict[str, slice]
     columns: int  # of the curve
 
@@ -48,14 +48,11 @@ class Blueprint(NamedTuple):
         for name, learner in scenario.learners.items():
             kinds[f"minds/{name}"], kinds[f"learners/{name}"] = learner_records(learner.code)
         kinds |= {f"strategies/{name}": each.code for name, each in scenario.adaptations.items()}
-        columns, latest = (
-            curves.curve_columns(count, world.tally_count),
-            scenario.value("outcome_episodes"),
-        )
+        columns = curves.curve_columns(count, world.tally_count)
         sizes = {"world": size_of(type(world))}
         sizes |= {name: size_of(kind) * count for name, kind in kinds.items()}
-        sizes |= {"cells": len(world._cells), "curve": 8 * curves.BINS * columns}
-        sizes["recent"] = 8 * int(latest) * (columns + count * count)
+        sizes |= {"cells": len(world._cells), "curve": WORD * curves.BINS * columns}
+        sizes["recent"] = WORD * int(scenario.value("outcome_episodes")) * (columns + count * count)
         ends = np.cumsum(list(sizes.values())).tolist()
         parts = {
             name: slice(end - size, end)
@@ -65,14 +62,14 @@ class Blueprint(NamedTuple):
 
 
 class State:
-    """Its records are views of its bytes, which are made when they are first asked for."""
+    """Everything about a simulation that changes. The world and other records view `data`."""
 
     def __init__(
         self, scenario: Scenario, data: Bytes, tables: Tables, blueprint: Blueprint | None = None
     ) -> None:
         self.scenario, self.data, self.tables = scenario, data, tables
         self.blueprint = blueprint or Blueprint.of(scenario)
-        self._rows: dict[str, Any] = {}
+        self._records: dict[str, Any] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
         return _unpickled, (self.scenario, self.data, self.tables.rows[: self.tables.used])
@@ -82,9 +79,9 @@ class State:
 
     def records(self, name: str) -> Records[Any]:
         """Return one of the parts that have a record for each agent."""
-        if name not in self._rows:
-            self._rows[name] = Records(self.blueprint.kinds[name], self.part(name))
-        return self._rows[name]  # type: ignore[no-any-return]
+        if name not in self._records:
+            self._records[name] = Records(self.blueprint.kinds[name], self.part(name))
+        return self._records[name]  # type: ignore[no-any-return]
 
     @cached_property
     def world(self) -> AnyWorld:
@@ -98,30 +95,38 @@ class State:
     def turns(self) -> Records[Turn]:
         return self.records("turns")
 
-    def minds(self, learner: str) -> Records[Mind]:
+    def learner_states(self, learner: str) -> Records[Mind]:
+        """Return what the engine keeps about a learner, for each agent."""
         return self.records(f"minds/{learner}")
+
+    minds = learner_states  # ALIAS
 
     def memories(self, learner: str) -> Records[Learner]:
         """Return each agent's instance of a learner."""
         return self.records(f"learners/{learner}")
 
     def strategies(self, name: str) -> Records[Strategy]:
+        """Return each agent's instance of a strategy that adapts its weights."""
         return self.records(f"strategies/{name}")
 
     @property
+    def without_curves(self) -> Bytes:
+        return self.data[: self.blueprint.parts["curve"].start]
+
+    @property
     def curve(self) -> Floats:
+        """Return the sums of the measures over the whole run, with a row for each bin."""
         return self.part("curve").view(np.float64).reshape(curves.BINS, -1)
 
     @property
     def recent(self) -> Floats:
-        count = len(self.scenario.agents)
-        return (
-            self.part("recent").view(np.float64).reshape(-1, self.blueprint.columns + count * count)
-        )
+        """Return the measures of the last episodes, with a row for each, as a ring buffer."""
+        columns = self.blueprint.columns + len(self.scenario.agents) ** 2
+        return self.part("recent").view(np.float64).reshape(-1, columns)
 
     @property
     def size(self) -> int:
-        """Return its bytes."""
+        """Return the size in bytes, with the tables."""
         return self.data.nbytes + tables_bytes(self.tables)
 
     def copy(self, *, sharing_tables: bool = False) -> "State":
@@ -129,7 +134,7 @@ class State:
         return State(self.scenario, self.data.copy(), tables, self.blueprint)
 
     def learning_curve(self) -> Measures:
-        """Return the whole run so far, in at most BINS stretches."""
+        """Return the mean measures of the whole run so far, in at most BINS bins of episodes."""
         episodes = self.world.episode
         width = 1 << curves.bin_shift(episodes)
         ends = np.minimum(np.arange(width, episodes + width, width), episodes)
@@ -148,30 +153,25 @@ class State:
         return Measures.of(episodes, table, len(self.agents), names)
 
     def refresh(self) -> None:
-        """Bring what is derived up to date, after a change from outside the engine."""
+        """Work out all derived fields again, after a change from outside the engine."""
         world = self.world
-        for record, base in (world, World), *((agent, Agent) for agent in self.agents):
-            restart(record, Role.DERIVED, but=fields_of(base))
+        reset_fields(world, Role.DERIVED, skip=fields_of(World))
+        for each in self.agents:
+            reset_fields(each, Role.DERIVED, skip=fields_of(Agent))
         with running_code_of(world.name):
             world.derive()
         world.stale = True
         for number, (name, learner) in enumerate(self.scenario.learners.items()):
-            for agent, mind in enumerate(self.minds(name)):
-                views = learner.code.table_views(world, partial(setting_of, mind))
-                mind.views = sum(view << table * VIEW_BITS for table, view in enumerate(views))
-                mind.table_count = len(views)
-                mind.first_table = table_number(
-                    number, 0 if learner.code.shared_tables else agent, 0
-                )
-                mind.counts_caused = setting_of(mind, "credit") == "caused"
-
-    def restart_strategy(self, agent: int, name: str) -> None:
-        """Clear what an agent remembers under a strategy, as its weights are set anew."""
-        for role in (Role.STATE, Role.TRACE) if name else ():
-            restart(self.strategies(name)[agent], role)
+            for agent, record in enumerate(self.learner_states(name)):
+                views = learner.code.table_views(world, partial(setting_of, record))
+                record.views = sum(view << table * VIEW_BITS for table, view in enumerate(views))
+                record.table_count = len(views)
+                owner = 0 if learner.code.shared_tables else agent
+                record.first_table = table_number(number, owner, 0)
+                record.counts_caused = setting_of(record, "credit") == "caused"
 
     def begin_episode(self) -> None:
-        """Put everyone back at the start, with no step on show."""
+        """Reset the world for a new episode, and clear the traces of the last step."""
         with running_code_of(self.world.name):
             self.world._begin_episode()
         self.turns["chooser"][:] = self.turns["steered"][:] = NONE
@@ -179,13 +179,13 @@ class State:
 
 
 def initial_state(scenario: Scenario, seed: int) -> State:
+    """Return the state before a run's first step."""
     blueprint, model, count = Blueprint.of(scenario), scenario.world, len(scenario.agents)
     for agent, plan in enumerate(scenario.agents):
         scenario.check_pairing(agent, plan.learner)
     data = np.zeros(blueprint.parts["recent"].stop, np.uint8)
-    state = State(
-        scenario, data, build_tables(np.zeros(0, row_type(model.action_count))), blueprint
-    )
+    empty_tables = build_tables(np.zeros(0, row_type(model.action_count)))
+    state = State(scenario, data, empty_tables, blueprint)
     state.part("world")[:], state.part("cells")[:] = model._bytes, np.asarray(model._cells)
     for name, kind in blueprint.kinds.items():
         state.part(name).reshape(count, -1)[:] = blank(kind)
@@ -193,18 +193,19 @@ def initial_state(scenario: Scenario, seed: int) -> State:
     state.world.stream, *rest = map(signed, streams)
     state.agents["index"][:], state.turns["stream"][:] = range(count), rest
     if not model.ties_in_reading_order:
-        # Drawn apart from the streams, which worlds that never ask for the nearest thing rely on.
+        # These draws have their own seed, so that they do not change the streams above.
         draws = np.random.SeedSequence([seed, 1]).generate_state(len(model._leanings))
         state.world["_leanings"] = [LEANINGS[each % len(LEANINGS)] for each in draws.tolist()]
     names = list(scenario.learners)
     for agent, plan in enumerate(scenario.agents):
         state.turns[agent].learner = names.index(plan.learner)
         for name, learner in scenario.learners.items():
-            mind = state.minds(name)[agent]
-            set_weights(mind, scenario.weights(agent, name))
+            record = state.learner_states(name)[agent]
+            set_weights(record, scenario.weights(agent, name))
             for setting in learner_settings(learner.code):
-                write_setting(mind, setting.name, scenario.value(setting.name, agent, name))
-        state.minds(plan.learner)[agent].strategy = adaptation_number(scenario, plan.adaptation)
+                write_setting(record, setting.name, scenario.value(setting.name, agent, name))
+            if name == plan.learner:
+                record.strategy = adaptation_number(scenario, plan.adaptation)
     if scenario.starts:
         _start_warm(state)
     state.refresh()
@@ -217,30 +218,31 @@ def _start_warm(state: State) -> None:
     scenario, rows = state.scenario, {}
     for agent, start in scenario.starts.items():
         owner = 0 if scenario.learners[start.learner].code.shared_tables else agent
-        rows[start.learner, owner] = carried_rows(start.rows.copy(), start.home, scenario)
+        rows[start.learner, owner] = carried_rows(start.rows.copy(), start.learned_in, scenario)
         state.world._leanings[agent] = start.leaning
         memory = state.memories(start.learner)[agent]
         for name, value in start.memory.items():
             memory[name] = value
-        if start.home.map != scenario.map:
+        if start.learned_in.map != scenario.map:
             with running_code_of(start.learner):
                 memory.adapt_to_map(state.world)
     state.tables = build_tables(np.concatenate(list(rows.values())))
 
 
-def restart(record: Record, role: Role, but: Iterable[str] = ()) -> None:
-    """Put a record's fields of one role back at their starts."""
-    for name in fields_of(type(record)).keys() - but:
-        if (each := fields_of(type(record))[name]).role is role:
-            record[name] = copy(each.start)
+def reset_fields(record: Record, role: Role, skip: Container[str] = ()) -> None:
+    """Set a record's fields of one role back to their starting values."""
+    for name, field in fields_of(type(record)).items():
+        if field.role is role and name not in skip:
+            record[name] = copy(field.start)
 
 
-def set_weights(mind: Mind, weights: Iterable[float]) -> None:
+def set_weights(learner_state: Mind, weights: Iterable[float]) -> None:
     given = list(weights)
-    mind["weights"] = given + [0.0] * (len(mind.weights) - len(given))
+    learner_state["weights"] = given + [0.0] * (len(learner_state.weights) - len(given))
 
 
 def adaptation_number(scenario: Scenario, name: str) -> int:
+    """Return the number of a strategy that adapts its weights, or NONE for an empty name."""
     return list(scenario.adaptations).index(name) if name else NONE
 
 

@@ -1,23 +1,24 @@
-"""Starting again from a run: with its set-up alone, or with what it learned, on other terms."""
+"""Makes a changed scenario from a run, and copies what the agents have learned into it."""
 
 from collections.abc import Mapping
 from dataclasses import replace
 
 import numpy as np
 
-from sim.compiling.fields import Role
 from sim.compiling.primitives import SETTING_PREFIX
-from sim.compiling.records import Record, fields_of
 from sim.engine.layout import AGENT_NAMES, NONE
 from sim.engine.tables import build_tables, visited_rows
 from sim.learners.building import learner_settings
 from sim.plugins.failures import running_code_of
 from sim.plugins.plugin import AnyPlugin
+from sim.records.fields import Role
+from sim.records.record import Record, fields_of
 from sim.running.simulation import Simulation
 from sim.running.state import adaptation_number, set_weights
-from sim.running.views import carried_rows, new_table_number
+from sim.running.table_keys import carried_rows, new_table_number
+from sim.scenarios.plans import AgentPlan
 from sim.scenarios.reading import read_map
-from sim.scenarios.scenario import AgentPlan, Scenario
+from sim.scenarios.scenario import Scenario
 from sim.strategies.weights import Weights, stance_of
 from sim.support.settings import Value
 from sim.worlds.maps import Map
@@ -35,7 +36,7 @@ def current_scenario(simulation: Simulation) -> Scenario:
         if adaptation := simulation.adaptation(agent):
             scenario = scenario.with_strategy(agent, *scenario.read_strategy(adaptation, agent))
         elif simulation.weights(agent) != fresh.weights(agent):
-            # The usual one is left open, so that another learner would get its own.
+            # A default strategy stays unset, so that another learner would get its own default.
             scenario = scenario.with_strategy(agent, simulation.weights(agent))
     for name in scenario.world_settings:
         if (value := simulation.value(name)) != fresh.value(name):
@@ -50,20 +51,19 @@ def current_scenario(simulation: Simulation) -> Scenario:
 
 
 def with_map(scenario: Scenario, picture: Map) -> Scenario:
-    """Return the scenario on another map. An agent that the map adds learns as the last does."""
+    """Return the scenario on another map. An added agent is set up like the last agent."""
     scenario, picture = scenario.without_starts(), read_map(str(picture), scenario.world_plugin)
     count, plans = len(picture.starts), list[AgentPlan]()
     for agent in range(count):
         model = min(agent, len(scenario.agents) - 1)
         plan = scenario.agents[model]
-        plans.append(
-            replace(plan, strategy=plan.strategy and resized(plan.strategy, model, agent, count))
-        )
+        weights = plan.strategy and resized_weights(plan.strategy, model, agent, count)
+        plans.append(replace(plan, strategy=weights))
     return replace(scenario, map=picture, agents=tuple(plans), description="")
 
 
 def with_code(scenario: Scenario, plugin: AnyPlugin) -> Scenario:
-    """Return the scenario with a new version of a class, and the settings that still hold."""
+    """Return the scenario with a new version of a class, without settings that are gone."""
     scenario = scenario.without_starts()
     loaded = [plugin if each.name == plugin.name else each for each in scenario.loaded]
     changed = replace(scenario, loaded=(), earlier_world=None).with_loaded(loaded)
@@ -76,7 +76,7 @@ def with_code(scenario: Scenario, plugin: AnyPlugin) -> Scenario:
         replace(
             each,
             settings=kept(each.settings),
-            adaptation=each.adaptation * (each.adaptation in changed.adaptations),
+            adaptation=each.adaptation if each.adaptation in changed.adaptations else "",
         )
         for each in changed.agents
     )
@@ -85,65 +85,65 @@ def with_code(scenario: Scenario, plugin: AnyPlugin) -> Scenario:
 
 
 def lost_tables(simulation: Simulation, scenario: Scenario) -> int:
-    """Return how many tables with anything in them would not fit `scenario`."""
+    """Return how many of the tables that are not empty would not fit `scenario`."""
     rows = simulation.state.tables.rows[: simulation.state.tables.used]
     numbers = np.unique(rows["table"][rows["visits"] > 0]).tolist()
-    return sum(new_table_number(each, simulation.scenario, scenario) == NONE for each in numbers)
+    return [new_table_number(each, simulation.scenario, scenario) for each in numbers].count(NONE)
 
 
 def carried_over(simulation: Simulation, scenario: Scenario) -> Simulation:
-    """Return the run in `scenario`, with all that it has learned which still fits.
+    """Return a copy of the run in another scenario, with all that was learned and still fits.
 
-    With the same world and map, the episode goes on. Otherwise a new one begins.
+    With the same world and map, the episode goes on. Otherwise a new episode begins.
     """
     moved, before = Simulation(scenario, simulation.seed), simulation.scenario
     old, new = simulation.state, moved.state
-    both = min(len(old.agents), len(new.agents))
-    same_world = (before.world_plugin.code, before.map) == (
-        scenario.world_plugin.code,
-        scenario.map,
-    )
+    common_agents = min(len(old.agents), len(new.agents))
+    same_code = before.world_plugin.code is scenario.world_plugin.code
+    same_world = same_code and before.map == scenario.map
     if same_world:
         for part in "world", "agents", "cells":
             new.part(part)[:] = old.part(part)
-        del new.world  # its links were overwritten
+        del new.world  # The copy overwrote its pointers, so it must be made again.
     for name in "stream", "step", "episode", "moves", "_leanings":
         new.world[name] = old.world[name]
-    new.turns["stream"][:both] = old.turns["stream"][:both]
+    new.turns["stream"][:common_agents] = old.turns["stream"][:common_agents]
     for part in old.blueprint.kinds.keys() & new.blueprint.kinds.keys():
         if part.startswith(("learners/", "strategies/")):
             for source, target in zip(old.records(part), new.records(part), strict=False):
                 _copy_fields(source, target)
     for name in before.learners:
-        for agent in range(both):
-            _carry_mind(simulation, moved, name, agent)
+        for agent in range(common_agents):
+            _carry_learner_state(simulation, moved, name, agent)
             if not same_world:
                 with running_code_of(name):
                     new.memories(name)[agent].adapt_to_map(new.world)
-    _carry_curves(simulation, moved, both)
+    _carry_curves(simulation, moved, common_agents)
     new.tables = build_tables(carried_rows(visited_rows(old.tables), before, scenario))
-    moved.kept_plain = simulation.kept_plain & {
-        each.name for each in scenario.loaded if each in before.loaded
-    }
+    unchanged = {each.name for each in scenario.loaded if each in before.loaded}
+    moved.kept_plain = simulation.kept_plain & unchanged
     moved.refresh()
     return moved
 
 
-def _carry_mind(old: Simulation, new: Simulation, learner: str, agent: int) -> None:
-    source, target = (each.state.minds(learner)[agent] for each in (old, new))
+def _carry_learner_state(old: Simulation, new: Simulation, learner: str, agent: int) -> None:
+    source, target = (each.state.learner_states(learner)[agent] for each in (old, new))
     before = {each.name: each for each in learner_settings(old.learners[learner].code)}
     for setting in learner_settings(new.learners[learner].code):
-        if before.get(setting.name) == setting:  # else the new declaration's default holds
+        if before.get(setting.name) == setting:  # A changed setting gets its new default.
             target[SETTING_PREFIX + setting.name] = source[SETTING_PREFIX + setting.name]
     target.episodes, target.last_step = source.episodes, source.last_step
     target.aim = source.aim if source.aim < new.world.goal_count else NONE
     weights = tuple(source.weights.tolist()[: len(old.agents)])
-    set_weights(target, resized(weights, agent, agent, len(new.agents)))
+    set_weights(target, resized_weights(weights, agent, agent, len(new.agents)))
     name = "" if source.strategy == NONE else list(old.scenario.adaptations)[source.strategy]
-    target.strategy = adaptation_number(new.scenario, name * (name in new.scenario.adaptations))
+    target.strategy = adaptation_number(
+        new.scenario, name if name in new.scenario.adaptations else ""
+    )
 
 
 def _copy_fields(source: Record, target: Record) -> None:
+    """Copy each field of the state that has the same name, type and shape in both records."""
     had = fields_of(type(source))
     for name, each in fields_of(type(target)).items():
         alike = name in had and (had[name].dtype, had[name].shape) == (each.dtype, each.shape)
@@ -151,14 +151,15 @@ def _copy_fields(source: Record, target: Record) -> None:
             target[name] = source[name]
 
 
-def _carry_curves(old: Simulation, new: Simulation, both: int) -> None:
+def _carry_curves(old: Simulation, new: Simulation, count: int) -> None:
     for table in "curve", "recent":
         source, target = (each.state.columns(getattr(each.state, table)) for each in (old, new))
-        target.steps[:], target.score[:, :both] = source.steps, source.score[:, :both]
-        target.earned[:, :both, :both] = source.earned[:, :both, :both]
+        target.steps[:], target.score[:, :count] = source.steps, source.score[:, :count]
+        target.earned[:, :count, :count] = source.earned[:, :count, :count]
         for name in source.tallies.keys() & target.tallies.keys():
-            target.tallies[name][:, :both] = source.tallies[name][:, :both]
+            target.tallies[name][:, :count] = source.tallies[name][:, :count]
 
 
-def resized(weights: Weights, owner: int, agent: int, count: int) -> Weights:
+def resized_weights(weights: Weights, owner: int, agent: int, count: int) -> Weights:
+    """Return `owner`'s weights as `agent` would have them among `count` agents."""
     return weights if len(weights) == count else stance_of(weights, owner).weights(agent, count)

@@ -1,4 +1,4 @@
-"""Takes what agents learned out of a run, for another scenario to start with."""
+"""A warm start lets an agent begin with what it learned in another run."""
 
 import hashlib
 from collections.abc import Iterable
@@ -8,14 +8,14 @@ from functools import partial
 
 import numpy as np
 
-from sim.compiling.fields import Role
-from sim.compiling.records import fields_of
 from sim.engine.layout import AGENT_NAMES, NONE
 from sim.engine.tables import table_number, table_parts, visited_rows
 from sim.learners.building import learner_settings
+from sim.records.fields import Role
+from sim.records.record import fields_of
 from sim.running.simulation import Simulation
-from sim.running.transfer import current_scenario, resized
-from sim.running.views import new_table_number
+from sim.running.table_keys import new_table_number
+from sim.running.transfer import current_scenario, resized_weights
 from sim.scenarios.plans import AgentPlan, WarmStart
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError
@@ -27,8 +27,8 @@ def warm_start(simulation: Simulation, agent: int, source: str = "") -> WarmStar
     declared = learner_settings(learner.code)
     settings = {each.name: simulation.value(each.name, agent) for each in declared}
     fixed = {each.name: settings[each.name] for each in declared if each.fixed}
-    # Its home needs no code but its own and its world's, and has the world as it was built.
-    home = replace(
+    # This scenario has the world as it was first built, and needs no other learner's code.
+    learned_in = replace(
         scenario,
         agents=(AgentPlan(learner.name, None, fixed),) * len(scenario.agents),
         settings={name: scenario.value(name) for name in scenario.world_settings},
@@ -39,29 +39,31 @@ def warm_start(simulation: Simulation, agent: int, source: str = "") -> WarmStar
     owner = 0 if learner.code.shared_tables else agent
     own = (numbers == simulation.turns[agent].learner) & (owners == owner)
     rows = rows[own]
-    rows["table"] = table_number(list(home.learners).index(learner.name), owner, 0) + views[own]
+    rows["table"] = (
+        table_number(list(learned_in.learners).index(learner.name), owner, 0) + views[own]
+    )
     rows["written"] = 0
     kept = simulation.memory(agent)
     memory = {
         name: copy(kept[name])
         for name, each in fields_of(type(kept)).items()
-        # A step of that run would mean nothing in another.
+        # A field that holds a step number would mean nothing in another run.
         if each.role is Role.STATE and each.high != "step"
     }
-    content = hashlib.sha256(repr((learner.name, str(home.map), settings)).encode())
+    content = hashlib.sha256(repr((learner.name, str(learned_in.map), settings)).encode())
     for part in views[own], rows["key"], rows["visits"], rows["values"], *memory.values():
         content.update(np.ascontiguousarray(part).tobytes())
     world, digest = simulation.world, content.hexdigest()
     leaning = 0 if world.ties_in_reading_order else world._leanings[agent]
-    return WarmStart(learner.name, digest, source, home, rows, memory, settings, leaning)
+    return WarmStart(learner.name, digest, source, learned_in, rows, memory, settings, leaning)
 
 
 def started_from(
     scenario: Scenario, run: Simulation, agents: Iterable[int], source: str = ""
 ) -> Scenario:
-    """Let some agents begin as their namesakes in `run` now stand.
+    """Warm-start each of `agents` from the agent with the same letter in `run`.
 
-    Each brings its learner, and its strategy and settings where the scenario leaves those open.
+    An agent brings its learner. It brings its strategy and settings too, unless they are set here.
     """
     if run.scenario.world_plugin != scenario.world_plugin:
         raise UserError(
@@ -80,18 +82,19 @@ def started_from(
             each for each in now.loaded if each.name in (theirs.learner, theirs.adaptation)
         )
         if scenario.agents[agent].strategy is None and theirs.strategy:
-            weights = resized(theirs.strategy, agent, agent, len(scenario.agents))
+            weights = resized_weights(theirs.strategy, agent, agent, len(scenario.agents))
             scenario = scenario.with_strategy(agent, weights, theirs.adaptation)
         scenario = with_start(scenario, agent, warm_start(run, agent, source))
     return scenario
 
 
 def with_start(scenario: Scenario, agent: int, start: WarmStart) -> Scenario:
+    """Return the scenario with a warm start for one agent."""
     plan = scenario.agents[agent]
-    # A saved run reads these from its scenario, so they must outlast a start that is forgotten.
+    # Fixed settings go into the scenario, where a saved run finds them even after a `Forget`.
     fixed = {
         name: value
-        for name, value in start.home.agents[agent].settings.items()
+        for name, value in start.learned_in.agents[agent].settings.items()
         if name not in scenario.settings and value != scenario.default(name, start.learner)
     }
     settings = {**fixed, **plan.settings}
@@ -99,7 +102,7 @@ def with_start(scenario: Scenario, agent: int, start: WarmStart) -> Scenario:
 
 
 def check_starts(scenario: Scenario) -> list[str]:
-    """Refuse a start that would come to nothing, and return a notice for each that loses some."""
+    """Raise if a warm start is of no use here. Return a notice for each that loses some tables."""
     notices = []
     for agent, start in scenario.starts.items():
         plan, who = scenario.agents[agent], f"{AGENT_NAMES[agent]} from {start.name}"
@@ -117,7 +120,7 @@ def check_starts(scenario: Scenario) -> list[str]:
                 f"all agents with {plan.learner} share their tables. Start them from one run."
             )
         tables = np.unique(start.rows["table"]).tolist()
-        moved = (new_table_number(each, start.home, scenario) for each in tables)
+        moved = (new_table_number(each, start.learned_in, scenario) for each in tables)
         used = code.table_views(scenario.world, partial(scenario.value, agent=agent))
         views = [table_parts(each)[2] for each in moved if each != NONE]
         if not tables:

@@ -1,4 +1,7 @@
-"""From a name, a file or a document to a scenario. Only a name given by the user loads code."""
+"""Makes a scenario from a built-in name, a TOML file or a dict, and checks it.
+
+A file never causes code to be loaded. Only a FILE.py:Class that the user gives does that.
+"""
 
 import unicodedata
 from collections.abc import Iterable, Mapping
@@ -11,9 +14,10 @@ from sim.plugins.built_in import WORLDS
 from sim.plugins.failures import located
 from sim.plugins.loading import load_plugin, names_code
 from sim.plugins.plugin import KINDS, AnyPlugin, WorldPlugin
-from sim.scenarios.scenario import AgentPlan, Scenario
+from sim.scenarios.plans import AgentPlan
+from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, known_name, quoted, within
-from sim.support.files import RUN_SUFFIX, named_entries, read_toml, text_entry
+from sim.support.input_files import RUN_SUFFIX, named_entries, read_toml, text_entry
 from sim.support.settings import Value
 from sim.worlds.maps import Map, UnknownCharacterError
 from sim.worlds.misuse import result_of
@@ -27,12 +31,12 @@ class MissingCodeError(UserError):
 
 
 def built_in_scenarios() -> list[str]:
-    """Return each built-in world's name, which stands for its default map, and then the rest."""
+    """Return the names of the built-in scenarios. A world's name stands for its default map."""
     return [*WORLDS, *built_in("scenarios")]
 
 
 def load_scenario(source: str | Path, loaded: Iterable[AnyPlugin] = ()) -> Scenario:
-    """Return a built-in scenario by its name, or that of a TOML file."""
+    """Return a built-in scenario by its name, or read one from a TOML file."""
     path, known = Path(source), built_in_scenarios()
     if names_code(source):
         raise UserError(f"{quoted(str(source), 200)} is code, which a file never loads on its own.")
@@ -50,25 +54,25 @@ def load_scenario(source: str | Path, loaded: Iterable[AnyPlugin] = ()) -> Scena
 
 
 def scenario_or_world(source: str | Path, loaded: Iterable[AnyPlugin] = ()) -> Scenario:
-    """As `load_scenario`, but FILE.py:Class loads a world, and gives it on its default map."""
+    """Do as `load_scenario` does, but also accept a user's world as FILE.py:Class."""
     if names_code(source):
         return default_scenario(load_plugin("world", str(source)), loaded)
     return load_scenario(source, loaded)
 
 
 def default_scenario(world: WorldPlugin, loaded: Iterable[AnyPlugin] = ()) -> Scenario:
-    code = world.code
-    document = {"world": world.name, "map": code.default_map, "description": code.map_description}
+    """Return the scenario of a world on its default map."""
     with within(f"{world.name}'s default_map"):
-        layout = read_map(code.default_map, world)
+        layout = read_map(world.code.default_map, world)
+    document = {"world": world.name, "map": str(layout), "description": world.code.map_description}
     own = [] if world.built_in else [world]
-    return read_scenario(document | {"map": str(layout)}, world.name, [*own, *loaded])
+    return read_scenario(document, world.name, [*own, *loaded])
 
 
 def read_scenario(
     document: object, name: str = "untitled", loaded: Iterable[AnyPlugin] = ()
 ) -> Scenario:
-    """Read the tables of a scenario file, which may name `loaded` code but loads none."""
+    """Read the tables of a scenario file. Any user's class that they name must be in `loaded`."""
     _check_placement(document)
     entries, loaded = named_entries(document, "key", _KEYS), list(loaded)
     required_code(entries.get("code", {}), loaded)
@@ -96,11 +100,14 @@ def read_scenario(
 
 
 def read_map(picture: str, world: WorldPlugin) -> Map:
+    """Parse a map, and check that it suits the world."""
     try:
         layout = Map.parse(picture, world.code.legend)
     except UnknownCharacterError as error:
-        for name, other in WORLDS.items() if world.built_in else ():
-            if any(error.character == each.characters for each in other.code.legend):
+        for name, other in WORLDS.items():
+            if world.built_in and any(
+                error.character == each.characters for each in other.code.legend
+            ):
                 place = str(error).partition(". Use only")[0]
                 raise UserError(
                     f"{place}, which the {world.name} world lacks. "
@@ -109,7 +116,7 @@ def read_map(picture: str, world: WorldPlugin) -> Map:
         raise
     try:
         result_of("check_map", world.code.check_map, layout)
-    except UserError:  # which is about the map
+    except UserError:  # The map is wrong. Any other error is a fault in the world's code.
         raise
     except Exception as error:
         raise located(world.name, error) from error
@@ -117,7 +124,7 @@ def read_map(picture: str, world: WorldPlugin) -> Map:
 
 
 def required_code(code: object, loaded: Iterable[AnyPlugin]) -> list[AnyPlugin]:
-    """Return those of `loaded` that a document's `code` table names, in its order."""
+    """Return the classes that a document's `code` table names. Raise if one is not in `loaded`."""
     if not isinstance(code, Mapping) or not all(
         isinstance(each, Mapping) for each in code.values()
     ):
@@ -127,15 +134,15 @@ def required_code(code: object, loaded: Iterable[AnyPlugin]) -> list[AnyPlugin]:
     given = {plugin.name: plugin for plugin in loaded}
     if code.keys() <= given.keys():
         return [given[name] for name in code]
-    wanted = {
-        kind: ",".join(
+    options = {}
+    for kind in KINDS:
+        classes = [
             f"{each.get('file', 'FILE.py')}:{name}"
             for name, each in code.items()
             if each.get("kind", "learner") == kind
-        )
-        for kind in KINDS
-    }
-    options = {kind: f"--{kind} {quoted(names, 200)}" for kind, names in wanted.items() if names}
+        ]
+        if classes:
+            options[kind] = f"--{kind} {quoted(','.join(classes), 200)}"
     raise MissingCodeError(
         f"it uses a {' and a '.join(options)} written in Python, and a file never loads code on "
         f"its own. If you trust that code, add {' '.join(options.values())}."
@@ -152,12 +159,13 @@ def find_world(name: str, loaded: list[AnyPlugin]) -> WorldPlugin:
     try:
         return worlds[known_name("world", name, worlds)]
     except UserError as error:
-        own = " A world of your own needs --world FILE.py:Class." * ("Did you" not in str(error))
-        raise UserError(f"{error}{own}") from None
+        if "Did you mean" in str(error):
+            raise
+        raise UserError(f"{error} A world of your own needs --world FILE.py:Class.") from None
 
 
 def _check_placement(document: object) -> None:
-    """Have a known key in the wrong table moved, where the nearest match would mislead."""
+    """Raise if a known key is in the wrong table. Suggesting a similar name would mislead."""
     if not isinstance(document, Mapping):
         return
     settings = document.get("settings")
@@ -170,7 +178,7 @@ def _check_placement(document: object) -> None:
 
 
 def _one_line(text: str) -> str:
-    """Make text fit for a title: no line breaks, nor anything that cannot be drawn or saved."""
+    """Return text without line breaks, and without characters that cannot be drawn or saved."""
     kept = (" " if unicodedata.category(letter) in ("Cc", "Cs") else letter for letter in text)
     return " ".join("".join(kept).split())
 

@@ -1,4 +1,4 @@
-"""A scenario: a world, a map, settings, and how each agent learns. All of it is checked."""
+"""A scenario: a world, a map, settings, and how each agent learns."""
 
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
@@ -12,8 +12,7 @@ from sim.plugins.built_in import LEARNERS, STRATEGY_PLUGINS, WORLDS
 from sim.plugins.failures import running_code_of
 from sim.plugins.loading import names_code
 from sim.plugins.plugin import AnyPlugin, LearnerPlugin, StrategyPlugin, WorldPlugin
-from sim.scenarios.plans import AgentPlan as AgentPlan
-from sim.scenarios.plans import WarmStart
+from sim.scenarios.plans import AgentPlan, WarmStart
 from sim.strategies.base import adapts
 from sim.strategies.weights import (
     STRATEGIES,
@@ -23,7 +22,7 @@ from sim.strategies.weights import (
     parse_strategy,
     starting_stance,
 )
-from sim.support.errors import UserError, known_name, quoted
+from sim.support.errors import UserError, counted, known_name, quoted
 from sim.support.memo import memoized
 from sim.support.settings import Setting, Value
 from sim.worlds.building import AnyWorld, build_world, world_settings
@@ -32,6 +31,8 @@ from sim.worlds.maps import Map
 
 @dataclass(frozen=True)
 class Scenario:
+    """A scenario never changes. Each `with_` method checks its input, and returns a new one."""
+
     name: str
     world_name: str
     map: Map
@@ -39,14 +40,15 @@ class Scenario:
     settings: Mapping[str, Value] = field(default_factory=dict)
     description: str = ""
     loaded: tuple[AnyPlugin, ...] = ()  # the user's own world, learners and strategies
-    # For a run that was saved before its world was mended: from today's class to the one of then.
+    # For a run that was saved under earlier rules, this turns today's world class into the old one.
     earlier_world: Callable[[type[AnyWorld]], type[AnyWorld]] | None = None
 
     def __getstate__(self) -> dict[str, Any]:
+        """Leave the cached properties out of a pickle."""
         return {each.name: getattr(self, each.name) for each in fields(self)}
 
     def to_document(self) -> dict[str, Any]:
-        """Return it as a scenario file has it, which is without any warm starts."""
+        """Return the tables of a scenario file. They do not include warm starts."""
         agents = {}
         for letter, plan in zip(AGENT_NAMES, self.agents, strict=False):
             weights = dict(zip(AGENT_NAMES, plan.strategy or (), strict=False))
@@ -63,7 +65,7 @@ class Scenario:
             **({"code": code} if code else {}),
         }
 
-    # What it can use
+    # The classes and settings that are available
 
     @property
     def world_plugin(self) -> WorldPlugin:
@@ -76,13 +78,13 @@ class Scenario:
 
     @cached_property
     def world(self) -> AnyWorld:
-        """Return the world as it stands before any episode. Read it, and do not change it."""
+        """Return the world before its first episode. Scenarios share it, so do not change it."""
         values = tuple((each.name, self.value(each.name)) for each in self.world_settings.values())
         return _world(self.world_plugin.name, self.world_class, self.map, values)
 
     @cached_property
     def learners(self) -> Mapping[str, LearnerPlugin]:
-        """Return the built-in ones, and then the loaded ones."""
+        """Return the built-in learners and then the user's, by name."""
         return LEARNERS | self._loaded("learner")
 
     @cached_property
@@ -91,7 +93,7 @@ class Scenario:
 
     @cached_property
     def adaptations(self) -> Mapping[str, StrategyPlugin]:
-        """Return the strategies that change their weights."""
+        """Return the strategies that change their weights during a run, by name."""
         return {name: each for name, each in self.strategies.items() if adapts(each.code)}
 
     @cached_property
@@ -100,7 +102,7 @@ class Scenario:
 
     @cached_property
     def catalog(self) -> Mapping[str, Setting]:
-        """Return every setting of its world and of every learner that it can use."""
+        """Return every setting of the world and of all available learners, by name."""
         learners = (learner_settings(learner.code) for learner in self.learners.values())
         return {each.name: each for own in learners for each in own} | dict(self.world_settings)
 
@@ -114,7 +116,7 @@ class Scenario:
         return self.learners[known_name("learner", name, self.learners)]
 
     def find_setting(self, name: object, *, of_agent: bool = False) -> Setting:
-        """Return the setting called `name`, if it means something here."""
+        """Return the setting called `name`. With `of_agent`, raise if it is one of the world's."""
         found = known_name("setting", name, self.setting_names)
         if found not in self.catalog:
             raise UserError(f"the {self.world_name} world has no {found}. Remove it.")
@@ -124,12 +126,15 @@ class Scenario:
 
     @property
     def setting_names(self) -> list[str]:
-        """Return its own, and other worlds', which are better refused than taken for a slip."""
+        """Return the names in `catalog`, and those of the other built-in worlds' settings.
+
+        Another world's setting then gets a clear error, and is not taken for a typing mistake.
+        """
         others = (each.name for world in WORLDS.values() for each in world.code.settings)
         return list(dict.fromkeys([*self.catalog, *others]))
 
     def read_strategy(self, given: object, agent: int) -> tuple[Weights, str]:
-        """Return an agent's weights, and the name of the strategy that adapts them, if one does."""
+        """Return an agent's weights, and the name of the strategy that adapts them or else ""."""
         count = len(self.map.starts)
         if isinstance(given, str) and names_code(given):
             raise UserError(f"{quoted(given)} is code, which only --strategy or Python can load.")
@@ -137,15 +142,15 @@ class Scenario:
             return parse_strategy(given, agent, count), ""
         name = known_name("strategy", given, self.strategies)
         weights = starting_stance(self.strategies[name].code).weights(agent, count)
-        return weights, name * (name in self.adaptations)
+        return weights, name if name in self.adaptations else ""
 
-    # How it starts
+    # How a run starts
 
     def value(self, name: str, agent: int | None = None, learner: str | None = None) -> Value:
-        """Return a setting as a run starts: the agent's own, else the scenario's, else a default.
+        """Return the value that a setting has when a run starts.
 
-        An agent's default is that of the learner that it starts with, or of another. One that
-        comes from another run brings its own.
+        The first of these that exists is used: the agent's own value, the scenario's, that of the
+        agent's warm start, and the default for `learner` or else for the agent's first learner.
         """
         plan = None if agent is None else self.agents[agent]
         if plan and name in plan.settings:
@@ -157,10 +162,12 @@ class Scenario:
         return self.default(name, learner or (plan.learner if plan else None))
 
     def default(self, name: str, learner: str | None = None) -> Value:
-        setting, users = self.catalog[name], self._users_of.get(name, [])
-        if learner is not None and users:
-            # A setting that this learner lacks is that of one which has it.
-            owner, world = learner if learner in users else users[0], self.world
+        """Return a setting's default: the learner's, or else the world's, or else the usual one."""
+        setting, learners = self.catalog[name], self._learners_by_setting.get(name, [])
+        if learner is not None and learners:
+            # If this learner lacks the setting, use the first learner that has it.
+            owner = learner if learner in learners else learners[0]
+            world = self.world  # Built here, so that an error in it is not blamed on the learner.
             with running_code_of(owner):
                 own = self.learners[owner].code.defaults_in(world)
                 if name in own:
@@ -182,14 +189,14 @@ class Scenario:
 
     @property
     def starts(self) -> dict[int, WarmStart]:
-        """Return what agents bring from other runs, by agent."""
+        """Return the warm start of each agent that has one."""
         return {agent: plan.start for agent, plan in enumerate(self.agents) if plan.start}
 
     def strategy_name(self, agent: int) -> str:
         return self.agents[agent].adaptation or describe_strategy(self.weights(agent), agent)
 
     def check_pairing(self, agent: int, name: str) -> None:
-        """Refuse a learner that cannot work in this world, with the reason."""
+        """Raise if the learner called `name` cannot work in this world."""
         code, world = self.learners[name].code, self.world
         for sense in code.required_senses:
             if sense not in world.plan.sensing.names:
@@ -205,15 +212,14 @@ class Scenario:
                 "declares none. Use another learner."
             )
 
-    # Changing it
+    # Changed copies
 
     def with_loaded(self, plugins: Iterable[AnyPlugin]) -> "Scenario":
-        """Let agents use these learners and strategies too. Another world's class is left out."""
+        """Make a user's classes available. A world that is not this scenario's is ignored."""
         scenario = self
         for plugin in plugins:
-            if plugin in scenario.loaded or (
-                plugin.kind == "world" and plugin.name != self.world_name
-            ):
+            other_world = plugin.kind == "world" and plugin.name != self.world_name
+            if other_world or plugin in scenario.loaded:
                 continue
             if plugin.name.casefold() in (each.name.casefold() for each in scenario.loaded):
                 raise UserError(f"two classes are called {plugin.name}. Rename one.")
@@ -246,7 +252,7 @@ class Scenario:
         return replace(self, agents=tuple(plans))
 
     def without_starts(self, agents: Iterable[int] | None = None) -> "Scenario":
-        """Let agents begin untrained. They keep the settings that they brought, unless decayed."""
+        """Remove warm starts. Agents keep a start's settings, apart from those that decay."""
         plans = list(self.agents)
         for agent in range(len(plans)) if agents is None else agents:
             if start := plans[agent].start:
@@ -266,26 +272,19 @@ class Scenario:
         agent, name = self.split_agent(name)
         setting = self.find_setting(name, of_agent=agent is not None)
         change = {setting.name: setting.parse(given)}
-        agents = list(self.agents)
         if agent is not None:
-            agents[agent] = replace(agents[agent], settings={**agents[agent].settings, **change})
-            return replace(self, agents=tuple(agents))
-        for index, plan in enumerate(agents):
+            return self.with_plan(agent, settings={**self.agents[agent].settings, **change})
+        agents = []
+        for plan in self.agents:
             kept = {key: value for key, value in plan.settings.items() if key != setting.name}
-            agents[index] = replace(plan, settings=kept)
+            agents.append(replace(plan, settings=kept))
         return replace(self, agents=tuple(agents), settings={**self.settings, **change})
 
     def with_assignments(self, assignments: Iterable[str] | Mapping[str, object]) -> "Scenario":
-        """Apply each NAME=VALUE, or each entry. An agent's own value wins, in any order."""
-        pairs: list[tuple[str, object]] = []
-        for assignment in assignments:
-            name, equals, text = assignment.partition("=")
-            if isinstance(assignments, Mapping):
-                pairs.append((assignment, assignments[assignment]))
-            elif equals:
-                pairs.append((name, text))
-            else:
-                raise UserError(f"{quoted(assignment)} has no value. Write NAME=VALUE.")
+        """Apply a dict, or texts of the form NAME=VALUE. A value for one agent is applied last."""
+        pairs = (
+            assignments.items() if isinstance(assignments, Mapping) else map(_split, assignments)
+        )
         scenario = self
         for name, value in sorted(pairs, key=lambda pair: "." in pair[0]):
             scenario = scenario.with_setting(name, value)
@@ -295,7 +294,7 @@ class Scenario:
         return AGENT_NAMES.index(known_name("agent", letter, AGENT_NAMES[: len(self.agents)]))
 
     def split_agent(self, name: str) -> tuple[int | None, str]:
-        """Take the agent, if any, off a name such as `b.alpha`."""
+        """Split a name such as `b.alpha` into the agent's number, or None, and the rest."""
         letter, dot, rest = name.rpartition(".")
         return (self.agent_index(letter) if dot else None), rest
 
@@ -303,14 +302,15 @@ class Scenario:
         return {each.name: each for each in self.loaded if each.kind == kind}
 
     @cached_property
-    def _users_of(self) -> dict[str, list[str]]:
-        users: dict[str, list[str]] = {}
+    def _learners_by_setting(self) -> dict[str, list[str]]:
+        learners: dict[str, list[str]] = {}
         for name, learner in self.learners.items():
             for setting in learner_settings(learner.code):
-                users.setdefault(setting.name, []).append(name)
-        return users
+                learners.setdefault(setting.name, []).append(name)
+        return learners
 
     def _check_settings(self) -> None:
+        """Raise if two classes declare different settings with the same name."""
         seen = {name.casefold(): each for name, each in self.world_settings.items()}
         for name, learner in self.learners.items():
             for setting in learner_settings(learner.code):
@@ -322,14 +322,22 @@ class Scenario:
                     )
 
     def _one_each(self, parts: list[Any]) -> list[Any]:
+        """Return an item for each agent, given one for all agents or one for each."""
         count = len(self.agents)
         if len(parts) not in (1, count):
+            kind = "names" if isinstance(parts[0], str) else "rows"
             raise UserError(
-                f"{len(parts)} {'names' if isinstance(parts[0], str) else 'rows'} do not fit "
-                f"{count} agent{'s' * (count > 1)}. "
+                f"{len(parts)} {kind} do not fit {counted(count, 'agent')}. "
                 "Give one for all, or one for each."
             )
         return parts * count if len(parts) == 1 else parts
+
+
+def _split(assignment: str) -> tuple[str, str]:
+    name, equals, value = assignment.partition("=")
+    if not equals:
+        raise UserError(f"{quoted(assignment)} has no value. Write NAME=VALUE.")
+    return name, value
 
 
 @memoized

@@ -1,16 +1,16 @@
-"""Writing a scenario as a file that people can read and edit."""
+"""Writes a scenario as a TOML file that people can read and edit."""
 
 from pathlib import Path
 
 import tomlkit
 
 from sim.scenarios.scenario import Scenario
-from sim.support.files import replacing
+from sim.support.output_files import replacing
 
 
 def scenario_text(scenario: Scenario) -> str:
     document = scenario.to_document()
-    # Parsed, as tomlkit cannot otherwise start the picture on a line of its own.
+    # tomlkit starts the map on a new line only if it has parsed the map in that form.
     document["map"] = tomlkit.value(f'"""\n{document["map"]}"""')
     return tomlkit.dumps({key: value for key, value in document.items() if value})
 

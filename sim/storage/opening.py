@@ -11,8 +11,7 @@ from sim.history.playhead import Playhead
 from sim.history.snapshots import LARGEST_END, Snapshot, Snapshots
 from sim.history.timeline import Timeline
 from sim.plugins.plugin import AnyPlugin
-from sim.running.edits import Forget, Reseed, SwapLearner, check_fit
-from sim.running.map_edit import ChangeMap
+from sim.running.edits import ChangeMap, Forget, Reseed, SwapLearner, check_fit
 from sim.running.simulation import Simulation
 from sim.running.warm_starts import warm_start
 from sim.scenarios.reading import read_scenario, required_code

@@ -8,15 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from sim.compiling.fields import Field
 from sim.compiling.primitives import SETTING_PREFIX, setting_of
-from sim.compiling.records import Bytes, Record, column, fields_of
 from sim.engine import grid
 from sim.engine.layout import NONE, view_of
 from sim.engine.tables import Rows
 from sim.learners.building import learner_settings
+from sim.records.fields import Field
+from sim.records.record import Bytes, Record, column, fields_of
 from sim.running.state import State
-from sim.running.views import view_names
+from sim.running.table_keys import view_names
 from sim.support.errors import UserError
 from sim.worlds.sensing import Sensing
 
@@ -64,9 +64,9 @@ def check_state(state: State, parts: Mapping[str, tuple[type[Record], Bytes]], r
     for name, setting in scenario.world_settings.items():
         setting.parse(setting_of(world, name))
     for name, learner in scenario.learners.items():
-        for mind in state.minds(name):
+        for learner_state in state.learner_states(name):
             for setting in learner_settings(learner.code):
-                setting.parse(setting_of(mind, setting.name))
+                setting.parse(setting_of(learner_state, setting.name))
 
 
 def _in_range(state: State, field: Field, values: Any, limits: Mapping[str, Any]) -> bool:

@@ -23,7 +23,7 @@ def save_run(run: Timeline | Comparison, path: Path) -> None:
     """Write a run to a file. If that fails, any old file is left as it was."""
     run = Comparison.of(run)
     for board in run.boards:
-        board.simulation.net.require_trusted()
+        board.simulation.safety_net.require_trusted()
     scenario, states = run.simulation.first_scenario, _states_to_save(run)
     tree, members = EditTree([]), dict[str, Iterable[bytes]]()
 
@@ -37,8 +37,9 @@ def save_run(run: Timeline | Comparison, path: Path) -> None:
     # need the run that the agent came from, and the start is checked like any other state.
     starts = []
     for agent, start in scenario.starts.items():
-        state = add_state(f"starts/{agent}", Simulation(start.home.with_plan(agent, start=start)))
-        document = start.home.to_document()
+        learned = Simulation(start.learned_in.with_plan(agent, start=start))
+        state = add_state(f"starts/{agent}", learned)
+        document = start.learned_in.to_document()
         starts.append(StoredStart(agent=agent, source=start.source, scenario=document, state=state))
     numbers = {id(playhead): number for number, (playhead, _) in enumerate(states)}
     boards = [

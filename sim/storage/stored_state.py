@@ -10,9 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.compiling.fields import Field
 from sim.compiling.primitives import SETTING_PREFIX
-from sim.compiling.records import Bytes, Record, column, fields_of
 from sim.engine.curves import Floats
 from sim.engine.layout import NONE
 from sim.engine.tables import (
@@ -24,9 +22,11 @@ from sim.engine.tables import (
     table_parts,
     used_rows,
 )
+from sim.records.fields import Field
+from sim.records.record import Bytes, Record, column, fields_of
 from sim.running.simulation import Simulation
 from sim.running.state import State
-from sim.running.views import view_names
+from sim.running.table_keys import view_names
 from sim.scenarios.scenario import Scenario
 from sim.storage.ranges import check_state, require
 
@@ -109,7 +109,8 @@ def restore(scenario: Scenario, seed: int, stored: StoredState) -> Simulation:
     for field in "learner", "chooser":
         _renumber(state.turns[field], entry["learners"], list(scenario.learners))
     for learner in scenario.learners:
-        _renumber(state.minds(learner)["strategy"], entry["strategies"], list(scenario.adaptations))
+        strategies = state.learner_states(learner)["strategy"]
+        _renumber(strategies, entry["strategies"], list(scenario.adaptations))
     rows = _read_rows(state, entry["tables"], _required_part(stored, "rows"))
     check_state(state, _record_parts(state), rows)
     state.tables = build_tables(rows)

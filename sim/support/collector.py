@@ -1,4 +1,4 @@
-"""Importing and compiling make many objects that last, so searching them for garbage is wasted."""
+"""Pauses the garbage collector. That speeds up importing and compiling, whose objects last."""
 
 import gc
 from collections.abc import Iterator

@@ -1,4 +1,4 @@
-"""Mistakes that a user can mend, and the wording that they share."""
+"""Errors that a user can fix, and the wording that their messages share."""
 
 import unicodedata
 from collections.abc import Collection, Iterator
@@ -11,11 +11,11 @@ _SHARING_VIOLATION = 32  # Windows' code for a file that cannot be moved or remo
 
 
 class UserError(ValueError):
-    """Bad input. The message names the place, the cause and the cure."""
+    """The input is wrong. The message says where, why, and how to fix it."""
 
 
 class LearnerError(UserError):
-    """A learner written in Python failed. The simulation is whole, at its last complete step."""
+    """A user's Python code failed. The simulation is intact, at its last complete step."""
 
     def __init__(self, message: str, traceback: str = "") -> None:
         super().__init__(message)
@@ -32,11 +32,11 @@ class NotReplacedError(UserError):
 
 @contextmanager
 def within(place: object) -> Iterator[None]:
-    """Put `place` in front of any mistake, or failure of the file system, in the block."""
+    """Turn a UserError or OSError in the block into a UserError that starts with `place`."""
     try:
         yield
     except (LearnerError, NotReplacedError):
-        raise  # they name their own places
+        raise  # Their messages name the place already.
     except UserError as error:
         raise UserError(f"{place}: {error}") from None
     except OSError as error:
@@ -49,27 +49,32 @@ def within(place: object) -> Iterator[None]:
 
 
 def quoted(value: object, width: int = 40) -> str:
-    """A user's value, short enough for a message."""
+    """Return the repr of a user's value, shortened to fit in a message."""
     text = repr(value)
     return text if len(text) <= width else text[: width - 1] + "…"
 
 
+def counted(count: int, noun: str) -> str:
+    """Return words such as "1 step" or "2,000 steps"."""
+    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
+
+
 def known_name(kind: str, name: object, names: Collection[str]) -> str:
-    """The one of `names` that `name` spells, whatever its case or its dashes."""
-    spellings = {_plain(known): known for known in names}
-    typed = _plain(str(name))
+    """Return the item of `names` that matches `name`, ignoring case and dashes, or raise."""
+    spellings = {_normalized(known): known for known in names}
+    typed = _normalized(str(name))
     if typed in spellings:
         return spellings[typed]
     nearest = get_close_matches(typed[:80], spellings, n=1)
-    cure = (
+    hint = (
         f"Did you mean {spellings[nearest[0]]!r}?"
         if nearest
         else f"Choose from {shorten(', '.join(names), 400, placeholder=' …')}."
     )
-    raise UserError(f"unknown {kind} {quoted(name)}. {cure}")
+    raise UserError(f"unknown {kind} {quoted(name)}. {hint}")
 
 
-def _plain(name: str) -> str:
+def _normalized(name: str) -> str:
     # NFKC reads full-width letters and no-break spaces as the plain ones.
     name = unicodedata.normalize("NFKC", name)
     return name.strip().casefold().replace("-", "_").replace(" ", "_")

@@ -1,4 +1,4 @@
-"""Remembering what a function gave for a class."""
+"""Caches for what is worked out from a class, which can all be cleared at once."""
 
 from collections.abc import Callable
 from functools import lru_cache
@@ -10,12 +10,12 @@ _memos: list[Any] = []
 
 
 def memoized(function: Function) -> Function:
-    """Cache as lru_cache does, but keep the signature, as mypy does not see a class as hashable."""
+    """Cache a function as `lru_cache` does, but keep its signature for type checkers."""
     _memos.append(lru_cache(maxsize=256)(function))
     return cast(Function, _memos[-1])
 
 
 def forget_classes() -> None:
-    """Forget all that was worked out from classes, as one of them has been changed."""
+    """Clear every cache. Call this when a class has been changed."""
     for each in _memos:
         each.cache_clear()

@@ -1,6 +1,6 @@
-"""What a setting is, and the ones that every world or every learner has.
+"""What a setting is, and the settings that every world or every learner has.
 
-A world or a learner declares its own settings beside its rules; a scenario gathers them.
+A world or a learner declares its own settings in its class. A scenario gathers them all.
 """
 
 from collections.abc import Mapping
@@ -22,17 +22,19 @@ _SYMBOLS = {"alpha": "α", "gamma": "γ", "epsilon": "ε", "omega": "ω", "theta
 
 @dataclass(frozen=True)
 class Setting:
+    """A named value that a user can set, with its default and its range or choices."""
+
     name: str
     help: str
     default: Default
     low: float = 0
     high: float = 1
     choices: tuple[str, ...] = ()
-    scheduled: bool = False  # decays with each episode, and starts over after "forget"
-    fixed: bool = False  # shapes the run, so it cannot change during one
+    scheduled: bool = False  # It decays with each episode, and is reset by "forget".
+    fixed: bool = False  # It cannot change during a run.
 
     def default_in(self, world: str) -> Value:
-        """Return the default. One given by worlds' names holds its first in every other world."""
+        """Return the default in a world. A world that has no entry gets the first entry."""
         given = self.default
         return given.get(world, next(iter(given.values()))) if isinstance(given, Mapping) else given
 
@@ -43,6 +45,7 @@ class Setting:
 
     @property
     def allowed(self) -> str:
+        """Return the allowed values in words."""
         if self.choices:
             return " or ".join(self.choices)
         if self.kind is bool:
@@ -58,7 +61,7 @@ class Setting:
         return f"{value:.4g}" if self.kind is float else str(value).lower()
 
     def parse(self, given: object) -> Value:
-        """Return the value that `given` stands for, be it typed text or a number from a file."""
+        """Return the value for typed text or for a number. Raise if it is not allowed."""
         if self.choices:
             return known_name(self.name, given, self.choices)
         if isinstance(given, np.generic):
@@ -87,7 +90,7 @@ def reward_setting(name: str, help: str, default: float, *, fixed: bool = False)
 NAGAYUKI_DECAY = 0.9977
 SEED = Setting("seed", "picks the random streams", 0, 0, 2**32 - 1)
 
-# A world may give any of these another default.
+# Every world has these settings, and may give them other defaults.
 RUN_SETTINGS = (
     Setting("episodes", "episodes in one training", 2000, 1, 10**9),
     Setting("max_steps", "steps before an episode is cut", 100, 1, 10**6),
@@ -100,6 +103,7 @@ RUN_SETTINGS = (
 # These say how long to run and what to report, not what happens in a step.
 NOT_SIMULATED = ("episodes", "outcome_episodes", "memory_limit")
 
+# Every learner has these settings.
 LEARNING_SETTINGS = (
     Setting("alpha", "α, the learning rate", 0.1),
     Setting("gamma", "γ, the discount on later rewards", 0.9),

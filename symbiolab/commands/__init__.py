@@ -1,4 +1,8 @@
-"""One module for each command. Each imports what is slow to load only when it runs."""
+"""The commands. cli.py says which module has which command. Read replay.py first: it is short.
+
+options.py has the options that commands share, and output.py prints their results and notices.
+A command imports slow libraries only when it runs, so that `--help` stays quick.
+"""
 
 from symbiolab.packages import import_ours
 

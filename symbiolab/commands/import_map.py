@@ -1,13 +1,16 @@
+"""The `import-map` command."""
+
 from pathlib import Path
 from typing import Annotated
 
 import typer
 
 from sim.engine.layout import MAX_AGENTS
-from sim.scenarios import moving_ai
+from sim.scenarios.maps import moving_ai
 from sim.scenarios.writing import save_scenario
 from sim.support.errors import UserError, within
-from sim.support.files import check_output, read_text
+from sim.support.input_files import read_text
+from sim.support.output_files import check_output
 from symbiolab.commands import options
 from symbiolab.commands.output import notify
 

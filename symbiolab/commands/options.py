@@ -1,4 +1,4 @@
-"""The arguments that commands share, and what they come to."""
+"""The options that commands share, and the functions that turn them into a scenario or a run."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -6,20 +6,21 @@ from typing import Annotated, Any, NamedTuple
 
 import typer
 
-from sim.experiments.factors import Factor, override_notices
+from sim.experiments.design.factors import Factor, override_notices
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
 from sim.plugins.built_in import LEARNERS, STRATEGY_PLUGINS
 from sim.plugins.loading import load_listed, names_code
 from sim.plugins.plugin import KINDS, AnyPlugin
-from sim.running.simulation import SEED, Simulation
+from sim.running.simulation import Simulation
 from sim.running.warm_starts import check_starts
-from sim.scenarios.idle import idle_notices
+from sim.scenarios.advice import idle_notices
 from sim.scenarios.reading import scenario_or_world
 from sim.scenarios.scenario import Scenario
 from sim.storage.opening import OpenedComparison, OpenedRun, open_comparison
 from sim.support.errors import UserError, within
-from sim.support.files import RUN_SUFFIX
+from sim.support.input_files import RUN_SUFFIX
+from sim.support.settings import SEED
 from symbiolab.building import with_starts
 from symbiolab.commands.output import warn
 
@@ -89,6 +90,7 @@ class SetUp(NamedTuple):
 
 
 def scenario_from(source: str, given: SetUp) -> Scenario:
+    """Return the scenario as the options change it. Warn of settings that have no effect."""
     scenario, inputs = scenario_and_inputs(source, given)
     settings = (each.name for each in inputs if each.target in scenario.catalog)
     warn(*idle_notices(settings, [scenario]))
@@ -96,7 +98,7 @@ def scenario_from(source: str, given: SetUp) -> Scenario:
 
 
 def scenario_and_inputs(source: str, given: SetUp) -> tuple[Scenario, list[Factor]]:
-    """Return the scenario and the inputs that changed it, and report any that is overridden."""
+    """Return the scenario and the options that changed it. Warn if one overrides another."""
     if is_saved_run(source):
         raise UserError(f"{source}: this command takes a scenario, not a saved run.")
     (world, learner, strategy, assignments, starts), loaded = _with_code(given)
@@ -122,6 +124,7 @@ def scenario_and_inputs(source: str, given: SetUp) -> tuple[Scenario, list[Facto
 
 
 def _split_start(text: str) -> tuple[str | None, str]:
+    """Split `[b=]RUN` into the agent's letter, or None, and the path."""
     letter, equals, path = text.partition("=")
     return (letter, path) if equals and len(letter) == 1 else (None, text)
 
@@ -137,7 +140,8 @@ def comparison_from(source: str, seed: int | None, given: SetUp) -> OpenedCompar
         return OpenedComparison(Comparison(Timeline(simulation)), "")
     if given.starts:
         raise UserError(f"--from starts a new run, and {source} is a saved one. Give a scenario.")
-    if seed is not None or given.assignments or not names_code(given.strategy or ".py"):
+    built_in_strategy = given.strategy and not names_code(given.strategy)
+    if seed is not None or given.assignments or built_in_strategy:
         raise UserError(
             f"{source}: a saved run has its own seed, learners and settings. "
             "Leave out --seed, --strategy and --set."
@@ -152,9 +156,8 @@ def saved_run_from(path: Path, given: SetUp, *, check: bool = True) -> OpenedCom
     used = opened.comparison.simulation.scenario.loaded
     for kind, plural in zip(KINDS, ("world", "learners", "strategies"), strict=True):
         code = [each for each in loaded if each.kind == kind]
-        if getattr(given, kind) is not None and (
-            not code or any(each not in used for each in code)
-        ):
+        supplies_its_code = code and all(each in used for each in code)
+        if getattr(given, kind) is not None and not supplies_its_code:
             raise UserError(
                 f"{path}: a saved run has its own {plural}. "
                 f"Leave out --{kind}, or give only the Python {plural} that it was made with."

@@ -11,7 +11,7 @@ from sim.support.slicing import Job, Result
 if TYPE_CHECKING:
     from rich.console import Console
 
-NOTICES: dict[str, None] = {}  # those of the command under way, in order, for its JSON and report
+NOTICES: dict[str, None] = {}  # The running command's notices in order, for its JSON and report.
 
 
 def console(*, stderr: bool = False) -> "Console":
@@ -22,6 +22,7 @@ def console(*, stderr: bool = False) -> "Console":
 
 
 def notify(message: str) -> None:
+    """Print a message that is not part of the result."""
     if message:
         print(message, file=sys.stderr)  # A progress bar moves what is printed above itself.
 

@@ -1,3 +1,5 @@
+"""The `random-map` command."""
+
 from pathlib import Path
 from typing import Annotated, Any
 
@@ -5,17 +7,18 @@ import typer
 
 from sim.plugins.built_in import WORLDS
 from sim.plugins.loading import load_plugin, names_code
-from sim.scenarios.random_maps import contents, random_scenario
+from sim.scenarios.maps.random_maps import map_options, random_scenario
 from sim.scenarios.writing import save_scenario, scenario_text
 from sim.support.errors import UserError
-from sim.support.files import check_output
+from sim.support.output_files import check_output
 from sim.support.settings import Value
 from symbiolab.commands import options
 from symbiolab.commands.output import notify
 
 
 def _count(name: str) -> Any:
-    found = {world: contents(plugin).get(name) for world, plugin in WORLDS.items()}
+    """Return the option for one count of a map, whose help gives each world's default."""
+    found = {world: map_options(plugin).get(name) for world, plugin in WORLDS.items()}
     parts = {world: each for world, each in found.items() if each}
     defaults = ", ".join(f"{each.default} for {world}" for world, each in parts.items())
     words = next(iter(parts.values())).help.capitalize()
@@ -48,8 +51,9 @@ def random_map(
     counts |= {"chargers": chargers, "spare_goals": spare_goals}
     given: dict[str, Value] = {name: count for name, count in counts.items() if count is not None}
     for name, _, count in (each.partition("=") for each in things or ()):
-        if given.setdefault(name, count) is not count:
+        if name in given:
             raise UserError(f"--things: {name} is given twice. Keep only one.")
+        given[name] = count
     plugin = load_plugin("world", world) if names_code(world) else world
     scenario = random_scenario(plugin, seed or 0, **given)
     if output is None:

@@ -1,3 +1,5 @@
+"""The `replay` command."""
+
 from pathlib import Path
 from typing import Annotated
 
@@ -33,7 +35,7 @@ def replay(
     warn(notice)
     step = saved.step if to_step is None else to_step
     options.check_reachable(saved, step, "--to-step")
-    # A new timeline, so that none of the file's later states shortens the replay.
+    # Use a new timeline. The saved one would skip ahead to the states that the file holds.
     origin = saved.origin.playhead.copy()
     timeline = Timeline(origin.simulation, saved.log, origin.applied)
     run_job("Replaying", timeline.seeking(step))

@@ -1,3 +1,5 @@
+"""The `settings` command."""
+
 from typing import Annotated
 
 import typer
@@ -24,8 +26,9 @@ def settings(
     scenarios = [options.scenario_from(each, given) for each in ([source] if source else WORLDS)]
     table = Table("setting", *(each.name for each in scenarios), "allowed", "meaning", box=None)
     table.columns[0].no_wrap = True
-    # Two worlds may each have their own setting of one name.
-    found = {(one.name, one.help): one for each in scenarios for one in each.catalog.values()}
+    declared = (setting for each in scenarios for setting in each.catalog.values())
+    # Two worlds can have different settings with the same name.
+    found = {(each.name, each.help): each for each in declared}
     for setting in found.values():
         usual = [_shown(each, setting) for each in scenarios]
         table.add_row(setting.name, *usual, setting.allowed, setting.help)

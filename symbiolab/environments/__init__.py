@@ -1,4 +1,13 @@
-"""The worlds for other people's learners. PettingZoo is an extra, so it is loaded on demand."""
+"""Offers the worlds to other libraries' learners. Those libraries are imported only on demand.
+
+Read parallel.py first.
+
+    parallel.py    a world as a PettingZoo environment
+    states.py      the whole state as one vector, for its `state()`
+    viewer.py      its window
+    strategies.py  a wrapper that mixes the agents' rewards
+    sb3.py         copies of an environment, for Stable-Baselines3
+"""
 
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any

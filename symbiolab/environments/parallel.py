@@ -14,9 +14,9 @@ from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
 
 from sim.learners.encodings import FORMS
 from sim.running.external import ExternalRun
-from sim.running.simulation import SEED
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, known_name, quoted
+from sim.support.settings import SEED
 from symbiolab import drawing
 from symbiolab.environments.states import StateVector
 
@@ -32,14 +32,14 @@ StepResult: TypeAlias = tuple[
 
 
 class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
-    """A world in which all agents stay to the episode's end, as later rewards matter to each."""
+    """All agents stay until the episode ends, because a finished agent can still be rewarded."""
 
     metadata: ClassVar[dict[str, Any]] = {
         "name": "symbiolab_v0",
         "render_modes": ["human", "rgb_array"],
         "render_fps": 5,
     }
-    # As Gymnasium has it, environments that are never seeded differ. So do their copies.
+    # As in Gymnasium, an environment that is never given a seed draws one, and so does each copy.
     _seeded, _draws_seed = False, True
 
     def __init__(
@@ -54,7 +54,7 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
         self.observations = known_name("form of observations", observations, FORMS)
         self._viewer: Viewer | None = None
         self._vector: StateVector | None = None
-        self._masks_apart = self.observations != "dict"
+        self._masks_in_info = self.observations != "dict"
         self._run = ExternalRun(scenario, 0, self.observations)
         self.np_random = np.random.default_rng()  # for wrappers, such as SuperSuit's frame_skip
         self.observation_names = tuple(self._run.encoding.names)
@@ -86,7 +86,7 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
         """Start an episode. With no seed, the world's random stream goes on.
 
         An environment that never had a seed draws one first. So does a copy of it, unless the copy
-        has already gone on with its original's episode.
+        has already taken a step in the episode that it was copied from.
         """
         if seed is not None:
             self._start_run(seed)
@@ -103,18 +103,18 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
         """Take one step. An action that its mask rules out acts as the world's last action."""
         agents, world = self.agents, self._run.world
         if not agents and isinstance(actions, Mapping) and not actions:
-            return {}, {}, {}, {}, {}  # Only from this does SuperSuit's black_death see the end.
-        self._run.step(self._read(actions))
+            return {}, {}, {}, {}, {}  # SuperSuit's black_death needs this after the end.
+        self._run.step(self._parse_actions(actions))
         self._draws_seed = False
         rewards, infos = {}, {}
         for agent, row in zip(agents, self._run.rewards.tolist(), strict=True):
             rewards[agent] = row.pop()
             infos[agent] = {"paid": row}
         over = world.over
-        ended = over and world.terminated
         if over:
             self.agents = []
-        terminated, truncated = dict.fromkeys(agents, ended), dict.fromkeys(agents, over > ended)
+        terminated = dict.fromkeys(agents, over and world.terminated)
+        truncated = dict.fromkeys(agents, over and not world.terminated)
         return self._observe(infos), rewards, terminated, truncated, infos
 
     def render(self) -> NDArray[np.uint8] | None:
@@ -141,7 +141,7 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
         self._run.observe()
         self._vector, self.np_random, self._draws_seed = None, np.random.default_rng(seed), False
 
-    def _read(self, actions: Mapping[str, int]) -> list[int]:
+    def _parse_actions(self, actions: Mapping[str, int]) -> list[int]:
         if not self.agents:
             raise UserError("no episode is under way. Call reset() first.")
         try:
@@ -168,7 +168,7 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
 
     def _new_space(self) -> spaces.Space[Any]:
         encoding = self._run.encoding
-        if self._masks_apart:
+        if self._masks_in_info:
             return spaces.Box(0, 1, encoding.shape, np.float32)
         mask = spaces.MultiBinary(len(self.action_names))
         return spaces.Dict(observation=spaces.MultiDiscrete(encoding.sizes), action_mask=mask)
@@ -177,9 +177,9 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
         if self.render_mode == "human":
             self.render()
         encoding, agents = self._run.encoding, self.possible_agents
-        # Indexing an array is quicker than going through it.
+        # Indexing an array is quicker than iterating over it.
         found, observations = encoding.encode(range(len(agents))), {}
-        masks = encoding.masks.copy() if self._masks_apart else None
+        masks = encoding.masks.copy() if self._masks_in_info else None
         for row, agent in enumerate(agents):
             observations[agent] = found[row]
             if masks is not None:
@@ -196,7 +196,7 @@ def check_environment(function: str, environment: object) -> Environment:
 
 
 def _run_seed(seed: object) -> int:
-    """Return a run's seed for any of Gymnasium's. One beyond a run's range is hashed into it."""
+    """Turn a Gymnasium seed into a run's seed. A seed that is too large is hashed."""
     if not isinstance(seed, Integral) or int(seed) < 0:
         raise UserError(f"seed must be a whole number from 0, not {quoted(seed)}.")
     if (number := int(seed)) <= SEED.high:

@@ -8,7 +8,7 @@ from stable_baselines3.common.vec_env import VecEnv  # type: ignore[import-not-f
 
 
 class VectorEnvironment(VecEnv):  # type: ignore[misc,unused-ignore]
-    """Each agent of each copy has a row. Unlike SuperSuit's, it takes a seed and marks cuts."""
+    """Has a row for each agent of each copy. Unlike SuperSuit's, it seeds and marks truncation."""
 
     def __init__(self, environment: Any, copies: int) -> None:
         one = supersuit.pettingzoo_env_to_vec_env_v1(environment)
@@ -16,7 +16,7 @@ class VectorEnvironment(VecEnv):  # type: ignore[misc,unused-ignore]
         super().__init__(vector.num_envs, vector.observation_space, vector.action_space)
 
     def reset(self) -> Any:
-        # `seed` leaves a number for each row, and SuperSuit counts on from the first for each copy.
+        # `seed` stores a seed for each row. SuperSuit needs only the first, and adds 1 per copy.
         observations, self.reset_infos = self._vector.reset(seed=self._seeds[0])
         self._reset_seeds()
         return observations
@@ -49,7 +49,7 @@ class VectorEnvironment(VecEnv):  # type: ignore[misc,unused-ignore]
         return [method(*args, **kwargs) for method in self.get_attr(method_name, indices)]
 
     def env_is_wrapped(self, wrapper_class: type, indices: Any = None) -> list[bool]:
-        return [False for _ in self._get_indices(indices)]  # it asks about Gymnasium's wrappers
+        return [False for _ in self._get_indices(indices)]  # It has no Gymnasium wrappers.
 
     def _environments(self, indices: Any) -> list[Any]:
         """Return the copy that each of these rows belongs to."""

@@ -1,16 +1,16 @@
-"""All that decides what happens next in a world, as one vector, for a centralised critic."""
+"""Gives a world's whole state as one vector, for a centralised critic."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.compiling.fields import Field, Flag, Role
 from sim.compiling.primitives import SETTING_PREFIX
-from sim.compiling.records import Bytes, Record, column, fields_of
 from sim.engine import grid
 from sim.engine.layout import Agent, agent_label
 from sim.learners.encodings import ThingPlanes
+from sim.records.fields import BoolField, Field, Role
+from sim.records.record import Bytes, Record, column, fields_of
 from sim.storage.ranges import OPEN_CELL
 from sim.worlds.base import World
 from sim.worlds.building import AnyWorld
@@ -19,18 +19,20 @@ _LARGEST = float(np.finfo(np.float32).max)
 
 
 class StateVector:
-    """The map's planes, and then each field. Those with a known range are scaled into 0 to 1."""
+    """Holds the map's planes and then each field. A field with a range is scaled to 0 to 1."""
 
     def __init__(self, world: AnyWorld) -> None:
         self._world = world
         self._things = ThingPlanes(world, list(map(agent_label, range(world.agent_count))))
         self._shape = (1, world.row_count, world.column_count, len(self._things.names))
-        kept = [
-            *_kept(world.agent_class, world.agents.data, Agent, ("cell", "heading", "goal")),
-            *_kept(type(world), world._bytes[None], World, ()),
+        fields = [
+            *_state_fields(
+                world.agent_class, world.agents.data, Agent, ("cell", "heading", "goal")
+            ),
+            *_state_fields(type(world), world._bytes[None], World, ()),
         ]
-        self._cells = [view for field, view in kept if field.low == OPEN_CELL]
-        numbers = [(field, view) for field, view in kept if field.low != OPEN_CELL]
+        self._cells = [view for field, view in fields if field.low == OPEN_CELL]
+        numbers = [(field, view) for field, view in fields if field.low != OPEN_CELL]
         self._numbers = [view for _, view in numbers]
         ranges = np.repeat(
             [self._range(field) for field, _ in numbers], [view.size for _, view in numbers], axis=0
@@ -59,6 +61,7 @@ class StateVector:
         return np.fmin(np.fmax(state, self.low, out=state), self.high, out=state)
 
     def _range(self, field: Field) -> tuple[float, float]:
+        """Return a field's lowest and highest values, with NaN for a limit that is not known."""
         world = self._world
         named = {f"last {each}": world[f"{each}_count"] - 1 for each in ("agent", "goal", "action")}
 
@@ -68,13 +71,13 @@ class StateVector:
             is_setting = SETTING_PREFIX + given in fields_of(type(world))
             return float(world.setting(given) if is_setting else named.get(given, np.nan))
 
-        return (0, 1) if isinstance(field, Flag) else (limit(field.low), limit(field.high))
+        return (0, 1) if isinstance(field, BoolField) else (limit(field.low), limit(field.high))
 
 
-def _kept(
+def _state_fields(
     kind: type[Record], data: Bytes, base: type[Record], also: tuple[str, ...]
 ) -> list[tuple[Field, NDArray[Any]]]:
-    """Return each field of role STATE that a class adds to `base`, with a view of it."""
+    """Return (field, view) for each state field that a class adds to `base`, and for `also`."""
     return [
         (field, column(kind, data, name))
         for name, field in fields_of(kind).items()

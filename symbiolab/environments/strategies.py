@@ -1,4 +1,4 @@
-"""Mabu's strategies, for learners outside symbiolab."""
+"""Mixes an environment's rewards by Mabu's strategies, for learners outside symbiolab."""
 
 from collections.abc import Mapping
 from operator import mul
@@ -12,7 +12,7 @@ from symbiolab.environments.parallel import Observation, StepResult, check_envir
 
 
 class StrategyWrapper(BaseParallelWrapper[str, Observation, int]):  # type: ignore[misc]
-    """Mixes the rewards as the setting `credit` says, and keeps each unmixed one in `info`."""
+    """Mixes the rewards as the setting `credit` says, and keeps each unmixed reward in `info`."""
 
     def __init__(
         self, environment: ParallelEnv[str, Observation, int], strategy: Strategies | None

@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 
 from sim.running.outcomes import outcome
 from sim.running.simulation import Simulation
-from sim.scenarios import moving_ai
+from sim.scenarios.maps import moving_ai
 from sim.scenarios.reading import load_scenario
 from sim.support.errors import UserError
 from tests.helpers import DATA, ROOT, command

@@ -8,7 +8,7 @@ import pytest
 
 import symbiolab
 from sim.running.transfer import carried_over, lost_tables, with_map
-from sim.scenarios.drafts import Draft
+from sim.scenarios.maps.draft import MapDraft
 from symbiolab import Action, LearnerError, Run, Sense, Setting, Task, Thing, UserError
 from tests.helpers import DATA, command, example, place_of, shell_words, stored
 from tests.sim.worlds import specimens
@@ -167,7 +167,7 @@ def test_an_error_in_a_rule_names_its_line_and_leaves_the_last_whole_step(world)
 
 def test_an_edited_map_keeps_what_was_learned():
     run = Run(STAG_HUNT).train(20)._simulation
-    draft = Draft(run.scenario.world_plugin, run.scenario.map)
+    draft = MapDraft(run.scenario.world_plugin, run.scenario.map)
     draft.resize(6, 7)
     draft.paint([(5, 5), (5, 6)], "*")
     draft.add_agent()
@@ -345,7 +345,7 @@ def test_a_method_that_returns_the_wrong_thing_is_told_where(method, result, wor
         run.step().explain("a"), run.agents, run.outcome()
         shown, scenario = run._simulation.world, run.scenario
         shown.describe_episode(), shown.goal_cell(0)
-        return Draft(scenario.world_plugin, scenario.map).problems
+        return MapDraft(scenario.world_plugin, scenario.map).problems
 
     with pytest.raises(UserError, match=rf"own_worlds.py, line \d+: {method} must return {words}"):
         use()

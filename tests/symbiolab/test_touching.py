@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sim.experiments.samples import Sample
-from sim.running.episode_edits import Move, SetGauge
+from sim.running.edits import Move, SetGauge
 from sim.support.slicing import finish
 from symbiolab import Run, UserError
 from tests.helpers import command

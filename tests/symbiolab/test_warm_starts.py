@@ -15,7 +15,7 @@ from sim.history.timeline import Timeline
 from sim.inspection.provenance import Origin
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
-from sim.scenarios.random_maps import random_scenario
+from sim.scenarios.maps.random_maps import random_scenario
 from sim.support.slicing import finish
 from symbiolab import Learner, Run, UserError
 from tests.helpers import DATA, command

@@ -3,9 +3,9 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from sim.compiling.records import extended
 from sim.learners.base import VIEW, Learner
 from sim.plugins.built_in import LEARNERS
+from sim.records.record import extended
 from sim.running.edits import Edit, SwapLearner
 from sim.scenarios.scenario import Scenario
 from sim.storage.compatibility import ENGINE, OWN_WORLDS

@@ -14,7 +14,7 @@ import numpy as np
 from sim.compiling.primitives import SETTING_PREFIX, signed
 from sim.engine import grid, layout
 from sim.engine.layout import NONE
-from sim.running.views import view_names
+from sim.running.table_keys import view_names
 from sim.scenarios.scenario import Scenario
 from sim.storage.stored_state import Columns, StoredState
 from sim.support.errors import UserError
@@ -82,7 +82,7 @@ def read_checkpoint(
     }
     for number, name in names.items():
         minds = [each[name] for each in state["minds"]]
-        parts[f"minds/{name}"] = _columns([_mind(scenario, name, each) for each in minds])
+        parts[f"minds/{name}"] = _columns([_learner_state(scenario, name, each) for each in minds])
         if name in _BUILT_IN:
             pairs = zip(minds, agents, strict=True)
             own_fields = _columns([_learner_fields(name, *pair, number) for pair in pairs])
@@ -200,7 +200,7 @@ def _turn(scenario: Scenario, old: Fields, numbers: list[int]) -> Fields:
     }
 
 
-def _mind(scenario: Scenario, learner: str, old: Fields) -> Fields:
+def _learner_state(scenario: Scenario, learner: str, old: Fields) -> Fields:
     aims = "aim" in old and old["last_step"] and not old.get("pooling")
     found = {name: old[name] for name in ("weights", "episodes", "last_step")}
     found |= {SETTING_PREFIX + name.removesuffix("_choice"): value for name, value in old.items()}

@@ -3,12 +3,13 @@
 A saved run or a stored result that no change affects stays valid.
 """
 
-from collections.abc import Iterable, Mapping, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from types import FunctionType
 
+from sim.compiling.introspection.owners import file_of, is_users
+from sim.compiling.introspection.references import names_in, reachable
 from sim.compiling.primitives import setting_of
-from sim.compiling.sources import file_of, is_users, names_in, reachable
-from sim.engine.layout import FULL_VIEW
+from sim.engine.layout import FULL_VIEW, Mind
 from sim.learners.base import VIEW
 from sim.plugins.plugin import AnyPlugin
 from sim.running.edits import ChangeSetting, Edit
@@ -56,8 +57,8 @@ def change_since_format_1(states: Sequence[Simulation], edits: Sequence[Edit]) -
     learners = states[0].learners
     teams = (name for name, learner in learners.items() if is_team(learner.code))
     for team in sorted(names_used(states, edits).intersection(teams)):
-        for mind in (mind for each in states for mind in each.state.minds(team)):
-            settings = {name: setting_of(mind, name) for name in _TEAM_SETTINGS}
+        for record in _learner_states(states, team):
+            settings = {name: setting_of(record, name) for name in _TEAM_SETTINGS}
             if any(_makes_team_cautious(settings | change) for change in ({}, *changes)):
                 return f"A rule of {team} has been mended, for these settings,"
     return ""
@@ -78,10 +79,15 @@ def _read_caused_rewards(
     credit_changed = any("credit" in change for change in changes)
     for plugin in states[0].scenario.loaded:
         if _mentions(plugin, "rewards"):
-            minds = (mind for each in states for mind in each.state.minds(plugin.name))
-            if credit_changed or any(mind.counts_caused for mind in minds):
+            records = _learner_states(states, plugin.name)
+            if credit_changed or any(record.counts_caused for record in records):
                 return True
     return False
+
+
+def _learner_states(states: Sequence[Simulation], learner: str) -> Iterator[Mind]:
+    for simulation in states:
+        yield from simulation.state.learner_states(learner)
 
 
 def _differs_from_first_world(scenario: Scenario) -> bool:

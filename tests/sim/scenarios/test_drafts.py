@@ -6,7 +6,7 @@ from sim.plugins.built_in import WORLDS
 from sim.running.edits import ChangeSetting, SetStrategy, SwapLearner, apply_edit
 from sim.running.simulation import Simulation
 from sim.running.transfer import carried_over, current_scenario, lost_tables, with_map
-from sim.scenarios.drafts import Draft
+from sim.scenarios.maps.draft import MapDraft
 from sim.scenarios.reading import load_scenario
 from sim.storage.opening import open_run
 from sim.storage.saving import save_run
@@ -16,7 +16,7 @@ from sim.worlds.maps import Map
 
 
 def draft(picture, world="goals"):
-    return Draft(WORLDS[world], Map(tuple(picture.split("/"))))
+    return MapDraft(WORLDS[world], Map(tuple(picture.split("/"))))
 
 
 def test_a_stroke_is_one_undo():
@@ -73,7 +73,7 @@ def content(run):
 
 def test_moving_the_charger_keeps_tables_and_curve_and_the_run_saves(tmp_path):
     run = Simulation(load_scenario("garbage")).train(50)
-    drawing = Draft(WORLDS["garbage"], run.scenario.map)
+    drawing = MapDraft(WORLDS["garbage"], run.scenario.map)
     drawing.paint([(0, 5)], ".")
     drawing.paint([(4, 4)], "+")
     moved = carried_over(run, with_map(run.scenario, drawing.map))
@@ -91,7 +91,7 @@ def test_moving_the_charger_keeps_tables_and_curve_and_the_run_saves(tmp_path):
 
 def test_with_another_agent_the_charging_table_keeps_its_meaning():
     run = Simulation(load_scenario("garbage").with_learners("symbiotic,q")).train(50)
-    drawing = Draft(WORLDS["garbage"], run.scenario.map)
+    drawing = MapDraft(WORLDS["garbage"], run.scenario.map)
     drawing.add_agent()
     moved = carried_over(run, with_map(run.scenario, drawing.map))
     old, new = (visited_rows(each.state.tables) for each in (run, moved))

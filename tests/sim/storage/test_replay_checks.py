@@ -116,7 +116,7 @@ def test_a_harmless_edit_costs_neither_history_nor_results(capsys, written, tmp_
 def test_after_a_comment_one_batch_is_replayed_and_after_an_edit_all(
     monkeypatch, written, tmp_path
 ):
-    from sim.experiments import workers
+    from sim.experiments.execution import workers
 
     seeds, real = [], workers.train_run
     monkeypatch.setattr("sim.experiments.workload._BATCH_SECONDS", 0)

@@ -1,15 +1,15 @@
-"""Goals scenarios from the Moving AI Lab's path-finding benchmark (Stern et al. 2019)."""
+"""Imports the Moving AI Lab's path-finding benchmark (Stern et al. 2019) into the goals world."""
 
 from collections.abc import Sequence
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
 from sim.engine.layout import AGENT_NAMES
-from sim.scenarios.long_paths import suited_settings
+from sim.scenarios.advice import suited_settings
 from sim.scenarios.reading import read_scenario
 from sim.scenarios.scenario import Scenario
-from sim.support.errors import UserError, quoted, within
-from sim.support.files import named_entries
+from sim.support.errors import UserError, counted, quoted, within
+from sim.support.input_files import named_entries
 from sim.support.settings import Setting
 from sim.worlds.maps import FLOOR, GOAL_NAMES, MAX_SIDE, WALL, Map, Position
 
@@ -20,16 +20,14 @@ _OTHER_MAP = "The row names another map, {}: give the .scen file made for this o
 _ANY_SIDE = 10**6
 
 
-class Ground(NamedTuple):
-    """A .map file."""
-
+class MapFile(NamedTuple):
     name: str
     terrain: tuple[str, ...]  # its rows as written
     layout: Map
 
 
-class Route(NamedTuple):
-    """One row of a .scen file."""
+class ScenRow(NamedTuple):
+    """One row of a .scen file, which is one agent's task."""
 
     line: int
     map_name: str
@@ -37,9 +35,9 @@ class Route(NamedTuple):
     goal: Position
 
 
-def parse_map(text: str, file_name: str = "") -> Ground:
+def parse_map(text: str, file_name: str = "") -> MapFile:
     """Read a .map file."""
-    lines = _numbered(text)
+    lines = _numbered_lines(text)
     words = [line.lower().split() for _, line in lines[:4]]
     if [len(each) for each in words] != [2, 2, 2, 1] or words[3] != ["map"]:
         raise UserError(
@@ -48,7 +46,7 @@ def parse_map(text: str, file_name: str = "") -> Ground:
         )
     header = named_entries(dict(words[:3]), "header line", ("type", "height", "width"))
     height, width = (
-        _whole(name, header.get(name, ""), 1, MAX_SIDE) for name in ("height", "width")
+        _whole_number(name, header.get(name, ""), 1, MAX_SIDE) for name in ("height", "width")
     )
     if len(rows := lines[4:]) != height:
         raise UserError(f"it has {len(rows):,} rows, but its height is {height}. Mend either.")
@@ -63,12 +61,12 @@ def parse_map(text: str, file_name: str = "") -> Ground:
                 )
     terrain = tuple(row for _, row in rows)
     layout = Map(tuple("".join(_CELLS[cell.upper()] for cell in row) for row in terrain))
-    return Ground(file_name, terrain, layout)
+    return MapFile(file_name, terrain, layout)
 
 
-def parse_tasks(text: str, ground: Ground, count: int, first: int = 1) -> list[Route]:
+def parse_tasks(text: str, map_file: MapFile, count: int, first: int = 1) -> list[ScenRow]:
     """Read `count` rows of a .scen file, starting from its row `first`."""
-    lines = _numbered(text)
+    lines = _numbered_lines(text)
     if not lines or lines[0][1].lower().split()[0] != "version":
         raise UserError("this is not a Moving AI .scen file, which starts with a version line.")
     if len(rows := lines[first : first + count]) < count:
@@ -76,43 +74,43 @@ def parse_tasks(text: str, ground: Ground, count: int, first: int = 1) -> list[R
             f"it has {len(lines) - 1:,} rows, too few for {count} from row {first:,}. "
             "Lower --agents or --first-row."
         )
-    routes = []
+    tasks = []
     for number, row in rows:
         with within(f"line {number}"):
-            routes.append(_route(number, row, ground))
-    return routes
+            tasks.append(_parse_row(number, row, map_file))
+    return tasks
 
 
-def to_scenario(ground: Ground, routes: Sequence[Route], name: str) -> Scenario:
-    cells = [list(row) for row in ground.layout.rows]
+def to_scenario(map_file: MapFile, tasks: Sequence[ScenRow], name: str) -> Scenario:
+    """Return a scenario with an agent and a goal for each task."""
+    cells = [list(row) for row in map_file.layout.rows]
     lines: dict[Position, int] = {}
-    regions = ground.layout.regions()
-    for route, start_name, goal_name in zip(routes, AGENT_NAMES, GOAL_NAMES, strict=False):
-        with within(f"line {route.line}"):
-            for (row, column), mark in (route.start, start_name), (route.goal, goal_name):
+    regions = map_file.layout.regions()
+    for task, start_name, goal_name in zip(tasks, AGENT_NAMES, GOAL_NAMES, strict=False):
+        with within(f"line {task.line}"):
+            for (row, column), mark in (task.start, start_name), (task.goal, goal_name):
                 if (row, column) in lines:
                     raise UserError(
                         f"x {column}, y {row} already has a start or goal from line "
                         f"{lines[row, column]}, and a cell can hold only one. "
                         "Lower --agents, or choose another --first-row."
                     )
-                cells[row][column], lines[row, column] = mark, route.line
-            if regions[route.goal] != regions[route.start]:
+                cells[row][column], lines[row, column] = mark, task.line
+            if regions[task.goal] != regions[task.start]:
                 raise UserError("no four-way path leads to its goal. Choose another --first-row.")
-    layout = Map(tuple(map("".join, cells)))
-    agents = f"{len(routes)} agent{'s' * (len(routes) > 1)}"
+    agents = counted(len(tasks), "agent")
     scenario = read_scenario(
         {
             "name": name,
             "description": f"A Moving AI map with {agents}. Any agent may claim any goal.",
             "world": "goals",
-            "map": "\n".join(layout.rows),
+            "map": "\n".join(map("".join, cells)),
         }
     )
     return scenario.with_assignments(suited_settings(scenario))
 
 
-def _route(number: int, row: str, ground: Ground) -> Route:
+def _parse_row(number: int, row: str, map_file: MapFile) -> ScenRow:
     words = row.split()
     if len(words) < len(_COLUMNS):
         raise UserError(f"a row has the columns {', '.join(_COLUMNS)}, not {quoted(row)}.")
@@ -120,23 +118,26 @@ def _route(number: int, row: str, ground: Ground) -> Route:
     _, *name, width, height, start_x, start_y, goal_x, goal_y, _ = words
     # A Windows path is split at either kind of slash.
     named = PureWindowsPath(" ".join(name)).name
-    other_map = "" if named == ground.name else _OTHER_MAP.format(quoted(named))
-    size = _whole("width", width, 1, _ANY_SIDE), _whole("height", height, 1, _ANY_SIDE)
-    if size != (true := (ground.layout.width, ground.layout.height)):
-        swapped = ", so the two are swapped" * (size[::-1] == true)
+    other_map = "" if named == map_file.name else _OTHER_MAP.format(quoted(named))
+    size = (
+        _whole_number("width", width, 1, _ANY_SIDE),
+        _whole_number("height", height, 1, _ANY_SIDE),
+    )
+    if size != (actual := (map_file.layout.width, map_file.layout.height)):
+        swapped = ", so the two are swapped" if size[::-1] == actual else ""
         raise UserError(
             f"it gives the map's width as {size[0]} and its height as {size[1]}, but they are "
-            f"{true[0]} and {true[1]}{swapped}. {other_map or 'Mend those two columns.'}"
+            f"{actual[0]} and {actual[1]}{swapped}. {other_map or 'Mend those two columns.'}"
         )
-    start = _cell("start", start_x, start_y, ground, other_map)
-    return Route(number, named, start, _cell("goal", goal_x, goal_y, ground, other_map))
+    start = _parse_cell("start", start_x, start_y, map_file, other_map)
+    return ScenRow(number, named, start, _parse_cell("goal", goal_x, goal_y, map_file, other_map))
 
 
-def _cell(kind: str, x: str, y: str, ground: Ground, other_map: str) -> Position:
-    column = _whole(f"{kind} x", x, 0, ground.layout.width - 1)
-    row = _whole(f"{kind} y", y, 0, ground.layout.height - 1)
-    if not ground.layout.is_open(row, column):
-        letter = ground.terrain[row][column]
+def _parse_cell(kind: str, x: str, y: str, map_file: MapFile, other_map: str) -> Position:
+    column = _whole_number(f"{kind} x", x, 0, map_file.layout.width - 1)
+    row = _whole_number(f"{kind} y", y, 0, map_file.layout.height - 1)
+    if not map_file.layout.is_open(row, column):
+        letter = map_file.terrain[row][column]
         raise UserError(
             f"its {kind} at x {column}, y {row} is {_OBSTACLES[letter.upper()]} ({letter!r}), "
             f"where symbiolab's agents cannot go. {other_map or 'Choose another --first-row.'}"
@@ -144,11 +145,11 @@ def _cell(kind: str, x: str, y: str, ground: Ground, other_map: str) -> Position
     return row, column
 
 
-def _whole(name: str, text: str, low: int, high: int) -> int:
+def _whole_number(name: str, text: str, low: int, high: int) -> int:
     return int(Setting(name, "", low, low, high).parse(text))
 
 
-def _numbered(text: str) -> list[tuple[int, str]]:
+def _numbered_lines(text: str) -> list[tuple[int, str]]:
     """Return the lines that are not blank, numbered as in an editor."""
     lines = enumerate(map(str.strip, text.splitlines()), 1)
     return [(number, line) for number, line in lines if line]

@@ -1,0 +1,76 @@
+"""Every way to change a run from outside. A run is a scenario, a seed and a log of these edits.
+
+Read base.py first. To add an edit, extend `BaseEdit` and add the class to `Edit` below.
+
+    set_up.py   edits of the learners, strategies, settings, seed and map
+    episode.py  edits of the episode in progress, such as moving an agent
+    values.py   edits of a number that an agent has learned
+"""
+
+from sim.engine.layout import agent_label
+from sim.running.edits.base import Agents as Agents
+from sim.running.edits.episode import Move as Move
+from sim.running.edits.episode import Put as Put
+from sim.running.edits.episode import Remove as Remove
+from sim.running.edits.episode import SetGauge as SetGauge
+from sim.running.edits.episode import Steer as Steer
+from sim.running.edits.set_up import ChangeMap as ChangeMap
+from sim.running.edits.set_up import ChangeSetting as ChangeSetting
+from sim.running.edits.set_up import Forget as Forget
+from sim.running.edits.set_up import Reseed as Reseed
+from sim.running.edits.set_up import SetStrategy as SetStrategy
+from sim.running.edits.set_up import SwapLearner as SwapLearner
+from sim.running.edits.values import SetMemory as SetMemory
+from sim.running.edits.values import SetValue as SetValue
+from sim.running.simulation import Simulation
+from sim.support.errors import UserError
+
+# These edits make sense only at one moment of one run, so they are not repeated on other seeds.
+MomentaryEdit = Steer | Move | Put | Remove | SetGauge | SetValue | SetMemory
+Edit = SwapLearner | SetStrategy | ChangeSetting | Forget | Reseed | ChangeMap | MomentaryEdit
+
+
+def apply_edit(simulation: Simulation, edit: Edit) -> None:
+    """Make an edit, which takes effect at the next step. A bad edit raises and changes nothing."""
+    check_edit(simulation, edit)
+    edit.apply(simulation)
+    simulation.refresh()
+
+
+def check_edit(simulation: Simulation, edit: Edit) -> None:
+    """Raise if an edit cannot be made at this step."""
+    check_fit(simulation, edit)
+    edit.check_now(simulation)
+
+
+def check_fit(simulation: Simulation, edit: Edit) -> None:
+    """Raise if an edit could not be made at any step of this run, on its present map."""
+    count = len(simulation.agents)
+    if not edit.agents or not set(edit.agents) <= set(range(count)):
+        raise UserError(f"agents are numbered 0 to {count - 1}, not {edit.agents}.")
+    edit.check(simulation)
+
+
+def overrides(edit: Edit, earlier: Edit) -> bool:
+    """Say whether `edit` leaves no effect of `earlier`, as when a slider is moved twice."""
+    if type(edit) is not type(earlier) or edit.agents != earlier.agents:
+        return False
+    if isinstance(edit, ChangeSetting | SetGauge) and isinstance(earlier, ChangeSetting | SetGauge):
+        return edit.name == earlier.name
+    return isinstance(edit, SetStrategy | Move)
+
+
+def is_of_the_world(simulation: Simulation, edit: Edit) -> bool:
+    """Say whether an edit changes a setting of the world, and not of a learner."""
+    return isinstance(edit, ChangeSetting) and edit.name in simulation.scenario.world_settings
+
+
+def describe_edit(simulation: Simulation, edit: Edit) -> str:
+    """Return an edit's words. They name its agents, unless the edit concerns all agents."""
+    for_everyone = (
+        len(edit.agents) == len(simulation.agents)
+        or isinstance(edit, ChangeMap | Put | Remove)
+        or is_of_the_world(simulation, edit)
+    )
+    words = edit.describe(simulation)
+    return words if for_everyone else f"{', '.join(map(agent_label, edit.agents))}: {words}"

@@ -1,0 +1,208 @@
+"""Edits of a run's set-up: its learners, strategies, settings, seed and map."""
+
+from dataclasses import dataclass, replace
+from typing import Literal
+
+from sim.compiling.primitives import setting_of, write_setting
+from sim.engine.layout import NONE
+from sim.engine.tables import without_tables
+from sim.learners.building import learner_settings
+from sim.plugins.plugin import LearnerPlugin
+from sim.records.fields import Role
+from sim.running.edits.base import Agents, BaseEdit
+from sim.running.simulation import Simulation
+from sim.running.state import adaptation_number, initial_state, reset_fields, set_weights
+from sim.running.transfer import carried_over, with_map
+from sim.scenarios.reading import read_map
+from sim.scenarios.scenario import Scenario
+from sim.strategies.weights import WEIGHT, Stance, Weights, describe_strategy
+from sim.support.errors import UserError
+from sim.support.settings import SEED, Value
+
+LONGEST_NAME = 80  # of a map
+
+
+@dataclass(frozen=True)
+class SwapLearner(BaseEdit):
+    """Give agents another learner. Each keeps what its old learner has learned."""
+
+    learner: str
+    kind: Literal["learner"] = "learner"
+
+    def check(self, simulation: Simulation) -> None:
+        name = simulation.scenario.find_learner(self.learner).name
+        for agent in self.agents:
+            simulation.scenario.check_pairing(agent, name)
+
+    def apply(self, simulation: Simulation) -> None:
+        name = simulation.scenario.find_learner(self.learner).name
+        number = list(simulation.learners).index(name)
+        simulation.turns["learner"][list(self.agents)] = number
+
+    def describe(self, simulation: Simulation) -> str:
+        return simulation.scenario.find_learner(self.learner).title
+
+
+@dataclass(frozen=True)
+class SetStrategy(BaseEdit):
+    """Set how much agents weigh their own rewards and each other's."""
+
+    weights: tuple[Weights, ...]  # for each of `agents`
+    adaptation: str = ""  # the name of a strategy that changes the weights from now on
+    kind: Literal["strategy"] = "strategy"
+
+    @classmethod
+    def read(cls, scenario: Scenario, given: object, agents: Agents) -> "SetStrategy":
+        """Make the edit from a strategy in any form that a scenario file accepts."""
+        found = [scenario.read_strategy(given, agent) for agent in agents]
+        return cls(agents, tuple(weights for weights, _ in found), found[0][1])
+
+    @classmethod
+    def to(cls, stance: Stance, agents: Agents, agent_count: int) -> "SetStrategy":
+        return cls(agents, tuple(stance.weights(agent, agent_count) for agent in agents))
+
+    def check(self, simulation: Simulation) -> None:
+        if [len(each) for each in self.weights] != [len(simulation.agents)] * len(self.agents):
+            raise UserError("a strategy needs one weight for each agent.")
+        for weights in self.weights:
+            for weight in weights:
+                WEIGHT.parse(weight)
+        if self.adaptation and self.adaptation not in simulation.scenario.adaptations:
+            raise UserError(f"this run has no strategy {self.adaptation}.")
+
+    def apply(self, simulation: Simulation) -> None:
+        for agent, weights in zip(self.agents, self.weights, strict=True):
+            learner_state = simulation.learner_state(agent)
+            set_weights(learner_state, weights)
+            learner_state.strategy = adaptation_number(simulation.scenario, self.adaptation)
+            if self.adaptation:  # The strategy starts with nothing in its memory.
+                for role in Role.STATE, Role.TRACE:
+                    reset_fields(simulation.state.strategies(self.adaptation)[agent], role)
+
+    def describe(self, simulation: Simulation) -> str:
+        names = dict.fromkeys(map(describe_strategy, self.weights, self.agents))
+        return self.adaptation or ", ".join(names)
+
+
+@dataclass(frozen=True)
+class ChangeSetting(BaseEdit):
+    """Change a setting of the world, or of the learner that each of `agents` is using."""
+
+    name: str
+    value: Value
+    kind: Literal["setting"] = "setting"
+
+    def check(self, simulation: Simulation) -> None:
+        setting = simulation.scenario.find_setting(self.name)
+        setting.parse(self.value)
+        if setting.fixed:
+            raise UserError(f"{setting.name} cannot change during a run. Set it in the scenario.")
+
+    def apply(self, simulation: Simulation) -> None:
+        setting = simulation.scenario.find_setting(self.name)
+        value = setting.parse(self.value)
+        if setting.name in simulation.scenario.world_settings:
+            write_setting(simulation.world, setting.name, value)
+        for agent in self.agents:
+            for learner_state in simulation.holders_of(setting, agent):
+                write_setting(learner_state, setting.name, value)
+
+    def describe(self, simulation: Simulation) -> str:
+        setting = simulation.scenario.find_setting(self.name)
+        return f"{setting.symbol} = {setting.show(setting.parse(self.value))}"
+
+
+@dataclass(frozen=True)
+class Forget(BaseEdit):
+    """Clear the present learner's tables and memory, and restart its schedules, such as ε's."""
+
+    kind: Literal["forget"] = "forget"
+
+    def apply(self, simulation: Simulation) -> None:
+        first_tables = [simulation.learner_state(agent).first_table for agent in self.agents]
+        simulation.state.tables = without_tables(simulation.state.tables, first_tables)
+        for agent in self.agents:
+            learner = simulation.learner(agent)
+            # If all agents share the tables, they have all lost them.
+            sharers = range(len(simulation.agents)) if learner.code.shared_tables else [agent]
+            for each in sharers:
+                _start_over(simulation, each, learner)
+
+    def describe(self, simulation: Simulation) -> str:
+        return "forget"
+
+
+@dataclass(frozen=True)
+class Reseed(BaseEdit):
+    """Start the scenario on another seed, so that one history can hold the runs of many seeds."""
+
+    seed: int
+    kind: Literal["seed"] = "seed"
+
+    def check(self, simulation: Simulation) -> None:
+        SEED.parse(self.seed)
+
+    def apply(self, simulation: Simulation) -> None:
+        if simulation.step:
+            raise UserError("a run can take another seed only before its first step.")
+        simulation.state = initial_state(simulation.scenario, self.seed)
+        simulation.seed = self.seed
+
+    def describe(self, simulation: Simulation) -> str:
+        return f"seed {self.seed}"
+
+
+@dataclass(frozen=True)
+class ChangeMap(BaseEdit):
+    """Restart the episode on another map. All agents keep what they have learned, if it fits."""
+
+    map: str
+    name: str = ""  # the scenario's new name, or "" to keep the old name
+    kind: Literal["map"] = "map"
+
+    @classmethod
+    def to(cls, simulation: Simulation, picture: object, name: str = "") -> "ChangeMap":
+        return cls(tuple(range(len(simulation.agents))), str(picture), name)
+
+    def changed(self, scenario: Scenario) -> Scenario:
+        """Return the scenario after the edit. Opening a saved run works it out in this way too."""
+        changed = with_map(scenario, read_map(self.map, scenario.world_plugin))
+        return replace(changed, name=self.name or scenario.name)
+
+    def check(self, simulation: Simulation) -> None:
+        if not self.name.isprintable() or len(self.name) > LONGEST_NAME:
+            raise UserError(f"a map's name is one line of at most {LONGEST_NAME} characters.")
+        moved = Simulation(self.changed(simulation.scenario))
+        for agent in range(len(moved.agents)):
+            moved.scenario.check_pairing(agent, _learner_for(simulation, agent))
+
+    def apply(self, simulation: Simulation) -> None:
+        moved = carried_over(simulation, self.changed(simulation.scenario))
+        for agent, turn in enumerate(moved.turns):
+            turn.learner = list(moved.learners).index(_learner_for(simulation, agent))
+        for name in simulation.scenario.world_settings:
+            write_setting(moved.world, name, setting_of(simulation.world, name))
+        moved.refresh()
+        moved.begin_episode()  # again, now that the world has its settings back
+        simulation.scenario, simulation.state = moved.scenario, moved.state
+
+    def describe(self, simulation: Simulation) -> str:
+        return f"map “{self.name}”" if self.name else "another map"
+
+
+def _start_over(simulation: Simulation, agent: int, learner: LearnerPlugin) -> None:
+    """Reset everything that an agent's learner has learned, apart from its tables."""
+    if simulation.scenario.agents[agent].start_for(learner.name):
+        simulation.scenario = simulation.scenario.without_starts([agent])
+    learner_state = simulation.state.learner_states(learner.name)[agent]
+    learner_state.episodes, learner_state.last_step, learner_state.aim = 0, 0, NONE
+    reset_fields(simulation.state.memories(learner.name)[agent], Role.STATE)
+    for setting in learner_settings(learner.code):
+        if setting.scheduled:
+            first_value = simulation.scenario.value(setting.name, agent, learner.name)
+            write_setting(learner_state, setting.name, first_value)
+
+
+def _learner_for(simulation: Simulation, agent: int) -> str:
+    """Return an agent's learner on a new map. An added agent gets the last agent's learner."""
+    return simulation.learner(min(agent, len(simulation.agents) - 1)).name

@@ -1,0 +1,125 @@
+"""Connects the engine to one state, and to the hooks of its world, learners and strategies.
+
+A *hook* is a method that the engine calls by its address, whether it is compiled or plain Python.
+"""
+
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sim.compiling.hooks import HookMethod, PlainHook, Program
+from sim.engine.layout import NONE
+from sim.engine.loop import Engine, Player
+from sim.engine.watches import Watch
+from sim.learners.building import LearnerRecords, learner_hooks
+from sim.plugins.failures import located
+from sim.plugins.plugin import AnyPlugin
+from sim.records.fields import RULES_RUNNING
+from sim.records.record import Record, Records, fields_of
+from sim.running.state import State
+from sim.strategies.base import strategy_hooks
+
+_WORLD_HOOKS = {"reset": "_begin_episode", "act": "_take_step", "sense": "_update_senses"}
+
+
+class ActivePlugin(NamedTuple):
+    """A plug-in that the next step will call: the world, or one agent's learner or strategy."""
+
+    plugin: AnyPlugin
+    hooks: Mapping[str, HookMethod]
+    agent: int = NONE
+    kept: Record | None = None  # the agent's instance of the learner or strategy
+
+
+def active_world(state: State) -> ActivePlugin:
+    kind = type(state.scenario.world)
+    hooks = {hook: (kind, name) for hook, name in _WORLD_HOOKS.items()}
+    return ActivePlugin(state.scenario.world_plugin, hooks)
+
+
+def active_plugins(state: State) -> Iterator[ActivePlugin]:
+    """Yield the world, and then each agent's learner and any strategy that adapts its weights."""
+    scenario = state.scenario
+    yield active_world(state)
+    learners, adaptations = list(scenario.learners.values()), list(scenario.adaptations.values())
+    for agent, turn in enumerate(state.turns):
+        learner = learners[turn.learner]
+        learner_states, memories = state.learner_states(learner.name), state.memories(learner.name)
+        hooks = learner_hooks(LearnerRecords(learner_states.kind, memories.kind), scenario.world)
+        yield ActivePlugin(learner, hooks, agent, memories[agent])
+        if (number := learner_states[agent].strategy) != NONE:
+            strategy = adaptations[number]
+            instance = state.strategies(strategy.name)[agent]
+            yield ActivePlugin(strategy, strategy_hooks(strategy.code), agent, instance)
+
+
+class EngineBinding:
+    """An engine that is ready to run on one state.
+
+    The plug-ins named in `plain` run in plain Python, as do those that cannot be compiled.
+    """
+
+    def __init__(
+        self, state: State, in_play: Sequence[ActivePlugin], plain: Collection[str]
+    ) -> None:
+        self.plain_hooks: list[tuple[str, PlainHook]] = []
+        self.users_programs: dict[Program, AnyPlugin] = {}
+        self._contexts: list[Record] = []  # The engine has only their addresses, so keep them.
+        engine: Any = Engine._over()
+        engine.world, engine.tables = state.world, state.tables
+        engine.players = Records.new(Player, len(state.agents))
+        engine.watches = Records.new(Watch, 0)
+        engine.agent_words = state.agents.data.view(np.int64)
+        engine.curve, engine.recent = state.curve, state.recent
+        engine.has_learners = len(in_play) > 1
+        names = list(state.scenario.learners)
+        for player, agent, turn in zip(engine.players, state.agents, state.turns, strict=True):
+            player.agent, player.turn = agent, turn
+            player.mind = state.learner_states(names[turn.learner])[agent.index]
+        self.engine: Engine = engine
+        for active in in_play:
+            self._connect(state, active, compiled=active.plugin.name not in plain)
+
+    def _connect(self, state: State, active: ActivePlugin, *, compiled: bool) -> None:
+        """Give the engine two addresses for each hook: of its code, and of the record it is for."""
+        plugin, is_world = active.plugin, active.kept is None
+        program = plugin.program(active.hooks) if compiled else None
+        if program and not plugin.built_in:
+            self.users_programs[program] = plugin
+        caller = self.engine if is_world else self.engine.players[active.agent]
+        for hook, (kind, method) in active.hooks.items():
+            record = state.world if is_world else self._new_context(state, kind, active)
+            code = program[hook] if program else self._plain_hook(plugin, getattr(record, method))
+            caller[hook][0], caller[hook][1] = code, record._link_words[0]
+
+    def _new_context(self, state: State, kind: type[Record], active: ActivePlugin) -> Record:
+        """Return the record through which one agent's learner or strategy reaches the state."""
+        player, context = self.engine.players[active.agent], kind._over()
+        links = {"_world": state.world, "_tables": state.tables, "_turns": state.turns}
+        own = {
+            "_agent": player.agent,
+            "_turn": player.turn,
+            "_mind": player.mind,
+            "_kept": active.kept,
+        }
+        for name in fields_of(kind):
+            context[name] = {**links, **own}[name]
+        self._contexts.append(context)
+        return context
+
+    def _plain_hook(self, plugin: AnyPlugin, method: Callable[[], None]) -> int:
+        """Return an address at which the engine can call a Python method."""
+
+        def as_rules() -> None:
+            with RULES_RUNNING:
+                method()
+
+        hook = PlainHook(method if plugin.built_in else as_rules)
+        self.plain_hooks.append((plugin.name, hook))
+        return hook.address
+
+    def take_error(self) -> BaseException | None:
+        """Return the error that a hook in plain Python has just raised, if any, and forget it."""
+        failed = ((name, hook.errors.pop()) for name, hook in self.plain_hooks if hook.errors)
+        return next((located(name, error) for name, error in failed), None)

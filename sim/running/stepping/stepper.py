@@ -1,0 +1,235 @@
+"""Runs the engine on one state, in slices of many steps, and grows the tables between slices.
+
+Compiled users' code can fail, or *bail out* of a case that only Python gets right. It cannot say
+more than that. So the slice is undone and replayed up to that step, and the step is then taken in
+plain Python. That gives either the right result, or the error with its line.
+
+From time to time, a few steps are taken both compiled and in plain Python, and compared.
+"""
+
+import sys
+from collections.abc import Collection, Sequence
+from contextlib import nullcontext, suppress
+from functools import cached_property
+
+import numpy as np
+
+from sim.compiling import watchdog
+from sim.compiling.hooks import Program, run_compiled
+from sim.compiling.primitives import HookError
+from sim.compiling.symbols import last_place
+from sim.engine import journal, loop, tables
+from sim.engine.layout import MAX_TABLES
+from sim.engine.watches import NO_WATCHES, Watch, Watches
+from sim.plugins.failures import PRINTING_ASIDE, is_mistake, located
+from sim.plugins.plugin import AnyPlugin
+from sim.records.record import Bytes, Records
+from sim.running.state import State
+from sim.running.stepping import safety_net
+from sim.running.stepping.binding import ActivePlugin, EngineBinding
+from sim.running.stepping.safety_net import SafetyNet
+from sim.support.errors import UserError
+
+_TrialResult = tuple[bytes, bytes]  # a state's bytes, and the tables' rows that have changed
+
+_SLICE_STEPS = 1 << 17  # It is limited, because a compiled call cannot be interrupted.
+_NO_CONTEXT = nullcontext()
+_NO_WATCHES = Records.new(Watch, 0)
+
+
+class Stepper:
+    def __init__(
+        self,
+        state: State,
+        in_play: Sequence[ActivePlugin],
+        plain: Collection[str] = (),
+        net: SafetyNet | None = None,
+    ) -> None:
+        self._state, self._in_play, self._net = state, in_play, net or SafetyNet()
+        self.binding = EngineBinding(state, in_play, plain)
+        self.wiring = self.binding  # ALIAS
+        self._programs = self.binding.users_programs
+        for program, plugin in self._programs.items():
+            self._net.cover(program, plugin)
+        self._has_users_code = not all(each.plugin.built_in for each in in_play)
+        self._watched = watchdog.Watched(lambda: state.world.step)
+        # A step adds at most two rows to each table: for the states before it and after it.
+        self._step_rows = 2 * MAX_TABLES * len(state.agents) if len(in_play) > 1 else 0
+
+    @property
+    def engine(self) -> loop.Engine:
+        return self.binding.engine
+
+    def advance(self, last_step: int, last_episode: int, watches: Watches) -> bool:
+        """Go on to `last_step` or the end of `last_episode`. Return True if a watch stopped it."""
+        world, watched = self._state.world, watches.view(np.uint8)
+        checks = Records(Watch, watched) if len(watches) else _NO_WATCHES
+        size = 1 if self._has_users_code and self.binding.plain_hooks else _SLICE_STEPS
+        if self._programs:
+            self._net.require_unchanged()
+        while world.step < last_step and world.episode < last_episode:
+            tables.make_room(self._state.tables, self._step_rows, world.setting("memory_limit"))
+            first, stop = world.step, min(last_step, world.step + size)
+            if self._programs:
+                stop = min(stop, first + self._check_if_due(last_step, last_episode))
+            try:
+                if self._run_slice(self.binding, stop, last_episode, checks):
+                    return True
+            finally:
+                for program in self._programs:
+                    program.steps += world.step - first
+        return False
+
+    def step(self) -> None:
+        """Take one step of a world without learners. This is quicker than `advance`."""
+        last_step = self._state.world.step + 1
+        if self._programs:
+            self.advance(last_step, sys.maxsize, NO_WATCHES)
+        else:
+            self._run_slice(self.binding, last_step, sys.maxsize, _NO_WATCHES)
+
+    def _run_slice(
+        self,
+        binding: EngineBinding,
+        last_step: int,
+        last_episode: int,
+        watches: Records[Watch],
+        *,
+        again: bool = False,
+    ) -> bool:
+        """Take steps in one compiled call. Return True if a watch stopped it."""
+        state, engine = self._state, binding.engine
+        # Steps that are taken again need no room, as their rows were added the first time.
+        _set_limits(engine, last_step, last_episode, 0 if again else self._step_rows, watches)
+        if not self._has_users_code and state.tables.past is None:
+            try:
+                run_compiled(engine, "advance")
+            except HookError:
+                error = binding.take_error()
+                raise error or UserError("the rules cannot go on from this state.") from None
+            return engine.reason == loop.WATCHED
+        # To undo one step, the curves need no backup: they change only after all hooks have run.
+        single = last_step == state.world.step + 1
+        self._attempt(binding, state.without_curves if single else state.data)
+        if engine.reason == loop.UNDER_WAY:
+            return self._recover(binding, last_episode, watches)
+        return engine.reason == loop.WATCHED
+
+    def _attempt(
+        self, binding: EngineBinding, part: Bytes, *, trial: bool = False
+    ) -> _TrialResult | None:
+        """Run the engine. If a step fails, undo all changes to the tables and `part` of the state.
+
+        A `trial` is always undone. It returns what the steps had changed, or None if one failed.
+        """
+        engine, store = binding.engine, self._state.tables
+        before, engine.reason = part.copy(), loop.DONE
+        journal.open_journal(store, self._step_rows)
+        try:
+            aside = PRINTING_ASIDE if binding.plain_hooks else _NO_CONTEXT
+            with aside, self._watched if self._has_users_code else _NO_CONTEXT, suppress(HookError):
+                run_compiled(engine, "advance")
+            if trial and engine.reason != loop.UNDER_WAY:
+                return part.tobytes(), journal.changed_rows(store).tobytes()
+            return None
+        finally:
+            undo = trial or engine.reason == loop.UNDER_WAY
+            if undo:
+                part[:] = before
+            journal.close_journal(store, undo=undo)
+
+    def _recover(self, binding: EngineBinding, last_episode: int, watches: Records[Watch]) -> bool:
+        """After a slice was undone, replay its good steps and deal with the step that failed."""
+        world, whole, place = self._state.world, binding.engine.whole_steps, last_place()
+        error = binding.take_error() or self._interruption(place)
+        if whole > world.step and not isinstance(error, KeyboardInterrupt | tables.NoRoomError):
+            hit = self._run_slice(binding, whole, last_episode, watches, again=True)
+            if error is None:
+                return hit
+        if error is None and binding is not self._all_plain:
+            hit = self._run_slice(self._plain_binding(), world.step + 1, last_episode, watches)
+            if world.step > whole and (blamed := self._blamed(place)):
+                safety_net.note_bail(*blamed, place)
+            return hit
+        if error is not None and not isinstance(error, tables.NoRoomError):
+            raise error
+        self._step_rows *= 2  # The step needed more rows, so `advance` makes room and tries again.
+        return False
+
+    def _interruption(self, place: tuple[str, int] | None) -> BaseException | None:
+        """Return what stopped a compiled loop, such as Ctrl+C, with the line where it stopped."""
+        error, blamed = watchdog.take_error(), self._blamed(place)
+        return located(blamed[1].name, error, place) if error and blamed else error
+
+    def _blamed(self, place: tuple[str, int] | None) -> tuple[Program, AnyPlugin] | None:
+        """Return the user's program from the file of this place, or else the first program."""
+        programs = list(self._programs.items())
+        in_file = [each for each in programs if place and each[1].path == place[0]]
+        return next(iter(in_file or programs), None)
+
+    def _check_if_due(self, last_step: int, last_episode: int) -> int:
+        """Compare compiled code with Python, if it is time. Return the steps to the next check."""
+        world = self._state.world
+        if due := [each for each in self._programs if each.steps >= each.next_check]:
+            if self._disagree(min(last_step, world.step + safety_net.CHECKED_STEPS), last_episode):
+                for program, plugin in self._programs.items():
+                    safety_net.discredit(program, plugin)
+                self._net.require_trusted()
+            left = world.setting_max_steps - (0 if world.over else world.episode_step)
+            for program in due:
+                safety_net.plan_next_check(program, left)
+        return min(each.next_check - each.steps for each in self._programs)
+
+    def _disagree(self, last_step: int, last_episode: int) -> bool:
+        """Say whether the next steps give another result compiled than in plain Python."""
+
+        def both_results() -> list[_TrialResult | None]:
+            compiled = self._trial(self.binding, last_step, last_episode)
+            return [
+                compiled,
+                compiled and self._trial(self._plain_binding(), last_step, last_episode),
+            ]
+
+        compiled, plain = first = both_results()
+        # A difference counts only if it repeats. The user's code may differ on every call.
+        return compiled != plain and first == both_results() == both_results()
+
+    def _trial(
+        self, binding: EngineBinding, last_step: int, last_episode: int
+    ) -> _TrialResult | None:
+        """Take some steps and undo them. Return what they changed, or None if one failed."""
+        state, engine = self._state, binding.engine
+        recording, engine.recording = engine.recording, False
+        _set_limits(engine, last_step, last_episode, 0, _NO_WATCHES)
+        try:
+            with safety_net.rehearsal() if self.binding.plain_hooks else _NO_CONTEXT:
+                found = self._attempt(binding, state.data, trial=True)
+        finally:
+            engine.recording = recording
+        error = binding.take_error() or self._interruption(last_place())
+        if error and not (is_mistake(error) or isinstance(error, tables.NoRoomError)):
+            raise error
+        return found
+
+    def _plain_binding(self) -> EngineBinding:
+        """Return an engine that has the same options, and runs every hook in plain Python."""
+        ours, plain = self.engine, self._all_plain.engine
+        plain.frozen, plain.stream_shift = ours.frozen, ours.stream_shift
+        plain.recording = ours.recording
+        if ours.recording:
+            plain.recorder = ours.recorder
+        return self._all_plain
+
+    @cached_property
+    def _all_plain(self) -> EngineBinding:
+        return EngineBinding(
+            self._state, self._in_play, [each.plugin.name for each in self._in_play]
+        )
+
+
+def _set_limits(
+    engine: loop.Engine, last_step: int, last_episode: int, rows: int, watches: Records[Watch]
+) -> None:
+    engine.last_step, engine.last_episode, engine.step_rows = last_step, last_episode, rows
+    if engine.watches is not watches:
+        engine.watches = watches

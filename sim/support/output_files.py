@@ -1,0 +1,132 @@
+"""Writes a file completely or not at all, even if the program fails or is killed meanwhile.
+
+The data goes to a temporary *draft*, which replaces the real file when it is complete.
+"""
+
+import os
+import platform
+import sys
+import time
+import uuid
+import zlib
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from itertools import count
+from pathlib import Path
+from typing import BinaryIO
+
+from sim.support.errors import NotReplacedError, UserError, within
+
+_ENDING = ".symbiolab-draft"
+_MACHINE = f"{zlib.crc32(os.fsencode(platform.node())):08x}"  # Machines may share a folder.
+OPEN_FILES = Path("/proc/self/fd")  # On Linux, a file without a name can be reached through this.
+_TRIES, _PAUSE_SECONDS = 10, 0.1
+
+
+@contextmanager
+def replacing(path: Path) -> Iterator[Path]:
+    """Yield the path of a draft to write to. It replaces `path` if the block succeeds.
+
+    The draft's name has no useful suffix, so tell any library which format to write.
+    """
+    with within(path):
+        path.parent.mkdir(parents=True, exist_ok=True)
+        with _drafting(path.parent, path.name) as draft:
+            yield draft
+
+
+def check_output(path: Path, force: bool) -> None:
+    """Raise if a file must not or cannot be written. Call this before doing long work."""
+    with within(path):
+        if path.is_dir():
+            raise UserError("this is a folder. Name a file.")
+        if path.exists() and not force:
+            raise UserError("the file exists. Add --force to replace it.")
+        try:
+            # Really try it. On Windows, os.access can be wrong, and tempfile retries for very long.
+            path.parent.mkdir(parents=True, exist_ok=True)
+            with _drafting(path.parent, None):
+                pass
+        except OSError as error:
+            cause = error.strerror or error
+            raise UserError(f"its folder cannot be written to: {cause}. Choose another.") from None
+        check_not_open(path)
+
+
+def check_not_open(path: Path) -> None:
+    """Raise OSError if another program has the file open, so that Windows would not replace it."""
+    if sys.platform == "win32" and path.exists():
+        path.rename(path)  # This changes nothing, but needs the same access as replacing it.
+
+
+@contextmanager
+def _drafting(folder: Path, target: str | None) -> Iterator[Path]:
+    """Yield a draft in `folder`. Afterwards it is renamed to `target`, or deleted if that is None.
+
+    On Linux a draft has no name until it is complete, so it vanishes if the process is killed.
+    Elsewhere it is a hidden file, which the next write to the same folder then removes.
+    """
+    _remove_abandoned(folder)
+    hidden = folder / f".{_MACHINE}-{os.getpid()}-{uuid.uuid4().hex[:12]}{_ENDING}"
+    nameless = _open_nameless(folder)
+    try:
+        with nameless or hidden.open("xb") as file:
+            yield OPEN_FILES / str(file.fileno()) if nameless else hidden
+            if target is None:
+                return
+            os.fsync(file.fileno())
+            if nameless:
+                # Python follows the link only if it is given `src_dir_fd`, whose value is not used.
+                os.link(OPEN_FILES / str(file.fileno()), hidden, src_dir_fd=file.fileno())
+        _put_in_place(hidden, folder / target)
+    finally:
+        with suppress(OSError):
+            hidden.unlink()
+
+
+def _put_in_place(draft: Path, target: Path) -> None:
+    """Rename a draft to `target`. If Windows refuses, as that is open, use another name."""
+    for _ in range(_TRIES):
+        try:
+            draft.replace(target)
+            return
+        except OSError as error:
+            if not target.is_file():
+                raise
+            cause = error.strerror or error
+        time.sleep(_PAUSE_SECONDS)  # A virus scanner, for example, soon closes the file.
+    names = (target.with_stem(f"{target.stem}-new-{number}") for number in count(1))
+    kept = next(name for name in names if not name.exists())
+    draft.rename(kept)
+    raise NotReplacedError(
+        f"{target} could not be replaced ({cause}), so the new file is saved as {kept.name}. "
+        "Close any program that has the old one open, and rename the new one.",
+        kept,
+    )
+
+
+def _open_nameless(folder: Path) -> BinaryIO | None:
+    if sys.platform == "linux" and OPEN_FILES.is_dir():
+        with suppress(OSError):  # Some file systems have no such files.
+            return os.fdopen(os.open(folder, os.O_TMPFILE | os.O_WRONLY, 0o666), "wb")
+    return None
+
+
+def _remove_abandoned(folder: Path) -> None:
+    """Delete the drafts that killed processes of this machine have left in a folder."""
+    with suppress(OSError, ValueError):
+        for draft in folder.glob(f".{_MACHINE}-*{_ENDING}"):
+            if _may_have_ended(int(draft.name.split("-")[1])):
+                with suppress(OSError):
+                    draft.unlink()
+
+
+def _may_have_ended(process: int) -> bool:
+    if sys.platform == "win32":
+        # os.kill would really kill it. Guessing is safe, as Windows never deletes an open file.
+        return process != os.getpid()
+    try:
+        os.kill(process, 0)
+    except OSError as error:
+        return isinstance(error, ProcessLookupError)
+    return False
