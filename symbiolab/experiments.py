@@ -1,4 +1,4 @@
-"""The experiment commands, for Python callers. They run the same plans in the same way."""
+"""These are the experiment commands as Python functions. They run the same plans the same way."""
 
 import logging
 import sys
@@ -10,13 +10,18 @@ from typing import Any, TypeAlias, TypedDict, Unpack
 
 import numpy as np
 
-from sim.experiments.design.conditions import USUAL_EVALUATION, USUAL_HOURS, USUAL_SEEDS, seed_range
-from sim.experiments.design.factors import Factor
-from sim.experiments.execution.runner import Listener, Options, execute
+from sim.experiments.design.conditions import (
+    DEFAULT_EVALUATION_EPISODES,
+    DEFAULT_MAX_HOURS,
+    DEFAULT_SEEDS,
+    seed_range,
+)
+from sim.experiments.design.factors import Factor, is_scenario
+from sim.experiments.execution.plan import ExperimentPlan, Listener, RunOptions
+from sim.experiments.execution.runner import execute
 from sim.experiments.kinds.evaluation import Evaluation
-from sim.experiments.kinds.sweep import Sweep, scenarios_to_sweep, varies_scenario
+from sim.experiments.kinds.sweep import Sweep, scenarios_to_sweep
 from sim.experiments.kinds.tournament import Tournament
-from sim.experiments.report.contents import ExperimentPlan
 from sim.plugins.plugin import NOTICES
 from sim.scenarios.idle import idle_notices
 from sim.scenarios.scenario import Scenario
@@ -27,18 +32,18 @@ from symbiolab.building import Learners, RunLike, ScenarioLike, Starts, Strategi
 from symbiolab.commands.output import notify, progress_bar
 from symbiolab.messages import in_python, mistakes_in_python
 from symbiolab.results import Results
-from symbiolab.teams import teams_of
-from symbiolab.varying import factor_text, named, plain_value, varied_values
+from symbiolab.trained_agents import trained_agents_of
+from symbiolab.varying import classes_among, factor_requests, plain_value, varied_values
 
 Seeds: TypeAlias = int | Iterable[int]
 
 _SEEDS = Setting("seeds", "", 1, 1, 10**9)
 _JOBS = Setting("jobs", "", 1, 1, 10**6)
-_HOURS = Setting("max_hours", "", USUAL_HOURS, 0, float("inf"))
+_HOURS = Setting("max_hours", "", DEFAULT_MAX_HOURS, 0, float("inf"))
 
 
-class Running(TypedDict, total=False):
-    """Where an experiment runs and is kept. Each is as the commands' option of that name."""
+class RunArguments(TypedDict, total=False):
+    """Where an experiment runs and is kept. Each works like the option with the same name."""
 
     out: str | Path | None
     jobs: int | None
@@ -51,7 +56,7 @@ def sweep(
     scenario: ScenarioLike | None = None,
     vary: Mapping[str, Iterable[Any]] | None = None,
     *,
-    seeds: Seeds = USUAL_SEEDS,
+    seeds: Seeds = DEFAULT_SEEDS,
     seed: int = 0,
     episodes: int | None = None,
     measure: str | None = None,
@@ -61,7 +66,7 @@ def sweep(
     changes: Mapping[str, Any] | None = None,
     start_from: Starts | None = None,
     world: WorldLike | None = None,
-    **running: Unpack[Running],
+    **running: Unpack[RunArguments],
 ) -> Results:
     """Train every combination of the varied values, on the same seeds.
 
@@ -76,25 +81,26 @@ def sweep(
             raise UserError('vary must map names to values, as in {"alpha": [0.1, 0.3]}.')
         varied = {str(name): varied_values(name, values) for name, values in vary.items()}
         timed = {str(name): [value] for name, value in (changes or {}).items()}
-        code, factors = building.code_in([("world", world)]), []
-        for group in varied, timed:
-            factors.append({name: named(name, each, code) for name, each in group.items()})
+        code = [
+            *building.code_in([("world", world)]),
+            *classes_among(varied),
+            *classes_among(timed),
+        ]
         given = _with_episodes(settings, episodes)
 
         def build(source: ScenarioLike) -> Scenario:
             return building.set_up(source, learner, strategy, given, start_from, code)
 
-        listed = [values for name, values in varied.items() if varies_scenario(name)]
-        built = scenarios_to_sweep(scenario, listed, build, NOTICES.warning)
-        first = built if isinstance(built, Scenario) else next(iter(built.values()))
-        texts, later = ([factor_text(*each, first) for each in group.items()] for group in factors)
-        inputs = [
-            Factor.parse(factor_text(name, [value], first), first) for name, value in given.items()
-        ]
+        sources = [values for name, values in varied.items() if is_scenario(name)]
+        built = scenarios_to_sweep(scenario, sources, build, NOTICES.warning)
+        first = next(iter(built.values()))
+        requests, later = factor_requests(varied, first), factor_requests(timed, first)
+        fixed = factor_requests({name: [value] for name, value in given.items()}, first)
+        inputs = [Factor.checked(each, first) for each in fixed]
         for name, chosen in ("learner", learner), ("strategy", strategy):
             if items := building.listed(name, chosen)[0]:
                 inputs.append(Factor(None, name, (",".join(map(str, items)),)))
-        return Sweep(built, texts, _seeds(seed, seeds), measure, inputs, later)
+        return Sweep(built, requests, _seeds(seed, seeds), measure, inputs, later)
 
     return _run(sweep, plan, running, scenario)
 
@@ -104,14 +110,14 @@ def tournament(
     strategies: Strategies | None = None,
     *,
     learners: Learners | None = None,
-    seeds: Seeds = USUAL_SEEDS,
+    seeds: Seeds = DEFAULT_SEEDS,
     seed: int = 0,
     episodes: int | None = None,
     learner: Learners | None = None,
     settings: Mapping[str, Value] | None = None,
     start_from: Starts | None = None,
     world: WorldLike | None = None,
-    **running: Unpack[Running],
+    **running: Unpack[RunArguments],
 ) -> Results:
     """Play every entrant against every other, and find the equilibria.
 
@@ -120,12 +126,12 @@ def tournament(
     """
 
     def plan() -> ExperimentPlan:
-        field, adapting = building.listed("strategy", strategies)
+        entered, adapting = building.listed("strategy", strategies)
         names, loaded = building.listed("learner", learners)
         code = [*building.code_in([("world", world)]), *adapting, *loaded]
         given = _with_episodes(settings, episodes)
         built = building.set_up(scenario, learner, None, given, start_from, code)
-        texts = [str(plain_value("strategy", each, built)) for each in field]
+        texts = [str(plain_value("strategy", each, built)) for each in entered]
         made = Tournament(built, _seeds(seed, seeds), texts, names)
         for notice in idle_notices(given, [each.scenario for each in made.experiment.conditions]):
             NOTICES.warning("%s", notice)
@@ -137,7 +143,7 @@ def tournament(
 def evaluate(
     *runs: RunLike | Iterable[RunLike],
     on: ScenarioLike | None = None,
-    episodes: int = USUAL_EVALUATION,
+    episodes: int = DEFAULT_EVALUATION_EPISODES,
     seeds: Seeds = 1,
     seed: int = 0,
     greedy: bool = False,
@@ -146,7 +152,7 @@ def evaluate(
     learner: Learners = (),
     strategy: Strategies = (),
     world: WorldLike | None = None,
-    **running: Unpack[Running],
+    **running: Unpack[RunArguments],
 ) -> Results:
     """Play the agents of some runs, or of their files, without learning.
 
@@ -159,9 +165,9 @@ def evaluate(
     def plan() -> ExperimentPlan:
         listed = [run for each in runs for run in building.one_or_several(each)]
         code = building.code_in([("learner", learner), ("strategy", strategy), ("world", world)])
-        teams = teams_of(listed, on, code, settings or {})
+        agents = trained_agents_of(listed, on, code, settings or {})
         chosen = _seeds(seed, seeds)
-        return Evaluation(teams, chosen, episodes, greedy=greedy, cross_play=cross_play)
+        return Evaluation(agents, chosen, episodes, greedy=greedy, cross_play=cross_play)
 
     return _run(evaluate, plan, running, None)
 
@@ -169,19 +175,20 @@ def evaluate(
 def _run(
     called: Callable[..., Results],
     plan: Callable[[], ExperimentPlan],
-    running: Running,
+    running: RunArguments,
     source: object,
 ) -> Results:
+    """Check the `running` arguments of the function that was `called`, and run its plan."""
     own = [name for name in signature(called).parameters if name not in ("runs", "running")]
-    for name in running.keys() - Running.__annotations__:
-        meant = known_name("argument", name, [*own, *Running.__annotations__])
+    for name in running.keys() - RunArguments.__annotations__:
+        meant = known_name("argument", name, [*own, *RunArguments.__annotations__])
         raise UserError(f"unknown argument {name!r}. Write {meant}.")
     out, jobs = running.get("out"), running.get("jobs")
-    options = Options(
+    options = RunOptions(
         None if out is None else Path(out),
         None if jobs is None else int(_JOBS.parse(jobs)),
         running.get("cluster"),
-        float(_HOURS.parse(running.get("max_hours", USUAL_HOURS))),
+        float(_HOURS.parse(running.get("max_hours", DEFAULT_MAX_HOURS))),
         running.get("force", False),
         str(source) if isinstance(source, str | Path) else None,
     )
@@ -191,7 +198,7 @@ def _run(
 
 @contextmanager
 def _listening() -> Iterator[Listener]:
-    """Keep each notice for the results, and let the logger show it as it shows any other."""
+    """Yield a listener that logs each notice once, and also keeps it for the results."""
     notices: dict[str, None] = {}
 
     def keep(record: logging.LogRecord) -> bool:
@@ -202,7 +209,7 @@ def _listening() -> Iterator[Listener]:
     def warn(*texts: str) -> None:
         for text in filter(None, texts):
             NOTICES.warning("%s", text)
-            notices[text] = None  # even if the user has silenced the logger
+            notices[text] = None  # It is kept even if the user has silenced the logger.
 
     NOTICES.addFilter(keep)
     try:
@@ -218,6 +225,7 @@ def _progress(description: str, total: float) -> AbstractContextManager[Callable
 
 
 def _seeds(first: int, seeds: Seeds) -> range:
+    """Return the seeds, which are given as a count from `first` or as the numbers themselves."""
     if isinstance(seeds, Iterable) and not isinstance(seeds, str):
         listed = seeds if isinstance(seeds, range) else [int(SEED.parse(each)) for each in seeds]
         gapless = listed.step == 1 if isinstance(listed, range) else (np.diff(listed) == 1).all()

@@ -1,4 +1,4 @@
-"""Messages are written for the command line. Python callers get their own names for its options."""
+"""Messages name the command line's options. This module gives Python callers their own names."""
 
 import re
 from collections.abc import Iterator
@@ -6,7 +6,7 @@ from contextlib import contextmanager
 
 from sim.support.errors import LearnerError, UserError
 
-# What an option is called here, where that is more than a matter of dashes.
+# Any other option just loses its dashes, so --max-hours becomes max_hours.
 _ARGUMENTS = {
     "--set": "settings",
     "--from": "start_from",
@@ -17,15 +17,19 @@ _ARGUMENTS = {
 
 
 def in_python(message: str) -> str:
+    """Replace each option in a message with the argument that stands for it in Python."""
+
     def argument(found: re.Match[str]) -> str:
-        option, before_a_value = found.groups()
-        return _ARGUMENTS.get(option, option[2:].replace("-", "_")) + "=" * bool(before_a_value)
+        option, is_before_value = found.groups()
+        name = _ARGUMENTS.get(option, option[2:].replace("-", "_"))
+        return f"{name}=" if is_before_value else name
 
     return re.sub(r"(?<![^\s(])(--[a-z][a-z-]*)( (?='))?", argument, message)
 
 
 @contextmanager
 def mistakes_in_python() -> Iterator[None]:
+    """Pass the message of any `UserError` in the block through `in_python`."""
     try:
         yield
     except LearnerError:

@@ -1,14 +1,14 @@
-"""An experiment's results, as Python callers use them."""
+"""This is the object that `sweep`, `tournament` and `evaluate` return to Python callers."""
 
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
-from sim.experiments.analysis.measures import main_measure, measures_of
+from sim.experiments.analysis.measures import main_measure, shared_measures
 from sim.experiments.analysis.statistics import Estimate
 from sim.experiments.design.conditions import Condition, Contrast
-from sim.experiments.execution.runner import Finished
+from sim.experiments.execution.runner import FinishedExperiment
 from sim.experiments.report import exports
 from sim.experiments.report.exports import Row
 from sim.support.errors import UserError, known_name, quoted
@@ -17,7 +17,7 @@ from symbiolab.varying import plain_value
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-Choice = str | Mapping[str, Any]  # a condition's name, or values that only it has
+ConditionChoice = str | Mapping[str, Any]  # its name, or values that only it has
 
 
 class Results:
@@ -28,13 +28,13 @@ class Results:
     its figures too. Each key of the command's JSON, such as `payoffs`, is also an attribute.
     """
 
-    def __init__(self, finished: Finished) -> None:
+    def __init__(self, finished: FinishedExperiment) -> None:
         self._finished, self._results = finished, finished.results
 
     @cached_property
     def runs(self) -> list[Row]:
         """Return a row for each run: the varied names, its seed, and each measure."""
-        return list(exports.run_rows(self._results, self._finished.reopener, with_settings=False))
+        return list(exports.run_rows(self._results, self._finished.commands, with_settings=False))
 
     @cached_property
     def conditions(self) -> list[Row]:
@@ -57,18 +57,16 @@ class Results:
         return list(exports.seed_curve_rows(self._results))
 
     def difference(
-        self, condition: Choice, baseline: Choice, measure: str | None = None
+        self, condition: ConditionChoice, baseline: ConditionChoice, measure: str | None = None
     ) -> Estimate:
         """Return any condition minus any other, seed by seed, with `mean`, `low` and `high`.
 
         A condition is given by its name, or by a dict such as {"learner": "q"}.
         """
         pair = Contrast(self._find(condition), self._find(baseline))
-        ours, theirs = (measures_of(each.scenario) for each in pair)
-        usual = self._finished.findings.data.get(
-            "measure", main_measure(pair.baseline.scenario).name
-        )
-        name = known_name("measure", measure or usual, [each for each in ours if each in theirs])
+        usual = self._finished.report.data.get("measure", main_measure(pair.baseline.scenario).name)
+        shared = shared_measures(pair.condition.scenario, pair.baseline.scenario)
+        name = known_name("measure", measure or usual, shared)
         return self._results.difference(pair, name)
 
     def figure(self, name: str | None = None) -> "Figure":
@@ -77,9 +75,7 @@ class Results:
         from sim.experiments.report.writing import figure_of
 
         set_up = set_up_section(self._results.experiment)
-        pictures = {
-            each.name: each for each in (*self._finished.findings.pictures, *set_up.pictures)
-        }
+        pictures = {each.name: each for each in (*self._finished.report.pictures, *set_up.pictures)}
         return figure_of(pictures[known_name("figure", name or next(iter(pictures)), pictures)])
 
     def to_json(self) -> dict[str, Any]:
@@ -88,7 +84,7 @@ class Results:
 
     @property
     def notices(self) -> list[str]:
-        return list(self._finished.findings.notices)
+        return list(self._finished.report.notices)
 
     @property
     def failures(self) -> list[Row]:
@@ -96,25 +92,25 @@ class Results:
         return exports.failure_rows(self._results)
 
     def __getattr__(self, name: str) -> Any:
-        data = self._finished.findings.data if "_finished" in vars(self) else {}
+        data = self._finished.report.data if "_finished" in vars(self) else {}
         if name not in data:
             raise AttributeError(f"these results have no {name!r}")
         return data[name]
 
     def __dir__(self) -> list[str]:
-        return [*super().__dir__(), *self._finished.findings.data]
+        return [*super().__dir__(), *self._finished.report.data]
 
     def __repr__(self) -> str:
-        from symbiolab.commands.printing import findings_text
+        from symbiolab.commands.printing import report_text
 
-        return findings_text(self._finished.findings)
+        return report_text(self._finished.report)
 
     def _repr_html_(self) -> str:
         from sim.experiments.report.writing import notebook_html
 
-        return notebook_html(self._finished.findings)
+        return notebook_html(self._finished.report)
 
-    def _find(self, choice: Choice) -> Condition:
+    def _find(self, choice: ConditionChoice) -> Condition:
         conditions = {each.name: each for each in self._results.experiment.conditions}
         if not isinstance(choice, Mapping):
             return conditions[known_name("condition", choice, conditions)]
@@ -129,7 +125,7 @@ class Results:
 
 
 def _has(condition: Condition, values: Mapping[str, Any]) -> bool:
-    """Say whether a condition has these values, each in any form that could be varied."""
+    """Return whether a condition has these values. They may be in any form that `vary` takes."""
     return all(
         condition.factors.get(name)
         == plain_value(name, str(value) if isinstance(value, Path) else value, condition.scenario)

@@ -1,13 +1,11 @@
-"""From the values that a Python caller varies, to the text that the commands take."""
+"""This module turns the classes, arrays and numbers that Python callers vary into plain values."""
 
 from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
 
-from sim.experiments.design.conditions import show_value
-from sim.experiments.design.factors import kind_of_code
-from sim.experiments.kinds.sweep import varies_scenario
+from sim.experiments.design.factors import FactorRequest, is_scenario, kind_of_code
 from sim.plugins.plugin import AnyPlugin
 from sim.scenarios.scenario import Scenario
 from sim.strategies.weights import matrix_text
@@ -17,33 +15,37 @@ from symbiolab import building
 
 
 def varied_values(name: object, given: Any) -> list[Any]:
-    if isinstance(given, str) and not varies_scenario(str(name)):
-        return [given]  # as the command takes it, such as "0..1:0.25"
+    """Return the values that are given for one name in `vary`, as a list."""
+    if isinstance(given, str) and not is_scenario(str(name)):
+        return [given]  # It may be a range, such as "0..1:0.25".
     if isinstance(given, str | Mapping) or not np.iterable(given) or not (values := list(given)):
         raise UserError(f"vary: {name} needs a list of values, not {quoted(given)}.")
     return values
 
 
-def named(name: str, values: list[Any], code: list[AnyPlugin]) -> list[Any]:
-    """Put its name in the place of each class, and add the class to `code`."""
-    if varies_scenario(name):
-        return []
-    found = []
-    for value in values:
-        if isinstance(value, type):
-            with within(name):
-                (value,), loaded = building.listed(kind_of_code(name), value)
-            code += loaded
-        found.append(value)
-    return found
+def classes_among(factors: Mapping[str, list[Any]]) -> list[AnyPlugin]:
+    """Load each learner or strategy that is given as a class."""
+    code = []
+    for name, values in factors.items():
+        for value in values:
+            if isinstance(value, type) and not is_scenario(name):
+                with within(name):
+                    code += building.listed(kind_of_code(name), value)[1]
+    return code
 
 
-def factor_text(name: str, values: list[Any], scenario: Scenario) -> str:
-    return f"{name}={','.join(show_value(plain_value(name, each, scenario)) for each in values)}"
+def factor_requests(factors: Mapping[str, list[Any]], scenario: Scenario) -> list[FactorRequest]:
+    """Return a request for each name. Scenarios are left out, as they are built separately."""
+    return [
+        FactorRequest(name, ())
+        if is_scenario(name)
+        else FactorRequest(name, tuple(plain_value(name, each, scenario) for each in values))
+        for name, values in factors.items()
+    ]
 
 
 def plain_value(name: str, given: Any, scenario: Scenario) -> Value:
-    """Return a value as a condition holds it."""
+    """Return a value as a condition holds it: a class by its name, and weights as text."""
     if isinstance(given, type):
         return given.__name__
     if kind_of_code(name) == "strategy" and not isinstance(given, str):
@@ -51,7 +53,7 @@ def plain_value(name: str, given: Any, scenario: Scenario) -> Value:
             if "." not in name:
                 building.refuse_bare_row(given, len(scenario.agents))
             return matrix_text(given, len(scenario.agents))
-    if isinstance(given, np.floating):  # so that numpy.arange gives 0.3, as 0.1..0.5:0.1 does
+    if isinstance(given, np.floating):  # Round it, or numpy.arange would give 0.30000000000000004.
         return float(np.format_float_positional(given, 15, fractional=False))
     given = given.item() if isinstance(given, np.generic) else given
     if not isinstance(given, Value):

@@ -1,3 +1,3 @@
 # ruff: noqa
 # fmt: off
-from sim.experiments.analysis.records import train_run as train_run  # SHIM
+from sim.experiments.execution.runs import train_run as train_run  # SHIM

@@ -1,4 +1,4 @@
-"""A sample is one set-up trained on many seeds, which shows what is typical of it."""
+"""A sample is one set-up trained on many seeds. The window uses it to show what is typical."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -17,7 +17,7 @@ from sim.running.simulation import SEED, Simulation
 from sim.scenarios.scenario import Scenario
 
 SAMPLE_SEEDS = 20
-USUAL_PERCENTILES = 10, 90  # a run outside them is unusual
+USUAL_PERCENTILES = 10, 90  # A run outside these is unusual.
 
 
 class SeedRun(NamedTuple):
@@ -32,7 +32,7 @@ class Sample:
     scenario: Scenario
     episodes: int
     first_seed: int = 0
-    log: Log = ()  # its edits are made after the same numbers of episodes, where they fit
+    log: Log = ()  # Every seed makes these edits, after the same numbers of episodes.
     runs: list[SeedRun] = field(default_factory=list)  # those that have finished, in any order
     error: str = ""
 
@@ -61,14 +61,16 @@ class Sample:
     def oddity(self, value: float) -> int:
         """Return 1 for a result that is unusually high, −1 for one unusually low, and else 0."""
         low, high = np.percentile(self.values, USUAL_PERCENTILES)
-        return int(value > high) - int(value < low)
+        if value > high:
+            return 1
+        return -1 if value < low else 0
 
     def difference_from(self, other: "Sample") -> Estimate:
-        """Return how much higher its results are, seed by seed."""
+        """Return how much higher this sample's results are than the other's, seed by seed."""
         return _difference(self, other, len(self.runs), len(other.runs))
 
     def train(self, seed: int, wanted: Callable[[], bool] = lambda: True) -> None:
-        """Add the run of one seed, unless it stops being `wanted` on the way."""
+        """Train one seed and add its run. Give up as soon as `wanted` returns False."""
         simulation = Simulation(self.scenario, seed)
         edits = [
             (entry.episodes, entry.edit)
@@ -86,7 +88,7 @@ class Sample:
 
 @lru_cache(maxsize=32)
 def _difference(sample: Sample, other: Sample, count: int, other_count: int) -> Estimate:
-    """Compare the first so many runs of each. A frame asks for this again and again."""
+    """Compare the first runs of two samples. This is cached, as every frame asks for it."""
     theirs = {run.seed: run.value for run in other.runs[:other_count]}
     runs = sorted(sample.runs[:count], key=lambda run: run.seed)
     limits = limits_of(sample.scenario, sample.scenario.world.headline)

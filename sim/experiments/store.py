@@ -1,7 +1,7 @@
-"""A results folder, whose database takes each run as it finishes.
+"""The store is a results folder, with a database that takes each run as it finishes.
 
-docs/experiments.md gives the format. SQLite keeps the file whole through a kill, and its lock
-keeps a second command out.
+docs/experiments.md gives the format. SQLite keeps the file valid if the program is killed, and its
+lock keeps a second command out. Call `reusable`, then `begin`, and then `add` for each batch.
 """
 
 import json
@@ -39,11 +39,11 @@ _BYTES_PER_CURVE, _BYTES_PER_MEASURE = 12_000, 1_000  # for one run, in all the 
 class StoredRun(NamedTuple):
     key: str
     record: RunRecord
-    stamp: str  # its condition's when it was made or last replayed, or none if that is unknown
+    stamp: str  # the condition's stamp when the run was made or last replayed; empty if unknown
 
 
-# It takes the stored runs of an experiment, and returns the keys of those that no longer repeat.
-Check = Callable[[Sequence[StoredRun]], Collection[str]]
+# This takes the stored runs of an experiment, and returns the keys of those that no longer repeat.
+FindStale = Callable[[Sequence[StoredRun]], Collection[str]]
 
 
 class Store:
@@ -51,10 +51,10 @@ class Store:
         self.folder = folder
         self._database = database
         self._replacing = False
-        self.outdated = False  # its runs were made under other rules than this version's
-        self.spare = 0  # runs that are no part of the experiment, and stay
-        # What `begin` makes of a row, by key and seed: another run, or none.
-        self._changes: dict[tuple[str, int], StoredRun | None] = {}
+        self.has_other_rules = False  # Its runs were made under another version of the rules.
+        self.other_runs = 0  # how many stored runs are kept, but are not part of this experiment
+        # `begin` replaces these rows, which are given by key and seed. None deletes a row.
+        self._row_changes: dict[tuple[str, int], StoredRun | None] = {}
 
     def add(self, condition: Condition, runs: Iterable[RunRecord]) -> None:
         rows = [_row(StoredRun(condition.key, run, condition.stamp)) for run in runs]
@@ -71,7 +71,7 @@ class Store:
             self._database.executemany("DELETE FROM runs WHERE key = ?", keys)
 
     def write(self, name: str, writer: Callable[[Path], object]) -> None:
-        """Have `writer` make one of the folder's files, unless it is there already."""
+        """Have `writer` make one of the folder's files. Only --force replaces an existing file."""
         path = self.folder / name
         if self._replacing or not path.exists():
             with self._database:
@@ -83,6 +83,7 @@ class Store:
         self.write(name, lambda draft: draft.write_text(text, "utf-8", "backslashreplace"))
 
     def check_room(self, experiment: Experiment, missing_runs: int) -> None:
+        """Raise if the missing runs and their files would not fit on the disk."""
         needed = 0.0
         for each in experiment.conditions:
             measures, settings = len(measures_of(each.scenario)), len(json.dumps(each.settings))
@@ -95,8 +96,13 @@ class Store:
                 f"{free / 1e6:,.0f} MB are free. Choose another disk, or lower --seeds."
             )
 
-    def reusable(self, experiment: Experiment, force: bool, check: Check) -> list[StoredRun]:
-        """Return the stored runs of `experiment`, or refuse the folder if it is another's."""
+    def reusable(
+        self, experiment: Experiment, force: bool, find_stale: FindStale
+    ) -> list[StoredRun]:
+        """Return the stored runs of `experiment`. This changes nothing in the folder.
+
+        Without `force`, raise if the folder holds another experiment, or runs that are stale.
+        """
         held = self._database.execute("SELECT rules, document FROM experiment").fetchone()
         if held is None:
             taken = [name for name in _OUTPUTS if (self.folder / name).exists()]
@@ -106,29 +112,30 @@ class Store:
                 )
             return []
         same_rules = held[0] == experiment.rules
-        self.outdated = not same_rules and not force
-        with _readable():
+        self.has_other_rules = not same_rules and not force
+        with _bad_data_as_damage():
             document = json.loads(held[1])
             stored = self._runs(document, experiment, same_rules)
-            misfit = _misfit(document, experiment.to_document(), self.outdated)
-        if misfit and not force:
-            raise self._refusal(misfit)
+            difference = _difference(document, experiment.to_document(), self.has_other_rules)
+        if difference and not force:
+            raise self._refusal(difference)
         wanted = {(each.key, seed) for each in experiment.conditions for seed in each.seeds}
         runs = [each for each in stored.values() if (each.key, each.record.seed) in wanted]
-        if self.outdated:
+        if self.has_other_rules:
             if len(runs) < len(wanted):
                 raise UserError(
                     f"{self.folder} was begun under other rules, so new runs would not match. "
                     "Choose another folder, or add --force to start over."
                 )
             return runs
-        stale = check(runs)
+        stale = find_stale(runs)
         if stale and not force:
             raise self._refusal(_stale_cause([c for c in experiment.conditions if c.key in stale]))
-        self._note_changes(experiment, stored, stale, {each.key for each in runs})
-        self.spare = sum(each.key not in stale for each in stored.values())
+        self._plan_row_changes(experiment, stored, stale, {each.key for each in runs})
         runs = [each for each in runs if each.key not in stale]
-        self.spare -= len(runs)
+        self.other_runs = len([each for each in stored.values() if each.key not in stale]) - len(
+            runs
+        )
         return runs
 
     def _refusal(self, cause: str) -> UserError:
@@ -140,7 +147,7 @@ class Store:
     def _runs(
         self, document: dict[str, Any], experiment: Experiment, same_rules: bool
     ) -> dict[tuple[str, int], StoredRun]:
-        """Return every run by its row. Format 1's runs and `document` get today's keys."""
+        """Return every run by its stored key and seed. Keys of format 1 are upgraded."""
         upgraded, runs = {}, {}
         if self._database.execute("PRAGMA user_version").fetchone() == (1,):
             held = document["conditions"]
@@ -150,17 +157,17 @@ class Store:
             new_key, stamp = upgraded.get(key, (key, facts.pop("stamp", "")))
             runs[key, seed] = StoredRun(new_key, RunRecord.from_document(facts), stamp)
             if key in upgraded:
-                self._changes[key, seed] = runs[key, seed]
+                self._row_changes[key, seed] = runs[key, seed]
         return runs
 
-    def _note_changes(
+    def _plan_row_changes(
         self,
         experiment: Experiment,
         stored: Mapping[tuple[str, int], StoredRun],
         stale: Collection[str],
         checked: Collection[str],
     ) -> None:
-        """Drop the runs that no longer repeat, and stamp those that were found to."""
+        """Plan to delete the stale runs, and to give today's stamp to the runs that repeated."""
         sharing = defaultdict(list)
         for condition in experiment.conditions:
             sharing[condition.key].append(condition)
@@ -170,24 +177,24 @@ class Store:
                 if run.record.seed in condition.seeds:
                     stamp = condition.stamp
                 elif condition.scenario.loaded and run.key not in checked:
-                    stamp = ""  # New runs will lie beside it, and may read other files.
+                    stamp = ""  # It was not replayed, and the new runs may read changed files.
             if run.key in stale or stamp != run.stamp:
-                self._changes[row] = None if run.key in stale else run._replace(stamp=stamp)
+                self._row_changes[row] = None if run.key in stale else run._replace(stamp=stamp)
 
     def begin(self, experiment: Experiment, force: bool) -> None:
-        """Make the folder `experiment`'s. With `force`, its files are written anew."""
+        """Record that the folder holds `experiment`. With `force`, its files are written anew."""
         database, self._replacing = self._database, force
-        if self.outdated:
+        if self.has_other_rules:
             return
         if force or not database.execute("SELECT 1 FROM experiment").fetchone():
-            # The files first: a kill in between must not leave an old report beside new runs.
+            # The files go first, so that a kill cannot leave an old report beside new runs.
             self._remove_written()
             with within(self.folder):
                 for name in _FILES:
                     (self.folder / name).unlink(missing_ok=True)
         with database:
-            database.executemany("DELETE FROM runs WHERE key = ? AND seed = ?", self._changes)
-            database.executemany(_INSERT_RUN, map(_row, filter(None, self._changes.values())))
+            database.executemany("DELETE FROM runs WHERE key = ? AND seed = ?", self._row_changes)
+            database.executemany(_INSERT_RUN, map(_row, filter(None, self._row_changes.values())))
             database.execute("DELETE FROM experiment")
             document = json.dumps(experiment.to_document())
             database.execute("INSERT INTO experiment VALUES (?, ?)", [experiment.rules, document])
@@ -199,12 +206,12 @@ class Store:
         if not written:
             return
         with within(self.folder):
-            # By listing, since a name in the database could point outside the folder.
+            # List the folder, as a name in the database could point outside it.
             patterns = *_FILES, f"{FIGURES}/*", f"{SCENARIOS}/*"
             found = (file for pattern in patterns for file in self.folder.glob(pattern))
             files = [each for each in found if each.relative_to(self.folder).as_posix() in written]
             for file in files:
-                check_not_open(file)  # so that none goes unless all can
+                check_not_open(file)  # No file is removed unless all of them can be.
             for file in files:
                 file.unlink()
         with self._database:
@@ -213,6 +220,7 @@ class Store:
 
 @contextmanager
 def open_store(folder: Path) -> Iterator[Store]:
+    """Open a results folder, or create it, and lock it for as long as the block lasts."""
     path = folder / DATABASE
     with within(folder):
         if folder.is_file():
@@ -261,7 +269,8 @@ def _prepare(database: sqlite3.Connection, path: Path) -> None:
 
 
 @contextmanager
-def _readable() -> Iterator[None]:
+def _bad_data_as_damage() -> Iterator[None]:
+    """Report a document that cannot be read in the same way as a damaged database."""
     try:
         yield
     except (ValueError, LookupError, TypeError, AttributeError) as error:
@@ -282,8 +291,11 @@ def _stale_cause(conditions: Sequence[Condition]) -> str:
     )
 
 
-def _misfit(held: dict[str, Any], wanted: dict[str, Any], outdated: bool) -> str:
-    """Say how a stored experiment differs, if it does. Its wording may change between releases."""
+def _difference(held: dict[str, Any], wanted: dict[str, Any], other_rules: bool) -> str:
+    """Return words for how the stored experiment differs, or nothing if it is the same.
+
+    The names of conditions are not compared, as their wording may change between releases.
+    """
 
     def differ(*names: str) -> bool:
         ours, theirs = (
@@ -296,6 +308,6 @@ def _misfit(held: dict[str, Any], wanted: dict[str, Any], outdated: bool) -> str
         return f", which {held['kind']} made"
     # Under other rules no replay can show that an edit of the code is harmless.
     then, now = ([sources(each["scenario"]) for each in it["conditions"]] for it in (held, wanted))
-    if differ("key") or (outdated and then != now):
+    if differ("key") or (other_rules and then != now):
         return ", with other conditions, settings or code"
-    return ", with other seeds" * differ("first_seed", "seeds")
+    return ", with other seeds" if differ("first_seed", "seeds") else ""

@@ -1,4 +1,4 @@
-"""The formulas of every confidence interval: of a mean, a proportion, and paired proportions."""
+"""These are the confidence intervals of a mean, of a proportion, and of paired proportions."""
 
 import math
 from bisect import bisect_left
@@ -11,13 +11,14 @@ from numpy.typing import NDArray
 Floats = NDArray[np.float64]
 
 CONFIDENCE = 0.95
-# Values that are all alike say nothing of the spread. From this many on, it is taken to be zero.
+# A few equal values say nothing about the spread. With this many, the spread is taken to be zero.
 FEWEST_ALIKE = 20
 _TAIL = (1 - CONFIDENCE) / 2
-# A small sample shows too little of a long tail. With 3, 20 seeds of skewed steps cover 93%.
+# A small sample understates its skewness, so the skewness is multiplied by this. Then, with 20
+# seeds of a skewed measure such as steps, 93% of intervals hold the true mean.
 _SKEW_ALLOWANCE = 3
-_ROUNDING = 1e-9  # values this close, relative to their size, are alike
-_GRID = 10**6  # steps in which an end of a paired interval is searched for
+_ROUNDING = 1e-9  # Values count as equal if they are this close, relative to their size.
+_GRID = 10**6  # The ends of a paired interval are found to one part in this many.
 
 
 def mean_interval(samples: Floats) -> Floats:
@@ -35,19 +36,19 @@ def mean_interval(samples: Floats) -> Floats:
         shift = _SKEW_ALLOWANCE * skewness * (2 * t**2 + 1) / (6 * np.sqrt(count))
         reach = np.array([np.minimum(shift, 0) - t, np.maximum(shift, 0) + t])
         ends = mean + reach * deviation / np.sqrt(count)
-    only = np.where(count < FEWEST_ALIKE, np.nan, np.fmin.reduce(samples))
-    return np.where(are_alike(samples), only, ends)
+    if_alike = np.where(count < FEWEST_ALIKE, np.nan, np.fmin.reduce(samples))
+    return np.where(are_alike(samples), if_alike, ends)
 
 
 def are_alike(samples: Floats) -> NDArray[np.bool]:
-    """Say whether the values along the first axis differ by no more than rounding."""
+    """Return whether the values along the first axis differ by no more than rounding."""
     least, most = np.fmin.reduce(samples), np.fmax.reduce(samples)
     return np.asarray(np.isclose(least, most, rtol=_ROUNDING, atol=0))
 
 
 def proportion_interval(samples: Floats) -> Floats:
     """Return Clopper and Pearson's ends for the share of ones along the first axis."""
-    from scipy.special import betaincinv  # scipy.stats has it by name, but is slow to load
+    from scipy.special import betaincinv  # scipy.stats has this interval, but loads slowly.
 
     yes, no = (samples == 1).sum(axis=0), (samples == 0).sum(axis=0)
     low = np.where(yes, betaincinv(yes, no + 1, _TAIL), 0)
@@ -87,7 +88,7 @@ def _t_quantile(freedom: int, tail: float) -> float:
     if freedom < 1:
         return math.nan
     # Loading SciPy for this would stall the window. With t = √freedom × tan(angle), the angle's
-    # density is a power of its cosine, which is next to nothing beyond the widest angle here.
+    # density is a power of its cosine, which is almost zero beyond the widest angle used here.
     edges = np.linspace(0, min(math.pi / 2, 10 / math.sqrt(freedom)), 10_001)
     areas = np.cumsum(np.cos((edges[:-1] + edges[1:]) / 2) ** (freedom - 1))
     return math.sqrt(freedom) * math.tan(np.interp(1 - 2 * tail, areas / areas[-1], edges[1:]))

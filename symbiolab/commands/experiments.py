@@ -1,24 +1,33 @@
-"""The commands that run many seeds."""
+"""These commands run experiments. Each builds a plan, and `_run` runs it and prints its report.
 
+The plans are imported only when they are needed, so that the command line starts quickly.
+"""
+
+import sys
 from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import Annotated
 
 import typer
 
-from sim.experiments.design.conditions import USUAL_EVALUATION, USUAL_HOURS, USUAL_SEEDS, seed_range
+from sim.experiments.design.conditions import (
+    DEFAULT_EVALUATION_EPISODES,
+    DEFAULT_MAX_HOURS,
+    DEFAULT_SEEDS,
+    seed_range,
+)
+from sim.experiments.design.factors import Factor, FactorRequest, is_scenario
+from sim.experiments.execution.plan import ExperimentPlan, Listener, RunOptions
+from sim.experiments.report.contents import Section
 from sim.plugins.loading import load_listed, names_code
 from sim.plugins.plugin import AnyPlugin
+from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, within
 from sim.support.files import RUN_SUFFIX, check_output
 from symbiolab.commands import options
-from symbiolab.commands.output import warn
+from symbiolab.commands.output import NOTICES, console, notify, print_json, progress_bar, warn
+from symbiolab.commands.printing import print_report, print_section
 from symbiolab.commands.random_map import random_map
-
-if TYPE_CHECKING:
-    from sim.experiments.report.contents import ExperimentPlan
-    from sim.scenarios.scenario import Scenario
-
 
 Episodes = Annotated[
     int | None, typer.Option(min=1, max=10**9, metavar="N", help="Else, the scenario's number.")
@@ -73,7 +82,7 @@ def train(
     out: Out = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
-    max_hours: MaxHours = USUAL_HOURS,
+    max_hours: MaxHours = DEFAULT_MAX_HOURS,
     json: options.Json = False,
     force: options.Force = False,
 ) -> None:
@@ -93,8 +102,8 @@ def train(
             cluster = None
     from sim.experiments.kinds.training import Training
 
-    plan = Training(scenario, seed_range(seed or 0, seeds), changes or ())
-    _run(plan, json, out, jobs, cluster, max_hours, force, source, save)
+    plan = Training(scenario, seed_range(seed or 0, seeds), _requests(changes))
+    _run(plan, json, RunOptions(out, jobs, cluster, max_hours, force, source, save))
 
 
 def reproduce(
@@ -109,7 +118,7 @@ def reproduce(
     ] = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
-    max_hours: MaxHours = USUAL_HOURS,
+    max_hours: MaxHours = DEFAULT_MAX_HOURS,
     json: options.Json = False,
     force: options.Force = False,
 ) -> None:
@@ -121,7 +130,7 @@ def reproduce(
     plan = Reproduction(
         full=out is not None, first_seed=seed or 0, seeds=seeds, episodes=episodes, maps=maps
     )
-    _run(plan, json, out, jobs, cluster, max_hours, force)
+    _run(plan, json, RunOptions(out, jobs, cluster, max_hours, force))
 
 
 def sweep(
@@ -141,7 +150,7 @@ def sweep(
         str | None, typer.Option(metavar="NAME", help="What to show and plot, such as reward.")
     ] = None,
     episodes: Episodes = None,
-    seeds: Seeds = USUAL_SEEDS,
+    seeds: Seeds = DEFAULT_SEEDS,
     seed: options.Seed = None,
     world: options.World = None,
     learner: options.Learner = None,
@@ -152,30 +161,33 @@ def sweep(
     out: Out = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
-    max_hours: MaxHours = USUAL_HOURS,
+    max_hours: MaxHours = DEFAULT_MAX_HOURS,
     json: options.Json = False,
     force: options.Force = False,
 ) -> None:
     """Train every combination of the varied values, over many seeds."""
-    from sim.experiments.kinds.sweep import Sweep, scenarios_to_sweep, varies_scenario
+    from sim.experiments.kinds.sweep import Sweep, scenarios_to_sweep
 
     given = options.SetUp(world, learner, strategy, _with_episodes(assignments, episodes), starts)
-    inputs: list[Any] = []
+    inputs: list[Factor] = []
 
-    def build(name: str) -> "Scenario":
+    def build(name: str) -> Scenario:
         scenario, inputs[:] = options.scenario_and_inputs(name, given)
         return scenario
 
-    listed = [text.partition("=")[2].split(",") for text in vary if varies_scenario(text)]
-    scenarios = scenarios_to_sweep(source, listed, build, warn)
-    plan = Sweep(scenarios, vary, seed_range(seed or 0, seeds), measure, inputs, changes or ())
-    _run(plan, json, out, jobs, cluster, max_hours, force, source)
+    varied = _requests(vary)
+    sources = [list(map(str, each.values or [""])) for each in varied if is_scenario(each.name)]
+    scenarios = scenarios_to_sweep(source, sources, build, warn)
+    plan = Sweep(
+        scenarios, varied, seed_range(seed or 0, seeds), measure, inputs, _requests(changes)
+    )
+    _run(plan, json, RunOptions(out, jobs, cluster, max_hours, force, source))
 
 
 def tournament(
     source: options.ScenarioName,
     episodes: Episodes = None,
-    seeds: Seeds = USUAL_SEEDS,
+    seeds: Seeds = DEFAULT_SEEDS,
     seed: options.Seed = None,
     world: options.World = None,
     learner: options.Learner = None,
@@ -197,7 +209,7 @@ def tournament(
     out: Out = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
-    max_hours: MaxHours = USUAL_HOURS,
+    max_hours: MaxHours = DEFAULT_MAX_HOURS,
     json: options.Json = False,
     force: options.Force = False,
 ) -> None:
@@ -207,21 +219,21 @@ def tournament(
     scenario = options.scenario_from(
         source, options.SetUp(world, learner, None, _with_episodes(assignments, episodes), starts)
     )
-    fields: list[list[str]] = []
-    for option, kind, field in (
+    entrants: list[list[str]] = []
+    for option, kind, listed in (
         ("--strategies", "strategy", strategies),
         ("--learners", "learner", learners),
     ):
         with within(option):
-            names, code = load_listed(kind, field or "")
+            names, code = load_listed(kind, listed or "")
             scenario = scenario.with_loaded(code)
-        fields.append([] if field is None else names.split(","))
+        entrants.append([] if listed is None else names.split(","))
     if learners is not None and learner is not None:
         warn("--learner has no effect: it is overridden by --learners.")
     from sim.experiments.kinds.tournament import Tournament
 
-    plan = Tournament(scenario, seed_range(seed or 0, seeds), *fields)
-    _run(plan, json, out, jobs, cluster, max_hours, force, source)
+    plan = Tournament(scenario, seed_range(seed or 0, seeds), *entrants)
+    _run(plan, json, RunOptions(out, jobs, cluster, max_hours, force, source))
 
 
 def evaluate(
@@ -231,7 +243,7 @@ def evaluate(
     ] = None,
     episodes: Annotated[
         int, typer.Option(min=1, metavar="N", help="For each seed.")
-    ] = USUAL_EVALUATION,
+    ] = DEFAULT_EVALUATION_EPISODES,
     seeds: Seeds = 1,
     seed: options.Seed = None,
     greedy: Annotated[
@@ -247,13 +259,13 @@ def evaluate(
     out: Out = None,
     jobs: Jobs = None,
     cluster: Cluster = None,
-    max_hours: MaxHours = USUAL_HOURS,
+    max_hours: MaxHours = DEFAULT_MAX_HOURS,
     json: options.Json = False,
     force: options.Force = False,
 ) -> None:
     """Play trained agents without learning, on any map, and with agents of other runs."""
     from sim.experiments.kinds.evaluation import Evaluation
-    from symbiolab.teams import teams_of
+    from symbiolab.trained_agents import trained_agents_of
 
     named = {"world": world, "learner": learner, "strategy": strategy}
     code: list[AnyPlugin] = []
@@ -262,20 +274,43 @@ def evaluate(
             if listed is not None and not all(map(names_code, listed.split(","))):
                 raise UserError("trained agents have their own. Give only FILE.py:Class, for code.")
             code += load_listed(kind, listed or "")[1]
-    teams = teams_of(runs, on, code, assignments or ())
+    agents = trained_agents_of(runs, on, code, assignments or ())
     pairs = [*named.items(), ("on", on), *(("set", each) for each in assignments or ())]
     words = [word for name, value in pairs if value is not None for word in (f"--{name}", value)]
-    words += ["--episodes", str(episodes), *["--greedy"] * greedy]
+    words += ["--episodes", str(episodes)]
+    if greedy:
+        words.append("--greedy")
     chosen = seed_range(seed or 0, seeds)
-    plan = Evaluation(teams, chosen, episodes, greedy=greedy, cross_play=cross_play, options=words)
-    _run(plan, json, out, jobs, cluster, max_hours, force)
+    plan = Evaluation(agents, chosen, episodes, greedy=greedy, cross_play=cross_play, options=words)
+    _run(plan, json, RunOptions(out, jobs, cluster, max_hours, force))
 
 
-def _run(plan: "ExperimentPlan", json: bool, *how: Any) -> None:
-    from sim.experiments.execution.runner import Options
-    from symbiolab.commands.runner import run_experiment
+def _run(plan: ExperimentPlan, json: bool, run_options: RunOptions) -> None:
+    from sim.experiments.execution.runner import execute
+    from sim.experiments.store import REPORT
 
-    run_experiment(plan, Options(*how), json)
+    shown: list[str] = []
+
+    def preview(section: Section) -> None:
+        print_section(console(), section)
+        shown.append(section.title)
+
+    if Path(sys.argv[0]).name == "main.py":
+        run_options = run_options._replace(program=["python", sys.argv[0]])
+    listener = Listener(notify, warn, NOTICES, progress_bar, None if json else preview)
+    finished = execute(plan, run_options, listener)
+    if json:
+        print_json(finished.to_json())
+    else:
+        print_report(console(), finished.report, shown)
+    if run_options.out:
+        notify(f"The report is {run_options.out / REPORT}")
+    if failed := finished.results.failure_count:
+        raise UserError(f"{failed:,} of {plan.experiment.run_count:,} runs failed, as named above.")
+
+
+def _requests(texts: list[str] | None) -> list[FactorRequest]:
+    return [FactorRequest.from_text(text) for text in texts or ()]
 
 
 def _with_episodes(assignments: list[str] | None, episodes: int | None) -> list[str] | None:

@@ -1,4 +1,4 @@
-"""An experiment's findings, in the terminal."""
+"""This module prints an experiment's report in the terminal."""
 
 import io
 from collections.abc import Collection
@@ -13,19 +13,20 @@ _TEXT_WIDTH = 100
 _VERDICT_STYLES = {"holds": "bold green", "does not hold": "bold red"}
 
 
-def findings_text(findings: Report) -> str:
+def report_text(report: Report) -> str:
     from rich.console import Console
 
     plain: dict[str, Any] = dict.fromkeys(("markup", "highlight", "emoji", "force_jupyter"), False)
-    print_findings(Console(file=(text := io.StringIO()), width=_TEXT_WIDTH, **plain), findings)
+    print_report(Console(file=(text := io.StringIO()), width=_TEXT_WIDTH, **plain), report)
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines()).rstrip()
 
 
-def print_findings(screen: "Console", findings: Report, but: Collection[str] = ()) -> None:
-    """Print all sections `but` those with these titles, which have been printed."""
-    screen.print("\n" * bool(but) + _printable(findings.title), style="bold")
-    for section in findings.sections:
-        if section.title not in but:
+def print_report(screen: "Console", report: Report, shown: Collection[str] = ()) -> None:
+    """Print the report, except the sections whose titles are in `shown` already."""
+    gap = "\n" if shown else ""
+    screen.print(gap + _printable(report.title), style="bold")
+    for section in report.sections:
+        if section.title not in shown:
             print_section(screen, section)
 
 
@@ -55,7 +56,7 @@ def _print_table(screen: "Console", table: ResultTable) -> None:
         words = number < table.text_columns
         grid.add_column(heading, justify="left" if words else "right", overflow="fold")
     width = sum(2 + max(map(len, column)) for column in zip(table.header, *table.rows, strict=True))
-    # Where room is short, an interval goes under its mean, rather than break in the middle.
+    # If the table is too wide, each interval goes under its mean, so that it is not split in two.
     bracket = "\n[" if width - 2 > screen.width else " ["
     for row in table.rows:
         grid.add_row(*(_printable(cell).replace(" [", bracket) for cell in row))
@@ -64,5 +65,5 @@ def _print_table(screen: "Console", table: ResultTable) -> None:
 
 
 def _printable(text: str) -> str:
-    """Blank out control characters, so that a scenario's name cannot steer the terminal."""
+    """Blank out control characters, so that a scenario's name cannot control the terminal."""
     return "".join(letter if letter.isprintable() else " " for letter in text)

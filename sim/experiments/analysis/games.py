@@ -1,4 +1,4 @@
-"""A two-player game whose payoffs are known only through samples."""
+"""This module analyses a two-player game whose payoffs are known only from samples."""
 
 from collections.abc import Iterator
 from functools import cached_property
@@ -9,7 +9,7 @@ from sim.engine.curves import Floats
 from sim.experiments.analysis.statistics import Estimate, estimate
 
 Cell = tuple[int, int]  # the row player's strategy, and the column player's
-_ROUNDING = 1e-9  # payoffs that are this close, relative to the largest, are equal
+_ROUNDING = 1e-9  # Payoffs are equal if they are this close, relative to the largest.
 
 
 class Game:
@@ -31,7 +31,7 @@ class Game:
 
     @cached_property
     def uncertain_equilibria(self) -> list[Cell]:
-        """List the equilibria where sampling error leaves room for some switch to pay."""
+        """List the equilibria where some switch might pay, given the sampling error."""
         return [
             cell
             for cell in self.equilibria
@@ -40,7 +40,7 @@ class Game:
 
     @cached_property
     def possible_equilibria(self) -> list[Cell]:
-        """List the other cells where every switch that pays might do so by sampling error."""
+        """List the other cells where each switch that pays might pay only by sampling error."""
         if self.samples.shape[2] < 2:
             return []
         return [
@@ -52,7 +52,7 @@ class Game:
 
     @cached_property
     def pareto_front(self) -> list[Cell]:
-        """List the cells where no other pays one player more without paying the other less."""
+        """List the cells for which no cell pays one player more and the other no less."""
 
         def dominated(cell: Cell) -> bool:
             gains = self.payoffs - self.payoffs[cell]
@@ -62,7 +62,7 @@ class Game:
         return [cell for cell in self.cells if not dominated(cell)]
 
     def _gains(self, cell: Cell) -> Iterator[Floats]:
-        """Yield, seed by seed, what a player gains by each switch that is open to it."""
+        """Yield, seed by seed, what a player gains if it alone switches to another strategy."""
         for other in self.cells:
             switched = [player for player in (0, 1) if other[player] != cell[player]]
             if len(switched) == 1:

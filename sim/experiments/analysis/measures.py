@@ -1,23 +1,28 @@
-"""The numbers that one trained run comes to."""
+"""A measure is one number that describes a trained run, such as its mean reward.
 
-from collections.abc import Iterator, Sequence
+To add a measure, yield one more `MeasureDefinition` in `_definitions`. It then appears in every
+table, file and sweep.
+"""
+
+from collections.abc import Callable, Iterator
+from functools import cached_property, partial
 from typing import NamedTuple
 
 import numpy as np
 
-from sim.engine.curves import Floats
+from sim.engine.curves import Floats, Measures
 from sim.engine.layout import AGENT_NAMES, agent_label
 from sim.plugins.failures import running_code_of
 from sim.running.outcomes import play_outcome
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
-from sim.worlds.declarations import Measure
+from sim.worlds.declarations import Measure, Tally
 
-Values = dict[str, float | None]  # None where a measure is undefined for the run
+Values = dict[str, float | None]  # by measure, with None where a measure is undefined
 
 
 class Limits(NamedTuple):
-    """The least and the most that a measure can be."""
+    """The lowest and the highest value that a measure can have."""
 
     low: float
     high: float
@@ -26,102 +31,121 @@ class Limits(NamedTuple):
 SHARE, COUNT, UNLIMITED = Limits(0, 1), Limits(0, np.inf), Limits(-np.inf, np.inf)
 
 
-def measures_of(scenario: Scenario) -> dict[str, Measure]:
-    """Return all that is measured in a scenario, its main measure first."""
-    if "measures" not in vars(scenario):  # experiments ask for each run and column
-        found = {each.name: each for each in _measures(scenario)}
-        vars(scenario)["measures"] = {
-            scenario.world.headline: found[scenario.world.headline]
-        } | found
-    return vars(scenario)["measures"]  # type: ignore[no-any-return]
+class TrainedRun:
+    """A trained simulation, with the things that several measures are worked out from."""
 
+    def __init__(self, simulation: Simulation) -> None:
+        self.simulation = simulation
+        recent = simulation.state.recent_episodes()
 
-def main_measure(scenario: Scenario) -> Measure:
-    return measures_of(scenario)[scenario.world.headline]
+        def mean(rows: Floats) -> Floats:
+            return np.asarray(rows.mean(axis=0, keepdims=True))
 
-
-def limits_of(scenario: Scenario, name: str) -> Limits:
-    found = measures_of(scenario)[name]
-    if found.share or found.yes_or_no or name == "equality":
-        return SHARE
-    world = scenario.world
-    if not scenario.world_plugin.built_in:  # a user's world may count negative amounts
-        return COUNT if name == "steps" else UNLIMITED
-    counts = {"steps", *(each.name for each in world.outcome_measures())}
-    for tally in world.tallies:
-        counts |= {tally.name, *(own_name(tally.name, each) for each in range(world.agent_count))}
-    return COUNT if name in counts else UNLIMITED
-
-
-def _measures(scenario: Scenario) -> Iterator[Measure]:
-    world, agents = scenario.world, range(len(scenario.agents))
-
-    def with_agents(total: Measure, label: str) -> Iterator[Measure]:
-        yield total
-        for agent in agents if label else ():
-            yield Measure(
-                own_name(total.name, agent), label.replace("{}", agent_label(agent)), total.share
-            )
-
-    for tally in world.tallies:
-        yield from with_agents(
-            Measure(tally.name, tally.label, tally.share or bool(tally.per)), tally.each
+        tallies = {name: mean(each) for name, each in recent.tallies.items()}
+        # This has one row: the means over the last `outcome_episodes` episodes.
+        self.means = Measures(
+            recent.episodes[-1:],
+            mean(recent.steps),
+            mean(recent.score),
+            tallies,
+            mean(recent.earned),
         )
-    yield Measure("steps", "steps per episode")
+
+    @cached_property
+    def outcome(self) -> Values:
+        """Play one more episode with no exploring, and return what the world measures in it."""
+        world = play_outcome(self.simulation).world
+        with running_code_of(world.name):
+            return dict(world.measure_outcome())
+
+
+class MeasureDefinition(NamedTuple):
+    """A measure, and how to work it out. Give `of_means`, `of_run`, or both."""
+
+    measure: Measure
+    limits: Limits = UNLIMITED
+    # This takes rows of means per episode, and gives a value for each row. NaN is undefined.
+    # It gives the measure a learning curve, and its final value too if there is no `of_run`.
+    of_means: Callable[[Measures], Floats] | None = None
+    of_run: Callable[[TrainedRun], float | None] | None = None
+
+
+def _definitions(scenario: Scenario) -> Iterator[MeasureDefinition]:
+    """Yield every measure of a scenario, in the order in which reports show them."""
+    world, agents = scenario.world, range(len(scenario.agents))
+    # A user's world may count negative amounts.
+    amounts = COUNT if scenario.world_plugin.built_in else UNLIMITED
+
+    for tally in world.tallies:
+        total = Measure(tally.name, tally.label, tally.share or bool(tally.per))
+        yield MeasureDefinition(total, amounts, partial(_total_tally, tally))
+        for agent in agents if tally.each else ():
+            label = tally.each.replace("{}", agent_label(agent))
+            own = Measure(own_name(tally.name, agent), label, total.share)
+            yield MeasureDefinition(own, amounts, partial(_own_tally, tally, agent))
+    yield MeasureDefinition(Measure("steps", "steps per episode"), COUNT, lambda means: means.steps)
     with running_code_of(world.name):
-        own = list(world.outcome_measures())
-    yield from own
-    yield from with_agents(Measure("reward", "reward in total"), "{}'s reward")
-    yield Measure("equality", "equality (1 − Gini)")
+        of_outcome = list(world.outcome_measures())
+    for each in of_outcome:
+        yield MeasureDefinition(each, amounts, of_run=partial(_outcome, each.name))
+
+    yield MeasureDefinition(
+        Measure("reward", "reward in total"),
+        of_means=lambda means: means.score.sum(axis=1),
+        # NumPy adds many numbers in another order, so its last digit can differ from stored runs.
+        of_run=lambda run: sum(run.means.score[0].tolist()),
+    )
+    for agent in agents:
+        own = Measure(own_name("reward", agent), f"{agent_label(agent)}'s reward")
+        yield MeasureDefinition(own, of_means=partial(_own_reward, agent))
+    yield MeasureDefinition(
+        Measure("equality", "equality (1 − Gini)"), SHARE, lambda means: equality(means.score)
+    )
     for causer in agents:
         for payee in agents:
             label = f"earned by {agent_label(causer)} for {agent_label(payee)}"
-            yield Measure(earned_name(causer, payee), label)
+            earned = Measure(earned_name(causer, payee), label)
+            yield MeasureDefinition(earned, of_run=partial(_earned, causer, payee))
+
     for agent, plan in enumerate(scenario.agents):
         for other in agents if plan.adaptation else ():
-            label = f"{agent_label(agent)}'s last weight on {agent_label(other)}"
-            yield Measure(_weight_name(agent, other), label)
+            name = f"weight_{AGENT_NAMES[agent]}_on_{AGENT_NAMES[other]}"
+            weight = Measure(name, f"{agent_label(agent)}'s last weight on {agent_label(other)}")
+            yield MeasureDefinition(weight, of_run=partial(_weight, agent, other))
         for each in scenario.learners[plan.learner].code.reported_measures:
-            yield each._replace(
-                name=own_name(each.name, agent), label=f"{agent_label(agent)}: {each.label}"
-            )
+            label = f"{agent_label(agent)}: {each.label}"
+            own = each._replace(name=own_name(each.name, agent), label=label)
+            yield MeasureDefinition(own, of_run=partial(_reported_by_learner, agent, each.name))
 
 
-def measure(simulation: Simulation) -> Values:
-    """Return means over the last `outcome_episodes` episodes, and the outcome episode's result."""
-    recent, world = simulation.state.recent_episodes(), simulation.world
-    rewards = recent.score.mean(axis=0).tolist()
-    values: Values = {"steps": float(recent.steps.mean())}
-    values["equality"] = defined(equality(np.array(rewards)).item())
-    values |= _by_agent("reward", rewards, sum(rewards))
-    for (causer, payee), amount in np.ndenumerate(recent.earned.mean(axis=0)):
-        values[earned_name(causer, payee)] = float(amount)
-    means = {name: each.mean(axis=0) for name, each in recent.tallies.items()}
-    for tally in world.tallies:
-        own = means[tally.name]
-        if tally.per:
-            shares = map(_share, own.tolist(), means[tally.per].tolist())
-            values |= _by_agent(tally.name, list(shares), _share(own.sum(), means[tally.per].sum()))
-        else:
-            values |= _by_agent(
-                tally.name, own.tolist(), float(own.mean() if tally.share else own.sum())
-            )
-    if world.outcome_measures():
-        played = play_outcome(simulation).world
-        with running_code_of(world.name):
-            values |= played.measure_outcome()
-    for agent in range(len(simulation.agents)):
-        for other, weight in enumerate(simulation.weights(agent)):
-            values[_weight_name(agent, other)] = weight
-        for each in (learner := simulation.memory(agent)).reported_measures:
-            values[own_name(each.name, agent)] = defined(learner[each.name])
-    return {name: values.get(name) for name in measures_of(simulation.scenario)}
+def _total_tally(tally: Tally, means: Measures) -> Floats:
+    amounts = means.tallies[tally.name]
+    if tally.per:
+        return _ratio(amounts.sum(axis=1), means.tallies[tally.per].sum(axis=1))
+    return np.asarray(amounts.mean(axis=1) if tally.share else amounts.sum(axis=1))
+
+
+def _own_tally(tally: Tally, agent: int, means: Measures) -> Floats:
+    amounts = means.tallies[tally.name][:, agent]
+    return _ratio(amounts, means.tallies[tally.per][:, agent]) if tally.per else amounts
+
+
+def _ratio(part: Floats, whole: Floats) -> Floats:
+    return np.asarray(np.divide(part, whole, out=np.full_like(part, np.nan), where=whole != 0))
+
+
+def _outcome(name: str, run: TrainedRun) -> float | None:
+    return run.outcome.get(name)
+
+
+def _own_reward(agent: int, means: Measures) -> Floats:
+    return means.score[:, agent]
 
 
 def equality(rewards: Floats) -> Floats:
-    """Return 1 − Gini along the last axis: 1 if all are paid alike, 1/n if one has it all.
+    """Return 1 − Gini along the last axis: 1 if all are paid alike, 1/n if one agent has it all.
 
-    Losses give NaN.
+    The result is NaN if any reward is negative.
     """
     gaps = np.abs(rewards[..., None] - rewards[..., None, :]).sum(axis=(-1, -2))
     most = 2 * rewards.shape[-1] * rewards.sum(axis=-1)
@@ -129,34 +153,82 @@ def equality(rewards: Floats) -> Floats:
     return np.where(rewards.min(axis=-1) < 0, np.nan, 1 - gini)
 
 
+def _earned(causer: int, payee: int, run: TrainedRun) -> float:
+    return float(run.means.earned[0, causer, payee])
+
+
+def _weight(agent: int, other: int, run: TrainedRun) -> float:
+    return run.simulation.weights(agent)[other]
+
+
+def _reported_by_learner(agent: int, name: str, run: TrainedRun) -> float | None:
+    learner = run.simulation.memory(agent)  # It may have been swapped for one without the measure.
+    reports_it = any(each.name == name for each in learner.reported_measures)
+    return defined(learner[name]) if reports_it else None
+
+
+def definitions_of(scenario: Scenario) -> dict[str, MeasureDefinition]:
+    """Return the definitions of a scenario's measures by name, with the main measure first."""
+    if "definitions" not in vars(scenario):  # They are kept, as every run and column needs them.
+        found = {each.measure.name: each for each in _definitions(scenario)}
+        main = scenario.world.headline
+        vars(scenario)["definitions"] = {main: found[main]} | found
+    return vars(scenario)["definitions"]  # type: ignore[no-any-return]
+
+
+def measures_of(scenario: Scenario) -> dict[str, Measure]:
+    return {name: each.measure for name, each in definitions_of(scenario).items()}
+
+
+def measure_named(scenario: Scenario, name: str) -> Measure:
+    return definitions_of(scenario)[name].measure
+
+
+def main_measure(scenario: Scenario) -> Measure:
+    return measure_named(scenario, scenario.world.headline)
+
+
+def shared_measures(*scenarios: Scenario) -> dict[str, Measure]:
+    """Return the measures of the first scenario that all the others have too."""
+    return {
+        name: each
+        for name, each in measures_of(scenarios[0]).items()
+        if all(name in definitions_of(other) for other in scenarios)
+    }
+
+
+def limits_of(scenario: Scenario, name: str) -> Limits:
+    found = definitions_of(scenario)[name]
+    return SHARE if found.measure.share or found.measure.yes_or_no else found.limits
+
+
+def measure(simulation: Simulation) -> Values:
+    """Return the value of every measure for a simulation that has been trained."""
+    run, values = TrainedRun(simulation), {}
+    for name, each in definitions_of(simulation.scenario).items():
+        if each.of_run:
+            values[name] = each.of_run(run)
+        elif each.of_means:
+            values[name] = defined(each.of_means(run.means).item())
+    return values
+
+
 def defined(value: float) -> float | None:
+    """Return the value, or None in place of NaN or infinity, which JSON cannot hold."""
     return float(value) if np.isfinite(value) else None
 
 
 def curve_parts(scenario: Scenario) -> list[str]:
-    """Return the measures that a run's curve follows. They sum to the main measure."""
+    """Return the names of the measures that add up to the main measure, such as each agent's."""
     name = scenario.world.headline
-    return (
-        [name]
-        if name == "steps"
-        else [own_name(name, each) for each in range(len(scenario.agents))]
-    )
-
-
-def _share(part: float, whole: float) -> float | None:
-    return float(part / whole) if whole else None
+    if name == "steps":
+        return [name]
+    return [own_name(name, agent) for agent in range(len(scenario.agents))]
 
 
 def own_name(name: str, agent: int) -> str:
+    """Return the name of one agent's part of a measure, such as `reward_b`."""
     return f"{name}_{AGENT_NAMES[agent]}"
-
-
-def _by_agent(name: str, each: Sequence[float | None], total: float | None) -> Values:
-    return {name: total} | {own_name(name, agent): own for agent, own in enumerate(each)}
-
-
-def _weight_name(agent: int, other: int) -> str:
-    return f"weight_{AGENT_NAMES[agent]}_on_{AGENT_NAMES[other]}"
 
 
 def earned_name(causer: int, payee: int) -> str:

@@ -1,7 +1,7 @@
-"""What a reader must know before trusting an experiment's numbers.
+"""A notice is a warning that a reader must see before trusting an experiment's numbers.
 
-Notices reach the terminal, the report and the JSON. Those about its options are the experiment's
-own `notices`; those that follow from its maps and its runs are made here.
+Notices go to the terminal, the report and the JSON. This module makes the notices about maps and
+finished runs. The notices about the user's options are in `Experiment.notices`.
 """
 
 from collections.abc import Iterator, Sequence
@@ -16,7 +16,7 @@ _MOST_NAMED = 3
 
 
 def map_notices(experiment: Experiment) -> Iterator[str]:
-    """Yield whatever a world says makes one of the maps pointless."""
+    """Yield each problem that a world finds in one of the experiment's maps."""
     scenarios = (each.scenario for each in experiment.conditions)
     for world, layout in dict.fromkeys((each.world_plugin, each.map) for each in scenarios):
         yield from map_problems(world, layout)
@@ -28,9 +28,9 @@ def result_notices(results: ResultSet) -> list[str]:
 
 def _runaways(results: ResultSet) -> Iterator[str]:
     for condition in results.finished:
-        if away := [run for run in results.runs(condition) if run.runaway]:
-            seeds = _describe_seeds([run.seed for run in away])
-            yield f"{condition.name}, {seeds}: {away[0].runaway}"
+        if runaways := [run for run in results.runs(condition) if run.runaway]:
+            seeds = _describe_seeds([run.seed for run in runaways])
+            yield f"{condition.name}, {seeds}: {runaways[0].runaway}"
 
 
 def _failures(results: ResultSet) -> Iterator[str]:
@@ -49,12 +49,13 @@ def _describe_seeds(seeds: Sequence[int]) -> str:
     for _, pairs in groupby(enumerate(seeds), lambda pair: pair[1] - pair[0]):
         first, *rest = (seed for _, seed in pairs)
         spans.append(f"{first} to {rest[-1]}" if rest else str(first))
-    return f"seed{'s' * (len(seeds) > 1)} {', '.join(spans)}"
+    return f"{'seeds' if len(seeds) > 1 else 'seed'} {', '.join(spans)}"
 
 
 def _cut_episodes(results: ResultSet) -> Iterator[str]:
+    """Yield advice for the conditions whose episodes often reach `max_steps`."""
     if results.experiment.kind in ("reproduce", "evaluate"):
-        return  # The papers' settings cannot be changed, and these cannot help who does not learn.
+        return  # The papers' settings are fixed, and the advice only helps agents that learn.
     advised: dict[str, list[str]] = {}
     for condition in results.finished:
         if advice := advice_on_cut_episodes(condition.scenario, _cut_share(results, condition)):
@@ -66,7 +67,7 @@ def _cut_episodes(results: ResultSet) -> Iterator[str]:
             )
             advised.setdefault(f"{advice.problem} {cure}", []).append(condition.name)
     for text, names in advised.items():
-        more = f" and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
+        more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
         yield f"{'; '.join(names[:_MOST_NAMED])}{more}: {text}"
 
 

@@ -1,9 +1,9 @@
-"""One run of an experiment, from its scenario and seed to the record that is kept of it."""
+"""A record is what an experiment keeps of one run: its measures, short curves and digest."""
 
+import math
 import sys
 import tomllib
 import traceback
-from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
@@ -12,75 +12,81 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sim.engine.curves import Floats
-from sim.experiments.analysis.curves import headline_curve, short_curves
-from sim.experiments.analysis.measures import Values, measure
-from sim.experiments.design.conditions import TRAINING, Schedule
-from sim.experiments.design.schedules import following
+from sim.engine.curves import Floats, Measures
+from sim.experiments.analysis.measures import Values, definitions_of, measure
 from sim.inspection.runaways import runaway_notice
 from sim.running.outcomes import Outcome, outcome
 from sim.running.safety_net import DisagreementError
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
+from sim.storage.migrations.results_first_release import FIRST_RELEASE, same_without_digest
 from sim.support.errors import LearnerError, UserError
 
-FIRST_RELEASE = "0.1.0"  # which hashed states and code in other ways
-_CURVES = "curve", "curves"
+CURVE_POINTS = 64
+_CURVE_FIELDS = "curve", "curves"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
 class RunRecord:
+    """The names of these fields are the keys of a stored run."""
+
     seed: int
     steps: int
     digest: str
     version: str
     outcome: Outcome
     measures: Values
-    curve: Floats  # see curves.headline_curve
-    runaway: str = ""  # a notice, if its values have run away
-    curves: Floats | None = None  # see curves.short_curves; earlier releases kept none
+    curve: Floats  # Each row has the episodes ended, and then the parts of the main measure.
+    runaway: str = ""  # a notice, if the learned values have grown without limit
+    curves: Floats | None = None  # from `short_curves`; the first release did not store them
 
     @classmethod
     def of(cls, trained: Simulation) -> "RunRecord":
-        facts = trained.seed, trained.step, trained.digest(), version()
         curves = short_curves(trained)
+        parts = _as_means(trained.scenario, curves).parts(trained.scenario.world.headline)
         return cls(
-            *facts,
-            outcome(trained),
-            measure(trained),
-            headline_curve(trained.scenario, curves),
-            runaway_notice(trained),
-            curves,
+            seed=trained.seed,
+            steps=trained.step,
+            digest=trained.digest(),
+            version=version(),
+            outcome=outcome(trained),
+            measures=measure(trained),
+            curve=np.column_stack([curves[:, 0], parts]),
+            runaway=runaway_notice(trained),
+            curves=curves,
         )
 
     @classmethod
     def from_document(cls, document: dict[str, Any]) -> "RunRecord":
-        # Interned, or each of many thousand runs would hold its own copy of every name.
+        # Without interning, each of many thousand runs would hold its own copy of every name.
         measures = {sys.intern(name): value for name, value in document["measures"].items()}
-        parts: dict[str, Any] = {"measures": measures}
-        parts |= {name: np.array(document[name], float) for name in document.keys() & _CURVES}
-        return cls(**document | parts)
+        curves = {name: np.array(document[name], float) for name in document.keys() & _CURVE_FIELDS}
+        fields: dict[str, Any] = {**document, "measures": measures, **curves}
+        return cls(**fields)
+
+    def to_document(self, *, with_curves: bool = True) -> dict[str, Any]:
+        names = "seed", "steps", "digest", "version", "outcome", "measures"
+        document = {name: getattr(self, name) for name in names}
+        for name in _CURVE_FIELDS:
+            if with_curves and (curve := getattr(self, name)) is not None:
+                document[name] = curve.tolist()
+        if self.runaway:
+            document["runaway"] = self.runaway
+        return document
 
     def repeats(self, stored: "RunRecord") -> bool:
-        """Say whether this is the very run that was stored."""
+        """Return whether this new run came out exactly as the stored run did."""
         if stored.version == FIRST_RELEASE:
-            return self.steps == stored.steps and np.allclose(self.curve, stored.curve)
+            return same_without_digest(self, stored)
         if (self.digest, list(self.measures)) != (stored.digest, list(stored.measures)):
             return False
-        # Users' code also works out measures, which no digest covers.
+        # A user's code may also work out measures, and the digest does not cover those.
         ours, theirs = (np.array(list(each.measures.values()), float) for each in (self, stored))
         return np.allclose(ours, theirs, rtol=1e-9, atol=0, equal_nan=True)
 
-    def to_document(self, *, with_curve: bool = True) -> dict[str, Any]:
-        names = "seed", "steps", "digest", "version", "outcome", "measures"
-        kept = {name: getattr(self, name) for name in _CURVES if with_curve}
-        curve = {name: each.tolist() for name, each in kept.items() if each is not None}
-        runaway = {"runaway": self.runaway} if self.runaway else {}
-        return {name: getattr(self, name) for name in names} | curve | runaway
-
 
 class Failure(NamedTuple):
-    """A run that ended in an error. It is not stored, so the same command tries it again."""
+    """A run that ended in an error. It is not stored, so the same command retries it."""
 
     seed: int
     message: str
@@ -89,30 +95,46 @@ class Failure(NamedTuple):
     @classmethod
     def of(cls, seed: int, error: Exception) -> "Failure":
         if isinstance(error, DisagreementError):
-            raise error  # it spoils the other runs too
+            raise error  # The compiled code is wrong, so no other run can be trusted either.
         if isinstance(error, UserError):
             return cls(seed, str(error), error.traceback if isinstance(error, LearnerError) else "")
         return cls(seed, repr(error), "".join(traceback.format_exception(error)))
 
 
-def train_run(
-    scenario: Scenario,
-    seed: int,
-    report: Callable[[float], None] = lambda _: None,
-    course: Schedule = TRAINING,
-) -> RunRecord:
-    """Train one run. `report` hears, now and then, what share of the training is done."""
-    simulation = Simulation(scenario, seed)
-    for _ in following(course, simulation):
-        report(simulation.episodes / scenario.episodes)
-    return RunRecord.of(simulation)
+def short_curves(simulation: Simulation) -> Floats:
+    """Return the learning curves in at most `CURVE_POINTS` rows, by merging neighbouring rows.
+
+    A row has the episodes ended, and then the columns of the engine's curve.
+    """
+    curve = simulation.state.learning_curve()
+    table = np.column_stack([curve.steps, curve.score, *curve.tallies.values()])
+    sizes = np.diff(curve.episodes, prepend=0)
+    firsts = np.arange(0, len(sizes), math.ceil(len(sizes) / CURVE_POINTS))
+    merged_sizes = np.add.reduceat(sizes, firsts)
+    means = np.add.reduceat(table * sizes[:, None], firsts) / merged_sizes[:, None]
+    return np.column_stack([merged_sizes.cumsum(), means.round(4)])
+
+
+def measure_curves(scenario: Scenario, curves: Floats) -> dict[str, Floats]:
+    """Turn the `short_curves` of several seeds into each measure's curves, as (seeds, points)."""
+    means = _as_means(scenario, curves.reshape(-1, curves.shape[-1]))
+    return {
+        name: each.of_means(means).reshape(curves.shape[:2])
+        for name, each in definitions_of(scenario).items()
+        if each.of_means
+    }
+
+
+def _as_means(scenario: Scenario, rows: Floats) -> Measures:
+    tallies = tuple(each.name for each in scenario.world.tallies)
+    return Measures.of(rows[:, 0].astype(int), rows[:, 1:], len(scenario.agents), tallies)
 
 
 @cache
 def version() -> str:
-    """Return the version. A checkout has its own, which need not be the installed one."""
+    """Return symbiolab's version. A checkout's version may differ from the installed one."""
     try:
-        text = (Path(__file__).parents[2] / "pyproject.toml").read_text(encoding="utf-8")
+        text = (Path(__file__).parents[3] / "pyproject.toml").read_text(encoding="utf-8")
         project = tomllib.loads(text)["project"]
     except (OSError, ValueError, KeyError):
         project = {}

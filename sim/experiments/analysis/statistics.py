@@ -1,4 +1,4 @@
-"""Estimates of measures and of their differences, each with the interval that suits it."""
+"""This module estimates means and differences, and picks the right 95% interval for each."""
 
 from collections.abc import Sequence
 from typing import NamedTuple
@@ -16,17 +16,20 @@ from sim.support.intervals import (
 )
 from sim.worlds.declarations import Measure
 
-Numbers = Sequence[float | None] | Floats  # None and NaN are undefined
+Numbers = Sequence[float | None] | Floats  # None and NaN both mean undefined.
 
 
 class Estimate(NamedTuple):
+    """A mean over runs, with its 95% interval from `low` to `high`."""
+
     mean: float | None  # None if no run has a value
-    low: float | None  # None without two runs, or with only a few that are all alike
+    low: float | None  # None if there is only one run, or only a few runs with equal values
     high: float | None
     deviation: float | None  # the standard deviation between runs
     runs: int
 
     def above(self, level: float) -> bool:
+        """Return whether the whole interval is above `level`."""
         return self.low is not None and self.low > level
 
     def below(self, level: float) -> bool:
@@ -84,7 +87,7 @@ def band(samples: Floats, limits: Limits = UNLIMITED) -> Floats:
     if limits == SHARE and (proportions := _is_yes_or_no(samples)).any():
         enough = (~np.isnan(samples)).sum(axis=0) > 1
         ends = np.where(proportions & enough, proportion_interval(samples), ends)
-    # A user's measure may pass the limits that its declaration suggests.
+    # A user's measure may go beyond the limits that it declares. Its interval is then not clipped.
     outside = ((samples < limits.low) | (samples > limits.high)).any(axis=0)
     return np.where(outside, ends, np.clip(ends, *limits))
 

@@ -1,8 +1,8 @@
-"""What an experiment is: conditions, each a scenario to train on a range of seeds."""
+"""An experiment is a list of conditions. Each condition is a scenario and a range of seeds."""
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -14,12 +14,18 @@ from sim.storage.compatibility import rules_in_play, rules_of
 from sim.support.errors import UserError
 from sim.support.settings import Value
 
+DEFAULT_SEEDS = 20  # as in Mabu's paper
+DEFAULT_MAX_HOURS = 12.0
+DEFAULT_EVALUATION_EPISODES = 100
+MOST_CONDITIONS = 2_000
+MOST_RUNS = 250_000  # Their records take about 2 GB of memory.
+
 
 class ScheduledChange(NamedTuple):
-    """A learner, strategy, weight or setting takes a value once so many episodes have ended."""
+    """A learner, strategy, weight or setting gets a new value in the middle of a run."""
 
-    after: int
-    agent: int | None  # or all
+    after: int  # how many episodes end before the change
+    agent: int | None  # None means all agents.
     target: str
     value: Value
 
@@ -32,75 +38,91 @@ class ScheduledChange(NamedTuple):
 
 
 class Schedule(NamedTuple):
-    """How a run goes through its episodes; see courses.py."""
+    """A schedule says what changes during a run, and whether the agents learn and explore.
+
+    Stored keys hash the values of these fields, and those of each change, in their order.
+    """
 
     changes: tuple[ScheduledChange, ...] = ()
     learning: bool = True
     exploring: bool = True
 
 
-TRAINING = Schedule()
-USUAL_SEEDS = 20  # as in Mabu's paper
-USUAL_HOURS = 12.0
-USUAL_EVALUATION = 100  # episodes
+PLAIN_TRAINING = Schedule()
 
 
 @dataclass(frozen=True, eq=False)
 class Condition:
+    """A condition is one set-up of an experiment, which is run once for each of its seeds."""
+
     name: str
     scenario: Scenario
     seeds: range
-    factors: Mapping[str, Value] = field(default_factory=dict)  # what sets it apart from the rest
-    labels: Mapping[str, str] = field(default_factory=dict)  # each factor, with what it brings
-    course: Schedule = TRAINING
-    command: tuple[str, ...] | None = None  # that repeats it, if its plan knows better than we do
+    factors: Mapping[str, Value] = field(default_factory=dict)  # its value of each varied thing
+    labels: Mapping[str, str] = field(default_factory=dict)  # those values as shown; see labels.py
+    schedule: Schedule = PLAIN_TRAINING
+    command: tuple[str, ...] | None = None  # the arguments that repeat it, if `train` cannot
+
+    @property
+    def course(self) -> Schedule:
+        return self.schedule
 
     @cached_property
     def key(self) -> str:
-        """This hash is shared by conditions whose runs of one `stamp` are interchangeable."""
+        """Return the hash under which its runs are stored. Equal set-ups share their runs."""
         return self.key_with({each.name: each.kind for each in self.scenario.loaded})
 
     def key_with(self, code: Mapping[str, object]) -> str:
-        """Return the key, given what it holds of users' code. Format 1 put the source's hash."""
+        """Return the key that the condition has if `code` describes the user's classes."""
         document = self.scenario.to_document() | ({"code": code} if code else {})
         document |= {"name": "", "description": ""}
         if starts := self.scenario.starts:
             document["starts"] = {AGENT_NAMES[agent]: each.digest for agent, each in starts.items()}
-        if self.course != TRAINING:
-            document["course"] = self.course
+        if self.schedule != PLAIN_TRAINING:
+            document["course"] = self.schedule
         return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
 
     @cached_property
     def rules(self) -> dict[str, int]:
         """Return the version of each rule that its runs use."""
-        swapped_in = rules_of(self.scenario, _swapped_in(self.scenario, self.course))
-        return swapped_in | rules_in_play(self.scenario)
+        scenario, changes = self.scenario, self.schedule.changes
+        names = (str(each.value) for each in changes if each.target in ("learner", "strategy"))
+        swapped_in = [name for name in names if name in {*scenario.learners, *scenario.adaptations}]
+        return rules_of(scenario, swapped_in) | rules_in_play(scenario)
 
     @cached_property
     def stamp(self) -> str:
-        """This hash changes with the rules and the users' code that its runs are made by."""
+        """Return a hash of the rules and the user's code. A new stamp puts stored runs in doubt."""
         made_by = [self.rules, {each.name: each.syntax for each in self.scenario.loaded}]
         return hashlib.sha256(json.dumps(made_by, sort_keys=True).encode()).hexdigest()[:16]
 
     @cached_property
     def settings(self) -> dict[str, Value]:
-        found = full_settings(self.scenario) | {
-            each.name: each.value for each in self.course.changes
-        }
-        return found if self.course.learning else found | {"greedy": not self.course.exploring}
+        """Return every setting and scheduled change, by name."""
+        found = full_settings(self.scenario)
+        found |= {each.name: each.value for each in self.schedule.changes}
+        if not self.schedule.learning:
+            found["greedy"] = not self.schedule.exploring
+        return found
 
 
 class Contrast(NamedTuple):
+    """A contrast is a condition minus a baseline, taken seed by seed."""
+
     condition: Condition
     baseline: Condition
 
 
 @dataclass(frozen=True)
 class Experiment:
-    kind: str  # the command that makes it
+    kind: str  # the name of the command that makes it
     conditions: tuple[Condition, ...]
-    notices: tuple[str, ...] = ()  # those known before any run; see notices.py
-    comparisons: tuple[Contrast, ...] = ()  # whose differences are reported
+    notices: tuple[str, ...] = ()  # the warnings that are known before anything is run
+    contrasts: tuple[Contrast, ...] = ()  # the differences to report
+
+    @property
+    def comparisons(self) -> tuple[Contrast, ...]:
+        return self.contrasts
 
     @property
     def run_count(self) -> int:
@@ -108,7 +130,7 @@ class Experiment:
 
     @property
     def rules(self) -> int:
-        """Return a number that rises whenever a rule that these runs use is mended."""
+        """Return a number that rises whenever a rule that these runs use gets a new version."""
         scenarios = [each.scenario for each in self.conditions]
         versions = {
             name: number for each in scenarios for name, number in rules_in_play(each).items()
@@ -118,6 +140,7 @@ class Experiment:
         return 1 + sum(number - 1 for number in versions.values())
 
     def to_document(self) -> dict[str, Any]:
+        """Return the experiment as a results folder stores it."""
         conditions = [
             {
                 "name": each.name,
@@ -131,6 +154,31 @@ class Experiment:
         return {"kind": self.kind, "conditions": conditions}
 
 
+def against_first_values(conditions: Sequence[Condition]) -> tuple[Contrast, ...]:
+    """For each factor, contrast each value with the first value, holding the other factors."""
+    by_values = {tuple(each.factors.values()): each for each in conditions}
+    firsts = next(iter(by_values))
+    return tuple(
+        Contrast(condition, by_values[*values[:place], first, *values[place + 1 :]])
+        for place, first in enumerate(firsts)
+        for values, condition in by_values.items()
+        if values[place] != first
+    )
+
+
+def check_size(conditions: int, runs: int = 0) -> None:
+    if conditions > MOST_CONDITIONS:
+        raise UserError(
+            f"{conditions:,} combinations are too many: the limit is {MOST_CONDITIONS:,}. "
+            "Vary fewer values, or split the experiment."
+        )
+    if runs > MOST_RUNS:
+        raise UserError(
+            f"{runs:,} runs are too many to hold in memory: the limit is {MOST_RUNS:,}. "
+            "Lower --seeds, or split the experiment."
+        )
+
+
 def seed_range(first: int, count: int) -> range:
     if first + count - 1 > SEED.high:
         raise UserError(
@@ -139,11 +187,11 @@ def seed_range(first: int, count: int) -> range:
     return range(first, first + count)
 
 
-def without_spare_code(scenario: Scenario, course: Schedule = TRAINING) -> Scenario:
-    """Keep only the code in play, so that a change to other code leaves these runs valid."""
-    code = {learner.name: learner for learner in scenario.loaded}
+def without_unused_code(scenario: Scenario, schedule: Schedule = PLAIN_TRAINING) -> Scenario:
+    """Drop the user's classes that the runs never use, so that editing them spoils no run."""
+    code = {plugin.name: plugin for plugin in scenario.loaded}
     names = (name for plan in scenario.agents for name in (plan.learner, plan.adaptation))
-    later = (str(change.value) for change in course.changes)
+    later = (str(change.value) for change in schedule.changes)
     used = dict.fromkeys(name for name in (scenario.world_name, *names, *later) if name in code)
     bare = replace(scenario, loaded=tuple(code[name] for name in used))
 
@@ -154,13 +202,8 @@ def without_spare_code(scenario: Scenario, course: Schedule = TRAINING) -> Scena
     return replace(bare, agents=agents, settings=known(bare.settings))
 
 
-def _swapped_in(scenario: Scenario, course: Schedule) -> list[str]:
-    names = (str(each.value) for each in course.changes if each.target in ("learner", "strategy"))
-    return [name for name in names if name in scenario.learners or name in scenario.adaptations]
-
-
 def full_settings(scenario: Scenario) -> dict[str, Value]:
-    """Return all that decides a run but its seed, defaults included, named as for --set."""
+    """Return everything that decides a run, except its seed. The names are those of --set."""
     found: dict[str, Value] = {"world": scenario.world_name, "map": "/".join(scenario.map.rows)}
     found |= {name: scenario.value(name) for name in scenario.world_settings}
     for agent, plan in enumerate(scenario.agents):
@@ -174,7 +217,7 @@ def full_settings(scenario: Scenario) -> dict[str, Value]:
         for name in scenario.catalog:
             if name not in scenario.world_settings:
                 found[f"{letter}.{name}"] = scenario.value(name, agent)
-    found |= {f"sha256 of {learner.name}": learner.fingerprint for learner in scenario.loaded}
+    found |= {f"sha256 of {plugin.name}": plugin.fingerprint for plugin in scenario.loaded}
     return found
 
 
@@ -191,6 +234,7 @@ def describe_agents(scenario: Scenario) -> str:
 
 
 def factor_name(agent: int | None, target: str, after: int = 0) -> str:
+    """Return a name such as `alpha`, `b.alpha` or `b.alpha@500`."""
     name = target if agent is None else f"{AGENT_NAMES[agent]}.{target}"
     return f"{name}@{after}" if after else name
 

@@ -1,4 +1,8 @@
-"""The inputs that change a scenario, which may be varied, and which of them wins over which."""
+"""A factor is something that the user sets or varies: a setting, learner, strategy or weight.
+
+The command line and Python both describe what they want as a `FactorRequest`. `read_factors` checks
+each request against a scenario, and gives a `Factor` that can be applied to the scenario.
+"""
 
 import math
 from collections.abc import Iterable, Sequence
@@ -6,50 +10,68 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from sim.engine.layout import AGENT_NAMES
-from sim.experiments.design.conditions import factor_name, show_value
-from sim.experiments.execution.workload import check_size
-from sim.plugins.loading import load_listed
+from sim.experiments.design.conditions import check_size, factor_name, show_value
+from sim.plugins.loading import load_listed, names_code
 from sim.scenarios.scenario import Scenario
 from sim.strategies.weights import WEIGHT, matrix_text, stance_of, starting_stance
 from sim.support.errors import UserError, known_name, quoted, within
 from sim.support.settings import Setting, Value
 
-Slot = tuple[int, str]  # an agent, and the name of its learner, a weight or a setting
-SCENARIO = "scenario"  # the one factor that replaces a scenario, rather than change it
+Slot = tuple[int, str]  # an agent, and "learner" or the name of one of its weights or settings
+SCENARIO = "scenario"  # the name of the factor that replaces the whole scenario
 _AFTER = Setting("the episode after @", "", 1, 1, 10**9)
 
 
-class Factor(NamedTuple):
-    """One thing that is set or varied."""
+class FactorRequest(NamedTuple):
+    """A name such as `b.alpha@500` and its values, as the user gave them and not yet checked.
 
-    agent: int | None  # or all
-    target: str
+    A value that is text may list several values with commas, or be a range or FILE.py:Class.
+    """
+
+    name: str
     values: tuple[Value, ...]
-    after: int = 0  # so many episodes, if it is a change on the way
+
+    @classmethod
+    def from_text(cls, text: str) -> "FactorRequest":
+        """Read an argument of the command line, such as `alpha=0.1,0.3`."""
+        name, equals, listed = text.partition("=")
+        return cls(name, tuple(listed.split(",")) if equals else ())
+
+    def __str__(self) -> str:
+        return _show(self.name, self.values) if self.values else self.name
+
+
+class Factor(NamedTuple):
+    """A factor that has been checked against a scenario."""
+
+    agent: int | None  # None means all agents.
+    target: str  # "learner", "strategy", "scenario", or the name of a weight or a setting
+    values: tuple[Value, ...]
+    after: int = 0  # how many episodes end before it applies
 
     @classmethod
     def parse(cls, text: str, scenario: Scenario) -> "Factor":
-        """Read text such as `alpha=0.1,0.3`, `b.strategy=harm,mutualism` or `epsilon@500=0`."""
-        name, _, listed = text.partition("=")
-        if not listed.strip():
+        return cls.checked(FactorRequest.from_text(text), scenario)
+
+    @classmethod
+    def checked(cls, request: FactorRequest, scenario: Scenario) -> "Factor":
+        """Return the factor that is requested, or raise if it does not fit the scenario."""
+        # Every value is read as it is written, so that 20.0 is as good a whole number as "20.0".
+        texts = [part.strip() for each in request.values for part in show_value(each).split(",")]
+        if texts in ([], [""]):
             raise UserError("it has no values. Write NAME=V1,V2.")
-        name, timed, episode = name.partition("@")
-        after = int(_AFTER.parse(episode)) if timed else 0
+        name, at_sign, episode = request.name.partition("@")
+        after = int(_AFTER.parse(episode)) if at_sign else 0
         agent, name = scenario.split_agent(name)
-        target = known_name(
-            "setting", name, dict.fromkeys([*_targets(scenario), *scenario.setting_names])
-        )
-        if target not in _targets(scenario):
-            scenario.find_setting(target)  # which says that it is another world's
+        targets = _targets(scenario)
+        target = known_name("setting", name, dict.fromkeys([*targets, *scenario.setting_names]))
+        if target not in targets:
+            scenario.find_setting(target)  # This raises, as the setting is another world's.
         factor = cls(agent, target, (), after)
-        values = [
-            value for each in listed.split(",") for value in factor._read(each.strip(), scenario)
-        ]
-        check_size(len(values), 0)
-        outcomes = [factor.apply(scenario, value) for value in values]
-        for index, outcome in enumerate(outcomes):
-            if outcomes.index(outcome) < index:
-                raise UserError(f"{quoted(values[index])} repeats an earlier value. Remove it.")
+        values = [value for text in texts for value in factor._read(text, scenario)]
+        check_size(len(values))
+        if (place := first_repeat([factor.apply(scenario, each) for each in values])) is not None:
+            raise UserError(f"{quoted(values[place])} repeats an earlier value. Remove it.")
         return factor._replace(values=tuple(values))
 
     @property
@@ -57,63 +79,73 @@ class Factor(NamedTuple):
         return factor_name(self.agent, self.target, self.after)
 
     @property
-    def sets_start(self) -> bool:
-        """Say whether it changes how a scenario starts, and not which it is or how it goes on."""
+    def applies_at_start(self) -> bool:
+        """Return whether it changes a scenario before the run starts."""
         return not self.after and self.target != SCENARIO
 
     def apply(self, scenario: Scenario, value: Value) -> Scenario:
+        """Return the scenario with this factor set to `value`."""
         if self.target in scenario.catalog:
             return scenario.with_setting(factor_name(self.agent, self.target), value)
-        count, plans = len(scenario.agents), scenario.agents
-        chosen = range(count) if self.agent is None else [self.agent]
         if self.target == "learner":
-            names = (value if agent in chosen else plans[agent].learner for agent in range(count))
-            return scenario.with_learners(",".join(map(str, names)))
-        for agent in chosen:
+            names = [plan.learner for plan in scenario.agents]
+            for agent in self.agents(scenario):
+                names[agent] = str(value)
+            return scenario.with_learners(",".join(names))
+        for agent in self.agents(scenario):
             if self.target == "strategy":
                 weights, adaptation = scenario.read_strategy(value, agent)
             else:
-                adaptation, weights = (
-                    plans[agent].adaptation,
-                    tuple(
-                        float(value) if self._covers(agent, payee) else weight
-                        for payee, weight in enumerate(scenario.weights(agent))
-                    ),
+                adaptation = scenario.agents[agent].adaptation
+                weights = tuple(
+                    float(value) if self._sets_weight(agent, payee) else weight
+                    for payee, weight in enumerate(scenario.weights(agent))
                 )
             scenario = scenario.with_strategy(agent, weights, adaptation)
         return scenario
 
+    def agents(self, scenario: Scenario) -> tuple[int, ...]:
+        return tuple(range(len(scenario.agents))) if self.agent is None else (self.agent,)
+
     def slots(self, scenario: Scenario) -> list[Slot]:
-        """Return all that the factor sets."""
-        everyone = range(len(scenario.agents))
-        chosen = everyone if self.agent is None else [self.agent]
+        """Return every slot that this factor sets."""
         if self.target == "learner" or self.target in scenario.catalog:
-            return [(agent, self.target) for agent in chosen]
+            return [(agent, self.target) for agent in self.agents(scenario)]
         return [
             (agent, weight_name(payee))
-            for agent in chosen
-            for payee in everyone
-            if self.target == "strategy" or self._covers(agent, payee)
+            for agent in self.agents(scenario)
+            for payee in range(len(scenario.agents))
+            if self.target == "strategy" or self._sets_weight(agent, payee)
         ]
 
     def __str__(self) -> str:
-        return f"{self.name}={','.join(map(show_value, self.values))}"
+        return _show(self.name, self.values)
 
-    def _covers(self, agent: int, payee: int) -> bool:
+    def _sets_weight(self, agent: int, payee: int) -> bool:
         return self.target in ("own" if payee == agent else "others", weight_name(payee))
 
     def _read(self, text: str, scenario: Scenario) -> list[Value]:
+        """Return the values that some text stands for. A range stands for several."""
         if self.target == "learner":
             return [scenario.find_learner(text).name if self.after else text]
         if self.target == "strategy":
             adaptation = scenario.read_strategy(text, self.agent or 0)[1]
             return [adaptation if adaptation and self.after else text]
         setting = scenario.catalog.get(self.target, WEIGHT)
-        return [setting.parse(each) for each in (_stepped(text) if ".." in text else [text])]
+        return [setting.parse(each) for each in (_expand_range(text) if ".." in text else [text])]
 
 
-def _stepped(text: str) -> list[str]:
-    """Return the numbers of FIRST..LAST:STEP. They are decimal, so 0.1 + 0.2 is 0.3."""
+def _show(name: str, values: Iterable[Value]) -> str:
+    return f"{name}={','.join(map(show_value, values))}"
+
+
+def first_repeat(items: Sequence[object]) -> int | None:
+    """Return the index of the first item that equals an earlier item, if there is one."""
+    return next((place for place, item in enumerate(items) if items.index(item) < place), None)
+
+
+def _expand_range(text: str) -> list[str]:
+    """Return the numbers of FIRST..LAST:STEP. Decimal arithmetic makes 0.1 + 0.2 equal 0.3."""
     ends, stepped, step_text = text.partition(":")
     try:
         first, last, step = map(Decimal, (*ends.split(".."), step_text if stepped else "1"))
@@ -125,34 +157,41 @@ def _stepped(text: str) -> list[str]:
             f"{quoted(text)} is no range of two values or more. "
             "Write FIRST..LAST:STEP, as in 0..1:0.25."
         )
-    check_size(count, 0)
+    check_size(count)
     return [f"{first + place * step:f}" for place in range(count)]
 
 
 def read_factors(
-    option: str, texts: Sequence[str], scenario: Scenario
+    option: str, requests: Sequence[FactorRequest], scenario: Scenario
 ) -> tuple[Scenario, list[Factor]]:
-    """Read each NAME=V1,V2. The scenario comes back with any code that they name."""
-    # Code first, as another factor may vary one of its settings.
-    named = []
-    for text in texts:
-        name, _, listed = text.partition("=")
-        with within(f"{option} {quoted(text)}"):
-            listed, loaded = load_listed(kind_of_code(name), listed)
-            scenario = scenario.with_loaded(loaded)
-        named.append(f"{name}={listed}" if loaded else text)
+    """Check the requests of one `option`. Also return the scenario, with any code they name."""
+    # All code is loaded first, as another factor may vary one of its settings.
+    with_class_names = []
+    for request in requests:
+        values = list(request.values)
+        with within(f"{option} {quoted(str(request))}"):
+            for place, value in enumerate(values):
+                if isinstance(value, str) and names_code(value):
+                    values[place], code = load_listed(kind_of_code(request.name), value)
+                    scenario = scenario.with_loaded(code)
+        with_class_names.append(request._replace(values=tuple(values)))
     factors: list[Factor] = []
-    for text in named:
-        with within(f"{option} {quoted(text)}"):
-            factor = Factor.parse(text, scenario)
+    for request in with_class_names:
+        with within(f"{option} {quoted(str(request))}"):
+            factor = Factor.checked(request, scenario)
             if factor.name in (each.name for each in factors):
                 raise UserError(f"{factor.name} is varied twice. List its values once.")
         factors.append(factor)
     return scenario, factors
 
 
+def is_scenario(name: str) -> bool:
+    """Return whether a factor's name says that whole scenarios are varied."""
+    return name.strip().lower() == SCENARIO
+
+
 def strategy_text(scenario: Scenario, agent: int) -> str:
-    """Return an agent's strategy as --strategy takes it, by a user's own name for it first."""
+    """Return an agent's strategy as --strategy takes it. A user's own name for it is preferred."""
     weights, plan = scenario.weights(agent), scenario.agents[agent]
     stance = stance_of(weights, agent)
     if stance.weights(agent, len(weights)) != weights:
@@ -164,10 +203,10 @@ def strategy_text(scenario: Scenario, agent: int) -> str:
     return plan.adaptation or next(named, f"{stance.own!r}:{stance.others!r}")
 
 
-def kind_of_code(factor: str) -> str:
-    return (
-        "strategy" if factor.partition("@")[0].strip().lower().endswith("strategy") else "learner"
-    )
+def kind_of_code(name: str) -> str:
+    """Return the kind of plug-in that a class must be, as a value of the factor with this name."""
+    target = name.partition("@")[0].strip().lower()
+    return "strategy" if target.endswith("strategy") else "learner"
 
 
 def weight_name(payee: int) -> str:
@@ -175,19 +214,19 @@ def weight_name(payee: int) -> str:
 
 
 def in_order(factors: Iterable[Factor], scenario: Scenario) -> list[Factor]:
-    """Sort factors as they are applied: the broad before the narrow, and otherwise as given."""
+    """Sort factors in the order of applying them, so that a specific one beats a general one."""
     order = _targets(scenario)
     return sorted(factors, key=lambda each: (order.index(each.target), each.agent is not None))
 
 
-def deciders(factors: Iterable[Factor], scenario: Scenario) -> dict[Slot, Factor]:
-    """Return the factor that has the last word on each slot."""
+def deciding_factors(factors: Iterable[Factor], scenario: Scenario) -> dict[Slot, Factor]:
+    """Return, for each slot, the last factor to set it."""
     return {slot: each for each in in_order(factors, scenario) for slot in each.slots(scenario)}
 
 
 def override_notices(factors: Sequence[Factor], scenario: Scenario) -> list[str]:
-    """Name each factor that others override wholly, and each agent's own value that is lost."""
-    last, notices = deciders(factors, scenario), []
+    """Return a notice for each factor, and each agent's setting, that is wholly overridden."""
+    last, notices = deciding_factors(factors, scenario), []
     for factor in factors:
         winners = dict.fromkeys(last[slot] for slot in factor.slots(scenario))
         if winners and factor not in winners:
@@ -202,6 +241,6 @@ def override_notices(factors: Sequence[Factor], scenario: Scenario) -> list[str]
 
 
 def _targets(scenario: Scenario) -> list[str]:
-    """List all that can be varied, in the order in which it is applied."""
+    """List everything that can be varied, in the order in which it is applied."""
     weights = map(weight_name, range(len(scenario.agents)))
     return ["learner", "strategy", "own", "others", *weights, *scenario.catalog]

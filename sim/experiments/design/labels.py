@@ -1,4 +1,8 @@
-"""Labels for a sweep's conditions, which name all that differs between them."""
+"""The label of a sweep's condition names everything that sets it apart from the others.
+
+That can be more than the varied value, as a learner brings its own default strategy and settings.
+The label then reads "q (strategy=harm)".
+"""
 
 from collections import defaultdict
 from collections.abc import Mapping, Sequence
@@ -10,10 +14,12 @@ from sim.experiments.design.conditions import (
     show_factors,
     show_value,
 )
-from sim.experiments.design.factors import SCENARIO, Factor, Slot, deciders, weight_name
+from sim.experiments.design.factors import SCENARIO, Factor, Slot, deciding_factors, weight_name
 from sim.learners.building import learner_settings
 from sim.scenarios.scenario import Scenario
 from sim.support.settings import Value
+
+SlotValues = Mapping[Slot, Value]
 
 
 def condition_labels(
@@ -22,69 +28,55 @@ def condition_labels(
     scenarios: Sequence[Scenario],
     base: Scenario,
 ) -> list[dict[str, str]]:
-    """Return each condition's values by their factors' names, as in "q (strategy=harm)".
+    """Return a label for each factor of each condition.
 
-    A learner brings its own default strategy and settings. Those that differ between the conditions
-    follow its name, unless a factor shows them already. So does what a varied scenario brings.
+    A condition is one of the `combinations` of values, and the scenario that it comes to.
     """
-    varied = deciders((each for each in factors if each.sets_start), base)
-    played = [in_play(scenario) for scenario in scenarios]
+    varied = deciding_factors((each for each in factors if each.applies_at_start), base)
+    slots = [slot_values(scenario) for scenario in scenarios]
+    # Settings are compared only among the conditions that start from the same scenario.
     place = next((at for at, each in enumerate(factors) if each.target == SCENARIO), None)
-    homes = [None if place is None else each[place] for each in combinations]
-    at_home: dict[Value | None, list[dict[Slot, Value]]] = defaultdict(list)
-    for home, values in zip(homes, played, strict=True):
-        at_home[home].append(values)
-    differing = {home: _differing(group) - varied.keys() for home, group in at_home.items()}
-    # A scenario's name stands for its settings, but would hide a learner or a strategy.
-    casts = [_cast(values, varied) for values in played]
-    recast = {
-        name for name in ("learner", "strategy") if len({each.get(name) for each in casts}) > 1
+    origins = [None if place is None else each[place] for each in combinations]
+    groups: dict[Value | None, list[SlotValues]] = defaultdict(list)
+    for origin, values in zip(origins, slots, strict=True):
+        groups[origin].append(values)
+    differing = {origin: _differing(group) - varied.keys() for origin, group in groups.items()}
+    # A scenario's name stands for its settings, but must not hide a learner or a strategy.
+    players = [_players_of_scenario(values, varied) for values in slots]
+    players_differ = {
+        name for name in ("learner", "strategy") if len({each.get(name) for each in players}) > 1
     }
-    labels = []
-    for combination, values, home, cast in zip(combinations, played, homes, casts, strict=True):
-        label = {}
-        for factor, value in zip(factors, combination, strict=True):
+
+    def label(number: int, factor: Factor, value: Value) -> str:
+        if factor.target == SCENARIO:
+            extra = {name: each for name, each in players[number].items() if name in players_differ}
+        else:
             brought = {
-                agent: _brought(agent, values, differing[home], varied)
-                for agent, name in values
+                agent: _brought_by_learner(agent, slots[number], differing[origins[number]], varied)
+                for agent, name in slots[number]
                 if name == "learner" and varied.get((agent, name)) == factor
             }
-            extra = show_factors(merged(brought))
-            if factor.target == SCENARIO:
-                extra = show_factors({name: cast[name] for name in cast if name in recast})
-            label[factor.name] = f"{show_value(value)} ({extra})" if extra else show_value(value)
-        labels.append(label)
-    return labels
+            extra = merge_agents(brought)
+        return f"{show_value(value)} ({show_factors(extra)})" if extra else show_value(value)
+
+    return [
+        {
+            factor.name: label(number, factor, value)
+            for factor, value in zip(factors, combination, strict=True)
+        }
+        for number, combination in enumerate(combinations)
+    ]
 
 
-def name_brought_changes(label: dict[str, str], changes: Sequence[ScheduledChange]) -> None:
-    """Add to a label the changes that no factor shows, such as a strategy that a swap brings."""
-    if brought := ", ".join(str(each) for each in changes if each.name not in label):
+def add_changes_to_label(label: dict[str, str], changes: Sequence[ScheduledChange]) -> None:
+    """Add the changes that no factor shows, such as the strategy that a new learner brings."""
+    if extra := ", ".join(str(each) for each in changes if each.name not in label):
         name = next((each for each in label if "learner@" in each), next(iter(label)))
         words = label[name]
-        label[name] = f"{words[:-1]}, {brought})" if words[-1] == ")" else f"{words} ({brought})"
+        label[name] = f"{words[:-1]}, {extra})" if words[-1] == ")" else f"{words} ({extra})"
 
 
-def _differing(played: Sequence[Mapping[Slot, Value]]) -> set[Slot]:
-    seen: dict[Slot, Value] = {}
-    pairs = (pair for values in played for pair in values.items())
-    return {slot for slot, value in pairs if seen.setdefault(slot, value) != value}
-
-
-def _cast(values: Mapping[Slot, Value], varied: Mapping[Slot, Factor]) -> dict[str, Value]:
-    """Return the learners and strategies that a scenario decides, as no factor does."""
-    found: dict[str, list[str]] = defaultdict(list)
-    for (agent, name), value in values.items():
-        weights = {(agent, weight_name(payee)) for payee in range(len(AGENT_NAMES))}
-        deciding = {(agent, "learner"), *(weights if name == "strategy" else ())}
-        if name in ("learner", "strategy") and not deciding & varied.keys():
-            found[name].append(str(value))
-    return {
-        name: "/".join(each if len(set(each)) > 1 else each[:1]) for name, each in found.items()
-    }
-
-
-def in_play(scenario: Scenario) -> dict[Slot, Value]:
+def slot_values(scenario: Scenario) -> dict[Slot, Value]:
     """Return each agent's learner, strategy and weights, and the settings that it reads."""
     settings, values = full_settings(scenario), {}
     weights = [weight_name(payee) for payee in range(len(scenario.agents))]
@@ -95,21 +87,44 @@ def in_play(scenario: Scenario) -> dict[Slot, Value]:
     return values
 
 
-def _brought(
-    agent: int, values: Mapping[Slot, Value], differing: set[Slot], varied: Mapping[Slot, Factor]
+def merge_agents(by_agent: Mapping[int, Mapping[str, Value]]) -> dict[str, Value]:
+    """Name a value once if all these agents share it, and otherwise once for each agent."""
+    found = {}
+    for agent, own in by_agent.items():
+        for name, value in own.items():
+            shared = all(other.get(name) == value for other in by_agent.values())
+            found[name if shared else f"{AGENT_NAMES[agent]}.{name}"] = value
+    return found
+
+
+def _differing(conditions: Sequence[SlotValues]) -> set[Slot]:
+    """Return the slots whose value is not the same in all the conditions that have them."""
+    first_seen: dict[Slot, Value] = {}
+    pairs = (pair for values in conditions for pair in values.items())
+    return {slot for slot, value in pairs if first_seen.setdefault(slot, value) != value}
+
+
+def _players_of_scenario(values: SlotValues, varied: Mapping[Slot, Factor]) -> dict[str, Value]:
+    """Return the learners and strategies that come from the scenario, and not from a factor."""
+    found: dict[str, list[str]] = defaultdict(list)
+    for (agent, name), value in values.items():
+        deciding = {(agent, "learner"), *(_weight_slots(agent) if name == "strategy" else ())}
+        if name in ("learner", "strategy") and not deciding & varied.keys():
+            found[name].append(str(value))
+    return {name: "/".join(each) if len(set(each)) > 1 else each[0] for name, each in found.items()}
+
+
+def _brought_by_learner(
+    agent: int, values: SlotValues, differing: set[Slot], varied: Mapping[Slot, Factor]
 ) -> dict[str, Value]:
-    """Return what differs for one agent. If some weights are varied, the rest go one by one."""
-    weights = {(agent, weight_name(payee)) for payee in range(len(AGENT_NAMES))}
-    left_out = {(agent, "strategy")} if weights & varied.keys() else weights
-    shown = differing - left_out
+    """Return an agent's values in the `differing` slots.
+
+    Its strategy is shown by name, unless some weights are varied. Then the others are listed.
+    """
+    weights = _weight_slots(agent)
+    shown = differing - ({(agent, "strategy")} if weights & varied.keys() else weights)
     return {slot[1]: value for slot, value in values.items() if slot[0] == agent and slot in shown}
 
 
-def merged(brought: Mapping[int, Mapping[str, Value]]) -> dict[str, Value]:
-    """Name a value once if all these agents share it, and else once for each agent."""
-    found = {}
-    for agent, own in brought.items():
-        for name, value in own.items():
-            shared = all(other.get(name) == value for other in brought.values())
-            found[name if shared else f"{AGENT_NAMES[agent]}.{name}"] = value
-    return found
+def _weight_slots(agent: int) -> set[Slot]:
+    return {(agent, weight_name(payee)) for payee in range(len(AGENT_NAMES))}

@@ -1,198 +1,189 @@
-"""Runs what an experiment lacks, stores it, and reads the results, for commands and for Python."""
+"""The runner carries out a plan, for the command line and for Python alike.
+
+`collect_results` trains the runs that are not stored yet. `execute` then reports on all the runs.
+"""
 
 import sys
 import time
-from collections.abc import Callable, Collection, Sequence
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Sequence
+from contextlib import nullcontext
 from dataclasses import replace
 from functools import partial
-from pathlib import Path
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import Any, NamedTuple
 
 from sim.compiling import watchdog
 from sim.experiments.analysis.notices import map_notices, result_notices
-from sim.experiments.analysis.records import FIRST_RELEASE, Failure, RunRecord
+from sim.experiments.analysis.records import Failure, RunRecord
 from sim.experiments.analysis.results import ResultSet
-from sim.experiments.design.conditions import Condition
-from sim.experiments.design.schedules import edit_for
-from sim.experiments.execution import timing, workload
+from sim.experiments.design.conditions import Condition, check_size
+from sim.experiments.execution import timing
+from sim.experiments.execution.plan import ExperimentPlan, Listener, RunOptions
 from sim.experiments.execution.replays import stale_keys
+from sim.experiments.execution.runs import train_and_save
+from sim.experiments.execution.timing import Batch
+from sim.experiments.execution.workers import Workers, open_workers
+from sim.experiments.execution.workload import missing_batches
 from sim.experiments.report import exports
-from sim.experiments.report.contents import ExperimentPlan, Report, Section
-from sim.experiments.report.reopening import Reopener
-from sim.experiments.store import REPORT, Store, open_store
-from sim.history.timeline import Timeline
+from sim.experiments.report.contents import Report
+from sim.experiments.report.run_commands import RunCommands
+from sim.experiments.store import REPORT, Store, StoredRun, open_store
+from sim.inspection.wording import counted
 from sim.running.safety_net import DisagreementError
-from sim.running.simulation import Simulation
-from sim.storage.run_file import save_run
+from sim.storage.migrations.results_first_release import FIRST_RELEASE, OTHER_DIGESTS_NOTICE
 from sim.support.errors import UserError
-from sim.support.slicing import SliceSizer
-
-if TYPE_CHECKING:
-    from sim.experiments.execution.workers import BatchResult, Workers
 
 _WORTH_ANNOUNCING_SECONDS = 5
-_WARM_UP_SECONDS = 3  # before which a batch's time is mostly its worker's start
+_WARM_UP_SECONDS = 3  # Until then, most of a batch's time is spent in starting its worker.
 
 
-class Options(NamedTuple):
-    out: Path | None
-    jobs: int | None
-    cluster: str | None
-    max_hours: float
-    force: bool
-    source: str | None = None  # the scenario, as the user named it
-    save: Path | None = None
-    program: Sequence[str] = ("symbiolab",)  # the words with which the user starts it
-
-
-class Listener(NamedTuple):
-    notify: Callable[[str], None]  # of how the work goes
-    warn: Callable[..., None]  # of what a reader of the results must know
-    notices: Collection[str]  # all that `warn` has heard
-    progress: Callable[[str, float], AbstractContextManager[Callable[[float], None]]]
-    preview: Callable[[Section], None] | None = None
-
-
-class Finished(NamedTuple):
+class FinishedExperiment(NamedTuple):
     results: ResultSet
-    findings: Report
-    reopener: Reopener
+    report: Report
+    commands: RunCommands
 
     def to_json(self) -> dict[str, Any]:
         return exports.to_json(*self)
 
 
-def execute(plan: ExperimentPlan, options: Options, listener: Listener) -> Finished:
+def execute(plan: ExperimentPlan, options: RunOptions, listener: Listener) -> FinishedExperiment:
+    """Run an experiment and build its report. With `options.out`, also write its folder."""
     experiment, out = plan.experiment, options.out
-    workload.check_size(len(experiment.conditions), experiment.run_count)
+    check_size(len(experiment.conditions), experiment.run_count)
     listener.warn(*experiment.notices, *map_notices(experiment))
-    reopener = Reopener(experiment, options.program, out, options.source)
+    commands = RunCommands(experiment, options.program, out, options.source)
     with open_store(out) if out else nullcontext() as store:
-        try:
-            results = _Execution(plan, options, listener, store).all_runs()
-        except DisagreementError:
-            if store:
-                store.discard(each for each in experiment.conditions if each.scenario.loaded)
-            raise
+        results = collect_results(plan, options, listener, store)
         failures = (each for row in experiment.conditions for each in results.failures(row))
-        print(
-            next((each.traceback for each in failures if each.traceback), ""),
-            end="",
-            file=sys.stderr,
-        )
+        if traceback := next((each.traceback for each in failures if each.traceback), ""):
+            print(traceback, end="", file=sys.stderr)
         listener.warn(*result_notices(results))
         if not results.finished:
             raise UserError("no run finished.")
-        findings = replace(plan.findings(results), notices=tuple(listener.notices))
+        report = replace(plan.report(results), notices=tuple(listener.notices))
         if store:
-            from sim.experiments.report.writing import write_report
+            from sim.experiments.report.writing import write_report  # Matplotlib loads slowly.
 
-            if (store.folder / REPORT).exists():
-                listener.notify(
-                    "The files that exist are left as they are. --force writes them anew."
-                )
-            else:
-                listener.notify("Writing the report…")
-            write_report(store, results, findings, reopener)
-    return Finished(results, findings, reopener)
+            listener.notify(
+                "The files that exist are left as they are. --force writes them anew."
+                if (store.folder / REPORT).exists()
+                else "Writing the report…"
+            )
+            write_report(store, results, report, commands)
+    return FinishedExperiment(results, report, commands)
 
 
-class _Execution:
+def collect_results(
+    plan: ExperimentPlan, options: RunOptions, listener: Listener, store: Store | None
+) -> ResultSet:
+    """Return every run of a plan. Those not in `store` are trained, and stored as they finish."""
+    try:
+        with open_workers(options.jobs, options.cluster, listener.notify) as workers:
+            return _Collector(plan, options, listener, store, workers).collect()
+    except DisagreementError:
+        if store:  # The user's code was compiled wrongly, so none of its runs can be trusted.
+            store.discard(each for each in plan.experiment.conditions if each.scenario.loaded)
+        raise
+
+
+class _Collector:
     def __init__(
-        self, plan: ExperimentPlan, options: Options, listener: Listener, store: Store | None
+        self,
+        plan: ExperimentPlan,
+        options: RunOptions,
+        listener: Listener,
+        store: Store | None,
+        workers: Workers,
     ) -> None:
-        self._plan, self._options, self._listener, self._store = plan, options, listener, store
-        self._results = ResultSet(plan.experiment, ())
+        self._plan, self._options, self._listener = plan, options, listener
+        self._store, self._workers = store, workers
+        self._results = ResultSet(plan.experiment)
 
-    def all_runs(self) -> ResultSet:
-        from sim.experiments.execution.workers import open_workers
-
-        experiment, options, listener = self._plan.experiment, self._options, self._listener
-        store = self._store
-        with open_workers(options.jobs, options.cluster) as workers:
-            check = partial(stale_keys, experiment, workers, listener.progress, listener.notify)
-            stored = store.reusable(experiment, options.force, check) if store else []
-            kept = [(each.key, each.record) for each in stored]
-            self._results = ResultSet(experiment, kept)
-            batches = workload.missing_batches(experiment, {(key, run.seed) for key, run in kept})
-            missing = sum(len(batch.seeds) for batch in batches)
-            # A job that cannot exceed the limit needs no better guess before it starts.
-            may_exceed = timing.most_seconds(batches, workers.size) > options.max_hours * 3600
-            if may_exceed and timing.unsure(batches):
-                with listener.progress("Timing a run", 1) as report:
-                    batches = timing.piloted(batches, report)
-            seconds = timing.expected_seconds(batches, workers.size)
-            workload.check_time(seconds, workers.size, options.max_hours)
-            if store:
-                store.check_room(experiment, missing)
-                store.begin(experiment, options.force)
-                if options.force and store.spare:
-                    listener.notify(
-                        f"{store.spare:,} other run{' stays' if store.spare == 1 else 's stay'} "
-                        "in the store, though not in the report."
-                    )
-                if store.outdated:
-                    listener.warn(
-                        "These runs were made under other rules: their commands give other digests."
-                    )
-            if any(run.version == FIRST_RELEASE for _, run in kept):
-                listener.warn(
-                    f"Runs stored by {FIRST_RELEASE} keep its digests, "
-                    "so their commands print others."
-                )
-            if kept:
-                count = f"{len(kept):,} {'run is' if len(kept) == 1 else 'runs are'}"
-                listener.notify(f"{count} stored already; {missing:,} to do.")
-            # With previews the first runs are of one kind, and say nothing of the others' time.
-            if not timing.unsure(batches) or self._plan.previews:
-                self._announce(seconds)
-            if options.save:
-                (condition,) = experiment.conditions
-                runs, failures = self._train_and_save(condition, options.save)
-                if missing:
-                    self._keep(condition, runs, failures)
-            else:
-                self._train_in_stages(batches, workers)
-        return self._results
-
-    def _train_in_stages(self, batches: list[timing.Batch], workers: "Workers") -> None:
-        """Train what each preview needs and show it, and then train the rest."""
+    def collect(self) -> ResultSet:
+        experiment, store, listener = self._plan.experiment, self._store, self._listener
+        check = partial(stale_keys, experiment, self._workers, listener)
+        stored = store.reusable(experiment, self._options.force, check) if store else []
+        for run in stored:
+            self._results.add(run.key, [run.record])
+        batches = missing_batches(experiment, {(run.key, run.record.seed) for run in stored})
+        batches = self._within_time_limit(batches)
+        if store:
+            self._begin_storing(store, stored, timing.run_count(batches))
+        if not self._needs_forecast(batches):
+            self._announce(timing.expected_seconds(batches, self._workers.size))
+        if path := self._options.save:
+            (condition,) = experiment.conditions
+            runs, failures = train_and_save(condition, path, listener)
+            if batches:
+                self._keep(condition, runs, failures)
+            return self._results
         for conditions, section in self._plan.previews:
             keys = {each.key for each in conditions}
-            self._train([each for each in batches if each.condition.key in keys], workers)
+            self._train([each for each in batches if each.condition.key in keys])
             batches = [each for each in batches if each.condition.key not in keys]
-            if self._listener.preview and not self._results.failure_count:
-                self._listener.preview(section(self._results))
-        self._train(batches, workers)
+            if listener.preview and not self._results.failure_count:
+                listener.preview(section(self._results))
+        self._train(batches)
+        return self._results
 
-    def _train(self, batches: list[timing.Batch], workers: "Workers") -> None:
+    def _within_time_limit(self, batches: list[Batch]) -> list[Batch]:
+        """Raise if the work would take too long. Return the batches, perhaps better timed."""
+        workers, max_hours = self._workers.size, self._options.max_hours
+        if timing.most_seconds(batches, workers) > max_hours * 3600 and timing.uncertain(batches):
+            with self._listener.progress("Timing a run", 1) as show_progress:
+                batches = timing.timed_by_pilot_runs(batches, show_progress)
+        timing.check_time(timing.expected_seconds(batches, workers), workers, max_hours)
+        return batches
+
+    def _begin_storing(self, store: Store, stored: Sequence[StoredRun], missing: int) -> None:
+        """Take over the folder, and tell the user what it holds already."""
+        force, listener = self._options.force, self._listener
+        store.check_room(self._plan.experiment, missing)
+        store.begin(self._plan.experiment, force)
+        if force and store.other_runs:
+            verb = "stays" if store.other_runs == 1 else "stay"
+            others = counted(store.other_runs, "other run")
+            listener.notify(f"{others} {verb} in the store, though not in the report.")
+        if store.has_other_rules:
+            listener.warn(
+                "These runs were made under other rules: their commands give other digests."
+            )
+        if any(run.record.version == FIRST_RELEASE for run in stored):
+            listener.warn(OTHER_DIGESTS_NOTICE)
+        if stored:
+            count, verb = counted(len(stored), "run"), "is" if len(stored) == 1 else "are"
+            listener.notify(f"{count} {verb} stored already; {missing:,} to do.")
+
+    def _needs_forecast(self, batches: Sequence[Batch]) -> bool:
+        """Return whether the total time should be announced only after some runs have finished."""
+        # With previews, the first runs are all of one kind, and say nothing about the others.
+        return bool(timing.uncertain(batches)) and not self._plan.previews
+
+    def _train(self, batches: list[Batch]) -> None:
         if not batches:
             return
-        announced = self._plan.previews or not timing.unsure(batches)
-        forecast = None if announced else timing.Forecast(batches, workers.size)
-        warm, count = time.monotonic() + _WARM_UP_SECONDS, sum(len(each.seeds) for each in batches)
-        unfinished, listener = len(batches), self._listener
-
-        def keep(result: "BatchResult") -> None:
-            nonlocal forecast, unfinished
-            batch = batches[result.number]
-            self._keep(batch.condition, result.runs, result.failures)
-            unfinished -= 1
-            if forecast and unfinished:
-                forecast.hear(batch, result.seconds)
-                if time.monotonic() >= warm and (seconds := forecast.seconds()):
-                    self._announce(seconds)
-                    forecast = None
-
-        doing = "Training" if batches[0].condition.course.learning else "Playing"
+        forecast = None
+        if self._needs_forecast(batches):
+            forecast = timing.Forecast(batches, self._workers.size)
+        warm_at, unfinished = time.monotonic() + _WARM_UP_SECONDS, len(batches)
+        verb = "Training" if batches[0].condition.schedule.learning else "Playing"
+        label = f"{verb} {counted(timing.run_count(batches), 'run')}"
         try:
-            with listener.progress(f"{doing} {count:,} run{'s' * (count > 1)}", 1) as report:
-                workers.finish(batches, keep, report, listener.notify)
+            with (
+                self._listener.progress(label, 1) as show_progress,
+                self._workers.training(batches, show_progress) as finished,
+            ):
+                for batch, result in finished:
+                    self._keep(batch.condition, result.runs, result.failures)
+                    unfinished -= 1
+                    if forecast and unfinished:
+                        forecast.add(batch, result.seconds)
+                        if time.monotonic() >= warm_at and (seconds := forecast.seconds()):
+                            self._announce(seconds)
+                            forecast = None
         except KeyboardInterrupt:
             watchdog.interrupt_others()
             if self._store:
-                listener.notify(
+                self._listener.notify(
                     "Stopped. The finished runs are stored: the same command does the rest."
                 )
             raise
@@ -204,31 +195,4 @@ class _Execution:
     def _keep(self, condition: Condition, runs: list[RunRecord], failures: list[Failure]) -> None:
         if self._store:
             self._store.add(condition, runs)
-        self._results.add(condition, runs, failures)
-
-    def _train_and_save(
-        self, condition: Condition, path: Path
-    ) -> tuple[list[RunRecord], list[Failure]]:
-        """Train one run and save it, even if full tables or a learner's error stop it early."""
-        seed, episodes = condition.seeds[0], condition.scenario.episodes
-        timeline, pace = Timeline(Simulation(condition.scenario, seed)), SliceSizer()
-        runs, failures = [], []
-        try:
-            with self._listener.progress("Training", episodes) as report:
-                for change in *condition.course.changes, None:
-                    last = change.after if change else episodes
-                    while timeline.simulation.episodes < last:
-                        with pace.slice() as steps:
-                            timeline.advance(steps, last)
-                        report(timeline.simulation.episodes)
-                    if change:
-                        timeline.edit(edit_for(change, timeline.simulation))
-            runs.append(RunRecord.of(timeline.simulation))
-        except UserError as error:
-            failures.append(Failure.of(seed, error))
-        if timeline.step:
-            save_run(timeline, path)
-            ended = timeline.simulation.episodes
-            part = f", as far as it came: {ended:,} of {episodes:,} episodes" if failures else ""
-            self._listener.notify(f"Saved the run to {path}{part}")
-        return runs, failures
+        self._results.add(condition.key, runs, failures)

@@ -1,7 +1,8 @@
-"""How long an experiment will take.
+"""This module estimates how long an experiment will take.
 
-A brief trial gives the cost of a step, which settles it where all episodes are equally long. Where
-they end once the task is done, learning can shorten them a hundredfold, and only whole runs tell.
+A brief trial measures the time of a step. That is enough if all episodes are equally long. But if
+an episode ends when its task is done, learning can make episodes a hundred times shorter. Then the
+estimate needs whole runs: either a pilot run, or the first runs of the experiment itself.
 """
 
 import time
@@ -16,43 +17,50 @@ from sim.experiments.analysis.measures import measures_of
 from sim.experiments.design.conditions import Condition
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
+from sim.support.errors import UserError
 
-_SET_UP_SECONDS = 0.001  # to build and measure a run, however short
+_SET_UP_SECONDS = 0.001  # the time to build and measure a run, however short the run is
 _ALL_PILOTS_SECONDS = 30.0
-_MOST_PILOT_EPISODES = 20_000  # by which their length has settled
+_MOST_PILOT_EPISODES = 20_000  # After this many, the length of an episode has settled.
 
 
 class RunTime(NamedTuple):
-    """The seconds that one run takes."""
+    """The time of one run, in seconds."""
 
     guess: float
-    most: float  # the same as the guess, if that can be trusted
+    most: float  # This equals the guess if the guess can be trusted.
 
 
 class Batch(NamedTuple):
+    """A batch is some seeds of one condition, which one worker trains in turn."""
+
     condition: Condition
     seeds: list[int]
-    each: RunTime
+    run_time: RunTime
 
     @property
     def seconds(self) -> float:
-        return self.each.guess * len(self.seeds)
+        return self.run_time.guess * len(self.seeds)
 
 
-def shape(scenario: Scenario) -> Hashable:
-    """Return what mostly decides how long a run takes."""
+def run_count(batches: Collection[Batch]) -> int:
+    return sum(len(batch.seeds) for batch in batches)
+
+
+def speed_group(scenario: Scenario) -> Hashable:
+    """Return a key that is shared by scenarios whose runs take about the same time."""
     learners = tuple(plan.learner for plan in scenario.agents)
     return scenario.world_name, learners, scenario.value("max_steps"), scenario.episodes
 
 
 def brief_trial(scenario: Scenario, budget: float) -> RunTime:
-    """Time a run from the first `budget` seconds of one."""
+    """Estimate the time of a run from its first `budget` seconds."""
     try:
         simulation = Simulation(scenario)
-        # Compile outside the timing, and once, before the workers would each do so.
+        # Compile now, so that it is not timed, and so that the workers do not all do it.
         simulation.advance(1)
         build_tables(used_rows(simulation.state.tables))
-    except Exception:  # The runs themselves will report it.
+    except Exception:  # The runs themselves will report the error.
         return RunTime(_SET_UP_SECONDS, _SET_UP_SECONDS)
     start, steps = time.process_time(), 100
     with suppress(Exception):
@@ -67,40 +75,42 @@ def brief_trial(scenario: Scenario, budget: float) -> RunTime:
     return RunTime(guess, guess + longest * scenario.episodes if ends_early else guess)
 
 
-def wall_seconds(seconds: Collection[float], workers: int) -> float:
+def _wall_seconds(seconds: Collection[float], workers: int) -> float:
     """Return how long batches of these lengths take when they are shared among the workers."""
     return max([sum(seconds) / workers, *seconds])
 
 
 def expected_seconds(batches: Collection[Batch], workers: int) -> float:
-    return wall_seconds([batch.seconds for batch in batches], workers)
+    return _wall_seconds([batch.seconds for batch in batches], workers)
 
 
 def most_seconds(batches: Collection[Batch], workers: int) -> float:
-    return wall_seconds([batch.each.most * len(batch.seeds) for batch in batches], workers)
+    return _wall_seconds([batch.run_time.most * len(batch.seeds) for batch in batches], workers)
 
 
-def unsure(batches: Collection[Batch]) -> list[Batch]:
-    return [batch for batch in batches if batch.each.guess != batch.each.most]
+def uncertain(batches: Collection[Batch]) -> list[Batch]:
+    return [batch for batch in batches if batch.run_time.guess != batch.run_time.most]
 
 
-def piloted(batches: Sequence[Batch], report: Callable[[float], None]) -> list[Batch]:
-    """Replace each unsure guess with the time of a run of that shape. `report` hears the share."""
-    pilots = {shape(batch.condition.scenario): batch for batch in unsure(batches)}
+def timed_by_pilot_runs(
+    batches: Sequence[Batch], show_progress: Callable[[float], None]
+) -> list[Batch]:
+    """Replace each uncertain guess with the time of one run from the same speed group."""
+    pilots = {speed_group(batch.condition.scenario): batch for batch in uncertain(batches)}
     times, end = {}, time.process_time() + _ALL_PILOTS_SECONDS
     for number, (key, batch) in enumerate(pilots.items()):
         budget = (end - time.process_time()) / (len(pilots) - number)
-        seconds = _SET_UP_SECONDS + _pilot(batch.condition.scenario, batch.seeds[0], budget)
+        seconds = _SET_UP_SECONDS + _pilot_seconds(batch.condition.scenario, batch.seeds[0], budget)
         times[key] = RunTime(seconds, seconds)
-        report((number + 1) / len(pilots))
+        show_progress((number + 1) / len(pilots))
     return [
-        batch._replace(each=times.get(shape(batch.condition.scenario), batch.each))
+        batch._replace(run_time=times.get(speed_group(batch.condition.scenario), batch.run_time))
         for batch in batches
     ]
 
 
-def _pilot(scenario: Scenario, seed: int, budget: float) -> float:
-    """Time a run. What does not fit the budget is taken to go on as the latest half did."""
+def _pilot_seconds(scenario: Scenario, seed: int, budget: float) -> float:
+    """Time a run. If the budget ends first, assume that the rest goes at the latest half's pace."""
     start, marks = time.process_time(), [(0.0, 0)]
     try:
         simulation = Simulation(scenario, seed)
@@ -117,29 +127,38 @@ def _pilot(scenario: Scenario, seed: int, budget: float) -> float:
 
 
 class Forecast:
-    """Corrects the guesses by the time that finished batches took."""
+    """A forecast estimates the total time from the batches that have finished so far."""
 
     def __init__(self, batches: Sequence[Batch], workers: int) -> None:
         self._batches, self._workers = batches, workers
-        self._shapes = {each.condition: shape(each.condition.scenario) for each in batches}
-        self._unheard = set(self._shapes.values())
+        self._groups = {each.condition: speed_group(each.condition.scenario) for each in batches}
+        self._untimed = set(self._groups.values())
         self._seconds_per_run: dict[Hashable, list[float]] = defaultdict(list)
 
-    def hear(self, batch: Batch, seconds: float) -> None:
-        self._unheard.discard(self._shapes[batch.condition])
-        for key in batch.condition, self._shapes[batch.condition]:
+    def add(self, batch: Batch, seconds: float) -> None:
+        self._untimed.discard(self._groups[batch.condition])
+        for key in batch.condition, self._groups[batch.condition]:
             self._seconds_per_run[key].append(seconds / len(batch.seeds))
 
     def seconds(self) -> float | None:
-        """Return the length of the whole job, or None until a batch of each shape has finished."""
-        if self._unheard:
+        """Return the total time, or None until a batch of each speed group has finished."""
+        if self._untimed:
             return None
-        means = {key: fmean(heard) for key, heard in self._seconds_per_run.items()}
+        means = {key: fmean(times) for key, times in self._seconds_per_run.items()}
         lengths = [
-            len(batch.seeds) * means.get(batch.condition, means[self._shapes[batch.condition]])
+            len(batch.seeds) * means.get(batch.condition, means[self._groups[batch.condition]])
             for batch in self._batches
         ]
-        return wall_seconds(lengths, self._workers)
+        return _wall_seconds(lengths, self._workers)
+
+
+def check_time(seconds: float, workers: int, max_hours: float) -> None:
+    if not seconds <= max_hours * 3600:  # This form also refuses a limit that is NaN.
+        raise UserError(
+            f"this would take about {describe_time(seconds)} on {workers} "
+            f"{'workers' if workers > 1 else 'worker'}, and --max-hours is {max_hours:g}. "
+            "Lower --seeds or --episodes, use --cluster, or raise --max-hours."
+        )
 
 
 def describe_time(seconds: float) -> str:

@@ -1,4 +1,4 @@
-"""Verdicts on the papers' claims, by fixed rules, from whatever was measured."""
+"""This module judges the papers' claims from what was measured, by rules that are fixed."""
 
 from collections.abc import Mapping
 from typing import NamedTuple
@@ -6,16 +6,22 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.engine.curves import Floats
-from sim.experiments.analysis.measures import measures_of
+from sim.experiments.analysis.measures import measure_named
 from sim.experiments.analysis.results import ResultSet
 from sim.experiments.analysis.statistics import Estimate, estimate
 from sim.experiments.design.conditions import Condition, Contrast
-from sim.experiments.kinds.papers import Beats, MapStudy, PaperMethod, PaperStudy, Reaches
+from sim.experiments.kinds.papers import (
+    ComparisonClaim,
+    LevelClaim,
+    MapStudy,
+    PaperMethod,
+    PaperStudy,
+)
 from sim.experiments.report.contents import Judgement
 
 HOLDS, ON_THIS_MAP, ON_SOME_MAPS = "holds", "holds on this map", "holds only on some maps"
 FAILS, UNDECIDED = "does not hold", "undecided"
-FEWEST_SEEDS = 10  # with fewer, the interval of a skewed measure is too narrow to judge by
+FEWEST_SEEDS = 10  # With fewer, the interval of a skewed measure is too narrow to judge by.
 RULE = (
     "A claim holds if its whole 95% interval is on its side, and does not hold if the whole "
     f"interval is against it. Otherwise, or with fewer than {FEWEST_SEEDS} seeds, it is undecided. "
@@ -25,6 +31,8 @@ RULE = (
 
 
 class Evidence(NamedTuple):
+    """The results of a reproduction, and the conditions that belong to each study and method."""
+
     results: ResultSet
     rows: Mapping[tuple[PaperStudy, PaperMethod], Condition]
     maps: Mapping[tuple[MapStudy, PaperMethod], list[Condition]]
@@ -34,12 +42,16 @@ class Evidence(NamedTuple):
         return np.array([self.results.values(each, measure).mean() for each in conditions])
 
 
-def judge(claim: Reaches | Beats, evidence: Evidence) -> Judgement | None:
+def judge(claim: LevelClaim | ComparisonClaim, evidence: Evidence) -> Judgement | None:
     """Judge a claim, or return None if the experiment lacks the runs that it needs."""
-    methods = [claim.method] if isinstance(claim, Reaches) else [claim.method, claim.baseline]
+    methods = [claim.method] if isinstance(claim, LevelClaim) else [claim.method, claim.baseline]
     if any((claim.study, method) not in evidence.rows for method in methods):
         return None
-    return _reaches(claim, evidence) if isinstance(claim, Reaches) else _beats(claim, evidence)
+    return (
+        _judge_level(claim, evidence)
+        if isinstance(claim, LevelClaim)
+        else _judge_comparison(claim, evidence)
+    )
 
 
 def verdict(estimates: list[Estimate], level: float) -> str:
@@ -52,7 +64,7 @@ def verdict(estimates: list[Estimate], level: float) -> str:
 
 
 def verdict_over_maps(here: str, gains: Floats) -> str:
-    """Qualify one map's verdict by the gains on random maps, shaped (measures, maps)."""
+    """Combine the verdict on one map with the `gains` on random maps, shaped (measures, maps)."""
     # Equal methods each win on some maps by chance, so wins alone show nothing.
     on_average = verdict([estimate(each) for each in gains], 0)
     if HOLDS in (here, on_average):
@@ -60,9 +72,9 @@ def verdict_over_maps(here: str, gains: Floats) -> str:
     return FAILS if here == on_average == FAILS else UNDECIDED
 
 
-def _reaches(claim: Reaches, evidence: Evidence) -> Judgement:
+def _judge_level(claim: LevelClaim, evidence: Evidence) -> Judgement:
     condition = evidence.rows[claim.study, claim.method]
-    measure = measures_of(condition.scenario)[claim.measure]
+    measure = measure_named(condition.scenario, claim.measure)
     found = evidence.results.estimate(condition, claim.measure)
     words = f"{found.show(measure)}, where the claim needs over {measure.show(claim.level)}"
     return Judgement(
@@ -70,11 +82,11 @@ def _reaches(claim: Reaches, evidence: Evidence) -> Judgement:
     )
 
 
-def _beats(claim: Beats, evidence: Evidence) -> Judgement:
+def _judge_comparison(claim: ComparisonClaim, evidence: Evidence) -> Judgement:
     ours, theirs = (evidence.rows[claim.study, each] for each in (claim.method, claim.baseline))
     gains, sentences = [], []
     for name in claim.measures:
-        measure = measures_of(ours.scenario)[name]
+        measure = measure_named(ours.scenario, name)
         after, before = (evidence.results.values(each, name) for each in (ours, theirs))
         gains.append(evidence.results.difference(Contrast(ours, theirs), name))
         relative = not measure.share and before.mean() > 0

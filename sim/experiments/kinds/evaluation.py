@@ -1,4 +1,7 @@
-"""Trained agents play without learning: with those that they learned with, and with strangers."""
+"""An evaluation plays trained agents without learning, with their own partners and with others.
+
+In cross-play, agent A comes from one run and all the other agents come from another.
+"""
 
 from collections.abc import Sequence
 from dataclasses import replace
@@ -10,7 +13,12 @@ import numpy as np
 
 from sim.engine.curves import Floats
 from sim.experiments import seed_figures, tournament_figures
-from sim.experiments.analysis.measures import limits_of, main_measure, measures_of
+from sim.experiments.analysis.measures import (
+    limits_of,
+    main_measure,
+    measure_named,
+    shared_measures,
+)
 from sim.experiments.analysis.results import ResultSet
 from sim.experiments.analysis.statistics import Estimate, estimate
 from sim.experiments.design.conditions import (
@@ -18,51 +26,44 @@ from sim.experiments.design.conditions import (
     Contrast,
     Experiment,
     Schedule,
+    check_size,
     describe_agents,
-    without_spare_code,
+    without_unused_code,
 )
-from sim.experiments.execution.workload import check_size
-from sim.experiments.kinds.training import describe_runs, findings_of_one
+from sim.experiments.execution.plan import ExperimentPlan
 from sim.experiments.report.contents import (
     INTERVALS,
-    ExperimentPlan,
     Picture,
     Report,
     ResultTable,
     Section,
+    SectionPart,
 )
-from sim.experiments.report.incomplete import incomplete_findings
-from sim.running.simulation import Simulation
-from sim.running.transfer import current_scenario
+from sim.experiments.report.sections import (
+    describe_runs,
+    incomplete_report,
+    single_condition_report,
+)
 from sim.running.warm_starts import check_starts
-from sim.scenarios.plans import AgentPlan
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, within
 from sim.support.settings import Setting
 from sim.worlds.declarations import Measure
 
-_MOST_COLUMNS = 10  # of a table of cross-play
+_MOST_COLUMNS = 10  # With more runs than this, cross-play has a picture but no table.
 
 
 class TrainedAgents(NamedTuple):
-    """The agents of one run, set down in the scenario that they are to play."""
+    """The agents of one run, placed in the scenario that they are to play."""
 
     source: str  # the run's file, if it has one
     scenario: Scenario
 
 
-def home_of(run: Simulation) -> Scenario:
-    """Return a run's world and map, with nothing of how its agents learn."""
-    now = current_scenario(run)
-    settings = {name: value for name, value in now.settings.items() if name in now.world_settings}
-    plans = tuple(AgentPlan(plan.learner) for plan in now.agents)
-    return replace(now, agents=plans, settings=settings)
-
-
 class Evaluation(ExperimentPlan):
     def __init__(
         self,
-        teams: Sequence[TrainedAgents],
+        runs: Sequence[TrainedAgents],
         seeds: range,
         episodes: int,
         *,
@@ -70,53 +71,49 @@ class Evaluation(ExperimentPlan):
         cross_play: bool = True,
         options: Sequence[str] | None = None,
     ) -> None:
-        """Plan an evaluation. `options` are the words that would repeat it, beside the runs."""
-        most = teams[0].scenario.catalog["outcome_episodes"].high
+        """Plan an evaluation. `options` are the command's arguments, apart from the runs' files."""
+        most = runs[0].scenario.catalog["outcome_episodes"].high
         episodes = int(Setting("episodes", "", 1, 1, most).parse(episodes))
-        self._teams, self._names, self._options = teams, _names(teams), options
-        self._seeds, self._course = seeds, Schedule(learning=False, exploring=not greedy)
+        self._runs, self._names, self._options = runs, _names(runs), options
+        self._seeds, self._schedule = seeds, Schedule(learning=False, exploring=not greedy)
         self._lengths = {"episodes": episodes, "outcome_episodes": episodes}
-        numbers = range(len(teams))
-        self._crossed = cross_play and len(teams) > 1
+        numbers = range(len(runs))
+        self._crossed = cross_play and len(runs) > 1
         pairs = [(i, j) for i in numbers for j in (numbers if self._crossed else [i])]
         check_size(len(pairs), len(pairs) * len(seeds))
         self._notices: dict[str, None] = {}
         self._conditions = {pair: self._condition(*pair) for pair in pairs}
+        # In these conditions, all the agents come from the same run.
         self._own = [self._conditions[each, each] for each in numbers]
-        comparisons = [Contrast(each, self._own[0]) for each in self._own[1:]]
-        comparisons += [
+        contrasts = [Contrast(each, self._own[0]) for each in self._own[1:]]
+        contrasts += [
             Contrast(each, self._own[i]) for (i, j), each in self._conditions.items() if i != j
         ]
         conditions = tuple(self._conditions.values())
-        self.experiment = Experiment(
-            "evaluate", conditions, tuple(self._notices), tuple(comparisons)
-        )
+        self.experiment = Experiment("evaluate", conditions, tuple(self._notices), tuple(contrasts))
 
-    def findings(self, results: ResultSet) -> Report:
+    def report(self, results: ResultSet) -> Report:
         first = self._own[0]
         title = f"{first.scenario.name}: {len(self._own)} runs' agents, without learning"
         if len(self._own) == 1:
             title = f"{first.scenario.name}: {describe_agents(first.scenario)}, without learning"
-            return findings_of_one(title, results, first)
+            return single_condition_report(title, results, first)
         if len(results.finished) < len(self._conditions):
-            return incomplete_findings(title, results)
-        shared = [
-            name
-            for name in measures_of(first.scenario)
-            if all(name in measures_of(each.scenario) for each in self._own)
-        ]
+            return incomplete_report(title, results)
+        shared = shared_measures(*(each.scenario for each in self._own))
         summary = {name: self._over_runs(results, name)._asdict() for name in shared}
         data: dict[str, Any] = {"summary": summary, "names": self._names}
-        sections = [Section("Each run's own agents", self._own_play(results))]
+        sections = [Section("Each run's own agents", self._own_partners_section(results))]
         if self._crossed:
-            totals = [self._mean(results, each, "reward") for each in self._conditions.values()]
+            totals = [_mean(results, each, "reward") for each in self._conditions.values()]
             matrix = np.array(totals, float).reshape(len(self._own), -1)
             data["cross_play"] = matrix.tolist()
-            sections.append(Section("Cross-play", self._cross_play(results, matrix)))
+            sections.append(Section("Cross-play", self._cross_play_section(results, matrix)))
         return Report(title, sections, data)
 
     def _condition(self, first: int, rest: int) -> Condition:
-        ours, theirs = self._teams[first].scenario, self._teams[rest].scenario
+        """Return the condition with agent A from run `first`, and the others from run `rest`."""
+        ours, theirs = self._runs[first].scenario, self._runs[rest].scenario
         scenario = replace(ours, agents=(ours.agents[0], *theirs.agents[1:]))
         scenario = scenario.with_loaded(theirs.loaded).with_assignments(self._lengths)
         name = self._names[first]
@@ -128,33 +125,30 @@ class Evaluation(ExperimentPlan):
             with within("cross-play"):
                 raise UserError(f"{error} Or add --no-cross-play.") from None
         factors = {"a_from": name, "rest_from": self._names[rest]}
-        sources = dict.fromkeys(self._teams[each].source for each in (first, rest))
+        sources = dict.fromkeys(self._runs[each].source for each in (first, rest))
         command = None if self._options is None else ("evaluate", *sources, *self._options)
         return Condition(
             name if first == rest else f"A of {name} with the rest of {self._names[rest]}",
-            without_spare_code(scenario),
+            without_unused_code(scenario),
             self._seeds,
             factors,
-            course=self._course,
+            schedule=self._schedule,
             command=command,
         )
 
     @property
-    def _shown(self) -> list[Measure]:
+    def _measures_shown(self) -> list[Measure]:
         """Return the main measure, and then the reward."""
         scenario = self._own[0].scenario
-        return list(dict.fromkeys([main_measure(scenario), measures_of(scenario)["reward"]]))
-
-    def _mean(self, results: ResultSet, condition: Condition, measure: str) -> float | None:
-        values = results.values(condition, measure)
-        return None if np.isnan(values).all() else float(np.nanmean(values))
+        return list(dict.fromkeys([main_measure(scenario), measure_named(scenario, "reward")]))
 
     def _over_runs(self, results: ResultSet, name: str) -> Estimate:
-        means = [self._mean(results, each, name) for each in self._own]
+        """Estimate a measure over the runs, each playing with its own agents."""
+        means = [_mean(results, each, name) for each in self._own]
         return estimate(means, limits_of(self._own[0].scenario, name))
 
-    def _own_play(self, results: ResultSet) -> list[str | ResultTable | Picture]:
-        main, shown = self._shown[0], self._shown
+    def _own_partners_section(self, results: ResultSet) -> list[SectionPart]:
+        main, shown = self._measures_shown[0], self._measures_shown
         rows = [
             [
                 each.name,
@@ -166,7 +160,7 @@ class Evaluation(ExperimentPlan):
         rows.append(["all", "", *(self._over_runs(results, m.name).show(m) for m in shown)])
         note = f"{INTERVALS} The last row's are over the runs."
         header = ["run", "A's learner", *(each.label for each in shown)]
-        means = np.array([self._mean(results, each, main.name) for each in self._own], float)
+        means = np.array([_mean(results, each, main.name) for each in self._own], float)
 
         def draw(figure: Any) -> None:
             strip = "all runs", means, self._over_runs(results, main.name)
@@ -178,23 +172,17 @@ class Evaluation(ExperimentPlan):
             Picture("runs", seed_figures.DOTS_CAPTION.replace("a seed", "a run"), draw),
         ]
 
-    def _cross_play(self, results: ResultSet, matrix: Floats) -> list[str | ResultTable | Picture]:
+    def _cross_play_section(self, results: ResultSet, matrix: Floats) -> list[SectionPart]:
         mixed = [each for each in self._conditions.values() if each not in self._own]
-        means = [
-            [
-                measure.label,
-                *(
-                    estimate([self._mean(results, each, measure.name) for each in group]).show_mean(
-                        measure
-                    )
-                    for group in (self._own, mixed)
-                ),
-            ]
-            for measure in self._shown
-        ]
+        means = []
+        for measure in self._measures_shown:
+            groups = (
+                [_mean(results, each, measure.name) for each in g] for g in (self._own, mixed)
+            )
+            means.append([measure.label, *(estimate(each).show_mean(measure) for each in groups)])
         header = ["mean per episode", "agents of one run", "A from another"]
-        parts: list[str | ResultTable | Picture] = [ResultTable(header, means)]
-        reward = self._shown[-1]
+        parts: list[SectionPart] = [ResultTable(header, means)]
+        reward = self._measures_shown[-1]
         if len(matrix) <= _MOST_COLUMNS:
             rows = [
                 [f"{number} {name}", *map(reward.show, row)]
@@ -207,9 +195,14 @@ class Evaluation(ExperimentPlan):
         return [*parts, Picture("cross-play", caption, draw)]
 
 
-def _names(teams: Sequence[TrainedAgents]) -> list[str]:
-    """Name runs by their files' names, or by as much more as tells them apart."""
-    for names in [Path(each.source).stem for each in teams], [each.source for each in teams]:
+def _mean(results: ResultSet, condition: Condition, measure: str) -> float | None:
+    values = results.values(condition, measure)
+    return None if np.isnan(values).all() else float(np.nanmean(values))
+
+
+def _names(runs: Sequence[TrainedAgents]) -> list[str]:
+    """Name the runs by their file names, or else their paths, or else numbers, so all differ."""
+    for names in [Path(each.source).stem for each in runs], [each.source for each in runs]:
         if all(names) and len(set(names)) == len(names):
             return names
-    return [f"run {number}" for number in range(1, len(teams) + 1)]
+    return [f"run {number}" for number in range(1, len(runs) + 1)]

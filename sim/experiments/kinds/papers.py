@@ -1,4 +1,4 @@
-"""The papers' experiments and claims, as data. To compare another learner, add a PaperStudy."""
+"""These are the papers' experiments and claims, as data. To add a learner, add a `PaperStudy`."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
@@ -9,11 +9,13 @@ from sim.support.settings import Value
 
 @dataclass(frozen=True, eq=False)
 class PaperMethod:
+    """A method is a learner with a strategy and settings. It is one row of a study's table."""
+
     learner: str
     strategy: str
     settings: Mapping[str, Value] = field(default_factory=dict)
-    paper: Mapping[str, str] = field(default_factory=dict)  # what it reports, by measure
-    headline: bool = False  # part of the quick reproduction, and drawn in the figures
+    paper: Mapping[str, str] = field(default_factory=dict)  # the paper's figures, by measure
+    headline: bool = False  # If so, the quick reproduction runs it, and the figures show it.
 
     @property
     def label(self) -> str:
@@ -22,6 +24,8 @@ class PaperMethod:
 
 @dataclass(frozen=True, eq=False)
 class PaperStudy:
+    """A study compares methods on one scenario."""
+
     name: str
     title: str
     about: str
@@ -30,12 +34,12 @@ class PaperStudy:
     columns: Mapping[str, str]  # a heading for each measure shown
     seeds: int
     quick_seeds: int
-    ours: bool = False  # in neither paper, and so reported after them
+    ours: bool = False  # If so, it is in neither paper, and is reported after them.
 
 
 @dataclass(frozen=True, eq=False)
 class MapStudy:
-    """Pairs of methods, each a baseline and its challenger, on many random maps."""
+    """A map study compares pairs of methods, a baseline and a challenger, on many random maps."""
 
     name: str
     title: str
@@ -47,7 +51,7 @@ class MapStudy:
 
 
 @dataclass(frozen=True)
-class Reaches:
+class LevelClaim:
     """The claim that a method's mean lies above a level."""
 
     words: str
@@ -58,7 +62,7 @@ class Reaches:
 
 
 @dataclass(frozen=True)
-class Beats:
+class ComparisonClaim:
     """The claim that a method is ahead of a baseline in each of some measures."""
 
     words: str
@@ -71,7 +75,7 @@ class Beats:
 
 SELFISH, MUTUAL = "self-improvement", "mutualism"
 _AS_PRINTED, _CREDIT_ALL = {"as_printed": True}, {"credit": "all"}
-_MOST = 0.5
+_MAJORITY = 0.5
 _MABU_MUTUAL_TOTAL = 6.0
 
 Q = PaperMethod("q", SELFISH, paper={"took": "converges here"}, headline=True)
@@ -159,34 +163,34 @@ TEAM_GARBAGE = replace(
 STUDIES = (NAGAYUKI, MABU, TEAM_GOALS, TEAM_GARBAGE)
 MAP_STUDIES = (RANDOM_MAPS,)
 
-CLAIMS: tuple[Reaches | Beats, ...] = (
-    Reaches("Nagayuki: with Q-learning, A takes the near goal.", NAGAYUKI, Q, "took", _MOST),
-    Reaches("Nagayuki: with sociality, A yields it.", NAGAYUKI, SOCIALITY, "yielded", _MOST),
-    Reaches(
+CLAIMS: tuple[LevelClaim | ComparisonClaim, ...] = (
+    LevelClaim("Nagayuki: with Q-learning, A takes the near goal.", NAGAYUKI, Q, "took", _MAJORITY),
+    LevelClaim("Nagayuki: with sociality, A yields it.", NAGAYUKI, SOCIALITY, "yielded", _MAJORITY),
+    LevelClaim(
         "Nagayuki: A yields it with ω as the paper prints it.",
-        *(NAGAYUKI, SOCIALITY_AS_PRINTED, "yielded", _MOST),
+        *(NAGAYUKI, SOCIALITY_AS_PRINTED, "yielded", _MAJORITY),
     ),
-    Beats(
+    ComparisonClaim(
         "Nagayuki: sociality does more than its smaller view would alone.",
         *(NAGAYUKI, SOCIALITY, Q_OWN_VIEW, ("yielded",)),
     ),
-    Beats(
+    ComparisonClaim(
         "Mabu: mutualism delivers more than self-improvement.",
         *(MABU, MUTUALISM, CONVENTIONAL, ("delivered",), RANDOM_MAPS),
     ),
-    Beats(
+    ComparisonClaim(
         "Mabu: both places gain from mutualism.",
         *(MABU, MUTUALISM, CONVENTIONAL, ("delivered_a", "delivered_b"), RANDOM_MAPS),
     ),
-    Beats(
+    ComparisonClaim(
         "Mabu: mutualism delivers more under the other reading, credit=all.",
         *(MABU, MUTUALISM_ALL, CONVENTIONAL_ALL, ("delivered",), RANDOM_MAPS),
     ),
-    Reaches(
+    LevelClaim(
         "Mabu: mutualism reaches the paper's total with ε as the paper prints it.",
         *(MABU, MUTUALISM_AS_PRINTED, "delivered", _MABU_MUTUAL_TOTAL),
     ),
-    Beats(
+    ComparisonClaim(
         "Mabu: distributed tables learn more than one table in the same episodes.",
         *(MABU, CONVENTIONAL, ONE_TABLE, ("delivered",)),
     ),

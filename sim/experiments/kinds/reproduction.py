@@ -1,4 +1,4 @@
-"""Runs the studies in papers.py, and sets what comes out beside the papers."""
+"""A reproduction runs the studies in papers.py, and shows its results beside the papers'."""
 
 from dataclasses import asdict
 from functools import partial
@@ -9,20 +9,12 @@ from sim.experiments.analysis.measures import limits_of, main_measure
 from sim.experiments.analysis.results import ResultSet
 from sim.experiments.analysis.statistics import difference, estimate
 from sim.experiments.design.conditions import Condition, Contrast, Experiment, seed_range
+from sim.experiments.execution.plan import ExperimentPlan, Preview
 from sim.experiments.kinds import papers
 from sim.experiments.kinds.claims import RULE, Evidence, judge
 from sim.experiments.kinds.papers import MapStudy, PaperMethod, PaperStudy
-from sim.experiments.kinds.training import describe_runs
-from sim.experiments.report.contents import (
-    INTERVALS,
-    ExperimentPlan,
-    Picture,
-    Preview,
-    Report,
-    ResultTable,
-    Section,
-)
-from sim.experiments.report.incomplete import incomplete_findings
+from sim.experiments.report.contents import INTERVALS, Picture, Report, ResultTable, Section
+from sim.experiments.report.sections import describe_runs, incomplete_report
 from sim.scenarios.random_maps import random_scenario
 from sim.scenarios.reading import load_scenario
 from sim.scenarios.scenario import Scenario
@@ -38,7 +30,10 @@ class Reproduction(ExperimentPlan):
         episodes: int | None = None,
         maps: int | None = None,
     ) -> None:
-        """Plan all rows if `full`, else the headline ones. The rest overrides their sizes."""
+        """Plan every method if `full`, and otherwise only the headline methods.
+
+        `seeds`, `episodes` and `maps` replace the numbers that the studies give.
+        """
         self._full, self._episodes = full, episodes
         self._rows: dict[tuple[PaperStudy, PaperMethod], Condition] = {}
         self._maps: dict[tuple[MapStudy, PaperMethod], list[Condition]] = {}
@@ -49,35 +44,35 @@ class Reproduction(ExperimentPlan):
                     self._rows[study, method] = self._condition(
                         study, load_scenario(study.scenario), method, seed_range(first_seed, count)
                     )
-        for survey in papers.MAP_STUDIES if full else ():
-            numbers = range(maps or survey.maps)
-            scenarios = [random_scenario(survey.world, number) for number in numbers]
-            each_map = seed_range(first_seed, min(seeds or survey.seeds, survey.seeds))
-            for method in (method for pair in survey.pairs.values() for method in pair):
-                self._maps[survey, method] = [
-                    self._condition(survey, scenario, method, each_map) for scenario in scenarios
+        for map_study in papers.MAP_STUDIES if full else ():
+            numbers = range(maps or map_study.maps)
+            scenarios = [random_scenario(map_study.world, number) for number in numbers]
+            each_map = seed_range(first_seed, min(seeds or map_study.seeds, map_study.seeds))
+            for method in (method for pair in map_study.pairs.values() for method in pair):
+                self._maps[map_study, method] = [
+                    self._condition(map_study, scenario, method, each_map) for scenario in scenarios
                 ]
         on_maps = (condition for conditions in self._maps.values() for condition in conditions)
         claimed = (
             [self._rows.get((claim.study, each)) for each in (claim.method, claim.baseline)]
             for claim in papers.CLAIMS
-            if isinstance(claim, papers.Beats)
+            if isinstance(claim, papers.ComparisonClaim)
         )
         pairs = dict.fromkeys(Contrast(ours, base) for ours, base in claimed if ours and base)
         conditions = (*self._rows.values(), *on_maps)
-        self.experiment = Experiment("reproduce", conditions, comparisons=tuple(pairs))
+        self.experiment = Experiment("reproduce", conditions, contrasts=tuple(pairs))
         self.previews = [
             Preview(
-                [row for (its, _), row in self._rows.items() if its is study],
+                [row for (owner, _), row in self._rows.items() if owner is study],
                 partial(self._study_section, study),
             )
             for study in dict.fromkeys(study for study, _ in self._rows)
         ]
 
-    def findings(self, results: ResultSet) -> Report:
+    def report(self, results: ResultSet) -> Report:
         title = "The papers' experiments, measured afresh"
         if results.failure_count:
-            return incomplete_findings(title, results)
+            return incomplete_report(title, results)
         evidence = Evidence(results, self._rows, self._maps)
         judged = [each for claim in papers.CLAIMS if (each := judge(claim, evidence))]
         caveats = list(papers.CAVEATS)
@@ -89,8 +84,8 @@ class Reproduction(ExperimentPlan):
         sections = [self._study_section(study, results) for study in studies if not study.ours]
         data: dict[str, Any] = {"claims": [asdict(each) for each in judged], "caveats": caveats}
         data["paper"] = {row.name: method.paper for (_, method), row in self._rows.items()}
-        for survey in dict.fromkeys(survey for survey, _ in self._maps):
-            section, data[survey.name.replace("-", "_")] = self._map_section(survey, evidence)
+        for map_study in dict.fromkeys(map_study for map_study, _ in self._maps):
+            section, data[map_study.name.replace("-", "_")] = self._map_section(map_study, evidence)
             sections.append(section)
         sections.insert(0, Section("The papers' claims", [*judged, RULE]))
         sections.append(Section("How we read the papers", caveats))
@@ -110,24 +105,26 @@ class Reproduction(ExperimentPlan):
 
     def _study_section(self, study: PaperStudy, results: ResultSet) -> Section:
         rows, panels = [], {}
-        behind: list[Condition | None] = []
+        row_conditions: list[Condition | None] = []
         for method in study.methods:
             if condition := self._rows.get((study, method)):
                 shown = (results.shown(condition, name) for name in study.columns)
                 rows.append([method.label, *shown])
-                behind.append(condition)
+                row_conditions.append(condition)
                 if method.paper:
                     rows.append(
                         ["↳ paper", *(method.paper.get(name, "") for name in study.columns)]
                     )
-                    behind.append(None)
+                    row_conditions.append(None)
                 if method.headline:
                     panels[method.label] = condition
-        table = ResultTable(["method", *study.columns.values()], rows, INTERVALS, conditions=behind)
-        first = next(filter(None, behind))
+        table = ResultTable(
+            ["method", *study.columns.values()], rows, INTERVALS, conditions=row_conditions
+        )
+        first = next(filter(None, row_conditions))
         pictures = self._pictures(study, results, panels) if panels else []
         if not first.scenario.world.judged_by_outcome:
-            methods = {str(each.factors["method"]): each for each in filter(None, behind)}
+            methods = {str(each.factors["method"]): each for each in filter(None, row_conditions)}
             dots = partial(seed_figures.conditions, results=results, rows=methods)
             draw = partial(dots, measure=main_measure(first.scenario))
             pictures.append(Picture(f"{study.name}-seeds", seed_figures.DOTS_CAPTION, draw))
@@ -144,20 +141,22 @@ class Reproduction(ExperimentPlan):
                 Picture(f"{study.name}-curves", figures.CURVE_CAPTION, curves),
             ]
         reported = {method.label: method.paper for method in study.methods}
-        caption = figures.CURVE_CAPTION + " Diamonds mark what the paper reports." * (
-            not study.ours
-        )
+        caption = figures.CURVE_CAPTION
+        if not study.ours:
+            caption += " Diamonds mark what the paper reports."
         return [Picture(f"{study.name}-curves", caption, partial(curves, reported=reported))]
 
-    def _map_section(self, survey: MapStudy, evidence: Evidence) -> tuple[Section, dict[str, Any]]:
-        conditions = next(found for (study, _), found in self._maps.items() if study is survey)
+    def _map_section(
+        self, map_study: MapStudy, evidence: Evidence
+    ) -> tuple[Section, dict[str, Any]]:
+        conditions = next(found for (study, _), found in self._maps.items() if study is map_study)
         measure = main_measure(conditions[0].scenario)
         limits = limits_of(conditions[0].scenario, measure.name)
         rows, panels = [], {}
         data: dict[str, dict[str, Any]] = {}
-        for name, (baseline, challenger) in survey.pairs.items():
+        for name, (baseline, challenger) in map_study.pairs.items():
             before, after = (
-                evidence.map_means(survey, method, measure.name)
+                evidence.map_means(map_study, method, measure.name)
                 for method in (baseline, challenger)
             )
             found = {
@@ -177,5 +176,5 @@ class Reproduction(ExperimentPlan):
         )
         table = ResultTable(["reading", *found, "maps won"], rows, note)
         caption = f"Each dot is a map. Above the line, {challenger.strategy} is ahead."
-        picture = Picture(survey.name, caption, partial(figures.map_scatter, panels=panels))
-        return Section(survey.title, [survey.about, table, picture]), data
+        picture = Picture(map_study.name, caption, partial(figures.map_scatter, panels=panels))
+        return Section(map_study.title, [map_study.about, table, picture]), data

@@ -1,44 +1,48 @@
-"""Sweeps: every combination of some varied settings, learners, strategies or weights."""
+"""A sweep trains every combination of some varied settings, learners, strategies or weights."""
 
 import itertools
 import math
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from sim.experiments import sweep_figures
-from sim.experiments.analysis.measures import main_measure, measures_of
+from sim.experiments.analysis.measures import main_measure, shared_measures
 from sim.experiments.analysis.results import ResultSet
 from sim.experiments.design.conditions import (
     Condition,
     Experiment,
     Schedule,
+    against_first_values,
+    check_size,
     describe_agents,
     show_factors,
-    without_spare_code,
+    without_unused_code,
 )
 from sim.experiments.design.factors import (
     SCENARIO,
     Factor,
+    FactorRequest,
+    first_repeat,
     in_order,
+    is_scenario,
     override_notices,
     read_factors,
 )
-from sim.experiments.design.labels import condition_labels, name_brought_changes
-from sim.experiments.design.schedules import course_of, read_changes, unused_settings
-from sim.experiments.execution.workload import check_size
-from sim.experiments.kinds.training import describe_runs, describe_seeds
+from sim.experiments.design.labels import add_changes_to_label, condition_labels
+from sim.experiments.design.schedules import read_changes, schedule_of, unused_setting_notices
+from sim.experiments.execution.plan import ExperimentPlan
 from sim.experiments.report.contents import (
     INTERVALS,
-    ExperimentPlan,
     Picture,
     Report,
     ResultTable,
     Section,
+    SectionPart,
 )
-from sim.experiments.report.sections import against_first_values, difference_sections
+from sim.experiments.report.sections import describe_runs, describe_seeds, difference_sections
 from sim.running.warm_starts import check_starts
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, known_name, quoted, within
@@ -54,55 +58,45 @@ _BAR_WIDTH = 16
 class Sweep(ExperimentPlan):
     def __init__(
         self,
-        scenarios: Scenario | Mapping[str, Scenario],
-        varied: Sequence[str],
+        scenarios: Mapping[str, Scenario],
+        varied: Sequence[FactorRequest],
         seeds: range,
         measure: str | None = None,
         given: Sequence[Factor] = (),
-        changes: Sequence[str] = (),
+        changes: Sequence[FactorRequest] = (),
     ) -> None:
-        """Plan a sweep. `given` are the user's other inputs, which the scenarios hold already.
+        """Plan a sweep of the `scenarios` that `scenarios_to_sweep` returns.
 
-        Several scenarios come by their labels, and then one of `varied` is the factor `scenario`.
+        `given` are the user's other inputs, which have been applied to the scenarios already.
+        `changes` are made in every run.
         """
-        bases = dict(scenarios) if isinstance(scenarios, Mapping) else {"": scenarios}
-        for label, base in bases.items():
-            with within(label) if label else nullcontext():
-                base, self._changes = read_changes(changes, base)
-                texts = [text for text in varied if not varies_scenario(text)]
-                bases[label], self.factors = read_factors("--vary", texts, base)
-        for place in (place for place, text in enumerate(varied) if varies_scenario(text)):
-            self.factors.insert(place, Factor(None, SCENARIO, tuple(bases)))
-        if twice := {each.name for each in self.factors} & {each.name for each in self._changes}:
-            raise UserError(f"{twice.pop()} is both varied and given. Leave it out of --change.")
+        self._given = given
+        self._read_factors(scenarios, varied, changes)
         count = math.prod(len(factor.values) for factor in self.factors)
         check_size(count, count * len(seeds))
         combinations = list(itertools.product(*(factor.values for factor in self.factors)))
-        built, courses = zip(
-            *(self._set_up(bases, values, given) for values in combinations), strict=True
-        )
+        built, schedules = zip(*map(self._set_up, combinations), strict=True)
         self.measure = _measure_named(measure, built)
-        widest = max(bases.values(), key=lambda each: len(each.agents))
+        self._common_changes = [
+            change
+            for change in schedules[0].changes
+            if all(change in each.changes for each in schedules)
+        ]
+        widest = max(self._bases.values(), key=lambda each: len(each.agents))
         labels = condition_labels(self.factors, combinations, built, widest)
-        self._common = [e for e in courses[0].changes if all(e in c.changes for c in courses)]
-        for words, course in zip(labels, courses, strict=True):
-            name_brought_changes(words, [e for e in course.changes if e not in self._common])
-        conditions = tuple(
-            Condition(
-                show_factors(label), each, seeds, dict(zip(label, row, strict=True)), label, course
-            )
-            for row, each, label, course in zip(combinations, built, labels, courses, strict=True)
-        )
-        inputs = [*given, *(each for each in self.factors if each.sets_start)]
-        notices = override_notices(inputs, widest)
-        notices += [notice for each in built for notice in check_starts(each)]
-        settings = [each.name for each in inputs if each.target in widest.catalog]
-        notices += unused_settings(settings, conditions)
-        self.experiment = Experiment(
-            "sweep", conditions, tuple(dict.fromkeys(notices)), against_first_values(conditions)
-        )
+        conditions = []
+        for values, scenario, label, schedule in zip(
+            combinations, built, labels, schedules, strict=True
+        ):
+            own_changes = [each for each in schedule.changes if each not in self._common_changes]
+            add_changes_to_label(label, own_changes)
+            factors = dict(zip(label, values, strict=True))
+            name = show_factors(label)
+            conditions.append(Condition(name, scenario, seeds, factors, label, schedule))
+        notices, contrasts = self._notices(conditions, widest), against_first_values(conditions)
+        self.experiment = Experiment("sweep", tuple(conditions), notices, contrasts)
 
-    def findings(self, results: ResultSet) -> Report:
+    def report(self, results: ResultSet) -> Report:
         conditions, measure = self.experiment.conditions, self.measure
         names = [factor.name for factor in self.factors]
         found = [results.estimate(each, measure.name) for each in conditions]
@@ -118,40 +112,67 @@ class Sweep(ExperimentPlan):
         table = ResultTable(
             [*names, "", measure.label], rows, INTERVALS, len(names) + 1, conditions
         )
-        parts: list[str | ResultTable | Picture] = [table]
-        about = {describe_runs(each) for each in conditions}
-        parts.insert(0, about.pop() if len(about) == 1 else f"{describe_seeds(conditions[0])}.")
-        if self._common:
-            parts.insert(0, f"In every run: {', '.join(map(str, self._common))}.")
-        set_ups = dict.fromkeys(describe_agents(each.scenario) for each in conditions)
-        if len(set_ups) <= _MOST_SET_UPS_NAMED:
-            parts.insert(0, f"Learner and strategy: {' | '.join(set_ups)}.")
+        parts: list[SectionPart] = [*self._introduction(), table]
         draw = partial(sweep_figures.effects, results=results, measure=measure)
         parts.append(Picture("sweep", sweep_figures.effects_caption(conditions), draw))
         draw = partial(sweep_figures.curves, results=results, measure=measure)
         parts.append(Picture("learning-curves", sweep_figures.curves_caption(conditions), draw))
         data = {"varied": {factor.name: factor.values for factor in self.factors}}
-        where = "" if SCENARIO in names else f"{conditions[0].scenario.name}: "
-        title = f"{where}{'a' if where else 'A'} sweep of {', '.join(names)}"
+        opening = "A" if SCENARIO in names else f"{conditions[0].scenario.name}: a"
+        title = f"{opening} sweep of {', '.join(names)}"
         sections = [Section("", parts), *difference_sections(results, measure)]
         return Report(title, sections, data | {"measure": measure.name})
 
-    def _set_up(
-        self, bases: Mapping[str, Scenario], values: Sequence[Value], given: Sequence[Factor]
-    ) -> tuple[Scenario, Schedule]:
+    def _introduction(self) -> Iterator[str]:
+        conditions = self.experiment.conditions
+        set_ups = dict.fromkeys(describe_agents(each.scenario) for each in conditions)
+        if len(set_ups) <= _MOST_SET_UPS_NAMED:
+            yield f"Learner and strategy: {' | '.join(set_ups)}."
+        if self._common_changes:
+            yield f"In every run: {', '.join(map(str, self._common_changes))}."
+        about = {describe_runs(each) for each in conditions}
+        yield about.pop() if len(about) == 1 else f"{describe_seeds(conditions[0])}."
+
+    def _read_factors(
+        self,
+        scenarios: Mapping[str, Scenario],
+        varied: Sequence[FactorRequest],
+        changes: Sequence[FactorRequest],
+    ) -> None:
+        """Check the requests against every scenario, and give each the code that they name."""
+        self._bases: dict[str, Scenario] = {}
+        requests = [each for each in varied if not is_scenario(each.name)]
+        for label, base in scenarios.items():
+            with within(label) if label else nullcontext():
+                base, self._changes = read_changes(changes, base)
+                self._bases[label], self.factors = read_factors("--vary", requests, base)
+        for place, request in enumerate(varied):
+            if is_scenario(request.name):
+                self.factors.insert(place, Factor(None, SCENARIO, tuple(scenarios)))
+        if twice := {each.name for each in self.factors} & {each.name for each in self._changes}:
+            raise UserError(f"{twice.pop()} is both varied and given. Leave it out of --change.")
+
+    def _set_up(self, values: Sequence[Value]) -> tuple[Scenario, Schedule]:
+        """Return the scenario and the schedule for one value of each factor."""
         pairs = zip(self.factors, values, strict=True)
         chosen = [factor._replace(values=(value,)) for factor, value in pairs]
-        scenario = bases[next((str(e.values[0]) for e in chosen if e.target == SCENARIO), "")]
+        label = next((str(each.values[0]) for each in chosen if each.target == SCENARIO), "")
+        scenario = self._bases[label]
         # An agent's own value is applied again, as a factor for all agents would wipe it out.
-        own = [each for each in given if each.agent is not None]
-        for factor in in_order([*own, *(each for each in chosen if each.sets_start)], scenario):
+        at_start = [each for each in self._given if each.agent is not None]
+        at_start += [each for each in chosen if each.applies_at_start]
+        for factor in in_order(at_start, scenario):
             scenario = factor.apply(scenario, *factor.values)
-        course = course_of([*self._changes, *(each for each in chosen if each.after)], scenario)
-        return without_spare_code(scenario, course), course
+        schedule = schedule_of([*self._changes, *(each for each in chosen if each.after)], scenario)
+        return without_unused_code(scenario, schedule), schedule
 
-
-def varies_scenario(text: str) -> bool:
-    return text.partition("=")[0].strip().lower() == SCENARIO
+    def _notices(self, conditions: Sequence[Condition], widest: Scenario) -> tuple[str, ...]:
+        inputs = [*self._given, *(each for each in self.factors if each.applies_at_start)]
+        notices = override_notices(inputs, widest)
+        notices += [notice for each in conditions for notice in check_starts(each.scenario)]
+        settings = [each.name for each in inputs if each.target in widest.catalog]
+        notices += unused_setting_notices(settings, conditions)
+        return tuple(dict.fromkeys(notices))
 
 
 def scenarios_to_sweep(
@@ -159,21 +180,23 @@ def scenarios_to_sweep(
     varied: Sequence[Sequence[Source]],
     build: Callable[[Source], Scenario],
     warn: Callable[[str], object],
-) -> Scenario | dict[str, Scenario]:
-    """Return the one scenario of a sweep, or else those that are `varied`, by their labels."""
+) -> dict[str, Scenario]:
+    """Return the scenarios of a sweep by their labels. A scenario that is not varied has no label.
+
+    `varied` has the values of each factor that is called "scenario". There may be one at most.
+    """
     if not varied:
         if source is None:
             raise UserError("name a scenario, or vary it, as in --vary scenario=garbage,shift.")
-        return build(source)
+        return {"": build(source)}
     if len(varied) > 1:
         raise UserError("scenario is varied twice. List its values once.")
-    check_size(len(sources := varied[0]), 0)
+    check_size(len(sources := varied[0]))
     if source is not None and source not in sources:
         warn("The scenario that is named first has no effect: it is not among those varied.")
     built = [build(each) for each in sources]
-    for place, each in enumerate(built):
-        if built.index(each) < place:
-            raise UserError(f"{quoted(each.name)} repeats an earlier scenario. Remove it.")
+    if (place := first_repeat(built)) is not None:
+        raise UserError(f"{quoted(built[place].name)} repeats an earlier scenario. Remove it.")
     labels = [
         str(given) if isinstance(given, str | Path) else each.name
         for given, each in zip(sources, built, strict=True)
@@ -184,12 +207,8 @@ def scenarios_to_sweep(
 
 
 def _measure_named(name: str | None, scenarios: Sequence[Scenario]) -> Measure:
-    """Return a measure that every condition has: the main one, if they agree on it."""
-    measures = {
-        known: each
-        for known, each in measures_of(scenarios[0]).items()
-        if all(known in measures_of(other) for other in scenarios)
-    }
+    """Return the measure to show. By default it is the main measure, if all have the same."""
+    measures = shared_measures(*scenarios)
     mains = {main_measure(each).name for each in scenarios}
     with within("--measure"):
         usual = mains.pop() if len(mains) == 1 else "reward"

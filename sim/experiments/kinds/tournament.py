@@ -1,4 +1,4 @@
-"""Every strategy, or learner, against every other: the study that Mabu leaves as future work."""
+"""A tournament plays each strategy or learner against every other. Mabu leaves this for later."""
 
 from collections.abc import Collection, Iterable, Sequence
 from functools import partial
@@ -10,23 +10,27 @@ import numpy as np
 from sim.engine.layout import AGENT_NAMES
 from sim.experiments import tournament_figures
 from sim.experiments.analysis.games import Cell, Game
-from sim.experiments.analysis.measures import measures_of
+from sim.experiments.analysis.measures import measure_named
 from sim.experiments.analysis.results import ResultSet
 from sim.experiments.analysis.statistics import estimate
-from sim.experiments.design.conditions import Condition, Experiment, without_spare_code
-from sim.experiments.design.factors import Factor
-from sim.experiments.execution.workload import check_size
-from sim.experiments.kinds.training import describe_runs
+from sim.experiments.design.conditions import (
+    Condition,
+    Experiment,
+    against_first_values,
+    check_size,
+    without_unused_code,
+)
+from sim.experiments.design.factors import Factor, first_repeat
+from sim.experiments.execution.plan import ExperimentPlan
 from sim.experiments.report.contents import (
     INTERVALS,
-    ExperimentPlan,
     Picture,
     Report,
     ResultTable,
     Section,
+    SectionPart,
 )
-from sim.experiments.report.incomplete import incomplete_findings
-from sim.experiments.report.sections import against_first_values
+from sim.experiments.report.sections import describe_runs, incomplete_report
 from sim.running.warm_starts import check_starts
 from sim.scenarios.scenario import Scenario
 from sim.strategies.weights import STRATEGIES, gives_weights
@@ -36,22 +40,24 @@ _PLURALS = {"strategy": "strategies", "learner": "learners", "entrant": "learner
 
 
 class Entrant(NamedTuple):
-    learner: str  # or, if empty, that of the scenario
-    strategy: str  # or, if empty, that of the scenario or else the learner's usual one
+    learner: str  # If this is empty, the scenario's learner plays.
+    strategy: str  # If this is empty, the scenario's strategy plays, or else the learner's default.
 
     @property
     def name(self) -> str:
         return " + ".join(filter(None, self))
 
-    def seated(self, scenario: Scenario, agents: Iterable[int]) -> Scenario:
+    def playing(self, scenario: Scenario, agents: Iterable[int]) -> Scenario:
+        """Return the scenario with these agents playing as this entrant."""
         for agent in agents:
             for target, value in zip(self._fields, self, strict=True):
-                scenario = Factor(agent, target, ()).apply(scenario, value) if value else scenario
+                if value:
+                    scenario = Factor(agent, target, ()).apply(scenario, value)
         return scenario
 
 
 class Tournament(ExperimentPlan):
-    """A plays as each entrant against B; or against all the rest, who play as one entrant."""
+    """A plays as each entrant against each entrant. All the other agents play as the second."""
 
     def __init__(
         self,
@@ -60,46 +66,52 @@ class Tournament(ExperimentPlan):
         strategies: Sequence[str] = (),
         learners: Sequence[str] = (),
     ) -> None:
-        """Enter every learner with every strategy. Given neither, the field is Mabu's six."""
+        """Enter every learner with every strategy. Given neither, enter Mabu's six strategies."""
         self.scenario, others = scenario, range(1, len(scenario.agents))
         if not others:
             raise UserError(f"{scenario.name}: a tournament needs two agents. Add a start 'b'.")
+        if not (strategies or learners):
+            strategies = list(STRATEGIES)
         with within("--strategies"):
-            strategies = _strategies(strategies or list(STRATEGIES) * (not learners), scenario)
+            strategies = _strategies(strategies, scenario)
         with within("--learners"):
             learners = _learners(learners, scenario)
-        field = [Entrant(*each) for each in product(learners or [""], strategies or [""])]
-        if len(field) < 2:
+        entrants = [Entrant(*each) for each in product(learners or [""], strategies or [""])]
+        if len(entrants) < 2:
             raise UserError(
                 "a tournament needs two strategies or more, or as many learners. "
                 "Put commas between them."
             )
-        check_size(len(field) ** 2, len(field) ** 2 * len(seeds))
-        self.names = [each.name for each in field]
-        usual = [each.seated(scenario, [0]).strategy_name(0) for each in field]
-        if not strategies and len(set(usual)) > 1:  # else the learners would take all the credit
+        check_size(len(entrants) ** 2, len(entrants) ** 2 * len(seeds))
+        self.names = [each.name for each in entrants]
+        usual = [each.playing(scenario, [0]).strategy_name(0) for each in entrants]
+        if not strategies and len(set(usual)) > 1:
+            # Name the strategies too, or the learners would get the credit for their effect.
             self.names = [Entrant(*each).name for each in zip(learners, usual, strict=True)]
-        self.kind = "entrant" if learners and strategies else "learner" if learners else "strategy"
+        if learners and strategies:
+            self.kind = "entrant"
+        else:
+            self.kind = "learner" if learners else "strategy"
         self.players = "A", "B" if len(others) == 1 else "the rest"
         self._conditions = {
             (row, column): Condition(
                 f"{self.names[row]} against {self.names[column]}",
-                without_spare_code(second.seated(first.seated(scenario, [0]), others)),
+                without_unused_code(second.playing(first.playing(scenario, [0]), others)),
                 seeds,
                 {self.kind: self.names[row], "against": self.names[column]},
             )
-            for row, first in enumerate(field)
-            for column, second in enumerate(field)
+            for row, first in enumerate(entrants)
+            for column, second in enumerate(entrants)
         }
         conditions = tuple(self._conditions.values())
         for each in conditions:
             check_starts(each.scenario)
         self.experiment = Experiment(
-            "tournament", conditions, comparisons=against_first_values(conditions)
+            "tournament", conditions, contrasts=against_first_values(conditions)
         )
 
     def game(self, results: ResultSet, failed: Collection[int]) -> Game:
-        """Return the game over the seeds that never `failed`, as switches are compared by seed."""
+        """Return the game without the `failed` seeds, as every cell must have the same seeds."""
         samples, letters = [], AGENT_NAMES[: len(self.scenario.agents)]
         for condition in self.experiment.conditions:
             kept = [run.seed not in failed for run in results.runs(condition)]
@@ -107,12 +119,12 @@ class Tournament(ExperimentPlan):
             samples.append(np.column_stack([first, np.mean(rest, axis=0)]))
         return Game(np.reshape(samples, (len(self.names), len(self.names), -1, 2)))
 
-    def findings(self, results: ResultSet) -> Report:
+    def report(self, results: ResultSet) -> Report:
         title = f"{self.scenario.name}: a tournament of {_PLURALS[self.kind]}"
         conditions = self.experiment.conditions
         failed = {each.seed for condition in conditions for each in results.failures(condition)}
         if len(failed) == len(conditions[0].seeds):
-            return incomplete_findings(title, results)
+            return incomplete_report(title, results)
         game = self.game(results, failed)
         about = f"Unmixed reward per episode. {describe_runs(conditions[0])}"
         if failed:
@@ -166,7 +178,7 @@ class Tournament(ExperimentPlan):
             ["", *(str(column + 1) for column in range(len(self.names)))], rows, note
         )
 
-    def _equilibria(self, game: Game) -> list[str | ResultTable]:
+    def _equilibria(self, game: Game) -> list[SectionPart]:
         firm = [cell for cell in game.equilibria if cell not in game.uncertain_equilibria]
         groups = {
             "Firm, as no switch could pay within its 95% interval:": firm,
@@ -175,14 +187,14 @@ class Tournament(ExperimentPlan):
                 game.possible_equilibria
             ),
         }
-        parts: list[str | ResultTable] = [] if game.equilibria else ["The mean payoffs have none."]
+        parts: list[SectionPart] = [] if game.equilibria else ["The mean payoffs have none."]
         for words, cells in groups.items():
             if cells:
                 parts += [words, self._listing(game, cells)]
         return parts
 
     def _listing(self, game: Game, cells: list[Cell], note: str = "") -> ResultTable:
-        reward = measures_of(self.scenario)["reward"]
+        reward = measure_named(self.scenario, "reward")
         rows = [
             [
                 *(self.names[index] for index in cell),
@@ -194,23 +206,23 @@ class Tournament(ExperimentPlan):
         return ResultTable(header, rows, note, 2, [self._conditions[cell] for cell in cells])
 
 
-def _strategies(field: Sequence[str], scenario: Scenario) -> list[str]:
-    _check_distinct("strategy", field, [scenario.read_strategy(each, 0) for each in field])
+def _strategies(given: Sequence[str], scenario: Scenario) -> list[str]:
+    """Check the strategies that are entered, and return them with their usual spelling."""
+    _check_distinct("strategy", given, [scenario.read_strategy(each, 0) for each in given])
     return [
         each.strip() if gives_weights(each) else known_name("strategy", each, scenario.strategies)
-        for each in field
+        for each in given
     ]
 
 
-def _learners(field: Sequence[str], scenario: Scenario) -> list[str]:
-    names = [scenario.find_learner(each).name for each in field]
-    _check_distinct("learner", field, names)
+def _learners(given: Sequence[str], scenario: Scenario) -> list[str]:
+    names = [scenario.find_learner(each).name for each in given]
+    _check_distinct("learner", given, names)
     for name in names:
         scenario.check_pairing(0, name)
     return names
 
 
-def _check_distinct(kind: str, field: Sequence[str], meanings: Sequence[object]) -> None:
-    for place, meaning in enumerate(meanings):
-        if meanings.index(meaning) < place:
-            raise UserError(f"{quoted(field[place])} repeats an earlier {kind}. Remove it.")
+def _check_distinct(kind: str, given: Sequence[str], meanings: Sequence[object]) -> None:
+    if (place := first_repeat(meanings)) is not None:
+        raise UserError(f"{quoted(given[place])} repeats an earlier {kind}. Remove it.")

@@ -1,16 +1,13 @@
-"""What an experiment found, in a form that the terminal and the HTML report both show."""
+"""A report is sections of text, tables and pictures, which the terminal and HTML can both show."""
 
-from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any, NamedTuple
+from typing import TYPE_CHECKING, Any
 
-from sim.experiments.design.conditions import Condition, Experiment
+from sim.experiments.design.conditions import Condition
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-    from sim.experiments.analysis.results import ResultSet
 
 RARE_RUNS = (
     "They are too narrow if the seeds miss rare, extreme runs, as fewer than 20 often do for a "
@@ -24,28 +21,33 @@ class ResultTable:
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     note: str = ""
-    text_columns: int = 1  # how many hold words; the rest hold numbers
-    conditions: Sequence[Condition | None] = ()  # the one behind each row, if there is one
+    text_columns: int = 1  # This many columns hold words, and the rest hold numbers.
+    conditions: Sequence[Condition | None] = ()  # the condition that each row links to, if any
 
 
 @dataclass(frozen=True)
 class Picture:
-    name: str  # of its files
+    name: str  # the name of its files, without a suffix
     caption: str
     draw: Callable[["Figure"], None]
 
 
 @dataclass(frozen=True)
 class Judgement:
+    """The verdict on one of the papers' claims."""
+
     claim: str
     verdict: str
     evidence: str
 
 
+SectionPart = str | ResultTable | Picture | Judgement
+
+
 @dataclass(frozen=True)
 class Section:
     title: str
-    parts: Sequence[str | ResultTable | Picture | Judgement]
+    parts: Sequence[SectionPart]
 
     @property
     def pictures(self) -> list[Picture]:
@@ -56,26 +58,9 @@ class Section:
 class Report:
     title: str
     sections: Sequence[Section]
-    data: dict[str, Any] = field(default_factory=dict)  # for --json, beside the runs
-    notices: Sequence[str] = ()  # see notices.py
+    data: dict[str, Any] = field(default_factory=dict)  # extra keys for the JSON
+    notices: Sequence[str] = ()  # See analysis/notices.py.
 
     @property
     def pictures(self) -> list[Picture]:
         return [each for section in self.sections for each in section.pictures]
-
-
-class Preview(NamedTuple):
-    """A section of the findings that can be shown as soon as some conditions have been run."""
-
-    conditions: Sequence[Condition]
-    section: Callable[["ResultSet"], Section]
-
-
-class ExperimentPlan(ABC):
-    """An experiment, with the way to read its results."""
-
-    experiment: Experiment
-    previews: Sequence[Preview] = ()
-
-    @abstractmethod
-    def findings(self, results: "ResultSet") -> Report: ...

@@ -1,4 +1,4 @@
-"""Results as rows, for CSV and JSON. A result carries all that is needed to repeat it."""
+"""This module gives results as rows, for CSV and JSON. A run's row says how to repeat the run."""
 
 import csv
 from collections.abc import Callable, Iterator, Mapping
@@ -8,28 +8,28 @@ from typing import Any
 import numpy as np
 
 from sim.engine.curves import Floats
-from sim.experiments.analysis.measures import curve_parts, limits_of, measures_of
+from sim.experiments.analysis.measures import curve_parts, limits_of, shared_measures
 from sim.experiments.analysis.records import version
 from sim.experiments.analysis.results import ResultSet
 from sim.experiments.analysis.statistics import band, mean_curve
 from sim.experiments.design.conditions import Condition, show_value
 from sim.experiments.report.contents import Report
-from sim.experiments.report.reopening import Reopener
+from sim.experiments.report.run_commands import RunCommands
 from sim.experiments.store import FORMAT_VERSION
 from sim.support.csv_cells import as_text
 
 Row = dict[str, Any]
-_DECIMALS = 6  # of a curve, whose runs are kept to 4
+_DECIMALS = 6  # for mean curves; each run's own curve is stored to 4 decimals
 
 
-def to_json(results: ResultSet, findings: Report, reopener: Reopener) -> Row:
+def to_json(results: ResultSet, report: Report, commands: RunCommands) -> Row:
     conditions = results.experiment.conditions
     runs = [
-        run.to_document(with_curve=False)
+        run.to_document(with_curves=False)
         | {
             "condition": condition.name,
             "settings": condition.settings,
-            "command": reopener.command(condition, run.seed),
+            "command": commands.command(condition, run.seed),
         }
         for condition in conditions
         for run in results.runs(condition)
@@ -39,9 +39,9 @@ def to_json(results: ResultSet, findings: Report, reopener: Reopener) -> Row:
         for each in conditions
     ]
     header = {"format": FORMAT_VERSION, "version": version(), "kind": results.experiment.kind}
-    caveats = {"notices": findings.notices, "failures": failure_rows(results)}
+    caveats = {"notices": report.notices, "failures": failure_rows(results)}
     rows = {"conditions": summaries, "differences": list(difference_rows(results)), "runs": runs}
-    return header | caveats | findings.data | rows
+    return header | caveats | report.data | rows
 
 
 def failure_rows(results: ResultSet) -> list[Row]:
@@ -53,13 +53,13 @@ def failure_rows(results: ResultSet) -> list[Row]:
 
 
 def run_rows(
-    results: ResultSet, reopener: Reopener, *, with_settings: bool = True
+    results: ResultSet, commands: RunCommands, *, with_settings: bool = True
 ) -> Iterator[Row]:
     for condition in results.experiment.conditions:
         for run in results.runs(condition):
             claimed = run.outcome.get("goals")
             yield {
-                **_naming(condition),
+                **_identity(condition),
                 "seed": run.seed,
                 **run.measures,
                 **({"goals": " ".join(str(goal or 0) for goal in claimed)} if claimed else {}),
@@ -67,7 +67,7 @@ def run_rows(
                 "training_steps": run.steps,
                 "digest": run.digest,
                 "version": run.version,
-                "command": reopener.command(condition, run.seed),
+                "command": commands.command(condition, run.seed),
                 **(condition.settings if with_settings else {}),
             }
 
@@ -76,16 +76,15 @@ def summary_rows(results: ResultSet) -> Iterator[Row]:
     for condition in results.experiment.conditions:
         origin = _origin(results, condition)
         for name, found in results.summary(condition).items():
-            yield {**_naming(condition), "measure": name, **found, **origin}
+            yield {**_identity(condition), "measure": name, **found, **origin}
 
 
 def difference_rows(results: ResultSet) -> Iterator[Row]:
-    for pair in results.experiment.comparisons:
-        ours, theirs = (measures_of(each.scenario) for each in pair)
-        for name in filter(theirs.__contains__, ours):
+    for pair in results.experiment.contrasts:
+        for name in shared_measures(pair.condition.scenario, pair.baseline.scenario):
             found = results.difference(pair, name)._asdict()
             yield {
-                **_naming(pair.condition),
+                **_identity(pair.condition),
                 "baseline": pair.baseline.name,
                 "measure": name,
                 **found,
@@ -96,13 +95,13 @@ def curve_rows(results: ResultSet) -> Iterator[Row]:
     """Yield each condition's mean of every measure at each point, with its interval."""
     for condition in results.finished:
         episodes, curves = results.measure_curves(condition)
-        # The first release had only these, and they keep their places.
+        # These columns come first, as they did when they were the only ones.
         first = [name for name in curve_parts(condition.scenario) if name in curves]
         columns = dict.fromkeys(first, episodes)
         for name, samples in curves.items():
             low, high = band(samples, limits_of(condition.scenario, name))
             columns |= {name: mean_curve(samples), f"{name}_low": low, f"{name}_high": high}
-        yield from _points(_naming(condition), episodes, columns)
+        yield from _points(_identity(condition), episodes, columns)
 
 
 def seed_curve_rows(results: ResultSet) -> Iterator[Row]:
@@ -110,15 +109,15 @@ def seed_curve_rows(results: ResultSet) -> Iterator[Row]:
         episodes, curves = results.measure_curves(condition)
         for place, run in enumerate(results.runs(condition)):
             own = {name: each[place] for name, each in curves.items()}
-            yield from _points({**_naming(condition), "seed": run.seed}, episodes, own)
+            yield from _points({**_identity(condition), "seed": run.seed}, episodes, own)
 
 
-def _points(naming: Row, episodes: Floats, columns: Mapping[str, Floats]) -> Iterator[Row]:
+def _points(identity: Row, episodes: Floats, columns: Mapping[str, Floats]) -> Iterator[Row]:
     table = np.column_stack(list(columns.values())).round(_DECIMALS)
     cells = table.astype(object)
     cells[np.isnan(table)] = None
     for episode, values in zip(episodes.tolist(), cells.tolist(), strict=True):
-        yield {**naming, "episode": round(episode), **dict(zip(columns, values, strict=True))}
+        yield {**identity, "episode": round(episode), **dict(zip(columns, values, strict=True))}
 
 
 def write_csv(path: Path, rows: Callable[[], Iterator[Row]]) -> None:
@@ -135,18 +134,20 @@ def write_csv(path: Path, rows: Callable[[], Iterator[Row]]) -> None:
 
 def as_cell(value: object) -> object:
     """Return a CSV cell, with an apostrophe before text that a spreadsheet would run."""
-    if type(value) is float:  # as nearly all are
+    if type(value) is float:  # Nearly all cells are, so this is checked first.
         return value
     if isinstance(value, bool):
         return show_value(value)
     return as_text(value) if isinstance(value, str) else value
 
 
-def _naming(condition: Condition) -> Row:
+def _identity(condition: Condition) -> Row:
+    """Return the columns that say which condition a row belongs to."""
     return {"condition": condition.name, "scenario": condition.scenario.name, **condition.factors}
 
 
 def _origin(results: ResultSet, condition: Condition) -> Row:
+    """Return the columns that say how a condition's runs were made."""
     versions = " ".join(sorted({run.version for run in results.runs(condition)}))
     seeds = {"first_seed": condition.seeds[0], "last_seed": condition.seeds[-1]}
     return {**seeds, "version": versions, **condition.settings}

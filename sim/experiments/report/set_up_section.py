@@ -1,5 +1,6 @@
-"""The part of a report that shows each map, and every setting that differs."""
+"""This section of a report shows each map, and every setting that differs between conditions."""
 
+import math
 from collections import defaultdict
 from collections.abc import Sequence
 from functools import partial
@@ -11,7 +12,7 @@ import numpy as np
 from sim.engine.layout import agent_label
 from sim.experiments.design.conditions import Condition, Experiment, describe_agents, show_factors
 from sim.experiments.design.factors import Slot
-from sim.experiments.design.labels import in_play, merged
+from sim.experiments.design.labels import merge_agents, slot_values
 from sim.experiments.figures import COLOURS, INK, WIDTH, draw_walls
 from sim.experiments.report.contents import Picture, ResultTable, Section
 from sim.scenarios.scenario import Scenario
@@ -23,8 +24,8 @@ if TYPE_CHECKING:
 
 _MOST_MAPS, _MAPS_ACROSS = 6, 3
 _THING_MARKERS = "shpDv^PX"
-_SMALLEST_LABELLED = 11  # points across a cell
-_WORLD = -1  # in place of an agent
+_SMALLEST_LABELLED = 11  # A cell that is fewer points across than this gets no letter.
+_WORLD = -1  # This stands in for an agent in the slot of a world's setting.
 
 
 def set_up_section(experiment: Experiment) -> Section:
@@ -36,9 +37,9 @@ def set_up_section(experiment: Experiment) -> Section:
             each.name,
             str(numbers[each.scenario.world_name, each.scenario.map]),
             describe_agents(each.scenario),
-            ", ".join(filter(None, [settings, *map(str, each.course.changes)])) or "the defaults",
+            ", ".join(filter(None, [settings, *map(str, each.schedule.changes)])) or "the defaults",
         ]
-        for each, settings in zip(conditions, differing_settings(conditions), strict=True)
+        for each, settings in zip(conditions, _differing_settings(conditions), strict=True)
     ]
     note = (
         "These are the settings in play that differ between the conditions of one world, or from "
@@ -52,7 +53,8 @@ def set_up_section(experiment: Experiment) -> Section:
     return Section("Maps and settings", [Picture("maps", caption, draw), table])
 
 
-def differing_settings(conditions: Sequence[Condition]) -> list[str]:
+def _differing_settings(conditions: Sequence[Condition]) -> list[str]:
+    """For each condition, list the settings that vary or that differ from their defaults."""
     values = [_settings(each.scenario) for each in conditions]
     seen: dict[tuple[str, Slot], set[Value]] = defaultdict(set)
     for condition, own in zip(conditions, values, strict=True):
@@ -67,20 +69,20 @@ def differing_settings(conditions: Sequence[Condition]) -> list[str]:
             varies = len(seen[scenario.world_name, (agent, name)]) > 1
             if varies or value != scenario.default(name, learner):
                 shown[agent][name] = value
-        texts.append(show_factors(shown.pop(_WORLD) | merged(shown)))
+        texts.append(show_factors(shown.pop(_WORLD) | merge_agents(shown)))
     return texts
 
 
 def _settings(scenario: Scenario) -> dict[Slot, Value]:
     of_world = {(_WORLD, name): scenario.value(name) for name in scenario.world_settings}
     return of_world | {
-        slot: value for slot, value in in_play(scenario).items() if slot[1] in scenario.catalog
+        slot: value for slot, value in slot_values(scenario).items() if slot[1] in scenario.catalog
     }
 
 
 def _draw_maps(figure: "Figure", scenarios: Sequence[Scenario]) -> None:
     columns = min(len(scenarios), _MAPS_ACROSS)
-    rows, side = -(-len(scenarios) // columns), 2.6 if columns == _MAPS_ACROSS else 3.6
+    rows, side = math.ceil(len(scenarios) / columns), 2.6 if columns == _MAPS_ACROSS else 3.6
     figure.set_size_inches(WIDTH, rows * (side + 1.0))
     for number, scenario in enumerate(scenarios, 1):
         axes = figure.add_subplot(rows, columns, number)
@@ -103,7 +105,7 @@ def _draw_map(axes: "Axes", scenario: Scenario, cell: float) -> None:
     for kind, thing in enumerate(scenario.world.legend):
         places = {at: letter for letter in thing.characters for at in layout.find(letter)}
         if places:
-            marker, colour = _THING_MARKERS[kind % 8], COLOURS[1 + kind % 7]
+            marker, colour = _THING_MARKERS[kind % len(_THING_MARKERS)], COLOURS[1 + kind % 7]
             mark(list(places), marker, colour, thing.name)
         for place, letter in places.items() if len(thing.characters) > 1 else ():
             write(

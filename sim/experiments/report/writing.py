@@ -1,4 +1,4 @@
-"""Writes a results folder's files: the HTML report, its figures, and the data."""
+"""This module writes the files of a results folder: the HTML report, its figures and the data."""
 
 import base64
 import io
@@ -23,11 +23,12 @@ from sim.experiments.design.conditions import Condition
 from sim.experiments.figures import STYLE
 from sim.experiments.report import exports
 from sim.experiments.report.contents import Picture, Report
-from sim.experiments.report.reopening import Reopener
+from sim.experiments.report.run_commands import RunCommands
 from sim.experiments.report.set_up_section import set_up_section
 
 _MOST_RUNS_LISTED = 20
-_UNDATED: dict[str, dict[str, Any]] = {
+# Each format has the metadata that keeps dates and versions out of its files.
+FIGURE_FORMATS: dict[str, dict[str, Any]] = {
     "png": {"Software": None},
     "svg": {"Date": None},
     "pdf": {"CreationDate": None},
@@ -35,34 +36,32 @@ _UNDATED: dict[str, dict[str, Any]] = {
 
 
 def write_report(
-    folder: store.Store, results: ResultSet, findings: Report, reopener: Reopener
+    folder: store.Store, results: ResultSet, report: Report, commands: RunCommands
 ) -> None:
-    for name, text in reopener.files.items():
+    for name, text in commands.files.items():
         folder.write_text(name, text)
     tables = {
-        store.RUNS: partial(exports.run_rows, results, reopener),
+        store.RUNS: partial(exports.run_rows, results, commands),
         store.SUMMARY: partial(exports.summary_rows, results),
         store.DIFFERENCES: partial(exports.difference_rows, results),
         store.CURVES: partial(exports.curve_rows, results),
         store.SEED_CURVES: partial(exports.seed_curve_rows, results),
     }
-    if not results.experiment.comparisons:
+    if not results.experiment.contrasts:
         del tables[store.DIFFERENCES]
     for name, rows in tables.items():
         folder.write(name, partial(exports.write_csv, rows=rows))
-    folder.write(store.DATA, partial(_write_json, exports.to_json(results, findings, reopener)))
-    findings = replace(findings, sections=[*findings.sections, set_up_section(results.experiment)])
+    folder.write(store.DATA, partial(_write_json, exports.to_json(results, report, commands)))
+    report = replace(report, sections=[*report.sections, set_up_section(results.experiment)])
     images = {}
-    for picture in findings.pictures:
-        drawn = _render(picture)
+    for picture in report.pictures:
+        drawn = render_picture(picture)
         for kind, data in drawn.items():
             folder.write(
                 f"{store.FIGURES}/{picture.name}.{kind}", partial(Path.write_bytes, data=data)
             )
         images[picture.name] = base64.b64encode(drawn["svg"]).decode()
-    folder.write_text(
-        store.REPORT, _page(results, findings, reopener, images, [*tables, store.DATA])
-    )
+    folder.write_text(store.REPORT, _page(results, report, commands, images, [*tables, store.DATA]))
 
 
 def _write_json(data: dict[str, Any], path: Path) -> None:
@@ -71,7 +70,7 @@ def _write_json(data: dict[str, Any], path: Path) -> None:
 
 
 class _ShownFigure(Figure):
-    """A notebook shows a plain Figure only once pyplot has been used."""
+    """A notebook can show this figure. It shows a plain Figure only after pyplot has been used."""
 
     def _repr_png_(self) -> bytes:
         self.savefig(buffer := io.BytesIO(), format="png")
@@ -84,27 +83,28 @@ def figure_of(picture: Picture) -> Figure:
     return figure
 
 
-def notebook_html(findings: Report) -> str:
-    """Return the findings as a piece of a page, with their figures inside."""
+def notebook_html(report: Report) -> str:
+    """Return the report as a piece of HTML, with its figures inside."""
     images = {
-        each.name: base64.b64encode(_render(each, ["svg"])["svg"]).decode()
-        for each in findings.pictures
+        each.name: base64.b64encode(render_picture(each, ["svg"])["svg"]).decode()
+        for each in report.pictures
     }
-    return _template("notebook.html").render(findings=findings, images=images)
+    return _template("notebook.html").render(report=report, images=images)
 
 
 def _our_style() -> AbstractContextManager[None]:
-    # From Matplotlib's defaults, so that a user's own style does not change the report.
+    # Start from Matplotlib's defaults, so that a user's own style does not change the report.
     return matplotlib.style.context(["default", STYLE])
 
 
-def _render(picture: Picture, kinds: Iterable[str] = ()) -> dict[str, bytes]:
+def render_picture(picture: Picture, kinds: Iterable[str] = ()) -> dict[str, bytes]:
+    """Return the picture's file in each of these formats, or else in every format."""
     figure, drawn = figure_of(picture), {}
     with _our_style():
-        for kind in kinds or _UNDATED:
-            figure.savefig(buffer := io.BytesIO(), format=kind, metadata=_UNDATED[kind])
+        for kind in kinds or FIGURE_FORMATS:
+            figure.savefig(buffer := io.BytesIO(), format=kind, metadata=FIGURE_FORMATS[kind])
             drawn[kind] = buffer.getvalue()
-            figure.set_layout_engine("none")  # laying it out again would take as long as drawing
+            figure.set_layout_engine("none")  # A second layout would take as long as drawing.
     return drawn
 
 
@@ -123,22 +123,22 @@ def _template(name: str) -> jinja2.Template:
 
 def _page(
     results: ResultSet,
-    findings: Report,
-    reopener: Reopener,
+    report: Report,
+    commands: RunCommands,
     images: dict[str, str],
     data_files: Sequence[str],
 ) -> str:
     conditions = results.experiment.conditions
     return _template("report.html").render(
-        findings=findings,
+        report=report,
         results=results,
-        reopener=reopener,
+        commands=commands,
         images=images,
         version=version(),
         store=store,
         anchors={condition: f"runs-{number}" for number, condition in enumerate(conditions, 1)},
         data_files=data_files,
-        formats=list(_UNDATED),
+        formats=list(FIGURE_FORMATS),
         listed_runs=partial(_listed_runs, results),
         main_measure=main_measure,
         measures_of=measures_of,
@@ -146,7 +146,7 @@ def _page(
 
 
 def _listed_runs(results: ResultSet, condition: Condition) -> list[tuple[str, RunRecord]]:
-    """Return all of a few runs, or the lowest, median and highest of many."""
+    """Return the runs to list, each with a note. Of many runs, only three are listed."""
     if len(runs := results.runs(condition)) <= _MOST_RUNS_LISTED:
         return [("", run) for run in runs]
     ranked = results.ranked(condition)

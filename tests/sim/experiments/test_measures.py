@@ -1,8 +1,8 @@
 import numpy as np
 import pytest
 
-from sim.experiments.analysis.curves import measure_curves, short_curves
 from sim.experiments.analysis.measures import defined, equality, measure
+from sim.experiments.analysis.records import measure_curves, short_curves
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
 from tests.helpers import simulation, steer

@@ -5,8 +5,8 @@ import math
 import numpy as np
 import pytest
 
-from sim.experiments.analysis.records import train_run
 from sim.experiments.analysis.statistics import Estimate
+from sim.experiments.execution.runs import train_run
 from sim.experiments.kinds import claims, papers
 from sim.scenarios.reading import load_scenario
 

@@ -1,12 +1,14 @@
 import pytest
 
+from sim.experiments.design.factors import FactorRequest
 from sim.experiments.kinds.sweep import Sweep
 from sim.scenarios.reading import load_scenario
 from sim.support.errors import UserError
 
 
 def swept(varied, *names):
-    conditions = Sweep(load_scenario("garbage"), varied.split(), range(2)).experiment.conditions
+    requests = [FactorRequest.from_text(each) for each in varied.split()]
+    conditions = Sweep({"": load_scenario("garbage")}, requests, range(2)).experiment.conditions
     return [tuple(condition.settings[name] for name in names) for condition in conditions]
 
 

@@ -5,6 +5,7 @@ from types import SimpleNamespace
 
 import pytest
 
+from sim.experiments.design.conditions import Condition
 from sim.experiments.execution import timing
 from sim.running.simulation import Simulation
 from sim.scenarios.random_maps import random_scenario
@@ -54,7 +55,10 @@ def test_the_time_of_episodes_that_shorten_is_right_within_a_factor_of_two(capsy
 
 
 def test_a_run_too_long_to_pilot_is_extrapolated(clock):
-    steps = Simulation(random_scenario("goals", 0)).train(100_000).step
-    assert timing._pilot(
-        random_scenario("goals", 0).with_setting("episodes", 100_000), 0, 30
-    ) == pytest.approx(steps * STEP_SECONDS, rel=0.3)
+    scenario = random_scenario("goals", 0).with_setting("episodes", 100_000)
+    steps = Simulation(scenario).train().step
+    batch = timing.Batch(Condition("long", scenario, range(1)), [0], timing.RunTime(0, 1e9))
+    began = clock()
+    (timed,) = timing.timed_by_pilot_runs([batch], lambda _: None)
+    assert clock() - began < steps * STEP_SECONDS / 2
+    assert timed.seconds == pytest.approx(steps * STEP_SECONDS, rel=0.3)

@@ -63,7 +63,7 @@ def test_a_changed_module_gives_a_saved_run_a_notice(learner_at, tmp_path):
 
 
 def test_force_retrains_after_a_module_changes(capsys, learner_at, tmp_path, monkeypatch):
-    monkeypatch.setattr("sim.experiments.report.writing._render", lambda _: {"svg": b""})
+    monkeypatch.setattr("sim.experiments.report.writing.render_picture", lambda _: {"svg": b""})
     train = *TRAIN, "--jobs", 1, "--out", tmp_path / "out", "--learner"
     old = digests(command(capsys, *train, learner_at(0.1)))
     assert "a different experiment" in command(capsys, *train, learner_at(0.5)).err

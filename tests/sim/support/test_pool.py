@@ -1,16 +1,45 @@
 """Work on other threads and in other processes."""
 
+import ast
 import os
 import sys
+from fnmatch import fnmatch
 from functools import partial
 from threading import Barrier, Event
 
 import pytest
 
 from sim.support import pool
-from tests.helpers import process
+from tests.helpers import ROOT, process
 
 PATIENCE = 30
+STARTERS = {"Thread", "Timer", "ThreadPoolExecutor", "ProcessPoolExecutor"}
+LIBRARIES = {"subprocess", "multiprocessing", "joblib"}
+# The pool itself, and two threads that only watch and never do any work.
+MAY_START = "sim/support/pool.py", "sim/support/parent.py", "sim/compiling/*watchdog.py"
+MAY_START += ("render/*",)
+
+
+def starts_work(node):
+    match node:
+        case ast.Import(names=names):
+            return any(each.name.partition(".")[0] in LIBRARIES for each in names)
+        case ast.ImportFrom(module=module, names=names):
+            return module.partition(".")[0] in LIBRARIES or any(e.name in STARTERS for e in names)
+        case ast.Attribute(attr=name):
+            return name in STARTERS
+    return False
+
+
+def test_only_the_pool_starts_threads_and_processes():
+    found = [
+        path.relative_to(ROOT).as_posix()
+        for package in ("sim", "render", "symbiolab")
+        for path in (ROOT / package).rglob("*.py")
+        if any(map(starts_work, ast.walk(ast.parse(path.read_bytes()))))
+    ]
+    assert "sim/support/pool.py" in found
+    assert [name for name in found if not any(fnmatch(name, each) for each in MAY_START)] == []
 
 
 def test_a_future_gives_the_result_or_the_error():

@@ -1,13 +1,13 @@
 import pytest
 
 from sim.experiments.figures import STYLE
-from sim.experiments.report import writing as report
+from sim.experiments.report import writing
 
 
 @pytest.fixture
 def no_figures(monkeypatch):
     """Drawing takes most of a small report's time."""
-    monkeypatch.setattr("sim.experiments.report.writing._render", lambda _: {"svg": b""})
+    monkeypatch.setattr(writing, "render_picture", lambda _: {"svg": b""})
 
 
 @pytest.fixture(autouse=True)
@@ -15,7 +15,7 @@ def _quick_figures(monkeypatch, request):
     """Draw small, and write PDF, which is slowest, only for a test that asks for it."""
     monkeypatch.setitem(STYLE, "savefig.dpi", 40)
     if "with_pdf" not in request.fixturenames:
-        monkeypatch.setattr(report, "_UNDATED", {"png": {}, "svg": {}})
+        monkeypatch.setattr(writing, "FIGURE_FORMATS", {"png": {}, "svg": {}})
 
 
 @pytest.fixture

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sim.experiments.design.conditions import Schedule
-from sim.experiments.design.schedules import following
+from sim.experiments.execution.runs import follow_schedule
 from sim.running.simulation import Simulation
 from sim.running.warm_starts import warm_start
 from sim.scenarios.random_maps import random_scenario
@@ -38,7 +38,7 @@ def test_nobody_learns_and_only_greedy_agents_never_explore(learner, exploring):
     first = Run("garbage", learner=learner, settings={"episodes": 30}).train()
     played = Simulation(Run("garbage", start_from=first, settings={"episodes": 5}).scenario)
     before = warm_start(played, 0)
-    list(following(Schedule(learning=False, exploring=exploring), played))
+    follow_schedule(played, Schedule(learning=False, exploring=exploring), lambda _: None)
     after = warm_start(played, 0)
     assert played.episodes == 5
     assert learned(after) == learned(before) != {}

@@ -4,8 +4,7 @@ import json
 
 import pytest
 
-from sim.experiments.analysis import records as runs
-from sim.experiments.execution import workers
+from sim.experiments.execution import runs, workers
 from sim.support.errors import UserError
 from tests.helpers import command
 from tests.symbiolab.experiments.helpers import rows

@@ -2,6 +2,7 @@
 
 import pytest
 
+from sim.experiments.design.factors import FactorRequest
 from sim.experiments.kinds.sweep import Sweep
 from sim.scenarios.long_paths import advice_on_cut_episodes
 from sim.scenarios.reading import load_scenario
@@ -61,7 +62,7 @@ def test_an_overridden_input_is_reported(capsys, arguments, notice):
 def test_a_setting_that_nothing_uses_is_reported(capsys, arguments, idle):
     found = command(capsys, *arguments.split(), "--episodes", 1, *BRIEF)
     reported = [each for each in found.json["notices"] if "Nothing in play uses" in each]
-    assert [each.partition(":")[0].split()[-1] for each in reported] == [idle] * bool(idle)
+    assert [each.partition(":")[0].split()[-1] for each in reported] == ([idle] if idle else [])
     assert found.err.count("Nothing in play uses") == len(reported)
 
 
@@ -91,7 +92,8 @@ def test_other_commands_report_lost_inputs_too(capsys, tmp_path):
     ],
 )
 def test_a_label_names_all_that_differs(varied, name):
-    sweep = Sweep(load_scenario("garbage"), varied.split(), range(1))
+    requests = [FactorRequest.from_text(each) for each in varied.split()]
+    sweep = Sweep({"": load_scenario("garbage")}, requests, range(1))
     assert sweep.experiment.conditions[0].name == name
 
 

@@ -7,7 +7,7 @@ import tomlkit
 from PIL import Image
 
 from sim.experiments.report.exports import as_cell
-from sim.experiments.report.reopening import shell_line
+from sim.experiments.report.run_commands import shell_line
 from tests.helpers import command
 from tests.symbiolab.experiments.helpers import digest_opened_by, rows
 

@@ -7,8 +7,7 @@ from pathlib import Path
 import pytest
 
 from sim.experiments import store
-from sim.experiments.analysis import records as runs
-from sim.experiments.execution import workers, workload
+from sim.experiments.execution import runs, workers, workload
 from tests.helpers import command
 from tests.symbiolab.experiments.helpers import query, rows
 
@@ -86,6 +85,15 @@ def test_force_keeps_the_runs_of_other_conditions_for_later(capsys, tmp_path, tr
     for learner in "q", "team", "q", "team":  # whose rules have different versions
         assert command(capsys, *TRAIN, "--out", tmp_path, "--learner", learner, "--force").json
     assert trained == [0, 1, 2, 3] * 2
+
+
+def test_runs_stored_before_a_measure_existed_have_no_value_for_it(capsys, tmp_path):
+    sweep = "sweep", *TRAIN[1:], "--vary", "alpha=0.1,0.2", "--out", tmp_path
+    command(capsys, *sweep)
+    older = "json_remove(document, '$.measures.equality')"
+    query(tmp_path, f"UPDATE runs SET document = {older} WHERE seed = 0")
+    summary = command(capsys, *sweep).json["conditions"][0]["summary"]
+    assert (summary["equality"]["runs"], summary["reward"]["runs"]) == (3, 4)
 
 
 def test_a_strangers_file_is_replaced_only_by_force(capsys, tmp_path):

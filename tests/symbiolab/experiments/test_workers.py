@@ -5,12 +5,15 @@ import os
 import socket
 import subprocess
 import sys
+import time
+from functools import partial
 
 import psutil
 import pytest
 
 from sim.experiments.design.conditions import Schedule
 from sim.experiments.execution import workers, workload
+from sim.experiments.execution.cluster import open_cluster
 from sim.scenarios.reading import load_scenario
 from sim.support.errors import UserError
 from tests.helpers import ROOT, command, process, survivors
@@ -94,7 +97,7 @@ def test_after_a_kill_the_same_command_does_the_rest(capsys, tmp_path):
     train, out = sabotaged(tmp_path, os.getpid(), fatal_run=4), tmp_path / "out"
     # With no trials, each batch is one run and the only episodes are the runs' own.
     script = (
-        "from sim.experiments import timing; from symbiolab.cli import main\n"
+        "from sim.experiments.execution import timing; from symbiolab.cli import main\n"
         "from sim.running import simulation; simulation.check_repeatable = lambda *_: None\n"
         "timing.brief_trial = lambda *_: timing.RunTime(1, 1); main()"
     )
@@ -107,7 +110,7 @@ def test_after_a_kill_the_same_command_does_the_rest(capsys, tmp_path):
 def test_workers_end_with_a_parent_that_is_killed(tmp_path):
     (tmp_path / "sleeper.py").write_text(SLEEPER)
     script = (
-        "import os; from sim.experiments import workload; from symbiolab.cli import main\n"
+        "import os; from sim.experiments.execution import workload; from symbiolab.cli import main\n"
         "os.environ['PARENT'] = str(os.getpid()); workload._BATCH_SECONDS = 0; main()"
     )
     short = "--episodes", "1", "--set", "max_steps=5", "--seeds", "2", "--jobs", "2"
@@ -123,7 +126,9 @@ def test_workers_end_with_a_parent_that_is_killed(tmp_path):
 
 def test_a_worker_of_another_version_is_refused():
     with pytest.raises(UserError, match="Install the same on all"):
-        workers._train_batch(0, load_scenario("goals"), Schedule(), [0], "0.0.1 (rules 0)")
+        workers.train_batch(
+            workers.BatchRequest(0, load_scenario("goals"), Schedule(), [0], "0.0.1")
+        )
 
 
 @pytest.fixture
@@ -150,28 +155,24 @@ def test_a_run_that_the_cluster_gives_up_on_ends_the_command(capsys, tmp_path, c
     assert "its workers keep dying" in found.err
 
 
-def test_a_cluster_that_loses_every_worker_says_so_and_waits(capsys, monkeypatch, cluster):
-    orders, told = workers._orders, []
-
-    def orders_without_workers(batches):
-        cluster.scale(0)
-        cluster.sync(cluster._correct_state)
-        return orders(batches)
+def test_a_cluster_that_loses_every_worker_says_so_and_waits(cluster):
+    told = []
 
     def notify(message):
         told.append(message)
         cluster.scale(1)
 
-    monkeypatch.setattr(workers, "_orders", orders_without_workers)
-    monkeypatch.setattr("symbiolab.commands.runner.notify", notify)
-    found = command(capsys, *SWEEP, "--cluster", cluster.scheduler_address)
+    with open_cluster(cluster.scheduler_address, "sim", notify) as opened:
+        cluster.scale(0)
+        while opened.thread_count():
+            time.sleep(0.05)
+        assert sorted(opened.share([partial(pow, 2, 3), partial(pow, 3, 2)])) == [8, 9]
     assert told[0].startswith("Waiting for workers")
-    assert len(found.json["runs"]) == 12
 
 
 def test_a_cluster_that_does_not_answer_is_reported(capsys, monkeypatch):
     pytest.importorskip("distributed")
-    monkeypatch.setattr(workers, "_CONNECT_SECONDS", 0.2)
+    monkeypatch.setattr("sim.experiments.execution.cluster.CONNECT_SECONDS", 0.2)
     with socket.socket() as unanswered:
         unanswered.bind(("127.0.0.1", 0))
         address = f"tcp://127.0.0.1:{unanswered.getsockname()[1]}"

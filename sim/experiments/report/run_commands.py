@@ -1,18 +1,16 @@
-"""From a number back to its run: the command that opens that run in the window."""
+"""For each run in a report, this module writes the command that opens the run in the window."""
 
 import os
 import re
 import shlex
 from collections.abc import Sequence
 from contextlib import suppress
-from itertools import chain
 from pathlib import Path
 
 from sim.engine.layout import AGENT_NAMES
 from sim.experiments.design.conditions import (
     Condition,
     Experiment,
-    ScheduledChange,
     full_settings,
     show_value,
 )
@@ -26,8 +24,11 @@ from sim.strategies.weights import Weights
 from sim.support.errors import UserError
 
 
-class Reopener:
-    """A maker of commands, which start from a built-in scenario if they can, else from a file."""
+class RunCommands:
+    """A command starts from a built-in scenario if options can turn that into the run's scenario.
+
+    Otherwise it names a scenario file in the results `folder`, or else the user's own `source`.
+    """
 
     def __init__(
         self,
@@ -36,38 +37,28 @@ class Reopener:
         folder: Path | None,
         source: str | None = None,
     ) -> None:
-        """Plan the commands. They open files in the results `folder`, or else `source`."""
-        self.files: dict[str, str] = {}  # that the folder must hold, by name
+        self.files: dict[str, str] = {}  # the scenario files that the folder must hold, by name
         self._commands: dict[Condition, str] = {}
         written: dict[str, Scenario] = {}
         for condition in experiment.conditions:
             scenario = condition.scenario
             if condition.command:
                 self._commands[condition] = shell_line([*program, *condition.command])
-            if not condition.course.learning or not all(
-                start.source for start in scenario.starts.values()
-            ):
+            starts_are_saved = all(start.source for start in scenario.starts.values())
+            if not (condition.schedule.learning and starts_are_saved):
                 continue
-            arguments = _from_any(_at_hand(scenario, None if folder else source), scenario)
-            arguments = arguments or _from_any(written, scenario)
+            existing = _existing_scenarios(scenario, None if folder else source)
+            arguments = _arguments(existing, scenario) or _arguments(written, scenario)
             if arguments is None and folder:
                 name = f"{SCENARIOS}/{len(self.files) + 1:03}.toml"
                 self.files[name] = scenario_text(scenario)
                 written[str(folder / name)] = scenario
-                arguments = _from_any(written, scenario)
-            if arguments and condition.course.changes:
-                # The window takes no changes to come, so `train --save` is the way to it.
-                changes = (_change_option(scenario, each) for each in condition.course.changes)
-                words = [*program, "train", *arguments, *chain.from_iterable(changes)]
-                self._commands[condition] = shell_line(
-                    [*words, "--episodes", str(scenario.episodes)]
-                )
-            elif arguments:
-                words = [*program, *arguments, "--train", str(scenario.episodes)]
-                self._commands[condition] = shell_line(words)
+                arguments = _arguments(written, scenario)
+            if arguments:
+                self._commands[condition] = shell_line([*program, *_trained(condition, arguments)])
 
     def command(self, condition: Condition, seed: int) -> str | None:
-        """Return the command that opens a run, or None if no file holds its scenario or starts."""
+        """Return the command that opens a run, or None if a file that it needs does not exist."""
         start = self._commands.get(condition)
         return start and f"{start} --seed {seed}"
 
@@ -75,36 +66,44 @@ class Reopener:
 def shell_line(words: Sequence[str], *, windows: bool = os.name == "nt") -> str:
     if not windows:
         return shlex.join(words)
-    # No Windows path holds a double quote, and within them cmd and PowerShell take & and ; as text.
+    # Inside double quotes, cmd and PowerShell take & and ; as text. No path holds a double quote.
     return " ".join(word if re.fullmatch(r"[\w.:=/\\-]+", word) else f'"{word}"' for word in words)
 
 
-def _change_option(scenario: Scenario, change: ScheduledChange) -> list[str]:
-    code = {each.name: each.argument for each in scenario.loaded}
-    return ["--change", str(change._replace(value=code.get(str(change.value), change.value)))]
+def _trained(condition: Condition, arguments: list[str]) -> list[str]:
+    """Add the words that train the scenario which `arguments` set up."""
+    episodes = str(condition.scenario.episodes)
+    if not condition.schedule.changes:
+        return [*arguments, "--train", episodes]
+    # The window cannot schedule changes, so such a run has a `train` command.
+    words, code = ["train", *arguments], {e.name: e.argument for e in condition.scenario.loaded}
+    for change in condition.schedule.changes:
+        words += ["--change", str(change._replace(value=code.get(str(change.value), change.value)))]
+    return [*words, "--episodes", episodes]
 
 
-def _at_hand(scenario: Scenario, source: str | None) -> dict[str, Scenario]:
+def _existing_scenarios(scenario: Scenario, source: str | None) -> dict[str, Scenario]:
+    """Return the scenarios that a command could start from, by the argument that names each."""
     built_in = scenario.name if scenario.name in built_in_scenarios() else None
     world, found = scenario.world_plugin, {}
     if not world.built_in:
         found[world.argument] = default_scenario(world, scenario.loaded)
     for each in filter(None, [built_in, source]):
-        with suppress(UserError):  # it may name a learner that this condition has replaced
+        with suppress(UserError):  # The file may name a learner that this condition replaced.
             found[each] = load_scenario(each, scenario.loaded)
     return found
 
 
-def _from_any(bases: dict[str, Scenario], scenario: Scenario) -> list[str] | None:
+def _arguments(bases: dict[str, Scenario], scenario: Scenario) -> list[str] | None:
+    """Return the name of a base and the options that turn it into `scenario`, if any can."""
     for source, base in bases.items():
         same_task = (base.world_name, base.map) == (scenario.world_name, scenario.map)
         if not same_task or set(base.loaded) != set(scenario.loaded):
             continue
         if (options := _options(base, scenario)) is not None:
             world = scenario.world_plugin
-            options[:0] = ["--world", world.argument] * (
-                not world.built_in and source != world.argument
-            )
+            if not world.built_in and source != world.argument:
+                options = ["--world", world.argument, *options]
             return [f".{os.sep}{source}" if source.startswith("-") else source, *options]
     return None
 
@@ -120,10 +119,8 @@ def _options(base: Scenario, wanted: Scenario) -> list[str] | None:
     learners = [plan.learner for plan in wanted.agents]
     own = {each.kind for each in wanted.loaded}
     if "learner" in own or learners != [plan.learner for plan in base.agents]:
-        options += [
-            "--learner",
-            _one_or_each([wanted.learners[name].argument for name in learners]),
-        ]
+        typed = _one_or_each([wanted.learners[name].argument for name in learners])
+        options += ["--learner", typed]
         base = base.with_learners(",".join(learners))
     if "strategy" in own or sources or _strategies(base) != _strategies(wanted):
         names = [strategy_text(wanted, agent) for agent in agents]
@@ -139,7 +136,7 @@ def _options(base: Scenario, wanted: Scenario) -> list[str] | None:
             changed = {setting: next(iter(changed.values()))}
         for name, value in changed.items():
             options += ["--set", f"{name}={show_value(value)}"]
-            base = base.with_assignments(options[-1:])
+            base = base.with_setting(name, value)
     return options if full_settings(base) == target else None
 
 
