@@ -10,7 +10,8 @@ from typing import Any, NamedTuple
 from sim.engine.layout import AGENT_NAMES
 from sim.running.simulation import SEED
 from sim.scenarios.scenario import Scenario
-from sim.storage.compatibility import rules_in_play, rules_of
+from sim.storage.compatibility import rules_of
+from sim.storage.migrations.rule_changes import rules_in_play
 from sim.support.errors import UserError
 from sim.support.settings import Value
 

@@ -10,7 +10,7 @@ from sim.history.timeline import Timeline
 from sim.running.edits import apply_edit
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
-from sim.storage.run_file import save_run
+from sim.storage.saving import save_run
 from sim.support.errors import UserError
 from sim.support.slicing import SliceSizer
 

@@ -14,7 +14,7 @@ from sim.experiments.execution.plan import ShowProgress
 from sim.experiments.execution.runs import train_run
 from sim.experiments.execution.timing import Batch, expected_seconds, run_count
 from sim.scenarios.scenario import Scenario
-from sim.storage.compatibility import rules_in_play
+from sim.storage.migrations.rule_changes import rules_in_play
 from sim.support import pool
 from sim.support.errors import UserError
 

@@ -15,12 +15,12 @@ import jinja2
 import matplotlib.style
 from matplotlib.figure import Figure
 
+from sim.charts.drawer import STYLE
 from sim.experiments import store
 from sim.experiments.analysis.measures import main_measure, measures_of
 from sim.experiments.analysis.records import RunRecord, version
 from sim.experiments.analysis.results import ResultSet
 from sim.experiments.design.conditions import Condition
-from sim.experiments.figures import STYLE
 from sim.experiments.report import exports
 from sim.experiments.report.contents import Picture, Report
 from sim.experiments.report.run_commands import RunCommands

@@ -12,7 +12,8 @@ from sim.running.map_edit import ChangeMap
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
 from sim.scenarios.reading import load_scenario
-from sim.storage.run_file import open_run, save_run
+from sim.storage.opening import open_run
+from sim.storage.saving import save_run
 from sim.support.errors import UserError
 from sim.support.slicing import finish
 from sim.worlds.maps import Map

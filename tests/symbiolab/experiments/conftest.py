@@ -1,6 +1,6 @@
 import pytest
 
-from sim.experiments.figures import STYLE
+from sim.charts.drawer import STYLE
 from sim.experiments.report import writing
 
 

@@ -110,7 +110,8 @@ def test_after_a_kill_the_same_command_does_the_rest(capsys, tmp_path):
 def test_workers_end_with_a_parent_that_is_killed(tmp_path):
     (tmp_path / "sleeper.py").write_text(SLEEPER)
     script = (
-        "import os; from sim.experiments.execution import workload; from symbiolab.cli import main\n"
+        "import os; from sim.experiments.execution import workload\n"
+        "from symbiolab.cli import main\n"
         "os.environ['PARENT'] = str(os.getpid()); workload._BATCH_SECONDS = 0; main()"
     )
     short = "--episodes", "1", "--set", "max_steps=5", "--seeds", "2", "--jobs", "2"
