@@ -1,4 +1,4 @@
-"""The engine beside OpenSpiel and JaxMARL, on one core. Rounds alternate, and medians count."""
+"""Compare the engine's speed with OpenSpiel's and JaxMARL's, by medians of turns on one core."""
 
 import argparse
 import subprocess

@@ -1,4 +1,4 @@
-"""Prints a peer's joint steps per second. It runs in the peers' environment, not in ours."""
+"""Prints another library's joint steps per second. Run it where that library is installed."""
 
 import sys
 from importlib import import_module
@@ -9,7 +9,7 @@ OPEN_GRID = "a........A\n" + "..........\n" * 8 + "b........B\n"
 
 
 def openspiel(least_steps: int = 15_000) -> float:
-    """Two tabular Q-learners on an open 10 × 10 `pathfinding` map."""
+    """Time two tabular Q-learners on an open 10 × 10 `pathfinding` map."""
     game = import_module("pyspiel").load_game("pathfinding", {"grid": OPEN_GRID, "players": 2})
     environment = import_module("open_spiel.python.rl_environment").Environment(game)
     learning = import_module("open_spiel.python.algorithms.tabular_qlearner")
@@ -26,7 +26,7 @@ def openspiel(least_steps: int = 15_000) -> float:
 
 
 def jaxmarl(steps: int = 200) -> float:
-    """`coin_game` with random actions and no learning, at its best batch size."""
+    """Time `coin_game` with random actions and no learning, at its best batch size."""
     jax, environment = import_module("jax"), import_module("jaxmarl").make("coin_game")
     choices = environment.action_space(environment.agents[0]).n
 

@@ -1,4 +1,4 @@
-"""Time and memory at ten times the usual cells, trash and episodes, and with 8 agents."""
+"""Measure time and memory at ten times the usual cells, trash and episodes, and with 8 agents."""
 
 from random import Random
 
@@ -10,15 +10,17 @@ from sim.scenarios.scenario import Scenario
 
 
 def large_scenario(world: str, side: int, agents: int, trash: int) -> Scenario:
-    """An open square with everything placed at random."""
-    things = AGENT_NAMES[:agents] + "12345678"[:agents] + ("*" * trash + "+") * (world == "garbage")
+    """Return an open square map with everything placed at random."""
+    things = AGENT_NAMES[:agents] + "12345678"[:agents]
+    if world == "garbage":
+        things += "*" * trash + "+"
     cells = "".join(Random(0).sample(things.ljust(side * side, "."), side * side))
     rows = (cells[start : start + side] for start in range(0, side * side, side))
     return read_scenario({"world": world, "map": "\n".join(rows)})
 
 
 def cost(scenario: Scenario, episodes: int) -> tuple[float, int]:
-    """Seconds for each step of each agent, and the bytes of state at the end."""
+    """Return the seconds for one step of one agent, and the bytes of state at the end."""
     simulation = Simulation(scenario)
     seconds = seconds_for(lambda: simulation.train(episodes))
     return seconds / simulation.step / len(scenario.agents), simulation.state.size

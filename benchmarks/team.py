@@ -11,13 +11,14 @@ from functools import cache
 from typing import NamedTuple
 
 from benchmarks.measuring import report, seconds_for, use_one_core
-from sim.experiments.measures import SHARE, UNLIMITED, Measure, Values, measure
-from sim.experiments.statistics import Estimate, estimate
+from sim.experiments.analysis.measures import SHARE, UNLIMITED, Values, measure
+from sim.experiments.analysis.statistics import Estimate, estimate
 from sim.running.simulation import Simulation
-from sim.scenarios.random_maps import random_scenario
+from sim.scenarios.maps.random_maps import random_scenario
 from sim.scenarios.reading import load_scenario
 from sim.scenarios.scenario import Scenario
-from sim.worlds.optimum import optimum
+from sim.worlds.contract.declarations import Measure
+from sim.worlds.contract.optimum import optimum
 
 FRESH_MAPS = 10_000
 LEAST_SPEED_RATIO = 0.5
@@ -26,12 +27,14 @@ _SPEED_SEEDS = 9
 _SPEED_STEPS = 500_000  # one training in the garbage world
 
 
-class Task(NamedTuple):
+class Benchmark(NamedTuple):
+    """Some scenarios to train on, and the mean score that team should reach in them."""
+
     name: str
-    scenario: Callable[[int], Scenario]  # of a run's number
+    scenario: Callable[[int], Scenario]  # makes the scenario for a run's number
     runs: int
     target: float
-    slack: int | None = None  # in the goals world, the steps that a run may lose and still count
+    slack: int | None = None  # in the goals world, how many steps over the optimum still succeed
     relative: bool = False  # the target is a multiple of what the paper's learner gets
 
     @property
@@ -60,24 +63,28 @@ def random_shift(number: int) -> Scenario:
 
 
 GARBAGE = (
-    Task("built-in garbage map", lambda _: load_scenario("garbage"), 50, 10.3),
-    Task("random 9 × 9 garbage maps", lambda number: random_scenario("garbage", number), 100, 10.3),
+    Benchmark("built-in garbage map", lambda _: load_scenario("garbage"), 50, 10.3),
+    Benchmark(
+        "random 9 × 9 garbage maps", lambda number: random_scenario("garbage", number), 100, 10.3
+    ),
 )
-SHIFT = Task("shift", lambda _: load_scenario("shift"), 20, 60)
-RANDOM_SHIFTS = Task("shift on random maps", random_shift, 50, 5, relative=True)
+SHIFT = Benchmark("shift", lambda _: load_scenario("shift"), 20, 60)
+RANDOM_SHIFTS = Benchmark("shift on random maps", random_shift, 50, 5, relative=True)
 MOST_STRANDED = {SHIFT: 0.10, RANDOM_SHIFTS: 0.25}
 # Team should equal the best of the papers' learners, each with the strategy that suits it.
 DILEMMAS = {
-    Task("coins", lambda _: load_scenario("coins"), 50, 1, relative=True): "q mutualism",
-    Task("commons", lambda _: load_scenario("commons"), 50, 1, relative=True): "sociality",
+    Benchmark("coins", lambda _: load_scenario("coins"), 50, 1, relative=True): "q mutualism",
+    Benchmark("commons", lambda _: load_scenario("commons"), 50, 1, relative=True): "sociality",
 }
 GOALS = (
-    Task("built-in goals map, in 4 steps", lambda _: load_scenario("goals"), 500, 0.99, 0),
-    Task("7 × 7 goals, 2 agents, at the optimum", random_goals(2), 300, 0.95, 0),
-    Task("7 × 7 goals, 4 agents, within a step", random_goals(4), 300, 0.90, 1),
+    Benchmark("built-in goals map, in 4 steps", lambda _: load_scenario("goals"), 500, 0.99, 0),
+    Benchmark("7 × 7 goals, 2 agents, at the optimum", random_goals(2), 300, 0.95, 0),
+    Benchmark("7 × 7 goals, 4 agents, within a step", random_goals(4), 300, 0.90, 1),
 )
-LARGE_GOALS = Task("15 × 15 goals, 4 agents, 1,000 episodes", random_goals(4, 15, 1000), 50, 0, 1)
-# Each is a learner and its settings. A paper's learner has team's numbers without its rules.
+LARGE_GOALS = Benchmark(
+    "15 × 15 goals, 4 agents, 1,000 episodes", random_goals(4, 15, 1000), 50, 0, 1
+)
+# Each method is a learner and its settings. The last is a paper's learner with team's settings.
 GARBAGE_ABLATION = (
     "team",
     "team pooling=false",
@@ -110,27 +117,27 @@ GOALS_ABLATION = (
 
 
 @cache
-def _runs(task: Task, method: str, first: int) -> list[tuple[Scenario, Values]]:
-    """Train a method: a learner's name, then any strategy's, then settings."""
+def _runs(task: Benchmark, method: str, first: int) -> list[tuple[Scenario, Values]]:
+    """Train a method, which is a learner's name followed by any strategy's name and settings."""
     learner, *rest = method.split()
     runs = []
     for number in range(first, first + task.runs):
         scenario = task.scenario(number).with_learners(learner)
         for word in rest:
-            setting = "=" in word
-            scenario = (
-                scenario.with_assignments([word]) if setting else scenario.with_strategies(word)
-            )
+            if "=" in word:
+                scenario = scenario.with_assignments([word])
+            else:
+                scenario = scenario.with_strategies(word)
         runs.append((scenario, measure(Simulation(scenario, number).train())))
     return runs
 
 
-def measured(task: Task, method: str, first: int) -> Estimate:
+def measured(task: Benchmark, method: str, first: int) -> Estimate:
     scores = [task.score(*run) for run in _runs(task, method, first)]
     return estimate(scores, SHARE if task.measure.share else UNLIMITED)
 
 
-def stranded(task: Task, method: str, first: int) -> Estimate:
+def stranded(task: Benchmark, method: str, first: int) -> Estimate:
     return estimate([found["stranded"] for _, found in _runs(task, method, first)], SHARE)
 
 
@@ -168,7 +175,7 @@ def _print_row(cells: Sequence[str]) -> None:
 
 
 def speed(first: int) -> None:
-    """The two learners take turns, so that a busy machine slows both."""
+    """Compare team's speed with symbiotic's. They take turns, so a busy machine slows both."""
     for world in "garbage", "goals":
         _seconds(world, "team", first)  # compiles, or loads the cache
         ratio = statistics.median(

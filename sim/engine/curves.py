@@ -1,8 +1,10 @@
-"""Each episode's measures: the latest ones whole, and the rest in a curve of fixed size.
+"""The results of a run's episodes, from which learning curves are drawn.
 
-When the curve is full, neighbouring bins merge, so a run of any length takes the same memory.
-A row holds the episode's steps, then each agent's score, then each of the world's tallies for each
-agent. The latest episodes also keep what each agent earned for each.
+`recent` has a row for each of the latest episodes. `curve` sums all episodes into BINS rows, and
+merges neighbouring rows when it is full, so a run of any length takes the same memory.
+
+A row holds the episode's steps, then each agent's score, then each tally for each agent. A row of
+`recent` also holds what each agent's actions paid each agent.
 """
 
 from collections.abc import Mapping
@@ -12,8 +14,8 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.compiling.fields import Span
 from sim.engine.layout import WorldState
+from sim.records.fields import Span
 
 BINS = 512
 Floats: TypeAlias = NDArray[np.float64]
@@ -24,7 +26,7 @@ def curve_columns(agent_count: int, tally_count: int) -> int:
 
 
 def bin_shift(episodes: int) -> int:
-    """Return the base-2 logarithm of a bin's width, once this many episodes have ended."""
+    """Return n such that each row of the curve sums 2ⁿ episodes, after this many have ended."""
     shift = 0
     while episodes > BINS << shift:
         shift += 1
@@ -43,20 +45,26 @@ def record_episode(world: WorldState, curve: Span[float], recent: Span[float]) -
             recent[row, columns + agent.index * count + payee] = agent.earned[payee]
 
     shift = bin_shift(world.episode + 1)
-    merging = shift > 0 and world.episode == BINS << shift - 1
+    if shift > 0 and world.episode == BINS << shift - 1:  # the curve has just become full
+        _merge_pairs(curve, columns)
     for column in range(columns):
-        for merged in range(BINS * merging):
-            full = merged < BINS // 2
-            total = curve[2 * merged, column] + curve[2 * merged + 1, column] if full else 0.0
-            curve[merged, column] = total
         curve[world.episode >> shift, column] += recent[row, column]
+
+
+def _merge_pairs(curve: Span[float], columns: int) -> None:
+    """Sum each pair of rows into the first half of the curve, and clear the second half."""
+    for column in range(columns):
+        for row in range(BINS // 2):
+            curve[row, column] = curve[2 * row, column] + curve[2 * row + 1, column]
+        for row in range(BINS // 2, BINS):
+            curve[row, column] = 0.0
 
 
 @dataclass(frozen=True)
 class Measures:
     """Means per episode, with a row for each stretch of episodes. A tally is also an attribute."""
 
-    episodes: NDArray[np.int64]  # how many had ended by the end of each stretch
+    episodes: NDArray[np.int64]  # how many episodes had ended by the end of each stretch
     steps: Floats
     score: Floats  # (stretches, agents): unmixed reward
     tallies: Mapping[str, Floats]  # each (stretches, agents)
@@ -78,5 +86,5 @@ class Measures:
         return self.tallies[name]
 
     def parts(self, name: str) -> Floats:
-        """Return (stretches, parts) of "steps", "reward" or a tally, which sum to the whole."""
+        """Return "steps", "reward" or a tally, with columns that add up to the group's total."""
         return {"steps": self.steps[:, None], "reward": self.score, **self.tallies}[name]

@@ -1,7 +1,7 @@
 """A cell is one number: (row + 1) × 1024 + (column + 1).
 
-The border is made of walls, so a step from any open cell stays in the grid, and reading order is
-numeric order.
+A border of walls surrounds the map, so every neighbour of an open cell is inside the grid.
+Sorting cells by number puts them in reading order.
 """
 
 MAX_SIDE = 512
@@ -28,7 +28,8 @@ def column_of(cell: int) -> int:
 
 def neighbour(cell: int, heading: int) -> int:
     """Return the next cell up (0), right (1), down (2) or left (3)."""
-    return cell + (1 - (heading & 2)) * (1 if heading & 1 else -STRIDE)
+    step = 1 if heading & 1 else -STRIDE  # right or up
+    return cell - step if heading & 2 else cell + step
 
 
 def position(cell: int) -> tuple[int, int]:

@@ -1,4 +1,4 @@
-"""The journal keeps rows as they were, so that steps can be taken back without a copy."""
+"""An undo log for the tables. It holds old rows, so steps can be undone without a full copy."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -7,34 +7,34 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.compiling.hooks import run_compiled
-from sim.engine.tables import KEPT, Tables, words_of
+from sim.engine.tables import JOURNALED, Tables, words_of
 
 _JOURNAL_ROWS = 1 << 14
 
 
 def open_journal(tables: Tables, step_rows: int) -> None:
-    """Start keeping old rows, with room for some steps of `step_rows` each."""
+    """Start logging old rows, with room for at least two steps that each change `step_rows`."""
     size = max(_JOURNAL_ROWS, 2 * step_rows)
     if len(tables.journal) < size:
         tables.journal = np.empty((size, words_of(tables.rows).shape[1]), np.int64)
-    tables.guarded = True
+    tables.journaling = True
 
 
 def changed_rows(tables: Tables) -> NDArray[np.int64]:
-    """Return the rows that have been kept since the journal was opened, as they are now."""
-    numbers = np.asarray(tables.journal)[: tables.kept_count, KEPT]
+    """Return the present content of every row that is in the journal."""
+    numbers = np.asarray(tables.journal)[: tables.journal_count, JOURNALED]
     return words_of(tables.rows).take(numbers, axis=0)
 
 
 def close_journal(tables: Tables, *, undo: bool) -> None:
-    """Stop keeping old rows. Those that an undone step added may stay, as they have no visits."""
-    kept, words = np.asarray(tables.journal)[: tables.kept_count], words_of(tables.rows)
+    """Stop logging. After an undo, newly added rows remain, but with no visits they do no harm."""
+    old_rows, words = np.asarray(tables.journal)[: tables.journal_count], words_of(tables.rows)
     if undo:
-        words[kept[:, KEPT]] = kept
+        words[old_rows[:, JOURNALED]] = old_rows
     elif tables.past is not None:
-        tables.past.append(kept.copy())
-    words[kept[:, KEPT], KEPT] = 0
-    tables.guarded, tables.kept_count = False, 0
+        tables.past.append(old_rows.copy())
+    words[old_rows[:, JOURNALED], JOURNALED] = 0
+    tables.journaling, tables.journal_count = False, 0
 
 
 @contextmanager
@@ -42,20 +42,20 @@ def changing(tables: Tables, row: int) -> Iterator[None]:
     """Let a row be changed from outside the engine, so that `take_back` undoes that too."""
     open_journal(tables, 1)
     try:
-        tables.keep(row)
+        tables.back_up(row)
         yield
     finally:
         close_journal(tables, undo=False)
 
 
 def take_back(tables: Tables, used: int) -> None:
-    """Put the tables back as they were when their `past` began, with `used` rows."""
+    """Undo every journal in `tables.past`, and drop all but the first `used` rows."""
     words = words_of(tables.rows)
     while tables.past:
-        kept = tables.past.pop()
-        numbers = kept[:, KEPT].copy()
-        kept[:, KEPT] = 0
-        words[numbers] = kept
+        old_rows = tables.past.pop()
+        numbers = old_rows[:, JOURNALED].copy()
+        old_rows[:, JOURNALED] = 0
+        words[numbers] = old_rows
     tables.indexed, tables.used = tables.used, used
     run_compiled(tables, "index_rows")
     words[used : tables.indexed] = 0

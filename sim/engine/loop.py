@@ -1,13 +1,12 @@
-"""The one loop under the window, experiments and PettingZoo: all choose, all act, all learn.
+"""The step loop: all agents choose, then all act, then all learn.
 
-It knows no world and no learner. It calls their hooks by address, compiled or not.
+The window, experiments and PettingZoo all use this loop. It calls the world and the learners
+through hooks, which are addresses of code, so it is the same whether or not they are compiled.
 """
 
 import numpy as np
 
-from sim.compiling.fields import Span, field, link, span
 from sim.compiling.primitives import call, signed, unsigned
-from sim.compiling.records import Record, Records
 from sim.engine.curves import record_episode
 from sim.engine.layout import (
     DERIVED,
@@ -16,7 +15,7 @@ from sim.engine.layout import (
     NONE,
     STEERED,
     Agent,
-    Mind,
+    LearnerState,
     Turn,
     WorldState,
     view_of,
@@ -26,21 +25,24 @@ from sim.engine.senses import key_of
 from sim.engine.streams import GOLDEN
 from sim.engine.tables import Tables
 from sim.engine.watches import Watch
+from sim.records.fields import Span, field, link, span
+from sim.records.record import Record, Records
 
-DONE, WATCHED, NEEDS_ROOM, UNDER_WAY = range(4)  # why `advance` returned; the last, if it failed
+# Why `advance` stopped. If the reason is still UNDER_WAY, a hook has failed.
+DONE, WATCHED, NEEDS_ROOM, UNDER_WAY = range(4)
 
 
 def _hook() -> Span[int]:
-    """Declare the address of some code, or 0, and that of the record which it is called on."""
+    """Declare a hook: the address of some code (0 for none), and the address of its `self`."""
     return span(0, 2, role=DERIVED)
 
 
-class Player(Record):
-    """An agent with the learner and the strategy that it is using."""
+class Controller(Record):
+    """The records of one agent, with the hooks of the learner and the strategy that control it."""
 
     agent: Agent = link(Agent)
     turn: Turn = link(Turn)
-    mind: Mind = link(Mind)
+    mind: LearnerState = link(LearnerState)
     make_state: Span[int] = _hook()
     choose: Span[int] = _hook()
     adapt: Span[int] = _hook()
@@ -48,17 +50,19 @@ class Player(Record):
 
 
 class Engine(Record):
+    """The loop, with links to one simulation. sim.running.wiring sets the links and the hooks."""
+
     last_step: int = field(0)
     last_episode: int = field(0)
-    step_rows: int = field(0)  # the room that the tables must have before a step
+    step_rows: int = field(0)  # how many free rows the tables need before a step
     has_learners: bool = field(True, role=FIXED)  # if not, every action is given from outside
-    frozen: bool = field(False, role=FIXED)  # agents choose as ever, exploring too, and never learn
-    stream_shift: int = field(0)  # diverts a steered agent's random stream once it has chosen
+    frozen: bool = field(False, role=FIXED)  # agents choose and explore, but do not learn
+    stream_shift: int = field(0)  # changes a steered agent's random stream after it has chosen
     recording: bool = field(False, role=FIXED)
     reason: int = field(DONE)
-    whole_steps: int = field(0)  # that the run had when the latest step began
+    whole_steps: int = field(0)  # the run's step count when the latest step began
     world: WorldState = link(WorldState)
-    players: Records[Player] = link(Player, 1)
+    players: Records[Controller] = link(Controller, 1)
     tables: Tables = link(Tables)
     watches: Records[Watch] = link(Watch, 1)
     recorder: Recorder = link(Recorder)
@@ -70,8 +74,8 @@ class Engine(Record):
     sense: Span[int] = _hook()
 
     def advance(self) -> None:
-        """Take steps up to `last_step`, and none once `last_episode` has ended."""
-        world, players = self.world, self.players
+        """Take steps until `last_step`, or until `last_episode` has ended."""
+        world, controllers = self.world, self.players
         self.reason = UNDER_WAY
         while world.step < self.last_step and world.episode < self.last_episode:
             self.whole_steps = world.step
@@ -81,23 +85,18 @@ class Engine(Record):
             if world.over:
                 call(self.reset)
             if world.stale:
-                self._observe()
-            for player in players:
-                player.agent.events = 0
-                if self.tables.guarded:
-                    for table in range(player.mind.table_count * self.has_learners):
-                        self.tables.keep(player.turn.next_rows[table])
-                if self.has_learners:
-                    call(player.choose)
-            for player in players:
-                self._decide(player.agent, player.turn)
+                self.observe()
+            for controller in controllers:
+                self._choose(controller)
+            for controller in controllers:
+                self._set_action(controller.agent, controller.turn)
             call(self.act)
-            self._observe()
+            self.observe()
             if self.has_learners and not (world.evaluating or self.frozen):
-                for player in players:
-                    if player.adapt[0]:
-                        call(player.adapt)
-                    call(player.learn)
+                for controller in controllers:
+                    if controller.adapt[0]:
+                        call(controller.adapt)
+                    call(controller.learn)
             if world.over:
                 record_episode(world, self.curve, self.recent)
                 world.episode += 1
@@ -109,29 +108,23 @@ class Engine(Record):
         self.reason = DONE
 
     def check_watches(self) -> bool:
-        """Note every hit, and say whether to stop."""
+        """Record this step in every watch that it meets, and return whether to stop."""
         stop = False
         for watch in self.watches:
-            for player in self.players:
-                if watch.holds(self.world, player.agent, player.turn, self.agent_words):
-                    watch.hit_step, watch.hit_agent = self.world.step, player.agent.index
+            for controller in self.players:
+                if watch.holds(self.world, controller.agent, controller.turn, self.agent_words):
+                    watch.hit_step, watch.hit_agent = self.world.step, controller.agent.index
                     stop |= watch.stops
                     break
         return stop
 
-    def _has_room(self) -> bool:
-        tables = self.tables
-        if tables.guarded and tables.kept_count + self.step_rows > len(tables.journal):
-            return False
-        return tables.used + self.step_rows <= len(tables.wholes)
-
-    def _observe(self) -> None:
-        """Find each agent's rows once, for both this step's update and the next step's choice."""
+    def observe(self) -> None:
+        """Set the senses, and find each table's row for this step's update and the next choice."""
         call(self.sense)
-        for player in self.players:
-            agent, turn, mind = player.agent, player.turn, player.mind
-            if player.make_state[0]:
-                call(player.make_state)
+        for controller in self.players:
+            agent, turn, mind = controller.agent, controller.turn, controller.mind
+            if controller.make_state[0]:
+                call(controller.make_state)
             elif not (agent.stale and self.has_learners):
                 continue
             for table in range(mind.table_count):
@@ -141,8 +134,22 @@ class Engine(Record):
                     mind.first_table | view, low, high, mind.setting_initial_value
                 )
 
-    def _decide(self, agent: Agent, turn: Turn) -> None:
-        """Make the choice an action. One given from outside replaces it, and is learned from."""
+    def _has_room(self) -> bool:
+        tables = self.tables
+        if tables.journaling and tables.journal_count + self.step_rows > len(tables.journal):
+            return False
+        return tables.used + self.step_rows <= len(tables.wholes)
+
+    def _choose(self, controller: Controller) -> None:
+        controller.agent.events = 0
+        if self.has_learners:
+            if self.tables.journaling:
+                for table in range(controller.mind.table_count):
+                    self.tables.back_up(controller.turn.next_rows[table])
+            call(controller.choose)
+
+    def _set_action(self, agent: Agent, turn: Turn) -> None:
+        """Give the agent its learner's choice, unless it is steered from outside."""
         world = self.world
         turn.last_action, agent.action = agent.action, turn.choice
         if turn.steered != NONE:
@@ -152,3 +159,6 @@ class Engine(Record):
             turn.manner, turn.steered = STEERED, NONE
             turn.stream ^= self.stream_shift
         world.moves = signed((unsigned(world.moves) + unsigned(agent.action + 1)) * GOLDEN)
+
+
+Player = Controller  # SHIM

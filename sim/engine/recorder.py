@@ -2,18 +2,18 @@
 
 import numpy as np
 
-from sim.compiling.fields import Span, field, link
-from sim.compiling.records import Record
 from sim.engine.tables import Tables
+from sim.records.fields import Span, field, link
+from sim.records.record import Record
 
 
 class Recorder(Record):
-    """A step has its own line of the tape, so one that is taken back and run again does no harm."""
+    """Each step has its own line of the tape, so a step that is run again overwrites its line."""
 
-    first_step: int = field(0)  # the one that goes on line 0
+    first_step: int = field(0)  # the step that goes on line 0
     state: Span[int] = link(np.int64, 1)
-    places: Span[int] = link(np.int64, 1)  # in the state
-    entries: Span[int] = link(np.int64, 2)  # a row and a column of the tables, for each
+    places: Span[int] = link(np.int64, 1)  # which words of the state to copy
+    entries: Span[int] = link(np.int64, 2)  # which words of the tables, as (row, column)
     tape: Span[int] = link(np.int64, 2)  # a line holds the places, and then the entries
 
     def record(self, step: int, tables: Tables) -> None:

@@ -1,17 +1,18 @@
-"""How an agent's senses are packed into words, and how a view's key is cut from those.
+"""An agent's senses are packed into 64-bit words, and a table's state is cut out of those words.
 
-A world's `sense_plan` has a row for each sense, and its `view_plan` one for each view.
-sim.worlds.sensing draws both up.
+A world's `sense_plan` says where each sense lies, and its `view_plan` says which bits each view
+sees. sim.worlds.contract.sensing builds both arrays.
 """
 
-from sim.compiling.fields import Span
 from sim.compiling.primitives import signed
 from sim.engine.layout import MADE_VIEW, MAX_AGENTS, SENSE_WORDS, WorldState
 from sim.engine.streams import scrambled
+from sim.records.fields import Span
 
-MAX_COPIES = MAX_AGENTS  # of one sense, such as the direction of each agent's place
+MAX_COPIES = MAX_AGENTS  # how many senses may share a name, each with its own index
+# The columns of `sense_plan`. BIAS is added to a value before it is packed.
 WORD, SHIFT, MASK, BIAS, LOW, HIGH = range(6)
-# A view's row holds a word's number and a mask for each word that it sees, and then their count.
+# A row of `view_plan` has a (word, mask) pair for each word in the view, and this column last.
 WORD_COUNT = 2 * SENSE_WORDS
 
 
@@ -20,14 +21,14 @@ def read_sense(plan: Span[int], words: Span[int], slot: int) -> int:
 
 
 def key_of(world: WorldState, words: Span[int], made: Span[int], view: int) -> tuple[int, int]:
-    """Return a state as a table on `view` knows it. A view of over two words is hashed into two."""
+    """Return the key of the state in a view. A view of more than two words is hashed into two."""
     if view == MADE_VIEW:
         return made[0], made[1]
     plan = world.view_plan
     low, high = words[plan[view, 0]] & plan[view, 1], words[plan[view, 2]] & plan[view, 3]
     for more in range(2, plan[view, WORD_COUNT]):
         word = words[plan[view, 2 * more]] & plan[view, 2 * more + 1]
-        # Three Feistel rounds stir the pair without losing any of it.
+        # Three Feistel rounds mix the two words without losing any information.
         high ^= signed(scrambled(low))
         low ^= signed(scrambled(high))
         high ^= signed(scrambled(low)) ^ word

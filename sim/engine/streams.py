@@ -1,4 +1,4 @@
-"""Random streams that live in a record's `stream` field (SplitMix64; Steele et al. 2014)."""
+"""Random numbers by SplitMix64 (Steele et al. 2014), whose state is a record's `stream` field."""
 
 from sim.compiling.primitives import bit_count, lowest_bit, signed, unsigned
 from sim.engine.layout import Turn, WorldState
@@ -23,12 +23,17 @@ def uniform(owner: WorldState | Turn) -> float:
 
 
 def below(owner: WorldState | Turn, count: int) -> int:
-    """Return one of 0 to `count` − 1. With nothing to choose, the stream is left alone."""
+    """Return one of 0 to `count` − 1. If `count` is 1, no random number is used."""
     return int(uniform(owner) * count) if count > 1 else 0
 
 
 def one_of(owner: WorldState | Turn, options: int) -> int:
-    """Return the position of one of the bits set in `options`, of which there must be some."""
-    for _ in range(below(owner, bit_count(options))):
-        options &= options - 1
-    return lowest_bit(options)
+    """Return the position of a random set bit of `options`, which must not be 0."""
+    return nth_bit(options, below(owner, bit_count(options)))
+
+
+def nth_bit(bits: int, n: int) -> int:
+    """Return the position of the set bit that has `n` set bits below it."""
+    for _ in range(n):
+        bits &= bits - 1  # clears the lowest set bit
+    return lowest_bit(bits)

@@ -1,37 +1,43 @@
-"""All of a simulation's value tables, as one store of the rows that were seen."""
+"""All of a simulation's value tables, stored together.
+
+The store has one row for each table and state that has been seen, and a hash index to find it.
+A state is a key of two 64-bit words, `low` and `high`.
+"""
 
 from collections.abc import Callable, Collection
 from functools import cache
-from typing import Any, cast
+from typing import Any, TypeVar, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.compiling.fields import Span, field, link
 from sim.compiling.hooks import run_compiled
 from sim.compiling.primitives import copy_row, refusal, signed, unsigned
-from sim.compiling.records import Record
 from sim.engine.layout import FIXED, MAX_AGENTS, NONE, VIEW_BITS
 from sim.engine.streams import GOLDEN
+from sim.records.fields import Span, field, link
+from sim.records.record import Record
 from sim.support.errors import UserError
-from sim.support.waiting import Result, waited
+from sim.support.waiting import waited
 
 Rows = NDArray[Any]
+Result = TypeVar("Result")
 
-# A row's columns. Its values come last, and then the step that last wrote each, or 0.
-TABLE, LOW, HIGH, VISITS, KEPT, VALUES = range(6)
+# The columns of a row. From VALUES on, it has each action's value, and then for each action the
+# step that last wrote the value, or 0.
+TABLE, LOW, HIGH, VISITS, JOURNALED, VALUES = range(6)
 _LOW_FACTOR, _HIGH_FACTOR = signed(GOLDEN), signed(0xC2B2AE3D27D4EB4F)  # large and odd
 _FEWEST_SLOTS = 1 << 10
-_SLOTS_PER_ROW = 4  # collisions are rare at this load, and a slot is small beside a row
-LARGE = 2**23  # bytes of rows: with more, a copy is felt in the window
+_SLOTS_PER_ROW = 4  # this makes collisions rare, and a slot is much smaller than a row
+LARGE = 2**23  # bytes; copying more rows than this makes the window pause
 
 
 class TablesFullError(UserError):
-    """The tables have reached `memory_limit`. The simulation is whole, and can go on if raised."""
+    """The tables have reached `memory_limit`. The simulation can go on if the limit is raised."""
 
 
 class NoRoomError(BaseException):
-    """A step wrote more rows than there was room for. It is taken back and run with more."""
+    """A step needed more rows than were free. It will be undone, and run again with more room."""
 
 
 @refusal
@@ -51,27 +57,27 @@ def table_parts(number: Any) -> tuple[Any, Any, Any]:
 @cache
 def row_type(action_count: int) -> np.dtype[Any]:
     whole, each_action = np.int64, (action_count,)
-    head = [("table", whole), ("key", whole, (2,)), ("visits", whole), ("kept", whole)]
+    head = [("table", whole), ("key", whole, (2,)), ("visits", whole), ("journaled", whole)]
     return np.dtype([*head, ("values", np.float64, each_action), ("written", whole, each_action)])
 
 
 class Tables(Record):
-    """While it is `guarded`, a row goes into the journal before it first changes."""
+    """The store of rows. While `journaling`, a row is copied to the journal before it changes."""
 
-    used: int = field(0)
+    used: int = field(0)  # how many rows are in use
     action_count: int = field(0)
-    guarded: bool = field(False, role=FIXED)
-    kept_count: int = field(0)
-    indexed: int = field(0)  # the rows in the index, as `index_rows` is called
-    wholes: Span[int] = link(np.int64, 2)  # the rows, in the order first seen
-    reals: Span[float] = link(np.float64, 2)  # the same bytes
+    journaling: bool = field(False, role=FIXED)
+    journal_count: int = field(0)
+    indexed: int = field(0)  # how many rows the index holds when `index_rows` is called
+    wholes: Span[int] = link(np.int64, 2)  # the rows as integers, in the order first seen
+    reals: Span[float] = link(np.float64, 2)  # the same bytes as floats
     slots: Span[int] = link(np.int32, 1)  # a hash index into the rows
-    journal: Span[int] = link(np.int64, 2)  # old rows, each with its number under KEPT
-    rows: Rows
-    past: list[NDArray[np.int64]] | None  # the journals since some step, if they are wanted
+    journal: Span[int] = link(np.int64, 2)  # old rows, each with its number under JOURNALED
+    rows: Rows  # the same bytes with named columns, for Python
+    past: list[NDArray[np.int64]] | None  # earlier journals for `take_back`; None keeps none
 
     def slot_of(self, table: int, low: int, high: int) -> int:
-        """Return the slot that points to this state's row, or the empty one that would."""
+        """Return the slot that points to this state's row, or the empty slot where it belongs."""
         mixed = unsigned(low * _LOW_FACTOR ^ (high ^ table << 8) * _HIGH_FACTOR)
         slots, wholes = self.slots, self.wholes
         slot = signed((mixed ^ mixed >> 32) * GOLDEN >> 32) & len(slots) - 1
@@ -87,6 +93,7 @@ class Tables(Record):
         return slot
 
     def find(self, table: int, low: int, high: int) -> int:
+        """Return this state's row, or NONE."""
         return self.slots[self.slot_of(table, low, high)]
 
     def row_for(self, table: int, low: int, high: int, initial_value: float) -> int:
@@ -104,21 +111,22 @@ class Tables(Record):
             self.used += 1
         return row
 
-    def keep(self, row: int) -> None:
-        """Call this before changing a row."""
-        if self.guarded and not self.wholes[row, KEPT]:
-            entry = self.kept_count
+    def back_up(self, row: int) -> None:
+        """Copy a row to the journal, if one is open. Call this before changing the row."""
+        if self.journaling and not self.wholes[row, JOURNALED]:
+            entry = self.journal_count
             if entry == len(self.journal):
                 _no_room()
             copy_row(self.journal, entry, self.wholes, row)
-            self.journal[entry, KEPT] = row
-            self.wholes[row, KEPT] = 1
-            self.kept_count += 1
+            self.journal[entry, JOURNALED] = row
+            self.wholes[row, JOURNALED] = 1
+            self.journal_count += 1
 
     def index_rows(self) -> None:
-        """Make the index hold the first `used` rows. No row has had to probe past a newer one."""
+        """Make the index hold exactly the first `used` rows."""
         for row in range(self.indexed, self.used):
             self.slots[self._slot_of_row(row)] = row
+        # Removing the newest first is safe, because no older row was placed behind a newer one.
         for row in range(self.indexed - 1, self.used - 1, -1):
             self.slots[self._slot_of_row(row)] = NONE
 
@@ -129,7 +137,7 @@ class Tables(Record):
 
 def build_tables(rows: Rows) -> Tables:
     """Return a store that holds a copy of `rows`."""
-    return _heavy(rows, lambda: _holding(_copied(rows, len(rows)), len(rows)), "Building")
+    return _run_slow(rows, lambda: _holding(_copied(rows, len(rows)), len(rows)), "Building")
 
 
 def used_rows(tables: Tables) -> Rows:
@@ -137,7 +145,7 @@ def used_rows(tables: Tables) -> Rows:
 
 
 def visited_rows(tables: Tables) -> Rows:
-    """Return the rows that count as content, in an order that does not depend on the storage."""
+    """Return the rows in which an agent has chosen, sorted by table and state."""
     rows = used_rows(tables)
     words = words_of(rows)
     chosen = np.flatnonzero(words[:, VISITS])
@@ -150,14 +158,14 @@ def rows_at(tables: Tables, numbers: NDArray[np.intp]) -> Rows:
 
 
 def copy_tables(tables: Tables) -> Tables:
-    """Return a copy. A large one has spare rows, which take no memory until they are used."""
+    """Return a copy. A large copy has spare rows, which take no memory until they are used."""
     rows = used_rows(tables)
     capacity = len(tables.rows if rows.nbytes > LARGE else rows)
 
     def copy() -> Tables:
         return _holding(_copied(rows, capacity), len(rows), np.array(tables.slots))
 
-    return _heavy(rows, copy, "Copying")
+    return _run_slow(rows, copy, "Copying")
 
 
 def tables_bytes(tables: Tables) -> int:
@@ -165,6 +173,7 @@ def tables_bytes(tables: Tables) -> int:
 
 
 def make_room(tables: Tables, extra_rows: int, megabytes: int) -> None:
+    """Grow the store until `extra_rows` more rows fit, or raise if that passes the limit."""
     needed, rows = tables.used + extra_rows, used_rows(tables)
     if needed <= len(tables.wholes):
         return
@@ -176,28 +185,28 @@ def make_room(tables: Tables, extra_rows: int, megabytes: int) -> None:
             "Set view=own, use another learner or raise memory_limit."
         )
     room = min(most, 1 << needed.bit_length())
-    # The last move comes early, so that two nearly full stores never lie side by side.
+    # Go to the full capacity early, so that memory never holds two nearly full stores at once.
     capacity = most if rows.nbytes > LARGE and room > most // 8 else room
 
     def grow() -> None:
         stored = tables.rows if room <= len(tables.rows) else _copied(rows, capacity)
         _install(tables, stored, len(rows), room, np.asarray(tables.slots))
 
-    _heavy(rows, grow, "Growing")
+    _run_slow(rows, grow, "Growing")
 
 
 def without_tables(tables: Tables, first_tables: Collection[int]) -> Tables:
-    """Return a store without the tables of some agents' learners."""
+    """Return a copy without the tables of the learner states that have these `first_table`s."""
     rows = used_rows(tables)
 
-    def sift() -> Tables:
+    def filtered() -> Tables:
         owners = [first >> VIEW_BITS for first in first_tables]
         kept = np.flatnonzero(~np.isin(rows["table"] >> VIEW_BITS, owners))
         stored = np.zeros(len(rows) + 1, rows.dtype)
         np.take(words_of(rows), kept, axis=0, out=words_of(stored[: len(kept)]), mode="clip")
         return _holding(stored, len(kept))
 
-    return _heavy(rows, sift, "Clearing")
+    return _run_slow(rows, filtered, "Clearing")
 
 
 def words_of(rows: Rows) -> NDArray[np.int64]:
@@ -205,7 +214,8 @@ def words_of(rows: Rows) -> NDArray[np.int64]:
     return rows.view(np.int64).reshape(len(rows), rows.itemsize // 8)
 
 
-def _heavy(rows: Rows, work: Callable[[], Result], doing: str) -> Result:
+def _run_slow(rows: Rows, work: Callable[[], Result], doing: str) -> Result:
+    """Do some work on the rows, and let the window draw meanwhile if they are large."""
     return waited(work, f"{doing} the tables…") if rows.nbytes > LARGE else work()
 
 
@@ -225,7 +235,7 @@ def _holding(stored: Rows, used: int, slots: NDArray[np.int32] | None = None) ->
 def _install(
     tables: Any, stored: Rows, used: int, room: int, slots: NDArray[np.int32] | None
 ) -> None:
-    """Let the engine fill `room` of the rows. They are indexed anew unless `slots` will do."""
+    """Give `tables` the `stored` rows, of which the engine may fill the first `room`."""
     words = words_of(stored[:room])
     count = max(_FEWEST_SLOTS, 1 << (room * (_SLOTS_PER_ROW - 1)).bit_length())
     if slots is None or len(slots) < count:
@@ -233,7 +243,7 @@ def _install(
         draft.used, draft.wholes, draft.slots = used, cast(Any, words), cast(Any, slots)
         if used:
             run_compiled(draft, "index_rows")
-    # Last, so that Ctrl+C during the long work above leaves the old store whole.
+    # This comes last, so that Ctrl+C during the slow work above leaves the old store intact.
     tables.rows, tables.wholes, tables.reals = stored, words, words.view(np.float64)
     tables.slots, tables.journal = slots, words[:1].copy()
     tables.used, tables.action_count = used, stored.dtype["values"].shape[0]

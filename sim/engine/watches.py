@@ -1,22 +1,24 @@
-"""The conditions that the engine checks after each step. sim.history.breakpoints words them."""
+"""The engine's form of a breakpoint. sim.history.breakpoints makes these from the user's text."""
 
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.compiling.fields import Span, field
-from sim.compiling.records import Record, structured_type
 from sim.engine.layout import MOVED, Agent, Turn, WorldState
+from sim.records.fields import Span, field
+from sim.records.record import Record, structured_type
 
 EVENT, GAUGE_BELOW, CELL_ENTERED, LARGE_UPDATE, EPISODE, STEP = range(6)
 
 
 class Watch(Record):
+    """A condition that the engine checks for each agent after each step."""
+
     kind: int = field(0)
-    agents: int = field(0)  # a bit for each that counts
-    number: int = field(0)  # events, a cell, an episode, a step, or a gauge's place in an agent
-    before: int = field(0)  # the place of that gauge's reading before the step
+    agents: int = field(0)  # a bit for each agent that is watched
+    number: int = field(0)  # by kind: event bits, a cell, an episode, a step or a gauge's offset
+    before: int = field(0)  # the offset of the field that holds the gauge's previous value
     level: float = field(0.0)
     stops: bool = field(False)  # if not, the run goes on and only the latest hit is noted
     hit_step: int = field(0)
@@ -33,12 +35,13 @@ class Watch(Record):
         if self.kind == CELL_ENTERED:
             return agent.cell == self.number and agent.events & MOVED != 0
         if self.kind == EPISODE:
-            return world.episode_step == 1 and world.episode + 1 - world.over == self.number
+            current = world.episode if world.over else world.episode + 1
+            return world.episode_step == 1 and current == self.number
         if self.kind == STEP:
             return world.step == self.number
         return turn.updated != 0 and turn.largest_change >= self.level
 
 
-Watches = NDArray[Any]  # of WATCH
+Watches = NDArray[Any]  # an array with the dtype WATCH
 WATCH = structured_type(Watch)
 NO_WATCHES: Watches = np.zeros(0, WATCH)

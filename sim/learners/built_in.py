@@ -1,6 +1,6 @@
 """The built-in learners, in the order of their keys in the window."""
 
-from sim.learners.base import Learner
+from sim.learners.contract.base import Learner
 from sim.learners.q import Q
 from sim.learners.sociality import Sociality
 from sim.learners.symbiotic import Symbiotic

@@ -1,23 +1,24 @@
-"""Nagayuki's learner: a table for each goal, and a number w for how the group fares with it.
+"""Nagayuki's learner, with the equations numbered as in section 4.2 of that paper.
 
-Each episode the agent aims for one goal, mostly the one with the least w. So it learns to leave
-a near goal to another agent if the group then finishes sooner.
+The agent has a table Qʲ for each goal j, and a number wⱼ for how long the group takes when the
+agent goes there. In each episode it aims for one goal, usually the goal with the least w. So it
+learns to leave a near goal to another agent if the group then finishes sooner.
 """
 
 import math
 
 import numpy as np
 
-from sim.compiling.fields import array, field
 from sim.engine.layout import MAX_GOALS, NONE, TRACE
-from sim.learners.base import Learner
-from sim.learners.explanations import Aim, number
-from sim.learners.situation import Situation
-from sim.learners.transition import Transition
+from sim.learners.contract.base import Learner
+from sim.learners.contract.explanations import Aim, number
+from sim.learners.contract.situation import Situation
+from sim.learners.contract.transition import Transition
+from sim.records.fields import array, field
 from sim.support.settings import NAGAYUKI_DECAY, Setting
-from sim.worlds.building import AnyWorld
+from sim.worlds.contract.building import AnyWorld
 
-LEAST_W, ANOTHER, AIM_TAKEN, ALREADY_THERE = range(4)  # why it has its aim
+LEAST_W, ANOTHER, AIM_TAKEN, ALREADY_THERE = range(4)  # the values of `aim_reason`
 CLAIMED = "which it has claimed"
 
 
@@ -34,8 +35,8 @@ class Sociality(Learner):
     )
 
     w = array(np.zeros(MAX_GOALS))
-    whole_episode: bool = field(False)
-    # For the inspector: how things stood when the aim was drawn, and what w became.
+    whole_episode: bool = field(False)  # it has played this episode from the first step
+    # For the inspector: the values when the aim was drawn, and the last update of w.
     aim_reason: int = field(LEAST_W, LEAST_W, ALREADY_THERE, role=TRACE)
     old_w = array(np.zeros(MAX_GOALS), role=TRACE)
     old_omega: float = field(0.0, role=TRACE)
@@ -44,23 +45,29 @@ class Sociality(Learner):
     new_w: float = field(0.0, role=TRACE)
 
     def choose(self, now: Situation) -> int:
-        """Apply equation 5: ε-greedy on the aim's table."""
+        """Apply equation 5, where h actions share the highest value in the aim's table:
+
+        π(a | s) = (1 − ε) / h + ε / |A|   if a has the highest value
+        π(a | s) = ε / |A|                 otherwise
+        """
         aim = self.draw_aim(now) if now.episode_step == 0 or now.just_swapped else now.aim
+        # The paper does not say what happens to an aim once goals are claimed. This is our rule.
         if now.goal != NONE:
             if aim != now.goal:
                 aim, self.aim_reason = now.goal, ALREADY_THERE
         elif not now.is_free(aim):
-            aim, self.aim_reason = self.least_w(now, True), AIM_TAKEN
+            aim, self.aim_reason = self.least_w(now, only_free=True), AIM_TAKEN
         now.aim_at(aim)
         self.w_updated = NONE
         return now.epsilon_greedy(aim)
 
     def draw_aim(self, now: Situation) -> int:
+        """Return the goal with the least w with chance ω, and otherwise any other goal."""
         omega = omega_limit(now) if now.evaluating else now.setting("omega")
-        aim, self.aim_reason = self.least_w(now, False), LEAST_W
+        aim, self.aim_reason = self.least_w(now, only_free=False), LEAST_W
         if now.goal_count > 1 and now.uniform() >= omega:
             other = now.below(now.goal_count - 1)
-            aim, self.aim_reason = other + (other >= aim), ANOTHER
+            aim, self.aim_reason = other if other < aim else other + 1, ANOTHER
         self.whole_episode, self.old_omega = now.episode_step == 0, omega
         for goal in range(now.goal_count):
             self.old_w[goal] = self.w[goal]
@@ -77,7 +84,7 @@ class Sociality(Learner):
         learn_every_goal(step)
 
     def end_episode(self, step: Transition) -> None:
-        """Apply equation 4: w ← θ w + (1 − θ) y, where y is what the episode cost the group."""
+        """Apply equation 4: wⱼ ← θ wⱼ + (1 − θ) y, where y is what the episode cost the group."""
         theta = step.setting("theta")
         if self.whole_episode and not math.isnan(step.cost):
             goal = step.aim if step.goal == NONE else step.goal
@@ -106,17 +113,23 @@ class Sociality(Learner):
 
 
 def omega_limit(now: Situation) -> float:
-    # As printed, ω falls to 0, so the agent ends up always choosing a worse goal.
+    """Return the value that ω tends to. As printed it is 0, so a worse goal is always chosen."""
     return 0.0 if now.setting("as_printed") else 1.0
 
 
 def learn_every_goal(step: Transition) -> None:
-    """Apply equations 6 and 7: each table learns from a step as if its goal were the only one."""
+    """Apply equations 6 and 7, which are the same update for each goal j:
+
+    Qʲ(cⱼ, a) ← (1 − α) Qʲ(cⱼ, a) + α (r + γ max Qʲ(cⱼ′, a′))
+
+    cⱼ is the state in a task space with no goal but j, and r is the reward in that space.
+    """
     if step.had_goal:
         return
     for goal in step.tables:
         step.update(
-            goal,
+            table=goal,
+            rate=step.setting("alpha"),
             own_reward=step.task_reward(goal),
             next_value=step.best_next(goal),
             ended=step.task_ended(goal),

@@ -2,11 +2,11 @@
 
 from typing import ClassVar
 
-from sim.compiling.fields import link
-from sim.compiling.hooks import Method
+from sim.compiling.hooks import HookMethod
 from sim.compiling.primitives import Names
-from sim.compiling.records import Sealed, extended
-from sim.learners.seat import Payoffs
+from sim.learners.contract.context import Payoffs
+from sim.records.fields import link
+from sim.records.record import Sealed, extended
 from sim.support.memo import memoized
 
 
@@ -19,13 +19,13 @@ class Strategy(Sealed):
     own_weight: ClassVar[float] = 1.0
     others_weight: ClassVar[float] = 0.0
     rules_version: ClassVar[int] = 1
-    """Raise this whenever the same scenario, seed and edits come to give another run."""
+    """Increase this whenever the same scenario, seed and edits start to give a different run."""
 
     def adapt(self, step: Payoffs) -> None:
         """Change the weights with `step.set_weight`, before the agent learns from a step."""
 
     def explain_weight(self, other: int, name: str) -> str:
-        """Say from its fields why its weight on another agent last moved. This stays in Python.
+        """Say why the weight on another agent last changed. This method is not compiled.
 
         `other` is that agent's number, and `name` its letter.
         """
@@ -33,9 +33,10 @@ class Strategy(Sealed):
 
 
 def adapts(code: type[Strategy]) -> bool:
+    """Say whether a strategy changes its weights during a run."""
     return code.adapt is not Strategy.adapt
 
 
 @memoized
-def strategy_hooks(code: type[Strategy]) -> dict[str, Method]:
+def strategy_hooks(code: type[Strategy]) -> dict[str, HookMethod]:
     return {"adapt": (extended(Payoffs, _kept=link(code), _SENSES=Names()), "_adapt")}

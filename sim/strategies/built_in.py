@@ -1,4 +1,4 @@
-"""Mabu's six strategies, whose weights stay, in order round the strategy pad; and then ours."""
+"""The built-in strategies. Mabu's six have constant weights, and go in order round the pad."""
 
 from sim.strategies.base import Strategy
 from sim.strategies.reciprocity import Reciprocity

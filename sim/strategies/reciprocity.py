@@ -1,22 +1,22 @@
-"""Reciprocity, which is ours: an agent cares for each other one as that one has treated it.
+"""Reciprocity, our own strategy: an agent helps another as much as the other has helped it.
 
 It starts as a mutualist. After each episode, its weight on another agent moves by
 
     rate × (forgiveness + (received − given) / (|received| + |given| + |kept|))
 
-within 0 and 1. The three amounts are running means of what the other's actions paid it, what its
-own paid the other, and what they paid itself. Counting the last keeps two friends from falling
-out over accidents that are small beside what they earn.
+and stays between 0 and 1. The three amounts are running means: what the other's actions paid this
+agent, what this agent's actions paid the other, and what they paid this agent. Because of the
+last, an accident that is small beside the agents' earnings does not end their cooperation.
 """
 
 from typing import ClassVar
 
 import numpy as np
 
-from sim.compiling.fields import array, field
 from sim.engine.layout import MAX_AGENTS, TRACE
-from sim.learners.explanations import number
-from sim.learners.seat import Payoffs
+from sim.learners.contract.context import Payoffs
+from sim.learners.contract.explanations import number
+from sim.records.fields import array, field
 from sim.strategies.base import Strategy
 
 
@@ -26,9 +26,9 @@ class Reciprocity(Strategy):
     own_weight, others_weight = 1.0, 1.0
     rate: ClassVar[float] = 0.05
     forgiveness: ClassVar[float] = 0.05
-    newest_share: ClassVar[float] = 0.1  # of a running mean, that the latest episode makes up
+    newest_share: ClassVar[float] = 0.1  # the weight of the latest episode in a running mean
 
-    given = array(np.zeros(MAX_AGENTS))  # its own entry is what it kept
+    given = array(np.zeros(MAX_AGENTS))  # the entry for the agent itself is what it kept
     received = array(np.zeros(MAX_AGENTS))
     # For the inspector.
     has_judged: bool = field(False, role=TRACE)
@@ -40,14 +40,15 @@ class Reciprocity(Strategy):
             return
         for other in range(step.agent_count):
             self.given[other] += self.newest_share * (step.given_to(other) - self.given[other])
-            news = step.received_from(other) - self.received[other]
-            self.received[other] += self.newest_share * news
+            change = step.received_from(other) - self.received[other]
+            self.received[other] += self.newest_share * change
         for other in range(step.agent_count):
             if other != step.agent:
                 self.judge(step, other)
         self.has_judged = True
 
     def judge(self, step: Payoffs, other: int) -> None:
+        """Move the weight on another agent by the formula above."""
         given, received = self.given[other], self.received[other]
         stakes = abs(received) + abs(given) + abs(self.given[step.agent])
         balance = (received - given) / stakes if stakes else 0.0
@@ -60,11 +61,11 @@ class Reciprocity(Strategy):
             return f"It will first judge {name} as this episode ends."
         old, new = float(self.old_weights[other]), float(self.new_weights[other])
         given, received = float(self.given[other]), float(self.received[other])
-        way = "Rose" if new > old else "Fell"
-        move = f"Stayed at {new:g}" if new == old else f"{way} by {number(abs(new - old), 2)}"
+        verb = "Rose" if new > old else "Fell"
+        move = f"Stayed at {new:g}" if new == old else f"{verb} by {number(abs(new - old), 2)}"
         if not (given or received):
             return f"{move}: neither has paid the other anything."
-        forgiven = ", a gap that it forgives" * (received < given and new >= old and new > 0)
+        forgiven = ", a gap that it forgives" if received < given and new >= old and new > 0 else ""
         return (
             f"{move}: lately {name} has paid it {_amount(received)} an episode, "
             f"and it has paid {name} {_amount(given)}{forgiven}."

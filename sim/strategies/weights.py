@@ -1,4 +1,4 @@
-"""The weights that an agent puts on each agent's reward (Mabu, equation 2)."""
+"""Reads and prints the weights that an agent puts on each agent's reward (Mabu's equation 2)."""
 
 import re
 from collections.abc import Mapping, Sequence
@@ -11,7 +11,7 @@ from sim.engine.layout import AGENT_NAMES
 from sim.strategies.base import Strategy, adapts
 from sim.strategies.built_in import BUILT_IN_STRATEGIES
 from sim.support.errors import UserError, known_name
-from sim.support.files import named_entries
+from sim.support.input_files import named_entries
 from sim.support.settings import Setting
 
 Weights = tuple[float, ...]  # one for each agent
@@ -56,9 +56,9 @@ def gives_weights(given: object) -> bool:
 
 
 def parse_strategy(given: Any, agent: int, agent_count: int) -> Weights:
-    """Read a name, "own:others", a table by own and others or by letters, a row, or a matrix.
+    """Return an agent's weights, from a strategy's name, "own:others", a row, a matrix or a dict.
 
-    A weight that is left out is 0.
+    A dict's keys are "own" and "others", or agents' letters. A weight that is left out is 0.
     """
     letters = tuple(AGENT_NAMES[:agent_count])
     if not gives_weights(given):
@@ -81,23 +81,22 @@ def parse_strategy(given: Any, agent: int, agent_count: int) -> Weights:
     entries = named_entries(given, "weight", Stance._fields + letters)
     weights = {name: float(WEIGHT.parse(value)) for name, value in entries.items()}
     if weights and weights.keys() <= set(Stance._fields):
-        return Stance(*(weights.get(name, 0.0) for name in Stance._fields)).weights(
-            agent, agent_count
-        )
+        stance = Stance(weights.get("own", 0.0), weights.get("others", 0.0))
+        return stance.weights(agent, agent_count)
     if weights and weights.keys() <= set(letters):
         return tuple(weights.get(letter, 0.0) for letter in letters)
     raise UserError(f"give weights either for own and others, or for {', '.join(letters)}.")
 
 
 def matrix_text(given: object, agent_count: int) -> str:
-    """Return any weights as text that `parse_strategy` reads as the same."""
+    """Return all agents' weights as text, which `parse_strategy` can read back."""
     rows = (parse_strategy(given, agent, agent_count) for agent in range(agent_count))
     texts = [" ".join(repr(weight).removesuffix(".0") for weight in row) for row in rows]
     return texts[0] if len(set(texts)) == 1 else "/".join(texts)
 
 
 def stance_of(weights: Sequence[float], agent: int) -> Stance:
-    """Return the agent's own weight, and the mean of the others'."""
+    """Return the agent's weight on itself, and its mean weight on the other agents."""
     others = [float(weight) for other, weight in enumerate(weights) if other != agent]
     return Stance(float(weights[agent]), round(sum(others) / max(len(others), 1), 12))
 

@@ -1,9 +1,10 @@
-"""Maps as text pictures."""
+"""A map is a picture made of text, with one character for each cell."""
 
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
+from typing import Protocol
 
 import numpy as np
 from numpy.typing import NDArray
@@ -11,12 +12,24 @@ from numpy.typing import NDArray
 from sim.engine.grid import MAX_SIDE as MAX_SIDE
 from sim.engine.layout import AGENT_NAMES, NONE, agent_label
 from sim.support.errors import UserError
-from sim.worlds.declarations import Thing
 
 Position = tuple[int, int]  # (row, column) from the top left
 
 FLOOR, WALL = ".#"
 GOAL_NAMES = "12345678"
+
+
+class LegendEntry(Protocol):
+    """The part of a world's `Thing` that is needed to check a map."""
+
+    @property
+    def name(self) -> str: ...
+    @property
+    def many(self) -> str: ...
+    @property
+    def characters(self) -> str: ...
+    @property
+    def owned(self) -> bool: ...
 
 
 class UnknownCharacterError(UserError):
@@ -30,7 +43,8 @@ class Map:
     rows: tuple[str, ...]
 
     @classmethod
-    def parse(cls, text: str, legend: Sequence[Thing]) -> "Map":
+    def parse(cls, text: str, legend: Sequence[LegendEntry]) -> "Map":
+        """Read a map, or raise UserError with the place of the first mistake."""
         rows = tuple(line.strip() for line in text.strip().splitlines())
         _check_shape(rows, legend)
         _check_characters(rows, legend)
@@ -62,7 +76,7 @@ class Map:
 
     @cached_property
     def goals(self) -> list[Position]:
-        """Return the cells that are marked with digits, in the order of those."""
+        """Return the cells that are marked with digits, in the order of the digits."""
         return self.find_each(GOAL_NAMES)
 
     @cached_property
@@ -103,7 +117,7 @@ class Map:
         return np.reshape(found, (-1, stride))[1:-1, 1:-1]
 
     def regions(self, within: NDArray[np.bool_] | None = None) -> NDArray[np.int32]:
-        """Number the parts that the open cells, or those `within`, fall into. Others get 0."""
+        """Number the connected regions of open cells, or of cells `within`. Other cells get 0."""
         from scipy.ndimage import label  # slow to load
 
         return np.asarray(label(self.picture != WALL if within is None else within)[0], np.int32)
@@ -114,11 +128,11 @@ class Map:
 
 
 def describe_place(cell: Position) -> str:
-    """Say where a cell is in the picture, counted as a text editor would."""
+    """Say where a cell is in the picture, counting from 1 as a text editor does."""
     return f"line {cell[0] + 1}, character {cell[1] + 1}"
 
 
-def _key(legend: Sequence[Thing]) -> str:
+def _legend_text(legend: Sequence[LegendEntry]) -> str:
     things = [
         f"{marks[0]}-{marks[-1]} {each.many}" if len(marks) > 1 else f"{marks} {each.name}"
         for each in legend
@@ -127,9 +141,9 @@ def _key(legend: Sequence[Thing]) -> str:
     return ", ".join([". floor", "# wall", "a-h starts", *things])
 
 
-def _check_shape(rows: tuple[str, ...], legend: Sequence[Thing]) -> None:
+def _check_shape(rows: tuple[str, ...], legend: Sequence[LegendEntry]) -> None:
     if not rows:
-        raise UserError(f"it is empty. Draw it with: {_key(legend)}.")
+        raise UserError(f"it is empty. Draw it with: {_legend_text(legend)}.")
     width = max(map(len, rows))
     if max(len(rows), width) > MAX_SIDE:
         raise UserError(
@@ -143,14 +157,14 @@ def _check_shape(rows: tuple[str, ...], legend: Sequence[Thing]) -> None:
             )
 
 
-def _check_characters(rows: tuple[str, ...], legend: Sequence[Thing]) -> None:
+def _check_characters(rows: tuple[str, ...], legend: Sequence[LegendEntry]) -> None:
     known = FLOOR + WALL + AGENT_NAMES + "".join(each.characters for each in legend)
     unknown = re.compile(f"[^{re.escape(known + known.upper())}]")
     for row, line in enumerate(rows):
         if found := unknown.search(line):
             place = describe_place((row, found.start()))
             raise UnknownCharacterError(
-                f"{place} is {found[0]!r}. Use only: {_key(legend)}.", found[0]
+                f"{place} is {found[0]!r}. Use only: {_legend_text(legend)}.", found[0]
             )
 
 
@@ -168,7 +182,7 @@ def _check_sequence(parsed: Map, names: str, kind: str) -> None:
             )
 
 
-def _check_owners(parsed: Map, thing: Thing) -> None:
+def _check_owners(parsed: Map, thing: LegendEntry) -> None:
     marks, agents = thing.characters, len(parsed.starts)
     if (count := len(parsed.find_each(marks))) < agents:
         raise UserError(f"agent {agent_label(count)} has no {thing.name}. Add a {marks[count]!r}.")

@@ -1,1 +1,1 @@
-"""A prisoner's dilemma on a grid."""
+"""Coins, a prisoner's dilemma on a grid. It is in neither paper."""

@@ -1,17 +1,17 @@
 """Coins, simplified from Lerer and Peysakhovich (2017).
 
-There is always one coin. Whoever takes it is paid, and if it is another's, its owner loses twice
-as much. So taking every coin is best for each agent, and worst for all.
+There is always one coin. Whoever takes it is paid. If it belongs to another agent, that agent loses
+twice as much. So taking every coin is best for each agent, and worst for all.
 """
 
 from collections.abc import Mapping, Sequence
 
-from sim.compiling.fields import field
 from sim.engine.layout import NONE, Agent, agent_label
+from sim.records.fields import field
 from sim.support.errors import UserError
 from sim.support.settings import reward_setting
-from sim.worlds.base import World
-from sim.worlds.declarations import Event, Sense, SenseKey, Tally, Task, Thing
+from sim.worlds.contract.base import World
+from sim.worlds.contract.declarations import Event, Sense, SenseKey, Tally, Task, Thing
 from sim.worlds.maps import FLOOR, Map
 
 
@@ -39,7 +39,7 @@ class Coins(World[Agent]):
         Tally("own_coins", "coins taken by their owner", per="coins"),
     )
 
-    coin: int = field(NONE, "open cell")
+    coin: int = field(NONE, "open cell")  # the cell that it lies in
 
     def senses(self) -> Sequence[Sense]:
         height, width = self.layout.height, self.layout.width
@@ -106,9 +106,9 @@ class Coins(World[Agent]):
     def describe_senses(self, seen: Mapping[SenseKey, int]) -> list[str]:
         if ("coin_down", 0) not in seen:
             return super().describe_senses(seen)
-        parts = (seen["coin_down", 0], "down", "up"), (seen["coin_right", 0], "right", "left")
-        ways = [f"{abs(steps)} {on if steps > 0 else back}" for steps, on, back in parts if steps]
-        phrases = [f"the coin {' and '.join(ways) or 'here'}"]
+        axes = (seen["coin_down", 0], "down", "up"), (seen["coin_right", 0], "right", "left")
+        offsets = [f"{abs(by)} {plus if by > 0 else minus}" for by, plus, minus in axes if by]
+        phrases = [f"the coin {' and '.join(offsets) or 'here'}"]
         for (name, index), value in seen.items():
             if name == "owner":
                 phrases.append(f"it is {agent_label(value)}'s")

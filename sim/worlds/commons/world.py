@@ -1,8 +1,8 @@
 """The commons, simplified from Perolat et al. (2017).
 
-Trees that touch by a side form a grove. Apples grow back the faster the more their grove still
-has, and a grove that is eaten bare is dead for the episode. So the last apples are worth more on
-the tree, but only to an agent that can trust the others to leave them.
+Trees that touch by a side form a grove. The more apples a grove has, the faster new apples grow,
+and a grove with no apples is dead for the rest of the episode. So it pays to leave the last
+apples, but only if the other agents leave them too.
 """
 
 from collections.abc import Mapping, Sequence
@@ -11,22 +11,24 @@ from types import MappingProxyType
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.compiling.fields import Span, field, span
 from sim.engine import grid
 from sim.engine.layout import DERIVED, NONE, Agent
+from sim.records.fields import Span, field, span
 from sim.support.errors import UserError
 from sim.support.settings import Setting, reward_setting
-from sim.worlds.base import World
-from sim.worlds.declarations import Event, Sense, SenseKey, Tally, Task, Thing
+from sim.worlds.contract.base import World
+from sim.worlds.contract.declarations import Event, Sense, SenseKey, Tally, Task, Thing
 from sim.worlds.maps import Map, describe_place
 
 TREE = "*"
 MAX_TREES = 1024
 TAKE_ANY, SPARE_THE_LAST = range(2)
-FEW = 2  # apples in a grove, up to which they count as its last
-MOST_SEEN = 5
-WAYS = ("up", "down", "left", "right")
-HEADINGS = (grid.NORTH, grid.SOUTH, grid.WEST, grid.EAST)  # of those
+FEW = 2  # a grove with at most this many apples is down to its last apples
+MOST_SEEN = 5  # an agent cannot count more apples than this
+DIRECTIONS = ("up", "down", "left", "right")
+HEADINGS = (grid.NORTH, grid.SOUTH, grid.WEST, grid.EAST)  # of the DIRECTIONS
+UP, DOWN, LEFT, RIGHT = range(4)
+NO_APPLE, SPARE_APPLE, LAST_APPLE = range(3)  # the values of the sense "beside"
 _BESIDE = ("no apple", "an apple", "one of a grove's last apples")
 
 
@@ -34,6 +36,13 @@ def groves_of(layout: Map) -> NDArray[np.int32]:
     """Return the number of each tree's grove, from 0, with the trees in reading order."""
     trees = layout.picture == TREE
     return np.asarray(layout.regions(trees)[trees] - 1)
+
+
+def _direction(down: int, right: int) -> int:
+    """Return the direction of the larger part of an offset. Up or down wins a tie."""
+    if abs(right) > abs(down):
+        return RIGHT if right > 0 else LEFT
+    return DOWN if down > 0 else UP
 
 
 class Commons(World[Agent]):
@@ -72,15 +81,15 @@ class Commons(World[Agent]):
     )
     rules_version = 2
 
-    tree_groves: Span[int] = span(0, MAX_TREES, role=DERIVED)
-    grove_apples: Span[int] = span(0, MAX_TREES, role=DERIVED)
-    grown_groves: Span[int] = span(0, MAX_TREES, role=DERIVED)  # of this step's new apples
+    tree_groves: Span[int] = span(0, MAX_TREES, role=DERIVED)  # each tree's grove
+    grove_apples: Span[int] = span(0, MAX_TREES, role=DERIVED)  # how many each grove has
+    grown_groves: Span[int] = span(0, MAX_TREES, role=DERIVED)  # each new apple's grove
     grown_count: int = field(0, role=DERIVED)
 
     def senses(self) -> Sequence[Sense]:
         return [
-            *(Sense.one_of("beside", _BESIDE, index=way) for way in range(len(WAYS))),
-            Sense.one_of("apple", ("none", *WAYS), label="nearest apple"),
+            *(Sense.one_of("beside", _BESIDE, index=side) for side in range(len(DIRECTIONS))),
+            Sense.one_of("apple", ("none", *DIRECTIONS), label="nearest apple"),
             Sense("grove", 0, MOST_SEEN),
         ]
 
@@ -115,35 +124,10 @@ class Commons(World[Agent]):
     def reset(self) -> None:
         self._count_apples()
 
-    def _count_apples(self) -> None:
-        # A grove's number is at most that of its first tree, so it is cleared before it is counted.
-        for tree in range(self.starting_count("apple")):
-            self.grove_apples[tree] = 0
-            there = self.has(self.starting_cell("apple", tree), "apple")
-            self.grove_apples[self.tree_groves[tree]] += there
-
-    def _grove_at(self, cell: int) -> int:
-        """Return the grove of the tree in a cell, or NONE."""
-        low, high = 0, self.starting_count("apple")
-        while low < high:
-            middle = (low + high) // 2
-            tree = self.starting_cell("apple", middle)
-            if tree == cell:
-                return self.tree_groves[middle]
-            low, high = (middle + 1, high) if tree < cell else (low, middle)
-        return NONE
-
-    def _apples_with(self, cell: int) -> int:
-        """Return how many the grove of an apple has. One that was put on the floor is alone."""
-        if not self.has(cell, "apple"):
-            return 0
-        grove = self._grove_at(cell)
-        return 1 if grove == NONE else self.grove_apples[grove]
-
     def act(self) -> None:
         for agent in self.agents:
             self.move(agent)
-        eaters = 0
+        eaters = 0  # a bit for each
         for agent in self.agents:
             if self.has(agent.cell, "apple"):
                 eater = self.draw_lots(agent.cell)
@@ -167,7 +151,7 @@ class Commons(World[Agent]):
         self.clear(agent.cell)
 
     def _regrow(self) -> None:
-        """Give each tree without an apple its chance of one, and otherwise show how it stands."""
+        """Let each empty tree grow an apple by chance. If none grows, mark it as bare or dead."""
         for tree in range(self.starting_count("apple")):
             cell, grove = self.starting_cell("apple", tree), self.tree_groves[tree]
             if self.has(cell, "apple"):
@@ -191,40 +175,70 @@ class Commons(World[Agent]):
         self.grown_count += 1
 
     def sense(self, agent: Agent) -> None:
-        for way in range(len(HEADINGS)):
-            apples = self._apples_with(self.neighbour(agent.cell, HEADINGS[way]))
-            self.set_sense(agent, "beside", (apples > 0) + (0 < apples <= FEW), way)
+        for side in range(len(HEADINGS)):
+            apples = self._apples_with(self.neighbour(agent.cell, HEADINGS[side]))
+            if apples:
+                self.set_sense(agent, "beside", SPARE_APPLE if apples > FEW else LAST_APPLE, side)
         nearest = self.nearest(agent.cell, "apple")
         down, right = self.offset(agent.cell, nearest)
         if down or right:
-            way = 2 + (right > 0) if abs(right) > abs(down) else int(down > 0)
-            self.set_sense(agent, "apple", 1 + way)
+            self.set_sense(agent, "apple", 1 + _direction(down, right))  # 0 stands for "none"
         self.set_sense(agent, "grove", min(self._apples_with(nearest), MOST_SEEN))
 
     def end_episode(self) -> float:
         self.count(self.agents[0], "groves", self._living_groves())  # only the sum is shown
         return 0.0 - self.total_score()
 
+    # Counting the apples in each grove
+
+    def _count_apples(self) -> None:
+        # A grove's number is at most its first tree's, so it is cleared before it is counted.
+        for tree in range(self.starting_count("apple")):
+            self.grove_apples[tree] = 0
+            there = self.has(self.starting_cell("apple", tree), "apple")
+            self.grove_apples[self.tree_groves[tree]] += 1 if there else 0
+
+    def _apples_with(self, cell: int) -> int:
+        """Return how many apples are in the grove of the apple in a cell, or 0 with no apple."""
+        if not self.has(cell, "apple"):
+            return 0
+        grove = self._grove_at(cell)
+        return 1 if grove == NONE else self.grove_apples[grove]  # a person may put it on the floor
+
+    def _grove_at(self, cell: int) -> int:
+        """Return the grove of the tree in a cell, or NONE. This is a binary search of the trees."""
+        low, high = 0, self.starting_count("apple")
+        while low < high:
+            middle = (low + high) // 2
+            tree = self.starting_cell("apple", middle)
+            if tree == cell:
+                return self.tree_groves[middle]
+            low, high = (middle + 1, high) if tree < cell else (low, middle)
+        return NONE
+
     def _living_groves(self) -> int:
         count = 0
         for grove in range(self.starting_count("apple")):
-            count += self.grove_apples[grove] > 0
+            if self.grove_apples[grove]:
+                count += 1
         return count
+
+    # Descriptions
 
     def describe_senses(self, seen: Mapping[SenseKey, int]) -> list[str]:
         if ("grove", 0) not in seen:
             return super().describe_senses(seen)
         if not (apples := seen["grove", 0]):
             return ["no apple anywhere"]
-        found = ((seen["beside", index], way) for index, way in enumerate(WAYS))
-        beside = ", ".join(f"{_BESIDE[kind]} {way}" for kind, way in found if kind)
+        found = ((seen["beside", index], side) for index, side in enumerate(DIRECTIONS))
+        beside = ", ".join(f"{_BESIDE[kind]} {side}" for kind, side in found if kind)
         return [
-            f"next to it: {beside or _BESIDE[0]}",
+            f"next to it: {beside or _BESIDE[NO_APPLE]}",
             self.plan.sensing.senses["apple", 0].describe(seen["apple", 0]),
-            f"its grove has {apples}{' or more' * (apples == MOST_SEEN)}",
+            f"its grove has {apples}{' or more' if apples == MOST_SEEN else ''}",
         ]
 
     def describe_episode(self) -> str:
         eaten = round(sum(self.tally(agent, "apples") for agent in self.agents))
-        groves = max(self.tree_groves.tolist()) + bool(self.starting_count("apple"))
+        groves = max(self.tree_groves.tolist()) + 1 if self.starting_count("apple") else 0
         return f"{eaten} eaten; {self._living_groves()} of {groves} groves alive"

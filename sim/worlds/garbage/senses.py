@@ -4,12 +4,12 @@ from collections.abc import Mapping
 
 from sim.engine import grid
 from sim.engine.layout import agent_label
-from sim.worlds.declarations import Sense, SenseKey, Task
+from sim.worlds.contract.declarations import Sense, SenseKey, Task
 
 SIDES = ("ahead", "behind", "right", "left")
 AHEAD, BEHIND, RIGHT, LEFT = range(4)
-TURNS = (0, 2, 1, 3)  # quarter turns clockwise to face each of those
-LOW, MIDDLE, HIGH = range(3)
+TURNS = (0, 2, 1, 3)  # the quarter turns clockwise that would face each side
+LOW, MIDDLE, HIGH = range(3)  # the values of the sense "energy"
 BATTERY_LEVELS = 10
 _BATTERY = tuple(f"{10 * level}–{10 * level + 10}%" for level in range(BATTERY_LEVELS))
 _CONTENTS = ("nothing", "obstacle", "trash", "charger")
@@ -35,7 +35,7 @@ def inputs(robots: int, capacity: int) -> list[Sense]:
             for each in range(robots)
         ),
         Sense("heading", 0, 3, label="facing", words=grid.HEADING_NAMES, view="own"),
-        # Ours, and in none of the paper's views.
+        # These two are ours, and none of the paper's views has them.
         Sense("battery", 0, BATTERY_LEVELS - 1, words=_BATTERY, view="self"),
         Sense("stranded", 0, 1, words=("no", "yes"), view="self"),
     ]
@@ -48,6 +48,7 @@ def in_table_order(robots: int) -> list[SenseKey]:
 
 
 def tasks(robots: int) -> list[Task]:
+    """Return the tasks of Table 2: one for each robot's place, and one for charging."""
     return [
         Task(
             f"for {agent_label(owner)}'s benefit",
@@ -59,15 +60,14 @@ def tasks(robots: int) -> list[Task]:
 
 
 def direction(cell: int, heading: int, target: int) -> int:
-    """Return a side by the larger part of the offset as the robot faces. Ahead or behind wins."""
-    rows = grid.row_of(target) - grid.row_of(cell)
-    columns = grid.column_of(target) - grid.column_of(cell)
-    sign = 1 - (heading & 2)
-    ahead = sign * (columns if heading & 1 else -rows)
-    right = sign * (rows if heading & 1 else columns)
-    sideways = abs(right) > abs(ahead)
-    # AHEAD or RIGHT, and one more for BEHIND or LEFT.
-    return RIGHT * sideways + ((right if sideways else ahead) < 0)
+    """Return on which side of a robot a target mostly lies. Ahead or behind wins a tie."""
+    down = grid.row_of(target) - grid.row_of(cell)
+    across = grid.column_of(target) - grid.column_of(cell)
+    ahead, right = (across, down) if heading & 1 else (-down, across)  # facing right, or up
+    if heading & 2:  # facing left, or down
+        ahead, right = -ahead, -right
+    lengthways, sideways = BEHIND if ahead < 0 else AHEAD, LEFT if right < 0 else RIGHT
+    return sideways if abs(right) > abs(ahead) else lengthways
 
 
 def describe_inputs(

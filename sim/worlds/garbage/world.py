@@ -8,12 +8,21 @@ ends on a charger restores some energy. With `regrow`, which is ours, trash come
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 
-from sim.compiling.fields import Span, field, span
 from sim.engine import grid
 from sim.engine.layout import DERIVED, MAX_AGENTS, NONE, TRACE, Agent, agent_label
+from sim.records.fields import Span, field, span
 from sim.support.settings import Setting, Value, reward_setting
-from sim.worlds.base import World, listing
-from sim.worlds.declarations import Action, Event, Gauge, Sense, SenseKey, Tally, Task, Thing
+from sim.worlds.contract.base import World, agents_text
+from sim.worlds.contract.declarations import (
+    Action,
+    Event,
+    Gauge,
+    Sense,
+    SenseKey,
+    Tally,
+    Task,
+    Thing,
+)
 from sim.worlds.garbage import senses
 from sim.worlds.garbage.senses import TURNS, direction
 from sim.worlds.maps import GOAL_NAMES, Map
@@ -22,17 +31,17 @@ FORWARD, TURN_RIGHT, TURN_LEFT, WAIT = range(4)
 TRASH, CHARGER = "*+"
 _MOST_ENERGY = 1_000_000
 _LOW_ENERGY = 30
-_FACTOR_BITS = 48  # enough for a product to equal the quotient at any energy
+_FACTOR_BITS = 48  # with this precision, `_battery_level` is exact up to _MOST_ENERGY
 
 
 class Robot(Agent):
     energy: int = field(0, 0, "energy")
     held: int = field(0, 0, "capacity")
     stranded: bool = field(False, role=TRACE)
-    brought: Span[int] = span(0, MAX_AGENTS, role=TRACE, low=0)  # to each place, in this episode
+    brought: Span[int] = span(0, MAX_AGENTS, role=TRACE, low=0)  # its deliveries to each place
     energy_before: int = field(0, role=TRACE)
-    trash_before: int = field(NONE, role=TRACE)  # the nearest piece as it chose
-    searched_from: int = field(NONE, role=DERIVED)
+    trash_before: int = field(NONE, role=TRACE)  # the cell of the nearest piece when it chose
+    searched_from: int = field(NONE, role=DERIVED)  # the cell from which the next two were found
     nearest_trash: int = field(0, role=DERIVED)
     nearest_charger: int = field(0, role=DERIVED)
 
@@ -40,7 +49,7 @@ class Robot(Agent):
 class Garbage(World[Robot]):
     """Robots on batteries bring trash to bins, and each bin pays its owner."""
 
-    # The paper's map is lost. This one was picked from about 1,000 as the nearest to its results.
+    # The paper's map is lost. Of about 1,000 maps, this gave the results nearest to the paper's.
     default_map = """
         ..b..+...
         .........
@@ -102,9 +111,9 @@ class Garbage(World[Robot]):
     default_learner = "symbiotic"
     reward_scale = 100.0
 
-    saw_no_trash: bool = field(False, role=TRACE)  # as the robots last chose
-    level_factor: int = field(0, role=DERIVED)  # stands in for a division, which slowed each step
-    order: Span[int] = span(0, MAX_AGENTS, role=DERIVED)
+    saw_no_trash: bool = field(False, role=TRACE)  # when the robots last chose
+    level_factor: int = field(0, role=DERIVED)  # see `_battery_level`
+    order: Span[int] = span(0, MAX_AGENTS, role=DERIVED)  # in which the robots act in this step
     place_cells: Span[int] = span(0, MAX_AGENTS, role=DERIVED)
 
     def senses(self) -> Sequence[Sense]:
@@ -119,9 +128,8 @@ class Garbage(World[Robot]):
     @classmethod
     def map_problems(cls, layout: Map) -> Sequence[str]:
         regions = layout.regions()
-        starts, places = (
-            [regions[cell] for cell in each] for each in (layout.starts, layout.goals)
-        )
+        starts = [regions[cell] for cell in layout.starts]
+        places = [regions[cell] for cell in layout.goals]
         found = [
             f"{agent_label(starts.index(region))} cannot reach any collecting place."
             for region in dict.fromkeys(starts)
@@ -138,27 +146,16 @@ class Garbage(World[Robot]):
     def needs_upkeep(self) -> bool:
         return bool(self.setting("regrow"))
 
-    def derive(self) -> None:
-        levels = senses.BATTERY_LEVELS << _FACTOR_BITS
-        self.level_factor = levels // (self.setting("energy") + 1) + 1
-        for owner, place in enumerate(self.layout.goals):
-            self.place_cells[owner] = grid.cell_at(*place)
-        for robot in self.agents:  # an edit may have rescued it
-            robot.stranded = robot.stranded and self._is_stranded(robot)
-
     def reset(self) -> None:
         for robot in self.agents:
             robot.energy, robot.held, robot.stranded = self.setting("energy"), 0, False
-            robot.searched_from = NONE
             for place in range(self.agent_count):
                 robot.brought[place] = 0
+        self._forget_nearest()
 
     def act(self) -> None:
         self.saw_no_trash = not self.has(self.agents[0].nearest_trash, "trash")
-        for index in range(self.agent_count):
-            other = self.below(index + 1)
-            self.order[index] = self.order[other]
-            self.order[other] = index
+        self._shuffle_order()
         for turn in range(self.agent_count):
             robot = self.agents[self.order[turn]]
             robot.energy_before, robot.trash_before = robot.energy, robot.nearest_trash
@@ -172,18 +169,11 @@ class Garbage(World[Robot]):
         if self.setting("regrow"):
             self._regrow()
 
-    def _is_stranded(self, robot: Robot) -> bool:
-        return robot.energy < self.setting("forward_cost") and not self.has(robot.cell, "charger")
-
-    def _regrow(self) -> None:
-        for number in range(self.starting_count("trash")):
-            cell = self.starting_cell("trash", number)
-            bare = self.content(cell) == grid.EMPTY and not self.agents_in(cell)
-            if bare and self.uniform() < self.setting("regrow"):
-                self.put(cell, "trash")
-                self.stale = True
-                for robot in self.agents:
-                    robot.searched_from = NONE
+    def _shuffle_order(self) -> None:
+        for index in range(self.agent_count):
+            other = self.below(index + 1)
+            self.order[index] = self.order[other]
+            self.order[other] = index
 
     def _perform(self, robot: Robot) -> None:
         cost = self.setting("turn_cost")
@@ -238,46 +228,50 @@ class Garbage(World[Robot]):
         for place in range(self.goal_count):
             self.pay_task(robot, place, amount)
 
-    def may_see_change(self, robot: Robot) -> bool:
-        changed = (robot.energy != robot.energy_before) | (robot.heading != robot.heading_before)
-        for other in self.agents:
-            changed |= other.cell != other.cell_before
-        return changed
+    def _is_stranded(self, robot: Robot) -> bool:
+        return robot.energy < self.setting("forward_cost") and not self.has(robot.cell, "charger")
+
+    def _regrow(self) -> None:
+        for number in range(self.starting_count("trash")):
+            cell = self.starting_cell("trash", number)
+            bare = self.content(cell) == grid.EMPTY and not self.agents_in(cell)
+            if bare and self.uniform() < self.setting("regrow"):
+                self.put(cell, "trash")
+                self._forget_nearest()
 
     def sense(self, robot: Robot) -> None:
+        """Set the inputs of the paper's Table 1, by their numbers there, and then our own."""
         cell, heading = robot.cell, robot.heading
-        # The nearest piece holds until it or the robot goes, or a new one cancels the search.
-        moved = robot.searched_from != cell
-        if moved or not self.has(robot.nearest_trash, "trash"):
-            robot.nearest_trash = self.nearest(cell, "trash")
-        if moved:
-            robot.nearest_charger = self.nearest(cell, "charger")
-        robot.searched_from = cell
-
-        crowded = False
-        for other in self.agents:
-            gap = abs(other.cell - cell)
-            crowded |= (gap == 1) | (gap == grid.STRIDE)
-        for side in range(4):
-            beside = grid.neighbour(cell, (heading + TURNS[side]) & 3)
-            blocked = crowded and self.agents_in(beside) > 0
-            self.set_sense(robot, "beside", grid.WALL if blocked else self.content(beside), side)
-        self.set_sense(robot, "trash", direction(cell, heading, robot.nearest_trash))
-        self.set_sense(robot, "charger", direction(cell, heading, robot.nearest_charger))
-        for owner in range(self.agent_count):
+        self._find_nearest(robot)
+        self._sense_neighbours(robot)  # 1 to 4
+        self.set_sense(robot, "trash", direction(cell, heading, robot.nearest_trash))  # 5
+        self.set_sense(robot, "charger", direction(cell, heading, robot.nearest_charger))  # 6
+        for owner in range(self.agent_count):  # 7 and 8
             self.set_sense(robot, "place", direction(cell, heading, self.place_cells[owner]), owner)
-        level = senses.HIGH if robot.energy > self.setting("high_energy") else senses.MIDDLE
-        low = robot.energy < self.setting("low_energy")
-        self.set_sense(robot, "energy", senses.LOW if low else level)
-        self.set_sense(robot, "held", robot.held)
+        self.set_sense(robot, "held", robot.held)  # 9
+        self.set_sense(robot, "energy", self._energy_level(robot))  # 10
+
         self.set_sense(robot, "heading", heading)
-        self.set_sense(robot, "battery", robot.energy * self.level_factor >> _FACTOR_BITS)
+        self.set_sense(robot, "battery", self._battery_level(robot))
         if self._is_stranded(robot):
             self.set_sense(robot, "stranded", 1)
 
+    def _sense_neighbours(self, robot: Robot) -> None:
+        """Sense what the cell on each side holds. Another robot looks like a wall."""
+        crowded = self._has_neighbour(robot)
+        for side in range(4):
+            beside = grid.neighbour(robot.cell, (robot.heading + TURNS[side]) & 3)
+            blocked = crowded and self.agents_in(beside) > 0
+            self.set_sense(robot, "beside", grid.WALL if blocked else self.content(beside), side)
+
+    def _energy_level(self, robot: Robot) -> int:
+        level = senses.HIGH if robot.energy > self.setting("high_energy") else senses.MIDDLE
+        return senses.LOW if robot.energy < self.setting("low_energy") else level
+
     def end_episode(self) -> float:
         for robot in self.agents:
-            self.count(robot, "stranded", robot.stranded * 1.0)
+            if robot.stranded:
+                self.count(robot, "stranded")
         return float(self._undelivered())
 
     def _undelivered(self) -> int:
@@ -286,10 +280,56 @@ class Garbage(World[Robot]):
             left += robot.held
         return left
 
+    # Shortcuts that make a step faster. None of them changes a rule.
+
+    def derive(self) -> None:
+        levels = senses.BATTERY_LEVELS << _FACTOR_BITS
+        self.level_factor = levels // (self.setting("energy") + 1) + 1
+        for owner in range(self.agent_count):
+            self.place_cells[owner] = self.goal_cell(owner)
+        for robot in self.agents:  # an edit may have given a stranded robot energy
+            robot.stranded = robot.stranded and self._is_stranded(robot)
+
+    def may_see_change(self, robot: Robot) -> bool:
+        changed = (robot.energy != robot.energy_before) | (robot.heading != robot.heading_before)
+        for other in self.agents:
+            changed |= other.cell != other.cell_before
+        return changed
+
+    def _find_nearest(self, robot: Robot) -> None:
+        """Update a robot's nearest trash and charger, but search only if they may have changed."""
+        moved = robot.searched_from != robot.cell
+        if moved or not self.has(robot.nearest_trash, "trash"):
+            robot.nearest_trash = self.nearest(robot.cell, "trash")
+        if moved:
+            robot.nearest_charger = self.nearest(robot.cell, "charger")
+        robot.searched_from = robot.cell
+
+    def _forget_nearest(self) -> None:
+        """Make every robot search and sense again, as new trash has appeared."""
+        self.stale = True
+        for robot in self.agents:
+            robot.searched_from = NONE
+
+    def _has_neighbour(self, robot: Robot) -> bool:
+        """Say whether another robot is in a next cell. One pass is faster than four `agents_in`."""
+        found = False
+        for other in self.agents:
+            gap = abs(other.cell - robot.cell)
+            found |= (gap == 1) | (gap == grid.STRIDE)
+        return found
+
+    def _battery_level(self, robot: Robot) -> int:
+        """Return 10 × energy // (full energy + 1), by a multiplication, as dividing is slow."""
+        return robot.energy * self.level_factor >> _FACTOR_BITS
+
+    # Descriptions
+
     def describe_senses(self, seen: Mapping[SenseKey, int]) -> list[str]:
         if ("beside", 0) not in seen:
             shown = {key: value for key, value in seen.items() if key != ("stranded", 0)}
-            return super().describe_senses(shown) + ["stranded"] * seen.get(("stranded", 0), 0)
+            phrases = super().describe_senses(shown)
+            return [*phrases, "stranded"] if seen.get(("stranded", 0)) else phrases
         declared = self.plan.sensing.senses
         return senses.describe_inputs(declared, seen, self.agent_count, not self.saw_no_trash)
 
@@ -297,7 +337,7 @@ class Garbage(World[Robot]):
         count = round(sum(self.tally(robot, "delivered") for robot in self.agents))
         delivered = f"{count} of {count + self._undelivered()} delivered"
         stranded = [robot.index for robot in self.agents if robot.stranded]
-        return f"{delivered}; {listing(stranded)} stranded" if stranded else delivered
+        return f"{delivered}; {agents_text(stranded)} stranded" if stranded else delivered
 
     def status(self, robot: Robot) -> dict[str, Value]:
         heading = grid.HEADING_NAMES[robot.heading]

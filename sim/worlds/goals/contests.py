@@ -8,7 +8,11 @@ from sim.worlds.maps import Map
 
 
 def contested_goals(layout: Map, goals: list[int]) -> tuple[list[int], list[int]]:
-    """Return who left its nearest goal to a farther agent, and who took another's nearest."""
+    """Return the agents that yielded a goal, and the agents that took a goal.
+
+    An agent yields when it leaves its nearest goal to an agent that started farther from it. An
+    agent takes a goal when it claims its own nearest goal, which was also another's nearest.
+    """
     distances = _distances(layout)
     yielded, took = set(), set()
     for agent, own in enumerate(distances):

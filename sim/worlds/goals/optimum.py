@@ -1,19 +1,19 @@
 """The optimum of a goals map: the fewest steps in which every agent could have a goal.
 
 An agent that enters a free goal stays there, so a goal can be crossed only once another agent has
-claimed it. Shortest paths that ignore this give a lower bound. The search then times each sharing
-out of the goals that could meet the bound, or beat the best so far.
+claimed it. Shortest paths that ignore this give a lower bound. The search is branch and bound: it
+times each assignment of goals to agents that could beat the best assignment so far.
 """
 
 from collections.abc import Callable, Generator, Iterator
 from functools import cache
 from math import inf
 
-from sim.worlds.declarations import Optimum
+from sim.worlds.contract.declarations import Optimum
 from sim.worlds.maps import WALL, Map, Position
 
 Distances = list[list[float]]  # to each goal; infinite where there is no way
-MOST_SHARINGS = 720  # all that six goals allow
+MOST_ASSIGNMENTS = 720  # enough for every assignment of six goals
 _LAYERS_PER_SLICE = 128
 
 
@@ -21,17 +21,18 @@ def searching_optimum(layout: Map) -> Iterator[Optimum | None]:
     """Yield None after each short slice of work, until the answer is known."""
     columns = []
     for goal in layout.goals:
-        columns.append((yield from _walking(layout, goal)))
+        columns.append((yield from _measuring_paths(layout, goal)))
     direct = [list(row) for row in zip(*columns, strict=True)]
     from_starts, between = direct[: len(layout.starts)], direct[len(layout.starts) :]
     shortest = _crossing_freely(from_starts, between)
 
     @cache
     def bound(agent: int, taken: int) -> float:
-        """Solve the bottleneck assignment of the agents from this one on, to the free goals."""
+        """Return the least possible longest path, if the agents from `agent` on get free goals."""
         return min(options(agent, taken))[0] if agent < len(shortest) else 0
 
     def options(agent: int, taken: int) -> list[tuple[float, int]]:
+        """Return (bound, goal) for each goal whose bit is not set in `taken`."""
         return [
             (max(distance, bound(agent + 1, taken | 1 << goal)), goal)
             for goal, distance in enumerate(shortest[agent])
@@ -39,21 +40,23 @@ def searching_optimum(layout: Map) -> Iterator[Optimum | None]:
         ]
 
     least, best = bound(0, 0), inf
-    sharings = _sharings(options, len(shortest), lambda steps: max(steps, least) < best)
-    for count, sharing in enumerate(sharings):
-        yield None if count < MOST_SHARINGS else Optimum(int(least), exact=False)
-        best = min(best, _finishing_time(sharing, from_starts, between))
+    assignments = _assignments(options, len(shortest), lambda steps: max(steps, least) < best)
+    for count, assignment in enumerate(assignments):
+        yield None if count < MOST_ASSIGNMENTS else Optimum(int(least), exact=False)
+        best = min(best, _finishing_time(assignment, from_starts, between))
     yield Optimum(None if best == inf else int(best), exact=True)
 
 
-def _walking(layout: Map, goal: Position) -> Generator[None, None, list[float]]:
+def _measuring_paths(layout: Map, goal: Position) -> Generator[None, None, list[float]]:
     """Find the steps to `goal` from each start and each goal, with no other goal on the way."""
-    # A set of cells is one integer with a bit for each, so a whole layer spreads in four shifts.
+    # This is a breadth-first search. A set of cells is one integer with a bit for each cell, so
+    # four shifts give the whole next layer.
     stride = layout.width + 1
     bits = [1 << row * stride + column for row, column in (*layout.starts, *layout.goals)]
     goals, ends = sum(bits[len(layout.starts) :]), sum(bits)
     picture = WALL.join(layout.rows)[::-1]
-    unseen = int(picture.translate({ord(each): "01"[each != WALL] for each in set(picture)}), 2)
+    digits = {ord(each): "0" if each == WALL else "1" for each in set(picture)}
+    unseen = int(picture.translate(digits), 2)
     found = [inf] * len(bits)
     layer, steps = 1 << goal[0] * stride + goal[1], 0
     while layer:
@@ -69,7 +72,7 @@ def _walking(layout: Map, goal: Position) -> Generator[None, None, list[float]]:
 
 
 def _crossing_freely(from_starts: Distances, between: Distances) -> Distances:
-    """Return the shortest paths, were every goal floor (Floyd and Warshall)."""
+    """Return the shortest paths if agents could walk over every goal (Floyd–Warshall)."""
     rows = [row.copy() for row in between + from_starts]
     for crossed, onward in enumerate(rows[: len(between)]):
         for row in rows:
@@ -77,35 +80,37 @@ def _crossing_freely(from_starts: Distances, between: Distances) -> Distances:
     return rows[len(between) :]
 
 
-def _sharings(
+def _assignments(
     options: Callable[[int, int], list[tuple[float, int]]],
     agent_count: int,
     promising: Callable[[float], bool],
     chosen: tuple[int, ...] = (),
     longest: float = 0,
 ) -> Iterator[tuple[int, ...]]:
-    """Yield a goal for each agent, in every way whose bound is promising when its turn comes."""
+    """Yield each assignment of a goal to every agent, unless its bound is no longer promising."""
     if len(chosen) == agent_count:
         yield chosen
         return
     for steps, goal in sorted(options(len(chosen), sum(1 << goal for goal in chosen))):
         if promising(steps := max(steps, longest)):
-            yield from _sharings(options, agent_count, promising, (*chosen, goal), steps)
+            yield from _assignments(options, agent_count, promising, (*chosen, goal), steps)
 
 
-def _finishing_time(sharing: tuple[int, ...], from_starts: Distances, between: Distances) -> float:
+def _finishing_time(
+    assignment: tuple[int, ...], from_starts: Distances, between: Distances
+) -> float:
     """Return when the last goal is claimed, if each agent may wait for others to open its way.
 
-    Two may enter a goal together: whichever wins the lot, the other goes on from the same cell.
+    Two agents may enter a goal together. Whichever wins it, the other goes on from the same cell.
     """
     arrivals = [row.copy() for row in from_starts]
     improved = True
     while improved:
         improved = False
-        for owner, crossed in enumerate(sharing):
+        for owner, crossed in enumerate(assignment):
             for row in arrivals:
                 opened = max(row[crossed], arrivals[owner][crossed])
-                for goal in sharing:
+                for goal in assignment:
                     if opened + between[crossed][goal] < row[goal]:
                         row[goal], improved = opened + between[crossed][goal], True
-    return max(row[goal] for row, goal in zip(arrivals, sharing, strict=True))
+    return max(row[goal] for row, goal in zip(arrivals, assignment, strict=True))

@@ -1,7 +1,7 @@
 """Nagayuki's world: each agent must claim a goal, and the episode ends when all have.
 
 Agents move at once and may share a cell. Entering a free goal claims it and pays the agent,
-which then stays there. Agents that enter one together draw lots. A claimed goal is floor.
+which then stays there. Agents that enter a goal together draw lots. A claimed goal is floor.
 """
 
 import math
@@ -9,24 +9,33 @@ from collections.abc import Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any
 
-from sim.compiling.fields import field
 from sim.engine import grid
 from sim.engine.layout import AGENT_NAMES, NONE, TRACE, Agent, agent_label
+from sim.records.fields import field
 from sim.support.errors import UserError
 from sim.support.settings import NAGAYUKI_DECAY, reward_setting
-from sim.worlds.base import World, listing
-from sim.worlds.declarations import Event, Measure, Optimum, Sense, SenseKey, Task, Thing
+from sim.worlds.contract.base import World, agents_text
+from sim.worlds.contract.declarations import (
+    Event,
+    Measure,
+    Optimum,
+    Sense,
+    SenseKey,
+    Task,
+    Thing,
+    steps_text,
+)
+from sim.worlds.contract.optimum import optimum
+from sim.worlds.contract.sensing import cell_senses
 from sim.worlds.goals.contests import contested_goals
 from sim.worlds.goals.optimum import searching_optimum
 from sim.worlds.maps import GOAL_NAMES, Map
-from sim.worlds.optimum import optimum
-from sim.worlds.sensing import cell_senses
 
 UP, DOWN, LEFT, RIGHT, STAY = range(5)
 
 
 class Walker(Agent):
-    arrival: int = field(0, 0, role=TRACE)  # the step of the episode that gave it its goal
+    arrival: int = field(0, 0, role=TRACE)  # the step of the episode in which it claimed its goal
 
 
 class Goals(World[Walker]):
@@ -69,7 +78,7 @@ class Goals(World[Walker]):
         return [Task(f"for {name}", ("row", "column"), goal=name) for name in names]
 
     def observed(self, agent: int) -> Sequence[SenseKey]:
-        """Put its own cell first, so that agents which share a policy can tell who they are."""
+        """Put the agent's own cell first, so that agents with one policy can find themselves."""
         order = ((agent + later) % self.agent_count for later in range(self.agent_count))
         return [(name, index) for index in order for name in ("agent_row", "agent_column")]
 
@@ -83,7 +92,8 @@ class Goals(World[Walker]):
     @classmethod
     def map_problems(cls, layout: Map) -> Sequence[str]:
         regions = layout.regions()
-        starts, goals = ([regions[cell] for cell in each] for each in (layout.starts, layout.goals))
+        starts = [regions[cell] for cell in layout.starts]
+        goals = [regions[cell] for cell in layout.goals]
         return [
             f"{agent_label(starts.index(region))} is walled in with too few goals."
             for region in dict.fromkeys(starts)
@@ -100,7 +110,7 @@ class Goals(World[Walker]):
         for agent in self.agents:
             goal = self.which(agent.cell, "goal")
             if goal != NONE:
-                self.pay_task(agent, goal, self.setting("goal_reward"), True)
+                self.pay_task(agent, goal, self.setting("goal_reward"), ends=True)
                 if not self.taken_goals >> goal & 1:
                     self._claim(self.draw_lots(agent.cell), goal)
 
@@ -133,13 +143,13 @@ class Goals(World[Walker]):
         ]
 
     def describe_episode(self) -> str:
-        length = f"{self.episode_step:,} step{'s' * (self.episode_step != 1)}"
+        length = steps_text(self.episode_step)
         if lost := [agent.index for agent in self.agents if agent.goal == NONE]:
-            return f"Cut after {length}: {listing(lost)} found no goal"
+            return f"Cut after {length}: {agents_text(lost)} found no goal"
         yielded, took = contested_goals(self.layout, self.agents["goal"].tolist())
         if (yielded or took) and not self.setting("random_starts"):
             verb = "yielded" if yielded else "took"
-            return f"{length}: {listing(yielded or took)} {verb} the near goal"
+            return f"{length}: {agents_text(yielded or took)} {verb} the near goal"
         return f"{length}: every agent has a goal"
 
     def goal_cell(self, goal: int) -> int:
@@ -150,15 +160,13 @@ class Goals(World[Walker]):
         return {"goals": goals, "steps": self.episode_step}
 
     def outcome_measures(self) -> Sequence[Measure]:
-        near = [
-            Measure("took", "near goal taken", True, True),
-            Measure("yielded", "near goal yielded", True, True),
-        ]
+        facts = {"finished": "all find a goal"}
+        if not self.setting("random_starts"):
+            facts |= {"took": "near goal taken", "yielded": "near goal yielded"}
+        if not self.is_left_to_chance:
+            facts["fastest"] = "fewest steps possible"
         return [
-            Measure("finished", "all find a goal", True, True),
-            *near * (not self.setting("random_starts")),
-            *[Measure("fastest", "fewest steps possible", True, True)]
-            * (not self.is_left_to_chance),
+            *(Measure(name, label, share=True, yes_or_no=True) for name, label in facts.items()),
             Measure("finish_steps", "steps to finish"),
             *(
                 Measure(f"finish_steps_{letter}", f"{letter.upper()}'s steps to finish")
@@ -170,18 +178,16 @@ class Goals(World[Walker]):
         finished, goals = self.terminated, self.agents["goal"].tolist()
         yielded, took = contested_goals(self.layout, goals) if finished else ([], [])
         best = optimum(self)
-        return {
+        found = {
             "finished": float(finished),
             "took": float(bool(took)),
             "yielded": float(bool(yielded)),
             "fastest": float(finished and best is not None and self.episode_step == best.steps),
             "finish_steps": float(self.episode_step) if finished else None,
-        } | {
-            f"finish_steps_{AGENT_NAMES[each.index]}": None
-            if each.goal == NONE
-            else float(each.arrival)
-            for each in self.agents
         }
+        for letter, agent in zip(AGENT_NAMES, self.agents, strict=False):
+            found[f"finish_steps_{letter}"] = None if agent.goal == NONE else float(agent.arrival)
+        return found
 
     def searching_optimum(self) -> Iterator[Optimum | None]:
         return searching_optimum(self.layout)

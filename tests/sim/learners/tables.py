@@ -7,16 +7,16 @@ from sim.engine.tables import make_room
 
 
 def rows_here(run, agent=0):
-    """A row for each of its tables, in the state that it is in."""
+    """Return the agent's row in each of its tables, for the state that it is in."""
     if run.world.over:
         run.begin_episode()
     make_room(run.state.tables, 1000, 100)
-    run_compiled(run.prepare().wiring.engine, "_observe")
+    run_compiled(run.prepare().wiring.engine, "observe")
     numbers = run.turns["next_rows"][agent, : run.mind(agent).table_count]
     return [run.state.tables.rows.view(np.recarray)[number] for number in numbers]
 
 
 def written(run, agent=0):
-    """The value of the action just taken, in each table."""
+    """Return the value of the action just taken, in each table."""
     rows = run.state.tables.rows[run.turns["rows"][agent, : run.turns[agent].table_count]]
     return rows["values"][:, run.agents[agent].action].tolist()

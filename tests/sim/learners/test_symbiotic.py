@@ -1,7 +1,10 @@
+from collections import Counter
+
 import pytest
 
 from sim.engine.layout import EXPLORING
 from sim.worlds.garbage.world import TURN_LEFT, WAIT
+from symbiolab import Learner, LearnerError, Run
 from tests.helpers import simulation, steer
 from tests.sim.learners.tables import rows_here, written
 
@@ -19,6 +22,27 @@ def test_the_best_pair_of_table_and_action_wins():
     run = primed(epsilon=0)
     run.advance(1)
     assert (run.turns[0].table, run.agents[0].action) == (1, TURN_LEFT)
+
+
+def test_a_tie_is_drawn_evenly_among_pairs_of_table_and_action():
+    run, drawn = primed(alpha=0, epsilon=0, max_steps=1), Counter()
+    rows_here(run)[2].values[:4] = 20, 20, 0, 20
+    for _ in range(1000):
+        run.advance(1)
+        drawn[run.turns[0].table, run.agents[0].action] += 1
+    pairs = (1, 2), (2, 0), (2, 1), (2, 3)
+    assert drawn == pytest.approx(dict.fromkeys(pairs, 250), abs=50)  # 3.6 deviations
+
+
+def test_no_winner_is_drawn_for_a_value_that_no_table_has():
+    class Hopeful(Learner):
+        compiles = False
+
+        def choose(self, now):
+            return now.draw_winner(7)
+
+    with pytest.raises(LearnerError, match="no legal action has the value 7"):
+        Run("goals", learner=Hopeful).step()
 
 
 def test_only_the_winning_table_learns_at_the_action_really_taken():

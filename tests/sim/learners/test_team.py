@@ -1,4 +1,4 @@
-"""Team as a whole: the rules that it plays by, its defaults, its history and its targets."""
+"""Tests of team as a whole: what it may read, its defaults, its saved state and its targets."""
 
 from types import FunctionType
 
@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from benchmarks import team as benchmark
-from sim.compiling.sources import names_in, reachable
+from sim.compiling.introspection.references import names_in, reachable
 from sim.engine.tables import VIEW_BITS, table_number
-from sim.inspection.explanation import explain
+from sim.inspection.present.explanation import explain
+from sim.learners.contract.transition import Transition
 from sim.learners.team.learner import Team
-from sim.learners.transition import Transition
 from sim.running.edits import Forget, SwapLearner, apply_edit
 from sim.running.outcomes import outcome
 from sim.running.simulation import Simulation
@@ -149,7 +149,7 @@ def test_a_stored_index_out_of_range_is_refused(name, value):
         restore(run.scenario, run.seed, unpacked(facts, files.get))
 
 
-def test_a_new_map_voids_its_record():
+def test_a_new_map_clears_its_record():
     run = simulation("goals", "1..a2", "team").train(50)
     assert (run.memory(0).record, run.memory(0).plan) == (1, 1)
     moved = carried_over(run, with_map(run.scenario, Map(("1..a.",)))).train(50)

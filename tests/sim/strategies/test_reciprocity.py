@@ -2,9 +2,9 @@ import numpy as np
 import pytest
 
 import symbiolab
-from sim.experiments.measures import measure
-from sim.experiments.runs import train_run
-from sim.inspection.explanation import explain, relationships
+from sim.experiments.analysis.measures import measure
+from sim.experiments.analysis.records import train_run
+from sim.inspection.present.explanation import explain, relationships
 from sim.plugins.built_in import LEARNERS, WORLDS
 from sim.running.edits import SetStrategy, apply_edit
 from sim.running.simulation import Simulation

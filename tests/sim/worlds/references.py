@@ -5,10 +5,10 @@ import math
 import numpy as np
 import pytest
 
-from sim.experiments.runs import train_run
+from sim.experiments.analysis.records import train_run
 from sim.scenarios.reading import load_scenario
 
-DEVIATIONS = 3.5  # a faithful engine strays further in one comparison of 2,000
+DEVIATIONS = 3.5  # a correct engine differs by more than this once in 2,000 comparisons
 SEEDS, REFERENCE_SEEDS = 8, 100
 
 
@@ -23,5 +23,5 @@ def margin(deviation):
 
 
 def assert_agrees(sample, expected, rounding):
-    """Where the reference gives no deviation, the sample's own stands in."""
+    """Compare with a figure that has no standard deviation, by using the sample's."""
     assert sample.mean() == pytest.approx(expected, abs=margin(sample.std(ddof=1)) + rounding)

@@ -3,7 +3,7 @@ from collections import Counter
 import pytest
 
 from sim.engine.grid import cell_at
-from sim.inspection.explanation import explain
+from sim.inspection.present.explanation import explain
 from sim.scenarios.reading import load_scenario
 from sim.support.errors import UserError
 from tests.helpers import events, scenario, simulation, steer, tally

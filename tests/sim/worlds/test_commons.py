@@ -4,9 +4,9 @@ import numpy as np
 import pytest
 
 from sim.engine.grid import cell_at
-from sim.inspection.explanation import explain
+from sim.inspection.present.explanation import explain
 from sim.running.simulation import Simulation
-from sim.scenarios.random_maps import random_scenario
+from sim.scenarios.maps.random_maps import random_scenario
 from sim.scenarios.reading import load_scenario
 from sim.support.errors import UserError
 from sim.worlds.commons.world import Commons, groves_of

@@ -6,9 +6,8 @@ from benchmarks.scaling import large_scenario
 from sim.engine import grid
 from sim.engine.grid import EAST, NORTH, SOUTH, WEST, cell_at
 from sim.engine.layout import FULL_VIEW, SELF_VIEW
-from sim.inspection.explanation import explain
-from sim.running.edits import apply_edit
-from sim.running.episode_edits import SetGauge
+from sim.inspection.present.explanation import explain
+from sim.running.edits import SetGauge, apply_edit
 from sim.running.simulation import Simulation
 from sim.worlds.garbage.senses import AHEAD, BEHIND, LEFT, RIGHT, direction
 from sim.worlds.garbage.world import WAIT

@@ -4,10 +4,10 @@ from random import Random
 import pytest
 
 from sim.scenarios.reading import load_scenario
-from sim.worlds.declarations import Optimum
+from sim.worlds.contract.declarations import Optimum
+from sim.worlds.contract.optimum import optimum, optimum_so_far
 from sim.worlds.goals import optimum as module
 from sim.worlds.maps import Map
-from sim.worlds.optimum import optimum, optimum_so_far
 from tests.helpers import command, scenario, simulation, steer
 
 
@@ -99,7 +99,7 @@ def test_it_agrees_with_playing_every_move():
 
 def test_a_search_that_is_too_long_gives_the_bound_and_says_so(monkeypatch):
     layout = Map(("a.1..2",))
-    monkeypatch.setattr(module, "MOST_SHARINGS", 0)
+    monkeypatch.setattr(module, "MOST_ASSIGNMENTS", 0)
     assert str(searched(layout)) == "lower bound: 2 steps"
     for layout in cramped_maps(50):
         if (least := ignoring_claims(layout)) < 99:

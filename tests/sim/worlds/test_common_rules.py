@@ -5,10 +5,10 @@ import pytest
 
 import symbiolab
 from sim.engine import grid
-from sim.inspection.explanation import explain
+from sim.inspection.present.explanation import explain
 from sim.plugins.built_in import WORLDS
 from sim.running.edits import ChangeSetting, apply_edit
-from sim.worlds.optimum import is_searching, optimum, optimum_so_far
+from sim.worlds.contract.optimum import is_searching, optimum, optimum_so_far
 from tests.helpers import command, events, example, simulation, steer
 from tests.sim.learners.tables import written
 

@@ -1,6 +1,6 @@
 import pytest
 
-from sim.inspection.explanation import explain
+from sim.inspection.present.explanation import explain
 from sim.running.edits import SwapLearner, apply_edit
 from sim.running.outcomes import outcome, play_outcome
 from tests.helpers import events, simulation, steer

@@ -1,4 +1,4 @@
-"""The kinds of value that a world's author must give, each with the words that ask for it."""
+"""Checks that a value from a user's world has the right type, with a plain message if not."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
 from dataclasses import fields
@@ -12,11 +12,13 @@ from sim.support.errors import UserError, quoted
 
 
 class Expected(NamedTuple):
+    """A kind of value: the words that describe it, and a test for it."""
+
     words: str
     fits: Callable[[Any], bool]
 
     def check(self, given: object, demand: str) -> None:
-        """Refuse what does not fit. The `demand` begins the message, as in "status must return"."""
+        """Raise if `given` does not fit. The message starts with `demand`, such as "x must be"."""
         if not self.fits(given):
             shown = "an agent" if isinstance(given, Agent) else quoted(given)
             raise UserError(f"{demand} {self.words}, not {shown}.")
@@ -60,7 +62,7 @@ _BY_ANNOTATION: dict[object, Expected] = {
 
 
 def check_fields(declared: Any, **others: Expected) -> None:
-    """Hold each field of a dataclass to its annotation, or to what `others` expects of it."""
+    """Check each field of a dataclass against its annotation, or against its entry in `others`."""
     for each in fields(declared):
         if expected := others.get(each.name) or _BY_ANNOTATION.get(each.type):
             owner = f"{type(declared).__name__} {quoted(declared.name)}"

@@ -1,0 +1,174 @@
+"""The forms of observation for learners in other libraries. PettingZoo and `Policy` use them."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.engine import grid, senses
+from sim.engine.layout import Agent, WorldState
+from sim.records.fields import Span, field, link
+from sim.records.record import Record
+from sim.support.errors import UserError
+from sim.worlds.contract.building import AnyWorld
+from sim.worlds.contract.declarations import Sense, SenseKey
+
+Planes = NDArray[np.float32]
+
+_MOST_ONE_HOT = 1024  # a sense with more values than this becomes one scaled number
+
+
+class Readings(Record):
+    """Each agent's observed senses, counted from their lowest values, and its legal actions."""
+
+    world: WorldState = link(WorldState)
+    count: int = field(0)  # how many senses each agent observes
+    slots: Span[int] = link(np.int64, 2)
+    inputs: Span[int] = link(np.int64, 2)
+    masks: Span[int] = link(np.int8, 2)
+
+    def read(self, agent: Agent) -> None:
+        plan, index = self.world.sense_plan, agent.index
+        for place in range(self.count):
+            slot = self.slots[index, place]
+            value = senses.read_sense(plan, agent.words, slot)
+            self.inputs[index, place] = value - plan[slot, senses.LOW]
+        for action in range(self.world.action_count):
+            self.masks[index, action] = agent.legal >> action & 1
+
+
+class Encoding:
+    """The form "dict", and the base of the others. Call `readings.read` before `encode`."""
+
+    def __init__(self, world: AnyWorld) -> None:
+        self.world, sensing, count = world, world.plan.sensing, world.agent_count
+        observed = [list(world.observed(agent)) for agent in range(count)]
+        _check_observed(observed, sensing.senses)
+        self.senses = [sensing.senses[key] for key in observed[0]]
+        sizes = [[_size(sensing.senses[key]) for key in keys] for keys in observed]
+        self.sizes: NDArray[np.int64] = np.max(sizes, axis=0)  # how many values each sense has
+        self.inputs = np.zeros((count, len(self.senses)), np.int64)
+        self.masks = np.zeros((count, world.action_count), np.int8)
+        readings: Any = Readings._over()
+        readings.slots = np.array([list(map(sensing.slot, keys)) for keys in observed], np.int64)
+        readings.world, readings.count = world, len(self.senses)
+        readings.inputs, readings.masks = self.inputs, self.masks
+        self.readings: Readings = readings
+        self._highest = np.maximum(self.sizes - 1, 1).astype(np.float64)
+        self.names = [_name(each) for each in self.senses]  # a name for each entry of the last axis
+        self.shape: tuple[int, ...] = (len(self.names),)
+
+    def encode(self, agents: range) -> Any:
+        """Return a new observation for each of these agents."""
+        inputs, masks = self.inputs.copy(), self.masks.copy()
+        return [{"observation": inputs[each], "action_mask": masks[each]} for each in agents]
+
+    def _scaled(self, agents: range) -> NDArray[np.float64]:
+        return np.asarray(self.inputs[agents.start : agents.stop] / self._highest)
+
+
+class FlatEncoding(Encoding):
+    """The form "flat": one vector, in which each sense is one-hot."""
+
+    def __init__(self, world: AnyWorld) -> None:
+        super().__init__(world)
+        self._hot = self.sizes <= _MOST_ONE_HOT
+        widths = np.where(self._hot, self.sizes, 1)
+        self.names = [
+            f"{_name(sense)} = {sense.low + value}" if hot else _name(sense)
+            for sense, hot, width in zip(self.senses, self._hot, widths, strict=True)
+            for value in range(width)
+        ]
+        self.shape, self._all_hot = (len(self.names),), bool(self._hot.all())
+        rows = np.arange(world.agent_count)[:, None] * len(self.names)
+        self._starts = rows + np.cumsum(widths) - widths  # in the flattened array of all vectors
+
+    def encode(self, agents: range) -> Any:
+        vectors = np.zeros((len(self.inputs), *self.shape), np.float32)
+        if self._all_hot:
+            vectors.put(self._starts + self.inputs, 1)
+        else:
+            scaled = self._scaled(range(len(self.inputs)))
+            places = self._starts + np.where(self._hot, self.inputs, 0)
+            vectors.put(places, np.where(self._hot, 1, scaled))
+        return vectors[agents.start : agents.stop]
+
+
+class GridEncoding(Encoding):
+    """The form "grid": the map as (rows, columns, planes). The observer is always agent 0 in it."""
+
+    def __init__(self, world: AnyWorld) -> None:
+        super().__init__(world)
+        count = world.agent_count
+        owners = ["itself", *(f"agent +{offset}" for offset in range(1, count))]
+        self._things = ThingPlanes(world, owners)
+        turns = any(each.turn or each.forward for each in world.actions)
+        facing = [f"facing {heading}" for heading in grid.HEADING_NAMES] if turns else []
+        self._first_agent = len(self._things.names)
+        self._first_heading = self._first_agent + count if turns else 0
+        sensed = (f"senses {name}" for name in self.names)
+        self.names = [*self._things.names, *owners, *facing, *sensed]
+        self.shape = (world.row_count, world.column_count, len(self.names))
+
+    def encode(self, agents: range) -> Any:
+        planes = np.zeros((len(agents), *self.shape), np.float32)
+        self._things.mark(planes, agents)
+        count, scaled = self.world.agent_count, self._scaled(agents)
+        for agent in self.world.agents:
+            (row, column), index = grid.position(agent.cell), agent.index
+            here = planes[:, row, column]
+            for place, observer in enumerate(agents):
+                here[place, self._first_agent + (index - observer) % count] = 1
+            if self._first_heading:
+                here[:, self._first_heading + agent.heading] = 1
+            if index in agents:
+                here[index - agents.start, -len(self.senses) :] = scaled[index - agents.start]
+        return planes
+
+
+class ThingPlanes:
+    """The planes that show a map: one for walls, and one for each owner or number of each thing."""
+
+    def __init__(self, world: AnyWorld, owners: list[str]) -> None:
+        self._contents, count = world.contents, world.agent_count
+        self.names = ["wall"]
+        # For each observer, the plane of each code that a cell can hold; −1 for none.
+        self._planes = np.full((count, world._CODES[-1]), -1)
+        self._planes[:, grid.WALL] = 0
+        for thing, code in zip(world.legend, world._CODES, strict=False):
+            kinds = np.arange(count if thing.owned else thing.kinds)
+            # Each observer sees its own things on the first plane.
+            planes = (kinds - np.arange(count)[:, None]) % count if thing.owned else kinds
+            self._planes[:, code : code + len(kinds)] = len(self.names) + planes
+            if thing.owned:
+                self.names += [f"{thing.name} of {owner}" for owner in owners]
+            else:
+                self.names += [
+                    f"{thing.name} {each + 1}" if thing.kinds > 1 else thing.name for each in kinds
+                ]
+
+    def mark(self, planes: Planes, observers: range) -> None:
+        """Write ones where the things are, in an array of (observers, rows, columns, planes)."""
+        contents = self._contents.ravel()
+        (cells,) = contents.nonzero()
+        found = self._planes[observers.start : observers.stop].take(contents[cells], axis=1)
+        firsts = np.arange(0, planes.size, planes[0].size)[:, None] + cells * planes.shape[3]
+        planes.put((firsts + found)[found >= 0], 1)
+
+
+FORMS: dict[str, type[Encoding]] = {"dict": Encoding, "flat": FlatEncoding, "grid": GridEncoding}
+
+
+def _size(sense: Sense) -> int:
+    return sense.high - sense.low + 1
+
+
+def _name(sense: Sense) -> str:
+    return f"{sense.name} {sense.index}" if sense.index else sense.name
+
+
+def _check_observed(observed: list[list[SenseKey]], declared: dict[SenseKey, Sense]) -> None:
+    if not observed[0] or any(len(keys) != len(observed[0]) for keys in observed):
+        raise UserError("observed must give every agent as many senses, and at least one.")
+    for key in (key for keys in observed for key in keys if key not in declared):
+        raise UserError(f"observed names {key!r}. Give a declared sense, as in ('row', 0).")

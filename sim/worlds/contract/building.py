@@ -1,0 +1,97 @@
+"""Builds a world that can run, from its class, a map and its settings."""
+
+from collections.abc import Mapping
+from typing import Any, TypeAlias
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.compiling.modes import checks_everything
+from sim.compiling.primitives import Names, write_setting
+from sim.engine.layout import MAX_GOALS, NONE, Agent, setting_fields
+from sim.engine.senses import SHIFT, WORD
+from sim.records.fields import link
+from sim.records.record import Bytes, Records, extended
+from sim.support.errors import UserError
+from sim.support.memo import memoized
+from sim.support.settings import RUN_SETTINGS, Setting, Value
+from sim.worlds.contract.base import World, WorldSpec
+from sim.worlds.contract.mistakes import check_rules_of, checked_methods
+from sim.worlds.contract.sensing import Sensing
+from sim.worlds.contract.terrain import first_codes, floors_of, terrain_of
+from sim.worlds.maps import Map
+
+AnyWorld: TypeAlias = World[Any]
+
+
+def world_settings(code: type[AnyWorld]) -> tuple[Setting, ...]:
+    return (*RUN_SETTINGS, *code.settings)
+
+
+def build_world(
+    name: str, code: type[AnyWorld], layout: Map, values: Mapping[str, Value]
+) -> AnyWorld:
+    """Return the world as it is before its first episode. Each run starts from a copy of it."""
+    # The final class depends on the senses, so a draft is made first to ask for them.
+    draft = _with_constants(code, Names())._over()
+    vars(draft)["plan"] = WorldSpec(name, layout, (), Sensing(layout, (), ()))
+    draft.agent_count, draft.action_count = len(layout.starts), len(code.actions)
+    draft.tally_count = len(code.tallies)
+    draft.row_count, draft.column_count = layout.height, layout.width
+    for setting, value in values.items():
+        write_setting(draft, setting, value)
+    agents = Records.new(code.agent_class, draft.agent_count)
+    agents["index"][:] = range(len(agents))
+    cells = terrain_of(layout, tuple(code.legend)).cells.copy()
+    draft = world_over(draft, draft._bytes, agents, cells)
+
+    tasks = tuple(draft.tasks())
+    goals = [bool(task.goal) for task in tasks]
+    if goals != sorted(goals, reverse=True) or sum(goals) > MAX_GOALS:
+        raise UserError(f"its tasks with a goal must come first, and be at most {MAX_GOALS}.")
+    draft.task_count, draft.goal_count = len(tasks), sum(goals)
+    sensing = Sensing(layout, draft.senses(), tasks)
+    model = _with_constants(code, sensing.names)._over(draft._bytes)
+    vars(model)["plan"] = WorldSpec(name, layout, tasks, sensing)
+    return world_over(model, model._bytes, agents, cells)
+
+
+def world_over(
+    model: AnyWorld, data: Bytes, agents: Records[Agent], cells: NDArray[np.uint8]
+) -> AnyWorld:
+    """Return a world like `model` that keeps its fields, agents and cells in the given memory."""
+    world: Any = type(model)._over(data)
+    vars(world)["plan"] = spec = model.plan
+    terrain = terrain_of(spec.layout, tuple(model.legend))
+    world.agents, world._cells, world._starting_cells = agents, cells, terrain.cells
+    world._places, world._bounds, world._starts = terrain.places, terrain.bounds, terrain.starts
+    world._floors, world._floor_bounds = floors_of(spec.layout)
+    world._sense_words, world._sense_shifts = spec.sensing.sense_plan.T[[WORD, SHIFT]].copy()
+    world._blank_words = spec.sensing.blank_words
+    world.sense_plan, world.view_plan = spec.sensing.sense_plan, spec.sensing.view_plan
+    if _is_users(type(world)):
+        check_rules_of(world)
+    return world  # type: ignore[no-any-return]
+
+
+def _is_users(code: type[AnyWorld]) -> bool:
+    return not code.__module__.startswith("sim.worlds.")
+
+
+@memoized
+def _with_constants(code: type[AnyWorld], senses: Names) -> type[AnyWorld]:
+    """Return a subclass with a field for each setting, and the constants that rules read."""
+    return extended(
+        code,
+        setting_fields(code, world_settings(code)),
+        agents=link(code.agent_class, 1),
+        _THINGS=Names(each.name for each in code.legend),
+        _CODES=first_codes(code.legend),
+        _SENSES=senses,
+        _LEANS=not code.ties_in_reading_order,
+        _CHECKED=_is_users(code) or checks_everything(),
+        _EVENTS=Names(each.name for each in code.events),
+        _TALLIES=Names(each.name for each in code.tallies),
+        _HEADINGS=tuple(NONE if each.heading is None else each.heading for each in code.actions),
+        **(checked_methods(code) if _is_users(code) else {}),
+    )

@@ -1,0 +1,153 @@
+"""The methods with which a world's rules draw by chance, move and pay agents, and set senses.
+
+Our compiled code does not check array bounds, so these methods check every number they are given.
+"""
+
+from typing import Any, ClassVar, Generic, TypeVar
+
+import numpy as np
+
+from sim.compiling.primitives import (
+    Names,
+    position,
+    refuse,
+    refuse_name,
+    setting_of,
+    signed,
+    unsigned,
+    whole,
+)
+from sim.engine import grid, senses, streams
+from sim.engine.layout import FIXED, MOVED, NONE, SENSE_WORDS, Agent
+from sim.records.fields import Span, link, span
+from sim.records.record import Records
+from sim.worlds.contract.cells import Cells
+
+AgentType = TypeVar("AgentType", bound=Agent)
+
+
+class Operations(Cells, Generic[AgentType]):
+    """Senses, events and tallies are called by the names that the world declares for them."""
+
+    agents: Records[AgentType] = link(Agent, 1)
+    # Copies of two columns of `sense_plan`, which are faster to read on their own.
+    _sense_words: Span[int] = link(np.int64, 1)
+    _sense_shifts: Span[int] = link(np.int64, 1)
+    _blank_words: Span[int] = span(0, SENSE_WORDS, role=FIXED)  # every sense packed as 0
+
+    # building.py sets these from the world's declarations.
+    _SENSES: ClassVar[Names]
+    _EVENTS: ClassVar[Names]
+    _TALLIES: ClassVar[Names]
+    _HEADINGS: ClassVar[tuple[int, ...]]  # each action's heading, or NONE
+
+    def setting(self, name: str) -> Any:
+        """Return a setting's present value."""
+        return setting_of(self, name)
+
+    # Chance
+
+    def uniform(self) -> float:
+        """Return a number in [0, 1) from the world's random stream."""
+        return streams.uniform(self)
+
+    def below(self, count: int) -> int:
+        """Return one of 0 to `count` − 1, by the world's random stream."""
+        if whole(count) < 1:
+            refuse("below takes a whole number from 1, not {}.", count)
+        return streams.below(self, whole(count))
+
+    def draw_lots(self, cell: int) -> AgentType:
+        """Return a random agent among the agents in a cell."""
+        there = 0
+        for agent in self.agents:
+            there |= 1 << agent.index if agent.cell == cell else 0
+        if not there:
+            refuse("no agent is in that cell, so none can be drawn.")
+        return self.agents[streams.one_of(self, there)]
+
+    # Acting
+
+    def move(self, agent: Agent) -> None:
+        """Move an agent as its action says, unless a wall is in the way. Cells can be shared."""
+        heading = self._HEADINGS[agent.action] if 0 <= agent.action < self.action_count else NONE
+        if heading != NONE and not self.is_wall(grid.neighbour(agent.cell, heading)):
+            agent.heading, agent.cell = heading, grid.neighbour(agent.cell, heading)
+
+    def pay(self, causer: Agent, payee: int, amount: float) -> None:
+        """Pay the agent numbered `payee` for what `causer` did."""
+        if not (0 <= whole(payee) < self.agent_count and abs(amount) < np.inf):
+            refuse("pay takes an agent's number and a finite amount, not {} and {}.", payee, amount)
+        if self._CHECKED and not self.episode_step:
+            refuse("no step has been taken that this could pay for. Pay in act.")
+        causer.paid[payee] += amount
+        causer.earned[payee] += amount
+        self.agents[payee].reward += amount
+        self.agents[payee].score += amount
+
+    def pay_task(self, agent: Agent, task: int, amount: float, ends: bool = False) -> None:
+        """Add to a task's own reward: what the step would pay an agent that had only that task."""
+        if not (0 <= whole(task) < self.task_count and abs(amount) < np.inf):
+            refuse("pay_task takes a task's number and a finite amount, not {}, {}.", task, amount)
+        agent.task_pay[task] += amount
+        agent.tasks_ended |= ends << task
+
+    def settle(self, agent: Agent, goal: int) -> None:
+        """Give an agent a goal for the rest of the episode, which ends all its tasks."""
+        if not 0 <= whole(goal) < self.goal_count:
+            refuse("there is no goal {}.", goal)
+        agent.goal, agent.tasks_ended = goal, (1 << self.task_count) - 1
+        self.taken_goals |= 1 << goal
+
+    def note(self, agent: Agent, event: str) -> None:
+        """Record that an event has happened to an agent in this step."""
+        found = position(self._EVENTS, event)
+        if found == NONE:
+            refuse_name("event", event, self._EVENTS)
+        agent.events |= MOVED << 1 + found
+
+    def count(self, agent: Agent, tally: str, amount: float = 1.0) -> None:
+        """Add to one of an agent's tallies."""
+        if not abs(amount) < np.inf:
+            refuse("{} must be counted in finite amounts, not {}.", tally, amount)
+        agent.tallies[self._tally(tally)] += amount
+
+    def tally(self, agent: Agent, tally: str) -> float:
+        """Return an agent's count so far in this episode."""
+        return agent.tallies[self._tally(tally)]
+
+    def total_score(self) -> float:
+        """Return all that the agents have been paid in this episode."""
+        total = 0.0
+        for agent in self.agents:
+            total += agent.score
+        return total
+
+    # Sensing
+
+    def set_sense(self, agent: Agent, name: str, value: int, index: int = 0) -> None:
+        """Set what an agent senses for its next choice. A sense that is not set reads 0."""
+        found, change = position(self._SENSES, name), whole(value)
+        if found == NONE:
+            refuse_name("sense", name, self._SENSES)
+        slot, plan = found * senses.MAX_COPIES + whole(index), self.sense_plan
+        if self._CHECKED:
+            known = 0 <= whole(index) < senses.MAX_COPIES
+            if not (known and plan[slot, senses.LOW] <= change <= plan[slot, senses.HIGH]):
+                refuse("the sense {} (index {}) is not declared to reach {}.", name, index, value)
+            change -= senses.read_sense(plan, agent.words, slot)  # it may have been set before
+        # The packed value is the old value or 0, so adding the change sets it.
+        word, shift = self._sense_words[slot], self._sense_shifts[slot]
+        agent.words[word] = signed(unsigned(agent.words[word]) + unsigned(change << shift))
+
+    def forbid(self, agent: Agent, action: int) -> None:
+        """Make an action illegal for an agent's next choice. The last action is always legal."""
+        if not 0 <= whole(action) < self.action_count - 1:
+            refuse("forbid takes the number of any action but the last, not {}.", action)
+        agent.legal &= ~(1 << action)
+
+    def _tally(self, name: str) -> int:
+        found = position(self._TALLIES, name)
+        if found == NONE:
+            refuse_name("tally", name, self._TALLIES)
+        return found
