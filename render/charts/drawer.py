@@ -261,7 +261,7 @@ def _draw_dots(
     high = canvas.text(compact(axis.high), box, BODY, theme.muted, RIGHT)
     strip = Box(low.right + 10, box.y, high.x - low.right - 20, box.height)
     canvas.line([strip.at(0, 0.5), strip.at(1, 0.5)], theme.line)
-    if not row.values:
+    if row.values is None or not len(row.values):
         return
     reach = 0.5 - _DOT_SIZE / 2 / box.height
     dots = [

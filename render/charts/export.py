@@ -7,6 +7,7 @@ So the slow part can run in another thread while the run goes on.
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
+from textwrap import fill
 
 from render.charts.drawer import POINT_SPACING
 from render.charts.measure import counts_steps, curve_title, unit_of
@@ -15,13 +16,13 @@ from render.charts.seeds import ShownSample, differences_chart, mean_and_band
 from render.drawing.theme import THEMES
 from sim.charts.axis import Axis
 from sim.charts.description import CurveChart, DotChart, DotRow, Line, ReferenceLine
-from sim.charts.drawer import save_slide, wrapped
+from sim.charts.drawer import save_slide
 from sim.experiments.samples import SAMPLE_SEEDS
-from sim.experiments.statistics import CONFIDENCE
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
 from sim.running.edits import MomentaryEdit, describe_edit
 from sim.support.errors import UserError
+from sim.support.intervals import CONFIDENCE
 from sim.worlds.building import AnyWorld
 
 FIGURE_THEME = THEMES["light"]
@@ -45,7 +46,7 @@ def runs_figure(run: Comparison, names: Sequence[str]) -> Callable[[Path], None]
 
 def seeds_figure(shown: Sequence[ShownSample], run: Timeline | None) -> Callable[[Path], None]:
     """Describe the samples' curves, with the curve of `run`. With no run, compare the samples."""
-    whole = [each._replace(name=wrapped(each.name), revealed=None) for each in shown]
+    whole = [each._replace(name=_wrapped(each.name), revealed=None) for each in shown]
     pairs = [mean_and_band(each, stretch_of(each.sample.episodes, _WIDTH)) for each in whole]
     lines, bands = [line for line, _ in pairs], [band for _, band in pairs if len(band.x)]
     if run:
@@ -69,9 +70,13 @@ def _curves(world: AnyWorld, lines: Sequence[Line], note: str) -> CurveChart:
 def _comparison(shown: Sequence[ShownSample]) -> list[DotChart]:
     """Describe each seed's result and, in the same rows beside them, the differences."""
     first = shown[0]
-    rows = [DotRow(wrapped(each.name), each.color, sorted(each.sample.values)) for each in shown]
+    rows = [DotRow(_wrapped(each.name), each.color, sorted(each.sample.values)) for each in shown]
     seeds = DotChart(Axis(unit_of(first.sample.scenario.world)), rows, title="Each seed")
-    differences = differences_chart(shown, wrapped(f"Against {first.name}", 32))
+    differences = differences_chart(shown, _wrapped(f"Against {first.name}", 32))
     unnamed = [DotRow("", first.color), *(row._replace(name="") for row in differences.rows)]
     axis = differences.axis._replace(label=f"difference, with its {CONFIDENCE:.0%} interval")
     return [seeds, differences._replace(axis=axis, rows=unnamed)]
+
+
+def _wrapped(name: str, width: int = 24) -> str:
+    return fill(name, width, max_lines=3, placeholder="…")

@@ -16,9 +16,9 @@ from render.drawing.theme import Color, mix
 from sim.charts.axis import Axis
 from sim.charts.description import DotChart, DotRow
 from sim.experiments.samples import Sample
-from sim.experiments.statistics import CONFIDENCE
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
+from sim.support.intervals import CONFIDENCE
 from sim.worlds.declarations import Optimum
 
 _FEWEST_EPISODES = 10  # on the x axis

@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from render.charts import edits
+from render.charts import drawer, edits
 from render.charts.drawer import Mark as Mark  # SHIM
 from render.charts.drawer import draw_labels as draw_labels  # SHIM
 from render.drawing.box import Box
@@ -17,9 +17,9 @@ def short_names(run: Comparison) -> list[str]:
     return [board_name(number, len(run.boards)) for number in range(len(run.boards))]
 
 
-def edit_marks(session: Session, box: Box, place: Callable[[Entry], float]) -> list[Mark]:
+def edit_marks(session: Session, box: Box, place: Callable[[Entry], float]) -> list[drawer.Mark]:
     labels = edits.edit_labels(session.run, short_names(session.run), place, box.x, box.right)
-    return [Mark(place(entry), entry.step, label) for entry, label in labels]
+    return [drawer.Mark(place(entry), entry.step, label) for entry, label in labels]
 
 
 def describe_branch(session: Session, branch: Branch) -> tuple[str, str]:

@@ -1,5 +1,6 @@
 """The search for the best possible episode goes on a little whenever a curve is drawn."""
 
+from render.charts import measure
 from render.charts.drawer import LABEL as LABEL  # SHIM
 from render.charts.measure import counts_steps as counts_steps  # SHIM
 from render.charts.measure import curve_title as curve_title  # SHIM
@@ -14,4 +15,4 @@ _SLICES_IN_A_FRAME = 4  # on a large map, the line comes a few frames late
 
 
 def optimum_to_draw(world: AnyWorld) -> Optimum | None:
-    return optimum_so_far(world, _SLICES_IN_A_FRAME) if counts_steps(world) else None
+    return optimum_so_far(world, _SLICES_IN_A_FRAME) if measure.counts_steps(world) else None

@@ -15,6 +15,7 @@ class Axis(NamedTuple):
     high: float = 0
     logarithmic: bool = False
     fractional: bool = False  # if not, the ticks are whole numbers
+    percent: bool = False  # if so, a figure writes 0.5 as 50%
 
     def share(self, value: float) -> float:
         """Return how far a value lies along the axis, from 0 to 1."""

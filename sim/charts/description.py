@@ -20,12 +20,15 @@ class EndResult(NamedTuple):
 
 
 class Line(NamedTuple):
+    """A curve through the points (x, y). A line with no points is not drawn."""
+
     name: str
     color: RGB
     x: Floats
     y: Floats
     end: EndResult | None = None
     bold: bool = False
+    reported: float | None = None  # a published value, which a figure marks at the line's end
 
 
 class Band(NamedTuple):
@@ -67,7 +70,7 @@ class DotRow(NamedTuple):
 
     name: str
     color: RGB
-    values: Sequence[float] | None = None
+    values: Floats | Sequence[float] | None = None
     mean: float | None = None
     interval: tuple[float, float] | None = None
     text: str = ""  # the mean, as it is written
