@@ -37,7 +37,7 @@ _LANES = 0, -1, 1, -0.5, 0.5  # dots take these heights in turn, so that equal v
 
 
 class CurveStyle(NamedTuple):
-    """The sizes of a curve chart's parts, in layout units."""
+    """A style gives the sizes of a curve chart's parts, in layout units."""
 
     left: float  # the margins around the plot
     top: float
@@ -50,12 +50,13 @@ class CurveStyle(NamedTuple):
     one_pass: bool  # draws all the lines at one width, which is faster when there are many
 
 
+# Debug's chart is dense. Watch and Compare have large type and few lines.
 DENSE = CurveStyle(38, 18, 20, 64, 6, tick_spacing=36, line_width=1.7, dot_size=6, one_pass=True)
 ROOMY = CurveStyle(36, 8, 21, None, 0, tick_spacing=30, line_width=1, dot_size=7, one_pass=False)
 
 
 class Mark(NamedTuple):
-    """A label at a place along a chart or the timeline."""
+    """A mark is a label at a place along a chart or the timeline."""
 
     x: float
     step: int  # of the run; a click on the timeline's mark goes there
@@ -63,7 +64,7 @@ class Mark(NamedTuple):
 
 
 class DotActions(NamedTuple):
-    """What the mouse does at a dot. Both functions are given the index of the dot's value."""
+    """These functions say what the mouse does at a dot. Each is given the dot's index."""
 
     hint: Callable[[int], str]
     click: Callable[[int], object]
@@ -90,7 +91,7 @@ def draw(
 
 
 class Plot(NamedTuple):
-    """A box with its two axes, which turns values into places on the canvas."""
+    """A plot is a box with two axes. It turns values into places on the canvas."""
 
     box: Box
     x_axis: Axis

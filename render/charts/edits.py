@@ -1,4 +1,4 @@
-"""The words that name a run's edits along a chart, on the timeline and in the list of branches."""
+"""These functions name a run's edits, for charts, the timeline and the list of branches."""
 
 from collections.abc import Callable, Sequence
 

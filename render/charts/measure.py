@@ -1,4 +1,4 @@
-"""How charts name, write and scale the main measure of a world."""
+"""These functions name, write and scale a world's main measure for the charts."""
 
 from collections.abc import Sequence
 

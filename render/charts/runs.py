@@ -23,7 +23,7 @@ from sim.running.simulation import Simulation
 from sim.worlds.declarations import Optimum, Tally
 
 THIS_RUN = "this run"
-_BREAKS = SwapLearner | Forget | ChangeMap  # episodes before these edits leave a learner's curve
+_BREAKS = SwapLearner | Forget | ChangeMap
 _ALWAYS_NAMED = 3  # with this many lines or fewer, every line keeps its name
 
 
@@ -148,13 +148,13 @@ def learner_line(run: Timeline, color: Color, stretch: float) -> Line:
     x, y = _learner_curve(run, stretch)
     if not len(x):
         return Line(THIS_RUN, color, x, y)
-    # The latest episodes count only back to the last break: before it, they were another's.
+    # The result leaves out the episodes before the last swap, forgetting or change of map.
     made = run.log[: run.playhead.applied]
     breaks = (entry.episodes for entry in made if isinstance(entry.edit, _BREAKS))
     count = simulation.episodes - max(breaks, default=0)
     result = latest_result(simulation, count) if count else float(y[-1])
     span = min(count, len(simulation.state.recent))
-    end = EndResult(x[-1], result, span, written(simulation.world, result))
+    end = EndResult(float(x[-1]), result, span, written(simulation.world, result))
     return Line(THIS_RUN, color, x, y, end)
 
 

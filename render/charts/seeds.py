@@ -82,12 +82,11 @@ def mean_and_band(shown: ShownSample, stretch: float) -> tuple[Line, Band]:
     spread = _spread(sample, len(sample.runs), stretch)
     count = len(spread[0]) if revealed is None else np.searchsorted(spread[0], revealed, "right")
     x, mean, low, high = spread[:, : count if count > 1 else 0]
-    end, world = None, sample.scenario.world
-    if len(x) and revealed is None:
-        span = int(sample.scenario.value("outcome_episodes"))
-        end = EndResult(x[-1], sample.mean, span, written(world, sample.mean))
-    elif len(x):
-        end = EndResult(x[-1], mean[-1], 0, written(world, mean[-1]))
+    end = None
+    if len(x):
+        result = sample.mean if revealed is None else float(mean[-1])
+        span = int(sample.scenario.value("outcome_episodes")) if revealed is None else 0
+        end = EndResult(float(x[-1]), result, span, written(sample.scenario.world, result))
     return Line(name, color, x, mean, end, bold=True), Band(color, x, low, high)
 
 

@@ -1,4 +1,4 @@
-"""The arithmetic that turns a noisy learning curve into a line that is easy to read."""
+"""These functions turn a noisy learning curve into a line that is easy to read."""
 
 import math
 

@@ -10,7 +10,7 @@ RGB = tuple[int, int, int]
 
 
 class EndResult(NamedTuple):
-    """The result at the end of a line. It is drawn as a dot, and named beside the plot."""
+    """The result at the end of a line is drawn as a dot, and is named beside the plot."""
 
     x: float
     value: float
@@ -20,7 +20,7 @@ class EndResult(NamedTuple):
 
 
 class Line(NamedTuple):
-    """A curve through the points (x, y). A line with no points is not drawn."""
+    """A line goes through the points (x, y). It may have no points yet."""
 
     name: str
     color: RGB
@@ -32,7 +32,7 @@ class Line(NamedTuple):
 
 
 class Band(NamedTuple):
-    """A shaded area between two curves."""
+    """A band is the shaded area between two curves."""
 
     color: RGB
     x: Floats
@@ -41,9 +41,9 @@ class Band(NamedTuple):
 
 
 class ReferenceLine(NamedTuple):
-    """A straight line through the whole plot, at one value of an axis.
+    """A reference line runs straight through the whole plot, at one value of an axis.
 
-    If that value lies below the axis, only the label is drawn.
+    If that value lies below the y axis, the window draws only the label.
     """
 
     at: float
@@ -51,7 +51,7 @@ class ReferenceLine(NamedTuple):
 
 
 class CurveChart(NamedTuple):
-    """A chart of lines and bands. Later ones are drawn over earlier ones."""
+    """A curve chart has lines over bands. Later lines are drawn over earlier lines."""
 
     x_axis: Axis
     y_axis: Axis
@@ -66,7 +66,7 @@ class CurveChart(NamedTuple):
 
 
 class DotRow(NamedTuple):
-    """A row with a dot for each value, or a mean with its interval, or both."""
+    """A row has a dot for each value, or a mean with its interval, or both."""
 
     name: str
     color: RGB
@@ -79,7 +79,7 @@ class DotRow(NamedTuple):
 
 
 class DotChart(NamedTuple):
-    """A chart of rows, one under another, that share a horizontal axis."""
+    """A dot chart has rows, one under another, that share a horizontal axis."""
 
     axis: Axis
     rows: Sequence[DotRow]

@@ -86,7 +86,7 @@ def _draw_slide_row(axes: "Axes", row: DotRow, y: int) -> None:
 
 
 class FigureStyle(NamedTuple):
-    """How the parts of a chart look. The defaults are those of reports."""
+    """A style says how the parts of a chart look. The defaults are those of reports."""
 
     line_width: float = 1.5
     dashes: Sequence[str] = DASHES  # the lines take these in turn

@@ -57,7 +57,7 @@ def panel_axes(figure: "Figure", count: int, height: float, columns: int = 2) ->
 
 
 class SeedCurves(NamedTuple):
-    """The learning curve of one measure on each seed."""
+    """This holds the learning curve of one measure on each seed."""
 
     name: str
     episodes: Floats
