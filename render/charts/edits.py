@@ -4,7 +4,7 @@ from collections.abc import Callable, Sequence
 
 from sim.history.branches import Branch
 from sim.history.comparison import Comparison
-from sim.history.playhead import Entry, Log
+from sim.history.playhead import Log, LogEntry
 from sim.history.timeline import Timeline
 from sim.running.edits import Steer, describe_edit
 from sim.running.simulation import Simulation
@@ -16,10 +16,10 @@ _LEAST_APART = 5  # in layout units; edits that are nearer share a label
 def edit_labels(
     run: Comparison,
     names: Sequence[str],
-    place: Callable[[Entry], float],
+    place: Callable[[LogEntry], float],
     left: float,
     right: float,
-) -> list[tuple[Entry, str]]:
+) -> list[tuple[LogEntry, str]]:
     """Return a label for each group of nearby edits, with its first edit, from left to right.
 
     `place` gives the x of an edit, and only edits from `left` to `right` are labelled. A label
@@ -33,7 +33,7 @@ def edit_labels(
         for name, log in zip(names, logs, strict=True)
         for entry in log
     ]
-    groups: list[tuple[float, Entry, dict[tuple[str, str], Entry]]] = []
+    groups: list[tuple[float, LogEntry, dict[tuple[str, str], LogEntry]]] = []
     for entry, prefix in sorted(edits, key=lambda each: each[0].step):
         if left - 1 <= (x := place(entry)) <= right + 1:
             if not groups or abs(x - groups[-1][0]) > _LEAST_APART:
@@ -64,5 +64,5 @@ def _list_edits(simulation: Simulation, entries: Log) -> str:
     return ", ".join(words)
 
 
-def _describe(simulation: Simulation, entry: Entry) -> str:
+def _describe(simulation: Simulation, entry: LogEntry) -> str:
     return "steered" if isinstance(entry.edit, Steer) else describe_edit(simulation, entry.edit)
