@@ -1,6 +1,7 @@
 """Whatever is done to a run, it must equal a straight run with the same edits."""
 
 import tempfile
+from functools import lru_cache
 from pathlib import Path
 
 from hypothesis import settings
@@ -14,7 +15,8 @@ from sim.plugins.built_in import LEARNERS, WORLDS
 from sim.running.edits import ChangeSetting, Forget, SetStrategy, Steer, SwapLearner, apply_edit
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
-from sim.storage.run_file import open_run, save_run
+from sim.storage.opening import open_run
+from sim.storage.saving import save_run
 from sim.strategies.weights import STRATEGIES
 from sim.support.slicing import finish
 
@@ -32,13 +34,23 @@ edits = st.one_of(
 )
 
 
+@lru_cache(maxsize=8)  # Both invariants, and often the next rule, ask for the same runs.
+def straight_run(world, seed, entries, last):
+    run = Simulation(load_scenario(world), seed)
+    for step, edit in entries:
+        run.advance(step - run.step)
+        apply_edit(run, edit)
+    run.advance(last - run.step)
+    return run
+
+
 class TimeTravel(RuleBasedStateMachine):
     """The model is, for each side, a stack of lists of (step, edit), which undo pops."""
 
     @initialize(world=st.sampled_from(list(WORLDS)), seed=st.integers(0, 9))
     def begin(self, world, seed):
-        self.scenario, self.seed = load_scenario(world), seed
-        self.run = Comparison(Timeline(Simulation(self.scenario, seed)))
+        self.world, self.seed = world, seed
+        self.run = Comparison(Timeline(Simulation(load_scenario(world), seed)))
         self.step, self.stacks = 0, [[([], 0)]]
 
     @rule(steps=st.sampled_from([1, 7, 150, 60_000]))
@@ -108,13 +120,8 @@ class TimeTravel(RuleBasedStateMachine):
         return len({self.straight(stack[-1][0], step).world.moves for stack in self.stacks}) == 1
 
     def straight(self, entries, last):
-        run = Simulation(self.scenario, self.seed)
-        for step, edit in entries:
-            if step <= last:
-                run.advance(step - run.step)
-                apply_edit(run, edit)
-        run.advance(last - run.step)
-        return run
+        past = tuple(entry for entry in entries if entry[0] <= last)
+        return straight_run(self.world, self.seed, past, last)
 
 
 TestTimeTravel = TimeTravel.TestCase

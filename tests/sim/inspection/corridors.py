@@ -1,5 +1,6 @@
-"""Runs whose values can be worked by hand."""
+"""Runs whose values can be worked out by hand."""
 
+from sim.storage.opening import open_run
 from symbiolab import Run
 
 GAMMA = 0.9
@@ -20,3 +21,9 @@ def steered(run, actions, times=1):
 def taught(**settings):
     """Each walk takes the reward one cell further back, so after four every cell knows the way."""
     return steered(corridor(**settings), "right", 16)
+
+
+def timeline_of(run, folder):
+    """Return a timeline with the history and the present of a `Run`."""
+    run.save(folder / "run.symbio")
+    return open_run(folder / "run.symbio", run.scenario.loaded).timeline

@@ -14,6 +14,7 @@ from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
 from sim.support.csv_cells import as_text
 from tests.helpers import command
+from tests.sim.inspection.corridors import timeline_of
 
 UPDATE = ("gamma", "next_value", "target", "alpha", "old_value", "new_value", "mean")
 
@@ -129,14 +130,14 @@ def test_it_holds_what_the_inspector_shows(world, learners, tmp_path):
 def test_a_step_is_shown_as_its_edits_left_it(tmp_path):
     run = symbiolab.Run("garbage", learner="team").step(40).swap("q", "a").step(1)
     run.steer("left", "b").step(30).set_energy(7, "a").step(9).forget("b").swap("symbiotic").step(5)
-    rows = check_log(run.set_energy(9, "b")._timeline, 40, 85, tmp_path / "log.csv")
+    rows = check_log(timeline_of(run.set_energy(9, "b"), tmp_path), 40, 85, tmp_path / "log.csv")
     assert {row["learner"] for row in rows} == {"team", "q", "symbiotic"}
     assert (rows[-1]["step"], rows[-1]["energy"]) == ("85", "9")
 
 
 def test_a_users_wording_follows_the_state_and_stays_text(tmp_path):
     run = symbiolab.Run(Pantry, learner=["q", Rows], settings={"max_steps": 12, "epsilon": 1})
-    rows = check_log(run._timeline, 1, 150, tmp_path / "log.csv")
+    rows = check_log(timeline_of(run, tmp_path), 1, 150, tmp_path / "log.csv")
     assert len({row["left"] for row in rows}) > 2
     assert '\'=rest, "now"' in {row["action"] for row in rows}
     assert {row["debt"] for row in rows} == {"0", "-1"}

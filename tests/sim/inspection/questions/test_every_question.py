@@ -1,7 +1,7 @@
-import numpy as np
 import pytest
 
 from sim.inspection.present.choices import table_names
+from sim.inspection.present.explanation import explain
 from sim.inspection.questions.aliasing import finding_choice_aliasing
 from sim.inspection.questions.decisions import counting_decisions
 from sim.inspection.questions.episodes import finding_episode
@@ -14,6 +14,7 @@ from sim.inspection.questions.value_history import choice_values, recording_hist
 from sim.inspection.questions.what_if import judging_coming_choice, judging_last_choice
 from symbiolab import Run
 from tests.helpers import example
+from tests.sim.inspection.corridors import timeline_of
 
 
 def jobs(timeline):
@@ -44,16 +45,21 @@ def jobs(timeline):
     ],
     ids=range(4),
 )
-def test_no_question_changes_the_run_whether_it_is_finished_or_dropped(scenario, learner):
+def test_no_question_changes_the_run_whether_it_is_finished_or_dropped(scenario, learner, tmp_path):
     run = Run(scenario, learner=learner, settings={"max_steps": 30}).train(5).forget("b").train(15)
-    timeline = run.seek(run.steps - 3)._timeline
-    twin, before = run.fork(), (run.steps, timeline.end, run.digest(), run.explain("b"))
-    visits = timeline.simulation.state.tables.rows["visits"].copy()
+    timeline = timeline_of(run.seek(run.steps - 3), tmp_path)
+
+    def state():
+        present = timeline.simulation
+        visits = present.state.tables.rows["visits"].tolist()
+        return timeline.step, timeline.end, present.digest(), explain(present, 1), visits
+
+    before = state()
     for job in jobs(timeline):
         next(job, None)
         job.close()
     for job in jobs(timeline):
         assert all(0 <= progress <= 1 for progress in job)
-    assert (run.steps, timeline.end, run.digest(), run.explain("b")) == before
-    assert np.array_equal(timeline.simulation.state.tables.rows["visits"], visits)
-    assert run.step(50).digest() == twin.step(50).digest()
+    assert state() == before
+    timeline.advance(50)
+    assert timeline.simulation.digest() == run.step(50).digest()
