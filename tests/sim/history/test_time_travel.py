@@ -21,9 +21,9 @@ from sim.strategies.weights import STRATEGIES
 from sim.support.slicing import finish
 
 agents = st.sampled_from([(0,), (1,), (0, 1)])
+stances = st.sampled_from(list(STRATEGIES.values()))
 edits = st.one_of(
     st.builds(SwapLearner, agents, st.sampled_from(list(LEARNERS))),
-    st.builds(SetStrategy.to, st.sampled_from(list(STRATEGIES.values())), agents, st.just(2)),
     st.builds(
         ChangeSetting, agents, st.sampled_from(["alpha", "gamma", "epsilon"]), st.floats(0, 1)
     ),
@@ -74,6 +74,10 @@ class TimeTravel(RuleBasedStateMachine):
         stack = self.stacks[self.run.current]
         past = [entry for entry in stack[-1][0] if entry[0] <= self.step]
         stack.append(([*past, (self.step, edit)], self.step))
+
+    @rule(stance=stances, agents=agents)
+    def set_strategy(self, stance, agents):
+        self.edit(SetStrategy.to(stance, agents, len(self.run.simulation.agents)))
 
     @precondition(lambda self: len(self.stacks[self.run.current]) > 1)
     @rule()
