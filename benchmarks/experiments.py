@@ -9,8 +9,9 @@ import time
 from pathlib import Path
 from typing import NamedTuple
 
-import joblib
 import psutil
+
+from sim.support import pool
 
 MAIN = Path(__file__).parent.parent / "main.py"
 MABU = "sweep garbage --vary strategy=self-improvement,mutualism --seeds 20 --jobs 2"
@@ -61,7 +62,7 @@ def resident_bytes(process: int) -> int:
 
 def main() -> None:
     cost("train garbage")  # compiles the engine, if need be
-    print(f"{joblib.cpu_count()} cores")
+    print(f"{pool.core_count()} cores")
 
     times = sorted(cost(MABU).seconds for _ in range(3))
     print(f"Mabu's 2 × 20 runs on two workers: {times[1]:.1f} s, median of 3 (target: 5 s)")

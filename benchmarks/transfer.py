@@ -8,7 +8,7 @@ import numpy as np
 from sim.experiments.analysis.measures import COUNT
 from sim.experiments.analysis.statistics import estimate
 from sim.plugins.built_in import LEARNERS
-from sim.scenarios.random_maps import random_scenario
+from sim.scenarios.maps.random_maps import random_scenario
 from sim.worlds.declarations import Measure
 from symbiolab import Run, evaluate
 from symbiolab.building import ScenarioLike
@@ -19,7 +19,7 @@ COLUMNS = "at home", "at home, greedy", "with a stranger", "other map", "untrain
 
 
 def played(runs: Sequence[Run], on: ScenarioLike, name: str, greedy: bool = False) -> list[float]:
-    """Return a measure for each run's own agents, or for both mixtures of two runs'."""
+    """Return a measure for one run's own agents, or for both mixtures of two runs' agents."""
     rows = evaluate(runs, on=on, greedy=greedy, seed=RUNS + runs[0].seed, jobs=1).runs
     return [row[name] for row in rows if len(runs) == 1 or row["a_from"] != row["rest_from"]]
 
@@ -37,7 +37,7 @@ def samples(world: str, learner: str, name: str) -> Iterable[Sequence[float]]:
 
 
 def main() -> None:
-    logging.getLogger("symbiolab").setLevel(logging.ERROR)  # the untrained are so on purpose
+    logging.getLogger("symbiolab").setLevel(logging.ERROR)  # Some agents are untrained on purpose.
     for world, measure in MEASURES.items():
         print(f"\n{world}: {measure.name}\n| learner | {' | '.join(COLUMNS)} |")
         for learner in LEARNERS:

@@ -23,7 +23,7 @@ from sim.experiments.kinds.evaluation import Evaluation
 from sim.experiments.kinds.sweep import Sweep, scenarios_to_sweep
 from sim.experiments.kinds.tournament import Tournament
 from sim.plugins.plugin import NOTICES
-from sim.scenarios.idle import idle_notices
+from sim.scenarios.advice import idle_notices
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, known_name
 from sim.support.settings import SEED, Setting, Value
@@ -81,11 +81,7 @@ def sweep(
             raise UserError('vary must map names to values, as in {"alpha": [0.1, 0.3]}.')
         varied = {str(name): varied_values(name, values) for name, values in vary.items()}
         timed = {str(name): [value] for name, value in (changes or {}).items()}
-        code = [
-            *building.code_in([("world", world)]),
-            *classes_among(varied),
-            *classes_among(timed),
-        ]
+        code = building.code_in([("world", world)]) + classes_among(varied) + classes_among(timed)
         given = _with_episodes(settings, episodes)
 
         def build(source: ScenarioLike) -> Scenario:

@@ -14,7 +14,7 @@ settings.register_profile(
 )
 settings.load_profile("symbiolab")
 os.environ["SDL_VIDEODRIVER"] = "dummy"
-gc.set_threshold(20_000)  # each full collection goes through the compiler and every test's leavings
+gc.set_threshold(20_000)  # Full collections are slow, as the compiler keeps many objects.
 
 # Machine code and the list of fonts are slow to make, so all tests share them, from run to run.
 _SHARED = Path(__file__).parents[1] / ".tests_cache" / sys.platform
@@ -37,7 +37,7 @@ def steady_snapshots(monkeypatch):
 
 @pytest.fixture
 def worker_processes(monkeypatch):
-    """Have even a tiny experiment go to other processes, and check that one did."""
+    """Send even a tiny experiment to other processes, and check that the test ran one."""
     asked = []
     monkeypatch.setattr("sim.experiments.execution.workload._BATCH_SECONDS", 0)
     monkeypatch.setattr(

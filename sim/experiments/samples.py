@@ -12,9 +12,10 @@ from sim.experiments.analysis.measures import limits_of
 from sim.experiments.analysis.statistics import Estimate, difference
 from sim.history.playhead import Log
 from sim.running.edits import MomentaryEdit, Reseed, apply_edit
-from sim.running.headline import latest_result
-from sim.running.simulation import SEED, Simulation
+from sim.running.outcomes import latest_result
+from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
+from sim.support.settings import SEED
 
 SAMPLE_SEEDS = 20
 USUAL_PERCENTILES = 10, 90  # A run outside these is unusual.

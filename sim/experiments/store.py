@@ -18,7 +18,7 @@ from sim.experiments.analysis.records import RunRecord
 from sim.experiments.design.conditions import Condition, Experiment
 from sim.storage.migrations.format_1_results import sources, upgrade_conditions
 from sim.support.errors import UserError, within
-from sim.support.files import check_not_open, replacing
+from sim.support.output_files import check_not_open, replacing
 
 FORMAT_VERSION = 2
 DATABASE = "results.sqlite"

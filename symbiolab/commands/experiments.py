@@ -23,7 +23,8 @@ from sim.plugins.loading import load_listed, names_code
 from sim.plugins.plugin import AnyPlugin
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, within
-from sim.support.files import RUN_SUFFIX, check_output
+from sim.support.input_files import RUN_SUFFIX
+from sim.support.output_files import check_output
 from symbiolab.commands import options
 from symbiolab.commands.output import NOTICES, console, notify, print_json, progress_bar, warn
 from symbiolab.commands.printing import print_report, print_section

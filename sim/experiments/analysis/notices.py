@@ -9,8 +9,8 @@ from itertools import groupby
 
 from sim.experiments.analysis.results import ResultSet
 from sim.experiments.design.conditions import Condition, Experiment, show_value
-from sim.scenarios.drafts import map_problems
-from sim.scenarios.long_paths import advice_on_cut_episodes
+from sim.scenarios.advice import advice_on_cut_episodes
+from sim.scenarios.maps.draft import map_problems
 
 _MOST_NAMED = 3
 

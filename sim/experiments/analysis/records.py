@@ -14,10 +14,10 @@ import numpy as np
 
 from sim.engine.curves import Floats, Measures
 from sim.experiments.analysis.measures import Values, definitions_of, measure
-from sim.inspection.runaways import runaway_notice
+from sim.inspection.present.runaways import runaway_notice
 from sim.running.outcomes import Outcome, outcome
-from sim.running.safety_net import DisagreementError
 from sim.running.simulation import Simulation
+from sim.running.stepping.safety_net import DisagreementError
 from sim.scenarios.scenario import Scenario
 from sim.storage.migrations.results_first_release import FIRST_RELEASE, same_without_digest
 from sim.support.errors import LearnerError, UserError

@@ -8,12 +8,11 @@ from functools import cached_property
 from typing import Any, NamedTuple
 
 from sim.engine.layout import AGENT_NAMES
-from sim.running.simulation import SEED
 from sim.scenarios.scenario import Scenario
 from sim.storage.compatibility import rules_of
 from sim.storage.migrations.rule_changes import rules_in_play
 from sim.support.errors import UserError
-from sim.support.settings import Value
+from sim.support.settings import SEED, Value
 
 DEFAULT_SEEDS = 20  # as in Mabu's paper
 DEFAULT_MAX_HOURS = 12.0

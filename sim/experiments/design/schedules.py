@@ -19,7 +19,7 @@ from sim.experiments.design.factors import (
 from sim.running.edits import ChangeSetting, Edit, SetStrategy, SwapLearner, apply_edit
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
-from sim.scenarios.idle import idle_notices
+from sim.scenarios.advice import idle_notices
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, quoted, within
 from sim.support.settings import NOT_SIMULATED

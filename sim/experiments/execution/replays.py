@@ -1,6 +1,7 @@
 """This module replays stored runs, to check that today's code and rules still give them."""
 
 from collections.abc import Sequence
+from contextlib import closing
 
 from sim.experiments.design.conditions import Experiment
 from sim.experiments.execution.plan import Listener
@@ -35,7 +36,7 @@ def stale_keys(
         label = f"Checking {counted(run_count(batches), 'stored run')}"
         with (
             listener.progress(label, 1) as show_progress,
-            workers.training(batches, show_progress) as finished,
+            closing(workers.train(batches, show_progress)) as finished,
         ):
             for batch, result in finished:
                 key = batch.condition.key

@@ -6,8 +6,8 @@
 import sys
 import time
 from collections.abc import Sequence
-from contextlib import nullcontext
-from dataclasses import replace
+from contextlib import closing, nullcontext
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any, NamedTuple
 
@@ -28,7 +28,7 @@ from sim.experiments.report.contents import Report
 from sim.experiments.report.run_commands import RunCommands
 from sim.experiments.store import REPORT, Store, StoredRun, open_store
 from sim.inspection.wording import counted
-from sim.running.safety_net import DisagreementError
+from sim.running.stepping.safety_net import DisagreementError
 from sim.storage.migrations.results_first_release import FIRST_RELEASE, OTHER_DIGESTS_NOTICE
 from sim.support.errors import UserError
 
@@ -78,67 +78,64 @@ def collect_results(
     """Return every run of a plan. Those not in `store` are trained, and stored as they finish."""
     try:
         with open_workers(options.jobs, options.cluster, listener.notify) as workers:
-            return _Collector(plan, options, listener, store, workers).collect()
+            results = ResultSet(plan.experiment)
+            return _Collector(plan, options, listener, store, workers, results).collect()
     except DisagreementError:
         if store:  # The user's code was compiled wrongly, so none of its runs can be trusted.
             store.discard(each for each in plan.experiment.conditions if each.scenario.loaded)
         raise
 
 
+@dataclass
 class _Collector:
-    def __init__(
-        self,
-        plan: ExperimentPlan,
-        options: RunOptions,
-        listener: Listener,
-        store: Store | None,
-        workers: Workers,
-    ) -> None:
-        self._plan, self._options, self._listener = plan, options, listener
-        self._store, self._workers = store, workers
-        self._results = ResultSet(plan.experiment)
+    plan: ExperimentPlan
+    options: RunOptions
+    listener: Listener
+    store: Store | None
+    workers: Workers
+    results: ResultSet
 
     def collect(self) -> ResultSet:
-        experiment, store, listener = self._plan.experiment, self._store, self._listener
-        check = partial(stale_keys, experiment, self._workers, listener)
-        stored = store.reusable(experiment, self._options.force, check) if store else []
+        experiment, store, listener = self.plan.experiment, self.store, self.listener
+        check = partial(stale_keys, experiment, self.workers, listener)
+        stored = store.reusable(experiment, self.options.force, check) if store else []
         for run in stored:
-            self._results.add(run.key, [run.record])
+            self.results.add(run.key, [run.record])
         batches = missing_batches(experiment, {(run.key, run.record.seed) for run in stored})
         batches = self._within_time_limit(batches)
         if store:
             self._begin_storing(store, stored, timing.run_count(batches))
         if not self._needs_forecast(batches):
-            self._announce(timing.expected_seconds(batches, self._workers.size))
-        if path := self._options.save:
+            self._announce(timing.expected_seconds(batches, self.workers.size))
+        if path := self.options.save:
             (condition,) = experiment.conditions
             runs, failures = train_and_save(condition, path, listener)
             if batches:
                 self._keep(condition, runs, failures)
-            return self._results
-        for conditions, section in self._plan.previews:
+            return self.results
+        for conditions, section in self.plan.previews:
             keys = {each.key for each in conditions}
             self._train([each for each in batches if each.condition.key in keys])
             batches = [each for each in batches if each.condition.key not in keys]
-            if listener.preview and not self._results.failure_count:
-                listener.preview(section(self._results))
+            if listener.preview and not self.results.failure_count:
+                listener.preview(section(self.results))
         self._train(batches)
-        return self._results
+        return self.results
 
     def _within_time_limit(self, batches: list[Batch]) -> list[Batch]:
         """Raise if the work would take too long. Return the batches, perhaps better timed."""
-        workers, max_hours = self._workers.size, self._options.max_hours
+        workers, max_hours = self.workers.size, self.options.max_hours
         if timing.most_seconds(batches, workers) > max_hours * 3600 and timing.uncertain(batches):
-            with self._listener.progress("Timing a run", 1) as show_progress:
+            with self.listener.progress("Timing a run", 1) as show_progress:
                 batches = timing.timed_by_pilot_runs(batches, show_progress)
         timing.check_time(timing.expected_seconds(batches, workers), workers, max_hours)
         return batches
 
     def _begin_storing(self, store: Store, stored: Sequence[StoredRun], missing: int) -> None:
         """Take over the folder, and tell the user what it holds already."""
-        force, listener = self._options.force, self._listener
-        store.check_room(self._plan.experiment, missing)
-        store.begin(self._plan.experiment, force)
+        force, listener = self.options.force, self.listener
+        store.check_room(self.plan.experiment, missing)
+        store.begin(self.plan.experiment, force)
         if force and store.other_runs:
             verb = "stays" if store.other_runs == 1 else "stay"
             others = counted(store.other_runs, "other run")
@@ -156,21 +153,21 @@ class _Collector:
     def _needs_forecast(self, batches: Sequence[Batch]) -> bool:
         """Return whether the total time should be announced only after some runs have finished."""
         # With previews, the first runs are all of one kind, and say nothing about the others.
-        return bool(timing.uncertain(batches)) and not self._plan.previews
+        return bool(timing.uncertain(batches)) and not self.plan.previews
 
     def _train(self, batches: list[Batch]) -> None:
         if not batches:
             return
         forecast = None
         if self._needs_forecast(batches):
-            forecast = timing.Forecast(batches, self._workers.size)
+            forecast = timing.Forecast(batches, self.workers.size)
         warm_at, unfinished = time.monotonic() + _WARM_UP_SECONDS, len(batches)
         verb = "Training" if batches[0].condition.schedule.learning else "Playing"
         label = f"{verb} {counted(timing.run_count(batches), 'run')}"
         try:
             with (
-                self._listener.progress(label, 1) as show_progress,
-                self._workers.training(batches, show_progress) as finished,
+                self.listener.progress(label, 1) as show_progress,
+                closing(self.workers.train(batches, show_progress)) as finished,
             ):
                 for batch, result in finished:
                     self._keep(batch.condition, result.runs, result.failures)
@@ -182,17 +179,17 @@ class _Collector:
                             forecast = None
         except KeyboardInterrupt:
             watchdog.interrupt_others()
-            if self._store:
-                self._listener.notify(
+            if self.store:
+                self.listener.notify(
                     "Stopped. The finished runs are stored: the same command does the rest."
                 )
             raise
 
     def _announce(self, seconds: float) -> None:
         if seconds > _WORTH_ANNOUNCING_SECONDS:
-            self._listener.notify(f"This will take roughly {timing.describe_time(seconds)}.")
+            self.listener.notify(f"This will take roughly {timing.describe_time(seconds)}.")
 
     def _keep(self, condition: Condition, runs: list[RunRecord], failures: list[Failure]) -> None:
-        if self._store:
-            self._store.add(condition, runs)
-        self._results.add(condition.key, runs, failures)
+        if self.store:
+            self.store.add(condition, runs)
+        self.results.add(condition.key, runs, failures)

@@ -23,16 +23,6 @@ _PROCESS_START_SECONDS = 1.5
 _MOST_PER_CORE = 2  # More workers would only fill the memory.
 
 
-class BatchRequest(NamedTuple):
-    """This is everything that a worker needs to train one batch."""
-
-    number: int
-    scenario: Scenario
-    schedule: Schedule
-    seeds: list[int]
-    build: str  # the sender's versions of symbiolab and of the rules
-
-
 class BatchResult(NamedTuple):
     number: int
     runs: list[RunRecord]
@@ -44,21 +34,19 @@ class Workers(NamedTuple):
     size: int
     cluster: DaskCluster | None = None
 
-    def training(
-        self, batches: Sequence[Batch], show_progress: ShowProgress
-    ) -> closing[Generator[tuple[Batch, BatchResult], None, None]]:
-        """Return a context that yields each batch as it finishes. Leaving it stops the work."""
-        return closing(self._train(batches, show_progress))
-
-    def _train(
+    def train(
         self, batches: Sequence[Batch], show_progress: ShowProgress
     ) -> Generator[tuple[Batch, BatchResult], None, None]:
+        """Yield each batch as it finishes. Closing the generator stops the work."""
         total, done = sum(batch.seconds for batch in batches), 0.0
 
         def show_part(batch: Batch, share: float) -> None:
             show_progress((done + share * batch.seconds) / total)
 
-        calls = [partial(train_batch, _request(*each)) for each in enumerate(batches)]
+        calls = []
+        for number, (condition, seeds, _) in enumerate(batches):
+            scenario, schedule = condition.scenario, condition.schedule
+            calls.append(partial(train_batch, number, scenario, schedule, seeds, _build(scenario)))
         count = min(self.size, len(batches))
         if self.cluster:
             results = self.cluster.share(calls)
@@ -106,9 +94,15 @@ def _threads_will_do(batches: Sequence[Batch], count: int) -> bool:
     return with_gil < max(_PROCESS_START_SECONDS, expected_seconds(batches, count) / 4)
 
 
-def train_batch(request: BatchRequest, show_progress: ShowProgress = lambda _: None) -> BatchResult:
-    """Train the seeds of one batch. A seed that fails does not stop the others."""
-    number, scenario, schedule, seeds, build = request
+def train_batch(
+    number: int,
+    scenario: Scenario,
+    schedule: Schedule,
+    seeds: list[int],
+    build: str,
+    show_progress: ShowProgress = lambda _: None,
+) -> BatchResult:
+    """Train the seeds of one batch, if this worker's `build` is the sender's."""
     if build != _build(scenario):
         raise UserError(
             f"a worker has symbiolab {_build(scenario)}, not {build}. Install the same on all."
@@ -128,10 +122,6 @@ def train_batch(request: BatchRequest, show_progress: ShowProgress = lambda _: N
     return BatchResult(number, runs, failures, time.perf_counter() - start)
 
 
-def _request(number: int, batch: Batch) -> BatchRequest:
-    scenario = batch.condition.scenario
-    return BatchRequest(number, scenario, batch.condition.schedule, batch.seeds, _build(scenario))
-
-
 def _build(scenario: Scenario) -> str:
+    """Return the versions of symbiolab and of the rules that the scenario uses."""
     return f"{version()} (rules {rules_in_play(scenario)})"

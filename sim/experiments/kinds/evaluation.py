@@ -43,10 +43,11 @@ from sim.experiments.report.sections import (
     describe_runs,
     incomplete_report,
     single_condition_report,
+    square_table,
 )
 from sim.running.warm_starts import check_starts
 from sim.scenarios.scenario import Scenario
-from sim.support.errors import UserError, within
+from sim.support.errors import UserError
 from sim.support.settings import Setting
 from sim.worlds.declarations import Measure
 
@@ -122,8 +123,7 @@ class Evaluation(ExperimentPlan):
         except UserError as error:
             if first == rest:
                 raise
-            with within("cross-play"):
-                raise UserError(f"{error} Or add --no-cross-play.") from None
+            raise UserError(f"cross-play: {error} Or add --no-cross-play.") from None
         factors = {"a_from": name, "rest_from": self._names[rest]}
         sources = dict.fromkeys(self._runs[each].source for each in (first, rest))
         command = None if self._options is None else ("evaluate", *sources, *self._options)
@@ -149,14 +149,10 @@ class Evaluation(ExperimentPlan):
 
     def _own_partners_section(self, results: ResultSet) -> list[SectionPart]:
         main, shown = self._measures_shown[0], self._measures_shown
-        rows = [
-            [
-                each.name,
-                each.scenario.agents[0].learner,
-                *(results.shown(each, m.name) for m in shown),
-            ]
-            for each in self._own
-        ]
+        rows = []
+        for each in self._own:
+            cells = (results.shown(each, measure.name) for measure in shown)
+            rows.append([each.name, each.scenario.agents[0].learner, *cells])
         rows.append(["all", "", *(self._over_runs(results, m.name).show(m) for m in shown)])
         note = f"{INTERVALS} The last row's are over the runs."
         header = ["run", "A's learner", *(each.label for each in shown)]
@@ -174,22 +170,17 @@ class Evaluation(ExperimentPlan):
 
     def _cross_play_section(self, results: ResultSet, matrix: Floats) -> list[SectionPart]:
         mixed = [each for each in self._conditions.values() if each not in self._own]
-        means = []
-        for measure in self._measures_shown:
-            groups = (
-                [_mean(results, each, measure.name) for each in g] for g in (self._own, mixed)
-            )
-            means.append([measure.label, *(estimate(each).show_mean(measure) for each in groups)])
+
+        def mean_of(group: list[Condition], measure: Measure) -> str:
+            return estimate([_mean(results, c, measure.name) for c in group]).show_mean(measure)
+
+        means = [[m.label, mean_of(self._own, m), mean_of(mixed, m)] for m in self._measures_shown]
         header = ["mean per episode", "agents of one run", "A from another"]
         parts: list[SectionPart] = [ResultTable(header, means)]
         reward = self._measures_shown[-1]
         if len(matrix) <= _MOST_COLUMNS:
-            rows = [
-                [f"{number} {name}", *map(reward.show, row)]
-                for number, (name, row) in enumerate(zip(self._names, matrix, strict=True), 1)
-            ]
             note = "Total reward. Rows are A's run; columns are the rest's, numbered as the rows."
-            parts.append(ResultTable(["", *(str(n + 1) for n in range(len(rows)))], rows, note))
+            parts.append(square_table(self._names, [map(reward.show, row) for row in matrix], note))
         draw = partial(tournament_figures.cross_play, totals=matrix, names=self._names)
         caption = "Total reward per episode. On the diagonal, the agents learned together."
         return [*parts, Picture("cross-play", caption, draw)]

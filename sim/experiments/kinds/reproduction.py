@@ -15,7 +15,7 @@ from sim.experiments.kinds.claims import RULE, Evidence, judge
 from sim.experiments.kinds.papers import MapStudy, PaperMethod, PaperStudy
 from sim.experiments.report.contents import INTERVALS, Picture, Report, ResultTable, Section
 from sim.experiments.report.sections import describe_runs, incomplete_report
-from sim.scenarios.random_maps import random_scenario
+from sim.scenarios.maps.random_maps import random_scenario
 from sim.scenarios.reading import load_scenario
 from sim.scenarios.scenario import Scenario
 

@@ -30,7 +30,7 @@ from sim.experiments.report.contents import (
     Section,
     SectionPart,
 )
-from sim.experiments.report.sections import describe_runs, incomplete_report
+from sim.experiments.report.sections import describe_runs, incomplete_report, square_table
 from sim.running.warm_starts import check_starts
 from sim.scenarios.scenario import Scenario
 from sim.strategies.weights import STRATEGIES, gives_weights
@@ -162,21 +162,13 @@ class Tournament(ExperimentPlan):
         return Report(title, sections, data)
 
     def _matrix(self, game: Game) -> ResultTable:
-        rows = [
-            [
-                f"{row + 1} {name}",
-                *("/".join(map(tournament_figures.short, pair)) for pair in game.payoffs[row]),
-            ]
-            for row, name in enumerate(self.names)
-        ]
-        first, second = self.players
+        short, (first, second) = tournament_figures.short, self.players
+        cells = [["/".join(map(short, pair)) for pair in row] for row in game.payoffs]
         note = (
             f"Rows are {first}'s {self.kind}; columns are that of {second}, numbered as the rows. "
+            f"Each cell is {first} / {second}."
         )
-        note += f"Each cell is {first} / {second}."
-        return ResultTable(
-            ["", *(str(column + 1) for column in range(len(self.names)))], rows, note
-        )
+        return square_table(self.names, cells, note)
 
     def _equilibria(self, game: Game) -> list[SectionPart]:
         firm = [cell for cell in game.equilibria if cell not in game.uncertain_equilibria]

@@ -1,5 +1,6 @@
 """These are the parts of a report that several kinds of experiment share."""
 
+from collections.abc import Iterable, Sequence
 from functools import partial
 from typing import Any
 
@@ -72,6 +73,13 @@ def _listing(results: ResultSet, condition: Condition, measures: list[Measure]) 
     if len(condition.seeds) == 1:
         return ResultTable(["measure", "value"], [row[:2] for row in rows])
     return ResultTable(["measure", "mean", "95% interval", "deviation", "runs"], rows, INTERVALS)
+
+
+def square_table(names: Sequence[str], cells: Iterable[Iterable[str]], note: str) -> ResultTable:
+    """Return a table with a row and a column for each name. The columns show only numbers."""
+    numbers = [str(number) for number in range(1, len(names) + 1)]
+    rows = [[f"{n} {name}", *row] for n, name, row in zip(numbers, names, cells, strict=True)]
+    return ResultTable(["", *numbers], rows, note)
 
 
 def describe_seeds(condition: Condition) -> str:

@@ -5,10 +5,9 @@ import pytest
 
 from sim.experiments.execution.runs import train_run
 from sim.experiments.samples import Sample, SeedRun
-from sim.history.set_ups import branch_of, names_of
+from sim.history.set_ups import branch_of, set_up_names
 from sim.history.timeline import Timeline
-from sim.running.edits import ChangeSetting, Reseed, SetStrategy, Steer, SwapLearner
-from sim.running.map_edit import ChangeMap
+from sim.running.edits import ChangeMap, ChangeSetting, Reseed, SetStrategy, Steer, SwapLearner
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
 from sim.scenarios.reading import load_scenario
@@ -131,4 +130,4 @@ def test_another_seed_is_refused_once_the_run_has_begun():
     ],
 )
 def test_set_ups_are_named_by_what_differs(set_ups, titles):
-    assert [name.title for name in names_of(set_ups)] == titles
+    assert [name.title for name in set_up_names(set_ups)] == titles

@@ -38,7 +38,7 @@ def test_every_combination_is_made_once():
         ),
         ("b.alpha@9=0,1", "b.alpha b.alpha@9", [(0.1, 0), (0.1, 1)]),
         ("strategy=1/0.5,-1/-1", "a.weight_a b.weight_a b.weight_b", [(1, 0.5, 0), (-1, -1, 0)]),
-        # The narrow outlasts the broad, in whichever order they are given.
+        # A specific factor beats a general one, in whichever order they are given.
         ("b.alpha=0.9 alpha=0.2", "a.alpha b.alpha", [(0.2, 0.9)]),
         ("others=0.3 strategy=harm", "a.weight_a a.weight_b", [(-1, 0.3)]),
         ("own=0.5 learner=q", "a.weight_a a.weight_b", [(0.5, 0)]),

@@ -8,7 +8,7 @@ import pytest
 from sim.experiments.design.conditions import Condition
 from sim.experiments.execution import timing
 from sim.running.simulation import Simulation
-from sim.scenarios.random_maps import random_scenario
+from sim.scenarios.maps.random_maps import random_scenario
 from sim.scenarios.writing import save_scenario
 from tests.helpers import command
 
@@ -45,7 +45,7 @@ def test_the_time_of_episodes_that_shorten_is_right_within_a_factor_of_two(capsy
     train = "train", tmp_path / "crowd.toml", "--seeds", 3, "--jobs", 1
     announced = command(capsys, *train).err
     taken = clock()
-    assert 3 * timing.brief_trial(CROWD, 0.02).guess > 4 * taken  # so a glance would not do
+    assert 3 * timing.brief_trial(CROWD, 0.02).guess > 4 * taken  # A brief trial is far off.
     refused = command(capsys, *train, "--max-hours", taken / 2 / 3600)
     assert refused.status == 2
     for message in announced, refused.err:

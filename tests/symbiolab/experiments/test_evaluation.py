@@ -7,7 +7,7 @@ from sim.experiments.design.conditions import Schedule
 from sim.experiments.execution.runs import follow_schedule
 from sim.running.simulation import Simulation
 from sim.running.warm_starts import warm_start
-from sim.scenarios.random_maps import random_scenario
+from sim.scenarios.maps.random_maps import random_scenario
 from symbiolab import Run, UserError, evaluate
 from tests.helpers import command, shell_words
 from tests.symbiolab.experiments.test_report import check_page

@@ -4,7 +4,7 @@ import pytest
 
 from sim.experiments.design.factors import FactorRequest
 from sim.experiments.kinds.sweep import Sweep
-from sim.scenarios.long_paths import advice_on_cut_episodes
+from sim.scenarios.advice import advice_on_cut_episodes
 from sim.scenarios.reading import load_scenario
 from tests.helpers import command, scenario
 

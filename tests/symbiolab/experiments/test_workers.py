@@ -31,7 +31,7 @@ SWEEP = (
     6,
     "--json",
 )
-# It kills its process, once, in the given run of those that the process trains.
+# This learner kills its process, once, when that process begins its `fatal_run`.
 SABOTEUR = """
 import os, pathlib, signal, sys
 import symbiolab
@@ -45,7 +45,7 @@ class Saboteur(symbiolab.Learner):
                 trigger.unlink(missing_ok=True)
                 os.kill(os.getpid(), getattr(signal, "SIGKILL", signal.SIGTERM))
 """
-# In a worker, it names the parent and then stays busy.
+# In a worker, this learner prints the parent's process id and then stays busy.
 SLEEPER = """
 import os, time
 import symbiolab
@@ -127,9 +127,7 @@ def test_workers_end_with_a_parent_that_is_killed(tmp_path):
 
 def test_a_worker_of_another_version_is_refused():
     with pytest.raises(UserError, match="Install the same on all"):
-        workers.train_batch(
-            workers.BatchRequest(0, load_scenario("goals"), Schedule(), [0], "0.0.1")
-        )
+        workers.train_batch(0, load_scenario("goals"), Schedule(), [0], "0.0.1")
 
 
 @pytest.fixture
