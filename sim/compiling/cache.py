@@ -1,4 +1,4 @@
-"""Machine code on disk. A file that is missing, damaged or cannot be written costs a compile."""
+"""Stores machine code on disk. If a file is missing or damaged, the code is compiled again."""
 
 import hashlib
 import os
@@ -19,7 +19,7 @@ from sim.support.errors import UserError
 from sim.support.files import replacing
 
 _CHECKSUM_BYTES = 32
-_KEPT_SECONDS = 30 * 86_400  # since it was last used
+_KEPT_SECONDS = 30 * 86_400  # how long a file is kept after its last use
 
 
 def load(key: str) -> Any:
@@ -34,6 +34,7 @@ def load(key: str) -> Any:
 
 
 def store(key: str, value: object) -> None:
+    """Store a value with a checksum. If the file cannot be written, do nothing."""
     data = pickle.dumps(value)
     with suppress(OSError, UserError):
         with replacing(folder() / key) as draft:
@@ -43,7 +44,7 @@ def store(key: str, value: object) -> None:
 
 @cache
 def folder() -> Path:
-    """Return a folder that is named after every source of ours that machine code depends on."""
+    """Return a folder whose name is a hash of our sources and of the compilers' versions."""
     versions = sys.version, *map(metadata.version, ("numba", "llvmlite", "numpy"))
     sources = hashlib.sha256(" ".join(versions).encode())
     for path in sorted(OUR_FOLDER.rglob("*.py")):
@@ -54,6 +55,7 @@ def folder() -> Path:
 
 
 def _prune() -> None:
+    """Delete the machine code that has not been used for a long time."""
     oldest = time.time() - _KEPT_SECONDS
     for version in folder().parent.iterdir():
         stale = {path: path.stat().st_mtime < oldest for path in version.iterdir()}

@@ -1,4 +1,8 @@
-"""A hook is a record's method that the engine calls by its address, compiled or not."""
+"""A hook is a method of a record that the engine calls by its address.
+
+`compile_hooks` gives the addresses of machine code, and `PlainHook` gives an address for a method
+that runs in Python. So the engine is compiled only once, whatever classes it is used with.
+"""
 
 import ctypes
 import hashlib
@@ -8,9 +12,9 @@ from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
 
-from sim.compiling import cache
+from sim.compiling import cache, symbols
 from sim.compiling.introspection.constants import Constants
-from sim.compiling.machine_code import Finder, MachineCode, name_symbols, processor
+from sim.compiling.machine_code import Finder, MachineCode, processor
 from sim.compiling.modes import Obstacle, compiler_is_off, turn_compiler_off
 from sim.compiling.primitives import HOOK, HookError
 from sim.records.record import Record
@@ -18,19 +22,19 @@ from sim.support.collector import collector_paused
 from sim.support.memo import memoized
 from sim.support.waiting import waited
 
-HookMethod = tuple[type[Record], str]
+HookMethod = tuple[type[Record], str]  # a class, and the name of one of its methods
 
 
 @dataclass(eq=False)
 class Program:
-    """A program is the machine code of some hooks, with how it has fared in this process."""
+    """A program is the machine code of some hooks, with counts of its use in this process."""
 
     key: str
     find: Finder
-    steps: int = 0  # that it has taken
-    bails: int = 0  # steps that it left to Python, and that Python could take
-    checks: int = 0  # times that some steps were taken both ways
-    next_check: int = 0
+    steps: int = 0  # how many steps it has taken
+    bails: int = 0  # how many steps it has left to Python, which Python then took with no error
+    checks: int = 0  # how often its results have been compared with Python's
+    next_check: int = 0  # the value of `steps` at which they are next compared
     is_discredited: bool = False
 
     def __getitem__(self, hook: str) -> int:
@@ -38,7 +42,7 @@ class Program:
         return self.find(_symbol(self.key, hook))
 
     def discredit(self, obstacle: Obstacle) -> None:
-        """Never use it again, in this process or another, as it gave another answer than Python."""
+        """Never use this program again, in any process, because its answer was not Python's."""
         self.is_discredited, _loaded[self.key] = True, obstacle
         cache.store(self.key, obstacle)
 
@@ -49,12 +53,15 @@ _loaded: dict[str, Program | Obstacle] = {}
 
 
 def is_compiling() -> bool:
-    """Say whether some thread is compiling, which takes seconds, and not just loading."""
+    """Say whether some thread is compiling. That takes seconds, while loading does not."""
     return _compiling.is_set()
 
 
 def compile_hooks(methods: Mapping[str, HookMethod]) -> Program | Obstacle | None:
-    """Return their machine code, or the user's line in the way, or None if nothing compiles."""
+    """Return the hooks' machine code, or else the line of users' code that prevents it.
+
+    Return None if the compiler is turned off.
+    """
     return None if compiler_is_off() else waited(partial(_load_or_compile, methods))
 
 
@@ -63,13 +70,14 @@ def _symbol(key: str, hook: str) -> str:
 
 
 def _load_or_compile(methods: Mapping[str, HookMethod]) -> Program | Obstacle | None:
+    """Look for the machine code in this process and then on disk, and else compile it."""
     with _loading:
         constants = Constants(dict(methods))
         key = hashlib.sha256(f"{processor()} {constants.key}".encode()).hexdigest()[:24]
         if key in _loaded or compiler_is_off():
             return _loaded.get(key)
         try:
-            name_symbols()
+            symbols.register()
             stored = cache.load(key) if constants.covers_all else None
             named = {_symbol(key, hook): method for hook, method in methods.items()}
             found = stored or _link(key if constants.covers_all else None, named)
@@ -82,7 +90,7 @@ def _load_or_compile(methods: Mapping[str, HookMethod]) -> Program | Obstacle | 
 
 
 def run_compiled(record: Record, name: str) -> None:
-    """Call one of our own methods that takes no argument, as machine code if that is allowed."""
+    """Call a method of ours that takes no argument: as machine code, unless compiling is off."""
     function = _own_function(type(record), name)
     if function is None:
         getattr(record, name)()
@@ -97,10 +105,10 @@ def _own_function(kind: type[Record], name: str) -> Callable[[int], int] | None:
 
 
 def _link(key: str | None, methods: Mapping[str, HookMethod]) -> Finder | Obstacle:
-    """Compile, and store the result if there is a key to store it under."""
+    """Compile the methods. If there is a `key`, store the result in the cache under it."""
     _compiling.set()
     try:
-        # These are slow to load, and needless on a warm start.
+        # These imports are slow, and are not needed when the code is in the cache.
         from numba.core.compiler_lock import global_compiler_lock
 
         from sim.compiling.linking import link
@@ -111,7 +119,8 @@ def _link(key: str | None, methods: Mapping[str, HookMethod]) -> Finder | Obstac
                 if key:
                     cache.store(key, library)
                 return library
-            if key and not library.has_dynamic_globals:  # which are addresses in this process
+            # Dynamic globals are addresses that are valid only in this process.
+            if key and not library.has_dynamic_globals:
                 cache.store(key, MachineCode.of(library))
         return library.get_pointer_to_function  # type: ignore[no-any-return]
     finally:
@@ -119,7 +128,10 @@ def _link(key: str | None, methods: Mapping[str, HookMethod]) -> Finder | Obstac
 
 
 class PlainHook:
-    """An address at which machine code can call a Python function. It keeps what that raises."""
+    """Gives an address at which machine code can call a Python function.
+
+    Machine code cannot pass an exception on, so exceptions are kept in `errors`.
+    """
 
     def __init__(self, function: Callable[[], object]) -> None:
         self.errors: list[BaseException] = []
@@ -132,7 +144,7 @@ class PlainHook:
 def _serve(
     function: Callable[[], object], errors: list[BaseException]
 ) -> Generator[int, Any, None]:
-    # A generator resumes inside its `try`, where a function could meet Ctrl+C before reaching one.
+    # A function could be hit by Ctrl+C before it reached its `try`. A generator resumes inside one.
     while True:
         try:
             yield 1

@@ -1,4 +1,4 @@
-"""Makes one piece of machine code from some methods, each callable from C on its record."""
+"""Compiles some methods into one library, in which each is a C function of its record."""
 
 import warnings
 from collections.abc import Iterator, Mapping
@@ -12,17 +12,22 @@ from numba.core import cgutils, codegen, ir_utils
 from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 
-from sim.compiling.exact import entry, runtime  # noqa: F401  # the first registers users' functions
+from sim.compiling.exact import entry, runtime  # noqa: F401  # entry registers the exact compiler
 from sim.compiling.introspection.owners import file_of, is_followed, is_ours
 from sim.compiling.introspection.references import reachable
 from sim.compiling.modes import Obstacle
 from sim.compiling.with_numba import intrinsics  # noqa: F401  # it registers every intrinsic
-from sim.compiling.with_numba.functions import OBSTACLES, LazyLibrary, OurFunction, notice_changes
+from sim.compiling.with_numba.functions import (
+    OBSTACLES,
+    LazyLibrary,
+    OurFunction,
+    emit_call,
+    forget_stale_code,
+)
 from sim.compiling.with_numba.record_types import I64, RecordType
 from sim.records.record import Record
 
-HookMethod = tuple[type[Record], str]
-_RESULTS = {
+_EXPECTED_RESULTS = {
     "choose": "an int",
     "make_state": "a tuple of ints",
     "end_episode": "a world's cost as a float",
@@ -31,15 +36,16 @@ _RESULTS = {
 _COUNTERS = {"NRT_incref": 1, "NRT_decref": -1}
 
 
-class _Program(codegen.JITCodeLibrary):  # type: ignore[misc]
+class _OptimizedLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
+    """The final library. It is optimised once, as a whole, and exports only the hooks."""
+
     exports: list[str]
 
     def _optimize_final_module(self) -> None:
         module = self._final_module
         for each in *module.functions, *module.global_variables:
-            kept = each.name in self.exports or each.name.startswith(("llvm.", "NRT_"))
-            kept &= each.name not in _COUNTERS
-            if not (each.is_declaration or kept):
+            is_runtime = each.name.startswith(("llvm.", "NRT_")) and each.name not in _COUNTERS
+            if not (each.is_declaration or is_runtime or each.name in self.exports):
                 each.linkage = "internal"
         # Loops here run over a few agents or tables, too few to vectorise.
         options = llvm.create_pipeline_tuning_options(speed_level=2)
@@ -51,9 +57,9 @@ class _Program(codegen.JITCodeLibrary):  # type: ignore[misc]
         manager.run(module, passes)
 
 
-def link(methods: Mapping[str, HookMethod]) -> Any:
+def link(methods: Mapping[str, tuple[type[Record], str]]) -> Any:
     """Return a numba library that exports each method under its symbol, or an Obstacle."""
-    notice_changes(dict(methods))
+    forget_stale_code(dict(methods))
     context = cpu_target.target_context
     rtsys.initialize(context)
     entries = LazyLibrary(context.codegen(), "entries")
@@ -62,26 +68,22 @@ def link(methods: Mapping[str, HookMethod]) -> Any:
         OBSTACLES.clear()
         try:
             with warnings.catch_warnings(action="ignore"), _keeping_every_write():
-                result = OurFunction(_of_ours(getattr(kind, name))).compile((RecordType(kind),))
+                result = OurFunction(_as_our_function(getattr(kind, name))).compile(
+                    (RecordType(kind),)
+                )
         except Exception:
-            if obstacle := OBSTACLES[0] if OBSTACLES else _odd_result(kind):
+            if obstacle := OBSTACLES[0] if OBSTACLES else _blame_result(kind):
                 return obstacle
             raise
         entries.add_linking_library(result.library)
         hook = ir.Function(module, ir.FunctionType(I64, [cgutils.voidptr_t]), symbol)
-        builder, found = ir.IRBuilder(hook.append_basic_block()), result.fndesc
-        status, _ = context.call_conv.call_function(
-            builder,
-            context.declare_function(module, found),
-            found.restype,
-            found.argtypes,
-            hook.args,
-        )
-        builder.ret(builder.zext(status.is_error, I64))
+        builder = ir.IRBuilder(hook.append_basic_block())
+        failed, _ = emit_call(context, builder, result, hook.args)
+        builder.ret(builder.zext(failed, I64))
     _count_references_plainly(module)
     entries.add_ir_module(module)
     entries.add_llvm_module(llvm.parse_assembly(runtime.ROUTINES))
-    program = _Program(context.codegen(), "program")
+    program = _OptimizedLibrary(context.codegen(), "program")
     program.exports = list(methods)
     program.enable_object_caching()
     program._final_module.link_in(entries._get_module_for_linking())
@@ -89,33 +91,33 @@ def link(methods: Mapping[str, HookMethod]) -> Any:
     return program
 
 
-def _of_ours(method: Any) -> Any:
-    """Return a function that numba can compile, which is the method itself if it is ours."""
+def _as_our_function(method: Any) -> Any:
+    """Return the method if it is ours, and else a function of ours that calls it."""
     return method if is_ours(file_of(method)) else lambda record: method(record)
 
 
-def _odd_result(kind: type[Record]) -> Obstacle | None:
-    """Blame a user's method, if there is one, when our own code cannot take what it returns."""
+def _blame_result(kind: type[Record]) -> Obstacle | None:
+    """Blame a user's method, if there is one, because our code cannot take what it returns."""
     theirs = [
         each.__code__
         for each in reachable(kind)
         if isinstance(each, FunctionType) and is_followed(each) and not is_ours(file_of(each))
     ]
-    for code in sorted(theirs, key=lambda code: code.co_name not in _RESULTS)[:1]:
-        wanted = _RESULTS.get(code.co_name, "numbers of one type")
-        return Obstacle(
-            code.co_filename, code.co_firstlineno, f"a result of {code.co_name} other than {wanted}"
-        )
-    return None
+    if not theirs:
+        return None
+    code = next((each for each in theirs if each.co_name in _EXPECTED_RESULTS), theirs[0])
+    wanted = _EXPECTED_RESULTS.get(code.co_name, "numbers of one type")
+    cause = f"a result of {code.co_name} other than {wanted}"
+    return Obstacle(code.co_filename, code.co_firstlineno, cause)
 
 
 def _count_references_plainly(module: Any) -> None:
-    """Stand in for numba's atomic counts, which are slow. A hook's lists never leave its thread."""
-    form = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t])
-    free = cgutils.get_or_insert_function(module, form, "NRT_MemInfo_call_dtor")
+    """Replace numba's atomic reference counts, which are slow. A hook uses only one thread."""
+    function_type = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t])
+    free = cgutils.get_or_insert_function(module, function_type, "NRT_MemInfo_call_dtor")
     for name, change in _COUNTERS.items():
-        function = cgutils.get_or_insert_function(module, form, name)
-        function.attributes.add("noinline")  # so that needless pairs are still found and pruned
+        function = cgutils.get_or_insert_function(module, function_type, name)
+        function.attributes.add("noinline")  # so that numba can still remove needless pairs
         builder, (owner,) = ir.IRBuilder(function.append_basic_block()), function.args
         with builder.if_then(cgutils.is_not_null(builder, owner)):
             address = builder.bitcast(owner, I64.as_pointer())
@@ -128,10 +130,11 @@ def _count_references_plainly(module: Any) -> None:
 
 @contextmanager
 def _keeping_every_write() -> Iterator[None]:
-    """Have numba take every variable for a part of the arguments, while we hold its lock.
+    """Stop numba from removing writes to arrays. The caller must hold numba's compiler lock.
 
-    After inlining a comprehension it drops `part[i] = x` as dead code, unless it can trace `part`
-    to an argument. It cannot trace what a loop or a call gave, and so would lose such writes.
+    In a function with a comprehension, numba removes `row[i] = x` as dead code unless it knows that
+    `row` is part of an argument. It does not know that for an array that came from a loop or a
+    call. So we tell it that every variable may be part of an argument.
     """
 
     def everything(blocks: Any, *others: Any) -> tuple[dict[str, Any], set[str]]:

@@ -1,4 +1,4 @@
-"""Loads stored machine code. Code that calls nothing of numba's is loaded without importing it."""
+"""Machine code in the form that is stored, and how to load it, if possible without numba."""
 
 import os
 import sys
@@ -8,27 +8,31 @@ from typing import Any, NamedTuple
 
 from sim.compiling import symbols
 
-Finder = Callable[[str], int]  # gives a symbol's address, and keeps its code alive
+Finder = Callable[[str], int]  # returns a symbol's address, and keeps the code in memory
 
-_SETTINGS = ("NUMBA_", "NPY_")  # the variables by which numba and NumPy choose their machine code
-_NOT_OF_THE_CODE = ("NUMBA_CACHE_DIR", "NUMBA_NUM_THREADS", "NUMBA_THREADING_LAYER")
+# Environment variables with these prefixes affect machine code, except for those listed.
+_PREFIXES = ("NUMBA_", "NPY_")
+_IRRELEVANT = ("NUMBA_CACHE_DIR", "NUMBA_NUM_THREADS", "NUMBA_THREADING_LAYER")
 
 
 class MachineCode(NamedTuple):
+    """Machine code *stands alone* if it calls nothing of numba's. It then loads much sooner."""
+
     content: Any  # an object file if it stands alone, or else a library as numba stores one
     stands_alone: bool
 
     @classmethod
     def of(cls, library: Any) -> "MachineCode":
+        """Take the machine code from a numba library that has just been compiled."""
         stored, module = library.serialize_using_object_code(), library._final_module
         parts = *module.functions, *module.global_variables
         known = {*symbols.addresses(), "malloc", "free"}
-        outside = any(
+        calls_numba = any(
             each.is_declaration and not (each.name.startswith("llvm.") or each.name in known)
             for each in parts
         )
-        # On other systems, numba may have to supply what LLVM's own operations call.
-        if outside or sys.platform != "linux":
+        # On other systems, LLVM's own operations may call helpers that numba supplies.
+        if calls_numba or sys.platform != "linux":
             return cls(stored, stands_alone=False)
         _, _, (object_file, _) = stored
         return cls(object_file, stands_alone=True)
@@ -38,25 +42,16 @@ class MachineCode(NamedTuple):
 
 
 @cache
-def name_symbols() -> None:
-    """Tell LLVM where the things are that users' machine code refers to."""
-    from llvmlite import binding as llvm
-
-    for name, address in symbols.addresses().items():
-        llvm.add_symbol(name, address)
-
-
-@cache
 def processor() -> str:
-    """Name the processor that machine code is made for, and the settings that it is made with."""
+    """Describe the processor that machine code is made for, and the settings that affect it."""
     from llvmlite import binding as llvm
 
     try:
         features = llvm.get_host_cpu_features().flatten()
-    except RuntimeError:  # which numba takes for none
+    except RuntimeError:  # numba then assumes no special features too
         features = ""
-    chosen = sorted(each for each in os.environ.items() if each[0].startswith(_SETTINGS))
-    chosen = [each for each in chosen if each[0] not in _NOT_OF_THE_CODE]
+    chosen = sorted(each for each in os.environ.items() if each[0].startswith(_PREFIXES))
+    chosen = [each for each in chosen if each[0] not in _IRRELEVANT]
     return f"{llvm.get_process_triple()} {llvm.get_host_cpu_name()} {features} {chosen}"
 
 

@@ -1,4 +1,4 @@
-"""Whether to compile, and with what checks. This is known without the time to import numba."""
+"""Says whether code is compiled or runs in plain Python, and whether its bounds are checked."""
 
 import logging
 import os
@@ -10,7 +10,7 @@ _failures: list[Exception] = []
 
 
 class Obstacle(NamedTuple):
-    """This is a line of a user's that cannot be compiled, and what it uses."""
+    """An obstacle is a line of users' code that cannot be compiled. `cause` is what it uses."""
 
     file: str
     line: int
@@ -22,7 +22,7 @@ def compiler_is_off() -> bool:
 
 
 def turn_compiler_off(error: Exception) -> None:
-    """Go on in plain Python, as numba has failed on our own code."""
+    """Run everything in plain Python from now on, because numba has failed on our own code."""
     _failures.append(error)
     cause = f"{type(error).__name__}: {error}".strip().partition("\n")[0][:200]
     NOTICES.warning(
@@ -32,6 +32,9 @@ def turn_compiler_off(error: Exception) -> None:
     )
 
 
-def checks_everything() -> bool:
-    """Say whether even our own code is to have its bounds checked."""
+def checks_all_bounds() -> bool:
+    """Say whether indexes are checked in our own code too. In users' code they always are."""
     return os.environ.get("NUMBA_BOUNDSCHECK", "0") not in ("", "0")
+
+
+checks_everything = checks_all_bounds  # SHIM

@@ -1,6 +1,6 @@
 """The few operations that Python and machine code must each do in their own way.
 
-These are the Python halves. sim.compiling.intrinsics has the others.
+These are the Python versions. sim.compiling.with_numba.intrinsics has the compiled versions.
 """
 
 import ctypes
@@ -18,58 +18,61 @@ from sim.support.errors import UserError, known_name
 Function = TypeVar("Function", bound=Callable[..., Any])
 
 NONE = -1
-NOT_WHOLE = -0x5EED_0BAD_F00D_1DEA  # no key is likely to be this
-SETTING_PREFIX = "setting_"  # of the field that holds a setting's value
-HOOK = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)  # takes a record; gives 1 if it failed
-_WORD_BITS = 2**64 - 1
+NOT_WHOLE = -0x5EED_0BAD_F00D_1DEA  # an unlikely number
+SETTING_PREFIX = "setting_"  # begins the name of the field that holds a setting's value
+HOOK = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)  # takes a record; returns 1 on failure
+_LOW_64_BITS = 2**64 - 1
 
 
 class HookError(RuntimeError):
-    """A hook failed. Machine code cannot say why, so its caller runs the step again in Python."""
+    """A hook has failed. Machine code cannot say why, so the step is run again in Python."""
 
 
 class Names(tuple[str, ...]):
-    """A class's constant names, which compiled code finds without comparing any text."""
+    """A constant tuple of names. Compiled code looks up a name in it while it is compiled."""
 
     __slots__ = ()
 
 
 def refusal(function: Function) -> Function:
-    """Mark a function that only raises. Compiled code just fails, and Python then says why."""
-    function.is_refusal = True  # type: ignore[attr-defined]
+    """Mark a function that only raises. Compiled code just fails, and Python gives the error."""
+    function.compiled_as = refusal  # type: ignore[attr-defined]
     return function
 
 
 def for_python(function: Function) -> Function:
-    """Mark a function that only dresses its last argument up. Compiled code takes that as it is."""
-    function.is_for_python = True  # type: ignore[attr-defined]
+    """Mark a function that only wraps its last argument. Compiled code uses that argument as is."""
+    function.compiled_as = for_python  # type: ignore[attr-defined]
     return function
 
 
 @for_python
 def numbered(number: int) -> int:
+    """Return an int that raises in Python if it is compared with a name."""
     return Numbered(number)
 
 
 @refusal
 def refuse(message: str, *values: object) -> NoReturn:
+    """Raise a UserError, with the values put into the message's `{}`."""
     raise UserError(message.format(*values))
 
 
 @refusal
 def refuse_name(kind: str, name: object, names: Names) -> NoReturn:
+    """Raise a UserError for a name that is not in `names`. `kind` is a word such as "sense"."""
     if not names:
         raise UserError(f"there is no {kind} {name!r}, as none is declared.")
     raise UserError(f"unknown {kind} {name!r}. Write {known_name(kind, name, names)!r}.")
 
 
-def position(names: Names, name: object) -> int:
-    """Return the place of `name` among `names`, or NONE."""
+def index_of(names: Names, name: object) -> int:
+    """Return the index of `name` in `names`, or NONE."""
     return names.index(name) if name in names else NONE
 
 
 def whole(given: Any) -> int:
-    """Return a whole number as it is. Anything else gives a number that is in no range of ours."""
+    """Return a whole number as an int. For anything else return NOT_WHOLE, which fits no range."""
     try:
         return operator.index(given)
     except TypeError:
@@ -81,15 +84,17 @@ def is_sequence(given: Any) -> bool:
 
 
 def unsigned(number: int) -> int:
-    """Return the low 64 bits of a number, on which arithmetic wraps round."""
-    return int(number) & _WORD_BITS
+    """Return the low 64 bits of a number. Compiled arithmetic on the result wraps round."""
+    return int(number) & _LOW_64_BITS
 
 
 def signed(number: int) -> int:
-    return (int(number) + 2**63 & _WORD_BITS) - 2**63
+    """Return the low 64 bits of a number, read as a signed number."""
+    return (int(number) + 2**63 & _LOW_64_BITS) - 2**63
 
 
 def setting_of(record: Record, name: str) -> Any:
+    """Return a setting's value. In our compiled code, `name` must be a constant."""
     return _setting_field(record, name).read(record)
 
 
@@ -101,8 +106,8 @@ def _setting_field(record: Record, name: str) -> Any:
     try:
         return record._fields[SETTING_PREFIX + name]
     except (KeyError, TypeError):
-        kept = (each for each in record._fields if each.startswith(SETTING_PREFIX))
-        names = [each.removeprefix(SETTING_PREFIX) for each in kept]
+        prefixed = (each for each in record._fields if each.startswith(SETTING_PREFIX))
+        names = [each.removeprefix(SETTING_PREFIX) for each in prefixed]
         return record._fields[SETTING_PREFIX + known_name("setting", name, names)]
 
 
@@ -116,13 +121,13 @@ def copy_row(target: Any, target_row: int, source: Any, source_row: int) -> None
 
 
 def write_text(codes: Span[int], text: str) -> None:
-    """Store as much of `text` as fits, and then a zero."""
+    """Store as many of the character codes of `text` as fit, and then a zero."""
     for place, letter in enumerate(text[: len(codes) - 1] + "\0"):
         codes[place] = ord(letter)
 
 
-def call(hook: Span[int]) -> None:
-    """Run the machine code at one address on the record at another, and fail if it does."""
+def call_hook(hook: Span[int]) -> None:
+    """Call a hook, given as the addresses of its code and its record. Raise if the hook fails."""
     if HOOK(hook[0])(hook[1]):
         raise HookError
 
@@ -132,32 +137,39 @@ def bit_count(bits: int) -> int:
 
 
 def lowest_bit(bits: int) -> int:
-    """Return the position of the lowest bit that is set. Compiled, it is one instruction."""
+    """Return the position of the lowest bit that is set."""
     return int(bits & -bits).bit_length() - 1
 
 
-# Rows of action values
+# The functions below work on one value for each action, from column `first` of a row of `numbers`.
+# `count` is the tuple (0, 1, …) of the actions. Its length is known when it is compiled, so the
+# machine code can use vector instructions.
 
 
-def floats(numbers: Any, row: int, first: int, count: tuple[int, ...]) -> list[float]:
-    """Return part of a row. In our own compiled code it is a tuple, which costs nothing."""
+def read_floats(numbers: Any, row: int, first: int, count: tuple[int, ...]) -> list[float]:
+    """Return part of a row. In our own compiled code it is a tuple, which needs no memory."""
     return numbers.obj[row, first : first + len(count)].tolist()  # type: ignore[no-any-return]
 
 
 def copy_floats(
     target: Any, to: int, numbers: Any, row: int, first: int, count: tuple[int, ...]
 ) -> None:
+    """Copy part of a row to the start of row `to` of `target`."""
     target.obj[to, : len(count)] = numbers.obj[row, first : first + len(count)]
 
 
 def highest(numbers: Any, row: int, first: int, count: tuple[int, ...], wanted: int) -> float:
     """Return the highest of the values whose bits are set in `wanted`."""
-    values = floats(numbers, row, first, count)
+    values = read_floats(numbers, row, first, count)
     return max([values[each] for each in count if wanted >> each & 1], default=-math.inf)
 
 
 def places_of(numbers: Any, row: int, first: int, count: tuple[int, ...], value: float) -> int:
-    """Return a bit for each place that holds `value`."""
-    return sum(
-        1 << place for place, each in enumerate(floats(numbers, row, first, count)) if each == value
-    )
+    """Return a number with a bit set for each action whose value is `value`."""
+    values = read_floats(numbers, row, first, count)
+    return sum(1 << action for action in count if values[action] == value)
+
+
+position = index_of  # SHIM
+call = call_hook  # SHIM
+floats = read_floats  # SHIM

@@ -4,7 +4,6 @@ from sim.compiling.introspection.references import MOST_FUNCTIONS as MOST_FUNCTI
 from sim.compiling.introspection.references import MISSING as MISSING  # SHIM
 from sim.compiling.introspection.references import instructions as instructions  # SHIM
 from sim.compiling.introspection.references import names_in as names_in  # SHIM
-from sim.compiling.introspection.references import global_names as global_names  # SHIM
 from sim.compiling.introspection.references import members as members  # SHIM
 from sim.compiling.introspection.references import member as member  # SHIM
 from sim.compiling.introspection.references import special_methods as special_methods  # SHIM

@@ -1,4 +1,8 @@
-"""The things in this process that users' machine code refers to by name, and not by address."""
+"""The things in this process that users' machine code refers to by name.
+
+They are two words for signals, and NumPy's inner loops. Their addresses differ in each process, so
+stored machine code cannot hold the addresses.
+"""
 
 import ctypes
 from functools import cache
@@ -8,16 +12,16 @@ import numpy as np
 
 SIGNALS_NAME = "symbiolab_signals"
 ELEMENTWISE = ("exp", "exp2", "expm1", "log", "log2", "log10", "log1p", "sin", "cos", "tanh")
-GAP = 32  # numbers between a loop's input and its output, so that NumPy sees no overlap
+GAP = 32  # numbers left between a loop's input and output, so that NumPy sees no overlap
 
-_WORDS = ctypes.c_void_p
-_LOOP = ctypes.CFUNCTYPE(ctypes.c_int, *[_WORDS] * 5)
+_POINTER = ctypes.c_void_p
+_LOOP = ctypes.CFUNCTYPE(ctypes.c_int, *[_POINTER] * 5)
 
 
 class _Signals(ctypes.Structure):
     _fields_ = (
-        ("request", ctypes.c_void_p),  # for a thread to call Python: see sim.compiling.watchdog
-        ("place", ctypes.c_char_p),  # the user's "file:line" that last bailed out or answered
+        ("request", ctypes.c_void_p),  # asks a thread to call Python: see sim.compiling.watchdog
+        ("place", ctypes.c_char_p),  # the "file:line" that users' machine code last reported
     )
 
 
@@ -25,7 +29,7 @@ SIGNALS = _Signals()
 
 
 def last_place() -> tuple[str, int] | None:
-    """Return the line that machine code has reported since the last call, if it has."""
+    """Return the file and line that machine code has reported since the last call, if any."""
     text, SIGNALS.place = SIGNALS.place, None
     file, _, line = (text or b"").decode(errors="replace").rpartition(":")
     return (file, int(line)) if text else None
@@ -33,6 +37,15 @@ def last_place() -> tuple[str, int] | None:
 
 def loop_name(function: str) -> str:
     return f"symbiolab_numpy_{function}"
+
+
+@cache
+def register() -> None:
+    """Tell LLVM the address of each symbol. This must come before machine code is loaded."""
+    from llvmlite import binding as llvm
+
+    for name, address in addresses().items():
+        llvm.add_symbol(name, address)
 
 
 @cache
@@ -44,13 +57,16 @@ def addresses() -> dict[str, int]:
 
 @cache
 def _loop(name: str) -> tuple[int, object] | None:
-    """Return the address of NumPy's routine for floats with its two settings, and their owner."""
+    """Return the address of NumPy's details of its loop for floats, and the object that owns them.
+
+    The details are three pointers: to the loop's code, to its context and to its extra data.
+    """
     function, floats = getattr(np, name), np.dtype(np.float64)
-    form = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
+    prototype = ctypes.PYFUNCTYPE(ctypes.c_void_p, ctypes.py_object, ctypes.c_char_p)
     try:
         _, capsule = function._resolve_dtypes_and_context((floats,) * function.nargs)
         function._get_strided_loop(capsule)
-        read = form(("PyCapsule_GetPointer", ctypes.pythonapi))
+        read = prototype(("PyCapsule_GetPointer", ctypes.pythonapi))
         return read(capsule, b"numpy_1.24_ufunc_call_info"), capsule
     except (AttributeError, TypeError, ValueError):  # NumPy calls this interface experimental
         return None
@@ -58,20 +74,20 @@ def _loop(name: str) -> tuple[int, object] | None:
 
 @cache
 def is_trusted(name: str) -> bool:
-    """Say whether NumPy's routine is at hand, and gives for one number what it gives in arrays."""
+    """Say whether we can call NumPy's loop, and it gives the same results as NumPy's function."""
     found = _loop(name)
     if found is None or name not in ELEMENTWISE:
         return found is not None
-    loop, context, extra = (_WORDS * 3).from_address(found[0])
-    room, samples = np.zeros(GAP + 1), np.geomspace(0.01, 20, 500)
-    ends = np.array([room.ctypes.data, room[GAP:].ctypes.data], np.uintp)
-    tables = ends, np.ones(1, np.intp), np.full(2, room.itemsize, np.intp)
+    loop, context, extra = (_POINTER * 3).from_address(found[0])
+    buffer, samples = np.zeros(GAP + 1), np.geomspace(0.01, 20, 500)
+    pointers = np.array([buffer.ctypes.data, buffer[GAP:].ctypes.data], np.uintp)
+    tables = pointers, np.ones(1, np.intp), np.full(2, buffer.itemsize, np.intp)
 
     def by_loop(sample: float) -> Any:
-        room[0] = sample
+        buffer[0] = sample
         _LOOP(loop or 0)(context, *(each.ctypes.data for each in tables), extra)
-        return room[GAP]
+        return buffer[GAP]
 
-    function, ours = getattr(np, name), list(map(by_loop, samples))
+    function, direct = getattr(np, name), list(map(by_loop, samples))
     ways = function(samples), function(samples.repeat(2)[::2]), list(map(function, samples))
-    return all(np.array_equal(ours, each) for each in ways)
+    return all(np.array_equal(direct, each) for each in ways)

@@ -1,7 +1,7 @@
-"""Keeps a loop in users' code from holding the program, whether it is compiled or not.
+"""Keeps an endless loop in users' code from hanging the program, compiled or not.
 
-Ten times a second a thread asks compiled loops to call Python, which then acts on Ctrl+C. It also
-names the line at which a step has gone on for too long, and in the window it stops that step.
+Ten times a second, a thread asks compiled loops to call Python, which can then act on Ctrl+C. When
+a step takes too long, the thread names the line, and in the window it also stops the step.
 """
 
 import ctypes
@@ -22,8 +22,8 @@ from sim.support.errors import UserError
 
 _TICK = 0.1  # seconds
 
-patience = 10.0  # seconds for one step
-stops = False  # whether a longer one is stopped. Only the window cannot wait.
+patience = 10.0  # the seconds that one step may take
+stops = False  # whether a longer step is stopped. The window sets this, as it cannot wait.
 
 
 class StuckError(UserError):
@@ -32,11 +32,11 @@ class StuckError(UserError):
 
 
 class Watched:
-    """Use this in a `with` block round users' code. `progress` must change with every step."""
+    """Run users' code in this `with` block. `progress()` must change with every step."""
 
     def __init__(self, progress: Callable[[], object] = int) -> None:
         self.progress = progress
-        self.last: tuple[object, float] | None = None  # the progress, and since when
+        self.last: tuple[object, float] | None = None  # the progress, and when it changed
 
     def __enter__(self) -> None:
         _start(os.getpid())
@@ -54,7 +54,7 @@ _watched: dict[int, Watched] = {}  # by thread
 
 
 def take_error() -> BaseException | None:
-    """Return what was raised when this thread's machine code last called Python, if anything."""
+    """Return the exception, if any, from when this thread's machine code last called Python."""
     errors = _request(threading.get_ident())[1].errors
     return errors.pop() if errors else None
 
@@ -67,7 +67,7 @@ def interrupt_others() -> None:
 
 @cache
 def _request(thread: int) -> tuple[ctypes.Array[ctypes.c_uint64], PlainHook]:
-    """Return the words that sim.compiling.exact.runtime reads, and the hook that it then calls."""
+    """Return the request that `exact.runtime.poll_python` reads, and the hook that it calls."""
     hook = PlainHook(lambda: setattr(SIGNALS, "request", None))
     this_thread = ctypes.cast(ctypes.pythonapi.PyThread_get_thread_ident, ctypes.c_void_p)
     return (ctypes.c_uint64 * 3)(thread, this_thread.value or 0, hook.address), hook
@@ -75,7 +75,7 @@ def _request(thread: int) -> tuple[ctypes.Array[ctypes.c_uint64], PlainHook]:
 
 @cache
 def _start(process: int) -> None:
-    """Start one thread in each process, a forked one too."""
+    """Start one watchdog thread in each process, including a forked process."""
     threading.Thread(target=_watch, name="watchdog", daemon=True).start()
 
 
@@ -85,7 +85,8 @@ def _watch() -> None:
         slow, now = [], time.monotonic()
         for thread, each in _watched.copy().items():
             last, progress = each.last, each.progress()
-            slow += [thread] if last else []
+            if last:  # the thread was already in this block at the previous tick
+                slow.append(thread)
             if last is None or last[0] != progress:
                 each.last = progress, now
             elif now - last[1] > patience and (place := _place_in_rules(thread)):
@@ -98,7 +99,7 @@ def _watch() -> None:
 
 
 def _place_in_rules(thread: int) -> tuple[str, int] | None:
-    """Return the user's line that a thread is at, but not in a debugger or another library."""
+    """Return the line of users' code that a thread is at. In a debugger or library, return None."""
     frame = sys._current_frames().get(thread)
     if frame is None or "pydevd" in sys.modules:
         return None
@@ -114,7 +115,7 @@ def _place_in_rules(thread: int) -> tuple[str, int] | None:
 
 @cache
 def _warn(place: str) -> None:
-    """Write past any redirection, as users' code is sometimes tried with its output hidden."""
+    """Write to the real standard error, because users' code may run with its output hidden."""
     print(f"{place}: {StuckError()} Ctrl+C stops it.", file=sys.__stderr__)
 
 

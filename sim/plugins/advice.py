@@ -1,16 +1,17 @@
-"""The notice that users' code runs in plain Python, with how to rewrite it so that it compiles."""
+"""Writes the notice that users' code runs in plain Python, with advice on how to rewrite it."""
 
 import ast
 import linecache
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import chain
 from pathlib import Path
 
 from sim.compiling.introspection.owners import file_of
 from sim.compiling.introspection.references import users_functions
 from sim.compiling.modes import Obstacle
 
-_MOST_LINES = 6  # named for one piece of advice
+_MOST_LINES = 6  # the most lines that one piece of advice names
 _DICTS = "a dict: use a list or np.zeros(now.action_count), indexed by action"
 _CALLS = {
     "dict": _DICTS,
@@ -37,13 +38,12 @@ _OTHERWISE = (
 
 
 def slow_code_notice(name: str, code: type, obstacle: Obstacle) -> str:
-    """Name the line that stopped the compiler, and any others that are known to."""
+    """Name the line that stopped the compiler, and any other lines that are known to stop it."""
     lines: dict[tuple[str, str], list[int]] = {}
-    for file, line, advice in sorted(set(_known_obstacles(code))):
+    known = sorted(set(_known_obstacles(code)))
+    for file, line, advice in known:
         lines.setdefault((file, advice), []).append(line)
-    if not any(
-        file == obstacle.file and obstacle.line in found for (file, _), found in lines.items()
-    ):
+    if not any((file, line) == (obstacle.file, obstacle.line) for file, line, _ in known):
         advice = f"what cannot be compiled ({obstacle.cause}): {_OTHERWISE}"
         lines = {(obstacle.file, advice): [obstacle.line], **lines}
     places = (
@@ -55,19 +55,15 @@ def slow_code_notice(name: str, code: type, obstacle: Obstacle) -> str:
 
 
 def _known_obstacles(code: type) -> Iterator[tuple[str, int, str]]:
-    firsts: dict[str, set[int]] = {}
-    for each in users_functions(code):
-        firsts.setdefault(file_of(each), set()).add(each.__code__.co_firstlineno)
-    for file, starts in firsts.items():
+    """Yield the file, line and advice for each piece of syntax that never compiles."""
+    starts = {(file_of(each), each.__code__.co_firstlineno) for each in users_functions(code)}
+    for file in {file for file, _ in starts}:
         with suppress(SyntaxError, ValueError):
-            for function in ast.walk(ast.parse("".join(linecache.getlines(file)))):
-                if isinstance(function, ast.FunctionDef) and _first_line(function) in starts:
-                    nodes = (node for statement in function.body for node in ast.walk(statement))
-                    yield from (
-                        (file, getattr(node, "lineno", 0), advice)
-                        for node in nodes
-                        if (advice := _advice(node))
-                    )
+            for each in ast.walk(ast.parse("".join(linecache.getlines(file)))):
+                if isinstance(each, ast.FunctionDef) and (file, _first_line(each)) in starts:
+                    for node in chain.from_iterable(map(ast.walk, each.body)):
+                        if advice := _advice(node):
+                            yield file, getattr(node, "lineno", 0), advice
 
 
 def _first_line(function: ast.FunctionDef) -> int:
@@ -79,8 +75,6 @@ def _advice(node: ast.AST) -> str:
         if node.func.id in ("max", "min") and node.keywords:
             return f"{node.func.id}(…, key=): find the best in a loop"
         return _CALLS.get(node.func.id, "")
-    if isinstance(node, ast.Tuple | ast.List) and any(
-        isinstance(x, ast.Starred) for x in node.elts
-    ):
+    if isinstance(node, ast.Tuple | ast.List) and ast.Starred in map(type, node.elts):
         return "*: write each part out, as in (s[0], s[1], action)"
     return _NODES.get(type(node), "")

@@ -1,5 +1,6 @@
 """The built-in worlds, learners and strategies, as plug-ins by name."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
@@ -11,6 +12,8 @@ from sim.worlds.built_in import BUILT_IN_WORLDS
 
 @dataclass(frozen=True)
 class _BuiltIn(Plugin[Code]):
+    """A built-in plug-in is sent to another process by its name."""
+
     def __reduce__(self) -> tuple[Any, ...]:
         return _find, (self.kind, self.name)
 
@@ -20,12 +23,12 @@ def _find(kind: str, name: str) -> Plugin[Any]:
     return registry[kind][name]  # type: ignore[no-any-return]
 
 
-def _named(code: type[Code]) -> tuple[str, Plugin[Code]]:
-    return code.__name__.lower(), _BuiltIn(code.__name__.lower(), code)
+def _by_name(classes: Iterable[type[Code]]) -> dict[str, Plugin[Code]]:
+    return {code.__name__.lower(): _BuiltIn(code.__name__.lower(), code) for code in classes}
 
 
-WORLDS: dict[str, WorldPlugin] = dict(map(_named, BUILT_IN_WORLDS))
-LEARNERS: dict[str, LearnerPlugin] = dict(map(_named, BUILT_IN_LEARNERS))
+WORLDS: dict[str, WorldPlugin] = _by_name(BUILT_IN_WORLDS)
+LEARNERS: dict[str, LearnerPlugin] = _by_name(BUILT_IN_LEARNERS)
 STRATEGY_PLUGINS: dict[str, StrategyPlugin] = {
     name: _BuiltIn(name, code) for name, code in BUILT_IN_STRATEGIES.items()
 }

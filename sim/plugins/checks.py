@@ -1,4 +1,4 @@
-"""Refuse a class that declares nonsense, or whose state would lie outside the simulation."""
+"""Refuses a class whose declarations are wrong, or which keeps state outside the simulation."""
 
 import random
 from collections.abc import Iterable, MutableMapping, MutableSequence, MutableSet
@@ -66,7 +66,7 @@ def check_class(code: type[Sealed]) -> None:
 
 
 def _notice_unused(code: type[Sealed], base: type[Sealed]) -> None:
-    """Point out a name that nothing reads, and that looks meant for us."""
+    """Warn about a method or attribute that nothing uses, and that looks like a misspelling."""
     read = {name for each in users_functions(code) for name in names_in(each.__code__)}
     ours = {name: callable(each) for name, each in members(base).items() if name[0] != "_"}
     made = getattr(code, "tables", "made") == "made"
@@ -91,7 +91,7 @@ def _notice_unused(code: type[Sealed], base: type[Sealed]) -> None:
 
 
 def _check_function(function: FunctionType) -> None:
-    """Name the two usual ways in which one seed comes to give different runs, however rare."""
+    """Refuse a function that assigns a global, or draws random numbers from outside the run."""
     loaded = None
     for instruction in instructions(function.__code__):
         if instruction.opname == "STORE_GLOBAL":
@@ -136,11 +136,7 @@ def _check_learner(code: type[Learner]) -> None:
 
 def _check_world(code: type[AnyWorld]) -> None:
     for name in members(Classroom).keys() | {each for each in vars(World) if each.startswith("_")}:
-        if (
-            not name.startswith("__")
-            and name in members(World)
-            and members(code)[name] is not members(World)[name]
-        ):
+        if name in members(World) and members(code)[name] is not members(World)[name]:
             raise UserError(f"every world has a {name!r} already. Rename yours.")
     if not (isinstance(code.agent_class, type) and issubclass(code.agent_class, layout.Agent)):
         raise UserError("agent_class must be a class that extends symbiolab.Agent.")
@@ -155,15 +151,20 @@ def _check_world(code: type[AnyWorld]) -> None:
         raise UserError("the last action must be one that does nothing, such as stay.")
     if any(each.heading not in (None, 0, 1, 2, 3) for each in code.actions):
         raise UserError("an action's heading is 0 (up), 1 (right), 2 (down) or 3 (left).")
+    _check_legend(code)
+    _check_measures(code)
+    _check_defaults(code)
+
+
+def _check_legend(code: type[AnyWorld]) -> None:
     marks = "".join([FLOOR, WALL, layout.AGENT_NAMES, *(each.characters for each in code.legend)])
     if len(set(marks)) < len(marks) or marks != marks.lower() or not _fits_a_map(marks):
         raise UserError(
             "each thing needs characters of its own: small letters, digits or signs, "
             'but not . # \\ " or a to h.'
         )
-    if any(
-        len(each.characters) not in (0, layout.MAX_AGENTS) for each in code.legend if each.owned
-    ):
+    owned = (each for each in code.legend if each.owned)
+    if any(len(each.characters) not in (0, layout.MAX_AGENTS) for each in owned):
         raise UserError('an owned thing has no characters, or one for each agent: "12345678".')
     for thing in code.legend:
         if not (isinstance(thing.cluster, int) and thing.cluster >= 1):
@@ -172,6 +173,9 @@ def _check_world(code: type[AnyWorld]) -> None:
             if given not in get_args(kind):
                 allowed = ", ".join(get_args(kind))
                 raise UserError(f"{thing.name} cannot be {given!r}. Use one of {allowed}.")
+
+
+def _check_measures(code: type[AnyWorld]) -> None:
     tallies = [each.name for each in code.tallies]
     for name in code.headline, *(each.per for each in code.tallies if each.per):
         if name not in tallies and (name != code.headline or name not in ("reward", "steps")):
@@ -180,6 +184,9 @@ def _check_world(code: type[AnyWorld]) -> None:
         kept = fields_of(code.agent_class)
         if not all(isinstance(kept.get(name), IntField) for name in (gauge.name, gauge.before)):
             raise UserError(f"the gauge {gauge.name} must name two int fields of agent_class.")
+
+
+def _check_defaults(code: type[AnyWorld]) -> None:
     shared = _SHARED_SETTINGS | {VIEW.name: VIEW}
     for name, value in code.setting_defaults.items():
         if known_name("setting", name, shared) != name:
@@ -193,6 +200,7 @@ def _fits_a_map(marks: str) -> bool:
 
 
 def _check_list(code: Any, name: str, kind: type, most: int = 64) -> None:
+    """Check that a class attribute is a tuple of up to `most` things, with different names."""
     items = getattr(code, name)
     fits = isinstance(items, tuple | list) and len(items) <= most
     if not (fits and all(isinstance(each, kind) for each in items)):
@@ -204,6 +212,7 @@ def _check_list(code: Any, name: str, kind: type, most: int = 64) -> None:
 
 
 def _check_size(fields: Iterable[Field], cure: str) -> None:
+    """Refuse fields that hold too many numbers. `cure` is the advice for the user."""
     sizes = (each.words for each in fields if isinstance(each, ArrayField | IntField | FloatField))
     if sum(sizes) > MAX_MEMORY_NUMBERS:
         raise UserError(f"it keeps over {MAX_MEMORY_NUMBERS:,} numbers. {cure}")

@@ -1,4 +1,4 @@
-"""Turns whatever users' code raises into an error that names its file and line."""
+"""Turns an exception from users' code into an error that names the file and the line."""
 
 import sys
 import threading
@@ -14,11 +14,11 @@ from sim.records.fields import RULES_RUNNING
 from sim.support.errors import LearnerError, UserError
 
 
-class _Aside:
-    """Sends what users' code prints to standard error, as the output may have to be only JSON."""
+class _PrintingAside:
+    """Sends what users' code prints to standard error, because the output may have to be JSON."""
 
     def __init__(self) -> None:
-        # Counted, since threads that each swapped the stream could leave it swapped.
+        # Swap only once: if two threads each swapped the stream, it could be left swapped.
         self._lock, self._depth, self._output = threading.Lock(), 0, sys.stdout
 
     def __enter__(self) -> None:
@@ -34,12 +34,12 @@ class _Aside:
                 sys.stdout = self._output
 
 
-PRINTING_ASIDE = _Aside()
+PRINTING_ASIDE = _PrintingAside()
 
 
 @contextmanager
 def running_code_of(name: str) -> Iterator[None]:
-    """Run a part of a class's code in Python."""
+    """Run some code of the class `name` in Python. Watch a user's code, and locate its errors."""
     if name in WORLDS or name in LEARNERS:
         yield
         return
@@ -47,25 +47,26 @@ def running_code_of(name: str) -> Iterator[None]:
         with PRINTING_ASIDE, Watched(), RULES_RUNNING:
             yield
     except BaseException as error:
-        raise located(name, error)  # noqa: B904  # which sets the cause
+        raise located(name, error)  # noqa: B904  # `located` sets the cause
 
 
 def is_mistake(error: BaseException) -> bool:
-    """Say whether an error will come again at no cost, so that a rehearsal need not report it."""
+    """Say whether an error can be ignored in a trial run, since the real run soon raises it too."""
     return isinstance(error, UserError) and not isinstance(error.__cause__, StuckError)
 
 
 def located(name: str, error: BaseException, place: tuple[str, int] | None = None) -> BaseException:
-    """Return the error to raise for one that came from a class's code, or from a compiled `place`.
+    """Return the error to raise for an exception from the class `name`.
 
-    Ctrl+C stays as it is, and gains a note of the line.
+    For compiled code, `place` gives the file and line. Ctrl+C stays a KeyboardInterrupt, with a
+    note of the line.
     """
     if isinstance(error, LearnerError):
         return error
     report = traceback.TracebackException.from_exception(error)
     if place:
         report.stack[:] = [traceback.FrameSummary(*place, name)]
-    # An installed class has no file of a user's, but its file is the first that we call into.
+    # If the class is in an installed package, its file is the first installed file that we call.
     called = (each.filename for each in report.stack if is_installed(each.filename))
     first = next(called, None)
     theirs = [each for each in report.stack if is_users(each.filename)]
@@ -77,8 +78,7 @@ def located(name: str, error: BaseException, place: tuple[str, int] | None = Non
         return error
     del report.stack[: report.stack.index(theirs[0]) if theirs else -1]
     cause = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
-    failure = LearnerError(
-        f"{name} failed: {where and f'{where}: '}{cause}", "".join(report.format())
-    )
+    cause = f"{where}: {cause}" if where else cause
+    failure = LearnerError(f"{name} failed: {cause}", "".join(report.format()))
     failure.__cause__ = error
     return failure

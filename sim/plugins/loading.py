@@ -1,4 +1,4 @@
-"""From a user's class, or the file that holds it, to a plug-in that a scenario can carry."""
+"""Makes a plug-in from a user's class, or from the file that holds the class."""
 
 import inspect
 import operator
@@ -21,22 +21,24 @@ from sim.plugins.plugin import KINDS, AnyPlugin, Code, Plugin
 from sim.support.errors import UserError, known_name, quoted, within
 from sim.support.memo import forget_classes
 
-# Each class's attributes when it was last loaded, as a loop over runs may set them anew.
+# Each class's attributes when it was last loaded. A user's script may change them between runs.
 _attributes = WeakKeyDictionary[type, list[object]]()
 
 
 @dataclass(frozen=True)
 class Loaded(Plugin[Code]):
+    """A user's plug-in, with the source of its file and of the user's modules that it imports."""
+
     sources: tuple[SourceFile, ...] = field(default=(), compare=False, repr=False)
-    from_file: bool = field(default=False, compare=False)  # it was we who ran the file
+    from_file: bool = field(default=False, compare=False)  # whether we ran the file ourselves
 
     def __reduce__(self) -> tuple[Any, ...]:
-        # The sources travel, as a worker may not have the files, and they may have changed.
+        # Send the sources, because a worker may not have the files, or they may have changed.
         given = (self.name, self.sources) if self.from_file else (self.code,)
-        return _arrived, (self.kind, bool(self.discoveries.notice), *given)
+        return _unpickle, (self.kind, bool(self.discoveries.notice), *given)
 
     def file_times(self) -> list[int]:
-        """Return when each of its files last changed, to notice that the user has saved one."""
+        """Return when each file last changed, so that the window can see the user save one."""
         times = []
         for source in self.sources if self.from_file else ():
             with suppress(OSError):  # an editor may be replacing it
@@ -45,11 +47,15 @@ class Loaded(Plugin[Code]):
 
 
 def names_code(name: object) -> bool:
+    """Say whether a name is meant as FILE.py:Class, and not as a built-in's name."""
     return ".py:" in str(name).lower() or str(name).strip().lower().endswith(".py")
 
 
 def load_listed(kind: str, names: str) -> tuple[str, tuple[AnyPlugin, ...]]:
-    """Run each FILE.py:Class in a comma-separated list, and put its name in its place."""
+    """Load each FILE.py:Class in a comma-separated list.
+
+    Return the list with class names in their place, and the plug-ins.
+    """
     parts = names.split(",")
     loaded = {part: load_plugin(kind, part) for part in parts if names_code(part)}
     plain = (loaded[part].name if part in loaded else part for part in parts)
@@ -57,7 +63,7 @@ def load_listed(kind: str, names: str) -> tuple[str, tuple[AnyPlugin, ...]]:
 
 
 def load_plugin(kind: str, given: str) -> Loaded[Any]:
-    """Run the file of FILE.py:Class, whose class is a world, a learner or a strategy."""
+    """Load FILE.py:Class. `kind` is "world", "learner" or "strategy"."""
     file, _, name = given.strip().rpartition(":")
     if not name.isidentifier():
         raise UserError(f"{quoted(given)} names no class. Write FILE.py:ClassName.")
@@ -75,11 +81,10 @@ def plugin_from_class(kind: str, code: Any) -> Loaded[Any]:
     try:
         path = inspect.getfile(code)
         main = SourceFile("", path, decode_source(Path(path).read_bytes()))
-        sources = with_imports(
-            main, getattr(sys.modules.get(code.__module__), "__package__", "") or ""
-        )
+        package = getattr(sys.modules.get(code.__module__), "__package__", "")
+        sources = with_imports(main, package or "")
     except (OSError, TypeError):
-        # A class typed at a prompt has no file.
+        # A class typed at a prompt has no file, so its methods' bytecode stands for its source.
         own = (each for each in members(code).values() if isinstance(each, FunctionType))
         methods = (each.__code__ for each in own if not is_ours(each.__code__.co_filename))
         steps = (each for method in methods for each in instructions(method))
@@ -87,7 +92,8 @@ def plugin_from_class(kind: str, code: Any) -> Loaded[Any]:
     return _checked(code, sources, from_file=False)
 
 
-def _arrived(kind: str, quiet: bool, *given: Any) -> Loaded[Any]:
+def _unpickle(kind: str, quiet: bool, *given: Any) -> Loaded[Any]:
+    """Rebuild a plug-in that was sent from another process."""
     plugin = _from_sources(kind, *given) if len(given) > 1 else plugin_from_class(kind, *given)
     plugin.discoveries.quiet |= quiet
     return plugin
@@ -95,9 +101,9 @@ def _arrived(kind: str, quiet: bool, *given: Any) -> Loaded[Any]:
 
 @lru_cache(maxsize=32)
 def _from_sources(kind: str, name: str, sources: tuple[SourceFile, ...]) -> Loaded[Any]:
-    module = ModuleType(
-        f"symbiolab_code_{fingerprint([sources[0]._replace(text=repr(sources))])[:16]}"
-    )
+    # The hash covers the paths too, so that equal files in two folders are two modules.
+    unique = fingerprint([sources[0]._replace(text=repr(sources))])[:16]
+    module = ModuleType(f"symbiolab_code_{unique}")
     sys.modules[module.__name__] = module
     with importing(sources), running_code_of(name):
         sources[0].run(module)
@@ -112,6 +118,7 @@ def _from_sources(kind: str, name: str, sources: tuple[SourceFile, ...]) -> Load
 
 
 def _checked(code: Any, sources: tuple[SourceFile, ...], *, from_file: bool) -> Loaded[Any]:
+    """Check a class, and make its plug-in."""
     now = list(members(code).values())
     then = _attributes.setdefault(code, now)
     if len(then) != len(now) or not all(map(operator.is_, then, now)):

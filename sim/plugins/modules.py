@@ -1,4 +1,4 @@
-"""The modules of a user's own that a file imports. Their sources travel and are hashed with it."""
+"""Finds the user's own modules that a file imports, so that they are hashed and sent with it."""
 
 import ast
 import hashlib
@@ -20,7 +20,7 @@ _importing = threading.RLock()
 
 
 class SourceFile(NamedTuple):
-    module: str  # its name, or none for the file that was asked for
+    module: str  # the module's name, which is empty for the main file
     path: str
     text: str
 
@@ -29,7 +29,8 @@ class SourceFile(NamedTuple):
         return not self.path or Path(self.path).name == "__init__.py"
 
     def run(self, module: ModuleType) -> None:
-        # Tracebacks show the lines that ran, even once the file has changed or gone.
+        """Run the text as the body of a module."""
+        # This lets tracebacks show the lines that ran, even if the file changes or is deleted.
         lines = self.text.splitlines(keepends=True)
         linecache.cache[self.path] = (len(self.text), None, lines, self.path)
         module.__file__ = self.path
@@ -56,11 +57,12 @@ def fingerprint(sources: Sequence[SourceFile]) -> str:
 
 
 def syntax_hash(sources: Sequence[SourceFile]) -> str:
-    """Return a fingerprint that comments, docstrings and layout leave alone."""
-    return fingerprint([each._replace(text=_bare(each.text)) for each in sources])
+    """Return a fingerprint that does not change with comments, docstrings or layout."""
+    return fingerprint([each._replace(text=_syntax_only(each.text)) for each in sources])
 
 
-def _bare(text: str) -> str:
+def _syntax_only(text: str) -> str:
+    """Return a dump of a source's syntax tree, without docstrings."""
     try:
         tree = ast.parse(text)
     except (SyntaxError, ValueError):
@@ -74,19 +76,19 @@ def _bare(text: str) -> str:
 
 @contextmanager
 def importing(sources: Sequence[SourceFile]) -> Iterator[None]:
-    """Have imports run these sources afresh, whatever is on disk or was imported before."""
+    """Make imports run these sources, whatever is on disk or has been imported before."""
     finder = _Finder({each.module: each for each in sources if each.module})
     folder = str(Path(sources[0].path).parent)
     with _importing:
         before = {name: sys.modules.pop(name) for name in finder.sources if name in sys.modules}
         sys.meta_path.insert(0, finder)
-        sys.path.append(folder)  # as for a script, the modules beside it can be imported
+        sys.path.append(folder)  # so that the file can import the modules beside it
         try:
             yield
         finally:
             sys.meta_path.remove(finder)
             sys.path.remove(folder)
-            # The program's own imports go back. Ours stay, for an import inside a method.
+            # Put back what the program had imported. Keep the rest, for imports inside methods.
             sys.modules.update(
                 (name, module)
                 for name, module in before.items()
@@ -112,8 +114,8 @@ class _Finder(MetaPathFinder, Loader):
 
 
 def _imported_names(text: str, package: str) -> Iterator[str]:
-    """Yield every module that a source may import, each after the packages that hold it."""
-    with suppress(SyntaxError, ValueError, ImportError):  # running it will say what is wrong
+    """Yield every module that a source may import, each after the packages that contain it."""
+    with suppress(SyntaxError, ValueError, ImportError):  # running it will give the error
         for node in ast.walk(ast.parse(text)):
             if isinstance(node, ast.Import | ast.ImportFrom):
                 base = ""
@@ -125,6 +127,7 @@ def _imported_names(text: str, package: str) -> Iterator[str]:
 
 
 def _find(name: str, folders: Sequence[str]) -> SourceFile | None:
+    """Return a module's source if it is the user's, without importing it."""
     first, *rest = name.split(".")
     loaded = sys.modules.get(first)
     if first in sys.stdlib_module_names or (file_of(loaded) and not is_users(file_of(loaded))):

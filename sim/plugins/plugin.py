@@ -29,7 +29,7 @@ KINDS: dict[str, type[Sealed]] = {"world": World, "learner": Learner, "strategy"
 
 @contextmanager
 def notices_to(receiver: Callable[[str], object]) -> Iterator[None]:
-    """Hand each notice to `receiver`. With nobody listening, they go to standard error."""
+    """Pass each notice to `receiver`. When there is no receiver, notices go to standard error."""
 
     class Handler(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
@@ -45,20 +45,20 @@ def notices_to(receiver: Callable[[str], object]) -> Iterator[None]:
 
 @dataclass
 class Discoveries:
-    """What this process has found out about a plug-in."""
+    """What this process has learned about a plug-in, which need not be found out again."""
 
     programs: dict[object, Program | None] = field(default_factory=dict)
-    constants: Constants | None = None  # as they were when those were compiled
+    constants: Constants | None = None  # as they were when the programs were compiled
     notice: str = ""  # why it runs in plain Python, if it does
-    repeatable_in: set[object] = field(default_factory=set)
-    quiet: bool = False  # another process has given the notice
+    repeatable_in: set[object] = field(default_factory=set)  # where its runs were seen to repeat
+    quiet: bool = False  # whether another process has already given the notice
 
 
 @dataclass(frozen=True)
 class Plugin(Generic[Code]):
     name: str
     code: type[Code] = field(compare=False)
-    fingerprint: str = ""  # of a user's source, with the modules of theirs that it imports
+    fingerprint: str = ""  # a hash of a user's file, and of their modules that it imports
     path: str = field(default="", compare=False)
     syntax: str = field(default="", compare=False)  # a fingerprint that ignores comments
     discoveries: Discoveries = field(default_factory=Discoveries, compare=False, repr=False)
@@ -77,13 +77,13 @@ class Plugin(Generic[Code]):
 
     @property
     def idea(self) -> str:
-        """Return its idea in a line, for someone who has read neither paper."""
+        """Return the first line of the class's docstring, which the window shows to users."""
         line = (self.code.__doc__ or "").strip().partition("\n")[0]
         return line or f"A {self.kind} written in Python."
 
     @property
     def argument(self) -> str:
-        """Return what an option takes to load it."""
+        """Return the value of the option, such as `--learner`, that loads this plug-in."""
         return self.name if self.built_in else f"{self.path}:{self.name}"
 
     @property
@@ -96,24 +96,24 @@ class Plugin(Generic[Code]):
 
     @property
     def runs_plain(self) -> bool:
-        """Say whether it is known not to compile."""
+        """Say whether the plug-in is known to run in plain Python."""
         return not self._compiles or None in self.discoveries.programs.values()
 
     def identity(self) -> dict[str, str]:
-        """Return enough to recognise the code and what it keeps, and never enough to run it."""
+        """Return what a saved run needs to recognise the code and its state, but not to run it."""
         found = {
             "file": Path(self.path).name,
             "sha256": self.fingerprint,
-            "keeps": _keeps(self.code),
+            "keeps": _declared_state(self.code),
         }
         return found if self.kind == "learner" else found | {"kind": self.kind}
 
     def is_compiled(self, hooks: Mapping[str, HookMethod]) -> bool:
-        """Say whether `program` would answer at once."""
+        """Say whether compiling these hooks has been tried, so that `program` returns at once."""
         return _key(hooks) in self.discoveries.programs
 
     def constants(self) -> Constants:
-        """Return what its code reads. If that has changed, it is compiled and checked anew."""
+        """Return what the code reads. If that has changed, it is compiled and checked again."""
         found = self.discoveries
         if found.constants is None or found.constants.changed():
             found.constants = Constants(self.code)
@@ -122,7 +122,7 @@ class Plugin(Generic[Code]):
         return found.constants
 
     def program(self, hooks: Mapping[str, HookMethod]) -> Program | None:
-        """Return its hooks' machine code, if they compile."""
+        """Return the hooks' machine code, or None if they run in plain Python."""
         known = self.discoveries.programs
         if not self.built_in and self._compiles and None not in known.values():
             self.constants()
@@ -135,7 +135,7 @@ class Plugin(Generic[Code]):
         return known[_key(hooks)]
 
     def give_notice(self, notice: str) -> None:
-        """Say why it is slow, unless that has been said."""
+        """Tell the user why the plug-in is slow, unless they have been told already."""
         if not self.discoveries.notice:
             self.discoveries.notice = notice
             if not self.discoveries.quiet:
@@ -152,13 +152,14 @@ def _key(hooks: Mapping[str, HookMethod]) -> object:
     return tuple(hooks.values())
 
 
-def _keeps(code: type[Sealed]) -> str:
+def _declared_state(code: type[Sealed]) -> str:
+    """Describe the state that a class declares. Saved runs store this text, and compare it."""
     kept = [code, code.agent_class] if issubclass(code, World) else [code]
     parts = [
         f"{name} {each.dtype}{list(each.shape)}"
         for kind in kept
         for name, each in fields_of(kind).items()
-        if each.role is Role.STATE and not _is_ours(kind, name)
+        if each.role is Role.STATE and not _is_standard_field(kind, name)
     ]
     if issubclass(code, World):
         parts += [
@@ -175,7 +176,8 @@ def _keeps(code: type[Sealed]) -> str:
     return "; ".join(parts)
 
 
-def _is_ours(kind: type[Sealed], name: str) -> bool:
+def _is_standard_field(kind: type[Sealed], name: str) -> bool:
+    """Say whether a field is one that every world, or every agent, has."""
     return any(
         name in fields_of(base) for base in (World, World.agent_class) if issubclass(kind, base)
     )

@@ -1,11 +1,11 @@
-"""The kinds of field that a record can declare, and how Python reads and writes each."""
+"""The types of field that a record can declare, and how Python reads and writes each type."""
 
-import operator
+import math
 import threading
 from collections.abc import Iterator
 from dataclasses import dataclass
 from enum import Enum
-from typing import Any, Protocol, TypeAlias, TypeVar
+from typing import Any, ClassVar, Protocol, TypeAlias, TypeVar, cast
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
@@ -14,18 +14,19 @@ from sim.support.errors import UserError, quoted
 
 Scalar = TypeVar("Scalar", int, float, bool)
 Item = TypeVar("Item")
-Limit: TypeAlias = float | str | None  # a number, or the name of one that depends on the run
+Limit: TypeAlias = float | str | None  # a string names a limit that depends on the run
 
 WORD = 8  # bytes: every field starts on a multiple of this
+_FOR_FRACTIONS = "To let it hold fractions, start it at 0.0."
 
 
 class Role(Enum):
-    """A field's role says whether it is hashed, saved or worked out again."""
+    """A field's role says whether the field is hashed, saved, or calculated again after loading."""
 
     STATE = "decides what happens next, so it is hashed and saved"
     TRACE = "says what has happened, so it is saved but not hashed"
-    DERIVED = "follows from the rest, so it is worked out again"
-    FIXED = "is derived, and no rule changes it, so machine code need read it only once"
+    DERIVED = "follows from the other fields, so it is calculated again"
+    FIXED = "is derived, and no rule changes it, so machine code reads it only once"
 
     @property
     def is_saved(self) -> bool:
@@ -33,7 +34,7 @@ class Role(Enum):
 
 
 class Span(Protocol[Item]):
-    """The engine's own arrays are indexed and nothing more, which keeps their code small."""
+    """A span is an array of the engine's that has no arithmetic, and so compiles to little code."""
 
     def __getitem__(self, index: int | tuple[int, int]) -> Item: ...
     def __setitem__(self, index: int | tuple[int, int], value: Item) -> None: ...
@@ -44,14 +45,16 @@ class Span(Protocol[Item]):
 
 @dataclass(eq=False, kw_only=True)
 class Field:
-    """A field knows its place in a record's bytes once the record's class is made."""
+    """A field describes one part of a record's bytes. The record's class sets name and offset."""
+
+    number_type: ClassVar[type | None] = None  # set if the field is a single number
 
     start: Any = 0
     role: Role = Role.STATE
     low: Limit = None
     high: Limit = None
     name: str = ""
-    offset: int = 0
+    offset: int = 0  # in words
 
     @property
     def dtype(self) -> np.dtype[Any]:
@@ -63,7 +66,8 @@ class Field:
 
     @property
     def words(self) -> int:
-        return -(-np.asarray(self.start).nbytes // WORD)
+        """Return how many words the field takes."""
+        return math.ceil(np.asarray(self.start).nbytes / WORD)
 
     def read(self, record: Any) -> Any:
         raise NotImplementedError
@@ -73,25 +77,27 @@ class Field:
 
 
 class IntField(Field):
+    number_type = int
+
     def __get__(self, record: Any, owner: object = None) -> Any:
-        return self if record is None else record._wholes[self.offset]
+        return self if record is None else record._ints[self.offset]
 
     def __set__(self, record: Any, value: Any) -> None:
         try:
-            record._wholes[self.offset] = value
+            record._ints[self.offset] = value
         except (TypeError, ValueError):
             if not (isinstance(value, float | np.floating | np.bool_) and value % 1 == 0):
-                cure = " To let it hold fractions, start it at 0.0." * isinstance(value, float)
+                cure = f" {_FOR_FRACTIONS}" if isinstance(value, float) else ""
                 raise UserError(
                     f"{self.name} holds a 64-bit whole number, not {quoted(value)}.{cure}"
                 ) from None
-            record._wholes[self.offset] = int(value)
+            record._ints[self.offset] = int(value)
 
     read, write = __get__, __set__
 
 
 class Numbered(int):
-    """This number stands for something that has a name. Comparing it with a name is a mistake."""
+    """This int stands for something with a name, and raises if it is compared with a name."""
 
     __slots__ = ()
     __hash__ = int.__hash__
@@ -105,55 +111,61 @@ class Numbered(int):
         return int(self) == other
 
     def __ne__(self, other: object) -> bool:
-        return int(self) != other if not isinstance(other, str) else self == other
+        return self == other if isinstance(other, str) else int(self) != other
 
 
 class NumberedField(IntField):
+    """An int field that Python reads as `Numbered`."""
+
     def __get__(self, record: Any, owner: object = None) -> Any:
-        return self if record is None else Numbered(record._wholes[self.offset])
+        return self if record is None else Numbered(record._ints[self.offset])
 
 
 class FloatField(Field):
+    number_type = float
+
     def __get__(self, record: Any, owner: object = None) -> Any:
-        return self if record is None else record._reals[self.offset]
+        return self if record is None else record._floats[self.offset]
 
     def __set__(self, record: Any, value: Any) -> None:
-        record._reals[self.offset] = value
+        record._floats[self.offset] = value
 
     read, write = __get__, __set__
 
 
 class BoolField(Field):
+    number_type = bool
+
     @property
     def dtype(self) -> np.dtype[Any]:
         return np.dtype(np.int64)
 
     def __get__(self, record: Any, owner: object = None) -> Any:
-        return self if record is None else record._wholes[self.offset] != 0
+        return self if record is None else record._ints[self.offset] != 0
 
     def __set__(self, record: Any, value: Any) -> None:
-        record._wholes[self.offset] = bool(value)
+        record._ints[self.offset] = bool(value)
 
     read, write = __get__, __set__
 
 
 @dataclass(eq=False, kw_only=True)
 class ChoiceField(Field):
-    """A choice reads as one of some words, and is stored as that word's number."""
+    """This field reads as one of a few strings, and is stored as that string's index."""
 
     options: tuple[str, ...]
 
     def __get__(self, record: Any, owner: object = None) -> Any:
-        return self if record is None else self.options[record._wholes[self.offset]]
+        return self if record is None else self.options[record._ints[self.offset]]
 
     def __set__(self, record: Any, value: Any) -> None:
-        record._wholes[self.offset] = self.options.index(value)
+        record._ints[self.offset] = self.options.index(value)
 
     read, write = __get__, __set__
 
 
 class _IntArray(np.ndarray[Any, Any]):
-    """An array that refuses a fraction, which numpy would drop without a word."""
+    """This array raises if it is given a fraction, which NumPy would silently cut off."""
 
     def __setitem__(self, index: Any, value: Any) -> None:
         if type(value) is not int and self.dtype.kind == "i":
@@ -161,7 +173,7 @@ class _IntArray(np.ndarray[Any, Any]):
             if given.dtype.kind == "f" and (given != given.round()).any():
                 raise UserError(
                     f"this array holds whole numbers, not {quoted(given.tolist())}. "
-                    "To let it hold fractions, start it at 0.0."
+                    f"{_FOR_FRACTIONS}"
                 )
         super().__setitem__(index, value)
 
@@ -175,13 +187,13 @@ class ArrayField(Field):
     as_span: bool = False
 
     def __get__(self, record: Any, owner: object = None) -> Any:
-        """Make the view once. From then on Python finds it on the record, without this call."""
+        """Store the view on the record, where Python then finds it without this call."""
         return self if record is None else vars(record).setdefault(self.name, self.read(record))
 
     def read(self, record: Any) -> Any:
         if (view := record._views.get(self.offset)) is None:
-            kind = _IntArray if self.dtype.kind == "i" else np.ndarray
-            view = kind(self.shape, self.dtype, record._bytes, self.offset * WORD)
+            array_class = _IntArray if self.dtype.kind == "i" else np.ndarray
+            view = array_class(self.shape, self.dtype, record._bytes, self.offset * WORD)
             view = record._views[self.offset] = view.data if self.as_span else view
         return view
 
@@ -196,14 +208,16 @@ class ArrayField(Field):
             self.point_to(record, new)
 
     def point_to(self, record: Any, numbers: Any) -> None:
+        """Have the field read as the array `numbers` from now on."""
         record._views[self.offset] = numbers
         vars(record).pop(self.name, None)
 
 
 class _RulesRunning(threading.local):
-    """While users' rules run, assigning to an array field leaves the old array as it was.
+    """While users' rules run, an array field is assigned as any Python attribute is.
 
-    So `a, b = b, a` swaps, as for any attribute. The record's bytes are written at the end.
+    The field gets a new array and the old one keeps its numbers, so `a, b = b, a` swaps. The new
+    numbers are copied to the record's bytes when the `with` block ends.
     """
 
     replaced: list[tuple[ArrayField, Any, Any]] | None = None
@@ -224,7 +238,7 @@ RULES_RUNNING = _RulesRunning()
 
 @dataclass(eq=False, kw_only=True)
 class LinkField(Field):
-    """A link is the address of a record, of a row of records or of an array, with its sizes."""
+    """A link holds the address and size of a record, of a row of records or of an array."""
 
     target: Any  # a record's class, or the type of an array's numbers
     rank: int = 0
@@ -240,26 +254,27 @@ class LinkField(Field):
             words = value._link_words
         vars(record)[self.name] = value
         for place, word in enumerate(words, self.offset):
-            record._wholes[place] = word
+            record._ints[place] = word
 
-    __set__ = write  # with no __get__, reading is a plain look-up on the record
+    __set__ = write  # There is no __get__, so reading is a fast look-up on the record.
 
 
 def field(
     start: Scalar, low: Limit = None, high: Limit = None, *, role: Role = Role.STATE
 ) -> Scalar:
-    """Declare a number of the same type as `start`. A saved one must lie from `low` to `high`."""
-    kinds = {bool: BoolField, int: IntField, float: FloatField}
-    if type(start) not in kinds:
+    """Declare a number of the same type as `start`.
+
+    When a file is opened, the number must lie from `low` to `high`.
+    """
+    classes = {bool: BoolField, int: IntField, float: FloatField}
+    if type(start) not in classes:
         raise UserError(f"a field starts as an int, a float or a bool, not {quoted(start)}.")
-    made: Any = kinds[type(start)](start=start, role=role, low=low, high=high)
-    return made  # type: ignore[no-any-return]
+    return cast(Scalar, classes[type(start)](start=start, role=role, low=low, high=high))
 
 
 def numbered_field(low: Limit, high: Limit) -> int:
     """Declare the number of something that has a name, such as an action."""
-    made: Any = NumberedField(low=low, high=high)
-    return made  # type: ignore[no-any-return]
+    return cast(int, NumberedField(low=low, high=high))
 
 
 def array(
@@ -270,22 +285,21 @@ def array(
     if given.dtype.kind not in "biuf":
         raise UserError(f"an array starts as numbers, not {quoted(start)}.")
     numbers = given.astype(np.float64 if given.dtype.kind == "f" else np.int64)
-    made: Any = ArrayField(start=numbers, role=role, low=low, high=high)
-    return made  # type: ignore[no-any-return]
+    return cast(NDArray[Any], ArrayField(start=numbers, role=role, low=low, high=high))
 
 
 def span(
     start: Scalar, *shape: int, role: Role, low: Limit = None, high: Limit = None
 ) -> Span[Scalar]:
-    """Declare one of the engine's own arrays, filled with `start`."""
-    made: Any = ArrayField(start=np.full(shape, start), role=role, low=low, high=high, as_span=True)
-    return made  # type: ignore[no-any-return]
+    """Declare a `Span` of this shape, filled with `start`."""
+    made = ArrayField(start=np.full(shape, start), role=role, low=low, high=high, as_span=True)
+    return cast(Span[Scalar], made)
 
 
 def link(target: type, rank: int = 0) -> Any:
     """Declare a link to one record (rank 0), to a row of them, or to an array of that rank."""
     size = np.zeros(3 if rank else 1, np.int64)
-    return LinkField(start=size, role=Role.FIXED, target=target, rank=operator.index(rank))
+    return LinkField(start=size, role=Role.FIXED, target=target, rank=rank)
 
 
 Whole = IntField  # SHIM

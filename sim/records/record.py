@@ -1,4 +1,8 @@
-"""A record is a view of some bytes, with a typed field for each part of them."""
+"""A record is a view of some bytes, with a typed field for each part of them.
+
+Users extend records and choose their own names. So a record's own attributes all begin with an
+underscore, and most operations on records are functions.
+"""
 
 import inspect
 from collections.abc import Iterator, Mapping
@@ -15,8 +19,12 @@ from sim.support.errors import UserError, known_name
 Bytes = NDArray[np.uint8]
 
 
+def _own_fields(kind: type) -> dict[str, Field]:
+    return {name: each for name, each in vars(kind).items() if isinstance(each, Field)}
+
+
 class Record:
-    """A subclass adds its fields after its parent's, so code for the parent serves it too."""
+    """A subclass's fields come after its parent's, so the parent's machine code works on both."""
 
     _fields: ClassVar[dict[str, Any]] = {}
     _size: ClassVar[int] = 0  # in words
@@ -24,16 +32,13 @@ class Record:
     _views: dict[int, Any]
 
     def __init_subclass__(cls, keyed: Mapping[str, Any] | None = None, **options: Any) -> None:
-        """Lay the class out. Its `keyed` fields are reached as `record[name]` alone."""
+        """Give each field its offset. The `keyed` fields are read only as `record[name]`."""
         super().__init_subclass__(**options)
-        own = {name: each for name, each in vars(cls).items() if isinstance(each, Field)}
+        own = _own_fields(cls)
         parents = [each for each in cls.__bases__ if issubclass(each, Record)]
         widest = max(parents, key=lambda parent: parent._size)
-        for parent in cls.__mro__[1:]:
-            if not issubclass(widest, parent) and any(
-                isinstance(each, Field) for each in vars(parent).values()
-            ):
-                raise UserError(f"{cls.__name__} takes fields from two parents. Extend only one.")
+        if any(_own_fields(each) for each in cls.__mro__[1:] if not issubclass(widest, each)):
+            raise UserError(f"{cls.__name__} takes fields from two parents. Extend only one.")
         fields, size = dict(widest._fields), widest._size
         for name, declared in (own | dict(keyed or {})).items():
             placed = copy(declared)
@@ -45,7 +50,7 @@ class Record:
             if name not in fields:
                 size += placed.words
             elif isinstance(placed, LinkField) and isinstance(fields[name], LinkField):
-                placed.offset = fields[name].offset  # the same link, to a narrower class
+                placed.offset = fields[name].offset  # the same link, to a subclass of its target
             else:
                 raise UserError(f"{cls.__name__} already has a field {name!r}. Rename yours.")
             fields[name] = placed
@@ -63,21 +68,22 @@ class Record:
 
     @classmethod
     def _over(cls, data: Bytes | None = None) -> Self:
-        """Return a view of `data`, or a record of its own with every field at its start."""
+        """Return a record that views `data`, or a new record with its starting values."""
         record, data = object.__new__(cls), blank(cls).copy() if data is None else data
         view = data.data
-        vars(record).update(_bytes=data, _wholes=view.cast("q"), _reals=view.cast("d"), _views={})
+        vars(record).update(_bytes=data, _ints=view.cast("q"), _floats=view.cast("d"), _views={})
         return record
 
     @cached_property
     def _link_words(self) -> tuple[int, ...]:
+        """Return what a link to this record holds, which is the record's address."""
         return (self._bytes.ctypes.data,)
 
 
 class Sealed(Record):
-    """A record that users extend. It refuses any attribute that is not one of its fields."""
+    """Users extend this record. It raises if code sets an attribute that is not a field."""
 
-    _CALLED, _HOME = "self", "the class"
+    _CALLED, _HOME = "self", "the class"  # what the error calls the record and its declaration
 
     def __setattr__(self, name: str, value: object) -> None:
         found = getattr(type(self), name, None)
@@ -93,7 +99,7 @@ RecordT = TypeVar("RecordT", bound=Record, covariant=True)
 
 
 class Records(Generic[RecordT]):
-    """A row of records of one class. A field's name gives that field of all, as an array."""
+    """A row of records of one class. `row[0]` is a record, and `row["name"]` is an array."""
 
     def __init__(self, kind: type[RecordT], data: Bytes) -> None:
         self.kind, self.data = kind, data.reshape(-1, size_of(kind))
@@ -125,7 +131,7 @@ class Records(Generic[RecordT]):
 
 
 def size_of(kind: type[Record]) -> int:
-    """Return a record's bytes. One with no fields still takes a word, to have an address."""
+    """Return a record's size in bytes. It is at least one word, so that it has an address."""
     return max(kind._size, 1) * WORD
 
 
@@ -134,19 +140,19 @@ def fields_of(kind: type[Record]) -> Mapping[str, Field]:
 
 
 def column(kind: type[Record], data: Bytes, name: str) -> NDArray[Any]:
-    """Return a view of one field of each record in `data`, which has a row for each."""
+    """Return a view of one field of every record in `data`, which has a row for each record."""
     found = kind._fields[name]
     part = data[:, found.offset * WORD : (found.offset + found.words) * WORD]
     return part.view(found.dtype).reshape(len(data), *found.shape)  # type: ignore[no-any-return]
 
 
 def structured_type(kind: type[Record]) -> np.dtype[Any]:
-    """Return the numpy type that has the same bytes as a record."""
+    """Return the NumPy dtype that has the same layout as a record."""
     return np.dtype([(name, each.dtype, each.shape) for name, each in kind._fields.items()])
 
 
 def blank(kind: type[Record]) -> Bytes:
-    """Return the bytes of a record whose fields are all at their starts."""
+    """Return the bytes of a record whose fields all have their starting values."""
     if "_blank" not in vars(kind):
         data = np.zeros((1, size_of(kind)), np.uint8)
         for name, each in kind._fields.items():
@@ -158,7 +164,7 @@ def blank(kind: type[Record]) -> Bytes:
 def extended(
     kind: type[RecordT], keyed: Mapping[str, Any] | None = None, **members: Any
 ) -> type[RecordT]:
-    """Return a subclass with more fields, narrower links or other constants."""
+    """Return a subclass with more fields, more exact links, or other class attributes."""
     namespace = {"__module__": kind.__module__, "__doc__": kind.__doc__, **members}
     return type(kind.__name__, (kind,), namespace, keyed=keyed)
 

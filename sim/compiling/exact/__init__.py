@@ -1,8 +1,14 @@
-"""Compiles users' code so that it gives exactly Python's answers, or none.
+"""Our own compiler for users' code. Its machine code gives exactly Python's answer, or no answer.
 
-numba has arithmetic, lists and arrays of its own, which often differ from Python's. So users' code
-never goes through it. Here an operation compiles only if a rule has been written for it and for
-the types of its operands. Where a rule is right only for some values, such as sums that fit in 64
-bits, the machine code checks them and otherwise *bails out*: the step is undone and Python takes
-it. Bailing out is always safe, and only slow.
+numba's arithmetic, lists and arrays often differ from Python's, so users' code never goes to numba.
+
+1. entry.py takes over when our own compiled code calls a user's function.
+2. frames.py follows every path through that function's bytecode, and bytecode.py turns each
+   instruction into an *operation*, such as `operator.add`. Every call is inlined.
+3. kinds.py says what is known about each value. Passes are repeated until no *kind* changes.
+4. emitter.py finds the *rule* in rules/ for the operation and its operands' kinds. The rule emits
+   LLVM code, with help from runtime.py. If there is no rule, the class runs in plain Python.
+
+Many rules are right only for some values, such as a sum that fits in 64 bits. For any other value
+the machine code *bails out*: the step is undone, and Python takes it. That is slow but always safe.
 """

@@ -1,12 +1,12 @@
-"""Says what each of Python's own instructions means, in terms of operations that have rules.
+"""Turns each of Python's bytecode instructions into operations that have rules.
 
-Reading the instructions, not the source, keeps Python's order of evaluation and serves code that
-was typed at a prompt. No `except` clause is ever reached: whatever would raise bails out first.
+Using bytecode, and not source, keeps Python's order of evaluation, and works for code that was
+typed at a prompt. `except` clauses are never compiled, because anything that would raise bails out
+first.
 """
 
 import builtins
 import dis
-import inspect
 import operator
 from collections.abc import Callable
 from types import CellType, FunctionType
@@ -14,23 +14,13 @@ from typing import Any
 
 from sim.compiling.exact.emitter import CALL, Emitter, rule
 from sim.compiling.exact.frames import Closure, Frame, accesses
-from sim.compiling.exact.kinds import (
-    UNSET,
-    Fixed,
-    Lazy,
-    Slice,
-    Tuple,
-    UnsupportedError,
-    Value,
-    group,
-    items_of,
-)
+from sim.compiling.exact.kinds import UNSET, Fixed, Lazy, Slice, Tuple, UnsupportedError, Value
 from sim.compiling.exact.rules.sequences import advanced, cursor, has_next, new_list, unpacked
-from sim.compiling.exact.rules.values import constant, text_of
+from sim.compiling.exact.rules.values import bound_arguments, constant, text_of
 
 Handler = Callable[[Frame, dis.Instruction], None]
 
-_NULL = Value(Fixed(object()))  # which Python puts beside a function that is no method
+_NULL = Value(Fixed(object()))  # Python pushes this beside a function that is not a method
 _HANDLERS: dict[str, Handler] = {}
 _ARITHMETIC = {
     "+": "add",
@@ -69,19 +59,10 @@ _OPERATORS = {
 def _inline(code: Emitter, callee: Value, /, *args: Value, **named: Value) -> Value:
     target = callee.kind.value
     function, outer = target if isinstance(target, Closure) else (target, None)
-    form = inspect.signature(function, follow_wrapped=False)
-    try:
-        given = form.bind(*args, **named)
-    except TypeError as error:
-        raise UnsupportedError(f"a call of {function.__name__} that fails ({error})") from None
-    given.apply_defaults()
-    variables = {}
-    for name, value in given.arguments.items():
-        if form.parameters[name].kind is inspect.Parameter.VAR_POSITIONAL:
-            value = group(Tuple, value)
-        # A comprehension's own argument has a name that a signature cannot show.
-        name = name if name in function.__code__.co_varnames else ".0"
-        variables[name] = value if isinstance(value, Value) else constant(code, value)
+    given = bound_arguments(code, function, args, named, follow_wrapped=False)
+    # A comprehension's argument is named ".0", which a signature cannot show.
+    names = [name if name in function.__code__.co_varnames else ".0" for name in given]
+    variables = dict(zip(names, given.values(), strict=True))
     return Frame(code, function, outer).run(variables, _execute)
 
 
@@ -98,6 +79,7 @@ def _execute(frame: Frame, instruction: dis.Instruction) -> None:
 
 
 def _handles(names: str) -> Callable[[Handler], None]:
+    """Register the handler of some instructions, which are named as in the module `dis`."""
     return lambda handler: _HANDLERS.update(dict.fromkeys(names.split(), handler))
 
 
@@ -108,11 +90,15 @@ def _operator(name: str) -> Any:
 
 
 def _apply(frame: Frame, operation: Any, count: int) -> None:
+    """Replace the top `count` values on the stack with the result of an operation on them."""
     frame.stack.append(frame.emitter.apply(operation, *frame.pop(count)))
 
 
 def _resize(frame: Frame, instruction: dis.Instruction, done: int, jump: bool = False) -> None:
-    """Leave the stack as high as Python does, which differs between its versions."""
+    """Pop or pad the stack to the height that it has in this version of Python.
+
+    `done` is how many values the handler itself adds to the stack.
+    """
     change = dis.stack_effect(instruction.opcode, instruction.arg, jump=jump) - done
     frame.pop(max(-change, 0))
     frame.stack += [_NULL] * change
@@ -124,13 +110,13 @@ def _nothing(frame: Frame, instruction: dis.Instruction) -> None:
 
 
 @_handles("POP_TOP POP_ITER END_FOR PUSH_NULL LOAD_CLOSURE")
-def _tidy(frame: Frame, instruction: dis.Instruction) -> None:
+def _adjust_stack(frame: Frame, instruction: dis.Instruction) -> None:
     _resize(frame, instruction, 0)
 
 
 @_handles("COPY")
 def _copy(frame: Frame, instruction: dis.Instruction) -> None:
-    frame.stack.append(_reusable(frame.stack[-instruction.argval]))
+    frame.stack.append(_require_reusable(frame.stack[-instruction.argval]))
 
 
 @_handles("SWAP")
@@ -139,8 +125,9 @@ def _swap(frame: Frame, instruction: dis.Instruction) -> None:
     stack[-1], stack[other] = stack[other], stack[-1]
 
 
-def _reusable(value: Value) -> Value:
-    if isinstance(getattr(value.kind, "present", value.kind), Lazy):
+def _require_reusable(value: Value) -> Value:
+    """Return the value, unless it is an iterator, which a second loop would find used up."""
+    if isinstance(value.kind.unwrapped, Lazy):
         raise UnsupportedError("zip, enumerate or reversed away from the loop over it")
     return value
 
@@ -155,7 +142,7 @@ def _load_constant(frame: Frame, instruction: dis.Instruction) -> None:
         value = vars(dis)["_common_constants"][instruction.arg]
     frame.stack.append(constant(frame.emitter, value))
     if instruction.opname == "RETURN_CONST":
-        frame.give(frame.stack.pop())
+        frame.return_value(frame.stack.pop())
 
 
 def _use_variables(frame: Frame, instruction: dis.Instruction) -> None:
@@ -163,7 +150,7 @@ def _use_variables(frame: Frame, instruction: dis.Instruction) -> None:
         is_cell = name in frame.bytecode.co_cellvars + frame.bytecode.co_freevars
         if verb == "STORE":
             frame.variables[name] = frame.stack.pop()
-        elif instruction.opname == "LOAD_FAST_AND_CLEAR":  # as a comprehension begins
+        elif instruction.opname == "LOAD_FAST_AND_CLEAR":  # this begins a comprehension
             if is_cell:
                 raise UnsupportedError(f"{name} both in a comprehension and in an inner function")
             frame.stack.append(frame.variables.pop(name, Value(UNSET)))
@@ -176,7 +163,7 @@ def _use_variables(frame: Frame, instruction: dis.Instruction) -> None:
 
 def _read(frame: Frame, name: str) -> Value:
     value = frame.emitter.unwrap(frame.variables.get(name, Value(UNSET)), UNSET)
-    return _reusable(value) if frame.is_users else value
+    return _require_reusable(value) if frame.is_users else value
 
 
 @_handles("LOAD_DEREF")
@@ -248,7 +235,7 @@ def _to_bool(frame: Frame, instruction: dis.Instruction) -> None:
 
 
 @_handles("IS_OP CONTAINS_OP")
-def _test(frame: Frame, instruction: dis.Instruction) -> None:
+def _is_or_in(frame: Frame, instruction: dis.Instruction) -> None:
     _apply(frame, operator.is_ if instruction.opname == "IS_OP" else "in", 2)
     if instruction.arg:
         _apply(frame, operator.not_, 1)
@@ -259,7 +246,7 @@ def _test(frame: Frame, instruction: dis.Instruction) -> None:
 
 @_handles("BUILD_TUPLE")
 def _build_tuple(frame: Frame, instruction: dis.Instruction) -> None:
-    frame.stack.append(group(Tuple, list(map(_reusable, frame.pop(instruction.argval)))))
+    frame.stack.append(Tuple.pack(list(map(_require_reusable, frame.pop(instruction.argval)))))
 
 
 @_handles("BUILD_LIST")
@@ -279,7 +266,7 @@ def _build_slice(frame: Frame, instruction: dis.Instruction) -> None:
 
 
 def _push_slice(frame: Frame, count: int) -> None:
-    frame.stack.append(group(Slice, [*frame.pop(count), constant(frame.emitter, None)][:3]))
+    frame.stack.append(Slice.pack([*frame.pop(count), constant(frame.emitter, None)][:3]))
 
 
 @_handles("BINARY_SUBSCR BINARY_SLICE")
@@ -318,18 +305,18 @@ def _begin_loop(frame: Frame, instruction: dis.Instruction) -> None:
 
 @_handles("FOR_ITER")
 def _next_in_loop(frame: Frame, instruction: dis.Instruction) -> None:
-    place = -2 if frame.stack[-1] is _NULL else -1
+    index = -2 if frame.stack[-1] is _NULL else -1  # where the cursor is on the stack
 
     def enter() -> None:
-        frame.stack[place], item = advanced(frame.emitter, frame.stack[place])
+        frame.stack[index], item = advanced(frame.emitter, frame.stack[index])
         frame.stack.append(item)
-        frame.go_on()
+        frame.jump_to_next()
 
     def leave() -> None:
         _resize(frame, instruction, 0, jump=True)
         frame.jump(instruction.argval)
 
-    frame.fork(has_next(frame.emitter, frame.stack[place]), enter, leave)
+    frame.fork(has_next(frame.emitter, frame.stack[index]), enter, leave)
 
 
 def _jump(frame: Frame, instruction: dis.Instruction) -> None:
@@ -345,13 +332,17 @@ def _jump(frame: Frame, instruction: dis.Instruction) -> None:
         frame.stack += kept
         frame.jump(instruction.argval)
 
-    ways = (frame.go_on, jump) if "FALSE" in name or "NOT_NONE" in name else (jump, frame.go_on)
-    frame.fork(code.truth_flag(tested), *ways)
+    branches = (
+        (frame.jump_to_next, jump)
+        if "FALSE" in name or "NOT_NONE" in name
+        else (jump, frame.jump_to_next)
+    )
+    frame.fork(code.truth_flag(tested), *branches)
 
 
 @_handles("RETURN_VALUE")
 def _return(frame: Frame, instruction: dis.Instruction) -> None:
-    frame.give(frame.stack.pop())
+    frame.return_value(frame.stack.pop())
 
 
 @_handles("RAISE_VARARGS LOAD_ASSERTION_ERROR")
@@ -371,7 +362,7 @@ def _name_keywords(frame: Frame, instruction: dis.Instruction) -> None:
 def _call(frame: Frame, instruction: dis.Instruction) -> None:
     names, frame.keywords = frame.keywords, ()
     if instruction.opname == "CALL_KW":
-        names = tuple(map(text_of, items_of(frame.stack.pop())))
+        names = tuple(map(text_of, frame.stack.pop().items))
     named = dict(zip(names, frame.pop(len(names)), strict=True))
     _call_with(frame, frame.pop(instruction.argval - len(names)), named)
 
@@ -383,7 +374,7 @@ def _call_with_star(frame: Frame, instruction: dis.Instruction) -> None:
     args = frame.stack.pop()
     if instruction.arg or not isinstance(args.kind, Tuple):
         raise UnsupportedError("* on what is no tuple")
-    _call_with(frame, items_of(args), {})
+    _call_with(frame, args.items, {})
 
 
 def _call_with(frame: Frame, args: list[Value], named: dict[str, Value]) -> None:
@@ -394,7 +385,7 @@ def _call_with(frame: Frame, args: list[Value], named: dict[str, Value]) -> None
 @_handles("MAKE_FUNCTION SET_FUNCTION_ATTRIBUTE")
 def _make_function(frame: Frame, instruction: dis.Instruction) -> None:
     made = frame.stack.pop()
-    if (instruction.arg or 0) & 3:  # the other flags are for its cells and its annotations
+    if (instruction.arg or 0) & 3:  # the two lowest bits mark defaults
         raise UnsupportedError("an inner function with defaults")
     _resize(frame, instruction, 0)
     if instruction.opname == "MAKE_FUNCTION":

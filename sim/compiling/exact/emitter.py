@@ -1,9 +1,10 @@
-"""The emitter writes LLVM's instructions, and finds the rule for each operation."""
+"""The emitter finds the rule for each operation, and helps the rules to write LLVM code."""
 
 import inspect
 from collections import Counter, defaultdict
 from collections.abc import Callable, Hashable, Sequence
 from dataclasses import dataclass, field
+from functools import partial, reduce
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
 from llvmlite import ir
@@ -25,32 +26,32 @@ from sim.compiling.exact.kinds import (
     Number,
     UnsupportedError,
     Value,
-    items_of,
     join,
 )
+from sim.compiling.modes import Obstacle
 
 Function = TypeVar("Function", bound=Callable[..., Any])
-Edge = tuple[Any, Value]  # a block that has not been ended, and the value that it brings
+Edge = tuple[Any, Value]  # a block that has no final jump yet, and the value that it passes on
 CALL = "call"  # the operation of calling a value
 
 NO_VALUE = Value(NONE)
 
 
 class DeadEndError(Exception):
-    """The code that is being written always bails out, so nothing after it is reached."""
+    """The current block has ended with a jump or by bailing out, so nothing can follow."""
 
 
 class Rule(NamedTuple):
-    kinds: tuple[Any, ...]  # for each of the first arguments, its class of kind or a tuple of such
-    keywords: Sequence[str] | None  # that it takes, or None for any
-    form: inspect.Signature
+    kinds: tuple[Any, ...]  # for each leading argument, the class or classes that its kind must be
+    keywords: Sequence[str] | None  # the keyword arguments that are allowed, or None for any
+    signature: inspect.Signature
     emit: Callable[..., Value]
 
     def fits(self, args: Sequence[Value], named: dict[str, Value]) -> bool:
         if not all(map(isinstance, (each.kind for each in args), self.kinds)):
             return False
         try:
-            self.form.bind(*args, **named)
+            self.signature.bind(*args, **named)
         except TypeError:
             return False
         return self.keywords is None or set(named) <= set(self.keywords)
@@ -64,13 +65,13 @@ def rule(
 ) -> Callable[[Function], Function]:
     """Register a function that emits an operation for arguments of these kinds.
 
-    An operation is a Python function, a method's name, or an attribute's name after a dot.
+    An operation is a Python function, a method's name, an attribute's name after a dot, or a phrase
+    such as "new array" that only the compiler uses.
     """
 
     def register(emit: Function) -> Function:
-        form = inspect.signature(emit)
-        form = form.replace(parameters=list(form.parameters.values())[1:])
-        RULES[operation].append(Rule(kinds, keywords, form, emit))
+        without_code = inspect.signature(partial(emit, None))
+        RULES[operation].append(Rule(kinds, keywords, without_code, emit))
         return emit
 
     return register
@@ -79,7 +80,7 @@ def rule(
 def inlined(
     operation: object, *kinds: Any, keywords: Sequence[str] = ()
 ) -> Callable[[Function], Function]:
-    """Register a Python function that does the operation, and that is compiled in its place."""
+    """Register a Python function that is compiled in place of the operation."""
 
     def register(function: Function) -> Function:
         def emit(code: "Emitter", *args: Value, **named: Value) -> Value:
@@ -93,27 +94,32 @@ def inlined(
 
 @dataclass
 class Inferred:
-    """What earlier passes over the code have found out. The last pass finds nothing new."""
+    """What earlier passes over a function have learned. The last pass learns nothing new.
+
+    `lists` has the kind of the lists that are made at each site. `loops` has, for each loop, the
+    kinds of the variables that change in it.
+    """
 
     lists: dict[object, List] = field(default_factory=lambda: defaultdict(List))
     loops: dict[object, dict[object, Kind]] = field(default_factory=lambda: defaultdict(dict))
     loop_changes: int = 0
-    texts: dict[str, int] = field(default_factory=dict)  # the number of each
-    arrays: dict[int, Any] = field(default_factory=dict)  # copies of constant ones, by their id
+    texts: dict[str, int] = field(default_factory=dict)  # the number for each string
+    arrays: dict[int, Any] = field(default_factory=dict)  # copies of constant arrays, by id
 
     @property
     def version(self) -> int:
+        """Return a number that grows whenever a kind changes."""
         return self.loop_changes + sum(each.version for each in self.lists.values())
 
 
 class Emitter:
-    """An emitter makes one pass over a function, with all that it calls written in line."""
+    """An emitter makes one pass over a function, and inlines every function that it calls."""
 
     def __init__(self, context: Any, builder: Any, inferred: Inferred) -> None:
         self.context, self.builder, self.inferred = context, builder, inferred
-        self.frames: list[Any] = []  # the functions under way, the innermost last
+        self.frames: list[Any] = []  # the calls that are being inlined, the innermost last
         self.location = "", 0  # the user's file and line
-        self.obstacles: list[tuple[tuple[str, int], str]] = []
+        self.obstacles: list[Obstacle] = []
         self._visits = Counter[object]()
         self._exits: dict[tuple[str, int], Any] = {}
         self._first_block = len(builder.function.blocks)
@@ -122,14 +128,19 @@ class Emitter:
         builder.position_at_end(start)
 
     def site(self, purpose: object) -> object:
-        """Return a name for this place in the code, which is the same in every pass."""
+        """Return a key for this point in the code, which is the same in every pass."""
         path = purpose, *((id(frame.bytecode), frame.offset) for frame in self.frames)
         self._visits[path] += 1
         return path, self._visits[path]
 
+    def note_obstacle(self, cause: str) -> None:
+        """Note that the current line does not compile. In a later pass it still may."""
+        self.obstacles.append(Obstacle(*self.location, cause))
+
     # Operations
 
     def apply(self, operation: Any, /, *args: Value, **named: Value) -> Value:
+        """Emit an operation by the first rule that fits. If none does, try again without None."""
         for each in RULES.get(operation, ()) if isinstance(operation, Hashable) else ():
             if each.fits(args, named):
                 return each.emit(self, *args, **named)
@@ -140,18 +151,23 @@ class Emitter:
         raise UnsupportedError(f"{name}({', '.join(given)})")
 
     def inline(self, function: Callable[..., Any], /, *args: Value, **named: Value) -> Value:
+        """Emit the body of a Python function here, and return its result."""
         return self.apply("inline", Value(Fixed(function)), *args, **named)
 
     def truth_flag(self, value: Value) -> Any:
-        """Return a flag for whether Python takes a value as true."""
+        """Return a flag for whether Python treats a value as true."""
         (word,) = self.apply(bool, value).parts
         if isinstance(word, ir.Constant):
             return I1(word.constant)
         return self.builder.trunc(word, I1)
 
-    def boolean(self, flag: Any, kind: Number = BOOL) -> Value:
+    def boolean(self, flag: Any) -> Value:
+        """Return a bool, given its LLVM flag or a Python bool."""
         known = isinstance(flag, bool)
-        return Value(kind, (I64(int(flag)) if known else self.builder.zext(flag, I64),))
+        return Value(BOOL, (I64(int(flag)) if known else self.builder.zext(flag, I64),))
+
+    def is_negative(self, word: Any) -> Any:
+        return self.builder.icmp_signed("<", word, I64(0))
 
     # Bailing out
 
@@ -161,7 +177,7 @@ class Emitter:
         builder.position_at_end(rest)
 
     def bail_when(self, first: Any, comparison: str, second: Any) -> None:
-        """Bail out if two whole numbers compare so. "beyond" means outside 0 to `second` − 1."""
+        """Bail out if a comparison of ints is true. "beyond" means not in `range(second)`."""
         second = I64(second) if isinstance(second, int) else second
         if comparison == "beyond":
             self.bail_if(self.builder.icmp_unsigned(">=", first, second))
@@ -173,19 +189,21 @@ class Emitter:
         raise DeadEndError
 
     def _exit(self) -> Any:
+        """Return the block that bails out from the current line. `finish` fills it in."""
         if self.location not in self._exits:
             self._exits[self.location] = self.builder.append_basic_block()
         return self._exits[self.location]
 
     def finish(self) -> None:
-        """Free the memory, and have every block that was left open bail out."""
+        """Free the hook's memory, and make every unfinished block bail out."""
         builder, last = self.builder, self.builder.block
         self.arena.free()
-        failure, places = builder.append_basic_block(), {b: p for p, b in self._exits.items()}
+        failure = builder.append_basic_block()
+        locations = {block: location for location, block in self._exits.items()}
         for block in builder.function.blocks[self._first_block : -1]:
             if block is not last and not block.is_terminated:
                 builder.position_at_end(block)
-                runtime.report_location(builder, places.get(block, self.location))
+                runtime.report_location(builder, locations.get(block, self.location))
                 builder.branch(failure)
         builder.position_at_end(failure)
         self.arena.free()
@@ -195,16 +213,16 @@ class Emitter:
     # Values
 
     def unwrap(self, value: Value, absent: Fixed = NONE) -> Value:
-        """Return a value that is not None, or not unset, and bail out if it is."""
+        """Return the value within a `Maybe`. Bail out if it is None, or whatever `absent` is."""
         if value.kind == absent:
             self.bail()
         if not (isinstance(value.kind, Maybe) and value.kind.absent == absent):
             return value
-        self.bail_if(self.builder.not_(value.parts[0]))
-        return Value(value.kind.present, value.parts[1:])
+        self.bail_if(self.builder.not_(value.word))
+        return value.present
 
     def converted(self, value: Value, wider: Any) -> Value:
-        """Return the same value, held as a kind that `joined` made from its own."""
+        """Return the same value as a `wider` kind, which `join` has made from its own kind."""
         kind, parts = value
         if kind == wider:
             return value
@@ -213,24 +231,25 @@ class Emitter:
                 return Value(wider, tuple(part(None) for part in wider.parts))
             flag = I1(1)
             if isinstance(kind, Maybe) and kind.absent == wider.absent:
-                flag, value = parts[0], Value(kind.present, parts[1:])
+                flag, value = parts[0], value.present
             parts = flag, *self.converted(value, wider.present).parts
         elif isinstance(wider, Group):
-            items = map(self.converted, items_of(value), wider.items)
+            items = map(self.converted, value.items, wider.items)
             parts = tuple(part for item in items for part in item.parts)
         elif isinstance(wider, Number) and len(wider.parts) > len(parts):
-            float_flag = parts[0].type == F64
-            parts = I1(float_flag), self.builder.bitcast(parts[0], I64)
+            parts = I1(parts[0].type == F64), self.builder.bitcast(parts[0], I64)
         return Value(wider, parts)
 
     def common_kind(self, values: Sequence[Value]) -> Any:
-        kind: Any = NEVER
-        for each in values:
-            kind = join(kind, each.kind)
-        return kind
+        return reduce(join, (each.kind for each in values), NEVER)
+
+    # Branches
 
     def merged(self, edges: Sequence[Edge], into: Any, kind: Any = None) -> Value:
-        """Return what the edges bring to a block. With a `kind`, more edges can be added later."""
+        """Return the value that the edges bring to a block, with a phi node for each part.
+
+        If `kind` is given, more edges can be added later, as a loop needs.
+        """
         first = edges[0][1]
         if kind is None and all(each is first for _, each in edges):
             return first
@@ -248,7 +267,7 @@ class Emitter:
             phi.add_incoming(part, block)
 
     def meet(self, edges: Sequence[Edge]) -> Value:
-        """Go on from where some branches meet, with the value that the one taken brings."""
+        """Join some branches in a new block, and return the value from the branch that ran."""
         if not edges:
             raise DeadEndError
         after = self.builder.append_basic_block()
@@ -257,6 +276,7 @@ class Emitter:
         return value
 
     def enter(self, block: Any, sources: Sequence[Any]) -> None:
+        """End each of the `sources` with a jump to `block`, and continue there."""
         for source in sources:
             self.builder.position_at_end(source)
             self.builder.branch(block)
@@ -265,7 +285,7 @@ class Emitter:
     def if_else(
         self, flag: Any, if_true: Callable[[], Value], if_false: Callable[[], Value]
     ) -> Value:
-        """Emit a choice between two ways to work out a value."""
+        """Emit two branches that each give a value. If the flag is constant, emit only one."""
         if isinstance(flag, ir.Constant):
             return if_true() if flag.constant else if_false()
         builder, edges = self.builder, []
@@ -280,16 +300,20 @@ class Emitter:
             edges.append((builder.block, value))
         return self.meet(edges)
 
+    def is_present_and(self, value: Value, test: Callable[[Value], Value]) -> Value:
+        """Return False if a `Maybe` is None, and else the result of `test` on the value in it."""
+        return self.if_else(value.word, lambda: test(value.present), lambda: self.boolean(False))
+
     # Memory
 
     def allocate(self, count: Any, size: int) -> Any:
-        """Return the address of room for `count` things of `size` bytes, until the hook ends."""
+        """Return memory for `count` things of `size` bytes. It lasts until the hook ends."""
         self.bail_when(count, "beyond", runtime.MOST_BYTES)
         address = self.arena.allocate(self.builder.mul(count, I64(size)))
         self.bail_if(cgutils.is_null(self.builder, address))
         return address
 
     def pointer_at(self, address: Any, offset: Any, part: Any) -> Any:
-        """Return a pointer to a part of this type, some bytes after an address."""
+        """Return a pointer to the LLVM type `part`, at `offset` bytes after an address."""
         offset = I64(offset) if isinstance(offset, int) else offset
         return self.builder.bitcast(self.builder.gep(address, [offset]), part.as_pointer())

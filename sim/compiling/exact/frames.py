@@ -1,10 +1,10 @@
-"""Follows every path through a function, and joins the variables where paths meet.
+"""Follows every path through a function, and merges the variables where paths meet.
 
-A loop's variables can widen as it goes round. That is noted, and the next pass starts from it.
+A variable's kind can widen as a loop goes round. The next pass then starts from the wider kind.
 """
 
 import dis
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from types import CodeType, FunctionType
@@ -15,40 +15,40 @@ from sim.compiling.exact.emitter import DeadEndError, Edge, Emitter
 from sim.compiling.exact.kinds import UNSET, UnsupportedError, Value, join
 from sim.compiling.introspection.owners import is_ours
 
-Slots = dict[str | int, Value]  # variables by name, and the stack's values by place
+Slots = dict[str | int, Value]  # variables by name, and the stack's values by index
 
-_MOST_DEPTH = 40
+_MOST_NESTED_CALLS = 40
 _UNSET = Value(UNSET)
-_ENDS = ("RETURN_", "RAISE_", "RERAISE", "JUMP_FORWARD", "JUMP_BACKWARD")  # none follows these
+_NO_FALL_THROUGH = ("RETURN_", "RAISE_", "RERAISE", "JUMP_FORWARD", "JUMP_BACKWARD")
 
 
-class Listing(NamedTuple):
-    instructions: dict[int, dis.Instruction]  # each of these is by offset
-    following: dict[int, int]
-    needed: dict[int, frozenset[str]]  # the variables that may yet be read
+class Disassembly(NamedTuple):
+    instructions: dict[int, dis.Instruction]  # all three dicts have offsets as keys
+    following: dict[int, int]  # the next instruction's offset
+    live: dict[int, frozenset[str]]  # the variables that may still be read
 
 
 @lru_cache(maxsize=1024)
-def listing(code: CodeType) -> Listing:
+def disassemble(code: CodeType) -> Disassembly:
     instructions = {each.offset: each for each in dis.get_instructions(code)}
     following = dict(zip(instructions, list(instructions)[1:], strict=False))
-    # Inner functions can read these at any time.
-    needed = dict.fromkeys(instructions, frozenset(code.co_cellvars))
+    # Inner functions can read cell variables at any time, so those are always live.
+    live = dict.fromkeys(instructions, frozenset(code.co_cellvars))
     before = None
-    while before != needed:
-        before = dict(needed)
+    while before != live:
+        before = dict(live)
         for offset, each in reversed(instructions.items()):
-            onward = [] if each.opname.startswith(_ENDS) else [following[offset]]
-            onward += [each.argval] if each.opcode in dis.hasjrel else []
-            names = set[str]().union(*(needed[target] for target in onward))
+            successors = [] if each.opname.startswith(_NO_FALL_THROUGH) else [following[offset]]
+            successors += [each.argval] if each.opcode in dis.hasjrel else []
+            names = set[str]().union(*(live[target] for target in successors))
             for verb, name in reversed(accesses(each)):
                 names = names - {name} if verb == "STORE" else names | {name}
-            needed[offset] |= names
-    return Listing(instructions, following, needed)
+            live[offset] |= names
+    return Disassembly(instructions, following, live)
 
 
 def accesses(instruction: dis.Instruction) -> list[tuple[str, str]]:
-    """Return what an instruction does to local variables, in order. Some do two things."""
+    """Return how an instruction uses local variables, as pairs such as ("LOAD", "x"), in order."""
     if "_FAST" not in instruction.opname:
         return []
     verbs = [word for word in instruction.opname.split("_") if word in ("LOAD", "STORE", "DELETE")]
@@ -57,27 +57,28 @@ def accesses(instruction: dis.Instruction) -> list[tuple[str, str]]:
 
 
 class Frame:
-    """A frame is one call of a function. An inner function was made in its `outer` frame."""
+    """A frame is one inlined call. For an inner function, `outer` is the frame that made it."""
 
     def __init__(self, emitter: Emitter, function: FunctionType, outer: "Frame | None") -> None:
         self.emitter, self.function, self.outer = emitter, function, outer
         self.bytecode = function.__code__
         self.is_users = not is_ours(self.bytecode.co_filename)
-        self.listing = listing(self.bytecode)
+        self.disassembly = disassemble(self.bytecode)
         self.offset = 0
         self.variables: dict[str, Value] = {}
         self.stack: list[Value] = []
-        self.keywords: tuple[str, ...] = ()  # of the next call
+        self.keywords: tuple[str, ...] = ()  # the keywords' names in the next call
         self._site = emitter.site(self.bytecode)
-        self._waiting: dict[int, list[tuple[Any, Slots]]] = {}
+        self._waiting: dict[int, list[tuple[Any, Slots]]] = {}  # the jumps to each later offset
+        # For each offset that has been emitted: its block, its slots, and the slots that change.
         self._begun: dict[int, tuple[Any, Slots, set[object]]] = {}
         self._returns: list[Edge] = []
 
     def run(self, variables: dict[str, Value], execute: Callable[["Frame", Any], None]) -> Value:
-        emitter, place = self.emitter, self.emitter.location
-        if len(emitter.frames) > _MOST_DEPTH or any(
-            self.is_users and each.bytecode is self.bytecode for each in emitter.frames
-        ):
+        """Emit the whole function, calling `execute` on each instruction. Return its result."""
+        emitter, location = self.emitter, self.emitter.location
+        recurses = self.is_users and any(each.bytecode is self.bytecode for each in emitter.frames)
+        if recurses or len(emitter.frames) > _MOST_NESTED_CALLS:
             raise UnsupportedError("a function that calls itself")
         emitter.frames.append(self)
         self.variables = variables
@@ -90,49 +91,52 @@ class Frame:
             except DeadEndError:
                 pass
             except UnsupportedError as error:
-                emitter.obstacles.append((emitter.location, str(error)))
+                emitter.note_obstacle(str(error))
         emitter.frames.pop()
         try:
             return emitter.meet(self._returns)
         finally:
-            emitter.location = place
+            emitter.location = location
 
     def _move_to(self, offset: int) -> dis.Instruction:
-        self.offset, instruction = offset, self.listing.instructions[offset]
+        self.offset, instruction = offset, self.disassembly.instructions[offset]
         if self.is_users and instruction.positions and instruction.positions.lineno:
             self.emitter.location = self.bytecode.co_filename, instruction.positions.lineno
         return instruction
 
     def _follow(self, execute: Callable[["Frame", Any], None]) -> None:
-        """Emit instructions up to the next jump, at which a DeadEndError ends this."""
+        """Emit instructions up to the next jump, which ends the loop with a DeadEndError."""
         if self._only_raises():
             self.emitter.bail()
         while True:
             execute(self, self._move_to(self.offset))
-            self.offset = self.listing.following[self.offset]
-            if self.listing.instructions[self.offset].is_jump_target:
+            self.offset = self.disassembly.following[self.offset]
+            if self.disassembly.instructions[self.offset].is_jump_target:
                 self.jump(self.offset)
 
     def _only_raises(self) -> bool:
-        """Say whether the next instructions lead straight to `raise`. Python words the message."""
+        """Say whether this block ends in `raise`. If so, even its message need not compile."""
         offset = self.offset
-        while not (each := self.listing.instructions[offset]).opname.startswith(_ENDS):
+        while not (each := self.disassembly.instructions[offset]).opname.startswith(
+            _NO_FALL_THROUGH
+        ):
             if each.opcode in dis.hasjrel:
                 return False
-            offset = self.listing.following[offset]
+            offset = self.disassembly.following[offset]
         return each.opname.startswith("RAISE_")
 
-    def held(self) -> Iterator[Value]:
-        """Yield the values that this frame may yet use."""
-        yield from self._slots(self.offset).values()
+    def live_values(self) -> list[Value]:
+        """Return the values that this frame may still use."""
+        return list(self._slots(self.offset).values())
 
     def _slots(self, offset: int) -> Slots:
         slots: Slots = dict(enumerate(self.stack))
-        for name in sorted(self.listing.needed[offset]):
+        for name in sorted(self.disassembly.live[offset]):
             slots[name] = self.variables.get(name, _UNSET)
         return slots
 
     def _begin(self, offset: int) -> None:
+        """Start the block at an offset, and merge the slots from all the jumps to it."""
         emitter, edges = self.emitter, self._waiting.pop(offset)
         self._move_to(offset)
         changing = emitter.inferred.loops[self._site, offset]
@@ -148,7 +152,7 @@ class Frame:
         self.variables = {slot: value for slot, value in slots.items() if isinstance(slot, str)}
 
     def jump(self, target: int) -> None:
-        """End the present block with a jump."""
+        """End the current block with a jump."""
         if target in self._begun:
             self._loop_back(target)
         else:
@@ -157,6 +161,7 @@ class Frame:
         raise DeadEndError
 
     def _loop_back(self, target: int) -> None:
+        """Jump back to a loop's start. If a slot has changed, note that for the next pass."""
         emitter, (header, slots, changing) = self.emitter, self._begun[target]
         if self.is_users:
             emitter.bail_if(runtime.poll_python(emitter.builder, emitter.location))
@@ -171,27 +176,27 @@ class Frame:
         emitter.builder.branch(header)
 
     def fork(self, flag: Any, if_true: Callable[[], None], if_false: Callable[[], None]) -> None:
-        """End the present block with a branch. Each of its two ways must end in a jump."""
+        """End the current block with two branches. Each branch must end in a jump."""
         stack = self.stack
 
-        def way(emit: Callable[[], None]) -> Callable[[], Any]:
+        def branch(emit: Callable[[], None]) -> Callable[[], Any]:
             def from_here() -> None:
                 self.stack = list(stack)
                 try:
                     emit()
                 except UnsupportedError as error:
-                    self.emitter.obstacles.append((self.emitter.location, str(error)))
+                    self.emitter.note_obstacle(str(error))
                 raise DeadEndError
 
             return from_here
 
-        self.emitter.if_else(flag, way(if_true), way(if_false))
+        self.emitter.if_else(flag, branch(if_true), branch(if_false))
 
-    def go_on(self) -> None:
-        self.jump(self.listing.following[self.offset])
+    def jump_to_next(self) -> None:
+        self.jump(self.disassembly.following[self.offset])
 
-    def give(self, value: Value) -> None:
-        """End the present block by returning."""
+    def return_value(self, value: Value) -> None:
+        """End the current block by returning a value."""
         self._returns.append((self.emitter.builder.block, value))
         raise DeadEndError
 
@@ -202,5 +207,7 @@ class Frame:
 
 
 class Closure(NamedTuple):
+    """An inner function or a lambda that compiled code has made."""
+
     function: FunctionType
-    frame: Frame  # that it was made in
+    frame: Frame  # the frame in which the function was made

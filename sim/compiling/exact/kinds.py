@@ -1,8 +1,9 @@
-"""A kind is what the compiler knows of a value before the code runs.
+"""A kind is what the compiler knows about a value before the code runs, much like a type.
 
 At run time a value is a few machine words, which are called its parts.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field, replace
 from typing import Any, NamedTuple
 
@@ -11,14 +12,10 @@ from llvmlite import ir
 
 from sim.compiling.introspection.references import special_methods
 
-I1, I64, F64, POINTER = (
-    ir.IntType(1),
-    ir.IntType(64),
-    ir.DoubleType(),
-    ir.IntType(8).as_pointer(),
-)
+# The types that parts have in LLVM.
+I1, I64, F64, POINTER = ir.IntType(1), ir.IntType(64), ir.DoubleType(), ir.IntType(8).as_pointer()
 
-# NumPy's numbers are kept apart from Python's, as np.True_ + np.True_ is not 2.
+# NumPy's numbers behave differently from Python's. For example, np.True_ + np.True_ is not 2.
 BOOLS, FLOATS = frozenset({bool, np.bool_}), frozenset({float, np.float64})
 NUMPY_CLASS: dict[type, type] = {bool: np.bool_, int: np.int64, float: np.float64}
 NUMPY_CLASSES = frozenset(NUMPY_CLASS.values())
@@ -30,25 +27,73 @@ class UnsupportedError(Exception):
 
 
 class Kind:
+    """The base of all kinds. `str(kind)` is shown to users in notices."""
+
     @property
     def parts(self) -> tuple[Any, ...]:
         """Return the LLVM type of each part."""
         return ()
+
+    @property
+    def unwrapped(self) -> "Kind":
+        """Return the kind within a `Maybe`, or else this kind."""
+        return self.present if isinstance(self, Maybe) else self
 
     def __str__(self) -> str:
         return type(self).__name__.lower()
 
 
 class Value(NamedTuple):
+    """A value in the code that is being compiled: its kind, and the LLVM value of each part."""
+
     kind: Any
     parts: tuple[Any, ...] = ()
+
+    @property
+    def word(self) -> Any:
+        """Return the first part, which is the only part of most values."""
+        return self.parts[0]
+
+    @property
+    def items(self) -> list["Value"]:
+        """Return the values that a `Group` is made of."""
+        parts = iter(self.parts)
+        return [Value(kind, tuple(next(parts) for _ in kind.parts)) for kind in self.kind.items]
+
+    @property
+    def present(self) -> "Value":
+        """Return the value within a `Maybe`. It is valid only where the flag is set."""
+        return Value(self.kind.present, self.parts[1:])
+
+    @property
+    def shape(self) -> tuple[Any, ...]:
+        return self.parts[1 : 1 + self.kind.rank]
+
+    @property
+    def strides(self) -> tuple[Any, ...]:
+        return self.parts[1 + self.kind.rank :]
+
+    @property
+    def axes(self) -> list[tuple[Any, Any]]:
+        """Return the size and the stride of each axis of an `Array`."""
+        return list(zip(self.shape, self.strides, strict=True))
+
+    @property
+    def literal(self) -> Any:
+        """Return the number if it is known while compiling, and else None."""
+        is_single = isinstance(self.kind, Number) and len(self.parts) == 1
+        return self.word.constant if is_single and isinstance(self.word, ir.Constant) else None
 
 
 @dataclass(frozen=True)
 class Number(Kind):
-    """A number is of one of some classes. If it may be whole or a float, a flag says which."""
+    """A number has one of some classes, such as int or np.float64. A bool counts as an int."""
 
     classes: frozenset[type]
+
+    @classmethod
+    def of(cls, *classes: type) -> "Number":
+        return cls(frozenset(classes))
 
     @property
     def ints(self) -> frozenset[type]:
@@ -59,22 +104,25 @@ class Number(Kind):
         return self.classes & FLOATS
 
     @property
+    def in_numpy(self) -> "Number":
+        """Return the kind that this number has once NumPy has converted it."""
+        return Number.of(*(NUMPY_CLASS.get(each, each) for each in self.classes))
+
+    @property
     def parts(self) -> tuple[Any, ...]:
         if self.ints and self.floats:
             return I1, I64  # whether it is a float, and its bits
         return (F64,) if self.floats else (I64,)
 
     def __str__(self) -> str:
-        names = (
-            f"np.{each.__name__}" if each in NUMPY_CLASSES else each.__name__
-            for each in self.classes
-        )
+        names = [f"np.{each.__name__}" for each in self.classes & NUMPY_CLASSES]
+        names += [each.__name__ for each in self.classes - NUMPY_CLASSES]
         return " or ".join(sorted(names))
 
 
 @dataclass(frozen=True, eq=False)
 class Fixed(Kind):
-    """This is one object that is known already, such as a function, a module or None."""
+    """One object that is known while compiling, such as a function, a module or None."""
 
     value: Any
 
@@ -90,7 +138,7 @@ class Fixed(Kind):
 
 @dataclass(frozen=True)
 class Text(Kind):
-    """A text is one of a few known strings, and is held as that string's number."""
+    """A text is one of a few known strings. At run time it is that string's number."""
 
     options: frozenset[str]
     parts = (I64,)
@@ -101,7 +149,13 @@ class Group(Kind):
     """A group is made of a known number of other values."""
 
     items: tuple[Kind, ...]
-    tag: Any = tuple  # what it is in Python, such as a named tuple's class or a method's name
+    tag: Any = tuple  # tells groups apart: a named tuple's class, a method, or zip or reversed
+
+    @classmethod
+    def pack(cls, items: Sequence[Value], tag: Any = tuple) -> Value:
+        """Return a value of this class of kind that is made of `items`."""
+        parts = tuple(part for item in items for part in item.parts)
+        return Value(cls(tuple(item.kind for item in items), tag), parts)
 
     @property
     def parts(self) -> tuple[Any, ...]:
@@ -109,35 +163,35 @@ class Group(Kind):
 
 
 class Tuple(Group):
-    pass
+    """A tuple or a named tuple."""
 
 
 class Slice(Group):
-    pass
+    """The items of a slice are its start, stop and step."""
 
 
 class Range(Group):
-    """Its items are its start, its step and its length."""
+    """The items of a range are its start, step and length."""
 
 
 class BoundMethod(Group):
-    """Its one item is the value that it was looked up on."""
+    """The only item of a bound method is the value that it was looked up on."""
 
     def __str__(self) -> str:
         return "method"
 
 
 class Lazy(Group):
-    """This is what zip, enumerate or reversed gives. It can be looped over only once."""
+    """The result of zip, enumerate or reversed. It can be looped over only once."""
 
 
 class Cursor(Group):
-    """Its items are a sequence, and how far a loop has come in it."""
+    """The state of a loop. Its items are a sequence and the next index."""
 
 
 @dataclass(frozen=True)
 class Maybe(Kind):
-    """This is a value of one kind, or else None or an unset variable. A flag says which."""
+    """A value of the kind `present`, or else None or an unset variable. A flag says which."""
 
     present: Kind
     absent: Fixed
@@ -152,7 +206,7 @@ class Maybe(Kind):
 
 @dataclass(frozen=True)
 class Array(Kind):
-    """Its parts are the address of its first number, its shape, and its strides in bytes."""
+    """A NumPy array. Its parts are its address, its shape, and its strides in bytes."""
 
     item: type
     rank: int
@@ -165,7 +219,7 @@ class Array(Kind):
 
 @dataclass(frozen=True)
 class Instance(Kind):
-    """This is a record, such as a world, an agent or a learner."""
+    """A record, such as a world, an agent or a learner."""
 
     record: type
     parts = (POINTER,)
@@ -180,27 +234,29 @@ class Instance(Kind):
 
 @dataclass(frozen=True)
 class EngineArray(Kind):
-    """This is one of the engine's own arrays, or a row of records such as `self.agents`."""
+    """A span, or a row of records such as `self.agents`."""
 
-    numba_type: Any  # its type in numba
+    span_type: Any
     parts = (POINTER, I64, I64)
 
     def __str__(self) -> str:
         return "sequence"
 
 
+# UNSET is the kind of a variable with no value. NEVER is the item kind of a list that stays empty.
 NONE, UNSET, NEVER = Fixed(None), Fixed(object()), Fixed(object())
-BOOL, INT, FLOAT = (Number(frozenset({each})) for each in (bool, int, float))
+BOOL, INT, FLOAT = Number.of(bool), Number.of(int), Number.of(float)
 
 
 @dataclass(eq=False)
 class List(Kind):
-    """All the lists that are made at one place in the code share a kind, and it can widen.
+    """All the lists that are made at one place in the code share a kind, which can widen.
 
-    So `[0] * n` starts as a list of ints, and may hold floats too once one is seen to be stored.
+    So `[0] * n` starts as a list of ints. If some code stores a float in it, the next pass makes it
+    a list of ints or floats.
     """
 
-    version: int = 0  # how often it has changed
+    version: int = 0  # how often this kind has changed
     _item: Kind = NEVER
     _merged_into: "List | None" = field(default=None, repr=False)
     parts = (POINTER,)
@@ -214,25 +270,22 @@ class List(Kind):
         return self.root._item
 
     def admit(self, item: Kind) -> None:
+        """Widen the kind of the items so that it includes `item`."""
         if (wider := join(self.item, item)) != self.item:
             self.root._item = wider
             self.version += 1
 
     def merge(self, other: "List") -> None:
-        """Make both kinds one, as some variable can hold a list of either."""
+        """Make two kinds the same from now on, because one variable can hold either list."""
         if (mine := self.root) is not (theirs := other.root):
-            join(mine._item, theirs._item)  # so that a clash leaves them apart
+            join(mine._item, theirs._item)  # raises before anything is changed
             theirs._merged_into = mine
             self.version += 1
             self.admit(theirs._item)
 
 
-def number(*classes: type) -> Number:
-    return Number(frozenset(classes))
-
-
 def join(first: Any, second: Any) -> Any:
-    """Return the narrowest kind that holds the values of both."""
+    """Return the narrowest kind that includes both kinds."""
     if first == second or second == NEVER:
         return first
     if first == NEVER:
@@ -266,23 +319,6 @@ def _without(kind: Any, absent: Fixed) -> Any:
     return NEVER if kind == absent else kind
 
 
-def group(kind: type[Group], items: Any, tag: Any = tuple) -> Value:
-    """Return a value that is made of other values."""
-    parts = tuple(part for item in items for part in item.parts)
-    return Value(kind(tuple(item.kind for item in items), tag), parts)
-
-
-def items_of(value: Value) -> list[Value]:
-    """Return the values that a group is made of."""
-    parts = iter(value.parts)
-    return [Value(kind, tuple(next(parts) for _ in kind.parts)) for kind in value.kind.items]
-
-
 def integer(word: Any) -> Value:
+    """Return an int, given its LLVM word or a Python int."""
     return Value(INT, (I64(word) if isinstance(word, int) else word,))
-
-
-def literal(value: Value) -> Any:
-    """Return a number that is written out in the code, or None for any other value."""
-    known = isinstance(value.kind, Number) and len(value.parts) == 1
-    return value.parts[0].constant if known and isinstance(value.parts[0], ir.Constant) else None

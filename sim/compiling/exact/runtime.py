@@ -1,5 +1,6 @@
-"""The few routines that users' machine code calls: for memory, and to let Python interrupt it."""
+"""What users' machine code needs while it runs: memory, and a way for Python to interrupt it."""
 
+from collections.abc import Sequence
 from typing import Any
 
 from llvmlite import ir
@@ -8,11 +9,11 @@ from numba.core import cgutils
 from sim.compiling.exact.kinds import I64, POINTER
 from sim.compiling.symbols import SIGNALS_NAME
 
-MOST_BYTES = 1 << 29  # that the lists and arrays of one hook can take
+MOST_BYTES = 1 << 29  # the most that one hook's lists and arrays can take
 _STACK_BYTES = 2048
 
-# An arena is the next free address, the end of its block, the bytes taken from the heap so far,
-# and the latest block from there. Each such block begins with the address of the one before.
+# An arena is four words: the next free address, the end of the current block, the bytes taken from
+# the heap, and the latest heap block. Each heap block begins with the address of the one before.
 ROUTINES = f"""
 declare ptr @malloc(i64)
 declare void @free(ptr)
@@ -83,29 +84,40 @@ end:
 
 def call(builder: Any, name: str, result: Any, *args: Any) -> Any:
     """Call a C function by its name."""
-    form = ir.FunctionType(result, [each.type for each in args])
-    return builder.call(cgutils.get_or_insert_function(builder.module, form, name), args)
+    signature = ir.FunctionType(result, [each.type for each in args])
+    return builder.call(cgutils.get_or_insert_function(builder.module, signature, name), args)
 
 
 def external_symbol(builder: Any, name: str, words: int) -> Any:
-    """Return a pointer to the first of some words that sim.compiling.symbols has named."""
+    """Return a pointer to some words that sim.compiling.symbols has registered under a name."""
     found = builder.module.globals.get(name)
     found = found or ir.GlobalVariable(builder.module, ir.ArrayType(POINTER, words), name)
     return builder.bitcast(found, POINTER.as_pointer())
 
 
+def on_stack(builder: Any, words: Sequence[Any]) -> Any:
+    """Store some words of one type on the stack, and return a pointer to the first."""
+    with builder.goto_entry_block():
+        table = builder.alloca(words[0].type, len(words))
+    for index, word in enumerate(words):
+        builder.store(word, builder.gep(table, [I64(index)]))
+    return table
+
+
+def load_words(builder: Any, pointer: Any, count: int) -> list[Any]:
+    return [builder.load(builder.gep(pointer, [I64(index)])) for index in range(count)]
+
+
 class Arena:
-    """A hook's lists and arrays lie one after another, and are all freed when it returns."""
+    """Gives memory to a hook's lists and arrays, and frees it all when the hook returns."""
 
     def __init__(self, builder: Any) -> None:
         self._builder = builder
         with builder.goto_entry_block():
-            room, words = builder.alloca(I64, _STACK_BYTES // 8), builder.alloca(POINTER, 4)
-        first = builder.bitcast(room, POINTER)
-        starts = first, builder.gep(first, [I64(_STACK_BYTES)]), POINTER(None), POINTER(None)
-        for place, word in enumerate(starts):
-            builder.store(word, builder.gep(words, [I64(place)]))
-        self._address = builder.bitcast(words, POINTER)
+            block = builder.alloca(I64, _STACK_BYTES // 8)
+        first = builder.bitcast(block, POINTER)
+        words = first, builder.gep(first, [I64(_STACK_BYTES)]), POINTER(None), POINTER(None)
+        self._address = builder.bitcast(on_stack(builder, words), POINTER)
 
     def allocate(self, size: Any) -> Any:
         return call(self._builder, "arena_allocate", POINTER, self._address, size)
@@ -114,28 +126,27 @@ class Arena:
         call(self._builder, "arena_free", ir.VoidType(), self._address)
 
 
-def report_location(builder: Any, place: tuple[str, int]) -> None:
-    """Leave word for Python of the user's line that the machine code has come to."""
-    data = f"{place[0]}:{place[1]}\0".encode(errors="replace")
-    name = builder.module.get_unique_name("place")
+def report_location(builder: Any, location: tuple[str, int]) -> None:
+    """Store the user's file and line where `symbols.last_place` will find them."""
+    data = f"{location[0]}:{location[1]}\0".encode(errors="replace")
+    name = builder.module.get_unique_name("location")
     text = cgutils.global_constant(builder, name, cgutils.make_bytearray(data))
     target = builder.gep(external_symbol(builder, SIGNALS_NAME, 2), [I64(1)])
     builder.store(builder.bitcast(text, POINTER), target)
 
 
-def poll_python(builder: Any, place: tuple[str, int]) -> Any:
-    """Call Python if it has asked this thread to. Return a flag for whether that raised."""
+def poll_python(builder: Any, location: tuple[str, int]) -> Any:
+    """Call Python if the watchdog has asked this thread to. Return a flag for whether it raised."""
     request = builder.load_atomic(external_symbol(builder, SIGNALS_NAME, 2), "monotonic", 8)
     failed = cgutils.alloca_once_value(builder, I64(0))
     with builder.if_then(cgutils.is_not_null(builder, request), likely=False):
         words = builder.bitcast(request, I64.as_pointer())
-        thread, this_thread, answer = (builder.load(builder.gep(words, [I64(i)])) for i in range(3))
-        form = ir.FunctionType(I64, [I64]).as_pointer()
+        wanted, get_thread, answer = load_words(builder, words, 3)
+        signature = ir.FunctionType(I64, [I64]).as_pointer()
+        running = builder.call(builder.inttoptr(get_thread, signature), [I64(0)])
         # A thread's number is a C long, which has only 32 bits on Windows.
-        numbers = thread, builder.call(builder.inttoptr(this_thread, form), [I64(0)])
-        with builder.if_then(
-            builder.icmp_signed("==", *(builder.trunc(each, ir.IntType(32)) for each in numbers))
-        ):
-            report_location(builder, place)
-            builder.store(builder.call(builder.inttoptr(answer, form), [I64(0)]), failed)
+        threads = (builder.trunc(each, ir.IntType(32)) for each in (wanted, running))
+        with builder.if_then(builder.icmp_signed("==", *threads)):
+            report_location(builder, location)
+            builder.store(builder.call(builder.inttoptr(answer, signature), [I64(0)]), failed)
     return builder.icmp_signed("!=", builder.load(failed), I64(0))

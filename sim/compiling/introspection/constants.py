@@ -1,4 +1,4 @@
-"""Machine code has built into it all that users' code reads from outside a run."""
+"""Hashes and watches the values that are built into machine code."""
 
 import hashlib
 from itertools import pairwise
@@ -11,19 +11,21 @@ from sim.compiling.introspection.references import MOST_FUNCTIONS, Reading, is_n
 
 
 class Constants:
-    """These are the functions, globals and class attributes that some code now reaches."""
+    """A snapshot of the functions, globals and class attributes that some code refers to.
+
+    `meaning` is a hash of them, and `key` also covers their files and line numbers. If `covers_all`
+    is false, the code depends on more than the hash covers, and must not be cached.
+    """
 
     def __init__(self, root: object) -> None:
         found = list(reachable(root))
         meaning, places = hashlib.sha256(), hashlib.sha256()
         for each in found:
-            meaning.update(
-                f"{type(each).__name__} {_summary(each)}\n".encode(errors="backslashreplace")
-            )
+            line = f"{type(each).__name__} {_summary(each)}\n"
+            meaning.update(line.encode(errors="backslashreplace"))
             if isinstance(each, CodeType):
-                places.update(
-                    repr((each.co_filename, each.co_firstlineno, each.co_linetable)).encode()
-                )
+                place = each.co_filename, each.co_firstlineno, each.co_linetable
+                places.update(repr(place).encode())
         self.meaning = meaning.hexdigest()
         self.key = self.meaning + places.hexdigest()  # machine code reports line numbers too
         functions = {each for each in found if isinstance(each, FunctionType) and is_followed(each)}
@@ -38,7 +40,7 @@ class Constants:
                 self._arrays.append((name, each, each.tobytes()))
 
     def changed(self) -> str:
-        """Return the name of something that now has another value, if anything does."""
+        """Return the name of a value that has changed since the snapshot, or an empty string."""
         for place, (reading, then) in enumerate(self._read):
             if (now := reading.read()) is not then:
                 if Constants(now).meaning != Constants(then).meaning:
@@ -48,6 +50,7 @@ class Constants:
 
 
 def _summary(value: object) -> str:
+    """Describe a value for the hash. The values within it are described separately."""
     if isinstance(value, CodeType):
         arguments = value.co_argcount, value.co_posonlyargcount, value.co_kwonlyargcount
         names = value.co_names, value.co_varnames, value.co_freevars, value.co_cellvars
@@ -60,7 +63,7 @@ def _summary(value: object) -> str:
     if isinstance(value, int):
         return hex(value)
     if isinstance(value, float | np.number | np.bool_):
-        return np.asarray(value).tobytes().hex()  # which NumPy's print options cannot shorten
+        return np.asarray(value).tobytes().hex()  # repr would depend on NumPy's print options
     if isinstance(value, str | bytes | range | slice):
         return repr(value)
     if isinstance(value, frozenset):

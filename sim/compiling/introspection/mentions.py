@@ -1,4 +1,4 @@
-"""Which fields a record's method may read, as far as the names in its code tell."""
+"""Finds which fields a record's method may read, from the names that appear in its code."""
 
 from collections.abc import Iterator
 from types import CodeType, FunctionType, ModuleType
@@ -8,16 +8,17 @@ from sim.compiling.introspection.references import cell_value, names_in
 from sim.records.record import Record, fields_of
 from sim.support.memo import memoized
 
-_BY_ANY_NAME = frozenset(("getattr", "attrgetter", "vars", "eval"))
+_DYNAMIC_LOOKUPS = frozenset(("getattr", "attrgetter", "vars", "eval"))  # can read any field
 
 
 @memoized
 def mentioned(
     kinds: tuple[type[Record], ...], method: str, constant: tuple[str, ...]
 ) -> frozenset[str]:
-    """Return the names in a method and in all that it may call, on records of these classes too.
+    """Return the names and strings in a method and in every function that it may call.
 
-    The methods named in `constant` are known to read nothing that changes.
+    Any name may be a method of any class in `kinds`. The methods named in `constant` are not
+    followed, because they read nothing that changes.
     """
     names, seen = {method, *constant}, set[FunctionType]()
     pending = list(_definitions(kinds, method))
@@ -27,8 +28,8 @@ def mentioned(
         if function in seen or not (is_ours(file) or is_users(file)):
             continue
         seen.add(function)
-        own = [*names_in(function.__code__), *_texts(function.__code__)]
-        if is_users(file) and not _BY_ANY_NAME.isdisjoint(own):
+        own = [*names_in(function.__code__), *_strings(function.__code__)]
+        if is_users(file) and not _DYNAMIC_LOOKUPS.isdisjoint(own):
             own += [name for kind in kinds for name in fields_of(kind)]
         outside = [function.__globals__.get(name) for name in own]
         for value in *outside, *map(cell_value, function.__closure__ or ()):
@@ -39,12 +40,13 @@ def mentioned(
 
 
 def _definitions(kinds: tuple[type[Record], ...], name: str) -> Iterator[FunctionType]:
-    """Yield a method as each class and each parent has it, since super() may reach any."""
+    """Yield a method from each class and each parent, because super() may reach any of them."""
     for parent in (parent for kind in kinds for parent in kind.__mro__):
         yield from _functions(vars(parent).get(name), [])
 
 
 def _functions(value: object, names: list[str]) -> Iterator[FunctionType]:
+    """Yield the functions in a value. In a module, look only at `names`."""
     if isinstance(value, FunctionType):
         yield value
     if isinstance(value, ModuleType):
@@ -59,7 +61,7 @@ def _functions(value: object, names: list[str]) -> Iterator[FunctionType]:
                 yield inner
 
 
-def _texts(code: CodeType) -> Iterator[str]:
+def _strings(code: CodeType) -> Iterator[str]:
     pending = list(code.co_consts)
     for constant in pending:
         if isinstance(constant, str):

@@ -1,4 +1,4 @@
-"""Says whose code a file is."""
+"""Says whose code a file or a function is: ours, a user's, or an installed package's."""
 
 import site
 import sys
@@ -16,11 +16,12 @@ _SITE_FOLDERS = [
     if each.endswith("-packages")
 ]
 _OUR_FOLDERS = OUR_FOLDER, OUR_FOLDER.with_name("symbiolab")
-_KNOWN_PACKAGES = {*sys.stdlib_module_names, "numpy", "numba"}
+_NOT_FOLLOWED = {*sys.stdlib_module_names, "numpy", "numba"}
 
 
 @cache
 def is_ours(file: str) -> bool:
+    """Say whether a file is part of the package `sim`."""
     return Path(file).resolve().is_relative_to(OUR_FOLDER)
 
 
@@ -41,15 +42,18 @@ def _lies_in(file: str, folders: Iterable[Path]) -> bool:
 
 
 def file_of(value: object) -> str:
-    """Return the file of a function or a module, or nothing for anything else."""
+    """Return the file of a function or a module, or an empty string for any other value."""
     if isinstance(value, FunctionType):
         return value.__code__.co_filename
     return (vars(value).get("__file__") or "") if isinstance(value, ModuleType) else ""
 
 
 def is_followed(value: FunctionType | type) -> bool:
-    """Say whether a function or a class can be compiled with a user's, wherever it is installed."""
+    """Say whether the compiler may look into a function or class that users' code refers to.
+
+    It looks into everything but Python's standard library, NumPy and numba.
+    """
     module = (
         value.__globals__.get("__name__") if isinstance(value, FunctionType) else value.__module__
     )
-    return str(module).partition(".")[0] not in _KNOWN_PACKAGES
+    return str(module).partition(".")[0] not in _NOT_FOLLOWED

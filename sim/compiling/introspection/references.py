@@ -1,4 +1,4 @@
-"""Whose code a function is, and all that its machine code would depend on."""
+"""Finds everything that a class or function refers to: functions, globals and attributes."""
 
 import dis
 from collections.abc import Callable, Iterator
@@ -10,7 +10,7 @@ from sim.compiling.introspection.owners import file_of, is_followed, is_ours, is
 from sim.records.fields import Field
 from sim.records.record import Record
 
-MOST_FUNCTIONS = 400  # that are followed from one class, as a large library would never end
+MOST_FUNCTIONS = 400  # are followed from one class. A large library would take too long.
 MISSING = object()
 _HARMLESS_METHODS = {"__init_subclass__", "__repr__", "__str__", "__annotate_func__"}
 
@@ -25,18 +25,19 @@ def instructions(code: CodeType) -> Iterator[dis.Instruction]:
 
 
 def names_in(code: CodeType) -> list[str]:
+    """Return the global and attribute names in a function and in its inner functions."""
     inner = (names_in(each) for each in code.co_consts if isinstance(each, CodeType))
     return list(dict.fromkeys([*code.co_names, *(name for names in inner for name in names)]))
 
 
 @lru_cache(maxsize=1024)
-def global_names(code: CodeType) -> list[str]:
+def _global_names(code: CodeType) -> list[str]:
     loads = (each for each in instructions(code) if each.opname == "LOAD_GLOBAL")
     return list(dict.fromkeys(each.argval for each in loads))
 
 
 def members(kind: type) -> dict[str, Any]:
-    """Return what a class and its parents define, without what every record has."""
+    """Return what a class and its parents define, except for what every record has."""
     parents = (each for each in reversed(kind.__mro__) if each not in Record.__mro__)
     found = {name: value for each in parents for name, value in vars(each).items()}
     return {
@@ -47,12 +48,12 @@ def members(kind: type) -> dict[str, Any]:
 
 
 def member(kind: type, name: str) -> Any:
-    """Return what a class or its nearest parent holds under a name just now, or MISSING."""
+    """Return a class's attribute as it is stored, without calling `__get__`, or else MISSING."""
     return next((vars(each)[name] for each in kind.__mro__ if name in vars(each)), MISSING)
 
 
 def special_methods(kind: type) -> list[str]:
-    """Return the methods such as `__eq__` with which a user has changed how a record behaves."""
+    """Return the names of the methods such as `__eq__` that a user has given to a class."""
     return [
         name
         for parent in kind.__mro__
@@ -63,7 +64,7 @@ def special_methods(kind: type) -> list[str]:
 
 
 def users_functions(code: type) -> Iterator[FunctionType]:
-    """Yield the functions that a class reaches, but for other people's libraries."""
+    """Yield the user's functions that a class may call. Other people's libraries are left out."""
     packages = {each.__module__.partition(".")[0] for each in code.__mro__} - {"sim"}
     for each in reachable(code):
         if isinstance(each, FunctionType) and not is_ours(file := file_of(each)):
@@ -73,19 +74,19 @@ def users_functions(code: type) -> Iterator[FunctionType]:
 
 
 class Reading(NamedTuple):
-    """This is a name that code reads from outside a run, and a way to read it again."""
+    """A name that code reads from outside a run, with a function that reads its value again."""
 
     name: str
     read: Callable[[], object]
 
 
 def reachable(root: object, *, ours: bool = False) -> Iterator[object]:
-    """Yield `root` and all that it refers to, through records and users' code, or `ours` too.
+    """Yield `root` and all that it refers to. Look into our own functions only with `ours`.
 
-    Whatever is found under a name comes just after its Reading.
+    A value that is found under a name comes just after the `Reading` for that name.
     """
     pending, seen, names, followed = [root], dict[int, object](), set[str](), 0
-    holders: list[tuple[Any, set[str]]] = []  # modules and classes, with the names asked of each
+    holders: list[tuple[Any, set[str]]] = []  # modules and classes, with the names looked up
     while pending:
         yield (value := pending.pop())
         if isinstance(value, Reading):
@@ -97,33 +98,35 @@ def reachable(root: object, *, ours: bool = False) -> Iterator[object]:
             if not isinstance(value, FunctionType):
                 pending += _parts(value)
             elif ours if is_ours(file_of(value)) else is_followed(value):
-                if (followed := followed + 1) <= MOST_FUNCTIONS or ours:
+                followed += 1
+                if followed <= MOST_FUNCTIONS or ours:
                     names.update(names_in(value.__code__))
                     pending += _readings(value)
             elif hasattr(value, "__wrapped__"):
                 pending.append(value.__wrapped__)
-        # Any function may be handed any module or class, so each is asked for every name.
+        # A module or class can be passed to any function, so look up every name in each of them.
         for holder, asked in () if pending else holders:
             is_class = isinstance(holder, type)
             read = partial(member, holder) if is_class else vars(holder).get
-            for name in sorted(
-                names.intersection(members(holder) if is_class else vars(holder)) - asked
-            ):
+            held = members(holder) if is_class else vars(holder)
+            for name in sorted(names.intersection(held) - asked):
                 asked.add(name)
                 pending.append(Reading(f"{holder.__name__}.{name}", partial(read, name)))
 
 
 def _readings(function: FunctionType) -> Iterator[Reading]:
+    """Yield what a function depends on: its code, defaults, closure and globals."""
     code = function.__code__
     for name in "__code__", "__defaults__", "__kwdefaults__":
         yield Reading(function.__name__, partial(getattr, function, name))
     for name, cell in zip(code.co_freevars, function.__closure__ or (), strict=True):
         yield Reading(name, partial(cell_value, cell))
-    for name in global_names(code):
+    for name in _global_names(code):
         yield Reading(name, partial(function.__globals__.get, name, MISSING))
 
 
 def _parts(value: Any) -> list[object]:
+    """Return the values within a value that is not a function."""
     if isinstance(value, type) and issubclass(value, Record):
         own = members(value)
         methods = (name for name, each in own.items() if isinstance(each, FunctionType | property))
@@ -133,11 +136,8 @@ def _parts(value: Any) -> list[object]:
         )
         return [own, value._fields, special_methods(value), *readings]
     if isinstance(value, type) and issubclass(value, tuple):
-        return [
-            sorted(vars(value)),
-            getattr(value, "_fields", ()),
-            getattr(value, "_field_defaults", {}),
-        ]
+        names, defaults = getattr(value, "_fields", ()), getattr(value, "_field_defaults", {})
+        return [sorted(vars(value)), names, defaults]
     if isinstance(value, CodeType):
         return [value.co_consts]
     if isinstance(value, dict):
@@ -153,11 +153,12 @@ def _parts(value: Any) -> list[object]:
 
 
 def is_njit(value: object) -> bool:
+    """Say whether a value is a function with `@numba.njit`, without importing numba."""
     return type(value).__name__ == "CPUDispatcher"
 
 
 def cell_value(cell: Any) -> object:
     try:
         return cell.cell_contents
-    except ValueError:  # not yet assigned
+    except ValueError:  # the variable has no value yet
         return None

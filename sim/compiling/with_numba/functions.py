@@ -1,8 +1,8 @@
-"""Has numba compile a function, and every function of ours that it calls.
+"""Has numba compile a function of ours, and every function that it calls.
 
-numba would optimise each one and make machine code of it, only to inline it afterwards. Here each
-stays as LLVM's text until the whole is linked, which takes a third of the time. Nothing global is
-changed: each function is compiled as a copy, with its own table of global names.
+Normally numba optimises each function and makes machine code for it, and then inlines it. Here each
+function stays as LLVM code until all are linked, which takes a third of the time. Each is compiled
+as a copy with its own globals, so that no module is changed.
 """
 
 import inspect
@@ -22,19 +22,21 @@ from numba.core.typing.templates import fold_arguments
 from sim.compiling.introspection.constants import Constants
 from sim.compiling.introspection.owners import file_of, is_followed, is_ours
 from sim.compiling.introspection.references import cell_value, names_in
-from sim.compiling.modes import Obstacle, checks_everything
+from sim.compiling.modes import Obstacle, checks_all_bounds
 
-INTRINSICS: dict[object, Any] = {}  # what to call in place of each primitive
-OBSTACLES: list[Obstacle] = []  # numba passes on the text of an error, and not the error itself
+INTRINSICS: dict[object, Any] = {}  # numba's type for each function in sim.compiling.primitives
+USERS_FUNCTION = object()  # the key there of the class of the types for users' functions
+OBSTACLES: list[Obstacle] = []  # kept here, because numba passes on only an error's text
 
 
 def obstruct(obstacle: Obstacle) -> NoReturn:
+    """Stop compiling, because a line of users' code cannot be compiled."""
     OBSTACLES.append(obstacle)
     raise errors.TypingError(obstacle.cause)
 
 
 class LazyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
-    """One function's code, which is neither optimised nor linked until it is needed."""
+    """Holds one function's LLVM code, and puts off optimising and linking it."""
 
     def add_ir_module(self, module: Any) -> None:
         _forbid_partial_unrolling(module)
@@ -47,44 +49,57 @@ class LazyLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
         self._finalized = True
 
     def _get_module_for_linking(self) -> Any:
+        """Return one module with this function and all that it calls."""
         libraries: list[Any] = [self]
-        whole = llvm.parse_assembly(str(self._codegen._create_empty_module(self.name)))
+        linked = llvm.parse_assembly(str(self._codegen._create_empty_module(self.name)))
         for library in libraries:
             if isinstance(library, LazyLibrary):
-                whole.link_in(library._final_module, preserve=True)
-                libraries += [
-                    each
-                    for each in dict.fromkeys(library._linking_libraries)
-                    if each not in libraries
-                ]
+                linked.link_in(library._final_module, preserve=True)
+                called = dict.fromkeys(library._linking_libraries)
+                libraries += [each for each in called if each not in libraries]
         for library in libraries:
             if not isinstance(library, LazyLibrary):
-                whole.link_in(library._get_module_for_linking(), preserve=True)
-        for function in whole.functions:
+                linked.link_in(library._get_module_for_linking(), preserve=True)
+        for function in linked.functions:
             if not function.is_declaration and function.linkage == llvm.Linkage.external:
                 function.linkage = "weak_odr"
-        return whole
+        return linked
 
 
 def _forbid_partial_unrolling(module: Any) -> None:
-    """Mark each jump back. Loops here run over a few agents or tables, so unrolling one whose
-    length is not known ahead only adds code and branches."""
+    """Tell LLVM not to unroll a loop of unknown length, by marking each backward jump.
+
+    Our loops run over a few agents or tables, so unrolling would only add code and branches.
+    """
     option = module.add_metadata(["llvm.loop.unroll.runtime.disable"])
 
-    def place(block: Any) -> int:
-        found = re.match(r"B(\d+)", block.name)  # numba names a block after its bytecode
+    def offset(block: Any) -> int:
+        found = re.match(r"B(\d+)", block.name)  # numba names a block after its bytecode offset
         return int(found[1]) if found else -1
 
     for block in (block for function in module.functions for block in function.blocks):
         targets = [each for each in block.terminator.operands if isinstance(each, ir.Block)]
-        if any(0 <= place(target) <= place(block) or place(block) < 0 for target in targets):
+        if any(0 <= offset(target) <= offset(block) or offset(block) < 0 for target in targets):
             loop = ir.MDValue(module, [], str(len(module.metadata)))
             loop.operands = loop, option
             block.terminator.set_metadata("llvm.loop", loop)
 
 
-class OurFunction(types.Callable):  # type: ignore[misc]
-    """The type of a function, or of a method together with its record."""
+class CallableType(types.Callable):  # type: ignore[misc]
+    """The base of our types for functions. At run time, a method is its record's address."""
+
+    def __init_subclass__(cls) -> None:
+        register_default(cls)(models.OpaqueModel)
+
+    def get_call_signatures(self) -> tuple[list[Any], bool]:
+        return [], True
+
+
+lower_constant(CallableType)(lambda context, *_: context.get_dummy_value())
+
+
+class OurFunction(CallableType):
+    """numba's type for a function of ours, or for a method of a record whose type is `owner`."""
 
     def __init__(self, function: FunctionType, owner: Any = None) -> None:
         self.function, self.owner = function, owner
@@ -96,11 +111,11 @@ class OurFunction(types.Callable):  # type: ignore[misc]
         return self.function, self.version, self.owner
 
     def get_call_type(self, context: Any, args: Any, kws: Any) -> Any:
-        form = _signature(self.function)
+        signature = _signature(self.function)
         first = (self.owner,) if self.owner else ()
         try:
             given = fold_arguments(
-                form,
+                signature,
                 (*first, *args),
                 dict(kws),
                 lambda index, parameter, kind: generalized(kind),
@@ -109,16 +124,14 @@ class OurFunction(types.Callable):  # type: ignore[misc]
             )
         except TypeError as error:
             raise errors.TypingError(f"{self.function.__name__}: {error}") from None
-        found = self.compile(tuple(given)).signature.replace(pysig=form)
+        found = self.compile(tuple(given)).signature.replace(pysig=signature)
         return found.as_method() if first else found
-
-    def get_call_signatures(self) -> tuple[list[Any], bool]:
-        return [], True
 
     def get_impl_key(self, signature: Any) -> object:
         return self.function, self.version, signature.as_function().args
 
     def compile(self, args: tuple[Any, ...]) -> Any:
+        """Return numba's result of compiling the function for arguments of these types."""
         key = self.function, self.version, args
         if key in _results:
             if _results[key] is None:
@@ -134,60 +147,57 @@ class OurFunction(types.Callable):  # type: ignore[misc]
         return result
 
 
-_results: dict[object, Any] = {}
-_built_in: list[Constants] = []  # into those results
-_changes: list[str] = []
+_results: dict[object, Any] = {}  # None while the function is being compiled
+_snapshots: list[Constants] = []  # of the constants that those results contain
+_changes: list[str] = []  # the names of the constants that have changed
 
 
-def notice_changes(code: object) -> None:
-    """Compile everything anew if a constant of a user's has changed, as callers have it inlined."""
-    if changed := [name for each in _built_in if (name := each.changed())]:
+def forget_stale_code(code: object) -> None:
+    """Start compiling afresh if a user's constant has changed, since old results contain it."""
+    if changed := [name for each in _snapshots if (name := each.changed())]:
         _changes.append(changed[0])
-        _built_in.clear()
-    _built_in.append(Constants(code))
+        _snapshots.clear()
+    _snapshots.append(Constants(code))
 
 
-@register_default(OurFunction)
-class _FunctionModel(models.OpaqueModel):  # type: ignore[misc]
-    """A method's value is the address of its record."""
+def emit_call(context: Any, builder: Any, result: Any, values: Any) -> tuple[Any, Any]:
+    """Call a function that numba has compiled. Return a flag for failure, and the result."""
+    described = result.fndesc
+    function = context.declare_function(builder.module, described)
+    status, returned = context.call_conv.call_function(
+        builder, function, described.restype, described.argtypes, values
+    )
+    return status.is_error, returned
 
 
-@lower_constant(OurFunction)
-def _constant_function(context: Any, builder: Any, kind: Any, value: Any) -> Any:
-    return context.get_dummy_value()
-
-
-class _Callee:
-    """What numba finds under a function's global name."""
+class _Global:
+    """Stands for a function among a copy's globals, and tells numba the function's type."""
 
     def __init__(self, kind: Any) -> None:
         self._numba_type_ = kind
 
 
-def callee(function: FunctionType, owner: Any = None) -> Any:
-    """Return the type of a function, or of a method on a record of type `owner`."""
-    if getattr(function, "is_refusal", False):
-        return INTRINSICS["refusal"]
-    if getattr(function, "is_for_python", False):
-        return INTRINSICS["for python"]
-    return (OurFunction if is_ours(file_of(function)) else INTRINSICS["users"])(function, owner)
-
-
-def _signature(function: FunctionType) -> inspect.Signature:
-    """Return it without keyword-only parameters, which numba binds wrongly if they are omitted."""
-    form = inspect.signature(function, follow_wrapped=False)
-    return form.replace(
-        parameters=[
-            each.replace(kind=each.POSITIONAL_OR_KEYWORD)
-            if each.kind == each.KEYWORD_ONLY
-            else each
-            for each in form.parameters.values()
-        ]
+def function_type(function: FunctionType, owner: Any = None) -> Any:
+    """Return numba's type for a function, or for a method of a record of type `owner`."""
+    if intrinsic := INTRINSICS.get(getattr(function, "compiled_as", function)):
+        return intrinsic
+    return (OurFunction if is_ours(file_of(function)) else INTRINSICS[USERS_FUNCTION])(
+        function, owner
     )
 
 
+def _signature(function: FunctionType) -> inspect.Signature:
+    """Return a signature with no keyword-only parameters, whose defaults numba gets wrong."""
+    signature = inspect.signature(function, follow_wrapped=False)
+    parameters = [
+        each.replace(kind=each.POSITIONAL_OR_KEYWORD) if each.kind == each.KEYWORD_ONLY else each
+        for each in signature.parameters.values()
+    ]
+    return signature.replace(parameters=parameters)
+
+
 def generalized(kind: Any) -> Any:
-    """Compile once for all numbers, but once for each name, which then costs nothing to find."""
+    """Forget a constant number's value, but keep a string's, so that names are found at once."""
     return kind if isinstance(kind, types.StringLiteral) else types.unliteral(kind)
 
 
@@ -195,28 +205,36 @@ def _compile(function: FunctionType, args: tuple[Any, ...]) -> Any:
     flags = compiler.Flags()
     flags.nrt = flags.forceinline = flags.no_compile = True
     flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
-    flags.boundscheck, flags.error_model = checks_everything(), "numpy"
+    flags.boundscheck, flags.error_model = checks_all_bounds(), "numpy"
     target = cpu_target.target_context
     library = LazyLibrary(target.codegen(), function.__qualname__)
     return compiler.compile_extra(
-        cpu_target.typing_context, target, _copy(function), args, None, flags, {}, library
+        cpu_target.typing_context,
+        target,
+        _with_own_globals(function),
+        args,
+        None,
+        flags,
+        {},
+        library,
     )
 
 
-def _copy(function: FunctionType) -> FunctionType:
+def _with_own_globals(function: FunctionType) -> FunctionType:
     code, names = function.__code__, names_in(function.__code__)
     found = function.__globals__
     scope = {name: _resolved(found[name], names) for name in names if name in found}
     scope |= {"__name__": function.__module__ or "__main__"}
     cells = (CellType(_resolved(cell_value(cell), names)) for cell in function.__closure__ or ())
-    twin = FunctionType(code, scope, function.__name__, function.__defaults__, tuple(cells))
-    twin.__kwdefaults__, twin.__qualname__ = function.__kwdefaults__, function.__qualname__
-    return twin
+    copy = FunctionType(code, scope, function.__name__, function.__defaults__, tuple(cells))
+    copy.__kwdefaults__, copy.__qualname__ = function.__kwdefaults__, function.__qualname__
+    return copy
 
 
 def _resolved(value: Any, names: list[str]) -> Any:
+    """Return what numba should see in place of a global. A module of ours is copied too."""
     if isinstance(value, FunctionType) and is_followed(value):
-        return _Callee(INTRINSICS.get(value) or callee(value))
+        return _Global(function_type(value))
     if not (file_of(value) and is_ours(file_of(value))):
         return value
     module = ModuleType(value.__name__)

@@ -1,4 +1,4 @@
-"""Teaches numba what a record is: an address, with fields, constants and methods."""
+"""Teaches numba to use a record's fields, class attributes and methods."""
 
 import operator
 from types import FunctionType
@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from llvmlite import ir
 from numba import from_dtype, typeof, types
-from numba.core import cgutils, errors, imputils
+from numba.core import cgutils, errors
 from numba.core.datamodel import models, register_default
 from numba.core.typing import templates
 from numba.extending import lower_builtin, lower_getattr_generic, lower_setattr_generic
@@ -15,20 +15,18 @@ from numba.np.arrayobj import populate_array
 
 from sim.compiling.introspection.references import MISSING, member
 from sim.compiling.primitives import Names
-from sim.compiling.with_numba.functions import callee
-from sim.compiling.with_numba.span_types import SpanType, fail_if, make_sequence
+from sim.compiling.with_numba.functions import function_type
+from sim.compiling.with_numba.span_types import SpanType, fail_if
 from sim.records import fields
 from sim.records.record import Record
 
 I64 = ir.IntType(64)
-_SCALARS = {
-    fields.IntField: types.int64,
-    fields.FloatField: types.float64,
-    fields.BoolField: types.boolean,
-}
+_SCALARS = {int: types.int64, float: types.float64, bool: types.boolean}
 
 
 class RecordType(types.Type):  # type: ignore[misc]
+    """numba's type for the records of one class. At run time a record is an address."""
+
     def __init__(self, kind: type[Record]) -> None:
         self.kind = kind
         super().__init__(kind.__name__)
@@ -39,6 +37,8 @@ class RecordType(types.Type):  # type: ignore[misc]
 
 
 class NamesType(types.Dummy):  # type: ignore[misc]
+    """numba's type for one `Names`. The type holds the names, so there is no data at run time."""
+
     def __init__(self, names: Names) -> None:
         self.names = names
         super().__init__(f"Names{tuple(names)}")
@@ -57,60 +57,63 @@ def field_type(field: fields.Field) -> Any:
     if isinstance(field, fields.ArrayField):
         item, rank = from_dtype(field.dtype), len(field.shape)
         return SpanType(item, rank) if field.as_span else types.Array(item, rank, "C")
-    return types.unicode_type if isinstance(field, fields.ChoiceField) else _scalar(field)
-
-
-def _scalar(field: object) -> Any:
-    return next((each for kind, each in _SCALARS.items() if isinstance(field, kind)), None)
+    return _SCALARS[field.number_type] if field.number_type else types.unicode_type
 
 
 def load(context: Any, builder: Any, record: Any, field: fields.Field) -> Any:
-    kind, place = field_type(field), _place(builder, record, field.offset)
+    """Emit the code that reads a field."""
+    numba_type, pointer = field_type(field), _word_address(builder, record, field.offset)
     if isinstance(field, fields.LinkField):
         words = [_load_word(builder, record, field, part) for part in range(field.words)]
         address = builder.inttoptr(words[0], cgutils.voidptr_t)
-        return make_sequence(context, builder, kind, address, *words[1:]) if field.rank else address
+        return (
+            cgutils.make_anonymous_struct(builder, [address, *words[1:]]) if field.rank else address
+        )
     if isinstance(field, fields.ArrayField):
-        return _array(context, builder, kind, place, field.shape)
+        return _array(context, builder, numba_type, pointer, field.shape)
     word = _load_word(builder, record, field)
     if isinstance(field, fields.ChoiceField):
-        text = context.get_constant_generic(builder, kind, field.options[0])
+        text = context.get_constant_generic(builder, numba_type, field.options[0])
         for number, option in enumerate(field.options):
-            other = context.get_constant_generic(builder, kind, option)
+            other = context.get_constant_generic(builder, numba_type, option)
             text = builder.select(builder.icmp_signed("==", word, I64(number)), other, text)
         return text
-    if kind == types.float64:
-        return builder.load(builder.bitcast(place, ir.DoubleType().as_pointer()))
-    return builder.icmp_signed("!=", word, I64(0)) if kind == types.boolean else word
+    if numba_type == types.float64:
+        return builder.load(builder.bitcast(pointer, ir.DoubleType().as_pointer()))
+    return builder.icmp_signed("!=", word, I64(0)) if numba_type == types.boolean else word
 
 
 def _load_word(builder: Any, record: Any, field: fields.Field, part: int = 0) -> Any:
-    word = builder.load(_place(builder, record, field.offset + part))
+    word = builder.load(_word_address(builder, record, field.offset + part))
     if field.role is fields.Role.FIXED:
         word.set_metadata("invariant.load", builder.module.add_metadata([]))
     return word
 
 
 def store(context: Any, builder: Any, record: Any, field: Any, given: Any, value: Any) -> None:
-    kind, place = field_type(field), _place(builder, record, field.offset)
+    """Emit the code that writes a value of type `given` to a field."""
+    numba_type, pointer = field_type(field), _word_address(builder, record, field.offset)
     if isinstance(field, fields.ArrayField):
         given = types.unliteral(given) if isinstance(given, types.Number) else given
         array = load(context, builder, record, field)
-        context.compile_internal(builder, _fill, types.none(kind, given), (array, value))
+        context.compile_internal(builder, _fill, types.none(numba_type, given), (array, value))
         return
-    stored = context.cast(builder, value, given, kind)
-    if kind == types.int64 and isinstance(given, types.Float):
-        back = context.cast(builder, stored, kind, given)
+    stored = context.cast(builder, value, given, numba_type)
+    if numba_type == types.int64 and isinstance(given, types.Float):
+        back = context.cast(builder, stored, numba_type, given)
         fail_if(context, builder, builder.fcmp_unordered("!=", back, value))
-    stored = builder.zext(stored, I64) if kind == types.boolean else stored
-    builder.store(stored, builder.bitcast(place, stored.type.as_pointer()))
+    stored = builder.zext(stored, I64) if numba_type == types.boolean else stored
+    builder.store(stored, builder.bitcast(pointer, stored.type.as_pointer()))
 
 
 def check_store(field: fields.Field | None, name: str, given: Any) -> None:
+    """Raise if a value of type `given` cannot be assigned to the field."""
     array = isinstance(field, fields.ArrayField) and not field.as_span
     if field is not None and field.role is fields.Role.FIXED:
         raise errors.TypingError(f"{name} cannot change")
-    if not (array or (_scalar(field) and isinstance(given, types.Number | types.Boolean))):
+    if not (
+        array or (field and field.number_type and isinstance(given, types.Number | types.Boolean))
+    ):
         raise errors.TypingError(f"{name} is not a declared field that can hold {given}")
 
 
@@ -118,23 +121,25 @@ def _fill(array: Any, value: Any) -> None:
     array[:] = value
 
 
-def _place(builder: Any, record: Any, offset: int) -> Any:
+def _word_address(builder: Any, record: Any, offset: int) -> Any:
     return builder.gep(builder.bitcast(record, I64.as_pointer()), [I64(offset)], inbounds=True)
 
 
-def _array(context: Any, builder: Any, kind: Any, place: Any, shape: tuple[int, ...]) -> Any:
-    if isinstance(kind, SpanType):
-        address = builder.bitcast(place, cgutils.voidptr_t)
-        return make_sequence(context, builder, kind, address, I64(shape[0]), I64(shape[-1]))
-    array = context.make_array(kind)(context, builder)
-    populate_array(
-        array,
-        data=builder.bitcast(place, array.data.type),
-        shape=list(map(I64, shape)),
-        strides=list(map(I64, np.zeros(shape).strides)),
-        itemsize=fields.WORD,
-        meminfo=None,
-    )
+def _array(
+    context: Any, builder: Any, numba_type: Any, pointer: Any, shape: tuple[int, ...]
+) -> Any:
+    if isinstance(numba_type, SpanType):
+        address = builder.bitcast(pointer, cgutils.voidptr_t)
+        return cgutils.make_anonymous_struct(builder, [address, I64(shape[0]), I64(shape[-1])])
+    sizes, strides = list(map(I64, shape)), list(map(I64, np.zeros(shape).strides))
+    return array_view(context, builder, numba_type, pointer, sizes, strides)
+
+
+def array_view(context: Any, builder: Any, numba_type: Any, address: Any, *layout: Any) -> Any:
+    """Return a numba array that views memory. `layout` is the shape and the strides."""
+    array = context.make_array(numba_type)(context, builder)
+    data = builder.bitcast(address, array.data.type)
+    populate_array(array, data, *layout, I64(fields.WORD), meminfo=None)
     return array._getvalue()
 
 
@@ -149,6 +154,8 @@ def _constant_type(value: Any) -> Any:
 
 @templates.infer_getattr
 class _Members(templates.AttributeTemplate):  # type: ignore[misc]
+    """Tells numba the type of each attribute of a record."""
+
     key = RecordType
 
     def generic_resolve(self, record: RecordType, name: str) -> Any:
@@ -156,26 +163,27 @@ class _Members(templates.AttributeTemplate):  # type: ignore[misc]
         if isinstance(found, fields.Field):
             return field_type(found)
         if isinstance(found, FunctionType):
-            return callee(found, record)
+            return function_type(found, record)
         if isinstance(found, staticmethod):
-            return callee(found.__func__)  # type: ignore[arg-type]
+            return function_type(found.__func__)  # type: ignore[arg-type]
         if isinstance(found, property):
             return _getter(record, found)[1].return_type
         return _constant_type(found) if found is not MISSING else None
 
 
 def _getter(record: RecordType, found: Any) -> tuple[Any, Any]:
-    function = callee(found.fget)
+    """Return the type of a property's function, and its signature."""
+    function = function_type(found.fget)
     return function, function.get_call_type(None, (record,), {})
 
 
 @lower_getattr_generic(RecordType)
-def _get(context: Any, builder: Any, kind: RecordType, record: Any, name: str) -> Any:
-    found = member(kind.kind, name)
+def _get(context: Any, builder: Any, numba_type: RecordType, record: Any, name: str) -> Any:
+    found = member(numba_type.kind, name)
     if isinstance(found, fields.Field):
         return load(context, builder, record, found)
     if isinstance(found, property):
-        return context.get_function(*_getter(kind, found))(builder, [record])
+        return context.get_function(*_getter(numba_type, found))(builder, [record])
     if isinstance(found, FunctionType | staticmethod | Names):
         return record
     return context.get_constant_generic(builder, _constant_type(found), found)
@@ -183,8 +191,13 @@ def _get(context: Any, builder: Any, kind: RecordType, record: Any, name: str) -
 
 @lower_setattr_generic(RecordType)
 def _set(context: Any, builder: Any, signature: Any, args: Any, name: str) -> None:
-    kind, given = signature.args
-    field = member(kind.kind, name)
+    """Emit `record.name = value`. numba has already cast the value to the field's type.
+
+    So a float that is assigned to an int field loses its fraction, where Python would raise. In our
+    own code, mypy reports such an assignment.
+    """
+    numba_type, given = signature.args
+    field = member(numba_type.kind, name)
     check_store(field if isinstance(field, fields.Field) else None, name, given)
     store(context, builder, args[0], field, given, args[1])
 
@@ -209,6 +222,8 @@ def _different(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 
 @templates.infer
 class _GetByName(templates.AbstractTemplate):  # type: ignore[misc]
+    """Tells numba the type of `record["name"]`."""
+
     key = "static_getitem"
 
     def generic(self, args: Any, kws: Any) -> Any:
@@ -239,4 +254,4 @@ class _SetByName(templates.AbstractTemplate):  # type: ignore[misc]
 def _set_by_name(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     record, name, given = signature.args
     store(context, builder, args[0], record.kind._fields[name.literal_value], given, args[2])
-    return imputils.impl_ret_untracked(context, builder, types.none, context.get_dummy_value())
+    return context.get_dummy_value()

@@ -1,4 +1,4 @@
-"""Teaches numba the spans and the rows of records: an address, a length and a width."""
+"""Teaches numba to index and loop over spans and rows of records."""
 
 import operator
 from typing import Any
@@ -11,6 +11,8 @@ from numba.extending import lower_builtin
 
 
 class SpanType(types.IterableType):  # type: ignore[misc]
+    """At run time this is an address, a length, and a row's width or a record's size in bytes."""
+
     def __init__(self, item: Any, rank: int, *, of_records: bool = False) -> None:
         self.item, self.rank, self.of_records = item, rank, of_records
         super().__init__(f"Sequence({item}, {rank})")
@@ -25,73 +27,71 @@ class SpanType(types.IterableType):  # type: ignore[misc]
 
     @property
     def value_type(self) -> Any:
-        """Small whole numbers are read as full ones, on which arithmetic is as in Python."""
+        """Read small ints as 64-bit ints, so that arithmetic on them does not overflow early."""
         return types.int64 if isinstance(self.item, types.Integer) else self.item
 
 
 class _IteratorType(types.SimpleIteratorType):  # type: ignore[misc]
-    def __init__(self, sequence: SpanType) -> None:
-        self.sequence = sequence
-        super().__init__(f"iter({sequence})", sequence.value_type)
+    def __init__(self, span: SpanType) -> None:
+        self.span = span
+        super().__init__(f"iter({span})", span.value_type)
 
     @property
     def key(self) -> object:
-        return self.sequence
+        return self.span
 
 
 @register_default(SpanType)
 class _SpanModel(models.StructModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, kind: Any) -> None:
+    def __init__(self, manager: Any, span_type: Any) -> None:
         parts = [("address", types.voidptr), ("length", types.int64), ("width", types.int64)]
-        super().__init__(manager, kind, parts)
+        super().__init__(manager, span_type, parts)
 
 
 @register_default(_IteratorType)
 class _IteratorModel(models.StructModel):  # type: ignore[misc]
-    def __init__(self, manager: Any, kind: Any) -> None:
-        parts = [("sequence", kind.sequence), ("index", types.EphemeralPointer(types.int64))]
-        super().__init__(manager, kind, parts)
-
-
-def make_sequence(context: Any, builder: Any, kind: SpanType, *parts: Any) -> Any:
-    return cgutils.make_anonymous_struct(builder, parts)
+    def __init__(self, manager: Any, iterator: Any) -> None:
+        parts = [("span", iterator.span), ("index", types.EphemeralPointer(types.int64))]
+        super().__init__(manager, iterator, parts)
 
 
 def fail_if(context: Any, builder: Any, condition: Any) -> None:
+    """Make the hook fail if a flag is set. Python then takes the step, and gives the error."""
     with cgutils.if_unlikely(builder, condition):
         context.call_conv.return_user_exc(builder, IndexError, ())
 
 
-def item_address(context: Any, builder: Any, kind: SpanType, value: Any, *index: Any) -> Any:
+def item_address(context: Any, builder: Any, span_type: SpanType, value: Any, *index: Any) -> Any:
     address, length, width = (builder.extract_value(value, part) for part in range(3))
     if context.enable_boundscheck:
         for each, limit in zip(index, (length, width), strict=False):
             fail_if(context, builder, builder.icmp_unsigned(">=", each, limit))
-    if kind.of_records:
+    if span_type.of_records:
         return builder.gep(address, [builder.mul(index[0], width)], inbounds=True)
-    place = builder.add(builder.mul(index[0], width), index[1]) if kind.rank == 2 else index[0]
-    first = builder.bitcast(address, context.get_value_type(kind.item).as_pointer())
+    place = builder.add(builder.mul(index[0], width), index[1]) if span_type.rank == 2 else index[0]
+    first = builder.bitcast(address, context.get_value_type(span_type.item).as_pointer())
     return builder.gep(first, [place], inbounds=True)
 
 
-def read_item(context: Any, builder: Any, kind: SpanType, value: Any, *index: Any) -> Any:
-    address = item_address(context, builder, kind, value, *index)
-    if kind.of_records:
+def read_item(context: Any, builder: Any, span_type: SpanType, value: Any, *index: Any) -> Any:
+    address = item_address(context, builder, span_type, value, *index)
+    if span_type.of_records:
         return address
-    return context.cast(builder, builder.load(address), kind.item, kind.value_type)
+    return context.cast(builder, builder.load(address), span_type.item, span_type.value_type)
 
 
-def _index_type(sequence: Any, index: Any) -> Any:
-    if not isinstance(sequence, SpanType):
+def _index_type(span: Any, index: Any) -> Any:
+    """Return the type to convert an index to, or None if the index does not fit the span."""
+    if not isinstance(span, SpanType):
         return None
     parts = index.types if isinstance(index, types.BaseTuple) else (index,)
-    if len(parts) == sequence.rank and all(isinstance(each, types.Integer) for each in parts):
-        return types.UniTuple(types.int64, 2) if sequence.rank == 2 else types.int64
+    if len(parts) == span.rank and all(isinstance(each, types.Integer) for each in parts):
+        return types.UniTuple(types.int64, 2) if span.rank == 2 else types.int64
     return None
 
 
-def _index_parts(builder: Any, kind: SpanType, index: Any) -> list[Any]:
-    return list(cgutils.unpack_tuple(builder, index, 2)) if kind.rank == 2 else [index]
+def _index_parts(builder: Any, span_type: SpanType, index: Any) -> list[Any]:
+    return list(cgutils.unpack_tuple(builder, index, 2)) if span_type.rank == 2 else [index]
 
 
 @templates.infer_global(operator.getitem)
@@ -105,9 +105,8 @@ class _GetItem(templates.AbstractTemplate):  # type: ignore[misc]
 class _SetItem(templates.AbstractTemplate):  # type: ignore[misc]
     def generic(self, args: Any, kws: Any) -> Any:
         index = _index_type(*args[:2])
-        return (
-            types.none(args[0], index, args[0].item) if index and not args[0].of_records else None
-        )
+        fits = index and not args[0].of_records
+        return types.none(args[0], index, args[0].item) if fits else None
 
 
 @templates.infer_global(len)
@@ -118,15 +117,17 @@ class _Length(templates.AbstractTemplate):  # type: ignore[misc]
 
 @lower_builtin(operator.getitem, SpanType, types.Any)
 def _get_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    kind = signature.args[0]
-    return read_item(context, builder, kind, args[0], *_index_parts(builder, kind, args[1]))
+    span_type = signature.args[0]
+    return read_item(
+        context, builder, span_type, args[0], *_index_parts(builder, span_type, args[1])
+    )
 
 
 @lower_builtin(operator.setitem, SpanType, types.Any, types.Any)
 def _set_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    kind = signature.args[0]
-    index = _index_parts(builder, kind, args[1])
-    builder.store(args[2], item_address(context, builder, kind, args[0], *index))
+    span_type = signature.args[0]
+    index = _index_parts(builder, span_type, args[1])
+    builder.store(args[2], item_address(context, builder, span_type, args[0], *index))
     return context.get_dummy_value()
 
 
@@ -144,10 +145,10 @@ def _start(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 @lower_builtin("iternext", _IteratorType)
 @imputils.iternext_impl(imputils.RefType.UNTRACKED)
 def _next(context: Any, builder: Any, signature: Any, args: Any, result: Any) -> None:
-    sequence, counter = (builder.extract_value(args[0], part) for part in range(2))
+    span, counter = (builder.extract_value(args[0], part) for part in range(2))
     index = builder.load(counter)
-    more = builder.icmp_signed("<", index, builder.extract_value(sequence, 1))
+    more = builder.icmp_signed("<", index, builder.extract_value(span, 1))
     result.set_valid(more)
     with builder.if_then(more):
-        result.yield_(read_item(context, builder, signature.args[0].sequence, sequence, index))
+        result.yield_(read_item(context, builder, signature.args[0].span, span, index))
         builder.store(cgutils.increment_index(builder, index), counter)

@@ -15,11 +15,12 @@ from collections import Counter
 import numpy as np
 from numba.core.compiler_lock import global_compiler_lock
 
+from sim.compiling import symbols
 from sim.compiling.linking import link
-from sim.compiling.machine_code import name_symbols
 from sim.compiling.modes import Obstacle
 from sim.compiling.primitives import HOOK
 from sim.records.fields import RULES_RUNNING
+from sim.records.record import Records, fields_of
 from sim.support.collector import collector_paused
 
 FRAME = """
@@ -154,7 +155,7 @@ for each in xs + ys + grid[0] + grid[1] + z.tolist():
 
 
 class Writer:
-    """It fills each {X} of a form with a random part of that sort."""
+    """Fills each {X} in a form with a random piece of code of that sort."""
 
     def __init__(self, chance, depth):
         self.chance, self.depth = chance, depth
@@ -183,7 +184,7 @@ class Writer:
 def body_of(seed):
     chance = random.Random(seed)
     middle = Writer(chance, 2).statements(chance.randint(1, 4))
-    if seed % 2:  # every form gets its turn at the top
+    if seed % 2:  # half of the programs try one form directly, so that every form is tried
         sort = chance.choice("IRNBLA")
         shown = Writer(chance, 2).filled(FORMS[sort], chance.randint(0, 1))
         middle = f"for each in {shown if sort in 'LA' else f'[{shown}]'}:\n    self.keep(each)"
@@ -199,8 +200,9 @@ def class_of(body):
 
 
 def inputs(kind, chance, edges=None):
-    """Return a record of ordinary numbers, of which the share `edges` lie on an edge."""
-    record, edges = kind._over(), edges or chance.choice((0, 0, 0.1, 0.4))
+    """Return a row of one record with random numbers. The share `edges` of them are extreme."""
+    row, edges = Records.new(kind, 1), edges or chance.choice((0, 0, 0.1, 0.4))
+    record = row[0]
 
     def whole():
         return chance.choice(WHOLES) if chance.random() < edges else chance.randint(-4, 4)
@@ -213,14 +215,14 @@ def inputs(kind, chance, edges=None):
     record.u, record.v = ([real() for _ in range(4)] for _ in range(2))
     record.m = [[real() for _ in range(4)] for _ in range(4)]
     record.w = [chance.uniform(-1, 3) for _ in range(300)]
-    return record
+    return row
 
 
 def both_ways(body, seed=0, cases=40, edges=None):
     """Count how each case of a program ends, and fail where machine code differs from Python."""
     kind, endings, chance = class_of(body), Counter(), random.Random(seed)
     symbol = f"program_{next(_NUMBERS)}"
-    name_symbols()
+    symbols.register()
     with global_compiler_lock, collector_paused():
         library = link({symbol: (kind, "run")})
     if isinstance(library, Obstacle):
@@ -229,10 +231,10 @@ def both_ways(body, seed=0, cases=40, edges=None):
         return Counter({"not compiled": 1, f"? {library.cause}": 1})
     hook = HOOK(library.get_pointer_to_function(symbol))
     for _ in range(cases):
-        plain = inputs(kind, chance, edges)
+        row = inputs(kind, chance, edges)
+        plain, compiled = row[0], Records(kind, row.data.copy())
         given = {name: plain[name] for name in "ijxy"} | {n: plain[n].tolist() for n in "uvn"}
-        compiled = kind._over(plain._bytes.copy())
-        if hook(compiled._link_words[0]):
+        if hook(compiled.data.ctypes.data):
             endings["bailed out"] += 1
             continue
         try:
@@ -240,21 +242,15 @@ def both_ways(body, seed=0, cases=40, edges=None):
                 plain.run()
         except Exception as error:
             raise AssertionError(f"only Python raises {error!r} on {given}:\n{body}") from None
-        differing = [
-            (name, np.argwhere(ours != theirs)[:3].tolist(), *(
-                each[ours != theirs][:3].view(kind._fields[name].dtype) for each in (ours, theirs)
-            ))
-            for name in kind._fields
-            for ours, theirs in [[_bits(each, name) for each in (compiled, plain)]]
-            if (ours != theirs).any()
-        ]  # fmt: skip
-        assert not differing, f"compiled and plain: {differing} on {given}:\n{body}"
+        for name in fields_of(kind):
+            ours, pythons = compiled[name], row[name]
+            differs = ours.view(np.int64) != pythons.view(np.int64)  # to the last bit
+            assert not differs.any(), (
+                f"{name} at {np.argwhere(differs)[:3, 1:].tolist()} is {ours[differs][:3]} compiled"
+                f" and {pythons[differs][:3]} in Python, on {given}:\n{body}"
+            )
         endings["the same"] += 1
     return endings + Counter({"compiled": 1})
-
-
-def _bits(record, name):
-    return np.array(record[name], record._fields[name].dtype, ndmin=1).view(np.int64)
 
 
 if __name__ == "__main__":

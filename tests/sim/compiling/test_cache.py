@@ -2,12 +2,14 @@
 
 import shutil
 import sys
+from importlib.util import find_spec, module_from_spec
+from unittest.mock import Mock
 
 import pytest
 
-from sim.compiling import cache, hooks
+from sim.compiling import cache, linking
 from sim.records.fields import field
-from sim.records.record import Record
+from sim.records.record import Record, Records
 from symbiolab import Run
 from tests.helpers import ROOT, process
 
@@ -22,18 +24,18 @@ class Till(Record):
 @pytest.fixture
 def fresh_start(tmp_path, monkeypatch):
     """Return a function that runs a method as a new process would, and says if that compiled it."""
-    compiled, link = [], hooks._link
-    monkeypatch.setattr(hooks, "_link", lambda *given: compiled.append(1) or link(*given))
+    monkeypatch.setattr(linking, "link", link := Mock(wraps=linking.link))
     monkeypatch.setenv("NUMBA_CACHE_DIR", str(tmp_path))
     monkeypatch.setattr(cache, "folder", cache.folder.__wrapped__)
 
     def start():
-        compiled.clear()
-        monkeypatch.setattr(hooks, "_loaded", {})
-        till = Till._over()
-        hooks.HOOK(hooks.compile_hooks({"ring": (Till, "ring")})["ring"])(till._link_words[0])
+        link.reset_mock()
+        hooks = module_from_spec(find_spec("sim.compiling.hooks"))  # a copy with nothing loaded
+        hooks.__loader__.exec_module(hooks)
+        (till,) = Records.new(Till, 1)
+        hooks.run_compiled(till, "ring")
         assert till.total == 7
-        return bool(compiled)
+        return link.called
 
     return start
 
@@ -70,9 +72,9 @@ def test_so_does_a_full_disk(fresh_start, tmp_path, monkeypatch):
 
 
 PAYING = """
-from sim.compiling import hooks
+from sim.compiling import cache, hooks
 from sim.records.fields import field
-from sim.records.record import Record
+from sim.records.record import Record, Records
 from sim.engine.price import price
 
 class Till(Record):
@@ -81,8 +83,8 @@ class Till(Record):
     def ring(self):
         self.total = price()
 
-link, till = hooks._link, Till._over()
-hooks._link = lambda *given: print("compiled") or link(*given)
+(till,), store = Records.new(Till, 1), cache.store
+cache.store = lambda *given: print("compiled") or store(*given)
 hooks.run_compiled(till, "ring")
 print(till.total)
 """

@@ -16,15 +16,11 @@ from sim.compiling.symbols import SIGNALS
 from sim.plugins.plugin import notices_to
 from symbiolab import LearnerError, Run, Sense, UserError
 from tests.helpers import DATA, command, place_of, process
+from tests.sim.compiling.both_ways import plain, uncompiled
 
 THIS = sys.modules[__name__]
 DIFFERENCES = DATA / "learners" / "differences.py"
 BONUS, PRICES = 1.0, np.array([1.0, 2.0])
-
-
-def plain(run):
-    run._simulation.kept_plain = frozenset(each.name for each in run.scenario.loaded)
-    return run
 
 
 def world(**members):
@@ -63,7 +59,7 @@ def test_code_that_often_needs_python_gets_its_answers_and_a_notice():
         run = Run(world(act=act)).step(90)
     assert score(run) == score(plain(Run(world(act=act))).step(90))
     assert [place_of(THIS, "# often") in each for each in notices] == [True]
-    assert run._simulation.plain == set()
+    assert uncompiled(run) == set()
     assert run._simulation.step_cost > 100  # so that the window takes fewer steps in a frame
 
 
@@ -77,7 +73,7 @@ def test_each_run_has_the_class_attributes_of_its_own_time():
     runs = []
     for Prize.prize in 10, 20.5, 10:
         runs.append(Run(Prize).step())
-    assert [(score(each), each._simulation.plain) for each in runs] == [
+    assert [(score(each), uncompiled(each)) for each in runs] == [
         (each, set()) for each in (10, 20.5, 10)
     ]
     with pytest.raises(UserError, match=r"Prize.prize, which Prize reads, has changed"):
@@ -159,7 +155,7 @@ def test_a_function_that_the_user_has_compiled_is_called_as_it_is():
         self.pay(self.agents[0], 0, ranks(np.array([3.0, 1.0, 2.0]))[self.step])
 
     run = Run(world(act=act)).step()
-    assert (score(run), run._simulation.plain) == (2, set())
+    assert (score(run), uncompiled(run)) == (2, set())
 
 
 @pytest.mark.parametrize("way", [lambda run: run, plain], ids=["compiled", "plain"])

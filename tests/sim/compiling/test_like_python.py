@@ -6,6 +6,7 @@ import pytest
 import symbiolab
 from sim.plugins.plugin import notices_to
 from symbiolab import Run, Sense, Thing, UserError, field
+from tests.sim.compiling.both_ways import plain, uncompiled
 
 
 class Robot(symbiolab.Agent):
@@ -28,7 +29,7 @@ def test_agents_can_be_told_apart_by_is_and_by_equality():
                 self.pay(agent, other.index, same + 4 * (other is not agent) + 8 * (other != agent))
 
     run = Run(world(act=act)).step()
-    assert (run._simulation.plain, run._simulation.agents[0].paid.tolist()[:2]) == (set(), [3, 12])
+    assert (uncompiled(run), run._simulation.agents[0].paid.tolist()[:2]) == (set(), [3, 12])
 
 
 def test_a_variable_that_may_be_unset_compiles_and_fails_only_when_it_is():
@@ -38,7 +39,7 @@ def test_a_variable_that_may_be_unset_compiles_and_fails_only_when_it_is():
         self.pay(self.agents[0], 0, reward)
 
     run = Run(world(act=act)).step(299)
-    assert run._simulation.plain == set()
+    assert uncompiled(run) == set()
     with pytest.raises(UserError, match=r"test_like_python.py, line \d+: UnboundLocalError"):
         run.step()
 
@@ -101,8 +102,8 @@ def test_a_state_can_be_any_sequence_and_hold_truth_values(form):
         Run("coins", learner=learner(tables="made", make_state=makers[each])).step(50)
         for each in (form, tuple)
     )
-    usual._simulation.kept_plain = frozenset({"Mine"})
-    assert (run._simulation.plain, run.step(50).digest()) == (set(), usual.step(50).digest())
+    plain(usual)
+    assert (uncompiled(run), run.step(50).digest()) == (set(), usual.step(50).digest())
 
 
 @pytest.mark.parametrize(

@@ -12,6 +12,7 @@ from sim.compiling.modes import compiler_is_off
 from sim.plugins.plugin import notices_to
 from symbiolab import Run, UserError
 from tests.helpers import command, process
+from tests.sim.compiling.both_ways import uncompiled
 
 WRONG = """
 import math, symbiolab
@@ -38,7 +39,7 @@ def test_a_difference_at_the_start_costs_only_speed(wrong):
     with notices_to((notices := []).append):
         run = Run(wrong).step(20)
     assert "found to differ from Python's" in notices[0]
-    assert run._simulation.plain == {"Wrong"}
+    assert uncompiled(run) == {"Wrong"}
 
 
 def test_a_later_one_spoils_the_run_and_the_next_goes_in_python(wrong, tmp_path):
@@ -49,7 +50,7 @@ def test_a_later_one_spoils_the_run_and_the_next_goes_in_python(wrong, tmp_path)
     for asked in run.outcome, run.curve, earlier.digest, lambda: run.save(tmp_path / "run.symbio"):
         with pytest.raises(UserError, match="cannot be trusted"):
             asked()
-    assert Run(wrong).step()._simulation.plain == {"Wrong"}
+    assert uncompiled(Run(wrong).step()) == {"Wrong"}
 
 
 def test_an_experiment_keeps_no_run_of_it(wrong, tmp_path, capsys):

@@ -12,16 +12,12 @@ import symbiolab
 from sim.plugins.plugin import notices_to
 from symbiolab import LearnerError, Run, Setting
 from tests.helpers import DATA, example, place_of, process, stored
+from tests.sim.compiling.both_ways import plain, uncompiled
 
 RESEARCHERS, REWRITTEN = (DATA / "learners" / name for name in ("researchers.py", "rewritten.py"))
 THIS = sys.modules[__name__]
 FAULTS = ("array", "negative", "list", "tuple", "values", "legal", "rewards", "division")
 RATE = 0.25
-
-
-def in_plain_python(run):
-    run._simulation.kept_plain = frozenset(each.name for each in run.scenario.loaded)
-    return run
 
 
 @pytest.mark.parametrize(
@@ -39,9 +35,12 @@ def in_plain_python(run):
 )
 def test_it_compiles_unchanged_and_gives_the_run_of_plain_python(world, learner):
     compiled = Run(world, learner=learner).step(1500)
-    plain = in_plain_python(Run(world, learner=learner)).step(1500)
-    assert compiled._simulation.plain == set()
-    assert (compiled.digest(), compiled.explain("b")) == (plain.digest(), plain.explain("b"))
+    in_python = plain(Run(world, learner=learner)).step(1500)
+    assert uncompiled(compiled) == set()
+    assert (compiled.digest(), compiled.explain("b")) == (
+        in_python.digest(),
+        in_python.explain("b"),
+    )
     assert np.any(compiled.curve().score)
 
 
@@ -71,7 +70,7 @@ def test_the_rewrites_that_a_notice_suggests_make_it_compile_to_the_same_run(
     rewritten = Run("garbage", learner=f"{REWRITTEN}:{name}").step(1000)
     notice = original.scenario.learners[name].discoveries.notice
     assert all(f"researchers.py, {each}" in notice for each in advice), notice
-    assert (original._simulation.plain, rewritten._simulation.plain) == ({name}, set())
+    assert (uncompiled(original), uncompiled(rewritten)) == ({name}, set())
     assert rewritten.digest() == original.digest()
 
 
@@ -119,12 +118,12 @@ class Fading(symbiolab.Learner):
 def test_a_negative_power_of_a_whole_number_is_a_fraction():
     run = Run("garbage", learner=Fading).step(4)
     assert run.explain("a").tables[0].update.alpha == 0.25
-    assert run._simulation.plain == set()
+    assert uncompiled(run) == set()
 
 
 def rate_used(learner):
     run = Run("garbage", learner=learner).step()
-    assert run._simulation.plain == set()
+    assert uncompiled(run) == set()
     return run.explain("a").tables[0].update.alpha
 
 
@@ -181,7 +180,7 @@ def test_a_bad_index_is_an_error_with_its_line_at_the_last_whole_step(fault, ste
     place = place_of(THIS, f"  # {fault}")
     with pytest.raises(LearnerError, match=f"{place}: (Index|ZeroDivision)Error"):
         run.step(100_000)
-    assert run._simulation.plain == set()
+    assert uncompiled(run) == set()
     assert stored(run._simulation) == stored(whole.step(step - 1)._simulation)
     assert run.seek(0).seek(step - 1).digest() == whole.digest()
 

@@ -9,6 +9,7 @@ from sim.plugins.loading import load_plugin
 from sim.running.transfer import carried_over, lost_tables, with_code
 from symbiolab import LearnerError, Run, Setting, UserError
 from tests.helpers import DATA, command, example
+from tests.sim.compiling.both_ways import plain, uncompiled
 from tests.sim.plugins import specimens
 from tests.sim.plugins.specimens import Generous, Grudging, JointAction, Sharing, Witness
 
@@ -21,12 +22,6 @@ def kept(run, agent=0):
     return run._simulation.memory(agent)
 
 
-def plainly(run):
-    """Compiling is not what is being tested."""
-    run._simulation.kept_plain = frozenset(each.name for each in run.scenario.loaded)
-    return run
-
-
 def steered(run, *steps):
     for actions in steps:
         for agent, action in enumerate(actions.split()):
@@ -35,7 +30,7 @@ def steered(run, *steps):
     return run
 
 
-@pytest.fixture(params=[lambda run: run, plainly], ids=["compiled", "plain"])
+@pytest.fixture(params=[lambda run: run, plain], ids=["compiled", "plain"])
 def mode(request):
     return request.param
 
@@ -56,7 +51,7 @@ def test_a_learner_sees_every_action_and_reward(mode):
 def test_rewards_sum_to_each_agents_score():
     run = Run("garbage", learner=Witness).train(40)
     assert kept(run).total == pytest.approx(run.curve().score.sum(axis=0))
-    assert run._simulation.plain == set()
+    assert uncompiled(run) == set()
 
 
 def test_it_reads_senses_by_name_and_gives_its_reason(mode):
@@ -107,9 +102,7 @@ def test_a_made_state_is_saved_and_surveyed(tmp_path):
 
 
 def test_a_shared_table_teaches_one_what_another_did(tmp_path):
-    run = plainly(
-        Run({"world": "goals", "map": "a1b.2"}, learner=Sharing, settings={"view": "own"})
-    )
+    run = plain(Run({"world": "goals", "map": "a1b.2"}, learner=Sharing, settings={"view": "own"}))
     steered(run, "right stay")
     assert run.values("b")[0, 0, 0, 3] == 0.3
     run.save(tmp_path / "run.symbio")
@@ -126,7 +119,7 @@ def test_a_learner_changes_its_weights_from_that_step_on():
                 step.set_weight(1, 0.5)
             step.update()
 
-    run = steered(plainly(Run(YARD, learner=[Convert, "q"])), "forward wait", "forward wait")
+    run = steered(plain(Run(YARD, learner=[Convert, "q"])), "forward wait", "forward wait")
     assert (run.explain("a").tables[0].update.reward, run.agents[0].strategy) == (50, "(1, 0.5)")
     assert run.seek(1).agents[0].strategy == "self-improvement"
 
@@ -183,7 +176,7 @@ def test_a_setting_may_differ_in_some_worlds_and_follow_a_schedule():
         def end_episode(self, step):
             step.decay("heat", step.setting("heat_decay"))
 
-    run = plainly(Run("garbage", learner=Cooling))
+    run = plain(Run("garbage", learner=Cooling))
     assert [run.train(2).setting("heat"), run.forget().setting("heat")] == [0.1, 0.4]
     assert Run("coins", learner=Cooling).setting("heat") == 0.8
 
@@ -247,7 +240,7 @@ def test_reloading_a_learner_keeps_what_still_fits(tmp_path, body, lost, count):
         self.n += 1
         step.write(step.state(), 0, 1.0, 'notes')
         step.update()"""
-    run = plainly(Run("garbage", learner=saved(first))).step(150)._simulation
+    run = plain(Run("garbage", learner=saved(first))).step(150)._simulation
     changed = with_code(run.scenario, load_plugin("learner", saved(body)))
     moved = carried_over(run, changed)
     old, new = (visited_rows(each.state.tables) for each in (run, moved))

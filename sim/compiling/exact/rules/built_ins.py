@@ -1,6 +1,6 @@
 """Python's built-in functions and the methods of lists, written in Python.
 
-They are compiled as users' code is, so each is exact if it takes the same steps as Python's own.
+They are compiled as users' code is. So a rule is exact if it takes the same steps as CPython.
 """
 
 import math
@@ -36,15 +36,15 @@ from sim.compiling.exact.rules.special_calls import (
     operation,
 )
 from sim.compiling.exact.rules.values import constant
-from sim.compiling.primitives import floats
+from sim.compiling.primitives import read_floats
 
-_SUM_KEEPS_ERRORS = sys.version_info >= (3, 12)
-_SUM_KEEPS_ERRORS_OF_INTS = sys.version_info >= (3, 14)
-_SINGLE = Number, Text, Instance, Tuple, List, Maybe, Fixed  # == gives one truth value for these
+_SUM_COMPENSATES = sys.version_info >= (3, 12)
+_SUM_COMPENSATES_INTS = sys.version_info >= (3, 14)
+_SINGLE = Number, Text, Instance, Tuple, List, Maybe, Fixed  # == gives one bool for these
 
 
 def _in_place(name: str) -> None:
-    """What cannot change gets a new value from `+=` and its like."""
+    """Register an operator such as `+=` for numbers and tuples, where it makes a new value."""
 
     @rule(getattr(operator, f"__i{name}__"), (Number, Tuple))
     def emit(code: Emitter, first: Value, second: Value) -> Value:
@@ -70,14 +70,15 @@ def _log(number: Any, base: Any) -> float:
 
 @inlined(round, Number, Number)
 def _round_to(number: Any, digits: int) -> Any:
-    """Python rounds the exact decimal, and NumPy a product. They agree away from ties."""
+    """Bail out near a tie, where Python and NumPy round differently."""
     if digits < 0 or not is_float(number):
         bail()
     scale = (1.0, 1e1, 1e2, 1e3, 1e4, 1e5, 1e6, 1e7, 1e8)[digits]
     scaled = number * scale
     if not (abs(scaled) < 1e9 and abs(abs(scaled - round(scaled)) - 0.5) > 1e-6):
         bail()
-    return (number * 0.0 + abs(round(scaled))) / scale * math.copysign(1.0, number)
+    same_class = number * 0.0  # so that a NumPy float gives a NumPy float
+    return (same_class + abs(round(scaled))) / scale * math.copysign(1.0, number)
 
 
 @inlined(sum, ITERABLES, Number, keywords=("start",))
@@ -85,14 +86,14 @@ def _sum(items: Any, start: Any = 0) -> Any:
     total, error, inexact = start, 0.0, False
     for each in items:
         after = total + each
-        # From 3.12 Python carries the rounding errors along (Neumaier 1974), but not for NumPy.
-        carries = _SUM_KEEPS_ERRORS and is_float(total) and is_float(after)
-        if carries and may_be_python(after) and (is_float(each) or _SUM_KEEPS_ERRORS_OF_INTS):
+        # From 3.12, Python adds up the rounding errors (Neumaier 1974), except on NumPy numbers.
+        carries = _SUM_COMPENSATES and is_float(total) and is_float(after)
+        if carries and may_be_python(after) and (is_float(each) or _SUM_COMPENSATES_INTS):
             large, small = (total, each) if abs(total) >= abs(each) else (each, total)
             error += float(large - after + small)
             inexact = inexact or error != 0
         total = after
-    if _SUM_KEEPS_ERRORS and inexact:
+    if _SUM_COMPENSATES and inexact:
         if may_be_numpy(total):
             bail()
         return total + error if error and math.isfinite(error) else total
@@ -149,7 +150,7 @@ def _all(items: Any) -> bool:
 
 
 def _matches(first: Any, second: Any) -> bool:
-    """Compare two items as containers do. They take a NaN as equal only to that very object."""
+    """Compare two items as a list does. Bail out for a NaN, which a list compares by identity."""
     if first == second:
         return True
     if is_float(first) and first != first:
@@ -160,16 +161,17 @@ def _matches(first: Any, second: Any) -> bool:
 def _equal_sequences(first: Any, second: Any) -> bool:
     if len(first) != len(second):
         return False
-    for place in range(len(first)):  # noqa: SIM110
-        if not _matches(first[place], second[place]):
+    for index in range(len(first)):  # noqa: SIM110
+        if not _matches(first[index], second[index]):
             return False
     return True
 
 
 def _ordered(compare: Any, first: Any, second: Any) -> Any:
-    for place in range(min(len(first), len(second))):
-        if not _matches(first[place], second[place]):
-            return compare(first[place], second[place])
+    """Compare two sequences by their first items that differ, or else by their lengths."""
+    for index in range(min(len(first), len(second))):
+        if not _matches(first[index], second[index]):
+            return compare(first[index], second[index])
     return compare(len(first), len(second))
 
 
@@ -190,7 +192,7 @@ def _compared_with_none(compare: Any, first: Any, second: Any) -> Any:
 
 
 def _compare_where_none(compare: Any, code: Emitter, first: Value, second: Value) -> Value:
-    for kind in (getattr(each.kind, "present", each.kind) for each in (first, second)):
+    for kind in (each.kind.unwrapped for each in (first, second)):
         if kind != NONE and isinstance(kind, Array | Fixed):
             raise UnsupportedError(f"== on {kind}")
     return code.inline(_compared_with_none, Value(Fixed(compare)), first, second)
@@ -233,9 +235,9 @@ def _in_set(code: Emitter, wanted: Value, items: Value) -> Value:
 
 @inlined("index", (List, Tuple), _SINGLE)
 def _index(items: Any, wanted: Any) -> int:
-    for place, each in enumerate(items):
+    for index, each in enumerate(items):
         if _matches(each, wanted):
-            return place
+            return index
     return bail()
 
 
@@ -243,7 +245,8 @@ def _index(items: Any, wanted: Any) -> int:
 def _count(items: Any, wanted: Any) -> int:
     count = 0
     for each in items:
-        count += _matches(each, wanted)
+        if _matches(each, wanted):
+            count += 1
     return count
 
 
@@ -261,19 +264,19 @@ def _empty_list() -> list[Any]:
     return []
 
 
-@inlined(floats)
+@inlined(read_floats)
 def _row_of_values(numbers: Any, row: int, first: int, count: tuple[int, ...]) -> list[float]:
-    return [numbers[row, first + place] for place in range(len(count))]
+    return [numbers[row, first + index] for index in range(len(count))]
 
 
 @inlined(operator.getitem, List, Slice)
 def _part(items: Any, part: slice) -> list[Any]:
-    return [items[place] for place in operation("places", part, len(items))]
+    return [items[index] for index in operation("indexes", part, len(items))]
 
 
 @rule(operator.getitem, EngineArray, Slice)
 def _some_records(code: Emitter, records: Value, part: Value) -> Value:
-    if not records.kind.numba_type.of_records:
+    if not records.kind.span_type.of_records:
         raise UnsupportedError("a slice of one of the engine's arrays")
     return code.inline(_part, records, part)
 
@@ -298,8 +301,8 @@ def _repeated_by(count: int, items: list[Any]) -> list[Any]:
 
 @inlined("extend", List, SEQUENCES)
 def _extend(items: list[Any], more: Any) -> None:
-    for place in range(len(more)):  # counted first, as it may be the same list
-        items.append(more[place])
+    for index in range(len(more)):  # count first, because `more` may be `items`
+        items.append(more[index])
 
 
 @inlined(operator.iadd, List, (List, Tuple, Range))
@@ -309,17 +312,18 @@ def _add_to(items: list[Any], more: Any) -> list[Any]:
 
 
 @inlined("insert", List, Number, Kind)
-def _insert(items: list[Any], place: int, added: Any) -> None:
-    later = items[place:]
+def _insert(items: list[Any], index: int, added: Any) -> None:
+    later = items[index:]
     operation("shorten", items, len(items) - len(later))
     items.append(added)
     items.extend(later)
 
 
 @inlined("pop", List, Number)
-def _pop(items: list[Any], place: int = -1) -> Any:
-    taken = items[place]
-    for later in range(range(len(items))[place] + 1, len(items)):
+def _pop(items: list[Any], index: int = -1) -> Any:
+    taken = items[index]
+    from_start = range(len(items))[index]
+    for later in range(from_start + 1, len(items)):
         items[later - 1] = items[later]
     operation("shorten", items, len(items) - 1)
     return taken
@@ -337,24 +341,24 @@ def _clear(items: list[Any]) -> None:
 
 @inlined("reverse", List)
 def _reverse(items: list[Any]) -> None:
-    for place in range(len(items) // 2):
-        items[place], items[-1 - place] = items[-1 - place], items[place]
+    for index in range(len(items) // 2):
+        items[index], items[-1 - index] = items[-1 - index], items[index]
 
 
 @inlined("sort", List, keywords=("reverse",))
 def _sort(items: list[Any], *, reverse: bool = False) -> None:
-    """Merge ever longer stretches. Every stable sort gives one order, unless there is a NaN."""
+    """Merge sort. Every stable sort gives the same order as Python's, unless there is a NaN."""
     count, width, backwards = len(items), 1, operator.index(reverse) != 0
     while width < count:
         old = items.copy()
         for first in range(0, count, 2 * width):
             left, right = first, min(first + width, count)
             middle, end = right, min(right + width, count)
-            for place in range(first, end):
+            for index in range(first, end):
                 if right < end and (left == middle or _precedes(old[right], old[left], backwards)):
-                    items[place], right = old[right], right + 1
+                    items[index], right = old[right], right + 1
                 else:
-                    items[place], left = old[left], left + 1
+                    items[index], left = old[left], left + 1
         width *= 2
 
 

@@ -1,4 +1,4 @@
-"""The rules for records, such as a world or a learner: their fields, constants and methods."""
+"""The rules for records, such as a world or a learner: their fields, attributes and methods."""
 
 import operator
 from collections.abc import Iterator
@@ -8,6 +8,7 @@ from typing import Any
 from sim.compiling import primitives
 from sim.compiling.exact.emitter import NO_VALUE, Emitter, rule
 from sim.compiling.exact.kinds import (
+    I1,
     Array,
     BoundMethod,
     Group,
@@ -18,8 +19,6 @@ from sim.compiling.exact.kinds import (
     Text,
     UnsupportedError,
     Value,
-    group,
-    items_of,
 )
 from sim.compiling.exact.rules.arrays.basics import is_same_view, overlap
 from sim.compiling.exact.rules.numba_values import from_numba
@@ -30,8 +29,6 @@ from sim.compiling.with_numba.record_types import field_type, load
 from sim.records import fields
 from sim.records.fields import WORD
 
-_HELD: dict[type, type] = {fields.IntField: int, fields.FloatField: float, fields.BoolField: bool}
-
 
 @rule("get attribute", Instance, Text)
 def _get(code: Emitter, record: Value, text: Value) -> Value:
@@ -40,7 +37,7 @@ def _get(code: Emitter, record: Value, text: Value) -> Value:
         case fields.Field():
             return _read(code, record, found)
         case FunctionType():
-            return group(BoundMethod, [record], found)
+            return BoundMethod.pack([record], found)
         case property() if type(found) is property:
             return code.inline(found.fget, record)  # type: ignore[arg-type]
         case staticmethod():
@@ -83,22 +80,18 @@ def _field(record: Value, name: str) -> Any:
 
 def _read(code: Emitter, record: Value, field: fields.Field) -> Value:
     if not isinstance(field, fields.ChoiceField):
-        return from_numba(
-            code, field_type(field), load(code.context, code.builder, record.parts[0], field)
-        )
-    place = _read(code, record, fields.IntField(offset=field.offset, role=field.role))
-    return code.apply(operator.getitem, constant(code, field.options), place)
+        value = load(code.context, code.builder, record.word, field)
+        return from_numba(code, field_type(field), value)
+    index = _read(code, record, fields.IntField(offset=field.offset, role=field.role))
+    return code.apply(operator.getitem, constant(code, field.options), index)
 
 
 def _write(code: Emitter, record: Value, name: str, field: Any, value: Value) -> Value:
     value = code.unwrap(value)
     if isinstance(field, fields.Field) and field.role is not fields.Role.FIXED:
-        held = next((item for kind, item in _HELD.items() if isinstance(field, kind)), None)
-        if held and isinstance(value.kind, Number):
-            word = word_to_store(code, value, held)
-            code.builder.store(
-                word, code.pointer_at(record.parts[0], field.offset * WORD, word.type)
-            )
+        if field.number_type and isinstance(value.kind, Number):
+            word = word_to_store(code, value, field.number_type)
+            code.builder.store(word, code.pointer_at(record.word, field.offset * WORD, word.type))
             return NO_VALUE
         if isinstance(field, fields.ArrayField) and not field.as_span:
             return _replace(code, _read(code, record, field), value)
@@ -106,25 +99,28 @@ def _write(code: Emitter, record: Value, name: str, field: Any, value: Value) ->
 
 
 def _replace(code: Emitter, array: Value, value: Value) -> Value:
-    """Give a field another array. In Python, a name for the old one keeps the old numbers."""
-    replaced = code.builder.not_(is_same_view(code, array, value))  # as it is not by `+=`
+    """Assign to an array field, by copying the numbers in.
+
+    In Python, a variable that holds the old array keeps the old numbers. So bail out if there may
+    be such a variable.
+    """
+    replaced = code.builder.not_(is_same_view(code, array, value))  # `+=` assigns the same array
     for frame in code.frames:
-        for each in (each for held in frame.held() for each in _arrays(held)):
-            code.bail_if(
-                code.builder.and_(replaced, overlap(code, array, each)) if each else replaced
-            )
+        for held in (each for live in frame.live_values() for each in _arrays(live)):
+            in_use = overlap(code, array, held) if held else I1(1)
+            code.bail_if(code.builder.and_(replaced, in_use))
     return code.apply("assign", array, value)
 
 
 def _arrays(value: Value) -> Iterator[Value | None]:
-    """Yield the arrays within a value, or None for any whose place cannot be told."""
+    """Yield the arrays within a value. For arrays in a list, whose place is unknown, yield None."""
     kind = value.kind
     if isinstance(kind, Array):
         yield value
     elif isinstance(kind, Group):
-        for each in items_of(value):
+        for each in value.items:
             yield from _arrays(each)
     elif isinstance(kind, Maybe):
-        yield from _arrays(Value(kind.present, value.parts[1:]))
+        yield from _arrays(value.present)
     elif isinstance(kind, List):
         yield from (None for _ in _arrays(Value(kind.item, kind.item.parts)))

@@ -1,7 +1,7 @@
 """The rules for single numbers.
 
-The class of a result is found by asking Python, on samples. The value is worked out on 64-bit
-words or on floats, and bails out wherever that might not be what Python or NumPy gives.
+The class of a result is found by trying the operation in Python. The value is calculated in 64
+bits, and the code bails out wherever Python or NumPy might give another value.
 """
 
 import math
@@ -27,20 +27,20 @@ from sim.compiling.exact.kinds import (
     UnsupportedError,
     Value,
     integer,
-    literal,
-    number,
 )
 
-Emit = Callable[..., Any]  # of the emitter and the operands' words; it gives the result's word
+Emit = Callable[..., Any]  # takes the emitter and the operands' words, and returns a word
+Case = Emit | None  # None if the operation has no code for this type of operand
 
-EXACT = 2**53  # a float holds every whole number up to this
+_EXACT = 2**53  # a float holds every whole number up to this
+_INFINITY = F64(math.inf)
 _COMPARISONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
 # Python calls the C library for these, and so do we.
 _C_FUNCTIONS = "exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh erf"
 
 
 def result_kind(function: Callable[..., Any], samples: Collection[tuple[type, ...]]) -> Number:
-    """Return the kind of what a function gives for numbers of these classes."""
+    """Return the kind of a function's result. Each sample has one class for each operand."""
     classes = set()
     for sample in samples:
         try:
@@ -49,30 +49,30 @@ def result_kind(function: Callable[..., Any], samples: Collection[tuple[type, ..
         except TypeError:
             classes.add(TypeError)
         if not classes <= NUMBER_CLASSES:
-            names = ", ".join(str(number(each)) for each in sample)
+            names = ", ".join(str(Number.of(each)) for each in sample)
             raise UnsupportedError(f"{function.__name__}({names})")
     return Number(frozenset(classes))
 
 
 def float_flag(code: Emitter, value: Value) -> Any:
     """Return a flag for whether a number is a float."""
-    return value.parts[0] if len(value.parts) == 2 else I1(bool(value.kind.floats))
+    return value.word if len(value.parts) == 2 else I1(bool(value.kind.floats))
 
 
 def as_float(code: Emitter, value: Value, *, exactly: bool = False) -> Any:
-    """Return a number as a float. With `exactly`, bail out if a whole one would be rounded."""
+    """Return a number's word as a float. With `exactly`, bail out if an int would be rounded."""
     builder, word = code.builder, value.parts[-1]
     if word.type == F64:
         return word
     if exactly:
-        wide = builder.icmp_unsigned(">", builder.add(word, I64(EXACT)), I64(2 * EXACT))
+        wide = builder.icmp_unsigned(">", builder.add(word, I64(_EXACT)), I64(2 * _EXACT))
         code.bail_if(builder.and_(wide, builder.not_(float_flag(code, value))))
     floats = builder.bitcast(word, F64), builder.sitofp(word, F64)
     return builder.select(float_flag(code, value), *floats)
 
 
 def as_index(code: Emitter, value: Value, refused: Collection[type] = (np.bool_,)) -> Any:
-    """Return the word of a number that is used to count or to index. Python takes no float."""
+    """Return the word of a number that is used as an index or a count. Bail out for a float."""
     value = code.unwrap(value)
     if not isinstance(value.kind, Number) or not value.kind.ints or value.kind.classes & {*refused}:
         raise UnsupportedError(f"{value.kind} where a whole number is needed")
@@ -86,48 +86,51 @@ def _index(code: Emitter, value: Value) -> Value:
     return integer(as_index(code, value))
 
 
-def truncated(code: Emitter, word: Any) -> Any:
+def llvm_function(name: str) -> Emit:
+    """Return one of LLVM's functions on floats, whose result IEEE 754 defines to the last bit."""
+    return lambda code, *words: runtime.call(code.builder, f"llvm.{name}.f64", F64, *words)
+
+
+_fabs = llvm_function("fabs")
+
+
+def _truncated(code: Emitter, word: Any) -> Any:
     builder = code.builder
-    code.bail_if(builder.fcmp_unordered(">=", float_operation(code, "fabs", word), F64(2.0**63)))
+    code.bail_if(builder.fcmp_unordered(">=", _fabs(code, word), F64(2.0**63)))
     return builder.fptosi(word, I64)
 
 
 def word_to_store(code: Emitter, value: Value, item: type) -> Any:
-    """Return the word that goes into a field or an array of this class of number."""
+    """Return the word to store in a field or an array whose numbers have the class `item`."""
     builder = code.builder
     if item in BOOLS:
-        return code.boolean(code.truth_flag(value)).parts[0]
+        return code.boolean(code.truth_flag(value)).word
     if item in (float, np.float64):
         word = as_float(code, value)
-        # Processors and compilers differ on the sign of a NaN that they make.
-        if value.kind.floats and literal(value) is None:
+        # The sign of a new NaN depends on the processor and the compiler, so let Python store it.
+        if value.kind.floats and value.literal is None:
             code.bail_if(builder.fcmp_unordered("uno", word, word))
         return word
 
     def from_float() -> Value:
         word = as_float(code, value)
-        whole = truncated(code, word)
+        whole = _truncated(code, word)
         code.bail_if(builder.fcmp_unordered("!=", builder.sitofp(whole, F64), word))
         return integer(whole)
 
-    return code.if_else(
-        float_flag(code, value), from_float, lambda: integer(value.parts[-1])
-    ).parts[0]
+    return code.if_else(float_flag(code, value), from_float, lambda: integer(value.parts[-1])).word
 
 
-def float_operation(code: Emitter, name: str, *words: Any) -> Any:
-    """Emit one of LLVM's own operations on floats, which IEEE 754 defines to the last bit."""
-    return runtime.call(code.builder, f"llvm.{name}.f64", F64, *words)
+# Building a rule from its case for ints and its case for floats
 
 
 def _cases(
-    function: Callable[..., Any],
-    on_ints: Emit | None,
-    on_floats: Emit | None,
-    *,
-    exactly: bool = False,
+    function: Any, on_ints: Case, on_floats: Case, *, exactly: bool = False
 ) -> Callable[..., Value]:
-    """Return a rule that does one thing if all its operands are whole, and another if not."""
+    """Return a rule that uses `on_ints` if all operands are ints, and else `on_floats`.
+
+    With no `on_ints`, ints are turned into floats. `exactly` is passed to `as_float`.
+    """
 
     def emit(code: Emitter, *values: Value) -> Value:
         samples = set(product(*(each.kind.classes for each in values)))
@@ -159,33 +162,31 @@ def _cases(
 
 
 def _logical(code: Emitter, function: Any, values: Collection[Value]) -> Value:
-    """For NumPy's truth values, + means "or" and ~ means "not"."""
+    """Emit + or ~ for NumPy's bools, where + means "or" and ~ means "not"."""
     words = [each.parts[-1] for each in values]
-    word = (
-        code.builder.or_(*words) if function is operator.add else code.builder.xor(*words, I64(1))
-    )
-    return Value(number(np.bool_), (word,))
+    builder = code.builder
+    word = builder.or_(*words) if function is operator.add else builder.xor(*words, I64(1))
+    return Value(Number.of(np.bool_), (word,))
 
 
-def _unary(
-    function: Any, on_ints: Emit | None, on_floats: Emit | None, *, exactly: bool = False
-) -> None:
+def _unary(function: Any, on_ints: Case, on_floats: Case, *, exactly: bool = False) -> None:
     emit = _cases(function, on_ints, on_floats, exactly=exactly)
     rule(function, Number)(lambda code, value: emit(code, value))
 
 
-def _binary(
-    function: Any, on_ints: Emit | None, on_floats: Emit | None, *, exactly: bool = False
-) -> None:
+def _binary(function: Any, on_ints: Case, on_floats: Case, *, exactly: bool = False) -> None:
     emit = _cases(function, on_ints, on_floats, exactly=exactly)
     rule(function, Number, Number)(lambda code, first, second: emit(code, first, second))
 
 
-def _plain(name: str) -> Emit:
+# The cases
+
+
+def _instruction(name: str) -> Emit:
     return lambda code, *words: getattr(code.builder, name)(*words)
 
 
-def _checked(name: str) -> Emit:
+def _checking_overflow(name: str) -> Emit:
     def emit(code: Emitter, first: Any, second: Any) -> Any:
         both = getattr(code.builder, f"s{name}_with_overflow")(first, second)
         code.bail_if(code.builder.extract_value(both, 1))
@@ -199,12 +200,12 @@ def _same(code: Emitter, word: Any) -> Any:
 
 
 def _negated(code: Emitter, word: Any) -> Any:
-    return _checked("sub")(code, I64(0), word)
+    return _checking_overflow("sub")(code, I64(0), word)
 
 
 def _magnitude(code: Emitter, word: Any) -> Any:
     builder = code.builder
-    return builder.select(builder.icmp_signed("<", word, I64(0)), _negated(code, word), word)
+    return builder.select(code.is_negative(word), _negated(code, word), word)
 
 
 def _divided(code: Emitter, first: Any, second: Any) -> Any:
@@ -213,12 +214,12 @@ def _divided(code: Emitter, first: Any, second: Any) -> Any:
 
 
 def _int_divmod(code: Emitter, first: Any, second: Any) -> tuple[Any, Any]:
-    """Python rounds a quotient down, and the processor towards zero."""
+    """Return the quotient and remainder. Python rounds down, but the processor towards zero."""
     builder = code.builder
     code.bail_when(second, "==", 0)
     code.bail_when(first, "==", -(2**63))
     quotient, rest = builder.sdiv(first, second), builder.srem(first, second)
-    opposed = builder.icmp_signed("<", builder.xor(rest, second), I64(0))
+    opposed = code.is_negative(builder.xor(rest, second))
     down = builder.and_(opposed, builder.icmp_signed("!=", rest, I64(0)))
     return (
         builder.sub(quotient, builder.zext(down, I64)),
@@ -227,6 +228,7 @@ def _int_divmod(code: Emitter, first: Any, second: Any) -> tuple[Any, Any]:
 
 
 def _float_divmod(first: float, second: float) -> tuple[float, float]:
+    """Take the same steps as CPython's divmod for floats. This function is inlined."""
     rest = math.fmod(first, second)
     quotient = (first - rest) / second
     if not rest:
@@ -259,21 +261,20 @@ def _shifted_right(code: Emitter, word: Any, count: Any) -> Any:
 
 
 def _from_c(name: str) -> Emit:
-    """Call the C library. Python raises, or has cases of its own, where that gives no number."""
+    """Call the C library. If the result is not finite, bail out, as Python may raise."""
 
     def emit(code: Emitter, *words: Any) -> Any:
         builder = code.builder
         result = runtime.call(builder, name, F64, *words)
-        result.callee.attributes.add("nobuiltin")  # or LLVM would turn pow(x, 2) into x * x
-        code.bail_if(
-            builder.fcmp_unordered("==", float_operation(code, "fabs", result), F64(math.inf))
-        )
+        result.callee.attributes.add("nobuiltin")  # or else LLVM turns pow(x, 2) into x * x
+        code.bail_if(builder.fcmp_unordered("==", _fabs(code, result), _INFINITY))
         return result
 
     return emit
 
 
 def _int_power(base: int, power: int) -> int:
+    """Raise to a power by repeated squaring. This function is inlined."""
     result = 1
     while power:
         result = result * base if power & 1 else result
@@ -287,21 +288,19 @@ def _int_power(base: int, power: int) -> int:
 def _power(code: Emitter, base: Value, power: Value) -> Value:
     def on_ints(code: Emitter, *words: Any) -> Any:
         code.bail_when(words[1], "<", 0)
-        return code.inline(_int_power, *map(integer, words)).parts[0]
+        return code.inline(_int_power, *map(integer, words)).word
 
     kinds = base.kind, power.kind
-    # NumPy takes these through its routine for arrays, which need not be the C library's.
+    # For these NumPy uses its loop for arrays, which may differ from the C library's pow.
     if any(each.floats for each in kinds) and any(each.ints & NUMPY_CLASSES for each in kinds):
         raise UnsupportedError("a power with a whole number of NumPy's: put int() round it")
     usual = _cases(operator.pow, on_ints, _from_c("pow"))
     if not power.kind.ints or any(each.classes & NUMPY_CLASSES for each in kinds):
         return usual(code, base, power)
-    known = literal(power)
-    negative = (
-        code.truth_flag(code.apply(operator.lt, power, integer(0)))
-        if known is None
-        else I1(known < 0)
-    )
+    if power.literal is None:
+        negative = code.truth_flag(code.apply(operator.lt, power, integer(0)))
+    else:
+        negative = I1(power.literal < 0)
     return code.if_else(
         negative,
         lambda: usual(code, code.apply(float, base), power),
@@ -311,15 +310,16 @@ def _power(code: Emitter, base: Value, power: Value) -> Value:
 
 def _square_root(code: Emitter, word: Any) -> Any:
     code.bail_if(code.builder.fcmp_ordered("<", word, F64(0)))
-    return float_operation(code, "sqrt", word)
+    return llvm_function("sqrt")(code, word)
 
 
 def _with_sign_of(code: Emitter, word: Any, sign: Any) -> Any:
     code.bail_if(code.builder.fcmp_unordered("uno", sign, sign))
-    return float_operation(code, "copysign", word, sign)
+    return llvm_function("copysign")(code, word, sign)
 
 
 def _flag(emit: Emit) -> Emit:
+    """Wrap a case that gives a flag, so that it gives a word."""
     return lambda code, *words: code.builder.zext(emit(code, *words), I64)
 
 
@@ -327,49 +327,41 @@ def _comparison(name: str, sign: str) -> None:
     function = getattr(operator, name)
 
     def on_ints(code: Emitter, *words: Any) -> Any:
-        # Worked out now if it can be, so that a branch on `array.ndim == 1` has only one way.
-        if None not in (known := [literal(integer(each)) for each in words]):
+        # Compare constants now, so that `if array.ndim == 1` compiles only one branch.
+        if None not in (known := [integer(each).literal for each in words]):
             return I64(int(function(*known)))
         return code.builder.zext(code.builder.icmp_signed(sign, *words), I64)
 
-    floats = "fcmp_unordered" if sign == "!=" else "fcmp_ordered"
-    _binary(
-        function,
-        on_ints,
-        _flag(lambda code, *words: getattr(code.builder, floats)(sign, *words)),
-        exactly=True,
-    )
+    def on_floats(code: Emitter, *words: Any) -> Any:
+        compare = code.builder.fcmp_unordered if sign == "!=" else code.builder.fcmp_ordered
+        return compare(sign, *words)
+
+    _binary(function, on_ints, _flag(on_floats), exactly=True)
 
 
-def _rounding(function: Any, name: str) -> None:
-    _unary(
-        function,
-        None,
-        lambda code, word: truncated(code, float_operation(code, name, word)),
-        exactly=True,
-    )
+def _rounded(name: str) -> Emit:
+    return lambda code, word: _truncated(code, llvm_function(name)(code, word))
 
 
-def _size_test(function: Any, sign: str) -> None:
-    def emit(code: Emitter, word: Any) -> Any:
-        return code.builder.fcmp_ordered(sign, float_operation(code, "fabs", word), F64(math.inf))
-
-    _unary(function, None, _flag(emit))
+def _compared_with_infinity(sign: str) -> Emit:
+    return _flag(lambda code, word: code.builder.fcmp_ordered(sign, _fabs(code, word), _INFINITY))
 
 
 @rule(bool, Number)
 def _truth(code: Emitter, value: Value) -> Value:
-    if (known := literal(value)) is not None:
+    if (known := value.literal) is not None:
         return code.boolean(bool(known))
     if not value.kind.floats:
-        return code.boolean(code.builder.icmp_signed("!=", value.parts[0], I64(0)))
+        return code.boolean(code.builder.icmp_signed("!=", value.word, I64(0)))
     return code.boolean(code.builder.fcmp_unordered("!=", as_float(code, value), F64(0)))
 
 
+# The table of rules
+
 for _name in "add", "sub", "mul":
-    _binary(getattr(operator, _name), _checked(_name), _plain(f"f{_name}"))
+    _binary(getattr(operator, _name), _checking_overflow(_name), _instruction(f"f{_name}"))
 for _name in "and_", "or_", "xor":
-    _binary(getattr(operator, _name), _plain(_name), None)
+    _binary(getattr(operator, _name), _instruction(_name), None)
 for _name, _sign in _COMPARISONS.items():
     _comparison(_name, _sign)
 for _name in _C_FUNCTIONS.split():
@@ -382,20 +374,19 @@ _part_of_divmod(operator.mod, 1)
 _binary(operator.lshift, _shifted_left, None)
 _binary(operator.rshift, _shifted_right, None)
 _binary(math.copysign, None, _with_sign_of)
-_unary(operator.neg, _negated, _plain("fneg"))
+_unary(operator.neg, _negated, _instruction("fneg"))
 _unary(operator.pos, _same, _same)
-_unary(operator.invert, _plain("not_"), None)
-_unary(abs, _magnitude, lambda code, word: float_operation(code, "fabs", word))
-_unary(math.fabs, None, lambda code, word: float_operation(code, "fabs", word))
+_unary(operator.invert, _instruction("not_"), None)
+_unary(abs, _magnitude, _fabs)
+_unary(math.fabs, None, _fabs)
 _unary(math.sqrt, None, _square_root)
-_unary(int, _same, truncated)
-_unary(np.int64, _same, truncated)
+_unary(int, _same, _truncated)
+_unary(np.int64, _same, _truncated)
 _unary(float, None, _same)
 _unary(np.float64, None, _same)
-_rounding(round, "rint")
-_rounding(math.floor, "floor")
-_rounding(math.ceil, "ceil")
-_rounding(math.trunc, "trunc")
-_size_test(math.isfinite, "<")
-_size_test(math.isinf, "==")
 _unary(math.isnan, None, _flag(lambda code, word: code.builder.fcmp_unordered("uno", word, word)))
+_unary(math.isfinite, None, _compared_with_infinity("<"))
+_unary(math.isinf, None, _compared_with_infinity("=="))
+_unary(round, None, _rounded("rint"), exactly=True)
+for _name in "floor", "ceil", "trunc":
+    _unary(getattr(math, _name), None, _rounded(_name), exactly=True)

@@ -1,6 +1,6 @@
-"""The basic rules for lists, tuples and ranges: making one, its length, and each of its items.
+"""The basic rules for lists, tuples and ranges: making them, their lengths and their items.
 
-All that can be built from these is written in Python, in sim.compiling.exact.built_ins.
+Everything that can be built from these rules is written in Python, in built_ins.py.
 """
 
 import operator
@@ -10,6 +10,7 @@ from typing import Any
 from numba import types
 from numba.core import cgutils
 
+from sim.compiling.exact import runtime
 from sim.compiling.exact.emitter import NO_VALUE, Emitter, rule
 from sim.compiling.exact.kinds import (
     FLOAT,
@@ -30,10 +31,7 @@ from sim.compiling.exact.kinds import (
     Tuple,
     UnsupportedError,
     Value,
-    group,
     integer,
-    items_of,
-    literal,
 )
 from sim.compiling.exact.rules.numbers import as_index, word_to_store
 from sim.compiling.with_numba.span_types import item_address
@@ -42,14 +40,14 @@ from sim.records.fields import WORD
 SEQUENCES = List, Tuple, Range, EngineArray, Array
 ITERABLES = *SEQUENCES, Lazy
 
-_LENGTH, _ROOM, _DATA = range(0, 3 * WORD, WORD)  # where a list's header has each
-_FIRST_ROOM = 8
+_LENGTH, _CAPACITY, _DATA = range(0, 3 * WORD, WORD)  # the offsets in a list's header
+_FIRST_CAPACITY = 8
 
 
 def length(code: Emitter, sequence: Value) -> Any:
     kind, builder = sequence.kind, code.builder
     if isinstance(kind, List):
-        return builder.load(code.pointer_at(sequence.parts[0], _LENGTH, I64))
+        return builder.load(code.pointer_at(sequence.word, _LENGTH, I64))
     if isinstance(kind, Tuple):
         return I64(len(kind.items))
     if isinstance(kind, Range):
@@ -58,41 +56,41 @@ def length(code: Emitter, sequence: Value) -> Any:
         return sequence.parts[1]
     if kind.tag is reversed:
         return sequence.parts[-1]
-    least, *others = (length(code, each) for each in items_of(sequence))
+    least, *others = (length(code, each) for each in sequence.items)
     for other in others:
         least = builder.select(builder.icmp_signed("<", other, least), other, least)
     return least
 
 
-def item(code: Emitter, sequence: Value, place: Any) -> Value:
-    """Return the item at a place that is known to be within the sequence."""
+def item(code: Emitter, sequence: Value, index: Any) -> Value:
+    """Return the item at an index that is known to be valid and not negative."""
     kind, builder = sequence.kind, code.builder
     if isinstance(kind, List):
         if kind.item == NEVER:
             code.bail()
-        return Value(kind.item, tuple(map(builder.load, _slots(code, sequence, place))))
+        return Value(kind.item, tuple(map(builder.load, _slots(code, sequence, index))))
     if isinstance(kind, Tuple):
-        return _tuple_item(code, sequence, place)
+        return _tuple_item(code, sequence, index)
     if isinstance(kind, Range):
-        return integer(builder.add(sequence.parts[0], builder.mul(sequence.parts[1], place)))
+        return integer(builder.add(sequence.word, builder.mul(sequence.parts[1], index)))
     if isinstance(kind, EngineArray):
-        return _span_item(code, sequence, [place])
+        return _span_item(code, sequence, [index])
     if isinstance(kind, Array):
-        return code.apply("row", sequence, integer(place))
+        return code.apply("row", sequence, integer(index))
     if kind.tag is reversed:
-        inner, count = items_of(sequence)
-        place = builder.sub(builder.sub(count.parts[0], I64(1)), place)
-        code.bail_when(place, "beyond", length(code, inner))  # a list can shrink meanwhile
-        return item(code, inner, place)
-    return group(Tuple, [item(code, each, place) for each in items_of(sequence)])
+        inner, count = sequence.items
+        index = builder.sub(builder.sub(count.word, I64(1)), index)
+        code.bail_when(index, "beyond", length(code, inner))  # a list can shrink in the loop
+        return item(code, inner, index)
+    return Tuple.pack([item(code, each, index) for each in sequence.items])
 
 
 def checked_index(code: Emitter, count: Any, word: Any) -> Any:
-    """Return the place that an index means, counting from the end if it is negative."""
+    """Turn a Python index, which may be negative, into one below `count`, or bail out."""
     builder = code.builder
-    place = builder.select(builder.icmp_signed("<", word, I64(0)), builder.add(word, count), word)
-    code.bail_when(place, "beyond", count)
-    return place
+    index = builder.select(code.is_negative(word), builder.add(word, count), word)
+    code.bail_when(index, "beyond", count)
+    return index
 
 
 @rule(len, SEQUENCES)
@@ -107,9 +105,9 @@ def _has_items(code: Emitter, sequence: Value) -> Value:
 
 @rule(operator.getitem, (List, Tuple, Range, EngineArray), Number)
 def _get(code: Emitter, sequence: Value, given: Value) -> Value:
-    word, known = as_index(code, given), literal(given)
+    word, known = as_index(code, given), given.literal
     if isinstance(sequence.kind, Tuple) and known is not None:
-        items = items_of(sequence)
+        items = sequence.items
         return items[int(known)] if -len(items) <= known < len(items) else code.bail()
     return item(code, sequence, checked_index(code, length(code, sequence), word))
 
@@ -125,52 +123,54 @@ def _iterable(code: Emitter, given: Value) -> Value:
 
 
 def cursor(code: Emitter, given: Value) -> Value:
+    """Return the state of a new loop over a value."""
     if isinstance(given.kind, Cursor):
         return given
-    return group(Cursor, [_iterable(code, given), integer(0)])
+    return Cursor.pack([_iterable(code, given), integer(0)])
 
 
 def has_next(code: Emitter, loop: Value) -> Any:
-    sequence, place = items_of(loop)
-    return code.builder.icmp_signed("<", place.parts[0], length(code, sequence))
+    sequence, index = loop.items
+    return code.builder.icmp_signed("<", index.word, length(code, sequence))
 
 
 def advanced(code: Emitter, loop: Value) -> tuple[Value, Value]:
-    """Return the cursor one place on, and the item that it passed."""
-    sequence, (_, (place,)) = items_of(loop)
-    following = integer(code.builder.add(place, I64(1), flags=["nsw"]))
-    return group(Cursor, [sequence, following]), item(code, sequence, place)
+    """Return the cursor after one more step, and the item at that step."""
+    sequence, index = loop.items
+    following = integer(code.builder.add(index.word, I64(1), flags=["nsw"]))
+    return Cursor.pack([sequence, following]), item(code, sequence, index.word)
 
 
 def unpacked(code: Emitter, given: Value, count: int) -> list[Value]:
+    """Return the items of a sequence, as in `a, b = given`."""
     sequence = _iterable(code, given)
     code.bail_when(length(code, sequence), "!=", count)
     if isinstance(sequence.kind, Tuple):
-        return items_of(sequence) if len(sequence.kind.items) == count else code.bail()
-    return [item(code, sequence, I64(place)) for place in range(count)]
+        return sequence.items if len(sequence.kind.items) == count else code.bail()
+    return [item(code, sequence, I64(index)) for index in range(count)]
 
 
 @rule(zip)
 def _zip(code: Emitter, first: Value, *others: Value) -> Value:
-    return group(Lazy, [_iterable(code, each) for each in (first, *others)], zip)
+    return Lazy.pack([_iterable(code, each) for each in (first, *others)], zip)
 
 
 @rule(enumerate, keywords=("start",))
 def _enumerate(code: Emitter, given: Value, start: Value = integer(0)) -> Value:  # noqa: B008
-    first, endless = integer(_modest(code, as_index(code, start))), integer(2**62)
-    return _zip(code, group(Range, [first, integer(1), endless]), given)
+    first, endless = integer(_require_small(code, as_index(code, start))), integer(2**62)
+    return _zip(code, Range.pack([first, integer(1), endless]), given)
 
 
 @rule(reversed, SEQUENCES)
 def _reversed(code: Emitter, given: Value) -> Value:
-    return group(Lazy, [given, _len(code, given)], reversed)
+    return Lazy.pack([given, _len(code, given)], reversed)
 
 
 # Ranges and slices
 
 
-def _modest(code: Emitter, word: Any) -> Any:
-    """Bail out for a number so large that the sum of a few could overflow."""
+def _require_small(code: Emitter, word: Any) -> Any:
+    """Bail out if an int is so large that adding a few such ints could overflow."""
     code.bail_when(code.builder.add(word, I64(2**60)), "beyond", 2**61)
     return word
 
@@ -178,90 +178,83 @@ def _modest(code: Emitter, word: Any) -> Any:
 @rule(range, Number, Number, Number)
 def _range(code: Emitter, first: Value, stop: Any = None, step: Any = None) -> Value:
     builder = code.builder
-    given = (integer(0), first) if stop is None else (first, stop)
-    start, end, stride = (
-        _modest(code, as_index(code, each)) for each in (*given, step or integer(1))
-    )
+    limits = (integer(0), first) if stop is None else (first, stop)
+    given = *limits, step or integer(1)
+    start, end, stride = (_require_small(code, as_index(code, each)) for each in given)
     code.bail_when(stride, "==", 0)
-    sign = builder.select(builder.icmp_signed("<", stride, I64(0)), I64(-1), I64(1))
+    sign = builder.select(code.is_negative(stride), I64(-1), I64(1))
     count = builder.sdiv(builder.sub(builder.add(builder.sub(end, start), stride), sign), stride)
-    count = builder.select(builder.icmp_signed("<", count, I64(0)), I64(0), count)
-    return group(Range, list(map(integer, (start, stride, count))))
+    count = builder.select(code.is_negative(count), I64(0), count)
+    return Range.pack(list(map(integer, (start, stride, count))))
 
 
 def _clamped(given: Any, count: int, low: int, default: int) -> int:
+    """Return a slice's bound, moved into the range from `low` to `count + low`."""
     if given is None:
         return default
-    place: int = given + count if given < 0 else given
-    return max(low, min(place, count + low))
+    index: int = given + count if given < 0 else given
+    return max(low, min(index, count + low))
 
 
-def _places(count: int, start: Any, stop: Any, step: int) -> range:
+def _indexes(count: int, start: Any, stop: Any, step: int) -> range:
     if step > 0:
         return range(_clamped(start, count, 0, 0), _clamped(stop, count, 0, count), step)
     return range(_clamped(start, count, -1, count - 1), _clamped(stop, count, -1, -1), step)
 
 
-@rule("places", Slice, Number)
+@rule("indexes", Slice, Number)
 def sliced(code: Emitter, part: Value, count: Value) -> Value:
-    """Return the range of places that a slice picks from so many."""
+    """Return the range of the indexes that a slice picks from `count` items."""
     start, stop, step = (
-        each if each.kind == NONE else integer(as_index(code, each)) for each in items_of(part)
+        each if each.kind == NONE else integer(as_index(code, each)) for each in part.items
     )
-    return code.inline(_places, count, start, stop, integer(1) if step.kind == NONE else step)
+    return code.inline(_indexes, count, start, stop, integer(1) if step.kind == NONE else step)
 
 
 # Tuples
 
 
-def _tuple_item(code: Emitter, sequence: Value, place: Any) -> Value:
-    items = items_of(sequence) or code.bail()
+def _tuple_item(code: Emitter, sequence: Value, index: Any) -> Value:
+    items = sequence.items or code.bail()
     builder, kind = code.builder, code.common_kind(items)
     columns = zip(*(code.converted(each, kind).parts for each in items), strict=True)
-    return Value(kind, tuple(_picked(builder, column, place) for column in columns))
-
-
-def _picked(builder: Any, words: Sequence[Any], place: Any) -> Any:
-    with builder.goto_entry_block():
-        table = builder.alloca(words[0].type, len(words))
-    for number, word in enumerate(words):
-        builder.store(word, builder.gep(table, [I64(number)]))
-    return builder.load(builder.gep(table, [place]))
+    pointers = (builder.gep(runtime.on_stack(builder, column), [index]) for column in columns)
+    return Value(kind, tuple(map(builder.load, pointers)))
 
 
 @rule(operator.getitem, Tuple, Slice)
 def _part_of_tuple(code: Emitter, sequence: Value, part: Value) -> Value:
-    given = [each for each in items_of(part) if each.kind != NONE]
-    if any(literal(each) is None or each.kind != INT for each in given):
+    given = [each for each in part.items if each.kind != NONE]
+    if any(each.literal is None or each.kind != INT for each in given):
         raise UnsupportedError("a slice of a tuple whose bounds are not written out")
-    bounds = [literal(each) for each in items_of(part)]
-    return code.bail() if bounds[2] == 0 else group(Tuple, items_of(sequence)[slice(*bounds)])
+    bounds = [each.literal for each in part.items]
+    return code.bail() if bounds[2] == 0 else Tuple.pack(sequence.items[slice(*bounds)])
 
 
 @rule(operator.add, Tuple, Tuple)
 def _both_tuples(code: Emitter, first: Value, second: Value) -> Value:
-    return group(Tuple, items_of(first) + items_of(second))
+    return Tuple.pack(first.items + second.items)
 
 
 # Lists
 
 
 def new_list(code: Emitter, items: Sequence[Value] = ()) -> Value:
-    kind, room = code.inferred.lists[code.site("list")], max(len(items), _FIRST_ROOM)
+    kind, capacity = code.inferred.lists[code.site("list")], max(len(items), _FIRST_CAPACITY)
     for each in items:
         _admit(kind, each)
-    header = code.allocate(I64(1), 3 * WORD + room * _item_bytes(kind))
+    header = code.allocate(I64(1), 3 * WORD + capacity * _item_bytes(kind))
     data = code.builder.gep(header, [I64(3 * WORD)])
-    for offset, word in (_LENGTH, I64(len(items))), (_ROOM, I64(room)), (_DATA, data):
+    for offset, word in (_LENGTH, I64(len(items))), (_CAPACITY, I64(capacity)), (_DATA, data):
         code.builder.store(word, code.pointer_at(header, offset, word.type))
     made = Value(kind, (header,))
-    for place, each in enumerate(items):
-        _put(code, made, I64(place), each)
+    for index, each in enumerate(items):
+        _put(code, made, I64(index), each)
     return made
 
 
 def data_of(code: Emitter, items: Value) -> Any:
-    return code.builder.load(code.pointer_at(items.parts[0], _DATA, POINTER))
+    return code.builder.load(code.pointer_at(items.word, _DATA, POINTER))
 
 
 def _item_bytes(kind: List) -> int:
@@ -274,19 +267,18 @@ def _admit(kind: List, value: Value) -> None:
     kind.admit(value.kind)
 
 
-def _slots(code: Emitter, items: Value, place: Any) -> list[Any]:
+def _slots(code: Emitter, items: Value, index: Any) -> list[Any]:
+    """Return a pointer to each part of a list's item."""
     builder = code.builder
-    first = builder.gep(data_of(code, items), [builder.mul(place, I64(_item_bytes(items.kind)))])
-    return [
-        code.pointer_at(first, WORD * number, part)
-        for number, part in enumerate(items.kind.item.parts)
-    ]
+    first = builder.gep(data_of(code, items), [builder.mul(index, I64(_item_bytes(items.kind)))])
+    parts = enumerate(items.kind.item.parts)
+    return [code.pointer_at(first, WORD * number, part) for number, part in parts]
 
 
-def _put(code: Emitter, items: Value, place: Any, value: Value) -> None:
+def _put(code: Emitter, items: Value, index: Any, value: Value) -> None:
     _admit(items.kind, value)
     parts = code.converted(value, items.kind.item).parts
-    for part, slot in zip(parts, _slots(code, items, place), strict=True):
+    for part, slot in zip(parts, _slots(code, items, index), strict=True):
         code.builder.store(part, slot)
 
 
@@ -300,63 +292,61 @@ def _set(code: Emitter, items: Value, given: Value, value: Value) -> Value:
 def _append(code: Emitter, items: Value, value: Value) -> Value:
     builder, (header,), count = code.builder, items.parts, length(code, items)
     _admit(items.kind, value)
-    room = code.pointer_at(header, _ROOM, I64)
-    with builder.if_then(builder.icmp_signed("==", count, builder.load(room)), likely=False):
+    capacity = code.pointer_at(header, _CAPACITY, I64)
+    with builder.if_then(builder.icmp_signed("==", count, builder.load(capacity)), likely=False):
         size, more = _item_bytes(items.kind), builder.mul(count, I64(2))
         data = code.allocate(more, size)
         cgutils.raw_memcpy(builder, data, data_of(code, items), count, size)
         builder.store(data, code.pointer_at(header, _DATA, POINTER))
-        builder.store(more, room)
+        builder.store(more, capacity)
     _put(code, items, count, value)
     return shorten(code, items, integer(builder.add(count, I64(1))))
 
 
 @rule("shorten", List, Number)
 def shorten(code: Emitter, items: Value, count: Value) -> Value:
-    code.builder.store(count.parts[0], code.pointer_at(items.parts[0], _LENGTH, I64))
+    """Set a list's length."""
+    code.builder.store(count.word, code.pointer_at(items.word, _LENGTH, I64))
     return NO_VALUE
 
 
-# The engine's own arrays
+# Spans and rows of records
 
 
-def _span_address(code: Emitter, span: Value, places: Sequence[Any]) -> Any:
-    if len(places) != span.kind.numba_type.rank:
+def _span_address(code: Emitter, span: Value, indexes: Sequence[Any]) -> Any:
+    if len(indexes) != span.kind.span_type.rank:
         raise UnsupportedError("a row of one of the engine's arrays")
-    whole = cgutils.make_anonymous_struct(code.builder, span.parts)
-    return item_address(code.context, code.builder, span.kind.numba_type, whole, *places)
+    struct = cgutils.make_anonymous_struct(code.builder, span.parts)
+    return item_address(code.context, code.builder, span.kind.span_type, struct, *indexes)
 
 
-def _span_item(code: Emitter, span: Value, places: Sequence[Any]) -> Value:
-    numba_type, address = span.kind.numba_type, _span_address(code, span, places)
-    if numba_type.of_records:
-        return Value(Instance(numba_type.item.kind), (address,))
-    word = code.context.cast(
-        code.builder, code.builder.load(address), numba_type.item, numba_type.value_type
-    )
-    return Value(FLOAT if numba_type.item == types.float64 else INT, (word,))
+def _span_item(code: Emitter, span: Value, indexes: Sequence[Any]) -> Value:
+    span_type, address = span.kind.span_type, _span_address(code, span, indexes)
+    if span_type.of_records:
+        return Value(Instance(span_type.item.kind), (address,))
+    stored = code.builder.load(address)
+    word = code.context.cast(code.builder, stored, span_type.item, span_type.value_type)
+    return Value(FLOAT if span_type.item == types.float64 else INT, (word,))
 
 
-def _span_places(code: Emitter, span: Value, given: Value) -> list[Any]:
-    indexes = items_of(given) if isinstance(given.kind, Tuple) else [given]
+def _span_indexes(code: Emitter, span: Value, given: Value) -> list[Any]:
+    indexes = given.items if isinstance(given.kind, Tuple) else [given]
     sizes = (*span.parts[1:], *[I64(0)] * len(indexes))
-    return [
-        checked_index(code, size, as_index(code, each))
-        for size, each in zip(sizes, indexes, strict=False)
-    ]
+    pairs = zip(sizes, indexes, strict=False)
+    return [checked_index(code, size, as_index(code, each)) for size, each in pairs]
 
 
 @rule(operator.getitem, EngineArray, Tuple)
 def _get_from_span(code: Emitter, span: Value, given: Value) -> Value:
-    if span.kind.numba_type.of_records:
+    if span.kind.span_type.of_records:
         raise UnsupportedError("a tuple as an index")
-    return _span_item(code, span, _span_places(code, span, given))
+    return _span_item(code, span, _span_indexes(code, span, given))
 
 
 @rule(operator.setitem, EngineArray, (Number, Tuple), Number)
 def _set_in_span(code: Emitter, span: Value, given: Value, value: Value) -> Value:
-    if span.kind.numba_type.item != types.float64:
+    if span.kind.span_type.item != types.float64:
         raise UnsupportedError("a change to one of the engine's arrays")
-    address = _span_address(code, span, _span_places(code, span, given))
+    address = _span_address(code, span, _span_indexes(code, span, given))
     code.builder.store(word_to_store(code, value, float), address)
     return NO_VALUE

@@ -1,4 +1,4 @@
-"""These calls let the rules that are written in Python say what plain Python cannot."""
+"""Functions that only `@inlined` rules call. Python never runs them: each has a rule below."""
 
 from typing import Any, NoReturn
 
@@ -14,23 +14,27 @@ def bail() -> NoReturn:
 
 
 def operation(name: str, *args: Any) -> Any:
-    """Do one of the operations that have a name and no Python function."""
+    """Do an operation that has only a name, such as "new array", and no Python function."""
     raise NotImplementedError
 
 
 def is_float(number: Any) -> bool:
+    """Say whether a value is a float. This is decided while compiling, if it can be."""
     raise NotImplementedError
 
 
 def may_be_numpy(number: Any) -> bool:
+    """Say whether the number's kind includes one of NumPy's classes."""
     raise NotImplementedError
 
 
 def may_be_python(number: Any) -> bool:
+    """Say whether the number's kind includes bool, int or float."""
     raise NotImplementedError
 
 
 rule(bail)(Emitter.bail)
+rule("unwrap")(Emitter.unwrap)
 
 
 @rule(operation)
@@ -41,10 +45,7 @@ def _operation(code: Emitter, name: Value, *args: Value) -> Value:
 @rule(is_float)
 def _is_float(code: Emitter, value: Value) -> Value:
     if isinstance(value.kind, Maybe):
-        present = Value(value.kind.present, value.parts[1:])
-        return code.if_else(
-            value.parts[0], lambda: _is_float(code, present), lambda: code.boolean(False)
-        )
+        return code.is_present_and(value, lambda present: _is_float(code, present))
     if isinstance(value.kind, Number) and len(value.parts) == 2:
         return code.boolean(float_flag(code, value))
     return code.boolean(isinstance(value.kind, Number) and bool(value.kind.floats))
@@ -58,8 +59,3 @@ def _may_be_numpy(code: Emitter, value: Value) -> Value:
 @rule(may_be_python, Number)
 def _may_be_python(code: Emitter, value: Value) -> Value:
     return code.boolean(bool(value.kind.classes - NUMPY_CLASSES))
-
-
-@rule("unwrap")
-def _unwrap(code: Emitter, value: Value) -> Value:
-    return code.unwrap(value)

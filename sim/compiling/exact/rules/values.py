@@ -1,8 +1,9 @@
-"""The rules for constants, texts and None, and for looking up an attribute."""
+"""The rules for constants, strings and None, and for looking up an attribute."""
 
 import inspect
 import operator
 from enum import IntEnum
+from functools import partial
 from types import ModuleType
 from typing import Any
 
@@ -32,9 +33,6 @@ from sim.compiling.exact.kinds import (
     Tuple,
     UnsupportedError,
     Value,
-    group,
-    items_of,
-    number,
 )
 from sim.compiling.introspection.owners import is_followed
 
@@ -42,35 +40,50 @@ _CLASSES = {List: list, Tuple: tuple, Array: np.ndarray}
 
 
 def constant(code: Emitter, value: Any) -> Value:
-    """Return the value of a global, a class attribute or a literal."""
+    """Return the Value for a Python object, such as a global, a class attribute or a literal."""
     kind = int if isinstance(value, IntEnum) else type(value)
     if kind in NUMBER_CLASSES:
         if kind is int and not -(2**63) <= value < 2**63:
             raise UnsupportedError("a whole number of over 64 bits")
-        return Value(number(kind), (F64(float(value)) if kind in FLOATS else I64(int(value)),))
+        return Value(Number.of(kind), (F64(float(value)) if kind in FLOATS else I64(int(value)),))
     if kind is str:
         texts = code.inferred.texts
         return Value(Text(frozenset({value})), (I64(texts.setdefault(value, len(texts))),))
     if kind is tuple or is_named_tuple(kind):
-        return group(Tuple, [constant(code, each) for each in value], kind)
+        return Tuple.pack([constant(code, each) for each in value], kind)
     if kind is slice:
-        return group(
-            Slice, [constant(code, each) for each in (value.start, value.stop, value.step)]
-        )
+        return Slice.pack([constant(code, each) for each in (value.start, value.stop, value.step)])
     if kind is range:
-        return group(
-            Range, [constant(code, each) for each in (value.start, value.step, len(value))]
-        )
+        return Range.pack([constant(code, each) for each in (value.start, value.step, len(value))])
     if kind is np.ndarray and value.dtype.type in NUMPY_CLASSES and value.ndim:
         return _constant_array(code, value)
     return Value(Fixed(value))
 
 
+def bound_arguments(
+    code: Emitter, function: Any, args: Any, named: dict[str, Value], *, follow_wrapped: bool = True
+) -> dict[str, Value]:
+    """Return the value of each of a function's parameters in a call."""
+    signature = inspect.signature(function, follow_wrapped=follow_wrapped)
+    try:
+        given = signature.bind(*args, **named)
+    except TypeError as error:
+        raise UnsupportedError(f"a call of {function.__name__} that fails ({error})") from None
+    given.apply_defaults()
+    values = {}
+    for name, value in given.arguments.items():
+        if signature.parameters[name].kind is inspect.Parameter.VAR_POSITIONAL:
+            value = Tuple.pack(value)
+        values[name] = value if isinstance(value, Value) else constant(code, value)
+    return values
+
+
 def is_named_tuple(kind: Any) -> bool:
+    """Say whether a class is a named tuple with no special methods of its own."""
     plain = isinstance(kind, type) and kind.__bases__ == (tuple,) and hasattr(kind, "_fields")
-    own = {"__new__", "__repr__", "__getnewargs__", "__replace__", "__annotate_func__"}
+    usual = {"__new__", "__repr__", "__getnewargs__", "__replace__", "__annotate_func__"}
     return plain and not any(
-        name.startswith("__") and callable(each) and name not in own
+        name.startswith("__") and callable(each) and name not in usual
         for name, each in vars(kind).items()
     )
 
@@ -79,7 +92,7 @@ def _constant_array(code: Emitter, value: Any) -> Value:
     if not (value.flags.c_contiguous and value.dtype.isnative):
         raise UnsupportedError("a global array that is a view: take a copy() of it")
     kind = Array(value.dtype.type, value.ndim, writable=False)
-    # Machine code points to a large array, so it needs a copy that lasts and never changes.
+    # numba puts a large array's address in the code, so keep a copy that lasts and never changes.
     copies = code.inferred.arrays
     if id(value) not in copies:
         copies[id(value)] = value.astype(np.int64 if value.dtype == bool else value.dtype)
@@ -92,13 +105,14 @@ def _constant_array(code: Emitter, value: Any) -> Value:
 
 
 def text_of(value: Value) -> str:
+    """Return the string that a `Text` holds, which must be known while compiling."""
     if len(value.kind.options) > 1:
         raise UnsupportedError("a name that is not written out in full")
     return min(value.kind.options)  # type: ignore[no-any-return]
 
 
 def by_text(code: Emitter, text: Value, emit: Any, options: list[str] | None = None) -> Value:
-    """Emit something for each string that a text can be."""
+    """Emit a branch for each string that a `Text` can be, by calling `emit` with the string."""
     first, *rest = sorted(text.kind.options) if options is None else options
     if not rest:
         return emit(first)  # type: ignore[no-any-return]
@@ -110,7 +124,7 @@ def by_text(code: Emitter, text: Value, emit: Any, options: list[str] | None = N
 @rule(operator.eq, Instance, Instance)
 @rule(operator.is_, Instance, Instance)
 def _same(code: Emitter, first: Value, second: Value) -> Value:
-    words = first.parts[0], second.parts[0]
+    words = first.word, second.word
     if all(isinstance(each, ir.Constant) for each in words):
         return code.boolean(words[0].constant == words[1].constant)
     return code.boolean(code.builder.icmp_unsigned("==", *words))
@@ -121,15 +135,16 @@ def _is(code: Emitter, first: Value, second: Value) -> Value:
     other = first if second.kind == NONE else second
     if NONE in (first.kind, second.kind):
         if isinstance(other.kind, Maybe):
-            return code.boolean(code.builder.not_(other.parts[0]))
+            return code.boolean(code.builder.not_(other.word))
         return code.boolean(other.kind == NONE)
-    if any(isinstance(getattr(each.kind, "present", None), Instance) for each in (first, second)):
+    kinds = first.kind, second.kind
+    if any(isinstance(each, Maybe) and isinstance(each.present, Instance) for each in kinds):
         return code.apply(operator.eq, first, second)
     raise UnsupportedError("`is` on other things than None and agents: write ==")
 
 
 @rule(float, Text)
-def _spelled_number(code: Emitter, text: Value) -> Value:
+def _float_from_text(code: Emitter, text: Value) -> Value:
     try:
         return constant(code, float(text_of(text)))
     except ValueError:
@@ -142,12 +157,9 @@ def _has_letters(code: Emitter, text: Value) -> Value:
 
 
 @rule(bool, (Fixed, Instance, Maybe))
-def _is_there(code: Emitter, value: Value) -> Value:
+def _is_not_none(code: Emitter, value: Value) -> Value:
     if isinstance(value.kind, Maybe):
-        present = Value(value.kind.present, value.parts[1:])
-        return code.if_else(
-            value.parts[0], lambda: code.apply(bool, present), lambda: code.boolean(False)
-        )
+        return code.is_present_and(value, partial(code.apply, bool))
     if isinstance(value.kind, Fixed) and value.kind != NONE:
         raise UnsupportedError(f"the truth of {value.kind}")
     return code.boolean(value.kind != NONE)
@@ -156,9 +168,8 @@ def _is_there(code: Emitter, value: Value) -> Value:
 @rule(operator.not_)
 def _not(code: Emitter, value: Value) -> Value:
     flag = code.truth_flag(value)
-    return code.boolean(
-        not flag.constant if isinstance(flag, ir.Constant) else code.builder.not_(flag)
-    )
+    is_known = isinstance(flag, ir.Constant)
+    return code.boolean(not flag.constant if is_known else code.builder.not_(flag))
 
 
 @rule("get attribute", Fixed, Text)
@@ -168,7 +179,7 @@ def _attribute_of_constant(code: Emitter, owner: Value, text: Value) -> Value:
         return constant(code, vars(holder)[name])
     if isinstance(holder, type) and is_followed(holder) and not name.startswith("__"):
         found = inspect.getattr_static(holder, name, None)
-        # Anything else is worked out as it is read, as a class method is.
+        # Only an attribute that is the same object each time is constant. A class method is not.
         if hasattr(holder, name) and getattr(holder, name) is getattr(found, "__func__", found):
             return constant(code, getattr(holder, name))
     raise UnsupportedError(f"{name} of {owner.kind}")
@@ -178,7 +189,7 @@ def _attribute_of_constant(code: Emitter, owner: Value, text: Value) -> Value:
 def _attribute_of_tuple(code: Emitter, owner: Value, text: Value) -> Value:
     names = getattr(owner.kind.tag, "_fields", ())
     if text_of(text) in names:
-        return items_of(owner)[names.index(text_of(text))]
+        return owner.items[names.index(text_of(text))]
     if text_of(text) in vars(owner.kind.tag) and owner.kind.tag is not tuple:
         raise UnsupportedError("a method of a named tuple")
     return _attribute(code, owner, text)
@@ -191,4 +202,4 @@ def _attribute(code: Emitter, owner: Value, text: Value) -> Value:
     classes = kind.classes if isinstance(kind, Number) else [_CLASSES[type(kind)]]
     if not all(hasattr(each, name) for each in classes):
         raise UnsupportedError(f"{name} of {kind}")
-    return group(BoundMethod, [owner], name) if name in RULES else code.apply(f".{name}", owner)
+    return BoundMethod.pack([owner], name) if name in RULES else code.apply(f".{name}", owner)

@@ -1,6 +1,6 @@
-"""The basic rules for NumPy arrays: making one, views of it, and going through its numbers.
+"""The basic rules for arrays: making an array, taking views, and looping over its numbers.
 
-Every number takes one word here, a truth value too.
+Every number takes one word here, even a bool.
 """
 
 import operator
@@ -29,27 +29,16 @@ from sim.compiling.exact.kinds import (
     Tuple,
     UnsupportedError,
     Value,
-    group,
     integer,
-    items_of,
-    number,
 )
 from sim.compiling.exact.rules.numbers import as_index, word_to_store
 from sim.compiling.exact.rules.sequences import checked_index, sliced
 from sim.records.fields import WORD
 
-NESTED = List, Tuple, Range  # which NumPy turns into arrays
+NESTED = List, Tuple, Range  # NumPy turns these into arrays
 ARRAY_LIKE = Array, Number, *NESTED
 
-_MOST_SIDE = 1 << 28
-
-
-def shape_of(array: Value) -> tuple[Any, ...]:
-    return array.parts[1 : 1 + array.kind.rank]
-
-
-def strides_of(array: Value) -> tuple[Any, ...]:
-    return array.parts[1 + array.kind.rank :]
+_MOST_NUMBERS = 1 << 28
 
 
 def view(kind: Array, address: Any, shape: Sequence[Any], strides: Sequence[Any]) -> Value:
@@ -57,7 +46,7 @@ def view(kind: Array, address: Any, shape: Sequence[Any], strides: Sequence[Any]
 
 
 def packed(code: Emitter, kind: Array, address: Any, shape: Sequence[Any]) -> Value:
-    """Return an array whose numbers lie one after another, row by row."""
+    """Return a view of memory as an array in C order: row by row, with no gaps."""
     strides = [I64(WORD)]
     for size in reversed(shape[1:]):
         strides.insert(0, code.builder.mul(strides[0], size))
@@ -67,9 +56,9 @@ def packed(code: Emitter, kind: Array, address: Any, shape: Sequence[Any]) -> Va
 def new_array(code: Emitter, item: type, shape: Sequence[Any]) -> Value:
     count = I64(1)
     for size in shape:
-        code.bail_when(size, "beyond", _MOST_SIDE)
+        code.bail_when(size, "beyond", _MOST_NUMBERS)
         count = code.builder.mul(count, size)
-        code.bail_when(count, "beyond", _MOST_SIDE)
+        code.bail_when(count, "beyond", _MOST_NUMBERS)
     return packed(code, Array(item, len(shape)), code.allocate(count, WORD), shape)
 
 
@@ -83,19 +72,19 @@ def item_class(dtype: Value) -> type:
 
 @rule("new array", (Number, Tuple), Fixed)
 def _new(code: Emitter, shape: Value, dtype: Value) -> Value:
-    sizes = items_of(shape) if isinstance(shape.kind, Tuple) else [shape]
+    sizes = shape.items if isinstance(shape.kind, Tuple) else [shape]
     if not sizes:
         raise UnsupportedError("an array with no axis")
     return new_array(code, item_class(dtype), [as_index(code, each, BOOLS) for each in sizes])
 
 
-# What it is like
+# Shape and layout
 
 
 @rule(".shape", Array)
 @rule(np.shape, Array)
 def _shape(code: Emitter, array: Value) -> Value:
-    return group(Tuple, list(map(integer, shape_of(array))))
+    return Tuple.pack(list(map(integer, array.shape)))
 
 
 @rule(".ndim", Array)
@@ -105,12 +94,12 @@ def _rank(code: Emitter, array: Value) -> Value:
 
 @rule(".size", Array)
 def _size(code: Emitter, array: Value) -> Value:
-    return integer(reduce(code.builder.mul, shape_of(array)))
+    return integer(reduce(code.builder.mul, array.shape))
 
 
 @rule(".T", Array)
 def _transposed(code: Emitter, array: Value) -> Value:
-    return view(array.kind, array.parts[0], shape_of(array)[::-1], strides_of(array)[::-1])
+    return view(array.kind, array.word, array.shape[::-1], array.strides[::-1])
 
 
 @rule("item class", Array)
@@ -120,33 +109,32 @@ def _item_class(code: Emitter, array: Value) -> Value:
 
 @rule("require packed", Array)
 def require_packed(code: Emitter, array: Value) -> Value:
-    """Bail out unless the numbers lie one after another. NumPy's order of work depends on it."""
-    usual = packed(code, array.kind, array.parts[0], shape_of(array))
-    for size, stride, wanted in zip(
-        shape_of(array), strides_of(array), strides_of(usual), strict=True
-    ):
+    """Bail out unless an array is in C order. NumPy's order of adding depends on that."""
+    usual = packed(code, array.kind, array.word, array.shape)
+    for (size, stride), wanted in zip(array.axes, usual.strides, strict=True):
         code.bail_if(_all(code, ("!=", stride, wanted), (">", size, I64(1))))
     return usual
 
 
 @rule("require row order", Array)
 def require_row_order(code: Emitter, array: Value) -> Value:
-    """Bail out for an array such as `m.T`, from which NumPy makes arrays that lie by columns."""
-    axes = list(zip(shape_of(array), strides_of(array), strict=True))
-    for place, (rows, down) in enumerate(axes):
-        for columns, across in axes[place + 1 :]:
-            apart = ("<", down, code.apply(abs, integer(across)).parts[0])
+    """Bail out for an array such as `m.T`, from which NumPy makes arrays in Fortran order."""
+    axes = array.axes
+    for index, (rows, down) in enumerate(axes):
+        for columns, across in axes[index + 1 :]:
+            apart = ("<", down, code.apply(abs, integer(across)).word)
             code.bail_if(_all(code, apart, (">", rows, I64(1)), (">", columns, I64(1))))
     return array
 
 
 @rule("with shape", Array, Tuple)
 def _with_shape(code: Emitter, array: Value, shape: Value) -> Value:
-    sizes = [as_index(code, each, BOOLS) for each in items_of(shape)]
-    return packed(code, array.kind, require_packed(code, array).parts[0], sizes)
+    sizes = [as_index(code, each, BOOLS) for each in shape.items]
+    return packed(code, array.kind, require_packed(code, array).word, sizes)
 
 
 def _all(code: Emitter, *comparisons: tuple[str, Any, Any]) -> Any:
+    """Return a flag for whether all comparisons are true. Each is a sign and two words."""
     return reduce(code.builder.and_, (code.builder.icmp_signed(*each) for each in comparisons))
 
 
@@ -154,41 +142,32 @@ def _all(code: Emitter, *comparisons: tuple[str, Any, Any]) -> Any:
 
 
 def _view_at(code: Emitter, array: Value, given: Value) -> Value:
-    """Return the part that numbers, slices and None pick. It has no axis if it is one number."""
-    builder, address = code.builder, array.parts[0]
-    axes, shape, strides = list(zip(shape_of(array), strides_of(array), strict=True)), [], []
-    for each in items_of(given) if isinstance(given.kind, Tuple) else [given]:
+    """Return the view that ints, slices and None select. A single number's view has no axes."""
+    builder, address = code.builder, array.word
+    axes, kept = array.axes, []
+    for each in given.items if isinstance(given.kind, Tuple) else [given]:
         if each.kind == NONE:
-            size, stride = I64(1), I64(0)
-        elif not axes:
-            raise UnsupportedError("more indexes than the array has axes")
-        elif isinstance(each.kind, Slice):
-            size, stride = axes.pop(0)
-            first, step, size = sliced(code, each, integer(size)).parts
-            address, stride = (
-                builder.gep(address, [builder.mul(first, stride)]),
-                builder.mul(step, stride),
-            )
-        else:
-            size, stride = axes.pop(0)
-            place = checked_index(code, size, as_index(code, each, BOOLS))
-            address = builder.gep(address, [builder.mul(place, stride)])
+            kept.append((I64(1), I64(0)))
             continue
-        shape.append(size)
-        strides.append(stride)
-    return view(
-        array.kind,
-        address,
-        shape + [each[0] for each in axes],
-        strides + [each[1] for each in axes],
-    )
+        if not axes:
+            raise UnsupportedError("more indexes than the array has axes")
+        size, stride = axes.pop(0)
+        if isinstance(each.kind, Slice):
+            first, step, count = sliced(code, each, integer(size)).parts
+            kept.append((count, builder.mul(step, stride)))
+        else:
+            first = checked_index(code, size, as_index(code, each, BOOLS))
+        address = builder.gep(address, [builder.mul(first, stride)])
+    kept += axes
+    return view(array.kind, address, [size for size, _ in kept], [stride for _, stride in kept])
 
 
 def _read(code: Emitter, part: Value) -> Value:
+    """Return a view as it is, or the number in it if it has no axes."""
     if part.kind.rank:
         return part
-    kind = number(part.kind.item)
-    return Value(kind, (code.builder.load(code.pointer_at(part.parts[0], 0, kind.parts[0])),))
+    kind = Number.of(part.kind.item)
+    return Value(kind, (code.builder.load(code.pointer_at(part.word, 0, kind.parts[0])),))
 
 
 @rule(operator.getitem, Array, (Number, Slice, Tuple, Fixed))
@@ -197,11 +176,9 @@ def _get(code: Emitter, array: Value, given: Value) -> Value:
 
 
 @rule("row", Array, Number)
-def _row(code: Emitter, array: Value, place: Value) -> Value:
-    address = code.builder.gep(
-        array.parts[0], [code.builder.mul(place.parts[0], strides_of(array)[0])]
-    )
-    return _read(code, view(array.kind, address, shape_of(array)[1:], strides_of(array)[1:]))
+def _row(code: Emitter, array: Value, index: Value) -> Value:
+    address = code.builder.gep(array.word, [code.builder.mul(index.word, array.strides[0])])
+    return _read(code, view(array.kind, address, array.shape[1:], array.strides[1:]))
 
 
 @rule(operator.setitem, Array, (Number, Slice, Tuple), ARRAY_LIKE)
@@ -211,12 +188,12 @@ def _set(code: Emitter, array: Value, given: Value, value: Value) -> Value:
 
 @rule("assign", Array, ARRAY_LIKE)
 def assign(code: Emitter, target: Value, source: Value) -> Value:
-    """Fill an array from a number, or from another array that is first read as a whole."""
+    """Fill an array from a number or another array, as if the source were copied first."""
     if isinstance(source.kind, NESTED):
         source = code.apply(np.array, source, Value(Fixed(target.kind.item)))
     elif isinstance(source.kind, Array) and source.kind.rank == target.kind.rank == 1:
-        # With one axis that runs the same way NumPy takes no copy, and only equal strides are safe.
-        strides = source.parts[2], target.parts[2]
+        # NumPy takes no copy if both arrays run the same way, which is safe only for equal strides.
+        strides = source.strides[0], target.strides[0]
         unlike = _all(code, ("!=", *strides), (">=", code.builder.xor(*strides), I64(0)))
         code.bail_if(code.builder.and_(unlike, overlap(code, source, target)))
     elementwise(code, lambda value: value, [source], target)
@@ -227,14 +204,15 @@ def overlap(code: Emitter, first: Value, second: Value) -> Any:
     """Return a flag for whether two arrays may share memory."""
     builder, extents = code.builder, []
     for array in first, second:
-        low = high = builder.ptrtoint(array.parts[0], I64)
-        for size, stride in zip(shape_of(array), strides_of(array), strict=True):
+        low = high = builder.ptrtoint(array.word, I64)
+        for size, stride in array.axes:
             reach = builder.mul(builder.sub(size, I64(1)), stride)
-            back = builder.icmp_signed("<", reach, I64(0))
+            back = code.is_negative(reach)
             low = builder.add(low, builder.select(back, reach, I64(0)))
             high = builder.add(high, builder.select(back, I64(0), reach))
         extents.append((low, high))
-    return _all(code, ("<=", extents[0][0], extents[1][1]), ("<=", extents[1][0], extents[0][1]))
+    (first_low, first_high), (second_low, second_high) = extents
+    return _all(code, ("<=", first_low, second_high), ("<=", second_low, first_high))
 
 
 def is_same_view(code: Emitter, array: Value, other: Value) -> Any:
@@ -254,7 +232,7 @@ def _overlaps(code: Emitter, array: Value, other: Value) -> Value:
 def elementwise(
     code: Emitter, emit: Callable[..., Value], operands: Sequence[Value], out: Value | None = None
 ) -> Value:
-    """Work out each number of a new array, or of `out`, from those of the broadcast operands."""
+    """Call `emit` on the numbers of the broadcast operands, to fill `out` or a new array."""
     builder, arrays = code.builder, [each for each in operands if isinstance(each.kind, Array)]
     if out is None and not arrays:
         return emit(*operands)
@@ -264,26 +242,24 @@ def elementwise(
         for each in arrays:
             require_row_order(code, each)
     else:
-        result, operands = out, [_apart_from(code, out, each) for each in operands]
+        result, operands = out, [_copy_if_overlapping(code, out, each) for each in operands]
         if not out.kind.writable or len(shape) > out.kind.rank:
             raise UnsupportedError("a change to a constant array, or with too many axes")
-        for size, wanted in zip(shape_of(out), shape, strict=True):
+        for size, wanted in zip(out.shape, shape, strict=True):
             code.bail_when(size, "!=", wanted)
 
-    def emit_at(places: Sequence[Any]) -> type:
-        if len(places) < len(shape):
-            with cgutils.for_range(builder, shape[len(places)]) as loop:
-                return emit_at([*places, loop.index])
-        value = emit(
-            *(
-                _read(code, _spread(code, each, places)) if isinstance(each.kind, Array) else each
-                for each in operands
-            )
-        )
+    def emit_at(indexes: Sequence[Any]) -> type:
+        """Emit the loops over the remaining axes. Return the class of the numbers stored."""
+        if len(indexes) < len(shape):
+            with cgutils.for_range(builder, shape[len(indexes)]) as loop:
+                return emit_at([*indexes, loop.index])
+        value = emit(*(_element(code, each, indexes) for each in operands))
         if out is None and len(value.kind.classes) > 1:
             raise UnsupportedError(f"an array that may be of {value.kind}")
-        word = word_to_store(code, value, out.kind.item) if out else value.parts[0]
-        builder.store(word, code.pointer_at(_spread(code, result, places).parts[0], 0, word.type))
+        word = word_to_store(code, value, out.kind.item) if out else value.word
+        builder.store(
+            word, code.pointer_at(_broadcast_view(code, result, indexes).word, 0, word.type)
+        )
         return next(iter(value.kind.classes))  # type: ignore[no-any-return]
 
     item = emit_at([])
@@ -293,28 +269,33 @@ def elementwise(
 def _broadcast_shape(code: Emitter, arrays: Sequence[Value]) -> list[Any]:
     builder, shape = code.builder, list[Any]()
     for array in arrays:
-        for place, size in enumerate(reversed(shape_of(array))):
-            if place == len(shape):
+        for index, size in enumerate(reversed(array.shape)):
+            if index == len(shape):
                 shape.append(size)
                 continue
-            known, one = shape[place], I64(1)
+            known, one = shape[index], I64(1)
             code.bail_if(_all(code, ("!=", size, known), ("!=", size, one), ("!=", known, one)))
-            shape[place] = builder.select(builder.icmp_signed("==", known, one), size, known)
+            shape[index] = builder.select(builder.icmp_signed("==", known, one), size, known)
     return shape[::-1]
 
 
-def _spread(code: Emitter, array: Value, places: Sequence[Any]) -> Value:
-    """Return one number's view. An axis of size 1 serves every place along it."""
-    builder, address = code.builder, array.parts[0]
-    own = places[len(places) - array.kind.rank :]
-    for size, stride, place in zip(shape_of(array), strides_of(array), own, strict=True):
+def _element(code: Emitter, operand: Value, indexes: Sequence[Any]) -> Value:
+    is_array = isinstance(operand.kind, Array)
+    return _read(code, _broadcast_view(code, operand, indexes)) if is_array else operand
+
+
+def _broadcast_view(code: Emitter, array: Value, indexes: Sequence[Any]) -> Value:
+    """Return the view of one number. An axis of size 1 is used for every index along it."""
+    builder, address = code.builder, array.word
+    own = indexes[len(indexes) - array.kind.rank :]
+    for (size, stride), index in zip(array.axes, own, strict=True):
         stride = builder.select(builder.icmp_signed("==", size, I64(1)), I64(0), stride)
-        address = builder.gep(address, [builder.mul(place, stride)])
+        address = builder.gep(address, [builder.mul(index, stride)])
     return view(array.kind, address, (), ())
 
 
-def _apart_from(code: Emitter, out: Value, operand: Value) -> Value:
-    """Return a copy of an operand whose numbers could be overwritten before they are read."""
+def _copy_if_overlapping(code: Emitter, out: Value, operand: Value) -> Value:
+    """Return a copy of an operand if writing to `out` could change it before it is read."""
     if not isinstance(operand.kind, Array) or operand is out:
         return operand
     unlike = code.builder.not_(is_same_view(code, out, operand))

@@ -1,6 +1,7 @@
-"""NumPy's functions on whole arrays, written in Python on top of the basic rules."""
+"""NumPy's functions that make, reshape and select from arrays, written in Python."""
 
 import operator
+from functools import reduce
 from typing import Any
 
 import numpy as np
@@ -19,7 +20,6 @@ from sim.compiling.exact.kinds import (
     UnsupportedError,
     Value,
     join,
-    number,
 )
 from sim.compiling.exact.rules.arrays.basics import ARRAY_LIKE, NESTED
 from sim.compiling.exact.rules.special_calls import bail, is_float, operation
@@ -48,9 +48,8 @@ def _ones(shape: Any, dtype: Any = float) -> Any:
 
 @inlined(np.full_like, Array, Number)
 def _full_like(array: Any, value: Any) -> Any:
-    return np.full(
-        operation("require row order", array).shape, value, operation("item class", array)
-    )
+    operation("require row order", array)
+    return np.full(array.shape, value, operation("item class", array))
 
 
 @inlined(np.zeros_like, Array)
@@ -90,9 +89,8 @@ def _same(array: Any) -> Any:
 @inlined(np.array, NESTED, keywords=_DTYPE)
 @inlined(np.asarray, NESTED, keywords=_DTYPE)
 def _array(items: Any, dtype: Any = None) -> Any:
-    made = operation(
-        "new array", np.shape(items), operation("item class", items) if dtype is None else dtype
-    )
+    shape = np.shape(items)
+    made = operation("new array", shape, operation("item class", items) if dtype is None else dtype)
     # A list that may hold floats gives an array of floats only if it does hold one.
     if copy_into(made, items) != operation("holds floats", made) and dtype is None:
         bail()
@@ -100,14 +98,16 @@ def _array(items: Any, dtype: Any = None) -> Any:
 
 
 def copy_into(array: Any, items: Any) -> bool:
-    """Fill an array from lists within lists, and say whether any number was a float."""
+    """Fill an array from nested lists, and say whether any number was a float."""
     any_float = False
     if len(items) != len(array):
         bail()
-    for place, each in enumerate(items):
+    for index, each in enumerate(items):
         if array.ndim == 1:
-            array[place] = each
-        any_float |= is_float(each) if array.ndim == 1 else copy_into(array[place], each)
+            array[index] = each
+            any_float |= is_float(each)
+        else:
+            any_float |= copy_into(array[index], each)
     return any_float
 
 
@@ -123,7 +123,8 @@ def _shape(items: Any) -> Any:
 
 @rule("item class", (Number, *NESTED))
 def _item_class(code: Emitter, given: Value) -> Value:
-    classes = {NUMPY_CLASS.get(each, each) for each in _numbers_in(given.kind).classes}
+    """Return the class that NumPy chooses for an array made from this value."""
+    classes = set(_numbers_in(given.kind).in_numpy.classes)
     if isinstance(given.kind, Number) and len(classes) > 1:
         raise UnsupportedError(f"an array that may be of {given.kind}")
     if classes == {np.bool_, np.int64}:
@@ -132,13 +133,11 @@ def _item_class(code: Emitter, given: Value) -> Value:
 
 
 def _numbers_in(kind: Any) -> Any:
+    """Return the kind of the numbers in a nested list, tuple or array."""
     if isinstance(kind, Tuple):
-        found: Any = NEVER
-        for each in kind.items:
-            found = join(found, _numbers_in(each))
-        return _numbers_in(found)
+        return _numbers_in(reduce(join, map(_numbers_in, kind.items), NEVER))
     if isinstance(kind, List | Array):
-        return _numbers_in(kind.item) if isinstance(kind, List) else number(kind.item)
+        return _numbers_in(kind.item) if isinstance(kind, List) else Number.of(kind.item)
     if not isinstance(kind, (Number, *NESTED)):
         raise UnsupportedError("an array of other things than numbers")
     return kind if isinstance(kind, Number) else INT
@@ -149,8 +148,8 @@ def _holds_floats(code: Emitter, array: Value) -> Value:
     return code.boolean(array.kind.item is np.float64)
 
 
-@rule("holds truths", Array)
-def _holds_truths(code: Emitter, array: Value) -> Value:
+@rule("holds bools", Array)
+def _holds_bools(code: Emitter, array: Value) -> Value:
     return code.boolean(array.kind.item in BOOLS)
 
 
@@ -161,7 +160,7 @@ def _arange(*limits: int) -> Any:
     return made
 
 
-# Other shapes, and parts
+# Reshaping and selecting
 
 
 @inlined("ravel", Array)
@@ -194,28 +193,29 @@ def _to_list(array: Any) -> list[Any]:
 
 @rule("item", Number)
 def _python_number(code: Emitter, value: Value) -> Value:
-    classes = [each for each, numpys in NUMPY_CLASS.items() if numpys in value.kind.classes]
+    classes = [each for each, in_numpy in NUMPY_CLASS.items() if in_numpy in value.kind.classes]
     if len(classes) != len(value.kind.classes):
         raise UnsupportedError(f"item of {value.kind}")
-    return Value(number(*classes), value.parts)
+    return Value(Number.of(*classes), value.parts)
 
 
-def _places(array: Any, chosen: Any) -> Any:
-    """Return the places that a mask, or a list of indexes, picks along the first axis."""
+def _indexes(array: Any, chosen: Any) -> Any:
+    """Return the indexes on the first axis that a mask, or a list of indexes, selects."""
     chosen = np.asarray(chosen)
     if chosen.ndim != 1 or operation("holds floats", chosen):
         bail()
-    if operation("holds truths", chosen):
+    if operation("holds bools", chosen):
         return np.flatnonzero(chosen) if len(chosen) == len(array) else bail()
     return chosen
 
 
 @inlined(operator.getitem, Array, (Array, List))
 def _picked(array: Any, chosen: Any) -> Any:
-    places = _places(operation("require row order", array), chosen)
-    made = operation("new array", (len(places),) + array.shape[1:], operation("item class", array))  # noqa: RUF005
-    for row, place in enumerate(places):
-        made[row] = array[place]
+    indexes = _indexes(operation("require row order", array), chosen)
+    shape = (len(indexes),) + array.shape[1:]  # noqa: RUF005
+    made = operation("new array", shape, operation("item class", array))
+    for row, index in enumerate(indexes):
+        made[row] = array[index]
     return made
 
 
@@ -225,8 +225,8 @@ def _set_picked(array: Any, chosen: Any, given: Any) -> None:
         bail()
     values = array[chosen]
     values[:] = given
-    for row, place in enumerate(_places(array, chosen).copy()):
-        array[place] = values[row]
+    for row, index in enumerate(_indexes(array, chosen).copy()):
+        array[index] = values[row]
 
 
 @inlined(np.concatenate, (Tuple, List))

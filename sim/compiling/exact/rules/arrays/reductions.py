@@ -1,4 +1,4 @@
-"""NumPy's functions on whole arrays, written in Python on top of the basic rules."""
+"""NumPy's sums, extremes, searches and products, written in Python."""
 
 import math
 import operator
@@ -7,33 +7,26 @@ from typing import Any
 import numpy as np
 
 from sim.compiling.exact.emitter import Emitter, inlined, rule
-from sim.compiling.exact.kinds import (
-    Array,
-    Number,
-    Value,
-    number,
-)
+from sim.compiling.exact.kinds import Array, Number, Value
 from sim.compiling.exact.rules.arrays.basics import NESTED
 from sim.compiling.exact.rules.arrays.creation import copy_into
 from sim.compiling.exact.rules.special_calls import bail, operation
 
-_BLOCK, _LANES = 128, 8  # of NumPy's pairwise sum
-_MOST_SUMMED = 8192  # beyond which it may sum in several buffers
+_BLOCK, _LANES = 128, 8  # the sizes that NumPy's pairwise sum uses
+_MOST_SUMMED = 8192  # NumPy may split a longer array between several buffers
 
 
 def _function_and_method(name: str, keywords: tuple[str, ...] = ()) -> Any:
-    """Register both `a.name()` and `np.name(a)`, which takes a list too."""
+    """Register a rule for both `a.name()` and `np.name(a)`, which also accepts a list."""
 
     def register(function: Any) -> Any:
         @rule(getattr(np, name), (Array, *NESTED), keywords=keywords)
         def emit(code: Emitter, given: Value, *rest: Value, **named: Value) -> Value:
             return code.inline(function, code.apply(np.asarray, given), *rest, **named)
 
-        return (
+        if hasattr(np.ndarray, name):
             inlined(name, Array, keywords=keywords)(function)
-            if hasattr(np.ndarray, name)
-            else function
-        )
+        return function
 
     return register
 
@@ -46,32 +39,33 @@ def _flat(array: Any) -> Any:
 
 
 def _block_sum(numbers: Any) -> Any:
+    """Add up a short array as NumPy does: in eight running totals, and then the rest."""
     count, total = len(numbers), np.float64(-0.0)
     whole_rows = count - count % _LANES
     if whole_rows:
         lanes = numbers[:_LANES].copy()
-        for place in range(_LANES, whole_rows):
-            lanes[place % _LANES] += numbers[place]
+        for index in range(_LANES, whole_rows):
+            lanes[index % _LANES] += numbers[index]
         first = (lanes[0] + lanes[1]) + (lanes[2] + lanes[3])
         total = first + ((lanes[4] + lanes[5]) + (lanes[6] + lanes[7]))
-    for place in range(whole_rows, count):
-        total += numbers[place]
+    for index in range(whole_rows, count):
+        total += numbers[index]
     return total
 
 
 def _pairwise_sum(numbers: Any) -> Any:
-    """Add floats in NumPy's order: the two halves of a long stretch are summed apart."""
+    """Add floats in NumPy's order: split a long array in two, and sum each half separately."""
     if len(numbers) > _MOST_SUMMED:
         bail()
-    stretches = [(0, len(numbers))]
+    pending = [(0, len(numbers))]
     sums: list[Any] = []
-    while stretches:
-        first, count = stretches.pop()
+    while pending:
+        first, count = pending.pop()
         half = count // 2 - count // 2 % _LANES
-        if count < 0:  # which marks that both halves have been summed
+        if count < 0:  # this marks that both halves have been summed
             sums.append(sums.pop(-2) + sums.pop())
         elif count > _BLOCK:
-            stretches += [(0, -1), (first + half, count - half), (first, half)]
+            pending += [(0, -1), (first + half, count - half), (first, half)]
         else:
             sums.append(_block_sum(numbers[first : first + count]))
     return 0.0 + sums[0]
@@ -89,7 +83,8 @@ def _sum(array: Any, axis: Any = None) -> Any:
 def _sums(matrix: Any, axis: int) -> Any:
     if matrix.ndim != 2 or min(operation("require packed", matrix).shape) < 2:
         bail()
-    if (True, False)[axis]:
+    down_columns = (True, False)[axis]  # indexing bails out for an axis that does not exist
+    if down_columns:
         total = matrix[0] + 0
         for row in matrix[1:]:
             total += row
@@ -99,16 +94,15 @@ def _sums(matrix: Any, axis: int) -> Any:
 
 @_function_and_method("mean")
 def _mean(array: Any) -> Any:
-    return (
-        array if operation("holds floats", array) else _flat(array).astype(float)
-    ).sum() / array.size
+    floats = array if operation("holds floats", array) else _flat(array).astype(float)
+    return floats.sum() / array.size
 
 
 @_function_and_method("cumsum")
 def _running_sums(array: Any) -> Any:
     sums = _flat(array) * 1
-    for place in range(1, len(sums)):
-        sums[place] += sums[place - 1]
+    for index in range(1, len(sums)):
+        sums[index] += sums[index - 1]
     return sums
 
 
@@ -119,7 +113,8 @@ def _count_nonzero(array: Any) -> Any:
 
 @rule("as counted")
 def _as_counted(code: Emitter, count: Value) -> Value:
-    return Value(number(type(np.count_nonzero([1]))), count.parts)
+    """Give a count the class that this version of np.count_nonzero returns."""
+    return Value(Number.of(type(np.count_nonzero([1]))), count.parts)
 
 
 @_function_and_method("max")
@@ -138,24 +133,24 @@ def _least(array: Any) -> Any:
     return best
 
 
-def _place_of_best(compare: Any, numbers: Any) -> Any:
+def _index_of_best(compare: Any, numbers: Any) -> Any:
     best, found = numbers[0], 0
-    for place, each in enumerate(numbers):
+    for index, each in enumerate(numbers):
         if math.isnan(each):
             bail()
         if compare(each, best):
-            best, found = each, place
+            best, found = each, index
     return np.int64(found)
 
 
 @_function_and_method("argmax")
 def _place_of_greatest(array: Any) -> Any:
-    return _place_of_best(operator.gt, _flat(array))
+    return _index_of_best(operator.gt, _flat(array))
 
 
 @_function_and_method("argmin")
 def _place_of_least(array: Any) -> Any:
-    return _place_of_best(operator.lt, _flat(array))
+    return _index_of_best(operator.lt, _flat(array))
 
 
 @_function_and_method("any")
@@ -173,9 +168,9 @@ def _all(array: Any) -> Any:
 
 @_function_and_method("flatnonzero")
 def _flat_nonzero(array: Any) -> Any:
-    places = [place for place, each in enumerate(_flat(array)) if each]
-    made = np.zeros(len(places), int)
-    copy_into(made, places)
+    indexes = [index for index, each in enumerate(_flat(array)) if each]
+    made = np.zeros(len(indexes), int)
+    copy_into(made, indexes)
     return made
 
 
@@ -201,7 +196,7 @@ def _outer(first: Any, second: Any) -> Any:
 @inlined(np.dot, Array, Array)
 @inlined("dot", Array, Array)
 def _dot(first: Any, second: Any) -> Any:
-    """NumPy hands these to the same routines as `@`, but has other ways for odd shapes."""
+    """Use `@`, which gives the same result. For other layouts or sizes, np.dot may differ."""
     if min(first.shape + second.shape) < 2:
         bail()
     return operation("require packed", first) @ operation("require packed", second)

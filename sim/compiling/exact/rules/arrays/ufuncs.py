@@ -1,4 +1,4 @@
-"""The rules for NumPy's functions that work number by number, and for products of matrices."""
+"""The rules for NumPy's functions that work number by number, and for `@`."""
 
 import math
 import operator
@@ -16,15 +16,12 @@ from sim.compiling.exact.emitter import Emitter, rule
 from sim.compiling.exact.kinds import (
     BOOLS,
     I64,
-    NUMPY_CLASS,
     POINTER,
     Array,
     Number,
     UnsupportedError,
     Value,
     integer,
-    literal,
-    number,
 )
 from sim.compiling.exact.rules.arrays.basics import (
     ARRAY_LIKE,
@@ -34,16 +31,14 @@ from sim.compiling.exact.rules.arrays.basics import (
     item_class,
     new_array,
     require_row_order,
-    shape_of,
-    strides_of,
 )
-from sim.compiling.exact.rules.numbers import as_float, float_operation, result_kind
+from sim.compiling.exact.rules.numbers import as_float, llvm_function, result_kind
 from sim.compiling.exact.rules.special_calls import bail
 from sim.records.fields import WORD
 
-Emit = Callable[..., Value]  # of the emitter, and one number from each operand
+Emit = Callable[..., Value]  # takes the emitter, and one number from each operand
 
-NUMPY_FLOAT = number(np.float64)
+NUMPY_FLOAT = Number.of(np.float64)
 _OPERATORS = {
     "add": np.add,
     "sub": np.subtract,
@@ -67,15 +62,18 @@ _OPERATORS = {
 
 
 def as_numpy(code: Emitter, value: Value) -> Value:
-    """Return the array or the NumPy number that NumPy would make of an operand."""
+    """Return the array or NumPy number that NumPy converts an operand to."""
     value = code.unwrap(value)
     if isinstance(value.kind, NESTED):
         return code.apply(np.array, value)
     if isinstance(value.kind, Number):
-        return Value(
-            number(*(NUMPY_CLASS.get(each, each) for each in value.kind.classes)), value.parts
-        )
+        return Value(value.kind.in_numpy, value.parts)
     return value
+
+
+def _by(function: Any) -> Emit:
+    """Return an `Emit` that applies the rule for `function` on single numbers."""
+    return lambda code, *values: code.apply(function, *values)
 
 
 def _mapped(emit: Emit, code: Emitter, *operands: Value) -> Value:
@@ -83,7 +81,7 @@ def _mapped(emit: Emit, code: Emitter, *operands: Value) -> Value:
 
 
 def _ufunc(function: Any, count: int, emit: Emit) -> None:
-    """Register a function of so many operands. Each further argument would mean something else."""
+    """Register a function with `count` operands. A further argument, such as `out`, has no rule."""
 
     def checked(code: Emitter, *values: Value) -> Value:
         kind = result_kind(function, set(product(*(each.kind.classes for each in values))))
@@ -93,38 +91,32 @@ def _ufunc(function: Any, count: int, emit: Emit) -> None:
         return found
 
     @rule(function, *[ARRAY_LIKE] * count)
-    def whole_arrays(code: Emitter, *operands: Value) -> Value:
+    def on_arrays(code: Emitter, *operands: Value) -> Value:
         if len(operands) != count:
             raise UnsupportedError(f"{function.__name__} with {len(operands)} arguments")
         return _mapped(checked, code, *operands)
 
 
 def _operator(name: str, ufunc: Any) -> None:
-    function, in_place = getattr(operator, f"__{name}__"), getattr(operator, f"__i{name}__", None)
-
-    def emit(code: Emitter, *values: Value) -> Value:
-        return code.apply(abs if name == "abs" else function, *values)
-
+    """Register an operator on arrays, its in-place form, and NumPy's function for it."""
+    function = abs if name == "abs" else getattr(operator, f"__{name}__")
+    emit = _by(function)
     _ufunc(ufunc, ufunc.nin, emit)
-    for kinds in (Array, ARRAY_LIKE), (ARRAY_LIKE, Array):
-        if ufunc.nin == 2 or kinds[0] is Array:
-            rule(abs if name == "abs" else function, *kinds)(partial(_mapped, emit))
-    if in_place:
+    rule(function, Array, ARRAY_LIKE)(partial(_mapped, emit))
+    if ufunc.nin == 2:
+        rule(function, ARRAY_LIKE, Array)(partial(_mapped, emit))
+    if in_place := getattr(operator, f"__i{name}__", None):
         rule(in_place, Array, ARRAY_LIKE)(partial(_in_place, emit))
 
 
 def _in_place(emit: Emit, code: Emitter, array: Value, other: Value) -> Value:
     def checked(*values: Value) -> Value:
-        found = emit(code, *values)
-        if found.kind != number(array.kind.item):
-            raise UnsupportedError(f"{found.kind} going into an array of {number(array.kind.item)}")
+        found, held = emit(code, *values), Number.of(array.kind.item)
+        if found.kind != held:
+            raise UnsupportedError(f"{found.kind} going into an array of {held}")
         return found
 
     return elementwise(code, checked, [array, as_numpy(code, other)], array)
-
-
-for _name, _function in _OPERATORS.items():
-    _operator(_name, _function)
 
 
 def _square(code: Emitter, value: Value) -> Value:
@@ -135,18 +127,18 @@ def _square(code: Emitter, value: Value) -> Value:
 
 @rule(operator.pow, Array, Number)
 def _power(code: Emitter, array: Value, power: Value) -> Value:
-    if power.kind.classes not in ({int}, {float}) or literal(power) not in (2, 0.5):
+    if power.kind.classes not in ({int}, {float}) or power.literal not in (2, 0.5):
         raise UnsupportedError("a power of an array other than ** 2 and ** 0.5")
     if power.kind.floats and array.kind.item is not np.float64:
         raise UnsupportedError("a float power of an array of whole numbers")
-    return code.apply(np.square if literal(power) == 2 else np.sqrt, array)
+    return code.apply(np.square if power.literal == 2 else np.sqrt, array)
 
 
 def _promoted(code: Emitter, values: tuple[Value, ...]) -> list[Value]:
-    """Return the numbers all as floats if any is one, as NumPy has them before it compares."""
+    """Convert numbers to one class, as NumPy does: float if any is a float."""
     if any(each.kind == NUMPY_FLOAT for each in values):
         return [Value(NUMPY_FLOAT, (as_float(code, each),)) for each in values]
-    kind = number(np.bool_ if all(each.kind.classes <= BOOLS for each in values) else np.int64)
+    kind = Number.of(np.bool_ if all(each.kind.classes <= BOOLS for each in values) else np.int64)
     if any(each.kind.floats for each in values):
         raise UnsupportedError("a number that may be whole or a float here: put float() round it")
     return [Value(kind, each.parts) for each in values]
@@ -154,32 +146,33 @@ def _promoted(code: Emitter, values: tuple[Value, ...]) -> list[Value]:
 
 @cache
 def _zero_chosen(function: Any, first: str) -> bool | None:
-    """Say whether NumPy takes the first of two zeros of opposite signs, if it is consistent."""
+    """Say whether a function returns the first of two zeros with opposite signs.
+
+    Return None if that depends on the arrays' sizes or strides.
+    """
     mine, signs = float(first), set()
     for count, step in product((1, 2, 3, 5, 8, 16, 37, 130), (1, 2)):
-        ways = [(each, np.full(count * step, each)[::step]) for each in (mine, -mine)]
-        for pair in product(*ways):
+        forms = [(each, np.full(count * step, each)[::step]) for each in (mine, -mine)]
+        for pair in product(*forms):
             signs.update(np.signbit(function(*pair)).ravel().tolist())
     return signs == {bool(np.signbit(mine))} if len(signs) == 1 else None
 
 
 def _extreme(sign: str, function: Any, code: Emitter, *values: Value) -> Value:
-    """Return the greater or the lesser. With no `function` to ask, bail out on 0.0 against -0.0."""
+    """Return the greater or lesser number. With no `function` to try, bail out on 0.0 and -0.0."""
     builder, (first, second) = code.builder, _promoted(code, values)
-    words = first.parts[0], second.parts[0]
+    words = first.word, second.word
     if first.kind != NUMPY_FLOAT:
         return Value(first.kind, (builder.select(builder.icmp_signed(sign, *words), *words),))
     code.bail_if(builder.fcmp_unordered("uno", *words))
-    bits, tied = (
-        [builder.bitcast(each, I64) for each in words],
-        builder.fcmp_ordered("==", *words),
-    )
+    bits = [builder.bitcast(each, I64) for each in words]
+    tied = builder.fcmp_ordered("==", *words)
     chosen = [function and _zero_chosen(function, zero) for zero in ("-0.0", "0.0")]
     wins = builder.fcmp_ordered(sign, *words)
     if None in chosen:
         code.bail_if(builder.and_(tied, builder.icmp_signed("!=", *bits)))
     else:
-        kept = builder.select(builder.icmp_signed("<", bits[0], I64(0)), *map(wins.type, chosen))
+        kept = builder.select(code.is_negative(bits[0]), *map(wins.type, chosen))
         wins = builder.select(tied, kept, wins)
     return Value(NUMPY_FLOAT, (builder.select(wins, *words),))
 
@@ -193,9 +186,8 @@ def _clipped(code: Emitter, *values: Value) -> Value:
 def _where(code: Emitter, test: Value, first: Value, second: Value) -> Value:
     def emit(code: Emitter, test: Value, *values: Value) -> Value:
         first, second = _promoted(code, values)
-        return Value(
-            first.kind, (code.builder.select(code.truth_flag(test), *first.parts, *second.parts),)
-        )
+        chosen = code.builder.select(code.truth_flag(test), *first.parts, *second.parts)
+        return Value(first.kind, (chosen,))
 
     if all(isinstance(each.kind, Number) for each in (test, first, second)):
         raise UnsupportedError("np.where on single numbers: write x if test else y")
@@ -205,17 +197,12 @@ def _where(code: Emitter, test: Value, first: Value, second: Value) -> Value:
 def _sign(value: Any) -> Any:
     if not math.isfinite(value):
         bail()
-    return value * 0 + (int(value > 0) - int(value < 0))
-
-
-def _by(function: Any) -> Emit:
-    return lambda code, *values: code.apply(function, *values)
+    return value * 0 + (1 if value > 0 else -1 if value < 0 else 0)  # in the value's own class
 
 
 def _rounded(name: str) -> Emit:
-    return lambda code, value: Value(
-        NUMPY_FLOAT, (float_operation(code, name, as_float(code, value)),)
-    )
+    rounding = llvm_function(name)
+    return lambda code, value: Value(NUMPY_FLOAT, (rounding(code, as_float(code, value)),))
 
 
 def _converted(code: Emitter, array: Value, dtype: Value) -> Value:
@@ -223,26 +210,25 @@ def _converted(code: Emitter, array: Value, dtype: Value) -> Value:
     return _mapped(lambda code, value: as_numpy(code, code.apply(function, value)), code, array)
 
 
+# Calling NumPy's own loops
+
+
 def _call_loop(
     code: Emitter, name: str, addresses: list[Any], sizes: list[Any], strides: list[Any]
 ) -> None:
-    """Call NumPy's own machine code for a function, on arrays that lie at these addresses."""
-    builder, tables = code.builder, []
-    for words in addresses, sizes, strides:
-        with builder.goto_entry_block():
-            table = builder.alloca(words[0].type, len(words))
-        for place, word in enumerate(words):
-            builder.store(word, builder.gep(table, [I64(place)]))
-        tables.append(builder.bitcast(table, POINTER))
-    found = runtime.external_symbol(builder, symbols.loop_name(name), 3)
-    loop, context, extra = (builder.load(builder.gep(found, [I64(each)])) for each in range(3))
-    form = ir.FunctionType(ir.IntType(32), [POINTER] * 5).as_pointer()
-    failed = builder.call(builder.bitcast(loop, form), [context, *tables, extra])
+    """Call NumPy's inner loop for a function, on the arrays at these addresses."""
+    builder = code.builder
+    on_stack = (runtime.on_stack(builder, words) for words in (addresses, sizes, strides))
+    tables = [builder.bitcast(each, POINTER) for each in on_stack]
+    details = runtime.external_symbol(builder, symbols.loop_name(name), 3)
+    loop, context, extra = runtime.load_words(builder, details, 3)
+    signature = ir.FunctionType(ir.IntType(32), [POINTER] * 5).as_pointer()
+    failed = builder.call(builder.bitcast(loop, signature), [context, *tables, extra])
     code.bail_if(builder.icmp_signed("!=", failed, failed.type(0)))
 
 
 def _by_numpy(name: str) -> None:
-    """NumPy has routines of its own for these, which differ from C's in the last digit."""
+    """Register a function that calls NumPy's loop, whose last digit can differ from C's."""
 
     @rule(getattr(np, name), ARRAY_LIKE)
     def emit(code: Emitter, given: Value) -> Value:
@@ -252,15 +238,15 @@ def _by_numpy(name: str) -> None:
             raise UnsupportedError(f"np.{name} of a truth value")
         if not symbols.is_trusted(name):
             raise UnsupportedError(f"np.{name} with this NumPy: use math.{name}")
-        for stride in strides_of(given) if is_array else ():
-            code.bail_when(stride, "<", 0)  # for which NumPy may fall back on C's
-        shape = shape_of(require_row_order(code, given)) if is_array else [I64(1)]
-        source, _, result = (
-            new_array(code, np.float64, each) for each in (shape, [I64(symbols.GAP)], shape)
-        )
+        for stride in given.strides if is_array else ():
+            code.bail_when(stride, "<", 0)  # NumPy may then use the C library's function
+        shape = require_row_order(code, given).shape if is_array else [I64(1)]
+        source = new_array(code, np.float64, shape)
+        new_array(code, np.float64, [I64(symbols.GAP)])
+        result = new_array(code, np.float64, shape)
         assign(code, source, given)
-        count = code.apply(".size", source).parts[0]
-        _call_loop(code, name, [source.parts[0], result.parts[0]], [count], [I64(WORD)] * 2)
+        count = code.apply(".size", source).word
+        _call_loop(code, name, [source.word, result.word], [count], [I64(WORD)] * 2)
         elementwise(code, partial(_finite, code), [result], result)
         return result if is_array else code.apply("row", result, integer(0))
 
@@ -274,19 +260,16 @@ def _finite(code: Emitter, value: Value) -> Value:
 @rule(np.matmul, Array, Array)
 def _product(code: Emitter, first: Value, second: Value) -> Value:
     ranks, one = (first.kind.rank, second.kind.rank), I64(1)
-    if (
-        {first.kind.item, second.kind.item} != {np.float64}
-        or max(ranks) > 2
-        or not symbols.is_trusted("matmul")
-    ):
+    are_floats = {first.kind.item, second.kind.item} == {np.float64}
+    if not are_floats or max(ranks) > 2 or not symbols.is_trusted("matmul"):
         raise UnsupportedError("a product of other things than vectors and matrices of floats")
-    rows, columns = shape_of(first)[:-1], shape_of(second)[1:]
-    code.bail_when(shape_of(first)[-1], "!=", shape_of(second)[0])
+    rows, columns = first.shape[:-1], second.shape[1:]
+    code.bail_when(first.shape[-1], "!=", second.shape[0])
     result = new_array(code, np.float64, (*rows, *columns) or [one])
 
-    def axes(array: Value, has: tuple[bool, bool]) -> list[Any]:
-        """NumPy gives no stride to an axis that is missing, or that has only one place."""
-        builder, found = code.builder, iter(zip(shape_of(array), strides_of(array), strict=True))
+    def strides_of(array: Value, has: tuple[bool, bool]) -> list[Any]:
+        """Return two strides. NumPy uses 0 for an axis that is missing or has size 1."""
+        builder, found = code.builder, iter(array.axes)
         pairs = [next(found) if each else (one, one) for each in has]
         return [
             builder.select(builder.icmp_signed("==", size, one), I64(0), stride)
@@ -295,18 +278,22 @@ def _product(code: Emitter, first: Value, second: Value) -> Value:
 
     has_rows, has_columns = bool(rows), bool(columns)
     strides = [
-        *axes(first, (has_rows, True)),
-        *axes(second, (True, has_columns)),
-        *axes(result, (has_rows, has_columns)),
+        *strides_of(first, (has_rows, True)),
+        *strides_of(second, (True, has_columns)),
+        *strides_of(result, (has_rows, has_columns)),
     ]
-    sizes = [one, *(rows or [one]), shape_of(second)[0], *(columns or [one])]
+    sizes = [one, *(rows or [one]), second.shape[0], *(columns or [one])]
     for size in sizes:
         code.bail_when(size, "==", 0)
-    addresses = [each.parts[0] for each in (first, second, result)]
+    addresses = [each.word for each in (first, second, result)]
     _call_loop(code, "matmul", addresses, sizes, [I64(0)] * 3 + strides)
     return result if rows or columns else code.apply("row", result, integer(0))
 
 
+# The table of rules
+
+for _name, _function in _OPERATORS.items():
+    _operator(_name, _function)
 rule("astype", Array)(_converted)
 rule("greater")(partial(_extreme, ">", None))
 rule("lesser")(partial(_extreme, "<", None))
