@@ -3,7 +3,6 @@
 import hashlib
 import os
 import pickle
-import shutil
 import sys
 import time
 from contextlib import suppress
@@ -57,10 +56,8 @@ def folder() -> Path:
 def _prune() -> None:
     """Delete the machine code that has not been used for a long time."""
     oldest = time.time() - _KEPT_SECONDS
-    for version in folder().parent.iterdir():
-        stale = {path: path.stat().st_mtime < oldest for path in version.iterdir()}
-        if version != folder() and stale and all(stale.values()):
-            shutil.rmtree(version)
-        elif version == folder():
-            for path in filter(stale.get, stale):
-                path.unlink()
+    for path in list(folder().parent.glob("*/*")):
+        if path.stat().st_mtime < oldest:
+            path.unlink()
+            if not any(path.parent.iterdir()):
+                path.parent.rmdir()

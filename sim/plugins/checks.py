@@ -39,6 +39,7 @@ _WHERE_STATE_GOES = "Declare it as a field, or in starting_memory or side_tables
 
 
 def check_class(code: type[Sealed]) -> None:
+    """Raise a UserError that says how to mend the class, if something is wrong with it."""
     base = next(each for each in (World, Learner, Strategy) if issubclass(code, each))
     built_in: Any = {World: WORLDS, Learner: LEARNERS, Strategy: STRATEGY_PLUGINS}[base]
     if code.__name__.casefold() in built_in:
@@ -69,13 +70,13 @@ def _notice_unused(code: type[Sealed], base: type[Sealed]) -> None:
     """Warn about a method or attribute that nothing uses, and that looks like a misspelling."""
     read = {name for each in users_functions(code) for name in names_in(each.__code__)}
     ours = {name: callable(each) for name, each in members(base).items() if name[0] != "_"}
-    made = getattr(code, "tables", "made") == "made"
+    makes_state = getattr(code, "tables", "made") == "made"
     overrides = any(getattr(code, each) is not getattr(base, each) for each in ours if ours[each])
     for name, value in members(code).items():
         if name in read or isinstance(value, Field):
             continue
         alike = [each for each, is_method in ours.items() if is_method == callable(value)]
-        if name == "make_state" and not made and value is not Learner.make_state:
+        if name == "make_state" and not makes_state and value is not Learner.make_state:
             cure = 'Add tables = "made".'
         elif name in members(base):
             continue

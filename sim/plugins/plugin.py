@@ -31,11 +31,11 @@ KINDS: dict[str, type[Sealed]] = {"world": World, "learner": Learner, "strategy"
 def notices_to(receiver: Callable[[str], object]) -> Iterator[None]:
     """Pass each notice to `receiver`. When there is no receiver, notices go to standard error."""
 
-    class Handler(logging.Handler):
+    class NoticeHandler(logging.Handler):
         def emit(self, record: logging.LogRecord) -> None:
             receiver(record.getMessage())
 
-    handler = Handler()
+    handler = NoticeHandler()
     NOTICES.addHandler(handler)
     try:
         yield
@@ -56,6 +56,8 @@ class Discoveries:
 
 @dataclass(frozen=True)
 class Plugin(Generic[Code]):
+    """`code` is the class. Two plug-ins are equal if they have the same name and source."""
+
     name: str
     code: type[Code] = field(compare=False)
     fingerprint: str = ""  # a hash of a user's file, and of their modules that it imports
@@ -162,9 +164,7 @@ def _declared_state(code: type[Sealed]) -> str:
         if each.role is Role.STATE and not _is_standard_field(kind, name)
     ]
     if issubclass(code, World):
-        parts += [
-            each.name for group in (code.actions, code.legend, code.settings) for each in group
-        ]
+        parts += [each.name for each in (*code.actions, *code.legend, *code.settings)]
     elif issubclass(code, Learner):
         arrays = {name: np.asarray(start) for name, start in code.starting_memory.items()}
         memory = [
@@ -178,6 +178,5 @@ def _declared_state(code: type[Sealed]) -> str:
 
 def _is_standard_field(kind: type[Sealed], name: str) -> bool:
     """Say whether a field is one that every world, or every agent, has."""
-    return any(
-        name in fields_of(base) for base in (World, World.agent_class) if issubclass(kind, base)
-    )
+    bases = World, World.agent_class
+    return any(issubclass(kind, base) and name in fields_of(base) for base in bases)

@@ -80,18 +80,18 @@ class IntField(Field):
     number_type = int
 
     def __get__(self, record: Any, owner: object = None) -> Any:
-        return self if record is None else record._ints[self.offset]
+        return self if record is None else record._int_words[self.offset]
 
     def __set__(self, record: Any, value: Any) -> None:
         try:
-            record._ints[self.offset] = value
+            record._int_words[self.offset] = value
         except (TypeError, ValueError):
             if not (isinstance(value, float | np.floating | np.bool_) and value % 1 == 0):
                 cure = f" {_FOR_FRACTIONS}" if isinstance(value, float) else ""
                 raise UserError(
                     f"{self.name} holds a 64-bit whole number, not {quoted(value)}.{cure}"
                 ) from None
-            record._ints[self.offset] = int(value)
+            record._int_words[self.offset] = int(value)
 
     read, write = __get__, __set__
 
@@ -118,17 +118,17 @@ class NumberedField(IntField):
     """An int field that Python reads as `Numbered`."""
 
     def __get__(self, record: Any, owner: object = None) -> Any:
-        return self if record is None else Numbered(record._ints[self.offset])
+        return self if record is None else Numbered(record._int_words[self.offset])
 
 
 class FloatField(Field):
     number_type = float
 
     def __get__(self, record: Any, owner: object = None) -> Any:
-        return self if record is None else record._floats[self.offset]
+        return self if record is None else record._float_words[self.offset]
 
     def __set__(self, record: Any, value: Any) -> None:
-        record._floats[self.offset] = value
+        record._float_words[self.offset] = value
 
     read, write = __get__, __set__
 
@@ -141,10 +141,10 @@ class BoolField(Field):
         return np.dtype(np.int64)
 
     def __get__(self, record: Any, owner: object = None) -> Any:
-        return self if record is None else record._ints[self.offset] != 0
+        return self if record is None else record._int_words[self.offset] != 0
 
     def __set__(self, record: Any, value: Any) -> None:
-        record._ints[self.offset] = bool(value)
+        record._int_words[self.offset] = bool(value)
 
     read, write = __get__, __set__
 
@@ -156,10 +156,10 @@ class ChoiceField(Field):
     options: tuple[str, ...]
 
     def __get__(self, record: Any, owner: object = None) -> Any:
-        return self if record is None else self.options[record._ints[self.offset]]
+        return self if record is None else self.options[record._int_words[self.offset]]
 
     def __set__(self, record: Any, value: Any) -> None:
-        record._ints[self.offset] = self.options.index(value)
+        record._int_words[self.offset] = self.options.index(value)
 
     read, write = __get__, __set__
 
@@ -254,7 +254,7 @@ class LinkField(Field):
             words = value._link_words
         vars(record)[self.name] = value
         for place, word in enumerate(words, self.offset):
-            record._ints[place] = word
+            record._int_words[place] = word
 
     __set__ = write  # There is no __get__, so reading is a fast look-up on the record.
 

@@ -29,7 +29,7 @@ class Record:
     _fields: ClassVar[dict[str, Any]] = {}
     _size: ClassVar[int] = 0  # in words
     _bytes: Bytes
-    _views: dict[int, Any]
+    _views: dict[int, Any]  # the array for each array field, by the field's offset
 
     def __init_subclass__(cls, keyed: Mapping[str, Any] | None = None, **options: Any) -> None:
         """Give each field its offset. The `keyed` fields are read only as `record[name]`."""
@@ -70,8 +70,8 @@ class Record:
     def _over(cls, data: Bytes | None = None) -> Self:
         """Return a record that views `data`, or a new record with its starting values."""
         record, data = object.__new__(cls), blank(cls).copy() if data is None else data
-        view = data.data
-        vars(record).update(_bytes=data, _ints=view.cast("q"), _floats=view.cast("d"), _views={})
+        ints, floats = data.data.cast("q"), data.data.cast("d")
+        vars(record).update(_bytes=data, _int_words=ints, _float_words=floats, _views={})
         return record
 
     @cached_property

@@ -8,7 +8,7 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from types import CodeType, FunctionType
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, NoReturn
 
 from sim.compiling.exact import runtime
 from sim.compiling.exact.emitter import DeadEndError, Edge, Emitter
@@ -45,6 +45,10 @@ def disassemble(code: CodeType) -> Disassembly:
                 names = names - {name} if verb == "STORE" else names | {name}
             live[offset] |= names
     return Disassembly(instructions, following, live)
+
+
+def _ends_block(instruction: dis.Instruction) -> bool:
+    return instruction.opname.startswith(_NO_FALL_THROUGH) or instruction.opcode in dis.hasjrel
 
 
 def accesses(instruction: dis.Instruction) -> list[tuple[str, str]]:
@@ -116,14 +120,8 @@ class Frame:
 
     def _only_raises(self) -> bool:
         """Say whether this block ends in `raise`. If so, even its message need not compile."""
-        offset = self.offset
-        while not (each := self.disassembly.instructions[offset]).opname.startswith(
-            _NO_FALL_THROUGH
-        ):
-            if each.opcode in dis.hasjrel:
-                return False
-            offset = self.disassembly.following[offset]
-        return each.opname.startswith("RAISE_")
+        later = (each for at, each in self.disassembly.instructions.items() if at >= self.offset)
+        return next(filter(_ends_block, later)).opname.startswith("RAISE_")
 
     def live_values(self) -> list[Value]:
         """Return the values that this frame may still use."""
@@ -179,18 +177,15 @@ class Frame:
         """End the current block with two branches. Each branch must end in a jump."""
         stack = self.stack
 
-        def branch(emit: Callable[[], None]) -> Callable[[], Any]:
-            def from_here() -> None:
-                self.stack = list(stack)
-                try:
-                    emit()
-                except UnsupportedError as error:
-                    self.emitter.note_obstacle(str(error))
-                raise DeadEndError
+        def branch(emit: Callable[[], None]) -> NoReturn:
+            self.stack = list(stack)
+            try:
+                emit()
+            except UnsupportedError as error:
+                self.emitter.note_obstacle(str(error))
+            raise DeadEndError
 
-            return from_here
-
-        self.emitter.if_else(flag, branch(if_true), branch(if_false))
+        self.emitter.if_else(flag, lambda: branch(if_true), lambda: branch(if_false))
 
     def jump_to_next(self) -> None:
         self.jump(self.disassembly.following[self.offset])

@@ -97,7 +97,7 @@ def reachable(root: object, *, ours: bool = False) -> Iterator[object]:
                 holders.append((value, set()))
             if not isinstance(value, FunctionType):
                 pending += _parts(value)
-            elif ours if is_ours(file_of(value)) else is_followed(value):
+            elif is_followed(value) and (ours or not is_ours(file_of(value))):
                 followed += 1
                 if followed <= MOST_FUNCTIONS or ours:
                     names.update(names_in(value.__code__))

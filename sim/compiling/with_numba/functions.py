@@ -25,7 +25,7 @@ from sim.compiling.introspection.references import cell_value, names_in
 from sim.compiling.modes import Obstacle, checks_all_bounds
 
 INTRINSICS: dict[object, Any] = {}  # numba's type for each function in sim.compiling.primitives
-USERS_FUNCTION = object()  # the key there of the class of the types for users' functions
+USERS_FUNCTION = object()  # under this key, the exact compiler adds its type for users' functions
 OBSTACLES: list[Obstacle] = []  # kept here, because numba passes on only an error's text
 
 
@@ -148,7 +148,7 @@ class OurFunction(CallableType):
 
 
 _results: dict[object, Any] = {}  # None while the function is being compiled
-_snapshots: list[Constants] = []  # of the constants that those results contain
+_snapshots: list[Constants] = []  # the constants that are built into those results
 _changes: list[str] = []  # the names of the constants that have changed
 
 
@@ -181,9 +181,8 @@ def function_type(function: FunctionType, owner: Any = None) -> Any:
     """Return numba's type for a function, or for a method of a record of type `owner`."""
     if intrinsic := INTRINSICS.get(getattr(function, "compiled_as", function)):
         return intrinsic
-    return (OurFunction if is_ours(file_of(function)) else INTRINSICS[USERS_FUNCTION])(
-        function, owner
-    )
+    type_class = OurFunction if is_ours(file_of(function)) else INTRINSICS[USERS_FUNCTION]
+    return type_class(function, owner)
 
 
 def _signature(function: FunctionType) -> inspect.Signature:
@@ -202,22 +201,15 @@ def generalized(kind: Any) -> Any:
 
 
 def _compile(function: FunctionType, args: tuple[Any, ...]) -> Any:
+    """Have numba make LLVM code for a function, but no machine code and no wrappers."""
     flags = compiler.Flags()
     flags.nrt = flags.forceinline = flags.no_compile = True
     flags.no_cpython_wrapper = flags.no_cfunc_wrapper = True
     flags.boundscheck, flags.error_model = checks_all_bounds(), "numpy"
-    target = cpu_target.target_context
+    typing, target = cpu_target.typing_context, cpu_target.target_context
     library = LazyLibrary(target.codegen(), function.__qualname__)
-    return compiler.compile_extra(
-        cpu_target.typing_context,
-        target,
-        _with_own_globals(function),
-        args,
-        None,
-        flags,
-        {},
-        library,
-    )
+    copy = _with_own_globals(function)
+    return compiler.compile_extra(typing, target, copy, args, None, flags, {}, library)
 
 
 def _with_own_globals(function: FunctionType) -> FunctionType:

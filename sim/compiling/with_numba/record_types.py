@@ -66,11 +66,14 @@ def load(context: Any, builder: Any, record: Any, field: fields.Field) -> Any:
     if isinstance(field, fields.LinkField):
         words = [_load_word(builder, record, field, part) for part in range(field.words)]
         address = builder.inttoptr(words[0], cgutils.voidptr_t)
-        return (
-            cgutils.make_anonymous_struct(builder, [address, *words[1:]]) if field.rank else address
-        )
+        parts = [address, *words[1:]]
+        return cgutils.make_anonymous_struct(builder, parts) if field.rank else address
     if isinstance(field, fields.ArrayField):
-        return _array(context, builder, numba_type, pointer, field.shape)
+        sizes, strides = list(map(I64, field.shape)), list(map(I64, np.zeros(field.shape).strides))
+        if not field.as_span:
+            return array_view(context, builder, numba_type, pointer, sizes, strides)
+        address = builder.bitcast(pointer, cgutils.voidptr_t)
+        return cgutils.make_anonymous_struct(builder, [address, sizes[0], sizes[-1]])
     word = _load_word(builder, record, field)
     if isinstance(field, fields.ChoiceField):
         text = context.get_constant_generic(builder, numba_type, field.options[0])
@@ -85,7 +88,7 @@ def load(context: Any, builder: Any, record: Any, field: fields.Field) -> Any:
 
 def _load_word(builder: Any, record: Any, field: fields.Field, part: int = 0) -> Any:
     word = builder.load(_word_address(builder, record, field.offset + part))
-    if field.role is fields.Role.FIXED:
+    if field.role is fields.Role.FIXED:  # tell LLVM that it need read the word only once
         word.set_metadata("invariant.load", builder.module.add_metadata([]))
     return word
 
@@ -108,12 +111,11 @@ def store(context: Any, builder: Any, record: Any, field: Any, given: Any, value
 
 def check_store(field: fields.Field | None, name: str, given: Any) -> None:
     """Raise if a value of type `given` cannot be assigned to the field."""
-    array = isinstance(field, fields.ArrayField) and not field.as_span
+    is_array = isinstance(field, fields.ArrayField) and not field.as_span
+    is_number = field and field.number_type and isinstance(given, types.Number | types.Boolean)
     if field is not None and field.role is fields.Role.FIXED:
         raise errors.TypingError(f"{name} cannot change")
-    if not (
-        array or (field and field.number_type and isinstance(given, types.Number | types.Boolean))
-    ):
+    if not (is_array or is_number):
         raise errors.TypingError(f"{name} is not a declared field that can hold {given}")
 
 
@@ -123,16 +125,6 @@ def _fill(array: Any, value: Any) -> None:
 
 def _word_address(builder: Any, record: Any, offset: int) -> Any:
     return builder.gep(builder.bitcast(record, I64.as_pointer()), [I64(offset)], inbounds=True)
-
-
-def _array(
-    context: Any, builder: Any, numba_type: Any, pointer: Any, shape: tuple[int, ...]
-) -> Any:
-    if isinstance(numba_type, SpanType):
-        address = builder.bitcast(pointer, cgutils.voidptr_t)
-        return cgutils.make_anonymous_struct(builder, [address, I64(shape[0]), I64(shape[-1])])
-    sizes, strides = list(map(I64, shape)), list(map(I64, np.zeros(shape).strides))
-    return array_view(context, builder, numba_type, pointer, sizes, strides)
 
 
 def array_view(context: Any, builder: Any, numba_type: Any, address: Any, *layout: Any) -> Any:

@@ -1,7 +1,9 @@
 """Whatever state the compile cache is in, the program runs, and leaves numba as it found it."""
 
+import os
 import shutil
 import sys
+import time
 from importlib.util import find_spec, module_from_spec
 from unittest.mock import Mock
 
@@ -55,6 +57,18 @@ def test_a_damaged_file_is_compiled_again_and_mended(fresh_start, damage):
     (path,) = cache.folder().iterdir()
     path.write_bytes(damage(path.read_bytes()))
     assert [fresh_start(), fresh_start()] == [True, False]
+
+
+def test_what_was_not_used_for_30_days_is_removed(fresh_start):
+    ages = {"gone/old": 31, "other/old": 31, "other/recent": 29}
+    for name, days in ages.items():
+        (path := cache.folder().parent / name).parent.mkdir(parents=True, exist_ok=True)
+        path.touch()
+        os.utime(path, (time.time() - days * 86_400,) * 2)
+    fresh_start()
+    left = {each.name: len(list(each.iterdir())) for each in cache.folder().parent.iterdir()}
+    assert left == {cache.folder().name: 1, "other": 1}
+    assert (cache.folder().parent / "other/recent").exists()
 
 
 def test_a_folder_that_cannot_be_made_costs_only_time(fresh_start, tmp_path):

@@ -100,34 +100,25 @@ def _sum(items: Any, start: Any = 0) -> Any:
     return total
 
 
-@inlined(max, ITERABLES)
-def _greatest(items: Any) -> Any:
-    best, first = None, True
-    for each in items:
-        if first or each > best:
-            best, first = each, False
-    return operation("unwrap", best)
+def _extreme(function: Any, beats: Any) -> None:
+    """Register `max` or `min`, both for one sequence and for several values."""
+
+    @inlined(function, ITERABLES)
+    def of_sequence(items: Any) -> Any:
+        best, first = None, True
+        for each in items:
+            if first or beats(each, best):
+                best, first = each, False
+        return operation("unwrap", best)
+
+    @inlined(function)
+    def of_values(first: Any, second: Any, *rest: Any) -> Any:
+        best = second if beats(second, first) else first
+        return function((best,) + rest) if rest else best  # noqa: RUF005
 
 
-@inlined(min, ITERABLES)
-def _least(items: Any) -> Any:
-    best, first = None, True
-    for each in items:
-        if first or each < best:
-            best, first = each, False
-    return operation("unwrap", best)
-
-
-@inlined(max)
-def _greater(first: Any, second: Any, *rest: Any) -> Any:
-    best = second if second > first else first
-    return max((best,) + rest) if rest else best  # noqa: RUF005
-
-
-@inlined(min)
-def _lesser(first: Any, second: Any, *rest: Any) -> Any:
-    best = second if second < first else first
-    return min((best,) + rest) if rest else best  # noqa: RUF005
+_extreme(max, operator.gt)
+_extreme(min, operator.lt)
 
 
 @inlined(any, ITERABLES)
@@ -158,6 +149,8 @@ def _matches(first: Any, second: Any) -> bool:
     return False
 
 
+@inlined(operator.eq, List, List)
+@inlined(operator.eq, Tuple, Tuple)
 def _equal_sequences(first: Any, second: Any) -> bool:
     if len(first) != len(second):
         return False
@@ -167,22 +160,20 @@ def _equal_sequences(first: Any, second: Any) -> bool:
     return True
 
 
-def _ordered(compare: Any, first: Any, second: Any) -> Any:
-    """Compare two sequences by their first items that differ, or else by their lengths."""
-    for index in range(min(len(first), len(second))):
-        if not _matches(first[index], second[index]):
-            return compare(first[index], second[index])
-    return compare(len(first), len(second))
+def _ordering(compare: Any) -> None:
+    """Register a comparison such as `<`, which goes by the first items that differ."""
+
+    @inlined(compare, List, List)
+    @inlined(compare, Tuple, Tuple)
+    def of_sequences(first: Any, second: Any) -> Any:
+        for index in range(min(len(first), len(second))):
+            if not _matches(first[index], second[index]):
+                return compare(first[index], second[index])
+        return compare(len(first), len(second))
 
 
-def _compare_sequences(compare: Any, code: Emitter, first: Value, second: Value) -> Value:
-    return code.inline(_ordered, Value(Fixed(compare)), first, second)
-
-
-for _kind in List, Tuple:
-    inlined(operator.eq, _kind, _kind)(_equal_sequences)
-    for _compare in operator.lt, operator.le, operator.gt, operator.ge:
-        rule(_compare, _kind, _kind)(partial(_compare_sequences, _compare))
+for _compare in operator.lt, operator.le, operator.gt, operator.ge:
+    _ordering(_compare)
 
 
 def _compared_with_none(compare: Any, first: Any, second: Any) -> Any:
@@ -290,7 +281,7 @@ def _both(first: list[Any], second: list[Any]) -> list[Any]:
 
 @inlined(operator.mul, List, Number)
 def _repeated(items: list[Any], count: int) -> list[Any]:
-    times = range(count)
+    times = range(count)  # made even for an empty list, so that a float still bails out
     return [each for _ in (times if items else range(0)) for each in items]
 
 
