@@ -11,7 +11,7 @@ from sim.compiling.introspection.owners import OUR_FOLDER
 from sim.compiling.linking import link
 from sim.compiling.primitives import HOOK
 from sim.records.fields import ChoiceField, array, field
-from sim.records.record import Record, Records, extended
+from sim.records.record import Records, Sealed, extended
 
 SOURCE = """
 from sim.compiling.primitives import Names, index_of, setting_of
@@ -31,7 +31,7 @@ class Ours(Base):
 """
 
 
-class Fields(Record):
+class Fields(Sealed):
     count, total = field(0), field(0.5)
     grid = array(np.zeros((2, 2)))
     setting_rate = field(0.25)
@@ -55,7 +55,6 @@ BODIES = {
         part = self.first_row()
         part[1] = 5.0
     """,
-    "arrays_are_assigned": "self.grid = self.grid + 1.5",
     "fields_by_name": "self['kept'] += self['total']; self['grid'] = 1.5",
     "records_are_compared": "self.count = self.twice(1 if self == self and self is self else 5)",
     "a_whole_float_fits_an_int": "self['count'] = self.total * 4",
