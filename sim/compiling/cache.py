@@ -15,7 +15,7 @@ from platformdirs import user_cache_path
 
 from sim.compiling.introspection.owners import OUR_FOLDER
 from sim.support.errors import UserError
-from sim.support.files import replacing
+from sim.support.output_files import replacing
 
 _CHECKSUM_BYTES = 32
 _KEPT_SECONDS = 30 * 86_400  # how long a file is kept after its last use

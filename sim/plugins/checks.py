@@ -10,10 +10,10 @@ import numpy as np
 
 from sim.compiling.introspection.references import instructions, members, names_in, users_functions
 from sim.engine import layout
-from sim.learners.base import TABLE_KINDS, VIEW, Learner
-from sim.learners.building import learner_records
-from sim.learners.encodings import FORMS
-from sim.learners.policy import Policy
+from sim.learners.contract.base import TABLE_KINDS, VIEW, Learner
+from sim.learners.contract.building import learner_records
+from sim.learners.external.encodings import FORMS
+from sim.learners.external.policy import Policy
 from sim.plugins.built_in import LEARNERS, STRATEGY_PLUGINS, WORLDS
 from sim.plugins.plugin import NOTICES
 from sim.records.fields import ArrayField, Field, FloatField, IntField
@@ -22,12 +22,12 @@ from sim.strategies.base import Strategy
 from sim.strategies.weights import STRATEGIES, WEIGHT
 from sim.support.errors import UserError, known_name, quoted
 from sim.support.settings import LEARNING_SETTINGS, RUN_SETTINGS, Setting
-from sim.worlds import declarations
-from sim.worlds.base import World
-from sim.worlds.building import AnyWorld
-from sim.worlds.classroom import Classroom
+from sim.worlds.contract import declarations
+from sim.worlds.contract.base import World
+from sim.worlds.contract.building import AnyWorld
+from sim.worlds.contract.common_rules import CommonRules
+from sim.worlds.contract.mistakes import check_setting
 from sim.worlds.maps import FLOOR, WALL
-from sim.worlds.misuse import check_setting
 
 MAX_MEMORY_NUMBERS = 100_000
 _MOST_THINGS = 24
@@ -136,7 +136,9 @@ def _check_learner(code: type[Learner]) -> None:
 
 
 def _check_world(code: type[AnyWorld]) -> None:
-    for name in members(Classroom).keys() | {each for each in vars(World) if each.startswith("_")}:
+    for name in members(CommonRules).keys() | {
+        each for each in vars(World) if each.startswith("_")
+    }:
         if name in members(World) and members(code)[name] is not members(World)[name]:
             raise UserError(f"every world has a {name!r} already. Rename yours.")
     if not (isinstance(code.agent_class, type) and issubclass(code.agent_class, layout.Agent)):

@@ -13,14 +13,14 @@ from sim.compiling.hooks import HookMethod, Program, compile_hooks
 from sim.compiling.introspection.constants import Constants
 from sim.compiling.modes import NOTICES as NOTICES
 from sim.compiling.modes import Obstacle
-from sim.learners.base import Learner
-from sim.learners.building import own_settings
+from sim.learners.contract.base import Learner
+from sim.learners.contract.building import own_settings
 from sim.plugins.advice import slow_code_notice
 from sim.records.fields import Role
 from sim.records.record import Sealed, fields_of
 from sim.strategies.base import Strategy
-from sim.worlds.base import World
-from sim.worlds.building import AnyWorld
+from sim.worlds.contract.base import World
+from sim.worlds.contract.building import AnyWorld
 
 Code = TypeVar("Code", bound=Sealed, covariant=True)
 

@@ -9,8 +9,8 @@ from sim.engine.tables import TablesFullError, table_parts, visited_rows
 from sim.history.breakpoints import Breakpoint, to_watches
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
-from sim.inspection.explanation import explain
-from sim.inspection.survey import survey
+from sim.inspection.present.explanation import explain
+from sim.inspection.present.survey import survey
 from sim.plugins.loading import load_plugin
 from sim.running.edits import ChangeSetting, Forget, SwapLearner, apply_edit
 from sim.running.outcomes import outcome
