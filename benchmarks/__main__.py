@@ -16,7 +16,7 @@ NAMES += ["questions", "experiments", "team", "transfer", "coverage", "interface
 
 
 def peer_python() -> str:
-    """Give the peers an environment of their own, as their pins would fight with ours."""
+    """Install the other simulators in their own environment, as they need other versions."""
     folder = ROOT / "benchmarks" / ".peers"
     python = folder / ("Scripts/python.exe" if os.name == "nt" else "bin/python")
     if not python.exists():
@@ -35,8 +35,8 @@ def main() -> None:
     print(f"{platform.platform()}, Python {platform.python_version()}, {os.cpu_count()} cores")
     for name in names:
         print(f"\n== {name}", flush=True)
-        arguments = [sys.executable, "-m", f"benchmarks.{name}", *peers * (name in NEEDS_PEERS)]
-        subprocess.run(arguments, cwd=ROOT, check=True)
+        arguments = [sys.executable, "-m", f"benchmarks.{name}"]
+        subprocess.run(arguments + peers if name in NEEDS_PEERS else arguments, cwd=ROOT, check=True)
 
 
 if __name__ == "__main__":

@@ -3,7 +3,7 @@
     python -m benchmarks.environments [--peer-python PATH] [--json]
 
 Each has two agents, takes random actions drawn beforehand, and resets when an episode ends.
-lbforaging runs with Gymnasium's wrappers off. Rounds alternate, and the median counts.
+lbforaging runs with Gymnasium's wrappers off. They take turns, and the median round counts.
 """
 
 import argparse
@@ -102,7 +102,5 @@ def main() -> None:
 
 
 if __name__ == "__main__":
-    sys.path.insert(
-        0, str(Path(__file__).parent.parent)
-    )  # so that a checkout need not be installed
+    sys.path.insert(0, str(Path(__file__).parents[1]))  # A checkout then need not be installed.
     main()

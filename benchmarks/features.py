@@ -1,6 +1,6 @@
-"""Each feature as each interface offers it, for benchmarks.interfaces.
+"""Says how to use each feature through each interface, for benchmarks.interfaces.
 
-The window's time includes its frames, and all else that the page of a question shows.
+The window's time includes drawing, and everything else that a question's page shows.
 """
 
 from collections.abc import Callable
@@ -20,7 +20,7 @@ SEEDS = 4
 class Case(NamedTuple):
     scenario: Path
     saved: Path  # the scenario's run, trained
-    run: Run  # opened from that, and free to be changed
+    run: Run  # opened from `saved`; a feature may change it
 
 
 class Feature(NamedTuple):
@@ -29,7 +29,7 @@ class Feature(NamedTuple):
     python: Callable[[Case], object] | None = None
     command: str = ""
     window: str = ""  # its commands, in order
-    marked: int = 0  # the run's last steps that the window has marked as a range
+    marked: int = 0  # how many of the run's last steps are marked as a range in the window
     pettingzoo: Callable[[Case], object] | None = None
 
 
@@ -75,7 +75,7 @@ def _tournament(case: Case) -> None:
 
 
 _ASK = "explain {saved} --agent a "
-# Opening a run is part of every command that takes one, so it is taken off those.
+# The time to open a run is subtracted from that of every command that opens one.
 OPEN = "open a run"
 FEATURES = {
     OPEN: Feature(lambda case: Run.open(case.saved), _ASK),

@@ -2,7 +2,7 @@
 
     python -m benchmarks.interfaces [--seed N] [--input PATTERN] [--feature PATTERN]
 
-Each starts from a run that was just opened from its file. The figures are seconds of processor
+Each feature starts from a run that was just opened from its file. The figures are seconds of processor
 time, so other work on the machine matters little. The maps are new on every run unless a seed is
 given. It ends with the widest gaps between interfaces.
 """
@@ -39,7 +39,7 @@ INPUTS: dict[str, tuple[str, int, dict[str, int]]] = {
     "large goals": ("goals", 200, {"rows": 70, "columns": 50, "agents": 7, "walls": 400}),
     "large commons": ("commons", 1000, {"rows": 40, "columns": 60, "agents": 8, "apples": 200}),
 }
-_FELT_SECONDS = 0.1  # A time below this counts as this, when times are compared.
+_FELT_SECONDS = 0.1  # When times are compared, any shorter time is rounded up to this.
 _GAPS_SHOWN = 10
 
 
@@ -81,7 +81,7 @@ def window_seconds(feature: Feature, case: Case) -> float:
 
 
 def _settle(loop: Loop) -> None:
-    """Draw frames at the window's own pace until nothing is under way."""
+    """Draw frames at the window's own pace until all work is done."""
     app, busy = loop.app, True
     while busy:
         loop.run(loop.frames + 1)
@@ -101,7 +101,7 @@ def prepared(name: str, seed: int) -> Case:
     run = Run(path).train().step(3)
     run.save(saved, force=True)
     case = Case(path, saved, run)
-    # Compiling is no part of any feature.
+    # Compile now, so that no feature's time includes it.
     run.fork().swap("team").step().was_it_right("a", replays=2)
     next(each.pettingzoo for each in FEATURES.values() if each.pettingzoo)(case)
     return case

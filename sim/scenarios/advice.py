@@ -32,15 +32,14 @@ def idle_notices(names: Iterable[str], scenarios: Sequence[Scenario]) -> list[st
     notices = []
     for name in dict.fromkeys(names):
         if not any(_is_used(name, scenario) for scenario in scenarios):
-            plans = (
-                each.agents[agent] for each in scenarios for agent in _agents_named(name, each)
-            )
+            plans = (each.agents[agent] for each in scenarios for agent in _agents_of(name, each))
             learners = " or ".join(dict.fromkeys(plan.learner for plan in plans))
             notices.append(f"Nothing in play uses {name}: with {learners}, it has no effect here.")
     return notices
 
 
-def _agents_named(name: str, scenario: Scenario) -> Sequence[int]:
+def _agents_of(name: str, scenario: Scenario) -> Sequence[int]:
+    """Return the agents that a setting's name is for: agent b for `b.view`, and all for `view`."""
     agent, _ = scenario.split_agent(name)
     return range(len(scenario.agents)) if agent is None else [agent]
 
@@ -52,7 +51,7 @@ def _is_used(given: str, scenario: Scenario) -> bool:
         return False
     if name in scenario.world_settings:
         return True
-    for agent in _agents_named(given, scenario):
+    for agent in _agents_of(given, scenario):
         learner = scenario.agents[agent].learner
         code = scenario.learners[learner].code
         with running_code_of(learner):

@@ -30,6 +30,7 @@ def require(holds: object, name: str) -> None:
 
 
 def check_state(state: State, parts: Mapping[str, tuple[type[Record], Bytes]], rows: Rows) -> None:
+    """Raise unless a restored state, and the rows for its tables, are safe to run."""
     world, scenario = state.world, state.scenario
     contents, walls = world.contents, scenario.world.contents == grid.WALL
     require(np.array_equal(contents == grid.WALL, walls), "terrain")

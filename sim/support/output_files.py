@@ -85,7 +85,7 @@ def _drafting(folder: Path, target: str | None) -> Iterator[Path]:
 
 
 def _put_in_place(draft: Path, target: Path) -> None:
-    """Rename a draft to `target`. If Windows refuses, as that is open, use another name."""
+    """Rename a draft to `target`. If Windows has that file open, use another name and raise."""
     for _ in range(_TRIES):
         try:
             draft.replace(target)

@@ -63,6 +63,8 @@ class EngineBinding:
     def __init__(
         self, state: State, in_play: Sequence[ActivePlugin], plain: Collection[str]
     ) -> None:
+        self._state, self._in_play = state, in_play
+        self._plain_twin: EngineBinding | None = None
         self.plain_hooks: list[tuple[str, PlainHook]] = []
         self.users_programs: dict[Program, AnyPlugin] = {}
         self._contexts: list[Record] = []  # The engine has only their addresses, so keep them.
@@ -79,9 +81,33 @@ class EngineBinding:
             player.mind = state.learner_states(names[turn.learner])[agent.index]
         self.engine: Engine = engine
         for active in in_play:
-            self._connect(state, active, compiled=active.plugin.name not in plain)
+            self._connect(active, compiled=active.plugin.name not in plain)
 
-    def _connect(self, state: State, active: ActivePlugin, *, compiled: bool) -> None:
+    def set_limits(self, step: int, episode: int, step_rows: int, watches: Records[Watch]) -> None:
+        """Tell the engine where to stop, and how many free rows it needs before each step."""
+        engine = self.engine
+        engine.last_step, engine.last_episode, engine.step_rows = step, episode, step_rows
+        if engine.watches is not watches:
+            engine.watches = watches
+
+    def in_plain_python(self) -> "EngineBinding":
+        """Return an engine that has the same options, and runs every hook in plain Python."""
+        if self._plain_twin is None:
+            names = [each.plugin.name for each in self._in_play]
+            self._plain_twin = EngineBinding(self._state, self._in_play, names)
+        ours, plain = self.engine, self._plain_twin.engine
+        plain.frozen, plain.stream_shift = ours.frozen, ours.stream_shift
+        plain.recording = ours.recording
+        if ours.recording:
+            plain.recorder = ours.recorder
+        return self._plain_twin
+
+    def take_error(self) -> BaseException | None:
+        """Return the error that a hook in plain Python has just raised, if any, and forget it."""
+        failed = ((name, hook.errors.pop()) for name, hook in self.plain_hooks if hook.errors)
+        return next((located(name, error) for name, error in failed), None)
+
+    def _connect(self, active: ActivePlugin, *, compiled: bool) -> None:
         """Give the engine two addresses for each hook: of its code, and of the record it is for."""
         plugin, is_world = active.plugin, active.kept is None
         program = plugin.program(active.hooks) if compiled else None
@@ -89,13 +115,13 @@ class EngineBinding:
             self.users_programs[program] = plugin
         caller = self.engine if is_world else self.engine.players[active.agent]
         for hook, (kind, method) in active.hooks.items():
-            record = state.world if is_world else self._new_context(state, kind, active)
+            record = self._state.world if is_world else self._new_context(kind, active)
             code = program[hook] if program else self._plain_hook(plugin, getattr(record, method))
             caller[hook][0], caller[hook][1] = code, record._link_words[0]
 
-    def _new_context(self, state: State, kind: type[Record], active: ActivePlugin) -> Record:
+    def _new_context(self, kind: type[Record], active: ActivePlugin) -> Record:
         """Return the record through which one agent's learner or strategy reaches the state."""
-        player, context = self.engine.players[active.agent], kind._over()
+        state, player, context = self._state, self.engine.players[active.agent], kind._over()
         links = {"_world": state.world, "_tables": state.tables, "_turns": state.turns}
         own = {
             "_agent": player.agent,
@@ -118,8 +144,3 @@ class EngineBinding:
         hook = PlainHook(method if plugin.built_in else as_rules)
         self.plain_hooks.append((plugin.name, hook))
         return hook.address
-
-    def take_error(self) -> BaseException | None:
-        """Return the error that a hook in plain Python has just raised, if any, and forget it."""
-        failed = ((name, hook.errors.pop()) for name, hook in self.plain_hooks if hook.errors)
-        return next((located(name, error) for name, error in failed), None)

@@ -10,7 +10,7 @@ From time to time, a few steps are taken both compiled and in plain Python, and 
 import sys
 from collections.abc import Collection, Sequence
 from contextlib import nullcontext, suppress
-from functools import cached_property
+from functools import partial
 
 import numpy as np
 
@@ -30,7 +30,8 @@ from sim.running.stepping.binding import ActivePlugin, EngineBinding
 from sim.running.stepping.safety_net import SafetyNet
 from sim.support.errors import UserError
 
-_TrialResult = tuple[bytes, bytes]  # a state's bytes, and the tables' rows that have changed
+# A state's bytes and the tables' changed rows after some steps, or None if a step failed.
+_Changes = tuple[bytes, bytes] | None
 
 _SLICE_STEPS = 1 << 17  # It is limited, because a compiled call cannot be interrupted.
 _NO_CONTEXT = nullcontext()
@@ -38,6 +39,8 @@ _NO_WATCHES = Records.new(Watch, 0)
 
 
 class Stepper:
+    """Takes steps on one state. After an edit of the state, make a new stepper."""
+
     def __init__(
         self,
         state: State,
@@ -45,7 +48,7 @@ class Stepper:
         plain: Collection[str] = (),
         net: SafetyNet | None = None,
     ) -> None:
-        self._state, self._in_play, self._net = state, in_play, net or SafetyNet()
+        self._state, self._net = state, net or SafetyNet()
         self.binding = EngineBinding(state, in_play, plain)
         self.wiring = self.binding  # ALIAS
         self._programs = self.binding.users_programs
@@ -62,8 +65,8 @@ class Stepper:
 
     def advance(self, last_step: int, last_episode: int, watches: Watches) -> bool:
         """Go on to `last_step` or the end of `last_episode`. Return True if a watch stopped it."""
-        world, watched = self._state.world, watches.view(np.uint8)
-        checks = Records(Watch, watched) if len(watches) else _NO_WATCHES
+        world = self._state.world
+        checks = Records(Watch, watches.view(np.uint8)) if len(watches) else _NO_WATCHES
         size = 1 if self._has_users_code and self.binding.plain_hooks else _SLICE_STEPS
         if self._programs:
             self._net.require_unchanged()
@@ -100,7 +103,7 @@ class Stepper:
         """Take steps in one compiled call. Return True if a watch stopped it."""
         state, engine = self._state, binding.engine
         # Steps that are taken again need no room, as their rows were added the first time.
-        _set_limits(engine, last_step, last_episode, 0 if again else self._step_rows, watches)
+        binding.set_limits(last_step, last_episode, 0 if again else self._step_rows, watches)
         if not self._has_users_code and state.tables.past is None:
             try:
                 run_compiled(engine, "advance")
@@ -115,12 +118,10 @@ class Stepper:
             return self._recover(binding, last_episode, watches)
         return engine.reason == loop.WATCHED
 
-    def _attempt(
-        self, binding: EngineBinding, part: Bytes, *, trial: bool = False
-    ) -> _TrialResult | None:
+    def _attempt(self, binding: EngineBinding, part: Bytes, *, trial: bool = False) -> _Changes:
         """Run the engine. If a step fails, undo all changes to the tables and `part` of the state.
 
-        A `trial` is always undone. It returns what the steps had changed, or None if one failed.
+        A `trial` is always undone. It returns what the steps had changed.
         """
         engine, store = binding.engine, self._state.tables
         before, engine.reason = part.copy(), loop.DONE
@@ -146,8 +147,8 @@ class Stepper:
             hit = self._run_slice(binding, whole, last_episode, watches, again=True)
             if error is None:
                 return hit
-        if error is None and binding is not self._all_plain:
-            hit = self._run_slice(self._plain_binding(), world.step + 1, last_episode, watches)
+        if error is None and binding is self.binding:
+            hit = self._run_slice(binding.in_plain_python(), world.step + 1, last_episode, watches)
             if world.step > whole and (blamed := self._blamed(place)):
                 safety_net.note_bail(*blamed, place)
             return hit
@@ -182,25 +183,21 @@ class Stepper:
 
     def _disagree(self, last_step: int, last_episode: int) -> bool:
         """Say whether the next steps give another result compiled than in plain Python."""
+        trial = partial(self._trial, last_step=last_step, last_episode=last_episode)
 
-        def both_results() -> list[_TrialResult | None]:
-            compiled = self._trial(self.binding, last_step, last_episode)
-            return [
-                compiled,
-                compiled and self._trial(self._plain_binding(), last_step, last_episode),
-            ]
+        def both_results() -> list[_Changes]:
+            compiled = trial(self.binding)
+            return [compiled, compiled and trial(self.binding.in_plain_python())]
 
         compiled, plain = first = both_results()
         # A difference counts only if it repeats. The user's code may differ on every call.
         return compiled != plain and first == both_results() == both_results()
 
-    def _trial(
-        self, binding: EngineBinding, last_step: int, last_episode: int
-    ) -> _TrialResult | None:
-        """Take some steps and undo them. Return what they changed, or None if one failed."""
+    def _trial(self, binding: EngineBinding, last_step: int, last_episode: int) -> _Changes:
+        """Take some steps and undo them. Return what they had changed."""
         state, engine = self._state, binding.engine
         recording, engine.recording = engine.recording, False
-        _set_limits(engine, last_step, last_episode, 0, _NO_WATCHES)
+        binding.set_limits(last_step, last_episode, 0, _NO_WATCHES)
         try:
             with safety_net.rehearsal() if self.binding.plain_hooks else _NO_CONTEXT:
                 found = self._attempt(binding, state.data, trial=True)
@@ -210,26 +207,3 @@ class Stepper:
         if error and not (is_mistake(error) or isinstance(error, tables.NoRoomError)):
             raise error
         return found
-
-    def _plain_binding(self) -> EngineBinding:
-        """Return an engine that has the same options, and runs every hook in plain Python."""
-        ours, plain = self.engine, self._all_plain.engine
-        plain.frozen, plain.stream_shift = ours.frozen, ours.stream_shift
-        plain.recording = ours.recording
-        if ours.recording:
-            plain.recorder = ours.recorder
-        return self._all_plain
-
-    @cached_property
-    def _all_plain(self) -> EngineBinding:
-        return EngineBinding(
-            self._state, self._in_play, [each.plugin.name for each in self._in_play]
-        )
-
-
-def _set_limits(
-    engine: loop.Engine, last_step: int, last_episode: int, rows: int, watches: Records[Watch]
-) -> None:
-    engine.last_step, engine.last_episode, engine.step_rows = last_step, last_episode, rows
-    if engine.watches is not watches:
-        engine.watches = watches

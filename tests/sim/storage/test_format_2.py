@@ -252,8 +252,7 @@ def test_a_run_with_an_action_that_does_not_exist_is_damaged(capsys):
 )
 def test_so_is_one_with_any_other_edit_or_note_out_of_range(path, change):
     run = Run("garbage").step(5).steer("wait", "a").bookmark("here")
-    run._timeline.edit(SetGauge((0,), "energy", 100))
-    run.save(path)
+    run.set_energy(100, "a").save(path)
     opened_without_a_notice(path)
     rewrite(path, change)
     with pytest.raises(UserError, match="damaged"):

@@ -7,6 +7,7 @@ import numpy as np
 import pytest
 
 import symbiolab
+from sim.running.simulation import Simulation
 from sim.running.transfer import carried_over, lost_tables, with_map
 from sim.scenarios.maps.draft import MapDraft
 from symbiolab import Action, LearnerError, Run, Sense, Setting, Task, Thing, UserError
@@ -125,14 +126,14 @@ def test_it_rewinds_and_saves_and_a_file_never_loads_it(capsys, tmp_path, world)
 
 
 def test_its_own_fields_are_in_the_digest():
-    digests = {Run(WELL).digest()}
+    digests = {Simulation(Run(WELL).scenario).digest()}
     for change in (
         lambda world: setattr(world, "height", 1),
         lambda world: setattr(world.agents[1], "strength", 1),
         lambda world: world.ever_hauled.fill(1),
     ):
-        run = Run(WELL)
-        change(run._simulation.world)
+        run = Simulation(Run(WELL).scenario)
+        change(run.world)
         digests.add(run.digest())
     assert len(digests) == 4
 
@@ -149,7 +150,7 @@ def test_a_scenario_file_never_loads_a_world(capsys, tmp_path):
 
 def test_a_world_that_cannot_be_compiled_gives_the_same_run():
     slow, quick = (Run(each).train(20) for each in (SLOW_WELL, WELL))
-    assert (slow._simulation.plain, quick._simulation.plain) == ({"SlowWell"}, set())
+    assert [each.scenario.world_plugin.runs_plain for each in (slow, quick)] == [True, False]
     assert np.array_equal(slow.values("a"), quick.values("a"))
     assert slow.curve().hauls.tolist() == quick.curve().hauls.tolist()
     notice = slow.scenario.world_plugin.discoveries.notice
@@ -166,7 +167,7 @@ def test_an_error_in_a_rule_names_its_line_and_leaves_the_last_whole_step(world)
 
 
 def test_an_edited_map_keeps_what_was_learned():
-    run = Run(STAG_HUNT).train(20)._simulation
+    run = Simulation(Run(STAG_HUNT).scenario).train(20)
     draft = MapDraft(run.scenario.world_plugin, run.scenario.map)
     draft.resize(6, 7)
     draft.paint([(5, 5), (5, 6)], "*")
@@ -292,11 +293,11 @@ def test_a_bad_declaration_is_refused(members, words):
     ],
 )
 def test_a_rule_that_misuses_the_board_is_told_where(members, words):
-    run = Run(faulty(**members))
-    run._simulation.kept_plain = frozenset({"Faulty"})
+    run = Simulation(Run(faulty(**members)).scenario)
+    run.kept_plain = frozenset({"Faulty"})
     with pytest.raises(LearnerError, match=rf"test_own_worlds.py, line \d+: .*{re.escape(words)}"):
-        run.step()
-    assert run.steps == 0
+        run.advance(1)
+    assert run.step == 0
 
 
 @pytest.mark.parametrize(

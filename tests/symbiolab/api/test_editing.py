@@ -4,7 +4,11 @@ import numpy as np
 import pytest
 
 from sim.experiments.samples import Sample
+from sim.history.timeline import Timeline
 from sim.running.edits import Move, SetGauge
+from sim.running.simulation import Simulation
+from sim.scenarios.reading import load_scenario
+from sim.storage.opening import open_run
 from sim.support.slicing import finish
 from symbiolab import Run, UserError
 from tests.helpers import command
@@ -122,7 +126,9 @@ def test_a_bad_edit_is_refused_and_leaves_no_trace(edit, cause):
     before = run.digest()
     with pytest.raises(UserError, match=cause):
         edit(run)
-    assert (run.digest(), run._timeline.log) == (before, ())
+    assert run.digest() == before
+    with pytest.raises(UserError, match="nothing to undo"):
+        run.undo()
 
 
 def test_edits_that_do_not_fit_the_moment_or_the_world_are_refused():
@@ -140,7 +146,8 @@ def test_edits_that_do_not_fit_the_moment_or_the_world_are_refused():
 
 
 def test_a_drag_is_one_edit():
-    timeline = Run("garbage").step()._timeline
+    timeline = Timeline(Simulation(load_scenario("garbage")))
+    timeline.advance(1)
     for edits in (
         [Move((0,), (1, c)) for c in range(3)],
         [SetGauge((0,), "energy", n) for n in (9, 8)],
@@ -167,7 +174,7 @@ def test_an_edit_of_an_agent_that_a_map_added_is_saved_and_left_out_of_other_see
     run = Run("garbage").train(2).set_map(WIDER).step().set_energy(3, "c").train(2)
     run.save(path := tmp_path / "run.symbio")
     assert Run.open(path).seek(0).seek(run.steps).digest() == run.digest()
-    timeline = run._timeline
+    timeline = open_run(path).timeline
     sample = Sample(timeline.simulation.first_scenario, 4, log=timeline.log)
     sample.train(1)
     assert sample.runs[0].curve.score.shape == (4, 3)

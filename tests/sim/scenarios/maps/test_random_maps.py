@@ -75,3 +75,9 @@ def test_the_command_writes_a_scenario_and_replaces_it_only_by_force(capsys, tmp
     assert load_scenario(path) == random_scenario("garbage", 5, agents=3, columns=12)
     assert command(capsys, *arguments, "--force").status == 0
     assert load_scenario(path).name == "random-garbage-0"
+
+
+@pytest.mark.parametrize("count", [3, 12])
+def test_a_thing_that_is_given_twice_is_refused(capsys, count):
+    result = command(capsys, "random-map", "garbage", *["--things", f"trash={count}"] * 2)
+    assert (result.status, "trash is given twice" in result.err) == (2, True)

@@ -178,7 +178,7 @@ def test_an_agent_that_the_run_lacks_is_refused(donor):
 
 def test_the_window_does_not_call_them_untrained(donor):
     run = Run("garbage", start_from={"b": donor})
-    assert [is_untrained(run._simulation, agent) for agent in (0, 1)] == [True, False]
+    assert [is_untrained(Simulation(run.scenario), agent) for agent in (0, 1)] == [True, False]
 
 
 def test_tables_that_would_go_unread_are_refused():

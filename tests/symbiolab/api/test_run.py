@@ -17,6 +17,7 @@ def test_importing_it_loads_nothing_and_every_name_is_documented():
     assert not {"numpy", "numba", "pygame", "pettingzoo"} & set(loaded)
     assert all(getattr(symbiolab, name).__doc__ for name in symbiolab.__all__)
     assert not hasattr(symbiolab, "Rum")
+    assert {"Run", "Learner", "MOVES", "sweep", "parallel_env"} <= set(dir(symbiolab))
 
 
 def test_it_runs_as_the_command_line_does(capsys):
