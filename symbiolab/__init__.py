@@ -19,7 +19,7 @@ import_ours("sim")
 # imports each name when it is first used, so that it loads only what it needs.
 if TYPE_CHECKING:
     from sim.engine.layout import Agent as Agent
-    from sim.inspection.explanation import Explanation as Explanation
+    from sim.inspection.present.explanation import Explanation as Explanation
     from sim.learners.base import Learner as Learner
     from sim.learners.policy import Policy as Policy
     from sim.learners.seat import Payoffs as Payoffs

@@ -14,8 +14,8 @@ from sim.engine.grid import position
 from sim.engine.layout import AGENT_NAMES, NONE
 from sim.history.breakpoints import Breakpoint, to_watches
 from sim.history.timeline import Timeline
-from sim.history.trajectory import trajectory
-from sim.inspection.runaways import runaway_notice
+from sim.inspection.logs.trajectory import trajectory
+from sim.inspection.present.runaways import runaway_notice
 from sim.plugins.failures import running_code_of
 from sim.plugins.plugin import NOTICES
 from sim.running.simulation import FOREVER, Simulation

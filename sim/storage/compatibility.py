@@ -74,6 +74,3 @@ def changed_code(saved: Mapping[str, Any], loaded: Iterable[AnyPlugin]) -> list[
         if old["sha256"] != new["sha256"]:
             changed.append(plugin.name)
     return changed
-
-
-from sim.storage.migrations.rule_changes import rules_in_play as rules_in_play  # noqa: E402  # SHIM

@@ -7,7 +7,7 @@ import pydantic
 from sim.engine.layout import MAX_AGENTS
 from sim.history.branches import Branch
 from sim.history.comparison import MOST_BOARDS, SceneEdit
-from sim.history.playhead import Entry, Log
+from sim.history.playhead import Log, LogEntry
 from sim.history.timeline import LONGEST_CAPTION
 from sim.running.edits import Edit
 from sim.running.simulation import FOREVER
@@ -92,7 +92,7 @@ class EditTree:
             ):
                 raise UserError("its edits are out of order")
         self.edits = edits
-        self.entries = [Entry(each.step, each.episodes, each.edit) for each in edits]
+        self.entries = [LogEntry(each.step, each.episodes, each.edit) for each in edits]
         # The key is an entry's id, because equal entries can come after different edits.
         self._numbers: dict[int, int] = {}
 

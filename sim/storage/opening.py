@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from sim.history.branches import Branch
-from sim.history.comparison import Comparison, Parting
+from sim.history.comparison import Comparison, Divergence
 from sim.history.playhead import Playhead
 from sim.history.snapshots import LARGEST_END, Snapshot, Snapshots
 from sim.history.timeline import Timeline
@@ -217,7 +217,7 @@ def _build_boards(
         large.discard(present)
         board.end, board.bookmarks, board.branches = branch.end, branch.bookmarks, branches
         boards.append(board)
-    parting = Parting(*manifest.parting) if manifest.parting else None
+    parting = Divergence(*manifest.parting) if manifest.parting else None
     run = Comparison(*boards, current=range(len(boards))[manifest.current], parting=parting)
     run.scene_edits = tuple(manifest.scene_edits)
     return OpenedComparison(run, notice)

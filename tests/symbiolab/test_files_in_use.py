@@ -50,7 +50,7 @@ def test_a_command_finds_out_before_it_does_any_work(capsys, tmp_path, name, lin
 
 
 def test_an_experiment_names_the_table_that_is_open(capsys, tmp_path, monkeypatch):
-    monkeypatch.setattr("sim.experiments.report._render", lambda _: {"svg": b""})
+    monkeypatch.setattr("sim.experiments.report.writing.render_picture", lambda _: {"svg": b""})
     train = "train", "goals", "--episodes", 2, "--seeds", 2, "--out", "r", "--force"
     assert command(capsys, *train).status == 0
     with (tmp_path / "r" / "summary.csv").open():

@@ -84,7 +84,7 @@ def test_worker_processes_find_our_packages_too(tmp_path):
     arguments = ["train", "goals", "--seeds", "2", "--jobs", "2", "--json"]
     script = f"""
 from symbiolab.cli import main
-from sim.experiments import workers, workload
+from sim.experiments.execution import workers, workload
 workers._threads_will_do, workload._BATCH_SECONDS = lambda *_: False, 0
 main({arguments})
 """

@@ -3,7 +3,7 @@ import math
 import pytest
 
 from sim.engine.tables import VIEW_BITS, table_number, visited_rows
-from sim.inspection.explanation import explain
+from sim.inspection.present.explanation import explain
 from sim.running.edits import ChangeSetting, Forget, SetStrategy, Steer, SwapLearner, apply_edit
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
@@ -84,7 +84,11 @@ def test_forget_clears_one_agents_current_learner_and_nothing_else():
     others = tables_of(run, "q", 0), tables_of(run, "sociality", 1)
     apply_edit(run, Forget((0,)))
     assert tables_of(run, "sociality", 0) == ([], [])
-    assert (run.memory(0).w.any(), run.learner_state(0).episodes, run.value("epsilon")) == (False, 0, 0.3)
+    assert (run.memory(0).w.any(), run.learner_state(0).episodes, run.value("epsilon")) == (
+        False,
+        0,
+        0.3,
+    )
     assert (tables_of(run, "q", 0), tables_of(run, "sociality", 1)) == others
 
 

@@ -1,7 +1,5 @@
 """A run goes on in a changed scenario with what it has learned."""
 
-import pytest
-
 from sim.engine.tables import VIEW_BITS, visited_rows
 from sim.history.timeline import Timeline
 from sim.plugins.built_in import WORLDS
@@ -13,8 +11,6 @@ from sim.scenarios.reading import load_scenario
 from sim.storage.opening import open_run
 from sim.storage.saving import save_run
 from sim.strategies.weights import STRATEGIES
-from sim.support.errors import UserError
-from sim.worlds.maps import Map
 
 
 def content(run):

@@ -8,7 +8,6 @@ import numpy as np
 import pytest
 
 from sim.plugins.built_in import LEARNERS, WORLDS
-from sim.running.edits import SetGauge
 from sim.scenarios.reading import load_scenario
 from sim.storage.migrations.rule_changes import rules_in_play
 from symbiolab import Learner, Run, UserError

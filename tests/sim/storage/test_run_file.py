@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 
 from sim.engine.tables import visited_rows
 from sim.history.timeline import Timeline
-from sim.inspection.explanation import explain
+from sim.inspection.present.explanation import explain
 from sim.running.edits import SwapLearner
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario

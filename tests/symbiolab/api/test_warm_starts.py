@@ -10,9 +10,9 @@ import pytest
 from render.session.session import is_untrained
 from sim.engine.tables import table_parts, visited_rows
 from sim.experiments.samples import Sample
-from sim.history.set_ups import branch_of, names_of
+from sim.history.set_ups import branch_of, set_up_names
 from sim.history.timeline import Timeline
-from sim.inspection.provenance import Origin
+from sim.inspection.questions.provenance import ValueOrigin
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
 from sim.scenarios.maps.random_maps import random_scenario
@@ -96,7 +96,7 @@ def test_a_saved_run_needs_no_other_file_and_replays_from_its_start(capsys, save
 def test_the_windows_other_seeds_are_those_of_the_set_up_on_show(saved, forgotten):
     run = Run("garbage", start_from=saved).train(2)
     set_up = current_scenario((run.forget() if forgotten else run)._simulation)
-    assert ("from donor" in names_of([set_up])[0].title) != forgotten
+    assert ("from donor" in set_up_names([set_up])[0].title) != forgotten
     (sample := Sample(set_up, 10)).train(7)
     board = Timeline(Simulation(first := run._simulation.first_scenario))
     steps = sample.runs[0].steps
@@ -109,7 +109,7 @@ def test_the_windows_other_seeds_are_those_of_the_set_up_on_show(saved, forgotte
 
 def test_a_value_that_was_brought_is_not_called_the_initial_one():
     run = Run("goals", start_from=Run("goals", learner="q").train()).step()
-    assert run.follow_value("a").origin is Origin.BROUGHT
+    assert run.follow_value("a").origin is ValueOrigin.BROUGHT
 
 
 def test_an_experiment_takes_it_to_workers_and_resumes(capsys, saved, tmp_path, worker_processes):

@@ -1,16 +1,7 @@
 import pytest
 
-from sim.engine.tables import VIEW_BITS, visited_rows
-from sim.history.timeline import Timeline
 from sim.plugins.built_in import WORLDS
-from sim.running.edits import ChangeSetting, SetStrategy, SwapLearner, apply_edit
-from sim.running.simulation import Simulation
-from sim.running.transfer import carried_over, current_scenario, lost_tables, with_map
 from sim.scenarios.maps.draft import MapDraft
-from sim.scenarios.reading import load_scenario
-from sim.storage.opening import open_run
-from sim.storage.saving import save_run
-from sim.strategies.weights import STRATEGIES
 from sim.support.errors import UserError
 from sim.worlds.maps import Map
 

@@ -19,7 +19,7 @@ TRAIN = "train", "commons", "--episodes", 2, "--jobs", 1, "--json"
 @pytest.fixture
 def folder(tmp_path, monkeypatch):
     """Return two runs of the first commons, as the second release stored them."""
-    monkeypatch.setattr("sim.experiments.report.write_report", lambda *_: None)
+    monkeypatch.setattr("sim.experiments.report.writing.write_report", lambda *_: None)
     with closing(sqlite3.connect(tmp_path / "results.sqlite")) as database:
         database.executescript((DATA / "results" / "commons.sql").read_text("utf-8"))
     return tmp_path

@@ -43,7 +43,7 @@ def test_any_other_change_of_what_it_keeps_is_refused(folder):
 def test_results_are_kept_unless_an_imported_module_has_changed(
     capsys, monkeypatch, folder, rate, words
 ):
-    monkeypatch.setattr("sim.experiments.report.write_report", lambda *_: None)
+    monkeypatch.setattr("sim.experiments.report.writing.write_report", lambda *_: None)
     with closing(sqlite3.connect(folder / "results.sqlite")) as database:
         database.executescript((folder / "helped.sql").read_text("utf-8"))
     (folder / "rates.py").write_text(f"RATE = {rate}", "utf-8")
