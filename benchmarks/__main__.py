@@ -36,9 +36,9 @@ def main() -> None:
     for name in names:
         print(f"\n== {name}", flush=True)
         arguments = [sys.executable, "-m", f"benchmarks.{name}"]
-        subprocess.run(
-            arguments + peers if name in NEEDS_PEERS else arguments, cwd=ROOT, check=True
-        )
+        if name in NEEDS_PEERS:
+            arguments += peers
+        subprocess.run(arguments, cwd=ROOT, check=True)
 
 
 if __name__ == "__main__":

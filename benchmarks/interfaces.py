@@ -2,9 +2,9 @@
 
     python -m benchmarks.interfaces [--seed N] [--input PATTERN] [--feature PATTERN]
 
-Each feature starts from a run that was just opened from its file. The figures are seconds of processor
-time, so other work on the machine matters little. The maps are new on every run unless a seed is
-given. It ends with the widest gaps between interfaces.
+Each feature starts from a run that was just opened from its file. The figures are seconds of
+processor time, so other work on the machine matters little. The maps are new on every run unless a
+seed is given. It ends with the widest gaps between interfaces.
 """
 
 import argparse
