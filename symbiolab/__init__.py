@@ -20,12 +20,12 @@ import_ours("sim")
 if TYPE_CHECKING:
     from sim.engine.layout import Agent as Agent
     from sim.inspection.present.explanation import Explanation as Explanation
-    from sim.learners.base import Learner as Learner
-    from sim.learners.policy import Policy as Policy
-    from sim.learners.seat import Payoffs as Payoffs
-    from sim.learners.situation import Observation as Observation
-    from sim.learners.situation import Situation as Situation
-    from sim.learners.transition import Transition as Transition
+    from sim.learners.contract.base import Learner as Learner
+    from sim.learners.contract.context import Payoffs as Payoffs
+    from sim.learners.contract.situation import Observation as Observation
+    from sim.learners.contract.situation import Situation as Situation
+    from sim.learners.contract.transition import Transition as Transition
+    from sim.learners.external.policy import Policy as Policy
     from sim.records.fields import Role as Role
     from sim.records.fields import array as array
     from sim.records.fields import field as field
@@ -33,16 +33,16 @@ if TYPE_CHECKING:
     from sim.support.errors import LearnerError as LearnerError
     from sim.support.errors import UserError as UserError
     from sim.support.settings import Setting as Setting
-    from sim.worlds.base import World as World
-    from sim.worlds.declarations import MOVES as MOVES
-    from sim.worlds.declarations import Action as Action
-    from sim.worlds.declarations import Event as Event
-    from sim.worlds.declarations import Gauge as Gauge
-    from sim.worlds.declarations import Measure as Measure
-    from sim.worlds.declarations import Sense as Sense
-    from sim.worlds.declarations import Tally as Tally
-    from sim.worlds.declarations import Task as Task
-    from sim.worlds.declarations import Thing as Thing
+    from sim.worlds.contract.base import World as World
+    from sim.worlds.contract.declarations import MOVES as MOVES
+    from sim.worlds.contract.declarations import Action as Action
+    from sim.worlds.contract.declarations import Event as Event
+    from sim.worlds.contract.declarations import Gauge as Gauge
+    from sim.worlds.contract.declarations import Measure as Measure
+    from sim.worlds.contract.declarations import Sense as Sense
+    from sim.worlds.contract.declarations import Tally as Tally
+    from sim.worlds.contract.declarations import Task as Task
+    from sim.worlds.contract.declarations import Thing as Thing
     from symbiolab.building import scenarios as scenarios
     from symbiolab.environments import parallel_env as parallel_env
     from symbiolab.environments import sb3_env as sb3_env

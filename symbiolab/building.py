@@ -7,7 +7,7 @@ from typing import Any, TypeAlias, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.learners.base import Learner
+from sim.learners.contract.base import Learner
 from sim.plugins.loading import load_listed, plugin_from_class
 from sim.plugins.plugin import NOTICES, AnyPlugin
 from sim.running.simulation import Simulation
@@ -25,7 +25,7 @@ from sim.strategies.base import Strategy
 from sim.strategies.weights import is_row
 from sim.support.errors import UserError, quoted, within
 from sim.support.input_files import RUN_SUFFIX
-from sim.worlds.building import AnyWorld
+from sim.worlds.contract.building import AnyWorld
 from symbiolab.run_base import RunBase
 
 WorldLike: TypeAlias = str | type[AnyWorld]

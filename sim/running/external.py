@@ -5,9 +5,9 @@ from typing import Any
 import numpy as np
 
 from sim.compiling.hooks import run_compiled
-from sim.compiling.primitives import HookError, call
+from sim.compiling.primitives import HookError, call_hook
 from sim.engine.loop import Engine
-from sim.learners.encodings import FORMS, Readings
+from sim.learners.external.encodings import FORMS, Readings
 from sim.plugins.failures import running_code_of
 from sim.records.fields import Span, link
 from sim.records.record import Record
@@ -27,7 +27,7 @@ class _Report(Record):
     def write(self) -> None:
         world = self.engine.world
         if world.stale:
-            call(self.engine.sense)
+            call_hook(self.engine.sense)
         for agent in world.agents:
             self.readings.read(agent)
             for payee in range(world.agent_count):

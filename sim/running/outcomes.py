@@ -10,8 +10,8 @@ import numpy as np
 from sim.engine.curves import Floats, Measures
 from sim.plugins.failures import running_code_of
 from sim.running.simulation import FOREVER, Simulation
-from sim.worlds.building import AnyWorld
-from sim.worlds.declarations import Tally
+from sim.worlds.contract.building import AnyWorld
+from sim.worlds.contract.declarations import Tally
 
 Outcome = dict[str, Any]
 

@@ -6,10 +6,10 @@ from typing import Any
 
 from sim.compiling.modes import compiler_is_off
 from sim.compiling.primitives import setting_of
-from sim.engine.layout import NONE, Agent, Mind, Turn
+from sim.engine.layout import NONE, Agent, LearnerState, Turn
 from sim.engine.watches import NO_WATCHES, Watches
-from sim.learners.base import Learner
-from sim.learners.building import learner_settings
+from sim.learners.contract.base import Learner
+from sim.learners.contract.building import learner_settings
 from sim.plugins.plugin import LearnerPlugin
 from sim.records.record import Records
 from sim.running.digest import digest
@@ -21,7 +21,7 @@ from sim.running.stepping.stepper import Stepper
 from sim.scenarios.scenario import Scenario
 from sim.strategies.weights import Weights, describe_strategy
 from sim.support.settings import SEED, Setting, Value
-from sim.worlds.building import AnyWorld
+from sim.worlds.contract.building import AnyWorld
 
 FOREVER = 2**62
 # A compiled call cannot be interrupted, so long jobs go in slices of about a fiftieth of a second.
@@ -90,7 +90,7 @@ class Simulation:
     def learner(self, agent: int) -> LearnerPlugin:
         return list(self.learners.values())[self.turns[agent].learner]
 
-    def learner_state(self, agent: int) -> Mind:
+    def learner_state(self, agent: int) -> LearnerState:
         """Return what the engine keeps for the agent's present learner."""
         return self.state.learner_states(self.learner(agent).name)[agent]
 
@@ -117,7 +117,7 @@ class Simulation:
         holder = self.world if of_world else self.holders_of(self.scenario.catalog[name], agent)[0]
         return setting_of(holder, name)  # type: ignore[no-any-return]
 
-    def holders_of(self, setting: Setting, agent: int) -> list[Mind]:
+    def holders_of(self, setting: Setting, agent: int) -> list[LearnerState]:
         """Return the records that hold an agent's value of a learner's setting.
 
         That is its present learner's, if it has the setting. Otherwise it is those of all learners

@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from sim.compiling.primitives import setting_of, signed, write_setting
 from sim.engine import curves
 from sim.engine.curves import Floats, Measures
-from sim.engine.layout import NONE, VIEW_BITS, Agent, Mind, Turn
+from sim.engine.layout import NONE, VIEW_BITS, Agent, LearnerState, Turn
 from sim.engine.tables import (
     Tables,
     build_tables,
@@ -21,17 +21,17 @@ from sim.engine.tables import (
     table_number,
     tables_bytes,
 )
-from sim.learners.base import Learner
-from sim.learners.building import learner_records, learner_settings
+from sim.learners.contract.base import Learner
+from sim.learners.contract.building import learner_records, learner_settings
 from sim.plugins.failures import running_code_of
 from sim.records.fields import WORD, Role
 from sim.records.record import Bytes, Record, Records, blank, fields_of, size_of
 from sim.running.table_keys import carried_rows
 from sim.scenarios.scenario import Scenario
 from sim.strategies.base import Strategy
-from sim.worlds.base import World
-from sim.worlds.board import LEANINGS
-from sim.worlds.building import AnyWorld, world_over
+from sim.worlds.contract.base import World
+from sim.worlds.contract.building import AnyWorld, world_over
+from sim.worlds.contract.cells import LEANINGS
 
 
 class Blueprint(NamedTuple):
@@ -95,7 +95,7 @@ class State:
     def turns(self) -> Records[Turn]:
         return self.records("turns")
 
-    def learner_states(self, learner: str) -> Records[Mind]:
+    def learner_states(self, learner: str) -> Records[LearnerState]:
         """Return what the engine keeps about a learner, for each agent."""
         return self.records(f"minds/{learner}")
 
@@ -236,7 +236,7 @@ def reset_fields(record: Record, role: Role, skip: Container[str] = ()) -> None:
             record[name] = copy(field.start)
 
 
-def set_weights(learner_state: Mind, weights: Iterable[float]) -> None:
+def set_weights(learner_state: LearnerState, weights: Iterable[float]) -> None:
     given = list(weights)
     learner_state["weights"] = given + [0.0] * (len(learner_state.weights) - len(given))
 

@@ -10,9 +10,9 @@ import numpy as np
 from sim.engine import layout
 from sim.engine.layout import NONE
 from sim.engine.tables import Rows, row_type, table_number, table_parts
-from sim.learners.base import Learner
+from sim.learners.contract.base import Learner
 from sim.scenarios.scenario import Scenario
-from sim.worlds.building import AnyWorld
+from sim.worlds.contract.building import AnyWorld
 
 
 def view_names(world: AnyWorld, learner: type[Learner]) -> dict[int, str]:

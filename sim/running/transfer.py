@@ -8,7 +8,7 @@ import numpy as np
 from sim.compiling.primitives import SETTING_PREFIX
 from sim.engine.layout import AGENT_NAMES, NONE
 from sim.engine.tables import build_tables, visited_rows
-from sim.learners.building import learner_settings
+from sim.learners.contract.building import learner_settings
 from sim.plugins.failures import running_code_of
 from sim.plugins.plugin import AnyPlugin
 from sim.records.fields import Role

@@ -10,7 +10,7 @@ import numpy as np
 
 from sim.engine.layout import AGENT_NAMES, NONE
 from sim.engine.tables import table_number, table_parts, visited_rows
-from sim.learners.building import learner_settings
+from sim.learners.contract.building import learner_settings
 from sim.records.fields import Role
 from sim.records.record import fields_of
 from sim.running.simulation import Simulation

@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 from sim.compiling.introspection.references import instructions, reachable
 from sim.engine.layout import NONE
-from sim.learners.base import Learner
-from sim.learners.building import learner_settings
+from sim.learners.contract.base import Learner
+from sim.learners.contract.building import learner_settings
 from sim.plugins.failures import running_code_of
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError

@@ -6,8 +6,8 @@ from functools import cached_property
 from typing import Any
 
 from sim.engine.layout import AGENT_NAMES, FULL_VIEW, MAX_TABLES
-from sim.learners.base import VIEW
-from sim.learners.building import learner_settings
+from sim.learners.contract.base import VIEW
+from sim.learners.contract.building import learner_settings
 from sim.plugins.built_in import LEARNERS, STRATEGY_PLUGINS, WORLDS
 from sim.plugins.failures import running_code_of
 from sim.plugins.loading import names_code
@@ -25,7 +25,7 @@ from sim.strategies.weights import (
 from sim.support.errors import UserError, counted, known_name, quoted
 from sim.support.memo import memoized
 from sim.support.settings import Setting, Value
-from sim.worlds.building import AnyWorld, build_world, world_settings
+from sim.worlds.contract.building import AnyWorld, build_world, world_settings
 from sim.worlds.maps import Map
 
 

@@ -12,13 +12,13 @@ from sim.compiling.primitives import SETTING_PREFIX, setting_of
 from sim.engine import grid
 from sim.engine.layout import NONE, view_of
 from sim.engine.tables import Rows
-from sim.learners.building import learner_settings
+from sim.learners.contract.building import learner_settings
 from sim.records.fields import Field
 from sim.records.record import Bytes, Record, column, fields_of
 from sim.running.state import State
 from sim.running.table_keys import view_names
 from sim.support.errors import UserError
-from sim.worlds.sensing import Sensing
+from sim.worlds.contract.sensing import Sensing
 
 OPEN_CELL = "open cell"
 

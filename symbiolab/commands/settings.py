@@ -4,7 +4,7 @@ from typing import Annotated
 
 import typer
 
-from sim.learners.building import learner_settings
+from sim.learners.contract.building import learner_settings
 from sim.plugins.built_in import WORLDS
 from sim.scenarios.scenario import Scenario
 from sim.support.settings import Setting

@@ -12,7 +12,7 @@ from gymnasium import logger, spaces
 from numpy.typing import NDArray
 from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
 
-from sim.learners.encodings import FORMS
+from sim.learners.external.encodings import FORMS
 from sim.running.external import ExternalRun
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, known_name, quoted

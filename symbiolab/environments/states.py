@@ -8,12 +8,12 @@ from numpy.typing import NDArray
 from sim.compiling.primitives import SETTING_PREFIX
 from sim.engine import grid
 from sim.engine.layout import Agent, agent_label
-from sim.learners.encodings import ThingPlanes
+from sim.learners.external.encodings import ThingPlanes
 from sim.records.fields import BoolField, Field, Role
 from sim.records.record import Bytes, Record, column, fields_of
 from sim.storage.ranges import OPEN_CELL
-from sim.worlds.base import World
-from sim.worlds.building import AnyWorld
+from sim.worlds.contract.base import World
+from sim.worlds.contract.building import AnyWorld
 
 _LARGEST = float(np.finfo(np.float32).max)
 

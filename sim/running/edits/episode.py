@@ -12,8 +12,8 @@ from sim.running.edits.base import BaseEdit, check_action
 from sim.running.simulation import Simulation
 from sim.support.errors import UserError, known_name
 from sim.support.settings import Setting
-from sim.worlds.building import AnyWorld
-from sim.worlds.declarations import Thing
+from sim.worlds.contract.building import AnyWorld
+from sim.worlds.contract.declarations import Thing
 from sim.worlds.maps import Position
 
 _WIDEST_GAUGE = 10**15

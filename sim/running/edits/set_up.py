@@ -6,7 +6,7 @@ from typing import Literal
 from sim.compiling.primitives import setting_of, write_setting
 from sim.engine.layout import NONE
 from sim.engine.tables import without_tables
-from sim.learners.building import learner_settings
+from sim.learners.contract.building import learner_settings
 from sim.plugins.plugin import LearnerPlugin
 from sim.records.fields import Role
 from sim.running.edits.base import Agents, BaseEdit

@@ -10,8 +10,8 @@ import pydantic
 from sim.engine import journal
 from sim.engine.layout import FIRST_SIDE_VIEW, MADE_VIEW, STATE
 from sim.engine.tables import table_parts
-from sim.learners.base import Learner
-from sim.learners.explanations import number
+from sim.learners.contract.base import Learner
+from sim.learners.contract.explanations import number
 from sim.records.record import fields_of
 from sim.running.addresses import Address, first_table
 from sim.running.edits.base import BaseEdit, check_action

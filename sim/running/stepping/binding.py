@@ -10,9 +10,9 @@ import numpy as np
 
 from sim.compiling.hooks import HookMethod, PlainHook, Program
 from sim.engine.layout import NONE
-from sim.engine.loop import Engine, Player
+from sim.engine.loop import Controller, Engine
 from sim.engine.watches import Watch
-from sim.learners.building import LearnerRecords, learner_hooks
+from sim.learners.contract.building import LearnerRecords, learner_hooks
 from sim.plugins.failures import located
 from sim.plugins.plugin import AnyPlugin
 from sim.records.fields import RULES_RUNNING
@@ -70,7 +70,7 @@ class EngineBinding:
         self._contexts: list[Record] = []  # The engine has only their addresses, so keep them.
         engine: Any = Engine._over()
         engine.world, engine.tables = state.world, state.tables
-        engine.players = Records.new(Player, len(state.agents))
+        engine.players = Records.new(Controller, len(state.agents))
         engine.watches = Records.new(Watch, 0)
         engine.agent_words = state.agents.data.view(np.int64)
         engine.curve, engine.recent = state.curve, state.recent

@@ -8,9 +8,9 @@ from sim.plugins.failures import running_code_of
 from sim.plugins.plugin import WorldPlugin
 from sim.scenarios.reading import read_map
 from sim.support.errors import UserError
-from sim.worlds.declarations import Thing
+from sim.worlds.contract.declarations import Thing
+from sim.worlds.contract.mistakes import result_of
 from sim.worlds.maps import FLOOR, MAX_SIDE, Map, Position
-from sim.worlds.misuse import result_of
 
 _UNDO_DEPTH = 500
 

@@ -11,7 +11,7 @@ from sim.scenarios.reading import read_map, read_scenario
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, known_name, within
 from sim.support.settings import SEED, Setting, Value
-from sim.worlds.declarations import Thing
+from sim.worlds.contract.declarations import Thing
 from sim.worlds.maps import FLOOR, MAX_SIDE, WALL, Map, Position
 
 Item = TypeVar("Item")

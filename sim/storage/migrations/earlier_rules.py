@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Mapping
 from dataclasses import replace
 
-from sim.learners.base import VIEW, Learner
+from sim.learners.contract.base import VIEW, Learner
 from sim.plugins.built_in import LEARNERS
 from sim.records.record import extended
 from sim.running.edits import Edit, SwapLearner
@@ -11,8 +11,8 @@ from sim.scenarios.scenario import Scenario
 from sim.storage.compatibility import ENGINE, OWN_WORLDS
 from sim.support.memo import memoized
 from sim.support.settings import Value
-from sim.worlds.building import AnyWorld
 from sim.worlds.commons.world import Commons
+from sim.worlds.contract.building import AnyWorld
 
 _EARLIER_TEAM_SETTINGS = {1: {"own_condition": False, "stranding_ends": False}}
 

@@ -9,8 +9,8 @@ from types import FunctionType
 from sim.compiling.introspection.owners import file_of, is_users
 from sim.compiling.introspection.references import names_in, reachable
 from sim.compiling.primitives import setting_of
-from sim.engine.layout import FULL_VIEW, Mind
-from sim.learners.base import VIEW
+from sim.engine.layout import FULL_VIEW, LearnerState
+from sim.learners.contract.base import VIEW
 from sim.plugins.plugin import AnyPlugin
 from sim.running.edits import ChangeSetting, Edit
 from sim.running.simulation import Simulation
@@ -85,7 +85,7 @@ def _read_caused_rewards(
     return False
 
 
-def _learner_states(states: Sequence[Simulation], learner: str) -> Iterator[Mind]:
+def _learner_states(states: Sequence[Simulation], learner: str) -> Iterator[LearnerState]:
     for simulation in states:
         yield from simulation.state.learner_states(learner)
 
