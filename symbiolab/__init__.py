@@ -5,6 +5,9 @@
 `sweep`, `tournament` and `evaluate` run many seeds, and their results go straight into pandas.
 """
 
+# This package has api/ for Python callers, cli.py and commands/ for the command line, and
+# environments/ for PettingZoo. terminal/ prints for the first two.
+
 import ast
 from importlib import import_module
 from pathlib import Path
