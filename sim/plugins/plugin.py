@@ -164,7 +164,8 @@ def _declared_state(code: type[Sealed]) -> str:
         if each.role is Role.STATE and not _is_standard_field(kind, name)
     ]
     if issubclass(code, World):
-        parts += [each.name for each in (*code.actions, *code.legend, *code.settings)]
+        for group in code.actions, code.legend, code.settings:
+            parts += [each.name for each in group]
     elif issubclass(code, Learner):
         arrays = {name: np.asarray(start) for name, start in code.starting_memory.items()}
         memory = [

@@ -1,4 +1,4 @@
-"""Where numba would differ from Python in silence, users' code does as Python does."""
+"""Users' code behaves as in Python, and a mistake in it gets a clear error or notice."""
 
 import numpy as np
 import pytest
