@@ -23,7 +23,7 @@ from typing import NamedTuple
 
 from benchmarks.features import FEATURES, OPEN, Case, Feature
 from benchmarks.window import looping
-from render.window.actions import perform
+from render.window.input.actions import perform
 from render.window.loop import Loop
 from sim.scenarios.maps.random_maps import random_scenario
 from sim.scenarios.writing import scenario_text
@@ -70,7 +70,7 @@ def window_seconds(feature: Feature, case: Case) -> float:
         loop.app.open(case.saved)
         _settle(loop)
         if feature.marked:
-            loop.app.session.view.range_start = case.run.steps - feature.marked
+            loop.app.session.view.timeline.range_start = case.run.steps - feature.marked
 
         def work() -> None:
             for name in feature.window.split():
@@ -88,9 +88,11 @@ def _settle(loop: Loop) -> None:
         session = app.session
         if not app.running:
             sys.exit("The window was closed.")
-        if session.notice and session.notice.is_error:
-            sys.exit(f"The window says: {session.notice.text}")
-        busy = any((session.job, session.answers.busy, session.player.training, app.studio.busy))
+        if session.notices.current and session.notices.current.is_error:
+            sys.exit(f"The window says: {session.notices.current.text}")
+        busy = any(
+            (session.player.job, session.questions.busy, session.player.training, app.exporter.busy)
+        )
 
 
 def prepared(name: str, seed: int) -> Case:

@@ -15,8 +15,8 @@ import numpy as np
 from benchmarks.measuring import megabytes_in_use, report, seconds_for
 from benchmarks.scaling import large_scenario
 from benchmarks.window import looping
-from render.session.view import VALUES
-from render.window.actions import perform
+from render.state.view import VALUES
+from render.window.input.actions import perform
 from render.window.loop import Loop
 
 LIMIT = 512  # megabytes: the default `memory_limit`
@@ -34,7 +34,7 @@ def press(loop: Loop, command: str) -> None:
     with loop.responsive():
         perform(loop.app, command)
     loop.tick()
-    while loop.app.session.job or loop.app.session.player.training:
+    while loop.app.session.player.job or loop.app.session.player.training:
         loop.tick()
 
 

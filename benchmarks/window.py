@@ -14,10 +14,10 @@ import numpy as np
 
 from benchmarks.measuring import report, seconds_for, steps_per_second
 from benchmarks.scaling import large_scenario
-from render.session.player import FLAT_OUT
-from render.session.view import DEBUG, VALUES, WATCH, View
-from render.window.actions import perform
+from render.state.player import FLAT_OUT
+from render.state.view import DEBUG, VALUES, WATCH, View
 from render.window.app import App
+from render.window.input.actions import perform
 from render.window.loop import Loop, open_window
 from sim.history.timeline import Timeline
 from sim.running.simulation import Simulation
@@ -32,7 +32,7 @@ from symbiolab.cli import main
 from render.window.loop import Loop
 wait = Loop.wait_for_engine
 def waiting(loop):
-    loop.screen.draw(loop.window.get_surface()); loop.window.flip(); print(time.time()); wait(loop)
+    loop.screen.show(loop.window.get_surface()); loop.window.flip(); print(time.time()); wait(loop)
 Loop.wait_for_engine = waiting
 try: main(["--frames", "2"])
 finally: print(time.time())
@@ -63,7 +63,7 @@ def frame_times(name: str, scenario: Scenario, target: int) -> None:
 
         def frame() -> None:
             app.update(1 / 60, 1)
-            loop.screen.draw(surface)
+            loop.screen.show(surface)
 
         report_frames(f"{name}, Debug", [seconds_for(frame) * 1000 for _ in range(FRAMES)], target)
 
@@ -87,7 +87,7 @@ def paced(loop: Loop, going_on: Callable[[], object]) -> list[float]:
 
     def frame() -> None:
         app.update(1 / 60, loop.budget)
-        loop.screen.draw(surface)
+        loop.screen.show(surface)
 
     while not times or going_on():
         times.append(seconds_for(frame) * 1000)
@@ -107,7 +107,7 @@ def watching(name: str) -> None:
         loop.app.session.player.play()
         loop.app.introduce()
         session, end = loop.app.session, perf_counter() + 25
-        opening = paced(loop, lambda: session.awaited or session.player.training)
+        opening = paced(loop, lambda: session.seeds.pending or session.player.training)
         report_frames(f"{name}, Watch, during the opening", opening, 8)
         report_frames(f"{name}, Watch", paced(loop, lambda: perf_counter() < end), 8)
 
@@ -122,7 +122,7 @@ def comparing(command: str) -> None:
         perform(loop.app, command)
         times = paced(loop, lambda: not all(each.done for each in session.seeds.of_boards))
         seconds, count = perf_counter() - began, len(session.run.boards)
-        times += paced(loop, lambda: session.awaited or session.job)
+        times += paced(loop, lambda: session.seeds.pending or session.player.job)
     target = ("5 s", seconds <= 5) if count == 2 else ()
     report(f"20 seeds for each of {count} boards", f"{seconds:.1f} s", *target)
     report_frames(f"Compare, {count} boards, while the seeds train", times, 16)

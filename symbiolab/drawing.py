@@ -8,7 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.running.simulation import Simulation
-from sim.support.files import replacing
+from sim.support.output_files import replacing
 from sim.support.settings import Setting
 from symbiolab.packages import import_ours
 

@@ -1,46 +1,32 @@
 """One simulation's board is drawn layer by layer."""
 
-from collections.abc import Hashable, Sequence
+from collections.abc import Hashable
 from functools import partial
-from typing import NamedTuple
 
-from render.board import figures, findings, overlays, senses, terrain
+from render.board import annotations, figures, overlays, senses, terrain
+from render.board.annotations import Annotations
 from render.board.geometry import Geometry
 from render.drawing import sprites
 from render.drawing.canvas import Canvas
-from render.session.time_lapse import Routes
-from render.session.trail import Footprint
-from render.session.view import DEBUG, OFF, SENSES, View
+from render.state.time_lapse import RecentMoves
+from render.state.trail import Motion
+from render.state.view import SENSES, Focus
 from render.worlds.built_in import look_of
 from render.worlds.look import ARRIVED, Look, Sprite
-from sim.compiling.records import Records
-from sim.engine.layout import AGENT_NAMES, Agent
+from sim.engine.layout import AGENT_NAMES
 from sim.running.simulation import Simulation
-from sim.worlds.building import AnyWorld
-from sim.worlds.declarations import Thing
-
-
-class Motion(NamedTuple):
-    """A motion says how the last steps are shown."""
-
-    phase: float = 1.0
-    trail: Sequence[Footprint] = ()
-    reward_life: float = 4.0  # steps
-
-    def agents(self, world: AnyWorld) -> Records[Agent]:
-        """Return the agents as they are on show. A step changes them once its glide arrives."""
-        return self.trail[-2].agents if self.phase < ARRIVED and self.trail[1:] else world.agents
+from sim.worlds.contract.declarations import Thing
 
 
 def draw_board(
     canvas: Canvas,
     geometry: Geometry,
     simulation: Simulation,
-    view: View,
+    focus: Focus,
     motion: Motion,
     heat: overlays.HeatMap | None = None,
     layer: Hashable = "board",
-    found: findings.Findings | None = None,
+    found: Annotations | None = None,
 ) -> None:
     theme, world, look = canvas.theme, simulation.world, look_of(type(simulation.world))
     agents = motion.agents(world)
@@ -66,9 +52,9 @@ def draw_board(
         terrain.draw_floor(canvas, geometry, codes)
         draw_things(on_the_ground)
         if found:
-            findings.draw_ground(canvas, geometry, found, view.agent)
+            annotations.draw_ground(canvas, geometry, found, focus.agent)
 
-    key = geometry.layout, geometry.whole, found and (found, view.agent)
+    key = geometry.layout, geometry.whole, found and (found, focus.agent)
     canvas.layer(layer, key, geometry.window, ground)
     with canvas.clipped(geometry.window):
         if heat:
@@ -78,19 +64,18 @@ def draw_board(
         draw_things(in_play)
         if heat:
             draw_things(veil)  # so that marks show on them
-            overlays.draw_marks(canvas, geometry, simulation, heat, view)
+            overlays.draw_marks(canvas, geometry, simulation, heat, focus.agent)
         if not found:
             figures.draw_aims(canvas, geometry, simulation, placed)
-        if view.overlay == SENSES and not found:
-            senses.draw_senses(canvas, geometry, simulation, view.agent)
+        if focus.overlay == SENSES and not found:
+            senses.draw_senses(canvas, geometry, simulation, focus.agent)
     # Agents on the edge may lean out of the map, unless that is where a zoomed map is cut.
-    lean = geometry.figure - geometry.size + 3 if view.camera.zoom == 1 else 0
+    lean = geometry.figure - geometry.size + 3 if geometry.camera.zoom == 1 else 0
     with canvas.clipped(geometry.room.inset(-lean)):
-        singled_out = view.layout == DEBUG or view.overlay != OFF or view.only_that_agent
-        picked = view.agent if singled_out else None
+        picked = focus.agent if focus.outlined else None
         figures.draw_figures(canvas, world, look, placed, motion.phase, picked)
         if found:
-            findings.draw_labels(canvas, geometry, world, found, view.agent)
+            annotations.draw_labels(canvas, geometry, world, found, focus.agent)
         else:
             figures.draw_pay(
                 canvas, geometry, world, placed, motion.trail, motion.phase, motion.reward_life
@@ -102,7 +87,7 @@ def draw_map(
     geometry: Geometry,
     look: Look,
     contents: terrain.Codes | None = None,
-    routes: Routes | None = None,
+    routes: RecentMoves | None = None,
 ) -> None:
     """Draw a map with no simulation, as in the editor or a time-lapse. It need not be playable."""
     codes = (

@@ -6,21 +6,21 @@ from functools import partial
 from numbers import Integral
 from typing import NamedTuple
 
-from render.board.asking import asked
 from render.board.geometry import Geometry
+from render.board.user_code import result_or_error
 from render.drawing import shapes, sprites
 from render.drawing.box import Box, Point
 from render.drawing.canvas import Canvas
 from render.drawing.text import BOLD, Style
 from render.drawing.theme import mix
-from render.session.time_lapse import Routes
-from render.session.trail import LENGTH, Footprint
+from render.state.time_lapse import RecentMoves
+from render.state.trail import LENGTH, Footprint
 from render.worlds.look import ARRIVED, ROOMY, Look
-from sim.compiling.records import Records
 from sim.engine.grid import EMPTY, WALL, neighbour
 from sim.engine.layout import NONE, Agent, agent_label
+from sim.records.record import Records
 from sim.running.simulation import Simulation
-from sim.worlds.building import AnyWorld
+from sim.worlds.contract.building import AnyWorld
 
 _BESIDE = (0, -1), (0, 1), (1, 0), (-1, 0), (1, -1), (-1, -1), (1, 1), (-1, 1)
 _MOST_MOVES = 300
@@ -44,7 +44,7 @@ def place_figures(
     figures = []
     for index, agent in enumerate(agents):
         share, action = eased, world.actions[agent.action]
-        start, end = _seat(geometry, before, index), _seat(geometry, cells, index)
+        start, end = _slot(geometry, before, index), _slot(geometry, cells, index)
         way = agent.heading if action.forward else action.heading
         stayed = cells[index] == before[index]
         if eased < 1 and stayed and way is not None and look.was_blocked(world, agent):
@@ -57,7 +57,7 @@ def place_figures(
     return figures
 
 
-def _seat(geometry: Geometry, cells: list[int], index: int) -> tuple[float, float, float]:
+def _slot(geometry: Geometry, cells: list[int], index: int) -> tuple[float, float, float]:
     """Return an agent's centre and size. Those who share a cell sit round its middle."""
     x, y = geometry.center_of(cells[index])
     sharing = cells.count(cells[index])
@@ -140,18 +140,18 @@ def draw_pay(
                 max(style.size, canvas.least_text) + 2,
             )
             across, down = (geometry.figure + width) / 2 + 1, (geometry.figure + height) / 2 + 1
-            seats = (Box.around((x + a * across, y + b * down), width, height) for a, b in _BESIDE)
-            if seat := next(
-                filter(is_free, (each.kept_in(geometry.window) for each in seats)), None
+            slots = (Box.around((x + a * across, y + b * down), width, height) for a, b in _BESIDE)
+            if slot := next(
+                filter(is_free, (each.kept_in(geometry.window) for each in slots)), None
             ):
-                taken.append(seat)
+                taken.append(slot)
                 faded = round(max(0, age - 0.75) * 3, 1)
                 color = mix(canvas.theme.agents[payee], canvas.theme.floor, faded)
-                canvas.rect(seat, canvas.theme.floor, 4)
-                canvas.label(words, seat.center, style, color)
+                canvas.rect(slot, canvas.theme.floor, 4)
+                canvas.label(words, slot.center, style, color)
 
 
-def draw_routes(canvas: Canvas, geometry: Geometry, routes: Routes, agent_count: int) -> None:
+def draw_routes(canvas: Canvas, geometry: Geometry, routes: RecentMoves, agent_count: int) -> None:
     """Draw each move the bolder, the more of the latest episodes had it."""
     theme, widest = canvas.theme, max(geometry.size * min(0.2, 0.6 / agent_count), 1.5)
     strongest = sorted(routes.weights.items(), key=lambda each: each[1])[-_MOST_MOVES:]
@@ -199,7 +199,7 @@ def draw_aims(
     for (agent, start, size, _, _), turn in zip(figures, simulation.turns, strict=True):
         if turn.learner != turn.chooser or turn.aim == NONE or agent.goal != NONE:
             continue
-        cell = asked(world.name, partial(world.goal_cell, turn.aim))
+        cell = result_or_error(world.name, partial(world.goal_cell, turn.aim))
         if isinstance(cell, Integral) and cell != NONE:
             end = geometry.center_of(int(cell))
             color = canvas.theme.agents[agent.index]

@@ -3,7 +3,7 @@
 import math
 
 from render.drawing.box import Box, Point
-from render.session.view import Camera
+from render.state.view import Camera
 from sim.engine.grid import position
 from sim.worlds.maps import Map, Position
 

@@ -7,19 +7,19 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from render.board.asking import asked
 from render.board.geometry import Geometry
 from render.board.terrain import stamp
+from render.board.user_code import result_or_error
 from render.drawing import shapes, sprites
 from render.drawing.canvas import Canvas
 from render.drawing.theme import Color, Theme, mix
-from render.session.view import View
+from render.state.view import Focus
 from render.worlds.look import Sprite
 from sim.engine.layout import NONE, agent_label, view_of
-from sim.inspection.survey import survey
+from sim.inspection.present.survey import survey
 from sim.running.simulation import Simulation
-from sim.running.views import view_names
-from sim.worlds.declarations import Action
+from sim.running.table_keys import view_names
+from sim.worlds.contract.declarations import Action
 from sim.worlds.maps import WALL
 
 SHADES = 16
@@ -53,16 +53,16 @@ def shade(theme: Theme, level: int) -> Color:
 
 
 def heat_map(
-    simulation: Simulation, view: View, geometry: Geometry | None = None, look_ups: int = AT_REST
+    simulation: Simulation, focus: Focus, geometry: Geometry | None = None, look_ups: int = AT_REST
 ) -> HeatMap:
     """Survey the map. Of a large one, take only what `geometry` shows, and evenly spaced cells."""
     mind, learner, layout = (
-        simulation.mind(view.agent),
-        simulation.learner(view.agent),
+        simulation.mind(focus.agent),
+        simulation.learner(focus.agent),
         simulation.scenario.map,
     )
     views = [view_of(mind.views, each) for each in range(mind.table_count)]
-    table = view.table if view.table is not None and view.table < len(views) else None
+    table = focus.table if focus.table is not None and focus.table < len(views) else None
     if table is None and mind.aim != NONE and mind.aim in views:
         table = views.index(mind.aim)
     chosen = slice(None) if table is None else slice(table, table + 1)
@@ -74,9 +74,11 @@ def heat_map(
             stride = math.ceil(math.sqrt(len(rows) * len(columns) / cells))
             rows, columns = rows[::stride], columns[::stride]
     down, across = (slice(each.start, each.stop, each.step) for each in (rows, columns))
-    found = survey(simulation, view.agent, (down, across))
+    found = survey(simulation, focus.agent, (down, across))
     tables = found.values[:, :, chosen]
-    values = asked(learner.name, lambda: simulation.memory(view.agent).combine_tables(tables))
+    values = result_or_error(
+        learner.name, lambda: simulation.memory(focus.agent).combine_tables(tables)
+    )
     if isinstance(values, str):
         blank = np.full(tables.shape[:2], -np.inf)
         return HeatMap(
@@ -89,7 +91,7 @@ def heat_map(
     second = np.where(best, -np.inf, values).max(axis=2)
     lead = np.subtract(heat, second, out=np.zeros_like(heat), where=best.sum(axis=2) == 1)
 
-    who, name = agent_label(view.agent), ""
+    who, name = agent_label(focus.agent), ""
     if table is not None:
         name = f"“{view_names(simulation.world, learner.code)[views[table]]}”: "
     meaning = f"{name}what {who} would do if it stood here now"
@@ -116,7 +118,7 @@ def draw_heat(canvas: Canvas, geometry: Geometry, found: HeatMap) -> None:
 
 
 def draw_marks(
-    canvas: Canvas, geometry: Geometry, simulation: Simulation, found: HeatMap, view: View
+    canvas: Canvas, geometry: Geometry, simulation: Simulation, found: HeatMap, agent: int
 ) -> None:
     """Draw each preferred action, where the cells are large enough."""
     if geometry.size >= _SMALLEST_WITH_ARROWS:
@@ -124,7 +126,7 @@ def draw_marks(
         clear = found.lead > _SLIGHT * np.abs(found.heat)
         strength = found.on_show(geometry, (found.lead > 0) + clear.astype(np.uint8))
         inks = mix(canvas.theme.floor, canvas.theme.text, 0.5), canvas.theme.text
-        angle = 90 * simulation.agents[view.agent].heading
+        angle = 90 * simulation.agents[agent].heading
         for number, action in enumerate(actions):
             shape, *style = _mark(action, angle, last=number == len(actions) - 1)
             if (codes := best[:, :, number] * strength).any():

@@ -2,8 +2,8 @@
 
 from functools import partial
 
-from render.board.asking import asked
 from render.board.geometry import Geometry
+from render.board.user_code import result_or_error
 from render.drawing import shapes, sprites, widgets
 from render.drawing.canvas import Canvas
 from render.drawing.text import BOLD, Style
@@ -11,7 +11,7 @@ from render.drawing.theme import Theme, mix
 from render.worlds.built_in import look_of
 from render.worlds.look import ROOMY, Sensed
 from sim.engine.layout import NONE, agent_label
-from sim.inspection.explanation import explain
+from sim.inspection.present.explanation import explain
 from sim.running.simulation import Simulation
 
 
@@ -29,7 +29,7 @@ def describe_senses(theme: Theme, simulation: Simulation, index: int) -> str:
         return f"Press → to take a step, and see what {who} senses."
     words = sensed.summary
     if not words:
-        found = asked(simulation.world.name, partial(explain, simulation, index))
+        found = result_or_error(simulation.world.name, partial(explain, simulation, index))
         words = found if isinstance(found, str) else " · ".join(found.saw if found else ())
     return f"What {who} sensed as it chose: {words or 'nothing'}"
 

@@ -14,8 +14,8 @@ from render.drawing.canvas import Canvas
 from render.worlds.look import Look, Sprite
 from sim.engine import grid
 from sim.engine.layout import MAX_AGENTS
-from sim.worlds.declarations import Thing
-from sim.worlds.terrain import map_part, terrain_of
+from sim.worlds.contract.declarations import Thing
+from sim.worlds.contract.terrain import map_part, terrain_of
 
 Codes = NDArray[Any]  # a small whole number for each cell on show
 _MOST_BLITS = 3000  # more cells are quicker put together as one array

@@ -1,7 +1,7 @@
 """Every dialog has the same frame: a veil, a title and a button that closes it."""
 
-from render.commands import command_button
-from render.dialogs.field import Field
+from render.commands.table import command_button
+from render.dialogs.text_field import TextField
 from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas, Region
@@ -14,7 +14,7 @@ class Dialog:
     size: tuple[float, float] = (1160, 640)
     command = ""  # the one that opens it, and closes it again
     closed = False  # it has done its work
-    field: Field | None = None  # that has the focus
+    field: TextField | None = None  # that has the focus
 
     @property
     def typing(self) -> bool:

@@ -1,22 +1,22 @@
 """This dialog chooses what to stop at."""
 
 import math
+from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from render.commands import command_button
+from render.commands.table import command_button
 from render.dialogs.base import Dialog
-from render.dialogs.field import Field
+from render.dialogs.text_field import TextField
 from render.drawing import shapes, widgets
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas
 from render.drawing.text import BODY, FIGURES, SMALL
 from render.drawing.widgets import Button
-from render.session import inquiry
-from render.session.session import Session
+from render.state.player import Player
 from sim.engine.layout import agent_label
 from sim.engine.watches import CELL_ENTERED
-from sim.history.breakpoints import Breakpoint, Condition, conditions
+from sim.history.breakpoints import Breakpoint, StopCondition, conditions
 
 _ROW = 32
 _MOST_ROWS = 15
@@ -28,14 +28,14 @@ class BreakpointsDialog(Dialog):
     title = "Stop when"
     command = "breakpoints"
 
-    def __init__(self, session: Session) -> None:
-        self._session = session
-        self._player, self._scenario = session.player, session.simulation.scenario
+    def __init__(self, player: Player, find_worst: Callable[[list[int]], None]) -> None:
+        self._player, self._scenario = player, player.run.simulation.scenario
+        self._find_worst_of = find_worst
         self._conditions = list(conditions(self._scenario.world).values())
         self._values = {each.name: self._usual_value(each) for each in self._conditions}
         self._values |= {each.condition.name: each.value_text for each in self._player.breakpoints}
         self._agent = next((each.agent for each in self._player.breakpoints), None)
-        self._editing: Condition | None = None
+        self._editing: StopCondition | None = None
         self._columns = min(math.ceil(len(self._conditions) / _MOST_ROWS), 3)
         self._rows = math.ceil(len(self._conditions) / self._columns)
         self.size = min(560 * self._columns, 1260), _ROW * min(self._rows, _MOST_ROWS) + 218
@@ -53,10 +53,10 @@ class BreakpointsDialog(Dialog):
         ]
         canvas.text("Watch", widgets.tabs(canvas, row, choices), BODY, canvas.theme.muted)
         grid, box = box.cut_top(box.height - _BELOW_THE_ROWS)
-        seats = (
+        slots = (
             row for column in grid.columns(self._columns, 8) for row in column.rows(self._rows)
         )
-        for condition, row in zip(self._conditions, seats, strict=False):
+        for condition, row in zip(self._conditions, slots, strict=False):
             self._draw_condition(canvas, row, condition)
         row, box = box.cut_bottom(widgets.BUTTON_HEIGHT, 8)
         search = Button("Find the worst choice", action=self._find_worst)
@@ -81,9 +81,9 @@ class BreakpointsDialog(Dialog):
             return self.field.takes(key) or not key.startswith("Ctrl+")
         return True
 
-    def _draw_condition(self, canvas: Canvas, row: Box, condition: Condition) -> None:
+    def _draw_condition(self, canvas: Canvas, row: Box, condition: StopCondition) -> None:
         theme, on = canvas.theme, self._is_on(condition)
-        widgets.list_row(canvas, row, Button("", action=partial(self._switch, condition, not on)))
+        widgets.list_row(canvas, row, "", partial(self._switch, condition, not on))
         mark, row = row.inset(6, 0).cut_left(18, 10)
         canvas.rect(
             Box.around(mark.center, 18, 18), theme.accent if on else theme.background, 4, theme.line
@@ -113,7 +113,7 @@ class BreakpointsDialog(Dialog):
             )
             canvas.text(after, row)
 
-    def _usual_value(self, condition: Condition) -> str:
+    def _usual_value(self, condition: StopCondition) -> str:
         if condition.kind == CELL_ENTERED:
             layout = self._scenario.map
             row, column = (layout.goals or layout.starts)[0]
@@ -121,24 +121,24 @@ class BreakpointsDialog(Dialog):
         number = condition.number
         return number.show(number.default_in(self._scenario.world_name)) if number else ""
 
-    def _is_on(self, condition: Condition) -> bool:
+    def _is_on(self, condition: StopCondition) -> bool:
         return any(each.condition == condition for each in self._player.breakpoints)
 
-    def _switch(self, condition: Condition, on: bool) -> None:
+    def _switch(self, condition: StopCondition, on: bool) -> None:
         self._commit()
         kept = [each for each in self._player.breakpoints if each.condition != condition]
         if on:
             kept.append(self._parse(condition, self._values[condition.name]))
         self._player.breakpoints = kept
 
-    def _parse(self, condition: Condition, value: str) -> Breakpoint:
+    def _parse(self, condition: StopCondition, value: str) -> Breakpoint:
         return replace(
             Breakpoint.parse(f"{condition.name}={value}", self._scenario), agent=self._agent
         )
 
-    def _edit(self, condition: Condition) -> None:
+    def _edit(self, condition: StopCondition) -> None:
         self._commit()
-        self._editing, self.field = condition, Field(longest=_LONGEST_VALUE)
+        self._editing, self.field = condition, TextField(longest=_LONGEST_VALUE)
 
     def _commit(self) -> None:
         """Take what was typed, if it is valid; an empty field keeps its value."""
@@ -150,10 +150,8 @@ class BreakpointsDialog(Dialog):
 
     def _find_worst(self) -> None:
         self.closed = True
-        everyone = list(range(len(self._session.simulation.agents)))
-        inquiry.find_worst_choice(
-            self._session, [self._agent] if self._agent in everyone else everyone
-        )
+        everyone = list(range(len(self._player.run.simulation.agents)))
+        self._find_worst_of([self._agent] if self._agent in everyone else everyone)
 
     def _watch(self, agent: int | None) -> None:
         self._agent = agent

@@ -1,26 +1,24 @@
 """This dialog gives a bookmark the caption that a film shows with it."""
 
 from render.dialogs.base import Dialog
-from render.dialogs.field import Field
+from render.dialogs.text_field import TextField
 from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas
 from render.drawing.text import BODY
 from render.drawing.widgets import Button
-from render.session.session import Session
 from render.video.captions import drawable, missing_letters
-from sim.history.timeline import LONGEST_CAPTION
+from sim.history.timeline import LONGEST_CAPTION, Timeline
 
 
 class CaptionDialog(Dialog):
     size = 820, 190
 
-    def __init__(self, session: Session, step: int) -> None:
-        self._timeline, self._step = session.timeline, step
+    def __init__(self, timeline: Timeline, step: int) -> None:
+        self._timeline, self._step = timeline, step
         self.title = f"Caption for the bookmark at step {step:,}"
-        self.field: Field = Field(session.timeline.bookmarks.get(step, ""), LONGEST_CAPTION)
+        self.field: TextField = TextField(timeline.bookmarks.get(step, ""), LONGEST_CAPTION)
         self._changed = False
-        session.halt()
 
     def draw_body(self, canvas: Canvas, box: Box) -> None:
         row, box = box.cut_top(38, 14)

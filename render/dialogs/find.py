@@ -4,20 +4,19 @@ from collections.abc import Callable, Sequence
 from functools import partial
 from typing import NamedTuple
 
-from render.commands import key_label
+from render.commands.table import key_label
 from render.dialogs.base import Dialog
-from render.dialogs.field import Field
+from render.dialogs.text_field import TextField
 from render.drawing import widgets
 from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, Canvas, Region
 from render.drawing.text import BODY, SMALL, Style
-from render.drawing.widgets import Button
 
 _ROW = 36
 _ENTRY = Style(16)
 
 
-class Choice(NamedTuple):
+class Findable(NamedTuple):
     words: str
     other_words: str  # by which it is found too
     action: Callable[[], object]
@@ -29,13 +28,13 @@ class FindDialog(Dialog):
     command = "find"
     size = 680, 600
 
-    def __init__(self, choices: Sequence[Choice]) -> None:
+    def __init__(self, choices: Sequence[Findable]) -> None:
         self._choices = choices
-        self.field: Field = Field()
+        self.field: TextField = TextField()
         self._chosen = 0
 
     @property
-    def _found(self) -> list[Choice]:
+    def _found(self) -> list[Findable]:
         """Return those that have every typed word. Those that show it early come first."""
         wanted, ranked = self.field.words.casefold().split(), []
         for choice in self._choices:
@@ -60,7 +59,7 @@ class FindDialog(Dialog):
         for place, row in widgets.scrolled_rows(canvas, box, _ROW, len(found), self._chosen):
             if place == self._chosen:
                 canvas.rect(row, theme.raised, 6)
-            widgets.list_row(canvas, row, Button("", action=partial(self._do, found[place])))
+            widgets.list_row(canvas, row, "", partial(self._do, found[place]))
             row = row.inset(10, 0)
             for key in map(key_label, reversed(found[place].keys)):
                 cap, row = row.cut_right(widgets.key_width(canvas, key), 6)
@@ -82,7 +81,7 @@ class FindDialog(Dialog):
             return self.field.takes(key)
         return True
 
-    def _do(self, choice: Choice) -> None:
+    def _do(self, choice: Findable) -> None:
         self.closed = True
         choice.action()
 

@@ -12,7 +12,7 @@ from render.drawing.box import Box
 from render.drawing.canvas import Canvas
 from render.drawing.text import SMALL, STRONG
 from render.drawing.widgets import Button
-from render.session.view import Camera
+from render.state.view import Camera
 from render.worlds.built_in import look_of
 from sim.plugins.plugin import WorldPlugin
 from sim.running.simulation import Simulation

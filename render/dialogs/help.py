@@ -1,18 +1,17 @@
 """This dialog lists every key, to read or to click, and the guided tours."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 
 from assets import built_in
-from render.commands import Command, command_button, offered
+from render.commands.table import Command, command_button, offered
 from render.dialogs.base import Dialog, draw_footer
 from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas
 from render.drawing.text import STRONG, TITLE
 from render.drawing.widgets import Button
-from render.session.session import Session
 from render.video.storyboard import Storyboard, load_storyboard
 
 _COLUMN = 270  # the least width of one
@@ -22,8 +21,8 @@ class HelpDialog(Dialog):
     title = "Press a key, or click its line"
     command = "help"
 
-    def __init__(self, session: Session, start_tour: Callable[[Storyboard], None]) -> None:
-        self._session, self._start_tour = session, start_tour
+    def __init__(self, learners: Sequence[str], start_tour: Callable[[Storyboard], None]) -> None:
+        self._learners, self._start_tour = learners, start_tour
         self._tours = [load_storyboard(name) for name in built_in("storyboards")]
 
     def takes(self, key: str, typed: str) -> bool:
@@ -47,7 +46,7 @@ class HelpDialog(Dialog):
         )
         box = draw_footer(canvas, box, mouse)
 
-        groups = offered([each.title for each in self._session.simulation.learners.values()])
+        groups = offered(self._learners)
         lines: list[tuple[Command | None, str]] = []
         for group, commands in groups.items():
             lines += [(None, group), *(each for each in commands if each[0].keys)]
@@ -59,7 +58,7 @@ class HelpDialog(Dialog):
                 canvas.text(words, row.inset(4, 0), STRONG, canvas.theme.accent)
                 continue
             button = command_button(command.name)
-            widgets.list_row(canvas, row, button._replace(hint=""))
+            widgets.list_row(canvas, row, command=command.name)
             cap, row = row.inset(4, 0).cut_left(76)
             widgets.key_cap(canvas, cap, button.key)
             canvas.text(words, row)

@@ -13,9 +13,9 @@ from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, RIGHT, Canvas, Region
 from render.drawing.text import BODY, SMALL
 from render.drawing.widgets import Button
-from sim.storage.run_file import describe_saved
+from sim.storage.opening import describe_saved
 from sim.support.errors import UserError, within
-from sim.support.files import RUN_SUFFIX
+from sim.support.input_files import RUN_SUFFIX
 
 _ROW = 32
 
@@ -72,7 +72,7 @@ class OpenDialog(Dialog):
             item = self._items[place]
             if place == self._chosen:
                 canvas.rect(row, theme.raised, 6)
-            widgets.list_row(canvas, row, Button("", action=partial(self._open, item)))
+            widgets.list_row(canvas, row, "", partial(self._open, item))
             changed, name = row.inset(10, 0).cut_right(130, 10)
             used = canvas.text(item.label, name, BODY, theme.text if item.changed else theme.accent)
             about = name.cut_left(used.width, 14)[1]

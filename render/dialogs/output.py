@@ -3,14 +3,14 @@
 from collections.abc import Callable
 from functools import partial
 
-from render.commands import command_button
+from render.commands.table import command_button
 from render.dialogs.base import Dialog
 from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas
 from render.drawing.text import BODY, TITLE
 from render.drawing.widgets import Button
-from render.session.view import FRAMINGS
+from render.state.view import FRAMINGS
 
 FRAMING_WORDS = dict(
     zip(

@@ -1,14 +1,14 @@
 """This small dialog takes one typed line, beside the control that asked for it."""
 
-from render.commands import command_button
+from render.commands.table import command_button
 from render.dialogs.base import Dialog
-from render.dialogs.field import Field
+from render.dialogs.text_field import TextField
 from render.drawing import widgets
 from render.drawing.box import Box, Point
 from render.drawing.canvas import Canvas, Region
 from render.drawing.text import SMALL, TITLE
 from render.drawing.widgets import Button
-from render.session.prompt import Prompt
+from render.state.notices import Prompt
 from sim.support.errors import UserError
 
 _WIDTH = 400
@@ -16,15 +16,15 @@ _MOST_LINES = 5
 
 
 class PromptDialog(Dialog):
-    def __init__(self, prompt: Prompt) -> None:
+    def __init__(self, prompt: Prompt, anchor: Point) -> None:
+        """Open beside `anchor`, which is given as fractions of the window's width and height."""
         self._prompt, self._problem = prompt, ""
-        self._anchor: Point | None = None  # as fractions of the window
-        self.field: Field = Field(prompt.words, prompt.longest)
+        self._anchor = anchor
+        self.field: TextField = TextField(prompt.words, prompt.longest)
         self.field.takes("Ctrl+A")
 
     def draw(self, canvas: Canvas) -> None:
         theme, whole = canvas.theme, canvas.box
-        self._anchor = self._anchor or whole.fractions(canvas.pointer or whole.center)
         words, (x, y) = self._problem or self._prompt.help, whole.at(*self._anchor)
         lines = min(len(canvas.wrap(words, _WIDTH - 2 * widgets.PADDING, SMALL)), _MOST_LINES)
         box = Box(x - _WIDTH / 2, y + 20, _WIDTH, 98 + lines * SMALL.line_height)

@@ -4,17 +4,17 @@ from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 
-from render.commands import command_button
+from render.commands.table import command_button
 from render.dialogs.base import Dialog, draw_footer
-from render.dialogs.field import Field
+from render.dialogs.text_field import TextField
 from render.drawing import widgets
 from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, Canvas, Region
 from render.drawing.text import BODY, SMALL, STRONG
 from render.drawing.widgets import Button
-from render.session.undo import UNDO_KEYS
+from render.state.undo import UNDO_KEYS
 from render.video.captions import drawable, missing_letters
-from render.video.draft import Draft
+from render.video.draft import FilmDraft
 from render.video.scenes import Scene
 from sim.history.timeline import LONGEST_CAPTION
 
@@ -25,7 +25,7 @@ _NOTCH = 0.75  # of its length, for a scene that is shortened once
 class ScenesDialog(Dialog):
     command = "scenes"
 
-    def __init__(self, draft: Draft, preview: Callable[[int], None]) -> None:
+    def __init__(self, draft: FilmDraft, preview: Callable[[int], None]) -> None:
         self._draft, self._preview = draft, preview
         self._typing = False  # the last change was to the words, so more of them are one undo
         self._choose(draft.chosen)
@@ -63,12 +63,12 @@ class ScenesDialog(Dialog):
     def _draw_scene(self, canvas: Canvas, row: Box, number: int) -> None:
         theme, draft = canvas.theme, self._draft
         scene, dropped = draft.scenes[number], number in draft.dropped
-        seat, row = row.cut_right(64, 6)
+        slot, row = row.cut_right(64, 6)
         toggle = Button(
             "Keep" if dropped else "Drop",
             action=partial(self._change, partial(draft.toggle, number)),
         )
-        widgets.button(canvas, Box.around(seat.center, seat.width, 26), toggle)
+        widgets.button(canvas, Box.around(slot.center, slot.width, 26), toggle)
         buttons = [
             Button("Preview", action=partial(self._preview_scene, number)),
             Button("Shorter", action=partial(self._scale, number, _NOTCH)),
@@ -114,7 +114,7 @@ class ScenesDialog(Dialog):
         draft = self._draft
         draft.chosen = min(max(number, 0), len(draft.scenes) - 1)
         scene = draft.scenes[draft.chosen]
-        self.field: Field = Field(scene.title or scene.caption or "", LONGEST_CAPTION)
+        self.field: TextField = TextField(scene.title or scene.caption or "", LONGEST_CAPTION)
         self._change(lambda: None)
 
     def _reword(self) -> None:

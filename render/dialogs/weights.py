@@ -1,17 +1,19 @@
 """This dialog sets how much each agent counts each other's reward (Mabu's relationships)."""
 
+from collections.abc import Callable
 from functools import partial
 
+from render.commands.edits import Edits
 from render.dialogs.base import Dialog, draw_footer
 from render.drawing import widgets
 from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, Canvas, Region
 from render.drawing.text import STRONG
 from render.drawing.theme import mix
-from render.panels.strategy import draw_strategy_pad
-from render.session import changes
-from render.session.session import Session
+from render.panels.debug.strategy import StrategyPad
+from render.state.view import View
 from sim.engine.layout import agent_label
+from sim.history.comparison import Comparison
 
 _NOTCHES = 10  # from 0 to 1
 _LARGEST_CELL = 150, 64
@@ -22,18 +24,21 @@ class WeightsDialog(Dialog):
     command = "weights"
     size = 1100, 520
 
-    def __init__(self, session: Session) -> None:
-        self._session = session
+    def __init__(
+        self, run: Comparison, view: View, edits: Edits, choose: Callable[[str], None]
+    ) -> None:
+        self._run, self._view, self._edits, self._choose = run, view, edits, choose
 
     def draw_body(self, canvas: Canvas, box: Box) -> None:
-        theme, simulation = canvas.theme, self._session.simulation
+        theme, simulation = canvas.theme, self._run.simulation
         words = (
             "An agent learns from the sum of its row's weights × those agents' rewards. "
             "Drag across a cell, from −1 at its left to 1 at its right. T then trains."
         )
         box = draw_footer(canvas, box, words)
         pad, box = box.cut_left(box.width * 0.3, 20)
-        draw_strategy_pad(canvas, pad, self._session, alone=False)
+        strategy = StrategyPad(simulation, self._view.agent, self._choose, self._edits.set_stance)
+        strategy.draw(canvas, pad, offers_pairs=False)
         count = len(simulation.agents)
         width, height = (each * count + 30 for each in _LARGEST_CELL)
         box = Box.around(box.center, min(box.width, width), min(box.height, height))
@@ -47,7 +52,7 @@ class WeightsDialog(Dialog):
                 self._draw_cell(canvas, cell, agent, other)
 
     def _draw_cell(self, canvas: Canvas, cell: Box, agent: int, other: int) -> None:
-        theme, weight = canvas.theme, self._session.simulation.weights(agent)[other]
+        theme, weight = canvas.theme, self._run.simulation.weights(agent)[other]
         border = theme.accent if canvas.hovering(cell) else theme.muted if agent == other else None
         canvas.rect(cell, theme.raised, 6, border)
         track = cell.inset(4)
@@ -64,4 +69,4 @@ class WeightsDialog(Dialog):
 
     def _drag(self, track: Box, agent: int, other: int, point: Point, continuing: bool) -> None:
         weight = round((2 * track.fractions(point)[0] - 1) * _NOTCHES) / _NOTCHES
-        changes.set_weight(self._session, agent, other, weight, continuing)
+        self._edits.set_weight(agent, other, weight, continuing)

@@ -153,6 +153,10 @@ class Canvas:
         """Say whether `text` would show all of a line."""
         return self._fitted(words, box, style)[0] == words
 
+    def first_that_fits(self, lines: Sequence[str], box: Box, style: Style = BODY) -> str:
+        """Return the first line that fits the box whole, or else the last line."""
+        return next((each for each in lines if self.fits(each, box, style)), lines[-1])
+
     def text(
         self,
         words: str,

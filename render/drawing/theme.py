@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 from importlib.resources import files
 
-from sim.support.files import read_toml
+from sim.support.input_files import read_toml
 
 Color = tuple[int, int, int]
 

@@ -1,7 +1,9 @@
 """Each control draws itself and leaves a region for the mouse. None keeps any state."""
 
-from collections.abc import Callable, Sequence
-from typing import NamedTuple
+from collections.abc import Callable, Mapping, Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import NamedTuple, TypeVar
 
 from render.drawing import shapes
 from render.drawing.box import Box, Point
@@ -9,9 +11,11 @@ from render.drawing.canvas import CENTER, LEFT, Canvas, Region
 from render.drawing.text import BODY, KEY, SMALL, STRONG, TITLE, Style
 from render.drawing.theme import Color, mix
 
+Item = TypeVar("Item")
+
 PADDING = 16
 GAP = 12
-HALL_GAP = 7  # in the layouts with large type, whose units are larger
+NARROW_GAP = 7  # in Watch and Compare, whose layout units are larger
 BUTTON_HEIGHT = 30
 _SPARE_PADDING = 9  # that a button can lose before its label does
 
@@ -33,6 +37,26 @@ class Button(NamedTuple):
         # As wide as when active, so that its neighbours stay put.
         cap = key_width(canvas, self.key) + 2 if self.key else 0
         return cap + canvas.width_of(self.label, STRONG) + 22
+
+
+@dataclass
+class Scroll:
+    """A scroll says how far a list has been scrolled. The list's owner keeps it."""
+
+    first_row: int = 0
+
+
+def choices(
+    options: Mapping[str, Item],
+    chosen: object,
+    choose: Callable[[Item], object],
+    hint: Callable[[str], str] = lambda label: "",
+) -> list[Button]:
+    """Return a button for each label and value. The button of the `chosen` value is active."""
+    return [
+        Button(label, hint=hint(label), action=partial(choose, value), active=value == chosen)
+        for label, value in options.items()
+    ]
 
 
 def panel(canvas: Canvas, box: Box, border: Color | None = None) -> Box:
@@ -131,9 +155,9 @@ def tabs(canvas: Canvas, box: Box, specs: Sequence[Button]) -> Box:
 def switch(canvas: Canvas, box: Box, spec: Button, *, live: bool = True) -> Box:
     """Draw a switch at the right of the box, and return the room that is left."""
     theme = canvas.theme
-    seat, rest = box.cut_right(canvas.width_of(spec.label) + 42, 6)
-    list_row(canvas, seat, spec)
-    track, label = seat.inset(4, 0).cut_left(28, 6)
+    slot, rest = box.cut_right(canvas.width_of(spec.label) + 42, 6)
+    list_row(canvas, slot, spec.hint, command=spec.command)
+    track, label = slot.inset(4, 0).cut_left(28, 6)
     fill = (theme.accent if live else theme.muted) if spec.active else theme.line
     canvas.rect(Box.around(track.center, 28, 16), fill, 8)
     canvas.shape(
@@ -201,8 +225,43 @@ def scrolled_rows(
     return list(zip(range(first, count), box.rows(room), strict=False))
 
 
-def list_row(canvas: Canvas, box: Box, spec: Button) -> None:
-    """Light up a row under the mouse, and make it clickable."""
+def scrolled(
+    canvas: Canvas, box: Box, scroll: Scroll, items: Sequence[Item], height: float
+) -> list[tuple[Item, Box]]:
+    """Return the items on show with their rows. The wheel and a bar at the right scroll them."""
+    room = max(int(box.height // height), 1)
+    last, used = max(len(items) - room, 0), box._replace(height=room * height)
+    first = min(scroll.first_row, last)
+    if last:
+
+        def scroll_to(row: float) -> None:
+            scroll.first_row = min(max(round(row), 0), last)
+
+        def drag(point: Point, _: bool) -> None:
+            scroll_to(track.fractions(point)[1] * len(items) - room / 2)
+
+        def wheel(_: Point, notches: float) -> None:
+            scroll_to(min(scroll.first_row, last) - notches)
+
+        canvas.regions.append(Region(box, wheel=wheel))
+        track = scroll_bar(canvas, used, first, room, len(items))
+        canvas.regions.append(Region(track.inset(-6, 0), "Drag, or use the wheel", drag=drag))
+    return list(zip(items[first:], used.rows(room), strict=False))
+
+
+def hotspot(canvas: Canvas, box: Box, hint: str, action: Callable[[], object]) -> None:
+    """Make a box clickable, without drawing anything."""
+    canvas.regions.append(Button("", hint=hint, action=action).region(box))
+
+
+def list_row(
+    canvas: Canvas,
+    box: Box,
+    hint: str = "",
+    action: Callable[[], object] | None = None,
+    command: str = "",
+) -> None:
+    """Make a row clickable, and light it up under the mouse."""
     if canvas.hovering(box):
         canvas.rect(box, canvas.theme.hover, 6)
-    canvas.regions.append(spec.region(box))
+    canvas.regions.append(Button("", "", hint, command, action).region(box))

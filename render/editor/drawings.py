@@ -7,12 +7,12 @@ from typing import NamedTuple
 
 from sim.engine.layout import AGENT_NAMES
 from sim.plugins.plugin import AnyPlugin, WorldPlugin
-from sim.scenarios.drafts import Draft
+from sim.scenarios.maps.draft import MapDraft
 from sim.scenarios.reading import find_world
 from sim.scenarios.scenario import Scenario
 from sim.scenarios.writing import save_scenario
 from sim.support.errors import within
-from sim.support.files import read_toml, text_entry
+from sim.support.input_files import read_toml, text_entry
 from sim.worlds.maps import FLOOR, WALL, Map
 
 NAME, SUFFIX = "draft", ".toml"
@@ -38,7 +38,7 @@ def read_drawing(path: Path, loaded: Iterable[AnyPlugin] = ()) -> Drawing | None
         world = find_world(text_entry(document, "world"), list(loaded))
         picture = text_entry(document, "map").strip().lower()
         # Starts and goals may be missing, so the rest is checked with one start in the corner.
-        unique = Draft(world, Map(())).unique
+        unique = MapDraft(world, Map(())).unique
         ground = picture.translate(dict.fromkeys(map(ord, unique), FLOOR))
         legend = [each for each in world.code.legend if len(each.characters) == 1]
         known = FLOOR + WALL + "".join(each.characters for each in legend)

@@ -6,11 +6,9 @@ from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
-import pygame
-
 from render.board.board import draw_map
 from render.board.geometry import Geometry
-from render.commands import command_button, key_label
+from render.commands.table import command_button, key_label
 from render.drawing import widgets
 from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, Canvas, Region
@@ -18,19 +16,18 @@ from render.drawing.sprites import outline
 from render.drawing.text import BODY, BOLD, SMALL, STRONG, Style
 from render.drawing.widgets import Button
 from render.editor.drawings import Drawing
-from render.panels.frame import plain_canvas
-from render.session import changes
-from render.session.prompt import Prompt
-from render.session.session import Session
-from render.session.undo import UNDO_KEYS
-from render.session.view import Camera
+from render.state.notices import Notices, Prompt
+from render.state.undo import UNDO_KEYS
+from render.state.view import Camera
 from render.worlds.built_in import look_of
 from sim.engine.layout import AGENT_NAMES
+from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
-from sim.running.map_edit import LONGEST_NAME, ChangeMap
+from sim.running.edits import ChangeMap
+from sim.running.edits.set_up import LONGEST_NAME
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario, lost_tables, with_map
-from sim.scenarios.drafts import Draft
+from sim.scenarios.maps.draft import MapDraft
 from sim.scenarios.scenario import Scenario
 from sim.scenarios.writing import save_scenario
 from sim.support.errors import UserError
@@ -47,14 +44,21 @@ _BELOW_THE_PALETTE = 270
 class Editor:
     def __init__(
         self,
-        session: Session,
+        run: Comparison,
+        notices: Notices,
+        play_on: Callable[[ChangeMap], None],
         leave: Callable[[Timeline | None], None],
         new_path: Callable[[str], Path],
     ) -> None:
-        """Edit a session's map. `leave` is given a new run to play, or None to go back."""
-        self._session, self._leave, self._new_path = session, leave, new_path
-        scenario = session.simulation.scenario
-        self.draft = Draft(scenario.world_plugin, scenario.map)
+        """Edit a run's map.
+
+        `play_on` takes the edit that puts the new map into the run. `leave` takes a new run to
+        play, or None to go back to the old one.
+        """
+        self._run, self._notices = run, notices
+        self._play_on, self._leave, self._new_path = play_on, leave, new_path
+        scenario = run.simulation.scenario
+        self.draft = MapDraft(scenario.world_plugin, scenario.map)
         self._look, self._legend = look_of(scenario.world_plugin.code), scenario.world.legend
         self._paints = _NAMES | {
             each.characters: each.name.capitalize()
@@ -69,7 +73,7 @@ class Editor:
         self._last_cell: Position | None = None
         self._carried = ""  # the start or goal that the stroke moves, if any
         self._grabbed: Point = 0, 0
-        self._losses: tuple[object, int] = None, 0
+        self._losses_cache: tuple[object, int] = None, 0
 
     @property
     def drawing(self) -> Drawing:
@@ -81,11 +85,11 @@ class Editor:
 
     def load(self, layout: Map) -> None:
         """Go on with a drawing that is in a file."""
-        self.draft, self._safe = Draft(self.draft.world, layout), layout
+        self.draft, self._safe = MapDraft(self.draft.world, layout), layout
 
     def follow_the_run(self) -> None:
         """Take the run's map if that has changed, as after an undo, and nothing would be lost."""
-        layout = self._session.simulation.scenario.map
+        layout = self._run.simulation.scenario.map
         if layout != self._of_the_run and not self.unsaved_drawing:
             self.load(layout)
             self._name = ""
@@ -98,9 +102,9 @@ class Editor:
         self.draft.paint([cell for each in marks for cell in layout.find(each)], maps.FLOOR)
 
     def ask_for_name(self) -> None:
-        self._session.prompt = Prompt(
+        self._notices.prompt = Prompt(
             "The map's name",
-            self._name or self._session.simulation.scenario.name,
+            self._name or self._run.simulation.scenario.name,
             "The run and a saved scenario will go by it.",
             lambda typed: setattr(self, "_name", typed.strip()),
             LONGEST_NAME,
@@ -117,20 +121,15 @@ class Editor:
         return key in actions
 
     def play(self, *, afresh: bool = False) -> None:
-        session, layout = self._session, self._playable()
-        scenario = session.simulation.scenario
+        simulation, layout = self._run.simulation, self._playable()
+        scenario = simulation.scenario
         name = self._name or scenario.name
         if afresh:
-            run = Timeline(
-                Simulation(replace(self._scenario(), name=name), session.simulation.seed)
-            )
+            run = Timeline(Simulation(replace(self._scenario(), name=name), simulation.seed))
             self._leave(run)  # the drawing is still unsaved, so it gets a recovery copy
             return
         if (layout, name) != (scenario.map, scenario.name):
-            changes.edit(session, ChangeMap.to(session.simulation, layout, self._name))
-            session.offer_undo("The run goes on, on this map. Its history is kept.")
-            session.controlled = None
-            session.player.play()
+            self._play_on(ChangeMap.to(simulation, layout, self._name))
             self._safe = self._of_the_run = layout
         self._leave(None)
 
@@ -139,11 +138,10 @@ class Editor:
         path = self._new_path(self._name)
         save_scenario(replace(scenario, name=self._name or path.stem), path)
         self._safe = scenario.map
-        self._session.say(f"Saved {path}")
+        self._notices.say(f"Saved {path}")
 
-    def draw(self, surface: pygame.Surface, pointer: Point | None) -> Canvas:
-        canvas = plain_canvas(surface, self._session, pointer)
-        surface.fill(canvas.theme.background)
+    def draw(self, canvas: Canvas) -> None:
+        canvas.surface.fill(canvas.theme.background)
         header, box = canvas.box.inset(widgets.PADDING, 10).cut_top(30, 10)
         buttons = [
             Button("Name", hint="Give the map a name", action=self.ask_for_name),
@@ -161,7 +159,6 @@ class Editor:
         tools, board = box.cut_right(420, widgets.GAP)
         self._draw_board(canvas, widgets.panel(canvas, board).inset(0, 6))
         self._draw_tools(canvas, widgets.panel(canvas, tools).inset(0, 4))
-        return canvas
 
     def _draw_board(self, canvas: Canvas, box: Box) -> None:
         geometry = Geometry(box, self.draft.map, self._camera, canvas.scale)
@@ -225,9 +222,9 @@ class Editor:
             for first in range(0, len(tools), across):
                 row, box = box.cut_top(side, 6)
                 for tool in tools[first : first + across]:
-                    seat, row = row.cut_left(side, 6)
-                    widgets.button(canvas, seat, self._tool_button(tool, ""))
-                    picture = Geometry(seat.inset(side / 8.4), Map((tool,)), Camera(), canvas.scale)
+                    slot, row = row.cut_left(side, 6)
+                    widgets.button(canvas, slot, self._tool_button(tool, ""))
+                    picture = Geometry(slot.inset(side / 8.4), Map((tool,)), Camera(), canvas.scale)
                     draw = partial(draw_map, canvas, picture, self._look)
                     canvas.layer(("tool", tool), None, picture.window, draw)
             box = box.cut_top(6)[1]
@@ -250,11 +247,11 @@ class Editor:
             canvas.text(title, label)
             far_less, less, figure, more, far_more = row.columns(5, 6)
             canvas.text(str(value), figure, STRONG, align=CENTER)
-            seats = {-1: less, 1: more} | ({} if title == "Agents" else {-8: far_less, 8: far_more})
-            for amount, seat in seats.items():
+            slots = {-1: less, 1: more} | ({} if title == "Agents" else {-8: far_less, 8: far_more})
+            for amount, slot in slots.items():
                 widgets.button(
                     canvas,
-                    seat,
+                    slot,
                     Button(f"{amount:+}".replace("-", "−"), action=partial(change, amount)),
                 )
 
@@ -306,15 +303,15 @@ class Editor:
             len(layout.goals),
             layout.height,
             layout.width,
-            self._session.timeline.step,
-            self._session.timeline.log,
+            self._run.timeline.step,
+            self._run.timeline.log,
         )
-        if self._losses[0] != moment:
+        if self._losses_cache[0] != moment:
             scenario = self._scenario()
             for agent, plan in enumerate(scenario.agents):
                 scenario.check_pairing(agent, plan.learner)
-            self._losses = moment, lost_tables(self._session.simulation, scenario)
-        return self._losses[1]
+            self._losses_cache = moment, lost_tables(self._run.simulation, scenario)
+        return self._losses_cache[1]
 
     def _playable(self) -> Map:
         if problems := self.draft.problems:
@@ -322,7 +319,7 @@ class Editor:
         return self.draft.map
 
     def _scenario(self) -> Scenario:
-        return with_map(current_scenario(self._session.simulation), self._playable())
+        return with_map(current_scenario(self._run.simulation), self._playable())
 
 
 def _between(start: Position, end: Position) -> list[Position]:

@@ -1,86 +1,54 @@
-"""A session holds all that a frame is drawn from. The modules beside it hold its commands."""
+"""A session is one open run, together with its state and its commands.
 
-from dataclasses import dataclass
-from typing import NamedTuple
+It only connects those parts and lets time pass. A panel or a command is never given the session:
+it gets the few parts that it needs.
+"""
 
+from render.commands.board_mouse import BoardMouse
+from render.commands.boards import Boards
+from render.commands.debugger import Debugger
+from render.commands.edits import Edits
+from render.commands.navigator import Navigator
+from render.commands.showcase import Showcase
+from render.commands.touch import Touch
 from render.drawing.canvas import Layers
-from render.session import view as views
-from render.session.answers import Answers
-from render.session.background import SlicedJob
-from render.session.notice import Notice
-from render.session.player import Player
-from render.session.prompt import Prompt
+from render.seeds.seeds import Seeds
+from render.seeds.verdicts import Verdicts
 from render.session.sampler import Sampler
-from render.session.seeds import Seeds
-from render.session.view import View
-from sim.history.branches import Bookmarks
+from render.state import view as views
+from render.state.notices import Notices
+from render.state.player import Player
+from render.state.questions import Questions
+from render.state.view import Camera, View
 from sim.history.comparison import Comparison
-from sim.history.playhead import Entry, Log
-from sim.history.timeline import Job, Timeline, Version
-from sim.inspection.misjudgements import Misjudgement
-from sim.learners.policy import Policy
-from sim.running.edits import Agents
+from sim.history.timeline import Timeline
 from sim.running.simulation import Simulation
-from sim.scenarios.scenario import Scenario
-from sim.support.errors import UserError
-
-_AT_ONCE = 0.03  # seconds: most jumps end within this, before the next frame
-_FIRST_STEPS = 500  # a first episode can be long enough to learn much in
-
-
-def starts_blank(simulation: Simulation, agent: int) -> bool:
-    """Say whether an agent's learner has all to learn in this run."""
-    learner = simulation.learner(agent)
-    warm = simulation.scenario.agents[agent].start_for(learner.name)
-    return not (warm or issubclass(learner.code, Policy))
-
-
-def is_untrained(simulation: Simulation, agent: int) -> bool:
-    """Say whether it is early in its first episode. A user's learner may know things at birth."""
-    learner, early = simulation.learner(agent), simulation.world.episode_step <= _FIRST_STEPS
-    sharers = range(len(simulation.agents)) if learner.code.shared_tables else [agent]
-    minds = [simulation.state.minds(learner.name)[each] for each in sharers]
-    fresh = not any(mind.episodes or (mind.last_step and not early) for mind in minds)
-    return fresh and learner.built_in and starts_blank(simulation, agent)
-
-
-@dataclass
-class Awaited:
-    """The boards are to go over to their typical runs, once the seeds have been trained."""
-
-    model: Timeline  # the run before they were set up
-    branches: list[tuple[Log, Bookmarks]]  # of the boards, which nobody has changed since
-    opening: float | None = None  # seconds yet to show untrained, and then the training is shown
-
-
-class Suspects(NamedTuple):
-    """These are the worst judged choices that a search has found."""
-
-    log: Log
-    episodes: tuple[int, int]
-    found: list[Misjudgement]
 
 
 class Session:
     def __init__(
         self, run: Timeline | Comparison, view: View | None = None, sampler: Sampler | None = None
     ) -> None:
+        # State
         self.run = Comparison.of(run)
-        self.player = Player(self.run)
-        self.view = view or View()
-        self.layers: Layers = {}
-        self.job: SlicedJob | None = None
-        self.seeds = Seeds(self.run, self.view, sampler or Sampler())
-        self.awaited: Awaited | None = None
-        self.trained: list[tuple[Scenario, Version]] = []  # where each trained set-up was left
-        self.controlled: int | None = None  # the agent that a person steers
-        self.last_steer: Entry | None = None  # since the person took control
-        self.answers = Answers()
-        self.suspects: Suspects | None = None
-        self.prompt: Prompt | None = None  # until the window has opened it
-        self._map, self._log = self.simulation.scenario.map, self.timeline.log
-        self._notice: Notice | None = None
-        self._digest: tuple[object, str] = None, ""
+        self.view = view = view or View()
+        self.player = player = Player(self.run)
+        self.notices = notices = Notices(self.run)
+        self.questions = Questions(player, view)
+        self.seeds = Seeds(self.run, view, sampler or Sampler())
+        self.verdicts = Verdicts(player, view, self.seeds)
+        self.layers: Layers = {}  # pixels that are kept from one frame to the next
+
+        # Commands
+        self.navigator = Navigator(player, view, notices)
+        self.boards = Boards(player, view, notices)
+        self.edits = Edits(player, view, notices, self.fit_view)
+        self.touch = Touch(player, view, notices, self.edits)
+        self.mouse = BoardMouse(self.run, view, self.navigator, self.boards, self.touch)
+        self.debugger = Debugger(player, view, notices, self.questions, self.navigator)
+        self.showcase = Showcase(player, view, notices, self.seeds, self.edits, self.boards)
+
+        self._fitted_map, self._fitted_log = self.simulation.scenario.map, self.timeline.log
 
     @property
     def timeline(self) -> Timeline:
@@ -90,136 +58,62 @@ class Session:
     def simulation(self) -> Simulation:
         return self.run.simulation
 
-    @property
-    def targets(self) -> Agents:
-        """Return the agents that an edit applies to."""
-        everyone = tuple(range(len(self.simulation.agents)))
-        return (self.view.agent,) if self.view.only_that_agent else everyone
-
-    @property
-    def marked_range(self) -> tuple[int, int] | None:
-        """Return the first and last steps to export. An end that is not marked is the present."""
-        marks = self.view.range_start, self.view.range_end
-        if marks == (None, None):
-            return None
-        timeline = self.timeline
-        first, last = sorted(
-            timeline.step if mark is None else min(mark, timeline.end) for mark in marks
-        )
-        return first, last
-
-    @property
-    def tabs(self) -> list[str]:
-        """Return the inspector's tabs, which take in each panel that has no room of its own."""
-        panels = {views.STRATEGY: self.has_strategy_panel, views.LEARNING: self.has_curve_panel}
-        return [tab for tab in views.TABS if not panels.get(tab)]
-
-    @property
-    def has_strategy_panel(self) -> bool:
-        """Say whether Debug has room for one. More boards or larger text take it."""
-        return not self.run.forked and self.has_curve_panel
-
-    @property
-    def has_curve_panel(self) -> bool:
-        return self.view.text_scale <= 1.1
-
-    @property
-    def notice(self) -> Notice | None:
-        if self._notice and self._notice.is_over:
-            self._notice = None
-        return self._notice
-
-    @notice.setter
-    def notice(self, notice: Notice | None) -> None:
-        self._notice = notice
-
-    def say(self, text: str) -> None:
-        self.notice = Notice(text)
-
-    def offer_undo(self, text: str) -> None:
-        """Say what undo would take back, until it would take back something else."""
-        offered = self.timeline.next_undo
-        self.notice = Notice(text, command="undo", holds=lambda: self.timeline.next_undo is offered)
-
-    def digest(self) -> str:
-        """Return the digest, which is kept until the run changes: hashing can outlast a frame."""
-        moment = self.timeline.step, self.timeline.log
-        if self._digest[0] != moment:
-            self._digest = moment, self.simulation.digest()
-        return self._digest[1]
-
-    def pick(self, agent: int) -> None:
-        agent = min(agent, len(self.simulation.agents) - 1)
-        if agent != self.view.agent:
-            self.view.study = None
-        self.view.agent, self.view.table = agent, None
-        if self.controlled is not None:
-            self.controlled = agent
-
-    def fit_view(self) -> None:
-        """Let go of what belongs to another future or map. Any step can cross an edit of that."""
-        layout, view = self.simulation.scenario.map, self.view
-        if self.timeline.log is not self._log and view.study and view.study.states:
-            view.study = None
-        self._log = self.timeline.log
-        if layout is self._map:
-            return
-        if (layout.height, layout.width) != (self._map.height, self._map.width):
-            view.camera = views.Camera()
-        if (len(layout.starts), layout.goals) != (len(self._map.starts), self._map.goals):
-            view.study = None
-        if view.agent >= len(layout.starts):
-            view.only_that_agent, self.controlled = False, None
-            self.pick(0)
-        self._map = layout
+    def copy(self) -> "Session":
+        """Return a paused session that looks the same, on a copy of the run."""
+        twin = Session(self.run.copy(), self.view.copy(), self.seeds.sampler)
+        twin.seeds.asked, twin.seeds.earlier = self.seeds.asked, self.seeds.earlier
+        return twin
 
     def update(self, seconds: float, budget: float) -> None:
         """Let `seconds` pass, computing for no longer than `budget`."""
-        if self.job and not self.job.done:
-            self.job.work(budget)
-        else:
-            self.job = None
-            try:
-                self.player.update(seconds, budget)
-            except UserError:
-                self.player.pause()
-                raise
+        player, view = self.player, self.view
+        player.update(seconds, budget)
         self.fit_view()
-        if not self.job:
-            self.answers.work(0 if self.player.playing or self.player.training else budget)
-        if self.player.stopped_agent is not None:
-            # Not while changes or the arrows go to one agent: that would change whom they go to.
-            if not self.view.only_that_agent and self.controlled is None:
-                self.pick(self.player.stopped_agent)
-            self.player.stopped_agent = None
+        if not player.job:
+            self.questions.work(budget if player.at_rest else 0)
+        stopped, player.stopped_agent = player.stopped_agent, None
+        # Turning to the agent at a breakpoint must not change whom the edits or arrows go to.
+        if stopped is not None and not (view.edits_one_agent or view.steering):
+            self.navigator.pick(stopped)
         self.seeds.update()
+        self.showcase.update(seconds)
 
-    def jump(self, label: str, job: Job[object], *, unasked: bool = False) -> None:
-        """Start a job that moves the run, and show `label` if it takes a while."""
-        self.halt()
-        self.player.settle()
-        self.player.phase, self.player.blurred = 1.0, False
-        self.job = SlicedJob(label, job)
-        self.job.work(0 if unasked else _AT_ONCE)
-        if self.job.done:
-            self.job = None
-        self.fit_view()
+    def fit_view(self) -> None:
+        """Drop whatever in the view belongs to another branch or map, as after a seek or edit."""
+        view, before, now = self.view, self._fitted_map, self.simulation.scenario.map
+        if self.timeline.log is not self._fitted_log and view.tracked and view.tracked.states:
+            view.tracked = None
+        self._fitted_map, self._fitted_log = now, self.timeline.log
+        if now is before:
+            return
+        if (now.height, now.width) != (before.height, before.width):
+            view.camera = Camera()
+        if (len(now.starts), now.goals) != (len(before.starts), before.goals):
+            view.tracked = None
+        if view.agent >= len(now.starts):
+            view.edits_one_agent = view.steering = False
+            self.navigator.pick(0)
 
-    def halt(self) -> None:
-        """Stop playing, training and seeking."""
-        self.player.pause()
-        self.drop_job()
-
-    def prepare_for_change(self) -> None:
-        """Drop whatever was started on the boards as they have been. Play goes on."""
-        self.drop_job()
-        self.drop_bands()
-        self.player.settle()
-
-    def drop_bands(self) -> None:
-        self.seeds.bands = []
-
-    def drop_job(self) -> None:
-        if self.job:
-            self.job.cancel()
-        self.job = None
+    def escape(self) -> None:
+        """Cancel what is under way or, if nothing is, leave one mode."""
+        view, player = self.view, self.player
+        if player.job or player.training:
+            player.drop_job()
+            player.training = None
+        elif self.questions.cancel():
+            pass
+        elif player.outcomes:
+            player.settle()
+            self.notices.clear()
+        elif view.steering:
+            view.steering = False
+        elif self.notices.current:
+            self.notices.clear()
+        elif view.touching:
+            view.touching = False
+        elif view.layout == views.DEBUG and view.page != views.STEP:
+            view.page = views.STEP
+        elif view.timeline.marked_range(self.timeline):
+            view.timeline.clear_range()
+        else:
+            view.overlay, view.timeline.zoomed, view.camera = views.OFF, None, Camera()

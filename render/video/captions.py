@@ -3,14 +3,14 @@
 import re
 from collections.abc import Sequence
 
-from render.board.asking import asked
+from render.board.user_code import result_or_error
+from render.charts.measure import written
+from render.charts.runs import learner_episodes
 from render.drawing.text import undrawable
-from render.session import verdicts
-from render.session.seeds import learner_episodes
 from render.session.session import Session
-from render.session.view import View
+from render.state.view import View
 from render.video.scenes import Scene
-from sim.running.headline import describe_figure, mean_of, tally_named
+from sim.running.outcomes import describe_figure, group_mean, tally_named
 
 FIGURE = re.compile(r"\{(?:(left|right|earlier|[1-4])\.)?([\w-]+)\}")
 
@@ -58,17 +58,19 @@ def _figure(session: Session, whose: str, name: str) -> str | None:
         sample = earlier if number is None else seeds.sample(number)
         if sample is None:
             return None
-        return verdicts.figure(sample, sample.mean) if sample.done else "…"
+        return written(sample.scenario.world, sample.mean) if sample.done else "…"
     if number is None:
         return None
     simulation, world = run.boards[number].simulation, session.player.shown(number).world
     if name == "result":
-        return str(asked(world.name, world.describe_episode)) if world.over else "…"
+        return str(result_or_error(world.name, world.describe_episode)) if world.over else "…"
     if name == "episodes":  # as the layout's curve counts them
-        count = learner_episodes(simulation) if session.view.for_a_hall else simulation.episodes
+        count = (
+            learner_episodes(simulation) if session.view.is_presentation else simulation.episodes
+        )
         return f"{count:,}"
     if name == "steps":
         return f"{world.episode_step:,}"
     tally = tally_named(world, name)
     recent = simulation.state.recent_episodes()
-    return describe_figure(tally, mean_of(tally, recent)) if tally else None
+    return describe_figure(tally, group_mean(tally, recent)) if tally else None

@@ -6,7 +6,7 @@ from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
-from render.session.undo import UndoStack
+from render.state.undo import UndoStack
 from render.video.scenes import Scene
 from render.video.storyboard import Storyboard, check_length
 from sim.history.comparison import Comparison, SceneEdit
@@ -24,7 +24,7 @@ class _State(NamedTuple):
     unused: tuple[SceneEdit, ...]  # edits whose scenes are gone for now
 
 
-class Draft:
+class FilmDraft:
     def __init__(
         self,
         storyboard: Storyboard,

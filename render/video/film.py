@@ -7,22 +7,24 @@ from typing import NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from render.board.asking import asked
-from render.session import view as views
-from render.session.seeds import learner_episode, learner_episodes
-from render.session.typical import typical_among
+from render.board.user_code import result_or_error
+from render.charts.runs import learner_episodes
+from render.seeds.progress import learner_episode
+from render.seeds.typical import typical_among
+from render.state import view as views
 from render.video.captions import FIGURE, missing_letters
 from render.video.scenes import Scene
 from render.video.storyboard import Storyboard
 from render.worlds.built_in import look_of
+from sim.compiling.modes import NOTICES
 from sim.history.comparison import Comparison
-from sim.history.playhead import Entry
-from sim.history.replay import Stretch, silently
-from sim.history.set_ups import names_of, strategy_word
-from sim.history.timeline import LONGEST_CAPTION, Job
+from sim.history.playhead import LogEntry
+from sim.history.set_ups import set_up_names, strategy_word
+from sim.history.timeline import LONGEST_CAPTION
+from sim.inspection.replays.stretches import Stretch
 from sim.inspection.wording import listed
-from sim.plugins.plugin import NOTICES
 from sim.running.edits import (
+    ChangeMap,
     Edit,
     Forget,
     MomentaryEdit,
@@ -33,12 +35,12 @@ from sim.running.edits import (
     describe_edit,
     is_of_the_world,
 )
-from sim.running.headline import describe_figure, headline_of, latest_result
-from sim.running.map_edit import ChangeMap
+from sim.running.outcomes import describe_figure, headline_of, latest_result
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
-from sim.storage.run_file import OpenedComparison
+from sim.storage.opening import OpenedComparison
 from sim.support.errors import UserError
+from sim.support.slicing import Job, silently
 
 _SECONDS = 60
 _LAPSE, _WATCH, _STILL = 1.0, 1.7, 0.6  # each kind of scene's share of the time
@@ -57,7 +59,7 @@ class _Stage(NamedTuple):
     """A stage is the steps from some changes to the next."""
 
     steps: Stretch
-    entries: list[tuple[Entry, list[int]]]  # each with the boards that have it
+    entries: list[tuple[LogEntry, list[int]]]  # each with the boards that have it
 
 
 def film_of(run: Comparison, theme: str) -> Job[Storyboard]:
@@ -107,7 +109,7 @@ def _spread(steps: list[int], most: int) -> list[int]:
 
 def _stages(run: Comparison) -> list[_Stage]:
     first, end = run.timeline.start, min(board.end for board in run.boards)
-    having: dict[Entry, list[int]] = {}
+    having: dict[LogEntry, list[int]] = {}
     for number, board in enumerate(run.boards):
         for entry in dict.fromkeys(board.log):
             if first <= entry.step <= end:
@@ -116,7 +118,7 @@ def _stages(run: Comparison) -> list[_Stage]:
     # Changes in one episode, as in a stretch of steering, begin one stage.
     gaps = {
         later.step: later.step - earlier.step
-        for earlier, later in pairwise([Entry(first, -1, Forget(())), *entries])
+        for earlier, later in pairwise([LogEntry(first, -1, Forget(())), *entries])
         if later.step > earlier.step
         and (later.episodes > earlier.episodes or earlier.step == first)
     }
@@ -216,7 +218,9 @@ class _Teller:
         simulation = self._run.simulation
         world = simulation.world
         moment = f"Episode {learner_episode(simulation):,}, step {world.episode_step:,}"
-        words = self._marks[step] or f"{moment}: {asked(world.name, world.describe_episode)}."
+        words = (
+            self._marks[step] or f"{moment}: {result_or_error(world.name, world.describe_episode)}."
+        )
         steps = min(world.episode_step, step - stage.start, _FASTEST * 4)
         self._add(_LAPSE, words, step - steps, play=steps)
 
@@ -233,7 +237,7 @@ class _Teller:
         return length
 
     def _names(self) -> list[str]:
-        names = names_of([current_scenario(each) for each in self._shown])
+        names = set_up_names([current_scenario(each) for each in self._shown])
         if not self._run.forked:
             return [", ".join(filter(None, names[0]))]
         return [
@@ -295,7 +299,7 @@ def _counted(episodes: NDArray[np.int64]) -> str:
     return " to ".join(dict.fromkeys(f"{each:,}" for each in (episodes.min(), episodes.max())))
 
 
-def _describe(entry: Entry, simulation: Simulation) -> str:
+def _describe(entry: LogEntry, simulation: Simulation) -> str:
     edit = entry.edit
     if isinstance(edit, Steer):
         return "A person steers."

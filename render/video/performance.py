@@ -8,20 +8,21 @@ from pathlib import Path
 
 import pygame
 
-from render.panels.frame import draw_frame
+from render.layouts.drawing import draw_frame
+from render.layouts.frame import prepare_frame
+from render.seeds.seeds import first_error
+from render.seeds.typical import typical_episode
 from render.session.session import Session
-from render.session.showcase import going_to_typical
-from render.session.typical import typical_episode
 from render.video.captions import fill_in, words_of
-from render.video.figure import FIGURE_FORMATS, figure_of
+from render.video.figure import figure_of
 from render.video.scenes import Scene
+from sim.charts.drawer import FIGURE_FORMATS
 from sim.experiments.samples import Sample
-from sim.history.pace import Pace
-from sim.history.timeline import Job
 from sim.running.outcomes import play_outcome
 from sim.running.simulation import FOREVER
 from sim.support.errors import UserError
-from sim.support.files import replacing
+from sim.support.output_files import replacing
+from sim.support.slicing import Job, SliceSizer
 
 # A GIF's delays are whole hundredths of a second.
 FRAME_RATES = {".mp4": 30, ".gif": 25}
@@ -74,9 +75,11 @@ def _setting_the_scene(session: Session, scene: Scene) -> Generator[bool, None, 
     if scene.seed:
         session.seeds.asked = True
         yield from _sampling(session, wait=True, samples=session.seeds.of_boards)
-        if error := next((each.error for each in session.seeds.of_boards if each.error), ""):
+        if error := first_error(session.seeds.of_boards):
             raise UserError(error)
-        yield from (False for _ in going_to_typical(session, run.timeline, from_the_start=True))
+        yield from (
+            False for _ in session.showcase.going_to_median(run.timeline, from_the_start=True)
+        )
     if scene.episode:
         start, end = typical_episode(run.boards)
         yield from (False for _ in run.seeking(start))
@@ -89,7 +92,7 @@ def _setting_the_scene(session: Session, scene: Scene) -> Generator[bool, None, 
 def _sampling(session: Session, *, wait: bool, samples: Sequence[Sample] = ()) -> Iterator[bool]:
     """Train the seeds on show. A clip waits for them, so as not to depend on how fast they come."""
     seeds = session.seeds
-    if not (session.view.for_a_hall or samples):
+    if not (session.view.is_presentation or samples):
         return
     for board in session.run.boards:
         board.simulation.prepare()
@@ -154,9 +157,9 @@ def _showing_outcome(session: Session, scene: Scene, shares: list[float]) -> Ite
 
 
 def _advancing(session: Session, step: int, episode: int) -> Iterator[bool]:
-    pace = Pace()
+    sizer = SliceSizer()
     while session.timeline.step < step and session.simulation.episodes < episode:
-        with pace.slice() as steps:
+        with sizer.slice() as steps:
             session.run.advance(min(steps, step - session.timeline.step), episode)
         yield False
 
@@ -182,14 +185,14 @@ def filming(
         if ending in FIGURE_FORMATS:
             figure_of(session)(path)
         else:
-            draw_frame(surface, session)
+            draw_frame(surface, prepare_frame(session, wait=True))
             save_picture(surface, path)
         return
     writer = VideoWriter(path, size, rate, session.view.theme)
     try:
         for ready in performing(session, scenes, rate):
             if ready:
-                draw_frame(surface, session)
+                draw_frame(surface, prepare_frame(session, wait=True))
                 while not writer.offer(surface, number, words_of(session.view), patience=0.004):
                     yield number / total
                 number += 1

@@ -5,15 +5,16 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from render.session import boards, changes
-from render.session import view as views
-from render.session.player import DEFAULT_SPEED
 from render.session.session import Session
+from render.state import view as views
+from render.state.player import DEFAULT_SPEED
 from sim.engine.layout import AGENT_NAMES
 from sim.history.timeline import LONGEST_CAPTION
+from sim.running.edits import SetStrategy
 from sim.support.errors import UserError, known_name, quoted, within
-from sim.support.files import named_entries, text_entry
+from sim.support.input_files import named_entries, text_entry
 from sim.support.settings import Setting
+from sim.worlds.garbage.senses import SIDES
 
 LONGEST_CLIP = 3600  # seconds
 SPEED = Setting("speed", "", float(DEFAULT_SPEED), 0.1, 1_000_000)
@@ -76,7 +77,7 @@ class Scene:
         return replace(self, seconds=seconds, speed=speed if self._moves else self.speed)
 
     def make_changes(self, session: Session) -> None:
-        session.view.only_that_agent = False
+        session.view.edits_one_agent = False
         for name in _CHANGES:
             if name in self.changes:
                 with within(name):
@@ -130,11 +131,11 @@ def add_boards(session: Session, options: Iterable[str]) -> None:
     """Fork the current board for each option, and make its changes, each NAME=VALUE, there."""
     model = session.run.current
     for option in options:
-        boards.switch(session, model)
-        boards.add(session)
+        session.boards.switch(model)
+        session.boards.add()
         for assignment in _NEXT_CHANGE.split(option):
             _assign(session, assignment)
-        session.view.only_that_agent = False
+        session.view.edits_one_agent = False
 
 
 def _assign(session: Session, assignment: str) -> None:
@@ -153,7 +154,7 @@ def _change(session: Session, name: str, given: object) -> None:
     view, simulation = session.view, session.simulation
     if name == "fork":
         if Setting(name, "", False).parse(given) != session.run.forked:
-            boards.toggle_fork(session)
+            session.boards.toggle_fork()
     elif name == "versus":
         options = given if isinstance(given, list) else [given]
         add_boards(session, [text_entry({name: each}, name) for each in options])
@@ -163,24 +164,26 @@ def _change(session: Session, name: str, given: object) -> None:
                 "there is only one side. Put fork = true in this scene or an earlier one."
             )
         count = len(session.run.boards)
-        places = dict(zip(views.SIDES, (0, count - 1), strict=True))
+        places = dict(zip(SIDES, (0, count - 1), strict=True))
         places |= {str(number + 1): number for number in range(count)}
-        boards.switch(session, places[known_name(name, given, places)])
+        session.boards.switch(places[known_name(name, given, places)])
     elif name == "agent":
-        session.pick(simulation.scenario.agent_index(given))
-        view.only_that_agent = True
+        session.navigator.pick(simulation.scenario.agent_index(given))
+        view.edits_one_agent = True
     elif name == "learner":
-        changes.swap(session, simulation.scenario.find_learner(given).name)
+        if edit := session.edits.swapping_to(simulation.scenario.find_learner(given).name):
+            session.edits.make(edit)
     elif name == "strategy":
-        changes.set_strategy(session, given)
+        session.edits.make(SetStrategy.read(simulation.scenario, given, session.edits.targets))
     elif name == "set":
         catalog = simulation.scenario.catalog
         for setting, value in named_entries(given, "setting", catalog).items():
-            changes.change_setting(session, setting, catalog[setting].parse(value))
+            session.edits.change_setting(setting, catalog[setting].parse(value))
     elif name == "layout":
         view.layout = views.layout_named(given)
     elif name == "overlay":
         view.overlay = views.overlay_named(given)
+    elif name == "tab":
+        view.tab = known_name(name, given, view.tabs(session.run))
     else:
-        choices = {"tab": session.tabs, "only": views.FRAMINGS}[name]
-        setattr(view, name, known_name(name, given, choices))
+        view.framing = known_name(name, given, views.FRAMINGS)

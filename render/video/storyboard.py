@@ -11,21 +11,23 @@ import tomlkit
 
 from assets import built_in
 from render.drawing.theme import DEFAULT_THEME, THEMES
-from render.session import view as views
 from render.session.sampler import Sampler
 from render.session.session import Session
-from render.session.view import View
+from render.state import view as views
+from render.state.view import View
 from render.video.scenes import LONGEST_CLIP, Scene, caption_entry, read_scene
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
 from sim.plugins.loading import names_code
 from sim.plugins.plugin import AnyPlugin
-from sim.running.simulation import SEED, Simulation
+from sim.running.simulation import Simulation
 from sim.scenarios.reading import built_in_scenarios, default_scenario, load_scenario
 from sim.scenarios.scenario import Scenario
-from sim.storage.run_file import OpenedComparison, open_comparison
+from sim.storage.opening import OpenedComparison, open_comparison
 from sim.support.errors import UserError, known_name, within
-from sim.support.files import RUN_SUFFIX, named_entries, read_toml, replacing, text_entry
+from sim.support.input_files import RUN_SUFFIX, named_entries, read_toml, text_entry
+from sim.support.output_files import replacing
+from sim.support.settings import SEED
 
 _SET_UP = ("seed", "learner", "strategy", "settings")
 _KEYS = ("title", "scenario", *_SET_UP, "theme", "layout", "scene")

@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from sim.support.files import replacing
+from sim.support.output_files import replacing
 
 # Players would take these for styling. A word joiner, which is not seen, keeps them text.
 _MARKUP = re.compile(r"<(?=[/A-Za-z])|\{(?=\\)|--(?=>)")

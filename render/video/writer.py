@@ -1,9 +1,10 @@
 """Encoding on a thread of its own, so that drawing never waits for it."""
 
+from concurrent.futures import wait
 from contextlib import closing, suppress
 from pathlib import Path
 from queue import Empty, Full, Queue
-from threading import Event, Thread, main_thread
+from threading import Event, main_thread
 from typing import BinaryIO
 
 import av
@@ -14,8 +15,9 @@ from render.drawing.theme import Theme
 from render.video.formats import Gif, Mp4, defragment
 from render.video.sizes import Size, at_most_4k
 from render.video.subtitles import Subtitles, subtitles_of
+from sim.support import pool
 from sim.support.errors import NotReplacedError, UserError, within
-from sim.support.files import replacing
+from sim.support.output_files import replacing
 
 _FORMATS: dict[str, type[Mp4 | Gif]] = {".mp4": Mp4, ".gif": Gif}
 _WAITING_FRAMES = 4
@@ -60,9 +62,7 @@ class VideoWriter:
         self._saved = False
         self._subtitles = Subtitles(rate)
         self._failure: Exception | None = None
-        # Not a daemon: the program ends only once the file is whole.
-        self._thread = Thread(target=self._work)
-        self._thread.start()
+        self._encoding = pool.submit(self._work, must_finish=True)
 
     def offer(
         self, surface: pygame.Surface, number: int, caption: str = "", patience: float = 0
@@ -85,9 +85,9 @@ class VideoWriter:
 
     def wait(self, seconds: float | None = None) -> bool:
         """Wait for up to `seconds`, and return whether the file is finished."""
-        self._thread.join(seconds)
+        finished = bool(wait([self._encoding], seconds).done)
         self._check()
-        return not self._thread.is_alive()
+        return finished
 
     def _check(self) -> None:
         failure = self._failure

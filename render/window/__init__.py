@@ -1,1 +1,1 @@
-"""The window: events, files and all else that outlives one run."""
+"""The real window. Start with loop.py: it takes input, updates app.py and draws screen.py."""

@@ -5,39 +5,38 @@ from contextlib import contextmanager, suppress
 from functools import partial
 from pathlib import Path
 
+from render.charts.measure import counts_steps
 from render.dialogs.base import Dialog
 from render.dialogs.failure import FailureDialog
 from render.dialogs.scenes import ScenesDialog
+from render.drawing.theme import THEMES
 from render.editor.drawings import SUFFIX as SCENARIO_SUFFIX
 from render.editor.drawings import Drawing, read_drawing
 from render.editor.editor import Editor
-from render.panels.plot import shows_optimum
-from render.panels.steering import needs_buttons
-from render.session import showcase
-from render.session.notice import Notice
 from render.session.session import Session
-from render.session.view import View
-from render.video.draft import Draft
+from render.state.notices import Notice
+from render.state.view import View
+from render.video.draft import FilmDraft
 from render.video.storyboard import Storyboard, is_storyboard, load_storyboard
-from render.window.advisor import Advisor
-from render.window.films import Films
-from render.window.guide import Guide
+from render.window.files.exporter import Exporter
+from render.window.files.films import Films
+from render.window.files.recovery import Recovery, Work
+from render.window.hints.advisor import Advisor
+from render.window.hints.guide import Guide
 from render.window.own_code import OwnCode
-from render.window.recovery import Recovery, Work
 from render.window.runs import OpenRuns
-from render.window.studio import Studio
 from render.window.tour import Tour
 from sim.engine.tables import TablesFullError
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
 from sim.scenarios.reading import default_scenario, load_scenario
 from sim.scenarios.scenario import Scenario
-from sim.storage.run_file import open_comparison
+from sim.storage.opening import open_comparison
 from sim.support.errors import LearnerError, UserError
-from sim.support.files import RUN_SUFFIX
-from sim.worlds.optimum import is_searching
+from sim.support.input_files import RUN_SUFFIX
+from sim.worlds.contract.optimum import is_searching
 
-_SECOND_THOUGHTS = 20  # seconds for which a second quit overrides a refused one
+_SECOND_THOUGHTS = 20  # seconds in which quitting again leaves without saving
 
 
 class App:
@@ -51,16 +50,16 @@ class App:
         self.runs = OpenRuns(run, view or View())
         self.guide = Guide()
         self.fullscreen = False
-        self._introduces = False  # each new scenario, as it did the first
+        self._introduces = False  # Each new scenario opens as the first did.
         self.recovery = Recovery(recovery_folder)
-        self.studio = Studio(folder, self.recovery.claims_folder)
-        self.films = Films(self.studio)
-        self._draft: Draft | None = None  # whose scenes are being edited
+        self.exporter = Exporter(folder, self.recovery.locks_folder)
+        self.films = Films(self.exporter)
+        self._draft: FilmDraft | None = None  # whose scenes are being edited
         self.dialog: Dialog | None = None
         self.editor: Editor | None = None
         self.tour: Tour | None = None
         self.running = True
-        self.quitting = False  # it is finishing its files, and stays open if that fails
+        self.quitting = False  # The files are being finished. If that fails, the window stays.
         self.advisor = Advisor()
         self.own_code = OwnCode(self.runs)
         self._editors: dict[Session, Editor] = {}
@@ -85,89 +84,125 @@ class App:
         return f"symbiolab - {simulation.scenario.world_name} - {', '.join(learners)}"
 
     @property
+    def touring(self) -> bool:
+        """Say whether a tour is playing, and not paused."""
+        return self.tour is not None and not self.tour.explored
+
+    @property
     def playing(self) -> bool:
         """Return whether a run or a tour is moving on the screen."""
-        if self.tour and not self.tour.aside:
-            return True
-        return not self.editor and self.session.player.moving
+        return self.touring or (not self.editor and self.session.player.moving)
 
     @property
     def lively(self) -> bool:
         """Return whether the next frame can differ from the last with no event between."""
         session = self.session
-        if self.studio.busy or self.quitting or self.playing:
+        if self.exporter.busy or self.quitting or self.playing:
             return True
         if self.editor:
             return False
         world = session.simulation.scenario.world
-        if shows_optimum(world) and is_searching(world) and not needs_buttons(session):
-            return True  # the curve works on it a little in each frame
-        return bool(session.job or session.answers.busy or self.runs.sampler.busy)
+        if counts_steps(world) and is_searching(world):
+            return True  # Each frame searches a little for the optimum.
+        return bool(session.player.job or session.questions.busy or self.runs.sampler.busy)
 
     @contextmanager
     def reporting(self) -> Iterator[None]:
-        """Show a user's mistake instead of ending on it."""
+        """Show a user's mistake in the window, instead of letting it end the program."""
         try:
             yield
         except LearnerError as error:
-            self.session.halt()
+            self.session.player.halt()
             self.dialog = FailureDialog(error)
         except TablesFullError as error:
-            session, log = self.session, self.session.timeline.log
-            cure, unchanged = (
-                "" if self.tour else "more-memory",
-                lambda: session.timeline.log is log,
-            )
-            session.notice = Notice(str(error), True, cure, seconds=3600, holds=unchanged)
+            cure, notices = "" if self.tour else "more-memory", self.session.notices
+            notices.show(Notice(str(error), True, cure, 3600, notices.until_edited()))
         except UserError as error:
-            self.session.notice = Notice(str(error), is_error=True, seconds=15)
+            self.session.notices.show(Notice(str(error), is_error=True, seconds=15))
 
     def update(self, seconds: float, budget: float) -> None:
         """Let `seconds` pass, computing for no longer than `budget`."""
         session = self.session
         self._may_quit_unsaved_for -= seconds
-        if notice := session.notice:
-            notice.seconds -= seconds
+        session.notices.update(seconds)
         with self.reporting():
             if self.quitting:
                 self._quit_if_saved()
-            elif self.tour and not self.tour.aside:
+            elif self.tour and not self.tour.explored:
                 self.tour.update(seconds, budget)
             elif not self.editor:
                 session.update(min(seconds, 0.1), budget)
-                showcase.update(session, min(seconds, 0.1))
-                self.guide.note_state(session)
+                self.guide.note_state(session.run, session.view.layout)
         if self.tour and self.tour.over:
             self.end_tour()
         if not isinstance(self.dialog, ScenesDialog) and not (self.tour and self.tour.previewing):
             self._put_draft_away()
         with self.reporting():
             if self._draft:
-                self.films.update(seconds, self._draft, self.session)
-            if news := self.studio.update(budget):
-                self.session.notice = news
-        self.dialog = self.dialog or self.own_code.news_of_slow_code(self.session)
+                self.films.update(seconds, self._draft, self.session.run)
+            if news := self.exporter.update(budget):
+                self.session.notices.show(news)
+        self.dialog = self.dialog or self.own_code.news_of_slow_code(
+            self.session.simulation.scenario
+        )
         if not (self.tour or self.editor):
             self.own_code.watch(seconds)
             self.advisor.update(seconds, self.session)
         self.recovery.update(seconds, self.works)
         if not self._told_of_failed_copy and (failure := self.recovery.failure):
             self._told_of_failed_copy = True
-            self.session.notice = Notice(f"No recovery copy can be kept. {failure}", is_error=True)
+            self.session.notices.show(
+                Notice(f"No recovery copy can be kept. {failure}", is_error=True)
+            )
+
+    def escape(self) -> None:
+        """Close the topmost thing."""
+        if self.dialog:
+            self.dialog = None
+        elif self.tour:
+            self.end_tour()
+        elif self.editor:
+            self.editor = None
+        elif self.exporter.export:
+            self.exporter.cancel_export()
+        else:
+            self.session.escape()
+
+    def undo(self) -> None:
+        """Undo an edit. If the run has none, bring back the run that it replaced."""
+        if self.films.undo_clearing(self.session.run):
+            self.session.notices.say("Your edits of the film's scenes are back.")
+        elif self.runs.replaced_in_this_world and not self.session.timeline.next_undo:
+            self.restore()
+        else:
+            self.session.navigator.undo()
+
+    # The look of the window. During a tour, the run behind the tour takes it too.
+
+    def toggle_theme(self) -> None:
+        view = self.session.view
+        view.theme = next(each for each in THEMES.values() if each is not view.theme)
+        self.runs.current.view.take_look(view)
+
+    def scale_text(self, notches: int) -> None:
+        view = self.session.view
+        view.scale_text(notches)
+        self.runs.current.view.take_look(view)
+        self.session.notices.say(f"Text is at {view.text_scale:.0%} of its usual size.")
 
     # Saving and quitting
 
     def save(self) -> None:
         self._may_quit_unsaved_for = 0.0
-        self.studio.save_run(self.session)
+        self.exporter.save_run(self.session.run)
 
     def quit(self) -> None:
-        """Quit once everything is saved or, just after that has failed, at once."""
+        """Quit once everything is saved. If saving has only just failed, quit at once."""
         if self._may_quit_unsaved_for > 0:
             self.running = False
         elif not self.quitting:
             self.quitting = True
-            self.session.halt()
+            self.session.player.halt()
             self._put_draft_away()
             self.recovery.keep(self.works)
 
@@ -178,24 +213,23 @@ class App:
             self.recovery.keep(self.works)
             self.recovery.close()
         finally:
-            self.advisor.close()
             self.runs.sampler.close()
-            self.studio.close()
+            self.exporter.close()
         return self.recovery.failure
 
     def _quit_if_saved(self) -> None:
-        if self.recovery.busy or self.studio.saving:
+        if self.recovery.busy or self.exporter.saving:
             return
         self.quitting = False
-        failure = self.studio.failed_save or self.recovery.failure
+        failure = self.exporter.failed_save or self.recovery.failure
         if not failure:
             self.running = False
             return
         self._may_quit_unsaved_for, self._told_of_failed_copy = _SECOND_THOUGHTS, True
         words = f"Your work could not be saved, so the window stays open. {failure}"
         advice = "Make room and save again, or quit again to leave without it."
-        self.session.notice = Notice(
-            f"{words.rstrip('.')}. {advice}", True, "quit", _SECOND_THOUGHTS
+        self.session.notices.show(
+            Notice(f"{words.rstrip('.')}. {advice}", True, "quit", _SECOND_THOUGHTS)
         )
 
     # Showing another run
@@ -205,20 +239,29 @@ class App:
         with self._changing_runs():
             self.runs.begin(run, playing)
 
+    def new_run(self, seeds_on: int) -> None:
+        self.begin(self.runs.successor(seeds_on), self.session.player.playing)
+
+    def from_the_start(self) -> Session:
+        """Return a session whose history reaches back to step 0, starting a new run if need be."""
+        if self.session.timeline.start:  # as after a reload
+            self.new_run(seeds_on=0)
+        return self.session
+
     def introduce(self) -> None:
         """Show the opening run untrained, then learning, then trained on a typical seed."""
         self._introduces = True
-        if showcase.is_on(self.session):
-            showcase.open_with_typical(self.session)
+        if self.session.showcase.is_on:
+            self.session.showcase.open_with_median()
 
     def start(self, scenario: Scenario) -> None:
         self.begin(self.runs.run_of(scenario), playing=True)
         if self._introduces:
             self.introduce()
         if scenario.description and scenario.name not in self.runs.worlds:
-            notice = self.session.notice or Notice("")
+            notice = self.session.notices.current or Notice("")
             notice.text, notice.seconds = scenario.description, 12
-            self.session.notice = notice
+            self.session.notices.show(notice)
 
     def show_world(self, name: str) -> None:
         self.end_tour()
@@ -244,7 +287,7 @@ class App:
                 self.runs.restore(self.runs.replaced)
         elif self._earlier:
             for path in self.recovery.of_other_worlds(self._earlier):
-                with suppress(UserError):  # such as one that needs code: it stays under Ctrl+O
+                with suppress(UserError):  # A run that needs code can still be opened by hand.
                     self.open(path)
             self.open(self._earlier)
         else:
@@ -256,7 +299,7 @@ class App:
             run, notice = open_comparison(path, self.runs.loaded)
             self.begin(run)
             if notice:
-                self.session.notice = Notice(notice, seconds=20)
+                self.session.notices.show(Notice(notice, seconds=20))
         elif drawing := read_drawing(path, self.runs.loaded):
             self.open_drawing(drawing)
         elif is_storyboard(path):
@@ -267,39 +310,40 @@ class App:
     # Tours and films
 
     def start_tour(self, storyboard: Storyboard) -> None:
-        self._play(Draft(storyboard))
+        self._play(FilmDraft(storyboard))
 
-    def _play(self, draft: Draft, scene: int | None = None) -> None:
+    def _play(self, draft: FilmDraft, scene: int | None = None) -> None:
         self.end_tour()
         self.tour = Tour(draft, self.runs.current.view, self.runs.sampler, scene)
         self.dialog = self.editor = None
 
     def toggle_tour(self, tour: Tour) -> None:
-        if tour.aside_was_changed:
+        if tour.explored_was_changed:
             self.recovery.keep(self.works)
         tour.toggle_pause()
 
     def end_tour(self) -> None:
         """Leave the tour. After a preview, go back to the scenes."""
         if tour := self.tour:
-            if tour.aside:
+            if tour.explored:
                 self.toggle_tour(tour)
             tour.session.seeds.stop()
             self.tour = None
             if tour.previewing and not self.dialog:
                 self.edit_scenes(tour.draft)
 
-    def with_draft(self, then: Callable[[Draft], object]) -> None:
-        """Hand over the film that is being edited or toured, or else that of the run."""
+    def with_draft(self, then: Callable[[FilmDraft], object]) -> None:
+        """Give `then` the film that is being edited or toured, or else the film of the run."""
         if draft := self._draft or (self.tour and self.tour.draft):
             if self.tour:
                 self.tour.previewing = False
                 self.end_tour()
             then(draft)
         else:
-            self.films.plan(self.session, then)
+            session = self.session
+            self.films.plan(session.player, session.view.theme.name, session.notices, then)
 
-    def edit_scenes(self, draft: Draft) -> None:
+    def edit_scenes(self, draft: FilmDraft) -> None:
         self.dialog = ScenesDialog(draft, partial(self._play, draft))
         self._draft = draft
         self.session.player.pause()
@@ -308,25 +352,27 @@ class App:
         draft, self._draft = self._draft, None
         if draft:
             with self.reporting():
-                self.films.keep(draft, self.session)
+                self.films.keep(draft, self.session.run)
 
     # The editor
 
     def edit_map(self) -> Editor:
         self.end_tour()
         session = self.runs.current
-        session.halt()
-        session.notice = None
+        session.player.halt()
+        session.notices.clear()
         if session not in self._editors:
-            new_path = partial(self.studio.new_path, session, SCENARIO_SUFFIX)
-            self._editors[session] = Editor(session, self._leave_editor, new_path)
+            new_path = partial(self.exporter.new_path, session.run, SCENARIO_SUFFIX)
+            self._editors[session] = Editor(
+                session.run, session.notices, session.edits.change_map, self._leave_editor, new_path
+            )
         self.editor = self._editors[session]
         self.editor.follow_the_run()
         return self.editor
 
     def open_drawing(self, drawing: Drawing) -> None:
         self.show_world(drawing.world.name)
-        self.recovery.keep(self.works)  # the drawing that it replaces has a copy of its own
+        self.recovery.keep(self.works)  # So the drawing that is replaced gets its own copy.
         self._editors.pop(self.runs.current, None)
         self.edit_map().load(drawing.map)
 
@@ -337,8 +383,8 @@ class App:
 
     @property
     def works(self) -> list[Work]:
-        """Return all that gets a recovery copy. The last, which is on show, is offered next."""
-        explored = [self.tour.shown] if self.tour and self.tour.aside_was_changed else []
+        """Return all that gets a recovery copy. The work on show is last, so its copy is newest."""
+        explored = [self.tour.shown] if self.tour and self.tour.explored_was_changed else []
         works: list[Work] = [*self._editors.values(), *self.runs.sessions, *explored]
         return sorted(works, key=lambda each: each is self.editor)
 

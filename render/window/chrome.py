@@ -1,15 +1,14 @@
-"""Chrome is drawn for the person at the window, and stays out of pictures and clips."""
+"""The chrome is drawn only for the person at the window. It stays out of pictures and clips."""
 
 from collections.abc import Callable
 
-from render.commands import command_button
+from render.commands.table import command_button
 from render.drawing import shapes, widgets
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas, Region
 from render.drawing.text import BODY, SMALL, STRONG
-from render.session.notice import Notice
-from render.window.guide_line import grown
-from render.window.studio import Studio
+from render.state.notices import Notice
+from render.window.hints.guide_line import grown
 
 _HINT_WIDTH = 340
 
@@ -17,7 +16,7 @@ _HINT_WIDTH = 340
 def draw_notice(
     canvas: Canvas, notice: Notice, dismiss: Callable[[], None], place: Box | None
 ) -> None:
-    """Draw a notice over a place where it hides no result, or else at the foot."""
+    """Draw a notice in `place`, where it hides no result, or else at the foot of the window."""
     theme, whole = canvas.theme, place or canvas.box.inset(widgets.PADDING, 4)
     canvas.has_controls = True
     buttons = [command_button(notice.command)] if notice.command else []
@@ -26,37 +25,34 @@ def draw_notice(
     width = max(map(canvas.width_of, lines), default=0) + 2
     height = len(lines) * BODY.line_height + 10
     if place:
-        box = grown(canvas, place, height + 14 * (len(lines) == 2))  # to leave no half a line
+        # Two lines would cover half of the next line of text, so that is covered whole.
+        box = grown(canvas, place, height + 14 if len(lines) == 2 else height)
     else:
         box = Box.around(whole.cut_bottom(height)[0].center, width + extra + 28, height)
     canvas.rect(box, theme.raised, 8, theme.bad if notice.is_error else theme.accent)
-    canvas.regions.append(Region(box, click=lambda point: dismiss()))
+    widgets.hotspot(canvas, box, "", dismiss)
     words, rest = Box.around(box.center, width + extra, height - 10).cut_left(width, 12)
     canvas.paragraph("\n".join(lines), words)
     widgets.button_row(canvas, Box.around(rest.center, rest.width, 22), buttons)
 
 
-def draw_studio(canvas: Canvas, studio: Studio) -> None:
-    """Draw a red frame while recording, and the progress of an export."""
+def draw_recording(canvas: Canvas, seconds: float) -> None:
+    """Draw a red frame, and the time recorded in place of the Record button."""
     theme, whole = canvas.theme, canvas.box
-    seat = Box(whole.right - 132, whole.bottom - 92, 100, 30)
-    if studio.recording:
-        for edge in whole.cut_top(3), whole.cut_bottom(3), whole.cut_left(3), whole.cut_right(3):
-            canvas.rect(edge[0], theme.bad)
-        # It takes the place of the Record button, where there is one.
-        seat = next((each.box for each in canvas.regions if each.command == "record"), seat)
-        canvas.rect(seat, theme.bad, 8)
-        dot, words = seat.inset(8, 0).cut_left(12, 6)
-        canvas.shape(shapes.disc, dot.center, 10, theme.on_color)
-        minutes, seconds = divmod(int(studio.recorded_seconds), 60)
-        canvas.text(f"REC {minutes}:{seconds:02}", words, STRONG, theme.on_color)
-        canvas.regions.append(command_button("record").region(seat))
-    if studio.export:
-        _draw_export(canvas, studio.exported.name, studio.export.progress)
+    for edge in whole.cut_top(3), whole.cut_bottom(3), whole.cut_left(3), whole.cut_right(3):
+        canvas.rect(edge[0], theme.bad)
+    corner = Box(whole.right - 132, whole.bottom - 92, 100, 30)
+    slot = next((each.box for each in canvas.regions if each.command == "record"), corner)
+    canvas.rect(slot, theme.bad, 8)
+    dot, words = slot.inset(8, 0).cut_left(12, 6)
+    canvas.shape(shapes.disc, dot.center, 10, theme.on_color)
+    minutes, rest = divmod(int(seconds), 60)
+    canvas.text(f"REC {minutes}:{rest:02}", words, STRONG, theme.on_color)
+    canvas.regions.append(command_button("record").region(slot))
 
 
-def _draw_export(canvas: Canvas, name: str, share: float) -> None:
-    """Draw a line in place of the controls at the foot, where it leaves room for a notice."""
+def draw_export(canvas: Canvas, name: str, share: float) -> None:
+    """Draw an export's progress over the controls at the foot, so that notices stay visible."""
     theme, words = canvas.theme, f"Making {canvas.shortened(name, 400, STRONG)}; Esc stops"
     box = canvas.box.inset(widgets.PADDING * 0.8, 8).cut_bottom(38)[0]
     canvas.rect(box, theme.raised, 10, theme.accent)
@@ -78,7 +74,7 @@ def draw_tour_controls(canvas: Canvas, *, paused: bool) -> None:
 
 
 def draw_wait(canvas: Canvas, words: str, share: float) -> None:
-    """Draw a bar that sweeps while nothing can be done."""
+    """Dim the window, and draw a bar that sweeps to and fro while the person waits."""
     theme = canvas.theme
     canvas.veil(canvas.box, theme.background, 0.6)
     box = Box.around(canvas.box.center, canvas.width_of(words, STRONG) + 120, 56)

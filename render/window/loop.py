@@ -1,4 +1,4 @@
-"""The loop drives the real window: it takes events, lets time pass, and draws."""
+"""The loop drives the real window. Each turn takes the input, updates the app, and draws."""
 
 import gc
 import os
@@ -14,7 +14,7 @@ from render.drawing import shapes, sprites
 from render.drawing.theme import DEFAULT_THEME
 from render.video.sizes import Size
 from render.window.app import App
-from render.window.controls import Controls
+from render.window.input.controls import Controls
 from render.window.screen import Screen
 from render.window.waiting import Waiting
 from sim.compiling import watchdog
@@ -25,7 +25,7 @@ SMALLEST = 1024, 600
 _USUAL = 1280, 720
 _FRAME_RATE = 60
 _BUDGET, _LEAST_BUDGET = 0.012, 0.003  # seconds of computing and drawing in a frame
-_RUSH_BUDGET = 0.080  # flat out, fewer frames leave more of the time to the engine
+_RUSH_BUDGET = 0.080  # Flat out, fewer frames leave more time to the engine.
 _WAIT_BUDGET = 0.025
 _IDLE_MILLISECONDS = 250
 _KEY_REPEAT = 400, 40  # in a field: milliseconds to the first repeat, and between
@@ -46,7 +46,7 @@ def has_room_for_a_frame() -> bool:
 def open_window(
     title: str, size: Size | None = None, remembered: Size | None = None
 ) -> pygame.Window:
-    """Open a window of this size, or else of the one it last had, if that fits the desktop."""
+    """Open a window of the given size, or else of the remembered size if that fits the desktop."""
     os.environ.setdefault("SDL_WINDOWS_DPI_SCALING", "1")
     try:
         pygame.display.init()
@@ -62,7 +62,7 @@ def open_window(
     fits = remembered and all(map(le, SMALLEST, remembered)) and all(map(le, remembered, desktop))
     size = size or (fits and remembered) or first_size(desktop)
     window = pygame.Window(title, size, resizable=True, allow_high_dpi=True)
-    pygame.key.stop_text_input()  # an input method would swallow the letter keys
+    pygame.key.stop_text_input()  # An input method would swallow the letter keys.
     pygame.display.set_allow_screensaver(True)
     window.minimum_size = SMALLEST
     window.set_icon(shapes.picture(sprites.robot, 64, DEFAULT_THEME, DEFAULT_THEME.accent, 0))
@@ -75,7 +75,7 @@ class Loop:
         self.screen = Screen(app)
         self.controls = Controls(self.screen)
         self.frames = 0
-        self.warming_up = False
+        self.quit_while_compiling = False
         self._clock = pygame.Clock()
         self._last_tick = perf_counter()
         self._stale = True
@@ -84,7 +84,7 @@ class Loop:
         self._waiting = Waiting(self.screen, window)
 
     @property
-    def has_kept_keys(self) -> bool:
+    def has_saved_keys(self) -> bool:
         """Say whether keys that were pressed during a compile have yet to act."""
         return bool(self._waiting.typed)
 
@@ -92,7 +92,7 @@ class Loop:
     def _rushing(self) -> bool:
         """Say whether computing matters more than smooth frames."""
         app = self.app
-        return app.session.player.rushing or bool(app.studio.export and not app.playing)
+        return app.session.player.rushing or bool(app.exporter.export and not app.playing)
 
     @property
     def budget(self) -> float:
@@ -102,28 +102,28 @@ class Loop:
         drawing, session = self.screen.draw_seconds, self.app.session
         left = max(_BUDGET - drawing, _LEAST_BUDGET)
         # While someone waits in Debug, a frame shows nothing new but the progress.
-        waiting = (session.job or session.answers.busy) and not self.app.playing
-        if waiting and not session.view.for_a_hall:
+        waiting = (session.player.job or session.questions.busy) and not self.app.playing
+        if waiting and not session.view.is_presentation:
             return max(left, min(4 * drawing, _WAIT_BUDGET))
         return left
 
     def wait_for_engine(self) -> None:
         """Show the window while the code that the opening run needs is loaded or compiled."""
-        self.screen.draw(self.window.get_surface())
+        self.screen.show(self.window.get_surface())
         self.window.flip()
         trials = [board.simulation.copy() for board in self.app.session.run.boards]
 
         def take_a_step() -> None:
             for trial in trials:
-                with suppress(UserError):  # the run itself will say what is wrong
+                with suppress(UserError):  # The run itself will say what is wrong.
                     trial.advance(1)
 
         work = self._waiting.start(take_a_step, may_quit=True)
-        self.warming_up = not work.done()
+        self.quit_while_compiling = not work.done()
         if work.done():
             work.result()
         self.app.running &= not self._waiting.asked_to_quit
-        gc.freeze()  # or each full collection would go through the compiler, for several frames
+        gc.freeze()  # Else each full collection would spend frames on the compiler's objects.
         self._last_tick = perf_counter()
 
     @contextmanager
@@ -148,10 +148,10 @@ class Loop:
             self._tick(may_sleep)
 
     def _take_events(self) -> list[pygame.Event]:
-        """Return new events, and the next key that was kept once the last has had its effect."""
+        """Return the new events. Keys saved during a compile are replayed one at a time, first."""
         waiting, session = self._waiting, self.app.session
         events, waiting.urgent = waiting.urgent + pygame.event.get(), []
-        if waiting.typed and not (session.player.training or session.job):
+        if waiting.typed and not (session.player.training or session.player.job):
             waiting.typed += [each for each in events if each.type == pygame.KEYDOWN]
             others = (each for each in events if each.type != pygame.KEYDOWN)
             return [waiting.typed.popleft(), *others]
@@ -159,30 +159,35 @@ class Loop:
 
     def _tick(self, may_sleep: bool) -> None:
         app, window = self.app, self.window
-        lively = app.lively or self.controls.busy or self.screen.hint_pending or self.has_kept_keys
+        lively = app.lively or self.controls.busy or self.screen.hint_pending or self.has_saved_keys
         events = self._take_events()
         if may_sleep and not (events or lively or self._stale):
             events = [event] if (event := pygame.event.wait(_IDLE_MILLISECONDS)) else []
         now = perf_counter()
         seconds, self._last_tick = now - self._last_tick, now
         if not lively and events:
-            seconds = min(seconds, 1 / _FRAME_RATE)  # what the event starts has not been waiting
+            seconds = min(seconds, 1 / _FRAME_RATE)  # The idle time must not count as play.
+
+        # Input
         for event, following in zip_longest(events, events[1:]):
             # Of several moves in a row only the last matters, and each could start a seek.
             if not (following and event.type == following.type == pygame.MOUSEMOTION):
                 self.controls.handle(event, window.get_surface().width / window.size[0])
-        if events:  # one may have compiled, and a notice that it then gave has yet to be seen
+        if events:  # An event may have compiled, and that time must not use up its notice.
             self._last_tick = perf_counter()
         self.controls.repeat()
+
+        # Update
         self.screen.pointer_rested += seconds
-        shown = app.session.notice, app.dialog
+        shown = app.session.notices.current, app.dialog
         app.update(seconds, self.budget)
-        news = shown[0] is not app.session.notice or shown[1] is not app.dialog
+        news = shown[0] is not app.session.notices.current or shown[1] is not app.dialog
+
+        # Draw
         if events or lively or self._stale or news or not may_sleep:
             if window.title != app.title:
                 window.title = app.title
-            self.screen.prepare()
-            self.screen.draw(window.get_surface())
+            self.screen.show(window.get_surface())
             self._waiting.flip()
             self.frames += 1
         self._stale = lively
@@ -204,6 +209,6 @@ class Loop:
                 self.window.size = self.windowed_size
         elif not self._fullscreen:
             self.windowed_size = self.window.size
-        resting = not (self.app.playing or self.app.studio.recording)
+        resting = not (self.app.playing or self.app.exporter.recording)
         if resting != pygame.display.get_allow_screensaver():
             pygame.display.set_allow_screensaver(resting)

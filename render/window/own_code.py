@@ -4,14 +4,15 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 
 from render.dialogs.slow_code import SlowCodeDialog
-from render.session.notice import Notice
-from render.session.session import Session
+from render.state.notices import Notice
 from render.window.runs import OpenRuns
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
+from sim.inspection.wording import counted
 from sim.plugins.loading import Loaded, load_plugin
 from sim.plugins.plugin import AnyPlugin
 from sim.running.transfer import carried_over, current_scenario, lost_tables, with_code
+from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError
 
 _LOOK_EVERY = 0.2  # seconds
@@ -36,9 +37,9 @@ class OwnCode:
         if changed := _newer(self._runs.current.run, self._runs.loaded):
             self._offer(f"This run has an earlier version of {_names(changed)}.")
 
-    def news_of_slow_code(self, session: Session) -> SlowCodeDialog | None:
+    def news_of_slow_code(self, scenario: Scenario) -> SlowCodeDialog | None:
         """Return a dialog for a class that runs in plain Python, once for each version of it."""
-        for plugin in session.simulation.scenario.loaded:
+        for plugin in scenario.loaded:
             if plugin.discoveries.notice and plugin not in self._known_slow:
                 self._known_slow.add(plugin)
                 return SlowCodeDialog(plugin.discoveries.notice)
@@ -58,15 +59,15 @@ class OwnCode:
         run, lost = _with_new_code(old.run, changed) if changed else (None, 0)
         runs.loaded, self._times = loaded, _file_times(loaded)
         if run is None:
-            old.say("This run already has the code that is in the files.")
+            old.notices.say("This run already has the code that is in the files.")
             return
         begin(run, old.player.playing)
         view = runs.current.view
-        view.agent, view.only_that_agent = old.view.agent, old.view.only_that_agent
+        view.agent, view.edits_one_agent = old.view.agent, old.view.edits_one_agent
         view.overlay = old.view.overlay
         if all(each.kind != "world" for each in changed):
             runs.current.player.breakpoints = list(old.player.breakpoints)
-        tables = f"{lost:,} learned table{'s' * (lost > 1)} no longer fitted"
+        tables = f"{counted(lost, 'learned table')} no longer fitted"
         runs.offer_restore(
             f"Reloaded {_names(changed)}. {tables if lost else 'Every table is kept'}. "
             "History starts here, and the run as it was is kept.",
@@ -75,25 +76,25 @@ class OwnCode:
 
     def _offer(self, words: str) -> None:
         runs, loaded = self._runs, self._runs.loaded
-        runs.current.notice = Notice(
-            words, command="reload", seconds=3600, holds=lambda: runs.loaded is loaded
+        runs.current.notices.show(
+            Notice(words, command="reload", seconds=3600, is_true=lambda: runs.loaded is loaded)
         )
 
 
 def _newer(run: Comparison, loaded: Sequence[AnyPlugin]) -> list[AnyPlugin]:
-    """Return those of `loaded` of which the run has another version."""
+    """Return the loaded classes of which the run uses an older version."""
     used = {each.name: each for each in run.simulation.scenario.loaded}
     return [each for each in loaded if used.get(each.name, each) != each]
 
 
 def _with_new_code(run: Comparison, changed: Sequence[AnyPlugin]) -> tuple[Comparison, int]:
-    """Carry every board over, and count the tables that are lost."""
+    """Return the run with the new code on every board, and the number of tables lost."""
     boards, lost = [], 0
     for board in run.boards:
         scenario = reduce(with_code, changed, current_scenario(board.simulation))
         lost += lost_tables(board.simulation, scenario)
         moved = carried_over(board.simulation, scenario)
-        moved.copy().advance(1)  # so that code which fails at once is refused
+        moved.copy().advance(1)  # Code that fails at once is refused here.
         boards.append(Timeline(moved))
     return Comparison(*boards, current=run.current, parting=run.parting), lost
 

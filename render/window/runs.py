@@ -2,18 +2,19 @@
 
 from dataclasses import replace
 
-from render.session.notice import Notice
 from render.session.sampler import Sampler
 from render.session.session import Session
-from render.session.view import COMPARE, WATCH, View
+from render.state.notices import Notice
+from render.state.view import COMPARE, WATCH, View
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
 from sim.plugins.built_in import WORLDS
 from sim.plugins.plugin import WorldPlugin
-from sim.running.simulation import SEED, Simulation
+from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
 from sim.scenarios.reading import DEFAULT_SCENARIO
 from sim.scenarios.scenario import Scenario
+from sim.support.settings import SEED
 
 
 def _world_of(session: Session) -> str:
@@ -82,31 +83,34 @@ class OpenRuns:
         self.offer_restore("Restored. The other run is kept.")
 
     def offer_restore(self, text: str, seconds: float = Notice.seconds) -> None:
-        """Say what restoring would bring back, until it would bring back something else."""
+        """Say what restoring would bring back, until restoring would bring back something else."""
         offered = self.replaced
-        self.current.notice = Notice(
-            text, command="restore", seconds=seconds, holds=lambda: self.replaced is offered
+        self.current.notices.show(
+            Notice(
+                text, command="restore", seconds=seconds, is_true=lambda: self.replaced is offered
+            )
         )
 
     def _take_place(self, session: Session) -> bool:
+        """Make a session the one of its world, and say whether it replaced another."""
         replaced = self._by_world.get(_world_of(session))
         if replaced:
-            replaced.drop_job()
+            replaced.player.drop_job()
             replaced.player.training = None
-            replaced.notice = None  # which could hold on to the run before it
+            replaced.notices.clear()  # A notice could keep the run before this one in memory.
             self.replaced = replaced
         self._by_world[_world_of(session)] = session
         self._show(session)
         return replaced is not None
 
     def _show(self, session: Session) -> None:
-        session.view.follow(self.current.view)
-        if session.view.for_a_hall:
+        session.view.take_window_settings(self.current.view)
+        if session.view.is_presentation:
             session.view.layout = COMPARE if session.run.forked else WATCH
         self.current.seeds.stop()
         self.current = session
 
 
 def _under_todays_rules(scenario: Scenario) -> Scenario:
-    """Only a run that was saved under a world's earlier rules goes on under them."""
+    """Drop a world's earlier rules, which are only for runs that were saved under them."""
     return replace(scenario, earlier_world=None)

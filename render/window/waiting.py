@@ -1,22 +1,22 @@
-"""Slow work goes on a thread. Meanwhile the window shows its last frame, and keeps the keys."""
+"""While a thread does slow work, the window shows its last frame and saves the keys pressed."""
 
 from collections import deque
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from threading import Thread
 from time import perf_counter
 from typing import Any
 
 import pygame
 
-from render.commands import BY_KEY
+from render.commands.table import BY_KEY
 from render.drawing.canvas import Canvas
 from render.window import chrome
-from render.window.keys import key_name
+from render.window.input.keys import key_name
 from render.window.screen import Screen
 from sim.compiling.hooks import is_compiling
+from sim.support import pool
 
-_FRAME = 0.08  # seconds: more frames would take time from the compiler
+_FRAME = 0.08  # seconds. More frames would take time from the compiler.
 _LEAST_WAIT = 0.03
 _COMPILE = "Compiling…"
 _FIRST_COMPILE = f"{_COMPILE} This takes a few seconds, the first time only"
@@ -31,18 +31,20 @@ class Waiting:
         self._flipped = perf_counter()
 
     def until_done(self, work: Callable[[], Any], words: str) -> Any:
-        """Return what `work` gives. The run may be in mid-step, so it is not drawn afresh."""
+        """Return the result of `work`. The run may be in mid-step meanwhile, so it is not drawn."""
         return self.start(work, words).result()
 
     def start(
         self, work: Callable[[], Any], words: str = "", *, may_quit: bool = False
     ) -> Future[Any]:
-        """Wait for `work` or, if it `may_quit`, until the user asks to. No `words` is a compile."""
-        future: Future[Any] = Future()
-        Thread(target=_fulfil, args=(future, work), daemon=True).start()
+        """Wait until `work` is done or, with `may_quit`, until the person asks to quit.
+
+        `words` are shown meanwhile. Without any, the work is taken to be a compile.
+        """
+        future = pool.submit(work)
         frame, shown, self.asked_to_quit = None, words, False
         while not (may_quit and self.asked_to_quit):
-            # From the last frame, as several short waits can follow one another.
+            # The time counts from the last frame, as several short waits can come in a row.
             if wait([future], max(self._flipped + _FRAME - perf_counter(), _LEAST_WAIT)).done:
                 break
             frame = frame or self._window.get_surface().copy()
@@ -54,7 +56,7 @@ class Waiting:
             self._draw(frame, shown)
             self.flip()
         if frame:
-            self._draw(frame, "")  # another wait may follow before the next frame
+            self._draw(frame, "")  # Another wait may follow before the next frame.
         return future
 
     def flip(self) -> None:
@@ -80,10 +82,3 @@ class Waiting:
             elif event.type in (pygame.KEYDOWN, pygame.DROPFILE):
                 self.typed.append(event)
         self.asked_to_quit |= not self._screen.app.running  # as after a signal
-
-
-def _fulfil(future: Future[Any], work: Callable[[], Any]) -> None:
-    try:
-        future.set_result(work())
-    except BaseException as error:
-        future.set_exception(error)

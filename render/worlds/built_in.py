@@ -6,7 +6,7 @@ from render.worlds.garbage import GarbageLook
 from render.worlds.goals import GoalsLook
 from render.worlds.look import Look
 from sim.support.memo import memoized
-from sim.worlds.building import AnyWorld
+from sim.worlds.contract.building import AnyWorld
 
 BUILT_IN_LOOKS = (GoalsLook, GarbageLook, CoinsLook, CommonsLook)
 

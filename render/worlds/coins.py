@@ -6,9 +6,9 @@ from render.drawing.theme import Color, Theme, mix
 from render.worlds.look import Bearing, Look, Sensed, Sprite
 from sim.engine import grid
 from sim.engine.layout import FULL_VIEW, Agent, Turn
-from sim.worlds.building import AnyWorld
 from sim.worlds.coins.world import Coins
-from sim.worlds.declarations import Thing
+from sim.worlds.contract.building import AnyWorld
+from sim.worlds.contract.declarations import Thing
 
 _FACE = -0.06  # the face lies left of the middle, to leave room for the edge
 _NARROWED = 0.8

@@ -5,9 +5,9 @@ from render.drawing.theme import Color, Theme, mix
 from render.worlds.look import Look, Sensed, Sprite, faded
 from sim.engine import grid
 from sim.engine.layout import Agent, Turn
-from sim.worlds.building import AnyWorld
 from sim.worlds.commons.world import HEADINGS, Commons
-from sim.worlds.declarations import Thing
+from sim.worlds.contract.building import AnyWorld
+from sim.worlds.contract.declarations import Thing
 
 _BARK = 150, 111, 76
 _LEAF = 62, 158, 92

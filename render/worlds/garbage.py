@@ -9,11 +9,11 @@ from render.drawing.shapes import Pen
 from render.drawing.sprites import tile
 from render.drawing.theme import Color, Theme, mix
 from render.worlds.look import ROOMY, Bearing, Look, Sensed, Sprite, Standing, faded
-from sim.compiling.records import Records
 from sim.engine import grid
 from sim.engine.layout import Turn
-from sim.worlds.building import AnyWorld
-from sim.worlds.declarations import Thing
+from sim.records.record import Records
+from sim.worlds.contract.building import AnyWorld
+from sim.worlds.contract.declarations import Thing
 from sim.worlds.garbage.senses import SIDES, direction
 from sim.worlds.garbage.world import Garbage, Robot
 

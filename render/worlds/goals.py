@@ -7,10 +7,10 @@ from render.drawing.shapes import Pen
 from render.drawing.sprites import tile
 from render.drawing.theme import Color, Theme, mix
 from render.worlds.look import Look, Sensed, Sprite, Standing
-from sim.compiling.records import Records
 from sim.engine.layout import FULL_VIEW, NONE, Turn, view_of
-from sim.worlds.building import AnyWorld
-from sim.worlds.declarations import Thing
+from sim.records.record import Records
+from sim.worlds.contract.building import AnyWorld
+from sim.worlds.contract.declarations import Thing
 from sim.worlds.goals.world import Goals, Walker
 
 

@@ -8,13 +8,13 @@ from render.drawing.box import Box, Point
 from render.drawing.canvas import Canvas
 from render.drawing.shapes import Shape
 from render.drawing.theme import Color, Theme, mix
-from sim.compiling.records import Records
 from sim.engine.layout import Turn, agent_label
-from sim.running.headline import headline_of
-from sim.worlds.base import World
-from sim.worlds.building import AnyWorld
-from sim.worlds.declarations import MOVES, Thing
-from sim.worlds.terrain import first_codes
+from sim.records.record import Records
+from sim.running.outcomes import headline_of
+from sim.worlds.contract.base import World
+from sim.worlds.contract.building import AnyWorld
+from sim.worlds.contract.declarations import MOVES, Thing
+from sim.worlds.contract.terrain import first_codes
 
 ARRIVED = 0.6  # of a glide: what the step brought about shows from here on
 ROOMY = 30  # cells this large have room for words

@@ -4,7 +4,7 @@ from typing import Annotated
 import typer
 
 from sim.support.errors import UserError, known_name
-from sim.support.files import check_output
+from sim.support.output_files import check_output
 from symbiolab.commands import graphics, options
 from symbiolab.commands.output import notify, run_job
 from symbiolab.commands.versus import Versus, add_boards
@@ -65,10 +65,10 @@ def record(
     """Draw a clip, a picture or a figure without a window. A still shows the last state."""
     graphics.require_pygame_ce()
     from render.drawing.theme import THEMES
-    from render.session import view as views
     from render.session.session import Session
+    from render.state import view as views
     from render.video.captions import unreadable_scenes
-    from render.video.draft import Draft
+    from render.video.draft import FilmDraft
     from render.video.film import film_of
     from render.video.performance import FRAME_RATES, STILLS, filming
     from render.video.scenes import SPEED, Scene
@@ -106,7 +106,9 @@ def record(
             source, seed, options.SetUp(world, learner, strategy, assignments, starts)
         )
         notify(notice)
-        steps = _USUAL_STEPS * (ending in (*FRAME_RATES, ".png")) if steps is None else steps
+        steps = (
+            (_USUAL_STEPS if ending in (*FRAME_RATES, ".png") else 0) if steps is None else steps
+        )
         pace = float(SPEED.parse(SPEED.default if speed is None else speed))
         scenes = [Scene(0, play=steps) if ending in STILLS else Scene.playing(steps, pace)]
         compared = versus or run.forked
@@ -115,7 +117,7 @@ def record(
         options.check_reachable(run.timeline, first, "--from-step")
     view = session.view
     view.layout = views.layout_named(layout or view.layout)
-    view.only = known_name("part", only or view.only, views.FRAMINGS)
+    view.framing = known_name("part", only or view.framing, views.FRAMINGS)
     view.overlay = views.overlay_named(overlay or view.overlay)
     view.theme = THEMES[known_name("theme", theme or view.theme.name, THEMES)]
     check_output(output, force)
@@ -130,7 +132,7 @@ def record(
     if from_step is not None and from_step != session.timeline.step:
         run_job("Seeking", session.run.seeking(from_step))
     if film:
-        made = Draft(
+        made = FilmDraft(
             run_job("Planning", film_of(session.run, view.theme.name)), session.run
         ).result()
         scenes, view.layout = list(made.scenes), view.layout if layout else made.layout

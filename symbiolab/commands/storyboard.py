@@ -4,9 +4,10 @@ from typing import Annotated
 
 import typer
 
-from sim.storage.run_file import save_run
+from sim.storage.saving import save_run
 from sim.support.errors import UserError, known_name
-from sim.support.files import RUN_SUFFIX, check_output
+from sim.support.input_files import RUN_SUFFIX
+from sim.support.output_files import check_output
 from symbiolab.commands import graphics, options
 from symbiolab.commands.output import notify, run_job
 from symbiolab.commands.versus import Versus, add_boards
@@ -32,7 +33,7 @@ def storyboard(
     graphics.require_pygame_ce()
     from render.drawing.theme import DEFAULT_THEME, THEMES
     from render.session.session import Session
-    from render.video.draft import Draft
+    from render.video.draft import FilmDraft
     from render.video.film import film_of
     from render.video.storyboard import save_storyboard
 
@@ -45,13 +46,13 @@ def storyboard(
     notify(notice)
     is_new = bool(train or versus) or not options.is_saved_run(source)
     saved = output.with_suffix(RUN_SUFFIX) if is_new else Path(source)
-    for path in [output, saved][: 1 + is_new]:
+    for path in [output, saved] if is_new else [output]:
         check_output(path, force)
     add_boards(Session(run), versus)
     if train:
         run_job("Training", run.training(train))
-    made = Draft(run_job("Planning", film_of(run, theme)), run).result()
+    made = FilmDraft(run_job("Planning", film_of(run, theme)), run).result()
     if is_new:
         save_run(run, saved)
     save_storyboard(replace(made, source={"scenario": saved}), output)
-    notify(f"Saved {output}" + f" and {saved}" * is_new)
+    notify(f"Saved {output} and {saved}" if is_new else f"Saved {output}")

@@ -11,7 +11,7 @@ from platformdirs import user_documents_path, user_state_path
 from sim.plugins.loading import load_listed, names_code
 from sim.scenarios.reading import DEFAULT_SCENARIO
 from sim.support.errors import UserError, known_name
-from sim.support.files import check_output
+from sim.support.output_files import check_output
 from symbiolab.commands import graphics, options
 from symbiolab.commands.output import NOTICES, notify, print_json
 from symbiolab.commands.versus import Versus, add_boards
@@ -57,14 +57,13 @@ def window(
     # First, as it keeps pygame from greeting on standard output.
     from render.drawing.theme import THEMES
     from render.editor.drawings import read_drawing
-    from render.session import view as views
-    from render.session.notice import Notice
-    from render.session.verdicts import board_names
+    from render.state import view as views
+    from render.state.notices import Notice
     from render.video.performance import save_picture
     from render.video.storyboard import is_storyboard, load_storyboard
     from render.window.app import App
+    from render.window.files.preferences import Preferences
     from render.window.loop import SMALLEST, Loop, has_room_for_a_frame, open_window
-    from render.window.preferences import Preferences
     from render.window.warm_up import warming_up
 
     unasked = seed is None and not any(
@@ -103,21 +102,23 @@ def window(
     add_boards(session, versus)
     if layout is not None:
         session.view.layout = known_name("layout", layout, views.WINDOW_LAYOUTS)
-    elif session.view.for_a_hall and run.forked:
+    elif session.view.is_presentation and run.forked:
         session.view.layout = views.COMPARE
     session.player.playing = not (train or storyboard or options.is_saved_run(source))
     if theme:
         session.view.theme = THEMES[known_name("theme", theme, THEMES)]
     notice = " ".join([notice, *NOTICES]).strip()  # such as that a setting has no effect
-    if notice or screenshot:
-        session.notice = Notice(notice, seconds=20) if notice else None
+    if screenshot:
+        session.notices.clear()  # A screenshot leaves out the offer to restore the last run.
+    if notice:
+        session.notices.show(Notice(notice, seconds=20))
 
     pixels = graphics.parse_size(size, SMALLEST) if size else None
     loop = Loop(app, open_window(app.title, pixels, preferences.size))
     app.fullscreen |= not (pixels or frames or screenshot or has_room_for_a_frame())
     with _finishing(app, loop.window.destroy), loop.responsive(), ExitStack() as stack:
         loop.wait_for_engine()
-        if loop.warming_up:
+        if loop.quit_while_compiling:
             os._exit(0)  # nothing has run yet, and the compiler cannot be stopped any other way
         if frames is None and app.running:
             others = sorted(app.runs.worlds.values(), key=lambda each: each.name != app.runs.world)
@@ -126,8 +127,8 @@ def window(
             app.start_tour(storyboard)
         if train:
             with app.reporting():
-                session.jump("Training", run.training(train))
-            while app.running and session.job:
+                session.player.jump("Training", run.training(train))
+            while app.running and session.player.job:
                 loop.tick()
             loop.frames = 0
         if drawing:
@@ -144,9 +145,11 @@ def window(
         runs = (board.simulation for board in shown.run.boards)
         boards = [
             {"name": name.title, "seed": run.seed, "steps": run.step, "episodes": run.episodes}
-            for name, run in zip(board_names(shown), runs, strict=True)
+            for name, run in zip(shown.verdicts.board_names(), runs, strict=True)
         ]
-        print_json({"steps": shown.timeline.step, "digest": shown.digest(), "boards": boards})
+        print_json(
+            {"steps": shown.timeline.step, "digest": shown.simulation.digest(), "boards": boards}
+        )
 
 
 @contextmanager

@@ -2,9 +2,9 @@
 
 import pygame
 
-from render.session.view import View
-from render.window.actions import perform
+from render.state.view import View
 from render.window.app import App
+from render.window.input.actions import perform
 from render.window.loop import Loop, open_window
 from sim.history.timeline import Timeline
 from sim.running.simulation import Simulation
@@ -64,7 +64,7 @@ class Driver:
         return " ".join(words for words, _ in self.canvas.texts)
 
     def draw(self, surface=None):
-        return self.loop.screen.draw(surface or self.surface)
+        return self.loop.screen.show(surface or self.surface)
 
     def perform(self, name):
         perform(self.app, name)
@@ -81,14 +81,14 @@ class Driver:
             self.settle()
 
     def settle(self):
-        studio = self.app.studio
+        exporter = self.app.exporter
         while (
-            self.session.job
-            or self.session.answers.busy
+            self.session.player.job
+            or (self.session.questions.busy and not self.app.editor)
             or self.app.quitting
-            or self.loop.has_kept_keys
+            or self.loop.has_saved_keys
             or self.session.player.training
-            or (studio.busy and not studio.recording)
+            or (exporter.busy and not exporter.recording)
         ):
             self.loop.tick()
         self.loop.tick()
@@ -105,7 +105,7 @@ class Driver:
             self.app.update(0.1, 10)
             self.app.runs.sampler.wait()
             session = self.session
-            if not (session.job or session.player.training or session.awaited):
+            if not (session.player.job or session.player.training or session.seeds.pending):
                 break
         self.app.update(0, 10)
         self.app.runs.sampler.wait()
@@ -128,6 +128,9 @@ class Driver:
     def click(self, words):
         """On the last text drawn that begins so."""
         self.drag([box for text, box in self.canvas.texts if text.startswith(words)][-1].center)
+
+    def color_at(self, point):
+        return tuple(self.surface.get_at([round(each * self.canvas.scale) for each in point]))
 
     def region(self, hint):
         return next(region.box for region in self.canvas.regions if hint in region.hint)

@@ -5,13 +5,14 @@ import pytest
 from fontTools.ttLib import TTFont
 
 from render.board.overlays import heat_map
-from render.commands import BY_KEY
+from render.commands.table import BY_KEY
 from render.drawing import sprites, text
 from render.drawing.box import Box
 from render.drawing.theme import THEMES
-from render.panels.frame import draw_frame
+from render.layouts.drawing import draw_frame
+from render.layouts.frame import prepare_frame
 from render.session.session import Session
-from render.session.view import LAYOUTS, VALUES, View
+from render.state.view import LAYOUTS, VALUES, Focus, View
 from render.video.pictures import board_picture
 from sim.history.timeline import Timeline
 from sim.plugins.built_in import LEARNERS
@@ -89,10 +90,10 @@ def test_no_text_is_clipped_or_overlaps(start, world, crowd):
         "G",
     ]:
         window.perform(BY_KEY[key].name)
-        while window.session.player.training or window.session.job:
+        while window.session.player.training or window.session.player.job:
             window.app.update(0, 1)
         window.app.update(1, 1)
-        window.session.notice = None
+        window.session.notices.clear()
         for surface, window.session.layers in screens:
             check_legible(window.draw(surface))
 
@@ -113,7 +114,7 @@ def test_a_frame_can_be_drawn_at_any_size(layout, size):
     session = Session(Timeline(Simulation(crowded("garbage", 128))), View(layout=layout))
     session.run.advance(250)
     surface = pygame.Surface(size)
-    assert draw_frame(surface, session).texts
+    assert draw_frame(surface, prepare_frame(session, wait=True)).texts
     assert pygame.transform.average_color(surface)[:3] != session.view.theme.background
 
 
@@ -125,7 +126,7 @@ def test_text_is_drawn_at_its_native_size(monkeypatch):
     for scale in 1, 1.5, 2:
         draw_frame(
             pygame.Surface((1280 * scale, 720 * scale)),
-            Session(Timeline(simulation("goals", "a1"))),
+            prepare_frame(Session(Timeline(simulation("goals", "a1")))),
         )
     assert [pixels for words, pixels in sizes if words == "Watch"] == [13, 20, 26]
 
@@ -180,7 +181,7 @@ def test_the_overlay_marks_a_preference_and_no_tie(start, monkeypatch, values, m
     window = start(scenario("garbage", "a1", "q", alpha=0, max_steps=1))
     row = rows_here(window.simulation)[0]
     row.values[:4], row.visits = values, 1
-    best = heat_map(window.simulation, View(overlay=VALUES)).best[0, 0].tolist()
+    best = heat_map(window.simulation, Focus()).best[0, 0].tolist()
     assert best == [each == 1 for each in values]
     stamped = []
     monkeypatch.setattr(
@@ -206,6 +207,8 @@ def test_every_agent_shows_in_its_colour(name):
 
 
 def test_any_text_can_be_drawn():
-    canvas = draw_frame(pygame.Surface((640, 360)), Session(Timeline(simulation("goals", "a1"))))
+    canvas = draw_frame(
+        pygame.Surface((640, 360)), prepare_frame(Session(Timeline(simulation("goals", "a1"))))
+    )
     for words in "", "\0", "\udc80", "\u200b", "x" * 10**5, "<b>{0}</b> %s":
         assert canvas.text(words, Box(0, 0, 300, 20)).width <= 302

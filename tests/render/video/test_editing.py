@@ -3,14 +3,14 @@
 import pygame
 import pytest
 
-from render.dialogs.field import Field
 from render.dialogs.scenes import ScenesDialog
-from render.session.view import DEBUG, WATCH
+from render.dialogs.text_field import TextField
+from render.state.view import DEBUG, WATCH
 from render.video.storyboard import load_storyboard
-from render.window import studio
+from render.window.files import exporter
 from sim.history.comparison import SceneEdit
 from sim.scenarios.reading import load_scenario
-from sim.storage.run_file import open_comparison
+from sim.storage.opening import open_comparison
 from tests.helpers import command
 from tests.render.driver import boards
 from tests.render.test_layout import check_legible
@@ -28,7 +28,7 @@ def trained(start):
 
 
 def test_a_field_edits_at_its_caret_and_keeps_to_its_length():
-    field = Field("ac", 5)
+    field = TextField("ac", 5)
     for key in "Left", "b", "Home", "Delete", "Backspace", "End", "é\nfgh", "Backspace":
         field.takes(key) if key[0].isupper() else field.write(key)
     assert field.words == "bcé "
@@ -50,8 +50,8 @@ def test_a_bookmark_takes_a_typed_caption_but_no_letter_that_cannot_be_drawn(win
 
 
 def test_one_command_makes_the_film(trained, monkeypatch):
-    monkeypatch.setitem(studio._FILM_SIZES, ".mp4", (160, 90))
-    monkeypatch.setitem(studio.FRAME_RATES, ".mp4", 2)
+    monkeypatch.setitem(exporter._FILM_SIZES, ".mp4", (160, 90))
+    monkeypatch.setitem(exporter.FRAME_RATES, ".mp4", 2)
     digest = trained.simulation.digest()
     trained.press("Ctrl+K")
     trained.type("film")
@@ -197,8 +197,8 @@ def test_a_scene_that_later_ones_need_cannot_be_dropped(window, tmp_path):
 def test_a_picture_can_leave_out_the_controls(
     start, monkeypatch, layout, choice, has_board, has_curve
 ):
-    window, drawn, draw = start(GOALS, layout=layout), [], studio.draw_frame
-    monkeypatch.setattr(studio, "draw_frame", lambda *given: drawn.append(draw(*given)))
+    window, drawn, draw = start(GOALS, layout=layout), [], exporter.draw_frame
+    monkeypatch.setattr(exporter, "draw_frame", lambda *given: drawn.append(draw(*given)))
     window.press("T")
     window.click("Film")
     window.click(choice)

@@ -5,20 +5,20 @@ import re
 import numpy as np
 import pytest
 
-from render.session.typical import typical_among
+from render.seeds.typical import typical_among
 from render.video.film import film_of
 from render.video.performance import performing
 from render.video.scenes import Scene
 from render.video.storyboard import load_storyboard
 from render.video.subtitles import Subtitles
 from sim.history.comparison import Comparison
-from sim.history.timeline import Timeline, finish
-from sim.running.edits import ChangeSetting, SetStrategy, Steer, SwapLearner
-from sim.running.map_edit import ChangeMap
+from sim.history.timeline import Timeline
+from sim.running.edits import ChangeMap, ChangeSetting, SetStrategy, Steer, SwapLearner
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
-from sim.storage.run_file import save_run
+from sim.storage.saving import save_run
 from sim.support.errors import UserError
+from sim.support.slicing import finish
 from tests.helpers import command
 from tests.render.video.clips import decode, difference, duration
 
@@ -264,7 +264,7 @@ def test_a_storyboard_can_have_four_boards_on_their_median_seeds(tmp_path):
     storyboard = load_storyboard(path)
     session = storyboard.new_session()
     list(performing(session, storyboard.scenes, 1))
-    assert all(map(session.seeds.plays_typical, range(4)))
+    assert all(map(session.seeds.plays_median, range(4)))
     sample = session.seeds.sample(2)
     assert session.view.caption == f"{sample.mean:.1f} and {sample.typical.value:.1f}"
 

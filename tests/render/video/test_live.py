@@ -10,7 +10,7 @@ from tests.render.video.clips import decode, difference, duration
 
 
 def record_for(window, seconds):
-    while window.app.studio.recorded_seconds < seconds:
+    while window.app.exporter.recorded_seconds < seconds:
         window.loop.tick()
 
 
@@ -20,7 +20,7 @@ def test_r_records_the_window_without_its_indicator_and_p_takes_a_picture(window
     assert "REC" in window.text
     assert window.surface.get_at((1, 1))[:3] == window.session.view.theme.bad
     window.press("R")
-    assert window.session.notice.text == f"Saved {window.folder / 'garbage-001.mp4'}"
+    assert window.session.notices.current.text == f"Saved {window.folder / 'garbage-001.mp4'}"
     picture = decode(window.folder / "garbage-001.png")[1][0]
     last = decode(window.folder / "garbage-001.mp4")[1][-1]
     assert difference(last, picture) < 3
@@ -52,11 +52,11 @@ def test_a_recording_keeps_one_size_through_a_resize_and_is_whole_after_quitting
 @pytest.mark.skipif(sys.platform != "linux", reason="needs Linux's always-full device")
 def test_a_full_disk_stops_the_recording_and_not_the_run(window, tmp_path, monkeypatch):
     (tmp_path / "full.mp4").symlink_to("/dev/full")
-    monkeypatch.setattr(window.app.studio, "new_path", lambda *_: tmp_path / "full.mp4")
+    monkeypatch.setattr(window.app.exporter, "new_path", lambda *_: tmp_path / "full.mp4")
     window.press("Space", "R")
-    while window.app.studio.busy:
+    while window.app.exporter.busy:
         window.loop.tick()
-    assert "No space left on device" in window.session.notice.text
+    assert "No space left on device" in window.session.notices.current.text
     assert window.session.player.playing
 
 
@@ -79,4 +79,4 @@ def test_esc_stops_an_export_at_the_next_frame(window):
     for key in "V", "Esc":
         pygame.event.post(key_event(key))
         window.loop.tick()
-        assert bool(window.app.studio.export) == (key == "V")
+        assert bool(window.app.exporter.export) == (key == "V")

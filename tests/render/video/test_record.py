@@ -10,15 +10,17 @@ import pygame
 import pytest
 
 from render.drawing.theme import DEFAULT_THEME, THEMES
-from render.panels.frame import draw_frame
+from render.layouts.drawing import draw_frame
+from render.layouts.frame import prepare_frame
 from render.session.session import Session
-from render.session.view import BOARD, View
+from render.state.view import BOARD, View
 from render.video import formats, performance
 from render.video.scenes import Scene
 from render.video.writer import VideoWriter
-from sim.history.timeline import Timeline, finish
+from sim.history.timeline import Timeline
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
+from sim.support.slicing import finish
 from tests.helpers import ROOT, command, process
 from tests.render.driver import boards
 from tests.render.video.clips import decode, difference, duration
@@ -77,7 +79,7 @@ def test_a_decoded_frame_has_the_agents_colour_on_its_cell(capsys, tmp_path, end
         "--size",
         "700x700",
     )
-    canvas = draw_frame(pygame.Surface((700, 700)), session())
+    canvas = draw_frame(pygame.Surface((700, 700)), prepare_frame(session()))
     board = boards(canvas)[0]
     for agent, (row, column) in enumerate(load_scenario("garbage").map.starts):
         x, y = (
@@ -190,7 +192,7 @@ def test_memory_stays_flat(tmp_path, ending):
         "writer = VideoWriter(pathlib.Path(sys.argv[1]), surface.size, 25, DEFAULT_THEME)\n"
         "frames = performance.performing(shown, [Scene.playing(1200, 6)], 25)\n"
         "for number, _ in enumerate(filter(None, frames), 1):\n"
-        "    if number % 10 == 1: draw_frame(surface, shown)\n"
+        "    if number % 10 == 1: draw_frame(surface, prepare_frame(shown))\n"
         "    writer.offer(surface, number, patience=60)\n"
         "    if number in (500, 5000): print(resource.getrusage(resource.RUSAGE_SELF).ru_maxrss)\n"
     )

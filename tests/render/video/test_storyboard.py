@@ -8,7 +8,8 @@ from hypothesis import strategies as st
 
 import symbiolab
 from assets import built_in
-from render.panels.frame import draw_frame
+from render.layouts.drawing import draw_frame
+from render.layouts.frame import prepare_frame
 from render.video.performance import performing
 from render.video.storyboard import load_storyboard, storyboard_from
 from sim.support.errors import UserError
@@ -42,7 +43,7 @@ def captions(storyboard):
     for scene in storyboard.scenes:
         for _ in performing(session, [scene], 2):
             pass
-        check_legible(draw_frame(pygame.Surface((1280, 720)), session))
+        check_legible(draw_frame(pygame.Surface((1280, 720)), prepare_frame(session, wait=True)))
         found.append(session.view.caption)
     return session, found
 
@@ -69,7 +70,7 @@ def test_a_shipped_comparison_ends_on_median_runs_and_its_seeds_figures(name, mo
     assert storyboard.scenes[0].play
     assert session.simulation.world.over
     for number, sample in enumerate(session.seeds.of_boards):
-        assert session.seeds.plays_typical(number)
+        assert session.seeds.plays_median(number)
         assert f"{sample.mean:.1f}" in shown[-1]
         assert storyboard.scenes[1].train == sample.episodes
 

@@ -14,16 +14,16 @@ from time import perf_counter
 import pygame
 import pytest
 
-from render.commands import BY_KEY
-from render.session.view import WINDOW_LAYOUTS
-from render.window import pruning
-from render.window.recovery import INTERVAL
+from render.commands.table import BY_KEY
+from render.state.view import WINDOW_LAYOUTS
+from render.window.files import pruning
+from render.window.files.recovery import INTERVAL
 from sim.history.timeline import Timeline
 from sim.plugins.built_in import WORLDS
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
 from sim.scenarios.writing import save_scenario
-from sim.storage.run_file import save_run
+from sim.storage.saving import save_run
 from tests.helpers import ROOT
 from tests.render.driver import Driver, key_event
 from tests.render.test_layout import STAG_HUNT, crowded
@@ -100,7 +100,7 @@ def end(driver, *, killed):
     app.recovery.update(100 * INTERVAL, app.works)
     app.recovery.close()
     app.runs.sampler.close()
-    app.studio.close()
+    app.exporter.close()
     driver.loop.window.destroy()
 
 

@@ -5,14 +5,15 @@ import re
 import pygame
 import pytest
 
-from render.board.board import Motion, draw_board
+from render.board.board import draw_board
 from render.board.geometry import Geometry
 from render.board.overlays import heat_map
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas
 from render.drawing.theme import DEFAULT_THEME
-from render.session.view import VALUES, Camera, View
-from render.video.performance import fill_in
+from render.state.trail import Motion
+from render.state.view import Camera, Focus
+from render.video.captions import fill_in
 from sim.engine.grid import position
 from sim.plugins.loading import load_plugin
 from sim.scenarios.reading import load_scenario, scenario_or_world
@@ -75,7 +76,7 @@ def test_a_coin_has_its_owners_colour_and_stays_until_its_taker_arrives(start):
         run, surface = window.simulation, pygame.Surface((300, 300))
         geometry = Geometry(Box(0, 0, 300, 300), run.scenario.map, Camera(), 1)
         motion = Motion(phase, window.session.player.trails[0].recent(run)[-1:])
-        draw_board(Canvas(surface, DEFAULT_THEME, 1), geometry, run, View(), motion)
+        draw_board(Canvas(surface, DEFAULT_THEME, 1), geometry, run, Focus(outlined=True), motion)
         middle = surface.subsurface(100 * column + 30, 100 * row + 30, 40, 40)
         return pygame.mask.from_threshold(middle, DEFAULT_THEME.agents[owner], (2, 2, 2)).count()
 
@@ -222,7 +223,7 @@ def test_a_zoomed_large_map_has_the_values_that_the_whole_has():
     run = simulation("goals", "\n".join(["." * 140] * 4 + ["." * 130 + "a........1"]), "q")
     run.train(20)
     geometry = Geometry(Box(0, 0, 400, 400), run.scenario.map, Camera(8, (1, 0.5)), 1)
-    whole, part = (heat_map(run, View(overlay=VALUES), each, 500) for each in (None, geometry))
+    whole, part = (heat_map(run, Focus(), each, 500) for each in (None, geometry))
     assert part.heat.max() > 0
     assert part.heat.shape[1] < 30
     assert (part.on_show(geometry, part.heat) == whole.heat[geometry.visible]).all()

@@ -2,9 +2,9 @@ import pygame
 import pytest
 
 from sim.history.branches import Branch
-from sim.history.timeline import finish
 from sim.running.edits import ChangeSetting
-from sim.storage.run_file import open_comparison
+from sim.storage.opening import open_comparison
+from sim.support.slicing import finish
 from tests.render.test_layout import check_legible, crowded
 
 TRAIN = ["Shift+Right"] * 3
@@ -83,9 +83,9 @@ def test_four_crowded_boards_with_branches_and_bands_are_legible(start, world, s
         window.press(learner, "Shift+Right", "Right")
     for key in "DO":
         window.press(key)
-        window.session.notice = None
+        window.session.notices.clear()
         check_legible(window.draw())
-    window.session.drop_bands()
+    window.session.seeds.stop()
 
 
 def test_a_fifth_board_is_refused_and_one_that_is_closed_becomes_a_branch(window):

@@ -1,9 +1,8 @@
 import pygame
 
-from render.session import view_commands
 from sim.engine.grid import position
 from sim.history.breakpoints import Breakpoint
-from sim.inspection.explanation import explain
+from sim.inspection.present.explanation import explain
 from sim.plugins.loading import load_listed
 from sim.scenarios.reading import load_scenario
 from tests.helpers import scenario
@@ -32,7 +31,7 @@ def test_the_timeline_and_the_curve_can_be_clicked_and_zoomed(start):
     window.drag(window.region("The wheel zooms").at(0.5, 0.2))
     assert window.simulation.step == 20_000
     window.post(pygame.MOUSEWHEEL, y=2)
-    assert view_commands.visible_steps(window.session) == (15_000, 25_000)
+    assert "step 15,000 step 25,000" in window.text
     window.press("K", "Home", "Shift+K")
     assert window.simulation.step == 20_000
 
@@ -68,7 +67,7 @@ def test_a_search_that_is_cancelled_leaves_the_run_where_it_was(window):
     ]
     window.perform("find-next")
     window.loop.tick()
-    assert window.session.job
+    assert window.session.player.job
     window.press("Esc")
     assert (window.simulation.step, window.session.timeline.end) == (0, 0)
 

@@ -3,7 +3,7 @@ import pytest
 
 from sim.engine.tables import visited_rows
 from sim.scenarios.reading import load_scenario
-from sim.storage.run_file import open_run
+from sim.storage.opening import open_run
 from tests.helpers import scenario
 from tests.render.driver import boards
 from tests.render.test_layout import crowded
@@ -32,8 +32,8 @@ def test_a_bad_file_gets_a_message_and_leaves_the_run_alone(window, tmp_path, na
     (tmp_path / "folder").mkdir()
     window.press("Shift+Right")
     drop(window, tmp_path / name)
-    assert window.session.notice.is_error
-    assert name in window.session.notice.text
+    assert window.session.notices.current.is_error
+    assert name in window.session.notices.current.text
     assert window.simulation.step == 100
 
 
@@ -63,7 +63,7 @@ def test_typing_in_a_dialog_leaves_the_run_alone(window, dialog):
 def test_an_unwritable_folder_gets_a_message_and_the_run_goes_on(window, key):
     window.folder.write_text("a file is in the way")
     window.press("Space", key)
-    assert window.session.notice.is_error
+    assert window.session.notices.current.is_error
     assert window.session.player.playing
 
 

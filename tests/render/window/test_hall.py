@@ -6,10 +6,10 @@ import re
 import pygame
 import pytest
 
-from render.commands import COMMANDS
+from render.commands.table import COMMANDS
 from render.drawing import text
-from render.session.view import COMPARE, DEBUG, TEXT_SCALES, WATCH, WINDOW_LAYOUTS
-from render.window import actions
+from render.state.view import COMPARE, DEBUG, TEXT_SCALES, WATCH, WINDOW_LAYOUTS
+from render.window.input.actions import actions
 from render.window.loop import Loop
 from sim.scenarios.reading import scenario_or_world
 from tests.helpers import command, scenario
@@ -31,7 +31,7 @@ def tour(window):
         window.perform(name)
         window.wait_for_seeds()
         window.wait(0.5)
-        window.session.notice = None
+        window.session.notices.clear()
         yield window.draw()
 
 
@@ -71,7 +71,7 @@ def test_larger_text_shows_the_same_things_whole(start, name):
     window.press("T", "Right")
     window.perform(name)
     window.wait_for_seeds()
-    window.session.halt()
+    window.session.player.halt()
     window.press(*["Ctrl+minus"] * 3)
     scales, shown = [], {}
 
@@ -81,14 +81,14 @@ def test_larger_text_shows_the_same_things_whole(start, name):
         return set(re.findall("[A-Za-z]{3,}", window.text)) - {"Ctrl", "Tab"}
 
     for scale in TEXT_SCALES:
-        window.session.notice = None
+        window.session.notices.clear()
         window.session.layers.clear()
         canvas = window.draw()
         canvas.texts = [each for each in canvas.texts if len(each[0]) > 1]
         check_legible(canvas)
         scales.append(canvas.scale)
         shown[scale] = words()
-        for _ in window.session.tabs if name == DEBUG else ():
+        for _ in window.session.view.tabs(window.session.run) if name == DEBUG else ():
             window.press("A")
             shown[scale] |= words()
         window.press("Ctrl+plus")
@@ -139,7 +139,7 @@ def test_the_list_knows_other_words_for_things(window, typed, found):
 
 
 def test_the_list_has_every_command(window):
-    listed = {choice.words for choice in actions._findable(window.app)}
+    listed = {choice.words for choice in actions._findable(window.app, [])}
     unlisted = {name for name, each in COMMANDS.items() if each.help not in listed}
     assert {name for name in unlisted if not name.startswith("learner-")} == {"find", "escape"}
 

@@ -2,10 +2,10 @@
 
 import pytest
 
-from render.session.view import SENSES
-from render.window.advisor import INTERVAL
-from sim.inspection.explanation import explain
-from sim.learners.explanations import number
+from render.state.view import SENSES
+from render.window.files.recovery import INTERVAL
+from sim.inspection.present.explanation import explain
+from sim.learners.contract.explanations import number
 from sim.plugins.loading import load_plugin
 from sim.scenarios.reading import load_scenario
 from tests.helpers import scenario

@@ -3,7 +3,7 @@ import sys
 import pygame
 import pytest
 
-from render.window import keys
+from render.window.input import keys
 
 SHIFT, CTRL, NUM = pygame.KMOD_LSHIFT, pygame.KMOD_LCTRL, pygame.KMOD_NUM
 # What the layout has on the key, the key's place on a US keyboard, the modifiers, and the name.

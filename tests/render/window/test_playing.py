@@ -5,12 +5,12 @@ import pytest
 
 from render.board.figures import place_figures
 from render.board.geometry import Geometry
-from render.commands import BY_KEY, COMMANDS
+from render.commands.table import BY_KEY, COMMANDS
 from render.drawing.box import Box
-from render.session.player import FLAT_OUT
-from render.session.trail import Trail
-from render.session.view import Camera
-from render.window import actions
+from render.state.player import FLAT_OUT
+from render.state.trail import Trail
+from render.state.view import Camera
+from render.window.input.actions import actions
 from render.window.loop import SMALLEST, first_size
 from render.worlds.built_in import look_of
 from sim.engine.grid import position
@@ -157,12 +157,12 @@ def test_long_work_gives_way_at_the_next_frame(start, busy, key):
     if busy == "training":
         window.perform("train")
     else:
-        window.session.jump("Seeking", window.session.run.seeking(10**12))
+        window.session.player.jump("Seeking", window.session.run.seeking(10**12))
     window.loop.tick()
     assert window.app.lively
     pygame.event.post(key_event(key))
     window.loop.tick()
-    assert (window.session.player.moving, window.session.job) == (False, None)
+    assert (window.session.player.moving, window.session.player.job) == (False, None)
 
 
 def test_flat_out_is_the_top_speed(window):

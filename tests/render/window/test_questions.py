@@ -6,14 +6,15 @@ import pygame
 import pytest
 
 from render.drawing.theme import THEMES
-from render.panels.frame import draw_frame
-from render.panels.questions import tables
-from render.session import questions
+from render.layouts.drawing import draw_frame
+from render.layouts.frame import prepare_frame
+from render.panels.pages.registry import PAGES
 from render.session.session import Session
-from render.session.view import PAGES, View, overlay_named
+from render.state import questions
+from render.state.view import View, overlay_named
 from sim.history import snapshots
 from sim.history.timeline import Timeline
-from sim.inspection.explanation import explain
+from sim.inspection.present.explanation import explain
 from sim.scenarios.reading import load_scenario, scenario_or_world
 from tests.helpers import scenario, simulation
 from tests.render.test_layout import WORLDS, check_legible, crowded
@@ -107,7 +108,7 @@ def test_a_question_shows_its_progress_and_can_be_cancelled(start):
     window.click("Ask again")
     assert "lead change" in window.text
     window.perform("right")
-    window.session.jump("Searching", (0.5 for _ in count()))
+    window.session.player.jump("Searching", (0.5 for _ in count()))
     window.draw()
     assert ("Cancel" in window.text, "Pause on a step" in window.text) == (True, False)
 
@@ -151,7 +152,7 @@ def test_the_search_is_offered_with_the_breakpoints(start):
     window = trained(start, "garbage", 3)
     window.press("B")
     window.click("Find the worst choice")
-    worst = window.session.suspects.found[0]
+    worst = window.session.debugger.worst_choices.found[0]
     assert (window.simulation.step, window.session.view.agent) == (worst.step, worst.agent)
     assert "worst 1 of" in window.text
 
@@ -169,7 +170,7 @@ def test_a_film_draws_the_routes_at_once_and_knows_their_old_name():
         timeline, surface = Timeline(simulation("goals", "a..1")), pygame.Surface((520, 520))
         timeline.advance(10**6, 5)
         session = Session(timeline, View(layout="board", overlay=overlay_named(overlay)))
-        draw_frame(surface, session)
+        draw_frame(surface, prepare_frame(session, wait=True))
         return pygame.image.tobytes(surface, "RGB"), questions.routes(session, 0).result
 
     drawn, routes = picture("visits")
@@ -181,7 +182,7 @@ def tour(window):
     for page in PAGES[1:]:
         window.perform(page)
         window.settle()
-        window.session.notice = None
+        window.session.notices.clear()
         check_legible(window.draw(), may_be_cut=page == "tables")
 
 
@@ -211,28 +212,20 @@ def test_large_tables_are_not_copied_for_the_lanes_after_a_step_back(window, mon
     window.press("Shift+Right", "Shift+Right")
     monkeypatch.setattr(snapshots, "LARGEST_END", 0)
     monkeypatch.setattr(questions, "LARGE", window.simulation.state.size - 1000)
-    monkeypatch.setattr(questions.episodes, "listing_events", lambda *_: pytest.fail("replayed"))
+    monkeypatch.setattr(questions, "listing_events", lambda *_: pytest.fail("replayed"))
     window.session.run.advance(50)
     window.press("Left")
     assert window.session.timeline.furthest.state.size < questions.LARGE
 
 
-def test_the_table_browser_never_lights_up_a_move_off_the_map(start, monkeypatch):
-    window, lit = start(load_scenario("goals").with_learners("team"), seed=1), []
+def test_the_table_browser_never_lights_up_a_move_off_the_map(start):
+    window = start(load_scenario("goals").with_learners("team"), seed=1)
     window.press("T", "Right")
-    usual = tables._draw_entry
-
-    def noting(canvas, row, session, page, entry, every):
-        fills = []
-        with monkeypatch.context() as patch:
-            patch.setattr(canvas, "rect", lambda box, fill, *_: fills.append(fill))
-            usual(canvas, row, session, page, entry, every)
-        cells = zip(entry.written, reversed(fills), strict=True)
-        lit.extend(step for step, fill in cells if fill != canvas.theme.raised)
-
-    monkeypatch.setattr(tables, "_draw_entry", noting)
     window.perform("tables")
     window.settle()
-    window.settle()
+    cells = [each for each in window.canvas.regions if each.hint.endswith("to see its life.")]
+    plain = (*window.canvas.theme.raised, 255)
+    lit = [each.hint for each in cells if window.color_at(each.box.at(0.5, 0.1)) != plain]
     assert lit
-    assert None not in lit
+    assert any("never updated" in each.hint for each in cells)
+    assert not any("never updated" in hint for hint in lit)

@@ -5,10 +5,10 @@ import zipfile
 import pygame
 import pytest
 
-from render.window import pruning
-from render.window.recovery import INTERVAL
+from render.window.files import pruning
+from render.window.files.recovery import INTERVAL
 from sim.running.edits import Reseed
-from sim.storage.run_file import manifest_of
+from sim.storage.opening import manifest_of
 from tests.render.driver import boards
 
 TRAIN = ["Shift+Right"] * 3
@@ -132,10 +132,10 @@ def test_a_run_that_is_open_in_another_window_is_not_pruned(start, monkeypatch):
     assert lengths(second) == [100, 100, 100]
 
 
-def test_a_start_removes_the_claims_of_killed_windows_and_no_others(window, start):
+def test_a_start_removes_the_locks_of_killed_windows_and_no_others(window, start):
     window.press("Right")
     let_copies_fall_due(window)
-    folder = window.app.recovery.claims_folder
+    folder = window.app.recovery.locks_folder
     held = list(folder.iterdir())
     (folder / "left-by-a-kill").write_text("gone.symbio")
     start()
@@ -178,7 +178,7 @@ def test_a_replaced_run_is_held_until_its_copy_can_be_written(window, full_disk)
 
 def test_two_windows_never_pick_one_name_and_no_empty_file_holds_it(start):
     windows = start(), start()
-    names = {each.app.studio.new_path(each.session, ".symbio") for each in windows * 2}
+    names = {each.app.exporter.new_path(each.session, ".symbio") for each in windows * 2}
     assert (len(names), list(windows[0].folder.iterdir())) == (4, [])
 
 
@@ -213,7 +213,7 @@ def test_opening_a_drawing_keeps_the_one_in_the_editor(window, tmp_path):
 def test_a_drawing_that_the_editor_could_not_have_made_is_refused(window, tmp_path, picture):
     (tmp_path / "bad.toml").write_text(f'name = "draft"\nworld = "garbage"\nmap = "{picture}"')
     window.post(pygame.DROPFILE, file=str(tmp_path / "bad.toml"))
-    assert (window.app.editor, window.session.notice.is_error) == (None, True)
+    assert (window.app.editor, window.session.notices.current.is_error) == (None, True)
 
 
 def test_runs_that_can_no_longer_be_restored_leave_memory(window):

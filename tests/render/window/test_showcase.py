@@ -5,20 +5,17 @@ import statistics
 
 import pytest
 
-from render.panels.seeds_chart import bands_of
-from render.session import verdicts
-from render.session.seeds import settled_result
-from render.session.view import COMPARE, DEBUG, WATCH
+from render.seeds.progress import settled_result
+from render.state.view import COMPARE, DEBUG, WATCH
 from render.video.captions import fill_in
 from sim.experiments import samples
-from sim.experiments.runs import train_run
-from sim.running.edits import ChangeSetting, SetStrategy
-from sim.running.headline import latest_result
-from sim.running.map_edit import ChangeMap
+from sim.experiments.execution.runs import train_run
+from sim.running.edits import ChangeMap, ChangeSetting, SetStrategy
+from sim.running.outcomes import latest_result
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
 from sim.scenarios.reading import load_scenario, scenario_or_world
-from sim.storage.run_file import open_comparison
+from sim.storage.opening import open_comparison
 from tests.helpers import scenario
 from tests.render.driver import boards
 from tests.render.test_layout import STAG_HUNT
@@ -115,9 +112,9 @@ def test_a_strategy_learns_afresh_and_either_comes_back_at_once(watching):
     selfish = window.simulation.digest()
     for digest in mutualist, selfish:
         window.perform("mutualism")
-        while window.session.job:
-            window.session.job.work(1)
-            window.session.job = None
+        while window.session.player.job:
+            window.session.player.job.work(1)
+            window.session.player.job = None
         assert window.simulation.digest() == digest
         assert window.session.player.playing
     window.press("Space", "Ctrl+Z", "Ctrl+Z", "Ctrl+Z")
@@ -204,7 +201,7 @@ def test_no_board_is_said_to_lead_one_that_it_was_not_shown_to_beat(watching):
         runs = [run._replace(value=mean + noise * (-1) ** run.seed) for run in sample.runs]
         sample.runs = runs
     samples._difference.cache_clear()
-    assert verdicts.on_the_boards(window.session) == (
+    assert window.session.verdicts.on_the_boards() == (
         "Q-learning is ahead, but 20 seeds cannot tell it from Sociality."
     )
 
@@ -263,7 +260,7 @@ def test_a_run_that_goes_against_its_seeds_says_so(watching):
     do(window, "mutualism")
     seeds = window.session.seeds
     seeds.earlier = seeds.earlier._replace(result=0.0)
-    assert verdicts.misleading(window.session).startswith(
+    assert window.session.verdicts.misleading().startswith(
         "This run went the other way, from 0.0 to"
     )
 
@@ -315,7 +312,7 @@ def test_a_name_has_one_colour_in_watch_and_compare(watching, change, preset):
     window = watching()
 
     def colours():
-        return {each.name: each.color for each in bands_of(window.session, "abcd")}
+        return {each.name: each.color for each in window.session.verdicts.shown_samples("abcd")}
 
     do(window, change)
     in_watch = colours()
@@ -402,7 +399,7 @@ def test_a_run_that_trained_longer_than_its_seeds_is_not_judged_by_them(watching
     values = results(GARBAGE)
     window = watching(seed=values.index(max(values)))
     window.session.run.advance(100 * EPISODES // 5)
-    assert verdicts.misleading(window.session) == ""
+    assert window.session.verdicts.misleading() == ""
 
 
 def test_one_undo_takes_back_all_the_boards_of_a_comparison(watching):
@@ -417,18 +414,18 @@ def test_one_undo_takes_back_all_the_boards_of_a_comparison(watching):
 
 
 def test_boards_stand_in_until_the_median_runs_have_replaced_them(watching, monkeypatch):
-    monkeypatch.setattr("render.session.session._AT_ONCE", 0)
+    monkeypatch.setattr("render.state.player._AT_ONCE", 0)
     window, witness, replaying = watching(), Witness(), 0
     session = window.session
     window.perform("compare-strategies")
-    while session.job or session.awaited or session.player.training:
-        replaying += bool(session.job and session.run.forked)
+    while session.player.job or session.seeds.pending or session.player.training:
+        replaying += bool(session.player.job and session.run.forked)
         witness.look(window.app)
         window.app.update(0.1, 0)
         window.app.runs.sampler.wait()
     witness.look(window.app)
     assert replaying
-    assert all(map(session.seeds.plays_typical, (0, 1)))
+    assert all(map(session.seeds.plays_median, (0, 1)))
 
 
 def test_socialitys_w_and_aim_are_shown(watching):

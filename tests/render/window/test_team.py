@@ -1,10 +1,11 @@
 import numpy as np
 
 from render.board.overlays import heat_map
-from render.commands import BY_KEY
-from render.session.view import VALUES, View
+from render.commands.table import BY_KEY
+from render.state.view import Focus
 from sim.engine.grid import position
-from sim.inspection.explanation import explain, number
+from sim.inspection.present.explanation import explain
+from sim.learners.contract.explanations import number
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
 
@@ -12,7 +13,7 @@ from sim.scenarios.reading import load_scenario
 def test_the_overlay_shows_the_means_that_it_then_acts_on():
     run = Simulation(load_scenario("garbage").with_learners("team")).train(30)
     run.advance(5)
-    cell, found = position(run.agents[0].cell), heat_map(run, View(overlay=VALUES))
+    cell, found = position(run.agents[0].cell), heat_map(run, Focus())
     run.advance(1)
     chosen = explain(run, 0)
     assert np.isclose(found.heat[cell], max(chosen.means))

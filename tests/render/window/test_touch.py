@@ -5,16 +5,15 @@ from itertools import cycle
 import pygame
 import pytest
 
-from render.session import changes
-from render.session.view import PAGES
+from render.panels.pages.registry import PAGES
 from sim.engine.grid import cell_at, position
 from sim.history.breakpoints import Breakpoint
-from sim.learners.building import learner_settings
+from sim.learners.contract.building import learner_settings
 from sim.running.addresses import Address
-from sim.running.episode_edits import Move, SetGauge, thing_in
-from sim.running.map_edit import ChangeMap
+from sim.running.edits import ChangeMap, Move, SetGauge
+from sim.running.edits.episode import thing_in
 from sim.scenarios.reading import load_scenario
-from sim.storage.run_file import save_run
+from sim.storage.saving import save_run
 from tests.helpers import command, scenario
 from tests.render.driver import boards
 from tests.render.test_layout import crowded
@@ -123,8 +122,8 @@ def test_a_setting_is_slid_or_typed(start):
 def test_a_film_crosses_an_edit_of_the_map(start, tmp_path, capsys):
     window = start(crowded("garbage", 16).with_setting("max_steps", 5))
     window.press("Shift+Right", "Right")
-    changes.edit(window.session, ChangeMap.to(window.simulation, ROOM))
-    changes.edit(window.session, Move((0,), (1, 0)))
+    window.session.edits.make(ChangeMap.to(window.simulation, ROOM))
+    window.session.edits.make(Move((0,), (1, 0)))
     window.press("Shift+Right")
     save_run(window.session.timeline, tmp_path / "run.symbio")
     for name, options in ("film", ["--film"]), ("clip", ["--from-step", 0, "--overlay", "visits"]):
@@ -161,13 +160,13 @@ def test_any_move_in_time_may_change_the_map_and_the_agents(start, world, layout
     )
     session, view = window.session, window.session.view
     window.press("Shift+Right", "Right")
-    changes.edit(session, ChangeMap.to(window.simulation, load_scenario(world).map))
+    session.edits.make(ChangeMap.to(window.simulation, load_scenario(world).map))
     window.press("Shift+Right", "Right")
     ways = [("Home", ["End"]), ("Ctrl+Z", ["Ctrl+Y"]), ("Home", ["Right"] * 7)]
     overlays = cycle(["values", "routes", "senses"])
     for page, (back, keys), overlay in zip(PAGES, cycle(ways), overlays):
         window.press(back)
-        session.pick(7)
+        session.navigator.pick(7)
         view.page, view.overlay, view.camera.zoom = page, overlay, 3
         window.settle()
         window.press(*keys)
@@ -183,7 +182,7 @@ def test_any_move_in_time_may_change_the_map_and_the_agents(start, world, layout
 
     # One board keeps the eight agents, and the other has two.
     window.press("Home", "F", "M", "Shift+Right", "Shift+Right", "Shift+Right")
-    session.pick(7)
+    session.navigator.pick(7)
     for view.overlay in "values", "routes", "senses":
         window.settle()
     assert [len(each.simulation.agents) for each in session.run.boards] == [2, 8]

@@ -5,7 +5,7 @@ import tracemalloc
 import pytest
 
 from benchmarks.scaling import large_scenario
-from render.session.trail import Trail
+from render.state.trail import Trail
 from sim.engine import tables
 from sim.history import snapshots
 from sim.history.comparison import Comparison

@@ -7,7 +7,7 @@ import zipfile
 import numpy as np
 import pytest
 
-from render.session.session import is_untrained
+from render.seeds.progress import is_untrained
 from sim.engine.tables import table_parts, visited_rows
 from sim.experiments.samples import Sample
 from sim.history.set_ups import branch_of, set_up_names

@@ -1,0 +1,191 @@
+"""These commands turn to one of Debug's pages, or take the run to what a page has found."""
+
+import re
+from collections.abc import Callable
+from typing import NamedTuple
+
+from render.commands.navigator import Navigator
+from render.state import view as views
+from render.state.notices import Notice, Notices, Prompt
+from render.state.player import Player
+from render.state.questions import Questions, chosen_episodes
+from render.state.tracked_value import TrackedValue
+from render.state.view import View
+from sim.history.playhead import Log
+from sim.inspection.questions.episodes import EpisodeKind, finding_episode
+from sim.inspection.questions.misjudgements import (
+    SEARCHED_EPISODES,
+    Misjudgement,
+    finding_misjudgements,
+)
+from sim.inspection.questions.provenance import finding_last_write
+from sim.inspection.replays.stretches import latest_episodes
+from sim.inspection.wording import figure
+from sim.running.simulation import Simulation
+from sim.support.errors import UserError, quoted
+from sim.support.slicing import Job
+
+_EPISODES = re.compile(r"\s*([0-9]+)(?:(?:\s*(?:to|-|–)\s*|\s+)([0-9]+))?\s*")
+
+
+class WorstChoices(NamedTuple):
+    """These are the choices in which a search found belief and fact furthest apart."""
+
+    log: Log
+    episodes: tuple[int, int]
+    found: list[Misjudgement]
+
+
+class Debugger:
+    def __init__(
+        self,
+        player: Player,
+        view: View,
+        notices: Notices,
+        questions: Questions,
+        navigator: Navigator,
+    ) -> None:
+        self._run, self._player, self._view, self._notices = player.run, player, view, notices
+        self._questions, self._navigator = questions, navigator
+        self.worst_choices: WorstChoices | None = None
+
+    # Pages
+
+    def show_page(self, page: str, *, pause: bool = False) -> None:
+        view = self._view
+        view.layout, view.page, view.tracked, view.scroll.first_row = views.DEBUG, page, None, 0
+        self.ask_again()
+        if page != views.STEP:
+            self._player.settle()
+        if pause:
+            self._player.halt()
+
+    def ask_again(self) -> None:
+        self._questions.resume()
+
+    def show_life(self, tracked: TrackedValue) -> None:
+        self._player.refuse_during_outcome()
+        self.show_page(views.LIFE, pause=True)
+        self._view.tracked = tracked
+
+    def life_of(self, find: Callable[[Simulation, int], TrackedValue]) -> Callable[[], None]:
+        """Return the click on a number in the inspector, which `find` looks up when needed."""
+
+        def moment() -> object:
+            timeline = self._run.timeline
+            return timeline.simulation, timeline.step, timeline.log, self._view.agent
+
+        def click() -> None:
+            self._player.refuse_during_outcome()
+            if moment() == drawn:  # An event just before the click may have moved the run on.
+                self.show_life(find(self._run.simulation, self._view.agent))
+
+        drawn = moment()
+        return click
+
+    def show_settings(self) -> None:
+        self.show_page(views.STEP)
+        self._view.tab = views.SETTINGS
+
+    # Episodes
+
+    def type_episodes(self) -> None:
+        first, last = chosen_episodes(self._run.timeline, self._view.episodes)
+        self._notices.prompt = Prompt(
+            "Episodes to look at",
+            f"{first} to {last}",
+            "The first and the last, or just one.",
+            self._choose_episodes,
+        )
+
+    def _choose_episodes(self, typed: str) -> None:
+        most = self._run.timeline.furthest.episode
+        found = _EPISODES.fullmatch(typed.replace(",", ""))
+        first, last = (int(found[1]), int(found[2] or found[1])) if found else (0, 0)
+        if not 1 <= first <= last <= most:
+            raise UserError(
+                f"Give episodes from 1 to {most:,}, as in “1 to {most}”, not {quoted(typed)}."
+            )
+        self._view.episodes = first, last
+
+    def play_episode(self, kind: EpisodeKind) -> None:
+        """Find a typical, the best or the worst of the recent episodes, and play it."""
+        run = self._run
+
+        def playing() -> Job[None]:
+            episode = yield from finding_episode(run.timeline, kind)
+            yield from run.seeking(episode.first_step)
+            self._view.steering = False
+            self._player.play_to(episode.last_step)
+            unedited, end = self._notices.until_edited(), run.timeline.end
+            notice = Notice(str(episode), is_true=lambda: unedited() and run.timeline.end == end)
+            self._notices.show(notice)
+
+        self._player.jump("Seeking", playing())
+
+    # The worst choices
+
+    def find_worst_choice(self, agents: list[int] | None = None) -> None:
+        """Go to the recent choice in which belief and fact differ most."""
+        self._player.jump("Searching", self._finding_worst(agents or [self._view.agent]))
+
+    def go_to_worst_choice(self, choices: WorstChoices, rank: int) -> None:
+        self._player.jump("Seeking", self._going_to_choice(choices, rank % len(choices.found)))
+
+    def _finding_worst(self, agents: list[int]) -> Job[None]:
+        timeline = self._run.timeline
+        if timeline.step <= timeline.start:
+            raise UserError("No choice has been made yet. Play or train first.")
+        span = latest_episodes(timeline.simulation, SEARCHED_EPISODES)
+        found = yield from finding_misjudgements(timeline, agents, span)
+        if not found:
+            raise UserError("It has had no choice to make in these episodes.")
+        yield from self._going_to_choice(WorstChoices(timeline.log, span, found), 0)
+
+    def _going_to_choice(self, choices: WorstChoices, rank: int) -> Job[None]:
+        yield from self._run.seeking(choices.found[rank].step)
+        self.worst_choices, view = choices, self._view
+        self._navigator.pick(choices.found[rank].agent)
+        view.layout, view.page, view.tracked = views.DEBUG, views.RIGHT, None
+
+    # Where a value came from
+
+    def go_to_reward(self, tracked: TrackedValue) -> None:
+        """Follow a value back, and go to the update in which the reward behind it was paid."""
+        self._player.jump("Following", self._going_to_reward(tracked))
+
+    def go_to_last_update(self, tracked: TrackedValue) -> None:
+        """Go to the last update of a value before it was clicked, and show that update's sums."""
+        self._player.jump("Seeking", self._going_to_last_update(tracked))
+
+    def _going_to_reward(self, tracked: TrackedValue) -> Job[None]:
+        chain = yield from tracked.following_back(self._run.timeline)
+        self._view.page, self._view.tracked = views.LIFE, tracked
+        if not chain.links:
+            self._notices.say(chain.origin.value)
+            return
+        last = chain.links[-1]
+        paid = f"Here {last.agent} got {figure(last.update.reward)} for “{last.action}”."
+        yield from self._leaving_a_bookmark(last.step, f"{paid} {chain.origin.value}")
+
+    def _going_to_last_update(self, tracked: TrackedValue) -> Job[None]:
+        run, view, state = self._run, self._view, tracked.states[0]
+        step = yield from finding_last_write(run.timeline, state, tracked.place, tracked.step)
+        if step is None:
+            self._notices.say("Nothing had written that value yet: it is the starting one.")
+        elif step < run.timeline.start:
+            self._notices.say(
+                f"That value was written at step {step:,}, before this run's history starts."
+            )
+        else:
+            yield from self._leaving_a_bookmark(step, "This update wrote it.")
+            view.page, view.tab = views.STEP, views.UPDATE
+            view.table = dict(state.readers(run.simulation)).get(tracked.agent)
+
+    def _leaving_a_bookmark(self, step: int, words: str) -> Job[None]:
+        """Go to a step, and put a bookmark on the step that is left so that it can be found."""
+        run, left = self._run, self._run.timeline.step
+        yield from run.seeking(step)
+        run.timeline.bookmarks = {left: "", **run.timeline.bookmarks}
+        words += " The step that you left has a bookmark."
+        self._notices.show(Notice(words, is_true=lambda: run.timeline.step == step))

@@ -1,0 +1,126 @@
+"""These commands edit the run on the current board."""
+
+from collections.abc import Callable
+
+from render.state.notices import Notice, Notices
+from render.state.player import Player
+from render.state.view import View
+from sim.engine.layout import AGENT_NAMES
+from sim.history.playhead import LogEntry
+from sim.history.timeline import Timeline
+from sim.running.edits import (
+    Agents,
+    ChangeMap,
+    ChangeSetting,
+    Edit,
+    Forget,
+    SetStrategy,
+    Steer,
+    SwapLearner,
+)
+from sim.running.transfer import current_scenario
+from sim.scenarios.advice import idle_notices
+from sim.strategies.weights import Stance
+from sim.support.errors import UserError
+from sim.support.settings import Value
+
+
+class Edits:
+    def __init__(
+        self, player: Player, view: View, notices: Notices, fit_view: Callable[[], None]
+    ) -> None:
+        self._run, self._player, self._view, self._notices = player.run, player, view, notices
+        self._fit_view = fit_view
+        self._last_steer: tuple[Timeline, LogEntry] | None = None
+
+    @property
+    def targets(self) -> Agents:
+        return self._view.targets(self._run.simulation)
+
+    def make(self, edit: Edit, *, continuing: bool = False) -> None:
+        """Make any edit. One undo takes back a `continuing` edit together with the one before."""
+        self._player.prepare_for_change()
+        in_the_past = self._run.timeline.step < self._run.timeline.end
+        self._run.edit(edit, continuing=continuing)
+        self._fit_view()
+        if in_the_past:
+            self._notices.offer_undo("A new future starts here. The old one is kept as a branch.")
+
+    # Learners
+
+    def swapping_to(self, learner: str) -> SwapLearner | None:
+        """Return the edit that swaps to a learner, or None if the agents have it already."""
+        if all(self._run.simulation.learner(agent).name == learner for agent in self.targets):
+            return None
+        self._view.table = None
+        return SwapLearner(self.targets, learner)
+
+    def forget(self) -> None:
+        self.make(Forget(self.targets))
+        self._notices.offer_undo("This learner's tables were cleared.")
+
+    # Strategies
+
+    def set_stance(self, stance: Stance, continuing: bool = False) -> None:
+        count = len(self._run.simulation.agents)
+        self.make(SetStrategy.to(stance, self.targets, count), continuing=continuing)
+
+    def set_weight(self, agent: int, other: int, weight: float, continuing: bool = False) -> None:
+        """Set how much one agent counts another's reward, or its own."""
+        weights = list(self._run.simulation.weights(agent))
+        weights[other] = weight
+        self.make(SetStrategy((agent,), (tuple(weights),)), continuing=continuing)
+
+    # Settings and the map
+
+    def change_setting(self, name: str, value: Value, continuing: bool = False) -> None:
+        self.make(ChangeSetting(self.targets, name, value), continuing=continuing)
+        if continuing:
+            return
+        simulation, view = self._run.simulation, self._view
+        own = view.edits_one_agent and name not in simulation.scenario.world_settings
+        given = f"{AGENT_NAMES[view.agent]}.{name}" if own else name
+        for words in idle_notices([given], [current_scenario(simulation)]):
+            self._notices.show(Notice(words, is_true=self._notices.until_edited()))
+
+    def double_memory_limit(self) -> None:
+        """Raise the limit on every board, because a full board stops all the others."""
+        run = self._run
+        setting = run.simulation.scenario.find_setting("memory_limit")
+        lowest = min(int(board.simulation.value(setting.name)) for board in run.boards)
+        if lowest >= setting.high:
+            raise UserError(f"The memory limit is at its highest, {lowest:,} MB.")
+        limit, current = int(min(2 * lowest, setting.high)), run.current
+        for number, board in enumerate(run.boards):
+            if int(board.simulation.value(setting.name)) < limit:
+                run.current = number
+                self.change_setting(setting.name, limit)
+        run.current = current
+        self._notices.offer_undo(f"The tables may now fill {limit:,} MB.")
+
+    def change_map(self, edit: ChangeMap) -> None:
+        """Put a new map into the run, and play on it."""
+        self.make(edit)
+        self._notices.offer_undo("The run goes on, on this map. Its history is kept.")
+        self._view.steering = False
+        self._player.play()
+
+    # Steering
+
+    def toggle_steering(self) -> None:
+        self._player.halt()
+        self._player.settle()
+        self._view.steering, self._last_steer = not self._view.steering, None
+
+    def steer(self, action: int) -> None:
+        """Take one step with the chosen agent. One undo takes back a whole row of such steps."""
+        if not self._view.steering:
+            return
+        timeline = self._run.timeline
+        in_a_row = any(
+            self._last_steer == (timeline, last) and timeline.step == last.step + 1
+            for last in timeline.log[-1:]
+        )
+        self.make(Steer((self._view.agent,), action), continuing=in_a_row)
+        self._last_steer = timeline, timeline.log[-1]
+        self._player.step_and_pause()

@@ -1,0 +1,163 @@
+"""These commands play a run, move through its history, and choose what to look at."""
+
+from render.state import view as views
+from render.state.notices import Notice, Notices
+from render.state.player import Player
+from render.state.view import View
+from sim.history.branches import Branch
+from sim.history.breakpoints import to_watches
+from sim.running.simulation import FOREVER
+from sim.support.errors import UserError
+from sim.support.slicing import Job
+
+
+class Navigator:
+    def __init__(self, player: Player, view: View, notices: Notices) -> None:
+        self._run, self._player, self._view, self._notices = player.run, player, view, notices
+
+    # Playing
+
+    def toggle_play(self) -> None:
+        player = self._player
+        if player.outcome_over:
+            player.settle()
+            player.play()
+        elif not player.at_rest:
+            player.halt()
+        else:
+            self._view.steering = False
+            player.play()
+
+    def toggle_outcome(self) -> None:
+        player, self._view.steering = self._player, False
+        player.drop_job()
+        if player.outcomes and not player.outcome_over:
+            player.settle()
+        else:
+            player.show_outcome()
+
+    # Moving through time
+
+    def seek(self, step: int) -> None:
+        self._player.jump("Seeking", self._run.seeking(step))
+
+    def seek_episode(self, episode: int) -> None:
+        """Go to an episode's last step, where its result can be seen."""
+        job = self._run.seeking(FOREVER if episode > 0 else 0, max(episode, 1))
+        self._player.jump("Seeking", job)
+
+    def step_back(self) -> None:
+        if self._player.outcomes:
+            self._player.step_back_in_outcome()
+        else:
+            self.seek(self._run.timeline.step - 1)
+
+    def search(self, *, forward: bool) -> None:
+        """Go to the next step at which a breakpoint holds, or back to the last such step."""
+        run, player = self._run, self._player
+        if not player.breakpoints:
+            raise UserError("There is no breakpoint to search for. Press B and pick one.")
+
+        def searching() -> Job[None]:
+            watches = to_watches(player.breakpoints)
+            if forward:
+                yield from run.searching_forward(watches)
+            elif not (yield from run.searching_back(watches)):
+                self._notices.say(f"No breakpoint held before step {run.timeline.step:,}.")
+                return
+            player.stop_at_breakpoint()
+
+        player.jump("Searching", searching())
+
+    # Branches
+
+    def undo(self, *, redo: bool = False) -> None:
+        self._player.jump("Undoing", self._leaving_branch(self._run.undoing(redo=redo)))
+
+    def switch_branch(self, branch: Branch, step: int) -> None:
+        self._player.jump("Switching", self._leaving_branch(self._run.switching(branch, step)))
+
+    def delete_branch(self, branch: Branch) -> None:
+        self._player.drop_job()
+        self._run.delete(branch)
+        self._notices.offer_undo("The branch is deleted. Undo brings it back.")
+
+    def _leaving_branch(self, job: Job[None]) -> Job[None]:
+        left = self._run.timeline.log
+        yield from job
+
+        def is_kept() -> bool:
+            return any(each.log is left for each in self._run.branches)
+
+        if is_kept():
+            words = "The future that you left is kept as a branch."
+            self._notices.show(Notice(words, command="branches", is_true=is_kept))
+
+    # Bookmarks
+
+    def toggle_bookmark(self) -> None:
+        timeline = self._run.timeline
+        step, caption = timeline.step, timeline.bookmarks.get(timeline.step)
+        timeline.toggle_bookmark()
+        if caption:
+            self._notices.offer_undo("The bookmark is cleared. Undo brings back its caption.")
+        elif caption is None:
+            notice = Notice(
+                f"Step {step:,} has a bookmark, for the run's film.", command="caption-last"
+            )
+            notice.is_true = lambda: timeline.bookmarks.get(step) == ""
+            self._notices.show(notice)
+
+    def bookmark_before(self, step: int) -> int:
+        """Return the last bookmark before a step. If there is none, return the last of all."""
+        marks = sorted(self._run.timeline.bookmarks)
+        if not marks:
+            raise UserError("There is no bookmark yet. Press K to set one.")
+        return max((mark for mark in marks if mark < step), default=marks[-1])
+
+    def previous_bookmark(self) -> None:
+        self.seek(self.bookmark_before(self._run.timeline.step))
+
+    # Choosing what to look at
+
+    def zoom_timeline(self, notches: float, anchor: int | None = None) -> None:
+        """Zoom the timeline about the step `anchor`, or else about the present."""
+        timeline, end = self._run.timeline, self._view.timeline_end(self._run)
+        self._view.timeline.zoom(
+            timeline, end, notches, timeline.step if anchor is None else anchor
+        )
+
+    def pick(self, agent: int) -> None:
+        """Choose the agent to inspect."""
+        view, agent = self._view, min(agent, len(self._run.simulation.agents) - 1)
+        if agent != view.agent:
+            view.tracked = None
+        view.agent, view.table = agent, None
+
+    def next_target(self) -> None:
+        """Make edits go to each agent in turn, and then to all of them again."""
+        view = self._view
+        agent = view.agent + 1 if view.edits_one_agent else 0
+        view.edits_one_agent = agent < len(self._run.simulation.agents)
+        if view.edits_one_agent:
+            self.pick(agent)
+
+    def next_overlay(self) -> None:
+        view = self._view
+        view.page = views.STEP  # The other pages draw on the board themselves.
+        tables = int(self._run.simulation.mind(view.agent).table_count)
+        modes: list[tuple[str, int | None]] = [(name, None) for name in views.OVERLAYS]
+        if tables > 1:  # Each table's values follow those that the agent acts on.
+            modes[2:2] = [(views.VALUES, table) for table in range(tables)]
+        now = view.overlay, view.table
+        place = modes.index(now if now in modes else (view.overlay, None))
+        view.overlay, view.table = modes[(place + 1) % len(modes)]
+
+    def next_tab(self) -> None:
+        """Show the inspector or, if it is on show, turn to its next tab."""
+        view, tabs = self._view, self._view.tabs(self._run)
+        if view.is_presentation or view.page != views.STEP:
+            view.layout, view.page = views.DEBUG, views.STEP
+        else:
+            place = tabs.index(view.tab) if view.tab in tabs else 0
+            view.tab = tabs[(place + 1) % len(tabs)]

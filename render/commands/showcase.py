@@ -1,0 +1,270 @@
+"""These commands show a set-up fairly: trained from the start, and on its median seed.
+
+While Watch or Compare plays, a change of learner or strategy is followed by a time-lapse of its
+training. In Debug, or while paused, it is only an edit.
+"""
+
+from dataclasses import replace
+
+from render.commands.boards import Boards
+from render.commands.edits import Edits
+from render.seeds.progress import episodes_to_go, is_trained, typical_reach
+from render.seeds.seeds import PendingSwitch, Seeds, edits_and_bookmarks
+from render.seeds.typical import typical_among
+from render.state.notices import Notices
+from render.state.player import WATCHABLE, Player
+from render.state.view import COMPARE, View
+from sim.history.branches import Branch
+from sim.history.comparison import MOST_BOARDS
+from sim.history.set_ups import branch_of
+from sim.history.timeline import RestorePoint, Timeline
+from sim.running.edits import Forget, SetStrategy, SwapLearner, apply_edit
+from sim.running.transfer import current_scenario
+from sim.scenarios.scenario import Scenario
+from sim.strategies.weights import stance_of, starting_stance
+from sim.support.errors import UserError
+from sim.support.slicing import Job, silently
+
+OPENING_SECONDS = 3.0  # of untrained play
+
+
+class Showcase:
+    def __init__(
+        self,
+        player: Player,
+        view: View,
+        notices: Notices,
+        seeds: Seeds,
+        edits: Edits,
+        boards: Boards,
+    ) -> None:
+        self._run, self._player, self._view, self._notices = player.run, player, view, notices
+        self._seeds, self._edits, self._boards = seeds, edits, boards
+        self._trained: list[
+            tuple[Scenario, RestorePoint]
+        ] = []  # where each trained set-up was left
+
+    @property
+    def is_on(self) -> bool:
+        """Say whether a swap would now be followed by training."""
+        return self._view.auto_train and self._is_watched
+
+    @property
+    def _is_watched(self) -> bool:
+        return self._view.is_presentation and self._player.playing and not self._view.steering
+
+    def toggle(self) -> None:
+        self._view.auto_train = not self._view.auto_train
+        self._notices.say(
+            "While the run plays, a swap now trains its learner."
+            if self._view.auto_train
+            else "A swap now only swaps. T trains."
+        )
+
+    def train(self) -> None:
+        self._player.drop_job()
+        self._seeds.pending = None
+        self._player.train(as_time_lapse=self.is_on)
+
+    # Changing the learner or the strategy
+
+    def swap(self, number: int) -> None:
+        """Swap to the learner with this number, counted from 1, if there is such a learner."""
+        learners = list(self._run.simulation.learners)
+        if number <= len(learners) and (edit := self._edits.swapping_to(learners[number - 1])):
+            self._change(edit)
+
+    def choose_strategy(self, name: str) -> None:
+        self._change(SetStrategy.read(self._run.simulation.scenario, name, self._edits.targets))
+
+    def toggle_mutualism(self) -> None:
+        self.choose_strategy("self-improvement" if self._strategy == "mutualism" else "mutualism")
+
+    def next_strategy(self, direction: int) -> None:
+        scenario = self._run.simulation.scenario
+        # Fixed strategies are told apart by their weights, so two with the same weights count once.
+        offered: dict[str, str] = {}
+        for name, plugin in scenario.strategies.items():
+            stance = starting_stance(plugin.code)
+            if name in scenario.adaptations:
+                offered[name] = name
+            elif len(scenario.agents) > 1 or not stance.others:
+                offered.setdefault(str(stance), name)
+        place = list(offered).index(self._strategy) + direction if self._strategy in offered else 0
+        self.choose_strategy(list(offered.values())[place % len(offered)])
+
+    @property
+    def _strategy(self) -> str:
+        simulation, agent = self._run.simulation, self._view.agent
+        return simulation.adaptation(agent) or str(stance_of(simulation.weights(agent), agent))
+
+    def _change(self, edit: SwapLearner | SetStrategy) -> None:
+        run = self._run
+        if not self.is_on:
+            self._edits.make(edit)
+            return
+        after = run.simulation.copy(sharing_tables=True)
+        apply_edit(after, edit)
+        now, wanted = current_scenario(run.simulation), current_scenario(after)
+        if wanted == now:
+            self._notices.say("That changes nothing here.")
+            return
+        self._player.training = None
+        if is_trained(run.simulation):
+            others = [each for each in self._trained if each[0] != now]
+            self._trained = [*others, (now, RestorePoint(run.timeline.branch, run.timeline.step))]
+        # What was learned under one strategy would hide what another can do.
+        relearns = isinstance(edit, SetStrategy)
+        left = next((version for set_up, version in self._trained if set_up == wanted), None)
+        if left and (relearns or not is_trained(after)) and not run.forked:
+            self._jump_and_play(run.switching(left.branch, left.step))
+            return
+        self._edits.make(edit)
+        if relearns and any(run.simulation.mind(agent).last_step for agent in edit.agents):
+            self._edits.make(Forget(edit.agents), continuing=True)
+        if episodes := episodes_to_go(run.simulation):
+            self._player.train(episodes, as_time_lapse=True)
+
+    # Comparing
+
+    def compare_learners(self) -> None:
+        """Give each learner a board, with its own usual strategy. The user's own come first."""
+        now = current_scenario(self._run.simulation)
+        plain = replace(
+            now, agents=tuple(replace(plan, strategy=None, adaptation="") for plan in now.agents)
+        )
+        fitting = [name for name in now.learners if _fits(now, name)]
+        chosen = sorted(fitting, key=lambda name: now.learners[name].built_in)[:MOST_BOARDS]
+        self._compare([plain.with_learners(name) for name in fitting if name in chosen])
+        if rest := [now.learners[name].title for name in fitting if name not in chosen]:
+            self._notices.say(
+                f"There is no board left for {' or '.join(rest)}. A number key swaps one in."
+            )
+
+    def compare_strategies(self) -> None:
+        if len(self._run.simulation.agents) == 1:
+            raise UserError("A lone agent has nobody else's reward to count. Add one with E.")
+        now = current_scenario(self._run.simulation)
+        self._compare([now.with_strategies(name) for name in ("self-improvement", "mutualism")])
+
+    def _compare(self, set_ups: list[Scenario]) -> None:
+        """Train each set-up on a board of its own, until the seeds show which run is its median."""
+        run = self._run
+        branches = [_branch(run.timeline, each, run.simulation.seed, 0) for each in set_ups]
+        self._player.prepare_for_change()
+        run.keep(run.current)
+        original = run.timeline
+        self._view.layout, self._view.edits_one_agent = COMPARE, False
+
+        def showing() -> Job[None]:
+            yield from run.showing(original, branches, 0)
+            self._seeds.pending = PendingSwitch(original, edits_and_bookmarks(run))
+            if any(entry.step for entry in original.log) and not self._notices.current:
+                self._notices.offer_undo("The run that was here is kept as a branch.")
+
+        self._jump_and_play(showing(), train=True)
+
+    # Putting other seeds on the boards
+
+    def show_seed(self, number: int, seed: int) -> None:
+        """Put one of a board's sampled runs on that board."""
+        run, sample = self._run, self._seeds.sample(number)
+        steps = next(each.steps for each in sample.runs if each.seed == seed)
+        if run.forked:  # Taking the other boards back could undo the edits that set them apart.
+            steps = max(steps, run.timeline.step)
+        branch = _branch(run.timeline, sample.scenario, seed, steps)
+        self._boards.switch(number)
+        self._jump_and_play(run.switching(branch, steps))
+
+    def show_median(self) -> None:
+        """Put its median run on each board on show."""
+        run, seeds = self._run, self._seeds
+        every_board = self._view.layout == COMPARE and run.forked
+        if not all(each.done for each in (seeds.of_boards if every_board else [seeds.sample()])):
+            raise UserError("The seeds are not all trained yet. D starts and stops them.")
+        if every_board:
+            self._jump_and_play(self._then_typical_episode(self.going_to_median(run.timeline)))
+        else:
+            self.show_seed(run.current, seeds.sample().typical.seed)
+
+    def open_with_median(self) -> None:
+        """Play a new run untrained for a while, and then show how its median run learns."""
+        run = self._run
+        self._seeds.pending = PendingSwitch(
+            run.timeline.fork(), edits_and_bookmarks(run), OPENING_SECONDS
+        )
+
+    def update(self, seconds: float) -> None:
+        """Let `seconds` pass, and switch to the median runs if they are ready and still wanted."""
+        seeds, player, pending = self._seeds, self._player, self._seeds.pending
+        if not pending or player.job:
+            return
+        # The runs on the boards only stand in, but a person who has changed them keeps them.
+        changed = edits_and_bookmarks(self._run) != pending.boards
+        opening = pending.opening is not None
+        if changed or player.speed > WATCHABLE or not self._is_watched:
+            seeds.pending = None
+        elif pending.opening is not None and pending.opening > 0:
+            pending.opening -= seconds
+        elif not seeds.wanted or any(each.error for each in seeds.of_boards):
+            seeds.pending = None
+            if opening:
+                player.train(as_time_lapse=True)
+        elif all(each.done for each in seeds.of_boards) and not player.training:
+            job = self.going_to_median(pending.original, from_the_start=opening)
+            self._jump_and_play(self._then_typical_episode(job), train=opening, unasked=True)
+
+    def going_to_median(self, original: Timeline, *, from_the_start: bool = False) -> Job[None]:
+        """Put its median run on each board. Undo then goes back to `original`."""
+        run, samples = self._run, self._seeds.of_boards
+        steps = 0 if from_the_start else max(each.typical.steps for each in samples)
+        branches = [_branch(original, each.scenario, each.typical.seed, steps) for each in samples]
+        if original is run.timeline:  # The other boards' runs are kept as branches too.
+            original = original.fork()
+            for board in run.boards:
+                original.absorb(board)
+        return run.showing(original, branches, steps)
+
+    def _then_typical_episode(self, job: Job[None]) -> Job[None]:
+        """Do a job, and then seek an episode near the median, as a single one can mislead."""
+        yield from job
+        self._seeds.pending, run = None, self._run
+        count = typical_reach(run.simulation)
+        if run.forked and count and not run.simulation.world.judged_by_outcome:
+            ahead = run.copy()
+            yield from silently(ahead.training(count), 1)
+            boards = [each.simulation for each in ahead.boards]
+            if found := typical_among(boards, run.timeline.step):
+                yield from silently(run.seeking(found.start), 1)
+
+    def _jump_and_play(self, job: Job[None], *, train: bool = False, unasked: bool = False) -> None:
+        player = self._player
+
+        def then_playing() -> Job[None]:
+            yield from job
+            if train:
+                player.play()
+                player.train(as_time_lapse=True)
+            else:
+                player.present()
+
+        self._view.steering = False
+        player.jump("Replaying", then_playing(), unasked=unasked)
+
+
+def _branch(timeline: Timeline, set_up: Scenario, seed: int, steps: int) -> Branch:
+    """Return a branch of the run that has this set-up and seed from the very start."""
+    if timeline.start:
+        raise UserError(
+            "This run began under other code or rules, so it cannot show another seed. "
+            "Press Shift+N for a new run."
+        )
+    return branch_of(timeline.simulation.first_scenario, set_up, seed, steps)
+
+
+def _fits(scenario: Scenario, learner: str) -> bool:
+    try:
+        scenario.check_pairing(0, learner)
+    except UserError:
+        return False
+    return True

@@ -1,0 +1,116 @@
+"""A frame is drawn on any surface of any size, in the layout that its view names."""
+
+import pygame
+
+from render.charts.measure import curve_title
+from render.drawing import widgets
+from render.drawing.box import Box, Point
+from render.drawing.canvas import RIGHT, Canvas, Layers
+from render.drawing.text import BODY
+from render.drawing.widgets import GAP, NARROW_GAP, PADDING, panel
+from render.layouts.compare import draw_compare
+from render.layouts.debug import draw_board_panels, draw_debug
+from render.layouts.frame import Frame
+from render.layouts.shared import draw_run_chart, draw_seeds_chart
+from render.layouts.watch import draw_watch
+from render.panels.common.caption import draw_caption, draw_run_and_moment, draw_title_card
+from render.panels.common.header import draw_header
+from render.panels.common.timeline import draw_timeline
+from render.panels.common.transport import describe_moment, draw_slim_transport
+from render.state.view import (
+    BOARD,
+    BOARDS,
+    COMPARE,
+    CURVE,
+    DEBUG,
+    SIDE_BY_SIDE,
+    WATCH,
+    WINDOW,
+    View,
+)
+
+# The least room that each layout needs, in layout units. A surface is scaled to give that much.
+_PRESENTATION_ROOM = 1024, 576
+_ROOM = {
+    WATCH: _PRESENTATION_ROOM,
+    COMPARE: _PRESENTATION_ROOM,
+    DEBUG: (1280, 720),
+    BOARD: (520, 520),
+    SIDE_BY_SIDE: (1060, 596),
+}
+_CURVE_ROOM = 680, 382
+_LEAST_PRESENTATION_TEXT = 16 * _PRESENTATION_ROOM[1] / 720  # 16 pixels at 720p
+
+
+def new_canvas(
+    surface: pygame.Surface,
+    view: View,
+    layers: Layers,
+    pointer: Point | None = None,
+    room: Point = _ROOM[DEBUG],
+) -> Canvas:
+    """Return a canvas with at least this much room. Dialogs and the editor need Debug's."""
+    usual = min(surface.width / room[0], surface.height / room[1])
+    canvas = Canvas(surface, view.theme, usual * view.text_scale, layers, pointer)
+    canvas.enlarged = max(view.text_scale, 1)
+    return canvas
+
+
+def draw_frame(surface: pygame.Surface, frame: Frame, pointer: Point | None = None) -> Canvas:
+    """Draw a frame, and return the canvas, which knows where the controls went."""
+    view, forked = frame.session.view, frame.session.run.forked
+    rooms = {BOARDS: _ROOM[SIDE_BY_SIDE if forked else BOARD], CURVE: _CURVE_ROOM}
+    room = rooms.get(frame.framing, _ROOM[view.layout])
+    canvas = new_canvas(surface, view, frame.layers, pointer, room)
+    captioned = view.is_presentation and view.caption is not None
+    canvas.has_controls = frame.framing == WINDOW and not captioned
+    surface.fill(canvas.theme.background)
+    box = canvas.box.inset(PADDING, 10)
+    if view.title_card:
+        draw_title_card(canvas, view.title_card, view.caption or "")
+    elif frame.framing == CURVE:
+        _draw_curve_alone(canvas, panel(canvas, draw_caption(canvas, box, view.caption)), frame)
+    elif frame.framing == BOARDS or view.layout in (BOARD, SIDE_BY_SIDE):
+        _draw_for_slides(canvas, box, frame)
+    elif view.is_presentation:
+        _draw_presentation(canvas, frame)
+    else:
+        draw_debug(canvas, box, frame)
+    return canvas
+
+
+def _draw_presentation(canvas: Canvas, frame: Frame) -> None:
+    session = frame.session
+    view, player = session.view, session.player
+    canvas.least_text = _LEAST_PRESENTATION_TEXT
+    box = canvas.box.inset(PADDING * 0.8, 8)
+    if canvas.has_controls:
+        outcome = bool(player.outcomes)
+        box = draw_header(canvas, box, session.simulation, view, outcome, 28, NARROW_GAP)
+        seed = session.verdicts.describe_seed(session.run.current) if view.layout == WATCH else ""
+        timeline, box = draw_slim_transport(canvas, box, player, view, seed)
+        draw_timeline(canvas, timeline, session.run, view, session.navigator)
+    box = draw_caption(canvas, box, view.caption)
+    (draw_watch if view.layout == WATCH else draw_compare)(canvas, box, frame)
+
+
+def _draw_for_slides(canvas: Canvas, box: Box, frame: Frame) -> None:
+    run, view, player = frame.session.run, frame.session.view, frame.session.player
+    line, box = draw_caption(canvas, box, view.caption).cut_top(18, 6)
+    draw_run_and_moment(canvas, line, run.simulation, describe_moment(player, view.is_presentation))
+    if view.layout == SIDE_BY_SIDE and frame.framing != BOARDS:
+        chart, box = box.cut_right(box.width * (0.3 if run.forked else 0.46), GAP)
+        draw_run_chart(canvas, panel(canvas, chart), frame)
+    draw_board_panels(canvas, box, frame)
+
+
+def _draw_curve_alone(canvas: Canvas, box: Box, frame: Frame) -> None:
+    session = frame.session
+    if not session.view.is_presentation:
+        draw_run_chart(canvas, box, frame)
+        return
+    beside, body = widgets.heading(canvas, box, curve_title(session.simulation.world))
+    if count := min(len(sample.runs) for sample in session.seeds.on_show):
+        note = f"mean and middle 80% of {count} seeds"
+        canvas.text(note, beside, BODY, canvas.theme.muted, RIGHT)
+    draw_seeds_chart(canvas, body.inset(-6, 0), frame)

@@ -1,0 +1,70 @@
+"""A frame is made in two steps, for the window and for videos alike.
+
+`prepare_frame` is the last part of updating: it asks the questions whose answers will be shown.
+`draw_frame` in drawing.py then only reads, so drawing a frame twice changes nothing.
+"""
+
+from collections.abc import Sequence
+from typing import NamedTuple
+
+from render.charts.measure import counts_steps
+from render.drawing.canvas import Layers
+from render.panels.common.steering import needs_action_buttons
+from render.panels.pages.page import Page
+from render.panels.pages.registry import page_to_show
+from render.panels.watch.relations import earnings
+from render.seeds.verdicts import pays_others
+from render.session.session import Session
+from render.state import view as views
+from sim.inspection.questions.events import Lane
+from sim.inspection.questions.routes import AgentRoutes
+from sim.worlds.contract.declarations import Optimum
+from sim.worlds.contract.optimum import optimum_so_far
+
+_OPTIMUM_SLICES = 4  # in a frame. On a large map, the optimum's line comes a few frames late.
+
+
+class Frame(NamedTuple):
+    """A frame is a session that is ready to be drawn, with the answers that it will show."""
+
+    session: Session
+    framing: str
+    layers: Layers
+    lanes: list[Lane] | None
+    page: Page | None  # of Debug, unless that shows the inspector
+    routes: dict[int, Sequence[AgentRoutes]]  # by board, for that overlay
+    optimum: Optimum | None
+    digest: str
+
+
+def prepare_frame(session: Session, *, wait: bool = False) -> Frame:
+    """Start whatever work the next frame needs. A film has to `wait` for every answer."""
+    run, view, player, questions = session.run, session.view, session.player, session.questions
+    session.fit_view()
+    questions.begin_frame(wait=wait)
+    lanes, page, digest = None, None, ""
+    if view.layout == views.DEBUG:
+        has_transport = view.framing == views.WINDOW and view.caption is None
+        if has_transport and not (player.outcomes or player.blurred):
+            lanes = questions.lanes().result
+        if view.page != views.STEP and not needs_action_buttons(run.simulation, view):
+            page = _ask_page(session)
+        elif view.tab == views.SETTINGS and not (player.moving or player.job):
+            digest = questions.digest()
+    elif view.layout == views.WATCH:
+        view.saw_pay_for_others |= pays_others(earnings(run.timeline).amounts)
+    routes: dict[int, Sequence[AgentRoutes]] = {}
+    if view.overlay == views.ROUTES and not player.lapse:
+        numbers = [run.current] if view.layout == views.BOARD else range(len(run.boards))
+        routes = {each: questions.routes(each).result or () for each in numbers}
+    first = session.seeds.on_show[0] if view.is_presentation else run.simulation
+    world = first.scenario.world
+    optimum = optimum_so_far(world, _OPTIMUM_SLICES) if counts_steps(world) else None
+    return Frame(session, view.framing, session.layers, lanes, page, routes, optimum, digest)
+
+
+def _ask_page(session: Session) -> Page:
+    kind = page_to_show(session.view.page, session.player)
+    page = kind(session.player, session.view, session.navigator, session.debugger, session.touch)
+    page.ask(session.questions)
+    return page

@@ -1,0 +1,88 @@
+"""Watch has one board at full height, and beside it the story of what happens there."""
+
+from render.board.geometry import Geometry
+from render.charts.measure import curve_title
+from render.commands.table import command_button
+from render.drawing import widgets
+from render.drawing.box import Box
+from render.drawing.canvas import RIGHT, Canvas
+from render.drawing.text import BODY, TITLE
+from render.drawing.widgets import NARROW_GAP, Button
+from render.layouts.frame import Frame
+from render.layouts.shared import draw_seeds_chart, shown_board
+from render.panels.common.board import ShownBoard, draw_boards
+from render.panels.common.board_key import draw_board_key
+from render.panels.common.steering import draw_action_buttons, needs_action_buttons
+from render.panels.watch.relations_panel import draw_relations_panel
+from render.panels.watch.tally import draw_tally, tally_height
+from render.seeds.seeds import Seeds
+from render.state.view import OFF, Camera
+from render.worlds.built_in import look_of
+from render.worlds.look import Look
+from sim.experiments.samples import SAMPLE_SEEDS
+
+_LEAST_RELATIONS, _LEAST_CURVE = 112, 210
+
+
+def draw_watch(canvas: Canvas, box: Box, frame: Frame) -> None:
+    session = frame.session
+    view, board = session.view, shown_board(frame, session.run.current)
+    shown, layout = board.simulation, session.simulation.scenario.map
+    wanted = box.height * layout.width / layout.height
+    side = max(min(box.width * 0.53, 480), box.width - wanted - NARROW_GAP)
+    column, left = box.cut_right(min(side, box.width * 0.6), NARROW_GAP)
+    height = tally_height(canvas, column.width, shown)
+    if column.height - height - NARROW_GAP >= _LEAST_RELATIONS + _LEAST_CURVE:
+        tally, column = column.cut_top(height, NARROW_GAP)
+    else:  # Large text has taken the room, so the board gives way.
+        column, left = box.cut_right(box.width * 0.55, NARROW_GAP)
+        tally, left = left.cut_top(tally_height(canvas, left.width, shown), NARROW_GAP)
+    height = min(column.height * 0.36, column.height - _LEAST_CURVE)
+    relations, curve = column.cut_top(max(height, _LEAST_RELATIONS), NARROW_GAP)
+
+    _draw_board(canvas, left, board, view.camera)
+    draw_tally(canvas, tally, board, session.player)
+    draw_relations_panel(canvas, relations, shown, session.timeline, view)
+    if needs_action_buttons(session.simulation, view):
+        canvas.guide, curve = curve.cut_bottom(40)
+        draw_action_buttons(canvas, curve, shown.world.actions, session.edits.steer)
+    else:
+        _draw_curve(canvas, curve, frame)
+
+
+def _draw_board(canvas: Canvas, box: Box, board: ShownBoard, camera: Camera) -> None:
+    room, simulation = widgets.panel(canvas, box).inset(-10, -4), board.simulation
+    footer, above = room.cut_bottom(32, 4)
+    # A world with no pictures of its own has only plain shapes, which need a key.
+    keyed = board.focus.overlay != OFF or type(look_of(type(simulation.world))) is Look
+    geometry = Geometry(above if keyed else room, simulation.scenario.map, camera, canvas.scale)
+    (heat,) = draw_boards(canvas, [board], [geometry])
+    if keyed:
+        draw_board_key(canvas, footer, simulation, board.focus, heat)
+
+
+def _draw_curve(canvas: Canvas, box: Box, frame: Frame) -> None:
+    """Draw the chart of the seeds, with its heading above and its verdict below."""
+    session, verdicts = frame.session, frame.session.verdicts
+    row, body = widgets.panel(canvas, box).inset(0, -3).cut_top(24)
+    if canvas.has_controls:
+        misleading = verdicts.misleading() and not session.player.training
+        button = command_button("typical") if misleading else _seeds_button(session.seeds)
+        row = widgets.button_row(canvas, row, [button], from_right=True)
+        canvas.guide, body = body.cut_bottom(18)
+    else:
+        seed = verdicts.describe_seed(session.run.current)
+        canvas.text(seed, row, BODY, canvas.theme.muted, RIGHT)
+    canvas.text_or_hint(curve_title(session.simulation.world), row, TITLE)
+    verdict = verdicts.on_the_change()
+    lines = min(max(len(canvas.wrap(verdict, body.width)), 2), 4)
+    words, body = body.cut_bottom(lines * BODY.line_height, 1)
+    canvas.paragraph(verdict, words)
+    draw_seeds_chart(canvas, body.inset(-8, 0), frame)
+
+
+def _seeds_button(seeds: Seeds) -> Button:
+    count = min(len(each.runs) for each in seeds.on_show)
+    if seeds.wanted and count < SAMPLE_SEEDS:
+        return command_button("band", f"{count} of {SAMPLE_SEEDS} seeds", active=True)
+    return command_button("band", f"{SAMPLE_SEEDS} seeds")

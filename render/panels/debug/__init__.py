@@ -1,0 +1,1 @@
+"""The panels of Debug's first page, which explains one step."""

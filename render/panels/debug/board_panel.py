@@ -1,0 +1,158 @@
+"""In Debug and on slides, a board's panel adds a heading, the scores and a key."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from render.board import overlays
+from render.board.geometry import Geometry, cell_size
+from render.board.overlays import HeatMap
+from render.board.user_code import result_or_error
+from render.commands.boards import Boards
+from render.commands.navigator import Navigator
+from render.commands.table import command_button
+from render.drawing import widgets
+from render.drawing.box import Box
+from render.drawing.canvas import CENTER, Canvas
+from render.drawing.text import BOLD, SMALL, STRONG, TITLE, Style
+from render.drawing.widgets import Button
+from render.panels.common.board import ShownBoard
+from render.panels.common.board_key import draw_board_key
+from render.seeds.progress import is_untrained
+from render.state.board_names import board_name, describe_board
+from render.state.player import Player
+from render.state.view import DEBUG, OFF, View
+from render.worlds.look import ARRIVED
+from sim.engine.layout import agent_label
+from sim.running.simulation import Simulation
+
+_SCORE_WIDTH, _SCORE_HEIGHT = 66, 26
+_ROOM_FOR_KEYS = 530
+_LEAST_BOARD = 30
+_NOTE, _RESULT = Style(11, BOLD), Style(14, BOLD)
+
+
+def describe_learners(simulation: Simulation) -> str:
+    agents = range(len(simulation.agents))
+    titles = dict.fromkeys(simulation.learner(agent).title for agent in agents)
+    strategies = dict.fromkeys(map(simulation.strategy_name, agents))
+    learners = " and ".join(titles) if len(titles) <= 2 else "Mixed learners"
+    return f"{learners} · {next(iter(strategies)) if len(strategies) == 1 else 'mixed strategies'}"
+
+
+@dataclass
+class BoardPanel:
+    board: ShownBoard
+    player: Player
+    view: View
+    navigator: Navigator
+    boards: Boards
+
+    def draw_frame(self, canvas: Canvas, box: Box) -> tuple[Geometry, Box]:
+        """Draw the heading and the scores. Return where the board goes, and where its key goes."""
+        run, (number, simulation, *_) = self.player.run, self.board
+        interactive = self.view.layout == DEBUG and canvas.has_controls
+        takes_edits = interactive and run.forked and number == run.current
+        border = canvas.theme.accent if takes_edits else None
+        heading, inside = widgets.panel(canvas, box, border).inset(-4, 0).cut_top(26, 8)
+        widgets.hotspot(canvas, box, "", partial(self.boards.switch, number))
+        self._draw_heading(canvas, heading, interactive, takes_edits)
+        footer, inside = inside.cut_bottom(26, 6)
+        room = _draw_scores(canvas, inside, simulation, self.navigator.pick)
+        return Geometry(room, simulation.scenario.map, self.view.camera, canvas.scale), footer
+
+    def draw_footer(self, canvas: Canvas, box: Box, heat: HeatMap | None) -> None:
+        """Draw the key to the board or, at the end of an episode, its result."""
+        board, player = self.board, self.player
+        world = player.shown(board.number).world
+        if board.notes and board.notes.title:
+            canvas.text_or_hint(board.notes.key, box, SMALL, canvas.theme.muted, CENTER)
+        elif world.over and player.phase >= ARRIVED and not player.blurred:
+            words = str(result_or_error(world.name, world.describe_episode))
+            pill = widgets.pill_box(canvas, words, box.center, _RESULT)
+            pill = Box.around(box.center, min(pill.width, box.width), pill.height)
+            widgets.pill(canvas, pill, words, canvas.theme.accent, _RESULT)
+        else:
+            draw_board_key(canvas, box, board.simulation, board.focus, heat)
+
+    def _draw_heading(self, canvas: Canvas, row: Box, interactive: bool, takes_edits: bool) -> None:
+        number, count = self.board.number, len(self.player.run.boards)
+        subject = self.board.notes.title if self.board.notes else ""
+        title = subject or describe_learners(self.player.shown(number))
+        if count > 2:
+            title = f"{board_name(number, count)} {title}"
+        touch = command_button("touch", active=self.view.touching)
+        if interactive and count > 1:
+            row = widgets.button_row(canvas, row, self._board_buttons(), from_right=True, gap=4)
+        elif interactive:
+            overlay = command_button("overlay", active=self.view.overlay != OFF)
+            buttons = [overlay, touch, command_button("control", active=self.view.steering)]
+            buttons = widgets.without_keys(buttons) if row.width < _ROOM_FOR_KEYS else buttons
+            row = widgets.button_row(canvas, row, buttons, from_right=True)
+        if count <= 2 and not subject and (note := self._note(interactive)):
+            piece, row = row.cut_right(widgets.pill_box(canvas, note, row.center, _NOTE).width, 6)
+            widgets.pill(canvas, piece.inset(0, 3.5), note, canvas.theme.mark, _NOTE)
+        if takes_edits and row.width - canvas.width_of(title, STRONG) >= touch.width(canvas):
+            row = widgets.button_row(canvas, row, [touch], from_right=True)
+        row, style = row.inset(2, 0), STRONG if interactive else TITLE
+        if canvas.fits(title, row, style) or " · " not in title:
+            canvas.text_or_hint(title, row, style)
+        else:
+            for words, line in zip(title.split(" · ", 1), row.inset(0, -3).rows(2), strict=True):
+                canvas.text_or_hint(words, line, SMALL)
+
+    def _note(self, interactive: bool) -> str:
+        shown = self.player.shown(self.board.number)
+        untrained = [is_untrained(shown, agent) for agent in range(len(shown.agents))]
+        if self.player.outcomes:
+            return "outcome"
+        if self.player.training or not any(untrained):
+            return ""
+        note = "untrained" if all(untrained) else "some untrained"
+        return f"{note}: press T" if interactive and self.view.caption is None else note
+
+    def _board_buttons(self) -> list[Button]:
+        number, count = self.board.number, len(self.player.run.boards)
+        name = describe_board(number, count)
+        keep, close = partial(self.boards.keep, number), partial(self.boards.close, number)
+        buttons = [Button("Keep", hint=f"Go on with {name} alone", action=keep)]
+        if count > 2:
+            buttons.append(Button("×", hint=f"Close {name}", action=close))
+        return buttons
+
+
+def _draw_scores(
+    canvas: Canvas, box: Box, simulation: Simulation, pick: Callable[[int], None]
+) -> Box:
+    """Draw the scores beside or below the board, whichever leaves it more room. Return that."""
+    theme, count, layout = canvas.theme, len(simulation.agents), simulation.scenario.map
+    across = min(count, int(box.width // (_SCORE_WIDTH + 8)) - 1)
+    lines = math.ceil(count / across)
+    columns = math.ceil((count + 1) / max(box.height // _SCORE_HEIGHT, 1))
+    down = math.ceil((count + 1) / columns)
+    column, beside = box.cut_right(columns * _SCORE_WIDTH, 8)
+    strip, above = box.cut_bottom(lines * _SCORE_HEIGHT, 4)
+    if max(beside.width, above.height) < _LEAST_BOARD:
+        return box  # The board matters more than the scores.
+    if cell_size(beside, layout) > cell_size(above, layout):
+        board, height = beside, min(cell_size(beside, layout) * layout.height, box.height)
+        column = Box.around(column.center, column.width, max(height, down * _SCORE_HEIGHT))
+        lists = column._replace(height=down * _SCORE_HEIGHT).columns(columns)
+        label, *slots = (slot for each in lists for slot in each.rows(down))
+    else:
+        board = above
+        strip = Box.around(strip.center, 46 + across * (_SCORE_WIDTH + 8), strip.height)
+        label, strip = strip.cut_left(46)
+        slots = [slot for line in strip.rows(lines) for slot in line.columns(across, 8)]
+    canvas.text("score", label, SMALL, theme.muted)
+    for index, (agent, slot) in enumerate(zip(simulation.agents, slots, strict=False)):
+        hint = (
+            f"{agent_label(index)}'s reward in this episode. {simulation.learner(index).title}, "
+            f"{simulation.strategy_name(index)}. Click to inspect it."
+        )
+        widgets.list_row(canvas, slot, hint, partial(pick, index))
+        mark, slot = slot.cut_left(20, 5)
+        widgets.badge(canvas, mark.center, 19, agent_label(index), theme.agents[index])
+        canvas.text(overlays.brief(agent.score), slot, STRONG)
+    return board

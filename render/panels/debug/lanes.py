@@ -1,0 +1,170 @@
+"""Lanes show what happened to each agent in the episode on show. Dragging moves through it."""
+
+import math
+from dataclasses import replace
+from functools import partial
+
+import numpy as np
+
+from render.commands.navigator import Navigator
+from render.drawing import shapes, widgets
+from render.drawing.box import Box, Point
+from render.drawing.canvas import Canvas, Region
+from render.drawing.text import KEY
+from render.drawing.theme import mix
+from render.panels.common.timeline import StepAxis
+from render.state.player import Player
+from render.state.trail import KEPT
+from render.worlds.built_in import look_of
+from sim.engine.layout import NONE, agent_label
+from sim.inspection.questions.events import EventSpan, Lane, lane_of
+from sim.inspection.wording import figure
+from sim.running.simulation import Simulation
+from sim.worlds.contract.building import AnyWorld
+from sim.worlds.contract.declarations import Event
+
+_MOST_LANES = 3
+_HEIGHT = 42
+_LEAST_STEPS = 25  # The room for an unfinished episode is this many steps, times a power of 4.
+
+
+def lanes_height(simulation: Simulation) -> float:
+    return _HEIGHT + 6 if len(simulation.agents) > 2 else _HEIGHT
+
+
+def draw_event(
+    canvas: Canvas, center: Point, size: float, world: AnyWorld, event: Event, payee: int
+) -> None:
+    """Draw the thing that an event is about, or else a mark for its kind."""
+    theme, look = canvas.theme, look_of(type(world))
+    name = look.event_things.get(event.name, event.name)
+    if thing := next((each for each in world.legend if each.name == name), None):
+        sprite = look.sprite(theme, thing, max(payee, 0) if thing.owned else 0)
+        canvas.shape(
+            sprite.shape,
+            center,
+            size * sprite.key_size / (18 if sprite.fills_cell else 13),
+            *sprite.style,
+        )
+    elif event.failure:
+        canvas.rect(Box.around(center, size * 0.4, 4), mix(theme.panel, theme.bad, 0.6), 2)
+    elif event not in world.events:
+        canvas.shape(shapes.disc, center, size * 0.3, theme.muted)
+    elif payee != NONE:
+        canvas.shape(shapes.bead, center, size * 0.95, theme.agents[payee], theme.panel)
+    else:
+        canvas.shape(shapes.diamond, center, size * 0.8, theme.text)
+
+
+def draw_lanes(
+    canvas: Canvas,
+    box: Box,
+    player: Player,
+    known: list[Lane] | None,
+    chosen: int,
+    navigator: Navigator,
+) -> None:
+    """Draw the `known` lanes, which a replay has found, and the steps taken since that replay."""
+    theme, shown = canvas.theme, player.shown()
+    world, count = shown.world, len(shown.agents)
+    first = min(chosen, max(count - _MOST_LANES, 0))
+    agents = range(first, min(first + _MOST_LANES, count))
+    start, last = shown.step - world.episode_step, shown.step
+    if known:
+        start, last = min(known[0].first_step - 1, shown.step), max(known[0].last_step, last)
+    finished = world.over or (known and shown.episode <= player.run.timeline.furthest.episodes)
+    room = _LEAST_STEPS * 4 ** max(math.ceil(((last - start) // _LEAST_STEPS).bit_length() / 2), 1)
+    end = last if finished else max(start + min(room, world.setting("max_steps")), last)
+    letters, track = box.cut_left(14, 10)
+    axis = StepAxis(track.cut_right(8)[1], start, int(end))
+
+    def seek(point: Point, _: bool) -> None:
+        player.refuse_during_outcome()
+        navigator.seek(min(max(axis.step_at(point), start + 1), last))
+
+    canvas.regions.append(
+        Region(track.inset(-6, 0), "This episode's events. Drag to move through it.", drag=seek)
+    )
+    rows = Box.around(box.center, box.width, min(box.height, 20 * len(agents))).rows(len(agents))
+    latest = _since(player, agents, known[0].last_step if known else start)
+    for agent, row, later in zip(agents, rows, latest, strict=True):
+        slot, y = row._replace(width=letters.width), row.center[1]
+        widgets.list_row(
+            canvas, slot, f"Inspect {agent_label(agent)}", partial(navigator.pick, agent)
+        )
+        canvas.label(agent_label(agent), slot.center, KEY, theme.agents[agent])
+        canvas.line([(axis.bar.x, y), (axis.bar.right, y)], theme.line, 2)
+        if not player.blurred:
+            happenings = _joined(known[agent].happenings if known else [], later)
+            lane = axis._replace(bar=axis.bar._replace(y=row.y, height=row.height))
+            _draw_lane(
+                canvas, lane, world, agent, happenings, None if player.outcomes else navigator
+            )
+    if not player.blurred:
+        canvas.rect(Box.around((axis.x_of(shown.step), box.center[1]), 2, box.height), theme.text)
+
+
+def _since(player: Player, agents: range, step: int) -> list[list[EventSpan]]:
+    """Return what happened to each agent after `step`, as far as the trail reaches back."""
+    shown, trail = player.shown(), player.trails[player.run.current]
+    prints = [each for each in trail.recent(shown, KEPT) if each.step > step]
+    if not prints:
+        return [[] for _ in agents]
+    seen = {
+        "step": np.array([each.step for each in prints]),
+        "events": np.array([each.events for each in prints]),
+        "cell": np.array([each.cells for each in prints]),
+        "paid": np.array([each.paid for each in prints]),
+    }
+    return [lane_of(shown.world, each, shown.episode, seen).happenings for each in agents]
+
+
+def _joined(earlier: list[EventSpan], later: list[EventSpan]) -> list[EventSpan]:
+    """Join two lists. A happening that goes on from the first into the second becomes one."""
+    joined = {(each.name, each.last_step): each for each in earlier}
+    for each in later:
+        if begun := joined.pop((each.name, each.first_step - 1), None):
+            each = replace(begun, last_step=each.last_step, reward=begun.reward + each.reward)
+        joined[each.name, each.last_step] = each
+    return sorted(joined.values(), key=lambda each: each.first_step)
+
+
+def _draw_lane(
+    canvas: Canvas,
+    axis: StepAxis,
+    world: AnyWorld,
+    agent: int,
+    happenings: list[EventSpan],
+    navigator: Navigator | None,
+) -> None:
+    size = min(axis.bar.height, 17)
+    events = {each.name: each for each in world.event_bits().values()}
+    drawn: dict[str, float] = {}
+    # The world's own events go on top of failures and exploring.
+    height = {name: sum([each in world.events, not each.failure]) for name, each in events.items()}
+    for each in sorted(happenings, key=lambda each: height[each.name]):
+        event, x = events[each.name], axis.x_of(each.first_step)
+        area = Box.around((x, axis.bar.center[1]), 10, axis.bar.height)
+        if each.last_step > each.first_step:
+            color = mix(
+                canvas.theme.panel, canvas.theme.bad if event.failure else canvas.theme.muted, 0.6
+            )
+            span = axis.stretch(each.first_step, each.last_step, 4)
+            canvas.rect(span, color)
+        if x - drawn.get(each.name, -size) < 3:
+            continue
+        drawn[each.name] = x
+        draw_event(canvas, area.center, size, world, event, each.payee)
+        if navigator:
+            hint = f"{agent_label(agent)} {each.words} at {each.cell}"
+            if each.last_step > each.first_step:
+                hint += f", for {each.last_step - each.first_step + 1:,} steps"
+            if each.reward:
+                hint += f", paying {figure(each.reward)}"
+            go = partial(_go_to, navigator, agent, each.first_step)
+            widgets.hotspot(canvas, area, f"{hint}. Click to go there.", go)
+
+
+def _go_to(navigator: Navigator, agent: int, step: int) -> None:
+    navigator.seek(step)
+    navigator.pick(agent)

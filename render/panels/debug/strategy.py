@@ -1,0 +1,93 @@
+"""The strategy pad sets an agent's weight on its own reward against that on the others'."""
+
+import math
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import partial
+
+from render.commands.table import command_button
+from render.drawing import shapes, widgets
+from render.drawing.box import Box, Point
+from render.drawing.canvas import CENTER, LEFT, RIGHT, Canvas, Region
+from render.drawing.text import SMALL, Style
+from sim.engine.layout import agent_label
+from sim.running.simulation import Simulation
+from sim.strategies.weights import STRATEGIES, Stance, stance_of
+
+_SNAP = 0.12  # A drag that comes this near to a named strategy lands on it.
+_AXIS = Style(11)
+
+
+@dataclass
+class StrategyPad:
+    simulation: Simulation
+    agent: int
+    choose: Callable[[str], None]  # a named strategy
+    set_stance: Callable[[Stance, bool], None]
+
+    def draw_panel(self, canvas: Canvas, box: Box) -> None:
+        """Draw the pad in a panel of its own."""
+        keys = map(command_button, ("mutualism", "strategy"))
+        buttons = [each._replace(label=each.key, key="") for each in keys]
+        _, body = widgets.heading(canvas, widgets.panel(canvas, box), "Strategy", buttons)
+        self.draw(canvas, body.inset(-4, 0))
+
+    def draw(self, canvas: Canvas, box: Box, *, offers_pairs: bool = True) -> None:
+        theme, agents = canvas.theme, range(len(self.simulation.agents))
+        stances = [stance_of(self.simulation.weights(agent), agent) for agent in agents]
+        footer, box = box.cut_bottom(22, 0)
+        if offers_pairs:
+            pairs = [command_button("weights", "Pairs")]
+            footer = widgets.button_row(canvas, footer, pairs, from_right=True, gap=3)
+        if adaptation := self.simulation.adaptation(self.agent):
+            row, box = box.cut_bottom(16)
+            canvas.text(f"{adaptation} sets the weights", row, SMALL, theme.text, CENTER)
+
+        side = min(box.width - 16, box.height - 56)
+        pad = Box.around(box.center, side, side)
+        canvas.rect(pad, theme.floor, 4)
+        canvas.line([pad.at(0, 0.5), pad.at(1, 0.5)], theme.line)
+        canvas.line([pad.at(0.5, 0), pad.at(0.5, 1)], theme.line)
+        hint = "Drag to set how much an agent cares for its own reward, and for the others'"
+        canvas.regions.append(Region(pad.inset(-10), hint, drag=partial(self._drag, pad)))
+        for agent, stance in enumerate(stances):
+            canvas.line([pad.center, _spot(pad, stance)], theme.agents[agent], 2)
+        self._draw_names(canvas, pad, stances)
+        for agent, stance in enumerate(stances):
+            # Agents with the same strategy line up towards the middle, so that each can be seen.
+            x, y = _spot(pad, stance)
+            x += (-16 if stance.own >= 0 else 16) * stances[:agent].count(stance)
+            widgets.badge(canvas, (x, y), 17, agent_label(agent), theme.agents[agent])
+        own, others = stances[self.agent]
+        words = f"{agent_label(self.agent)}: own {own:.2g}, others {others:.2g}"
+        canvas.text_or_hint(words.replace("-", "−"), footer, SMALL, theme.agents[self.agent])
+
+    def _draw_names(self, canvas: Canvas, pad: Box, in_use: list[Stance]) -> None:
+        """Name the two axes, and mark each named strategy."""
+        theme, side = canvas.theme, pad.width
+        upward = Box(pad.x + 4, pad.y + 16, side / 2 - 8, 14)
+        canvas.text("others' reward ↑", upward, _AXIS, theme.muted, RIGHT)
+        across = Box(pad.center[0], pad.bottom - 30, side / 2 - 6, 14)
+        canvas.text("own reward →", across, _AXIS, theme.muted, RIGHT)
+        for name, stance in STRATEGIES.items():
+            x, y = _spot(pad, stance)
+            canvas.shape(shapes.disc, (x, y), 7, theme.muted)
+            y += -19 * stance.others if stance.others else 18 * stance.own
+            wider = 6 * abs(stance.others)
+            room = Box(pad.x - wider + 4, y - 8, side + 2 * wider - 8, 16)
+            if not stance.others:
+                room = (room.cut_right if stance.own > 0 else room.cut_left)(side / 2 - 4)[0]
+            color = theme.text if stance in in_use else theme.muted
+            label = canvas.text(name, room, SMALL, color, RIGHT if stance.own > 0 else LEFT)
+            hint = f"Its own reward × {stance.own:g}, and each other agent's × {stance.others:g}"
+            widgets.hotspot(canvas, label, hint, partial(self.choose, name))
+
+    def _drag(self, pad: Box, point: Point, continuing: bool) -> None:
+        across, down = pad.fractions(point)
+        stance = Stance(round((2 * across - 1) * 20) / 20, round((1 - 2 * down) * 20) / 20)
+        named = (each for each in STRATEGIES.values() if math.dist(each, stance) <= _SNAP)
+        self.set_stance(next(named, stance), continuing)
+
+
+def _spot(pad: Box, stance: Stance) -> Point:
+    return pad.at((1 + stance.own) / 2, (1 - stance.others) / 2)

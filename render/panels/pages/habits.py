@@ -1,0 +1,145 @@
+"""This page shows what an agent does over many episodes, and the board shows where it goes."""
+
+from functools import partial
+from typing import NamedTuple
+
+from render.board.annotations import Annotations
+from render.commands.table import command_button
+from render.drawing import widgets
+from render.drawing.box import Box
+from render.drawing.canvas import RIGHT, Canvas
+from render.drawing.text import BODY, FIGURES, SMALL
+from render.drawing.theme import Color, mix
+from render.panels.debug.lanes import draw_event
+from render.panels.pages import parts
+from render.panels.pages.page import Page
+from render.state.questions import Questions, chosen_episodes, episodes_on_this_map
+from sim.engine.layout import MOVED
+from sim.history.timeline import Timeline
+from sim.inspection.questions import remarks
+from sim.inspection.questions.endings import finding_endings
+from sim.inspection.questions.episodes import KINDS
+from sim.inspection.questions.events import EventCounts, counting_events
+from sim.inspection.questions.routes import following_routes
+from sim.inspection.wording import episode_range, figure
+from sim.support.slicing import Job, part_of
+from sim.worlds.contract.declarations import Event
+
+_ROW, _TALLEST_ROW = 22, 34
+_COLUMN = 84
+
+
+class _Lifetime(NamedTuple):
+    counts: EventCounts
+    remark: remarks.Remark | None  # on a place that the agent has never entered
+
+
+def _counting_lifetime(timeline: Timeline, agent: int) -> Job[_Lifetime]:
+    span, world = episodes_on_this_map(timeline), timeline.simulation.scenario.world
+    counts = yield from part_of(counting_events(timeline, agent, span), 0, 2)
+    routes = yield from part_of(following_routes(timeline, span), 1, 2)
+    return _Lifetime(counts, remarks.on_places(world, agent, routes[agent]))
+
+
+class HabitsPage(Page):
+    pauses = False
+
+    def ask(self, questions: Questions) -> None:
+        timeline, agent = self.timeline, self.view.agent
+        self._counts = questions.about_episodes("events", counting_events)
+        self._routes = questions.routes(self.player.run.current)
+        if self._counts.result:  # These two take longer, and only add to the counts.
+            self._endings = questions.about_episodes("endings", finding_endings)
+            question = partial(_counting_lifetime, timeline, agent)
+            self._lifetime = questions.about_the_run("lifetime", question, agent, timeline.end)
+
+    def draw(self, canvas: Canvas, box: Box) -> Annotations:
+        agent, known = self.view.agent, self._counts.result
+        span = known.episodes if known else chosen_episodes(self.timeline, self.view.episodes)
+        row, body = widgets.panel(canvas, box).cut_top(parts.BUTTONS, 8)
+        row = parts.draw_episode_choice(canvas, row, self.view)
+        parts.draw_title(canvas, row, agent, f"Its habits in {episode_range(*span)}", "Its habits")
+        row, body = body.cut_bottom(parts.BUTTONS, 6)
+        _draw_footer(canvas, row)
+        notes = parts.routes_on_the_board(agent, self._routes)
+        if not (counts := self.result(canvas, body, self._counts)):
+            return notes
+        endings, whole = self._endings.result, self._lifetime
+        remark = remarks.on_endings(counts.agent, endings or []) or remarks.Remark("")
+        if not remark.headline and whole.result and whole.result.remark:
+            remark = whole.result.remark
+        costs = remarks.on_costs(self.simulation, agent) if endings else ""
+        rewards = remarks.on_rewards(self.simulation.world, counts)
+        detail = " ".join(filter(None, [remark.detail, costs, rewards]))
+        if remark.headline or detail:
+            body = parts.draw_finding(canvas, body, remark.headline, detail).cut_top(8)[1]
+        if not whole.result and (whole.job or whole.cancelled):
+            row, body = body.cut_bottom(parts.BUTTONS, 4)
+            self.result(canvas, row, whole)
+        self._draw_events(canvas, body, counts, whole.result.counts if whole.result else None)
+        return notes._replace(marked=remark.cell)
+
+    def _draw_events(
+        self, canvas: Canvas, box: Box, counts: EventCounts, whole: EventCounts | None
+    ) -> None:
+        theme, world = canvas.theme, self.simulation.world
+        events = [
+            each
+            for bit, each in world.event_bits().items()
+            if bit != MOVED and (each in world.events or counts.counts[each.name])
+        ]
+        events.sort(key=lambda each: (each not in world.events, each.failure))
+        head, box = box.cut_top(20)
+        titles = ("an episode", "step's pay", "in the run")
+        _draw_figures(canvas, head, [(each, theme.muted) for each in titles], head=True)
+        canvas.text("how often it", head, SMALL, theme.muted)
+        episodes = counts.episodes[1] - counts.episodes[0] + 1
+        # Exploring and failing can be so common that they would dwarf the world's own events.
+        barred = [each for each in events if each in world.events and not each.failure]
+        most = max([1, *(counts.counts[each.name] for each in barred)])
+        height = min(max(box.height // max(len(events), 1), _ROW), _TALLEST_ROW)
+        for event, row in widgets.scrolled(canvas, box, self.view.scroll, events, height):
+            count = counts.counts[event.name]
+            ever = whole.counts[event.name] if whole else None
+            self._offer_last(canvas, row, event, counts if count or not whole else whole)
+            missing = theme.muted if event.failure else theme.mark
+            pay = f"{counts.rewards[event.name] / count:z,.2f}".replace("-", "−") if count else ""
+            cells = [
+                (f"{count / episodes:,.2f}", theme.text) if count else ("never", missing),
+                (pay, theme.text),
+                ("never", missing) if ever == 0 else (f"{ever:,}" if ever else "", theme.muted),
+            ]
+            icon, label = _draw_figures(canvas, row, cells).cut_left(20, 8)
+            draw_event(canvas, icon.center, 16, world, event, counts.payees[event.name])
+            if label.width > 300 and event in barred:
+                bar, label = label.cut_right(label.width - 220)
+                color = mix(theme.panel, theme.agents[self.view.agent], 0.6)
+                widgets.meter(
+                    canvas, Box.around(bar.center, bar.width, 6), count / most, color, theme.panel
+                )
+            canvas.text(event.words, label)
+
+    def _offer_last(self, canvas: Canvas, row: Box, event: Event, counts: EventCounts) -> None:
+        if step := counts.last_steps[event.name]:
+            hint = (
+                f"It {event.words} in {figure(counts.counts[event.name])} steps of "
+                f"{episode_range(*counts.episodes)}. Click to go to the last."
+            )
+            widgets.list_row(canvas, row.inset(-4, 0), hint, partial(self.navigator.seek, step))
+
+
+def _draw_footer(canvas: Canvas, row: Box) -> None:
+    row = widgets.button_row(canvas, row, [command_button("worst-choice")], from_right=True)
+    words = "Play a recent episode:" if row.width > 400 else "Play:"
+    row = row.cut_left(canvas.text(words, row, BODY, canvas.theme.muted).width, 8)[1]
+    widgets.button_row(canvas, row, [command_button(f"{kind}-episode") for kind in KINDS], gap=4)
+
+
+def _draw_figures(
+    canvas: Canvas, row: Box, cells: list[tuple[str, Color]], *, head: bool = False
+) -> Box:
+    width = _COLUMN if row.width >= parts.ROOMY else _COLUMN * 0.8
+    for words, color in reversed(cells):
+        cell, row = row.cut_right(width)
+        canvas.text(words, cell, SMALL if head else FIGURES, color, RIGHT)
+    return row

@@ -1,1 +1,0 @@
-"""Debug's pages, each of which answers one question about an agent."""

@@ -1,0 +1,161 @@
+"""Arrows show who earns how much for whom, or else who counts whose reward."""
+
+import math
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from render.board.figures import draw_figure
+from render.board.overlays import brief
+from render.board.user_code import result_or_error
+from render.drawing.box import Box, Point
+from render.drawing.canvas import CENTER, Canvas, Region
+from render.drawing.text import BODY, STRONG
+from render.drawing.theme import mix
+from render.seeds.progress import episodes_since_edit
+from render.worlds.built_in import look_of
+from sim.engine.curves import Floats
+from sim.engine.layout import agent_label
+from sim.history.timeline import Timeline
+from sim.inspection.present.explanation import relationships
+from sim.running.simulation import Simulation
+
+_MOST_ARROWS = 10
+_THICKEST = 7
+_LEAST_HEIGHT = 60  # With less, there is room only for the words.
+_LABEL_HEIGHT = 16
+
+
+class Relation(NamedTuple):
+    source: int
+    target: int
+    strength: float  # from 0 to 1
+    words: str
+
+
+class Earnings(NamedTuple):
+    amounts: Floats  # by earner, then by payee
+    period: str
+
+
+def earnings(timeline: Timeline) -> Earnings:
+    """Return the mean earnings of an episode since the last edit, or else this episode's so far."""
+    simulation, since = timeline.simulation, episodes_since_edit(timeline)
+    if since:
+        return Earnings(simulation.state.recent_episodes(since).earned.mean(axis=0), "each episode")
+    return Earnings(simulation.agents["earned"][:, : len(simulation.agents)], "so far")
+
+
+def _relations(simulation: Simulation, found: Earnings, paying: bool) -> list[Relation]:
+    """Return the relations between different agents, the strongest first."""
+    earned = found.amounts
+    pairs = [pair for pair in np.ndindex(earned.shape) if pair[0] != pair[1]]
+    weights = [simulation.weights(agent) for agent in range(len(earned))]
+    most, relations = np.abs(earned).max() or 1, []
+    for source, target in pairs:
+        who, whom, weight = agent_label(source), agent_label(target), weights[source][target]
+        times = f"× {weight:.2f}" if simulation.adaptation(source) else f"× {weight:.2g}"
+        if paying:
+            amount = float(earned[source, target])
+            size = brief(abs(amount))
+            words = f"{who} costs {whom} {size}" if amount < 0 else f"{who} earns {size} for {whom}"
+            usual = not simulation.adaptation(source) and weight in (0, 1)
+            words += f" {found.period}" if usual else f", and counts that {times}"
+            relations.append(Relation(source, target, abs(amount) / most, words.replace("-", "−")))
+        else:
+            words = (
+                f"{who} counts {whom}'s reward {times}"
+                if weight
+                else f"{who} ignores {whom}'s reward"
+            )
+            relations.append(Relation(source, target, abs(weight), words.replace("-", "−")))
+    return sorted(relations, key=lambda relation: -relation.strength)
+
+
+def draw_relations(
+    canvas: Canvas, box: Box, simulation: Simulation, found: Earnings, paying: bool
+) -> None:
+    """Draw what the agents earn for each other if they are `paying`, or else their weights."""
+    theme, earned = canvas.theme, found.amounts
+    relations, count = _relations(simulation, found, paying), len(earned)
+    if not relations:
+        canvas.text("It works alone.", box, BODY, theme.muted, CENTER)
+        return
+    # Arrows to the right arch above the agents, and those to the left below.
+    named = [
+        next(each for each in relations if (each.source < each.target) == up)
+        for up in (True, False)
+    ]
+    rows = box.cut_top(_LABEL_HEIGHT)[0], box.cut_bottom(_LABEL_HEIGHT)[0]
+    weights = {simulation.weights(each.source)[each.target] for each in relations}
+    if count > 2 and not paying and len(weights) == 1:
+        canvas.text_or_hint(
+            f"{named[0].words}, and so for every pair", rows[1], STRONG, align=CENTER
+        )
+        named = []
+    for relation, row in zip(named, rows, strict=False):
+        if relation.strength or count == 2 or not relations[0].strength:
+            canvas.text_or_hint(relation.words, row, STRONG, theme.agents[relation.source], CENTER)
+    if box.height < _LEAST_HEIGHT:
+        return
+    stage = box.inset(0, _LABEL_HEIGHT + 1)
+    size = min(box.height * 0.7 if count == 2 else stage.height * 0.6, box.width / count / 1.6)
+    places = [stage.inset(size / 2, 0).at(each / (count - 1), 0.5) for each in range(count)]
+    shown = [
+        each._replace(strength=round(each.strength, 2), words="")
+        for each in relations[:_MOST_ARROWS]
+    ]
+    canvas.layer(
+        "relations", tuple(shown), stage, partial(_draw_arrows, canvas, stage, places, size, shown)
+    )
+    for agent, place in enumerate(places):
+        draw_figure(canvas, place, size, look_of(type(simulation.world)), agent)
+        own = f"{agent_label(agent)} earns {brief(earned[agent, agent])} for itself"
+        lines = [own, *(each.words for each in relations if each.source == agent)]
+        if canvas.hovering(Box.around(place, size, size)):
+            why = result_or_error(
+                simulation.adaptation(agent), partial(relationships, simulation, agent)
+            )
+            lines += [why] if isinstance(why, str) else map(str, why)
+        canvas.regions.append(Region(Box.around(place, size, size), "\n".join(lines)))
+
+
+def _draw_arrows(
+    canvas: Canvas, box: Box, places: list[Point], size: float, relations: list[Relation]
+) -> None:
+    theme, arrows = canvas.theme, []
+    canvas.rect(box, theme.panel)
+    for source, target, strength, _ in reversed(relations):
+        (start, y), (end, _), way = places[source], places[target], 1 if source < target else -1
+        alone = len(places) == 2
+        gap, lift = (size * 0.65, box.height * 0.16) if alone else (size * 0.2, size * 0.45)
+        reach = 0.5 + 0.5 * abs(target - source) / (len(places) - 1)
+        rise = (box.height / 2 - lift - _THICKEST / 2) * reach
+        width = 1 + strength * (_THICKEST - 1) / (1 if alone else 2)
+        outline = _arrow((start + way * gap, y - way * lift), end - way * gap, way * rise, width)
+        if strength or alone:
+            arrows.append(
+                (outline, mix(theme.panel, theme.agents[source], 1 if strength else 0.25))
+            )
+    canvas.polygons(box, arrows)
+
+
+def _arrow(start: Point, end: float, rise: float, width: float) -> list[Point]:
+    """Return the outline of an arrow that arches by `rise` and comes back to its height."""
+    span, head = end - start[0], 6 + 1.6 * width
+
+    def beside(share: float, offset: float) -> Point:
+        slope = -4 * rise * (1 - 2 * share)
+        length = math.hypot(span, slope)
+        x, y = start[0] + span * share, start[1] - 4 * rise * share * (1 - share)
+        return x - slope / length * offset, y + span / length * offset
+
+    neck = max(1 - head / math.hypot(span, 4 * rise), 0.3)
+    shares = np.linspace(0, neck, 24).tolist()
+    tip = [beside(neck, head / 2), beside(1, 0), beside(neck, -head / 2)]
+    return [
+        *(beside(each, width / 2) for each in shares),
+        *tip,
+        *(beside(each, -width / 2) for each in shares[::-1]),
+    ]

@@ -1,0 +1,90 @@
+"""These functions say how far a run has trained, and so whether it can be set beside its seeds."""
+
+from render.charts.runs import learner_episodes
+from sim.history.timeline import Timeline
+from sim.learners.external.policy import Policy
+from sim.running.edits import ChangeSetting, Forget, SetStrategy
+from sim.running.outcomes import latest_result
+from sim.running.simulation import Simulation
+
+_FIRST_STEPS = 500  # A first episode can be so long that an agent learns much in it.
+
+
+def starts_blank(simulation: Simulation, agent: int) -> bool:
+    """Say whether an agent's learner started this run with no knowledge."""
+    learner = simulation.learner(agent)
+    warm = simulation.scenario.agents[agent].start_for(learner.name)
+    return not (warm or issubclass(learner.code, Policy))
+
+
+def is_untrained(simulation: Simulation, agent: int) -> bool:
+    """Say whether an agent is early in its first episode.
+
+    A user's learner never counts as untrained, because knowledge may be written into its code.
+    """
+    learner, early = simulation.learner(agent), simulation.world.episode_step <= _FIRST_STEPS
+    sharers = range(len(simulation.agents)) if learner.code.shared_tables else [agent]
+    minds = [simulation.state.minds(learner.name)[each] for each in sharers]
+    fresh = not any(mind.episodes or (mind.last_step and not early) for mind in minds)
+    return fresh and learner.built_in and starts_blank(simulation, agent)
+
+
+def all_untrained(simulation: Simulation) -> bool:
+    return all(is_untrained(simulation, agent) for agent in range(len(simulation.agents)))
+
+
+def is_trained(simulation: Simulation) -> bool:
+    return episodes_to_go(simulation) == 0
+
+
+def episodes_to_go(simulation: Simulation) -> int:
+    """Return how many more episodes would give every agent's learner its full training."""
+    least = min(simulation.mind(agent).episodes for agent in range(len(simulation.agents)))
+    return max(int(simulation.value("episodes")) - least, 0)
+
+
+def learner_episode(simulation: Simulation) -> int:
+    """Return the number of the episode on show, as Watch and Compare count."""
+    return max(learner_episodes(simulation) + (0 if simulation.world.over else 1), 1)
+
+
+def episodes_since_edit(board: Timeline) -> int:
+    applied = board.playhead.applied
+    return board.simulation.episodes - (board.log[applied - 1].episodes if applied else 0)
+
+
+def typical_reach(simulation: Simulation) -> int:
+    """Return how many episodes from the end of the training a typical episode may lie."""
+    return min(len(simulation.state.recent), int(simulation.value("episodes")) // 10)
+
+
+def trained_like_seeds(simulation: Simulation) -> bool:
+    """Say whether every agent has trained for about as long as the seeds do, and no longer."""
+    full, agents = int(simulation.value("episodes")), range(len(simulation.agents))
+    gap = max(abs(simulation.mind(agent).episodes - full) for agent in agents)
+    return gap <= typical_reach(simulation)
+
+
+def settled_result(board: Timeline) -> float | None:
+    """Return a run's result, if it trained as long as its seeds and has had no recent edit."""
+    simulation, since = board.simulation, episodes_since_edit(board)
+    settled = since >= _episodes_in_a_result(simulation) and trained_like_seeds(simulation)
+    return latest_result(simulation, since) if settled else None
+
+
+def episodes_since_change(board: Timeline) -> int | None:
+    """Return the episodes since a strategy or setting changed, while old habits may still show.
+
+    It is None if there was no such change lately, or if the tables have been cleared since.
+    """
+    for entry in reversed(board.log[: board.playhead.applied]):
+        since = board.simulation.episodes - entry.episodes
+        if isinstance(entry.edit, Forget) or since >= _episodes_in_a_result(board.simulation):
+            break
+        if isinstance(entry.edit, SetStrategy | ChangeSetting) and entry.episodes:
+            return since
+    return None
+
+
+def _episodes_in_a_result(simulation: Simulation) -> int:
+    return min(len(simulation.state.recent), int(simulation.value("episodes")))

@@ -1,0 +1,260 @@
+"""A verdict says in one line what the seeds show, and whether the run on show is like them."""
+
+from collections.abc import Sequence
+from itertools import combinations
+
+import numpy as np
+
+from render.charts.measure import counts_steps, unit_of, written
+from render.charts.runs import learner_episodes
+from render.charts.seeds import ShownSample, colors_in_watch
+from render.drawing.theme import Color
+from render.seeds.progress import (
+    all_untrained,
+    episodes_since_change,
+    episodes_to_go,
+    is_trained,
+    settled_result,
+    trained_like_seeds,
+)
+from render.seeds.seeds import EarlierSetUp, Seeds, first_error
+from render.state.player import Player
+from render.state.view import COMPARE, View
+from sim.engine.curves import Floats
+from sim.experiments.samples import SAMPLE_SEEDS, Sample
+from sim.history.comparison import MOST_BOARDS
+from sim.history.set_ups import SetUpName
+from sim.inspection.wording import counted, listed
+from sim.strategies.weights import stance_of
+
+
+class Verdicts:
+    """Names the samples on show and puts their results into words. It changes nothing."""
+
+    def __init__(self, player: Player, view: View, seeds: Seeds) -> None:
+        self._run, self._player, self._view, self._seeds = player.run, player, view, seeds
+
+    def board_names(self) -> list[SetUpName]:
+        """Name the boards by their set-ups. Boards with one set-up get their seeds or numbers."""
+        names = self._seeds.names(self._seeds.of_boards)
+        seeds = [board.simulation.seed for board in self._run.boards]
+        distinct = []
+        for number, name in enumerate(names):
+            twins = [seed for seed, other in zip(seeds, names, strict=True) if other == name]
+            mark = f"seed {seeds[number]}" if twins.count(seeds[number]) == 1 else f"#{number + 1}"
+            distinct.append(name._replace(title=f"{name.title}, {mark}") if twins[1:] else name)
+        return distinct
+
+    def shown_samples(self, colors: Sequence[Color]) -> list[ShownSample]:
+        """Return the samples that the chart shows, with their names and colours."""
+        samples = self._seeds.on_show
+        if self._view.layout == COMPARE:
+            names = [name.title for name in self.board_names()]
+            revealed = map(self.revealed, range(len(samples)))
+            return list(map(ShownSample, samples, names, colors, revealed))
+        names = [name.title for name in self._seeds.names(samples)]
+        learners = [learner.title for learner in self._run.simulation.learners.values()]
+        colors = colors_in_watch(names, learners, colors)
+        *earlier, present = map(ShownSample, samples, names, colors)
+        return [*earlier, present._replace(revealed=self.revealed(self._run.current))]
+
+    def revealed(self, number: int) -> int | None:
+        """Return how many episodes of a board's seeds to show, or None for all of them.
+
+        In a time-lapse and in a film, the seeds seem to learn along with the run.
+        """
+        simulation, lapse = self._run.boards[number].simulation, self._player.lapse
+        opening = self._seeds.pending and self._seeds.pending.opening is not None
+        if not (opening or lapse or self._view.caption is not None):
+            return None
+        # A typical episode lies a little way back from the end.
+        slack = 0 if lapse else len(simulation.state.recent)
+        learned = learner_episodes(simulation)
+        return learned if learned == 0 or episodes_to_go(simulation) > slack else None
+
+    def describe_seed(self, number: int) -> str:
+        board, seeds, training = self._run.boards[number], self._seeds, self._player.training
+        seed = f"seed {board.simulation.seed}"
+        if not training and self._view.layout == COMPARE:
+            if all_untrained(board.simulation):
+                return f"{seed}, untrained"
+            if (since := episodes_since_change(board)) is not None:
+                return f"{seed}, {'just changed' if since else 'not retrained'}"
+        on_the_way = (
+            training and not is_trained(self._run.simulation) and seeds.plays_median(number)
+        )
+        return f"median {seed}" if on_the_way or seeds.shows_median(number) else seed
+
+    # Watch
+
+    def on_the_change(self) -> str:
+        """Say what the present set-up achieves, beside the set-up before it."""
+        seeds = self._seeds
+        if self._player.lapse:
+            return "They are training. The lines are the routes of their latest episodes."
+        if all_untrained(self._run.simulation):
+            return "They are untrained: this is their first episode."
+        sample, earlier = seeds.sample(), seeds.earlier
+        if not sample.done:
+            return self._on_progress([sample])
+        if self.revealed(self._run.current) is not None:
+            return ""
+        name = seeds.names(seeds.on_show)[-1]
+        title = name.title if earlier else ", ".join(filter(None, name))
+        words = f"{title}: {_figure(sample, sample.mean)} {unit_of(sample.scenario.world)}"
+        if earlier and earlier.sample.done:
+            if _same_results(sample, earlier.sample):
+                why = self._why_the_same(sample, earlier.sample)
+                return f"{title} changes no seed's result. {why}".strip()
+            change = sample.difference_from(earlier.sample)
+            way = (
+                "up" if change.above(0) else "down" if change.below(0) else "not clearly different"
+            )
+            words += f", {way} from {_figure(sample, earlier.sample.mean)},"
+        cue = " (fewer is better)" if earlier and counts_steps(sample.scenario.world) else ""
+        return f"{words} over {SAMPLE_SEEDS} seeds{cue}. {self.on_this_run()}".strip()
+
+    def on_this_run(self) -> str:
+        """Say so if the run on show is the median, or if it would mislead."""
+        run, sample = self._run, self._seeds.sample()
+        episodes = learner_episodes(run.simulation)
+        if (since := episodes_since_change(run.timeline)) is not None:
+            had = f"had only {counted(since, 'episode')}" if since else "not trained"
+            return f"This run has {had} since the change."
+        if warning := self.misleading():
+            return warning
+        if self._seeds.shows_median(run.current):
+            if episodes == sample.episodes:
+                return "This run is their median."
+            return f"At episode {sample.episodes:,}, this seed is their median."
+        if not trained_like_seeds(run.simulation) and episodes != sample.episodes:
+            had = counted(episodes, "episode")
+            return f"This run has had {had}, against their {sample.episodes:,}."
+        return ""
+
+    def misleading(self) -> str:
+        """Return a warning if the run on show is unlike its seeds."""
+        sample, result = self._seeds.sample(), settled_result(self._run.timeline)
+        if result is None or not sample.done or self._seeds.plays_median(self._run.current):
+            return ""
+        now = _figure(sample, result)
+        if (before := _went_the_other_way(sample, self._seeds.earlier, result)) is not None:
+            return f"This run went the other way, from {_figure(sample, before)} to {now}."
+        if oddity := sample.oddity(result):
+            return f"This run's {now} is unusually {'high' if oddity > 0 else 'low'}."
+        return ""
+
+    # Compare
+
+    def on_the_boards(self) -> str:
+        """Say which board's set-up does best, and what sets it apart from the next best."""
+        samples = self._seeds.of_boards
+        if not all(each.done for each in samples):
+            return self._on_progress(samples)
+        if not self._run.forked:
+            return ""
+        if len(set(samples)) == 1:
+            return "The boards have one set-up." + self._advice(" Change the framed one.")
+        sign = 1 if counts_steps(samples[0].scenario.world) else -1
+        best, *others = sorted(dict.fromkeys(samples), key=lambda each: sign * each.mean)
+        names = self._seeds.names(samples)
+        titles = {sample: name.title for sample, name in zip(samples, names, strict=True)}
+        if level := [titles[each] for each in others if not _differ(best, each)]:
+            leaders = listed([titles[best], *level])
+            if all(_same_results(best, each) for each in others):
+                why = self._why_the_same(best, others[0])
+                return f"{leaders} give the same results. {why}".strip()
+            if not any(_differ(*pair) for pair in combinations([best, *others], 2)):
+                return f"{SAMPLE_SEEDS} seeds cannot tell {leaders} apart."
+            rivals = listed(level)
+            return (
+                f"{titles[best]} is ahead, but {SAMPLE_SEEDS} seeds cannot tell it from {rivals}."
+            )
+        # In a user's world, a higher tally need not be better.
+        judged = best.scenario.world_plugin.built_in or unit_of(best.scenario.world) in (
+            "steps",
+            "reward",
+        )
+        verdict = "does best" if judged else "is highest"
+        set_ups = [each.scenario for each in samples]
+        if len({(each.map, *map(each.value, each.world_settings)) for each in set_ups}) > 1:
+            return f"{titles[best]} {verdict}, but the boards' tasks differ."
+        learners = {plan.learner for each in set_ups for plan in each.agents}
+        if MOST_BOARDS == len(learners) < len(best.scenario.learners):
+            verdict += " of these"
+        return f"{titles[best]} {verdict}. {idea_of(best, others[0])}".strip()
+
+    def _why_the_same(self, sample: Sample, other: Sample) -> str:
+        ours, theirs = sample.scenario, other.scenario
+        earned = self._run.simulation.state.recent_episodes().earned
+        unpaid = len(earned) and not pays_others(np.abs(earned).sum(axis=0))
+        if unpaid and ours.weights(0) != theirs.weights(0) and ours.value("credit", 0) == "caused":
+            return "No action here pays another agent: try the setting credit = all."
+        return ""
+
+    def _on_progress(self, samples: list[Sample]) -> str:
+        if error := first_error(samples):
+            return error
+        if not self._seeds.wanted:
+            offer = f" D trains this set-up on {SAMPLE_SEEDS} seeds."
+            return "One run can mislead." + self._advice(offer)
+        why = "the same set-up with other luck, as one run can mislead"
+        return f"Training {SAMPLE_SEEDS} seeds: {why}."
+
+    def _advice(self, words: str) -> str:
+        """Return words that suggest a key or a click, unless this is a film, which has neither."""
+        return words if self._view.caption is None else ""
+
+
+def pays_others(earned: Floats) -> bool:
+    """Say whether any agent earned something for another, given the amounts by earner and payee."""
+    return bool(np.count_nonzero(earned) > np.count_nonzero(earned.diagonal()))
+
+
+def idea_of(sample: Sample, other: Sample | None = None) -> str:
+    """Say what sets a set-up apart from another: its learner, or else its strategy."""
+    own, plans = sample.scenario, sample.scenario.agents
+    learners = {plan.learner for plan in plans}
+    if not other or learners != {plan.learner for plan in other.scenario.agents}:
+        return own.learners[plans[0].learner].idea if len(learners) == 1 else ""
+    names = {own.strategy_name(agent) for agent in range(len(plans))}
+    if len(names) > 1 or names == {other.scenario.strategy_name(0)}:
+        return ""
+    if plans[0].adaptation:
+        return own.strategies[plans[0].adaptation].idea
+    mine, theirs = stance = stance_of(own.weights(0), 0)
+    if stance.weights(0, len(plans)) != own.weights(0):
+        return ""  # It counts some of the others more than the rest.
+    if (mine, theirs) == (1, 1):
+        return "Each counts the others' rewards as its own."
+    if (mine, theirs) == (1, 0):
+        return "Each counts only its own reward."
+    words = f"Each counts its own reward × {mine:.2g}, and the others' × {theirs:.2g}."
+    return words.replace("-", "−")
+
+
+def _went_the_other_way(
+    sample: Sample, earlier: EarlierSetUp | None, result: float
+) -> float | None:
+    """Return the run's earlier result, if the run moved one way and its seeds the other."""
+    if not earlier or earlier.result is None or not earlier.sample.done:
+        return None
+    change = sample.difference_from(earlier.sample)
+    against = change.above(0) if result < earlier.result else change.below(0)
+    visible = _figure(sample, result) != _figure(sample, earlier.result)
+    return earlier.result if against and visible else None
+
+
+def _figure(sample: Sample, value: float) -> str:
+    return written(sample.scenario.world, value)
+
+
+def _differ(sample: Sample, other: Sample) -> bool:
+    change = sample.difference_from(other)
+    return change.above(0) or change.below(0)
+
+
+def _same_results(sample: Sample, other: Sample) -> bool:
+    """Say whether two set-ups agree seed for seed, though the seeds differ from each other."""
+    ours, theirs = ({run.seed: run.value for run in each.runs} for each in (sample, other))
+    return ours == theirs and len(set(ours.values())) > 1

@@ -1,0 +1,137 @@
+"""A trail holds the last few steps on a board, to draw paths and the rewards that float up."""
+
+import math
+from collections import deque
+from collections.abc import Sequence
+from copy import copy
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from render.worlds.look import ARRIVED
+from sim.engine.grid import position
+from sim.engine.layout import Agent
+from sim.engine.tables import LARGE
+from sim.history.playhead import Log, Playhead
+from sim.history.timeline import Timeline
+from sim.records.record import Records
+from sim.running.simulation import Simulation
+from sim.support.slicing import Job, SlicedJob
+from sim.worlds.contract.building import AnyWorld
+from sim.worlds.contract.terrain import map_part, terrain_of
+from sim.worlds.maps import Map, Position
+
+LENGTH = 40
+KEPT = 5 * LENGTH  # more than are shown, so that stepping back need not replay them
+_MOST_REPLACED = 256
+
+
+class Footprint(NamedTuple):
+    step: int
+    moves: int  # tells this step from the same one of another future
+    layout: Map  # and from the same one before or after an edit of the map
+    before: list[int]  # each agent's cell
+    cells: list[int]
+    events: list[int]
+    paid: list[list[float]]  # by causer, then payee
+    replaced: dict[Position, int]  # what each cell that the step changed held before
+    agents: Records[Agent]  # a copy, as the step left them
+
+
+class Motion(NamedTuple):
+    """A motion is what a board needs to animate its last steps."""
+
+    phase: float = 1.0  # how far the last step has glided
+    trail: Sequence[Footprint] = ()
+    reward_life: float = 4.0  # the steps for which a reward stays on show
+
+    def agents(self, world: AnyWorld) -> Records[Agent]:
+        """Return the agents to show. A step changes them only when its glide arrives."""
+        return self.trail[-2].agents if self.phase < ARRIVED and self.trail[1:] else world.agents
+
+
+class Trail:
+    def __init__(self) -> None:
+        self._prints: deque[Footprint] = deque(maxlen=KEPT)
+        self._contents: NDArray[np.uint8] | None = None  # after the last of them
+        self._replay: tuple[object, SlicedJob[None]] | None = None  # and the moment that it is for
+
+    def copy(self) -> "Trail":
+        twin = copy(self)
+        twin._prints = self._prints.copy()
+        return twin
+
+    def note(self, simulation: Simulation) -> None:
+        """Record the step that the simulation has just taken."""
+        last = self._prints[-1] if self._prints else None
+        if last and (last.step, last.layout) != (simulation.step - 1, simulation.scenario.map):
+            self._prints.clear()
+        agents = simulation.agents
+        self._prints.append(
+            Footprint(
+                simulation.step,
+                simulation.world.moves,
+                simulation.scenario.map,
+                agents["cell_before"].tolist(),
+                agents["cell"].tolist(),
+                agents["events"].tolist(),
+                agents["paid"].tolist(),
+                self._replaced(simulation.world),
+                Records(agents.kind, agents.data.copy()),
+            )
+        )
+        self._contents = simulation.world.contents.copy()
+
+    def _replaced(self, world: AnyWorld) -> dict[Position, int]:
+        before = self._contents
+        if self._prints and before is not None and world.episode_step > 1:
+            changed = np.flatnonzero(before != world.contents)[:_MOST_REPLACED].tolist()
+            cells = [divmod(each, world.layout.width) for each in changed]
+        elif world.episode_step == 1:
+            # Whatever the map has, agents can have taken. What `reset` put down is not known.
+            before = map_part(terrain_of(world.layout, tuple(world.legend)).cells, world.layout)
+            cells = [cell for each in world.agents if before[cell := position(each.cell)]]
+        else:
+            return {}
+        return {cell: int(before[cell]) for cell in cells}
+
+    def recent(self, simulation: Simulation, most: int = LENGTH) -> list[Footprint]:
+        """Return the footprints of the episode on show, oldest first."""
+        step, world = simulation.step, simulation.world
+        first = step - min(most, world.episode_step)
+        found = [each for each in self._prints if first < each.step <= step]
+        current = found and (found[-1].step, found[-1].moves) == (step, world.moves)
+        layout = simulation.scenario.map
+        return found if current and all(each.layout == layout for each in found) else []
+
+    def catch_up(self, timeline: Timeline, budget: float = math.inf) -> None:
+        """After a jump, replay the steps that were missed. A long way there takes several calls."""
+        present = timeline.simulation
+        wanted = min(LENGTH, present.world.episode_step, timeline.step - timeline.start)
+        if len(self.recent(present)) >= wanted:
+            return
+        first = max(timeline.step - 2 * LENGTH, timeline.start)
+        nearest, moment = (
+            timeline.snapshots.before(timeline.log, first),
+            (timeline, timeline.log, first),
+        )
+        if timeline.can_rewind(first):
+            step = timeline.step
+            timeline.rewind(first)
+            self._retrace(timeline.playhead, timeline.log, step)
+        elif max(nearest.size, present.state.size) <= LARGE:  # else a copy would stall the frame
+            if self._replay is None or self._replay[0] != moment:
+                self._replay = moment, SlicedJob(self._replaying(timeline, first))
+            self._replay[1].work(budget)
+
+    def _replaying(self, timeline: Timeline, first: int) -> Job[None]:
+        playhead = yield from timeline.visiting(first)
+        self._retrace(playhead, timeline.log, timeline.step)
+        self._replay = None
+
+    def _retrace(self, playhead: Playhead, log: Log, step: int) -> None:
+        self._prints.clear()
+        while playhead.step < step:
+            playhead.advance(log, 1)
+            self.note(playhead.simulation)

@@ -1,0 +1,84 @@
+"""The guide suggests one thing to try next, and never one that has been tried."""
+
+from collections.abc import Iterator
+from typing import NamedTuple
+
+from render.commands.table import command_button
+from render.seeds.progress import episodes_since_change, is_untrained, starts_blank
+from render.state.view import COMPARE, DEBUG
+from render.window.runs import OpenRuns
+from render.worlds.built_in import look_of
+from sim.history.comparison import Comparison
+from sim.history.set_ups import strategy_word
+from sim.learners.external.policy import Policy
+from sim.running.simulation import Simulation
+
+_LITTLE_TRAINING = 0.05  # of the scenario's episodes
+
+
+class Hint(NamedTuple):
+    words: str
+    command: str = ""  # A click on the hint performs this.
+
+
+class Guide:
+    def __init__(self) -> None:
+        self._tried: set[str] = set()  # commands
+
+    def note_command(self, name: str) -> None:
+        self._tried.add("record" if name == "output" else name)
+
+    def note_state(self, run: Comparison, layout: str) -> None:
+        """Note what is on show as tried, whichever way the person came to it."""
+        self._tried.add(f"learner-{run.simulation.turns[0].learner + 1}")
+        if layout == DEBUG:
+            self._tried.add(DEBUG)
+        if layout == COMPARE and run.forked:
+            # Whoever has compared the learners need not be sent through them one by one.
+            self._tried |= {"compare-learners", "mutualism", *(f"learner-{n}" for n in range(10))}
+
+    def hint(self, runs: OpenRuns) -> Hint:
+        session = runs.current
+        if session.player.training:
+            return Hint("Space stops the training.", "play")
+        if pending := session.seeds.pending:
+            return Hint("" if pending.opening is None else "In a moment, they will learn.")
+        if is_untrained(session.simulation, session.view.agent):
+            return Hint("It is untrained: press T.", "train")
+        if _needs_training(session.simulation, session.view.agent):
+            return Hint("Press T to train it.", "train")
+        if session.view.is_presentation and episodes_since_change(session.timeline) is not None:
+            return Hint("Press T to train under the change.", "train")
+        last = Hint(f"{command_button('find').key} finds every command.", "find")
+        return next((hint for step, hint in _steps(runs) if step not in self._tried), last)
+
+
+def _needs_training(simulation: Simulation, agent: int) -> bool:
+    little = simulation.mind(agent).episodes < simulation.scenario.episodes * _LITTLE_TRAINING
+    return little and starts_blank(simulation, agent)
+
+
+def _steps(runs: OpenRuns) -> Iterator[tuple[str, Hint]]:
+    """Yield, in order, each command that is worth trying and the hint that leads to it."""
+    session, simulation = runs.current, runs.current.simulation
+    agents = look_of(type(simulation.world)).agents_are
+
+    def step(command: str, words: str) -> tuple[str, Hint]:
+        return command, Hint(f"Next: {words}.", command)
+
+    if session.view.layout == DEBUG:
+        yield step("right", "click “Was it right?”")
+        yield step("habits", "click “Habits”")
+    if session.view.layout == COMPARE:
+        yield step("compare-learners", "click “Every learner”")
+    learns = not issubclass(simulation.learner(session.view.agent).code, Policy)
+    if learns and len(simulation.agents) > 1:
+        mutual = simulation.strategy_name(session.view.agent) == "mutualism"
+        other = strategy_word("self-improvement" if mutual else "mutualism")
+        yield step("mutualism", f"press M to make the {agents} {other}")
+    for number, learner in enumerate(list(simulation.learners.values())[:9], 1):
+        yield step(f"learner-{number}", f"press {number} for another learner, {learner.title}")
+    yield "compare-learners", Hint("Next: click Compare to see them side by side.", COMPARE)
+    yield step("world", f"press W for the {runs.next_world()} world")
+    yield step(DEBUG, "click an agent to see why it acts")
+    yield step("record", "press R to record, or click Film for the whole run")

@@ -1,0 +1,220 @@
+"""This file says what each command in render/commands/table.py does in the window."""
+
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+from assets import built_in
+from render.commands.table import LEARNER_NUMBERS, offered
+from render.dialogs.base import Dialog
+from render.dialogs.branches import BranchesDialog
+from render.dialogs.breakpoints import BreakpointsDialog
+from render.dialogs.caption import CaptionDialog
+from render.dialogs.find import Findable, FindDialog
+from render.dialogs.gallery import GalleryDialog
+from render.dialogs.help import HelpDialog
+from render.dialogs.open import OpenDialog
+from render.dialogs.output import FRAMING_WORDS, OutputDialog
+from render.dialogs.weights import WeightsDialog
+from render.panels.pages.registry import PAGES
+from render.session.session import Session
+from render.state.view import STEP, WINDOW_LAYOUTS
+from render.video.draft import FilmDraft
+from render.video.storyboard import load_storyboard
+from render.window.app import App
+from sim.history.set_ups import strategy_word
+from sim.inspection.questions.episodes import KINDS
+from sim.scenarios.reading import built_in_scenarios, load_scenario
+
+Actions = dict[str, Callable[[], object]]
+
+_TEXT_NOTCHES = {"larger": 1, "smaller": -1, "usual-size": 0}
+# These also work during a tour, in the editor, and under a dialog.
+_ANY_TIME = ("quit", "escape", "theme", "record", "picture", "fullscreen", *_TEXT_NOTCHES)
+
+
+def perform(app: App, name: str) -> None:
+    """Carry out a command, unless a dialog, a tour or the editor is in its way."""
+    if app.dialog and name not in _ANY_TIME:
+        dialog, app.dialog = app.dialog, None
+        if dialog.command == name:  # The key that opens a dialog closes it too.
+            return
+    if (tour := app.tour) and name not in (*_ANY_TIME, *_on_a_film(app)):
+        if name == "play":
+            app.toggle_tour(tour)
+        if name == "play" or not tour.explored:
+            return
+        tour.show_controls()
+    if name in _ANY_TIME or not app.editor:
+        notices = app.session.notices
+        if notices.current and notices.current.command == name:
+            notices.clear()
+        app.guide.note_command(name)
+        actions(app)[name]()
+
+
+def actions(app: App) -> Actions:
+    """Return what each command would do now."""
+    return _on_the_run(app.session) | _on_the_app(app) | _on_a_film(app) | _opening_dialogs(app)
+
+
+def _on_the_run(session: Session) -> Actions:
+    run, view, player = session.run, session.view, session.player
+    navigator, edits, boards = session.navigator, session.edits, session.boards
+    showcase, debugger = session.showcase, session.debugger
+    return {
+        **{name: partial(setattr, view, "layout", name) for name in WINDOW_LAYOUTS},
+        # Playing and moving through time
+        "play": navigator.toggle_play,
+        "step": player.step_and_pause,
+        "back": navigator.step_back,
+        "next-episode": lambda: navigator.seek_episode(run.simulation.episodes + 1),
+        "previous-episode": lambda: navigator.seek_episode(run.simulation.episode - 1),
+        "start": lambda: navigator.seek(0),
+        "end": lambda: navigator.seek(run.timeline.end),
+        "faster": lambda: player.shift_speed(1),
+        "slower": lambda: player.shift_speed(-1),
+        "train": showcase.train,
+        "outcome": navigator.toggle_outcome,
+        "find-previous": lambda: navigator.search(forward=False),
+        "find-next": lambda: navigator.search(forward=True),
+        "bookmark": navigator.toggle_bookmark,
+        "to-bookmark": navigator.previous_bookmark,
+        "zoom-in": lambda: navigator.zoom_timeline(2),
+        "zoom-out": lambda: navigator.zoom_timeline(-2),
+        "range-start": lambda: setattr(view.timeline, "range_start", run.timeline.step),
+        "range-end": lambda: setattr(view.timeline, "range_end", run.timeline.step),
+        # Changing the run
+        **{f"learner-{number}": partial(showcase.swap, number) for number in LEARNER_NUMBERS},
+        "mutualism": showcase.toggle_mutualism,
+        "strategy": lambda: showcase.next_strategy(1),
+        "previous-strategy": lambda: showcase.next_strategy(-1),
+        "auto-train": showcase.toggle,
+        "target": navigator.next_target,
+        "forget": edits.forget,
+        "control": edits.toggle_steering,
+        "more-memory": edits.double_memory_limit,
+        "touch": session.touch.toggle,
+        "redo": lambda: navigator.undo(redo=True),
+        # Comparing
+        "fork": boards.toggle_fork,
+        "add-board": boards.add,
+        "next-board": boards.switch_to_next,
+        "band": session.seeds.toggle,
+        "typical": showcase.show_median,
+        # Questioning
+        STEP: lambda: debugger.show_page(STEP),
+        **{
+            name: partial(debugger.show_page, name, pause=page.pauses)
+            for name, page in PAGES.items()
+        },
+        **{f"{kind}-episode": partial(debugger.play_episode, kind) for kind in KINDS},
+        "settings": debugger.show_settings,
+        "worst-choice": debugger.find_worst_choice,
+        "episodes": debugger.type_episodes,
+        "overlay": navigator.next_overlay,
+        "tab": navigator.next_tab,
+    }
+
+
+def _on_the_app(app: App) -> Actions:
+    exporter, session = app.exporter, app.session
+    return {
+        "world": lambda: app.show_world(app.runs.next_world()),
+        "new": lambda: app.new_run(seeds_on=1),
+        "again": lambda: app.new_run(seeds_on=0),
+        "compare-learners": lambda: app.from_the_start().showcase.compare_learners(),
+        "compare-strategies": lambda: app.from_the_start().showcase.compare_strategies(),
+        "reload": app.reload,
+        "advice": app.follow_advice,
+        "edit": app.edit_map,
+        "undo": app.undo,
+        "record": lambda: exporter.toggle_recording(session.run, session.view.theme),
+        "picture": lambda: exporter.ask_for_picture(session.run),
+        "export-video": lambda: exporter.export_clip(session, ".mp4"),
+        "export-gif": lambda: exporter.export_clip(session, ".gif"),
+        "export-svg": lambda: exporter.export_figure(session, ".svg"),
+        "export-pdf": lambda: exporter.export_figure(session, ".pdf"),
+        "export-log": lambda: exporter.export_log(session),
+        "save": app.save,
+        "restore": app.restore,
+        "theme": app.toggle_theme,
+        **{name: partial(app.scale_text, notches) for name, notches in _TEXT_NOTCHES.items()},
+        "fullscreen": lambda: setattr(app, "fullscreen", not app.fullscreen),
+        "escape": app.escape,
+        "quit": app.quit,
+    }
+
+
+def _on_a_film(app: App) -> Actions:
+    def export(suffix: str, draft: FilmDraft) -> None:
+        app.exporter.export_film(app.session.run, draft.result(), suffix, app.runs.sampler)
+
+    uses: dict[str, Callable[[FilmDraft], None]] = {
+        "film": partial(export, ".mp4"),
+        "film-gif": partial(export, ".gif"),
+        "scenes": app.edit_scenes,
+        "save-storyboard": lambda draft: app.films.save(draft, app.session.run),
+    }
+    return {name: partial(app.with_draft, use) for name, use in uses.items()}
+
+
+def _opening_dialogs(app: App) -> Actions:
+    session, exporter = app.session, app.exporter
+    run, navigator = session.run, session.navigator
+    learners = [each.title for each in run.simulation.learners.values()]
+    folders = {"Saved": exporter.folder, "Recovered": app.recovery.folder}
+
+    def caption(step: int) -> Dialog:
+        session.player.halt()
+        return CaptionDialog(run.timeline, step)
+
+    dialogs: dict[str, Callable[[], Dialog]] = {
+        "help": lambda: HelpDialog(learners, app.start_tour),
+        "find": lambda: FindDialog(_findable(app, learners)),
+        "gallery": lambda: GalleryDialog(app.start, app.runs.worlds.values()),
+        "open": lambda: OpenDialog(folders | {"Working folder": Path.cwd()}, app.open),
+        "output": lambda: OutputDialog(exporter.framing, partial(setattr, exporter, "framing")),
+        "breakpoints": lambda: BreakpointsDialog(
+            session.player, session.debugger.find_worst_choice
+        ),
+        "branches": lambda: BranchesDialog(run, navigator),
+        "weights": lambda: WeightsDialog(
+            run, session.view, session.edits, session.showcase.choose_strategy
+        ),
+        "caption": lambda: caption(run.timeline.step),
+        "caption-last": lambda: caption(navigator.bookmark_before(run.timeline.step + 1)),
+    }
+
+    def show(name: str) -> None:
+        app.dialog = dialogs[name]()
+
+    return {name: partial(show, name) for name in dialogs}
+
+
+def _findable(app: App, learners: list[str]) -> list[Findable]:
+    """Return all that Find lists: every command, strategy, framing, scenario and tour."""
+    found = [
+        Findable(
+            words,
+            f"{each.label} {group} {each.synonyms}",
+            partial(perform, app, each.name),
+            each.keys,
+        )
+        for group, lines in offered(learners).items()
+        for each, words in lines
+        if each.name not in ("find", "escape")
+    ]
+    for name in app.session.simulation.scenario.strategies:
+        choose = partial(app.session.showcase.choose_strategy, name)
+        found.append(Findable(f"Strategy: {name}", strategy_word(name), choose))
+    for name, words in FRAMING_WORDS.items():
+        choose = partial(setattr, app.exporter, "framing", name)
+        found.append(Findable(f"Record and picture {words}", "clean only", choose))
+    for name, scenario in ((each, load_scenario(each)) for each in built_in_scenarios()):
+        about = f"world gallery {scenario.description}"
+        found.append(Findable(f"Scenario: {name}", about, partial(app.start, scenario)))
+    for tour in map(load_storyboard, built_in("storyboards")):
+        about = " ".join(["guided", *(scene.caption or "" for scene in tour.scenes)])
+        found.append(Findable(f"Tour: {tour.title}", about, partial(app.start_tour, tour)))
+    return found
