@@ -34,7 +34,7 @@ class FindDialog(Dialog):
         self._chosen = 0
 
     @property
-    def _found(self) -> list[Findable]:
+    def found(self) -> list[Findable]:
         """Return those that have every typed word. Those that show it early come first."""
         wanted, ranked = self.field.words.casefold().split(), []
         for choice in self._choices:
@@ -46,7 +46,7 @@ class FindDialog(Dialog):
         return [choice for *_, choice in sorted(ranked, key=lambda each: each[:-1])]
 
     def draw_body(self, canvas: Canvas, box: Box) -> None:
-        theme, found = canvas.theme, self._found
+        theme, found = canvas.theme, self.found
         field, box = box.cut_top(36, 8)
         self.field.draw(canvas, field, "Type a word, such as compare, seed or save")
         footer, box = box.cut_bottom(20, 4)
@@ -74,7 +74,7 @@ class FindDialog(Dialog):
         if key in ("Up", "Down"):
             self._scroll((0, 0), 1 if key == "Up" else -1)
         elif key == "Enter":
-            for choice in self._found[self._chosen :][:1]:
+            for choice in self.found[self._chosen :][:1]:
                 self._do(choice)
         else:
             self._chosen = 0
@@ -86,4 +86,4 @@ class FindDialog(Dialog):
         choice.action()
 
     def _scroll(self, point: Point, notches: float) -> None:
-        self._chosen = max(min(self._chosen - round(notches), len(self._found) - 1), 0)
+        self._chosen = max(min(self._chosen - round(notches), len(self.found) - 1), 0)

@@ -24,7 +24,7 @@ class Region(NamedTuple):
 
     box: Box
     hint: str = ""
-    command: str = ""  # the name of one in render.commands
+    command: str = ""  # a name from render/commands/table.py
     click: Callable[[Point], object] | None = None
     drag: Callable[[Point, bool], None] | None = None  # the flag is off for the first press
     wheel: Callable[[Point, float], None] | None = None

@@ -57,7 +57,7 @@ class Answer(Generic[Result]):
 class Questions:
     def __init__(self, player: Player, view: View) -> None:
         self._run, self._player, self._view = player.run, player, view
-        self._kept: dict[str, Answer[Any]] = {}
+        self._answers: dict[str, Answer[Any]] = {}
         self._on_show: dict[str, Answer[Any]] = {}
         self._waits = False
         self._digest_cache: tuple[object, str] = None, ""
@@ -69,8 +69,10 @@ class Questions:
     def begin_frame(self, *, wait: bool = False) -> None:
         """Get ready for the next frame's questions. With `wait`, each is answered when asked."""
         # A job that was left half done can hold a copy of the tables, so it is dropped.
-        self._kept = {
-            name: each for name, each in self._kept.items() if name in self._on_show or not each.job
+        self._answers = {
+            name: each
+            for name, each in self._answers.items()
+            if name in self._on_show or not each.job
         }
         self._on_show, self._waits = {}, wait
 
@@ -149,7 +151,7 @@ class Questions:
 
     def resume(self) -> None:
         """Let the cancelled questions be asked again."""
-        self._kept = {name: each for name, each in self._kept.items() if not each.cancelled}
+        self._answers = {name: each for name, each in self._answers.items() if not each.cancelled}
 
     def _ask(
         self,
@@ -163,14 +165,14 @@ class Questions:
         may_start: bool | None = None,
     ) -> Answer[Result]:
         timeline = timeline or self._run.timeline
-        answer = self._kept.get(name)
+        answer = self._answers.get(name)
         if not answer or answer.is_void or (answer.timeline, answer.topic) != (timeline, topic):
             answer = Answer(timeline, _history(timeline), topic, step)
         answer.on_hold = not (self._player.at_rest if may_start is None else may_start)
         if answer.moment != moment and not (answer.on_hold or answer.job):
             answer.moment, answer.problem, answer.cancelled = moment, "", False
             answer.job = SlicedJob(_answering(answer, question))
-        self._kept[name] = self._on_show[name] = answer
+        self._answers[name] = self._on_show[name] = answer
         if self._waits:
             self.work(math.inf)
         return answer

@@ -42,7 +42,7 @@ class Witness:
         session = app.runs.current
         ends = self._ends.setdefault(session, {})
         # Boards that stand in until the typical runs are known are not the person's work.
-        for board in () if session.awaited else session.run.boards:
+        for board in () if session.seeds.pending else session.run.boards:
             ends[board.log] = max(ends.get(board.log, 0), board.end)
         self._check(session, futures_of(session.run))
 

@@ -9,7 +9,6 @@ import pytest
 from render.commands.table import COMMANDS
 from render.drawing import text
 from render.state.view import COMPARE, DEBUG, TEXT_SCALES, WATCH, WINDOW_LAYOUTS
-from render.window.input.actions import actions
 from render.window.loop import Loop
 from sim.scenarios.reading import scenario_or_world
 from tests.helpers import command, scenario
@@ -139,7 +138,8 @@ def test_the_list_knows_other_words_for_things(window, typed, found):
 
 
 def test_the_list_has_every_command(window):
-    listed = {choice.words for choice in actions._findable(window.app, [])}
+    window.press("Ctrl+K")
+    listed = {entry.words for entry in window.app.dialog.found}
     unlisted = {name for name, each in COMMANDS.items() if each.help not in listed}
     assert {name for name in unlisted if not name.startswith("learner-")} == {"find", "escape"}
 
