@@ -1,3 +1,3 @@
 # ruff: noqa
 # fmt: off
-from sim.worlds.contract.common_rules import Classroom as Classroom  # SHIM
+from sim.worlds.contract.operations import Classroom as Classroom  # SHIM

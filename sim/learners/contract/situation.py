@@ -115,7 +115,8 @@ class Situation(AgentContext):
 
     def read(self, state: Sequence[int], table: int | str = 0) -> list[float]:
         """Return each action's value in any state, from a table or a side table."""
-        row = self._find(state, table)
+        low, high = checked_key(state)
+        row = self._tables.find(self._table_number(table), low, high)
         if row != NONE:
             return self._floats(self._tables.reals, row, VALUES)
         side = position(self._SIDE_TABLES, table) != NONE
@@ -316,10 +317,6 @@ class Situation(AgentContext):
         if isinstance(table, str):
             raise UserError(f"there is no side table {quoted(table)}. Name it in side_tables.")
         self._table(table)
-
-    def _find(self, state: Sequence[int], table: int | str) -> int:
-        low, high = checked_key(state)
-        return self._tables.find(self._table_number(table), low, high)
 
 
 def checked_key(state: Sequence[int]) -> Key:

@@ -138,10 +138,11 @@ class Transition(Situation, Payoffs):
         """
         turn, action = self._turn, self._agent.action
         index = turn.table if table is None else self._table(table)
-        reward, own = turn.reward, turn.counted[self._agent.index]
+        reward = turn.reward
+        own = real = turn.counted[self._agent.index]
         if own_reward is not None:
             own = finite("own_reward", own_reward)
-            reward = self._reward_with(own)
+            reward = reward if own == real else self._reward_with(own)
         future = self.best_next() if next_value is None else finite("next_value", next_value)
         has_ended = self._world.terminated if ended is None else ended
         alpha = setting_of(self._mind, "alpha") if rate is None else finite("rate", rate)

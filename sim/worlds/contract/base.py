@@ -25,7 +25,6 @@ from sim.engine.layout import (
     agent_label,
 )
 from sim.support.settings import Setting, Value
-from sim.worlds.contract.common_rules import CommonRules
 from sim.worlds.contract.declarations import (
     MOVES,
     Action,
@@ -40,7 +39,7 @@ from sim.worlds.contract.declarations import (
     Thing,
 )
 from sim.worlds.contract.mistakes import check_declarations
-from sim.worlds.contract.operations import AgentType
+from sim.worlds.contract.operations import AgentType, Operations
 from sim.worlds.contract.sensing import Sensing
 from sim.worlds.contract.terrain import map_part
 from sim.worlds.maps import Map
@@ -55,7 +54,7 @@ class WorldSpec(NamedTuple):
     sensing: Sensing
 
 
-class World(CommonRules[AgentType]):
+class World(Operations[AgentType]):
     """Extend this class to write a world. The first line of its docstring says what the task is.
 
     Everything that changes must be in cells or in declared fields, so that it rewinds and is saved.

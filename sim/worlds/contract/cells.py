@@ -44,7 +44,7 @@ class Cells(WorldState):
     _changes: Span[int] = span(0, _MAX_CHANGES, role=DERIVED)
     _extra_count: int = field(0, role=DERIVED)
     _extras: Span[int] = span(0, _MAX_EXTRAS, role=DERIVED)
-    # Each agent's leaning, and then one for the other rules. The seed decides them.
+    # Each agent's leaning, then one for the other rules. Not hashed, as the seed decides them.
     _leanings: Span[int] = span(0, MAX_AGENTS + 1, role=TRACE, low=0, high=LEANINGS[-1])
     _sensing: int = field(NONE, role=DERIVED)  # the agent for which `sense` is running
 

@@ -7,7 +7,7 @@ from typing import Any, Literal, NamedTuple, TypeAlias
 from sim.engine.grid import EAST, NORTH, SOUTH, WEST
 from sim.engine.layout import MAX_AGENTS
 from sim.engine.senses import MAX_COPIES
-from sim.support.errors import UserError
+from sim.support.errors import UserError, counted
 from sim.worlds.contract.expectations import TEXT, WHOLE, WORDS, Expected, check_fields, list_of
 
 SenseKey: TypeAlias = tuple[str, int]  # a sense's name and index
@@ -199,8 +199,4 @@ class Optimum(NamedTuple):
         if self.steps is None:
             return "no plan gives every agent a goal"
         name = "best possible" if self.exact else "lower bound"
-        return f"{name}: {steps_text(self.steps)}"
-
-
-def steps_text(count: int) -> str:
-    return "1 step" if count == 1 else f"{count:,} steps"
+        return f"{name}: {counted(self.steps, 'step')}"

@@ -18,7 +18,7 @@ from sim.compiling.primitives import (
     whole,
 )
 from sim.engine import grid, senses, streams
-from sim.engine.layout import FIXED, MOVED, NONE, SENSE_WORDS, Agent
+from sim.engine.layout import FIXED, MOVED, NONE, SENSE_WORDS, SLIPPED, Agent
 from sim.records.fields import Span, link, span
 from sim.records.record import Records
 from sim.worlds.contract.cells import Cells
@@ -34,6 +34,9 @@ class Operations(Cells, Generic[AgentType]):
     _sense_words: Span[int] = link(np.int64, 1)
     _sense_shifts: Span[int] = link(np.int64, 1)
     _blank_words: Span[int] = span(0, SENSE_WORDS, role=FIXED)  # every sense packed as 0
+    # See `floors_of` for these two.
+    _floors: Span[int] = link(np.int64, 1)
+    _floor_bounds: Span[int] = link(np.int64, 2)
 
     # building.py sets these from the world's declarations.
     _SENSES: ClassVar[Names]
@@ -116,6 +119,12 @@ class Operations(Cells, Generic[AgentType]):
         """Return an agent's count so far in this episode."""
         return agent.tallies[self._tally(tally)]
 
+    def _tally(self, name: str) -> int:
+        found = position(self._TALLIES, name)
+        if found == NONE:
+            refuse_name("tally", name, self._TALLIES)
+        return found
+
     def total_score(self) -> float:
         """Return all that the agents have been paid in this episode."""
         total = 0.0
@@ -146,8 +155,42 @@ class Operations(Cells, Generic[AgentType]):
             refuse("forbid takes the number of any action but the last, not {}.", action)
         agent.legal &= ~(1 << action)
 
-    def _tally(self, name: str) -> int:
-        found = position(self._TALLIES, name)
-        if found == NONE:
-            refuse_name("tally", name, self._TALLIES)
-        return found
+    # The rules behind the settings that every world has: random_starts, step_reward and slip
+
+    @property
+    def is_left_to_chance(self) -> bool:
+        """Say whether luck can change an episode's length, so that no optimum can be given."""
+        return bool(self.setting("slip") or self.setting("random_starts"))
+
+    def _draw_starts(self) -> None:
+        """Put each agent on a different random floor cell. The usual starts make enough cells."""
+        for agent in self.agents:
+            agent.cell = NONE
+        for agent in self.agents:
+            first, last = self._floor_bounds[agent.index, 0], self._floor_bounds[agent.index, 1]
+            while agent.cell == NONE:
+                cell = self._floors[first + streams.below(self, last - first)]
+                agent.cell = NONE if self.agents_in(cell) else cell
+
+    def _pay_for_step(self) -> None:
+        for agent in self.agents:
+            if agent.goal == NONE:
+                self.pay(agent, agent.index, self.setting("step_reward"))
+                for task in range(self.task_count):
+                    self.pay_task(agent, task, self.setting("step_reward"))
+
+    def _slip(self) -> None:
+        """Replace some actions at random. Until the step ends, `slipped_into` holds the choice."""
+        for agent in self.agents:
+            if streams.uniform(self) < self.setting("slip"):
+                agent.slipped_into, agent.action = agent.action, streams.one_of(self, agent.legal)
+                agent.events |= SLIPPED if agent.action != agent.slipped_into else 0
+
+    def _restore_choices(self) -> None:
+        """Put the chosen actions back, because a learner updates the action that it chose."""
+        for agent in self.agents:
+            if agent.events & SLIPPED:
+                agent.action, agent.slipped_into = agent.slipped_into, agent.action
+
+
+Classroom = Operations  # SHIM

@@ -312,7 +312,7 @@ class Garbage(World[Robot]):
             robot.searched_from = NONE
 
     def _has_neighbour(self, robot: Robot) -> bool:
-        """Say whether another robot is in a next cell. One pass is faster than four `agents_in`."""
+        """Say whether another robot is beside this robot. This is faster than four `agents_in`."""
         found = False
         for other in self.agents:
             gap = abs(other.cell - robot.cell)

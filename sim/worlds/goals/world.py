@@ -12,19 +12,10 @@ from typing import Any
 from sim.engine import grid
 from sim.engine.layout import AGENT_NAMES, NONE, TRACE, Agent, agent_label
 from sim.records.fields import field
-from sim.support.errors import UserError
+from sim.support.errors import UserError, counted
 from sim.support.settings import NAGAYUKI_DECAY, reward_setting
 from sim.worlds.contract.base import World, agents_text
-from sim.worlds.contract.declarations import (
-    Event,
-    Measure,
-    Optimum,
-    Sense,
-    SenseKey,
-    Task,
-    Thing,
-    steps_text,
-)
+from sim.worlds.contract.declarations import Event, Measure, Optimum, Sense, SenseKey, Task, Thing
 from sim.worlds.contract.optimum import optimum
 from sim.worlds.contract.sensing import cell_senses
 from sim.worlds.goals.contests import contested_goals
@@ -143,7 +134,7 @@ class Goals(World[Walker]):
         ]
 
     def describe_episode(self) -> str:
-        length = steps_text(self.episode_step)
+        length = counted(self.episode_step, "step")
         if lost := [agent.index for agent in self.agents if agent.goal == NONE]:
             return f"Cut after {length}: {agents_text(lost)} found no goal"
         yielded, took = contested_goals(self.layout, self.agents["goal"].tolist())
