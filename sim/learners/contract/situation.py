@@ -129,9 +129,9 @@ class Situation(AgentContext):
     def epsilon_greedy(self, table: int | None = None, epsilon: float | None = None) -> int:
         """Return the best action of one table or of all, or with chance ε any legal action."""
         chance = setting_of(self._mind, "epsilon") if epsilon is None else epsilon
-        if table is None:
+        if table is None and self._turn.table_count > 1:
             return self._epsilon_greedy(0, self._turn.table_count, chance)
-        first = self._table(table)
+        first = 0 if table is None else self._table(table)
         return self._epsilon_greedy(first, first + 1, chance)
 
     def epsilon_greedy_on(self, values: Any, epsilon: float | None = None) -> int:
@@ -266,19 +266,18 @@ class Situation(AgentContext):
         return self.random_action() if self.explores(epsilon) else action
 
     def _draw_winner(self, first: int, last: int, value: float) -> int:
-        turn, legal, pairs = self._turn, self._turn.allowed, 0
+        turn, legal, pairs, winner = self._turn, self._turn.allowed, 0, first
         for table in range(first, last):
-            turn.ties[table] = places_of(turn.values, table, 0, self._ACTIONS, value) & legal
-            pairs += bit_count(turn.ties[table])
+            ties = turn.ties[table] = places_of(turn.values, table, 0, self._ACTIONS, value) & legal
+            winner = winner if pairs else table  # ends as the first table that has the value
+            pairs += bit_count(ties)
         if not pairs:
             refuse("no legal action has the value {}.", value)
-        # Number the pairs through the tables, and find the pair whose number is drawn.
-        remaining, winner, place = streams.below(turn, pairs), first, 0
-        for table in range(first, last):
-            if remaining >= 0:
-                winner, place = table, remaining
-            remaining -= bit_count(turn.ties[table])
-        turn.best_action = turn.suggested = streams.nth_bit(turn.ties[winner], place)
+        # Skip a random number of the pairs, going through the tables in order.
+        skipped = streams.below(turn, pairs)
+        while skipped >= bit_count(turn.ties[winner]):
+            skipped, winner = skipped - bit_count(turn.ties[winner]), winner + 1
+        turn.best_action = turn.suggested = streams.nth_bit(turn.ties[winner], skipped)
         turn.table, turn.combined = winner, False
         turn.manner = layout.TIE if pairs > 1 else layout.GREEDY
         if bit_count(legal) == 1:
