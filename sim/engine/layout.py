@@ -179,6 +179,3 @@ def _setting_field(setting: Setting) -> Field:
         return ChoiceField(options=tuple(setting.choices), low=0, high=len(setting.choices) - 1)
     made: Field = field(setting.kind(), role=TRACE if setting.name in NOT_SIMULATED else STATE)
     return made
-
-
-Mind = LearnerState  # SHIM

@@ -6,7 +6,7 @@ through hooks, which are addresses of code, so it is the same whether or not the
 
 import numpy as np
 
-from sim.compiling.primitives import call, signed, unsigned
+from sim.compiling.primitives import call_hook, signed, unsigned
 from sim.engine.curves import record_episode
 from sim.engine.layout import (
     DERIVED,
@@ -83,20 +83,20 @@ class Engine(Record):
                 self.reason = NEEDS_ROOM
                 return
             if world.over:
-                call(self.reset)
+                call_hook(self.reset)
             if world.stale:
                 self.observe()
             for controller in controllers:
                 self._choose(controller)
             for controller in controllers:
                 self._set_action(controller.agent, controller.turn)
-            call(self.act)
+            call_hook(self.act)
             self.observe()
             if self.has_learners and not (world.evaluating or self.frozen):
                 for controller in controllers:
                     if controller.adapt[0]:
-                        call(controller.adapt)
-                    call(controller.learn)
+                        call_hook(controller.adapt)
+                    call_hook(controller.learn)
             if world.over:
                 record_episode(world, self.curve, self.recent)
                 world.episode += 1
@@ -120,11 +120,11 @@ class Engine(Record):
 
     def observe(self) -> None:
         """Set the senses, and find each table's row for this step's update and the next choice."""
-        call(self.sense)
+        call_hook(self.sense)
         for controller in self.players:
             agent, turn, mind = controller.agent, controller.turn, controller.mind
             if controller.make_state[0]:
-                call(controller.make_state)
+                call_hook(controller.make_state)
             elif not (agent.stale and self.has_learners):
                 continue
             for table in range(mind.table_count):
@@ -146,7 +146,7 @@ class Engine(Record):
             if self.tables.journaling:
                 for table in range(controller.mind.table_count):
                     self.tables.back_up(controller.turn.next_rows[table])
-            call(controller.choose)
+            call_hook(controller.choose)
 
     def _set_action(self, agent: Agent, turn: Turn) -> None:
         """Give the agent its learner's choice, unless it is steered from outside."""

@@ -1,6 +1,5 @@
 # ruff: noqa
 # fmt: off
-from sim.learners.contract.explanations import Equation as Equation  # SHIM
 from sim.learners.contract.explanations import number as number  # SHIM
 from sim.learners.contract.explanations import Share as Share  # SHIM
 from sim.learners.contract.explanations import Update as Update  # SHIM

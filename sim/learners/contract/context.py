@@ -9,8 +9,8 @@ from typing import Any, ClassVar, TypeVar
 from sim.compiling.primitives import (
     Names,
     for_python,
+    index_of,
     numbered,
-    position,
     refuse,
     refuse_name,
     setting_of,
@@ -88,10 +88,10 @@ class AgentContext(Record):
         return options[self.below(len(options))]
 
     def has_sense(self, name: str) -> bool:
-        return position(self._SENSES, name) != NONE
+        return index_of(self._SENSES, name) != NONE
 
     def _read_sense(self, words: Span[int], name: str, index: int) -> int:
-        found, plan = position(self._SENSES, name), self._world.sense_plan
+        found, plan = index_of(self._SENSES, name), self._world.sense_plan
         if found == NONE:
             refuse_name("sense", name, self._SENSES)
         slot = found * senses.MAX_COPIES + checked_index("index", index, senses.MAX_COPIES)

@@ -10,12 +10,12 @@ from sim.compiling.primitives import (
     bit_count,
     copy_floats,
     copy_span,
-    floats,
     highest,
+    index_of,
     is_sequence,
     numbered,
     places_of,
-    position,
+    read_floats,
     refusal,
     refuse,
     setting_of,
@@ -119,7 +119,7 @@ class Situation(AgentContext):
         row = self._tables.find(self._table_number(table), low, high)
         if row != NONE:
             return self._floats(self._tables.reals, row, VALUES)
-        side = position(self._SIDE_TABLES, table) != NONE
+        side = index_of(self._SIDE_TABLES, table) != NONE
         for action in range(len(self._ACTIONS)):
             self._turn.blank[0, action] = 0.0 if side else self._mind.setting_initial_value
         return self._floats(self._turn.blank, 0, 0)
@@ -285,7 +285,7 @@ class Situation(AgentContext):
         return turn.suggested
 
     def _floats(self, numbers: Any, row: int, first: int) -> list[float]:
-        return floats(numbers, row, first, self._ACTIONS)
+        return read_floats(numbers, row, first, self._ACTIONS)
 
     def _action_list(self, actions: int) -> list[int]:
         """Return the actions whose bits are set."""
@@ -303,7 +303,7 @@ class Situation(AgentContext):
 
     def _table_number(self, table: int | str) -> int:
         """Return the number under which the store keeps a table or a side table."""
-        side = position(self._SIDE_TABLES, table)
+        side = index_of(self._SIDE_TABLES, table)
         if side != NONE:
             return self._mind.first_table | layout.FIRST_SIDE_VIEW + side
         index = whole(table)

@@ -4,7 +4,7 @@ import math
 from collections.abc import Sequence
 from typing import Any
 
-from sim.compiling.primitives import highest, position, refuse, setting_of, whole, write_setting
+from sim.compiling.primitives import highest, index_of, refuse, setting_of, whole, write_setting
 from sim.engine import layout
 from sim.engine.layout import NONE
 from sim.engine.tables import VALUES, VISITS
@@ -165,7 +165,7 @@ class Transition(Situation, Payoffs):
         """Set a value in a side table, or the value of an earlier choice."""
         row = self._row_to_change(state, table)
         column = checked_index("action", action, len(self._ACTIONS))
-        own = position(self._SIDE_TABLES, table) == NONE and column == self._agent.action
+        own = index_of(self._SIDE_TABLES, table) == NONE and column == self._agent.action
         if own and row == self._turn.rows[whole(table)]:
             refuse("this step's own value is written by update(), which can explain it.")
         self._set(row, column, finite("value", value))
@@ -206,7 +206,7 @@ class Transition(Situation, Payoffs):
 
     def _row_to_change(self, state: Sequence[int], table: int | str) -> int:
         tables, (low, high) = self._tables, checked_key(state)
-        if position(self._SIDE_TABLES, table) != NONE:
+        if index_of(self._SIDE_TABLES, table) != NONE:
             row = tables.row_for(self._table_number(table), low, high, 0.0)
             tables.back_up(row)
             tables.wholes[row, VISITS] = 1  # only visited rows are saved

@@ -6,7 +6,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.compiling.modes import checks_everything
+from sim.compiling.modes import checks_all_bounds
 from sim.compiling.primitives import Names, write_setting
 from sim.engine.layout import MAX_GOALS, NONE, Agent, setting_fields
 from sim.engine.senses import SHIFT, WORD
@@ -89,7 +89,7 @@ def _with_constants(code: type[AnyWorld], senses: Names) -> type[AnyWorld]:
         _CODES=first_codes(code.legend),
         _SENSES=senses,
         _LEANS=not code.ties_in_reading_order,
-        _CHECKED=_is_users(code) or checks_everything(),
+        _CHECKED=_is_users(code) or checks_all_bounds(),
         _EVENTS=Names(each.name for each in code.events),
         _TALLIES=Names(each.name for each in code.tallies),
         _HEADINGS=tuple(NONE if each.heading is None else each.heading for each in code.actions),

@@ -7,7 +7,7 @@ import numpy as np
 from sim.compiling.primitives import (
     NOT_WHOLE,
     Names,
-    position,
+    index_of,
     refuse,
     refuse_name,
     unsigned,
@@ -193,7 +193,7 @@ class Cells(WorldState):
     # Helpers. A `kind` is a thing's position in the legend, and a `place` an index into `_places`.
 
     def _thing(self, name: str) -> int:
-        kind = position(self._THINGS, name)
+        kind = index_of(self._THINGS, name)
         if kind == NONE:
             refuse_name("thing", name, self._THINGS)
         return kind

@@ -9,7 +9,7 @@ import numpy as np
 
 from sim.compiling.primitives import (
     Names,
-    position,
+    index_of,
     refuse,
     refuse_name,
     setting_of,
@@ -104,7 +104,7 @@ class Operations(Cells, Generic[AgentType]):
 
     def note(self, agent: Agent, event: str) -> None:
         """Record that an event has happened to an agent in this step."""
-        found = position(self._EVENTS, event)
+        found = index_of(self._EVENTS, event)
         if found == NONE:
             refuse_name("event", event, self._EVENTS)
         agent.events |= MOVED << 1 + found
@@ -120,7 +120,7 @@ class Operations(Cells, Generic[AgentType]):
         return agent.tallies[self._tally(tally)]
 
     def _tally(self, name: str) -> int:
-        found = position(self._TALLIES, name)
+        found = index_of(self._TALLIES, name)
         if found == NONE:
             refuse_name("tally", name, self._TALLIES)
         return found
@@ -136,7 +136,7 @@ class Operations(Cells, Generic[AgentType]):
 
     def set_sense(self, agent: Agent, name: str, value: int, index: int = 0) -> None:
         """Set what an agent senses for its next choice. A sense that is not set reads 0."""
-        found, change = position(self._SENSES, name), whole(value)
+        found, change = index_of(self._SENSES, name), whole(value)
         if found == NONE:
             refuse_name("sense", name, self._SENSES)
         slot, plan = found * senses.MAX_COPIES + whole(index), self.sense_plan
@@ -191,6 +191,3 @@ class Operations(Cells, Generic[AgentType]):
         for agent in self.agents:
             if agent.events & SLIPPED:
                 agent.action, agent.slipped_into = agent.slipped_into, agent.action
-
-
-Classroom = Operations  # SHIM
