@@ -1,0 +1,3 @@
+# ruff: noqa
+# fmt: off
+from sim.learners.external.policy import Policy as Policy  # SHIM

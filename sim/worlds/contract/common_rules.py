@@ -1,0 +1,3 @@
+# ruff: noqa
+# fmt: off
+from sim.worlds.contract.operations import CommonRules as CommonRules  # SHIM

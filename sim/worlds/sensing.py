@@ -1,0 +1,3 @@
+# ruff: noqa
+# fmt: off
+from sim.worlds.contract.sensing import Sensing as Sensing  # SHIM
