@@ -242,6 +242,15 @@ def faulty(**members):
     return type("Faulty", (symbiolab.World,), {"default_map": "a.b"} | members)
 
 
+def plain_faulty(**members):
+    """Return a world that cannot be compiled, which saves the time of compiling it."""
+
+    def act(self):
+        any(each for each in ())
+
+    return faulty(act=act, judged_by_outcome=True, **members)
+
+
 @pytest.mark.parametrize(
     ("members", "words"),
     [
@@ -338,13 +347,12 @@ def test_a_declaration_of_the_wrong_type_is_told_where(tmp_path, declaration, wo
 )
 def test_a_method_that_returns_the_wrong_thing_is_told_where(method, result, words):
     wrong = staticmethod(lambda *_: result)
-    world = faulty(**{method: wrong}, judged_by_outcome=True, default_map="a" + "." * len(method))
+    world = plain_faulty(**{method: wrong}, default_map="a" + "." * len(method))
 
     def use():
         run = Run(world, settings={"max_steps": 1})
-        run._simulation.kept_plain = frozenset({"Faulty"})
         run.step().explain("a"), run.agents, run.outcome()
-        shown, scenario = run._simulation.world, run.scenario
+        shown, scenario = Simulation(run.scenario).world, run.scenario
         shown.describe_episode(), shown.goal_cell(0)
         return MapDraft(scenario.world_plugin, scenario.map).problems
 
@@ -354,11 +362,10 @@ def test_a_method_that_returns_the_wrong_thing_is_told_where(method, result, wor
 
 @pytest.mark.parametrize("method", ["reset", "senses", "status", "check_map", "outcome"])
 def test_an_error_in_the_parts_that_stay_in_python_names_its_line_too(method):
-    world = faulty(**{method: lambda *_: 1 / 0}, judged_by_outcome=True)
+    world = plain_faulty(**{method: lambda *_: 1 / 0})
 
     def use():
         run = Run(world)
-        run._simulation.kept_plain = frozenset({"Faulty"})
         return run.agents, run.outcome()
 
     with pytest.raises(UserError, match=r"test_own_worlds.py, line \d+: ZeroDivisionError"):
