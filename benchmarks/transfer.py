@@ -9,9 +9,9 @@ from sim.experiments.analysis.measures import COUNT
 from sim.experiments.analysis.statistics import estimate
 from sim.plugins.built_in import LEARNERS
 from sim.scenarios.maps.random_maps import random_scenario
-from sim.worlds.declarations import Measure
+from sim.worlds.contract.declarations import Measure
 from symbiolab import Run, evaluate
-from symbiolab.building import ScenarioLike
+from symbiolab.api.arguments import ScenarioLike
 
 RUNS = 40  # of each learner. Run n goes to random map n, so the samples are independent
 MEASURES = {"garbage": Measure("delivered", ""), "goals": Measure("steps", "")}

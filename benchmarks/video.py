@@ -5,15 +5,16 @@ from pathlib import Path
 from time import perf_counter
 
 from benchmarks.measuring import megabytes_in_use, report
-from render.session.session import Session
+from render.session import Session
 from render.video.film import film_of
 from render.video.performance import FRAME_RATES, filming
 from render.video.scenes import Scene
 from sim.history.comparison import Comparison
-from sim.history.timeline import Timeline, finish
+from sim.history.timeline import Timeline
 from sim.running.edits import SwapLearner
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
+from sim.support.slicing import finish
 
 FRAMES = 5000
 

@@ -46,16 +46,16 @@ if TYPE_CHECKING:
     from sim.worlds.contract.declarations import Tally as Tally
     from sim.worlds.contract.declarations import Task as Task
     from sim.worlds.contract.declarations import Thing as Thing
-    from symbiolab.building import scenarios as scenarios
+    from symbiolab.api.arguments import scenarios as scenarios
+    from symbiolab.api.experiments import evaluate as evaluate
+    from symbiolab.api.experiments import sweep as sweep
+    from symbiolab.api.experiments import tournament as tournament
+    from symbiolab.api.results import Results as Results
+    from symbiolab.api.run import AgentStatus as AgentStatus
+    from symbiolab.api.run import Run as Run
     from symbiolab.environments import parallel_env as parallel_env
     from symbiolab.environments import sb3_env as sb3_env
     from symbiolab.environments import with_strategy as with_strategy
-    from symbiolab.experiments import evaluate as evaluate
-    from symbiolab.experiments import sweep as sweep
-    from symbiolab.experiments import tournament as tournament
-    from symbiolab.results import Results as Results
-    from symbiolab.run import AgentStatus as AgentStatus
-    from symbiolab.run import Run as Run
 else:
     _MODULES = {
         node.names[0].asname: node.module

@@ -41,7 +41,7 @@ class _Command(TyperCommand):
             single = isinstance(option, TyperOption) and not (option.multiple or option.is_flag)
             if single and count > 1:
                 name, last = max(option.opts, key=len), quoted(values[str(option.name)], 80)
-                from symbiolab.commands.output import warn
+                from symbiolab.terminal.output import warn
 
                 warn(f"{name} is given {count} times, and only the last counts: {last}.")
         return super().parse_args(ctx, args)
@@ -79,7 +79,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         with _quick_imports() if arguments is None else nullcontext():
             from sim.plugins.plugin import notices_to
-            from symbiolab.commands.output import NOTICES, warn
+            from symbiolab.terminal.output import NOTICES, warn
 
             arguments = _with_command(sys.argv[1:] if arguments is None else arguments)
             app = application(arguments[0])

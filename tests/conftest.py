@@ -39,9 +39,9 @@ def steady_snapshots(monkeypatch):
 def worker_processes(monkeypatch):
     """Send even a tiny experiment to other processes, and check that the test ran one."""
     asked = []
-    monkeypatch.setattr("sim.experiments.execution.workload._BATCH_SECONDS", 0)
+    monkeypatch.setattr("sim.experiments.execution.workload.BATCH_SECONDS", 0)
     monkeypatch.setattr(
-        "sim.experiments.execution.workers._threads_will_do", lambda *_: asked.append(1)
+        "sim.experiments.execution.workers.threads_will_do", lambda *_: asked.append(1)
     )
     yield
     assert asked

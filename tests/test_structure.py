@@ -20,7 +20,7 @@ ALLOWED = [
     "*/built_in.py",
     "sim/storage/migrations/*",
     # The papers' experiments are data about their own worlds and learners.
-    "sim/experiments/papers.py",
+    "sim/experiments/kinds/papers.py",
 ]
 
 

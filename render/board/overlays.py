@@ -56,15 +56,15 @@ def heat_map(
     simulation: Simulation, focus: Focus, geometry: Geometry | None = None, look_ups: int = AT_REST
 ) -> HeatMap:
     """Survey the map. Of a large one, take only what `geometry` shows, and evenly spaced cells."""
-    mind, learner, layout = (
-        simulation.mind(focus.agent),
+    learner_state, learner, layout = (
+        simulation.learner_state(focus.agent),
         simulation.learner(focus.agent),
         simulation.scenario.map,
     )
-    views = [view_of(mind.views, each) for each in range(mind.table_count)]
+    views = [view_of(learner_state.views, each) for each in range(learner_state.table_count)]
     table = focus.table if focus.table is not None and focus.table < len(views) else None
-    if table is None and mind.aim != NONE and mind.aim in views:
-        table = views.index(mind.aim)
+    if table is None and learner_state.aim != NONE and learner_state.aim in views:
+        table = views.index(learner_state.aim)
     chosen = slice(None) if table is None else slice(table, table + 1)
     rows, columns = range(layout.height), range(layout.width)
     cells = look_ups / (len(views) + 2)

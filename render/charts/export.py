@@ -23,7 +23,7 @@ from sim.history.timeline import Timeline
 from sim.running.edits import MomentaryEdit, describe_edit
 from sim.support.errors import UserError
 from sim.support.intervals import CONFIDENCE
-from sim.worlds.building import AnyWorld
+from sim.worlds.contract.building import AnyWorld
 
 FIGURE_THEME = THEMES["light"]
 _WIDTH = 120 * POINT_SPACING  # so that a curve has about 120 points
@@ -33,7 +33,7 @@ _MOST_MARKS = 8
 def runs_figure(run: Comparison, names: Sequence[str]) -> Callable[[Path], None]:
     """Describe the whole curve of each board, with the current board's edits marked."""
     simulation = run.simulation
-    stretch = stretch_of(max(board.furthest.episodes for board in run.boards), _WIDTH)
+    stretch = stretch_of(max(board.furthest_simulation.episodes for board in run.boards), _WIDTH)
     lines = run_lines(run, names, FIGURE_THEME, stretch, at_end=True)
     edits: dict[int, list[str]] = {}
     for _, episodes, edit in run.timeline.log:

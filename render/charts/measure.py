@@ -8,9 +8,9 @@ from render.worlds.built_in import look_of
 from sim.charts.axis import Axis
 from sim.charts.description import ReferenceLine
 from sim.engine.curves import Floats
-from sim.running.headline import describe_figure, headline_of
-from sim.worlds.building import AnyWorld
-from sim.worlds.declarations import Optimum
+from sim.running.outcomes import describe_figure, headline_of
+from sim.worlds.contract.building import AnyWorld
+from sim.worlds.contract.declarations import Optimum
 
 
 def curve_title(world: AnyWorld) -> str:

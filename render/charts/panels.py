@@ -19,7 +19,7 @@ from sim.experiments.samples import Sample
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
 from sim.support.intervals import CONFIDENCE
-from sim.worlds.declarations import Optimum
+from sim.worlds.contract.declarations import Optimum
 
 _FEWEST_EPISODES = 10  # on the x axis
 
@@ -46,7 +46,7 @@ def draw_run_curves(
     plot = plot_box(canvas, box, DENSE)
     episodes = max(
         _FEWEST_EPISODES,
-        *(board.furthest.episodes for board in run.boards),
+        *(board.furthest_simulation.episodes for board in run.boards),
         *(sample.episodes for sample in samples if sample.runs),
     )
 
@@ -57,14 +57,14 @@ def draw_run_curves(
 
     moments = [(board.simulation.episodes, board.log, id(board)) for board in run.boards]
     counts = [len(sample.runs) for sample in samples]
-    key = *moments, agent, episodes, run.parting, *counts, best
+    key = *moments, agent, episodes, run.divergence, *counts, best
     canvas.layer("chart", key, box, describe_and_draw)
 
     def episode_at(point: Point) -> int:
         return round(plot.fractions(point)[0] * episodes)
 
     def drag(point: Point, continuing: bool) -> None:
-        seek(min(episode_at(point), run.timeline.furthest.episodes))
+        seek(min(episode_at(point), run.timeline.furthest_simulation.episodes))
 
     hint = f"Click to go to episode {episode_at(canvas.pointer):,}" if canvas.pointer else ""
     canvas.regions.append(Region(plot, hint, drag=drag))

@@ -16,11 +16,10 @@ from sim.engine.curves import Floats, Measures
 from sim.engine.layout import agent_label
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
-from sim.running.edits import Forget, SwapLearner
-from sim.running.headline import headline_of, latest_result, mean_of, of_group
-from sim.running.map_edit import ChangeMap
+from sim.running.edits import ChangeMap, Forget, SwapLearner
+from sim.running.outcomes import group_mean, group_values, headline_of, latest_result
 from sim.running.simulation import Simulation
-from sim.worlds.declarations import Optimum, Tally
+from sim.worlds.contract.declarations import Optimum, Tally
 
 THIS_RUN = "this run"
 _BREAKS = SwapLearner | Forget | ChangeMap
@@ -77,7 +76,7 @@ def runs_chart(
         futures + pasts,
         bands,
         marks=_marks(run, names, episodes, width),
-        alert=run.parting.episodes if run.parting else None,
+        alert=run.divergence.episodes if run.divergence else None,
         reference=reference,
         placeholder="The curve starts when the first episode ends." if is_empty else "",
     )
@@ -102,13 +101,16 @@ def run_lines(
     """
     lines = []
     for number, board in enumerate(run.boards):
-        now = board.furthest if at_end else board.simulation
-        curve, recent = board.furthest.state.learning_curve(), now.state.recent_episodes()
+        now = board.furthest_simulation if at_end else board.simulation
+        curve, recent = (
+            board.furthest_simulation.state.learning_curve(),
+            now.state.recent_episodes(),
+        )
         tally = headline_of(now.world)
         series = [] if run.forked else _agents_series(tally, curve, recent, theme)
         name = names[number] if run.forked else "all" if series else ""
         color = board_color(run, number, theme)
-        series.append(_Series(name, color, of_group(tally, curve), mean_of(tally, recent)))
+        series.append(_Series(name, color, group_values(tally, curve), group_mean(tally, recent)))
         for name, color, values, result in series:
             end = EndResult(now.episodes, result, len(recent.steps), written(now.world, result))
             x, y = thinned(curve.episodes, values, stretch)
@@ -139,7 +141,7 @@ def _agents_series(tally: Tally, curve: Measures, recent: Measures, theme: Theme
 
 def learner_episodes(simulation: Simulation) -> int:
     """Return how many episodes Watch and Compare count: those of the first agent's learner."""
-    return simulation.mind(0).episodes
+    return simulation.learner_state(0).episodes
 
 
 def learner_line(run: Timeline, color: Color, stretch: float) -> Line:
@@ -173,6 +175,6 @@ def _learner_curve(run: Timeline, stretch: float) -> tuple[Floats, Floats]:
             isinstance(edit, Forget) and 0 in edit.agents and learner == present
         ):
             kept[starts < episodes] = False
-    values = of_group(headline_of(simulation.world), curve)[kept]
+    values = group_values(headline_of(simulation.world), curve)[kept]
     ends, values = thinned(np.cumsum((curve.episodes - starts)[kept]), values, stretch)
     return ends + max(learner_episodes(simulation) - ends.max(initial=0), 0), values

@@ -18,8 +18,8 @@ from sim.engine.curves import Floats
 from sim.experiments.samples import USUAL_PERCENTILES, Sample
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
-from sim.running.headline import headline_of, of_group
-from sim.worlds.declarations import Optimum
+from sim.running.outcomes import group_values, headline_of
+from sim.worlds.contract.declarations import Optimum
 
 _STRATEGY_COLORS = {"Selfish": 0, "Mutualist": 1}
 _OVERRUN = 1.02  # a run may be this many times as long as the seeds before the axis grows
@@ -53,7 +53,7 @@ def _spread(sample: Sample, count: int, stretch: float) -> Floats:
     """
     if count > 1:
         tally, runs = headline_of(sample.scenario.world), sample.runs[:count]
-        curves = np.array([of_group(tally, run.curve) for run in runs])
+        curves = np.array([group_values(tally, run.curve) for run in runs])
         episodes, curves = thinned(runs[0].curve.episodes, curves, stretch)
         if len(episodes) > 1:
             low, high = np.percentile(curves, USUAL_PERCENTILES, axis=0)

@@ -99,7 +99,7 @@ class Debugger:
         )
 
     def _choose_episodes(self, typed: str) -> None:
-        most = self._run.timeline.furthest.episode
+        most = self._run.timeline.furthest_simulation.episode
         found = _EPISODES.fullmatch(typed.replace(",", ""))
         first, last = (int(found[1]), int(found[2] or found[1])) if found else (0, 0)
         if not 1 <= first <= last <= most:

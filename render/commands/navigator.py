@@ -145,7 +145,7 @@ class Navigator:
     def next_overlay(self) -> None:
         view = self._view
         view.page = views.STEP  # The other pages draw on the board themselves.
-        tables = int(self._run.simulation.mind(view.agent).table_count)
+        tables = int(self._run.simulation.learner_state(view.agent).table_count)
         modes: list[tuple[str, int | None]] = [(name, None) for name in views.OVERLAYS]
         if tables > 1:  # Each table's values follow those that the agent acts on.
             modes[2:2] = [(views.VALUES, table) for table in range(tables)]

@@ -120,7 +120,7 @@ class Showcase:
             self._jump_and_play(run.switching(left.branch, left.step))
             return
         self._edits.make(edit)
-        if relearns and any(run.simulation.mind(agent).last_step for agent in edit.agents):
+        if relearns and any(run.simulation.learner_state(agent).last_step for agent in edit.agents):
             self._edits.make(Forget(edit.agents), continuing=True)
         if episodes := episodes_to_go(run.simulation):
             self._player.train(episodes, as_time_lapse=True)

@@ -22,7 +22,7 @@ from render.panels.debug.settings import SettingsTab
 from render.panels.debug.strategy import StrategyPad
 from render.panels.debug.touch_tools import draw_touch_tools
 from render.panels.pages.registry import draw_page_buttons
-from render.session.session import Session
+from render.session import Session
 from render.state import view as views
 
 _INSPECTOR_WIDTH = 434

@@ -14,7 +14,7 @@ from render.panels.pages.page import Page
 from render.panels.pages.registry import page_to_show
 from render.panels.watch.relations import earnings
 from render.seeds.verdicts import pays_others
-from render.session.session import Session
+from render.session import Session
 from render.state import view as views
 from sim.inspection.questions.events import Lane
 from sim.inspection.questions.routes import AgentRoutes

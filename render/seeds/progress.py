@@ -24,8 +24,11 @@ def is_untrained(simulation: Simulation, agent: int) -> bool:
     """
     learner, early = simulation.learner(agent), simulation.world.episode_step <= _FIRST_STEPS
     sharers = range(len(simulation.agents)) if learner.code.shared_tables else [agent]
-    minds = [simulation.state.minds(learner.name)[each] for each in sharers]
-    fresh = not any(mind.episodes or (mind.last_step and not early) for mind in minds)
+    learner_states = [simulation.state.learner_states(learner.name)[each] for each in sharers]
+    fresh = not any(
+        learner_state.episodes or (learner_state.last_step and not early)
+        for learner_state in learner_states
+    )
     return fresh and learner.built_in and starts_blank(simulation, agent)
 
 
@@ -39,7 +42,7 @@ def is_trained(simulation: Simulation) -> bool:
 
 def episodes_to_go(simulation: Simulation) -> int:
     """Return how many more episodes would give every agent's learner its full training."""
-    least = min(simulation.mind(agent).episodes for agent in range(len(simulation.agents)))
+    least = min(simulation.learner_state(agent).episodes for agent in range(len(simulation.agents)))
     return max(int(simulation.value("episodes")) - least, 0)
 
 
@@ -61,7 +64,7 @@ def typical_reach(simulation: Simulation) -> int:
 def trained_like_seeds(simulation: Simulation) -> bool:
     """Say whether every agent has trained for about as long as the seeds do, and no longer."""
     full, agents = int(simulation.value("episodes")), range(len(simulation.agents))
-    gap = max(abs(simulation.mind(agent).episodes - full) for agent in agents)
+    gap = max(abs(simulation.learner_state(agent).episodes - full) for agent in agents)
     return gap <= typical_reach(simulation)
 
 

@@ -6,7 +6,7 @@ from functools import lru_cache
 from typing import NamedTuple
 
 from render.seeds.progress import settled_result, trained_like_seeds
-from render.session.sampler import Sampler, is_large
+from render.seeds.sampler import Sampler, is_large
 from render.state.view import COMPARE, View
 from sim.compiling.modes import compiler_is_off
 from sim.experiments.samples import Sample
@@ -156,7 +156,9 @@ class Seeds:
             raise UserError("This run began under other rules, so no other seed can match it.")
         else:
             scenario, first_seed = run.simulation.first_scenario, run.simulation.seed + 1
-            episodes = max(*(board.furthest.episodes for board in run.boards), scenario.episodes)
+            episodes = max(
+                *(board.furthest_simulation.episodes for board in run.boards), scenario.episodes
+            )
             self._band_logs = [board.log for board in run.boards]
             self._bands = [Sample(scenario, episodes, first_seed, log) for log in self._band_logs]
         self.update()

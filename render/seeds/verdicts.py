@@ -24,8 +24,9 @@ from sim.engine.curves import Floats
 from sim.experiments.samples import SAMPLE_SEEDS, Sample
 from sim.history.comparison import MOST_BOARDS
 from sim.history.set_ups import SetUpName
-from sim.inspection.wording import counted, listed
+from sim.inspection.wording import listed
 from sim.strategies.weights import stance_of
+from sim.support.errors import counted
 
 
 class Verdicts:

@@ -113,8 +113,8 @@ class Questions:
         """Ask for the events of the episode on show, unless that would copy large tables."""
         timeline, simulation = self._run.timeline, self._run.simulation
         # The furthest state may be held without its tables, so both sizes are looked at.
-        small = max(simulation.state.size, timeline.furthest.state.size) <= LARGE
-        unfinished = simulation.episode >= timeline.furthest.episode
+        small = max(simulation.state.size, timeline.furthest_simulation.state.size) <= LARGE
+        unfinished = simulation.episode >= timeline.furthest_simulation.episode
         moment = timeline.step // (LANE_STEPS // 2), timeline.end if unfinished else None
         question, may_start = partial(listing_events, timeline), self._player.at_rest and small
         answer = self._ask("lanes", question, simulation.episode, moment, may_start=may_start)
@@ -182,7 +182,7 @@ class Questions:
         first, last = span
         if not self._player.at_rest:  # only now and then
             return last // 2 ** ((last - first) // _REFRESHES).bit_length()
-        return span, timeline.end if last >= timeline.furthest.episode else None
+        return span, timeline.end if last >= timeline.furthest_simulation.episode else None
 
 
 def _history(timeline: Timeline) -> object:
@@ -199,7 +199,7 @@ def _answering(answer: Answer[Result], question: Callable[[], Job[Result]]) -> J
 
 def episodes_on_this_map(timeline: Timeline) -> Span:
     """Return the episodes since the last change of the map, and up to the next one."""
-    first, last = timeline.origin.episodes + 1, timeline.furthest.episode
+    first, last = timeline.origin.episodes + 1, timeline.furthest_simulation.episode
     for number, entry in enumerate(timeline.log):
         if isinstance(entry.edit, ChangeMap):
             if number >= timeline.playhead.applied:

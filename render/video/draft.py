@@ -7,9 +7,10 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from render.state.undo import UndoStack
+from render.video.scene_edit import SceneEdit, scene_edits_of
 from render.video.scenes import Scene
 from render.video.storyboard import Storyboard, check_length
-from sim.history.comparison import Comparison, SceneEdit
+from sim.history.comparison import Comparison
 from sim.history.timeline import LONGEST_CAPTION
 from sim.support.errors import UserError
 
@@ -39,7 +40,7 @@ class FilmDraft:
         self.run = run
         self.chosen = 0
         self.cleared = tuple(cleared)  # by starting again, if nothing has been done since
-        self._state = self._with_edits(run.scene_edits if run else ())
+        self._state = self._with_edits(scene_edits_of(run) if run else ())
         self._earlier = UndoStack[_State]()
         if cleared:
             self._earlier.note(self._with_edits(cleared))
@@ -133,7 +134,7 @@ class FilmDraft:
         if self.edits:
             self.cleared = ()
         if self.run:
-            self.run.scene_edits = self.edits
+            self.run.attached_edits = self.edits
 
     def _with_edits(self, edits: Sequence[SceneEdit]) -> _State:
         scenes, matches = list(self.storyboard.scenes), _matches(self.storyboard.scenes, edits)

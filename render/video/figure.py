@@ -4,7 +4,7 @@ from collections.abc import Callable
 from pathlib import Path
 
 from render.charts.export import FIGURE_THEME, runs_figure, seeds_figure
-from render.session.session import Session
+from render.session import Session
 from render.state.view import COMPARE
 from sim.support.errors import UserError
 

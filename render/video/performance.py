@@ -12,7 +12,7 @@ from render.layouts.drawing import draw_frame
 from render.layouts.frame import prepare_frame
 from render.seeds.seeds import first_error
 from render.seeds.typical import typical_episode
-from render.session.session import Session
+from render.session import Session
 from render.video.captions import fill_in, words_of
 from render.video.figure import figure_of
 from render.video.scenes import Scene

@@ -8,7 +8,7 @@ from render.drawing.canvas import Canvas
 from render.drawing.theme import DEFAULT_THEME, Theme
 from render.layouts.drawing import draw_frame
 from render.layouts.frame import prepare_frame
-from render.session.session import Session
+from render.session import Session
 from render.state.trail import Motion
 from render.state.view import Camera, Focus, View
 from sim.history.timeline import Timeline

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
-from render.session.session import Session
+from render.session import Session
 from render.state import view as views
 from render.state.player import DEFAULT_SPEED
 from sim.engine.layout import AGENT_NAMES

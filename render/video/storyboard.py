@@ -11,8 +11,8 @@ import tomlkit
 
 from assets import built_in
 from render.drawing.theme import DEFAULT_THEME, THEMES
-from render.session.sampler import Sampler
-from render.session.session import Session
+from render.seeds.sampler import Sampler
+from render.session import Session
 from render.state import view as views
 from render.state.view import View
 from render.video.scenes import LONGEST_CLIP, Scene, caption_entry, read_scene
@@ -47,7 +47,10 @@ class Storyboard:
         if not scenes:
             raise UserError("there are no scenes. Begin each with a line that says [[scene]].")
         rehearsal = self.new_session()
-        first, has_trained = rehearsal.timeline.start, rehearsal.timeline.furthest.episodes > 0
+        first, has_trained = (
+            rehearsal.timeline.start,
+            rehearsal.timeline.furthest_simulation.episodes > 0,
+        )
         for number, scene in enumerate(scenes, 1):
             with within(f"scene {number}"):
                 if scene.step is not None and scene.step < first:

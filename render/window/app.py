@@ -13,7 +13,7 @@ from render.drawing.theme import THEMES
 from render.editor.drawings import SUFFIX as SCENARIO_SUFFIX
 from render.editor.drawings import Drawing, read_drawing
 from render.editor.editor import Editor
-from render.session.session import Session
+from render.session import Session
 from render.state.notices import Notice
 from render.state.view import View
 from render.video.draft import FilmDraft

@@ -8,12 +8,11 @@ from render.state.notices import Notice
 from render.window.runs import OpenRuns
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
-from sim.inspection.wording import counted
 from sim.plugins.loading import Loaded, load_plugin
 from sim.plugins.plugin import AnyPlugin
 from sim.running.transfer import carried_over, current_scenario, lost_tables, with_code
 from sim.scenarios.scenario import Scenario
-from sim.support.errors import UserError
+from sim.support.errors import UserError, counted
 
 _LOOK_EVERY = 0.2  # seconds
 
@@ -96,7 +95,7 @@ def _with_new_code(run: Comparison, changed: Sequence[AnyPlugin]) -> tuple[Compa
         moved = carried_over(board.simulation, scenario)
         moved.copy().advance(1)  # Code that fails at once is refused here.
         boards.append(Timeline(moved))
-    return Comparison(*boards, current=run.current, parting=run.parting), lost
+    return Comparison(*boards, current=run.current, divergence=run.divergence), lost
 
 
 def _names(plugins: Sequence[AnyPlugin]) -> str:

@@ -2,8 +2,8 @@
 
 from dataclasses import replace
 
-from render.session.sampler import Sampler
-from render.session.session import Session
+from render.seeds.sampler import Sampler
+from render.session import Session
 from render.state.notices import Notice
 from render.state.view import COMPARE, WATCH, View
 from sim.history.comparison import Comparison

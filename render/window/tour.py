@@ -2,9 +2,9 @@
 
 from time import perf_counter
 
+from render.seeds.sampler import Sampler
 from render.seeds.seeds import edits_and_bookmarks
-from render.session.sampler import Sampler
-from render.session.session import Session
+from render.session import Session
 from render.state.notices import Notice
 from render.state.view import DEBUG, WINDOW, WINDOW_LAYOUTS, View
 from render.video.draft import FilmDraft

@@ -8,11 +8,11 @@ from collections.abc import Iterator, Sequence
 from contextlib import ExitStack, contextmanager, suppress
 
 from sim.compiling import cache
-from sim.compiling.switches import compiler_is_off
-from sim.inspection.survey import survey
+from sim.compiling.modes import compiler_is_off
+from sim.inspection.present.survey import survey
 from sim.plugins.plugin import AnyPlugin, WorldPlugin
 from sim.running.simulation import Simulation
-from sim.running.wiring import uses
+from sim.running.stepping.binding import active_plugins
 from sim.scenarios.reading import DEFAULT_SCENARIO, default_scenario, load_scenario
 from sim.support import pool
 from sim.support.errors import UserError
@@ -40,7 +40,7 @@ def _fill_cache(worlds: Sequence[WorldPlugin], loaded: Sequence[AnyPlugin]) -> N
             scenario = default_scenario(world, loaded)
             for name in dict.fromkeys([scenario.agents[0].learner, *scenario.learners]):
                 with suppress(UserError):  # This learner cannot run in this world.
-                    for use in uses(Simulation(scenario.with_learners(name)).state):
+                    for use in active_plugins(Simulation(scenario.with_learners(name)).state):
                         use.plugin.program(use.hooks)
     cache.store(_done_key(loaded), True)
 

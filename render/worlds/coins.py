@@ -25,7 +25,7 @@ class CoinsLook(Look):
 
     def sensed(self, theme: Theme, world: AnyWorld, agent: Agent, turn: Turn) -> Sensed:
         seen, (row, column) = (
-            world.plan.sensing.read(turn.words, FULL_VIEW),
+            world.spec.sensing.read(turn.words, FULL_VIEW),
             grid.position(agent.cell_before),
         )
         cell = grid.cell_at(row + seen["coin_down", 0], column + seen["coin_right", 0])

@@ -10,7 +10,7 @@ import numpy as np
 from sim.charts.curves import joined_to_end
 from sim.charts.description import RGB, Chart, CurveChart, DotChart, DotRow, end_label
 from sim.engine.curves import Floats
-from sim.support.files import replacing
+from sim.support.output_files import replacing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

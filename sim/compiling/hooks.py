@@ -155,6 +155,3 @@ def _serve(
             return
         except BaseException as error:
             errors.append(error)
-
-
-Method = HookMethod  # SHIM

@@ -35,6 +35,3 @@ def turn_compiler_off(error: Exception) -> None:
 def checks_all_bounds() -> bool:
     """Say whether indexes are checked in our own code too. In users' code they always are."""
     return os.environ.get("NUMBA_BOUNDSCHECK", "0") not in ("", "0")
-
-
-checks_everything = checks_all_bounds  # SHIM

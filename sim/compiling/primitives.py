@@ -168,8 +168,3 @@ def places_of(numbers: Any, row: int, first: int, count: tuple[int, ...], value:
     """Return a number with a bit set for each action whose value is `value`."""
     values = read_floats(numbers, row, first, count)
     return sum(1 << action for action in count if values[action] == value)
-
-
-position = index_of  # SHIM
-call = call_hook  # SHIM
-floats = read_floats  # SHIM

@@ -42,7 +42,7 @@ class Controller(Record):
 
     agent: Agent = link(Agent)
     turn: Turn = link(Turn)
-    mind: LearnerState = link(LearnerState)
+    learner_state: LearnerState = link(LearnerState)
     make_state: Span[int] = _hook()
     choose: Span[int] = _hook()
     adapt: Span[int] = _hook()
@@ -62,7 +62,7 @@ class Engine(Record):
     reason: int = field(DONE)
     whole_steps: int = field(0)  # the run's step count when the latest step began
     world: WorldState = link(WorldState)
-    players: Records[Controller] = link(Controller, 1)
+    controllers: Records[Controller] = link(Controller, 1)
     tables: Tables = link(Tables)
     watches: Records[Watch] = link(Watch, 1)
     recorder: Recorder = link(Recorder)
@@ -75,7 +75,7 @@ class Engine(Record):
 
     def advance(self) -> None:
         """Take steps until `last_step`, or until `last_episode` has ended."""
-        world, controllers = self.world, self.players
+        world, controllers = self.world, self.controllers
         self.reason = UNDER_WAY
         while world.step < self.last_step and world.episode < self.last_episode:
             self.whole_steps = world.step
@@ -111,7 +111,7 @@ class Engine(Record):
         """Record this step in every watch that it meets, and return whether to stop."""
         stop = False
         for watch in self.watches:
-            for controller in self.players:
+            for controller in self.controllers:
                 if watch.holds(self.world, controller.agent, controller.turn, self.agent_words):
                     watch.hit_step, watch.hit_agent = self.world.step, controller.agent.index
                     stop |= watch.stops
@@ -121,17 +121,17 @@ class Engine(Record):
     def observe(self) -> None:
         """Set the senses, and find each table's row for this step's update and the next choice."""
         call_hook(self.sense)
-        for controller in self.players:
-            agent, turn, mind = controller.agent, controller.turn, controller.mind
+        for controller in self.controllers:
+            agent, turn, learner_state = controller.agent, controller.turn, controller.learner_state
             if controller.make_state[0]:
                 call_hook(controller.make_state)
             elif not (agent.stale and self.has_learners):
                 continue
-            for table in range(mind.table_count):
-                view = view_of(mind.views, table)
+            for table in range(learner_state.table_count):
+                view = view_of(learner_state.views, table)
                 low, high = key_of(self.world, agent.words, turn.next_made, view)
                 turn.next_rows[table] = self.tables.row_for(
-                    mind.first_table | view, low, high, mind.setting_initial_value
+                    learner_state.first_table | view, low, high, learner_state.setting_initial_value
                 )
 
     def _has_room(self) -> bool:
@@ -144,7 +144,7 @@ class Engine(Record):
         controller.agent.events = 0
         if self.has_learners:
             if self.tables.journaling:
-                for table in range(controller.mind.table_count):
+                for table in range(controller.learner_state.table_count):
                     self.tables.back_up(controller.turn.next_rows[table])
             call_hook(controller.choose)
 
@@ -159,6 +159,3 @@ class Engine(Record):
             turn.manner, turn.steered = STEERED, NONE
             turn.stream ^= self.stream_shift
         world.moves = signed((unsigned(world.moves) + unsigned(agent.action + 1)) * GOLDEN)
-
-
-Player = Controller  # SHIM

@@ -9,8 +9,3 @@ Each part imports only the parts below it. To follow a whole command, read `exec
 - `analysis/` measures each run, and estimates means and differences over seeds.
 - `design/` says which runs an experiment consists of.
 """
-
-# ruff: noqa
-# fmt: off
-from sim.experiments.execution import workers as workers  # SHIM
-from sim.experiments.execution import workload as workload  # SHIM

@@ -8,18 +8,18 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from sim.compiling.records import Records, fields_of
 from sim.engine import watches
 from sim.engine.grid import cell_at
 from sim.engine.layout import agent_label
 from sim.engine.watches import Watch, Watches
 from sim.plugins.built_in import WORLDS
+from sim.records.record import Records, fields_of
 from sim.running.simulation import Simulation
-from sim.running.wiring import Wiring
+from sim.running.stepping.binding import EngineBinding
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, known_name, quoted
 from sim.support.settings import Setting
-from sim.worlds.building import AnyWorld
+from sim.worlds.contract.building import AnyWorld
 from sim.worlds.maps import Position
 
 
@@ -129,7 +129,7 @@ def to_watches(breakpoints: Sequence[Breakpoint]) -> Watches:
 
 def hits(breakpoints: Sequence[Breakpoint], simulation: Simulation) -> list[tuple[Breakpoint, int]]:
     """Return each breakpoint that holds in the present step, with the agent that it holds for."""
-    engine = Wiring(simulation.state, (), ()).engine
+    engine = EngineBinding(simulation.state, (), ()).engine
     engine.watches = _records(to_watches(breakpoints))
     engine.check_watches()
     checked = zip(breakpoints, engine.watches, strict=True)
@@ -151,6 +151,3 @@ def _parse_cell(text: str, scenario: Scenario) -> Position:
         int(Setting("the row", "", 0, 0, layout.height - 1).parse(row)),
         int(Setting("the column", "", 0, 0, layout.width - 1).parse(column)),
     )
-
-
-Condition = StopCondition  # SHIM

@@ -28,16 +28,6 @@ class Divergence(NamedTuple):
     episodes: int  # how many had ended before that step
 
 
-class SceneEdit(NamedTuple):
-    """A person's change to the scene of the run's film that was planned for `step`."""
-
-    step: int
-    planned: str  # the caption that was planned
-    caption: str
-    seconds: float  # or 0, if the scene has its planned length
-    dropped: bool
-
-
 class _BranchCache(NamedTuple):
     """The merged branches of all boards. Merging them again in every frame would be slow."""
 
@@ -48,15 +38,15 @@ class _BranchCache(NamedTuple):
 
 class Comparison:
     def __init__(
-        self, *boards: Timeline, current: int = 0, parting: Divergence | None = None
+        self, *boards: Timeline, current: int = 0, divergence: Divergence | None = None
     ) -> None:
         """The boards must be at one step. Unless told otherwise, they have acted alike so far."""
         self.boards = list(boards)
         self.current = current  # the number of the board that edits go to
-        self.parting = parting
+        self.divergence = divergence
         # Edits of something that is made from the run. They are copied and saved, and never read.
-        self.scene_edits: tuple[Any, ...] = ()
-        self._alike_until = parting.step - 1 if parting else self.timeline.step
+        self.attached_edits: tuple[Any, ...] = ()
+        self._alike_until = divergence.step - 1 if divergence else self.timeline.step
         self._undos_after_showing: list[RestorePoint | None] = []
         self._cache = _BranchCache((), (), [])
 
@@ -161,7 +151,7 @@ class Comparison:
         current, closed = self.timeline, self.boards.pop(number)
         self.current = max(number - 1, 0) if closed is current else self.boards.index(current)
         self.timeline.absorb(closed)
-        self.parting = None
+        self.divergence = None
         self._compare()
 
     def keep(self, number: int) -> None:
@@ -170,7 +160,7 @@ class Comparison:
         for board in self.boards:
             if board is not kept:
                 kept.absorb(board)
-        self.boards, self.current, self.parting = [kept], 0, None
+        self.boards, self.current, self.divergence = [kept], 0, None
 
     def showing(self, model: Timeline, branches: Sequence[Branch], step: int) -> Job[None]:
         """Replace all boards by one board for each branch, at `step`. Undo goes back to `model`."""
@@ -178,7 +168,7 @@ class Comparison:
         pairs = zip(boards, branches, strict=True)
         yield from chained(board.switching(branch, step) for board, branch in pairs)
         self.boards, self.current = boards, min(self.current, len(boards) - 1)
-        self.parting, self._alike_until = None, model.start
+        self.divergence, self._alike_until = None, model.start
         self._undos_after_showing = [board.next_undo for board in boards]
         self._compare()
 
@@ -197,7 +187,7 @@ class Comparison:
         if undoes_showing and self.forked:
             closed = *self.branches, *(board.branch for board in self.boards)
             twin.branches = outside(with_branches(twin.branches, closed), [twin.branch])
-            self.boards, self.current, self.parting = [twin], 0, None
+            self.boards, self.current, self.divergence = [twin], 0, None
         else:
             yield from self._replacing_current(twin)
 
@@ -238,11 +228,11 @@ class Comparison:
 
     def _forget_comparison_after(self, step: int) -> None:
         self._alike_until = min(self._alike_until, step)
-        if self.parting and self.parting.step > step:
-            self.parting = None
+        if self.divergence and self.divergence.step > step:
+            self.divergence = None
 
     def _compare(self) -> None:
-        if not self.forked or self.parting:
+        if not self.forked or self.divergence:
             return
         if _have_acted_alike([board.playhead for board in self.boards]):
             self._alike_until = max(self._alike_until, self.timeline.step)
@@ -263,7 +253,7 @@ class Comparison:
                 lower = middle
             else:
                 upper = middle[0].step
-        self.parting = Divergence(upper, lower[0].simulation.episodes)
+        self.divergence = Divergence(upper, lower[0].simulation.episodes)
         self._alike_until = upper - 1
 
 
@@ -274,6 +264,3 @@ def _identical(first: Sequence[object], second: Sequence[object]) -> bool:
 def _have_acted_alike(playheads: list[Playhead]) -> bool:
     """Compare the hash that each world keeps of all actions so far."""
     return len({int(playhead.simulation.world.moves) for playhead in playheads}) == 1
-
-
-Parting = Divergence  # SHIM

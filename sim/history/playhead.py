@@ -108,6 +108,3 @@ class Playhead:
             too_far = self.step > earlier.step + 2 * self.rewind_steps
             if too_far or earlier.simulation.state.tables is not self.simulation.state.tables:
                 self.drop_rewind_point()
-
-
-Entry = LogEntry  # SHIM

@@ -10,9 +10,17 @@ from typing import NamedTuple
 from sim.engine.layout import agent_label
 from sim.history.branches import Branch
 from sim.history.playhead import LogEntry
-from sim.learners.building import learner_settings
-from sim.running.edits import Agents, ChangeSetting, Edit, Forget, Reseed, SetStrategy, SwapLearner
-from sim.running.map_edit import ChangeMap
+from sim.learners.contract.building import learner_settings
+from sim.running.edits import (
+    Agents,
+    ChangeMap,
+    ChangeSetting,
+    Edit,
+    Forget,
+    Reseed,
+    SetStrategy,
+    SwapLearner,
+)
 from sim.scenarios.scenario import Scenario
 from sim.support.settings import Value
 
@@ -21,7 +29,7 @@ _EVERYDAY_NAMES = {"self-improvement": "selfish", "mutualism": "mutualist"}
 
 class SetUpName(NamedTuple):
     title: str  # what makes the set-up different from the others
-    rest: str  # its learner and strategy, if the title leaves them out
+    subtitle: str  # its learner and strategy, if the title leaves them out
 
 
 def branch_of(base: Scenario, set_up: Scenario, seed: int, steps: int) -> Branch:
@@ -103,8 +111,8 @@ def set_up_names(set_ups: Sequence[Scenario]) -> list[SetUpName]:
         title = ("; " if any("," in each for each in parts) else ", ").join(parts)
         if keys[0] in ("strategy", "map"):
             title = title[0].upper() + title[1:]
-        rest = " · ".join(own[key] for key in ("learner", "strategy") if key not in keys)
-        names.append(SetUpName(title, rest))
+        subtitle = " · ".join(own[key] for key in ("learner", "strategy") if key not in keys)
+        names.append(SetUpName(title, subtitle))
     return names
 
 
@@ -163,7 +171,3 @@ def _summary(words: list[str], mixed: str) -> str:
         f"{agent_label(words.index(word)) if count == 1 else 'others'} {word}"
         for word, count in counts.items()
     )
-
-
-Name = SetUpName  # SHIM
-names_of = set_up_names  # SHIM

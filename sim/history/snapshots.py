@@ -49,7 +49,9 @@ class Snapshot:
     def step_cost(self) -> int:
         """Estimate how many usual steps take as long as one step from this state."""
         simulation = self.playhead.simulation
-        tables = sum(simulation.mind(agent).table_count for agent in range(len(simulation.agents)))
+        tables = sum(
+            simulation.learner_state(agent).table_count for agent in range(len(simulation.agents))
+        )
         return simulation.step_cost * max(tables // _USUAL_TABLES, 1)
 
     def fits(self, log: Log) -> bool:

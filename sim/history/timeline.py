@@ -15,9 +15,7 @@ from sim.history.snapshots import Snapshot, Snapshots
 from sim.running.edits import Edit, check_edit, overrides
 from sim.running.simulation import FOREVER, Simulation
 from sim.support.errors import UserError
-from sim.support.slicing import Job as Job
-from sim.support.slicing import SliceSizer
-from sim.support.slicing import finish as finish
+from sim.support.slicing import Job, SliceSizer, finish
 
 LONGEST_CAPTION = 240
 UNDO_DEPTH = 1000  # A future that undo can no longer reach is still kept as a branch.
@@ -74,7 +72,7 @@ class Timeline:
         return Branch(self.log, self.end, self.bookmarks)
 
     @property
-    def furthest(self) -> Simulation:
+    def furthest_simulation(self) -> Simulation:
         """Return the latest state that needs no replay. Only read it: it may lack its tables."""
         latest = self.snapshots.latest(self.log, self.end)
         return latest.playhead.simulation if latest.step > self.step else self.simulation
@@ -323,10 +321,3 @@ class Timeline:
                 self._offer_caption(step, caption)
         if other.log != self.log:
             self.offer_to_undo(other.branch, other.step)
-
-
-Version = RestorePoint  # SHIM
-# fmt: off
-from sim.support.slicing import Job as Job  # noqa: E402  # SHIM
-from sim.support.slicing import Result as Result  # noqa: E402  # SHIM
-from sim.support.slicing import finish as finish  # noqa: E402, F811  # SHIM

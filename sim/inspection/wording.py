@@ -17,11 +17,6 @@ def figure(value: float) -> str:
     return text.replace("1e+03", "1,000").replace("-", "−")
 
 
-def counted(count: int, noun: str) -> str:
-    """Return words such as "1 step" or "2,000 steps"."""
-    return f"1 {noun}" if count == 1 else f"{count:,} {noun}s"
-
-
 def listed(words: Iterable[str]) -> str:
     """Return words such as "a, b and c", with no word twice."""
     *others, last = dict.fromkeys(words)

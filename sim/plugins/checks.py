@@ -25,8 +25,8 @@ from sim.support.settings import LEARNING_SETTINGS, RUN_SETTINGS, Setting
 from sim.worlds.contract import declarations
 from sim.worlds.contract.base import World
 from sim.worlds.contract.building import AnyWorld
-from sim.worlds.contract.common_rules import CommonRules
 from sim.worlds.contract.mistakes import check_setting
+from sim.worlds.contract.operations import Operations
 from sim.worlds.maps import FLOOR, WALL
 
 MAX_MEMORY_NUMBERS = 100_000
@@ -136,9 +136,7 @@ def _check_learner(code: type[Learner]) -> None:
 
 
 def _check_world(code: type[AnyWorld]) -> None:
-    for name in members(CommonRules).keys() | {
-        each for each in vars(World) if each.startswith("_")
-    }:
+    for name in members(Operations).keys() | {each for each in vars(World) if each.startswith("_")}:
         if name in members(World) and members(code)[name] is not members(World)[name]:
             raise UserError(f"every world has a {name!r} already. Rename yours.")
     if not (isinstance(code.agent_class, type) and issubclass(code.agent_class, layout.Agent)):

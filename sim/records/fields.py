@@ -300,11 +300,3 @@ def link(target: type, rank: int = 0) -> Any:
     """Declare a link to one record (rank 0), to a row of them, or to an array of that rank."""
     size = np.zeros(3 if rank else 1, np.int64)
     return LinkField(start=size, role=Role.FIXED, target=target, rank=rank)
-
-
-Whole = IntField  # SHIM
-Real = FloatField  # SHIM
-Flag = BoolField  # SHIM
-Choice = ChoiceField  # SHIM
-Array = ArrayField  # SHIM
-Link = LinkField  # SHIM

@@ -13,9 +13,9 @@ from sim.learners.contract.building import learner_settings
 from sim.plugins.plugin import LearnerPlugin
 from sim.records.record import Records
 from sim.running.digest import digest
-from sim.running.repeatability import check_repeatable
 from sim.running.state import State, initial_state
 from sim.running.stepping.binding import active_plugins
+from sim.running.stepping.repeatability import check_repeatable
 from sim.running.stepping.safety_net import DisagreementError, SafetyNet
 from sim.running.stepping.stepper import Stepper
 from sim.scenarios.scenario import Scenario
@@ -93,8 +93,6 @@ class Simulation:
     def learner_state(self, agent: int) -> LearnerState:
         """Return what the engine keeps for the agent's present learner."""
         return self.state.learner_states(self.learner(agent).name)[agent]
-
-    mind = learner_state  # ALIAS
 
     def memory(self, agent: int) -> Learner:
         """Return the agent's instance of its present learner."""
@@ -193,6 +191,3 @@ class Simulation:
 
     def digest(self) -> str:
         return digest(self.state)
-
-
-from sim.support.settings import SEED as SEED  # noqa: E402, F811  # SHIM

@@ -99,8 +99,6 @@ class State:
         """Return what the engine keeps about a learner, for each agent."""
         return self.records(f"minds/{learner}")
 
-    minds = learner_states  # ALIAS
-
     def memories(self, learner: str) -> Records[Learner]:
         """Return each agent's instance of a learner."""
         return self.records(f"learners/{learner}")

@@ -6,7 +6,7 @@ import pydantic
 
 from sim.engine.layout import MAX_AGENTS
 from sim.history.branches import Branch
-from sim.history.comparison import MOST_BOARDS, SceneEdit
+from sim.history.comparison import MOST_BOARDS
 from sim.history.playhead import Log, LogEntry
 from sim.history.timeline import LONGEST_CAPTION
 from sim.running.edits import Edit
@@ -17,6 +17,8 @@ _MOST_SCENE_EDITS = 10_000
 _MOST_CHECKPOINTS = 16 * MOST_BOARDS
 
 Count = Annotated[int, pydantic.Field(ge=0, lt=FOREVER // 2)]
+# A step, the planned caption, the new caption, the seconds, and whether the scene is dropped.
+StoredSceneEdit = tuple[int, str, str, float, bool]
 
 
 class StoredEdit(pydantic.BaseModel):
@@ -68,7 +70,7 @@ class Manifest(pydantic.BaseModel):
     boards: Annotated[list[StoredBoard], pydantic.Field(min_length=1, max_length=MOST_BOARDS)]
     current: Count
     parting: tuple[Count, Count] | None
-    scene_edits: Annotated[list[SceneEdit], pydantic.Field(max_length=_MOST_SCENE_EDITS)] = []
+    scene_edits: Annotated[list[StoredSceneEdit], pydantic.Field(max_length=_MOST_SCENE_EDITS)] = []
     branches: list[StoredBranch]
     origins: Annotated[int, pydantic.Field(ge=1)]  # history starts at the first checkpoints
     checkpoints: Annotated[list[StoredCheckpoint], pydantic.Field(max_length=_MOST_CHECKPOINTS)]
@@ -76,7 +78,9 @@ class Manifest(pydantic.BaseModel):
     @pydantic.model_validator(mode="after")
     def _check_moments_and_scenes(self) -> "Manifest":
         moments = [*((each.step, each.episodes) for each in self.edits), self.parting or (0, 0)]
-        scenes = (each.step >= 0 and 0 <= each.seconds < FOREVER for each in self.scene_edits)
+        scenes = (
+            step >= 0 and 0 <= seconds < FOREVER for step, _, _, seconds, _ in self.scene_edits
+        )
         if not all(scenes) or any(episodes > step for step, episodes in moments):
             raise ValueError("a step, an episode or a scene's length is out of range")
         return self

@@ -217,9 +217,9 @@ def _build_boards(
         large.discard(present)
         board.end, board.bookmarks, board.branches = branch.end, branch.bookmarks, branches
         boards.append(board)
-    parting = Divergence(*manifest.parting) if manifest.parting else None
-    run = Comparison(*boards, current=range(len(boards))[manifest.current], parting=parting)
-    run.scene_edits = tuple(manifest.scene_edits)
+    divergence = Divergence(*manifest.parting) if manifest.parting else None
+    run = Comparison(*boards, current=range(len(boards))[manifest.current], divergence=divergence)
+    run.attached_edits = tuple(manifest.scene_edits)
     return OpenedComparison(run, notice)
 
 

@@ -115,7 +115,7 @@ def restore(scenario: Scenario, seed: int, stored: StoredState) -> Simulation:
     check_state(state, _record_parts(state), rows)
     state.tables = build_tables(rows)
     simulation.kept_plain = frozenset(map(str, entry["plain"]))
-    state.world._doubt_cells()
+    state.world._assume_any_cell_changed()
     simulation.refresh()
     return simulation
 

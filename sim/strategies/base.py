@@ -39,4 +39,4 @@ def adapts(code: type[Strategy]) -> bool:
 
 @memoized
 def strategy_hooks(code: type[Strategy]) -> dict[str, HookMethod]:
-    return {"adapt": (extended(Payoffs, _kept=link(code), _SENSES=Names()), "_adapt")}
+    return {"adapt": (extended(Payoffs, _instance=link(code), _SENSES=Names()), "_adapt")}

@@ -1,6 +1,6 @@
 """The commands. cli.py says which module has which command. Read replay.py first: it is short.
 
-options.py has the options that commands share, and output.py prints their results and notices.
+options.py has the options that commands share.
 A command imports slow libraries only when it runs, so that `--help` stays quick.
 """
 

@@ -4,7 +4,6 @@ The plans are imported only when they are needed, so that the command line start
 """
 
 import sys
-from collections.abc import Callable
 from pathlib import Path
 from typing import Annotated
 
@@ -26,9 +25,8 @@ from sim.support.errors import UserError, within
 from sim.support.input_files import RUN_SUFFIX
 from sim.support.output_files import check_output
 from symbiolab.commands import options
-from symbiolab.commands.output import NOTICES, console, notify, print_json, progress_bar, warn
-from symbiolab.commands.printing import print_report, print_section
-from symbiolab.commands.random_map import random_map
+from symbiolab.terminal.output import NOTICES, console, notify, print_json, progress_bar, warn
+from symbiolab.terminal.reports import print_report, print_section
 
 Episodes = Annotated[
     int | None, typer.Option(min=1, max=10**9, metavar="N", help="Else, the scenario's number.")
@@ -266,7 +264,7 @@ def evaluate(
 ) -> None:
     """Play trained agents without learning, on any map, and with agents of other runs."""
     from sim.experiments.kinds.evaluation import Evaluation
-    from symbiolab.trained_agents import trained_agents_of
+    from symbiolab.api.trained_agents import trained_agents_of
 
     named = {"world": world, "learner": learner, "strategy": strategy}
     code: list[AnyPlugin] = []
@@ -316,13 +314,3 @@ def _requests(texts: list[str] | None) -> list[FactorRequest]:
 
 def _with_episodes(assignments: list[str] | None, episodes: int | None) -> list[str] | None:
     return [*(assignments or ()), f"episodes={episodes}"] if episodes else assignments
-
-
-COMMANDS: dict[str, Callable[..., None]] = {
-    "train": train,
-    "reproduce": reproduce,
-    "sweep": sweep,
-    "tournament": tournament,
-    "evaluate": evaluate,
-    "random-map": random_map,
-}

@@ -18,9 +18,9 @@ from sim.inspection.questions.value_history import kept_numbers
 from sim.inspection.replays.rollouts import REPLAYS, USUAL_REPLAYS
 from sim.support.errors import UserError, known_name, within
 from sim.support.slicing import Job, Result
+from symbiolab.api.questions import Questions
 from symbiolab.commands import options
-from symbiolab.commands.output import notify, print_json, run_job, warn
-from symbiolab.questions import Questions
+from symbiolab.terminal.output import notify, print_json, run_job, warn
 
 
 @dataclass

@@ -12,7 +12,7 @@ from sim.support.errors import UserError, within
 from sim.support.input_files import read_text
 from sim.support.output_files import check_output
 from symbiolab.commands import options
-from symbiolab.commands.output import notify
+from symbiolab.terminal.output import notify
 
 
 def import_map(

@@ -6,9 +6,9 @@ from typing import Annotated
 import typer
 
 from sim.inspection.logs.step_log import writing_step_log
-from sim.support.files import check_output
+from sim.support.output_files import check_output
 from symbiolab.commands import options
-from symbiolab.commands.output import notify, run_job, warn
+from symbiolab.terminal.output import notify, run_job, warn
 
 _USUAL_STEPS = 1000
 _SLICE_SECONDS = 0.03  # Longer slices are quicker, and no window needs to draw between them.

@@ -21,8 +21,8 @@ from sim.storage.opening import OpenedComparison, OpenedRun, open_comparison
 from sim.support.errors import UserError, within
 from sim.support.input_files import RUN_SUFFIX
 from sim.support.settings import SEED
-from symbiolab.building import with_starts
-from symbiolab.commands.output import warn
+from symbiolab.api.arguments import with_starts
+from symbiolab.terminal.output import warn
 
 _EACH = "One for all agents, or one for each, with commas between."
 LAST_STEP = 10**15

@@ -13,7 +13,7 @@ from sim.support.errors import UserError
 from sim.support.output_files import check_output
 from sim.support.settings import Value
 from symbiolab.commands import options
-from symbiolab.commands.output import notify
+from symbiolab.terminal.output import notify
 
 
 def _count(name: str) -> Any:

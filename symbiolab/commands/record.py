@@ -6,8 +6,8 @@ import typer
 from sim.support.errors import UserError, known_name
 from sim.support.output_files import check_output
 from symbiolab.commands import graphics, options
-from symbiolab.commands.output import notify, run_job
 from symbiolab.commands.versus import Versus, add_boards
+from symbiolab.terminal.output import notify, run_job
 
 _USUAL_SIZE, _SMALLEST = "1280x720", (160, 90)
 _USUAL_STEPS = 100
@@ -65,7 +65,7 @@ def record(
     """Draw a clip, a picture or a figure without a window. A still shows the last state."""
     graphics.require_pygame_ce()
     from render.drawing.theme import THEMES
-    from render.session.session import Session
+    from render.session import Session
     from render.state import view as views
     from render.video.captions import unreadable_scenes
     from render.video.draft import FilmDraft

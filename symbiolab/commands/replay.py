@@ -7,7 +7,7 @@ import typer
 
 from sim.history.timeline import Timeline
 from symbiolab.commands import options
-from symbiolab.commands.output import print_json, run_job, warn
+from symbiolab.terminal.output import print_json, run_job, warn
 
 
 def replay(

@@ -9,7 +9,7 @@ from sim.plugins.built_in import WORLDS
 from sim.scenarios.scenario import Scenario
 from sim.support.settings import Setting
 from symbiolab.commands import options
-from symbiolab.commands.output import console
+from symbiolab.terminal.output import console
 
 
 def settings(

@@ -9,8 +9,8 @@ from sim.support.errors import UserError, known_name
 from sim.support.input_files import RUN_SUFFIX
 from sim.support.output_files import check_output
 from symbiolab.commands import graphics, options
-from symbiolab.commands.output import notify, run_job
 from symbiolab.commands.versus import Versus, add_boards
+from symbiolab.terminal.output import notify, run_job
 
 
 def storyboard(
@@ -32,7 +32,7 @@ def storyboard(
     """Write a run's film as a storyboard to edit. A run that no file holds is saved beside it."""
     graphics.require_pygame_ce()
     from render.drawing.theme import DEFAULT_THEME, THEMES
-    from render.session.session import Session
+    from render.session import Session
     from render.video.draft import FilmDraft
     from render.video.film import film_of
     from render.video.storyboard import save_storyboard

@@ -7,7 +7,7 @@ import typer
 from sim.support.errors import within
 
 if TYPE_CHECKING:
-    from render.session.session import Session
+    from render.session import Session
 
 Versus = Annotated[
     list[str] | None,

@@ -13,8 +13,8 @@ from sim.scenarios.reading import DEFAULT_SCENARIO
 from sim.support.errors import UserError, known_name
 from sim.support.output_files import check_output
 from symbiolab.commands import graphics, options
-from symbiolab.commands.output import NOTICES, notify, print_json
 from symbiolab.commands.versus import Versus, add_boards
+from symbiolab.terminal.output import NOTICES, notify, print_json
 
 if TYPE_CHECKING:
     from render.window.app import App

@@ -13,7 +13,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from sim.support.settings import Setting, Value
-from symbiolab.building import ScenarioLike, Strategies, WorldLike, code_in, scenario_of
+from symbiolab.api.arguments import ScenarioLike, Strategies, WorldLike, code_in, scenario_of
 
 if TYPE_CHECKING:
     from symbiolab.environments.parallel import Environment

@@ -17,7 +17,7 @@ from sim.running.external import ExternalRun
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, known_name, quoted
 from sim.support.settings import SEED
-from symbiolab import drawing
+from symbiolab.api import drawing
 from symbiolab.environments.states import StateVector
 
 if TYPE_CHECKING:

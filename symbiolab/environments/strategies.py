@@ -7,7 +7,7 @@ from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
 from pettingzoo.utils import BaseParallelWrapper  # type: ignore[import-untyped]
 
 from sim.support.errors import UserError
-from symbiolab.building import Strategies, listed, with_strategies
+from symbiolab.api.arguments import Strategies, listed, with_strategies
 from symbiolab.environments.parallel import Observation, StepResult, check_environment
 
 

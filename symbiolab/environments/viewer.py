@@ -4,7 +4,7 @@ import os
 
 import pygame
 
-from symbiolab.drawing import Size
+from symbiolab.api.drawing import Size
 
 _NO_HANDLERS = "SDL_NO_SIGNAL_HANDLERS"
 

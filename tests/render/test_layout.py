@@ -11,7 +11,7 @@ from render.drawing.box import Box
 from render.drawing.theme import THEMES
 from render.layouts.drawing import draw_frame
 from render.layouts.frame import prepare_frame
-from render.session.session import Session
+from render.session import Session
 from render.state.view import LAYOUTS, VALUES, Focus, View
 from render.video.pictures import board_picture
 from sim.history.timeline import Timeline

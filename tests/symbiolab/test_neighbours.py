@@ -85,7 +85,7 @@ def test_worker_processes_find_our_packages_too(tmp_path):
     script = f"""
 from symbiolab.cli import main
 from sim.experiments.execution import workers, workload
-workers._threads_will_do, workload._BATCH_SECONDS = lambda *_: False, 0
+workers.threads_will_do, workload.BATCH_SECONDS = lambda *_: False, 0
 main({arguments})
 """
     assert len(run_beside(tmp_path, "sim.py", script).json["runs"]) == 2

@@ -15,7 +15,7 @@ from PIL import Image, ImageGrab
 from render.window.loop import Loop
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
-from sim.storage.run_file import open_comparison, open_run
+from sim.storage.opening import open_comparison, open_run
 from tests.helpers import ROOT, command, example, process
 
 

@@ -11,8 +11,9 @@ from render.state.view import ROUTES, SENSES, Focus
 from render.worlds.built_in import look_of
 from render.worlds.look import Sprite
 from sim.engine.layout import NONE, agent_label
-from sim.inspection.wording import counted, episode_range
+from sim.inspection.wording import episode_range
 from sim.running.simulation import Simulation
+from sim.support.errors import counted
 from sim.worlds.contract.base import World
 from sim.worlds.contract.building import AnyWorld
 
@@ -47,7 +48,7 @@ def _draw_key(canvas: Canvas, box: Box, simulation: Simulation) -> None:
     """Draw each thing and its name, on up to two lines. Names that do not fit become hints."""
     theme, code = canvas.theme, type(simulation.world)
     items = look_of(code).key(theme)
-    aiming = any(simulation.mind(each.index).aim != NONE for each in simulation.agents)
+    aiming = any(simulation.learner_state(each.index).aim != NONE for each in simulation.agents)
     if aiming and code.goal_cell is not World.goal_cell:
         items.append(("aim", Sprite(shapes.ring, (theme.agents[0], 0.16))))
     widths = [canvas.width_of(words, SMALL) + _ICON for words, _ in items]

@@ -163,11 +163,11 @@ def _draw_marks(
     if zoom.zoomed:
         for step, align in (axis.first, LEFT), (axis.last, RIGHT):
             taken.append(canvas.text(f"step {step:,}", labels, LABEL, theme.text, align))
-    parting = run.parting
-    if parting and pin(
-        mark_at(parting.step, "The first different move"), shapes.diamond, theme.bad
+    divergence = run.divergence
+    if divergence and pin(
+        mark_at(divergence.step, "The first different move"), shapes.diamond, theme.bad
     ):
-        mark = mark_at(parting.step, f"first different move: step {parting.step:,}")
+        mark = mark_at(divergence.step, f"first different move: step {divergence.step:,}")
         draw_labels(canvas, labels, [mark], theme.bad, taken)
     draw_labels(canvas, labels, captions, theme.accent, taken)
     draw_labels(canvas, labels, edits, theme.muted, taken)

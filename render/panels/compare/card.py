@@ -71,8 +71,8 @@ def _draw_name(canvas: Canvas, row: Box, card: Card) -> None:
     mark, row = row.cut_left(10, 6)
     canvas.shape(shapes.disc, mark.center, 10, card.color)
     row = row.cut_left(canvas.text_or_hint(card.name.title, row, TITLE).width, 8)[1]
-    if canvas.width_of(card.name.rest) <= row.width:
-        canvas.text(card.name.rest, row, BODY, muted, RIGHT)
+    if canvas.width_of(card.name.subtitle) <= row.width:
+        canvas.text(card.name.subtitle, row, BODY, muted, RIGHT)
 
 
 def _draw_words_beside(canvas: Canvas, box: Box, card: Card) -> tuple[Box, Box]:

@@ -72,7 +72,9 @@ def draw_lanes(
     start, last = shown.step - world.episode_step, shown.step
     if known:
         start, last = min(known[0].first_step - 1, shown.step), max(known[0].last_step, last)
-    finished = world.over or (known and shown.episode <= player.run.timeline.furthest.episodes)
+    finished = world.over or (
+        known and shown.episode <= player.run.timeline.furthest_simulation.episodes
+    )
     room = _LEAST_STEPS * 4 ** max(math.ceil(((last - start) // _LEAST_STEPS).bit_length() / 2), 1)
     end = last if finished else max(start + min(room, world.setting("max_steps")), last)
     letters, track = box.cut_left(14, 10)

@@ -52,7 +52,7 @@ class SettingsTab:
         for setting, row in widgets.scrolled(canvas, box, view.scroll, changeable, _ROW):
             draw = self._draw_switch if _is_switch(setting) else self._draw_number
             draw(canvas, row, setting, simulation.value(setting.name, view.agent))
-        facts = f"episodes with this learner: {simulation.mind(view.agent).episodes:,}"
+        facts = f"episodes with this learner: {simulation.learner_state(view.agent).episodes:,}"
         if digest:
             facts += f" · digest {digest[:12]}"
         canvas.text(facts, footer, SMALL, canvas.theme.muted)

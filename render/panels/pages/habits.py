@@ -16,10 +16,10 @@ from render.panels.pages.page import Page
 from render.state.questions import Questions, chosen_episodes, episodes_on_this_map
 from sim.engine.layout import MOVED
 from sim.history.timeline import Timeline
-from sim.inspection.questions import remarks
 from sim.inspection.questions.endings import finding_endings
 from sim.inspection.questions.episodes import KINDS
 from sim.inspection.questions.events import EventCounts, counting_events
+from sim.inspection.questions.remarks import Remark, on_costs, on_endings, on_places, on_rewards
 from sim.inspection.questions.routes import following_routes
 from sim.inspection.wording import episode_range, figure
 from sim.support.slicing import Job, part_of
@@ -31,14 +31,14 @@ _COLUMN = 84
 
 class _Lifetime(NamedTuple):
     counts: EventCounts
-    remark: remarks.Remark | None  # on a place that the agent has never entered
+    remark: Remark | None  # on a place that the agent has never entered
 
 
 def _counting_lifetime(timeline: Timeline, agent: int) -> Job[_Lifetime]:
     span, world = episodes_on_this_map(timeline), timeline.simulation.scenario.world
     counts = yield from part_of(counting_events(timeline, agent, span), 0, 2)
     routes = yield from part_of(following_routes(timeline, span), 1, 2)
-    return _Lifetime(counts, remarks.on_places(world, agent, routes[agent]))
+    return _Lifetime(counts, on_places(world, agent, routes[agent]))
 
 
 class HabitsPage(Page):
@@ -65,11 +65,11 @@ class HabitsPage(Page):
         if not (counts := self.result(canvas, body, self._counts)):
             return notes
         endings, whole = self._endings.result, self._lifetime
-        remark = remarks.on_endings(counts.agent, endings or []) or remarks.Remark("")
+        remark = on_endings(counts.agent, endings or []) or Remark("")
         if not remark.headline and whole.result and whole.result.remark:
             remark = whole.result.remark
-        costs = remarks.on_costs(self.simulation, agent) if endings else ""
-        rewards = remarks.on_rewards(self.simulation.world, counts)
+        costs = on_costs(self.simulation, agent) if endings else ""
+        rewards = on_rewards(self.simulation.world, counts)
         detail = " ".join(filter(None, [remark.detail, costs, rewards]))
         if remark.headline or detail:
             body = parts.draw_finding(canvas, body, remark.headline, detail).cut_top(8)[1]

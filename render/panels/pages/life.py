@@ -16,9 +16,9 @@ from render.state.questions import Questions
 from render.state.tracked_value import WEIGHTS, TrackedValue
 from sim.engine.layout import NONE, agent_label
 from sim.inspection.present.explanation import relationships
-from sim.inspection.questions import remarks
 from sim.inspection.questions.endings import finding_endings
 from sim.inspection.questions.provenance import ChainLink
+from sim.inspection.questions.remarks import Remark, on_costs, on_endings
 from sim.inspection.questions.value_history import LEAST, kept_numbers
 from sim.inspection.wording import figure
 
@@ -105,8 +105,8 @@ class LifePage(ValuePage):
         canvas.text("What lies behind it", row, TITLE)
         if self.subject.best_is == LEAST:
             if (endings := self.result(canvas, box, self._endings)) is not None:
-                remark = remarks.on_endings(agent_label(agent), endings) or remarks.Remark("")
-                detail = f"{remark.detail} {remarks.on_costs(simulation, agent)}".strip()
+                remark = on_endings(agent_label(agent), endings) or Remark("")
+                detail = f"{remark.detail} {on_costs(simulation, agent)}".strip()
                 parts.draw_finding(canvas, box, remark.headline, detail)
             return parts.routes_on_the_board(self.view.agent, self._routes)
         words = "Its learner keeps this number beside its tables."

@@ -17,8 +17,9 @@ from render.drawing.text import KEY
 from render.drawing.theme import Color, mix
 from sim.engine.curves import Floats
 from sim.inspection.questions.value_history import NO_BEST, LeadChange, ValueHistory
-from sim.inspection.wording import counted, figure
+from sim.inspection.wording import figure
 from sim.running.simulation import Simulation
+from sim.support.errors import counted
 
 _NAMES_WIDTH = 100
 _MOST_LINES = 6

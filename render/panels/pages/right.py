@@ -19,7 +19,8 @@ from render.state.tracked_value import TrackedValue
 from sim.engine.layout import NONE, agent_label
 from sim.inspection.questions.what_if import Prospect, WhatIf, judging_last_choice
 from sim.inspection.replays.rollouts import PATH_STEPS, Interval
-from sim.inspection.wording import counted, episode_range, figure
+from sim.inspection.wording import episode_range, figure
+from sim.support.errors import counted
 from sim.worlds.contract.building import AnyWorld
 
 _MOST_ROWS = 6

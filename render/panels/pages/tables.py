@@ -19,8 +19,9 @@ from render.state.tracked_value import TrackedValue
 from sim.inspection.present.choices import table_names
 from sim.inspection.questions.decisions import counting_decisions
 from sim.inspection.questions.tables import ORDERS, TableRow, browsing
-from sim.inspection.wording import counted, episode_range
+from sim.inspection.wording import episode_range
 from sim.learners.contract.explanations import number
+from sim.support.errors import counted
 
 _MOST_STATES = 200
 _CHIP = 30

@@ -29,8 +29,8 @@ class ValuePage(Page):
         if not tracked.is_one_entry:
             return
         # The episodes run up to the run's end, so following a value back keeps the same answer.
-        ends_here = episodes_on_this_map(timeline)[1] == timeline.furthest.episode
-        latest = timeline.furthest if ends_here else timeline.simulation
+        ends_here = episodes_on_this_map(timeline)[1] == timeline.furthest_simulation.episode
+        latest = timeline.furthest_simulation if ends_here else timeline.simulation
         span = within_this_map(timeline, usual_episodes(latest))
         topic = state, action, cell = tracked.states[0], tracked.place, tracked.cell
         question = partial(finding_aliasing, timeline, state, action, span, cell)

@@ -14,8 +14,8 @@ from render.drawing.canvas import Layers
 from render.drawing.theme import Theme
 from render.layouts.drawing import draw_frame
 from render.layouts.frame import Frame
-from render.session.sampler import Sampler
-from render.session.session import Session
+from render.seeds.sampler import Sampler
+from render.session import Session
 from render.state.notices import Notice
 from render.state.player import SPEEDS
 from render.state.view import BOARDS, WINDOW

@@ -11,11 +11,12 @@ from render.state.notices import Notices
 from render.state.player import Player
 from render.video.draft import FilmDraft
 from render.video.film import film_of
+from render.video.scene_edit import SceneEdit
 from render.video.scenes import Scene
 from render.video.storyboard import save_storyboard
 from render.window.files.exporter import Exporter
 from render.window.files.recovery import INTERVAL
-from sim.history.comparison import Comparison, SceneEdit
+from sim.history.comparison import Comparison
 from sim.history.timeline import RestorePoint
 from sim.storage.saving import save_run
 from sim.support.input_files import RUN_SUFFIX
@@ -75,7 +76,7 @@ class Films:
         cleared = self._cleared.get(run)
         if not cleared or cleared.next_undo is not run.timeline.next_undo:
             return False
-        run.scene_edits = self._cleared.pop(run).edits
+        run.attached_edits = self._cleared.pop(run).edits
         return True
 
     def save(self, draft: FilmDraft, run: Comparison) -> None:
@@ -86,7 +87,7 @@ class Films:
                 exporter.new_path(run, RUN_SUFFIX),
                 draft.storyboard.start.comparison.copy(),
             )
-            copy.scene_edits = draft.edits
+            copy.attached_edits = draft.edits
             exporter.save_later(saved, partial(save_run, copy))
             draft.storyboard = replace(draft.storyboard, source={"scenario": saved})
         path = self._saved[draft][0] if draft in self._saved else exporter.new_path(run, ".toml")

@@ -13,7 +13,7 @@ from pathlib import Path
 
 from render.editor import drawings
 from render.editor.editor import Editor
-from render.session.session import Session
+from render.session import Session
 from render.window.files.locks import FileLocks
 from render.window.files.pruning import newest_first, prune
 from sim.storage.saving import save_run
@@ -155,7 +155,7 @@ def _version(work: Work) -> object:
     boards, branches = [board.branch for board in work.run.boards], work.run.branches
     if not branches and not any(board.end or board.log or board.bookmarks for board in boards):
         return None
-    return work.timeline.step, work.run.current, boards, branches, work.run.scene_edits
+    return work.timeline.step, work.run.current, boards, branches, work.run.attached_edits
 
 
 def _writer(work: Work) -> Callable[[Path], None]:

@@ -4,7 +4,7 @@ from concurrent.futures import Future
 from typing import NamedTuple
 from weakref import WeakKeyDictionary
 
-from render.session.session import Session
+from render.session import Session
 from render.state.notices import Notice, Notices
 from sim.history.comparison import Comparison
 from sim.history.playhead import Log

@@ -54,7 +54,9 @@ class Guide:
 
 
 def _needs_training(simulation: Simulation, agent: int) -> bool:
-    little = simulation.mind(agent).episodes < simulation.scenario.episodes * _LITTLE_TRAINING
+    little = (
+        simulation.learner_state(agent).episodes < simulation.scenario.episodes * _LITTLE_TRAINING
+    )
     return little and starts_blank(simulation, agent)
 
 

@@ -17,7 +17,7 @@ from render.dialogs.open import OpenDialog
 from render.dialogs.output import FRAMING_WORDS, OutputDialog
 from render.dialogs.weights import WeightsDialog
 from render.panels.pages.registry import PAGES
-from render.session.session import Session
+from render.session import Session
 from render.state.view import STEP, WINDOW_LAYOUTS
 from render.video.draft import FilmDraft
 from render.video.storyboard import load_storyboard

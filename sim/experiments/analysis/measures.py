@@ -16,7 +16,7 @@ from sim.plugins.failures import running_code_of
 from sim.running.outcomes import play_outcome
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
-from sim.worlds.declarations import Measure, Tally
+from sim.worlds.contract.declarations import Measure, Tally
 
 Values = dict[str, float | None]  # by measure, with None where a measure is undefined
 

@@ -110,6 +110,3 @@ class ResultSet:
         theirs = {run.seed: run.measures.get(measure) for run in self.runs(pair.baseline)}
         matched = [theirs.get(run.seed) for run in self.runs(pair.condition)]
         return self.values(pair.condition, measure), np.array(matched, float)
-
-
-Results = ResultSet  # SHIM

@@ -14,7 +14,7 @@ from sim.support.intervals import (
     paired_proportions_interval,
     proportion_interval,
 )
-from sim.worlds.declarations import Measure
+from sim.worlds.contract.declarations import Measure
 
 Numbers = Sequence[float | None] | Floats  # None and NaN both mean undefined.
 

@@ -5,10 +5,3 @@
 - `schedules.py` does the same for changes that are made in the middle of a run.
 - `labels.py` names the conditions of a sweep.
 """
-
-# ruff: noqa
-# fmt: off
-from sim.experiments.design.conditions import Condition as Condition  # SHIM
-from sim.experiments.design.conditions import Comparison as Comparison  # SHIM
-from sim.experiments.design.conditions import show_value as show_value  # SHIM
-from sim.experiments.design.conditions import show_factors as show_factors  # SHIM

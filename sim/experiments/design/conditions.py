@@ -63,10 +63,6 @@ class Condition:
     schedule: Schedule = PLAIN_TRAINING
     command: tuple[str, ...] | None = None  # the arguments that repeat it, if `train` cannot
 
-    @property
-    def course(self) -> Schedule:
-        return self.schedule
-
     @cached_property
     def key(self) -> str:
         """Return the hash under which its runs are stored. Equal set-ups share their runs."""
@@ -119,10 +115,6 @@ class Experiment:
     conditions: tuple[Condition, ...]
     notices: tuple[str, ...] = ()  # the warnings that are known before anything is run
     contrasts: tuple[Contrast, ...] = ()  # the differences to report
-
-    @property
-    def comparisons(self) -> tuple[Contrast, ...]:
-        return self.contrasts
 
     @property
     def run_count(self) -> int:
@@ -246,6 +238,3 @@ def show_value(value: Value) -> str:
 
 def show_factors(factors: Mapping[str, Value]) -> str:
     return ", ".join(f"{name}={show_value(value)}" for name, value in factors.items())
-
-
-Comparison = Contrast  # SHIM

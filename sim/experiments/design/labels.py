@@ -15,7 +15,7 @@ from sim.experiments.design.conditions import (
     show_value,
 )
 from sim.experiments.design.factors import SCENARIO, Factor, Slot, deciding_factors, weight_name
-from sim.learners.building import learner_settings
+from sim.learners.contract.building import learner_settings
 from sim.scenarios.scenario import Scenario
 from sim.support.settings import Value
 

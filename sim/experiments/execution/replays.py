@@ -9,7 +9,7 @@ from sim.experiments.execution.timing import Batch, run_count
 from sim.experiments.execution.workers import Workers
 from sim.experiments.execution.workload import missing_batches
 from sim.experiments.store import StoredRun
-from sim.inspection.wording import counted
+from sim.support.errors import counted
 
 
 def stale_keys(

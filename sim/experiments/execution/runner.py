@@ -27,10 +27,9 @@ from sim.experiments.report import exports
 from sim.experiments.report.contents import Report
 from sim.experiments.report.run_commands import RunCommands
 from sim.experiments.store import REPORT, Store, StoredRun, open_store
-from sim.inspection.wording import counted
 from sim.running.stepping.safety_net import DisagreementError
 from sim.storage.migrations.results_first_release import FIRST_RELEASE, OTHER_DIGESTS_NOTICE
-from sim.support.errors import UserError
+from sim.support.errors import UserError, counted
 
 _WORTH_ANNOUNCING_SECONDS = 5
 _WARM_UP_SECONDS = 3  # Until then, most of a batch's time is spent in starting its worker.

@@ -53,7 +53,7 @@ class Workers(NamedTuple):
         elif count == 1:
             pairs = zip(calls, batches, strict=True)
             results = (call(partial(show_part, batch)) for call, batch in pairs)
-        elif _threads_will_do(batches, count):
+        elif threads_will_do(batches, count):
             results = pool.on_threads(calls, count)
         else:
             results = pool.on_processes(calls, count)
@@ -85,7 +85,7 @@ def open_workers(
         yield Workers(cluster.thread_count(), cluster)
 
 
-def _threads_will_do(batches: Sequence[Batch], count: int) -> bool:
+def threads_will_do(batches: Sequence[Batch], count: int) -> bool:
     """Return whether threads would seldom wait for the GIL. They start faster than processes."""
     loaded = (plugin for batch in batches for plugin in batch.condition.scenario.loaded)
     if any(plugin.runs_plain for plugin in loaded):

@@ -9,7 +9,7 @@ from sim.experiments.execution.timing import Batch, RunTime
 _TRIAL_SECONDS = 0.02
 _ALL_TRIALS_SECONDS = 1.0
 # A batch is long enough to hide the cost of sending it, and short enough that a kill loses little.
-_BATCH_SECONDS = 0.2
+BATCH_SECONDS = 0.2
 
 
 def missing_batches(experiment: Experiment, done: Collection[tuple[str, int]]) -> list[Batch]:
@@ -30,7 +30,7 @@ def missing_batches(experiment: Experiment, done: Collection[tuple[str, int]]) -
         taken.update((condition.key, seed) for seed in seeds)
         if (group := timing.speed_group(condition.scenario)) not in times:
             times[group] = timing.brief_trial(condition.scenario, budget)
-        size = max(1, int(_BATCH_SECONDS / times[group].guess))
+        size = max(1, int(BATCH_SECONDS / times[group].guess))
         for first in range(0, len(seeds), size):
             batch = Batch(condition, seeds[first : first + size], times[group])
             (rest if first else firsts).append(batch)

@@ -12,7 +12,6 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sim.engine.curves import Floats
-from sim.experiments import seed_figures, tournament_figures
 from sim.experiments.analysis.measures import (
     limits_of,
     main_measure,
@@ -31,6 +30,7 @@ from sim.experiments.design.conditions import (
     without_unused_code,
 )
 from sim.experiments.execution.plan import ExperimentPlan
+from sim.experiments.report import seed_figures, tournament_figures
 from sim.experiments.report.contents import (
     INTERVALS,
     Picture,
@@ -49,7 +49,7 @@ from sim.running.warm_starts import check_starts
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError
 from sim.support.settings import Setting
-from sim.worlds.declarations import Measure
+from sim.worlds.contract.declarations import Measure
 
 _MOST_COLUMNS = 10  # With more runs than this, cross-play has a picture but no table.
 

@@ -4,7 +4,6 @@ from dataclasses import asdict
 from functools import partial
 from typing import Any
 
-from sim.experiments import figures, seed_figures
 from sim.experiments.analysis.measures import limits_of, main_measure
 from sim.experiments.analysis.results import ResultSet
 from sim.experiments.analysis.statistics import difference, estimate
@@ -13,6 +12,7 @@ from sim.experiments.execution.plan import ExperimentPlan, Preview
 from sim.experiments.kinds import papers
 from sim.experiments.kinds.claims import RULE, Evidence, judge
 from sim.experiments.kinds.papers import MapStudy, PaperMethod, PaperStudy
+from sim.experiments.report import figures, seed_figures
 from sim.experiments.report.contents import INTERVALS, Picture, Report, ResultTable, Section
 from sim.experiments.report.sections import describe_runs, incomplete_report
 from sim.scenarios.maps.random_maps import random_scenario

@@ -8,7 +8,6 @@ from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
-from sim.experiments import sweep_figures
 from sim.experiments.analysis.measures import main_measure, shared_measures
 from sim.experiments.analysis.results import ResultSet
 from sim.experiments.design.conditions import (
@@ -34,6 +33,7 @@ from sim.experiments.design.factors import (
 from sim.experiments.design.labels import add_changes_to_label, condition_labels
 from sim.experiments.design.schedules import read_changes, schedule_of, unused_setting_notices
 from sim.experiments.execution.plan import ExperimentPlan
+from sim.experiments.report import sweep_figures
 from sim.experiments.report.contents import (
     INTERVALS,
     Picture,
@@ -47,7 +47,7 @@ from sim.running.warm_starts import check_starts
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, known_name, quoted, within
 from sim.support.settings import Value
-from sim.worlds.declarations import Measure
+from sim.worlds.contract.declarations import Measure
 
 Source = TypeVar("Source")
 

@@ -8,7 +8,6 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.engine.layout import AGENT_NAMES
-from sim.experiments import tournament_figures
 from sim.experiments.analysis.games import Cell, Game
 from sim.experiments.analysis.measures import measure_named
 from sim.experiments.analysis.results import ResultSet
@@ -22,6 +21,7 @@ from sim.experiments.design.conditions import (
 )
 from sim.experiments.design.factors import Factor, first_repeat
 from sim.experiments.execution.plan import ExperimentPlan
+from sim.experiments.report import tournament_figures
 from sim.experiments.report.contents import (
     INTERVALS,
     Picture,

@@ -6,6 +6,3 @@
 - `exports.py` gives the rows for CSV and JSON, and `run_commands.py` a command for each run.
 - `writing.py` writes all of these into a results folder.
 """
-
-write_report = None  # SHIM
-_render = None  # SHIM

@@ -9,9 +9,6 @@ import numpy as np
 from sim.charts.axis import Axis
 from sim.charts.description import Band, CurveChart, Line, ReferenceLine
 from sim.charts.drawer import COLOURS, DASHES, INK, MUTED, draw, rgb
-from sim.charts.drawer import COLOURS as COLOURS  # noqa: F811  # SHIM
-from sim.charts.drawer import INK as INK  # noqa: F811  # SHIM
-from sim.charts.drawer import STYLE as STYLE  # SHIM
 from sim.engine.curves import Floats
 from sim.engine.grid import position
 from sim.engine.layout import agent_label
@@ -28,8 +25,8 @@ from sim.experiments.design.conditions import Condition
 from sim.plugins.failures import running_code_of
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
+from sim.worlds.contract.optimum import optimum
 from sim.worlds.maps import WALL, Map
-from sim.worlds.optimum import optimum
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -78,7 +75,7 @@ def curves_chart(
         color = rgb(COLOURS[number])
         lines.append(Line(name, color, episodes, mean_curve(values), reported=reported))
         bands.append(Band(color, episodes, *band(values, limits)))
-    changes = {change.after for condition in conditions for change in condition.course.changes}
+    changes = {change.after for condition in conditions for change in condition.schedule.changes}
     marks = [ReferenceLine(after) for after in changes]
     return CurveChart(
         Axis("episode"), Axis(), lines, bands, marks, reference=reference, title=title

@@ -5,10 +5,10 @@ from functools import partial
 from typing import Any
 
 from sim.engine.layout import agent_label
-from sim.experiments import figures, seed_figures
 from sim.experiments.analysis.measures import earned_name, main_measure, measures_of
 from sim.experiments.analysis.results import ResultSet
 from sim.experiments.design.conditions import Condition
+from sim.experiments.report import figures, seed_figures
 from sim.experiments.report.contents import (
     INTERVALS,
     RARE_RUNS,
@@ -18,8 +18,8 @@ from sim.experiments.report.contents import (
     Section,
     SectionPart,
 )
-from sim.worlds.declarations import Measure
-from sim.worlds.optimum import optimum
+from sim.worlds.contract.declarations import Measure
+from sim.worlds.contract.optimum import optimum
 
 _DIFFERENCES_NOTE = (
     "Each is the first condition minus the second, seed by seed, with a 95% interval. "

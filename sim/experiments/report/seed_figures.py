@@ -12,7 +12,7 @@ from sim.experiments.analysis.results import ResultSet
 from sim.experiments.analysis.statistics import Estimate
 from sim.experiments.design.conditions import Condition, Contrast
 from sim.experiments.report.figures import WIDTH
-from sim.worlds.declarations import Measure
+from sim.worlds.contract.declarations import Measure
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
@@ -38,7 +38,7 @@ def differences(figure: "Figure", results: ResultSet, measure: Measure) -> None:
     """Draw each comparison's differences, which are taken seed by seed."""
     found = [
         (_contrast(pair), results.gains(pair, measure.name), results.difference(pair, measure.name))
-        for pair in results.experiment.comparisons[:MOST_ROWS]
+        for pair in results.experiment.contrasts[:MOST_ROWS]
     ]
     strips(figure, found, measure, of_differences=True)
 

@@ -9,13 +9,13 @@ from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
-from sim.charts.drawer import INK
+from sim.charts.drawer import COLOURS, INK
 from sim.engine.layout import agent_label
 from sim.experiments.design.conditions import Condition, Experiment, describe_agents, show_factors
 from sim.experiments.design.factors import Slot
 from sim.experiments.design.labels import merge_agents, slot_values
-from sim.experiments.figures import COLOURS, WIDTH, draw_walls
 from sim.experiments.report.contents import Picture, ResultTable, Section
+from sim.experiments.report.figures import WIDTH, draw_walls
 from sim.scenarios.scenario import Scenario
 from sim.support.settings import Value
 

@@ -21,7 +21,7 @@ from sim.experiments.report.figures import (
     panel_axes,
 )
 from sim.experiments.store import CURVES
-from sim.worlds.declarations import Measure
+from sim.worlds.contract.declarations import Measure
 
 if TYPE_CHECKING:
     from matplotlib.artist import Artist

@@ -9,7 +9,7 @@ from sim.inspection.replays.stretches import Stretch, replaying
 from sim.running.recording import Columns, Taps
 from sim.running.simulation import Simulation
 from sim.support.errors import UserError
-from sim.support.files import replacing
+from sim.support.output_files import replacing
 from sim.support.slicing import Job
 
 MAX_STEPS = 1_000_000

@@ -16,15 +16,15 @@ from numpy.typing import NDArray
 from sim.engine import grid, layout
 from sim.engine.layout import NONE, VIEW_BITS, agent_label
 from sim.engine.senses import MASK, SHIFT, WORD
+from sim.inspection.logs.recorded_methods import MethodInputs, RowCache, Wholes
 from sim.inspection.present.choices import describe_view
 from sim.inspection.present.explanation import MANNERS, event_words
-from sim.learners.base import Learner
-from sim.learners.explanations import LateUpdate
+from sim.learners.contract.base import Learner
+from sim.learners.contract.explanations import LateUpdate
 from sim.plugins.failures import running_code_of
-from sim.running.recall import Memo, Recall, Wholes
 from sim.running.recording import Columns, Taps, agent_taps, episodes_of, world_taps
 from sim.running.simulation import Simulation
-from sim.running.views import view_names
+from sim.running.table_keys import view_names
 from sim.support.csv_cells import cells, number_cells
 from sim.support.errors import UserError
 
@@ -57,21 +57,23 @@ class StepRows:
         self._spare = spare = simulation.state.copy(sharing_tables=True)
         self._world, self._learners = spare.world, list(simulation.learners.values())
         self.status_names = self._ask_status_names() if status_names is None else status_names
-        self._status = Recall(spare, "status", "agents")
-        self._senses = Recall(spare, "describe_senses")
-        self._choices, self._events = Memo(self._choice_cells), Memo(self._event_cell)
-        self._statuses, self._tables = Memo(self._status_cells), Memo(self._table_cells)
-        self._saw = Memo(self._saw_cell)
-        self._lates: dict[int, tuple[Recall, Memo]] = {}  # for each learner with late updates
+        self._status = MethodInputs(spare, "status", "agents")
+        self._senses = MethodInputs(spare, "describe_senses")
+        self._choices, self._events = RowCache(self._choice_cells), RowCache(self._event_cell)
+        self._statuses, self._tables = RowCache(self._status_cells), RowCache(self._table_cells)
+        self._saw = RowCache(self._saw_cell)
+        self._lates: dict[
+            int, tuple[MethodInputs, RowCache]
+        ] = {}  # for each learner with late updates
         for number in {*simulation.turns["chooser"], *simulation.turns["learner"]} - {NONE}:
             learner = self._learners[number]
             if learner.code.explain_late_update is not Learner.explain_late_update:
-                recall = Recall(spare, "explain_late_update", f"learners/{learner.name}")
-                memo = Memo(partial(self._late_updates, learner.name, recall))
+                recall = MethodInputs(spare, "explain_late_update", f"learners/{learner.name}")
+                memo = RowCache(partial(self._late_updates, learner.name, recall))
                 self._lates[number] = recall, memo
         self._masks = self._view_masks()
         # Views with the same senses have the same words, so they share the first such view.
-        views, self._first_alike = self._world.plan.sensing.views, np.arange(len(self._masks))
+        views, self._first_alike = self._world.spec.sensing.views, np.arange(len(self._masks))
         for view, keys in views.items():
             self._first_alike[view] = next(other for other in views if views[other] == keys)
 
@@ -85,7 +87,7 @@ class StepRows:
 
     def taps(self, simulation: Simulation) -> Taps:
         turns = simulation.turns
-        coming = (simulation.mind(agent).table_count for agent in range(len(turns)))
+        coming = (simulation.learner_state(agent).table_count for agent in range(len(turns)))
         tables = max(*turns["table_count"], *coming)
         taps = world_taps(simulation, "step", "episode", "episode_step", "over")
         taps |= agent_taps(simulation, "action", "events", "slipped_into", "cell", "reward")
@@ -190,7 +192,7 @@ class StepRows:
 
     def _view_masks(self) -> Wholes:
         """Return, for each view, the bits that it sees in each word of an agent's senses."""
-        sensing = self._world.plan.sensing
+        sensing = self._world.spec.sensing
         masks = np.zeros((layout.MADE_VIEW + 1, layout.SENSE_WORDS), np.int64)
         for view, keys in sensing.views.items():
             plan = sensing.sense_plan[[sensing.slot(key) for key in keys]]
@@ -213,7 +215,9 @@ class StepRows:
         self._senses.restore(key[1 + layout.SENSE_WORDS :])
         return cells("; ".join(describe_view(self._world, view, words)), None)
 
-    def _late_updates(self, name: str, recall: Recall, key: list[int]) -> list[LateUpdate | None]:
+    def _late_updates(
+        self, name: str, recall: MethodInputs, key: list[int]
+    ) -> list[LateUpdate | None]:
         """Ask the learner for the late update of each table that was updated."""
         learner, updated = self._spare.memories(name)[recall.restore(key[1:])], key[0]
         tables = (table for table in range(updated.bit_length()) if updated >> table & 1)

@@ -8,11 +8,11 @@ import numpy as np
 from sim.engine.layout import MADE_VIEW, NONE, Turn, agent_label
 from sim.engine.senses import key_of
 from sim.engine.tables import table_number
-from sim.learners.situation import MADE_BITS
+from sim.learners.contract.situation import MADE_BITS
 from sim.running.addresses import Address, tables_in_use
 from sim.running.simulation import Simulation
 from sim.support.errors import UserError, known_name
-from sim.worlds.building import AnyWorld
+from sim.worlds.contract.building import AnyWorld
 
 
 def actions_in(bits: int, world: AnyWorld) -> list[int]:
@@ -67,7 +67,7 @@ def describe_view(world: AnyWorld, view: int, words: list[int]) -> list[str]:
     """Describe an agent's senses in one view, or the state that its learner made."""
     if view == MADE_VIEW:
         return describe_made_state(words[:2], words[2])
-    return world.describe_senses(world.plan.sensing.read(words, view))
+    return world.describe_senses(world.spec.sensing.read(words, view))
 
 
 def describe_made_state(key: Sequence[int], length: int | None) -> list[str]:

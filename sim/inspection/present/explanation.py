@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from sim.compiling.records import fields_of
 from sim.engine import layout
 from sim.engine.layout import NONE, Agent, Turn, agent_label, view_of
 from sim.inspection.present.choices import chosen_row, describe_view
 from sim.inspection.present.notebook import values_html
-from sim.learners.base import Learner
-from sim.learners.explanations import Aim, LateUpdate, Share, Update, number
+from sim.learners.contract.base import Learner
+from sim.learners.contract.explanations import Aim, LateUpdate, Share, Update, number
 from sim.plugins.failures import running_code_of
+from sim.records.record import fields_of
 from sim.running.simulation import Simulation
-from sim.running.views import view_names
-from sim.worlds.building import AnyWorld
+from sim.running.table_keys import view_names
+from sim.worlds.contract.building import AnyWorld
 
 MANNERS = {
     layout.GREEDY: "greedy",

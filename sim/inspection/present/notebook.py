@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from html import escape
 
-from sim.learners.explanations import number
+from sim.learners.contract.explanations import number
 
 _DIGITS = 4
 _BAR, _WINNING_BAR = "#56b4e9", "#e69f00"

@@ -16,7 +16,9 @@ def runaway_notice(simulation: Simulation, most_rows: int | None = None) -> str:
     if most_rows:
         rows = rows[:: len(rows) // most_rows + 1]
     initial_values = (
-        mind.setting_initial_value for name in simulation.learners for mind in state.minds(name)
+        learner_state.setting_initial_value
+        for name in simulation.learners
+        for learner_state in state.learner_states(name)
     )
     paid = np.abs(state.learning_curve().score).sum(axis=1).max(initial=0)
     limit = _FACTOR * max(simulation.world.reward_scale, paid, *map(abs, initial_values))

@@ -6,17 +6,17 @@ from typing import Any, NamedTuple, cast
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.compiling.fields import Span, field, link
 from sim.compiling.hooks import run_compiled
-from sim.compiling.primitives import HookError, call
-from sim.compiling.records import Record
+from sim.compiling.primitives import HookError, call_hook
 from sim.engine import grid
 from sim.engine.layout import NONE, view_of
-from sim.engine.loop import Engine, Player
+from sim.engine.loop import Controller, Engine
 from sim.engine.senses import key_of
 from sim.engine.tables import VALUES, VISITS
+from sim.records.fields import Span, field, link
+from sim.records.record import Record
 from sim.running.simulation import Simulation
-from sim.running.wiring import Wiring, uses
+from sim.running.stepping.binding import EngineBinding, active_plugins
 
 
 class Survey(NamedTuple):
@@ -28,7 +28,7 @@ class _Surveyor(Record):
     """The compiled loop of a survey. It puts the agent in each cell, and looks up its values."""
 
     engine: Engine = link(Engine)
-    player: Player = link(Player)
+    controller: Controller = link(Controller)
     cells: Span[int] = link(np.int64, 2)  # each open cell, and its place in the arrays below
     values: Span[float] = link(np.float64, 2)  # (tables × actions, places)
     visits: Span[int] = link(np.int64, 2)  # (tables, places)
@@ -37,23 +37,27 @@ class _Surveyor(Record):
 
     def stand_everywhere(self) -> None:
         world, tables = self.engine.world, self.engine.tables
-        agent, turn, mind = self.player.agent, self.player.turn, self.player.mind
+        agent, turn, learner_state = (
+            self.controller.agent,
+            self.controller.turn,
+            self.controller.learner_state,
+        )
         while self.done < self.end:
             agent.cell, place = self.cells[self.done, 0], self.cells[self.done, 1]
             agent.goal, agent.stale = NONE, True
             self.done += 1
-            call(self.engine.sense)
-            if self.player.make_state[0]:
-                call(self.player.make_state)
-            for table in range(mind.table_count):
-                view = view_of(mind.views, table)
+            call_hook(self.engine.sense)
+            if self.controller.make_state[0]:
+                call_hook(self.controller.make_state)
+            for table in range(learner_state.table_count):
+                view = view_of(learner_state.views, table)
                 low, high = key_of(world, agent.words, turn.next_made, view)
-                row = tables.find(mind.first_table | view, low, high)
+                row = tables.find(learner_state.first_table | view, low, high)
                 self.visits[table, place] = 0 if row == NONE else tables.wholes[row, VISITS]
                 for action in range(world.action_count):
                     if agent.legal >> action & 1:
                         value = (
-                            mind.setting_initial_value
+                            learner_state.setting_initial_value
                             if row == NONE
                             else tables.reals[row, VALUES + action]
                         )
@@ -65,7 +69,7 @@ def survey(
 ) -> Survey:
     """Survey the whole map, or the part with these rows and columns."""
     state = simulation.state.copy(sharing_tables=True)
-    world, count = state.world, simulation.mind(agent).table_count
+    world, count = state.world, simulation.learner_state(agent).table_count
     contents = world.contents[part]
     shape = contents.shape
     # The cells are the last axes, because NumPy is slow to reduce over a short last axis.
@@ -75,10 +79,10 @@ def survey(
     # Only the world's code is needed, and the agent's learner if that makes its own state.
     in_play = [
         use
-        for use in uses(state)
+        for use in active_plugins(state)
         if use.kept is None or (use.agent == agent and "make_state" in use.hooks)
     ]
-    wiring = Wiring(state, in_play, simulation.kept_plain)
+    wiring = EngineBinding(state, in_play, simulation.kept_plain)
     surveyor: Any = _Surveyor._over()
     rows, columns = cast(Any, np.divmod(places, shape[1]))
     rows = np.arange(world.layout.height)[part[0]][rows]
@@ -88,9 +92,9 @@ def survey(
     surveyor.visits = visits.reshape(count, -1)
     world.stale, state.agents["stale"][:] = False, False
 
-    def stand_until(wiring: Wiring, end: int) -> bool:
+    def stand_until(wiring: EngineBinding, end: int) -> bool:
         """Survey the cells before `end`. Return False if a hook failed or bailed out."""
-        surveyor.engine, surveyor.player = wiring.engine, wiring.engine.players[agent]
+        surveyor.engine, surveyor.controller = wiring.engine, wiring.engine.controllers[agent]
         surveyor.end = end
         with suppress(HookError):
             run_compiled(surveyor, "stand_everywhere")
@@ -102,7 +106,7 @@ def survey(
     plain = None
     while not stand_until(wiring, len(places)):
         # Try that cell again in plain Python. If the rules fail there too, the cell stays blank.
-        plain = plain or Wiring(state, in_play, [use.plugin.name for use in in_play])
+        plain = plain or EngineBinding(state, in_play, [use.plugin.name for use in in_play])
         surveyor.done -= 1
         stand_until(plain, surveyor.done + 1)
     return Survey(values.transpose(2, 3, 0, 1), visits.transpose(1, 2, 0))

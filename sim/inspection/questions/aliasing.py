@@ -15,13 +15,14 @@ from sim.history.timeline import Timeline
 from sim.inspection.present.choices import chosen_states
 from sim.inspection.replays.stretches import EpisodeRange, latest_episodes, replaying_episodes
 from sim.inspection.replays.visits import surviving_shares, visit_taps, visits_in
-from sim.inspection.wording import Printed, columns, counted, episode_range, figure
+from sim.inspection.wording import Printed, columns, episode_range, figure
 from sim.running.addresses import Address
-from sim.running.episode_edits import thing_in
+from sim.running.edits.episode import thing_in
 from sim.running.recording import Columns, Taps
 from sim.running.simulation import Simulation
+from sim.support.errors import counted
 from sim.support.slicing import Job
-from sim.worlds.building import AnyWorld
+from sim.worlds.contract.building import AnyWorld
 from sim.worlds.maps import Position
 
 _USUAL_EPISODES = 1000

@@ -14,7 +14,7 @@ from sim.inspection.replays.stretches import EpisodeRange, replaying_episodes
 from sim.running.recording import Columns, Taps, agent_taps, world_taps
 from sim.running.simulation import Simulation
 from sim.support.slicing import Job
-from sim.worlds.building import AnyWorld
+from sim.worlds.contract.building import AnyWorld
 
 _MOST_CELLS = 20_000  # On a larger map, finding distances would take longer than a frame.
 

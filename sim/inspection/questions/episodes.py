@@ -7,7 +7,7 @@ import numpy as np
 
 from sim.history.timeline import Timeline
 from sim.inspection.wording import Printed, figure
-from sim.running.headline import headline_of, of_group
+from sim.running.outcomes import group_values, headline_of
 from sim.support.errors import UserError
 from sim.support.slicing import Job
 
@@ -39,7 +39,7 @@ def finding_episode(timeline: Timeline, kind: EpisodeKind) -> Job[Episode]:
     The episodes are ranked by the headline measure, and then by the group's reward. The typical
     episode is the median, or the worse of the middle two. Of equal episodes, the latest is taken.
     """
-    furthest = timeline.furthest
+    furthest = timeline.furthest_simulation
     recent, measure = furthest.state.recent_episodes(), furthest.world.headline
     # An episode that began before the history starts cannot be replayed.
     origin = timeline.origin.playhead.simulation
@@ -47,7 +47,7 @@ def finding_episode(timeline: Timeline, kind: EpisodeKind) -> Job[Episode]:
     whole = recent.episodes >= first_whole
     if not whole.any():
         raise UserError("no episode has been played to its end yet. Train first.")
-    results = of_group(headline_of(furthest.world), recent)[whole]
+    results = group_values(headline_of(furthest.world), recent)[whole]
     rewards = recent.score.sum(axis=1)[whole]
     order = np.lexsort([rewards, -results if measure == "steps" else results])
     ranked = order[{"worst": 0, "typical": (len(order) - 1) // 2, "best": -1}[kind]]

@@ -20,11 +20,12 @@ from sim.inspection.replays.stretches import (
     replaying_episodes,
     turn_taps,
 )
-from sim.inspection.wording import Printed, columns, counted, episode_range, figure
+from sim.inspection.wording import Printed, columns, episode_range, figure
 from sim.running.recording import Columns, Taps, agent_taps, world_taps
 from sim.running.simulation import Simulation
+from sim.support.errors import counted
 from sim.support.slicing import Job
-from sim.worlds.building import AnyWorld
+from sim.worlds.contract.building import AnyWorld
 from sim.worlds.maps import Position
 
 LANE_STEPS = 5000  # In a longer episode, a lane holds this many steps around the present.

@@ -41,7 +41,7 @@ from sim.inspection.replays.visits import (
     visits_in,
 )
 from sim.inspection.wording import Printed, columns, figure
-from sim.learners.explanations import Update
+from sim.learners.contract.explanations import Update
 from sim.plugins.failures import running_code_of
 from sim.running.addresses import Address
 from sim.running.recording import Columns, Taps

@@ -8,9 +8,10 @@ import numpy as np
 from sim.inspection.questions.endings import Ending
 from sim.inspection.questions.events import EventCounts
 from sim.inspection.questions.routes import AgentRoutes
-from sim.inspection.wording import counted, episode_range, figure
+from sim.inspection.wording import episode_range, figure
 from sim.running.simulation import Simulation
-from sim.worlds.building import AnyWorld
+from sim.support.errors import counted
+from sim.worlds.contract.building import AnyWorld
 from sim.worlds.maps import Position
 
 _DETOUR = 1.5  # A route is a detour if it takes this many times the distance.

@@ -9,11 +9,11 @@ from numpy.typing import NDArray
 from sim.engine.layout import MADE_VIEW, agent_label
 from sim.engine.tables import Rows, table_parts, used_rows
 from sim.inspection.present.choices import describe_made_state, table_names
-from sim.inspection.wording import Printed, columns, counted, figure
+from sim.inspection.wording import Printed, columns, figure
 from sim.plugins.failures import running_code_of
 from sim.running.addresses import Address
 from sim.running.simulation import Simulation
-from sim.support.errors import known_name
+from sim.support.errors import counted, known_name
 from sim.support.settings import Setting
 from sim.support.slicing import Job
 
@@ -95,7 +95,7 @@ def _describe(simulation: Simulation, agent: int, state: Address) -> list[str]:
     world, view, key = simulation.scenario.world, table_parts(state.table)[2], state[1:]
     if view == MADE_VIEW:
         return describe_made_state(key, simulation.turns[agent].made[2] or None)
-    packing = world.plan.sensing.packing(view)
+    packing = world.spec.sensing.packing(view)
     if any(word >= len(key) for word, *_ in packing.values()):
         return ["a state too large to be read back from its key"]
     seen = {

@@ -14,13 +14,13 @@ from sim.engine.tables import table_parts
 from sim.history.timeline import Timeline
 from sim.inspection.present.choices import actions_in, chosen_states, consulted_states
 from sim.inspection.replays.stretches import Stretch, replaying, stretch_with_same_states
-from sim.inspection.wording import Printed, columns, counted, figure
+from sim.inspection.wording import Printed, columns, figure
 from sim.plugins.failures import running_code_of
 from sim.running.addresses import Address
+from sim.running.edits.values import learned_fields
 from sim.running.recording import Columns, Taps, episodes_of, world_taps
 from sim.running.simulation import Simulation
-from sim.running.value_edits import learned_fields
-from sim.support.errors import known_name
+from sim.support.errors import counted, known_name
 from sim.support.slicing import Job
 
 MOST_POINTS = 4096
@@ -152,7 +152,7 @@ def kept_numbers(simulation: Simulation, agent: int) -> dict[str, Subject]:
         f"{who}'s weight on each agent's reward",
         tuple(map(agent_label, range(count))),
         NO_BEST,
-        lambda each: [np.asarray(each.mind(agent).weights)[:count]],
+        lambda each: [np.asarray(each.learner_state(agent).weights)[:count]],
     )
     return found
 

@@ -15,11 +15,12 @@ from sim.history.timeline import Timeline
 from sim.inspection.present.choices import last_turn
 from sim.inspection.replays.rollouts import REPLAYS, USUAL_REPLAYS, ChoicePoint, Interval, Rollouts
 from sim.inspection.replays.stretches import copying_before
-from sim.inspection.wording import Printed, columns, counted, figure
+from sim.inspection.wording import Printed, columns, figure
 from sim.running.simulation import Simulation
+from sim.support.errors import counted
 from sim.support.intervals import FEWEST_ALIKE
 from sim.support.slicing import Job, chained, silently
-from sim.worlds.building import AnyWorld
+from sim.worlds.contract.building import AnyWorld
 from sim.worlds.maps import Position
 
 _MOST_PATHS = 5

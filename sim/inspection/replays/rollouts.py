@@ -74,7 +74,7 @@ class ChoicePoint:
         self._engine = simulation.prepare().engine
         self._engine.frozen = True
         # Putting these bytes back restarts a replay. The curve after them does not affect play.
-        self._bytes = state.data[: state.blueprint.parts["curve"].start]
+        self._bytes = state.without_curves
         self._start, self._rows = self._bytes.copy(), state.tables.used
         self.step, self.cell = simulation.step + 1, simulation.agents[agent].cell
         self._episode, self._gamma = simulation.episode, float(simulation.value("gamma", agent))
@@ -89,7 +89,7 @@ class ChoicePoint:
     def playing(self, action: int, replays: int) -> Job[Rollouts]:
         """Make the agent take `action`, and play on to the end, `replays` times."""
         simulation, agents = self._simulation, self._simulation.agents
-        caused = simulation.mind(self._agent).counts_caused
+        caused = simulation.learner_state(self._agent).counts_caused
         taps = {
             **world_taps(simulation, "step"),
             **one_agent_taps(simulation, self._agent, "cell", "events"),
@@ -155,7 +155,7 @@ def choice_taps(simulation: Simulation, agent: int) -> Columns:
     """Return what must be recorded for `beliefs`."""
     values, actions = simulation.turns["values"][agent], simulation.world.action_count
     return {
-        "values": values[: simulation.mind(agent).table_count, :actions],
+        "values": values[: simulation.learner_state(agent).table_count, :actions],
         "means": values[COMBINED, :actions],
         **turn_taps(simulation, agent, "combined", "aim", "table", "best_action"),
     }

@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.history.timeline import Timeline
-from sim.running.map_edit import ChangeMap
+from sim.running.edits import ChangeMap
 from sim.running.recording import Columns, Recording, Taps
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
@@ -127,7 +127,7 @@ def stretch_with_same_states(timeline: Timeline) -> Stretch:
     """Return the steps around the present in which the tables' states keep their meaning."""
 
     def meaning(scenario: Scenario) -> object:
-        plan = scenario.world.plan
+        plan = scenario.world.spec
         return len(scenario.agents), plan.tasks, plan.sensing.packings()
 
     return _between_map_edits(timeline, lambda before, after: meaning(before) == meaning(after))

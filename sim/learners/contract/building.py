@@ -20,7 +20,7 @@ from sim.worlds.contract.building import AnyWorld
 class LearnerRecords(NamedTuple):
     """The classes of the two records that each agent has for a learner."""
 
-    mind: type[LearnerState]  # with a field for each setting
+    learner_state: type[LearnerState]  # with a field for each setting
     memory: type[Learner]  # with a field for each entry of `starting_memory`
 
 
@@ -38,13 +38,13 @@ def learner_records(code: type[Learner]) -> LearnerRecords:
     memory = {
         name: _memory_field(np.asarray(start)) for name, start in code.starting_memory.items()
     }
-    mind = extended(LearnerState, setting_fields(LearnerState, learner_settings(code)))
-    return LearnerRecords(mind, extended(code, memory))
+    learner_state = extended(LearnerState, setting_fields(LearnerState, learner_settings(code)))
+    return LearnerRecords(learner_state, extended(code, memory))
 
 
 def learner_hooks(records: LearnerRecords, world: AnyWorld) -> dict[str, HookMethod]:
     """Return the method that the engine calls for each hook, fitted to this learner and world."""
-    return _learner_hooks(records, world.action_count, world.plan.sensing.names)
+    return _learner_hooks(records, world.action_count, world.spec.sensing.names)
 
 
 @memoized
@@ -52,8 +52,8 @@ def _learner_hooks(records: LearnerRecords, actions: int, senses: Names) -> dict
     def fitted(context: type[Record]) -> type[Record]:
         return extended(
             context,
-            _mind=link(records.mind),
-            _kept=link(records.memory),
+            _learner_state=link(records.learner_state),
+            _instance=link(records.memory),
             _SENSES=senses,
             _ACTIONS=tuple(range(actions)),
             _SIDE_TABLES=Names(records.memory.side_tables),

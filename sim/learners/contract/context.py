@@ -31,8 +31,8 @@ class AgentContext(Record):
     _world: WorldState = link(WorldState)
     _agent: Agent = link(Agent)
     _turn: Turn = link(Turn)
-    _mind: LearnerState = link(LearnerState)
-    _kept: Any = link(Record)  # this agent's instance of the learner or the strategy
+    _learner_state: LearnerState = link(LearnerState)
+    _instance: Any = link(Record)  # this agent's instance of the learner or the strategy
 
     _SENSES: ClassVar[Names]
 
@@ -47,7 +47,7 @@ class AgentContext(Record):
     @property
     def episodes(self) -> int:
         """Return how many episodes this agent has finished with this learner."""
-        return self._mind.episodes
+        return self._learner_state.episodes
 
     @property
     def evaluating(self) -> bool:
@@ -57,12 +57,12 @@ class AgentContext(Record):
     @property
     def memory(self) -> Any:
         """Return this agent's copy of `starting_memory`, to read and write by name."""
-        return self._kept
+        return self._instance
 
     @property
     def weights(self) -> list[float]:
         """Return its strategy's weight on each agent's reward."""
-        return [self._mind.weights[agent] for agent in range(self._world.agent_count)]
+        return [self._learner_state.weights[agent] for agent in range(self._world.agent_count)]
 
     @property
     def last_actions(self) -> list[int]:
@@ -71,7 +71,7 @@ class AgentContext(Record):
 
     def setting(self, name: str) -> Any:
         """Return a setting's present value for this agent."""
-        return setting_of(self._mind, name)
+        return setting_of(self._learner_state, name)
 
     def uniform(self) -> float:
         """Return a number in [0, 1) from the agent's random stream."""
@@ -143,18 +143,18 @@ class Payoffs(AgentContext):
         return self._world.over and not self._world.terminated
 
     def weight_on(self, agent: int) -> float:
-        return self._mind.weights[checked_index("agent", agent, self._world.agent_count)]
+        return self._learner_state.weights[checked_index("agent", agent, self._world.agent_count)]
 
     def set_weight(self, agent: int, weight: float) -> None:
         """Change how much an agent's reward counts for this one, from this step on."""
         if not -1 <= weight <= 1:
             refuse("a weight must be a number from -1 to 1, not {}.", weight)
-        self._mind.weights[checked_index("agent", agent, self._world.agent_count)] = weight
+        self._learner_state.weights[checked_index("agent", agent, self._world.agent_count)] = weight
         self._mix_rewards()
 
     def _mix_rewards(self) -> None:
         """Put each agent's weight and counted reward into the trace, and mix them."""
-        turn, learner_state = self._turn, self._mind
+        turn, learner_state = self._turn, self._learner_state
         for payee in self._world.agents:
             index = payee.index
             turn.weights[index] = learner_state.weights[index]
@@ -163,13 +163,13 @@ class Payoffs(AgentContext):
         turn.reward = mixed_reward(turn.weights, turn.counted, self._world.agent_count)
 
     def _adapt(self) -> None:
-        self._kept.adapt(self)
+        self._instance.adapt(self)
 
 
 @for_python
 def _guard_words(world: Any, name: str, index: int, value: int) -> int:
     """Return a sense's value. If the sense has words, comparing the value with text raises."""
-    return numbered(value) if world.plan.sensing.senses[name, index].words else value
+    return numbered(value) if world.spec.sensing.senses[name, index].words else value
 
 
 def checked_index(kind: str, given: Any, count: int) -> int:

@@ -46,7 +46,7 @@ class Observation(AgentContext):
 
     def _make_state(self) -> None:
         """Call the learner's `make_state`, and pack the result into the two words of a key."""
-        numbers, made = self._kept.make_state(self), self._turn.next_made
+        numbers, made = self._instance.make_state(self), self._turn.next_made
         if not is_sequence(numbers):
             refuse("make_state must return a tuple of whole numbers, not {}.", numbers)
         made[0], made[1], made[2] = 0, 0, len(numbers)
@@ -121,14 +121,14 @@ class Situation(AgentContext):
             return self._floats(self._tables.reals, row, VALUES)
         side = index_of(self._SIDE_TABLES, table) != NONE
         for action in range(len(self._ACTIONS)):
-            self._turn.blank[0, action] = 0.0 if side else self._mind.setting_initial_value
+            self._turn.blank[0, action] = 0.0 if side else self._learner_state.setting_initial_value
         return self._floats(self._turn.blank, 0, 0)
 
     # Choosing
 
     def epsilon_greedy(self, table: int | None = None, epsilon: float | None = None) -> int:
         """Return the best action of one table or of all, or with chance ε any legal action."""
-        chance = setting_of(self._mind, "epsilon") if epsilon is None else epsilon
+        chance = setting_of(self._learner_state, "epsilon") if epsilon is None else epsilon
         if table is None and self._turn.table_count > 1:
             return self._epsilon_greedy(0, self._turn.table_count, chance)
         first = 0 if table is None else self._table(table)
@@ -141,7 +141,7 @@ class Situation(AgentContext):
             refuse("epsilon_greedy_on needs one value for each action, not {} values.", len(values))
         for action in range(len(self._ACTIONS)):
             turn.values[COMBINED, action] = finite("a value", values[action])
-        chance = setting_of(self._mind, "epsilon") if epsilon is None else epsilon
+        chance = setting_of(self._learner_state, "epsilon") if epsilon is None else epsilon
         action = self._epsilon_greedy(COMBINED, COMBINED + 1, chance)
         turn.table, turn.combined = 0, True
         return action
@@ -184,14 +184,17 @@ class Situation(AgentContext):
     @property
     def aim(self) -> int:
         """Return the goal that it last aimed at, or −1."""
-        return self._mind.aim
+        return self._learner_state.aim
 
     def aim_at(self, goal: int) -> None:
         """Make a goal this agent's aim, which the window then shows."""
-        mind, goal = self._mind, checked_index("goal", goal, self._world.goal_count)
-        if mind.aim != goal and mind.aim != NONE:
+        learner_state, goal = (
+            self._learner_state,
+            checked_index("goal", goal, self._world.goal_count),
+        )
+        if learner_state.aim != goal and learner_state.aim != NONE:
             self._agent.events |= layout.AIM_CHANGED
-        mind.aim = self._turn.aim = goal
+        learner_state.aim = self._turn.aim = goal
 
     def is_free(self, goal: int) -> bool:
         return (
@@ -208,12 +211,17 @@ class Situation(AgentContext):
 
     def _take_turn(self) -> None:
         self._start_trace()
-        self._accept_choice(self._kept.choose(self))
-        self._mind.last_step = self._world.step + 1
+        self._accept_choice(self._instance.choose(self))
+        self._learner_state.last_step = self._world.step + 1
 
     def _start_trace(self) -> None:
         """Copy the state and the values that the agent chooses by, and count the visit."""
-        turn, learner_state, agent, tables = self._turn, self._mind, self._agent, self._tables
+        turn, learner_state, agent, tables = (
+            self._turn,
+            self._learner_state,
+            self._agent,
+            self._tables,
+        )
         turn.chooser, turn.views = turn.learner, learner_state.views
         turn.table_count = learner_state.table_count
         turn.allowed, turn.had_goal = agent.legal, agent.goal != NONE
@@ -305,11 +313,11 @@ class Situation(AgentContext):
         """Return the number under which the store keeps a table or a side table."""
         side = index_of(self._SIDE_TABLES, table)
         if side != NONE:
-            return self._mind.first_table | layout.FIRST_SIDE_VIEW + side
+            return self._learner_state.first_table | layout.FIRST_SIDE_VIEW + side
         index = whole(table)
         if not 0 <= index < self._turn.table_count:
             self._refuse_table(table)
-        return self._mind.first_table | view_of(self._turn.views, index)
+        return self._learner_state.first_table | view_of(self._turn.views, index)
 
     @refusal
     def _refuse_table(self, table: int | str) -> None:

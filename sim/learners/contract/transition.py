@@ -145,7 +145,7 @@ class Transition(Situation, Payoffs):
             reward = reward if own == real else self._reward_with(own)
         future = self.best_next() if next_value is None else finite("next_value", next_value)
         has_ended = self._world.terminated if ended is None else ended
-        alpha = setting_of(self._mind, "alpha") if rate is None else finite("rate", rate)
+        alpha = setting_of(self._learner_state, "alpha") if rate is None else finite("rate", rate)
         old = self._tables.reals[turn.rows[index], VALUES + action]
         belief = old if estimate is None else finite("estimate", estimate)
         if turn.updated >> index & 1:
@@ -182,19 +182,19 @@ class Transition(Situation, Payoffs):
 
     def decay(self, name: str, factor: float, towards: float = 0.0) -> None:
         """Multiply the gap between a setting and `towards` by `factor`."""
-        gap = (setting_of(self._mind, name) - towards) * factor
+        gap = (setting_of(self._learner_state, name) - towards) * factor
         value = towards + (gap if abs(gap) > _NEGLIGIBLE else 0.0)
-        write_setting(self._mind, name, finite(name, value))
+        write_setting(self._learner_state, name, finite(name, value))
 
     def _learn(self) -> None:
         """Run the learner's part of a step. This is the hook that the engine calls."""
         self._mix_rewards()
-        self._turn.gamma = setting_of(self._mind, "gamma")
-        self._kept.learn(self)
+        self._turn.gamma = setting_of(self._learner_state, "gamma")
+        self._instance.learn(self)
         if self._world.over:
-            self._kept.end_episode(self)
-            self.decay("epsilon", setting_of(self._mind, "epsilon_decay"))
-            self._mind.episodes += 1
+            self._instance.end_episode(self)
+            self.decay("epsilon", setting_of(self._learner_state, "epsilon_decay"))
+            self._learner_state.episodes += 1
 
     def _reward_with(self, own_reward: float) -> float:
         """Return the mixed reward, with `own_reward` in place of this agent's real reward."""

@@ -5,7 +5,6 @@ aims for one goal where each agent must claim a different goal.
 """
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from types import MappingProxyType
 
 from sim.learners.contract.situation import Situation
 from sim.learners.contract.transition import Transition
@@ -26,7 +25,6 @@ class Team(Pooling, Aiming):
     default_strategy = "mutualism"
     settings = (POOLING, *Pooling.settings, *Aiming.settings)
     rules_version = 2
-    earlier_rules = MappingProxyType({1: {"own_condition": False, "stranding_ends": False}})
 
     # Compiled code can call a parent's method only through a name on `self`.
     choose_pooling, learn_pooling = Pooling.choose, Pooling.learn
@@ -47,7 +45,7 @@ class Team(Pooling, Aiming):
 
     @classmethod
     def defaults_in(cls, world: AnyWorld) -> Mapping[str, Value]:
-        method, sensing = Aiming if world.exclusive_goals else Pooling, world.plan.sensing
+        method, sensing = Aiming if world.exclusive_goals else Pooling, world.spec.sensing
         return {
             **method.defaults_in(world),
             "pooling": method is Pooling,

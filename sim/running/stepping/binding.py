@@ -70,15 +70,17 @@ class EngineBinding:
         self._contexts: list[Record] = []  # The engine has only their addresses, so keep them.
         engine: Any = Engine._over()
         engine.world, engine.tables = state.world, state.tables
-        engine.players = Records.new(Controller, len(state.agents))
+        engine.controllers = Records.new(Controller, len(state.agents))
         engine.watches = Records.new(Watch, 0)
         engine.agent_words = state.agents.data.view(np.int64)
         engine.curve, engine.recent = state.curve, state.recent
         engine.has_learners = len(in_play) > 1
         names = list(state.scenario.learners)
-        for player, agent, turn in zip(engine.players, state.agents, state.turns, strict=True):
-            player.agent, player.turn = agent, turn
-            player.mind = state.learner_states(names[turn.learner])[agent.index]
+        for controller, agent, turn in zip(
+            engine.controllers, state.agents, state.turns, strict=True
+        ):
+            controller.agent, controller.turn = agent, turn
+            controller.learner_state = state.learner_states(names[turn.learner])[agent.index]
         self.engine: Engine = engine
         for active in in_play:
             self._connect(active, compiled=active.plugin.name not in plain)
@@ -113,7 +115,7 @@ class EngineBinding:
         program = plugin.program(active.hooks) if compiled else None
         if program and not plugin.built_in:
             self.users_programs[program] = plugin
-        caller = self.engine if is_world else self.engine.players[active.agent]
+        caller = self.engine if is_world else self.engine.controllers[active.agent]
         for hook, (kind, method) in active.hooks.items():
             record = self._state.world if is_world else self._new_context(kind, active)
             code = program[hook] if program else self._plain_hook(plugin, getattr(record, method))
@@ -121,13 +123,17 @@ class EngineBinding:
 
     def _new_context(self, kind: type[Record], active: ActivePlugin) -> Record:
         """Return the record through which one agent's learner or strategy reaches the state."""
-        state, player, context = self._state, self.engine.players[active.agent], kind._over()
+        state, controller, context = (
+            self._state,
+            self.engine.controllers[active.agent],
+            kind._over(),
+        )
         links = {"_world": state.world, "_tables": state.tables, "_turns": state.turns}
         own = {
-            "_agent": player.agent,
-            "_turn": player.turn,
-            "_mind": player.mind,
-            "_kept": active.kept,
+            "_agent": controller.agent,
+            "_turn": controller.turn,
+            "_learner_state": controller.learner_state,
+            "_instance": active.kept,
         }
         for name in fields_of(kind):
             context[name] = {**links, **own}[name]

@@ -50,7 +50,6 @@ class Stepper:
     ) -> None:
         self._state, self._net = state, net or SafetyNet()
         self.binding = EngineBinding(state, in_play, plain)
-        self.wiring = self.binding  # ALIAS
         self._programs = self.binding.users_programs
         for program, plugin in self._programs.items():
             self._net.cover(program, plugin)

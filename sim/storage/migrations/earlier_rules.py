@@ -58,7 +58,7 @@ def earlier_settings(learner: type[Learner]) -> Mapping[int, Mapping[str, Value]
 
     A user's learner can declare them itself, as `earlier_rules`.
     """
-    return getattr(learner, "earlier_rules", _EARLIER_TEAM_SETTINGS if is_team(learner) else {})
+    return _EARLIER_TEAM_SETTINGS if is_team(learner) else learner.earlier_rules
 
 
 def is_team(learner: type[Learner]) -> bool:

@@ -162,7 +162,7 @@ def _turn(scenario: Scenario, old: Fields, numbers: list[int]) -> Fields:
     words, updates = np.zeros(layout.SENSE_WORDS, np.int64), np.zeros((layout.MAX_TABLES, 8))
     for table, view in enumerate(views):
         for word, part in zip(
-            scenario.world.plan.sensing.view_plan[view, :4:2], old["saw"][table], strict=True
+            scenario.world.spec.sensing.view_plan[view, :4:2], old["saw"][table], strict=True
         ):
             words[word] |= part
         shared = [

@@ -88,7 +88,7 @@ class World(Operations[AgentType]):
     rules_version: ClassVar[int] = 1
     """Increase this whenever the same scenario, seed and edits start to give a different run."""
 
-    plan: WorldSpec
+    spec: WorldSpec
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -106,7 +106,7 @@ class World(Operations[AgentType]):
 
     def observed(self, agent: int) -> Sequence[SenseKey]:
         """Return the senses that make up an agent's observation in PettingZoo, in order."""
-        views = self.plan.sensing.views
+        views = self.spec.sensing.views
         return views[FULL_VIEW] or views[OWN_VIEW][::-1]
 
     def needs_upkeep(self) -> bool:
@@ -154,7 +154,7 @@ class World(Operations[AgentType]):
 
     def describe_senses(self, seen: Mapping[SenseKey, int]) -> list[str]:
         """Return a phrase for each sense that one view saw at the start of the last step."""
-        senses, phrases = self.plan.sensing.senses, []
+        senses, phrases = self.spec.sensing.senses, []
         for key, value in seen.items():
             if key == ("row", 0) and ("column", 0) in seen:
                 phrases.append(f"itself at {(value, seen['column', 0])}")
@@ -191,11 +191,11 @@ class World(Operations[AgentType]):
 
     @property
     def name(self) -> str:
-        return self.plan.name
+        return self.spec.name
 
     @property
     def layout(self) -> Map:
-        return self.plan.layout
+        return self.spec.layout
 
     @property
     def description(self) -> str:
@@ -234,7 +234,7 @@ class World(Operations[AgentType]):
         return list(zip(rows.tolist(), columns.tolist(), which.tolist(), strict=True))
 
     def goal_name(self, goal: int) -> str:
-        return self.plan.tasks[goal].goal
+        return self.spec.tasks[goal].goal
 
     # The hooks that the engine calls.
 

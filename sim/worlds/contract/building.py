@@ -34,7 +34,7 @@ def build_world(
     """Return the world as it is before its first episode. Each run starts from a copy of it."""
     # The final class depends on the senses, so a draft is made first to ask for them.
     draft = _with_constants(code, Names())._over()
-    vars(draft)["plan"] = WorldSpec(name, layout, (), Sensing(layout, (), ()))
+    vars(draft)["spec"] = WorldSpec(name, layout, (), Sensing(layout, (), ()))
     draft.agent_count, draft.action_count = len(layout.starts), len(code.actions)
     draft.tally_count = len(code.tallies)
     draft.row_count, draft.column_count = layout.height, layout.width
@@ -52,7 +52,7 @@ def build_world(
     draft.task_count, draft.goal_count = len(tasks), sum(goals)
     sensing = Sensing(layout, draft.senses(), tasks)
     model = _with_constants(code, sensing.names)._over(draft._bytes)
-    vars(model)["plan"] = WorldSpec(name, layout, tasks, sensing)
+    vars(model)["spec"] = WorldSpec(name, layout, tasks, sensing)
     return world_over(model, model._bytes, agents, cells)
 
 
@@ -61,7 +61,7 @@ def world_over(
 ) -> AnyWorld:
     """Return a world like `model` that keeps its fields, agents and cells in the given memory."""
     world: Any = type(model)._over(data)
-    vars(world)["plan"] = spec = model.plan
+    vars(world)["spec"] = spec = model.spec
     terrain = terrain_of(spec.layout, tuple(model.legend))
     world.agents, world._cells, world._starting_cells = agents, cells, terrain.cells
     world._places, world._bounds, world._starts = terrain.places, terrain.bounds, terrain.starts

@@ -254,6 +254,6 @@ class Cells(WorldState):
             self._cells[cell] = self._starting_cells[cell]
         self._change_count = self._extra_count = 0
 
-    def _doubt_cells(self) -> None:
+    def _assume_any_cell_changed(self) -> None:
         """Ignore both lists for the rest of this episode, as the cells were set from outside."""
         self._change_count, self._extra_count = _MAX_CHANGES + 1, _MAX_EXTRAS + 1

@@ -191,6 +191,3 @@ class Operations(Cells, Generic[AgentType]):
         for agent in self.agents:
             if agent.events & SLIPPED:
                 agent.action, agent.slipped_into = agent.slipped_into, agent.action
-
-
-CommonRules = Operations  # SHIM

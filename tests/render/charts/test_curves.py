@@ -14,7 +14,7 @@ from sim.charts.description import CurveChart, EndResult, Line, ReferenceLine
 from sim.experiments.samples import Sample
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
-from sim.running.headline import latest_result
+from sim.running.outcomes import latest_result
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
 

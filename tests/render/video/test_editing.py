@@ -6,9 +6,9 @@ import pytest
 from render.dialogs.scenes import ScenesDialog
 from render.dialogs.text_field import TextField
 from render.state.view import DEBUG, WATCH
+from render.video.scene_edit import SceneEdit, scene_edits_of
 from render.video.storyboard import load_storyboard
 from render.window.files import exporter
-from sim.history.comparison import SceneEdit
 from sim.scenarios.reading import load_scenario
 from sim.storage.opening import open_comparison
 from tests.helpers import command
@@ -121,7 +121,7 @@ def test_an_edit_finds_its_scene_when_the_planned_words_have_changed_a_little(tr
     planned = captions(trained)[-1]
     trained.press("Esc")
     edit = SceneEdit(trained.simulation.step, f"{planned} Once.", "Mine", 0, False)
-    trained.session.run.scene_edits = (edit,)
+    trained.session.run.attached_edits = (edit,)
     assert captions(trained)[-1] == "Mine"
 
 
@@ -130,12 +130,12 @@ def test_undo_brings_back_the_edits_after_starting_again(trained, keys):
     planned = captions(trained)
     trained.type("!")
     trained.click("Drop")
-    edits = trained.session.run.scene_edits
+    edits = trained.session.run.attached_edits
     trained.click("Start again")
     assert [scene.caption for scene in trained.app._draft.kept] == planned
     for key in keys:
         captions(trained) if key == "scenes" else trained.press(key)
-    assert (len(edits), trained.session.run.scene_edits) == (2, edits)
+    assert (len(edits), trained.session.run.attached_edits) == (2, edits)
 
 
 def test_undo_brings_back_a_caption_that_was_typed_over(trained):
@@ -164,7 +164,7 @@ def test_what_is_typed_into_an_open_dialog_outlasts_a_kill(trained, dialog):
         kept = [load_storyboard(trained.folder / "goals-001.toml").scenes[0].caption]
     else:
         run = open_comparison(trained.app.recovery.newest()).comparison
-        kept = [*(each.caption for each in run.scene_edits), *run.timeline.bookmarks.values()]
+        kept = [*(each.caption for each in scene_edits_of(run)), *run.timeline.bookmarks.values()]
     assert (kept, trained.app.dialog.typing) == (["Mine"], True)
 
 

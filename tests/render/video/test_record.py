@@ -12,7 +12,7 @@ import pytest
 from render.drawing.theme import DEFAULT_THEME, THEMES
 from render.layouts.drawing import draw_frame
 from render.layouts.frame import prepare_frame
-from render.session.session import Session
+from render.session import Session
 from render.state.view import BOARD, View
 from render.video import formats, performance
 from render.video.scenes import Scene

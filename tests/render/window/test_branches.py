@@ -65,12 +65,12 @@ def test_every_board_is_saved_and_opens_again(window):
     window.click("+")
     window.press("1", *TRAIN, "X", "Ctrl+S")
     digests = [board.simulation.digest() for board in window.session.run.boards]
-    parting = window.session.run.parting
+    divergence = window.session.run.divergence
     window.press("N")
     window.post(pygame.DROPFILE, file=str(next(window.folder.iterdir())))
     run = window.session.run
     assert [board.simulation.digest() for board in run.boards] == digests
-    assert (len(set(digests)), run.current, run.parting) == (3, 0, parting)
+    assert (len(set(digests)), run.current, run.divergence) == (3, 0, divergence)
 
 
 @pytest.mark.parametrize("size", [(1024, 600), (1280, 720)])

@@ -92,7 +92,7 @@ def test_a_fork_is_changed_on_one_side_and_either_can_be_kept(window):
         "symbiotic",
         "q",
     ]
-    assert f"first different move: step {window.session.run.parting.step}" in window.text
+    assert f"first different move: step {window.session.run.divergence.step}" in window.text
     window.press("X", "F")
     assert (window.session.run.forked, window.app.title[-9:]) == (False, "symbiotic")
     window.press("Ctrl+Z")

@@ -9,7 +9,7 @@ from render.drawing.theme import THEMES
 from render.layouts.drawing import draw_frame
 from render.layouts.frame import prepare_frame
 from render.panels.pages.registry import PAGES
-from render.session.session import Session
+from render.session import Session
 from render.state import questions
 from render.state.view import View, overlay_named
 from sim.history import snapshots
@@ -215,7 +215,7 @@ def test_large_tables_are_not_copied_for_the_lanes_after_a_step_back(window, mon
     monkeypatch.setattr(questions, "listing_events", lambda *_: pytest.fail("replayed"))
     window.session.run.advance(50)
     window.press("Left")
-    assert window.session.timeline.furthest.state.size < questions.LARGE
+    assert window.session.timeline.furthest_simulation.state.size < questions.LARGE
 
 
 def test_the_table_browser_never_lights_up_a_move_off_the_map(start):

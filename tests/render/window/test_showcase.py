@@ -89,11 +89,11 @@ def test_a_swap_trains_in_two_seconds_and_swapping_back_is_instant(watching):
     window.wait(1.9)
     assert window.session.player.training
     window.wait(0.2)
-    assert window.simulation.mind(0).episodes == EPISODES
+    assert window.simulation.learner_state(0).episodes == EPISODES
     step = window.simulation.step
     window.perform("learner-3")
     assert (window.session.player.training, window.simulation.step) == (None, step)
-    assert window.simulation.mind(0).episodes >= EPISODES
+    assert window.simulation.learner_state(0).episodes >= EPISODES
 
 
 def test_a_swap_that_was_cut_short_trains_only_the_rest(watching):
@@ -101,14 +101,17 @@ def test_a_swap_that_was_cut_short_trains_only_the_rest(watching):
     window.perform("learner-1")
     window.wait(1)
     do(window, "learner-3", "learner-1")
-    assert window.simulation.mind(0).episodes == EPISODES
+    assert window.simulation.learner_state(0).episodes == EPISODES
 
 
 def test_a_strategy_learns_afresh_and_either_comes_back_at_once(watching):
     window = watching()
     mutualist = window.simulation.digest()
     do(window, "mutualism")
-    assert (window.simulation.episodes, window.simulation.mind(0).episodes) == (400, EPISODES)
+    assert (window.simulation.episodes, window.simulation.learner_state(0).episodes) == (
+        400,
+        EPISODES,
+    )
     selfish = window.simulation.digest()
     for digest in mutualist, selfish:
         window.perform("mutualism")
@@ -187,9 +190,9 @@ def test_after_a_swap_every_count_of_episodes_is_the_curves(watching):
     window = watching()
     window.perform("learner-1")
     window.wait(1)
-    episode = window.simulation.mind(0).episodes + (not window.simulation.world.over)
+    episode = window.simulation.learner_state(0).episodes + (not window.simulation.world.over)
     assert set(re.findall(r"episode (\d+)", window.text)) == {str(episode)}
-    assert fill_in("{episodes}", window.session) == str(window.simulation.mind(0).episodes)
+    assert fill_in("{episodes}", window.session) == str(window.simulation.learner_state(0).episodes)
 
 
 def test_no_board_is_said_to_lead_one_that_it_was_not_shown_to_beat(watching):

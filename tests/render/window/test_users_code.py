@@ -127,7 +127,7 @@ def test_the_second_process_fills_the_cache_and_is_not_started_again(tmp_path, m
         assert set(psutil.Process().children()) == others
     program = (
         "from sim.compiling import hooks; hooks._link = None\n"
-        "from sim.inspection.survey import survey; from tests.helpers import simulation\n"
+        "from sim.inspection.present.survey import survey; from tests.helpers import simulation\n"
         "survey(simulation('garbage', 'a*1'), 0)"
     )
     assert process("-c", program).status == 0

@@ -118,7 +118,11 @@ def test_steps_that_a_board_ran_ahead_of_a_stop_leave_no_branch():
 def test_a_saved_run_holds_every_board_branch_and_caption(tree, tmp_path):
     save_run(tree, tmp_path / "tree.symbio")
     opened = open_comparison(tmp_path / "tree.symbio").comparison
-    assert (opened.current, opened.parting, opened.branches) == (1, tree.parting, tree.branches)
+    assert (opened.current, opened.divergence, opened.branches) == (
+        1,
+        tree.divergence,
+        tree.branches,
+    )
     for step in 400, 120, 700:
         for run in tree, opened:
             finish(run.seeking(step))

@@ -55,7 +55,9 @@ CASES = {
         now.agents[0].reward == 1 and now.world.has(now.agents[0].cell, "dead tree")
     ),
     "a.slipped": lambda now, before: "slipped" in explain(now, 0).failure,
-    "a.aim-changed": lambda now, before: before.step and now.mind(0).aim != before.mind(0).aim,
+    "a.aim-changed": lambda now, before: (
+        before.step and now.learner_state(0).aim != before.learner_state(0).aim
+    ),
     "a.exploring": lambda now, before: explain(now, 0).manner == "exploring",
     "cell-entered=1,2": lambda now, before: any(
         position(agent.cell) == (1, 2) != position(agent.cell_before) for agent in now.agents

@@ -106,7 +106,7 @@ def test_a_large_end_is_shown_ahead_without_being_copied(copies, monkeypatch):
     episodes = run.simulation.episodes
     copies.clear()
     finish(run.seeking(0))
-    assert (max(copies), run.timeline.furthest.episodes) == (0, episodes)
+    assert (max(copies), run.timeline.furthest_simulation.episodes) == (0, episodes)
     assert episodes > 0
 
 

@@ -116,7 +116,7 @@ class TimeTravel(RuleBasedStateMachine):
     @invariant()
     def forks_part_where_their_moves_first_differ(self):
         if self.run.forked:
-            parted = self.run.parting and self.run.parting.step
+            parted = self.run.divergence and self.run.divergence.step
             assert self.alike(self.step if parted is None else parted - 1)
             assert parted is None or not self.alike(parted)
 

@@ -71,7 +71,7 @@ def test_seeking_an_episode_lands_on_its_last_state():
 def test_the_future_stays_at_hand_for_the_curve():
     timeline = timeline_after(1234)
     timeline.seek(10)
-    assert (timeline.simulation.episodes, timeline.furthest.episodes) == (0, 12)
+    assert (timeline.simulation.episodes, timeline.furthest_simulation.episodes) == (0, 12)
 
 
 def test_snapshots_stay_within_their_room_and_are_densest_near_the_present(monkeypatch):
@@ -109,7 +109,7 @@ def test_an_unchanged_fork_never_diverges():
     run = Comparison(timeline_after(505))
     run.fork()
     run.advance(100_000)
-    assert run.parting is None
+    assert run.divergence is None
     assert len({side.simulation.digest() for side in run.boards}) == 1
 
 
@@ -122,7 +122,7 @@ def test_a_changed_fork_is_marked_at_the_first_step_with_another_action():
         left.advance(1)
         right.advance(1)
     run.advance(50_000)
-    assert run.parting.step == left.step > 20_001
+    assert run.divergence.step == left.step > 20_001
 
 
 def test_undo_brings_back_the_side_that_was_not_kept():

@@ -11,8 +11,8 @@ def rows_here(run, agent=0):
     if run.world.over:
         run.begin_episode()
     make_room(run.state.tables, 1000, 100)
-    run_compiled(run.prepare().wiring.engine, "observe")
-    numbers = run.turns["next_rows"][agent, : run.mind(agent).table_count]
+    run_compiled(run.prepare().engine, "observe")
+    numbers = run.turns["next_rows"][agent, : run.learner_state(agent).table_count]
     return [run.state.tables.rows.view(np.recarray)[number] for number in numbers]
 
 

@@ -42,7 +42,7 @@ def test_it_aims_for_the_least_w_with_chance_omega_and_else_evenly():
     aims = []
     for _ in range(2000):
         run.advance(1)
-        aims.append(run.mind(0).aim)
+        aims.append(run.learner_state(0).aim)
     assert [aims.count(goal) / 2000 for goal in range(3)] == pytest.approx(
         [0.2, 0.6, 0.2], abs=0.04
     )
@@ -56,16 +56,16 @@ def test_omega_tends_to_the_limit_that_the_outcome_uses(as_printed, omega, aim):
     run = simulation("goals", "a..12", "sociality", max_steps=1, as_printed=as_printed).train(100)
     run.memory(0).w[:2] = 9, 4
     assert run.value("omega") == pytest.approx(omega)
-    assert play_outcome(run).mind(0).aim == aim
+    assert play_outcome(run).learner_state(0).aim == aim
 
 
 def test_when_its_aim_is_taken_it_aims_for_the_free_goal_of_least_w():
     run = simulation("goals", "a.b123", "sociality", omega=1)
     run.memory(0).w[:3] = 1, 8, 3
     steer(run, "stay right")
-    assert run.mind(0).aim == 0
+    assert run.learner_state(0).aim == 0
     steer(run, "stay stay")
-    assert (run.mind(0).aim, events(run)) == (2, ["aim-changed"])
+    assert (run.learner_state(0).aim, events(run)) == (2, ["aim-changed"])
 
 
 def test_swapped_in_mid_episode_it_draws_an_aim_and_skips_w():
@@ -73,9 +73,9 @@ def test_swapped_in_mid_episode_it_draws_an_aim_and_skips_w():
     steer(run, "right")
     apply_edit(run, SwapLearner((0,), "sociality"))
     steer(run, "stay")
-    assert run.mind(0).aim == 1
+    assert run.learner_state(0).aim == 1
     steer(run, "right")
-    assert (run.mind(0).episodes, run.memory(0).w.any()) == (1, False)
+    assert (run.learner_state(0).episodes, run.memory(0).w.any()) == (1, False)
     steer(run, "right", "right")
     assert run.memory(0).w[0] > 0
 

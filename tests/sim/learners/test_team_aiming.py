@@ -47,9 +47,9 @@ def test_a_trial_draws_among_all_goals_and_the_outcome_has_none():
     run.memory(0).plan = 1
     for _ in range(2000):
         run.advance(1)
-        aims.append(run.mind(0).aim)
+        aims.append(run.learner_state(0).aim)
     assert aims.count(0) / 2000 == pytest.approx(0.3, abs=0.035)
-    assert {play_outcome(run.train(1)).mind(0).aim for _ in range(30)} == {1}
+    assert {play_outcome(run.train(1)).learner_state(0).aim for _ in range(30)} == {1}
 
 
 def test_trials_grow_rarer():
@@ -60,11 +60,11 @@ def test_trials_grow_rarer():
 def test_it_learns_that_its_aim_is_taken_only_by_standing_there():
     run = simulation("goals", "2.a.1b\n3.....", "team", trial=0)
     steer(run, "right left", "right stay")
-    assert run.mind(0).aim == 0
+    assert run.learner_state(0).aim == 0
     for row, value in zip(rows_here(run), (1, 0.2, 0.3), strict=True):
         row.values[:] = value
     steer(run, "stay stay")
-    assert (run.mind(0).aim, events(run)) == (2, ["aim-changed"])
+    assert (run.learner_state(0).aim, events(run)) == (2, ["aim-changed"])
     assert "found its aim taken" in explain(run, 0).aim.reason
 
 

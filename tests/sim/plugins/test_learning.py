@@ -124,7 +124,7 @@ def test_rewinding_and_forking_agree_with_a_straight_run():
     assert pair.simulation.digest() == played(40, 40).digest()
     pair.fork()
     pair.advance(60)
-    assert pair.parting is None
+    assert pair.divergence is None
     assert pair.boards[0].simulation.digest() == pair.boards[1].simulation.digest()
 
 

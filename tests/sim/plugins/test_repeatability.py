@@ -81,7 +81,7 @@ def test_workers_get_the_modules_as_they_were_loaded(capsys, learner_at, tmp_pat
         return False
 
     here = digests(command(capsys, *TRAIN, "--jobs", 1, "--learner", learner_at(0.5)))
-    monkeypatch.setattr(workload, "_BATCH_SECONDS", 0)
-    monkeypatch.setattr(workers, "_threads_will_do", once_the_files_are_gone)
+    monkeypatch.setattr(workload, "BATCH_SECONDS", 0)
+    monkeypatch.setattr(workers, "threads_will_do", once_the_files_are_gone)
     assert digests(command(capsys, *TRAIN, "--jobs", 2, "--learner", learner_at(0.5))) == here
     assert not list(tmp_path.glob("*.py"))

@@ -119,7 +119,7 @@ def test_after_a_comment_one_batch_is_replayed_and_after_an_edit_all(
     from sim.experiments.execution import workers
 
     seeds, real = [], workers.train_run
-    monkeypatch.setattr("sim.experiments.execution.workload._BATCH_SECONDS", 0)
+    monkeypatch.setattr("sim.experiments.execution.workload.BATCH_SECONDS", 0)
     monkeypatch.setattr(workers, "train_run", lambda *it: seeds.append(it[1]) or real(*it))
     for rate, expected in ("0.5", [0, 1]), ("0.5  # a half\n", [0]), ("1/2", [0, 1]), ("1/2", [0]):
         train("coins", learner=written(rate), **SHORT, out=tmp_path / "out")

@@ -17,7 +17,6 @@ STARTERS = {"Thread", "Timer", "ThreadPoolExecutor", "ProcessPoolExecutor"}
 LIBRARIES = {"subprocess", "multiprocessing", "joblib"}
 # The pool itself, and two threads that only watch and never do any work.
 MAY_START = "sim/support/pool.py", "sim/support/parent.py", "sim/compiling/*watchdog.py"
-MAY_START += ("render/*",)
 
 
 def starts_work(node):

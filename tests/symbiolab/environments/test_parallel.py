@@ -117,7 +117,7 @@ def test_bad_actions_are_refused(actions):
 
 
 def test_rendering_shows_the_step_and_human_mode_shows_the_same():
-    from symbiolab.drawing import pixels
+    from symbiolab.api.drawing import pixels
 
     drawn, shown = (symbiolab.parallel_env("goals", mode) for mode in ("rgb_array", "human"))
     drawn.reset(seed=0)

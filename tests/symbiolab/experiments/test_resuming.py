@@ -25,7 +25,7 @@ def trained(monkeypatch):
         return runs.train_run(scenario, seed, *rest)
 
     monkeypatch.setattr(workers, "train_run", train_run)
-    monkeypatch.setattr(workload, "_BATCH_SECONDS", 0)
+    monkeypatch.setattr(workload, "BATCH_SECONDS", 0)
     return seeds
 
 

@@ -60,7 +60,7 @@ class Sleeper(symbiolab.Learner):
 
 @pytest.fixture(autouse=True)
 def small_batches(monkeypatch):
-    monkeypatch.setattr(workload, "_BATCH_SECONDS", 0)
+    monkeypatch.setattr(workload, "BATCH_SECONDS", 0)
 
 
 def results(done):
@@ -78,7 +78,7 @@ def sabotaged(folder, spared, fatal_run):
 
 @pytest.mark.parametrize("threads", [False, True], ids=["processes", "threads"])
 def test_the_number_of_workers_changes_nothing(capsys, monkeypatch, threads):
-    monkeypatch.setattr(workers, "_threads_will_do", lambda *_: threads)
+    monkeypatch.setattr(workers, "threads_will_do", lambda *_: threads)
     assert command(capsys, *SWEEP, "--jobs", 2).json == command(capsys, *SWEEP, "--jobs", 1).json
 
 
@@ -112,7 +112,7 @@ def test_workers_end_with_a_parent_that_is_killed(tmp_path):
     script = (
         "import os; from sim.experiments.execution import workload\n"
         "from symbiolab.cli import main\n"
-        "os.environ['PARENT'] = str(os.getpid()); workload._BATCH_SECONDS = 0; main()"
+        "os.environ['PARENT'] = str(os.getpid()); workload.BATCH_SECONDS = 0; main()"
     )
     short = "--episodes", "1", "--set", "max_steps=5", "--seeds", "2", "--jobs", "2"
     learner = "--learner", f"{tmp_path / 'sleeper.py'}:Sleeper"

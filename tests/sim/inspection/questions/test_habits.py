@@ -4,7 +4,7 @@ import pytest
 
 from sim.history.timeline import Timeline
 from sim.inspection.questions.episodes import finding_episode
-from sim.running.headline import of_group
+from sim.running.outcomes import group_values
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
 from sim.support.slicing import finish
@@ -53,7 +53,7 @@ def test_episodes_are_ranked_by_a_headline_that_is_a_ratio(monkeypatch):
     world = timeline.simulation.world
     tally = next(each for each in world.tallies if each.per)
     monkeypatch.setattr(type(world), "headline", tally.name)
-    ratios = of_group(tally, timeline.simulation.state.recent_episodes())
+    ratios = group_values(tally, timeline.simulation.state.recent_episodes())
     assert finish(finding_episode(timeline, "best")).result == ratios.max() <= 1
 
 

@@ -1,1 +1,0 @@
-"""A session is one run as a person works with it, and needs no window."""

@@ -1,3 +1,0 @@
-# ruff: noqa
-# fmt: off
-from sim.experiments.analysis.games import Game as Game  # SHIM

@@ -1,3 +1,0 @@
-# ruff: noqa
-# fmt: off
-from sim.experiments.analysis.results import Results as Results  # SHIM

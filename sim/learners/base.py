@@ -1,3 +1,0 @@
-# ruff: noqa
-# fmt: off
-from sim.learners.contract.base import Learner as Learner  # SHIM

@@ -1,3 +1,0 @@
-# ruff: noqa
-# fmt: off
-from sim.learners.external.policy import Policy as Policy  # SHIM

@@ -1,3 +1,0 @@
-# ruff: noqa
-# fmt: off
-from sim.running.stepping.stepper import Stepper as Stepper  # SHIM

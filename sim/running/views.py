@@ -1,3 +1,0 @@
-# ruff: noqa
-# fmt: off
-from sim.running.table_keys import view_names as view_names  # SHIM

@@ -1,3 +1,0 @@
-# ruff: noqa
-# fmt: off
-from sim.scenarios.advice import idle_notices as idle_notices  # SHIM

@@ -1,3 +1,0 @@
-# ruff: noqa
-# fmt: off
-from sim.worlds.contract.base import World as World  # SHIM

@@ -1,3 +1,0 @@
-# ruff: noqa
-# fmt: off
-from sim.worlds.contract.cells import LEANINGS as LEANINGS  # SHIM

@@ -1,0 +1,168 @@
+"""Turns the arguments of a Python caller, in all their forms, into a checked scenario."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, TypeAlias, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.learners.contract.base import Learner
+from sim.plugins.loading import load_listed, plugin_from_class
+from sim.plugins.plugin import NOTICES, AnyPlugin
+from sim.running.simulation import Simulation
+from sim.running.warm_starts import check_starts, started_from
+from sim.scenarios.reading import (
+    built_in_scenarios,
+    default_scenario,
+    load_scenario,
+    read_scenario,
+    scenario_or_world,
+)
+from sim.scenarios.scenario import Scenario
+from sim.storage.opening import open_run
+from sim.strategies.base import Strategy
+from sim.strategies.weights import is_row
+from sim.support.errors import UserError, quoted, within
+from sim.support.input_files import RUN_SUFFIX
+from sim.worlds.contract.building import AnyWorld
+from symbiolab.api.run_base import RunBase
+
+WorldLike: TypeAlias = str | type[AnyWorld]
+ScenarioLike: TypeAlias = WorldLike | Path | Mapping[str, object] | Scenario
+LearnerLike: TypeAlias = str | type[Learner]
+Learners: TypeAlias = LearnerLike | Sequence[LearnerLike]
+StrategyLike: TypeAlias = str | Mapping[str, float] | Sequence[float] | type[Strategy]
+Strategies: TypeAlias = StrategyLike | Sequence[StrategyLike] | NDArray[Any]
+RunLike: TypeAlias = str | Path | RunBase
+Starts: TypeAlias = RunLike | Mapping[str, RunLike]
+
+
+def scenarios() -> dict[str, str]:
+    """Return the built-in scenarios' names, each with its description."""
+    return {name: load_scenario(name).description for name in built_in_scenarios()}
+
+
+def scenario_of(source: ScenarioLike, loaded: Iterable[AnyPlugin] = ()) -> Scenario:
+    """Return the scenario for a name, a file, a dict or the class of a world."""
+    if isinstance(source, Scenario):
+        return source.with_loaded(loaded)
+    if isinstance(source, type):
+        return default_scenario(plugin_from_class("world", source), loaded)
+    if isinstance(source, str | Path):
+        return scenario_or_world(source, loaded)
+    if not isinstance(source, Mapping):
+        raise UserError(
+            f"{quoted(source)} is not a scenario. Give one name, file, dict or class of a world. "
+            "A sweep can vary it."
+        )
+    return read_scenario(source, loaded=loaded)
+
+
+def set_up(
+    source: ScenarioLike,
+    learner: Learners | None = None,
+    strategy: Strategies | None = None,
+    settings: Mapping[str, object] | None = None,
+    start_from: Starts | None = None,
+    spare: Iterable[AnyPlugin] = (),
+) -> Scenario:
+    """Return a scenario with the changes that the arguments of `Run` ask for."""
+    names, loaded = listed("learner", learner)
+    strategies, adapting = listed("strategy", strategy)
+    runs = start_from.values() if isinstance(start_from, Mapping) else [start_from]
+    code = [*loaded, *adapting, *spare]
+    scenario = scenario_of(source, [*code, *(each for each in code_of(runs) if each not in code)])
+    if isinstance(start_from, Mapping):
+        scenario = with_starts(scenario, start_from.items())
+    elif start_from is not None:
+        scenario = with_starts(scenario, [(None, start_from)])
+    if learner is not None:
+        scenario = scenario.with_learners(",".join(names))
+    if strategy is not None:
+        scenario = with_strategies(scenario, strategies)
+    scenario = scenario.with_assignments(settings or {})
+    for notice in check_starts(scenario):
+        NOTICES.warning("%s", notice)
+    return scenario
+
+
+def with_starts(scenario: Scenario, starts: Iterable[tuple[str | None, RunLike]]) -> Scenario:
+    """Warm-start agents from (letter, run) pairs. A letter of None stands for all other agents."""
+    everyone, runs = range(len(scenario.agents)), dict[int | None, RunLike]()
+    for letter, run in starts:
+        if (agent := None if letter is None else scenario.agent_index(letter)) in runs:
+            raise UserError(f"two runs are given for {letter or 'all agents'}. Keep one.")
+        runs[agent] = run
+    for agent, run in runs.items():
+        agents = [each for each in everyone if each not in runs] if agent is None else [agent]
+        simulation, source = trained(run, scenario.loaded)
+        with within(source or repr(run)):
+            scenario = started_from(scenario, simulation, agents, source)
+    return scenario
+
+
+def trained(run: RunLike, loaded: Iterable[AnyPlugin]) -> tuple[Simulation, str]:
+    """Return the present state of a `Run` or a saved run, and its path or else ""."""
+    if isinstance(run, RunBase):
+        return run._simulation, ""
+    if not isinstance(run, str | Path):
+        raise UserError(f"{quoted(run)} is not a run. Give a Run, or the path of a saved one.")
+    if Path(run).suffix.lower() != RUN_SUFFIX:
+        raise UserError(f"{run}: this must be a saved run, whose name ends in {RUN_SUFFIX}.")
+    return open_run(Path(run), loaded, check=False).timeline.simulation, str(run)
+
+
+def code_of(runs: Iterable[object]) -> list[AnyPlugin]:
+    """Return the user's classes from each item that is a `Run`. A path brings no classes."""
+    held = (run.scenario.loaded for run in runs if isinstance(run, RunBase))
+    return list(dict.fromkeys(each for loaded in held for each in loaded))
+
+
+def one_or_several(given: object) -> list[Any]:
+    """Return the items of a collection, or a list with one item. A text or dict is one item."""
+    several = isinstance(given, Iterable) and not isinstance(given, str | Mapping)
+    return list(cast(Iterable[Any], given)) if several else [given]
+
+
+def refuse_bare_row(given: object, agent_count: int) -> None:
+    """Raise for one list of weights for several agents. It could be mistaken for OWN:OTHERS."""
+    if is_row(given) and agent_count > 1:
+        raise UserError(
+            f'{quoted(given)} does not say whose weights these are. Write "OWN:OTHERS", '
+            "or a matrix with a row for each agent."
+        )
+
+
+def with_strategies(scenario: Scenario, strategies: list[Any]) -> Scenario:
+    """Give all agents one strategy, or each its own."""
+    if len(strategies) == 1:
+        refuse_bare_row(strategies[0], len(scenario.agents))
+    return scenario.with_strategies(strategies)
+
+
+def listed(kind: str, given: object) -> tuple[list[Any], list[AnyPlugin]]:
+    """Read one or several learners, strategies or worlds, and load any that are a user's code.
+
+    Return them as a list, in which each class is replaced by its name, and the loaded classes.
+    """
+    if given is None:
+        return [], []
+    items: list[Any] = []
+    loaded: list[AnyPlugin] = []
+    several = one_or_several(given.tolist() if isinstance(given, np.ndarray) else given)
+    for each in [several] if is_row(several) else several:
+        if isinstance(each, str):
+            names, code = load_listed(kind, each)
+            items, loaded = items + names.split(","), loaded + list(code)
+        elif (isinstance(each, Mapping) or is_row(each)) and kind == "strategy":
+            items.append(each)
+        else:
+            loaded.append(plugin_from_class(kind, each))
+            items.append(loaded[-1].name)
+    return items, loaded
+
+
+def code_in(groups: Iterable[tuple[str, object]]) -> list[AnyPlugin]:
+    """Load the user's classes from (kind, argument) pairs."""
+    return [plugin for kind, given in groups for plugin in listed(kind, given)[1]]

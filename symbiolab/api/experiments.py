@@ -1,0 +1,235 @@
+"""These are the experiment commands as Python functions. They run the same plans the same way."""
+
+import logging
+import sys
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import AbstractContextManager, contextmanager, nullcontext
+from inspect import signature
+from pathlib import Path
+from typing import Any, TypeAlias, TypedDict, Unpack
+
+import numpy as np
+
+from sim.experiments.design.conditions import (
+    DEFAULT_EVALUATION_EPISODES,
+    DEFAULT_MAX_HOURS,
+    DEFAULT_SEEDS,
+    seed_range,
+)
+from sim.experiments.design.factors import Factor, is_scenario
+from sim.experiments.execution.plan import ExperimentPlan, Listener, RunOptions
+from sim.experiments.execution.runner import execute
+from sim.experiments.kinds.evaluation import Evaluation
+from sim.experiments.kinds.sweep import Sweep, scenarios_to_sweep
+from sim.experiments.kinds.tournament import Tournament
+from sim.plugins.plugin import NOTICES
+from sim.scenarios.advice import idle_notices
+from sim.scenarios.scenario import Scenario
+from sim.support.errors import UserError, known_name
+from sim.support.settings import SEED, Setting, Value
+from symbiolab.api import arguments
+from symbiolab.api.arguments import Learners, RunLike, ScenarioLike, Starts, Strategies, WorldLike
+from symbiolab.api.messages import in_python, mistakes_in_python
+from symbiolab.api.results import Results
+from symbiolab.api.trained_agents import trained_agents_of
+from symbiolab.api.varying import classes_among, factor_requests, plain_value, varied_values
+from symbiolab.terminal.output import notify, progress_bar
+
+Seeds: TypeAlias = int | Iterable[int]
+
+_SEEDS = Setting("seeds", "", 1, 1, 10**9)
+_JOBS = Setting("jobs", "", 1, 1, 10**6)
+_HOURS = Setting("max_hours", "", DEFAULT_MAX_HOURS, 0, float("inf"))
+
+
+class RunArguments(TypedDict, total=False):
+    """Where an experiment runs and is kept. Each works like the option with the same name."""
+
+    out: str | Path | None
+    jobs: int | None
+    cluster: str | None
+    max_hours: float
+    force: bool
+
+
+def sweep(
+    scenario: ScenarioLike | None = None,
+    vary: Mapping[str, Iterable[Any]] | None = None,
+    *,
+    seeds: Seeds = DEFAULT_SEEDS,
+    seed: int = 0,
+    episodes: int | None = None,
+    measure: str | None = None,
+    learner: Learners | None = None,
+    strategy: Strategies | None = None,
+    settings: Mapping[str, Value] | None = None,
+    changes: Mapping[str, Any] | None = None,
+    start_from: Starts | None = None,
+    world: WorldLike | None = None,
+    **running: Unpack[RunArguments],
+) -> Results:
+    """Train every combination of the varied values, on the same seeds.
+
+    `vary` maps a setting, "learner", "strategy", a weight or "scenario" to a list, range or array.
+    "b.alpha" is agent b's alone, and "epsilon@500" applies after episode 500. `changes` holds such
+    changes that every run makes. `out`, `jobs`, `cluster`, `max_hours` and `force` are as for the
+    command, and the rest as for `Run`.
+    """
+
+    def plan() -> ExperimentPlan:
+        if not (isinstance(vary, Mapping) and vary):
+            raise UserError('vary must map names to values, as in {"alpha": [0.1, 0.3]}.')
+        varied = {str(name): varied_values(name, values) for name, values in vary.items()}
+        timed = {str(name): [value] for name, value in (changes or {}).items()}
+        code = arguments.code_in([("world", world)]) + classes_among(varied) + classes_among(timed)
+        given = _with_episodes(settings, episodes)
+
+        def build(source: ScenarioLike) -> Scenario:
+            return arguments.set_up(source, learner, strategy, given, start_from, code)
+
+        sources = [values for name, values in varied.items() if is_scenario(name)]
+        built = scenarios_to_sweep(scenario, sources, build, NOTICES.warning)
+        first = next(iter(built.values()))
+        requests, later = factor_requests(varied, first), factor_requests(timed, first)
+        fixed = factor_requests({name: [value] for name, value in given.items()}, first)
+        inputs = [Factor.checked(each, first) for each in fixed]
+        for name, chosen in ("learner", learner), ("strategy", strategy):
+            if items := arguments.listed(name, chosen)[0]:
+                inputs.append(Factor(None, name, (",".join(map(str, items)),)))
+        return Sweep(built, requests, _seeds(seed, seeds), measure, inputs, later)
+
+    return _run(sweep, plan, running, scenario)
+
+
+def tournament(
+    scenario: ScenarioLike,
+    strategies: Strategies | None = None,
+    *,
+    learners: Learners | None = None,
+    seeds: Seeds = DEFAULT_SEEDS,
+    seed: int = 0,
+    episodes: int | None = None,
+    learner: Learners | None = None,
+    settings: Mapping[str, Value] | None = None,
+    start_from: Starts | None = None,
+    world: WorldLike | None = None,
+    **running: Unpack[RunArguments],
+) -> Results:
+    """Play every entrant against every other, and find the equilibria.
+
+    The entrants are `strategies`, or `learners`, or each learner with each strategy. Given neither,
+    they are Mabu's six strategies. The results add `payoffs`, `equilibria` and `pareto_front`.
+    """
+
+    def plan() -> ExperimentPlan:
+        entered, adapting = arguments.listed("strategy", strategies)
+        names, loaded = arguments.listed("learner", learners)
+        code = [*arguments.code_in([("world", world)]), *adapting, *loaded]
+        given = _with_episodes(settings, episodes)
+        built = arguments.set_up(scenario, learner, None, given, start_from, code)
+        texts = [str(plain_value("strategy", each, built)) for each in entered]
+        made = Tournament(built, _seeds(seed, seeds), texts, names)
+        for notice in idle_notices(given, [each.scenario for each in made.experiment.conditions]):
+            NOTICES.warning("%s", notice)
+        return made
+
+    return _run(tournament, plan, running, scenario)
+
+
+def evaluate(
+    *runs: RunLike | Iterable[RunLike],
+    on: ScenarioLike | None = None,
+    episodes: int = DEFAULT_EVALUATION_EPISODES,
+    seeds: Seeds = 1,
+    seed: int = 0,
+    greedy: bool = False,
+    cross_play: bool = True,
+    settings: Mapping[str, Value] | None = None,
+    learner: Learners = (),
+    strategy: Strategies = (),
+    world: WorldLike | None = None,
+    **running: Unpack[RunArguments],
+) -> Results:
+    """Play the agents of some runs, or of their files, without learning.
+
+    They play `on` a scenario, or else on the first run's map, and explore as they last did unless
+    `greedy`. The results add `summary`, and for several runs `cross_play[i][j]`: the total reward
+    with a from run i and the rest from run j. `learner`, `strategy` and `world` only supply code
+    of your own that a file needs.
+    """
+
+    def plan() -> ExperimentPlan:
+        listed = [run for each in runs for run in arguments.one_or_several(each)]
+        code = arguments.code_in([("learner", learner), ("strategy", strategy), ("world", world)])
+        agents = trained_agents_of(listed, on, code, settings or {})
+        chosen = _seeds(seed, seeds)
+        return Evaluation(agents, chosen, episodes, greedy=greedy, cross_play=cross_play)
+
+    return _run(evaluate, plan, running, None)
+
+
+def _run(
+    called: Callable[..., Results],
+    plan: Callable[[], ExperimentPlan],
+    running: RunArguments,
+    source: object,
+) -> Results:
+    """Check the `running` arguments of the function that was `called`, and run its plan."""
+    own = [name for name in signature(called).parameters if name not in ("runs", "running")]
+    for name in running.keys() - RunArguments.__annotations__:
+        meant = known_name("argument", name, [*own, *RunArguments.__annotations__])
+        raise UserError(f"unknown argument {name!r}. Write {meant}.")
+    out, jobs = running.get("out"), running.get("jobs")
+    options = RunOptions(
+        None if out is None else Path(out),
+        None if jobs is None else int(_JOBS.parse(jobs)),
+        running.get("cluster"),
+        float(_HOURS.parse(running.get("max_hours", DEFAULT_MAX_HOURS))),
+        running.get("force", False),
+        str(source) if isinstance(source, str | Path) else None,
+    )
+    with _listening() as listener, mistakes_in_python():
+        return Results(execute(plan(), options, listener))
+
+
+@contextmanager
+def _listening() -> Iterator[Listener]:
+    """Yield a listener that logs each notice once, and also keeps it for the results."""
+    notices: dict[str, None] = {}
+
+    def keep(record: logging.LogRecord) -> bool:
+        new = record.getMessage() not in notices
+        notices[record.getMessage()] = None
+        return new
+
+    def warn(*texts: str) -> None:
+        for text in filter(None, texts):
+            NOTICES.warning("%s", text)
+            notices[text] = None  # It is kept even if the user has silenced the logger.
+
+    NOTICES.addFilter(keep)
+    try:
+        yield Listener(lambda text: notify(in_python(text)), warn, notices, _progress)
+    finally:
+        NOTICES.removeFilter(keep)
+
+
+def _progress(description: str, total: float) -> AbstractContextManager[Callable[[float], None]]:
+    if sys.stderr and sys.stderr.isatty():
+        return progress_bar(description, total)
+    return nullcontext(lambda _: None)
+
+
+def _seeds(first: int, seeds: Seeds) -> range:
+    """Return the seeds, which are given as a count from `first` or as the numbers themselves."""
+    if isinstance(seeds, Iterable) and not isinstance(seeds, str):
+        listed = seeds if isinstance(seeds, range) else [int(SEED.parse(each)) for each in seeds]
+        gapless = listed.step == 1 if isinstance(listed, range) else (np.diff(listed) == 1).all()
+        if first or not (listed and gapless):
+            raise UserError("seeds must be a count from seed, or else numbers that rise by 1.")
+        first, seeds = listed[0], len(listed)
+    return seed_range(int(SEED.parse(first)), int(_SEEDS.parse(seeds)))
+
+
+def _with_episodes(settings: Mapping[str, Value] | None, episodes: int | None) -> dict[str, Value]:
+    return {**(settings or {}), **({} if episodes is None else {"episodes": episodes})}

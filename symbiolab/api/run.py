@@ -1,0 +1,242 @@
+"""`Run` is the main class of the Python API. Its edits and its questions have their own files."""
+
+import warnings
+from collections.abc import Mapping
+from copy import copy
+from dataclasses import dataclass, field, fields
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.engine.grid import position
+from sim.engine.layout import AGENT_NAMES, NONE
+from sim.history.breakpoints import Breakpoint, to_watches
+from sim.history.timeline import Timeline
+from sim.inspection.logs.trajectory import trajectory
+from sim.inspection.present.runaways import runaway_notice
+from sim.plugins.failures import running_code_of
+from sim.plugins.plugin import NOTICES
+from sim.running.simulation import FOREVER, Simulation
+from sim.storage.opening import open_run
+from sim.storage.saving import save_run
+from sim.support.errors import UserError, within
+from sim.support.input_files import RUN_SUFFIX
+from sim.support.settings import Setting, Value
+from symbiolab.api import arguments, drawing
+from symbiolab.api.arguments import (
+    Learners,
+    ScenarioLike,
+    Starts,
+    Strategies,
+    WorldLike,
+)
+from symbiolab.api.editing import Editing
+from symbiolab.api.messages import mistakes_in_python
+from symbiolab.api.questions import Questions
+
+_SAMPLED_ROWS = 1024
+_STEPS = Setting("the number of steps", "", 1, 0, 10**15)
+_EPISODES = Setting("the number of episodes", "", 1, 0, 10**15)
+
+
+@dataclass(frozen=True)
+class AgentStatus:
+    """One agent's present state. A field that its world does not have is None."""
+
+    name: str
+    learner: str
+    strategy: str
+    position: tuple[int, int]  # (row, column) from the top left
+    score: float  # its own reward in this episode, before a strategy mixes rewards
+    goal: int | None = None  # the goal that it has claimed, numbered as on the map
+    heading: str | None = None
+    energy: int | None = None
+    held: int | None = None
+    others: Mapping[str, Value] = field(default_factory=dict)  # the rest of its world's `status`
+
+
+class Run(Editing, Questions):
+    """A simulation that can be stepped, trained, changed, questioned, rewound and saved.
+
+    `scenario` is a built-in name, a TOML file, a dict shaped like one, or a world of your own.
+    `learner` and `strategy` are one for all agents or a list with one for each. Code of your own
+    is given as a class or as "FILE.py:Class". `spare_learners` and `spare_strategies` load classes
+    for later edits, and `world` loads the class of a world that a file or dict names.
+    `settings` maps names such as "alpha" or "b.alpha" to values. With `start_from`, a run or its
+    file, the agents begin with what they learned there; a dict such as {"b": run} picks agents.
+    A mistake raises `UserError`.
+    """
+
+    def __init__(
+        self,
+        scenario: ScenarioLike,
+        *,
+        seed: int = 0,
+        learner: Learners | None = None,
+        strategy: Strategies | None = None,
+        settings: Mapping[str, Value] | None = None,
+        start_from: Starts | None = None,
+        spare_learners: Learners = (),
+        spare_strategies: Strategies = (),
+        world: WorldLike | None = None,
+    ) -> None:
+        spares = ("learner", spare_learners), ("strategy", spare_strategies), ("world", world)
+        with mistakes_in_python():
+            built = arguments.set_up(
+                scenario, learner, strategy, settings, start_from, arguments.code_in(spares)
+            )
+        self._timeline = Timeline(Simulation(built, seed))
+        if not (spare_learners or spare_strategies):
+            self._report_idle(settings or {})
+
+    @classmethod
+    def open(
+        cls,
+        path: str | Path,
+        *,
+        learner: Learners = (),
+        strategy: Strategies = (),
+        world: WorldLike | None = None,
+    ) -> Self:
+        """Open a saved run. It loads no code: give any of your own classes that it uses."""
+        run = cls.__new__(cls)
+        code = arguments.code_in([("learner", learner), ("strategy", strategy), ("world", world)])
+        with mistakes_in_python():
+            run._timeline, notice = open_run(Path(path), code)
+        if notice:
+            warnings.warn(notice, stacklevel=2)
+        return run
+
+    def save(self, path: str | Path, *, force: bool = False) -> None:
+        """Write a `.symbio` file. An existing file is replaced only with `force`."""
+        save_run(self._timeline, _new_file(path, RUN_SUFFIX, force))
+
+    def __repr__(self) -> str:
+        return f"<Run of {self.scenario.name}, seed {self.seed}, at step {self.steps:,}>"
+
+    # The present state
+
+    @property
+    def seed(self) -> int:
+        return self._simulation.seed
+
+    @property
+    def steps(self) -> int:
+        """Return how many steps have been taken."""
+        return self._simulation.step
+
+    @property
+    def episodes(self) -> int:
+        """Return how many episodes have ended."""
+        return self._simulation.episodes
+
+    @property
+    def agents(self) -> list[AgentStatus]:
+        return [_status(self._simulation, agent) for agent in self._agents(None)]
+
+    def setting(self, name: str) -> Value:
+        """Return a setting's present value, for the first agent unless named as in "b.epsilon"."""
+        agent, name = self.scenario.split_agent(name)
+        return self._simulation.value(self.scenario.find_setting(name).name, agent or 0)
+
+    def digest(self) -> str:
+        """Return a hash of the whole simulated state."""
+        return self._simulation.digest()
+
+    # Moving in time
+
+    def step(self, count: int = 1) -> Self:
+        """Take `count` steps, learning as it goes."""
+        self._timeline.advance(int(_STEPS.parse(count)))
+        return self
+
+    def train(self, episodes: int | None = None) -> Self:
+        """Go on until this many more episodes have ended. The default is the setting `episodes`."""
+        count = int(_EPISODES.parse(self.setting("episodes") if episodes is None else episodes))
+        self._timeline.advance(FOREVER, self.episodes + count)
+        if notice := runaway_notice(self._simulation, _SAMPLED_ROWS):
+            NOTICES.warning("%s", notice)
+        return self
+
+    def trajectory(self, steps: int) -> dict[str, NDArray[Any]]:
+        """Take that many steps, and return them as columns with a row for each step and agent."""
+        return trajectory(self._timeline, int(_STEPS.parse(steps)))
+
+    def run_until(self, breakpoint: str, *, within_steps: int = 1_000_000) -> bool:
+        """Step until a breakpoint such as "b.stranded" holds. Return False if it never does."""
+        watches = to_watches([Breakpoint.parse(breakpoint, self.scenario)])
+        return self._timeline.advance(int(_STEPS.parse(within_steps)), watches=watches)
+
+    def seek(self, step: int) -> Self:
+        """Go back, or forward again, to a step. The learning rewinds too."""
+        if (step := int(_STEPS.parse(step))) < self._timeline.start:
+            raise UserError(f"this run's history starts at step {self._timeline.start:,}.")
+        self._timeline.seek(step)
+        return self
+
+    def fork(self) -> Self:
+        """Return an independent copy, with the same past and random streams."""
+        twin = copy(self)
+        twin._timeline = self._timeline.fork()
+        return twin
+
+    def bookmark(self, caption: str = "") -> Self:
+        """Mark this step. The mark and its caption go into saved runs and onto the timeline."""
+        self._timeline.bookmark(caption)
+        return self
+
+    # Pictures
+
+    def draw(self, size: drawing.Size | None = None, *, panels: bool = False) -> NDArray[np.uint8]:
+        """Return the board or the whole window as (height, width, RGB). It needs no display."""
+        return drawing.pixels(drawing.picture(self._simulation, size, panels))
+
+    def save_picture(
+        self,
+        path: str | Path,
+        size: drawing.Size | None = None,
+        *,
+        panels: bool = False,
+        force: bool = False,
+    ) -> None:
+        """Write what `draw` gives as a PNG file."""
+        picture = drawing.picture(self._simulation, size, panels)
+        drawing.save(picture, _new_file(path, ".png", force))
+
+    def _repr_png_(self) -> bytes:
+        """Return a picture of the board, which a notebook shows for the run."""
+        return drawing.png(drawing.picture(self._simulation))
+
+
+def _status(simulation: Simulation, index: int) -> AgentStatus:
+    agent = simulation.agents[index]
+    with running_code_of(simulation.world.name):
+        status: dict[str, Any] = dict(simulation.world.status(agent))
+    # AgentStatus has its own field for some entries. The rest go into `others`.
+    named: dict[str, Any] = {
+        each.name: status.pop(each.name)
+        for each in fields(AgentStatus)
+        if each.default is None and each.name in status
+    }
+    named.setdefault("goal", None if agent.goal == NONE else agent.goal + 1)
+    return AgentStatus(
+        AGENT_NAMES[index],
+        simulation.learner(index).name,
+        simulation.strategy_name(index),
+        position(agent.cell),
+        agent.score,
+        **named,
+        others=status,
+    )
+
+
+def _new_file(given: str | Path, suffix: str, force: bool) -> Path:
+    path = Path(given)
+    with within(path):
+        if path.suffix.lower() != suffix:
+            raise UserError(f"the name must end in {suffix}.")
+        if path.exists() and not force:
+            raise UserError("the file exists. Pass force=True to replace it.")
+    return path
