@@ -54,7 +54,7 @@ class App:
         self.recovery = Recovery(recovery_folder)
         self.exporter = Exporter(folder, self.recovery.locks_folder)
         self.films = Films(self.exporter)
-        self._draft: FilmDraft | None = None  # whose scenes are being edited
+        self.draft: FilmDraft | None = None  # whose scenes are being edited
         self.dialog: Dialog | None = None
         self.editor: Editor | None = None
         self.tour: Tour | None = None
@@ -138,8 +138,8 @@ class App:
         if not isinstance(self.dialog, ScenesDialog) and not (self.tour and self.tour.previewing):
             self._put_draft_away()
         with self.reporting():
-            if self._draft:
-                self.films.update(seconds, self._draft, self.session.run)
+            if self.draft:
+                self.films.update(seconds, self.draft, self.session.run)
             if news := self.exporter.update(budget):
                 self.session.notices.show(news)
         self.dialog = self.dialog or self.own_code.news_of_slow_code(
@@ -334,7 +334,7 @@ class App:
 
     def with_draft(self, then: Callable[[FilmDraft], object]) -> None:
         """Give `then` the film that is being edited or toured, or else the film of the run."""
-        if draft := self._draft or (self.tour and self.tour.draft):
+        if draft := self.draft or (self.tour and self.tour.draft):
             if self.tour:
                 self.tour.previewing = False
                 self.end_tour()
@@ -345,11 +345,11 @@ class App:
 
     def edit_scenes(self, draft: FilmDraft) -> None:
         self.dialog = ScenesDialog(draft, partial(self._play, draft))
-        self._draft = draft
+        self.draft = draft
         self.session.player.pause()
 
     def _put_draft_away(self) -> None:
-        draft, self._draft = self._draft, None
+        draft, self.draft = self.draft, None
         if draft:
             with self.reporting():
                 self.films.keep(draft, self.session.run)

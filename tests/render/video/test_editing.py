@@ -65,7 +65,7 @@ def test_scenes_are_reworded_shortened_dropped_previewed_and_saved(trained):
     trained.perform("scenes")
     trained.settle()
     check_legible(trained.canvas)
-    before = trained.app._draft.storyboard.scenes
+    before = trained.app.draft.storyboard.scenes
     trained.press("Down", "Ctrl+A")
     trained.type("Mine")
     trained.click("Shorter")
@@ -84,7 +84,7 @@ def test_scenes_are_reworded_shortened_dropped_previewed_and_saved(trained):
 def captions(window):
     window.perform("scenes")
     window.settle()
-    return [scene.caption for scene in window.app._draft.kept]
+    return [scene.caption for scene in window.app.draft.kept]
 
 
 @pytest.mark.parametrize("way_back", ["restore", "goals-001.symbio"])
@@ -92,14 +92,14 @@ def test_edited_scenes_come_back_with_their_run(capsys, trained, start, way_back
     captions(trained)
     trained.type("!")
     trained.click("Drop")
-    edited = [scene.caption for scene in trained.app._draft.kept]
+    edited = [scene.caption for scene in trained.app.draft.kept]
     trained.press("Esc", "Ctrl+S")
     trained.close()
     later = start(GOALS, layout=WATCH)
     later.app.restore() if way_back == "restore" else later.app.open(later.folder / way_back)
     assert (captions(later), "Keep" in later.text) == (edited, True)
     later.click("Start again")
-    assert len(later.app._draft.kept) == len(edited) + 1
+    assert len(later.app.draft.kept) == len(edited) + 1
     command(capsys, "storyboard", later.folder / "goals-001.symbio", "-o", later.folder / "x.toml")
     assert [each.caption for each in load_storyboard(later.folder / "x.toml").scenes] == edited
 
@@ -132,7 +132,7 @@ def test_undo_brings_back_the_edits_after_starting_again(trained, keys):
     trained.click("Drop")
     edits = trained.session.run.attached_edits
     trained.click("Start again")
-    assert [scene.caption for scene in trained.app._draft.kept] == planned
+    assert [scene.caption for scene in trained.app.draft.kept] == planned
     for key in keys:
         captions(trained) if key == "scenes" else trained.press(key)
     assert (len(edits), trained.session.run.attached_edits) == (2, edits)
@@ -186,7 +186,7 @@ def test_a_scene_that_later_ones_need_cannot_be_dropped(window, tmp_path):
     window.settle()
     window.drag(next(box for words, box in window.canvas.texts if words == "Drop").center)
     assert "That scene must stay" in window.text
-    assert not window.app._draft.dropped
+    assert not window.app.draft.dropped
 
 
 @pytest.mark.parametrize("layout", [WATCH, DEBUG])
