@@ -1,6 +1,6 @@
 """The one table of commands feeds the keys, the buttons, the help screen and the docs.
 
-It only names and describes them. render/window/actions.py says what each one does.
+The table only names and describes them. render/window/input/actions.py says what each one does.
 """
 
 import sys
@@ -12,11 +12,11 @@ from render.drawing.widgets import Button
 
 class Command(NamedTuple):
     name: str
-    keys: tuple[str, ...]  # none, if it has only a control
+    keys: tuple[str, ...]  # empty if the command has only a button
     label: str  # on a button
     help: str
     repeats: bool = False  # while its key is held
-    synonyms: str = ""  # by which it is found too
+    synonyms: str = ""  # more words by which Find finds it
 
 
 def _command(

@@ -19,9 +19,9 @@ def typical_episode(boards: Sequence[Timeline]) -> Stretch:
 
 
 def typical_among(simulations: Sequence[Simulation], first_step: int) -> Stretch | None:
-    """Of the latest episodes from `first_step` on, return the nearest to every board's median.
+    """Return the recent episode, from `first_step` on, that is nearest to every board's median.
 
-    Of equally near ones, it is the last. Boards whose episodes differ in length are left out.
+    A tie goes to the later episode. Boards whose episodes have other lengths are ignored.
     """
     first = simulations[0]
     lengths = first.state.recent_episodes().steps.astype(int)

@@ -23,7 +23,7 @@ DEFAULT_SPEED = 6
 WATCHABLE = 60  # Up to this speed, play rests for a moment at the end of each episode.
 
 _HOLD_SECONDS = 1.4
-_AT_ONCE = 0.03  # seconds. Most jumps end within this time, and so before the next frame.
+JUMP_AT_ONCE = 0.03  # seconds. Most jumps end within this time, before the next frame.
 _HURRIED = 80  # steps a second, when there is nothing more to see in an episode
 _LATE = 2  # A time-lapse that has taken this many times too long gives up being smooth.
 _MOST_SINGLE_STEPS = 20  # in a frame. More are taken in bulk, and leave no trail.
@@ -115,7 +115,7 @@ class Player:
         self.settle()
         self.phase, self.blurred = 1.0, False
         self.job = SlicedJob(job, label)
-        if self.job.work(0 if unasked else _AT_ONCE):
+        if self.job.work(0 if unasked else JUMP_AT_ONCE):
             self.job = None
 
     def drop_job(self) -> None:

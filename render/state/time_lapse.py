@@ -12,7 +12,7 @@ from sim.running.recording import Recording, agent_taps
 
 _SECONDS = 2.0
 _PICTURE_RATE = 15  # a second
-_FADING = 0.8  # of a move's weight, for each later episode that is traced
+_FADING = 0.8  # Each later episode multiplies a move's weight by this.
 _FAINTEST = 0.04
 _MOST_TRACED = 500  # steps in a frame
 

@@ -1,4 +1,4 @@
-"""A trail holds the last few steps on a board, to draw paths and the rewards that float up."""
+"""A trail holds the last few steps on a board, to draw the agents' paths and latest rewards."""
 
 import math
 from collections import deque
@@ -23,18 +23,20 @@ from sim.worlds.contract.terrain import map_part, terrain_of
 from sim.worlds.maps import Map, Position
 
 LENGTH = 40
-KEPT = 5 * LENGTH  # more than are shown, so that stepping back need not replay them
+KEPT = 5 * LENGTH  # More are kept than shown, so that stepping back need not replay them.
 _MOST_REPLACED = 256
 
 
 class Footprint(NamedTuple):
+    """A footprint is what one step did, as far as drawing needs to know."""
+
     step: int
-    moves: int  # tells this step from the same one of another future
-    layout: Map  # and from the same one before or after an edit of the map
+    moves: int  # a hash of all moves so far, which differs between branches
+    layout: Map  # which differs before and after an edit of the map
     before: list[int]  # each agent's cell
     cells: list[int]
     events: list[int]
-    paid: list[list[float]]  # by causer, then payee
+    paid: list[list[float]]  # by the agent that earned it, then by the agent that was paid
     replaced: dict[Position, int]  # what each cell that the step changed held before
     agents: Records[Agent]  # a copy, as the step left them
 
@@ -54,8 +56,8 @@ class Motion(NamedTuple):
 class Trail:
     def __init__(self) -> None:
         self._prints: deque[Footprint] = deque(maxlen=KEPT)
-        self._contents: NDArray[np.uint8] | None = None  # after the last of them
-        self._replay: tuple[object, SlicedJob[None]] | None = None  # and the moment that it is for
+        self._contents: NDArray[np.uint8] | None = None  # the cells, after the last footprint
+        self._replay: tuple[object, SlicedJob[None]] | None = None  # its moment, and its job
 
     def copy(self) -> "Trail":
         twin = copy(self)
@@ -84,12 +86,13 @@ class Trail:
         self._contents = simulation.world.contents.copy()
 
     def _replaced(self, world: AnyWorld) -> dict[Position, int]:
+        """Return what each cell held before, for the cells that the last step changed."""
         before = self._contents
         if self._prints and before is not None and world.episode_step > 1:
             changed = np.flatnonzero(before != world.contents)[:_MOST_REPLACED].tolist()
             cells = [divmod(each, world.layout.width) for each in changed]
         elif world.episode_step == 1:
-            # Whatever the map has, agents can have taken. What `reset` put down is not known.
+            # In a first step, compare with the map. Things that `reset` put down are missed.
             before = map_part(terrain_of(world.layout, tuple(world.legend)).cells, world.layout)
             cells = [cell for each in world.agents if before[cell := position(each.cell)]]
         else:
@@ -120,7 +123,7 @@ class Trail:
             step = timeline.step
             timeline.rewind(first)
             self._retrace(timeline.playhead, timeline.log, step)
-        elif max(nearest.size, present.state.size) <= LARGE:  # else a copy would stall the frame
+        elif max(nearest.size, present.state.size) <= LARGE:  # A larger copy would stall the frame.
             if self._replay is None or self._replay[0] != moment:
                 self._replay = moment, SlicedJob(self._replaying(timeline, first))
             self._replay[1].work(budget)

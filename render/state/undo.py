@@ -4,7 +4,7 @@ from typing import Generic, TypeVar
 
 State = TypeVar("State")
 
-UNDO_KEYS = {"Ctrl+Z": False, "Ctrl+Y": True, "Ctrl+Shift+Z": True}  # and whether each is a redo
+UNDO_KEYS = {"Ctrl+Z": False, "Ctrl+Y": True, "Ctrl+Shift+Z": True}  # True is a redo.
 
 
 class UndoStack(Generic[State]):
@@ -18,7 +18,7 @@ class UndoStack(Generic[State]):
         self._redone.clear()
 
     def undo(self, present: State, *, redo: bool = False) -> State:
-        """Return the state to go to, which is the present one if there is no other."""
+        """Return the state to go back to. If there is none, return the present state."""
         source, sink = (self._redone, self._undone) if redo else (self._undone, self._redone)
         if not source:
             return present

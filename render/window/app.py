@@ -94,8 +94,8 @@ class App:
         return self.touring or (not self.editor and self.session.player.moving)
 
     @property
-    def lively(self) -> bool:
-        """Return whether the next frame can differ from the last with no event between."""
+    def needs_frames(self) -> bool:
+        """Say whether the next frame can differ from the last, even without any input."""
         session = self.session
         if self.exporter.busy or self.quitting or self.playing:
             return True
@@ -128,7 +128,7 @@ class App:
         with self.reporting():
             if self.quitting:
                 self._quit_if_saved()
-            elif self.tour and not self.tour.explored:
+            elif self.tour and self.touring:
                 self.tour.update(seconds, budget)
             elif not self.editor:
                 session.update(min(seconds, 0.1), budget)
@@ -142,18 +142,16 @@ class App:
                 self.films.update(seconds, self.draft, self.session.run)
             if news := self.exporter.update(budget):
                 self.session.notices.show(news)
-        self.dialog = self.dialog or self.own_code.news_of_slow_code(
-            self.session.simulation.scenario
-        )
+        scenario = self.session.simulation.scenario
+        self.dialog = self.dialog or self.own_code.news_of_slow_code(scenario)
         if not (self.tour or self.editor):
             self.own_code.watch(seconds)
             self.advisor.update(seconds, self.session)
         self.recovery.update(seconds, self.works)
         if not self._told_of_failed_copy and (failure := self.recovery.failure):
             self._told_of_failed_copy = True
-            self.session.notices.show(
-                Notice(f"No recovery copy can be kept. {failure}", is_error=True)
-            )
+            words = f"No recovery copy can be kept. {failure}"
+            self.session.notices.show(Notice(words, is_error=True))
 
     def escape(self) -> None:
         """Close the topmost thing."""

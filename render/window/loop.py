@@ -159,13 +159,18 @@ class Loop:
 
     def _tick(self, may_sleep: bool) -> None:
         app, window = self.app, self.window
-        lively = app.lively or self.controls.busy or self.screen.hint_pending or self.has_saved_keys
+        active = (
+            app.needs_frames
+            or self.controls.busy
+            or self.screen.hint_pending
+            or self.has_saved_keys
+        )
         events = self._take_events()
-        if may_sleep and not (events or lively or self._stale):
+        if may_sleep and not (events or active or self._stale):
             events = [event] if (event := pygame.event.wait(_IDLE_MILLISECONDS)) else []
         now = perf_counter()
         seconds, self._last_tick = now - self._last_tick, now
-        if not lively and events:
+        if not active and events:
             seconds = min(seconds, 1 / _FRAME_RATE)  # The idle time must not count as play.
 
         # Input
@@ -184,13 +189,13 @@ class Loop:
         news = shown[0] is not app.session.notices.current or shown[1] is not app.dialog
 
         # Draw
-        if events or lively or self._stale or news or not may_sleep:
+        if events or active or self._stale or news or not may_sleep:
             if window.title != app.title:
                 window.title = app.title
             self.screen.show(window.get_surface())
             self._waiting.flip()
             self.frames += 1
-        self._stale = lively
+        self._stale = active
         self._tell_the_system()
 
     def _tell_the_system(self) -> None:

@@ -12,7 +12,6 @@ from render.state.view import VALUES
 from render.window import chrome
 from render.window.app import App
 from render.window.hints.guide import Hint
-from render.window.hints.guide_line import draw_guide
 from sim.inspection.present.survey import survey
 
 _HINT_AFTER = 0.45  # seconds for which the pointer must rest before its hint appears
@@ -69,7 +68,9 @@ class Screen:
             notice_place = canvas.box.inset(canvas.box.width / 5, 120).cut_bottom(20)[0]
         if canvas.guide and not captioned:
             hint = _BACK_TO_THE_TOUR if app.tour else app.guide.hint(app.runs)
-            notice_place = draw_guide(canvas, canvas.guide, session.player, session.view, hint)
+            notice_place = chrome.draw_guide(
+                canvas, canvas.guide, session.player, session.view, hint
+            )
         elif (
             app.tour and not app.dialog and (app.tour.explored or self.pointer_rested < _HIDE_AFTER)
         ):

@@ -70,6 +70,7 @@ class Tour:
             self.over = ready is None
             if ready:
                 self._due, self._waited = self._due - 1, 0.0
+        self.session.questions.work(deadline - perf_counter())  # for the overlay of routes
         self._waited += seconds
         if self._waited > _PATIENCE and self.session.seeds.sampler.busy:
             count = min(len(each.runs) for each in self.session.seeds.of_boards)

@@ -1,4 +1,5 @@
 import sys
+from collections import defaultdict
 
 import pygame
 import pytest
@@ -66,7 +67,8 @@ ZOOMS = {
 def test_the_text_scales_by_the_keys_that_have_plus_and_minus(layout, monkeypatch):
     signs, *presses = ZOOMS[layout]
     places = {sign: getattr(pygame, f"KSCAN_{place}") for sign, place in signs.items()}
-    monkeypatch.setattr(keys, "_place_of", lambda sign: places.get(sign, 0))
+    layout_in_use = defaultdict(int, {ord(sign): place for sign, place in places.items()})
+    monkeypatch.setattr(pygame.key, "ScancodeWrapper", lambda _: layout_in_use)
     shift = SHIFT if layout in ("Czech", "French") else 0
     presses += [(digit, digit, shift) for digit in "13"]
     names = [name_of(key, place, CTRL | modifiers) for key, place, modifiers in presses]

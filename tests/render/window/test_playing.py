@@ -159,7 +159,7 @@ def test_long_work_gives_way_at_the_next_frame(start, busy, key):
     else:
         window.session.player.jump("Seeking", window.session.run.seeking(10**12))
     window.loop.tick()
-    assert window.app.lively
+    assert window.app.needs_frames
     pygame.event.post(key_event(key))
     window.loop.tick()
     assert (window.session.player.moving, window.session.player.job) == (False, None)

@@ -88,9 +88,9 @@ def test_asking_changes_nothing_and_the_window_then_rests(start):
     for page in PAGES:
         window.perform(page)
         window.draw()
-        assert window.app.lively == (page != "this-step")
+        assert window.app.needs_frames == (page != "this-step")
         window.settle()
-        assert not window.app.lively
+        assert not window.app.needs_frames
     timeline = window.session.timeline
     assert (window.simulation.digest(), timeline.log, timeline.end) == before
 
@@ -229,3 +229,15 @@ def test_the_table_browser_never_lights_up_a_move_off_the_map(start):
     assert lit
     assert any("never updated" in each.hint for each in cells)
     assert not any("never updated" in hint for hint in lit)
+
+
+def test_a_tour_shows_the_overlay_of_routes(window, tmp_path):
+    path = tmp_path / "routes.toml"
+    path.write_text(
+        'scenario = "garbage"\n[[scene]]\ntrain = 5\nseconds = 0.1\n'
+        '[[scene]]\noverlay = "routes"\nseconds = 60\n'
+    )
+    window.app.open(path)
+    window.wait(0.5)
+    window.wait(0.1)
+    assert prepare_frame(window.session).routes[0]

@@ -8,7 +8,6 @@ import pytest
 from render.seeds.progress import settled_result
 from render.state.view import COMPARE, DEBUG, WATCH
 from render.video.captions import fill_in
-from sim.experiments import samples
 from sim.experiments.execution.runs import train_run
 from sim.running.edits import ChangeMap, ChangeSetting, SetStrategy
 from sim.running.outcomes import latest_result
@@ -197,13 +196,15 @@ def test_after_a_swap_every_count_of_episodes_is_the_curves(watching):
 
 def test_no_board_is_said_to_lead_one_that_it_was_not_shown_to_beat(watching):
     window = watching(GARBAGE.with_assignments({"episodes": 10, "max_steps": 1}))
-    do(window, "compare-learners")
+    window.perform("compare-learners")
+    while window.session.player.job or not all(e.done for e in window.session.seeds.of_boards):
+        window.app.update(0.1, 10)  # with no frame, which would ask about the true results
+        window.app.runs.sampler.wait()
     for sample, (mean, noise) in zip(
         window.session.seeds.of_boards, [(9, 0), (8, 30), (2, 0), (1, 0)], strict=True
     ):
         runs = [run._replace(value=mean + noise * (-1) ** run.seed) for run in sample.runs]
         sample.runs = runs
-    samples._difference.cache_clear()
     assert window.session.verdicts.on_the_boards() == (
         "Q-learning is ahead, but 20 seeds cannot tell it from Sociality."
     )
@@ -417,7 +418,7 @@ def test_one_undo_takes_back_all_the_boards_of_a_comparison(watching):
 
 
 def test_boards_stand_in_until_the_median_runs_have_replaced_them(watching, monkeypatch):
-    monkeypatch.setattr("render.state.player._AT_ONCE", 0)
+    monkeypatch.setattr("render.state.player.JUMP_AT_ONCE", 0)
     window, witness, replaying = watching(), Witness(), 0
     session = window.session
     window.perform("compare-strategies")

@@ -11,7 +11,7 @@ import pygame
 import pytest
 
 from render.window import chrome, waiting, warm_up
-from sim.compiling import cache, hooks
+from sim.compiling import cache
 from sim.engine import tables
 from sim.engine.tables import visited_rows
 from sim.plugins.built_in import WORLDS
@@ -49,7 +49,7 @@ def mine(start, tmp_path):
 @pytest.fixture
 def slow_compiler(monkeypatch):
     """Make the next compile last for three frames, in each of which the user presses ↑."""
-    shown, done, usual, draw = [], Event(), hooks._load_or_compile, chrome.draw_wait
+    shown, done, usual, draw = [], Event(), cache.load, chrome.draw_wait
 
     def drawn(canvas, words, *others, **options):
         draw(canvas, words, *others, **options)
@@ -59,7 +59,7 @@ def slow_compiler(monkeypatch):
         if len(shown) == 3:
             done.set()
 
-    monkeypatch.setattr(hooks, "_load_or_compile", lambda each: done.wait(20) and usual(each))
+    monkeypatch.setattr(cache, "load", lambda each: done.wait(20) and usual(each))
     monkeypatch.setattr(waiting, "is_compiling", lambda: True)
     monkeypatch.setattr(chrome, "draw_wait", drawn)
     return shown
@@ -76,7 +76,7 @@ def test_the_window_draws_and_keeps_keys_while_it_compiles(mine, slow_compiler, 
 def test_the_window_draws_while_large_tables_are_cleared_and_then_takes_its_keys(
     start, monkeypatch
 ):
-    window, shown, drawn, usual = start("garbage"), [], Event(), tables._holding
+    window, shown, drawn, usual = start("garbage"), [], Event(), tables.words_of
     window.press("Right")
 
     def draw(canvas, words, *_, **__):
@@ -86,7 +86,7 @@ def test_the_window_draws_while_large_tables_are_cleared_and_then_takes_its_keys
         drawn.set()
 
     monkeypatch.setattr(tables, "LARGE", 0)
-    monkeypatch.setattr(tables, "_holding", lambda *given: drawn.wait(20) and usual(*given))
+    monkeypatch.setattr(tables, "words_of", lambda *given: drawn.wait(20) and usual(*given))
     monkeypatch.setattr(chrome, "draw_wait", draw)
     window.press("Backspace")
     window.loop.tick()
@@ -111,7 +111,7 @@ def test_a_start_that_only_loads_does_not_mention_compiling(window, monkeypatch)
             enough.set()
 
     monkeypatch.setattr(type(window.simulation), "advance", lambda *_: enough.wait(20))
-    monkeypatch.setattr(waiting.Waiting, "_keep_events", lambda _: flip())
+    monkeypatch.setattr(pygame.event, "get", lambda: flip() or [])
     window.loop.wait_for_engine()
     assert (len(frames) >= 4, len(set(frames))) == (True, 1)
 
@@ -126,7 +126,7 @@ def test_the_second_process_fills_the_cache_and_is_not_started_again(tmp_path, m
     with warm_up.warming_up([], ()):
         assert set(psutil.Process().children()) == others
     program = (
-        "from sim.compiling import hooks; hooks._link = None\n"
+        "import os; from sim.compiling import cache; cache.store = lambda *_: os._exit(1)\n"
         "from sim.inspection.present.survey import survey; from tests.helpers import simulation\n"
         "survey(simulation('garbage', 'a*1'), 0)"
     )
