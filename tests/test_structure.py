@@ -1,6 +1,8 @@
-"""No code outside a world's or a learner's own files asks which one it is."""
+"""The source keeps its shape. Above all, no shared code asks which world or learner it has."""
 
 import ast
+import re
+from collections import Counter
 from fnmatch import fnmatch
 
 import pytest
@@ -85,3 +87,21 @@ def test_no_shared_code_asks_which_world_or_learner_it_has(package):
 )
 def test_each_way_of_asking_is_found(source):
     assert asking_lines(source)
+
+
+def test_every_file_that_the_tour_names_exists():
+    tour = (ROOT / "docs" / "tour.md").read_text(encoding="utf-8")
+    named = re.findall(r"`((?:sim|render|symbiolab|tests|docs)/[\w/.]*)`", tour)
+    assert named
+    assert [path for path in named if not (ROOT / path).exists()] == []
+
+
+def test_no_two_classes_share_a_name():
+    names = Counter(
+        node.name
+        for package in ("sim", "render", "symbiolab")
+        for path in ROOT.glob(f"{package}/**/*.py")
+        for node in ast.parse(path.read_text(encoding="utf-8")).body
+        if isinstance(node, ast.ClassDef)
+    )
+    assert [name for name, count in names.items() if count > 1] == []
