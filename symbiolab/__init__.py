@@ -6,7 +6,7 @@
 """
 
 # This package has api/ for Python callers, cli.py and commands/ for the command line, and
-# environments/ for PettingZoo. terminal/ prints for the first two.
+# environments/ for PettingZoo. terminal.py prints for the first two.
 
 import ast
 from importlib import import_module

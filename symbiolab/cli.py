@@ -21,14 +21,14 @@ from sim.support.errors import LearnerError, UserError, known_name, quoted
 _MODULES = {
     "window": "window",
     **dict.fromkeys(("train", "reproduce", "sweep", "tournament", "evaluate"), "experiments"),
-    "random-map": "random_map",
-    "replay": "replay",
-    "record": "record",
-    "storyboard": "storyboard",
+    "random-map": "scenarios",
+    "replay": "steps",
+    "record": "films",
+    "storyboard": "films",
     "explain": "explain",
-    "log": "log",
-    "import-map": "import_map",
-    "settings": "settings",
+    "log": "steps",
+    "import-map": "scenarios",
+    "settings": "scenarios",
 }
 
 
@@ -41,7 +41,7 @@ class _Command(TyperCommand):
             single = isinstance(option, TyperOption) and not (option.multiple or option.is_flag)
             if single and count > 1:
                 name, last = max(option.opts, key=len), quoted(values[str(option.name)], 80)
-                from symbiolab.terminal.output import warn
+                from symbiolab.terminal import warn
 
                 warn(f"{name} is given {count} times, and only the last counts: {last}.")
         return super().parse_args(ctx, args)
@@ -57,6 +57,8 @@ class _Command(TyperCommand):
 
 def application(only: str = "") -> typer.Typer:
     """Return the command line, with all commands, or with `only` that one if it is a command."""
+    from symbiolab.commands.options import with_groups_spread
+
     app = typer.Typer(
         help="Watch, question and film agents learning to cooperate. "
         "With no command, it opens the window: see `window --help`.",
@@ -67,7 +69,7 @@ def application(only: str = "") -> typer.Typer:
     app.callback()(lambda: None)  # so that a lone command is still called by its name
     for name in [only] if only in _MODULES else _MODULES:
         module = import_module(f"symbiolab.commands.{_MODULES[name]}")
-        app.command(name, cls=_Command)(getattr(module, name.replace("-", "_")))
+        app.command(name, cls=_Command)(with_groups_spread(getattr(module, name.replace("-", "_"))))
     return app
 
 
@@ -79,7 +81,7 @@ def main(arguments: list[str] | None = None) -> None:
     try:
         with _quick_imports() if arguments is None else nullcontext():
             from sim.plugins.plugin import notices_to
-            from symbiolab.terminal.output import NOTICES, warn
+            from symbiolab.terminal import NOTICES, warn
 
             arguments = _with_command(sys.argv[1:] if arguments is None else arguments)
             app = application(arguments[0])

@@ -33,7 +33,7 @@ from symbiolab.api.messages import in_python, mistakes_in_python
 from symbiolab.api.results import Results
 from symbiolab.api.trained_agents import trained_agents_of
 from symbiolab.api.varying import classes_among, factor_requests, plain_value, varied_values
-from symbiolab.terminal.output import notify, progress_bar
+from symbiolab.terminal import notify, progress_bar
 
 Seeds: TypeAlias = int | Iterable[int]
 

@@ -101,7 +101,7 @@ class Results:
         return [*super().__dir__(), *self._finished.report.data]
 
     def __repr__(self) -> str:
-        from symbiolab.terminal.reports import report_text
+        from symbiolab.terminal import report_text
 
         return report_text(self._finished.report)
 

@@ -1,6 +1,5 @@
-"""The commands. cli.py says which module has which command. Read replay.py first: it is short.
+"""The commands. cli.py says which module has which command. Read options.py first.
 
-options.py has the options that commands share.
 A command imports slow libraries only when it runs, so that `--help` stays quick.
 """
 

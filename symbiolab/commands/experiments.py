@@ -2,10 +2,11 @@
 
 The plans are imported only when they are needed, so that the command line starts quickly.
 """
+# ruff: noqa: B008
 
 import sys
 from pathlib import Path
-from typing import Annotated
+from typing import NamedTuple
 
 import typer
 
@@ -18,212 +19,156 @@ from sim.experiments.design.conditions import (
 from sim.experiments.design.factors import Factor, FactorRequest, is_scenario
 from sim.experiments.execution.plan import ExperimentPlan, Listener, RunOptions
 from sim.experiments.report.contents import Section
-from sim.plugins.loading import load_listed, names_code
-from sim.plugins.plugin import AnyPlugin
+from sim.plugins.loading import load_listed
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, within
 from sim.support.input_files import RUN_SUFFIX
 from sim.support.output_files import check_output
 from symbiolab.commands import options
-from symbiolab.terminal.output import NOTICES, console, notify, print_json, progress_bar, warn
-from symbiolab.terminal.reports import print_report, print_section
+from symbiolab.commands.options import SET_UP, SetUp, argument, flag, option
+from symbiolab.terminal import (
+    NOTICES,
+    console,
+    notify,
+    print_json,
+    print_report,
+    print_section,
+    progress_bar,
+    warn,
+)
 
-Episodes = Annotated[
-    int | None, typer.Option(min=1, max=10**9, metavar="N", help="Else, the scenario's number.")
-]
-Seeds = Annotated[
-    int, typer.Option(min=1, metavar="N", help="How many runs, counting up from --seed.")
-]
-Jobs = Annotated[
-    int | None, typer.Option(min=1, metavar="N", help="How many workers. Else, one for each core.")
-]
-Cluster = Annotated[
-    str | None, typer.Option(metavar="ADDRESS", help="Run on the Dask scheduler at this address.")
-]
-Out = Annotated[
-    Path | None,
-    typer.Option(
-        metavar="DIR",
-        help="Store each run here as it finishes, then a report with figures and CSV. "
+SCENARIO = argument(
+    "SCENARIO", "A built-in name, such as goals; a TOML file; or a world, as FILE.py:Class."
+)
+EPISODES = option("N", "Else, the scenario's number.", min=1, max=10**9)
+_SEEDS_HELP = "How many runs, counting up from --seed."
+CHANGE = option(
+    "NAME@EPISODE=VALUE", "Change a setting, learner, strategy or weight after that episode."
+)
+OWN_CODE = option("FILE.py:Class", "Code of your own that the runs use.")
+
+
+class RunFlags(NamedTuple):
+    """The options that say where an experiment runs, and where its results go."""
+
+    out: Path | None = option(
+        "DIR",
+        "Store each run here as it finishes, then a report with figures and CSV. "
         "The same command resumes.",
-    ),
-]
-Changes = Annotated[
-    list[str] | None,
-    typer.Option(
-        "--change",
-        metavar="NAME@EPISODE=VALUE",
-        help="Change a setting, learner, strategy or weight after that episode.",
-    ),
-]
-OwnCode = Annotated[
-    str | None, typer.Option(metavar="FILE.py:Class", help="Code of your own that the runs use.")
-]
-MaxHours = Annotated[
-    float, typer.Option(min=0, metavar="HOURS", help="Refuse a job that looks longer than this.")
-]
+    )
+    jobs: int | None = option("N", "How many workers. Else, one for each core.", min=1)
+    cluster: str | None = option("ADDRESS", "Run on the Dask scheduler at this address.")
+    max_hours: float = option(
+        "HOURS", "Refuse a job that looks longer than this.", default=DEFAULT_MAX_HOURS, min=0
+    )
+    json: bool = options.JSON
+    force: bool = options.FORCE
+
+
+RUN_FLAGS = RunFlags()
 
 
 def train(
-    source: options.ScenarioName,
-    episodes: Episodes = None,
-    seeds: Seeds = 1,
-    seed: options.Seed = None,
-    world: options.World = None,
-    learner: options.Learner = None,
-    strategy: options.Strategy = None,
-    assignments: options.Assignments = None,
-    starts: options.Starts = None,
-    changes: Changes = None,
-    save: Annotated[
-        Path | None, typer.Option(metavar="RUN", help=f"Save the one run, as a {RUN_SUFFIX} file.")
-    ] = None,
-    out: Out = None,
-    jobs: Jobs = None,
-    cluster: Cluster = None,
-    max_hours: MaxHours = DEFAULT_MAX_HOURS,
-    json: options.Json = False,
-    force: options.Force = False,
+    source: str = SCENARIO,
+    episodes: int | None = EPISODES,
+    seeds: int = option("N", _SEEDS_HELP, default=1, min=1),
+    given: SetUp = SET_UP,
+    change: list[str] | None = CHANGE,
+    save: Path | None = option("RUN", f"Save the one run, as a {RUN_SUFFIX} file."),
+    flags: RunFlags = RUN_FLAGS,
 ) -> None:
     """Train without a window, on one seed or many."""
-    scenario = options.scenario_from(
-        source,
-        options.SetUp(world, learner, strategy, _with_episodes(assignments, episodes), starts),
-    )
+    scenario = options.scenario_from(source, _with_episodes(given, episodes))
     if save:
         if seeds > 1:
             raise UserError("--save keeps one run. Leave out --seeds, or use --out for many.")
         if not options.is_saved_run(str(save)):
             raise UserError(f"{save}: a saved run's name must end in {RUN_SUFFIX}.")
-        check_output(save, force)
-        if cluster is not None:
+        check_output(save, flags.force)
+        if flags.cluster is not None:
             warn("--cluster has no effect: with --save, the run is trained on this machine.")
-            cluster = None
+            flags = flags._replace(cluster=None)
     from sim.experiments.kinds.training import Training
 
-    plan = Training(scenario, seed_range(seed or 0, seeds), _requests(changes))
-    _run(plan, json, RunOptions(out, jobs, cluster, max_hours, force, source, save))
+    plan = Training(scenario, seed_range(given.seed or 0, seeds), _requests(change))
+    _run(plan, flags, source, save)
 
 
 def reproduce(
-    out: Out = None,
-    seeds: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Else, each study's own number.")
-    ] = None,
-    seed: options.Seed = None,
-    episodes: Episodes = None,
-    maps: Annotated[
-        int | None, typer.Option(min=1, max=400, metavar="N", help="Random maps, with --out.")
-    ] = None,
-    jobs: Jobs = None,
-    cluster: Cluster = None,
-    max_hours: MaxHours = DEFAULT_MAX_HOURS,
-    json: options.Json = False,
-    force: options.Force = False,
+    out: Path | None = RUN_FLAGS.out,  # It is named here too, so that the help lists it first.
+    seeds: int | None = option("N", "Else, each study's own number.", min=1),
+    seed: int | None = SET_UP.seed,
+    episodes: int | None = EPISODES,
+    maps: int | None = option("N", "Random maps, with --out.", min=1, max=400),
+    flags: RunFlags = RUN_FLAGS,
 ) -> None:
     """Run both papers' experiments, beside their figures. With --out, test their claims further."""
     if maps and not out:
         raise UserError("--maps: only the full report uses random maps. Add --out DIR.")
     from sim.experiments.kinds.reproduction import Reproduction
 
-    plan = Reproduction(
-        full=out is not None, first_seed=seed or 0, seeds=seeds, episodes=episodes, maps=maps
-    )
-    _run(plan, json, RunOptions(out, jobs, cluster, max_hours, force))
+    _run(Reproduction(seed or 0, seeds, episodes, maps, full=out is not None), flags)
 
 
 def sweep(
-    vary: Annotated[
-        list[str],
-        typer.Option(
-            metavar="NAME=V1,V2",
-            help="A setting, learner, strategy, or a weight: own, others or weight_b; or scenario. "
-            "b.NAME is agent b's alone, NAME@500 applies after episode 500, and 0..1:0.25 is a "
-            "range. Repeat it to vary more.",
-        ),
-    ],
-    source: Annotated[
-        str | None, typer.Argument(metavar="[SCENARIO]", help="Unless --vary names several.")
-    ] = None,
-    measure: Annotated[
-        str | None, typer.Option(metavar="NAME", help="What to show and plot, such as reward.")
-    ] = None,
-    episodes: Episodes = None,
-    seeds: Seeds = DEFAULT_SEEDS,
-    seed: options.Seed = None,
-    world: options.World = None,
-    learner: options.Learner = None,
-    strategy: options.Strategy = None,
-    assignments: options.Assignments = None,
-    starts: options.Starts = None,
-    changes: Changes = None,
-    out: Out = None,
-    jobs: Jobs = None,
-    cluster: Cluster = None,
-    max_hours: MaxHours = DEFAULT_MAX_HOURS,
-    json: options.Json = False,
-    force: options.Force = False,
+    vary: list[str] = option(
+        "NAME=V1,V2",
+        "A setting, learner, strategy, or a weight: own, others or weight_b; or scenario. "
+        "b.NAME is agent b's alone, NAME@500 applies after episode 500, and 0..1:0.25 is a "
+        "range. Repeat it to vary more.",
+        default=...,
+    ),
+    source: str | None = argument("[SCENARIO]", "Unless --vary names several.", default=None),
+    measure: str | None = option("NAME", "What to show and plot, such as reward."),
+    episodes: int | None = EPISODES,
+    seeds: int = option("N", _SEEDS_HELP, default=DEFAULT_SEEDS, min=1),
+    given: SetUp = SET_UP,
+    change: list[str] | None = CHANGE,
+    flags: RunFlags = RUN_FLAGS,
 ) -> None:
     """Train every combination of the varied values, over many seeds."""
     from sim.experiments.kinds.sweep import Sweep, scenarios_to_sweep
 
-    given = options.SetUp(world, learner, strategy, _with_episodes(assignments, episodes), starts)
     inputs: list[Factor] = []
 
     def build(name: str) -> Scenario:
-        scenario, inputs[:] = options.scenario_and_inputs(name, given)
+        scenario, inputs[:] = options.scenario_and_inputs(name, _with_episodes(given, episodes))
         return scenario
 
     varied = _requests(vary)
     sources = [list(map(str, each.values or [""])) for each in varied if is_scenario(each.name)]
     scenarios = scenarios_to_sweep(source, sources, build, warn)
-    plan = Sweep(
-        scenarios, varied, seed_range(seed or 0, seeds), measure, inputs, _requests(changes)
-    )
-    _run(plan, json, RunOptions(out, jobs, cluster, max_hours, force, source))
+    chosen = seed_range(given.seed or 0, seeds)
+    _run(Sweep(scenarios, varied, chosen, measure, inputs, _requests(change)), flags, source)
 
 
 def tournament(
-    source: options.ScenarioName,
-    episodes: Episodes = None,
-    seeds: Seeds = DEFAULT_SEEDS,
-    seed: options.Seed = None,
-    world: options.World = None,
-    learner: options.Learner = None,
-    strategies: Annotated[
-        str | None,
-        typer.Option(
-            metavar="A,B,…", help="Those that play, each as for --strategy. Else, Mabu's six."
-        ),
-    ] = None,
-    learners: Annotated[
-        str | None,
-        typer.Option(
-            metavar="A,B,…", help="Learners that play; with --strategies, each with each of those."
-        ),
-    ] = None,
-    strategy: Annotated[str | None, typer.Option(hidden=True)] = None,
-    assignments: options.Assignments = None,
-    starts: options.Starts = None,
-    out: Out = None,
-    jobs: Jobs = None,
-    cluster: Cluster = None,
-    max_hours: MaxHours = DEFAULT_MAX_HOURS,
-    json: options.Json = False,
-    force: options.Force = False,
+    source: str = SCENARIO,
+    episodes: int | None = EPISODES,
+    seeds: int = option("N", _SEEDS_HELP, default=DEFAULT_SEEDS, min=1),
+    seed: int | None = SET_UP.seed,
+    world: str | None = SET_UP.world,
+    learner: str | None = SET_UP.learner,
+    strategies: str | None = option(
+        "A,B,…", "Those that play, each as for --strategy. Else, Mabu's six."
+    ),
+    learners: str | None = option(
+        "A,B,…", "Learners that play; with --strategies, each with each of those."
+    ),
+    strategy: str | None = typer.Option(None, hidden=True),
+    assignments: list[str] | None = SET_UP.assignments,
+    starts: list[str] | None = SET_UP.starts,
+    flags: RunFlags = RUN_FLAGS,
 ) -> None:
     """Play every strategy, or learner, against every other, and find the equilibria."""
     if strategy is not None:
         raise UserError("--strategy: a tournament plays them all. Name some with --strategies.")
-    scenario = options.scenario_from(
-        source, options.SetUp(world, learner, None, _with_episodes(assignments, episodes), starts)
-    )
+    given = SetUp(seed, world, learner, None, assignments, starts)
+    scenario = options.scenario_from(source, _with_episodes(given, episodes))
     entrants: list[list[str]] = []
-    for option, kind, listed in (
-        ("--strategies", "strategy", strategies),
-        ("--learners", "learner", learners),
-    ):
-        with within(option):
+    lists = ("--strategies", "strategy", strategies), ("--learners", "learner", learners)
+    for name, kind, listed in lists:
+        with within(name):
             names, code = load_listed(kind, listed or "")
             scenario = scenario.with_loaded(code)
         entrants.append([] if listed is None else names.split(","))
@@ -231,60 +176,46 @@ def tournament(
         warn("--learner has no effect: it is overridden by --learners.")
     from sim.experiments.kinds.tournament import Tournament
 
-    plan = Tournament(scenario, seed_range(seed or 0, seeds), *entrants)
-    _run(plan, json, RunOptions(out, jobs, cluster, max_hours, force, source))
+    _run(Tournament(scenario, seed_range(seed or 0, seeds), *entrants), flags, source)
 
 
 def evaluate(
-    runs: Annotated[list[str], typer.Argument(metavar="RUN…", help="Saved runs.")],
-    on: Annotated[
-        str | None, typer.Option(metavar="SCENARIO", help="Else, the first run's world and map.")
-    ] = None,
-    episodes: Annotated[
-        int, typer.Option(min=1, metavar="N", help="For each seed.")
-    ] = DEFAULT_EVALUATION_EPISODES,
-    seeds: Seeds = 1,
-    seed: options.Seed = None,
-    greedy: Annotated[
-        bool, typer.Option("--greedy", help="No exploring. Else, they explore as they last did.")
-    ] = False,
-    cross_play: Annotated[
-        bool, typer.Option(help="Also play each run's A with the rest of each other run.")
-    ] = True,
-    world: options.World = None,
-    learner: OwnCode = None,
-    strategy: OwnCode = None,
-    assignments: options.Assignments = None,
-    out: Out = None,
-    jobs: Jobs = None,
-    cluster: Cluster = None,
-    max_hours: MaxHours = DEFAULT_MAX_HOURS,
-    json: options.Json = False,
-    force: options.Force = False,
+    runs: list[str] = argument("RUN…", "Saved runs."),
+    on: str | None = option("SCENARIO", "Else, the first run's world and map."),
+    episodes: int = option("N", "For each seed.", default=DEFAULT_EVALUATION_EPISODES, min=1),
+    seeds: int = option("N", _SEEDS_HELP, default=1, min=1),
+    seed: int | None = SET_UP.seed,
+    greedy: bool = flag("--greedy", "No exploring. Else, they explore as they last did."),
+    cross_play: bool = typer.Option(
+        True, help="Also play each run's A with the rest of each other run."
+    ),
+    world: str | None = SET_UP.world,
+    learner: str | None = OWN_CODE,
+    strategy: str | None = OWN_CODE,
+    assignments: list[str] | None = SET_UP.assignments,
+    flags: RunFlags = RUN_FLAGS,
 ) -> None:
     """Play trained agents without learning, on any map, and with agents of other runs."""
     from sim.experiments.kinds.evaluation import Evaluation
     from symbiolab.api.trained_agents import trained_agents_of
 
-    named = {"world": world, "learner": learner, "strategy": strategy}
-    code: list[AnyPlugin] = []
-    for kind, listed in named.items():
-        with within(f"--{kind}"):
-            if listed is not None and not all(map(names_code, listed.split(","))):
-                raise UserError("trained agents have their own. Give only FILE.py:Class, for code.")
-            code += load_listed(kind, listed or "")[1]
+    refusal = "{}: trained agents have their own. Give only FILE.py:Class, for code."
+    _, code = options.load_code(SetUp(seed, world, learner, strategy), refusal.format)
     agents = trained_agents_of(runs, on, code, assignments or ())
-    pairs = [*named.items(), ("on", on), *(("set", each) for each in assignments or ())]
+    pairs = [("world", world), ("learner", learner), ("strategy", strategy), ("on", on)]
+    pairs += [("set", each) for each in assignments or ()]
     words = [word for name, value in pairs if value is not None for word in (f"--{name}", value)]
     words += ["--episodes", str(episodes)]
     if greedy:
         words.append("--greedy")
     chosen = seed_range(seed or 0, seeds)
     plan = Evaluation(agents, chosen, episodes, greedy=greedy, cross_play=cross_play, options=words)
-    _run(plan, json, RunOptions(out, jobs, cluster, max_hours, force))
+    _run(plan, flags)
 
 
-def _run(plan: ExperimentPlan, json: bool, run_options: RunOptions) -> None:
+def _run(
+    plan: ExperimentPlan, flags: RunFlags, source: str | None = None, save: Path | None = None
+) -> None:
     from sim.experiments.execution.runner import execute
     from sim.experiments.store import REPORT
 
@@ -294,6 +225,8 @@ def _run(plan: ExperimentPlan, json: bool, run_options: RunOptions) -> None:
         print_section(console(), section)
         shown.append(section.title)
 
+    out, jobs, cluster, max_hours, json, force = flags
+    run_options = RunOptions(out, jobs, cluster, max_hours, force, source, save)
     if Path(sys.argv[0]).name == "main.py":
         run_options = run_options._replace(program=["python", sys.argv[0]])
     listener = Listener(notify, warn, NOTICES, progress_bar, None if json else preview)
@@ -302,8 +235,8 @@ def _run(plan: ExperimentPlan, json: bool, run_options: RunOptions) -> None:
         print_json(finished.to_json())
     else:
         print_report(console(), finished.report, shown)
-    if run_options.out:
-        notify(f"The report is {run_options.out / REPORT}")
+    if out:
+        notify(f"The report is {out / REPORT}")
     if failed := finished.results.failure_count:
         raise UserError(f"{failed:,} of {plan.experiment.run_count:,} runs failed, as named above.")
 
@@ -312,5 +245,6 @@ def _requests(texts: list[str] | None) -> list[FactorRequest]:
     return [FactorRequest.from_text(text) for text in texts or ()]
 
 
-def _with_episodes(assignments: list[str] | None, episodes: int | None) -> list[str] | None:
-    return [*(assignments or ()), f"episodes={episodes}"] if episodes else assignments
+def _with_episodes(given: SetUp, episodes: int | None) -> SetUp:
+    more = [f"episodes={episodes}"] if episodes else []
+    return given._replace(assignments=[*(given.assignments or ()), *more])

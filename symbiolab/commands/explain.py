@@ -1,13 +1,13 @@
 """The `explain` command, which explains one step and answers questions about it."""
+# ruff: noqa: B008
 
 import math
 from collections.abc import Callable
 from dataclasses import dataclass, fields, is_dataclass
 from enum import Enum
-from typing import Annotated, Any
+from typing import Any
 
 import numpy as np
-import typer
 
 from sim.history.breakpoints import Breakpoint, built_in_condition_names, to_watches
 from sim.history.timeline import Timeline
@@ -20,7 +20,8 @@ from sim.support.errors import UserError, known_name, within
 from sim.support.slicing import Job, Result
 from symbiolab.api.questions import Questions
 from symbiolab.commands import options
-from symbiolab.terminal.output import notify, print_json, run_job, warn
+from symbiolab.commands.options import LAST_STEP, SetUp, flag, option
+from symbiolab.terminal import notify, print_json, run_job
 
 
 @dataclass
@@ -64,69 +65,37 @@ _QUESTIONS: dict[str, Callable[[_Asker, int], Any]] = {
 
 
 def explain(
-    source: options.Source,
-    step: Annotated[
-        int | None,
-        typer.Option(min=1, max=options.LAST_STEP, metavar="N", help="Else, the run's latest."),
-    ] = None,
-    agent: Annotated[str | None, typer.Option(metavar="LETTER", help="Else, all of them.")] = None,
-    last: Annotated[
-        str | None,
-        typer.Option(
-            metavar="BREAKPOINT",
-            help="Go back to the last step where this held: "
-            f"{', '.join(built_in_condition_names())}. As in b.energy-below=20.",
-        ),
-    ] = None,
-    episode: Annotated[
-        str | None,
-        typer.Option(
-            metavar="KIND", help=f"Go to the end of a recent episode: {', '.join(KINDS)}."
-        ),
-    ] = None,
-    misjudged: Annotated[
-        bool,
-        typer.Option("--misjudged", help="Go to the choice where belief and fact differ most."),
-    ] = False,
-    ask: Annotated[
-        list[str] | None,
-        typer.Option(
-            metavar="QUESTIONS",
-            help="Ask more, with commas between. Of the choice: right (was it?), history, source "
-            "(the reward that paid for it), where (else it met this state). Of the agent: memory "
-            "(such as w, and weights), routes, events (of this episode), counts (of events), "
-            "decisions (by table), visits and values (its tables, sorted so).",
-        ),
-    ] = None,
-    table: Annotated[
-        str | None, typer.Option(metavar="NAME", help="To ask about. Else, the one it acted on.")
-    ] = None,
-    action: Annotated[
-        str | None, typer.Option(metavar="NAME", help="To ask about. Else, the one it took.")
-    ] = None,
-    episodes: Annotated[
-        str | None,
-        typer.Option(
-            metavar="N|FIRST-LAST", help="The episodes to ask about: the latest N, or these."
-        ),
-    ] = None,
-    replays: Annotated[
-        int, typer.Option(min=2, max=REPLAYS.high, metavar="N", help="Of each action, for right.")
-    ] = USUAL_REPLAYS,
-    train: options.Train = 0,
-    seed: options.Seed = None,
-    world: options.World = None,
-    learner: options.Learner = None,
-    strategy: options.Strategy = None,
-    assignments: options.Assignments = None,
-    starts: options.Starts = None,
-    json: options.Json = False,
+    source: str = options.SOURCE,
+    step: int | None = option("N", "Else, the run's latest.", min=1, max=LAST_STEP),
+    agent: str | None = option("LETTER", "Else, all of them."),
+    last: str | None = option(
+        "BREAKPOINT",
+        "Go back to the last step where this held: "
+        f"{', '.join(built_in_condition_names())}. As in b.energy-below=20.",
+    ),
+    episode: str | None = option("KIND", f"Go to the end of a recent episode: {', '.join(KINDS)}."),
+    misjudged: bool = flag("--misjudged", "Go to the choice where belief and fact differ most."),
+    ask: list[str] | None = option(
+        "QUESTIONS",
+        "Ask more, with commas between. Of the choice: right (was it?), history, source "
+        "(the reward that paid for it), where (else it met this state). Of the agent: memory "
+        "(such as w, and weights), routes, events (of this episode), counts (of events), "
+        "decisions (by table), visits and values (its tables, sorted so).",
+    ),
+    table: str | None = option("NAME", "To ask about. Else, the one it acted on."),
+    action: str | None = option("NAME", "To ask about. Else, the one it took."),
+    episodes: str | None = option(
+        "N|FIRST-LAST", "The episodes to ask about: the latest N, or these."
+    ),
+    replays: int = option(
+        "N", "Of each action, for right.", USUAL_REPLAYS, min=2, max=REPLAYS.high
+    ),
+    train: int = options.TRAIN,
+    given: SetUp = options.SET_UP,
+    json: bool = options.JSON,
 ) -> None:
     """Say what an agent saw in one step, why it acted as it did, and whether that was right."""
-    timeline, notice = options.run_from(
-        source, seed, options.SetUp(world, learner, strategy, assignments, starts)
-    )
-    warn(notice)
+    timeline = options.timeline_from(source, given)
     with within("--ask"):
         names = (name for each in ask or () for name in each.split(","))
         questions = list(dict.fromkeys(known_name("question", name, _QUESTIONS) for name in names))

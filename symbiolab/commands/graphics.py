@@ -1,18 +1,24 @@
-"""What the commands that draw have in common."""
+"""This module has what the commands that draw have in common."""
 
 import re
 from importlib import metadata
-from typing import Annotated
-
-import typer
+from typing import TYPE_CHECKING
 
 from render.video.sizes import LARGEST, at_most_4k
-from sim.plugins.loading import load_listed, names_code
-from sim.plugins.plugin import AnyPlugin
 from sim.support.errors import UserError, quoted, within
+from symbiolab.commands.options import SetUp, load_code, option
 
-Size = Annotated[str | None, typer.Option(metavar="WxH", help="In pixels, as in 1280x720.")]
-Theme = Annotated[str | None, typer.Option(metavar="NAME", help="dark or light.")]
+if TYPE_CHECKING:
+    from render.session import Session
+    from render.video.storyboard import Storyboard
+
+SIZE_HELP = "In pixels, as in 1280x720."
+THEME = option("NAME", "dark or light.")
+VERSUS = option(
+    "NAME=VALUE",
+    "Add a board with another learner, strategy or setting, up to three times. "
+    "Put commas between several changes to one board.",
+)
 
 
 def require_pygame_ce() -> None:
@@ -42,21 +48,32 @@ def parse_size(text: str, smallest: tuple[int, int]) -> tuple[int, int]:
     return width, height
 
 
-def check_storyboard_options(source: str, **given: object) -> None:
-    """Refuse each option given, as a storyboard says these things itself."""
-    for name, value in given.items():
+def open_storyboard(source: str, given: SetUp, others: dict[str, object]) -> "Storyboard":
+    """Load a storyboard. It says itself what is run, so the options may only supply code.
+
+    `others` has the values of the command's other options that a storyboard does not take.
+    """
+    from render.video.storyboard import load_storyboard
+
+    def refusal(name: str) -> str:
+        return f"{source}: a storyboard takes no {name}. Put that in the file."
+
+    for name, value in others.items():
         if value is not None:
-            option = "--" + name.replace("_", "-")
-            raise UserError(f"{source}: a storyboard takes no {option}. Put that in the file.")
+            raise UserError(refusal(name))
+    return load_storyboard(source, load_code(given, refusal)[1])
 
 
-def storyboard_code(source: str, **given: str | None) -> list[AnyPlugin]:
-    """Load the code that each option supplies. A storyboard itself says what is used."""
-    loaded: list[AnyPlugin] = []
-    for kind, listed in given.items():
-        if listed is not None:
-            if not all(map(names_code, listed.split(","))):
-                check_storyboard_options(source, **{kind: listed})
-            with within(f"--{kind}"):
-                loaded += load_listed(kind, listed)[1]
-    return loaded
+def new_run_options(given: SetUp) -> dict[str, object]:
+    return {
+        "--seed": given.seed,
+        "--set": given.assignments or None,
+        "--from": given.starts or None,
+    }
+
+
+def add_boards(session: "Session", versus: list[str] | None) -> None:
+    from render.video import scenes
+
+    with within("--versus"):
+        scenes.add_boards(session, versus or ())

@@ -1,8 +1,13 @@
-"""The options that commands share, and the functions that turn them into a scenario or a run."""
+"""These are the options that commands share, and the ways to turn them into a scenario or a run.
 
-from collections.abc import Sequence
+A command declares an option as the default of a parameter. If that default is a named tuple of
+options, such as `SET_UP`, the command takes all of them, and gets their values in one such tuple.
+"""
+
+from collections.abc import Callable
+from inspect import Signature, signature
 from pathlib import Path
-from typing import Annotated, Any, NamedTuple
+from typing import Any, NamedTuple
 
 import typer
 
@@ -17,76 +22,93 @@ from sim.running.warm_starts import check_starts
 from sim.scenarios.advice import idle_notices
 from sim.scenarios.reading import scenario_or_world
 from sim.scenarios.scenario import Scenario
-from sim.storage.opening import OpenedComparison, OpenedRun, open_comparison
+from sim.storage.opening import OpenedComparison, open_comparison
 from sim.support.errors import UserError, within
 from sim.support.input_files import RUN_SUFFIX
 from sim.support.settings import SEED
 from symbiolab.api.arguments import with_starts
-from symbiolab.terminal.output import warn
+from symbiolab.terminal import warn
 
 _EACH = "One for all agents, or one for each, with commas between."
 LAST_STEP = 10**15
 
-ScenarioName = Annotated[
-    str,
-    typer.Argument(
-        metavar="SCENARIO",
-        help="A built-in name, such as goals; a TOML file; or a world, as FILE.py:Class.",
+
+def option(metavar: str, help: str | None = None, default: object = None, **limits: Any) -> Any:
+    return typer.Option(default, metavar=metavar, help=help, **limits)
+
+
+def flag(name: str, help: str) -> Any:
+    return typer.Option(False, name, help=help)
+
+
+def argument(metavar: str, help: str, default: object = ...) -> Any:
+    """Declare an argument. With no default, it is required."""
+    return typer.Argument(default, metavar=metavar, help=help)
+
+
+def output_file(metavar: str, help: str | None = None, default: object = ...) -> Any:
+    return typer.Option(default, "-o", "--output", metavar=metavar, help=help)
+
+
+class SetUp(NamedTuple):
+    """The options that set up a new run, or that supply the code which a saved run needs."""
+
+    seed: int | None = None
+    world: str | None = None
+    learner: str | None = None
+    strategy: str | None = None
+    assignments: list[str] | None = None
+    starts: list[str] | None = None
+
+
+SET_UP = SetUp(
+    seed=option("N", "The seed; 0 unless given.", min=SEED.low, max=SEED.high),
+    world=option("FILE.py:Class", "A world of your own that a file names."),
+    learner=option("NAME", f"{', '.join(LEARNERS)}, or FILE.py:Class. {_EACH}"),
+    strategy=option(
+        "NAME", f"{', '.join(STRATEGY_PLUGINS)}, OWN:OTHERS weights, or FILE.py:Class. {_EACH}"
     ),
-]
-Source = Annotated[
-    str, typer.Argument(metavar="SOURCE", help=f"A scenario, or a saved run (*{RUN_SUFFIX}).")
-]
-Seed = Annotated[
-    int | None,
-    typer.Option(min=SEED.low, max=SEED.high, metavar="N", help="The seed; 0 unless given."),
-]
-World = Annotated[
-    str | None,
-    typer.Option(metavar="FILE.py:Class", help="A world of your own that a file names."),
-]
-Learner = Annotated[
-    str | None,
-    typer.Option(metavar="NAME", help=f"{', '.join(LEARNERS)}, or FILE.py:Class. {_EACH}"),
-]
-Strategy = Annotated[
-    str | None,
-    typer.Option(
-        metavar="NAME",
-        help=f"{', '.join(STRATEGY_PLUGINS)}, OWN:OTHERS weights, or FILE.py:Class. {_EACH}",
-    ),
-]
-Assignments = Annotated[
-    list[str] | None,
-    typer.Option(
+    assignments=typer.Option(
+        None,
         "--set",
         metavar="NAME=VALUE",
         help="Change a setting; b.NAME is agent b's alone. The settings command lists them.",
     ),
-]
-Starts = Annotated[
-    list[str] | None,
-    typer.Option(
+    starts=typer.Option(
+        None,
         "--from",
         metavar="[b=]RUN",
         help="All agents, or b, start with what they learned in this saved run.",
     ),
-]
-Train = Annotated[
-    int, typer.Option(min=0, max=10**9, metavar="EPISODES", help="Train for this long first.")
-]
-Json = Annotated[bool, typer.Option("--json", help="Print one JSON object and nothing else.")]
-Force = Annotated[bool, typer.Option("--force", help="Replace output that already exists.")]
+)
+SOURCE = argument("SOURCE", f"A scenario, or a saved run (*{RUN_SUFFIX}).")
+TRAIN = option("EPISODES", "Train for this long first.", default=0, min=0, max=10**9)
+JSON = flag("--json", "Print one JSON object and nothing else.")
+FORCE = flag("--force", "Replace output that already exists.")
 
 
-class SetUp(NamedTuple):
-    """The options that change a scenario, or that supply the code which a saved run needs."""
+def with_groups_spread(command: Callable[..., None]) -> Callable[..., None]:
+    """Return the command as typer needs it, with a parameter for each option in a group."""
+    own = signature(command).parameters
+    groups = {
+        name: each.annotation for name, each in own.items() if isinstance(each.default, tuple)
+    }
+    spread = {}
+    for name, parameter in own.items():
+        if name in groups:
+            for field, member in signature(groups[name]).parameters.items():
+                spread[field] = member.replace(default=getattr(parameter.default, field))
+        else:
+            spread[name] = parameter
 
-    world: str | None = None
-    learner: str | None = None
-    strategy: str | None = None
-    assignments: Sequence[str] | None = None
-    starts: Sequence[str] | None = None
+    def call(**values: Any) -> None:
+        for name, group in groups.items():
+            values[name] = group(*(values[field] for field in group._fields))
+        command(**{name: values[name] for name in own})
+
+    vars(call)["__signature__"] = Signature(list(spread.values()))
+    call.__doc__ = command.__doc__
+    return call
 
 
 def scenario_from(source: str, given: SetUp) -> Scenario:
@@ -101,7 +123,7 @@ def scenario_and_inputs(source: str, given: SetUp) -> tuple[Scenario, list[Facto
     """Return the scenario and the options that changed it. Warn if one overrides another."""
     if is_saved_run(source):
         raise UserError(f"{source}: this command takes a scenario, not a saved run.")
-    (world, learner, strategy, assignments, starts), loaded = _with_code(given)
+    (_, world, learner, strategy, assignments, starts), loaded = load_code(given)
     scenario = scenario_or_world(source, loaded)
     if world not in (None, scenario.world_name):
         raise UserError(f"--world: {source} is in the {scenario.world_name} world. Leave it out.")
@@ -129,19 +151,21 @@ def _split_start(text: str) -> tuple[str | None, str]:
     return (letter, path) if equals and len(letter) == 1 else (None, text)
 
 
-def run_from(source: str, seed: int | None, given: SetUp) -> OpenedRun:
-    return comparison_from(source, seed, given).as_one_run()
+def timeline_from(source: str, given: SetUp) -> Timeline:
+    timeline, notice = comparison_from(source, given).as_one_run()
+    warn(notice)
+    return timeline
 
 
-def comparison_from(source: str, seed: int | None, given: SetUp) -> OpenedComparison:
+def comparison_from(source: str, given: SetUp) -> OpenedComparison:
     """Return every board of a saved run, or a new run of a scenario."""
     if not is_saved_run(source):
-        simulation = Simulation(scenario_from(source, given), seed or 0)
+        simulation = Simulation(scenario_from(source, given), given.seed or 0)
         return OpenedComparison(Comparison(Timeline(simulation)), "")
     if given.starts:
         raise UserError(f"--from starts a new run, and {source} is a saved one. Give a scenario.")
     built_in_strategy = given.strategy and not names_code(given.strategy)
-    if seed is not None or given.assignments or built_in_strategy:
+    if given.seed is not None or given.assignments or built_in_strategy:
         raise UserError(
             f"{source}: a saved run has its own seed, learners and settings. "
             "Leave out --seed, --strategy and --set."
@@ -151,7 +175,7 @@ def comparison_from(source: str, seed: int | None, given: SetUp) -> OpenedCompar
 
 def saved_run_from(path: Path, given: SetUp, *, check: bool = True) -> OpenedComparison:
     """Open a saved run. Here the options only supply the code that the run was made with."""
-    _, loaded = _with_code(given)
+    _, loaded = load_code(given)
     opened = open_comparison(path, loaded, check=check)
     used = opened.comparison.simulation.scenario.loaded
     for kind, plural in zip(KINDS, ("world", "learners", "strategies"), strict=True):
@@ -165,12 +189,19 @@ def saved_run_from(path: Path, given: SetUp, *, check: bool = True) -> OpenedCom
     return opened
 
 
-def _with_code(given: SetUp) -> tuple[SetUp, list[AnyPlugin]]:
-    """Load each FILE.py:Class, and return the options with the classes' names in their place."""
+def load_code(
+    given: SetUp, refusal: Callable[[str], str] | None = None
+) -> tuple[SetUp, list[AnyPlugin]]:
+    """Load each FILE.py:Class, and return the options with the classes' names in their place.
+
+    With `refusal`, only code is allowed. It gives the message for an option that names no code.
+    """
     names: dict[str, Any] = {}
     loaded: list[AnyPlugin] = []
     for kind in KINDS:
         if (listed := getattr(given, kind)) is not None:
+            if refusal and not all(map(names_code, listed.split(","))):
+                raise UserError(refusal(f"--{kind}"))
             with within(f"--{kind}"):
                 names[kind], code = load_listed(kind, listed)
             loaded += code

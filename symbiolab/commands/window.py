@@ -1,56 +1,41 @@
+"""This command opens the window. It runs when no other command is named."""
+# ruff: noqa: B008
+
 import os
 import signal
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated
+from typing import TYPE_CHECKING
 
-import typer
 from platformdirs import user_documents_path, user_state_path
 
-from sim.plugins.loading import load_listed, names_code
+from sim.plugins.loading import load_listed
 from sim.scenarios.reading import DEFAULT_SCENARIO
 from sim.support.errors import UserError, known_name
 from sim.support.output_files import check_output
 from symbiolab.commands import graphics, options
-from symbiolab.commands.versus import Versus, add_boards
-from symbiolab.terminal.output import NOTICES, notify, print_json
+from symbiolab.commands.options import SetUp, argument, flag, option
+from symbiolab.terminal import NOTICES, notify, print_json
 
 if TYPE_CHECKING:
     from render.window.app import App
 
 
 def window(
-    source: Annotated[
-        str | None,
-        typer.Argument(metavar="[SOURCE]", help="A scenario, a saved run or a storyboard."),
-    ] = None,
-    train: options.Train = 0,
-    seed: options.Seed = None,
-    world: options.World = None,
-    learner: options.Learner = None,
-    strategy: options.Strategy = None,
-    assignments: options.Assignments = None,
-    starts: options.Starts = None,
-    versus: Versus = None,
-    size: graphics.Size = None,
-    theme: graphics.Theme = None,
-    layout: Annotated[
-        str | None, typer.Option(metavar="NAME", help="watch, compare or debug.")
-    ] = None,
-    fullscreen: Annotated[bool, typer.Option("--fullscreen", help="Fill the screen.")] = False,
-    folder: Annotated[
-        Path | None,
-        typer.Option(metavar="DIR", help="For what you save; else, symbiolab in your documents."),
-    ] = None,
-    frames: Annotated[
-        int | None, typer.Option(min=1, metavar="N", help="Quit after N frames.")
-    ] = None,
-    screenshot: Annotated[
-        Path | None, typer.Option(metavar="FILE.png", help="Save the last frame.")
-    ] = None,
-    force: options.Force = False,
-    json: options.Json = False,
+    source: str | None = argument("[SOURCE]", "A scenario, a saved run or a storyboard.", None),
+    train: int = options.TRAIN,
+    given: SetUp = options.SET_UP,
+    versus: list[str] | None = graphics.VERSUS,
+    size: str | None = option("WxH", graphics.SIZE_HELP),
+    theme: str | None = graphics.THEME,
+    layout: str | None = option("NAME", "watch, compare or debug."),
+    fullscreen: bool = flag("--fullscreen", "Fill the screen."),
+    folder: Path | None = option("DIR", "For what you save; else, symbiolab in your documents."),
+    frames: int | None = option("N", "Quit after N frames.", min=1),
+    screenshot: Path | None = option("FILE.png", "Save the last frame."),
+    force: bool = options.FORCE,
+    json: bool = options.JSON,
 ) -> None:
     """Open the window. After --train, or on a saved run, it starts paused."""
     graphics.require_pygame_ce()
@@ -60,46 +45,34 @@ def window(
     from render.state import view as views
     from render.state.notices import Notice
     from render.video.performance import save_picture
-    from render.video.storyboard import is_storyboard, load_storyboard
+    from render.video.storyboard import is_storyboard
     from render.window.app import App
     from render.window.files.preferences import Preferences
     from render.window.loop import SMALLEST, Loop, has_room_for_a_frame, open_window
     from render.window.warm_up import warming_up
 
-    unasked = seed is None and not any(
-        [source, train, world, learner, strategy, assignments, starts, versus]
-    )
+    unasked = given.seed is None and not any([source, train, versus, *given])
     source = DEFAULT_SCENARIO if source is None else source
     if screenshot:
         if screenshot.suffix.lower() != ".png":
             raise UserError(f"{screenshot}: a screenshot is a PNG. End its name with .png.")
         check_output(screenshot, force)
-    worlds = load_listed("world", world)[1] if world and names_code(world) else ()
+    worlds = load_listed("world", given.world or "")[1]
     drawing, storyboard = read_drawing(Path(source), worlds), None
     if is_storyboard(source):
-        graphics.check_storyboard_options(
-            source,
-            train=train or None,
-            seed=seed,
-            set=assignments or None,
-            **{"from": starts or None},
-            versus=versus or None,
-        )
-        code = graphics.storyboard_code(source, world=world, learner=learner, strategy=strategy)
-        storyboard = load_storyboard(source, code)
+        others = {"--train": train or None, **graphics.new_run_options(given)}
+        storyboard = graphics.open_storyboard(source, given, others | {"--versus": versus or None})
         run, notice = storyboard.new_session().run, ""
         theme = theme or storyboard.theme
     else:
         scenario = drawing.world.argument if drawing else source
-        run, notice = options.comparison_from(
-            scenario, seed, options.SetUp(world, learner, strategy, assignments, starts)
-        )
+        run, notice = options.comparison_from(scenario, given)
     state = user_state_path("symbiolab", appauthor=False)
     preferences = Preferences.load(state)
     saved = (folder or user_documents_path() / "symbiolab").absolute()
     app = App(run, saved, state / "recovery", preferences.view())
     session, app.fullscreen = app.session, fullscreen
-    add_boards(session, versus)
+    graphics.add_boards(session, versus)
     if layout is not None:
         session.view.layout = known_name("layout", layout, views.WINDOW_LAYOUTS)
     elif session.view.is_presentation and run.forked:

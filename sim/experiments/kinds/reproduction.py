@@ -22,17 +22,11 @@ from sim.scenarios.scenario import Scenario
 
 class Reproduction(ExperimentPlan):
     def __init__(
-        self,
-        *,
-        full: bool,
-        first_seed: int = 0,
-        seeds: int | None = None,
-        episodes: int | None = None,
-        maps: int | None = None,
+        self, first: int, seeds: int | None, episodes: int | None, maps: int | None, *, full: bool
     ) -> None:
         """Plan every method if `full`, and otherwise only the headline methods.
 
-        `seeds`, `episodes` and `maps` replace the numbers that the studies give.
+        Seeds count from `first`. `seeds`, `episodes` and `maps` replace the studies' own numbers.
         """
         self._full, self._episodes = full, episodes
         self._rows: dict[tuple[PaperStudy, PaperMethod], Condition] = {}
@@ -42,12 +36,12 @@ class Reproduction(ExperimentPlan):
             for method in study.methods:
                 if full or method.headline:
                     self._rows[study, method] = self._condition(
-                        study, load_scenario(study.scenario), method, seed_range(first_seed, count)
+                        study, load_scenario(study.scenario), method, seed_range(first, count)
                     )
         for map_study in papers.MAP_STUDIES if full else ():
             numbers = range(maps or map_study.maps)
             scenarios = [random_scenario(map_study.world, number) for number in numbers]
-            each_map = seed_range(first_seed, min(seeds or map_study.seeds, map_study.seeds))
+            each_map = seed_range(first, min(seeds or map_study.seeds, map_study.seeds))
             for method in (method for pair in map_study.pairs.values() for method in pair):
                 self._maps[map_study, method] = [
                     self._condition(map_study, scenario, method, each_map) for scenario in scenarios

@@ -1,23 +1,83 @@
-"""This module prints an experiment's report in the terminal."""
+"""This module prints in the terminal, for both the commands and the Python API.
+
+Results go to standard output. Progress and notices go to standard error.
+"""
 
 import io
-from collections.abc import Collection
+import json
+import sys
+from collections.abc import Callable, Collection, Iterator
+from contextlib import closing, contextmanager
 from typing import TYPE_CHECKING, Any
 
 from sim.experiments.report.contents import Judgement, Report, ResultTable, Section
+from sim.support.slicing import Job, Result
 
 if TYPE_CHECKING:
     from rich.console import Console
 
+NOTICES: dict[str, None] = {}  # The running command's notices in order, for its JSON and report.
 _TEXT_WIDTH = 100
 _VERDICT_STYLES = {"holds": "bold green", "does not hold": "bold red"}
 
 
-def report_text(report: Report) -> str:
+def console(**options: Any) -> "Console":
     from rich.console import Console
 
-    plain: dict[str, Any] = dict.fromkeys(("markup", "highlight", "emoji", "force_jupyter"), False)
-    print_report(Console(file=(text := io.StringIO()), width=_TEXT_WIDTH, **plain), report)
+    # Users' names and paths are text, never markup.
+    return Console(markup=False, highlight=False, emoji=False, **options)
+
+
+def notify(message: str) -> None:
+    """Print a message that is not part of the result."""
+    if message:
+        print(message, file=sys.stderr)  # A progress bar moves what is printed above itself.
+
+
+def warn(*notices: str) -> None:
+    """Show each new notice at once, and keep it for the command's result."""
+    for notice in notices:
+        if notice and notice not in NOTICES:
+            NOTICES[notice] = None
+            notify(notice)
+
+
+def print_json(result: dict[str, Any]) -> None:
+    notices = {"notices": list(NOTICES)} if NOTICES else {}
+    print(json.dumps(result | notices, allow_nan=False))
+
+
+@contextmanager
+def progress_bar(description: str, total: float = 1.0) -> Iterator[Callable[[float], None]]:
+    """Yield a function to call with how much of `total` is done."""
+    from rich import progress
+
+    with progress.Progress(
+        progress.TextColumn("{task.description}", markup=False),
+        progress.BarColumn(),
+        progress.TaskProgressColumn(),
+        progress.TimeRemainingColumn(elapsed_when_finished=True),
+        console=console(stderr=True),
+        redirect_stdout=False,
+    ) as bar:
+        task = bar.add_task(description, total=total)
+        yield lambda done: bar.update(task, completed=done)
+        bar.update(task, completed=total)
+
+
+def run_job(description: str, job: Job[Result]) -> Result:
+    with closing(job), progress_bar(description) as report:
+        while True:
+            try:
+                report(next(job))
+            except StopIteration as end:
+                result: Result = end.value
+                return result
+
+
+def report_text(report: Report) -> str:
+    text = io.StringIO()
+    print_report(console(file=text, width=_TEXT_WIDTH, force_jupyter=False), report)
     return "\n".join(line.rstrip() for line in text.getvalue().splitlines()).rstrip()
 
 
