@@ -133,9 +133,8 @@ class Store:
             raise self._refusal(_stale_cause([c for c in experiment.conditions if c.key in stale]))
         self._plan_row_changes(experiment, stored, stale, {each.key for each in runs})
         runs = [each for each in runs if each.key not in stale]
-        self.other_runs = len([each for each in stored.values() if each.key not in stale]) - len(
-            runs
-        )
+        kept = [each for each in stored.values() if each.key not in stale]
+        self.other_runs = len(kept) - len(runs)
         return runs
 
     def _refusal(self, cause: str) -> UserError:

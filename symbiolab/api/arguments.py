@@ -1,15 +1,19 @@
-"""Turns the arguments of a Python caller, in all their forms, into a checked scenario."""
+"""This module reads the arguments of a Python caller, in all their forms, and checks them."""
 
-from collections.abc import Iterable, Mapping, Sequence
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.history.timeline import Timeline
 from sim.learners.contract.base import Learner
 from sim.plugins.loading import load_listed, plugin_from_class
 from sim.plugins.plugin import NOTICES, AnyPlugin
+from sim.running.edits import Agents
 from sim.running.simulation import Simulation
 from sim.running.warm_starts import check_starts, started_from
 from sim.scenarios.reading import (
@@ -23,17 +27,62 @@ from sim.scenarios.scenario import Scenario
 from sim.storage.opening import open_run
 from sim.strategies.base import Strategy
 from sim.strategies.weights import is_row
-from sim.support.errors import UserError, quoted, within
+from sim.support.errors import LearnerError, UserError, known_name, quoted, within
 from sim.support.input_files import RUN_SUFFIX
 from sim.worlds.contract.building import AnyWorld
-from symbiolab.api.run_base import RunBase
 
+Agent: TypeAlias = str | int  # its letter, or its number from 0
 WorldLike: TypeAlias = str | type[AnyWorld]
 ScenarioLike: TypeAlias = WorldLike | Path | Mapping[str, object] | Scenario
 LearnerLike: TypeAlias = str | type[Learner]
 Learners: TypeAlias = LearnerLike | Sequence[LearnerLike]
 StrategyLike: TypeAlias = str | Mapping[str, float] | Sequence[float] | type[Strategy]
 Strategies: TypeAlias = StrategyLike | Sequence[StrategyLike] | NDArray[Any]
+# Messages name the command line's options. These are the names that Python callers know them by.
+# Any other option just loses its dashes, so --max-hours becomes max_hours.
+_ARGUMENTS = {
+    "--set": "settings",
+    "--from": "start_from",
+    "--change": "changes",
+    "--force": "force=True",
+    "--no-cross-play": "cross_play=False",
+}
+
+
+class RunBase:
+    """The part of `Run` that has the timeline, and reads the names of agents and actions."""
+
+    _timeline: Timeline
+
+    @property
+    def scenario(self) -> Scenario:
+        """Return the scenario that the run began with, but with its present map."""
+        return self._simulation.scenario
+
+    @property
+    def actions(self) -> tuple[str, ...]:
+        """Return the actions' names, in the order of their numbers."""
+        return self.scenario.world.action_names
+
+    @property
+    def _simulation(self) -> Simulation:
+        self._timeline.simulation.safety_net.require_trusted()
+        return self._timeline.simulation
+
+    def _agents(self, agent: Agent | None) -> Agents:
+        """Return one agent's number as a tuple, or all agents' numbers for None."""
+        everyone = tuple(range(len(self.scenario.agents)))
+        if agent is None:
+            return everyone
+        return (int(agent) if agent in everyone else self.scenario.agent_index(agent),)
+
+    def _agent(self, agent: Agent) -> int:
+        return self._agents(agent)[0]
+
+    def _action(self, action: str) -> int:
+        return self.actions.index(known_name("action", action, self.actions))
+
+
 RunLike: TypeAlias = str | Path | RunBase
 Starts: TypeAlias = RunLike | Mapping[str, RunLike]
 
@@ -163,6 +212,28 @@ def listed(kind: str, given: object) -> tuple[list[Any], list[AnyPlugin]]:
     return items, loaded
 
 
-def code_in(groups: Iterable[tuple[str, object]]) -> list[AnyPlugin]:
-    """Load the user's classes from (kind, argument) pairs."""
-    return [plugin for kind, given in groups for plugin in listed(kind, given)[1]]
+def code_in(**by_kind: object) -> list[AnyPlugin]:
+    """Load the user's classes from the arguments `learner`, `strategy` and `world`."""
+    return [plugin for kind, given in by_kind.items() for plugin in listed(kind, given)[1]]
+
+
+def in_python(message: str) -> str:
+    """Replace each option in a message with the argument that stands for it in Python."""
+
+    def argument(found: re.Match[str]) -> str:
+        option, is_before_value = found.groups()
+        name = _ARGUMENTS.get(option, option[2:].replace("-", "_"))
+        return f"{name}=" if is_before_value else name
+
+    return re.sub(r"(?<![^\s(])(--[a-z][a-z-]*)( (?='))?", argument, message)
+
+
+@contextmanager
+def mistakes_in_python() -> Iterator[None]:
+    """Pass the message of any `UserError` in the block through `in_python`."""
+    try:
+        yield
+    except LearnerError:
+        raise
+    except UserError as error:
+        raise UserError(in_python(str(error))) from None

@@ -1,14 +1,12 @@
 """Pictures for Python callers. pygame is loaded only when one is asked for."""
 
 import io
-from pathlib import Path
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sim.running.simulation import Simulation
-from sim.support.output_files import replacing
 from sim.support.settings import Setting
 from symbiolab.packages import import_ours
 
@@ -44,8 +42,3 @@ def png(surface: "pygame.Surface") -> bytes:
     file = io.BytesIO()
     pygame.image.save(surface, file, "png")
     return file.getvalue()
-
-
-def save(surface: "pygame.Surface", path: Path) -> None:
-    with replacing(path) as draft:
-        draft.write_bytes(png(surface))

@@ -39,7 +39,7 @@ from sim.running import outcomes
 from sim.support.errors import UserError, known_name, quoted
 from sim.support.settings import Setting
 from sim.support.slicing import Job, Result, finish
-from symbiolab.api.run_base import Agent, RunBase
+from symbiolab.api.arguments import Agent, RunBase
 
 Episodes: TypeAlias = int | EpisodeRange  # how many of the latest, or the first and the last
 
@@ -57,7 +57,7 @@ class _Answers(dict[str, Result], Printed):
         return self._text
 
 
-class Questions(RunBase):
+class RunQuestions(RunBase):
     """The part of `Run` that answers questions. The work is done in sim/inspection."""
 
     def explain(self, agent: Agent) -> Explanation:

@@ -1,7 +1,9 @@
-"""`Run` is the main class of the Python API. Its edits and its questions have their own files."""
+"""`Run` is the main class of the Python API. Its questions are in questions.py."""
 
+import operator
 import warnings
-from collections.abc import Mapping
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from copy import copy
 from dataclasses import dataclass, field, fields
 from pathlib import Path
@@ -15,30 +17,40 @@ from sim.engine.layout import AGENT_NAMES, NONE
 from sim.history.breakpoints import Breakpoint, to_watches
 from sim.history.timeline import Timeline
 from sim.inspection.logs.trajectory import trajectory
+from sim.inspection.present.choices import chosen_states
 from sim.inspection.present.runaways import runaway_notice
 from sim.plugins.failures import running_code_of
 from sim.plugins.plugin import NOTICES
+from sim.running import edits
+from sim.running.edits.episode import gauge_range
+from sim.running.edits.values import VALUE
 from sim.running.simulation import FOREVER, Simulation
+from sim.running.transfer import current_scenario
+from sim.scenarios.advice import idle_notices
 from sim.storage.opening import open_run
 from sim.storage.saving import save_run
-from sim.support.errors import UserError, within
+from sim.support.errors import UserError, quoted, within
 from sim.support.input_files import RUN_SUFFIX
+from sim.support.output_files import replacing
 from sim.support.settings import Setting, Value
+from sim.support.slicing import finish
+from sim.worlds.maps import Position
 from symbiolab.api import arguments, drawing
 from symbiolab.api.arguments import (
+    Agent,
+    LearnerLike,
     Learners,
     ScenarioLike,
     Starts,
     Strategies,
     WorldLike,
 )
-from symbiolab.api.editing import Editing
-from symbiolab.api.messages import mistakes_in_python
-from symbiolab.api.questions import Questions
+from symbiolab.api.questions import RunQuestions
 
 _SAMPLED_ROWS = 1024
 _STEPS = Setting("the number of steps", "", 1, 0, 10**15)
 _EPISODES = Setting("the number of episodes", "", 1, 0, 10**15)
+_PLACE = Setting("the place", "", 0, 0, 10**15)
 
 
 @dataclass(frozen=True)
@@ -57,7 +69,7 @@ class AgentStatus:
     others: Mapping[str, Value] = field(default_factory=dict)  # the rest of its world's `status`
 
 
-class Run(Editing, Questions):
+class Run(RunQuestions):
     """A simulation that can be stepped, trained, changed, questioned, rewound and saved.
 
     `scenario` is a built-in name, a TOML file, a dict shaped like one, or a world of your own.
@@ -82,11 +94,9 @@ class Run(Editing, Questions):
         spare_strategies: Strategies = (),
         world: WorldLike | None = None,
     ) -> None:
-        spares = ("learner", spare_learners), ("strategy", spare_strategies), ("world", world)
-        with mistakes_in_python():
-            built = arguments.set_up(
-                scenario, learner, strategy, settings, start_from, arguments.code_in(spares)
-            )
+        with arguments.mistakes_in_python():
+            code = arguments.code_in(learner=spare_learners, strategy=spare_strategies, world=world)
+            built = arguments.set_up(scenario, learner, strategy, settings, start_from, code)
         self._timeline = Timeline(Simulation(built, seed))
         if not (spare_learners or spare_strategies):
             self._report_idle(settings or {})
@@ -102,8 +112,8 @@ class Run(Editing, Questions):
     ) -> Self:
         """Open a saved run. It loads no code: give any of your own classes that it uses."""
         run = cls.__new__(cls)
-        code = arguments.code_in([("learner", learner), ("strategy", strategy), ("world", world)])
-        with mistakes_in_python():
+        code = arguments.code_in(learner=learner, strategy=strategy, world=world)
+        with arguments.mistakes_in_python():
             run._timeline, notice = open_run(Path(path), code)
         if notice:
             warnings.warn(notice, stacklevel=2)
@@ -187,6 +197,91 @@ class Run(Editing, Questions):
         self._timeline.bookmark(caption)
         return self
 
+    # Edits. Each applies from the next step, to all agents unless one is named, and can be undone.
+
+    def swap(self, learner: LearnerLike, agent: Agent | None = None) -> Self:
+        """Use another learner. Swapping back continues with what the old learner had learned."""
+        name = self.scenario.find_learner(",".join(self._known("learner", learner))).name
+        return self._edit(edits.SwapLearner(self._agents(agent), name))
+
+    def set_strategy(self, strategy: Strategies, agent: Agent | None = None) -> Self:
+        """Use another strategy, in any form that `Run` takes."""
+        given, agents = self._known("strategy", strategy), self._agents(agent)
+        if len(given) == 1:
+            arguments.refuse_bare_row(given[0], len(agents))
+        wanted = self.scenario.with_strategies(given)
+        groups: dict[str, edits.Agents] = defaultdict(tuple)
+        for each in agents:
+            groups[wanted.agents[each].adaptation] += (each,)
+        for number, (adaptation, group) in enumerate(groups.items()):
+            edit = edits.SetStrategy(group, tuple(map(wanted.weights, group)), adaptation)
+            self._timeline.edit(edit, continuing=number > 0)
+        return self
+
+    def set(self, name: str, value: Value) -> Self:
+        """Change a setting, for one agent if named as in "b.alpha"."""
+        agent, name = self.scenario.split_agent(name)
+        setting = self.scenario.find_setting(name, of_agent=agent is not None)
+        change = edits.ChangeSetting(self._agents(agent), setting.name, setting.parse(value))
+        self._edit(change)._report_idle([name if agent is None else f"{AGENT_NAMES[agent]}.{name}"])
+        return self
+
+    def steer(self, action: str, agent: Agent | None = None) -> Self:
+        """Force the next action. The agent learns from it as if it had chosen that action."""
+        return self._edit(edits.Steer(self._agents(agent), self._action(action)))
+
+    def forget(self, agent: Agent | None = None) -> Self:
+        """Clear what the current learner has learned."""
+        return self._edit(edits.Forget(self._agents(agent)))
+
+    def move(self, agent: Agent, cell: Position) -> Self:
+        """Move an agent to a (row, column), in the present episode."""
+        return self._edit(edits.Move(self._agents(agent), _position(cell)))
+
+    def put(self, thing: str, cell: Position) -> Self:
+        """Put a thing such as "trash" in an empty (row, column), for the rest of the episode."""
+        return self._edit(edits.Put(self._agents(None), str(thing), _position(cell)))
+
+    def remove(self, cell: Position) -> Self:
+        """Take away the thing in a (row, column), for the rest of the episode."""
+        return self._edit(edits.Remove(self._agents(None), _position(cell)))
+
+    def set_gauge(self, name: str, amount: int, agent: Agent | None = None) -> Self:
+        """Set one of the world's gauges, in the present episode."""
+        gauge = gauge_range(self._simulation.world, name)
+        return self._edit(edits.SetGauge(self._agents(agent), gauge.name, int(gauge.parse(amount))))
+
+    def set_energy(self, amount: int, agent: Agent | None = None) -> Self:
+        """Set the gauge "energy", in the present episode."""
+        return self.set_gauge("energy", amount, agent)
+
+    def set_value(self, action: str, value: float, agent: Agent, table: str | None = None) -> Self:
+        """Replace an action's value in the state of the agent's last choice.
+
+        By default, this changes the table that the agent acted on, or all tables that it combined.
+        """
+        simulation, index = self._simulation, self._agent(agent)
+        states = chosen_states(simulation, index, table)
+        return self._edit(edits.SetValue.at(simulation, index, states, self._action(action), value))
+
+    def set_memory(self, name: str, value: float, agent: Agent, place: int = 0) -> Self:
+        """Replace a number that the agent's learner keeps. In an array, `place` is its index."""
+        index, number = self._agent(agent), float(VALUE.parse(value))
+        learner = self._simulation.learner(index).name
+        return self._edit(
+            edits.SetMemory((index,), learner, name, int(_PLACE.parse(place)), number)
+        )
+
+    def set_map(self, picture: str, name: str = "") -> Self:
+        """Restart the episode on another map. The agents keep the tables that still fit."""
+        with within("the map"):
+            return self._edit(edits.ChangeMap.to(self._simulation, picture, str(name)))
+
+    def undo(self) -> Self:
+        """Take back the last edit, and go to the step where it was made."""
+        finish(self._timeline.undoing())
+        return self
+
     # Pictures
 
     def draw(self, size: drawing.Size | None = None, *, panels: bool = False) -> NDArray[np.uint8]:
@@ -203,11 +298,29 @@ class Run(Editing, Questions):
     ) -> None:
         """Write what `draw` gives as a PNG file."""
         picture = drawing.picture(self._simulation, size, panels)
-        drawing.save(picture, _new_file(path, ".png", force))
+        with replacing(_new_file(path, ".png", force)) as draft:
+            draft.write_bytes(drawing.png(picture))
 
     def _repr_png_(self) -> bytes:
         """Return a picture of the board, which a notebook shows for the run."""
         return drawing.png(drawing.picture(self._simulation))
+
+    def _known(self, kind: str, given: object) -> list[Any]:
+        """Return learners or strategies as a list of names. Raise if the run lacks a class."""
+        items, loaded = arguments.listed(kind, given)
+        for plugin in loaded:
+            if plugin not in self.scenario.loaded:
+                spares = "spare_learners" if kind == "learner" else "spare_strategies"
+                raise UserError(f"this run began without {plugin.name}. Give it in Run's {spares}.")
+        return items
+
+    def _report_idle(self, names: Iterable[str]) -> None:
+        for notice in idle_notices(names, [current_scenario(self._simulation)]):
+            NOTICES.warning("%s", notice)
+
+    def _edit(self, edit: edits.Edit) -> Self:
+        self._timeline.edit(edit)
+        return self
 
 
 def _status(simulation: Simulation, index: int) -> AgentStatus:
@@ -240,3 +353,13 @@ def _new_file(given: str | Path, suffix: str, force: bool) -> Path:
         if path.exists() and not force:
             raise UserError("the file exists. Pass force=True to replace it.")
     return path
+
+
+def _position(given: Any) -> Position:
+    try:
+        row, column = map(operator.index, given)
+    except (TypeError, ValueError):
+        raise UserError(
+            f"a cell is (row, column), counted from 0 at the top left, not {quoted(given)}."
+        ) from None
+    return row, column

@@ -16,26 +16,17 @@ from sim.experiments.design.conditions import (
     DEFAULT_SEEDS,
     seed_range,
 )
-from sim.experiments.design.factors import Factor, FactorRequest, is_scenario
-from sim.experiments.execution.plan import ExperimentPlan, Listener, RunOptions
-from sim.experiments.report.contents import Section
+from sim.experiments.design.factors import Factor, is_scenario
+from sim.experiments.report.contents import ExperimentPlan, Section
 from sim.plugins.loading import load_listed
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, within
 from sim.support.input_files import RUN_SUFFIX
 from sim.support.output_files import check_output
+from symbiolab import terminal
 from symbiolab.commands import options
 from symbiolab.commands.options import SET_UP, SetUp, argument, flag, option
-from symbiolab.terminal import (
-    NOTICES,
-    console,
-    notify,
-    print_json,
-    print_report,
-    print_section,
-    progress_bar,
-    warn,
-)
+from symbiolab.terminal import console, notify, warn
 
 SCENARIO = argument(
     "SCENARIO", "A built-in name, such as goals; a TOML file; or a world, as FILE.py:Class."
@@ -90,7 +81,7 @@ def train(
             flags = flags._replace(cluster=None)
     from sim.experiments.kinds.training import Training
 
-    plan = Training(scenario, seed_range(given.seed or 0, seeds), _requests(change))
+    plan = Training(scenario, seed_range(given.seed or 0, seeds), options.factor_requests(change))
     _run(plan, flags, source, save)
 
 
@@ -135,11 +126,15 @@ def sweep(
         scenario, inputs[:] = options.scenario_and_inputs(name, _with_episodes(given, episodes))
         return scenario
 
-    varied = _requests(vary)
+    varied = options.factor_requests(vary)
     sources = [list(map(str, each.values or [""])) for each in varied if is_scenario(each.name)]
     scenarios = scenarios_to_sweep(source, sources, build, warn)
     chosen = seed_range(given.seed or 0, seeds)
-    _run(Sweep(scenarios, varied, chosen, measure, inputs, _requests(change)), flags, source)
+    _run(
+        Sweep(scenarios, varied, chosen, measure, inputs, options.factor_requests(change)),
+        flags,
+        source,
+    )
 
 
 def tournament(
@@ -216,33 +211,30 @@ def evaluate(
 def _run(
     plan: ExperimentPlan, flags: RunFlags, source: str | None = None, save: Path | None = None
 ) -> None:
-    from sim.experiments.execution.runner import execute
+    from sim.experiments.execution.runner import Listener, RunOptions, execute
+    from sim.experiments.report.exports import to_json
     from sim.experiments.store import REPORT
 
     shown: list[str] = []
 
     def preview(section: Section) -> None:
-        print_section(console(), section)
+        terminal.print_section(console(), section)
         shown.append(section.title)
 
     out, jobs, cluster, max_hours, json, force = flags
     run_options = RunOptions(out, jobs, cluster, max_hours, force, source, save)
     if Path(sys.argv[0]).name == "main.py":
         run_options = run_options._replace(program=["python", sys.argv[0]])
-    listener = Listener(notify, warn, NOTICES, progress_bar, None if json else preview)
-    finished = execute(plan, run_options, listener)
+    listener = Listener(notify, warn, terminal.NOTICES, terminal.progress_bar)
+    finished = execute(plan, run_options, listener if json else listener._replace(preview=preview))
     if json:
-        print_json(finished.to_json())
+        terminal.print_json(to_json(finished))
     else:
-        print_report(console(), finished.report, shown)
+        terminal.print_report(console(), finished.report, shown)
     if out:
         notify(f"The report is {out / REPORT}")
     if failed := finished.results.failure_count:
         raise UserError(f"{failed:,} of {plan.experiment.run_count:,} runs failed, as named above.")
-
-
-def _requests(texts: list[str] | None) -> list[FactorRequest]:
-    return [FactorRequest.from_text(text) for text in texts or ()]
 
 
 def _with_episodes(given: SetUp, episodes: int | None) -> SetUp:

@@ -18,14 +18,14 @@ from sim.inspection.questions.value_history import kept_numbers
 from sim.inspection.replays.rollouts import REPLAYS, USUAL_REPLAYS
 from sim.support.errors import UserError, known_name, within
 from sim.support.slicing import Job, Result
-from symbiolab.api.questions import Questions
+from symbiolab.api.questions import RunQuestions
 from symbiolab.commands import options
 from symbiolab.commands.options import LAST_STEP, SetUp, flag, option
 from symbiolab.terminal import notify, print_json, run_job
 
 
 @dataclass
-class _Asker(Questions):
+class _Asker(RunQuestions):
     """Asks questions as `Run` does, but with a progress bar and with the command's options."""
 
     _timeline: Timeline

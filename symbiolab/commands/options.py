@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 
 import typer
 
-from sim.experiments.design.factors import Factor, override_notices
+from sim.experiments.design.factors import Factor, FactorRequest, override_notices
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
 from sim.plugins.built_in import LEARNERS, STRATEGY_PLUGINS
@@ -137,12 +137,16 @@ def scenario_and_inputs(source: str, given: SetUp) -> tuple[Scenario, list[Facto
             scenario = scenario.with_strategies(strategy)
     with within("--set"):
         changed = scenario.with_assignments(assignments or ())
-        inputs = [Factor.parse(each, scenario) for each in assignments or ()]
+        inputs = [Factor.checked(each, scenario) for each in factor_requests(assignments)]
     choices = {"learner": learner, "strategy": strategy}
     inputs += [Factor(None, name, (value,)) for name, value in choices.items() if value]
     with within("--from"):
         warn(*override_notices(inputs, scenario), *check_starts(changed))
     return changed, inputs
+
+
+def factor_requests(texts: list[str] | None) -> list[FactorRequest]:
+    return [FactorRequest.from_text(text) for text in texts or ()]
 
 
 def _split_start(text: str) -> tuple[str | None, str]:

@@ -60,8 +60,8 @@ def window(
     worlds = load_listed("world", given.world or "")[1]
     drawing, storyboard = read_drawing(Path(source), worlds), None
     if is_storyboard(source):
-        others = {"--train": train or None, **graphics.new_run_options(given)}
-        storyboard = graphics.open_storyboard(source, given, others | {"--versus": versus or None})
+        refused = {"--train": train or None, **graphics.new_run_options(given)}
+        storyboard = graphics.open_storyboard(source, given, refused | {"--versus": versus or None})
         run, notice = storyboard.new_session().run, ""
         theme = theme or storyboard.theme
     else:

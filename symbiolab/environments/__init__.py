@@ -1,12 +1,6 @@
-"""Offers the worlds to other libraries' learners. Those libraries are imported only on demand.
+"""This package offers the worlds to other libraries' learners. Read parallel.py first.
 
-Read parallel.py first.
-
-    parallel.py    a world as a PettingZoo environment
-    states.py      the whole state as one vector, for its `state()`
-    viewer.py      its window
-    strategies.py  a wrapper that mixes the agents' rewards
-    sb3.py         copies of an environment, for Stable-Baselines3
+Those libraries are imported only when they are needed.
 """
 
 from importlib.util import find_spec
@@ -16,9 +10,8 @@ from sim.support.settings import Setting, Value
 from symbiolab.api.arguments import ScenarioLike, Strategies, WorldLike, code_in, scenario_of
 
 if TYPE_CHECKING:
-    from symbiolab.environments.parallel import Environment
+    from symbiolab.environments.parallel import Environment, StrategyWrapper
     from symbiolab.environments.sb3 import VectorEnvironment
-    from symbiolab.environments.strategies import StrategyWrapper
 
 _COPIES = Setting("copies", "", 1, 1, 10_000)
 
@@ -39,7 +32,7 @@ def parallel_env(
     _require("parallel_env", "PettingZoo")
     from symbiolab.environments.parallel import Environment
 
-    made = scenario_of(scenario, code_in([("world", world)])).with_assignments(settings)
+    made = scenario_of(scenario, code_in(world=world)).with_assignments(settings)
     return Environment(made, render_mode, observations)
 
 
@@ -48,7 +41,7 @@ def with_strategy(environment: Any, strategy: Strategies | None = None) -> "Stra
 
     Give one strategy for all agents, a list with one for each, or none to use the scenario's.
     """
-    from symbiolab.environments.strategies import StrategyWrapper
+    from symbiolab.environments.parallel import StrategyWrapper
 
     return StrategyWrapper(environment, strategy)
 

@@ -4,13 +4,14 @@ import secrets
 from collections.abc import Mapping
 from functools import cached_property
 from numbers import Integral
-from operator import index
+from operator import index, mul
 from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
 
 import numpy as np
 from gymnasium import logger, spaces
 from numpy.typing import NDArray
 from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
+from pettingzoo.utils import BaseParallelWrapper  # type: ignore[import-untyped]
 
 from sim.learners.external.encodings import FORMS
 from sim.running.external import ExternalRun
@@ -18,6 +19,7 @@ from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, known_name, quoted
 from sim.support.settings import SEED
 from symbiolab.api import drawing
+from symbiolab.api.arguments import Strategies, listed, with_strategies
 from symbiolab.environments.states import StateVector
 
 if TYPE_CHECKING:
@@ -202,3 +204,36 @@ def _run_seed(seed: object) -> int:
     if (number := int(seed)) <= SEED.high:
         return number
     return int(np.random.SeedSequence(number).generate_state(1)[0])
+
+
+class StrategyWrapper(BaseParallelWrapper[str, Observation, int]):  # type: ignore[misc]
+    """Mixes the rewards as the setting `credit` says, and keeps each unmixed reward in `info`."""
+
+    def __init__(
+        self, environment: ParallelEnv[str, Observation, int], strategy: Strategies | None
+    ) -> None:
+        inner = check_environment("with_strategy", environment)
+        super().__init__(environment)
+        scenario = inner.scenario
+        if strategy is not None:
+            given, code = listed("strategy", strategy)
+            scenario = with_strategies(scenario.with_loaded(code), given)
+        if adapting := [plan.adaptation for plan in scenario.agents if plan.adaptation]:
+            raise UserError(
+                f"{adapting[0]} changes its weights, and with_strategy takes fixed ones."
+            )
+        self._mixes = {
+            agent: (scenario.weights(number), scenario.value("credit", number) == "caused")
+            for number, agent in enumerate(inner.possible_agents)
+        }
+
+    def step(self, actions: Mapping[str, int]) -> StepResult:
+        observations, rewards, terminated, truncated, infos = self.env.step(dict(actions))
+        if not rewards:  # The episode had ended.
+            return observations, rewards, terminated, truncated, infos
+        everyone = [rewards[agent] for agent in self._mixes]
+        mixed = {}
+        for agent, (weights, caused) in self._mixes.items():
+            mixed[agent] = sum(map(mul, weights, infos[agent]["paid"] if caused else everyone))
+            infos[agent]["unmixed_reward"] = rewards[agent]
+        return observations, mixed, terminated, truncated, infos

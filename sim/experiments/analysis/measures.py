@@ -43,13 +43,8 @@ class TrainedRun:
 
         tallies = {name: mean(each) for name, each in recent.tallies.items()}
         # This has one row: the means over the last `outcome_episodes` episodes.
-        self.means = Measures(
-            recent.episodes[-1:],
-            mean(recent.steps),
-            mean(recent.score),
-            tallies,
-            mean(recent.earned),
-        )
+        steps, score, earned = map(mean, (recent.steps, recent.score, recent.earned))
+        self.means = Measures(recent.episodes[-1:], steps, score, tallies, earned)
 
     @cached_property
     def outcome(self) -> Values:
@@ -180,12 +175,8 @@ def measures_of(scenario: Scenario) -> dict[str, Measure]:
     return {name: each.measure for name, each in definitions_of(scenario).items()}
 
 
-def measure_named(scenario: Scenario, name: str) -> Measure:
-    return definitions_of(scenario)[name].measure
-
-
 def main_measure(scenario: Scenario) -> Measure:
-    return measure_named(scenario, scenario.world.headline)
+    return definitions_of(scenario)[scenario.world.headline].measure
 
 
 def shared_measures(*scenarios: Scenario) -> dict[str, Measure]:

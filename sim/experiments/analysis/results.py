@@ -1,22 +1,24 @@
-"""A result set holds the finished runs of an experiment, and gives estimates from them."""
+"""A result set holds the finished runs of an experiment, and gives estimates and notices.
 
-from collections.abc import Iterable
+A notice is a warning that a reader must see before trusting the numbers. It goes to the terminal,
+the report and the JSON. The notices about the user's options are in `Experiment.notices`.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import groupby
 
 import numpy as np
 
 from sim.engine.curves import Floats
-from sim.experiments.analysis.measures import (
-    UNLIMITED,
-    curve_parts,
-    limits_of,
-    main_measure,
-    measure_named,
-    measures_of,
-)
+from sim.experiments.analysis.measures import UNLIMITED, curve_parts, definitions_of, limits_of
 from sim.experiments.analysis.records import Failure, RunRecord, measure_curves
 from sim.experiments.analysis.statistics import Estimate, difference, estimate
-from sim.experiments.design.conditions import Condition, Contrast, Experiment
+from sim.experiments.design.conditions import Condition, Contrast, Experiment, show_value
+from sim.scenarios.advice import advice_on_cut_episodes
+from sim.scenarios.maps.draft import map_problems
 from sim.storage.migrations.results_first_release import main_curves_only
+
+_MOST_NAMED = 3
 
 
 class ResultSet:
@@ -48,11 +50,6 @@ class ResultSet:
     def finished(self) -> list[Condition]:
         """Return the conditions that have at least one finished run."""
         return [each for each in self.experiment.conditions if self.runs(each)]
-
-    def ranked(self, condition: Condition) -> list[RunRecord]:
-        """Return the runs from the lowest main measure to the highest."""
-        name = main_measure(condition.scenario).name
-        return sorted(self.runs(condition), key=lambda run: run.measures[name] or 0)
 
     def values(self, condition: Condition, measure: str) -> Floats:
         """Return each finished run's value of a measure. NaN is undefined."""
@@ -86,14 +83,14 @@ class ResultSet:
 
     def estimate(self, condition: Condition, measure: str) -> Estimate:
         if (condition, measure) not in self._estimates:
-            self._estimates[condition, measure] = estimate(
-                self.values(condition, measure), limits_of(condition.scenario, measure)
-            )
+            limits = limits_of(condition.scenario, measure)
+            self._estimates[condition, measure] = estimate(self.values(condition, measure), limits)
         return self._estimates[condition, measure]
 
     def shown(self, condition: Condition, measure: str) -> str:
         """Return an estimate as a table shows it, with a count of any runs that went wrong."""
-        text = self.estimate(condition, measure).show(measure_named(condition.scenario, measure))
+        declared = definitions_of(condition.scenario)[measure].measure
+        text = self.estimate(condition, measure).show(declared)
         if failures := self.failures(condition):
             text += f" ({len(failures):,} failed)"
         if runaways := [run for run in self.runs(condition) if run.runaway]:
@@ -102,7 +99,7 @@ class ResultSet:
 
     def summary(self, condition: Condition) -> dict[str, dict[str, float | None]]:
         """Return the fields of the estimate of every measure."""
-        names = measures_of(condition.scenario)
+        names = definitions_of(condition.scenario)
         return {name: self.estimate(condition, name)._asdict() for name in names}
 
     def _paired(self, pair: Contrast, measure: str) -> tuple[Floats, Floats]:
@@ -110,3 +107,66 @@ class ResultSet:
         theirs = {run.seed: run.measures.get(measure) for run in self.runs(pair.baseline)}
         matched = [theirs.get(run.seed) for run in self.runs(pair.condition)]
         return self.values(pair.condition, measure), np.array(matched, float)
+
+
+def map_notices(experiment: Experiment) -> Iterator[str]:
+    """Yield each problem that a world finds in one of the experiment's maps."""
+    scenarios = (each.scenario for each in experiment.conditions)
+    for world, layout in dict.fromkeys((each.world_plugin, each.map) for each in scenarios):
+        yield from map_problems(world, layout)
+
+
+def result_notices(results: ResultSet) -> list[str]:
+    return [*_cut_episodes(results), *_runaways(results), *_failures(results)]
+
+
+def _runaways(results: ResultSet) -> Iterator[str]:
+    for condition in results.finished:
+        if runaways := [run for run in results.runs(condition) if run.runaway]:
+            seeds = _describe_seeds([run.seed for run in runaways])
+            yield f"{condition.name}, {seeds}: {runaways[0].runaway}"
+
+
+def _failures(results: ResultSet) -> Iterator[str]:
+    for condition in results.experiment.conditions:
+        if failures := results.failures(condition):
+            first = failures[0]
+            seeds = _describe_seeds([each.seed for each in failures])
+            alike = all(each.message == first.message for each in failures)
+            cause = first.message if alike else f"for seed {first.seed}, {first.message}"
+            yield f"Failed, and so left out: {condition.name}, {seeds}: {cause}"
+
+
+def _describe_seeds(seeds: Sequence[int]) -> str:
+    """Return rising seeds in words, as in "seeds 0 to 4, 7"."""
+    spans = []
+    for _, pairs in groupby(enumerate(seeds), lambda pair: pair[1] - pair[0]):
+        first, *rest = (seed for _, seed in pairs)
+        spans.append(f"{first} to {rest[-1]}" if rest else str(first))
+    return f"{'seeds' if len(seeds) > 1 else 'seed'} {', '.join(spans)}"
+
+
+def _cut_episodes(results: ResultSet) -> Iterator[str]:
+    """Yield advice for the conditions whose episodes often reach `max_steps`."""
+    if results.experiment.kind in ("reproduce", "evaluate"):
+        return  # The papers' settings are fixed, and the advice only helps agents that learn.
+    advised: dict[str, list[str]] = {}
+    for condition in results.finished:
+        if advice := advice_on_cut_episodes(condition.scenario, _cut_share(results, condition)):
+            options = (f"--set {name}={show_value(to)}" for name, to in advice.settings.items())
+            cure = (
+                f"These settings suit the map: {' '.join(options)}"
+                if advice.settings
+                else "The settings suit the map, so try another learner or strategy."
+            )
+            advised.setdefault(f"{advice.problem} {cure}", []).append(condition.name)
+    for text, names in advised.items():
+        more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
+        yield f"{'; '.join(names[:_MOST_NAMED])}{more}: {text}"
+
+
+def _cut_share(results: ResultSet, condition: Condition) -> float:
+    """Estimate the share of the last episodes that were cut, from the runs that never finish."""
+    runs = results.runs(condition)
+    steps = sum(run.measures["steps"] or 0 for run in runs if run.measures.get("finished") == 0)
+    return steps / len(runs) / int(condition.scenario.value("max_steps"))

@@ -17,6 +17,11 @@ from sim.support.intervals import (
 from sim.worlds.contract.declarations import Measure
 
 Numbers = Sequence[float | None] | Floats  # None and NaN both mean undefined.
+RARE_RUNS = (
+    "They are too narrow if the seeds miss rare, extreme runs, as fewer than 20 often do for a "
+    "skewed measure such as steps."
+)
+INTERVALS = f"Brackets hold 95% intervals over seeds. {RARE_RUNS}"
 
 
 class Estimate(NamedTuple):

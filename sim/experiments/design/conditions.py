@@ -2,7 +2,7 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -116,6 +116,17 @@ class Experiment:
     notices: tuple[str, ...] = ()  # the warnings that are known before anything is run
     contrasts: tuple[Contrast, ...] = ()  # the differences to report
 
+    def against_first_values(self) -> "Experiment":
+        """For each factor, contrast each value with the first value, holding the other factors."""
+        by_values = {tuple(each.factors.values()): each for each in self.conditions}
+        contrasts = tuple(
+            Contrast(condition, by_values[*values[:place], first, *values[place + 1 :]])
+            for place, first in enumerate(next(iter(by_values)))
+            for values, condition in by_values.items()
+            if values[place] != first
+        )
+        return replace(self, contrasts=contrasts)
+
     @property
     def run_count(self) -> int:
         return sum(len(condition.seeds) for condition in self.conditions)
@@ -144,18 +155,6 @@ class Experiment:
             for each in self.conditions
         ]
         return {"kind": self.kind, "conditions": conditions}
-
-
-def against_first_values(conditions: Sequence[Condition]) -> tuple[Contrast, ...]:
-    """For each factor, contrast each value with the first value, holding the other factors."""
-    by_values = {tuple(each.factors.values()): each for each in conditions}
-    firsts = next(iter(by_values))
-    return tuple(
-        Contrast(condition, by_values[*values[:place], first, *values[place + 1 :]])
-        for place, first in enumerate(firsts)
-        for values, condition in by_values.items()
-        if values[place] != first
-    )
 
 
 def check_size(conditions: int, runs: int = 0) -> None:

@@ -2,20 +2,33 @@
 
 The command line and Python both describe what they want as a `FactorRequest`. `read_factors` checks
 each request against a scenario, and gives a `Factor` that can be applied to the scenario.
+Factors such as `epsilon@500=0` apply in the middle of a run, and `schedule_of` puts them in order.
 """
 
 import math
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from decimal import Decimal
 from typing import NamedTuple
 
 from sim.engine.layout import AGENT_NAMES
-from sim.experiments.design.conditions import check_size, factor_name, show_value
+from sim.experiments.design.conditions import (
+    PLAIN_TRAINING,
+    Condition,
+    Schedule,
+    ScheduledChange,
+    check_size,
+    factor_name,
+    show_value,
+)
 from sim.plugins.loading import load_listed, names_code
+from sim.running.edits import ChangeSetting, Edit, SetStrategy, SwapLearner, apply_edit
+from sim.running.simulation import Simulation
+from sim.running.transfer import current_scenario
+from sim.scenarios.advice import idle_notices
 from sim.scenarios.scenario import Scenario
 from sim.strategies.weights import WEIGHT, matrix_text, stance_of, starting_stance
 from sim.support.errors import UserError, known_name, quoted, within
-from sim.support.settings import Setting, Value
+from sim.support.settings import NOT_SIMULATED, Setting, Value
 
 Slot = tuple[int, str]  # an agent, and "learner" or the name of one of its weights or settings
 SCENARIO = "scenario"  # the name of the factor that replaces the whole scenario
@@ -48,10 +61,6 @@ class Factor(NamedTuple):
     target: str  # "learner", "strategy", "scenario", or the name of a weight or a setting
     values: tuple[Value, ...]
     after: int = 0  # how many episodes end before it applies
-
-    @classmethod
-    def parse(cls, text: str, scenario: Scenario) -> "Factor":
-        return cls.checked(FactorRequest.from_text(text), scenario)
 
     @classmethod
     def checked(cls, request: FactorRequest, scenario: Scenario) -> "Factor":
@@ -244,3 +253,96 @@ def _targets(scenario: Scenario) -> list[str]:
     """List everything that can be varied, in the order in which it is applied."""
     weights = map(weight_name, range(len(scenario.agents)))
     return ["learner", "strategy", "own", "others", *weights, *scenario.catalog]
+
+
+def read_changes(
+    requests: Sequence[FactorRequest], scenario: Scenario
+) -> tuple[Scenario, list[Factor]]:
+    """Like `read_factors`, but each factor must have an episode and exactly one value."""
+    scenario, factors = read_factors("--change", requests, scenario)
+    for factor in factors:
+        if not factor.after or len(factor.values) > 1:
+            raise UserError(
+                f"--change {quoted(str(factor))}: write NAME@EPISODE=VALUE, as in epsilon@500=0."
+            )
+    return scenario, factors
+
+
+def schedule_of(factors: Sequence[Factor], scenario: Scenario) -> Schedule:
+    """Return the schedule that makes these changes. Each is first tried on an untrained run."""
+    factors = sorted(in_order(factors, scenario), key=lambda each: each.after)
+    if not factors:
+        return PLAIN_TRAINING
+    trial, changes = Simulation(scenario), list[ScheduledChange]()
+    with_chosen_strategy = {agent for agent, plan in enumerate(scenario.agents) if plan.strategy}
+
+    def add(change: ScheduledChange) -> None:
+        apply_edit(trial, edit_for(change, trial))
+        changes.append(change)
+
+    for factor in factors:
+        before = current_scenario(trial)
+        with within(factor.name):
+            if factor.after >= scenario.episodes:
+                raise UserError(
+                    f"training ends after {scenario.episodes:,} episodes. "
+                    "Make the change earlier, or raise --episodes."
+                )
+            if factor.target in NOT_SIMULATED:
+                raise UserError(f"{factor.target} holds for the whole run. Leave out the @.")
+            add(ScheduledChange(factor.after, factor.agent, factor.target, *factor.values))
+        if factor.target == "learner":
+            at_same_time = (each for each in factors if each.after == factor.after)
+            given = {each.agent for each in at_same_time if each.target == "strategy"}
+            after = current_scenario(trial)
+            for agent, strategy in _strategies_after_swap(before, after, with_chosen_strategy):
+                if given.isdisjoint({None, agent}):
+                    add(ScheduledChange(factor.after, agent, "strategy", strategy))
+        elif factor.target not in scenario.catalog:
+            with_chosen_strategy |= {agent for agent, _ in factor.slots(scenario)}
+    return Schedule(tuple(changes))
+
+
+def _strategies_after_swap(
+    before: Scenario, after: Scenario, with_chosen_strategy: Collection[int]
+) -> list[tuple[int | None, str]]:
+    """Return the strategy of each agent to which a new learner has brought another strategy.
+
+    An agent whose strategy the user chose gets that strategy back. None stands for all agents.
+    """
+    agents = range(len(before.agents))
+    texts = {
+        agent: strategy_text(before if agent in with_chosen_strategy else after, agent)
+        for agent in agents
+        if strategy_text(before, agent) != strategy_text(after, agent)
+    }
+    if len(texts) == len(agents) and len(set(texts.values())) == 1:
+        return [(None, texts[0])]
+    return list(texts.items())
+
+
+def unused_setting_notices(given: Sequence[str], conditions: Sequence[Condition]) -> list[str]:
+    """Return a notice for each setting that is given or scheduled, but that no learner reads."""
+    names, scenarios = list(given), [each.scenario for each in conditions]
+    for condition in conditions:
+        for _, agent, target, value in condition.schedule.changes:
+            if target == "learner":
+                scenarios.append(Factor(agent, target, ()).apply(condition.scenario, value))
+            elif target in condition.scenario.catalog:
+                names.append(factor_name(agent, target))
+    return idle_notices(names, scenarios)
+
+
+def edit_for(change: ScheduledChange, simulation: Simulation) -> Edit:
+    """Return the edit that makes a scheduled change to a simulation as it is now."""
+    factor = Factor(change.agent, change.target, ())
+    agents = factor.agents(simulation.scenario)
+    if change.target == "learner":
+        return SwapLearner(agents, str(change.value))
+    if change.target in simulation.scenario.catalog:
+        return ChangeSetting(agents, change.target, change.value)
+    after = factor.apply(current_scenario(simulation), change.value)
+    adaptation = after.agents[agents[0]].adaptation
+    if any(after.agents[agent].adaptation != adaptation for agent in agents):
+        raise UserError("only some agents' weights adapt. Change one agent's, as in b.others.")
+    return SetStrategy(agents, tuple(map(after.weights, agents)), adaptation)

@@ -5,43 +5,57 @@
 
 import sys
 import time
-from collections.abc import Sequence
-from contextlib import closing, nullcontext
+from collections.abc import Callable, Collection, Sequence
+from contextlib import AbstractContextManager, closing, nullcontext
 from dataclasses import dataclass, replace
 from functools import partial
-from typing import Any, NamedTuple
+from pathlib import Path
+from typing import NamedTuple
 
 from sim.compiling import watchdog
-from sim.experiments.analysis.notices import map_notices, result_notices
 from sim.experiments.analysis.records import Failure, RunRecord
-from sim.experiments.analysis.results import ResultSet
-from sim.experiments.design.conditions import Condition, check_size
-from sim.experiments.execution import timing
-from sim.experiments.execution.plan import ExperimentPlan, Listener, RunOptions
-from sim.experiments.execution.replays import stale_keys
-from sim.experiments.execution.runs import train_and_save
-from sim.experiments.execution.timing import Batch
-from sim.experiments.execution.workers import Workers, open_workers
-from sim.experiments.execution.workload import missing_batches
-from sim.experiments.report import exports
-from sim.experiments.report.contents import Report
+from sim.experiments.analysis.results import ResultSet, map_notices, result_notices
+from sim.experiments.design.conditions import Condition, Experiment, check_size
+from sim.experiments.execution import workload
+from sim.experiments.execution.workers import Workers, open_workers, train_with_history
+from sim.experiments.execution.workload import Batch, ShowProgress
+from sim.experiments.report.contents import ExperimentPlan, Section
+from sim.experiments.report.exports import FinishedExperiment
 from sim.experiments.report.run_commands import RunCommands
 from sim.experiments.store import REPORT, Store, StoredRun, open_store
+from sim.history.timeline import Timeline
+from sim.running.simulation import Simulation
 from sim.running.stepping.safety_net import DisagreementError
 from sim.storage.migrations.results_first_release import FIRST_RELEASE, OTHER_DIGESTS_NOTICE
+from sim.storage.saving import save_run
 from sim.support.errors import UserError, counted
 
 _WORTH_ANNOUNCING_SECONDS = 5
 _WARM_UP_SECONDS = 3  # Until then, most of a batch's time is spent in starting its worker.
 
 
-class FinishedExperiment(NamedTuple):
-    results: ResultSet
-    report: Report
-    commands: RunCommands
+class RunOptions(NamedTuple):
+    """Where an experiment runs and is stored. Most fields are options of the command line."""
 
-    def to_json(self) -> dict[str, Any]:
-        return exports.to_json(*self)
+    out: Path | None
+    jobs: int | None
+    cluster: str | None
+    max_hours: float
+    force: bool
+    source: str | None = None  # the scenario, as the user named it
+    save: Path | None = None
+    program: Sequence[str] = ("symbiolab",)  # the words with which the user starts symbiolab
+
+
+class Listener(NamedTuple):
+    """The runner calls these functions to tell the user what is happening."""
+
+    notify: Callable[[str], None]  # for news of the work, which the report leaves out
+    warn: Callable[..., None]  # for notices, which the report repeats
+    notices: Collection[str]  # everything that has been passed to `warn`
+    # This opens a progress bar, given its label and its total.
+    progress: Callable[[str, float], AbstractContextManager[ShowProgress]]
+    preview: Callable[[Section], None] | None = None
 
 
 def execute(plan: ExperimentPlan, options: RunOptions, listener: Listener) -> FinishedExperiment:
@@ -59,6 +73,7 @@ def execute(plan: ExperimentPlan, options: RunOptions, listener: Listener) -> Fi
         if not results.finished:
             raise UserError("no run finished.")
         report = replace(plan.report(results), notices=tuple(listener.notices))
+        finished = FinishedExperiment(results, report, commands)
         if store:
             from sim.experiments.report.writing import write_report  # Matplotlib loads slowly.
 
@@ -67,8 +82,8 @@ def execute(plan: ExperimentPlan, options: RunOptions, listener: Listener) -> Fi
                 if (store.folder / REPORT).exists()
                 else "Writing the report…"
             )
-            write_report(store, results, report, commands)
-    return FinishedExperiment(results, report, commands)
+            write_report(store, finished)
+    return finished
 
 
 def collect_results(
@@ -100,17 +115,16 @@ class _Collector:
         stored = store.reusable(experiment, self.options.force, check) if store else []
         for run in stored:
             self.results.add(run.key, [run.record])
-        batches = missing_batches(experiment, {(run.key, run.record.seed) for run in stored})
+        batches = workload.missing_batches(
+            experiment, {(run.key, run.record.seed) for run in stored}
+        )
         batches = self._within_time_limit(batches)
         if store:
-            self._begin_storing(store, stored, timing.run_count(batches))
+            self._begin_storing(store, stored, workload.run_count(batches))
         if not self._needs_forecast(batches):
-            self._announce(timing.expected_seconds(batches, self.workers.size))
+            self._announce(workload.expected_seconds(batches, self.workers.size))
         if path := self.options.save:
-            (condition,) = experiment.conditions
-            runs, failures = train_and_save(condition, path, listener)
-            if batches:
-                self._keep(condition, runs, failures)
+            self._train_and_save(path, keep=bool(batches))  # With no batch, it is stored already.
             return self.results
         for conditions, section in self.plan.previews:
             keys = {each.key for each in conditions}
@@ -124,10 +138,12 @@ class _Collector:
     def _within_time_limit(self, batches: list[Batch]) -> list[Batch]:
         """Raise if the work would take too long. Return the batches, perhaps better timed."""
         workers, max_hours = self.workers.size, self.options.max_hours
-        if timing.most_seconds(batches, workers) > max_hours * 3600 and timing.uncertain(batches):
+        if workload.most_seconds(batches, workers) > max_hours * 3600 and workload.uncertain(
+            batches
+        ):
             with self.listener.progress("Timing a run", 1) as show_progress:
-                batches = timing.timed_by_pilot_runs(batches, show_progress)
-        timing.check_time(timing.expected_seconds(batches, workers), workers, max_hours)
+                batches = workload.timed_by_pilot_runs(batches, show_progress)
+        workload.check_time(workload.expected_seconds(batches, workers), workers, max_hours)
         return batches
 
     def _begin_storing(self, store: Store, stored: Sequence[StoredRun], missing: int) -> None:
@@ -152,17 +168,17 @@ class _Collector:
     def _needs_forecast(self, batches: Sequence[Batch]) -> bool:
         """Return whether the total time should be announced only after some runs have finished."""
         # With previews, the first runs are all of one kind, and say nothing about the others.
-        return bool(timing.uncertain(batches)) and not self.plan.previews
+        return bool(workload.uncertain(batches)) and not self.plan.previews
 
     def _train(self, batches: list[Batch]) -> None:
         if not batches:
             return
         forecast = None
         if self._needs_forecast(batches):
-            forecast = timing.Forecast(batches, self.workers.size)
+            forecast = workload.Forecast(batches, self.workers.size)
         warm_at, unfinished = time.monotonic() + _WARM_UP_SECONDS, len(batches)
         verb = "Training" if batches[0].condition.schedule.learning else "Playing"
-        label = f"{verb} {counted(timing.run_count(batches), 'run')}"
+        label = f"{verb} {counted(workload.run_count(batches), 'run')}"
         try:
             with (
                 self.listener.progress(label, 1) as show_progress,
@@ -184,11 +200,75 @@ class _Collector:
                 )
             raise
 
+    def _train_and_save(self, path: Path, *, keep: bool) -> None:
+        """Train one run with its history and save it, even if an error stops it early."""
+        (condition,) = self.plan.experiment.conditions
+        seed, episodes = condition.seeds[0], condition.scenario.episodes
+        timeline = Timeline(Simulation(condition.scenario, seed))
+        runs, failures = [], []
+        try:
+            with self.listener.progress("Training", episodes) as show_progress:
+                train_with_history(timeline, condition.schedule, show_progress)
+            runs.append(RunRecord.of(timeline.simulation))
+        except UserError as error:
+            failures.append(Failure.of(seed, error))
+        if timeline.step:
+            save_run(timeline, path)
+            ended = timeline.simulation.episodes
+            part = f", as far as it came: {ended:,} of {episodes:,} episodes" if failures else ""
+            self.listener.notify(f"Saved the run to {path}{part}")
+        if keep:
+            self._keep(condition, runs, failures)
+
     def _announce(self, seconds: float) -> None:
         if seconds > _WORTH_ANNOUNCING_SECONDS:
-            self.listener.notify(f"This will take roughly {timing.describe_time(seconds)}.")
+            self.listener.notify(f"This will take roughly {workload.describe_time(seconds)}.")
 
     def _keep(self, condition: Condition, runs: list[RunRecord], failures: list[Failure]) -> None:
         if self.store:
             self.store.add(condition, runs)
         self.results.add(condition.key, runs, failures)
+
+
+def stale_keys(
+    experiment: Experiment, workers: Workers, listener: Listener, runs: Sequence[StoredRun]
+) -> set[str]:
+    """Return the key of each condition that has a stored run which now comes out differently.
+
+    Every run with another stamp is replayed, as an edit to the code may affect only a few seeds.
+    One batch of each condition with a user's code is replayed even if its stamp is the same, as
+    the code may read a global or a file that has changed.
+    """
+    conditions = {each.key: each for each in experiment.conditions}
+    other_stamp = {(key, run.seed) for key, run, stamp in runs if stamp != conditions[key].stamp}
+    doubted = {
+        (key, run.seed): run
+        for key, run, _ in runs
+        if conditions[key].scenario.loaded or (key, run.seed) in other_stamp
+    }
+    if not doubted:
+        return set()
+
+    def replay(batches: list[Batch]) -> set[str]:
+        differing = set()
+        label = f"Checking {counted(workload.run_count(batches), 'stored run')}"
+        with (
+            listener.progress(label, 1) as show_progress,
+            closing(workers.train(batches, show_progress)) as finished,
+        ):
+            for batch, result in finished:
+                key = batch.condition.key
+                repeated = all(run.repeats(doubted[key, run.seed]) for run in result.runs)
+                if result.failures or not repeated:
+                    differing.add(key)
+        return differing
+
+    every = {(each.key, seed) for each in experiment.conditions for seed in each.seeds}
+    batches = workload.missing_batches(experiment, every - doubted.keys())
+    # One batch of each condition goes first, as that is enough to find most changes.
+    firsts = {each.condition.key: each for each in reversed(batches)}
+    stale = replay(list(firsts.values()))
+    other_stamp -= {(key, seed) for key, batch in firsts.items() for seed in batch.seeds}
+    if rest := {(key, seed) for key, seed in other_stamp if key not in stale}:
+        stale |= replay(workload.missing_batches(experiment, every - rest))
+    return stale

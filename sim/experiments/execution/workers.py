@@ -8,15 +8,18 @@ from functools import partial
 from typing import NamedTuple
 
 from sim.experiments.analysis.records import Failure, RunRecord, version
-from sim.experiments.design.conditions import Schedule
+from sim.experiments.design.conditions import PLAIN_TRAINING, Schedule
+from sim.experiments.design.factors import edit_for
 from sim.experiments.execution.cluster import DaskCluster, open_cluster
-from sim.experiments.execution.plan import ShowProgress
-from sim.experiments.execution.runs import train_run
-from sim.experiments.execution.timing import Batch, expected_seconds, run_count
+from sim.experiments.execution.workload import Batch, ShowProgress, expected_seconds, run_count
+from sim.history.timeline import Timeline
+from sim.running.edits import apply_edit
+from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
 from sim.storage.migrations.rule_changes import rules_in_play
 from sim.support import pool
 from sim.support.errors import UserError
+from sim.support.slicing import SliceSizer
 
 _GIL_SECONDS_PER_RUN = 0.003  # the part of a run that is spent in Python
 _PROCESS_START_SECONDS = 1.5
@@ -125,3 +128,50 @@ def train_batch(
 def _build(scenario: Scenario) -> str:
     """Return the versions of symbiolab and of the rules that the scenario uses."""
     return f"{version()} (rules {rules_in_play(scenario)})"
+
+
+def train_run(
+    scenario: Scenario,
+    seed: int,
+    show_progress: ShowProgress = lambda _: None,
+    schedule: Schedule = PLAIN_TRAINING,
+) -> RunRecord:
+    """Train one run and return its record. The progress goes from 0 to 1."""
+    simulation = Simulation(scenario, seed)
+    follow_schedule(simulation, schedule, show_progress)
+    return RunRecord.of(simulation)
+
+
+def follow_schedule(
+    simulation: Simulation, schedule: Schedule, show_progress: ShowProgress
+) -> None:
+    """Take a new simulation through its scenario's episodes, making each change on time."""
+    scenario = simulation.scenario
+    if not schedule.learning:
+        simulation.prepare().engine.frozen = True
+        simulation.world.evaluating = not schedule.exploring
+
+    def train_until(episodes: int) -> None:
+        for _ in simulation.training(episodes - simulation.episodes):
+            show_progress(simulation.episodes / scenario.episodes)
+
+    for change in schedule.changes:
+        train_until(change.after)
+        apply_edit(simulation, edit_for(change, simulation))
+    train_until(scenario.episodes)
+
+
+def train_with_history(timeline: Timeline, schedule: Schedule, show_progress: ShowProgress) -> None:
+    """Train as `follow_schedule` does, but keep the history. The progress counts episodes."""
+    sizer = SliceSizer()
+
+    def train_until(last: int) -> None:
+        while timeline.simulation.episodes < last:
+            with sizer.slice() as steps:
+                timeline.advance(steps, last)
+            show_progress(timeline.simulation.episodes)
+
+    for change in schedule.changes:
+        train_until(change.after)
+        timeline.edit(edit_for(change, timeline.simulation))
+    train_until(timeline.simulation.scenario.episodes)

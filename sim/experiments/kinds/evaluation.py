@@ -12,14 +12,9 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sim.engine.curves import Floats
-from sim.experiments.analysis.measures import (
-    limits_of,
-    main_measure,
-    measure_named,
-    shared_measures,
-)
+from sim.experiments.analysis.measures import limits_of, main_measure, measures_of, shared_measures
 from sim.experiments.analysis.results import ResultSet
-from sim.experiments.analysis.statistics import Estimate, estimate
+from sim.experiments.analysis.statistics import INTERVALS, Estimate, estimate
 from sim.experiments.design.conditions import (
     Condition,
     Contrast,
@@ -29,16 +24,8 @@ from sim.experiments.design.conditions import (
     describe_agents,
     without_unused_code,
 )
-from sim.experiments.execution.plan import ExperimentPlan
-from sim.experiments.report import seed_figures, tournament_figures
-from sim.experiments.report.contents import (
-    INTERVALS,
-    Picture,
-    Report,
-    ResultTable,
-    Section,
-    SectionPart,
-)
+from sim.experiments.report import figures
+from sim.experiments.report.contents import ExperimentPlan, Picture, Report, ResultTable, Section
 from sim.experiments.report.sections import (
     describe_runs,
     incomplete_report,
@@ -104,12 +91,12 @@ class Evaluation(ExperimentPlan):
         shared = shared_measures(*(each.scenario for each in self._own))
         summary = {name: self._over_runs(results, name)._asdict() for name in shared}
         data: dict[str, Any] = {"summary": summary, "names": self._names}
-        sections = [Section("Each run's own agents", self._own_partners_section(results))]
+        sections = [self._own_partners_section(results)]
         if self._crossed:
             totals = [_mean(results, each, "reward") for each in self._conditions.values()]
             matrix = np.array(totals, float).reshape(len(self._own), -1)
             data["cross_play"] = matrix.tolist()
-            sections.append(Section("Cross-play", self._cross_play_section(results, matrix)))
+            sections.append(self._cross_play_section(results, matrix))
         return Report(title, sections, data)
 
     def _condition(self, first: int, rest: int) -> Condition:
@@ -140,14 +127,14 @@ class Evaluation(ExperimentPlan):
     def _measures_shown(self) -> list[Measure]:
         """Return the main measure, and then the reward."""
         scenario = self._own[0].scenario
-        return list(dict.fromkeys([main_measure(scenario), measure_named(scenario, "reward")]))
+        return list(dict.fromkeys([main_measure(scenario), measures_of(scenario)["reward"]]))
 
     def _over_runs(self, results: ResultSet, name: str) -> Estimate:
         """Estimate a measure over the runs, each playing with its own agents."""
         means = [_mean(results, each, name) for each in self._own]
         return estimate(means, limits_of(self._own[0].scenario, name))
 
-    def _own_partners_section(self, results: ResultSet) -> list[SectionPart]:
+    def _own_partners_section(self, results: ResultSet) -> Section:
         main, shown = self._measures_shown[0], self._measures_shown
         rows = []
         for each in self._own:
@@ -160,15 +147,13 @@ class Evaluation(ExperimentPlan):
 
         def draw(figure: Any) -> None:
             strip = "all runs", means, self._over_runs(results, main.name)
-            seed_figures.strips(figure, [strip], main).set_xlabel(main.label)
+            figures.strips(figure, [strip], main).set_xlabel(main.label)
 
-        return [
-            describe_runs(self._own[0]),
-            ResultTable(header, rows, note, 2, [*self._own, None]),
-            Picture("runs", seed_figures.DOTS_CAPTION.replace("a seed", "a run"), draw),
-        ]
+        table = ResultTable(header, rows, note, 2, [*self._own, None])
+        picture = Picture("runs", figures.DOTS_CAPTION.replace("a seed", "a run"), draw)
+        return Section("Each run's own agents", [describe_runs(self._own[0]), table, picture])
 
-    def _cross_play_section(self, results: ResultSet, matrix: Floats) -> list[SectionPart]:
+    def _cross_play_section(self, results: ResultSet, matrix: Floats) -> Section:
         mixed = [each for each in self._conditions.values() if each not in self._own]
 
         def mean_of(group: list[Condition], measure: Measure) -> str:
@@ -176,14 +161,16 @@ class Evaluation(ExperimentPlan):
 
         means = [[m.label, mean_of(self._own, m), mean_of(mixed, m)] for m in self._measures_shown]
         header = ["mean per episode", "agents of one run", "A from another"]
-        parts: list[SectionPart] = [ResultTable(header, means)]
+        tables = [ResultTable(header, means)]
         reward = self._measures_shown[-1]
         if len(matrix) <= _MOST_COLUMNS:
             note = "Total reward. Rows are A's run; columns are the rest's, numbered as the rows."
-            parts.append(square_table(self._names, [map(reward.show, row) for row in matrix], note))
-        draw = partial(tournament_figures.cross_play, totals=matrix, names=self._names)
+            tables.append(
+                square_table(self._names, [map(reward.show, row) for row in matrix], note)
+            )
+        draw = partial(figures.cross_play, totals=matrix, names=self._names)
         caption = "Total reward per episode. On the diagonal, the agents learned together."
-        return [*parts, Picture("cross-play", caption, draw)]
+        return Section("Cross-play", [*tables, Picture("cross-play", caption, draw)])
 
 
 def _mean(results: ResultSet, condition: Condition, measure: str) -> float | None:

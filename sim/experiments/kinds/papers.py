@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
+from typing import NamedTuple
 
 from sim.experiments.design.conditions import show_factors
 from sim.support.settings import Value
@@ -50,8 +51,7 @@ class MapStudy:
     seeds: int  # on each map
 
 
-@dataclass(frozen=True)
-class LevelClaim:
+class LevelClaim(NamedTuple):
     """The claim that a method's mean lies above a level."""
 
     words: str
@@ -61,8 +61,7 @@ class LevelClaim:
     level: float
 
 
-@dataclass(frozen=True)
-class ComparisonClaim:
+class ComparisonClaim(NamedTuple):
     """The claim that a method is ahead of a baseline in each of some measures."""
 
     words: str

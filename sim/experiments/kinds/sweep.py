@@ -4,17 +4,16 @@ import itertools
 import math
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import nullcontext
-from functools import partial
 from pathlib import Path
 from typing import TypeVar
 
 from sim.experiments.analysis.measures import main_measure, shared_measures
 from sim.experiments.analysis.results import ResultSet
+from sim.experiments.analysis.statistics import INTERVALS
 from sim.experiments.design.conditions import (
     Condition,
     Experiment,
     Schedule,
-    against_first_values,
     check_size,
     describe_agents,
     show_factors,
@@ -28,21 +27,15 @@ from sim.experiments.design.factors import (
     in_order,
     is_scenario,
     override_notices,
+    read_changes,
     read_factors,
+    schedule_of,
+    unused_setting_notices,
 )
 from sim.experiments.design.labels import add_changes_to_label, condition_labels
-from sim.experiments.design.schedules import read_changes, schedule_of, unused_setting_notices
-from sim.experiments.execution.plan import ExperimentPlan
-from sim.experiments.report import sweep_figures
-from sim.experiments.report.contents import (
-    INTERVALS,
-    Picture,
-    Report,
-    ResultTable,
-    Section,
-    SectionPart,
-)
+from sim.experiments.report.contents import ExperimentPlan, Part, Report, ResultTable, Section
 from sim.experiments.report.sections import describe_runs, describe_seeds, difference_sections
+from sim.experiments.report.sweep_figures import sweep_pictures
 from sim.running.warm_starts import check_starts
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, known_name, quoted, within
@@ -77,46 +70,33 @@ class Sweep(ExperimentPlan):
         combinations = list(itertools.product(*(factor.values for factor in self.factors)))
         built, schedules = zip(*map(self._set_up, combinations), strict=True)
         self.measure = _measure_named(measure, built)
-        self._common_changes = [
-            change
-            for change in schedules[0].changes
-            if all(change in each.changes for each in schedules)
-        ]
+        common = set.intersection(*(set(each.changes) for each in schedules))
+        self._common_changes = [change for change in schedules[0].changes if change in common]
         widest = max(self._bases.values(), key=lambda each: len(each.agents))
         labels = condition_labels(self.factors, combinations, built, widest)
         conditions = []
-        for values, scenario, label, schedule in zip(
-            combinations, built, labels, schedules, strict=True
-        ):
-            own_changes = [each for each in schedule.changes if each not in self._common_changes]
+        set_ups = zip(combinations, built, labels, schedules, strict=True)
+        for values, scenario, label, schedule in set_ups:
+            own_changes = [each for each in schedule.changes if each not in common]
             add_changes_to_label(label, own_changes)
             factors = dict(zip(label, values, strict=True))
             name = show_factors(label)
             conditions.append(Condition(name, scenario, seeds, factors, label, schedule))
-        notices, contrasts = self._notices(conditions, widest), against_first_values(conditions)
-        self.experiment = Experiment("sweep", tuple(conditions), notices, contrasts)
+        notices = self._notices(conditions, widest)
+        self.experiment = Experiment("sweep", tuple(conditions), notices).against_first_values()
 
     def report(self, results: ResultSet) -> Report:
         conditions, measure = self.experiment.conditions, self.measure
         names = [factor.name for factor in self.factors]
         found = [results.estimate(each, measure.name) for each in conditions]
         top = max(abs(each.mean or 0) for each in found) or 1
-        rows = [
-            [
-                *condition.labels.values(),
-                "▇" * round(_BAR_WIDTH * max(estimate.mean or 0, 0) / top),
-                results.shown(condition, measure.name),
-            ]
-            for condition, estimate in zip(conditions, found, strict=True)
-        ]
-        table = ResultTable(
-            [*names, "", measure.label], rows, INTERVALS, len(names) + 1, conditions
-        )
-        parts: list[SectionPart] = [*self._introduction(), table]
-        draw = partial(sweep_figures.effects, results=results, measure=measure)
-        parts.append(Picture("sweep", sweep_figures.effects_caption(conditions), draw))
-        draw = partial(sweep_figures.curves, results=results, measure=measure)
-        parts.append(Picture("learning-curves", sweep_figures.curves_caption(conditions), draw))
+        rows = []
+        for condition, estimate in zip(conditions, found, strict=True):
+            bar = "▇" * round(_BAR_WIDTH * max(estimate.mean or 0, 0) / top)
+            rows.append([*condition.labels.values(), bar, results.shown(condition, measure.name)])
+        header = [*names, "", measure.label]
+        table = ResultTable(header, rows, INTERVALS, len(names) + 1, conditions)
+        parts: list[Part] = [*self._introduction(), table, *sweep_pictures(results, measure)]
         data = {"varied": {factor.name: factor.values for factor in self.factors}}
         opening = "A" if SCENARIO in names else f"{conditions[0].scenario.name}: a"
         title = f"{opening} sweep of {', '.join(names)}"

@@ -1,7 +1,6 @@
 """A tournament plays each strategy or learner against every other. Mabu leaves this for later."""
 
 from collections.abc import Collection, Iterable, Sequence
-from functools import partial
 from itertools import product
 from typing import NamedTuple
 
@@ -9,27 +8,13 @@ import numpy as np
 
 from sim.engine.layout import AGENT_NAMES
 from sim.experiments.analysis.games import Cell, Game
-from sim.experiments.analysis.measures import measure_named
+from sim.experiments.analysis.measures import measures_of
 from sim.experiments.analysis.results import ResultSet
-from sim.experiments.analysis.statistics import estimate
-from sim.experiments.design.conditions import (
-    Condition,
-    Experiment,
-    against_first_values,
-    check_size,
-    without_unused_code,
-)
+from sim.experiments.analysis.statistics import INTERVALS, estimate
+from sim.experiments.design.conditions import Condition, Experiment, check_size, without_unused_code
 from sim.experiments.design.factors import Factor, first_repeat
-from sim.experiments.execution.plan import ExperimentPlan
-from sim.experiments.report import tournament_figures
-from sim.experiments.report.contents import (
-    INTERVALS,
-    Picture,
-    Report,
-    ResultTable,
-    Section,
-    SectionPart,
-)
+from sim.experiments.report import figures
+from sim.experiments.report.contents import ExperimentPlan, Picture, Report, ResultTable, Section
 from sim.experiments.report.sections import describe_runs, incomplete_report, square_table
 from sim.running.warm_starts import check_starts
 from sim.scenarios.scenario import Scenario
@@ -60,11 +45,7 @@ class Tournament(ExperimentPlan):
     """A plays as each entrant against each entrant. All the other agents play as the second."""
 
     def __init__(
-        self,
-        scenario: Scenario,
-        seeds: range,
-        strategies: Sequence[str] = (),
-        learners: Sequence[str] = (),
+        self, scenario: Scenario, seeds: range, strategies: Sequence[str], learners: Sequence[str]
     ) -> None:
         """Enter every learner with every strategy. Given neither, enter Mabu's six strategies."""
         self.scenario, others = scenario, range(1, len(scenario.agents))
@@ -106,9 +87,7 @@ class Tournament(ExperimentPlan):
         conditions = tuple(self._conditions.values())
         for each in conditions:
             check_starts(each.scenario)
-        self.experiment = Experiment(
-            "tournament", conditions, contrasts=against_first_values(conditions)
-        )
+        self.experiment = Experiment("tournament", conditions).against_first_values()
 
     def game(self, results: ResultSet, failed: Collection[int]) -> Game:
         """Return the game without the `failed` seeds, as every cell must have the same seeds."""
@@ -131,23 +110,18 @@ class Tournament(ExperimentPlan):
             about += " A seed that failed for one pair is left out for all."
         if len(self.scenario.agents) > 2:
             about += " The rest share a strategy, switch together, and are paid their mean."
+        names, players = self.names, self.players
         heat_map = Picture(
             "payoffs",
             "Mean payoffs. A solid frame is a pure Nash equilibrium, a dashed frame one that "
             "sampling error could overturn, and a star is on the Pareto front.",
-            partial(
-                tournament_figures.heat_maps,
-                game=game,
-                names=self.names,
-                players=self.players,
-                kind=self.kind,
-            ),
+            lambda figure: figures.heat_maps(figure, game, names, players, self.kind),
         )
         front = Picture(
             "pareto-front",
             "Each large dot is a pairing, and each small one a seed. "
             "No pair pays both sides more than a star does.",
-            partial(tournament_figures.front, game=game, names=self.names, players=self.players),
+            lambda figure: figures.pareto_front(figure, game, names, players),
         )
         sections = [
             Section("Payoffs", [about, self._matrix(game), heat_map]),
@@ -162,7 +136,7 @@ class Tournament(ExperimentPlan):
         return Report(title, sections, data)
 
     def _matrix(self, game: Game) -> ResultTable:
-        short, (first, second) = tournament_figures.short, self.players
+        short, (first, second) = figures.short, self.players
         cells = [["/".join(map(short, pair)) for pair in row] for row in game.payoffs]
         note = (
             f"Rows are {first}'s {self.kind}; columns are that of {second}, numbered as the rows. "
@@ -170,30 +144,26 @@ class Tournament(ExperimentPlan):
         )
         return square_table(self.names, cells, note)
 
-    def _equilibria(self, game: Game) -> list[SectionPart]:
-        firm = [cell for cell in game.equilibria if cell not in game.uncertain_equilibria]
+    def _equilibria(self, game: Game) -> list[str | ResultTable]:
+        uncertain, possible = game.uncertain_equilibria, game.possible_equilibria
+        firm = [cell for cell in game.equilibria if cell not in uncertain]
         groups = {
             "Firm, as no switch could pay within its 95% interval:": firm,
-            "Sampling error could overturn these:": game.uncertain_equilibria,
-            "Not equilibria of the means, but within sampling error of being so:": (
-                game.possible_equilibria
-            ),
+            "Sampling error could overturn these:": uncertain,
+            "Not equilibria of the means, but within sampling error of being so:": possible,
         }
-        parts: list[SectionPart] = [] if game.equilibria else ["The mean payoffs have none."]
+        parts: list[str | ResultTable] = [] if game.equilibria else ["The mean payoffs have none."]
         for words, cells in groups.items():
             if cells:
                 parts += [words, self._listing(game, cells)]
         return parts
 
     def _listing(self, game: Game, cells: list[Cell], note: str = "") -> ResultTable:
-        reward = measure_named(self.scenario, "reward")
-        rows = [
-            [
-                *(self.names[index] for index in cell),
-                *(estimate(paid).show(reward) for paid in game.samples[cell].T),
-            ]
-            for cell in cells
-        ]
+        reward = measures_of(self.scenario)["reward"]
+        rows = []
+        for row, column in cells:
+            payoffs = (estimate(paid).show(reward) for paid in game.samples[row, column].T)
+            rows.append([self.names[row], self.names[column], *payoffs])
         header = [*self.players, *(f"reward of {player}" for player in self.players)]
         return ResultTable(header, rows, note, 2, [self._conditions[cell] for cell in cells])
 

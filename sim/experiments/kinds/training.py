@@ -4,10 +4,13 @@ from collections.abc import Sequence
 
 from sim.experiments.analysis.results import ResultSet
 from sim.experiments.design.conditions import Condition, Experiment, describe_agents
-from sim.experiments.design.factors import FactorRequest
-from sim.experiments.design.schedules import read_changes, schedule_of, unused_setting_notices
-from sim.experiments.execution.plan import ExperimentPlan
-from sim.experiments.report.contents import Report
+from sim.experiments.design.factors import (
+    FactorRequest,
+    read_changes,
+    schedule_of,
+    unused_setting_notices,
+)
+from sim.experiments.report.contents import ExperimentPlan, Report
 from sim.experiments.report.sections import single_condition_report
 from sim.scenarios.scenario import Scenario
 

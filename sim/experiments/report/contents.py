@@ -1,23 +1,19 @@
 """A report is sections of text, tables and pictures, which the terminal and HTML can both show."""
 
+from abc import ABC, abstractmethod
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, NamedTuple
 
-from sim.experiments.design.conditions import Condition
+from sim.experiments.design.conditions import Condition, Experiment
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
 
-RARE_RUNS = (
-    "They are too narrow if the seeds miss rare, extreme runs, as fewer than 20 often do for a "
-    "skewed measure such as steps."
-)
-INTERVALS = f"Brackets hold 95% intervals over seeds. {RARE_RUNS}"
+    from sim.experiments.analysis.results import ResultSet
 
 
-@dataclass(frozen=True)
-class ResultTable:
+class ResultTable(NamedTuple):
     header: Sequence[str]
     rows: Sequence[Sequence[str]]
     note: str = ""
@@ -25,15 +21,13 @@ class ResultTable:
     conditions: Sequence[Condition | None] = ()  # the condition that each row links to, if any
 
 
-@dataclass(frozen=True)
-class Picture:
+class Picture(NamedTuple):
     name: str  # the name of its files, without a suffix
     caption: str
-    draw: Callable[["Figure"], None]
+    draw: Callable[["Figure"], object]
 
 
-@dataclass(frozen=True)
-class Judgement:
+class Judgement(NamedTuple):
     """The verdict on one of the papers' claims."""
 
     claim: str
@@ -41,13 +35,12 @@ class Judgement:
     evidence: str
 
 
-SectionPart = str | ResultTable | Picture | Judgement
+Part = str | ResultTable | Picture | Judgement
 
 
-@dataclass(frozen=True)
-class Section:
+class Section(NamedTuple):
     title: str
-    parts: Sequence[SectionPart]
+    parts: Sequence[Part]
 
     @property
     def pictures(self) -> list[Picture]:
@@ -59,8 +52,25 @@ class Report:
     title: str
     sections: Sequence[Section]
     data: dict[str, Any] = field(default_factory=dict)  # extra keys for the JSON
-    notices: Sequence[str] = ()  # See analysis/notices.py.
+    notices: Sequence[str] = ()  # See analysis/results.py.
 
     @property
     def pictures(self) -> list[Picture]:
         return [each for section in self.sections for each in section.pictures]
+
+
+class Preview(NamedTuple):
+    """A section of the report that can be shown as soon as some conditions have been run."""
+
+    conditions: Sequence[Condition]
+    section: Callable[["ResultSet"], Section]
+
+
+class ExperimentPlan(ABC):
+    """A plan is an experiment, together with the way to report its results."""
+
+    experiment: Experiment
+    previews: Sequence[Preview] = ()
+
+    @abstractmethod
+    def report(self, results: "ResultSet") -> Report: ...

@@ -3,7 +3,7 @@
 import csv
 from collections.abc import Callable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -22,7 +22,14 @@ Row = dict[str, Any]
 _DECIMALS = 6  # for mean curves; each run's own curve is stored to 4 decimals
 
 
-def to_json(results: ResultSet, report: Report, commands: RunCommands) -> Row:
+class FinishedExperiment(NamedTuple):
+    results: ResultSet
+    report: Report
+    commands: RunCommands
+
+
+def to_json(finished: FinishedExperiment) -> Row:
+    results, report, commands = finished
     conditions = results.experiment.conditions
     runs = [
         run.to_document(with_curves=False)
@@ -52,9 +59,8 @@ def failure_rows(results: ResultSet) -> list[Row]:
     ]
 
 
-def run_rows(
-    results: ResultSet, commands: RunCommands, *, with_settings: bool = True
-) -> Iterator[Row]:
+def run_rows(finished: FinishedExperiment, *, with_settings: bool = True) -> Iterator[Row]:
+    results, _, commands = finished
     for condition in results.experiment.conditions:
         for run in results.runs(condition):
             claimed = run.outcome.get("goals")
@@ -82,13 +88,8 @@ def summary_rows(results: ResultSet) -> Iterator[Row]:
 def difference_rows(results: ResultSet) -> Iterator[Row]:
     for pair in results.experiment.contrasts:
         for name in shared_measures(pair.condition.scenario, pair.baseline.scenario):
-            found = results.difference(pair, name)._asdict()
-            yield {
-                **_identity(pair.condition),
-                "baseline": pair.baseline.name,
-                "measure": name,
-                **found,
-            }
+            about = {**_identity(pair.condition), "baseline": pair.baseline.name, "measure": name}
+            yield about | results.difference(pair, name)._asdict()
 
 
 def curve_rows(results: ResultSet) -> Iterator[Row]:

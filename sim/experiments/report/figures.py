@@ -1,17 +1,20 @@
-"""These figures show learning curves, and the paths and maps of the papers' experiments."""
+"""These figures show learning curves, paths on maps, a dot for each seed, and payoffs."""
 
 import math
 from collections.abc import Iterable, Mapping, Sequence
+from functools import partial
+from textwrap import fill
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
 from sim.charts.axis import Axis
-from sim.charts.description import Band, CurveChart, Line, ReferenceLine
-from sim.charts.drawer import COLOURS, DASHES, INK, MUTED, draw, rgb
+from sim.charts.description import Band, CurveChart, DotChart, DotRow, Line, ReferenceLine
+from sim.charts.drawer import COLOURS, DASHES, INK, MUTED, draw, draw_swarm, rgb
 from sim.engine.curves import Floats
 from sim.engine.grid import position
 from sim.engine.layout import agent_label
+from sim.experiments.analysis.games import Game
 from sim.experiments.analysis.measures import (
     Limits,
     curve_parts,
@@ -20,11 +23,13 @@ from sim.experiments.analysis.measures import (
     measures_of,
 )
 from sim.experiments.analysis.results import ResultSet
-from sim.experiments.analysis.statistics import band, mean_curve
-from sim.experiments.design.conditions import Condition
+from sim.experiments.analysis.statistics import Estimate, band, mean_curve
+from sim.experiments.design.conditions import Condition, Contrast
+from sim.experiments.report.contents import Picture
 from sim.plugins.failures import running_code_of
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
+from sim.worlds.contract.declarations import Measure
 from sim.worlds.contract.optimum import optimum
 from sim.worlds.maps import WALL, Map
 
@@ -40,6 +45,11 @@ PATHS_CAPTION = (
     "The outcome episode of the first seed that has each method's commonest outcome. "
     "Circles are starts, squares are goals, and each dot is a step."
 )
+MOST_ROWS = 24
+DOTS_CAPTION = "Each dot is a seed. A diamond is their mean, with its 95% interval."
+_LABEL_WIDTH = 48  # characters
+_MOST_WRITTEN = 10  # a heat map with more rows has no room for numbers in its cells
+_FRAME = 0.46 * np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]])  # around a cell: x, then y
 
 
 def panel_axes(figure: "Figure", count: int, height: float, columns: int = 2) -> list["Axes"]:
@@ -98,16 +108,15 @@ def learning_curves(
     grid = panel_axes(figure, len(panels), 3.6)
     scenario = next(iter(panels.values())).scenario
     names, headline = curve_parts(scenario), main_measure(scenario)
-    measures, best = measures_of(scenario), best_steps_line(scenario)
+    best = best_steps_line(scenario)
     for axes, (title, condition) in zip(grid, panels.items(), strict=True):
         episodes, parts = results.curves(condition)
         paper, curves = (reported or {}).get(title, {}), []
         for part, name in enumerate(names):
             limits = limits_of(condition.scenario, name)
             level = float(paper[name]) if paper.get(name) else None
-            curves.append(
-                SeedCurves(measures[name].label, episodes, parts[..., part], limits, level)
-            )
+            label = measures_of(scenario)[name].label
+            curves.append(SeedCurves(label, episodes, parts[..., part], limits, level))
         draw(axes, curves_chart(title, curves, [condition], best))
         if best:
             handles = [line for line in axes.lines if line.get_label() == best.label]
@@ -178,3 +187,128 @@ def _draw_board(axes: "Axes", played: Simulation, paths: Floats) -> None:
         axes.plot(column, row, "o", markersize=22, color=colour)
         label = agent_label(agent)
         axes.text(column, row, label, ha="center", va="center", color="white", weight="bold")
+
+
+def seed_dots(name: str, results: ResultSet, rows: Mapping[str, Condition]) -> Picture:
+    """Return a picture of the main measure on each seed. `rows` has the conditions by label."""
+    measure = main_measure(next(iter(rows.values())).scenario)
+    found = [
+        (label, results.values(each, measure.name), results.estimate(each, measure.name))
+        for label, each in rows.items()
+    ]
+    return Picture(name, DOTS_CAPTION, partial(strips, rows=found, measure=measure))
+
+
+def difference_dots(figure: "Figure", results: ResultSet, measure: Measure) -> None:
+    """Draw each comparison's differences, which are taken seed by seed."""
+    found = [
+        (_contrast(pair), results.gains(pair, measure.name), results.difference(pair, measure.name))
+        for pair in results.experiment.contrasts[:MOST_ROWS]
+    ]
+    strips(figure, found, measure, of_differences=True)
+
+
+def strips(
+    figure: "Figure",
+    rows: list[tuple[str, Floats, Estimate]],
+    measure: Measure,
+    *,
+    of_differences: bool = False,
+) -> "Axes":
+    """Draw a row for each label: its values as dots, and their mean with its interval."""
+    dots = []
+    for label, values, (mean, low, high, *_) in rows:
+        name = "\n".join(fill(line, _LABEL_WIDTH) for line in label.split("\n"))
+        interval = None if low is None or high is None else (low, high)
+        dots.append(DotRow(name, rgb(COLOURS[0]), values, mean, interval))
+    label = f"difference in {measure.label}" if of_differences else measure.label
+    lines = max(row.name.count("\n") + 1 for row in dots)
+    figure.set_size_inches(WIDTH, 0.9 + len(rows) * max(0.55, 0.19 * lines + 0.15))
+    axes = figure.subplots()
+    draw(axes, DotChart(Axis(label, percent=measure.share), dots, 0 if of_differences else None))
+    axes.grid(visible=False, axis="y")
+    return axes
+
+
+def _contrast(pair: Contrast) -> str:
+    """Name the factors in which two conditions differ and, on a second line, those they share."""
+    ours, theirs = (each.labels or each.factors for each in pair)
+    varied = [name for name in ours if pair.condition.factors[name] != pair.baseline.factors[name]]
+    apart = ", ".join(f"{name}: {ours[name]} − {theirs[name]}" for name in varied)
+    shared = ", ".join(f"{name}={value}" for name, value in ours.items() if name not in varied)
+    return f"{apart}\nat {shared}" if shared else apart
+
+
+def short(payoff: float) -> str:
+    """Write a payoff with about two digits."""
+    return f"{payoff:.0f}" if abs(payoff) >= 10 else f"{payoff:.2g}"
+
+
+def heat_maps(
+    figure: "Figure", game: Game, names: Sequence[str], players: Sequence[str], kind: str
+) -> None:
+    """Draw each player's payoffs. Equilibria are framed, and the Pareto front has stars."""
+    grid = panel_axes(figure, 2, 4.7)
+    for player, axes in enumerate(grid):
+        _draw_cells(axes, game.payoffs[:, :, player], names, game.payoffs)
+        for cell in game.cells:
+            row, column = cell
+            if cell in game.pareto_front:
+                axes.plot(column + 0.28, row - 0.28, "*", ms=10, c=COLOURS[1], mec=INK, mew=0.4)
+            if cell in game.equilibria:
+                dashes = (0, (2, 1)) if cell in game.uncertain_equilibria else "-"
+                axes.plot(column + _FRAME[0], row + _FRAME[1], c=COLOURS[4], ls=dashes, lw=2)
+        axes.set(xlabel=f"{kind} of {players[1]}")
+        axes.set_title(f"reward of {players[player]}")
+    grid[0].set_ylabel(f"{kind} of {players[0]}")
+
+
+def cross_play(figure: "Figure", totals: Floats, names: Sequence[str]) -> None:
+    """Draw the total reward when agent A of one run plays with the other agents of another."""
+    (axes,) = panel_axes(figure, 1, 5.5)
+    _draw_cells(axes, totals, names, totals)
+    figure.colorbar(axes.collections[0], ax=axes, label="total reward per episode")
+    axes.set(xlabel="run of the rest", ylabel="run of A", aspect="equal")
+
+
+def _draw_cells(axes: "Axes", values: Floats, names: Sequence[str], scale: Floats) -> None:
+    """Draw a heat map. Its colours cover the range of the numbers in `scale`."""
+    low, high = min(scale.min(), 0), scale.max()
+    high = high if high > low else low + 1
+    edges = np.arange(len(names) + 1) - 0.5
+    axes.pcolormesh(edges, edges, values, cmap="Blues", vmin=low, vmax=high, ec="white")
+    if len(names) <= _MOST_WRITTEN:
+        for (row, column), value in np.ndenumerate(values):
+            colour = "white" if value - low > 0.6 * (high - low) else INK
+            axes.text(column, row, short(value), ha="center", va="center", color=colour)
+    axes.set_xticks(range(len(names)), names, rotation=35, ha="right", rotation_mode="anchor")
+    axes.set_yticks(range(len(names)), names)
+    axes.set_ylim(edges[-1], edges[0])
+    axes.grid(visible=False)
+    axes.spines[:].set_visible(False)
+    axes.tick_params(length=0)
+
+
+def pareto_front(
+    figure: "Figure", game: Game, names: Sequence[str], players: Sequence[str]
+) -> None:
+    """Plot one player's payoffs against the other's, with stars along the Pareto front."""
+    (axes,) = panel_axes(figure, 1, 4.6)
+    seeds = game.samples.reshape(-1, 2)
+    draw_swarm(axes, seeds[:, 0], seeds[:, 1], COLOURS[5])
+    axes.plot(*game.payoffs.reshape(-1, 2).T, "o", color=MUTED, alpha=0.8)
+    # Pairs with exactly the same payoffs share a star.
+    stars: dict[tuple[float, ...], list[str]] = {}
+    for row, column in game.pareto_front:
+        pair = f"{names[row]} / {names[column]}"
+        stars.setdefault(tuple(game.payoffs[row, column]), []).append(pair)
+    points = sorted(stars)
+    axes.plot(*np.transpose(points), color=COLOURS[1], linewidth=1)
+    for number, (across, up) in enumerate(points, 1):
+        first, *alike = stars[across, up]
+        label = f"{number}  {first}" + (f" and {len(alike)} more" if alike else "")
+        axes.plot(across, up, "*", ms=14, color=COLOURS[1], mec=INK, mew=0.5, label=label)
+        axes.annotate(str(number), (across, up), xytext=(6, 6), textcoords="offset points")
+    axes.margins(0.08)
+    axes.set(xlabel=f"reward of {players[0]}", ylabel=f"reward of {players[1]}")
+    figure.legend(loc="outside right upper", title=" / ".join(players))

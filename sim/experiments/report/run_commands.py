@@ -8,12 +8,7 @@ from contextlib import suppress
 from pathlib import Path
 
 from sim.engine.layout import AGENT_NAMES
-from sim.experiments.design.conditions import (
-    Condition,
-    Experiment,
-    full_settings,
-    show_value,
-)
+from sim.experiments.design.conditions import Condition, Experiment, full_settings, show_value
 from sim.experiments.design.factors import strategy_text
 from sim.experiments.store import SCENARIOS
 from sim.running.warm_starts import with_start

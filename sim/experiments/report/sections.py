@@ -1,43 +1,51 @@
 """These are the parts of a report that several kinds of experiment share."""
 
+import math
+from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import Any
+from textwrap import shorten
+from typing import TYPE_CHECKING, Any
 
+import numpy as np
+
+from sim.charts.drawer import COLOURS, INK
 from sim.engine.layout import agent_label
 from sim.experiments.analysis.measures import earned_name, main_measure, measures_of
 from sim.experiments.analysis.results import ResultSet
-from sim.experiments.design.conditions import Condition
-from sim.experiments.report import figures, seed_figures
-from sim.experiments.report.contents import (
-    INTERVALS,
-    RARE_RUNS,
-    Picture,
-    Report,
-    ResultTable,
-    Section,
-    SectionPart,
-)
+from sim.experiments.analysis.statistics import INTERVALS, RARE_RUNS
+from sim.experiments.design.conditions import Condition, Experiment, describe_agents, show_factors
+from sim.experiments.design.factors import Slot
+from sim.experiments.design.labels import merge_agents, slot_values
+from sim.experiments.report import figures
+from sim.experiments.report.contents import Part, Picture, Report, ResultTable, Section
+from sim.scenarios.scenario import Scenario
+from sim.support.settings import Value
 from sim.worlds.contract.declarations import Measure
 from sim.worlds.contract.optimum import optimum
+
+if TYPE_CHECKING:
+    from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 _DIFFERENCES_NOTE = (
     "Each is the first condition minus the second, seed by seed, with a 95% interval. "
     f"Intervals are not widened for the number of comparisons. {RARE_RUNS}"
 )
+_MOST_MAPS, _MAPS_ACROSS = 6, 3
+_THING_MARKERS = "shpDv^PX"
+_SMALLEST_LABELLED = 11  # A cell that is fewer points across than this gets no letter.
+_WORLD = -1  # This stands in for an agent in the slot of a world's setting.
 
 
 def single_condition_report(title: str, results: ResultSet, condition: Condition) -> Report:
     """Report every measure of one condition."""
-    parts: list[SectionPart] = [describe_runs(condition)]
-    parts += _tables(results, condition)
+    parts: list[Part] = [describe_runs(condition), *_tables(results, condition)]
     if len(condition.seeds) == 1:
         (run,) = results.runs(condition)
         parts += [f"{run.steps:,} steps", f"digest {run.digest}"]
     else:
-        measure = main_measure(condition.scenario)
-        dots = partial(seed_figures.conditions, results=results, rows={"": condition})
-        parts.append(Picture("seeds", seed_figures.DOTS_CAPTION, partial(dots, measure=measure)))
+        parts.append(figures.seed_dots("seeds", results, {"": condition}))
     if condition.schedule.learning:
         draw = partial(figures.learning_curves, results=results, panels={"": condition})
         parts.append(Picture("learning-curve", figures.CURVE_CAPTION, draw))
@@ -55,12 +63,10 @@ def _tables(results: ResultSet, condition: Condition) -> list[ResultTable]:
         [agent_label(causer), *(results.shown(condition, name) for name in names)]
         for causer, names in enumerate(earned)
     ]
-    matrix = ResultTable(
-        ["reward earned by", *(f"for {agent_label(each)}" for each in agents)], rows
-    )
+    header = ["reward earned by", *(f"for {agent_label(each)}" for each in agents)]
     measures = measures_of(condition.scenario).values()
     rest = [each for each in measures if not any(each.name in names for names in earned)]
-    return [_listing(results, condition, rest), matrix]
+    return [_listing(results, condition, rest), ResultTable(header, rows)]
 
 
 def _listing(results: ResultSet, condition: Condition, measures: list[Measure]) -> ResultTable:
@@ -93,9 +99,8 @@ def describe_runs(condition: Condition) -> str:
     last = min(scenario.episodes, int(scenario.value("outcome_episodes")))
     text = f"{which}, {scenario.episodes:,} episodes. Means per episode cover the last {last:,}."
     if not condition.schedule.learning:
-        manner = (
-            "exploring as they last did" if condition.schedule.exploring else "with no exploring"
-        )
+        explores = condition.schedule.exploring
+        manner = "exploring as they last did" if explores else "with no exploring"
         text = f"{which}. Means per episode cover {scenario.episodes:,} episodes, {manner}."
     if scenario.world.outcome_measures():
         text += " Who finishes, and how, is read from one more episode with no exploring."
@@ -120,17 +125,105 @@ def difference_sections(results: ResultSet, measure: Measure) -> list[Section]:
     if not (pairs := results.experiment.contrasts):
         return []
     rows = [
-        [
-            pair.condition.name,
-            pair.baseline.name,
-            results.difference(pair, measure.name).show(measure),
-        ]
+        [*(each.name for each in pair), results.difference(pair, measure.name).show(measure)]
         for pair in pairs
     ]
     header = ["condition", "minus", measure.label]
     table = ResultTable(header, rows, _DIFFERENCES_NOTE, 2, [pair.condition for pair in pairs])
     caption = "Each dot is one seed's difference. A diamond is their mean, with its 95% interval."
-    if len(pairs) > seed_figures.MOST_ROWS:
-        caption += f" These are the first {seed_figures.MOST_ROWS}; the table has all."
-    draw = partial(seed_figures.differences, results=results, measure=measure)
+    if len(pairs) > figures.MOST_ROWS:
+        caption += f" These are the first {figures.MOST_ROWS}; the table has all."
+    draw = partial(figures.difference_dots, results=results, measure=measure)
     return [Section("Differences", [table, Picture("differences", caption, draw)])]
+
+
+def set_up_section(experiment: Experiment) -> Section:
+    """Show each map, and every setting that differs between conditions."""
+    conditions = experiment.conditions
+    maps = {(each.scenario.world_name, each.scenario.map): each.scenario for each in conditions}
+    numbers = {key: number for number, key in enumerate(maps, 1)}
+    rows = [
+        [
+            each.name,
+            str(numbers[each.scenario.world_name, each.scenario.map]),
+            describe_agents(each.scenario),
+            ", ".join(filter(None, [settings, *map(str, each.schedule.changes)])) or "the defaults",
+        ]
+        for each, settings in zip(conditions, _differing_settings(conditions), strict=True)
+    ]
+    note = (
+        "These are the settings in play that differ between the conditions of one world, or from "
+        "their defaults. runs.csv has every setting, and every map as text."
+    )
+    table = ResultTable(["condition", "map", "agents", "settings"], rows, note, 4, conditions)
+    caption = "Lettered circles are the agents' starts, and dark cells are walls."
+    if len(maps) > _MOST_MAPS:
+        caption += f" These are the first {_MOST_MAPS} maps of {len(maps):,}."
+    draw = partial(_draw_maps, scenarios=list(maps.values())[:_MOST_MAPS])
+    return Section("Maps and settings", [Picture("maps", caption, draw), table])
+
+
+def _differing_settings(conditions: Sequence[Condition]) -> list[str]:
+    """For each condition, list the settings that vary or that differ from their defaults."""
+    values = [_settings(each.scenario) for each in conditions]
+    seen: dict[tuple[str, Slot], set[Value]] = defaultdict(set)
+    for condition, own in zip(conditions, values, strict=True):
+        for slot, value in own.items():
+            seen[condition.scenario.world_name, slot].add(value)
+    texts = []
+    for condition, own in zip(conditions, values, strict=True):
+        scenario = condition.scenario
+        shown: dict[int, dict[str, Value]] = {agent: {} for agent, _ in own}
+        for (agent, name), value in own.items():
+            learner = None if agent == _WORLD else scenario.agents[agent].learner
+            varies = len(seen[scenario.world_name, (agent, name)]) > 1
+            if varies or value != scenario.default(name, learner):
+                shown[agent][name] = value
+        texts.append(show_factors(shown.pop(_WORLD) | merge_agents(shown)))
+    return texts
+
+
+def _settings(scenario: Scenario) -> dict[Slot, Value]:
+    of_world = {(_WORLD, name): scenario.value(name) for name in scenario.world_settings}
+    return of_world | {
+        slot: value for slot, value in slot_values(scenario).items() if slot[1] in scenario.catalog
+    }
+
+
+def _draw_maps(figure: "Figure", scenarios: Sequence[Scenario]) -> None:
+    columns = min(len(scenarios), _MAPS_ACROSS)
+    rows, side = math.ceil(len(scenarios) / columns), 2.6 if columns == _MAPS_ACROSS else 3.6
+    figure.set_size_inches(figures.WIDTH, rows * (side + 1.0))
+    for number, scenario in enumerate(scenarios, 1):
+        axes = figure.add_subplot(rows, columns, number)
+        _draw_map(axes, scenario, 72 * side / max(scenario.map.width, scenario.map.height))
+        axes.set_title(shorten(f"{number}: {scenario.name}", 100 // columns, placeholder="…"))
+
+
+def _draw_map(axes: "Axes", scenario: Scenario, cell: float) -> None:
+    """Draw a map whose cells are `cell` points across."""
+    layout, size = scenario.map, float(np.clip(0.68 * cell, 4, 24))
+
+    def mark(places: Sequence[tuple[int, int]], marker: str, colour: str, label: str) -> None:
+        axes.plot(*np.transpose(places)[::-1], marker, ms=size, c=colour, mew=0, label=label)
+
+    def write(place: tuple[int, int], text: str, colour: str) -> None:
+        if cell >= _SMALLEST_LABELLED:
+            axes.text(*place[::-1], text, ha="center", va="center", c=colour, size=0.6 * size)
+
+    figures.draw_walls(axes, layout)
+    for kind, thing in enumerate(scenario.world.legend):
+        places = {at: letter for letter in thing.characters for at in layout.find(letter)}
+        if places:
+            marker, colour = _THING_MARKERS[kind % len(_THING_MARKERS)], COLOURS[1 + kind % 7]
+            mark(list(places), marker, colour, thing.name)
+        for place, letter in places.items() if len(thing.characters) > 1 else ():
+            text = agent_label(thing.characters.index(letter)) if thing.owned else letter
+            write(place, text, INK)
+    mark(layout.starts, "o", COLOURS[0], "start")
+    for agent, place in enumerate(layout.starts):
+        write(place, agent_label(agent), "white")
+    below: dict[str, Any] = {"loc": "upper center", "bbox_to_anchor": (0.5, 0)}
+    axes.legend(
+        **below, ncols=2, markerscale=8 / size, handletextpad=0, columnspacing=0.5, fontsize=9
+    )

@@ -12,14 +12,8 @@ from sim.experiments.analysis.measures import limits_of, measures_of
 from sim.experiments.analysis.results import ResultSet
 from sim.experiments.design.conditions import Condition, show_factors, show_value
 from sim.experiments.design.factors import SCENARIO
-from sim.experiments.report.figures import (
-    CURVE_CAPTION,
-    MARKERS,
-    SeedCurves,
-    best_steps_line,
-    curves_chart,
-    panel_axes,
-)
+from sim.experiments.report import figures
+from sim.experiments.report.contents import Picture
 from sim.experiments.store import CURVES
 from sim.worlds.contract.declarations import Measure
 
@@ -35,13 +29,17 @@ _WIDE_RANGE = 50  # values that differ by this factor or more get a logarithmic 
 _Panel = dict[str, list[Condition]]  # the conditions along each line, by the line's name
 
 
-def effects_caption(conditions: Sequence[Condition]) -> str:
-    caption = "Each faint dot is a seed. A marker is their mean, and its bar a 95% interval."
-    return caption + _panels_left_out(len(_panels(conditions)), "the table")
-
-
-def curves_caption(conditions: Sequence[Condition]) -> str:
-    return CURVE_CAPTION + _panels_left_out(len(_curve_panels(conditions)), CURVES)
+def sweep_pictures(results: ResultSet, measure: Measure) -> list[Picture]:
+    conditions = results.experiment.conditions
+    of_effects = "Each faint dot is a seed. A marker is their mean, and its bar a 95% interval."
+    of_effects += _panels_left_out(len(_panels(conditions)), "the table")
+    of_curves = figures.CURVE_CAPTION + _panels_left_out(len(_curve_panels(conditions)), CURVES)
+    return [
+        Picture("sweep", of_effects, lambda figure: _draw_effects(figure, results, measure)),
+        Picture(
+            "learning-curves", of_curves, lambda figure: _draw_curves(figure, results, measure)
+        ),
+    ]
 
 
 def _panels_left_out(count: int, place: str) -> str:
@@ -50,12 +48,14 @@ def _panels_left_out(count: int, place: str) -> str:
     return f" These are the first {_MOST_PANELS} panels of {count:,}; {place} has all."
 
 
-def effects(figure: "Figure", results: ResultSet, measure: Measure) -> None:
+def _draw_effects(figure: "Figure", results: ResultSet, measure: Measure) -> None:
     """Draw how a measure's result depends on the factors."""
     panels = list(_panels(results.experiment.conditions).items())[:_MOST_PANELS]
     # The settings that a learner brings are listed under its tick, and each needs a line.
     extra = max(each.name.count("=") - len(each.factors) for each in results.experiment.conditions)
-    grid = panel_axes(figure, len(panels), (4.2 if len(panels) == 1 else 3.2) + 0.17 * extra)
+    grid = figures.panel_axes(
+        figure, len(panels), (4.2 if len(panels) == 1 else 3.2) + 0.17 * extra
+    )
     for axes, (title, lines) in zip(grid, panels, strict=True):
         _draw_panel(axes, results, measure, lines)
         axes.set_title(fill(title, _TEXT_WIDTH // min(len(panels), 2)))
@@ -72,25 +72,25 @@ def effects(figure: "Figure", results: ResultSet, measure: Measure) -> None:
         _draw_legend(figure, handles, labels)
 
 
-def curves(figure: "Figure", results: ResultSet, measure: Measure) -> None:
+def _draw_curves(figure: "Figure", results: ResultSet, measure: Measure) -> None:
     """Draw a measure's learning curves. If it has none, use the main measure or the reward."""
     panels = _curve_panels(results.finished)[:_MOST_PANELS]
     found = {each: results.measure_curves(each) for _, lines in panels for each in lines}
     names = measure.name, *(each.scenario.world.headline for each in found), "reward"
     name = next(name for name in names if all(name in curves for _, curves in found.values()))
     shown = measures_of(next(iter(found)).scenario)[name]
-    grid = panel_axes(figure, len(panels), 4.2 if len(panels) == 1 else 3.2)
+    grid = figures.panel_axes(figure, len(panels), 4.2 if len(panels) == 1 else 3.2)
     for axes, (title, lines) in zip(grid, panels, strict=True):
         series = []
         for condition, label in lines.items():
             episodes, values = found[condition]
             limits = limits_of(condition.scenario, name)
-            series.append(SeedCurves(label, episodes, values[name], limits))
+            series.append(figures.SeedCurves(label, episodes, values[name], limits))
         tasks = {(each.scenario.world_name, each.scenario.map) for each in lines}
         by_chance = any(each.scenario.world.is_left_to_chance for each in lines)
         has_optimum = name == "steps" and len(tasks) == 1 and not by_chance
-        best = best_steps_line(next(iter(lines)).scenario) if has_optimum else None
-        draw(axes, curves_chart(fill(title, _TEXT_WIDTH // 2), series, lines, best))
+        best = figures.best_steps_line(next(iter(lines)).scenario) if has_optimum else None
+        draw(axes, figures.curves_chart(fill(title, _TEXT_WIDTH // 2), series, lines, best))
     _label_rows(grid, shown)
     if len({title for title, _ in panels}) == len(panels):
         legend: dict[str, Artist] = {}
@@ -194,7 +194,7 @@ def _draw_panel(axes: "Axes", results: ResultSet, measure: Measure, lines: _Pane
             dots = results.values(condition, measure.name)
             draw_swarm(axes, unscaled(middle + 0.35 * room * jitter(len(dots))), dots, colour)
         # Named values have no order, so they get no line.
-        style = f"{MARKERS[series]}-" if numeric else MARKERS[series]
+        style = figures.MARKERS[series] + ("-" if numeric else "")
         x = unscaled(middles[order])
         axes.vlines(x, low, high, color=INK, zorder=3)
         axes.plot(x, mean, style, color=colour, mec=INK, label=name, zorder=4)

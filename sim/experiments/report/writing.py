@@ -3,7 +3,7 @@
 import base64
 import io
 import json
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterable
 from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
@@ -23,8 +23,7 @@ from sim.experiments.analysis.results import ResultSet
 from sim.experiments.design.conditions import Condition
 from sim.experiments.report import exports
 from sim.experiments.report.contents import Picture, Report
-from sim.experiments.report.run_commands import RunCommands
-from sim.experiments.report.set_up_section import set_up_section
+from sim.experiments.report.sections import set_up_section
 
 _MOST_RUNS_LISTED = 20
 # Each format has the metadata that keeps dates and versions out of its files.
@@ -35,13 +34,12 @@ FIGURE_FORMATS: dict[str, dict[str, Any]] = {
 }
 
 
-def write_report(
-    folder: store.Store, results: ResultSet, report: Report, commands: RunCommands
-) -> None:
+def write_report(folder: store.Store, finished: exports.FinishedExperiment) -> None:
+    results, report, commands = finished
     for name, text in commands.files.items():
         folder.write_text(name, text)
     tables = {
-        store.RUNS: partial(exports.run_rows, results, commands),
+        store.RUNS: partial(exports.run_rows, finished),
         store.SUMMARY: partial(exports.summary_rows, results),
         store.DIFFERENCES: partial(exports.difference_rows, results),
         store.CURVES: partial(exports.curve_rows, results),
@@ -51,17 +49,31 @@ def write_report(
         del tables[store.DIFFERENCES]
     for name, rows in tables.items():
         folder.write(name, partial(exports.write_csv, rows=rows))
-    folder.write(store.DATA, partial(_write_json, exports.to_json(results, report, commands)))
+    folder.write(store.DATA, partial(_write_json, exports.to_json(finished)))
     report = replace(report, sections=[*report.sections, set_up_section(results.experiment)])
     images = {}
     for picture in report.pictures:
         drawn = render_picture(picture)
         for kind, data in drawn.items():
-            folder.write(
-                f"{store.FIGURES}/{picture.name}.{kind}", partial(Path.write_bytes, data=data)
-            )
+            name = f"{store.FIGURES}/{picture.name}.{kind}"
+            folder.write(name, partial(Path.write_bytes, data=data))
         images[picture.name] = base64.b64encode(drawn["svg"]).decode()
-    folder.write_text(store.REPORT, _page(results, report, commands, images, [*tables, store.DATA]))
+    numbered = enumerate(results.experiment.conditions, 1)
+    page = _template("report.html").render(
+        report=report,
+        results=results,
+        commands=commands,
+        images=images,
+        version=version(),
+        store=store,
+        anchors={condition: f"runs-{number}" for number, condition in numbered},
+        data_files=[*tables, store.DATA],
+        formats=list(FIGURE_FORMATS),
+        listed_runs=partial(_listed_runs, results),
+        main_measure=main_measure,
+        measures_of=measures_of,
+    )
+    folder.write_text(store.REPORT, page)
 
 
 def _write_json(data: dict[str, Any], path: Path) -> None:
@@ -121,33 +133,10 @@ def _template(name: str) -> jinja2.Template:
     return environment.get_template(name, globals={"kind_of": lambda part: type(part).__name__})
 
 
-def _page(
-    results: ResultSet,
-    report: Report,
-    commands: RunCommands,
-    images: dict[str, str],
-    data_files: Sequence[str],
-) -> str:
-    conditions = results.experiment.conditions
-    return _template("report.html").render(
-        report=report,
-        results=results,
-        commands=commands,
-        images=images,
-        version=version(),
-        store=store,
-        anchors={condition: f"runs-{number}" for number, condition in enumerate(conditions, 1)},
-        data_files=data_files,
-        formats=list(FIGURE_FORMATS),
-        listed_runs=partial(_listed_runs, results),
-        main_measure=main_measure,
-        measures_of=measures_of,
-    )
-
-
 def _listed_runs(results: ResultSet, condition: Condition) -> list[tuple[str, RunRecord]]:
     """Return the runs to list, each with a note. Of many runs, only three are listed."""
     if len(runs := results.runs(condition)) <= _MOST_RUNS_LISTED:
         return [("", run) for run in runs]
-    ranked = results.ranked(condition)
+    name = main_measure(condition.scenario).name
+    ranked = sorted(runs, key=lambda run: run.measures[name] or 0)
     return [("lowest", ranked[0]), ("median", ranked[len(ranked) // 2]), ("highest", ranked[-1])]

@@ -6,8 +6,8 @@ import numpy as np
 import pytest
 
 from sim.experiments.analysis.statistics import Estimate
-from sim.experiments.execution.runs import train_run
-from sim.experiments.kinds import claims, papers
+from sim.experiments.execution.workers import train_run
+from sim.experiments.kinds import papers, reproduction
 from sim.scenarios.reading import load_scenario
 
 DEVIATIONS = 3.5  # a faithful engine strays further in one comparison of 2,000
@@ -62,31 +62,31 @@ def between(low, high, runs=100):
 @pytest.mark.parametrize(
     ("estimates", "expected"),
     [
-        ([between(0.1, 2)], claims.HOLDS),
-        ([between(-0.1, 2)], claims.UNDECIDED),
-        ([between(-2, -0.1)], claims.FAILS),
-        ([between(1, 2, runs=3)], claims.UNDECIDED),
-        ([between(1, 2), between(-1, 1)], claims.UNDECIDED),
-        ([between(1, 2), between(-2, -1)], claims.FAILS),
+        ([between(0.1, 2)], reproduction.HOLDS),
+        ([between(-0.1, 2)], reproduction.UNDECIDED),
+        ([between(-2, -0.1)], reproduction.FAILS),
+        ([between(1, 2, runs=3)], reproduction.UNDECIDED),
+        ([between(1, 2), between(-1, 1)], reproduction.UNDECIDED),
+        ([between(1, 2), between(-2, -1)], reproduction.FAILS),
     ],
 )
 def test_a_verdict_follows_the_intervals(estimates, expected):
-    assert claims.verdict(estimates, 0) == expected
+    assert reproduction.verdict(estimates, 0) == expected
 
 
 @pytest.mark.parametrize(
     ("here", "wins", "expected"),
     [
-        (claims.HOLDS, 50, claims.HOLDS),
-        (claims.HOLDS, 49, claims.ON_SOME_MAPS),
-        (claims.HOLDS, 0, claims.ON_SOME_MAPS),
-        (claims.FAILS, 50, claims.ON_SOME_MAPS),
-        (claims.FAILS, 5, claims.FAILS),
-        (claims.UNDECIDED, 0, claims.UNDECIDED),
-        (claims.UNDECIDED, 27, claims.UNDECIDED),  # as equal methods would
-        (claims.UNDECIDED, 40, claims.ON_SOME_MAPS),
+        (reproduction.HOLDS, 50, reproduction.HOLDS),
+        (reproduction.HOLDS, 49, reproduction.ON_SOME_MAPS),
+        (reproduction.HOLDS, 0, reproduction.ON_SOME_MAPS),
+        (reproduction.FAILS, 50, reproduction.ON_SOME_MAPS),
+        (reproduction.FAILS, 5, reproduction.FAILS),
+        (reproduction.UNDECIDED, 0, reproduction.UNDECIDED),
+        (reproduction.UNDECIDED, 27, reproduction.UNDECIDED),  # as equal methods would
+        (reproduction.UNDECIDED, 40, reproduction.ON_SOME_MAPS),
     ],
 )
 def test_other_maps_qualify_a_verdict(here, wins, expected):
     gains = np.where(np.arange(50) < wins, 1.0, -1.0)
-    assert claims.verdict_over_maps(here, gains[None]) == expected
+    assert reproduction.verdict_over_maps(here, gains[None]) == expected

@@ -3,7 +3,7 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from sim.experiments.execution.runs import train_run
+from sim.experiments.execution.workers import train_run
 from sim.experiments.samples import Sample, SeedRun
 from sim.history.set_ups import branch_of, set_up_names
 from sim.history.timeline import Timeline

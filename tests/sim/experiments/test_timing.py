@@ -6,7 +6,7 @@ from types import SimpleNamespace
 import pytest
 
 from sim.experiments.design.conditions import Condition
-from sim.experiments.execution import timing
+from sim.experiments.execution import workload
 from sim.running.simulation import Simulation
 from sim.scenarios.maps.random_maps import random_scenario
 from sim.scenarios.writing import save_scenario
@@ -32,7 +32,7 @@ def clock(monkeypatch):
     monkeypatch.setattr(Simulation, "advance", counted)
     fake = SimpleNamespace(process_time=read, perf_counter=read, monotonic=read)
     for module in (
-        "sim.experiments.execution.timing",
+        "sim.experiments.execution.workload",
         "sim.experiments.execution.workers",
         "sim.experiments.execution.runner",
     ):
@@ -45,7 +45,7 @@ def test_the_time_of_episodes_that_shorten_is_right_within_a_factor_of_two(capsy
     train = "train", tmp_path / "crowd.toml", "--seeds", 3, "--jobs", 1
     announced = command(capsys, *train).err
     taken = clock()
-    assert 3 * timing.brief_trial(CROWD, 0.02).guess > 4 * taken  # A brief trial is far off.
+    assert 3 * workload.brief_trial(CROWD, 0.02).guess > 4 * taken  # A brief trial is far off.
     refused = command(capsys, *train, "--max-hours", taken / 2 / 3600)
     assert refused.status == 2
     for message in announced, refused.err:
@@ -57,8 +57,8 @@ def test_the_time_of_episodes_that_shorten_is_right_within_a_factor_of_two(capsy
 def test_a_run_too_long_to_pilot_is_extrapolated(clock):
     scenario = random_scenario("goals", 0).with_setting("episodes", 100_000)
     steps = Simulation(scenario).train().step
-    batch = timing.Batch(Condition("long", scenario, range(1)), [0], timing.RunTime(0, 1e9))
+    batch = workload.Batch(Condition("long", scenario, range(1)), [0], workload.RunTime(0, 1e9))
     began = clock()
-    (timed,) = timing.timed_by_pilot_runs([batch], lambda _: None)
+    (timed,) = workload.timed_by_pilot_runs([batch], lambda _: None)
     assert clock() - began < steps * STEP_SECONDS / 2
     assert timed.seconds == pytest.approx(steps * STEP_SECONDS, rel=0.3)

@@ -2,7 +2,7 @@ import numpy as np
 import pytest
 
 from sim.experiments.execution import workers
-from sim.experiments.execution.runs import train_run
+from sim.experiments.execution.workers import train_run
 from sim.running.outcomes import outcome
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario

@@ -4,7 +4,7 @@ import numpy as np
 import pytest
 
 from sim.experiments.design.conditions import Schedule
-from sim.experiments.execution.runs import follow_schedule
+from sim.experiments.execution.workers import follow_schedule
 from sim.running.simulation import Simulation
 from sim.running.warm_starts import warm_start
 from sim.scenarios.maps.random_maps import random_scenario

@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from sim.experiments.execution import runs, workers
+from sim.experiments.execution import workers
+from sim.experiments.execution.workers import train_run
 from sim.support.errors import UserError
 from tests.helpers import command
 from tests.symbiolab.experiments.helpers import rows
@@ -27,12 +28,12 @@ def crowd(capsys, tmp_path):
 
 
 def fail_when(patch, holds):
-    def train_run(scenario, seed, *rest):
+    def stand_in(scenario, seed, *rest):
         if holds(scenario, seed):
             raise UserError("no luck.")
-        return runs.train_run(scenario, seed, *rest)
+        return train_run(scenario, seed, *rest)
 
-    patch.setattr(workers, "train_run", train_run)
+    patch.setattr(workers, "train_run", stand_in)
 
 
 def test_a_run_that_fills_its_tables_is_named_and_saved(capsys, tmp_path, crowd):

@@ -7,7 +7,8 @@ from pathlib import Path
 import pytest
 
 from sim.experiments import store
-from sim.experiments.execution import runs, workers, workload
+from sim.experiments.execution import workers, workload
+from sim.experiments.execution.workers import train_run
 from tests.helpers import command
 from tests.symbiolab.experiments.helpers import query, rows
 
@@ -20,11 +21,11 @@ def trained(monkeypatch):
     """The seeds that were really trained, in batches of one."""
     seeds = []
 
-    def train_run(scenario, seed, *rest):
+    def stand_in(scenario, seed, *rest):
         seeds.append(seed)
-        return runs.train_run(scenario, seed, *rest)
+        return train_run(scenario, seed, *rest)
 
-    monkeypatch.setattr(workers, "train_run", train_run)
+    monkeypatch.setattr(workers, "train_run", stand_in)
     monkeypatch.setattr(workload, "BATCH_SECONDS", 0)
     return seeds
 

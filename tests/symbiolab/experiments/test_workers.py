@@ -97,9 +97,9 @@ def test_after_a_kill_the_same_command_does_the_rest(capsys, tmp_path):
     train, out = sabotaged(tmp_path, os.getpid(), fatal_run=4), tmp_path / "out"
     # With no trials, each batch is one run and the only episodes are the runs' own.
     script = (
-        "from sim.experiments.execution import timing; from symbiolab.cli import main\n"
+        "from sim.experiments.execution import workload; from symbiolab.cli import main\n"
         "from sim.running import simulation; simulation.check_repeatable = lambda *_: None\n"
-        "timing.brief_trial = lambda *_: timing.RunTime(1, 1); main()"
+        "workload.brief_trial = lambda *_: workload.RunTime(1, 1); main()"
     )
     assert process("-c", script, *train, "--jobs", 1, "--out", out).status not in (0, 1, 2)
     resumed = command(capsys, *train, "--jobs", 1, "--out", out)
