@@ -14,7 +14,7 @@ from sim.support.errors import UserError
 
 _MOST_KEPT = 24
 _MOST_THREADS = 4
-_MOST_CELLS = 32 * 32  # on a larger map, each run's tables can fill the memory limit
+_MOST_CELLS = 32 * 32  # On a larger map, each run's tables can fill the memory limit.
 
 
 def is_large(scenario: Scenario) -> bool:

@@ -247,7 +247,7 @@ class Player:
                 trail.catch_up(board, budget)
 
     def trace_episode(self, lapse: TimeLapse) -> None:
-        """Play on to the end of an episode, or for a good part of it, and note the routes."""
+        """Play to the end of an episode, or through much of it, and add its moves to the lapse."""
         with lapse.tracing(self.run) as steps:
             self._advance(steps, self.run.simulation.episodes + 1)
 

@@ -11,7 +11,7 @@ from sim.history.comparison import MOST_BOARDS, Comparison
 from sim.running.recording import Recording, agent_taps
 
 _SECONDS = 2.0
-_PICTURE_RATE = 15  # a second
+_PICTURE_RATE = 15  # pictures a second
 _FADING = 0.8  # Each later episode multiplies a move's weight by this.
 _FAINTEST = 0.04
 _MOST_TRACED = 500  # steps in a frame
@@ -53,7 +53,7 @@ class TimeLapse:
         return episodes.start + round(len(episodes) * min(self.share, 1) ** 2)
 
     def picture(self, lead: float = 0) -> int:
-        """Return the number of the picture on show. They change less often than the frames."""
+        """Return the number of the picture on show. Pictures change less often than frames."""
         return int(self.share * self.seconds * _PICTURE_RATE + lead)
 
     def picture_of(self, board: int, boards: int) -> LapsePicture:

@@ -233,7 +233,7 @@ class App:
     # Showing another run
 
     def begin(self, run: Timeline | Comparison, playing: bool = False) -> None:
-        """Show another run. The one that its world had is kept."""
+        """Show another run. The run that it replaces can be restored."""
         with self._changing_runs():
             self.runs.begin(run, playing)
 
@@ -292,7 +292,7 @@ class App:
             raise UserError("No earlier run has been kept yet.")
 
     def open(self, path: Path) -> None:
-        """Open a saved run, a drawing, a storyboard or a scenario. A bad one changes nothing."""
+        """Open a saved run, a drawing, a storyboard or a scenario. A bad file changes nothing."""
         if path.suffix.lower() == RUN_SUFFIX:
             run, notice = open_comparison(path, self.runs.loaded)
             self.begin(run)

@@ -45,7 +45,7 @@ class OwnCode:
         return None
 
     def reload(self, begin: Callable[[Comparison, bool], None]) -> None:
-        """Hand `begin` the run with the code as it now is. If that fails, nothing changes."""
+        """Reload the code, and call `begin` with a run that uses it. A failure changes nothing."""
         runs, old = self._runs, self._runs.current
         self._times = _file_times(runs.loaded)
         if not self._times:

@@ -72,7 +72,7 @@ class OpenRuns:
         return Timeline(Simulation(_under_todays_rules(scenario), self.current.simulation.seed))
 
     def begin(self, run: Timeline | Comparison, playing: bool) -> None:
-        """Show another run, in place of the one that its world had."""
+        """Show another run, in place of the open run of the same world."""
         session = Session(run, View(tab=self.current.view.tab), self.sampler)
         session.player.playing, session.player.speed = playing, self.current.player.speed
         if self._take_place(session):

@@ -1,4 +1,4 @@
-"""The key under a board explains its things, or the overlay that is on."""
+"""The key under a board explains the things on the map, or the overlay that is on."""
 
 import math
 

@@ -1,4 +1,4 @@
-"""The strategy pad sets an agent's weight on its own reward against that on the others'."""
+"""The strategy pad sets how much an agent counts its own reward, and how much the others'."""
 
 import math
 from collections.abc import Callable

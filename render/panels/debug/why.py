@@ -25,7 +25,7 @@ from sim.running.edits.values import learned_fields
 from sim.running.simulation import Simulation
 from sim.worlds.contract.building import AnyWorld
 
-_MOST_LINES = 5  # for what it saw
+_MOST_LINES = 5  # for what the agent saw
 
 
 def draw_why(
@@ -38,7 +38,7 @@ def draw_why(
 ) -> None:
     theme, agent = canvas.theme, view.agent
     box = canvas.paragraph(_describe_choice(found, simulation.world, agent), box, SMALL)
-    # With many tables there is room only for what one of them saw.
+    # With many tables there is room only for what one table saw.
     shown = found.tables[shown_table(found, view.table)]
     saw = found.saw if len(simulation.agents) <= 2 or len(found.tables) <= 3 else shown.saw
     who = f"“{shown.name}” saw " if found.means and saw != found.saw else "Saw "
@@ -96,7 +96,7 @@ def _describe_best(found: Explanation) -> str:
     if len(best) == 1 and found.action == found.best_action:
         return ""
     if len(best) == 1:
-        # A learner with a rule of its own need not think the highest value the best.
+        # A learner with a rule of its own may not prefer the highest value.
         return (
             f"{'Its highest value was for' if found.epsilon is None else 'Its best was'} {best[0]}"
         )

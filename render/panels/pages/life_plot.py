@@ -1,4 +1,4 @@
-"""A value's life is plotted beside its rivals, over a band that shows which of them led."""
+"""A value is plotted over time beside the other actions' values. A band shows which was best."""
 
 import math
 from collections.abc import Callable
@@ -23,9 +23,9 @@ from sim.support.errors import counted
 
 _NAMES_WIDTH = 100
 _MOST_LINES = 6
-_AVERAGED = 6  # readings to a point
+_AVERAGED = 6  # readings are averaged into each point
 _FEWEST_EPISODES = 50  # A shorter run is plotted by its steps.
-_OUTLYING = 3  # per cent of a line, at either end, that may leave the plot
+_OUTLYING = 3  # This percentage of a line may lie above the plot, and as much below it.
 
 
 class _Life(NamedTuple):
@@ -115,7 +115,8 @@ def draw_life_plot(
                 canvas, Box(plot.x, plot.bottom + 6, plot.width, 6), samples * best_is, colors
             )
 
-    canvas.layer("life", (_Same(history), tuple(colors.items())), box, draw)
+    # The id comes first, so that the arrays of two histories are never compared.
+    canvas.layer("life", (id(history), history, tuple(colors.items())), box, draw)
     for tick, y in zip(ticks, y_of(np.array(ticks)).tolist(), strict=True):
         canvas.text(compact(tick), Box(box.x - 12, y, left + 6, 0), LABEL, theme.muted, RIGHT)
     axis = Box(plot.x, box.bottom - 14, plot.width, 14)
@@ -144,18 +145,6 @@ def draw_life_plot(
     if plot.x <= x <= plot.right:
         canvas.line([(x, plot.y), (x, plot.bottom)], theme.text)
     _answer_the_mouse(canvas, life, ranked, seek)
-
-
-class _Same(NamedTuple):
-    """Compares a history by identity in a layer's key, as its arrays cannot be compared."""
-
-    history: ValueHistory
-
-    def __eq__(self, other: object) -> bool:
-        return isinstance(other, _Same) and other.history is self.history
-
-    def __hash__(self) -> int:
-        return id(self.history)
 
 
 def _ticks(samples: Floats, most: int) -> list[float]:

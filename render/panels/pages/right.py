@@ -1,4 +1,4 @@
-"""This page sets what an agent believed of each action beside what really follows from it."""
+"""This page compares what an agent believed of each action with what really follows from it."""
 
 import math
 from collections.abc import Callable

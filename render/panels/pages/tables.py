@@ -112,7 +112,7 @@ class TablesPage(Page):
         self, canvas: Canvas, row: Box, actions: Sequence[str], entry: TableRow, every: bool
     ) -> None:
         theme, write = canvas.theme, aligned(entry.values)
-        # A value that was never written may be that of a move which cannot be made there.
+        # Values that were never written are left out, as they may belong to impossible moves.
         tried = [action for action, step in enumerate(entry.written) if step]
         best = max(tried, key=entry.values.__getitem__, default=0)
         alone = [entry.values[each] for each in tried].count(entry.values[best]) == 1

@@ -1,4 +1,4 @@
-"""The tally says in large type how the episode on show stands."""
+"""This panel says in large type how the episode on show is going."""
 
 from render.board.overlays import brief
 from render.drawing import widgets

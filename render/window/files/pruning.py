@@ -38,7 +38,7 @@ def newest_first(folder: Path, suffixes: Collection[str]) -> dict[Path, os.stat_
 
 
 def prune(folder: Path, locks: FileLocks) -> None:
-    """Delete each run that comparable newer ones have crowded out, unless it is open."""
+    """Delete each copy that too many newer copies can push out, unless a window has it open."""
     copies = newest_first(folder, [RUN_SUFFIX])
     if not _crowded([status.st_size for status in copies.values()]):
         return

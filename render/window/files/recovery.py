@@ -31,7 +31,7 @@ Work = Session | Editor
 @dataclass
 class _Copy:
     path: Path
-    version: object = None  # of the work, when its last write began
+    version: object = None  # the work's version when its last write began
     writing: Future[None] | None = None
 
     @property

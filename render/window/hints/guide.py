@@ -34,7 +34,7 @@ class Guide:
         if layout == DEBUG:
             self._tried.add(DEBUG)
         if layout == COMPARE and run.forked:
-            # Whoever has compared the learners need not be sent through them one by one.
+            # A person who has compared the learners need not try them one by one.
             self._tried |= {"compare-learners", "mutualism", *(f"learner-{n}" for n in range(10))}
 
     def hint(self, runs: OpenRuns) -> Hint:
