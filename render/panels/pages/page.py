@@ -1,4 +1,14 @@
-"""A page first asks its questions, and then draws the answers as far as they have come."""
+"""A page first asks its questions, and then draws the answers as far as they have come.
+
+class StepsPage(Page):
+    def ask(self, questions):
+        self._answer = questions.about_episodes("steps", counting_steps)
+
+    def draw(self, canvas, box):
+        body = widgets.panel(canvas, box)
+        if steps := self.result(canvas, body, self._answer):
+            canvas.text(f"It took {steps} steps.", body)
+"""
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass

@@ -170,8 +170,9 @@ def test_a_film_draws_the_routes_at_once_and_knows_their_old_name():
         timeline, surface = Timeline(simulation("goals", "a..1")), pygame.Surface((520, 520))
         timeline.advance(10**6, 5)
         session = Session(timeline, View(layout="board", overlay=overlay_named(overlay)))
-        draw_frame(surface, prepare_frame(session, wait=True))
-        return pygame.image.tobytes(surface, "RGB"), questions.routes(session, 0).result
+        frame = prepare_frame(session, wait=True)
+        draw_frame(surface, frame)
+        return pygame.image.tobytes(surface, "RGB"), frame.routes.get(0)
 
     drawn, routes = picture("visits")
     assert routes[0].entries[0, 3] == 5
@@ -179,7 +180,7 @@ def test_a_film_draws_the_routes_at_once_and_knows_their_old_name():
 
 
 def tour(window):
-    for page in PAGES[1:]:
+    for page in PAGES:
         window.perform(page)
         window.settle()
         window.session.notices.clear()
@@ -221,8 +222,7 @@ def test_large_tables_are_not_copied_for_the_lanes_after_a_step_back(window, mon
 def test_the_table_browser_never_lights_up_a_move_off_the_map(start):
     window = start(load_scenario("goals").with_learners("team"), seed=1)
     window.press("T", "Right")
-    window.perform("tables")
-    window.settle()
+    window.click("Tables")
     cells = [each for each in window.canvas.regions if each.hint.endswith("to see its life.")]
     plain = (*window.canvas.theme.raised, 255)
     lit = [each.hint for each in cells if window.color_at(each.box.at(0.5, 0.1)) != plain]
