@@ -4,8 +4,7 @@ import gc
 import io
 import sys
 from collections import Counter
-from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import nullcontext
 from importlib import import_module
 from pathlib import Path
 from typing import Any
@@ -78,13 +77,17 @@ def main(arguments: list[str] | None = None) -> None:
     for stream in sys.stdout, sys.stderr:
         if isinstance(stream, io.TextIOWrapper):
             stream.reconfigure(encoding="utf-8", errors="backslashreplace")
+    is_program = arguments is None
     try:
-        with _quick_imports() if arguments is None else nullcontext():
+        # Start-up is quicker if the garbage collector never looks at what the imports make.
+        with collector_paused() if is_program else nullcontext():
             from sim.plugins.plugin import notices_to
             from symbiolab.terminal import NOTICES, warn
 
             arguments = _with_command(sys.argv[1:] if arguments is None else arguments)
             app = application(arguments[0])
+            if is_program:
+                gc.freeze()
         NOTICES.clear()
         with notices_to(warn):
             app(arguments)
@@ -93,14 +96,6 @@ def main(arguments: list[str] | None = None) -> None:
             print(error.traceback, end="", file=sys.stderr)
         print(f"symbiolab: {error}", file=sys.stderr)
         raise SystemExit(2) from None
-
-
-@contextmanager
-def _quick_imports() -> Iterator[None]:
-    """Hide all objects made so far from the garbage collector, which saves time at start-up."""
-    with collector_paused():
-        yield
-        gc.freeze()
 
 
 def _with_command(arguments: list[str]) -> list[str]:

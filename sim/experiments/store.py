@@ -113,10 +113,12 @@ class Store:
             return []
         same_rules = held[0] == experiment.rules
         self.has_other_rules = not same_rules and not force
-        with _bad_data_as_damage():
+        try:
             document = json.loads(held[1])
             stored = self._runs(document, experiment, same_rules)
             difference = _difference(document, experiment.to_document(), self.has_other_rules)
+        except (ValueError, LookupError, TypeError, AttributeError) as error:
+            raise sqlite3.DatabaseError from error  # An unreadable document counts as damage.
         if difference and not force:
             raise self._refusal(difference)
         wanted = {(each.key, seed) for each in experiment.conditions for seed in each.seeds}
@@ -265,15 +267,6 @@ def _prepare(database: sqlite3.Connection, path: Path) -> None:
         for table in _TABLES:
             database.execute(f"CREATE TABLE {table}")
         database.execute(f"PRAGMA user_version = {FORMAT_VERSION}")
-
-
-@contextmanager
-def _bad_data_as_damage() -> Iterator[None]:
-    """Report a document that cannot be read in the same way as a damaged database."""
-    try:
-        yield
-    except (ValueError, LookupError, TypeError, AttributeError) as error:
-        raise sqlite3.DatabaseError from error
 
 
 def _row(run: StoredRun) -> tuple[str, int, str]:

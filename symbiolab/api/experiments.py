@@ -27,7 +27,7 @@ from sim.experiments.kinds.evaluation import Evaluation
 from sim.experiments.kinds.sweep import Sweep, scenarios_to_sweep
 from sim.experiments.kinds.tournament import Tournament
 from sim.experiments.report import exports
-from sim.experiments.report.contents import ExperimentPlan
+from sim.experiments.report.contents import ExperimentPlan, Report
 from sim.experiments.report.exports import FinishedExperiment, Row
 from sim.plugins.plugin import NOTICES, AnyPlugin
 from sim.scenarios.advice import idle_notices
@@ -37,7 +37,6 @@ from sim.support.errors import UserError, known_name, quoted, within
 from sim.support.settings import SEED, Setting, Value
 from symbiolab.api import arguments
 from symbiolab.api.arguments import Learners, RunLike, ScenarioLike, Starts, Strategies, WorldLike
-from symbiolab.api.trained_agents import trained_agents_of
 from symbiolab.terminal import notify, progress_bar
 
 if TYPE_CHECKING:
@@ -115,8 +114,8 @@ class Results:
         from sim.experiments.report.sections import set_up_section
         from sim.experiments.report.writing import figure_of
 
-        set_up = set_up_section(self._results.experiment)
-        pictures = {each.name: each for each in (*self._finished.report.pictures, *set_up.pictures)}
+        sections = [*self._finished.report.sections, set_up_section(self._results.experiment)]
+        pictures = {each.name: each for each in Report("", sections).pictures}
         return figure_of(pictures[known_name("figure", name or next(iter(pictures)), pictures)])
 
     def to_json(self) -> dict[str, Any]:
@@ -188,8 +187,7 @@ def sweep(
     changes that every run makes. `out`, `jobs`, `cluster`, `max_hours` and `force` are as for the
     command, and the rest as for `Run`.
     """
-
-    def plan() -> ExperimentPlan:
+    with _running(sweep, running, scenario) as run:
         if not (isinstance(vary, Mapping) and vary):
             raise UserError('vary must map names to values, as in {"alpha": [0.1, 0.3]}.')
         varied = {str(name): varied_values(name, values) for name, values in vary.items()}
@@ -209,9 +207,7 @@ def sweep(
         for name, chosen in ("learner", learner), ("strategy", strategy):
             if items := arguments.listed(name, chosen)[0]:
                 inputs.append(Factor(None, name, (",".join(map(str, items)),)))
-        return Sweep(built, requests, _seeds(seed, seeds), measure, inputs, later)
-
-    return _run(sweep, plan, running, scenario)
+        return run(Sweep(built, requests, _seeds(seed, seeds), measure, inputs, later))
 
 
 def tournament(
@@ -233,8 +229,7 @@ def tournament(
     The entrants are `strategies`, or `learners`, or each learner with each strategy. Given neither,
     they are Mabu's six strategies. The results add `payoffs`, `equilibria` and `pareto_front`.
     """
-
-    def plan() -> ExperimentPlan:
+    with _running(tournament, running, scenario) as run:
         entered, adapting = arguments.listed("strategy", strategies)
         names, loaded = arguments.listed("learner", learners)
         code = [*arguments.code_in(world=world), *adapting, *loaded]
@@ -244,9 +239,7 @@ def tournament(
         made = Tournament(built, _seeds(seed, seeds), texts, names)
         for notice in idle_notices(given, [each.scenario for each in made.experiment.conditions]):
             NOTICES.warning("%s", notice)
-        return made
-
-    return _run(tournament, plan, running, scenario)
+        return run(made)
 
 
 def evaluate(
@@ -270,24 +263,22 @@ def evaluate(
     with a from run i and the rest from run j. `learner`, `strategy` and `world` only supply code
     of your own that a file needs.
     """
-
-    def plan() -> ExperimentPlan:
-        listed = [run for each in runs for run in arguments.one_or_several(each)]
+    with _running(evaluate, running, None) as run:
+        listed = [each for given in runs for each in arguments.one_or_several(given)]
         code = arguments.code_in(learner=learner, strategy=strategy, world=world)
-        agents = trained_agents_of(listed, on, code, settings or {})
+        agents = arguments.trained_agents_of(listed, on, code, settings or {})
         chosen = _seeds(seed, seeds)
-        return Evaluation(agents, chosen, episodes, greedy=greedy, cross_play=cross_play)
-
-    return _run(evaluate, plan, running, None)
+        return run(Evaluation(agents, chosen, episodes, greedy=greedy, cross_play=cross_play))
 
 
-def _run(
-    called: Callable[..., Results],
-    plan: Callable[[], ExperimentPlan],
-    running: RunArguments,
-    source: object,
-) -> Results:
-    """Check the `running` arguments of the function that was `called`, and run its plan."""
+@contextmanager
+def _running(
+    called: Callable[..., Results], running: RunArguments, source: object
+) -> Iterator[Callable[[ExperimentPlan], Results]]:
+    """Check the `running` arguments of the function that was `called`. Yield a way to run its plan.
+
+    Each notice in the block is logged once, and is also kept for the results.
+    """
     own = [name for name in signature(called).parameters if name not in ("runs", "running")]
     for name in running.keys() - RunArguments.__annotations__:
         meant = known_name("argument", name, [*own, *RunArguments.__annotations__])
@@ -301,13 +292,6 @@ def _run(
         running.get("force", False),
         str(source) if isinstance(source, str | Path) else None,
     )
-    with _listening() as listener, arguments.mistakes_in_python():
-        return Results(execute(plan(), options, listener))
-
-
-@contextmanager
-def _listening() -> Iterator[Listener]:
-    """Yield a listener that logs each notice once, and also keeps it for the results."""
     notices: dict[str, None] = {}
 
     def keep(record: logging.LogRecord) -> bool:
@@ -320,9 +304,11 @@ def _listening() -> Iterator[Listener]:
             NOTICES.warning("%s", text)
             notices[text] = None  # It is kept even if the user has silenced the logger.
 
+    listener = Listener(lambda text: notify(arguments.in_python(text)), warn, notices, _progress)
     NOTICES.addFilter(keep)
     try:
-        yield Listener(lambda text: notify(arguments.in_python(text)), warn, notices, _progress)
+        with arguments.mistakes_in_python():
+            yield lambda plan: Results(execute(plan, options, listener))
     finally:
         NOTICES.removeFilter(keep)
 

@@ -24,6 +24,7 @@ from sim.support.errors import UserError, within
 from sim.support.input_files import RUN_SUFFIX
 from sim.support.output_files import check_output
 from symbiolab import terminal
+from symbiolab.api.arguments import trained_agents_of
 from symbiolab.commands import options
 from symbiolab.commands.options import SET_UP, SetUp, argument, flag, option
 from symbiolab.terminal import console, notify, warn
@@ -192,7 +193,6 @@ def evaluate(
 ) -> None:
     """Play trained agents without learning, on any map, and with agents of other runs."""
     from sim.experiments.kinds.evaluation import Evaluation
-    from symbiolab.api.trained_agents import trained_agents_of
 
     refusal = "{}: trained agents have their own. Give only FILE.py:Class, for code."
     _, code = options.load_code(SetUp(seed, world, learner, strategy), refusal.format)

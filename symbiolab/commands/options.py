@@ -34,6 +34,7 @@ LAST_STEP = 10**15
 
 
 def option(metavar: str, help: str | None = None, default: object = None, **limits: Any) -> Any:
+    """Declare an option that is named as its parameter is. A default of `...` makes it required."""
     return typer.Option(default, metavar=metavar, help=help, **limits)
 
 

@@ -6,7 +6,7 @@ from functools import cached_property
 import numpy as np
 
 from sim.engine.curves import Floats
-from sim.experiments.analysis.statistics import Estimate, estimate
+from sim.experiments.analysis.statistics import estimate
 
 Cell = tuple[int, int]  # the row player's strategy, and the column player's
 _ROUNDING = 1e-9  # Payoffs are equal if they are this close, relative to the largest.
@@ -35,7 +35,7 @@ class Game:
         return [
             cell
             for cell in self.equilibria
-            if not all(gain.at_most(self._tolerance) for gain in self._estimates(cell))
+            if not all(estimate(gains).at_most(self._tolerance) for gains in self._gains(cell))
         ]
 
     @cached_property
@@ -47,7 +47,7 @@ class Game:
             cell
             for cell in self.cells
             if cell not in self.equilibria
-            and not any(gain.above(self._tolerance) for gain in self._estimates(cell))
+            and not any(estimate(gains).above(self._tolerance) for gains in self._gains(cell))
         ]
 
     @cached_property
@@ -67,6 +67,3 @@ class Game:
             switched = [player for player in (0, 1) if other[player] != cell[player]]
             if len(switched) == 1:
                 yield (self.samples[other] - self.samples[cell])[:, switched[0]]
-
-    def _estimates(self, cell: Cell) -> Iterator[Estimate]:
-        return map(estimate, self._gains(cell))

@@ -5,7 +5,7 @@ The label then reads "q (strategy=harm)".
 """
 
 from collections import defaultdict
-from collections.abc import Mapping, Sequence
+from collections.abc import Hashable, Mapping, Sequence
 
 from sim.engine.layout import AGENT_NAMES
 from sim.experiments.design.conditions import (
@@ -37,10 +37,7 @@ def condition_labels(
     # Settings are compared only among the conditions that start from the same scenario.
     place = next((at for at, each in enumerate(factors) if each.target == SCENARIO), None)
     origins = [None if place is None else each[place] for each in combinations]
-    groups: dict[Value | None, list[SlotValues]] = defaultdict(list)
-    for origin, values in zip(origins, slots, strict=True):
-        groups[origin].append(values)
-    differing = {origin: _differing(group) - varied.keys() for origin, group in groups.items()}
+    differing = differing_slots(origins, slots)
     # A scenario's name stands for its settings, but must not hide a learner or a strategy.
     players = [_players_of_scenario(values, varied) for values in slots]
     players_differ = {
@@ -97,11 +94,17 @@ def merge_agents(by_agent: Mapping[int, Mapping[str, Value]]) -> dict[str, Value
     return found
 
 
-def _differing(conditions: Sequence[SlotValues]) -> set[Slot]:
-    """Return the slots whose value is not the same in all the conditions that have them."""
-    first_seen: dict[Slot, Value] = {}
-    pairs = (pair for values in conditions for pair in values.items())
-    return {slot for slot, value in pairs if first_seen.setdefault(slot, value) != value}
+def differing_slots(
+    groups: Sequence[Hashable], conditions: Sequence[SlotValues]
+) -> dict[Hashable, set[Slot]]:
+    """For each group of conditions, return the slots that do not have one value throughout."""
+    first_seen: dict[tuple[Hashable, Slot], Value] = {}
+    differing = defaultdict(set)
+    for group, values in zip(groups, conditions, strict=True):
+        for slot, value in values.items():
+            if first_seen.setdefault((group, slot), value) != value:
+                differing[group].add(slot)
+    return differing
 
 
 def _players_of_scenario(values: SlotValues, varied: Mapping[Slot, Factor]) -> dict[str, Value]:
@@ -122,7 +125,8 @@ def _brought_by_learner(
     Its strategy is shown by name, unless some weights are varied. Then the others are listed.
     """
     weights = _weight_slots(agent)
-    shown = differing - ({(agent, "strategy")} if weights & varied.keys() else weights)
+    hidden = {(agent, "strategy")} if weights & varied.keys() else weights
+    shown = differing - varied.keys() - hidden
     return {slot[1]: value for slot, value in values.items() if slot[0] == agent and slot in shown}
 
 

@@ -1,7 +1,4 @@
-"""The runner carries out a plan, for the command line and for Python alike.
-
-`collect_results` trains the runs that are not stored yet. `execute` then reports on all the runs.
-"""
+"""The runner carries out a plan, for the command line and for Python alike. See `execute`."""
 
 import sys
 import time
@@ -64,8 +61,15 @@ def execute(plan: ExperimentPlan, options: RunOptions, listener: Listener) -> Fi
     check_size(len(experiment.conditions), experiment.run_count)
     listener.warn(*experiment.notices, *map_notices(experiment))
     commands = RunCommands(experiment, options.program, out, options.source)
+    results = ResultSet(experiment)
     with open_store(out) if out else nullcontext() as store:
-        results = collect_results(plan, options, listener, store)
+        try:
+            with open_workers(options.jobs, options.cluster, listener.notify) as workers:
+                _Collector(plan, options, listener, store, workers, results).collect()
+        except DisagreementError:
+            if store:  # The user's code was compiled wrongly, so none of its runs can be trusted.
+                store.discard(each for each in experiment.conditions if each.scenario.loaded)
+            raise
         failures = (each for row in experiment.conditions for each in results.failures(row))
         if traceback := next((each.traceback for each in failures if each.traceback), ""):
             print(traceback, end="", file=sys.stderr)
@@ -86,22 +90,10 @@ def execute(plan: ExperimentPlan, options: RunOptions, listener: Listener) -> Fi
     return finished
 
 
-def collect_results(
-    plan: ExperimentPlan, options: RunOptions, listener: Listener, store: Store | None
-) -> ResultSet:
-    """Return every run of a plan. Those not in `store` are trained, and stored as they finish."""
-    try:
-        with open_workers(options.jobs, options.cluster, listener.notify) as workers:
-            results = ResultSet(plan.experiment)
-            return _Collector(plan, options, listener, store, workers, results).collect()
-    except DisagreementError:
-        if store:  # The user's code was compiled wrongly, so none of its runs can be trusted.
-            store.discard(each for each in plan.experiment.conditions if each.scenario.loaded)
-        raise
-
-
 @dataclass
 class _Collector:
+    """Fills `results`. The runs that the store lacks are trained, and stored as they finish."""
+
     plan: ExperimentPlan
     options: RunOptions
     listener: Listener
@@ -109,23 +101,21 @@ class _Collector:
     workers: Workers
     results: ResultSet
 
-    def collect(self) -> ResultSet:
+    def collect(self) -> None:
         experiment, store, listener = self.plan.experiment, self.store, self.listener
         check = partial(stale_keys, experiment, self.workers, listener)
         stored = store.reusable(experiment, self.options.force, check) if store else []
         for run in stored:
             self.results.add(run.key, [run.record])
-        batches = workload.missing_batches(
-            experiment, {(run.key, run.record.seed) for run in stored}
-        )
-        batches = self._within_time_limit(batches)
+        done = {(run.key, run.record.seed) for run in stored}
+        batches = self._within_time_limit(workload.missing_batches(experiment, done))
         if store:
             self._begin_storing(store, stored, workload.run_count(batches))
         if not self._needs_forecast(batches):
             self._announce(workload.expected_seconds(batches, self.workers.size))
         if path := self.options.save:
             self._train_and_save(path, keep=bool(batches))  # With no batch, it is stored already.
-            return self.results
+            return
         for conditions, section in self.plan.previews:
             keys = {each.key for each in conditions}
             self._train([each for each in batches if each.condition.key in keys])
@@ -133,14 +123,12 @@ class _Collector:
             if listener.preview and not self.results.failure_count:
                 listener.preview(section(self.results))
         self._train(batches)
-        return self.results
 
     def _within_time_limit(self, batches: list[Batch]) -> list[Batch]:
         """Raise if the work would take too long. Return the batches, perhaps better timed."""
         workers, max_hours = self.workers.size, self.options.max_hours
-        if workload.most_seconds(batches, workers) > max_hours * 3600 and workload.uncertain(
-            batches
-        ):
+        may_take_too_long = workload.most_seconds(batches, workers) > max_hours * 3600
+        if may_take_too_long and workload.uncertain(batches):
             with self.listener.progress("Timing a run", 1) as show_progress:
                 batches = workload.timed_by_pilot_runs(batches, show_progress)
         workload.check_time(workload.expected_seconds(batches, workers), workers, max_hours)

@@ -7,7 +7,7 @@ from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
@@ -41,17 +41,10 @@ from sim.worlds.contract.declarations import Measure
 _MOST_COLUMNS = 10  # With more runs than this, cross-play has a picture but no table.
 
 
-class TrainedAgents(NamedTuple):
-    """The agents of one run, placed in the scenario that they are to play."""
-
-    source: str  # the run's file, if it has one
-    scenario: Scenario
-
-
 class Evaluation(ExperimentPlan):
     def __init__(
         self,
-        runs: Sequence[TrainedAgents],
+        runs: Sequence[Scenario],
         seeds: range,
         episodes: int,
         *,
@@ -59,10 +52,14 @@ class Evaluation(ExperimentPlan):
         cross_play: bool = True,
         options: Sequence[str] | None = None,
     ) -> None:
-        """Plan an evaluation. `options` are the command's arguments, apart from the runs' files."""
-        most = runs[0].scenario.catalog["outcome_episodes"].high
+        """Plan an evaluation. Each of the `runs` is a scenario whose agents all start from one run.
+
+        `options` are the command's arguments, apart from the runs' files.
+        """
+        most = runs[0].catalog["outcome_episodes"].high
         episodes = int(Setting("episodes", "", 1, 1, most).parse(episodes))
-        self._runs, self._names, self._options = runs, _names(runs), options
+        self._files = [each.starts[0].source for each in runs]
+        self._runs, self._names, self._options = runs, _names(self._files), options
         self._seeds, self._schedule = seeds, Schedule(learning=False, exploring=not greedy)
         self._lengths = {"episodes": episodes, "outcome_episodes": episodes}
         numbers = range(len(runs))
@@ -101,7 +98,7 @@ class Evaluation(ExperimentPlan):
 
     def _condition(self, first: int, rest: int) -> Condition:
         """Return the condition with agent A from run `first`, and the others from run `rest`."""
-        ours, theirs = self._runs[first].scenario, self._runs[rest].scenario
+        ours, theirs = self._runs[first], self._runs[rest]
         scenario = replace(ours, agents=(ours.agents[0], *theirs.agents[1:]))
         scenario = scenario.with_loaded(theirs.loaded).with_assignments(self._lengths)
         name = self._names[first]
@@ -112,7 +109,7 @@ class Evaluation(ExperimentPlan):
                 raise
             raise UserError(f"cross-play: {error} Or add --no-cross-play.") from None
         factors = {"a_from": name, "rest_from": self._names[rest]}
-        sources = dict.fromkeys(self._runs[each].source for each in (first, rest))
+        sources = dict.fromkeys(self._files[each] for each in (first, rest))
         command = None if self._options is None else ("evaluate", *sources, *self._options)
         return Condition(
             name if first == rest else f"A of {name} with the rest of {self._names[rest]}",
@@ -178,9 +175,9 @@ def _mean(results: ResultSet, condition: Condition, measure: str) -> float | Non
     return None if np.isnan(values).all() else float(np.nanmean(values))
 
 
-def _names(runs: Sequence[TrainedAgents]) -> list[str]:
+def _names(files: list[str]) -> list[str]:
     """Name the runs by their file names, or else their paths, or else numbers, so all differ."""
-    for names in [Path(each.source).stem for each in runs], [each.source for each in runs]:
+    for names in [Path(each).stem for each in files], files:
         if all(names) and len(set(names)) == len(names):
             return names
-    return [f"run {number}" for number in range(1, len(runs) + 1)]
+    return [f"run {number}" for number in range(1, len(files) + 1)]

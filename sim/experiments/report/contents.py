@@ -42,10 +42,6 @@ class Section(NamedTuple):
     title: str
     parts: Sequence[Part]
 
-    @property
-    def pictures(self) -> list[Picture]:
-        return [part for part in self.parts if isinstance(part, Picture)]
-
 
 @dataclass(frozen=True)
 class Report:
@@ -56,7 +52,8 @@ class Report:
 
     @property
     def pictures(self) -> list[Picture]:
-        return [each for section in self.sections for each in section.pictures]
+        parts = (part for section in self.sections for part in section.parts)
+        return [part for part in parts if isinstance(part, Picture)]
 
 
 class Preview(NamedTuple):

@@ -80,7 +80,9 @@ def run_rows(finished: FinishedExperiment, *, with_settings: bool = True) -> Ite
 
 def summary_rows(results: ResultSet) -> Iterator[Row]:
     for condition in results.experiment.conditions:
-        origin = _origin(results, condition)
+        versions = " ".join(sorted({run.version for run in results.runs(condition)}))
+        seeds = {"first_seed": condition.seeds[0], "last_seed": condition.seeds[-1]}
+        origin = {**seeds, "version": versions, **condition.settings}
         for name, found in results.summary(condition).items():
             yield {**_identity(condition), "measure": name, **found, **origin}
 
@@ -145,10 +147,3 @@ def as_cell(value: object) -> object:
 def _identity(condition: Condition) -> Row:
     """Return the columns that say which condition a row belongs to."""
     return {"condition": condition.name, "scenario": condition.scenario.name, **condition.factors}
-
-
-def _origin(results: ResultSet, condition: Condition) -> Row:
-    """Return the columns that say how a condition's runs were made."""
-    versions = " ".join(sorted({run.version for run in results.runs(condition)}))
-    seeds = {"first_seed": condition.seeds[0], "last_seed": condition.seeds[-1]}
-    return {**seeds, "version": versions, **condition.settings}

@@ -87,9 +87,8 @@ def curves_chart(
         bands.append(Band(color, episodes, *band(values, limits)))
     changes = {change.after for condition in conditions for change in condition.schedule.changes}
     marks = [ReferenceLine(after) for after in changes]
-    return CurveChart(
-        Axis("episode"), Axis(), lines, bands, marks, reference=reference, title=title
-    )
+    across = Axis("episode")
+    return CurveChart(across, Axis(), lines, bands, marks, reference=reference, title=title)
 
 
 def best_steps_line(scenario: Scenario) -> ReferenceLine | None:

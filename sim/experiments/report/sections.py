@@ -1,7 +1,6 @@
 """These are the parts of a report that several kinds of experiment share."""
 
 import math
-from collections import defaultdict
 from collections.abc import Iterable, Sequence
 from functools import partial
 from textwrap import shorten
@@ -16,7 +15,7 @@ from sim.experiments.analysis.results import ResultSet
 from sim.experiments.analysis.statistics import INTERVALS, RARE_RUNS
 from sim.experiments.design.conditions import Condition, Experiment, describe_agents, show_factors
 from sim.experiments.design.factors import Slot
-from sim.experiments.design.labels import merge_agents, slot_values
+from sim.experiments.design.labels import differing_slots, merge_agents, slot_values
 from sim.experiments.report import figures
 from sim.experiments.report.contents import Part, Picture, Report, ResultTable, Section
 from sim.scenarios.scenario import Scenario
@@ -166,17 +165,14 @@ def set_up_section(experiment: Experiment) -> Section:
 def _differing_settings(conditions: Sequence[Condition]) -> list[str]:
     """For each condition, list the settings that vary or that differ from their defaults."""
     values = [_settings(each.scenario) for each in conditions]
-    seen: dict[tuple[str, Slot], set[Value]] = defaultdict(set)
-    for condition, own in zip(conditions, values, strict=True):
-        for slot, value in own.items():
-            seen[condition.scenario.world_name, slot].add(value)
+    differing = differing_slots([each.scenario.world_name for each in conditions], values)
     texts = []
     for condition, own in zip(conditions, values, strict=True):
         scenario = condition.scenario
         shown: dict[int, dict[str, Value]] = {agent: {} for agent, _ in own}
         for (agent, name), value in own.items():
             learner = None if agent == _WORLD else scenario.agents[agent].learner
-            varies = len(seen[scenario.world_name, (agent, name)]) > 1
+            varies = (agent, name) in differing[scenario.world_name]
             if varies or value != scenario.default(name, learner):
                 shown[agent][name] = value
         texts.append(show_factors(shown.pop(_WORLD) | merge_agents(shown)))

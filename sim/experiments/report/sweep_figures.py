@@ -68,8 +68,7 @@ def _draw_effects(figure: "Figure", results: ResultSet, measure: Measure) -> Non
     where = "" if SCENARIO in first.factors else f"{first.scenario.name[:60]}: "
     figure.supxlabel(where + source, fontsize="small")
     if any(name for _, lines in panels for name in lines):
-        handles, labels = grid[0].get_legend_handles_labels()
-        _draw_legend(figure, handles, labels)
+        _draw_legend(figure, *grid[0].get_legend_handles_labels())
 
 
 def _draw_curves(figure: "Figure", results: ResultSet, measure: Measure) -> None:
