@@ -5,7 +5,6 @@ from collections.abc import Iterable, Mapping
 from typing import NamedTuple
 
 from sim.history.playhead import Log
-from sim.running.simulation import FOREVER
 
 Bookmarks = Mapping[int, str]  # the caption of each bookmarked step, which may be empty
 
@@ -28,10 +27,8 @@ class Branch(NamedTuple):
     def last_shared_step(self, other: "Branch") -> int:
         """Return the last step that both branches reach by the same edits."""
         shared = self.shared_edits(other)
-        splits = (
-            log[shared].step if shared < len(log) else FOREVER for log in (self.log, other.log)
-        )
-        return min(*splits, self.end, other.end)
+        splits = [log[shared].step for log in (self.log, other.log) if shared < len(log)]
+        return min(self.end, other.end, *splits)
 
     def contains(self, other: "Branch") -> bool:
         """Return whether every step of `other` is also a step of this branch."""

@@ -42,28 +42,20 @@ class StopCondition:
 def conditions(world: AnyWorld | type[AnyWorld]) -> dict[str, StopCondition]:
     """Return the conditions that a world offers, by name."""
     offsets = {name: each.offset for name, each in fields_of(world.agent_class).items()}
-    change = Setting("the change", "", world.reward_scale / 10, 0, 1e12)
+    size = Setting("the change", "", world.reward_scale / 10, 0, 1e12)
     count = Setting("the number", "", 100, 1, 10**15)
-    found = [
-        *(
-            StopCondition(
-                f"{each.name}-below",
-                f"fell below {each.name} {{}}",
-                watches.GAUGE_BELOW,
-                Setting(f"the {each.name} level", "", each.usual, 1, 1_000_000),
-                offsets=(offsets[each.name], offsets[each.before]),
-            )
-            for each in world.gauges
-        ),
-        *(
-            StopCondition(each.name, each.words, events=bit)
-            for bit, each in world.event_bits().items()
-            if each.stops
-        ),
+    found = []
+    for gauge in world.gauges:
+        name, words = f"{gauge.name}-below", f"fell below {gauge.name} {{}}"
+        level = Setting(f"the {gauge.name} level", "", gauge.usual, 1, 1_000_000)
+        places = offsets[gauge.name], offsets[gauge.before]
+        found.append(StopCondition(name, words, watches.GAUGE_BELOW, level, offsets=places))
+    for bit, event in world.event_bits().items():
+        if event.stops:
+            found.append(StopCondition(event.name, event.words, events=bit))
+    found += [
         StopCondition("cell-entered", "entered cell {}", watches.CELL_ENTERED),
-        StopCondition(
-            "large-update", "changed a value by {} or more", watches.LARGE_UPDATE, change
-        ),
+        StopCondition("large-update", "changed a value by {} or more", watches.LARGE_UPDATE, size),
         StopCondition("episode", "episode {} begins", watches.EPISODE, count),
         StopCondition("step", "step {} of the run", watches.STEP, count),
     ]

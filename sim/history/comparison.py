@@ -15,8 +15,7 @@ from sim.history.timeline import RestorePoint, Timeline
 from sim.running.edits import Edit
 from sim.running.simulation import FOREVER, Simulation
 from sim.support.errors import UserError
-from sim.support.slicing import Job, SliceSizer, chained, finish
-from sim.support.waiting import waited
+from sim.support.slicing import Job, SliceSizer, chained, finish, waited
 
 MOST_BOARDS = 4
 

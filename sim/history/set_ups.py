@@ -11,16 +11,8 @@ from sim.engine.layout import agent_label
 from sim.history.branches import Branch
 from sim.history.playhead import LogEntry
 from sim.learners.contract.building import learner_settings
-from sim.running.edits import (
-    Agents,
-    ChangeMap,
-    ChangeSetting,
-    Edit,
-    Forget,
-    Reseed,
-    SetStrategy,
-    SwapLearner,
-)
+from sim.running import edits
+from sim.running.edits import Agents, Edit, Forget, SwapLearner
 from sim.scenarios.scenario import Scenario
 from sim.support.settings import Value
 
@@ -34,11 +26,11 @@ class SetUpName(NamedTuple):
 
 def branch_of(base: Scenario, set_up: Scenario, seed: int, steps: int) -> Branch:
     """Return a branch whose edits at step 0 turn a run of `base` into a run of `set_up`."""
-    edits: list[Edit] = []
+    made: list[Edit] = []
     everyone = tuple(range(len(base.agents)))
     if set_up.map != base.map:
-        change = ChangeMap(everyone, str(set_up.map), set_up.name)
-        edits.append(change)
+        change = edits.ChangeMap(everyone, str(set_up.map), set_up.name)
+        made.append(change)
         base = change.changed(base)
     swaps: dict[str, Agents] = defaultdict(tuple)
     strategies: dict[str, Agents] = defaultdict(tuple)
@@ -54,17 +46,12 @@ def branch_of(base: Scenario, set_up: Scenario, seed: int, steps: int) -> Branch
         for name, value in _settings(set_up, agent, plan.learner).items():
             if value != usual[name]:
                 settings[name, value] += (agent,)
-    edits += [
-        Reseed(everyone, seed),
-        *_warm_starts_to_forget(base, set_up),
-        *(SwapLearner(agents, name) for name, agents in swaps.items()),
-        *(
-            SetStrategy(agents, tuple(map(set_up.weights, agents)), adaptation)
-            for adaptation, agents in strategies.items()
-        ),
-        *(ChangeSetting(agents, name, value) for (name, value), agents in settings.items()),
-    ]
-    return Branch(tuple(LogEntry(0, 0, edit) for edit in edits), steps, {})
+    made += edits.Reseed(everyone, seed), *_warm_starts_to_forget(base, set_up)
+    made += [SwapLearner(agents, name) for name, agents in swaps.items()]
+    for adaptation, agents in strategies.items():
+        made.append(edits.SetStrategy(agents, tuple(map(set_up.weights, agents)), adaptation))
+    made += [edits.ChangeSetting(agents, name, value) for (name, value), agents in settings.items()]
+    return Branch(tuple(LogEntry(0, 0, edit) for edit in made), steps, {})
 
 
 def _warm_starts_to_forget(base: Scenario, set_up: Scenario) -> Iterator[Edit]:
@@ -82,9 +69,8 @@ def _warm_starts_to_forget(base: Scenario, set_up: Scenario) -> Iterator[Edit]:
 def _settings(scenario: Scenario, agent: int, learner: str) -> dict[str, Value]:
     """Return the world's settings, and the settings that the agent has with this learner."""
     own = learner_settings(scenario.learners[learner].code)
-    return {each.name: scenario.value(each.name, agent, learner) for each in own} | {
-        name: scenario.value(name) for name in scenario.world_settings
-    }
+    values = {each.name: scenario.value(each.name, agent, learner) for each in own}
+    return values | {name: scenario.value(name) for name in scenario.world_settings}
 
 
 # Naming set-ups

@@ -35,11 +35,6 @@ class Snapshot:
     size: int  # in bytes
 
     @classmethod
-    def of(cls, playhead: Playhead, log: Log) -> "Snapshot":
-        """Make a snapshot from a copy of the playhead."""
-        return cls.holding(playhead.copy(), log)
-
-    @classmethod
     def holding(cls, playhead: Playhead, log: Log) -> "Snapshot":
         """Make a snapshot from the playhead itself, which must never move again."""
         simulation, past = playhead.simulation, log[: playhead.applied]
@@ -49,9 +44,8 @@ class Snapshot:
     def step_cost(self) -> int:
         """Estimate how many usual steps take as long as one step from this state."""
         simulation = self.playhead.simulation
-        tables = sum(
-            simulation.learner_state(agent).table_count for agent in range(len(simulation.agents))
-        )
+        agents = range(len(simulation.agents))
+        tables = sum(simulation.learner_state(agent).table_count for agent in agents)
         return simulation.step_cost * max(tables // _USUAL_TABLES, 1)
 
     def fits(self, log: Log) -> bool:
@@ -125,7 +119,7 @@ class Snapshots:
 
     def take(self, playhead: Playhead, log: Log) -> None:
         if self.before(log, playhead.step).step < playhead.step:
-            self._others.append(Snapshot.of(playhead, log))
+            self._others.append(Snapshot.holding(playhead.copy(), log))
             self._thin_out(log, playhead.step)
 
     def take_end(self, playhead: Playhead, log: Log) -> None:

@@ -40,7 +40,7 @@ class Timeline:
         """Start from `simulation`, to which the first `applied` entries of `log` have led."""
         self.log = log
         self.playhead = Playhead(simulation, applied)
-        self.snapshots = snapshots or Snapshots([Snapshot.of(self.playhead, log)])
+        self.snapshots = snapshots or Snapshots([Snapshot.holding(self.playhead.copy(), log)])
         self.end = simulation.step  # the furthest step that has been played
         self.bookmarks: Bookmarks = {}  # Forks share this dict, so replace it and never change it.
         self.branches: tuple[Branch, ...] = ()  # the other futures, oldest first

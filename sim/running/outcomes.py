@@ -8,6 +8,8 @@ from typing import Any
 import numpy as np
 
 from sim.engine.curves import Floats, Measures
+from sim.engine.layout import FIRST_SIDE_VIEW, MADE_VIEW
+from sim.engine.tables import table_parts, used_rows
 from sim.plugins.failures import running_code_of
 from sim.running.simulation import FOREVER, Simulation
 from sim.worlds.contract.building import AnyWorld
@@ -17,6 +19,8 @@ Outcome = dict[str, Any]
 
 _REWARD = Tally("reward", "reward", "{}'s reward")
 _STEPS = Tally("steps", "steps")
+# A discounted sum is never this many times an episode's reward, unless γ is almost 1.
+_RUNAWAY_FACTOR = 1e5
 
 
 def tally_named(world: AnyWorld, name: str) -> Tally | None:
@@ -79,3 +83,28 @@ def describe_figure(tally: Tally, value: float, *, signed: bool = False) -> str:
 
 def _ratio(part: Floats, whole: Floats) -> Floats:
     return np.asarray(np.divide(part, whole, out=np.zeros_like(part), where=whole != 0))
+
+
+def runaway_notice(simulation: Simulation, most_rows: int | None = None) -> str:
+    """Warn of values far beyond any sum of rewards, or return "". `most_rows` takes a sample."""
+    rows, state = used_rows(simulation.state.tables), simulation.state
+    if most_rows:
+        rows = rows[:: len(rows) // most_rows + 1]
+    initial_values = (
+        learner_state.setting_initial_value
+        for name in simulation.learners
+        for learner_state in state.learner_states(name)
+    )
+    paid = np.abs(state.learning_curve().score).sum(axis=1).max(initial=0)
+    limit = _RUNAWAY_FACTOR * max(simulation.world.reward_scale, paid, *map(abs, initial_values))
+    sizes = np.abs(rows["values"]).max(axis=1)
+    learner, _, view = table_parts(rows["table"])
+    # A side table may hold anything, such as counts.
+    away = (sizes > limit) & ((view < FIRST_SIDE_VIEW) | (view == MADE_VIEW))
+    if not away.any():
+        return ""
+    names = " and ".join(list(simulation.learners)[each] for each in np.unique(learner[away]))
+    return (
+        f"The values of {names} have run away, to {sizes[away].max():.0e}, so this result says "
+        "nothing about the task. Lower alpha or gamma."
+    )

@@ -10,6 +10,7 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.engine.layout import NONE
 from sim.engine.recorder import Recorder
 from sim.engine.tables import words_of
 from sim.records.fields import WORD
@@ -22,13 +23,22 @@ Columns: TypeAlias = dict[str, NDArray[Any]]  # each tap's values, with the step
 _TAPE_WORDS = 1 << 18  # so that a tape stays in the processor's cache
 
 
-def world_taps(simulation: Simulation, *names: str) -> dict[str, NDArray[Any]]:
-    """Return a tap for each named field of the world."""
+def field_taps(
+    simulation: Simulation, world: str = "", agents: str = "", turns: str = "", agent: int = NONE
+) -> Columns:
+    """Return a tap for each named field of the world, of the agents and of their turns.
+
+    The names have spaces between them. A tap covers all agents, unless `agent` picks one.
+    """
     kind, data = type(simulation.world), simulation.state.part("world")[None]
-    return {name: column(kind, data, name)[0, ...] for name in names}
+    taps = {name: column(kind, data, name)[0, ...] for name in world.split()}
+    for records, names in (simulation.agents, agents), (simulation.turns, turns):
+        for name in names.split():
+            taps[name] = records[name] if agent == NONE else records[name][agent, ...]
+    return taps
 
 
-def agent_taps(simulation: Simulation, *names: str) -> dict[str, NDArray[Any]]:
+def agent_taps(simulation: Simulation, *names: str) -> Columns:
     """Return a tap for each named field of the agents, with an entry for each agent."""
     return {name: simulation.agents[name] for name in names}
 

@@ -9,7 +9,6 @@ from sim.compiling.primitives import setting_of
 from sim.engine.layout import NONE, Agent, LearnerState, Turn
 from sim.engine.watches import NO_WATCHES, Watches
 from sim.learners.contract.base import Learner
-from sim.learners.contract.building import learner_settings
 from sim.plugins.plugin import LearnerPlugin
 from sim.records.record import Records
 from sim.running.digest import digest
@@ -121,9 +120,7 @@ class Simulation:
         That is its present learner's, if it has the setting. Otherwise it is those of all learners
         that have the setting, so that a change reaches them while they are not in use.
         """
-        names = [
-            name for name, each in self.learners.items() if setting in learner_settings(each.code)
-        ]
+        names = self.scenario.learners_by_setting.get(setting.name, [])
         if self.learner(agent).name in names:
             return [self.learner_state(agent)]
         return [self.state.learner_states(name)[agent] for name in names]

@@ -13,20 +13,13 @@ from sim.compiling.primitives import setting_of, signed, write_setting
 from sim.engine import curves
 from sim.engine.curves import Floats, Measures
 from sim.engine.layout import NONE, VIEW_BITS, Agent, LearnerState, Turn
-from sim.engine.tables import (
-    Tables,
-    build_tables,
-    copy_tables,
-    row_type,
-    table_number,
-    tables_bytes,
-)
+from sim.engine.tables import Tables, build_tables, copy_tables, table_number, tables_bytes
 from sim.learners.contract.base import Learner
 from sim.learners.contract.building import learner_records, learner_settings
 from sim.plugins.failures import running_code_of
 from sim.records.fields import WORD, Role
 from sim.records.record import Bytes, Record, Records, blank, fields_of, size_of
-from sim.running.table_keys import carried_rows
+from sim.running.table_keys import starting_rows
 from sim.scenarios.scenario import Scenario
 from sim.strategies.base import Strategy
 from sim.worlds.contract.base import World
@@ -53,11 +46,10 @@ class Blueprint(NamedTuple):
         sizes |= {name: size_of(kind) * count for name, kind in kinds.items()}
         sizes |= {"cells": len(world._cells), "curve": WORD * curves.BINS * columns}
         sizes["recent"] = WORD * int(scenario.value("outcome_episodes")) * (columns + count * count)
-        ends = np.cumsum(list(sizes.values())).tolist()
-        parts = {
-            name: slice(end - size, end)
-            for (name, size), end in zip(sizes.items(), ends, strict=True)
-        }
+        parts, end = {}, 0
+        for name, size in sizes.items():
+            parts[name] = slice(end, end + size)
+            end += size
         return cls(kinds, parts, columns)
 
 
@@ -182,8 +174,7 @@ def initial_state(scenario: Scenario, seed: int) -> State:
     for agent, plan in enumerate(scenario.agents):
         scenario.check_pairing(agent, plan.learner)
     data = np.zeros(blueprint.parts["recent"].stop, np.uint8)
-    empty_tables = build_tables(np.zeros(0, row_type(model.action_count)))
-    state = State(scenario, data, empty_tables, blueprint)
+    state = State(scenario, data, build_tables(starting_rows(scenario)), blueprint)
     state.part("world")[:], state.part("cells")[:] = model._bytes, np.asarray(model._cells)
     for name, kind in blueprint.kinds.items():
         state.part(name).reshape(count, -1)[:] = blank(kind)
@@ -204,19 +195,7 @@ def initial_state(scenario: Scenario, seed: int) -> State:
                 write_setting(record, setting.name, scenario.value(setting.name, agent, name))
             if name == plan.learner:
                 record.strategy = adaptation_number(scenario, plan.adaptation)
-    if scenario.starts:
-        _start_warm(state)
-    state.refresh()
-    state.begin_episode()
-    return state
-
-
-def _start_warm(state: State) -> None:
-    """Give each agent what it learned in another run."""
-    scenario, rows = state.scenario, {}
     for agent, start in scenario.starts.items():
-        owner = 0 if scenario.learners[start.learner].code.shared_tables else agent
-        rows[start.learner, owner] = carried_rows(start.rows.copy(), start.learned_in, scenario)
         state.world._leanings[agent] = start.leaning
         memory = state.memories(start.learner)[agent]
         for name, value in start.memory.items():
@@ -224,7 +203,9 @@ def _start_warm(state: State) -> None:
         if start.learned_in.map != scenario.map:
             with running_code_of(start.learner):
                 memory.adapt_to_map(state.world)
-    state.tables = build_tables(np.concatenate(list(rows.values())))
+    state.refresh()
+    state.begin_episode()
+    return state
 
 
 def reset_fields(record: Record, role: Role, skip: Container[str] = ()) -> None:

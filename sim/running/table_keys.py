@@ -17,17 +17,12 @@ from sim.worlds.contract.building import AnyWorld
 
 def view_names(world: AnyWorld, learner: type[Learner]) -> dict[int, str]:
     """Return the name of every view that a learner could have a table on, by its number."""
-    return {
-        **{view: task.name for view, task in enumerate(world.spec.tasks)},
-        layout.FULL_VIEW: "full view",
-        layout.OWN_VIEW: "own cell",
-        layout.SELF_VIEW: "own condition",
-        **{
-            view: f"side table {name}"
-            for view, name in enumerate(learner.side_tables, layout.FIRST_SIDE_VIEW)
-        },
-        layout.MADE_VIEW: "own state",
-    }
+    names = {view: task.name for view, task in enumerate(world.spec.tasks)}
+    names |= {layout.FULL_VIEW: "full view", layout.OWN_VIEW: "own cell"}
+    names[layout.SELF_VIEW] = "own condition"
+    for view, name in enumerate(learner.side_tables, layout.FIRST_SIDE_VIEW):
+        names[view] = f"side table {name}"
+    return names | {layout.MADE_VIEW: "own state"}
 
 
 def _rekeyed(rows: Rows, old: AnyWorld, new: AnyWorld, old_view: int, new_view: int) -> Rows:
@@ -57,6 +52,15 @@ def carried_rows(rows: Rows, before: Scenario, after: Scenario) -> Rows:
             old_view, new_view = table_parts(number)[2], table_parts(new)[2]
             parts.append(_rekeyed(table, before.world, after.world, old_view, new_view))
     return np.concatenate(parts)
+
+
+def starting_rows(scenario: Scenario) -> Rows:
+    """Return the rows that agents bring from their warm starts."""
+    brought = {}
+    for agent, start in scenario.starts.items():
+        owner = 0 if scenario.learners[start.learner].code.shared_tables else agent
+        brought[start.learner, owner] = carried_rows(start.rows.copy(), start.learned_in, scenario)
+    return np.concatenate([np.zeros(0, row_type(scenario.world.action_count)), *brought.values()])
 
 
 def new_table_number(number: int, before: Scenario, after: Scenario) -> int:

@@ -8,7 +8,6 @@ from typing import NamedTuple
 from sim.compiling.introspection.references import instructions, reachable
 from sim.engine.layout import NONE
 from sim.learners.contract.base import Learner
-from sim.learners.contract.building import learner_settings
 from sim.plugins.failures import running_code_of
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError
@@ -56,7 +55,7 @@ def _is_used(given: str, scenario: Scenario) -> bool:
         code = scenario.learners[learner].code
         with running_code_of(learner):
             idle = code.idle_settings(partial(scenario.value, agent=agent))
-        declared = any(each.name == name for each in learner_settings(code))
+        declared = learner in scenario.learners_by_setting[name]
         if declared and name not in idle and (name != _READ_BY_SOME or _mentions(code, name)):
             return True
     return False
@@ -71,11 +70,8 @@ def advice_on_cut_episodes(scenario: Scenario, cut_share: float) -> Advice | Non
     """Return advice if `cut_share`, the share of recent episodes cut at max_steps, is too high."""
     if not (scenario.world.exclusive_goals and scenario.map.goals) or cut_share < _TOO_MANY_CUT:
         return None
-    changes = {
-        name: value
-        for name, value in suited_settings(scenario).items()
-        if _would_help(scenario, name, value)
-    }
+    suited = suited_settings(scenario).items()
+    changes = {name: value for name, value in suited if _would_help(scenario, name, value)}
     steps = int(scenario.value("max_steps"))
     return Advice(f"Episodes are being cut at {steps:,} steps, before all have a goal.", changes)
 
@@ -106,8 +102,5 @@ def suited_settings(scenario: Scenario) -> dict[str, Value]:
 def _would_help(scenario: Scenario, name: str, value: Value) -> bool:
     if name in _LENGTHS:
         return int(value) > int(scenario.value(name))
-    return any(
-        scenario.catalog[name] in learner_settings(scenario.learners[plan.learner].code)
-        and scenario.value(name, agent) != value
-        for agent, plan in enumerate(scenario.agents)
-    )
+    owners, plans = scenario.learners_by_setting[name], enumerate(scenario.agents)
+    return any(plan.learner in owners and scenario.value(name, at) != value for at, plan in plans)

@@ -14,8 +14,7 @@ from sim.plugins.built_in import WORLDS
 from sim.plugins.failures import located
 from sim.plugins.loading import load_plugin, names_code
 from sim.plugins.plugin import KINDS, AnyPlugin, WorldPlugin
-from sim.scenarios.plans import AgentPlan
-from sim.scenarios.scenario import Scenario
+from sim.scenarios.scenario import AgentPlan, Scenario
 from sim.support.errors import UserError, known_name, quoted, within
 from sim.support.input_files import RUN_SUFFIX, named_entries, read_toml, text_entry
 from sim.support.settings import Value
@@ -82,7 +81,7 @@ def read_scenario(
         layout = read_map(picture, world)
     bare = Scenario(name, world.name, layout, ()).with_loaded(loaded)
     with within("[settings]"):
-        settings = _read_settings(entries.get("settings", {}), bare)
+        settings = _read_settings(entries.get("settings", {}), bare, of_agent=False)
     letters = AGENT_NAMES[: len(layout.starts)]
     with within("[agents]"):
         tables = named_entries(entries.get("agents", {}), "agent", letters)
@@ -105,9 +104,8 @@ def read_map(picture: str, world: WorldPlugin) -> Map:
         layout = Map.parse(picture, world.code.legend)
     except UnknownCharacterError as error:
         for name, other in WORLDS.items():
-            if world.built_in and any(
-                error.character == each.characters for each in other.code.legend
-            ):
+            marks = [each.characters for each in other.code.legend]
+            if world.built_in and error.character in marks:
                 place = str(error).partition(". Use only")[0]
                 raise UserError(
                     f"{place}, which the {world.name} world lacks. "
@@ -125,9 +123,7 @@ def read_map(picture: str, world: WorldPlugin) -> Map:
 
 def required_code(code: object, loaded: Iterable[AnyPlugin]) -> list[AnyPlugin]:
     """Return the classes that a document's `code` table names. Raise if one is not in `loaded`."""
-    if not isinstance(code, Mapping) or not all(
-        isinstance(each, Mapping) for each in code.values()
-    ):
+    if not (isinstance(code, Mapping) and all(isinstance(code[key], Mapping) for key in code)):
         raise UserError(
             "code is written by symbiolab. Remove it, and give --learner FILE.py:Class."
         )
@@ -183,9 +179,7 @@ def _one_line(text: str) -> str:
     return " ".join("".join(kept).split())
 
 
-def _read_settings(
-    table: object, scenario: Scenario, *, of_agent: bool = False
-) -> dict[str, Value]:
+def _read_settings(table: object, scenario: Scenario, *, of_agent: bool) -> dict[str, Value]:
     return {
         name: scenario.find_setting(name, of_agent=of_agent).parse(value)
         for name, value in named_entries(table, "setting", scenario.setting_names).items()

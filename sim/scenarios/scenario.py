@@ -3,16 +3,17 @@
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
+from pathlib import Path
 from typing import Any
 
 from sim.engine.layout import AGENT_NAMES, FULL_VIEW, MAX_TABLES
+from sim.engine.tables import Rows
 from sim.learners.contract.base import VIEW
 from sim.learners.contract.building import learner_settings
 from sim.plugins.built_in import LEARNERS, STRATEGY_PLUGINS, WORLDS
 from sim.plugins.failures import running_code_of
 from sim.plugins.loading import names_code
 from sim.plugins.plugin import AnyPlugin, LearnerPlugin, StrategyPlugin, WorldPlugin
-from sim.scenarios.plans import AgentPlan, WarmStart
 from sim.strategies.base import adapts
 from sim.strategies.weights import (
     STRATEGIES,
@@ -27,6 +28,43 @@ from sim.support.memo import memoized
 from sim.support.settings import Setting, Value
 from sim.worlds.contract.building import AnyWorld, build_world, world_settings
 from sim.worlds.maps import Map
+
+
+@dataclass(frozen=True)
+class WarmStart:
+    """What an agent learned in another run. It never changes, so many runs can share it."""
+
+    learner: str
+    digest: str  # a hash of the fields below, which stands for them in comparisons
+    source: str = field(compare=False)  # the path of the saved run, or "" if it was not saved
+    learned_in: "Scenario" = field(compare=False, repr=False)  # gives the rows' keys their meaning
+    rows: Rows = field(compare=False, repr=False)
+    memory: Mapping[str, Any] = field(compare=False, repr=False)  # the learner's fields
+    settings: Mapping[str, Value] = field(compare=False, repr=False)  # their latest values
+    leaning: int = field(compare=False, repr=False)  # how it broke ties in `World.nearest`
+
+    @property
+    def name(self) -> str:
+        return Path(self.source).stem or "an unsaved run"
+
+    def decays(self, setting: str) -> bool:
+        return self.settings.get(f"{setting}_decay") != 1
+
+
+@dataclass(frozen=True)
+class AgentPlan:
+    """The learner, strategy, settings and warm start with which one agent begins."""
+
+    learner: str
+    strategy: Weights | None = None  # None stands for the default strategy of the learner
+    settings: Mapping[str, Value] = field(default_factory=dict)
+    adaptation: str = ""  # the name of a strategy that changes those weights
+    start: WarmStart | None = None
+
+    def start_for(self, learner: str | None = None) -> WarmStart | None:
+        """Return the warm start if it is for `learner`, which by default is the first learner."""
+        fits = self.start and self.start.learner == (learner or self.learner)
+        return self.start if fits else None
 
 
 @dataclass(frozen=True)
@@ -106,6 +144,15 @@ class Scenario:
         learners = (learner_settings(learner.code) for learner in self.learners.values())
         return {each.name: each for own in learners for each in own} | dict(self.world_settings)
 
+    @cached_property
+    def learners_by_setting(self) -> dict[str, list[str]]:
+        """Return the names of the learners that have each setting."""
+        learners: dict[str, list[str]] = {}
+        for name, learner in self.learners.items():
+            for setting in learner_settings(learner.code):
+                learners.setdefault(setting.name, []).append(name)
+        return learners
+
     @property
     def episodes(self) -> int:
         return int(self.value("episodes"))
@@ -163,7 +210,7 @@ class Scenario:
 
     def default(self, name: str, learner: str | None = None) -> Value:
         """Return a setting's default: the learner's, or else the world's, or else the usual one."""
-        setting, learners = self.catalog[name], self._learners_by_setting.get(name, [])
+        setting, learners = self.catalog[name], self.learners_by_setting.get(name, [])
         if learner is not None and learners:
             # If this learner lacks the setting, use the first learner that has it.
             owner = learner if learner in learners else learners[0]
@@ -229,11 +276,10 @@ class Scenario:
 
     def with_learners(self, names: str) -> "Scenario":
         """Take one name for all agents, or one for each with commas between. It loads no code."""
-        agents = (
-            replace(plan, learner=self.find_learner(name).name)
-            for plan, name in zip(self.agents, self._one_each(names.split(",")), strict=True)
-        )
-        return replace(self, agents=tuple(agents))
+        scenario = self
+        for agent, name in enumerate(self._one_each(names.split(","))):
+            scenario = scenario.with_plan(agent, learner=self.find_learner(name).name)
+        return scenario
 
     def with_strategies(self, given: str | list[Any]) -> "Scenario":
         """Take one strategy for all agents or one for each, in a list or with commas between."""
@@ -253,9 +299,9 @@ class Scenario:
 
     def without_starts(self, agents: Iterable[int] | None = None) -> "Scenario":
         """Remove warm starts. Agents keep a start's settings, apart from those that decay."""
-        plans = list(self.agents)
-        for agent in range(len(plans)) if agents is None else agents:
-            if start := plans[agent].start:
+        scenario = self
+        for agent in range(len(self.agents)) if agents is None else agents:
+            if start := self.agents[agent].start:
                 brought = {
                     name: value
                     for name, value in start.settings.items()
@@ -263,9 +309,9 @@ class Scenario:
                     and value != self.default(name, start.learner)
                     and not (self.catalog[name].scheduled and start.decays(name))
                 }
-                settings = {**brought, **plans[agent].settings}
-                plans[agent] = replace(plans[agent], start=None, settings=settings)
-        return replace(self, agents=tuple(plans))
+                settings = {**brought, **self.agents[agent].settings}
+                scenario = scenario.with_plan(agent, start=None, settings=settings)
+        return scenario
 
     def with_setting(self, name: str, given: object) -> "Scenario":
         """Change a setting for everyone or, as in `b.alpha`, for one agent."""
@@ -280,11 +326,9 @@ class Scenario:
             agents.append(replace(plan, settings=kept))
         return replace(self, agents=tuple(agents), settings={**self.settings, **change})
 
-    def with_assignments(self, assignments: Iterable[str] | Mapping[str, object]) -> "Scenario":
+    def with_assignments(self, given: Iterable[str] | Mapping[str, object]) -> "Scenario":
         """Apply a dict, or texts of the form NAME=VALUE. A value for one agent is applied last."""
-        pairs = (
-            assignments.items() if isinstance(assignments, Mapping) else map(_split, assignments)
-        )
+        pairs = given.items() if isinstance(given, Mapping) else map(_split, given)
         scenario = self
         for name, value in sorted(pairs, key=lambda pair: "." in pair[0]):
             scenario = scenario.with_setting(name, value)
@@ -300,14 +344,6 @@ class Scenario:
 
     def _loaded(self, kind: str) -> dict[str, AnyPlugin]:
         return {each.name: each for each in self.loaded if each.kind == kind}
-
-    @cached_property
-    def _learners_by_setting(self) -> dict[str, list[str]]:
-        learners: dict[str, list[str]] = {}
-        for name, learner in self.learners.items():
-            for setting in learner_settings(learner.code):
-                learners.setdefault(setting.name, []).append(name)
-        return learners
 
     def _check_settings(self) -> None:
         """Raise if two classes declare different settings with the same name."""

@@ -63,7 +63,7 @@ class Manifest(pydantic.BaseModel):
     format: int
     rules: dict[str, int]
     scenario: dict[str, Any]
-    seal: str = ""  # see replay_check.py; earlier releases kept none
+    seal: str = ""  # see compatibility.seal_of; earlier releases kept none
     seed: Count
     starts: Annotated[list[StoredStart], pydantic.Field(max_length=MAX_AGENTS)] = []
     edits: list[StoredEdit]
@@ -78,9 +78,7 @@ class Manifest(pydantic.BaseModel):
     @pydantic.model_validator(mode="after")
     def _check_moments_and_scenes(self) -> "Manifest":
         moments = [*((each.step, each.episodes) for each in self.edits), self.parting or (0, 0)]
-        scenes = (
-            step >= 0 and 0 <= seconds < FOREVER for step, _, _, seconds, _ in self.scene_edits
-        )
+        scenes = (at >= 0 and 0 <= seconds < FOREVER for at, _, _, seconds, _ in self.scene_edits)
         if not all(scenes) or any(episodes > step for step, episodes in moments):
             raise ValueError("a step, an episode or a scene's length is out of range")
         return self
@@ -90,10 +88,8 @@ class EditTree:
     """Holds the edits of many logs. Each edit is held once, and points to the edit before it."""
 
     def __init__(self, edits: list[StoredEdit]) -> None:
-        for number, each in enumerate(edits):
-            if each.after is not None and (
-                each.after >= number or edits[each.after].step > each.step
-            ):
+        for at, each in enumerate(edits):
+            if each.after is not None and (each.after >= at or edits[each.after].step > each.step):
                 raise UserError("its edits are out of order")
         self.edits = edits
         self.entries = [LogEntry(each.step, each.episodes, each.edit) for each in edits]

@@ -13,26 +13,18 @@ from sim.history.timeline import Timeline
 from sim.plugins.plugin import AnyPlugin
 from sim.running.edits import ChangeMap, Forget, Reseed, SwapLearner, check_fit
 from sim.running.simulation import Simulation
-from sim.running.warm_starts import warm_start
+from sim.running.transfer import warm_start
 from sim.scenarios.reading import read_scenario, required_code
 from sim.scenarios.scenario import Scenario
+from sim.storage import compatibility
 from sim.storage.archive import Archive, open_archive
-from sim.storage.compatibility import (
-    RefusalError,
-    changed_code,
-    changed_rules,
-    names_used,
-    rules_of,
-)
+from sim.storage.compatibility import RefusalError, history_holds, names_used, rules_of, seal_of
 from sim.storage.manifest import EditTree, Manifest
-from sim.storage.migrations import format_1, format_1_state
-from sim.storage.migrations.earlier_rules import under_saved_rules
-from sim.storage.migrations.rule_changes import change_since_format_1
-from sim.storage.ranges import require
-from sim.storage.replay_check import history_holds, seal_of
-from sim.storage.stored_state import restore, unpacked
+from sim.storage.migrations import format_1
+from sim.storage.migrations.earlier_rules import change_since_format_1, under_saved_rules
+from sim.storage.stored_state import require, restore, unpacked
 from sim.support.errors import LearnerError, UserError
-from sim.support.waiting import waited
+from sim.support.slicing import waited
 
 
 class OpenedRun(NamedTuple):
@@ -90,7 +82,7 @@ def _read_run(archive: Archive, loaded: Iterable[AnyPlugin], check: bool) -> Ope
     loaded = required_code(code, loaded)
     if manifest.format == 1:
         format_1.upgrade_code(manifest, loaded)
-    changed = changed_code(code, loaded)
+    changed = compatibility.changed_code(code, loaded)
     altered = manifest.seal != seal_of(manifest, loaded) if manifest.seal else bool(changed)
     if not altered:
         changed = []  # At most, the comments in the code have changed.
@@ -115,7 +107,8 @@ def _read_run(archive: Archive, loaded: Iterable[AnyPlugin], check: bool) -> Ope
     for simulation in simulations:
         simulation.kept_plain = plain
 
-    rule_change = changed_rules(saved_rules, rules_of(scenario, names_used(simulations, edits)))
+    todays_rules = rules_of(scenario, names_used(simulations, edits))
+    rule_change = compatibility.changed_rules(saved_rules, todays_rules)
     if manifest.format == 1 and not rule_change:
         rule_change = change_since_format_1(simulations, edits)
     if rule_change:
@@ -123,18 +116,15 @@ def _read_run(archive: Archive, loaded: Iterable[AnyPlugin], check: bool) -> Ope
     opened = _build_boards(manifest, tree, states)
     present = states[manifest.boards[manifest.current].present]
     if check and not history_holds(states, manifest.origins, present, in_full=altered):
-        cause = code_change if changed else _describe_mismatch(loaded)
-        return _build_boards(manifest, tree, states, cause)
+        names = " or ".join(each.name for each in loaded)
+        suspect = f"a global or a file that {names} reads" if loaded else "the file"
+        cause = "This run's history does not lead to the saved state: "
+        cause += f"{suspect} may have been changed"
+        return _build_boards(manifest, tree, states, code_change if changed else cause)
     if altered and manifest.branches:
         cause = code_change if changed else "This run's edits have been altered since it was saved"
         return opened._replace(notice=f"{cause}, so its branches may not replay as they went.")
     return opened
-
-
-def _describe_mismatch(loaded: list[AnyPlugin]) -> str:
-    names = " or ".join(each.name for each in loaded)
-    cause = f"a global or a file that {names} reads" if loaded else "the file"
-    return f"This run's history does not lead to the saved state: {cause} may have been changed"
 
 
 def _with_starts(archive: Archive, scenario: Scenario) -> Scenario:
@@ -155,7 +145,7 @@ def _read_checkpoints(archive: Archive, tree: EditTree, first: Scenario) -> list
         scenario, read = scenarios[checkpoint.last_edit], partial(archive.read, str(number))
         if manifest.format == 1:
             code = manifest.scenario.get("code", {})
-            stored = format_1_state.read_checkpoint(scenario, code, checkpoint.state, read)
+            stored = format_1.read_checkpoint(scenario, code, checkpoint.state, read)
         else:
             stored = unpacked(checkpoint.state, read)
         simulation, log = restore(scenario, manifest.seed, stored), tree.log(checkpoint.last_edit)
@@ -190,7 +180,15 @@ def _build_boards(
     shown = [tree.unpack(board) for board in manifest.boards]
     branches = tuple(map(tree.unpack, manifest.branches))
     origins, later, step = states[: manifest.origins], states[manifest.origins :], presents[0].step
-    _check_order(origins, presents, shown, branches)
+    # All boards must be at one step, and each board and branch must grow from an origin.
+    start = origins[0].step
+    in_order = [each.step == start <= step for each in origins]
+    for present, branch in zip(presents, shown, strict=True):
+        in_order.append(present.fits(branch.log) and present.step == step <= branch.end)
+    for branch in *shown, *branches:
+        in_order.append(start <= branch.end and any(each.fits(branch.log) for each in origins))
+    if not all(in_order):
+        raise UserError("its steps are out of order")
     notice = ""
     if why_history_is_lost:
         notice = (
@@ -208,12 +206,9 @@ def _build_boards(
     later, boards = [each for each in later if each not in large], []
     for present, branch in zip(presents, shown, strict=True):
         simulation = present.playhead.simulation
-        board = Timeline(
-            simulation if present in large else simulation.copy(),
-            branch.log,
-            len(present.log),
-            Snapshots(origins, [each for each in later if each.fits(branch.log)]),
-        )
+        simulation = simulation if present in large else simulation.copy()
+        snapshots = Snapshots(origins, [each for each in later if each.fits(branch.log)])
+        board = Timeline(simulation, branch.log, len(present.log), snapshots)
         large.discard(present)
         board.end, board.bookmarks, board.branches = branch.end, branch.bookmarks, branches
         boards.append(board)
@@ -221,26 +216,3 @@ def _build_boards(
     run = Comparison(*boards, current=range(len(boards))[manifest.current], divergence=divergence)
     run.attached_edits = tuple(manifest.scene_edits)
     return OpenedComparison(run, notice)
-
-
-def _check_order(
-    origins: list[Snapshot],
-    presents: list[Snapshot],
-    boards: list[Branch],
-    branches: tuple[Branch, ...],
-) -> None:
-    """Raise unless all boards are at one step, and each board and branch grows from an origin."""
-    start, step = origins[0].step, presents[0].step
-    in_order = (
-        all(each.step == start <= step for each in origins)
-        and all(
-            present.fits(board.log) and present.step == step <= board.end
-            for present, board in zip(presents, boards, strict=True)
-        )
-        and all(
-            start <= branch.end and any(origin.fits(branch.log) for origin in origins)
-            for branch in (*boards, *branches)
-        )
-    )
-    if not in_order:
-        raise UserError("its steps are out of order")

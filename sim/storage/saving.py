@@ -9,9 +9,8 @@ from sim.history.playhead import Log, Playhead
 from sim.history.timeline import Timeline
 from sim.running.simulation import Simulation
 from sim.storage.archive import FORMAT_VERSION, write_archive
-from sim.storage.compatibility import rules_of
+from sim.storage.compatibility import LAST_STEPS, rules_of, seal_of
 from sim.storage.manifest import EditTree, Manifest, StoredBoard, StoredCheckpoint, StoredStart
-from sim.storage.replay_check import LAST_STEPS, seal_of
 from sim.storage.stored_state import store
 
 # To make rewinding quick, a file also holds the states from about this many steps ago.

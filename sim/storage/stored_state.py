@@ -10,31 +10,27 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.compiling.primitives import SETTING_PREFIX
+from sim.compiling.primitives import SETTING_PREFIX, setting_of
+from sim.engine import grid
 from sim.engine.curves import Floats
-from sim.engine.layout import NONE
-from sim.engine.tables import (
-    Rows,
-    Tables,
-    build_tables,
-    rows_at,
-    table_number,
-    table_parts,
-    used_rows,
-)
+from sim.engine.layout import NONE, view_of
+from sim.engine.tables import Rows, build_tables, rows_at, table_number, table_parts, used_rows
+from sim.learners.contract.building import learner_settings
 from sim.records.fields import Field
 from sim.records.record import Bytes, Record, column, fields_of
 from sim.running.simulation import Simulation
 from sim.running.state import State
 from sim.running.table_keys import view_names
 from sim.scenarios.scenario import Scenario
-from sim.storage.ranges import check_state, require
+from sim.support.errors import UserError
+from sim.worlds.contract.sensing import Sensing
 
 Columns = dict[str, NDArray[Any]]  # arrays of equal length, by name
 
 _ROW_COLUMNS = ("key", "visits", "values", "written")
 _PIECE_ROWS = 1 << 15
 _LONGEST_HEADER = 1 << 22  # bytes, for a learner with thousands of named numbers
+OPEN_CELL = "open cell"
 
 
 class StoredState(NamedTuple):
@@ -51,9 +47,8 @@ def store(simulation: Simulation) -> tuple[dict[str, Any], dict[str, Iterable[by
     for number, count in zip(*np.unique(numbers, return_counts=True), strict=True):
         learner, agent, view = table_parts(int(number))
         name = view_names(state.world, learners[learner].code)[view]
-        tables.append(
-            {"learner": learners[learner].name, "agent": agent, "view": name, "rows": int(count)}
-        )
+        table = {"learner": learners[learner].name, "agent": agent, "view": name}
+        tables.append(table | {"rows": int(count)})
     entry: dict[str, Any] = {
         "learners": list(scenario.learners),
         "strategies": list(scenario.adaptations),
@@ -68,7 +63,7 @@ def store(simulation: Simulation) -> tuple[dict[str, Any], dict[str, Iterable[by
     parts["terrain"] = {"content": state.world.contents}
     files: dict[str, Iterable[bytes]]
     files = {name: [_npy_file(columns)] for name, columns in parts.items() if columns}
-    files["rows"] = _row_pieces(state.tables, visited[np.argsort(numbers, kind="stable")])
+    files["rows"] = _row_pieces(state, visited[np.argsort(numbers, kind="stable")])
     return entry | {"parts": list(files)}, {f"{name}.npy": each for name, each in files.items()}
 
 
@@ -112,7 +107,7 @@ def restore(scenario: Scenario, seed: int, stored: StoredState) -> Simulation:
         strategies = state.learner_states(learner)["strategy"]
         _renumber(strategies, entry["strategies"], list(scenario.adaptations))
     rows = _read_rows(state, entry["tables"], _required_part(stored, "rows"))
-    check_state(state, _record_parts(state), rows)
+    _check_state(state, rows)
     state.tables = build_tables(rows)
     simulation.kept_plain = frozenset(map(str, entry["plain"]))
     state.world._assume_any_cell_changed()
@@ -139,10 +134,8 @@ def _curve_columns(state: State, table: Floats) -> Columns:
 
 
 def _structured_array(columns: Columns) -> NDArray[Any]:
-    layout = [
-        (name, each.dtype.newbyteorder("<"), each.shape[1:]) for name, each in columns.items()
-    ]
-    table = np.empty(len(next(iter(columns.values()))), layout)
+    kinds = [(name, each.dtype.newbyteorder("<"), each.shape[1:]) for name, each in columns.items()]
+    table = np.empty(len(next(iter(columns.values()))), kinds)
     for name, each in columns.items():
         table[name] = each
     return table
@@ -154,11 +147,11 @@ def _npy_file(columns: Columns) -> bytes:
     return file.getvalue()
 
 
-def _row_pieces(tables: Tables, order: NDArray[np.intp]) -> Iterator[bytes]:
+def _row_pieces(state: State, order: NDArray[np.intp]) -> Iterator[bytes]:
     """Yield the .npy file of the tables' rows in pieces, as a whole copy may not fit in memory."""
 
     def piece(start: int) -> NDArray[Any]:
-        rows = rows_at(tables, order[start : start + _PIECE_ROWS])
+        rows = rows_at(state.tables, order[start : start + _PIECE_ROWS])
         return _structured_array({name: rows[name] for name in _ROW_COLUMNS})
 
     header, file = np.lib.format.header_data_from_array_1_0(piece(0)), io.BytesIO()
@@ -198,3 +191,96 @@ def _read_rows(state: State, tables: list[dict[str, Any]], columns: Columns) -> 
     require(sum(counts) == len(rows) and min(counts, default=0) >= 0, "rows")
     rows["table"] = np.repeat(np.array(numbers, np.int64), counts)
     return rows
+
+
+# Checking ranges. Compiled code does not check its indices, so a wrong number could crash it.
+
+
+def require(holds: object, name: str) -> None:
+    """Raise an error that names a part of the file, unless the condition holds."""
+    if not holds:
+        raise UserError(f"its {name.removeprefix(SETTING_PREFIX)!r} is out of range")
+
+
+def _check_state(state: State, rows: Rows) -> None:
+    """Raise unless a restored state, and the rows for its tables, are safe to run."""
+    world, scenario = state.world, state.scenario
+    contents, walls = world.contents, scenario.world.contents == grid.WALL
+    require(np.array_equal(contents == grid.WALL, walls), "terrain")
+    require(contents.max() < world._CODES[-1], "terrain")
+    # A field may give one of these names as its limit.
+    limits: dict[str, Any] = {
+        "step": world.step,
+        "last agent": world.agent_count - 1,
+        "last goal": world.goal_count - 1,
+        "last action": world.action_count - 1,
+        "every action": (1 << world.action_count) - 1,
+        "last learner": len(scenario.learners) - 1,
+        "last strategy": len(scenario.adaptations) - 1,
+        "last table": np.maximum(state.turns["table_count"] - 1, 0),
+    }
+    for part, (kind, data) in _record_parts(state).items():
+        built_in = not any(
+            part.endswith(f"/{each.name}") or each.kind == "world" for each in scenario.loaded
+        )
+        for name, field in _saved_fields(kind).items():
+            values = column(kind, data, name)
+            # Users' code may store an infinity, for example as the least cost so far.
+            require(not built_in or np.isfinite(values).all(), name)
+            require(_in_range(state, field, values, limits), name)
+    require(np.isfinite(rows["values"]).all(), "values")
+    require(np.isfinite(state.curve).all(), "curve")
+    require(np.isfinite(state.recent).all(), "recent")
+    require(((rows["written"] >= 0) & (rows["written"] <= world.step)).all(), "written")
+    require((rows["visits"] > 0).all(), "visits")
+    _check_turns(state)
+    for name, setting in scenario.world_settings.items():
+        setting.parse(setting_of(world, name))
+    for name, learner in scenario.learners.items():
+        for learner_state in state.learner_states(name):
+            for setting in learner_settings(learner.code):
+                setting.parse(setting_of(learner_state, setting.name))
+
+
+def _in_range(state: State, field: Field, values: Any, limits: Mapping[str, Any]) -> bool:
+    if field.low == OPEN_CELL:
+        cells = [cell for cell in values.ravel().tolist() if cell != NONE or field.start != NONE]
+        return all(state.scenario.map.is_open(*grid.position(cell)) for cell in cells)
+
+    def limit(given: Any, otherwise: float) -> Any:
+        if isinstance(given, str):
+            return limits[given] if given in limits else setting_of(state.world, given)
+        return otherwise if given is None else given
+
+    if field.low is None and field.high is None:
+        return True
+    inside = (limit(field.low, -np.inf) <= values) & (values <= limit(field.high, np.inf))
+    return bool((inside | (values == field.start)).all())
+
+
+def _can_be_sensed(sensing: Sensing, words: Any, views: list[int]) -> bool:
+    """Say whether each sense that is packed in `words` is within its range."""
+    return all(
+        sensing.senses[key].low <= value <= sensing.senses[key].high
+        for view in sensing.views.keys() & views
+        for key, value in sensing.read(words, view).items()
+    )
+
+
+def _check_turns(state: State) -> None:
+    learners, taken_goals = list(state.scenario.learners.values()), 0
+    for agent, turn in zip(state.agents, state.turns, strict=True):
+        require(turn.learner != NONE, "learner")
+        if agent.goal != NONE:
+            taken_goals |= 1 << agent.goal
+        if turn.chooser != NONE:
+            known = view_names(state.world, learners[turn.chooser].code)
+            views = [view_of(turn.views, table) for table in range(turn.table_count)]
+            require(views and known.keys() >= set(views), "views")
+            for action in agent.action, turn.best_action:
+                require(turn.allowed >> action & 1, "allowed")
+            # A user's world may have other senses by now. If that fails, the error names the line.
+            if state.scenario.world_plugin.built_in:
+                require(_can_be_sensed(state.world.spec.sensing, turn.words, views), "words")
+            require(0 <= turn.made[2] <= 8, "made")
+    require(state.world.taken_goals == taken_goals, "goals")

@@ -3,14 +3,13 @@
 A job is a generator. After each slice it yields its progress, from 0 to 1, and at the end it
 returns its result. A job changes nothing that others can see until its last slice, so dropping a
 job cancels it. A function that returns a job has a name that ends in -ing, such as `seeking`.
-
-Work that cannot be cut into slices goes through waiting.py.
 """
 
 from collections.abc import Callable, Generator, Iterable, Iterator
 from contextlib import closing, contextmanager
+from contextvars import ContextVar
 from time import perf_counter
-from typing import Generic, TypeVar
+from typing import Any, Generic, TypeVar
 
 Result = TypeVar("Result")
 Job = Generator[float, None, Result]
@@ -18,6 +17,9 @@ Job = Generator[float, None, Result]
 SLICE_SECONDS = 0.004
 _FIRST_STEPS, _FEWEST_STEPS, _MOST_STEPS = 64, 8, 50_000
 _MOST_GROWTH = 8  # from one slice to the next
+Waiter = Callable[[Callable[[], Any], str], Any]  # takes the work, and the words to show meanwhile
+
+_waiter: ContextVar[Waiter] = ContextVar("waiter", default=lambda work, _: work())
 
 
 class SliceSizer:
@@ -121,3 +123,23 @@ def chained(jobs: Iterable[Job[Result]]) -> Job[list[Result]]:
     for number, job in enumerate(parts):
         results.append((yield from part_of(job, number, len(parts))))
     return results
+
+
+# Work that cannot be cut into slices, such as a compile or a large copy. By default it is simply
+# called. A window installs a waiter, which keeps drawing meanwhile.
+
+
+@contextmanager
+def waiting_through(waiter: Waiter) -> Iterator[None]:
+    """Give this thread's slow work to `waiter`, which may run the work on another thread."""
+    token = _waiter.set(waiter)
+    try:
+        yield
+    finally:
+        _waiter.reset(token)
+
+
+def waited(work: Callable[[], Result], words: str = "") -> Result:
+    """Do the work and return its result. A window shows `words` while it waits."""
+    result: Result = _waiter.get()(work, words)
+    return result

@@ -7,7 +7,7 @@ from numpy.typing import NDArray
 
 from sim.engine import grid
 from sim.history.timeline import Timeline
-from sim.running.recording import Columns, Recording, Taps, agent_taps, episodes_of, world_taps
+from sim.running.recording import Columns, Recording, Taps, episodes_of, field_taps
 from sim.running.simulation import Simulation
 from sim.support.errors import UserError
 
@@ -41,13 +41,10 @@ def trajectory(timeline: Timeline, steps: int) -> Columns:
 
 
 def _taps(simulation: Simulation) -> Taps:
+    world, agents = "step episode episode_step over terminated", "index action reward cell events"
+    taps = field_taps(simulation, world, agents) | {"mixed_reward": simulation.turns["reward"]}
     gauges = (each.name for each in simulation.world.gauges)
-    return {
-        **world_taps(simulation, "step", "episode", "episode_step", "over", "terminated"),
-        **agent_taps(simulation, "index", "action", "reward", "cell", "events"),
-        **{f"gauge {name}": view for name, view in agent_taps(simulation, *gauges).items()},
-        "mixed_reward": simulation.turns["reward"],
-    }
+    return taps | {f"gauge {name}": simulation.agents[name] for name in gauges}
 
 
 def _columns(simulation: Simulation, seen: Columns) -> dict[str, NDArray[Any]]:

@@ -1,15 +1,15 @@
 """Why an agent did what it just did. Every number is read from the engine's trace."""
 
 import re
+from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import Any
+from html import escape
 
 import numpy as np
 
 from sim.engine import layout
 from sim.engine.layout import NONE, Agent, Turn, agent_label, view_of
 from sim.inspection.present.choices import chosen_row, describe_view
-from sim.inspection.present.notebook import values_html
 from sim.learners.contract.base import Learner
 from sim.learners.contract.explanations import Aim, LateUpdate, Share, Update, number
 from sim.plugins.failures import running_code_of
@@ -26,7 +26,8 @@ MANNERS = {
     layout.ONLY_CHOICE: "its only choice",
     layout.OWN_RULE: "by its own rule",
 }
-TEXT_DIGITS = 10
+TEXT_DIGITS, _NOTEBOOK_DIGITS = 10, 4
+_BAR, _WINNING_BAR = "#56b4e9", "#e69f00"
 _MOST_NUMBERS_SHOWN = 8  # of an array in a learner's memory
 
 
@@ -93,12 +94,23 @@ class Explanation:
         return "\n".join(line.rstrip() for line in lines)
 
     def _repr_html_(self) -> str:
-        rows = [
-            (name, values, self.best_action if index == self.winner else None)
-            for index, name, values in self.rows()
-        ]
-        rows += [(f"{name}, after", list(each), None) for name, each in self.side_tables.items()]
-        return values_html(self._choice_lines(), self.actions, rows, self._outcome_lines())
+        """Show the same text in a notebook, with the values as a table of bars."""
+        rows = self._shown_rows()
+        known = [value for _, values, _ in rows for value in values if value is not None]
+        low, high = min([0.0, *known]), max([0.0, *known])
+        head = "".join(f"<th>{escape(action)}</th>" for action in ("", *self.actions))
+        body = ""
+        for name, values, winner in rows:
+            cells = (_bar_cell(value, low, high, at == winner) for at, value in enumerate(values))
+            body += f"<tr><th>{escape(name)}</th>{''.join(cells)}</tr>"
+        before, after = _html_text(self._choice_lines()), _html_text(self._outcome_lines())
+        return f"<div>{before}<table><tr>{head}</tr>{body}</table>{after}</div>"
+
+    def _shown_rows(self) -> list[tuple[str, Sequence[float | None], int | None]]:
+        """Return the name, the values and any winning action of each row and each side table."""
+        winners = {self.winner: self.best_action}
+        rows = ((name, values, winners.get(index)) for index, name, values in self.rows())
+        return [*rows, *((f"{name}, after", each, None) for name, each in self.side_tables.items())]
 
     def _choice_lines(self) -> list[str]:
         chance = "" if self.epsilon is None else f", ε = {number(self.epsilon, 3)}"
@@ -137,18 +149,33 @@ class Explanation:
         return lines
 
     def _value_lines(self) -> list[str]:
-        sides = ((NONE, f"{name}, after", each) for name, each in self.side_tables.items())
-        rows: list[tuple[int | None, str, Any]] = [*self.rows(), *sides]
-        width = max(len(name) for _, name, _ in rows)
+        rows = self._shown_rows()
+        width = max(len(name) for name, _, _ in rows)
         lines = [" " * width + "".join(f"{action:>16} " for action in self.actions)]
-        for index, name, values in rows:
+        for name, values, winner in rows:
             cells = (
                 f"{'·' if value is None else number(value, TEXT_DIGITS):>16}"
-                + ("*" if (index, action) == (self.winner, self.best_action) else " ")
+                + ("*" if action == winner else " ")
                 for action, value in enumerate(values)
             )
             lines.append(f"{name:<{width}}{''.join(cells)}")
         return lines
+
+
+def _bar_cell(value: float | None, low: float, high: float, won: bool) -> str:
+    if value is None:
+        return "<td>·</td>"
+    span = high - low or 1
+    left, width = 100 * (min(value, 0) - low) / span, 100 * abs(value) / span
+    colour, text = (_WINNING_BAR if won else _BAR), number(value, _NOTEBOOK_DIGITS)
+    bar = f"height:.5em;margin-left:{left:.1f}%;width:{width:.1f}%;background:{colour}"
+    shown = f"<b>{text} *</b>" if won else text
+    return f'<td style="min-width:6em">{shown}<div style="{bar}"></div></td>'
+
+
+def _html_text(lines: list[str]) -> str:
+    text = escape("\n".join(lines).strip())
+    return f'<pre style="white-space:pre-wrap">{text}</pre>'
 
 
 def _equation_lines(update: Update | LateUpdate) -> list[str]:
@@ -163,7 +190,7 @@ def explain(simulation: Simulation, agent: int) -> Explanation | None:
         return None
     plugin = list(simulation.learners.values())[turn.chooser]
     learner, happened = simulation.state.memories(plugin.name)[agent], world.happened(body)
-    indices = range(turn.table_count)
+    indices, actions = range(turn.table_count), range(world.action_count)
     with running_code_of(plugin.name):
         updates = learner.explain_updates([_update(simulation, agent, each) for each in indices])
         lates = [
@@ -216,9 +243,7 @@ def explain(simulation: Simulation, agent: int) -> Explanation | None:
         means_name=learner.combined_name,
         winner=None if turn.combined else turn.table,
         best_action=turn.best_action,
-        best_actions=[
-            each for each in range(world.action_count) if any(row[each] == best for row in deciding)
-        ],
+        best_actions=[each for each in actions if any(row[each] == best for row in deciding)],
         aim=aim,
         relationships=relationships(simulation, agent),
         side_tables={
@@ -266,11 +291,9 @@ def _update(simulation: Simulation, agent: int, table: int) -> Update | None:
         return None
     trace, rewards = np.asarray(turn.updates)[table].tolist(), turn.counted.tolist()
     rewards[agent] = trace[layout.OWN_REWARD]
+    agents = range(len(simulation.agents))
     return Update(
-        shares=[
-            Share(agent_label(each), turn.weights[each], rewards[each])
-            for each in range(len(simulation.agents))
-        ],
+        shares=[Share(agent_label(each), turn.weights[each], rewards[each]) for each in agents],
         reward=trace[layout.MIXED_REWARD],
         gamma=turn.gamma,
         next_value=None if turn.ended >> table & 1 else trace[layout.NEXT_VALUE],

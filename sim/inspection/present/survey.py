@@ -37,11 +37,8 @@ class _Surveyor(Record):
 
     def stand_everywhere(self) -> None:
         world, tables = self.engine.world, self.engine.tables
-        agent, turn, learner_state = (
-            self.controller.agent,
-            self.controller.turn,
-            self.controller.learner_state,
-        )
+        agent, turn = self.controller.agent, self.controller.turn
+        learner_state = self.controller.learner_state
         while self.done < self.end:
             agent.cell, place = self.cells[self.done, 0], self.cells[self.done, 1]
             agent.goal, agent.stale = NONE, True
@@ -56,11 +53,9 @@ class _Surveyor(Record):
                 self.visits[table, place] = 0 if row == NONE else tables.wholes[row, VISITS]
                 for action in range(world.action_count):
                     if agent.legal >> action & 1:
-                        value = (
-                            learner_state.setting_initial_value
-                            if row == NONE
-                            else tables.reals[row, VALUES + action]
-                        )
+                        value = learner_state.setting_initial_value
+                        if row != NONE:
+                            value = tables.reals[row, VALUES + action]
                         self.values[table * world.action_count + action, place] = value
 
 
@@ -82,7 +77,7 @@ def survey(
         for use in active_plugins(state)
         if use.kept is None or (use.agent == agent and "make_state" in use.hooks)
     ]
-    wiring = EngineBinding(state, in_play, simulation.kept_plain)
+    binding = EngineBinding(state, in_play, simulation.kept_plain)
     surveyor: Any = _Surveyor._over()
     rows, columns = cast(Any, np.divmod(places, shape[1]))
     rows = np.arange(world.layout.height)[part[0]][rows]
@@ -92,21 +87,19 @@ def survey(
     surveyor.visits = visits.reshape(count, -1)
     world.stale, state.agents["stale"][:] = False, False
 
-    def stand_until(wiring: EngineBinding, end: int) -> bool:
+    def stand_until(binding: EngineBinding, end: int) -> bool:
         """Survey the cells before `end`. Return False if a hook failed or bailed out."""
-        surveyor.engine, surveyor.controller = wiring.engine, wiring.engine.controllers[agent]
+        surveyor.engine, surveyor.controller = binding.engine, binding.engine.controllers[agent]
         surveyor.end = end
         with suppress(HookError):
             run_compiled(surveyor, "stand_everywhere")
             return True
-        if isinstance(error := wiring.take_error(), KeyboardInterrupt):
+        if isinstance(error := binding.take_error(), KeyboardInterrupt):
             raise error
         return False
 
-    plain = None
-    while not stand_until(wiring, len(places)):
+    while not stand_until(binding, len(places)):
         # Try that cell again in plain Python. If the rules fail there too, the cell stays blank.
-        plain = plain or EngineBinding(state, in_play, [use.plugin.name for use in in_play])
         surveyor.done -= 1
-        stand_until(plain, surveyor.done + 1)
+        stand_until(binding.in_plain_python(), surveyor.done + 1)
     return Survey(values.transpose(2, 3, 0, 1), visits.transpose(1, 2, 0))

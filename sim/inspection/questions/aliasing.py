@@ -5,11 +5,13 @@ A table cannot tell apart two cells that give the same state. This is called ali
 
 import math
 from collections import Counter, defaultdict
-from dataclasses import dataclass, field
+from collections.abc import Iterator
+from dataclasses import dataclass
 
 import numpy as np
 
 from sim.engine import grid
+from sim.engine.curves import Floats
 from sim.engine.layout import MIXED_REWARD, RATE, TARGET
 from sim.history.timeline import Timeline
 from sim.inspection.present.choices import chosen_states
@@ -17,7 +19,7 @@ from sim.inspection.replays.stretches import EpisodeRange, latest_episodes, repl
 from sim.inspection.replays.visits import surviving_shares, visit_taps, visits_in
 from sim.inspection.wording import Printed, columns, episode_range, figure
 from sim.running.addresses import Address
-from sim.running.edits.episode import thing_in
+from sim.running.edits.momentary import thing_in
 from sim.running.recording import Columns, Taps
 from sim.running.simulation import Simulation
 from sim.support.errors import counted
@@ -109,7 +111,7 @@ def finding_aliasing(
     episodes, table = episodes or usual_episodes(simulation), state.table_name(simulation)
     world, name = simulation.scenario.world, simulation.world.action_names[action]
     yield from replaying_episodes(timeline, episodes, counter.taps, counter.take)
-    places = counter.places(world)
+    places = list(counter.places(world))
     if not (pair := _contrast(places, here)):
         return Aliasing(table, name, episodes, places, "", "")
     first, second = (cell_name(world, each.cell) for each in pair)
@@ -124,22 +126,16 @@ def finding_aliasing(
     return Aliasing(table, name, episodes, places, sentence, source, pair)
 
 
-@dataclass
-class _CellSums:
-    updates: int = 0
-    targets: float = 0.0
-    squares: float = 0.0  # of the targets
-    rewards: float = 0.0
-    left: float = 0.0  # how much of these targets is still in the value
-    events: Counter[int] = field(default_factory=Counter)
-
-
 class _VisitCounter:
     """Sums up the visits to one state, cell by cell."""
 
     def __init__(self, state: Address, action: int) -> None:
         self._state, self._action = state, action
-        self._met, self._sums = Counter[int](), defaultdict[int, _CellSums](_CellSums)
+        self._met = Counter[int]()
+        # A cell's updates: their count, and their sums of targets, squared targets and rewards.
+        self._sums = defaultdict[int, Floats](lambda: np.zeros(4))
+        self._left = defaultdict[int, float](float)  # how much of the targets the value still has
+        self._events = defaultdict[int, Counter[int]](Counter)
 
     def taps(self, simulation: Simulation) -> Taps:
         return visit_taps(simulation, self._state)
@@ -150,45 +146,35 @@ class _VisitCounter:
         found = visits.updating(self._action)
         rates, targets = found.updates[:, RATE], found.updates[:, TARGET]
         weights = surviving_shares(rates)
-        if len(rates):
-            for sums in self._sums.values():
-                sums.left *= weights[0]
+        for cell in self._left:
+            self._left[cell] *= weights[0]
         cells, groups = np.unique(found.cells, return_inverse=True)
-        rewards, lefts = found.updates[:, MIXED_REWARD], weights[1:] * rates * targets
-        parts = None, targets, targets**2, rewards, lefts  # With None, bincount counts.
-        totals = (np.bincount(groups, each).tolist() for each in parts)
-        for cell, count, target, square, reward, left in zip(cells.tolist(), *totals, strict=True):
-            sums = self._sums[cell]
-            sums.updates += count
-            sums.targets += target
-            sums.squares += square
-            sums.rewards += reward
-            sums.left += left
+        parts = None, targets, targets**2, found.updates[:, MIXED_REWARD]  # None gives the count.
+        totals = np.column_stack([np.bincount(groups, each) for each in parts])
+        lefts = np.bincount(groups, weights[1:] * rates * targets).tolist()
+        for cell, sums, left in zip(cells.tolist(), totals, lefts, strict=True):
+            self._sums[cell] += sums
+            self._left[cell] += left
         pairs = Counter(zip(found.cells.tolist(), found.events.tolist(), strict=True))
         for (cell, events), count in pairs.items():
-            self._sums[cell].events[events] += count
+            self._events[cell][events] += count
 
-    def places(self, world: AnyWorld) -> list[Place]:
-        whole = sum(abs(each.left) for each in self._sums.values()) or 1.0
-        found = []
+    def places(self, world: AnyWorld) -> Iterator[Place]:
+        whole = sum(map(abs, self._left.values())) or 1.0
         for cell, met in self._met.most_common():
-            sums, where = self._sums[cell], grid.position(cell)
-            if not (count := sums.updates):
-                found.append(Place(where, met, 0, None, None, None, 0.0, ""))
+            if not (count := int(self._sums[cell][0])):
+                yield Place(grid.position(cell), met, 0, None, None, None, 0.0, "")
                 continue
-            target = sums.targets / count
-            error = math.sqrt(max(sums.squares / count - target**2, 0.0) / max(count - 1, 1))
-            usual = (
+            _, target, square, reward = (self._sums[cell] / count).tolist()
+            error = math.sqrt(max(square - target**2, 0.0) / max(count - 1, 1))
+            usual = " and ".join(
                 event.words
                 for bit, event in world.event_bits().items()
                 if event in world.events
-                and 2 * sum(times for events, times in sums.events.items() if events & bit) > count
+                and 2 * sum(n for events, n in self._events[cell].items() if events & bit) > count
             )
-            share, reward = float(abs(sums.left) / whole), sums.rewards / count
-            found.append(
-                Place(where, met, count, target, error, reward, share, " and ".join(usual))
-            )
-        return found
+            share = float(abs(self._left[cell]) / whole)
+            yield Place(grid.position(cell), met, count, target, error, reward, share, usual)
 
 
 def _contrast(places: list[Place], here: Position | None) -> tuple[Place, Place] | None:

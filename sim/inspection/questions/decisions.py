@@ -2,15 +2,16 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
 from sim.engine.layout import ONLY_CHOICE, STEERED, agent_label
 from sim.history.timeline import Timeline
 from sim.inspection.present.choices import table_names
-from sim.inspection.replays.stretches import EpisodeRange, replaying_episodes, turn_taps
+from sim.inspection.replays.stretches import EpisodeRange, replaying_episodes
 from sim.inspection.wording import Printed, columns, episode_range
-from sim.running.recording import Columns, Taps
+from sim.running.recording import Columns, field_taps
 from sim.running.simulation import Simulation
 from sim.support.slicing import Job
 
@@ -29,20 +30,14 @@ class Decisions(Printed):
         return {name: count / total for name, count in self.counts.items()}
 
     def __str__(self) -> str:
-        rows = (
-            [name, f"{self.counts[name]:,}", f"{part:.1%}"] for name, part in self.shares.items()
-        )
-        return (
-            f"Which table decided for {self.agent} in {episode_range(*self.episodes)}:\n"
-            + columns(("table", "decisions", "share"), rows, left=(0,))
-        )
+        title = f"Which table decided for {self.agent} in {episode_range(*self.episodes)}:\n"
+        rows = ([name, f"{n:,}", f"{self.shares[name]:.1%}"] for name, n in self.counts.items())
+        return title + columns(("table", "decisions", "share"), rows, left=(0,))
 
 
 def counting_decisions(timeline: Timeline, agent: int, episodes: EpisodeRange) -> Job[Decisions]:
     counts = Counter(dict.fromkeys(table_names(timeline.simulation, agent), 0))
-
-    def taps(simulation: Simulation) -> Taps:
-        return turn_taps(simulation, agent, "table", "combined", "manner")
+    taps = partial(field_taps, turns="table combined manner", agent=agent)
 
     def take(simulation: Simulation, seen: Columns) -> None:
         names = [*table_names(simulation, agent), simulation.memory(agent).combined_name]

@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
@@ -10,18 +11,10 @@ from sim.engine.curves import Floats
 from sim.engine.grid import position
 from sim.engine.layout import MOVED, NONE, agent_label
 from sim.history.timeline import Timeline
-from sim.inspection.replays.stretches import (
-    EpisodeRange,
-    Stretch,
-    concatenated,
-    finding_stretch,
-    one_agent_taps,
-    replaying,
-    replaying_episodes,
-    turn_taps,
-)
+from sim.inspection.replays import stretches
+from sim.inspection.replays.stretches import EpisodeRange, Stretch
 from sim.inspection.wording import Printed, columns, episode_range, figure
-from sim.running.recording import Columns, Taps, agent_taps, world_taps
+from sim.running.recording import Columns, field_taps
 from sim.running.simulation import Simulation
 from sim.support.errors import counted
 from sim.support.slicing import Job
@@ -66,31 +59,22 @@ class Lane(Printed):
             ]
             for each in self.happenings
         )
-        moved = (
-            f"It last moved in step {self.last_move:,}." if self.last_move else "It never moved."
-        )
+        moved = f"last moved in step {self.last_move:,}" if self.last_move else "never moved"
         return (
             f"{self.agent} in episode {self.episode:,}, steps {self.first_step:,} to "
             f"{self.last_step:,}:\n"
-            f"{columns(('step', 'for', 'cell', 'it', 'paying'), rows, left=(2, 3))}\n{moved}"
+            f"{columns(('step', 'for', 'cell', 'it', 'paying'), rows, left=(2, 3))}\nIt {moved}."
         )
 
 
 def listing_events(timeline: Timeline) -> Job[list[Lane]]:
     """Return each agent's lane for the present episode, as far as the run has played it."""
     present, episode, world = timeline.step, timeline.simulation.episode, timeline.simulation.world
-    start, end = yield from finding_stretch(timeline, (episode, episode))
+    start, end = yield from stretches.finding_stretch(timeline, (episode, episode))
     start = max(start, min(present - LANE_STEPS // 2, end - LANE_STEPS))
-    stretch, parts = Stretch(start, min(end, start + LANE_STEPS)), list[Columns]()
-
-    def taps(simulation: Simulation) -> Taps:
-        return world_taps(simulation, "step") | agent_taps(simulation, "events", "cell", "paid")
-
-    def take(_: Simulation, seen: Columns) -> None:
-        parts.append({name: each.copy() for name, each in seen.items()})
-
-    yield from replaying(timeline, stretch, taps, take)
-    seen = concatenated(parts)
+    stretch = Stretch(start, min(end, start + LANE_STEPS))
+    taps = partial(field_taps, world="step", agents="events cell paid")
+    seen = yield from stretches.gathering(timeline, stretch, taps, lambda seen: seen)
     lanes = []
     for agent in range(seen["cell"].shape[1]):
         lanes.append(lane_of(world, agent, episode, seen))
@@ -141,9 +125,8 @@ class EventCounts(Printed):
             [name, f"{count:,}", f"{self.last_steps[name]:,}" if count else "never"]
             for name, count in self.counts.items()
         )
-        return f"What happened to {self.agent} in {episode_range(*self.episodes)}:\n" + columns(
-            ("event", "times", "last in step"), rows, left=(0,)
-        )
+        title = f"What happened to {self.agent} in {episode_range(*self.episodes)}:\n"
+        return title + columns(("event", "times", "last in step"), rows, left=(0,))
 
 
 def counting_events(timeline: Timeline, agent: int, episodes: EpisodeRange) -> Job[EventCounts]:
@@ -152,10 +135,7 @@ def counting_events(timeline: Timeline, agent: int, episodes: EpisodeRange) -> J
     last_steps: dict[str, int | None] = dict.fromkeys(counts)
     rewards, gains = dict.fromkeys(counts, 0.0), list[float]()
     payees = {name: Counter({NONE: 0}) for name in counts}
-
-    def taps(simulation: Simulation) -> Taps:
-        own = one_agent_taps(simulation, agent, "events", "paid")
-        return world_taps(simulation, "step") | own | turn_taps(simulation, agent, "reward")
+    taps = partial(field_taps, world="step", agents="events paid", turns="reward", agent=agent)
 
     def take(_: Simulation, seen: Columns) -> None:
         gains.append(float(np.maximum(seen["reward"], 0).sum()))
@@ -167,6 +147,6 @@ def counting_events(timeline: Timeline, agent: int, episodes: EpisodeRange) -> J
                 payees[name].update(dict(zip(whom.tolist(), times.tolist(), strict=True)))
                 last_steps[name] = int(seen["step"][lines[-1]])
 
-    yield from replaying_episodes(timeline, episodes, taps, take)
+    yield from stretches.replaying_episodes(timeline, episodes, taps, take)
     usual = {name: each.most_common(1)[0][0] for name, each in payees.items()}
     return EventCounts(agent_label(agent), episodes, counts, last_steps, rewards, sum(gains), usual)

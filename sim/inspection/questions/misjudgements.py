@@ -10,25 +10,11 @@ from sim.engine.curves import Floats
 from sim.engine.grid import position
 from sim.engine.layout import ONLY_CHOICE, agent_label
 from sim.history.timeline import Timeline
-from sim.inspection.replays.rollouts import (
-    USUAL_REPLAYS,
-    ChoicePoint,
-    Interval,
-    beliefs,
-    choice_taps,
-)
-from sim.inspection.replays.stretches import (
-    EpisodeRange,
-    Stretch,
-    concatenated,
-    copying_before,
-    finding_stretch,
-    one_agent_taps,
-    replaying,
-    turn_taps,
-)
+from sim.inspection.replays import rollouts, stretches
+from sim.inspection.replays.rollouts import USUAL_REPLAYS, ChoicePoint, Interval
+from sim.inspection.replays.stretches import EpisodeRange, Stretch
 from sim.inspection.wording import Printed, columns, figure
-from sim.running.recording import Columns, Taps, episodes_of, world_taps
+from sim.running.recording import Columns, Taps, field_taps
 from sim.running.simulation import Simulation
 from sim.support.slicing import Job, chained, scaled, silently
 from sim.worlds.maps import Position
@@ -71,9 +57,7 @@ class _Suspect(NamedTuple):
 
     gap: float  # between the belief and the return that followed
     step: int
-    episode: int
     agent: int
-    cell: int
     action: int
 
 
@@ -85,7 +69,7 @@ def finding_misjudgements(
     The returns in the run itself pick the suspects, at most one for each agent, cell and action.
     One return is only a single sample, so each suspect is then measured with replays.
     """
-    start, end = yield from finding_stretch(timeline, episodes)
+    start, end = yield from stretches.finding_stretch(timeline, episodes)
     stretch = Stretch(max(start, end - _MOST_STEPS), end)
     screenings = chained(_screening(timeline, stretch, agent) for agent in agents)
     by_agent = yield from scaled(screenings, 0, 0.25)
@@ -96,43 +80,33 @@ def finding_misjudgements(
 
 
 def _measuring(timeline: Timeline, suspect: _Suspect, replays: int) -> Job[Misjudgement]:
-    _, step, episode, agent, cell, action = suspect
-    copy = yield from silently(copying_before(timeline, step))
+    _, step, agent, action = suspect
+    copy = yield from silently(stretches.copying_before(timeline, step))
     point, name = ChoicePoint(copy, agent), copy.world.action_names[action]
     fact = Interval.of((yield from point.playing(action, replays)).returns)
-    return Misjudgement(step, episode, agent, position(cell), name, point.believed[action], fact)
+    cell, believed = position(point.cell), point.believed[action]
+    return Misjudgement(step, point.episode, agent, cell, name, believed, fact)
 
 
 def _screening(timeline: Timeline, stretch: Stretch, agent: int) -> Job[list[_Suspect]]:
-    parts: list[Columns] = []
-
     def taps(simulation: Simulation) -> Taps:
-        return {
-            **choice_taps(simulation, agent),
-            **world_taps(simulation, "step", "episode", "over", "terminated"),
-            **turn_taps(simulation, agent, "reward", "gamma", "manner"),
-            **one_agent_taps(simulation, agent, "action", "cell_before"),
-        }
+        world, agents, turns = "step over terminated", "action cell_before", "reward gamma manner"
+        own = field_taps(simulation, world, agents, turns, agent)
+        return own | rollouts.choice_taps(simulation, agent)
 
-    def take(_: Simulation, seen: Columns) -> None:
-        believed = beliefs(seen)[np.arange(len(seen["step"])), seen["action"]]
-        kept = {name: each.copy() for name, each in seen.items() if each.ndim == 1}
-        parts.append(kept | {"believed": believed, "episode": episodes_of(seen)})
+    def keep(seen: Columns) -> Columns:
+        believed = rollouts.beliefs(seen)[np.arange(len(seen["step"])), seen["action"]]
+        return {"believed": believed, **{name: seen[name] for name in seen if seen[name].ndim == 1}}
 
-    yield from replaying(timeline, stretch, taps, take)
-    seen = concatenated(parts)
+    seen = yield from stretches.gathering(timeline, stretch, taps, keep)
     gaps = np.abs(seen["believed"] - _returns(seen))
     yield 1.0
     order = np.argsort(-gaps, kind="stable")
     order = order[seen["manner"][order] != ONLY_CHOICE]
     pairs = seen["cell_before"][order] << 8 | seen["action"][order]  # one number for each pair
     worst = order[np.sort(np.unique(pairs, return_index=True)[1])[:_SUSPECTS]]
-    names = "step", "episode", "cell_before", "action"
-    rows = zip(gaps[worst].tolist(), *(seen[name][worst].tolist() for name in names), strict=True)
-    return [
-        _Suspect(gap, step, episode, agent, cell, action)
-        for gap, step, episode, cell, action in rows
-    ]
+    steps, actions = seen["step"], seen["action"]
+    return [_Suspect(float(gaps[at]), int(steps[at]), agent, int(actions[at])) for at in worst]
 
 
 def _returns(seen: Columns) -> Floats:

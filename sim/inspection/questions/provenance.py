@@ -11,35 +11,16 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sim.engine import layout
 from sim.engine.curves import Floats
 from sim.engine.grid import position
-from sim.engine.layout import (
-    COMBINED,
-    ESTIMATE,
-    MIXED_REWARD,
-    NEXT_VALUE,
-    NONE,
-    OLD_VALUE,
-    RATE,
-    TARGET,
-)
+from sim.engine.layout import MIXED_REWARD, NEXT_VALUE, NONE, OLD_VALUE, RATE, TARGET
 from sim.history.timeline import Timeline
 from sim.inspection.present.choices import actions_in, chosen_states
 from sim.inspection.present.explanation import explain
-from sim.inspection.replays.stretches import (
-    Stretch,
-    copying_before,
-    replaying,
-    stretch_with_same_states,
-)
-from sim.inspection.replays.visits import (
-    Visits,
-    joined_visits,
-    no_visits,
-    surviving_shares,
-    visit_taps,
-    visits_in,
-)
+from sim.inspection.replays import stretches, visits
+from sim.inspection.replays.stretches import Stretch, copying_before, replaying
+from sim.inspection.replays.visits import Visits, surviving_shares, visit_taps, visits_in
 from sim.inspection.wording import Printed, columns, figure
 from sim.learners.contract.explanations import Update
 from sim.plugins.failures import running_code_of
@@ -118,7 +99,7 @@ def following_choice(
     simulation = timeline.simulation
     state, *others = chosen_states(simulation, agent, table)
     action = simulation.agents[agent].action if action is None else action
-    combined = simulation.turns[agent].values[COMBINED, action] if others else None
+    combined = simulation.turns[agent].values[layout.COMBINED, action] if others else None
     return following_back(timeline, state, action, timeline.step - 1, combined)
 
 
@@ -133,7 +114,7 @@ def following_back(
     value is given, it is followed through the updates of the one table that `state` is in.
     """
     simulation, links = timeline.simulation, list[ChainLink]()
-    start = stretch_with_same_states(timeline).start
+    start = stretches.stretch_with_same_states(timeline).start
     name, table = simulation.world.action_names[action], state.table_name(simulation)
     title = (
         f"Where the value of “{name}” in table “{table}” came from"
@@ -144,9 +125,8 @@ def following_back(
     while len(links) < MOST_LINKS:
         progress = len(links) / (len(links) + 5)  # The chain's length is not known yet.
         stretch = Stretch(start, max(step, start))
-        term = yield from silently(
-            _finding_largest_term(timeline, state, action, stretch, combined), progress
-        )
+        search = _finding_largest_term(timeline, state, action, stretch, combined)
+        term = yield from silently(search, progress)
         if isinstance(term, ValueOrigin):
             brought = term is ValueOrigin.INITIAL and _came_from_warm_start(timeline, state, action)
             origin = ValueOrigin.BROUGHT if brought else term
@@ -202,7 +182,7 @@ class _UpdateCollector:
         if not self.parts or entry != self.last:
             if self.parts:
                 self.edited = ValueOrigin.TYPED if entry[1] else ValueOrigin.INITIAL
-            self.parts, self.first, self.last = [no_visits()], entry, entry
+            self.parts, self.first, self.last = [visits.no_visits()], entry, entry
         return visit_taps(simulation, self._state)
 
     def take(self, simulation: Simulation, seen: Columns) -> None:
@@ -231,10 +211,10 @@ def _finding_largest_term(
             value = collector.last[0]
         if not value:
             return ValueOrigin.UNPAID
-        found, (older, written) = joined_visits(collector.parts), collector.first
+        found, (older, written) = visits.joined_visits(collector.parts), collector.first
         if combined is not None:
             if len(found.steps):
-                combined = found.updates[0, ESTIMATE]
+                combined = found.updates[0, layout.ESTIMATE]
             older = combined
         rates, targets = _without_fading(found)
         weights = weight * surviving_shares(rates)

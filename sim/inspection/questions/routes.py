@@ -2,6 +2,7 @@
 
 from collections import Counter
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -12,7 +13,7 @@ from sim.engine.layout import agent_label
 from sim.history.timeline import Timeline
 from sim.inspection.replays.stretches import EpisodeRange, replaying_episodes
 from sim.inspection.wording import Printed, episode_range
-from sim.running.recording import Columns, Taps, agent_taps
+from sim.running.recording import Columns, field_taps
 from sim.running.simulation import Simulation
 from sim.support.slicing import Job
 
@@ -48,9 +49,7 @@ def following_routes(timeline: Timeline, episodes: EpisodeRange) -> Job[list[Age
     layout, count = timeline.simulation.scenario.map, len(timeline.simulation.agents)
     time = np.zeros((count, layout.height, layout.width), np.int64)
     moves = [Counter[int]() for _ in range(count)]  # Each key packs an origin and a destination.
-
-    def taps(simulation: Simulation) -> Taps:
-        return agent_taps(simulation, "cell_before", "cell")
+    taps = partial(field_taps, agents="cell_before cell")
 
     def take(_: Simulation, seen: Columns) -> None:
         for agent in range(count):

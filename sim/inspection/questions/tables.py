@@ -75,9 +75,8 @@ def browsing(
         saw = _describe(simulation, agent, state)
         entries.append(TableRow(state, saw, visits, values.tolist(), writes))
         yield 1.0
-    return TablePage(
-        agent_label(agent), name, simulation.world.action_names, states, written, entries
-    )
+    actions = simulation.world.action_names
+    return TablePage(agent_label(agent), name, actions, states, written, entries)
 
 
 def _top_rows(rows: Rows, order: Order, count: int) -> Rows:

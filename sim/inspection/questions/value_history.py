@@ -17,8 +17,8 @@ from sim.inspection.replays.stretches import Stretch, replaying, stretch_with_sa
 from sim.inspection.wording import Printed, columns, figure
 from sim.plugins.failures import running_code_of
 from sim.running.addresses import Address
-from sim.running.edits.values import learned_fields
-from sim.running.recording import Columns, Taps, episodes_of, world_taps
+from sim.running.edits.momentary import learned_fields
+from sim.running.recording import Columns, Taps, episodes_of, field_taps
 from sim.running.simulation import Simulation
 from sim.support.errors import counted, known_name
 from sim.support.slicing import Job
@@ -28,7 +28,6 @@ MOST_CHANGES = 1000
 HIGHEST, LEAST, NO_BEST = 1, -1, 0  # Multiplied by these, the best number is the largest.
 _MOST_SERIES = 32  # of an array in a learner's memory
 _SHOWN_POINTS, _SHOWN_CHANGES = 10, 5
-_CLOCK = ("step", "episode", "over")
 
 
 @dataclass(frozen=True)
@@ -74,9 +73,8 @@ class ValueHistory(Printed):
         )
         lines = [f"{self.title}:", columns(["step", "episode", *self.names], rows)]
         if self.changes:
-            lines.append(
-                f"Another took the lead {counted(self.change_count, 'time')}, most lately:"
-            )
+            times = counted(self.change_count, "time")
+            lines.append(f"Another took the lead {times}, most lately:")
         lines += [
             f"  {each.best}, in step {each.step:,} (episode {each.episode:,})"
             for each in self.changes[-_SHOWN_CHANGES:]
@@ -85,7 +83,7 @@ class ValueHistory(Printed):
 
 
 def subject_named(simulation: Simulation, agent: int, name: str | None) -> Subject:
-    """Return the subject that a user names: a table, "tables", or one of `kept_numbers`."""
+    """Return the named subject: a table, "tables" (the best in each), or one of `kept_numbers`."""
     if name is None:
         return choice_values(simulation, agent)
     kept, turn = kept_numbers(simulation, agent), simulation.turns[agent]
@@ -96,7 +94,10 @@ def subject_named(simulation: Simulation, agent: int, name: str | None) -> Subje
         return kept[name]
     if name in tables:
         return choice_values(simulation, agent, name)
-    return _best_of_each_table(simulation, agent)
+    views = _value_views(consulted_states(simulation, agent))
+    actions = actions_in(turn.allowed, simulation.world)
+    title = f"The best value of this state in each of {agent_label(agent)}'s tables"
+    return Subject(title, tuple(tables), HIGHEST, views, lambda seen: seen[..., actions].max(-1))
 
 
 def choice_values(simulation: Simulation, agent: int, table: str | None = None) -> Subject:
@@ -110,8 +111,9 @@ def state_values(
 ) -> Subject:
     """Return the actions' values in a state of one table, or combined over several tables."""
     learner = list(simulation.learners)[table_parts(states[0].table)[0]]
-    memory, names = simulation.state.memories(learner)[agent], simulation.world.action_names
-    actions = actions_in(allowed, simulation.world)
+    memory, world = simulation.state.memories(learner)[agent], simulation.world
+    actions = actions_in(allowed, world)
+    names = tuple(world.action_names[each] for each in actions)
 
     def series(readings: Floats) -> Floats:
         with running_code_of(learner):
@@ -123,31 +125,14 @@ def state_values(
     else:
         source = f"in table “{states[0].table_name(simulation)}”"
     title = f"{agent_label(agent)}'s values of this state, {source}"
-    return Subject(
-        title, tuple(names[each] for each in actions), HIGHEST, _value_views(states), series
-    )
-
-
-def _best_of_each_table(simulation: Simulation, agent: int) -> Subject:
-    """Return each table's best legal value in the state of the agent's last choice."""
-    states, allowed = consulted_states(simulation, agent), simulation.turns[agent].allowed
-    actions = actions_in(allowed, simulation.world)
-    return Subject(
-        f"The best value of this state in each of {agent_label(agent)}'s tables",
-        tuple(each.table_name(simulation) for each in states),
-        HIGHEST,
-        _value_views(states),
-        lambda readings: readings[:, :, actions].max(axis=2),
-    )
+    return Subject(title, names, HIGHEST, _value_views(states), series)
 
 
 def kept_numbers(simulation: Simulation, agent: int) -> dict[str, Subject]:
     """Return a subject for each learned field of the agent's learner, and for its weights."""
     learner, who, count = simulation.learner(agent), agent_label(agent), len(simulation.agents)
-    found = {
-        name: _memory_field(simulation, agent, learner.name, name)
-        for name in learned_fields(simulation.memory(agent))
-    }
+    fields = learned_fields(simulation.memory(agent))
+    found = {name: _memory_field(simulation, agent, learner.name, name) for name in fields}
     found["weights"] = Subject(
         f"{who}'s weight on each agent's reward",
         tuple(map(agent_label, range(count))),
@@ -202,11 +187,12 @@ class _HistoryRecorder:
         self._changes: deque[LeadChange] = deque(maxlen=MOST_CHANGES)
 
     def taps(self, simulation: Simulation) -> Taps:
+        """Tap the clock by name, and the subject's views by number."""
         views = enumerate(self._subject.views(simulation))
-        return world_taps(simulation, *_CLOCK) | {str(place): view for place, view in views}
+        return field_taps(simulation, "step episode over") | {str(at): view for at, view in views}
 
     def take(self, _: Simulation, seen: Columns) -> None:
-        readings = np.stack([each for name, each in seen.items() if name not in _CLOCK], axis=1)
+        readings = np.stack([each for name, each in seen.items() if name.isdigit()], axis=1)
         moved = np.flatnonzero(readings[1:] != readings[:-1]) // readings[0].size + 1
         lines = np.unique(np.append(0, moved))  # the first, and each where a reading changed
         clock = np.column_stack([seen["step"], episodes_of(seen)])
@@ -240,10 +226,8 @@ class _HistoryRecorder:
         self._leader, self._change_count = leaders[-1], self._change_count + len(changed)
         changed = changed[-MOST_CHANGES:]
         moments = zip(clock[alone][changed].tolist(), leaders[1:][changed].tolist(), strict=True)
-        names = self._subject.names
-        self._changes.extend(
-            LeadChange(step, episode, names[best]) for (step, episode), best in moments
-        )
+        for (step, episode), best in moments:
+            self._changes.append(LeadChange(step, episode, self._subject.names[best]))
 
     def history(self) -> ValueHistory:
         if self._thinned:  # Otherwise the last points would depend on where the slices ended.

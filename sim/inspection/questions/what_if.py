@@ -65,9 +65,7 @@ class WhatIf(Printed):
     verdict: str
 
     def __str__(self) -> str:
-        events = list(
-            dict.fromkeys(name for each in self.prospects.values() for name in each.events)
-        )
+        events = dict.fromkeys(name for each in self.prospects.values() for name in each.events)
         labels = {"chosen": self.chosen, "best": self.best}
         rows = (
             [
@@ -111,9 +109,7 @@ def _judging(copy: Simulation, agent: int, replays: int, taken: int | None) -> J
     chosen = max(point.legal, key=point.believed.__getitem__) if taken is None else taken
     best, regret = clearly_best({action: each.returns for action, each in played.items()}, chosen)
     names, who = copy.world.action_names, agent_label(agent)
-    prospects = {
-        names[action]: _prospect(copy.world, point, action, each) for action, each in played.items()
-    }
+    prospects = {names[each]: _prospect(copy.world, point, each, played[each]) for each in played}
     prospect = prospects[names[chosen]]
     verdict = (
         f"{who} takes “{names[chosen]}” to be worth {figure(prospect.believed)}, "

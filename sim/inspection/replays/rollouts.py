@@ -13,10 +13,9 @@ from sim.engine.curves import Floats
 from sim.engine.journal import take_back
 from sim.engine.layout import COMBINED, NONE
 from sim.inspection.present.choices import actions_in
-from sim.inspection.replays.stretches import one_agent_taps, turn_taps
 from sim.inspection.wording import figure
 from sim.plugins.failures import running_code_of
-from sim.running.recording import Columns, Recording, world_taps
+from sim.running.recording import Columns, Recording, field_taps
 from sim.running.simulation import FOREVER, Simulation
 from sim.support.intervals import mean_interval
 from sim.support.settings import Setting
@@ -77,7 +76,7 @@ class ChoicePoint:
         self._bytes = state.without_curves
         self._start, self._rows = self._bytes.copy(), state.tables.used
         self.step, self.cell = simulation.step + 1, simulation.agents[agent].cell
-        self._episode, self._gamma = simulation.episode, float(simulation.value("gamma", agent))
+        self.episode, self._gamma = simulation.episode, float(simulation.value("gamma", agent))
         self._weights = np.array(simulation.weights(agent))
 
         recording = Recording(simulation, choice_taps(simulation, agent))
@@ -90,11 +89,8 @@ class ChoicePoint:
         """Make the agent take `action`, and play on to the end, `replays` times."""
         simulation, agents = self._simulation, self._simulation.agents
         caused = simulation.learner_state(self._agent).counts_caused
-        taps = {
-            **world_taps(simulation, "step"),
-            **one_agent_taps(simulation, self._agent, "cell", "events"),
-            "rewards": agents["paid"][self._agent, : len(agents)] if caused else agents["reward"],
-        }
+        taps = field_taps(simulation, world="step", agents="cell events", agent=self._agent)
+        taps["rewards"] = agents["paid"][self._agent, : len(agents)] if caused else agents["reward"]
         recording, sizer, last = Recording(simulation, taps), SliceSizer(), self._last_step()
         seeds = np.random.SeedSequence([simulation.seed, self.step])
         streams = seeds.generate_state(replays * (1 + len(agents)), np.uint64).view(np.int64)
@@ -110,7 +106,7 @@ class ChoicePoint:
                         self._begin(action, streams[replay].tolist())
                     before = simulation.step
                     with recording.running():
-                        simulation.advance(min(budget, last - before), self._episode)
+                        simulation.advance(min(budget, last - before), self.episode)
                     lengths.append(simulation.step - before)
                     budget -= lengths[-1]
                     under_way = simulation.step < last and not simulation.world.over
@@ -153,12 +149,10 @@ class ChoicePoint:
 
 def choice_taps(simulation: Simulation, agent: int) -> Columns:
     """Return what must be recorded for `beliefs`."""
-    values, actions = simulation.turns["values"][agent], simulation.world.action_count
-    return {
-        "values": values[: simulation.learner_state(agent).table_count, :actions],
-        "means": values[COMBINED, :actions],
-        **turn_taps(simulation, agent, "combined", "aim", "table", "best_action"),
-    }
+    values = simulation.turns["values"][agent, :, : simulation.world.action_count]
+    tables = values[: simulation.learner_state(agent).table_count]
+    taps = field_taps(simulation, turns="combined aim table best_action", agent=agent)
+    return taps | {"values": tables, "means": values[COMBINED]}
 
 
 def beliefs(seen: Columns) -> Floats:

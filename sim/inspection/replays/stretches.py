@@ -4,7 +4,7 @@ The caller gives two functions. `taps` returns views of the numbers to record, b
 receives each recorded slice as columns with the same names, and with one line for each step.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
@@ -77,17 +77,16 @@ def replaying_episodes(
     yield from replaying(timeline, stretch, taps, take)
 
 
-def turn_taps(simulation: Simulation, agent: int, *names: str) -> Columns:
-    """Return a view of each named field of one agent's turn."""
-    return {name: simulation.turns[name][agent, ...] for name in names}
+def gathering(
+    timeline: Timeline, stretch: Stretch, taps: ChooseTaps, keep: Callable[[Columns], Columns]
+) -> Job[Columns]:
+    """Replay a stretch, and join the columns that `keep` makes from each slice."""
+    slices: list[Columns] = []
 
+    def take(_: Simulation, seen: Columns) -> None:
+        slices.append({name: each.copy() for name, each in keep(seen).items()})
 
-def one_agent_taps(simulation: Simulation, agent: int, *names: str) -> Columns:
-    """Return a view of each named field of one agent."""
-    return {name: simulation.agents[name][agent, ...] for name in names}
-
-
-def concatenated(slices: Sequence[Columns]) -> Columns:
+    yield from replaying(timeline, stretch, taps, take)
     return {name: np.concatenate([each[name] for each in slices]) for name in slices[0]}
 
 

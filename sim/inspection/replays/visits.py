@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sim.engine.curves import Floats
 from sim.engine.layout import RATE
 from sim.running.addresses import Address
-from sim.running.recording import Columns, Taps, agent_taps, world_taps
+from sim.running.recording import Columns, Taps, field_taps
 from sim.running.simulation import Simulation
 
 
@@ -32,13 +32,13 @@ class Visits(NamedTuple):
 
 def visit_taps(simulation: Simulation, state: Address) -> Taps:
     """Return what must be recorded for `visits_in`."""
-    turns, taps = simulation.turns, world_taps(simulation, "step")
-    taps |= agent_taps(simulation, "cell_before", "action", "events")
+    turns = simulation.turns
+    taps = field_taps(simulation, "step", agents="cell_before action events", turns="updated")
     for agent, place in state.readers(simulation):
         taps[f"row {agent} {place}"] = turns["rows"][agent, place, ...]
         taps[f"next {agent} {place}"] = turns["next_rows"][agent, place, ...]
         taps[f"update {agent} {place}"] = turns["updates"][agent, place]
-    return taps | {"updated": turns["updated"]}
+    return taps
 
 
 def visits_in(simulation: Simulation, state: Address, seen: Columns) -> Visits:
@@ -48,12 +48,10 @@ def visits_in(simulation: Simulation, state: Address, seen: Columns) -> Visits:
         lines = np.flatnonzero(seen[f"row {agent} {place}"] == row)
         updates = seen[f"update {agent} {place}"][lines]
         updated = (seen["updated"][lines, agent] >> place & 1 != 0) & (updates[:, RATE] != 0)
-        cells, actions, events = (
-            seen[each][lines, agent] for each in ("cell_before", "action", "events")
-        )
+        of_agent = (seen[name][lines, agent] for name in ("cell_before", "action", "events"))
         steps, agents = seen["step"][lines], np.full(len(lines), agent)
         returned = seen[f"next {agent} {place}"][lines] == row
-        parts.append(Visits(steps, agents, cells, actions, events, updated, returned, updates))
+        parts.append(Visits._make([steps, agents, *of_agent, updated, returned, updates]))
     return joined_visits(parts)
 
 

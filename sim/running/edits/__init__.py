@@ -1,31 +1,26 @@
 """Every way to change a run from outside. A run is a scenario, a seed and a log of these edits.
 
 Read base.py first. To add an edit, extend `BaseEdit` and add the class to `Edit` below.
-
-    set_up.py   edits of the learners, strategies, settings, seed and map
-    episode.py  edits of the episode in progress, such as moving an agent
-    values.py   edits of a number that an agent has learned
 """
 
 from sim.engine.layout import agent_label
 from sim.running.edits.base import Agents as Agents
-from sim.running.edits.episode import Move as Move
-from sim.running.edits.episode import Put as Put
-from sim.running.edits.episode import Remove as Remove
-from sim.running.edits.episode import SetGauge as SetGauge
-from sim.running.edits.episode import Steer as Steer
+from sim.running.edits.momentary import Move as Move
+from sim.running.edits.momentary import Put as Put
+from sim.running.edits.momentary import Remove as Remove
+from sim.running.edits.momentary import SetGauge as SetGauge
+from sim.running.edits.momentary import SetMemory as SetMemory
+from sim.running.edits.momentary import SetValue as SetValue
+from sim.running.edits.momentary import Steer as Steer
 from sim.running.edits.set_up import ChangeMap as ChangeMap
 from sim.running.edits.set_up import ChangeSetting as ChangeSetting
 from sim.running.edits.set_up import Forget as Forget
 from sim.running.edits.set_up import Reseed as Reseed
 from sim.running.edits.set_up import SetStrategy as SetStrategy
 from sim.running.edits.set_up import SwapLearner as SwapLearner
-from sim.running.edits.values import SetMemory as SetMemory
-from sim.running.edits.values import SetValue as SetValue
 from sim.running.simulation import Simulation
 from sim.support.errors import UserError
 
-# These edits make sense only at one moment of one run, so they are not repeated on other seeds.
 MomentaryEdit = Steer | Move | Put | Remove | SetGauge | SetValue | SetMemory
 Edit = SwapLearner | SetStrategy | ChangeSetting | Forget | Reseed | ChangeMap | MomentaryEdit
 

@@ -76,11 +76,10 @@ class EngineBinding:
         engine.curve, engine.recent = state.curve, state.recent
         engine.has_learners = len(in_play) > 1
         names = list(state.scenario.learners)
-        for controller, agent, turn in zip(
-            engine.controllers, state.agents, state.turns, strict=True
-        ):
-            controller.agent, controller.turn = agent, turn
-            controller.learner_state = state.learner_states(names[turn.learner])[agent.index]
+        for agent, controller in enumerate(engine.controllers):
+            turn = state.turns[agent]
+            controller.agent, controller.turn = state.agents[agent], turn
+            controller.learner_state = state.learner_states(names[turn.learner])[agent]
         self.engine: Engine = engine
         for active in in_play:
             self._connect(active, compiled=active.plugin.name not in plain)
@@ -123,20 +122,13 @@ class EngineBinding:
 
     def _new_context(self, kind: type[Record], active: ActivePlugin) -> Record:
         """Return the record through which one agent's learner or strategy reaches the state."""
-        state, controller, context = (
-            self._state,
-            self.engine.controllers[active.agent],
-            kind._over(),
-        )
+        state, controller = self._state, self.engine.controllers[active.agent]
         links = {"_world": state.world, "_tables": state.tables, "_turns": state.turns}
-        own = {
-            "_agent": controller.agent,
-            "_turn": controller.turn,
-            "_learner_state": controller.learner_state,
-            "_instance": active.kept,
-        }
+        own = {"_agent": controller.agent, "_turn": controller.turn}
+        kept = {"_learner_state": controller.learner_state, "_instance": active.kept}
+        context = kind._over()
         for name in fields_of(kind):
-            context[name] = {**links, **own}[name]
+            context[name] = {**links, **own, **kept}[name]
         self._contexts.append(context)
         return context
 

@@ -20,7 +20,7 @@ from sim.running.stepping.safety_net import DisagreementError, rehearsal
 from sim.running.stepping.stepper import Stepper
 from sim.support import pool
 from sim.support.errors import UserError
-from sim.support.waiting import waited
+from sim.support.slicing import waited
 
 _STEPS = 250
 _MOST_STEPS_IN_AN_EPISODE = 100  # so that the trial includes the end of an episode
@@ -91,9 +91,8 @@ def _check_hashing(plugin: AnyPlugin, state: State, plain: Collection[str]) -> N
         or any(isinstance(each, set | frozenset) for each in reachable(plugin.code))
     ):
         return
-    key = hashlib.sha256(
-        f"{Constants(plugin.code).meaning} {state.world.name}".encode()
-    ).hexdigest()
+    meaning = f"{Constants(plugin.code).meaning} {state.world.name}"
+    key = hashlib.sha256(meaning.encode()).hexdigest()
     if (alike := cache.load(key)) is None:
         alike = len(waited(partial(_hashes_elsewhere, state, plain), "Checking your code…")) < 2
         cache.store(key, alike)
@@ -110,9 +109,8 @@ def _hashes_elsewhere(state: State, plain: Collection[str]) -> set[str]:
     def play(hash_seed: int) -> str | None:
         variables = {"PYTHONHASHSEED": str(hash_seed), "PYTHONPATH": os.pathsep.join(sys.path)}
         try:
-            with pool.in_new_process(
-                _hash_of_trial, pool.portable(state), plain, environment=variables
-            ) as answer:
+            sent = pool.portable(state)
+            with pool.in_new_process(_hash_of_trial, sent, plain, environment=variables) as answer:
                 return answer.result(_OTHER_PROCESS_SECONDS)
         except (OSError, pickle.PicklingError, TypeError):
             return None  # A process that cannot play the trial proves nothing.

@@ -45,9 +45,8 @@ def parse_map(text: str, file_name: str = "") -> MapFile:
             "type octile, height H, width W, map."
         )
     header = named_entries(dict(words[:3]), "header line", ("type", "height", "width"))
-    height, width = (
-        _whole_number(name, header.get(name, ""), 1, MAX_SIDE) for name in ("height", "width")
-    )
+    height = _whole_number("height", header.get("height", ""), 1, MAX_SIDE)
+    width = _whole_number("width", header.get("width", ""), 1, MAX_SIDE)
     if len(rows := lines[4:]) != height:
         raise UserError(f"it has {len(rows):,} rows, but its height is {height}. Mend either.")
     for number, row in rows:
@@ -99,14 +98,10 @@ def to_scenario(map_file: MapFile, tasks: Sequence[ScenRow], name: str) -> Scena
             if regions[task.goal] != regions[task.start]:
                 raise UserError("no four-way path leads to its goal. Choose another --first-row.")
     agents = counted(len(tasks), "agent")
-    scenario = read_scenario(
-        {
-            "name": name,
-            "description": f"A Moving AI map with {agents}. Any agent may claim any goal.",
-            "world": "goals",
-            "map": "\n".join(map("".join, cells)),
-        }
-    )
+    description = f"A Moving AI map with {agents}. Any agent may claim any goal."
+    picture = "\n".join(map("".join, cells))
+    document = {"name": name, "description": description, "world": "goals", "map": picture}
+    scenario = read_scenario(document)
     return scenario.with_assignments(suited_settings(scenario))
 
 
@@ -119,10 +114,7 @@ def _parse_row(number: int, row: str, map_file: MapFile) -> ScenRow:
     # A Windows path is split at either kind of slash.
     named = PureWindowsPath(" ".join(name)).name
     other_map = "" if named == map_file.name else _OTHER_MAP.format(quoted(named))
-    size = (
-        _whole_number("width", width, 1, _ANY_SIDE),
-        _whole_number("height", height, 1, _ANY_SIDE),
-    )
+    size = _whole_number("width", width), _whole_number("height", height)
     if size != (actual := (map_file.layout.width, map_file.layout.height)):
         swapped = ", so the two are swapped" if size[::-1] == actual else ""
         raise UserError(
@@ -145,7 +137,7 @@ def _parse_cell(kind: str, x: str, y: str, map_file: MapFile, other_map: str) ->
     return row, column
 
 
-def _whole_number(name: str, text: str, low: int, high: int) -> int:
+def _whole_number(name: str, text: str, low: int = 1, high: int = _ANY_SIDE) -> int:
     return int(Setting(name, "", low, low, high).parse(text))
 
 

@@ -32,15 +32,12 @@ def map_options(world: WorldPlugin) -> dict[str, Setting]:
     ]
     for thing in world.code.legend:
         marks, count = thing.characters, len(usual.find_each(thing.characters))
+        name = _option_name(thing)
         if len(marks) == 1:
-            found.append(
-                Setting(_option_name(thing), f"the count of {thing.many}", count, 0, _MOST_CELLS)
-            )
+            found.append(Setting(name, f"the count of {thing.many}", count, 0, _MOST_CELLS))
         elif marks and not thing.owned:
             words = f"{thing.many} beyond one for each agent"
-            found.append(
-                Setting(_option_name(thing), words, max(count - agents, 0), 0, len(marks) - 1)
-            )
+            found.append(Setting(name, words, max(count - agents, 0), 0, len(marks) - 1))
     return {each.name: each for each in found}
 
 
@@ -157,9 +154,8 @@ def _goals_out_of_the_way(free: list[Position], count: int) -> list[Position]:
     floor = set(free)
     for cell in free:
         rest = floor - {cell}
-        if all(rest.intersection(_neighbours(goal)) for goal in (*goals, cell)) and _connected(
-            rest
-        ):
+        reachable = all(rest.intersection(_neighbours(goal)) for goal in (*goals, cell))
+        if reachable and _connected(rest):
             goals.append(cell)
             floor = rest
             if len(goals) == count:

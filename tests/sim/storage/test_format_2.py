@@ -9,7 +9,7 @@ import pytest
 
 from sim.plugins.built_in import LEARNERS, WORLDS
 from sim.scenarios.reading import load_scenario
-from sim.storage.migrations.rule_changes import rules_in_play
+from sim.storage.migrations.earlier_rules import rules_in_play
 from symbiolab import Learner, Run, UserError
 from tests.helpers import DATA, command, stored
 from tests.sim.storage.files import edited_array, members_of, rewrite, write_members

@@ -6,7 +6,7 @@ from contextlib import closing
 
 import pytest
 
-from sim.storage import replay_check
+from sim.storage import compatibility as replay_check
 from symbiolab import Run, UserError, sweep
 from tests.helpers import DATA, command
 from tests.sim.storage.files import rewrite

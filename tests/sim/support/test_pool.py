@@ -16,7 +16,7 @@ PATIENCE = 30
 STARTERS = {"Thread", "Timer", "ThreadPoolExecutor", "ProcessPoolExecutor"}
 LIBRARIES = {"subprocess", "multiprocessing", "joblib"}
 # The pool itself, and two threads that only watch and never do any work.
-MAY_START = "sim/support/pool.py", "sim/support/parent.py", "sim/compiling/*watchdog.py"
+MAY_START = "sim/support/pool.py", "sim/compiling/*watchdog.py"
 
 
 def starts_work(node):

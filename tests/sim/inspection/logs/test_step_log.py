@@ -7,7 +7,7 @@ import pytest
 
 import symbiolab
 from sim.history.timeline import Timeline
-from sim.inspection.logs import step_rows
+from sim.inspection.logs import step_log
 from sim.inspection.logs.step_log import writing_step_log
 from sim.inspection.present.explanation import explain
 from sim.running.simulation import Simulation
@@ -146,7 +146,7 @@ def test_a_users_wording_follows_the_state_and_stays_text(tmp_path):
 def test_a_state_is_worded_once_wherever_the_others_stand(tmp_path, monkeypatch):
     worded = []
     scenario = load_scenario("goals").with_learners("sociality")
-    monkeypatch.setattr(step_rows, "describe_view", lambda *given: worded.append(given) or [])
+    monkeypatch.setattr(step_log, "describe_view", lambda *given: worded.append(given) or [])
     list(writing_step_log(Timeline(Simulation(scenario)), 1, 2000, tmp_path / "log.csv"))
     assert 0 < len(worded) <= scenario.map.height * scenario.map.width
 

@@ -8,7 +8,7 @@ import pytest
 
 from sim.plugins.loading import load_plugin
 from sim.scenarios.reading import default_scenario
-from sim.storage.migrations.rule_changes import rules_in_play
+from sim.storage.migrations.earlier_rules import rules_in_play
 from symbiolab import Run
 from tests.helpers import DATA, command, example
 
