@@ -10,7 +10,7 @@ import numpy as np
 
 from sim.compiling.primitives import SETTING_PREFIX
 from sim.engine.layout import AGENT_NAMES, NONE
-from sim.engine.tables import build_tables, table_number, table_parts, visited_rows
+from sim.engine.tables import build_tables, table_number, table_parts, used_rows, visited_rows
 from sim.learners.contract.building import learner_settings
 from sim.plugins.failures import running_code_of
 from sim.plugins.plugin import AnyPlugin
@@ -85,7 +85,7 @@ def with_code(scenario: Scenario, plugin: AnyPlugin) -> Scenario:
 
 def lost_tables(simulation: Simulation, scenario: Scenario) -> int:
     """Return how many of the tables that are not empty would not fit `scenario`."""
-    rows = simulation.state.tables.rows[: simulation.state.tables.used]
+    rows = used_rows(simulation.state.tables)
     numbers = np.unique(rows["table"][rows["visits"] > 0]).tolist()
     return [new_table_number(each, simulation.scenario, scenario) for each in numbers].count(NONE)
 

@@ -1,1 +1,1 @@
-"""Saved runs, in the format that docs/saved-runs.md gives. Read saving.py, then opening.py."""
+"""Saved runs, in the format that docs/saved-runs.md gives. Read saved_runs.py first."""

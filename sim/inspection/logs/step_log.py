@@ -22,13 +22,13 @@ from sim.inspection.logs.recorded_methods import MethodInputs, RowCache, Wholes
 from sim.inspection.present.choices import describe_view
 from sim.inspection.present.explanation import MANNERS, event_words
 from sim.inspection.replays.stretches import Stretch, replaying
+from sim.inspection.wording import cells, number_cells
 from sim.learners.contract.base import Learner
 from sim.learners.contract.explanations import LateUpdate
 from sim.plugins.failures import running_code_of
 from sim.running.recording import Columns, Taps, episodes_of, field_taps
 from sim.running.simulation import Simulation
 from sim.running.table_keys import view_names
-from sim.support.csv_cells import cells, number_cells
 from sim.support.errors import UserError
 from sim.support.output_files import replacing
 from sim.support.slicing import Job

@@ -1,4 +1,4 @@
-"""The questions that a user can ask about a run, one in each file. decisions.py is a short example.
+"""The questions that a user can ask about a run. `counting_decisions` in habits.py is a short one.
 
 A question is a job (see sim/support/slicing.py) that leaves the run unchanged. Its answer is a
 dataclass that prints itself. The names of the answer's fields are also its keys in JSON.

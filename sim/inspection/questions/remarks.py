@@ -13,7 +13,7 @@ from sim.engine.grid import position
 from sim.engine.layout import NONE, agent_label
 from sim.history.timeline import Timeline
 from sim.inspection.questions.events import EventCounts
-from sim.inspection.questions.routes import AgentRoutes
+from sim.inspection.questions.habits import AgentRoutes
 from sim.inspection.replays.stretches import EpisodeRange, replaying_episodes
 from sim.inspection.wording import episode_range, figure
 from sim.running.recording import Columns, field_taps

@@ -2,6 +2,7 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass
+from typing import ClassVar
 
 from sim.running.simulation import Simulation
 from sim.support.errors import UserError
@@ -12,6 +13,8 @@ Agents = tuple[int, ...]
 @dataclass(frozen=True)
 class BaseEdit(ABC):
     """An edit is plain data. Saved runs store its fields by name, and know its class by `kind`."""
+
+    words: ClassVar[str]  # for the timeline, with each {field} in braces
 
     agents: Agents
 
@@ -25,9 +28,9 @@ class BaseEdit(ABC):
     def apply(self, simulation: Simulation) -> None:
         """Change the simulation. Call `apply_edit` instead, which makes the checks first."""
 
-    @abstractmethod
     def describe(self, simulation: Simulation) -> str:
-        """Return a few words for the timeline."""
+        """Return the edit's words. Override this if they depend on the run."""
+        return self.words.format_map(vars(self))
 
 
 def check_action(simulation: Simulation, action: int) -> None:

@@ -56,6 +56,7 @@ class Move(BaseEdit):
 
     cell: Position
     kind: Literal["move"] = "move"
+    words = "moved to {cell}"
 
     def check(self, simulation: Simulation) -> None:
         if len(self.agents) > 1:
@@ -78,9 +79,6 @@ class Move(BaseEdit):
     def apply(self, simulation: Simulation) -> None:
         simulation.agents[self.agents[0]].cell = grid.cell_at(*self.cell)
 
-    def describe(self, simulation: Simulation) -> str:
-        return f"moved to {self.cell}"
-
 
 @dataclass(frozen=True)
 class Put(BaseEdit):
@@ -89,6 +87,7 @@ class Put(BaseEdit):
     thing: str
     cell: Position
     kind: Literal["put"] = "put"
+    words = "{thing} put in {cell}"
 
     def check(self, simulation: Simulation) -> None:
         _check_loose(self._declared(simulation.world))
@@ -103,9 +102,6 @@ class Put(BaseEdit):
     def apply(self, simulation: Simulation) -> None:
         simulation.world.put(grid.cell_at(*self.cell), self._declared(simulation.world).name)
 
-    def describe(self, simulation: Simulation) -> str:
-        return f"{self.thing} put in {self.cell}"
-
     def _declared(self, world: AnyWorld) -> Thing:
         things = {each.name: each for each in world.legend}
         return things[known_name("thing", self.thing, things)]
@@ -117,6 +113,7 @@ class Remove(BaseEdit):
 
     cell: Position
     kind: Literal["remove"] = "remove"
+    words = "{cell} cleared"
 
     def check(self, simulation: Simulation) -> None:
         _check_open(simulation, self.cell)
@@ -130,9 +127,6 @@ class Remove(BaseEdit):
     def apply(self, simulation: Simulation) -> None:
         simulation.world.clear(grid.cell_at(*self.cell))
 
-    def describe(self, simulation: Simulation) -> str:
-        return f"{self.cell} cleared"
-
 
 @dataclass(frozen=True)
 class SetGauge(BaseEdit):
@@ -141,6 +135,7 @@ class SetGauge(BaseEdit):
     name: str
     value: int
     kind: Literal["gauge"] = "gauge"
+    words = "{name} = {value:,}"
 
     def check(self, simulation: Simulation) -> None:
         # A setting that limits the gauge may have another value at another step.
@@ -154,9 +149,6 @@ class SetGauge(BaseEdit):
     def apply(self, simulation: Simulation) -> None:
         name = gauge_range(simulation.world, self.name).name
         simulation.agents[name][list(self.agents)] = self.value
-
-    def describe(self, simulation: Simulation) -> str:
-        return f"{self.name} = {self.value:,}"
 
 
 def loose_things(world: AnyWorld) -> list[Thing]:
@@ -234,11 +226,8 @@ class SetValue(BaseEdit):
 
     def addresses(self, simulation: Simulation) -> list[Address]:
         learner = simulation.scenario.find_learner(self.learner)
-        views = {
-            name: view
-            for view, name in view_names(simulation.world, learner.code).items()
-            if not FIRST_SIDE_VIEW <= view < MADE_VIEW
-        }
+        names = view_names(simulation.world, learner.code).items()
+        views = {name: view for view, name in names if not FIRST_SIDE_VIEW <= view < MADE_VIEW}
         learner_number = list(simulation.learners).index(learner.name)
         firsts = [first_table(simulation, learner_number, agent) for agent in self.agents]
         return [

@@ -117,6 +117,7 @@ class Forget(BaseEdit):
     """Clear the present learner's tables and memory, and restart its schedules, such as ε's."""
 
     kind: Literal["forget"] = "forget"
+    words = "forget"
 
     def apply(self, simulation: Simulation) -> None:
         first_tables = [simulation.learner_state(agent).first_table for agent in self.agents]
@@ -128,9 +129,6 @@ class Forget(BaseEdit):
             for each in sharers:
                 _start_over(simulation, each, learner)
 
-    def describe(self, simulation: Simulation) -> str:
-        return "forget"
-
 
 @dataclass(frozen=True)
 class Reseed(BaseEdit):
@@ -138,6 +136,7 @@ class Reseed(BaseEdit):
 
     seed: int
     kind: Literal["seed"] = "seed"
+    words = "seed {seed}"
 
     def check(self, simulation: Simulation) -> None:
         SEED.parse(self.seed)
@@ -147,9 +146,6 @@ class Reseed(BaseEdit):
             raise UserError("a run can take another seed only before its first step.")
         simulation.state = initial_state(simulation.scenario, self.seed)
         simulation.seed = self.seed
-
-    def describe(self, simulation: Simulation) -> str:
-        return f"seed {self.seed}"
 
 
 @dataclass(frozen=True)

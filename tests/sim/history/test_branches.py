@@ -6,8 +6,7 @@ from sim.history.breakpoints import Breakpoint, to_watches
 from sim.history.comparison import Comparison
 from sim.running.edits import ChangeSetting, SwapLearner
 from sim.storage import compatibility
-from sim.storage.opening import open_comparison, open_run
-from sim.storage.saving import save_run
+from sim.storage.saved_runs import open_comparison, open_run, save_run
 from sim.support.errors import UserError
 from sim.support.slicing import finish
 from tests.sim.history.test_timeline import BOTH, timeline_after

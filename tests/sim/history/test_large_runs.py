@@ -15,8 +15,7 @@ from sim.running import state
 from sim.running.edits import ChangeSetting, Forget, Steer, SwapLearner, apply_edit
 from sim.running.simulation import FOREVER, Simulation
 from sim.scenarios.reading import load_scenario
-from sim.storage.opening import open_run
-from sim.storage.saving import save_run
+from sim.storage.saved_runs import open_run, save_run
 from sim.support.slicing import finish
 from tests.helpers import example, stored
 

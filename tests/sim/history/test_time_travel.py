@@ -15,8 +15,7 @@ from sim.plugins.built_in import LEARNERS, WORLDS
 from sim.running.edits import ChangeSetting, Forget, SetStrategy, Steer, SwapLearner, apply_edit
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
-from sim.storage.opening import open_run
-from sim.storage.saving import save_run
+from sim.storage.saved_runs import open_run, save_run
 from sim.strategies.weights import STRATEGIES
 from sim.support.slicing import finish
 

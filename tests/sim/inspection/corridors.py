@@ -1,6 +1,6 @@
 """Runs whose values can be worked out by hand."""
 
-from sim.storage.opening import open_run
+from sim.storage.saved_runs import open_run
 from symbiolab import Run
 
 GAMMA = 0.9

@@ -8,8 +8,7 @@ from sim.running.simulation import Simulation
 from sim.running.transfer import carried_over, current_scenario, lost_tables, with_map
 from sim.scenarios.maps.draft import MapDraft
 from sim.scenarios.reading import load_scenario
-from sim.storage.opening import open_run
-from sim.storage.saving import save_run
+from sim.storage.saved_runs import open_run, save_run
 from sim.strategies.weights import STRATEGIES
 
 

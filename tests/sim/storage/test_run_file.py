@@ -13,8 +13,7 @@ from sim.running.edits import SwapLearner
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
 from sim.storage import compatibility
-from sim.storage.opening import open_run
-from sim.storage.saving import save_run
+from sim.storage.saved_runs import open_run, save_run
 from sim.support.errors import UserError
 from tests.helpers import ROOT, command, process
 from tests.sim.storage.files import edited_array, members_of, rewrite, write_members

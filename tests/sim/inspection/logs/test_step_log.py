@@ -10,9 +10,9 @@ from sim.history.timeline import Timeline
 from sim.inspection.logs import step_log
 from sim.inspection.logs.step_log import writing_step_log
 from sim.inspection.present.explanation import explain
+from sim.inspection.wording import as_text
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
-from sim.support.csv_cells import as_text
 from tests.helpers import command
 from tests.sim.inspection.corridors import timeline_of
 

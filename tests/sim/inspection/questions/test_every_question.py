@@ -3,15 +3,16 @@ import pytest
 from sim.inspection.present.choices import table_names
 from sim.inspection.present.explanation import explain
 from sim.inspection.questions.aliasing import finding_choice_aliasing
-from sim.inspection.questions.decisions import counting_decisions
-from sim.inspection.questions.episodes import finding_episode
 from sim.inspection.questions.events import counting_events, listing_events
-from sim.inspection.questions.misjudgements import finding_misjudgements
+from sim.inspection.questions.habits import counting_decisions, finding_episode, following_routes
 from sim.inspection.questions.provenance import following_choice
-from sim.inspection.questions.routes import following_routes
 from sim.inspection.questions.tables import browsing
 from sim.inspection.questions.value_history import choice_values, recording_history
-from sim.inspection.questions.what_if import judging_coming_choice, judging_last_choice
+from sim.inspection.questions.what_if import (
+    finding_misjudgements,
+    judging_coming_choice,
+    judging_last_choice,
+)
 from symbiolab import Run
 from tests.helpers import example
 from tests.sim.inspection.corridors import timeline_of

@@ -3,7 +3,7 @@
 import pytest
 
 from sim.history.timeline import Timeline
-from sim.inspection.questions.episodes import finding_episode
+from sim.inspection.questions.habits import finding_episode
 from sim.running.outcomes import group_values
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
