@@ -75,7 +75,7 @@ def test_after_a_rule_is_mended_it_still_opens_whole_and_goes_on(monkeypatch, tm
 def test_in_a_new_process_it_goes_on_and_rewinds_to_the_same_digests(saved):
     timeline, path = saved
     script = (
-        "import sys, pathlib; from sim.storage.run_file import open_run\n"
+        "import sys, pathlib; from sim.storage.saved_runs import open_run\n"
         "t = open_run(pathlib.Path(sys.argv[1])).timeline\n"
         "t.advance(400); print(t.simulation.digest()); t.seek(260); print(t.simulation.digest())"
     )
