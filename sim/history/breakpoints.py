@@ -1,7 +1,4 @@
-"""A breakpoint is a condition to stop on when playing, or to search for in the past.
-
-This file reads and describes breakpoints. The engine checks them in the form of watches.
-"""
+"""A breakpoint is a condition to stop on, or to search for. The engine checks it as a *watch*."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass

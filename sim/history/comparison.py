@@ -1,7 +1,4 @@
-"""A comparison holds a run and up to three forks of it, which all stay at the same step.
-
-Each of these timelines is called a board, because the window shows each on a board of its own.
-"""
+"""A comparison holds a run and up to three forks of it, called *boards*, all at the same step."""
 
 from collections.abc import Sequence
 from copy import copy

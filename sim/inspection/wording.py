@@ -33,14 +33,25 @@ def episode_range(first: int, last: int) -> str:
     return f"episode {last:,}" if first == last else f"episodes {first:,} to {last:,}"
 
 
-def columns(header: Sequence[str], rows: Iterable[Sequence[str]], left: Sequence[int] = ()) -> str:
+def columns(header: Sequence[str], rows: Iterable[Iterable[Any]], left: Sequence[int] = ()) -> str:
     """Return a text table. Columns are aligned right, unless their number is in `left`."""
-    lines = [header, *rows]
+    lines = [header, *([_shown(value) for value in row] for row in rows)]
     widths = [max(map(len, column)) for column in zip(*lines, strict=True)]
     sides = ["<" if place in left else ">" for place in range(len(header))]
     return "\n".join(
         "  ".join(map("{:{}{}}".format, line, sides, widths)).rstrip() for line in lines
     )
+
+
+def _shown(value: object) -> str:
+    if isinstance(value, int | np.integer):
+        return f"{value:,}"
+    if isinstance(value, float):
+        return figure(value)
+    return "" if value is None else str(value)
+
+
+# The cells of CSV files
 
 
 def as_text(text: str) -> str:

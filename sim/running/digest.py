@@ -57,9 +57,8 @@ def _words(record: Record) -> NDArray[np.int64]:
 def _state_words(kind: type[Record]) -> NDArray[np.int64]:
     """Return the index of each word of a record that is hashed."""
     engine = kind.__module__.startswith("sim.engine")
-    kept = (
-        each
-        for name, each in fields_of(kind).items()
-        if each.role is Role.STATE and not (engine and name in _NUMBERED)
-    )
-    return np.array([each.offset + word for each in kept for word in range(each.words)], np.int64)
+    words: list[int] = []
+    for name, each in fields_of(kind).items():
+        if each.role is Role.STATE and not (engine and name in _NUMBERED):
+            words += range(each.offset, each.offset + each.words)
+    return np.array(words, np.int64)

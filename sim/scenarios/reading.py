@@ -16,7 +16,7 @@ from sim.plugins.loading import load_plugin, names_code
 from sim.plugins.plugin import KINDS, AnyPlugin, WorldPlugin
 from sim.scenarios.scenario import AgentPlan, Scenario
 from sim.support.errors import UserError, known_name, quoted, within
-from sim.support.input_files import RUN_SUFFIX, named_entries, read_toml, text_entry
+from sim.support.files import RUN_SUFFIX, named_entries, read_toml, text_entry
 from sim.support.settings import Value
 from sim.worlds.contract.mistakes import result_of
 from sim.worlds.maps import Map, UnknownCharacterError

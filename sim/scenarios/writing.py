@@ -5,7 +5,7 @@ from pathlib import Path
 import tomlkit
 
 from sim.scenarios.scenario import Scenario
-from sim.support.output_files import replacing
+from sim.support.files import replacing
 
 
 def scenario_text(scenario: Scenario) -> str:

@@ -12,7 +12,7 @@ from sim.storage.compatibility import TOO_NEW, RefusalError
 from sim.storage.manifest import Manifest
 from sim.storage.migrations.format_1 import upgrade_manifest
 from sim.support.errors import LearnerError, UserError, within
-from sim.support.output_files import replacing
+from sim.support.files import replacing
 
 FORMAT_VERSION = 2
 

@@ -3,7 +3,6 @@
 The engine and each world, learner and strategy have a version number, which a saved run stores.
 """
 
-import hashlib
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
@@ -12,7 +11,6 @@ from sim.plugins.plugin import AnyPlugin
 from sim.running.edits import Edit, SetStrategy, SwapLearner
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
-from sim.storage.manifest import Manifest
 from sim.support.errors import UserError
 
 # Raise this version when a change to the engine itself gives other runs.
@@ -80,12 +78,6 @@ def changed_code(saved: Mapping[str, Any], loaded: Iterable[AnyPlugin]) -> list[
 
 
 # Checking by replay that the history leads to the stored states
-
-
-def seal_of(manifest: Manifest, loaded: Iterable[AnyPlugin]) -> str:
-    """Hash a run's edits and its users' code, to tell later whether either has changed."""
-    parts = [manifest.model_dump_json(include={"edits"}), *(each.syntax for each in loaded)]
-    return hashlib.sha256(" ".join(parts).encode()).hexdigest()
 
 
 def history_holds(

@@ -1,5 +1,7 @@
 """The manifest of a saved run, run.json, lists its boards, branches, edits and checkpoints."""
 
+import hashlib
+from collections.abc import Iterable
 from typing import Annotated, Any
 
 import pydantic
@@ -9,6 +11,7 @@ from sim.history.branches import Branch
 from sim.history.comparison import MOST_BOARDS
 from sim.history.playhead import Log, LogEntry
 from sim.history.timeline import LONGEST_CAPTION
+from sim.plugins.plugin import AnyPlugin
 from sim.running.edits import Edit
 from sim.running.simulation import FOREVER
 from sim.support.errors import UserError
@@ -63,7 +66,7 @@ class Manifest(pydantic.BaseModel):
     format: int
     rules: dict[str, int]
     scenario: dict[str, Any]
-    seal: str = ""  # see compatibility.seal_of; earlier releases kept none
+    seal: str = ""  # see `seal_with`; earlier releases kept none
     seed: Count
     starts: Annotated[list[StoredStart], pydantic.Field(max_length=MAX_AGENTS)] = []
     edits: list[StoredEdit]
@@ -82,6 +85,11 @@ class Manifest(pydantic.BaseModel):
         if not all(scenes) or any(episodes > step for step, episodes in moments):
             raise ValueError("a step, an episode or a scene's length is out of range")
         return self
+
+    def seal_with(self, loaded: Iterable[AnyPlugin]) -> str:
+        """Hash the run's edits and its users' code, to tell later whether either has changed."""
+        parts = [self.model_dump_json(include={"edits"}), *(each.syntax for each in loaded)]
+        return hashlib.sha256(" ".join(parts).encode()).hexdigest()
 
 
 class EditTree:

@@ -18,14 +18,7 @@ from sim.scenarios.reading import read_scenario, required_code
 from sim.scenarios.scenario import Scenario
 from sim.storage import compatibility
 from sim.storage.archive import FORMAT_VERSION, Archive, open_archive, write_archive
-from sim.storage.compatibility import (
-    LAST_STEPS,
-    RefusalError,
-    history_holds,
-    names_used,
-    rules_of,
-    seal_of,
-)
+from sim.storage.compatibility import LAST_STEPS, RefusalError, history_holds, names_used, rules_of
 from sim.storage.manifest import EditTree, Manifest, StoredBoard, StoredCheckpoint, StoredStart
 from sim.storage.migrations import format_1
 from sim.storage.migrations.earlier_rules import change_since_format_1, under_saved_rules
@@ -85,7 +78,7 @@ def save_run(run: Timeline | Comparison, path: Path) -> None:
         origins=len(run.timeline.snapshots.origins),
         checkpoints=checkpoints,
     )
-    manifest.seal = seal_of(manifest, scenario.loaded)
+    manifest.seal = manifest.seal_with(scenario.loaded)
     write_archive(path, manifest, members)
 
 
@@ -164,7 +157,7 @@ def _read_run(archive: Archive, loaded: Iterable[AnyPlugin], check: bool) -> Ope
     if manifest.format == 1:
         format_1.upgrade_code(manifest, loaded)
     changed = compatibility.changed_code(code, loaded)
-    altered = manifest.seal != seal_of(manifest, loaded) if manifest.seal else bool(changed)
+    altered = manifest.seal != manifest.seal_with(loaded) if manifest.seal else bool(changed)
     if not altered:
         changed = []  # At most, the comments in the code have changed.
     code_change = f"The code of {' and '.join(changed)} has changed since this run was saved"

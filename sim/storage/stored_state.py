@@ -1,7 +1,4 @@
-"""Turns a simulation's state into named arrays for a saved run, and back.
-
-Every field and table is stored by name, so a later release can read it into another layout.
-"""
+"""Turns a state into named arrays and back. The names let later releases change the layout."""
 
 import io
 from collections.abc import Callable, Iterable, Iterator, Mapping

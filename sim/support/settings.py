@@ -1,7 +1,4 @@
-"""What a setting is, and the settings that every world or every learner has.
-
-A world or a learner declares its own settings in its class. A scenario gathers them all.
-"""
+"""What a setting is, and the settings that every world or learner has besides its own."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass

@@ -30,7 +30,7 @@ from sim.running.recording import Columns, Taps, episodes_of, field_taps
 from sim.running.simulation import Simulation
 from sim.running.table_keys import view_names
 from sim.support.errors import UserError
-from sim.support.output_files import replacing
+from sim.support.files import replacing
 from sim.support.slicing import Job
 
 MAX_STEPS = 1_000_000

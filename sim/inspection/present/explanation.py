@@ -114,10 +114,8 @@ class Explanation:
 
     def _choice_lines(self) -> list[str]:
         chance = "" if self.epsilon is None else f", ε = {number(self.epsilon, 3)}"
-        lines = [
-            f"Step {self.step:,}, episode {self.episode:,}: {self.agent} ({self.learner}) chose "
-            f"{self.actions[self.action]}: {self.manner}{chance}",
-        ]
+        who = f"Step {self.step:,}, episode {self.episode:,}: {self.agent} ({self.learner})"
+        lines = [f"{who} chose {self.actions[self.action]}: {self.manner}{chance}"]
         if self.reason:
             lines.append(f"Reason: {self.reason}")
         lines.append(f"Saw: {'; '.join(self.saw)}")
@@ -324,10 +322,8 @@ def _memory(learner: Learner) -> dict[str, str]:
     for name, field in fields_of(type(learner)).items():
         if field.role.is_saved:
             values = np.ravel(learner[name]).tolist()
-            shown = [
-                number(each, 6) if isinstance(each, float) else str(each)
-                for each in values[:_MOST_NUMBERS_SHOWN]
-            ]
+            first = values[:_MOST_NUMBERS_SHOWN]
+            shown = [number(each, 6) if isinstance(each, float) else str(each) for each in first]
             text = ", ".join([*shown, "…"] if len(values) > len(shown) else shown)
             found[name] = f"[{text}]" if field.shape else text
     return found

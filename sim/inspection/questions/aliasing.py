@@ -7,6 +7,7 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -20,7 +21,7 @@ from sim.inspection.replays.visits import surviving_shares, visit_taps, visits_i
 from sim.inspection.wording import Printed, columns, episode_range, figure
 from sim.running.addresses import Address
 from sim.running.edits.momentary import thing_in
-from sim.running.recording import Columns, Taps
+from sim.running.recording import Columns
 from sim.running.simulation import Simulation
 from sim.support.errors import counted
 from sim.support.slicing import Job
@@ -60,15 +61,8 @@ class Aliasing(Printed):
 
     def __str__(self) -> str:
         rows = (
-            [
-                str(each.cell),
-                f"{each.met:,}",
-                f"{each.updates:,}",
-                *("" if part is None else figure(part) for part in (each.target, each.reward)),
-                f"{each.share:.0%}",
-                each.event,
-            ]
-            for each in self.places[:_PRINTED_PLACES]
+            [at.cell, at.met, at.updates, at.target, at.reward, f"{at.share:.0%}", at.event]
+            for at in self.places[:_PRINTED_PLACES]
         )
         header = "cell", "met", "updates", "aimed at", "paid", "of the value", "there it"
         lines = [
@@ -96,21 +90,18 @@ def finding_choice_aliasing(
     simulation = timeline.simulation
     state, body = chosen_states(simulation, agent, table)[0], simulation.agents[agent]
     action = body.action if action is None else action
+    episodes = episodes or usual_episodes(simulation)
     return finding_aliasing(timeline, state, action, episodes, grid.position(body.cell_before))
 
 
 def finding_aliasing(
-    timeline: Timeline,
-    state: Address,
-    action: int,
-    episodes: EpisodeRange | None = None,
-    here: Position | None = None,
+    timeline: Timeline, state: Address, action: int, episodes: EpisodeRange, here: Position | None
 ) -> Job[Aliasing]:
     """Find the cells in which a state was met. The sentence names `here` if possible."""
     simulation, counter = timeline.simulation, _VisitCounter(state, action)
-    episodes, table = episodes or usual_episodes(simulation), state.table_name(simulation)
+    table, taps = state.table_name(simulation), partial(visit_taps, state=state)
     world, name = simulation.scenario.world, simulation.world.action_names[action]
-    yield from replaying_episodes(timeline, episodes, counter.taps, counter.take)
+    yield from replaying_episodes(timeline, episodes, taps, counter.take)
     places = list(counter.places(world))
     if not (pair := _contrast(places, here)):
         return Aliasing(table, name, episodes, places, "", "")
@@ -136,9 +127,6 @@ class _VisitCounter:
         self._sums = defaultdict[int, Floats](lambda: np.zeros(4))
         self._left = defaultdict[int, float](float)  # how much of the targets the value still has
         self._events = defaultdict[int, Counter[int]](Counter)
-
-    def taps(self, simulation: Simulation) -> Taps:
-        return visit_taps(simulation, self._state)
 
     def take(self, simulation: Simulation, seen: Columns) -> None:
         visits = visits_in(simulation, self._state, seen)

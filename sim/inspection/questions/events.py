@@ -13,7 +13,7 @@ from sim.engine.layout import MOVED, NONE, agent_label
 from sim.history.timeline import Timeline
 from sim.inspection.replays import stretches
 from sim.inspection.replays.stretches import EpisodeRange, Stretch
-from sim.inspection.wording import Printed, columns, episode_range, figure
+from sim.inspection.wording import Printed, columns, episode_range
 from sim.running.recording import Columns, field_taps
 from sim.running.simulation import Simulation
 from sim.support.errors import counted
@@ -49,16 +49,10 @@ class Lane(Printed):
     last_move: int | None  # the last step in which the agent moved, if it ever did
 
     def __str__(self) -> str:
-        rows = (
-            [
-                f"{each.first_step:,}",
-                counted(each.last_step - each.first_step + 1, "step"),
-                str(each.cell),
-                each.words,
-                figure(each.reward) if each.reward else "",
-            ]
-            for each in self.happenings
-        )
+        rows = []
+        for each in self.happenings:
+            length = counted(each.last_step - each.first_step + 1, "step")
+            rows.append([each.first_step, length, each.cell, each.words, each.reward or None])
         moved = f"last moved in step {self.last_move:,}" if self.last_move else "never moved"
         return (
             f"{self.agent} in episode {self.episode:,}, steps {self.first_step:,} to "
@@ -121,10 +115,7 @@ class EventCounts(Printed):
     payees: dict[str, int]  # whom most of those steps paid: see `_payees`
 
     def __str__(self) -> str:
-        rows = (
-            [name, f"{count:,}", f"{self.last_steps[name]:,}" if count else "never"]
-            for name, count in self.counts.items()
-        )
+        rows = ([name, n, self.last_steps[name] or "never"] for name, n in self.counts.items())
         title = f"What happened to {self.agent} in {episode_range(*self.episodes)}:\n"
         return title + columns(("event", "times", "last in step"), rows, left=(0,))
 

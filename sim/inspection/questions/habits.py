@@ -41,7 +41,7 @@ class Decisions(Printed):
 
     def __str__(self) -> str:
         title = f"Which table decided for {self.agent} in {episode_range(*self.episodes)}:\n"
-        rows = ([name, f"{n:,}", f"{self.shares[name]:.1%}"] for name, n in self.counts.items())
+        rows = ([name, n, f"{self.shares[name]:.1%}"] for name, n in self.counts.items())
         return title + columns(("table", "decisions", "share"), rows, left=(0,))
 
 

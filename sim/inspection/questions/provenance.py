@@ -79,14 +79,11 @@ class Chain(Printed):
     origin: ValueOrigin
 
     def __str__(self) -> str:
-        rows = (
-            [
-                *(f"{each.step:,}", f"{each.episode:,}", str(each.cell), each.table, each.action),
-                *map(figure, (each.value, each.update.reward, each.update.next_value or 0.0)),
-                " and ".join(each.events),
-            ]
-            for each in self.links
-        )
+        rows = []
+        for each in self.links:
+            choice = each.step, each.episode, each.cell, each.table, each.action
+            numbers = each.value, each.update.reward, each.update.next_value or 0.0
+            rows.append([*choice, *map(figure, numbers), " and ".join(each.events)])
         header = "step", "episode", "cell", "table", "action", "value", "reward", "next", "it"
         table = [columns(header, rows, left=(2, 3, 4, 8))] if self.links else []
         return "\n".join([f"{self.title}:", *table, self.origin.value])

@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from sim.engine.layout import MADE_VIEW, agent_label
 from sim.engine.tables import Rows, table_parts, used_rows
 from sim.inspection.present.choices import describe_made_state, table_names
-from sim.inspection.wording import Printed, columns, figure
+from sim.inspection.wording import Printed, columns
 from sim.plugins.failures import running_code_of
 from sim.running.addresses import Address
 from sim.running.simulation import Simulation
@@ -45,10 +45,7 @@ class TablePage(Printed):
     entries: list[TableRow]
 
     def __str__(self) -> str:
-        rows = (
-            [f"{each.visits:,}", *map(figure, each.values), "; ".join(each.saw)]
-            for each in self.entries
-        )
+        rows = ([each.visits, *each.values, "; ".join(each.saw)] for each in self.entries)
         return (
             f"{self.agent}'s table “{self.table}” has met {counted(self.states, 'state')}, "
             f"and written values in {self.written_states:,}:\n"

@@ -14,7 +14,7 @@ from sim.engine.tables import table_parts
 from sim.history.timeline import Timeline
 from sim.inspection.present.choices import actions_in, chosen_states, consulted_states
 from sim.inspection.replays.stretches import Stretch, replaying, stretch_with_same_states
-from sim.inspection.wording import Printed, columns, figure
+from sim.inspection.wording import Printed, columns
 from sim.plugins.failures import running_code_of
 from sim.running.addresses import Address
 from sim.running.edits.momentary import learned_fields
@@ -67,10 +67,7 @@ class ValueHistory(Printed):
     def __str__(self) -> str:
         marks = np.linspace(self.steps[0], self.steps[-1], _SHOWN_POINTS + 1)
         shown = np.unique(np.searchsorted(self.steps, marks, side="right") - 1)
-        rows = (
-            [f"{self.steps[at]:,}", f"{self.episodes[at]:,}", *map(figure, self.values[at])]
-            for at in shown
-        )
+        rows = ([self.steps[at], self.episodes[at], *self.values[at]] for at in shown)
         lines = [f"{self.title}:", columns(["step", "episode", *self.names], rows)]
         if self.changes:
             times = counted(self.change_count, "time")
@@ -165,10 +162,7 @@ def _value_views(states: list[Address]) -> Callable[[Simulation], list[NDArray[A
 
 
 def recording_history(timeline: Timeline, subject: Subject) -> Job[ValueHistory]:
-    """Follow a subject from the start of the run to the furthest step that it has reached.
-
-    The history stops at a map edit that gives the states another meaning.
-    """
+    """Follow a subject through the whole run, up to any map edit that changes what states mean."""
     stretch = stretch_with_same_states(timeline)
     recorder = _HistoryRecorder(subject, stretch)
     yield from replaying(timeline, stretch, recorder.taps, recorder.take, with_edits=True)

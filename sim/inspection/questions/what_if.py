@@ -72,16 +72,12 @@ class WhatIf(Printed):
     def __str__(self) -> str:
         events = dict.fromkeys(name for each in self.prospects.values() for name in each.events)
         labels = {"chosen": self.chosen, "best": self.best}
-        rows = (
-            [
-                action,
-                figure(each.believed),
-                str(Interval(each.mean, each.low, each.high)),
-                *(f"{each.events.get(name, 0):.0%}" for name in events),
-                ", ".join(label for label, which in labels.items() if which == action),
-            ]
-            for action, each in self.prospects.items()
-        )
+        rows = []
+        for action, each in self.prospects.items():
+            fact = Interval(each.mean, each.low, each.high)
+            shares = (f"{each.events.get(name, 0):.0%}" for name in events)
+            marks = ", ".join(label for label, which in labels.items() if which == action)
+            rows.append([action, each.believed, fact, *shares, marks])
         header = ["", "believed", "in fact [95%]", *events, ""]
         return (
             f"Was {self.agent} right in step {self.step:,}? "
@@ -190,13 +186,10 @@ class Misjudgement:
 
 class Misjudgements(list[Misjudgement], Printed):
     def __str__(self) -> str:
-        rows = (
-            [
-                *(f"{each.step:,}", f"{each.episode:,}", agent_label(each.agent), str(each.cell)),
-                *(each.action, figure(each.believed), str(each.fact)),
-            ]
-            for each in self
-        )
+        rows = []
+        for each in self:
+            choice = each.step, each.episode, agent_label(each.agent), each.cell, each.action
+            rows.append([*choice, each.believed, each.fact])
         header = "step", "episode", "agent", "cell", "action", "believed", "in fact [95%]"
         return f"Where belief and fact differ most:\n{columns(header, rows, left=(2, 3, 4))}"
 

@@ -1,7 +1,4 @@
-"""Measures what an action is really worth, by playing from it to the episode's end many times.
-
-This happens on a copy of the run, in which no agent learns.
-"""
+"""Measures an action's real worth, by playing on from it many times with learning turned off."""
 
 import math
 from typing import NamedTuple

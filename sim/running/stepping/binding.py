@@ -55,10 +55,7 @@ def active_plugins(state: State) -> Iterator[ActivePlugin]:
 
 
 class EngineBinding:
-    """An engine that is ready to run on one state.
-
-    The plug-ins named in `plain` run in plain Python, as do those that cannot be compiled.
-    """
+    """An engine for one state. Plug-ins run compiled if they can, unless named in `plain`."""
 
     def __init__(
         self, state: State, in_play: Sequence[ActivePlugin], plain: Collection[str]

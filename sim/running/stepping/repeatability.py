@@ -61,10 +61,7 @@ def check_repeatable(state: State, in_play: Sequence[ActivePlugin], plain: Colle
 
 
 def _trial(original: State, plain: Collection[str], *, afresh: bool = False) -> list[object]:
-    """Play some steps on a copy, and return all that happened.
-
-    With `afresh`, the agents sense again before every step.
-    """
+    """Play some steps on a copy, and return what happened. `afresh` makes agents sense twice."""
     state, seen = original.copy(), list[object]()
     world = state.world
     world.setting_max_steps = min(world.setting_max_steps, _MOST_STEPS_IN_AN_EPISODE)

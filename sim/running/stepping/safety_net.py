@@ -1,7 +1,4 @@
-"""Notices when the compiled version of users' code can no longer be trusted.
-
-That happens if it gives another result than plain Python, or if a global that it reads changes.
-"""
+"""Notices if compiled users' code disagrees with Python, or if a global that it reads changes."""
 
 import io
 import math

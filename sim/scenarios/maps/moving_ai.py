@@ -9,7 +9,7 @@ from sim.scenarios.advice import suited_settings
 from sim.scenarios.reading import read_scenario
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, counted, quoted, within
-from sim.support.input_files import named_entries
+from sim.support.files import named_entries
 from sim.support.settings import Setting
 from sim.worlds.maps import FLOOR, GOAL_NAMES, MAX_SIDE, WALL, Map, Position
 

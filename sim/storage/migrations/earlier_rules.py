@@ -62,10 +62,7 @@ def under_saved_rules(
 
 
 def earlier_settings(learner: type[Learner]) -> Mapping[int, Mapping[str, Value]]:
-    """Return the settings that make a learner behave as each earlier version of it did.
-
-    A user's learner can declare them itself, as `earlier_rules`.
-    """
+    """Return the settings that bring back each earlier version of our learner or a user's."""
     return _EARLIER_TEAM_SETTINGS if is_team(learner) else learner.earlier_rules
 
 

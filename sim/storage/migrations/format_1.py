@@ -59,12 +59,8 @@ def upgrade_manifest(old: dict[str, Any]) -> dict[str, Any]:
     def last_of(count: int) -> int | None:
         return count - 1 if count else None
 
-    board = {
-        "last_edit": last_of(len(old["edits"])),
-        "end": old["end"],
-        "bookmarks": [{"step": step, "caption": ""} for step in old["bookmarks"]],
-        "present": old["present"],
-    }
+    marks = [{"step": step, "caption": ""} for step in old["bookmarks"]]
+    branch = {"last_edit": last_of(len(old["edits"])), "end": old["end"], "bookmarks": marks}
     checkpoints = []
     for each in old["checkpoints"]:
         state = each["state"] | {"digest": each["digest"]}
@@ -72,7 +68,7 @@ def upgrade_manifest(old: dict[str, Any]) -> dict[str, Any]:
     return old | {
         "edits": [each | {"after": last_of(number)} for number, each in enumerate(old["edits"])],
         "rules": {ENGINE: old["rules"]},
-        "boards": [board],
+        "boards": [branch | {"present": old["present"]}],
         "current": 0,
         "parting": None,
         "branches": [],

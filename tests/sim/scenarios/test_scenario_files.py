@@ -8,7 +8,7 @@ from hypothesis import strategies as st
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario, read_scenario
 from sim.support.errors import UserError
-from sim.support.input_files import MAX_TEXT_BYTES
+from sim.support.files import MAX_TEXT_BYTES
 from tests.helpers import SETTINGS, command
 
 CLEAN = '''world = "garbage"

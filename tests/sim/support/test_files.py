@@ -6,18 +6,17 @@ import tomllib
 
 import pytest
 
-from sim.support import output_files
+from sim.support import files
 from sim.support.errors import UserError
-from sim.support.input_files import read_toml
-from sim.support.output_files import check_output, replacing
+from sim.support.files import check_output, read_toml, replacing
 from tests.helpers import process
 
 KILLED = """
 import os, pathlib, sys
-from sim.support import output_files
+from sim.support import files
 if sys.argv[2] == "named":
-    output_files.OPEN_FILES = pathlib.Path("no such folder")
-with output_files.replacing(pathlib.Path(sys.argv[1])) as draft:
+    files.OPEN_FILES = pathlib.Path("no such folder")
+with files.replacing(pathlib.Path(sys.argv[1])) as draft:
     draft.write_text("half")
     os._exit(9)
 """
@@ -26,7 +25,7 @@ with output_files.replacing(pathlib.Path(sys.argv[1])) as draft:
 @pytest.fixture(params=["nameless", "named"])
 def kind(request, monkeypatch, tmp_path):
     if request.param == "named":  # as on a system without /proc
-        monkeypatch.setattr(output_files, "OPEN_FILES", tmp_path / "no such folder")
+        monkeypatch.setattr(files, "OPEN_FILES", tmp_path / "no such folder")
     elif sys.platform != "linux":
         pytest.skip("only Linux has files without names")
     return request.param
