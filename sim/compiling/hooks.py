@@ -13,10 +13,10 @@ from functools import lru_cache, partial
 from typing import Any
 
 from sim.compiling import cache, symbols
-from sim.compiling.introspection.constants import Constants
-from sim.compiling.machine_code import Finder, MachineCode, processor
+from sim.compiling.cache import Finder, MachineCode, processor
 from sim.compiling.modes import Obstacle, compiler_is_off, turn_compiler_off
 from sim.compiling.primitives import HOOK, HookError
+from sim.compiling.reflection import Constants
 from sim.records.record import Record
 from sim.support.collector import collector_paused
 from sim.support.memo import memoized

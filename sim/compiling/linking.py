@@ -13,17 +13,10 @@ from numba.core.registry import cpu_target
 from numba.core.runtime import rtsys
 
 from sim.compiling.exact import entry, runtime  # noqa: F401  # entry registers the exact compiler
-from sim.compiling.introspection.owners import file_of, is_followed, is_ours
-from sim.compiling.introspection.references import reachable
 from sim.compiling.modes import Obstacle
-from sim.compiling.with_numba import intrinsics  # noqa: F401  # it registers every intrinsic
-from sim.compiling.with_numba.functions import (
-    OBSTACLES,
-    LazyLibrary,
-    OurFunction,
-    emit_call,
-    forget_stale_code,
-)
+from sim.compiling.reflection import file_of, is_followed, is_ours, reachable
+from sim.compiling.with_numba import functions, intrinsics  # noqa: F401  # registers intrinsics
+from sim.compiling.with_numba.functions import OBSTACLES, LazyLibrary, OurFunction, emit_call
 from sim.compiling.with_numba.record_types import I64, RecordType
 from sim.records.record import Record
 
@@ -59,7 +52,7 @@ class _OptimizedLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
 
 def link(methods: Mapping[str, tuple[type[Record], str]]) -> Any:
     """Return a numba library that exports each method under its symbol, or an Obstacle."""
-    forget_stale_code(dict(methods))
+    functions.forget_stale_code(dict(methods))
     context = cpu_target.target_context
     rtsys.initialize(context)
     entries = LazyLibrary(context.codegen(), "entries")
@@ -68,9 +61,7 @@ def link(methods: Mapping[str, tuple[type[Record], str]]) -> Any:
         OBSTACLES.clear()
         try:
             with warnings.catch_warnings(action="ignore"), _keeping_every_write():
-                result = OurFunction(_as_our_function(getattr(kind, name))).compile(
-                    (RecordType(kind),)
-                )
+                result = _as_our_function(getattr(kind, name)).compile((RecordType(kind),))
         except Exception:
             if obstacle := OBSTACLES[0] if OBSTACLES else _blame_result(kind):
                 return obstacle
@@ -91,9 +82,10 @@ def link(methods: Mapping[str, tuple[type[Record], str]]) -> Any:
     return program
 
 
-def _as_our_function(method: Any) -> Any:
+def _as_our_function(method: Any) -> OurFunction:
     """Return the method if it is ours, and else a function of ours that calls it."""
-    return method if is_ours(file_of(method)) else lambda record: method(record)
+    ours: Any = method if is_ours(file_of(method)) else lambda record: method(record)
+    return OurFunction(ours)
 
 
 def _blame_result(kind: type[Record]) -> Obstacle | None:

@@ -58,9 +58,10 @@ def refuse(message: str, *values: object) -> NoReturn:
     raise UserError(message.format(*values))
 
 
-@refusal
-def refuse_name(kind: str, name: object, names: Names) -> NoReturn:
-    """Raise a UserError for a name that is not in `names`. `kind` is a word such as "sense"."""
+def declared_index(kind: str, name: object, names: Names) -> int:
+    """Return the index of `name` in `names`, or raise. `kind` is a word such as "sense"."""
+    if name in names:
+        return names.index(name)
     if not names:
         raise UserError(f"there is no {kind} {name!r}, as none is declared.")
     raise UserError(f"unknown {kind} {name!r}. Write {known_name(kind, name, names)!r}.")

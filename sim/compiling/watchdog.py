@@ -16,7 +16,7 @@ from itertools import count
 from pathlib import Path
 
 from sim.compiling.hooks import PlainHook, run_compiled
-from sim.compiling.introspection.owners import is_ours, is_users
+from sim.compiling.reflection import is_ours, is_users
 from sim.compiling.symbols import SIGNALS, last_place
 from sim.support.errors import UserError
 

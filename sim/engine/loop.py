@@ -7,24 +7,13 @@ through hooks, which are addresses of code, so it is the same whether or not the
 import numpy as np
 
 from sim.compiling.primitives import call_hook, signed, unsigned
+from sim.engine import layout
 from sim.engine.curves import record_episode
-from sim.engine.layout import (
-    DERIVED,
-    EXPLORED,
-    FIXED,
-    NONE,
-    STEERED,
-    Agent,
-    LearnerState,
-    Turn,
-    WorldState,
-    view_of,
-)
-from sim.engine.recorder import Recorder
+from sim.engine.layout import FIXED, NONE, STEERED, Agent, LearnerState, Turn, WorldState, view_of
 from sim.engine.senses import key_of
 from sim.engine.streams import GOLDEN
 from sim.engine.tables import Tables
-from sim.engine.watches import Watch
+from sim.engine.watches import Recorder, Watch
 from sim.records.fields import Span, field, link, span
 from sim.records.record import Record, Records
 
@@ -34,7 +23,7 @@ DONE, WATCHED, NEEDS_ROOM, UNDER_WAY = range(4)
 
 def _hook() -> Span[int]:
     """Declare a hook: the address of some code (0 for none), and the address of its `self`."""
-    return span(0, 2, role=DERIVED)
+    return span(0, 2, role=layout.DERIVED)
 
 
 class Controller(Record):
@@ -155,7 +144,7 @@ class Engine(Record):
         if turn.steered != NONE:
             legal = agent.legal >> turn.steered & 1
             agent.action = turn.steered if legal else world.action_count - 1
-            agent.events &= ~EXPLORED
+            agent.events &= ~layout.EXPLORED
             turn.manner, turn.steered = STEERED, NONE
             turn.stream ^= self.stream_shift
         world.moves = signed((unsigned(world.moves) + unsigned(agent.action + 1)) * GOLDEN)

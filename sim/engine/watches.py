@@ -1,4 +1,7 @@
-"""The engine's form of a breakpoint. sim.history.breakpoints makes these from the user's text."""
+"""What the engine can look at after each step: breakpoints, and numbers to record.
+
+sim.history.breakpoints makes the watches from the user's text.
+"""
 
 from typing import Any
 
@@ -6,8 +9,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.engine.layout import MOVED, Agent, Turn, WorldState
-from sim.records.fields import Span, field
-from sim.records.record import Record, structured_type
+from sim.engine.tables import Tables
+from sim.records.fields import Span, field, link
+from sim.records.record import Record, fields_of
 
 EVENT, GAUGE_BELOW, CELL_ENTERED, LARGE_UPDATE, EPISODE, STEP = range(6)
 
@@ -43,5 +47,26 @@ class Watch(Record):
 
 
 Watches = NDArray[Any]  # an array with the dtype WATCH
-WATCH = structured_type(Watch)
+WATCH = np.dtype([(name, each.dtype) for name, each in fields_of(Watch).items()])
 NO_WATCHES: Watches = np.zeros(0, WATCH)
+
+
+class Recorder(Record):
+    """Copies chosen words of the state and the tables onto a tape after each step.
+
+    Each step has its own line of the tape, so a step that is run again overwrites its line.
+    """
+
+    first_step: int = field(0)  # the step that goes on line 0
+    state: Span[int] = link(np.int64, 1)
+    places: Span[int] = link(np.int64, 1)  # which words of the state to copy
+    entries: Span[int] = link(np.int64, 2)  # which words of the tables, as (row, column)
+    tape: Span[int] = link(np.int64, 2)  # a line holds the places, and then the entries
+
+    def record(self, step: int, tables: Tables) -> None:
+        line, count = step - self.first_step, len(self.places)
+        for column in range(count):
+            self.tape[line, column] = self.state[self.places[column]]
+        for entry in range(len(self.entries)):
+            word = tables.wholes[self.entries[entry, 0], self.entries[entry, 1]]
+            self.tape[line, count + entry] = word

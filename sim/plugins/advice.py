@@ -7,9 +7,8 @@ from contextlib import suppress
 from itertools import chain
 from pathlib import Path
 
-from sim.compiling.introspection.owners import file_of
-from sim.compiling.introspection.references import users_functions
 from sim.compiling.modes import Obstacle
+from sim.compiling.reflection import file_of, users_functions
 
 _MOST_LINES = 6  # the most lines that one piece of advice names
 _DICTS = "a dict: use a list or np.zeros(now.action_count), indexed by action"

@@ -1,13 +1,20 @@
 """The built-in worlds, learners and strategies, as plug-ins by name."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any
 
-from sim.learners.built_in import BUILT_IN_LEARNERS
+from sim.learners.q import Q
+from sim.learners.sociality import Sociality
+from sim.learners.symbiotic import Symbiotic
+from sim.learners.team.learner import Team
 from sim.plugins.plugin import Code, LearnerPlugin, Plugin, StrategyPlugin, WorldPlugin
-from sim.strategies.built_in import BUILT_IN_STRATEGIES
-from sim.worlds.built_in import BUILT_IN_WORLDS
+from sim.strategies.base import Strategy
+from sim.strategies.reciprocity import Reciprocity
+from sim.strategies.weights import STRATEGIES
+from sim.worlds.coins.world import Coins
+from sim.worlds.commons.world import Commons
+from sim.worlds.garbage.world import Garbage
+from sim.worlds.goals.world import Goals
 
 
 @dataclass(frozen=True)
@@ -23,12 +30,16 @@ def _find(kind: str, name: str) -> Plugin[Any]:
     return registry[kind][name]  # type: ignore[no-any-return]
 
 
-def _by_name(classes: Iterable[type[Code]]) -> dict[str, Plugin[Code]]:
+def _by_name(*classes: type[Code]) -> dict[str, Plugin[Code]]:
     return {code.__name__.lower(): _BuiltIn(code.__name__.lower(), code) for code in classes}
 
 
-WORLDS: dict[str, WorldPlugin] = _by_name(BUILT_IN_WORLDS)
-LEARNERS: dict[str, LearnerPlugin] = _by_name(BUILT_IN_LEARNERS)
-STRATEGY_PLUGINS: dict[str, StrategyPlugin] = {
-    name: _BuiltIn(name, code) for name, code in BUILT_IN_STRATEGIES.items()
-}
+def _constant_strategy(name: str) -> StrategyPlugin:
+    weights = {"own_weight": STRATEGIES[name].own, "others_weight": STRATEGIES[name].others}
+    return _BuiltIn(name, type(name.title().replace("-", ""), (Strategy,), weights))
+
+
+# The window offers them in this order.
+WORLDS: dict[str, WorldPlugin] = _by_name(Goals, Garbage, Coins, Commons)
+LEARNERS: dict[str, LearnerPlugin] = _by_name(Q, Sociality, Symbiotic, Team)
+STRATEGY_PLUGINS = {name: _constant_strategy(name) for name in STRATEGIES} | _by_name(Reciprocity)

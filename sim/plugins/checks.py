@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 import numpy as np
 
-from sim.compiling.introspection.references import instructions, members, names_in, users_functions
+from sim.compiling.reflection import instructions, members, names_in, users_functions
 from sim.engine import layout
 from sim.learners.contract.base import TABLE_KINDS, VIEW, Learner
 from sim.learners.contract.building import learner_records
@@ -25,9 +25,9 @@ from sim.support.settings import LEARNING_SETTINGS, RUN_SETTINGS, Setting
 from sim.worlds.contract import declarations
 from sim.worlds.contract.base import World
 from sim.worlds.contract.building import AnyWorld
+from sim.worlds.contract.maps import FLOOR, WALL
 from sim.worlds.contract.mistakes import check_setting
 from sim.worlds.contract.operations import Operations
-from sim.worlds.maps import FLOOR, WALL
 
 MAX_MEMORY_NUMBERS = 100_000
 _MOST_THINGS = 24
@@ -112,8 +112,8 @@ def _check_function(function: FunctionType) -> None:
 
 
 def _check_learner(code: type[Learner]) -> None:
-    if known_name("kind of tables", code.tables, TABLE_KINDS) != code.tables:
-        raise UserError(f"write tables = {known_name('', code.tables, TABLE_KINDS)!r}.")
+    if (tables := known_name("kind of tables", code.tables, TABLE_KINDS)) != code.tables:
+        raise UserError(f"write tables = {tables!r}.")
     if issubclass(code, Policy):
         form = known_name("form of observations", code.observations, FORMS)
         if form != code.observations:
@@ -159,7 +159,8 @@ def _check_world(code: type[AnyWorld]) -> None:
 
 def _check_legend(code: type[AnyWorld]) -> None:
     marks = "".join([FLOOR, WALL, layout.AGENT_NAMES, *(each.characters for each in code.legend)])
-    if len(set(marks)) < len(marks) or marks != marks.lower() or not _fits_a_map(marks):
+    fits_a_map = marks == marks.lower() and marks.isprintable() and set(marks).isdisjoint(' \\"')
+    if len(set(marks)) < len(marks) or not fits_a_map:
         raise UserError(
             "each thing needs characters of its own: small letters, digits or signs, "
             'but not . # \\ " or a to h.'
@@ -194,10 +195,6 @@ def _check_defaults(code: type[AnyWorld]) -> None:
             raise UserError(f"spell {name!r} in setting_defaults as `symbiolab settings` does.")
         shared[name].parse(value)
     known_name("learner", code.default_learner, LEARNERS)
-
-
-def _fits_a_map(marks: str) -> bool:
-    return marks.isprintable() and set(marks).isdisjoint(' \\"')
 
 
 def _check_list(code: Any, name: str, kind: type, most: int = 64) -> None:

@@ -7,7 +7,7 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from sim.compiling.introspection.owners import is_installed, is_users
+from sim.compiling.reflection import is_installed, is_users
 from sim.compiling.watchdog import StuckError, Watched
 from sim.plugins.built_in import LEARNERS, WORLDS
 from sim.records.fields import RULES_RUNNING

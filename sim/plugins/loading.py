@@ -12,8 +12,7 @@ from types import FunctionType, ModuleType
 from typing import Any
 from weakref import WeakKeyDictionary
 
-from sim.compiling.introspection.owners import is_ours
-from sim.compiling.introspection.references import instructions, members
+from sim.compiling.reflection import instructions, is_ours, members
 from sim.plugins.checks import check_class
 from sim.plugins.failures import running_code_of
 from sim.plugins.modules import SourceFile, fingerprint, importing, syntax_hash, with_imports
@@ -126,12 +125,5 @@ def _checked(code: Any, sources: tuple[SourceFile, ...], *, from_file: bool) -> 
         forget_classes()
     with within(code.__name__):
         check_class(code)
-    return Loaded(
-        code.__name__,
-        code,
-        fingerprint(sources),
-        sources[0].path,
-        syntax_hash(sources),
-        sources=sources,
-        from_file=from_file,
-    )
+    hashed, syntax = fingerprint(sources), syntax_hash(sources)
+    return Loaded(code.__name__, code, hashed, sources[0].path, syntax, sources, from_file)

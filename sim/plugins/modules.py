@@ -14,7 +14,7 @@ from pathlib import Path
 from types import ModuleType
 from typing import NamedTuple
 
-from sim.compiling.introspection.owners import file_of, is_users
+from sim.compiling.reflection import file_of, is_users
 
 _importing = threading.RLock()
 

@@ -3,16 +3,17 @@
 import logging
 from collections.abc import Callable, Iterator, Mapping
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import KW_ONLY, dataclass, field
 from pathlib import Path
 from typing import Any, Generic, TypeAlias, TypeVar
 
 import numpy as np
 
 from sim.compiling.hooks import HookMethod, Program, compile_hooks
-from sim.compiling.introspection.constants import Constants
 from sim.compiling.modes import NOTICES as NOTICES
 from sim.compiling.modes import Obstacle
+from sim.compiling.reflection import Constants
+from sim.engine.layout import Agent
 from sim.learners.contract.base import Learner
 from sim.learners.contract.building import own_settings
 from sim.plugins.advice import slow_code_notice
@@ -63,6 +64,7 @@ class Plugin(Generic[Code]):
     fingerprint: str = ""  # a hash of a user's file, and of their modules that it imports
     path: str = field(default="", compare=False)
     syntax: str = field(default="", compare=False)  # a fingerprint that ignores comments
+    _: KW_ONLY
     discoveries: Discoveries = field(default_factory=Discoveries, compare=False, repr=False)
 
     @property
@@ -156,12 +158,13 @@ def _key(hooks: Mapping[str, HookMethod]) -> object:
 
 def _declared_state(code: type[Sealed]) -> str:
     """Describe the state that a class declares. Saved runs store this text, and compare it."""
-    kept = [code, code.agent_class] if issubclass(code, World) else [code]
+    # Each class that it declares, with the base whose fields are left out.
+    kept = {code: World, code.agent_class: Agent} if issubclass(code, World) else {code: Sealed}
     parts = [
         f"{name} {each.dtype}{list(each.shape)}"
-        for kind in kept
+        for kind, base in kept.items()
         for name, each in fields_of(kind).items()
-        if each.role is Role.STATE and not _is_standard_field(kind, name)
+        if each.role is Role.STATE and name not in fields_of(base)
     ]
     if issubclass(code, World):
         for group in code.actions, code.legend, code.settings:
@@ -175,9 +178,3 @@ def _declared_state(code: type[Sealed]) -> str:
         settings = (each.name for each in own_settings(code))
         parts[:0] = code.tables, *code.side_tables, *settings, str(np.dtype(memory))
     return "; ".join(parts)
-
-
-def _is_standard_field(kind: type[Sealed], name: str) -> bool:
-    """Say whether a field is one that every world, or every agent, has."""
-    bases = World, World.agent_class
-    return any(issubclass(kind, base) and name in fields_of(base) for base in bases)

@@ -146,11 +146,6 @@ def column(kind: type[Record], data: Bytes, name: str) -> NDArray[Any]:
     return part.view(found.dtype).reshape(len(data), *found.shape)  # type: ignore[no-any-return]
 
 
-def structured_type(kind: type[Record]) -> np.dtype[Any]:
-    """Return the NumPy dtype that has the same layout as a record."""
-    return np.dtype([(name, each.dtype, each.shape) for name, each in kind._fields.items()])
-
-
 def blank(kind: type[Record]) -> Bytes:
     """Return the bytes of a record whose fields all have their starting values."""
     if "_blank" not in vars(kind):

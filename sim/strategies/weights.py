@@ -8,8 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sim.engine.layout import AGENT_NAMES
-from sim.strategies.base import Strategy, adapts
-from sim.strategies.built_in import BUILT_IN_STRATEGIES
+from sim.strategies.base import Strategy
 from sim.support.errors import UserError, known_name
 from sim.support.input_files import named_entries
 from sim.support.settings import Setting
@@ -35,8 +34,14 @@ def starting_stance(code: type[Strategy]) -> Stance:
     return Stance(float(code.own_weight), float(code.others_weight))
 
 
+# Mabu's six strategies, in order round the window's pad.
 STRATEGIES = {
-    name: starting_stance(code) for name, code in BUILT_IN_STRATEGIES.items() if not adapts(code)
+    "self-improvement": Stance(own=1.0, others=0.0),
+    "mutualism": Stance(own=1.0, others=1.0),
+    "altruism": Stance(own=-1.0, others=1.0),
+    "self-deterioration": Stance(own=-1.0, others=0.0),
+    "harm": Stance(own=-1.0, others=-1.0),
+    "predation": Stance(own=1.0, others=-1.0),
 }
 _AS_TEXT = re.compile(r":|^[-+.\d][-+.\de/ ]*$")  # own:others, or rows such as "1 0.5/0 1"
 WEIGHT = Setting("a weight", "", 0.0, -1, 1)

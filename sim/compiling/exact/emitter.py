@@ -7,34 +7,48 @@ from dataclasses import dataclass, field
 from functools import partial, reduce
 from typing import Any, NamedTuple, NoReturn, TypeVar
 
+import numpy as np
 from llvmlite import ir
 from numba.core import cgutils
 
-from sim.compiling.exact import runtime
-from sim.compiling.exact.kinds import (
-    BOOL,
-    F64,
-    I1,
-    I64,
-    NEVER,
-    NONE,
-    Fixed,
-    Group,
-    Kind,
-    List,
-    Maybe,
-    Number,
-    UnsupportedError,
-    Value,
-    join,
-)
+from sim.compiling.exact import kinds, runtime
+from sim.compiling.exact.kinds import F64, I1, I64, POINTER, UnsupportedError, Value
 from sim.compiling.modes import Obstacle
 
 Function = TypeVar("Function", bound=Callable[..., Any])
 Edge = tuple[Any, Value]  # a block that has no final jump yet, and the value that it passes on
 CALL = "call"  # the operation of calling a value
+NO_VALUE = Value(kinds.NONE)
 
-NO_VALUE = Value(NONE)
+# For each operator's sign or instruction: its name in the module `operator`, and NumPy's function
+# for it, if that is the operator applied to each number.
+OPERATORS: dict[str, tuple[str, np.ufunc | None]] = {
+    "+": ("add", np.add),
+    "-": ("sub", np.subtract),
+    "*": ("mul", np.multiply),
+    "/": ("truediv", np.divide),
+    "//": ("floordiv", np.floor_divide),
+    "%": ("mod", np.mod),
+    "**": ("pow", None),
+    "@": ("matmul", None),
+    "<<": ("lshift", None),
+    ">>": ("rshift", None),
+    "&": ("and", np.bitwise_and),
+    "|": ("or", np.bitwise_or),
+    "^": ("xor", np.bitwise_xor),
+    "<": ("lt", np.less),
+    "<=": ("le", np.less_equal),
+    ">": ("gt", np.greater),
+    ">=": ("ge", np.greater_equal),
+    "==": ("eq", np.equal),
+    "!=": ("ne", np.not_equal),
+    "[]": ("getitem", None),
+    "UNARY_NEGATIVE": ("neg", np.negative),
+    "UNARY_INVERT": ("invert", np.invert),
+    "UNARY_NOT": ("not", None),
+    "UNARY_POSITIVE": ("pos", None),
+    "INTRINSIC_UNARY_POSITIVE": ("pos", None),
+}
 
 
 class DeadEndError(Exception):
@@ -42,13 +56,15 @@ class DeadEndError(Exception):
 
 
 class Rule(NamedTuple):
-    kinds: tuple[Any, ...]  # for each leading argument, the class or classes that its kind must be
+    operands: tuple[
+        Any, ...
+    ]  # for each leading argument, the class or classes that its kind must be
     keywords: Sequence[str] | None  # the keyword arguments that are allowed, or None for any
     signature: inspect.Signature
     emit: Callable[..., Value]
 
     def fits(self, args: Sequence[Value], named: dict[str, Value]) -> bool:
-        if not all(map(isinstance, (each.kind for each in args), self.kinds)):
+        if not all(map(isinstance, (each.kind for each in args), self.operands)):
             return False
         try:
             self.signature.bind(*args, **named)
@@ -61,7 +77,7 @@ RULES: dict[object, list[Rule]] = defaultdict(list)
 
 
 def rule(
-    operation: object, *kinds: Any, keywords: Sequence[str] | None = ()
+    operation: object, *operands: Any, keywords: Sequence[str] | None = ()
 ) -> Callable[[Function], Function]:
     """Register a function that emits an operation for arguments of these kinds.
 
@@ -71,14 +87,14 @@ def rule(
 
     def register(emit: Function) -> Function:
         without_code = inspect.signature(partial(emit, None))
-        RULES[operation].append(Rule(kinds, keywords, without_code, emit))
+        RULES[operation].append(Rule(operands, keywords, without_code, emit))
         return emit
 
     return register
 
 
 def inlined(
-    operation: object, *kinds: Any, keywords: Sequence[str] = ()
+    operation: object, *operands: Any, keywords: Sequence[str] = ()
 ) -> Callable[[Function], Function]:
     """Register a Python function that is compiled in place of the operation."""
 
@@ -86,7 +102,7 @@ def inlined(
         def emit(code: "Emitter", *args: Value, **named: Value) -> Value:
             return code.inline(function, *args, **named)
 
-        RULES[operation].append(Rule(kinds, keywords, inspect.signature(function), emit))
+        RULES[operation].append(Rule(operands, keywords, inspect.signature(function), emit))
         return function
 
     return register
@@ -100,8 +116,8 @@ class Inferred:
     kinds of the variables that change in it.
     """
 
-    lists: dict[object, List] = field(default_factory=lambda: defaultdict(List))
-    loops: dict[object, dict[object, Kind]] = field(default_factory=lambda: defaultdict(dict))
+    lists: dict[object, kinds.List] = field(default_factory=lambda: defaultdict(kinds.List))
+    loops: dict[object, dict[object, kinds.Kind]] = field(default_factory=lambda: defaultdict(dict))
     loop_changes: int = 0
     texts: dict[str, int] = field(default_factory=dict)  # the number for each string
     arrays: dict[int, Any] = field(default_factory=dict)  # copies of constant arrays, by id
@@ -123,7 +139,7 @@ class Emitter:
         self._visits = Counter[object]()
         self._exits: dict[tuple[str, int], Any] = {}
         self._first_block = len(builder.function.blocks)
-        self.arena = runtime.Arena(builder)
+        self.arena = runtime.new_arena(builder)
         builder.branch(start := builder.append_basic_block())
         builder.position_at_end(start)
 
@@ -144,7 +160,7 @@ class Emitter:
         for each in RULES.get(operation, ()) if isinstance(operation, Hashable) else ():
             if each.fits(args, named):
                 return each.emit(self, *args, **named)
-        if any(isinstance(each.kind, Maybe) or each.kind == NONE for each in args):
+        if any(isinstance(each.kind, kinds.Maybe) or each.kind == kinds.NONE for each in args):
             return self.apply(operation, *map(self.unwrap, args), **named)
         name = str(getattr(operation, "__name__", operation))[:40].lstrip(".")
         given = [*(str(each.kind) for each in args), *(f"{key}=" for key in named)]
@@ -152,7 +168,7 @@ class Emitter:
 
     def inline(self, function: Callable[..., Any], /, *args: Value, **named: Value) -> Value:
         """Emit the body of a Python function here, and return its result."""
-        return self.apply("inline", Value(Fixed(function)), *args, **named)
+        return self.apply("inline", Value(kinds.Fixed(function)), *args, **named)
 
     def truth_flag(self, value: Value) -> Any:
         """Return a flag for whether Python treats a value as true."""
@@ -164,7 +180,7 @@ class Emitter:
     def boolean(self, flag: Any) -> Value:
         """Return a bool, given its LLVM flag or a Python bool."""
         known = isinstance(flag, bool)
-        return Value(BOOL, (I64(int(flag)) if known else self.builder.zext(flag, I64),))
+        return Value(kinds.BOOL, (I64(int(flag)) if known else self.builder.zext(flag, I64),))
 
     def is_negative(self, word: Any) -> Any:
         return self.builder.icmp_signed("<", word, I64(0))
@@ -197,7 +213,7 @@ class Emitter:
     def finish(self) -> None:
         """Free the hook's memory, and make every unfinished block bail out."""
         builder, last = self.builder, self.builder.block
-        self.arena.free()
+        runtime.call(builder, "arena_free", ir.VoidType(), self.arena)
         failure = builder.append_basic_block()
         locations = {block: location for location, block in self._exits.items()}
         for block in builder.function.blocks[self._first_block : -1]:
@@ -206,17 +222,17 @@ class Emitter:
                 runtime.report_location(builder, locations.get(block, self.location))
                 builder.branch(failure)
         builder.position_at_end(failure)
-        self.arena.free()
+        runtime.call(builder, "arena_free", ir.VoidType(), self.arena)
         self.context.call_conv.return_user_exc(builder, IndexError, ())
         builder.position_at_end(last)
 
     # Values
 
-    def unwrap(self, value: Value, absent: Fixed = NONE) -> Value:
+    def unwrap(self, value: Value, absent: kinds.Fixed = kinds.NONE) -> Value:
         """Return the value within a `Maybe`. Bail out if it is None, or whatever `absent` is."""
         if value.kind == absent:
             self.bail()
-        if not (isinstance(value.kind, Maybe) and value.kind.absent == absent):
+        if not (isinstance(value.kind, kinds.Maybe) and value.kind.absent == absent):
             return value
         self.bail_if(self.builder.not_(value.word))
         return value.present
@@ -226,22 +242,22 @@ class Emitter:
         kind, parts = value
         if kind == wider:
             return value
-        if isinstance(wider, Maybe):
+        if isinstance(wider, kinds.Maybe):
             if kind == wider.absent:
                 return Value(wider, tuple(part(None) for part in wider.parts))
             flag = I1(1)
-            if isinstance(kind, Maybe) and kind.absent == wider.absent:
+            if isinstance(kind, kinds.Maybe) and kind.absent == wider.absent:
                 flag, value = parts[0], value.present
             parts = flag, *self.converted(value, wider.present).parts
-        elif isinstance(wider, Group):
+        elif isinstance(wider, kinds.Group):
             items = map(self.converted, value.items, wider.items)
             parts = tuple(part for item in items for part in item.parts)
-        elif isinstance(wider, Number) and len(wider.parts) > len(parts):
+        elif isinstance(wider, kinds.Number) and len(wider.parts) > len(parts):
             parts = I1(parts[0].type == F64), self.builder.bitcast(parts[0], I64)
         return Value(wider, parts)
 
     def common_kind(self, values: Sequence[Value]) -> Any:
-        return reduce(join, (each.kind for each in values), NEVER)
+        return reduce(kinds.join, (each.kind for each in values), kinds.NEVER)
 
     # Branches
 
@@ -309,7 +325,8 @@ class Emitter:
     def allocate(self, count: Any, size: int) -> Any:
         """Return memory for `count` things of `size` bytes. It lasts until the hook ends."""
         self.bail_when(count, "beyond", runtime.MOST_BYTES)
-        address = self.arena.allocate(self.builder.mul(count, I64(size)))
+        total = self.builder.mul(count, I64(size))
+        address = runtime.call(self.builder, "arena_allocate", POINTER, self.arena, total)
         self.bail_if(cgutils.is_null(self.builder, address))
         return address
 

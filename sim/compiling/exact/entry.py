@@ -13,14 +13,8 @@ from sim.compiling.exact.emitter import DeadEndError, Emitter, Inferred
 from sim.compiling.exact.kinds import UnsupportedError
 from sim.compiling.exact.rules.numba_values import NumbaValue, from_numba, returned
 from sim.compiling.modes import Obstacle
-from sim.compiling.with_numba.functions import (
-    INTRINSICS,
-    USERS_FUNCTION,
-    LazyLibrary,
-    OurFunction,
-    generalized,
-    obstruct,
-)
+from sim.compiling.with_numba import functions
+from sim.compiling.with_numba.functions import LazyLibrary, OurFunction, generalized, obstruct
 
 _MOST_PASSES = 40
 # These methods must return ints, even if their code could also give a float or None.
@@ -58,7 +52,7 @@ class UsersFunction(OurFunction):
 
 
 _results: dict[object, Any] = {}  # a result's type in numba, or an Obstacle
-INTRINSICS[USERS_FUNCTION] = UsersFunction
+functions.INTRINSICS[functions.USERS_FUNCTION] = UsersFunction
 
 
 def _first_line(function: FunctionType) -> tuple[str, int]:

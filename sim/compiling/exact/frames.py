@@ -8,12 +8,12 @@ from collections.abc import Callable
 from contextlib import suppress
 from functools import lru_cache
 from types import CodeType, FunctionType
-from typing import Any, NamedTuple, NoReturn
+from typing import Any, NamedTuple, NoReturn, Self
 
 from sim.compiling.exact import runtime
 from sim.compiling.exact.emitter import DeadEndError, Edge, Emitter
 from sim.compiling.exact.kinds import UNSET, UnsupportedError, Value, join
-from sim.compiling.introspection.owners import is_ours
+from sim.compiling.reflection import is_ours
 
 Slots = dict[str | int, Value]  # variables by name, and the stack's values by index
 
@@ -60,10 +60,10 @@ def accesses(instruction: dis.Instruction) -> list[tuple[str, str]]:
     return list(zip(verbs, names, strict=True))
 
 
-class Frame:
+class CallFrame:
     """A frame is one inlined call. For an inner function, `outer` is the frame that made it."""
 
-    def __init__(self, emitter: Emitter, function: FunctionType, outer: "Frame | None") -> None:
+    def __init__(self, emitter: Emitter, function: FunctionType, outer: Self | None) -> None:
         self.emitter, self.function, self.outer = emitter, function, outer
         self.bytecode = function.__code__
         self.is_users = not is_ours(self.bytecode.co_filename)
@@ -78,7 +78,7 @@ class Frame:
         self._begun: dict[int, tuple[Any, Slots, set[object]]] = {}
         self._returns: list[Edge] = []
 
-    def run(self, variables: dict[str, Value], execute: Callable[["Frame", Any], None]) -> Value:
+    def run(self, variables: dict[str, Value], execute: Callable[[Self, Any], None]) -> Value:
         """Emit the whole function, calling `execute` on each instruction. Return its result."""
         emitter, location = self.emitter, self.emitter.location
         recurses = self.is_users and any(each.bytecode is self.bytecode for each in emitter.frames)
@@ -108,7 +108,7 @@ class Frame:
             self.emitter.location = self.bytecode.co_filename, instruction.positions.lineno
         return instruction
 
-    def _follow(self, execute: Callable[["Frame", Any], None]) -> None:
+    def _follow(self, execute: Callable[[Self, Any], None]) -> None:
         """Emit instructions up to the next jump, which ends the loop with a DeadEndError."""
         if self._only_raises():
             self.emitter.bail()
@@ -205,4 +205,4 @@ class Closure(NamedTuple):
     """An inner function or a lambda that compiled code has made."""
 
     function: FunctionType
-    frame: Frame  # the frame in which the function was made
+    frame: CallFrame  # the frame in which the function was made

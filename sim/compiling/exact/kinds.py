@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from llvmlite import ir
 
-from sim.compiling.introspection.references import special_methods
+from sim.compiling.reflection import special_methods
 
 # The types that parts have in LLVM.
 I1, I64, F64, POINTER = ir.IntType(1), ir.IntType(64), ir.DoubleType(), ir.IntType(8).as_pointer()

@@ -108,22 +108,13 @@ def load_words(builder: Any, pointer: Any, count: int) -> list[Any]:
     return [builder.load(builder.gep(pointer, [I64(index)])) for index in range(count)]
 
 
-class Arena:
-    """Gives memory to a hook's lists and arrays, and frees it all when the hook returns."""
-
-    def __init__(self, builder: Any) -> None:
-        self._builder = builder
-        with builder.goto_entry_block():
-            block = builder.alloca(I64, _STACK_BYTES // 8)
-        first = builder.bitcast(block, POINTER)
-        words = first, builder.gep(first, [I64(_STACK_BYTES)]), POINTER(None), POINTER(None)
-        self._address = builder.bitcast(on_stack(builder, words), POINTER)
-
-    def allocate(self, size: Any) -> Any:
-        return call(self._builder, "arena_allocate", POINTER, self._address, size)
-
-    def free(self) -> None:
-        call(self._builder, "arena_free", ir.VoidType(), self._address)
+def new_arena(builder: Any) -> Any:
+    """Return an arena, which has memory for a hook's lists and arrays until the hook returns."""
+    with builder.goto_entry_block():
+        block = builder.alloca(I64, _STACK_BYTES // 8)
+    first = builder.bitcast(block, POINTER)
+    words = first, builder.gep(first, [I64(_STACK_BYTES)]), POINTER(None), POINTER(None)
+    return builder.bitcast(on_stack(builder, words), POINTER)
 
 
 def report_location(builder: Any, location: tuple[str, int]) -> None:

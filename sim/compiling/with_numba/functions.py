@@ -19,10 +19,8 @@ from numba.core.imputils import lower_constant
 from numba.core.registry import cpu_target
 from numba.core.typing.templates import fold_arguments
 
-from sim.compiling.introspection.constants import Constants
-from sim.compiling.introspection.owners import file_of, is_followed, is_ours
-from sim.compiling.introspection.references import cell_value, names_in
 from sim.compiling.modes import Obstacle, checks_all_bounds
+from sim.compiling.reflection import Constants, cell_value, file_of, is_followed, is_ours, names_in
 
 INTRINSICS: dict[object, Any] = {}  # numba's type for each function in sim.compiling.primitives
 USERS_FUNCTION = object()  # under this key, the exact compiler adds its type for users' functions

@@ -94,6 +94,13 @@ def _index_of(context: Any, builder: Any, among: Arg, text: Arg) -> Any:
     return builder.load(found)
 
 
+@_compiles(primitives.declared_index, types.int64)
+def _declared_index(context: Any, builder: Any, kind: Arg, text: Arg, among: Arg) -> Any:
+    found = INTRINSICS[primitives.index_of].emit(context, builder, among, text)
+    fail_if(context, builder, builder.icmp_signed("==", found, I64(NONE)))
+    return found
+
+
 def _whole_type(given: Any) -> Any:
     inner = given.type if isinstance(given, types.Optional) else given
     is_text = types.unliteral(given) == types.unicode_type

@@ -13,8 +13,8 @@ from numba.core.typing import templates
 from numba.extending import lower_builtin, lower_getattr_generic, lower_setattr_generic
 from numba.np.arrayobj import populate_array
 
-from sim.compiling.introspection.references import MISSING, member
 from sim.compiling.primitives import Names
+from sim.compiling.reflection import MISSING, member
 from sim.compiling.with_numba.functions import function_type
 from sim.compiling.with_numba.span_types import SpanType, fail_if
 from sim.records import fields

@@ -90,8 +90,8 @@ def _index_type(span: Any, index: Any) -> Any:
     return None
 
 
-def _index_parts(builder: Any, span_type: SpanType, index: Any) -> list[Any]:
-    return list(cgutils.unpack_tuple(builder, index, 2)) if span_type.rank == 2 else [index]
+def _index_parts(builder: Any, signature: Any, index: Any) -> list[Any]:
+    return list(cgutils.unpack_tuple(builder, index, 2)) if signature.args[0].rank == 2 else [index]
 
 
 @templates.infer_global(operator.getitem)
@@ -117,17 +117,14 @@ class _Length(templates.AbstractTemplate):  # type: ignore[misc]
 
 @lower_builtin(operator.getitem, SpanType, types.Any)
 def _get_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    span_type = signature.args[0]
-    return read_item(
-        context, builder, span_type, args[0], *_index_parts(builder, span_type, args[1])
-    )
+    index = _index_parts(builder, signature, args[1])
+    return read_item(context, builder, signature.args[0], args[0], *index)
 
 
 @lower_builtin(operator.setitem, SpanType, types.Any, types.Any)
 def _set_item(context: Any, builder: Any, signature: Any, args: Any) -> Any:
-    span_type = signature.args[0]
-    index = _index_parts(builder, span_type, args[1])
-    builder.store(args[2], item_address(context, builder, span_type, args[0], *index))
+    index = _index_parts(builder, signature, args[1])
+    builder.store(args[2], item_address(context, builder, signature.args[0], args[0], *index))
     return context.get_dummy_value()
 
 

@@ -6,16 +6,8 @@ Our compiled code does not check array bounds, so these methods check every numb
 from collections.abc import Sequence
 from typing import Any, ClassVar, TypeVar
 
-from sim.compiling.primitives import (
-    Names,
-    for_python,
-    index_of,
-    numbered,
-    refuse,
-    refuse_name,
-    setting_of,
-    whole,
-)
+from sim.compiling import primitives
+from sim.compiling.primitives import Names, index_of, numbered, refuse, setting_of, whole
 from sim.engine import senses, streams
 from sim.engine.layout import NONE, Agent, LearnerState, Turn, WorldState
 from sim.learners.equations import mixed_reward
@@ -91,9 +83,7 @@ class AgentContext(Record):
         return index_of(self._SENSES, name) != NONE
 
     def _read_sense(self, words: Span[int], name: str, index: int) -> int:
-        found, plan = index_of(self._SENSES, name), self._world.sense_plan
-        if found == NONE:
-            refuse_name("sense", name, self._SENSES)
+        found, plan = primitives.declared_index("sense", name, self._SENSES), self._world.sense_plan
         slot = found * senses.MAX_COPIES + checked_index("index", index, senses.MAX_COPIES)
         if plan[slot, senses.LOW] > plan[slot, senses.HIGH]:
             refuse("the sense {} has no index {}.", name, index)
@@ -166,7 +156,7 @@ class Payoffs(AgentContext):
         self._instance.adapt(self)
 
 
-@for_python
+@primitives.for_python
 def _guard_words(world: Any, name: str, index: int, value: int) -> int:
     """Return a sense's value. If the sense has words, comparing the value with text raises."""
     return numbered(value) if world.spec.sensing.senses[name, index].words else value

@@ -4,25 +4,8 @@ import math
 from collections.abc import Sequence
 from typing import Any, ClassVar
 
-from sim.compiling.primitives import (
-    NOT_WHOLE,
-    Names,
-    bit_count,
-    copy_floats,
-    copy_span,
-    highest,
-    index_of,
-    is_sequence,
-    numbered,
-    places_of,
-    read_floats,
-    refusal,
-    refuse,
-    setting_of,
-    signed,
-    whole,
-    write_text,
-)
+from sim.compiling import primitives
+from sim.compiling.primitives import NOT_WHOLE, Names, bit_count, refusal, refuse, setting_of, whole
 from sim.engine import layout, streams
 from sim.engine.layout import COMBINED, NONE, Turn, view_of
 from sim.engine.tables import HIGH, LOW, VALUES, VISITS, Tables
@@ -47,7 +30,7 @@ class Observation(AgentContext):
     def _make_state(self) -> None:
         """Call the learner's `make_state`, and pack the result into the two words of a key."""
         numbers, made = self._instance.make_state(self), self._turn.next_made
-        if not is_sequence(numbers):
+        if not primitives.is_sequence(numbers):
             refuse("make_state must return a tuple of whole numbers, not {}.", numbers)
         made[0], made[1], made[2] = 0, 0, len(numbers)
         for place in range(len(numbers)):
@@ -55,7 +38,7 @@ class Observation(AgentContext):
             if place >= _MOST_MADE or not -_MADE_LIMIT <= number < _MADE_LIMIT:
                 refuse("make_state returns up to 8 numbers from -32768 to 32767, not {}.", numbers)
             word, shift = place // _MADE_PER_WORD, place % _MADE_PER_WORD * MADE_BITS
-            made[word] = signed(made[word] | (number & 2 * _MADE_LIMIT - 1) << shift)
+            made[word] = primitives.signed(made[word] | (number & 2 * _MADE_LIMIT - 1) << shift)
 
 
 class Situation(AgentContext):
@@ -111,7 +94,9 @@ class Situation(AgentContext):
 
     def best_value(self, table: int = 0) -> float:
         """Return the highest value of a legal action in that state."""
-        return highest(self._turn.values, self._table(table), 0, self._ACTIONS, self._turn.allowed)
+        return primitives.highest(
+            self._turn.values, self._table(table), 0, self._ACTIONS, self._turn.allowed
+        )
 
     def read(self, state: Sequence[int], table: int | str = 0) -> list[float]:
         """Return each action's value in any state, from a table or a side table."""
@@ -119,7 +104,7 @@ class Situation(AgentContext):
         row = self._tables.find(self._table_number(table), low, high)
         if row != NONE:
             return self._floats(self._tables.reals, row, VALUES)
-        side = index_of(self._SIDE_TABLES, table) != NONE
+        side = primitives.index_of(self._SIDE_TABLES, table) != NONE
         for action in range(len(self._ACTIONS)):
             self._turn.blank[0, action] = 0.0 if side else self._learner_state.setting_initial_value
         return self._floats(self._turn.blank, 0, 0)
@@ -166,7 +151,7 @@ class Situation(AgentContext):
         self, reason: str, first: float = 0.0, second: float = 0.0, third: float = 0.0
     ) -> None:
         """Give the inspector the reason for this choice, with a {} for each number."""
-        write_text(self._turn.reason, reason)
+        primitives.write_text(self._turn.reason, reason)
         numbers = self._turn.reason_numbers
         numbers[0], numbers[1], numbers[2] = first, second, third
 
@@ -188,24 +173,19 @@ class Situation(AgentContext):
 
     def aim_at(self, goal: int) -> None:
         """Make a goal this agent's aim, which the window then shows."""
-        learner_state, goal = (
-            self._learner_state,
-            checked_index("goal", goal, self._world.goal_count),
-        )
-        if learner_state.aim != goal and learner_state.aim != NONE:
+        goal, before = checked_index("goal", goal, self._world.goal_count), self._learner_state.aim
+        if before != goal and before != NONE:
             self._agent.events |= layout.AIM_CHANGED
-        learner_state.aim = self._turn.aim = goal
+        self._learner_state.aim = self._turn.aim = goal
 
     def is_free(self, goal: int) -> bool:
-        return (
-            not self._world.taken_goals >> checked_index("goal", goal, self._world.goal_count) & 1
-        )
+        index = checked_index("goal", goal, self._world.goal_count)
+        return not self._world.taken_goals >> index & 1
 
     def task_ended(self, task: int) -> bool:
         """Say whether the latest step ended a task, if that were the agent's only task."""
-        return (
-            self._agent.tasks_ended >> checked_index("task", task, self._world.task_count) & 1 != 0
-        )
+        index = checked_index("task", task, self._world.task_count)
+        return self._agent.tasks_ended >> index & 1 != 0
 
     # The engine's hook, and the trace of the choice
 
@@ -216,12 +196,8 @@ class Situation(AgentContext):
 
     def _start_trace(self) -> None:
         """Copy the state and the values that the agent chooses by, and count the visit."""
-        turn, learner_state, agent, tables = (
-            self._turn,
-            self._learner_state,
-            self._agent,
-            self._tables,
-        )
+        turn, learner_state = self._turn, self._learner_state
+        agent, tables = self._agent, self._tables
         turn.chooser, turn.views = turn.learner, learner_state.views
         turn.table_count = learner_state.table_count
         turn.allowed, turn.had_goal = agent.legal, agent.goal != NONE
@@ -229,12 +205,12 @@ class Situation(AgentContext):
         turn.table = turn.updated = turn.ended = turn.estimated = turn.reason[0] = 0
         turn.aim = turn.suggested = NONE
         turn.combined, turn.largest_change = False, 0.0
-        copy_span(turn.words, agent.words)
-        copy_span(turn.made, turn.next_made)
+        primitives.copy_span(turn.words, agent.words)
+        primitives.copy_span(turn.made, turn.next_made)
         for table in range(learner_state.table_count):
             row = turn.rows[table] = turn.next_rows[table]
             tables.wholes[row, VISITS] += 1
-            copy_floats(turn.values, table, tables.reals, row, VALUES, self._ACTIONS)
+            primitives.copy_floats(turn.values, table, tables.reals, row, VALUES, self._ACTIONS)
 
     def _accept_choice(self, choice: Any) -> None:
         turn, action = self._turn, whole(choice)
@@ -268,7 +244,9 @@ class Situation(AgentContext):
     def _epsilon_greedy(self, first: int, last: int, epsilon: float) -> int:
         best = -math.inf
         for table in range(first, last):
-            value = highest(self._turn.values, table, 0, self._ACTIONS, self._turn.allowed)
+            value = primitives.highest(
+                self._turn.values, table, 0, self._ACTIONS, self._turn.allowed
+            )
             best = value if value > best else best
         action = self._draw_winner(first, last, best)
         return self.random_action() if self.explores(epsilon) else action
@@ -276,7 +254,8 @@ class Situation(AgentContext):
     def _draw_winner(self, first: int, last: int, value: float) -> int:
         turn, legal, pairs, winner = self._turn, self._turn.allowed, 0, first
         for table in range(first, last):
-            ties = turn.ties[table] = places_of(turn.values, table, 0, self._ACTIONS, value) & legal
+            places = primitives.places_of(turn.values, table, 0, self._ACTIONS, value)
+            ties = turn.ties[table] = places & legal
             winner = winner if pairs else table  # ends as the first table that has the value
             pairs += bit_count(ties)
         if not pairs:
@@ -293,14 +272,14 @@ class Situation(AgentContext):
         return turn.suggested
 
     def _floats(self, numbers: Any, row: int, first: int) -> list[float]:
-        return read_floats(numbers, row, first, self._ACTIONS)
+        return primitives.read_floats(numbers, row, first, self._ACTIONS)
 
     def _action_list(self, actions: int) -> list[int]:
         """Return the actions whose bits are set."""
         listed, count = [0] * bit_count(actions), 0  # appending is slow in compiled code
         for action in range(len(self._ACTIONS)):
             if actions >> action & 1:
-                listed[count], count = numbered(action), count + 1
+                listed[count], count = primitives.numbered(action), count + 1
         return listed
 
     def _table(self, table: int | str) -> int:
@@ -311,7 +290,7 @@ class Situation(AgentContext):
 
     def _table_number(self, table: int | str) -> int:
         """Return the number under which the store keeps a table or a side table."""
-        side = index_of(self._SIDE_TABLES, table)
+        side = primitives.index_of(self._SIDE_TABLES, table)
         if side != NONE:
             return self._learner_state.first_table | layout.FIRST_SIDE_VIEW + side
         index = whole(table)

@@ -12,7 +12,7 @@ from sim.support.errors import UserError
 from sim.support.settings import reward_setting
 from sim.worlds.contract.base import World
 from sim.worlds.contract.declarations import Event, Sense, SenseKey, Tally, Task, Thing
-from sim.worlds.maps import FLOOR, Map
+from sim.worlds.contract.maps import FLOOR, Map
 
 
 class Coins(World[Agent]):

@@ -170,6 +170,7 @@ class Commons(World[Agent]):
         self.grown_count = 0
 
     def _grow(self, cell: int, grove: int) -> None:
+        """Put an apple on a tree. The rules for older saved runs override this method."""
         self.put(cell, "apple")
         self.grown_groves[self.grown_count] = grove
         self.grown_count += 1

@@ -25,24 +25,12 @@ from sim.engine.layout import (
     agent_label,
 )
 from sim.support.settings import Setting, Value
-from sim.worlds.contract.declarations import (
-    MOVES,
-    Action,
-    Event,
-    Gauge,
-    Measure,
-    Optimum,
-    Sense,
-    SenseKey,
-    Tally,
-    Task,
-    Thing,
-)
+from sim.worlds.contract import declarations
+from sim.worlds.contract.declarations import Event, Gauge, Sense, SenseKey, Tally, Task, Thing
+from sim.worlds.contract.maps import Map, map_part
 from sim.worlds.contract.mistakes import check_declarations
 from sim.worlds.contract.operations import AgentType, Operations
 from sim.worlds.contract.sensing import Sensing
-from sim.worlds.contract.terrain import map_part
-from sim.worlds.maps import Map
 
 
 class WorldSpec(NamedTuple):
@@ -64,7 +52,7 @@ class World(Operations[AgentType]):
     """Its usual map. By default, a random map has the same size and contents."""
     map_description: ClassVar[str] = ""
     legend: ClassVar[Sequence[Thing]] = ()
-    actions: ClassVar[Sequence[Action]] = MOVES
+    actions: ClassVar[Sequence[declarations.Action]] = declarations.MOVES
     agent_class: ClassVar[type[Agent]] = Agent
     settings: ClassVar[Sequence[Setting]] = ()
     setting_defaults: ClassVar[Mapping[str, Value]] = MappingProxyType({})
@@ -113,7 +101,7 @@ class World(Operations[AgentType]):
         """Say whether agents must look after something, such as a battery, to keep being paid."""
         return False
 
-    def outcome_measures(self) -> Sequence[Measure]:
+    def outcome_measures(self) -> Sequence[declarations.Measure]:
         """Return what `measure_outcome` measures."""
         return ()
 
@@ -183,7 +171,7 @@ class World(Operations[AgentType]):
         """Return each of `outcome_measures`, at the end of the outcome episode."""
         return {}
 
-    def searching_optimum(self) -> Iterator[Optimum | None] | None:
+    def searching_optimum(self) -> Iterator[declarations.Optimum | None] | None:
         """Return a search for the fewest steps possible. It yields None until it has the answer."""
         return None
 

@@ -16,10 +16,9 @@ from sim.support.errors import UserError
 from sim.support.memo import memoized
 from sim.support.settings import RUN_SETTINGS, Setting, Value
 from sim.worlds.contract.base import World, WorldSpec
+from sim.worlds.contract.maps import Map, first_codes, floors_of, terrain_of
 from sim.worlds.contract.mistakes import check_rules_of, checked_methods
 from sim.worlds.contract.sensing import Sensing
-from sim.worlds.contract.terrain import first_codes, floors_of, terrain_of
-from sim.worlds.maps import Map
 
 AnyWorld: TypeAlias = World[Any]
 

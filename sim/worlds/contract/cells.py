@@ -4,15 +4,7 @@ from typing import ClassVar
 
 import numpy as np
 
-from sim.compiling.primitives import (
-    NOT_WHOLE,
-    Names,
-    index_of,
-    refuse,
-    refuse_name,
-    unsigned,
-    whole,
-)
+from sim.compiling.primitives import NOT_WHOLE, Names, declared_index, refuse, unsigned, whole
 from sim.engine import grid, streams
 from sim.engine.layout import DERIVED, FIXED, MAX_AGENTS, NONE, TRACE, WorldState
 from sim.records.fields import Span, field, link, span
@@ -193,10 +185,7 @@ class Cells(WorldState):
     # Helpers. A `kind` is a thing's position in the legend, and a `place` an index into `_places`.
 
     def _thing(self, name: str) -> int:
-        kind = index_of(self._THINGS, name)
-        if kind == NONE:
-            refuse_name("thing", name, self._THINGS)
-        return kind
+        return declared_index("thing", name, self._THINGS)
 
     def _is_of(self, code: int, kind: int) -> bool:
         first, last = self._CODES[kind], self._CODES[kind + 1]

@@ -7,16 +7,8 @@ from typing import Any, ClassVar, Generic, TypeVar
 
 import numpy as np
 
-from sim.compiling.primitives import (
-    Names,
-    index_of,
-    refuse,
-    refuse_name,
-    setting_of,
-    signed,
-    unsigned,
-    whole,
-)
+from sim.compiling import primitives
+from sim.compiling.primitives import Names, declared_index, refuse, signed, unsigned, whole
 from sim.engine import grid, senses, streams
 from sim.engine.layout import FIXED, MOVED, NONE, SENSE_WORDS, SLIPPED, Agent
 from sim.records.fields import Span, link, span
@@ -46,7 +38,7 @@ class Operations(Cells, Generic[AgentType]):
 
     def setting(self, name: str) -> Any:
         """Return a setting's present value."""
-        return setting_of(self, name)
+        return primitives.setting_of(self, name)
 
     # Chance
 
@@ -104,26 +96,17 @@ class Operations(Cells, Generic[AgentType]):
 
     def note(self, agent: Agent, event: str) -> None:
         """Record that an event has happened to an agent in this step."""
-        found = index_of(self._EVENTS, event)
-        if found == NONE:
-            refuse_name("event", event, self._EVENTS)
-        agent.events |= MOVED << 1 + found
+        agent.events |= MOVED << 1 + declared_index("event", event, self._EVENTS)
 
     def count(self, agent: Agent, tally: str, amount: float = 1.0) -> None:
         """Add to one of an agent's tallies."""
         if not abs(amount) < np.inf:
             refuse("{} must be counted in finite amounts, not {}.", tally, amount)
-        agent.tallies[self._tally(tally)] += amount
+        agent.tallies[declared_index("tally", tally, self._TALLIES)] += amount
 
     def tally(self, agent: Agent, tally: str) -> float:
         """Return an agent's count so far in this episode."""
-        return agent.tallies[self._tally(tally)]
-
-    def _tally(self, name: str) -> int:
-        found = index_of(self._TALLIES, name)
-        if found == NONE:
-            refuse_name("tally", name, self._TALLIES)
-        return found
+        return agent.tallies[declared_index("tally", tally, self._TALLIES)]
 
     def total_score(self) -> float:
         """Return all that the agents have been paid in this episode."""
@@ -136,9 +119,7 @@ class Operations(Cells, Generic[AgentType]):
 
     def set_sense(self, agent: Agent, name: str, value: int, index: int = 0) -> None:
         """Set what an agent senses for its next choice. A sense that is not set reads 0."""
-        found, change = index_of(self._SENSES, name), whole(value)
-        if found == NONE:
-            refuse_name("sense", name, self._SENSES)
+        found, change = declared_index("sense", name, self._SENSES), whole(value)
         slot, plan = found * senses.MAX_COPIES + whole(index), self.sense_plan
         if self._CHECKED:
             known = 0 <= whole(index) < senses.MAX_COPIES

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from sim.support.memo import memoized
 from sim.worlds.contract.building import AnyWorld
 from sim.worlds.contract.declarations import Optimum
-from sim.worlds.maps import Map
+from sim.worlds.contract.maps import Map
 
 
 def optimum(world: AnyWorld) -> Optimum | None:

@@ -10,7 +10,7 @@ from sim.engine import senses as plans
 from sim.engine.layout import FULL_VIEW, MAX_TASKS, OWN_VIEW, SELF_VIEW, SENSE_WORDS, WORLD_VIEWS
 from sim.support.errors import UserError, known_name
 from sim.worlds.contract.declarations import VIEWS, Sense, SenseKey, Task
-from sim.worlds.maps import Map
+from sim.worlds.contract.maps import Map
 
 _NARROW_SIDE = 128  # on maps up to this size, eight agents' cells fit in a key's two words
 

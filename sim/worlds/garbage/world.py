@@ -12,20 +12,12 @@ from sim.engine import grid
 from sim.engine.layout import DERIVED, MAX_AGENTS, NONE, TRACE, Agent, agent_label
 from sim.records.fields import Span, field, span
 from sim.support.settings import Setting, Value, reward_setting
+from sim.worlds.contract import declarations
 from sim.worlds.contract.base import World, agents_text
-from sim.worlds.contract.declarations import (
-    Action,
-    Event,
-    Gauge,
-    Sense,
-    SenseKey,
-    Tally,
-    Task,
-    Thing,
-)
+from sim.worlds.contract.declarations import Action, Event, Sense, SenseKey, Tally, Task, Thing
+from sim.worlds.contract.maps import GOAL_NAMES, Map
 from sim.worlds.garbage import senses
 from sim.worlds.garbage.senses import TURNS, direction
-from sim.worlds.maps import GOAL_NAMES, Map
 
 FORWARD, TURN_RIGHT, TURN_LEFT, WAIT = range(4)
 TRASH, CHARGER = "*+"
@@ -106,7 +98,7 @@ class Garbage(World[Robot]):
         Tally("delivered", "delivered in total", "delivered to {}'s place", line="to {}"),
         Tally("stranded", "ends stranded", "{} ends stranded", share=True),
     )
-    gauges = (Gauge("energy", "energy_before", _LOW_ENERGY),)
+    gauges = (declarations.Gauge("energy", "energy_before", _LOW_ENERGY),)
     headline, curve_title, cost_name = "delivered", "Trash delivered per episode", "trash left"
     default_learner = "symbiotic"
     reward_scale = 100.0

@@ -1,1 +1,1 @@
-"""Nagayuki's goals world. world.py has the rules, and the other files judge an episode."""
+"""Nagayuki's goals world. world.py has the rules, and optimum.py finds the fewest steps."""

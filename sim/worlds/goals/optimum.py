@@ -10,7 +10,7 @@ from functools import cache
 from math import inf
 
 from sim.worlds.contract.declarations import Optimum
-from sim.worlds.maps import WALL, Map, Position
+from sim.worlds.contract.maps import WALL, Map, Position
 
 Distances = list[list[float]]  # to each goal; infinite where there is no way
 MOST_ASSIGNMENTS = 720  # enough for every assignment of six goals

@@ -7,9 +7,9 @@ import pytest
 from numba.core.compiler_lock import global_compiler_lock
 from numba.core.errors import TypingError
 
-from sim.compiling.introspection.owners import OUR_FOLDER
 from sim.compiling.linking import link
 from sim.compiling.primitives import HOOK
+from sim.compiling.reflection import OUR_FOLDER
 from sim.records.fields import ChoiceField, array, field
 from sim.records.record import Records, Sealed, extended
 

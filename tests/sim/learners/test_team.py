@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from benchmarks import team as benchmark
-from sim.compiling.introspection.references import names_in, reachable
+from sim.compiling.reflection import names_in, reachable
 from sim.engine.tables import VIEW_BITS, table_number
 from sim.inspection.present.explanation import explain
 from sim.learners.contract.transition import Transition
@@ -18,7 +18,7 @@ from sim.running.transfer import carried_over, with_map
 from sim.scenarios.reading import load_scenario
 from sim.storage.stored_state import restore, unpacked
 from sim.support.errors import UserError
-from sim.worlds.maps import Map
+from sim.worlds.contract.maps import Map
 from tests.helpers import command, simulation, stored
 from tests.sim.storage.files import edited_array
 

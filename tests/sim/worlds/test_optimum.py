@@ -5,9 +5,9 @@ import pytest
 
 from sim.scenarios.reading import load_scenario
 from sim.worlds.contract.declarations import Optimum
+from sim.worlds.contract.maps import Map
 from sim.worlds.contract.optimum import optimum, optimum_so_far
 from sim.worlds.goals import optimum as module
-from sim.worlds.maps import Map
 from tests.helpers import command, scenario, simulation, steer
 
 

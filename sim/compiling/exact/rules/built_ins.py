@@ -9,44 +9,25 @@ import sys
 from functools import partial
 from typing import Any
 
+from sim.compiling.exact import kinds
 from sim.compiling.exact.emitter import Emitter, inlined, rule
-from sim.compiling.exact.kinds import (
-    NONE,
-    Array,
-    EngineArray,
-    Fixed,
-    Instance,
-    Kind,
-    List,
-    Maybe,
-    Number,
-    Range,
-    Slice,
-    Text,
-    Tuple,
-    UnsupportedError,
-    Value,
-)
+from sim.compiling.exact.kinds import UnsupportedError, Value
+from sim.compiling.exact.rules import values
 from sim.compiling.exact.rules.sequences import ITERABLES, SEQUENCES
-from sim.compiling.exact.rules.special_calls import (
-    bail,
-    is_float,
-    may_be_numpy,
-    may_be_python,
-    operation,
-)
-from sim.compiling.exact.rules.values import constant
+from sim.compiling.exact.rules.values import bail, is_float, may_be_numpy, may_be_python, operation
 from sim.compiling.primitives import read_floats
 
 _SUM_COMPENSATES = sys.version_info >= (3, 12)
 _SUM_COMPENSATES_INTS = sys.version_info >= (3, 14)
-_SINGLE = Number, Text, Instance, Tuple, List, Maybe, Fixed  # == gives one bool for these
+_OPTIONAL = kinds.Maybe, kinds.Fixed  # a value of these kinds may be None
+# For these kinds, == gives one bool.
+_SINGLE = kinds.Number, kinds.Text, kinds.Instance, kinds.Tuple, kinds.List, *_OPTIONAL
 
 
 def _in_place(name: str) -> None:
     """Register an operator such as `+=` for numbers and tuples, where it makes a new value."""
 
-    @rule(getattr(operator, f"__i{name}__"), (Number, Tuple))
+    @rule(getattr(operator, f"__i{name}__"), (kinds.Number, kinds.Tuple))
     def emit(code: Emitter, first: Value, second: Value) -> Value:
         return code.apply(getattr(operator, f"__{name}__"), first, second)
 
@@ -58,17 +39,17 @@ for _name in "add sub mul truediv floordiv mod pow lshift rshift and or xor".spl
 # Numbers
 
 
-@inlined(divmod, Number, Number)
+@inlined(divmod, kinds.Number, kinds.Number)
 def _divmod(first: Any, second: Any) -> Any:
     return first // second, first % second
 
 
-@inlined(math.log, Number, Number)
+@inlined(math.log, kinds.Number, kinds.Number)
 def _log(number: Any, base: Any) -> float:
     return math.log(number) / math.log(base)
 
 
-@inlined(round, Number, Number)
+@inlined(round, kinds.Number, kinds.Number)
 def _round_to(number: Any, digits: int) -> Any:
     """Bail out near a tie, where Python and NumPy round differently."""
     if digits < 0 or not is_float(number):
@@ -81,7 +62,7 @@ def _round_to(number: Any, digits: int) -> Any:
     return (same_class + abs(round(scaled))) / scale * math.copysign(1.0, number)
 
 
-@inlined(sum, ITERABLES, Number, keywords=("start",))
+@inlined(sum, ITERABLES, kinds.Number, keywords=("start",))
 def _sum(items: Any, start: Any = 0) -> Any:
     total, error, inexact = start, 0.0, False
     for each in items:
@@ -149,8 +130,8 @@ def _matches(first: Any, second: Any) -> bool:
     return False
 
 
-@inlined(operator.eq, List, List)
-@inlined(operator.eq, Tuple, Tuple)
+@inlined(operator.eq, kinds.List, kinds.List)
+@inlined(operator.eq, kinds.Tuple, kinds.Tuple)
 def _equal_sequences(first: Any, second: Any) -> bool:
     if len(first) != len(second):
         return False
@@ -163,8 +144,8 @@ def _equal_sequences(first: Any, second: Any) -> bool:
 def _ordering(compare: Any) -> None:
     """Register a comparison such as `<`, which goes by the first items that differ."""
 
-    @inlined(compare, List, List)
-    @inlined(compare, Tuple, Tuple)
+    @inlined(compare, kinds.List, kinds.List)
+    @inlined(compare, kinds.Tuple, kinds.Tuple)
     def of_sequences(first: Any, second: Any) -> Any:
         for index in range(min(len(first), len(second))):
             if not _matches(first[index], second[index]):
@@ -184,14 +165,14 @@ def _compared_with_none(compare: Any, first: Any, second: Any) -> Any:
 
 def _compare_where_none(compare: Any, code: Emitter, first: Value, second: Value) -> Value:
     for kind in (each.kind.unwrapped for each in (first, second)):
-        if kind != NONE and isinstance(kind, Array | Fixed):
+        if kind != kinds.NONE and isinstance(kind, kinds.Array | kinds.Fixed):
             raise UnsupportedError(f"== on {kind}")
-    return code.inline(_compared_with_none, Value(Fixed(compare)), first, second)
+    return code.inline(_compared_with_none, Value(kinds.Fixed(compare)), first, second)
 
 
 for _compare in operator.eq, operator.ne:
-    rule(_compare, (Maybe, Fixed), _SINGLE)(partial(_compare_where_none, _compare))
-    rule(_compare, _SINGLE, (Maybe, Fixed))(partial(_compare_where_none, _compare))
+    rule(_compare, _OPTIONAL, _SINGLE)(partial(_compare_where_none, _compare))
+    rule(_compare, _SINGLE, _OPTIONAL)(partial(_compare_where_none, _compare))
 
 
 @inlined(operator.ne, _SINGLE, _SINGLE)
@@ -199,7 +180,7 @@ def _unequal(first: Any, second: Any) -> bool:
     return not first == second  # noqa: SIM201
 
 
-@inlined("in", _SINGLE, (List, Tuple, EngineArray))
+@inlined("in", _SINGLE, (kinds.List, kinds.Tuple, kinds.EngineArray))
 def _contains(wanted: Any, items: Any) -> bool:
     for each in items:  # noqa: SIM110
         if _matches(each, wanted):
@@ -207,7 +188,7 @@ def _contains(wanted: Any, items: Any) -> bool:
     return False
 
 
-@inlined("in", Number, Range)
+@inlined("in", kinds.Number, kinds.Range)
 def _in_range(wanted: Any, items: range) -> bool:
     if is_float(wanted):
         bail()
@@ -217,14 +198,14 @@ def _in_range(wanted: Any, items: range) -> bool:
     return rest == 0 and 0 <= steps < len(items)
 
 
-@rule("in", (Number, Text), Fixed)
+@rule("in", (kinds.Number, kinds.Text), kinds.Fixed)
 def _in_set(code: Emitter, wanted: Value, items: Value) -> Value:
     if type(members := items.kind.value) is not frozenset:
         raise UnsupportedError(f"`in` on {items.kind}")
-    return code.apply("in", wanted, constant(code, tuple(sorted(members, key=repr))))
+    return code.apply("in", wanted, values.constant(code, tuple(sorted(members, key=repr))))
 
 
-@inlined("index", (List, Tuple), _SINGLE)
+@inlined("index", (kinds.List, kinds.Tuple), _SINGLE)
 def _index(items: Any, wanted: Any) -> int:
     for index, each in enumerate(items):
         if _matches(each, wanted):
@@ -232,7 +213,7 @@ def _index(items: Any, wanted: Any) -> int:
     return bail()
 
 
-@inlined("count", (List, Tuple), _SINGLE)
+@inlined("count", (kinds.List, kinds.Tuple), _SINGLE)
 def _count(items: Any, wanted: Any) -> int:
     count = 0
     for each in items:
@@ -245,7 +226,7 @@ def _count(items: Any, wanted: Any) -> int:
 
 
 @inlined(list, ITERABLES)
-@inlined("copy", List)
+@inlined("copy", kinds.List)
 def _list(items: Any) -> list[Any]:
     return [each for each in items]  # noqa: C416
 
@@ -260,49 +241,49 @@ def _row_of_values(numbers: Any, row: int, first: int, count: tuple[int, ...]) -
     return [numbers[row, first + index] for index in range(len(count))]
 
 
-@inlined(operator.getitem, List, Slice)
+@inlined(operator.getitem, kinds.List, kinds.Slice)
 def _part(items: Any, part: slice) -> list[Any]:
     return [items[index] for index in operation("indexes", part, len(items))]
 
 
-@rule(operator.getitem, EngineArray, Slice)
+@rule(operator.getitem, kinds.EngineArray, kinds.Slice)
 def _some_records(code: Emitter, records: Value, part: Value) -> Value:
     if not records.kind.span_type.of_records:
         raise UnsupportedError("a slice of one of the engine's arrays")
     return code.inline(_part, records, part)
 
 
-@inlined(operator.add, List, List)
+@inlined(operator.add, kinds.List, kinds.List)
 def _both(first: list[Any], second: list[Any]) -> list[Any]:
     both = first.copy()
     both.extend(second)
     return both
 
 
-@inlined(operator.mul, List, Number)
+@inlined(operator.mul, kinds.List, kinds.Number)
 def _repeated(items: list[Any], count: int) -> list[Any]:
     times = range(count)  # made even for an empty list, so that a float still bails out
     return [each for _ in (times if items else range(0)) for each in items]
 
 
-@inlined(operator.mul, Number, List)
+@inlined(operator.mul, kinds.Number, kinds.List)
 def _repeated_by(count: int, items: list[Any]) -> list[Any]:
     return items * count
 
 
-@inlined("extend", List, SEQUENCES)
+@inlined("extend", kinds.List, SEQUENCES)
 def _extend(items: list[Any], more: Any) -> None:
     for index in range(len(more)):  # count first, because `more` may be `items`
         items.append(more[index])
 
 
-@inlined(operator.iadd, List, (List, Tuple, Range))
+@inlined(operator.iadd, kinds.List, (kinds.List, kinds.Tuple, kinds.Range))
 def _add_to(items: list[Any], more: Any) -> list[Any]:
     items.extend(more)
     return items
 
 
-@inlined("insert", List, Number, Kind)
+@inlined("insert", kinds.List, kinds.Number, kinds.Kind)
 def _insert(items: list[Any], index: int, added: Any) -> None:
     later = items[index:]
     operation("shorten", items, len(items) - len(later))
@@ -310,7 +291,7 @@ def _insert(items: list[Any], index: int, added: Any) -> None:
     items.extend(later)
 
 
-@inlined("pop", List, Number)
+@inlined("pop", kinds.List, kinds.Number)
 def _pop(items: list[Any], index: int = -1) -> Any:
     taken = items[index]
     from_start = range(len(items))[index]
@@ -320,23 +301,23 @@ def _pop(items: list[Any], index: int = -1) -> Any:
     return taken
 
 
-@inlined("remove", List, _SINGLE)
+@inlined("remove", kinds.List, _SINGLE)
 def _remove(items: list[Any], unwanted: Any) -> None:
     items.pop(items.index(unwanted))
 
 
-@inlined("clear", List)
+@inlined("clear", kinds.List)
 def _clear(items: list[Any]) -> None:
     operation("shorten", items, 0)
 
 
-@inlined("reverse", List)
+@inlined("reverse", kinds.List)
 def _reverse(items: list[Any]) -> None:
     for index in range(len(items) // 2):
         items[index], items[-1 - index] = items[-1 - index], items[index]
 
 
-@inlined("sort", List, keywords=("reverse",))
+@inlined("sort", kinds.List, keywords=("reverse",))
 def _sort(items: list[Any], *, reverse: bool = False) -> None:
     """Merge sort. Every stable sort gives the same order as Python's, unless there is a NaN."""
     count, width, backwards = len(items), 1, operator.index(reverse) != 0

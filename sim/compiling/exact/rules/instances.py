@@ -6,38 +6,27 @@ from types import FunctionType
 from typing import Any
 
 from sim.compiling import primitives
+from sim.compiling.exact import kinds
 from sim.compiling.exact.emitter import NO_VALUE, Emitter, rule
-from sim.compiling.exact.kinds import (
-    I1,
-    Array,
-    BoundMethod,
-    Group,
-    Instance,
-    List,
-    Maybe,
-    Number,
-    Text,
-    UnsupportedError,
-    Value,
-)
+from sim.compiling.exact.kinds import I1, UnsupportedError, Value
 from sim.compiling.exact.rules.arrays.basics import is_same_view, overlap
 from sim.compiling.exact.rules.numba_values import from_numba
 from sim.compiling.exact.rules.numbers import word_to_store
 from sim.compiling.exact.rules.values import by_text, constant, text_of
-from sim.compiling.introspection.references import MISSING, member
+from sim.compiling.reflection import MISSING, member
 from sim.compiling.with_numba.record_types import field_type, load
 from sim.records import fields
 from sim.records.fields import WORD
 
 
-@rule("get attribute", Instance, Text)
+@rule("get attribute", kinds.Instance, kinds.Text)
 def _get(code: Emitter, record: Value, text: Value) -> Value:
     name = text_of(text)
     match found := member(record.kind.record, name):
         case fields.Field():
             return _read(code, record, found)
         case FunctionType():
-            return BoundMethod.pack([record], found)
+            return kinds.BoundMethod.pack([record], found)
         case property() if type(found) is property:
             return code.inline(found.fget, record)  # type: ignore[arg-type]
         case staticmethod():
@@ -47,23 +36,23 @@ def _get(code: Emitter, record: Value, text: Value) -> Value:
     return constant(code, found)
 
 
-@rule("set attribute", Instance, Text)
+@rule("set attribute", kinds.Instance, kinds.Text)
 def _set(code: Emitter, record: Value, text: Value, value: Value) -> Value:
     name = text_of(text)
     return _write(code, record, name, member(record.kind.record, name), value)
 
 
-@rule(operator.getitem, Instance, Text)
+@rule(operator.getitem, kinds.Instance, kinds.Text)
 def _get_by_name(code: Emitter, record: Value, text: Value) -> Value:
     return by_text(code, text, lambda name: _read(code, record, _field(record, name)))
 
 
-@rule(operator.setitem, Instance, Text)
+@rule(operator.setitem, kinds.Instance, kinds.Text)
 def _set_by_name(code: Emitter, record: Value, text: Value, value: Value) -> Value:
     return by_text(code, text, lambda name: _write(code, record, name, _field(record, name), value))
 
 
-@rule(primitives.setting_of, Instance, Text)
+@rule(primitives.setting_of, kinds.Instance, kinds.Text)
 def _setting(code: Emitter, record: Value, text: Value) -> Value:
     def read(name: str) -> Value:
         found = record.kind.record._fields.get(primitives.SETTING_PREFIX + name)
@@ -89,7 +78,7 @@ def _read(code: Emitter, record: Value, field: fields.Field) -> Value:
 def _write(code: Emitter, record: Value, name: str, field: Any, value: Value) -> Value:
     value = code.unwrap(value)
     if isinstance(field, fields.Field) and field.role is not fields.Role.FIXED:
-        if field.number_type and isinstance(value.kind, Number):
+        if field.number_type and isinstance(value.kind, kinds.Number):
             word = word_to_store(code, value, field.number_type)
             code.builder.store(word, code.pointer_at(record.word, field.offset * WORD, word.type))
             return NO_VALUE
@@ -115,12 +104,12 @@ def _replace(code: Emitter, array: Value, value: Value) -> Value:
 def _arrays(value: Value) -> Iterator[Value | None]:
     """Yield the arrays within a value. For arrays in a list, whose place is unknown, yield None."""
     kind = value.kind
-    if isinstance(kind, Array):
+    if isinstance(kind, kinds.Array):
         yield value
-    elif isinstance(kind, Group):
+    elif isinstance(kind, kinds.Group):
         for each in value.items:
             yield from _arrays(each)
-    elif isinstance(kind, Maybe):
+    elif isinstance(kind, kinds.Maybe):
         yield from _arrays(value.present)
-    elif isinstance(kind, List):
+    elif isinstance(kind, kinds.List):
         yield from (None for _ in _arrays(Value(kind.item, kind.item.parts)))

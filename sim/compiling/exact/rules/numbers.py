@@ -13,33 +13,20 @@ from typing import Any
 
 import numpy as np
 
-from sim.compiling.exact import runtime
-from sim.compiling.exact.emitter import Emitter, rule
-from sim.compiling.exact.kinds import (
-    BOOLS,
-    F64,
-    FLOAT,
-    I1,
-    I64,
-    NUMBER_CLASSES,
-    NUMPY_CLASSES,
-    Number,
-    UnsupportedError,
-    Value,
-    integer,
-)
+from sim.compiling.exact import kinds, runtime
+from sim.compiling.exact.emitter import OPERATORS, Emitter, rule
+from sim.compiling.exact.kinds import F64, I1, I64, UnsupportedError, Value, integer
 
 Emit = Callable[..., Any]  # takes the emitter and the operands' words, and returns a word
 Case = Emit | None  # None if the operation has no code for this type of operand
 
 _EXACT = 2**53  # a float holds every whole number up to this
 _INFINITY = F64(math.inf)
-_COMPARISONS = {"lt": "<", "le": "<=", "gt": ">", "ge": ">=", "eq": "==", "ne": "!="}
 # Python calls the C library for these, and so do we.
 _C_FUNCTIONS = "exp exp2 expm1 log log2 log10 log1p sin cos tan asin acos atan sinh cosh tanh erf"
 
 
-def result_kind(function: Callable[..., Any], samples: Collection[tuple[type, ...]]) -> Number:
+def result_kind(function: Any, samples: Collection[tuple[type, ...]]) -> kinds.Number:
     """Return the kind of a function's result. Each sample has one class for each operand."""
     classes = set()
     for sample in samples:
@@ -48,10 +35,10 @@ def result_kind(function: Callable[..., Any], samples: Collection[tuple[type, ..
                 classes.add(type(function(*(each(1) for each in sample))))
         except TypeError:
             classes.add(TypeError)
-        if not classes <= NUMBER_CLASSES:
-            names = ", ".join(str(Number.of(each)) for each in sample)
+        if not classes <= kinds.NUMBER_CLASSES:
+            names = ", ".join(str(kinds.Number.of(each)) for each in sample)
             raise UnsupportedError(f"{function.__name__}({names})")
-    return Number(frozenset(classes))
+    return kinds.Number(frozenset(classes))
 
 
 def float_flag(code: Emitter, value: Value) -> Any:
@@ -74,14 +61,15 @@ def as_float(code: Emitter, value: Value, *, exactly: bool = False) -> Any:
 def as_index(code: Emitter, value: Value, refused: Collection[type] = (np.bool_,)) -> Any:
     """Return the word of a number that is used as an index or a count. Bail out for a float."""
     value = code.unwrap(value)
-    if not isinstance(value.kind, Number) or not value.kind.ints or value.kind.classes & {*refused}:
+    may_be_whole = isinstance(value.kind, kinds.Number) and value.kind.ints
+    if not may_be_whole or value.kind.classes & {*refused}:
         raise UnsupportedError(f"{value.kind} where a whole number is needed")
     if value.kind.floats:
         code.bail_if(float_flag(code, value))
     return value.parts[-1]
 
 
-@rule(operator.index, Number)
+@rule(operator.index, kinds.Number)
 def _index(code: Emitter, value: Value) -> Value:
     return integer(as_index(code, value))
 
@@ -103,7 +91,7 @@ def _truncated(code: Emitter, word: Any) -> Any:
 def word_to_store(code: Emitter, value: Value, item: type) -> Any:
     """Return the word to store in a field or an array whose numbers have the class `item`."""
     builder = code.builder
-    if item in BOOLS:
+    if item in kinds.BOOLS:
         return code.boolean(code.truth_flag(value)).word
     if item in (float, np.float64):
         word = as_float(code, value)
@@ -166,17 +154,17 @@ def _logical(code: Emitter, function: Any, values: Collection[Value]) -> Value:
     words = [each.parts[-1] for each in values]
     builder = code.builder
     word = builder.or_(*words) if function is operator.add else builder.xor(*words, I64(1))
-    return Value(Number.of(np.bool_), (word,))
+    return Value(kinds.Number.of(np.bool_), (word,))
 
 
 def _unary(function: Any, on_ints: Case, on_floats: Case, *, exactly: bool = False) -> None:
     emit = _cases(function, on_ints, on_floats, exactly=exactly)
-    rule(function, Number)(lambda code, value: emit(code, value))
+    rule(function, kinds.Number)(lambda code, value: emit(code, value))
 
 
 def _binary(function: Any, on_ints: Case, on_floats: Case, *, exactly: bool = False) -> None:
     emit = _cases(function, on_ints, on_floats, exactly=exactly)
-    rule(function, Number, Number)(lambda code, first, second: emit(code, first, second))
+    rule(function, kinds.Number, kinds.Number)(lambda code, left, right: emit(code, left, right))
 
 
 # The cases
@@ -204,8 +192,7 @@ def _negated(code: Emitter, word: Any) -> Any:
 
 
 def _magnitude(code: Emitter, word: Any) -> Any:
-    builder = code.builder
-    return builder.select(code.is_negative(word), _negated(code, word), word)
+    return code.builder.select(code.is_negative(word), _negated(code, word), word)
 
 
 def _divided(code: Emitter, first: Any, second: Any) -> Any:
@@ -243,7 +230,8 @@ def _float_divmod(first: float, second: float) -> tuple[float, float]:
 
 def _part_of_divmod(function: Any, part: int) -> None:
     def on_floats(code: Emitter, *words: Any) -> Any:
-        return code.inline(_float_divmod, *(Value(FLOAT, (each,)) for each in words)).parts[part]
+        operands = (Value(kinds.FLOAT, (each,)) for each in words)
+        return code.inline(_float_divmod, *operands).parts[part]
 
     _binary(function, lambda code, *words: _int_divmod(code, *words)[part], on_floats)
 
@@ -283,19 +271,19 @@ def _int_power(base: int, power: int) -> int:
     return result
 
 
-@rule(operator.pow, Number, Number)
-@rule(pow, Number, Number)
+@rule(operator.pow, kinds.Number, kinds.Number)
+@rule(pow, kinds.Number, kinds.Number)
 def _power(code: Emitter, base: Value, power: Value) -> Value:
     def on_ints(code: Emitter, *words: Any) -> Any:
         code.bail_when(words[1], "<", 0)
         return code.inline(_int_power, *map(integer, words)).word
 
-    kinds = base.kind, power.kind
+    both = base.kind, power.kind
     # For these NumPy uses its loop for arrays, which may differ from the C library's pow.
-    if any(each.floats for each in kinds) and any(each.ints & NUMPY_CLASSES for each in kinds):
+    if any(each.floats for each in both) and any(each.ints & kinds.NUMPY_CLASSES for each in both):
         raise UnsupportedError("a power with a whole number of NumPy's: put int() round it")
     usual = _cases(operator.pow, on_ints, _from_c("pow"))
-    if not power.kind.ints or any(each.classes & NUMPY_CLASSES for each in kinds):
+    if not power.kind.ints or any(each.classes & kinds.NUMPY_CLASSES for each in both):
         return usual(code, base, power)
     if power.literal is None:
         negative = code.truth_flag(code.apply(operator.lt, power, integer(0)))
@@ -323,8 +311,8 @@ def _flag(emit: Emit) -> Emit:
     return lambda code, *words: code.builder.zext(emit(code, *words), I64)
 
 
-def _comparison(name: str, sign: str) -> None:
-    function = getattr(operator, name)
+def _comparison(sign: str) -> None:
+    function = getattr(operator, OPERATORS[sign][0])
 
     def on_ints(code: Emitter, *words: Any) -> Any:
         # Compare constants now, so that `if array.ndim == 1` compiles only one branch.
@@ -347,7 +335,7 @@ def _compared_with_infinity(sign: str) -> Emit:
     return _flag(lambda code, word: code.builder.fcmp_ordered(sign, _fabs(code, word), _INFINITY))
 
 
-@rule(bool, Number)
+@rule(bool, kinds.Number)
 def _truth(code: Emitter, value: Value) -> Value:
     if (known := value.literal) is not None:
         return code.boolean(bool(known))
@@ -362,8 +350,8 @@ for _name in "add", "sub", "mul":
     _binary(getattr(operator, _name), _checking_overflow(_name), _instruction(f"f{_name}"))
 for _name in "and_", "or_", "xor":
     _binary(getattr(operator, _name), _instruction(_name), None)
-for _name, _sign in _COMPARISONS.items():
-    _comparison(_name, _sign)
+for _sign in "<", "<=", ">", ">=", "==", "!=":
+    _comparison(_sign)
 for _name in _C_FUNCTIONS.split():
     _unary(getattr(math, _name), None, _from_c(_name))
 for _name in "pow", "fmod", "atan2":

@@ -10,35 +10,15 @@ from typing import Any
 from numba import types
 from numba.core import cgutils
 
-from sim.compiling.exact import runtime
+from sim.compiling.exact import kinds, runtime
 from sim.compiling.exact.emitter import NO_VALUE, Emitter, rule
-from sim.compiling.exact.kinds import (
-    FLOAT,
-    I64,
-    INT,
-    NEVER,
-    NONE,
-    POINTER,
-    Array,
-    Cursor,
-    EngineArray,
-    Instance,
-    Lazy,
-    List,
-    Number,
-    Range,
-    Slice,
-    Tuple,
-    UnsupportedError,
-    Value,
-    integer,
-)
+from sim.compiling.exact.kinds import I64, POINTER, UnsupportedError, Value, integer
 from sim.compiling.exact.rules.numbers import as_index, word_to_store
 from sim.compiling.with_numba.span_types import item_address
 from sim.records.fields import WORD
 
-SEQUENCES = List, Tuple, Range, EngineArray, Array
-ITERABLES = *SEQUENCES, Lazy
+SEQUENCES = kinds.List, kinds.Tuple, kinds.Range, kinds.EngineArray, kinds.Array
+ITERABLES = *SEQUENCES, kinds.Lazy
 
 _LENGTH, _CAPACITY, _DATA = range(0, 3 * WORD, WORD)  # the offsets in a list's header
 _FIRST_CAPACITY = 8
@@ -46,13 +26,13 @@ _FIRST_CAPACITY = 8
 
 def length(code: Emitter, sequence: Value) -> Any:
     kind, builder = sequence.kind, code.builder
-    if isinstance(kind, List):
+    if isinstance(kind, kinds.List):
         return builder.load(code.pointer_at(sequence.word, _LENGTH, I64))
-    if isinstance(kind, Tuple):
+    if isinstance(kind, kinds.Tuple):
         return I64(len(kind.items))
-    if isinstance(kind, Range):
+    if isinstance(kind, kinds.Range):
         return sequence.parts[2]
-    if not isinstance(kind, Lazy):
+    if not isinstance(kind, kinds.Lazy):
         return sequence.parts[1]
     if kind.tag is reversed:
         return sequence.parts[-1]
@@ -65,24 +45,24 @@ def length(code: Emitter, sequence: Value) -> Any:
 def item(code: Emitter, sequence: Value, index: Any) -> Value:
     """Return the item at an index that is known to be valid and not negative."""
     kind, builder = sequence.kind, code.builder
-    if isinstance(kind, List):
-        if kind.item == NEVER:
+    if isinstance(kind, kinds.List):
+        if kind.item == kinds.NEVER:
             code.bail()
         return Value(kind.item, tuple(map(builder.load, _slots(code, sequence, index))))
-    if isinstance(kind, Tuple):
+    if isinstance(kind, kinds.Tuple):
         return _tuple_item(code, sequence, index)
-    if isinstance(kind, Range):
+    if isinstance(kind, kinds.Range):
         return integer(builder.add(sequence.word, builder.mul(sequence.parts[1], index)))
-    if isinstance(kind, EngineArray):
+    if isinstance(kind, kinds.EngineArray):
         return _span_item(code, sequence, [index])
-    if isinstance(kind, Array):
+    if isinstance(kind, kinds.Array):
         return code.apply("row", sequence, integer(index))
     if kind.tag is reversed:
         inner, count = sequence.items
         index = builder.sub(builder.sub(count.word, I64(1)), index)
         code.bail_when(index, "beyond", length(code, inner))  # a list can shrink in the loop
         return item(code, inner, index)
-    return Tuple.pack([item(code, each, index) for each in sequence.items])
+    return kinds.Tuple.pack([item(code, each, index) for each in sequence.items])
 
 
 def checked_index(code: Emitter, count: Any, word: Any) -> Any:
@@ -98,15 +78,15 @@ def _len(code: Emitter, sequence: Value) -> Value:
     return integer(length(code, sequence))
 
 
-@rule(bool, (List, Tuple, Range, EngineArray))
+@rule(bool, (kinds.List, kinds.Tuple, kinds.Range, kinds.EngineArray))
 def _has_items(code: Emitter, sequence: Value) -> Value:
     return code.apply(bool, _len(code, sequence))
 
 
-@rule(operator.getitem, (List, Tuple, Range, EngineArray), Number)
+@rule(operator.getitem, (kinds.List, kinds.Tuple, kinds.Range, kinds.EngineArray), kinds.Number)
 def _get(code: Emitter, sequence: Value, given: Value) -> Value:
     word, known = as_index(code, given), given.literal
-    if isinstance(sequence.kind, Tuple) and known is not None:
+    if isinstance(sequence.kind, kinds.Tuple) and known is not None:
         items = sequence.items
         return items[int(known)] if -len(items) <= known < len(items) else code.bail()
     return item(code, sequence, checked_index(code, length(code, sequence), word))
@@ -124,9 +104,9 @@ def _iterable(code: Emitter, given: Value) -> Value:
 
 def cursor(code: Emitter, given: Value) -> Value:
     """Return the state of a new loop over a value."""
-    if isinstance(given.kind, Cursor):
+    if isinstance(given.kind, kinds.Cursor):
         return given
-    return Cursor.pack([_iterable(code, given), integer(0)])
+    return kinds.Cursor.pack([_iterable(code, given), integer(0)])
 
 
 def has_next(code: Emitter, loop: Value) -> Any:
@@ -138,32 +118,32 @@ def advanced(code: Emitter, loop: Value) -> tuple[Value, Value]:
     """Return the cursor after one more step, and the item at that step."""
     sequence, index = loop.items
     following = integer(code.builder.add(index.word, I64(1), flags=["nsw"]))
-    return Cursor.pack([sequence, following]), item(code, sequence, index.word)
+    return kinds.Cursor.pack([sequence, following]), item(code, sequence, index.word)
 
 
 def unpacked(code: Emitter, given: Value, count: int) -> list[Value]:
     """Return the items of a sequence, as in `a, b = given`."""
     sequence = _iterable(code, given)
     code.bail_when(length(code, sequence), "!=", count)
-    if isinstance(sequence.kind, Tuple):
+    if isinstance(sequence.kind, kinds.Tuple):
         return sequence.items if len(sequence.kind.items) == count else code.bail()
     return [item(code, sequence, I64(index)) for index in range(count)]
 
 
 @rule(zip)
 def _zip(code: Emitter, first: Value, *others: Value) -> Value:
-    return Lazy.pack([_iterable(code, each) for each in (first, *others)], zip)
+    return kinds.Lazy.pack([_iterable(code, each) for each in (first, *others)], zip)
 
 
 @rule(enumerate, keywords=("start",))
 def _enumerate(code: Emitter, given: Value, start: Value = integer(0)) -> Value:  # noqa: B008
     first, endless = integer(_require_small(code, as_index(code, start))), integer(2**62)
-    return _zip(code, Range.pack([first, integer(1), endless]), given)
+    return _zip(code, kinds.Range.pack([first, integer(1), endless]), given)
 
 
 @rule(reversed, SEQUENCES)
 def _reversed(code: Emitter, given: Value) -> Value:
-    return Lazy.pack([given, _len(code, given)], reversed)
+    return kinds.Lazy.pack([given, _len(code, given)], reversed)
 
 
 # Ranges and slices
@@ -175,7 +155,7 @@ def _require_small(code: Emitter, word: Any) -> Any:
     return word
 
 
-@rule(range, Number, Number, Number)
+@rule(range, kinds.Number, kinds.Number, kinds.Number)
 def _range(code: Emitter, first: Value, stop: Any = None, step: Any = None) -> Value:
     builder = code.builder
     limits = (integer(0), first) if stop is None else (first, stop)
@@ -185,7 +165,7 @@ def _range(code: Emitter, first: Value, stop: Any = None, step: Any = None) -> V
     sign = builder.select(code.is_negative(stride), I64(-1), I64(1))
     count = builder.sdiv(builder.sub(builder.add(builder.sub(end, start), stride), sign), stride)
     count = builder.select(code.is_negative(count), I64(0), count)
-    return Range.pack(list(map(integer, (start, stride, count))))
+    return kinds.Range.pack(list(map(integer, (start, stride, count))))
 
 
 def _clamped(given: Any, count: int, low: int, default: int) -> int:
@@ -202,13 +182,14 @@ def _indexes(count: int, start: Any, stop: Any, step: int) -> range:
     return range(_clamped(start, count, -1, count - 1), _clamped(stop, count, -1, -1), step)
 
 
-@rule("indexes", Slice, Number)
+@rule("indexes", kinds.Slice, kinds.Number)
 def sliced(code: Emitter, part: Value, count: Value) -> Value:
     """Return the range of the indexes that a slice picks from `count` items."""
     start, stop, step = (
-        each if each.kind == NONE else integer(as_index(code, each)) for each in part.items
+        each if each.kind == kinds.NONE else integer(as_index(code, each)) for each in part.items
     )
-    return code.inline(_indexes, count, start, stop, integer(1) if step.kind == NONE else step)
+    step = integer(1) if step.kind == kinds.NONE else step
+    return code.inline(_indexes, count, start, stop, step)
 
 
 # Tuples
@@ -222,18 +203,18 @@ def _tuple_item(code: Emitter, sequence: Value, index: Any) -> Value:
     return Value(kind, tuple(map(builder.load, pointers)))
 
 
-@rule(operator.getitem, Tuple, Slice)
+@rule(operator.getitem, kinds.Tuple, kinds.Slice)
 def _part_of_tuple(code: Emitter, sequence: Value, part: Value) -> Value:
-    given = [each for each in part.items if each.kind != NONE]
-    if any(each.literal is None or each.kind != INT for each in given):
+    given = [each for each in part.items if each.kind != kinds.NONE]
+    if any(each.literal is None or each.kind != kinds.INT for each in given):
         raise UnsupportedError("a slice of a tuple whose bounds are not written out")
     bounds = [each.literal for each in part.items]
-    return code.bail() if bounds[2] == 0 else Tuple.pack(sequence.items[slice(*bounds)])
+    return code.bail() if bounds[2] == 0 else kinds.Tuple.pack(sequence.items[slice(*bounds)])
 
 
-@rule(operator.add, Tuple, Tuple)
+@rule(operator.add, kinds.Tuple, kinds.Tuple)
 def _both_tuples(code: Emitter, first: Value, second: Value) -> Value:
-    return Tuple.pack(first.items + second.items)
+    return kinds.Tuple.pack(first.items + second.items)
 
 
 # Lists
@@ -257,12 +238,12 @@ def data_of(code: Emitter, items: Value) -> Any:
     return code.builder.load(code.pointer_at(items.word, _DATA, POINTER))
 
 
-def _item_bytes(kind: List) -> int:
+def _item_bytes(kind: kinds.List) -> int:
     return WORD * len(kind.item.parts)
 
 
-def _admit(kind: List, value: Value) -> None:
-    if isinstance(value.kind, Lazy):
+def _admit(kind: kinds.List, value: Value) -> None:
+    if isinstance(value.kind, kinds.Lazy):
         raise UnsupportedError("zip, enumerate or reversed in a list")
     kind.admit(value.kind)
 
@@ -282,13 +263,13 @@ def _put(code: Emitter, items: Value, index: Any, value: Value) -> None:
         code.builder.store(part, slot)
 
 
-@rule(operator.setitem, List, Number)
+@rule(operator.setitem, kinds.List, kinds.Number)
 def _set(code: Emitter, items: Value, given: Value, value: Value) -> Value:
     _put(code, items, checked_index(code, length(code, items), as_index(code, given)), value)
     return NO_VALUE
 
 
-@rule("append", List)
+@rule("append", kinds.List)
 def _append(code: Emitter, items: Value, value: Value) -> Value:
     builder, (header,), count = code.builder, items.parts, length(code, items)
     _admit(items.kind, value)
@@ -303,7 +284,7 @@ def _append(code: Emitter, items: Value, value: Value) -> Value:
     return shorten(code, items, integer(builder.add(count, I64(1))))
 
 
-@rule("shorten", List, Number)
+@rule("shorten", kinds.List, kinds.Number)
 def shorten(code: Emitter, items: Value, count: Value) -> Value:
     """Set a list's length."""
     code.builder.store(count.word, code.pointer_at(items.word, _LENGTH, I64))
@@ -323,27 +304,27 @@ def _span_address(code: Emitter, span: Value, indexes: Sequence[Any]) -> Any:
 def _span_item(code: Emitter, span: Value, indexes: Sequence[Any]) -> Value:
     span_type, address = span.kind.span_type, _span_address(code, span, indexes)
     if span_type.of_records:
-        return Value(Instance(span_type.item.kind), (address,))
+        return Value(kinds.Instance(span_type.item.kind), (address,))
     stored = code.builder.load(address)
     word = code.context.cast(code.builder, stored, span_type.item, span_type.value_type)
-    return Value(FLOAT if span_type.item == types.float64 else INT, (word,))
+    return Value(kinds.FLOAT if span_type.item == types.float64 else kinds.INT, (word,))
 
 
 def _span_indexes(code: Emitter, span: Value, given: Value) -> list[Any]:
-    indexes = given.items if isinstance(given.kind, Tuple) else [given]
+    indexes = given.items if isinstance(given.kind, kinds.Tuple) else [given]
     sizes = (*span.parts[1:], *[I64(0)] * len(indexes))
     pairs = zip(sizes, indexes, strict=False)
     return [checked_index(code, size, as_index(code, each)) for size, each in pairs]
 
 
-@rule(operator.getitem, EngineArray, Tuple)
+@rule(operator.getitem, kinds.EngineArray, kinds.Tuple)
 def _get_from_span(code: Emitter, span: Value, given: Value) -> Value:
     if span.kind.span_type.of_records:
         raise UnsupportedError("a tuple as an index")
     return _span_item(code, span, _span_indexes(code, span, given))
 
 
-@rule(operator.setitem, EngineArray, (Number, Tuple), Number)
+@rule(operator.setitem, kinds.EngineArray, (kinds.Number, kinds.Tuple), kinds.Number)
 def _set_in_span(code: Emitter, span: Value, given: Value, value: Value) -> Value:
     if span.kind.span_type.item != types.float64:
         raise UnsupportedError("a change to one of the engine's arrays")

@@ -2,62 +2,44 @@
 
 import inspect
 import operator
+from collections.abc import Callable
 from enum import IntEnum
 from functools import partial
 from types import ModuleType
-from typing import Any
+from typing import Any, NoReturn
 
 import numpy as np
 from llvmlite import ir
 from numba import from_dtype, types
 
+from sim.compiling.exact import kinds
 from sim.compiling.exact.emitter import RULES, Emitter, rule
-from sim.compiling.exact.kinds import (
-    F64,
-    FLOATS,
-    I64,
-    NONE,
-    NUMBER_CLASSES,
-    NUMPY_CLASSES,
-    POINTER,
-    Array,
-    BoundMethod,
-    Fixed,
-    Instance,
-    List,
-    Maybe,
-    Number,
-    Range,
-    Slice,
-    Text,
-    Tuple,
-    UnsupportedError,
-    Value,
-)
-from sim.compiling.introspection.owners import is_followed
+from sim.compiling.exact.kinds import F64, I64, POINTER, UnsupportedError, Value
+from sim.compiling.reflection import is_followed
 
-_CLASSES = {List: list, Tuple: tuple, Array: np.ndarray}
+_CLASSES = {kinds.List: list, kinds.Tuple: tuple, kinds.Array: np.ndarray}
 
 
 def constant(code: Emitter, value: Any) -> Value:
     """Return the Value for a Python object, such as a global, a class attribute or a literal."""
     kind = int if isinstance(value, IntEnum) else type(value)
-    if kind in NUMBER_CLASSES:
+    if kind in kinds.NUMBER_CLASSES:
         if kind is int and not -(2**63) <= value < 2**63:
             raise UnsupportedError("a whole number of over 64 bits")
-        return Value(Number.of(kind), (F64(float(value)) if kind in FLOATS else I64(int(value)),))
+        word = F64(float(value)) if kind in kinds.FLOATS else I64(int(value))
+        return Value(kinds.Number.of(kind), (word,))
     if kind is str:
         texts = code.inferred.texts
-        return Value(Text(frozenset({value})), (I64(texts.setdefault(value, len(texts))),))
+        return Value(kinds.Text(frozenset({value})), (I64(texts.setdefault(value, len(texts))),))
     if kind is tuple or is_named_tuple(kind):
-        return Tuple.pack([constant(code, each) for each in value], kind)
+        return kinds.Tuple.pack([constant(code, each) for each in value], kind)
     if kind is slice:
-        return Slice.pack([constant(code, each) for each in (value.start, value.stop, value.step)])
+        return kinds.Slice.pack(constant(code, (value.start, value.stop, value.step)).items)
     if kind is range:
-        return Range.pack([constant(code, each) for each in (value.start, value.step, len(value))])
-    if kind is np.ndarray and value.dtype.type in NUMPY_CLASSES and value.ndim:
+        return kinds.Range.pack(constant(code, (value.start, value.step, len(value))).items)
+    if kind is np.ndarray and value.dtype.type in kinds.NUMPY_CLASSES and value.ndim:
         return _constant_array(code, value)
-    return Value(Fixed(value))
+    return Value(kinds.Fixed(value))
 
 
 def bound_arguments(
@@ -73,7 +55,7 @@ def bound_arguments(
     values = {}
     for name, value in given.arguments.items():
         if signature.parameters[name].kind is inspect.Parameter.VAR_POSITIONAL:
-            value = Tuple.pack(value)
+            value = kinds.Tuple.pack(value)
         values[name] = value if isinstance(value, Value) else constant(code, value)
     return values
 
@@ -91,7 +73,7 @@ def is_named_tuple(kind: Any) -> bool:
 def _constant_array(code: Emitter, value: Any) -> Value:
     if not (value.flags.c_contiguous and value.dtype.isnative):
         raise UnsupportedError("a global array that is a view: take a copy() of it")
-    kind = Array(value.dtype.type, value.ndim, writable=False)
+    kind = kinds.Array(value.dtype.type, value.ndim, writable=False)
     # numba puts a large array's address in the code, so keep a copy that lasts and never changes.
     copies = code.inferred.arrays
     if id(value) not in copies:
@@ -120,9 +102,9 @@ def by_text(code: Emitter, text: Value, emit: Any, options: list[str] | None = N
     return code.if_else(this, lambda: emit(first), lambda: by_text(code, text, emit, rest))
 
 
-@rule(operator.eq, Text, Text)
-@rule(operator.eq, Instance, Instance)
-@rule(operator.is_, Instance, Instance)
+@rule(operator.eq, kinds.Text, kinds.Text)
+@rule(operator.eq, kinds.Instance, kinds.Instance)
+@rule(operator.is_, kinds.Instance, kinds.Instance)
 def _same(code: Emitter, first: Value, second: Value) -> Value:
     words = first.word, second.word
     if all(isinstance(each, ir.Constant) for each in words):
@@ -132,18 +114,18 @@ def _same(code: Emitter, first: Value, second: Value) -> Value:
 
 @rule(operator.is_)
 def _is(code: Emitter, first: Value, second: Value) -> Value:
-    other = first if second.kind == NONE else second
-    if NONE in (first.kind, second.kind):
-        if isinstance(other.kind, Maybe):
+    other = first if second.kind == kinds.NONE else second
+    if kinds.NONE in (first.kind, second.kind):
+        if isinstance(other.kind, kinds.Maybe):
             return code.boolean(code.builder.not_(other.word))
-        return code.boolean(other.kind == NONE)
-    kinds = first.kind, second.kind
-    if any(isinstance(each, Maybe) and isinstance(each.present, Instance) for each in kinds):
+        return code.boolean(other.kind == kinds.NONE)
+    optional = (each.kind for each in (first, second) if isinstance(each.kind, kinds.Maybe))
+    if any(isinstance(each.present, kinds.Instance) for each in optional):
         return code.apply(operator.eq, first, second)
     raise UnsupportedError("`is` on other things than None and agents: write ==")
 
 
-@rule(float, Text)
+@rule(float, kinds.Text)
 def _float_from_text(code: Emitter, text: Value) -> Value:
     try:
         return constant(code, float(text_of(text)))
@@ -151,18 +133,18 @@ def _float_from_text(code: Emitter, text: Value) -> Value:
         code.bail()
 
 
-@rule(bool, Text)
+@rule(bool, kinds.Text)
 def _has_letters(code: Emitter, text: Value) -> Value:
     return by_text(code, text, lambda option: code.boolean(bool(option)))
 
 
-@rule(bool, (Fixed, Instance, Maybe))
+@rule(bool, (kinds.Fixed, kinds.Instance, kinds.Maybe))
 def _is_not_none(code: Emitter, value: Value) -> Value:
-    if isinstance(value.kind, Maybe):
+    if isinstance(value.kind, kinds.Maybe):
         return code.is_present_and(value, partial(code.apply, bool))
-    if isinstance(value.kind, Fixed) and value.kind != NONE:
+    if isinstance(value.kind, kinds.Fixed) and value.kind != kinds.NONE:
         raise UnsupportedError(f"the truth of {value.kind}")
-    return code.boolean(value.kind != NONE)
+    return code.boolean(value.kind != kinds.NONE)
 
 
 @rule(operator.not_)
@@ -172,7 +154,7 @@ def _not(code: Emitter, value: Value) -> Value:
     return code.boolean(not flag.constant if is_known else code.builder.not_(flag))
 
 
-@rule("get attribute", Fixed, Text)
+@rule("get attribute", kinds.Fixed, kinds.Text)
 def _attribute_of_constant(code: Emitter, owner: Value, text: Value) -> Value:
     holder, name = code.unwrap(owner).kind.value, text_of(text)
     if isinstance(holder, ModuleType) and name in vars(holder):
@@ -185,7 +167,7 @@ def _attribute_of_constant(code: Emitter, owner: Value, text: Value) -> Value:
     raise UnsupportedError(f"{name} of {owner.kind}")
 
 
-@rule("get attribute", Tuple, Text)
+@rule("get attribute", kinds.Tuple, kinds.Text)
 def _attribute_of_tuple(code: Emitter, owner: Value, text: Value) -> Value:
     names = getattr(owner.kind.tag, "_fields", ())
     if text_of(text) in names:
@@ -195,11 +177,49 @@ def _attribute_of_tuple(code: Emitter, owner: Value, text: Value) -> Value:
     return _attribute(code, owner, text)
 
 
-@rule("get attribute", (Number, List, Array), Text)
+@rule("get attribute", (kinds.Number, kinds.List, kinds.Array), kinds.Text)
 def _attribute(code: Emitter, owner: Value, text: Value) -> Value:
     """Return a method or an attribute that has a rule."""
     name, kind = text_of(text), owner.kind
-    classes = kind.classes if isinstance(kind, Number) else [_CLASSES[type(kind)]]
+    classes = kind.classes if isinstance(kind, kinds.Number) else [_CLASSES[type(kind)]]
     if not all(hasattr(each, name) for each in classes):
         raise UnsupportedError(f"{name} of {kind}")
-    return BoundMethod.pack([owner], name) if name in RULES else code.apply(f".{name}", owner)
+    return kinds.BoundMethod.pack([owner], name) if name in RULES else code.apply(f".{name}", owner)
+
+
+# Functions for `@inlined` rules to call. A call leaves out `code`, and Python never runs it.
+
+
+def _for_inlined_rules(*operands: Any) -> Callable[[Any], Callable[..., Any]]:
+    """Register a function as the rule for a call of that same function."""
+    return lambda emit: rule(emit, *operands)(emit)
+
+
+bail: Callable[[], NoReturn] = _for_inlined_rules()(Emitter.bail)  # leaves this step to Python
+rule("unwrap")(Emitter.unwrap)
+
+
+@_for_inlined_rules()
+def operation(code: Emitter, name: Value, *args: Value) -> Value:
+    """Do an operation that has only a name, such as "new array", and no Python function."""
+    return code.apply(text_of(name), *args)
+
+
+@_for_inlined_rules()
+def is_float(code: Emitter, value: Value) -> Value:
+    """Say whether a value is a float. This is decided while compiling, if it can be."""
+    if isinstance(value.kind, kinds.Maybe):
+        return code.is_present_and(value, partial(is_float, code))
+    if isinstance(value.kind, kinds.Number) and len(value.parts) == 2:
+        return code.boolean(value.word)
+    return code.boolean(isinstance(value.kind, kinds.Number) and bool(value.kind.floats))
+
+
+@_for_inlined_rules(kinds.Number)
+def may_be_numpy(code: Emitter, number: Value) -> Value:
+    return code.boolean(bool(number.kind.classes & kinds.NUMPY_CLASSES))
+
+
+@_for_inlined_rules(kinds.Number)
+def may_be_python(code: Emitter, number: Value) -> Value:
+    return code.boolean(bool(number.kind.classes - kinds.NUMPY_CLASSES))

@@ -1,5 +1,1 @@
-"""The rules for NumPy arrays.
-
-Read basics.py first. creation.py makes and reshapes arrays, ufuncs.py works number by number, and
-reductions.py has sums, extremes, searches and products.
-"""
+"""The rules for NumPy arrays. Read basics.py first, as the other files are built on it."""

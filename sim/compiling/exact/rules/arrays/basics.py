@@ -12,40 +12,24 @@ from typing import Any
 import numpy as np
 from numba.core import cgutils
 
+from sim.compiling.exact import kinds
 from sim.compiling.exact.emitter import NO_VALUE, Emitter, rule
-from sim.compiling.exact.kinds import (
-    BOOLS,
-    I1,
-    I64,
-    NONE,
-    NUMPY_CLASS,
-    NUMPY_CLASSES,
-    Array,
-    Fixed,
-    List,
-    Number,
-    Range,
-    Slice,
-    Tuple,
-    UnsupportedError,
-    Value,
-    integer,
-)
+from sim.compiling.exact.kinds import I1, I64, UnsupportedError, Value, integer
 from sim.compiling.exact.rules.numbers import as_index, word_to_store
 from sim.compiling.exact.rules.sequences import checked_index, sliced
 from sim.records.fields import WORD
 
-NESTED = List, Tuple, Range  # NumPy turns these into arrays
-ARRAY_LIKE = Array, Number, *NESTED
+NESTED = kinds.List, kinds.Tuple, kinds.Range  # NumPy turns these into arrays
+ARRAY_LIKE = kinds.Array, kinds.Number, *NESTED
 
 _MOST_NUMBERS = 1 << 28
 
 
-def view(kind: Array, address: Any, shape: Sequence[Any], strides: Sequence[Any]) -> Value:
+def view(kind: kinds.Array, address: Any, shape: Sequence[Any], strides: Sequence[Any]) -> Value:
     return Value(replace(kind, rank=len(shape)), (address, *shape, *strides))
 
 
-def packed(code: Emitter, kind: Array, address: Any, shape: Sequence[Any]) -> Value:
+def packed(code: Emitter, kind: kinds.Array, address: Any, shape: Sequence[Any]) -> Value:
     """Return a view of memory as an array in C order: row by row, with no gaps."""
     strides = [I64(WORD)]
     for size in reversed(shape[1:]):
@@ -59,55 +43,56 @@ def new_array(code: Emitter, item: type, shape: Sequence[Any]) -> Value:
         code.bail_when(size, "beyond", _MOST_NUMBERS)
         count = code.builder.mul(count, size)
         code.bail_when(count, "beyond", _MOST_NUMBERS)
-    return packed(code, Array(item, len(shape)), code.allocate(count, WORD), shape)
+    return packed(code, kinds.Array(item, len(shape)), code.allocate(count, WORD), shape)
 
 
 def item_class(dtype: Value) -> type:
     """Return the class of the numbers that a `dtype` argument asks for."""
-    given = dtype.kind.value if isinstance(dtype.kind, Fixed) else None
-    if not (isinstance(given, type) and (item := NUMPY_CLASS.get(given, given)) in NUMPY_CLASSES):
+    given = dtype.kind.value if isinstance(dtype.kind, kinds.Fixed) else None
+    item = kinds.NUMPY_CLASS.get(given, given) if isinstance(given, type) else None
+    if item is None or item not in kinds.NUMPY_CLASSES:
         raise UnsupportedError("another dtype than float, int or bool")
     return item
 
 
-@rule("new array", (Number, Tuple), Fixed)
+@rule("new array", (kinds.Number, kinds.Tuple), kinds.Fixed)
 def _new(code: Emitter, shape: Value, dtype: Value) -> Value:
-    sizes = shape.items if isinstance(shape.kind, Tuple) else [shape]
+    sizes = shape.items if isinstance(shape.kind, kinds.Tuple) else [shape]
     if not sizes:
         raise UnsupportedError("an array with no axis")
-    return new_array(code, item_class(dtype), [as_index(code, each, BOOLS) for each in sizes])
+    return new_array(code, item_class(dtype), [as_index(code, each, kinds.BOOLS) for each in sizes])
 
 
 # Shape and layout
 
 
-@rule(".shape", Array)
-@rule(np.shape, Array)
+@rule(".shape", kinds.Array)
+@rule(np.shape, kinds.Array)
 def _shape(code: Emitter, array: Value) -> Value:
-    return Tuple.pack(list(map(integer, array.shape)))
+    return kinds.Tuple.pack(list(map(integer, array.shape)))
 
 
-@rule(".ndim", Array)
+@rule(".ndim", kinds.Array)
 def _rank(code: Emitter, array: Value) -> Value:
     return integer(array.kind.rank)
 
 
-@rule(".size", Array)
+@rule(".size", kinds.Array)
 def _size(code: Emitter, array: Value) -> Value:
     return integer(reduce(code.builder.mul, array.shape))
 
 
-@rule(".T", Array)
+@rule(".T", kinds.Array)
 def _transposed(code: Emitter, array: Value) -> Value:
     return view(array.kind, array.word, array.shape[::-1], array.strides[::-1])
 
 
-@rule("item class", Array)
+@rule("item class", kinds.Array)
 def _item_class(code: Emitter, array: Value) -> Value:
-    return Value(Fixed(array.kind.item))
+    return Value(kinds.Fixed(array.kind.item))
 
 
-@rule("require packed", Array)
+@rule("require packed", kinds.Array)
 def require_packed(code: Emitter, array: Value) -> Value:
     """Bail out unless an array is in C order. NumPy's order of adding depends on that."""
     usual = packed(code, array.kind, array.word, array.shape)
@@ -116,7 +101,7 @@ def require_packed(code: Emitter, array: Value) -> Value:
     return usual
 
 
-@rule("require row order", Array)
+@rule("require row order", kinds.Array)
 def require_row_order(code: Emitter, array: Value) -> Value:
     """Bail out for an array such as `m.T`, from which NumPy makes arrays in Fortran order."""
     axes = array.axes
@@ -127,9 +112,9 @@ def require_row_order(code: Emitter, array: Value) -> Value:
     return array
 
 
-@rule("with shape", Array, Tuple)
+@rule("with shape", kinds.Array, kinds.Tuple)
 def _with_shape(code: Emitter, array: Value, shape: Value) -> Value:
-    sizes = [as_index(code, each, BOOLS) for each in shape.items]
+    sizes = [as_index(code, each, kinds.BOOLS) for each in shape.items]
     return packed(code, array.kind, require_packed(code, array).word, sizes)
 
 
@@ -145,18 +130,18 @@ def _view_at(code: Emitter, array: Value, given: Value) -> Value:
     """Return the view that ints, slices and None select. A single number's view has no axes."""
     builder, address = code.builder, array.word
     axes, kept = array.axes, []
-    for each in given.items if isinstance(given.kind, Tuple) else [given]:
-        if each.kind == NONE:
+    for each in given.items if isinstance(given.kind, kinds.Tuple) else [given]:
+        if each.kind == kinds.NONE:
             kept.append((I64(1), I64(0)))
             continue
         if not axes:
             raise UnsupportedError("more indexes than the array has axes")
         size, stride = axes.pop(0)
-        if isinstance(each.kind, Slice):
+        if isinstance(each.kind, kinds.Slice):
             first, step, count = sliced(code, each, integer(size)).parts
             kept.append((count, builder.mul(step, stride)))
         else:
-            first = checked_index(code, size, as_index(code, each, BOOLS))
+            first = checked_index(code, size, as_index(code, each, kinds.BOOLS))
         address = builder.gep(address, [builder.mul(first, stride)])
     kept += axes
     return view(array.kind, address, [size for size, _ in kept], [stride for _, stride in kept])
@@ -166,32 +151,32 @@ def _read(code: Emitter, part: Value) -> Value:
     """Return a view as it is, or the number in it if it has no axes."""
     if part.kind.rank:
         return part
-    kind = Number.of(part.kind.item)
+    kind = kinds.Number.of(part.kind.item)
     return Value(kind, (code.builder.load(code.pointer_at(part.word, 0, kind.parts[0])),))
 
 
-@rule(operator.getitem, Array, (Number, Slice, Tuple, Fixed))
+@rule(operator.getitem, kinds.Array, (kinds.Number, kinds.Slice, kinds.Tuple, kinds.Fixed))
 def _get(code: Emitter, array: Value, given: Value) -> Value:
     return _read(code, _view_at(code, array, given))
 
 
-@rule("row", Array, Number)
+@rule("row", kinds.Array, kinds.Number)
 def _row(code: Emitter, array: Value, index: Value) -> Value:
     address = code.builder.gep(array.word, [code.builder.mul(index.word, array.strides[0])])
     return _read(code, view(array.kind, address, array.shape[1:], array.strides[1:]))
 
 
-@rule(operator.setitem, Array, (Number, Slice, Tuple), ARRAY_LIKE)
+@rule(operator.setitem, kinds.Array, (kinds.Number, kinds.Slice, kinds.Tuple), ARRAY_LIKE)
 def _set(code: Emitter, array: Value, given: Value, value: Value) -> Value:
     return assign(code, _view_at(code, array, given), value)
 
 
-@rule("assign", Array, ARRAY_LIKE)
+@rule("assign", kinds.Array, ARRAY_LIKE)
 def assign(code: Emitter, target: Value, source: Value) -> Value:
     """Fill an array from a number or another array, as if the source were copied first."""
     if isinstance(source.kind, NESTED):
-        source = code.apply(np.array, source, Value(Fixed(target.kind.item)))
-    elif isinstance(source.kind, Array) and source.kind.rank == target.kind.rank == 1:
+        source = code.apply(np.array, source, Value(kinds.Fixed(target.kind.item)))
+    elif isinstance(source.kind, kinds.Array) and source.kind.rank == target.kind.rank == 1:
         # NumPy takes no copy if both arrays run the same way, which is safe only for equal strides.
         strides = source.strides[0], target.strides[0]
         unlike = _all(code, ("!=", *strides), (">=", code.builder.xor(*strides), I64(0)))
@@ -216,14 +201,14 @@ def overlap(code: Emitter, first: Value, second: Value) -> Any:
 
 
 def is_same_view(code: Emitter, array: Value, other: Value) -> Any:
-    if not (isinstance(other.kind, Array) and other.kind.rank == array.kind.rank):
+    if not (isinstance(other.kind, kinds.Array) and other.kind.rank == array.kind.rank):
         return I1(0)
     return _all(code, *(("==", *pair) for pair in zip(other.parts, array.parts, strict=True)))
 
 
-@rule("overlaps", Array)
+@rule("overlaps", kinds.Array)
 def _overlaps(code: Emitter, array: Value, other: Value) -> Value:
-    return code.boolean(isinstance(other.kind, Array) and overlap(code, array, other))
+    return code.boolean(isinstance(other.kind, kinds.Array) and overlap(code, array, other))
 
 
 # Going through every number
@@ -233,7 +218,8 @@ def elementwise(
     code: Emitter, emit: Callable[..., Value], operands: Sequence[Value], out: Value | None = None
 ) -> Value:
     """Call `emit` on the numbers of the broadcast operands, to fill `out` or a new array."""
-    builder, arrays = code.builder, [each for each in operands if isinstance(each.kind, Array)]
+    builder = code.builder
+    arrays = [each for each in operands if isinstance(each.kind, kinds.Array)]
     if out is None and not arrays:
         return emit(*operands)
     shape = _broadcast_shape(code, [*([out] if out else []), *arrays])
@@ -257,9 +243,8 @@ def elementwise(
         if out is None and len(value.kind.classes) > 1:
             raise UnsupportedError(f"an array that may be of {value.kind}")
         word = word_to_store(code, value, out.kind.item) if out else value.word
-        builder.store(
-            word, code.pointer_at(_broadcast_view(code, result, indexes).word, 0, word.type)
-        )
+        address = _broadcast_view(code, result, indexes).word
+        builder.store(word, code.pointer_at(address, 0, word.type))
         return next(iter(value.kind.classes))  # type: ignore[no-any-return]
 
     item = emit_at([])
@@ -280,7 +265,7 @@ def _broadcast_shape(code: Emitter, arrays: Sequence[Value]) -> list[Any]:
 
 
 def _element(code: Emitter, operand: Value, indexes: Sequence[Any]) -> Value:
-    is_array = isinstance(operand.kind, Array)
+    is_array = isinstance(operand.kind, kinds.Array)
     return _read(code, _broadcast_view(code, operand, indexes)) if is_array else operand
 
 
@@ -296,7 +281,7 @@ def _broadcast_view(code: Emitter, array: Value, indexes: Sequence[Any]) -> Valu
 
 def _copy_if_overlapping(code: Emitter, out: Value, operand: Value) -> Value:
     """Return a copy of an operand if writing to `out` could change it before it is read."""
-    if not isinstance(operand.kind, Array) or operand is out:
+    if not isinstance(operand.kind, kinds.Array) or operand is out:
         return operand
     unlike = code.builder.not_(is_same_view(code, out, operand))
     clashes = code.builder.and_(overlap(code, out, operand), unlike)

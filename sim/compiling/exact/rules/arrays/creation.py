@@ -6,82 +6,61 @@ from typing import Any
 
 import numpy as np
 
+from sim.compiling.exact import kinds
 from sim.compiling.exact.emitter import Emitter, inlined, rule
-from sim.compiling.exact.kinds import (
-    BOOLS,
-    INT,
-    NEVER,
-    NUMPY_CLASS,
-    Array,
-    Fixed,
-    List,
-    Number,
-    Tuple,
-    UnsupportedError,
-    Value,
-    join,
-)
+from sim.compiling.exact.kinds import UnsupportedError, Value
 from sim.compiling.exact.rules.arrays.basics import ARRAY_LIKE, NESTED
-from sim.compiling.exact.rules.special_calls import bail, is_float, operation
+from sim.compiling.exact.rules.values import bail, is_float, operation
 
 _DTYPE = ("dtype",)
-# Making arrays
 
 
-@inlined(np.full, (Number, Tuple), Number, keywords=_DTYPE)
+@inlined(np.full, (kinds.Number, kinds.Tuple), kinds.Number, keywords=_DTYPE)
 def _full(shape: Any, value: Any, dtype: Any = None) -> Any:
     made = operation("new array", shape, operation("item class", value) if dtype is None else dtype)
     made.fill(value)
     return made
 
 
-@inlined(np.zeros, (Number, Tuple), keywords=_DTYPE)
-@inlined(np.empty, (Number, Tuple), keywords=_DTYPE)
-def _zeros(shape: Any, dtype: Any = float) -> Any:
-    return np.full(shape, 0, float if dtype is None else dtype)
-
-
-@inlined(np.ones, (Number, Tuple), keywords=_DTYPE)
-def _ones(shape: Any, dtype: Any = float) -> Any:
-    return np.full(shape, 1, float if dtype is None else dtype)
-
-
-@inlined(np.full_like, Array, Number)
+@inlined(np.full_like, kinds.Array, kinds.Number)
 def _full_like(array: Any, value: Any) -> Any:
     operation("require row order", array)
     return np.full(array.shape, value, operation("item class", array))
 
 
-@inlined(np.zeros_like, Array)
-@inlined(np.empty_like, Array)
-def _zeros_like(array: Any) -> Any:
-    return np.full_like(array, 0)
+def _filling(name: str, value: int) -> None:
+    """Register a function such as `np.zeros`, and its partner such as `np.zeros_like`."""
+
+    @inlined(getattr(np, name), (kinds.Number, kinds.Tuple), keywords=_DTYPE)
+    def of_shape(shape: Any, dtype: Any = float) -> Any:
+        return np.full(shape, value, float if dtype is None else dtype)
+
+    inlined(getattr(np, f"{name}_like"), kinds.Array)(lambda array: np.full_like(array, value))
 
 
-@inlined(np.ones_like, Array)
-def _ones_like(array: Any) -> Any:
-    return np.full_like(array, 1)
+for _name, _value in ("zeros", 0), ("empty", 0), ("ones", 1):
+    _filling(_name, _value)
 
 
-@inlined("fill", Array, Number)
+@inlined("fill", kinds.Array, kinds.Number)
 def _fill(array: Any, value: Any) -> None:
     operation("assign", array, value)
 
 
-@inlined("copy", Array)
+@inlined("copy", kinds.Array)
 def _copy(array: Any) -> Any:
     made = operation("new array", array.shape, operation("item class", array))
     operation("assign", made, array)
     return made
 
 
-@inlined(np.array, Array, keywords=_DTYPE)
-@inlined(np.copy, Array)
+@inlined(np.array, kinds.Array, keywords=_DTYPE)
+@inlined(np.copy, kinds.Array)
 def _array_from_array(array: Any, dtype: Any = None) -> Any:
     return array.astype(operation("item class", array) if dtype is None else dtype)
 
 
-@inlined(np.asarray, Array)
+@inlined(np.asarray, kinds.Array)
 def _same(array: Any) -> Any:
     return array
 
@@ -111,7 +90,7 @@ def copy_into(array: Any, items: Any) -> bool:
     return any_float
 
 
-@inlined(np.shape, Number)
+@inlined(np.shape, kinds.Number)
 def _no_shape(value: Any) -> tuple[()]:
     return ()
 
@@ -121,39 +100,41 @@ def _shape(items: Any) -> Any:
     return (len(items),) + np.shape(items[0])  # noqa: RUF005
 
 
-@rule("item class", (Number, *NESTED))
+@rule("item class", (kinds.Number, *NESTED))
 def _item_class(code: Emitter, given: Value) -> Value:
     """Return the class that NumPy chooses for an array made from this value."""
     classes = set(_numbers_in(given.kind).in_numpy.classes)
-    if isinstance(given.kind, Number) and len(classes) > 1:
+    if isinstance(given.kind, kinds.Number) and len(classes) > 1:
         raise UnsupportedError(f"an array that may be of {given.kind}")
     if classes == {np.bool_, np.int64}:
         raise UnsupportedError("an array made of both truth values and whole numbers")
-    return Value(Fixed(np.float64 if np.float64 in classes else classes.pop()))
+    return Value(kinds.Fixed(np.float64 if np.float64 in classes else classes.pop()))
 
 
 def _numbers_in(kind: Any) -> Any:
     """Return the kind of the numbers in a nested list, tuple or array."""
-    if isinstance(kind, Tuple):
-        return _numbers_in(reduce(join, map(_numbers_in, kind.items), NEVER))
-    if isinstance(kind, List | Array):
-        return _numbers_in(kind.item) if isinstance(kind, List) else Number.of(kind.item)
-    if not isinstance(kind, (Number, *NESTED)):
+    if isinstance(kind, kinds.Tuple):
+        return _numbers_in(reduce(kinds.join, map(_numbers_in, kind.items), kinds.NEVER))
+    if isinstance(kind, kinds.List):
+        return _numbers_in(kind.item)
+    if isinstance(kind, kinds.Array):
+        return kinds.Number.of(kind.item)
+    if not isinstance(kind, (kinds.Number, *NESTED)):
         raise UnsupportedError("an array of other things than numbers")
-    return kind if isinstance(kind, Number) else INT
+    return kind if isinstance(kind, kinds.Number) else kinds.INT
 
 
-@rule("holds floats", Array)
+@rule("holds floats", kinds.Array)
 def _holds_floats(code: Emitter, array: Value) -> Value:
     return code.boolean(array.kind.item is np.float64)
 
 
-@rule("holds bools", Array)
+@rule("holds bools", kinds.Array)
 def _holds_bools(code: Emitter, array: Value) -> Value:
-    return code.boolean(array.kind.item in BOOLS)
+    return code.boolean(array.kind.item in kinds.BOOLS)
 
 
-@inlined(np.arange, Number, Number, Number)
+@inlined(np.arange, kinds.Number, kinds.Number, kinds.Number)
 def _arange(*limits: int) -> Any:
     made = np.zeros(len(range(*limits)), int)
     copy_into(made, range(*limits))
@@ -163,22 +144,22 @@ def _arange(*limits: int) -> Any:
 # Reshaping and selecting
 
 
-@inlined("ravel", Array)
+@inlined("ravel", kinds.Array)
 def _ravel(array: Any) -> Any:
     return operation("with shape", array, (array.size,))
 
 
-@inlined("flatten", Array)
+@inlined("flatten", kinds.Array)
 def _flatten(array: Any) -> Any:
     return array.copy().ravel()
 
 
-@inlined("reshape", Array, Number)
+@inlined("reshape", kinds.Array, kinds.Number)
 def _reshape_to(array: Any, first: int, *rest: int) -> Any:
     return array.reshape((first,) + rest)  # noqa: RUF005
 
 
-@inlined("reshape", Array, Tuple)
+@inlined("reshape", kinds.Array, kinds.Tuple)
 def _reshape(array: Any, shape: Any) -> Any:
     size = 1
     for each in shape:
@@ -186,17 +167,17 @@ def _reshape(array: Any, shape: Any) -> Any:
     return operation("with shape", array, shape) if size == array.size else bail()
 
 
-@inlined("tolist", Array)
+@inlined("tolist", kinds.Array)
 def _to_list(array: Any) -> list[Any]:
     return [each.item() if array.ndim == 1 else each.tolist() for each in array]
 
 
-@rule("item", Number)
+@rule("item", kinds.Number)
 def _python_number(code: Emitter, value: Value) -> Value:
-    classes = [each for each, in_numpy in NUMPY_CLASS.items() if in_numpy in value.kind.classes]
+    classes = [own for own, numpys in kinds.NUMPY_CLASS.items() if numpys in value.kind.classes]
     if len(classes) != len(value.kind.classes):
         raise UnsupportedError(f"item of {value.kind}")
-    return Value(Number.of(*classes), value.parts)
+    return Value(kinds.Number.of(*classes), value.parts)
 
 
 def _indexes(array: Any, chosen: Any) -> Any:
@@ -209,7 +190,7 @@ def _indexes(array: Any, chosen: Any) -> Any:
     return chosen
 
 
-@inlined(operator.getitem, Array, (Array, List))
+@inlined(operator.getitem, kinds.Array, (kinds.Array, kinds.List))
 def _picked(array: Any, chosen: Any) -> Any:
     indexes = _indexes(operation("require row order", array), chosen)
     shape = (len(indexes),) + array.shape[1:]  # noqa: RUF005
@@ -219,7 +200,7 @@ def _picked(array: Any, chosen: Any) -> Any:
     return made
 
 
-@inlined(operator.setitem, Array, (Array, List), ARRAY_LIKE)
+@inlined(operator.setitem, kinds.Array, (kinds.Array, kinds.List), ARRAY_LIKE)
 def _set_picked(array: Any, chosen: Any, given: Any) -> None:
     if len(np.shape(given)) > array.ndim or operation("overlaps", array, given):
         bail()
@@ -229,6 +210,6 @@ def _set_picked(array: Any, chosen: Any, given: Any) -> None:
         array[index] = values[row]
 
 
-@inlined(np.concatenate, (Tuple, List))
+@inlined(np.concatenate, (kinds.Tuple, kinds.List))
 def _concatenated(parts: Any) -> Any:
     return np.array([each for part in parts for each in (part if part.ndim == 1 else bail())])

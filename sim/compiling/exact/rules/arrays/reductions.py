@@ -10,7 +10,7 @@ from sim.compiling.exact.emitter import Emitter, inlined, rule
 from sim.compiling.exact.kinds import Array, Number, Value
 from sim.compiling.exact.rules.arrays.basics import NESTED
 from sim.compiling.exact.rules.arrays.creation import copy_into
-from sim.compiling.exact.rules.special_calls import bail, operation
+from sim.compiling.exact.rules.values import bail, operation
 
 _BLOCK, _LANES = 128, 8  # the sizes that NumPy's pairwise sum uses
 _MOST_SUMMED = 8192  # NumPy may split a longer array between several buffers

@@ -11,62 +11,26 @@ import numpy as np
 from llvmlite import ir
 
 from sim.compiling import symbols
-from sim.compiling.exact import runtime
-from sim.compiling.exact.emitter import Emitter, rule
-from sim.compiling.exact.kinds import (
-    BOOLS,
-    I64,
-    POINTER,
-    Array,
-    Number,
-    UnsupportedError,
-    Value,
-    integer,
-)
-from sim.compiling.exact.rules.arrays.basics import (
-    ARRAY_LIKE,
-    NESTED,
-    assign,
-    elementwise,
-    item_class,
-    new_array,
-    require_row_order,
-)
+from sim.compiling.exact import kinds, runtime
+from sim.compiling.exact.emitter import OPERATORS, Emitter, rule
+from sim.compiling.exact.kinds import I64, POINTER, UnsupportedError, Value, integer
+from sim.compiling.exact.rules.arrays import basics
+from sim.compiling.exact.rules.arrays.basics import ARRAY_LIKE, elementwise, item_class, new_array
 from sim.compiling.exact.rules.numbers import as_float, llvm_function, result_kind
-from sim.compiling.exact.rules.special_calls import bail
+from sim.compiling.exact.rules.values import bail
 from sim.records.fields import WORD
 
 Emit = Callable[..., Value]  # takes the emitter, and one number from each operand
 
-NUMPY_FLOAT = Number.of(np.float64)
-_OPERATORS = {
-    "add": np.add,
-    "sub": np.subtract,
-    "mul": np.multiply,
-    "truediv": np.divide,
-    "floordiv": np.floor_divide,
-    "mod": np.mod,
-    "and": np.bitwise_and,
-    "or": np.bitwise_or,
-    "xor": np.bitwise_xor,
-    "lt": np.less,
-    "le": np.less_equal,
-    "gt": np.greater,
-    "ge": np.greater_equal,
-    "eq": np.equal,
-    "ne": np.not_equal,
-    "neg": np.negative,
-    "invert": np.invert,
-    "abs": np.absolute,
-}
+NUMPY_FLOAT = kinds.Number.of(np.float64)
 
 
 def as_numpy(code: Emitter, value: Value) -> Value:
     """Return the array or NumPy number that NumPy converts an operand to."""
     value = code.unwrap(value)
-    if isinstance(value.kind, NESTED):
+    if isinstance(value.kind, basics.NESTED):
         return code.apply(np.array, value)
-    if isinstance(value.kind, Number):
+    if isinstance(value.kind, kinds.Number):
         return Value(value.kind.in_numpy, value.parts)
     return value
 
@@ -102,16 +66,16 @@ def _operator(name: str, ufunc: Any) -> None:
     function = abs if name == "abs" else getattr(operator, f"__{name}__")
     emit = _by(function)
     _ufunc(ufunc, ufunc.nin, emit)
-    rule(function, Array, ARRAY_LIKE)(partial(_mapped, emit))
+    rule(function, kinds.Array, ARRAY_LIKE)(partial(_mapped, emit))
     if ufunc.nin == 2:
-        rule(function, ARRAY_LIKE, Array)(partial(_mapped, emit))
+        rule(function, ARRAY_LIKE, kinds.Array)(partial(_mapped, emit))
     if in_place := getattr(operator, f"__i{name}__", None):
-        rule(in_place, Array, ARRAY_LIKE)(partial(_in_place, emit))
+        rule(in_place, kinds.Array, ARRAY_LIKE)(partial(_in_place, emit))
 
 
 def _in_place(emit: Emit, code: Emitter, array: Value, other: Value) -> Value:
     def checked(*values: Value) -> Value:
-        found, held = emit(code, *values), Number.of(array.kind.item)
+        found, held = emit(code, *values), kinds.Number.of(array.kind.item)
         if found.kind != held:
             raise UnsupportedError(f"{found.kind} going into an array of {held}")
         return found
@@ -120,12 +84,12 @@ def _in_place(emit: Emit, code: Emitter, array: Value, other: Value) -> Value:
 
 
 def _square(code: Emitter, value: Value) -> Value:
-    if value.kind.classes & BOOLS:
+    if value.kind.classes & kinds.BOOLS:
         raise UnsupportedError("the square of a truth value")
     return code.apply(operator.mul, value, value)
 
 
-@rule(operator.pow, Array, Number)
+@rule(operator.pow, kinds.Array, kinds.Number)
 def _power(code: Emitter, array: Value, power: Value) -> Value:
     if power.kind.classes not in ({int}, {float}) or power.literal not in (2, 0.5):
         raise UnsupportedError("a power of an array other than ** 2 and ** 0.5")
@@ -138,9 +102,10 @@ def _promoted(code: Emitter, values: tuple[Value, ...]) -> list[Value]:
     """Convert numbers to one class, as NumPy does: float if any is a float."""
     if any(each.kind == NUMPY_FLOAT for each in values):
         return [Value(NUMPY_FLOAT, (as_float(code, each),)) for each in values]
-    kind = Number.of(np.bool_ if all(each.kind.classes <= BOOLS for each in values) else np.int64)
+    all_bools = all(each.kind.classes <= kinds.BOOLS for each in values)
     if any(each.kind.floats for each in values):
         raise UnsupportedError("a number that may be whole or a float here: put float() round it")
+    kind = kinds.Number.of(np.bool_ if all_bools else np.int64)
     return [Value(kind, each.parts) for each in values]
 
 
@@ -189,7 +154,7 @@ def _where(code: Emitter, test: Value, first: Value, second: Value) -> Value:
         chosen = code.builder.select(code.truth_flag(test), *first.parts, *second.parts)
         return Value(first.kind, (chosen,))
 
-    if all(isinstance(each.kind, Number) for each in (test, first, second)):
+    if all(isinstance(each.kind, kinds.Number) for each in (test, first, second)):
         raise UnsupportedError("np.where on single numbers: write x if test else y")
     return _mapped(emit, code, test, first, second)
 
@@ -200,11 +165,11 @@ def _sign(value: Any) -> Any:
     return value * 0 + (1 if value > 0 else -1 if value < 0 else 0)  # in the value's own class
 
 
-def _rounded(name: str) -> Emit:
-    rounding = llvm_function(name)
-    return lambda code, value: Value(NUMPY_FLOAT, (rounding(code, as_float(code, value)),))
+def _rounded(name: str, code: Emitter, value: Value) -> Value:
+    return Value(NUMPY_FLOAT, (llvm_function(name)(code, as_float(code, value)),))
 
 
+@rule("astype", kinds.Array)
 def _converted(code: Emitter, array: Value, dtype: Value) -> Value:
     function = bool if item_class(dtype) is np.bool_ else item_class(dtype)
     return _mapped(lambda code, value: as_numpy(code, code.apply(function, value)), code, array)
@@ -233,18 +198,18 @@ def _by_numpy(name: str) -> None:
     @rule(getattr(np, name), ARRAY_LIKE)
     def emit(code: Emitter, given: Value) -> Value:
         given = as_numpy(code, given)
-        is_array = isinstance(given.kind, Array)
-        if BOOLS & ({given.kind.item} if is_array else given.kind.classes):
+        is_array = isinstance(given.kind, kinds.Array)
+        if kinds.BOOLS & ({given.kind.item} if is_array else given.kind.classes):
             raise UnsupportedError(f"np.{name} of a truth value")
         if not symbols.is_trusted(name):
             raise UnsupportedError(f"np.{name} with this NumPy: use math.{name}")
         for stride in given.strides if is_array else ():
             code.bail_when(stride, "<", 0)  # NumPy may then use the C library's function
-        shape = require_row_order(code, given).shape if is_array else [I64(1)]
+        shape = basics.require_row_order(code, given).shape if is_array else [I64(1)]
         source = new_array(code, np.float64, shape)
         new_array(code, np.float64, [I64(symbols.GAP)])
         result = new_array(code, np.float64, shape)
-        assign(code, source, given)
+        basics.assign(code, source, given)
         count = code.apply(".size", source).word
         _call_loop(code, name, [source.word, result.word], [count], [I64(WORD)] * 2)
         elementwise(code, partial(_finite, code), [result], result)
@@ -256,8 +221,8 @@ def _finite(code: Emitter, value: Value) -> Value:
     return value
 
 
-@rule(operator.matmul, Array, Array)
-@rule(np.matmul, Array, Array)
+@rule(operator.matmul, kinds.Array, kinds.Array)
+@rule(np.matmul, kinds.Array, kinds.Array)
 def _product(code: Emitter, first: Value, second: Value) -> Value:
     ranks, one = (first.kind.rank, second.kind.rank), I64(1)
     are_floats = {first.kind.item, second.kind.item} == {np.float64}
@@ -292,9 +257,9 @@ def _product(code: Emitter, first: Value, second: Value) -> Value:
 
 # The table of rules
 
-for _name, _function in _OPERATORS.items():
-    _operator(_name, _function)
-rule("astype", Array)(_converted)
+for _name, _function in *OPERATORS.values(), ("abs", np.absolute):
+    if _function:
+        _operator(_name, _function)
 rule("greater")(partial(_extreme, ">", None))
 rule("lesser")(partial(_extreme, "<", None))
 _ufunc(np.maximum, 2, partial(_extreme, ">", np.maximum))
@@ -305,7 +270,7 @@ _ufunc(np.sign, 1, lambda code, value: code.inline(_sign, value))
 for _name in "sqrt", "fabs", "isfinite", "isnan", "isinf":
     _ufunc(getattr(np, _name), 1, _by(getattr(math, _name)))
 for _name in "floor", "ceil", "rint", "trunc":
-    _ufunc(getattr(np, _name), 1, _rounded(_name))
-_ufunc(np.round, 1, _rounded("rint"))
+    _ufunc(getattr(np, _name), 1, partial(_rounded, _name))
+_ufunc(np.round, 1, partial(_rounded, "rint"))
 for _name in symbols.ELEMENTWISE:
     _by_numpy(_name)

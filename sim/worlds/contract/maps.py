@@ -1,0 +1,233 @@
+"""A map is a picture made of text, with one character for each cell."""
+
+import re
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+from itertools import accumulate
+from typing import Any, NamedTuple, cast
+
+import numpy as np
+from numpy.typing import NDArray
+
+from sim.engine import grid
+from sim.engine.grid import MAX_SIDE as MAX_SIDE
+from sim.engine.layout import AGENT_NAMES, NONE, agent_label
+from sim.support.errors import UserError
+from sim.worlds.contract.declarations import Thing
+
+Position = tuple[int, int]  # (row, column) from the top left
+
+FLOOR, WALL = ".#"
+GOAL_NAMES = "12345678"
+
+
+class UnknownCharacterError(UserError):
+    def __init__(self, message: str, character: str = "") -> None:
+        super().__init__(message)
+        self.character = character
+
+
+@dataclass(frozen=True)
+class Map:
+    rows: tuple[str, ...]
+
+    @classmethod
+    def parse(cls, text: str, legend: Sequence[Thing]) -> "Map":
+        """Read a map, or raise UserError with the place of the first mistake."""
+        rows = tuple(line.strip() for line in text.strip().splitlines())
+        _check_shape(rows, legend)
+        _check_characters(rows, legend)
+        parsed = cls(tuple(row.lower() for row in rows))
+        _check_sequence(parsed, AGENT_NAMES, "start")
+        if not parsed.starts:
+            raise UserError("there is no start. Put an 'a' where the first agent begins.")
+        for thing in legend:
+            if len(thing.characters) > 1:
+                _check_sequence(parsed, thing.characters, thing.name)
+            if thing.owned and thing.characters:
+                _check_owners(parsed, thing)
+        return parsed
+
+    def __str__(self) -> str:
+        return "\n".join(self.rows)
+
+    @property
+    def height(self) -> int:
+        return len(self.rows)
+
+    @property
+    def width(self) -> int:
+        return len(self.rows[0])
+
+    @cached_property
+    def starts(self) -> list[Position]:
+        return self.find_each(AGENT_NAMES)
+
+    @cached_property
+    def goals(self) -> list[Position]:
+        """Return the cells that are marked with digits, in the order of the digits."""
+        return self.find_each(GOAL_NAMES)
+
+    @cached_property
+    def picture(self) -> NDArray[np.str_]:
+        """Return the characters as an array of (rows, columns)."""
+        return np.array(self.rows).view("U1").reshape(self.height, self.width)
+
+    def find(self, character: str) -> list[Position]:
+        """Return every cell that shows `character`, in reading order."""
+        if character not in self._found:
+            self._found[character] = [
+                (row, found.start())
+                for row, line in enumerate(self.rows)
+                if character in line
+                for found in re.finditer(re.escape(character), line)
+            ]
+        return self._found[character]
+
+    def find_each(self, characters: str) -> list[Position]:
+        return [cell for character in characters for cell in self.find(character)]
+
+    def is_open(self, row: int, column: int) -> bool:
+        return (
+            0 <= row < self.height and 0 <= column < self.width and self.rows[row][column] != WALL
+        )
+
+    def distances(self, origin: Position) -> NDArray[np.int64]:
+        """Return the fewest four-way moves to each cell, or NONE where there is no way."""
+        stride = self.width + 2
+        unseen = np.pad(self.picture != WALL, 1).ravel().tolist()
+        found, layer = [NONE] * len(unseen), [(origin[0] + 1) * stride + origin[1] + 1]
+        found[layer[0]], unseen[layer[0]] = 0, False
+        for here in layer:
+            for cell in here - stride, here + stride, here - 1, here + 1:
+                if unseen[cell]:
+                    found[cell], unseen[cell] = found[here] + 1, False
+                    layer.append(cell)
+        return np.reshape(found, (-1, stride))[1:-1, 1:-1]
+
+    def regions(self, within: NDArray[np.bool_] | None = None) -> NDArray[np.int32]:
+        """Number the connected regions of open cells, or of cells `within`. Other cells get 0."""
+        from scipy.ndimage import label  # slow to load
+
+        return np.asarray(label(self.picture != WALL if within is None else within)[0], np.int32)
+
+    @cached_property
+    def _found(self) -> dict[str, list[Position]]:
+        return {}
+
+
+def describe_place(cell: Position) -> str:
+    """Say where a cell is in the picture, counting from 1 as a text editor does."""
+    return f"line {cell[0] + 1}, character {cell[1] + 1}"
+
+
+def _legend_text(legend: Sequence[Thing]) -> str:
+    things = [
+        f"{marks[0]}-{marks[-1]} {each.many}" if len(marks) > 1 else f"{marks} {each.name}"
+        for each in legend
+        if (marks := each.characters)
+    ]
+    return ", ".join([". floor", "# wall", "a-h starts", *things])
+
+
+def _check_shape(rows: tuple[str, ...], legend: Sequence[Thing]) -> None:
+    if not rows:
+        raise UserError(f"it is empty. Draw it with: {_legend_text(legend)}.")
+    width = max(map(len, rows))
+    if max(len(rows), width) > MAX_SIDE:
+        raise UserError(
+            f"it has {len(rows):,} × {width:,} cells. The limit is {MAX_SIDE} × {MAX_SIDE}."
+        )
+    for number, line in enumerate(rows, 1):
+        if len(line) != len(rows[0]):
+            raise UserError(
+                f"line {number} has {len(line)} cells, but line 1 has {len(rows[0])}. "
+                "Make every line the same length."
+            )
+
+
+def _check_characters(rows: tuple[str, ...], legend: Sequence[Thing]) -> None:
+    known = FLOOR + WALL + AGENT_NAMES + "".join(each.characters for each in legend)
+    unknown = re.compile(f"[^{re.escape(known + known.upper())}]")
+    for row, line in enumerate(rows):
+        if found := unknown.search(line):
+            place = describe_place((row, found.start()))
+            raise UnknownCharacterError(
+                f"{place} is {found[0]!r}. Use only: {_legend_text(legend)}.", found[0]
+            )
+
+
+def _check_sequence(parsed: Map, names: str, kind: str) -> None:
+    """Check that each name appears at most once, and that none is skipped."""
+    present = [name for name in names if parsed.find(name)]
+    for name, expected in zip(present, names, strict=False):
+        if name != expected:
+            raise UserError(
+                f"there is a {kind} {name!r} but no {expected!r}. Name them in order, without gaps."
+            )
+        if len(cells := parsed.find(name)) > 1:
+            raise UserError(
+                f"{kind} {name!r} appears again at {describe_place(cells[1])}. Keep only one."
+            )
+
+
+def _check_owners(parsed: Map, thing: Thing) -> None:
+    marks, agents = thing.characters, len(parsed.starts)
+    if (count := len(parsed.find_each(marks))) < agents:
+        raise UserError(f"agent {agent_label(count)} has no {thing.name}. Add a {marks[count]!r}.")
+    if count > agents:
+        raise UserError(
+            f"{thing.name} {marks[agents]!r} has no owner. "
+            f"Remove it, or add a start {AGENT_NAMES[agents]!r}."
+        )
+
+
+# What a map's cells hold at the start of each episode, in the form that the rules read
+
+
+class Terrain(NamedTuple):
+    cells: NDArray[np.uint8]  # the code of what each cell holds
+    # Lists of cells, end to end: each thing's starting cells, and then all open cells.
+    places: NDArray[np.int64]
+    bounds: NDArray[np.int64]  # where each of those lists starts, and where the last ends
+    starts: NDArray[np.int64]  # each agent's cell
+
+
+def first_codes(legend: Sequence[Thing]) -> tuple[int, ...]:
+    """Return the first code that each thing has in a cell, and then the first unused code."""
+    return tuple(accumulate((each.kinds for each in legend), initial=grid.FIRST_THING))
+
+
+def map_part(cells: NDArray[np.uint8], layout: Map) -> NDArray[np.uint8]:
+    """Return a view of (rows, columns), without the border."""
+    return cells.reshape(-1, grid.STRIDE)[1:-1, 1 : layout.width + 1]
+
+
+@lru_cache(maxsize=16)
+def terrain_of(layout: Map, legend: tuple[Thing, ...]) -> Terrain:
+    cells = np.full((layout.height + 2) * grid.STRIDE, grid.WALL, np.uint8)
+    inside, codes, parts = map_part(cells, layout), first_codes(legend), []
+    inside[layout.picture != WALL] = grid.EMPTY
+    for thing, first in zip(legend, codes, strict=False):
+        for code, character in enumerate(thing.characters, first):
+            inside[layout.picture == character] = code
+        parts.append(np.flatnonzero((first <= cells) & (cells < first + thing.kinds)))
+    parts.append(np.flatnonzero(cells != grid.WALL))
+    starts = np.array([grid.cell_at(*start) for start in layout.starts], np.int64)
+    return Terrain(cells, np.concatenate(parts), np.cumsum([0, *map(len, parts)]), starts)
+
+
+@lru_cache(maxsize=16)
+def floors_of(layout: Map) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
+    """Return a list of empty cells, and for each agent the range of it that the agent can reach."""
+    empty = np.isin(layout.picture, [FLOOR, *AGENT_NAMES])
+    cells, bounds = np.zeros(0, np.int64), np.zeros((len(layout.starts), 2), np.int64)
+    for agent, start in enumerate(layout.starts):
+        if not bounds[agent].any():
+            reached = layout.distances(start) != NONE
+            rows, columns = cast(Any, np.nonzero(reached & empty))
+            sharers = [reached[each] for each in layout.starts]
+            bounds[sharers] = len(cells), len(cells) + len(rows)
+            cells = np.append(cells, grid.cell_at(rows, columns))
+    return cells, bounds
