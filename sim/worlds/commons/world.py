@@ -18,7 +18,7 @@ from sim.support.errors import UserError
 from sim.support.settings import Setting, reward_setting
 from sim.worlds.contract.base import World
 from sim.worlds.contract.declarations import Event, Sense, SenseKey, Tally, Task, Thing
-from sim.worlds.maps import Map, describe_place
+from sim.worlds.contract.maps import Map, describe_place
 
 TREE = "*"
 MAX_TREES = 1024

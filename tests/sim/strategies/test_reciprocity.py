@@ -3,7 +3,7 @@ import pytest
 
 import symbiolab
 from sim.experiments.analysis.measures import measure
-from sim.experiments.analysis.records import train_run
+from sim.experiments.execution.workers import train_run
 from sim.inspection.present.explanation import explain, relationships
 from sim.plugins.built_in import LEARNERS, WORLDS
 from sim.running.edits import SetStrategy, apply_edit

@@ -5,7 +5,7 @@ import math
 import numpy as np
 import pytest
 
-from sim.experiments.analysis.records import train_run
+from sim.experiments.execution.workers import train_run
 from sim.scenarios.reading import load_scenario
 
 DEVIATIONS = 3.5  # a correct engine differs by more than this once in 2,000 comparisons
