@@ -16,9 +16,9 @@ from typing import Any, NamedTuple
 from sim.experiments.analysis.measures import measures_of
 from sim.experiments.analysis.records import RunRecord
 from sim.experiments.design.conditions import Condition, Experiment
-from sim.storage.migrations.results_format_1 import sources, upgrade_conditions
+from sim.storage.migrations.results import sources, upgrade_conditions
 from sim.support.errors import UserError, within
-from sim.support.output_files import check_not_open, replacing
+from sim.support.files import check_not_open, replacing
 
 FORMAT_VERSION = 2
 DATABASE = "results.sqlite"

@@ -16,9 +16,7 @@ from sim.plugins.loading import load_listed, plugin_from_class
 from sim.plugins.plugin import NOTICES, AnyPlugin
 from sim.running.edits import Agents
 from sim.running.simulation import Simulation
-from sim.running.transfer import current_scenario
-from sim.running.warm_starts import check_starts, started_from
-from sim.scenarios.plans import AgentPlan
+from sim.running.transfer import check_starts, current_scenario, started_from
 from sim.scenarios.reading import (
     built_in_scenarios,
     default_scenario,
@@ -26,12 +24,12 @@ from sim.scenarios.reading import (
     read_scenario,
     scenario_or_world,
 )
-from sim.scenarios.scenario import Scenario
-from sim.storage.opening import open_run
+from sim.scenarios.scenario import AgentPlan, Scenario
+from sim.storage.saved_runs import open_run
 from sim.strategies.base import Strategy
 from sim.strategies.weights import is_row
 from sim.support.errors import LearnerError, UserError, known_name, quoted, within
-from sim.support.input_files import RUN_SUFFIX
+from sim.support.files import RUN_SUFFIX
 from sim.support.settings import NOT_SIMULATED
 from sim.worlds.contract.building import AnyWorld
 

@@ -12,22 +12,26 @@ from sim.inspection.present.choices import table_names
 from sim.inspection.present.explanation import Explanation, explain
 from sim.inspection.present.survey import survey
 from sim.inspection.questions.aliasing import Aliasing, finding_choice_aliasing
-from sim.inspection.questions.decisions import Decisions, counting_decisions
-from sim.inspection.questions.episodes import KINDS, Episode, finding_episode
 from sim.inspection.questions.events import EventCounts, Lane, counting_events, listing_events
-from sim.inspection.questions.misjudgements import (
-    SEARCHED_EPISODES,
-    Misjudgement,
-    Misjudgements,
-    finding_misjudgements,
+from sim.inspection.questions.habits import (
+    KINDS,
+    AgentRoutes,
+    Decisions,
+    Episode,
+    counting_decisions,
+    finding_episode,
+    following_routes,
 )
 from sim.inspection.questions.provenance import Chain, following_choice
-from sim.inspection.questions.routes import AgentRoutes, following_routes
 from sim.inspection.questions.tables import ORDERS, USUAL_STATES, TablePage, browsing
 from sim.inspection.questions.value_history import ValueHistory, recording_history, subject_named
 from sim.inspection.questions.what_if import (
+    SEARCHED_EPISODES,
+    Misjudgement,
+    Misjudgements,
     Prospect,
     WhatIf,
+    finding_misjudgements,
     judging_coming_choice,
     judging_last_choice,
 )

@@ -18,23 +18,20 @@ from sim.history.breakpoints import Breakpoint, to_watches
 from sim.history.timeline import Timeline
 from sim.inspection.logs.trajectory import trajectory
 from sim.inspection.present.choices import chosen_states
-from sim.inspection.present.runaways import runaway_notice
 from sim.plugins.failures import running_code_of
 from sim.plugins.plugin import NOTICES
 from sim.running import edits
-from sim.running.edits.episode import gauge_range
-from sim.running.edits.values import VALUE
+from sim.running.edits.momentary import VALUE, gauge_range
+from sim.running.outcomes import runaway_notice
 from sim.running.simulation import FOREVER, Simulation
 from sim.running.transfer import current_scenario
 from sim.scenarios.advice import idle_notices
-from sim.storage.opening import open_run
-from sim.storage.saving import save_run
+from sim.storage.saved_runs import open_run, save_run
 from sim.support.errors import UserError, quoted, within
-from sim.support.input_files import RUN_SUFFIX
-from sim.support.output_files import replacing
+from sim.support.files import RUN_SUFFIX, replacing
 from sim.support.settings import Setting, Value
 from sim.support.slicing import finish
-from sim.worlds.maps import Position
+from sim.worlds.contract.maps import Position
 from symbiolab.api import arguments, drawing
 from symbiolab.api.arguments import (
     Agent,

@@ -21,8 +21,7 @@ from sim.experiments.report.contents import ExperimentPlan, Section
 from sim.plugins.loading import load_listed
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, within
-from sim.support.input_files import RUN_SUFFIX
-from sim.support.output_files import check_output
+from sim.support.files import RUN_SUFFIX, check_output
 from symbiolab import terminal
 from symbiolab.api.arguments import trained_agents_of
 from symbiolab.commands import options

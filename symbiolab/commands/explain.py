@@ -12,9 +12,9 @@ import numpy as np
 from sim.history.breakpoints import Breakpoint, built_in_condition_names, to_watches
 from sim.history.timeline import Timeline
 from sim.inspection.present import explanation
-from sim.inspection.questions.episodes import KINDS
-from sim.inspection.questions.misjudgements import Misjudgements
+from sim.inspection.questions.habits import KINDS
 from sim.inspection.questions.value_history import kept_numbers
+from sim.inspection.questions.what_if import Misjudgements
 from sim.inspection.replays.rollouts import REPLAYS, USUAL_REPLAYS
 from sim.support.errors import UserError, known_name, within
 from sim.support.slicing import Job, Result

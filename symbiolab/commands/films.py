@@ -4,10 +4,9 @@
 from dataclasses import replace
 from pathlib import Path
 
-from sim.storage.saving import save_run
+from sim.storage.saved_runs import save_run
 from sim.support.errors import UserError, known_name
-from sim.support.input_files import RUN_SUFFIX
-from sim.support.output_files import check_output
+from sim.support.files import RUN_SUFFIX, check_output
 from symbiolab.commands import graphics, options
 from symbiolab.commands.options import LAST_STEP, SetUp, argument, flag, option, output_file
 from symbiolab.terminal import notify, run_job

@@ -18,13 +18,13 @@ from sim.plugins.built_in import LEARNERS, STRATEGY_PLUGINS
 from sim.plugins.loading import load_listed, names_code
 from sim.plugins.plugin import KINDS, AnyPlugin
 from sim.running.simulation import Simulation
-from sim.running.warm_starts import check_starts
+from sim.running.transfer import check_starts
 from sim.scenarios.advice import idle_notices
 from sim.scenarios.reading import scenario_or_world
 from sim.scenarios.scenario import Scenario
-from sim.storage.opening import OpenedComparison, open_comparison
+from sim.storage.saved_runs import OpenedComparison, open_comparison
 from sim.support.errors import UserError, within
-from sim.support.input_files import RUN_SUFFIX
+from sim.support.files import RUN_SUFFIX
 from sim.support.settings import SEED
 from symbiolab.api.arguments import with_starts
 from symbiolab.terminal import warn

@@ -13,8 +13,7 @@ from sim.scenarios.maps.random_maps import map_options, random_scenario
 from sim.scenarios.scenario import Scenario
 from sim.scenarios.writing import save_scenario, scenario_text
 from sim.support.errors import UserError, within
-from sim.support.input_files import read_text
-from sim.support.output_files import check_output
+from sim.support.files import check_output, read_text
 from sim.support.settings import Setting, Value
 from symbiolab.commands import options
 from symbiolab.commands.options import SetUp, argument, option, output_file

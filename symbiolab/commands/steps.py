@@ -7,7 +7,7 @@ import typer
 
 from sim.history.timeline import Timeline
 from sim.inspection.logs.step_log import writing_step_log
-from sim.support.output_files import check_output
+from sim.support.files import check_output
 from symbiolab.commands import options
 from symbiolab.commands.options import LAST_STEP, SetUp, argument, option, output_file
 from symbiolab.terminal import notify, print_json, run_job, warn

@@ -13,7 +13,7 @@ from platformdirs import user_documents_path, user_state_path
 from sim.plugins.loading import load_listed
 from sim.scenarios.reading import DEFAULT_SCENARIO
 from sim.support.errors import UserError, known_name
-from sim.support.output_files import check_output
+from sim.support.files import check_output
 from symbiolab.commands import graphics, options
 from symbiolab.commands.options import SetUp, argument, flag, option
 from symbiolab.terminal import NOTICES, notify, print_json

@@ -8,7 +8,7 @@ import pytest
 import symbiolab
 from render.video import performance
 from sim.support.errors import UserError
-from sim.support.output_files import replacing
+from sim.support.files import replacing
 from tests.helpers import command
 from tests.render.video.clips import decode
 

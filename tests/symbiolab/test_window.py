@@ -15,7 +15,7 @@ from PIL import Image, ImageGrab
 from render.window.loop import Loop
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
-from sim.storage.opening import open_comparison, open_run
+from sim.storage.saved_runs import open_comparison, open_run
 from tests.helpers import ROOT, command, example, process
 
 

@@ -14,12 +14,11 @@ import numpy as np
 
 from sim.engine.curves import Floats, Measures
 from sim.experiments.analysis.measures import Values, definitions_of, measure
-from sim.inspection.present.runaways import runaway_notice
-from sim.running.outcomes import Outcome, outcome
+from sim.running.outcomes import Outcome, outcome, runaway_notice
 from sim.running.simulation import Simulation
 from sim.running.stepping.safety_net import DisagreementError
 from sim.scenarios.scenario import Scenario
-from sim.storage.migrations.results_first_release import FIRST_RELEASE, same_without_digest
+from sim.storage.migrations.results import FIRST_RELEASE, same_without_digest
 from sim.support.errors import LearnerError, UserError
 
 CURVE_POINTS = 64

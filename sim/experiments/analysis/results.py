@@ -16,7 +16,7 @@ from sim.experiments.analysis.statistics import Estimate, difference, estimate
 from sim.experiments.design.conditions import Condition, Contrast, Experiment, show_value
 from sim.scenarios.advice import advice_on_cut_episodes
 from sim.scenarios.maps.draft import map_problems
-from sim.storage.migrations.results_first_release import main_curves_only
+from sim.storage.migrations.results import main_curves_only
 
 _MOST_NAMED = 3
 

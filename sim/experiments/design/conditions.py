@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 from sim.engine.layout import AGENT_NAMES
 from sim.scenarios.scenario import Scenario
 from sim.storage.compatibility import rules_of
-from sim.storage.migrations.rule_changes import rules_in_play
+from sim.storage.migrations.earlier_rules import rules_in_play
 from sim.support.errors import UserError
 from sim.support.settings import SEED, Value
 

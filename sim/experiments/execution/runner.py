@@ -23,8 +23,8 @@ from sim.experiments.store import REPORT, Store, StoredRun, open_store
 from sim.history.timeline import Timeline
 from sim.running.simulation import Simulation
 from sim.running.stepping.safety_net import DisagreementError
-from sim.storage.migrations.results_first_release import FIRST_RELEASE, OTHER_DIGESTS_NOTICE
-from sim.storage.saving import save_run
+from sim.storage.migrations.results import FIRST_RELEASE, OTHER_DIGESTS_NOTICE
+from sim.storage.saved_runs import save_run
 from sim.support.errors import UserError, counted
 
 _WORTH_ANNOUNCING_SECONDS = 5

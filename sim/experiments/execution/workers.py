@@ -16,7 +16,7 @@ from sim.history.timeline import Timeline
 from sim.running.edits import apply_edit
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
-from sim.storage.migrations.rule_changes import rules_in_play
+from sim.storage.migrations.earlier_rules import rules_in_play
 from sim.support import pool
 from sim.support.errors import UserError
 from sim.support.slicing import SliceSizer

@@ -32,7 +32,7 @@ from sim.experiments.report.sections import (
     single_condition_report,
     square_table,
 )
-from sim.running.warm_starts import check_starts
+from sim.running.transfer import check_starts
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError
 from sim.support.settings import Setting

@@ -16,7 +16,7 @@ from sim.experiments.design.conditions import Condition, show_value
 from sim.experiments.report.contents import Report
 from sim.experiments.report.run_commands import RunCommands
 from sim.experiments.store import FORMAT_VERSION
-from sim.support.csv_cells import as_text
+from sim.inspection.wording import as_text
 
 Row = dict[str, Any]
 _DECIMALS = 6  # for mean curves; each run's own curve is stored to 4 decimals

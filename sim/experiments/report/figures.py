@@ -30,8 +30,8 @@ from sim.plugins.failures import running_code_of
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
 from sim.worlds.contract.declarations import Measure
+from sim.worlds.contract.maps import WALL, Map
 from sim.worlds.contract.optimum import optimum
-from sim.worlds.maps import WALL, Map
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -11,7 +11,7 @@ from sim.engine.layout import AGENT_NAMES
 from sim.experiments.design.conditions import Condition, Experiment, full_settings, show_value
 from sim.experiments.design.factors import strategy_text
 from sim.experiments.store import SCENARIOS
-from sim.running.warm_starts import with_start
+from sim.running.transfer import with_start
 from sim.scenarios.reading import built_in_scenarios, default_scenario, load_scenario
 from sim.scenarios.scenario import Scenario
 from sim.scenarios.writing import scenario_text

@@ -11,11 +11,10 @@ from sim.running.edits import ChangeMap, ChangeSetting, Reseed, SetStrategy, Ste
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
 from sim.scenarios.reading import load_scenario
-from sim.storage.opening import open_run
-from sim.storage.saving import save_run
+from sim.storage.saved_runs import open_run, save_run
 from sim.support.errors import UserError
 from sim.support.slicing import finish
-from sim.worlds.maps import Map
+from sim.worlds.contract.maps import Map
 
 BOTH = 0, 1
 GARBAGE = load_scenario("garbage").with_setting("episodes", 30)

@@ -8,7 +8,7 @@ from sim.history.timeline import Timeline
 from sim.running.edits import Move, SetGauge
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
-from sim.storage.opening import open_run
+from sim.storage.saved_runs import open_run
 from sim.support.slicing import finish
 from symbiolab import Run, UserError
 from tests.helpers import command
