@@ -7,7 +7,7 @@ from time import perf_counter
 from benchmarks.measuring import megabytes_in_use, report
 from render.session import Session
 from render.video.film import film_of
-from render.video.performance import FRAME_RATES, filming
+from render.video.performance import FRAME_RATES, writing_clip
 from render.video.scenes import Scene
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
@@ -24,7 +24,7 @@ def measure(ending: str) -> None:
     scene, early, late = Scene.playing(FRAMES * 6 // FRAME_RATES[ending], 6), 0.0, 0.0
     with tempfile.TemporaryDirectory() as folder:
         began = perf_counter()
-        for progress in filming(session, [scene], Path(folder, f"clip{ending}"), (1280, 720)):
+        for progress in writing_clip(session, [scene], Path(folder, f"clip{ending}"), (1280, 720)):
             if not early and progress >= 0.1:
                 early = megabytes_in_use()
             if not late and progress == 1:
@@ -45,7 +45,7 @@ def measure_film() -> None:
         began, used = perf_counter(), list[float]()
         film = finish(film_of(run, "dark"))
         path = Path(folder, "film.mp4")
-        for progress in filming(film.new_session(), film.scenes, path, (1920, 1080)):
+        for progress in writing_clip(film.new_session(), film.scenes, path, (1920, 1080)):
             if progress * 10 > len(used) + 1:
                 used.append(megabytes_in_use())
         ratio = sum(scene.seconds for scene in film.scenes) / (perf_counter() - began)

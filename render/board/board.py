@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from functools import partial
 
-from render.board import annotations, figures, overlays, senses, terrain
+from render.board import annotations, figures, overlays, terrain
 from render.board.annotations import Annotations
 from render.board.geometry import Geometry
 from render.drawing import sprites
@@ -16,6 +16,7 @@ from render.worlds.look import ARRIVED, Look, Sprite
 from sim.engine.layout import AGENT_NAMES
 from sim.running.simulation import Simulation
 from sim.worlds.contract.declarations import Thing
+from sim.worlds.contract.terrain import map_part, terrain_of
 
 
 def draw_board(
@@ -26,7 +27,7 @@ def draw_board(
     motion: Motion,
     heat: overlays.HeatMap | None = None,
     layer: Hashable = "board",
-    found: Annotations | None = None,
+    notes: Annotations | None = None,
 ) -> None:
     theme, world, look = canvas.theme, simulation.world, look_of(type(simulation.world))
     agents = motion.agents(world)
@@ -35,13 +36,13 @@ def draw_board(
     draw_things = partial(terrain.draw_things, canvas, geometry, look, codes)
 
     def on_the_ground(thing: Thing, which: int) -> Sprite | None:
-        on_it = thing.name in look.ground and not found
+        on_it = thing.name in look.fixed_things and not notes
         return look.sprite(theme, thing, which) if on_it else None
 
     def in_play(thing: Thing, which: int) -> Sprite | None:
-        if thing.name in look.ground and not (heat or found):
+        if thing.name in look.fixed_things and not (heat or notes):
             return None
-        changed = look.sprite_in_play(theme, world, agents, thing, which)
+        changed = look.sprite_in_play(theme, agents, thing, which)
         return changed or look.sprite(theme, thing, which, faint=bool(heat))
 
     def veil(thing: Thing, which: int) -> Sprite | None:
@@ -51,35 +52,37 @@ def draw_board(
     def ground() -> None:
         terrain.draw_floor(canvas, geometry, codes)
         draw_things(on_the_ground)
-        if found:
-            annotations.draw_ground(canvas, geometry, found, focus.agent)
+        if notes:
+            annotations.draw_ground(canvas, geometry, notes, focus.agent)
 
-    key = geometry.layout, geometry.whole, found and (found, focus.agent)
+    key = geometry.layout, geometry.whole, notes and (notes, focus.agent)
     canvas.layer(layer, key, geometry.window, ground)
     with canvas.clipped(geometry.window):
         if heat:
             overlays.draw_heat(canvas, geometry, heat)
-        elif not found:
-            figures.draw_trails(canvas, geometry, placed, motion.trail, motion.phase)
+        elif not notes:
+            figures.draw_trails(canvas, geometry, placed, motion)
         draw_things(in_play)
         if heat:
-            draw_things(veil)  # so that marks show on them
+            draw_things(veil)  # This dims the things, so that the marks show on top of them.
             overlays.draw_marks(canvas, geometry, simulation, heat, focus.agent)
-        if not found:
+        if not notes:
             figures.draw_aims(canvas, geometry, simulation, placed)
-        if focus.overlay == SENSES and not found:
-            senses.draw_senses(canvas, geometry, simulation, focus.agent)
-    # Agents on the edge may lean out of the map, unless that is where a zoomed map is cut.
-    lean = geometry.figure - geometry.size + 3 if geometry.camera.zoom == 1 else 0
-    with canvas.clipped(geometry.room.inset(-lean)):
-        picked = focus.agent if focus.outlined else None
-        figures.draw_figures(canvas, world, look, placed, motion.phase, picked)
-        if found:
-            annotations.draw_labels(canvas, geometry, world, found, focus.agent)
+            if focus.overlay == SENSES:
+                overlays.draw_senses(canvas, geometry, simulation, focus.agent)
+    # An agent on the edge may stick out of the map, unless the map is zoomed and so cut off.
+    overhang = geometry.figure - geometry.size + 3 if geometry.camera.zoom == 1 else 0
+    with canvas.clipped(geometry.room.inset(-overhang)):
+        for figure in placed:
+            agent, center, size, angle, dim = figure
+            if focus.outlined and agent.index == focus.agent and len(placed) > 1:
+                canvas.shape(sprites.outline, center, size * 1.04, theme.text)
+            figures.draw_figure(canvas, center, size, look, agent.index, angle, dim)
+            look.decorate(canvas, world, figure, motion.phase)
+        if notes:
+            annotations.draw_labels(canvas, geometry, world, notes, focus.agent)
         else:
-            figures.draw_pay(
-                canvas, geometry, world, placed, motion.trail, motion.phase, motion.reward_life
-            )
+            figures.draw_rewards(canvas, geometry, world, placed, motion)
 
 
 def draw_map(
@@ -90,9 +93,10 @@ def draw_map(
     routes: RecentMoves | None = None,
 ) -> None:
     """Draw a map with no simulation, as in the editor or a time-lapse. It need not be playable."""
-    codes = (
-        terrain.starting_codes(geometry, look) if contents is None else contents[geometry.visible]
-    )
+    if contents is None:
+        cells = terrain_of(geometry.layout, tuple(look.world_class.legend)).cells
+        contents = map_part(cells, geometry.layout)
+    codes = contents[geometry.visible]
     with canvas.clipped(geometry.window):
         terrain.draw_floor(canvas, geometry, codes)
         if routes:
@@ -104,7 +108,7 @@ def draw_map(
 
 
 def _codes(geometry: Geometry, simulation: Simulation, motion: Motion) -> terrain.Codes:
-    """Return what the cells on show hold. The last step changes them once its glide arrives."""
+    """Return what the visible cells hold. A step changes them only when the agents arrive."""
     contents = simulation.world.contents
     if motion.phase < ARRIVED and motion.trail and motion.trail[-1].replaced:
         contents = contents.copy()

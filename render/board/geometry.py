@@ -1,6 +1,7 @@
-"""Where each cell of a map falls in a box, under a camera."""
+"""A geometry says where each cell of a map is drawn, given a box and a camera."""
 
 import math
+from collections.abc import Iterator, Sequence
 
 from render.drawing.box import Box, Point
 from render.state.view import Camera
@@ -8,8 +9,8 @@ from sim.engine.grid import position
 from sim.worlds.maps import Map, Position
 
 _LARGEST_CELL = 120
-_LEAST_WHOLE = 2  # pixels
-_LEAST_FIGURE = 17  # on a large map, an agent overflows its cell rather than vanish
+_LEAST_WHOLE = 2  # Cells of fewer pixels than this are not rounded to whole pixels.
+_LEAST_FIGURE = 17  # On a large map, an agent is drawn larger than its cell so that it shows.
 
 
 def cell_size(box: Box, layout: Map) -> float:
@@ -23,12 +24,13 @@ class Geometry:
         # A whole number of pixels keeps every tile alike and sharp.
         wanted = min(self._fitted * camera.zoom, _LARGEST_CELL) * scale
         self.pixels = max(1, int(wanted))
-        self.shrunk = wanted < _LEAST_WHOLE  # cells are too small to keep to whole pixels
-        self.size = (max(wanted, 0.01) if self.shrunk else self.pixels) / scale
-        self.figure = max(self.size, _LEAST_FIGURE)
+        self.shrunk = wanted < _LEAST_WHOLE
+        self.size = (max(wanted, 0.01) if self.shrunk else self.pixels) / scale  # of a cell
+        self.figure = max(self.size, _LEAST_FIGURE)  # the size of an agent
         width, height = layout.width * self.size, layout.height * self.size
         left = _origin(box.x, box.width, width, camera.center[0])
         top = _origin(box.y, box.height, height, camera.center[1])
+        # `whole` is the box of the whole map, and `window` is the part of it that can be seen.
         self.whole = Box(round(left * scale) / scale, round(top * scale) / scale, width, height)
         self.window = Box.around(box.center, min(width + 2, box.width), min(height + 2, box.height))
         self.rows = self._visible(self.whole.y, box.y, box.bottom, layout.height)
@@ -53,11 +55,26 @@ class Geometry:
         column = math.floor((point[0] - self.whole.x) / self.size)
         return (row, column) if self.shows(row, column) else None
 
+    def cells_under(self, label: Box) -> set[Position | None]:
+        """Return the cells that a label covers. None stands for any place outside the map."""
+        inner = label.inset(2)
+        return {self.cell_under(inner.at(part / 4, down)) for part in range(5) for down in (0, 1)}
+
+    def places_beside(
+        self, center: Point, label: Box, gap: float, sides: Sequence[Point], taken: list[Box]
+    ) -> Iterator[Box]:
+        """Yield the places for a label on these sides of an agent, except those already taken."""
+        across, down = (self.figure + label.width) / 2 + gap, (self.figure + label.height) / 2 + gap
+        for right, below in sides:
+            middle = center[0] + right * across, center[1] + below * down
+            place = Box.around(middle, label.width, label.height).kept_in(self.window)
+            if not any(map(place.overlaps, taken)):
+                yield place
+
     def zoom(self, point: Point, notches: float) -> None:
-        """Keep what is under `point` where it is."""
-        zoom = min(
-            max(self.camera.zoom * 1.25 ** min(notches, 20), 1), _LARGEST_CELL / self._fitted
-        )
+        """Zoom by some notches of the wheel. The place under `point` stays where it is."""
+        wanted = self.camera.zoom * 1.25 ** min(notches, 20)
+        zoom = min(max(wanted, 1), _LARGEST_CELL / self._fitted)
         anchor, middle = self.whole.fractions(point), self.whole.fractions(self.room.center)
         ratio = self.camera.zoom / zoom
         across, down = (a + (m - a) * ratio for a, m in zip(anchor, middle, strict=True))

@@ -1,7 +1,8 @@
-"""This overlay shows what an agent values, over the floor."""
+"""There are two overlays. One shows what an agent values, and the other what it sensed."""
 
 import math
 from collections.abc import Sequence
+from functools import partial
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -10,12 +11,16 @@ from numpy.typing import NDArray
 from render.board.geometry import Geometry
 from render.board.terrain import stamp
 from render.board.user_code import result_or_error
-from render.drawing import shapes, sprites
+from render.drawing import shapes, sprites, widgets
 from render.drawing.canvas import Canvas
+from render.drawing.text import BOLD, Style
 from render.drawing.theme import Color, Theme, mix
 from render.state.view import Focus
-from render.worlds.look import Sprite
+from render.worlds.built_in import look_of
+from render.worlds.look import ROOMY, Sensed, Sprite
+from sim.charts.axis import compact as compact  # SHIM
 from sim.engine.layout import NONE, agent_label, view_of
+from sim.inspection.present.explanation import explain
 from sim.inspection.present.survey import survey
 from sim.running.simulation import Simulation
 from sim.running.table_keys import view_names
@@ -23,24 +28,24 @@ from sim.worlds.contract.declarations import Action
 from sim.worlds.maps import WALL
 
 SHADES = 16
-# How many look-ups a frame can afford, at rest and in play. Sensing a cell counts as two.
+# How many table look-ups a frame has time for. Sensing a cell costs as much as two look-ups.
 AT_REST, IN_PLAY = 200_000, 70_000
 _SMALLEST_WITH_ARROWS = 9
-_SLIGHT = 0.02  # of the best value: a smaller lead gets a faint mark
+_SLIGHT = 0.02  # An action that leads by less than this share of its value gets a faint mark.
 
 
 class HeatMap(NamedTuple):
     heat: NDArray[np.float64]  # (rows, columns); −∞ in walls
     best: NDArray[np.bool_]  # (rows, columns, actions): every action that ties for best
-    lead: NDArray[np.float64]  # (rows, columns): of the best action over the next; 0 in a tie
+    lead: NDArray[np.float64]  # (rows, columns): the best value minus the second best; 0 in a tie
     low: float
     high: float
     meaning: str
-    rows: range  # of the map, that the arrays cover
+    rows: range  # the rows of the map that the arrays cover
     columns: range
 
     def on_show(self, geometry: Geometry, values: NDArray[Any]) -> NDArray[Any]:
-        """Return, for each cell on show, the entry of the surveyed cell that stands for it."""
+        """Return a value for each visible cell. A cell that was skipped takes its neighbour's."""
         pairs = (geometry.rows, self.rows), (geometry.columns, self.columns)
         for axis, (shown, surveyed) in enumerate(pairs):
             places = (np.arange(shown.start, shown.stop) - surveyed.start) // surveyed.step
@@ -55,12 +60,9 @@ def shade(theme: Theme, level: int) -> Color:
 def heat_map(
     simulation: Simulation, focus: Focus, geometry: Geometry | None = None, look_ups: int = AT_REST
 ) -> HeatMap:
-    """Survey the map. Of a large one, take only what `geometry` shows, and evenly spaced cells."""
-    learner_state, learner, layout = (
-        simulation.learner_state(focus.agent),
-        simulation.learner(focus.agent),
-        simulation.scenario.map,
-    )
+    """Work out the agent's values in every cell. On a large map, sample the visible cells."""
+    learner_state, learner = simulation.learner_state(focus.agent), simulation.learner(focus.agent)
+    layout = simulation.scenario.map
     views = [view_of(learner_state.views, each) for each in range(learner_state.table_count)]
     table = focus.table if focus.table is not None and focus.table < len(views) else None
     if table is None and learner_state.aim != NONE and learner_state.aim in views:
@@ -74,19 +76,17 @@ def heat_map(
             stride = math.ceil(math.sqrt(len(rows) * len(columns) / cells))
             rows, columns = rows[::stride], columns[::stride]
     down, across = (slice(each.start, each.stop, each.step) for each in (rows, columns))
-    found = survey(simulation, focus.agent, (down, across))
-    tables = found.values[:, :, chosen]
+    surveyed = survey(simulation, focus.agent, (down, across))
+    tables = surveyed.values[:, :, chosen]
     values = result_or_error(
         learner.name, lambda: simulation.memory(focus.agent).combine_tables(tables)
     )
     if isinstance(values, str):
-        blank = np.full(tables.shape[:2], -np.inf)
-        return HeatMap(
-            blank, np.zeros_like(tables[:, :, 0], bool), blank, 0, 0, values, rows, columns
-        )
+        blank, no_best = np.full(tables.shape[:2], -np.inf), np.zeros_like(tables[:, :, 0], bool)
+        return HeatMap(blank, no_best, blank, 0, 0, values, rows, columns)
     heat = values.max(axis=2)
     is_open = np.isfinite(heat)
-    visits = found.visits[:, :, chosen].max(axis=2)
+    visits = surveyed.visits[:, :, chosen].max(axis=2)
     best = (values == heat[:, :, None]) & (is_open & (visits > 0))[:, :, None]
     second = np.where(best, -np.inf, values).max(axis=2)
     lead = np.subtract(heat, second, out=np.zeros_like(heat), where=best.sum(axis=2) == 1)
@@ -94,49 +94,50 @@ def heat_map(
     who, name = agent_label(focus.agent), ""
     if table is not None:
         name = f"“{view_names(simulation.world, learner.code)[views[table]]}”: "
-    meaning = f"{name}what {who} would do if it stood here now"
-    meaning += ", sampled" * (rows.step * columns.step > 1)
+    sampled = ", sampled" if rows.step * columns.step > 1 else ""
+    meaning = f"{name}what {who} would do if it stood here now{sampled}"
     low = float(heat[is_open].min(initial=0))
     high = float(heat[is_open].max(initial=low))
     return HeatMap(heat, best, lead, low, high, meaning[0].upper() + meaning[1:], rows, columns)
 
 
-def on_one_scale(found: list[HeatMap]) -> list[HeatMap]:
+def on_one_scale(maps: list[HeatMap]) -> list[HeatMap]:
     """Make a colour mean the same on every board."""
-    low, high = min(each.low for each in found), max(each.high for each in found)
-    return [each._replace(low=low, high=high) for each in found]
+    low, high = min(each.low for each in maps), max(each.high for each in maps)
+    return [each._replace(low=low, high=high) for each in maps]
 
 
-def draw_heat(canvas: Canvas, geometry: Geometry, found: HeatMap) -> None:
-    is_open = np.isfinite(found.heat)
-    shares = (np.where(is_open, found.heat, found.low) - found.low) / (found.high - found.low or 1)
-    levels = found.on_show(geometry, np.rint(shares * (SHADES - 1)).astype(np.uint8))
-    if found.rows.step * found.columns.step > 1:
+def draw_heat(canvas: Canvas, geometry: Geometry, shown: HeatMap) -> None:
+    is_open = np.isfinite(shown.heat)
+    shares = (np.where(is_open, shown.heat, shown.low) - shown.low) / (shown.high - shown.low or 1)
+    levels = shown.on_show(geometry, np.rint(shares * (SHADES - 1)).astype(np.uint8))
+    if shown.rows.step * shown.columns.step > 1:
         levels[geometry.layout.picture[geometry.visible] == WALL] = 0
     tiles = {each: Sprite(sprites.tile, (shade(canvas.theme, each),)) for each in range(1, SHADES)}
     stamp(canvas, geometry, levels, tiles)
 
 
 def draw_marks(
-    canvas: Canvas, geometry: Geometry, simulation: Simulation, found: HeatMap, agent: int
+    canvas: Canvas, geometry: Geometry, simulation: Simulation, shown: HeatMap, agent: int
 ) -> None:
-    """Draw each preferred action, where the cells are large enough."""
+    """Mark the best action in each cell, if the cells are large enough."""
     if geometry.size >= _SMALLEST_WITH_ARROWS:
-        actions, best = simulation.world.actions, found.on_show(geometry, found.best)
-        clear = found.lead > _SLIGHT * np.abs(found.heat)
-        strength = found.on_show(geometry, (found.lead > 0) + clear.astype(np.uint8))
-        inks = mix(canvas.theme.floor, canvas.theme.text, 0.5), canvas.theme.text
+        actions, best = simulation.world.actions, shown.on_show(geometry, shown.best)
+        is_clear = shown.lead > _SLIGHT * np.abs(shown.heat)
+        levels = shown.on_show(geometry, np.select([is_clear, shown.lead > 0], [2, 1]))
+        inks = {1: mix(canvas.theme.floor, canvas.theme.text, 0.5), 2: canvas.theme.text}
         angle = 90 * simulation.agents[agent].heading
         for number, action in enumerate(actions):
             shape, *style = _mark(action, angle, last=number == len(actions) - 1)
-            if (codes := best[:, :, number] * strength).any():
-                marks = {level: Sprite(shape, (ink, *style)) for level, ink in enumerate(inks, 1)}
+            if (codes := np.where(best[:, :, number], levels, 0)).any():
+                marks = {level: Sprite(shape, (ink, *style)) for level, ink in inks.items()}
                 stamp(canvas, geometry, codes, marks)
 
 
 def explain_marks(actions: Sequence[Action]) -> str:
+    words = "arrow: its choice, none in a tie; ring: stay put"
     others = any(_mark(each, 0, last=False)[0] is sprites.other_action for each in actions[:-1])
-    return "arrow: its choice, none in a tie; ring: stay put" + "; diamond: other" * others
+    return f"{words}; diamond: other" if others else words
 
 
 def _mark(action: Action, facing: int, *, last: bool) -> tuple[Any, ...]:
@@ -151,14 +152,48 @@ def _mark(action: Action, facing: int, *, last: bool) -> tuple[Any, ...]:
 
 
 def brief(number: float) -> str:
-    """Return a score: whole from ten on, and with a unit letter when it is long."""
+    """Write a score in a few characters. From 10 to 10,000 it is a whole number."""
     return f"{number:,.0f}".replace("-", "−") if 10 <= abs(number) < 1e4 else compact(number)
 
 
-def compact(number: float) -> str:
-    if number < 0:
-        return f"−{compact(-number)}"
-    for unit, size in ("G", 1e9), ("M", 1e6), ("k", 1e3):
-        if size * 0.9995 <= number < 1e12:
-            return f"{number / size:.3g}{unit}"
-    return f"{number + 0:.{2 if number < 0.1 else 3}g}"
+def _sensed_by(theme: Theme, simulation: Simulation, index: int) -> Sensed | None:
+    """Return what an agent sensed at its last choice, or None if it has made no choice yet."""
+    world, turn = simulation.world, simulation.turns[index]
+    if turn.chooser == NONE:
+        return None
+    return look_of(type(world)).sensed(theme, world, world.agents[index], turn)
+
+
+def describe_senses(theme: Theme, simulation: Simulation, index: int) -> str:
+    sensed, who = _sensed_by(theme, simulation, index), agent_label(index)
+    if sensed is None:
+        return f"Press → to take a step, and see what {who} senses."
+    words = sensed.summary
+    if not words:
+        why = result_or_error(simulation.world.name, partial(explain, simulation, index))
+        words = why if isinstance(why, str) else " · ".join(why.saw if why else ())
+    return f"What {who} sensed as it chose: {words or 'nothing'}"
+
+
+def draw_senses(canvas: Canvas, geometry: Geometry, simulation: Simulation, index: int) -> None:
+    theme, agent = canvas.theme, simulation.agents[index]
+    sensed, color = _sensed_by(theme, simulation, index), theme.agents[index]
+    if sensed is None:
+        return
+    origin = geometry.center_of(agent.cell_before)
+    for cell in sensed.ringed:
+        canvas.shape(shapes.ring, geometry.center_of(cell), geometry.figure, color, 0.1)
+    for cell in sensed.framed:
+        canvas.shape(sprites.outline, geometry.center_of(cell), geometry.size, color)
+    bearings = [each for each in sensed.bearings if each.cell != agent.cell_before]
+    for each in bearings:
+        canvas.dashes(origin, geometry.center_of(each.cell), each.color, 1.5)
+    # A faint copy of the agent shows where it stood, and which way it faced.
+    ghost, angle = mix(theme.floor, color, 0.35), 90 * agent.heading_before
+    look_of(type(simulation.world)).draw_body(canvas, origin, geometry.figure, ghost, angle)
+    for cell, tint, name, reading in bearings:
+        (x, y), style = geometry.center_of(cell), Style(10, BOLD)
+        if geometry.window.holds((x, y)):
+            words = f"{name}: {reading}" if name and geometry.size >= ROOMY else reading
+            box = widgets.pill_box(canvas, words, (x, y - geometry.figure * 0.42), style)
+            widgets.pill(canvas, box.kept_in(geometry.window), words, tint, style)

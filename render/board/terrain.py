@@ -15,10 +15,9 @@ from render.worlds.look import Look, Sprite
 from sim.engine import grid
 from sim.engine.layout import MAX_AGENTS
 from sim.worlds.contract.declarations import Thing
-from sim.worlds.contract.terrain import map_part, terrain_of
 
 Codes = NDArray[Any]  # a small whole number for each cell on show
-_MOST_BLITS = 3000  # more cells are quicker put together as one array
+_MOST_BLITS = 3000  # With more cells than this, it is faster to build one image in NumPy.
 _SMALLEST_LABELLED = 14
 
 
@@ -27,9 +26,7 @@ def stamp(canvas: Canvas, geometry: Geometry, codes: Codes, shown: Mapping[int, 
     if not (shown and codes.size):
         return
     pixels, size = geometry.pixels, geometry.size
-    pictures = {
-        code: shapes.picture(each.shape, pixels, *each.style) for code, each in shown.items()
-    }
+    pictures = {code: shapes.picture(it.shape, pixels, *it.style) for code, it in shown.items()}
     x, y = geometry.center(geometry.rows.start - 0.5, geometry.columns.start - 0.5)
     area = canvas.to_pixels(Box(x, y, codes.shape[1] * size, codes.shape[0] * size))
     has_sprite = np.zeros(256, bool)
@@ -40,11 +37,10 @@ def stamp(canvas: Canvas, geometry: Geometry, codes: Codes, shown: Mapping[int, 
         whole = pygame.transform.smoothscale(whole, area.size) if geometry.shrunk else whole
         canvas.surface.blit(whole, area, special_flags=pygame.BLEND_PREMULTIPLIED)
         return
-    # One at a time: thousands of pairs alive at once would set off Python's slow collector.
     rows, columns = np.nonzero(drawn)
-    places = zip(
-        (area.x + columns * pixels).tolist(), (area.y + rows * pixels).tolist(), strict=True
-    )
+    lefts, tops = (area.x + columns * pixels).tolist(), (area.y + rows * pixels).tolist()
+    places = zip(lefts, tops, strict=True)
+    # This is lazy, because a list of thousands of pairs would start the slow garbage collector.
     blits = zip(map(pictures.__getitem__, codes[drawn].tolist()), places, strict=True)
     canvas.surface.fblits((each for each in blits), pygame.BLEND_PREMULTIPLIED)
 
@@ -56,12 +52,6 @@ def _mosaic(codes: Codes, pictures: Mapping[int, pygame.Surface], pixels: int) -
     rows, columns = codes.shape
     whole = np.ascontiguousarray(tiles.take(codes, axis=0).swapaxes(1, 2))
     return pygame.image.frombuffer(whole.data, (columns * pixels, rows * pixels), "BGRA")
-
-
-def starting_codes(geometry: Geometry, look: Look) -> Codes:
-    """Return what the map itself puts in each cell on show."""
-    cells = terrain_of(geometry.layout, tuple(look.code.legend)).cells
-    return map_part(cells, geometry.layout)[geometry.visible]
 
 
 def draw_floor(canvas: Canvas, geometry: Geometry, codes: Codes) -> None:
@@ -78,13 +68,16 @@ def draw_things(
     codes: Codes,
     sprite_of: Callable[[Thing, int], Sprite | None],
 ) -> None:
-    """Draw each thing that is given a sprite. A rare one overflows a cell too small to show it."""
+    """Draw each thing that has a sprite. In tiny cells, a rare thing is enlarged to be seen."""
     common = {}
     for code, count in enumerate(np.bincount(codes[codes >= grid.FIRST_THING]).tolist()):
         if count and code in look.things and (sprite := sprite_of(*look.things[code])):
             thing = look.things[code][0]
             on_map = thing.kinds == 1 and thing.characters
-            rare = count <= MAX_AGENTS and not (on_map and _is_common(geometry, thing))
+            # Count them on the map too, so that the last few of many things do not grow.
+            rare = count <= MAX_AGENTS and not (
+                on_map and len(geometry.layout.find(thing.characters)) > MAX_AGENTS
+            )
             if rare or (sprite.label and geometry.size >= _SMALLEST_LABELLED):
                 for row, column in np.argwhere(codes == code).tolist():
                     center = geometry.center(geometry.rows[row], geometry.columns[column])
@@ -92,8 +85,3 @@ def draw_things(
             else:
                 common[code] = sprite
     stamp(canvas, geometry, codes, common)
-
-
-def _is_common(geometry: Geometry, thing: Thing) -> bool:
-    """Go by the map, so that things do not swell as the last few are left."""
-    return len(geometry.layout.find(thing.characters)) > MAX_AGENTS

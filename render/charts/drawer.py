@@ -1,7 +1,7 @@
 """This module draws the description of a chart with pygame."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from itertools import cycle
 from typing import NamedTuple
 
@@ -13,9 +13,8 @@ from render.drawing.canvas import CENTER, LEFT, RIGHT, Canvas, Region
 from render.drawing.text import BODY, KEY, STRONG, Style
 from render.drawing.theme import Color, mix
 from sim.charts.axis import Axis, compact, whole_ticks
-from sim.charts.curves import MOST_JOINED, joined_to_end
 from sim.charts.description import (
-    Chart,
+    MOST_JOINED,
     CurveChart,
     DotChart,
     DotRow,
@@ -23,6 +22,7 @@ from sim.charts.description import (
     Line,
     ReferenceLine,
     end_label,
+    joined_to_end,
 )
 from sim.engine.curves import Floats
 
@@ -32,7 +32,7 @@ POINT_SPACING = 5  # the least distance between the points of a line, so that th
 _BOLD_WIDTH = 2
 _NAME_HEIGHT, _NAME_GAP = 11.5, 8
 _LONGEST_NAME, _RESULT_WIDTH = 130, 46
-_DOT_SIZE = 8
+DOT_SIZE = 8
 _LANES = 0, -1, 1, -0.5, 0.5  # dots take these heights in turn, so that equal values all show
 
 
@@ -61,30 +61,6 @@ class Mark(NamedTuple):
     x: float
     step: int  # of the run; a click on the timeline's mark goes there
     label: str
-
-
-class DotActions(NamedTuple):
-    """These functions say what the mouse does at a dot. Each is given the dot's index."""
-
-    hint: Callable[[int], str]
-    click: Callable[[int], object]
-
-
-def draw(
-    canvas: Canvas,
-    box: Box,
-    chart: Chart,
-    style: CurveStyle = ROOMY,
-    actions: DotActions | None = None,
-) -> None:
-    """Draw a chart in a box. A dot chart has either one row of dots, or rows of means."""
-    if isinstance(chart, CurveChart):
-        _draw_curve_chart(canvas, box, chart, style)
-    elif all(row.values is None for row in chart.rows):
-        _draw_means(canvas, box, chart)
-    else:
-        (row,) = chart.rows
-        _draw_dots(canvas, box, chart.axis, row, actions)
 
 
 # Curve charts
@@ -121,14 +97,17 @@ def _names_width(canvas: Canvas, style: CurveStyle, names: Iterable[str]) -> flo
     return min(widest, _LONGEST_NAME) + _RESULT_WIDTH
 
 
-def _draw_curve_chart(canvas: Canvas, box: Box, chart: CurveChart, style: CurveStyle) -> None:
+def draw_curve_chart(canvas: Canvas, box: Box, chart: CurveChart, style: CurveStyle) -> None:
     theme, names = canvas.theme, [line.name for line in chart.lines]
     area, names_width = plot_box(canvas, box, style, names), _names_width(canvas, style, names)
     ticks = chart.y_axis.ticks(max(int(area.height // style.tick_spacing), 3))
     plot = Plot(area, chart.x_axis, chart.y_axis.between(ticks))
 
     canvas.rect(box, theme.panel)
-    _draw_y_ticks(canvas, plot, ticks)
+    for tick in ticks:
+        y = plot.y(tick)
+        canvas.line([(area.x, y), (area.right, y)], theme.line)
+        canvas.text(compact(tick), Box(area.x - 40, y, 34, 0), LABEL, theme.muted, RIGHT)
     _draw_x_ticks(canvas, plot, names_width + style.overhang)
     for band in chart.bands:
         outline = plot.points(band.x, band.low) + plot.points(band.x, band.high)[::-1]
@@ -146,14 +125,6 @@ def _draw_curve_chart(canvas: Canvas, box: Box, chart: CurveChart, style: CurveS
             width = _BOLD_WIDTH if line.bold else style.line_width
             _draw_lines(canvas, plot, [line], width, style.dot_size)
     _draw_names(canvas, plot, chart.lines, style, names_width)
-
-
-def _draw_y_ticks(canvas: Canvas, plot: Plot, ticks: list[float]) -> None:
-    theme, area = canvas.theme, plot.box
-    for tick in ticks:
-        y = plot.y(tick)
-        canvas.line([(area.x, y), (area.right, y)], theme.line)
-        canvas.text(compact(tick), Box(area.x - 40, y, 34, 0), LABEL, theme.muted, RIGHT)
 
 
 def _draw_x_ticks(canvas: Canvas, plot: Plot, room: float) -> None:
@@ -254,47 +225,31 @@ def _draw_names(
 # Dot charts
 
 
-def _draw_dots(
-    canvas: Canvas, box: Box, axis: Axis, row: DotRow, actions: DotActions | None
-) -> None:
+def draw_dots(canvas: Canvas, box: Box, axis: Axis, row: DotRow) -> tuple[Box, list[Point]]:
+    """Draw one row of dots. Return the strip that they lie in, and their centres."""
     theme = canvas.theme
     low = canvas.text(compact(axis.low), box, BODY, theme.muted)
     high = canvas.text(compact(axis.high), box, BODY, theme.muted, RIGHT)
     strip = Box(low.right + 10, box.y, high.x - low.right - 20, box.height)
     canvas.line([strip.at(0, 0.5), strip.at(1, 0.5)], theme.line)
-    if row.values is None or not len(row.values):
-        return
-    reach = 0.5 - _DOT_SIZE / 2 / box.height
-    dots = [
-        strip.at(axis.share(value), 0.5 + reach * lane)
-        for value, lane in zip(row.values, cycle(_LANES))
-    ]
+    reach = 0.5 - DOT_SIZE / 2 / box.height
+    lanes = zip(() if row.values is None else row.values, cycle(_LANES))
+    dots = [strip.at(axis.share(value), 0.5 + reach * lane) for value, lane in lanes]
 
     def draw_beads() -> None:
         fill = mix(theme.panel, row.color, 0.75)
         for center in dots:
-            canvas.shape(shapes.bead, center, _DOT_SIZE + 1, fill, theme.panel)
+            canvas.shape(shapes.bead, center, DOT_SIZE + 1, fill, theme.panel)
         if row.highlighted is not None:
-            canvas.shape(shapes.bead, dots[row.highlighted], _DOT_SIZE + 6, row.color, theme.text)
+            canvas.shape(shapes.bead, dots[row.highlighted], DOT_SIZE + 6, row.color, theme.text)
 
-    canvas.layer(("dots", row.color), (*dots, row.highlighted), strip.inset(-8, -3), draw_beads)
-    if actions:
-        _answer_the_mouse(canvas, strip.inset(-8, 0), dots, actions)
-
-
-def _answer_the_mouse(canvas: Canvas, area: Box, dots: list[Point], actions: DotActions) -> None:
-    def nearest(point: Point) -> int:
-        return min(range(len(dots)), key=lambda index: math.dist(dots[index], point))
-
-    hint = ""
-    if canvas.pointer and canvas.hovering(area):
-        index = nearest(canvas.pointer)
-        canvas.shape(shapes.ring, dots[index], _DOT_SIZE + 8, canvas.theme.text, 0.2)
-        hint = actions.hint(index)
-    canvas.regions.append(Region(area, hint, click=lambda point: actions.click(nearest(point))))
+    if dots:
+        canvas.layer(("dots", row.color), (*dots, row.highlighted), strip.inset(-8, -3), draw_beads)
+    return strip.inset(-8, 0), dots
 
 
-def _draw_means(canvas: Canvas, box: Box, chart: DotChart) -> None:
+def draw_means(canvas: Canvas, box: Box, chart: DotChart) -> None:
+    """Draw a mean and its interval in each row."""
     heading, box = box.cut_top(20, 2)
     canvas.text(chart.title, heading, STRONG)
     box = Box.around(box.center, box.width, min(box.height, 28 * len(chart.rows)))

@@ -3,18 +3,30 @@
 A curve chart is kept in a layer, and is described again only when the layer's key has changed.
 """
 
+import math
 from collections.abc import Callable, Hashable, Sequence
 
-from render.charts.drawer import BAND_OPACITY, DENSE, LABEL, ROOMY, DotActions, draw, plot_box
+from render.charts.drawer import (
+    BAND_OPACITY,
+    DENSE,
+    DOT_SIZE,
+    LABEL,
+    ROOMY,
+    draw_curve_chart,
+    draw_dots,
+    draw_means,
+    plot_box,
+)
 from render.charts.measure import unit_of, written
 from render.charts.runs import THIS_RUN, board_color, runs_chart, stretch_of
 from render.charts.seeds import ShownSample, board_bands, differences_chart, seeds_chart
+from render.drawing import shapes
 from render.drawing.box import Box, Point
 from render.drawing.canvas import Canvas, Region
 from render.drawing.text import STRONG
 from render.drawing.theme import Color, mix
 from sim.charts.axis import Axis
-from sim.charts.description import DotChart, DotRow
+from sim.charts.description import DotRow
 from sim.experiments.samples import Sample
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
@@ -53,7 +65,7 @@ def draw_run_curves(
     def describe_and_draw() -> None:
         bands = board_bands(run, samples, theme, stretch_of(episodes, plot.width))
         chart = runs_chart(run, names, theme, episodes, plot.width, bands, best, agent)
-        draw(canvas, box, chart, DENSE)
+        draw_curve_chart(canvas, box, chart, DENSE)
 
     moments = [(board.simulation.episodes, board.log, id(board)) for board in run.boards]
     counts = [len(sample.runs) for sample in samples]
@@ -98,7 +110,7 @@ def draw_seed_curves(
     def describe_and_draw() -> None:
         names = [each.name for each in shown] + ([THIS_RUN] if run else [])
         width = plot_box(canvas, box, ROOMY, names).width
-        draw(canvas, box, seeds_chart(shown, run, canvas.theme, width, best), ROOMY)
+        draw_curve_chart(canvas, box, seeds_chart(shown, run, canvas.theme, width, best), ROOMY)
 
     counts = [len(each.sample.runs) for each in shown]
     moment = run and (run.simulation.episodes, run.log, run.playhead.applied)
@@ -126,17 +138,24 @@ def draw_seed_dots(
     results = sorted((run.value, run.seed) for run in sample.runs)
     values, seeds = [value for value, _ in results], [seed for _, seed in results]
     highlighted = seeds.index(playing) if playing in seeds else None
+    area, dots = draw_dots(canvas, box, axis, DotRow("", color, values, highlighted=highlighted))
+    if not dots:
+        return
 
-    def hint(index: int) -> str:
-        world = sample.scenario.world
+    def nearest(point: Point) -> int:
+        return min(range(len(dots)), key=lambda index: math.dist(dots[index], point))
+
+    hint = ""
+    if canvas.pointer and canvas.hovering(area):
+        index, world = nearest(canvas.pointer), sample.scenario.world
+        canvas.shape(shapes.ring, dots[index], DOT_SIZE + 8, canvas.theme.text, 0.2)
         result = f"{written(world, values[index])} {unit_of(world)}"
-        return f"Seed {seeds[index]}: {result}. Click to see that run."
-
-    chart = DotChart(axis, [DotRow("", color, values, highlighted=highlighted)])
-    draw(canvas, box, chart, actions=DotActions(hint, lambda index: show_seed(seeds[index])))
+        hint = f"Seed {seeds[index]}: {result}. Click to see that run."
+    canvas.regions.append(Region(area, hint, click=lambda point: show_seed(seeds[nearest(point)])))
 
 
 def draw_differences(canvas: Canvas, box: Box, shown: Sequence[ShownSample]) -> None:
     """Draw how far the mean of each later sample lies from the mean of the first."""
     name = canvas.shortened(shown[0].name, box.width - 190, STRONG)
-    draw(canvas, box, differences_chart(shown, f"Against {name}, with {CONFIDENCE:.0%} intervals"))
+    title = f"Against {name}, with {CONFIDENCE:.0%} intervals"
+    draw_means(canvas, box, differences_chart(shown, title))

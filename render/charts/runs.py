@@ -10,8 +10,7 @@ from render.charts.edits import edit_labels
 from render.charts.measure import measure_axis, optimum_line, written
 from render.drawing.theme import Color, Theme, mix
 from sim.charts.axis import Axis
-from sim.charts.curves import thinned
-from sim.charts.description import Band, CurveChart, EndResult, Line, ReferenceLine
+from sim.charts.description import Band, CurveChart, EndResult, Line, ReferenceLine, thinned
 from sim.engine.curves import Floats, Measures
 from sim.engine.layout import agent_label
 from sim.history.comparison import Comparison
@@ -52,14 +51,9 @@ def runs_chart(
     """
     lines = run_lines(run, names, theme, stretch_of(episodes, width))
     reference = optimum_line(best)
-    values = np.concatenate(
-        [
-            [reference.at if reference else 0],
-            [line.end.value for line in lines if line.end],
-            *(line.y for line in lines),
-            *(edge for band in bands for edge in (band.low, band.high)),
-        ]
-    )
+    levels = [reference.at if reference else 0, *(line.end.value for line in lines if line.end)]
+    edges = (edge for band in bands for edge in (band.low, band.high))
+    values = np.concatenate([levels, *(line.y for line in lines), *edges])
     kept = min(agent, len(lines) - 2), len(lines) - 1
     crowded = not run.forked and len(lines) > _ALWAYS_NAMED
     futures, pasts = [], []
@@ -70,26 +64,20 @@ def runs_chart(
         futures.append(Line("", mix(theme.panel, line.color, 0.3), line.x[ahead], line.y[ahead]))
         pasts.append(line._replace(x=line.x[:past], y=line.y[:past], end=end))
     is_empty = not bands and not any(len(line.y) for line in lines)
+    labels = edit_labels(run, names, lambda entry: entry.episodes / episodes * width, 0, width)
+    marks = [ReferenceLine(entry.episodes, label) for entry, label in labels]
+    if origin := run.timeline.origin.episodes:
+        marks.insert(0, ReferenceLine(origin, "history starts"))
     return CurveChart(
         Axis("episodes", 0, episodes),
         measure_axis(run.simulation.world, values),
         futures + pasts,
         bands,
-        marks=_marks(run, names, episodes, width),
+        marks,
         alert=run.divergence.episodes if run.divergence else None,
         reference=reference,
         placeholder="The curve starts when the first episode ends." if is_empty else "",
     )
-
-
-def _marks(
-    run: Comparison, names: Sequence[str], episodes: int, width: float
-) -> list[ReferenceLine]:
-    labels = edit_labels(run, names, lambda entry: entry.episodes / episodes * width, 0, width)
-    marks = [ReferenceLine(entry.episodes, label) for entry, label in labels]
-    if origin := run.timeline.origin.episodes:
-        marks.insert(0, ReferenceLine(origin, "history starts"))
-    return marks
 
 
 def run_lines(
@@ -102,10 +90,8 @@ def run_lines(
     lines = []
     for number, board in enumerate(run.boards):
         now = board.furthest_simulation if at_end else board.simulation
-        curve, recent = (
-            board.furthest_simulation.state.learning_curve(),
-            now.state.recent_episodes(),
-        )
+        curve = board.furthest_simulation.state.learning_curve()
+        recent = now.state.recent_episodes()
         tally = headline_of(now.world)
         series = [] if run.forked else _agents_series(tally, curve, recent, theme)
         name = names[number] if run.forked else "all" if series else ""

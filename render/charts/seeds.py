@@ -12,8 +12,7 @@ from render.charts.runs import board_color, learner_episodes, learner_line, stre
 from render.drawing.theme import Color, Theme
 from render.worlds.built_in import look_of
 from sim.charts.axis import Axis
-from sim.charts.curves import thinned
-from sim.charts.description import Band, CurveChart, DotChart, DotRow, EndResult, Line
+from sim.charts.description import Band, CurveChart, DotChart, DotRow, EndResult, Line, thinned
 from sim.engine.curves import Floats
 from sim.experiments.samples import USUAL_PERCENTILES, Sample
 from sim.history.comparison import Comparison

@@ -1,1 +1,4 @@
-"""A dialog opens on top of the window, and is given only what it needs of the app."""
+"""A dialog opens on top of the window, and is given only the parts of the app that it needs.
+
+Read base.py first, and then branches.py, which is a short example.
+"""

@@ -1,4 +1,6 @@
-"""Every dialog has the same frame: a veil, a title and a button that closes it."""
+"""Every dialog dims the window, and has a title and a button that closes it."""
+
+from collections.abc import Iterator, Sequence
 
 from render.commands.table import command_button
 from render.dialogs.text_field import TextField
@@ -12,17 +14,16 @@ from render.drawing.theme import Color
 class Dialog:
     title = ""
     size: tuple[float, float] = (1160, 640)
-    command = ""  # the one that opens it, and closes it again
-    closed = False  # it has done its work
-    field: TextField | None = None  # that has the focus
+    command = ""  # the command that opens it, and closes it again
+    closed = False  # A dialog sets this when it has done its work.
+    field: TextField | None = None  # the text field that has the focus
 
     @property
     def typing(self) -> bool:
-        """Return whether a text field has the focus."""
         return self.field is not None
 
     def write(self, typed: str) -> None:
-        """Take text, which an input method may have put together from several keys."""
+        """Take typed text. It may be one character that was made with several keys."""
         if self.field:
             self.field.write(typed)
 
@@ -42,13 +43,53 @@ class Dialog:
         raise NotImplementedError
 
     def takes(self, key: str, typed: str) -> bool:
-        """Return whether this key was for the dialog, and so is no command."""
-        # Keys that people press in a form, and that would change the run behind it.
+        """Handle a key. Return False to let the key run its usual command."""
+        # People press these keys in forms, and they must not change the run behind the dialog.
         return key == "Backspace" or key.isdigit()
 
 
+class ListDialog(Dialog):
+    """This dialog has a list. The arrows and the wheel choose a row, and Enter acts on it."""
+
+    _row = 0
+
+    @property
+    def items(self) -> Sequence[object]:
+        raise NotImplementedError
+
+    def enter(self, number: int) -> None:
+        raise NotImplementedError
+
+    @property
+    def chosen(self) -> int:
+        return max(min(self._row, len(self.items) - 1), 0)
+
+    def choose(self, number: int) -> None:
+        self._row = number
+
+    def takes_list_key(self, key: str) -> bool:
+        if key in ("Up", "Down"):
+            self.choose(self.chosen + (1 if key == "Down" else -1))
+        elif key == "Enter" and self.items:
+            self.enter(self.chosen)
+        return key in ("Up", "Down", "Enter")
+
+    def rows(self, canvas: Canvas, box: Box, height: float) -> Iterator[tuple[int, Box]]:
+        """Yield the number and the box of each visible row. The chosen row is near the middle."""
+        wheel = Region(box, wheel=lambda _, notches: self.choose(self.chosen - round(notches)))
+        canvas.regions.append(wheel)
+        count, chosen, room = len(self.items), self.chosen, max(int(box.height // height), 1)
+        first = max(min(chosen - room // 2, count - room), 0)
+        if count > room:
+            widgets.scroll_bar(canvas, box, first, room, count)
+        for number, row in zip(range(first, count), box.rows(room), strict=False):
+            if number == chosen:
+                canvas.rect(row, canvas.theme.raised, 6)
+            yield number, row
+
+
 def draw_footer(canvas: Canvas, box: Box, words: str, color: Color | None = None) -> Box:
-    """Draw words on as many lines as they need at the foot, and return the room above them."""
+    """Draw a paragraph at the bottom of a box, and return the room above it."""
     footer, rest = box.cut_bottom(len(canvas.wrap(words, box.width)) * BODY.line_height, 6)
     canvas.paragraph(words, footer, BODY, color or canvas.theme.muted)
     return rest

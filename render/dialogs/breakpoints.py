@@ -1,4 +1,4 @@
-"""This dialog chooses what to stop at."""
+"""This dialog sets breakpoints: the conditions at which playing and training stop."""
 
 import math
 from collections.abc import Callable
@@ -42,20 +42,11 @@ class BreakpointsDialog(Dialog):
 
     def draw_body(self, canvas: Canvas, box: Box) -> None:
         row, box = box.cut_top(26, 8)
-        agents = [None, *range(len(self._scenario.agents))]
-        choices = [
-            Button(
-                "any agent" if agent is None else agent_label(agent),
-                action=partial(self._watch, agent),
-                active=agent == self._agent,
-            )
-            for agent in agents
-        ]
+        agents = {agent_label(agent): agent for agent in range(len(self._scenario.agents))}
+        choices = widgets.choices({"any agent": None, **agents}, self._agent, self._watch)
         canvas.text("Watch", widgets.tabs(canvas, row, choices), BODY, canvas.theme.muted)
         grid, box = box.cut_top(box.height - _BELOW_THE_ROWS)
-        slots = (
-            row for column in grid.columns(self._columns, 8) for row in column.rows(self._rows)
-        )
+        slots = (row for each in grid.columns(self._columns, 8) for row in each.rows(self._rows))
         for condition, row in zip(self._conditions, slots, strict=False):
             self._draw_condition(canvas, row, condition)
         row, box = box.cut_bottom(widgets.BUTTON_HEIGHT, 8)
@@ -64,9 +55,8 @@ class BreakpointsDialog(Dialog):
         words = "where what it believed and what really follows differ most"
         canvas.text(words, row.inset(4, 0), SMALL, canvas.theme.muted)
         row, box = box.cut_bottom(widgets.BUTTON_HEIGHT, 6)
-        widgets.button_row(
-            canvas, row, [command_button("find-previous"), command_button("find-next")]
-        )
+        searches = [command_button("find-previous"), command_button("find-next")]
+        widgets.button_row(canvas, row, searches)
         note = "Playing and training stop on the very step. Or search from here:"
         canvas.text(note, box.cut_bottom(20)[0], SMALL, canvas.theme.muted)
 
@@ -85,9 +75,8 @@ class BreakpointsDialog(Dialog):
         theme, on = canvas.theme, self._is_on(condition)
         widgets.list_row(canvas, row, "", partial(self._switch, condition, not on))
         mark, row = row.inset(6, 0).cut_left(18, 10)
-        canvas.rect(
-            Box.around(mark.center, 18, 18), theme.accent if on else theme.background, 4, theme.line
-        )
+        fill = theme.accent if on else theme.background
+        canvas.rect(Box.around(mark.center, 18, 18), fill, 4, theme.line)
         if on:
             canvas.shape(shapes.tick, mark.center, 18, theme.on_color)
         before, has_value, after = condition.words.partition("{}")
@@ -95,22 +84,16 @@ class BreakpointsDialog(Dialog):
             before = f"{'an agent' if self._agent is None else agent_label(self._agent)} {before}"
         row = row.cut_left(canvas.text(before, row).width, 4)[1]
         if has_value:
-            field, row = row.inset(0, 3 if row.height > 24 else 1).cut_left(
-                130 if self._columns < 3 else 70, 4
-            )
+            width = 130 if self._columns < 3 else 70
+            field, row = row.inset(0, 3 if row.height > 24 else 1).cut_left(width, 4)
             if self.field and condition is self._editing:
                 self.field.draw(canvas, field, self._values[condition.name])
             else:
                 canvas.rect(field, theme.background, 5, theme.line)
                 canvas.text(self._values[condition.name], field.inset(7, 0), FIGURES)
-            hint = (
-                "Row and column, from 0"
-                if condition.kind == CELL_ENTERED
-                else "Click, type, and press Enter"
-            )
-            canvas.regions.append(
-                Button("", hint=hint, action=partial(self._edit, condition)).region(field)
-            )
+            is_cell = condition.kind == CELL_ENTERED
+            hint = "Row and column, from 0" if is_cell else "Click, type, and press Enter"
+            widgets.hotspot(canvas, field, hint, partial(self._edit, condition))
             canvas.text(after, row)
 
     def _usual_value(self, condition: StopCondition) -> str:
@@ -132,16 +115,15 @@ class BreakpointsDialog(Dialog):
         self._player.breakpoints = kept
 
     def _parse(self, condition: StopCondition, value: str) -> Breakpoint:
-        return replace(
-            Breakpoint.parse(f"{condition.name}={value}", self._scenario), agent=self._agent
-        )
+        parsed = Breakpoint.parse(f"{condition.name}={value}", self._scenario)
+        return replace(parsed, agent=self._agent)
 
     def _edit(self, condition: StopCondition) -> None:
         self._commit()
         self._editing, self.field = condition, TextField(longest=_LONGEST_VALUE)
 
     def _commit(self) -> None:
-        """Take what was typed, if it is valid; an empty field keeps its value."""
+        """Use the typed value, if it is valid. If nothing was typed, keep the old value."""
         if self.field and (condition := self._editing):
             value = self.field.words or self._values[condition.name]
             self._values[condition.name] = self._parse(condition, value).value_text

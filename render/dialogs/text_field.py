@@ -16,10 +16,10 @@ class TextField:
     def __init__(self, words: str = "", longest: int = 60) -> None:
         self.words, self._longest = words, longest
         self._caret = len(words)
-        self._selected = False  # all of it, so that typing replaces it
+        self._selected = False  # If so, all the text is selected, and typing replaces it.
         self._earlier = UndoStack[str]()
-        self._doing = ""  # "typing" or "deleting": an unbroken stretch of either is one undo
-        self.continued = False  # the last change went on with such a stretch
+        self._doing = ""  # "typing" or "deleting". A run of either is undone in one step.
+        self.continued = False  # whether the last change continued such a run
 
     def write(self, typed: str) -> None:
         """Put text in at the caret, as far as there is room."""
@@ -28,15 +28,17 @@ class TextField:
         self._change(kept[:caret] + typed + kept[caret:], caret + len(typed), "typing")
 
     def takes(self, key: str) -> bool:
-        """Edit by a key. Return False for those that close or leave the field."""
+        """Handle an editing key. Return False for a key that closes or leaves the field."""
         caret, length = self._caret, len(self.words)
         places = {"Left": caret - 1, "Right": caret + 1, "Home": 0, "End": length}
         if key in places:
             self._caret, self._selected = min(max(places[key], 0), length), False
         elif key in ("Backspace", "Delete") and self._selected:
             self._change("", 0, "deleting")
-        elif key in ("Backspace", "Delete") and (at := caret - (key == "Backspace")) >= 0:
-            self._change(self.words[:at] + self.words[at + 1 :], at, "deleting")
+        elif key == "Backspace" and caret:
+            self._change(self.words[: caret - 1] + self.words[caret:], caret - 1, "deleting")
+        elif key == "Delete":
+            self._change(self.words[:caret] + self.words[caret + 1 :], caret, "deleting")
         elif key in UNDO_KEYS:
             self.words = self._earlier.undo(self.words, redo=UNDO_KEYS[key])
             self._caret, self._selected, self._doing = len(self.words), False, ""
@@ -57,7 +59,7 @@ class TextField:
         self.words, self._caret, self._selected = words, caret, False
 
     def draw(self, canvas: Canvas, box: Box, prompt: str) -> None:
-        """Draw the line or, of a long one, the part round the caret."""
+        """Draw the text, or `prompt` if there is none. Long text is cut around the caret."""
         theme, inside = canvas.theme, box.inset(10, 0)
         canvas.rect(box, theme.background, 8, theme.accent)
         words, first, last = printable(self.words), 0, len(self.words)
@@ -68,11 +70,9 @@ class TextField:
         if self._selected and words:
             width = canvas.width_of(words[first:last], _TYPED)
             canvas.rect(inside.inset(0, 6)._replace(width=width), theme.hover)
-        canvas.text(
-            words[first:last] or prompt,
-            inside,
-            _TYPED if words else BODY,
-            None if words else theme.muted,
-        )
-        x = inside.x + canvas.width_of(words[first : self._caret], _TYPED) - 2 * (not words)
+        if words:
+            canvas.text(words[first:last] or prompt, inside, _TYPED)
+        else:
+            canvas.text(prompt, inside, BODY, theme.muted)
+        x = inside.x + (canvas.width_of(words[first : self._caret], _TYPED) if words else -2)
         canvas.line([(x, box.y + 8), (x, box.bottom - 8)], theme.accent, 1.5)

@@ -15,7 +15,7 @@ from render.state.view import View
 from sim.engine.layout import agent_label
 from sim.history.comparison import Comparison
 
-_NOTCHES = 10  # from 0 to 1
+_NOTCHES = 10  # A dragged weight is rounded to tenths.
 _LARGEST_CELL = 150, 64
 
 
@@ -53,19 +53,17 @@ class WeightsDialog(Dialog):
 
     def _draw_cell(self, canvas: Canvas, cell: Box, agent: int, other: int) -> None:
         theme, weight = canvas.theme, self._run.simulation.weights(agent)[other]
-        border = theme.accent if canvas.hovering(cell) else theme.muted if agent == other else None
-        canvas.rect(cell, theme.raised, 6, border)
+        border = theme.muted if agent == other else None
+        canvas.rect(cell, theme.raised, 6, theme.accent if canvas.hovering(cell) else border)
         track = cell.inset(4)
-        bar = track._replace(
-            x=track.at(0.5 + min(weight, 0) / 2, 0)[0], width=track.width * abs(weight) / 2
-        )
+        left = track.at(0.5 + min(weight, 0) / 2, 0)[0]
+        bar = track._replace(x=left, width=track.width * abs(weight) / 2)
         canvas.rect(bar, mix(theme.raised, theme.good if weight > 0 else theme.bad, 0.4), 3)
         canvas.label(f"{weight:z.2f}".replace("-", "−"), cell.center, STRONG)
         whose = "its own" if agent == other else f"{agent_label(other)}'s"
         hint = f"How much {agent_label(agent)} counts {whose} reward"
-        canvas.regions.append(
-            Region(cell, hint, drag=partial(self._drag, cell.inset(8), agent, other))
-        )
+        drag = partial(self._drag, cell.inset(8), agent, other)
+        canvas.regions.append(Region(cell, hint, drag=drag))
 
     def _drag(self, track: Box, agent: int, other: int, point: Point, continuing: bool) -> None:
         weight = round((2 * track.fractions(point)[0] - 1) * _NOTCHES) / _NOTCHES

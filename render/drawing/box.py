@@ -51,7 +51,7 @@ class Box(NamedTuple):
         across, down = (point[0] - self.x) / self.width, (point[1] - self.y) / self.height
         return min(max(across, 0.0), 1.0), min(max(down, 0.0), 1.0)
 
-    # Each cut gives the piece, then the rest.
+    # Each cut returns the piece that was cut off, and then the rest.
 
     def cut_top(self, height: float, gap: float = 0) -> tuple["Box", "Box"]:
         rest = Box(self.x, self.y + height + gap, self.width, self.height - height - gap)

@@ -14,9 +14,10 @@ from render.drawing.text import BODY, Style
 from render.drawing.theme import Color, Theme
 
 LEFT, CENTER, RIGHT = 0.0, 0.5, 1.0
-_SMALL = 36  # rectangles up to this tall recur, and are kept as pictures
-Layers = dict[Hashable, tuple[Hashable, pygame.Surface]]
-_Placer = Callable[[Sequence[Point]], list[Point]]
+_SMALL = 36  # Rectangles up to this height are drawn often, so their pictures are cached.
+Layers = dict[Hashable, tuple[Hashable, pygame.Surface]]  # by name: a key, and the pixels for it
+Outline = tuple[Sequence[Point], Color]
+Ink = Color | None  # the colour of some text; None means the usual colour
 
 
 class Region(NamedTuple):
@@ -26,7 +27,7 @@ class Region(NamedTuple):
     hint: str = ""
     command: str = ""  # a name from render/commands/table.py
     click: Callable[[Point], object] | None = None
-    drag: Callable[[Point, bool], None] | None = None  # the flag is off for the first press
+    drag: Callable[[Point, bool], None] | None = None  # the flag is False for the first press
     wheel: Callable[[Point, float], None] | None = None
 
 
@@ -44,7 +45,7 @@ class Canvas:
         self.box = Box(0, 0, surface.width / scale, surface.height / scale)
         self.pointer = pointer and self.to_units(pointer)
         self.regions: list[Region] = []
-        self.texts: list[tuple[str, Box]] = []  # as shown, so that a layout can be checked
+        self.texts: list[tuple[str, Box]] = []  # all the text drawn, so that tests can check it
         self.has_controls = True  # if not, buttons are left out
         self.least_text = 0.0  # smaller styles are raised to this size
         self.enlarged = 1.0  # how many times its usual size the text is, if it is larger
@@ -57,7 +58,7 @@ class Canvas:
         return self.box.width * (self.enlarged - 1)
 
     def usual(self) -> "Canvas":
-        """Return a canvas to measure on, so that larger text shows what the usual size does."""
+        """Return a canvas whose text has the usual size. It is only for measuring text."""
         twin = Canvas(self.surface, self.theme, self.scale / self.enlarged)
         twin.least_text = self.least_text
         return twin
@@ -68,9 +69,8 @@ class Canvas:
     def to_pixels(self, box: Box) -> pygame.Rect:
         scale = self.scale
         left, top = round(box.x * scale), round(box.y * scale)
-        return pygame.Rect(
-            left, top, round(box.right * scale) - left, round(box.bottom * scale) - top
-        )
+        right, bottom = round(box.right * scale), round(box.bottom * scale)
+        return pygame.Rect(left, top, right - left, bottom - top)
 
     def hovering(self, box: Box) -> bool:
         return self.pointer is not None and box.holds(self.pointer)
@@ -103,33 +103,31 @@ class Canvas:
     def line(self, points: Sequence[Point], color: Color, width: float = 1) -> None:
         thickness = max(1, round(width * self.scale))
         scaled = [(x * self.scale, y * self.scale) for x, y in points]
-        for start, end in pairwise(scaled):
-            if start[0] == end[0] or start[1] == end[1]:
-                left, top = (
-                    round(min(pair) - thickness / 2) for pair in zip(start, end, strict=True)
-                )
-                size = (
-                    round(abs(end[0] - start[0])) + thickness,
-                    round(abs(end[1] - start[1])) + thickness,
-                )
-                shapes.fill(self.surface, pygame.Rect((left, top), size), color)
+        for (x, y), (to_x, to_y) in pairwise(scaled):
+            if x == to_x or y == to_y:  # A rectangle is sharper than a smoothed line.
+                corner = round(min(x, to_x) - thickness / 2), round(min(y, to_y) - thickness / 2)
+                size = round(abs(to_x - x)) + thickness, round(abs(to_y - y)) + thickness
+                shapes.fill(self.surface, pygame.Rect(corner, size), color)
             else:
-                pygame.draw.aaline(self.surface, color, start, end, thickness)
+                pygame.draw.aaline(self.surface, color, (x, y), (to_x, to_y), thickness)
 
-    def curves(
-        self, box: Box, lines: Sequence[tuple[Sequence[Point], Color]], width: float
-    ) -> None:
-        """Draw smooth lines with many corners."""
-        with self._oversampled(box) as (large, place, zoom):
-            for points, color in lines:
-                if len(points) > 1:
-                    pygame.draw.lines(large, color, False, place(points), round(width * zoom))
+    def curves(self, box: Box, lines: Sequence[Outline], width: float | None) -> None:
+        """Draw smooth lines with many corners. With no `width`, fill each as a polygon."""
+        # They are drawn on a larger sheet, which is then scaled down.
+        area, scale, zoom = self.to_pixels(box), self.scale, 3 if self.scale < 1.2 else 2
+        area.size = max(area.width, 1), max(area.height, 1)
+        large = pygame.Surface((area.width * zoom, area.height * zoom), pygame.SRCALPHA)
+        for points, color in lines:
+            placed = [((x * scale - area.x) * zoom, (y * scale - area.y) * zoom) for x, y in points]
+            if width is None:
+                pygame.draw.polygon(large, color, placed)
+            elif len(points) > 1:
+                pygame.draw.lines(large, color, False, placed, round(width * (scale * zoom)))
+        small = pygame.transform.smoothscale(large, area.size)
+        self.surface.blit(small, area, special_flags=pygame.BLEND_PREMULTIPLIED)
 
-    def polygons(self, box: Box, outlines: Sequence[tuple[Sequence[Point], Color]]) -> None:
-        """Fill smooth outlines."""
-        with self._oversampled(box) as (large, place, _):
-            for points, color in outlines:
-                pygame.draw.polygon(large, color, place(points))
+    def polygons(self, box: Box, outlines: Sequence[Outline]) -> None:
+        self.curves(box, outlines, None)
 
     def wash(self, box: Box, points: Sequence[Point], color: Color, opacity: float) -> None:
         """Fill an outline so that what lies under it shows through."""
@@ -158,32 +156,21 @@ class Canvas:
         return next((each for each in lines if self.fits(each, box, style)), lines[-1])
 
     def text(
-        self,
-        words: str,
-        box: Box,
-        style: Style = BODY,
-        color: Color | None = None,
-        align: float = LEFT,
+        self, words: str, box: Box, style: Style = BODY, color: Ink = None, align: float = LEFT
     ) -> Box:
         """Draw one line, centred in height and fitted in width, and return where it went."""
         words, pixels = self._fitted(words, box, style)
         picture = text.picture_of(words, style.face, pixels, color or self.theme.text)
         width = picture.width / self.scale
         x, y = box.x + (box.width - width) * align, box.center[1]
-        self.surface.blit(
-            picture, (round(x * self.scale), round(y * self.scale - picture.height / 2))
-        )
+        corner = round(x * self.scale), round(y * self.scale - picture.height / 2)
+        self.surface.blit(picture, corner)
         placed = Box.around((x + width / 2, y), width, pixels / self.scale)
         self.texts.append((words, placed))
         return placed
 
     def text_or_hint(
-        self,
-        words: str,
-        box: Box,
-        style: Style = BODY,
-        color: Color | None = None,
-        align: float = LEFT,
+        self, words: str, box: Box, style: Style = BODY, color: Ink = None, align: float = LEFT
     ) -> Box:
         """Draw one line as `text` does. If it is cut short, hovering over it shows it whole."""
         if not self.fits(words, box, style):
@@ -193,13 +180,11 @@ class Canvas:
     def shortened(self, words: str, width: float, style: Style = BODY) -> str:
         return self._fitted(words, Box(0, 0, width, 0), style)[0]
 
-    def label(
-        self, words: str, center: Point, style: Style = BODY, color: Color | None = None
-    ) -> Box:
+    def label(self, words: str, center: Point, style: Style = BODY, color: Ink = None) -> Box:
         return self.text(words, Box.around(center, self.width_of(words, style), 0), style, color)
 
-    def letter(self, words: str, center: Point, size: float, color: Color | None = None) -> None:
-        """Draw a letter that is part of a picture, and so keeps to that picture's size."""
+    def letter(self, words: str, center: Point, size: float, color: Ink = None) -> None:
+        """Draw a letter that is part of a picture. It may be smaller than `least_text`."""
         least, self.least_text = self.least_text, 0
         self.label(words, center, Style(size, text.BOLD), color or self.theme.on_color)
         self.least_text = least
@@ -208,12 +193,7 @@ class Canvas:
         return text.wrapped(words, style.face, self._pixels(style), max(1, int(width * self.scale)))
 
     def paragraph(
-        self,
-        words: str,
-        box: Box,
-        style: Style = BODY,
-        color: Color | None = None,
-        align: float = LEFT,
+        self, words: str, box: Box, style: Style = BODY, color: Ink = None, align: float = LEFT
     ) -> Box:
         """Draw wrapped lines from the top of the box, and return the room below them."""
         lines = self.wrap(words, box.width, style)
@@ -235,7 +215,7 @@ class Canvas:
             self.surface.set_clip(before)
 
     def layer(self, name: Hashable, key: Hashable, box: Box, draw: Callable[[], None]) -> None:
-        """Call `draw` only when `key` has changed; else put back the pixels that it left."""
+        """Call `draw` if `key` has changed. If not, reuse the pixels that it drew last time."""
         area = self.to_pixels(box).clip(self.surface.get_rect())
         key = key, tuple(area), self.scale, self.theme
         kept = self._layers.get(name)
@@ -245,21 +225,6 @@ class Canvas:
             with self.clipped(box):
                 draw()
             self._layers[name] = key, self.surface.subsurface(area).copy()
-
-    @contextmanager
-    def _oversampled(self, box: Box) -> Iterator[tuple[pygame.Surface, _Placer, float]]:
-        """Give a large sheet, a way to place points on it, and its scale. It then shrinks."""
-        area, zoom = self.to_pixels(box), 3 if self.scale < 1.2 else 2
-        area.size = max(area.width, 1), max(area.height, 1)
-        large = pygame.Surface((area.width * zoom, area.height * zoom), pygame.SRCALPHA)
-
-        def place(points: Sequence[Point]) -> list[Point]:
-            scale = self.scale
-            return [((x * scale - area.x) * zoom, (y * scale - area.y) * zoom) for x, y in points]
-
-        yield large, place, self.scale * zoom
-        small = pygame.transform.smoothscale(large, area.size)
-        self.surface.blit(small, area, special_flags=pygame.BLEND_PREMULTIPLIED)
 
     def _fitted(self, words: str, box: Box, style: Style) -> tuple[str, int]:
         room = max(0, math.ceil(box.width * self.scale) + 1)

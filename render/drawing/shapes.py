@@ -16,7 +16,7 @@ class Pen:
     """A pen draws in a square from −1 to 1, turned clockwise by `angle` degrees."""
 
     def __init__(self, surface: pygame.Surface, pixels: int) -> None:
-        self.pixel = 2 / pixels  # the width of one, once scaled down
+        self.pixel = 2 / pixels  # the width of one pixel of the finished picture
         self._surface = surface
         self._half = surface.width / 2
         self.angle = 0.0
@@ -56,7 +56,7 @@ class Pen:
         return (1 + x) * self._half, (1 + y) * self._half
 
 
-Shape = Callable[..., None]  # of a pen, and any hashable arguments
+Shape = Callable[..., None]  # takes a pen, and then any hashable arguments
 
 
 @lru_cache(maxsize=768)
@@ -69,7 +69,7 @@ def picture(shape: Shape, pixels: int, *arguments: Any) -> pygame.Surface:
 
 
 def fill(surface: pygame.Surface, area: pygame.Rect, color: Color) -> None:
-    # Clipped first, as pygame shifts a rectangle that starts off the surface.
+    # Clip it first, because pygame moves a rectangle that starts outside the surface.
     surface.fill(color, area.clip(surface.get_clip()))
 
 

@@ -18,7 +18,7 @@ def tile(pen: Pen, color: Color, border: Color | None = None) -> None:
 
 
 def _tile_edge(pen: Pen) -> float:
-    """Small tiles keep a gap that can be seen."""
+    """Return where a tile ends. Even small tiles have a visible gap between them."""
     return 1 - max(0.04, min(pen.pixel * 0.6, 0.12))
 
 
@@ -35,7 +35,7 @@ def veil(pen: Pen, color: Color) -> None:
 
 
 def corners(count: int, *radii: float) -> list[Point]:
-    """Return points round the middle, from the top, at each of the radii in turn."""
+    """Return points around the middle, starting at the top. They take the radii in turn."""
     turns = ((math.tau * each / count, radii[each % len(radii)]) for each in range(count))
     return [(radius * math.sin(turn), -radius * math.cos(turn)) for turn, radius in turns]
 
@@ -81,11 +81,8 @@ def walker(pen: Pen, theme: Theme, color: Color) -> None:
 def turn(pen: Pen, color: Color, angle: float, side: int) -> None:
     """Draw a hooked arrow that turns to the right (1) or the left (−1) of `angle`."""
     pen.angle = angle
-    pen.stroke(
-        color,
-        [(0, 0.22), (0, 0), (side * 0.06, -0.13), (side * 0.2, -0.2), (side * 0.4, -0.2)],
-        0.11,
-    )
+    hook = [(0, 0.22), (0, 0), (side * 0.06, -0.13), (side * 0.2, -0.2), (side * 0.4, -0.2)]
+    pen.stroke(color, hook, 0.11)
     pen.polygon(color, [(side * 0.36, -0.42), (side * 0.36, 0.02), (side * 0.7, -0.2)])
 
 

@@ -1,4 +1,4 @@
-"""Text in the bundled fonts, drawn at the size in pixels that it is shown at."""
+"""Text is measured and drawn in the bundled fonts, at its final size in pixels."""
 
 import io
 from bisect import bisect_right
@@ -54,7 +54,7 @@ def _open_font(face: str, pixels: int) -> pygame.font.Font:
 
 
 def printable(text: str) -> str:
-    """Turn control characters and stray surrogates, which would stop SDL, into spaces."""
+    """Replace control characters and invalid Unicode with spaces, because SDL fails on them."""
     return "".join(letter if letter.isprintable() else " " for letter in text)
 
 
@@ -84,9 +84,8 @@ def fitted(text: str, face: str, pixels: int, width: int, least: int = 0) -> tup
     for size in range(pixels, max(round(pixels * 0.82), least) - 1, -1):
         if width_of(text, face, size) <= width:
             return text, size
-    return _longest_start(
-        text, face, pixels, width - width_of(ELLIPSIS, face, pixels)
-    ) + ELLIPSIS, pixels
+    room = width - width_of(ELLIPSIS, face, pixels)
+    return _longest_start(text, face, pixels, room) + ELLIPSIS, pixels
 
 
 @lru_cache(maxsize=256)

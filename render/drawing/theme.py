@@ -3,9 +3,10 @@
 from dataclasses import dataclass
 from importlib.resources import files
 
+from sim.charts.description import RGB, rgb
 from sim.support.input_files import read_toml
 
-Color = tuple[int, int, int]
+Color = RGB
 
 
 @dataclass(frozen=True, eq=False)
@@ -28,7 +29,7 @@ class Theme:
     trash: Color
     heat: Color
     agents: tuple[Color, ...]
-    boards: tuple[Color, ...]  # of a comparison
+    boards: tuple[Color, ...]  # one for each board of a comparison
 
 
 def mix(base: Color, other: Color, share: float) -> Color:
@@ -37,17 +38,12 @@ def mix(base: Color, other: Color, share: float) -> Color:
     return red, green, blue
 
 
-def _color(code: str) -> Color:
-    red, green, blue = bytes.fromhex(code.removeprefix("#"))
-    return red, green, blue
-
-
 THEMES = {
     name: Theme(
         name,
-        agents=tuple(map(_color, table.pop("agents"))),
-        boards=tuple(map(_color, table.pop("boards"))),
-        **{role: _color(code) for role, code in table.items()},
+        agents=tuple(map(rgb, table.pop("agents"))),
+        boards=tuple(map(rgb, table.pop("boards"))),
+        **{role: rgb(code) for role, code in table.items()},
     )
     for name, table in read_toml(files("assets") / "themes.toml").items()
 }

@@ -17,7 +17,7 @@ PADDING = 16
 GAP = 12
 NARROW_GAP = 7  # in Watch and Compare, whose layout units are larger
 BUTTON_HEIGHT = 30
-_SPARE_PADDING = 9  # that a button can lose before its label does
+_SPARE_PADDING = 9  # how much narrower a button can get before its label is squeezed
 
 
 class Button(NamedTuple):
@@ -25,7 +25,7 @@ class Button(NamedTuple):
     key: str = ""
     hint: str = ""
     command: str = ""
-    action: Callable[[], object] | None = None  # for what is not a command
+    action: Callable[[], object] | None = None  # for a button that has no command
     active: bool = False
 
     def region(self, box: Box) -> Region:
@@ -34,7 +34,7 @@ class Button(NamedTuple):
         return Region(box, self.hint, self.command, click)
 
     def width(self, canvas: Canvas) -> float:
-        # As wide as when active, so that its neighbours stay put.
+        # Measure the bold label of an active button, so that a click never moves its neighbours.
         cap = key_width(canvas, self.key) + 2 if self.key else 0
         return cap + canvas.width_of(self.label, STRONG) + 22
 
@@ -81,9 +81,8 @@ def key_width(canvas: Canvas, key: str) -> float:
 def key_cap(canvas: Canvas, box: Box, key: str) -> Box:
     """Draw a key at the left of the box, and return the room beside it."""
     cap, rest = box.cut_left(key_width(canvas, key), 7)
-    canvas.rect(
-        Box.around(cap.center, cap.width, min(18, box.height - 1)), canvas.theme.background, 4
-    )
+    face = Box.around(cap.center, cap.width, min(18, box.height - 1))
+    canvas.rect(face, canvas.theme.background, 4)
     canvas.label(key, cap.center, KEY, canvas.theme.muted)
     return rest
 
@@ -97,14 +96,13 @@ def button(canvas: Canvas, box: Box, spec: Button) -> None:
     inside = box.inset(6, 0)
     if spec.key:
         inside = key_cap(canvas, inside, spec.key)
-    canvas.text(
-        spec.label, inside, STRONG if spec.active else BODY, align=LEFT if spec.key else CENTER
-    )
+    style = STRONG if spec.active else BODY
+    canvas.text(spec.label, inside, style, align=LEFT if spec.key else CENTER)
     canvas.regions.append(spec.region(box))
 
 
 def row_width(canvas: Canvas, specs: Sequence[Button], gap: float = 6) -> float:
-    return sum(spec.width(canvas) + gap for spec in specs) - gap * bool(specs)
+    return sum(spec.width(canvas) + gap for spec in specs) - gap if specs else 0
 
 
 def without_keys(specs: Sequence[Button]) -> list[Button]:
@@ -144,10 +142,8 @@ def tabs(canvas: Canvas, box: Box, specs: Sequence[Button]) -> Box:
         tab, strip = strip.cut_left(width)
         if spec.active:
             canvas.rect(tab, mix(canvas.theme.panel, canvas.theme.accent, 0.25), 5)
-        lit = spec.active or canvas.hovering(tab)
-        canvas.label(
-            spec.label, tab.center, SMALL, canvas.theme.text if lit else canvas.theme.muted
-        )
+        ink = canvas.theme.text if spec.active or canvas.hovering(tab) else canvas.theme.muted
+        canvas.label(spec.label, tab.center, SMALL, ink)
         canvas.regions.append(spec.region(tab))
     return rest
 
@@ -160,12 +156,8 @@ def switch(canvas: Canvas, box: Box, spec: Button, *, live: bool = True) -> Box:
     track, label = slot.inset(4, 0).cut_left(28, 6)
     fill = (theme.accent if live else theme.muted) if spec.active else theme.line
     canvas.rect(Box.around(track.center, 28, 16), fill, 8)
-    canvas.shape(
-        shapes.disc,
-        track.inset(8, 0).at(spec.active, 0.5),
-        12,
-        theme.panel if spec.active else theme.muted,
-    )
+    knob = track.inset(8, 0).at(1 if spec.active else 0, 0.5)
+    canvas.shape(shapes.disc, knob, 12, theme.panel if spec.active else theme.muted)
     canvas.text(spec.label, label, BODY, theme.text if spec.active and live else theme.muted)
     return rest
 
@@ -178,11 +170,8 @@ def slider(
     canvas.rect(track, canvas.theme.line, 2)
     canvas.rect(track._replace(width=track.width * share), canvas.theme.accent, 2)
     canvas.shape(shapes.disc, track.at(share, 0.5), 14, canvas.theme.text)
-    canvas.regions.append(
-        Region(
-            box, hint, drag=lambda point, continuing: move(track.fractions(point)[0], continuing)
-        )
-    )
+    region = Region(box, hint, drag=lambda at, continuing: move(track.fractions(at)[0], continuing))
+    canvas.regions.append(region)
 
 
 def meter(canvas: Canvas, box: Box, share: float, color: Color, behind: Color) -> None:
@@ -205,24 +194,13 @@ def pill(canvas: Canvas, box: Box, words: str, color: Color, style: Style = STRO
 
 
 def scroll_bar(canvas: Canvas, beside: Box, first: int, room: int, count: int) -> Box:
-    """Draw which of a list's items are on show, to the right of them. Return the track."""
+    """Draw a scroll bar for a list that has `room` for only some items. Return its track."""
     track = Box(beside.right + 6, beside.y, 4, beside.height)
     length = max(track.height * room / count, 16)
     top = track.y + (track.height - length) * first / (count - room)
     canvas.rect(track, canvas.theme.raised, 2)
     canvas.rect(track._replace(y=top, height=length), canvas.theme.muted, 2)
     return track
-
-
-def scrolled_rows(
-    canvas: Canvas, box: Box, height: float, count: int, chosen: int
-) -> list[tuple[int, Box]]:
-    """Return the place and the row of each item on show, with the chosen one near the middle."""
-    room = max(int(box.height // height), 1)
-    first = min(max(chosen - room // 2, 0), max(count - room, 0))
-    if count > room:
-        scroll_bar(canvas, box, first, room, count)
-    return list(zip(range(first, count), box.rows(room), strict=False))
 
 
 def scrolled(

@@ -1,1 +1,1 @@
-"""The map editor paints a draft of a map, and starts a run on it."""
+"""The map editor lets a person paint a map, and then play on it. Read editor.py first."""

@@ -43,8 +43,6 @@ def read_drawing(path: Path, loaded: Iterable[AnyPlugin] = ()) -> Drawing | None
         legend = [each for each in world.code.legend if len(each.characters) == 1]
         known = FLOOR + WALL + "".join(each.characters for each in legend)
         to_start = dict.fromkeys(map(ord, known), AGENT_NAMES[0])
-        Map.parse(
-            ground[:1].translate(to_start) + ground[1:],
-            [replace(each, owned=False) for each in legend],
-        )
+        unowned = [replace(each, owned=False) for each in legend]
+        Map.parse(ground[:1].translate(to_start) + ground[1:], unowned)
     return Drawing(world, Map(tuple(line.strip() for line in picture.splitlines())))

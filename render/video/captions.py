@@ -1,4 +1,4 @@
-"""A caption takes its figures from the run. All else in it, braces included, stays as typed."""
+"""A caption can take figures from the run, such as {steps}. All else stays as it was typed."""
 
 import re
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from render.state.view import View
 from render.video.scenes import Scene
 from sim.running.outcomes import describe_figure, group_mean, tally_named
 
-FIGURE = re.compile(r"\{(?:(left|right|earlier|[1-4])\.)?([\w-]+)\}")
+PLACEHOLDER = re.compile(r"\{(?:(left|right|earlier|[1-4])\.)?([\w-]+)\}")
 
 
 def words_of(view: View) -> str:
@@ -43,10 +43,10 @@ def unreadable_scenes(scenes: Sequence[Scene]) -> str:
 
 def fill_in(caption: str, session: Session) -> str:
     def figure(match: re.Match[str]) -> str:
-        found = _figure(session, match[1] or "", match[2])
-        return match[0] if found is None else found
+        value = _figure(session, match[1] or "", match[2])
+        return match[0] if value is None else value
 
-    return FIGURE.sub(figure, caption)
+    return PLACEHOLDER.sub(figure, caption)
 
 
 def _figure(session: Session, whose: str, name: str) -> str | None:
@@ -64,11 +64,9 @@ def _figure(session: Session, whose: str, name: str) -> str | None:
     simulation, world = run.boards[number].simulation, session.player.shown(number).world
     if name == "result":
         return str(result_or_error(world.name, world.describe_episode)) if world.over else "…"
-    if name == "episodes":  # as the layout's curve counts them
-        count = (
-            learner_episodes(simulation) if session.view.is_presentation else simulation.episodes
-        )
-        return f"{count:,}"
+    if name == "episodes":  # Count them as the layout's curve does.
+        by_learner = session.view.is_presentation
+        return f"{learner_episodes(simulation) if by_learner else simulation.episodes:,}"
     if name == "steps":
         return f"{world.episode_step:,}"
     tally = tally_named(world, name)

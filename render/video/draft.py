@@ -7,7 +7,6 @@ from difflib import SequenceMatcher
 from typing import NamedTuple
 
 from render.state.undo import UndoStack
-from render.video.scene_edit import SceneEdit, scene_edits_of
 from render.video.scenes import Scene
 from render.video.storyboard import Storyboard, check_length
 from sim.history.comparison import Comparison
@@ -15,14 +14,29 @@ from sim.history.timeline import LONGEST_CAPTION
 from sim.support.errors import UserError
 
 _FIGURE = re.compile(r"−?\d+(?:[,.]\d+)*")
-_ALIKE = 0.6  # the share of their letters that two captions of one scene have in common
+_ALIKE = 0.6  # Two captions are of the same scene if they have this share of letters in common.
+
+
+class SceneEdit(NamedTuple):
+    """A person's change to the scene of the run's film that was planned for `step`."""
+
+    step: int
+    planned: str  # the caption that was planned
+    caption: str
+    seconds: float  # or 0, if the scene has its planned length
+    dropped: bool
+
+
+def scene_edits_of(run: Comparison) -> list[SceneEdit]:
+    """Return the run's scene edits. A run that was just opened holds them as plain tuples."""
+    return [SceneEdit(*fields) for fields in run.attached_edits]
 
 
 class _State(NamedTuple):
     scenes: tuple[Scene, ...]
     dropped: frozenset[int]
-    reworded_from: Mapping[int, str]  # the captions that were planned when each was reworded
-    unused: tuple[SceneEdit, ...]  # edits whose scenes are gone for now
+    reworded_from: Mapping[int, str]  # for a reworded scene, the caption that was planned then
+    unused: tuple[SceneEdit, ...]  # edits that match no scene at present
 
 
 class FilmDraft:
@@ -32,14 +46,14 @@ class FilmDraft:
         run: Comparison | None = None,
         cleared: Sequence[SceneEdit] = (),
     ) -> None:
-        """Take a storyboard and, if it was just planned for a `run`, that run's earlier edits.
+        """Start from a storyboard. If it is the film of a `run`, apply the edits that the run has.
 
-        Undo goes back to the edits that were `cleared` before this draft was made.
+        `cleared` are edits that "Start again" removed earlier. Undo brings them back.
         """
         self.storyboard = storyboard  # as it was planned or opened
         self.run = run
         self.chosen = 0
-        self.cleared = tuple(cleared)  # by starting again, if nothing has been done since
+        self.cleared = tuple(cleared)  # These are forgotten at the next edit.
         self._state = self._with_edits(scene_edits_of(run) if run else ())
         self._earlier = UndoStack[_State]()
         if cleared:
@@ -63,38 +77,26 @@ class FilmDraft:
 
     @property
     def edits(self) -> tuple[SceneEdit, ...]:
-        made = (
-            SceneEdit(
-                planned.step or 0,
-                self._state.reworded_from.get(at, planned.caption or ""),
-                scene.caption or "",
-                0 if scene.seconds == planned.seconds else scene.seconds,
-                at in self.dropped,
-            )
-            for at, (planned, scene) in enumerate(
-                zip(self.storyboard.scenes, self.scenes, strict=True)
-            )
-            if scene != planned or at in self.dropped
-        )
+        made = []
+        for at, scene in enumerate(self.scenes):
+            plan, dropped = self.storyboard.scenes[at], at in self.dropped
+            if scene != plan or dropped:
+                was = self._state.reworded_from.get(at, plan.caption or "")
+                seconds = 0 if scene.seconds == plan.seconds else scene.seconds
+                made.append(SceneEdit(plan.step or 0, was, scene.caption or "", seconds, dropped))
         return *made, *self._state.unused
 
     def result(self) -> Storyboard:
         return self.storyboard.with_scenes(self.kept)
 
     def place_among_kept(self, number: int) -> int:
-        return number - sum(each < number for each in self.dropped)
+        return len(set(range(number)) - self.dropped)
 
     def has_old_figures(self, number: int) -> bool:
-        """Say whether a reworded caption has a figure that the run has since left behind."""
-        then, now, typed = (
-            set(_FIGURE.findall(words or ""))
-            for words in (
-                self._state.reworded_from.get(number),
-                self.storyboard.scenes[number].caption,
-                self.scenes[number].caption,
-            )
-        )
-        return bool(typed & (then - now))
+        """Say whether a reworded caption has a figure that is no longer true of the run."""
+        then = _figures(self._state.reworded_from.get(number))
+        now = _figures(self.storyboard.scenes[number].caption)
+        return bool(_figures(self.scenes[number].caption) & (then - now))
 
     def put(self, number: int, scene: Scene, *, continuing: bool = False) -> None:
         """Replace a scene, unless the film would be too long. Typing is a `continuing` change."""
@@ -127,7 +129,7 @@ class FilmDraft:
         self._change(self._earlier.undo(self._state, redo=redo), continuing=True)
 
     def _change(self, state: _State, *, continuing: bool = False) -> None:
-        """Make a change, and put it into the run at once, where recovery copies find it."""
+        """Make a change, and store it in the run at once, so that a crash does not lose it."""
         if state != self._state and not continuing:
             self._earlier.note(self._state)
         self._state = state
@@ -157,10 +159,14 @@ def _kept(state: _State) -> tuple[Scene, ...]:
     return tuple(each for at, each in enumerate(state.scenes) if at not in state.dropped)
 
 
-def _matches(scenes: Sequence[Scene], edits: Sequence[SceneEdit]) -> dict[int, SceneEdit]:
-    """Give each edit to the nearest scene that was planned in its words, figures aside.
+def _figures(caption: str | None) -> set[str]:
+    return set(_FIGURE.findall(caption or ""))
 
-    Failing that, it goes to a scene of the same step whose words are much the same.
+
+def _matches(scenes: Sequence[Scene], edits: Sequence[SceneEdit]) -> dict[int, SceneEdit]:
+    """Match each edit to the nearest scene with the same planned caption, ignoring its figures.
+
+    If there is none, match it to a scene of the same step whose caption is similar.
     """
     planned, pairs = [_FIGURE.sub("0", scene.caption or "") for scene in scenes], []
     for edit in edits:
@@ -169,8 +175,8 @@ def _matches(scenes: Sequence[Scene], edits: Sequence[SceneEdit]) -> dict[int, S
             gap = abs((scene.step or 0) - edit.step)
             if now == then or (not gap and SequenceMatcher(None, then, now).ratio() >= _ALIKE):
                 pairs.append((now != then, scene.caption != edit.planned, gap, number, edit))
-    found: dict[int, SceneEdit] = {}
+    matches: dict[int, SceneEdit] = {}
     for *_, number, edit in sorted(pairs):
-        if number not in found and edit not in found.values():
-            found[number] = edit
-    return found
+        if number not in matches and edit not in matches.values():
+            matches[number] = edit
+    return matches

@@ -2,7 +2,7 @@
 
 from dataclasses import replace
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
@@ -12,7 +12,7 @@ from render.charts.runs import learner_episodes
 from render.seeds.progress import learner_episode
 from render.seeds.typical import typical_among
 from render.state import view as views
-from render.video.captions import FIGURE, missing_letters
+from render.video.captions import PLACEHOLDER, missing_letters
 from render.video.scenes import Scene
 from render.video.storyboard import Storyboard
 from render.worlds.built_in import look_of
@@ -39,31 +39,31 @@ from sim.running.outcomes import describe_figure, headline_of, latest_result
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
 from sim.storage.opening import OpenedComparison
-from sim.support.errors import UserError
+from sim.support.errors import UserError, counted
 from sim.support.slicing import Job, silently
 
 _SECONDS = 60
-_LAPSE, _WATCH, _STILL = 1.0, 1.7, 0.6  # each kind of scene's share of the time
-_SHORTEST, _LONGEST = 2.5, 11  # seconds for a share of 1
+_LAPSE, _WATCH, _STILL = 1.0, 1.7, 0.6  # the weight of each kind of scene in sharing out the time
+_SHORTEST, _LONGEST = 2.5, 11  # seconds for a scene of weight 1
 _SLOWEST, _FASTEST = 2, 15  # steps a second
-_HOLD = 1.2  # seconds on an episode's last state
-_LEAST_TRAINING = 10  # episodes that are worth a time-lapse, and a mean
-_LEAST_WATCHED = 12  # steps at the end of a run that has hardly begun
+_HOLD = 1.2  # seconds for which an episode's last state stays on show
+_LEAST_TRAINING = 10  # With fewer episodes than this, there is no time-lapse and no mean.
+_LEAST_WATCHED = 12  # steps that are shown after a change
 _OPENING_STEPS = 36
-_MOST_STAGES = 24  # beyond this, the changes that lie closest together share a scene
-_MOST_BOOKMARKS = 400  # with the training between them, so many fit in the longest clip
-_MOST_NAMED = 3
+_MOST_STAGES = 24  # With more changes than this, the closest ones share a stage.
+_MOST_BOOKMARKS = 400  # This many fit in the longest clip, with the training between them.
+_MOST_NAMED = 3  # changes in one caption
 
 
 class _Stage(NamedTuple):
-    """A stage is the steps from some changes to the next."""
+    """A stage starts with some changes to the run, and lasts until the next ones."""
 
     steps: Stretch
     entries: list[tuple[LogEntry, list[int]]]  # each with the boards that have it
 
 
 def film_of(run: Comparison, theme: str) -> Job[Storyboard]:
-    """Tell the story of the boards on show. The run is left as it is."""
+    """Plan the film of the boards on show. This does not change the run."""
     run = run.copy()
     if min(board.end for board in run.boards) == run.timeline.start:
         raise UserError(
@@ -71,11 +71,11 @@ def film_of(run: Comparison, theme: str) -> Job[Storyboard]:
         )
     marks, notice = _bookmarks(run)
     scenario, stages = run.simulation.scenario, _stages(run)
-    opened, teller = OpenedComparison(run.copy(), notice), _Teller(run, marks)
+    opened, planner = OpenedComparison(run.copy(), notice), _FilmPlanner(run, marks)
     for number, stage in enumerate(stages):
-        yield from silently(teller.telling(stage, last=stage is stages[-1]), number / len(stages))
-    unit = min(max(_SECONDS / sum(scene.seconds for scene in teller.scenes), _SHORTEST), _LONGEST)
-    scenes = [_timed(scene, max(scene.seconds * unit, _SHORTEST)) for scene in teller.scenes]
+        yield from silently(planner.adding(stage, last=stage is stages[-1]), number / len(stages))
+    unit = min(max(_SECONDS / sum(scene.seconds for scene in planner.scenes), _SHORTEST), _LONGEST)
+    scenes = [_timed(scene, max(scene.seconds * unit, _SHORTEST)) for scene in planner.scenes]
     layout = views.COMPARE if run.forked else views.WATCH
     return Storyboard(scenario.name, opened, theme, layout, {}).with_scenes(scenes)
 
@@ -102,7 +102,7 @@ def _bookmarks(run: Comparison) -> tuple[dict[int, str], str]:
 
 
 def _spread(steps: list[int], most: int) -> list[int]:
-    """Return at most so many of the steps, at even gaps from the first to the last."""
+    """Return at most `most` of the steps, evenly spaced from the first to the last."""
     places = np.linspace(0, len(steps) - 1, min(most, len(steps)))
     return [steps[round(place)] for place in places]
 
@@ -115,7 +115,7 @@ def _stages(run: Comparison) -> list[_Stage]:
             if first <= entry.step <= end:
                 having.setdefault(entry, []).append(number)
     entries = sorted(having, key=lambda entry: entry.step)
-    # Changes in one episode, as in a stretch of steering, begin one stage.
+    # All the changes in one episode, such as the steps of steering, belong to one stage.
     gaps = {
         later.step: later.step - earlier.step
         for earlier, later in pairwise([LogEntry(first, -1, Forget(())), *entries])
@@ -123,17 +123,15 @@ def _stages(run: Comparison) -> list[_Stage]:
         and (later.episodes > earlier.episodes or earlier.step == first)
     }
     starts = [first, *sorted(sorted(gaps, key=gaps.__getitem__, reverse=True)[: _MOST_STAGES - 1])]
-    return [
-        _Stage(
-            Stretch(start, min(stop - 1, end)),
-            [(each, having[each]) for each in entries if start <= each.step < stop],
-        )
-        for start, stop in pairwise([*starts, end + 1])
-    ]
+    stages = []
+    for start, stop in pairwise([*starts, end + 1]):
+        inside = [(each, having[each]) for each in entries if start <= each.step < stop]
+        stages.append(_Stage(Stretch(start, min(stop - 1, end)), inside))
+    return stages
 
 
-class _Teller:
-    """A teller goes through the stages, and gives each scene its share of the time as seconds."""
+class _FilmPlanner:
+    """The planner adds scenes for each stage in turn. For now, `seconds` is a scene's weight."""
 
     def __init__(self, run: Comparison, marks: dict[int, str]) -> None:
         self.scenes: list[Scene] = []
@@ -148,84 +146,80 @@ class _Teller:
     def _episodes(self) -> NDArray[np.int64]:
         return np.array([each.episodes for each in self._shown])
 
-    def telling(self, stage: _Stage, *, last: bool) -> Job[None]:
+    def adding(self, stage: _Stage, *, last: bool) -> Job[None]:
+        """Add a stage's scenes: its changes, its training, its bookmarks and what was learned."""
         run, (start, end) = self._run, stage.steps
         yield from run.seeking(start)
         first, opening = self._episodes, not self.scenes
         changes, task = self._describe_changes(stage), run.simulation.scenario.world_plugin.idea
-        if any(_changes_the_task(run.simulation, entry.edit) for entry, _ in stage.entries):
-            self._before = []
+        for entry, _ in stage.entries:
+            if isinstance(entry.edit, ChangeMap) or is_of_the_world(run.simulation, entry.edit):
+                self._before = []  # Results of another task cannot be compared.
         yield from run.seeking(end)
         episodes, names = int((self._episodes - first)[run.current]), self._names()
         typical, total = typical_among(self._shown, start), self._describe_total()
         results = self._describe_results(names, int((self._episodes - first).min()))
         length = typical.end - typical.start if typical else run.simulation.world.setting_max_steps
-        # Only the last stage can be played past its end, as no change follows it.
-        room = length if last else min(length, end - start)
         marks = sorted(each for each in self._marks if start <= each <= end)
         if episodes < _LEAST_TRAINING or not typical:
-            words = " ".join([task] * opening + [changes, results])
-            self._add(_WATCH, words, start, play=max(room, _LEAST_WATCHED * last))
+            # Only the last stage can be played past its end, because no change follows it.
+            steps = max(length, _LEAST_WATCHED) if last else min(length, end - start)
+            self._add(_WATCH, f"{task if opening else ''} {changes} {results}", start, play=steps)
         else:
             if opening:
                 self._add(_LAPSE, task, start, play=min(_OPENING_STEPS, end - start))
             if touches := [e.step for e, _ in stage.entries if isinstance(e.edit, MomentaryEdit)]:
-                self._add(
-                    _LAPSE, changes, start, play=min(touches[-1] + _LEAST_WATCHED, end) - start
-                )
+                steps = min(touches[-1] + _LEAST_WATCHED, end) - start
+                self._add(_LAPSE, changes, start, play=steps)
                 changes = ""
             early = [each for each in marks if each < typical.start]
             marks = marks[len(early) :]
             for since, step in pairwise([start, *early, end]):
-                if (
-                    yield from self._learning(Stretch(since, step), changes or f"{listed(names)}:")
-                ):
+                if (yield from self._adding_lapse(since, step, changes or f"{listed(names)}:")):
                     changes = ""
                 if step < end:
-                    yield from self._showing_bookmark(step, stage.steps)
+                    yield from self._adding_bookmark(step, start)
             if run.forked and run.simulation.world.judged_by_outcome:
                 words = f"{changes} {results} This is what they have learned."
                 self._add(_WATCH, words, end, outcome=True)
             else:
-                steps = yield from self._counting_lively(typical)
+                steps = yield from self._counting_active_steps(typical)
                 words = f"{changes} {results} Here is a typical one of those."
                 self._add(_WATCH, words, typical.start, play=steps)
         for step in marks:
-            yield from self._showing_bookmark(step, stage.steps)
+            yield from self._adding_bookmark(step, start)
         if last and results:
             self._add(_STILL, f"{total} {results}", end)
 
-    def _learning(self, steps: Stretch, lead: str) -> Job[bool]:
-        """Add a time-lapse, and say so, if there are enough episodes for one."""
-        yield from self._run.seeking(steps.start)
+    def _adding_lapse(self, start: int, end: int, lead: str) -> Job[bool]:
+        """Add a time-lapse if these steps have enough episodes, and return whether they have."""
+        yield from self._run.seeking(start)
         first = self._episodes
-        yield from self._run.seeking(steps.end)
+        yield from self._run.seeking(end)
         counts = self._episodes - first
         if (episodes := int(counts[self._run.current])) >= _LEAST_TRAINING:
-            words = f"{lead} {_counted(counts)} episodes of learning."
-            self._add(_LAPSE, words, steps.start, train=episodes)
+            words = f"{lead} {_count_range(counts)} episodes of learning."
+            self._add(_LAPSE, words, start, train=episodes)
         return episodes >= _LEAST_TRAINING
 
-    def _add(self, share: float, caption: str, step: int, **action: int) -> None:
+    def _add(self, weight: float, caption: str, step: int, **action: Any) -> None:
         words = " ".join(caption.split())
         words = words if len(words) <= LONGEST_CAPTION else f"{words[: LONGEST_CAPTION - 1]}…"
-        plain = bool(FIGURE.search(words))
-        self.scenes.append(replace(Scene(share, "", words, plain, step), **action))  # type: ignore[arg-type]
+        plain = bool(PLACEHOLDER.search(words))
+        self.scenes.append(Scene(weight, "", words, plain, step, **action))
 
-    def _showing_bookmark(self, step: int, stage: Stretch) -> Job[None]:
-        """Lead up to the marked step from the start of its episode, and then hold it."""
+    def _adding_bookmark(self, step: int, stage_start: int) -> Job[None]:
+        """Add a scene that plays the bookmark's episode up to the marked step."""
         yield from self._run.seeking(step)
-        simulation = self._run.simulation
-        world = simulation.world
-        moment = f"Episode {learner_episode(simulation):,}, step {world.episode_step:,}"
-        words = (
-            self._marks[step] or f"{moment}: {result_or_error(world.name, world.describe_episode)}."
-        )
-        steps = min(world.episode_step, step - stage.start, _FASTEST * 4)
+        simulation, world = self._run.simulation, self._run.simulation.world
+        if not (words := self._marks[step]):
+            moment = f"Episode {learner_episode(simulation):,}, step {world.episode_step:,}"
+            words = f"{moment}: {result_or_error(world.name, world.describe_episode)}."
+        steps = min(world.episode_step, step - stage_start, _FASTEST * 4)
         self._add(_LAPSE, words, step - steps, play=steps)
 
-    def _counting_lively(self, episode: Stretch) -> Job[int]:
-        """Return an episode's steps, without those at its end in which all agents are spent."""
+    def _counting_active_steps(self, episode: Stretch) -> Job[int]:
+        """Count an episode's steps, up to the step after which no agent can act."""
         run, length = self._run, episode.end - episode.start
         yield from run.seeking(episode.start)
         is_spent = look_of(type(run.simulation.world)).is_spent
@@ -241,14 +235,14 @@ class _Teller:
         if not self._run.forked:
             return [", ".join(filter(None, names[0]))]
         return [
-            f"{name.title}{f' (board {number})' * (names.count(name) > 1)}"
+            f"{name.title} (board {number})" if names.count(name) > 1 else name.title
             for number, name in enumerate(names, 1)
         ]
 
     def _describe_changes(self, stage: _Stage) -> str:
         boards, told = self._run.boards, list[tuple[str, Edit, str]]()
         for entry, having in stage.entries:
-            # What stands at the very start is the set-up, which the names tell.
+            # Changes at the very start are part of the set-up, which the boards' names describe.
             if entry.step > self._run.timeline.start or isinstance(entry.edit, Steer):
                 whose = "" if len(having) == len(boards) else _whose(having)
                 told = [e for e in told if not (e[0] == whose and _replaces(entry.edit, e[1]))]
@@ -258,16 +252,18 @@ class _Teller:
         for whose, words in lines[:_MOST_NAMED]:
             said.append(words if whose == last else f"{whose or 'On every board: '}{words}")
             last = whose
-        return " ".join(said + [f"And {more:,} more change{'s' * (more > 1)}."] * (more > 0))
+        if more > 0:
+            said.append(f"And {counted(more, 'more change')}.")
+        return " ".join(said)
 
     def _describe_total(self) -> str:
         """Count the episodes as the curve does, which leaves out those of other learners."""
         counts = np.array([learner_episodes(each) for each in self._shown])
         whole = np.array_equal(counts, self._episodes)
-        return f"After {_counted(counts)} episodes {'in all' if whole else 'of learning'}."
+        return f"After {_count_range(counts)} episodes {'in all' if whole else 'of learning'}."
 
     def _describe_results(self, names: list[str], episodes: int) -> str:
-        """Say what the stage's last episodes came to, beside the stage before."""
+        """Give the mean result of the stage's last episodes, and compare the stage before."""
         if episodes < _LEAST_TRAINING:
             return ""
         world = self._run.simulation.world
@@ -290,12 +286,8 @@ def _replaces(edit: Edit, earlier: Edit) -> bool:
     return alike and set(earlier.agents) <= set(edit.agents)
 
 
-def _changes_the_task(simulation: Simulation, edit: Edit) -> bool:
-    return isinstance(edit, ChangeMap) or is_of_the_world(simulation, edit)
-
-
-def _counted(episodes: NDArray[np.int64]) -> str:
-    """Boards keep step with each other, so one with shorter episodes has more of them."""
+def _count_range(episodes: NDArray[np.int64]) -> str:
+    """Write the boards' episode counts. They differ if one board has shorter episodes."""
     return " to ".join(dict.fromkeys(f"{each:,}" for each in (episodes.min(), episodes.max())))
 
 
@@ -313,7 +305,8 @@ def _describe(entry: LogEntry, simulation: Simulation) -> str:
 
 
 def _whose(boards: list[int]) -> str:
-    return f"Board{'s' * (len(boards) > 1)} {listed([str(each + 1) for each in boards])}: "
+    noun = "Boards" if len(boards) > 1 else "Board"
+    return f"{noun} {listed([str(each + 1) for each in boards])}: "
 
 
 def _timed(scene: Scene, seconds: float) -> Scene:
@@ -324,6 +317,5 @@ def _timed(scene: Scene, seconds: float) -> Scene:
         return replace(scene, seconds=round(seconds, 1))
     speed = float(min(max(round(scene.play / (seconds - _HOLD)), _SLOWEST), _FASTEST))
     steps = min(scene.play, round(speed * seconds))
-    return replace(
-        scene, seconds=round(max(steps / speed + _HOLD, _SHORTEST), 1), play=steps, speed=speed
-    )
+    seconds = round(max(steps / speed + _HOLD, _SHORTEST), 1)
+    return replace(scene, seconds=seconds, play=steps, speed=speed)

@@ -34,7 +34,7 @@ _VALUES = {
     )
 }
 _ACTIONS = ("play", "train", "outcome")
-# In the order in which they are carried out.
+# A scene makes its changes in this order.
 _CHANGES = (
     *("fork", "versus", "side", "agent", "learner", "strategy", "set"),
     *("overlay", "tab", "layout", "only"),
@@ -47,11 +47,11 @@ class Scene:
     seconds: float
     title: str = ""
     caption: str | None = None
-    plain: bool = False  # its caption takes no figures
-    step: int | None = None  # to go to first
+    plain: bool = False  # If so, the caption's placeholders are not filled in.
+    step: int | None = None  # where the scene starts
     changes: Mapping[str, Any] = field(default_factory=dict)
-    seed: str = ""  # "median" starts each board over on that of its set-up
-    episode: str = ""  # "typical" goes back to such a one, and plays it unless told otherwise
+    seed: str = ""  # "median" restarts each board on the seed with the median result
+    episode: str = ""  # "typical" goes back to a typical episode, and by default plays it
     play: int = 0  # steps
     train: int = 0  # episodes
     outcome: bool = False
@@ -70,8 +70,15 @@ class Scene:
     def _moves(self) -> bool:
         return bool(self.play or self.outcome or self.episode)
 
+    @property
+    def words(self) -> str:
+        return self.title or self.caption or ""
+
+    def frame_count(self, rate: int) -> int:
+        return max(1, round(self.seconds * rate))
+
     def lasting(self, seconds: float) -> "Scene":
-        """Return the scene at another length, with all that happens in it."""
+        """Return the same scene, played faster or slower so that it lasts `seconds`."""
         seconds = min(max(seconds, SECONDS.low), SECONDS.high)
         speed = min(max(self.speed * self.seconds / seconds, SPEED.low), SPEED.high)
         return replace(self, seconds=seconds, speed=speed if self._moves else self.speed)
@@ -84,7 +91,7 @@ class Scene:
                     _change(session, name, self.changes[name])
 
     def to_table(self) -> dict[str, Any]:
-        """Return what a storyboard file has for it."""
+        """Return the scene as a table for a storyboard file."""
         table: dict[str, Any] = {}
         for each in fields(self):
             value = getattr(self, each.name)
@@ -128,7 +135,7 @@ def caption_entry(entries: Mapping[str, Any], name: str) -> str:
 
 
 def add_boards(session: Session, options: Iterable[str]) -> None:
-    """Fork the current board for each option, and make its changes, each NAME=VALUE, there."""
+    """Add a copy of the current board for each option, such as "learner=q,alpha=0.5"."""
     model = session.run.current
     for option in options:
         session.boards.switch(model)

@@ -36,31 +36,29 @@ _KEYS = ("title", "scenario", *_SET_UP, "theme", "layout", "scene")
 @dataclass(frozen=True)
 class Storyboard:
     title: str
-    start: OpenedComparison  # copied for each showing
+    start: OpenedComparison  # Each playing gets a copy of this run.
     theme: str
     layout: str
-    source: Mapping[str, Any]  # the entries that give `start`, with a file as a Path; or none yet
+    source: Mapping[str, Any]  # the file's entries that describe `start`; empty for a new film
     scenes: tuple[Scene, ...] = ()
 
     def with_scenes(self, scenes: Sequence[Scene]) -> "Storyboard":
-        """Return it with these scenes, if a rehearsal without any steps can make every change."""
+        """Return a copy with these scenes. Raise if one of their changes could not be made."""
         if not scenes:
             raise UserError("there are no scenes. Begin each with a line that says [[scene]].")
         rehearsal = self.new_session()
-        first, has_trained = (
-            rehearsal.timeline.start,
-            rehearsal.timeline.furthest_simulation.episodes > 0,
-        )
+        first = rehearsal.timeline.start
+        has_trained = rehearsal.timeline.furthest_simulation.episodes > 0
         for number, scene in enumerate(scenes, 1):
             with within(f"scene {number}"):
                 if scene.step is not None and scene.step < first:
                     raise UserError(f"step: this run's history starts at step {first:,}.")
                 if scene.seed and first:
                     raise UserError("seed: this run's history does not reach back to its start.")
-                has_trained &= not scene.seed
+                has_trained = has_trained and not scene.seed
                 if scene.episode and not has_trained:
                     raise UserError("episode: none has ended yet. Train in an earlier scene.")
-                has_trained |= bool(scene.train or scene.play or scene.step)
+                has_trained = has_trained or bool(scene.train or scene.play or scene.step)
                 scene.make_changes(rehearsal)
         check_length(scenes)
         return replace(self, scenes=tuple(scenes))
@@ -109,10 +107,10 @@ def storyboard_from(document: object, path: Path, loaded: Iterable[AnyPlugin] = 
 
 
 def save_storyboard(storyboard: Storyboard, path: Path) -> None:
-    """Write the file. It names the scenario or saved run by the way there from its own folder."""
+    """Write the file. It refers to its scenario or saved run by a relative path."""
     start = dict(storyboard.source)
     if isinstance(file := start["scenario"], Path):
-        with suppress(ValueError):  # on Windows, there is no way to another drive
+        with suppress(ValueError):  # On Windows, no relative path leads to another drive.
             file = Path(os.path.relpath(file.resolve(), path.parent.resolve()))
         start["scenario"] = file.as_posix()
     look = {"theme": storyboard.theme, "layout": storyboard.layout}
@@ -151,10 +149,8 @@ def _read_scenario(
 ) -> Scenario:
     with within("scenario"):
         own = [each for each in loaded if (each.kind, each.name) == ("world", name)]
-        if own:
-            scenario = default_scenario(own[0], loaded)
-        else:
-            scenario = load_scenario(_place(name, folder), loaded)
+        place = _place(name, folder)
+        scenario = default_scenario(own[0], loaded) if own else load_scenario(place, loaded)
     if "learner" in entries:
         with within("learner"):
             scenario = scenario.with_learners(text_entry(entries, "learner"))
@@ -162,8 +158,7 @@ def _read_scenario(
         with within("strategy"):
             scenario = scenario.with_strategies(text_entry(entries, "strategy"))
     with within("[settings]"):
-        for name, value in named_entries(
-            entries.get("settings", {}), "setting", scenario.setting_names
-        ).items():
+        settings = named_entries(entries.get("settings", {}), "setting", scenario.setting_names)
+        for name, value in settings.items():
             scenario = scenario.with_setting(name, value)
     return scenario

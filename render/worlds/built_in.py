@@ -12,9 +12,9 @@ BUILT_IN_LOOKS = (GoalsLook, GarbageLook, CoinsLook, CommonsLook)
 
 
 @memoized
-def look_of(code: type[AnyWorld]) -> Look:
-    """Return a world's look. One that extends a built-in world and keeps its legend shares its."""
+def look_of(world_class: type[AnyWorld]) -> Look:
+    """Return a world's look. A subclass of a built-in world with the same legend looks like it."""
     for look in BUILT_IN_LOOKS:
-        if issubclass(code, look.world) and code.legend == look.world.legend:
-            return look(code)
-    return Look(code)
+        if issubclass(world_class, look.world) and world_class.legend == look.world.legend:
+            return look(world_class)
+    return Look(world_class)

@@ -12,22 +12,20 @@ from sim.worlds.contract.declarations import Thing
 
 _FACE = -0.06  # the face lies left of the middle, to leave room for the edge
 _NARROWED = 0.8
-_GOLD = 244, 200, 84  # the rim, which tells a small coin from an agent
+_GOLD = 244, 200, 84  # The gold rim makes a small coin look different from an agent.
 
 
 class CoinsLook(Look):
     world = Coins
 
     def sprite(self, theme: Theme, thing: Thing, which: int, faint: bool = False) -> Sprite:
-        # It stays bright under an overlay, as every value there is about this coin.
+        # It is never faint, because all the values in an overlay are about this coin.
         style = (theme.agents[which],)
         return Sprite(coin, style, self.label(thing, which), (_FACE / 2, 0), key_size=25)
 
     def sensed(self, theme: Theme, world: AnyWorld, agent: Agent, turn: Turn) -> Sensed:
-        seen, (row, column) = (
-            world.spec.sensing.read(turn.words, FULL_VIEW),
-            grid.position(agent.cell_before),
-        )
+        seen = world.spec.sensing.read(turn.words, FULL_VIEW)
+        row, column = grid.position(agent.cell_before)
         cell = grid.cell_at(row + seen["coin_down", 0], column + seen["coin_right", 0])
         bearing = Bearing(cell, theme.agents[seen["owner", 0]], "", "the coin")
         return Sensed(ringed=[agent.cell_before], bearings=[bearing])

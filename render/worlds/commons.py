@@ -20,12 +20,8 @@ class CommonsLook(Look):
     world = Commons
 
     def unit(self, world: AnyWorld) -> str:
-        counts = (
-            world.headline == "reward"
-            and world.setting("apple_reward") == 1
-            and not world.setting("step_reward")
-        )
-        return "apples" if counts else super().unit(world)
+        one_each = world.setting("apple_reward") == 1 and not world.setting("step_reward")
+        return "apples" if world.headline == "reward" and one_each else super().unit(world)
 
     def sprite(self, theme: Theme, thing: Thing, which: int, faint: bool = False) -> Sprite:
         bark, leaf = faded(theme, _BARK, faint), faded(theme, _LEAF, faint)
@@ -47,7 +43,7 @@ def tree(pen: Pen, bark: Color, leaf: Color) -> None:
 
 def apple_tree(pen: Pen, bark: Color, leaf: Color, fruit: Color) -> None:
     tree(pen, bark, leaf)
-    # A pale rim tells the apple from the leaves without the help of red and green.
+    # The pale rim shows the apple to people who cannot tell red from green.
     for color, radius in (mix(leaf, _WHITE, 0.75), 0.3), (fruit, 0.25):
         for side in -1, 1:
             pen.disc(color, (side * 0.05, -0.08), radius)

@@ -8,7 +8,7 @@ from render.drawing.canvas import Canvas
 from render.drawing.shapes import Pen
 from render.drawing.sprites import tile
 from render.drawing.theme import Color, Theme, mix
-from render.worlds.look import ROOMY, Bearing, Look, Sensed, Sprite, Standing, faded
+from render.worlds.look import ROOMY, Bearing, Figure, Look, Sensed, Sprite, Standing, faded
 from sim.engine import grid
 from sim.engine.layout import Turn
 from sim.records.record import Records
@@ -18,7 +18,7 @@ from sim.worlds.garbage.senses import SIDES, direction
 from sim.worlds.garbage.world import Garbage, Robot
 
 _MOST_BAGS = 3
-# For each heading, clear of the robot's eyes, its letter and its energy bar.
+# Where a robot carries its bags, for each heading. They cover neither its eyes, letter nor bar.
 _BAG_SPOTS = (
     ((-0.37, -0.2), (0.37, -0.2), (0.37, 0.12)),
     ((-0.34, -0.34), (-0.04, -0.4), (-0.4, 0.02)),
@@ -34,7 +34,7 @@ class GarbageLook(Look):
     world = Garbage
     agents_are = "robots"
     short_standing = True
-    ground = ("charger",)
+    fixed_things = ("charger",)
     event_things: ClassVar = {"pick-up": "trash", "charged": "charger"}
 
     def sprite(self, theme: Theme, thing: Thing, which: int, faint: bool = False) -> Sprite:
@@ -45,7 +45,7 @@ class GarbageLook(Look):
         return self._bin(theme, thing, which, ())
 
     def sprite_in_play(
-        self, theme: Theme, world: AnyWorld, agents: Records[Robot], thing: Thing, which: int
+        self, theme: Theme, agents: Records[Robot], thing: Thing, which: int
     ) -> Sprite | None:
         if not thing.owned:
             return None
@@ -54,10 +54,11 @@ class GarbageLook(Look):
 
     def _bin(self, theme: Theme, thing: Thing, which: int, pieces: tuple[Color, ...]) -> Sprite:
         style, letter = (theme, theme.agents[which], pieces), self.label(thing, which)
-        return Sprite(place, style, letter, (0.3, -0.3), fills_cell=True, label_size=0.26)
+        return Sprite(bin_tile, style, letter, (0.3, -0.3), fills_cell=True, label_size=0.26)
 
     def key(self, theme: Theme) -> list[tuple[str, Sprite]]:
-        bag, plug, box = ((each.name, self.sprite(theme, each, 0)) for each in self.code.legend)
+        legend = self.world_class.legend
+        bag, plug, box = ((each.name, self.sprite(theme, each, 0)) for each in legend)
         return [bag, box, plug, ("energy", Sprite(energy, (theme,)))]
 
     def standing(self, theme: Theme, world: AnyWorld, agents: Records[Robot]) -> Standing:
@@ -81,15 +82,8 @@ class GarbageLook(Look):
         limited = world.headline == "delivered" and not world.setting("regrow")
         return world.starting_count("trash") if limited else None
 
-    def decorate(
-        self,
-        canvas: Canvas,
-        world: AnyWorld,
-        agent: Robot,
-        center: Point,
-        size: float,
-        phase: float,
-    ) -> None:
+    def decorate(self, canvas: Canvas, world: AnyWorld, figure: Figure, phase: float) -> None:
+        agent, center, size, _, _ = figure
         theme, (x, y) = canvas.theme, center
         if any(each.name == "charged" for each in world.happened(agent)):
             canvas.shape(charging, center, size * 1.3, theme, round(phase * _PULSES) / _PULSES)
@@ -114,14 +108,10 @@ class GarbageLook(Look):
 
     def sensed(self, theme: Theme, world: AnyWorld, agent: Robot, turn: Turn) -> Sensed:
         cell, heading = agent.cell_before, agent.heading_before
-        targets = [
-            (agent.trash_before, theme.trash, "trash"),
-            (world.nearest(cell, "charger"), theme.good, "charger"),
-            *(
-                (world.goal_cell(owner), theme.agents[owner], world.goal_name(owner))
-                for owner in range(world.agent_count)
-            ),
-        ]
+        targets = [(agent.trash_before, theme.trash, "trash")]
+        targets.append((world.nearest(cell, "charger"), theme.good, "charger"))
+        for owner in range(world.agent_count):
+            targets.append((world.goal_cell(owner), theme.agents[owner], world.goal_name(owner)))
         return Sensed(
             f"four cells, and each thing's side as it faced {grid.HEADING_NAMES[heading]}",
             framed=[grid.neighbour(cell, way) for way in range(4)],
@@ -152,13 +142,13 @@ def charging(pen: Pen, theme: Theme, pulse: float) -> None:
 
 
 def _pieces(theme: Theme, brought: list[int]) -> tuple[Color, ...]:
-    """Return the colour of each piece in a bin. A full one shows each robot's share."""
+    """Return the colour of each piece in a bin. A full bin shows the robots' shares."""
     colors = [theme.agents[robot] for robot, count in enumerate(brought) for _ in range(count)]
     shown = min(len(colors), _BIN_HOLDS)
     return tuple(colors[int((each + 0.5) * len(colors) / shown)] for each in range(shown))
 
 
-def place(pen: Pen, theme: Theme, color: Color, pieces: tuple[Color, ...]) -> None:
+def bin_tile(pen: Pen, theme: Theme, color: Color, pieces: tuple[Color, ...]) -> None:
     tile(pen, mix(theme.floor, color, 0.16), color)
     sides = [(-0.62, -0.42), (-0.5, 0.74), (0.5, 0.74), (0.62, -0.42)]
     pen.polygon(mix(theme.floor, theme.background, 0.7), sides)

@@ -1,12 +1,11 @@
 """In the goals world, a goal is a flag until it is claimed, and then takes its holder's colour."""
 
 from render.drawing import shapes
-from render.drawing.box import Point
 from render.drawing.canvas import Canvas
 from render.drawing.shapes import Pen
 from render.drawing.sprites import tile
 from render.drawing.theme import Color, Theme, mix
-from render.worlds.look import Look, Sensed, Sprite, Standing
+from render.worlds.look import Figure, Look, Sensed, Sprite, Standing
 from sim.engine.layout import FULL_VIEW, NONE, Turn, view_of
 from sim.records.record import Records
 from sim.worlds.contract.building import AnyWorld
@@ -21,7 +20,7 @@ class GoalsLook(Look):
         return Sprite(free_goal, (theme,), self.label(thing, which), (0, -0.1), fills_cell=True)
 
     def sprite_in_play(
-        self, theme: Theme, world: AnyWorld, agents: Records[Walker], thing: Thing, which: int
+        self, theme: Theme, agents: Records[Walker], thing: Thing, which: int
     ) -> Sprite | None:
         for agent in agents:
             if agent.goal == which:
@@ -39,15 +38,8 @@ class GoalsLook(Look):
     def key(self, theme: Theme) -> list[tuple[str, Sprite]]:
         return [("free goal", Sprite(free_goal, (theme,))), ("claimed", Sprite(claim, (theme,)))]
 
-    def decorate(
-        self,
-        canvas: Canvas,
-        world: AnyWorld,
-        agent: Walker,
-        center: Point,
-        size: float,
-        phase: float,
-    ) -> None:
+    def decorate(self, canvas: Canvas, world: AnyWorld, figure: Figure, phase: float) -> None:
+        agent, center, size, _, _ = figure
         if agent.goal != NONE:
             corner = center[0] + size * 0.28, center[1] - size * 0.28
             canvas.shape(claim, corner, size * 0.3, canvas.theme)

@@ -11,31 +11,44 @@ from render.drawing.theme import Color, Theme, mix
 from sim.engine.layout import Turn, agent_label
 from sim.records.record import Records
 from sim.running.outcomes import headline_of
+from sim.support.errors import counted
 from sim.worlds.contract.base import World
 from sim.worlds.contract.building import AnyWorld
 from sim.worlds.contract.declarations import MOVES, Thing
 from sim.worlds.contract.terrain import first_codes
 
-ARRIVED = 0.6  # of a glide: what the step brought about shows from here on
-ROOMY = 30  # cells this large have room for words
-_FAINT = 0.35  # of its colour, for a thing under an overlay's arrows
+ARRIVED = 0.6  # When an agent has glided this share of the way, the step's effects are shown.
+ROOMY = 30  # Cells of this size have room for words.
+_FAINT = 0.35  # A thing under an overlay's arrows keeps this share of its colour.
 
 
 class Sprite(NamedTuple):
+    """A sprite is the picture of a thing: a shape, that shape's arguments, and perhaps a label."""
+
     shape: Shape
     style: tuple[Any, ...]
     label: str = ""
     label_at: Point = 0, 0  # from the middle, in cells
-    label_color: Color | None = None  # if it does not lie on the sprite's own colour
+    label_color: Color | None = None  # None suits a label on top of the sprite's own colour
     fills_cell: bool = False
     label_size: float = 0.28  # in cells
-    key_size: float = 17  # more for a shape that leaves much of its cell empty
+    key_size: float = 17  # its size in the board's key
 
     def draw(self, canvas: Canvas, center: Point, size: float) -> None:
         canvas.shape(self.shape, center, size, *self.style)
         if self.label:
             at = center[0] + size * self.label_at[0], center[1] + size * self.label_at[1]
             canvas.letter(self.label, at, max(size * self.label_size, 7.5), self.label_color)
+
+
+class Figure(NamedTuple):
+    """A figure is an agent as it is drawn in one frame, perhaps between two cells."""
+
+    agent: Any
+    center: Point
+    size: float
+    angle: float
+    dim: bool
 
 
 class Bearing(NamedTuple):
@@ -50,17 +63,17 @@ class Bearing(NamedTuple):
 class Sensed(NamedTuple):
     """This is what the senses overlay draws of an agent's last choice."""
 
-    summary: str = ""  # without one, the senses are listed as the inspector words them
+    summary: str = ""  # if this is empty, the inspector's words are used
     ringed: Sequence[int] = ()  # cells
     framed: Sequence[int] = ()
     bearings: Sequence[Bearing] = ()
 
 
 class Standing(NamedTuple):
-    """This is how the episode stands, for the tally in large type."""
+    """A standing is the score of the episode so far, which Watch shows in large type."""
 
     words: str
-    tokens: Sequence[tuple[Sprite, Color, int]] = ()  # so many of each; else, the scores are shown
+    tokens: Sequence[tuple[Sprite, Color, int]] = ()  # icons and their counts, in place of scores
     note: str = ""  # explains the tokens
 
 
@@ -69,43 +82,36 @@ def faded(theme: Theme, color: Color, faint: bool) -> Color:
 
 
 class Look:
-    world: ClassVar[type[AnyWorld]]  # the one that a built-in look is for
-    agents_are: ClassVar[str] = "agents"
-    short_standing: ClassVar[bool] = False
-    """Whether the words of its `standing` always leave half of a narrow line free."""
-    ground: ClassVar[Sequence[str]] = ()
-    """These things never change, and are drawn with the floor."""
-    event_things: ClassVar[Mapping[str, str]] = {}
-    """The thing whose picture stands for an event, where the two have different names."""
+    world: ClassVar[type[AnyWorld]]  # the built-in world that this look is for
+    agents_are: ClassVar[str] = "agents"  # what the window's hints call the agents
+    short_standing: ClassVar[bool] = False  # whether a standing always fits half of a narrow line
+    fixed_things: ClassVar[Sequence[str]] = ()  # these never change, and are drawn with the floor
+    event_things: ClassVar[Mapping[str, str]] = {}  # for an event, the thing that is its icon
 
-    def __init__(self, code: type[AnyWorld]) -> None:
-        self.code = code
-        self.facing = any(each.forward or each.turn for each in code.actions)
-        # The thing that each content of a cell stands for, with its owner or number.
+    def __init__(self, world_class: type[AnyWorld]) -> None:
+        self.world_class, legend = world_class, world_class.legend
+        self.agents_turn = any(each.forward or each.turn for each in world_class.actions)
+        # For each code that a cell can hold: the thing, and its owner or number.
         self.things = {
             first + which: (thing, which)
-            for thing, first in zip(code.legend, first_codes(code.legend), strict=False)
+            for thing, first in zip(legend, first_codes(legend), strict=False)
             for which in range(thing.kinds)
         }
 
     # Results
 
     def standing(self, theme: Theme, world: AnyWorld, agents: Records[Any]) -> Standing:
-        """Return how the episode stands. The `agents` are those on show, during a glide too."""
-        if self.code.describe_episode is not World.describe_episode:
+        """Return the score so far, given the `agents` as they are now shown."""
+        if self.world_class.describe_episode is not World.describe_episode:
             return Standing(world.describe_episode())
-        tally = headline_of(world)
-        if tally.name == "steps":
-            return Standing(f"{world.episode_step:,} step{'s' * (world.episode_step != 1)}")
-        parts = (
-            each.score if tally.name == "reward" else world.tally(each, tally.name)
-            for each in agents
-        )
-        name = tally.name.replace("_", " ").capitalize()
-        return Standing(f"{name}: {sum(parts):,.6g}".replace("-", "−"))
+        name = headline_of(world).name
+        if name == "steps":
+            return Standing(counted(world.episode_step, "step"))
+        total = sum(each.score if name == "reward" else world.tally(each, name) for each in agents)
+        return Standing(f"{name.replace('_', ' ').capitalize()}: {total:,.6g}".replace("-", "−"))
 
     def unit(self, world: AnyWorld) -> str:
-        """Return the word that follows a figure of the main measure."""
+        """Return the unit of the main measure, such as "pieces"."""
         return world.headline.replace("_", " ")
 
     def most(self, world: AnyWorld) -> float | None:
@@ -123,9 +129,9 @@ class Look:
         return Sprite(sprites.token, style, self.label(thing, which), label_color=ink, key_size=23)
 
     def sprite_in_play(
-        self, theme: Theme, world: AnyWorld, agents: Records[Any], thing: Thing, which: int
+        self, theme: Theme, agents: Records[Any], thing: Thing, which: int
     ) -> Sprite | None:
-        """Return another picture for a thing, if the `agents` on show call for one."""
+        """Return a picture that shows what the agents have done to a thing, if there is one."""
         return None
 
     def label(self, thing: Thing, which: int) -> str:
@@ -135,9 +141,10 @@ class Look:
 
     def key(self, theme: Theme) -> list[tuple[str, Sprite]]:
         """Return the words and pictures that explain the board."""
+        note = ", in its owner's colour"
         return [
-            (each.name + ", in its owner's colour" * each.owned, self.sprite(theme, each, 0))
-            for each in self.code.legend
+            (each.name + note if each.owned else each.name, self.sprite(theme, each, 0))
+            for each in self.world_class.legend
         ]
 
     # Agents
@@ -145,14 +152,12 @@ class Look:
     def draw_body(
         self, canvas: Canvas, center: Point, size: float, color: Color, angle: float
     ) -> None:
-        if self.facing:
+        if self.agents_turn:
             canvas.shape(sprites.robot, center, size, canvas.theme, color, angle)
         else:
             canvas.shape(sprites.walker, center, size * 1.15, canvas.theme, color)
 
-    def decorate(
-        self, canvas: Canvas, world: AnyWorld, agent: Any, center: Point, size: float, phase: float
-    ) -> None:
+    def decorate(self, canvas: Canvas, world: AnyWorld, figure: Figure, phase: float) -> None:
         """Draw whatever an agent carries or wears."""
 
     def gauge_bar(self, center: Point, size: float) -> Box | None:
@@ -172,5 +177,6 @@ class Look:
         return Sensed(ringed=[agent.cell_before])
 
     def steering(self) -> str:
-        """Say what the keys do while a person steers, where a list of them would read badly."""
-        return "The arrows move it, and Enter waits" * (tuple(self.code.actions) == MOVES)
+        """Say which keys steer an agent. If this is empty, the window lists the actions."""
+        usual = tuple(self.world_class.actions) == MOVES
+        return "The arrows move it, and Enter waits" if usual else ""

@@ -7,8 +7,15 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from sim.charts.curves import joined_to_end
-from sim.charts.description import RGB, Chart, CurveChart, DotChart, DotRow, end_label
+from sim.charts.description import (
+    RGB,
+    Chart,
+    CurveChart,
+    DotChart,
+    DotRow,
+    end_label,
+    joined_to_end,
+)
 from sim.engine.curves import Floats
 from sim.support.output_files import replacing
 
@@ -41,11 +48,6 @@ STYLE: dict[Any, Any] = {
 PERCENT = "{x:.0%}"
 _MOST_VECTOR_DOTS = 500  # in one swarm; more would make an SVG or a PDF very large
 _GOLDEN_RATIO = 0.618033988749895
-
-
-def rgb(code: str) -> RGB:
-    red, green, blue = bytes.fromhex(code.removeprefix("#"))
-    return red, green, blue
 
 
 def _code(color: RGB) -> str:

@@ -4,7 +4,7 @@ import numpy as np
 import pygame
 import pytest
 
-from render.charts.drawer import DENSE, ROOMY, draw, plot_box
+from render.charts.drawer import DENSE, ROOMY, draw_curve_chart, plot_box
 from render.charts.runs import runs_chart
 from render.charts.seeds import ShownSample, seeds_chart
 from render.drawing.canvas import Canvas
@@ -25,7 +25,7 @@ WIDTH = 500
 
 def drawn(chart, style, size=(600, 300)):
     canvas = Canvas(pygame.Surface(size, depth=32), THEME, 1)
-    draw(canvas, canvas.box, chart, style)
+    draw_curve_chart(canvas, canvas.box, chart, style)
     return canvas
 
 

@@ -3,10 +3,10 @@
 import pygame
 import pytest
 
-from render.dialogs.scenes import ScenesDialog
+from render.dialogs.film import ScenesDialog
 from render.dialogs.text_field import TextField
 from render.state.view import DEBUG, WATCH
-from render.video.scene_edit import SceneEdit, scene_edits_of
+from render.video.draft import SceneEdit, scene_edits_of
 from render.video.storyboard import load_storyboard
 from render.window.files import exporter
 from sim.scenarios.reading import load_scenario
@@ -168,13 +168,12 @@ def test_what_is_typed_into_an_open_dialog_outlasts_a_kill(trained, dialog):
     assert (kept, trained.app.dialog.typing) == (["Mine"], True)
 
 
-def test_the_scenes_open_however_many_bookmarks_there_are(trained, monkeypatch):
-    monkeypatch.setattr("render.video.film._MOST_BOOKMARKS", 20)
+def test_the_scenes_open_however_many_bookmarks_there_are(trained):
     timeline = trained.session.timeline
     timeline.seek(5000)
     timeline.bookmarks = dict.fromkeys(range(5000), "") | {77: "Mine"}
     assert "Mine" in captions(trained)
-    assert "time for 20 of the 5,000 bookmarks" in trained.text
+    assert "time for 400 of the 5,000 bookmarks" in trained.text
 
 
 def test_a_scene_that_later_ones_need_cannot_be_dropped(window, tmp_path):

@@ -6,11 +6,11 @@ import numpy as np
 import pytest
 
 from render.seeds.typical import typical_among
+from render.video.encoding.subtitles import Subtitles
 from render.video.film import film_of
-from render.video.performance import performing
+from render.video.playback import playing_scenes
 from render.video.scenes import Scene
 from render.video.storyboard import load_storyboard
-from render.video.subtitles import Subtitles
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
 from sim.running.edits import ChangeMap, ChangeSetting, SetStrategy, Steer, SwapLearner
@@ -76,7 +76,7 @@ def test_a_film_replays_the_run_itself_and_holds_the_marked_step_with_its_words(
     session = film.new_session()
     session.seeds.asked = False
     for scene in film.scenes:
-        for _ in performing(session, [scene], 1):
+        for _ in playing_scenes(session, [scene], 1):
             pass
         if scene.caption == MARK:
             assert (session.view.caption, session.timeline.step) == (MARK, 10_020)
@@ -127,7 +127,7 @@ def test_boards_with_unequal_numbers_of_episodes_say_so():
 def test_a_long_time_lapse_keeps_moving():
     session = finish(film_of(lecture(), "dark")).new_session()
     session.seeds.asked = False
-    frames = filter(None, performing(session, [Scene(8, step=0, train=100)], 10))
+    frames = filter(None, playing_scenes(session, [Scene(8, step=0, train=100)], 10))
     pictures = [lapse.picture() for _ in frames if (lapse := session.player.lapse)]
     assert len(set(pictures)) == len(pictures) == 79
 
@@ -263,7 +263,7 @@ def test_a_storyboard_can_have_four_boards_on_their_median_seeds(tmp_path):
     )
     storyboard = load_storyboard(path)
     session = storyboard.new_session()
-    list(performing(session, storyboard.scenes, 1))
+    list(playing_scenes(session, storyboard.scenes, 1))
     assert all(map(session.seeds.plays_median, range(4)))
     sample = session.seeds.sample(2)
     assert session.view.caption == f"{sample.mean:.1f} and {sample.typical.value:.1f}"

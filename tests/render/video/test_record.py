@@ -1,6 +1,7 @@
 import signal
 import subprocess
 import sys
+import threading
 import time
 from contextlib import suppress
 
@@ -14,9 +15,10 @@ from render.layouts.drawing import draw_frame
 from render.layouts.frame import prepare_frame
 from render.session import Session
 from render.state.view import BOARD, View
-from render.video import formats, performance
+from render.video import performance
+from render.video.encoding import formats
+from render.video.encoding.writer import VideoWriter
 from render.video.scenes import Scene
-from render.video.writer import VideoWriter
 from sim.history.timeline import Timeline
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
@@ -117,7 +119,9 @@ def test_recording_leaves_the_digest_alone(tmp_path):
     filmed, headless = session(), session()
     filmed.view.overlay = "values"
     finish(
-        performance.filming(filmed, [Scene.playing(230, 400)], tmp_path / "clip.mp4", (160, 160))
+        performance.writing_clip(
+            filmed, [Scene.playing(230, 400)], tmp_path / "clip.mp4", (160, 160)
+        )
     )
     headless.run.advance(230)
     assert filmed.simulation.digest() == headless.simulation.digest()
@@ -127,7 +131,7 @@ def test_a_clip_is_whole_after_an_exception(tmp_path):
     script = (
         "import pathlib, sys; from tests.render.video.test_record import *\n"
         "scenes, path = [Scene.playing(600, 6)], pathlib.Path(sys.argv[1])\n"
-        "job = performance.filming(session(), scenes, path, (160, 160))\n"
+        "job = performance.writing_clip(session(), scenes, path, (160, 160))\n"
         "while next(job) < 45 / 3000: pass\n"
         "raise RuntimeError"
     )
@@ -167,15 +171,17 @@ def test_a_clip_is_whole_after_ctrl_c(tmp_path, ending):
 
 @pytest.mark.parametrize("ending", ["mp4", "gif"])
 @pytest.mark.parametrize("gap", [1, 7], ids=["every frame", "frames skipped"])
-def test_a_kill_would_lose_at_most_two_seconds(tmp_path, ending, gap):
+def test_a_kill_would_lose_at_most_two_seconds(tmp_path, monkeypatch, ending, gap):
     """What is on the disk while the writer still runs is what a kill would leave."""
+    stream, encoded = {"mp4": formats.Mp4, "gif": formats.Gif}[ending], threading.Semaphore(0)
+    add = stream.add
+    monkeypatch.setattr(stream, "add", lambda *given: add(*given) or encoded.release())
     path, surface = tmp_path / f"clip.{ending}", pygame.Surface((64, 64))
     writer = VideoWriter(path, surface.size, 30, DEFAULT_THEME)
     for number in range(0, 239, gap):
         surface.fill((number, 100, 100))
         assert writer.offer(surface, number, patience=60)
-    while not writer._queue.empty():
-        time.sleep(0.01)
+        assert encoded.acquire(timeout=60)
     path.with_stem("killed").write_bytes(path.read_bytes())
     writer.close()
     assert writer.wait()
@@ -190,7 +196,8 @@ def test_memory_stays_flat(tmp_path, ending):
         "import pathlib, resource, sys; from tests.render.video.test_record import *\n"
         "surface, shown = pygame.Surface((160, 90)), session()\n"
         "writer = VideoWriter(pathlib.Path(sys.argv[1]), surface.size, 25, DEFAULT_THEME)\n"
-        "frames = performance.performing(shown, [Scene.playing(1200, 6)], 25)\n"
+        "from render.video.playback import playing_scenes\n"
+        "frames = playing_scenes(shown, [Scene.playing(1200, 6)], 25)\n"
         "for number, _ in enumerate(filter(None, frames), 1):\n"
         "    if number % 10 == 1: draw_frame(surface, prepare_frame(shown))\n"
         "    writer.offer(surface, number, patience=60)\n"

@@ -10,7 +10,7 @@ import symbiolab
 from assets import built_in
 from render.layouts.drawing import draw_frame
 from render.layouts.frame import prepare_frame
-from render.video.performance import performing
+from render.video.playback import playing_scenes
 from render.video.storyboard import load_storyboard, storyboard_from
 from sim.support.errors import UserError
 from tests.helpers import command
@@ -41,7 +41,7 @@ def captions(storyboard):
     """Each scene's, as its last frame shows it."""
     session, found = storyboard.new_session(), []
     for scene in storyboard.scenes:
-        for _ in performing(session, [scene], 2):
+        for _ in playing_scenes(session, [scene], 2):
             pass
         check_legible(draw_frame(pygame.Surface((1280, 720)), prepare_frame(session, wait=True)))
         found.append(session.view.caption)

@@ -8,8 +8,8 @@ import pytest
 
 from render.drawing.theme import DEFAULT_THEME
 from render.video import performance
+from render.video.encoding.writer import VideoWriter
 from render.video.scenes import Scene
-from render.video.writer import VideoWriter
 from tests.helpers import command, process
 from tests.render.video.clips import decode
 from tests.render.video.test_record import SMALL, session
@@ -37,10 +37,10 @@ def test_only_a_complete_clip_replaces_a_file(capsys, tmp_path, monkeypatch, nam
     path, writers = tmp_path / name, []
     path.write_text("the good clip")
     monkeypatch.setattr(
-        "render.video.writer.VideoWriter",
+        "render.video.encoding.writer.VideoWriter",
         lambda *given: writers.append(VideoWriter(*given)) or writers[-1],
     )
-    job = performance.filming(session(), [Scene.playing(60, 6)], path, (160, 160))
+    job = performance.writing_clip(session(), [Scene.playing(60, 6)], path, (160, 160))
     while next(job) < 0.1:
         pass
     job.close()

@@ -7,7 +7,6 @@ from hypothesis import strategies as st
 from matplotlib.figure import Figure
 
 from sim.charts.axis import Axis, compact
-from sim.charts.curves import joined_to_end, thinned
 from sim.charts.description import (
     Band,
     CurveChart,
@@ -17,6 +16,8 @@ from sim.charts.description import (
     Line,
     ReferenceLine,
     end_label,
+    joined_to_end,
+    thinned,
 )
 from sim.charts.drawer import draw
 

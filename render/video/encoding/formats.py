@@ -1,4 +1,4 @@
-"""MP4 and GIF streams that are written as they go, so that memory stays flat."""
+"""MP4 and GIF files are written frame by frame, so a long clip needs no more memory."""
 
 from contextlib import suppress
 from fractions import Fraction
@@ -11,13 +11,13 @@ from av.video.reformatter import Colorspace, VideoReformatter
 from numpy.typing import NDArray
 
 from render.drawing.theme import Theme, mix
-from render.video.sizes import Size
+from render.video.encoding.sizes import Size
 from sim.support.errors import UserError
 from sim.support.output_files import replacing
 
 _BT709, _SRGB_CURVE = 1, 13  # as H.273 numbers them; sRGB has BT.709's primaries
 _ENCODER: Final = "libx264"
-# Fragments that each begin with a keyframe: a killed process loses only the last.
+# The file is written in fragments that can each be played, so a crash loses only the last one.
 _SURVIVABLE = {"movflags": "frag_keyframe+empty_moov+default_base_moof", "flush_packets": "1"}
 
 
@@ -45,7 +45,7 @@ class Mp4:
     def add(self, frame: av.VideoFrame, number: int) -> None:
         frame = self._converter.reformat(frame, format="yuv420p", dst_colorspace=Colorspace.ITU709)
         frame.pts, frame.time_base = number, Fraction(1, self._rate)
-        # By the clock, not by a count of frames, as a busy window skips some.
+        # Add a keyframe each second. Counting frames would not do, as a busy window skips some.
         if number - self._last_keyframe >= self._rate:
             frame.pict_type, self._last_keyframe = av.video.frame.PictureType.I, number
         self._mux(frame)
@@ -118,7 +118,7 @@ class Gif:
 
 
 def _swatches(theme: Theme) -> NDArray[np.uint8]:
-    """Return the theme's colours and the blends along smooth edges. Flat ones count most."""
+    """Return pixels to make a palette from: the theme's colours, repeated, and blends of them."""
     surfaces = theme.background, theme.panel, theme.raised, theme.floor, theme.line, theme.wall
     inks = theme.text, theme.muted, theme.accent, theme.good, theme.bad, theme.mark, theme.trash
     inks_and_agents = (*inks, theme.heat, *dict.fromkeys((*theme.agents, *theme.boards)))
