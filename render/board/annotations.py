@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 from render.board.geometry import Geometry
-from render.drawing import shapes, sprites, widgets
+from render.drawing import shapes, widgets
 from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, Canvas
 from render.drawing.text import BOLD, Style
@@ -75,7 +75,7 @@ def draw_ground(canvas: Canvas, geometry: Geometry, notes: Annotations, agent: i
         if geometry.shows(*place.cell):
             strength = round(0.14 + 0.6 * math.sqrt(place.met / places[0].met), 2)
             glow = mix(theme.floor, color, strength)
-            canvas.shape(sprites.tile, geometry.center(*place.cell), geometry.size, glow)
+            canvas.shape(shapes.tile, geometry.center(*place.cell), geometry.size, glow)
 
     moves = {each: _common_moves(geometry, routes) for each, routes in _on_show(notes, agent)}
     moves.setdefault(agent, []).extend(each for each in notes.moves[::-1] if each.share >= _RAREST)
@@ -97,8 +97,8 @@ def _on_show(notes: Annotations, agent: int) -> list[tuple[int, AgentRoutes]]:
     return [(each, notes.routes[each]) for each in shown if each < len(notes.routes)]
 
 
-def _common_moves(geometry: Geometry, routes: AgentRoutes) -> list[tuple[Position, Position, float]]:
-    """Return the start, end and weight of each move on show. The commonest is last."""
+def _common_moves(geometry: Geometry, routes: AgentRoutes) -> list[Flow]:
+    """Return the visible moves, each with its share of the commonest, which comes last."""
     if not len(routes.counts):
         return []
     weights = routes.counts / routes.counts[0]
@@ -106,7 +106,7 @@ def _common_moves(geometry: Geometry, routes: AgentRoutes) -> list[tuple[Positio
     shown = (weights >= _RAREST) & (rows >= geometry.rows.start) & (rows < geometry.rows.stop)
     shown &= (columns >= geometry.columns.start) & (columns < geometry.columns.stop)
     parts = routes.origins, routes.destinations, weights
-    return list(zip(*(each[shown][:_MOST_ARROWS].tolist() for each in parts), strict=True))[::-1]
+    return list(map(Flow, *(each[shown][:_MOST_ARROWS].tolist() for each in parts)))[::-1]
 
 
 def _arrow(start: Point, end: Point, width: float) -> list[Point]:

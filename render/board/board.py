@@ -6,7 +6,7 @@ from functools import partial
 from render.board import annotations, figures, overlays, terrain
 from render.board.annotations import Annotations
 from render.board.geometry import Geometry
-from render.drawing import sprites
+from render.drawing import shapes
 from render.drawing.canvas import Canvas
 from render.state.time_lapse import RecentMoves
 from render.state.trail import Motion
@@ -47,7 +47,7 @@ def draw_board(
 
     def veil(thing: Thing, which: int) -> Sprite | None:
         filled = look.sprite(theme, thing, which).fills_cell
-        return Sprite(sprites.veil, (theme.floor,)) if filled else None
+        return Sprite(shapes.veil, (theme.floor,)) if filled else None
 
     def ground() -> None:
         terrain.draw_floor(canvas, geometry, codes)
@@ -76,7 +76,7 @@ def draw_board(
         for figure in placed:
             agent, center, size, angle, dim = figure
             if focus.outlined and agent.index == focus.agent and len(placed) > 1:
-                canvas.shape(sprites.outline, center, size * 1.04, theme.text)
+                canvas.shape(shapes.outline, center, size * 1.04, theme.text)
             figures.draw_figure(canvas, center, size, look, agent.index, angle, dim)
             look.decorate(canvas, world, figure, motion.phase)
         if notes:

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from render.board.geometry import Geometry
 from render.board.terrain import stamp
 from render.board.user_code import result_or_error
-from render.drawing import shapes, sprites, widgets
+from render.drawing import shapes, widgets
 from render.drawing.canvas import Canvas
 from render.drawing.text import BOLD, Style
 from render.drawing.theme import Color, Theme, mix
@@ -113,7 +113,7 @@ def draw_heat(canvas: Canvas, geometry: Geometry, shown: HeatMap) -> None:
     levels = shown.on_show(geometry, np.rint(shares * (SHADES - 1)).astype(np.uint8))
     if shown.rows.step * shown.columns.step > 1:
         levels[geometry.layout.picture[geometry.visible] == WALL] = 0
-    tiles = {each: Sprite(sprites.tile, (shade(canvas.theme, each),)) for each in range(1, SHADES)}
+    tiles = {each: Sprite(shapes.tile, (shade(canvas.theme, each),)) for each in range(1, SHADES)}
     stamp(canvas, geometry, levels, tiles)
 
 
@@ -136,7 +136,7 @@ def draw_marks(
 
 def explain_marks(actions: Sequence[Action]) -> str:
     words = "arrow: its choice, none in a tie; ring: stay put"
-    others = any(_mark(each, 0, last=False)[0] is sprites.other_action for each in actions[:-1])
+    others = any(_mark(each, 0, last=False)[0] is shapes.other_action for each in actions[:-1])
     return f"{words}; diamond: other" if others else words
 
 
@@ -147,8 +147,8 @@ def _mark(action: Action, facing: int, *, last: bool) -> tuple[Any, ...]:
     if action.forward:
         return shapes.arrow, facing
     if action.turn % 2:
-        return sprites.turn, facing, 2 - action.turn % 4
-    return (sprites.rest if last else sprites.other_action,)
+        return shapes.turn, facing, 2 - action.turn % 4
+    return (shapes.rest if last else shapes.other_action,)
 
 
 def brief(number: float) -> str:
@@ -184,7 +184,7 @@ def draw_senses(canvas: Canvas, geometry: Geometry, simulation: Simulation, inde
     for cell in sensed.ringed:
         canvas.shape(shapes.ring, geometry.center_of(cell), geometry.figure, color, 0.1)
     for cell in sensed.framed:
-        canvas.shape(sprites.outline, geometry.center_of(cell), geometry.size, color)
+        canvas.shape(shapes.outline, geometry.center_of(cell), geometry.size, color)
     bearings = [each for each in sensed.bearings if each.cell != agent.cell_before]
     for each in bearings:
         canvas.dashes(origin, geometry.center_of(each.cell), each.color, 1.5)

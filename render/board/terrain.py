@@ -8,7 +8,7 @@ import pygame
 from numpy.typing import NDArray
 
 from render.board.geometry import Geometry
-from render.drawing import shapes, sprites
+from render.drawing import shapes
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas
 from render.worlds.look import Look, Sprite
@@ -57,8 +57,8 @@ def _mosaic(codes: Codes, pictures: Mapping[int, pygame.Surface], pixels: int) -
 def draw_floor(canvas: Canvas, geometry: Geometry, codes: Codes) -> None:
     theme = canvas.theme
     canvas.rect(geometry.window, theme.panel)
-    stamp(canvas, geometry, np.zeros_like(codes), {0: Sprite(sprites.tile, (theme.floor,))})
-    stamp(canvas, geometry, codes, {grid.WALL: Sprite(sprites.wall, (theme,))})
+    stamp(canvas, geometry, np.zeros_like(codes), {0: Sprite(shapes.tile, (theme.floor,))})
+    stamp(canvas, geometry, codes, {grid.WALL: Sprite(shapes.wall, (theme,))})
 
 
 def draw_things(

@@ -13,17 +13,7 @@ from render.drawing.canvas import CENTER, LEFT, RIGHT, Canvas, Region
 from render.drawing.text import BODY, KEY, STRONG, Style
 from render.drawing.theme import Color, mix
 from sim.charts.axis import Axis, compact, whole_ticks
-from sim.charts.description import (
-    MOST_JOINED,
-    CurveChart,
-    DotChart,
-    DotRow,
-    EndResult,
-    Line,
-    ReferenceLine,
-    end_label,
-    joined_to_end,
-)
+from sim.charts.description import MOST_JOINED, CurveChart, DotChart, DotRow, Line, end_label
 from sim.engine.curves import Floats
 
 LABEL = Style(11)
@@ -116,7 +106,7 @@ def draw_curve_chart(canvas: Canvas, box: Box, chart: CurveChart, style: CurveSt
         middle = Box.around(area.center, area.width, 56)
         canvas.paragraph(chart.placeholder, middle, BODY, theme.muted, CENTER)
     elif chart.reference:
-        _draw_reference(canvas, plot, chart.reference)
+        _draw_reference(canvas, plot, *chart.reference)
     _draw_marks(canvas, plot, chart)
     if style.one_pass:
         _draw_lines(canvas, plot, chart.lines, style.line_width, style.dot_size)
@@ -143,14 +133,14 @@ def _draw_x_ticks(canvas: Canvas, plot: Plot, room: float) -> None:
             canvas.label(written(tick), (plot.x(tick), y), LABEL, color)
 
 
-def _draw_reference(canvas: Canvas, plot: Plot, reference: ReferenceLine) -> None:
+def _draw_reference(canvas: Canvas, plot: Plot, value: float, label: str) -> None:
     """Draw the line, with its label under it if there is room, or else at the top of the plot."""
-    area, color, y = plot.box, canvas.theme.mark, plot.y(reference.at)
-    if reference.at >= plot.y_axis.low:
+    area, color, y = plot.box, canvas.theme.mark, plot.y(value)
+    if value >= plot.y_axis.low:
         canvas.dashes((area.x, y), (area.right, y), color)
     under = y + LABEL.line_height <= area.bottom + 3
     row = Box(area.x + 4, y + 1 if under else area.y, area.width - 8, LABEL.line_height)
-    canvas.text(reference.label, row, LABEL, color, LEFT if under else RIGHT)
+    canvas.text(label, row, LABEL, color, LEFT if under else RIGHT)
 
 
 def _draw_marks(canvas: Canvas, plot: Plot, chart: CurveChart) -> None:
@@ -184,21 +174,16 @@ def _draw_lines(
     canvas: Canvas, plot: Plot, lines: Sequence[Line], width: float, dot_size: float
 ) -> None:
     inside = [line._replace(x=np.minimum(line.x, plot.x_axis.high)) for line in lines]
-    curves = [(plot.points(*joined_to_end(line)), line.color) for line in inside if len(line.x)]
+    curves = [(plot.points(*line.joined_to_end()), line.color) for line in inside if len(line.x)]
     if curves:
         canvas.curves(plot.box.inset(-2), curves, width)
     for line in lines:
-        if line.end:
-            _draw_end(canvas, plot, line.end, line.color, dot_size)
-
-
-def _draw_end(canvas: Canvas, plot: Plot, end: EndResult, color: Color, size: float) -> None:
-    """Draw a result as a dot. If it averages a long stretch, a dashed line shows that stretch."""
-    dot = plot.x(min(end.x, plot.x_axis.high)), plot.y(end.value)
-    start = plot.x(max(end.x - end.span, plot.x_axis.low))
-    if dot[0] - start > MOST_JOINED * POINT_SPACING:
-        canvas.dashes((start, dot[1]), dot, color)
-    canvas.shape(shapes.disc, dot, size, color)
+        if end := line.end:
+            dot = plot.x(min(end.x, plot.x_axis.high)), plot.y(end.value)
+            start = plot.x(max(end.x - end.span, plot.x_axis.low))
+            if dot[0] - start > MOST_JOINED * POINT_SPACING:  # Show the stretch that it averages.
+                canvas.dashes((start, dot[1]), dot, line.color)
+            canvas.shape(shapes.disc, dot, dot_size, line.color)
 
 
 def _draw_names(

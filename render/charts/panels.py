@@ -6,17 +6,8 @@ A curve chart is kept in a layer, and is described again only when the layer's k
 import math
 from collections.abc import Callable, Hashable, Sequence
 
-from render.charts.drawer import (
-    BAND_OPACITY,
-    DENSE,
-    DOT_SIZE,
-    LABEL,
-    ROOMY,
-    draw_curve_chart,
-    draw_dots,
-    draw_means,
-    plot_box,
-)
+from render.charts import drawer
+from render.charts.drawer import BAND_OPACITY, DENSE, DOT_SIZE, LABEL, ROOMY, plot_box
 from render.charts.measure import unit_of, written
 from render.charts.runs import THIS_RUN, board_color, runs_chart, stretch_of
 from render.charts.seeds import ShownSample, board_bands, differences_chart, seeds_chart
@@ -65,7 +56,7 @@ def draw_run_curves(
     def describe_and_draw() -> None:
         bands = board_bands(run, samples, theme, stretch_of(episodes, plot.width))
         chart = runs_chart(run, names, theme, episodes, plot.width, bands, best, agent)
-        draw_curve_chart(canvas, box, chart, DENSE)
+        drawer.draw_curve_chart(canvas, box, chart, DENSE)
 
     moments = [(board.simulation.episodes, board.log, id(board)) for board in run.boards]
     counts = [len(sample.runs) for sample in samples]
@@ -110,7 +101,8 @@ def draw_seed_curves(
     def describe_and_draw() -> None:
         names = [each.name for each in shown] + ([THIS_RUN] if run else [])
         width = plot_box(canvas, box, ROOMY, names).width
-        draw_curve_chart(canvas, box, seeds_chart(shown, run, canvas.theme, width, best), ROOMY)
+        chart = seeds_chart(shown, run, canvas.theme, width, best)
+        drawer.draw_curve_chart(canvas, box, chart, ROOMY)
 
     counts = [len(each.sample.runs) for each in shown]
     moment = run and (run.simulation.episodes, run.log, run.playhead.applied)
@@ -138,7 +130,8 @@ def draw_seed_dots(
     results = sorted((run.value, run.seed) for run in sample.runs)
     values, seeds = [value for value, _ in results], [seed for _, seed in results]
     highlighted = seeds.index(playing) if playing in seeds else None
-    area, dots = draw_dots(canvas, box, axis, DotRow("", color, values, highlighted=highlighted))
+    row = DotRow("", color, values, highlighted=highlighted)
+    area, dots = drawer.draw_dots(canvas, box, axis, row)
     if not dots:
         return
 
@@ -158,4 +151,4 @@ def draw_differences(canvas: Canvas, box: Box, shown: Sequence[ShownSample]) -> 
     """Draw how far the mean of each later sample lies from the mean of the first."""
     name = canvas.shortened(shown[0].name, box.width - 190, STRONG)
     title = f"Against {name}, with {CONFIDENCE:.0%} intervals"
-    draw_means(canvas, box, differences_chart(shown, title))
+    drawer.draw_means(canvas, box, differences_chart(shown, title))

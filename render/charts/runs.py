@@ -1,7 +1,6 @@
 """This module describes the learning curves of the runs on the boards."""
 
 from collections.abc import Sequence
-from typing import NamedTuple
 
 import numpy as np
 
@@ -22,6 +21,7 @@ from sim.worlds.contract.declarations import Optimum, Tally
 
 THIS_RUN = "this run"
 _BREAKS = SwapLearner | Forget | ChangeMap
+_Series = tuple[str, Color, Floats, float]  # a name, a colour, a value for each bin, and a result
 _ALWAYS_NAMED = 3  # with this many lines or fewer, every line keeps its name
 
 
@@ -96,19 +96,12 @@ def run_lines(
         series = [] if run.forked else _agents_series(tally, curve, recent, theme)
         name = names[number] if run.forked else "all" if series else ""
         color = board_color(run, number, theme)
-        series.append(_Series(name, color, group_values(tally, curve), group_mean(tally, recent)))
+        series.append((name, color, group_values(tally, curve), group_mean(tally, recent)))
         for name, color, values, result in series:
             end = EndResult(now.episodes, result, len(recent.steps), written(now.world, result))
             x, y = thinned(curve.episodes, values, stretch)
             lines.append(Line(name, color, x, y, end if now.episodes else None))
     return lines
-
-
-class _Series(NamedTuple):
-    name: str
-    color: Color
-    values: Floats  # for each bin of the learning curve
-    result: float
 
 
 def _agents_series(tally: Tally, curve: Measures, recent: Measures, theme: Theme) -> list[_Series]:
@@ -120,7 +113,7 @@ def _agents_series(tally: Tally, curve: Measures, recent: Measures, theme: Theme
     totals = recent.parts(tally.name).sum(axis=0)[: len(parts)]  # the map may differ now
     results[: len(totals)] = totals / max(len(recent.steps), 1)
     return [
-        _Series(tally.line.replace("{}", agent_label(agent)), theme.agents[agent], values, result)
+        (tally.line.replace("{}", agent_label(agent)), theme.agents[agent], values, result)
         for agent, (values, result) in enumerate(zip(parts, results, strict=True))
     ]
 

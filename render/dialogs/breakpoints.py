@@ -72,7 +72,8 @@ class BreakpointsDialog(Dialog):
         return True
 
     def _draw_condition(self, canvas: Canvas, row: Box, condition: StopCondition) -> None:
-        theme, on = canvas.theme, self._is_on(condition)
+        theme = canvas.theme
+        on = any(each.condition == condition for each in self._player.breakpoints)
         widgets.list_row(canvas, row, "", partial(self._switch, condition, not on))
         mark, row = row.inset(6, 0).cut_left(18, 10)
         fill = theme.accent if on else theme.background
@@ -103,9 +104,6 @@ class BreakpointsDialog(Dialog):
             return f"{row},{column}"
         number = condition.number
         return number.show(number.default_in(self._scenario.world_name)) if number else ""
-
-    def _is_on(self, condition: StopCondition) -> bool:
-        return any(each.condition == condition for each in self._player.breakpoints)
 
     def _switch(self, condition: StopCondition, on: bool) -> None:
         self._commit()

@@ -9,7 +9,7 @@ from render.board.geometry import Geometry
 from render.drawing import widgets
 from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, Canvas, Region
-from render.drawing.sprites import outline
+from render.drawing.shapes import outline
 from render.drawing.text import BODY, STRONG
 from render.drawing.widgets import Button
 from render.state.view import Camera

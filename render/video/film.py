@@ -23,18 +23,8 @@ from sim.history.set_ups import set_up_names, strategy_word
 from sim.history.timeline import LONGEST_CAPTION
 from sim.inspection.replays.stretches import Stretch
 from sim.inspection.wording import listed
-from sim.running.edits import (
-    ChangeMap,
-    Edit,
-    Forget,
-    MomentaryEdit,
-    Reseed,
-    SetStrategy,
-    Steer,
-    SwapLearner,
-    describe_edit,
-    is_of_the_world,
-)
+from sim.running import edits
+from sim.running.edits import Edit, MomentaryEdit, Steer, describe_edit, is_of_the_world
 from sim.running.outcomes import describe_figure, headline_of, latest_result
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
@@ -118,7 +108,7 @@ def _stages(run: Comparison) -> list[_Stage]:
     # All the changes in one episode, such as the steps of steering, belong to one stage.
     gaps = {
         later.step: later.step - earlier.step
-        for earlier, later in pairwise([LogEntry(first, -1, Forget(())), *entries])
+        for earlier, later in pairwise([LogEntry(first, -1, edits.Forget(())), *entries])
         if later.step > earlier.step
         and (later.episodes > earlier.episodes or earlier.step == first)
     }
@@ -152,8 +142,8 @@ class _FilmPlanner:
         yield from run.seeking(start)
         first, opening = self._episodes, not self.scenes
         changes, task = self._describe_changes(stage), run.simulation.scenario.world_plugin.idea
-        for entry, _ in stage.entries:
-            if isinstance(entry.edit, ChangeMap) or is_of_the_world(run.simulation, entry.edit):
+        for edit in (entry.edit for entry, _ in stage.entries):
+            if isinstance(edit, edits.ChangeMap) or is_of_the_world(run.simulation, edit):
                 self._before = []  # Results of another task cannot be compared.
         yield from run.seeking(end)
         episodes, names = int((self._episodes - first)[run.current]), self._names()
@@ -244,9 +234,13 @@ class _FilmPlanner:
         for entry, having in stage.entries:
             # Changes at the very start are part of the set-up, which the boards' names describe.
             if entry.step > self._run.timeline.start or isinstance(entry.edit, Steer):
-                whose = "" if len(having) == len(boards) else _whose(having)
+                noun = "Boards" if len(having) > 1 else "Board"
+                numbers = listed([str(each + 1) for each in having])
+                whose = "" if len(having) == len(boards) else f"{noun} {numbers}: "
                 told = [e for e in told if not (e[0] == whose and _replaces(entry.edit, e[1]))]
-                told.append((whose, entry.edit, _describe(entry, boards[having[0]].simulation)))
+                told.append(
+                    (whose, entry.edit, _describe(entry.edit, boards[having[0]].simulation))
+                )
         lines = list(dict.fromkeys((whose, words) for whose, _, words in told))
         said, more, last = [], len(lines) - _MOST_NAMED, ""
         for whose, words in lines[:_MOST_NAMED]:
@@ -282,6 +276,7 @@ class _FilmPlanner:
 
 
 def _replaces(edit: Edit, earlier: Edit) -> bool:
+    """Say whether an edit overrides an earlier one, so that only the later is worth naming."""
     alike = (edit.kind, getattr(edit, "name", "")) == (earlier.kind, getattr(earlier, "name", ""))
     return alike and set(earlier.agents) <= set(edit.agents)
 
@@ -291,22 +286,16 @@ def _count_range(episodes: NDArray[np.int64]) -> str:
     return " to ".join(dict.fromkeys(f"{each:,}" for each in (episodes.min(), episodes.max())))
 
 
-def _describe(entry: LogEntry, simulation: Simulation) -> str:
-    edit = entry.edit
+def _describe(edit: Edit, simulation: Simulation) -> str:
     if isinstance(edit, Steer):
         return "A person steers."
-    if isinstance(edit, Forget):
-        return f"{describe_edit(simulation, edit).removesuffix('forget')}The tables are cleared."
     words = describe_edit(simulation, edit)
-    if isinstance(edit, SwapLearner | SetStrategy | Reseed):
+    if isinstance(edit, edits.Forget):
+        return f"{words.removesuffix('forget')}The tables are cleared."
+    if isinstance(edit, edits.SwapLearner | edits.SetStrategy | edits.Reseed):
         whom, colon, name = words.rpartition(": ")
         return f"{whom} is now {strategy_word(name)}." if colon else f"Now {strategy_word(name)}."
     return f"A change: {words}."
-
-
-def _whose(boards: list[int]) -> str:
-    noun = "Boards" if len(boards) > 1 else "Board"
-    return f"{noun} {listed([str(each + 1) for each in boards])}: "
 
 
 def _timed(scene: Scene, seconds: float) -> Scene:

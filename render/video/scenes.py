@@ -167,9 +167,8 @@ def _change(session: Session, name: str, given: object) -> None:
         add_boards(session, [text_entry({name: each}, name) for each in options])
     elif name == "side":
         if not session.run.forked:
-            raise UserError(
-                "there is only one side. Put fork = true in this scene or an earlier one."
-            )
+            advice = "Put fork = true in this scene or an earlier one."
+            raise UserError(f"there is only one side. {advice}")
         count = len(session.run.boards)
         places = dict(zip(SIDES, (0, count - 1), strict=True))
         places |= {str(number + 1): number for number in range(count)}

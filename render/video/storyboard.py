@@ -92,18 +92,17 @@ def load_storyboard(source: str | Path, loaded: Iterable[AnyPlugin] = ()) -> Sto
 def storyboard_from(document: object, path: Path, loaded: Iterable[AnyPlugin] = ()) -> Storyboard:
     entries = named_entries(document, "key", _KEYS)
     tables = entries.get("scene")
-    storyboard = Storyboard(
-        caption_entry(entries, "title") or path.stem,
-        _read_start(entries, path.parent, list(loaded)),
-        known_name("theme", entries.get("theme", DEFAULT_THEME.name), THEMES),
-        views.layout_named(entries.get("layout", views.DEBUG)),
-        _source(entries, path.parent),
-    )
+    title = caption_entry(entries, "title") or path.stem
+    start = _read_start(entries, path.parent, list(loaded))
+    theme = known_name("theme", entries.get("theme", DEFAULT_THEME.name), THEMES)
+    layout = views.layout_named(entries.get("layout", views.DEBUG))
+    source = {"scenario": _place(text_entry(entries, "scenario"), path.parent.absolute())}
+    source |= {key: entries[key] for key in _SET_UP if key in entries}
     scenes = []
     for number, table in enumerate(tables if isinstance(tables, list) else (), 1):
         with within(f"scene {number}"):
             scenes.append(read_scene(table))
-    return storyboard.with_scenes(scenes)
+    return Storyboard(title, start, theme, layout, source).with_scenes(scenes)
 
 
 def save_storyboard(storyboard: Storyboard, path: Path) -> None:
@@ -120,12 +119,8 @@ def save_storyboard(storyboard: Storyboard, path: Path) -> None:
         draft.write_text(text, encoding="utf-8")
 
 
-def _source(entries: Mapping[str, Any], folder: Path) -> dict[str, Any]:
-    given = {key: entries[key] for key in _SET_UP if key in entries}
-    return {"scenario": _place(text_entry(entries, "scenario"), folder.absolute()), **given}
-
-
 def _place(name: str, folder: Path) -> Path | str:
+    """Return the path of a scenario that is a file, or else its name."""
     return folder / name if Path(name).suffix and not names_code(name) else name
 
 

@@ -1,7 +1,6 @@
 """In Coins, the coin stands on its edge, in its owner's colour and with its owner's letter."""
 
-from render.drawing.shapes import Pen
-from render.drawing.sprites import BLACK, corners
+from render.drawing.shapes import BLACK, Pen, corners
 from render.drawing.theme import Color, Theme, mix
 from render.worlds.look import Bearing, Look, Sensed, Sprite
 from sim.engine import grid

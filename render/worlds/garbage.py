@@ -5,8 +5,7 @@ from typing import ClassVar
 from render.drawing import widgets
 from render.drawing.box import Box, Point
 from render.drawing.canvas import Canvas
-from render.drawing.shapes import Pen
-from render.drawing.sprites import tile
+from render.drawing.shapes import Pen, tile
 from render.drawing.theme import Color, Theme, mix
 from render.worlds.look import ROOMY, Bearing, Figure, Look, Sensed, Sprite, Standing, faded
 from sim.engine import grid

@@ -1,9 +1,7 @@
 """In the goals world, a goal is a flag until it is claimed, and then takes its holder's colour."""
 
-from render.drawing import shapes
 from render.drawing.canvas import Canvas
-from render.drawing.shapes import Pen
-from render.drawing.sprites import tile
+from render.drawing.shapes import Pen, tick, tile
 from render.drawing.theme import Color, Theme, mix
 from render.worlds.look import Figure, Look, Sensed, Sprite, Standing
 from sim.engine.layout import FULL_VIEW, NONE, Turn, view_of
@@ -65,4 +63,4 @@ def claimed_goal(pen: Pen, theme: Theme, color: Color) -> None:
 
 def claim(pen: Pen, theme: Theme) -> None:
     pen.disc(theme.good, (0, 0), 1)
-    shapes.tick(pen, theme.on_color)
+    tick(pen, theme.on_color)

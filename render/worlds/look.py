@@ -3,7 +3,7 @@
 from collections.abc import Mapping, Sequence
 from typing import Any, ClassVar, NamedTuple
 
-from render.drawing import sprites
+from render.drawing import shapes
 from render.drawing.box import Box, Point
 from render.drawing.canvas import Canvas
 from render.drawing.shapes import Shape
@@ -126,7 +126,7 @@ class Look:
         color = theme.agents[which] if thing.owned else named.get(thing.colour, theme.trash)
         style = thing.shape, faded(theme, color, faint), theme.floor
         ink = color if thing.shape == "ring" else None
-        return Sprite(sprites.token, style, self.label(thing, which), label_color=ink, key_size=23)
+        return Sprite(shapes.token, style, self.label(thing, which), label_color=ink, key_size=23)
 
     def sprite_in_play(
         self, theme: Theme, agents: Records[Any], thing: Thing, which: int
@@ -153,9 +153,9 @@ class Look:
         self, canvas: Canvas, center: Point, size: float, color: Color, angle: float
     ) -> None:
         if self.agents_turn:
-            canvas.shape(sprites.robot, center, size, canvas.theme, color, angle)
+            canvas.shape(shapes.robot, center, size, canvas.theme, color, angle)
         else:
-            canvas.shape(sprites.walker, center, size * 1.15, canvas.theme, color)
+            canvas.shape(shapes.walker, center, size * 1.15, canvas.theme, color)
 
     def decorate(self, canvas: Canvas, world: AnyWorld, figure: Figure, phase: float) -> None:
         """Draw whatever an agent carries or wears."""

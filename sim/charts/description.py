@@ -40,6 +40,19 @@ class Line(NamedTuple):
     bold: bool = False
     reported: float | None = None  # a published value, which a figure marks at the line's end
 
+    def joined_to_end(self) -> tuple[Floats, Floats]:
+        """Return x and y, with the result in place of the points that the result averages.
+
+        So the line runs into its dot. If that would hide many points, nothing is replaced.
+        """
+        x, y = self.x, self.y
+        if not (self.end and len(x)):
+            return x, y
+        covered = max(int((x > x[-1] - self.end.span).sum()), 1)
+        if covered > MOST_JOINED or covered > len(x) / 4:
+            return x, y
+        return np.append(x[:-covered], x[-1]), np.append(y[:-covered], self.end.value)
+
 
 class Band(NamedTuple):
     """A band is the shaded area between two curves."""
@@ -118,17 +131,3 @@ def thinned(ends: NDArray[np.int64], values: Floats, stretch: float) -> tuple[Fl
         starts = starts[:-1]  # a few last episodes would make a noisy point
     totals = np.add.reduceat(sizes, starts)
     return np.cumsum(totals, dtype=float), np.add.reduceat(values * sizes, starts, -1) / totals
-
-
-def joined_to_end(line: Line) -> tuple[Floats, Floats]:
-    """Return a line's x and y, with its result in place of the points that the result averages.
-
-    So the line runs into its dot. If that would hide more than a few points, nothing is replaced.
-    """
-    x, y = line.x, line.y
-    if not (line.end and len(x)):
-        return x, y
-    covered = max(int((x > x[-1] - line.end.span).sum()), 1)
-    if covered > MOST_JOINED or covered > len(x) / 4:
-        return x, y
-    return np.append(x[:-covered], x[-1]), np.append(y[:-covered], line.end.value)

@@ -7,15 +7,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
 
-from sim.charts.description import (
-    RGB,
-    Chart,
-    CurveChart,
-    DotChart,
-    DotRow,
-    end_label,
-    joined_to_end,
-)
+from sim.charts.description import RGB, Chart, CurveChart, DotChart, DotRow, end_label
+from sim.charts.description import rgb as rgb  # SHIM
 from sim.engine.curves import Floats
 from sim.support.output_files import replacing
 
@@ -122,7 +115,7 @@ def _draw_curve_chart(axes: "Axes", chart: CurveChart, style: FigureStyle) -> No
     for line, dashes in zip(chart.lines, cycle(style.dashes)):
         colour, width = _code(line.color), 2 if line.bold else style.line_width
         marker = "o" if len(line.x) == 1 and not line.end else ""  # else, nothing would show
-        x, y = joined_to_end(line)
+        x, y = line.joined_to_end()
         axes.plot(x, y, c=colour, lw=width, ls=dashes, marker=marker, label=line.name)
         if end := line.end:
             axes.plot([max(end.x - end.span, 0), end.x], [end.value] * 2, c=colour, ls=":", lw=1)

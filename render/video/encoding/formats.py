@@ -3,7 +3,7 @@
 from contextlib import suppress
 from fractions import Fraction
 from pathlib import Path
-from typing import Final, Protocol
+from typing import BinaryIO, Final
 
 import av
 import numpy as np
@@ -21,12 +21,26 @@ _ENCODER: Final = "libx264"
 _SURVIVABLE = {"movflags": "frag_keyframe+empty_moov+default_base_moof", "flush_packets": "1"}
 
 
-class Sink(Protocol):
-    def write(self, data: bytes, /) -> int: ...
+class LazyFile:
+    """This file is created by its first write, so that a crash never leaves it empty."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        self._file: BinaryIO | None = None
+
+    def write(self, data: bytes) -> int:
+        self._file = self._file or self._path.open("wb")
+        self._file.write(data)
+        self._file.flush()
+        return len(data)
+
+    def close(self) -> None:
+        if self._file:
+            self._file.close()
 
 
 class Mp4:
-    def __init__(self, file: Sink, size: Size, rate: int, theme: Theme) -> None:
+    def __init__(self, file: LazyFile, size: Size, rate: int, theme: Theme) -> None:
         if _ENCODER not in av.codecs_available:
             raise UserError(
                 f"MP4 needs the encoder {_ENCODER}, which this build of PyAV lacks. Record a GIF, "
@@ -73,7 +87,7 @@ def defragment(path: Path) -> None:
 
 
 class Gif:
-    def __init__(self, file: Sink, size: Size, rate: int, theme: Theme) -> None:
+    def __init__(self, file: LazyFile, size: Size, rate: int, theme: Theme) -> None:
         self._container = av.open(file, "w", format="gif", container_options={"flush_packets": "1"})
         self._stream = self._container.add_stream("gif", rate=rate)
         context = self._stream.codec_context

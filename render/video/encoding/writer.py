@@ -5,14 +5,13 @@ from contextlib import closing, suppress
 from pathlib import Path
 from queue import Empty, Full, Queue
 from threading import Event, main_thread
-from typing import BinaryIO
 
 import av
 import numpy as np
 import pygame
 
 from render.drawing.theme import Theme
-from render.video.encoding.formats import Gif, Mp4, defragment
+from render.video.encoding.formats import Gif, LazyFile, Mp4, defragment
 from render.video.encoding.sizes import Size, at_most_4k
 from render.video.encoding.subtitles import Subtitles, subtitles_of
 from sim.support import pool
@@ -26,24 +25,6 @@ _BGR_MASKS = 0xFF0000, 0xFF00, 0xFF
 
 class _CutShortError(Exception):
     """The clip was stopped before its end, and so must not replace another."""
-
-
-class _LazyFile:
-    """This file is created by its first write, so that a crash never leaves it empty."""
-
-    def __init__(self, path: Path) -> None:
-        self._path = path
-        self._file: BinaryIO | None = None
-
-    def write(self, data: bytes) -> int:
-        self._file = self._file or self._path.open("wb")
-        self._file.write(data)
-        self._file.flush()
-        return len(data)
-
-    def close(self) -> None:
-        if self._file:
-            self._file.close()
 
 
 class VideoWriter:
@@ -147,7 +128,7 @@ class VideoWriter:
         """Encode frames until the clip or the program ends. Return whether there were any."""
         has_frames, queue = False, self._queue
         with (
-            closing(_LazyFile(path)) as file,
+            closing(LazyFile(path)) as file,
             closing(self._format(file, self._size, self._rate, self._theme)) as stream,
         ):
             while (main_thread().is_alive() and not self._closing.is_set()) or not queue.empty():

@@ -16,7 +16,6 @@ from sim.charts.description import (
     Line,
     ReferenceLine,
     end_label,
-    joined_to_end,
     thinned,
 )
 from sim.charts.drawer import draw
@@ -64,7 +63,7 @@ def test_thinning_keeps_a_curves_length_and_its_mean(values, stretch):
 @pytest.mark.parametrize(("span", "points", "last"), [(0, 40, 9), (5, 36, 9), (20, 40, 0)])
 def test_a_line_runs_into_its_result_unless_that_hides_much(span, points, last):
     line = Line("", RED, np.arange(1.0, 41), np.zeros(40), EndResult(40, 9, span, "9"))
-    x, y = joined_to_end(line)
+    x, y = line.joined_to_end()
     assert (len(x), x[-1], y[-1]) == (points, 40, last)
 
 
