@@ -7,6 +7,7 @@ from typing import Any
 
 from render.session import Session
 from render.state import view as views
+from render.state.board_names import SIDES
 from render.state.player import DEFAULT_SPEED
 from sim.engine.layout import AGENT_NAMES
 from sim.history.timeline import LONGEST_CAPTION
@@ -14,7 +15,6 @@ from sim.running.edits import SetStrategy
 from sim.support.errors import UserError, known_name, quoted, within
 from sim.support.input_files import named_entries, text_entry
 from sim.support.settings import Setting
-from sim.worlds.garbage.senses import SIDES
 
 LONGEST_CLIP = 3600  # seconds
 SPEED = Setting("speed", "", float(DEFAULT_SPEED), 0.1, 1_000_000)
