@@ -13,11 +13,11 @@ from render.drawing.theme import mix
 from sim.engine.grid import EMPTY, WALL, position
 from sim.engine.layout import NONE
 from sim.inspection.questions.aliasing import Aliasing
-from sim.inspection.questions.routes import AgentRoutes
+from sim.inspection.questions.habits import AgentRoutes
 from sim.inspection.questions.what_if import Flow
 from sim.inspection.wording import figure
 from sim.worlds.contract.building import AnyWorld
-from sim.worlds.maps import Position
+from sim.worlds.contract.maps import Position
 
 _MOST_ARROWS = 1200
 _MOST_LIT = 2000

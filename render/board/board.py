@@ -16,7 +16,7 @@ from render.worlds.look import ARRIVED, Look, Sprite
 from sim.engine.layout import AGENT_NAMES
 from sim.running.simulation import Simulation
 from sim.worlds.contract.declarations import Thing
-from sim.worlds.contract.terrain import map_part, terrain_of
+from sim.worlds.contract.maps import map_part, terrain_of
 
 
 def draw_board(

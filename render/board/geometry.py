@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from render.drawing.box import Box, Point
 from render.state.view import Camera
 from sim.engine.grid import position
-from sim.worlds.maps import Map, Position
+from sim.worlds.contract.maps import Map, Position
 
 _LARGEST_CELL = 120
 _LEAST_WHOLE = 2  # Cells of fewer pixels than this are not rounded to whole pixels.

@@ -25,7 +25,7 @@ from sim.inspection.present.survey import survey
 from sim.running.simulation import Simulation
 from sim.running.table_keys import view_names
 from sim.worlds.contract.declarations import Action
-from sim.worlds.maps import WALL
+from sim.worlds.contract.maps import WALL
 
 SHADES = 16
 # How many table look-ups a frame has time for. Sensing a cell costs as much as two look-ups.

@@ -21,9 +21,9 @@ from sim.plugins.plugin import WorldPlugin
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import built_in_scenarios, default_scenario, load_scenario
 from sim.scenarios.scenario import Scenario
-from sim.storage.opening import describe_saved
+from sim.storage.saved_runs import describe_saved
 from sim.support.errors import UserError, within
-from sim.support.input_files import RUN_SUFFIX
+from sim.support.files import RUN_SUFFIX
 
 _ROW = 32
 

@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from importlib.resources import files
 
 from sim.charts.description import RGB, rgb
-from sim.support.input_files import read_toml
+from sim.support.files import read_toml
 
 Color = RGB
 

@@ -12,8 +12,8 @@ from sim.scenarios.reading import find_world
 from sim.scenarios.scenario import Scenario
 from sim.scenarios.writing import save_scenario
 from sim.support.errors import within
-from sim.support.input_files import read_toml, text_entry
-from sim.worlds.maps import FLOOR, WALL, Map
+from sim.support.files import read_toml, text_entry
+from sim.worlds.contract.maps import FLOOR, WALL, Map
 
 NAME, SUFFIX = "draft", ".toml"
 

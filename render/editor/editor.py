@@ -26,8 +26,8 @@ from sim.scenarios.maps.draft import MapDraft
 from sim.scenarios.scenario import Scenario
 from sim.scenarios.writing import save_scenario
 from sim.support.errors import UserError
-from sim.worlds import maps
-from sim.worlds.maps import Map
+from sim.worlds.contract import maps
+from sim.worlds.contract.maps import Map
 
 
 class Editor:

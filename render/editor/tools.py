@@ -16,7 +16,7 @@ from render.state.view import Camera
 from render.worlds.look import Look
 from sim.engine.layout import AGENT_NAMES
 from sim.scenarios.maps.draft import MapDraft
-from sim.worlds.maps import FLOOR, WALL, Map, Position
+from sim.worlds.contract.maps import FLOOR, WALL, Map, Position
 
 _PAN = "pan"
 _TOOL = 42  # the usual size of a tool's button

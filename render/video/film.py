@@ -28,7 +28,7 @@ from sim.running.edits import Edit, MomentaryEdit, Steer, describe_edit, is_of_t
 from sim.running.outcomes import describe_figure, headline_of, latest_result
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
-from sim.storage.opening import OpenedComparison
+from sim.storage.saved_runs import OpenedComparison
 from sim.support.errors import UserError, counted
 from sim.support.slicing import Job, silently
 

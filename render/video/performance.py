@@ -24,7 +24,7 @@ from sim.charts.drawer import FIGURE_FORMATS
 from sim.history.timeline import Timeline
 from sim.running.simulation import Simulation
 from sim.support.errors import UserError
-from sim.support.output_files import replacing
+from sim.support.files import replacing
 from sim.support.slicing import SLICE_SECONDS, Job
 
 FRAME_RATES = {".mp4": 30, ".gif": 25}  # A GIF's delays are whole hundredths of a second.

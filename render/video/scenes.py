@@ -13,7 +13,7 @@ from sim.engine.layout import AGENT_NAMES
 from sim.history.timeline import LONGEST_CAPTION
 from sim.running.edits import SetStrategy
 from sim.support.errors import UserError, known_name, quoted, within
-from sim.support.input_files import named_entries, text_entry
+from sim.support.files import named_entries, text_entry
 from sim.support.settings import Setting
 
 LONGEST_CLIP = 3600  # seconds

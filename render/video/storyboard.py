@@ -23,10 +23,9 @@ from sim.plugins.plugin import AnyPlugin
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import built_in_scenarios, default_scenario, load_scenario
 from sim.scenarios.scenario import Scenario
-from sim.storage.opening import OpenedComparison, open_comparison
+from sim.storage.saved_runs import OpenedComparison, open_comparison
 from sim.support.errors import UserError, known_name, within
-from sim.support.input_files import RUN_SUFFIX, named_entries, read_toml, text_entry
-from sim.support.output_files import replacing
+from sim.support.files import RUN_SUFFIX, named_entries, read_toml, replacing, text_entry
 from sim.support.settings import SEED
 
 _SET_UP = ("seed", "learner", "strategy", "settings")

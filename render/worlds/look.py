@@ -15,7 +15,7 @@ from sim.support.errors import counted
 from sim.worlds.contract.base import World
 from sim.worlds.contract.building import AnyWorld
 from sim.worlds.contract.declarations import MOVES, Thing
-from sim.worlds.contract.terrain import first_codes
+from sim.worlds.contract.maps import first_codes
 
 ARRIVED = 0.6  # When an agent has glided this share of the way, the step's effects are shown.
 ROOMY = 30  # Cells of this size have room for words.

@@ -10,7 +10,7 @@ import numpy as np
 from sim.charts.description import RGB, Chart, CurveChart, DotChart, DotRow, end_label
 from sim.charts.description import rgb as rgb  # SHIM
 from sim.engine.curves import Floats
-from sim.support.output_files import replacing
+from sim.support.files import replacing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 from render.drawing.theme import Theme, mix
 from render.video.encoding.sizes import Size
 from sim.support.errors import UserError
-from sim.support.output_files import replacing
+from sim.support.files import replacing
 
 _BT709, _SRGB_CURVE = 1, 13  # as H.273 numbers them; sRGB has BT.709's primaries
 _ENCODER: Final = "libx264"

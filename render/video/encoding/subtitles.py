@@ -4,7 +4,7 @@ import re
 from dataclasses import dataclass
 from pathlib import Path
 
-from sim.support.output_files import replacing
+from sim.support.files import replacing
 
 # Video players would read these as markup. An invisible "word joiner" prevents that.
 _MARKUP = re.compile(r"<(?=[/A-Za-z])|\{(?=\\)|--(?=>)")

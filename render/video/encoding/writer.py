@@ -16,7 +16,7 @@ from render.video.encoding.sizes import Size, at_most_4k
 from render.video.encoding.subtitles import Subtitles, subtitles_of
 from sim.support import pool
 from sim.support.errors import NotReplacedError, UserError, within
-from sim.support.output_files import replacing
+from sim.support.files import replacing
 
 _FORMATS: dict[str, type[Mp4 | Gif]] = {".mp4": Mp4, ".gif": Gif}
 _WAITING_FRAMES = 4

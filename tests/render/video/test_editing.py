@@ -10,7 +10,7 @@ from render.video.draft import SceneEdit, scene_edits_of
 from render.video.storyboard import load_storyboard
 from render.window.files import exporter
 from sim.scenarios.reading import load_scenario
-from sim.storage.opening import open_comparison
+from sim.storage.saved_runs import open_comparison
 from tests.helpers import command
 from tests.render.driver import boards
 from tests.render.test_layout import check_legible

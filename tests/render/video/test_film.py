@@ -16,7 +16,7 @@ from sim.history.timeline import Timeline
 from sim.running.edits import ChangeMap, ChangeSetting, SetStrategy, Steer, SwapLearner
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
-from sim.storage.saving import save_run
+from sim.storage.saved_runs import save_run
 from sim.support.errors import UserError
 from sim.support.slicing import finish
 from tests.helpers import command
