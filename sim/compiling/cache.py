@@ -17,7 +17,7 @@ from platformdirs import user_cache_path
 from sim.compiling import symbols
 from sim.compiling.reflection import OUR_FOLDER
 from sim.support.errors import UserError
-from sim.support.output_files import replacing
+from sim.support.files import replacing
 
 Finder = Callable[[str], int]  # returns a symbol's address, and keeps the code in memory
 

@@ -20,7 +20,7 @@ from sim.compiling.reflection import Constants
 from sim.records.record import Record
 from sim.support.collector import collector_paused
 from sim.support.memo import memoized
-from sim.support.waiting import waited
+from sim.support.slicing import waited
 
 HookMethod = tuple[type[Record], str]  # a class, and the name of one of its methods
 

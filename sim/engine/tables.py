@@ -18,7 +18,7 @@ from sim.engine.streams import GOLDEN
 from sim.records.fields import Span, field, link
 from sim.records.record import Record
 from sim.support.errors import UserError
-from sim.support.waiting import waited
+from sim.support.slicing import waited
 
 Rows = NDArray[Any]
 Result = TypeVar("Result")

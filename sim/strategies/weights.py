@@ -10,7 +10,7 @@ import numpy as np
 from sim.engine.layout import AGENT_NAMES
 from sim.strategies.base import Strategy
 from sim.support.errors import UserError, known_name
-from sim.support.input_files import named_entries
+from sim.support.files import named_entries
 from sim.support.settings import Setting
 
 Weights = tuple[float, ...]  # one for each agent

@@ -33,7 +33,7 @@ def _inline(code: Emitter, callee: Value, /, *args: Value, **named: Value) -> Va
 
 
 def _execute(frame: CallFrame, instruction: dis.Instruction) -> None:
-    """Emit one instruction. Python's module `dis` describes each, and they differ by version."""
+    """Emit one instruction. The manual of Python's module `dis` describes each of them."""
     code, stack = frame.emitter, frame.stack
     name, argument = instruction.opname, instruction.argval
     match name:
@@ -55,7 +55,7 @@ def _execute(frame: CallFrame, instruction: dis.Instruction) -> None:
         case _ if "_FAST" in name:
             _use_variables(frame, instruction)
         case "MAKE_CELL" | "COPY_FREE_VARS":
-            pass  # here a cell is an ordinary variable
+            pass  # variables that inner functions share are kept with all the others
         case "LOAD_DEREF":
             stack.append(_read_cell(frame, argument))
         case "STORE_DEREF":

@@ -20,8 +20,8 @@ Edge = tuple[Any, Value]  # a block that has no final jump yet, and the value th
 CALL = "call"  # the operation of calling a value
 NO_VALUE = Value(kinds.NONE)
 
-# For each operator's sign or instruction: its name in the module `operator`, and NumPy's function
-# for it, if that is the operator applied to each number.
+# For each operator's sign or instruction: its name in the module `operator`, and the NumPy
+# function that applies it to each number of an array. With None, arrays need a rule of their own.
 OPERATORS: dict[str, tuple[str, np.ufunc | None]] = {
     "+": ("add", np.add),
     "-": ("sub", np.subtract),

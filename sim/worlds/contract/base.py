@@ -10,20 +10,7 @@ from numpy.typing import NDArray
 
 from sim.compiling.primitives import copy_span, refuse
 from sim.engine import grid
-from sim.engine.layout import (
-    AIM_CHANGED,
-    EXPLORED,
-    FULL_VIEW,
-    MAX_AGENTS,
-    MAX_TALLIES,
-    MAX_TASKS,
-    MOVED,
-    NONE,
-    OWN_VIEW,
-    SLIPPED,
-    Agent,
-    agent_label,
-)
+from sim.engine.layout import FULL_VIEW, MOVED, NONE, OWN_VIEW, Agent, agent_label
 from sim.support.settings import Setting, Value
 from sim.worlds.contract import declarations
 from sim.worlds.contract.declarations import Event, Gauge, Sense, SenseKey, Tally, Task, Thing
@@ -196,13 +183,8 @@ class World(Operations[AgentType]):
     @classmethod
     def event_bits(cls) -> dict[int, Event]:
         """Return every event that can happen here, by its bit in an agent's `events`."""
-        return {
-            SLIPPED: Event("slipped", "slipped"),
-            MOVED: Event("moved", "moved", stops=False),
-            **{MOVED << number: each for number, each in enumerate(cls.events, 1)},
-            AIM_CHANGED: Event("aim-changed", "changed its aim"),
-            EXPLORED: Event("exploring", "explored"),
-        }
+        own = {MOVED << number: each for number, each in enumerate(cls.events, 1)}
+        return declarations.MOVE_EVENTS | own | declarations.CHOICE_EVENTS
 
     @property
     def contents(self) -> NDArray[np.uint8]:
@@ -234,9 +216,9 @@ class World(Operations[AgentType]):
         for agent in self.agents:
             agent.cell = self._starts[agent.index]
             agent.heading, agent.goal, agent.score = grid.NORTH, NONE, 0.0
-            for payee in range(MAX_AGENTS):
+            for payee in range(len(agent.earned)):
                 agent.earned[payee] = 0.0
-            for tally in range(MAX_TALLIES):
+            for tally in range(len(agent.tallies)):
                 agent.tallies[tally] = 0.0
         if self.setting("random_starts"):
             self._draw_starts()
@@ -249,9 +231,9 @@ class World(Operations[AgentType]):
         for agent in self.agents:
             agent.cell_before, agent.heading_before = agent.cell, agent.heading
             agent.reward, agent.tasks_ended = 0.0, 0
-            for payee in range(MAX_AGENTS):
+            for payee in range(len(agent.paid)):
                 agent.paid[payee] = 0.0
-            for task in range(MAX_TASKS):
+            for task in range(len(agent.task_pay)):
                 agent.task_pay[task] = 0.0
         self.step += 1
         self.episode_step += 1

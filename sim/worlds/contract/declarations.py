@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias
 
 from sim.engine.grid import EAST, NORTH, SOUTH, WEST
-from sim.engine.layout import MAX_AGENTS
+from sim.engine.layout import AIM_CHANGED, EXPLORED, MAX_AGENTS, MOVED, SLIPPED
 from sim.engine.senses import MAX_COPIES
 from sim.support.errors import UserError, counted
 from sim.worlds.contract.expectations import TEXT, WHOLE, WORDS, Expected, check_fields, list_of
@@ -150,6 +150,14 @@ class Event(_Declared):
     _: KW_ONLY
     stops: bool = True  # it is offered as a breakpoint
     failure: bool = False  # it explains why the action did nothing
+
+
+# The events of every world, by their bits. The inspector tells a world's own between the two.
+MOVE_EVENTS = {SLIPPED: Event("slipped", "slipped"), MOVED: Event("moved", "moved", stops=False)}
+CHOICE_EVENTS = {
+    AIM_CHANGED: Event("aim-changed", "changed its aim"),
+    EXPLORED: Event("exploring", "explored"),
+}
 
 
 @dataclass(frozen=True)

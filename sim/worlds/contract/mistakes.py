@@ -12,19 +12,10 @@ from sim.engine.layout import Agent
 from sim.records.fields import Field
 from sim.support.errors import UserError
 from sim.support.settings import Setting
+from sim.worlds.contract import expectations
 from sim.worlds.contract.cells import Cells
 from sim.worlds.contract.declarations import Measure, Sense, Task
-from sim.worlds.contract.expectations import (
-    NUMBER,
-    TEXT,
-    TEXTS,
-    WHOLE,
-    Expected,
-    check_fields,
-    dict_of,
-    instance_of,
-    list_of,
-)
+from sim.worlds.contract.expectations import NUMBER, TEXT, TEXTS, WHOLE, Expected, dict_of, list_of
 from sim.worlds.contract.operations import Operations
 
 _ATTRIBUTES = {
@@ -33,7 +24,7 @@ _ATTRIBUTES = {
     "reward_scale": NUMBER,
     "rules_version": WHOLE,
 }
-_AGENT = instance_of("an agent itself, such as self.agents[0]", Agent)
+_AGENT = expectations.instance_of("an agent itself, such as self.agents[0]", Agent)
 _CELL = WHOLE._replace(words="a cell, such as agent.cell or self.cell_at(row, column)")
 # What each parameter of the methods of `Cells` and `Operations` takes, by its name.
 _ARGUMENTS = {
@@ -109,7 +100,7 @@ def _check_method(name: str, users: Any, inherited: Any) -> None:
 
 def check_setting(setting: Setting) -> None:
     """Raise if a part of a world's or a learner's setting has the wrong type."""
-    check_fields(setting)
+    expectations.check_fields(setting)
     if setting.kind is int and not (setting.low % 1 == setting.high % 1 == 0):
         raise UserError(
             f"{setting.name} has a whole number as its default, so its limits must be whole. "

@@ -3,9 +3,9 @@ import pytest
 from sim.engine.tables import used_rows
 from sim.history.breakpoints import Breakpoint, hits
 from sim.inspection.present.explanation import explain
-from sim.inspection.present.runaways import runaway_notice
 from sim.learners.team.memory import TRAIL
 from sim.running.edits import ChangeSetting, Forget, SwapLearner, apply_edit
+from sim.running.outcomes import runaway_notice
 from sim.worlds.garbage.world import FORWARD, TURN_RIGHT
 from tests.helpers import simulation, steer
 from tests.sim.learners.tables import rows_here, written

@@ -14,8 +14,7 @@ from sim.plugins.built_in import LEARNERS
 from sim.plugins.loading import load_plugin, plugin_from_class
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario, read_scenario
-from sim.storage.opening import open_run
-from sim.storage.saving import save_run
+from sim.storage.saved_runs import open_run, save_run
 from sim.support.errors import LearnerError, UserError
 from symbiolab.commands.options import SetUp, scenario_from
 from tests.helpers import command

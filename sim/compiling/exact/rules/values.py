@@ -1,4 +1,4 @@
-"""The rules for constants, strings and None, and for looking up an attribute."""
+"""The rules for constants, strings, None and attributes, and the helpers of `@inlined` rules."""
 
 import inspect
 import operator
@@ -187,7 +187,7 @@ def _attribute(code: Emitter, owner: Value, text: Value) -> Value:
     return kinds.BoundMethod.pack([owner], name) if name in RULES else code.apply(f".{name}", owner)
 
 
-# Functions for `@inlined` rules to call. A call leaves out `code`, and Python never runs it.
+# The helpers of `@inlined` rules. Those rules are compiled and never run, so they pass no `code`.
 
 
 def _for_inlined_rules(*operands: Any) -> Callable[[Any], Callable[..., Any]]:
