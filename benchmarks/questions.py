@@ -12,15 +12,17 @@ from sim.history.timeline import Timeline
 from sim.inspection.logs.trajectory import trajectory
 from sim.inspection.present.choices import table_names
 from sim.inspection.questions.aliasing import finding_choice_aliasing
-from sim.inspection.questions.decisions import counting_decisions
-from sim.inspection.questions.episodes import finding_episode
 from sim.inspection.questions.events import listing_events
-from sim.inspection.questions.misjudgements import SEARCHED_EPISODES, finding_misjudgements
+from sim.inspection.questions.habits import counting_decisions, finding_episode, following_routes
 from sim.inspection.questions.provenance import following_choice
-from sim.inspection.questions.routes import following_routes
 from sim.inspection.questions.tables import browsing
 from sim.inspection.questions.value_history import choice_values, recording_history
-from sim.inspection.questions.what_if import judging_coming_choice, judging_last_choice
+from sim.inspection.questions.what_if import (
+    SEARCHED_EPISODES,
+    finding_misjudgements,
+    judging_coming_choice,
+    judging_last_choice,
+)
 from sim.inspection.replays.stretches import RECENT_EPISODES, latest_episodes
 from sim.running.simulation import FOREVER, Simulation
 from sim.scenarios.reading import load_scenario

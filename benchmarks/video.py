@@ -6,8 +6,8 @@ from time import perf_counter
 
 from benchmarks.measuring import megabytes_in_use, report
 from render.session import Session
+from render.video.export import FRAME_RATES, writing_clip
 from render.video.film import film_of
-from render.video.performance import FRAME_RATES, writing_clip
 from render.video.scenes import Scene
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline

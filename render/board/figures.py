@@ -5,7 +5,6 @@ from functools import partial
 from numbers import Integral
 
 from render.board.geometry import Geometry
-from render.board.user_code import result_or_error
 from render.drawing import shapes
 from render.drawing.box import Box, Point
 from render.drawing.canvas import Canvas
@@ -16,6 +15,7 @@ from render.state.trail import LENGTH, Motion
 from render.worlds.look import ARRIVED, ROOMY, Figure, Look
 from sim.engine.grid import EMPTY, WALL, neighbour
 from sim.engine.layout import NONE, Agent, agent_label
+from sim.plugins.failures import result_or_error
 from sim.records.record import Records
 from sim.running.simulation import Simulation
 from sim.worlds.contract.building import AnyWorld

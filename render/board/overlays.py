@@ -10,7 +10,6 @@ from numpy.typing import NDArray
 
 from render.board.geometry import Geometry
 from render.board.terrain import stamp
-from render.board.user_code import result_or_error
 from render.drawing import shapes, widgets
 from render.drawing.canvas import Canvas
 from render.drawing.text import BOLD, Style
@@ -18,10 +17,11 @@ from render.drawing.theme import Color, Theme, mix
 from render.state.view import Focus
 from render.worlds.built_in import look_of
 from render.worlds.look import ROOMY, Sensed, Sprite
-from sim.charts.axis import compact as compact  # SHIM
+from sim.charts.axis import compact
 from sim.engine.layout import NONE, agent_label, view_of
 from sim.inspection.present.explanation import explain
 from sim.inspection.present.survey import survey
+from sim.plugins.failures import result_or_error
 from sim.running.simulation import Simulation
 from sim.running.table_keys import view_names
 from sim.worlds.contract.declarations import Action

@@ -119,7 +119,7 @@ def seeds_chart(
 def results_axis(samples: Sequence[Sample]) -> Axis:
     """Return one axis that has room for the result of every seed of these samples."""
     world = samples[0].scenario.world
-    most = look_of(type(world)).most(world)
+    most = look_of(type(world)).upper_bound(world)
     values = [value for sample in samples for value in sample.values]
     if most and max(values, default=0) <= most:
         return Axis("", 0, most)

@@ -16,7 +16,7 @@ from sim.engine.grid import position
 from sim.engine.layout import NONE
 from sim.history.comparison import Comparison
 from sim.running.simulation import Simulation
-from sim.worlds.maps import Position
+from sim.worlds.contract.maps import Position
 
 _SLACK = 4  # A click may slip this far, and still not be a drag.
 

@@ -12,13 +12,9 @@ from render.state.questions import Questions, chosen_episodes
 from render.state.tracked_value import TrackedValue
 from render.state.view import View
 from sim.history.playhead import Log
-from sim.inspection.questions.episodes import EpisodeKind, finding_episode
-from sim.inspection.questions.misjudgements import (
-    SEARCHED_EPISODES,
-    Misjudgement,
-    finding_misjudgements,
-)
+from sim.inspection.questions.habits import EpisodeKind, finding_episode
 from sim.inspection.questions.provenance import finding_last_write
+from sim.inspection.questions.what_if import SEARCHED_EPISODES, Misjudgement, finding_misjudgements
 from sim.inspection.replays.stretches import latest_episodes
 from sim.inspection.wording import figure
 from sim.running.simulation import Simulation

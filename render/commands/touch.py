@@ -11,11 +11,10 @@ from render.state.tracked_value import WEIGHTS, TrackedValue
 from render.state.view import DEBUG, View
 from sim.engine.layout import agent_label
 from sim.running.edits import Edit, Move, Put, Remove, SetGauge, SetMemory, SetValue
-from sim.running.edits.episode import gauge_range, loose_things, thing_in
-from sim.running.edits.values import VALUE
+from sim.running.edits.momentary import VALUE, gauge_range, loose_things, thing_in
 from sim.strategies.weights import WEIGHT
 from sim.support.settings import Setting, Value
-from sim.worlds.maps import Position
+from sim.worlds.contract.maps import Position
 
 
 class Touch:

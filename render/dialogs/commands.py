@@ -49,8 +49,6 @@ class FindDialog(ListDialog):
                 ranked.append((unseen, inside, words.find(wanted[0]) if wanted else 0, choice))
         return [choice for *_, choice in sorted(ranked, key=lambda each: each[:-1])]
 
-    found = items  # FINISH
-
     def draw_body(self, canvas: Canvas, box: Box) -> None:
         theme, found = canvas.theme, self.items
         field, box = box.cut_top(36, 8)

@@ -17,7 +17,7 @@ from render.seeds.verdicts import pays_others
 from render.session import Session
 from render.state import view as views
 from sim.inspection.questions.events import Lane
-from sim.inspection.questions.routes import AgentRoutes
+from sim.inspection.questions.habits import AgentRoutes
 from sim.worlds.contract.declarations import Optimum
 from sim.worlds.contract.optimum import optimum_so_far
 

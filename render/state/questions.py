@@ -16,7 +16,7 @@ from render.state.view import View
 from sim.engine.tables import LARGE
 from sim.history.timeline import Timeline
 from sim.inspection.questions.events import LANE_STEPS, Lane, listing_events
-from sim.inspection.questions.routes import AgentRoutes, following_routes
+from sim.inspection.questions.habits import AgentRoutes, following_routes
 from sim.inspection.replays.stretches import latest_episodes
 from sim.running.edits import ChangeMap
 from sim.support.errors import UserError

@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.history.comparison import MOST_BOARDS, Comparison
-from sim.running.recording import Recording, agent_taps
+from sim.running.recording import Recording, field_taps
 
 _SECONDS = 2.0
 _PICTURE_RATE = 15  # pictures a second
@@ -67,7 +67,7 @@ class TimeLapse:
         # A recording must end before an edit.
         gaps = (entry.step - run.timeline.step for entries in ahead for entry in entries)
         recordings = [
-            Recording(board.simulation, agent_taps(board.simulation, "cell_before", "cell"))
+            Recording(board.simulation, field_taps(board.simulation, agents="cell_before cell"))
             for board in run.boards
         ]
         with ExitStack() as stack:

@@ -11,7 +11,7 @@ from sim.inspection.questions.value_history import Subject, kept_numbers, state_
 from sim.running.addresses import Address, first_table
 from sim.running.simulation import Simulation
 from sim.support.slicing import Job
-from sim.worlds.maps import Position
+from sim.worlds.contract.maps import Position
 
 WEIGHTS = "weights"
 

@@ -19,8 +19,7 @@ from sim.records.record import Records
 from sim.running.simulation import Simulation
 from sim.support.slicing import Job, SlicedJob
 from sim.worlds.contract.building import AnyWorld
-from sim.worlds.contract.terrain import map_part, terrain_of
-from sim.worlds.maps import Map, Position
+from sim.worlds.contract.maps import Map, Position, map_part, terrain_of
 
 LENGTH = 40
 KEPT = 5 * LENGTH  # More are kept than shown, so that stepping back need not replay them.

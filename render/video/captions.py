@@ -3,13 +3,13 @@
 import re
 from collections.abc import Sequence
 
-from render.board.user_code import result_or_error
 from render.charts.measure import written
 from render.charts.runs import learner_episodes
 from render.drawing.text import undrawable
 from render.session import Session
 from render.state.view import View
 from render.video.scenes import Scene
+from sim.plugins.failures import result_or_error
 from sim.running.outcomes import describe_figure, group_mean, tally_named
 
 PLACEHOLDER = re.compile(r"\{(?:(left|right|earlier|[1-4])\.)?([\w-]+)\}")

@@ -7,7 +7,6 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from render.board.user_code import result_or_error
 from render.charts.runs import learner_episodes
 from render.seeds.progress import learner_episode
 from render.seeds.typical import typical_among
@@ -23,6 +22,7 @@ from sim.history.set_ups import set_up_names, strategy_word
 from sim.history.timeline import LONGEST_CAPTION
 from sim.inspection.replays.stretches import Stretch
 from sim.inspection.wording import listed
+from sim.plugins.failures import result_or_error
 from sim.running import edits
 from sim.running.edits import Edit, MomentaryEdit, Steer, describe_edit, is_of_the_world
 from sim.running.outcomes import describe_figure, headline_of, latest_result

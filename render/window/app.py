@@ -7,8 +7,8 @@ from pathlib import Path
 
 from render.charts.measure import counts_steps
 from render.dialogs.base import Dialog
-from render.dialogs.failure import FailureDialog
-from render.dialogs.scenes import ScenesDialog
+from render.dialogs.film import ScenesDialog
+from render.dialogs.user_code import FailureDialog
 from render.drawing.theme import THEMES
 from render.editor.drawings import SUFFIX as SCENARIO_SUFFIX
 from render.editor.drawings import Drawing, read_drawing
@@ -31,9 +31,9 @@ from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
 from sim.scenarios.reading import default_scenario, load_scenario
 from sim.scenarios.scenario import Scenario
-from sim.storage.opening import open_comparison
+from sim.storage.saved_runs import open_comparison
 from sim.support.errors import LearnerError, UserError
-from sim.support.input_files import RUN_SUFFIX
+from sim.support.files import RUN_SUFFIX
 from sim.worlds.contract.optimum import is_searching
 
 _SECOND_THOUGHTS = 20  # seconds in which quitting again leaves without saving

@@ -89,7 +89,7 @@ def _describe_steering(world: AnyWorld) -> str:
     if not all(each.keys for each in world.actions):
         return "Click an action, or press its key"
     listed = ", ".join(f"{key_label(each.keys[0])} {each.name}" for each in world.actions)
-    return look_of(type(world)).steering() or listed
+    return look_of(type(world)).steering_help() or listed
 
 
 def draw_notice(

@@ -10,16 +10,16 @@ from time import perf_counter
 
 import pygame
 
-from render.drawing import shapes, sprites
+from render.drawing import shapes
 from render.drawing.theme import DEFAULT_THEME
-from render.video.sizes import Size
+from render.video.encoding.sizes import Size
 from render.window.app import App
 from render.window.input.controls import Controls
 from render.window.screen import Screen
 from render.window.waiting import Waiting
 from sim.compiling import watchdog
 from sim.support.errors import UserError
-from sim.support.waiting import waiting_through
+from sim.support.slicing import waiting_through
 
 SMALLEST = 1024, 600
 _USUAL = 1280, 720
@@ -65,7 +65,7 @@ def open_window(
     pygame.key.stop_text_input()  # An input method would swallow the letter keys.
     pygame.display.set_allow_screensaver(True)
     window.minimum_size = SMALLEST
-    window.set_icon(shapes.picture(sprites.robot, 64, DEFAULT_THEME, DEFAULT_THEME.accent, 0))
+    window.set_icon(shapes.picture(shapes.robot, 64, DEFAULT_THEME, DEFAULT_THEME.accent, 0))
     return window
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Callable, Sequence
 from functools import reduce
 
-from render.dialogs.slow_code import SlowCodeDialog
+from render.dialogs.user_code import SlowCodeDialog
 from render.state.notices import Notice
 from render.window.runs import OpenRuns
 from sim.history.comparison import Comparison

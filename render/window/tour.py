@@ -8,7 +8,7 @@ from render.session import Session
 from render.state.notices import Notice
 from render.state.view import DEBUG, WINDOW, WINDOW_LAYOUTS, View
 from render.video.draft import FilmDraft
-from render.video.performance import performing
+from render.video.playback import playing_scenes
 from sim.experiments.samples import SAMPLE_SEEDS
 
 _RATE = 60
@@ -30,7 +30,7 @@ class Tour:
         self.over = False
         skipped = draft.place_among_kept(scene or 0)
         scenes = storyboard.scenes[: skipped + 1] if self.previewing else storyboard.scenes
-        self._frames = performing(self.session, scenes, _RATE, skipped=skipped, live=True)
+        self._frames = playing_scenes(self.session, scenes, _RATE, skipped=skipped, live=True)
         self._due = 1.0  # frames
         self._waited = 0.0
 

@@ -31,7 +31,7 @@ _BOLT = [(0.16, -0.6), (-0.36, 0.1), (-0.04, 0.1), (-0.16, 0.6), (0.36, -0.12), 
 
 class GarbageLook(Look):
     world = Garbage
-    agents_are = "robots"
+    agents_noun = "robots"
     short_standing = True
     fixed_things = ("charger",)
     event_things: ClassVar = {"pick-up": "trash", "charged": "charger"}
@@ -77,7 +77,7 @@ class GarbageLook(Look):
     def unit(self, world: AnyWorld) -> str:
         return "pieces" if world.headline == "delivered" else super().unit(world)
 
-    def most(self, world: AnyWorld) -> float | None:
+    def upper_bound(self, world: AnyWorld) -> float | None:
         limited = world.headline == "delivered" and not world.setting("regrow")
         return world.starting_count("trash") if limited else None
 
@@ -117,7 +117,7 @@ class GarbageLook(Look):
             bearings=[Bearing(*each, SIDES[direction(cell, heading, each[0])]) for each in targets],
         )
 
-    def steering(self) -> str:
+    def steering_help(self) -> str:
         return "↑ goes forward, ← and → turn, and Enter waits"
 
 

@@ -83,7 +83,7 @@ def faded(theme: Theme, color: Color, faint: bool) -> Color:
 
 class Look:
     world: ClassVar[type[AnyWorld]]  # the built-in world that this look is for
-    agents_are: ClassVar[str] = "agents"  # what the window's hints call the agents
+    agents_noun: ClassVar[str] = "agents"  # what the window's hints call the agents
     short_standing: ClassVar[bool] = False  # whether a standing always fits half of a narrow line
     fixed_things: ClassVar[Sequence[str]] = ()  # these never change, and are drawn with the floor
     event_things: ClassVar[Mapping[str, str]] = {}  # for an event, the thing that is its icon
@@ -114,7 +114,7 @@ class Look:
         """Return the unit of the main measure, such as "pieces"."""
         return world.headline.replace("_", " ")
 
-    def most(self, world: AnyWorld) -> float | None:
+    def upper_bound(self, world: AnyWorld) -> float | None:
         """Return the highest that the main measure can be, if that is known."""
         return None
 
@@ -176,7 +176,7 @@ class Look:
         """Return what an agent sensed as it made its last choice."""
         return Sensed(ringed=[agent.cell_before])
 
-    def steering(self) -> str:
+    def steering_help(self) -> str:
         """Say which keys steer an agent. If this is empty, the window lists the actions."""
         usual = tuple(self.world_class.actions) == MOVES
         return "The arrows move it, and Enter waits" if usual else ""

@@ -8,7 +8,6 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from sim.charts.description import RGB, Chart, CurveChart, DotChart, DotRow, end_label
-from sim.charts.description import rgb as rgb  # SHIM
 from sim.engine.curves import Floats
 from sim.support.files import replacing
 

@@ -39,7 +39,7 @@ class Controller(Record):
 
 
 class Engine(Record):
-    """The loop, with links to one simulation. sim.running.wiring sets the links and the hooks."""
+    """The loop, with links to one simulation. `EngineBinding` sets the links and the hooks."""
 
     last_step: int = field(0)
     last_episode: int = field(0)

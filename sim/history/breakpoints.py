@@ -17,7 +17,7 @@ from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, known_name, quoted
 from sim.support.settings import Setting
 from sim.worlds.contract.building import AnyWorld
-from sim.worlds.maps import Position
+from sim.worlds.contract.maps import Position
 
 
 @dataclass(frozen=True)

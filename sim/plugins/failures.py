@@ -3,15 +3,18 @@
 import sys
 import threading
 import traceback
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
+from typing import TypeVar
 
 from sim.compiling.reflection import is_installed, is_users
 from sim.compiling.watchdog import StuckError, Watched
 from sim.plugins.built_in import LEARNERS, WORLDS
 from sim.records.fields import RULES_RUNNING
 from sim.support.errors import LearnerError, UserError
+
+Result = TypeVar("Result")
 
 
 class _PrintingAside:
@@ -82,3 +85,12 @@ def located(name: str, error: BaseException, place: tuple[str, int] | None = Non
     failure = LearnerError(f"{name} failed: {cause}", "".join(report.format()))
     failure.__cause__ = error
     return failure
+
+
+def result_or_error(name: str, call: Callable[[], Result]) -> Result | str:
+    """Return the result of a call into the class `name`, or an error message to show instead."""
+    try:
+        with running_code_of(name):
+            return call()
+    except UserError as error:
+        return str(error)

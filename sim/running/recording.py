@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.engine.layout import NONE
-from sim.engine.recorder import Recorder
 from sim.engine.tables import words_of
+from sim.engine.watches import Recorder
 from sim.records.fields import WORD
 from sim.records.record import column
 from sim.running.simulation import Simulation
@@ -36,11 +36,6 @@ def field_taps(
         for name in names.split():
             taps[name] = records[name] if agent == NONE else records[name][agent, ...]
     return taps
-
-
-def agent_taps(simulation: Simulation, *names: str) -> Columns:
-    """Return a tap for each named field of the agents, with an entry for each agent."""
-    return {name: simulation.agents[name] for name in names}
 
 
 def episodes_of(columns: Columns) -> NDArray[np.int64]:

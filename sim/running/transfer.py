@@ -24,7 +24,7 @@ from sim.scenarios.scenario import AgentPlan, Scenario, WarmStart
 from sim.strategies.weights import Weights, stance_of
 from sim.support.errors import UserError
 from sim.support.settings import Value
-from sim.worlds.maps import Map
+from sim.worlds.contract.maps import Map
 
 
 def current_scenario(simulation: Simulation) -> Scenario:

@@ -5,7 +5,7 @@ from functools import partial
 from types import FunctionType
 from typing import NamedTuple
 
-from sim.compiling.introspection.references import instructions, reachable
+from sim.compiling.reflection import instructions, reachable
 from sim.engine.layout import NONE
 from sim.learners.contract.base import Learner
 from sim.plugins.failures import running_code_of

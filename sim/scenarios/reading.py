@@ -18,8 +18,8 @@ from sim.scenarios.scenario import AgentPlan, Scenario
 from sim.support.errors import UserError, known_name, quoted, within
 from sim.support.files import RUN_SUFFIX, named_entries, read_toml, text_entry
 from sim.support.settings import Value
+from sim.worlds.contract.maps import Map, UnknownCharacterError
 from sim.worlds.contract.mistakes import result_of
-from sim.worlds.maps import Map, UnknownCharacterError
 
 DEFAULT_SCENARIO = "garbage"
 _KEYS = ("world", "map", "name", "description", "settings", "agents", "code")

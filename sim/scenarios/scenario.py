@@ -27,7 +27,7 @@ from sim.support.errors import UserError, counted, known_name, quoted
 from sim.support.memo import memoized
 from sim.support.settings import Setting, Value
 from sim.worlds.contract.building import AnyWorld, build_world, world_settings
-from sim.worlds.maps import Map
+from sim.worlds.contract.maps import Map
 
 
 @dataclass(frozen=True)

@@ -1,6 +1,5 @@
 """Pictures for Python callers. pygame is loaded only when one is asked for."""
 
-import io
 from typing import TYPE_CHECKING, TypeAlias
 
 import numpy as np
@@ -23,7 +22,7 @@ def picture(
     simulation: Simulation, size: Size | None = None, panels: bool = False
 ) -> "pygame.Surface":
     import_ours("render")
-    from render.video.pictures import board_picture, frame_picture
+    from render.video.export import board_picture, frame_picture
 
     width, height = size or (_FRAME_SIZE if panels else _BOARD_SIZE)
     draw = frame_picture if panels else board_picture
@@ -37,8 +36,6 @@ def pixels(surface: "pygame.Surface") -> NDArray[np.uint8]:
 
 
 def png(surface: "pygame.Surface") -> bytes:
-    import pygame
+    from render.video.export import png_of
 
-    file = io.BytesIO()
-    pygame.image.save(surface, file, "png")
-    return file.getvalue()
+    return png_of(surface)

@@ -2,7 +2,6 @@
 
 The plans are imported only when they are needed, so that the command line starts quickly.
 """
-# ruff: noqa: B008
 
 import sys
 from pathlib import Path

@@ -1,5 +1,4 @@
 """The `explain` command, which explains one step and answers questions about it."""
-# ruff: noqa: B008
 
 import math
 from collections.abc import Callable

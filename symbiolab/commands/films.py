@@ -1,5 +1,4 @@
 """These commands make clips, pictures and storyboards, without a window."""
-# ruff: noqa: B008
 
 from dataclasses import replace
 from pathlib import Path
@@ -41,11 +40,11 @@ def record(
     from render.state import view as views
     from render.video.captions import unreadable_scenes
     from render.video.draft import FilmDraft
+    from render.video.encoding.subtitles import subtitles_of
+    from render.video.export import FRAME_RATES, STILLS, writing_clip
     from render.video.film import film_of
-    from render.video.performance import FRAME_RATES, STILLS, filming
     from render.video.scenes import SPEED, Scene
     from render.video.storyboard import is_storyboard
-    from render.video.subtitles import subtitles_of
 
     ending = output.suffix.lower()
     if ending not in (endings := [*FRAME_RATES, *STILLS]):
@@ -96,7 +95,7 @@ def record(
         planned = run_job("Planning", film_of(session.run, view.theme.name))
         made = FilmDraft(planned, session.run).result()
         scenes, view.layout = list(made.scenes), view.layout if layout else made.layout
-    run_job("Recording", filming(session, scenes, output, pixels, fps))
+    run_job("Recording", writing_clip(session, scenes, output, pixels, fps))
     notify(f"Saved {output}")
 
 

@@ -4,7 +4,7 @@ import re
 from importlib import metadata
 from typing import TYPE_CHECKING
 
-from render.video.sizes import LARGEST, at_most_4k
+from render.video.encoding.sizes import LARGEST, at_most_4k
 from sim.support.errors import UserError, quoted, within
 from symbiolab.commands.options import SetUp, load_code, option
 

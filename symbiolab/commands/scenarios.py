@@ -1,5 +1,4 @@
 """These commands make scenarios, and list their settings."""
-# ruff: noqa: B008
 
 from pathlib import Path
 from typing import Any

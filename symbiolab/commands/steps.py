@@ -1,5 +1,4 @@
 """These commands go through the steps of a run, to check them or to write them down."""
-# ruff: noqa: B008
 
 from pathlib import Path
 

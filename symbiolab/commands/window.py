@@ -1,5 +1,4 @@
 """This command opens the window. It runs when no other command is named."""
-# ruff: noqa: B008
 
 import os
 import signal
@@ -44,7 +43,7 @@ def window(
     from render.editor.drawings import read_drawing
     from render.state import view as views
     from render.state.notices import Notice
-    from render.video.performance import save_picture
+    from render.video.export import save_picture
     from render.video.storyboard import is_storyboard
     from render.window.app import App
     from render.window.files.preferences import Preferences

@@ -6,20 +6,20 @@ from fontTools.ttLib import TTFont
 
 from render.board.overlays import heat_map
 from render.commands.table import BY_KEY
-from render.drawing import sprites, text
+from render.drawing import shapes, text
 from render.drawing.box import Box
 from render.drawing.theme import THEMES
 from render.layouts.drawing import draw_frame
 from render.layouts.frame import prepare_frame
 from render.session import Session
 from render.state.view import LAYOUTS, VALUES, Focus, View
-from render.video.pictures import board_picture
+from render.video.export import board_picture
 from sim.history.timeline import Timeline
 from sim.plugins.built_in import LEARNERS
 from sim.running.simulation import Simulation
 from sim.running.transfer import with_map
 from sim.scenarios.reading import built_in_scenarios, load_scenario, scenario_or_world
-from sim.worlds.maps import Map
+from sim.worlds.contract.maps import Map
 from tests.helpers import ROOT, example, scenario, simulation
 from tests.render.driver import boards
 from tests.sim.learners.tables import rows_here
@@ -194,7 +194,7 @@ def test_the_overlay_marks_a_preference_and_no_tie(start, monkeypatch, values, m
     )
     window.session.view.overlay = VALUES
     window.draw()
-    assert [each for each in stamped if each[0] != sprites.tile.__name__] == marks
+    assert [each for each in stamped if each[0] != shapes.tile.__name__] == marks
     assert "if it stood here now" in window.text
 
 

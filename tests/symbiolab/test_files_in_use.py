@@ -6,7 +6,7 @@ import time
 import pytest
 
 import symbiolab
-from render.video import performance
+from render.video import export
 from sim.support.errors import UserError
 from sim.support.files import replacing
 from tests.helpers import command
@@ -63,7 +63,7 @@ def test_an_experiment_names_the_table_that_is_open(capsys, tmp_path, monkeypatc
 def record_while_opening(capsys, tmp_path, monkeypatch):
     """Record a captioned clip, and open a file as soon as it exists and the drawing has begun."""
     (tmp_path / "talk.toml").write_text('scenario = "goals"\n[[scene]]\ncaption = "new"\n')
-    held, draw = [], performance.draw_frame
+    held, draw = [], export.draw_frame
 
     def record(name):
         def drawing(*arguments):
@@ -71,7 +71,7 @@ def record_while_opening(capsys, tmp_path, monkeypatch):
                 held.append((tmp_path / name).open())
             return draw(*arguments)
 
-        monkeypatch.setattr(performance, "draw_frame", drawing)
+        monkeypatch.setattr(export, "draw_frame", drawing)
         result = command(capsys, "record", "talk.toml", "-o", "a.mp4", "--force", *SMALL)
         held[0].close()
         return result

@@ -10,9 +10,8 @@ from render.board.annotations import Annotations
 from render.board.board import draw_board, draw_map
 from render.board.geometry import Geometry
 from render.board.overlays import HeatMap
-from render.board.user_code import result_or_error
 from render.commands.board_mouse import agents_in
-from render.drawing import sprites
+from render.drawing import shapes
 from render.drawing.box import Point
 from render.drawing.canvas import Canvas, Region
 from render.drawing.theme import Theme
@@ -23,9 +22,10 @@ from render.worlds.built_in import look_of
 from render.worlds.look import Standing
 from sim.engine.grid import position
 from sim.engine.layout import Agent, agent_label
+from sim.plugins.failures import result_or_error
 from sim.running.simulation import Simulation
 from sim.worlds.contract.building import AnyWorld
-from sim.worlds.maps import Position
+from sim.worlds.contract.maps import Position
 
 
 class ShownBoard(NamedTuple):
@@ -78,7 +78,7 @@ def _draw(canvas: Canvas, board: ShownBoard, geometry: Geometry, heat: HeatMap |
         )
     cell = geometry.cell_under(canvas.pointer) if canvas.pointer else None
     if cell and board.touching and canvas.hovering(window):
-        canvas.shape(sprites.outline, geometry.center(*cell), geometry.size, canvas.theme.mark)
+        canvas.shape(shapes.outline, geometry.center(*cell), geometry.size, canvas.theme.mark)
     hint = _hint(board, geometry, heat, cell) if cell else ""
     canvas.regions.append(Region(window, hint, drag=board.mouse(geometry), wheel=geometry.zoom))
 

@@ -2,7 +2,7 @@
 
 import math
 
-from render.board import overlays, senses
+from render.board import overlays
 from render.drawing import shapes
 from render.drawing.box import Box
 from render.drawing.canvas import CENTER, RIGHT, Canvas, Region
@@ -10,6 +10,7 @@ from render.drawing.text import SMALL
 from render.state.view import ROUTES, SENSES, Focus
 from render.worlds.built_in import look_of
 from render.worlds.look import Sprite
+from sim.charts.axis import compact
 from sim.engine.layout import NONE, agent_label
 from sim.inspection.wording import episode_range
 from sim.running.simulation import Simulation
@@ -35,7 +36,7 @@ def draw_board_key(
         words = f"Where {agent_label(focus.agent)} went in {when}"
         canvas.text_or_hint(words, box, SMALL, canvas.theme.muted, CENTER)
     elif focus.overlay == SENSES:
-        words = senses.describe_senses(canvas.theme, simulation, focus.agent)
+        words = overlays.describe_senses(canvas.theme, simulation, focus.agent)
         lines = min(len(canvas.wrap(words, box.width, SMALL)), 2)
         room = Box.around(box.center, box.width, lines * SMALL.line_height)
         canvas.paragraph(words, room, SMALL, canvas.theme.muted, CENTER)
@@ -82,6 +83,6 @@ def _draw_heat_key(canvas: Canvas, box: Box, heat: overlays.HeatMap, world: AnyW
         ramp = Box.around((note.right + rest / 2, scale.center[1]), min(72, rest - 96), 7)
     for level, piece in enumerate(ramp.columns(overlays.SHADES)):
         canvas.rect(piece, overlays.shade(theme, level))
-    low, high = overlays.compact(heat.low), overlays.compact(heat.high)
+    low, high = compact(heat.low), compact(heat.high)
     canvas.text(low, Box(ramp.x - 66, scale.y, 60, scale.height), SMALL, theme.muted, RIGHT)
     canvas.text(high, Box(ramp.right + 6, scale.y, 60, scale.height), SMALL, theme.muted)

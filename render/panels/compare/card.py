@@ -4,7 +4,6 @@ from collections.abc import Callable
 from typing import NamedTuple
 
 from render.board.geometry import cell_size
-from render.board.overlays import compact
 from render.charts.measure import unit_of, written
 from render.charts.panels import draw_seed_dots
 from render.drawing import shapes, widgets
@@ -13,10 +12,10 @@ from render.drawing.canvas import RIGHT, Canvas, Region
 from render.drawing.text import BODY, BOLD, STRONG, TITLE, Style
 from render.drawing.theme import Color
 from render.worlds.built_in import look_of
-from sim.charts.axis import Axis
+from sim.charts.axis import Axis, compact
 from sim.experiments.samples import Sample
 from sim.history.set_ups import SetUpName
-from sim.worlds.maps import Map
+from sim.worlds.contract.maps import Map
 
 _FIGURE = Style(20, BOLD)
 _LEAST_CAPTIONED = 60  # With less height, a board's words are left to a hint.
@@ -128,7 +127,7 @@ def _draw_mean(canvas: Canvas, row: Box, sample: Sample, color: Color) -> None:
         canvas.text("no seeds yet", row, BODY, muted)
         return
     row = row.cut_left(canvas.text(written(world, sample.mean), row, _FIGURE, color).width, 7)[1]
-    most, seeds = look_of(type(world)).most(world), f"{len(sample.runs)} seeds"
+    most, seeds = look_of(type(world)).upper_bound(world), f"{len(sample.runs)} seeds"
     unit = f"of {compact(most)}" if most else unit_of(world)
     words = canvas.first_that_fits([f"{unit}, mean of {seeds}", f"mean of {seeds}", seeds], row)
     canvas.text_or_hint(words, row, BODY, muted)

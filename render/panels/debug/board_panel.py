@@ -8,7 +8,6 @@ from functools import partial
 from render.board import overlays
 from render.board.geometry import Geometry, cell_size
 from render.board.overlays import HeatMap
-from render.board.user_code import result_or_error
 from render.commands.boards import Boards
 from render.commands.navigator import Navigator
 from render.commands.table import command_button
@@ -25,6 +24,7 @@ from render.state.player import Player
 from render.state.view import DEBUG, OFF, View
 from render.worlds.look import ARRIVED
 from sim.engine.layout import agent_label
+from sim.plugins.failures import result_or_error
 from sim.running.simulation import Simulation
 
 _SCORE_WIDTH, _SCORE_HEIGHT = 66, 26

@@ -3,7 +3,6 @@
 from collections.abc import Callable
 from functools import partial
 
-from render.board.user_code import result_or_error
 from render.commands.debugger import Debugger
 from render.drawing import widgets
 from render.drawing.box import Box
@@ -15,6 +14,7 @@ from render.state import view as views
 from render.state.view import View
 from sim.engine.layout import agent_label
 from sim.inspection.present.explanation import explain
+from sim.plugins.failures import result_or_error
 from sim.running.simulation import Simulation
 
 

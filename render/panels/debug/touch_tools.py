@@ -10,7 +10,7 @@ from render.drawing.text import SMALL
 from render.drawing.widgets import Button
 from render.worlds.built_in import look_of
 from sim.engine.layout import agent_label
-from sim.running.edits.episode import gauge_range, loose_things
+from sim.running.edits.momentary import gauge_range, loose_things
 from sim.worlds.contract.building import AnyWorld
 
 _WIDEST_SLID = 10**6  # A gauge with a wider range has no slider, and can only be typed.

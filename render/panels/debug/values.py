@@ -5,7 +5,6 @@ from collections.abc import Callable, Sequence
 from dataclasses import replace
 from functools import partial
 
-from render.board.overlays import compact
 from render.commands.debugger import Debugger
 from render.drawing import widgets
 from render.drawing.box import Box
@@ -15,6 +14,7 @@ from render.drawing.theme import mix
 from render.drawing.widgets import Button
 from render.state.tracked_value import TrackedValue
 from render.state.view import View
+from sim.charts.axis import compact
 from sim.engine.layout import FIRST_SIDE_VIEW, GREEDY, TIE
 from sim.inspection.present.explanation import MANNERS, Explanation
 from sim.learners.contract.explanations import number

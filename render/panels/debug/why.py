@@ -21,7 +21,7 @@ from render.state.view import View
 from sim.engine.layout import GREEDY, TIE
 from sim.inspection.present.explanation import MANNERS, ConsultedTable, Explanation
 from sim.learners.contract.explanations import Equation, number
-from sim.running.edits.values import learned_fields
+from sim.running.edits.momentary import learned_fields
 from sim.running.simulation import Simulation
 from sim.worlds.contract.building import AnyWorld
 

@@ -16,11 +16,16 @@ from render.panels.pages.page import Page
 from render.state.questions import Questions, chosen_episodes, episodes_on_this_map
 from sim.engine.layout import MOVED
 from sim.history.timeline import Timeline
-from sim.inspection.questions.endings import finding_endings
-from sim.inspection.questions.episodes import KINDS
 from sim.inspection.questions.events import EventCounts, counting_events
-from sim.inspection.questions.remarks import Remark, on_costs, on_endings, on_places, on_rewards
-from sim.inspection.questions.routes import following_routes
+from sim.inspection.questions.habits import KINDS, following_routes
+from sim.inspection.questions.remarks import (
+    Remark,
+    finding_endings,
+    on_costs,
+    on_endings,
+    on_places,
+    on_rewards,
+)
 from sim.inspection.wording import episode_range, figure
 from sim.support.slicing import Job, part_of
 from sim.worlds.contract.declarations import Event

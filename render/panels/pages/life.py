@@ -3,7 +3,6 @@
 from functools import partial
 
 from render.board.annotations import Annotations
-from render.board.overlays import compact
 from render.commands.table import command_button
 from render.drawing import widgets
 from render.drawing.box import Box
@@ -14,11 +13,11 @@ from render.panels.pages import parts
 from render.panels.pages.value_page import LEAST_PLOT, ValuePage
 from render.state.questions import Questions
 from render.state.tracked_value import WEIGHTS, TrackedValue
+from sim.charts.axis import compact
 from sim.engine.layout import NONE, agent_label
 from sim.inspection.present.explanation import relationships
-from sim.inspection.questions.endings import finding_endings
 from sim.inspection.questions.provenance import ChainLink
-from sim.inspection.questions.remarks import Remark, on_costs, on_endings
+from sim.inspection.questions.remarks import Remark, finding_endings, on_costs, on_endings
 from sim.inspection.questions.value_history import LEAST, kept_numbers
 from sim.inspection.wording import figure
 

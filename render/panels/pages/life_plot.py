@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from render.board.overlays import compact
 from render.charts.drawer import LABEL
 from render.drawing import shapes, widgets
 from render.drawing.box import Box, Point
 from render.drawing.canvas import RIGHT, Canvas, Region
 from render.drawing.text import KEY
 from render.drawing.theme import Color, mix
+from sim.charts.axis import compact
 from sim.engine.curves import Floats
 from sim.inspection.questions.value_history import NO_BEST, LeadChange, ValueHistory
 from sim.inspection.wording import figure

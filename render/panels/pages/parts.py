@@ -12,7 +12,7 @@ from render.drawing.theme import Color
 from render.state.questions import Answer
 from render.state.view import View
 from sim.engine.layout import agent_label
-from sim.inspection.questions.routes import AgentRoutes
+from sim.inspection.questions.habits import AgentRoutes
 from sim.inspection.wording import episode_range
 
 GAP = widgets.GAP - 2

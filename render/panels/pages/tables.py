@@ -17,7 +17,7 @@ from render.panels.pages.page import Page
 from render.state.questions import Questions
 from render.state.tracked_value import TrackedValue
 from sim.inspection.present.choices import table_names
-from sim.inspection.questions.decisions import counting_decisions
+from sim.inspection.questions.habits import counting_decisions
 from sim.inspection.questions.tables import ORDERS, TableRow, browsing
 from sim.inspection.wording import episode_range
 from sim.learners.contract.explanations import number

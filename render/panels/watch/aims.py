@@ -3,13 +3,13 @@
 import math
 from functools import partial
 
-from render.board.user_code import result_or_error
 from render.drawing.box import Box
 from render.drawing.canvas import RIGHT, Canvas, Region
 from render.drawing.text import BODY, STRONG
 from render.drawing.theme import mix
 from sim.engine.layout import NONE, agent_label
 from sim.learners.contract.explanations import Aim, number
+from sim.plugins.failures import result_or_error
 from sim.running.simulation import Simulation
 
 _ROW = 17

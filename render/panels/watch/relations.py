@@ -8,7 +8,6 @@ import numpy as np
 
 from render.board.figures import draw_figure
 from render.board.overlays import brief
-from render.board.user_code import result_or_error
 from render.commands.table import command_button
 from render.drawing import widgets
 from render.drawing.box import Box, Point
@@ -24,6 +23,7 @@ from sim.engine.layout import agent_label
 from sim.history.set_ups import strategy_word
 from sim.history.timeline import Timeline
 from sim.inspection.present.explanation import relationships
+from sim.plugins.failures import result_or_error
 from sim.running.simulation import Simulation
 
 _MOST_ARROWS = 10

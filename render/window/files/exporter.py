@@ -20,26 +20,25 @@ from render.state.notices import Notice
 from render.state.player import SPEEDS
 from render.state.view import BOARDS, WINDOW
 from render.video.captions import words_of
-from render.video.figure import figure_of
-from render.video.performance import FRAME_RATES, filming, save_picture
+from render.video.encoding.sizes import Size
+from render.video.encoding.subtitles import subtitles_of
+from render.video.export import FRAME_RATES, figure_of, save_picture, writing_clip
 from render.video.scenes import Scene
-from render.video.sizes import Size
 from render.video.storyboard import Storyboard
-from render.video.subtitles import subtitles_of
 from render.window.files.locks import FileLocks
 from sim.history.comparison import Comparison
 from sim.inspection.logs.step_log import writing_step_log
-from sim.storage.saving import save_run
+from sim.storage.saved_runs import save_run
 from sim.support import pool
 from sim.support.errors import UserError, within
-from sim.support.input_files import RUN_SUFFIX
+from sim.support.files import RUN_SUFFIX
 from sim.support.slicing import Job, SlicedJob, silently
 
 if TYPE_CHECKING:
-    from render.video.writer import VideoWriter
+    from render.video.encoding.writer import VideoWriter
 
 _RATE = FRAME_RATES[".mp4"]
-_FILM_SIZES = {".mp4": (1920, 1080), ".gif": (1024, 576)}
+FILM_SIZES = {".mp4": (1920, 1080), ".gif": (1024, 576)}
 
 
 class Exporter:
@@ -102,7 +101,7 @@ class Exporter:
         self.save_later(path, partial(save_run, run.copy()))
 
     def toggle_recording(self, run: Comparison, theme: Theme) -> None:
-        from render.video.writer import VideoWriter  # PyAV is slow to load
+        from render.video.encoding.writer import VideoWriter
 
         if self.recording:
             self.stop_recording()
@@ -157,7 +156,7 @@ class Exporter:
     ) -> None:
         self._check_free()
         path, actor = self.new_path(run, suffix), storyboard.new_session(sampler)
-        self._start(filming(actor, storyboard.scenes, path, _FILM_SIZES[suffix]), path)
+        self._start(writing_clip(actor, storyboard.scenes, path, FILM_SIZES[suffix]), path)
 
     def export_figure(self, session: Session, suffix: str) -> None:
         write = figure_of(session)
@@ -173,7 +172,7 @@ class Exporter:
 
         def job() -> Job[None]:
             yield from silently(twin.run.seeking(first))
-            yield from filming(twin, [scene], path, size)
+            yield from writing_clip(twin, [scene], path, size)
 
         self._start(job(), path)
 

@@ -9,17 +9,16 @@ from weakref import WeakKeyDictionary
 
 from render.state.notices import Notices
 from render.state.player import Player
-from render.video.draft import FilmDraft
+from render.video.draft import FilmDraft, SceneEdit
 from render.video.film import film_of
-from render.video.scene_edit import SceneEdit
 from render.video.scenes import Scene
 from render.video.storyboard import save_storyboard
 from render.window.files.exporter import Exporter
 from render.window.files.recovery import INTERVAL
 from sim.history.comparison import Comparison
 from sim.history.timeline import RestorePoint
-from sim.storage.saving import save_run
-from sim.support.input_files import RUN_SUFFIX
+from sim.storage.saved_runs import save_run
+from sim.support.files import RUN_SUFFIX
 from sim.support.slicing import Job
 
 

@@ -8,9 +8,9 @@ import pydantic
 
 from render.drawing.theme import DEFAULT_THEME, THEMES
 from render.state.view import TEXT_SCALES, WATCH, WINDOW_LAYOUTS, View
-from render.video.sizes import Size
+from render.video.encoding.sizes import Size
 from sim.support.errors import UserError
-from sim.support.output_files import replacing
+from sim.support.files import replacing
 
 _FILE = "window.json"
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 from render.window.files.locks import FileLocks
 from sim.running.edits import ChangeMap, Reseed
 from sim.scenarios.reading import built_in_scenarios, load_scenario
-from sim.storage.opening import manifest_of
+from sim.storage.saved_runs import manifest_of
 from sim.support.errors import UserError
-from sim.support.input_files import RUN_SUFFIX
+from sim.support.files import RUN_SUFFIX
 
 MOST_COPIES = 40
 _MOST_BYTES = 2**30

@@ -16,10 +16,10 @@ from render.editor.editor import Editor
 from render.session import Session
 from render.window.files.locks import FileLocks
 from render.window.files.pruning import newest_first, prune
-from sim.storage.saving import save_run
+from sim.storage.saved_runs import save_run
 from sim.support import pool
 from sim.support.errors import UserError
-from sim.support.input_files import RUN_SUFFIX
+from sim.support.files import RUN_SUFFIX
 
 INTERVAL = 10  # seconds between copies
 _BYTES_PER_SECOND = 2**21  # Large tables are copied less often, so as to write no more than this.

@@ -8,7 +8,7 @@ from render.session import Session
 from render.state.notices import Notice, Notices
 from sim.history.comparison import Comparison
 from sim.history.playhead import Log
-from sim.inspection.present.runaways import runaway_notice
+from sim.running.outcomes import runaway_notice
 from sim.running.transfer import current_scenario
 from sim.scenarios.advice import Advice, advice_on_cut_episodes
 from sim.scenarios.scenario import Scenario

@@ -63,7 +63,7 @@ def _needs_training(simulation: Simulation, agent: int) -> bool:
 def _steps(runs: OpenRuns) -> Iterator[tuple[str, Hint]]:
     """Yield, in order, each command that is worth trying and the hint that leads to it."""
     session, simulation = runs.current, runs.current.simulation
-    agents = look_of(type(simulation.world)).agents_are
+    agents = look_of(type(simulation.world)).agents_noun
 
     def step(command: str, words: str) -> tuple[str, Hint]:
         return command, Hint(f"Next: {words}.", command)

@@ -9,12 +9,9 @@ from render.commands.table import LEARNER_NUMBERS, offered
 from render.dialogs.base import Dialog
 from render.dialogs.branches import BranchesDialog
 from render.dialogs.breakpoints import BreakpointsDialog
-from render.dialogs.caption import CaptionDialog
-from render.dialogs.find import Findable, FindDialog
-from render.dialogs.gallery import GalleryDialog
-from render.dialogs.help import HelpDialog
-from render.dialogs.open import OpenDialog
-from render.dialogs.output import FRAMING_WORDS, OutputDialog
+from render.dialogs.commands import Findable, FindDialog, HelpDialog
+from render.dialogs.film import FRAMING_WORDS, CaptionDialog, OutputDialog
+from render.dialogs.opening import GalleryDialog, OpenDialog
 from render.dialogs.weights import WeightsDialog
 from render.panels.pages.registry import PAGES
 from render.session import Session
@@ -23,7 +20,7 @@ from render.video.draft import FilmDraft
 from render.video.storyboard import load_storyboard
 from render.window.app import App
 from sim.history.set_ups import strategy_word
-from sim.inspection.questions.episodes import KINDS
+from sim.inspection.questions.habits import KINDS
 from sim.scenarios.reading import built_in_scenarios, load_scenario
 
 Actions = dict[str, Callable[[], object]]

@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from sim.charts.axis import Axis
-from sim.charts.description import Band, CurveChart, DotChart, DotRow, Line, ReferenceLine
-from sim.charts.drawer import COLOURS, DASHES, INK, MUTED, draw, draw_swarm, rgb
+from sim.charts.description import Band, CurveChart, DotChart, DotRow, Line, ReferenceLine, rgb
+from sim.charts.drawer import COLOURS, DASHES, INK, MUTED, draw, draw_swarm
 from sim.engine.curves import Floats
 from sim.engine.grid import position
 from sim.engine.layout import agent_label

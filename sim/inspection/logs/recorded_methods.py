@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.compiling.introspection.mentions import mentioned
+from sim.compiling.reflection import mentioned
 from sim.engine import grid
 from sim.records.fields import WORD, Role
 from sim.records.record import Bytes, Record, column, fields_of

@@ -26,7 +26,7 @@ from sim.running.simulation import Simulation
 from sim.support.errors import counted
 from sim.support.slicing import Job
 from sim.worlds.contract.building import AnyWorld
-from sim.worlds.maps import Position
+from sim.worlds.contract.maps import Position
 
 _USUAL_EPISODES = 1000
 _FEWEST_UPDATES = 3  # that a cell needs before the sentence may name it

@@ -19,7 +19,7 @@ from sim.running.simulation import Simulation
 from sim.support.errors import counted
 from sim.support.slicing import Job
 from sim.worlds.contract.building import AnyWorld
-from sim.worlds.maps import Position
+from sim.worlds.contract.maps import Position
 
 LANE_STEPS = 5000  # In a longer episode, a lane holds this many steps around the present.
 

@@ -28,7 +28,7 @@ from sim.running.addresses import Address
 from sim.running.recording import Columns, Taps
 from sim.running.simulation import Simulation
 from sim.support.slicing import Job, silently
-from sim.worlds.maps import Position
+from sim.worlds.contract.maps import Position
 
 MOST_LINKS = 100
 _MOST_STEPS = 100_000  # that are replayed at once in the search for an update

@@ -21,7 +21,7 @@ from sim.running.simulation import Simulation
 from sim.support.errors import counted
 from sim.support.slicing import Job
 from sim.worlds.contract.building import AnyWorld
-from sim.worlds.maps import Position
+from sim.worlds.contract.maps import Position
 
 _DETOUR = 1.5  # A route is a detour if it takes this many times the distance.
 _MAIN_SHARE = 0.6  # of the reward, for an event to count as its main source

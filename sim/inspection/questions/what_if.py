@@ -23,7 +23,7 @@ from sim.support.errors import counted
 from sim.support.intervals import FEWEST_ALIKE
 from sim.support.slicing import Job, chained, scaled, silently
 from sim.worlds.contract.building import AnyWorld
-from sim.worlds.maps import Position
+from sim.worlds.contract.maps import Position
 
 _MOST_PATHS = 5
 SEARCHED_EPISODES = 20

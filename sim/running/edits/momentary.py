@@ -25,7 +25,7 @@ from sim.support.errors import UserError, known_name
 from sim.support.settings import Setting
 from sim.worlds.contract.building import AnyWorld
 from sim.worlds.contract.declarations import Thing
-from sim.worlds.maps import Position
+from sim.worlds.contract.maps import Position
 
 _WIDEST_GAUGE = 10**15
 VALUE = Setting("a value", "", 0.0, -1e12, 1e12)

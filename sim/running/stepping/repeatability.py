@@ -8,8 +8,7 @@ from collections.abc import Collection, Sequence
 from functools import partial
 
 from sim.compiling import cache
-from sim.compiling.introspection.constants import Constants
-from sim.compiling.introspection.references import instructions, reachable, users_functions
+from sim.compiling.reflection import Constants, instructions, reachable, users_functions
 from sim.engine.watches import NO_WATCHES
 from sim.plugins.failures import is_mistake
 from sim.plugins.plugin import AnyPlugin

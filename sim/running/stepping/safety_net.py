@@ -10,8 +10,8 @@ from pathlib import Path
 from typing import Any
 
 from sim.compiling.hooks import Program
-from sim.compiling.introspection.constants import Constants
 from sim.compiling.modes import Obstacle
+from sim.compiling.reflection import Constants
 from sim.plugins.plugin import AnyPlugin
 from sim.support.errors import LearnerError
 

@@ -9,8 +9,8 @@ from sim.plugins.plugin import WorldPlugin
 from sim.scenarios.reading import read_map
 from sim.support.errors import UserError
 from sim.worlds.contract.declarations import Thing
+from sim.worlds.contract.maps import FLOOR, MAX_SIDE, Map, Position
 from sim.worlds.contract.mistakes import result_of
-from sim.worlds.maps import FLOOR, MAX_SIDE, Map, Position
 
 _UNDO_DEPTH = 500
 

@@ -11,7 +11,7 @@ from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, counted, quoted, within
 from sim.support.files import named_entries
 from sim.support.settings import Setting
-from sim.worlds.maps import FLOOR, GOAL_NAMES, MAX_SIDE, WALL, Map, Position
+from sim.worlds.contract.maps import FLOOR, GOAL_NAMES, MAX_SIDE, WALL, Map, Position
 
 _OBSTACLES = {"@": "in a wall", "O": "in a wall", "T": "in a tree", "W": "on water"}
 _CELLS = dict.fromkeys(".GS", FLOOR) | dict.fromkeys(_OBSTACLES, WALL)

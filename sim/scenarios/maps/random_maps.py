@@ -12,7 +12,7 @@ from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, known_name, within
 from sim.support.settings import SEED, Setting, Value
 from sim.worlds.contract.declarations import Thing
-from sim.worlds.maps import FLOOR, MAX_SIDE, WALL, Map, Position
+from sim.worlds.contract.maps import FLOOR, MAX_SIDE, WALL, Map, Position
 
 Item = TypeVar("Item")
 

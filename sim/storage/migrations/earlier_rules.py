@@ -4,9 +4,8 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from types import FunctionType
 
-from sim.compiling.introspection.owners import file_of, is_users
-from sim.compiling.introspection.references import names_in, reachable
 from sim.compiling.primitives import setting_of
+from sim.compiling.reflection import file_of, is_users, names_in, reachable
 from sim.engine.layout import FULL_VIEW, LearnerState
 from sim.learners.contract.base import VIEW, Learner
 from sim.plugins.built_in import LEARNERS

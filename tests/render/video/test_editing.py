@@ -50,7 +50,7 @@ def test_a_bookmark_takes_a_typed_caption_but_no_letter_that_cannot_be_drawn(win
 
 
 def test_one_command_makes_the_film(trained, monkeypatch):
-    monkeypatch.setitem(exporter._FILM_SIZES, ".mp4", (160, 90))
+    monkeypatch.setitem(exporter.FILM_SIZES, ".mp4", (160, 90))
     monkeypatch.setitem(exporter.FRAME_RATES, ".mp4", 2)
     digest = trained.simulation.digest()
     trained.press("Ctrl+K")

@@ -15,7 +15,7 @@ from render.layouts.drawing import draw_frame
 from render.layouts.frame import prepare_frame
 from render.session import Session
 from render.state.view import BOARD, View
-from render.video import performance
+from render.video import export
 from render.video.encoding import formats
 from render.video.encoding.writer import VideoWriter
 from render.video.scenes import Scene
@@ -119,9 +119,7 @@ def test_recording_leaves_the_digest_alone(tmp_path):
     filmed, headless = session(), session()
     filmed.view.overlay = "values"
     finish(
-        performance.writing_clip(
-            filmed, [Scene.playing(230, 400)], tmp_path / "clip.mp4", (160, 160)
-        )
+        export.writing_clip(filmed, [Scene.playing(230, 400)], tmp_path / "clip.mp4", (160, 160))
     )
     headless.run.advance(230)
     assert filmed.simulation.digest() == headless.simulation.digest()
@@ -131,7 +129,7 @@ def test_a_clip_is_whole_after_an_exception(tmp_path):
     script = (
         "import pathlib, sys; from tests.render.video.test_record import *\n"
         "scenes, path = [Scene.playing(600, 6)], pathlib.Path(sys.argv[1])\n"
-        "job = performance.writing_clip(session(), scenes, path, (160, 160))\n"
+        "job = export.writing_clip(session(), scenes, path, (160, 160))\n"
         "while next(job) < 45 / 3000: pass\n"
         "raise RuntimeError"
     )
@@ -165,7 +163,7 @@ def test_a_clip_is_whole_after_ctrl_c(tmp_path, ending):
         running.send_signal(signal.SIGINT)
         assert b"Traceback" not in running.communicate()[1]
     assert duration(path) == pytest.approx(
-        len(decode(path)[1]) / performance.FRAME_RATES[path.suffix], abs=0.05
+        len(decode(path)[1]) / export.FRAME_RATES[path.suffix], abs=0.05
     )
 
 
@@ -236,10 +234,8 @@ def test_a_full_disk_stops_with_a_message_and_keeps_what_was_written(tmp_path):
 
 
 def test_each_versus_adds_a_board(capsys, tmp_path, monkeypatch):
-    texts, draw = [], performance.draw_frame
-    monkeypatch.setattr(
-        performance, "draw_frame", lambda *given: texts.extend(dict(draw(*given).texts))
-    )
+    texts, draw = [], export.draw_frame
+    monkeypatch.setattr(export, "draw_frame", lambda *given: texts.extend(dict(draw(*given).texts)))
     boards = "--versus", "learner=q,b.alpha=0.5", "--versus", "strategy=altruism"
     arguments = "--train", 20, "--steps", 3, *boards
     assert command(capsys, "record", "garbage", "-o", tmp_path / "two.png", *arguments).status == 0

@@ -7,7 +7,7 @@ import pygame
 import pytest
 
 from render.drawing.theme import DEFAULT_THEME
-from render.video import performance
+from render.video import export
 from render.video.encoding.writer import VideoWriter
 from render.video.scenes import Scene
 from tests.helpers import command, process
@@ -40,7 +40,7 @@ def test_only_a_complete_clip_replaces_a_file(capsys, tmp_path, monkeypatch, nam
         "render.video.encoding.writer.VideoWriter",
         lambda *given: writers.append(VideoWriter(*given)) or writers[-1],
     )
-    job = performance.writing_clip(session(), [Scene.playing(60, 6)], path, (160, 160))
+    job = export.writing_clip(session(), [Scene.playing(60, 6)], path, (160, 160))
     while next(job) < 0.1:
         pass
     job.close()
@@ -48,7 +48,7 @@ def test_only_a_complete_clip_replaces_a_file(capsys, tmp_path, monkeypatch, nam
     assert [each.read_text() for each in tmp_path.iterdir()] == ["the good clip"]
     replaced = command(capsys, "record", "garbage", "-o", path, "--force", "--steps", 6, *SMALL)
     assert (replaced.status, list(tmp_path.iterdir())) == (0, [path])
-    assert len(decode(path)[1]) == performance.FRAME_RATES[path.suffix]
+    assert len(decode(path)[1]) == export.FRAME_RATES[path.suffix]
 
 
 @pytest.mark.parametrize("before", [["clip.srt"], ["clip.mp4", "clip.srt"]])

@@ -1,7 +1,7 @@
 """A witness notes each future that appears in the window, and looks for it in recovery copies."""
 
 from sim.history.comparison import Comparison
-from sim.storage.opening import open_comparison
+from sim.storage.saved_runs import open_comparison
 
 
 def identity(timeline):

@@ -23,7 +23,7 @@ from sim.plugins.built_in import WORLDS
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
 from sim.scenarios.writing import save_scenario
-from sim.storage.saving import save_run
+from sim.storage.saved_runs import save_run
 from tests.helpers import ROOT
 from tests.render.driver import Driver, key_event
 from tests.render.test_layout import STAG_HUNT, crowded

@@ -3,7 +3,7 @@ import pytest
 
 from sim.history.branches import Branch
 from sim.running.edits import ChangeSetting
-from sim.storage.opening import open_comparison
+from sim.storage.saved_runs import open_comparison
 from sim.support.slicing import finish
 from tests.render.test_layout import check_legible, crowded
 

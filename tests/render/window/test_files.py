@@ -3,7 +3,7 @@ import pytest
 
 from sim.engine.tables import visited_rows
 from sim.scenarios.reading import load_scenario
-from sim.storage.opening import open_run
+from sim.storage.saved_runs import open_run
 from tests.helpers import scenario
 from tests.render.driver import boards
 from tests.render.test_layout import crowded

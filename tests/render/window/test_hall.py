@@ -139,7 +139,7 @@ def test_the_list_knows_other_words_for_things(window, typed, found):
 
 def test_the_list_has_every_command(window):
     window.press("Ctrl+K")
-    listed = {entry.words for entry in window.app.dialog.found}
+    listed = {entry.words for entry in window.app.dialog.items}
     unlisted = {name for name, each in COMMANDS.items() if each.help not in listed}
     assert {name for name in unlisted if not name.startswith("learner-")} == {"find", "escape"}
 

@@ -8,7 +8,7 @@ import pytest
 from render.window.files import pruning
 from render.window.files.recovery import INTERVAL
 from sim.running.edits import Reseed
-from sim.storage.opening import manifest_of
+from sim.storage.saved_runs import manifest_of
 from tests.render.driver import boards
 
 TRAIN = ["Shift+Right"] * 3

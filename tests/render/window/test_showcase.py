@@ -8,13 +8,13 @@ import pytest
 from render.seeds.progress import settled_result
 from render.state.view import COMPARE, DEBUG, WATCH
 from render.video.captions import fill_in
-from sim.experiments.execution.runs import train_run
+from sim.experiments.execution.workers import train_run
 from sim.running.edits import ChangeMap, ChangeSetting, SetStrategy
 from sim.running.outcomes import latest_result
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
 from sim.scenarios.reading import load_scenario, scenario_or_world
-from sim.storage.opening import open_comparison
+from sim.storage.saved_runs import open_comparison
 from tests.helpers import scenario
 from tests.render.driver import boards
 from tests.render.test_layout import STAG_HUNT

@@ -11,9 +11,9 @@ from sim.history.breakpoints import Breakpoint
 from sim.learners.contract.building import learner_settings
 from sim.running.addresses import Address
 from sim.running.edits import ChangeMap, Move, SetGauge
-from sim.running.edits.episode import thing_in
+from sim.running.edits.momentary import thing_in
 from sim.scenarios.reading import load_scenario
-from sim.storage.saving import save_run
+from sim.storage.saved_runs import save_run
 from tests.helpers import command, scenario
 from tests.render.driver import boards
 from tests.render.test_layout import crowded

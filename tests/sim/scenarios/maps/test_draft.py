@@ -3,7 +3,7 @@ import pytest
 from sim.plugins.built_in import WORLDS
 from sim.scenarios.maps.draft import MapDraft
 from sim.support.errors import UserError
-from sim.worlds.maps import Map
+from sim.worlds.contract.maps import Map
 
 
 def draft(picture, world="goals"):

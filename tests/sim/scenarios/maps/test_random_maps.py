@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from sim.scenarios.maps.random_maps import random_scenario
 from sim.scenarios.reading import load_scenario
 from sim.support.errors import UserError
-from sim.worlds.maps import Map
+from sim.worlds.contract.maps import Map
 from tests.helpers import command
 
 SEEDS = st.integers(0, 2**32 - 1)

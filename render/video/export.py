@@ -103,7 +103,3 @@ def frame_picture(simulation: Simulation, size: Size) -> pygame.Surface:
     surface = pygame.Surface(size, depth=32)
     draw_frame(surface, prepare_frame(Session(Timeline(simulation)), wait=True))
     return surface
-
-
-performing = playing_scenes  # SHIM
-filming = writing_clip  # SHIM

@@ -1,3 +1,0 @@
-# ruff: noqa
-# fmt: off
-from render.dialogs.film import CaptionDialog as CaptionDialog  # SHIM

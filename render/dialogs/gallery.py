@@ -1,3 +1,0 @@
-# ruff: noqa
-# fmt: off
-from render.dialogs.opening import GalleryDialog as GalleryDialog  # SHIM

@@ -1,3 +1,0 @@
-# ruff: noqa
-# fmt: off
-from render.dialogs.commands import HelpDialog as HelpDialog  # SHIM

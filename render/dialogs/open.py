@@ -1,3 +1,0 @@
-# ruff: noqa
-# fmt: off
-from render.dialogs.opening import OpenDialog as OpenDialog  # SHIM

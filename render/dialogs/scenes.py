@@ -1,3 +1,0 @@
-# ruff: noqa
-# fmt: off
-from render.dialogs.film import ScenesDialog as ScenesDialog  # SHIM

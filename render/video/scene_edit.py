@@ -1,3 +1,0 @@
-# ruff: noqa
-# fmt: off
-from render.video.draft import SceneEdit as SceneEdit  # SHIM

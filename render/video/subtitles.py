@@ -1,3 +1,0 @@
-# ruff: noqa
-# fmt: off
-from render.video.encoding.subtitles import subtitles_of as subtitles_of  # SHIM

@@ -1,3 +1,0 @@
-# ruff: noqa
-# fmt: off
-from sim.compiling.reflection import mentioned as mentioned  # SHIM

@@ -1,3 +1,0 @@
-# ruff: noqa
-# fmt: off
-from sim.experiments.execution.workers import train_run as train_run  # SHIM

@@ -1,3 +1,0 @@
-# ruff: noqa
-# fmt: off
-from sim.running.outcomes import runaway_notice as runaway_notice  # SHIM

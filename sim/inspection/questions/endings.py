@@ -1,3 +1,0 @@
-# ruff: noqa
-# fmt: off
-from sim.inspection.questions.remarks import finding_endings as finding_endings  # SHIM

@@ -1,3 +1,0 @@
-# ruff: noqa
-# fmt: off
-from sim.scenarios.scenario import AgentPlan as AgentPlan  # SHIM

@@ -1,3 +1,0 @@
-# ruff: noqa
-# fmt: off
-from sim.storage.stored_state import OPEN_CELL as OPEN_CELL  # SHIM
