@@ -16,6 +16,7 @@ from render.seeds.sampler import Sampler
 from render.seeds.seeds import Seeds
 from render.seeds.verdicts import Verdicts
 from render.state import view as views
+from render.state.advisor import Advisor
 from render.state.notices import Notices
 from render.state.player import Player
 from render.state.questions import Questions
@@ -37,6 +38,7 @@ class Session:
         self.questions = Questions(player, view)
         self.seeds = Seeds(self.run, view, sampler or Sampler())
         self.verdicts = Verdicts(player, view, self.seeds)
+        self.advisor = Advisor(self.run, notices)
         self.layers: Layers = {}  # pixels that are kept from one frame to the next
 
         # Commands

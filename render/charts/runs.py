@@ -10,7 +10,7 @@ from render.charts.measure import measure_axis, optimum_line, written
 from render.drawing.theme import Color, Theme, mix
 from sim.charts.axis import Axis
 from sim.charts.description import Band, CurveChart, EndResult, Line, ReferenceLine, thinned
-from sim.engine.curves import Floats, Measures
+from sim.engine.curves import EpisodeRows, Floats
 from sim.engine.layout import agent_label
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
@@ -104,7 +104,9 @@ def run_lines(
     return lines
 
 
-def _agents_series(tally: Tally, curve: Measures, recent: Measures, theme: Theme) -> list[_Series]:
+def _agents_series(
+    tally: Tally, curve: EpisodeRows, recent: EpisodeRows, theme: Theme
+) -> list[_Series]:
     """Return each agent's part of a measure, or nothing if the measure has no such parts."""
     parts = curve.parts(tally.name).T
     if len(parts) == 1 or tally.per or not tally.each:

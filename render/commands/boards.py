@@ -1,9 +1,8 @@
 """These commands add, choose and close the boards of a comparison."""
 
-from render.state.board_names import describe_board
 from render.state.notices import Notices
 from render.state.player import Player
-from render.state.view import COMPARE, WATCH, View
+from render.state.view import COMPARE, WATCH, View, describe_board
 
 
 class Boards:

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 from render.commands.navigator import Navigator
 from render.state import view as views
-from render.state.notices import Notice, Notices, Prompt
+from render.state.notices import Notices, Prompt
 from render.state.player import Player
 from render.state.questions import Questions, chosen_episodes
 from render.state.tracked_value import TrackedValue
@@ -114,8 +114,7 @@ class Debugger:
             self._view.steering = False
             self._player.play_to(episode.last_step)
             unedited, end = self._notices.until_edited(), run.timeline.end
-            notice = Notice(str(episode), is_true=lambda: unedited() and run.timeline.end == end)
-            self._notices.show(notice)
+            self._notices.say(str(episode), is_true=lambda: unedited() and run.timeline.end == end)
 
         self._player.jump("Seeking", playing())
 
@@ -184,4 +183,4 @@ class Debugger:
         yield from run.seeking(step)
         run.timeline.bookmarks = {left: "", **run.timeline.bookmarks}
         words += " The step that you left has a bookmark."
-        self._notices.show(Notice(words, is_true=lambda: run.timeline.step == step))
+        self._notices.say(words, is_true=lambda: run.timeline.step == step)

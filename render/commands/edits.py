@@ -2,7 +2,7 @@
 
 from collections.abc import Callable
 
-from render.state.notices import Notice, Notices
+from render.state.notices import Notices
 from render.state.player import Player
 from render.state.view import View
 from sim.engine.layout import AGENT_NAMES
@@ -81,7 +81,7 @@ class Edits:
         own = view.edits_one_agent and name not in simulation.scenario.world_settings
         given = f"{AGENT_NAMES[view.agent]}.{name}" if own else name
         for words in idle_notices([given], [current_scenario(simulation)]):
-            self._notices.show(Notice(words, is_true=self._notices.until_edited()))
+            self._notices.say(words, is_true=self._notices.until_edited())
 
     def double_memory_limit(self) -> None:
         """Raise the limit on every board, because a full board stops all the others."""

@@ -1,7 +1,7 @@
 """These commands play a run, move through its history, and choose what to look at."""
 
 from render.state import view as views
-from render.state.notices import Notice, Notices
+from render.state.notices import Notices
 from render.state.player import Player
 from render.state.view import View
 from sim.history.branches import Branch
@@ -91,7 +91,7 @@ class Navigator:
 
         if is_kept():
             words = "The future that you left is kept as a branch."
-            self._notices.show(Notice(words, command="branches", is_true=is_kept))
+            self._notices.say(words, command="branches", is_true=is_kept)
 
     # Bookmarks
 
@@ -102,11 +102,10 @@ class Navigator:
         if caption:
             self._notices.offer_undo("The bookmark is cleared. Undo brings back its caption.")
         elif caption is None:
-            notice = Notice(
-                f"Step {step:,} has a bookmark, for the run's film.", command="caption-last"
+            words = f"Step {step:,} has a bookmark, for the run's film."
+            self._notices.say(
+                words, "caption-last", is_true=lambda: timeline.bookmarks.get(step) == ""
             )
-            notice.is_true = lambda: timeline.bookmarks.get(step) == ""
-            self._notices.show(notice)
 
     def bookmark_before(self, step: int) -> int:
         """Return the last bookmark before a step. If there is none, return the last of all."""

@@ -8,9 +8,8 @@ from dataclasses import replace
 
 from render.commands.boards import Boards
 from render.commands.edits import Edits
-from render.seeds.progress import episodes_to_go, is_trained, typical_reach
+from render.seeds.progress import episodes_to_go, is_trained, typical_among, typical_reach
 from render.seeds.seeds import PendingSwitch, Seeds, edits_and_bookmarks
-from render.seeds.typical import typical_among
 from render.state.notices import Notices
 from render.state.player import WATCHABLE, Player
 from render.state.view import COMPARE, View

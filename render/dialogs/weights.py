@@ -47,7 +47,7 @@ class WeightsDialog(Dialog):
             canvas.text(f"{agent_label(other)}'s reward", cell, STRONG, theme.agents[other], CENTER)
         for agent, row in enumerate(box.rows(count, 4)):
             mark, row = row.cut_left(24, 6)
-            widgets.badge(canvas, mark.center, 24, agent_label(agent), theme.agents[agent])
+            widgets.badge(canvas, mark.center, 24, agent)
             for other, cell in enumerate(row.columns(count, 4)):
                 self._draw_cell(canvas, cell, agent, other)
 

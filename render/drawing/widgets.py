@@ -10,6 +10,7 @@ from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, LEFT, Canvas, Region
 from render.drawing.text import BODY, KEY, SMALL, STRONG, TITLE, Style
 from render.drawing.theme import Color, mix
+from sim.engine.layout import agent_label
 
 Item = TypeVar("Item")
 
@@ -174,14 +175,17 @@ def slider(
     canvas.regions.append(region)
 
 
-def meter(canvas: Canvas, box: Box, share: float, color: Color, behind: Color) -> None:
-    canvas.rect(box, behind, box.height / 2)
-    canvas.rect(box._replace(width=box.width * min(share, 1)), color, box.height / 2)
+def meter(canvas: Canvas, box: Box, share: float, color: Color | None = None) -> None:
+    """Draw a bar that is filled to `share` of its width."""
+    canvas.rect(box, canvas.theme.line, box.height / 2)
+    filled = box._replace(width=box.width * min(share, 1))
+    canvas.rect(filled, color or canvas.theme.accent, box.height / 2)
 
 
-def badge(canvas: Canvas, center: Point, size: float, letter: str, color: Color) -> None:
-    canvas.shape(shapes.disc, center, size, color)
-    canvas.letter(letter, center, size * 0.64)
+def badge(canvas: Canvas, center: Point, size: float, agent: int) -> None:
+    """Draw an agent's letter on a disc of its colour."""
+    canvas.shape(shapes.disc, center, size, canvas.theme.agents[agent])
+    canvas.letter(agent_label(agent), center, size * 0.64)
 
 
 def pill_box(canvas: Canvas, words: str, center: Point, style: Style = STRONG) -> Box:

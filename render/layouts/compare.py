@@ -14,9 +14,8 @@ from render.layouts.frame import Frame
 from render.layouts.shared import draw_seeds_chart, shown_board
 from render.panels.common.board import ShownBoard, draw_boards
 from render.panels.common.board_key import draw_board_key
-from render.panels.common.steering import draw_action_buttons, needs_action_buttons
-from render.panels.compare.card import Card, draw_card
-from render.panels.compare.surround import draw_offers, draw_task_and_verdict
+from render.panels.common.transport import draw_action_buttons, needs_action_buttons
+from render.panels.compare import Card, draw_card, draw_offers, draw_task_and_verdict
 from render.seeds.seeds import Seeds
 from render.seeds.verdicts import idea_of
 from render.state.view import OFF

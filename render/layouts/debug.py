@@ -12,9 +12,13 @@ from render.layouts.shared import draw_run_chart, shown_board
 from render.panels.common.board import draw_boards
 from render.panels.common.caption import draw_caption, draw_run_and_moment
 from render.panels.common.header import draw_header
-from render.panels.common.steering import draw_action_buttons, needs_action_buttons
 from render.panels.common.timeline import branches_height, draw_timeline
-from render.panels.common.transport import describe_moment, draw_transport
+from render.panels.common.transport import (
+    describe_moment,
+    draw_action_buttons,
+    draw_transport,
+    needs_action_buttons,
+)
 from render.panels.debug.board_panel import BoardPanel
 from render.panels.debug.inspector import draw_explanation, draw_tabs
 from render.panels.debug.lanes import draw_lanes, lanes_height

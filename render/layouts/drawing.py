@@ -17,26 +17,16 @@ from render.panels.common.caption import draw_caption, draw_run_and_moment, draw
 from render.panels.common.header import draw_header
 from render.panels.common.timeline import draw_timeline
 from render.panels.common.transport import describe_moment, draw_slim_transport
-from render.state.view import (
-    BOARD,
-    BOARDS,
-    COMPARE,
-    CURVE,
-    DEBUG,
-    SIDE_BY_SIDE,
-    WATCH,
-    WINDOW,
-    View,
-)
+from render.state import view as views
 
 # The least room that each layout needs, in layout units. A surface is scaled to give that much.
 _PRESENTATION_ROOM = 1024, 576
 _ROOM = {
-    WATCH: _PRESENTATION_ROOM,
-    COMPARE: _PRESENTATION_ROOM,
-    DEBUG: (1280, 720),
-    BOARD: (520, 520),
-    SIDE_BY_SIDE: (1060, 596),
+    views.WATCH: _PRESENTATION_ROOM,
+    views.COMPARE: _PRESENTATION_ROOM,
+    views.DEBUG: (1280, 720),
+    views.BOARD: (520, 520),
+    views.SIDE_BY_SIDE: (1060, 596),
 }
 _CURVE_ROOM = 680, 382
 _LEAST_PRESENTATION_TEXT = 16 * _PRESENTATION_ROOM[1] / 720  # 16 pixels at 720p
@@ -44,10 +34,10 @@ _LEAST_PRESENTATION_TEXT = 16 * _PRESENTATION_ROOM[1] / 720  # 16 pixels at 720p
 
 def new_canvas(
     surface: pygame.Surface,
-    view: View,
+    view: views.View,
     layers: Layers,
     pointer: Point | None = None,
-    room: Point = _ROOM[DEBUG],
+    room: Point = _ROOM[views.DEBUG],
 ) -> Canvas:
     """Return a canvas with at least this much room. Dialogs and the editor need Debug's."""
     usual = min(surface.width / room[0], surface.height / room[1])
@@ -59,18 +49,21 @@ def new_canvas(
 def draw_frame(surface: pygame.Surface, frame: Frame, pointer: Point | None = None) -> Canvas:
     """Draw a frame, and return the canvas, which knows where the controls went."""
     view, forked = frame.session.view, frame.session.run.forked
-    rooms = {BOARDS: _ROOM[SIDE_BY_SIDE if forked else BOARD], CURVE: _CURVE_ROOM}
+    rooms = {
+        views.BOARDS: _ROOM[views.SIDE_BY_SIDE if forked else views.BOARD],
+        views.CURVE: _CURVE_ROOM,
+    }
     room = rooms.get(frame.framing, _ROOM[view.layout])
     canvas = new_canvas(surface, view, frame.layers, pointer, room)
     captioned = view.is_presentation and view.caption is not None
-    canvas.has_controls = frame.framing == WINDOW and not captioned
+    canvas.has_controls = frame.framing == views.WINDOW and not captioned
     surface.fill(canvas.theme.background)
     box = canvas.box.inset(PADDING, 10)
     if view.title_card:
         draw_title_card(canvas, view.title_card, view.caption or "")
-    elif frame.framing == CURVE:
+    elif frame.framing == views.CURVE:
         _draw_curve_alone(canvas, panel(canvas, draw_caption(canvas, box, view.caption)), frame)
-    elif frame.framing == BOARDS or view.layout in (BOARD, SIDE_BY_SIDE):
+    elif frame.framing == views.BOARDS or view.layout in (views.BOARD, views.SIDE_BY_SIDE):
         _draw_for_slides(canvas, box, frame)
     elif view.is_presentation:
         _draw_presentation(canvas, frame)
@@ -87,18 +80,22 @@ def _draw_presentation(canvas: Canvas, frame: Frame) -> None:
     if canvas.has_controls:
         outcome = bool(player.outcomes)
         box = draw_header(canvas, box, session.simulation, view, outcome, 28, NARROW_GAP)
-        seed = session.verdicts.describe_seed(session.run.current) if view.layout == WATCH else ""
+        seed = (
+            session.verdicts.describe_seed(session.run.current)
+            if view.layout == views.WATCH
+            else ""
+        )
         timeline, box = draw_slim_transport(canvas, box, player, view, seed)
         draw_timeline(canvas, timeline, session.run, view, session.navigator)
     box = draw_caption(canvas, box, view.caption)
-    (draw_watch if view.layout == WATCH else draw_compare)(canvas, box, frame)
+    (draw_watch if view.layout == views.WATCH else draw_compare)(canvas, box, frame)
 
 
 def _draw_for_slides(canvas: Canvas, box: Box, frame: Frame) -> None:
     run, view, player = frame.session.run, frame.session.view, frame.session.player
     line, box = draw_caption(canvas, box, view.caption).cut_top(18, 6)
     draw_run_and_moment(canvas, line, run.simulation, describe_moment(player, view.is_presentation))
-    if view.layout == SIDE_BY_SIDE and frame.framing != BOARDS:
+    if view.layout == views.SIDE_BY_SIDE and frame.framing != views.BOARDS:
         chart, box = box.cut_right(box.width * (0.3 if run.forked else 0.46), GAP)
         draw_run_chart(canvas, panel(canvas, chart), frame)
     draw_board_panels(canvas, box, frame)

@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from render.charts.measure import counts_steps
 from render.drawing.canvas import Layers
-from render.panels.common.steering import needs_action_buttons
+from render.panels.common.transport import needs_action_buttons
 from render.panels.pages.page import Page
 from render.panels.pages.registry import page_to_show
 from render.panels.watch.relations import earnings

@@ -12,8 +12,7 @@ from render.drawing.box import Box
 from render.drawing.canvas import Canvas
 from render.layouts.frame import Frame
 from render.panels.common.board import ShownBoard
-from render.state.board_names import short_names
-from render.state.view import COMPARE, DEBUG
+from render.state.view import COMPARE, DEBUG, short_names
 from sim.experiments.samples import SAMPLE_SEEDS
 from sim.running.simulation import Simulation
 from sim.support.errors import UserError

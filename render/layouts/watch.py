@@ -12,7 +12,7 @@ from render.layouts.frame import Frame
 from render.layouts.shared import draw_seeds_chart, shown_board
 from render.panels.common.board import ShownBoard, draw_boards
 from render.panels.common.board_key import draw_board_key
-from render.panels.common.steering import draw_action_buttons, needs_action_buttons
+from render.panels.common.transport import draw_action_buttons, needs_action_buttons
 from render.panels.watch.relations import draw_relations_panel
 from render.panels.watch.tally import draw_tally, tally_height
 from render.seeds.seeds import Seeds

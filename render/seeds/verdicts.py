@@ -9,14 +9,7 @@ from render.charts.measure import counts_steps, unit_of, written
 from render.charts.runs import learner_episodes
 from render.charts.seeds import ShownSample, colors_in_watch
 from render.drawing.theme import Color
-from render.seeds.progress import (
-    all_untrained,
-    episodes_since_change,
-    episodes_to_go,
-    is_trained,
-    settled_result,
-    trained_like_seeds,
-)
+from render.seeds import progress
 from render.seeds.seeds import EarlierSetUp, Seeds, first_error
 from render.state.player import Player
 from render.state.view import COMPARE, View
@@ -71,18 +64,20 @@ class Verdicts:
         # A typical episode lies a little way back from the end.
         slack = 0 if lapse else len(simulation.state.recent)
         learned = learner_episodes(simulation)
-        return learned if learned == 0 or episodes_to_go(simulation) > slack else None
+        return learned if learned == 0 or progress.episodes_to_go(simulation) > slack else None
 
     def describe_seed(self, number: int) -> str:
         board, seeds, training = self._run.boards[number], self._seeds, self._player.training
         seed = f"seed {board.simulation.seed}"
         if not training and self._view.layout == COMPARE:
-            if all_untrained(board.simulation):
+            if progress.all_untrained(board.simulation):
                 return f"{seed}, untrained"
-            if (since := episodes_since_change(board)) is not None:
+            if (since := progress.episodes_since_change(board)) is not None:
                 return f"{seed}, {'just changed' if since else 'not retrained'}"
         on_the_way = (
-            training and not is_trained(self._run.simulation) and seeds.plays_median(number)
+            training
+            and not progress.is_trained(self._run.simulation)
+            and seeds.plays_median(number)
         )
         return f"median {seed}" if on_the_way or seeds.shows_median(number) else seed
 
@@ -93,7 +88,7 @@ class Verdicts:
         seeds = self._seeds
         if self._player.lapse:
             return "They are training. The lines are the routes of their latest episodes."
-        if all_untrained(self._run.simulation):
+        if progress.all_untrained(self._run.simulation):
             return "They are untrained: this is their first episode."
         sample, earlier = seeds.sample(), seeds.earlier
         if not sample.done:
@@ -119,7 +114,7 @@ class Verdicts:
         """Say so if the run on show is the median, or if it would mislead."""
         run, sample = self._run, self._seeds.sample()
         episodes = learner_episodes(run.simulation)
-        if (since := episodes_since_change(run.timeline)) is not None:
+        if (since := progress.episodes_since_change(run.timeline)) is not None:
             had = f"had only {counted(since, 'episode')}" if since else "not trained"
             return f"This run has {had} since the change."
         if warning := self.misleading():
@@ -128,14 +123,14 @@ class Verdicts:
             if episodes == sample.episodes:
                 return "This run is their median."
             return f"At episode {sample.episodes:,}, this seed is their median."
-        if not trained_like_seeds(run.simulation) and episodes != sample.episodes:
+        if not progress.trained_like_seeds(run.simulation) and episodes != sample.episodes:
             had = counted(episodes, "episode")
             return f"This run has had {had}, against their {sample.episodes:,}."
         return ""
 
     def misleading(self) -> str:
         """Return a warning if the run on show is unlike its seeds."""
-        sample, result = self._seeds.sample(), settled_result(self._run.timeline)
+        sample, result = self._seeds.sample(), progress.settled_result(self._run.timeline)
         if result is None or not sample.done or self._seeds.plays_median(self._run.current):
             return ""
         now = _figure(sample, result)

@@ -6,16 +6,18 @@ from typing import NamedTuple
 
 from sim.history.comparison import Comparison
 
+USUAL_SECONDS = 7.0
+
 
 @dataclass
 class Notice:
     """A notice is a message that stays for some seconds, and only for as long as it is true."""
 
     text: str
-    is_error: bool = False
-    command: str = ""  # offered on a button
-    seconds: float = 7.0
-    is_true: Callable[[], bool] = lambda: True
+    command: str  # offered on a button, if not empty
+    seconds: float
+    is_true: Callable[[], bool]
+    is_error: bool
 
 
 class Prompt(NamedTuple):
@@ -41,16 +43,20 @@ class Notices:
         notice = self._notice
         return notice if notice and notice.seconds > 0 and notice.is_true() else None
 
-    def show(self, notice: Notice) -> None:
-        self._notice = notice
-
-    def say(self, text: str) -> None:
-        self.show(Notice(text))
+    def say(
+        self,
+        text: str,
+        command: str = "",
+        seconds: float = USUAL_SECONDS,
+        is_true: Callable[[], bool] = lambda: True,
+        is_error: bool = False,
+    ) -> None:
+        self._notice = Notice(text, command, seconds, is_true, is_error)
 
     def offer_undo(self, text: str) -> None:
         """Say what undo would take back, until undo would take back something else."""
         run, offered = self._run, self._run.timeline.next_undo
-        self.show(Notice(text, command="undo", is_true=lambda: run.timeline.next_undo is offered))
+        self.say(text, "undo", is_true=lambda: run.timeline.next_undo is offered)
 
     def until_edited(self) -> Callable[[], bool]:
         """Return a test for a notice that is true until the run's edits change."""

@@ -29,6 +29,7 @@ STEP, RIGHT, LIFE = "this-step", "right", "life"  # the pages of Debug that comm
 OFF, VALUES, ROUTES, SENSES = OVERLAYS = "off", "values", "routes", "senses"
 
 _FEWEST_VISIBLE_STEPS = 20
+SIDES = ("left", "right")
 
 
 def layout_named(given: object) -> str:
@@ -202,3 +203,17 @@ class View:
         """Make the text larger or smaller. With no notches, return to the usual size."""
         place = bisect_left(TEXT_SCALES, self.text_scale) + notches
         self.text_scale = TEXT_SCALES[min(max(place, 0), len(TEXT_SCALES) - 1)] if notches else 1.0
+
+
+def board_name(number: int, count: int) -> str:
+    """Name a board by its side if there are two, and by its number if there are more."""
+    return SIDES[number] if count == 2 else f"#{number + 1}"
+
+
+def short_names(run: Comparison) -> list[str]:
+    return [board_name(number, len(run.boards)) for number in range(len(run.boards))]
+
+
+def describe_board(number: int, count: int) -> str:
+    name = board_name(number, count)
+    return f"the {name} side" if count == 2 else f"board {name}"

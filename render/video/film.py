@@ -8,8 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render.charts.runs import learner_episodes
-from render.seeds.progress import learner_episode
-from render.seeds.typical import typical_among
+from render.seeds.progress import learner_episode, typical_among
 from render.state import view as views
 from render.video.captions import PLACEHOLDER, missing_letters
 from render.video.scenes import Scene

@@ -7,8 +7,8 @@ import math
 from collections.abc import Sequence
 from dataclasses import replace
 
+from render.seeds.progress import typical_episode
 from render.seeds.seeds import first_error
-from render.seeds.typical import typical_episode
 from render.session import Session
 from render.video.captions import fill_in
 from render.video.scenes import Scene

@@ -7,8 +7,8 @@ from typing import Any
 
 from render.session import Session
 from render.state import view as views
-from render.state.board_names import SIDES
 from render.state.player import DEFAULT_SPEED
+from render.state.view import SIDES
 from sim.engine.layout import AGENT_NAMES
 from sim.history.timeline import LONGEST_CAPTION
 from sim.running.edits import SetStrategy

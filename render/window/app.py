@@ -14,15 +14,13 @@ from render.editor.drawings import SUFFIX as SCENARIO_SUFFIX
 from render.editor.drawings import Drawing, read_drawing
 from render.editor.editor import Editor
 from render.session import Session
-from render.state.notices import Notice
 from render.state.view import View
 from render.video.draft import FilmDraft
 from render.video.storyboard import Storyboard, is_storyboard, load_storyboard
 from render.window.files.exporter import Exporter
 from render.window.files.films import Films
 from render.window.files.recovery import Recovery, Work
-from render.window.hints.advisor import Advisor
-from render.window.hints.guide import Guide
+from render.window.guide import Guide
 from render.window.own_code import OwnCode
 from render.window.runs import OpenRuns
 from render.window.tour import Tour
@@ -60,7 +58,6 @@ class App:
         self.tour: Tour | None = None
         self.running = True
         self.quitting = False  # The files are being finished. If that fails, the window stays.
-        self.advisor = Advisor()
         self.own_code = OwnCode(self.runs)
         self._editors: dict[Session, Editor] = {}
         self._may_quit_unsaved_for = 0.0  # seconds
@@ -116,9 +113,9 @@ class App:
             self.dialog = FailureDialog(error)
         except TablesFullError as error:
             cure, notices = "" if self.tour else "more-memory", self.session.notices
-            notices.show(Notice(str(error), True, cure, 3600, notices.until_edited()))
+            notices.say(str(error), cure, 3600, notices.until_edited(), is_error=True)
         except UserError as error:
-            self.session.notices.show(Notice(str(error), is_error=True, seconds=15))
+            self.session.notices.say(str(error), is_error=True, seconds=15)
 
     def update(self, seconds: float, budget: float) -> None:
         """Let `seconds` pass, computing for no longer than `budget`."""
@@ -140,18 +137,17 @@ class App:
         with self.reporting():
             if self.draft:
                 self.films.update(seconds, self.draft, self.session.run)
-            if news := self.exporter.update(budget):
-                self.session.notices.show(news)
+            self.exporter.update(budget, self.session.notices)
         scenario = self.session.simulation.scenario
         self.dialog = self.dialog or self.own_code.news_of_slow_code(scenario)
         if not (self.tour or self.editor):
             self.own_code.watch(seconds)
-            self.advisor.update(seconds, self.session)
+            self.session.advisor.update(seconds)
         self.recovery.update(seconds, self.works)
         if not self._told_of_failed_copy and (failure := self.recovery.failure):
             self._told_of_failed_copy = True
             words = f"No recovery copy can be kept. {failure}"
-            self.session.notices.show(Notice(words, is_error=True))
+            self.session.notices.say(words, is_error=True)
 
     def escape(self) -> None:
         """Close the topmost thing."""
@@ -224,11 +220,9 @@ class App:
             self.running = False
             return
         self._may_quit_unsaved_for, self._told_of_failed_copy = _SECOND_THOUGHTS, True
-        words = f"Your work could not be saved, so the window stays open. {failure}"
+        words = f"Your work could not be saved, so the window stays open. {failure}".rstrip(".")
         advice = "Make room and save again, or quit again to leave without it."
-        self.session.notices.show(
-            Notice(f"{words.rstrip('.')}. {advice}", True, "quit", _SECOND_THOUGHTS)
-        )
+        self.session.notices.say(f"{words}. {advice}", "quit", _SECOND_THOUGHTS, is_error=True)
 
     # Showing another run
 
@@ -257,9 +251,10 @@ class App:
         if self._introduces:
             self.introduce()
         if scenario.description and scenario.name not in self.runs.worlds:
-            notice = self.session.notices.current or Notice("")
-            notice.text, notice.seconds = scenario.description, 12
-            self.session.notices.show(notice)
+            if notice := self.session.notices.current:  # Its offer to restore a run stays.
+                notice.text, notice.seconds = scenario.description, 12
+            else:
+                self.session.notices.say(scenario.description, seconds=12)
 
     def show_world(self, name: str) -> None:
         self.end_tour()
@@ -276,7 +271,7 @@ class App:
             self.dialog = FailureDialog(error, "Nothing was reloaded. Mend the file and save it.")
 
     def follow_advice(self) -> None:
-        self.begin(self.runs.run_of(self.advisor.advised_scenario(self.session)))
+        self.begin(self.runs.run_of(self.session.advisor.advised_scenario()))
         self.session.player.train()
 
     def restore(self) -> None:
@@ -297,7 +292,7 @@ class App:
             run, notice = open_comparison(path, self.runs.loaded)
             self.begin(run)
             if notice:
-                self.session.notices.show(Notice(notice, seconds=20))
+                self.session.notices.say(notice, seconds=20)
         elif drawing := read_drawing(path, self.runs.loaded):
             self.open_drawing(drawing)
         elif is_storyboard(path):

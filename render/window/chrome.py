@@ -7,11 +7,10 @@ from render.drawing import shapes, widgets
 from render.drawing.box import Box
 from render.drawing.canvas import CENTER, LEFT, RIGHT, Canvas, Region
 from render.drawing.text import BODY, SMALL, STRONG
-from render.state.board_names import describe_board
 from render.state.notices import Notice
 from render.state.player import Player
-from render.state.view import COMPARE, WATCH, View
-from render.window.hints.guide import Hint
+from render.state.view import COMPARE, WATCH, View, describe_board
+from render.window.guide import Hint
 from render.worlds.built_in import look_of
 from sim.engine.layout import agent_label
 from sim.worlds.contract.building import AnyWorld
@@ -138,7 +137,7 @@ def draw_export(canvas: Canvas, name: str, share: float) -> None:
     canvas.regions.append(Region(box))
     label, bar = box.inset(14, 0).cut_left(canvas.width_of(words, STRONG), 14)
     canvas.text(words, label, STRONG)
-    widgets.meter(canvas, Box.around(bar.center, bar.width, 7), share, theme.accent, theme.line)
+    widgets.meter(canvas, Box.around(bar.center, bar.width, 7), share)
 
 
 def draw_tour_controls(canvas: Canvas, *, paused: bool) -> None:
@@ -160,7 +159,7 @@ def draw_wait(canvas: Canvas, words: str, share: float) -> None:
     canvas.rect(box, theme.raised, 10, theme.accent)
     label, bar = box.inset(16, 10).cut_top(22, 7)
     canvas.label(words, label.center, STRONG)
-    widgets.meter(canvas, bar, 0, theme.accent, theme.line)
+    widgets.meter(canvas, bar, 0)
     canvas.rect(Box(bar.x + share * (bar.width - 80), bar.y, 80, bar.height), theme.accent, 4)
 
 

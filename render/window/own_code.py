@@ -4,7 +4,6 @@ from collections.abc import Callable, Sequence
 from functools import reduce
 
 from render.dialogs.user_code import SlowCodeDialog
-from render.state.notices import Notice
 from render.window.runs import OpenRuns
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
@@ -75,9 +74,7 @@ class OwnCode:
 
     def _offer(self, words: str) -> None:
         runs, loaded = self._runs, self._runs.loaded
-        runs.current.notices.show(
-            Notice(words, command="reload", seconds=3600, is_true=lambda: runs.loaded is loaded)
-        )
+        runs.current.notices.say(words, "reload", 3600, is_true=lambda: runs.loaded is loaded)
 
 
 def _newer(run: Comparison, loaded: Sequence[AnyPlugin]) -> list[AnyPlugin]:

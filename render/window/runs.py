@@ -4,7 +4,7 @@ from dataclasses import replace
 
 from render.seeds.sampler import Sampler
 from render.session import Session
-from render.state.notices import Notice
+from render.state.notices import USUAL_SECONDS
 from render.state.view import COMPARE, WATCH, View
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
@@ -82,14 +82,10 @@ class OpenRuns:
         self._take_place(replaced)
         self.offer_restore("Restored. The other run is kept.")
 
-    def offer_restore(self, text: str, seconds: float = Notice.seconds) -> None:
+    def offer_restore(self, text: str, seconds: float = USUAL_SECONDS) -> None:
         """Say what restoring would bring back, until restoring would bring back something else."""
         offered = self.replaced
-        self.current.notices.show(
-            Notice(
-                text, command="restore", seconds=seconds, is_true=lambda: self.replaced is offered
-            )
-        )
+        self.current.notices.say(text, "restore", seconds, lambda: self.replaced is offered)
 
     def _take_place(self, session: Session) -> bool:
         """Make a session the one of its world, and say whether it replaced another."""

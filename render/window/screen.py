@@ -11,7 +11,7 @@ from render.layouts.frame import Frame, prepare_frame
 from render.state.view import VALUES
 from render.window import chrome
 from render.window.app import App
-from render.window.hints.guide import Hint
+from render.window.guide import Hint
 from sim.inspection.present.survey import survey
 
 _HINT_AFTER = 0.45  # seconds for which the pointer must rest before its hint appears

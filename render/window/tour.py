@@ -5,7 +5,6 @@ from time import perf_counter
 from render.seeds.sampler import Sampler
 from render.seeds.seeds import edits_and_bookmarks
 from render.session import Session
-from render.state.notices import Notice
 from render.state.view import DEBUG, WINDOW, WINDOW_LAYOUTS, View
 from render.video.draft import FilmDraft
 from render.video.playback import playing_scenes
@@ -75,4 +74,4 @@ class Tour:
         if self._waited > _PATIENCE and self.session.seeds.sampler.busy:
             count = min(len(each.runs) for each in self.session.seeds.of_boards)
             words = f"Finding the typical run: {count} of {SAMPLE_SEEDS} seeds are trained."
-            self.session.notices.show(Notice(words, seconds=_PATIENCE))
+            self.session.notices.say(words, seconds=_PATIENCE)

@@ -88,7 +88,7 @@ class GarbageLook(Look):
             canvas.shape(charging, center, size * 1.3, theme, round(phase * _PULSES) / _PULSES)
         bar = self.gauge_bar(center, size)
         color = theme.mark if agent.energy < world.setting("low_energy") else theme.good
-        widgets.meter(canvas, bar, agent.energy / world.setting("energy"), color, theme.line)
+        widgets.meter(canvas, bar, agent.energy / world.setting("energy"), color)
         bags = agent.held if agent.held <= _MOST_BAGS else 1
         spots = [(x + size * across, y + size * down) for across, down in _BAG_SPOTS[agent.heading]]
         for spot in spots[:bags]:

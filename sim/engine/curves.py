@@ -61,7 +61,7 @@ def _merge_pairs(curve: Span[float], columns: int) -> None:
 
 
 @dataclass(frozen=True)
-class Measures:
+class EpisodeRows:
     """Means per episode, with a row for each stretch of episodes. A tally is also an attribute."""
 
     episodes: NDArray[np.int64]  # how many episodes had ended by the end of each stretch
@@ -73,7 +73,7 @@ class Measures:
     @classmethod
     def of(
         cls, episodes: NDArray[np.int64], table: Floats, count: int, tallies: tuple[str, ...]
-    ) -> "Measures":
+    ) -> "EpisodeRows":
         columns = curve_columns(count, len(tallies))
         score, *counted = np.split(table[:, 1:columns], 1 + len(tallies), axis=1)
         causers = (table.shape[1] - columns) // count

@@ -55,7 +55,7 @@ class Agent(Sealed):
     cell: int = field(0, "open cell")
     heading: int = numbered_field(0, 3)
     goal: int = field(NONE, NONE, "last goal")  # which it holds for the rest of the episode
-    action: int = numbered_field(0, "last action")
+    action: int = numbered_field(0, "last action")  # as chosen or steered, even after a slip
     events: int = field(0, role=TRACE)  # a bit for each event of the last step
     slipped_into: int = field(0, 0, "last action", role=TRACE)  # the action done after a slip
     cell_before: int = field(0, "open cell", role=TRACE)

@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.engine.curves import Measures
+from sim.engine.curves import EpisodeRows
 from sim.experiments.analysis.measures import limits_of
 from sim.experiments.analysis.statistics import Estimate, difference
 from sim.history.playhead import Log
@@ -25,7 +25,7 @@ class SeedRun(NamedTuple):
     value: float  # the main measure, as `train` reports it
     seed: int
     steps: int
-    curve: Measures
+    curve: EpisodeRows
 
 
 @dataclass(eq=False)

@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sim.engine.curves import Floats, Measures
+from sim.engine.curves import EpisodeRows, Floats
 from sim.engine.layout import FIRST_SIDE_VIEW, MADE_VIEW
 from sim.engine.tables import table_parts, used_rows
 from sim.plugins.failures import running_code_of
@@ -32,14 +32,14 @@ def headline_of(world: AnyWorld) -> Tally:
     return tally_named(world, world.headline) or _REWARD
 
 
-def group_values(tally: Tally, measures: Measures) -> Floats:
+def group_values(tally: Tally, measures: EpisodeRows) -> Floats:
     """Return a tally's value for the group of all agents, for each row of `measures`."""
     parts = measures.parts(tally.name)
     whole: Floats = parts.mean(axis=1) if tally.share else parts.sum(axis=1)
     return _ratio(whole, measures.parts(tally.per).sum(axis=1)) if tally.per else whole
 
 
-def group_mean(tally: Tally, measures: Measures) -> float:
+def group_mean(tally: Tally, measures: EpisodeRows) -> float:
     """Return a tally's value for the group, as a mean over all rows of `measures`."""
     if tally.per:
         part, whole = (measures.parts(each).sum(keepdims=True) for each in (tally.name, tally.per))

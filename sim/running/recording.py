@@ -28,7 +28,8 @@ def field_taps(
 ) -> Columns:
     """Return a tap for each named field of the world, of the agents and of their turns.
 
-    The names have spaces between them. A tap covers all agents, unless `agent` picks one.
+    Spaces part the names, which are those of `WorldState`, `Agent` and `Turn` in engine/layout.py.
+    A tap covers all agents, unless `agent` picks one.
     """
     kind, data = type(simulation.world), simulation.state.part("world")[None]
     taps = {name: column(kind, data, name)[0, ...] for name in world.split()}

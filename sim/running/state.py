@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 
 from sim.compiling.primitives import setting_of, signed, write_setting
 from sim.engine import curves
-from sim.engine.curves import Floats, Measures
+from sim.engine.curves import EpisodeRows, Floats
 from sim.engine.layout import NONE, VIEW_BITS, Agent, LearnerState, Turn
 from sim.engine.tables import Tables, build_tables, copy_tables, table_number, tables_bytes
 from sim.learners.contract.base import Learner
@@ -123,24 +123,24 @@ class State:
         tables = self.tables if sharing_tables else copy_tables(self.tables)
         return State(self.scenario, self.data.copy(), tables, self.blueprint)
 
-    def learning_curve(self) -> Measures:
+    def learning_curve(self) -> EpisodeRows:
         """Return the mean measures of the whole run so far, in at most BINS bins of episodes."""
         episodes = self.world.episode
         width = 1 << curves.bin_shift(episodes)
         ends = np.minimum(np.arange(width, episodes + width, width), episodes)
         return self.columns(self.curve[: len(ends)] / np.diff(ends, prepend=0)[:, None], ends)
 
-    def recent_episodes(self, most: int = sys.maxsize) -> Measures:
+    def recent_episodes(self, most: int = sys.maxsize) -> EpisodeRows:
         """Return the last `outcome_episodes` episodes, or the last `most` of them, one by one."""
         episodes, recent = self.world.episode, self.recent
         numbers = np.arange(max(0, episodes - min(len(recent), most)), episodes)
         return self.columns(recent[numbers % len(recent)], numbers + 1)
 
-    def columns(self, table: Floats, episodes: NDArray[np.int64] | None = None) -> Measures:
+    def columns(self, table: Floats, episodes: NDArray[np.int64] | None = None) -> EpisodeRows:
         """Return views of the named parts of some rows of `curve` or `recent`."""
         episodes = np.arange(len(table)) if episodes is None else episodes
         names = tuple(each.name for each in self.world.tallies)
-        return Measures.of(episodes, table, len(self.agents), names)
+        return EpisodeRows.of(episodes, table, len(self.agents), names)
 
     def refresh(self) -> None:
         """Work out all derived fields again, after a change from outside the engine."""

@@ -7,21 +7,13 @@ from typing import Any, TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.engine.curves import Measures
+from sim.engine.curves import EpisodeRows
 from sim.inspection.present.choices import table_names
 from sim.inspection.present.explanation import Explanation, explain
 from sim.inspection.present.survey import survey
+from sim.inspection.questions import habits
 from sim.inspection.questions.aliasing import Aliasing, finding_choice_aliasing
 from sim.inspection.questions.events import EventCounts, Lane, counting_events, listing_events
-from sim.inspection.questions.habits import (
-    KINDS,
-    AgentRoutes,
-    Decisions,
-    Episode,
-    counting_decisions,
-    finding_episode,
-    following_routes,
-)
 from sim.inspection.questions.provenance import Chain, following_choice
 from sim.inspection.questions.tables import ORDERS, USUAL_STATES, TablePage, browsing
 from sim.inspection.questions.value_history import ValueHistory, recording_history, subject_named
@@ -78,7 +70,7 @@ class RunQuestions(RunBase):
         """Return the run's result so far, as `train --json` reports it."""
         return outcomes.outcome(self._simulation)
 
-    def curve(self) -> Measures:
+    def curve(self) -> EpisodeRows:
         """Return the mean `steps`, `score` and each tally, over stretches of `episodes`.
 
         A tally of another built-in world, such as `delivered`, reads 0.
@@ -145,10 +137,10 @@ class RunQuestions(RunBase):
         agents, span = list(self._agents(agent)), self._episodes(episodes)
         return Misjudgements(self._finish(finding_misjudgements(self._timeline, agents, span)))
 
-    def routes(self, agent: Agent, episodes: Episodes = RECENT_EPISODES) -> AgentRoutes:
+    def routes(self, agent: Agent, episodes: Episodes = RECENT_EPISODES) -> habits.AgentRoutes:
         """Return where the agent really went, as counts of its moves from cell to cell."""
         index, span = self._agent(agent), self._episodes(episodes)
-        return self._finish(following_routes(self._timeline, span))[index]
+        return self._finish(habits.following_routes(self._timeline, span))[index]
 
     def events(self, agent: Agent) -> Lane:
         """Return what happened to the agent in the present episode."""
@@ -160,15 +152,15 @@ class RunQuestions(RunBase):
         index, span = self._agent(agent), self._episodes(episodes)
         return self._finish(counting_events(self._timeline, index, span))
 
-    def find_episode(self, kind: str = "typical") -> Episode:
+    def find_episode(self, kind: str = "typical") -> habits.Episode:
         """Return the "typical", "best" or "worst" of the latest episodes, with its steps."""
-        known: Any = known_name("kind of episode", kind, KINDS)
-        return self._finish(finding_episode(self._timeline, known))
+        known: Any = known_name("kind of episode", kind, habits.KINDS)
+        return self._finish(habits.finding_episode(self._timeline, known))
 
-    def decisions(self, agent: Agent, episodes: Episodes = RECENT_EPISODES) -> Decisions:
+    def decisions(self, agent: Agent, episodes: Episodes = RECENT_EPISODES) -> habits.Decisions:
         """Return the share of the agent's decisions that each of its tables made."""
         index, span = self._agent(agent), self._episodes(episodes)
-        return self._finish(counting_decisions(self._timeline, index, span))
+        return self._finish(habits.counting_decisions(self._timeline, index, span))
 
     def tables(
         self, agent: Agent, by: str = "visits", count: int = USUAL_STATES

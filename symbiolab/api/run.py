@@ -33,15 +33,6 @@ from sim.support.settings import Setting, Value
 from sim.support.slicing import finish
 from sim.worlds.contract.maps import Position
 from symbiolab.api import arguments, drawing
-from symbiolab.api.arguments import (
-    Agent,
-    LearnerLike,
-    Learners,
-    ScenarioLike,
-    Starts,
-    Strategies,
-    WorldLike,
-)
 from symbiolab.api.questions import RunQuestions
 
 _SAMPLED_ROWS = 1024
@@ -80,16 +71,16 @@ class Run(RunQuestions):
 
     def __init__(
         self,
-        scenario: ScenarioLike,
+        scenario: arguments.ScenarioLike,
         *,
         seed: int = 0,
-        learner: Learners | None = None,
-        strategy: Strategies | None = None,
+        learner: arguments.Learners | None = None,
+        strategy: arguments.Strategies | None = None,
         settings: Mapping[str, Value] | None = None,
-        start_from: Starts | None = None,
-        spare_learners: Learners = (),
-        spare_strategies: Strategies = (),
-        world: WorldLike | None = None,
+        start_from: arguments.Starts | None = None,
+        spare_learners: arguments.Learners = (),
+        spare_strategies: arguments.Strategies = (),
+        world: arguments.WorldLike | None = None,
     ) -> None:
         with arguments.mistakes_in_python():
             code = arguments.code_in(learner=spare_learners, strategy=spare_strategies, world=world)
@@ -103,9 +94,9 @@ class Run(RunQuestions):
         cls,
         path: str | Path,
         *,
-        learner: Learners = (),
-        strategy: Strategies = (),
-        world: WorldLike | None = None,
+        learner: arguments.Learners = (),
+        strategy: arguments.Strategies = (),
+        world: arguments.WorldLike | None = None,
     ) -> Self:
         """Open a saved run. It loads no code: give any of your own classes that it uses."""
         run = cls.__new__(cls)
@@ -196,12 +187,14 @@ class Run(RunQuestions):
 
     # Edits. Each applies from the next step, to all agents unless one is named, and can be undone.
 
-    def swap(self, learner: LearnerLike, agent: Agent | None = None) -> Self:
+    def swap(self, learner: arguments.LearnerLike, agent: arguments.Agent | None = None) -> Self:
         """Use another learner. Swapping back continues with what the old learner had learned."""
         name = self.scenario.find_learner(",".join(self._known("learner", learner))).name
         return self._edit(edits.SwapLearner(self._agents(agent), name))
 
-    def set_strategy(self, strategy: Strategies, agent: Agent | None = None) -> Self:
+    def set_strategy(
+        self, strategy: arguments.Strategies, agent: arguments.Agent | None = None
+    ) -> Self:
         """Use another strategy, in any form that `Run` takes."""
         given, agents = self._known("strategy", strategy), self._agents(agent)
         if len(given) == 1:
@@ -223,15 +216,15 @@ class Run(RunQuestions):
         self._edit(change)._report_idle([name if agent is None else f"{AGENT_NAMES[agent]}.{name}"])
         return self
 
-    def steer(self, action: str, agent: Agent | None = None) -> Self:
+    def steer(self, action: str, agent: arguments.Agent | None = None) -> Self:
         """Force the next action. The agent learns from it as if it had chosen that action."""
         return self._edit(edits.Steer(self._agents(agent), self._action(action)))
 
-    def forget(self, agent: Agent | None = None) -> Self:
+    def forget(self, agent: arguments.Agent | None = None) -> Self:
         """Clear what the current learner has learned."""
         return self._edit(edits.Forget(self._agents(agent)))
 
-    def move(self, agent: Agent, cell: Position) -> Self:
+    def move(self, agent: arguments.Agent, cell: Position) -> Self:
         """Move an agent to a (row, column), in the present episode."""
         return self._edit(edits.Move(self._agents(agent), _position(cell)))
 
@@ -243,16 +236,18 @@ class Run(RunQuestions):
         """Take away the thing in a (row, column), for the rest of the episode."""
         return self._edit(edits.Remove(self._agents(None), _position(cell)))
 
-    def set_gauge(self, name: str, amount: int, agent: Agent | None = None) -> Self:
+    def set_gauge(self, name: str, amount: int, agent: arguments.Agent | None = None) -> Self:
         """Set one of the world's gauges, in the present episode."""
         gauge = gauge_range(self._simulation.world, name)
         return self._edit(edits.SetGauge(self._agents(agent), gauge.name, int(gauge.parse(amount))))
 
-    def set_energy(self, amount: int, agent: Agent | None = None) -> Self:
+    def set_energy(self, amount: int, agent: arguments.Agent | None = None) -> Self:
         """Set the gauge "energy", in the present episode."""
         return self.set_gauge("energy", amount, agent)
 
-    def set_value(self, action: str, value: float, agent: Agent, table: str | None = None) -> Self:
+    def set_value(
+        self, action: str, value: float, agent: arguments.Agent, table: str | None = None
+    ) -> Self:
         """Replace an action's value in the state of the agent's last choice.
 
         By default, this changes the table that the agent acted on, or all tables that it combined.
@@ -261,7 +256,7 @@ class Run(RunQuestions):
         states = chosen_states(simulation, index, table)
         return self._edit(edits.SetValue.at(simulation, index, states, self._action(action), value))
 
-    def set_memory(self, name: str, value: float, agent: Agent, place: int = 0) -> Self:
+    def set_memory(self, name: str, value: float, agent: arguments.Agent, place: int = 0) -> Self:
         """Replace a number that the agent's learner keeps. In an array, `place` is its index."""
         index, number = self._agent(agent), float(VALUE.parse(value))
         learner = self._simulation.learner(index).name

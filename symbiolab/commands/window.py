@@ -42,7 +42,6 @@ def window(
     from render.drawing.theme import THEMES
     from render.editor.drawings import read_drawing
     from render.state import view as views
-    from render.state.notices import Notice
     from render.video.export import save_picture
     from render.video.storyboard import is_storyboard
     from render.window.app import App
@@ -83,7 +82,7 @@ def window(
     if screenshot:
         session.notices.clear()  # A screenshot leaves out the offer to restore the last run.
     if notice:
-        session.notices.show(Notice(notice, seconds=20))
+        session.notices.say(notice, seconds=20)
 
     pixels = graphics.parse_size(size, SMALLEST) if size else None
     loop = Loop(app, open_window(app.title, pixels, preferences.size))

@@ -12,8 +12,7 @@ from render.drawing import shapes, widgets
 from render.drawing.box import Box, Point
 from render.drawing.canvas import LEFT, RIGHT, Canvas, Region
 from render.drawing.theme import Color, mix
-from render.state.board_names import short_names
-from render.state.view import TimelineView, View
+from render.state.view import TimelineView, View, short_names
 from sim.history.branches import Bookmarks, Branch
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline

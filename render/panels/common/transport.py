@@ -1,22 +1,27 @@
-"""The transport, at the foot of the window, has the playback controls and the speed."""
+"""The transport has the controls that move the run: playback, speed, and steering."""
 
+import math
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
+from functools import partial
 
 from render.charts.measure import counts_steps
-from render.commands.table import command_button
+from render.commands.table import command_button, key_label
 from render.drawing import shapes, widgets
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas, Region
 from render.drawing.text import SMALL, STRONG
+from render.drawing.widgets import Button
 from render.seeds.progress import learner_episode
 from render.state.player import FLAT_OUT, SPEEDS, Player
 from render.state.view import View
 from sim.history.comparison import MOST_BOARDS
 from sim.running.simulation import Simulation
+from sim.worlds.contract.declarations import Action
 
 _LEAST_SPEED = 170  # the room for the speed. Buttons are left out to keep it.
 _LEAST_FOR_ONE_ROW = 900  # With less width, the slim timeline has a row of its own.
+_MOST_ROWS = 6
 
 
 def describe_step(shown: Simulation) -> str:
@@ -120,9 +125,7 @@ def _draw_speed(canvas: Canvas, box: Box, player: Player, words_width: float) ->
     label, bar = box.cut_right(words_width * (1.4 if job and canvas.least_text else 1), 4)
     if job or player.training:
         share = job.progress if job else player.training_progress
-        widgets.meter(
-            canvas, Box.around(bar.center, bar.width - 14, 8), share, theme.accent, theme.line
-        )
+        widgets.meter(canvas, Box.around(bar.center, bar.width - 14, 8), share)
         canvas.text(f"{job.label} (Esc)" if job else "training", label, SMALL)
         return
 
@@ -137,3 +140,22 @@ def _draw_speed(canvas: Canvas, box: Box, player: Player, words_width: float) ->
     elif player.playing and player.hurrying and not player.blurred:
         words = "hurrying on"
     canvas.text(words, label, SMALL, theme.muted)
+
+
+def needs_action_buttons(simulation: Simulation, view: View) -> bool:
+    """Say whether a person steers in a world where some actions have no key."""
+    return view.steering and not all(each.keys for each in simulation.world.actions)
+
+
+def draw_action_buttons(
+    canvas: Canvas, box: Box, actions: Sequence[Action], steer: Callable[[int], None]
+) -> None:
+    box = widgets.panel(canvas, box)
+    across = max(math.ceil(len(actions) / _MOST_ROWS), 4)
+    down = math.ceil(len(actions) / across)
+    grid = Box.around(box.center, box.width, min(box.height, down * 34))
+    slots = (slot for row in grid.rows(down, 3) for slot in row.columns(across, 4))
+    for number, (action, slot) in enumerate(zip(actions, slots, strict=False)):
+        key = key_label(action.keys[0]) if action.keys else ""
+        button = Button(action.name, key, action.name, action=partial(steer, number))
+        widgets.button(canvas, slot, button)

@@ -19,9 +19,8 @@ from render.drawing.widgets import Button
 from render.panels.common.board import ShownBoard
 from render.panels.common.board_key import draw_board_key
 from render.seeds.progress import is_untrained
-from render.state.board_names import board_name, describe_board
 from render.state.player import Player
-from render.state.view import DEBUG, OFF, View
+from render.state.view import DEBUG, OFF, View, board_name, describe_board
 from render.worlds.look import ARRIVED
 from sim.engine.layout import agent_label
 from sim.plugins.failures import result_or_error
@@ -153,6 +152,6 @@ def _draw_scores(
         )
         widgets.list_row(canvas, slot, hint, partial(pick, index))
         mark, slot = slot.cut_left(20, 5)
-        widgets.badge(canvas, mark.center, 19, agent_label(index), theme.agents[index])
+        widgets.badge(canvas, mark.center, 19, index)
         canvas.text(overlays.brief(agent.score), slot, STRONG)
     return board

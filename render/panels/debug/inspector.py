@@ -12,7 +12,6 @@ from render.panels.debug.updates import draw_updates
 from render.panels.debug.why import draw_why
 from render.state import view as views
 from render.state.view import View
-from sim.engine.layout import agent_label
 from sim.inspection.present.explanation import explain
 from sim.plugins.failures import result_or_error
 from sim.running.simulation import Simulation
@@ -25,7 +24,7 @@ def draw_tabs(
     row, body = widgets.panel(canvas, box).cut_top(26, 6)
     buttons = widgets.choices({name: name for name in tabs}, shown, choose)
     mark, row = widgets.tabs(canvas, row, buttons).cut_left(20, 8)
-    widgets.badge(canvas, mark.center, 20, agent_label(agent), canvas.theme.agents[agent])
+    widgets.badge(canvas, mark.center, 20, agent)
     return row, body
 
 

@@ -57,7 +57,7 @@ class StrategyPad:
             # Agents with the same strategy line up towards the middle, so that each can be seen.
             x, y = _spot(pad, stance)
             x += (-16 if stance.own >= 0 else 16) * stances[:agent].count(stance)
-            widgets.badge(canvas, (x, y), 17, agent_label(agent), theme.agents[agent])
+            widgets.badge(canvas, (x, y), 17, agent)
         own, others = stances[self.agent]
         words = f"{agent_label(self.agent)}: own {own:.2g}, others {others:.2g}"
         canvas.text_or_hint(words.replace("-", "−"), footer, SMALL, theme.agents[self.agent])

@@ -7,14 +7,7 @@ from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import RIGHT, Canvas, Region
 from render.drawing.text import FIGURES, SMALL, STRONG
-from render.panels.debug.updates import (
-    describe_memory,
-    draw_briefly,
-    draw_equations,
-    equation_lines,
-    in_full,
-    shown_table,
-)
+from render.panels.debug import updates
 from render.panels.debug.values import DIGITS, draw_values
 from render.state.tracked_value import WEIGHTS, TrackedValue
 from render.state.view import View
@@ -39,7 +32,7 @@ def draw_why(
     theme, agent = canvas.theme, view.agent
     box = canvas.paragraph(_describe_choice(found, simulation.world, agent), box, SMALL)
     # With many tables there is room only for what one table saw.
-    shown = found.tables[shown_table(found, view.table)]
+    shown = found.tables[updates.shown_table(found, view.table)]
     saw = found.saw if len(simulation.agents) <= 2 or len(found.tables) <= 3 else shown.saw
     who = f"“{shown.name}” saw " if found.means and saw != found.saw else "Saw "
     # The neighbouring cells make a list, and the other senses must not look like part of it.
@@ -47,14 +40,14 @@ def draw_why(
     words = " · ".join(saw or [beside])
     if ":" in beside and rest:
         words = f"{beside}. Also: {' · '.join(rest)}"
-    box = draw_briefly(canvas, box, who + words, _MOST_LINES)
+    box = updates.draw_briefly(canvas, box, who + words, _MOST_LINES)
     if found.memory:
         field = next(iter(learned_fields(simulation.memory(agent))), "")
-        box = _draw_field(canvas, box, describe_memory(found), field, debugger)
+        box = _draw_field(canvas, box, updates.describe_memory(found), field, debugger)
     if found.relationships:
         box = _draw_field(canvas, box, " ".join(map(str, found.relationships)), WEIGHTS, debugger)
 
-    lines = equation_lines(canvas, _in_brief(shown), box.width)
+    lines = updates.equation_lines(canvas, _in_brief(shown), box.width)
     below = 34 + max(len(lines), 1) * FIGURES.line_height
     rows = len(found.rows()) + len(found.side_tables)
     if box.height - 22 - below < rows * 19:
@@ -70,8 +63,8 @@ def draw_why(
         if found.events and canvas.width_of(fuller, SMALL) <= row.width:
             words = fuller
         canvas.text(words, row, SMALL, theme.muted, RIGHT)
-        draw_equations(canvas, box, lines)
-        canvas.regions.append(Region(box, in_full(shown)))
+        updates.draw_equations(canvas, box, lines)
+        canvas.regions.append(Region(box, updates.in_full(shown)))
 
 
 def _describe_choice(found: Explanation, world: AnyWorld, agent: int) -> str:
@@ -110,7 +103,7 @@ def _describe_best(found: Explanation) -> str:
 
 def _draw_field(canvas: Canvas, box: Box, words: str, name: str, debugger: Debugger) -> Box:
     """Draw words about the learner's fields. A click shows the life of the field `name`."""
-    rest = draw_briefly(canvas, box, words, 2)
+    rest = updates.draw_briefly(canvas, box, words, 2)
     if name:
         show = debugger.life_of(partial(TrackedValue.of_field, name=name))
         area = box._replace(height=rest.y - box.y)

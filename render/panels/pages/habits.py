@@ -16,16 +16,9 @@ from render.panels.pages.page import Page
 from render.state.questions import Questions, chosen_episodes, episodes_on_this_map
 from sim.engine.layout import MOVED
 from sim.history.timeline import Timeline
+from sim.inspection.questions import remarks
 from sim.inspection.questions.events import EventCounts, counting_events
 from sim.inspection.questions.habits import KINDS, following_routes
-from sim.inspection.questions.remarks import (
-    Remark,
-    finding_endings,
-    on_costs,
-    on_endings,
-    on_places,
-    on_rewards,
-)
 from sim.inspection.wording import episode_range, figure
 from sim.support.slicing import Job, part_of
 from sim.worlds.contract.declarations import Event
@@ -36,14 +29,14 @@ _COLUMN = 84
 
 class _Lifetime(NamedTuple):
     counts: EventCounts
-    remark: Remark | None  # on a place that the agent has never entered
+    remark: remarks.Remark | None  # on a place that the agent has never entered
 
 
 def _counting_lifetime(timeline: Timeline, agent: int) -> Job[_Lifetime]:
     span, world = episodes_on_this_map(timeline), timeline.simulation.scenario.world
     counts = yield from part_of(counting_events(timeline, agent, span), 0, 2)
     routes = yield from part_of(following_routes(timeline, span), 1, 2)
-    return _Lifetime(counts, on_places(world, agent, routes[agent]))
+    return _Lifetime(counts, remarks.on_places(world, agent, routes[agent]))
 
 
 class HabitsPage(Page):
@@ -54,7 +47,7 @@ class HabitsPage(Page):
         self._counts = questions.about_episodes("events", counting_events)
         self._routes = questions.routes(self.player.run.current)
         if self._counts.result:  # These two take longer, and only add to the counts.
-            self._endings = questions.about_episodes("endings", finding_endings)
+            self._endings = questions.about_episodes("endings", remarks.finding_endings)
             question = partial(_counting_lifetime, timeline, agent)
             self._lifetime = questions.about_the_run("lifetime", question, agent, timeline.end)
 
@@ -70,11 +63,11 @@ class HabitsPage(Page):
         if not (counts := self.result(canvas, body, self._counts)):
             return notes
         endings, whole = self._endings.result, self._lifetime
-        remark = on_endings(counts.agent, endings or []) or Remark("")
+        remark = remarks.on_endings(counts.agent, endings or []) or remarks.Remark("")
         if not remark.headline and whole.result and whole.result.remark:
             remark = whole.result.remark
-        costs = on_costs(self.simulation, agent) if endings else ""
-        rewards = on_rewards(self.simulation.world, counts)
+        costs = remarks.on_costs(self.simulation, agent) if endings else ""
+        rewards = remarks.on_rewards(self.simulation.world, counts)
         detail = " ".join(filter(None, [remark.detail, costs, rewards]))
         if remark.headline or detail:
             body = parts.draw_finding(canvas, body, remark.headline, detail).cut_top(8)[1]
@@ -119,9 +112,9 @@ class HabitsPage(Page):
             if label.width > 300 and event in barred:
                 bar, label = label.cut_right(label.width - 220)
                 color = mix(theme.panel, theme.agents[self.view.agent], 0.6)
-                widgets.meter(
-                    canvas, Box.around(bar.center, bar.width, 6), count / most, color, theme.panel
-                )
+                bar = Box.around(bar.center, bar.width, 6)
+                canvas.rect(bar, theme.panel, 3)  # over the light of a hovered row
+                canvas.rect(bar._replace(width=bar.width * (count / most)), color, 3)
             canvas.text(event.words, label)
 
     def _offer_last(self, canvas: Canvas, row: Box, event: Event, counts: EventCounts) -> None:

@@ -61,11 +61,10 @@ class Page(ABC):
 
     def result(self, canvas: Canvas, box: Box, answer: Answer[Result]) -> Result | None:
         """Return an answer's result. Until there is one, draw its progress or problem instead."""
-        theme = canvas.theme
         if answer.result is not None:
             if answer.job and self.player.at_rest:  # A newer result is on its way.
                 line = Box(box.x, box.y - 3, box.width, 2)
-                widgets.meter(canvas, line, answer.job.progress, theme.accent, theme.line)
+                widgets.meter(canvas, line, answer.job.progress)
         elif answer.job and not answer.on_hold:
             parts.draw_progress(canvas, box, "Replaying", answer.job.progress)
         elif job := self.player.job:

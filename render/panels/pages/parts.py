@@ -25,7 +25,7 @@ _RANGES = {"1": 1, "10": 10, "100": 100, "1,000": 1000, "All": 10**15}
 def draw_title(canvas: Canvas, row: Box, agent: int, *titles: str) -> None:
     """Draw an agent's badge, and the first title that fits."""
     mark, row = row.cut_left(20, 8)
-    widgets.badge(canvas, mark.center, 20, agent_label(agent), canvas.theme.agents[agent])
+    widgets.badge(canvas, mark.center, 20, agent)
     title = canvas.first_that_fits(titles, row, TITLE)
     canvas.text_or_hint(title, row, TITLE)
 
@@ -35,7 +35,7 @@ def draw_progress(canvas: Canvas, box: Box, words: str, share: float) -> None:
     cancel = [command_button("escape", "Cancel")]
     label, bar = widgets.button_row(canvas, row, cancel, from_right=True, gap=12).cut_left(70)
     canvas.text(words, label, SMALL, theme.muted)
-    widgets.meter(canvas, bar.inset(0, 10), share, theme.accent, theme.line)
+    widgets.meter(canvas, bar.inset(0, 10), share)
 
 
 def draw_note(canvas: Canvas, box: Box, words: str) -> None:

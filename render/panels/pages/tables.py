@@ -101,7 +101,7 @@ class TablesPage(Page):
             )
             inside = slot.inset(8, 4)
             bar, inside = inside.cut_bottom(3, 1)
-            widgets.meter(canvas, bar, share, theme.agents[view.agent], theme.line)
+            widgets.meter(canvas, bar, share, theme.agents[view.agent])
             used = canvas.text(figure, inside, SMALL, theme.muted, RIGHT)
             canvas.text(
                 name, inside.cut_right(used.width, 4)[1], STRONG if name == shown else SMALL

@@ -43,7 +43,7 @@ def draw_tally(canvas: Canvas, box: Box, board: ShownBoard, player: Player) -> N
     canvas.text_or_hint(standing.words, row, style)
     if player.training:
         bar = Box.around(below.center, below.width, 8)
-        widgets.meter(canvas, bar, player.training_progress, theme.accent, theme.line)
+        widgets.meter(canvas, bar, player.training_progress)
     elif standing.tokens:
         _draw_tokens(canvas, below, standing)
     else:
@@ -74,7 +74,7 @@ def _draw_scores(canvas: Canvas, box: Box, shown: Simulation) -> None:
         letter, (mark, rest) = agent_label(agent.index), slot.cut_left(20, 3)
         color = canvas.theme.agents[agent.index]
         if slot.width >= _ROOM_FOR_A_BADGE:
-            widgets.badge(canvas, mark.center, 20, letter, color)
+            widgets.badge(canvas, mark.center, 20, agent.index)
             canvas.text(brief(agent.score), rest, STRONG)
         else:
             canvas.text(brief(agent.score), slot, STRONG, color)

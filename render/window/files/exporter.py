@@ -16,7 +16,7 @@ from render.layouts.drawing import draw_frame
 from render.layouts.frame import Frame
 from render.seeds.sampler import Sampler
 from render.session import Session
-from render.state.notices import Notice
+from render.state.notices import Notices
 from render.state.player import SPEEDS
 from render.state.view import BOARDS, WINDOW
 from render.video.captions import words_of
@@ -187,17 +187,19 @@ class Exporter:
             self.export.cancel()
             self.export = None
 
-    def update(self, budget: float) -> Notice | None:
-        """Go on with what is under way. Return news of a file that is finished."""
+    def update(self, budget: float, notices: Notices) -> None:
+        """Go on with what is under way, and announce each file that is finished."""
         if export := self.export:
             self.export = None  # It stays so if the export fails.
             if export.work(budget):
-                return Notice(f"Saved {self.exported}", seconds=60)  # People look away meanwhile.
+                notices.say(f"Saved {self.exported}", seconds=60)  # People look away meanwhile.
+                return
             self.export = export
         if self._finishing:
             writer = self._finishing.pop(0)
             if writer.wait(0):
-                return Notice(f"Saved {writer.path}")
+                notices.say(f"Saved {writer.path}")
+                return
             self._finishing.insert(0, writer)
         if self._saving and self._saving[0][1].done():
             path, saving = self._saving.pop(0)
@@ -206,8 +208,7 @@ class Exporter:
                 failure = saving.exception()
                 self.failed_save = failure if isinstance(failure, UserError) else None
             saving.result()
-            return Notice(f"Saved {path}")
-        return None
+            notices.say(f"Saved {path}")
 
     def close(self) -> None:
         """Wait until every file is whole."""

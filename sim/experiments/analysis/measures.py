@@ -10,7 +10,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.engine.curves import Floats, Measures
+from sim.engine.curves import EpisodeRows, Floats
 from sim.engine.layout import AGENT_NAMES, agent_label
 from sim.plugins.failures import running_code_of
 from sim.running.outcomes import play_outcome
@@ -44,7 +44,7 @@ class TrainedRun:
         tallies = {name: mean(each) for name, each in recent.tallies.items()}
         # This has one row: the means over the last `outcome_episodes` episodes.
         steps, score, earned = map(mean, (recent.steps, recent.score, recent.earned))
-        self.means = Measures(recent.episodes[-1:], steps, score, tallies, earned)
+        self.means = EpisodeRows(recent.episodes[-1:], steps, score, tallies, earned)
 
     @cached_property
     def outcome(self) -> Values:
@@ -59,9 +59,9 @@ class MeasureDefinition(NamedTuple):
 
     measure: Measure
     limits: Limits = UNLIMITED
-    # This takes rows of means per episode, and gives a value for each row. NaN is undefined.
+    # This gives a value, or NaN, for each row. A row is already a mean over several episodes.
     # It gives the measure a learning curve, and its final value too if there is no `of_run`.
-    of_means: Callable[[Measures], Floats] | None = None
+    of_means: Callable[[EpisodeRows], Floats] | None = None
     of_run: Callable[[TrainedRun], float | None] | None = None
 
 
@@ -113,14 +113,14 @@ def _definitions(scenario: Scenario) -> Iterator[MeasureDefinition]:
             yield MeasureDefinition(own, of_run=partial(_reported_by_learner, agent, each.name))
 
 
-def _total_tally(tally: Tally, means: Measures) -> Floats:
+def _total_tally(tally: Tally, means: EpisodeRows) -> Floats:
     amounts = means.tallies[tally.name]
     if tally.per:
         return _ratio(amounts.sum(axis=1), means.tallies[tally.per].sum(axis=1))
     return np.asarray(amounts.mean(axis=1) if tally.share else amounts.sum(axis=1))
 
 
-def _own_tally(tally: Tally, agent: int, means: Measures) -> Floats:
+def _own_tally(tally: Tally, agent: int, means: EpisodeRows) -> Floats:
     amounts = means.tallies[tally.name][:, agent]
     return _ratio(amounts, means.tallies[tally.per][:, agent]) if tally.per else amounts
 
@@ -133,7 +133,7 @@ def _outcome(name: str, run: TrainedRun) -> float | None:
     return run.outcome.get(name)
 
 
-def _own_reward(agent: int, means: Measures) -> Floats:
+def _own_reward(agent: int, means: EpisodeRows) -> Floats:
     return means.score[:, agent]
 
 

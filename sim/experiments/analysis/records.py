@@ -12,7 +12,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sim.engine.curves import Floats, Measures
+from sim.engine.curves import EpisodeRows, Floats
 from sim.experiments.analysis.measures import Values, definitions_of, measure
 from sim.running.outcomes import Outcome, outcome, runaway_notice
 from sim.running.simulation import Simulation
@@ -124,9 +124,9 @@ def measure_curves(scenario: Scenario, curves: Floats) -> dict[str, Floats]:
     }
 
 
-def _as_means(scenario: Scenario, rows: Floats) -> Measures:
+def _as_means(scenario: Scenario, rows: Floats) -> EpisodeRows:
     tallies = tuple(each.name for each in scenario.world.tallies)
-    return Measures.of(rows[:, 0].astype(int), rows[:, 1:], len(scenario.agents), tallies)
+    return EpisodeRows.of(rows[:, 0].astype(int), rows[:, 1:], len(scenario.agents), tallies)
 
 
 @cache

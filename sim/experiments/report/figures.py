@@ -14,14 +14,8 @@ from sim.charts.drawer import COLOURS, DASHES, INK, MUTED, draw, draw_swarm
 from sim.engine.curves import Floats
 from sim.engine.grid import position
 from sim.engine.layout import agent_label
+from sim.experiments.analysis import measures
 from sim.experiments.analysis.games import Game
-from sim.experiments.analysis.measures import (
-    Limits,
-    curve_parts,
-    limits_of,
-    main_measure,
-    measures_of,
-)
 from sim.experiments.analysis.results import ResultSet
 from sim.experiments.analysis.statistics import Estimate, band, mean_curve
 from sim.experiments.design.conditions import Condition, Contrast
@@ -69,7 +63,7 @@ class SeedCurves(NamedTuple):
     name: str
     episodes: Floats
     values: Floats  # (seeds, points)
-    limits: Limits
+    limits: measures.Limits
     reported: float | None = None  # the result that a paper gives
 
 
@@ -106,15 +100,15 @@ def learning_curves(
     """Draw a panel for each condition. `reported` has a paper's results, by panel and measure."""
     grid = panel_axes(figure, len(panels), 3.6)
     scenario = next(iter(panels.values())).scenario
-    names, headline = curve_parts(scenario), main_measure(scenario)
+    names, headline = measures.curve_parts(scenario), measures.main_measure(scenario)
     best = best_steps_line(scenario)
     for axes, (title, condition) in zip(grid, panels.items(), strict=True):
         episodes, parts = results.curves(condition)
         paper, curves = (reported or {}).get(title, {}), []
         for part, name in enumerate(names):
-            limits = limits_of(condition.scenario, name)
+            limits = measures.limits_of(condition.scenario, name)
             level = float(paper[name]) if paper.get(name) else None
-            label = measures_of(scenario)[name].label
+            label = measures.measures_of(scenario)[name].label
             curves.append(SeedCurves(label, episodes, parts[..., part], limits, level))
         draw(axes, curves_chart(title, curves, [condition], best))
         if best:
@@ -190,7 +184,7 @@ def _draw_board(axes: "Axes", played: Simulation, paths: Floats) -> None:
 
 def seed_dots(name: str, results: ResultSet, rows: Mapping[str, Condition]) -> Picture:
     """Return a picture of the main measure on each seed. `rows` has the conditions by label."""
-    measure = main_measure(next(iter(rows.values())).scenario)
+    measure = measures.main_measure(next(iter(rows.values())).scenario)
     found = [
         (label, results.values(each, measure.name), results.estimate(each, measure.name))
         for label, each in rows.items()

@@ -5,7 +5,7 @@ import re
 import numpy as np
 import pytest
 
-from render.seeds.typical import typical_among
+from render.seeds.progress import typical_among
 from render.video.encoding.subtitles import Subtitles
 from render.video.film import film_of
 from render.video.playback import playing_scenes

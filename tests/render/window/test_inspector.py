@@ -19,7 +19,7 @@ def with_learner(world, name):
 
 def advised(window):
     window.app.update(INTERVAL, 1)
-    while window.app.advisor.busy:
+    while window.app.session.advisor.busy:
         window.loop.tick()
     window.wait(0.1)
     return window.text

@@ -222,6 +222,8 @@ def test_an_endless_loop_can_be_stopped_at_its_line(way, monkeypatch):
 
 
 def test_ctrl_c_ends_a_compiled_loop_and_names_its_line(capsys):
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores Ctrl+C.
+
     def press_once_it_is_in_the_loop():
         while not SIGNALS.place:
             time.sleep(0.01)

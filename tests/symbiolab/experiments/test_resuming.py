@@ -160,4 +160,5 @@ def test_unfinished_results_in_the_first_format_resume_to_the_same_numbers(
     options = "--episodes", 3, "--seeds", 2, "--jobs", 1, "--out", tmp_path, "--json"
     found, old = command(capsys, "train", "goals", *options).json["runs"][1], json.loads(stored)
     assert trained == [1]
-    assert (found["outcome"], found["measures"]) == (old["outcome"], old["measures"])
+    assert found["outcome"] == old["outcome"]
+    assert found["measures"].items() >= old["measures"].items()

@@ -1,16 +1,18 @@
-"""A card surrounds one board in Compare with its name, its words and its seeds' results."""
+"""The panels of Compare: a card around each board, and the task and verdict around those."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import NamedTuple
 
 from render.board.geometry import cell_size
 from render.charts.measure import unit_of, written
 from render.charts.panels import draw_seed_dots
+from render.commands.table import COMMANDS
 from render.drawing import shapes, widgets
 from render.drawing.box import Box
 from render.drawing.canvas import RIGHT, Canvas, Region
 from render.drawing.text import BODY, BOLD, STRONG, TITLE, Style
 from render.drawing.theme import Color
+from render.drawing.widgets import NARROW_GAP, Button
 from render.worlds.built_in import look_of
 from sim.charts.axis import Axis, compact
 from sim.experiments.samples import Sample
@@ -21,9 +23,16 @@ _FIGURE = Style(20, BOLD)
 _LEAST_CAPTIONED = 60  # With less height, a board's words are left to a hint.
 _LEAST_ASIDE, _USUAL_ASIDE = 150, 190  # the width beside a board, for its words
 _LEAST_ROOMY = 140  # the height that those words need in large type
+_OFFERS = {
+    "compare-learners": "A board for each, on its median seed.",
+    "compare-strategies": "Without and with the others' rewards.",
+    "fork": "This very run twice. Then change one.",
+}
 
 
 class Card(NamedTuple):
+    """A card surrounds one board with its name, its words and its seeds' results."""
+
     name: SetUpName
     color: Color
     map: Map
@@ -131,3 +140,35 @@ def _draw_mean(canvas: Canvas, row: Box, sample: Sample, color: Color) -> None:
     unit = f"of {compact(most)}" if most else unit_of(world)
     words = canvas.first_that_fits([f"{unit}, mean of {seeds}", f"mean of {seeds}", seeds], row)
     canvas.text_or_hint(words, row, BODY, muted)
+
+
+def draw_task_and_verdict(
+    canvas: Canvas, box: Box, task: str, verdict: str, buttons: Sequence[Button]
+) -> Box:
+    """Draw the task above and the verdict below, and return the room between them."""
+    room = widgets.button_row(canvas, box.cut_top(24)[0], buttons, from_right=True).inset(4, 0)
+    fuller = f"{task} Each dot is one seed's run."
+    if canvas.usual().fits(fuller, room._replace(width=room.width + canvas.lost_width)):
+        task = fuller
+    if canvas.lost_width and not canvas.fits(task, room):
+        room = room._replace(y=room.y - 5, height=2 * BODY.line_height)
+        canvas.paragraph(task, room, BODY, canvas.theme.muted)
+    else:
+        canvas.text_or_hint(task, room, BODY, canvas.theme.muted)
+    foot, box = box.cut_top(room.bottom - box.y, NARROW_GAP - 2)[1].cut_bottom(20, 3)
+    used = canvas.text_or_hint(verdict, foot.inset(4, 0), STRONG).width
+    canvas.guide = foot.cut_left(used + 4, 14 if used else 0)[1]
+    return box
+
+
+def draw_offers(canvas: Canvas, box: Box) -> None:
+    theme = canvas.theme
+    row, box = widgets.panel(canvas, box).cut_top(24, 6)
+    canvas.text("What shall it be compared with?", row, TITLE)
+    cards = box.rows(len(_OFFERS), NARROW_GAP)
+    for (name, about), card in zip(_OFFERS.items(), cards, strict=True):
+        canvas.rect(card, theme.hover if canvas.hovering(card) else theme.raised, 8, theme.accent)
+        title, words = Box.around(card.center, card.width - 28, min(card.height, 40)).rows(2)
+        canvas.text(COMMANDS[name].label, title, TITLE)
+        canvas.text_or_hint(about, words, BODY, theme.muted)
+        canvas.regions.append(Region(card, command=name))

@@ -1,1 +1,0 @@
-"""The window suggests what to try next (guide.py), and warns of a run that is going wrong."""
