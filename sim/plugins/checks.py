@@ -34,7 +34,6 @@ _MOST_THINGS = 24
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 _CHANGEABLE = (MutableMapping, MutableSequence, MutableSet, np.ndarray, *_GENERATORS)
 _SHARED_SETTINGS = {each.name: each for each in (*RUN_SETTINGS, *LEARNING_SETTINGS)}
-_TAKEN_BY_SCENARIOS = ("learner", "strategy", "seed", VIEW.name)
 _WHERE_STATE_GOES = "Declare it as a field, or in starting_memory or side_tables, which rewind."
 
 
@@ -93,12 +92,10 @@ def _notice_unused(code: type[Sealed], base: type[Sealed]) -> None:
 
 def _check_function(function: FunctionType) -> None:
     """Refuse a function that assigns a global, or draws random numbers from outside the run."""
-    loaded = None
+    name, loaded = function.__name__, None
     for instruction in instructions(function.__code__):
         if instruction.opname == "STORE_GLOBAL":
-            raise UserError(
-                f"{function.__name__} changes the global {instruction.argval}. {_WHERE_STATE_GOES}"
-            )
+            raise UserError(f"{name} changes the global {instruction.argval}. {_WHERE_STATE_GOES}")
         if instruction.opname == "LOAD_GLOBAL":
             loaded = function.__globals__.get(instruction.argval)
         else:
@@ -106,7 +103,7 @@ def _check_function(function: FunctionType) -> None:
         source = getattr(loaded, "__self__", loaded)
         if source is random or source is np.random or isinstance(source, _GENERATORS):
             raise UserError(
-                f"{function.__name__} draws random numbers that the run's seed does not govern. "
+                f"{name} draws random numbers that the run's seed does not govern. "
                 "Use uniform(), below() or pick()."
             )
 
@@ -218,7 +215,7 @@ def _check_size(fields: Iterable[Field], cure: str) -> None:
 
 def _check_settings(code: Any) -> None:
     _check_list(code, "settings", Setting)
-    taken = {*_SHARED_SETTINGS, *_TAKEN_BY_SCENARIOS}
+    taken = {*_SHARED_SETTINGS, "learner", "strategy", "seed", VIEW.name}
     names = [each.name for each in code.settings]
     for setting in code.settings:
         check_setting(setting)

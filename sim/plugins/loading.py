@@ -51,10 +51,7 @@ def names_code(name: object) -> bool:
 
 
 def load_listed(kind: str, names: str) -> tuple[str, tuple[AnyPlugin, ...]]:
-    """Load each FILE.py:Class in a comma-separated list.
-
-    Return the list with class names in their place, and the plug-ins.
-    """
+    """Load each FILE.py:Class in a list. Return the list with bare class names, and the code."""
     parts = names.split(",")
     loaded = {part: load_plugin(kind, part) for part in parts if names_code(part)}
     plain = (loaded[part].name if part in loaded else part for part in parts)

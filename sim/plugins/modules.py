@@ -101,8 +101,7 @@ class _Finder(MetaPathFinder, Loader):
         self.sources = sources
 
     def find_spec(self, name: str, path: object = None, target: object = None) -> ModuleSpec | None:
-        found = self.sources.get(name)
-        if found is None:
+        if (found := self.sources.get(name)) is None:
             return None
         spec = ModuleSpec(name, self, origin=found.path, is_package=found.is_package)
         if found.is_package and found.path:

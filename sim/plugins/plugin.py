@@ -114,7 +114,7 @@ class Plugin(Generic[Code]):
 
     def is_compiled(self, hooks: Mapping[str, HookMethod]) -> bool:
         """Say whether compiling these hooks has been tried, so that `program` returns at once."""
-        return _key(hooks) in self.discoveries.programs
+        return tuple(hooks.values()) in self.discoveries.programs
 
     def constants(self) -> Constants:
         """Return what the code reads. If that has changed, it is compiled and checked again."""
@@ -127,16 +127,16 @@ class Plugin(Generic[Code]):
 
     def program(self, hooks: Mapping[str, HookMethod]) -> Program | None:
         """Return the hooks' machine code, or None if they run in plain Python."""
-        known = self.discoveries.programs
+        known, key = self.discoveries.programs, tuple(hooks.values())
         if not self.built_in and self._compiles and None not in known.values():
             self.constants()
-        program = known.get(_key(hooks))
-        if not self.is_compiled(hooks) or (program and program.is_discredited):
+        program = known.get(key)
+        if key not in known or (program and program.is_discredited):
             found = compile_hooks(hooks) if self._compiles else None
             if isinstance(found, Obstacle):
                 self.give_notice(slow_code_notice(self.name, self.code, found))
-            known[_key(hooks)] = None if isinstance(found, Obstacle) else found
-        return known[_key(hooks)]
+            known[key] = None if isinstance(found, Obstacle) else found
+        return known[key]
 
     def give_notice(self, notice: str) -> None:
         """Tell the user why the plug-in is slow, unless they have been told already."""
@@ -150,10 +150,6 @@ WorldPlugin: TypeAlias = Plugin[AnyWorld]
 LearnerPlugin: TypeAlias = Plugin[Learner]
 StrategyPlugin: TypeAlias = Plugin[Strategy]
 AnyPlugin: TypeAlias = Plugin[Any]
-
-
-def _key(hooks: Mapping[str, HookMethod]) -> object:
-    return tuple(hooks.values())
 
 
 def _declared_state(code: type[Sealed]) -> str:

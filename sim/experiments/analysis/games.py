@@ -1,6 +1,6 @@
 """This module analyses a two-player game whose payoffs are known only from samples."""
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import cached_property
 
 import numpy as np
@@ -23,32 +23,21 @@ class Game:
     @cached_property
     def equilibria(self) -> list[Cell]:
         """List the cells where neither player's mean payoff would rise if it alone switched."""
-        return [
-            cell
-            for cell in self.cells
-            if all(gains.mean() <= self._tolerance for gains in self._gains(cell))
-        ]
+        return self._where(self.cells, lambda gains: gains.mean() <= self._tolerance)
 
     @cached_property
     def uncertain_equilibria(self) -> list[Cell]:
         """List the equilibria where some switch might pay, given the sampling error."""
-        return [
-            cell
-            for cell in self.equilibria
-            if not all(estimate(gains).at_most(self._tolerance) for gains in self._gains(cell))
-        ]
+        firm = self._where(self.equilibria, lambda gains: estimate(gains).at_most(self._tolerance))
+        return [cell for cell in self.equilibria if cell not in firm]
 
     @cached_property
     def possible_equilibria(self) -> list[Cell]:
         """List the other cells where each switch that pays might pay only by sampling error."""
         if self.samples.shape[2] < 2:
             return []
-        return [
-            cell
-            for cell in self.cells
-            if cell not in self.equilibria
-            and not any(estimate(gains).above(self._tolerance) for gains in self._gains(cell))
-        ]
+        others = [cell for cell in self.cells if cell not in self.equilibria]
+        return self._where(others, lambda gains: not estimate(gains).above(self._tolerance))
 
     @cached_property
     def pareto_front(self) -> list[Cell]:
@@ -60,6 +49,10 @@ class Game:
             return bool((no_worse & (gains > self._tolerance).any(axis=2)).any())
 
         return [cell for cell in self.cells if not dominated(cell)]
+
+    def _where(self, cells: list[Cell], holds: Callable[[Floats], bool]) -> list[Cell]:
+        """Return the cells in which something `holds` for the gains of every switch."""
+        return [cell for cell in cells if all(map(holds, self._gains(cell)))]
 
     def _gains(self, cell: Cell) -> Iterator[Floats]:
         """Yield, seed by seed, what a player gains if it alone switches to another strategy."""

@@ -138,10 +138,7 @@ def _own_reward(agent: int, means: EpisodeRows) -> Floats:
 
 
 def equality(rewards: Floats) -> Floats:
-    """Return 1 − Gini along the last axis: 1 if all are paid alike, 1/n if one agent has it all.
-
-    The result is NaN if any reward is negative.
-    """
+    """Return 1 − Gini along the last axis, from 1/n to 1, or NaN if any reward is negative."""
     gaps = np.abs(rewards[..., None] - rewards[..., None, :]).sum(axis=(-1, -2))
     most = 2 * rewards.shape[-1] * rewards.sum(axis=-1)
     gini = np.divide(gaps, most, out=np.zeros(np.shape(gaps)), where=most > 0)

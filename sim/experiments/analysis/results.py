@@ -116,18 +116,13 @@ def map_notices(experiment: Experiment) -> Iterator[str]:
         yield from map_problems(world, layout)
 
 
-def result_notices(results: ResultSet) -> list[str]:
-    return [*_cut_episodes(results), *_runaways(results), *_failures(results)]
-
-
-def _runaways(results: ResultSet) -> Iterator[str]:
+def result_notices(results: ResultSet) -> Iterator[str]:
+    """Yield a notice for episodes that were cut, values that ran away, and runs that failed."""
+    yield from _cut_episodes(results)
     for condition in results.finished:
         if runaways := [run for run in results.runs(condition) if run.runaway]:
             seeds = _describe_seeds([run.seed for run in runaways])
             yield f"{condition.name}, {seeds}: {runaways[0].runaway}"
-
-
-def _failures(results: ResultSet) -> Iterator[str]:
     for condition in results.experiment.conditions:
         if failures := results.failures(condition):
             first = failures[0]

@@ -134,12 +134,9 @@ class Experiment:
     @property
     def rules(self) -> int:
         """Return a number that rises whenever a rule that these runs use gets a new version."""
-        scenarios = [each.scenario for each in self.conditions]
-        versions = {
-            name: number for each in scenarios for name, number in rules_in_play(each).items()
-        }
+        versions: dict[str, int] = {}
         for each in self.conditions:
-            versions = each.rules | versions
+            versions = each.rules | versions | rules_in_play(each.scenario)
         return 1 + sum(number - 1 for number in versions.values())
 
     def to_document(self) -> dict[str, Any]:

@@ -11,15 +11,8 @@ from decimal import Decimal
 from typing import NamedTuple
 
 from sim.engine.layout import AGENT_NAMES
-from sim.experiments.design.conditions import (
-    PLAIN_TRAINING,
-    Condition,
-    Schedule,
-    ScheduledChange,
-    check_size,
-    factor_name,
-    show_value,
-)
+from sim.experiments.design import conditions as design
+from sim.experiments.design.conditions import Schedule, ScheduledChange, factor_name, show_value
 from sim.plugins.loading import load_listed, names_code
 from sim.running.edits import ChangeSetting, Edit, SetStrategy, SwapLearner, apply_edit
 from sim.running.simulation import Simulation
@@ -51,7 +44,7 @@ class FactorRequest(NamedTuple):
         return cls(name, tuple(listed.split(",")) if equals else ())
 
     def __str__(self) -> str:
-        return _show(self.name, self.values) if self.values else self.name
+        return f"{self.name}={','.join(map(show_value, self.values))}" if self.values else self.name
 
 
 class Factor(NamedTuple):
@@ -78,9 +71,8 @@ class Factor(NamedTuple):
             scenario.find_setting(target)  # This raises, as the setting is another world's.
         factor = cls(agent, target, (), after)
         values = [value for text in texts for value in factor._read(text, scenario)]
-        check_size(len(values))
-        if (place := first_repeat([factor.apply(scenario, each) for each in values])) is not None:
-            raise UserError(f"{quoted(values[place])} repeats an earlier value. Remove it.")
+        design.check_size(len(values))
+        check_distinct("value", values, [factor.apply(scenario, each) for each in values])
         return factor._replace(values=tuple(values))
 
     @property
@@ -128,7 +120,7 @@ class Factor(NamedTuple):
         ]
 
     def __str__(self) -> str:
-        return _show(self.name, self.values)
+        return str(FactorRequest(self.name, self.values))
 
     def _sets_weight(self, agent: int, payee: int) -> bool:
         return self.target in ("own" if payee == agent else "others", weight_name(payee))
@@ -144,13 +136,11 @@ class Factor(NamedTuple):
         return [setting.parse(each) for each in (_expand_range(text) if ".." in text else [text])]
 
 
-def _show(name: str, values: Iterable[Value]) -> str:
-    return f"{name}={','.join(map(show_value, values))}"
-
-
-def first_repeat(items: Sequence[object]) -> int | None:
-    """Return the index of the first item that equals an earlier item, if there is one."""
-    return next((place for place, item in enumerate(items) if items.index(item) < place), None)
+def check_distinct(kind: str, given: Sequence[Value], meanings: Sequence[object]) -> None:
+    """Raise if two of the `given` values have equal `meanings`."""
+    for place, meaning in enumerate(meanings):
+        if meanings.index(meaning) < place:
+            raise UserError(f"{quoted(given[place])} repeats an earlier {kind}. Remove it.")
 
 
 def _expand_range(text: str) -> list[str]:
@@ -166,7 +156,7 @@ def _expand_range(text: str) -> list[str]:
             f"{quoted(text)} is no range of two values or more. "
             "Write FIRST..LAST:STEP, as in 0..1:0.25."
         )
-    check_size(count)
+    design.check_size(count)
     return [f"{first + place * step:f}" for place in range(count)]
 
 
@@ -205,9 +195,7 @@ def strategy_text(scenario: Scenario, agent: int) -> str:
     stance = stance_of(weights, agent)
     if stance.weights(agent, len(weights)) != weights:
         return plan.adaptation or matrix_text(weights, len(weights))
-    fixed = (
-        name for name in reversed(list(scenario.strategies)) if name not in scenario.adaptations
-    )
+    fixed = [name for name in scenario.strategies if name not in scenario.adaptations][::-1]
     named = (name for name in fixed if starting_stance(scenario.strategies[name].code) == stance)
     return plan.adaptation or next(named, f"{stance.own!r}:{stance.others!r}")
 
@@ -272,7 +260,7 @@ def schedule_of(factors: Sequence[Factor], scenario: Scenario) -> Schedule:
     """Return the schedule that makes these changes. Each is first tried on an untrained run."""
     factors = sorted(in_order(factors, scenario), key=lambda each: each.after)
     if not factors:
-        return PLAIN_TRAINING
+        return design.PLAIN_TRAINING
     trial, changes = Simulation(scenario), list[ScheduledChange]()
     with_chosen_strategy = {agent for agent, plan in enumerate(scenario.agents) if plan.strategy}
 
@@ -321,10 +309,10 @@ def _strategies_after_swap(
     return list(texts.items())
 
 
-def unused_setting_notices(given: Sequence[str], conditions: Sequence[Condition]) -> list[str]:
+def unused_setting_notices(given: Sequence[str], set_ups: Sequence[design.Condition]) -> list[str]:
     """Return a notice for each setting that is given or scheduled, but that no learner reads."""
-    names, scenarios = list(given), [each.scenario for each in conditions]
-    for condition in conditions:
+    names, scenarios = list(given), [each.scenario for each in set_ups]
+    for condition in set_ups:
         for _, agent, target, value in condition.schedule.changes:
             if target == "learner":
                 scenarios.append(Factor(agent, target, ()).apply(condition.scenario, value))

@@ -5,15 +5,10 @@ The label then reads "q (strategy=harm)".
 """
 
 from collections import defaultdict
-from collections.abc import Hashable, Mapping, Sequence
+from collections.abc import Collection, Hashable, Mapping, Sequence
 
 from sim.engine.layout import AGENT_NAMES
-from sim.experiments.design.conditions import (
-    ScheduledChange,
-    full_settings,
-    show_factors,
-    show_value,
-)
+from sim.experiments.design.conditions import Schedule, full_settings, show_factors, show_value
 from sim.experiments.design.factors import SCENARIO, Factor, Slot, deciding_factors, weight_name
 from sim.learners.contract.building import learner_settings
 from sim.scenarios.scenario import Scenario
@@ -57,17 +52,15 @@ def condition_labels(
         return f"{show_value(value)} ({show_factors(extra)})" if extra else show_value(value)
 
     return [
-        {
-            factor.name: label(number, factor, value)
-            for factor, value in zip(factors, combination, strict=True)
-        }
-        for number, combination in enumerate(combinations)
+        {each.name: label(number, each, value) for each, value in zip(factors, values, strict=True)}
+        for number, values in enumerate(combinations)
     ]
 
 
-def add_changes_to_label(label: dict[str, str], changes: Sequence[ScheduledChange]) -> None:
-    """Add the changes that no factor shows, such as the strategy that a new learner brings."""
-    if extra := ", ".join(str(each) for each in changes if each.name not in label):
+def add_changes(label: dict[str, str], schedule: Schedule, common: Collection[object]) -> None:
+    """Add each change that is not `common` and that no factor shows, such as a new strategy."""
+    own = (each for each in schedule.changes if each not in common and each.name not in label)
+    if extra := ", ".join(map(str, own)):
         name = next((each for each in label if "learner@" in each), next(iter(label)))
         words = label[name]
         label[name] = f"{words[:-1]}, {extra})" if words[-1] == ")" else f"{words} ({extra})"

@@ -27,6 +27,8 @@ from sim.storage.migrations.results import FIRST_RELEASE, OTHER_DIGESTS_NOTICE
 from sim.storage.saved_runs import save_run
 from sim.support.errors import UserError, counted
 
+_OTHER_RULES = "These runs were made under other rules: their commands give other digests."
+_STOPPED = "Stopped. The finished runs are stored: the same command does the rest."
 _WORTH_ANNOUNCING_SECONDS = 5
 _WARM_UP_SECONDS = 3  # Until then, most of a batch's time is spent in starting its worker.
 
@@ -144,9 +146,7 @@ class _Collector:
             others = counted(store.other_runs, "other run")
             listener.notify(f"{others} {verb} in the store, though not in the report.")
         if store.has_other_rules:
-            listener.warn(
-                "These runs were made under other rules: their commands give other digests."
-            )
+            listener.warn(_OTHER_RULES)
         if any(run.record.version == FIRST_RELEASE for run in stored):
             listener.warn(OTHER_DIGESTS_NOTICE)
         if stored:
@@ -161,9 +161,8 @@ class _Collector:
     def _train(self, batches: list[Batch]) -> None:
         if not batches:
             return
-        forecast = None
-        if self._needs_forecast(batches):
-            forecast = workload.Forecast(batches, self.workers.size)
+        size = self.workers.size
+        forecast = workload.Forecast(batches, size) if self._needs_forecast(batches) else None
         warm_at, unfinished = time.monotonic() + _WARM_UP_SECONDS, len(batches)
         verb = "Training" if batches[0].condition.schedule.learning else "Playing"
         label = f"{verb} {counted(workload.run_count(batches), 'run')}"
@@ -183,9 +182,7 @@ class _Collector:
         except KeyboardInterrupt:
             watchdog.interrupt_others()
             if self.store:
-                self.listener.notify(
-                    "Stopped. The finished runs are stored: the same command does the rest."
-                )
+                self.listener.notify(_STOPPED)
             raise
 
     def _train_and_save(self, path: Path, *, keep: bool) -> None:

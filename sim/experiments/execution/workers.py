@@ -111,8 +111,7 @@ def train_batch(
             f"a worker has symbiolab {_build(scenario)}, not {build}. Install the same on all."
         )
     start = time.perf_counter()
-    runs: list[RunRecord] = []
-    failures: list[Failure] = []
+    runs, failures = list[RunRecord](), list[Failure]()
 
     def show_run_progress(share: float) -> None:
         show_progress((len(runs) + len(failures) + share) / len(seeds))

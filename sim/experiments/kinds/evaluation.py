@@ -15,23 +15,10 @@ from sim.engine.curves import Floats
 from sim.experiments.analysis.measures import limits_of, main_measure, measures_of, shared_measures
 from sim.experiments.analysis.results import ResultSet
 from sim.experiments.analysis.statistics import INTERVALS, Estimate, estimate
-from sim.experiments.design.conditions import (
-    Condition,
-    Contrast,
-    Experiment,
-    Schedule,
-    check_size,
-    describe_agents,
-    without_unused_code,
-)
-from sim.experiments.report import figures
+from sim.experiments.design import conditions as design
+from sim.experiments.design.conditions import Condition, Contrast, Experiment, Schedule
+from sim.experiments.report import figures, sections
 from sim.experiments.report.contents import ExperimentPlan, Picture, Report, ResultTable, Section
-from sim.experiments.report.sections import (
-    describe_runs,
-    incomplete_report,
-    single_condition_report,
-    square_table,
-)
 from sim.running.transfer import check_starts
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError
@@ -65,7 +52,7 @@ class Evaluation(ExperimentPlan):
         numbers = range(len(runs))
         self._crossed = cross_play and len(runs) > 1
         pairs = [(i, j) for i in numbers for j in (numbers if self._crossed else [i])]
-        check_size(len(pairs), len(pairs) * len(seeds))
+        design.check_size(len(pairs), len(pairs) * len(seeds))
         self._notices: dict[str, None] = {}
         self._conditions = {pair: self._condition(*pair) for pair in pairs}
         # In these conditions, all the agents come from the same run.
@@ -79,22 +66,23 @@ class Evaluation(ExperimentPlan):
 
     def report(self, results: ResultSet) -> Report:
         first = self._own[0]
-        title = f"{first.scenario.name}: {len(self._own)} runs' agents, without learning"
-        if len(self._own) == 1:
-            title = f"{first.scenario.name}: {describe_agents(first.scenario)}, without learning"
-            return single_condition_report(title, results, first)
+        alone = len(self._own) == 1
+        who = design.describe_agents(first.scenario) if alone else f"{len(self._own)} runs' agents"
+        title = f"{first.scenario.name}: {who}, without learning"
+        if alone:
+            return sections.single_condition_report(title, results, first)
         if len(results.finished) < len(self._conditions):
-            return incomplete_report(title, results)
+            return sections.incomplete_report(title, results)
         shared = shared_measures(*(each.scenario for each in self._own))
         summary = {name: self._over_runs(results, name)._asdict() for name in shared}
         data: dict[str, Any] = {"summary": summary, "names": self._names}
-        sections = [self._own_partners_section(results)]
+        shown = [self._own_partners_section(results)]
         if self._crossed:
             totals = [_mean(results, each, "reward") for each in self._conditions.values()]
             matrix = np.array(totals, float).reshape(len(self._own), -1)
             data["cross_play"] = matrix.tolist()
-            sections.append(self._cross_play_section(results, matrix))
-        return Report(title, sections, data)
+            shown.append(self._cross_play_section(results, matrix))
+        return Report(title, shown, data)
 
     def _condition(self, first: int, rest: int) -> Condition:
         """Return the condition with agent A from run `first`, and the others from run `rest`."""
@@ -111,14 +99,10 @@ class Evaluation(ExperimentPlan):
         factors = {"a_from": name, "rest_from": self._names[rest]}
         sources = dict.fromkeys(self._files[each] for each in (first, rest))
         command = None if self._options is None else ("evaluate", *sources, *self._options)
-        return Condition(
-            name if first == rest else f"A of {name} with the rest of {self._names[rest]}",
-            without_unused_code(scenario),
-            self._seeds,
-            factors,
-            schedule=self._schedule,
-            command=command,
-        )
+        if first != rest:
+            name = f"A of {name} with the rest of {self._names[rest]}"
+        bare = design.without_unused_code(scenario)
+        return Condition(name, bare, self._seeds, factors, schedule=self._schedule, command=command)
 
     @property
     def _measures_shown(self) -> list[Measure]:
@@ -148,7 +132,8 @@ class Evaluation(ExperimentPlan):
 
         table = ResultTable(header, rows, note, 2, [*self._own, None])
         picture = Picture("runs", figures.DOTS_CAPTION.replace("a seed", "a run"), draw)
-        return Section("Each run's own agents", [describe_runs(self._own[0]), table, picture])
+        about = sections.describe_runs(self._own[0])
+        return Section("Each run's own agents", [about, table, picture])
 
     def _cross_play_section(self, results: ResultSet, matrix: Floats) -> Section:
         mixed = [each for each in self._conditions.values() if each not in self._own]
@@ -162,9 +147,8 @@ class Evaluation(ExperimentPlan):
         reward = self._measures_shown[-1]
         if len(matrix) <= _MOST_COLUMNS:
             note = "Total reward. Rows are A's run; columns are the rest's, numbered as the rows."
-            tables.append(
-                square_table(self._names, [map(reward.show, row) for row in matrix], note)
-            )
+            cells = [map(reward.show, row) for row in matrix]
+            tables.append(sections.square_table(self._names, cells, note))
         draw = partial(figures.cross_play, totals=matrix, names=self._names)
         caption = "Total reward per episode. On the diagonal, the agents learned together."
         return Section("Cross-play", [*tables, Picture("cross-play", caption, draw)])

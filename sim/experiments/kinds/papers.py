@@ -72,6 +72,7 @@ class ComparisonClaim(NamedTuple):
     elsewhere: MapStudy | None = None  # where to test whether it holds on other maps
 
 
+Claim = LevelClaim | ComparisonClaim
 SELFISH, MUTUAL = "self-improvement", "mutualism"
 _AS_PRINTED, _CREDIT_ALL = {"as_printed": True}, {"credit": "all"}
 _MAJORITY = 0.5
@@ -162,7 +163,7 @@ TEAM_GARBAGE = replace(
 STUDIES = (NAGAYUKI, MABU, TEAM_GOALS, TEAM_GARBAGE)
 MAP_STUDIES = (RANDOM_MAPS,)
 
-CLAIMS: tuple[LevelClaim | ComparisonClaim, ...] = (
+CLAIMS: tuple[Claim, ...] = (
     LevelClaim("Nagayuki: with Q-learning, A takes the near goal.", NAGAYUKI, Q, "took", _MAJORITY),
     LevelClaim("Nagayuki: with sociality, A yields it.", NAGAYUKI, SOCIALITY, "yielded", _MAJORITY),
     LevelClaim(

@@ -13,16 +13,8 @@ from sim.experiments.analysis.statistics import INTERVALS, Estimate, difference,
 from sim.experiments.design.conditions import Condition, Contrast, Experiment, seed_range
 from sim.experiments.kinds import papers
 from sim.experiments.kinds.papers import MapStudy, PaperMethod, PaperStudy
-from sim.experiments.report import figures
-from sim.experiments.report.contents import (
-    ExperimentPlan,
-    Judgement,
-    Picture,
-    Preview,
-    Report,
-    ResultTable,
-    Section,
-)
+from sim.experiments.report import contents, figures
+from sim.experiments.report.contents import Judgement, Picture, Report, ResultTable, Section
 from sim.experiments.report.sections import describe_runs, incomplete_report
 from sim.scenarios.maps.random_maps import random_scenario
 from sim.scenarios.reading import load_scenario
@@ -51,9 +43,7 @@ class Evidence(NamedTuple):
         return np.array([self.results.values(each, measure).mean() for each in conditions])
 
 
-def judge(
-    claim: papers.LevelClaim | papers.ComparisonClaim, evidence: Evidence
-) -> Judgement | None:
+def judge(claim: papers.Claim, evidence: Evidence) -> Judgement | None:
     """Judge a claim, or return None if the experiment lacks the runs that it needs."""
     if (claim.study, claim.method) not in evidence.rows:
         return None
@@ -123,7 +113,7 @@ def _capital(text: str) -> str:
     return text[0].upper() + text[1:]
 
 
-class Reproduction(ExperimentPlan):
+class Reproduction(contents.ExperimentPlan):
     def __init__(
         self, first: int, seeds: int | None, episodes: int | None, maps: int | None, *, full: bool
     ) -> None:
@@ -157,13 +147,11 @@ class Reproduction(ExperimentPlan):
         pairs = dict.fromkeys(Contrast(ours, base) for ours, base in claimed if ours and base)
         conditions = (*self._rows.values(), *on_maps)
         self.experiment = Experiment("reproduce", conditions, contrasts=tuple(pairs))
-        self.previews = [
-            Preview(
-                [row for (owner, _), row in self._rows.items() if owner is study],
-                partial(self._study_section, study),
-            )
-            for study in dict.fromkeys(study for study, _ in self._rows)
-        ]
+        self._studies = list(dict.fromkeys(study for study, _ in self._rows))
+        self.previews = []
+        for study in self._studies:
+            rows = [row for (owner, _), row in self._rows.items() if owner is study]
+            self.previews.append((rows, partial(self._study_section, study)))
 
     def report(self, results: ResultSet) -> Report:
         title = "The papers' experiments, measured afresh"
@@ -176,8 +164,7 @@ class Reproduction(ExperimentPlan):
             caveats.insert(0, f"--episodes put {self._episodes:,} in place of the papers' numbers.")
         if not self._full:
             caveats.append("Add --out DIR for the other learners, random maps and figures.")
-        studies = dict.fromkeys(study for study, _ in self._rows)
-        sections = [self._study_section(study, results) for study in studies if not study.ours]
+        sections = [self._study_section(each, results) for each in self._studies if not each.ours]
         data: dict[str, Any] = {"claims": [each._asdict() for each in judged], "caveats": caveats}
         data["paper"] = {row.name: method.paper for (_, method), row in self._rows.items()}
         for map_study in dict.fromkeys(map_study for map_study, _ in self._maps):
@@ -185,7 +172,7 @@ class Reproduction(ExperimentPlan):
             sections.append(section)
         sections.insert(0, Section("The papers' claims", [*judged, RULE]))
         sections.append(Section("How we read the papers", caveats))
-        sections += [self._study_section(study, results) for study in studies if study.ours]
+        sections += [self._study_section(each, results) for each in self._studies if each.ours]
         return Report(title, sections, data)
 
     def _condition(

@@ -10,35 +10,17 @@ from typing import TypeVar
 from sim.experiments.analysis.measures import main_measure, shared_measures
 from sim.experiments.analysis.results import ResultSet
 from sim.experiments.analysis.statistics import INTERVALS
-from sim.experiments.design.conditions import (
-    Condition,
-    Experiment,
-    Schedule,
-    check_size,
-    describe_agents,
-    show_factors,
-    without_unused_code,
-)
-from sim.experiments.design.factors import (
-    SCENARIO,
-    Factor,
-    FactorRequest,
-    first_repeat,
-    in_order,
-    is_scenario,
-    override_notices,
-    read_changes,
-    read_factors,
-    schedule_of,
-    unused_setting_notices,
-)
-from sim.experiments.design.labels import add_changes_to_label, condition_labels
+from sim.experiments.design import conditions as design
+from sim.experiments.design import factors
+from sim.experiments.design.conditions import Condition, Experiment, Schedule, check_size
+from sim.experiments.design.factors import SCENARIO, Factor, FactorRequest, is_scenario
+from sim.experiments.design.labels import add_changes, condition_labels
 from sim.experiments.report.contents import ExperimentPlan, Part, Report, ResultTable, Section
 from sim.experiments.report.sections import describe_runs, describe_seeds, difference_sections
 from sim.experiments.report.sweep_figures import sweep_pictures
 from sim.running.transfer import check_starts
 from sim.scenarios.scenario import Scenario
-from sim.support.errors import UserError, known_name, quoted, within
+from sim.support.errors import UserError, known_name, within
 from sim.support.settings import Value
 from sim.worlds.contract.declarations import Measure
 
@@ -77,11 +59,9 @@ class Sweep(ExperimentPlan):
         conditions = []
         set_ups = zip(combinations, built, labels, schedules, strict=True)
         for values, scenario, label, schedule in set_ups:
-            own_changes = [each for each in schedule.changes if each not in common]
-            add_changes_to_label(label, own_changes)
-            factors = dict(zip(label, values, strict=True))
-            name = show_factors(label)
-            conditions.append(Condition(name, scenario, seeds, factors, label, schedule))
+            add_changes(label, schedule, common)
+            by_name, name = dict(zip(label, values, strict=True)), design.show_factors(label)
+            conditions.append(Condition(name, scenario, seeds, by_name, label, schedule))
         notices = self._notices(conditions, widest)
         self.experiment = Experiment("sweep", tuple(conditions), notices).against_first_values()
 
@@ -105,7 +85,7 @@ class Sweep(ExperimentPlan):
 
     def _introduction(self) -> Iterator[str]:
         conditions = self.experiment.conditions
-        set_ups = dict.fromkeys(describe_agents(each.scenario) for each in conditions)
+        set_ups = dict.fromkeys(design.describe_agents(each.scenario) for each in conditions)
         if len(set_ups) <= _MOST_SET_UPS_NAMED:
             yield f"Learner and strategy: {' | '.join(set_ups)}."
         if self._common_changes:
@@ -124,8 +104,8 @@ class Sweep(ExperimentPlan):
         requests = [each for each in varied if not is_scenario(each.name)]
         for label, base in scenarios.items():
             with within(label) if label else nullcontext():
-                base, self._changes = read_changes(changes, base)
-                self._bases[label], self.factors = read_factors("--vary", requests, base)
+                base, self._changes = factors.read_changes(changes, base)
+                self._bases[label], self.factors = factors.read_factors("--vary", requests, base)
         for place, request in enumerate(varied):
             if is_scenario(request.name):
                 self.factors.insert(place, Factor(None, SCENARIO, tuple(scenarios)))
@@ -141,17 +121,18 @@ class Sweep(ExperimentPlan):
         # An agent's own value is applied again, as a factor for all agents would wipe it out.
         at_start = [each for each in self._given if each.agent is not None]
         at_start += [each for each in chosen if each.applies_at_start]
-        for factor in in_order(at_start, scenario):
+        for factor in factors.in_order(at_start, scenario):
             scenario = factor.apply(scenario, *factor.values)
-        schedule = schedule_of([*self._changes, *(each for each in chosen if each.after)], scenario)
-        return without_unused_code(scenario, schedule), schedule
+        later = [*self._changes, *(each for each in chosen if each.after)]
+        schedule = factors.schedule_of(later, scenario)
+        return design.without_unused_code(scenario, schedule), schedule
 
     def _notices(self, conditions: Sequence[Condition], widest: Scenario) -> tuple[str, ...]:
         inputs = [*self._given, *(each for each in self.factors if each.applies_at_start)]
-        notices = override_notices(inputs, widest)
+        notices = factors.override_notices(inputs, widest)
         notices += [notice for each in conditions for notice in check_starts(each.scenario)]
         settings = [each.name for each in inputs if each.target in widest.catalog]
-        notices += unused_setting_notices(settings, conditions)
+        notices += factors.unused_setting_notices(settings, conditions)
         return tuple(dict.fromkeys(notices))
 
 
@@ -175,8 +156,7 @@ def scenarios_to_sweep(
     if source is not None and source not in sources:
         warn("The scenario that is named first has no effect: it is not among those varied.")
     built = [build(each) for each in sources]
-    if (place := first_repeat(built)) is not None:
-        raise UserError(f"{quoted(built[place].name)} repeats an earlier scenario. Remove it.")
+    factors.check_distinct("scenario", [each.name for each in built], built)
     labels = [
         str(given) if isinstance(given, str | Path) else each.name
         for given, each in zip(sources, built, strict=True)

@@ -12,14 +12,14 @@ from sim.experiments.analysis.measures import measures_of
 from sim.experiments.analysis.results import ResultSet
 from sim.experiments.analysis.statistics import INTERVALS, estimate
 from sim.experiments.design.conditions import Condition, Experiment, check_size, without_unused_code
-from sim.experiments.design.factors import Factor, first_repeat
+from sim.experiments.design.factors import Factor, check_distinct
 from sim.experiments.report import figures
 from sim.experiments.report.contents import ExperimentPlan, Picture, Report, ResultTable, Section
 from sim.experiments.report.sections import describe_runs, incomplete_report, square_table
 from sim.running.transfer import check_starts
 from sim.scenarios.scenario import Scenario
 from sim.strategies.weights import STRATEGIES, gives_weights
-from sim.support.errors import UserError, known_name, quoted, within
+from sim.support.errors import UserError, known_name, within
 
 _PLURALS = {"strategy": "strategies", "learner": "learners", "entrant": "learners and strategies"}
 
@@ -69,10 +69,9 @@ class Tournament(ExperimentPlan):
         if not strategies and len(set(usual)) > 1:
             # Name the strategies too, or the learners would get the credit for their effect.
             self.names = [Entrant(*each).name for each in zip(learners, usual, strict=True)]
+        self.kind = "learner" if learners else "strategy"
         if learners and strategies:
             self.kind = "entrant"
-        else:
-            self.kind = "learner" if learners else "strategy"
         self.players = "A", "B" if len(others) == 1 else "the rest"
         self._conditions = {
             (row, column): Condition(
@@ -170,7 +169,7 @@ class Tournament(ExperimentPlan):
 
 def _strategies(given: Sequence[str], scenario: Scenario) -> list[str]:
     """Check the strategies that are entered, and return them with their usual spelling."""
-    _check_distinct("strategy", given, [scenario.read_strategy(each, 0) for each in given])
+    check_distinct("strategy", given, [scenario.read_strategy(each, 0) for each in given])
     return [
         each.strip() if gives_weights(each) else known_name("strategy", each, scenario.strategies)
         for each in given
@@ -179,12 +178,7 @@ def _strategies(given: Sequence[str], scenario: Scenario) -> list[str]:
 
 def _learners(given: Sequence[str], scenario: Scenario) -> list[str]:
     names = [scenario.find_learner(each).name for each in given]
-    _check_distinct("learner", given, names)
+    check_distinct("learner", given, names)
     for name in names:
         scenario.check_pairing(0, name)
     return names
-
-
-def _check_distinct(kind: str, given: Sequence[str], meanings: Sequence[object]) -> None:
-    if (place := first_repeat(meanings)) is not None:
-        raise UserError(f"{quoted(given[place])} repeats an earlier {kind}. Remove it.")

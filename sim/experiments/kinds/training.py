@@ -3,13 +3,8 @@
 from collections.abc import Sequence
 
 from sim.experiments.analysis.results import ResultSet
+from sim.experiments.design import factors
 from sim.experiments.design.conditions import Condition, Experiment, describe_agents
-from sim.experiments.design.factors import (
-    FactorRequest,
-    read_changes,
-    schedule_of,
-    unused_setting_notices,
-)
 from sim.experiments.report.contents import ExperimentPlan, Report
 from sim.experiments.report.sections import single_condition_report
 from sim.scenarios.scenario import Scenario
@@ -17,13 +12,13 @@ from sim.scenarios.scenario import Scenario
 
 class Training(ExperimentPlan):
     def __init__(
-        self, scenario: Scenario, seeds: range, changes: Sequence[FactorRequest] = ()
+        self, scenario: Scenario, seeds: range, changes: Sequence[factors.FactorRequest] = ()
     ) -> None:
-        scenario, factors = read_changes(changes, scenario)
-        schedule = schedule_of(factors, scenario)
+        scenario, checked = factors.read_changes(changes, scenario)
+        schedule = factors.schedule_of(checked, scenario)
         name = ", then ".join([describe_agents(scenario), *map(str, schedule.changes)])
         self._condition = Condition(name, scenario, seeds, schedule=schedule)
-        notices = unused_setting_notices((), [self._condition])
+        notices = factors.unused_setting_notices((), [self._condition])
         self.experiment = Experiment("train", (self._condition,), tuple(notices))
 
     def report(self, results: ResultSet) -> Report:

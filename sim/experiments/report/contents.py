@@ -5,12 +5,11 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any, NamedTuple
 
+from sim.experiments.analysis.results import ResultSet
 from sim.experiments.design.conditions import Condition, Experiment
 
 if TYPE_CHECKING:
     from matplotlib.figure import Figure
-
-    from sim.experiments.analysis.results import ResultSet
 
 
 class ResultTable(NamedTuple):
@@ -56,18 +55,12 @@ class Report:
         return [part for part in parts if isinstance(part, Picture)]
 
 
-class Preview(NamedTuple):
-    """A section of the report that can be shown as soon as some conditions have been run."""
-
-    conditions: Sequence[Condition]
-    section: Callable[["ResultSet"], Section]
-
-
 class ExperimentPlan(ABC):
     """A plan is an experiment, together with the way to report its results."""
 
     experiment: Experiment
-    previews: Sequence[Preview] = ()
+    # Each of these sections can be shown as soon as its conditions have been run.
+    previews: Sequence[tuple[Sequence[Condition], Callable[[ResultSet], Section]]] = ()
 
     @abstractmethod
-    def report(self, results: "ResultSet") -> Report: ...
+    def report(self, results: ResultSet) -> Report: ...

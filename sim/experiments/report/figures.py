@@ -3,7 +3,7 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from textwrap import fill
+from textwrap import fill, shorten
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -31,6 +31,8 @@ if TYPE_CHECKING:
     from matplotlib.axes import Axes
     from matplotlib.figure import Figure
 
+Strip = tuple[str, Floats, Estimate]  # a row of dots: its label, its values and their estimate
+
 MARKERS = "os^Dv<>P"
 WIDTH = 9.0  # inches
 _MOST_RULED = 32  # a map with more cells than this along a side has no lines between its cells
@@ -41,6 +43,9 @@ PATHS_CAPTION = (
 )
 MOST_ROWS = 24
 DOTS_CAPTION = "Each dot is a seed. A diamond is their mean, with its 95% interval."
+_MAPS_ACROSS = 3
+_THING_MARKERS = "shpDv^PX"
+_SMALLEST_LABELLED = 11  # A cell that is fewer points across than this gets no letter.
 _LABEL_WIDTH = 48  # characters
 _MOST_WRITTEN = 10  # a heat map with more rows has no room for numbers in its cells
 _FRAME = 0.46 * np.array([[-1, 1, 1, -1, -1], [-1, -1, 1, 1, -1]])  # around a cell: x, then y
@@ -68,10 +73,7 @@ class SeedCurves(NamedTuple):
 
 
 def curves_chart(
-    title: str,
-    curves: Sequence[SeedCurves],
-    conditions: Iterable[Condition],
-    reference: ReferenceLine | None,
+    title: str, curves: list[SeedCurves], set_ups: Iterable[Condition], best: ReferenceLine | None
 ) -> CurveChart:
     """Describe each curve's mean and interval, with a mark wherever a condition makes a change."""
     lines, bands = [], []
@@ -79,10 +81,9 @@ def curves_chart(
         color = rgb(COLOURS[number])
         lines.append(Line(name, color, episodes, mean_curve(values), reported=reported))
         bands.append(Band(color, episodes, *band(values, limits)))
-    changes = {change.after for condition in conditions for change in condition.schedule.changes}
+    changes = {change.after for condition in set_ups for change in condition.schedule.changes}
     marks = [ReferenceLine(after) for after in changes]
-    across = Axis("episode")
-    return CurveChart(across, Axis(), lines, bands, marks, reference=reference, title=title)
+    return CurveChart(Axis("episode"), Axis(), lines, bands, marks, reference=best, title=title)
 
 
 def best_steps_line(scenario: Scenario) -> ReferenceLine | None:
@@ -156,7 +157,45 @@ def map_scatter(figure: "Figure", panels: Mapping[str, Mapping[str, Floats]]) ->
         axes.set_title(f"{title}: ahead on {ahead.sum()} of {len(ahead)} maps")
 
 
-def draw_walls(axes: "Axes", layout: Map) -> None:
+def maps(figure: "Figure", scenarios: Sequence[Scenario]) -> None:
+    """Draw each scenario's map, with a legend of the things on it."""
+    columns = min(len(scenarios), _MAPS_ACROSS)
+    rows, side = math.ceil(len(scenarios) / columns), 2.6 if columns == _MAPS_ACROSS else 3.6
+    figure.set_size_inches(WIDTH, rows * (side + 1.0))
+    for number, scenario in enumerate(scenarios, 1):
+        axes = figure.add_subplot(rows, columns, number)
+        _draw_map(axes, scenario, 72 * side / max(scenario.map.width, scenario.map.height))
+        axes.set_title(shorten(f"{number}: {scenario.name}", 100 // columns, placeholder="…"))
+
+
+def _draw_map(axes: "Axes", scenario: Scenario, cell: float) -> None:
+    """Draw a map whose cells are `cell` points across."""
+    layout, size = scenario.map, float(np.clip(0.68 * cell, 4, 24))
+
+    def mark(places: Sequence[tuple[int, int]], marker: str, colour: str, label: str) -> None:
+        axes.plot(*np.transpose(places)[::-1], marker, ms=size, c=colour, mew=0, label=label)
+
+    def write(place: tuple[int, int], text: str, colour: str) -> None:
+        if cell >= _SMALLEST_LABELLED:
+            axes.text(*place[::-1], text, ha="center", va="center", c=colour, size=0.6 * size)
+
+    _draw_walls(axes, layout)
+    for kind, thing in enumerate(scenario.world.legend):
+        places = {at: letter for letter in thing.characters for at in layout.find(letter)}
+        if places:
+            marker, colour = _THING_MARKERS[kind % len(_THING_MARKERS)], COLOURS[1 + kind % 7]
+            mark(list(places), marker, colour, thing.name)
+        for place, letter in places.items() if len(thing.characters) > 1 else ():
+            text = agent_label(thing.characters.index(letter)) if thing.owned else letter
+            write(place, text, INK)
+    mark(layout.starts, "o", COLOURS[0], "start")
+    for agent, place in enumerate(layout.starts):
+        write(place, agent_label(agent), "white")
+    spacing: dict[str, Any] = {"markerscale": 8 / size, "handletextpad": 0, "columnspacing": 0.5}
+    axes.legend(loc="upper center", bbox_to_anchor=(0.5, 0), ncols=2, fontsize=9, **spacing)
+
+
+def _draw_walls(axes: "Axes", layout: Map) -> None:
     edges = np.arange(layout.width + 1) - 0.5, np.arange(layout.height + 1) - 0.5
     small = max(layout.width, layout.height) <= _MOST_RULED
     cells: dict[str, Any] = {"ec": "white", "linewidth": 1.5} if small else {"rasterized": True}
@@ -168,7 +207,7 @@ def draw_walls(axes: "Axes", layout: Map) -> None:
 def _draw_board(axes: "Axes", played: Simulation, paths: Floats) -> None:
     """Draw the map and the agents' `paths`, whose shape is (steps, agents, 2)."""
     layout = played.scenario.map
-    draw_walls(axes, layout)
+    _draw_walls(axes, layout)
     for number, (row, column) in enumerate(layout.goals, 1):
         axes.plot(column, row, "s", markersize=27, color="white", mec=INK)
         axes.text(column - 0.27, row - 0.27, str(number), ha="left", va="top", size=8)
@@ -198,27 +237,21 @@ def difference_dots(figure: "Figure", results: ResultSet, measure: Measure) -> N
         (_contrast(pair), results.gains(pair, measure.name), results.difference(pair, measure.name))
         for pair in results.experiment.contrasts[:MOST_ROWS]
     ]
-    strips(figure, found, measure, of_differences=True)
+    strips(figure, found, measure, gains=True)
 
 
-def strips(
-    figure: "Figure",
-    rows: list[tuple[str, Floats, Estimate]],
-    measure: Measure,
-    *,
-    of_differences: bool = False,
-) -> "Axes":
+def strips(figure: "Figure", rows: list[Strip], measure: Measure, *, gains: bool = False) -> "Axes":
     """Draw a row for each label: its values as dots, and their mean with its interval."""
     dots = []
     for label, values, (mean, low, high, *_) in rows:
         name = "\n".join(fill(line, _LABEL_WIDTH) for line in label.split("\n"))
         interval = None if low is None or high is None else (low, high)
         dots.append(DotRow(name, rgb(COLOURS[0]), values, mean, interval))
-    label = f"difference in {measure.label}" if of_differences else measure.label
+    label = f"difference in {measure.label}" if gains else measure.label
     lines = max(row.name.count("\n") + 1 for row in dots)
     figure.set_size_inches(WIDTH, 0.9 + len(rows) * max(0.55, 0.19 * lines + 0.15))
     axes = figure.subplots()
-    draw(axes, DotChart(Axis(label, percent=measure.share), dots, 0 if of_differences else None))
+    draw(axes, DotChart(Axis(label, percent=measure.share), dots, 0 if gains else None))
     axes.grid(visible=False, axis="y")
     return axes
 

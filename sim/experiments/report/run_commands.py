@@ -106,10 +106,8 @@ def _arguments(bases: dict[str, Scenario], scenario: Scenario) -> list[str] | No
 def _options(base: Scenario, wanted: Scenario) -> list[str] | None:
     """Return the options that turn `base` into `wanted`, or None if no options can."""
     options, agents = [], range(len(wanted.agents))
-    sources = {AGENT_NAMES[agent]: start.source for agent, start in wanted.starts.items()}
-    for letter, source in sources.items():
-        options += ["--from", f"{letter}={source}"]
     for agent, start in wanted.starts.items():
+        options += ["--from", f"{AGENT_NAMES[agent]}={start.source}"]
         base = with_start(base, agent, start)
     learners = [plan.learner for plan in wanted.agents]
     own = {each.kind for each in wanted.loaded}
@@ -117,7 +115,7 @@ def _options(base: Scenario, wanted: Scenario) -> list[str] | None:
         typed = _one_or_each([wanted.learners[name].argument for name in learners])
         options += ["--learner", typed]
         base = base.with_learners(",".join(learners))
-    if "strategy" in own or sources or _strategies(base) != _strategies(wanted):
+    if "strategy" in own or wanted.starts or _strategies(base) != _strategies(wanted):
         names = [strategy_text(wanted, agent) for agent in agents]
         known = wanted.strategies
         typed = _one_or_each([known[name].argument if name in known else name for name in names])

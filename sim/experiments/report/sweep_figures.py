@@ -1,6 +1,7 @@
 """A sweep's figures put the first factor on the x axis. The second makes lines, others panels."""
 
 from collections.abc import Sequence
+from functools import partial
 from itertools import takewhile
 from textwrap import fill
 from typing import TYPE_CHECKING
@@ -35,10 +36,8 @@ def sweep_pictures(results: ResultSet, measure: Measure) -> list[Picture]:
     of_effects += _panels_left_out(len(_panels(conditions)), "the table")
     of_curves = figures.CURVE_CAPTION + _panels_left_out(len(_curve_panels(conditions)), CURVES)
     return [
-        Picture("sweep", of_effects, lambda figure: _draw_effects(figure, results, measure)),
-        Picture(
-            "learning-curves", of_curves, lambda figure: _draw_curves(figure, results, measure)
-        ),
+        Picture("sweep", of_effects, partial(_draw_effects, results, measure)),
+        Picture("learning-curves", of_curves, partial(_draw_curves, results, measure)),
     ]
 
 
@@ -48,14 +47,13 @@ def _panels_left_out(count: int, place: str) -> str:
     return f" These are the first {_MOST_PANELS} panels of {count:,}; {place} has all."
 
 
-def _draw_effects(figure: "Figure", results: ResultSet, measure: Measure) -> None:
+def _draw_effects(results: ResultSet, measure: Measure, figure: "Figure") -> None:
     """Draw how a measure's result depends on the factors."""
     panels = list(_panels(results.experiment.conditions).items())[:_MOST_PANELS]
     # The settings that a learner brings are listed under its tick, and each needs a line.
     extra = max(each.name.count("=") - len(each.factors) for each in results.experiment.conditions)
-    grid = figures.panel_axes(
-        figure, len(panels), (4.2 if len(panels) == 1 else 3.2) + 0.17 * extra
-    )
+    height = (4.2 if len(panels) == 1 else 3.2) + 0.17 * extra
+    grid = figures.panel_axes(figure, len(panels), height)
     for axes, (title, lines) in zip(grid, panels, strict=True):
         _draw_panel(axes, results, measure, lines)
         axes.set_title(fill(title, _TEXT_WIDTH // min(len(panels), 2)))
@@ -71,7 +69,7 @@ def _draw_effects(figure: "Figure", results: ResultSet, measure: Measure) -> Non
         _draw_legend(figure, *grid[0].get_legend_handles_labels())
 
 
-def _draw_curves(figure: "Figure", results: ResultSet, measure: Measure) -> None:
+def _draw_curves(results: ResultSet, measure: Measure, figure: "Figure") -> None:
     """Draw a measure's learning curves. If it has none, use the main measure or the reward."""
     panels = _curve_panels(results.finished)[:_MOST_PANELS]
     found = {each: results.measure_curves(each) for _, lines in panels for each in lines}

@@ -4,10 +4,8 @@ import base64
 import io
 import json
 from collections.abc import Iterable
-from contextlib import AbstractContextManager
 from dataclasses import replace
 from functools import partial
-from importlib.resources import files
 from pathlib import Path
 from typing import Any
 
@@ -15,7 +13,7 @@ import jinja2
 import matplotlib.style
 from matplotlib.figure import Figure
 
-from sim.charts.drawer import STYLE
+from sim.charts import drawer
 from sim.experiments import store
 from sim.experiments.analysis.measures import main_measure, measures_of
 from sim.experiments.analysis.records import RunRecord, version
@@ -27,11 +25,18 @@ from sim.experiments.report.sections import set_up_section
 
 _MOST_RUNS_LISTED = 20
 # Each format has the metadata that keeps dates and versions out of its files.
-FIGURE_FORMATS: dict[str, dict[str, Any]] = {
-    "png": {"Software": None},
-    "svg": {"Date": None},
-    "pdf": {"CreationDate": None},
-}
+FIGURE_FORMATS: dict[str, Any] = {"png": {"Software": None}}
+FIGURE_FORMATS |= {ending[1:]: metadata for ending, metadata in drawer.FIGURE_FORMATS.items()}
+# Start from Matplotlib's defaults, so that a user's own style does not change the report.
+_STYLE: list[Any] = ["default", drawer.STYLE]
+_TEMPLATES = jinja2.Environment(
+    loader=jinja2.PackageLoader("assets", "report"),
+    autoescape=True,
+    undefined=jinja2.StrictUndefined,
+    trim_blocks=True,
+    lstrip_blocks=True,
+)
+_TEMPLATES.globals["kind_of"] = lambda part: type(part).__name__
 
 
 def write_report(folder: store.Store, finished: exports.FinishedExperiment) -> None:
@@ -59,7 +64,7 @@ def write_report(folder: store.Store, finished: exports.FinishedExperiment) -> N
             folder.write(name, partial(Path.write_bytes, data=data))
         images[picture.name] = base64.b64encode(drawn["svg"]).decode()
     numbered = enumerate(results.experiment.conditions, 1)
-    page = _template("report.html").render(
+    page = _TEMPLATES.get_template("report.html").render(
         report=report,
         results=results,
         commands=commands,
@@ -90,7 +95,7 @@ class _ShownFigure(Figure):
 
 
 def figure_of(picture: Picture) -> Figure:
-    with _our_style():
+    with matplotlib.style.context(_STYLE):
         picture.draw(figure := _ShownFigure())
     return figure
 
@@ -101,36 +106,18 @@ def notebook_html(report: Report) -> str:
         each.name: base64.b64encode(render_picture(each, ["svg"])["svg"]).decode()
         for each in report.pictures
     }
-    return _template("notebook.html").render(report=report, images=images)
-
-
-def _our_style() -> AbstractContextManager[None]:
-    # Start from Matplotlib's defaults, so that a user's own style does not change the report.
-    return matplotlib.style.context(["default", STYLE])
+    return _TEMPLATES.get_template("notebook.html").render(report=report, images=images)
 
 
 def render_picture(picture: Picture, kinds: Iterable[str] = ()) -> dict[str, bytes]:
     """Return the picture's file in each of these formats, or else in every format."""
     figure, drawn = figure_of(picture), {}
-    with _our_style():
+    with matplotlib.style.context(_STYLE):
         for kind in kinds or FIGURE_FORMATS:
             figure.savefig(buffer := io.BytesIO(), format=kind, metadata=FIGURE_FORMATS[kind])
             drawn[kind] = buffer.getvalue()
             figure.set_layout_engine("none")  # A second layout would take as long as drawing.
     return drawn
-
-
-def _template(name: str) -> jinja2.Template:
-    environment = jinja2.Environment(
-        loader=jinja2.FunctionLoader(
-            lambda each: (files("assets") / "report" / each).read_text(encoding="utf-8")
-        ),
-        autoescape=True,
-        undefined=jinja2.StrictUndefined,
-        trim_blocks=True,
-        lstrip_blocks=True,
-    )
-    return environment.get_template(name, globals={"kind_of": lambda part: type(part).__name__})
 
 
 def _listed_runs(results: ResultSet, condition: Condition) -> list[tuple[str, RunRecord]]:

@@ -35,9 +35,7 @@ def learner_settings(code: type[Learner]) -> tuple[Setting, ...]:
 
 @memoized
 def learner_records(code: type[Learner]) -> LearnerRecords:
-    memory = {
-        name: _memory_field(np.asarray(start)) for name, start in code.starting_memory.items()
-    }
+    memory = {name: _memory_field(start) for name, start in code.starting_memory.items()}
     learner_state = extended(LearnerState, setting_fields(LearnerState, learner_settings(code)))
     return LearnerRecords(learner_state, extended(code, memory))
 
@@ -66,6 +64,6 @@ def _learner_hooks(records: LearnerRecords, actions: int, senses: Names) -> dict
 
 
 def _memory_field(start: Any) -> Any:
-    if start.shape:
+    if (start := np.asarray(start)).shape:
         return array(start)
     return field(float(start)) if start.dtype.kind == "f" else field(int(start))

@@ -45,7 +45,8 @@ class Encoding:
         observed = [list(world.observed(agent)) for agent in range(count)]
         _check_observed(observed, sensing.senses)
         self.senses = [sensing.senses[key] for key in observed[0]]
-        sizes = [[_size(sensing.senses[key]) for key in keys] for keys in observed]
+        size = {key: each.high - each.low + 1 for key, each in sensing.senses.items()}
+        sizes = [[size[key] for key in keys] for keys in observed]
         self.sizes: NDArray[np.int64] = np.max(sizes, axis=0)  # how many values each sense has
         self.inputs = np.zeros((count, len(self.senses)), np.int64)
         self.masks = np.zeros((count, world.action_count), np.int8)
@@ -157,10 +158,6 @@ class ThingPlanes:
 
 
 FORMS: dict[str, type[Encoding]] = {"dict": Encoding, "flat": FlatEncoding, "grid": GridEncoding}
-
-
-def _size(sense: Sense) -> int:
-    return sense.high - sense.low + 1
 
 
 def _name(sense: Sense) -> str:

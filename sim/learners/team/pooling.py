@@ -21,6 +21,9 @@ from sim.learners.team.memory import TRAIL, TeamMemory
 from sim.support.settings import Setting, Value
 from sim.worlds.contract.building import AnyWorld
 
+_OWN_CELL = "whether team pools a table of its own cell with its task tables"
+_OWN_CONDITION = "whether that table also sees the agent's condition"
+_STRANDING_ENDS = "whether team takes being stranded for the end of its episode"
 _CAUTIOUS_LATE_RATE = 0.1
 _RUNAWAY_ERROR = 1e100  # the method is not proved to be stable, but its values must stay finite
 
@@ -29,19 +32,10 @@ class Pooling(TeamMemory):
     """Team as it learns when the setting `pooling` is true."""
 
     settings: ClassVar[Sequence[Setting]] = (
-        Setting(
-            "own_cell",
-            "whether team pools a table of its own cell with its task tables",
-            True,
-            fixed=True,
-        ),
-        Setting(
-            "own_condition", "whether that table also sees the agent's condition", True, fixed=True
-        ),
+        Setting("own_cell", _OWN_CELL, True, fixed=True),
+        Setting("own_condition", _OWN_CONDITION, True, fixed=True),
         Setting("trace_decay", "λ, the share of an error that team passes a step back", 0.95),
-        Setting(
-            "stranding_ends", "whether team takes being stranded for the end of its episode", True
-        ),
+        Setting("stranding_ends", _STRANDING_ENDS, True),
     )
     combined_name = "mean"
 

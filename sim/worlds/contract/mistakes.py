@@ -93,9 +93,8 @@ def _check_method(name: str, users: Any, inherited: Any) -> None:
         inspect.signature(users).bind(*parameters)
     except TypeError:
         start = f"@classmethod def {name}(cls, " if inspect.ismethod(inherited) else f"def {name}("
-        raise UserError(
-            f"{name} must be a method, as in: {start}{', '.join(parameters)})"
-        ) from None
+        example = f"{start}{', '.join(parameters)})"
+        raise UserError(f"{name} must be a method, as in: {example}") from None
 
 
 def check_setting(setting: Setting) -> None:

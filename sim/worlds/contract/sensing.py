@@ -86,9 +86,8 @@ class Sensing:
         """Return the senses that a task names, or raise if one is not declared."""
         for each in wanted:
             name = each if isinstance(each, str) else each[0]
-            if known_name("sense", name, self.names) != name or (
-                not isinstance(each, str) and each not in self.senses
-            ):
+            spelled_right = known_name("sense", name, self.names) == name
+            if not (spelled_right and (isinstance(each, str) or each in self.senses)):
                 raise UserError(f"a task names the sense {each!r}, which is not declared so.")
         return [key for key in self.senses if key in wanted or key[0] in wanted]
 

@@ -1,6 +1,7 @@
 """What a robot sees: Mabu's inputs (Table 1), and its view for each task (Table 2)."""
 
 from collections.abc import Mapping
+from dataclasses import replace
 
 from sim.engine import grid
 from sim.engine.layout import agent_label
@@ -20,20 +21,16 @@ def place_name(owner: int) -> str:
 
 
 def inputs(robots: int, capacity: int) -> list[Sense]:
-    contents = (*_CONTENTS, *map(place_name, range(robots)))
+    places = [place_name(owner) for owner in range(robots)]
+    contents = (*_CONTENTS, *places)
+    beside = Sense("beside", 0, len(contents) - 1, words=contents, packing=(4, 0))
     return [
-        *(
-            Sense("beside", 0, len(contents) - 1, index=side, words=contents, packing=(4, 0))
-            for side in range(len(SIDES))
-        ),
+        *(replace(beside, index=side) for side in range(len(SIDES))),
         Sense.one_of("trash", SIDES, label="nearest trash"),
         Sense.one_of("charger", SIDES),
         Sense.one_of("energy", ("low", "middle", "high")),
         Sense("held", 0, capacity, label="holding", packing=(8, 0)),
-        *(
-            Sense.one_of("place", SIDES, index=each, label=place_name(each))
-            for each in range(robots)
-        ),
+        *(Sense.one_of("place", SIDES, index=each, label=name) for each, name in enumerate(places)),
         Sense("heading", 0, 3, label="facing", words=grid.HEADING_NAMES, view="own"),
         # These two are ours, and none of the paper's views has them.
         Sense("battery", 0, BATTERY_LEVELS - 1, words=_BATTERY, view="self"),
@@ -49,14 +46,11 @@ def in_table_order(robots: int) -> list[SenseKey]:
 
 def tasks(robots: int) -> list[Task]:
     """Return the tasks of Table 2: one for each robot's place, and one for charging."""
-    return [
-        Task(
-            f"for {agent_label(owner)}'s benefit",
-            ("beside", "trash", ("place", owner), "held"),
-            goal=place_name(owner),
-        )
-        for owner in range(robots)
-    ] + [Task("charging", ("beside", "charger", "energy"))]
+    found = []
+    for owner in range(robots):
+        view = "beside", "trash", ("place", owner), "held"
+        found.append(Task(f"for {agent_label(owner)}'s benefit", view, goal=place_name(owner)))
+    return [*found, Task("charging", ("beside", "charger", "energy"))]
 
 
 def direction(cell: int, heading: int, target: int) -> int:

@@ -45,14 +45,8 @@ class Goals(World[Walker]):
     agent_class = Walker
     settings = (reward_setting("goal_reward", "pay for claiming a goal", 1.0),)
     setting_defaults = MappingProxyType(
-        {
-            "episodes": 1000,
-            "max_steps": 1000,
-            "alpha": 0.3,
-            "epsilon": 0.3,
-            "epsilon_decay": NAGAYUKI_DECAY,
-            "credit": "all",
-        }
+        {"episodes": 1000, "max_steps": 1000}
+        | {"alpha": 0.3, "epsilon": 0.3, "epsilon_decay": NAGAYUKI_DECAY, "credit": "all"}
     )
     events = (Event("goal-claimed", "claimed a goal"),)
     headline, curve_title, cost_name = "steps", "Steps until all have a goal", "steps"
