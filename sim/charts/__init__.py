@@ -1,4 +1,1 @@
-"""A chart is described as plain data, for the window, exported figures and reports alike.
-
-Read description.py first. drawer.py draws it with matplotlib, as render/charts does with pygame.
-"""
+"""A chart is plain data that the window and figures both draw. Read description.py first."""

@@ -284,10 +284,7 @@ def _stale_cause(conditions: Sequence[Condition]) -> str:
 
 
 def _difference(held: dict[str, Any], wanted: dict[str, Any], other_rules: bool) -> str:
-    """Return words for how the stored experiment differs, or nothing if it is the same.
-
-    The names of conditions are not compared, as their wording may change between releases.
-    """
+    """Say how the stored experiment differs, if it does. Names may change, so they are ignored."""
 
     def differ(*names: str) -> bool:
         ours, theirs = (

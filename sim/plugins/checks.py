@@ -34,6 +34,7 @@ _MOST_THINGS = 24
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 _CHANGEABLE = (MutableMapping, MutableSequence, MutableSet, np.ndarray, *_GENERATORS)
 _SHARED_SETTINGS = {each.name: each for each in (*RUN_SETTINGS, *LEARNING_SETTINGS)}
+_TAKEN_BY_SCENARIOS = ("learner", "strategy", "seed", VIEW.name)
 _WHERE_STATE_GOES = "Declare it as a field, or in starting_memory or side_tables, which rewind."
 
 
@@ -215,7 +216,7 @@ def _check_size(fields: Iterable[Field], cure: str) -> None:
 
 def _check_settings(code: Any) -> None:
     _check_list(code, "settings", Setting)
-    taken = {*_SHARED_SETTINGS, "learner", "strategy", "seed", VIEW.name}
+    taken = {*_SHARED_SETTINGS, *_TAKEN_BY_SCENARIOS}
     names = [each.name for each in code.settings]
     for setting in code.settings:
         check_setting(setting)

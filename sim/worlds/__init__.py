@@ -1,4 +1,1 @@
-"""The four built-in worlds, and the contract that they and users' worlds are written in.
-
-Read coins/world.py first, as it is the shortest world, and then contract/base.py.
-"""
+"""These are the built-in worlds and their contract. Read coins/world.py, the shortest, first."""

@@ -101,10 +101,7 @@ class Failure(NamedTuple):
 
 
 def short_curves(simulation: Simulation) -> Floats:
-    """Return the learning curves in at most `CURVE_POINTS` rows, by merging neighbouring rows.
-
-    A row has the episodes ended, and then the columns of the engine's curve.
-    """
+    """Return at most `CURVE_POINTS` rows: the episodes ended, then the engine's curve, merged."""
     curve = simulation.state.learning_curve()
     table = np.column_stack([curve.steps, curve.score, *curve.tallies.values()])
     sizes = np.diff(curve.episodes, prepend=0)

@@ -82,10 +82,7 @@ def mean_curve(samples: Floats) -> Floats:
 
 
 def band(samples: Floats, limits: Limits = UNLIMITED) -> Floats:
-    """Return the low and high ends of the interval of the mean along the first axis.
-
-    NaN stands for a value that is undefined, and for the ends where there is no interval.
-    """
+    """Return both ends of the mean's interval along the first axis. NaN means undefined."""
     if len(samples) < 2:
         return np.full((2, *samples.shape[1:]), np.nan)
     ends = mean_interval(samples)

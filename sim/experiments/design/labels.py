@@ -23,10 +23,7 @@ def condition_labels(
     scenarios: Sequence[Scenario],
     base: Scenario,
 ) -> list[dict[str, str]]:
-    """Return a label for each factor of each condition.
-
-    A condition is one of the `combinations` of values, and the scenario that it comes to.
-    """
+    """Return each factor's label in each of the `combinations`, which come to the `scenarios`."""
     varied = deciding_factors((each for each in factors if each.applies_at_start), base)
     slots = [slot_values(scenario) for scenario in scenarios]
     # Settings are compared only among the conditions that start from the same scenario.

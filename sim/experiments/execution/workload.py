@@ -50,16 +50,12 @@ class Batch(NamedTuple):
 
 
 def missing_batches(experiment: Experiment, done: Collection[tuple[str, int]]) -> list[Batch]:
-    """Return batches that hold each run once, except the runs whose key and seed are `done`.
-
-    The size of a batch depends on this machine's speed, but no result depends on that size.
-    """
+    """Return batches that hold each run once, except the runs whose key and seed are `done`."""
     taken = set(done)
     groups = {speed_group(each.scenario) for each in experiment.conditions}
     budget = min(_TRIAL_SECONDS, _ALL_TRIALS_SECONDS / len(groups))
     times: dict[Hashable, RunTime] = {}
-    firsts: list[Batch] = []
-    rest: list[Batch] = []
+    firsts, rest = list[Batch](), list[Batch]()
     for condition in experiment.conditions:
         seeds = [seed for seed in condition.seeds if (condition.key, seed) not in taken]
         if not seeds:
@@ -67,7 +63,7 @@ def missing_batches(experiment: Experiment, done: Collection[tuple[str, int]]) -
         taken.update((condition.key, seed) for seed in seeds)
         if (group := speed_group(condition.scenario)) not in times:
             times[group] = brief_trial(condition.scenario, budget)
-        size = max(1, int(BATCH_SECONDS / times[group].guess))
+        size = max(1, int(BATCH_SECONDS / times[group].guess))  # No result depends on this size.
         for first in range(0, len(seeds), size):
             batch = Batch(condition, seeds[first : first + size], times[group])
             (rest if first else firsts).append(batch)

@@ -39,10 +39,7 @@ class Evaluation(ExperimentPlan):
         cross_play: bool = True,
         options: Sequence[str] | None = None,
     ) -> None:
-        """Plan an evaluation. Each of the `runs` is a scenario whose agents all start from one run.
-
-        `options` are the command's arguments, apart from the runs' files.
-        """
+        """Each of the `runs` starts all its agents from one run. `options` repeat the command."""
         most = runs[0].catalog["outcome_episodes"].high
         episodes = int(Setting("episodes", "", 1, 1, most).parse(episodes))
         self._files = [each.starts[0].source for each in runs]

@@ -241,7 +241,7 @@ def difference_dots(figure: "Figure", results: ResultSet, measure: Measure) -> N
 
 
 def strips(figure: "Figure", rows: list[Strip], measure: Measure, *, gains: bool = False) -> "Axes":
-    """Draw a row for each label: its values as dots, and their mean with its interval."""
+    """Draw each row's values as dots, with their mean. If `gains`, the values are differences."""
     dots = []
     for label, values, (mean, low, high, *_) in rows:
         name = "\n".join(fill(line, _LABEL_WIDTH) for line in label.split("\n"))
@@ -271,7 +271,7 @@ def short(payoff: float) -> str:
 
 
 def heat_maps(
-    figure: "Figure", game: Game, names: Sequence[str], players: Sequence[str], kind: str
+    figure: "Figure", game: Game, names: list[str], players: Sequence[str], kind: str
 ) -> None:
     """Draw each player's payoffs. Equilibria are framed, and the Pareto front has stars."""
     grid = panel_axes(figure, 2, 4.7)
@@ -284,8 +284,7 @@ def heat_maps(
             if cell in game.equilibria:
                 dashes = (0, (2, 1)) if cell in game.uncertain_equilibria else "-"
                 axes.plot(column + _FRAME[0], row + _FRAME[1], c=COLOURS[4], ls=dashes, lw=2)
-        axes.set(xlabel=f"{kind} of {players[1]}")
-        axes.set_title(f"reward of {players[player]}")
+        axes.set(xlabel=f"{kind} of {players[1]}", title=f"reward of {players[player]}")
     grid[0].set_ylabel(f"{kind} of {players[0]}")
 
 
@@ -315,9 +314,7 @@ def _draw_cells(axes: "Axes", values: Floats, names: Sequence[str], scale: Float
     axes.tick_params(length=0)
 
 
-def pareto_front(
-    figure: "Figure", game: Game, names: Sequence[str], players: Sequence[str]
-) -> None:
+def pareto_front(figure: "Figure", game: Game, names: list[str], players: Sequence[str]) -> None:
     """Plot one player's payoffs against the other's, with stars along the Pareto front."""
     (axes,) = panel_axes(figure, 1, 4.6)
     seeds = game.samples.reshape(-1, 2)

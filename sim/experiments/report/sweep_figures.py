@@ -157,10 +157,7 @@ def _grouped(conditions: Sequence[Condition], names: Sequence[str]) -> dict[str,
 
 
 def _label(conditions: Sequence[Condition], name: str) -> str:
-    """Return the label of a factor whose value these conditions share.
-
-    A value may bring settings with it. The label lists them as far as all the conditions agree.
-    """
+    """Return the label of a value that these conditions share, as far as their labels agree."""
     first, *others = dict.fromkeys(each.labels[name] for each in conditions)
     if not others:
         return first

@@ -157,10 +157,7 @@ def _plain(result: object) -> object:
 
 
 def _blame_an_argument(error: Exception) -> None:
-    """Raise a clearer error if a rule passed a wrong argument to one of our methods.
-
-    The arguments are checked only after an error, so that correct rules lose no time.
-    """
+    """Name any wrong argument that a rule gave us. Checking only after an error costs no time."""
     try:
         for frame, _ in traceback.walk_tb(error.__traceback__):
             for name in _OPERATIONS.get(frame.f_code, ()):
