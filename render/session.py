@@ -4,13 +4,12 @@ It only connects those parts and lets time pass. A panel or a command is never g
 it gets the few parts that it needs.
 """
 
-from render.commands.board_mouse import BoardMouse
 from render.commands.boards import Boards
 from render.commands.debugger import Debugger
 from render.commands.edits import Edits
 from render.commands.navigator import Navigator
 from render.commands.showcase import Showcase
-from render.commands.touch import Touch
+from render.commands.touch import BoardMouse, Touch
 from render.drawing.canvas import Layers
 from render.seeds.sampler import Sampler
 from render.seeds.seeds import Seeds

@@ -1,20 +1,21 @@
-"""This module describes the learning curves of the runs on the boards."""
+"""This module describes the learning curves of the runs on the boards, and names their edits."""
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 
 import numpy as np
 
 from render.charts.drawer import POINT_SPACING
-from render.charts.edits import edit_labels
 from render.charts.measure import measure_axis, optimum_line, written
 from render.drawing.theme import Color, Theme, mix
 from sim.charts.axis import Axis
 from sim.charts.description import Band, CurveChart, EndResult, Line, ReferenceLine, thinned
 from sim.engine.curves import EpisodeRows, Floats
 from sim.engine.layout import agent_label
+from sim.history.branches import Branch
 from sim.history.comparison import Comparison
+from sim.history.playhead import Log, LogEntry
 from sim.history.timeline import Timeline
-from sim.running.edits import ChangeMap, Forget, SwapLearner
+from sim.running.edits import ChangeMap, Forget, Steer, SwapLearner, describe_edit
 from sim.running.outcomes import group_mean, group_values, headline_of, latest_result
 from sim.running.simulation import Simulation
 from sim.worlds.contract.declarations import Optimum, Tally
@@ -23,6 +24,8 @@ THIS_RUN = "this run"
 _BREAKS = SwapLearner | Forget | ChangeMap
 _Series = tuple[str, Color, Floats, float]  # a name, a colour, a value for each bin, and a result
 _ALWAYS_NAMED = 3  # with this many lines or fewer, every line keeps its name
+_MOST_IN_A_LIST, _MOST_IN_A_LABEL = 4, 3
+_LEAST_APART = 5  # in layout units; edits that are nearer share a label
 
 
 def stretch_of(episodes: int, width: float) -> float:
@@ -159,3 +162,58 @@ def _learner_curve(run: Timeline, stretch: float) -> tuple[Floats, Floats]:
     values = group_values(headline_of(simulation.world), curve)[kept]
     ends, values = thinned(np.cumsum((curve.episodes - starts)[kept]), values, stretch)
     return ends + max(learner_episodes(simulation) - ends.max(initial=0), 0), values
+
+
+def edit_labels(
+    run: Comparison,
+    names: Sequence[str],
+    place: Callable[[LogEntry], float],
+    left: float,
+    right: float,
+) -> list[tuple[LogEntry, str]]:
+    """Return a label for each group of nearby edits, with its first edit, from left to right.
+
+    `place` gives the x of an edit, and only edits from `left` to `right` are labelled. A label
+    names the last edit of each kind. It starts with the board's name, from `names`, unless every
+    board has that edit.
+    """
+    logs = [board.log for board in run.boards]
+    common = set(logs[0]).intersection(*logs[1:]) if run.forked else None
+    edits = [
+        (entry, "" if common is None or entry in common else f"{name}: ")
+        for name, log in zip(names, logs, strict=True)
+        for entry in log
+    ]
+    groups: list[tuple[float, LogEntry, dict[tuple[str, str], LogEntry]]] = []
+    for entry, prefix in sorted(edits, key=lambda each: each[0].step):
+        if left - 1 <= (x := place(entry)) <= right + 1:
+            if not groups or abs(x - groups[-1][0]) > _LEAST_APART:
+                groups.append((x, entry, {}))
+            groups[-1][2][prefix, entry.edit.kind] = entry
+    labels = []
+    for _, first, last_of_kind in sorted(groups, key=lambda group: group[0]):
+        named = list(last_of_kind.items())[-_MOST_IN_A_LABEL:]
+        words = (prefix + _describe(run.simulation, entry) for (prefix, _), entry in named)
+        labels.append((first, ", ".join(words)))
+    return labels
+
+
+def describe_branch(timeline: Timeline, branch: Branch) -> tuple[str, str]:
+    """Return the steps that a branch does not share with the present one, and how it differs."""
+    present = timeline.branch
+    span = f"steps {branch.last_shared_step(present):,} to {branch.end:,}"
+    shared = branch.shared_edits(present)
+    if own := _list_edits(timeline.simulation, branch.log[shared:]):
+        return span, own
+    return span, f"without {_list_edits(timeline.simulation, present.log[shared:])}"
+
+
+def _list_edits(simulation: Simulation, entries: Log) -> str:
+    words = list(dict.fromkeys(_describe(simulation, entry) for entry in entries))
+    if len(words) > _MOST_IN_A_LIST:
+        words[_MOST_IN_A_LIST:] = [f"and {len(words) - _MOST_IN_A_LIST:,} more"]
+    return ", ".join(words)
+
+
+def _describe(simulation: Simulation, entry: LogEntry) -> str:
+    return "steered" if isinstance(entry.edit, Steer) else describe_edit(simulation, entry.edit)

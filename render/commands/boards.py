@@ -1,14 +1,10 @@
 """These commands add, choose and close the boards of a comparison."""
 
-from render.state.notices import Notices
-from render.state.player import Player
-from render.state.view import COMPARE, WATCH, View, describe_board
+from render.commands.group import CommandGroup
+from render.state.view import COMPARE, WATCH, describe_board
 
 
-class Boards:
-    def __init__(self, player: Player, view: View, notices: Notices) -> None:
-        self._run, self._player, self._view, self._notices = player.run, player, view, notices
-
+class Boards(CommandGroup):
     def toggle_fork(self) -> None:
         if self._run.forked:
             self.keep(self._run.current)
@@ -26,6 +22,7 @@ class Boards:
         if number != self._run.current and number < len(self._run.boards):
             self._player.drop_job()
             self._run.current, self._player.training = number, None
+            self._view.last_steer = None
 
     def switch_to_next(self) -> None:
         self.switch((self._run.current + 1) % len(self._run.boards))

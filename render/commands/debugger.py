@@ -2,15 +2,15 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import dataclass
 from typing import NamedTuple
 
+from render.commands.group import CommandGroup
 from render.commands.navigator import Navigator
 from render.state import view as views
-from render.state.notices import Notices, Prompt
-from render.state.player import Player
+from render.state.notices import Prompt
 from render.state.questions import Questions, chosen_episodes
 from render.state.tracked_value import TrackedValue
-from render.state.view import View
 from sim.history.playhead import Log
 from sim.inspection.questions.habits import EpisodeKind, finding_episode
 from sim.inspection.questions.provenance import finding_last_write
@@ -32,18 +32,11 @@ class WorstChoices(NamedTuple):
     found: list[Misjudgement]
 
 
-class Debugger:
-    def __init__(
-        self,
-        player: Player,
-        view: View,
-        notices: Notices,
-        questions: Questions,
-        navigator: Navigator,
-    ) -> None:
-        self._run, self._player, self._view, self._notices = player.run, player, view, notices
-        self._questions, self._navigator = questions, navigator
-        self.worst_choices: WorstChoices | None = None
+@dataclass
+class Debugger(CommandGroup):
+    _questions: Questions
+    _navigator: Navigator
+    worst_choices: WorstChoices | None = None
 
     # Pages
 
@@ -87,21 +80,16 @@ class Debugger:
 
     def type_episodes(self) -> None:
         first, last = chosen_episodes(self._run.timeline, self._view.episodes)
-        self._notices.prompt = Prompt(
-            "Episodes to look at",
-            f"{first} to {last}",
-            "The first and the last, or just one.",
-            self._choose_episodes,
-        )
+        now, help = f"{first} to {last}", "The first and the last, or just one."
+        self._notices.prompt = Prompt("Episodes to look at", now, help, self._choose_episodes)
 
     def _choose_episodes(self, typed: str) -> None:
         most = self._run.timeline.furthest_simulation.episode
         found = _EPISODES.fullmatch(typed.replace(",", ""))
         first, last = (int(found[1]), int(found[2] or found[1])) if found else (0, 0)
         if not 1 <= first <= last <= most:
-            raise UserError(
-                f"Give episodes from 1 to {most:,}, as in “1 to {most}”, not {quoted(typed)}."
-            )
+            wanted = f"episodes from 1 to {most:,}, as in “1 to {most}”"
+            raise UserError(f"Give {wanted}, not {quoted(typed)}.")
         self._view.episodes = first, last
 
     def play_episode(self, kind: EpisodeKind) -> None:
@@ -169,9 +157,8 @@ class Debugger:
         if step is None:
             self._notices.say("Nothing had written that value yet: it is the starting one.")
         elif step < run.timeline.start:
-            self._notices.say(
-                f"That value was written at step {step:,}, before this run's history starts."
-            )
+            when = f"at step {step:,}, before this run's history starts"
+            self._notices.say(f"That value was written {when}.")
         else:
             yield from self._leaving_a_bookmark(step, "This update wrote it.")
             view.page, view.tab = views.STEP, views.UPDATE

@@ -1,13 +1,10 @@
 """These commands edit the run on the current board."""
 
 from collections.abc import Callable
+from dataclasses import dataclass
 
-from render.state.notices import Notices
-from render.state.player import Player
-from render.state.view import View
+from render.commands.group import CommandGroup
 from sim.engine.layout import AGENT_NAMES
-from sim.history.playhead import LogEntry
-from sim.history.timeline import Timeline
 from sim.running.edits import (
     Agents,
     ChangeMap,
@@ -25,13 +22,9 @@ from sim.support.errors import UserError
 from sim.support.settings import Value
 
 
-class Edits:
-    def __init__(
-        self, player: Player, view: View, notices: Notices, fit_view: Callable[[], None]
-    ) -> None:
-        self._run, self._player, self._view, self._notices = player.run, player, view, notices
-        self._fit_view = fit_view
-        self._last_steer: tuple[Timeline, LogEntry] | None = None
+@dataclass
+class Edits(CommandGroup):
+    _fit_view: Callable[[], None]
 
     @property
     def targets(self) -> Agents:
@@ -110,17 +103,14 @@ class Edits:
     def toggle_steering(self) -> None:
         self._player.halt()
         self._player.settle()
-        self._view.steering, self._last_steer = not self._view.steering, None
+        self._view.steering, self._view.last_steer = not self._view.steering, None
 
     def steer(self, action: int) -> None:
         """Take one step with the chosen agent. One undo takes back a whole row of such steps."""
         if not self._view.steering:
             return
-        timeline = self._run.timeline
-        in_a_row = any(
-            self._last_steer == (timeline, last) and timeline.step == last.step + 1
-            for last in timeline.log[-1:]
-        )
+        timeline, last = self._run.timeline, self._view.last_steer
+        in_a_row = bool(last and timeline.log[-1:] == (last,) and timeline.step == last.step + 1)
         self.make(Steer((self._view.agent,), action), continuing=in_a_row)
-        self._last_steer = timeline, timeline.log[-1]
+        self._view.last_steer = timeline.log[-1]
         self._player.step_and_pause()

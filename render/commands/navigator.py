@@ -1,9 +1,7 @@
 """These commands play a run, move through its history, and choose what to look at."""
 
+from render.commands.group import CommandGroup
 from render.state import view as views
-from render.state.notices import Notices
-from render.state.player import Player
-from render.state.view import View
 from sim.history.branches import Branch
 from sim.history.breakpoints import to_watches
 from sim.running.simulation import FOREVER
@@ -11,10 +9,7 @@ from sim.support.errors import UserError
 from sim.support.slicing import Job
 
 
-class Navigator:
-    def __init__(self, player: Player, view: View, notices: Notices) -> None:
-        self._run, self._player, self._view, self._notices = player.run, player, view, notices
-
+class Navigator(CommandGroup):
     # Playing
 
     def toggle_play(self) -> None:
@@ -85,6 +80,7 @@ class Navigator:
     def _leaving_branch(self, job: Job[None]) -> Job[None]:
         left = self._run.timeline.log
         yield from job
+        self._view.last_steer = None
 
         def is_kept() -> bool:
             return any(each.log is left for each in self._run.branches)
@@ -121,10 +117,9 @@ class Navigator:
 
     def zoom_timeline(self, notches: float, anchor: int | None = None) -> None:
         """Zoom the timeline about the step `anchor`, or else about the present."""
-        timeline, end = self._run.timeline, self._view.timeline_end(self._run)
-        self._view.timeline.zoom(
-            timeline, end, notches, timeline.step if anchor is None else anchor
-        )
+        timeline = self._run.timeline
+        anchor = timeline.step if anchor is None else anchor
+        self._view.timeline.zoom(timeline, self._view.timeline_end(self._run), notches, anchor)
 
     def pick(self, agent: int) -> None:
         """Choose the agent to inspect."""

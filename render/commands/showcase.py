@@ -4,15 +4,15 @@ While Watch or Compare plays, a change of learner or strategy is followed by a t
 training. In Debug, or while paused, it is only an edit.
 """
 
-from dataclasses import replace
+from dataclasses import dataclass, field, replace
 
 from render.commands.boards import Boards
 from render.commands.edits import Edits
+from render.commands.group import CommandGroup
 from render.seeds.progress import episodes_to_go, is_trained, typical_among, typical_reach
 from render.seeds.seeds import PendingSwitch, Seeds, edits_and_bookmarks
-from render.state.notices import Notices
-from render.state.player import WATCHABLE, Player
-from render.state.view import COMPARE, View
+from render.state.player import WATCHABLE
+from render.state.view import COMPARE
 from sim.history.branches import Branch
 from sim.history.comparison import MOST_BOARDS
 from sim.history.set_ups import branch_of
@@ -27,21 +27,12 @@ from sim.support.slicing import Job, silently
 OPENING_SECONDS = 3.0  # of untrained play
 
 
-class Showcase:
-    def __init__(
-        self,
-        player: Player,
-        view: View,
-        notices: Notices,
-        seeds: Seeds,
-        edits: Edits,
-        boards: Boards,
-    ) -> None:
-        self._run, self._player, self._view, self._notices = player.run, player, view, notices
-        self._seeds, self._edits, self._boards = seeds, edits, boards
-        self._trained: list[
-            tuple[Scenario, RestorePoint]
-        ] = []  # where each trained set-up was left
+@dataclass
+class Showcase(CommandGroup):
+    _seeds: Seeds
+    _edits: Edits
+    _boards: Boards
+    _trained: list[tuple[Scenario, RestorePoint]] = field(default_factory=list)  # as each was left
 
     @property
     def is_on(self) -> bool:
@@ -129,16 +120,13 @@ class Showcase:
     def compare_learners(self) -> None:
         """Give each learner a board, with its own usual strategy. The user's own come first."""
         now = current_scenario(self._run.simulation)
-        plain = replace(
-            now, agents=tuple(replace(plan, strategy=None, adaptation="") for plan in now.agents)
-        )
+        plans = tuple(replace(plan, strategy=None, adaptation="") for plan in now.agents)
+        plain = replace(now, agents=plans)
         fitting = [name for name in now.learners if _fits(now, name)]
         chosen = sorted(fitting, key=lambda name: now.learners[name].built_in)[:MOST_BOARDS]
         self._compare([plain.with_learners(name) for name in fitting if name in chosen])
-        if rest := [now.learners[name].title for name in fitting if name not in chosen]:
-            self._notices.say(
-                f"There is no board left for {' or '.join(rest)}. A number key swaps one in."
-            )
+        if rest := " or ".join(now.learners[name].title for name in fitting if name not in chosen):
+            self._notices.say(f"There is no board left for {rest}. A number key swaps one in.")
 
     def compare_strategies(self) -> None:
         if len(self._run.simulation.agents) == 1:
@@ -188,10 +176,8 @@ class Showcase:
 
     def open_with_median(self) -> None:
         """Play a new run untrained for a while, and then show how its median run learns."""
-        run = self._run
-        self._seeds.pending = PendingSwitch(
-            run.timeline.fork(), edits_and_bookmarks(run), OPENING_SECONDS
-        )
+        original, boards = self._run.timeline.fork(), edits_and_bookmarks(self._run)
+        self._seeds.pending = PendingSwitch(original, boards, OPENING_SECONDS)
 
     def update(self, seconds: float) -> None:
         """Let `seconds` pass, and switch to the median runs if they are ready and still wanted."""

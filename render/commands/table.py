@@ -15,8 +15,8 @@ class Command(NamedTuple):
     keys: tuple[str, ...]  # empty if the command has only a button
     label: str  # on a button
     help: str
-    repeats: bool = False  # while its key is held
-    synonyms: str = ""  # more words by which Find finds it
+    repeats: bool  # while its key is held
+    synonyms: str  # more words by which Find finds it
 
 
 def _command(
@@ -159,10 +159,8 @@ def offered(learners: Sequence[str]) -> dict[str, list[tuple[Command, str]]]:
 
 
 def key_label(key: str) -> str:
-    parts = [_ARROWS.get(part, part) for part in key.split("+")]
-    return "+".join(
-        "Cmd" if part == "Ctrl" and sys.platform == "darwin" else part for part in parts
-    )
+    label = "+".join(_ARROWS.get(part, part) for part in key.split("+"))
+    return label.replace("Ctrl", "Cmd") if sys.platform == "darwin" else label
 
 
 def command_button(name: str, label: str | None = None, active: bool = False) -> Button:

@@ -10,11 +10,9 @@ from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas
 from render.drawing.widgets import NARROW_GAP, Button
-from render.layouts.frame import Frame
-from render.layouts.shared import draw_seeds_chart, shown_board
-from render.panels.common.board import ShownBoard, draw_boards
-from render.panels.common.board_key import draw_board_key
-from render.panels.common.transport import draw_action_buttons, needs_action_buttons
+from render.layouts.frame import Frame, draw_seeds_chart, shown_board
+from render.panels.common.bars import draw_action_buttons, needs_action_buttons
+from render.panels.common.board import ShownBoard, draw_board_key, draw_boards
 from render.panels.compare import Card, draw_card, draw_offers, draw_task_and_verdict
 from render.seeds.seeds import Seeds
 from render.seeds.verdicts import idea_of
@@ -61,13 +59,12 @@ def _card(frame: Frame, board: ShownBoard) -> Card:
     run, seeds, verdicts = session.run, session.seeds, session.verdicts
     sample = seeds.sample(number)
     other = next((each for each in seeds.of_boards if each is not sample), None)
+    theme = session.view.theme
     return Card(
         name=verdicts.board_names()[number],
-        color=session.view.theme.boards[number],
+        color=theme.boards[number],
         map=board.simulation.scenario.map,
-        standing="Learning"
-        if session.player.training
-        else board.standing(session.view.theme).words,
+        standing="Learning" if session.player.training else board.standing(theme).words,
         seed=verdicts.describe_seed(number),
         idea=idea_of(sample, other),
         sample=sample,

@@ -7,24 +7,22 @@ from render.drawing.box import Box
 from render.drawing.canvas import Canvas
 from render.drawing.text import TITLE
 from render.drawing.widgets import GAP, panel
-from render.layouts.frame import Frame
-from render.layouts.shared import draw_run_chart, shown_board
-from render.panels.common.board import draw_boards
-from render.panels.common.caption import draw_caption, draw_run_and_moment
-from render.panels.common.header import draw_header
-from render.panels.common.timeline import branches_height, draw_timeline
-from render.panels.common.transport import (
+from render.layouts.frame import Frame, draw_run_chart, shown_board
+from render.panels.common.bars import (
     describe_moment,
     draw_action_buttons,
+    draw_header,
     draw_transport,
     needs_action_buttons,
 )
-from render.panels.debug.board_panel import BoardPanel
+from render.panels.common.board import draw_boards
+from render.panels.common.caption import draw_caption, draw_run_and_moment
+from render.panels.common.timeline import branches_height, draw_timeline
+from render.panels.debug.board_panel import BoardPanel, draw_touch_tools
 from render.panels.debug.inspector import draw_explanation, draw_tabs
 from render.panels.debug.lanes import draw_lanes, lanes_height
 from render.panels.debug.settings import SettingsTab
 from render.panels.debug.strategy import StrategyPad
-from render.panels.debug.touch_tools import draw_touch_tools
 from render.panels.pages.registry import draw_page_buttons
 from render.session import Session
 from render.state import view as views
@@ -39,7 +37,7 @@ def draw_debug(canvas: Canvas, box: Box, frame: Frame) -> None:
     run, view, player = frame.session.run, frame.session.view, frame.session.player
     interactive = canvas.has_controls and view.caption is None
     if canvas.has_controls:
-        box = draw_header(canvas, box, run.simulation, view, bool(player.outcomes), 30, 5)
+        box = draw_header(canvas, box, player, view)
     canvas.guide, box = box.cut_top(24, 5)
     if interactive:
         box = _draw_foot(canvas, box, frame)

@@ -7,16 +7,14 @@ from render.drawing import widgets
 from render.drawing.box import Box, Point
 from render.drawing.canvas import RIGHT, Canvas, Layers
 from render.drawing.text import BODY
-from render.drawing.widgets import GAP, NARROW_GAP, PADDING, panel
+from render.drawing.widgets import GAP, PADDING, panel
 from render.layouts.compare import draw_compare
 from render.layouts.debug import draw_board_panels, draw_debug
-from render.layouts.frame import Frame
-from render.layouts.shared import draw_run_chart, draw_seeds_chart
+from render.layouts.frame import Frame, draw_run_chart, draw_seeds_chart
 from render.layouts.watch import draw_watch
+from render.panels.common.bars import describe_moment, draw_header, draw_slim_transport
 from render.panels.common.caption import draw_caption, draw_run_and_moment, draw_title_card
-from render.panels.common.header import draw_header
 from render.panels.common.timeline import draw_timeline
-from render.panels.common.transport import describe_moment, draw_slim_transport
 from render.state import view as views
 
 # The least room that each layout needs, in layout units. A surface is scaled to give that much.
@@ -78,13 +76,9 @@ def _draw_presentation(canvas: Canvas, frame: Frame) -> None:
     canvas.least_text = _LEAST_PRESENTATION_TEXT
     box = canvas.box.inset(PADDING * 0.8, 8)
     if canvas.has_controls:
-        outcome = bool(player.outcomes)
-        box = draw_header(canvas, box, session.simulation, view, outcome, 28, NARROW_GAP)
-        seed = (
-            session.verdicts.describe_seed(session.run.current)
-            if view.layout == views.WATCH
-            else ""
-        )
+        box = draw_header(canvas, box, player, view)
+        in_watch = view.layout == views.WATCH
+        seed = session.verdicts.describe_seed(session.run.current) if in_watch else ""
         timeline, box = draw_slim_transport(canvas, box, player, view, seed)
         draw_timeline(canvas, timeline, session.run, view, session.navigator)
     box = draw_caption(canvas, box, view.caption)

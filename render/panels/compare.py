@@ -72,9 +72,8 @@ def _draw_name(canvas: Canvas, row: Box, card: Card) -> None:
     muted = canvas.theme.muted
     if card.close and canvas.has_controls:
         cross, row = row.cut_right(18, 2)
-        widgets.list_row(
-            canvas, cross, "Close this board. Its run is kept as a branch.", card.close
-        )
+        hint = "Close this board. Its run is kept as a branch."
+        widgets.list_row(canvas, cross, hint, card.close)
         canvas.label("×", cross.center, TITLE, muted)
     mark, row = row.cut_left(10, 6)
     canvas.shape(shapes.disc, mark.center, 10, card.color)

@@ -30,11 +30,8 @@ def is_untrained(simulation: Simulation, agent: int) -> bool:
     """
     learner, early = simulation.learner(agent), simulation.world.episode_step <= _FIRST_STEPS
     sharers = range(len(simulation.agents)) if learner.code.shared_tables else [agent]
-    learner_states = [simulation.state.learner_states(learner.name)[each] for each in sharers]
-    fresh = not any(
-        learner_state.episodes or (learner_state.last_step and not early)
-        for learner_state in learner_states
-    )
+    states = [simulation.state.learner_states(learner.name)[each] for each in sharers]
+    fresh = not any(state.episodes or (state.last_step and not early) for state in states)
     return fresh and learner.built_in and starts_blank(simulation, agent)
 
 

@@ -21,9 +21,7 @@ from sim.running.transfer import current_scenario
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError
 
-_MOST_UNASKED = (
-    10**7
-)  # choices in one run. The seeds of a longer run wait until they are asked for.
+_MOST_UNASKED = 10**7  # choices in one run. A longer run's seeds wait until they are asked for.
 _MOST_CACHED = 16
 
 BoardHistories = list[tuple[Log, Bookmarks]]
@@ -134,9 +132,8 @@ class Seeds:
         sample, latest = self.sample(), self._latest
         if latest and latest.sample is not sample and (latest.sample.done or not self.earlier):
             self.earlier = latest
-        if self.earlier and (
-            self.earlier.sample is sample or self.earlier.sample.scenario.map != sample.scenario.map
-        ):
+        before = self.earlier.sample if self.earlier else None
+        if before and (before is sample or before.scenario.map != sample.scenario.map):
             self.earlier = None
         if (moment := (sample, self._run.simulation.episodes)) != self._moment:
             self._moment = moment
@@ -156,9 +153,8 @@ class Seeds:
             raise UserError("This run began under other rules, so no other seed can match it.")
         else:
             scenario, first_seed = run.simulation.first_scenario, run.simulation.seed + 1
-            episodes = max(
-                *(board.furthest_simulation.episodes for board in run.boards), scenario.episodes
-            )
+            played = max(board.furthest_simulation.episodes for board in run.boards)
+            episodes = max(played, scenario.episodes)
             self._band_logs = [board.log for board in run.boards]
             self._bands = [Sample(scenario, episodes, first_seed, log) for log in self._band_logs]
         self.update()

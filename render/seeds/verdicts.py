@@ -74,11 +74,8 @@ class Verdicts:
                 return f"{seed}, untrained"
             if (since := progress.episodes_since_change(board)) is not None:
                 return f"{seed}, {'just changed' if since else 'not retrained'}"
-        on_the_way = (
-            training
-            and not progress.is_trained(self._run.simulation)
-            and seeds.plays_median(number)
-        )
+        unfinished = training and not progress.is_trained(self._run.simulation)
+        on_the_way = unfinished and seeds.plays_median(number)
         return f"median {seed}" if on_the_way or seeds.shows_median(number) else seed
 
     # Watch
@@ -103,9 +100,9 @@ class Verdicts:
                 why = self._why_the_same(sample, earlier.sample)
                 return f"{title} changes no seed's result. {why}".strip()
             change = sample.difference_from(earlier.sample)
-            way = (
-                "up" if change.above(0) else "down" if change.below(0) else "not clearly different"
-            )
+            way = "up" if change.above(0) else "down"
+            if not _differ(sample, earlier.sample):
+                way = "not clearly different"
             words += f", {way} from {_figure(sample, earlier.sample.mean)},"
         cue = " (fewer is better)" if earlier and counts_steps(sample.scenario.world) else ""
         return f"{words} over {SAMPLE_SEEDS} seeds{cue}. {self.on_this_run()}".strip()
@@ -162,15 +159,11 @@ class Verdicts:
                 return f"{leaders} give the same results. {why}".strip()
             if not any(_differ(*pair) for pair in combinations([best, *others], 2)):
                 return f"{SAMPLE_SEEDS} seeds cannot tell {leaders} apart."
-            rivals = listed(level)
-            return (
-                f"{titles[best]} is ahead, but {SAMPLE_SEEDS} seeds cannot tell it from {rivals}."
-            )
+            doubt = f"{SAMPLE_SEEDS} seeds cannot tell it from {listed(level)}"
+            return f"{titles[best]} is ahead, but {doubt}."
         # In a user's world, a higher tally need not be better.
-        judged = best.scenario.world_plugin.built_in or unit_of(best.scenario.world) in (
-            "steps",
-            "reward",
-        )
+        unit = unit_of(best.scenario.world)
+        judged = best.scenario.world_plugin.built_in or unit in ("steps", "reward")
         verdict = "does best" if judged else "is highest"
         set_ups = [each.scenario for each in samples]
         if len({(each.map, *map(each.value, each.world_settings)) for each in set_ups}) > 1:

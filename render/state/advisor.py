@@ -15,7 +15,7 @@ from sim.support.errors import UserError
 INTERVAL = 1.0  # seconds between looks
 _SAMPLED_ROWS = 4096
 _FEWEST_EPISODES = 20  # Fewer are too few to judge by.
-_SECONDS_SHOWN = 60
+_SECONDS = 60  # for which a warning is shown
 
 
 class Advisor:
@@ -76,9 +76,5 @@ class Advisor:
         run, step, unedited = self._run, self._run.timeline.step, self._notices.until_edited()
         self._told[warning] = run.timeline.log
         self._notices.say(
-            words,
-            command,
-            _SECONDS_SHOWN,
-            lambda: unedited() and run.timeline.step >= step,
-            is_error,
+            words, command, _SECONDS, lambda: unedited() and run.timeline.step >= step, is_error
         )

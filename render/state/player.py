@@ -155,9 +155,8 @@ class Player:
         simulation = self.run.simulation
         begun = self.training or range(simulation.episodes, simulation.episodes)
         self._lapse = (self.lapse or TimeLapse()) if as_time_lapse else None
-        self.training = range(
-            begun.start, begun.stop + (episodes or int(simulation.value("episodes")))
-        )
+        episodes = episodes or int(simulation.value("episodes"))
+        self.training = range(begun.start, begun.stop + episodes)
 
     def present(self) -> None:
         """Play boards that have been trained, starting with a new episode.
@@ -229,7 +228,8 @@ class Player:
 
     def _move(self, seconds: float, budget: float) -> None:
         if self.training and self._lapse:
-            self._show_training(self.training, self._lapse, seconds, budget)
+            self._lapse.share += seconds / self._lapse.seconds
+            self._show_training(self.training, self._lapse, budget)
         elif self.rushing:
             self._rush(FOREVER, budget)
         elif self.playing and not self.outcome_over:
@@ -254,13 +254,11 @@ class Player:
     def stop_at_breakpoint(self) -> None:
         """Pause, and note which breakpoints hold."""
         self.pause()
-        found = [
-            hit for board in self.run.boards for hit in hits(self.breakpoints, board.simulation)
-        ]
+        boards = self.run.boards
+        found = [hit for board in boards for hit in hits(self.breakpoints, board.simulation)]
         self.stopped_by = "; ".join(dict.fromkeys(each.describe(agent) for each, agent in found))
-        self.stopped_agent = next(
-            (agent for each, agent in found if each.condition.of_an_agent), None
-        )
+        agents = (agent for each, agent in found if each.condition.of_an_agent)
+        self.stopped_agent = next(agents, None)
 
     def _keep_pace(self, seconds: float, budget: float) -> None:
         """Take as many steps as the speed asks for in `seconds`."""
@@ -283,10 +281,7 @@ class Player:
                 self.pause()
         self.phase = min(self.phase, 1.0)
 
-    def _show_training(
-        self, episodes: range, lapse: TimeLapse, seconds: float, budget: float
-    ) -> None:
-        lapse.share += seconds / lapse.seconds
+    def _show_training(self, episodes: range, lapse: TimeLapse, budget: float) -> None:
         self._rush(FOREVER, budget, lapse.due(episodes) - 1)
         if self.training and self.run.simulation.episodes < lapse.due(episodes):
             self.trace_episode(lapse)

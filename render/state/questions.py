@@ -104,10 +104,9 @@ class Questions:
         """Ask where the agents of a board went in the chosen episodes."""
         timeline, episodes = self._run.boards[board], self._view.episodes
         span = chosen_episodes(timeline, episodes)
-        question, moment = partial(following_routes, timeline, span), self._moment(timeline, span)
-        return self._ask(
-            f"routes {board}", question, episodes, moment, timeline=timeline, may_start=True
-        )
+        name, question = f"routes {board}", partial(following_routes, timeline, span)
+        moment = self._moment(timeline, span)
+        return self._ask(name, question, episodes, moment, timeline=timeline, may_start=True)
 
     def lanes(self) -> Answer[list[Lane]]:
         """Ask for the events of the episode on show, unless that would copy large tables."""

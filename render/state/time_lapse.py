@@ -77,8 +77,5 @@ class TimeLapse:
         for routes, recording in zip(self.routes, recordings, strict=False):
             before, after = recording.take().values()
             moved = before != after
-            ends = (
-                np.minimum(before, after)[moved].tolist(),
-                np.maximum(before, after)[moved].tolist(),
-            )
+            ends = np.sort([before[moved], after[moved]], axis=0).tolist()
             routes.add_episode(set(zip(np.nonzero(moved)[1].tolist(), *ends, strict=True)))

@@ -114,10 +114,8 @@ class Trail:
         if len(self.recent(present)) >= wanted:
             return
         first = max(timeline.step - 2 * LENGTH, timeline.start)
-        nearest, moment = (
-            timeline.snapshots.before(timeline.log, first),
-            (timeline, timeline.log, first),
-        )
+        nearest = timeline.snapshots.before(timeline.log, first)
+        moment = timeline, timeline.log, first
         if timeline.can_rewind(first):
             step = timeline.step
             timeline.rewind(first)

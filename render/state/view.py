@@ -3,13 +3,14 @@
 from bisect import bisect_left
 from copy import copy
 from dataclasses import dataclass, field, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from render.drawing.box import Point
 from render.drawing.theme import DEFAULT_THEME, Theme
 from render.drawing.widgets import Scroll
 from render.state.tracked_value import TrackedValue
 from sim.history.comparison import Comparison
+from sim.history.playhead import LogEntry
 from sim.history.timeline import Timeline
 from sim.inspection.questions.tables import Order
 from sim.inspection.replays.stretches import RECENT_EPISODES
@@ -113,6 +114,7 @@ class View:
     agent: int = 0
     edits_one_agent: bool = False  # Edits go to this agent, and not to all.
     steering: bool = False  # The arrow keys move this agent.
+    last_steer: LogEntry | None = None  # The next step that is steered joins it in one undo.
     table: int | None = None  # for the overlay and the Update tab; None is the one that decides
 
     # The board and the timeline
@@ -178,10 +180,8 @@ class View:
 
     def copy(self) -> "View":
         """Return a view of the same things that can change apart from this one. Nobody steers."""
-        parts: dict[str, Any] = {
-            name: copy(getattr(self, name)) for name in ("camera", "timeline", "scroll")
-        }
-        return replace(self, steering=False, **parts)
+        camera, timeline, scroll = copy(self.camera), copy(self.timeline), copy(self.scroll)
+        return replace(self, steering=False, camera=camera, timeline=timeline, scroll=scroll)
 
     def take_window_settings(self, other: "View") -> None:
         """Copy everything that belongs to the window, and not to one run."""

@@ -39,17 +39,14 @@ _SECOND_THOUGHTS = 20  # seconds in which quitting again leaves without saving
 
 class App:
     def __init__(
-        self,
-        run: Timeline | Comparison,
-        folder: Path,
-        recovery_folder: Path,
-        view: View | None = None,
+        self, run: Timeline | Comparison, folder: Path, copies: Path, view: View | None = None
     ) -> None:
+        """Take the `folder` for what the person saves, and the folder for recovery `copies`."""
         self.runs = OpenRuns(run, view or View())
         self.guide = Guide()
         self.fullscreen = False
         self._introduces = False  # Each new scenario opens as the first did.
-        self.recovery = Recovery(recovery_folder)
+        self.recovery = Recovery(copies)
         self.exporter = Exporter(folder, self.recovery.locks_folder)
         self.films = Films(self.exporter)
         self.draft: FilmDraft | None = None  # whose scenes are being edited
@@ -75,9 +72,8 @@ class App:
     @property
     def title(self) -> str:
         simulation = self.session.simulation
-        learners = dict.fromkeys(
-            simulation.learner(agent).name for agent in range(len(simulation.agents))
-        )
+        agents = range(len(simulation.agents))
+        learners = dict.fromkeys(simulation.learner(agent).name for agent in agents)
         return f"symbiolab - {simulation.scenario.world_name} - {', '.join(learners)}"
 
     @property

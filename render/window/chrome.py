@@ -44,9 +44,8 @@ def draw_guide(canvas: Canvas, box: Box, player: Player, view: View, hint: Hint)
         used = canvas.text(context if canvas.fits(context, room) else task, room, BODY, theme.muted)
         box = box.cut_left(used.width, 7)[1]
     if canvas.fits(hint.words, box, STRONG):
-        used = canvas.text(
-            hint.words, box, STRONG, theme.mark, RIGHT if view.layout == COMPARE else LEFT
-        )
+        align = RIGHT if view.layout == COMPARE else LEFT
+        used = canvas.text(hint.words, box, STRONG, theme.mark, align)
         canvas.regions.append(Region(used.inset(-3), command=hint.command))
     return place
 
@@ -171,8 +170,7 @@ def draw_hint(canvas: Canvas) -> None:
         height = len(lines) * SMALL.line_height + 12
         x, y = canvas.pointer
         below = y + 22 + height < canvas.box.bottom
-        box = Box(x + 10, y + 22 if below else y - 14 - height, width, height).kept_in(
-            canvas.box.inset(4)
-        )
+        top = y + 22 if below else y - 14 - height
+        box = Box(x + 10, top, width, height).kept_in(canvas.box.inset(4))
         canvas.rect(box, canvas.theme.hover, 6, canvas.theme.line)
         canvas.paragraph("\n".join(lines), box.inset(9, 6), SMALL)

@@ -11,7 +11,6 @@ from render.worlds.built_in import look_of
 from sim.history.comparison import Comparison
 from sim.history.set_ups import strategy_word
 from sim.learners.external.policy import Policy
-from sim.running.simulation import Simulation
 
 _LITTLE_TRAINING = 0.05  # of the scenario's episodes
 
@@ -39,25 +38,20 @@ class Guide:
 
     def hint(self, runs: OpenRuns) -> Hint:
         session = runs.current
+        simulation, agent = session.simulation, session.view.agent
         if session.player.training:
             return Hint("Space stops the training.", "play")
         if pending := session.seeds.pending:
             return Hint("" if pending.opening is None else "In a moment, they will learn.")
-        if is_untrained(session.simulation, session.view.agent):
+        if is_untrained(simulation, agent):
             return Hint("It is untrained: press T.", "train")
-        if _needs_training(session.simulation, session.view.agent):
+        little = simulation.scenario.episodes * _LITTLE_TRAINING
+        if simulation.learner_state(agent).episodes < little and starts_blank(simulation, agent):
             return Hint("Press T to train it.", "train")
         if session.view.is_presentation and episodes_since_change(session.timeline) is not None:
             return Hint("Press T to train under the change.", "train")
         last = Hint(f"{command_button('find').key} finds every command.", "find")
         return next((hint for step, hint in _steps(runs) if step not in self._tried), last)
-
-
-def _needs_training(simulation: Simulation, agent: int) -> bool:
-    little = (
-        simulation.learner_state(agent).episodes < simulation.scenario.episodes * _LITTLE_TRAINING
-    )
-    return little and starts_blank(simulation, agent)
 
 
 def _steps(runs: OpenRuns) -> Iterator[tuple[str, Hint]]:

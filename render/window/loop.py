@@ -159,12 +159,8 @@ class Loop:
 
     def _tick(self, may_sleep: bool) -> None:
         app, window = self.app, self.window
-        active = (
-            app.needs_frames
-            or self.controls.busy
-            or self.screen.hint_pending
-            or self.has_saved_keys
-        )
+        pending = self.controls.busy or self.screen.hint_pending or self.has_saved_keys
+        active = app.needs_frames or pending
         events = self._take_events()
         if may_sleep and not (events or active or self._stale):
             events = [event] if (event := pygame.event.wait(_IDLE_MILLISECONDS)) else []

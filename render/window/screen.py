@@ -64,16 +64,14 @@ class Screen:
     def draw_chrome(self, canvas: Canvas) -> None:
         app, session = self.app, self.app.session
         captioned, notice_place = session.view.caption is not None, None
+        pointer_moved = self.pointer_rested < _HIDE_AFTER
         if captioned:  # The caption has the foot, so a notice goes above it.
             notice_place = canvas.box.inset(canvas.box.width / 5, 120).cut_bottom(20)[0]
         if canvas.guide and not captioned:
             hint = _BACK_TO_THE_TOUR if app.tour else app.guide.hint(app.runs)
-            notice_place = chrome.draw_guide(
-                canvas, canvas.guide, session.player, session.view, hint
-            )
-        elif (
-            app.tour and not app.dialog and (app.tour.explored or self.pointer_rested < _HIDE_AFTER)
-        ):
+            player, view = session.player, session.view
+            notice_place = chrome.draw_guide(canvas, canvas.guide, player, view, hint)
+        elif app.tour and not app.dialog and (app.tour.explored or pointer_moved):
             chrome.draw_tour_controls(canvas, paused=not app.touring)
         if app.exporter.recording:
             chrome.draw_recording(canvas, app.exporter.recorded_seconds)

@@ -24,9 +24,8 @@ def warming_up(worlds: Sequence[WorldPlugin], loaded: Sequence[AnyPlugin]) -> It
     with ExitStack() as stack:
         if not (compiler_is_off() or cache.load(_done_key(loaded))):
             with suppress(OSError):  # The window then compiles each thing when it is needed.
-                stack.enter_context(
-                    pool.in_new_process(_fill_cache, list(worlds), list(loaded), low_priority=True)
-                )
+                job = pool.in_new_process(_fill_cache, [*worlds], [*loaded], low_priority=True)
+                stack.enter_context(job)
         yield
 
 

@@ -1,5 +1,6 @@
-"""A board in any layout is drawn here, with its overlay, its hint and its region for the mouse."""
+"""A board in any layout is drawn here, with its overlay, hint and key, and its mouse region."""
 
+import math
 from collections.abc import Callable, Sequence
 from functools import partial
 from itertools import compress
@@ -10,22 +11,29 @@ from render.board.annotations import Annotations
 from render.board.board import draw_board, draw_map
 from render.board.geometry import Geometry
 from render.board.overlays import HeatMap
-from render.commands.board_mouse import agents_in
+from render.commands.touch import agents_in
 from render.drawing import shapes
-from render.drawing.box import Point
-from render.drawing.canvas import Canvas, Region
+from render.drawing.box import Box, Point
+from render.drawing.canvas import CENTER, RIGHT, Canvas, Region
+from render.drawing.text import SMALL
 from render.drawing.theme import Theme
 from render.state.time_lapse import LapsePicture
 from render.state.trail import Motion
-from render.state.view import VALUES, Focus
+from render.state.view import ROUTES, SENSES, VALUES, Focus
 from render.worlds.built_in import look_of
-from render.worlds.look import Standing
+from render.worlds.look import Sprite, Standing
+from sim.charts.axis import compact
 from sim.engine.grid import position
-from sim.engine.layout import Agent, agent_label
+from sim.engine.layout import NONE, Agent, agent_label
+from sim.inspection.wording import episode_range
 from sim.plugins.failures import result_or_error
 from sim.running.simulation import Simulation
+from sim.support.errors import counted
+from sim.worlds.contract.base import World
 from sim.worlds.contract.building import AnyWorld
 from sim.worlds.contract.maps import Position
+
+_ICON = 22
 
 
 class ShownBoard(NamedTuple):
@@ -72,10 +80,8 @@ def _draw(canvas: Canvas, board: ShownBoard, geometry: Geometry, heat: HeatMap |
         draw = partial(draw_map, canvas, geometry, look, routes=board.lapse.moves)
         canvas.layer(("routes", board.number), key, window, draw)
     else:
-        layer = "board", board.number
-        draw_board(
-            canvas, geometry, simulation, board.focus, board.motion, heat, layer, board.notes
-        )
+        layer, notes = ("board", board.number), board.notes
+        draw_board(canvas, geometry, simulation, board.focus, board.motion, heat, layer, notes)
     cell = geometry.cell_under(canvas.pointer) if canvas.pointer else None
     if cell and board.touching and canvas.hovering(window):
         canvas.shape(shapes.outline, geometry.center(*cell), geometry.size, canvas.theme.mark)
@@ -112,3 +118,70 @@ def _describe_cell(world: AnyWorld, cell: Position) -> str:
 
 def _describe_status(world: AnyWorld, agent: Agent) -> str:
     return ", ".join(f"{name} {value}" for name, value in world.status(agent).items())
+
+
+def draw_board_key(
+    canvas: Canvas, box: Box, simulation: Simulation, focus: Focus, heat: HeatMap | None
+) -> None:
+    """Explain the things on the map, or the overlay that is on."""
+    if heat:
+        _draw_heat_key(canvas, box, heat, simulation.world)
+    elif focus.overlay == ROUTES:
+        span = focus.episodes
+        if isinstance(span, tuple):
+            when = episode_range(*span)
+        else:
+            when = f"the last {counted(min(span, simulation.episode), 'episode')}"
+        words = f"Where {agent_label(focus.agent)} went in {when}"
+        canvas.text_or_hint(words, box, SMALL, canvas.theme.muted, CENTER)
+    elif focus.overlay == SENSES:
+        words = overlays.describe_senses(canvas.theme, simulation, focus.agent)
+        lines = min(len(canvas.wrap(words, box.width, SMALL)), 2)
+        room = Box.around(box.center, box.width, lines * SMALL.line_height)
+        canvas.paragraph(words, room, SMALL, canvas.theme.muted, CENTER)
+        canvas.regions.append(Region(box, words if lines > 1 else ""))
+    else:
+        _draw_key(canvas, box, simulation)
+
+
+def _draw_key(canvas: Canvas, box: Box, simulation: Simulation) -> None:
+    """Draw each thing and its name, on up to two lines. Names that do not fit become hints."""
+    theme, code = canvas.theme, type(simulation.world)
+    items = look_of(code).key(theme)
+    aiming = any(simulation.learner_state(each.index).aim != NONE for each in simulation.agents)
+    if aiming and code.goal_cell is not World.goal_cell:
+        items.append(("aim", Sprite(shapes.ring, (theme.agents[0], 0.16))))
+    widths = [canvas.width_of(words, SMALL) + _ICON for words, _ in items]
+    half = len(items) if sum(widths) <= box.width else math.ceil(len(items) / 2)
+    worded = max(sum(widths[:half]), sum(widths[half:])) <= box.width
+    placed = list(zip(items, widths if worded else [_ICON] * len(items), strict=True))
+    lines = [line for line in (placed[:half], placed[half:]) if line]
+    for line, row in zip(lines, box.inset(0, -4).rows(len(lines) or 1), strict=False):
+        used = sum(width for _, width in line)
+        gap = min(18, (box.width - used) / len(line))
+        row = Box.around(row.center, used + gap * (len(line) - 1), row.height)
+        for (words, sprite), width in line:
+            item, row = row.cut_left(width, gap)
+            icon, label = item.cut_left(18, 4)
+            canvas.shape(sprite.shape, icon.center, sprite.key_size, *sprite.style)
+            if worded:
+                canvas.text(words, label, SMALL, theme.muted)
+            else:
+                canvas.regions.append(Region(icon, words))
+
+
+def _draw_heat_key(canvas: Canvas, box: Box, heat: HeatMap, world: AnyWorld) -> None:
+    theme = canvas.theme
+    words, scale = box.inset(0, -3).rows(2)
+    canvas.text(heat.meaning, words, SMALL, theme.muted, CENTER)
+    ramp = Box.around(scale.center, 96, 7)
+    if heat.best.any():
+        room = scale.inset(8, 0).cut_right(120)[1]
+        note = canvas.text(overlays.explain_marks(world.actions), room, SMALL, theme.muted)
+        rest = scale.right - note.right
+        ramp = Box.around((note.right + rest / 2, scale.center[1]), min(72, rest - 96), 7)
+    for level, piece in enumerate(ramp.columns(overlays.SHADES)):
+        canvas.rect(piece, overlays.shade(theme, level))
+    low, high = compact(heat.low), compact(heat.high)
+    canvas.text(low, Box(ramp.x - 66, scale.y, 60, scale.height), SMALL, theme.muted, RIGHT)
+    canvas.text(high, Box(ramp.right + 6, scale.y, 60, scale.height), SMALL, theme.muted)

@@ -1,18 +1,17 @@
 """The timeline shows the run with its branches below it. It can be scrubbed, and zoomed."""
 
-from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
 from render.charts.drawer import LABEL, Mark, draw_labels
-from render.charts.edits import describe_branch, edit_labels
+from render.charts.runs import describe_branch, edit_labels
 from render.commands.navigator import Navigator
 from render.commands.table import command_button
 from render.drawing import shapes, widgets
 from render.drawing.box import Box, Point
 from render.drawing.canvas import LEFT, RIGHT, Canvas, Region
 from render.drawing.theme import Color, mix
-from render.state.view import TimelineView, View, short_names
+from render.state.view import View, short_names
 from sim.history.branches import Bookmarks, Branch
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
@@ -72,12 +71,12 @@ def draw_timeline(
     )
     for place, branch in enumerate(branches[-_MOST_LANES:]):
         row = Box(bar.x, lanes.y + place * _LANE - 2, bar.width, _LANE)
-        _draw_branch(canvas, axis, row, timeline, branch, navigator.switch_branch)
+        _draw_branch(canvas, axis, row, timeline, branch, navigator)
     if marked := view.timeline.marked_range(timeline):
         canvas.rect(axis.stretch(*marked, 20), mix(theme.panel, theme.good, 0.45), 4)
     canvas.rect(axis.stretch(axis.first, timeline.end, 8) if branches else bar, theme.raised, 4)
     canvas.rect(axis.stretch(axis.first, timeline.step, 8), mix(theme.panel, theme.accent, 0.4), 4)
-    _draw_marks(canvas, axis, None if slim else labels, run, view.timeline, navigator.seek)
+    _draw_marks(canvas, axis, labels, run, view, navigator)
     if axis.first <= timeline.step <= axis.last:
         present = axis.x_of(timeline.step), bar.center[1]
         canvas.rect(Box.around(present, 2, 22), theme.text)
@@ -85,14 +84,9 @@ def draw_timeline(
 
 
 def _draw_branch(
-    canvas: Canvas,
-    axis: StepAxis,
-    row: Box,
-    timeline: Timeline,
-    branch: Branch,
-    switch_to: Callable[[Branch, int], None],
+    canvas: Canvas, axis: StepAxis, row: Box, run: Timeline, branch: Branch, navigator: Navigator
 ) -> None:
-    fork = branch.last_shared_step(timeline.branch)
+    fork = branch.last_shared_step(run.branch)
     if branch.end < axis.first or fork > axis.last:
         return
     span = axis.stretch(fork, branch.end, 0)
@@ -106,11 +100,11 @@ def _draw_branch(
 
     def switch(point: Point) -> None:
         at_end = point[0] > area.right - _SHORTEST_BRANCH and branch.end <= axis.last
-        switch_to(branch, branch.end if at_end else axis.step_at(point))
+        navigator.switch_branch(branch, branch.end if at_end else axis.step_at(point))
 
     hint = ""
     if canvas.hovering(area.inset(-4, 0)):
-        steps, edits = describe_branch(timeline, branch)
+        steps, edits = describe_branch(run, branch)
         hint = f"A branch of {steps}: {edits}. Click to switch to it."
     canvas.regions.append(Region(area.inset(-4, 0), hint, click=switch))
 
@@ -124,15 +118,10 @@ def _marked_steps(axis: StepAxis, bookmarks: Bookmarks) -> list[int]:
 
 
 def _draw_marks(
-    canvas: Canvas,
-    axis: StepAxis,
-    labels: Box | None,
-    run: Comparison,
-    zoom: TimelineView,
-    seek: Callable[[int], None],
+    canvas: Canvas, axis: StepAxis, labels: Box, run: Comparison, view: View, navigator: Navigator
 ) -> None:
     """Draw the range, the edits, the bookmarks and the step at which the boards part."""
-    theme, bar = canvas.theme, axis.bar
+    theme, bar, zoom, seek = canvas.theme, axis.bar, view.timeline, navigator.seek
 
     def mark_at(step: int, label: str) -> Mark:
         return Mark(axis.x_of(step), step, label)
@@ -157,17 +146,16 @@ def _draw_marks(
         mark = mark_at(step, " ".join(caption.split()) or "Bookmark")
         if pin(mark, shapes.ribbon, theme.accent) and caption:
             captions.append(mark)
-    if labels is None:
+    if view.is_presentation:
         return
     if zoom.zoomed:
         for step, align in (axis.first, LEFT), (axis.last, RIGHT):
             taken.append(canvas.text(f"step {step:,}", labels, LABEL, theme.text, align))
-    divergence = run.divergence
-    if divergence and pin(
-        mark_at(divergence.step, "The first different move"), shapes.diamond, theme.bad
-    ):
-        mark = mark_at(divergence.step, f"first different move: step {divergence.step:,}")
-        draw_labels(canvas, labels, [mark], theme.bad, taken)
+    if run.divergence:
+        mark = mark_at(run.divergence.step, "The first different move")
+        if pin(mark, shapes.diamond, theme.bad):
+            mark = mark._replace(label=f"first different move: step {mark.step:,}")
+            draw_labels(canvas, labels, [mark], theme.bad, taken)
     draw_labels(canvas, labels, captions, theme.accent, taken)
     draw_labels(canvas, labels, edits, theme.muted, taken)
     if not zoom.zoomed:

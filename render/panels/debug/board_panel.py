@@ -1,4 +1,4 @@
-"""In Debug and on slides, a board's panel adds a heading, the scores and a key."""
+"""In Debug and on slides, a board's panel adds a heading, scores, and a key or Touch's tools."""
 
 import math
 from collections.abc import Callable
@@ -11,25 +11,29 @@ from render.board.overlays import HeatMap
 from render.commands.boards import Boards
 from render.commands.navigator import Navigator
 from render.commands.table import command_button
+from render.commands.touch import Touch
 from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import CENTER, Canvas
 from render.drawing.text import BOLD, SMALL, STRONG, TITLE, Style
 from render.drawing.widgets import Button
-from render.panels.common.board import ShownBoard
-from render.panels.common.board_key import draw_board_key
+from render.panels.common.board import ShownBoard, draw_board_key
 from render.seeds.progress import is_untrained
 from render.state.player import Player
 from render.state.view import DEBUG, OFF, View, board_name, describe_board
+from render.worlds.built_in import look_of
 from render.worlds.look import ARRIVED
 from sim.engine.layout import agent_label
 from sim.plugins.failures import result_or_error
+from sim.running.edits.momentary import gauge_range, loose_things
 from sim.running.simulation import Simulation
+from sim.worlds.contract.building import AnyWorld
 
 _SCORE_WIDTH, _SCORE_HEIGHT = 66, 26
 _ROOM_FOR_KEYS = 530
 _LEAST_BOARD = 30
 _NOTE, _RESULT = Style(11, BOLD), Style(14, BOLD)
+_WIDEST_SLID = 10**6  # A gauge with a wider range has no slider, and can only be typed.
 
 
 def describe_learners(simulation: Simulation) -> str:
@@ -155,3 +159,35 @@ def _draw_scores(
         widgets.badge(canvas, mark.center, 19, index)
         canvas.text(overlays.brief(agent.score), slot, STRONG)
     return board
+
+
+def draw_touch_tools(canvas: Canvas, box: Box, world: AnyWorld, agent: int, touch: Touch) -> None:
+    """Draw the things to put down and the gauges to set, in place of the board's key."""
+    theme, look, in_hand = canvas.theme, look_of(type(world)), touch.thing_in_hand
+    for thing in loose_things(world)[: int(box.width // 90)]:
+        slot, box = box.cut_left(box.height, 4)
+        hint = f"A click on the board puts down {thing.name}, or takes away what is there"
+        choose = partial(touch.take_in_hand, thing.name)
+        button = Button("", hint=hint, action=choose, active=thing.name == in_hand)
+        widgets.button(canvas, slot, button)
+        sprite = look.sprite(theme, thing, 0)
+        canvas.shape(sprite.shape, slot.center, sprite.key_size, *sprite.style)
+    for gauge in world.gauges[: int(box.width // 190)]:
+        slot, box = box.cut_right(190, 6)
+        limits, now = gauge_range(world, gauge.name), world.agents[agent][gauge.name]
+        hint = f"{agent_label(agent)}'s {gauge.name}"
+        ask = partial(touch.type_gauge, agent, gauge.name)
+        typed = Button(f"{now:,}", hint=f"Type {hint}", action=ask)
+        label, slot = widgets.button_row(canvas, slot, [typed], from_right=True).cut_left(46)
+        canvas.text(gauge.name, label, SMALL, theme.muted)
+        if 0 < limits.high - limits.low <= _WIDEST_SLID:
+            share = (now - limits.low) / (limits.high - limits.low)
+            slide = partial(touch.slide_gauge, agent, gauge.name)
+            widgets.slider(canvas, slot, min(share, 1), slide, hint)
+    box = box.inset(4, 0)
+    advice = ["Drag an agent to move it."]
+    if in_hand:
+        fuller = "Click a cell to put down or take away. Drag an agent."
+        advice = [fuller, "Click a cell, or drag an agent."]
+    if words := canvas.first_that_fits([*advice, ""], box, SMALL):
+        canvas.text(words, box, SMALL, theme.muted)

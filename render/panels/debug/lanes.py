@@ -40,12 +40,8 @@ def draw_event(
     name = look.event_things.get(event.name, event.name)
     if thing := next((each for each in world.legend if each.name == name), None):
         sprite = look.sprite(theme, thing, max(payee, 0) if thing.owned else 0)
-        canvas.shape(
-            sprite.shape,
-            center,
-            size * sprite.key_size / (18 if sprite.fills_cell else 13),
-            *sprite.style,
-        )
+        size = size * sprite.key_size / (18 if sprite.fills_cell else 13)
+        canvas.shape(sprite.shape, center, size, *sprite.style)
     elif event.failure:
         canvas.rect(Box.around(center, size * 0.4, 4), mix(theme.panel, theme.bad, 0.6), 2)
     elif event not in world.events:
@@ -57,12 +53,7 @@ def draw_event(
 
 
 def draw_lanes(
-    canvas: Canvas,
-    box: Box,
-    player: Player,
-    known: list[Lane] | None,
-    chosen: int,
-    navigator: Navigator,
+    canvas: Canvas, box: Box, player: Player, known: list[Lane], chosen: int, navigator: Navigator
 ) -> None:
     """Draw the `known` lanes, which a replay has found, and the steps taken since that replay."""
     theme, shown = canvas.theme, player.shown()
@@ -72,9 +63,8 @@ def draw_lanes(
     start, last = shown.step - world.episode_step, shown.step
     if known:
         start, last = min(known[0].first_step - 1, shown.step), max(known[0].last_step, last)
-    finished = world.over or (
-        known and shown.episode <= player.run.timeline.furthest_simulation.episodes
-    )
+    in_the_past = shown.episode <= player.run.timeline.furthest_simulation.episodes
+    finished = world.over or (known and in_the_past)
     room = _LEAST_STEPS * 4 ** max(math.ceil(((last - start) // _LEAST_STEPS).bit_length() / 2), 1)
     end = last if finished else max(start + min(room, world.setting("max_steps")), last)
     letters, track = box.cut_left(14, 10)
@@ -84,24 +74,20 @@ def draw_lanes(
         player.refuse_during_outcome()
         navigator.seek(min(max(axis.step_at(point), start + 1), last))
 
-    canvas.regions.append(
-        Region(track.inset(-6, 0), "This episode's events. Drag to move through it.", drag=seek)
-    )
+    hint = "This episode's events. Drag to move through it."
+    canvas.regions.append(Region(track.inset(-6, 0), hint, drag=seek))
     rows = Box.around(box.center, box.width, min(box.height, 20 * len(agents))).rows(len(agents))
     latest = _since(player, agents, known[0].last_step if known else start)
     for agent, row, later in zip(agents, rows, latest, strict=True):
         slot, y = row._replace(width=letters.width), row.center[1]
-        widgets.list_row(
-            canvas, slot, f"Inspect {agent_label(agent)}", partial(navigator.pick, agent)
-        )
-        canvas.label(agent_label(agent), slot.center, KEY, theme.agents[agent])
+        letter = agent_label(agent)
+        widgets.list_row(canvas, slot, f"Inspect {letter}", partial(navigator.pick, agent))
+        canvas.label(letter, slot.center, KEY, theme.agents[agent])
         canvas.line([(axis.bar.x, y), (axis.bar.right, y)], theme.line, 2)
         if not player.blurred:
             happenings = _joined(known[agent].happenings if known else [], later)
             lane = axis._replace(bar=axis.bar._replace(y=row.y, height=row.height))
-            _draw_lane(
-                canvas, lane, world, agent, happenings, None if player.outcomes else navigator
-            )
+            _draw_lane(canvas, lane, player, agent, happenings, navigator)
     if not player.blurred:
         canvas.rect(Box.around((axis.x_of(shown.step), box.center[1]), 2, box.height), theme.text)
 
@@ -134,30 +120,28 @@ def _joined(earlier: list[EventSpan], later: list[EventSpan]) -> list[EventSpan]
 def _draw_lane(
     canvas: Canvas,
     axis: StepAxis,
-    world: AnyWorld,
+    player: Player,
     agent: int,
-    happenings: list[EventSpan],
-    navigator: Navigator | None,
+    spans: list[EventSpan],
+    navigator: Navigator,
 ) -> None:
+    theme, world = canvas.theme, player.shown().world
     size = min(axis.bar.height, 17)
     events = {each.name: each for each in world.event_bits().values()}
     drawn: dict[str, float] = {}
     # The world's own events go on top of failures and exploring.
     height = {name: sum([each in world.events, not each.failure]) for name, each in events.items()}
-    for each in sorted(happenings, key=lambda each: height[each.name]):
+    for each in sorted(spans, key=lambda each: height[each.name]):
         event, x = events[each.name], axis.x_of(each.first_step)
         area = Box.around((x, axis.bar.center[1]), 10, axis.bar.height)
         if each.last_step > each.first_step:
-            color = mix(
-                canvas.theme.panel, canvas.theme.bad if event.failure else canvas.theme.muted, 0.6
-            )
-            span = axis.stretch(each.first_step, each.last_step, 4)
-            canvas.rect(span, color)
+            color = mix(theme.panel, theme.bad if event.failure else theme.muted, 0.6)
+            canvas.rect(axis.stretch(each.first_step, each.last_step, 4), color)
         if x - drawn.get(each.name, -size) < 3:
             continue
         drawn[each.name] = x
         draw_event(canvas, area.center, size, world, event, each.payee)
-        if navigator:
+        if not player.outcomes:
             hint = f"{agent_label(agent)} {each.words} at {each.cell}"
             if each.last_step > each.first_step:
                 hint += f", for {each.last_step - each.first_step + 1:,} steps"

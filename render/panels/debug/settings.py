@@ -17,6 +17,7 @@ from sim.running.simulation import Simulation
 from sim.support.settings import NOT_SIMULATED, Setting, Value
 
 _WORDS = {"alpha": "learning rate", "gamma": "discount", "epsilon": "exploring"}
+_NO_YES: dict[str, Value] = {"no": False, "yes": True}
 _ROW = 27
 _REACH = 4  # A slider reaches this many times the usual value, if the setting's range is wider.
 _SLOWEST_DECAY = 0.99
@@ -42,10 +43,8 @@ class SettingsTab:
         row = widgets.tabs(canvas, row, groups)
         widgets.button_row(canvas, row, [command_button("forget"), command_button("undo")])
         if view.shows_world_settings:
-            settings = sorted(
-                simulation.scenario.world_settings.values(),
-                key=lambda each: each.name in NOT_SIMULATED,
-            )
+            of_world = simulation.scenario.world_settings.values()
+            settings = sorted(of_world, key=lambda each: each.name in NOT_SIMULATED)
         else:
             settings = sorted(learner_settings(simulation.learner(view.agent).code), key=_is_switch)
         changeable = [each for each in settings if not each.fixed]
@@ -60,9 +59,7 @@ class SettingsTab:
     def _draw_switch(self, canvas: Canvas, row: Box, setting: Setting, value: Value) -> None:
         values: dict[str, Value] = {choice: choice for choice in setting.choices}
         change = partial(self.edits.change_setting, setting.name)
-        buttons = widgets.choices(
-            values or {"no": False, "yes": True}, value, change, lambda _: setting.help
-        )
+        buttons = widgets.choices(values or _NO_YES, value, change, lambda _: setting.help)
         _draw_name(canvas, widgets.tabs(canvas, row.inset(0, 1.5), buttons), setting)
 
     def _draw_number(self, canvas: Canvas, row: Box, setting: Setting, value: Value) -> None:
@@ -81,9 +78,8 @@ class SettingsTab:
             share = min(max((float(value) - low) / (high - low), 0), 1)
             widgets.slider(canvas, row, share, slide, setting.help)
         _draw_name(canvas, label, setting)
-        canvas.rect(
-            field, theme.background, 5, theme.accent if canvas.hovering(field) else theme.line
-        )
+        border = theme.accent if canvas.hovering(field) else theme.line
+        canvas.rect(field, theme.background, 5, border)
         canvas.text(setting.show(value), field.inset(6, 0), FIGURES, align=RIGHT)
         hint = f"{setting.name} is {value}. Click to type another."
         widgets.hotspot(canvas, field, hint, partial(self.touch.type_setting, setting))

@@ -39,9 +39,8 @@ def draw_values(
     if w:
         cell, head = head.cut_left(40, 3)
         canvas.text("w", cell, SMALL, theme.muted, CENTER)
-        canvas.regions.append(
-            Region(cell, "What this goal has cost the group, as it stood when it took aim")
-        )
+        hint = "What this goal has cost the group, as it stood when it took aim"
+        canvas.regions.append(Region(cell, hint))
     for action, cell in zip(actions, head.columns(columns, 3), strict=False):
         color = theme.text if action == found.action else theme.muted
         canvas.text(found.actions[action], cell, SMALL, color, CENTER)
@@ -64,9 +63,8 @@ def draw_values(
         if w:
             cell, row = row.cut_left(40, 3)
             if index is not None:
-                canvas.rect(
-                    cell, theme.panel, 5, theme.accent if canvas.hovering(cell) else theme.line
-                )
+                edge = theme.accent if canvas.hovering(cell) else theme.line
+                canvas.rect(cell, theme.panel, 5, edge)
                 canvas.text(aligned(w)(w[index]), cell, FIGURES, theme.mark, CENTER)
                 click = debugger.life_of(partial(_cost, index))
                 _offer_life(canvas, cell, number(w[index], 10), click)

@@ -61,9 +61,8 @@ class LifePage(ValuePage):
             meetings = self.meetings and self.meetings.result
             if meetings and meetings.contrast and body.height > LEAST_PLOT + 50:
                 headline = self.describe_meetings(meetings)[0]
-                line, body = body.cut_bottom(
-                    parts.finding_height(canvas, body.width, headline, ""), 2
-                )
+                height = parts.finding_height(canvas, body.width, headline, "")
+                line, body = body.cut_bottom(height, 2)
                 parts.draw_finding(canvas, line, headline, "")
             notes = self.meetings_on_the_board()
             self._draw_source(canvas, below)
@@ -134,13 +133,11 @@ class LifePage(ValuePage):
         if chain.links:
             link = chain.links[-1]
             did = link.events[-1] if link.events else f"chose “{link.action}”"
-            words = (
-                f"From {link.cell}, {link.agent} {did}, for {figure(link.update.reward)}. {words}"
-            )
+            paid = figure(link.update.reward)
+            words = f"From {link.cell}, {link.agent} {did}, for {paid}. {words}"
             head, box = box.cut_top(18)
-            _draw_columns(
-                canvas, head, ("step", "cell", "action", "value", "reward", "table"), head=True
-            )
+            titles = "step", "cell", "action", "value", "reward", "table"
+            _draw_columns(canvas, head, titles, head=True)
         canvas.text_or_hint(words, ending, BODY, canvas.theme.mark)
         for link, row in widgets.scrolled(canvas, box, self.view.scroll, chain.links, _ROW):
             self._draw_link(canvas, row, link)
@@ -159,9 +156,8 @@ class LifePage(ValuePage):
         )
         widgets.list_row(canvas, row.inset(-4, 0), hint, go)
         numbers = compact(link.value), compact(link.update.reward)
-        _draw_columns(
-            canvas, row, (f"{link.step:,}", str(link.cell), link.action, *numbers, link.table)
-        )
+        cells = f"{link.step:,}", str(link.cell), link.action, *numbers, link.table
+        _draw_columns(canvas, row, cells)
 
 
 def _draw_columns(canvas: Canvas, row: Box, cells: tuple[str, ...], *, head: bool = False) -> None:

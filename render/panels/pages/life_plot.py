@@ -43,9 +43,8 @@ class _Life(NamedTuple):
     def x(self, moment: LeadChange) -> float:
         clock = self.history.episodes if self.by_episode else self.history.steps
         time = moment.episode if self.by_episode else moment.step
-        return (
-            self.plot.x + float((time - clock[0]) / max(clock[-1] - clock[0], 1)) * self.plot.width
-        )
+        share = float((time - clock[0]) / max(clock[-1] - clock[0], 1))
+        return self.plot.x + share * self.plot.width
 
     def time_at(self, point: Point) -> int:
         times = self.times
@@ -79,12 +78,8 @@ def draw_life_plot(
     """
     theme, banded = canvas.theme, best_is != NO_BEST
     left = 34 if np.abs(history.values).max() > 0.1 else 56  # Small numbers have more digits.
-    plot = Box(
-        box.x + left,
-        box.y + 6,
-        box.width - left - _NAMES_WIDTH,
-        box.height - (36 if banded else 24),
-    )
+    height = box.height - (36 if banded else 24)
+    plot = Box(box.x + left, box.y + 6, box.width - left - _NAMES_WIDTH, height)
     life, last = _Life(history, plot), history.values[-1]
     ranked = sorted(
         range(len(last)), key=lambda each: (history.names[each] != tracked, -last[each] * best_is)
@@ -111,9 +106,8 @@ def draw_life_plot(
         canvas.curves(plot.inset(-2), lines[:-1], 1.1)
         canvas.curves(plot.inset(-2), lines[-1:], 2)
         if banded:
-            _draw_band(
-                canvas, Box(plot.x, plot.bottom + 6, plot.width, 6), samples * best_is, colors
-            )
+            band = Box(plot.x, plot.bottom + 6, plot.width, 6)
+            _draw_band(canvas, band, samples * best_is, colors)
 
     # The id comes first, so that the arrays of two histories are never compared.
     canvas.layer("life", (id(history), history, tuple(colors.items())), box, draw)
@@ -124,10 +118,8 @@ def draw_life_plot(
     canvas.text(f"{unit} {life.times[0]:,.0f}", axis, LABEL, theme.muted)
     canvas.text(f"{life.times[-1]:,.0f}", axis, LABEL, theme.muted, RIGHT)
     if banded:
-        words = counted(history.change_count, "lead change")
-        canvas.text(
-            words, Box(plot.right + 8, plot.bottom + 11, _NAMES_WIDTH, 0), LABEL, theme.muted
-        )
+        corner = Box(plot.right + 8, plot.bottom + 11, _NAMES_WIDTH, 0)
+        canvas.text(counted(history.change_count, "lead change"), corner, LABEL, theme.muted)
 
     floor = -math.inf
     ends = sorted(zip(y_of(samples[-1, ranked]).tolist(), ranked, strict=True))
@@ -135,9 +127,8 @@ def draw_life_plot(
         floor = min(max(y, floor + 13), plot.bottom - 4 - (len(ends) - 1 - place) * 13)
         slot, name = Box(plot.right + 8, floor - 6.5, _NAMES_WIDTH - 4, 13), history.names[line]
         at_the_end = now.step >= history.steps[-1]  # Earlier, the last value would mislead.
-        canvas.text(
-            f"{name}: {figure(last[line])}" if at_the_end else name, slot, KEY, colors[line]
-        )
+        words = f"{name}: {figure(last[line])}" if at_the_end else name
+        canvas.text(words, slot, KEY, colors[line])
         hint = f"“{name}” ends at {last[line]:.8g}. Click to study it."
         widgets.hotspot(canvas, slot, hint, partial(choose, name))
 
@@ -194,8 +185,6 @@ def _answer_the_mouse(
     if canvas.pointer and canvas.hovering(band):
         change = nearest(canvas.pointer)
         canvas.shape(shapes.diamond, (life.x(change), band.center[1]), 14, canvas.theme.text)
-        hint = (
-            f"“{change.best}” took the lead in step {change.step:,}, episode {change.episode:,}. "
-            "Click to go there."
-        )
+        when = f"step {change.step:,}, episode {change.episode:,}"
+        hint = f"“{change.best}” took the lead in {when}. Click to go there."
     canvas.regions.append(Region(band, hint, click=lambda point: seek(nearest(point).step, False)))

@@ -40,9 +40,8 @@ def draw_progress(canvas: Canvas, box: Box, words: str, share: float) -> None:
 
 def draw_note(canvas: Canvas, box: Box, words: str) -> None:
     height = min(len(canvas.wrap(words, box.width)) * BODY.line_height, box.height)
-    canvas.paragraph(
-        words, Box.around(box.center, box.width, height), BODY, canvas.theme.muted, CENTER
-    )
+    middle = Box.around(box.center, box.width, height)
+    canvas.paragraph(words, middle, BODY, canvas.theme.muted, CENTER)
 
 
 def _paragraphs(canvas: Canvas, headline: str, detail: str) -> list[tuple[str, Style, Color]]:

@@ -1,7 +1,6 @@
 """This page compares what an agent believed of each action with what really follows from it."""
 
 import math
-from collections.abc import Callable
 from functools import partial
 
 from render.board.annotations import Annotations
@@ -60,10 +59,8 @@ class RightPage(ValuePage):
             parts.draw_note(canvas, body, words)
             widgets.button_row(canvas, row, [command_button("worst-choice")], from_right=True)
             return None
-        rows, roomy = (
-            min(self.simulation.world.action_count, _MOST_ROWS),
-            box.height >= _LEAST_WITH_PLOT,
-        )
+        rows = min(self.simulation.world.action_count, _MOST_ROWS)
+        roomy = box.height >= _LEAST_WITH_PLOT
         most = box.height * 0.48 if roomy else box.height - _LEAST_SUMMARY
         top, bottom = box.cut_top(min(_AROUND_THE_ROWS + _ROW * rows, most), parts.GAP)
         hovered = self._draw_judgement(canvas, widgets.panel(canvas, top))
@@ -72,9 +69,8 @@ class RightPage(ValuePage):
             return self.meetings_on_the_board()
         name, prospect = hovered
         key = f"Its next {PATH_STEPS} steps in the replays; wider is likelier"
-        return Annotations(
-            f"Where “{name}” leads", key, origin=self.tracked.cell, moves=prospect.moves
-        )
+        title = f"Where “{name}” leads"
+        return Annotations(title, key, origin=self.tracked.cell, moves=prospect.moves)
 
     def _draw_judgement(self, canvas: Canvas, box: Box) -> tuple[str, Prospect] | None:
         """Draw a row for each action, and return the one under the mouse."""
@@ -89,21 +85,16 @@ class RightPage(ValuePage):
         key, box = box.cut_top(20, 2)
         verdict, box = box.cut_bottom(20, 2)
         _draw_key(canvas, key, found, agent)
-        failure = " and ".join(
-            each.words for each in world.happened(world.agents[agent]) if each.failure
-        )
+        happened = world.happened(world.agents[agent])
+        failure = " and ".join(each.words for each in happened if each.failure)
         words = _verdict(found, failure, brief=box.width < parts.ROOMY)
         fuller = f"{words[:-1]}{_difference(world, found)}."
         canvas.text_or_hint(fuller if canvas.fits(fuller, verdict) else words, verdict)
 
         prospects = _on_show(found)
-        numbers = [
-            0.0,
-            *(part for each in prospects.values() for part in (each.believed, *_bounds(each))),
-        ]
-        numbers = [each for each in numbers if math.isfinite(each)]
-        low, span, hovered = min(numbers), max(numbers) - min(numbers) or 1, None
-        write = aligned(numbers)
+        every = (value for each in prospects.values() for value in _numbers(each))
+        numbers = [0.0, *filter(math.isfinite, every)]
+        hovered = None
         box = box._replace(height=min(box.height, len(prospects) * (_ROW + 4)))
         for (name, prospect), row in zip(prospects.items(), box.rows(len(prospects)), strict=True):
             rival = self.tracked.rival(self.simulation, self.subject, name)
@@ -117,10 +108,7 @@ class RightPage(ValuePage):
                 canvas.text("chosen", tag, SMALL, theme.mark, RIGHT)
             elif name == found.best:
                 canvas.text("best in fact", tag, SMALL, theme.good, RIGHT)
-            track = row.inset(_NUMBER, 0)
-            _draw_prospect(
-                canvas, track, prospect, agent, lambda value: (value - low) / span, write
-            )
+            _draw_prospect(canvas, row.inset(_NUMBER, 0), prospect, agent, numbers)
         return hovered
 
     def _draw_summary(self, canvas: Canvas, box: Box, with_plot: bool) -> None:
@@ -133,10 +121,9 @@ class RightPage(ValuePage):
         if self.meetings:
             found = self.meetings.result
             headline, detail = self.describe_meetings(found) if found else ("", "")
-            height = (
-                parts.finding_height(canvas, box.width, headline, detail) or 2 * BODY.line_height
-            )
-            words, box = box.cut_bottom(min(height, box.height) if with_plot else box.height, 4)
+            height = parts.finding_height(canvas, box.width, headline, detail)
+            height = min(height or 2 * BODY.line_height, box.height)
+            words, box = box.cut_bottom(height if with_plot else box.height, 4)
             if self.result(canvas, words, self.meetings):
                 parts.draw_finding(canvas, words, headline, detail)
         if box.height >= LEAST_PLOT:
@@ -148,16 +135,14 @@ class RightPage(ValuePage):
         places = [(each.step, each.agent) for each in worst.found] if worst else []
         here = timeline.step, self.view.agent
         if not (worst and worst.log == timeline.log and here in places):
-            return widgets.button_row(
-                canvas, row, [command_button("worst-choice", active=True)], from_right=True
-            )
+            search = command_button("worst-choice", active=True)
+            return widgets.button_row(canvas, row, [search], from_right=True)
         rank, hint = places.index(here), f"The worst judged of {episode_range(*worst.episodes)}"
         go = partial(self.debugger.go_to_worst_choice, worst)
+        label = f"worst {rank + 1} of {len(places)}"
         buttons = [
             Button("←", hint="One that was judged worse", action=partial(go, rank - 1)),
-            Button(
-                f"worst {rank + 1} of {len(places)}", hint=hint, action=partial(go, 0), active=True
-            ),
+            Button(label, hint=hint, action=partial(go, 0), active=True),
             Button("→", hint="The next worst", action=partial(go, rank + 1)),
         ]
         return widgets.tabs(canvas, row, buttons)
@@ -197,8 +182,8 @@ def _on_show(found: WhatIf) -> dict[str, Prospect]:
     return {name: each for name, each in found.prospects.items() if name in ranked[:_MOST_ROWS]}
 
 
-def _bounds(prospect: Prospect) -> tuple[float, float, float]:
-    return prospect.low, prospect.mean, prospect.high
+def _numbers(prospect: Prospect) -> list[float]:
+    return [prospect.believed, prospect.low, prospect.mean, prospect.high]
 
 
 def _draw_key(canvas: Canvas, row: Box, found: WhatIf, agent: int) -> None:
@@ -216,18 +201,13 @@ def _draw_key(canvas: Canvas, row: Box, found: WhatIf, agent: int) -> None:
 
 
 def _draw_prospect(
-    canvas: Canvas,
-    track: Box,
-    prospect: Prospect,
-    agent: int,
-    share: Callable[[float], float],
-    write: Callable[[float], str],
+    canvas: Canvas, track: Box, prospect: Prospect, agent: int, numbers: list[float]
 ) -> None:
+    """Draw an action's belief and fact, on a track that has room for all the `numbers`."""
     theme, color, y = canvas.theme, canvas.theme.agents[agent], track.center[1]
-    belief, low, fact, high = (
-        track.x + min(1.0, max(0.0, share(each))) * track.width
-        for each in (prospect.believed, *_bounds(prospect))
-    )
+    least, span, write = min(numbers), max(numbers) - min(numbers) or 1, aligned(numbers)
+    shares = (min(1.0, max(0.0, (each - least) / span)) for each in _numbers(prospect))
+    belief, low, fact, high = (track.x + share * track.width for share in shares)
     canvas.line([(min(belief, fact), y), (max(belief, fact), y)], theme.wall, 2)
     canvas.line([(low, y), (high, y)], color, 4)
     canvas.shape(shapes.bead, (belief, y), 15, theme.panel, theme.text)
@@ -244,12 +224,7 @@ def _draw_prospect(
 def _hint(world: AnyWorld, name: str, prospect: Prospect) -> str:
     words = {each.name: each.words for each in world.event_bits().values()}
     fact = Interval(prospect.mean, prospect.low, prospect.high)
-    return "\n".join(
-        [
-            f"“{name}”: believed {figure(prospect.believed)}, in fact {fact}",
-            *(
-                f"In {100 * share:.3g}% of replays it {words[each]}"
-                for each, share in prospect.events.items()
-            ),
-        ]
-    )
+    lines = [f"“{name}”: believed {figure(prospect.believed)}, in fact {fact}"]
+    for event, share in prospect.events.items():
+        lines.append(f"In {100 * share:.3g}% of replays it {words[event]}")
+    return "\n".join(lines)

@@ -34,10 +34,8 @@ _STATE = Style(11.5)
 class TablesPage(Page):
     def ask(self, questions: Questions) -> None:
         view, names = self.view, list(table_names(self.simulation, self.view.agent))
-        self._names, self._name = (
-            names,
-            view.browsed_table if view.browsed_table in names else names[0],
-        )
+        self._names = names
+        self._name = view.browsed_table if view.browsed_table in names else names[0]
         self._decisions = questions.about_episodes("decisions", counting_decisions)
         topic = view.agent, self._name, view.order
         question = partial(browsing, self.simulation, *topic, _MOST_STATES)
@@ -47,9 +45,8 @@ class TablesPage(Page):
         theme, view, body = canvas.theme, self.view, widgets.panel(canvas, box)
         row, body = body.cut_top(parts.BUTTONS, 6)
         row = parts.draw_episode_choice(canvas, row, view)
-        parts.draw_title(
-            canvas, row, view.agent, "Its tables, and their share of decisions", "Its tables"
-        )
+        titles = "Its tables, and their share of decisions", "Its tables"
+        parts.draw_title(canvas, row, view.agent, *titles)
         body = self._draw_chips(canvas, body)
 
         row, body = body.cut_top(24, 2)
@@ -94,18 +91,14 @@ class TablesPage(Page):
                 when = episode_range(*found.episodes)
                 hint += f", which made {share:.1%} of its decisions in {when}."
                 figure = f"{share:.0%}"
-            widgets.button(
-                canvas,
-                slot,
-                Button("", hint=hint, action=partial(browse, name), active=name == shown),
-            )
+            button = Button("", hint=hint, action=partial(browse, name), active=name == shown)
+            widgets.button(canvas, slot, button)
             inside = slot.inset(8, 4)
             bar, inside = inside.cut_bottom(3, 1)
             widgets.meter(canvas, bar, share, theme.agents[view.agent])
             used = canvas.text(figure, inside, SMALL, theme.muted, RIGHT)
-            canvas.text(
-                name, inside.cut_right(used.width, 4)[1], STRONG if name == shown else SMALL
-            )
+            label = inside.cut_right(used.width, 4)[1]
+            canvas.text(name, label, STRONG if name == shown else SMALL)
         return box
 
     def _draw_entry(
@@ -118,10 +111,8 @@ class TablesPage(Page):
         alone = [entry.values[each] for each in tried].count(entry.values[best]) == 1
 
         def show_life(action: int) -> None:
-            chosen = TrackedValue(
-                self.view.agent, self.timeline.step, action, (entry.state,), tuple(entry.values)
-            )
-            self.debugger.show_life(chosen)
+            agent, step, values = self.view.agent, self.timeline.step, tuple(entry.values)
+            self.debugger.show_life(TrackedValue(agent, step, action, (entry.state,), values))
 
         words = " · ".join(entry.saw) or "nothing"
         hint = f"{words}. Click to see where it meets this."
@@ -142,6 +133,5 @@ class TablesPage(Page):
         cell, row = row.cut_right(_VALUE)
         canvas.text(brief(entry.visits), cell.inset(3, 0), FIGURES, theme.muted, RIGHT)
         lines = min(len(canvas.wrap(words, row.width, _STATE)), 2)
-        canvas.paragraph(
-            words, Box.around(row.center, row.width, lines * _STATE.line_height), _STATE
-        )
+        middle = Box.around(row.center, row.width, lines * _STATE.line_height)
+        canvas.paragraph(words, middle, _STATE)

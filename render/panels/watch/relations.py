@@ -14,15 +14,15 @@ from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, RIGHT, Canvas, Region
 from render.drawing.text import BODY, STRONG, TITLE
 from render.drawing.theme import mix
-from render.panels.watch.aims import draw_aims, weighed_aims
 from render.seeds.progress import episodes_since_edit
 from render.state.view import View
 from render.worlds.built_in import look_of
 from sim.engine.curves import Floats
-from sim.engine.layout import agent_label
+from sim.engine.layout import NONE, agent_label
 from sim.history.set_ups import strategy_word
 from sim.history.timeline import Timeline
 from sim.inspection.present.explanation import relationships
+from sim.learners.contract.explanations import Aim, number
 from sim.plugins.failures import result_or_error
 from sim.running.simulation import Simulation
 
@@ -31,6 +31,7 @@ _THICKEST = 7
 _LEAST_HEIGHT = 60  # With less, there is room only for the words.
 _LABEL_HEIGHT = 16
 _TITLE_WIDTH = 165
+_AIM_ROW = 17
 
 
 class Relation(NamedTuple):
@@ -68,18 +69,16 @@ def _relations(simulation: Simulation, found: Earnings, paying: bool) -> list[Re
             words = f"{who} costs {whom} {size}" if amount < 0 else f"{who} earns {size} for {whom}"
             usual = not simulation.adaptation(source) and weight in (0, 1)
             words += f" {found.period}" if usual else f", and counts that {times}"
-            relations.append(Relation(source, target, abs(amount) / most, words.replace("-", "−")))
+            strength = abs(amount) / most
+        elif weight:
+            strength, words = abs(weight), f"{who} counts {whom}'s reward {times}"
         else:
-            words = (
-                f"{who} counts {whom}'s reward {times}"
-                if weight
-                else f"{who} ignores {whom}'s reward"
-            )
-            relations.append(Relation(source, target, abs(weight), words.replace("-", "−")))
+            strength, words = 0, f"{who} ignores {whom}'s reward"
+        relations.append(Relation(source, target, strength, words.replace("-", "−")))
     return sorted(relations, key=lambda relation: -relation.strength)
 
 
-def draw_relations(
+def _draw_relations(
     canvas: Canvas, box: Box, simulation: Simulation, found: Earnings, paying: bool
 ) -> None:
     """Draw what the agents earn for each other if they are `paying`, or else their weights."""
@@ -89,16 +88,12 @@ def draw_relations(
         canvas.text("It works alone.", box, BODY, theme.muted, CENTER)
         return
     # Arrows to the right arch above the agents, and those to the left below.
-    named = [
-        next(each for each in relations if (each.source < each.target) == up)
-        for up in (True, False)
-    ]
+    above = next(each for each in relations if each.source < each.target)
+    named = [above, next(each for each in relations if each.source > each.target)]
     rows = box.cut_top(_LABEL_HEIGHT)[0], box.cut_bottom(_LABEL_HEIGHT)[0]
     weights = {simulation.weights(each.source)[each.target] for each in relations}
     if count > 2 and not paying and len(weights) == 1:
-        canvas.text_or_hint(
-            f"{named[0].words}, and so for every pair", rows[1], STRONG, align=CENTER
-        )
+        canvas.text_or_hint(f"{above.words}, and so for every pair", rows[1], STRONG, align=CENTER)
         named = []
     for relation, row in zip(named, rows, strict=False):
         if relation.strength or count == 2 or not relations[0].strength:
@@ -108,21 +103,17 @@ def draw_relations(
     stage = box.inset(0, _LABEL_HEIGHT + 1)
     size = min(box.height * 0.7 if count == 2 else stage.height * 0.6, box.width / count / 1.6)
     places = [stage.inset(size / 2, 0).at(each / (count - 1), 0.5) for each in range(count)]
-    shown = [
-        each._replace(strength=round(each.strength, 2), words="")
-        for each in relations[:_MOST_ARROWS]
-    ]
-    canvas.layer(
-        "relations", tuple(shown), stage, partial(_draw_arrows, canvas, stage, places, size, shown)
-    )
+    strongest = relations[:_MOST_ARROWS]
+    shown = [each._replace(strength=round(each.strength, 2), words="") for each in strongest]
+    draw = partial(_draw_arrows, canvas, stage, places, size, shown)
+    canvas.layer("relations", tuple(shown), stage, draw)
     for agent, place in enumerate(places):
         draw_figure(canvas, place, size, look_of(type(simulation.world)), agent)
         own = f"{agent_label(agent)} earns {brief(earned[agent, agent])} for itself"
         lines = [own, *(each.words for each in relations if each.source == agent)]
         if canvas.hovering(Box.around(place, size, size)):
-            why = result_or_error(
-                simulation.adaptation(agent), partial(relationships, simulation, agent)
-            )
+            explain = partial(relationships, simulation, agent)
+            why = result_or_error(simulation.adaptation(agent), explain)
             lines += [why] if isinstance(why, str) else map(str, why)
         canvas.regions.append(Region(Box.around(place, size, size), "\n".join(lines)))
 
@@ -141,9 +132,8 @@ def _draw_arrows(
         width = 1 + strength * (_THICKEST - 1) / (1 if alone else 2)
         outline = _arrow((start + way * gap, y - way * lift), end - way * gap, way * rise, width)
         if strength or alone:
-            arrows.append(
-                (outline, mix(theme.panel, theme.agents[source], 1 if strength else 0.25))
-            )
+            color = mix(theme.panel, theme.agents[source], 1 if strength else 0.25)
+            arrows.append((outline, color))
     canvas.polygons(box, arrows)
 
 
@@ -160,11 +150,8 @@ def _arrow(start: Point, end: float, rise: float, width: float) -> list[Point]:
     neck = max(1 - head / math.hypot(span, 4 * rise), 0.3)
     shares = np.linspace(0, neck, 24).tolist()
     tip = [beside(neck, head / 2), beside(1, 0), beside(neck, -head / 2)]
-    return [
-        *(beside(each, width / 2) for each in shares),
-        *tip,
-        *(beside(each, -width / 2) for each in shares[::-1]),
-    ]
+    one_side = [beside(each, width / 2) for each in shares]
+    return one_side + tip + [beside(each, -width / 2) for each in shares[::-1]]
 
 
 def draw_relations_panel(
@@ -187,7 +174,7 @@ def draw_relations_panel(
         used = canvas.text(words, row.cut_right(row.width / 2)[0], STRONG, align=RIGHT)
         row = row.cut_right(used.width, 8)[1]
 
-    aims, paying = weighed_aims(shown), view.saw_pay_for_others
+    aims, paying = _weighed_aims(shown), view.saw_pay_for_others
     if aims and canvas.has_controls:
         choose = partial(setattr, view, "shows_aims")
         tabs = widgets.choices({"Aims": True, "For whom": False}, view.shows_aims, choose)
@@ -197,6 +184,64 @@ def draw_relations_panel(
     else:
         canvas.text_or_hint(f"Who {'works' if paying else 'cares'} for whom", row, TITLE)
     if aims and view.shows_aims:
-        draw_aims(canvas, body, aims, view.agent, shown.world.cost_name)
+        _draw_aims(canvas, body, aims, view.agent, shown.world.cost_name)
     else:
-        draw_relations(canvas, body, timeline.simulation, earnings(timeline), paying)
+        _draw_relations(canvas, body, timeline.simulation, earnings(timeline), paying)
+
+
+def _weighed_aims(simulation: Simulation) -> dict[int, Aim]:
+    """Return the aims of the agents whose learners keep a cost for each goal."""
+    aims = {}
+    for agent, turn in enumerate(simulation.turns):
+        if turn.chooser == turn.learner and turn.aim != NONE:
+            explain = partial(simulation.memory(agent).explain_aim, simulation.world, turn.aim)
+            aim = result_or_error(simulation.learner(agent).name, explain)
+            if isinstance(aim, Aim) and aim.w:
+                aims[agent] = aim
+    return aims
+
+
+def _draw_aims(canvas: Canvas, box: Box, aims: dict[int, Aim], first: int, cost: str) -> None:
+    """Draw what each goal costs the group, for as many agents as fit, from `first` on."""
+    if box.height >= 4 * _AIM_ROW:
+        footer, box = box.cut_bottom(_AIM_ROW)
+        words = f"w: how the group fared ({cost}). The least wins."
+        canvas.text_or_hint(words, footer, BODY, canvas.theme.muted)
+    order = sorted(aims, key=lambda agent: agent < first)
+    rows = max(int(box.height // _AIM_ROW) - 1, 1)
+    shown = sorted(order[: 2 if len(aims[order[0]].w) <= rows else 1])
+    every = [0.0, *(w for agent in shown for w in aims[agent].w.values())]
+    for agent, slot in zip(shown, box.columns(len(shown), 22), strict=True):
+        _draw_aim(canvas, slot, agent, aims[agent], rows, (min(every), max(every)))
+
+
+def _draw_aim(
+    canvas: Canvas, box: Box, agent: int, aim: Aim, rows: int, reach: tuple[float, float]
+) -> None:
+    theme, color = canvas.theme, canvas.theme.agents[agent]
+    row, box = box.cut_top(_AIM_ROW + 1)
+    low, span = reach[0], reach[1] - reach[0] or 1
+    verb = "aims for" if aim.w.get(aim.goal) == min(aim.w.values()) else "this time tries"
+    canvas.text(f"{agent_label(agent)} {verb} {aim.goal}", row, STRONG, color)
+    canvas.regions.append(Region(row, f"{agent_label(agent)} aims for {aim.goal}, {aim.reason}."))
+    goals = list(aim.w)
+    if len(goals) > 2 * rows:  # There is room only for the aim and the cheapest goals.
+        kept = sorted(goals, key=lambda goal: (goal != aim.goal, aim.w[goal]))[: 2 * rows]
+        goals = [goal for goal in goals if goal in kept]
+    columns = box._replace(height=rows * _AIM_ROW).columns(math.ceil(len(goals) / rows), 22)
+    names = max(map(canvas.width_of, goals))
+    slots = (each for column in columns for each in column.rows(rows))
+    for goal, slot in zip(goals, slots, strict=False):
+        w, chosen = aim.w[goal], goal == aim.goal
+        canvas.regions.append(Region(slot, f"w of {goal}: {number(w, 10)}"))
+        name, slot = slot.cut_left(min(names, slot.width / 2), 8)
+        value, slot = slot.cut_right(40, 4)
+        ink = theme.text if chosen else theme.muted
+        canvas.text(goal, name, BODY, ink)
+        digits = f"{w:z,.{0 if span >= 100 else 1}f}".replace("-", "−")
+        canvas.text(digits, value, STRONG if chosen else BODY, ink, RIGHT)
+        fill = color if chosen else mix(theme.panel, color, 0.35)
+        track = Box.around(slot.center, slot.width, 10)
+        canvas.rect(track, theme.raised, 5)
+        left = track.at((min(w, 0) - low) / span, 0)[0]
+        canvas.rect(track._replace(x=left, width=track.width * abs(w) / span), fill, 5)

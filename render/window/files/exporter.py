@@ -59,9 +59,7 @@ class Exporter:
 
     @property
     def busy(self) -> bool:
-        return bool(
-            self.recording or self.export or self._finishing or self._saving or self._picture
-        )
+        return any((self.recording, self.export, self._finishing, self._saving, self._picture))
 
     @property
     def saving(self) -> bool:
@@ -179,8 +177,7 @@ class Exporter:
     def export_log(self, session: Session) -> None:
         first, last = self._range(session)
         path = self.new_path(session.run, ".csv")
-        job = writing_step_log(session.timeline.fork(), first, last, path)
-        self._start(job, path)
+        self._start(writing_step_log(session.timeline.fork(), first, last, path), path)
 
     def cancel_export(self) -> None:
         if self.export:

@@ -32,10 +32,8 @@ class _Cleared(NamedTuple):
 class Films:
     def __init__(self, exporter: Exporter) -> None:
         self._exporter = exporter
-        self._saved: WeakKeyDictionary[FilmDraft, tuple[Path, tuple[Scene, ...]]] = (
-            WeakKeyDictionary()
-        )
-        self._cleared: WeakKeyDictionary[Comparison, _Cleared] = WeakKeyDictionary()
+        self._saved = WeakKeyDictionary[FilmDraft, tuple[Path, tuple[Scene, ...]]]()
+        self._cleared = WeakKeyDictionary[Comparison, _Cleared]()
         self._waited = 0.0
 
     def plan(
@@ -82,10 +80,8 @@ class Films:
         """Write the storyboard, each time to the same new file, with its run beside it."""
         exporter = self._exporter
         if not draft.storyboard.source:
-            saved, copy = (
-                exporter.new_path(run, RUN_SUFFIX),
-                draft.storyboard.start.comparison.copy(),
-            )
+            saved = exporter.new_path(run, RUN_SUFFIX)
+            copy = draft.storyboard.start.comparison.copy()
             copy.attached_edits = draft.edits
             exporter.save_later(saved, partial(save_run, copy))
             draft.storyboard = replace(draft.storyboard, source={"scenario": saved})

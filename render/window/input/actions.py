@@ -58,7 +58,7 @@ def actions(app: App) -> Actions:
 def _on_the_run(session: Session) -> Actions:
     run, view, player = session.run, session.view, session.player
     navigator, edits, boards = session.navigator, session.edits, session.boards
-    showcase, debugger = session.showcase, session.debugger
+    showcase, debugger, show_page = session.showcase, session.debugger, session.debugger.show_page
     return {
         **{name: partial(setattr, view, "layout", name) for name in WINDOW_LAYOUTS},
         # Playing and moving through time
@@ -100,11 +100,8 @@ def _on_the_run(session: Session) -> Actions:
         "band": session.seeds.toggle,
         "typical": showcase.show_median,
         # Questioning
-        STEP: lambda: debugger.show_page(STEP),
-        **{
-            name: partial(debugger.show_page, name, pause=page.pauses)
-            for name, page in PAGES.items()
-        },
+        STEP: lambda: show_page(STEP),
+        **{name: partial(show_page, name, pause=page.pauses) for name, page in PAGES.items()},
         **{f"{kind}-episode": partial(debugger.play_episode, kind) for kind in KINDS},
         "settings": debugger.show_settings,
         "worst-choice": debugger.find_worst_choice,
@@ -158,12 +155,13 @@ def _on_a_film(app: App) -> Actions:
 
 def _opening_dialogs(app: App) -> Actions:
     session, exporter = app.session, app.exporter
-    run, navigator = session.run, session.navigator
+    run, view, player = session.run, session.view, session.player
+    navigator, edits = session.navigator, session.edits
     learners = [each.title for each in run.simulation.learners.values()]
     folders = {"Saved": exporter.folder, "Recovered": app.recovery.folder}
 
     def caption(step: int) -> Dialog:
-        session.player.halt()
+        player.halt()
         return CaptionDialog(run.timeline, step)
 
     dialogs: dict[str, Callable[[], Dialog]] = {
@@ -172,13 +170,9 @@ def _opening_dialogs(app: App) -> Actions:
         "gallery": lambda: GalleryDialog(app.start, app.runs.worlds.values()),
         "open": lambda: OpenDialog(folders | {"Working folder": Path.cwd()}, app.open),
         "output": lambda: OutputDialog(exporter.framing, partial(setattr, exporter, "framing")),
-        "breakpoints": lambda: BreakpointsDialog(
-            session.player, session.debugger.find_worst_choice
-        ),
+        "breakpoints": lambda: BreakpointsDialog(player, session.debugger.find_worst_choice),
         "branches": lambda: BranchesDialog(run, navigator),
-        "weights": lambda: WeightsDialog(
-            run, session.view, session.edits, session.showcase.choose_strategy
-        ),
+        "weights": lambda: WeightsDialog(run, view, edits, session.showcase.choose_strategy),
         "caption": lambda: caption(run.timeline.step),
         "caption-last": lambda: caption(navigator.bookmark_before(run.timeline.step + 1)),
     }
@@ -191,17 +185,12 @@ def _opening_dialogs(app: App) -> Actions:
 
 def _findable(app: App, learners: list[str]) -> list[Findable]:
     """Return all that Find lists: every command, strategy, framing, scenario and tour."""
-    found = [
-        Findable(
-            words,
-            f"{each.label} {group} {each.synonyms}",
-            partial(perform, app, each.name),
-            each.keys,
-        )
-        for group, lines in offered(learners).items()
-        for each, words in lines
-        if each.name not in ("find", "escape")
-    ]
+    found = []
+    for group, lines in offered(learners).items():
+        for each, words in lines:
+            if each.name not in ("find", "escape"):
+                about = f"{each.label} {group} {each.synonyms}"
+                found.append(Findable(words, about, partial(perform, app, each.name), each.keys))
     for name in app.session.simulation.scenario.strategies:
         choose = partial(app.session.showcase.choose_strategy, name)
         found.append(Findable(f"Strategy: {name}", strategy_word(name), choose))

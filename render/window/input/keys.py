@@ -25,9 +25,8 @@ _NAMED = {
     **{getattr(pygame, f"K_F{number}"): f"F{number}" for number in (1, 2, 3, 4, 5, 11)},
 }
 # Plus shares its key with = on many layouts.
-_SIGNS = dict.fromkeys((pygame.K_PLUS, pygame.K_EQUALS, pygame.K_KP_PLUS), "plus") | dict.fromkeys(
-    (pygame.K_MINUS, pygame.K_KP_MINUS), "minus"
-)
+_SIGNS = dict.fromkeys((pygame.K_PLUS, pygame.K_EQUALS, pygame.K_KP_PLUS), "plus")
+_SIGNS |= dict.fromkeys((pygame.K_MINUS, pygame.K_KP_MINUS), "minus")
 _TYPED_SIGNS = {"+": "plus", "-": "minus"}
 # Where no key is + or = without Shift, one of these has +: Swiss, Hungarian, Turkish, Japanese.
 _UNDER_PLUS = frozenset(map(ord, "134;"))

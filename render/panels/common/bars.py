@@ -1,4 +1,4 @@
-"""The transport has the controls that move the run: playback, speed, and steering."""
+"""The header chooses the layout, world and learner. The transport, at the foot, moves the run."""
 
 import math
 from bisect import bisect_left
@@ -6,7 +6,7 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from render.charts.measure import counts_steps
-from render.commands.table import command_button, key_label
+from render.commands.table import LEARNER_NUMBERS, command_button, key_label
 from render.drawing import shapes, widgets
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas, Region
@@ -14,14 +14,56 @@ from render.drawing.text import SMALL, STRONG
 from render.drawing.widgets import Button
 from render.seeds.progress import learner_episode
 from render.state.player import FLAT_OUT, SPEEDS, Player
-from render.state.view import View
+from render.state.view import WINDOW_LAYOUTS, View
+from sim.engine.layout import agent_label
 from sim.history.comparison import MOST_BOARDS
 from sim.running.simulation import Simulation
 from sim.worlds.contract.declarations import Action
 
+_TABS_WIDTH = 265
 _LEAST_SPEED = 170  # the room for the speed. Buttons are left out to keep it.
 _LEAST_FOR_ONE_ROW = 900  # With less width, the slim timeline has a row of its own.
 _MOST_ROWS = 6
+
+
+def draw_header(canvas: Canvas, box: Box, player: Player, view: View) -> Box:
+    """Draw the header at the top of the box, and return the room below it."""
+    simulation = player.run.simulation
+    height, gap = (28, widgets.NARROW_GAP) if view.is_presentation else (30, 5)
+    row, box = box.cut_top(height, gap)
+    # The tabs are as wide in pixels in every layout, so the pointer stays on the clicked one.
+    tabs, row = row.cut_left(_TABS_WIDTH * (0.8 if view.is_presentation else 1), 10)
+    for name, slot in zip(WINDOW_LAYOUTS, tabs.columns(len(WINDOW_LAYOUTS), 2), strict=True):
+        tab = command_button(name, active=name == view.layout)
+        widgets.button(canvas, slot, tab._replace(key=""))
+
+    left = [command_button("world", simulation.scenario.world_plugin.title)]
+    in_use = {simulation.learner(agent).name for agent in view.targets(simulation)}
+    for number, learner in zip(LEARNER_NUMBERS, simulation.learners.values(), strict=False):
+        button = command_button(f"learner-{number}", learner.title, learner.name in in_use)
+        left.append(button._replace(hint=learner.idea))
+    right = [command_button("find")]
+    # These go in if there is room at the usual text size. Find lists them all anyway.
+    target = f"Agent {agent_label(view.agent)}" if view.edits_one_agent else "All agents"
+    usual, room = canvas.usual(), row.width + canvas.lost_width
+    for side, button in (
+        (right, command_button("help")),
+        (left, command_button("target", target, view.edits_one_agent)),
+        (right, command_button("outcome", active=bool(player.outcomes))),
+        (right, command_button("new")),
+    ):
+        if button.active or widgets.row_width(usual, [*left, *right, button]) <= room:
+            side.insert(len(left) if side is left else 0, button)
+
+    if widgets.row_width(canvas, left + right) <= row.width:
+        widgets.button_row(canvas, widgets.button_row(canvas, row, right, from_right=True), left)
+    elif widgets.least_row_width(canvas, left + right, 3) <= row.width:
+        widgets.button_row(canvas, row, left + right, gap=3)
+    else:
+        widgets.button_row(canvas, row, right, from_right=True)
+        row, box = box.cut_top(height - 4, gap)
+        widgets.button_row(canvas, row, left)
+    return box
 
 
 def describe_step(shown: Simulation) -> str:
@@ -52,11 +94,8 @@ def draw_slim_transport(
     inside = widgets.panel(canvas, foot).inset(-10, -5)
     row, above = inside.cut_bottom(26 if narrow else inside.height)
     row = _draw_play_buttons(canvas, row, player, ("back", "play", "step"))
-    buttons = [
-        command_button("train", active=bool(player.training)),
-        command_button("output"),
-        command_button("record"),
-    ]
+    train = command_button("train", active=bool(player.training))
+    buttons = [train, command_button("output"), command_button("record")]
     buttons = widgets.without_keys(buttons) if narrow else buttons
     row = widgets.button_row(canvas, row, buttons, from_right=True)
     auto = command_button("auto-train", active=view.auto_train)
