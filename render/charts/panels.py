@@ -31,7 +31,7 @@ def draw_run_curves(
     canvas: Canvas,
     box: Box,
     run: Comparison,
-    names: Sequence[str],
+    names: list[str],
     samples: Sequence[Sample],
     agent: int,
     best: Optimum | None,

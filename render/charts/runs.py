@@ -39,7 +39,7 @@ def board_color(run: Comparison, number: int, theme: Theme) -> Color:
 
 def runs_chart(
     run: Comparison,
-    names: Sequence[str],
+    names: list[str],
     theme: Theme,
     episodes: int,
     width: float,
@@ -165,15 +165,11 @@ def _learner_curve(run: Timeline, stretch: float) -> tuple[Floats, Floats]:
 
 
 def edit_labels(
-    run: Comparison,
-    names: Sequence[str],
-    place: Callable[[LogEntry], float],
-    left: float,
-    right: float,
+    run: Comparison, names: list[str], x_of: Callable[[LogEntry], float], left: float, right: float
 ) -> list[tuple[LogEntry, str]]:
     """Return a label for each group of nearby edits, with its first edit, from left to right.
 
-    `place` gives the x of an edit, and only edits from `left` to `right` are labelled. A label
+    `x_of` gives the x of an edit, and only edits from `left` to `right` are labelled. A label
     names the last edit of each kind. It starts with the board's name, from `names`, unless every
     board has that edit.
     """
@@ -186,7 +182,7 @@ def edit_labels(
     ]
     groups: list[tuple[float, LogEntry, dict[tuple[str, str], LogEntry]]] = []
     for entry, prefix in sorted(edits, key=lambda each: each[0].step):
-        if left - 1 <= (x := place(entry)) <= right + 1:
+        if left - 1 <= (x := x_of(entry)) <= right + 1:
             if not groups or abs(x - groups[-1][0]) > _LEAST_APART:
                 groups.append((x, entry, {}))
             groups[-1][2][prefix, entry.edit.kind] = entry

@@ -5,16 +5,7 @@ from dataclasses import dataclass
 
 from render.commands.group import CommandGroup
 from sim.engine.layout import AGENT_NAMES
-from sim.running.edits import (
-    Agents,
-    ChangeMap,
-    ChangeSetting,
-    Edit,
-    Forget,
-    SetStrategy,
-    Steer,
-    SwapLearner,
-)
+from sim.running import edits
 from sim.running.transfer import current_scenario
 from sim.scenarios.advice import idle_notices
 from sim.strategies.weights import Stance
@@ -27,10 +18,10 @@ class Edits(CommandGroup):
     _fit_view: Callable[[], None]
 
     @property
-    def targets(self) -> Agents:
+    def targets(self) -> edits.Agents:
         return self._view.targets(self._run.simulation)
 
-    def make(self, edit: Edit, *, continuing: bool = False) -> None:
+    def make(self, edit: edits.Edit, *, continuing: bool = False) -> None:
         """Make any edit. One undo takes back a `continuing` edit together with the one before."""
         self._player.prepare_for_change()
         in_the_past = self._run.timeline.step < self._run.timeline.end
@@ -41,33 +32,33 @@ class Edits(CommandGroup):
 
     # Learners
 
-    def swapping_to(self, learner: str) -> SwapLearner | None:
+    def swapping_to(self, learner: str) -> edits.SwapLearner | None:
         """Return the edit that swaps to a learner, or None if the agents have it already."""
         if all(self._run.simulation.learner(agent).name == learner for agent in self.targets):
             return None
         self._view.table = None
-        return SwapLearner(self.targets, learner)
+        return edits.SwapLearner(self.targets, learner)
 
     def forget(self) -> None:
-        self.make(Forget(self.targets))
+        self.make(edits.Forget(self.targets))
         self._notices.offer_undo("This learner's tables were cleared.")
 
     # Strategies
 
     def set_stance(self, stance: Stance, continuing: bool = False) -> None:
         count = len(self._run.simulation.agents)
-        self.make(SetStrategy.to(stance, self.targets, count), continuing=continuing)
+        self.make(edits.SetStrategy.to(stance, self.targets, count), continuing=continuing)
 
     def set_weight(self, agent: int, other: int, weight: float, continuing: bool = False) -> None:
         """Set how much one agent counts another's reward, or its own."""
         weights = list(self._run.simulation.weights(agent))
         weights[other] = weight
-        self.make(SetStrategy((agent,), (tuple(weights),)), continuing=continuing)
+        self.make(edits.SetStrategy((agent,), (tuple(weights),)), continuing=continuing)
 
     # Settings and the map
 
     def change_setting(self, name: str, value: Value, continuing: bool = False) -> None:
-        self.make(ChangeSetting(self.targets, name, value), continuing=continuing)
+        self.make(edits.ChangeSetting(self.targets, name, value), continuing=continuing)
         if continuing:
             return
         simulation, view = self._run.simulation, self._view
@@ -91,7 +82,7 @@ class Edits(CommandGroup):
         run.current = current
         self._notices.offer_undo(f"The tables may now fill {limit:,} MB.")
 
-    def change_map(self, edit: ChangeMap) -> None:
+    def change_map(self, edit: edits.ChangeMap) -> None:
         """Put a new map into the run, and play on it."""
         self.make(edit)
         self._notices.offer_undo("The run goes on, on this map. Its history is kept.")
@@ -111,6 +102,6 @@ class Edits(CommandGroup):
             return
         timeline, last = self._run.timeline, self._view.last_steer
         in_a_row = bool(last and timeline.log[-1:] == (last,) and timeline.step == last.step + 1)
-        self.make(Steer((self._view.agent,), action), continuing=in_a_row)
+        self.make(edits.Steer((self._view.agent,), action), continuing=in_a_row)
         self._view.last_steer = timeline.log[-1]
         self._player.step_and_pause()

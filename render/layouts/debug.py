@@ -8,15 +8,8 @@ from render.drawing.canvas import Canvas
 from render.drawing.text import TITLE
 from render.drawing.widgets import GAP, panel
 from render.layouts.frame import Frame, draw_run_chart, shown_board
-from render.panels.common.bars import (
-    describe_moment,
-    draw_action_buttons,
-    draw_header,
-    draw_transport,
-    needs_action_buttons,
-)
+from render.panels.common import bars
 from render.panels.common.board import draw_boards
-from render.panels.common.caption import draw_caption, draw_run_and_moment
 from render.panels.common.timeline import branches_height, draw_timeline
 from render.panels.debug.board_panel import BoardPanel, draw_touch_tools
 from render.panels.debug.inspector import draw_explanation, draw_tabs
@@ -37,13 +30,13 @@ def draw_debug(canvas: Canvas, box: Box, frame: Frame) -> None:
     run, view, player = frame.session.run, frame.session.view, frame.session.player
     interactive = canvas.has_controls and view.caption is None
     if canvas.has_controls:
-        box = draw_header(canvas, box, player, view)
+        box = bars.draw_header(canvas, box, player, view)
     canvas.guide, box = box.cut_top(24, 5)
     if interactive:
         box = _draw_foot(canvas, box, frame)
     else:
-        box = draw_caption(canvas, box, view.caption)
-        draw_run_and_moment(canvas, canvas.guide, run.simulation, describe_moment(player))
+        box = bars.draw_caption(canvas, box, view.caption)
+        bars.draw_run_and_moment(canvas, canvas.guide, run.simulation, bars.describe_moment(player))
 
     if view.has_strategy_panel(run):
         width = max(_INSPECTOR_WIDTH + GAP + _STRATEGY_WIDTH, (box.width - box.height) * 0.85)
@@ -67,7 +60,7 @@ def _draw_foot(canvas: Canvas, box: Box, frame: Frame) -> Box:
     height = lanes_height(run.simulation)
     foot, box = box.cut_bottom(54 + max(height, 40 + branches_height(run)), GAP - 2)
     has_range = view.timeline.marked_range(run.timeline) is not None
-    below = draw_transport(canvas, foot, player, has_range)
+    below = bars.draw_transport(canvas, foot, player, has_range)
     # The episode lies under the board, and the whole run under its curve.
     lanes, timeline = below.cut_left(below.width * 0.45, 24)
     lanes = lanes._replace(height=height)
@@ -88,8 +81,8 @@ def _draw_this_step(canvas: Canvas, column: Box, frame: Frame) -> None:
             strategy = column.cut_right(strategy.width)[0]
             chart = chart._replace(width=inspector.width)
         _strategy_pad(session).draw_panel(canvas, strategy)
-    if needs_action_buttons(simulation, view):
-        draw_action_buttons(canvas, chart, simulation.world.actions, session.edits.steer)
+    if bars.needs_action_buttons(simulation, view):
+        bars.draw_action_buttons(canvas, chart, simulation.world.actions, session.edits.steer)
     elif view.has_curve_panel:
         draw_run_chart(canvas, panel(canvas, chart), frame)
     else:
@@ -114,8 +107,7 @@ def _draw_inspector(canvas: Canvas, box: Box, frame: Frame) -> None:
         canvas.text(f"{tab}, {'its own' if view.edits_one_agent else 'for all'}", title, TITLE)
         _strategy_pad(session).draw(canvas, body)
     else:
-        shown = None if player.blurred else player.shown()
-        draw_explanation(canvas, title, body, tab, shown, view, session.debugger)
+        draw_explanation(canvas, title, body, player, view, session.debugger)
 
 
 def _strategy_pad(session: Session) -> StrategyPad:

@@ -12,8 +12,7 @@ from render.layouts.compare import draw_compare
 from render.layouts.debug import draw_board_panels, draw_debug
 from render.layouts.frame import Frame, draw_run_chart, draw_seeds_chart
 from render.layouts.watch import draw_watch
-from render.panels.common.bars import describe_moment, draw_header, draw_slim_transport
-from render.panels.common.caption import draw_caption, draw_run_and_moment, draw_title_card
+from render.panels.common import bars
 from render.panels.common.timeline import draw_timeline
 from render.state import view as views
 
@@ -47,10 +46,8 @@ def new_canvas(
 def draw_frame(surface: pygame.Surface, frame: Frame, pointer: Point | None = None) -> Canvas:
     """Draw a frame, and return the canvas, which knows where the controls went."""
     view, forked = frame.session.view, frame.session.run.forked
-    rooms = {
-        views.BOARDS: _ROOM[views.SIDE_BY_SIDE if forked else views.BOARD],
-        views.CURVE: _CURVE_ROOM,
-    }
+    for_boards = _ROOM[views.SIDE_BY_SIDE if forked else views.BOARD]
+    rooms = {views.BOARDS: for_boards, views.CURVE: _CURVE_ROOM}
     room = rooms.get(frame.framing, _ROOM[view.layout])
     canvas = new_canvas(surface, view, frame.layers, pointer, room)
     captioned = view.is_presentation and view.caption is not None
@@ -58,9 +55,11 @@ def draw_frame(surface: pygame.Surface, frame: Frame, pointer: Point | None = No
     surface.fill(canvas.theme.background)
     box = canvas.box.inset(PADDING, 10)
     if view.title_card:
-        draw_title_card(canvas, view.title_card, view.caption or "")
+        bars.draw_title_card(canvas, view.title_card, view.caption or "")
     elif frame.framing == views.CURVE:
-        _draw_curve_alone(canvas, panel(canvas, draw_caption(canvas, box, view.caption)), frame)
+        _draw_curve_alone(
+            canvas, panel(canvas, bars.draw_caption(canvas, box, view.caption)), frame
+        )
     elif frame.framing == views.BOARDS or view.layout in (views.BOARD, views.SIDE_BY_SIDE):
         _draw_for_slides(canvas, box, frame)
     elif view.is_presentation:
@@ -76,19 +75,21 @@ def _draw_presentation(canvas: Canvas, frame: Frame) -> None:
     canvas.least_text = _LEAST_PRESENTATION_TEXT
     box = canvas.box.inset(PADDING * 0.8, 8)
     if canvas.has_controls:
-        box = draw_header(canvas, box, player, view)
+        box = bars.draw_header(canvas, box, player, view)
         in_watch = view.layout == views.WATCH
         seed = session.verdicts.describe_seed(session.run.current) if in_watch else ""
-        timeline, box = draw_slim_transport(canvas, box, player, view, seed)
+        timeline, box = bars.draw_slim_transport(canvas, box, player, view, seed)
         draw_timeline(canvas, timeline, session.run, view, session.navigator)
-    box = draw_caption(canvas, box, view.caption)
+    box = bars.draw_caption(canvas, box, view.caption)
     (draw_watch if view.layout == views.WATCH else draw_compare)(canvas, box, frame)
 
 
 def _draw_for_slides(canvas: Canvas, box: Box, frame: Frame) -> None:
     run, view, player = frame.session.run, frame.session.view, frame.session.player
-    line, box = draw_caption(canvas, box, view.caption).cut_top(18, 6)
-    draw_run_and_moment(canvas, line, run.simulation, describe_moment(player, view.is_presentation))
+    line, box = bars.draw_caption(canvas, box, view.caption).cut_top(18, 6)
+    bars.draw_run_and_moment(
+        canvas, line, run.simulation, bars.describe_moment(player, view.is_presentation)
+    )
     if view.layout == views.SIDE_BY_SIDE and frame.framing != views.BOARDS:
         chart, box = box.cut_right(box.width * (0.3 if run.forked else 0.46), GAP)
         draw_run_chart(canvas, panel(canvas, chart), frame)

@@ -69,11 +69,8 @@ class Questions:
     def begin_frame(self, *, wait: bool = False) -> None:
         """Get ready for the next frame's questions. With `wait`, each is answered when asked."""
         # A job that was left half done can hold a copy of the tables, so it is dropped.
-        self._answers = {
-            name: each
-            for name, each in self._answers.items()
-            if name in self._on_show or not each.job
-        }
+        old = self._answers.items()
+        self._answers = {name: each for name, each in old if name in self._on_show or not each.job}
         self._on_show, self._waits = {}, wait
 
     # Asking. A question's `name` is unique, and `topic` holds whatever else it depends on.

@@ -114,7 +114,7 @@ class View:
     agent: int = 0
     edits_one_agent: bool = False  # Edits go to this agent, and not to all.
     steering: bool = False  # The arrow keys move this agent.
-    last_steer: LogEntry | None = None  # The next step that is steered joins it in one undo.
+    last_steer: LogEntry | None = None  # One undo takes it back together with the next.
     table: int | None = None  # for the overlay and the Update tab; None is the one that decides
 
     # The board and the timeline

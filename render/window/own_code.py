@@ -100,8 +100,5 @@ def _names(plugins: Sequence[AnyPlugin]) -> str:
 
 
 def _file_times(loaded: Sequence[AnyPlugin]) -> dict[str, list[int]]:
-    return {
-        each.name: each.file_times()
-        for each in loaded
-        if isinstance(each, Loaded) and each.from_file
-    }
+    from_files = (each for each in loaded if isinstance(each, Loaded) and each.from_file)
+    return {each.name: each.file_times() for each in from_files}

@@ -13,6 +13,7 @@ from render.drawing.canvas import CENTER, RIGHT, Canvas, Region
 from render.drawing.text import BODY, FIGURES, SMALL, STRONG, TITLE
 from render.panels.debug.values import DIGITS, draw_values
 from render.state import view as views
+from render.state.player import Player
 from render.state.tracked_value import WEIGHTS, TrackedValue
 from render.state.view import View
 from sim.engine.layout import GREEDY, TIE
@@ -45,28 +46,22 @@ def draw_tabs(
 
 
 def draw_explanation(
-    canvas: Canvas,
-    title: Box,
-    body: Box,
-    tab: str,
-    shown: Simulation | None,
-    view: View,
-    debugger: Debugger,
+    canvas: Canvas, title: Box, body: Box, player: Player, view: View, debugger: Debugger
 ) -> None:
-    """Draw the Why tab or the Update tab. Nothing is `shown` while play is too fast to follow."""
-    found = None
-    if shown:
-        found = result_or_error(shown.world.name, partial(explain, shown, view.agent))
-    if shown is None or found is None:
+    """Draw the Update tab if that is chosen, or else the Why tab."""
+    shown = player.shown()
+    ask = partial(explain, shown, view.agent)
+    found = None if player.blurred else result_or_error(shown.world.name, ask)
+    if found is None:
         words = "Press → to take a step, and see why it was taken."
-        if shown is None:
+        if player.blurred:
             words = "Pause or slow down to see why it acts."
         canvas.text("Inspector", title, TITLE)
         canvas.text(words, body, BODY, canvas.theme.muted, CENTER)
     elif isinstance(found, str):
         canvas.text("Inspector", title, TITLE)
         canvas.paragraph(found, body, BODY, canvas.theme.bad)
-    elif tab == views.WHY:
+    elif view.tab != views.UPDATE:
         titles = f"Why it {found.did}", f"Why it {'tried' if found.failure else 'did'} that", "Why"
         canvas.text(canvas.first_that_fits(titles, title, TITLE), title, TITLE)
         _draw_why(canvas, body, shown, found, view, debugger)

@@ -26,8 +26,7 @@ def draw_title(canvas: Canvas, row: Box, agent: int, *titles: str) -> None:
     """Draw an agent's badge, and the first title that fits."""
     mark, row = row.cut_left(20, 8)
     widgets.badge(canvas, mark.center, 20, agent)
-    title = canvas.first_that_fits(titles, row, TITLE)
-    canvas.text_or_hint(title, row, TITLE)
+    canvas.text_or_hint(canvas.first_that_fits(titles, row, TITLE), row, TITLE)
 
 
 def draw_progress(canvas: Canvas, box: Box, words: str, share: float) -> None:

@@ -175,11 +175,9 @@ def _difference(world: AnyWorld, found: WhatIf) -> str:
 
 def _on_show(found: WhatIf) -> dict[str, Prospect]:
     """Return the actions to list: the chosen, the best, and those with the highest values."""
-    ranked = sorted(
-        found.prospects,
-        key=lambda name: (name not in (found.chosen, found.best), -found.prospects[name].believed),
-    )
-    return {name: each for name, each in found.prospects.items() if name in ranked[:_MOST_ROWS]}
+    prospects, first = found.prospects, (found.chosen, found.best)
+    ranked = sorted(prospects, key=lambda name: (name not in first, -prospects[name].believed))
+    return {name: each for name, each in prospects.items() if name in ranked[:_MOST_ROWS]}
 
 
 def _numbers(prospect: Prospect) -> list[float]:

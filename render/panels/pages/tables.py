@@ -93,8 +93,7 @@ class TablesPage(Page):
                 figure = f"{share:.0%}"
             button = Button("", hint=hint, action=partial(browse, name), active=name == shown)
             widgets.button(canvas, slot, button)
-            inside = slot.inset(8, 4)
-            bar, inside = inside.cut_bottom(3, 1)
+            bar, inside = slot.inset(8, 4).cut_bottom(3, 1)
             widgets.meter(canvas, bar, share, theme.agents[view.agent])
             used = canvas.text(figure, inside, SMALL, theme.muted, RIGHT)
             label = inside.cut_right(used.width, 4)[1]
