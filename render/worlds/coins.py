@@ -23,7 +23,7 @@ class CoinsLook(Look):
         return Sprite(coin, style, self.label(thing, which), (_FACE / 2, 0), key_size=25)
 
     def sensed(self, theme: Theme, world: AnyWorld, agent: Agent, turn: Turn) -> Sensed:
-        seen = world.spec.sensing.read(turn.words, FULL_VIEW)
+        seen = world.plan.sensing.read(turn.words, FULL_VIEW)
         row, column = grid.position(agent.cell_before)
         cell = grid.cell_at(row + seen["coin_down", 0], column + seen["coin_right", 0])
         bearing = Bearing(cell, theme.agents[seen["owner", 0]], "", "the coin")

@@ -17,7 +17,7 @@ from sim.worlds.contract.building import AnyWorld
 
 def view_names(world: AnyWorld, learner: type[Learner]) -> dict[int, str]:
     """Return the name of every view that a learner could have a table on, by its number."""
-    names = {view: task.name for view, task in enumerate(world.spec.tasks)}
+    names = {view: task.name for view, task in enumerate(world.plan.tasks)}
     names |= {layout.FULL_VIEW: "full view", layout.OWN_VIEW: "own cell"}
     names[layout.SELF_VIEW] = "own condition"
     for view, name in enumerate(learner.side_tables, layout.FIRST_SIDE_VIEW):
@@ -29,7 +29,7 @@ def _rekeyed(rows: Rows, old: AnyWorld, new: AnyWorld, old_view: int, new_view: 
     """Pack a table's keys as the new world does. Drop the rows whose senses do not fit."""
     if old_view >= layout.FIRST_SIDE_VIEW:
         return rows
-    before, after = old.spec.sensing.packing(old_view), new.spec.sensing.packing(new_view)
+    before, after = old.plan.sensing.packing(old_view), new.plan.sensing.packing(new_view)
     if before == after:
         return rows
     keys, fits = np.zeros_like(rows["key"]), np.ones(len(rows), bool)
@@ -78,7 +78,7 @@ def new_table_number(number: int, before: Scenario, after: Scenario) -> int:
         used = new.code.table_views(after.world, lambda name: after.value(name, agent, new.name))
         if new_view not in used:
             return NONE
-    old_sensing, new_sensing = before.world.spec.sensing, after.world.spec.sensing
+    old_sensing, new_sensing = before.world.plan.sensing, after.world.plan.sensing
     if is_side_table:
         # A side table may use the keys of any view, so every view must be packed as before.
         fits = old_sensing.packings() == new_sensing.packings()

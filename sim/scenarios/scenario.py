@@ -221,7 +221,7 @@ class Scenario:
                     return setting.parse(own[name])
         if name in (usual := self.world_class.setting_defaults):
             return setting.parse(usual[name])
-        if name == VIEW.name and not self.world.spec.sensing.views[FULL_VIEW]:
+        if name == VIEW.name and not self.world.plan.sensing.views[FULL_VIEW]:
             return "own"  # An empty view would be one state, wherever the agent stood.
         return setting.default_in(self.world_name)
 
@@ -246,7 +246,7 @@ class Scenario:
         """Raise if the learner called `name` cannot work in this world."""
         code, world = self.learners[name].code, self.world
         for sense in code.required_senses:
-            if sense not in world.spec.sensing.names:
+            if sense not in world.plan.sensing.names:
                 raise UserError(
                     f"{name} needs the sense {sense!r}, which the {self.world_name} world lacks. "
                     "Use another learner."

@@ -278,6 +278,6 @@ def _check_turns(state: State) -> None:
                 require(turn.allowed >> action & 1, "allowed")
             # A user's world may have other senses by now. If that fails, the error names the line.
             if state.scenario.world_plugin.built_in:
-                require(_can_be_sensed(state.world.spec.sensing, turn.words, views), "words")
+                require(_can_be_sensed(state.world.plan.sensing, turn.words, views), "words")
             require(0 <= turn.made[2] <= 8, "made")
     require(state.world.taken_goals == taken_goals, "goals")

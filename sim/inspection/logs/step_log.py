@@ -105,7 +105,7 @@ class StepRows:
                 self._lates[number] = inputs, cache
         self._masks = self._view_masks()
         # Views with the same senses have the same words, so they share the first such view.
-        views, self._first_alike = self._world.spec.sensing.views, np.arange(len(self._masks))
+        views, self._first_alike = self._world.plan.sensing.views, np.arange(len(self._masks))
         for view, keys in views.items():
             self._first_alike[view] = next(other for other in views if views[other] == keys)
 
@@ -222,7 +222,7 @@ class StepRows:
 
     def _view_masks(self) -> Wholes:
         """Return, for each view, the bits that it sees in each word of an agent's senses."""
-        sensing = self._world.spec.sensing
+        sensing = self._world.plan.sensing
         masks = np.zeros((layout.MADE_VIEW + 1, layout.SENSE_WORDS), np.int64)
         for view, keys in sensing.views.items():
             plan = sensing.sense_plan[[sensing.slot(key) for key in keys]]

@@ -67,7 +67,7 @@ def describe_view(world: AnyWorld, view: int, words: list[int]) -> list[str]:
     """Describe an agent's senses in one view, or the state that its learner made."""
     if view == MADE_VIEW:
         return describe_made_state(words[:2], words[2])
-    return world.describe_senses(world.spec.sensing.read(words, view))
+    return world.describe_senses(world.plan.sensing.read(words, view))
 
 
 def describe_made_state(key: Sequence[int], length: int | None) -> list[str]:

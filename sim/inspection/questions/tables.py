@@ -91,7 +91,7 @@ def _describe(simulation: Simulation, agent: int, state: Address) -> list[str]:
     world, view, key = simulation.scenario.world, table_parts(state.table)[2], state[1:]
     if view == MADE_VIEW:
         return describe_made_state(key, simulation.turns[agent].made[2] or None)
-    packing = world.spec.sensing.packing(view)
+    packing = world.plan.sensing.packing(view)
     if any(word >= len(key) for word, *_ in packing.values()):
         return ["a state too large to be read back from its key"]
     seen = {

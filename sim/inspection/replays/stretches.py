@@ -126,7 +126,7 @@ def stretch_with_same_states(timeline: Timeline) -> Stretch:
     """Return the steps around the present in which the tables' states keep their meaning."""
 
     def meaning(scenario: Scenario) -> object:
-        plan = scenario.world.spec
+        plan = scenario.world.plan
         return len(scenario.agents), plan.tasks, plan.sensing.packings()
 
     return _between_map_edits(timeline, lambda before, after: meaning(before) == meaning(after))

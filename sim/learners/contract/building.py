@@ -42,7 +42,7 @@ def learner_records(code: type[Learner]) -> LearnerRecords:
 
 def learner_hooks(records: LearnerRecords, world: AnyWorld) -> dict[str, HookMethod]:
     """Return the method that the engine calls for each hook, fitted to this learner and world."""
-    return _learner_hooks(records, world.action_count, world.spec.sensing.names)
+    return _learner_hooks(records, world.action_count, world.plan.sensing.names)
 
 
 @memoized

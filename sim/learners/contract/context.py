@@ -159,7 +159,7 @@ class Payoffs(AgentContext):
 @primitives.for_python
 def _guard_words(world: Any, name: str, index: int, value: int) -> int:
     """Return a sense's value. If the sense has words, comparing the value with text raises."""
-    return numbered(value) if world.spec.sensing.senses[name, index].words else value
+    return numbered(value) if world.plan.sensing.senses[name, index].words else value
 
 
 def checked_index(kind: str, given: Any, count: int) -> int:

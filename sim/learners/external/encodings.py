@@ -41,7 +41,7 @@ class Encoding:
     """The form "dict", and the base of the others. Call `readings.read` before `encode`."""
 
     def __init__(self, world: AnyWorld) -> None:
-        self.world, sensing, count = world, world.spec.sensing, world.agent_count
+        self.world, sensing, count = world, world.plan.sensing, world.agent_count
         observed = [list(world.observed(agent)) for agent in range(count)]
         _check_observed(observed, sensing.senses)
         self.senses = [sensing.senses[key] for key in observed[0]]

@@ -45,7 +45,7 @@ class Team(Pooling, Aiming):
 
     @classmethod
     def defaults_in(cls, world: AnyWorld) -> Mapping[str, Value]:
-        method, sensing = Aiming if world.exclusive_goals else Pooling, world.spec.sensing
+        method, sensing = Aiming if world.exclusive_goals else Pooling, world.plan.sensing
         return {
             **method.defaults_in(world),
             "pooling": method is Pooling,

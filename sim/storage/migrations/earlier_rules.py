@@ -159,7 +159,7 @@ def _differs_from_first_world(scenario: Scenario) -> bool:
     world = scenario.world
     if _mentions(scenario.world_plugin, "nearest") and not world.ties_in_reading_order:
         return True
-    return not world.spec.sensing.views[FULL_VIEW] and any(
+    return not world.plan.sensing.views[FULL_VIEW] and any(
         scenario.learners[plan.learner].code.tables == "one"
         and VIEW.name not in {**scenario.settings, **plan.settings}
         for plan in scenario.agents

@@ -202,7 +202,7 @@ def _turn(scenario: Scenario, old: Fields, numbers: list[int]) -> Fields:
     views = [_view((old["first_view"] + table) % _VIEWS) for table in tables]
     words, updates = np.zeros(layout.SENSE_WORDS, np.int64), np.zeros((layout.MAX_TABLES, 8))
     for table, view in enumerate(views):
-        view_words = scenario.world.spec.sensing.view_plan[view, :4:2]
+        view_words = scenario.world.plan.sensing.view_plan[view, :4:2]
         for word, part in zip(view_words, old["saw"][table], strict=True):
             words[word] |= part
         names = "own_reward", "mixed_reward", "next_value", "target"

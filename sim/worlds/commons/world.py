@@ -235,7 +235,7 @@ class Commons(World[Agent]):
         beside = ", ".join(f"{_BESIDE[kind]} {side}" for kind, side in found if kind)
         return [
             f"next to it: {beside or _BESIDE[NO_APPLE]}",
-            self.spec.sensing.senses["apple", 0].describe(seen["apple", 0]),
+            self.plan.sensing.senses["apple", 0].describe(seen["apple", 0]),
             f"its grove has {apples}{' or more' if apples == MOST_SEEN else ''}",
         ]
 

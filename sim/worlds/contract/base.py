@@ -20,7 +20,7 @@ from sim.worlds.contract.operations import AgentType, Operations
 from sim.worlds.contract.sensing import Sensing
 
 
-class WorldSpec(NamedTuple):
+class WorldPlan(NamedTuple):
     """The parts of a world that are fixed once its map and its settings are known."""
 
     name: str
@@ -63,7 +63,7 @@ class World(Operations[AgentType]):
     rules_version: ClassVar[int] = 1
     """Increase this whenever the same scenario, seed and edits start to give a different run."""
 
-    spec: WorldSpec
+    plan: WorldPlan
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -81,7 +81,7 @@ class World(Operations[AgentType]):
 
     def observed(self, agent: int) -> Sequence[SenseKey]:
         """Return the senses that make up an agent's observation in PettingZoo, in order."""
-        views = self.spec.sensing.views
+        views = self.plan.sensing.views
         return views[FULL_VIEW] or views[OWN_VIEW][::-1]
 
     def needs_upkeep(self) -> bool:
@@ -129,7 +129,7 @@ class World(Operations[AgentType]):
 
     def describe_senses(self, seen: Mapping[SenseKey, int]) -> list[str]:
         """Return a phrase for each sense that one view saw at the start of the last step."""
-        senses, phrases = self.spec.sensing.senses, []
+        senses, phrases = self.plan.sensing.senses, []
         for key, value in seen.items():
             if key == ("row", 0) and ("column", 0) in seen:
                 phrases.append(f"itself at {(value, seen['column', 0])}")
@@ -166,11 +166,11 @@ class World(Operations[AgentType]):
 
     @property
     def name(self) -> str:
-        return self.spec.name
+        return self.plan.name
 
     @property
     def layout(self) -> Map:
-        return self.spec.layout
+        return self.plan.layout
 
     @property
     def description(self) -> str:
@@ -204,7 +204,7 @@ class World(Operations[AgentType]):
         return list(zip(rows.tolist(), columns.tolist(), which.tolist(), strict=True))
 
     def goal_name(self, goal: int) -> str:
-        return self.spec.tasks[goal].goal
+        return self.plan.tasks[goal].goal
 
     # The hooks that the engine calls.
 

@@ -15,7 +15,7 @@ from sim.records.record import Bytes, Records, extended
 from sim.support.errors import UserError
 from sim.support.memo import memoized
 from sim.support.settings import RUN_SETTINGS, Setting, Value
-from sim.worlds.contract.base import World, WorldSpec
+from sim.worlds.contract.base import World, WorldPlan
 from sim.worlds.contract.maps import Map, first_codes, floors_of, terrain_of
 from sim.worlds.contract.mistakes import check_rules_of, checked_methods
 from sim.worlds.contract.sensing import Sensing
@@ -33,7 +33,7 @@ def build_world(
     """Return the world as it is before its first episode. Each run starts from a copy of it."""
     # The final class depends on the senses, so a draft is made first to ask for them.
     draft = _with_constants(code, Names())._over()
-    vars(draft)["spec"] = WorldSpec(name, layout, (), Sensing(layout, (), ()))
+    vars(draft)["plan"] = WorldPlan(name, layout, (), Sensing(layout, (), ()))
     draft.agent_count, draft.action_count = len(layout.starts), len(code.actions)
     draft.tally_count = len(code.tallies)
     draft.row_count, draft.column_count = layout.height, layout.width
@@ -51,7 +51,7 @@ def build_world(
     draft.task_count, draft.goal_count = len(tasks), sum(goals)
     sensing = Sensing(layout, draft.senses(), tasks)
     model = _with_constants(code, sensing.names)._over(draft._bytes)
-    vars(model)["spec"] = WorldSpec(name, layout, tasks, sensing)
+    vars(model)["plan"] = WorldPlan(name, layout, tasks, sensing)
     return world_over(model, model._bytes, agents, cells)
 
 
@@ -60,14 +60,14 @@ def world_over(
 ) -> AnyWorld:
     """Return a world like `model` that keeps its fields, agents and cells in the given memory."""
     world: Any = type(model)._over(data)
-    vars(world)["spec"] = spec = model.spec
-    terrain = terrain_of(spec.layout, tuple(model.legend))
+    vars(world)["plan"] = plan = model.plan
+    terrain = terrain_of(plan.layout, tuple(model.legend))
     world.agents, world._cells, world._starting_cells = agents, cells, terrain.cells
     world._places, world._bounds, world._starts = terrain.places, terrain.bounds, terrain.starts
-    world._floors, world._floor_bounds = floors_of(spec.layout)
-    world._sense_words, world._sense_shifts = spec.sensing.sense_plan.T[[WORD, SHIFT]].copy()
-    world._blank_words = spec.sensing.blank_words
-    world.sense_plan, world.view_plan = spec.sensing.sense_plan, spec.sensing.view_plan
+    world._floors, world._floor_bounds = floors_of(plan.layout)
+    world._sense_words, world._sense_shifts = plan.sensing.sense_plan.T[[WORD, SHIFT]].copy()
+    world._blank_words = plan.sensing.blank_words
+    world.sense_plan, world.view_plan = plan.sensing.sense_plan, plan.sensing.view_plan
     if _is_users(type(world)):
         check_rules_of(world)
     return world  # type: ignore[no-any-return]

@@ -322,7 +322,7 @@ class Garbage(World[Robot]):
             shown = {key: value for key, value in seen.items() if key != ("stranded", 0)}
             phrases = super().describe_senses(shown)
             return [*phrases, "stranded"] if seen.get(("stranded", 0)) else phrases
-        declared = self.spec.sensing.senses
+        declared = self.plan.sensing.senses
         return senses.describe_inputs(declared, seen, self.agent_count, not self.saw_no_trash)
 
     def describe_episode(self) -> str:

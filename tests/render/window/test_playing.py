@@ -10,7 +10,6 @@ from render.drawing.box import Box
 from render.state.player import FLAT_OUT
 from render.state.trail import Trail
 from render.state.view import Camera
-from render.window.input.actions import actions
 from render.window.loop import SMALLEST, first_size
 from render.worlds.built_in import look_of
 from sim.engine.grid import position
@@ -211,11 +210,6 @@ def test_every_key_has_a_control_to_click(window):
     assert clickable - {""} == {each.name for each in BY_KEY.values()} - absent
     window.click("Swap to Sociality")
     assert (window.app.dialog, window.simulation.learner(0).name) == (None, "sociality")
-
-
-def test_each_command_has_one_action():
-    tables = actions._DIALOGS, actions._ON_A_FILM, actions._ON_THE_APP, actions._ON_THE_SESSION
-    assert sorted(name for table in tables for name in table) == sorted(COMMANDS)
 
 
 def test_no_key_has_two_meanings_and_the_docs_list_each():

@@ -131,7 +131,7 @@ def test_with_no_trash_left_its_direction_reads_ahead():
     assert "nearest trash ahead" in explain(run, 0).saw
     steer(run, "wait")
     assert "no trash, which reads as ahead" in explain(run, 0).saw
-    assert run.world.spec.sensing.read(run.turns[0].words, FULL_VIEW)["trash", 0] == AHEAD
+    assert run.world.plan.sensing.read(run.turns[0].words, FULL_VIEW)["trash", 0] == AHEAD
 
 
 def test_a_robot_sees_that_another_has_taken_its_nearest_piece():
@@ -196,7 +196,7 @@ def test_the_battery_is_sensed_in_ten_equal_levels(full):
     for energy in (each for each in edges if each <= full):
         apply_edit(run, SetGauge((0,), "energy", energy))
         steer(run, "wait")
-        seen = run.world.spec.sensing.read(run.turns[0].words, SELF_VIEW)
+        seen = run.world.plan.sensing.read(run.turns[0].words, SELF_VIEW)
         assert (seen["battery", 0], seen["stranded", 0]) == (10 * energy // (full + 1), energy < 3)
 
 
