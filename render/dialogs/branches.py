@@ -2,7 +2,7 @@
 
 from functools import partial
 
-from render.charts.edits import describe_branch
+from render.charts.runs import describe_branch
 from render.commands.navigator import Navigator
 from render.dialogs.base import ListDialog
 from render.drawing import widgets

@@ -10,9 +10,10 @@ from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas
 from render.drawing.widgets import NARROW_GAP, Button
-from render.layouts.frame import Frame, draw_seeds_chart, shown_board
-from render.panels.common.bars import draw_action_buttons, needs_action_buttons
+from render.layouts.frame import Frame
+from render.layouts.shared import draw_seeds_chart, shown_board
 from render.panels.common.board import ShownBoard, draw_board_key, draw_boards
+from render.panels.common.transport import draw_action_buttons, needs_action_buttons
 from render.panels.compare import Card, draw_card, draw_offers, draw_task_and_verdict
 from render.seeds.seeds import Seeds
 from render.seeds.verdicts import idea_of

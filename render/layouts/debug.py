@@ -7,10 +7,18 @@ from render.drawing.box import Box
 from render.drawing.canvas import Canvas
 from render.drawing.text import TITLE
 from render.drawing.widgets import GAP, panel
-from render.layouts.frame import Frame, draw_run_chart, shown_board
-from render.panels.common import bars
+from render.layouts.frame import Frame
+from render.layouts.shared import draw_run_chart, shown_board
 from render.panels.common.board import draw_boards
+from render.panels.common.caption import draw_caption, draw_run_and_moment
+from render.panels.common.header import draw_header
 from render.panels.common.timeline import branches_height, draw_timeline
+from render.panels.common.transport import (
+    describe_moment,
+    draw_action_buttons,
+    draw_transport,
+    needs_action_buttons,
+)
 from render.panels.debug.board_panel import BoardPanel, draw_touch_tools
 from render.panels.debug.inspector import draw_explanation, draw_tabs
 from render.panels.debug.lanes import draw_lanes, lanes_height
@@ -30,13 +38,13 @@ def draw_debug(canvas: Canvas, box: Box, frame: Frame) -> None:
     run, view, player = frame.session.run, frame.session.view, frame.session.player
     interactive = canvas.has_controls and view.caption is None
     if canvas.has_controls:
-        box = bars.draw_header(canvas, box, player, view)
+        box = draw_header(canvas, box, player, view)
     canvas.guide, box = box.cut_top(24, 5)
     if interactive:
         box = _draw_foot(canvas, box, frame)
     else:
-        box = bars.draw_caption(canvas, box, view.caption)
-        bars.draw_run_and_moment(canvas, canvas.guide, run.simulation, bars.describe_moment(player))
+        box = draw_caption(canvas, box, view.caption)
+        draw_run_and_moment(canvas, canvas.guide, run.simulation, describe_moment(player))
 
     if view.has_strategy_panel(run):
         width = max(_INSPECTOR_WIDTH + GAP + _STRATEGY_WIDTH, (box.width - box.height) * 0.85)
@@ -60,7 +68,7 @@ def _draw_foot(canvas: Canvas, box: Box, frame: Frame) -> Box:
     height = lanes_height(run.simulation)
     foot, box = box.cut_bottom(54 + max(height, 40 + branches_height(run)), GAP - 2)
     has_range = view.timeline.marked_range(run.timeline) is not None
-    below = bars.draw_transport(canvas, foot, player, has_range)
+    below = draw_transport(canvas, foot, player, has_range)
     # The episode lies under the board, and the whole run under its curve.
     lanes, timeline = below.cut_left(below.width * 0.45, 24)
     lanes = lanes._replace(height=height)
@@ -81,8 +89,8 @@ def _draw_this_step(canvas: Canvas, column: Box, frame: Frame) -> None:
             strategy = column.cut_right(strategy.width)[0]
             chart = chart._replace(width=inspector.width)
         _strategy_pad(session).draw_panel(canvas, strategy)
-    if bars.needs_action_buttons(simulation, view):
-        bars.draw_action_buttons(canvas, chart, simulation.world.actions, session.edits.steer)
+    if needs_action_buttons(simulation, view):
+        draw_action_buttons(canvas, chart, simulation.world.actions, session.edits.steer)
     elif view.has_curve_panel:
         draw_run_chart(canvas, panel(canvas, chart), frame)
     else:

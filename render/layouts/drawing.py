@@ -10,10 +10,13 @@ from render.drawing.text import BODY
 from render.drawing.widgets import GAP, PADDING, panel
 from render.layouts.compare import draw_compare
 from render.layouts.debug import draw_board_panels, draw_debug
-from render.layouts.frame import Frame, draw_run_chart, draw_seeds_chart
+from render.layouts.frame import Frame
+from render.layouts.shared import draw_run_chart, draw_seeds_chart
 from render.layouts.watch import draw_watch
-from render.panels.common import bars
+from render.panels.common.caption import draw_caption, draw_run_and_moment, draw_title_card
+from render.panels.common.header import draw_header
 from render.panels.common.timeline import draw_timeline
+from render.panels.common.transport import describe_moment, draw_slim_transport
 from render.state import view as views
 
 # The least room that each layout needs, in layout units. A surface is scaled to give that much.
@@ -55,11 +58,9 @@ def draw_frame(surface: pygame.Surface, frame: Frame, pointer: Point | None = No
     surface.fill(canvas.theme.background)
     box = canvas.box.inset(PADDING, 10)
     if view.title_card:
-        bars.draw_title_card(canvas, view.title_card, view.caption or "")
+        draw_title_card(canvas, view.title_card, view.caption or "")
     elif frame.framing == views.CURVE:
-        _draw_curve_alone(
-            canvas, panel(canvas, bars.draw_caption(canvas, box, view.caption)), frame
-        )
+        _draw_curve_alone(canvas, panel(canvas, draw_caption(canvas, box, view.caption)), frame)
     elif frame.framing == views.BOARDS or view.layout in (views.BOARD, views.SIDE_BY_SIDE):
         _draw_for_slides(canvas, box, frame)
     elif view.is_presentation:
@@ -75,21 +76,19 @@ def _draw_presentation(canvas: Canvas, frame: Frame) -> None:
     canvas.least_text = _LEAST_PRESENTATION_TEXT
     box = canvas.box.inset(PADDING * 0.8, 8)
     if canvas.has_controls:
-        box = bars.draw_header(canvas, box, player, view)
+        box = draw_header(canvas, box, player, view)
         in_watch = view.layout == views.WATCH
         seed = session.verdicts.describe_seed(session.run.current) if in_watch else ""
-        timeline, box = bars.draw_slim_transport(canvas, box, player, view, seed)
+        timeline, box = draw_slim_transport(canvas, box, player, view, seed)
         draw_timeline(canvas, timeline, session.run, view, session.navigator)
-    box = bars.draw_caption(canvas, box, view.caption)
+    box = draw_caption(canvas, box, view.caption)
     (draw_watch if view.layout == views.WATCH else draw_compare)(canvas, box, frame)
 
 
 def _draw_for_slides(canvas: Canvas, box: Box, frame: Frame) -> None:
     run, view, player = frame.session.run, frame.session.view, frame.session.player
-    line, box = bars.draw_caption(canvas, box, view.caption).cut_top(18, 6)
-    bars.draw_run_and_moment(
-        canvas, line, run.simulation, bars.describe_moment(player, view.is_presentation)
-    )
+    line, box = draw_caption(canvas, box, view.caption).cut_top(18, 6)
+    draw_run_and_moment(canvas, line, run.simulation, describe_moment(player, view.is_presentation))
     if view.layout == views.SIDE_BY_SIDE and frame.framing != views.BOARDS:
         chart, box = box.cut_right(box.width * (0.3 if run.forked else 0.46), GAP)
         draw_run_chart(canvas, panel(canvas, chart), frame)

@@ -2,35 +2,22 @@
 
 `prepare_frame` is the last part of updating: it asks the questions whose answers will be shown.
 `draw_frame` in drawing.py then only reads, so drawing a frame twice changes nothing.
-Every layout has boards and a chart, and the other functions here gather the values for those.
 """
 
 from collections.abc import Sequence
-from contextlib import suppress
-from functools import partial
 from typing import NamedTuple
 
-from render.board.annotations import Annotations
-from render.charts.measure import counts_steps, curve_title
-from render.charts.panels import draw_run_curves, draw_seed_curves
-from render.commands.table import command_button
-from render.drawing import widgets
-from render.drawing.box import Box
-from render.drawing.canvas import Canvas, Layers
-from render.panels.common.bars import needs_action_buttons
-from render.panels.common.board import ShownBoard
+from render.charts.measure import counts_steps
+from render.drawing.canvas import Layers
+from render.panels.common.transport import needs_action_buttons
 from render.panels.pages.page import Page
 from render.panels.pages.registry import page_to_show
 from render.panels.watch.relations import earnings
 from render.seeds.verdicts import pays_others
 from render.session import Session
 from render.state import view as views
-from render.state.view import COMPARE, DEBUG, short_names
-from sim.experiments.samples import SAMPLE_SEEDS
 from sim.inspection.questions.events import Lane
 from sim.inspection.questions.habits import AgentRoutes
-from sim.running.simulation import Simulation
-from sim.support.errors import UserError
 from sim.worlds.contract.declarations import Optimum
 from sim.worlds.contract.optimum import optimum_so_far
 
@@ -77,56 +64,3 @@ def prepare_frame(session: Session, *, wait: bool = False) -> Frame:
     world = first.scenario.world
     optimum = optimum_so_far(world, _OPTIMUM_SLICES) if counts_steps(world) else None
     return Frame(session, view.framing, session.layers, lanes, page, routes, optimum, digest)
-
-
-def shown_board(frame: Frame, number: int, notes: Annotations | None = None) -> ShownBoard:
-    """Return all that is needed to draw a board, with what a page has to show on it."""
-    view, player = frame.session.view, frame.session.player
-    simulation = player.shown(number)
-    if view.steering and simulation.world.over and player.phase == 1:
-        simulation = _at_next_start(simulation)
-    if notes is None and number in frame.routes:
-        notes = Annotations(routes=frame.routes[number])
-    return ShownBoard(
-        number,
-        simulation,
-        view.focus(simulation),
-        player.motion(number, simulation),
-        player.moving,
-        player.lapse.picture_of(number, len(player.run.boards)) if player.lapse else None,
-        notes,
-        touching=view.touching and view.layout == DEBUG,
-        agent_hint="Click to see why it acts." if view.is_presentation else "Drag to move it.",
-        mouse=partial(frame.session.mouse.handler, number, simulation),
-    )
-
-
-def _at_next_start(simulation: Simulation) -> Simulation:
-    """Return a copy at the start of the next episode, from where the next key will steer."""
-    twin = simulation.copy()
-    with suppress(UserError):  # The next step will say what is wrong.
-        twin.begin_episode()
-        return twin
-    return simulation
-
-
-def draw_run_chart(canvas: Canvas, box: Box, frame: Frame) -> None:
-    """Draw the learning curve of each board, under its heading."""
-    session = frame.session
-    run, bands, buttons = session.run, session.seeds.bands, []
-    if session.view.layout == DEBUG:
-        label = f"{SAMPLE_SEEDS} seeds"
-        if not all(sample.done for sample in bands):
-            label = f"{min(len(sample.runs) for sample in bands)} of {label}"
-        buttons = [command_button("band", label, bool(bands))]
-    _, body = widgets.heading(canvas, box, curve_title(run.simulation.world), buttons)
-    agent, seek = session.view.agent, session.navigator.seek_episode
-    draw_run_curves(canvas, body, run, short_names(run), bands, agent, frame.optimum, seek)
-
-
-def draw_seeds_chart(canvas: Canvas, box: Box, frame: Frame) -> None:
-    """Draw each set-up's curve over many seeds. Watch adds the curve of the run on show."""
-    session, lapse = frame.session, frame.session.player.lapse
-    shown = session.verdicts.shown_samples(canvas.theme.boards)
-    run = None if session.view.layout == COMPARE else session.timeline
-    draw_seed_curves(canvas, box, shown, run, frame.optimum, lapse and (lapse, lapse.picture(0.9)))

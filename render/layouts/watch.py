@@ -8,9 +8,10 @@ from render.drawing.box import Box
 from render.drawing.canvas import RIGHT, Canvas
 from render.drawing.text import BODY, TITLE
 from render.drawing.widgets import NARROW_GAP, Button
-from render.layouts.frame import Frame, draw_seeds_chart, shown_board
-from render.panels.common.bars import draw_action_buttons, needs_action_buttons
+from render.layouts.frame import Frame
+from render.layouts.shared import draw_seeds_chart, shown_board
 from render.panels.common.board import ShownBoard, draw_board_key, draw_boards
+from render.panels.common.transport import draw_action_buttons, needs_action_buttons
 from render.panels.watch.relations import draw_relations_panel
 from render.panels.watch.tally import draw_tally, tally_height
 from render.seeds.seeds import Seeds

@@ -8,7 +8,8 @@ import math
 from bisect import bisect_left
 from time import perf_counter
 
-from render.state.trail import LENGTH, Motion, TimeLapse, Trail
+from render.state.time_lapse import TimeLapse
+from render.state.trail import LENGTH, Motion, Trail
 from render.worlds.built_in import look_of
 from sim.history.breakpoints import Breakpoint, hits, to_watches
 from sim.history.comparison import MOST_BOARDS, Comparison

@@ -17,7 +17,8 @@ from render.session import Session
 from render.state.view import View
 from render.video.draft import FilmDraft
 from render.video.storyboard import Storyboard, is_storyboard, load_storyboard
-from render.window.files.exporter import Exporter, Films
+from render.window.files.exporter import Exporter
+from render.window.files.films import Films
 from render.window.files.recovery import Recovery, Work
 from render.window.guide import Guide
 from render.window.own_code import OwnCode

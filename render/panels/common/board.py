@@ -17,7 +17,8 @@ from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, RIGHT, Canvas, Region
 from render.drawing.text import SMALL
 from render.drawing.theme import Theme
-from render.state.trail import LapsePicture, Motion
+from render.state.time_lapse import LapsePicture
+from render.state.trail import Motion
 from render.state.view import ROUTES, SENSES, VALUES, Focus
 from render.worlds.built_in import look_of
 from render.worlds.look import Sprite, Standing

@@ -5,8 +5,8 @@ from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import RIGHT, Canvas, Region
 from render.drawing.text import BODY, BOLD, HEADING, STRONG, Style
-from render.panels.common.bars import describe_step
 from render.panels.common.board import ShownBoard
+from render.panels.common.transport import describe_step
 from render.seeds.progress import learner_episode
 from render.state.player import Player
 from render.worlds.look import Standing

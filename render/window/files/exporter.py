@@ -3,12 +3,10 @@
 import itertools
 from collections.abc import Callable
 from concurrent.futures import Future, wait
-from dataclasses import replace
 from functools import partial
 from pathlib import Path
 from time import perf_counter
-from typing import TYPE_CHECKING, NamedTuple
-from weakref import WeakKeyDictionary
+from typing import TYPE_CHECKING
 
 import pygame
 
@@ -19,20 +17,16 @@ from render.layouts.frame import Frame
 from render.seeds.sampler import Sampler
 from render.session import Session
 from render.state.notices import Notices
-from render.state.player import SPEEDS, Player
+from render.state.player import SPEEDS
 from render.state.view import BOARDS, WINDOW
 from render.video.captions import words_of
-from render.video.draft import FilmDraft, SceneEdit
 from render.video.encoding.sizes import Size
 from render.video.encoding.subtitles import subtitles_of
 from render.video.export import FRAME_RATES, figure_of, save_picture, writing_clip
-from render.video.film import film_of
 from render.video.scenes import Scene
-from render.video.storyboard import Storyboard, save_storyboard
+from render.video.storyboard import Storyboard
 from render.window.files.locks import FileLocks
-from render.window.files.recovery import INTERVAL
 from sim.history.comparison import Comparison
-from sim.history.timeline import RestorePoint
 from sim.inspection.logs.step_log import writing_step_log
 from sim.storage.saved_runs import save_run
 from sim.support import pool
@@ -242,73 +236,3 @@ class Exporter:
                 "Mark a range first: go to its start and press I, then to its end and press U."
             )
         return first, last
-
-
-class _Cleared(NamedTuple):
-    """These are the scene edits that "Start again" took back, which undo can restore."""
-
-    edits: tuple[SceneEdit, ...]
-    next_undo: RestorePoint | None  # at that time. Any later edit of the run is undone first.
-
-
-class Films:
-    """Plans a run's film, and sees that no edit of a film's scenes is lost."""
-
-    def __init__(self, exporter: Exporter) -> None:
-        self._exporter = exporter
-        self._saved = WeakKeyDictionary[FilmDraft, tuple[Path, tuple[Scene, ...]]]()
-        self._cleared = WeakKeyDictionary[Comparison, _Cleared]()
-        self._waited = 0.0
-
-    def plan(
-        self, player: Player, theme: str, notices: Notices, then: Callable[[FilmDraft], object]
-    ) -> None:
-        """Work out the film of the player's run, and hand its draft to `then`."""
-
-        def job() -> Job[None]:
-            run = player.run
-            storyboard = yield from film_of(run, theme)
-            if storyboard.start.notice:
-                notices.say(storyboard.start.notice)
-            cleared = self._cleared.get(run)
-            then(FilmDraft(storyboard, run, cleared.edits if cleared else ()))
-
-        player.jump("Planning", job())
-
-    def update(self, seconds: float, draft: FilmDraft, run: Comparison) -> None:
-        """Let `seconds` pass while a draft is being edited."""
-        self._waited += seconds
-        if self._waited >= INTERVAL:
-            self.keep(draft, run)
-
-    def keep(self, draft: FilmDraft, run: Comparison) -> None:
-        """Keep a draft's edits safe. A tour has no run to hold them, so it is saved as a file."""
-        self._waited = 0.0
-        if not draft.run:
-            if draft.edits and draft.kept != self._saved.get(draft, (None, ()))[1]:
-                self.save(draft, run)
-        elif draft.cleared:
-            self._cleared[draft.run] = _Cleared(draft.cleared, draft.run.timeline.next_undo)
-        else:
-            self._cleared.pop(draft.run, None)
-
-    def undo_clearing(self, run: Comparison) -> bool:
-        """Bring back a run's scene edits, if clearing them was the last thing done to it."""
-        cleared = self._cleared.get(run)
-        if not cleared or cleared.next_undo is not run.timeline.next_undo:
-            return False
-        run.attached_edits = self._cleared.pop(run).edits
-        return True
-
-    def save(self, draft: FilmDraft, run: Comparison) -> None:
-        """Write the storyboard, each time to the same new file, with its run beside it."""
-        exporter = self._exporter
-        if not draft.storyboard.source:
-            saved = exporter.new_path(run, RUN_SUFFIX)
-            copy = draft.storyboard.start.comparison.copy()
-            copy.attached_edits = draft.edits
-            exporter.save_later(saved, partial(save_run, copy))
-            draft.storyboard = replace(draft.storyboard, source={"scenario": saved})
-        path = self._saved[draft][0] if draft in self._saved else exporter.new_path(run, ".toml")
-        exporter.save_later(path, partial(save_storyboard, draft.result()))
-        self._saved[draft] = path, draft.kept

@@ -142,3 +142,10 @@ def test_an_exception_in_a_users_learner_pauses_with_its_traceback(start, tmp_pa
     window.press("T")
     assert "ZeroDivisionError" in window.text
     assert (window.simulation.digest(), window.session.player.moving) == (before, False)
+
+
+def test_a_row_of_steered_steps_is_one_undo_until_something_comes_between(start):
+    for between, left in ((), 0), (("Ctrl+Z", "Ctrl+Y"), 1), (("X", "X"), 1):
+        window = start(scenario("goals", "a.\n.1\nb2", "q"))
+        window.press("F", "H", "Right", *between, "Down", "Ctrl+Z")
+        assert len(window.session.timeline.log) == left, between

@@ -1,7 +1,4 @@
-"""The bars frame a layout: the header at the top, and the transport at the foot.
-
-A clip has captions and title cards in place of those controls.
-"""
+"""The transport has the controls that move the run: playback, speed, and steering."""
 
 import math
 from bisect import bisect_left
@@ -9,65 +6,22 @@ from collections.abc import Callable, Sequence
 from functools import partial
 
 from render.charts.measure import counts_steps
-from render.commands.table import LEARNER_NUMBERS, command_button, key_label
+from render.commands.table import command_button, key_label
 from render.drawing import shapes, widgets
 from render.drawing.box import Box
-from render.drawing.canvas import CENTER, RIGHT, Canvas, Region
-from render.drawing.text import BOLD, SMALL, STRONG, Style
-from render.drawing.widgets import GAP, Button
+from render.drawing.canvas import Canvas, Region
+from render.drawing.text import SMALL, STRONG
+from render.drawing.widgets import Button
 from render.seeds.progress import learner_episode
 from render.state.player import FLAT_OUT, SPEEDS, Player
-from render.state.view import WINDOW_LAYOUTS, View
-from sim.engine.layout import agent_label
+from render.state.view import View
 from sim.history.comparison import MOST_BOARDS
 from sim.running.simulation import Simulation
 from sim.worlds.contract.declarations import Action
 
-_TABS_WIDTH = 265
 _LEAST_SPEED = 170  # the room for the speed. Buttons are left out to keep it.
 _LEAST_FOR_ONE_ROW = 900  # With less width, the slim timeline has a row of its own.
 _MOST_ROWS = 6
-_CAPTION, _SMALLEST_CAPTION = Style(20, BOLD), 10
-
-
-def draw_header(canvas: Canvas, box: Box, player: Player, view: View) -> Box:
-    """Draw the header at the top of the box, and return the room below it."""
-    simulation = player.run.simulation
-    height, gap = (28, widgets.NARROW_GAP) if view.is_presentation else (30, 5)
-    row, box = box.cut_top(height, gap)
-    # The tabs are as wide in pixels in every layout, so the pointer stays on the clicked one.
-    tabs, row = row.cut_left(_TABS_WIDTH * (0.8 if view.is_presentation else 1), 10)
-    for name, slot in zip(WINDOW_LAYOUTS, tabs.columns(len(WINDOW_LAYOUTS), 2), strict=True):
-        tab = command_button(name, active=name == view.layout)
-        widgets.button(canvas, slot, tab._replace(key=""))
-
-    left = [command_button("world", simulation.scenario.world_plugin.title)]
-    in_use = {simulation.learner(agent).name for agent in view.targets(simulation)}
-    for number, learner in zip(LEARNER_NUMBERS, simulation.learners.values(), strict=False):
-        button = command_button(f"learner-{number}", learner.title, learner.name in in_use)
-        left.append(button._replace(hint=learner.idea))
-    right = [command_button("find")]
-    # These go in if there is room at the usual text size. Find lists them all anyway.
-    target = f"Agent {agent_label(view.agent)}" if view.edits_one_agent else "All agents"
-    usual, room = canvas.usual(), row.width + canvas.lost_width
-    for side, button in (
-        (right, command_button("help")),
-        (left, command_button("target", target, view.edits_one_agent)),
-        (right, command_button("outcome", active=bool(player.outcomes))),
-        (right, command_button("new")),
-    ):
-        if button.active or widgets.row_width(usual, [*left, *right, button]) <= room:
-            side.insert(len(left) if side is left else 0, button)
-
-    if widgets.row_width(canvas, left + right) <= row.width:
-        widgets.button_row(canvas, widgets.button_row(canvas, row, right, from_right=True), left)
-    elif widgets.least_row_width(canvas, left + right, 3) <= row.width:
-        widgets.button_row(canvas, row, left + right, gap=3)
-    else:
-        widgets.button_row(canvas, row, right, from_right=True)
-        row, box = box.cut_top(height - 4, gap)
-        widgets.button_row(canvas, row, left)
-    return box
 
 
 def describe_step(shown: Simulation) -> str:
@@ -202,39 +156,3 @@ def draw_action_buttons(
         key = key_label(action.keys[0]) if action.keys else ""
         button = Button(action.name, key, action.name, action=partial(steer, number))
         widgets.button(canvas, slot, button)
-
-
-def draw_caption(canvas: Canvas, box: Box, caption: str | None) -> Box:
-    """Draw any caption at the foot of the box, as large as fits, and return the room above it."""
-    if caption is None:
-        return box
-    foot, above = box.cut_bottom(56, 6)
-
-    def height(style: Style) -> float:
-        return len(canvas.wrap(caption, foot.width, style)) * style.line_height
-
-    style = _CAPTION
-    while height(style) > foot.height and style.size > _SMALLEST_CAPTION:
-        style = style._replace(size=style.size - 1)
-    area = Box.around(foot.center, foot.width, min(height(style), foot.height))
-    canvas.paragraph(caption, area, style, align=CENTER)
-    return above
-
-
-def draw_title_card(canvas: Canvas, title: str, caption: str) -> None:
-    box = canvas.box.inset(canvas.box.width * 0.1, 20)
-    style = Style(min(44, box.width / 16), BOLD)
-    height = min(len(canvas.wrap(title, box.width, style)) * style.line_height, box.height - 110)
-    area, below = Box.around(box.center, box.width, height + 110).cut_top(height, 14)
-    canvas.paragraph(title, area, style, align=CENTER)
-    canvas.rect(Box.around((box.center[0], below.y), 64, 4), canvas.theme.accent, 2)
-    small = Style(style.size * 0.45)
-    canvas.paragraph(caption, below.cut_top(16)[1], small, canvas.theme.muted, CENTER)
-
-
-def draw_run_and_moment(canvas: Canvas, box: Box, simulation: Simulation, moment: str) -> None:
-    """Draw a small line that names the run on the left, and the moment on the right."""
-    line, muted = box.inset(4, 0), canvas.theme.muted
-    used = canvas.text(moment, line, SMALL, muted, RIGHT)
-    name = f"{simulation.scenario.name} · seed {simulation.seed}"
-    canvas.text(name, line.cut_right(used.width, GAP)[1], SMALL, muted)

@@ -1,3 +1,0 @@
-# ruff: noqa
-# fmt: off
-from render.charts.runs import describe_branch as describe_branch  # SHIM
