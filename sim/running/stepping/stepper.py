@@ -124,8 +124,15 @@ class Stepper:
         """
         engine, store = binding.engine, self._state.tables
         before, engine.reason = part.copy(), loop.DONE
-        journal.open_journal(store, self._step_rows)
+
+        def end() -> None:
+            undo = trial or engine.reason == loop.UNDER_WAY
+            if undo:
+                part[:] = before
+            journal.close_journal(store, undo=undo)
+
         try:
+            journal.open_journal(store, self._step_rows)
             aside = PRINTING_ASIDE if binding.plain_hooks else _NO_CONTEXT
             with aside, self._watched if self._has_users_code else _NO_CONTEXT, suppress(HookError):
                 run_compiled(engine, "advance")
@@ -133,10 +140,11 @@ class Stepper:
                 return part.tobytes(), journal.changed_rows(store).tobytes()
             return None
         finally:
-            undo = trial or engine.reason == loop.UNDER_WAY
-            if undo:
-                part[:] = before
-            journal.close_journal(store, undo=undo)
+            try:
+                end()
+            except KeyboardInterrupt:  # A half-done undo would leave the tables wrong.
+                end()
+                raise
 
     def _recover(self, binding: EngineBinding, last_episode: int, watches: Records[Watch]) -> bool:
         """After a slice was undone, replay its good steps and deal with the step that failed."""

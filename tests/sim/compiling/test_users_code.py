@@ -9,6 +9,7 @@ import numpy as np
 import pytest
 
 import symbiolab
+from sim.engine import journal
 from sim.plugins.plugin import notices_to
 from symbiolab import LearnerError, Run, Setting
 from tests.helpers import DATA, example, place_of, process, stored
@@ -245,3 +246,23 @@ def test_with_the_compiler_off_users_code_gives_the_same_digests_and_no_notice()
     result = process("-c", script, NUMBA_DISABLE_JIT="1")
     expected = [Run(world, learner=learner).step(250).digest() for world, learner in pairs]
     assert (result.out.split(), result.err) == (expected, "")
+
+
+def test_ctrl_c_in_the_middle_of_an_undo_leaves_a_whole_step(monkeypatch):
+    class Fails(symbiolab.Learner):
+        def learn(self, step):
+            step.update(table=0, rate=1.0, next_value=1.0)
+            if step.episode_step == 5:
+                raise ValueError
+
+    def interrupted(tables, *, undo):
+        if undo:
+            monkeypatch.setattr(journal, "close_journal", close)
+            raise KeyboardInterrupt
+        close(tables, undo=undo)
+
+    close, run = journal.close_journal, Run("garbage", learner=Fails).step(2)
+    monkeypatch.setattr(journal, "close_journal", interrupted)
+    with pytest.raises(KeyboardInterrupt):
+        run.step(10)
+    assert run.digest() == Run("garbage", learner=Fails).step(run.steps).digest()
