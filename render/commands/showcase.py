@@ -13,6 +13,7 @@ from render.seeds.progress import episodes_to_go, is_trained, typical_among, typ
 from render.seeds.seeds import PendingSwitch, Seeds, edits_and_bookmarks
 from render.state.player import WATCHABLE
 from render.state.view import COMPARE
+from sim.experiments.samples import Sample
 from sim.history.branches import Branch
 from sim.history.comparison import MOST_BOARDS
 from sim.history.set_ups import branch_of
@@ -155,12 +156,17 @@ class Showcase(CommandGroup):
 
     def show_seed(self, number: int, seed: int) -> None:
         """Put one of a board's sampled runs on that board."""
-        run, sample = self._run, self._seeds.sample(number)
+        self._boards.switch(number)
+        self.play_run(self._seeds.sample(number), seed)
+
+    def play_run(self, sample: Sample, seed: int) -> None:
+        """Play a sample's trained run on the current board. The old run is kept as a branch."""
+        run = self._run
         steps = next(each.steps for each in sample.runs if each.seed == seed)
         if run.forked:  # Taking the other boards back could undo the edits that set them apart.
             steps = max(steps, run.timeline.step)
         branch = _branch(run.timeline, sample.scenario, seed, steps)
-        self._boards.switch(number)
+        self._seeds.pending = None
         self._jump_and_play(run.switching(branch, steps))
 
     def show_median(self) -> None:

@@ -29,7 +29,7 @@ class Theme:
     trash: Color
     heat: Color
     agents: tuple[Color, ...]
-    boards: tuple[Color, ...]  # one for each board of a comparison
+    boards: tuple[Color, ...]  # for set-ups, as render/charts/colors.py hands them out
 
 
 def mix(base: Color, other: Color, share: float) -> Color:

@@ -10,13 +10,15 @@ from typing import NamedTuple
 from sim.engine.layout import agent_label
 from sim.history.branches import Branch
 from sim.history.playhead import LogEntry
+from sim.learners.contract.base import Learner
 from sim.learners.contract.building import learner_settings
 from sim.running import edits
 from sim.running.edits import Agents, Edit, Forget, SwapLearner
 from sim.scenarios.scenario import Scenario
+from sim.strategies.weights import MUTUALISM, SELFISH
 from sim.support.settings import Value
 
-_EVERYDAY_NAMES = {"self-improvement": "selfish", "mutualism": "mutualist"}
+_EVERYDAY_NAMES = {SELFISH: "selfish", MUTUALISM: "mutualist"}
 
 
 class SetUpName(NamedTuple):
@@ -76,8 +78,13 @@ def _settings(scenario: Scenario, agent: int, learner: str) -> dict[str, Value]:
 # Naming set-ups
 
 
-def strategy_word(name: str) -> str:
-    """Return the everyday word for a strategy, such as "selfish"."""
+def strategy_word(name: str, learner: type[Learner] = Learner) -> str:
+    """Return the everyday word for a strategy, such as "selfish".
+
+    A learner that picks its goal for the group's sake is not selfish, whatever reward it counts.
+    """
+    if name == SELFISH and learner.goal_costs:
+        return "own reward"
     return _EVERYDAY_NAMES.get(name, name)
 
 
@@ -130,7 +137,8 @@ def _features(set_up: Scenario) -> dict[str, str]:
     agents = range(len(set_up.agents))
     learners = [plan.learner for plan in set_up.agents]
     titles = [set_up.learners[each].title for each in learners]
-    strategies = [strategy_word(set_up.strategy_name(agent)) for agent in agents]
+    codes = [set_up.learners[each].code for each in learners]
+    strategies = [strategy_word(set_up.strategy_name(agent), codes[agent]) for agent in agents]
     features = {
         "learner": _summary(titles, "Mixed learners"),
         "strategy": _summary(strategies, "mixed strategies"),

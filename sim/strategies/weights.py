@@ -34,10 +34,11 @@ def starting_stance(code: type[Strategy]) -> Stance:
     return Stance(float(code.own_weight), float(code.others_weight))
 
 
+SELFISH, MUTUALISM = "self-improvement", "mutualism"  # as options and files name them
 # Mabu's six strategies, in order round the window's pad.
 STRATEGIES = {
-    "self-improvement": Stance(own=1.0, others=0.0),
-    "mutualism": Stance(own=1.0, others=1.0),
+    SELFISH: Stance(own=1.0, others=0.0),
+    MUTUALISM: Stance(own=1.0, others=1.0),
     "altruism": Stance(own=-1.0, others=1.0),
     "self-deterioration": Stance(own=-1.0, others=0.0),
     "harm": Stance(own=-1.0, others=-1.0),

@@ -138,6 +138,6 @@ def _swatches(theme: Theme) -> NDArray[np.uint8]:
     inks_and_agents = (*inks, theme.heat, *dict.fromkeys((*theme.agents, *theme.boards)))
     blends = [mix(theme.floor, ink, step / 16) for ink in inks_and_agents for step in range(16)]
     blends += [mix(theme.on_color, ink, step / 4) for ink in inks_and_agents for step in range(4)]
-    blends += [mix(theme.panel, ink, 0.17 * step) for ink in theme.boards for step in (1, 2)] * 8
+    blends += [mix(theme.panel, ink, 0.17 * step) for ink in theme.boards for step in (1, 2)] * 4
     blends += [mix(theme.background, theme.floor, step / 8) for step in range(8)] * 8
     return np.array([[*blends, *(surfaces + inks_and_agents) * 200]], np.uint8)
