@@ -1,18 +1,20 @@
 """A sample is one set-up trained on many seeds. The window uses it to show what is typical."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from functools import lru_cache
+from types import MappingProxyType
 from typing import NamedTuple
 
 import numpy as np
 
-from sim.engine.curves import EpisodeRows
-from sim.experiments.analysis.measures import limits_of
+from sim.engine.curves import EpisodeRows, Floats
+from sim.experiments.analysis.measures import TrainedRun, limits_of
 from sim.experiments.analysis.statistics import Estimate, difference
 from sim.history.playhead import Log
 from sim.running.edits import MomentaryEdit, Reseed, apply_edit
 from sim.running.outcomes import latest_result
+from sim.running.recording import Recording, field_taps
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
 from sim.support.settings import SEED
@@ -26,6 +28,11 @@ class SeedRun(NamedTuple):
     seed: int
     steps: int
     curve: EpisodeRows
+    # The rest are means per episode, over the last episodes.
+    rewards: Floats = np.zeros(0)  # each agent's unmixed reward
+    earned: Floats = np.zeros((0, 0))  # (causer, payee): what one agent's actions paid another
+    tallies: Mapping[str, Floats] = MappingProxyType({})  # each agent's count, by name
+    events: Mapping[str, Floats] = MappingProxyType({})  # each agent's count, by name
 
 
 @dataclass(eq=False)
@@ -78,13 +85,43 @@ class Sample:
             for entry in self.log
             if entry.episodes < self.episodes and not isinstance(entry.edit, MomentaryEdit | Reseed)
         ]
-        for episodes, edit in *edits, (self.episodes, None):
+        last_ones = self.episodes - len(simulation.state.recent)
+        counted_from = max(0, last_ones, *(episodes for episodes, _ in edits))
+        for episodes, edit in *edits, (counted_from, None):
             if not all(wanted() for _ in simulation.training(episodes - simulation.episodes)):
                 return
             if edit:
                 apply_edit(simulation, edit)
-        curve = simulation.state.learning_curve()
-        self.runs.append(SeedRun(latest_result(simulation), seed, simulation.step, curve))
+        events = {each.name: np.zeros(len(simulation.agents)) for each in simulation.world.events}
+        if not all(wanted() for _ in _counting_events(simulation, self.episodes, events)):
+            return
+        means, counted = TrainedRun(simulation).means, self.episodes - counted_from
+        run = SeedRun(
+            latest_result(simulation),
+            seed,
+            simulation.step,
+            simulation.state.learning_curve(),
+            means.score[0],
+            means.earned[0],
+            {name: each[0] for name, each in means.tallies.items()},
+            {name: each / counted for name, each in events.items()},
+        )
+        self.runs.append(run)
+
+
+def _counting_events(
+    simulation: Simulation, last_episode: int, counts: dict[str, Floats]
+) -> Iterator[None]:
+    """Train in slices, and add how often each agent has each event to `counts`."""
+    bits = {each.name: bit for bit, each in simulation.world.event_bits().items()}
+    recording = Recording(simulation, field_taps(simulation, agents="events"))
+    while simulation.episodes < last_episode:
+        with recording.running():
+            simulation.advance(max(recording.room // simulation.step_cost, 1), last_episode)
+        happened = recording.take()["events"]
+        for name, count in counts.items():
+            count += np.count_nonzero(happened & bits[name], axis=0)
+        yield
 
 
 @lru_cache(maxsize=32)

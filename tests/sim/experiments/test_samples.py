@@ -34,6 +34,17 @@ def test_a_seeds_result_is_the_one_that_train_reports(name):
     assert sample.runs[0].steps == record.steps
 
 
+def test_a_seed_keeps_who_earned_what_and_how_often_each_event_happened():
+    scenario = load_scenario("coins").with_setting("episodes", 150)
+    sample, measures = Sample(scenario, 150), train_run(scenario, 7).measures
+    sample.train(7)
+    (run,) = sample.runs
+    assert run.rewards.tolist() == [measures["reward_a"], measures["reward_b"]]
+    assert run.earned[0, 1] == measures["earned_a_for_b"] < 0
+    assert run.events["other-coin"] * -2 == pytest.approx([run.earned[0, 1], run.earned[1, 0]])
+    assert run.events["own-coin"] == pytest.approx(run.tallies["own_coins"])
+
+
 def test_the_typical_run_is_the_lower_middle_one_with_ties_in_the_order_of_seeds():
     assert sample_with([9, 1, 5, 3]).typical.seed == 3
     assert sample_with([2, 2, 2, 2, 2]).typical.seed == 2
