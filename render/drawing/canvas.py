@@ -3,6 +3,7 @@
 import math
 from collections.abc import Callable, Hashable, Iterator, Sequence
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import pairwise
 from typing import Any, NamedTuple
 
@@ -15,7 +16,9 @@ from render.drawing.theme import Color, Theme
 
 LEFT, CENTER, RIGHT = 0.0, 0.5, 1.0
 _SMALL = 36  # Rectangles up to this height are drawn often, so their pictures are cached.
-Layers = dict[Hashable, tuple[Hashable, pygame.Surface]]  # by name: a key, and the pixels for it
+Line = tuple[str, Box]  # some text, and where it went
+# By name: a key, the pixels for that key, and the face of each line of text in them.
+Layers = dict[Hashable, tuple[Hashable, pygame.Surface, dict[Line, str]]]
 Outline = tuple[Sequence[Point], Color]
 Ink = Color | None  # the colour of some text; None means the usual colour
 
@@ -29,6 +32,14 @@ class Region(NamedTuple):
     click: Callable[[Point], object] | None = None
     drag: Callable[[Point, bool], None] | None = None  # the flag is False for the first press
     wheel: Callable[[Point, float], None] | None = None
+
+
+@lru_cache(maxsize=256)
+def _dotted(width: int, dot: int, color: Color) -> pygame.Surface:
+    picture = pygame.Surface((width, dot), pygame.SRCALPHA)
+    for x in range(0, width, 3 * dot):
+        picture.fill(color, (x, 0, dot, dot))
+    return picture
 
 
 class Canvas:
@@ -45,12 +56,14 @@ class Canvas:
         self.box = Box(0, 0, surface.width / scale, surface.height / scale)
         self.pointer = pointer and self.to_units(pointer)
         self.regions: list[Region] = []
-        self.texts: list[tuple[str, Box]] = []  # all the text drawn, so that tests can check it
+        self.texts: list[Line] = []  # all the text drawn, for the glossary and for tests
         self.has_controls = True  # if not, buttons are left out
         self.least_text = 0.0  # smaller styles are raised to this size
         self.enlarged = 1.0  # how many times its usual size the text is, if it is larger
         self.guide: Box | None = None  # left free for the window's hints and notices
         self._layers = {} if layers is None else layers
+        self._faces: dict[Line, str] = {}
+        self._covered = 0  # So many texts were drawn before the last rectangle under the pointer.
 
     @property
     def lost_width(self) -> float:
@@ -78,7 +91,21 @@ class Canvas:
     def region_at(self, point: Point) -> Region | None:
         return next((region for region in reversed(self.regions) if region.box.holds(point)), None)
 
+    def line_under_pointer(self) -> Line | None:
+        """Return the text that the pointer is on, unless something has been drawn over it."""
+        lines = reversed(self.texts[self._covered :])
+        return next((line for line in lines if self.hovering(line[1].inset(-2))), None)
+
+    def part_of(self, line: Line, start: int, end: int) -> Box:
+        """Return where some of a line's letters went."""
+        (words, box), face = line, self._faces[line]
+        pixels = round(box.height * self.scale)
+        left, right = (text.width_of(words[:at], face, pixels) / self.scale for at in (start, end))
+        return box._replace(x=box.x + left, width=right - left)
+
     def rect(self, box: Box, color: Color, radius: float = 0, border: Color | None = None) -> None:
+        if self.hovering(box):
+            self._covered = len(self.texts)
         area, corner = self.to_pixels(box), round(radius * self.scale)
         edge = max(1, round(self.scale))
         if corner and 0 < area.height <= _SMALL * self.scale and area.width > 0:
@@ -144,6 +171,11 @@ class Canvas:
             ends = [(start[0] + at * across, start[1] + at * down) for at in (dash, dash + 0.45)]
             self.line(ends, color, width)
 
+    def dots(self, under: Box, color: Color) -> None:
+        """Underline some text with dots."""
+        area, dot = self.to_pixels(under), max(1, round(self.scale))
+        self.surface.blit(_dotted(area.width, dot, color), (area.x, area.bottom + dot))
+
     def width_of(self, words: str, style: Style = BODY) -> float:
         return text.width_of(words, style.face, self._pixels(style)) / self.scale
 
@@ -167,6 +199,7 @@ class Canvas:
         self.surface.blit(picture, corner)
         placed = Box.around((x + width / 2, y), width, pixels / self.scale)
         self.texts.append((words, placed))
+        self._faces[words, placed] = style.face
         return placed
 
     def text_or_hint(
@@ -221,10 +254,14 @@ class Canvas:
         kept = self._layers.get(name)
         if kept and kept[0] == key:
             self.surface.blit(kept[1], area)
+            self.texts += kept[2]
+            self._faces |= kept[2]
         elif area:
+            earlier = len(self.texts)
             with self.clipped(box):
                 draw()
-            self._layers[name] = key, self.surface.subsurface(area).copy()
+            faces = {line: self._faces[line] for line in self.texts[earlier:]}
+            self._layers[name] = key, self.surface.subsurface(area).copy(), faces
 
     def _fitted(self, words: str, box: Box, style: Style) -> tuple[str, int]:
         room = max(0, math.ceil(box.width * self.scale) + 1)

@@ -26,6 +26,13 @@ def table_names(simulation: Simulation, agent: int) -> dict[str, int]:
     return {Address(number, 0, 0).table_name(simulation): number for number in numbers}
 
 
+def goal_costs(simulation: Simulation, agent: int) -> dict[str, float]:
+    """Return what each goal now costs the group, if the agent's learner picks its aim by that."""
+    name, world = simulation.learner(agent).code.goal_costs, simulation.world
+    costs = np.ravel(simulation.memory(agent)[name])[: world.goal_count].tolist() if name else []
+    return {world.goal_name(goal): cost for goal, cost in enumerate(costs)}
+
+
 def last_turn(simulation: Simulation, agent: int) -> Turn:
     """Return the trace of the agent's last choice. Raise if the agent has not chosen yet."""
     if (turn := simulation.turns[agent]).chooser == NONE:

@@ -84,6 +84,11 @@ class Explanation:
     side_tables: dict[str, list[float]]  # the values in the first table's state
     memory: dict[str, str]
 
+    @property
+    def deciding(self) -> list[float | None]:
+        """Return the values that the agent acted on."""
+        return self.means or self.tables[self.winner or 0].values
+
     def rows(self) -> list[tuple[int | None, str, list[float | None]]]:
         """Return each table's number, name and values. Any combined values come last."""
         tables = [(index, each.name, each.values) for index, each in enumerate(self.tables)]
