@@ -138,6 +138,10 @@ def tick(pen: Pen, color: Color) -> None:
     pen.stroke(color, [(-0.55, 0.05), (-0.15, 0.45), (0.55, -0.4)], 0.28)
 
 
+def chevron(pen: Pen, color: Color) -> None:
+    pen.stroke(color, [(-0.7, -0.3), (0, 0.4), (0.7, -0.3)], 0.28)
+
+
 def arrow(pen: Pen, color: Color, angle: float) -> None:
     """Draw an arrow through the middle of a cell."""
     pen.angle = angle

@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 from render.drawing import shapes
 from render.drawing.box import Box, Point
-from render.drawing.canvas import CENTER, LEFT, Canvas, Region
+from render.drawing.canvas import CENTER, Canvas, Region
 from render.drawing.text import BODY, KEY, SMALL, STRONG, TITLE, Style
 from render.drawing.theme import Color, mix
 from sim.engine.layout import agent_label
@@ -18,6 +18,7 @@ PADDING = 16
 GAP = 12
 NARROW_GAP = 7  # in Watch and Compare, whose layout units are larger
 BUTTON_HEIGHT = 30
+_CHEVRON = 16
 _SPARE_PADDING = 9  # how much narrower a button can get before its label is squeezed
 
 
@@ -28,6 +29,7 @@ class Button(NamedTuple):
     command: str = ""
     action: Callable[[], object] | None = None  # for a button that has no command
     active: bool = False
+    menu: bool = False  # It opens a menu, and shows a chevron.
 
     def region(self, box: Box) -> Region:
         action = self.action
@@ -36,8 +38,8 @@ class Button(NamedTuple):
 
     def width(self, canvas: Canvas) -> float:
         # Measure the bold label of an active button, so that a click never moves its neighbours.
-        cap = key_width(canvas, self.key) + 2 if self.key else 0
-        return cap + canvas.width_of(self.label, STRONG) + 22
+        key = canvas.width_of(self.key, KEY) + 8 if self.key else 0
+        return key + canvas.width_of(self.label, STRONG) + 22 + _CHEVRON * self.menu
 
 
 @dataclass
@@ -95,10 +97,14 @@ def button(canvas: Canvas, box: Box, spec: Button) -> None:
         fill = mix(fill, theme.accent, 0.22)
     canvas.rect(box, fill, 8, theme.accent if spec.active else theme.line)
     inside = box.inset(6, 0)
+    if spec.menu:
+        mark, inside = inside.cut_right(_CHEVRON)
+        canvas.shape(shapes.chevron, mark.center, 12, theme.muted)
     if spec.key:
-        inside = key_cap(canvas, inside, spec.key)
+        key, inside = inside.cut_left(canvas.width_of(spec.key, KEY) + 10)
+        canvas.label(spec.key, key.center, KEY, theme.muted)
     style = STRONG if spec.active else BODY
-    canvas.text(spec.label, inside, style, align=LEFT if spec.key else CENTER)
+    canvas.text(spec.label, inside, style, align=CENTER)
     canvas.regions.append(spec.region(box))
 
 

@@ -260,6 +260,13 @@ class App:
         else:
             self.own_code.offer_if_outdated()
 
+    def show_scenario(self, scenario: Scenario) -> None:
+        """Turn to a scenario's run if one is open, or else start one."""
+        if self.runs.open_run_of(scenario):
+            self.show_world(scenario.world_name)
+        else:
+            self.start(scenario)
+
     def reload(self) -> None:
         try:
             self.own_code.reload(self.begin)

@@ -48,10 +48,20 @@ class OpenRuns:
     def replaced_in_this_world(self) -> bool:
         return self.replaced is not None and _world_of(self.replaced) == self.world
 
+    @property
+    def world_order(self) -> list[str]:
+        """Return the names of the worlds. The papers' two come first."""
+        return list(dict.fromkeys([DEFAULT_SCENARIO, *self.worlds]))
+
     def next_world(self) -> str:
-        """Return the world after this one. The papers' two come first."""
-        names = list(dict.fromkeys([DEFAULT_SCENARIO, *self.worlds]))
+        names = self.world_order
         return names[(names.index(self.world) + 1) % len(names)]
+
+    def open_run_of(self, scenario: Scenario) -> Session | None:
+        """Return the open run of a scenario's world, if that run began as this scenario."""
+        session = self._by_world.get(scenario.world_name)
+        same = session and session.simulation.first_scenario.name == scenario.name
+        return session if same else None
 
     def show_world(self, name: str) -> bool:
         """Turn to a world's run, and return False if it has none."""

@@ -4,6 +4,7 @@ from time import perf_counter
 
 import pygame
 
+from render.dialogs.menu import Menu
 from render.drawing.box import Point
 from render.drawing.canvas import Canvas
 from render.layouts.drawing import draw_frame, new_canvas
@@ -47,14 +48,14 @@ class Screen:
         return canvas
 
     def draw(self, surface: pygame.Surface, frame: Frame) -> Canvas:
-        """Draw the run or the editor, and any dialog over it."""
+        """Draw the run or the editor, and any dialog over it. A menu is part of the chrome."""
         app, view = self.app, frame.session.view
         pointer = None if app.dialog or app.touring else self.pointer
         if app.editor:
             app.editor.draw(canvas := new_canvas(surface, view, frame.layers, pointer))
         else:
             canvas = draw_frame(surface, frame, pointer)
-        if app.dialog:
+        if app.dialog and not isinstance(app.dialog, Menu):
             app.dialog.draw(canvas := new_canvas(surface, view, frame.layers, self.pointer))
         elif app.touring:  # Only the tour's own buttons take the mouse.
             canvas.regions.clear()
@@ -79,6 +80,9 @@ class Screen:
             chrome.draw_export(canvas, app.exporter.exported.name, export.progress)
         if notice := session.notices.current:
             chrome.draw_notice(canvas, notice, session.notices.clear, notice_place)
+        if isinstance(app.dialog, Menu):
+            canvas.pointer = self.pointer and canvas.to_units(self.pointer)
+            app.dialog.draw(canvas)
         if not self.hint_pending:
             chrome.draw_hint(canvas)
         if app.quitting:

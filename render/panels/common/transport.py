@@ -30,6 +30,12 @@ def describe_step(shown: Simulation) -> str:
     return step if counts_steps(world) else f"{step} of {world.setting_max_steps:,}"
 
 
+def describe_speed(speed: float) -> str:
+    if speed == FLAT_OUT:
+        return "flat out"
+    return "1 step/s" if speed == 1 else f"{speed:,g} steps/s"
+
+
 def describe_moment(player: Player, by_learner: bool = False, detail: str = "") -> str:
     """Name the episode on show and its step, or a `detail` in place of the step.
 
