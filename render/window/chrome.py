@@ -162,10 +162,9 @@ def draw_wait(canvas: Canvas, words: str, share: float) -> None:
     canvas.rect(Box(bar.x + share * (bar.width - 80), bar.y, 80, bar.height), theme.accent, 4)
 
 
-def draw_hint(canvas: Canvas) -> None:
-    region = canvas.region_at(canvas.pointer) if canvas.pointer else None
-    if canvas.pointer and region and region.hint:
-        lines = canvas.wrap(region.hint, _HINT_WIDTH, SMALL)
+def draw_hint(canvas: Canvas, hint: str) -> None:
+    if canvas.pointer and hint:
+        lines = canvas.wrap(hint, _HINT_WIDTH, SMALL)
         width = max(canvas.width_of(line, SMALL) for line in lines) + 20
         height = len(lines) * SMALL.line_height + 12
         x, y = canvas.pointer

@@ -12,6 +12,7 @@ from render.layouts.frame import Frame, prepare_frame
 from render.state.view import VALUES
 from render.window import chrome
 from render.window.app import App
+from render.window.glossary.hover import hint_at_pointer, underline_terms
 from render.window.guide import Hint
 from sim.inspection.present.survey import survey
 
@@ -66,6 +67,8 @@ class Screen:
         app, session = self.app, self.app.session
         captioned, notice_place = session.view.caption is not None, None
         pointer_moved = self.pointer_rested < _HIDE_AFTER
+        if not (captioned or app.tour or app.dialog or app.editor):
+            underline_terms(canvas, session.simulation.world)
         if captioned:  # The caption has the foot, so a notice goes above it.
             notice_place = canvas.box.inset(canvas.box.width / 5, 120).cut_bottom(20)[0]
         if canvas.guide and not captioned:
@@ -84,7 +87,7 @@ class Screen:
             canvas.pointer = self.pointer and canvas.to_units(self.pointer)
             app.dialog.draw(canvas)
         if not self.hint_pending:
-            chrome.draw_hint(canvas)
+            chrome.draw_hint(canvas, hint_at_pointer(canvas, session))
         if app.quitting:
             chrome.draw_wait(canvas, "Saving your work", 0.5)
 

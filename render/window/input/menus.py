@@ -153,21 +153,24 @@ class Menus:
         ]
 
     def _tools(self) -> Groups:
-        run, player, item = self._app.session.run, self._app.session.player, self._item
+        session, item = self._app.session, self._item
+        run, player = session.run, session.player
         boards = [item("fork", about="keep only the framed board" if run.forked else "two boards")]
         if 1 < len(run.boards) < MOST_BOARDS:
             boards.append(item("add-board", "Add a board"))
         return [
             [
                 item("control", "Take control", "steer an agent from this step"),
-                item("touch", about="put things down, or take them away"),
+                item("touch", about="put things down, or take them away", on=session.view.touching),
                 item("edit", about="draw walls, and move things"),
+                item("settings", about="such as the learning rate"),
                 *self._target(),
             ],
             [
                 item("breakpoints", about="pause when something happens"),
                 item("outcome", about="one episode with no exploring", on=bool(player.outcomes)),
                 *boards,
+                item("band", about="is this run typical?", on=bool(session.seeds.bands)),
                 item("branches", about="the futures that are kept"),
             ],
             [item("new", about="on the next seed"), item("save"), item("open")],
