@@ -1,16 +1,27 @@
 """These functions name, write and scale a world's main measure for the charts."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
+from render.drawing.theme import Theme
 from render.worlds.built_in import look_of
 from sim.charts.axis import Axis
-from sim.charts.description import ReferenceLine
+from sim.charts.description import EndResult, Line, ReferenceLine
 from sim.engine.curves import Floats
 from sim.running.outcomes import describe_figure, headline_of
 from sim.worlds.contract.building import AnyWorld
 from sim.worlds.contract.declarations import Optimum
+
+RANDOM = "random"
+
+
+class Baselines(NamedTuple):
+    """Curves are drawn against these results, as far as they are known."""
+
+    optimum: Optimum | None = None
+    random_play: float | None = None
 
 
 def curve_title(world: AnyWorld) -> str:
@@ -41,3 +52,11 @@ def measure_axis(world: AnyWorld, values: Sequence[float] | Floats) -> Axis:
 def optimum_line(best: Optimum | None) -> ReferenceLine | None:
     """Return the line of the fewest possible steps. If no plan succeeds, it is only a label."""
     return ReferenceLine(best.steps or 0, str(best)) if best else None
+
+
+def random_line(baselines: Baselines, episodes: int, theme: Theme) -> list[Line]:
+    """Return a level line at the result of random play, if that is known."""
+    if (result := baselines.random_play) is None:
+        return []
+    x, end = np.array([0.0, episodes]), EndResult(episodes, result, 0, "", optional=True)
+    return [Line(RANDOM, theme.muted, x, np.full(2, result), end)]

@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Sequence
 
 from render.charts import drawer
 from render.charts.drawer import BAND_OPACITY, DENSE, DOT_SIZE, LABEL, ROOMY, plot_box
-from render.charts.measure import unit_of, written
+from render.charts.measure import Baselines, unit_of, written
 from render.charts.runs import THIS_RUN, board_color, runs_chart, stretch_of
 from render.charts.seeds import ShownSample, board_bands, differences_chart, seeds_chart
 from render.drawing import shapes
@@ -22,7 +22,6 @@ from sim.experiments.samples import Sample
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
 from sim.support.intervals import CONFIDENCE
-from sim.worlds.contract.declarations import Optimum
 
 _FEWEST_EPISODES = 10  # on the x axis
 
@@ -34,7 +33,7 @@ def draw_run_curves(
     names: list[str],
     samples: Sequence[Sample],
     agent: int,
-    best: Optimum | None,
+    baselines: Baselines,
     seek: Callable[[int], object],
 ) -> None:
     """Draw each board's learning curve, over the band of its sample if `samples` has any.
@@ -55,12 +54,12 @@ def draw_run_curves(
 
     def describe_and_draw() -> None:
         bands = board_bands(run, samples, theme, stretch_of(episodes, plot.width))
-        chart = runs_chart(run, names, theme, episodes, plot.width, bands, best, agent)
+        chart = runs_chart(run, names, theme, episodes, plot.width, baselines, bands, agent)
         drawer.draw_curve_chart(canvas, box, chart, DENSE)
 
-    moments = [(board.simulation.episodes, board.log, id(board)) for board in run.boards]
+    moments = [(e.simulation.episodes, e.log, e.playhead.applied, id(e)) for e in run.boards]
     counts = [len(sample.runs) for sample in samples]
-    key = *moments, agent, episodes, run.divergence, *counts, best
+    key = *moments, agent, episodes, run.divergence, *counts, baselines
     canvas.layer("chart", key, box, describe_and_draw)
 
     def episode_at(point: Point) -> int:
@@ -90,7 +89,7 @@ def draw_seed_curves(
     box: Box,
     shown: Sequence[ShownSample],
     run: Timeline | None,
-    best: Optimum | None,
+    baselines: Baselines,
     key: Hashable = None,
 ) -> None:
     """Draw each sample's mean curve and band, and the curve of `run` if one is given.
@@ -101,15 +100,16 @@ def draw_seed_curves(
     def describe_and_draw() -> None:
         names = [each.name for each in shown] + ([THIS_RUN] if run else [])
         width = plot_box(canvas, box, ROOMY, names).width
-        chart = seeds_chart(shown, run, canvas.theme, width, best)
+        chart = seeds_chart(shown, run, canvas.theme, width, baselines)
         drawer.draw_curve_chart(canvas, box, chart, ROOMY)
 
     counts = [len(each.sample.runs) for each in shown]
     moment = run and (run.simulation.episodes, run.log, run.playhead.applied)
-    canvas.layer("seeds", key or (*shown, *counts, moment, best), box, describe_and_draw)
+    canvas.layer("seeds", key or (*shown, *counts, moment, baselines), box, describe_and_draw)
     hint = (
         f"Each line is the mean of {min(counts)} seeds, trained from the start, and its "
-        "band holds the middle 80% of them. A dot and its figure are a mean of the last episodes."
+        "band holds the middle 80% of them. A dot and its figure are a mean of the last episodes. "
+        "The grey line is what agents get who choose every action at random."
     )
     canvas.regions.append(Region(box, hint))
 

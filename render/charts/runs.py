@@ -4,8 +4,9 @@ from collections.abc import Callable, Sequence
 
 import numpy as np
 
+from render.charts.colors import set_up_colors
 from render.charts.drawer import POINT_SPACING
-from render.charts.measure import measure_axis, optimum_line, written
+from render.charts.measure import Baselines, measure_axis, optimum_line, random_line, written
 from render.drawing.theme import Color, Theme, mix
 from sim.charts.axis import Axis
 from sim.charts.description import Band, CurveChart, EndResult, Line, ReferenceLine, thinned
@@ -18,7 +19,8 @@ from sim.history.timeline import Timeline
 from sim.running.edits import ChangeMap, Forget, Steer, SwapLearner, describe_edit
 from sim.running.outcomes import group_mean, group_values, headline_of, latest_result
 from sim.running.simulation import Simulation
-from sim.worlds.contract.declarations import Optimum, Tally
+from sim.running.transfer import current_scenario
+from sim.worlds.contract.declarations import Tally
 
 THIS_RUN = "this run"
 _BREAKS = SwapLearner | Forget | ChangeMap
@@ -34,7 +36,10 @@ def stretch_of(episodes: int, width: float) -> float:
 
 
 def board_color(run: Comparison, number: int, theme: Theme) -> Color:
-    return theme.boards[number] if run.forked else theme.text
+    """Return the colour of a board's set-up. A board that has no rival needs none."""
+    if not run.forked:
+        return theme.text
+    return set_up_colors(theme, [current_scenario(each.simulation) for each in run.boards])[number]
 
 
 def runs_chart(
@@ -43,8 +48,8 @@ def runs_chart(
     theme: Theme,
     episodes: int,
     width: float,
+    baselines: Baselines,
     bands: Sequence[Band] = (),
-    best: Optimum | None = None,
     agent: int = 0,
 ) -> CurveChart:
     """Describe the boards' curves over `episodes`, for a plot that is `width` wide.
@@ -53,10 +58,11 @@ def runs_chart(
     line, `agent` keeps its name.
     """
     lines = run_lines(run, names, theme, stretch_of(episodes, width))
-    reference = optimum_line(best)
+    reference = optimum_line(baselines.optimum)
+    level = random_line(baselines, episodes, theme)
     levels = [reference.at if reference else 0, *(line.end.value for line in lines if line.end)]
     edges = (edge for band in bands for edge in (band.low, band.high))
-    values = np.concatenate([levels, *(line.y for line in lines), *edges])
+    values = np.concatenate([levels, *(line.y for line in lines + level), *edges])
     kept = min(agent, len(lines) - 2), len(lines) - 1
     crowded = not run.forked and len(lines) > _ALWAYS_NAMED
     futures, pasts = [], []
@@ -74,7 +80,7 @@ def runs_chart(
     return CurveChart(
         Axis("episodes", 0, episodes),
         measure_axis(run.simulation.world, values),
-        futures + pasts,
+        futures + pasts if is_empty else level + futures + pasts,
         bands,
         marks,
         alert=run.divergence.episodes if run.divergence else None,

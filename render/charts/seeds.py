@@ -7,7 +7,15 @@ from typing import NamedTuple
 
 import numpy as np
 
-from render.charts.measure import counts_steps, measure_axis, optimum_line, unit_of, written
+from render.charts.measure import (
+    Baselines,
+    counts_steps,
+    measure_axis,
+    optimum_line,
+    random_line,
+    unit_of,
+    written,
+)
 from render.charts.runs import board_color, learner_episodes, learner_line, stretch_of
 from render.drawing.theme import Color, Theme
 from render.worlds.built_in import look_of
@@ -18,9 +26,7 @@ from sim.experiments.samples import USUAL_PERCENTILES, Sample
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
 from sim.running.outcomes import group_values, headline_of
-from sim.worlds.contract.declarations import Optimum
 
-_STRATEGY_COLORS = {"Selfish": 0, "Mutualist": 1}
 _OVERRUN = 1.02  # a run may be this many times as long as the seeds before the axis grows
 
 
@@ -31,17 +37,6 @@ class ShownSample(NamedTuple):
     name: str
     color: Color
     revealed: int | None = None  # how many of its episodes are shown; None shows them all
-
-
-def colors_in_watch(
-    names: Sequence[str], learners: Sequence[str], colors: Sequence[Color]
-) -> list[Color]:
-    """Give each set-up the colour that its name has in Compare, unless two would be the same."""
-    usual = {name: place % len(colors) for place, name in enumerate(learners)} | _STRATEGY_COLORS
-    first, *others = (usual.get(name, place) for place, name in enumerate(names))
-    if first in others:
-        first += 1
-    return [colors[place % len(colors)] for place in (first, *others)]
 
 
 @lru_cache(maxsize=16)
@@ -94,7 +89,7 @@ def seeds_chart(
     run: Timeline | None,
     theme: Theme,
     width: float,
-    best: Optimum | None = None,
+    baselines: Baselines,
 ) -> CurveChart:
     """Describe the samples' curves, and the curve of `run`, for a plot that is `width` wide."""
     sampled = max(each.sample.episodes for each in shown)
@@ -103,7 +98,9 @@ def seeds_chart(
     stretch = stretch_of(sampled, width)
     means, bands = zip(*(mean_and_band(each, stretch) for each in shown), strict=True)
     own = [learner_line(run, theme.text, stretch_of(episodes, width))] if run else []
+    best = baselines.optimum
     reference = optimum_line(best) if best and best.steps else None
+    own = [*random_line(baselines, episodes, theme), *own]
     # The axis has room for what is not yet revealed, so that it stays still while the bands grow.
     edges = (_spread(each.sample, len(each.sample.runs), stretch)[2:].ravel() for each in shown)
     values = np.concatenate([[reference.at if reference else 0], *(line.y for line in own), *edges])

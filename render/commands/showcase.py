@@ -10,6 +10,7 @@ from render.commands.boards import Boards
 from render.commands.edits import Edits
 from render.commands.group import CommandGroup
 from render.seeds.progress import episodes_to_go, is_trained, typical_among, typical_reach
+from render.seeds.reasons import also_changed
 from render.seeds.seeds import PendingSwitch, Seeds, edits_and_bookmarks
 from render.state.player import WATCHABLE
 from render.state.view import COMPARE
@@ -19,9 +20,10 @@ from sim.history.comparison import MOST_BOARDS
 from sim.history.set_ups import branch_of
 from sim.history.timeline import RestorePoint, Timeline
 from sim.running.edits import Forget, SetStrategy, SwapLearner, apply_edit
+from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
 from sim.scenarios.scenario import Scenario
-from sim.strategies.weights import stance_of, starting_stance
+from sim.strategies.weights import MUTUALISM, SELFISH, stance_of, starting_stance
 from sim.support.errors import UserError
 from sim.support.slicing import Job, silently
 
@@ -34,6 +36,7 @@ class Showcase(CommandGroup):
     _edits: Edits
     _boards: Boards
     _trained: list[tuple[Scenario, RestorePoint]] = field(default_factory=list)  # as each was left
+    _typical: list[Scenario] = field(default_factory=list)  # whose typical runs were swapped away
 
     @property
     def is_on(self) -> bool:
@@ -63,13 +66,15 @@ class Showcase(CommandGroup):
         """Swap to the learner with this number, counted from 1, if there is such a learner."""
         learners = list(self._run.simulation.learners)
         if number <= len(learners) and (edit := self._edits.swapping_to(learners[number - 1])):
-            self._change(edit)
+            before = current_scenario(self._run.simulation)
+            if words := also_changed(self._change(edit), before):
+                self._notices.say(f"Each learner has its own strategy. {words}")
 
     def choose_strategy(self, name: str) -> None:
         self._change(SetStrategy.read(self._run.simulation.scenario, name, self._edits.targets))
 
     def toggle_mutualism(self) -> None:
-        self.choose_strategy("self-improvement" if self._strategy == "mutualism" else "mutualism")
+        self.choose_strategy(self._opposite)
 
     def next_strategy(self, direction: int) -> None:
         scenario = self._run.simulation.scenario
@@ -89,17 +94,58 @@ class Showcase(CommandGroup):
         simulation, agent = self._run.simulation, self._view.agent
         return simulation.adaptation(agent) or str(stance_of(simulation.weights(agent), agent))
 
-    def _change(self, edit: SwapLearner | SetStrategy) -> None:
-        run = self._run
+    @property
+    def _opposite(self) -> str:
+        return SELFISH if self._strategy == MUTUALISM else MUTUALISM
+
+    def _change(self, edit: SwapLearner | SetStrategy) -> Scenario:
+        """Make a change in the way that suits what is on show, and return the new set-up."""
+        run, seeds = self._run, self._seeds
         if not self.is_on:
             self._edits.make(edit)
-            return
+            return current_scenario(run.simulation)
         after = run.simulation.copy(sharing_tables=True)
         apply_edit(after, edit)
         now, wanted = current_scenario(run.simulation), current_scenario(after)
         if wanted == now:
             self._notices.say("That changes nothing here.")
-            return
+        elif seeds.wanted and (seeds.pending or seeds.plays_median(run.current)):
+            if isinstance(edit, SwapLearner):  # A learner comes back with the strategy it had.
+                known = (each for each in reversed(self._typical) if _same_learners(each, wanted))
+                wanted = next(known, wanted)
+            self._show_typical(wanted)
+            self._typical.append(now)
+        else:
+            self._change_and_train(edit, after)
+        return wanted
+
+    def _show_typical(self, set_up: Scenario) -> None:
+        """Replace a typical run by a typical run of another set-up.
+
+        An edit would not do: how the run then went would depend on when the key was pressed.
+        """
+        run, pending, sample = self._run, self._seeds.pending, self._seeds.sampler.sample_of(set_up)
+        # Until the seeds show which run is typical, another stands in. It is not kept.
+        original = pending.original if pending else run.timeline
+        alone = not pending or pending.alone or not run.forked
+        seed = sample.typical.seed if sample.done else run.simulation.seed
+        steps = sample.typical.steps if sample.done and set_up in self._typical else 0
+        if run.forked and is_trained(run.simulation):
+            steps = run.timeline.step
+        branch = _branch(original, set_up, seed, steps)
+
+        def switching() -> Job[None]:
+            self._seeds.pending = None
+            yield from run.switching(branch, steps, original)
+            if not (sample.done and alone):
+                self._seeds.pending = PendingSwitch(original, edits_and_bookmarks(run), alone)
+
+        self._jump_and_play(switching(), train=not steps)
+
+    def _change_and_train(self, edit: SwapLearner | SetStrategy, after: Simulation) -> None:
+        """Edit the run and train it, or go back to where the new set-up was left trained."""
+        run = self._run
+        now, wanted = current_scenario(run.simulation), current_scenario(after)
         self._player.training = None
         if is_trained(run.simulation):
             others = [each for each in self._trained if each[0] != now]
@@ -119,13 +165,11 @@ class Showcase(CommandGroup):
     # Comparing
 
     def compare_learners(self) -> None:
-        """Give each learner a board, with its own usual strategy. The user's own come first."""
+        """Give each learner a board, with the strategy in use. The user's own come first."""
         now = current_scenario(self._run.simulation)
-        plans = tuple(replace(plan, strategy=None, adaptation="") for plan in now.agents)
-        plain = replace(now, agents=plans)
         fitting = [name for name in now.learners if _fits(now, name)]
         chosen = sorted(fitting, key=lambda name: now.learners[name].built_in)[:MOST_BOARDS]
-        self._compare([plain.with_learners(name) for name in fitting if name in chosen])
+        self._compare([_with_learner(now, name) for name in fitting if name in chosen])
         if rest := " or ".join(now.learners[name].title for name in fitting if name not in chosen):
             self._notices.say(f"There is no board left for {rest}. A number key swaps one in.")
 
@@ -133,7 +177,7 @@ class Showcase(CommandGroup):
         if len(self._run.simulation.agents) == 1:
             raise UserError("A lone agent has nobody else's reward to count. Add one with E.")
         now = current_scenario(self._run.simulation)
-        self._compare([now.with_strategies(name) for name in ("self-improvement", "mutualism")])
+        self._compare([now.with_strategies(name) for name in (SELFISH, MUTUALISM)])
 
     def _compare(self, set_ups: list[Scenario]) -> None:
         """Train each set-up on a board of its own, until the seeds show which run is its median."""
@@ -161,13 +205,15 @@ class Showcase(CommandGroup):
 
     def play_run(self, sample: Sample, seed: int) -> None:
         """Play a sample's trained run on the current board. The old run is kept as a branch."""
+        self._seeds.pending = None
+        self._jump_and_play(self._going_to_run(sample, seed, self._run.timeline))
+
+    def _going_to_run(self, sample: Sample, seed: int, original: Timeline) -> Job[None]:
         run = self._run
         steps = next(each.steps for each in sample.runs if each.seed == seed)
         if run.forked:  # Taking the other boards back could undo the edits that set them apart.
             steps = max(steps, run.timeline.step)
-        branch = _branch(run.timeline, sample.scenario, seed, steps)
-        self._seeds.pending = None
-        self._jump_and_play(run.switching(branch, steps))
+        return run.switching(_branch(original, sample.scenario, seed, steps), steps, original)
 
     def show_median(self) -> None:
         """Put its median run on each board on show."""
@@ -183,7 +229,11 @@ class Showcase(CommandGroup):
     def open_with_median(self) -> None:
         """Play a new run untrained for a while, and then show how its median run learns."""
         original, boards = self._run.timeline.fork(), edits_and_bookmarks(self._run)
-        self._seeds.pending = PendingSwitch(original, boards, OPENING_SECONDS)
+        self._seeds.pending = PendingSwitch(original, boards, opening=OPENING_SECONDS)
+        # M is the first step that the guide suggests.
+        twin = self._run.simulation.copy(sharing_tables=True)
+        apply_edit(twin, SetStrategy.read(twin.scenario, self._opposite, self._edits.targets))
+        self._seeds.ahead = self._seeds.sampler.sample_of(current_scenario(twin))
 
     def update(self, seconds: float) -> None:
         """Let `seconds` pass, and switch to the median runs if they are ready and still wanted."""
@@ -193,15 +243,21 @@ class Showcase(CommandGroup):
         # The runs on the boards only stand in, but a person who has changed them keeps them.
         changed = edits_and_bookmarks(self._run) != pending.boards
         opening = pending.opening is not None
+        awaited = [seeds.sample()] if pending.alone else seeds.of_boards
         if changed or player.speed > WATCHABLE or not self._is_watched:
             seeds.pending = None
         elif pending.opening is not None and pending.opening > 0:
             pending.opening -= seconds
-        elif not seeds.wanted or any(each.error for each in seeds.of_boards):
+        elif not seeds.wanted or any(each.error for each in awaited):
             seeds.pending = None
             if opening:
                 player.train(as_time_lapse=True)
-        elif all(each.done for each in seeds.of_boards) and not player.training:
+        elif not all(each.done for each in awaited) or player.training:
+            return
+        elif pending.alone:
+            job = self._going_to_run(seeds.sample(), seeds.sample().typical.seed, pending.original)
+            self._jump_and_play(self._then_typical_episode(job), unasked=True)
+        else:
             job = self.going_to_median(pending.original, from_the_start=opening)
             self._jump_and_play(self._then_typical_episode(job), train=opening, unasked=True)
 
@@ -251,6 +307,20 @@ def _branch(timeline: Timeline, set_up: Scenario, seed: int, steps: int) -> Bran
             "Press Shift+N for a new run."
         )
     return branch_of(timeline.simulation.first_scenario, set_up, seed, steps)
+
+
+def _with_learner(set_up: Scenario, learner: str) -> Scenario:
+    """Give every agent this learner, and keep its strategy."""
+    plans = []
+    for agent, plan in enumerate(set_up.agents):
+        plans.append(replace(plan, learner=learner, strategy=set_up.weights(agent)))
+    return replace(set_up, agents=tuple(plans))
+
+
+def _same_learners(set_up: Scenario, other: Scenario) -> bool:
+    """Say whether two set-ups have the same task, and give each agent the same learner."""
+    ours, theirs = ([plan.learner for plan in each.agents] for each in (set_up, other))
+    return ours == theirs and set_up.world is other.world
 
 
 def _fits(scenario: Scenario, learner: str) -> bool:

@@ -7,18 +7,19 @@
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from render.charts.measure import counts_steps
+from render.charts.measure import Baselines, counts_steps
 from render.drawing.canvas import Layers
 from render.panels.common.transport import needs_action_buttons
 from render.panels.pages.page import Page
 from render.panels.pages.registry import page_to_show
-from render.panels.watch.relations import earnings
+from render.panels.watch.earnings import earnings
+from render.panels.watch.trust import has_trust, recording_trust
 from render.seeds.verdicts import pays_others
 from render.session import Session
 from render.state import view as views
 from sim.inspection.questions.events import Lane
 from sim.inspection.questions.habits import AgentRoutes
-from sim.worlds.contract.declarations import Optimum
+from sim.inspection.questions.value_history import ValueHistory
 from sim.worlds.contract.optimum import optimum_so_far
 
 _OPTIMUM_SLICES = 4  # in a frame. On a large map, the optimum's line comes a few frames late.
@@ -33,7 +34,8 @@ class Frame(NamedTuple):
     lanes: list[Lane]
     page: Page | None  # of Debug, unless that shows the inspector
     routes: dict[int, Sequence[AgentRoutes]]  # by board, for that overlay
-    optimum: Optimum | None
+    optimum: Baselines
+    trust: ValueHistory | None  # for Watch, if a strategy changes its weights
     digest: str
 
 
@@ -43,7 +45,7 @@ def prepare_frame(session: Session, *, wait: bool = False) -> Frame:
     session.fit_view()
     questions.begin_frame(wait=wait)
     lanes: list[Lane] = []
-    page, digest = None, ""
+    page, trust, digest = None, None, ""
     if view.layout == views.DEBUG:
         has_transport = view.framing == views.WINDOW and view.caption is None
         if has_transport and not (player.outcomes or player.blurred):
@@ -56,11 +58,23 @@ def prepare_frame(session: Session, *, wait: bool = False) -> Frame:
             digest = questions.digest()
     elif view.layout == views.WATCH:
         view.saw_pay_for_others |= pays_others(earnings(run.timeline).amounts)
+        if has_trust(run.simulation):
+            trust = questions.about_episodes("trust", recording_trust).result
     routes: dict[int, Sequence[AgentRoutes]] = {}
     if view.overlay == views.ROUTES and not player.lapse:
         numbers = [run.current] if view.layout == views.BOARD else range(len(run.boards))
         routes = {each: questions.routes(each).result or () for each in numbers}
-    first = session.seeds.on_show[0] if view.is_presentation else run.simulation
-    world = first.scenario.world
+    baselines = _baselines(session, wait)
+    return Frame(
+        session, view.framing, session.layers, lanes, page, routes, baselines, trust, digest
+    )
+
+
+def _baselines(session: Session, wait: bool) -> Baselines:
+    seeds = session.seeds
+    shown = seeds.on_show if session.view.is_presentation else seeds.of_boards
+    first, *others = (each.scenario for each in shown)
+    world = first.world
     optimum = optimum_so_far(world, _OPTIMUM_SLICES) if counts_steps(world) else None
-    return Frame(session, view.framing, session.layers, lanes, page, routes, optimum, digest)
+    one_task = all(each.world is world for each in others)
+    return Baselines(optimum, seeds.random_result(first, wait=wait) if one_task else None)

@@ -5,8 +5,8 @@ from render.charts.measure import curve_title
 from render.commands.table import command_button
 from render.drawing import widgets
 from render.drawing.box import Box
-from render.drawing.canvas import RIGHT, Canvas
-from render.drawing.text import BODY, TITLE
+from render.drawing.canvas import Canvas, Region
+from render.drawing.text import BODY, STRONG, TITLE
 from render.drawing.widgets import NARROW_GAP, Button
 from render.layouts.frame import Frame
 from render.layouts.shared import draw_seeds_chart, shown_board
@@ -14,13 +14,15 @@ from render.panels.common.board import ShownBoard, draw_board_key, draw_boards
 from render.panels.common.transport import draw_action_buttons, needs_action_buttons
 from render.panels.watch.relations import draw_relations_panel
 from render.panels.watch.tally import draw_tally, tally_height
-from render.seeds.seeds import Seeds
+from render.session import Session
 from render.state.view import OFF, Camera
 from render.worlds.built_in import look_of
 from render.worlds.look import Look
 from sim.experiments.samples import SAMPLE_SEEDS
 
 _LEAST_RELATIONS, _LEAST_CURVE = 112, 210
+_LEAST_CHART = 84
+_USUAL_LINES = 3  # are always left for the words, so that the chart does not jump
 
 
 def draw_watch(canvas: Canvas, box: Box, frame: Frame) -> None:
@@ -36,12 +38,12 @@ def draw_watch(canvas: Canvas, box: Box, frame: Frame) -> None:
     else:  # Large text has taken the room, so the board gives way.
         column, left = box.cut_right(box.width * 0.55, NARROW_GAP)
         tally, left = left.cut_top(tally_height(canvas, left.width, shown), NARROW_GAP)
-    height = min(column.height * 0.36, column.height - _LEAST_CURVE)
+    height = min(column.height * 0.35, column.height - _LEAST_CURVE)
     relations, curve = column.cut_top(max(height, _LEAST_RELATIONS), NARROW_GAP)
 
     _draw_board(canvas, left, board, view.camera)
     draw_tally(canvas, tally, board, session.player)
-    draw_relations_panel(canvas, relations, shown, session.timeline, view)
+    draw_relations_panel(canvas, relations, shown, session.timeline, view, frame.trust)
     if needs_action_buttons(session.simulation, view):
         canvas.guide, curve = curve.cut_bottom(40)
         draw_action_buttons(canvas, curve, shown.world.actions, session.edits.steer)
@@ -65,23 +67,27 @@ def _draw_curve(canvas: Canvas, box: Box, frame: Frame) -> None:
     session, verdicts = frame.session, frame.session.verdicts
     row, body = widgets.panel(canvas, box).inset(0, -3).cut_top(24)
     if canvas.has_controls:
-        misleading = verdicts.misleading() and not session.player.training
-        button = command_button("typical") if misleading else _seeds_button(session.seeds)
-        row = widgets.button_row(canvas, row, [button], from_right=True)
+        row = widgets.button_row(canvas, row, _buttons(session), from_right=True)
         canvas.guide, body = body.cut_bottom(18)
-    else:
-        seed = verdicts.describe_seed(session.run.current)
-        canvas.text(seed, row, BODY, canvas.theme.muted, RIGHT)
     canvas.text_or_hint(curve_title(session.simulation.world), row, TITLE)
-    verdict = verdicts.on_the_change()
-    lines = min(max(len(canvas.wrap(verdict, body.width)), 2), 4)
-    words, body = body.cut_bottom(lines * BODY.line_height, 1)
-    canvas.paragraph(verdict, words)
+    verdict, reason = verdicts.on_the_change(), verdicts.reason()
+    lines = len(canvas.wrap(verdict, body.width, STRONG)) + len(canvas.wrap(reason, body.width))
+    room = max(int((body.height - _LEAST_CHART) / BODY.line_height), 2)
+    words, body = body.cut_bottom(min(max(lines, _USUAL_LINES), room) * BODY.line_height, 1)
+    rest = canvas.paragraph(verdict, words, STRONG)
+    if reason and rest.height > 1:
+        canvas.paragraph(reason, rest)
+    canvas.regions.append(Region(words, f"{verdict} {reason}" if lines > room else ""))
     draw_seeds_chart(canvas, body.inset(-8, 0), frame)
 
 
-def _seeds_button(seeds: Seeds) -> Button:
+def _buttons(session: Session) -> list[Button]:
+    """Return the one button that is of most use now."""
+    seeds = session.seeds
     count = min(len(each.runs) for each in seeds.on_show)
-    if seeds.wanted and count < SAMPLE_SEEDS:
-        return command_button("band", f"{count} of {SAMPLE_SEEDS} seeds", active=True)
-    return command_button("band", f"{SAMPLE_SEEDS} seeds")
+    if count < SAMPLE_SEEDS:
+        label = f"{count} of {SAMPLE_SEEDS} seeds" if seeds.wanted else f"{SAMPLE_SEEDS} seeds"
+        return [command_button("band", label, seeds.wanted)]
+    if session.verdicts.misleading() and not session.player.training:
+        return [command_button("typical")]
+    return []

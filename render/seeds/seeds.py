@@ -1,6 +1,8 @@
 """Beside each board's run, the window keeps a sample: that board's set-up on many seeds."""
 
+import math
 from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
@@ -16,10 +18,13 @@ from sim.history.playhead import Log, LogEntry
 from sim.history.set_ups import SetUpName, set_up_names
 from sim.history.timeline import Timeline
 from sim.running.edits import ChangeSetting, Edit, MomentaryEdit
+from sim.running.random_play import playing_at_random
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError
+from sim.support.slicing import SlicedJob
+from sim.worlds.contract.building import AnyWorld
 
 _MOST_UNASKED = 10**7  # choices in one run. A longer run's seeds wait until they are asked for.
 _MOST_CACHED = 16
@@ -45,6 +50,7 @@ class PendingSwitch:
 
     original: Timeline  # the run before the boards were set up
     boards: BoardHistories  # If these change, the switch is called off.
+    alone: bool = False  # Only the current board switches.
     opening: float | None = None  # seconds of untrained play to go, if the window has just opened
 
 
@@ -54,6 +60,9 @@ class Seeds:
         self.asked: bool | None = None  # the person's wish. With none, quick set-ups are sampled.
         self.earlier: EarlierSetUp | None = None
         self.pending: PendingSwitch | None = None
+        self.ahead: Sample | None = None  # is likely to be wanted next, so it trains in spare time
+        self._random: tuple[AnyWorld, SlicedJob[float | None]] | None = None
+        self._plays_at_random = False
         self._run, self._view = run, view
         self._bands: list[Sample] = []
         self._band_logs: list[Log] = []
@@ -140,7 +149,28 @@ class Seeds:
             self._latest = EarlierSetUp(sample, settled_result(self._run.timeline))
         # A sampler's thread must not be the first to compile, as that would make frames stutter.
         compiled = all(board.simulation.is_prepared for board in self._run.boards)
-        self.sampler.want(self, self.on_show if compiled and self.wanted else ())
+        samples = self.on_show
+        if self.ahead and all(each.done for each in samples):
+            samples = [self.ahead]
+        self.sampler.want(self, samples if compiled and self.wanted else ())
+
+    @property
+    def busy(self) -> bool:
+        """Say whether work is under way that will change a chart."""
+        return self.sampler.busy or self._plays_at_random
+
+    def random_result(self, scenario: Scenario, *, wait: bool) -> float | None:
+        """Work a little on the result of random play in this world, and return it once known."""
+        self._plays_at_random = False
+        if not (_is_quick(self._run.simulation) and (wait or self._run.simulation.is_prepared)):
+            return None
+        if not self._random or self._random[0] is not scenario.world:
+            self._random = scenario.world, SlicedJob(playing_at_random(scenario))
+        job = self._random[1]
+        with suppress(UserError):  # Random play can meet a fault that the run itself never meets.
+            job.work(math.inf if wait else 0)
+        self._plays_at_random = not job.done
+        return job.result
 
     def toggle(self) -> None:
         """Start or stop training other seeds."""

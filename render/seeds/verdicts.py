@@ -1,15 +1,17 @@
 """A verdict says in one line what the seeds show, and whether the run on show is like them."""
 
-from collections.abc import Sequence
 from itertools import combinations
 
 import numpy as np
 
+from render.charts.colors import set_up_colors
 from render.charts.measure import counts_steps, unit_of, written
 from render.charts.runs import learner_episodes
-from render.charts.seeds import ShownSample, colors_in_watch
-from render.drawing.theme import Color
+from render.charts.seeds import ShownSample
+from render.drawing.theme import THEMES, Theme
 from render.seeds import progress
+from render.seeds.reasons import also_changed, reason_for
+from render.seeds.reasons import idea_of as idea_of  # TEMPORARY
 from render.seeds.seeds import EarlierSetUp, Seeds, first_error
 from render.state.player import Player
 from render.state.view import COMPARE, View
@@ -18,7 +20,6 @@ from sim.experiments.samples import SAMPLE_SEEDS, Sample
 from sim.history.comparison import MOST_BOARDS
 from sim.history.set_ups import SetUpName
 from sim.inspection.wording import listed
-from sim.strategies.weights import stance_of
 from sim.support.errors import counted
 
 
@@ -39,16 +40,17 @@ class Verdicts:
             distinct.append(name._replace(title=f"{name.title}, {mark}") if twins[1:] else name)
         return distinct
 
-    def shown_samples(self, colors: Sequence[Color]) -> list[ShownSample]:
+    def shown_samples(self, theme: Theme) -> list[ShownSample]:
         """Return the samples that the chart shows, with their names and colours."""
+        if isinstance(theme, tuple):  # TEMPORARY
+            theme = next(each for each in THEMES.values() if each.boards is theme)
         samples = self._seeds.on_show
+        colors = set_up_colors(theme, [each.scenario for each in samples])
         if self._view.layout == COMPARE:
             names = [name.title for name in self.board_names()]
             revealed = map(self.revealed, range(len(samples)))
             return list(map(ShownSample, samples, names, colors, revealed))
         names = [name.title for name in self._seeds.names(samples)]
-        learners = [learner.title for learner in self._run.simulation.learners.values()]
-        colors = colors_in_watch(names, learners, colors)
         *earlier, present = map(ShownSample, samples, names, colors)
         return [*earlier, present._replace(revealed=self.revealed(self._run.current))]
 
@@ -67,9 +69,10 @@ class Verdicts:
         return learned if learned == 0 or progress.episodes_to_go(simulation) > slack else None
 
     def describe_seed(self, number: int) -> str:
+        """Say which seed a board of Compare plays."""
         board, seeds, training = self._run.boards[number], self._seeds, self._player.training
         seed = f"seed {board.simulation.seed}"
-        if not training and self._view.layout == COMPARE:
+        if not training:
             if progress.all_untrained(board.simulation):
                 return f"{seed}, untrained"
             if (since := progress.episodes_since_change(board)) is not None:
@@ -107,8 +110,17 @@ class Verdicts:
         cue = " (fewer is better)" if earlier and counts_steps(sample.scenario.world) else ""
         return f"{words} over {SAMPLE_SEEDS} seeds{cue}. {self.on_this_run()}".strip()
 
+    def reason(self) -> str:
+        """Say why the present set-up does as it does, once its result is on show."""
+        sample, earlier = self._seeds.sample(), self._seeds.earlier
+        untrained = progress.all_untrained(self._run.simulation)
+        if untrained or not sample.done or self.revealed(self._run.current) is not None:
+            return ""
+        other = earlier.sample if earlier and earlier.sample.done else None
+        return "" if other and _same_results(sample, other) else reason_for(sample, other)
+
     def on_this_run(self) -> str:
-        """Say so if the run on show is the median, or if it would mislead."""
+        """Say so if the run on show is typical of its seeds, or if it would mislead."""
         run, sample = self._run, self._seeds.sample()
         episodes = learner_episodes(run.simulation)
         if (since := progress.episodes_since_change(run.timeline)) is not None:
@@ -117,9 +129,7 @@ class Verdicts:
         if warning := self.misleading():
             return warning
         if self._seeds.shows_median(run.current):
-            if episodes == sample.episodes:
-                return "This run is their median."
-            return f"At episode {sample.episodes:,}, this seed is their median."
+            return "This run is typical."
         if not progress.trained_like_seeds(run.simulation) and episodes != sample.episodes:
             had = counted(episodes, "episode")
             return f"This run has had {had}, against their {sample.episodes:,}."
@@ -168,6 +178,8 @@ class Verdicts:
         set_ups = [each.scenario for each in samples]
         if len({(each.map, *map(each.value, each.world_settings)) for each in set_ups}) > 1:
             return f"{titles[best]} {verdict}, but the boards' tasks differ."
+        if also_changed(best.scenario, others[0].scenario):
+            return f"{titles[best]} {verdict}, but the boards differ in strategy too."
         learners = {plan.learner for each in set_ups for plan in each.agents}
         if MOST_BOARDS == len(learners) < len(best.scenario.learners):
             verdict += " of these"
@@ -187,8 +199,7 @@ class Verdicts:
         if not self._seeds.wanted:
             offer = f" D trains this set-up on {SAMPLE_SEEDS} seeds."
             return "One run can mislead." + self._advice(offer)
-        why = "the same set-up with other luck, as one run can mislead"
-        return f"Training {SAMPLE_SEEDS} seeds: {why}."
+        return f"One run can mislead, so {SAMPLE_SEEDS} more are training, each with other luck."
 
     def _advice(self, words: str) -> str:
         """Return words that suggest a key or a click, unless this is a film, which has neither."""
@@ -198,28 +209,6 @@ class Verdicts:
 def pays_others(earned: Floats) -> bool:
     """Say whether any agent earned something for another, given the amounts by earner and payee."""
     return bool(np.count_nonzero(earned) > np.count_nonzero(earned.diagonal()))
-
-
-def idea_of(sample: Sample, other: Sample | None = None) -> str:
-    """Say what sets a set-up apart from another: its learner, or else its strategy."""
-    own, plans = sample.scenario, sample.scenario.agents
-    learners = {plan.learner for plan in plans}
-    if not other or learners != {plan.learner for plan in other.scenario.agents}:
-        return own.learners[plans[0].learner].idea if len(learners) == 1 else ""
-    names = {own.strategy_name(agent) for agent in range(len(plans))}
-    if len(names) > 1 or names == {other.scenario.strategy_name(0)}:
-        return ""
-    if plans[0].adaptation:
-        return own.strategies[plans[0].adaptation].idea
-    mine, theirs = stance = stance_of(own.weights(0), 0)
-    if stance.weights(0, len(plans)) != own.weights(0):
-        return ""  # It counts some of the others more than the rest.
-    if (mine, theirs) == (1, 1):
-        return "Each counts the others' rewards as its own."
-    if (mine, theirs) == (1, 0):
-        return "Each counts only its own reward."
-    words = f"Each counts its own reward × {mine:.2g}, and the others' × {theirs:.2g}."
-    return words.replace("-", "−")
 
 
 def _went_the_other_way(

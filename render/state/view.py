@@ -125,7 +125,6 @@ class View:
     timeline: TimelineView = field(default_factory=TimelineView)
 
     # Watch
-    shows_aims: bool = True  # in place of the arrows, if the learner has aims
     saw_pay_for_others: bool = False  # From then on the arrows show earnings, and not weights.
 
     # Debug

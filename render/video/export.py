@@ -70,7 +70,7 @@ def figure_of(session: Session) -> Callable[[Path], None]:
     view, seeds = session.view, session.seeds
     if view.is_presentation and all(sample.done for sample in seeds.on_show):
         run = None if view.layout == COMPARE else session.timeline
-        return seeds_figure(session.verdicts.shown_samples(FIGURE_THEME.boards), run)
+        return seeds_figure(session.verdicts.shown_samples(FIGURE_THEME), run)
     if view.is_presentation and seeds.wanted and seeds.sampler.busy:
         raise UserError("The seeds are still being trained. Try again in a moment.")
     names = [name.title for name in session.verdicts.board_names()] if session.run.forked else []

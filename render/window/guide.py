@@ -4,13 +4,14 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from render.commands.table import command_button
-from render.seeds.progress import episodes_since_change, is_untrained, starts_blank
+from render.seeds.progress import episodes_since_change, starts_blank
 from render.state.view import COMPARE, DEBUG
 from render.window.runs import OpenRuns
 from render.worlds.built_in import look_of
 from sim.history.comparison import Comparison
 from sim.history.set_ups import strategy_word
 from sim.learners.external.policy import Policy
+from sim.strategies.weights import MUTUALISM, SELFISH
 
 _LITTLE_TRAINING = 0.05  # of the scenario's episodes
 
@@ -25,33 +26,28 @@ class Guide:
         self._tried: set[str] = set()  # commands
 
     def note_command(self, name: str) -> None:
-        self._tried.add("record" if name == "output" else name)
+        self._tried.add(name)
 
     def note_state(self, run: Comparison, layout: str) -> None:
         """Note what is on show as tried, whichever way the person came to it."""
-        self._tried.add(f"learner-{run.simulation.turns[0].learner + 1}")
         if layout == DEBUG:
             self._tried.add(DEBUG)
         if layout == COMPARE and run.forked:
-            # A person who has compared the learners need not try them one by one.
-            self._tried |= {"compare-learners", "mutualism", *(f"learner-{n}" for n in range(10))}
+            self._tried |= {"compare-learners", "mutualism"}
 
     def hint(self, runs: OpenRuns) -> Hint:
         session = runs.current
         simulation, agent = session.simulation, session.view.agent
         if session.player.training:
-            return Hint("Space stops the training.", "play")
+            return Hint("" if session.player.lapse else "Space stops the training.", "play")
         if pending := session.seeds.pending:
             return Hint("" if pending.opening is None else "In a moment, they will learn.")
-        if is_untrained(simulation, agent):
-            return Hint("It is untrained: press T.", "train")
         little = simulation.scenario.episodes * _LITTLE_TRAINING
         if simulation.learner_state(agent).episodes < little and starts_blank(simulation, agent):
-            return Hint("Press T to train it.", "train")
+            return Hint("Press T to train them.", "train")
         if session.view.is_presentation and episodes_since_change(session.timeline) is not None:
             return Hint("Press T to train under the change.", "train")
-        last = Hint(f"{command_button('find').key} finds every command.", "find")
-        return next((hint for step, hint in _steps(runs) if step not in self._tried), last)
+        return next((hint for step, hint in _steps(runs) if step not in self._tried), Hint(""))
 
 
 def _steps(runs: OpenRuns) -> Iterator[tuple[str, Hint]]:
@@ -64,17 +60,15 @@ def _steps(runs: OpenRuns) -> Iterator[tuple[str, Hint]]:
 
     if session.view.layout == DEBUG:
         yield step("right", "click “Was it right?”")
-        yield step("habits", "click “Habits”")
     if session.view.layout == COMPARE:
         yield step("compare-learners", "click “Every learner”")
-    learns = not issubclass(simulation.learner(session.view.agent).code, Policy)
-    if learns and len(simulation.agents) > 1:
-        mutual = simulation.strategy_name(session.view.agent) == "mutualism"
-        other = strategy_word("self-improvement" if mutual else "mutualism")
+    learner = simulation.learner(session.view.agent).code
+    if len(simulation.agents) > 1 and not (issubclass(learner, Policy) or learner.goal_costs):
+        mutual = simulation.strategy_name(session.view.agent) == MUTUALISM
+        other = strategy_word(SELFISH if mutual else MUTUALISM)
         yield step("mutualism", f"press M to make the {agents} {other}")
-    for number, learner in enumerate(list(simulation.learners.values())[:9], 1):
-        yield step(f"learner-{number}", f"press {number} for another learner, {learner.title}")
-    yield "compare-learners", Hint("Next: click Compare to see them side by side.", COMPARE)
+    yield step(DEBUG, f"click one of the {agents} to see why it acts")
+    yield "compare-learners", Hint("Next: click Compare to see other learners.", COMPARE)
+    yield step("control", "press H to take control, and try to beat them")
     yield step("world", f"press W for the {runs.next_world()} world")
-    yield step(DEBUG, "click an agent to see why it acts")
-    yield step("record", "press R to record, or click Film for the whole run")
+    yield step("find", f"{command_button('find').key} finds every command")

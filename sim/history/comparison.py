@@ -201,9 +201,12 @@ class Comparison:
         reached = [e for e in ahead if any(board.branch.contains(e) for board in self.boards)]
         return outside(kept, reached) if reached else kept
 
-    def switching(self, branch: Branch, step: int) -> Job[None]:
-        """Put a branch on the current board, and take all boards to `step`."""
-        twin = self.timeline.shallow_fork()
+    def switching(self, branch: Branch, step: int, model: Timeline | None = None) -> Job[None]:
+        """Put a branch on the current board, and take all boards to `step`.
+
+        Undo goes back to `model`, which by default is the current board.
+        """
+        twin = (model or self.timeline).shallow_fork()
         yield from twin.switching(branch, step)
         yield from self._replacing_current(twin)
 

@@ -98,8 +98,9 @@ def set_up_names(set_ups: Sequence[Scenario]) -> list[SetUpName]:
         for own, each in zip(features, set_ups, strict=True):
             own["map"] = f"map “{each.name}”" if named else f"map {maps.index(each.map) + 1}"
     names = []
+    strategies = {tuple(map(each.strategy_name, range(len(each.agents)))) for each in set_ups}
     for own, set_up in zip(features, set_ups, strict=True):
-        keys = _title_keys(set_up, own, features)
+        keys = _title_keys(set_up, own, features, len(strategies) > 1)
         parts = [own[key] for key in keys]
         title = ("; " if any("," in each for each in parts) else ", ").join(parts)
         if keys[0] in ("strategy", "map"):
@@ -109,7 +110,9 @@ def set_up_names(set_ups: Sequence[Scenario]) -> list[SetUpName]:
     return names
 
 
-def _title_keys(set_up: Scenario, own: dict[str, str], features: list[dict[str, str]]) -> list[str]:
+def _title_keys(
+    set_up: Scenario, own: dict[str, str], features: list[dict[str, str]], strategies_differ: bool
+) -> list[str]:
     """Choose which of a set-up's `own` features go in its title, given the features of all."""
     # Take each feature that rules out some of the set-ups that still look the same.
     remaining, keys = features, []
@@ -118,8 +121,8 @@ def _title_keys(set_up: Scenario, own: dict[str, str], features: list[dict[str, 
         if len(alike) < len(remaining) and key in own:
             keys.append(key)
         remaining = alike
-    # A learner's name alone would mean the learner with its default strategy.
-    if keys == ["learner"] and any(plan.strategy for plan in set_up.agents):
+    # Beside other strategies, a learner's name alone would mean its default strategy.
+    if keys == ["learner"] and any(plan.strategy for plan in set_up.agents) and strategies_differ:
         keys.append("strategy")
     # Add the map and the settings that the user chose, if another set-up differs in them.
     chosen = {"map", *set_up.settings, *(key for plan in set_up.agents for key in plan.settings)}

@@ -18,6 +18,8 @@ class Strategy(Sealed):
 
     own_weight: ClassVar[float] = 1.0
     others_weight: ClassVar[float] = 0.0
+    weight_name: ClassVar[str] = "weight"
+    """What the window calls its weight on another agent."""
     rules_version: ClassVar[int] = 1
     """Increase this whenever the same scenario, seed and edits start to give a different run."""
 

@@ -24,6 +24,7 @@ class Reciprocity(Strategy):
     """Reciprocators care for each other agent as much as it has cared for them."""
 
     own_weight, others_weight = 1.0, 1.0
+    weight_name = "trust"
     rate: ClassVar[float] = 0.05
     forgiveness: ClassVar[float] = 0.05
     newest_share: ClassVar[float] = 0.1  # the weight of the latest episode in a running mean

@@ -10,7 +10,9 @@ from typing import TYPE_CHECKING
 from platformdirs import user_documents_path, user_state_path
 
 from sim.plugins.loading import load_listed
+from sim.running.outcomes import latest_result
 from sim.scenarios.reading import DEFAULT_SCENARIO
+from sim.strategies.weights import SELFISH
 from sim.support.errors import UserError, known_name
 from sim.support.files import check_output
 from symbiolab.commands import graphics, options
@@ -50,6 +52,8 @@ def window(
     from render.window.warm_up import warming_up
 
     unasked = given.seed is None and not any([source, train, versus, *given])
+    if unasked:  # The problem comes before its cure, which is M.
+        given = given._replace(strategy=SELFISH)
     source = DEFAULT_SCENARIO if source is None else source
     if screenshot:
         if screenshot.suffix.lower() != ".png":
@@ -115,7 +119,13 @@ def window(
         shown = app.session
         runs = (board.simulation for board in shown.run.boards)
         boards = [
-            {"name": name.title, "seed": run.seed, "steps": run.step, "episodes": run.episodes}
+            {
+                "name": name.title,
+                "seed": run.seed,
+                "steps": run.step,
+                "episodes": run.episodes,
+                "result": latest_result(run) if run.episodes else None,
+            }
             for name, run in zip(shown.verdicts.board_names(), runs, strict=True)
         ]
         print_json(

@@ -47,7 +47,7 @@ def draw_tally(canvas: Canvas, box: Box, board: ShownBoard, player: Player) -> N
     elif standing.tokens:
         _draw_tokens(canvas, below, standing)
     else:
-        _draw_scores(canvas, below, shown)
+        _draw_rewards(canvas, below, shown)
 
 
 def _draw_tokens(canvas: Canvas, box: Box, standing: Standing) -> None:
@@ -65,7 +65,7 @@ def _draw_tokens(canvas: Canvas, box: Box, standing: Standing) -> None:
         x += pitch * many
 
 
-def _draw_scores(canvas: Canvas, box: Box, shown: Simulation) -> None:
+def _draw_rewards(canvas: Canvas, box: Box, shown: Simulation) -> None:
     count = len(shown.agents)
     if count <= 4:
         box = box.cut_left(canvas.text("reward", box, BODY, canvas.theme.muted).width, 10)[1]

@@ -1,5 +1,6 @@
 """A map is a picture made of text, with one character for each cell."""
 
+import math
 import re
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -231,3 +232,12 @@ def floors_of(layout: Map) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
             bounds[sharers] = len(cells), len(cells) + len(rows)
             cells = np.append(cells, grid.cell_at(rows, columns))
     return cells, bounds
+
+
+@lru_cache(maxsize=16)
+def goal_distances(layout: Map) -> list[list[float]]:
+    """Return the steps from each start to each goal."""
+    return [
+        [math.inf if found[goal] == NONE else found[goal] for goal in layout.goals]
+        for found in map(layout.distances, layout.starts)
+    ]

@@ -6,7 +6,6 @@ which then stays there. Agents that enter a goal together draw lots. A claimed g
 
 import math
 from collections.abc import Iterator, Mapping, Sequence
-from functools import lru_cache
 from types import MappingProxyType
 from typing import Any
 
@@ -17,7 +16,7 @@ from sim.support.errors import UserError, counted
 from sim.support.settings import NAGAYUKI_DECAY, reward_setting
 from sim.worlds.contract.base import World, agents_text
 from sim.worlds.contract.declarations import Event, Measure, Optimum, Sense, SenseKey, Task, Thing
-from sim.worlds.contract.maps import GOAL_NAMES, Map
+from sim.worlds.contract.maps import GOAL_NAMES, Map, goal_distances
 from sim.worlds.contract.optimum import optimum
 from sim.worlds.contract.sensing import cell_senses
 from sim.worlds.goals.optimum import searching_optimum
@@ -184,7 +183,7 @@ def contested_goals(layout: Map, goals: list[int]) -> tuple[list[int], list[int]
     An agent yields when it leaves its nearest goal to an agent that started farther from it. An
     agent takes a goal when it claims its own nearest goal, which was also another's nearest.
     """
-    distances = _distances(layout)
+    distances = goal_distances(layout)
     yielded, took = set(), set()
     for agent, own in enumerate(distances):
         near = own.index(min(own))
@@ -195,12 +194,3 @@ def contested_goals(layout: Map, goals: list[int]) -> tuple[list[int], list[int]
             elif distances[holder][near] == min(distances[holder]):
                 took.add(holder)
     return sorted(yielded), sorted(took)
-
-
-@lru_cache(maxsize=16)
-def _distances(layout: Map) -> list[list[float]]:
-    """Return the steps from each start to each goal."""
-    return [
-        [math.inf if found[goal] == NONE else found[goal] for goal in layout.goals]
-        for found in map(layout.distances, layout.starts)
-    ]
