@@ -1,5 +1,6 @@
 """A reason says why a set-up does as it does: what its agents do, and what they count."""
 
+import math
 from collections.abc import Callable
 from functools import lru_cache
 
@@ -7,6 +8,7 @@ import numpy as np
 
 from render.board.overlays import brief
 from render.worlds.built_in import look_of
+from sim.engine.curves import Floats
 from sim.experiments.analysis.statistics import difference
 from sim.experiments.samples import Sample, SeedRun
 from sim.history.set_ups import strategy_word
@@ -20,7 +22,9 @@ _RARE = 0.05  # times in an episode, for one agent. A change among rarer events 
 def reason_for(sample: Sample, other: Sample | None = None) -> str:
     """Explain a finished sample's result, or how it differs from that of another."""
     if not other:
-        return _on_rewards(sample, "Each") or idea_of(sample)
+        adapted = (plan.adaptation for plan in sample.scenario.agents if plan.adaptation)
+        ideas = (sample.scenario.strategies[name].idea for name in adapted)
+        return _on_rewards(sample, "Each") or next(ideas, "") or idea_of(sample)
     ours, theirs = sample.scenario, other.scenario
     event = _on_events(sample, other)
     if _learners(ours) != _learners(theirs):
@@ -52,7 +56,7 @@ def idea_of(sample: Sample, other: Sample | None = None) -> str:
 
 
 def _on_events(sample: Sample, other: Sample) -> str:
-    """Name the event whose count changed by the largest share, of those that clearly changed."""
+    """Name the event whose count changed most for its size, of those that clearly changed."""
     world, changes = sample.scenario.world, []
     for event in world.events:
         ours, theirs = (_by_seed(each, _count_of(event.name)) for each in (sample, other))
@@ -61,7 +65,8 @@ def _on_events(sample: Sample, other: Sample) -> str:
         is_the_result = np.allclose([now * count, before * count], [sample.mean, other.mean], 0.01)
         clear = (change.above(0) or change.below(0)) and max(now, before) >= _RARE
         if clear and event.stops and not (event.failure or is_the_result):
-            changes.append((abs(now - before) / (now + before), event.words, now, before))
+            # A count varies by about its root, so this is fair to rare and common events alike.
+            changes.append((abs(now - before) / math.sqrt(now + before), event.words, now, before))
     if not changes:
         return ""
     _, words, now, before = max(changes)
@@ -79,12 +84,19 @@ def _on_rewards(sample: Sample, subject: str) -> str:
     if not counts or count == 1 or set_up.learners[set_up.agents[0].learner].code.goal_costs:
         return ""
     earned = np.mean([run.earned for run in sample.runs], axis=0)
-    own, given = np.trace(earned) / count, (earned.sum() - np.trace(earned)) / count
-    whom = "the other" if count == 2 else "the others"
+    own, given = earned.diagonal().mean(), for_the_others(earned).mean()
     if not given:
         return f"{subject} {counts}."
+    whom = "the other" if count == 2 else "the others"
     effect = f"{brief(given)} for {whom}" if given > 0 else f"costs {whom} {brief(-given)}"
-    return f"{subject} earns {brief(own)} for itself and {effect}, and {counts}."
+    short = {SELFISH: "but counts only its own", MUTUALISM: "and counts both"}
+    counts = short.get(set_up.strategy_name(0), f"and {counts}")
+    return f"{subject} earns {brief(own)} for itself and {effect}, {counts}."
+
+
+def for_the_others(earned: Floats) -> Floats:
+    """Return what each agent earned for all the others, given the amounts by earner and payee."""
+    return np.asarray((earned - np.diag(earned.diagonal())).sum(axis=1))
 
 
 def _counting(set_up: Scenario) -> str:

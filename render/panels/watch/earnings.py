@@ -12,6 +12,7 @@ from render.drawing.canvas import CENTER, Canvas, Region
 from render.drawing.text import BODY, STRONG
 from render.drawing.theme import mix
 from render.seeds.progress import episodes_since_edit
+from render.seeds.reasons import for_the_others
 from render.worlds.built_in import look_of
 from sim.engine.curves import Floats
 from sim.engine.layout import agent_label
@@ -142,8 +143,8 @@ def draw_earnings_table(
     weights = [stance_of(simulation.weights(agent), agent).others for agent in agents]
     rows = {f"earns {found.period}": list(map(cell, own))}
     if paying:
-        rows["and for the others"] = list(map(cell, earned.sum(axis=1) - own))
-    rows["counts their reward"] = [Relation(each, f"× {each:.2g}") for each in weights]
+        rows["and for the others"] = list(map(cell, for_the_others(earned)))
+    rows["counts the others"] = [Relation(each, f"× {each:.2g}") for each in weights]
     height = min(box.height, _ROW_HEIGHT * (len(rows) + 1))
     box = Box.around(box.center, box.width, height)
     names, table = box.cut_left(min(max(map(canvas.width_of, rows)), box.width * 0.33), 8)

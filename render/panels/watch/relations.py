@@ -11,6 +11,7 @@ from render.drawing.text import BODY, STRONG, TITLE
 from render.panels.watch.aims import draw_aims, weighed_aims
 from render.panels.watch.earnings import draw_arrows, draw_earnings_table, earnings
 from render.panels.watch.trust import draw_trust
+from render.seeds.reasons import for_the_others
 from render.state.view import View
 from sim.history.set_ups import strategy_word
 from sim.history.timeline import Timeline
@@ -31,7 +32,7 @@ def draw_relations_panel(
     row = _draw_strategy(canvas, row, shown, view)
     found, paying = earnings(timeline), view.saw_pay_for_others
     title = f"Who {'works' if paying else 'cares'} for whom"
-    if paying and (found.amounts.sum() < found.amounts.trace()):
+    if paying and for_the_others(found.amounts).sum() < 0:
         title = "Who harms whom"
     if aims := weighed_aims(shown):
         title = "What each aims for"
@@ -39,7 +40,7 @@ def draw_relations_panel(
     elif len(shown.agents) == 1:
         canvas.text("It works alone.", body, BODY, canvas.theme.muted, CENTER)
     elif trust:
-        title = "Who trusts whom"
+        title = "How they get on"
         draw_trust(canvas, body, timeline, trust)
     elif len(shown.agents) == 2:
         draw_arrows(canvas, body, timeline.simulation, found, paying)

@@ -54,10 +54,11 @@ def draw_trust(canvas: Canvas, box: Box, timeline: Timeline, history: ValueHisto
     simulation = timeline.simulation
     made = timeline.log[: timeline.playhead.applied]
     first = max((each.episodes for each in made if isinstance(each.edit, _FRESH_STARTS)), default=0)
-    others = "the other" if len(simulation.agents) == 2 else "the others"
+    adaptations = filter(None, map(simulation.adaptation, range(len(simulation.agents))))
+    name = simulation.scenario.strategies[next(adaptations)].code.weight_name
     plots = {
-        "reward per episode": partial(_rewards, simulation, first),
-        f"trust: weight on {others}": partial(_trust, simulation, first, history),
+        "reward, by episode": partial(_rewards, simulation, first),
+        f"{name}, by episode": partial(_trust, simulation, first, history),
     }
     for (title, series), slot in zip(plots.items(), box.columns(2, 10), strict=True):
         heading, slot = slot.cut_top(15)
@@ -73,7 +74,7 @@ def _plot(canvas: Canvas, box: Box, series: Callable[[float], Series]) -> None:
     last = float(x.max(initial=1))
     lines = []
     for agent, (y, now) in enumerate(zip(values, latest, strict=True)):
-        end = EndResult(last, now, 0, brief(now), optional=agent > 1)
+        end = EndResult(last, now, 0, brief(round(now, 1)), optional=agent > 1)
         lines.append(Line(agent_label(agent), canvas.theme.agents[agent], x, y, end))
     every = np.append(values, latest)
     y_axis = Axis("", min(every.min(), 0), max(every.max(), 1))
@@ -92,8 +93,8 @@ def _trust(simulation: Simulation, first: int, history: ValueHistory, width: flo
     agents = range(len(simulation.agents))
     latest = np.array([stance_of(simulation.weights(agent), agent).others for agent in agents])
     # Each point of a history holds until the next.
-    episodes = np.linspace(first + 1, simulation.episode, round(width / 2))
-    points = np.maximum(np.searchsorted(history.episodes, episodes, side="left") - 1, 0)
+    episodes = np.linspace(first, max(simulation.episodes, first + 1), round(width / 2))
+    points = np.maximum(np.searchsorted(history.episodes, episodes, side="right") - 1, 0)
     values = history.values[points]
     values[-1] = latest
     return episodes - first, values.T, latest

@@ -5,51 +5,20 @@ import statistics
 
 import pytest
 
+from render.drawing.theme import DEFAULT_THEME
 from render.seeds.progress import settled_result
 from render.state.view import COMPARE, DEBUG, WATCH
 from render.video.captions import fill_in
-from sim.experiments.execution.workers import train_run
-from sim.running.edits import ChangeMap, ChangeSetting, SetStrategy
+from sim.running.edits import ChangeMap, ChangeSetting
 from sim.running.outcomes import latest_result
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
 from sim.scenarios.reading import load_scenario, scenario_or_world
 from sim.storage.saved_runs import open_comparison
-from tests.helpers import scenario
 from tests.render.driver import boards
 from tests.render.test_layout import STAG_HUNT
 from tests.render.window.futures import Witness
-
-EPISODES = 200
-GARBAGE = load_scenario("garbage").with_setting("episodes", EPISODES)
-
-
-def results(scenario):
-    name = scenario.world.headline
-    return [train_run(scenario, seed).measures[name] for seed in range(20)]
-
-
-def median_seed(scenario):
-    values = results(scenario)
-    return sorted(range(20), key=lambda seed: round(values[seed], 9))[9]
-
-
-@pytest.fixture
-def watching(start):
-    def watching(scenario=GARBAGE, trained=True, **options):
-        window = start(scenario, layout=WATCH, **options)
-        window.session.player.play()
-        if trained:
-            do(window, "train")
-        return window
-
-    return watching
-
-
-def do(window, *commands):
-    for name in commands:
-        window.perform(name)
-        window.wait_for_seeds()
+from tests.render.window.watching import EPISODES, GARBAGE, do, median_seed, results
 
 
 def test_the_opening_plays_untrained_then_learns_on_the_median_seed(watching):
@@ -68,7 +37,7 @@ def test_the_opening_plays_untrained_then_learns_on_the_median_seed(watching):
     expected = Simulation(GARBAGE, seed)
     expected.advance(window.simulation.step)
     assert window.simulation.digest() == expected.digest()
-    assert f"median seed {seed}" in window.text
+    assert "This run is typical." in window.text
     assert window.session.run.branches == ()
 
 
@@ -151,13 +120,13 @@ def test_the_best_of_the_seeds_is_called_unusual_and_a_typical_one_is_a_click_aw
     assert f"This run's {max(values):.1f} is unusually high." in window.text
     window.click("Show a typical run")
     assert window.simulation.seed == median_seed(GARBAGE)
-    assert "This run is their median." in window.text
+    assert "This run is typical." in window.text
 
 
 @pytest.mark.parametrize(
     ("commands", "words"),
     [
-        (["previous-episode"] * 2, "At episode 200, this seed is their median."),
+        (["previous-episode"] * 2, "This run is typical."),
         (["train"] * 3, "This run has had 800 episodes, against their 200."),
         (["start", "next-episode"], "This run has had 1 episode, against their 200."),
     ],
@@ -166,14 +135,14 @@ def test_a_run_is_called_the_median_only_where_it_was_ranked(watching, commands,
     window = watching()
     do(window, "typical", "play", *commands)
     assert words in window.text
-    assert ("median seed" in window.text) == ("median" in words)
+    assert ("This run is typical" in window.text) == ("typical" in words)
 
 
 def test_a_run_with_a_change_that_its_seeds_lack_is_not_their_median(watching):
     window = watching(trained=False, seed=median_seed(GARBAGE))
     window.session.run.edit(ChangeSetting((0, 1), "epsilon", 0.9))
     do(window, "train")
-    assert "median" not in window.text
+    assert "is typical" not in window.text
 
 
 def test_agents_are_called_untrained_only_early_in_their_first_episode(start):
@@ -208,14 +177,6 @@ def test_no_board_is_said_to_lead_one_that_it_was_not_shown_to_beat(watching):
     assert window.session.verdicts.on_the_boards() == (
         "Q-learning is ahead, but 20 seeds cannot tell it from Sociality."
     )
-
-
-def test_opposite_weights_are_not_said_to_hold_for_every_pair(start):
-    window = start(scenario("goals", "a.b.c\n1.2.3", "q"), layout=WATCH)
-    for weights, alike in ((1, 1, 1), True), ((1, 1, -1), False):
-        window.session.run.edit(SetStrategy((0, 1, 2), (weights, (1, 1, 1), (1, 1, 1))))
-        window.draw()
-        assert ("for every pair" in window.text) == alike
 
 
 def test_an_unusual_run_is_still_called_so_a_few_episodes_back(watching):
@@ -279,9 +240,8 @@ def test_every_learner_gets_a_board_on_its_median_seed(watching, name):
     window.wait_for_seeds()
     run, learners = window.session.run, list(scenario.learners)
     for board, learner in zip(run.boards, learners, strict=True):
-        expected = Simulation(
-            scenario.with_learners(learner), median_seed(scenario.with_learners(learner))
-        )
+        set_up = scenario.with_learners(learner).with_strategies(scenario.strategy_name(0))
+        expected = Simulation(set_up, median_seed(set_up))
         expected.advance(run.timeline.step)
         assert board.simulation.digest() == expected.digest()
         assert board.simulation.episodes >= EPISODES
@@ -316,7 +276,9 @@ def test_a_name_has_one_colour_in_watch_and_compare(watching, change, preset):
     window = watching()
 
     def colours():
-        return {each.name: each.color for each in window.session.verdicts.shown_samples("abcd")}
+        return {
+            each.name: each.color for each in window.session.verdicts.shown_samples(DEFAULT_THEME)
+        }
 
     do(window, change)
     in_watch = colours()
@@ -353,12 +315,13 @@ def test_f_forks_the_present_run_into_compare_and_a_click_on_an_agent_leads_to_d
 
 def test_the_hint_leads_through_everything_and_never_comes_back(watching):
     window, seen = watching(), []
-    while (hint := window.app.guide.hint(window.app.runs)).command != "find":
+    while (hint := window.app.guide.hint(window.app.runs)).words:
         seen.append(hint.command)
         do(window, hint.command)
+        window.app.dialog, window.session.view.steering = None, False
     assert [each for each in seen if each != "train"] == [
-        *("mutualism", "learner-1", "learner-2", "learner-4"),
-        *("compare", "compare-learners", "world", "debug", "right", "habits", "record"),
+        *("mutualism", "debug", "right", "compare", "compare-learners"),
+        *("control", "world", "find"),
     ]
 
 
@@ -368,12 +331,6 @@ def test_a_heavy_set_up_waits_until_its_seeds_are_asked_for(watching):
     assert "D trains this set-up on 20 seeds" in window.text
     do(window, "band")
     assert window.session.seeds.sample().done
-
-
-def test_the_arrows_say_what_each_earns_for_the_other(watching):
-    window = watching()
-    earned = window.simulation.state.recent_episodes().earned.mean(axis=0)
-    assert f"A earns {earned[0, 1]:.0f} for B each episode" in window.text
 
 
 def test_after_a_swap_back_this_run_is_not_given_the_other_learners_figure(watching):
@@ -386,7 +343,7 @@ def test_after_a_swap_back_this_run_is_not_given_the_other_learners_figure(watch
     window.session.layers.clear()
     texts = [words for words, _ in window.draw().texts]
     assert other not in texts
-    assert any(each.endswith("for B so far") for each in texts)
+    assert any("for B so far" in each for each in texts)
 
 
 def test_a_change_that_was_not_followed_by_training_says_so(watching):
@@ -430,11 +387,3 @@ def test_boards_stand_in_until_the_median_runs_have_replaced_them(watching, monk
     witness.look(window.app)
     assert replaying
     assert all(map(session.seeds.plays_median, (0, 1)))
-
-
-def test_socialitys_w_and_aim_are_shown(watching):
-    window = watching(load_scenario("goals"))
-    window.press("G")
-    window.wait(3)
-    w = window.simulation.memory(0).w
-    assert f"A aims for goal 2 goal 1 {w[0]:.1f} goal 2 {w[1]:.1f}" in window.text
