@@ -5,6 +5,7 @@ import pygame
 import pytest
 
 from render.charts.drawer import DENSE, ROOMY, draw_curve_chart, plot_box
+from render.charts.measure import Baselines
 from render.charts.runs import runs_chart
 from render.charts.seeds import ShownSample, seeds_chart
 from render.drawing.canvas import Canvas
@@ -53,7 +54,7 @@ def test_a_runs_line_ends_in_its_latest_result(episodes):
     for present in episodes, episodes * 7 // 10:
         timeline.seek(100 * present)
         result = latest_result(timeline.simulation)
-        debug = runs_chart(Comparison(timeline), ["#1"], THEME, episodes, WIDTH)
+        debug = runs_chart(Comparison(timeline), ["#1"], THEME, episodes, WIDTH, Baselines())
         watch = seeds_chart(unsampled, timeline, THEME, WIDTH)
         for chart, style, name in (debug, DENSE, "all"), (watch, ROOMY, "this run"):
             end = chart.lines[-1].end
@@ -73,7 +74,7 @@ def test_a_dot_is_at_the_height_of_its_result(style):
 def test_the_episodes_after_the_present_are_faint_and_unnamed():
     timeline = trained(30)
     timeline.seek(100 * 10)
-    lines = runs_chart(Comparison(timeline), ["#1"], THEME, 30, WIDTH).lines
+    lines = runs_chart(Comparison(timeline), ["#1"], THEME, 30, WIDTH, Baselines()).lines
     future, past = lines[len(lines) // 2 - 1], lines[-1]
     assert (past.x[-1], future.x[0], future.x[-1]) == (10, 10, 30)
     assert future.end is None
@@ -81,7 +82,7 @@ def test_the_episodes_after_the_present_are_faint_and_unnamed():
 
 
 def test_an_untrained_run_says_when_its_curve_starts():
-    chart = runs_chart(Comparison(trained(0)), ["#1"], THEME, 10, WIDTH)
+    chart = runs_chart(Comparison(trained(0)), ["#1"], THEME, 10, WIDTH, Baselines())
     assert "The curve starts when the first episode ends." in words(drawn(chart, DENSE))
 
 
@@ -109,7 +110,7 @@ def test_a_reference_below_the_axis_is_only_a_label():
 
 def test_revealing_more_of_the_seeds_leaves_the_axes_still(sample):
     none, part, whole = (
-        seeds_chart([ShownSample(sample, "set-up", RED, revealed)], None, THEME, WIDTH)
+        seeds_chart([ShownSample(sample, "set-up", RED, revealed)], None, THEME, WIDTH, Baselines())
         for revealed in (0, 15, None)
     )
     assert none[:2] == part[:2] == whole[:2]
