@@ -64,7 +64,7 @@ GROUPS: dict[str, list[Command]] = {
     ],
     "Change": [
         *(_command(f"learner-{n}", str(n), "", "Swap to this learner") for n in LEARNER_NUMBERS),
-        _command("mutualism", "M", "Mutualism", "Mutualism or self-improvement"),
+        _command("mutualism", "M", "Mutualism", "Mutualist or selfish"),
         _command("strategy", "S", "Strategy", "Next strategy"),
         _command("previous-strategy", "Shift+S", "Strategy", "Previous strategy"),
         _command("weights", "", "Weights", "Set each pair's weight"),

@@ -15,10 +15,8 @@ from sim.learners.contract.building import learner_settings
 from sim.running import edits
 from sim.running.edits import Agents, Edit, Forget, SwapLearner
 from sim.scenarios.scenario import Scenario
-from sim.strategies.weights import MUTUALISM, SELFISH
+from sim.strategies.weights import EVERYDAY_NAMES, SELFISH
 from sim.support.settings import Value
-
-_EVERYDAY_NAMES = {SELFISH: "selfish", MUTUALISM: "mutualist"}
 
 
 class SetUpName(NamedTuple):
@@ -85,7 +83,7 @@ def strategy_word(name: str, learner: type[Learner] = Learner) -> str:
     """
     if name == SELFISH and learner.goal_costs:
         return "own reward"
-    return _EVERYDAY_NAMES.get(name, name)
+    return EVERYDAY_NAMES.get(name, name)
 
 
 def set_up_names(set_ups: Sequence[Scenario]) -> list[SetUpName]:

@@ -19,7 +19,7 @@ from sim.plugins.plugin import NOTICES
 from sim.records.fields import ArrayField, Field, FloatField, IntField
 from sim.records.record import Sealed, fields_of
 from sim.strategies.base import Strategy
-from sim.strategies.weights import STRATEGIES, WEIGHT
+from sim.strategies.weights import WEIGHT, known_strategy
 from sim.support.errors import UserError, known_name, quoted
 from sim.support.settings import LEARNING_SETTINGS, RUN_SETTINGS, Setting
 from sim.worlds.contract import declarations
@@ -118,7 +118,7 @@ def _check_learner(code: type[Learner]) -> None:
             raise UserError(f"write observations = {form!r}.")
         if code.act is Policy.act:
             raise UserError("a policy needs the method act(self, observation, now).")
-    known_name("strategy", code.default_strategy, STRATEGIES)
+    known_strategy(code.default_strategy)
     _check_list(code, "side_tables", str, layout.MAX_SIDE_TABLES)
     _check_list(code, "required_senses", str)
     _check_list(code, "reported_measures", declarations.Measure)

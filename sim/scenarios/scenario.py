@@ -20,6 +20,7 @@ from sim.strategies.weights import (
     Weights,
     describe_strategy,
     gives_weights,
+    known_strategy,
     parse_strategy,
     starting_stance,
 )
@@ -187,7 +188,7 @@ class Scenario:
             raise UserError(f"{quoted(given)} is code, which only --strategy or Python can load.")
         if gives_weights(given):
             return parse_strategy(given, agent, count), ""
-        name = known_name("strategy", given, self.strategies)
+        name = known_strategy(given, self.strategies)
         weights = starting_stance(self.strategies[name].code).weights(agent, count)
         return weights, name if name in self.adaptations else ""
 
@@ -231,7 +232,7 @@ class Scenario:
         learner = learner or plan.learner
         if plan.strategy and learner == plan.learner:
             return plan.strategy
-        name = known_name("strategy", self.learners[learner].code.default_strategy, STRATEGIES)
+        name = known_strategy(self.learners[learner].code.default_strategy)
         return STRATEGIES[name].weights(agent, len(self.agents))
 
     @property

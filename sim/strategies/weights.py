@@ -1,7 +1,7 @@
 """Reads and prints the weights that an agent puts on each agent's reward (Mabu's equation 2)."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Collection, Mapping, Sequence
 from numbers import Real
 from typing import Any, NamedTuple
 
@@ -35,6 +35,7 @@ def starting_stance(code: type[Strategy]) -> Stance:
 
 
 SELFISH, MUTUALISM = "self-improvement", "mutualism"  # as options and files name them
+EVERYDAY_NAMES = {SELFISH: "selfish", MUTUALISM: "mutualist"}  # as the window names them
 # Mabu's six strategies, in order round the window's pad.
 STRATEGIES = {
     SELFISH: Stance(own=1.0, others=0.0),
@@ -46,6 +47,14 @@ STRATEGIES = {
 }
 _AS_TEXT = re.compile(r":|^[-+.\d][-+.\de/ ]*$")  # own:others, or rows such as "1 0.5/0 1"
 WEIGHT = Setting("a weight", "", 0.0, -1, 1)
+
+
+def known_strategy(given: object, names: Collection[str] = STRATEGIES) -> str:
+    """Return the one of `names` that is meant, which may be given by its everyday name."""
+    typed = str(given).strip().casefold()
+    if typed not in map(str.casefold, names):  # A user's own class may be called Selfish.
+        given = next((name for name, word in EVERYDAY_NAMES.items() if word == typed), given)
+    return known_name("strategy", given, names)
 
 
 def is_row(given: Any) -> bool:
@@ -68,7 +77,7 @@ def parse_strategy(given: Any, agent: int, agent_count: int) -> Weights:
     """
     letters = tuple(AGENT_NAMES[:agent_count])
     if not gives_weights(given):
-        return STRATEGIES[known_name("strategy", given, STRATEGIES)].weights(agent, agent_count)
+        return STRATEGIES[known_strategy(given)].weights(agent, agent_count)
     if isinstance(given, str) and ":" not in given:
         rows = [[WEIGHT.parse(each) for each in row.split()] for row in given.split("/")]
         given = rows if len(rows) > 1 else rows[0]

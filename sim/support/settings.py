@@ -92,7 +92,7 @@ RUN_SETTINGS = (
     Setting("episodes", "episodes in one training", 2000, 1, 10**9),
     Setting("max_steps", "steps before an episode is cut", 100, 1, 10**6),
     Setting("slip", "the chance that a random action is carried out, not the chosen one", 0.0),
-    reward_setting("step_reward", "pay for each step, until an agent has finished", 0.0),
+    reward_setting("step_reward", "reward for each step, until an agent has finished", 0.0),
     Setting("random_starts", "whether each episode starts on cells drawn by lot", False),
     Setting("outcome_episodes", "last episodes that results average", 100, 1, 10_000, fixed=True),
     Setting("memory_limit", "megabytes that the tables may fill", 512, 1, 65_536),

@@ -30,8 +30,8 @@ class Coins(World[Agent]):
     )
     legend = (Thing("coin", owned=True),)
     settings = (
-        reward_setting("coin_reward", "pay for taking any coin", 1.0),
-        reward_setting("owner_reward", "pay to a coin's owner when another takes it", -2.0),
+        reward_setting("coin_reward", "reward for taking any coin", 1.0),
+        reward_setting("owner_reward", "reward to a coin's owner when another takes it", -2.0),
     )
     events = (Event("own-coin", "took its own coin"), Event("other-coin", "took another's coin"))
     tallies = (

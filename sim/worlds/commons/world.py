@@ -68,7 +68,7 @@ class Commons(World[Agent]):
         Thing("dead tree", shape="ring", colour="grey", trace_of="apple"),
     )
     settings = (
-        reward_setting("apple_reward", "pay for eating an apple", 1.0),
+        reward_setting("apple_reward", "reward for eating an apple", 1.0),
         Setting("regrow", "a bare tree's chance of an apple, for each in its grove", 0.02),
     )
     setting_defaults = MappingProxyType(

@@ -39,7 +39,7 @@ class Robot(Agent):
 
 
 class Garbage(World[Robot]):
-    """Robots on batteries bring trash to bins, and each bin pays its owner."""
+    """Robots on batteries bring trash to places, and each place pays its owner."""
 
     # The paper's map is lost. Of about 1,000 maps, this gave the results nearest to the paper's.
     default_map = """
@@ -77,9 +77,9 @@ class Garbage(World[Robot]):
         Setting("low_energy", "energy below this is seen as low", _LOW_ENERGY, 0, _MOST_ENERGY),
         Setting("high_energy", "energy above this is seen as high", 70, 0, _MOST_ENERGY),
         Setting("capacity", "pieces that a robot can hold", 2, 1, 99, fixed=True),
-        reward_setting("pickup_reward", "pay for picking up a piece", 10.0),
-        reward_setting("delivery_reward", "pay to a place's owner for each piece", 100.0),
-        reward_setting("charge_reward", "pay for each unit of energy gained", 0.1),
+        reward_setting("pickup_reward", "reward for picking up a piece", 10.0),
+        reward_setting("delivery_reward", "reward to a place's owner for each piece", 100.0),
+        reward_setting("charge_reward", "reward for each unit of energy gained", 0.1),
         Setting("regrow", "the chance in each step that a piece comes back to its cell", 0.0),
     )
     setting_defaults = MappingProxyType({"episodes": 5000})

@@ -42,7 +42,7 @@ class Goals(World[Walker]):
     )
     legend = (Thing("goal", GOAL_NAMES),)
     agent_class = Walker
-    settings = (reward_setting("goal_reward", "pay for claiming a goal", 1.0),)
+    settings = (reward_setting("goal_reward", "reward for claiming a goal", 1.0),)
     setting_defaults = MappingProxyType(
         {"episodes": 1000, "max_steps": 1000}
         | {"alpha": 0.3, "epsilon": 0.3, "epsilon_decay": NAGAYUKI_DECAY, "credit": "all"}

@@ -6,7 +6,7 @@ import numpy as np
 import pytest
 
 from sim.scenarios.reading import load_scenario
-from sim.strategies.weights import describe_strategy, parse_strategy
+from sim.strategies.weights import describe_strategy, known_strategy, parse_strategy
 from sim.support.errors import UserError
 from tests.helpers import SETTINGS
 
@@ -92,3 +92,10 @@ def test_a_strategy_for_the_second_of_three_agents(given, weights, words):
 def test_a_bad_strategy_is_refused(given, words):
     with pytest.raises(UserError, match=words):
         parse_strategy(given, 0, 2)
+
+
+def test_a_strategy_can_be_given_by_the_name_that_the_window_shows():
+    garbage = load_scenario("garbage")
+    everyday = garbage.with_strategies("Selfish, mutualist")
+    assert everyday == garbage.with_strategies("self-improvement,mutualism")
+    assert known_strategy("selfish", ["self-improvement", "Selfish"]) == "Selfish"
