@@ -38,7 +38,7 @@ class WeightsDialog(Dialog):
         box = draw_footer(canvas, box, words)
         pad, box = box.cut_left(box.width * 0.3, 20)
         strategy = StrategyPad(simulation, self._view.agent, self._choose, self._edits.set_stance)
-        strategy.draw(canvas, pad, offers_pairs=False)
+        strategy.draw(canvas, pad)
         count = len(simulation.agents)
         width, height = (each * count + 30 for each in _LARGEST_CELL)
         box = Box.around(box.center, min(box.width, width), min(box.height, height))
