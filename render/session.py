@@ -9,6 +9,7 @@ from render.commands.debugger import Debugger
 from render.commands.edits import Edits
 from render.commands.navigator import Navigator
 from render.commands.showcase import Showcase
+from render.commands.steering import Steering
 from render.commands.touch import BoardMouse, Touch
 from render.drawing.canvas import Layers
 from render.seeds.sampler import Sampler
@@ -44,6 +45,7 @@ class Session:
         self.navigator = Navigator(player, view, notices)
         self.boards = Boards(player, view, notices)
         self.edits = Edits(player, view, notices, self.fit_view)
+        self.steering = Steering(player, view, notices, self.edits)
         self.touch = Touch(player, view, notices, self.edits)
         self.mouse = BoardMouse(self.run, view, self.navigator, self.boards, self.touch)
         self.debugger = Debugger(player, view, notices, self.questions, self.navigator)
@@ -70,6 +72,7 @@ class Session:
         player, view = self.player, self.view
         player.update(seconds, budget)
         self.fit_view()
+        self.steering.update(seconds, budget)
         if not player.job:
             self.questions.work(budget if player.at_rest else 0)
         stopped, player.stopped_agent = player.stopped_agent, None
@@ -107,7 +110,7 @@ class Session:
             player.settle()
             self.notices.clear()
         elif view.steering:
-            view.steering = False
+            self.steering.let_go()
         elif self.notices.current:
             self.notices.clear()
         elif view.touching:

@@ -5,13 +5,14 @@ from functools import partial
 from numbers import Integral
 
 from render.board.geometry import Geometry
-from render.drawing import shapes
+from render.drawing import shapes, widgets
 from render.drawing.box import Box, Point
 from render.drawing.canvas import Canvas
 from render.drawing.text import BOLD, Style
 from render.drawing.theme import mix
 from render.state.time_lapse import RecentMoves
 from render.state.trail import LENGTH, Motion
+from render.worlds.built_in import look_of
 from render.worlds.look import ARRIVED, ROOMY, Figure, Look
 from sim.engine.grid import EMPTY, WALL, neighbour
 from sim.engine.layout import NONE, Agent, agent_label
@@ -21,6 +22,7 @@ from sim.running.simulation import Simulation
 from sim.worlds.contract.building import AnyWorld
 
 _SIDES = (0, -1), (0, 1), (1, 0), (-1, 0), (1, -1), (-1, -1), (1, 1), (-1, 1)  # best first
+_YOU = Style(12, BOLD)
 _MOST_MOVES = 300
 _LEAST_LABELLED = 150  # On a smaller board than this, the rewards would hide everything else.
 
@@ -76,6 +78,22 @@ def draw_figure(
     turn = math.radians(angle)
     middle = center[0] - back * math.sin(turn), center[1] + back * math.cos(turn)
     canvas.letter(agent_label(index), middle, max(size * 0.34, 8))
+
+
+def draw_you(
+    canvas: Canvas, geometry: Geometry, world: AnyWorld, motion: Motion, agent: int
+) -> None:
+    """Ring the agent that the person plays, and label it."""
+    look, color = look_of(type(world)), canvas.theme.mark
+    figure = place_figures(geometry, world, look, motion.phase, motion.agents(world))[agent]
+    if not geometry.window.holds(figure.center):
+        return
+    (x, y), size = figure.center, figure.size * 1.2
+    canvas.shape(shapes.ring, figure.center, size, color, 0.07)
+    label = widgets.pill_box(canvas, "you", (x, y - size / 2 - 8), _YOU)
+    if label.y < geometry.room.y - 6:
+        label = label._replace(y=y + size / 2 - 2)
+    widgets.pill(canvas, label, "you", color, _YOU)
 
 
 def draw_rewards(

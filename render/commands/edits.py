@@ -91,11 +91,6 @@ class Edits(CommandGroup):
 
     # Steering
 
-    def toggle_steering(self) -> None:
-        self._player.halt()
-        self._player.settle()
-        self._view.steering, self._view.last_steer = not self._view.steering, None
-
     def steer(self, action: int) -> None:
         """Take one step with the chosen agent. One undo takes back a whole row of such steps."""
         if not self._view.steering:

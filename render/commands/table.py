@@ -28,6 +28,7 @@ def _command(
 _FIGURE = "figure chart plot graph slide"
 _VIDEO = "video movie clip"
 LEARNER_NUMBERS = range(1, 10)
+_MENUS = "worlds", "learners", "strategies", "speed", "output", "tools"
 GROUPS: dict[str, list[Command]] = {
     "Show": [
         _command("watch", "F2 Ctrl+1", "Watch", "Watch: one board and its story"),
@@ -43,6 +44,7 @@ GROUPS: dict[str, list[Command]] = {
         _command("smaller", "Ctrl+minus", "Smaller", "Smaller text", "font zoom"),
         _command("usual-size", "Ctrl+0", "Usual size", "Text at its usual size"),
         _command("theme", "L", "Theme", "Light or dark theme", "colour color"),
+        _command("tools", "", "Tools", "Tools: fork, stops, save and more"),
         _command("find", "Ctrl+K", "Find", "Find any command by name"),
         _command("help", "? F1", "Help", "Keys and guided tours"),
     ],
@@ -54,9 +56,11 @@ GROUPS: dict[str, list[Command]] = {
         _command("previous-episode", "Shift+Left", "Previous", "One episode back", repeats=True),
         _command("faster", "Up", "Faster", "Faster, up to flat out", repeats=True),
         _command("slower", "Down", "Slower", "Slower", repeats=True),
+        _command("speed", "", "Speed", "Choose a speed, or take control"),
         _command("train", "T", "Train", "Train, then go on as before"),
         _command("outcome", "G", "Outcome", "Play the outcome episode"),
         _command("world", "W", "World", "Next world; each keeps its run"),
+        _command("worlds", "", "Worlds", "Choose a world or a scenario"),
         _command("gallery", "Shift+W", "Gallery", "The gallery of scenarios"),
         _command("new", "N", "New run", "New run on the next seed"),
         _command("again", "Shift+N", "Again", "New run on the same seed"),
@@ -64,6 +68,8 @@ GROUPS: dict[str, list[Command]] = {
     ],
     "Change": [
         *(_command(f"learner-{n}", str(n), "", "Swap to this learner") for n in LEARNER_NUMBERS),
+        _command("learners", "", "Learners", "Choose a learner"),
+        _command("strategies", "", "Strategy", "Choose a strategy"),
         _command("mutualism", "M", "Mutualism", "Mutualist or selfish"),
         _command("strategy", "S", "Strategy", "Next strategy"),
         _command("previous-strategy", "Shift+S", "Strategy", "Previous strategy"),
@@ -71,7 +77,7 @@ GROUPS: dict[str, list[Command]] = {
         _command("auto-train", "", "Train on swap", "Train after a swap, or not"),
         _command("target", "Tab", "Agents", "Whom changes apply to"),
         _command("forget", "Backspace", "Forget", "Forget what this learner knows", "reset clear"),
-        _command("control", "H", "Steer", "Take control of an agent", "steer drive"),
+        _command("control", "H", "Take control", "Take control of an agent", "steer drive"),
         _command("touch", "", "Touch", "Touch the world: move, drop, remove"),
         _command("settings", "", "Settings", "Change any setting", "alpha epsilon gamma parameter"),
         _command("edit", "E", "Edit map", "Edit the map", "draw walls"),
@@ -167,4 +173,4 @@ def command_button(name: str, label: str | None = None, active: bool = False) ->
     command = COMMANDS[name]
     key = key_label(command.keys[0]) if command.keys else ""
     hint = f"{command.help} ({key})" if key else command.help
-    return Button(label or command.label, key, hint, name, active=active)
+    return Button(label or command.label, key, hint, name, active=active, menu=name in _MENUS)

@@ -1,4 +1,4 @@
-"""These dialogs make and edit a film: its formats, its bookmarks' captions, and its scenes."""
+"""These dialogs edit a film: its bookmarks' captions, and its scenes."""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -10,7 +10,7 @@ from render.dialogs.text_field import TextField
 from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import CENTER, Canvas
-from render.drawing.text import BODY, SMALL, STRONG, TITLE
+from render.drawing.text import BODY, SMALL, STRONG
 from render.drawing.widgets import Button
 from render.state.undo import UNDO_KEYS
 from render.state.view import FRAMINGS
@@ -23,42 +23,6 @@ _ROW = 56
 _SHORTER = 0.75  # One click on "Shorter" leaves a scene this share of its length.
 _FRAMING_WORDS = "the whole window", "the layout without controls", "the board", "the curve"
 FRAMING_WORDS = dict(zip(FRAMINGS, _FRAMING_WORDS, strict=True))
-
-
-class OutputDialog(Dialog):
-    title = "Film and export"
-    command = "output"
-    size = 640, 390
-
-    def __init__(self, framing: str, choose: Callable[[str], None]) -> None:
-        self._framing, self._choose = framing, choose
-
-    def draw_body(self, canvas: Canvas, box: Box) -> None:
-        def section(box: Box, title: str, about: str, buttons: list[Button]) -> Box:
-            row, box = box.cut_top(24)
-            canvas.text(title, row, TITLE)
-            row, box = box.cut_top(22 if about else 0, 6)
-            canvas.text(about, row, BODY, canvas.theme.muted)
-            row, box = box.cut_top(34, 34)
-            widgets.button_row(canvas, row, buttons)
-            return box
-
-        about = "About a minute, with a caption for each change and bookmark."
-        film = command_button("film", active=True)
-        others = map(command_button, ("film-gif", "scenes", "caption"))
-        box = section(box, "A film of this run", about, [film, *others])
-
-        names = {words.removeprefix("the ").capitalize(): it for it, words in FRAMING_WORDS.items()}
-        framings = widgets.choices(names, self._framing, self._pick)
-        box = section(box, "R records, and P takes a picture of", "", framings)
-
-        about = "The curve on show. In Compare, with every seed and the differences."
-        formats = [command_button("export-svg"), command_button("export-pdf")]
-        section(box, "A figure for slides", about, formats)
-
-    def _pick(self, framing: str) -> None:
-        self._framing = framing
-        self._choose(framing)
 
 
 class CaptionDialog(Dialog):

@@ -11,7 +11,7 @@ from render.drawing.box import Box
 from render.drawing.canvas import RIGHT, Canvas, Region
 from render.drawing.text import BODY, STRONG, Style
 
-_ROW, _LEAST_ROW = 27, 22
+_ROW, _LEAST_ROW = 27.0, 22.0
 _EDGE, _TICK, _BETWEEN = 6, 26, 18
 _WIDEST_LABEL = 260
 

@@ -155,14 +155,11 @@ def transport(pen: Pen, color: Color, name: str) -> None:
         pen.slab(color, (-0.65, -0.8), (-0.15, 0.8), 0.1)
         pen.slab(color, (0.15, -0.8), (0.65, 0.8), 0.1)
         return
-    pen.angle = 180 if name in ("back", "previous-episode") else 0
+    pen.angle = 180 if name == "back" else 0
     if name == "play":
         pen.polygon(color, [(-0.55, -0.9), (0.95, 0), (-0.55, 0.9)])
-    elif name in ("step", "back"):
-        pen.polygon(color, [(-0.5, -0.7), (0.7, 0), (-0.5, 0.7)])
     else:
-        pen.polygon(color, [(-0.75, -0.7), (0.4, 0), (-0.75, 0.7)])
-        pen.slab(color, (0.45, -0.7), (0.72, 0.7), 0.05)
+        pen.polygon(color, [(-0.5, -0.7), (0.7, 0), (-0.5, 0.7)])
 
 
 def post(pen: Pen, color: Color) -> None:

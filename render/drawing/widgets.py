@@ -155,20 +155,6 @@ def tabs(canvas: Canvas, box: Box, specs: Sequence[Button]) -> Box:
     return rest
 
 
-def switch(canvas: Canvas, box: Box, spec: Button, *, live: bool = True) -> Box:
-    """Draw a switch at the right of the box, and return the room that is left."""
-    theme = canvas.theme
-    slot, rest = box.cut_right(canvas.width_of(spec.label) + 42, 6)
-    list_row(canvas, slot, spec.hint, command=spec.command)
-    track, label = slot.inset(4, 0).cut_left(28, 6)
-    fill = (theme.accent if live else theme.muted) if spec.active else theme.line
-    canvas.rect(Box.around(track.center, 28, 16), fill, 8)
-    knob = track.inset(8, 0).at(1 if spec.active else 0, 0.5)
-    canvas.shape(shapes.disc, knob, 12, theme.panel if spec.active else theme.muted)
-    canvas.text(spec.label, label, BODY, theme.text if spec.active and live else theme.muted)
-    return rest
-
-
 def slider(
     canvas: Canvas, box: Box, share: float, move: Callable[[float, bool], None], hint: str = ""
 ) -> None:

@@ -11,6 +11,7 @@ from render.drawing.widgets import GAP, PADDING, panel
 from render.layouts.compare import draw_compare
 from render.layouts.debug import draw_board_panels, draw_debug
 from render.layouts.frame import Frame
+from render.layouts.game import draw_game
 from render.layouts.shared import draw_run_chart, draw_seeds_chart
 from render.layouts.watch import draw_watch
 from render.panels.common.caption import draw_caption, draw_run_and_moment, draw_title_card
@@ -77,10 +78,11 @@ def _draw_presentation(canvas: Canvas, frame: Frame) -> None:
     box = canvas.box.inset(PADDING * 0.8, 8)
     if canvas.has_controls:
         box = draw_header(canvas, box, player, view)
-        in_watch = view.layout == views.WATCH
-        seed = session.verdicts.describe_seed(session.run.current) if in_watch else ""
-        timeline, box = draw_slim_transport(canvas, box, player, view, seed)
+        timeline, box = draw_slim_transport(canvas, box, player)
         draw_timeline(canvas, timeline, session.run, view, session.navigator)
+        if game := session.steering.game:
+            draw_game(canvas, box, frame, game)
+            return
     box = draw_caption(canvas, box, view.caption)
     (draw_watch if view.layout == views.WATCH else draw_compare)(canvas, box, frame)
 

@@ -22,14 +22,18 @@ def shown_board(frame: Frame, number: int, notes: Annotations | None = None) -> 
     """Return all that is needed to draw a board, with what a page has to show on it."""
     view, player = frame.session.view, frame.session.player
     simulation = player.shown(number)
-    if view.steering and simulation.world.over and player.phase == 1:
+    game = frame.session.steering.game
+    shows_end = game and game.over and view.is_presentation
+    if view.steering and simulation.world.over and player.phase == 1 and not shows_end:
         simulation = _at_next_start(simulation)
     if notes is None and number in frame.routes:
         notes = Annotations(routes=frame.routes[number])
+    steered = view.agent if view.steering and number == frame.session.run.current else None
+    focus = view.focus(simulation)
     return ShownBoard(
         number,
         simulation,
-        view.focus(simulation),
+        focus if steered is None else focus._replace(outlined=False),
         player.motion(number, simulation),
         player.moving,
         player.lapse.picture_of(number, len(player.run.boards)) if player.lapse else None,
@@ -37,6 +41,7 @@ def shown_board(frame: Frame, number: int, notes: Annotations | None = None) -> 
         touching=view.touching and view.layout == DEBUG,
         agent_hint="Click to see why it acts." if view.is_presentation else "Drag to move it.",
         mouse=partial(frame.session.mouse.handler, number, simulation),
+        steered=steered,
     )
 
 
@@ -66,6 +71,6 @@ def draw_run_chart(canvas: Canvas, box: Box, frame: Frame) -> None:
 def draw_seeds_chart(canvas: Canvas, box: Box, frame: Frame) -> None:
     """Draw each set-up's curve over many seeds. Watch adds the curve of the run on show."""
     session, lapse = frame.session, frame.session.player.lapse
-    shown = session.verdicts.shown_samples(canvas.theme.boards)
+    shown = session.verdicts.shown_samples(canvas.theme)
     run = None if session.view.layout == COMPARE else session.timeline
     draw_seed_curves(canvas, box, shown, run, frame.optimum, lapse and (lapse, lapse.picture(0.9)))

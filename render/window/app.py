@@ -94,10 +94,12 @@ class App:
             return True
         if self.editor:
             return False
+        if session.steering.busy:
+            return True
         world = session.simulation.scenario.world
         if counts_steps(world) and is_searching(world):
             return True  # Each frame searches a little for the optimum.
-        return bool(session.player.job or session.questions.busy or self.runs.sampler.busy)
+        return bool(session.player.job or session.questions.busy or session.seeds.busy)
 
     @contextmanager
     def reporting(self) -> Iterator[None]:

@@ -2,34 +2,36 @@
 
 from collections.abc import Callable
 
-from render.commands.table import command_button, key_label
+from render.commands.table import command_button
 from render.drawing import shapes, widgets
 from render.drawing.box import Box
 from render.drawing.canvas import CENTER, LEFT, RIGHT, Canvas, Region
-from render.drawing.text import BODY, SMALL, STRONG
+from render.drawing.text import BODY, SMALL, STRONG, Style
+from render.drawing.theme import Color
+from render.panels.common.game import describe_game, describe_keys
+from render.session import Session
 from render.state.notices import Notice
-from render.state.player import Player
-from render.state.view import COMPARE, WATCH, View, describe_board
+from render.state.view import COMPARE, describe_board
 from render.window.guide import Hint
-from render.worlds.built_in import look_of
 from sim.engine.layout import agent_label
-from sim.worlds.contract.building import AnyWorld
 
 _HINT_WIDTH = 340
 
 
-def draw_guide(canvas: Canvas, box: Box, player: Player, view: View, hint: Hint) -> Box | None:
+def draw_guide(canvas: Canvas, box: Box, session: Session, hint: Hint) -> Box | None:
     """Draw the line that says what is going on, or what to try next.
 
     Return the place for a notice, or None if a banner has taken that place.
     """
+    player, view = session.player, session.view
     theme, run, simulation = canvas.theme, player.run, player.run.simulation
-    place = _full_width(canvas, box, view.layout)
-    if banner := _banner(player, view):
-        lines = len(canvas.wrap(banner, place.width - 20, STRONG))
-        place = _grown(canvas, place, lines * STRONG.line_height + 6)
-        canvas.rect(place, theme.raised, 7)
-        canvas.paragraph(banner, place.inset(10, 3), STRONG, theme.mark, CENTER)
+    if banner := _banner(canvas, box, session):
+        place = _on_the_transport(canvas, banner, 20, STRONG) or box
+        lines = canvas.wrap(banner, place.width - 20, STRONG)
+        place = _grown(canvas, place, len(lines) * STRONG.line_height + 6)
+        _cover(canvas, place)
+        words = Box.around(place.center, place.width - 20, len(lines) * STRONG.line_height)
+        canvas.paragraph(banner, words, STRONG, theme.mark, CENTER)
         return None
     if player.outcomes and not (player.outcome_over and canvas.fits(hint.words, box, STRONG)):
         hint = Hint("No exploring, and no learning.")
@@ -47,30 +49,49 @@ def draw_guide(canvas: Canvas, box: Box, player: Player, view: View, hint: Hint)
         align = RIGHT if view.layout == COMPARE else LEFT
         used = canvas.text(hint.words, box, STRONG, theme.mark, align)
         canvas.regions.append(Region(used.inset(-3), command=hint.command))
-    return place
+    return box
 
 
 def _grown(canvas: Canvas, line: Box, height: float) -> Box:
     """Return a line's box, grown to this height towards the middle of the window."""
+    height = max(height, line.height)
     low = line.y > canvas.box.center[1]
-    return line._replace(y=line.bottom + 5 - height if low else line.y - 2, height=height)
+    return line._replace(y=line.bottom - height if low else line.y - 2, height=height)
 
 
-def _full_width(canvas: Canvas, guide: Box, layout: str) -> Box:
-    if layout == COMPARE:
-        margin = canvas.box.right - guide.right
-        return Box(margin, guide.y - 2, canvas.box.width - 2 * margin, guide.height)
-    return guide.inset(-12, 0) if layout == WATCH else guide
+def _cover(canvas: Canvas, box: Box, border: Color | None = None) -> None:
+    canvas.texts[:] = [each for each in canvas.texts if not box.holds(each[1].center)]
+    canvas.rect(box, canvas.theme.raised, 8, border)
 
 
-def _banner(player: Player, view: View) -> str:
+def _on_the_transport(canvas: Canvas, words: str, margin: float, style: Style) -> Box | None:
+    """Return the place for a message in Watch and Compare, where it hides no result.
+
+    It lies on the timeline, and if that is too short for two lines, on the buttons too.
+    """
+    places = {each.command: each.box for each in canvas.regions}
+    if "back" in places or not {"play", "train", "output"} <= places.keys():
+        return None
+    play, left = places["play"], places["play"].right + 6
+    for right in places.get("speed", places["train"]).x - 6, places["output"].right + 4:
+        if len(canvas.wrap(words, right - left - margin, style)) <= 2:
+            break
+    return Box(left, play.y - 5, right - left, play.height + 10)
+
+
+def _banner(canvas: Canvas, box: Box, session: Session) -> str:
     """Return the words for a mode that the person must know how to leave, if one is on."""
-    if view.steering:
-        keys = _describe_steering(player.run.simulation.world)
-        return (
-            f"You steer {agent_label(view.agent)}, and its learner learns from you. "
-            f"{keys}: one step a press. Esc lets go."
+    player, view, world = session.player, session.view, session.simulation.world
+    if game := session.steering.game:
+        you, results = f"You steer {agent_label(view.agent)}", describe_game(game, world)
+        lines = (
+            f"{you}, and its learner learns from you. {describe_keys(world)}. {results}",
+            f"{you}. {describe_keys(world)}. {results}",
+            f"{you}. {results}",
         )
+        whole = [f"{each} Esc lets go." for each in lines]
+        fitting = (each for each in whole if canvas.width_of(each, STRONG) <= box.width - 22)
+        return next(fitting, whole[-1])
     if player.stopped_by:
         keys = "Space goes on, J finds the time before, and B changes the stops."
         return f"Stopped: {player.stopped_by}. {keys}"
@@ -83,46 +104,41 @@ def _banner(player: Player, view: View) -> str:
     return ""
 
 
-def _describe_steering(world: AnyWorld) -> str:
-    if not all(each.keys for each in world.actions):
-        return "Click an action, or press its key"
-    listed = ", ".join(f"{key_label(each.keys[0])} {each.name}" for each in world.actions)
-    return look_of(type(world)).steering_help() or listed
-
-
 def draw_notice(
     canvas: Canvas, notice: Notice, dismiss: Callable[[], None], place: Box | None
 ) -> None:
-    """Draw a notice in `place`, where it hides no result, or else at the foot of the window."""
-    theme, whole = canvas.theme, place or canvas.box.inset(widgets.PADDING, 4)
+    """Draw a notice where it hides no result: on the transport, in `place`, or at the foot."""
+    theme = canvas.theme
     canvas.has_controls = True
     buttons = [command_button(notice.command)] if notice.command else []
     extra = sum(each.width(canvas) + 12 for each in buttons)
+    place = _on_the_transport(canvas, notice.text, 28 + extra, BODY) or place
+    whole = place or canvas.box.inset(widgets.PADDING, 4)
     lines = canvas.wrap(notice.text, whole.width - 28 - extra)[:8]
     width = max(map(canvas.width_of, lines), default=0) + 2
-    height = len(lines) * BODY.line_height + 10
+    height = len(lines) * BODY.line_height
     if place:
-        # Two lines would cover half of the next line of text, so that is covered whole.
-        box = _grown(canvas, place, height + 14 if len(lines) == 2 else height)
+        box = _grown(canvas, place, height + 6)
     else:
-        box = Box.around(whole.cut_bottom(height)[0].center, width + extra + 28, height)
-    canvas.rect(box, theme.raised, 8, theme.bad if notice.is_error else theme.accent)
+        box = Box.around(whole.cut_bottom(height + 10)[0].center, width + extra + 28, height + 10)
+    _cover(canvas, box, theme.bad if notice.is_error else theme.accent)
     widgets.hotspot(canvas, box, "", dismiss)
-    words, rest = Box.around(box.center, width + extra, height - 10).cut_left(width, 12)
+    words, rest = Box.around(box.center, width + extra, height).cut_left(width, 12)
     canvas.paragraph("\n".join(lines), words)
     widgets.button_row(canvas, Box.around(rest.center, rest.width, 22), buttons)
 
 
 def draw_recording(canvas: Canvas, seconds: float) -> None:
-    """Draw a red frame, and the time recorded in place of the Record button."""
+    """Draw a red frame, and the time recorded in place of the Film button."""
     theme, whole = canvas.theme, canvas.box
     for edge in whole.cut_top(3), whole.cut_bottom(3), whole.cut_left(3), whole.cut_right(3):
         canvas.rect(edge[0], theme.bad)
     corner = Box(whole.right - 132, whole.bottom - 92, 100, 30)
-    slot = next((each.box for each in canvas.regions if each.command == "record"), corner)
+    slot = next((each.box for each in canvas.regions if each.command == "output"), corner)
+    _cover(canvas, slot)
     canvas.rect(slot, theme.bad, 8)
-    dot, words = slot.inset(8, 0).cut_left(12, 6)
-    canvas.shape(shapes.disc, dot.center, 10, theme.on_color)
+    dot, words = slot.inset(5, 0).cut_left(10, 4)
+    canvas.shape(shapes.disc, dot.center, 9, theme.on_color)
     minutes, rest = divmod(int(seconds), 60)
     canvas.text(f"REC {minutes}:{rest:02}", words, STRONG, theme.on_color)
     canvas.regions.append(command_button("record").region(slot))

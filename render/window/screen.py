@@ -73,8 +73,7 @@ class Screen:
             notice_place = canvas.box.inset(canvas.box.width / 5, 120).cut_bottom(20)[0]
         if canvas.guide and not captioned:
             hint = _BACK_TO_THE_TOUR if app.tour else app.guide.hint(app.runs)
-            player, view = session.player, session.view
-            notice_place = chrome.draw_guide(canvas, canvas.guide, player, view, hint)
+            notice_place = chrome.draw_guide(canvas, canvas.guide, session, hint)
         elif app.tour and not app.dialog and (app.tour.explored or pointer_moved):
             chrome.draw_tour_controls(canvas, paused=not app.touring)
         if app.exporter.recording:

@@ -9,6 +9,7 @@ from typing import NamedTuple
 from render.board import overlays
 from render.board.annotations import Annotations
 from render.board.board import draw_board, draw_map
+from render.board.figures import draw_you
 from render.board.geometry import Geometry
 from render.board.overlays import HeatMap
 from render.commands.touch import agents_in
@@ -49,6 +50,7 @@ class ShownBoard(NamedTuple):
     touching: bool
     agent_hint: str  # what the mouse can do to an agent
     mouse: Callable[[Geometry], Callable[[Point, bool], None]]
+    steered: int | None = None  # the agent that the person plays
 
     def standing(self, theme: Theme) -> Standing:
         """Return how the episode stands, in the world's own words."""
@@ -82,6 +84,8 @@ def _draw(canvas: Canvas, board: ShownBoard, geometry: Geometry, heat: HeatMap |
     else:
         layer, notes = ("board", board.number), board.notes
         draw_board(canvas, geometry, simulation, board.focus, board.motion, heat, layer, notes)
+        if board.steered is not None:
+            draw_you(canvas, geometry, simulation.world, board.motion, board.steered)
     cell = geometry.cell_under(canvas.pointer) if canvas.pointer else None
     if cell and board.touching and canvas.hovering(window):
         canvas.shape(shapes.outline, geometry.center(*cell), geometry.size, canvas.theme.mark)
@@ -152,7 +156,7 @@ def _draw_key(canvas: Canvas, box: Box, simulation: Simulation) -> None:
     if aiming and code.goal_cell is not World.goal_cell:
         items.append(("aim", Sprite(shapes.ring, (theme.agents[0], 0.16))))
     widths = [canvas.width_of(words, SMALL) + _ICON for words, _ in items]
-    half = len(items) if sum(widths) <= box.width else math.ceil(len(items) / 2)
+    half = len(items) if sum(widths) + 8 * len(items) <= box.width else math.ceil(len(items) / 2)
     worded = max(sum(widths[:half]), sum(widths[half:])) <= box.width
     placed = list(zip(items, widths if worded else [_ICON] * len(items), strict=True))
     lines = [line for line in (placed[:half], placed[half:]) if line]

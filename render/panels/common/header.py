@@ -1,14 +1,21 @@
-"""The header has the buttons for the layouts, the worlds and the learners."""
+"""The header has the layouts, the world and the learners, and shows each mode that is on."""
+
+from functools import partial
 
 from render.commands.table import LEARNER_NUMBERS, command_button
 from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas
+from render.drawing.widgets import Button
 from render.state.player import Player
 from render.state.view import WINDOW_LAYOUTS, View
 from sim.engine.layout import agent_label
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import Scenario
 
 _TABS_WIDTH = 265
+_LONGEST_NAME = 14  # letters. A scenario with a longer name goes by its world's.
+_GAP = 4
 
 
 def draw_header(canvas: Canvas, box: Box, player: Player, view: View) -> Box:
@@ -21,31 +28,51 @@ def draw_header(canvas: Canvas, box: Box, player: Player, view: View) -> Box:
     for name, slot in zip(WINDOW_LAYOUTS, tabs.columns(len(WINDOW_LAYOUTS), 2), strict=True):
         tab = command_button(name, active=name == view.layout)
         widgets.button(canvas, slot, tab._replace(key=""))
+    row = widgets.button_row(
+        canvas, row, [command_button("help", "?")._replace(key="")], from_right=True, gap=_GAP
+    )
 
-    left = [command_button("world", simulation.scenario.world_plugin.title)]
+    world, modes = _world_button(simulation.scenario), _modes(player, view)
+    learners = _learner_buttons(simulation, view)
+    needed = widgets.least_row_width(canvas, [world, *learners, *modes], _GAP)
+    if needed > row.width or not view.is_presentation:
+        in_use = {simulation.learner(agent).title for agent in view.targets(simulation)}
+        learners = [command_button("learners", "Mixed" if len(in_use) > 1 else in_use.pop())]
+    if widgets.row_width(canvas, [world, *learners, *modes], _GAP) <= row.width:
+        row, modes = widgets.button_row(canvas, row, modes, from_right=True, gap=_GAP), []
+    widgets.button_row(canvas, row, [world, *learners, *modes], gap=_GAP)
+    return box
+
+
+def _world_button(scenario: Scenario) -> Button:
+    named = scenario.name != scenario.world_name and len(scenario.name) <= _LONGEST_NAME
+    button = command_button("worlds", scenario.name if named else scenario.world_plugin.title)
+    key = command_button("world").key
+    return button._replace(key=key, hint=f"{button.hint}. {key} goes to the next world.")
+
+
+def _learner_buttons(simulation: Simulation, view: View) -> list[Button]:
     in_use = {simulation.learner(agent).name for agent in view.targets(simulation)}
+    buttons = []
     for number, learner in zip(LEARNER_NUMBERS, simulation.learners.values(), strict=False):
         button = command_button(f"learner-{number}", learner.title, learner.name in in_use)
-        left.append(button._replace(hint=learner.idea))
-    right = [command_button("find")]
-    # These go in if there is room at the usual text size. Find lists them all anyway.
-    target = f"Agent {agent_label(view.agent)}" if view.edits_one_agent else "All agents"
-    usual, room = canvas.usual(), row.width + canvas.lost_width
-    for side, button in (
-        (right, command_button("help")),
-        (left, command_button("target", target, view.edits_one_agent)),
-        (right, command_button("outcome", active=bool(player.outcomes))),
-        (right, command_button("new")),
-    ):
-        if button.active or widgets.row_width(usual, [*left, *right, button]) <= room:
-            side.insert(len(left) if side is left else 0, button)
+        buttons.append(button._replace(hint=learner.idea))
+    return buttons
 
-    if widgets.row_width(canvas, left + right) <= row.width:
-        widgets.button_row(canvas, widgets.button_row(canvas, row, right, from_right=True), left)
-    elif widgets.least_row_width(canvas, left + right, 3) <= row.width:
-        widgets.button_row(canvas, row, left + right, gap=3)
-    else:
-        widgets.button_row(canvas, row, right, from_right=True)
-        row, box = box.cut_top(height - 4, gap)
-        widgets.button_row(canvas, row, left)
-    return box
+
+def _modes(player: Player, view: View) -> list[Button]:
+    """Return a button for each mode that is on. A click leaves the mode."""
+    letter, modes = agent_label(view.agent), []
+    if view.edits_one_agent:
+        hint = f"Changes apply only to {letter}. Click for all agents, or press Tab for the next."
+        leave = partial(setattr, view, "edits_one_agent", False)
+        modes.append(Button(f"Only {letter} ×", hint=hint, action=leave))
+    if player.outcomes:
+        hint = "This is the outcome episode, on a copy. Click to go back to the run."
+        modes.append(Button("Outcome ×", hint=hint, action=player.settle))
+    if view.timeline.marked_range(player.run.timeline):
+        hint = "A range is marked, for the Film menu to export. Click to clear it."
+        modes.append(Button("Range ×", hint=hint, action=view.timeline.clear_range))
+    if stops := len(player.breakpoints):
+        modes.append(command_button("breakpoints", f"Stops ({stops})")._replace(key=""))
+    return [each._replace(active=True) for each in modes]

@@ -9,8 +9,9 @@ from render.commands.table import LEARNER_NUMBERS, offered
 from render.dialogs.base import Dialog
 from render.dialogs.branches import BranchesDialog
 from render.dialogs.breakpoints import BreakpointsDialog
-from render.dialogs.commands import Findable, FindDialog, HelpDialog
-from render.dialogs.film import FRAMING_WORDS, CaptionDialog, OutputDialog
+from render.dialogs.commands import Findable, FindDialog
+from render.dialogs.film import FRAMING_WORDS, CaptionDialog
+from render.dialogs.help import HelpDialog
 from render.dialogs.opening import GalleryDialog, OpenDialog
 from render.dialogs.weights import WeightsDialog
 from render.panels.pages.registry import PAGES
@@ -19,6 +20,7 @@ from render.state.view import STEP, WINDOW_LAYOUTS
 from render.video.draft import FilmDraft
 from render.video.storyboard import load_storyboard
 from render.window.app import App
+from render.window.input.menus import Menus
 from sim.history.set_ups import strategy_word
 from sim.inspection.questions.habits import KINDS
 from sim.scenarios.reading import built_in_scenarios, load_scenario
@@ -89,7 +91,7 @@ def _on_the_run(session: Session) -> Actions:
         "auto-train": showcase.toggle,
         "target": navigator.next_target,
         "forget": edits.forget,
-        "control": edits.toggle_steering,
+        "control": session.steering.toggle,
         "more-memory": edits.double_memory_limit,
         "touch": session.touch.toggle,
         "redo": lambda: navigator.undo(redo=True),
@@ -165,11 +167,11 @@ def _opening_dialogs(app: App) -> Actions:
         return CaptionDialog(run.timeline, step)
 
     dialogs: dict[str, Callable[[], Dialog]] = {
+        **Menus(app, partial(perform, app)).openers(),
         "help": lambda: HelpDialog(learners, app.start_tour),
         "find": lambda: FindDialog(_findable(app, learners)),
         "gallery": lambda: GalleryDialog(app.start, app.runs.worlds.values()),
         "open": lambda: OpenDialog(folders | {"Working folder": Path.cwd()}, app.open),
-        "output": lambda: OutputDialog(exporter.framing, partial(setattr, exporter, "framing")),
         "breakpoints": lambda: BreakpointsDialog(player, session.debugger.find_worst_choice),
         "branches": lambda: BranchesDialog(run, navigator),
         "weights": lambda: WeightsDialog(run, view, edits, session.showcase.choose_strategy),

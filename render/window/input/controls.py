@@ -1,7 +1,10 @@
 """Controls turn keys and the mouse into commands, and into clicks on the last frame's regions."""
 
+from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from time import perf_counter
+from typing import NamedTuple
 
 import pygame
 
@@ -14,13 +17,20 @@ from render.window.input.keys import key_name
 from render.window.screen import Screen
 
 _REPEAT_AFTER, _REPEAT_EVERY = 0.35, 0.06  # seconds
+_STEER_EVERY = 0.16  # slow enough to stop on a cell
+
+
+class _HeldKey(NamedTuple):
+    key: int
+    action: Callable[[], None]
+    every: float  # seconds
 
 
 class Controls:
     def __init__(self, screen: Screen) -> None:
         self.app, self._screen = screen.app, screen
         self._dragged: Region | None = None
-        self._held: tuple[int, str] | None = None  # a key, and the command that it repeats
+        self._held: _HeldKey | None = None
         self._repeat_at = 0.0
         self.text_input = False  # When on, the system sends typed text as separate events.
 
@@ -65,12 +75,12 @@ class Controls:
 
     def repeat(self) -> None:
         """Perform the command of a key that is held down, if it is time to."""
-        if self._held and (self.app.quitting or not pygame.key.get_pressed()[self._held[0]]):
+        if self._held and (self.app.quitting or not pygame.key.get_pressed()[self._held.key]):
             self._held = None
         if self._held and perf_counter() >= self._repeat_at and not self.app.session.player.job:
-            self._repeat_at = perf_counter() + _REPEAT_EVERY
+            self._repeat_at = perf_counter() + self._held.every
             with self.app.reporting():
-                perform(self.app, self._held[1])
+                self._held.action()
 
     def _press(self, event: pygame.Event) -> None:
         app, key = self.app, key_name(event)
@@ -81,17 +91,15 @@ class Controls:
             if typed.isprintable() and typed and not (self.text_input or key.startswith("Ctrl+")):
                 dialog.write(typed)
             return
-        actions = enumerate(app.session.simulation.world.actions)
-        steering = {key: number for number, action in actions for key in action.keys}
         if app.editor and not app.dialog and app.editor.takes(key):
             return
-        if app.session.view.steering and key in steering and not (app.dialog or app.editor):
-            app.session.edits.steer(steering[key])
+        if not (app.dialog or app.editor) and app.session.steering.takes(key):
+            self._held = _HeldKey(event.key, lambda: app.session.steering.repeat(), _STEER_EVERY)
         elif command := BY_KEY.get(key):
             if command.repeats:
-                self._held = event.key, command.name
-                self._repeat_at = perf_counter() + _REPEAT_AFTER
+                self._held = _HeldKey(event.key, partial(perform, app, command.name), _REPEAT_EVERY)
             perform(app, command.name)
+        self._repeat_at = perf_counter() + _REPEAT_AFTER
 
     def _use_mouse(self, event: pygame.Event, canvas: Canvas, point: Point) -> None:
         if event.type == pygame.MOUSEMOTION and self._dragged and self._dragged.drag:
