@@ -11,7 +11,6 @@ from render.drawing.widgets import NARROW_GAP, Button
 from render.layouts.frame import Frame
 from render.layouts.shared import draw_seeds_chart, shown_board
 from render.panels.common.board import ShownBoard, draw_board_key, draw_boards
-from render.panels.common.transport import draw_action_buttons, needs_action_buttons
 from render.panels.watch.relations import draw_relations_panel
 from render.panels.watch.tally import draw_tally, tally_height
 from render.session import Session
@@ -44,11 +43,7 @@ def draw_watch(canvas: Canvas, box: Box, frame: Frame) -> None:
     _draw_board(canvas, left, board, view.camera)
     draw_tally(canvas, tally, board, session.player)
     draw_relations_panel(canvas, relations, shown, session.timeline, view, frame.trust)
-    if needs_action_buttons(session.simulation, view):
-        canvas.guide, curve = curve.cut_bottom(40)
-        draw_action_buttons(canvas, curve, shown.world.actions, session.edits.steer)
-    else:
-        _draw_curve(canvas, curve, frame)
+    _draw_curve(canvas, curve, frame)
 
 
 def _draw_board(canvas: Canvas, box: Box, board: ShownBoard, camera: Camera) -> None:

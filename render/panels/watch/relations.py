@@ -59,7 +59,7 @@ def _draw_strategy(canvas: Canvas, row: Box, shown: Simulation, view: View) -> B
     name = "own weights" if name.startswith("(") else name
     if canvas.has_controls:
         label = canvas.shortened(name.capitalize(), 120, STRONG)
-        button = command_button("mutualism", label, True)
+        button = command_button("strategies", label)._replace(key=command_button("mutualism").key)
         return widgets.button_row(canvas, row, [button], from_right=True)
     words = f"{shown.learner(view.agent).title}, {name}"
     used = canvas.text(words, row.cut_right(row.width / 2)[0], STRONG, align=RIGHT)
