@@ -2,11 +2,17 @@
 
 from render.commands.group import CommandGroup
 from render.state import view as views
+from sim.engine.layout import agent_label
 from sim.history.branches import Branch
 from sim.history.breakpoints import to_watches
+from sim.history.timeline import Timeline
+from sim.inspection.questions.finishing import finding_last_choice
+from sim.inspection.wording import listed
 from sim.running.simulation import FOREVER
 from sim.support.errors import UserError
-from sim.support.slicing import Job
+from sim.support.slicing import Job, finish
+
+_LAST_CHOICE_SECONDS = 60
 
 
 class Navigator(CommandGroup):
@@ -127,6 +133,50 @@ class Navigator(CommandGroup):
         if agent != view.agent:
             view.tracked = None
         view.agent, view.table = agent, None
+
+    def inspect(self, agent: int) -> None:
+        """Pause on an agent. If it has finished, go back to its last real choice."""
+        player, view = self._player, self._view
+        self.pick(agent)
+        if view.steering or view.touching or player.training or player.job:
+            return
+        if player.outcomes:
+            player.pause()
+            self._inspect_in_outcome(view.agent)
+        else:
+            stopped_by = player.stopped_by
+            player.jump("Seeking", self._going_to_last_choice(view.agent, stopped_by))
+
+    def _going_to_last_choice(self, agent: int, stopped_by: str) -> Job[None]:
+        if step := (yield from finding_last_choice(self._run.timeline, agent)):
+            yield from self._run.seeking(step)
+            self._announce_last_choice(agent)
+        else:
+            self._player.stopped_by = stopped_by
+
+    def _inspect_in_outcome(self, agent: int) -> None:
+        """Do the same in the outcome episode, which has no history and so is played again."""
+        player, reached = self._player, self._player.shown().world.episode_step
+        outcome = Timeline(self._run.simulation.outcome_copy())
+        outcome.advance(reached)
+        if step := finish(finding_last_choice(outcome, agent)):
+            player.show_outcome()
+            for _ in range(step - outcome.start):
+                player.step()
+            player.playing, player.phase = False, 1.0
+            self._announce_last_choice(agent)
+
+    def _announce_last_choice(self, agent: int) -> None:
+        player, view, shown = self._player, self._view, self._player.shown()
+        world, step, unedited = shown.world, shown.step, self._notices.until_edited()
+        events = [each for each in world.happened(shown.agents[agent]) if each in world.events]
+        did = f"{listed(each.words for each in events)} here, and " if events else ""
+        self._notices.say(
+            f"Back at step {world.episode_step:,}, {agent_label(agent)}'s last real choice: "
+            f"it {did}could do nothing more in this episode.",
+            seconds=_LAST_CHOICE_SECONDS,
+            is_true=lambda: (player.shown().step, view.agent) == (step, agent) and unedited(),
+        )
 
     def next_target(self) -> None:
         """Make edits go to each agent in turn, and then to all of them again."""

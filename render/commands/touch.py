@@ -26,6 +26,7 @@ from sim.running.edits.momentary import VALUE, gauge_range, loose_things, thing_
 from sim.running.simulation import Simulation
 from sim.strategies.weights import WEIGHT
 from sim.support.settings import Setting, Value
+from sim.support.slicing import finish
 from sim.worlds.contract.maps import Position
 
 _SLACK = 4  # A click may slip this far, and still not be a drag.
@@ -153,16 +154,18 @@ class BoardMouse:
         owner, bar = _gauge_under(geometry, shown, point)
         if there := [owner] if bar else agents_in(shown, cell):
             # Clicks on a shared cell go through its agents in turn.
-            self.navigator.pick(next((each for each in there if each > view.agent), there[0]))
+            agent = next((each for each in there if each > view.agent), there[0])
             in_debug, view.layout = view.layout == DEBUG, DEBUG
-            return self._grab(geometry, view.agent, bar, point) if in_debug else None
+            step = self.run.timeline.step
+            (self.navigator.pick if bar and in_debug else self.navigator.inspect)(agent)
+            return self._grab(geometry, view.agent, bar, point, step) if in_debug else None
         grabbed = geometry.whole.fractions(point)
         if cell and view.touching and view.layout == DEBUG:
             self.touch.put_or_remove(cell)
         return partial(geometry.pan, grabbed)
 
     def _grab(
-        self, geometry: Geometry, agent: int, bar: Box | None, pressed: Point
+        self, geometry: Geometry, agent: int, bar: Box | None, pressed: Point, step: int
     ) -> Callable[[Point], None]:
         """Return a drag that moves an agent, or sets the gauge in `bar`, as a single edit."""
         edited = False
@@ -178,6 +181,9 @@ class BoardMouse:
                     self.touch.slide_gauge(agent, world.gauges[0].name, share, edited)
                     edited = True
             elif cell and (edited or cell != geometry.cell_under(pressed)):
+                if not edited and self.run.timeline.step < step:
+                    # The press went back to a last choice, but a move is meant for the step left.
+                    finish(self.run.seeking(step))
                 free = world.layout.is_open(*cell) and not agents_in(self.run.simulation, cell)
                 if free:
                     self.touch.move(agent, cell, edited)

@@ -72,18 +72,19 @@ def _draw_foot(canvas: Canvas, box: Box, frame: Frame) -> Box:
     # The episode lies under the board, and the whole run under its curve.
     lanes, timeline = below.cut_left(below.width * 0.45, 24)
     lanes = lanes._replace(height=height)
+    timeline = timeline._replace(height=min(timeline.height, 48 + branches_height(run)))
     draw_lanes(canvas, lanes, player, frame.lanes, view.agent, session.navigator)
     draw_timeline(canvas, timeline, run, view, session.navigator)
     return box
 
 
 def _draw_this_step(canvas: Canvas, column: Box, frame: Frame) -> None:
-    """Draw the inspector, the strategy pad and the curve, as far as there is room."""
+    """Draw the inspector and the curve, as far as there is room. The pad goes with the settings."""
     session = frame.session
     view, simulation = session.view, session.simulation
-    height = min(max(322, column.height * 0.55), 420, column.height - _LEAST_CHART - GAP)
+    height = min(max(358, column.height * 0.55), 440, column.height - _LEAST_CHART - GAP)
     inspector, chart = column.cut_top(height, GAP - 2)
-    if view.has_strategy_panel(session.run):
+    if view.has_strategy_panel(session.run) and view.tab == views.SETTINGS:
         strategy, inspector = inspector.cut_right(max(_STRATEGY_WIDTH, column.width * 0.33), GAP)
         if canvas.lost_width:  # With large text, the pad needs more height than the inspector.
             strategy = column.cut_right(strategy.width)[0]

@@ -10,7 +10,7 @@ from sim.learners.contract.transition import Transition
 
 
 class Q(Learner):
-    """Q-learning repeats whatever paid best in each situation."""
+    """Q-learning repeats whatever earned most in each situation."""
 
     display_name = "Q-learning"
 

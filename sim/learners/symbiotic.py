@@ -12,7 +12,7 @@ from sim.learners.contract.transition import Transition
 
 
 class Symbiotic(Learner):
-    """Symbiotic agents keep a table per task and weigh each other's pay."""
+    """Symbiotic agents keep a table per task and weigh each other's rewards."""
 
     tables = "tasks"
     default_strategy = "mutualism"

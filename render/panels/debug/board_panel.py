@@ -1,4 +1,4 @@
-"""In Debug and on slides, a board's panel adds a heading, scores, and a key or Touch's tools."""
+"""In Debug and on slides, a board's panel adds a heading, rewards, and a key or Touch's tools."""
 
 import math
 from collections.abc import Callable
@@ -8,6 +8,7 @@ from functools import partial
 from render.board import overlays
 from render.board.geometry import Geometry, cell_size
 from render.board.overlays import HeatMap
+from render.board.rulers import draw_rulers, room_within_rulers
 from render.commands.boards import Boards
 from render.commands.navigator import Navigator
 from render.commands.table import command_button
@@ -24,24 +25,32 @@ from render.state.view import DEBUG, OFF, View, board_name, describe_board
 from render.worlds.built_in import look_of
 from render.worlds.look import ARRIVED
 from sim.engine.layout import agent_label
+from sim.history.set_ups import strategy_word
+from sim.learners.external.policy import Policy
 from sim.plugins.failures import result_or_error
 from sim.running.edits.momentary import gauge_range, loose_things
 from sim.running.simulation import Simulation
 from sim.worlds.contract.building import AnyWorld
 
-_SCORE_WIDTH, _SCORE_HEIGHT = 66, 26
-_ROOM_FOR_KEYS = 530
-_LEAST_BOARD = 30
+_REWARD_WIDTH, _REWARD_HEIGHT = 66, 26
+_LEAST_BOARD, _LEAST_RULED = 30, 100
 _NOTE, _RESULT = Style(11, BOLD), Style(14, BOLD)
 _WIDEST_SLID = 10**6  # A gauge with a wider range has no slider, and can only be typed.
 
 
 def describe_learners(simulation: Simulation) -> str:
     agents = range(len(simulation.agents))
-    titles = dict.fromkeys(simulation.learner(agent).title for agent in agents)
-    strategies = dict.fromkeys(map(simulation.strategy_name, agents))
-    learners = " and ".join(titles) if len(titles) <= 2 else "Mixed learners"
-    return f"{learners} · {next(iter(strategies)) if len(strategies) == 1 else 'mixed strategies'}"
+    learners = [simulation.learner(agent) for agent in agents]
+    titles = dict.fromkeys(each.title for each in learners)
+    title = " and ".join(titles) if len(titles) <= 2 else "Mixed learners"
+    words, *others = dict.fromkeys(_describe_strategy(simulation, agent) for agent in agents)
+    return " · ".join(filter(None, [title, "mixed strategies" if others else words]))
+
+
+def _describe_strategy(simulation: Simulation, agent: int) -> str:
+    """Name an agent's strategy. A policy learns nothing, so its weights would say nothing."""
+    code = simulation.learner(agent).code
+    return "" if issubclass(code, Policy) else strategy_word(simulation.strategy_name(agent), code)
 
 
 @dataclass
@@ -53,17 +62,24 @@ class BoardPanel:
     boards: Boards
 
     def draw_frame(self, canvas: Canvas, box: Box) -> tuple[Geometry, Box]:
-        """Draw the heading and the scores. Return where the board goes, and where its key goes."""
+        """Draw the heading and the rewards. Return where the board goes, and where its key goes."""
         run, (number, simulation, *_) = self.player.run, self.board
         interactive = self.view.layout == DEBUG and canvas.has_controls
         takes_edits = interactive and run.forked and number == run.current
         border = canvas.theme.accent if takes_edits else None
         heading, inside = widgets.panel(canvas, box, border).inset(-4, 0).cut_top(26, 8)
         widgets.hotspot(canvas, box, "", partial(self.boards.switch, number))
-        self._draw_heading(canvas, heading, interactive, takes_edits)
+        self._draw_heading(canvas, heading, interactive)
         footer, inside = inside.cut_bottom(26, 6)
-        room = _draw_scores(canvas, inside, simulation, self.navigator.pick)
-        return Geometry(room, simulation.scenario.map, self.view.camera, canvas.scale), footer
+        room = _draw_rewards(canvas, inside, simulation, self.navigator.inspect)
+        layout = simulation.scenario.map
+        # Only Debug names cells by their row and column.
+        ruled = self.view.layout == DEBUG and min(room.width, room.height) >= _LEAST_RULED
+        room = room_within_rulers(canvas, room, layout) if ruled else room
+        geometry = Geometry(room, layout, self.view.camera, canvas.scale)
+        if ruled:
+            draw_rulers(canvas, geometry)
+        return geometry, footer
 
     def draw_footer(self, canvas: Canvas, box: Box, heat: HeatMap | None) -> None:
         """Draw the key to the board or, at the end of an episode, its result."""
@@ -79,25 +95,23 @@ class BoardPanel:
         else:
             draw_board_key(canvas, box, board.simulation, board.focus, heat)
 
-    def _draw_heading(self, canvas: Canvas, row: Box, interactive: bool, takes_edits: bool) -> None:
+    def _draw_heading(self, canvas: Canvas, row: Box, interactive: bool) -> None:
         number, count = self.board.number, len(self.player.run.boards)
         subject = self.board.notes.title if self.board.notes else ""
         title = subject or describe_learners(self.player.shown(number))
         if count > 2:
             title = f"{board_name(number, count)} {title}"
-        touch = command_button("touch", active=self.view.touching)
         if interactive and count > 1:
             row = widgets.button_row(canvas, row, self._board_buttons(), from_right=True, gap=4)
         elif interactive:
             overlay = command_button("overlay", active=self.view.overlay != OFF)
-            buttons = [overlay, touch, command_button("control", active=self.view.steering)]
-            buttons = widgets.without_keys(buttons) if row.width < _ROOM_FOR_KEYS else buttons
-            row = widgets.button_row(canvas, row, buttons, from_right=True)
+            row = widgets.button_row(canvas, row, [overlay], from_right=True)
+        if self.view.touching and interactive and number == self.player.run.current:
+            done = command_button("touch", "Done", active=True)
+            row = widgets.button_row(canvas, row, [done], from_right=True)
         if count <= 2 and not subject and (note := self._note(interactive)):
             piece, row = row.cut_right(widgets.pill_box(canvas, note, row.center, _NOTE).width, 6)
             widgets.pill(canvas, piece.inset(0, 3.5), note, canvas.theme.mark, _NOTE)
-        if takes_edits and row.width - canvas.width_of(title, STRONG) >= touch.width(canvas):
-            row = widgets.button_row(canvas, row, [touch], from_right=True)
         row, style = row.inset(2, 0), STRONG if interactive else TITLE
         if canvas.fits(title, row, style) or " · " not in title:
             canvas.text_or_hint(title, row, style)
@@ -125,35 +139,34 @@ class BoardPanel:
         return buttons
 
 
-def _draw_scores(
+def _draw_rewards(
     canvas: Canvas, box: Box, simulation: Simulation, pick: Callable[[int], None]
 ) -> Box:
-    """Draw the scores beside or below the board, whichever leaves it more room. Return that."""
+    """Draw the rewards beside or below the board, whichever leaves it more room. Return that."""
     theme, count, layout = canvas.theme, len(simulation.agents), simulation.scenario.map
-    across = min(count, int(box.width // (_SCORE_WIDTH + 8)) - 1)
+    across = min(count, int(box.width // (_REWARD_WIDTH + 8)) - 1)
     lines = math.ceil(count / across)
-    columns = math.ceil((count + 1) / max(box.height // _SCORE_HEIGHT, 1))
+    columns = math.ceil((count + 1) / max(box.height // _REWARD_HEIGHT, 1))
     down = math.ceil((count + 1) / columns)
-    column, beside = box.cut_right(columns * _SCORE_WIDTH, 8)
-    strip, above = box.cut_bottom(lines * _SCORE_HEIGHT, 4)
+    column, beside = box.cut_right(columns * _REWARD_WIDTH, 8)
+    strip, above = box.cut_bottom(lines * _REWARD_HEIGHT, 4)
     if max(beside.width, above.height) < _LEAST_BOARD:
-        return box  # The board matters more than the scores.
+        return box  # The board matters more than the rewards.
     if cell_size(beside, layout) > cell_size(above, layout):
         board, height = beside, min(cell_size(beside, layout) * layout.height, box.height)
-        column = Box.around(column.center, column.width, max(height, down * _SCORE_HEIGHT))
-        lists = column._replace(height=down * _SCORE_HEIGHT).columns(columns)
+        column = Box.around(column.center, column.width, max(height, down * _REWARD_HEIGHT))
+        lists = column._replace(height=down * _REWARD_HEIGHT).columns(columns)
         label, *slots = (slot for each in lists for slot in each.rows(down))
     else:
         board = above
-        strip = Box.around(strip.center, 46 + across * (_SCORE_WIDTH + 8), strip.height)
-        label, strip = strip.cut_left(46)
+        strip = Box.around(strip.center, 50 + across * (_REWARD_WIDTH + 8), strip.height)
+        label, strip = strip.cut_left(50)
         slots = [slot for line in strip.rows(lines) for slot in line.columns(across, 8)]
-    canvas.text("score", label, SMALL, theme.muted)
+    canvas.text("reward", label, SMALL, theme.muted)
     for index, (agent, slot) in enumerate(zip(simulation.agents, slots, strict=False)):
-        hint = (
-            f"{agent_label(index)}'s reward in this episode. {simulation.learner(index).title}, "
-            f"{simulation.strategy_name(index)}. Click to inspect it."
-        )
+        who, strategy = agent_label(index), _describe_strategy(simulation, index)
+        about = ", ".join(filter(None, [simulation.learner(index).title, strategy]))
+        hint = f"{who}'s reward in this episode. {about}. Click to inspect it."
         widgets.list_row(canvas, slot, hint, partial(pick, index))
         mark, slot = slot.cut_left(20, 5)
         widgets.badge(canvas, mark.center, 19, index)

@@ -23,13 +23,12 @@ from sim.running.simulation import Simulation
 from sim.worlds.contract.building import AnyWorld
 from sim.worlds.contract.declarations import Event
 
-_MOST_LANES = 3
-_HEIGHT = 42
+_LEAST_HEIGHT, _MOST_HEIGHT, _LANE = 42, 88, 14
 _LEAST_STEPS = 25  # The room for an unfinished episode is this many steps, times a power of 4.
 
 
 def lanes_height(simulation: Simulation) -> float:
-    return _HEIGHT + 6 if len(simulation.agents) > 2 else _HEIGHT
+    return min(max(_LANE * len(simulation.agents), _LEAST_HEIGHT), _MOST_HEIGHT)
 
 
 def draw_event(
@@ -57,9 +56,7 @@ def draw_lanes(
 ) -> None:
     """Draw the `known` lanes, which a replay has found, and the steps taken since that replay."""
     theme, shown = canvas.theme, player.shown()
-    world, count = shown.world, len(shown.agents)
-    first = min(chosen, max(count - _MOST_LANES, 0))
-    agents = range(first, min(first + _MOST_LANES, count))
+    world, agents = shown.world, range(len(shown.agents))
     start, last = shown.step - world.episode_step, shown.step
     if known:
         start, last = min(known[0].first_step - 1, shown.step), max(known[0].last_step, last)
@@ -81,7 +78,9 @@ def draw_lanes(
     for agent, row, later in zip(agents, rows, latest, strict=True):
         slot, y = row._replace(width=letters.width), row.center[1]
         letter = agent_label(agent)
-        widgets.list_row(canvas, slot, f"Inspect {letter}", partial(navigator.pick, agent))
+        if agent == chosen and len(agents) > 2:
+            canvas.rect(row.inset(-3, 0), theme.raised, 4)
+        widgets.list_row(canvas, slot, f"Inspect {letter}", partial(navigator.inspect, agent))
         canvas.label(letter, slot.center, KEY, theme.agents[agent])
         canvas.line([(axis.bar.x, y), (axis.bar.right, y)], theme.line, 2)
         if not player.blurred:

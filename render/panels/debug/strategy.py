@@ -5,14 +5,14 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
-from render.commands.table import command_button
 from render.drawing import shapes, widgets
 from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, LEFT, RIGHT, Canvas, Region
 from render.drawing.text import SMALL, Style
 from sim.engine.layout import agent_label
+from sim.history.set_ups import strategy_word
 from sim.running.simulation import Simulation
-from sim.strategies.weights import STRATEGIES, Stance, stance_of
+from sim.strategies.weights import SELFISH, STRATEGIES, Stance, stance_of
 
 _SNAP = 0.12  # A drag that comes this near to a named strategy lands on it.
 _AXIS = Style(11)
@@ -27,18 +27,13 @@ class StrategyPad:
 
     def draw_panel(self, canvas: Canvas, box: Box) -> None:
         """Draw the pad in a panel of its own."""
-        keys = map(command_button, ("mutualism", "strategy"))
-        buttons = [each._replace(label=each.key, key="") for each in keys]
-        _, body = widgets.heading(canvas, widgets.panel(canvas, box), "Strategy", buttons)
+        _, body = widgets.heading(canvas, widgets.panel(canvas, box), "Strategy")
         self.draw(canvas, body.inset(-4, 0))
 
-    def draw(self, canvas: Canvas, box: Box, *, offers_pairs: bool = True) -> None:
+    def draw(self, canvas: Canvas, box: Box, *, offers_pairs: bool = False) -> None:
         theme, agents = canvas.theme, range(len(self.simulation.agents))
         stances = [stance_of(self.simulation.weights(agent), agent) for agent in agents]
         footer, box = box.cut_bottom(22, 0)
-        if offers_pairs:
-            pairs = [command_button("weights", "Pairs")]
-            footer = widgets.button_row(canvas, footer, pairs, from_right=True, gap=3)
         if adaptation := self.simulation.adaptation(self.agent):
             row, box = box.cut_bottom(16)
             canvas.text(f"{adaptation} sets the weights", row, SMALL, theme.text, CENTER)
@@ -78,7 +73,8 @@ class StrategyPad:
             if not stance.others:
                 room = (room.cut_right if stance.own > 0 else room.cut_left)(side / 2 - 4)[0]
             color = theme.text if stance in in_use else theme.muted
-            label = canvas.text(name, room, SMALL, color, RIGHT if stance.own > 0 else LEFT)
+            word = strategy_word(name) if name == SELFISH else name
+            label = canvas.text(word, room, SMALL, color, RIGHT if stance.own > 0 else LEFT)
             hint = f"Its own reward × {stance.own:g}, and each other agent's × {stance.others:g}"
             widgets.hotspot(canvas, label, hint, partial(self.choose, name))
 

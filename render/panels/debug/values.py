@@ -16,7 +16,7 @@ from render.state.tracked_value import TrackedValue
 from render.state.view import View
 from sim.charts.axis import compact
 from sim.engine.layout import FIRST_SIDE_VIEW, GREEDY, TIE
-from sim.inspection.present.explanation import MANNERS, Explanation
+from sim.inspection.present.explanation import MANNERS, Explanation, ValueRow
 from sim.learners.contract.explanations import number
 from sim.running.simulation import Simulation
 from sim.support.errors import UserError
@@ -25,6 +25,15 @@ DIGITS = 4
 _NAME_WIDTH = 104
 _MOST_COLUMNS = 6
 _PAGE = 4  # columns on each page, if there are more actions than that
+_HEAD, _ROW, _LEAST_ROW = 22, 31, 19
+
+
+def grid_height(found: Explanation) -> float:
+    return _HEAD + (len(found.rows()) + len(found.side_tables)) * _ROW
+
+
+def least_grid_height(found: Explanation) -> float:
+    return _HEAD + (len(found.rows()) + len(found.side_tables)) * _LEAST_ROW
 
 
 def draw_values(
@@ -32,15 +41,14 @@ def draw_values(
 ) -> None:
     theme, w = canvas.theme, list(found.aim.w.values()) if found.aim else []
     w = w if len(w) == len(found.tables) else []
-    head, box = box.cut_top(22)
+    head, box = box.cut_top(_HEAD)
     corner, head = head.cut_left(_NAME_WIDTH)
     actions = _actions_on_show(canvas, corner, found, view)
     columns = len(actions) if len(actions) == len(found.actions) else _PAGE
     if w:
         cell, head = head.cut_left(40, 3)
         canvas.text("w", cell, SMALL, theme.muted, CENTER)
-        hint = "What this goal has cost the group, as it stood when it took aim"
-        canvas.regions.append(Region(cell, hint))
+        canvas.regions.append(Region(cell, "Below is each w as it stood when it took aim."))
     for action, cell in zip(actions, head.columns(columns, 3), strict=False):
         color = theme.text if action == found.action else theme.muted
         canvas.text(found.actions[action], cell, SMALL, color, CENTER)
@@ -49,14 +57,22 @@ def draw_values(
 
     values = [value for table in found.tables for value in table.values if value is not None]
     low, high = min([0.0, *values]), max(values, default=0.0)
-    rows, write = found.rows(), aligned(values)
-    slots = box.rows(len(rows) + len(found.side_tables), 3)
+    room, write = max(int((box.height + 1) // _LEAST_ROW), 1), aligned(values)
+    rows = _rows_on_show(found, room)
+    side_tables = list(found.side_tables.items())[: room - len(rows)]
+    if len(rows) < len(found.rows()) and len(actions) == len(found.actions):
+        words = f"{len(rows)} of {len(found.rows())} rows"
+        canvas.text(words, corner, SMALL, theme.muted)
+        canvas.regions.append(
+            Region(corner, "There is room only for those with the highest values.")
+        )
+    slots = box.rows(len(rows) + len(side_tables), 3)
     for (index, words, shown), row in zip(rows, slots, strict=False):
         name, row = row.cut_left(_NAME_WIDTH)
         hint = f"It acts on the {words} values, which it makes from its tables."
         if index is not None:
             hint = f"“{words}” saw: {'; '.join(found.tables[index].saw)}."
-        hint += " Click to draw it on the board."
+        hint += " Click to draw it on the board, and to see what it learned."
         widgets.list_row(canvas, name, hint, partial(view.show_values, index))
         won = index == found.winner
         canvas.text(words, name, SMALL, theme.text if won else theme.muted)
@@ -81,7 +97,7 @@ def draw_values(
             canvas.text(write(value), cell.inset(3, 0), FIGURES, align=RIGHT)
             click = debugger.life_of(partial(TrackedValue.of_choice, table=index, action=action))
             _offer_life(canvas, cell, f"{number(value, 10)}{rank}", click)
-    sides = zip(found.side_tables.items(), slots[len(rows) :], strict=True)
+    sides = zip(side_tables, slots[len(rows) :], strict=True)
     for side, ((words, kept), row) in enumerate(sides, FIRST_SIDE_VIEW):
         name, row = row.cut_left(_NAME_WIDTH + (43 if w else 0))
         canvas.text(words, name, SMALL, theme.muted)
@@ -93,12 +109,24 @@ def draw_values(
             _offer_life(canvas, cell, f"{number(kept[action], 10)}, after the step", click)
 
 
+def _rows_on_show(found: Explanation, room: int) -> list[ValueRow]:
+    """Return the rows that fit: the one that decided, and then those with the highest values."""
+    rows = found.rows()
+
+    def place(row: ValueRow) -> tuple[bool, float]:
+        return row[0] != found.winner, -max(
+            (each for each in row[2] if each is not None), default=0
+        )
+
+    return [row for row in rows if row in sorted(rows, key=place)[:room]] if rows[room:] else rows
+
+
 def _actions_on_show(canvas: Canvas, corner: Box, found: Explanation, view: View) -> Sequence[int]:
     """Return all the actions if they fit, or else one page, with a button that turns it."""
     count = len(found.actions)
     if count <= _MOST_COLUMNS:
         return range(count)
-    values = found.means or found.tables[found.winner or 0].values
+    values = found.deciding
 
     def place(action: int) -> tuple[bool, float]:
         value = values[action]

@@ -7,7 +7,7 @@ from render.board.annotations import Annotations
 from render.commands.table import command_button
 from render.drawing import widgets
 from render.drawing.box import Box
-from render.drawing.canvas import RIGHT, Canvas
+from render.drawing.canvas import RIGHT, Canvas, Region
 from render.drawing.text import BODY, FIGURES, SMALL
 from render.drawing.theme import Color, mix
 from render.panels.debug.lanes import draw_event
@@ -19,12 +19,14 @@ from sim.history.timeline import Timeline
 from sim.inspection.questions import remarks
 from sim.inspection.questions.events import EventCounts, counting_events
 from sim.inspection.questions.habits import KINDS, following_routes
+from sim.inspection.questions.standouts import Standouts, finding_standouts
 from sim.inspection.wording import episode_range, figure
 from sim.support.slicing import Job, part_of
 from sim.worlds.contract.declarations import Event
 
 _ROW, _TALLEST_ROW = 22, 34
 _COLUMN = 84
+_LEAST_LIST = 90
 
 
 class _Lifetime(NamedTuple):
@@ -46,7 +48,8 @@ class HabitsPage(Page):
         timeline, agent = self.timeline, self.view.agent
         self._counts = questions.about_episodes("events", counting_events)
         self._routes = questions.routes(self.player.run.current)
-        if self._counts.result:  # These two take longer, and only add to the counts.
+        if self._counts.result:  # These only add to the counts.
+            self._standouts = questions.about_episodes("standouts", finding_standouts)
             self._endings = questions.about_episodes("endings", remarks.finding_endings)
             question = partial(_counting_lifetime, timeline, agent)
             self._lifetime = questions.about_the_run("lifetime", question, agent, timeline.end)
@@ -62,20 +65,35 @@ class HabitsPage(Page):
         notes = parts.routes_on_the_board(agent, self._routes)
         if not (counts := self.result(canvas, body, self._counts)):
             return notes
-        endings, whole = self._endings.result, self._lifetime
-        remark = remarks.on_endings(counts.agent, endings or []) or remarks.Remark("")
-        if not remark.headline and whole.result and whole.result.remark:
-            remark = whole.result.remark
-        costs = remarks.on_costs(self.simulation, agent) if endings else ""
-        rewards = remarks.on_rewards(self.simulation.world, counts)
-        detail = " ".join(filter(None, [remark.detail, costs, rewards]))
+        whole, (remark, detail) = self._lifetime, self._what_stands_out(counts)
         if remark.headline or detail:
+            height = parts.finding_height(canvas, body.width, remark.headline, detail)
+            if body.height - height < _LEAST_LIST:
+                canvas.regions.append(Region(body._replace(height=_ROW), detail))
+                detail = ""
             body = parts.draw_finding(canvas, body, remark.headline, detail).cut_top(8)[1]
         if not whole.result and (whole.job or whole.cancelled):
             row, body = body.cut_bottom(parts.BUTTONS, 4)
             self.result(canvas, row, whole)
         self._draw_events(canvas, body, counts, whole.result.counts if whole.result else None)
         return notes._replace(marked=remark.cell)
+
+    def _what_stands_out(self, counts: EventCounts) -> tuple[remarks.Remark, str]:
+        """Return the main finding, with any cell to mark, and the sentences that follow it."""
+        found = self._standouts.result or Standouts([], [])
+        endings, whole = self._endings.result or [], self._lifetime.result
+        sentences, cell = found.faults[:2], None
+        if ending := remarks.on_endings(counts.agent, endings):
+            costs = remarks.on_costs(self.simulation, self.view.agent)
+            sentences += [ending.headline, ending.detail, costs]
+        elif whole and whole.remark:
+            sentences += [whole.remark.headline, whole.remark.detail]
+            cell = whole.remark.cell
+        else:
+            sentences += found.facts[: 1 if sentences else 2]
+        sentences.append(remarks.on_rewards(self.simulation.world, counts))
+        headline, *rest = [each for each in sentences if each] or [""]
+        return remarks.Remark(headline, cell=cell), " ".join(rest)
 
     def _draw_events(
         self, canvas: Canvas, box: Box, counts: EventCounts, whole: EventCounts | None
@@ -88,7 +106,7 @@ class HabitsPage(Page):
         ]
         events.sort(key=lambda each: (each not in world.events, each.failure))
         head, box = box.cut_top(20)
-        titles = ("an episode", "step's pay", "in the run")
+        titles = ("an episode", "its reward", "in the run")
         _draw_figures(canvas, head, [(each, theme.muted) for each in titles], head=True)
         canvas.text("how often it", head, SMALL, theme.muted)
         episodes = counts.episodes[1] - counts.episodes[0] + 1
@@ -127,8 +145,7 @@ class HabitsPage(Page):
 
 
 def _draw_footer(canvas: Canvas, row: Box) -> None:
-    row = widgets.button_row(canvas, row, [command_button("worst-choice")], from_right=True)
-    words = "Play a recent episode:" if row.width > 400 else "Play:"
+    words = "Play a recent episode:"
     row = row.cut_left(canvas.text(words, row, BODY, canvas.theme.muted).width, 8)[1]
     widgets.button_row(canvas, row, [command_button(f"{kind}-episode") for kind in KINDS], gap=4)
 

@@ -3,7 +3,6 @@
 from functools import partial
 
 from render.board.annotations import Annotations
-from render.commands.table import command_button
 from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import LEFT, RIGHT, Canvas
@@ -11,18 +10,18 @@ from render.drawing.text import BODY, FIGURES, SMALL, TITLE
 from render.drawing.widgets import Button
 from render.panels.pages import parts
 from render.panels.pages.value_page import LEAST_PLOT, ValuePage
+from render.panels.pages.value_tabs import draw_value_tabs
 from render.state.questions import Questions
 from render.state.tracked_value import WEIGHTS, TrackedValue
 from sim.charts.axis import compact
-from sim.engine.layout import NONE, agent_label
+from sim.engine.layout import agent_label
 from sim.inspection.present.explanation import relationships
 from sim.inspection.questions.provenance import ChainLink
 from sim.inspection.questions.remarks import Remark, finding_endings, on_costs, on_endings
-from sim.inspection.questions.value_history import LEAST, kept_numbers
+from sim.inspection.questions.value_history import LEAST
 from sim.inspection.wording import figure
 
 _LEAST_SOURCE = 160
-_MOST_FIELDS = 4
 _ROW = 20
 
 
@@ -48,12 +47,14 @@ class LifePage(ValuePage):
     def draw(self, canvas: Canvas, box: Box) -> Annotations | None:
         if not self._has_value:
             words = "Pause on a step, or click any learned number, to see its life."
-            parts.draw_note(canvas, widgets.panel(canvas, box), words)
+            row, body = widgets.panel(canvas, box).cut_top(parts.BUTTONS)
+            draw_value_tabs(canvas, row, self, None)
+            parts.draw_note(canvas, body, words)
             return None
         lower = max(box.height * (0.34 if self.tracked.field else 0.42), _LEAST_SOURCE)
         top, bottom = box.cut_top(box.height - lower, parts.GAP)
         row, body = widgets.panel(canvas, top).cut_top(parts.BUTTONS, 4)
-        self.draw_title(canvas, self._draw_fields(canvas, row))
+        self.draw_title(canvas, draw_value_tabs(canvas, row, self, self.tracked))
         below = widgets.panel(canvas, bottom)
         if self.tracked.field:
             notes = self._draw_field_origin(canvas, below)
@@ -69,28 +70,6 @@ class LifePage(ValuePage):
         self.draw_plot(canvas, body)
         return notes
 
-    def _draw_fields(self, canvas: Canvas, row: Box) -> Box:
-        """Draw a tab for the values and for each learned field, and return the room left."""
-        simulation, agent = self.simulation, self.tracked.agent
-        fields = list(kept_numbers(simulation, agent))
-        room = _MOST_FIELDS if row.width >= parts.ROOMY else 2
-        shown = sorted(fields, key=lambda name: name != self.tracked.field)[:room]
-        offered = {
-            name: TrackedValue.of_field(simulation, agent, name) for name in fields if name in shown
-        }
-        if simulation.turns[agent].chooser != NONE:
-            offered = {"values": TrackedValue.of_choice(simulation, agent), **offered}
-        buttons = [
-            Button(
-                canvas.shortened(name, 70, SMALL),
-                hint=f"Plot its {name}",
-                action=partial(self.debugger.show_life, each),
-                active=each.field == self.tracked.field,
-            )
-            for name, each in offered.items()
-        ]
-        return widgets.tabs(canvas, row, buttons)
-
     def _type_over(self) -> Button:
         action = partial(self.touch.type_value, self.tracked, self.name, self.value)
         return Button("Type over", hint="Give it another value from this step on", action=action)
@@ -98,8 +77,7 @@ class LifePage(ValuePage):
     def _draw_field_origin(self, canvas: Canvas, box: Box) -> Annotations | None:
         simulation, agent = self.simulation, self.tracked.agent
         row, box = box.cut_top(parts.BUTTONS, 6)
-        buttons = [self._type_over(), command_button("habits")]
-        row = widgets.button_row(canvas, row, buttons, from_right=True)
+        row = widgets.button_row(canvas, row, [self._type_over()], from_right=True)
         canvas.text("What lies behind it", row, TITLE)
         if self.subject.best_is == LEAST:
             if (endings := self.result(canvas, box, self._endings)) is not None:

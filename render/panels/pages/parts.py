@@ -19,7 +19,7 @@ GAP = widgets.GAP - 2
 BUTTONS = 26  # the height of a row of buttons
 ROOMY = 600  # A page that is this wide has room for all its words.
 _HEADLINE = Style(14, BOLD)
-_RANGES = {"1": 1, "10": 10, "100": 100, "1,000": 1000, "All": 10**15}
+_RANGES = {"1": 1, "100": 100, "All": 10**15}
 
 
 def draw_title(canvas: Canvas, row: Box, agent: int, *titles: str) -> None:

@@ -10,6 +10,7 @@ from render.panels.pages.page import Page
 from render.panels.pages.parts import draw_note
 from render.panels.pages.right import RightPage
 from render.panels.pages.tables import TablesPage
+from render.panels.pages.value_tabs import TABLES
 from render.state.player import Player
 from render.state.questions import Questions
 from render.state.view import LIFE, RIGHT, STEP
@@ -17,8 +18,8 @@ from render.state.view import LIFE, RIGHT, STEP
 PAGES: dict[str, type[Page]] = {
     RIGHT: RightPage,
     LIFE: LifePage,
+    TABLES: TablesPage,
     "habits": HabitsPage,
-    "tables": TablesPage,
 }
 
 
@@ -40,7 +41,10 @@ def page_to_show(name: str, player: Player) -> type[Page]:
 
 
 def draw_page_buttons(canvas: Canvas, box: Box, shown: str) -> None:
-    buttons = [command_button(name, active=name == shown) for name in (STEP, *PAGES)]
+    """Draw a button for each page. The tables are a tab of the page about values."""
+    shown = LIFE if shown == TABLES else shown
+    names = [name for name in (STEP, *PAGES) if name != TABLES]
+    buttons = [command_button(name, active=name == shown) for name in names]
     spare = (box.width - widgets.row_width(canvas, buttons, 4)) / len(buttons)
     for button in buttons:
         slot, box = box.cut_left(button.width(canvas) + spare, 4)

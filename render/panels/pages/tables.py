@@ -1,4 +1,4 @@
-"""This page browses an agent's tables, and shows each one's share of its decisions."""
+"""This tab browses an agent's tables, and shows each one's share of its decisions."""
 
 import math
 from collections.abc import Sequence
@@ -14,6 +14,7 @@ from render.drawing.widgets import Button
 from render.panels.debug.values import aligned
 from render.panels.pages import parts
 from render.panels.pages.page import Page
+from render.panels.pages.value_tabs import draw_value_tabs
 from render.state.questions import Questions
 from render.state.tracked_value import TrackedValue
 from sim.inspection.present.choices import table_names
@@ -44,7 +45,7 @@ class TablesPage(Page):
     def draw(self, canvas: Canvas, box: Box) -> None:
         theme, view, body = canvas.theme, self.view, widgets.panel(canvas, box)
         row, body = body.cut_top(parts.BUTTONS, 6)
-        row = parts.draw_episode_choice(canvas, row, view)
+        row = draw_value_tabs(canvas, row, self, None)
         titles = "Its tables, and their share of decisions", "Its tables"
         parts.draw_title(canvas, row, view.agent, *titles)
         body = self._draw_chips(canvas, body)

@@ -29,6 +29,7 @@ MANNERS = {
 TEXT_DIGITS, _NOTEBOOK_DIGITS = 10, 4
 _BAR, _WINNING_BAR = "#56b4e9", "#e69f00"
 _MOST_NUMBERS_SHOWN = 8  # of an array in a learner's memory
+ValueRow = tuple[int | None, str, list[float | None]]
 
 
 @dataclass(frozen=True)
@@ -89,7 +90,7 @@ class Explanation:
         """Return the values that the agent acted on."""
         return self.means or self.tables[self.winner or 0].values
 
-    def rows(self) -> list[tuple[int | None, str, list[float | None]]]:
+    def rows(self) -> list[ValueRow]:
         """Return each table's number, name and values. Any combined values come last."""
         tables = [(index, each.name, each.values) for index, each in enumerate(self.tables)]
         return [*tables, (None, self.means_name, self.means)] if self.means else [*tables]

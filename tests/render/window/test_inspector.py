@@ -5,11 +5,13 @@ import pytest
 from render.state.view import SENSES
 from render.window.files.recovery import INTERVAL
 from sim.inspection.present.explanation import explain
+from sim.inspection.wording import figure
 from sim.learners.contract.explanations import number
 from sim.plugins.loading import load_plugin
 from sim.scenarios.reading import load_scenario
 from tests.helpers import scenario
-from tests.render.test_layout import check_legible
+from tests.render.driver import boards
+from tests.render.test_layout import check_legible, crowded
 from tests.render.window.test_any_world import specimen
 
 
@@ -30,7 +32,7 @@ def test_what_it_learned_is_from_the_table_that_it_acted_on_by_name(start):
     window.press("T", *["Left"] * 7)
     window.drag(window.region("B's reward").center)
     first, second = (each.update for each in explain(window.simulation, 1).tables)
-    assert "It aims for goal 2" in window.text
+    assert "aims for goal 2" in window.text
     assert "What it learned in “for goal 2”" in window.text
     assert f"= {number(second.new_value, 5)}" in window.text
     assert f"= {number(first.new_value, 5)}" not in window.text
@@ -55,8 +57,8 @@ def test_the_senses_overlay_keeps_the_piece_that_was_picked_up(start):
 @pytest.mark.parametrize(
     ("energy", "keys", "words"),
     [
-        (100, ["Up"], "It tried to go forward, but was blocked by a wall."),
-        (1, ["Left", "Left"], "It tried to turn left, but had too little energy to act."),
+        (100, ["Up"], "But it was blocked by a wall."),
+        (1, ["Left", "Left"], "But it had too little energy to act."),
     ],
 )
 def test_an_action_that_failed_was_tried_and_says_why(start, energy, keys, words):
@@ -75,10 +77,10 @@ def test_a_tie_is_called_a_tie(window):
 def test_of_a_users_learner_only_what_is_known_is_shown(start):
     window = start(with_learner("coins", "Counting"))
     window.press("Right", "Right")
-    assert "By its own rule. Its reason: tried only 0 times." in window.text
+    assert "Its reason: tried only 0 times. " in window.text
     assert "choices = 2" in window.text
     assert window.region("The side table “tries”")
-    assert "ε" not in window.text
+    assert "with ε" not in window.text
     assert "untrained" not in window.text
     check_legible(window.canvas)
 
@@ -113,3 +115,56 @@ def test_a_setting_that_has_no_effect_is_said_to_have_none(window):
     assert "Nothing in play uses as_printed: with q" in window.text
     window.press("3")
     assert "no effect" not in window.text
+
+
+def test_it_opens_with_a_plain_sentence_that_has_the_values(start):
+    window = start("coins")
+    window.session.run.advance(20_000)
+    while (found := explain(window.simulation, 0)).manner != "greedy":
+        window.session.run.advance(1)
+    best, second, *_ = sorted((each for each in found.deciding if each is not None), reverse=True)
+    window.draw()
+    said = f"because it expects the most reward from that: {figure(best)}, against {figure(second)}"
+    assert f"A {found.did} {said}" in window.text
+    assert "It counts only its own reward, and not B's." in window.text
+
+
+@pytest.mark.parametrize(
+    ("w", "words"),
+    [
+        (
+            (9, 4),
+            "A yields the nearer goal 1 and aims for goal 2, because the whole group has lately "
+            "done better that way: about 4 steps, against 9 when A took goal 1.",
+        ),
+        ((9, 11), "A aims for goal 1, because the whole group has lately done better that way"),
+        ((9, 0), "Its w is 0 for goal 2, and 9 for goal 1."),
+    ],
+)
+def test_sociality_says_from_its_w_why_it_yields(start, w, words):
+    window = start(load_scenario("goals").with_setting("omega", 1))
+    window.simulation.memory(0).w[:2] = w
+    window.session.player.step()
+    window.draw()
+    assert words in window.text
+    assert "selfish" not in window.text.lower().partition("next:")[0]
+
+
+def test_every_agent_has_a_lane_and_the_board_has_rulers(start):
+    window = start(crowded("garbage", 128))
+    assert all(window.region(f"Inspect {letter}") for letter in "ABCDEFGH")
+    board = boards(window.canvas)[0]
+    for words, across in ("0", 0.5 / 128), ("100", 100.5 / 128):
+        x = next(b for text, b in window.canvas.texts if text == words and b.y < board.y).center[0]
+        assert x == pytest.approx(board.inset(1).at(across, 0)[0], abs=1)
+
+
+def test_debug_has_few_controls_of_its_own(window):
+    window.press("Right")
+    commands = {each.command for each in window.canvas.regions}
+    assert {"this-step", "right", "life", "habits", "overlay"} <= commands
+    assert not commands & {"tables", "mutualism", "strategy", "weights", "touch", "control"}
+    window.perform("life")
+    window.settle()
+    window.click("tables")
+    assert "By visits" in window.text

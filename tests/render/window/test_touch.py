@@ -49,8 +49,9 @@ def test_a_drag_moves_an_agent_past_a_wall_as_one_edit(start):
 def test_an_energy_bar_can_be_dragged_and_typed(start):
     window = start(scenario("garbage", ROOM))
     window.drag(*(center_of(window, cell_at(0, 0), 0.94, across) for across in (0.8, 0.6, 0.5)))
-    assert edits(window) == [SetGauge((0,), "energy", 50)]
-    window.click("Touch")
+    assert edits(window) in ([SetGauge((0,), "energy", each)] for each in (49, 50, 51))  # a pixel
+    window.perform("touch")
+    window.draw()
     window.drag(window.region("Type A's energy").center)
     enter(window, "7")
     assert window.simulation.agents[0].energy == 7
@@ -61,7 +62,7 @@ def test_a_click_drops_and_removes_a_thing_only_while_touching(start):
     seen = []
     for touch in False, True, False:
         if touch:
-            window.click("Touch")
+            window.perform("touch")
         window.drag(center_of(window, cell_at(1, 2)))
         seen.append(getattr(thing_in(window.simulation.world, (1, 2)), "name", None))
     assert seen == [None, "trash", None]
@@ -73,12 +74,13 @@ def test_a_value_and_a_w_can_be_typed_over(start):
     window = start("goals")
     window.press("Right")
     action = window.simulation.agents[0].action
-    window.click("A value's life")
+    window.perform("life")
+    window.settle()
     window.click("Type over")
     enter(window, "12.5")
     assert 12.5 in window.simulation.memory(0).w.tolist()
     state = Address.of_choice(window.simulation, 0, window.simulation.turns[0].table)
-    window.click("values")
+    window.drag(window.region("Plot its value").center)
     window.click("Type over")
     enter(window, "x")
     assert "must be a number" in window.text
@@ -188,3 +190,40 @@ def test_any_move_in_time_may_change_the_map_and_the_agents(start, world, layout
     assert [len(each.simulation.agents) for each in session.run.boards] == [2, 8]
     window.press("X", "B", "Esc", "G", "Esc", "D")
     assert view.agent == 0
+
+
+def stranded_for_a_while(start, layout, steps):
+    window = start(scenario("garbage", "1\n.\n.\n.\na", energy=7, max_steps=6), layout=layout)
+    window.press("H", "Up", "Up", "Esc", *["Right"] * (steps - 2))
+    return window
+
+
+@pytest.mark.parametrize("steps", [4, 6], ids=["in the episode", "at its end"])
+def test_a_click_on_a_finished_agent_opens_its_last_real_choice(start, steps):
+    window = stranded_for_a_while(start, "watch", steps)
+    window.session.player.speed = 0.001
+    window.press("Space")
+    window.session.timeline.seek(steps)
+    window.drag(center_of(window, cell_at(2, 0)))
+    assert (window.simulation.step, window.session.player.playing) == (2, False)
+    assert "Back at step 2, A's last real choice: it became stranded here" in window.text
+    window.press("Right")
+    assert "last real choice" not in window.text
+
+
+def test_a_finished_agent_is_dragged_in_the_step_on_show(start):
+    window = stranded_for_a_while(start, "debug", 4)
+    window.drag(center_of(window, cell_at(2, 0)), center_of(window, cell_at(3, 0)))
+    assert (window.simulation.step, edits(window)[-1]) == (4, Move((0,), (3, 0)))
+
+
+def test_a_click_in_the_outcome_episode_stays_in_that_copy(start):
+    window = start(scenario("goals", "a1#b......2\n" + "..#........\n" * 2, "q", episodes=300), layout="watch")
+    window.press("T", "G")
+    window.wait(3)
+    digest = window.simulation.digest()
+    assert window.session.player.shown().world.episode_step == 7
+    window.drag(center_of(window, cell_at(0, 1)))
+    assert "Back at step 1, A's last real choice: it claimed a goal here" in window.text
+    assert window.session.player.shown().world.evaluating
+    assert window.simulation.digest() == digest

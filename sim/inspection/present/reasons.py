@@ -1,0 +1,137 @@
+"""Says in plain sentences why an agent acted as it did. Each follows from an explanation."""
+
+from functools import lru_cache
+
+from sim.engine import layout
+from sim.engine.grid import position
+from sim.inspection.present.explanation import MANNERS, Explanation
+from sim.inspection.wording import figure, listed
+from sim.learners.contract.explanations import Aim
+from sim.running.simulation import Simulation
+from sim.strategies.weights import stance_of
+from sim.worlds.contract.base import World
+from sim.worlds.contract.building import AnyWorld
+from sim.worlds.contract.maps import Map, Position
+
+_MOST_CELLS = 20_000  # On a larger map, finding distances would take longer than a frame.
+
+
+def plain_reasons(simulation: Simulation, agent: int, found: Explanation) -> list[str]:
+    """Return the sentences, with the main one first. An aim matters more than a single step."""
+    sentences = [_why_the_action(found)]
+    if found.failure:
+        sentences.append(f"But it {found.failure}.")
+    if found.aim:
+        return [_why_the_aim(simulation.world, agent, found.agent, found.aim), *sentences]
+    return [*sentences, *filter(None, [_whose_reward(simulation, agent, found)])]
+
+
+def _why_the_action(found: Explanation) -> str:
+    did, best = f"{found.agent} {found.did}", found.best_actions
+    if found.reason:
+        return f"{did}. Its reason: {found.reason.rstrip('.')}."
+    if found.manner == MANNERS[layout.ONLY_CHOICE]:
+        return f"{did}, as it had no other choice."
+    if found.manner in (MANNERS[layout.GREEDY], MANNERS[layout.TIE]):
+        return f"{did} {_for_its_value(found)}."
+    how = {
+        MANNERS[layout.EXPLORING]: "by chance: it was exploring",
+        MANNERS[layout.STEERED]: "because you steered it",
+    }.get(found.manner, "by its learner's own rule")
+    if len(best) == sum(each is not None for each in found.deciding):
+        return f"{did} {how}. All its actions were in a tie."
+    if best == [found.action]:
+        return f"{did} {how}. That also had its highest value."
+    return f"{did} {how}. Its highest value was for {_named(found, best)}."
+
+
+def _named(found: Explanation, actions: list[int]) -> str:
+    names = [f"“{found.actions[each]}”" for each in actions]
+    return listed(names) if 0 < len(names) <= 3 else f"{len(names)} actions"
+
+
+def _for_its_value(found: Explanation) -> str:
+    value = found.deciding[found.action] or 0.0
+    if len(found.best_actions) > 1:
+        tied = _named(found, found.best_actions)
+        return f"by lot: it expects the same reward, {figure(value)}, from {tied}"
+    # Tables that compete each offer their values, so the runner-up may be in another table.
+    rows = [found.deciding] if found.means or found.aim else [each.values for each in found.tables]
+    rivals = [
+        (each, action)
+        for row in rows
+        for action, each in enumerate(row)
+        if each is not None and each < value and action != found.action
+    ]
+    words = f"because it expects the most reward from that: {figure(value)}"
+    if not rivals:
+        return words
+    second, action = max(rivals)
+    against = (
+        "just ahead of" if figure(second) == figure(value) else f"against {figure(second)} for"
+    )
+    return f"{words}, {against} “{found.actions[action]}”"
+
+
+def _whose_reward(simulation: Simulation, agent: int, found: Explanation) -> str:
+    """Say whose rewards count, if the step's update shows that the learner uses its weights."""
+    count, weights = len(simulation.agents), simulation.weights(agent)
+    if count < 2 or found.relationships or not any(each.update for each in found.tables):
+        return ""
+    own, others = stance = stance_of(weights, agent)
+    if stance.weights(agent, count) != weights:
+        return ""
+    whose = "the others'" if count > 2 else f"{layout.agent_label(1 - agent)}'s"
+    if (own, others) == (1, 0):
+        return f"It counts only its own reward, and not {whose}."
+    if (own, others) == (1, 1):
+        return f"It counts {whose} reward as its own."
+    return f"It counts its own reward × {figure(own)}, and {whose} × {figure(others)}."
+
+
+def _why_the_aim(world: AnyWorld, agent: int, who: str, aim: Aim) -> str:
+    w = aim.w
+    if len(w) < 2:
+        return f"{who} {_aims_for(world, agent, aim.goal)[0]}, {aim.reason}."
+    least, second, *_ = sorted(w, key=w.__getitem__)
+    aims, yielded = _aims_for(world, agent, least)
+    other = yielded or second
+    if w[least] == w[other] or 0 in (w[least], w[other]):  # as a w is before its first episode
+        costs = f"{figure(w[least])} for {least}, and {figure(w[other])} for {other}"
+        return f"{who} aims for {aim.goal}, {aim.reason}. Its w is {costs}."
+    better = (
+        f"the whole group has lately done better that way: {_compared(world, w[least], w[other])}"
+    )
+    because = f"because {better} when {who} took {other}."
+    if aim.goal == least:
+        return f"{who} {aims}, {because}"
+    return f"This time {who} aims for {aim.goal}, {aim.reason}. It prefers {least}, {because}"
+
+
+def _compared(world: AnyWorld, least: float, other: float) -> str:
+    if round(least, 1) != round(other, 1):
+        least, other = round(least, 1), round(other, 1)
+    if world.cost_name == World.cost_name:
+        return f"a reward of about {figure(-least)}, against {figure(-other)}"
+    return f"about {figure(least)} {world.cost_name}, against {figure(other)}"
+
+
+def _aims_for(world: AnyWorld, agent: int, goal: str) -> tuple[str, str]:
+    """Return the words for an aim, and the nearer goal that the agent yields by it, if any."""
+    map_, names = world.layout, [world.goal_name(each) for each in range(world.goal_count)]
+    is_known = not world.setting("random_starts") and map_.height * map_.width <= _MOST_CELLS
+    if world.exclusive_goals and is_known and goal in names:
+        cells = [world.goal_cell(each) for each in range(world.goal_count)]
+        if layout.NONE not in cells:
+            moves = _distances(map_, map_.starts[agent], tuple(map(position, cells)))
+            nearer = [each for each in moves if 0 <= each < moves[names.index(goal)]]
+            if nearer:
+                yielded = names[moves.index(min(nearer))]
+                return f"yields the nearer {yielded} and aims for {goal}", yielded
+    return f"aims for {goal}", ""
+
+
+@lru_cache(maxsize=16)
+def _distances(map_: Map, start: Position, cells: tuple[Position, ...]) -> list[int]:
+    distances = map_.distances(start)
+    return [int(distances[cell]) for cell in cells]
