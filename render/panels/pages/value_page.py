@@ -1,4 +1,4 @@
-"""Two pages show a learned value's life. This is what they share: the title, plot and places."""
+"""A page about one learned number has its title, the plot of its life, and where it is met."""
 
 import math
 from collections.abc import Callable
@@ -22,6 +22,7 @@ from render.state.tracked_value import WEIGHTS, TrackedValue
 from sim.charts.axis import compact
 from sim.engine.curves import Floats
 from sim.engine.layout import agent_label
+from sim.inspection.present.explanation import weight_words
 from sim.inspection.questions.aliasing import Aliasing, cell_name, finding_aliasing, usual_episodes
 from sim.inspection.questions.value_history import (
     NO_BEST,
@@ -77,7 +78,10 @@ class ValuePage(Page):
     def draw_title(self, canvas: Canvas, row: Box) -> None:
         name, value, field = self.name, figure(self.value), self.tracked.field
         if field == WEIGHTS:
-            titles = f"How its weight on {name} came to be {value}", f"Weight on {name}: {value}"
+            agent = self.tracked.agent
+            on = "weight on" if name == agent_label(agent) else weight_words(self.simulation, agent)
+            name = f"{on} {name}"
+            titles = f"How its {name} came to be {value}", f"Its {name}: {value}"
         elif field:
             name = name if name.startswith(field) else f"{field} of {name}"
             titles = f"How {name} came to be {value}", f"{name}: {value}"

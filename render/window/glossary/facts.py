@@ -168,8 +168,8 @@ class RunFacts:
 
     def trust(self) -> str:
         found = relationships(self.simulation, self.agent)
-        parts = [f"{figure(each.weight)} on {each.agent}" for each in found]
-        return f"{self._who}'s weight is now {listed(parts)}." if parts else ""
+        parts = [f"{each.called} {each.agent} is {figure(each.weight)}" for each in found]
+        return f"{self._who}'s {listed(parts)}." if parts else ""
 
     # Seeds
 

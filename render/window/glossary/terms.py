@@ -105,6 +105,8 @@ _COOPERATING = (
          "a loss.", RunFacts.weights),
     Term("selfish", "Counting only one's own reward. The paper calls this self-improvement.",
          _strategy(SELFISH), "selfish|self-improvement"),
+    Term("own reward", "It counts only its own reward on the way, but it picks its goal by how "
+         "the whole group does.", RunFacts.costs, "(?:^|(?<=[·,] ))own reward(?=$|[,:])"),
     Term("mutualist", "Counting every other agent's reward as much as one's own.",
          _strategy(MUTUALISM), "mutualis(?:ts?|m)"),
     Term("altruism", "Counting the others' rewards, and one's own as a loss.",
@@ -140,7 +142,8 @@ _MEASURING = (
          "about 95 in 100 hold it.", forms="(?:95% )?intervals?"),
     Term("replay", "Playing on from the same moment on a copy, with other luck, to see what "
          "follows."),
-    Term("random play", "What agents achieve if they pick every action by lot."),
+    Term("random play", "What agents achieve if they pick every action by lot.",
+         forms="random play|^random(?= [−0-9]|$)"),
     Term("best possible", "The fewest steps in which any plan could end an episode on this map."),
     Term("lower bound", "No plan can end an episode in fewer steps, though the best may need "
          "more."),

@@ -51,9 +51,11 @@ class Relationship:
     agent: str
     weight: float
     reason: str  # why the weight last changed, if the strategy says so
+    called: str = "weight on"  # or "trust in", as the strategy names it
 
     def __str__(self) -> str:
-        return f"Weight on {self.agent}: {number(self.weight, 3)}. {self.reason}".rstrip()
+        name = self.called.capitalize()
+        return f"{name} {self.agent}: {number(self.weight, 3)}. {self.reason}".rstrip()
 
 
 @dataclass(frozen=True)
@@ -266,8 +268,16 @@ def relationships(simulation: Simulation, agent: int) -> list[Relationship]:
         if other != agent:
             with running_code_of(name):
                 reason = strategy.explain_weight(other, agent_label(other))
-            found.append(Relationship(agent_label(other), weight, _printable(str(reason or ""))))
+            reason, called = _printable(str(reason or "")), weight_words(simulation, agent)
+            found.append(Relationship(agent_label(other), weight, reason, called))
     return found
+
+
+def weight_words(simulation: Simulation, agent: int) -> str:
+    """Return the words before another agent's letter: "weight on", or such as "trust in"."""
+    strategy = simulation.adaptation(agent)
+    name = simulation.scenario.strategies[strategy].code.weight_name if strategy else "weight"
+    return "weight on" if name == "weight" else f"{name} in"
 
 
 def event_words(world: AnyWorld, body: Agent) -> list[str]:

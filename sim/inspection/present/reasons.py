@@ -1,9 +1,6 @@
 """Says in plain sentences why an agent acted as it did. Each follows from an explanation."""
 
-from functools import lru_cache
-
 from sim.engine import layout
-from sim.engine.grid import position
 from sim.inspection.present.explanation import MANNERS, Explanation
 from sim.inspection.wording import figure, listed
 from sim.learners.contract.explanations import Aim
@@ -11,7 +8,7 @@ from sim.running.simulation import Simulation
 from sim.strategies.weights import stance_of
 from sim.worlds.contract.base import World
 from sim.worlds.contract.building import AnyWorld
-from sim.worlds.contract.maps import Map, Position
+from sim.worlds.contract.maps import goal_distances
 
 _MOST_CELLS = 20_000  # On a larger map, finding distances would take longer than a frame.
 
@@ -118,20 +115,17 @@ def _compared(world: AnyWorld, least: float, other: float) -> str:
 
 def _aims_for(world: AnyWorld, agent: int, goal: str) -> tuple[str, str]:
     """Return the words for an aim, and the nearer goal that the agent yields by it, if any."""
-    map_, names = world.layout, [world.goal_name(each) for each in range(world.goal_count)]
-    is_known = not world.setting("random_starts") and map_.height * map_.width <= _MOST_CELLS
-    if world.exclusive_goals and is_known and goal in names:
-        cells = [world.goal_cell(each) for each in range(world.goal_count)]
-        if layout.NONE not in cells:
-            moves = _distances(map_, map_.starts[agent], tuple(map(position, cells)))
-            nearer = [each for each in moves if 0 <= each < moves[names.index(goal)]]
-            if nearer:
-                yielded = names[moves.index(min(nearer))]
-                return f"yields the nearer {yielded} and aims for {goal}", yielded
+    nearest = nearest_goal(world, agent)
+    if nearest and nearest != goal:
+        return f"yields the nearer {nearest} and aims for {goal}", nearest
     return f"aims for {goal}", ""
 
 
-@lru_cache(maxsize=16)
-def _distances(map_: Map, start: Position, cells: tuple[Position, ...]) -> list[int]:
-    distances = map_.distances(start)
-    return [int(distances[cell]) for cell in cells]
+def nearest_goal(world: AnyWorld, agent: int) -> str:
+    """Name the goal nearest to an agent's start, if goals are claimed and just one is nearest."""
+    drawn = world.layout
+    on_the_map = world.exclusive_goals and 0 < len(drawn.goals) == world.goal_count
+    if not on_the_map or world.setting("random_starts") or drawn.height * drawn.width > _MOST_CELLS:
+        return ""
+    steps = goal_distances(drawn)[agent]
+    return world.goal_name(steps.index(min(steps))) if steps.count(min(steps)) == 1 else ""
