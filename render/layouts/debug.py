@@ -31,7 +31,7 @@ from render.state import view as views
 _INSPECTOR_WIDTH = 434
 _STRATEGY_WIDTH = 226
 _TAB_WIDTH = 16
-_LEAST_CHART = 130
+_LEAST_INSPECTOR, _LEAST_SETTINGS, _LEAST_CHART = 358, 322, 130
 
 
 def draw_debug(canvas: Canvas, box: Box, frame: Frame) -> None:
@@ -82,7 +82,8 @@ def _draw_this_step(canvas: Canvas, column: Box, frame: Frame) -> None:
     """Draw the inspector and the curve, as far as there is room. The pad goes with the settings."""
     session = frame.session
     view, simulation = session.view, session.simulation
-    height = min(max(358, column.height * 0.55), 440, column.height - _LEAST_CHART - GAP)
+    least = _LEAST_SETTINGS if view.tab == views.SETTINGS else _LEAST_INSPECTOR
+    height = min(max(least, column.height * 0.55), 440, column.height - _LEAST_CHART - GAP)
     inspector, chart = column.cut_top(height, GAP - 2)
     if view.has_strategy_panel(session.run) and view.tab == views.SETTINGS:
         strategy, inspector = inspector.cut_right(max(_STRATEGY_WIDTH, column.width * 0.33), GAP)

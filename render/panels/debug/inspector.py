@@ -21,7 +21,8 @@ from sim.running.edits.momentary import learned_fields
 from sim.running.simulation import Simulation
 from sim.worlds.contract.building import AnyWorld
 
-_MOST_LINES = 3  # for what the agent saw
+_MOST_LINES = 5  # for what the agent saw
+_LEAST_GRID = 60
 
 
 def draw_tabs(
@@ -78,8 +79,8 @@ def _draw_numbers(
 ) -> None:
     """Draw what the agent saw, the values that it had, and what it learned."""
     agent, table = view.agent, _shown_table(found, view.table)
-    spare = box.height - least_grid_height(found) - LEARNED_HEADING
-    most = min(max(int(spare // SMALL.line_height) - 2, 1), _MOST_LINES)
+    spare = box.height - _LEAST_GRID - LEARNED_HEADING
+    most = min(max(int(spare // SMALL.line_height), 1), _MOST_LINES)
     box = _draw_briefly(canvas, box, _describe_senses(found, table, now.world, agent), most)
     if found.memory:
         field = next(iter(learned_fields(now.memory(agent))), "")
@@ -118,7 +119,8 @@ def _draw_field(canvas: Canvas, box: Box, words: str, name: str, debugger: Debug
     if name:
         show = debugger.life_of(partial(TrackedValue.of_field, name=name))
         area = box._replace(height=rest.y - box.y)
-        widgets.hotspot(canvas, area, f"{words}\nClick to see its life.", show)
+        whole = f"{words}\n" if canvas.wrap(words, box.width, SMALL)[2:] else ""
+        widgets.hotspot(canvas, area, f"{whole}Click to see its life.", show)
     return rest
 
 

@@ -30,7 +30,7 @@ class StrategyPad:
         _, body = widgets.heading(canvas, widgets.panel(canvas, box), "Strategy")
         self.draw(canvas, body.inset(-4, 0))
 
-    def draw(self, canvas: Canvas, box: Box, *, offers_pairs: bool = False) -> None:
+    def draw(self, canvas: Canvas, box: Box) -> None:
         theme, agents = canvas.theme, range(len(self.simulation.agents))
         stances = [stance_of(self.simulation.weights(agent), agent) for agent in agents]
         footer, box = box.cut_bottom(22, 0)

@@ -64,10 +64,11 @@ def _for_its_value(found: Explanation) -> str:
     if not rivals:
         return words
     second, action = max(rivals)
-    against = (
-        "just ahead of" if figure(second) == figure(value) else f"against {figure(second)} for"
-    )
-    return f"{words}, {against} “{found.actions[action]}”"
+    alone = len({at for each, at in rivals if each == second}) == 1
+    rival = f"“{found.actions[action]}”" if alone else "the next best"
+    if figure(second) == figure(value):
+        return f"{words}, just ahead of {rival}"
+    return f"{words}, against {figure(second)} for {rival}"
 
 
 def _whose_reward(simulation: Simulation, agent: int, found: Explanation) -> str:

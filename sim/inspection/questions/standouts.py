@@ -1,8 +1,8 @@
 """What stands out in an agent's habits? The rules read only events and rewards, in any world.
 
 In order, it is: an unrewarded event after which the agent does nothing more; an event that costs
-someone reward; a failure that takes up much of its time; an event that never happens; and the
-rarest event that still happens in most episodes.
+someone reward; a failure that takes up much of its time; an event that never happens; and its
+commonest event beside its rarest.
 """
 
 from collections.abc import Iterator
@@ -135,8 +135,10 @@ def _facts(who: str, habits: list[_Habit], ended: int) -> Iterator[str]:
     deeds = [each for each in habits if not each.event.failure]
     if never := [f"never {each.event.words}" for each in deeds if not each.times]:
         yield f"In {counted(ended, 'episode')}, {who} {listed(never[:2])}."
-    if usual := [each for each in deeds if each.episodes >= _USUAL * ended]:
-        rarest = min(usual, key=lambda each: each.times)
-        words = f"{who} {rarest.event.words} {_in_episodes(rarest.episodes, ended)}"
-        times = rarest.times / rarest.episodes
-        yield f"{words}, {figure(times)} times on average." if times > 1 else f"{words}."
+    if done := sorted((each for each in deeds if each.times), key=lambda each: each.times):
+        rarest, commonest = done[0], done[-1]
+        parts = [f"{rarest.event.words} {_in_episodes(rarest.episodes, ended)}"]
+        if commonest.times > ended:
+            often = f"{commonest.event.words} {figure(commonest.times / ended)} times an episode"
+            parts = [often] if commonest is rarest else [often, *parts]
+        yield f"{who} {', and '.join(parts)}."

@@ -155,7 +155,8 @@ def test_every_agent_has_a_lane_and_the_board_has_rulers(start):
     assert all(window.region(f"Inspect {letter}") for letter in "ABCDEFGH")
     board = boards(window.canvas)[0]
     for words, across in ("0", 0.5 / 128), ("100", 100.5 / 128):
-        x = next(b for text, b in window.canvas.texts if text == words and b.y < board.y).center[0]
+        above = (box for text, box in window.canvas.texts if text == words and box.bottom < board.y)
+        x = next(above).center[0]
         assert x == pytest.approx(board.inset(1).at(across, 0)[0], abs=1)
 
 
