@@ -141,7 +141,7 @@ def draw_earnings_table(
     theme, earned, agents = canvas.theme, found.amounts, range(len(found.amounts))
     own, cell = earned.diagonal(), partial(_amount_cell, simulation)
     weights = [stance_of(simulation.weights(agent), agent).others for agent in agents]
-    rows = {f"earns {found.period}": list(map(cell, own))}
+    rows = {"earns for itself": list(map(cell, own))}
     if paying:
         rows["and for the others"] = list(map(cell, for_the_others(earned)))
     rows["counts the others"] = [Relation(each, f"× {each:.2g}") for each in weights]

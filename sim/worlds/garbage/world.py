@@ -39,7 +39,7 @@ class Robot(Agent):
 
 
 class Garbage(World[Robot]):
-    """Robots on batteries bring trash to places, and each place pays its owner."""
+    """Robots on batteries deliver trash, and each place pays its owner."""
 
     # The paper's map is lost. Of about 1,000 maps, this gave the results nearest to the paper's.
     default_map = """
