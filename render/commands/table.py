@@ -90,7 +90,7 @@ GROUPS: dict[str, list[Command]] = {
     "Question": [
         _command("this-step", "", "This step", "Why did it do that?"),
         _command("right", "", "Was it right?", "Was it right? Belief beside fact"),
-        _command("life", "", "A value's life", "A value's life, and where it came from"),
+        _command("life", "", "Values", "A value's life, and where it came from"),
         _command("habits", "", "Habits", "Its habits: routes and events"),
         _command("tables", "", "Tables", "Browse its tables"),
         _command(

@@ -24,8 +24,8 @@ LAYOUTS = (*WINDOW_LAYOUTS, BOARD, SIDE_BY_SIDE)
 # A framing says how much a picture or a clip takes in. Only the first has the controls.
 WINDOW, LAYOUT, BOARDS, CURVE = FRAMINGS = "window", "layout", "board", "curve"
 TEXT_SCALES = (0.8, 0.9, 1.0, 1.1, 1.2, 1.3)
-TABS = "Why", "Update", "Settings", "Strategy", "Curve"
-WHY, UPDATE, SETTINGS, STRATEGY, LEARNING = TABS
+TABS = "Why", "Settings", "Strategy", "Curve"
+WHY, SETTINGS, STRATEGY, LEARNING = TABS
 STEP, RIGHT, LIFE = "this-step", "right", "life"  # the pages of Debug that commands turn to
 OFF, VALUES, ROUTES, SENSES = OVERLAYS = "off", "values", "routes", "senses"
 
@@ -37,6 +37,12 @@ def layout_named(given: object) -> str:
     """Return the layout with this name. Storyboards may also call Debug "everything"."""
     name = known_name("layout", given, [*LAYOUTS, "everything"])
     return name if name in LAYOUTS else DEBUG
+
+
+def tab_named(given: object, tabs: list[str]) -> str:
+    """Return the tab with this name. Storyboards may also name "Update", which is part of Why."""
+    name = known_name("tab", given, [*tabs, "Update"])
+    return name if name in tabs else WHY
 
 
 def overlay_named(given: object) -> str:
@@ -115,7 +121,7 @@ class View:
     edits_one_agent: bool = False  # Edits go to this agent, and not to all.
     steering: bool = False  # The arrow keys move this agent.
     last_steer: LogEntry | None = None  # One undo takes it back together with the next.
-    table: int | None = None  # for the overlay and the Update tab; None is the one that decides
+    table: int | None = None  # for the overlay and the inspector; None is the one that decides
 
     # The board and the timeline
     overlay: str = OFF

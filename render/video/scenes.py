@@ -190,6 +190,6 @@ def _change(session: Session, name: str, given: object) -> None:
     elif name == "overlay":
         view.overlay = views.overlay_named(given)
     elif name == "tab":
-        view.tab = known_name(name, given, view.tabs(session.run))
+        view.tab = views.tab_named(given, view.tabs(session.run))
     else:
         view.framing = known_name(name, given, views.FRAMINGS)

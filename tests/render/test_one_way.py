@@ -80,7 +80,7 @@ def trained(start, request):
 
 def test_drawing_debug_only_reads(trained):
     view = trained.session.view
-    for view.overlay, view.tab in zip((*OVERLAYS, "off"), TABS, strict=True):
+    for view.overlay, view.tab in zip(OVERLAYS, TABS, strict=True):
         check_drawing_only_reads(trained)
     for page in PAGES:
         trained.perform(page)

@@ -8,11 +8,11 @@ from render.drawing.canvas import RIGHT, Canvas, Region
 from render.drawing.text import BODY, STRONG
 from render.drawing.theme import mix
 from sim.engine.layout import NONE, agent_label
+from sim.inspection.present.reasons import nearest_goal
 from sim.learners.contract.explanations import Aim, number
 from sim.plugins.failures import result_or_error
 from sim.running.simulation import Simulation
 from sim.worlds.contract.building import AnyWorld
-from sim.worlds.contract.maps import goal_distances
 
 _AIM_ROW = 17
 
@@ -46,7 +46,7 @@ def _why(aims: dict[int, Aim], order: list[int], world: AnyWorld) -> str:
     """Say why an agent prefers a farther goal to its nearest, or else what the bars mean."""
     cost = world.cost_name
     for agent in order:
-        w, near = aims[agent].w, _nearest_goal(world, agent)
+        w, near = aims[agent].w, nearest_goal(world, agent)
         best = min(w, key=w.__getitem__)
         # A w of 0 may only mean that the goal has not been tried yet.
         if near and all(w.values()) and round(w[best], 1) < round(w[near], 1):
@@ -58,14 +58,6 @@ def _why(aims: dict[int, Aim], order: list[int], world: AnyWorld) -> str:
     return (
         f"Each bar is w: what the group's episodes came to with that aim ({cost}). Least is best."
     )
-
-
-def _nearest_goal(world: AnyWorld, agent: int) -> str:
-    """Name the goal nearest to an agent's start, if goals are claimed and just one is nearest."""
-    if not world.exclusive_goals or world.setting("random_starts"):
-        return ""
-    steps = goal_distances(world.layout)[agent]
-    return world.goal_name(steps.index(min(steps))) if steps.count(min(steps)) == 1 else ""
 
 
 def _draw_aim(

@@ -47,9 +47,9 @@ def test_a_weight_stops_at_0_and_comes_back_when_the_favour_is_returned():
 def test_it_says_why_each_weight_moved():
     run = after_a_favour()
     assert str(explain(run, A)).splitlines()[-2:] == [
-        "Weight on B: 0.957. Fell by 0.043: lately B has paid it 0 an episode, "
+        "Trust in B: 0.957. Fell by 0.043: lately B has paid it 0 an episode, "
         "and it has paid B 10.",
-        "Weight on C: 1. Stayed at 1: neither has paid the other anything.",
+        "Trust in C: 1. Stayed at 1: neither has paid the other anything.",
     ]
 
 
