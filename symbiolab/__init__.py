@@ -2,7 +2,7 @@
 
 `Run` builds, trains, changes, explains, draws and saves a simulation. Extend `Learner`, `World` or
 `Strategy` to write your own. `parallel_env` gives any world as a PettingZoo environment.
-`sweep`, `tournament` and `evaluate` run many seeds, and their results go straight into pandas.
+`sweep`, `tournament`, `dilemma` and `evaluate` run many seeds, and give results for pandas.
 """
 
 # This package has api/ for Python callers, cli.py and commands/ for the command line, and
@@ -48,6 +48,7 @@ if TYPE_CHECKING:
     from sim.worlds.contract.declarations import Thing as Thing
     from symbiolab.api.arguments import scenarios as scenarios
     from symbiolab.api.experiments import Results as Results
+    from symbiolab.api.experiments import dilemma as dilemma
     from symbiolab.api.experiments import evaluate as evaluate
     from symbiolab.api.experiments import sweep as sweep
     from symbiolab.api.experiments import tournament as tournament

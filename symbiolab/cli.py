@@ -19,7 +19,8 @@ from sim.support.errors import LearnerError, UserError, known_name, quoted
 # The module in commands/ that has each command's function. Only the one needed is imported.
 _MODULES = {
     "window": "window",
-    **dict.fromkeys(("train", "reproduce", "sweep", "tournament", "evaluate"), "experiments"),
+    **dict.fromkeys(("train", "reproduce", "sweep", "tournament"), "experiments"),
+    **dict.fromkeys(("dilemma", "evaluate"), "experiments"),
     "random-map": "scenarios",
     "replay": "steps",
     "record": "films",

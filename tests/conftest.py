@@ -19,6 +19,7 @@ gc.set_threshold(20_000)  # Full collections are slow, as the compiler keeps man
 # Machine code and the list of fonts are slow to make, so all tests share them, from run to run.
 _SHARED = Path(__file__).parents[1] / ".tests_cache" / sys.platform
 os.environ |= user_folders(_SHARED)
+os.environ["SYMBIOLAB_KEEP_SEEDS"] = "0"  # No test may get its runs from another.
 os.environ |= {"NUMBA_CACHE_DIR": str(_SHARED), "MPLCONFIGDIR": str(_SHARED / "matplotlib")}
 
 
@@ -27,6 +28,12 @@ def own_folders(tmp_path, monkeypatch):
     """Give each test its own recovery copies, preferences and documents."""
     for name, folder in user_folders(tmp_path).items():
         monkeypatch.setenv(name, folder)
+
+
+@pytest.fixture
+def keeping_seeds(own_folders, monkeypatch):
+    """Keep finished seeds, in this test's own cache folder."""
+    monkeypatch.delenv("SYMBIOLAB_KEEP_SEEDS")
 
 
 @pytest.fixture(autouse=True)

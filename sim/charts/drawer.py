@@ -1,6 +1,7 @@
 """This module draws the description of a chart with matplotlib, which is loaded only to draw."""
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from itertools import cycle
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, NamedTuple
@@ -13,6 +14,7 @@ from sim.support.files import replacing
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes
+    from matplotlib.figure import Figure
 
 FIGURE_FORMATS = {".svg": {"Date": None}, ".pdf": {"CreationDate": None}}  # with no dates
 # Colour-blind readers can tell Okabe and Ito's colours apart. Lines also differ in their dashes.
@@ -42,7 +44,7 @@ _MOST_VECTOR_DOTS = 500  # in one swarm; more would make an SVG or a PDF very la
 _GOLDEN_RATIO = 0.618033988749895
 
 
-def _code(color: RGB) -> str:
+def code_of(color: RGB) -> str:
     return f"#{bytes(color).hex()}"
 
 
@@ -60,14 +62,14 @@ def draw_swarm(axes: "Axes", x: Floats, y: Floats, colour: str) -> None:
 
 def _draw_report_row(axes: "Axes", row: DotRow, y: int) -> None:
     values = np.asarray(row.values)
-    draw_swarm(axes, values, y + 0.28 * jitter(len(values)), _code(row.color))
+    draw_swarm(axes, values, y + 0.28 * jitter(len(values)), code_of(row.color))
     mean, low, high = np.array([row.mean, *(row.interval or (None, None))], float)
     axes.hlines(y, low, high, color=INK, linewidth=2, zorder=3)
     axes.plot(mean, y, "D", color=COLOURS[1], mec=INK, zorder=4)
 
 
 def _draw_slide_row(axes: "Axes", row: DotRow, y: int) -> None:
-    colour = _code(row.color)
+    colour = code_of(row.color)
     if row.values is not None:
         lanes = np.arange(len(row.values)) % 5 - 2
         axes.scatter(row.values, y + 0.1 * lanes, s=22, c=colour, alpha=0.7, lw=0)
@@ -112,7 +114,7 @@ def _draw_curve_chart(axes: "Axes", chart: CurveChart, style: FigureStyle) -> No
     if chart.note:
         axes.text(0, 1.02, chart.note, size=11, c=style.muted, transform=axes.transAxes)
     for line, dashes in zip(chart.lines, cycle(style.dashes)):
-        colour, width = _code(line.color), 2 if line.bold else style.line_width
+        colour, width = code_of(line.color), 2 if line.bold else style.line_width
         marker = "o" if len(line.x) == 1 and not line.end else ""  # else, nothing would show
         x, y = line.joined_to_end()
         axes.plot(x, y, c=colour, lw=width, ls=dashes, marker=marker, label=line.name)
@@ -122,7 +124,7 @@ def _draw_curve_chart(axes: "Axes", chart: CurveChart, style: FigureStyle) -> No
         if line.reported is not None:
             axes.plot(x[-1], line.reported, "D", color=colour, mec=INK)
     for color, x, low, high in chart.bands:
-        axes.fill_between(x, low, high, color=_code(color), alpha=style.band_opacity, lw=0)
+        axes.fill_between(x, low, high, color=code_of(color), alpha=style.band_opacity, lw=0)
     if chart.reference:
         axes.axhline(chart.reference.at, c=INK, lw=1, ls=":", label=chart.reference.label)
     for at, label in chart.marks:
@@ -143,15 +145,24 @@ def _draw_dot_chart(axes: "Axes", chart: DotChart, style: FigureStyle) -> None:
         axes.axvline(chart.reference, c=style.zero_colour, lw=1, zorder=style.zero_order)
 
 
-def save_slide(curves: CurveChart, below: Sequence[DotChart], muted: RGB, path: Path) -> None:
-    """Write a figure in large type: a curve chart, over a row of dot charts if there are any."""
+@contextmanager
+def slide(path: Path) -> Iterator["Figure"]:
+    """Yield a figure in large type, and write it to an SVG or PDF file when the block ends."""
     import matplotlib.style
     from matplotlib.figure import Figure
 
-    grey, ending = _code(muted), path.suffix.lower()
-    style = _SLIDE._replace(muted=grey, zero_colour=grey)
+    ending = path.suffix.lower()
     with matplotlib.style.context(["default", STYLE, {"font.size": 13, "axes.titlesize": 14}]):
-        figure = Figure((10, 7.5 if below else 5.2))
+        yield (figure := Figure())
+        with replacing(path) as draft:
+            figure.savefig(draft, format=ending[1:], metadata=FIGURE_FORMATS[ending])
+
+
+def save_slide(curves: CurveChart, below: Sequence[DotChart], muted: RGB, path: Path) -> None:
+    """Write a curve chart, over a row of dot charts if there are any."""
+    style = _SLIDE._replace(muted=code_of(muted), zero_colour=code_of(muted))
+    with slide(path) as figure:
+        figure.set_size_inches(10, 7.5 if below else 5.2)
         heights = [2, 1] if below else [1]
         grid = figure.add_gridspec(len(heights), 2, height_ratios=heights)
         top = figure.add_subplot(grid[0, :])
@@ -163,8 +174,6 @@ def save_slide(curves: CurveChart, below: Sequence[DotChart], muted: RGB, path: 
             if chart.reference is not None:
                 axes.margins(x=0.2)  # room for the numbers over the means
             draw(axes, chart, style)
-        with replacing(path) as draft:
-            figure.savefig(draft, format=ending[1:], metadata=FIGURE_FORMATS[ending])
 
 
 def _frame_curves(axes: "Axes", chart: CurveChart) -> None:
@@ -183,7 +192,7 @@ def _name_ends(axes: "Axes", chart: CurveChart) -> None:
     low, high = scale.transform(axes.get_ylim())
     ends = [(line, line.end) for line in chart.lines if line.end]
     for line, end in sorted(ends, key=lambda each: each[1].value):
-        label, colour = end_label(line.name, end.text), _code(line.color)
+        label, colour = end_label(line.name, end.text), code_of(line.color)
         half = 0.03 * len(label.splitlines())
         y = max((scale.transform([end.value])[0] - low) / (high - low), last + half)
         last = y + half

@@ -4,9 +4,7 @@ import hashlib
 import os
 import pickle
 import sys
-import time
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
 from importlib import metadata
 from pathlib import Path
@@ -16,36 +14,25 @@ from platformdirs import user_cache_path
 
 from sim.compiling import symbols
 from sim.compiling.reflection import OUR_FOLDER
-from sim.support.errors import UserError
-from sim.support.files import replacing
+from sim.support import cache_files
 
 Finder = Callable[[str], int]  # returns a symbol's address, and keeps the code in memory
 
 # Environment variables with these prefixes affect machine code, except for those listed.
 _PREFIXES = ("NUMBA_", "NPY_")
 _IRRELEVANT = ("NUMBA_CACHE_DIR", "NUMBA_NUM_THREADS", "NUMBA_THREADING_LAYER")
-_CHECKSUM_BYTES = 32
-_KEPT_SECONDS = 30 * 86_400  # how long a file is kept after its last use
 
 
 def load(key: str) -> Any:
     """Return what was stored under `key`, or None."""
-    with suppress(OSError):
-        data = (folder() / key).read_bytes()
-        if hashlib.sha256(data[_CHECKSUM_BYTES:]).digest() == data[:_CHECKSUM_BYTES]:
-            with suppress(OSError):
-                os.utime(folder() / key)
-            return pickle.loads(data[_CHECKSUM_BYTES:])
-    return None
+    data = cache_files.read(folder() / key)
+    return None if data is None else pickle.loads(data)
 
 
 def store(key: str, value: object) -> None:
-    """Store a value with a checksum. If the file cannot be written, do nothing."""
-    data = pickle.dumps(value)
-    with suppress(OSError, UserError):
-        with replacing(folder() / key) as draft:
-            draft.write_bytes(hashlib.sha256(data).digest() + data)
-        _prune()
+    """Store a value, and delete those that have long been unused."""
+    cache_files.write(folder() / key, pickle.dumps(value))
+    cache_files.prune(folder().parent)
 
 
 @cache
@@ -58,16 +45,6 @@ def folder() -> Path:
     chosen = os.environ.get("NUMBA_CACHE_DIR")
     root = Path(chosen) / "symbiolab" if chosen else user_cache_path("symbiolab", appauthor=False)
     return root / "code" / sources.hexdigest()[:16]
-
-
-def _prune() -> None:
-    """Delete the machine code that has not been used for a long time."""
-    oldest = time.time() - _KEPT_SECONDS
-    for path in list(folder().parent.glob("*/*")):
-        if path.stat().st_mtime < oldest:
-            path.unlink()
-            if not any(path.parent.iterdir()):
-                path.parent.rmdir()
 
 
 class MachineCode(NamedTuple):

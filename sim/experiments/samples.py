@@ -1,6 +1,7 @@
 """A sample is one set-up trained on many seeds. The window uses it to show what is typical."""
 
-from collections.abc import Callable, Iterator, Mapping
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from types import MappingProxyType
@@ -11,6 +12,8 @@ import numpy as np
 from sim.engine.curves import EpisodeRows, Floats
 from sim.experiments.analysis.measures import TrainedRun, limits_of
 from sim.experiments.analysis.statistics import Estimate, difference
+from sim.experiments.kept.keys import TimedEdit
+from sim.experiments.kept.runs import KeptRuns
 from sim.history.playhead import Log
 from sim.running.edits import MomentaryEdit, Reseed, apply_edit
 from sim.running.outcomes import latest_result
@@ -34,6 +37,31 @@ class SeedRun(NamedTuple):
     tallies: Mapping[str, Floats] = MappingProxyType({})  # each agent's count, by name
     events: Mapping[str, Floats] = MappingProxyType({})  # each agent's count, by name
 
+    @classmethod
+    def of(cls, trained: Simulation, events: Mapping[str, Floats]) -> "SeedRun":
+        means, curve = TrainedRun(trained).means, trained.state.learning_curve()
+        tallies = {name: each[0] for name, each in means.tallies.items()}
+        whole = latest_result(trained), trained.seed, trained.step, curve
+        return cls(*whole, means.score[0], means.earned[0], tallies, events)
+
+    def to_bytes(self) -> bytes:
+        """Return a line of JSON, and then the curve as raw numbers, which are quicker to read."""
+        curve = self.curve
+        table = np.column_stack([curve.episodes, curve.steps, curve.score, *curve.tallies.values()])
+        rest = self._asdict() | {"curve": table.shape}
+        return json.dumps(rest, default=np.ndarray.tolist).encode() + b"\n" + table.tobytes()
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "SeedRun":
+        line, _, numbers = data.partition(b"\n")
+        value, seed, steps, shape, rewards, earned, *counts = json.loads(line).values()
+        tallies, events = ({name: np.array(each) for name, each in own.items()} for own in counts)
+        table = np.frombuffer(numbers).reshape(shape)
+        curve = EpisodeRows.of(
+            table[:, 0].astype(np.int64), table[:, 1:], len(rewards), (*tallies,)
+        )
+        return cls(value, seed, steps, curve, np.array(rewards), np.array(earned), tallies, events)
+
 
 @dataclass(eq=False)
 class Sample:
@@ -43,14 +71,18 @@ class Sample:
     log: Log = ()  # Every seed makes these edits, after the same numbers of episodes.
     runs: list[SeedRun] = field(default_factory=list)  # those that have finished, in any order
     error: str = ""
+    only_seeds: Sequence[int] = ()  # if there are any, they replace the usual seeds
+    under_way: dict[int, float] = field(default_factory=dict)  # how far some seeds are, from 0 to 1
 
     @property
-    def seeds(self) -> list[int]:
+    def seeds(self) -> Sequence[int]:
+        if self.only_seeds:
+            return self.only_seeds
         return [(self.first_seed + each) % (int(SEED.high) + 1) for each in range(SAMPLE_SEEDS)]
 
     @property
     def done(self) -> bool:
-        return len(self.runs) == SAMPLE_SEEDS
+        return len(self.runs) == len(self.only_seeds or range(SAMPLE_SEEDS))
 
     @property
     def values(self) -> list[float]:
@@ -77,36 +109,53 @@ class Sample:
         """Return how much higher this sample's results are than the other's, seed by seed."""
         return _difference(self, other, len(self.runs), len(other.runs))
 
+    def read_kept(self) -> None:
+        """Add the runs that are kept on disk from an earlier time."""
+        kept, had = self._kept(), {run.seed for run in self.runs}
+        found = [kept.read(seed) for seed in self.seeds if seed not in had]
+        self.runs.extend([SeedRun.from_bytes(data) for data in found if data])
+
     def train(self, seed: int, wanted: Callable[[], bool] = lambda: True) -> None:
-        """Train one seed and add its run. Give up as soon as `wanted` returns False."""
-        simulation = Simulation(self.scenario, seed)
-        edits = [
+        """Train one seed, add its run and keep it. Give up as soon as `wanted` returns False."""
+        kept, simulation, edits = self._kept(), Simulation(self.scenario, seed), self._edits
+
+        def finishes(slices: Iterable[object]) -> bool:
+            for _ in slices:
+                self.under_way[seed] = simulation.episodes / self.episodes
+                if not wanted():
+                    return False
+            return True
+
+        last_ones = self.episodes - len(simulation.state.recent)
+        counted_from = max(0, last_ones, *(episodes for episodes, _ in edits))
+        try:
+            for episodes, edit in *edits, (counted_from, None):
+                if not finishes(simulation.training(episodes - simulation.episodes)):
+                    return
+                if edit:
+                    apply_edit(simulation, edit)
+            events = {
+                each.name: np.zeros(len(simulation.agents)) for each in simulation.world.events
+            }
+            if not finishes(_counting_events(simulation, self.episodes, events)):
+                return
+        finally:
+            self.under_way.pop(seed, None)
+        counted = self.episodes - counted_from
+        run = SeedRun.of(simulation, {name: each / counted for name, each in events.items()})
+        self.runs.append(run)
+        kept.write(seed, run.to_bytes())
+
+    @property
+    def _edits(self) -> list[TimedEdit]:
+        return [
             (entry.episodes, entry.edit)
             for entry in self.log
             if entry.episodes < self.episodes and not isinstance(entry.edit, MomentaryEdit | Reseed)
         ]
-        last_ones = self.episodes - len(simulation.state.recent)
-        counted_from = max(0, last_ones, *(episodes for episodes, _ in edits))
-        for episodes, edit in *edits, (counted_from, None):
-            if not all(wanted() for _ in simulation.training(episodes - simulation.episodes)):
-                return
-            if edit:
-                apply_edit(simulation, edit)
-        events = {each.name: np.zeros(len(simulation.agents)) for each in simulation.world.events}
-        if not all(wanted() for _ in _counting_events(simulation, self.episodes, events)):
-            return
-        means, counted = TrainedRun(simulation).means, self.episodes - counted_from
-        run = SeedRun(
-            latest_result(simulation),
-            seed,
-            simulation.step,
-            simulation.state.learning_curve(),
-            means.score[0],
-            means.earned[0],
-            {name: each[0] for name, each in means.tallies.items()},
-            {name: each / counted for name, each in events.items()},
-        )
-        self.runs.append(run)
+
+    def _kept(self) -> KeptRuns:
+        return KeptRuns("sample", self.scenario, self.episodes, self._edits)
 
 
 def _counting_events(

@@ -21,18 +21,19 @@ _ROUNDING = 1e-9  # Values count as equal if they are this close, relative to th
 _GRID = 10**6  # The ends of a paired interval are found to one part in this many.
 
 
-def mean_interval(samples: Floats) -> Floats:
+def mean_interval(samples: Floats, comparisons: int = 1) -> Floats:
     """Return the low and high ends for the mean along the first axis. NaN is undefined.
 
     This is Student's t interval. On the side where the values have a long tail, t is too short,
-    so that end moves out by a multiple of the Cornish–Fisher term for skewness.
+    so that end moves out by a multiple of the Cornish–Fisher term for skewness. With several
+    `comparisons`, the interval is widened so that all of them hold together (Bonferroni).
     """
     count = (~np.isnan(samples)).sum(axis=0)
     with np.errstate(all="ignore"):  # too few values give NaN
         mean = np.nansum(samples, axis=0) / count
         deviation = np.sqrt(np.nansum((samples - mean) ** 2, axis=0) / (count - 1))
         skewness = np.nansum(((samples - mean) / deviation) ** 3, axis=0) / count
-        t = np.vectorize(_t_quantile, otypes=[float])(count - 1, _TAIL)
+        t = np.vectorize(_t_quantile, otypes=[float])(count - 1, _TAIL / comparisons)
         shift = _SKEW_ALLOWANCE * skewness * (2 * t**2 + 1) / (6 * np.sqrt(count))
         reach = np.array([np.minimum(shift, 0) - t, np.maximum(shift, 0) + t])
         ends = mean + reach * deviation / np.sqrt(count)

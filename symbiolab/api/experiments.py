@@ -23,6 +23,7 @@ from sim.experiments.design.conditions import (
 )
 from sim.experiments.design.factors import Factor, FactorRequest, is_scenario, kind_of_code
 from sim.experiments.execution.runner import Listener, RunOptions, execute
+from sim.experiments.kinds.dilemma import DilemmaPlan
 from sim.experiments.kinds.evaluation import Evaluation
 from sim.experiments.kinds.sweep import Sweep, scenarios_to_sweep
 from sim.experiments.kinds.tournament import Tournament
@@ -61,7 +62,7 @@ class RunArguments(TypedDict, total=False):
 
 
 class Results:
-    """The results of `sweep`, `tournament` or `evaluate`.
+    """The results of `sweep`, `tournament`, `dilemma` or `evaluate`.
 
     `runs`, `curves`, `seed_curves`, `differences` and `conditions` are lists of dicts, which
     `pandas.DataFrame` takes as they are. `print` shows the command's tables, and a notebook shows
@@ -237,6 +238,33 @@ def tournament(
         built = arguments.set_up(scenario, learner, None, given, start_from, code)
         texts = [str(plain_value("strategy", each, built)) for each in entered]
         made = Tournament(built, _seeds(seed, seeds), texts, names)
+        for notice in idle_notices(given, [each.scenario for each in made.experiment.conditions]):
+            NOTICES.warning("%s", notice)
+        return run(made)
+
+
+def dilemma(
+    scenario: ScenarioLike,
+    seeds: Seeds = DEFAULT_SEEDS,
+    learner: Learners | None = None,
+    *,
+    seed: int = 0,
+    episodes: int | None = None,
+    settings: Mapping[str, Value] | None = None,
+    start_from: Starts | None = None,
+    world: WorldLike | None = None,
+    **running: Unpack[RunArguments],
+) -> Results:
+    """Train mixes of mutualists and selfish agents, and say whether they face a social dilemma.
+
+    The results add `is_dilemma`, which is None if the seeds cannot tell, and its `answer` in words.
+    `rows` has one agent's reward if it is `selfish` and if it is a `mutualist`, for each number of
+    mutualists among the `others`. Two agents also get their `payoffs`.
+    """
+    with _running(dilemma, running, scenario) as run:
+        given, code = _with_episodes(settings, episodes), arguments.code_in(world=world)
+        built = arguments.set_up(scenario, learner, None, given, start_from, code)
+        made = DilemmaPlan(built, _seeds(seed, seeds))
         for notice in idle_notices(given, [each.scenario for each in made.experiment.conditions]):
             NOTICES.warning("%s", notice)
         return run(made)

@@ -173,6 +173,28 @@ def tournament(
     _run(Tournament(scenario, seed_range(seed or 0, seeds), *entrants), flags, source)
 
 
+def dilemma(
+    source: str = SCENARIO,
+    episodes: int | None = EPISODES,
+    seeds: int = option("N", _SEEDS_HELP, default=DEFAULT_SEEDS, min=1),
+    seed: int | None = SET_UP.seed,
+    world: str | None = SET_UP.world,
+    learner: str | None = SET_UP.learner,
+    strategy: str | None = typer.Option(None, hidden=True),
+    assignments: list[str] | None = SET_UP.assignments,
+    starts: list[str] | None = SET_UP.starts,
+    flags: RunFlags = RUN_FLAGS,
+) -> None:
+    """Mix mutualists with selfish agents, and say whether they face a social dilemma."""
+    if strategy is not None:
+        raise UserError("--strategy: this command sets the strategies itself. Leave it out.")
+    given = SetUp(seed, world, learner, None, assignments, starts)
+    scenario = options.scenario_from(source, _with_episodes(given, episodes))
+    from sim.experiments.kinds.dilemma import DilemmaPlan
+
+    _run(DilemmaPlan(scenario, seed_range(seed or 0, seeds)), flags, source)
+
+
 def evaluate(
     runs: list[str] = argument("RUN…", "Saved runs."),
     on: str | None = option("SCENARIO", "Else, the first run's world and map."),

@@ -9,7 +9,7 @@ from sim.engine.curves import Floats
 from sim.experiments.analysis.statistics import estimate
 
 Cell = tuple[int, int]  # the row player's strategy, and the column player's
-_ROUNDING = 1e-9  # Payoffs are equal if they are this close, relative to the largest.
+ROUNDING = 1e-9  # Payoffs are equal if they are this close, relative to the largest.
 
 
 class Game:
@@ -18,7 +18,7 @@ class Game:
         self.samples = samples
         self.payoffs: Floats = samples.mean(axis=2)
         self.cells: list[Cell] = [(row, column) for row, column in np.ndindex(samples.shape[:2])]
-        self._tolerance = _ROUNDING * float(np.abs(self.payoffs).max())
+        self._tolerance = ROUNDING * float(np.abs(self.payoffs).max())
 
     @cached_property
     def equilibria(self) -> list[Cell]:

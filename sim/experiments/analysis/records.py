@@ -1,5 +1,6 @@
 """A record is what an experiment keeps of one run: its measures, short curves and digest."""
 
+import json
 import math
 import sys
 import tomllib
@@ -72,6 +73,14 @@ class RunRecord:
         if self.runaway:
             document["runaway"] = self.runaway
         return document
+
+    @classmethod
+    def from_bytes(cls, data: bytes) -> "RunRecord":
+        # The version is not part of a kept run's key, as it changes no run.
+        return cls.from_document(json.loads(data) | {"version": version()})
+
+    def to_bytes(self) -> bytes:
+        return json.dumps(self.to_document()).encode()
 
     def repeats(self, stored: "RunRecord") -> bool:
         """Return whether this new run came out exactly as the stored run did."""

@@ -57,11 +57,11 @@ class Estimate(NamedTuple):
         return f"{self.show_mean(measure)} {self.show_interval(measure)}".strip()
 
 
-def estimate(values: Numbers, limits: Limits = UNLIMITED) -> Estimate:
+def estimate(values: Numbers, limits: Limits = UNLIMITED, comparisons: int = 1) -> Estimate:
     """Estimate the mean of the defined values of a measure with these `limits`."""
     known = np.array(values, float)
     known = known[~np.isnan(known)]
-    return _estimate(known, band(known, limits))
+    return _estimate(known, band(known, limits, comparisons))
 
 
 def difference(ours: Numbers, theirs: Numbers, limits: Limits = UNLIMITED) -> Estimate:
@@ -81,11 +81,11 @@ def mean_curve(samples: Floats) -> Floats:
     return np.asarray(np.nansum(samples, axis=0) / np.where(counts, counts, np.nan))
 
 
-def band(samples: Floats, limits: Limits = UNLIMITED) -> Floats:
+def band(samples: Floats, limits: Limits = UNLIMITED, comparisons: int = 1) -> Floats:
     """Return both ends of the mean's interval along the first axis. NaN means undefined."""
     if len(samples) < 2:
         return np.full((2, *samples.shape[1:]), np.nan)
-    ends = mean_interval(samples)
+    ends = mean_interval(samples, comparisons)
     if limits == SHARE and (proportions := _is_yes_or_no(samples)).any():
         enough = (~np.isnan(samples)).sum(axis=0) > 1
         ends = np.where(proportions & enough, proportion_interval(samples), ends)

@@ -1,8 +1,8 @@
-"""An experiment is a list of conditions. Each condition is a scenario and a range of seeds."""
+"""An experiment is a list of conditions. Each condition is a scenario and some seeds."""
 
 import hashlib
 import json
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
 from typing import Any, NamedTuple
@@ -57,7 +57,7 @@ class Condition:
 
     name: str
     scenario: Scenario
-    seeds: range
+    seeds: Sequence[int]  # rising
     factors: Mapping[str, Value] = field(default_factory=dict)  # its value of each varied thing
     labels: Mapping[str, str] = field(default_factory=dict)  # those values as shown; see labels.py
     schedule: Schedule = PLAIN_TRAINING
@@ -145,7 +145,7 @@ class Experiment:
             {
                 "name": each.name,
                 "key": each.key,
-                "first_seed": each.seeds.start,
+                "first_seed": each.seeds[0],
                 "seeds": len(each.seeds),
                 "scenario": each.scenario.to_document(),
             }

@@ -14,7 +14,12 @@ from sim.experiments.analysis.records import Failure, RunRecord
 from sim.experiments.analysis.results import ResultSet, map_notices, result_notices
 from sim.experiments.design.conditions import Condition, Experiment, check_size
 from sim.experiments.execution import workload
-from sim.experiments.execution.workers import Workers, open_workers, train_with_history
+from sim.experiments.execution.workers import (
+    Workers,
+    kept_records,
+    open_workers,
+    train_with_history,
+)
 from sim.experiments.execution.workload import Batch, ShowProgress
 from sim.experiments.report.contents import ExperimentPlan, Section
 from sim.experiments.report.exports import FinishedExperiment
@@ -110,9 +115,13 @@ class _Collector:
         for run in stored:
             self.results.add(run.key, [run.record])
         done = {(run.key, run.record.seed) for run in stored}
+        kept = self._kept_runs(done) if self.plan.keeps_runs else {}
+        done |= {(each.key, run.seed) for each, runs in kept.items() for run in runs}
         batches = self._within_time_limit(workload.missing_batches(experiment, done))
         if store:
             self._begin_storing(store, stored, workload.run_count(batches))
+        for condition, runs in kept.items():
+            self._keep(condition, runs, [])
         if not self._needs_forecast(batches):
             self._announce(workload.expected_seconds(batches, self.workers.size))
         if path := self.options.save:
@@ -125,6 +134,15 @@ class _Collector:
             if listener.preview and not self.results.failure_count:
                 listener.preview(section(self.results))
         self._train(batches)
+
+    def _kept_runs(self, done: Collection[tuple[str, int]]) -> dict[Condition, list[RunRecord]]:
+        """Return the runs that the user's cache folder has, except those that are `done`."""
+        self.workers, found = self.workers._replace(keeping=True), {}
+        for condition in self.plan.experiment.conditions:
+            missing = [seed for seed in condition.seeds if (condition.key, seed) not in done]
+            kept = map(kept_records(condition.scenario).read, missing)
+            found[condition] = [RunRecord.from_bytes(data) for data in kept if data]
+        return found
 
     def _within_time_limit(self, batches: list[Batch]) -> list[Batch]:
         """Raise if the work would take too long. Return the batches, perhaps better timed."""

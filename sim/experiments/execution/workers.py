@@ -12,6 +12,7 @@ from sim.experiments.design.conditions import PLAIN_TRAINING, Schedule
 from sim.experiments.design.factors import edit_for
 from sim.experiments.execution.cluster import DaskCluster, open_cluster
 from sim.experiments.execution.workload import Batch, ShowProgress, expected_seconds, run_count
+from sim.experiments.kept.runs import KeptRuns
 from sim.history.timeline import Timeline
 from sim.running.edits import apply_edit
 from sim.running.simulation import Simulation
@@ -36,6 +37,7 @@ class BatchResult(NamedTuple):
 class Workers(NamedTuple):
     size: int
     cluster: DaskCluster | None = None
+    keeping: bool = False  # Each finished run is kept in the user's cache folder.
 
     def train(
         self, batches: Sequence[Batch], show_progress: ShowProgress
@@ -49,7 +51,8 @@ class Workers(NamedTuple):
         calls = []
         for number, (condition, seeds, _) in enumerate(batches):
             scenario, schedule = condition.scenario, condition.schedule
-            calls.append(partial(train_batch, number, scenario, schedule, seeds, _build(scenario)))
+            work = number, scenario, schedule, seeds, _build(scenario)
+            calls.append(partial(train_batch, *work, keeping=self.keeping and not self.cluster))
         count = min(self.size, len(batches))
         if self.cluster:
             results = self.cluster.share(calls)
@@ -104,6 +107,8 @@ def train_batch(
     seeds: list[int],
     build: str,
     show_progress: ShowProgress = lambda _: None,
+    *,
+    keeping: bool = False,
 ) -> BatchResult:
     """Train the seeds of one batch, if this worker's `build` is the sender's."""
     if build != _build(scenario):
@@ -112,6 +117,8 @@ def train_batch(
         )
     start = time.perf_counter()
     runs, failures = list[RunRecord](), list[Failure]()
+    # The worker makes the key, as in its process the user's code may read other values.
+    kept = kept_records(scenario) if keeping else None
 
     def show_run_progress(share: float) -> None:
         show_progress((len(runs) + len(failures) + share) / len(seeds))
@@ -121,7 +128,15 @@ def train_batch(
             runs.append(train_run(scenario, seed, show_run_progress, schedule))
         except Exception as error:
             failures.append(Failure.of(seed, error))
+        else:
+            if kept:
+                kept.write(seed, runs[-1].to_bytes())
     return BatchResult(number, runs, failures, time.perf_counter() - start)
+
+
+def kept_records(scenario: Scenario) -> KeptRuns:
+    """Return the kept records of a scenario that is trained with no schedule."""
+    return KeptRuns("record", scenario, scenario.episodes)
 
 
 def _build(scenario: Scenario) -> str:

@@ -59,6 +59,7 @@ class ExperimentPlan(ABC):
     """A plan is an experiment, together with the way to report its results."""
 
     experiment: Experiment
+    keeps_runs = False  # if so, its runs are kept in the user's cache folder, and are reused
     # Each of these sections can be shown as soon as its conditions have been run.
     previews: Sequence[tuple[Sequence[Condition], Callable[[ResultSet], Section]]] = ()
 

@@ -1,0 +1,142 @@
+"""A key is a hash of everything that decides a run, except its seed.
+
+A stale run would be a wrong result. So a set-up has no key, and is not kept, unless we can see all
+that its code reads.
+"""
+
+import hashlib
+import sys
+from collections.abc import Iterator, Sequence
+from dataclasses import is_dataclass
+from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
+
+import numpy as np
+
+from sim.compiling import cache, reflection
+from sim.compiling.reflection import MISSING, Constants, Reading, file_of, is_ours, is_users
+from sim.experiments.design.conditions import full_settings, without_unused_code
+from sim.learners.external.policy import Policy
+from sim.plugins.plugin import AnyPlugin
+from sim.records.fields import Field
+from sim.running.edits import Edit
+from sim.running.simulation import Simulation
+from sim.scenarios.scenario import Scenario, WarmStart
+from sim.support.errors import UserError
+
+TimedEdit = tuple[int, Edit]  # how many episodes end before an edit, and the edit
+
+# What these modules compute depends only on their arguments, apart from the names below.
+_PURE_MODULES = {"builtins", "math", "numpy", "itertools", "operator", "_operator", "symbiolab"}
+_NAMES_THAT_REACH_OUT = {
+    *("open", "input", "eval", "exec", "globals", "vars", "id", "hash", "__import__", "__dict__"),
+    *("getattr", "attrgetter", "methodcaller", "__globals__", "__builtins__", "__class__"),
+    *("random", "load", "loadtxt", "genfromtxt", "fromfile", "fromregex", "memmap", "datetime64"),
+    *("empty", "empty_like", "ndarray", "Run"),
+}
+# `Constants` hashes all of such a value, or each of its parts.
+_HASHED = (
+    *(int, float, str, bytes, range, slice, tuple, list, dict, np.number, np.bool_, type(None)),
+    *(Reading, Field, property, staticmethod, classmethod),
+)
+
+
+class _NoKeyError(Exception):
+    """The set-up depends on something that cannot be hashed."""
+
+
+def key_of(scenario: Scenario, episodes: int, edits: Sequence[TimedEdit] = ()) -> str | None:
+    """Return the key of a set-up that trains for so long with these edits, if it can have one."""
+    # The name of the machine code's folder covers our sources and the libraries' versions.
+    key = hashlib.sha256(f"{cache.folder().name} {episodes} {edits!r}".encode())
+    try:
+        scenario = scenario if edits else without_unused_code(scenario)
+        if scenario.loaded:
+            # This refuses code that does not repeat, and finds out which code runs in plain Python.
+            Simulation(scenario).prepare()
+        for part in _parts(scenario):
+            key.update(hashlib.sha256(_as_bytes(part)).digest())
+    except (_NoKeyError, UserError):  # Training will report a mistake in the user's code.
+        return None
+    return key.hexdigest()[:32]
+
+
+def _as_bytes(part: object) -> bytes:
+    return part.tobytes() if isinstance(part, np.ndarray) else ascii(part).encode()
+
+
+def _parts(scenario: Scenario) -> Iterator[object]:
+    if scenario.earlier_world:
+        raise _NoKeyError
+    # The settings that were given are hashed too, as they outlast a swap of learners.
+    yield scenario.world_name, scenario.map.rows, sorted(scenario.settings.items())
+    yield [value for name, value in full_settings(scenario).items() if not name.endswith(".from")]
+    for plan in scenario.agents:
+        yield plan.adaptation, sorted(plan.settings.items())
+        if plan.start:
+            yield from _start_parts(plan.start)
+    for plugin in scenario.loaded:
+        yield from _code_parts(plugin)
+
+
+def _start_parts(start: WarmStart) -> Iterator[object]:
+    yield start.learner, start.leaning, sorted(start.settings.items()), list(start.memory)
+    yield from (start.rows[name] for name in start.rows.dtype.names or ())
+    yield from map(np.asarray, start.memory.values())
+    yield from _parts(start.learned_in)
+
+
+def _code_parts(plugin: AnyPlugin) -> Iterator[object]:
+    constants = Constants(plugin.code)
+    if issubclass(plugin.code, Policy) or not constants.covers_all:
+        raise _NoKeyError
+    # Machine code that has once differed from Python is never used again, nor are its runs.
+    yield plugin.name, plugin.fingerprint, constants.meaning, plugin.runs_plain, cache.processor()
+    for value in reflection.reachable(plugin.code):
+        if _is_declaration(value):
+            yield value
+        elif not _is_seen_whole(value):
+            raise _NoKeyError
+
+
+def _is_declaration(value: object) -> bool:
+    """Say whether a value is one of ours, such as a `Setting`, whose repr says all about it."""
+    kind = type(value)
+    return is_dataclass(kind) and kind.__module__.startswith("sim.") and " at 0x" not in repr(value)
+
+
+def _is_seen_whole(value: object) -> bool:
+    """Say whether the key covers all that a value, which the user's code refers to, can do."""
+    if isinstance(value, CodeType):
+        imports = any(each.opname == "IMPORT_NAME" for each in reflection.instructions(value))
+        return not imports and _NAMES_THAT_REACH_OUT.isdisjoint(value.co_names)
+    if isinstance(value, np.ndarray):
+        return not value.dtype.hasobject
+    if isinstance(value, frozenset):
+        return all(isinstance(each, int | float | str) for each in value)
+    if isinstance(value, ModuleType):
+        return _is_pure(value.__name__) or _is_readable(file_of(value))
+    if isinstance(value, FunctionType) and reflection.is_followed(value):
+        return _is_readable(file_of(value)) and not (is_users(file_of(value)) and vars(value))
+    if isinstance(value, type) and reflection.is_followed(value):
+        # A method such as `__init__` is never named, so what it reads would be missed.
+        file = file_of(sys.modules.get(value.__module__)) or __file__
+        return _is_readable(file) and not reflection.special_methods(value)
+    if isinstance(value, type | FunctionType | BuiltinFunctionType | np.ufunc | type(np.sum)):
+        module = getattr(value, "__module__", None) or ("numpy" if type(value) is np.ufunc else "")
+        return _is_pure(module) and value.__name__ not in _NAMES_THAT_REACH_OUT
+    return value is MISSING or (isinstance(value, _HASHED) and _has_no_attributes(value))
+
+
+def _has_no_attributes(value: object) -> bool:
+    return isinstance(value, Field | staticmethod | classmethod) or not getattr(
+        value, "__dict__", 0
+    )
+
+
+def _is_pure(module: str) -> bool:
+    return module.partition(".")[0] in _PURE_MODULES and "random" not in module
+
+
+def _is_readable(file: str) -> bool:
+    """Say whether a file is ours or the user's. A library may be replaced by another version."""
+    return bool(file) and (is_ours(file) or is_users(file))
