@@ -9,6 +9,7 @@ from functools import partial
 from pathlib import Path
 from textwrap import fill
 
+from render.charts.dilemma import game_chart
 from render.charts.drawer import POINT_SPACING
 from render.charts.measure import counts_steps, curve_title, unit_of
 from render.charts.runs import learner_line, run_lines, stretch_of
@@ -17,6 +18,9 @@ from render.drawing.theme import THEMES
 from sim.charts.axis import Axis
 from sim.charts.description import CurveChart, DotChart, DotRow, Line, ReferenceLine
 from sim.charts.drawer import save_slide
+from sim.charts.game_drawer import save_game
+from sim.experiments.analysis.dilemma import Dilemma
+from sim.experiments.report.dilemma_words import QUESTION, DilemmaAnswer
 from sim.experiments.samples import SAMPLE_SEEDS
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
@@ -56,6 +60,14 @@ def seeds_figure(shown: Sequence[ShownSample], run: Timeline | None) -> Callable
     curves = _curves(world, lines, f"mean and middle 80% of {SAMPLE_SEEDS} seeds")
     below = _comparison(shown) if not run and len(shown) > 1 else []
     return partial(save_slide, curves._replace(bands=bands), below, FIGURE_THEME.muted)
+
+
+def dilemma_figure(dilemma: Dilemma, answer: DilemmaAnswer | None) -> Callable[[Path], None]:
+    """Describe the payoff matrix or the Schelling diagram, under its verdict."""
+    if not (answer and dilemma.seeds):
+        raise UserError("The seeds are not trained yet. Try again when the answer is there.")
+    title = f"{dilemma.scenario.name}: {QUESTION.lower()} {answer.verdict}"
+    return partial(save_game, game_chart(dilemma, FIGURE_THEME), title)
 
 
 def _curves(world: AnyWorld, lines: Sequence[Line], note: str) -> CurveChart:

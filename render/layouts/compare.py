@@ -3,6 +3,7 @@
 from functools import partial
 
 from render.board.geometry import Geometry
+from render.charts.colors import set_up_colors
 from render.charts.panels import draw_differences
 from render.charts.seeds import results_axis
 from render.commands.table import command_button
@@ -13,12 +14,12 @@ from render.drawing.widgets import NARROW_GAP, Button
 from render.layouts.frame import Frame
 from render.layouts.shared import draw_seeds_chart, shown_board
 from render.panels.common.board import ShownBoard, draw_board_key, draw_boards
-from render.panels.common.transport import draw_action_buttons, needs_action_buttons
 from render.panels.compare import Card, draw_card, draw_offers, draw_task_and_verdict
+from render.seeds.reasons import idea_of
 from render.seeds.seeds import Seeds
-from render.seeds.verdicts import idea_of
 from render.state.view import OFF
 from sim.history.comparison import MOST_BOARDS, Comparison
+from sim.strategies.weights import MUTUALISM, SELFISH
 
 
 def draw_compare(canvas: Canvas, box: Box, frame: Frame) -> None:
@@ -41,14 +42,11 @@ def draw_compare(canvas: Canvas, box: Box, frame: Frame) -> None:
     if len(places) > len(samples):
         draw_offers(canvas, places[1])
 
-    if needs_action_buttons(run.simulation, view):
-        draw_action_buttons(canvas, lower, run.simulation.world.actions, session.edits.steer)
-        return
     if view.overlay != OFF or (run.forked and all(card.shows_result for card in cards)):
         aside, lower = lower.cut_right(lower.width * 0.4, NARROW_GAP)
         aside = widgets.panel(canvas, aside).inset(0, -3)
         if view.overlay == OFF:
-            draw_differences(canvas, aside, session.verdicts.shown_samples(canvas.theme.boards))
+            draw_differences(canvas, aside, session.verdicts.shown_samples(canvas.theme))
         else:
             key, board = Box.around(aside.center, aside.width, 34), boards[run.current]
             draw_board_key(canvas, key, board.simulation, board.focus, heats[run.current])
@@ -63,7 +61,7 @@ def _card(frame: Frame, board: ShownBoard) -> Card:
     theme = session.view.theme
     return Card(
         name=verdicts.board_names()[number],
-        color=theme.boards[number],
+        color=set_up_colors(theme, [each.scenario for each in seeds.of_boards])[number],
         map=board.simulation.scenario.map,
         standing="Learning" if session.player.training else board.standing(theme).words,
         seed=verdicts.describe_seed(number),
@@ -82,7 +80,12 @@ def _card(frame: Frame, board: ShownBoard) -> Card:
 def _buttons(run: Comparison, seeds: Seeds) -> list[Button]:
     if not run.forked:
         return []
-    buttons = [command_button("compare-learners"), command_button("compare-strategies")]
+    # The comparison that is on show needs no button.
+    set_ups, buttons = [each.scenario for each in seeds.of_boards], []
+    if len({each.agents[0].learner for each in set_ups}) < MOST_BOARDS:
+        buttons.append(command_button("compare-learners"))
+    if {each.strategy_name(0) for each in set_ups} != {SELFISH, MUTUALISM} or len(set_ups) > 2:
+        buttons.append(command_button("compare-strategies"))
     at_medians = seeds.pending or all(map(seeds.shows_median, range(len(run.boards))))
     if not seeds.wanted:
         buttons.append(command_button("band"))

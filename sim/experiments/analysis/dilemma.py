@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import ArrayLike
 
 from sim.engine.curves import Floats
 from sim.experiments.analysis.games import ROUNDING, Game
@@ -55,8 +56,9 @@ class Dilemma:
         self._rewards = {
             mix: self._table([run.rewards for run in own]) for mix, own in self._runs.items()
         }
-        largest = max(np.abs(each).max(initial=0) for each in self._rewards.values())
-        self._tolerance = ROUNDING * float(largest)
+        sums = np.abs([each.sum(axis=0) for each in self._rewards.values()])
+        self.largest_reward = float(sums.max()) / max(len(self.seeds), 1)  # a mean over seeds
+        self._tolerance = ROUNDING * self.largest_reward
 
     # The verdict
 
@@ -195,9 +197,9 @@ class Dilemma:
             and (switch.agent is None or (switch.agent in (mix.fixed or ())) == as_mutualist)
         ]
 
-    def _table(self, rows: list[Floats]) -> Floats:
+    def _table(self, rows: ArrayLike) -> Floats:
         """Return an array of (seeds, agents), even if there is no seed yet."""
-        return np.reshape(rows, (len(self.seeds), self.agents))
+        return np.array(rows, float).reshape(len(self.seeds), self.agents)
 
 
 def _shift(mutualist: Floats, selfish: Floats, comparisons: int = 1) -> Shift:

@@ -5,7 +5,7 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from sim.engine.layout import AGENT_NAMES, agent_label
+from sim.engine.layout import AGENT_NAMES
 from sim.experiments.design.conditions import Condition
 from sim.scenarios.scenario import Scenario
 from sim.strategies.weights import MUTUALISM, SELFISH
@@ -45,9 +45,7 @@ class Mix(NamedTuple):
             who = "both" if self.agents == 2 else "all"
             return f"{who} {'mutualists' if self.mutualists else 'selfish'}"
         if self.fixed:
-            return (
-                f"{agent_label(self.fixed[0])} mutualist, {agent_label(1 - self.fixed[0])} selfish"
-            )
+            return "A mutualist, B selfish" if 0 in self.fixed else "A selfish, B mutualist"
         return f"{counted(self.mutualists, 'mutualist')}, {self.agents - self.mutualists} selfish"
 
 

@@ -8,7 +8,8 @@ import hashlib
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import is_dataclass
-from types import BuiltinFunctionType, CodeType, FunctionType, ModuleType
+from enum import Enum
+from types import BuiltinFunctionType, CodeType, FunctionType, MappingProxyType, ModuleType
 
 import numpy as np
 
@@ -25,18 +26,25 @@ from sim.support.errors import UserError
 
 TimedEdit = tuple[int, Edit]  # how many episodes end before an edit, and the edit
 
-# What these modules compute depends only on their arguments, apart from the names below.
-_PURE_MODULES = {"builtins", "math", "numpy", "itertools", "operator", "_operator", "symbiolab"}
-_NAMES_THAT_REACH_OUT = {
-    *("open", "input", "eval", "exec", "globals", "vars", "id", "hash", "__import__", "__dict__"),
-    *("getattr", "attrgetter", "methodcaller", "__globals__", "__builtins__", "__class__"),
-    *("random", "load", "loadtxt", "genfromtxt", "fromfile", "fromregex", "memmap", "datetime64"),
-    *("empty", "empty_like", "ndarray", "Run"),
+# What these modules compute depends only on their arguments, apart from `_IMPURE_FUNCTIONS`.
+_PURE_MODULES = {
+    *("builtins", "math", "itertools", "operator", "_operator", "numpy", "numpy.linalg"),
+    "symbiolab",
 }
+# These read a file or memory that was never written, or reach something by a name in a string.
+_IMPURE_BUILT_INS = {
+    *("open", "input", "eval", "exec", "globals", "vars", "getattr", "id", "hash", "__import__"),
+}
+_IMPURE_FUNCTIONS = _IMPURE_BUILT_INS | {
+    *("load", "loadtxt", "genfromtxt", "fromfile", "fromregex", "memmap", "datetime64"),
+    *("empty", "empty_like", "ndarray", "attrgetter", "methodcaller"),
+}
+# Code that has one of these names reaches something that `reachable` does not find.
+_IMPURE_NAMES = _IMPURE_BUILT_INS | {"random", "Run", "__dict__", "__globals__", "__builtins__"}
 # `Constants` hashes all of such a value, or each of its parts.
 _HASHED = (
-    *(int, float, str, bytes, range, slice, tuple, list, dict, np.number, np.bool_, type(None)),
-    *(Reading, Field, property, staticmethod, classmethod),
+    *(int, float, str, bytes, range, slice, tuple, np.number, np.bool_, type(None)),
+    *(Reading, property, staticmethod, classmethod),
 )
 
 
@@ -86,57 +94,60 @@ def _start_parts(start: WarmStart) -> Iterator[object]:
 
 
 def _code_parts(plugin: AnyPlugin) -> Iterator[object]:
-    constants = Constants(plugin.code)
-    if issubclass(plugin.code, Policy) or not constants.covers_all:
+    if issubclass(plugin.code, Policy):
         raise _NoKeyError
     # Machine code that has once differed from Python is never used again, nor are its runs.
-    yield plugin.name, plugin.fingerprint, constants.meaning, plugin.runs_plain, cache.processor()
-    for value in reflection.reachable(plugin.code):
-        if _is_declaration(value):
+    yield plugin.name, plugin.fingerprint, plugin.runs_plain, cache.processor()
+    yield from _all_that_is_read(plugin.code)
+
+
+def _all_that_is_read(root: object) -> Iterator[object]:
+    """Yield the machine code's hash of `root`, and then what that hash leaves out."""
+    constants = Constants(root)
+    if not constants.covers_all:
+        raise _NoKeyError
+    yield constants.meaning
+    for value in reflection.reachable(root):
+        if isinstance(value, MappingProxyType):
+            yield from _all_that_is_read(dict(value))
+        elif isinstance(value, Field):
+            yield np.asarray(value.start)
+        elif _is_declaration(value):
             yield value
-        elif not _is_seen_whole(value):
+        elif not _is_hashed_whole(value):
             raise _NoKeyError
 
 
 def _is_declaration(value: object) -> bool:
     """Say whether a value is one of ours, such as a `Setting`, whose repr says all about it."""
-    kind = type(value)
-    return is_dataclass(kind) and kind.__module__.startswith("sim.") and " at 0x" not in repr(value)
+    is_plain = is_dataclass(type(value)) or isinstance(value, Enum)
+    return is_plain and type(value).__module__.startswith("sim.") and " at 0x" not in repr(value)
 
 
-def _is_seen_whole(value: object) -> bool:
-    """Say whether the key covers all that a value, which the user's code refers to, can do."""
+def _is_hashed_whole(value: object) -> bool:
+    """Say whether `Constants` covers all that a value can do to the code that refers to it."""
     if isinstance(value, CodeType):
         imports = any(each.opname == "IMPORT_NAME" for each in reflection.instructions(value))
-        return not imports and _NAMES_THAT_REACH_OUT.isdisjoint(value.co_names)
-    if isinstance(value, np.ndarray):
-        return not value.dtype.hasobject
+        return not imports and _IMPURE_NAMES.isdisjoint(value.co_names)
     if isinstance(value, frozenset):
         return all(isinstance(each, int | float | str) for each in value)
     if isinstance(value, ModuleType):
-        return _is_pure(value.__name__) or _is_readable(file_of(value))
+        return value.__name__ in _PURE_MODULES or _is_ours_or_users(file_of(value))
     if isinstance(value, FunctionType) and reflection.is_followed(value):
-        return _is_readable(file_of(value)) and not (is_users(file_of(value)) and vars(value))
+        return is_ours(file_of(value)) or (is_users(file_of(value)) and not vars(value))
     if isinstance(value, type) and reflection.is_followed(value):
         # A method such as `__init__` is never named, so what it reads would be missed.
-        file = file_of(sys.modules.get(value.__module__)) or __file__
-        return _is_readable(file) and not reflection.special_methods(value)
+        file = file_of(sys.modules.get(value.__module__))
+        is_plain = not reflection.special_methods(value) and (not file or is_users(file))
+        return is_plain or value.__module__.startswith("sim.")
     if isinstance(value, type | FunctionType | BuiltinFunctionType | np.ufunc | type(np.sum)):
-        module = getattr(value, "__module__", None) or ("numpy" if type(value) is np.ufunc else "")
-        return _is_pure(module) and value.__name__ not in _NAMES_THAT_REACH_OUT
-    return value is MISSING or (isinstance(value, _HASHED) and _has_no_attributes(value))
+        module = "numpy" if isinstance(value, np.ufunc) else value.__module__
+        return module in _PURE_MODULES and value.__name__ not in _IMPURE_FUNCTIONS
+    if type(value) is np.ndarray:
+        return not value.dtype.hasobject
+    return value is MISSING or isinstance(value, _HASHED) or type(value) in (list, dict)
 
 
-def _has_no_attributes(value: object) -> bool:
-    return isinstance(value, Field | staticmethod | classmethod) or not getattr(
-        value, "__dict__", 0
-    )
-
-
-def _is_pure(module: str) -> bool:
-    return module.partition(".")[0] in _PURE_MODULES and "random" not in module
-
-
-def _is_readable(file: str) -> bool:
-    """Say whether a file is ours or the user's. A library may be replaced by another version."""
+def _is_ours_or_users(file: str) -> bool:
+    """Say whether a file is no library's. A library may be replaced by another version."""
     return bool(file) and (is_ours(file) or is_users(file))

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field, replace
 from typing import NamedTuple
 
 from sim.experiments.design.conditions import show_factors
+from sim.strategies.weights import MUTUALISM as MUTUAL
+from sim.strategies.weights import SELFISH
 from sim.support.settings import Value
 
 
@@ -73,7 +75,6 @@ class ComparisonClaim(NamedTuple):
 
 
 Claim = LevelClaim | ComparisonClaim
-SELFISH, MUTUAL = "self-improvement", "mutualism"
 _AS_PRINTED, _CREDIT_ALL = {"as_printed": True}, {"credit": "all"}
 _MAJORITY = 0.5
 _MABU_MUTUAL_TOTAL = 6.0

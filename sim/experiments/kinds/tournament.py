@@ -18,8 +18,8 @@ from sim.experiments.report.contents import ExperimentPlan, Picture, Report, Res
 from sim.experiments.report.sections import describe_runs, incomplete_report, square_table
 from sim.running.transfer import check_starts
 from sim.scenarios.scenario import Scenario
-from sim.strategies.weights import STRATEGIES, gives_weights
-from sim.support.errors import UserError, known_name, within
+from sim.strategies.weights import STRATEGIES, gives_weights, known_strategy
+from sim.support.errors import UserError, within
 
 _PLURALS = {"strategy": "strategies", "learner": "learners", "entrant": "learners and strategies"}
 
@@ -171,7 +171,7 @@ def _strategies(given: Sequence[str], scenario: Scenario) -> list[str]:
     """Check the strategies that are entered, and return them with their usual spelling."""
     check_distinct("strategy", given, [scenario.read_strategy(each, 0) for each in given])
     return [
-        each.strip() if gives_weights(each) else known_name("strategy", each, scenario.strategies)
+        each.strip() if gives_weights(each) else known_strategy(each, scenario.strategies)
         for each in given
     ]
 

@@ -40,7 +40,7 @@ def _matrix(dilemma: Dilemma, colors: DilemmaColors) -> PayoffMatrix:
         for agent in 0, 1:
             own = dilemma.switches[Switch(agent, len(set(seats) - {agent}))]
             payoffs.append(
-                _payoff(own.mutualist if agent in seats else own.selfish, Mix.of(2, seats))
+                _payoff(dilemma, own.mutualist if agent in seats else own.selfish, Mix.of(2, seats))
             )
             stays.append(dilemma.direction(own) == (-1 if agent in seats else 1))
         return PayoffCell(payoffs, all(stays))
@@ -51,14 +51,16 @@ def _matrix(dilemma: Dilemma, colors: DilemmaColors) -> PayoffMatrix:
         [Named("mutualist", colors.mutualist), Named("selfish", colors.selfish)],
         [[cell((0, 1)), cell((0,))], [cell((1,)), cell(())]],
         arrows,
-        _note(dilemma, "each agent"),
+        _note(dilemma, "Each agent"),
     )
 
 
 def _diagram(dilemma: Dilemma, colors: DilemmaColors) -> SchellingDiagram:
     rows = dilemma.rows
-    mutualist = [_payoff(own.mutualist, dilemma.mix(row, True)) for row, own in rows.items()]
-    selfish = [_payoff(own.selfish, dilemma.mix(row, False)) for row, own in rows.items()]
+    mutualist = [
+        _payoff(dilemma, own.mutualist, dilemma.mix(row, True)) for row, own in rows.items()
+    ]
+    selfish = [_payoff(dilemma, own.selfish, dilemma.mix(row, False)) for row, own in rows.items()]
     ends = [end for each in (*mutualist, *selfish) for end in (each.value or 0, *each.interval)]
     if len(dilemma.seeds) < 5:  # The first intervals are very wide, and would flatten the lines.
         ends = [each.value or 0 for each in (*mutualist, *selfish)]
@@ -71,13 +73,13 @@ def _diagram(dilemma: Dilemma, colors: DilemmaColors) -> SchellingDiagram:
             SchellingLine("if selfish", colors.selfish, selfish, 0, "all selfish"),
         ),
         [_arrow(dilemma, row) for row in rows],
-        _note(dilemma, "one agent"),
+        _note(dilemma, "One agent"),
     )
 
 
-def _payoff(found: Estimate, mix: Mix) -> Payoff:
+def _payoff(dilemma: Dilemma, found: Estimate, mix: Mix) -> Payoff:
     ends = () if found.low is None or found.high is None else (found.low, found.high)
-    return Payoff(found.mean, ends, number(found.mean), interval(found), mix)
+    return Payoff(found.mean, ends, number(dilemma, found.mean), interval(dilemma, found), mix)
 
 
 def _arrow(dilemma: Dilemma, switch: Switch) -> SwitchArrow:
@@ -87,8 +89,9 @@ def _arrow(dilemma: Dilemma, switch: Switch) -> SwitchArrow:
     gain, direction = change.gain, dilemma.direction(change)
     if gain.deviation == gain.mean == 0:
         return SwitchArrow(0, "=", f"On every seed, {who} {among} earns the same either way.")
-    hint = f"If {who} {among} turns selfish, its reward changes by {number(gain.mean, signed=True)}"
-    if ends := interval(gain, signed=True):
+    hint = f"If {who} {among} turns selfish, its reward changes by "
+    hint += number(dilemma, gain.mean, "+")
+    if ends := interval(dilemma, gain, "+"):
         hint += f" ({ends})"
     if direction:
         return SwitchArrow(direction, "", f"{hint}.")
@@ -97,4 +100,4 @@ def _arrow(dilemma: Dilemma, switch: Switch) -> SwitchArrow:
 
 def _note(dilemma: Dilemma, whose: str) -> str:
     seeds = counted(len(dilemma.seeds), "seed")
-    return f"Reward of {whose} in an episode, after training. Means of {seeds}, with 95% intervals."
+    return f"{whose}'s reward in an episode: means of {seeds}, with 95% intervals."

@@ -1,5 +1,6 @@
 """This module puts the answer to "Is it a dilemma?" into words, for reports and the window."""
 
+import math
 from collections.abc import Mapping
 from typing import NamedTuple
 
@@ -19,15 +20,26 @@ class DilemmaAnswer(NamedTuple):
     reasons: list[str]  # at most three short paragraphs
 
 
-def number(value: float | None, *, signed: bool = False, tally: Tally = _AMOUNT) -> str:
-    return "–" if value is None else describe_figure(tally, value, signed=signed)
+def number(dilemma: Dilemma, reward: float | None, sign: str = "") -> str:
+    """Write a reward, with as many decimals as give the largest of them three digits."""
+    decimals = max(2 - math.floor(math.log10(dilemma.largest_reward or 1)), 0)
+    return "–" if reward is None else f"{reward:{sign}z,.{decimals}f}".replace("-", "−")
 
 
-def interval(found: Estimate, *, signed: bool = False) -> str:
-    """Return an estimate's interval, such as "1.2 to 3.4", or nothing if it has none."""
+def interval(dilemma: Dilemma, found: Estimate, sign: str = "") -> str:
+    """Return a reward's interval, such as "1.2 to 3.4", or nothing if it has none."""
     if found.low is None or found.high is None:
         return ""
-    return f"{number(found.low, signed=signed)} to {number(found.high, signed=signed)}"
+    return f"{number(dilemma, found.low, sign)} to {number(dilemma, found.high, sign)}"
+
+
+def _means(dilemma: Dilemma, shift: Shift) -> tuple[str, str]:
+    return number(dilemma, shift.mutualist.mean), number(dilemma, shift.selfish.mean)
+
+
+def _counts(tally: Tally, shift: Shift) -> tuple[str, str]:
+    before, after = (describe_figure(tally, each.mean or 0) for each in shift[:2])
+    return before, after
 
 
 def answer(dilemma: Dilemma) -> DilemmaAnswer:
@@ -85,33 +97,27 @@ def describe_switch(dilemma: Dilemma, switch: Switch) -> tuple[str, str]:
 
 
 def _on_the_agent(dilemma: Dilemma, switch: Switch) -> str:
-    (who, among), own = describe_switch(dilemma, switch), dilemma.switches[switch]
-    words = (
-        f"{_capital(among)}, {who} earns {number(own.selfish.mean)} if selfish, "
-        f"but {number(own.mutualist.mean)} if a mutualist."
-    )
+    who, among = describe_switch(dilemma, switch)
+    before, after = _means(dilemma, dilemma.switches[switch])
+    words = f"{_capital(among)}, {who} earns {after} if selfish, but only {before} if a mutualist."
     events = dilemma.events(switch)
     if name := _most_changed({name: each for name, each in events.items() if each.gain.above(0)}):
         did = next(each.words for each in dilemma.scenario.world.events if each.name == name)
-        before, after, _ = events[name]
-        words += (
-            f" Selfish, it {did} {number(after.mean)} times an episode, not {number(before.mean)}."
-        )
+        before, after = _counts(_AMOUNT, events[name])
+        words += f" When selfish, it {did} {after} times an episode, against {before}."
     return words
 
 
 def _on_the_others(dilemma: Dilemma, switch: Switch) -> str:
     others = dilemma.of_the_others(switch)
-    who = "each of the others" if switch.agent is None else agent_label(1 - switch.agent)
-    change = f"from {number(others.mutualist.mean)} to {number(others.selfish.mean)}"
+    who = "the others" if switch.agent is None else agent_label(1 - switch.agent)
+    before, after = _means(dilemma, others)
+    change = f"from {before} to {after}{' each' if switch.agent is None else ''}"
     if dilemma.direction(others) < 0:
-        return (
-            f"That takes {who} {change}. "
-            "But a selfish agent counts only its own reward, so this loss does not stop it."
-        )
+        return f"That brings {who} down {change}. But a selfish agent counts only its own reward."
     if dilemma.direction(others) > 0:
         return f"That helps {who} too, {change}."
-    return f"That makes no clear difference to {who}, who goes {change}."
+    return f"That makes no clear difference to {who}: {change}."
 
 
 def _on_no_clear_gain(dilemma: Dilemma) -> str:
@@ -119,39 +125,36 @@ def _on_no_clear_gain(dilemma: Dilemma) -> str:
 
     def most(switch: Switch) -> float:
         high = dilemma.switches[switch].gain.high
-        return float("inf") if high is None else high
+        return math.inf if high is None else high
 
     switch = max(dilemma.switches, key=most)
-    (who, among), gain = describe_switch(dilemma, switch), dilemma.switches[switch].gain
-    return (
-        f"The best case for turning selfish is {who} {among}. "
-        f"Its reward changes by {number(gain.mean, signed=True)}{_give_or_take(gain)}."
-    )
+    who, among = describe_switch(dilemma, switch)
+    change = _give_or_take(dilemma, dilemma.switches[switch].gain)
+    return f"The best case for turning selfish is {who} {among}. Its reward changes by {change}."
 
 
 def _on_everyone(dilemma: Dilemma) -> str:
-    mutualist, selfish, gain = dilemma.everyone
+    before, after = _means(dilemma, dilemma.everyone)
+    everyone = "both" if dilemma.agents == 2 else "all"
     words = (
-        f"If {'both' if dilemma.agents == 2 else 'all'} are selfish, they earn "
-        f"{number(selfish.mean)} a head, against {number(mutualist.mean)} as mutualists"
+        f"If {everyone} are selfish, they earn {after} on average, against {before} as mutualists"
     )
     if dilemma.mutualists_earn_more is None:
-        return f"{words}: a difference of {number(gain.mean, signed=True)}{_give_or_take(gain)}."
+        return f"{words}. The difference is {_give_or_take(dilemma, dilemma.everyone.gain)}."
     tallies = dilemma.tallies()
-    clear = {
-        name: each for name, each in tallies.items() if each.gain.above(0) or each.gain.below(0)
-    }
-    if name := _most_changed(clear):
+    clear = [name for name, (*_, gain) in tallies.items() if gain.above(0) or gain.below(0)]
+    if name := _most_changed({name: tallies[name] for name in clear}):
         tally = next(each for each in dilemma.scenario.world.tallies if each.name == name)
-        before, after = (number(each.mean, tally=tally) for each in tallies[name][:2])
+        before, after = _counts(tally, tallies[name])
         words += f". {_capital(tally.label)}: {after}, against {before}"
     return f"{words}."
 
 
-def _give_or_take(gain: Estimate) -> str:
+def _give_or_take(dilemma: Dilemma, gain: Estimate) -> str:
+    mean = number(dilemma, gain.mean, "+")
     if gain.deviation == 0:
-        return " on every seed so far" if gain.low is None else " on every seed"
-    return f", or anything from {interval(gain, signed=True)}"
+        return f"{mean} on each of these seeds"
+    return f"{mean}, and could be anything from {interval(dilemma, gain, '+')}"
 
 
 def _most_changed(changes: Mapping[str, Shift]) -> str:

@@ -1,0 +1,77 @@
+"""These are the seeds behind "Is it a dilemma?" in the window, and what they show so far."""
+
+import numpy as np
+
+from render.seeds.sampler import Sampler
+from render.seeds.seeds import first_error
+from sim.engine.curves import EpisodeRows
+from sim.experiments.analysis.dilemma import Dilemma, RunMeans
+from sim.experiments.analysis.measures import definitions_of
+from sim.experiments.design.conditions import Condition
+from sim.experiments.design.mixes import Mix, conditions_of_mixes
+from sim.experiments.report.dilemma_words import DilemmaAnswer, answer
+from sim.experiments.samples import SAMPLE_SEEDS, Sample, SeedRun
+from sim.scenarios.scenario import Scenario
+
+
+class DilemmaSeeds:
+    def __init__(self, scenario: Scenario, sampler: Sampler) -> None:
+        def sample_of(condition: Condition) -> Sample:
+            set_up, seeds = condition.scenario, condition.seeds
+            if len(seeds) == SAMPLE_SEEDS:  # Watch and Compare may have trained these already.
+                return sampler.sample_of(set_up)
+            return Sample(set_up, set_up.episodes, only_seeds=seeds)
+
+        self.scenario = scenario
+        mixes = conditions_of_mixes(scenario, range(SAMPLE_SEEDS))
+        self._by_mix = {mix: list(map(sample_of, own)) for mix, own in mixes.items()}
+        self.samples = [each for own in self._by_mix.values() for each in own]
+        self.stopped = False
+        self._means: dict[Mix, dict[int, RunMeans]] = {mix: {} for mix in mixes}
+        self.dilemma = Dilemma(scenario, self._means)  # of the seeds that every mix has finished
+        self.answer: DilemmaAnswer | None = None  # None while more seeds are to come
+
+    @property
+    def is_done(self) -> bool:
+        return len(self.dilemma.seeds) == SAMPLE_SEEDS
+
+    @property
+    def error(self) -> str:
+        return first_error(self.samples)
+
+    @property
+    def progress(self) -> float:
+        """Return the share of the training that is done."""
+        runs = sum(len(each.runs) + sum(each.under_way.copy().values()) for each in self.samples)
+        return runs / (SAMPLE_SEEDS * len(self._by_mix))
+
+    def update(self) -> None:
+        """Take in the runs that have finished."""
+        for mix, means in self._means.items():
+            for run in (run for sample in self._by_mix[mix] for run in sample.runs):
+                if run.seed not in means:
+                    means[run.seed] = _means_of(self.scenario, run)
+        if len(set.intersection(*map(set, self._means.values()))) > len(self.dilemma.seeds):
+            self.dilemma, self.answer = Dilemma(self.scenario, self._means), None
+        # A verdict that was read at every seed would too often be a yes by luck.
+        if self.is_done or self.stopped or self.error:
+            self.answer = self.answer or answer(self.dilemma)
+        else:
+            self.answer = None
+
+    def median(self, mix: Mix) -> tuple[Sample, int] | None:
+        """Return the sample and the seed of a mix's median run, by the world's main measure."""
+        samples = {run.seed: each for each in self._by_mix[mix] for run in each.runs}
+        runs = [run for each in self._by_mix[mix] for run in each.runs if run.seed in samples]
+        if not runs:
+            return None
+        seed = Sample(self.scenario, self.scenario.episodes, runs=runs).typical.seed
+        return samples[seed], seed
+
+
+def _means_of(scenario: Scenario, run: SeedRun) -> RunMeans:
+    counts = {name: each[None] for name, each in run.tallies.items()}
+    row = EpisodeRows(np.ones(1, int), np.ones(1), run.rewards[None], counts, run.earned[None])
+    measures = {name: definitions_of(scenario)[name].of_means for name in counts}
+    tallies = {name: each(row).item() for name, each in measures.items() if each}
+    return RunMeans(run.rewards, run.earned, tallies, run.events)
