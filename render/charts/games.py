@@ -12,7 +12,7 @@ from render.drawing.canvas import CENTER, RIGHT, Canvas, Region
 from render.drawing.text import BODY, BOLD, STRONG, TITLE, Style
 from render.drawing.theme import Color, mix
 from sim.charts.axis import compact
-from sim.charts.games import GameChart, PayoffMatrix, SchellingDiagram, SwitchArrow
+from sim.charts.games import GameChart, Payoff, PayoffMatrix, SchellingDiagram, SwitchArrow
 
 _PAYOFF = Style(24, BOLD)
 _CELL = 210, 96  # the largest size
