@@ -33,6 +33,7 @@ def main() -> None:
         parser.error(f"there is no benchmark called {unknown.pop()}")
     peers = ["--peer-python", peer_python()] if set(names) & set(NEEDS_PEERS) else []
     print(f"{platform.platform()}, Python {platform.python_version()}, {os.cpu_count()} cores")
+    os.environ["SYMBIOLAB_KEEP_SEEDS"] = "0"  # A benchmark that times kept seeds turns this on.
     for name in names:
         print(f"\n== {name}", flush=True)
         arguments = [sys.executable, "-m", f"benchmarks.{name}"]

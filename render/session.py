@@ -6,6 +6,7 @@ it gets the few parts that it needs.
 
 from render.commands.boards import Boards
 from render.commands.debugger import Debugger
+from render.commands.dilemma import DilemmaCommands
 from render.commands.edits import Edits
 from render.commands.navigator import Navigator
 from render.commands.showcase import Showcase
@@ -50,6 +51,7 @@ class Session:
         self.mouse = BoardMouse(self.run, view, self.navigator, self.boards, self.touch)
         self.debugger = Debugger(player, view, notices, self.questions, self.navigator)
         self.showcase = Showcase(player, view, notices, self.seeds, self.edits, self.boards)
+        self.dilemma = DilemmaCommands(player, view, notices, self.seeds, self.showcase)
 
         self._fitted_map, self._fitted_log = self.simulation.scenario.map, self.timeline.log
 
@@ -65,6 +67,7 @@ class Session:
         """Return a paused session that looks the same, on a copy of the run."""
         twin = Session(self.run.copy(), self.view.copy(), self.seeds.sampler)
         twin.seeds.asked, twin.seeds.earlier = self.seeds.asked, self.seeds.earlier
+        twin.dilemma.take_over(self.dilemma)
         return twin
 
     def update(self, seconds: float, budget: float) -> None:
@@ -79,6 +82,7 @@ class Session:
         # Turning to the agent at a breakpoint must not change whom the edits or arrows go to.
         if stopped is not None and not (view.edits_one_agent or view.steering):
             self.navigator.pick(stopped)
+        self.dilemma.update()
         self.seeds.update()
         self.showcase.update(seconds)
 
@@ -111,6 +115,8 @@ class Session:
             self.notices.clear()
         elif view.steering:
             self.steering.let_go()
+        elif self.dilemma.shown:
+            self.dilemma.close()
         elif self.notices.current:
             self.notices.clear()
         elif view.touching:

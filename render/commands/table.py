@@ -38,6 +38,7 @@ GROUPS: dict[str, list[Command]] = {
         _command(
             "compare-strategies", "", "Selfish against mutualist", "Compare selfish and mutualist"
         ),
+        _command("dilemma", "", "Is it a dilemma?", "Is it a dilemma?", "payoff matrix Schelling"),
         _command("typical", "", "Show a typical run", "Play the median seed"),
         _command("fullscreen", "F11 Alt+Enter", "Full screen", "Full screen, or back"),
         _command("larger", "Ctrl+plus", "Larger", "Larger text", "font zoom"),

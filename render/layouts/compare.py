@@ -11,6 +11,7 @@ from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas
 from render.drawing.widgets import NARROW_GAP, Button
+from render.layouts.dilemma import draw_dilemma
 from render.layouts.frame import Frame
 from render.layouts.shared import draw_seeds_chart, shown_board
 from render.panels.common.board import ShownBoard, draw_board_key, draw_boards
@@ -24,6 +25,9 @@ from sim.strategies.weights import MUTUALISM, SELFISH
 
 def draw_compare(canvas: Canvas, box: Box, frame: Frame) -> None:
     session = frame.session
+    if shown := session.dilemma.shown:
+        draw_dilemma(canvas, box, frame, shown)
+        return
     run, view, samples = session.run, session.view, session.seeds.of_boards
     if view.caption is None:
         task, verdict = run.simulation.scenario.world_plugin.idea, session.verdicts.on_the_boards()
@@ -93,4 +97,4 @@ def _buttons(run: Comparison, seeds: Seeds) -> list[Button]:
         buttons.append(command_button("typical", "Median seeds"))
     if len(run.boards) < MOST_BOARDS:
         buttons.append(command_button("add-board"))
-    return buttons
+    return [*buttons, command_button("dilemma", active=True)]

@@ -85,4 +85,4 @@ def _buttons(session: Session) -> list[Button]:
         return [command_button("band", label, seeds.wanted)]
     if session.verdicts.misleading() and not session.player.training:
         return [command_button("typical")]
-    return []
+    return [command_button("dilemma")] if len(session.simulation.agents) > 1 else []

@@ -11,7 +11,7 @@ from render.drawing import shapes, widgets
 from render.drawing.box import Box
 from render.drawing.canvas import RIGHT, Canvas, Region
 from render.drawing.text import BODY, BOLD, STRONG, TITLE, Style
-from render.drawing.theme import Color
+from render.drawing.theme import Color, mix
 from render.drawing.widgets import NARROW_GAP, Button
 from render.worlds.built_in import look_of
 from sim.charts.axis import Axis, compact
@@ -23,7 +23,9 @@ _FIGURE = Style(20, BOLD)
 _LEAST_CAPTIONED = 60  # With less height, a board's words are left to a hint.
 _LEAST_ASIDE, _USUAL_ASIDE = 150, 190  # the width beside a board, for its words
 _LEAST_ROOMY = 140  # the height that those words need in large type
+_LEAST_TITLED = 210  # With less height, the offers have no title.
 _OFFERS = {
+    "dilemma": "Who gains by being selfish, and who loses.",
     "compare-learners": "A board for each, on its median seed.",
     "compare-strategies": "Without and with the others' rewards.",
     "fork": "This very run twice. Then change one.",
@@ -162,11 +164,17 @@ def draw_task_and_verdict(
 
 def draw_offers(canvas: Canvas, box: Box) -> None:
     theme = canvas.theme
-    row, box = widgets.panel(canvas, box).cut_top(24, 6)
-    canvas.text("What shall it be compared with?", row, TITLE)
+    box = widgets.panel(canvas, box)
+    if box.height > _LEAST_TITLED:
+        row, box = box.cut_top(24, 6)
+        canvas.text("What would you like to compare?", row, TITLE)
     cards = box.rows(len(_OFFERS), NARROW_GAP)
     for (name, about), card in zip(_OFFERS.items(), cards, strict=True):
-        canvas.rect(card, theme.hover if canvas.hovering(card) else theme.raised, 8, theme.accent)
+        fill = theme.hover if canvas.hovering(card) else theme.raised
+        if name == "dilemma":
+            canvas.rect(card, mix(fill, theme.accent, 0.2), 8, theme.accent)
+        else:
+            canvas.rect(card, fill, 8, theme.line)
         title, words = Box.around(card.center, card.width - 28, min(card.height, 40)).rows(2)
         canvas.text(COMMANDS[name].label, title, TITLE)
         canvas.text_or_hint(about, words, BODY, theme.muted)

@@ -191,7 +191,7 @@ class Seeds:
 
     def stop(self) -> None:
         self._bands = []
-        self.sampler.want(self, ())
+        self.sampler.stop()
 
 
 def first_error(samples: Sequence[Sample]) -> str:

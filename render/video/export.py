@@ -8,7 +8,7 @@ import pygame
 
 from render.board.board import draw_board
 from render.board.geometry import Geometry
-from render.charts.export import FIGURE_THEME, runs_figure, seeds_figure
+from render.charts.export import FIGURE_THEME, dilemma_figure, runs_figure, seeds_figure
 from render.drawing.canvas import Canvas
 from render.drawing.theme import DEFAULT_THEME
 from render.layouts.drawing import draw_frame
@@ -68,6 +68,8 @@ def writing_clip(
 def figure_of(session: Session) -> Callable[[Path], None]:
     """Return a function that writes the chart on show as a figure. Any thread may call it."""
     view, seeds = session.view, session.seeds
+    if shown := session.dilemma.shown:
+        return dilemma_figure(shown.dilemma, shown.answer)
     if view.is_presentation and all(sample.done for sample in seeds.on_show):
         run = None if view.layout == COMPARE else session.timeline
         return seeds_figure(session.verdicts.shown_samples(FIGURE_THEME), run)

@@ -60,7 +60,7 @@ def _steps(runs: OpenRuns) -> Iterator[tuple[str, Hint]]:
 
     if session.view.layout == DEBUG:
         yield step("right", "click “Was it right?”")
-    if session.view.layout == COMPARE:
+    if session.view.layout == COMPARE and not session.dilemma.shown:
         yield step("compare-learners", "click “Every learner”")
     learner = simulation.learner(session.view.agent).code
     if len(simulation.agents) > 1 and not (issubclass(learner, Policy) or learner.goal_costs):
@@ -68,6 +68,8 @@ def _steps(runs: OpenRuns) -> Iterator[tuple[str, Hint]]:
         other = strategy_word(SELFISH if mutual else MUTUALISM)
         yield step("mutualism", f"press M to make the {agents} {other}")
     yield step(DEBUG, f"click one of the {agents} to see why it acts")
+    if len(simulation.agents) > 1:
+        yield step("dilemma", "ask “Is it a dilemma?”")
     yield "compare-learners", Hint("Next: click Compare to see other learners.", COMPARE)
     yield step("control", "press H to take control, and try to beat them")
     yield step("world", f"press W for the {runs.next_world()} world")

@@ -121,6 +121,7 @@ def _on_the_app(app: App) -> Actions:
         "again": lambda: app.new_run(seeds_on=0),
         "compare-learners": lambda: app.from_the_start().showcase.compare_learners(),
         "compare-strategies": lambda: app.from_the_start().showcase.compare_strategies(),
+        "dilemma": lambda: app.from_the_start().dilemma.show(),
         "reload": app.reload,
         "advice": app.follow_advice,
         "edit": app.edit_map,

@@ -320,7 +320,7 @@ def test_the_hint_leads_through_everything_and_never_comes_back(watching):
         do(window, hint.command)
         window.app.dialog, window.session.view.steering = None, False
     assert [each for each in seen if each != "train"] == [
-        *("mutualism", "debug", "right", "compare", "compare-learners"),
+        *("mutualism", "debug", "right", "dilemma", "compare", "compare-learners"),
         *("control", "world", "find"),
     ]
 
