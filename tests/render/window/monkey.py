@@ -14,7 +14,8 @@ from time import perf_counter
 import pygame
 import pytest
 
-from render.commands.table import BY_KEY
+from render.commands.table import BY_KEY, command_button
+from render.dialogs.menu import Menu
 from render.state.view import WINDOW_LAYOUTS
 from render.window.files import pruning
 from render.window.files.recovery import INTERVAL
@@ -32,6 +33,17 @@ from tests.render.window.futures import Witness
 LIFE = 200  # events between a start and a quit or a kill
 OPENING_WORLDS = "garbage", "goals", "coins", "commons", STAG_HUNT  # by the seed
 KEYS = [*(key for key in BY_KEY if key != "Ctrl+Q"), *["Esc"] * 6, "Enter", "Enter", ",", "-"]
+MOVES = "Up", "Down", "Left", "Right", "Enter"
+KINDS = {
+    "key": 45,
+    "click": 30,
+    "drag": 12,
+    "wheel": 9,
+    "menu": 6,
+    "game": 2,
+    "resize": 2,
+    "drop": 2,
+}
 TYPED = ["0", "1", "3", "0.5", "-2", "40", "1e400", "nan", "2 to 9", "1,1", "", "../é", "habit"]
 
 
@@ -57,9 +69,13 @@ def random_events(chance, driver, files):
     if driver.app.dialog and driver.app.dialog.typing and chance.random() < 0.7:
         typed = pygame.Event(pygame.TEXTINPUT, text=chance.choice(TYPED))
         return [typed, *[key_event("Enter")] * (chance.random() < 0.8)]
-    kind = chance.choices(
-        ["key", "click", "drag", "wheel", "resize", "drop"], [45, 30, 12, 9, 2, 2]
-    )[0]
+    if isinstance(driver.app.dialog, Menu) and chance.random() < 0.5:
+        return [*[key_event("Down")] * chance.randrange(15), key_event("Enter")]
+    if driver.session.steering.game and chance.random() < 0.6:
+        return [key_event(chance.choice(MOVES)) for _ in range(chance.choice([1, 1, 5, 60]))]
+    kind = chance.choices(list(KINDS), list(KINDS.values()))[0]
+    if kind == "game":
+        return [key_event("H")]
     if kind == "key":
         return [key_event(chance.choice(KEYS))]
     if kind == "drop":
@@ -72,7 +88,12 @@ def random_events(chance, driver, files):
             pygame.Event(pygame.MOUSEMOTION, pos=somewhere()),
             pygame.Event(pygame.MOUSEWHEEL, y=chance.randint(-5, 5)),
         ]
+    menus = [
+        each.box for each in canvas.regions if each.command and command_button(each.command).menu
+    ]
     place = somewhere()
+    if kind == "menu" and menus:
+        place = canvas.to_pixels(chance.choice(menus)).center
     if getattr(canvas.region_at(canvas.to_units(place)), "command", "") == "quit":
         return []
     moves = [pygame.Event(pygame.MOUSEMOTION, pos=somewhere()) for _ in range(2 * (kind == "drag"))]

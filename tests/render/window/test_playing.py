@@ -205,6 +205,7 @@ def test_the_first_window_fits_a_small_laptop():
 
 def test_every_key_has_a_control_to_click(window):
     window.press("?")
+    window.click("Every key")
     clickable = {region.command for region in window.canvas.regions}
     absent = {f"learner-{number}" for number in range(len(LEARNERS) + 1, 10)}
     assert clickable - {""} == {each.name for each in BY_KEY.values()} - absent
