@@ -83,7 +83,7 @@ def test_a_stranded_agents_episode_ends_by_itself(start):
     assert window.app.needs_frames
     window.wait(4)
     assert (window.simulation.step, len(window.session.timeline.log)) == (500, 1)
-    assert ("Another go" in window.text, window.app.needs_frames) == (True, False)
+    assert ("Another go" in window.text, window.session.steering.busy) == (True, False)
 
 
 def test_skipping_to_the_end_waits_and_is_one_undo(start):

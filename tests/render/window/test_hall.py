@@ -146,7 +146,8 @@ def test_the_list_has_every_command(window):
 
 def test_each_pairs_weight_can_be_set(start):
     window = start(scenario("garbage", "a.b.c\n1*2*3"), layout=WATCH)
-    window.click("Weights")
+    window.perform("strategies")
+    window.click("Each pair")
     cell = window.region("How much B counts C's reward")
     window.drag(cell.center, cell.at(0, 0.5))
     weights = [window.simulation.weights(agent) for agent in range(3)]
