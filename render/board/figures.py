@@ -15,7 +15,7 @@ from render.state.trail import LENGTH, Motion
 from render.worlds.built_in import look_of
 from render.worlds.look import ARRIVED, ROOMY, Figure, Look
 from sim.engine.grid import EMPTY, WALL, neighbour
-from sim.engine.layout import NONE, Agent, agent_label
+from sim.engine.layout import NONE, STEERED, Agent, agent_label
 from sim.plugins.failures import result_or_error
 from sim.records.record import Records
 from sim.running.simulation import Simulation
@@ -88,8 +88,8 @@ def draw_you(
     figure = place_figures(geometry, world, look, motion.phase, motion.agents(world))[agent]
     if not geometry.window.holds(figure.center):
         return
-    (x, y), size = figure.center, figure.size * 1.2
-    canvas.shape(shapes.ring, figure.center, size, color, 0.07)
+    (x, y), size = figure.center, figure.size * 1.12
+    canvas.shape(shapes.ring, figure.center, size, color, 0.06)
     label = widgets.pill_box(canvas, "you", (x, y - size / 2 - 8), _YOU)
     if label.y < geometry.room.y - 6:
         label = label._replace(y=y + size / 2 - 2)
@@ -166,6 +166,8 @@ def draw_aims(
     world = simulation.world
     for (agent, start, size, _, _), turn in zip(figures, simulation.turns, strict=True):
         if turn.learner != turn.chooser or turn.aim == NONE or agent.goal != NONE:
+            continue
+        if turn.manner == STEERED:  # The person may have another aim than the learner's.
             continue
         cell = result_or_error(world.name, partial(world.goal_cell, turn.aim))
         if isinstance(cell, Integral) and cell != NONE:

@@ -47,7 +47,7 @@ def shown_board(frame: Frame, number: int, notes: Annotations | None = None) -> 
 
 def _at_next_start(simulation: Simulation) -> Simulation:
     """Return a copy at the start of the next episode, from where the next key will steer."""
-    twin = simulation.copy()
+    twin = simulation.copy(sharing_tables=True)
     with suppress(UserError):  # The next step will say what is wrong.
         twin.begin_episode()
         return twin

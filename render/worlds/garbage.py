@@ -1,4 +1,4 @@
-"""In the garbage world, robots with energy bars carry bags to bins."""
+"""In the garbage world, robots with energy bars carry bags to collecting places."""
 
 from typing import ClassVar
 
@@ -141,7 +141,7 @@ def charging(pen: Pen, theme: Theme, pulse: float) -> None:
 
 
 def _pieces(theme: Theme, brought: list[int]) -> tuple[Color, ...]:
-    """Return the colour of each piece in a bin. A full bin shows the robots' shares."""
+    """Return the colour of each piece in a place. A full place shows the robots' shares."""
     colors = [theme.agents[robot] for robot, count in enumerate(brought) for _ in range(count)]
     shown = min(len(colors), _BIN_HOLDS)
     return tuple(colors[int((each + 0.5) * len(colors) / shown)] for each in range(shown))

@@ -70,7 +70,7 @@ class Sensed(NamedTuple):
 
 
 class Standing(NamedTuple):
-    """A standing is the score of the episode so far, which Watch shows in large type."""
+    """A standing is the result of the episode so far, which Watch shows in large type."""
 
     words: str
     tokens: Sequence[tuple[Sprite, Color, int]] = ()  # icons and their counts, in place of scores
@@ -101,7 +101,7 @@ class Look:
     # Results
 
     def standing(self, theme: Theme, world: AnyWorld, agents: Records[Any]) -> Standing:
-        """Return the score so far, given the `agents` as they are now shown."""
+        """Return the result so far, given the `agents` as they are now shown."""
         if self.world_class.describe_episode is not World.describe_episode:
             return Standing(world.describe_episode())
         name = headline_of(world).name

@@ -4,9 +4,9 @@ import math
 from collections.abc import Callable, Iterator, Sequence
 from functools import partial
 
-from render.charts.measure import counts_steps, written
+from render.charts.measure import counts_steps, unit_of, written
 from render.commands.steering import AGAIN_KEY, Steering
-from render.commands.table import key_label
+from render.commands.table import command_button, key_label
 from render.drawing import shapes, widgets
 from render.drawing.box import Box
 from render.drawing.canvas import CENTER, RIGHT, Canvas
@@ -50,12 +50,11 @@ def describe_game(game: Game, world: AnyWorld) -> str:
     (reward, group), (its_reward, its_group) = (
         _figures(world, each) for each in (game.yours, game.learners)
     )
-    measure = _group_measure(world)
-    start = f"{describe_winner(game.leads)}. You:" if game.leads else "You so far:"
-    since = f" from step {game.first_step:,}" if game.first_step else ""
+    you = f"{describe_winner(game.leads)}. You got" if game.leads else "You so far:"
+    since = f", from step {game.first_step:,}," if game.first_step else ""
     return (
-        f"{start} reward {reward}, {measure} {group}. "
-        f"The learner{since} to the end: {its_reward} and {its_group}."
+        f"{you} reward {reward}, the group's {unit_of(world)} {group}. "
+        f"The learner{since} ends with {its_reward} and {its_group}."
     )
 
 
@@ -171,7 +170,7 @@ def _notes(game: Game, shown: Simulation) -> Iterator[str]:
     if any(weight for other, weight in enumerate(shown.weights(game.agent)) if other != game.agent):
         yield "It counts the others' reward too."
     if learns:
-        yield "It learns from your moves."
+        yield f"It learns from your moves; {command_button('undo').key} takes them back."
 
 
 def _key_place(action: Action) -> int:

@@ -73,6 +73,11 @@ def _modes(player: Player, view: View) -> list[Button]:
     if view.timeline.marked_range(player.run.timeline):
         hint = "A range is marked, for the Film menu to export. Click to clear it."
         modes.append(Button("Range ×", hint=hint, action=view.timeline.clear_range))
+    if view.touching and not view.is_presentation:
+        modes.append(command_button("touch", "Touch ×"))
+    if view.is_presentation and not view.auto_train:
+        hint = "A swap does not train its learner now. Click to have it trained again."
+        modes.append(command_button("auto-train", "No training ×")._replace(hint=hint))
     if stops := len(player.breakpoints):
         modes.append(command_button("breakpoints", f"Stops ({stops})")._replace(key=""))
     return [each._replace(active=True) for each in modes]

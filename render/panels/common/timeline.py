@@ -15,6 +15,7 @@ from render.state.view import View, short_names
 from sim.history.branches import Bookmarks, Branch
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
+from sim.running.edits import Steer
 
 _LANE = 9  # the height of a branch
 _MOST_LANES = 3  # for the newest branches. The dialog lists them all.
@@ -137,6 +138,13 @@ def _draw_marks(
     for step in zoom.marked_range(run.timeline) or ():
         pin(mark_at(step, "An end of the range"), shapes.post, theme.good)
     named = edit_labels(run, short_names(run), lambda each: axis.x_of(each.step), bar.x, bar.right)
+    # A stretch of steering is marked only at its start. A comma shows that other edits are near.
+    steered = {each.step for each in run.timeline.log if isinstance(each.edit, Steer)}
+    named = [
+        (entry, label)
+        for entry, label in named
+        if "," in label or not (isinstance(entry.edit, Steer) and entry.step - 1 in steered)
+    ]
     edits, captions, taken = [mark_at(entry.step, label) for entry, label in named], [], []
     for mark in edits:
         pin(mark, shapes.diamond, theme.mark)

@@ -175,7 +175,7 @@ def test_an_adapting_strategy_shows_by_name_and_s_reaches_it(start):
     assert "Q-learning · Souring" in window.text
     check_legible(window.canvas)
     window.press("S")
-    assert "Q-learning · self-improvement" in window.text
+    assert "Q-learning · selfish" in window.text
 
 
 def test_a_caption_takes_any_tally_and_the_reward(start):

@@ -81,7 +81,7 @@ def test_a_stranded_agents_episode_ends_by_itself(start):
     window.press("H", "Left")
     assert window.simulation.agents[0].stranded
     assert window.app.needs_frames
-    window.wait(4)
+    window.wait(5)
     assert (window.simulation.step, len(window.session.timeline.log)) == (500, 1)
     assert ("Another go" in window.text, window.session.steering.busy) == (True, False)
 

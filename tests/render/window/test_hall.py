@@ -10,6 +10,8 @@ from render.commands.table import COMMANDS
 from render.drawing import text
 from render.state.view import COMPARE, DEBUG, TEXT_SCALES, WATCH, WINDOW_LAYOUTS
 from render.window.loop import Loop
+from sim.running.outcomes import latest_result
+from sim.running.simulation import Simulation
 from sim.scenarios.reading import scenario_or_world
 from tests.helpers import command, scenario
 from tests.render.driver import key_event
@@ -146,7 +148,7 @@ def test_the_list_has_every_command(window):
 
 def test_each_pairs_weight_can_be_set(start):
     window = start(scenario("garbage", "a.b.c\n1*2*3"), layout=WATCH)
-    window.perform("strategies")
+    window.drag(window.region("Choose a strategy").center)
     window.click("Each pair")
     cell = window.region("How much B counts C's reward")
     window.drag(cell.center, cell.at(0, 0.5))
@@ -192,7 +194,11 @@ def test_the_window_opens_as_it_was_left(capsys, monkeypatch, tmp_path):
 
 def test_json_names_each_board(capsys):
     options = "--versus", "strategy=self-improvement", "--train", 3, "--seed", 5
-    assert command(capsys, *options, "--frames", 1, "--json").json["boards"] == [
+    boards = command(capsys, *options, "--frames", 1, "--json").json["boards"]
+    for board, strategy in zip(boards, ("mutualism", "self-improvement"), strict=True):
+        alone = Simulation(scenario_or_world("garbage").with_strategies(strategy), 5).train(3)
+        assert board.pop("result") == latest_result(alone)
+    assert boards == [
         {"name": name, "seed": 5, "steps": 300, "episodes": 3} for name in ("Mutualist", "Selfish")
     ]
 

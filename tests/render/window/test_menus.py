@@ -98,11 +98,17 @@ def test_with_users_code_and_large_text_every_menu_is_whole_and_help_stays(start
 def test_each_mode_shows_and_a_click_leaves_it(start):
     window = start(layout=WATCH)
     window.press("Tab", "I", "Right", "G", "R")
-    for words in "Only A", "Range", "Outcome", "REC":
+    window.session.view.auto_train = False
+    window.draw()
+    for words in "Only A", "Range", "Outcome", "REC", "No training":
         window.click(words)
     view, player = window.session.view, window.session.player
     assert not any([view.edits_one_agent, player.outcomes, window.app.exporter.recording])
-    assert (view.timeline.range_start, "Only A" in window.text) == (None, False)
+    assert (view.timeline.range_start, view.auto_train, "Only A" in window.text) == (
+        None,
+        True,
+        False,
+    )
 
 
 @pytest.mark.parametrize("scale", [1, 1.3])
