@@ -164,6 +164,7 @@ class Menus:
                 item("touch", about="put things down, or take them away", on=session.view.touching),
                 item("edit", about="draw walls, and move things"),
                 item("settings", about="such as the learning rate"),
+                item("strategies", about="whose reward an agent counts"),
                 *self._target(),
             ],
             [

@@ -61,6 +61,7 @@ def test_s_goes_round_the_six_strategies_both_ways(window):
 
 
 def test_dragging_the_pad_sets_any_weights_as_one_undo(window):
+    window.click("Settings")
     pad = window.region("Drag to set").inset(10)
     window.drag(pad.at(0.2, 0.2), pad.at(0.75, 0.7))
     assert window.simulation.weights(1) == (-0.4, 0.5)
