@@ -19,7 +19,7 @@ from render.worlds.built_in import look_of
 from render.worlds.look import Look
 from sim.experiments.samples import SAMPLE_SEEDS
 
-_LEAST_RELATIONS, _LEAST_CURVE = 112, 210
+_LEAST_RELATIONS, _LEAST_CURVE = 132, 200
 _LEAST_CHART = 84
 _USUAL_LINES = 3  # are always left for the words, so that the chart does not jump
 

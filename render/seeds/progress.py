@@ -8,7 +8,7 @@ from render.charts.runs import learner_episodes
 from sim.history.timeline import Timeline
 from sim.inspection.replays.stretches import Stretch
 from sim.learners.external.policy import Policy
-from sim.running.edits import ChangeSetting, Forget, SetStrategy
+from sim.running.edits import ChangeSetting, Forget, SetStrategy, Steer
 from sim.running.outcomes import group_values, headline_of, latest_result
 from sim.running.simulation import Simulation
 from sim.support.errors import UserError
@@ -55,8 +55,10 @@ def learner_episode(simulation: Simulation) -> int:
 
 
 def episodes_since_edit(board: Timeline) -> int:
-    applied = board.playhead.applied
-    return board.simulation.episodes - (board.log[applied - 1].episodes if applied else 0)
+    """Return the episodes since the last edit. Steering does not count, as it changes no rule."""
+    made = reversed(board.log[: board.playhead.applied])
+    last = next((entry.episodes for entry in made if not isinstance(entry.edit, Steer)), 0)
+    return board.simulation.episodes - last
 
 
 def typical_reach(simulation: Simulation) -> int:

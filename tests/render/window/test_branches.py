@@ -62,7 +62,8 @@ def test_a_stretch_of_steering_is_one_undo(window):
 
 def test_every_board_is_saved_and_opens_again(window):
     window.press("F", "M")
-    window.click("+")
+    window.click("Tools")
+    window.click("Add a board")
     window.press("1", *TRAIN, "X", "Ctrl+S")
     digests = [board.simulation.digest() for board in window.session.run.boards]
     divergence = window.session.run.divergence
