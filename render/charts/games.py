@@ -172,7 +172,9 @@ class _Diagram:
                     canvas.shape(shapes.transport, place, 8, theme.on_color, "play")
                 else:
                     canvas.shape(shapes.disc, place, _POINT, line.color)
-            self._draw_numbers(canvas, number, places[number], places[1 - number])
+        taken: list[Box] = []
+        for number in 1, 0:  # The second line's first point has the most important number.
+            self._draw_numbers(canvas, number, places[number], places[1 - number], taken)
 
     def _draw_axes(self, canvas: Canvas) -> None:
         theme, grid, plot = canvas.theme, self._grid, self._plot
@@ -185,18 +187,20 @@ class _Diagram:
         canvas.label(plot.x_axis.label, (plot.box.center[0], grid.bottom + 51), BODY, theme.muted)
 
     def _draw_numbers(
-        self, canvas: Canvas, line: int, own: list[Point], other: list[Point]
+        self, canvas: Canvas, line: int, own: list[Point], other: list[Point], taken: list[Box]
     ) -> None:
         """Write a line's numbers on the side away from the other line, and its name at its end."""
         name, color, payoffs, uniform, uniform_name = self._chart.lines[line]
         gaps = [y - other_y for (_, y), (_, other_y) in zip(own, other, strict=True)]
         sides = [math.copysign(1, gap or 0.5 - line) for gap in gaps]  # 1 is below
         for payoff, (x, y), side in zip(payoffs[:-1], own, sides, strict=False):
+            words, ink = payoff.text, color
             if payoff is payoffs[uniform]:
-                words = f"{uniform_name}: {payoff.text}"
-                canvas.label(words, (x - 4, y + 21 * side), BODY, canvas.theme.mark)
-            else:
-                canvas.label(payoff.text, (x, y + 19 * side), BODY, color)
+                words, ink = f"{uniform_name}: {words}", canvas.theme.mark
+            place = Box.around((x, y + 20 * side), canvas.width_of(words), BODY.size)
+            place = place.kept_in(self._box._replace(x=self._grid.x, width=self._grid.width))
+            if not any(map(place.inset(-3, 0).overlaps, taken)):  # A point's hint has its number.
+                taken.append(canvas.text(words, place, BODY, ink))
         (x, y), side, words = own[-1], sides[-1], payoffs[-1].text
         y += side * max(9 - abs(gaps[-1]) / 2, 0)
         row = Box(x + 17, y, self._box.right - x - 17, 0)

@@ -1,0 +1,153 @@
+"""The verdict of "Is it a dilemma?", on made-up rewards whose true answer is known."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+
+from sim.charts.games import key_of
+from sim.experiments.analysis.dilemma import Dilemma, RunMeans, Switch
+from sim.experiments.design.mixes import Mix, counts_of_others, mix_of, mixes_for, seated
+from sim.experiments.report.dilemma_chart import DilemmaColors, dilemma_chart
+from sim.experiments.report.dilemma_words import answer
+from sim.scenarios.reading import load_scenario
+
+COINS, COMMONS = load_scenario("coins"), load_scenario("commons")
+COLORS = DilemmaColors((0, 0, 0), (1, 1, 1), [(2, 2, 2), (3, 3, 3)])
+
+
+def played(reward, scenario=COINS, seeds=20, noise=0.5, luck=0, missing=None):
+    """`reward` takes an agent's seat, whether it is a mutualist, and how many others are."""
+    agents, draws = len(scenario.agents), np.random.default_rng(luck)
+    tallies = {each.name: 1.0 for each in scenario.world.tallies}
+
+    def run(mix, seed):
+        seats = mix.seats(seed)
+        means = [reward(each, each in seats, len(set(seats) - {each})) for each in range(agents)]
+        rewards = means + noise * draws.normal(size=agents) + (0 if noise else seed % 3)
+        return RunMeans(rewards, np.diag(rewards), tallies, {})
+
+    runs = {
+        mix: {seed: run(mix, seed) for seed in range(seeds) if (mix, seed) != missing}
+        for mix in mixes_for(agents)
+    }
+    return Dilemma(scenario, runs)
+
+
+def game(both, cheating, cheated, neither):
+    table = [[neither, cheating], [cheated, both]]
+    return lambda seat, mutualist, others: table[mutualist][others]
+
+
+PRISONERS = game(14, 22, -6, 0)
+
+
+@pytest.mark.parametrize(
+    ("reward", "verdict", "words"),
+    [
+        (PRISONERS, True, "whatever the other does"),
+        (game(10, 6, 0, 5), True, "Beside a selfish B, A earns"),  # a stag hunt
+        (game(10, 14, 4, 0), True, "An agent can earn more"),  # chicken
+        (game(10, 6, 5, 0), False, "No agent earns more by turning selfish"),
+        (game(5, 12, 0, 10), False, "They earn no more if both are mutualists"),
+        (game(10, 10, 0, 0), None, "if an agent gains by turning selfish"),
+        (game(10, 20, 0, 10), None, "if both gain by mutualism"),
+    ],
+)
+def test_each_kind_of_game_gets_its_verdict(reward, verdict, words):
+    dilemma = played(reward)
+    said = answer(dilemma)
+    assert dilemma.verdict is verdict
+    assert said.verdict.startswith({True: "Yes.", False: "No.", None: "Cannot tell."}[verdict])
+    assert words in " ".join([said.verdict, *said.reasons])
+
+
+def test_trying_several_switches_does_not_make_a_lucky_yes_likelier():
+    def no_gain(seat, mutualist, others):
+        return 5 * others
+
+    verdicts = [played(no_gain, seeds=8, luck=luck).verdict for luck in range(200)]
+    assert verdicts.count(True) <= 10  # Unwidened intervals would give about 10%.
+
+
+def test_a_gain_is_taken_seed_by_seed():
+    dilemma = played(game(1, 1.25, 0, 0.25), noise=0)  # The seeds differ by more than the cells.
+    assert dilemma.verdict is True
+    assert dilemma.switches[Switch(0, 1)].gain[:3] == (0.25, 0.25, 0.25)
+
+
+def test_two_agents_are_judged_seat_by_seat():
+    def only_b_is_tempted(seat, mutualist, others):
+        return 10 * others + (0 if mutualist else [-4, 2][seat])
+
+    dilemma = played(only_b_is_tempted)
+    assert dilemma.verdict is True
+    assert all(row.gain.below(0) for row in dilemma.rows.values())
+    assert answer(dilemma).reasons[0].startswith("Beside a mutualist A, B earns")
+    chart = dilemma_chart(dilemma, COLORS)
+    assert [[each.direction for each in own] for own in chart.arrows] == [[-1, -1], [1, 1]]
+    assert [[each.framed for each in row] for row in chart.cells] == [[False, True], [False] * 2]
+
+
+def test_the_diagram_compares_agents_with_the_same_others():
+    dilemma = played(lambda seat, mutualist, others: 4 * others - 3 * mutualist, COMMONS, noise=0)
+    for switch, row in dilemma.rows.items():
+        assert row.selfish.mean == pytest.approx(4 * switch.others + 0.95)
+        assert row.gain.mean == pytest.approx(3)
+    others = dilemma.of_the_others(Switch(None, 3))
+    assert (others.mutualist.mean, others.selfish.mean) == pytest.approx((9.95, 5.95))
+    mutualist, selfish = dilemma_chart(dilemma, COLORS).lines
+    assert [each.set_up.mutualists for each in mutualist.payoffs] == [1, 2, 3, 4]
+    assert [each.set_up.mutualists for each in selfish.payoffs] == [0, 1, 2, 3]
+
+
+@pytest.mark.parametrize("scenario", [COINS, COMMONS], ids=["two", "four"])
+def test_unequal_seats_do_not_hide_that_mutualism_changes_nothing(scenario):
+    dilemma = played(lambda seat, *_: 10 * seat, scenario, seeds=3, noise=0)
+    assert dilemma.verdict is False
+    assert answer(dilemma).verdict == "No. Mutualism changes nothing here."
+    assert [row.gain.mean for row in dilemma.rows.values()] == [0] * len(scenario.agents)
+    assert key_of(dilemma_chart(dilemma, COLORS)) == ""
+
+
+@pytest.mark.parametrize(("seeds", "verdict"), [(5, None), (20, False)])
+def test_one_reward_in_every_run_needs_many_seeds_to_say_no(seeds, verdict):
+    run = RunMeans(np.ones(2), np.eye(2), {"coins": 1, "own_coins": None}, {})
+    dilemma = Dilemma(COINS, {mix: dict.fromkeys(range(seeds), run) for mix in mixes_for(2)})
+    assert dilemma.verdict is verdict
+    assert "+0.00 on each of these seeds" in answer(dilemma).reasons[0]
+
+
+@pytest.mark.parametrize("scenario", [COINS, COMMONS], ids=["two", "four"])
+@pytest.mark.parametrize("seeds", [0, 1])
+def test_fewer_than_two_seeds_cannot_tell_and_draw_no_arrow(scenario, seeds):
+    dilemma = played(lambda seat, mutualist, others: 9 * others - 5 * mutualist, scenario, seeds)
+    assert dilemma.verdict is None
+    assert answer(dilemma).verdict.startswith("Cannot tell")
+    assert "arrow" not in key_of(dilemma_chart(dilemma, COLORS))
+
+
+def test_a_seed_that_one_mix_lacks_is_left_out_for_all():
+    dilemma = played(PRISONERS, seeds=4, missing=(Mix.of(2, (1,)), 2))
+    assert dilemma.seeds == [0, 1, 3]
+    assert dilemma.everyone.selfish.runs == 3
+
+
+def test_seats_are_shuffled_evenly_and_each_mix_adds_one_mutualist():
+    pairs = Counter(Mix(4, 2).seats(seed) for seed in range(600))
+    assert len(pairs) == 6
+    assert min(pairs.values()) > 70
+    assert all(set(Mix(4, 2).seats(seed)) < set(Mix(4, 3).seats(seed)) for seed in range(20))
+
+
+def test_a_crowd_gets_only_a_few_mixes():
+    assert counts_of_others(8) == list(range(8))
+    assert counts_of_others(65) == [0, 16, 32, 48, 64]
+    assert len(mixes_for(65)) == 10
+
+
+def test_seating_replaces_any_strategy():
+    scenario = COMMONS.with_learners("symbiotic").with_strategies("reciprocity")
+    assert mix_of(scenario) is None
+    assert mix_of(seated(scenario, (1, 3))) == Mix(4, 2)
+    assert seated(scenario, (1, 3)).weights(2) == (0, 0, 1, 0)
