@@ -1,6 +1,7 @@
 """Lanes show what happened to each agent in the episode on show. Dragging moves through it."""
 
 import math
+from collections.abc import Iterator
 from dataclasses import replace
 from functools import partial
 
@@ -24,6 +25,7 @@ from sim.worlds.contract.building import AnyWorld
 from sim.worlds.contract.declarations import Event
 
 _LEAST_HEIGHT, _MOST_HEIGHT, _LANE = 42, 88, 14
+_NEAREST_MARKS = 3  # Of marks that are nearer than this, only the first is drawn.
 _LEAST_STEPS = 25  # The room for an unfinished episode is this many steps, times a power of 4.
 
 
@@ -75,18 +77,25 @@ def draw_lanes(
     canvas.regions.append(Region(track.inset(-6, 0), hint, drag=seek))
     rows = Box.around(box.center, box.width, min(box.height, 20 * len(agents))).rows(len(agents))
     latest = _since(player, agents, known[0].last_step if known else start)
+    lanes = []
     for agent, row, later in zip(agents, rows, latest, strict=True):
-        slot, y = row._replace(width=letters.width), row.center[1]
-        letter = agent_label(agent)
+        slot, letter = row._replace(width=letters.width), agent_label(agent)
         if agent == chosen and len(agents) > 2:
             canvas.rect(row.inset(-3, 0), theme.raised, 4)
         widgets.list_row(canvas, slot, f"Inspect {letter}", partial(navigator.inspect, agent))
         canvas.label(letter, slot.center, KEY, theme.agents[agent])
-        canvas.line([(axis.bar.x, y), (axis.bar.right, y)], theme.line, 2)
-        if not player.blurred:
-            happenings = _joined(known[agent].happenings if known else [], later)
-            lane = axis._replace(bar=axis.bar._replace(y=row.y, height=row.height))
-            _draw_lane(canvas, lane, player, agent, happenings, navigator)
+        spans = [] if player.blurred else _joined(known[agent].happenings if known else [], later)
+        lane = axis._replace(bar=axis.bar._replace(y=row.y, height=row.height))
+        lanes.append((lane, spans))
+        if not player.outcomes and (agent == chosen or canvas.hovering(row)):
+            _offer_events(canvas, lane, world, agent, spans, navigator)
+
+    def draw() -> None:
+        for lane, spans in lanes:
+            _draw_lane(canvas, lane, world, spans)
+
+    # Eight lanes hold hundreds of marks, so their pixels are kept until a step adds one.
+    canvas.layer("lanes", (lanes, chosen), track.inset(-9, -2), draw)
     if not player.blurred:
         canvas.rect(Box.around((axis.x_of(shown.step), box.center[1]), 2, box.height), theme.text)
 
@@ -116,38 +125,48 @@ def _joined(earlier: list[EventSpan], later: list[EventSpan]) -> list[EventSpan]
     return sorted(joined.values(), key=lambda each: each.first_step)
 
 
-def _draw_lane(
+def _marks(
+    axis: StepAxis, world: AnyWorld, spans: list[EventSpan]
+) -> Iterator[tuple[Event, EventSpan, Point]]:
+    """Yield the spans that get a mark, with its place. The world's own come last, on top."""
+    events = {each.name: each for each in world.event_bits().values()}
+    height = {name: sum([each in world.events, not each.failure]) for name, each in events.items()}
+    marked: dict[str, float] = {}
+    for each in sorted(spans, key=lambda each: height[each.name]):
+        if (x := axis.x_of(each.first_step)) - marked.get(each.name, -math.inf) >= _NEAREST_MARKS:
+            marked[each.name] = x
+            yield events[each.name], each, (x, axis.bar.center[1])
+
+
+def _draw_lane(canvas: Canvas, axis: StepAxis, world: AnyWorld, spans: list[EventSpan]) -> None:
+    theme, y, size = canvas.theme, axis.bar.center[1], min(axis.bar.height, 17)
+    canvas.line([(axis.bar.x, y), (axis.bar.right, y)], theme.line, 2)
+    failures = {each.name for each in world.events if each.failure}
+    for each in spans:
+        if each.last_step > each.first_step:
+            color = mix(theme.panel, theme.bad if each.name in failures else theme.muted, 0.6)
+            canvas.rect(axis.stretch(each.first_step, each.last_step, 4), color)
+    for event, each, center in _marks(axis, world, spans):
+        draw_event(canvas, center, size, world, event, each.payee)
+
+
+def _offer_events(
     canvas: Canvas,
     axis: StepAxis,
-    player: Player,
+    world: AnyWorld,
     agent: int,
     spans: list[EventSpan],
     navigator: Navigator,
 ) -> None:
-    theme, world = canvas.theme, player.shown().world
-    size = min(axis.bar.height, 17)
-    events = {each.name: each for each in world.event_bits().values()}
-    drawn: dict[str, float] = {}
-    # The world's own events go on top of failures and exploring.
-    height = {name: sum([each in world.events, not each.failure]) for name, each in events.items()}
-    for each in sorted(spans, key=lambda each: height[each.name]):
-        event, x = events[each.name], axis.x_of(each.first_step)
-        area = Box.around((x, axis.bar.center[1]), 10, axis.bar.height)
+    for _, each, center in _marks(axis, world, spans):
+        hint = f"{agent_label(agent)} {each.words} at {each.cell}"
         if each.last_step > each.first_step:
-            color = mix(theme.panel, theme.bad if event.failure else theme.muted, 0.6)
-            canvas.rect(axis.stretch(each.first_step, each.last_step, 4), color)
-        if x - drawn.get(each.name, -size) < 3:
-            continue
-        drawn[each.name] = x
-        draw_event(canvas, area.center, size, world, event, each.payee)
-        if not player.outcomes:
-            hint = f"{agent_label(agent)} {each.words} at {each.cell}"
-            if each.last_step > each.first_step:
-                hint += f", for {each.last_step - each.first_step + 1:,} steps"
-            if each.reward:
-                hint += f", paying {figure(each.reward)}"
-            go = partial(_go_to, navigator, agent, each.first_step)
-            widgets.hotspot(canvas, area, f"{hint}. Click to go there.", go)
+            hint += f", for {each.last_step - each.first_step + 1:,} steps"
+        if each.reward:
+            hint += f", paying {figure(each.reward)}"
+        area = Box.around(center, 10, axis.bar.height)
+        go = partial(_go_to, navigator, agent, each.first_step)
+        widgets.hotspot(canvas, area, f"{hint}. Click to go there.", go)
 
 
 def _go_to(navigator: Navigator, agent: int, step: int) -> None:

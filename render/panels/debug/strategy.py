@@ -5,6 +5,7 @@ from collections.abc import Callable
 from dataclasses import dataclass
 from functools import partial
 
+from render.commands.table import command_button
 from render.drawing import shapes, widgets
 from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, LEFT, RIGHT, Canvas, Region
@@ -27,7 +28,8 @@ class StrategyPad:
 
     def draw_panel(self, canvas: Canvas, box: Box) -> None:
         """Draw the pad in a panel of its own."""
-        _, body = widgets.heading(canvas, widgets.panel(canvas, box), "Strategy")
+        menu = [command_button("strategies", "Choose")]
+        _, body = widgets.heading(canvas, widgets.panel(canvas, box), "Strategy", menu)
         self.draw(canvas, body.inset(-4, 0))
 
     def draw(self, canvas: Canvas, box: Box) -> None:
