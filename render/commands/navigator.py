@@ -170,10 +170,9 @@ class Navigator(CommandGroup):
         player, view, shown = self._player, self._view, self._player.shown()
         world, step, unedited = shown.world, shown.step, self._notices.until_edited()
         events = [each for each in world.happened(shown.agents[agent]) if each in world.events]
-        did = f"{listed(each.words for each in events)} here, and " if events else ""
+        words = f"Back at step {world.episode_step:,}, {agent_label(agent)}'s last real choice"
         self._notices.say(
-            f"Back at step {world.episode_step:,}, {agent_label(agent)}'s last real choice: "
-            f"it {did}could do nothing more in this episode.",
+            f"{words}: it {listed(each.words for each in events)}." if events else f"{words}.",
             seconds=_LAST_CHOICE_SECONDS,
             is_true=lambda: (player.shown().step, view.agent) == (step, agent) and unedited(),
         )

@@ -49,8 +49,8 @@ def describe(term: Term, session: Session) -> str:
     sample = bands[run.current] if in_debug else session.seeds.sample()
     facts = RunFacts(shown, session.view.focus(shown).agent, sample)
     fact = result_or_error(shown.world.name, lambda: term.fact(facts) if term.fact else "")
-    where = "On the framed board: " if fact and run.forked else ""
-    return f"{term.name}: {term.meaning}\n{where}{fact}".strip()
+    where = " (That is on the framed board.)" if fact and run.forked else ""
+    return f"{term.name}: {term.meaning}\n{fact}{where}".strip()
 
 
 def _terms_in(canvas: Canvas, line: Line, world: AnyWorld) -> Iterator[tuple[Term, Box]]:

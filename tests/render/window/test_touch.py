@@ -206,7 +206,7 @@ def test_a_click_on_a_finished_agent_opens_its_last_real_choice(start, steps):
     window.session.timeline.seek(steps)
     window.drag(center_of(window, cell_at(2, 0)))
     assert (window.simulation.step, window.session.player.playing) == (2, False)
-    assert "Back at step 2, A's last real choice: it became stranded here" in window.text
+    assert "Back at step 2, A's last real choice: it became stranded." in window.text
     window.press("Right")
     assert "last real choice" not in window.text
 
@@ -226,6 +226,6 @@ def test_a_click_in_the_outcome_episode_stays_in_that_copy(start):
     digest = window.simulation.digest()
     assert window.session.player.shown().world.episode_step > 1
     window.drag(center_of(window, cell_at(0, 1)))
-    assert "Back at step 1, A's last real choice: it claimed a goal here" in window.text
+    assert "Back at step 1, A's last real choice: it claimed a goal." in window.text
     assert window.session.player.shown().world.evaluating
     assert window.simulation.digest() == digest
