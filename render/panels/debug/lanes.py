@@ -95,7 +95,8 @@ def draw_lanes(
             _draw_lane(canvas, lane, world, spans)
 
     # Eight lanes hold hundreds of marks, so their pixels are kept until a step adds one.
-    canvas.layer("lanes", (lanes, chosen), track.inset(-9, -2), draw)
+    key = tuple((lane, *spans) for lane, spans in lanes), chosen
+    canvas.layer("lanes", key, track.inset(-9, -2), draw)
     if not player.blurred:
         canvas.rect(Box.around((axis.x_of(shown.step), box.center[1]), 2, box.height), theme.text)
 
