@@ -1,8 +1,8 @@
 """These commands turn to one of Debug's pages, or take the run to what a page has found."""
 
 import re
-from collections.abc import Callable
-from dataclasses import dataclass
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, field
 from typing import NamedTuple
 
 from render.commands.group import CommandGroup
@@ -11,12 +11,16 @@ from render.state import view as views
 from render.state.notices import Prompt
 from render.state.questions import Questions, chosen_episodes
 from render.state.tracked_value import TrackedValue
+from sim.engine.layout import agent_label
 from sim.history.playhead import Log
+from sim.history.timeline import Timeline
+from sim.inspection.questions import searches
 from sim.inspection.questions.habits import EpisodeKind, finding_episode
+from sim.inspection.questions.no_return import NoReturn, finding_no_return
 from sim.inspection.questions.provenance import finding_last_write
-from sim.inspection.questions.what_if import SEARCHED_EPISODES, Misjudgement, finding_misjudgements
+from sim.inspection.replays.rescuers import Rescuers
 from sim.inspection.replays.stretches import latest_episodes
-from sim.inspection.wording import figure
+from sim.inspection.wording import episode_range, figure
 from sim.running.simulation import Simulation
 from sim.support.errors import UserError, quoted
 from sim.support.slicing import Job
@@ -25,11 +29,19 @@ _EPISODES = re.compile(r"\s*([0-9]+)(?:(?:\s*(?:to|-|–)\s*|\s+)([0-9]+))?\s*")
 
 
 class WorstChoices(NamedTuple):
-    """These are the choices in which a search found belief and fact furthest apart."""
+    """These are the choices that a search found, the worst first."""
 
     log: Log
     episodes: tuple[int, int]
-    found: list[Misjudgement]
+    found: Sequence[searches.Misjudgement | searches.CostlyChoice]
+    for_others: bool  # They are the costliest for the others, and not the worst judged.
+
+
+class _Doom(NamedTuple):
+    timeline: Timeline
+    log: Log
+    agent: int
+    found: NoReturn
 
 
 @dataclass
@@ -37,12 +49,15 @@ class Debugger(CommandGroup):
     _questions: Questions
     _navigator: Navigator
     worst_choices: WorstChoices | None = None
+    _doom: _Doom | None = None
+    _rescuers: Rescuers = field(default_factory=Rescuers)
 
     # Pages
 
     def show_page(self, page: str, *, pause: bool = False) -> None:
         view = self._view
         view.layout, view.page, view.tracked, view.scroll.first_row = views.DEBUG, page, None, 0
+        self._doom = None
         self.ask_again()
         if page != views.STEP:
             self._player.settle()
@@ -110,26 +125,61 @@ class Debugger(CommandGroup):
 
     def find_worst_choice(self, agents: list[int] | None = None) -> None:
         """Go to the recent choice in which belief and fact differ most."""
-        self._player.jump("Searching", self._finding_worst(agents or [self._view.agent]))
+        self._player.jump("Searching", self._finding_worst(agents or [self._view.agent], False))
+
+    def find_costliest_choice(self) -> None:
+        """Go to the recent choice that costs the other agents most."""
+        if len(self._run.simulation.agents) == 1:
+            raise UserError("There are no others in this run. Add an agent to the map.")
+        self._player.jump("Searching", self._finding_worst([self._view.agent], True))
 
     def go_to_worst_choice(self, choices: WorstChoices, rank: int) -> None:
         self._player.jump("Seeking", self._going_to_choice(choices, rank % len(choices.found)))
 
-    def _finding_worst(self, agents: list[int]) -> Job[None]:
+    def _finding_worst(self, agents: list[int], for_others: bool) -> Job[None]:
         timeline = self._run.timeline
         if timeline.step <= timeline.start:
             raise UserError("No choice has been made yet. Play or train first.")
-        span = latest_episodes(timeline.simulation, SEARCHED_EPISODES)
-        found = yield from finding_misjudgements(timeline, agents, span)
-        if not found:
-            raise UserError("It has had no choice to make in these episodes.")
-        yield from self._going_to_choice(WorstChoices(timeline.log, span, found), 0)
+        span = latest_episodes(timeline.simulation, searches.SEARCHED_EPISODES)
+        search = searches.finding_costly_choices if for_others else searches.finding_misjudgements
+        if found := (yield from search(timeline, agents, span)):
+            yield from self._going_to_choice(WorstChoices(timeline.log, span, found, for_others), 0)
+            return
+        what = "clearly costs the others" if for_others else "made any difference"
+        who = f" of {agent_label(agents[0])}'s" if len(agents) == 1 else ""
+        self._notices.say(f"In {episode_range(*span)}, no choice{who} was found that {what}.")
 
     def _going_to_choice(self, choices: WorstChoices, rank: int) -> Job[None]:
-        yield from self._run.seeking(choices.found[rank].step)
-        self.worst_choices, view = choices, self._view
-        self._navigator.pick(choices.found[rank].agent)
+        yield from self._judging_at(choices.found[rank].step, choices.found[rank].agent)
+        self.worst_choices = choices
+
+    def _judging_at(self, step: int, agent: int) -> Job[None]:
+        yield from self._run.seeking(step)
+        self._navigator.pick(agent)
+        view, self._doom = self._view, None
         view.layout, view.page, view.tracked = views.DEBUG, views.RIGHT, None
+
+    # The point of no return
+
+    def find_no_return(self) -> None:
+        """Go to the step after which even a better learner could not save the agent's episode."""
+        self._player.jump("Rescuing", self._finding_no_return(self._view.agent))
+
+    @property
+    def no_return(self) -> NoReturn | None:
+        """Return the last answer, while its agent and its episode are on show."""
+        timeline, doom = self._run.timeline, self._doom
+        if not doom or doom[:3] != (timeline, timeline.log, self._view.agent):
+            return None
+        found = doom.found
+        return found if found.outlooks[0].step < timeline.step <= found.last_step else None
+
+    def _finding_no_return(self, agent: int) -> Job[None]:
+        timeline = self._run.timeline
+        found = yield from finding_no_return(timeline, agent, self._rescuers)
+        step = found.step or max(timeline.step, found.outlooks[0].step + 1)
+        yield from self._judging_at(step, agent)
+        self._doom = _Doom(timeline, timeline.log, agent, found)
 
     # Where a value came from
 
@@ -161,7 +211,7 @@ class Debugger(CommandGroup):
             self._notices.say(f"That value was written {when}.")
         else:
             yield from self._leaving_a_bookmark(step, "This update wrote it.")
-            view.page, view.tab = views.STEP, views.UPDATE
+            view.page, view.tab = views.STEP, views.WHY
             view.table = dict(state.readers(run.simulation)).get(tracked.agent)
 
     def _leaving_a_bookmark(self, step: int, words: str) -> Job[None]:

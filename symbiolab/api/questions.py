@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -11,22 +12,21 @@ from sim.engine.curves import EpisodeRows
 from sim.inspection.present.choices import table_names
 from sim.inspection.present.explanation import Explanation, explain
 from sim.inspection.present.survey import survey
-from sim.inspection.questions import habits
+from sim.inspection.questions import habits, searches
 from sim.inspection.questions.aliasing import Aliasing, finding_choice_aliasing
 from sim.inspection.questions.events import EventCounts, Lane, counting_events, listing_events
+from sim.inspection.questions.no_return import NoReturn, finding_no_return
 from sim.inspection.questions.provenance import Chain, following_choice
+from sim.inspection.questions.searches import SEARCHED_EPISODES
 from sim.inspection.questions.tables import ORDERS, USUAL_STATES, TablePage, browsing
 from sim.inspection.questions.value_history import ValueHistory, recording_history, subject_named
 from sim.inspection.questions.what_if import (
-    SEARCHED_EPISODES,
-    Misjudgement,
-    Misjudgements,
     Prospect,
     WhatIf,
-    finding_misjudgements,
     judging_coming_choice,
     judging_last_choice,
 )
+from sim.inspection.replays.rescuers import Rescuers
 from sim.inspection.replays.rollouts import USUAL_REPLAYS
 from sim.inspection.replays.stretches import RECENT_EPISODES, EpisodeRange, latest_episodes
 from sim.inspection.wording import Printed
@@ -89,6 +89,7 @@ class RunQuestions(RunBase):
 
         `mean` is the discounted mixed reward to the episode's end, with a 95% interval from `low`
         to `high`. After that action, all agents go on as now. They explore, but do not learn.
+        `own` and `others` are the unmixed rewards that follow, to the agent and to all the rest.
         """
         job = judging_coming_choice(self._simulation, self._agent(agent), replays)
         found = self._finish(job)
@@ -132,10 +133,26 @@ class RunQuestions(RunBase):
 
     def misjudgements(
         self, agent: Agent | None = None, episodes: Episodes = SEARCHED_EPISODES
-    ) -> list[Misjudgement]:
+    ) -> list[searches.Misjudgement]:
         """Return the choices where belief and fact differ most, the widest gap first."""
         agents, span = list(self._agents(agent)), self._episodes(episodes)
-        return Misjudgements(self._finish(finding_misjudgements(self._timeline, agents, span)))
+        job = searches.finding_misjudgements(self._timeline, agents, span)
+        return searches.Misjudgements(self._finish(job))
+
+    def costly_choices(
+        self, agent: Agent | None = None, episodes: Episodes = SEARCHED_EPISODES
+    ) -> list[searches.CostlyChoice]:
+        """Return the choices that cost the other agents most, each with its `judgement`."""
+        agents, span = list(self._agents(agent)), self._episodes(episodes)
+        job = searches.finding_costly_choices(self._timeline, agents, span)
+        return searches.CostlyChoices(self._finish(job))
+
+    def point_of_no_return(self, agent: Agent) -> NoReturn:
+        """Return the `step` after which even a better learner could not save the agent's episode.
+
+        It is None if neither the present episode nor the worst recent one has such a step.
+        """
+        return self._finish(finding_no_return(self._timeline, self._agent(agent), self._rescuers))
 
     def routes(self, agent: Agent, episodes: Episodes = RECENT_EPISODES) -> habits.AgentRoutes:
         """Return where the agent really went, as counts of its moves from cell to cell."""
@@ -173,6 +190,10 @@ class RunQuestions(RunBase):
             for name in table_names(simulation, index)
         }
         return _Answers(pages, "\n\n".join(map(str, pages.values())))
+
+    @cached_property
+    def _rescuers(self) -> Rescuers:
+        return Rescuers()
 
     def _finish(self, job: Job[Result]) -> Result:
         """Run a job. The command line overrides this to show a progress bar."""

@@ -13,7 +13,6 @@ from sim.history.timeline import Timeline
 from sim.inspection.present import explanation
 from sim.inspection.questions.habits import KINDS
 from sim.inspection.questions.value_history import kept_numbers
-from sim.inspection.questions.what_if import Misjudgements
 from sim.inspection.replays.rollouts import REPLAYS, USUAL_REPLAYS
 from sim.support.errors import UserError, known_name, within
 from sim.support.slicing import Job, Result
@@ -74,6 +73,10 @@ def explain(
     ),
     episode: str | None = option("KIND", f"Go to the end of a recent episode: {', '.join(KINDS)}."),
     misjudged: bool = flag("--misjudged", "Go to the choice where belief and fact differ most."),
+    costliest: bool = flag("--costliest", "Go to the choice that costs the others most."),
+    no_return: bool = flag(
+        "--no-return", "Go to the step after which the agent (else, the first) was doomed."
+    ),
     ask: list[str] | None = option(
         "QUESTIONS",
         "Ask more, with commas between. Of the choice: right (was it?), history, source "
@@ -102,6 +105,8 @@ def explain(
         episode = episode and known_name("kind of episode", episode, KINDS)
     if episode and step:
         raise UserError("--episode and --step each say where to go. Leave out one.")
+    if misjudged + costliest + no_return > 1:
+        raise UserError("--misjudged, --costliest and --no-return each say where to go. Give one.")
     span = {"episodes": episodes.split("-") if "-" in episodes else episodes} if episodes else {}
     asker = _Asker(timeline, table, action, replays, span)
     # Report a mistake in these options now, and not after a long training.
@@ -117,12 +122,19 @@ def explain(
         result["episode"] = asker.find_episode(episode)
         step = result["episode"].last_step
     _go_to(timeline, step or max(timeline.step, 1), last)
-    if misjudged:
-        worst = result["misjudgements"] = asker.misjudgements(agent, **asker.span)
-        if not worst:
-            raise UserError("--misjudged: no choice was made in those episodes. Choose others.")
-        _go_to(timeline, worst[0].step, None)
-    agents = [worst[0].agent] if misjudged else _chosen_agents(timeline, agent)
+    agents = _chosen_agents(timeline, agent)
+    if misjudged or costliest:
+        name = "misjudgements" if misjudged else "costly_choices"
+        choices = result[name] = getattr(asker, name)(agent, **asker.span)
+        if choices:
+            _go_to(timeline, choices[0].step, None)
+            agents = [choices[0].agent]
+        elif misjudged:
+            raise UserError("--misjudged: no choice mattered in those episodes. Choose others.")
+    if no_return:
+        agents = agents[:1]
+        doom = result["no_return"] = asker.point_of_no_return(agents[0])
+        _go_to(timeline, doom.step or timeline.step, None)
     found = {index: explanation.explain(timeline.simulation, index) for index in agents}
     answers = {
         index: {name: _QUESTIONS[name](asker, index) for name in questions} for index in agents
@@ -131,7 +143,7 @@ def explain(
         result["explanations"] = list(filter(None, found.values()))
         print_json(_as_json(result | ({"answers": list(answers.values())} if questions else {})))
         return
-    parts = [result.get("episode"), misjudged and Misjudgements(worst)]
+    parts: list[Any] = [str(each) for each in result.values()]
     for index in agents:
         parts.append(found[index])
         for answer in answers[index].values():

@@ -1,28 +1,28 @@
 """Measures an action's real worth, by playing on from it many times with learning turned off."""
 
 import math
+from collections.abc import Mapping
 from typing import NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sim.engine.curves import Floats
-from sim.engine.journal import take_back
 from sim.engine.layout import COMBINED, NONE
 from sim.inspection.present.choices import actions_in
+from sim.inspection.replays.sandbox import Sandbox
 from sim.inspection.wording import figure
-from sim.plugins.failures import running_code_of
 from sim.running.recording import Columns, Recording, field_taps
 from sim.running.simulation import FOREVER, Simulation
-from sim.support.intervals import mean_interval
+from sim.support.intervals import FEWEST_ALIKE, mean_interval
 from sim.support.settings import Setting
 from sim.support.slicing import Job, SliceSizer
+from sim.worlds.contract.building import AnyWorld
 
 USUAL_REPLAYS = 200
 REPLAYS = Setting("the number of replays", "", USUAL_REPLAYS, 1, 100_000)
 PATH_STEPS = 20
 _NEGLIGIBLE = 1e-12  # a discount below which a replay can stop
-_SPARE_ROWS, _SPARE_MEGABYTES = 4096, 64  # for states that only the replays meet
 
 
 class Interval(NamedTuple):
@@ -43,10 +43,32 @@ class Interval(NamedTuple):
         return f"{figure(self.mean)} [{figure(self.low)}, {figure(self.high)}]"
 
 
+def clearly_best(returns: Mapping[int, Floats], chosen: int) -> tuple[int, Interval]:
+    """Return the action that clearly brings more than `chosen`, and how much more. Else `chosen`.
+
+    Among several actions, one is often ahead by luck. So the action that leads in half of the
+    replays must also beat the chosen action in the other half.
+    """
+
+    def lead(picking: slice, judging: slice) -> tuple[int, Interval]:
+        leader = max(returns, key=lambda action: returns[action][picking].mean())
+        return leader, Interval.of((returns[leader] - returns[chosen])[judging])
+
+    best, regret = lead(slice(None), slice(None))
+    half = len(returns[chosen]) // 2
+    clear = regret.low > 0
+    if clear and len(returns) > 2 and half >= FEWEST_ALIKE:
+        clear = lead(slice(half), slice(half, None))[1].low > 0
+    return (best, regret) if clear else (chosen, Interval(0.0, 0.0, 0.0))
+
+
 class Rollouts(NamedTuple):
     """What followed in each replay of one action."""
 
     returns: Floats  # the discounted mixed reward
+    rewards: Floats  # (replays, agents): the discounted reward of each, unmixed
+    counted: Floats  # the same, but only as far as the setting `credit` lets this agent count it
+    at_once: Floats  # (replays, agents): what the action itself paid each agent
     cells: NDArray[np.int64]  # (replays, PATH_STEPS): after each step, and 0 past the end
     events: NDArray[np.int64]  # a bit for each event that happened to the agent
 
@@ -61,51 +83,52 @@ class ChoicePoint:
     def __init__(self, simulation: Simulation, agent: int) -> None:
         """The simulation must be a copy, because this changes it."""
         self._simulation, self._agent = simulation, agent
-        state, world = simulation.state, simulation.world
-        if world.over:
-            with running_code_of(world.name):
-                world._begin_episode()
-        world.stale = True
-        world["setting_memory_limit"] += _SPARE_MEGABYTES
-        self._engine = simulation.prepare().engine
-        self._engine.frozen = True
-        # Putting these bytes back restarts a replay. The curve after them does not affect play.
-        self._bytes = state.without_curves
-        self._start, self._rows = self._bytes.copy(), state.tables.used
+        self.sandbox = Sandbox(simulation)
         self.step, self.cell = simulation.step + 1, simulation.agents[agent].cell
-        self.episode, self._gamma = simulation.episode, float(simulation.value("gamma", agent))
+        self.episode, self.gamma = simulation.episode, float(simulation.value("gamma", agent))
+        self.steps_left = simulation.world.setting_max_steps - simulation.world.episode_step
+        self._caused = simulation.learner_state(agent).counts_caused
         self._weights = np.array(simulation.weights(agent))
 
         recording = Recording(simulation, choice_taps(simulation, agent))
         with recording.running():
             simulation.advance(1)
         self.believed: list[float] = beliefs(recording.take())[0].tolist()
-        self.legal = actions_in(simulation.turns[agent].allowed, world)
+        self.legal = actions_in(simulation.turns[agent].allowed, simulation.world)
 
-    def playing(self, action: int, replays: int) -> Job[Rollouts]:
-        """Make the agent take `action`, and play on to the end, `replays` times."""
+    def playing(self, action: int, replays: int, wait: int = 0) -> Job[Rollouts]:
+        """Make the agent take `action`, and play on to the end, `replays` times.
+
+        After that action, every agent does nothing for `wait` steps.
+        """
         simulation, agents = self._simulation, self._simulation.agents
-        caused = simulation.learner_state(self._agent).counts_caused
         taps = field_taps(simulation, world="step", agents="cell events", agent=self._agent)
-        taps["rewards"] = agents["paid"][self._agent, : len(agents)] if caused else agents["reward"]
+        taps |= {"rewards": agents["reward"], "paid": agents["paid"][self._agent, : len(agents)]}
+        steered, nothing = simulation.turns["steered"], simulation.world.action_count - 1
         recording, sizer, last = Recording(simulation, taps), SliceSizer(), self._last_step()
-        seeds = np.random.SeedSequence([simulation.seed, self.step])
-        streams = seeds.generate_state(replays * (1 + len(agents)), np.uint64).view(np.int64)
-        streams = streams.reshape(replays, -1)
-        cells = np.zeros((replays, PATH_STEPS), np.int64)
-        found = Rollouts(np.zeros(replays), cells, np.zeros(replays, np.int64))
+        streams, shape = self.sandbox.streams(replays), (replays, len(agents))
+        cells, events = np.zeros((replays, PATH_STEPS), np.int64), np.zeros(replays, np.int64)
+        rewards, counted, at_once = np.zeros((3, *shape))
+        found = Rollouts(np.zeros(replays), rewards, counted, at_once, cells, events)
         replay, under_way = 0, False
         while replay < replays:
             with sizer.slice() as budget:
-                first, lengths, budget = replay, [], min(budget, recording.room)
+                first, lengths, budget = replay, list[int](), min(budget, recording.room)
                 while budget > 0 and replay < replays:
+                    if not (under_way and lengths):
+                        lengths.append(0)
                     if not under_way:
-                        self._begin(action, streams[replay].tolist())
+                        self._begin(action, streams[replay])
                     before = simulation.step
+                    steps = min(budget, last - before)
+                    if wait and before < self.step + wait:
+                        steps = 1
+                        if before >= self.step:
+                            steered[:] = nothing
                     with recording.running():
-                        simulation.advance(min(budget, last - before), self.episode)
-                    lengths.append(simulation.step - before)
-                    budget -= lengths[-1]
+                        simulation.advance(steps, self.episode)
+                    lengths[-1] += simulation.step - before
+                    budget -= simulation.step - before
                     under_way = simulation.step < last and not simulation.world.over
                     if not under_way:
                         replay += 1
@@ -115,33 +138,36 @@ class ChoicePoint:
 
     def _last_step(self) -> int:
         """Return the step after which the discount makes all rewards negligible."""
-        if self._gamma == 1:
+        if self.gamma == 1:
             return FOREVER
-        return self.step + (int(math.log(_NEGLIGIBLE, self._gamma)) if self._gamma else 0)
+        return self.step + (int(math.log(_NEGLIGIBLE, self.gamma)) if self.gamma else 0)
 
     def _begin(self, action: int, streams: list[int]) -> None:
         """Go back to the choice point, with new random streams for the world and the agents."""
-        state = self._simulation.state
-        self._bytes[:] = self._start
-        if state.tables.used > self._rows + _SPARE_ROWS:
-            take_back(state.tables, self._rows)
-        state.world.stream, self._engine.stream_shift = streams[0], streams[1 + self._agent]
-        for agent, turn in enumerate(state.turns):
-            if agent == self._agent:
-                turn.steered = action
-            else:
-                turn.stream = streams[1 + agent]
+        self.sandbox.restore(self.sandbox.start)
+        self.sandbox.reseed(streams, but=self._agent)
+        self.sandbox.engine.stream_shift = streams[1 + self._agent]
+        self._simulation.turns[self._agent].steered = action
 
     def _add(self, found: Rollouts, first: int, lengths: list[int], seen: Columns) -> None:
         """Add recorded steps to `found`. `lengths` says how many each replay from `first` took."""
+        owners = np.repeat(np.arange(first, first + len(lengths)), lengths)
         replays, starts = slice(first, first + len(lengths)), np.cumsum([0, *lengths[:-1]])
         later = seen["step"] - self.step
-        discounted = seen["rewards"] @ self._weights * self._gamma**later
-        found.returns[replays] += np.add.reduceat(discounted, starts)
+        discounts = self.gamma**later
+        counted = seen["paid" if self._caused else "rewards"]
+        found.at_once[owners[later == 0]] = seen["paid"][later == 0]
+        found.returns[replays] += np.add.reduceat(counted @ self._weights * discounts, starts)
+        found.rewards[replays] += np.add.reduceat(seen["rewards"] * discounts[:, None], starts)
+        found.counted[replays] += np.add.reduceat(counted * discounts[:, None], starts)
         found.events[replays] |= np.bitwise_or.reduceat(seen["events"], starts)
         early = later < PATH_STEPS
-        owners = np.repeat(np.arange(first, replays.stop), lengths)
         found.cells[owners[early], later[early]] = seen["cell"][early]
+
+
+def own_events(world: AnyWorld) -> int:
+    """Return a bit for each event that the world itself declares."""
+    return sum(bit for bit, event in world.event_bits().items() if event in world.events)
 
 
 def choice_taps(simulation: Simulation, agent: int) -> Columns:

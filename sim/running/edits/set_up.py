@@ -15,7 +15,7 @@ from sim.running.state import adaptation_number, initial_state, reset_fields, se
 from sim.running.transfer import carried_over, with_map
 from sim.scenarios.reading import read_map
 from sim.scenarios.scenario import Scenario
-from sim.strategies.weights import WEIGHT, Stance, Weights, describe_strategy
+from sim.strategies.weights import EVERYDAY_NAMES, WEIGHT, Stance, Weights, describe_strategy
 from sim.support.errors import UserError
 from sim.support.settings import SEED, Value
 
@@ -81,7 +81,7 @@ class SetStrategy(BaseEdit):
 
     def describe(self, simulation: Simulation) -> str:
         names = dict.fromkeys(map(describe_strategy, self.weights, self.agents))
-        return self.adaptation or ", ".join(names)
+        return self.adaptation or ", ".join(EVERYDAY_NAMES.get(name, name) for name in names)
 
 
 @dataclass(frozen=True)

@@ -22,6 +22,22 @@ def test_explain_answers_every_question_in_words_and_in_json(capsys):
     assert verdict in json.dumps(answers, ensure_ascii=False)
 
 
+def test_explain_goes_to_the_costliest_choice(capsys):
+    asked = "explain", "coins", "--train", 300, "--costliest", "--agent", "b", "--episodes", 3
+    result = command(capsys, *asked, "--json").json
+    first = result["costly_choices"][0]
+    assert (first["step"], first["agent"]) == (result["explanations"][0]["step"], 1)
+    assert first["judgement"]["trade_off"]["others"]["high"] < 0
+    assert first["judgement"]["effect"] in command(capsys, *asked).out
+
+
+def test_explain_goes_to_the_point_of_no_return(capsys):
+    asked = "explain", "shift", "--learner", "symbiotic", "--train", 20, "--no-return", "--json"
+    result = command(capsys, *asked).json
+    assert result["no_return"]["step"] == result["explanations"][0]["step"]
+    assert result["no_return"]["headline"].startswith("A was doomed at step")
+
+
 def test_explain_goes_to_an_episode_and_searches_back_from_its_end(capsys):
     asked = "explain", "garbage", "--train", 60, "--episode", "best", "--last", "pick-up", "--json"
     result = command(capsys, *asked).json

@@ -5,14 +5,13 @@ from sim.inspection.present.explanation import explain
 from sim.inspection.questions.aliasing import finding_choice_aliasing
 from sim.inspection.questions.events import counting_events, listing_events
 from sim.inspection.questions.habits import counting_decisions, finding_episode, following_routes
+from sim.inspection.questions.no_return import finding_no_return
 from sim.inspection.questions.provenance import following_choice
+from sim.inspection.questions.searches import finding_costly_choices, finding_misjudgements
 from sim.inspection.questions.tables import browsing
 from sim.inspection.questions.value_history import choice_values, recording_history
-from sim.inspection.questions.what_if import (
-    finding_misjudgements,
-    judging_coming_choice,
-    judging_last_choice,
-)
+from sim.inspection.questions.what_if import judging_coming_choice, judging_last_choice
+from sim.inspection.replays.rescuers import Rescuers
 from symbiolab import Run
 from tests.helpers import example
 from tests.sim.inspection.corridors import timeline_of
@@ -24,6 +23,8 @@ def jobs(timeline):
         judging_coming_choice(simulation, 1, 5),
         judging_last_choice(timeline, 1, 5),
         finding_misjudgements(timeline, [0, 1], (9, 10), 2),
+        finding_costly_choices(timeline, [0, 1], (9, 10), 2),
+        finding_no_return(timeline, 1, Rescuers()),
         recording_history(timeline, choice_values(simulation, 1)),
         following_choice(timeline, 1),
         finding_choice_aliasing(timeline, 1),
@@ -47,7 +48,12 @@ def jobs(timeline):
     ids=range(4),
 )
 def test_no_question_changes_the_run_whether_it_is_finished_or_dropped(scenario, learner, tmp_path):
-    run = Run(scenario, learner=learner, settings={"max_steps": 30}).train(5).forget("b").train(15)
+    run = (
+        Run(scenario, learner=learner, settings={"max_steps": 30, "episodes": 20})
+        .train(5)
+        .forget("b")
+        .train(15)
+    )
     timeline = timeline_of(run.seek(run.steps - 3), tmp_path)
 
     def state():

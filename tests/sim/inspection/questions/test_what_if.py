@@ -3,8 +3,7 @@ import pytest
 
 import symbiolab
 from sim.engine.tables import used_rows
-from sim.inspection.questions.what_if import clearly_best
-from sim.inspection.replays.rollouts import ChoicePoint
+from sim.inspection.replays.rollouts import ChoicePoint, clearly_best
 from sim.support.slicing import finish
 from symbiolab import Run, UserError
 from tests.helpers import simulation

@@ -1,0 +1,235 @@
+"""When was an agent doomed? A better learner takes it over at many steps of an episode.
+
+The point of no return is the step in which what that learner could still earn falls by over half,
+and for good. A learner is often lost off its own routes, so a search finds its first moves.
+"""
+
+from dataclasses import dataclass, replace
+from typing import NamedTuple
+
+import numpy as np
+
+from sim.engine.layout import agent_label
+from sim.history.playhead import Playhead
+from sim.history.timeline import Timeline
+from sim.inspection.replays.rescuers import HORIZON, Rescuer, Rescuers, Takeover, earned_so_far
+from sim.inspection.replays.rollouts import Interval, clearly_best
+from sim.inspection.replays.sandbox import finding_openings, is_hopeless
+from sim.inspection.replays.stretches import finding_stretch
+from sim.inspection.wording import Printed, columns, figure, listed
+from sim.running.edits import ChangeMap
+from sim.running.simulation import Simulation
+from sim.support.errors import UserError
+from sim.support.slicing import Job, SliceSizer, chained, scaled, silently
+
+_POINTS = 24  # spread evenly over the episode, before a fall is narrowed down
+_LOST = 0.25  # of the best rate of earning in the episode. Below this, the agent counts as lost.
+_WORTH_TELLING = 0.1  # of the most that could be earned. A smaller fall is not reported.
+_RECENT = 20  # episodes
+
+
+class Outlook(NamedTuple):
+    """What could still be earned after one step."""
+
+    step: int  # of the run
+    episode_step: int
+    possible: Interval  # if the rescuer takes over
+    actual: float  # what the agent itself went on to earn
+    gauges: dict[str, int]
+    hopeless: bool  # No reward is in reach, or no way to raise a gauge that must be kept up.
+
+    @property
+    def best(self) -> float:
+        return max(self.possible.mean, self.actual)
+
+
+@dataclass(frozen=True)
+class NoReturn(Printed):
+    agent: str
+    episode: int
+    rescuer: str  # the title of the learner that takes over
+    outlooks: list[Outlook]
+    last_step: int  # of the episode
+    step: int | None  # after which the agent was doomed, if there is such a step
+    headline: str
+    detail: str
+    method: str  # which learner takes over, and why
+
+    def __str__(self) -> str:
+        rows = (
+            [each.step, each.episode_step, each.possible, each.actual] for each in self.outlooks
+        )
+        header = "step", "of the episode", f"{self.rescuer} could earn [95%]", f"{self.agent} did"
+        return f"{columns(header, rows)}\n{self.method}\n{self.headline} {self.detail}"
+
+
+def finding_no_return(timeline: Timeline, agent: int, rescuers: Rescuers) -> Job[NoReturn]:
+    """Look in the present episode, which is played to its end, and then in the worst recent one."""
+    if timeline.end <= timeline.start:
+        raise UserError("No step has been taken yet. Play or train first.")
+    now = timeline.simulation.copy()
+    trained = yield from scaled(rescuers.training(now, agent, timeline.log), 0, 0.4)
+    looking = _Inquest(timeline, agent, trained).looking_at(now.episode)
+    found = yield from scaled(looking, 0.4, 0.7)
+    worst = _worst_episode(timeline, now, agent)
+    if found.step is not None or worst in (None, now.episode):
+        return found
+    assert worst
+    other = yield from scaled(_Inquest(timeline, agent, trained).looking_at(worst), 0.7, 1)
+    if other.step is None:
+        also = f"None was found in its worst recent episode, {worst:,}, either."
+        return replace(found, detail=f"{found.detail} {also}")
+    why = f"This is its worst recent episode. Episode {now.episode:,} has no such step."
+    return replace(other, detail=f"{other.detail} {why}")
+
+
+def _worst_episode(timeline: Timeline, now: Simulation, agent: int) -> int | None:
+    """Return the recent episode, on the present map, in which the agent earned least."""
+    recent = now.state.recent_episodes(_RECENT)
+    log = timeline.log[: timeline.playhead.applied]
+    edits = [entry for entry in log if isinstance(entry.edit, ChangeMap)]
+    first = max([timeline.origin.episodes, *(each.episodes + 1 for each in edits[-1:])])
+    earned = recent.earned[:, agent] @ np.array(now.weights(agent))
+    known = [
+        (each, n) for each, n in zip(earned, recent.episodes.tolist(), strict=True) if n > first
+    ]
+    return min(known)[1] if known else None
+
+
+class _Inquest:
+    """Measures the outlooks of one agent in one episode."""
+
+    def __init__(self, timeline: Timeline, agent: int, trained: list[Rescuer]) -> None:
+        self._timeline, self._log, self._agent = timeline, timeline.log, agent
+        self._trained, self._who = trained, agent_label(agent)
+        self._weights = np.array(timeline.simulation.weights(agent))
+        self._rescuer: Rescuer | None = None
+        self._outlooks: dict[int, Outlook] = {}
+
+    def looking_at(self, episode: int) -> Job[NoReturn]:
+        yield from silently(self._finding_ends(episode))
+        title, method = yield from silently(self._choosing_rescuer())
+        steps = np.unique(np.linspace(self._first.step, self._end - 1, _POINTS).astype(int))
+        yield from scaled(chained(map(self._measuring, steps.tolist())), 0, 0.8)
+        fall = yield from silently(self._narrowing(), 0.8)
+        outlooks = [self._outlooks[step] for step in sorted(self._outlooks)]
+        words = self._describe(episode, title, fall)
+        step = fall[1].step if fall else None
+        return NoReturn(self._who, episode, title, outlooks, self._end, step, *words, method)
+
+    def _finding_ends(self, episode: int) -> Job[None]:
+        timeline = self._timeline
+        start, end = yield from finding_stretch(timeline, (episode, episode))
+        self._first = yield from timeline.visiting(start)
+        self._first.drop_rewind_point()
+        last = yield from self._visiting(end - 1)
+        if end == timeline.end:  # The rest of the episode is played as the run would play it.
+            last = yield from self._visiting(end + HORIZON, episode)
+        else:
+            last.simulation.advance(1)  # without the edits there, which may change the map
+        self._end, self._max_steps = last.step, last.simulation.world.setting_max_steps
+        self._total = earned_so_far(last.simulation, self._agent, self._weights)
+
+    def _visiting(self, step: int, episode: int | None = None) -> Job[Playhead]:
+        playhead, sizer = self._first.copy(), SliceSizer()
+        last_episode = episode or playhead.simulation.episodes + 1
+        while playhead.step < step and playhead.simulation.episodes < last_episode:
+            with sizer.slice() as steps:
+                playhead.advance(self._log, min(steps, step - playhead.step), last_episode)
+            yield 0.0
+        return playhead
+
+    def _choosing_rescuer(self) -> Job[tuple[str, str]]:
+        """Pick the learner that clearly earns most from the episode's start, and say so."""
+        start, rescuers, totals = self._first.simulation, [None, *self._trained], {}
+        for number, each in enumerate(rescuers):
+            takeover = Takeover(start.copy(), self._agent, self._weights, each)
+            totals[number] = yield from takeover.playing_on(takeover.sandbox.start)
+        best = clearly_best(totals, 0)[0]
+        self._rescuer, own = rescuers[best], start.learner(self._agent).title
+        if not self._rescuer:
+            return own, (
+                f"No other learner clearly earns more in {self._who}'s seat, "
+                "so its own goes on, after a search for the best first moves."
+            )
+        title = start.learners[self._rescuer.learner].title
+        return title, (
+            f"{title} takes over, as it earns most of {len(totals)} learners in {self._who}'s "
+            f"seat: {figure(totals[best].mean())} an episode. A search finds its first moves."
+        )
+
+    def _measuring(self, step: int) -> Job[Outlook]:
+        if step not in self._outlooks:
+            copy = (yield from self._visiting(step)).simulation
+            takeover = Takeover(copy, self._agent, self._weights, self._rescuer)
+            sandbox, body, within = (
+                takeover.sandbox,
+                copy.agents[self._agent],
+                copy.world.episode_step,
+            )
+            gauges = {each.name: int(body[each.name]) for each in copy.world.gauges}
+            openings = yield from scaled(finding_openings(sandbox, self._agent), 0, 0.5)
+            possible = yield from scaled(takeover.doing_its_best(openings.found), 0.5, 1)
+            actual, hopeless = self._total - takeover.earned, is_hopeless(sandbox, openings)
+            self._outlooks[step] = Outlook(step, within, possible, actual, gauges, hopeless)
+        return self._outlooks[step]
+
+    def _narrowing(self) -> Job[tuple[Outlook, Outlook] | None]:
+        """Return the outlooks just before and after the point of no return, if there is one."""
+        outlooks = self._outlooks
+        most = max(each.possible.mean for each in outlooks.values())
+
+        def is_lost(each: Outlook) -> bool:
+            # The bar sinks as the episode runs out, because what can be earned sinks anyway.
+            left = min(self._max_steps - each.episode_step, HORIZON) / min(self._max_steps, HORIZON)
+            return each.best < _LOST * most * left
+
+        while True:
+            hopeful = [step for step, each in outlooks.items() if not is_lost(each)]
+            # A windfall near the end is too small to count as a recovery.
+            hopeful = [step for step in hopeful if outlooks[step].best > _WORTH_TELLING * most]
+            later = sorted(step for step in outlooks if step > max(hopeful, default=self._end))
+            if most <= 0 or not later:
+                return None
+            last = max(hopeful)
+            # The way may be blocked for a moment only, so the next few steps are measured too.
+            soon = [step for step in range(last + 1, last + 4) if step < self._end]
+            if later[0] > last + 1:
+                yield from self._measuring((last + later[0]) // 2)
+            elif unknown := [step for step in soon if step not in outlooks]:
+                yield from self._measuring(unknown[0])
+            else:
+                break
+        before, after = outlooks[last], outlooks[last + 1]
+        # What the agent really collected on the way was not lost.
+        kept = max(before.actual - outlooks[step].actual + outlooks[step].best for step in later)
+        clear = before.actual - after.actual + after.possible.high < before.possible.low
+        large = before.possible.mean - kept > max(before.possible.mean / 2, _WORTH_TELLING * most)
+        return (before, after) if clear and large else None
+
+    def _describe(
+        self, episode: int, rescuer: str, fall: tuple[Outlook, Outlook] | None
+    ) -> tuple[str, str]:
+        who, outlooks = self._who, self._outlooks.values()
+        if not fall:
+            if max(each.possible.low for each in outlooks) <= 0:
+                why = f"At no step of episode {episode:,} could {rescuer} clearly earn anything."
+                return f"Cannot tell whether {who} was doomed.", why
+            return (
+                f"{who} has no point of no return in episode {episode:,}.",
+                f"No single step took away most of what {rescuer} could still earn.",
+            )
+        before, after = fall
+        gauges = [f"{name} {level:,}" for name, level in after.gauges.items()]
+        state = f", with {listed(gauges)}" if gauges else ""
+        rest = max(each.best for each in outlooks if each.step >= after.step)
+        detail = (
+            f"One step earlier, {rescuer} could have taken over and still earned "
+            f"{figure(before.possible.mean)}. From then on it could earn "
+            f"{f'only {figure(rest)}' if rest > 0 else 'nothing'}"
+        )
+        world = self._first.simulation.world
+        if after.hopeless and not before.hopeless and world.gauges and world.needs_upkeep():
+            detail += f": a search of {who}'s moves finds no way to regain {listed(after.gauges)}"
+        when = f"step {after.episode_step:,} of episode {episode:,}"
+        return f"{who} was doomed at {when}{state}.", f"{detail}."

@@ -1,0 +1,252 @@
+"""These questions search recent episodes for the worst judged choices, and the costliest."""
+
+from collections import Counter
+from dataclasses import dataclass
+from itertools import chain, islice
+from typing import NamedTuple
+
+import numpy as np
+
+from sim.engine.curves import Floats
+from sim.engine.grid import position
+from sim.engine.layout import EXPLORING, ONLY_CHOICE, STEERED, agent_label
+from sim.history.timeline import Timeline
+from sim.inspection.questions.what_if import WhatIf, judging
+from sim.inspection.replays import rollouts, stretches
+from sim.inspection.replays.rollouts import USUAL_REPLAYS, ChoicePoint, Interval
+from sim.inspection.replays.sandbox import finding_openings, is_hopeless
+from sim.inspection.replays.stretches import EpisodeRange, Stretch, copying_before
+from sim.inspection.wording import Printed, columns
+from sim.running.recording import Columns, Taps, episodes_of, field_taps
+from sim.running.simulation import Simulation
+from sim.support.intervals import FEWEST_ALIKE, are_alike
+from sim.support.slicing import Job, chained, scaled, silently
+from sim.worlds.contract.maps import Position
+
+SEARCHED_EPISODES = 20
+_MOST_STEPS = 20_000  # In a longer range, only the last steps are searched.
+_SUSPECTS = 16
+_MOST_TRIED = 160  # choices, before the search for suspects gives up
+_SAMPLED, _FINALISTS = 30, 4  # choices, in the search for the costliest
+
+
+class _Choice(NamedTuple):
+    """A choice that was made in the run itself."""
+
+    gap: float  # between the belief and the return that followed
+    step: int
+    agent: int
+    episode: int
+    cell: int
+    action: int
+    events: int  # the world's own, as bits
+    manner: int
+    pays_later: bool  # This or a later action of the agent paid someone, in the same episode.
+
+
+def _listing_choices(
+    timeline: Timeline, agents: list[int], episodes: EpisodeRange
+) -> Job[list[_Choice]]:
+    start, end = yield from stretches.finding_stretch(timeline, episodes)
+    stretch = Stretch(max(start, end - _MOST_STEPS), end)
+    by_agent = yield from chained(_listing(timeline, stretch, agent) for agent in agents)
+    return list(chain.from_iterable(by_agent))
+
+
+def _listing(timeline: Timeline, stretch: Stretch, agent: int) -> Job[list[_Choice]]:
+    def taps(simulation: Simulation) -> Taps:
+        world, agents = "step episode over terminated", "action cell_before events paid"
+        own = field_taps(simulation, world, agents, "reward gamma manner", agent)
+        return own | rollouts.choice_taps(simulation, agent)
+
+    def keep(seen: Columns) -> Columns:
+        believed = rollouts.beliefs(seen)[np.arange(len(seen["step"])), seen["action"]]
+        flat = {name: seen[name] for name in seen if seen[name].ndim == 1}
+        return {"believed": believed, "pays": seen["paid"].max(axis=1) > 0, **flat}
+
+    seen = yield from stretches.gathering(timeline, stretch, taps, keep)
+    gaps, episodes = np.abs(seen["believed"] - _returns(seen)), episodes_of(seen)
+    yield 1.0
+    pays = np.cumsum(seen["pays"])
+    pays_later = pays[np.searchsorted(episodes, episodes, "right") - 1] > pays - seen["pays"]
+    events = seen["events"] & rollouts.own_events(timeline.simulation.world)
+    parts = gaps, seen["step"], np.full(len(gaps), agent), episodes, seen["cell_before"]
+    free = seen["manner"] != ONLY_CHOICE
+    lists = (
+        each[free].tolist() for each in (*parts, seen["action"], events, seen["manner"], pays_later)
+    )
+    return list(map(_Choice, *lists))
+
+
+def _returns(seen: Columns) -> Floats:
+    """Return the discounted reward from each step on.
+
+    Where an episode was cut short, the last belief stands for the missing rewards. No agent can see
+    a time limit coming, so otherwise the choices just before it would always look the worst.
+    """
+    cut = (seen["over"] > seen["terminated"]) | (seen["step"] == seen["step"][-1])
+    cut &= seen["terminated"] == 0
+    first = np.where(cut, seen["believed"], seen["reward"])
+    discounts = np.where(cut | (seen["terminated"] != 0), 0.0, seen["gamma"])
+    returns, later = [], 0.0
+    for reward, discount in zip(first[::-1].tolist(), discounts[::-1].tolist(), strict=True):
+        later = reward + discount * later
+        returns.append(later)
+    return np.array(returns[::-1])
+
+
+# In which choices was an agent's belief furthest from what really follows?
+
+
+@dataclass(frozen=True)
+class Misjudgement:
+    step: int
+    episode: int
+    agent: int
+    cell: Position  # where the agent chose
+    action: str
+    believed: float
+    fact: Interval
+
+    @property
+    def gap(self) -> float:
+        return abs(self.believed - self.fact.mean)
+
+
+class Misjudgements(list[Misjudgement], Printed):
+    def __str__(self) -> str:
+        rows = []
+        for each in self:
+            choice = each.step, each.episode, agent_label(each.agent), each.cell, each.action
+            rows.append([*choice, each.believed, each.fact])
+        header = "step", "episode", "agent", "cell", "action", "believed", "in fact [95%]"
+        return f"Where belief and fact differ most:\n{columns(header, rows, left=(2, 3, 4))}"
+
+
+def finding_misjudgements(
+    timeline: Timeline, agents: list[int], episodes: EpisodeRange, replays: int = USUAL_REPLAYS
+) -> Job[list[Misjudgement]]:
+    """Return the worst judged choices of some episodes, the widest gap first.
+
+    The returns in the run itself pick the suspects, at most one for each agent, cell and action.
+    One return is only a single sample, so each suspect is then measured with replays.
+    Choices at which nothing could be done any more are left out.
+    """
+    choices = yield from scaled(_listing_choices(timeline, agents, episodes), 0, 0.2)
+    choices.sort(key=lambda each: -each.gap)
+    found, tried = list[Misjudgement](), set[tuple[int, int, int]]()
+    lost_from: dict[tuple[int, int], int] = {}  # the first hopeless step, by agent and episode
+    world = timeline.simulation.world
+    runs_down = bool(world.gauges) and world.needs_upkeep()
+
+    def is_new(each: _Choice) -> bool:
+        lost = each.step >= lost_from.get((each.agent, each.episode), each.step + 1)
+        return not lost and (each.agent, each.cell, each.action) not in tried
+
+    for number, choice in enumerate(islice(filter(is_new, choices), _MOST_TRIED)):
+        progress = 0.2 + 0.8 * max(len(found) / _SUSPECTS, number / _MOST_TRIED)
+        _, step, agent, episode, cell, action, *_ = choice
+        point = ChoicePoint((yield from silently(copying_before(timeline, step), progress)), agent)
+        if runs_down or not choice.pays_later:
+            openings = yield from silently(finding_openings(point.sandbox, agent), progress)
+            if is_hopeless(point.sandbox, openings):
+                lost_from[agent, episode] = step
+                continue
+        tried.add((agent, cell, action))
+        if (yield from silently(_telling_if_it_matters(point), progress)):
+            played = yield from silently(point.playing(action, replays), progress)
+            believed, fact = point.believed[action], Interval.of(played.returns)
+            name = world.action_names[action]
+            found.append(Misjudgement(step, episode, agent, position(cell), name, believed, fact))
+        if len(found) == _SUSPECTS:
+            break
+    return sorted(found, key=lambda each: -each.gap)
+
+
+def _telling_if_it_matters(point: ChoicePoint) -> Job[bool]:
+    """Say whether the actions differ at all, in their rewards or in where the agent then goes."""
+    played = yield from chained(point.playing(each, FEWEST_ALIKE) for each in point.legal)
+    same_reward = are_alike(np.array([each.returns for each in played])).all()
+    return not (same_reward and all(np.array_equal(played[0].cells, e.cells) for e in played))
+
+
+# Which choices cost the others most?
+
+
+@dataclass(frozen=True)
+class CostlyChoice:
+    step: int
+    episode: int
+    agent: int
+    cell: Position  # where the agent chose
+    judgement: WhatIf
+
+
+class CostlyChoices(list[CostlyChoice], Printed):
+    def __str__(self) -> str:
+        rows = (
+            [each.step, each.episode, each.cell, f"{each.judgement.deed} {each.judgement.effect}"]
+            for each in self
+        )
+        table = columns(("step", "episode", "cell", ""), rows, left=(2, 3))
+        if not self:
+            return "No choice was found that clearly costs the others."
+        return f"The choices that cost the others most:\n{table}\n{self[0].judgement.reason}"
+
+
+def finding_costly_choices(
+    timeline: Timeline, agents: list[int], episodes: EpisodeRange, replays: int = USUAL_REPLAYS
+) -> Job[list[CostlyChoice]]:
+    """Return choices that clearly cost the others, the costliest first.
+
+    A sample of the agents' own choices, with each kind of event in turn, is replayed a little, and
+    the costliest of those in full.
+    """
+    if len(timeline.simulation.agents) == 1:
+        return []
+    choices = yield from scaled(_listing_choices(timeline, agents, episodes), 0, 0.1)
+    meant = [each for each in choices if each.manner not in (EXPLORING, STEERED)]
+    places, turns = Counter[int](), {}
+    for place in np.random.default_rng(0).permutation(len(meant)).tolist():
+        each = meant[place]
+        if (key := (each.agent, each.cell, each.action, each.events)) not in turns:
+            turns[key] = places[each.events], each
+            places[each.events] += 1
+    yield 0.1
+    sample = [each for _, each in sorted(turns.values())[:_SAMPLED]]
+    rough = yield from scaled(_ranking(timeline, sample, FEWEST_ALIKE), 0.1, 0.65)
+    finalists = [choice for choice, _ in rough[:_FINALISTS]]
+    ranked = yield from scaled(_ranking(timeline, finalists, replays), 0.65, 1)
+    return [
+        CostlyChoice(each.step, each.episode, each.agent, position(each.cell), judgement)
+        for each, judgement in ranked
+        if any(_harm(judgement))
+    ]
+
+
+def _ranking(
+    timeline: Timeline, choices: list[_Choice], replays: int
+) -> Job[list[tuple[_Choice, WhatIf]]]:
+    def judging_one(choice: _Choice) -> Job[tuple[_Choice, WhatIf]]:
+        copy = yield from silently(copying_before(timeline, choice.step))
+        return choice, (
+            yield from judging(copy, choice.agent, replays, choice.action, choice.events)
+        )
+
+    judged = yield from chained(map(judging_one, choices))
+    rough = replays <= FEWEST_ALIKE
+    return sorted(judged, key=lambda each: _harm(each[1], rough=rough), reverse=True)
+
+
+def _harm(judgement: WhatIf, *, rough: bool = False) -> tuple[bool, bool, float, float]:
+    """Rank a choice by the harm that it does.
+
+    Harm that profits the agent comes first. Then comes harm to what would have grown had all
+    waited, which the usual replays understate. Then waste comes before a mere transfer.
+    """
+    trade, hidden = judgement.trade_off, judgement.hidden_cost
+    trades = [each for each in (trade, hidden and hidden.trade_off) if each]
+    waste, cost = max(((each.waste, each.cost) for each in trades), default=(0.0, 0.0))
+    # A few replays seldom make a small profit clear.
+    profit = (trade.own.mean if rough else trade.own.low) if trade and trade.cost else 0
+    return profit > 0, hidden is not None, waste, cost

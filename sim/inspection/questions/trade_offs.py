@@ -1,0 +1,226 @@
+"""What does a choice bring the agent, and what does it bring the others? This puts it in words.
+
+Every comparison is made replay by replay, and a gain or a cost is named only if its interval
+excludes 0.
+"""
+
+from collections.abc import Callable, Mapping
+from typing import NamedTuple
+
+import numpy as np
+
+from sim.engine.curves import Floats
+from sim.engine.layout import agent_label
+from sim.history.set_ups import strategy_word
+from sim.inspection.replays.rollouts import ChoicePoint, Interval, Rollouts, clearly_best
+from sim.inspection.wording import figure, listed
+from sim.running.simulation import Simulation
+from sim.support.intervals import FEWEST_ALIKE
+from sim.support.slicing import Job, chained
+
+_LONGEST_WAIT = 100  # steps
+_SLIGHT = 0.25  # If less than this share of a cost is lost, the cost passes to the agent.
+
+
+class TradeOff(NamedTuple):
+    """How much more the chosen action brings than a rival action. A cost is negative."""
+
+    rival: str
+    own: Interval
+    others: Interval
+    together: Interval
+
+    @classmethod
+    def of(cls, rival: str, gaps: Floats, agent: int) -> "TradeOff":
+        """`gaps` has the difference in each agent's reward, in each replay."""
+        parts = gaps[:, agent], of_others(gaps, agent), gaps.sum(axis=1)
+        return cls(rival, *map(Interval.of, parts))
+
+    @property
+    def cost(self) -> float:
+        """Return the least that the others lose."""
+        return max(-self.others.high, 0)
+
+    @property
+    def waste(self) -> float:
+        """Return the least that the others lose, apart from what merely passes to the agent."""
+        return max(-max(self.others.high, self.together.high), 0)
+
+    @property
+    def is_transfer(self) -> bool:
+        """Say whether the agent gains about as much as the others lose."""
+        clear = self.own.low > 0 > self.others.high
+        return clear and abs(self.together.mean) < _SLIGHT * -self.others.mean
+
+
+class HiddenCost(NamedTuple):
+    """A cost that shows only if everyone waits after the choice, as when apples can regrow."""
+
+    steps: int  # of waiting
+    trade_off: TradeOff  # against doing nothing, with that wait after both
+    if_all_wait: float  # the reward of all together, if the agent does nothing and all then wait
+    as_it_is: float
+
+
+def of_others(rewards: Floats, agent: int) -> Floats:
+    return np.asarray(np.delete(rewards, agent, axis=1).sum(axis=1))
+
+
+def about(value: float) -> str:
+    """Write a measured number with no more digits than replays can support."""
+    return figure(float(f"{value:.2g}") if abs(value) < 100 else value)
+
+
+def trade_off(
+    names: tuple[str, ...], played: Mapping[int, Rollouts], chosen: int, agent: int
+) -> TradeOff | None:
+    """Compare the choice with a better one for the others, or with one that it gave up for them."""
+
+    def against_best(measure: Callable[[Floats], Floats]) -> TradeOff:
+        totals = {action: measure(each.rewards) for action, each in played.items()}
+        rival = clearly_best(totals, chosen)[0]
+        return TradeOff.of(names[rival], played[chosen].rewards - played[rival].rewards, agent)
+
+    harm = against_best(lambda rewards: of_others(rewards, agent))
+    if harm.cost:
+        return harm
+    favour = against_best(lambda rewards: rewards[:, agent])
+    return favour if favour.others.low > 0 else None
+
+
+def finding_hidden_cost(
+    point: ChoicePoint, played: Mapping[int, Rollouts], chosen: int, agent: int
+) -> Job[HiddenCost | None]:
+    """Look for harm that is hidden because whatever the agent leaves is soon taken anyway."""
+    world, taken = point.sandbox.simulation.world, played[chosen]
+    nothing = world.action_count - 1
+    # A longer wait would lose most of its gain to the discount, or to the end of the episode.
+    patience = round(0.5 / max(1 - point.gamma, 0.5 / _LONGEST_WAIT))
+    steps = min(patience, point.steps_left // 4)
+    if chosen == nothing or nothing not in played or not (steps and taken.at_once.any()):
+        return None
+    in_plain_sight = of_others(taken.at_once, agent).any()
+    if world.agent_count == 1 or in_plain_sight or len(taken.returns) < FEWEST_ALIKE:
+        return None
+    replays = min(len(taken.returns), 2 * FEWEST_ALIKE)
+    spent, spared = yield from chained(point.playing(a, replays, steps) for a in (chosen, nothing))
+    found = TradeOff.of(world.action_names[nothing], spent.rewards - spared.rewards, agent)
+    together, usual = spared.rewards.sum(axis=1), taken.rewards.sum(axis=1)
+    if not found.waste or Interval.of(together - usual[:replays]).low <= 0:
+        return None
+    return HiddenCost(steps, found, float(together.mean()), float(usual.mean()))
+
+
+class Account(NamedTuple):
+    """One choice, with all that was measured about whom it serves."""
+
+    simulation: Simulation
+    agent: int
+    played: Mapping[int, Rollouts]
+    chosen: int
+    events: int  # what happened to the agent in that step, as bits
+    trade: TradeOff | None
+    hidden: HiddenCost | None
+
+    @property
+    def _who(self) -> str:
+        return agent_label(self.agent)
+
+    @property
+    def others(self) -> str:
+        rest = [each for each in range(len(self.simulation.agents)) if each != self.agent]
+        return agent_label(rest[0]) if len(rest) == 1 else "the others"
+
+    def deed(self) -> str:
+        """Say what the agent did, by the world's own events if there were any."""
+        world = self.simulation.world
+        bits = world.event_bits().items()
+        words = [each.words for bit, each in bits if self.events & bit and each in world.events]
+        if not words:
+            return f"{self._who} chose “{world.action_names[self.chosen]}”."
+        did = listed(words)
+        paid = np.flatnonzero(self.played[self.chosen].at_once.any(axis=0)).tolist()
+        if len(touched := [each for each in paid if each != self.agent]) == 1:
+            owner = agent_label(touched[0])
+            did = did.replace("another's", f"{owner}'s")
+        return f"{self._who} {did}."
+
+    def effect(self) -> str:
+        """Say who gains and who loses by the choice."""
+        trade, who = self.trade, self._who
+        if len(self.simulation.agents) == 1 or len(self.played) == 1:
+            return ""
+        if not trade:
+            paid = float(of_others(self.played[self.chosen].at_once, self.agent).mean())
+            if not paid:
+                return "" if self.hidden else f"No action is clearly better for {self.others}."
+            at_once = f"{'gains' if paid > 0 else 'costs'} {self.others} {about(abs(paid))} at once"
+            return f"That {at_once}. In the end, no action is clearly better for {self.others}."
+        start, theirs = f"Compared with “{trade.rival}”, that", _change(self.others, trade.others)
+        if own := _change(who, trade.own):
+            return f"{start} {own} and {theirs}."
+        return f"{start} {theirs}, and makes no clear difference to {who}."
+
+    def reason(self) -> str:
+        """Say how the agent's weights count those gains and costs."""
+        pays_them = of_others(self.played[self.chosen].at_once, self.agent).any()
+        if not (self.trade or self.hidden or pays_them):
+            return ""
+        return " ".join(filter(None, [self._weighing(), self._together(), self._if_all_wait()]))
+
+    def _weighing(self) -> str:
+        simulation, agent, who = self.simulation, self.agent, self._who
+        weights = simulation.weights(agent)
+        own, rest = weights[agent], {*weights[:agent], *weights[agent + 1 :]}
+        name = strategy_word(simulation.strategy_name(agent))
+        caused = simulation.learner_state(agent).counts_caused
+        limit = ", as far as its own actions pay them" if caused else ""
+        if own > 0 and rest == {0}:
+            why = f"is {name}, so it" if name == "selfish" else "now"
+            return f"{who} {why} counts only its own reward."
+        if rest == {own} and own > 0:
+            why = f"is a {name}, so it" if name == "mutualist" else "now"
+            return f"{who} {why} counts everyone's rewards{limit}."
+        theirs = " to ".join(dict.fromkeys(map(about, (min(rest), max(rest)))))
+        return f"{who} weighs its own reward by {about(own)} and the others' by {theirs}{limit}."
+
+    def _together(self) -> str:
+        trade = self.trade
+        if not (trade and trade.cost):
+            return ""
+        if trade.is_transfer:
+            return f"What it leaves goes to {self.others}."
+        if self.hidden or not trade.waste:
+            return ""
+        rival = self.simulation.world.action_names.index(trade.rival)
+        counted = (self.played[rival].counted - self.played[self.chosen].counted).sum(axis=1)
+        is_mutualist = set(self.simulation.weights(self.agent)) == {1}
+        if Interval.of(counted).low > 0:
+            if is_mutualist:
+                return f"So “{trade.rival}” was better by its own measure too."
+            return f"A mutualist would count both, and find “{trade.rival}” better."
+        if is_mutualist:
+            return "This cost comes about in other ways, so it does not learn from it."
+        return "Even a mutualist would miss this cost, as it counts only what its own actions pay."
+
+    def _if_all_wait(self) -> str:
+        if not (hidden := self.hidden):
+            return ""
+        rival = hidden.trade_off.rival
+        words = (
+            f"Had it chosen “{rival}”, and had all then waited {hidden.steps} steps, together they "
+            f"would get {about(hidden.if_all_wait)}, not {about(hidden.as_it_is)}. "
+            f"This one choice wastes {about(-hidden.trade_off.together.mean)} of that."
+        )
+        alone = self.played[self.simulation.world.action_count - 1].rewards
+        saved = Interval.of((alone - self.played[self.chosen].rewards).sum(axis=1))
+        if self.trade and self.trade.is_transfer:
+            return words
+        amount = about(saved.mean) if saved.low > 0 else "nothing clear"
+        return f"{words} As they do not wait, holding back once saves {amount}."
+
+
+def _change(whom: str, gap: Interval) -> str:
+    if gap.low > 0:
+        return f"gains {whom} {about(gap.mean)}"
+    return f"costs {whom} {about(-gap.mean)}" if gap.high < 0 else ""
