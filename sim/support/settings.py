@@ -94,6 +94,7 @@ RUN_SETTINGS = (
     Setting("slip", "the chance that a random action is carried out, not the chosen one", 0.0),
     reward_setting("step_reward", "reward for each step, until an agent has finished", 0.0),
     Setting("random_starts", "whether each episode starts on cells drawn by lot", False),
+    Setting("new_maps", "whether each episode has a new random map", False, fixed=True),
     Setting("outcome_episodes", "last episodes that results average", 100, 1, 10_000, fixed=True),
     Setting("memory_limit", "megabytes that the tables may fill", 512, 1, 65_536),
 )

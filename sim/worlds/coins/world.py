@@ -58,6 +58,9 @@ class Coins(World[Agent]):
             for owner, name in enumerate(names)
         ]
 
+    def local_senses(self) -> Sequence[SenseKey]:
+        return []  # The cells round an agent, and the way to each thing, show whose the coin is.
+
     @classmethod
     def check_map(cls, layout: Map) -> None:
         if FLOOR not in str(layout):

@@ -122,6 +122,8 @@ class Commons(World[Agent]):
         self._count_apples()
 
     def reset(self) -> None:
+        if self.setting("new_maps"):
+            self._find_groves()
         self._count_apples()
 
     def act(self) -> None:
@@ -207,15 +209,39 @@ class Commons(World[Agent]):
         return 1 if grove == NONE else self.grove_apples[grove]  # a person may put it on the floor
 
     def _grove_at(self, cell: int) -> int:
-        """Return the grove of the tree in a cell, or NONE. This is a binary search of the trees."""
+        tree = self._tree_at(cell)
+        return NONE if tree == NONE else self.tree_groves[tree]
+
+    def _tree_at(self, cell: int) -> int:
+        """Return the number of the tree in a cell, or NONE. This is a binary search."""
         low, high = 0, self.starting_count("apple")
         while low < high:
             middle = (low + high) // 2
             tree = self.starting_cell("apple", middle)
             if tree == cell:
-                return self.tree_groves[middle]
+                return middle
             low, high = (middle + 1, high) if tree < cell else (low, middle)
         return NONE
+
+    def _find_groves(self) -> None:
+        """Number the groves of a new map as `groves_of` does, which cannot be compiled."""
+        trees, groves, count = self.starting_count("apple"), self.tree_groves, 0
+        for tree in range(trees):  # At first, each tree points to an earlier one of its grove.
+            groves[tree], cell = tree, self.starting_cell("apple", tree)
+            for heading in grid.NORTH, grid.WEST:
+                if self.has(self.neighbour(cell, heading), "apple"):
+                    ours = self._first_tree(tree)
+                    theirs = self._first_tree(self._tree_at(self.neighbour(cell, heading)))
+                    groves[max(ours, theirs)] = min(ours, theirs)
+        for tree in range(trees):
+            is_first = groves[tree] == tree
+            groves[tree] = count if is_first else groves[groves[tree]]
+            count += 1 if is_first else 0
+
+    def _first_tree(self, tree: int) -> int:
+        while self.tree_groves[tree] != tree:
+            tree = self.tree_groves[tree]
+        return tree
 
     def _living_groves(self) -> int:
         count = 0

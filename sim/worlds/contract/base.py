@@ -14,7 +14,7 @@ from sim.engine.layout import FULL_VIEW, MOVED, NONE, OWN_VIEW, Agent, agent_lab
 from sim.support.settings import Setting, Value
 from sim.worlds.contract import declarations
 from sim.worlds.contract.declarations import Event, Gauge, Sense, SenseKey, Tally, Task, Thing
-from sim.worlds.contract.maps import Map, map_part
+from sim.worlds.contract.maps import Map, map_of, map_part
 from sim.worlds.contract.mistakes import check_declarations
 from sim.worlds.contract.operations import AgentType, Operations
 from sim.worlds.contract.sensing import Sensing
@@ -24,7 +24,7 @@ class WorldPlan(NamedTuple):
     """The parts of a world that are fixed once its map and its settings are known."""
 
     name: str
-    layout: Map
+    layout: Map  # the scenario's map
     tasks: tuple[Task, ...]
     sensing: Sensing
 
@@ -64,6 +64,7 @@ class World(Operations[AgentType]):
     """Increase this whenever the same scenario, seed and edits start to give a different run."""
 
     plan: WorldPlan
+    _cell_memory: NDArray[np.uint8]  # its cells, and with `new_maps` the episode's map too
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -84,6 +85,13 @@ class World(Operations[AgentType]):
         views = self.plan.sensing.views
         return views[FULL_VIEW] or views[OWN_VIEW][::-1]
 
+    def local_senses(self) -> Sequence[SenseKey]:
+        """Return the senses that a network gets, beside the cells and things round the agent.
+
+        Leave out those that depend on the map's size or on who is who, so that it fits any map.
+        """
+        return [key for key in self.plan.sensing.senses if key[0] not in ("row", "column")]
+
     def needs_upkeep(self) -> bool:
         """Say whether agents must look after something, such as a battery, to keep being paid."""
         return False
@@ -102,7 +110,10 @@ class World(Operations[AgentType]):
         return ()
 
     def derive(self) -> None:
-        """Compute the fields of role DERIVED, which have been reset. This is not compiled."""
+        """Compute the fields of role DERIVED, which have been reset. This is not compiled.
+
+        It is not called for each episode, so with `new_maps`, `reset` must follow the map.
+        """
 
     # The rules, which are compiled.
 
@@ -170,7 +181,11 @@ class World(Operations[AgentType]):
 
     @property
     def layout(self) -> Map:
-        return self.plan.layout
+        """Return the episode's map, which is the scenario's unless `new_maps` is set."""
+        if not self.setting("new_maps"):
+            return self.plan.layout
+        codes = map_part(np.asarray(self._starting_cells), self.plan.layout)
+        return map_of(codes.tobytes(), self.column_count, tuple(self._starts), tuple(self.legend))
 
     @property
     def description(self) -> str:
@@ -189,7 +204,7 @@ class World(Operations[AgentType]):
     @property
     def contents(self) -> NDArray[np.uint8]:
         """Return the `content` of every cell, as a view of (rows, columns)."""
-        return map_part(np.asarray(self._cells), self.layout)
+        return map_part(np.asarray(self._cells), self.plan.layout)
 
     def happened(self, agent: Agent) -> list[Event]:
         """Return what happened to an agent in the last step."""
@@ -220,7 +235,7 @@ class World(Operations[AgentType]):
                 agent.earned[payee] = 0.0
             for tally in range(len(agent.tallies)):
                 agent.tallies[tally] = 0.0
-        if self.setting("random_starts"):
+        if self.setting("random_starts") and not self.setting("new_maps"):
             self._draw_starts()
         self.reset()
         for agent in self.agents:

@@ -1,6 +1,7 @@
 """Builds a world that can run, from its class, a map and its settings."""
 
 from collections.abc import Mapping
+from functools import cached_property
 from typing import Any, TypeAlias
 
 import numpy as np
@@ -8,19 +9,23 @@ from numpy.typing import NDArray
 
 from sim.compiling.modes import checks_all_bounds
 from sim.compiling.primitives import Names, write_setting
+from sim.compiling.reflection import file_of, is_ours, members
 from sim.engine.layout import MAX_GOALS, NONE, Agent, setting_fields
 from sim.engine.senses import SHIFT, WORD
 from sim.records.fields import link
 from sim.records.record import Bytes, Records, extended
-from sim.support.errors import UserError
+from sim.support.errors import UserError, within
 from sim.support.memo import memoized
 from sim.support.settings import RUN_SETTINGS, Setting, Value
 from sim.worlds.contract.base import World, WorldPlan
 from sim.worlds.contract.maps import Map, first_codes, floors_of, terrain_of
 from sim.worlds.contract.mistakes import check_rules_of, checked_methods
+from sim.worlds.contract.new_maps import DRAWING_MEMBERS, attach_drawer, with_room_for_map
 from sim.worlds.contract.sensing import Sensing
 
 AnyWorld: TypeAlias = World[Any]
+
+_TRIAL_MAPS, _TRIAL_CELLS = 100, 20_000  # the most that a user's world is tried on for `new_maps`
 
 
 def world_settings(code: type[AnyWorld]) -> tuple[Setting, ...]:
@@ -31,8 +36,9 @@ def build_world(
     name: str, code: type[AnyWorld], layout: Map, values: Mapping[str, Value]
 ) -> AnyWorld:
     """Return the world as it is before its first episode. Each run starts from a copy of it."""
+    new_maps = bool(values["new_maps"])
     # The final class depends on the senses, so a draft is made first to ask for them.
-    draft = _with_constants(code, Names())._over()
+    draft = _with_constants(code, Names(), new_maps)._over()
     vars(draft)["plan"] = WorldPlan(name, layout, (), Sensing(layout, (), ()))
     draft.agent_count, draft.action_count = len(layout.starts), len(code.actions)
     draft.tally_count = len(code.tallies)
@@ -41,7 +47,8 @@ def build_world(
         write_setting(draft, setting, value)
     agents = Records.new(code.agent_class, draft.agent_count)
     agents["index"][:] = range(len(agents))
-    cells = terrain_of(layout, tuple(code.legend)).cells.copy()
+    terrain = terrain_of(layout, tuple(code.legend))
+    cells = with_room_for_map(terrain) if new_maps else terrain.cells.copy()
     draft = world_over(draft, draft._bytes, agents, cells)
 
     tasks = tuple(draft.tasks())
@@ -50,7 +57,9 @@ def build_world(
         raise UserError(f"its tasks with a goal must come first, and be at most {MAX_GOALS}.")
     draft.task_count, draft.goal_count = len(tasks), sum(goals)
     sensing = Sensing(layout, draft.senses(), tasks)
-    model = _with_constants(code, sensing.names)._over(draft._bytes)
+    if new_maps and _is_users(code):
+        _check_for_new_maps(code, world_over(draft, draft._bytes.copy(), agents, cells.copy()))
+    model = _with_constants(code, sensing.names, new_maps)._over(draft._bytes)
     vars(model)["plan"] = WorldPlan(name, layout, tasks, sensing)
     return world_over(model, model._bytes, agents, cells)
 
@@ -60,9 +69,13 @@ def world_over(
 ) -> AnyWorld:
     """Return a world like `model` that keeps its fields, agents and cells in the given memory."""
     world: Any = type(model)._over(data)
-    vars(world)["plan"] = plan = model.plan
+    plan = model.plan
+    vars(world).update(plan=plan, _cell_memory=cells)
     terrain = terrain_of(plan.layout, tuple(model.legend))
-    world.agents, world._cells, world._starting_cells = agents, cells, terrain.cells
+    if model.setting("new_maps"):
+        terrain = attach_drawer(world, cells, terrain)
+    world.agents, world._starting_cells = agents, terrain.cells
+    world._cells = cells[: len(terrain.cells)]
     world._places, world._bounds, world._starts = terrain.places, terrain.bounds, terrain.starts
     world._floors, world._floor_bounds = floors_of(plan.layout)
     world._sense_words, world._sense_shifts = plan.sensing.sense_plan.T[[WORD, SHIFT]].copy()
@@ -77,8 +90,32 @@ def _is_users(code: type[AnyWorld]) -> bool:
     return not code.__module__.startswith("sim.worlds.")
 
 
+def _check_for_new_maps(code: type[AnyWorld], trial: AnyWorld) -> None:
+    """Raise if a user's world keeps facts about one map, or if it refuses some random maps."""
+    cure = "Work that out in reset, or turn new_maps off."
+    for name, member in members(code).items():
+        cached = isinstance(member, cached_property) or hasattr(member, "cache_info")
+        if cached or (name == "derive" and not is_ours(file_of(member))):
+            raise UserError(f"with new_maps, {name} would keep its results from one map. {cure}")
+
+    def declared() -> dict[str, object]:
+        return {"senses": trial.senses(), "tasks": trial.tasks(), "upkeep": trial.needs_upkeep()}
+
+    usual = declared()
+    for _ in range(min(_TRIAL_MAPS, 1 + _TRIAL_CELLS // trial.contents.size)):
+        trial._reset_cells()
+        with within("with new_maps, it refuses a random map"):
+            code.check_map(trial.layout)
+        for name, found in declared().items():
+            if found != usual[name]:
+                raise UserError(
+                    f"with new_maps, its {name} must not depend on where things lie on the map. "
+                    "Use only the map's size and counts, or turn new_maps off."
+                )
+
+
 @memoized
-def _with_constants(code: type[AnyWorld], senses: Names) -> type[AnyWorld]:
+def _with_constants(code: type[AnyWorld], senses: Names, new_maps: bool) -> type[AnyWorld]:
     """Return a subclass with a field for each setting, and the constants that rules read."""
     return extended(
         code,
@@ -92,5 +129,6 @@ def _with_constants(code: type[AnyWorld], senses: Names) -> type[AnyWorld]:
         _EVENTS=Names(each.name for each in code.events),
         _TALLIES=Names(each.name for each in code.tallies),
         _HEADINGS=tuple(NONE if each.heading is None else each.heading for each in code.actions),
+        **(DRAWING_MEMBERS if new_maps else {}),
         **(checked_methods(code) if _is_users(code) else {}),
     )

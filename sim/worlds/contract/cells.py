@@ -24,6 +24,7 @@ class Cells(WorldState):
 
     row_count: int = field(0, role=FIXED)
     column_count: int = field(0, role=FIXED)
+    setting_new_maps: bool = field(False, role=FIXED)  # The scenario gives it, so it is not saved.
     _cells: Span[int] = link(np.uint8, 1)
     # See `Terrain` for these four.
     _starting_cells: Span[int] = link(np.uint8, 1)

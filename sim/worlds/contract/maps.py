@@ -220,6 +220,16 @@ def terrain_of(layout: Map, legend: tuple[Thing, ...]) -> Terrain:
 
 
 @lru_cache(maxsize=16)
+def map_of(codes: bytes, width: int, starts: tuple[int, ...], legend: tuple[Thing, ...]) -> Map:
+    """Return the picture of a map, given the code of each cell in reading order."""
+    characters = FLOOR + WALL + "".join(each.characters.ljust(each.kinds) for each in legend)
+    shown = list(codes.decode("latin-1").translate(characters))
+    for name, cell in zip(AGENT_NAMES, starts, strict=False):
+        shown[grid.row_of(cell) * width + grid.column_of(cell)] = name
+    return Map(tuple("".join(shown[at : at + width]) for at in range(0, len(shown), width)))
+
+
+@lru_cache(maxsize=16)
 def floors_of(layout: Map) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Return a list of empty cells, and for each agent the range of it that the agent can reach."""
     empty = np.isin(layout.picture, [FLOOR, *AGENT_NAMES])

@@ -45,7 +45,9 @@ _ARGUMENTS = {
 _NEVER_COMPILED = {
     "senses": list_of("Senses", lambda each: isinstance(each, Sense)),
     "tasks": list_of("Tasks", lambda each: isinstance(each, Task)),
-    "observed": list_of('senses, as in [("row", 0)]', lambda _: True),
+    **dict.fromkeys(
+        ("observed", "local_senses"), list_of('senses, as in [("row", 0)]', lambda _: True)
+    ),
     "status": dict_of('facts, as in {"energy": 3}'),
     "describe_senses": TEXTS._replace(words="a list of phrases"),
     "describe_episode": TEXT,

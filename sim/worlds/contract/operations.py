@@ -141,7 +141,7 @@ class Operations(Cells, Generic[AgentType]):
     @property
     def is_left_to_chance(self) -> bool:
         """Say whether luck can change an episode's length, so that no optimum can be given."""
-        return bool(self.setting("slip") or self.setting("random_starts"))
+        return any(map(self.setting, ("slip", "random_starts", "new_maps")))
 
     def _draw_starts(self) -> None:
         """Put each agent on a different random floor cell. The usual starts make enough cells."""

@@ -117,6 +117,9 @@ class Garbage(World[Robot]):
     def observed(self, agent: int) -> Sequence[SenseKey]:
         return senses.in_table_order(self.agent_count)
 
+    def local_senses(self) -> Sequence[SenseKey]:
+        return [("held", 0), ("battery", 0), ("stranded", 0)]
+
     @classmethod
     def map_problems(cls, layout: Map) -> Sequence[str]:
         regions = layout.regions()
@@ -143,6 +146,10 @@ class Garbage(World[Robot]):
             robot.energy, robot.held, robot.stranded = self.setting("energy"), 0, False
             for place in range(self.agent_count):
                 robot.brought[place] = 0
+        if self.setting("new_maps"):
+            for number in range(self.agent_count):
+                cell = self.starting_cell("collecting place", number)
+                self.place_cells[self.which(cell, "collecting place")] = cell
         self._forget_nearest()
 
     def act(self) -> None:

@@ -66,6 +66,9 @@ class Goals(World[Walker]):
         order = ((agent + later) % self.agent_count for later in range(self.agent_count))
         return [(name, index) for index in order for name in ("agent_row", "agent_column")]
 
+    def local_senses(self) -> Sequence[SenseKey]:
+        return []
+
     @classmethod
     def check_map(cls, layout: Map) -> None:
         if len(layout.goals) < len(layout.starts):
