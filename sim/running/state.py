@@ -44,7 +44,7 @@ class Blueprint(NamedTuple):
         columns = curves.curve_columns(count, world.tally_count)
         sizes = {"world": size_of(type(world))}
         sizes |= {name: size_of(kind) * count for name, kind in kinds.items()}
-        sizes |= {"cells": len(world._cells), "curve": WORD * curves.BINS * columns}
+        sizes |= {"cells": len(world._cell_memory), "curve": WORD * curves.BINS * columns}
         sizes["recent"] = WORD * int(scenario.value("outcome_episodes")) * (columns + count * count)
         parts, end = {}, 0
         for name, size in sizes.items():
@@ -175,7 +175,7 @@ def initial_state(scenario: Scenario, seed: int) -> State:
         scenario.check_pairing(agent, plan.learner)
     data = np.zeros(blueprint.parts["recent"].stop, np.uint8)
     state = State(scenario, data, build_tables(starting_rows(scenario)), blueprint)
-    state.part("world")[:], state.part("cells")[:] = model._bytes, np.asarray(model._cells)
+    state.part("world")[:], state.part("cells")[:] = model._bytes, model._cell_memory
     for name, kind in blueprint.kinds.items():
         state.part(name).reshape(count, -1)[:] = blank(kind)
     streams = np.random.SeedSequence(seed).generate_state(1 + count, np.uint64).tolist()

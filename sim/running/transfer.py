@@ -100,6 +100,7 @@ def carried_over(simulation: Simulation, scenario: Scenario) -> Simulation:
     common_agents = min(len(old.agents), len(new.agents))
     same_code = before.world_plugin.code is scenario.world_plugin.code
     same_world = same_code and before.map == scenario.map
+    same_world &= before.value("new_maps") == scenario.value("new_maps")
     if same_world:
         for part in "world", "agents", "cells":
             new.part(part)[:] = old.part(part)

@@ -20,6 +20,8 @@ from sim.running.state import State
 from sim.running.table_keys import view_names
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError
+from sim.worlds.contract.maps import WALL
+from sim.worlds.contract.new_maps import draw_map_again
 from sim.worlds.contract.sensing import Sensing
 
 Columns = dict[str, NDArray[Any]]  # arrays of equal length, by name
@@ -97,6 +99,7 @@ def restore(scenario: Scenario, seed: int, stored: StoredState) -> Simulation:
         columns = _required_part(stored, name)
         for field, target in _curve_columns(state, getattr(state, name)).items():
             _assign(target, columns.get(field, target), name)
+    draw_map_again(state.world)
     _assign(state.world.contents, _required_part(stored, "terrain")["content"], "terrain")
     for field in "learner", "chooser":
         _renumber(state.turns[field], entry["learners"], list(scenario.learners))
@@ -202,7 +205,7 @@ def require(holds: object, name: str) -> None:
 def _check_state(state: State, rows: Rows) -> None:
     """Raise unless a restored state, and the rows for its tables, are safe to run."""
     world, scenario = state.world, state.scenario
-    contents, walls = world.contents, scenario.world.contents == grid.WALL
+    contents, walls = world.contents, world.layout.picture == WALL
     require(np.array_equal(contents == grid.WALL, walls), "terrain")
     require(contents.max() < world._CODES[-1], "terrain")
     # A field may give one of these names as its limit.
@@ -242,7 +245,7 @@ def _check_state(state: State, rows: Rows) -> None:
 def _in_range(state: State, field: Field, values: Any, limits: Mapping[str, Any]) -> bool:
     if field.low == OPEN_CELL:
         cells = [cell for cell in values.ravel().tolist() if cell != NONE or field.start != NONE]
-        return all(state.scenario.map.is_open(*grid.position(cell)) for cell in cells)
+        return all(state.world.layout.is_open(*grid.position(cell)) for cell in cells)
 
     def limit(given: Any, otherwise: float) -> Any:
         if isinstance(given, str):

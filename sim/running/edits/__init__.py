@@ -16,13 +16,16 @@ from sim.running.edits.set_up import ChangeMap as ChangeMap
 from sim.running.edits.set_up import ChangeSetting as ChangeSetting
 from sim.running.edits.set_up import Forget as Forget
 from sim.running.edits.set_up import Reseed as Reseed
+from sim.running.edits.set_up import SetNewMaps as SetNewMaps
 from sim.running.edits.set_up import SetStrategy as SetStrategy
 from sim.running.edits.set_up import SwapLearner as SwapLearner
+from sim.running.edits.set_up import setting_edit as setting_edit
 from sim.running.simulation import Simulation
 from sim.support.errors import UserError
 
 MomentaryEdit = Steer | Move | Put | Remove | SetGauge | SetValue | SetMemory
-Edit = SwapLearner | SetStrategy | ChangeSetting | Forget | Reseed | ChangeMap | MomentaryEdit
+MapEdit = ChangeMap | SetNewMaps
+Edit = SwapLearner | SetStrategy | ChangeSetting | Forget | Reseed | MapEdit | MomentaryEdit
 
 
 def apply_edit(simulation: Simulation, edit: Edit) -> None:

@@ -65,6 +65,7 @@ class Move(BaseEdit):
 
     def check_now(self, simulation: Simulation) -> None:
         _check_under_way(simulation)
+        _check_not_wall(simulation, self.cell)
         mover = simulation.agents[self.agents[0]]
         if mover.goal != NONE:
             raise UserError(
@@ -95,6 +96,7 @@ class Put(BaseEdit):
 
     def check_now(self, simulation: Simulation) -> None:
         _check_under_way(simulation)
+        _check_not_wall(simulation, self.cell)
         there = thing_in(simulation.world, self.cell)
         if there and there.trace_of != self._declared(simulation.world).name:
             raise UserError(f"{self.cell} is not empty ({there.name}). Use another cell.")
@@ -190,7 +192,12 @@ def _check_open(simulation: Simulation, cell: Position) -> None:
             f"{cell} is off the map. Use rows 0 to {layout.height - 1} "
             f"and columns 0 to {layout.width - 1}."
         )
-    if not layout.is_open(*cell):
+    if not simulation.world.setting("new_maps"):  # or else the walls depend on the episode
+        _check_not_wall(simulation, cell)
+
+
+def _check_not_wall(simulation: Simulation, cell: Position) -> None:
+    if simulation.world.is_wall(grid.cell_at(*cell)):
         raise UserError(f"{cell} is a wall. Use an open cell, or edit the map.")
 
 

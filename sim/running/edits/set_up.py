@@ -176,14 +176,41 @@ class ChangeMap(BaseEdit):
         moved = carried_over(simulation, self.changed(simulation.scenario))
         for agent, turn in enumerate(moved.turns):
             turn.learner = list(moved.learners).index(_learner_for(simulation, agent))
-        for name in simulation.scenario.world_settings:
-            write_setting(moved.world, name, setting_of(simulation.world, name))
+        for name, setting in simulation.scenario.world_settings.items():
+            if not setting.fixed:
+                write_setting(moved.world, name, setting_of(simulation.world, name))
         moved.refresh()
         moved.begin_episode()  # again, now that the world has its settings back
         simulation.scenario, simulation.state = moved.scenario, moved.state
 
     def describe(self, simulation: Simulation) -> str:
         return f"map “{self.name}”" if self.name else "another map"
+
+
+@dataclass(frozen=True)
+class SetNewMaps(ChangeMap):
+    """Turn `new_maps` on or off, and restart the episode: on maps like `map`, or on `map` itself.
+
+    The setting changes what a state holds, so the run is carried over as it is to another map.
+    """
+
+    on: bool = True
+    kind: Literal["new_maps"] = "new_maps"  # type: ignore[assignment]
+
+    def changed(self, scenario: Scenario) -> Scenario:
+        return super().changed(scenario).with_setting("new_maps", self.on)
+
+    def describe(self, simulation: Simulation) -> str:
+        return "a new map each episode" if self.on else "one map for all episodes"
+
+
+def setting_edit(
+    scenario: Scenario, agents: Agents, name: str, value: Value
+) -> ChangeSetting | SetNewMaps:
+    """Return the edit that changes a setting during a run of `scenario`."""
+    if name == "new_maps":
+        return SetNewMaps(agents, str(scenario.map), on=bool(value))
+    return ChangeSetting(agents, name, value)
 
 
 def _start_over(simulation: Simulation, agent: int, learner: LearnerPlugin) -> None:
