@@ -31,13 +31,19 @@ from sim.worlds.contract.building import AnyWorld, build_world, world_settings
 from sim.worlds.contract.maps import Map
 
 
+def split_source(source: str) -> tuple[str, str]:
+    """Split `RUN[:a]` into the run, and the letter of one of its agents or else ""."""
+    path, _, letter = source.rpartition(":")
+    return (path, letter) if path and len(letter) == 1 else (source, "")
+
+
 @dataclass(frozen=True)
 class WarmStart:
     """What an agent learned in another run. It never changes, so many runs can share it."""
 
     learner: str
     digest: str  # a hash of the fields below, which stands for them in comparisons
-    source: str = field(compare=False)  # the path of the saved run, or "" if it was not saved
+    source: str = field(compare=False)  # the saved run, as --from takes it, or "" if not saved
     learned_in: "Scenario" = field(compare=False, repr=False)  # gives the rows' keys their meaning
     rows: Rows = field(compare=False, repr=False)
     memory: Mapping[str, Any] = field(compare=False, repr=False)  # the learner's fields
@@ -46,7 +52,8 @@ class WarmStart:
 
     @property
     def name(self) -> str:
-        return Path(self.source).stem or "an unsaved run"
+        path, letter = split_source(self.source)
+        return Path(path).stem + (f":{letter}" if letter else "") or "an unsaved run"
 
     def decays(self, setting: str) -> bool:
         return self.settings.get(f"{setting}_decay") != 1
@@ -254,7 +261,7 @@ class Scenario:
                 )
         with running_code_of(name):
             views = code.table_views(world, lambda setting: self.value(setting, agent, name))
-        if not 0 < len(views) <= MAX_TABLES:
+        if code.tables != "none" and not 0 < len(views) <= MAX_TABLES:
             raise UserError(
                 f"{name} keeps a table for each task or goal, and the {self.world_name} world "
                 "declares none. Use another learner."
@@ -278,13 +285,13 @@ class Scenario:
     def with_learners(self, names: str) -> "Scenario":
         """Take one name for all agents, or one for each with commas between. It loads no code."""
         scenario = self
-        for agent, name in enumerate(self._one_each(names.split(","))):
+        for agent, name in enumerate(self.one_each(names.split(","))):
             scenario = scenario.with_plan(agent, learner=self.find_learner(name).name)
         return scenario
 
     def with_strategies(self, given: str | list[Any]) -> "Scenario":
         """Take one strategy for all agents or one for each, in a list or with commas between."""
-        each = self._one_each(given.split(",") if isinstance(given, str) else given)
+        each = self.one_each(given.split(",") if isinstance(given, str) else given)
         scenario = self
         for agent, strategy in enumerate(each):
             scenario = scenario.with_strategy(agent, *self.read_strategy(strategy, agent))
@@ -343,6 +350,17 @@ class Scenario:
         letter, dot, rest = name.rpartition(".")
         return (self.agent_index(letter) if dot else None), rest
 
+    def one_each(self, parts: list[Any]) -> list[Any]:
+        """Return an item for each agent, given one for all agents or one for each."""
+        count = len(self.agents)
+        if len(parts) not in (1, count):
+            kind = "names" if isinstance(parts[0], str) else "rows"
+            raise UserError(
+                f"{len(parts)} {kind} do not fit {counted(count, 'agent')}. "
+                "Give one for all, or one for each."
+            )
+        return parts * count if len(parts) == 1 else parts
+
     def _loaded(self, kind: str) -> dict[str, AnyPlugin]:
         return {each.name: each for each in self.loaded if each.kind == kind}
 
@@ -357,17 +375,6 @@ class Scenario:
                         f"{name} and the world or another learner declare {setting.name} "
                         "differently. Rename one."
                     )
-
-    def _one_each(self, parts: list[Any]) -> list[Any]:
-        """Return an item for each agent, given one for all agents or one for each."""
-        count = len(self.agents)
-        if len(parts) not in (1, count):
-            kind = "names" if isinstance(parts[0], str) else "rows"
-            raise UserError(
-                f"{len(parts)} {kind} do not fit {counted(count, 'agent')}. "
-                "Give one for all, or one for each."
-            )
-        return parts * count if len(parts) == 1 else parts
 
 
 def _split(assignment: str) -> tuple[str, str]:

@@ -1,6 +1,7 @@
 """Makes random maps from a seed, on which every agent can reach everything."""
 
 from collections.abc import Iterable, Iterator
+from dataclasses import replace
 from random import Random
 from typing import TypeVar
 
@@ -20,9 +21,9 @@ _MOST_CELLS = MAX_SIDE**2
 _ATTEMPTS = 20
 
 
-def map_options(world: WorldPlugin) -> dict[str, Setting]:
-    """Return the options of a world's random map. Their defaults come from its default map."""
-    usual = read_map(world.code.default_map, world)
+def map_options(world: WorldPlugin, like: Map | None = None) -> dict[str, Setting]:
+    """Return the options of a world's random map. Their defaults come from `like`, or its own."""
+    usual = like or read_map(world.code.default_map, world)
     agents = len(usual.starts)
     found = [
         Setting("rows", "the map's height", usual.height, 1, MAX_SIDE),
@@ -59,6 +60,18 @@ def random_scenario(world: str | WorldPlugin, seed: int = 0, /, **chosen: Value)
     document = {"world": plugin.name, "map": str(layout), "description": f"A random map: {recipe}."}
     loaded = [] if plugin.built_in else [plugin]
     return read_scenario(document, f"random-{plugin.name}-{seed}", loaded)
+
+
+def on_random_map(scenario: Scenario, seed: int) -> Scenario:
+    """Return the scenario on the random map of a seed, with the size and counts of its own map."""
+    world = scenario.world_plugin
+    options = map_options(world, scenario.map).items()
+    counts = {name: each.default_in(world.name) for name, each in options}
+    drawn = random_scenario(world, seed, **counts)
+    name, settings = f"{scenario.name}-random-{seed}", {**scenario.settings, "new_maps": False}
+    return replace(
+        scenario, name=name, map=drawn.map, description=drawn.description, settings=settings
+    )
 
 
 def _option_name(thing: Thing) -> str:

@@ -38,6 +38,7 @@ class Coins(World[Agent]):
         Tally("coins", "coins taken", "coins taken by {}"),
         Tally("own_coins", "coins taken by their owner", per="coins"),
     )
+    interchangeable_agents = True
 
     coin: int = field(NONE, "open cell")  # the cell that it lies in
 
@@ -47,14 +48,17 @@ class Coins(World[Agent]):
         return [
             Sense("coin_down", 1 - height, height - 1),
             Sense("coin_right", 1 - width, width - 1),
-            Sense.one_of("owner", owners),
-            *(Sense("owns", 0, 1, index=each, view="tasks") for each in range(len(owners))),
+            Sense.one_of("owner", owners, agent="value"),
+            *(
+                Sense("owns", 0, 1, index=each, view="tasks", agent="index")
+                for each in range(len(owners))
+            ),
         ]
 
     def tasks(self) -> Sequence[Task]:
         names = (f"{agent_label(each.index)}'s coins" for each in self.agents)
         return [
-            Task(name, ("coin_down", "coin_right", ("owns", owner)), goal=name)
+            Task(name, ("coin_down", "coin_right", ("owns", owner)), goal=name, agent=owner)
             for owner, name in enumerate(names)
         ]
 

@@ -79,6 +79,7 @@ class Commons(World[Agent]):
         Tally("apples", "apples eaten", "apples eaten by {}"),
         Tally("groves", "groves alive at the end"),
     )
+    interchangeable_agents = True
     rules_version = 2
 
     tree_groves: Span[int] = span(0, MAX_TREES, role=DERIVED)  # each tree's grove

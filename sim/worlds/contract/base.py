@@ -60,6 +60,8 @@ class World(Operations[AgentType]):
     """Whether a run is judged by one more episode with no exploring, or by its latest episodes."""
     ties_in_reading_order: ClassVar[bool] = False
     """Whether `nearest` always prefers the upper and then the left, which favours some starts."""
+    interchangeable_agents: ClassVar[bool] = False
+    """Whether a policy fits every seat, as each sense or task that names an agent has `agent`."""
     rules_version: ClassVar[int] = 1
     """Increase this whenever the same scenario, seed and edits start to give a different run."""
 

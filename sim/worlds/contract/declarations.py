@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
-from typing import Any, Literal, NamedTuple, TypeAlias
+from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 from sim.engine.grid import EAST, NORTH, SOUTH, WEST
 from sim.engine.layout import AIM_CHANGED, EXPLORED, MAX_AGENTS, MOVED, SLIPPED
@@ -13,10 +13,12 @@ from sim.worlds.contract.expectations import TEXT, WHOLE, WORDS, Expected, check
 SenseKey: TypeAlias = tuple[str, int]  # a sense's name and index
 Shape = Literal["disc", "ring", "square", "diamond", "triangle", "star"]
 Colour = Literal["yellow", "green", "red", "blue", "grey"]
+NamesAgent = Literal["", "index", "value"]
 VIEWS = ("full", "own", "tasks", "self")
 
 _LIMIT = WHOLE._replace(words="a whole number (scale and round what has fractions)")
 _VIEW = Expected(f"one of {', '.join(VIEWS)}", lambda given: given in VIEWS)
+_AGENT = Expected('"index" or "value"', lambda given: given in get_args(NamesAgent))
 _PACKING = Expected("two whole numbers", lambda given: given is None or _is_pair(given, WHOLE))
 _SENSE_NAMES = list_of(
     'names, as in ["down", "right"]', lambda each: TEXT.fits(each) or _is_pair(each, TEXT)
@@ -106,18 +108,30 @@ class Sense(_Declared):
     # With "tasks", only the tasks that name it see it. "self" is for the agent's own condition.
     view: Literal["full", "own", "tasks", "self"] = "full"
     packing: tuple[int, int] | None = None  # how many bits it takes, and a bias to add first
+    # Its `index` is an agent's number; or its highest values stand for the agents, in order.
+    agent: NamesAgent = ""
 
     def _check(self) -> None:
-        check_fields(self, low=_LIMIT, high=_LIMIT, view=_VIEW, packing=_PACKING)
+        check_fields(self, low=_LIMIT, high=_LIMIT, view=_VIEW, packing=_PACKING, agent=_AGENT)
         if not -(2**31) <= self.low <= 0 <= self.high < 2**31:
             raise UserError(f"the range of {self.name} must hold 0, and lie within ±2³¹.")
         if not 0 <= self.index < MAX_COPIES:
             raise UserError(f"the index of {self.name} must be below {MAX_COPIES}.")
 
     @classmethod
-    def one_of(cls, name: str, words: Sequence[str], *, index: int = 0, label: str = "") -> "Sense":
+    def one_of(
+        cls,
+        name: str,
+        words: Sequence[str],
+        *,
+        index: int = 0,
+        label: str = "",
+        agent: NamesAgent = "",
+    ) -> "Sense":
         WORDS.check(words, "one_of takes a name and")
-        return cls(name, 0, len(words) - 1, index=index, label=label, words=tuple(words))
+        return cls(
+            name, 0, len(words) - 1, index=index, label=label, words=tuple(words), agent=agent
+        )
 
     @property
     def key(self) -> SenseKey:
@@ -136,6 +150,7 @@ class Task(_Declared):
     senses: Sequence[str | SenseKey]  # a name without an index stands for every index
     _: KW_ONLY
     goal: str = ""  # its name as a goal, if agents can aim for it; such tasks must come first
+    agent: int | None = None  # the agent that it serves, if every agent has such a task
 
     def _check(self) -> None:
         check_fields(self, senses=_SENSE_NAMES)

@@ -23,14 +23,17 @@ def place_name(owner: int) -> str:
 def inputs(robots: int, capacity: int) -> list[Sense]:
     places = [place_name(owner) for owner in range(robots)]
     contents = (*_CONTENTS, *places)
-    beside = Sense("beside", 0, len(contents) - 1, words=contents, packing=(4, 0))
+    beside = Sense("beside", 0, len(contents) - 1, words=contents, packing=(4, 0), agent="value")
     return [
         *(replace(beside, index=side) for side in range(len(SIDES))),
         Sense.one_of("trash", SIDES, label="nearest trash"),
         Sense.one_of("charger", SIDES),
         Sense.one_of("energy", ("low", "middle", "high")),
         Sense("held", 0, capacity, label="holding", packing=(8, 0)),
-        *(Sense.one_of("place", SIDES, index=each, label=name) for each, name in enumerate(places)),
+        *(
+            Sense.one_of("place", SIDES, index=each, label=name, agent="index")
+            for each, name in enumerate(places)
+        ),
         Sense("heading", 0, 3, label="facing", words=grid.HEADING_NAMES, view="own"),
         # These two are ours, and none of the paper's views has them.
         Sense("battery", 0, BATTERY_LEVELS - 1, words=_BATTERY, view="self"),
@@ -49,7 +52,8 @@ def tasks(robots: int) -> list[Task]:
     found = []
     for owner in range(robots):
         view = "beside", "trash", ("place", owner), "held"
-        found.append(Task(f"for {agent_label(owner)}'s benefit", view, goal=place_name(owner)))
+        name = f"for {agent_label(owner)}'s benefit"
+        found.append(Task(name, view, goal=place_name(owner), agent=owner))
     return [*found, Task("charging", ("beside", "charger", "energy"))]
 
 

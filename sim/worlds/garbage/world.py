@@ -83,7 +83,7 @@ class Garbage(World[Robot]):
         Setting("regrow", "the chance in each step that a piece comes back to its cell", 0.0),
     )
     setting_defaults = MappingProxyType({"episodes": 5000})
-    ties_in_reading_order = True
+    ties_in_reading_order = interchangeable_agents = True
     events = (
         Event("hit-wall", "was blocked by a wall", stops=False, failure=True),
         Event("blocked", "was blocked by another agent", failure=True),

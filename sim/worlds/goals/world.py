@@ -50,11 +50,12 @@ class Goals(World[Walker]):
     events = (Event("goal-claimed", "claimed a goal"),)
     headline, curve_title, cost_name = "steps", "Steps until all have a goal", "steps"
     default_learner = "sociality"
-    exclusive_goals = judged_by_outcome = True
+    exclusive_goals = judged_by_outcome = interchangeable_agents = True
 
     def senses(self) -> Sequence[Sense]:
         """Return the full view, which is every agent's cell."""
-        cells = (cell_senses(self.layout, "agent_", index=each.index) for each in self.agents)
+        agents = range(self.agent_count)
+        cells = (cell_senses(self.layout, "agent_", index=each, agent="index") for each in agents)
         return [sense for cell in cells for sense in cell]
 
     def tasks(self) -> Sequence[Task]:
