@@ -55,7 +55,7 @@ def draw_board(
         if notes:
             annotations.draw_ground(canvas, geometry, notes, focus.agent)
 
-    key = geometry.layout, geometry.whole, notes and (notes, focus.agent)
+    key = world.layout, geometry.whole, notes and (notes, focus.agent)
     canvas.layer(layer, key, geometry.window, ground)
     with canvas.clipped(geometry.window):
         if heat:

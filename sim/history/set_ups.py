@@ -28,8 +28,11 @@ def branch_of(base: Scenario, set_up: Scenario, seed: int, steps: int) -> Branch
     """Return a branch whose edits at step 0 turn a run of `base` into a run of `set_up`."""
     made: list[Edit] = []
     everyone = tuple(range(len(base.agents)))
-    if set_up.map != base.map:
-        change = edits.ChangeMap(everyone, str(set_up.map), set_up.name)
+    picture, new_maps = str(set_up.map), bool(set_up.value("new_maps"))
+    if set_up.map != base.map or new_maps != base.value("new_maps"):
+        change = edits.ChangeMap(everyone, picture, set_up.name)
+        if new_maps != base.value("new_maps"):
+            change = edits.SetNewMaps(everyone, picture, set_up.name, on=new_maps)
         made.append(change)
         base = change.changed(base)
     swaps: dict[str, Agents] = defaultdict(tuple)

@@ -212,7 +212,8 @@ class Run(RunQuestions):
         """Change a setting, for one agent if named as in "b.alpha"."""
         agent, name = self.scenario.split_agent(name)
         setting = self.scenario.find_setting(name, of_agent=agent is not None)
-        change = edits.ChangeSetting(self._agents(agent), setting.name, setting.parse(value))
+        agents, value = self._agents(agent), setting.parse(value)
+        change = edits.setting_edit(self.scenario, agents, setting.name, value)
         self._edit(change)._report_idle([name if agent is None else f"{AGENT_NAMES[agent]}.{name}"])
         return self
 

@@ -21,6 +21,7 @@ from sim.running.state import State
 Wholes = NDArray[np.int64]
 
 _DECLARATIONS = ("senses", "tasks")  # These depend only on a world's map and settings.
+_TERRAIN = ("_starting_cells", "_places", "_starts")  # With `new_maps`, these follow the cells.
 _CACHE_BYTES = 1 << 24
 _ENTRY_BYTES = 300  # the size of an entry in the cache, without its key
 
@@ -71,8 +72,10 @@ class MethodInputs:
         if "agents" in names:
             shared += _fields(world.agent_class, state.agents.data, names)
         if "_cells" in names:
-            rows = state.part("cells").view(np.int64).reshape(-1, grid.STRIDE // WORD)
+            rows = np.asarray(world._cells).view(np.int64).reshape(-1, grid.STRIDE // WORD)
             shared.append(rows[:, : world.column_count // WORD + 1])
+        if world.setting("new_maps") and not names.isdisjoint(_TERRAIN):
+            shared.append(state.part("cells")[len(world._cells) :].view(np.int64))
         own = []
         if self._part:
             records = state.records(self._part)
