@@ -107,6 +107,8 @@ def _on_the_run(session: Session) -> Actions:
         **{f"{kind}-episode": partial(debugger.play_episode, kind) for kind in KINDS},
         "settings": debugger.show_settings,
         "worst-choice": debugger.find_worst_choice,
+        "costliest-choice": debugger.find_costliest_choice,
+        "no-return": debugger.find_no_return,
         "episodes": debugger.type_episodes,
         "overlay": navigator.next_overlay,
         "tab": navigator.next_tab,
