@@ -18,13 +18,11 @@ from sim.history.playhead import Log, LogEntry
 from sim.history.set_ups import SetUpName, set_up_names
 from sim.history.timeline import Timeline
 from sim.running.edits import ChangeSetting, Edit, MomentaryEdit
-from sim.running.random_play import playing_at_random
+from sim.running.random_play import random_play_in
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError
-from sim.support.slicing import SlicedJob
-from sim.worlds.contract.building import AnyWorld
 
 _MOST_UNASKED = 10**7  # choices in one run. A longer run's seeds wait until they are asked for.
 _MOST_CACHED = 16
@@ -61,8 +59,7 @@ class Seeds:
         self.earlier: EarlierSetUp | None = None
         self.pending: PendingSwitch | None = None
         self.ahead: Sample | None = None  # is likely to be wanted next, so it trains in spare time
-        self._random: tuple[AnyWorld, SlicedJob[float | None]] | None = None
-        self._plays_at_random = False
+        self.plays_at_random = False
         self._run, self._view = run, view
         self._bands: list[Sample] = []
         self._band_logs: list[Log] = []
@@ -157,19 +154,17 @@ class Seeds:
     @property
     def busy(self) -> bool:
         """Say whether work is under way that will change a chart."""
-        return self.sampler.busy or self._plays_at_random
+        return self.sampler.busy or self.plays_at_random
 
     def random_result(self, scenario: Scenario, *, wait: bool) -> float | None:
         """Work a little on the result of random play in this world, and return it once known."""
-        self._plays_at_random = False
+        self.plays_at_random = False
         if not (_is_quick(self._run.simulation) and (wait or self._run.simulation.is_prepared)):
             return None
-        if not self._random or self._random[0] is not scenario.world:
-            self._random = scenario.world, SlicedJob(playing_at_random(scenario))
-        job = self._random[1]
+        job = random_play_in(scenario)
         with suppress(UserError):  # Random play can meet a fault that the run itself never meets.
             job.work(math.inf if wait else 0)
-        self._plays_at_random = not job.done
+        self.plays_at_random = not job.done
         return job.result
 
     def toggle(self) -> None:

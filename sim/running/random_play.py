@@ -6,11 +6,28 @@ from sim.engine.curves import BINS
 from sim.running.outcomes import group_mean, headline_of
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import AgentPlan, Scenario
+from sim.support.memo import memoized
 from sim.support.settings import Value
-from sim.support.slicing import Job, SliceSizer
+from sim.support.slicing import Job, SlicedJob, SliceSizer
+from sim.worlds.contract.maps import Map
 
 _MOST_STEPS = 200_000
 _SLICE_SECONDS = 0.001  # Nobody waits for this, so it takes little from a frame.
+
+
+def random_play_in(scenario: Scenario) -> SlicedJob[float | None]:
+    """Return the job that all set-ups with this map and these rules share. Use only one thread."""
+    jobs = _jobs_in(scenario.world_class, scenario.map)
+    rules = tuple(map(scenario.value, scenario.world_settings))
+    if rules not in jobs:
+        jobs.clear()  # A slider goes through many rules.
+        jobs[rules] = SlicedJob(playing_at_random(scenario))
+    return jobs[rules]
+
+
+@memoized
+def _jobs_in(kind: type, layout: Map) -> dict[tuple[Value, ...], SlicedJob[float | None]]:
+    return {}
 
 
 def playing_at_random(scenario: Scenario) -> Job[float | None]:

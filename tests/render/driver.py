@@ -85,6 +85,7 @@ class Driver:
         while (
             self.session.player.job
             or (self.session.questions.busy and not self.app.editor)
+            or (self.session.seeds.plays_at_random and not self.app.editor)
             or self.app.quitting
             or self.loop.has_saved_keys
             or self.session.player.training
