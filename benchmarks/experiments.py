@@ -3,20 +3,31 @@
 Each figure is of the whole command, from its start to its exit. Run it on an idle machine.
 """
 
+import os
 import subprocess
 import sys
+import tempfile
 import time
 from pathlib import Path
 from typing import NamedTuple
+from unittest.mock import patch
 
+import numpy as np
 import psutil
 
+from benchmarks.measuring import report
+from benchmarks.window import looping
+from render.state.view import COMPARE
+from sim.compiling import cache
+from sim.experiments.kept.runs import SWITCH
+from sim.scenarios.reading import load_scenario
 from sim.support import pool
 
 MAIN = Path(__file__).parent.parent / "main.py"
 MABU = "sweep garbage --vary strategy=self-improvement,mutualism --seeds 20 --jobs 2"
 LONG_JOB = "train garbage --seeds 400 --jobs"
 SCALING = "train garbage --jobs 2 --seeds"
+DILEMMA_SECONDS = {"coins": 5, "commons": 15}
 _POLL_SECONDS = 0.1
 
 
@@ -60,9 +71,47 @@ def resident_bytes(process: int) -> int:
         return 0
 
 
+def dilemma_in_the_window(name: str) -> tuple[float, float]:
+    """Return the seconds from the click to the answer, and the frames' 99th percentile in ms."""
+    with looping(load_scenario(name), COMPARE) as loop:
+        session, frames = loop.app.session, []
+        session.seeds.asked = False  # So the board's own seeds give no head start.
+        session.player.play()
+        loop.tick()
+        start = time.perf_counter()
+        session.dilemma.show()
+        while session.dilemma.shown and not session.dilemma.shown.answer:
+            began = time.perf_counter()
+            loop.tick()
+            frames.append(time.perf_counter() - began)
+            time.sleep(max(1 / 60 - frames[-1], 0))
+        return time.perf_counter() - start, float(np.percentile(frames, 99)) * 1000
+
+
+def dilemmas() -> None:
+    """Time "Is it a dilemma?" with an empty cache of seeds, and then with all its seeds kept."""
+    for name in DILEMMA_SECONDS:
+        cost(f"train {name} --episodes 1")  # compiles its world, if need be
+    with tempfile.TemporaryDirectory() as empty:
+        # The machine code stays where it is, and only the seeds move.
+        moved = dict.fromkeys(["XDG_CACHE_HOME", "WIN_PD_OVERRIDE_LOCAL_APPDATA"], empty)
+        moved |= {SWITCH: "1", "NUMBA_CACHE_DIR": str(cache.folder().parents[2])}
+        with patch.dict(os.environ, moved):
+            for name, most in DILEMMA_SECONDS.items():
+                for state, target in ("cold", most), ("kept", 2):
+                    seconds = cost(f"dilemma {name} --jobs 2").seconds
+                    label, met = f"dilemma {name}, {state}", seconds <= target
+                    report(f"{label}: the command", f"{seconds:.1f} s", f"{target} s", met)
+                    seconds, frame = dilemma_in_the_window(name)
+                    figure = f"{seconds:.1f} s; 99% of frames in {frame:.0f} ms"
+                    report(f"{label}: the window", figure, f"{target} s", seconds <= target)
+
+
 def main() -> None:
     cost("train garbage")  # compiles the engine, if need be
     print(f"{pool.core_count()} cores")
+
+    dilemmas()
 
     times = sorted(cost(MABU).seconds for _ in range(3))
     print(f"Mabu's 2 × 20 runs on two workers: {times[1]:.1f} s, median of 3 (target: 5 s)")

@@ -18,10 +18,13 @@ from render.session import Session
 from sim.charts.axis import compact
 from sim.charts.games import key_of
 from sim.experiments.design.mixes import Mix, mix_of
+from sim.experiments.execution.workload import describe_time
 from sim.experiments.report.dilemma_words import DilemmaAnswer
 from sim.experiments.samples import SAMPLE_SEEDS
 from sim.history.set_ups import strategy_word
 from sim.strategies.weights import MUTUALISM, SELFISH
+
+_WORTH_TELLING_SECONDS = 20
 
 
 def draw_dilemma(canvas: Canvas, box: Box, frame: Frame, seeds: DilemmaSeeds) -> None:
@@ -34,6 +37,8 @@ def draw_dilemma(canvas: Canvas, box: Box, frame: Frame, seeds: DilemmaSeeds) ->
         panels.draw_answer(canvas, lower, answer)
     else:
         words = f"Measuring: {len(seeds.dilemma.seeds)} of {SAMPLE_SEEDS} seeds"
+        if seeds.seconds_left > _WORTH_TELLING_SECONDS:
+            words += f", with about {describe_time(seeds.seconds_left)} to go"
         panels.draw_progress(canvas, lower, words, seeds.progress)
 
     chart, mix = game_chart(seeds.dilemma, canvas.theme), mix_of(session.seeds.sample().scenario)

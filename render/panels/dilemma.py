@@ -66,7 +66,7 @@ def draw_board_words(
     line, box = box.cut_top(BODY.line_height, 4)
     canvas.text_or_hint(about, line, BODY, canvas.theme.muted)
     words_width = max(canvas.width_of(group.word, STRONG) for group in groups)
-    pitch = 34 + canvas.width_of("−00")
+    pitch = 27 + canvas.width_of("−00")
     across = max(int((box.width - words_width - 10) // pitch), 1)
     lines = [
         (group, list(group.rewards)[first : first + across], first == 0)

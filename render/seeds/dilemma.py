@@ -1,5 +1,7 @@
 """These are the seeds behind "Is it a dilemma?" in the window, and what they show so far."""
 
+from time import monotonic
+
 import numpy as np
 
 from render.seeds.sampler import Sampler
@@ -12,6 +14,8 @@ from sim.experiments.design.mixes import Mix, conditions_of_mixes
 from sim.experiments.report.dilemma_words import DilemmaAnswer, answer
 from sim.experiments.samples import SAMPLE_SEEDS, Sample, SeedRun
 from sim.scenarios.scenario import Scenario
+
+_TIMING_SECONDS = 3
 
 
 class DilemmaSeeds:
@@ -30,6 +34,8 @@ class DilemmaSeeds:
         self._means: dict[Mix, dict[int, RunMeans]] = {mix: {} for mix in mixes}
         self.dilemma = Dilemma(scenario, self._means)  # of the seeds that every mix has finished
         self.answer: DilemmaAnswer | None = None  # None while more seeds are to come
+        self.seconds_left = 0.0  # 0 until the pace is known
+        self._began: tuple[float, float] | None = None  # a time, and the progress at that time
 
     @property
     def is_done(self) -> bool:
@@ -53,11 +59,24 @@ class DilemmaSeeds:
                     means[run.seed] = _means_of(self.scenario, run)
         if len(set.intersection(*map(set, self._means.values()))) > len(self.dilemma.seeds):
             self.dilemma, self.answer = Dilemma(self.scenario, self._means), None
+            _ = self.dilemma.switches  # This is worked out now, so that drawing only reads it.
         # A verdict that was read at every seed would too often be a yes by luck.
         if self.is_done or self.stopped or self.error:
             self.answer = self.answer or answer(self.dilemma)
+            self._began, self.seconds_left = None, 0
         else:
             self.answer = None
+            self._time_the_rest()
+
+    def _time_the_rest(self) -> None:
+        now, progress = monotonic(), self.progress
+        if not self._began:
+            # Runs that are read from the disk say nothing about the pace.
+            if any(each.under_way for each in self.samples):
+                self._began = now, progress
+        elif now - self._began[0] > _TIMING_SECONDS and progress > self._began[1]:
+            pace = (progress - self._began[1]) / (now - self._began[0])
+            self.seconds_left = (1 - progress) / pace
 
     def median(self, mix: Mix) -> tuple[Sample, int] | None:
         """Return the sample and the seed of a mix's median run, by the world's main measure."""

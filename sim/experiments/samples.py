@@ -3,7 +3,7 @@
 import json
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field
-from functools import lru_cache
+from functools import cached_property, lru_cache
 from types import MappingProxyType
 from typing import NamedTuple
 
@@ -111,13 +111,13 @@ class Sample:
 
     def read_kept(self) -> None:
         """Add the runs that are kept on disk from an earlier time."""
-        kept, had = self._kept(), {run.seed for run in self.runs}
+        kept, had = self._kept, {run.seed for run in self.runs}
         found = [kept.read(seed) for seed in self.seeds if seed not in had]
         self.runs.extend([SeedRun.from_bytes(data) for data in found if data])
 
     def train(self, seed: int, wanted: Callable[[], bool] = lambda: True) -> None:
         """Train one seed, add its run and keep it. Give up as soon as `wanted` returns False."""
-        kept, simulation, edits = self._kept(), Simulation(self.scenario, seed), self._edits
+        kept, simulation, edits = self._kept, Simulation(self.scenario, seed), self._edits
 
         def finishes(slices: Iterable[object]) -> bool:
             for _ in slices:
@@ -154,6 +154,7 @@ class Sample:
             if entry.episodes < self.episodes and not isinstance(entry.edit, MomentaryEdit | Reseed)
         ]
 
+    @cached_property
     def _kept(self) -> KeptRuns:
         return KeptRuns("sample", self.scenario, self.episodes, self._edits)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from platformdirs import user_cache_path
 
+from sim.compiling.reflection import Constants
 from sim.experiments.kept.keys import TimedEdit, key_of
 from sim.scenarios.scenario import Scenario
 from sim.support import cache_files
@@ -31,17 +32,21 @@ class KeptRuns:
         self, form: str, scenario: Scenario, episodes: int, edits: Sequence[TimedEdit] = ()
     ) -> None:
         """Take the name of the `form` in which the caller writes a run, and how it trains one."""
-        self._set_up = scenario, episodes, edits
-        self._key = None if os.environ.get(SWITCH) == "0" else key_of(*self._set_up)
+        self._key = None if os.environ.get(SWITCH) == "0" else key_of(scenario, episodes, edits)
         self._folder = folder() / f"{form}-{self._key}"
+        self._code = scenario.loaded if self._key else ()
+        self._first_state = self._state_of_code()
 
     def read(self, seed: int) -> bytes | None:
         return cache_files.read(self._folder / str(seed)) if self._key else None
 
     def write(self, seed: int, data: bytes) -> None:
-        # If what the user's code reads has changed during the run, no key describes the run.
-        if not self._key or (self._set_up[0].loaded and key_of(*self._set_up) != self._key):
+        # If what the user's code reads has changed, the key may not describe the run.
+        if not self._key or self._state_of_code() != self._first_state:
             return
         cache_files.write(self._folder / str(seed), data)
         if next(_writes) % _WRITES_BETWEEN_PRUNINGS == 0:
             cache_files.prune(self._folder.parent, MOST_BYTES)
+
+    def _state_of_code(self) -> list[tuple[str, bool]]:
+        return [(Constants(each.code).meaning, each.runs_plain) for each in self._code]

@@ -91,7 +91,7 @@ def _arrow(dilemma: Dilemma, switch: Switch) -> SwitchArrow:
         return SwitchArrow(0, "=", f"On every seed, {who} {among} earns the same either way.")
     hint = f"If {who} {among} turns selfish, its reward changes by "
     hint += number(dilemma, gain.mean, "+")
-    if ends := interval(dilemma, gain, "+"):
+    if gain.deviation and (ends := interval(dilemma, gain, "+")):
         hint += f" ({ends})"
     if direction:
         return SwitchArrow(direction, "", f"{hint}.")

@@ -12,6 +12,7 @@ from sim.support.errors import counted
 from sim.worlds.contract.declarations import Tally
 
 QUESTION = "Is it a dilemma?"
+_WHY_IT_HARMS = "But a selfish agent counts only its own reward."
 _AMOUNT = Tally("amount", "amount")
 
 
@@ -30,6 +31,8 @@ def interval(dilemma: Dilemma, found: Estimate, sign: str = "") -> str:
     """Return a reward's interval, such as "1.2 to 3.4", or nothing if it has none."""
     if found.low is None or found.high is None:
         return ""
+    if found.deviation == 0:
+        return "every seed"
     return f"{number(dilemma, found.low, sign)} to {number(dilemma, found.high, sign)}"
 
 
@@ -48,13 +51,23 @@ def answer(dilemma: Dilemma) -> DilemmaAnswer:
         why = "One run can mislead, and it takes at least two seeds to see by how much."
         return DilemmaAnswer(f"Cannot tell from {counted(len(dilemma.seeds), 'seed')}.", [why])
     if dilemma.changes_nothing:
-        return DilemmaAnswer("No. Mutualism changes nothing here.", _why_nothing_changes(dilemma))
+        verdict = "No, not between these two strategies: mutualism changes nothing here."
+        return DilemmaAnswer(verdict, _why_nothing_changes(dilemma))
     tempting = [each for each in dilemma.switches if dilemma.tempts(each)]
     if tempting:
         reasons = [_on_the_agent(dilemma, tempting[0]), _on_the_others(dilemma, tempting[0])]
     else:
         reasons = [_on_no_clear_gain(dilemma)]
-    return DilemmaAnswer(_verdict(dilemma, tempting), [*reasons, _on_everyone(dilemma)])
+    reasons.append(_on_everyone(dilemma))
+    if learner := _learner_for_the_group(dilemma):
+        reasons[-1] += f" Even with the selfish strategy, {learner} aims for the group's good."
+    return DilemmaAnswer(_verdict(dilemma, tempting), reasons)
+
+
+def _learner_for_the_group(dilemma: Dilemma) -> str:
+    """Return the title of a learner in play that picks its goals for the group's sake, if any."""
+    learners = (dilemma.scenario.learners[plan.learner] for plan in dilemma.scenario.agents)
+    return next((each.title for each in learners if each.code.goal_costs), "")
 
 
 def _verdict(dilemma: Dilemma, tempting: list[Switch]) -> str:
@@ -114,7 +127,8 @@ def _on_the_others(dilemma: Dilemma, switch: Switch) -> str:
     before, after = _means(dilemma, others)
     change = f"from {before} to {after}{' each' if switch.agent is None else ''}"
     if dilemma.direction(others) < 0:
-        return f"That brings {who} down {change}. But a selfish agent counts only its own reward."
+        why = "" if _learner_for_the_group(dilemma) else _WHY_IT_HARMS
+        return f"That brings {who} down {change}. {why}".strip()
     if dilemma.direction(others) > 0:
         return f"That helps {who} too, {change}."
     return f"That makes no clear difference to {who}: {change}."
@@ -122,14 +136,13 @@ def _on_the_others(dilemma: Dilemma, switch: Switch) -> str:
 
 def _on_no_clear_gain(dilemma: Dilemma) -> str:
     """Describe the switch that comes nearest to a gain."""
-
-    def most(switch: Switch) -> float:
-        high = dilemma.switches[switch].gain.high
-        return math.inf if high is None else high
-
-    switch = max(dilemma.switches, key=most)
+    gains = {switch: own.gain for switch, own in dilemma.switches.items()}
+    if all(each.mean == each.deviation == 0 for each in gains.values()):
+        return "On these seeds, turning selfish never changes an agent's reward."
+    in_doubt = [each for each in gains if dilemma.tempts(each) is None]
+    switch = max(in_doubt or gains, key=lambda each: gains[each].mean or 0)
     who, among = describe_switch(dilemma, switch)
-    change = _give_or_take(dilemma, dilemma.switches[switch].gain)
+    change = _give_or_take(dilemma, gains[switch])
     return f"The best case for turning selfish is {who} {among}. Its reward changes by {change}."
 
 

@@ -70,6 +70,16 @@ def test_trying_several_switches_does_not_make_a_lucky_yes_likelier():
     assert verdicts.count(True) <= 10  # Unwidened intervals would give about 10%.
 
 
+def test_a_learner_that_aims_for_the_group_is_not_said_to_count_only_itself():
+    plain, social = (
+        " ".join(answer(played(PRISONERS, COINS.with_learners(each))).reasons)
+        for each in ("q", "sociality")
+    )
+    assert "counts only its own reward" in plain
+    assert "counts only" not in social
+    assert social.endswith("Sociality aims for the group's good.")
+
+
 def test_a_gain_is_taken_seed_by_seed():
     dilemma = played(game(1, 1.25, 0, 0.25), noise=0)  # The seeds differ by more than the cells.
     assert dilemma.verdict is True
@@ -105,7 +115,7 @@ def test_the_diagram_compares_agents_with_the_same_others():
 def test_unequal_seats_do_not_hide_that_mutualism_changes_nothing(scenario):
     dilemma = played(lambda seat, *_: 10 * seat, scenario, seeds=3, noise=0)
     assert dilemma.verdict is False
-    assert answer(dilemma).verdict == "No. Mutualism changes nothing here."
+    assert answer(dilemma).verdict.endswith("mutualism changes nothing here.")
     assert [row.gain.mean for row in dilemma.rows.values()] == [0] * len(scenario.agents)
     assert key_of(dilemma_chart(dilemma, COLORS)) == ""
 
@@ -115,7 +125,7 @@ def test_one_reward_in_every_run_needs_many_seeds_to_say_no(seeds, verdict):
     run = RunMeans(np.ones(2), np.eye(2), {"coins": 1, "own_coins": None}, {})
     dilemma = Dilemma(COINS, {mix: dict.fromkeys(range(seeds), run) for mix in mixes_for(2)})
     assert dilemma.verdict is verdict
-    assert "+0.00 on each of these seeds" in answer(dilemma).reasons[0]
+    assert "never changes an agent's reward" in answer(dilemma).reasons[0]
 
 
 @pytest.mark.parametrize("scenario", [COINS, COMMONS], ids=["two", "four"])
