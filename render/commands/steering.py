@@ -8,7 +8,7 @@ from time import perf_counter
 
 from render.commands.edits import Edits
 from render.commands.group import CommandGroup
-from render.state.game import Game
+from render.state.game import SteeredGame
 from render.state.player import DEFAULT_SPEED
 from render.worlds.built_in import look_of
 from sim.engine.layout import NONE
@@ -23,7 +23,7 @@ _HURRYING = 4  # An episode that ends by itself gets this many times faster each
 @dataclass
 class Steering(CommandGroup):
     _edits: Edits
-    _game: Game | None = None
+    _game: SteeredGame | None = None
     _was_playing: bool = False
     _held: int | None = None  # the action that repeats while its key is down
     _skipping: bool = False  # The agent takes the world's last action until the episode ends.
@@ -31,7 +31,7 @@ class Steering(CommandGroup):
     _steps_due: float = 0.0
 
     @property
-    def game(self) -> Game | None:
+    def game(self) -> SteeredGame | None:
         return self._game if self._view.steering else None
 
     @property
@@ -138,7 +138,7 @@ class Steering(CommandGroup):
             self._view.steering = False
             raise
 
-    def _play_on(self, game: Game, deadline: float) -> None:
+    def _play_on(self, game: SteeredGame, deadline: float) -> None:
         while self._steps_due >= 1 and not game.over:
             self._steps_due -= 1
             if self._cannot_act:
@@ -164,5 +164,5 @@ class Steering(CommandGroup):
             self._begin()
 
     def _begin(self) -> None:
-        self._game = Game(self._run, self._view.agent)
+        self._game = SteeredGame(self._run, self._view.agent)
         self._skipping, self._idle, self._steps_due = False, 0.0, 0.0

@@ -10,13 +10,13 @@ from render.layouts.shared import shown_board
 from render.panels.common.board import draw_board_key, draw_boards
 from render.panels.common.game import draw_game_controls, draw_results
 from render.panels.common.transport import describe_step
-from render.state.game import Game
+from render.state.game import SteeredGame
 
 _LEAST_COLUMN = 440
 _LEAST_RESULTS, _MOST_RESULTS = 190, 230
 
 
-def draw_game(canvas: Canvas, box: Box, frame: Frame, game: Game) -> None:
+def draw_game(canvas: Canvas, box: Box, frame: Frame, game: SteeredGame) -> None:
     session = frame.session
     board = shown_board(frame, session.run.current)
     shown = board.simulation

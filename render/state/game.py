@@ -23,7 +23,7 @@ class GameResult(NamedTuple):
     group: float  # the world's main measure, for all agents together
 
 
-class Game:
+class SteeredGame:
     def __init__(self, run: Comparison, agent: int) -> None:
         """Begin at the present step. If an episode has just ended, the game is the next one."""
         simulation = run.simulation

@@ -25,6 +25,7 @@ def draw_guide(canvas: Canvas, box: Box, session: Session, hint: Hint) -> Box | 
     """
     player, view = session.player, session.view
     theme, run, simulation = canvas.theme, player.run, player.run.simulation
+    whole = box  # With less room, a notice would wrap and cover the buttons below.
     if banner := _banner(canvas, box, session):
         place = _on_the_transport(canvas, banner, 20, STRONG) or box
         lines = canvas.wrap(banner, place.width - 20, STRONG)
@@ -49,7 +50,7 @@ def draw_guide(canvas: Canvas, box: Box, session: Session, hint: Hint) -> Box | 
         align = RIGHT if view.layout == COMPARE else LEFT
         used = canvas.text(hint.words, box, STRONG, theme.mark, align)
         canvas.regions.append(Region(used.inset(-3), command=hint.command))
-    return box
+    return whole
 
 
 def _grown(canvas: Canvas, line: Box, height: float) -> Box:

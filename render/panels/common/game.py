@@ -13,7 +13,7 @@ from render.drawing.canvas import CENTER, RIGHT, Canvas
 from render.drawing.text import BODY, BOLD, HEADING, STRONG, TITLE, Style
 from render.drawing.widgets import Button
 from render.seeds.progress import starts_blank
-from render.state.game import Game, GameResult
+from render.state.game import GameResult, SteeredGame
 from render.worlds.built_in import look_of
 from sim.engine.layout import agent_label
 from sim.learners.external.policy import Policy
@@ -45,7 +45,7 @@ def describe_winner(leads: tuple[int, int]) -> str:
     return _UNDECIDED.get(leads, "You beat the learner" if sum(leads) > 0 else "The learner wins")
 
 
-def describe_game(game: Game, world: AnyWorld) -> str:
+def describe_game(game: SteeredGame, world: AnyWorld) -> str:
     """Sum up both results in one line, for Debug."""
     (reward, group), (its_reward, its_group) = (
         _figures(world, each) for each in (game.yours, game.learners)
@@ -71,7 +71,7 @@ def _figures(world: AnyWorld, result: GameResult | None) -> list[str]:
 
 
 def draw_results(
-    canvas: Canvas, box: Box, game: Game, shown: Simulation, play_as: Callable[[int], None]
+    canvas: Canvas, box: Box, game: SteeredGame, shown: Simulation, play_as: Callable[[int], None]
 ) -> None:
     """Draw who the person is, the task, and a table of the two results."""
     theme, world, letter = canvas.theme, shown.world, agent_label(game.agent)
@@ -127,7 +127,7 @@ def _draw_other_agents(
 
 
 def draw_game_controls(
-    canvas: Canvas, box: Box, game: Game, shown: Simulation, steering: Steering, step: str
+    canvas: Canvas, box: Box, game: SteeredGame, shown: Simulation, steering: Steering, step: str
 ) -> None:
     """Draw the keys while the person plays, and at the end who won."""
     theme, world = canvas.theme, shown.world
@@ -156,7 +156,7 @@ def draw_game_controls(
         canvas.text(step, foot, BODY, theme.muted)
 
 
-def _notes(game: Game, shown: Simulation) -> Iterator[str]:
+def _notes(game: SteeredGame, shown: Simulation) -> Iterator[str]:
     """Yield what a person must know to judge the result."""
     start = (
         f"from step {game.first_step:,} of this episode" if game.first_step else "in this episode"
