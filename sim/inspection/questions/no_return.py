@@ -2,6 +2,7 @@
 
 The point of no return is the step in which what that learner could still earn falls by over half,
 and for good. A learner is often lost off its own routes, so a search finds its first moves.
+Where a gauge such as a battery runs down, an agent is not lost while that search can refill it.
 """
 
 from dataclasses import dataclass, replace
@@ -14,7 +15,7 @@ from sim.history.playhead import Playhead
 from sim.history.timeline import Timeline
 from sim.inspection.replays.rescuers import HORIZON, Rescuer, Rescuers, Takeover, earned_so_far
 from sim.inspection.replays.rollouts import Interval, clearly_best
-from sim.inspection.replays.sandbox import finding_openings, is_hopeless
+from sim.inspection.replays.sandbox import finding_openings, is_hopeless, runs_down
 from sim.inspection.replays.stretches import finding_stretch
 from sim.inspection.wording import Printed, columns, figure, listed
 from sim.running.edits import ChangeMap
@@ -103,6 +104,7 @@ class _Inquest:
         self._timeline, self._log, self._agent = timeline, timeline.log, agent
         self._trained, self._who = trained, agent_label(agent)
         self._weights = np.array(timeline.simulation.weights(agent))
+        self._runs_down = runs_down(timeline.simulation.world)
         self._rescuer: Rescuer | None = None
         self._outlooks: dict[int, Outlook] = {}
 
@@ -179,15 +181,17 @@ class _Inquest:
         outlooks = self._outlooks
         most = max(each.possible.mean for each in outlooks.values())
 
-        def is_lost(each: Outlook) -> bool:
+        def share_left(each: Outlook) -> float:
+            return min(self._max_steps - each.episode_step, HORIZON) / min(self._max_steps, HORIZON)
+
+        def has_hope(each: Outlook) -> bool:
             # The bar sinks as the episode runs out, because what can be earned sinks anyway.
-            left = min(self._max_steps - each.episode_step, HORIZON) / min(self._max_steps, HORIZON)
-            return each.best < _LOST * most * left
+            # But a small windfall near the end is no recovery.
+            bar = most * max(_LOST * share_left(each), _WORTH_TELLING)
+            return each.best > bar or (self._runs_down and not each.hopeless)
 
         while True:
-            hopeful = [step for step, each in outlooks.items() if not is_lost(each)]
-            # A windfall near the end is too small to count as a recovery.
-            hopeful = [step for step in hopeful if outlooks[step].best > _WORTH_TELLING * most]
+            hopeful = [step for step, each in outlooks.items() if has_hope(each)]
             later = sorted(step for step in outlooks if step > max(hopeful, default=self._end))
             if most <= 0 or not later:
                 return None
@@ -201,11 +205,16 @@ class _Inquest:
             else:
                 break
         before, after = outlooks[last], outlooks[last + 1]
+        if self._ran_down(before, after) and share_left(after) > _WORTH_TELLING:
+            return before, after
         # What the agent really collected on the way was not lost.
         kept = max(before.actual - outlooks[step].actual + outlooks[step].best for step in later)
         clear = before.actual - after.actual + after.possible.high < before.possible.low
         large = before.possible.mean - kept > max(before.possible.mean / 2, _WORTH_TELLING * most)
         return (before, after) if clear and large else None
+
+    def _ran_down(self, before: Outlook, after: Outlook) -> bool:
+        return self._runs_down and after.hopeless and not before.hopeless
 
     def _describe(
         self, episode: int, rescuer: str, fall: tuple[Outlook, Outlook] | None
@@ -228,8 +237,7 @@ class _Inquest:
             f"{figure(before.possible.mean)}. From then on it could earn "
             f"{f'only {figure(rest)}' if rest > 0 else 'nothing'}"
         )
-        world = self._first.simulation.world
-        if after.hopeless and not before.hopeless and world.gauges and world.needs_upkeep():
+        if self._ran_down(before, after):
             detail += f": a search of {who}'s moves finds no way to regain {listed(after.gauges)}"
         when = f"step {after.episode_step:,} of episode {episode:,}"
         return f"{who} was doomed at {when}{state}.", f"{detail}."

@@ -14,7 +14,7 @@ from sim.history.timeline import Timeline
 from sim.inspection.questions.what_if import WhatIf, judging
 from sim.inspection.replays import rollouts, stretches
 from sim.inspection.replays.rollouts import USUAL_REPLAYS, ChoicePoint, Interval
-from sim.inspection.replays.sandbox import finding_openings, is_hopeless
+from sim.inspection.replays.sandbox import finding_openings, is_hopeless, runs_down
 from sim.inspection.replays.stretches import EpisodeRange, Stretch, copying_before
 from sim.inspection.wording import Printed, columns
 from sim.running.recording import Columns, Taps, episodes_of, field_taps
@@ -137,7 +137,6 @@ def finding_misjudgements(
     found, tried = list[Misjudgement](), set[tuple[int, int, int]]()
     lost_from: dict[tuple[int, int], int] = {}  # the first hopeless step, by agent and episode
     world = timeline.simulation.world
-    runs_down = bool(world.gauges) and world.needs_upkeep()
 
     def is_new(each: _Choice) -> bool:
         lost = each.step >= lost_from.get((each.agent, each.episode), each.step + 1)
@@ -147,7 +146,7 @@ def finding_misjudgements(
         progress = 0.2 + 0.8 * max(len(found) / _SUSPECTS, number / _MOST_TRIED)
         _, step, agent, episode, cell, action, *_ = choice
         point = ChoicePoint((yield from silently(copying_before(timeline, step), progress)), agent)
-        if runs_down or not choice.pays_later:
+        if runs_down(world) or not choice.pays_later:
             openings = yield from silently(finding_openings(point.sandbox, agent), progress)
             if is_hopeless(point.sandbox, openings):
                 lost_from[agent, episode] = step

@@ -13,10 +13,12 @@ from sim.plugins.failures import running_code_of
 from sim.records.record import Bytes
 from sim.running.simulation import Simulation
 from sim.support.slicing import Job, SliceSizer
+from sim.worlds.contract.building import AnyWorld
 
 SPARE_MEGABYTES = 64  # for states that only a copy meets
 _SPARE_ROWS = 4096
 _MOST_SEARCHED = 600  # situations
+_LONGEST_REFILL = 50  # steps
 
 
 class Sandbox:
@@ -89,6 +91,16 @@ def finding_openings(sandbox: Sandbox, agent: int) -> Job[Openings]:
     def level() -> int:
         return sum(body[gauge.name] for gauge in world.gauges)
 
+    def top_up() -> None:
+        """Wait while a gauge goes on rising, as a learner may not know that it should."""
+        for _ in range(_LONGEST_REFILL):
+            before, turn.steered = level(), world.action_count - 1
+            if not world.over:
+                simulation.advance(1)
+            if level() <= before:
+                break
+        turn.steered = NONE
+
     sandbox.restore(sandbox.start)
     fullest = {(body.cell, body.heading): level()}
     # The legal actions are not known until the agent has sensed. An illegal one does nothing.
@@ -108,16 +120,23 @@ def finding_openings(sandbox: Sandbox, agent: int) -> Job[Openings]:
                     paid = sum(body.paid.tolist()) > max(usual_reward, 0)
                     if paid or now > before or (new and body.events & notable):
                         found.append(Opening(sandbox.save(), body.events & notable, now > before))
-                    if new and now <= before and not world.over:
+                    if now > before:
+                        top_up()
+                        found.append(found[-1]._replace(moment=sandbox.save()))
+                    elif new and not world.over:
                         fullest[pose] = now
                         waiting.append((sandbox.save(), now, actions_in(body.legal, world)))
         yield searched / _MOST_SEARCHED
     return Openings(found, not waiting)
 
 
+def runs_down(world: AnyWorld) -> bool:
+    """Say whether agents have a gauge that they must keep up to go on earning."""
+    return bool(world.gauges) and world.needs_upkeep()
+
+
 def is_hopeless(sandbox: Sandbox, openings: Openings) -> bool:
     """Say whether nothing good is in reach, or a gauge that must be kept up can never rise."""
-    world = sandbox.simulation.world
-    if world.gauges and world.needs_upkeep():
+    if runs_down(sandbox.simulation.world):
         return openings.complete and not any(each.refills for each in openings.found)
     return openings.complete and not openings.found

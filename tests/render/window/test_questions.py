@@ -1,5 +1,6 @@
 """Debug's pages lead to the cause of a habit, and asking neither changes nor holds the run."""
 
+import re
 from itertools import count
 
 import pygame
@@ -49,6 +50,39 @@ def test_three_clicks_show_why_a_robot_strands_itself(start):
     assert "From (3, 8), A delivered to another's place, for 200." in window.text
 
 
+def test_three_clicks_show_why_an_agent_takes_the_others_coin(start):
+    window = trained(start, "coins", 500, layout="watch")
+    click_agent_a(window)
+    window.click("Was it right?")
+    window.click("Where it costs others most")
+    assert "took another's coin" in explain(window.simulation, window.session.view.agent).events
+    assert re.search(
+        r"took .'s coin\. Compared with “\w+”, that gains . [\d.]+ and costs", window.text
+    )
+    assert "is selfish, so it counts only its own reward. A mutualist would count" in window.text
+    check_legible(window.draw())
+
+
+def test_three_clicks_show_when_a_robot_was_doomed_and_the_plot_leads_to_other_steps(start):
+    shift = load_scenario("shift").with_learners("symbiotic").with_setting("episodes", 2500)
+    window = trained(start, shift, 100, layout="watch")
+    click_agent_a(window)
+    window.click("Was it right?")
+    window.click("When was it doomed?")
+    world = window.simulation.world
+    when = f"step {world.episode_step} of episode 100, with energy {world.agents[0].energy}."
+    assert f"A was doomed at {when}" in window.text
+    check_legible(window.draw())
+    plot = max(
+        (each.box for each in window.canvas.regions if each.drag and not each.wheel),
+        key=lambda box: box.height,
+    )
+    window.drag(plot.center)
+    assert (window.simulation.world.episode_step, when in window.text) == (250, True)
+    window.click("Was it right?")
+    assert when not in window.text
+
+
 def test_two_clicks_show_why_a_robot_never_delivers_to_its_own_place(start):
     selfish = load_scenario("garbage")
     for agent in range(2):
@@ -68,6 +102,7 @@ def test_two_clicks_show_why_an_agent_does_not_yield(start):
     window.click("Habits")
     assert "B takes 10 steps to goal 1, which is only 4 cells from its start." in window.text
     assert "9 steps when A takes goal 1, and 10 when it takes goal 2." in window.text
+    window.press("End")  # The click went back to A's last real choice.
     assert "Its w is now 9.06 for goal 1 and 11 for goal 2" in window.text
 
 
@@ -84,6 +119,7 @@ def test_a_click_on_w_plots_it_and_leads_to_a_change_of_the_lead(start):
 
 def test_asking_changes_nothing_and_the_window_then_rests(start):
     window = trained(start, "garbage", 50)
+    window.wait_for_seeds()
     before = window.simulation.digest(), window.session.timeline.log, window.session.timeline.end
     for page in PAGES:
         window.perform(page)
@@ -159,7 +195,8 @@ def test_the_search_is_offered_with_the_breakpoints(start):
 
 def test_a_state_in_the_browser_leads_to_its_life(start):
     window = trained(start, scenario("goals", "a..1", "q", alpha=1, gamma=0.5), 200)
-    window.click("Tables")
+    window.click("Values")
+    window.click("tables")
     window.click("By value")
     window.drag(window.region("Click to see where it meets this").center)
     assert "How “right” came to be worth 1 " in window.text
@@ -222,7 +259,8 @@ def test_large_tables_are_not_copied_for_the_lanes_after_a_step_back(window, mon
 def test_the_table_browser_never_lights_up_a_move_off_the_map(start):
     window = start(load_scenario("goals").with_learners("team"), seed=1)
     window.press("T", "Right")
-    window.click("Tables")
+    window.click("Values")
+    window.click("tables")
     cells = [each for each in window.canvas.regions if each.hint.endswith("to see its life.")]
     plain = (*window.canvas.theme.raised, 255)
     lit = [each.hint for each in cells if window.color_at(each.box.at(0.5, 0.1)) != plain]
