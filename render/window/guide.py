@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from render.commands.table import command_button
 from render.seeds.progress import episodes_since_change, starts_blank
-from render.state.view import COMPARE, DEBUG
+from render.state.view import COMPARE, DEBUG, STEP
 from render.window.runs import OpenRuns
 from render.worlds.built_in import look_of
 from sim.history.comparison import Comparison
@@ -58,7 +58,7 @@ def _steps(runs: OpenRuns) -> Iterator[tuple[str, Hint]]:
     def step(command: str, words: str) -> tuple[str, Hint]:
         return command, Hint(f"Next: {words}.", command)
 
-    if session.view.layout == DEBUG:
+    if session.view.layout == DEBUG and session.view.page == STEP:
         yield step("right", "click “Was it right?”")
     if session.view.layout == COMPARE and not session.dilemma.shown:
         yield step("compare-learners", "click “Every learner”")
