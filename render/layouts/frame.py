@@ -34,7 +34,7 @@ class Frame(NamedTuple):
     lanes: list[Lane]
     page: Page | None  # of Debug, unless that shows the inspector
     routes: dict[int, Sequence[AgentRoutes]]  # by board, for that overlay
-    optimum: Baselines
+    baselines: Baselines
     trust: ValueHistory | None  # for Watch, if a strategy changes its weights
     digest: str
 

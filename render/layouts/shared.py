@@ -65,7 +65,7 @@ def draw_run_chart(canvas: Canvas, box: Box, frame: Frame) -> None:
         buttons = [command_button("band", label, bool(bands))]
     _, body = widgets.heading(canvas, box, curve_title(run.simulation.world), buttons)
     agent, seek = session.view.agent, session.navigator.seek_episode
-    draw_run_curves(canvas, body, run, short_names(run), bands, agent, frame.optimum, seek)
+    draw_run_curves(canvas, body, run, short_names(run), bands, agent, frame.baselines, seek)
 
 
 def draw_seeds_chart(canvas: Canvas, box: Box, frame: Frame) -> None:
@@ -73,4 +73,6 @@ def draw_seeds_chart(canvas: Canvas, box: Box, frame: Frame) -> None:
     session, lapse = frame.session, frame.session.player.lapse
     shown = session.verdicts.shown_samples(canvas.theme)
     run = None if session.view.layout == COMPARE else session.timeline
-    draw_seed_curves(canvas, box, shown, run, frame.optimum, lapse and (lapse, lapse.picture(0.9)))
+    draw_seed_curves(
+        canvas, box, shown, run, frame.baselines, lapse and (lapse, lapse.picture(0.9))
+    )

@@ -85,9 +85,10 @@ def episodes_since_change(board: Timeline) -> int | None:
 
     It is None if there was no such change lately, or if the tables have been cleared since.
     """
+    now, recent = board.simulation.episodes, _episodes_in_a_result(board.simulation)
     for entry in reversed(board.log[: board.playhead.applied]):
-        since = board.simulation.episodes - entry.episodes
-        if isinstance(entry.edit, Forget) or since >= _episodes_in_a_result(board.simulation):
+        since = now - entry.episodes
+        if isinstance(entry.edit, Forget) or since >= recent:
             break
         if isinstance(entry.edit, SetStrategy | ChangeSetting) and entry.episodes:
             return since

@@ -8,10 +8,9 @@ from render.charts.colors import set_up_colors
 from render.charts.measure import counts_steps, unit_of, written
 from render.charts.runs import learner_episodes
 from render.charts.seeds import ShownSample
-from render.drawing.theme import THEMES, Theme
+from render.drawing.theme import Theme
 from render.seeds import progress
-from render.seeds.reasons import also_changed, reason_for
-from render.seeds.reasons import idea_of as idea_of  # TEMPORARY
+from render.seeds.reasons import also_changed, idea_of, reason_for
 from render.seeds.seeds import EarlierSetUp, Seeds, first_error
 from render.state.player import Player
 from render.state.view import COMPARE, View
@@ -42,8 +41,6 @@ class Verdicts:
 
     def shown_samples(self, theme: Theme) -> list[ShownSample]:
         """Return the samples that the chart shows, with their names and colours."""
-        if isinstance(theme, tuple):  # TEMPORARY
-            theme = next(each for each in THEMES.values() if each.boards is theme)
         samples = self._seeds.on_show
         colors = set_up_colors(theme, [each.scenario for each in samples])
         if self._view.layout == COMPARE:

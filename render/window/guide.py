@@ -60,8 +60,6 @@ def _steps(runs: OpenRuns) -> Iterator[tuple[str, Hint]]:
 
     if session.view.layout == DEBUG and session.view.page == STEP:
         yield step("right", "click “Was it right?”")
-    if session.view.layout == COMPARE and not session.dilemma.shown:
-        yield step("compare-learners", "click “Every learner”")
     learner = simulation.learner(session.view.agent).code
     if len(simulation.agents) > 1 and not (issubclass(learner, Policy) or learner.goal_costs):
         mutual = simulation.strategy_name(session.view.agent) == MUTUALISM
@@ -70,7 +68,7 @@ def _steps(runs: OpenRuns) -> Iterator[tuple[str, Hint]]:
     yield step(DEBUG, f"click one of the {agents} to see why it acts")
     if len(simulation.agents) > 1:
         yield step("dilemma", "ask “Is it a dilemma?”")
-    yield "compare-learners", Hint("Next: click Compare to see other learners.", COMPARE)
+    yield step("compare-learners", "see every learner side by side")
     yield step("control", "press H to take control, and try to beat them")
     yield step("world", f"press W for the {runs.next_world()} world")
     yield step("find", f"{command_button('find').key} finds every command")

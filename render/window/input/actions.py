@@ -5,6 +5,7 @@ from functools import partial
 from pathlib import Path
 
 from assets import built_in
+from render.commands.showcase import Showcase
 from render.commands.table import LEARNER_NUMBERS, offered
 from render.dialogs.base import Dialog
 from render.dialogs.branches import BranchesDialog
@@ -117,12 +118,17 @@ def _on_the_run(session: Session) -> Actions:
 
 def _on_the_app(app: App) -> Actions:
     exporter, session = app.exporter, app.session
+
+    def comparing() -> Showcase:
+        session.dilemma.close()
+        return app.from_the_start().showcase
+
     return {
         "world": lambda: app.show_world(app.runs.next_world()),
         "new": lambda: app.new_run(seeds_on=1),
         "again": lambda: app.new_run(seeds_on=0),
-        "compare-learners": lambda: app.from_the_start().showcase.compare_learners(),
-        "compare-strategies": lambda: app.from_the_start().showcase.compare_strategies(),
+        "compare-learners": lambda: comparing().compare_learners(),
+        "compare-strategies": lambda: comparing().compare_strategies(),
         "dilemma": lambda: app.from_the_start().dilemma.show(),
         "reload": app.reload,
         "advice": app.follow_advice,

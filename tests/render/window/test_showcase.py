@@ -315,12 +315,12 @@ def test_f_forks_the_present_run_into_compare_and_a_click_on_an_agent_leads_to_d
 
 def test_the_hint_leads_through_everything_and_never_comes_back(watching):
     window, seen = watching(), []
-    while (hint := window.app.guide.hint(window.app.runs)).words:
+    while (hint := window.app.guide.hint(window.app.runs)).words and len(seen) < 20:
         seen.append(hint.command)
         do(window, hint.command)
         window.app.dialog, window.session.view.steering = None, False
     assert [each for each in seen if each != "train"] == [
-        *("mutualism", "debug", "right", "dilemma", "compare", "compare-learners"),
+        *("mutualism", "debug", "right", "dilemma", "compare-learners"),
         *("control", "world", "find"),
     ]
 
