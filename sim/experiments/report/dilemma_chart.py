@@ -20,7 +20,6 @@ from sim.experiments.analysis.dilemma import Dilemma, Switch
 from sim.experiments.analysis.statistics import Estimate
 from sim.experiments.design.mixes import Mix, Seats
 from sim.experiments.report.dilemma_words import describe_switch, interval, number
-from sim.support.errors import counted
 
 
 class DilemmaColors(NamedTuple):
@@ -99,5 +98,7 @@ def _arrow(dilemma: Dilemma, switch: Switch) -> SwitchArrow:
 
 
 def _note(dilemma: Dilemma, whose: str) -> str:
-    seeds = counted(len(dilemma.seeds), "seed")
-    return f"{whose}'s reward in an episode: means of {seeds}, with 95% intervals."
+    count, what = len(dilemma.seeds), f"{whose}'s reward in an episode"
+    if count < 2:
+        return f"{what}, on {'one seed' if count else 'no seed yet'}."
+    return f"{what}: means of {count:,} seeds, with 95% intervals."

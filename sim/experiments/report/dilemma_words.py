@@ -49,7 +49,8 @@ def answer(dilemma: Dilemma) -> DilemmaAnswer:
     """Return the verdict and its reasons. Every claim in them has a clear interval behind it."""
     if len(dilemma.seeds) < 2:
         why = "One run can mislead, and it takes at least two seeds to see by how much."
-        return DilemmaAnswer(f"Cannot tell from {counted(len(dilemma.seeds), 'seed')}.", [why])
+        had = "from one seed" if dilemma.seeds else "before a seed has finished"
+        return DilemmaAnswer(f"Cannot tell {had}.", [why])
     if dilemma.changes_nothing:
         verdict = "No, not between these two strategies: mutualism changes nothing here."
         return DilemmaAnswer(verdict, _why_nothing_changes(dilemma))
