@@ -25,7 +25,7 @@ from sim.support.slicing import Job, SliceSizer, chained, scaled, silently
 
 _POINTS = 24  # spread evenly over the episode, before a fall is narrowed down
 _LOST = 0.25  # of the best rate of earning in the episode. Below this, the agent counts as lost.
-_WORTH_TELLING = 0.1  # of the most that could be earned. A smaller fall is not reported.
+_WORTH_TELLING = 0.1  # of the most that could be earned, or of the episode. Less is not counted.
 _RECENT = 20  # episodes
 
 
@@ -125,7 +125,8 @@ class _Inquest:
         self._first = yield from timeline.visiting(start)
         self._first.drop_rewind_point()
         last = yield from self._visiting(end - 1)
-        if end == timeline.end:  # The rest of the episode is played as the run would play it.
+        new_map = any(isinstance(each.edit, ChangeMap) for each in self._log if each.step == end)
+        if end == timeline.end and not new_map:  # The rest is played as the run would play it.
             last = yield from self._visiting(end + HORIZON, episode)
         else:
             last.simulation.advance(1)  # without the edits there, which may change the map
@@ -210,8 +211,8 @@ class _Inquest:
         # What the agent really collected on the way was not lost.
         kept = max(before.actual - outlooks[step].actual + outlooks[step].best for step in later)
         clear = before.actual - after.actual + after.possible.high < before.possible.low
-        large = before.possible.mean - kept > max(before.possible.mean / 2, _WORTH_TELLING * most)
-        return (before, after) if clear and large else None
+        large = before.possible.mean - kept > max(before.possible.mean / 2, _LOST * most)
+        return (before, after) if clear and large and share_left(after) > _LOST else None
 
     def _ran_down(self, before: Outlook, after: Outlook) -> bool:
         return self._runs_down and after.hopeless and not before.hopeless

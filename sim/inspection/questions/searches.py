@@ -1,11 +1,13 @@
 """These questions search recent episodes for the worst judged choices, and the costliest."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sim.engine.curves import Floats
 from sim.engine.grid import position
@@ -44,16 +46,24 @@ class _Choice(NamedTuple):
     pays_later: bool  # This or a later action of the agent paid someone, in the same episode.
 
 
+# An array with the fields of `_Choice`. Thousands of objects would hold up a frame.
+_Choices = NDArray[np.void]
+
+
+def _in_order(choices: _Choices, order: NDArray[np.intp]) -> Iterator[_Choice]:
+    return map(_Choice._make, map(choices.item, order.tolist()))
+
+
 def _listing_choices(
     timeline: Timeline, agents: list[int], episodes: EpisodeRange
-) -> Job[list[_Choice]]:
+) -> Job[_Choices]:
     start, end = yield from stretches.finding_stretch(timeline, episodes)
     stretch = Stretch(max(start, end - _MOST_STEPS), end)
     by_agent = yield from chained(_listing(timeline, stretch, agent) for agent in agents)
-    return list(chain.from_iterable(by_agent))
+    return np.concatenate(by_agent)
 
 
-def _listing(timeline: Timeline, stretch: Stretch, agent: int) -> Job[list[_Choice]]:
+def _listing(timeline: Timeline, stretch: Stretch, agent: int) -> Job[_Choices]:
     def taps(simulation: Simulation) -> Taps:
         world, agents = "step episode over terminated", "action cell_before events paid"
         own = field_taps(simulation, world, agents, "reward gamma manner", agent)
@@ -71,11 +81,10 @@ def _listing(timeline: Timeline, stretch: Stretch, agent: int) -> Job[list[_Choi
     pays_later = pays[np.searchsorted(episodes, episodes, "right") - 1] > pays - seen["pays"]
     events = seen["events"] & rollouts.own_events(timeline.simulation.world)
     parts = gaps, seen["step"], np.full(len(gaps), agent), episodes, seen["cell_before"]
-    free = seen["manner"] != ONLY_CHOICE
-    lists = (
-        each[free].tolist() for each in (*parts, seen["action"], events, seen["manner"], pays_later)
+    every = np.rec.fromarrays(
+        [*parts, seen["action"], events, seen["manner"], pays_later], names=_Choice._fields
     )
-    return list(map(_Choice, *lists))
+    return np.asarray(every[seen["manner"] != ONLY_CHOICE])
 
 
 def _returns(seen: Columns) -> Floats:
@@ -133,7 +142,7 @@ def finding_misjudgements(
     Choices at which nothing could be done any more are left out.
     """
     choices = yield from scaled(_listing_choices(timeline, agents, episodes), 0, 0.2)
-    choices.sort(key=lambda each: -each.gap)
+    widest_first = _in_order(choices, np.argsort(-choices["gap"], kind="stable"))
     found, tried = list[Misjudgement](), set[tuple[int, int, int]]()
     lost_from: dict[tuple[int, int], int] = {}  # the first hopeless step, by agent and episode
     world = timeline.simulation.world
@@ -142,7 +151,7 @@ def finding_misjudgements(
         lost = each.step >= lost_from.get((each.agent, each.episode), each.step + 1)
         return not lost and (each.agent, each.cell, each.action) not in tried
 
-    for number, choice in enumerate(islice(filter(is_new, choices), _MOST_TRIED)):
+    for number, choice in enumerate(islice(filter(is_new, widest_first), _MOST_TRIED)):
         progress = 0.2 + 0.8 * max(len(found) / _SUSPECTS, number / _MOST_TRIED)
         _, step, agent, episode, cell, action, *_ = choice
         point = ChoicePoint((yield from silently(copying_before(timeline, step), progress)), agent)
@@ -204,10 +213,9 @@ def finding_costly_choices(
     if len(timeline.simulation.agents) == 1:
         return []
     choices = yield from scaled(_listing_choices(timeline, agents, episodes), 0, 0.1)
-    meant = [each for each in choices if each.manner not in (EXPLORING, STEERED)]
+    meant = choices[~np.isin(choices["manner"], (EXPLORING, STEERED))]
     places, turns = Counter[int](), {}
-    for place in np.random.default_rng(0).permutation(len(meant)).tolist():
-        each = meant[place]
+    for each in _in_order(meant, np.random.default_rng(0).permutation(len(meant))):
         if (key := (each.agent, each.cell, each.action, each.events)) not in turns:
             turns[key] = places[each.events], each
             places[each.events] += 1

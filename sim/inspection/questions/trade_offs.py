@@ -208,9 +208,9 @@ class Account(NamedTuple):
             return ""
         rival = hidden.trade_off.rival
         words = (
-            f"Had it chosen “{rival}”, and had all then waited {hidden.steps} steps, together they "
+            f"Had it chosen “{rival}” and all then waited {hidden.steps} steps, together they "
             f"would get {about(hidden.if_all_wait)}, not {about(hidden.as_it_is)}. "
-            f"This one choice wastes {about(-hidden.trade_off.together.mean)} of that."
+            f"This choice would then waste {about(-hidden.trade_off.together.mean)}."
         )
         alone = self.played[self.simulation.world.action_count - 1].rewards
         saved = Interval.of((alone - self.played[self.chosen].rewards).sum(axis=1))

@@ -79,14 +79,14 @@ def test_a_mutualist_is_said_to_mind_only_a_cost_that_its_credit_lets_it_see(cre
     assert words in found.reason
 
 
-def test_the_costliest_choice_in_the_commons_strips_a_grove():
-    run = Run("commons", seed=50).train(1000)
+def test_the_manuals_costliest_choice_in_the_commons_strips_a_grove():
+    run = Run("commons").train(2000)
     first = run.costly_choices("a")[0]
     found = first.judgement
-    assert found.deed == "A ate an apple and left its grove bare."
-    assert found.trade_off.own.low > 0 > found.trade_off.others.high
-    assert found.hidden_cost.if_all_wait > found.hidden_cost.as_it_is
-    assert "had all then waited" in found.reason
+    assert (first.step, found.deed) == (397_022, "A ate an apple and left its grove bare.")
+    assert found.effect.endswith("gains A 0.98 and costs the others 1.")
+    assert "What it leaves goes to the others." in found.reason
+    assert "all then waited 44 steps, together they would get 2.3, not 1." in found.reason
     assert run.seek(first.step).was_it_right("a") == found
 
 
