@@ -81,9 +81,9 @@ def _listing(timeline: Timeline, stretch: Stretch, agent: int) -> Job[_Choices]:
     pays_later = pays[np.searchsorted(episodes, episodes, "right") - 1] > pays - seen["pays"]
     events = seen["events"] & rollouts.own_events(timeline.simulation.world)
     parts = gaps, seen["step"], np.full(len(gaps), agent), episodes, seen["cell_before"]
-    every = np.rec.fromarrays(
-        [*parts, seen["action"], events, seen["manner"], pays_later], names=_Choice._fields
-    )
+    arrays = [*parts, seen["action"], events, seen["manner"], pays_later]
+    kinds = [(name, each.dtype) for name, each in zip(_Choice._fields, arrays, strict=True)]
+    every = np.rec.fromarrays(arrays, kinds)
     return np.asarray(every[seen["manner"] != ONLY_CHOICE])
 
 
