@@ -1,11 +1,13 @@
 """These questions search recent episodes for the worst judged choices, and the costliest."""
 
 from collections import Counter
+from collections.abc import Iterator
 from dataclasses import dataclass
-from itertools import chain, islice
+from itertools import islice
 from typing import NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sim.engine.curves import Floats
 from sim.engine.grid import position
@@ -14,7 +16,7 @@ from sim.history.timeline import Timeline
 from sim.inspection.questions.what_if import WhatIf, judging
 from sim.inspection.replays import rollouts, stretches
 from sim.inspection.replays.rollouts import USUAL_REPLAYS, ChoicePoint, Interval
-from sim.inspection.replays.sandbox import finding_openings, is_hopeless
+from sim.inspection.replays.sandbox import finding_openings, is_hopeless, runs_down
 from sim.inspection.replays.stretches import EpisodeRange, Stretch, copying_before
 from sim.inspection.wording import Printed, columns
 from sim.running.recording import Columns, Taps, episodes_of, field_taps
@@ -44,16 +46,24 @@ class _Choice(NamedTuple):
     pays_later: bool  # This or a later action of the agent paid someone, in the same episode.
 
 
+# An array with the fields of `_Choice`. Thousands of objects would hold up a frame.
+_Choices = NDArray[np.void]
+
+
+def _in_order(choices: _Choices, order: NDArray[np.intp]) -> Iterator[_Choice]:
+    return map(_Choice._make, map(choices.item, order.tolist()))
+
+
 def _listing_choices(
     timeline: Timeline, agents: list[int], episodes: EpisodeRange
-) -> Job[list[_Choice]]:
+) -> Job[_Choices]:
     start, end = yield from stretches.finding_stretch(timeline, episodes)
     stretch = Stretch(max(start, end - _MOST_STEPS), end)
     by_agent = yield from chained(_listing(timeline, stretch, agent) for agent in agents)
-    return list(chain.from_iterable(by_agent))
+    return np.concatenate(by_agent)
 
 
-def _listing(timeline: Timeline, stretch: Stretch, agent: int) -> Job[list[_Choice]]:
+def _listing(timeline: Timeline, stretch: Stretch, agent: int) -> Job[_Choices]:
     def taps(simulation: Simulation) -> Taps:
         world, agents = "step episode over terminated", "action cell_before events paid"
         own = field_taps(simulation, world, agents, "reward gamma manner", agent)
@@ -71,11 +81,10 @@ def _listing(timeline: Timeline, stretch: Stretch, agent: int) -> Job[list[_Choi
     pays_later = pays[np.searchsorted(episodes, episodes, "right") - 1] > pays - seen["pays"]
     events = seen["events"] & rollouts.own_events(timeline.simulation.world)
     parts = gaps, seen["step"], np.full(len(gaps), agent), episodes, seen["cell_before"]
-    free = seen["manner"] != ONLY_CHOICE
-    lists = (
-        each[free].tolist() for each in (*parts, seen["action"], events, seen["manner"], pays_later)
-    )
-    return list(map(_Choice, *lists))
+    arrays = [*parts, seen["action"], events, seen["manner"], pays_later]
+    kinds = [(name, each.dtype) for name, each in zip(_Choice._fields, arrays, strict=True)]
+    every = np.rec.fromarrays(arrays, kinds)
+    return np.asarray(every[seen["manner"] != ONLY_CHOICE])
 
 
 def _returns(seen: Columns) -> Floats:
@@ -133,21 +142,20 @@ def finding_misjudgements(
     Choices at which nothing could be done any more are left out.
     """
     choices = yield from scaled(_listing_choices(timeline, agents, episodes), 0, 0.2)
-    choices.sort(key=lambda each: -each.gap)
+    widest_first = _in_order(choices, np.argsort(-choices["gap"], kind="stable"))
     found, tried = list[Misjudgement](), set[tuple[int, int, int]]()
     lost_from: dict[tuple[int, int], int] = {}  # the first hopeless step, by agent and episode
     world = timeline.simulation.world
-    runs_down = bool(world.gauges) and world.needs_upkeep()
 
     def is_new(each: _Choice) -> bool:
         lost = each.step >= lost_from.get((each.agent, each.episode), each.step + 1)
         return not lost and (each.agent, each.cell, each.action) not in tried
 
-    for number, choice in enumerate(islice(filter(is_new, choices), _MOST_TRIED)):
+    for number, choice in enumerate(islice(filter(is_new, widest_first), _MOST_TRIED)):
         progress = 0.2 + 0.8 * max(len(found) / _SUSPECTS, number / _MOST_TRIED)
         _, step, agent, episode, cell, action, *_ = choice
         point = ChoicePoint((yield from silently(copying_before(timeline, step), progress)), agent)
-        if runs_down or not choice.pays_later:
+        if runs_down(world) or not choice.pays_later:
             openings = yield from silently(finding_openings(point.sandbox, agent), progress)
             if is_hopeless(point.sandbox, openings):
                 lost_from[agent, episode] = step
@@ -205,10 +213,9 @@ def finding_costly_choices(
     if len(timeline.simulation.agents) == 1:
         return []
     choices = yield from scaled(_listing_choices(timeline, agents, episodes), 0, 0.1)
-    meant = [each for each in choices if each.manner not in (EXPLORING, STEERED)]
+    meant = choices[~np.isin(choices["manner"], (EXPLORING, STEERED))]
     places, turns = Counter[int](), {}
-    for place in np.random.default_rng(0).permutation(len(meant)).tolist():
-        each = meant[place]
+    for each in _in_order(meant, np.random.default_rng(0).permutation(len(meant))):
         if (key := (each.agent, each.cell, each.action, each.events)) not in turns:
             turns[key] = places[each.events], each
             places[each.events] += 1
