@@ -3,7 +3,6 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
-from dataclasses import replace
 from pathlib import Path
 from typing import Any, TypeAlias, cast
 
@@ -15,8 +14,10 @@ from sim.learners.contract.base import Learner
 from sim.plugins.loading import load_listed, plugin_from_class
 from sim.plugins.plugin import NOTICES, AnyPlugin
 from sim.running.edits import Agents
+from sim.running.seating import seated_from
 from sim.running.simulation import Simulation
-from sim.running.transfer import check_starts, current_scenario, started_from
+from sim.running.transfer import check_starts, started_from
+from sim.scenarios.maps.random_maps import random_scenario
 from sim.scenarios.reading import (
     built_in_scenarios,
     default_scenario,
@@ -24,13 +25,12 @@ from sim.scenarios.reading import (
     read_scenario,
     scenario_or_world,
 )
-from sim.scenarios.scenario import AgentPlan, Scenario
+from sim.scenarios.scenario import Scenario, split_source
 from sim.storage.saved_runs import open_run
 from sim.strategies.base import Strategy
 from sim.strategies.weights import is_row
 from sim.support.errors import LearnerError, UserError, known_name, quoted, within
 from sim.support.files import RUN_SUFFIX
-from sim.support.settings import NOT_SIMULATED
 from sim.worlds.contract.building import AnyWorld
 
 Agent: TypeAlias = str | int  # its letter, or its number from 0
@@ -86,12 +86,24 @@ class RunBase:
 
 
 RunLike: TypeAlias = str | Path | RunBase
-Starts: TypeAlias = RunLike | Mapping[str, RunLike]
+Start: TypeAlias = RunLike | tuple[RunLike, str]  # with the letter of one of the run's agents
+Starts: TypeAlias = Start | Mapping[str, Start]
 
 
 def scenarios() -> dict[str, str]:
     """Return the built-in scenarios' names, each with its description."""
     return {name: load_scenario(name).description for name in built_in_scenarios()}
+
+
+def random_map(world: WorldLike, seed: int = 0, **counts: int) -> Scenario:
+    """Return a world's usual scenario on a random map, as the command `random-map` makes it.
+
+    `counts` may give `rows`, `columns`, `agents`, `walls` and the world's things, such as `trash`.
+    """
+    names, loaded = listed("world", world)
+    if len(names) != 1:
+        raise UserError(f"{quoted(world)} is not a world. Give one name or class.")
+    return random_scenario(loaded[0] if loaded else names[0], seed, **counts)
 
 
 def scenario_of(source: ScenarioLike, loaded: Iterable[AnyPlugin] = ()) -> Scenario:
@@ -121,7 +133,8 @@ def set_up(
     """Return a scenario with the changes that the arguments of `Run` ask for."""
     names, loaded = listed("learner", learner)
     strategies, adapting = listed("strategy", strategy)
-    runs = start_from.values() if isinstance(start_from, Mapping) else [start_from]
+    starts = start_from.values() if isinstance(start_from, Mapping) else [start_from]
+    runs = [_run_and_letter(each)[0] for each in starts]
     code = [*loaded, *adapting, *spare]
     scenario = scenario_of(source, [*code, *(each for each in code_of(runs) if each not in code)])
     if isinstance(start_from, Mapping):
@@ -138,19 +151,31 @@ def set_up(
     return scenario
 
 
-def with_starts(scenario: Scenario, starts: Iterable[tuple[str | None, RunLike]]) -> Scenario:
+def with_starts(scenario: Scenario, starts: Iterable[tuple[str | None, Start]]) -> Scenario:
     """Warm-start agents from (letter, run) pairs. A letter of None stands for all other agents."""
-    everyone, runs = range(len(scenario.agents)), dict[int | None, RunLike]()
+    everyone, runs = range(len(scenario.agents)), dict[int | None, Start]()
     for letter, run in starts:
         if (agent := None if letter is None else scenario.agent_index(letter)) in runs:
             raise UserError(f"two runs are given for {letter or 'all agents'}. Keep one.")
         runs[agent] = run
     for agent, run in runs.items():
         agents = [each for each in everyone if each not in runs] if agent is None else [agent]
+        run, theirs = _run_and_letter(run)
         simulation, source = trained(run, scenario.loaded)
         with within(source or repr(run)):
-            scenario = started_from(scenario, simulation, agents, source)
+            if theirs:
+                for seat in agents:
+                    scenario = seated_from(scenario, simulation, seat, theirs, source)
+            else:
+                scenario = started_from(scenario, simulation, agents, source)
     return scenario
+
+
+def _run_and_letter(start: Any) -> tuple[RunLike, str]:
+    """Split (run, "a") or "RUN:a". With no letter, each agent starts from its namesake."""
+    if isinstance(start, tuple) and len(start) == 2 and isinstance(start[1], str):
+        return start
+    return split_source(start) if isinstance(start, str) else (start, "")
 
 
 def trained(run: RunLike, loaded: Iterable[AnyPlugin]) -> tuple[Simulation, str]:
@@ -239,64 +264,3 @@ def mistakes_in_python() -> Iterator[None]:
         raise
     except UserError as error:
         raise UserError(in_python(str(error))) from None
-
-
-def trained_agents_of(
-    runs: Sequence[RunLike],
-    on: ScenarioLike | None,
-    code: Iterable[AnyPlugin],
-    settings: Iterable[str] | Mapping[str, object],
-) -> list[Scenario]:
-    """Return a scenario with each run's agents. It is `on`, or else has the first run's map.
-
-    The runs are opened one at a time, and only what their agents have learned is kept.
-    """
-    if not runs:
-        raise UserError("there is nothing to evaluate. Give one run or more.")
-    code = list(dict.fromkeys([*code, *code_of(runs)]))
-    target: Scenario | None = None
-    if on is not None:
-        with within("--on"):
-            target = scenario_of(on, code)
-    found = []
-    for number, run in enumerate(runs, 1):
-        simulation, source = trained(run, code)
-        target = target or _task_of(simulation)
-        if on is None and (other := _difference(_task_of(simulation), target)):
-            NOTICES.warning(
-                "%s learned with another %s. All runs play with that of the first.",
-                *(source or f"Run {number}", other),
-            )
-        with within(source or f"run {number}"):
-            if len(simulation.agents) < len(target.agents):
-                raise UserError(
-                    f"it has {len(simulation.agents)} agents, and {target.name} needs "
-                    f"{len(target.agents)}. Choose a scenario with no more than it has."
-                )
-            started = started_from(target, simulation, range(len(target.agents)), source)
-        with within("--set"):
-            found.append(changed := started.with_assignments(settings))
-        for name in "episodes", "outcome_episodes":
-            if number == 1 and changed.value(name) != started.value(name):
-                NOTICES.warning("The setting %s has no effect: --episodes gives the length.", name)
-    return found
-
-
-def _task_of(run: Simulation) -> Scenario:
-    """Return a run's world, map and world settings, without the settings of its learners."""
-    now = current_scenario(run)
-    settings = {name: value for name, value in now.settings.items() if name in now.world_settings}
-    plans = tuple(AgentPlan(plan.learner) for plan in now.agents)
-    return replace(now, agents=plans, settings=settings)
-
-
-def _difference(own: Scenario, target: Scenario) -> str:
-    """Name what differs between a run's own task and the task that it is to play."""
-    if own.world_plugin != target.world_plugin:
-        return ""  # Another world is refused later, with its own message.
-    names = [
-        name
-        for name in target.world_settings
-        if name not in NOT_SIMULATED and own.value(name) != target.value(name)
-    ]
-    return " and ".join(names if own.map == target.map else ["map", *names])

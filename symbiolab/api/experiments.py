@@ -2,7 +2,7 @@
 
 import logging
 import sys
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cached_property
 from inspect import signature
@@ -22,6 +22,7 @@ from sim.experiments.design.conditions import (
     seed_range,
 )
 from sim.experiments.design.factors import Factor, FactorRequest, is_scenario, kind_of_code
+from sim.experiments.execution.episodes import episode_rows
 from sim.experiments.execution.runner import Listener, RunOptions, execute
 from sim.experiments.kinds.dilemma import DilemmaPlan
 from sim.experiments.kinds.evaluation import Evaluation
@@ -38,6 +39,7 @@ from sim.support.errors import UserError, known_name, quoted, within
 from sim.support.settings import SEED, Setting, Value
 from symbiolab.api import arguments
 from symbiolab.api.arguments import Learners, RunLike, ScenarioLike, Starts, Strategies, WorldLike
+from symbiolab.api.trained_agents import trained_agents_of
 from symbiolab.terminal import notify, progress_bar
 
 if TYPE_CHECKING:
@@ -64,8 +66,8 @@ class RunArguments(TypedDict, total=False):
 class Results:
     """The results of `sweep`, `tournament`, `dilemma` or `evaluate`.
 
-    `runs`, `curves`, `seed_curves`, `differences` and `conditions` are lists of dicts, which
-    `pandas.DataFrame` takes as they are. `print` shows the command's tables, and a notebook shows
+    `runs`, `curves`, `seed_curves`, `episodes`, `differences` and `conditions` are lists of dicts,
+    which `pandas.DataFrame` takes as they are. `print` shows the command's tables, and a notebook
     its figures too. Each key of the command's JSON, such as `payoffs`, is also an attribute.
     """
 
@@ -96,6 +98,11 @@ class Results:
     def seed_curves(self) -> list[Row]:
         """Return a row for each run and episode, with each measure."""
         return list(exports.seed_curve_rows(self._results))
+
+    @cached_property
+    def episodes(self) -> list[Row]:
+        """Return a row for each episode that the means cover. This plays every run once more."""
+        return list(episode_rows(self._results))
 
     def difference(
         self, condition: ConditionChoice, baseline: ConditionChoice, measure: str | None = None
@@ -272,7 +279,9 @@ def dilemma(
 
 def evaluate(
     *runs: RunLike | Iterable[RunLike],
-    on: ScenarioLike | None = None,
+    on: ScenarioLike | Iterable[ScenarioLike] | None = None,
+    maps: int | None = None,
+    seats: str | Sequence[str] | None = None,
     episodes: int = DEFAULT_EVALUATION_EPISODES,
     seeds: Seeds = 1,
     seed: int = 0,
@@ -286,15 +295,16 @@ def evaluate(
 ) -> Results:
     """Play the agents of some runs, or of their files, without learning.
 
-    They play `on` a scenario, or else on the first run's map, and explore as they last did unless
-    `greedy`. The results add `summary`, and for several runs `cross_play[i][j]`: the total reward
-    with a from run i and the rest from run j. `learner`, `strategy` and `world` only supply code
-    of your own that a file needs.
+    They play `on` one scenario or several, or else on the first run's map; or on as many random
+    `maps` like it. `seats` names the agent that plays in each seat, as in "b,a". They explore as
+    they last did, unless `greedy`. The results add `summary`; for several maps `maps`; and for
+    several runs `cross_play[i][j]`: the total reward with a from run i and the rest from run j.
+    `learner`, `strategy` and `world` only supply code of your own that a file needs.
     """
     with _running(evaluate, running, None) as run:
         listed = [each for given in runs for each in arguments.one_or_several(given)]
         code = arguments.code_in(learner=learner, strategy=strategy, world=world)
-        agents = arguments.trained_agents_of(listed, on, code, settings or {})
+        agents = trained_agents_of(listed, on, code, settings or {}, seats, maps)
         chosen = _seeds(seed, seeds)
         return run(Evaluation(agents, chosen, episodes, greedy=greedy, cross_play=cross_play))
 

@@ -4,11 +4,13 @@ The plans are imported only when they are needed, so that the command line start
 """
 
 import sys
+from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
 import typer
 
+from sim.experiments.analysis.results import ResultSet
 from sim.experiments.design.conditions import (
     DEFAULT_EVALUATION_EPISODES,
     DEFAULT_MAX_HOURS,
@@ -20,9 +22,9 @@ from sim.experiments.report.contents import ExperimentPlan, Section
 from sim.plugins.loading import load_listed
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, within
-from sim.support.files import RUN_SUFFIX, check_output
+from sim.support.files import RUN_SUFFIX, check_output, replacing
 from symbiolab import terminal
-from symbiolab.api.arguments import trained_agents_of
+from symbiolab.api.trained_agents import trained_agents_of
 from symbiolab.commands import options
 from symbiolab.commands.options import SET_UP, SetUp, argument, flag, option
 from symbiolab.terminal import console, notify, warn
@@ -197,7 +199,9 @@ def dilemma(
 
 def evaluate(
     runs: list[str] = argument("RUN…", "Saved runs."),
-    on: str | None = option("SCENARIO", "Else, the first run's world and map."),
+    on: list[str] | None = option("SCENARIO", "Else, the first run's map. Repeat it for more."),
+    maps: int | None = option("N", "Play on this many random maps like that one.", min=1),
+    seats: str | None = option("A,B,…", "The run's agent for each seat, as in b,a; or for all."),
     episodes: int = option("N", "For each seed.", default=DEFAULT_EVALUATION_EPISODES, min=1),
     seeds: int = option("N", _SEEDS_HELP, default=1, min=1),
     seed: int | None = SET_UP.seed,
@@ -209,28 +213,40 @@ def evaluate(
     learner: str | None = OWN_CODE,
     strategy: str | None = OWN_CODE,
     assignments: list[str] | None = SET_UP.assignments,
+    each_episode: Path | None = option("FILE.csv", "Write the result of every episode here."),
     flags: RunFlags = RUN_FLAGS,
 ) -> None:
     """Play trained agents without learning, on any map, and with agents of other runs."""
+    from sim.experiments.execution.episodes import episode_rows
     from sim.experiments.kinds.evaluation import Evaluation
+    from sim.experiments.report.exports import write_csv
 
     refusal = "{}: trained agents have their own. Give only FILE.py:Class, for code."
     _, code = options.load_code(SetUp(seed, world, learner, strategy), refusal.format)
-    agents = trained_agents_of(runs, on, code, assignments or ())
-    pairs = [("world", world), ("learner", learner), ("strategy", strategy), ("on", on)]
-    pairs += [("set", each) for each in assignments or ()]
-    words = [word for name, value in pairs if value is not None for word in (f"--{name}", value)]
-    words += ["--episodes", str(episodes)]
-    if greedy:
-        words.append("--greedy")
+    if each_episode:
+        check_output(each_episode, flags.force)
+    agents = trained_agents_of(runs, on or None, code, assignments or (), seats, maps)
+
+    def words(scenario: str) -> list[str]:
+        pairs = {"world": world, "learner": learner, "strategy": strategy, "on": scenario or None}
+        given = [*pairs.items(), ("maps", maps), ("seats", seats)]
+        given += [*(("set", each) for each in assignments or ()), ("episodes", episodes)]
+        named = ((f"--{name}", str(value)) for name, value in given if value is not None)
+        return [*chain(*named), *(["--greedy"] if greedy else [])]
+
+    again = [words(each) for each in on or [""] for _ in range(maps or 1)]
     chosen = seed_range(seed or 0, seeds)
-    plan = Evaluation(agents, chosen, episodes, greedy=greedy, cross_play=cross_play, options=words)
-    _run(plan, flags)
+    plan = Evaluation(agents, chosen, episodes, greedy=greedy, cross_play=cross_play, options=again)
+    results = _run(plan, flags)
+    if each_episode:
+        with replacing(each_episode) as draft:
+            write_csv(draft, list(episode_rows(results)).__iter__)
+        notify(f"Wrote {each_episode}")
 
 
 def _run(
     plan: ExperimentPlan, flags: RunFlags, source: str | None = None, save: Path | None = None
-) -> None:
+) -> ResultSet:
     from sim.experiments.execution.runner import Listener, RunOptions, execute
     from sim.experiments.report.exports import to_json
     from sim.experiments.store import REPORT
@@ -255,6 +271,7 @@ def _run(
         notify(f"The report is {out / REPORT}")
     if failed := finished.results.failure_count:
         raise UserError(f"{failed:,} of {plan.experiment.run_count:,} runs failed, as named above.")
+    return finished.results
 
 
 def _with_episodes(given: SetUp, episodes: int | None) -> SetUp:

@@ -78,8 +78,8 @@ SET_UP = SetUp(
     starts=typer.Option(
         None,
         "--from",
-        metavar="[b=]RUN",
-        help="All agents, or b, start with what they learned in this saved run.",
+        metavar="[b=]RUN[:a]",
+        help="All agents, or b, start with what they learned in this saved run, or what a did.",
     ),
 )
 SOURCE = argument("SOURCE", f"A scenario, or a saved run (*{RUN_SUFFIX}).")
@@ -151,7 +151,7 @@ def factor_requests(texts: list[str] | None) -> list[FactorRequest]:
 
 
 def _split_start(text: str) -> tuple[str | None, str]:
-    """Split `[b=]RUN` into the agent's letter, or None, and the path."""
+    """Split `[b=]RUN[:a]` into the agent's letter, or None, and the rest."""
     letter, equals, path = text.partition("=")
     return (letter, path) if equals and len(letter) == 1 else (None, text)
 

@@ -112,7 +112,8 @@ class ResultSet:
 def map_notices(experiment: Experiment) -> Iterator[str]:
     """Yield each problem that a world finds in one of the experiment's maps."""
     scenarios = (each.scenario for each in experiment.conditions)
-    for world, layout in dict.fromkeys((each.world_plugin, each.map) for each in scenarios):
+    played = (each for each in scenarios if not each.value("new_maps"))
+    for world, layout in dict.fromkeys((each.world_plugin, each.map) for each in played):
         yield from map_problems(world, layout)
 
 

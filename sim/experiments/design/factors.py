@@ -14,7 +14,7 @@ from sim.engine.layout import AGENT_NAMES
 from sim.experiments.design import conditions as design
 from sim.experiments.design.conditions import Schedule, ScheduledChange, factor_name, show_value
 from sim.plugins.loading import load_listed, names_code
-from sim.running.edits import ChangeSetting, Edit, SetStrategy, SwapLearner, apply_edit
+from sim.running.edits import Edit, SetStrategy, SwapLearner, apply_edit, setting_edit
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
 from sim.scenarios.advice import idle_notices
@@ -328,7 +328,7 @@ def edit_for(change: ScheduledChange, simulation: Simulation) -> Edit:
     if change.target == "learner":
         return SwapLearner(agents, str(change.value))
     if change.target in simulation.scenario.catalog:
-        return ChangeSetting(agents, change.target, change.value)
+        return setting_edit(simulation.scenario, agents, change.target, change.value)
     after = factor.apply(current_scenario(simulation), change.value)
     adaptation = after.agents[agents[0]].adaptation
     if any(after.agents[agent].adaptation != adaptation for agent in agents):

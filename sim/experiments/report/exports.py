@@ -65,7 +65,7 @@ def run_rows(finished: FinishedExperiment, *, with_settings: bool = True) -> Ite
         for run in results.runs(condition):
             claimed = run.outcome.get("goals")
             yield {
-                **_identity(condition),
+                **row_identity(condition),
                 "seed": run.seed,
                 **run.measures,
                 **({"goals": " ".join(str(goal or 0) for goal in claimed)} if claimed else {}),
@@ -84,13 +84,17 @@ def summary_rows(results: ResultSet) -> Iterator[Row]:
         seeds = {"first_seed": condition.seeds[0], "last_seed": condition.seeds[-1]}
         origin = {**seeds, "version": versions, **condition.settings}
         for name, found in results.summary(condition).items():
-            yield {**_identity(condition), "measure": name, **found, **origin}
+            yield {**row_identity(condition), "measure": name, **found, **origin}
 
 
 def difference_rows(results: ResultSet) -> Iterator[Row]:
     for pair in results.experiment.contrasts:
         for name in shared_measures(pair.condition.scenario, pair.baseline.scenario):
-            about = {**_identity(pair.condition), "baseline": pair.baseline.name, "measure": name}
+            about = {
+                **row_identity(pair.condition),
+                "baseline": pair.baseline.name,
+                "measure": name,
+            }
             yield about | results.difference(pair, name)._asdict()
 
 
@@ -104,7 +108,7 @@ def curve_rows(results: ResultSet) -> Iterator[Row]:
         for name, samples in curves.items():
             low, high = band(samples, limits_of(condition.scenario, name))
             columns |= {name: mean_curve(samples), f"{name}_low": low, f"{name}_high": high}
-        yield from _points(_identity(condition), episodes, columns)
+        yield from point_rows(row_identity(condition), episodes, columns)
 
 
 def seed_curve_rows(results: ResultSet) -> Iterator[Row]:
@@ -112,10 +116,11 @@ def seed_curve_rows(results: ResultSet) -> Iterator[Row]:
         episodes, curves = results.measure_curves(condition)
         for place, run in enumerate(results.runs(condition)):
             own = {name: each[place] for name, each in curves.items()}
-            yield from _points({**_identity(condition), "seed": run.seed}, episodes, own)
+            yield from point_rows({**row_identity(condition), "seed": run.seed}, episodes, own)
 
 
-def _points(identity: Row, episodes: Floats, columns: Mapping[str, Floats]) -> Iterator[Row]:
+def point_rows(identity: Row, episodes: Floats, columns: Mapping[str, Floats]) -> Iterator[Row]:
+    """Yield a row for each of `episodes`, with each column's value there."""
     table = np.column_stack(list(columns.values())).round(_DECIMALS)
     cells = table.astype(object)
     cells[np.isnan(table)] = None
@@ -144,6 +149,6 @@ def as_cell(value: object) -> object:
     return as_text(value) if isinstance(value, str) else value
 
 
-def _identity(condition: Condition) -> Row:
+def row_identity(condition: Condition) -> Row:
     """Return the columns that say which condition a row belongs to."""
     return {"condition": condition.name, "scenario": condition.scenario.name, **condition.factors}

@@ -79,7 +79,7 @@ def describe_seeds(condition: Condition) -> str:
     return f"Seed {seeds[0]}" if len(seeds) == 1 else f"Seeds {seeds[0]} to {seeds[-1]}"
 
 
-def describe_runs(condition: Condition) -> str:
+def describe_runs(condition: Condition, *, on_each_map: bool = False) -> str:
     """Describe which seeds were run, for how long, and what the measures cover."""
     which, scenario = describe_seeds(condition), condition.scenario
     last = min(scenario.episodes, int(scenario.value("outcome_episodes")))
@@ -87,10 +87,11 @@ def describe_runs(condition: Condition) -> str:
     if not condition.schedule.learning:
         explores = condition.schedule.exploring
         manner = "exploring as they last did" if explores else "with no exploring"
-        text = f"{which}. Means per episode cover {scenario.episodes:,} episodes, {manner}."
+        played = f"{scenario.episodes:,} episodes{' on each map' if on_each_map else ''}"
+        text = f"{which}. Means per episode cover {played}, {manner}."
     if scenario.world.outcome_measures():
         text += " Who finishes, and how, is read from one more episode with no exploring."
-    if best := optimum(scenario.world):
+    if not on_each_map and (best := optimum(scenario.world)):
         text += f" {str(best).capitalize()}."
     return text
 
@@ -139,6 +140,8 @@ def set_up_section(experiment: Experiment) -> Section:
     )
     table = ResultTable(["condition", "map", "agents", "settings"], rows, note, 4, conditions)
     caption = "Lettered circles are the agents' starts, and dark cells are walls."
+    if any(each.scenario.value("new_maps") for each in conditions):
+        caption += " With new_maps, each episode had a random map with the same contents."
     if len(maps) > _MOST_MAPS:
         caption += f" These are the first {_MOST_MAPS} maps of {len(maps):,}."
     draw = partial(figures.maps, scenarios=list(maps.values())[:_MOST_MAPS])

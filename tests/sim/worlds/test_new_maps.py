@@ -239,3 +239,16 @@ def test_a_users_world_stays_compiled():
     run = Run(example("StagHunt"), settings={"new_maps": True})._simulation
     assert len(set(maps_of(run, 20))) == 20
     assert not run.plain
+
+
+def test_a_board_that_is_drawn_again_shows_the_new_walls():
+    def pictures(drawn_before):
+        environment = symbiolab.parallel_env("garbage", "rgb_array", new_maps=True)
+        environment.reset(seed=0)
+        first = environment.render() if drawn_before else None
+        environment.reset()
+        return first, environment.render()
+
+    (first, second), (_, fresh) = pictures(True), pictures(False)
+    assert np.array_equal(second, fresh)
+    assert not np.array_equal(first, second)
