@@ -12,7 +12,7 @@ ROOT = Path(__file__).parent.parent
 PEERS = ("open_spiel", "jaxmarl", "lbforaging")
 NEEDS_PEERS = ("engine", "environments")
 NAMES = [*NEEDS_PEERS, "own_code", "window", "large_runs", "history", "video", "scaling"]
-NAMES += ["questions", "experiments", "team", "transfer", "coverage", "interfaces"]
+NAMES += ["questions", "experiments", "team", "transfer", "maps", "coverage", "interfaces"]
 
 
 def peer_python() -> str:

@@ -58,7 +58,8 @@ class Edits(CommandGroup):
     # Settings and the map
 
     def change_setting(self, name: str, value: Value, continuing: bool = False) -> None:
-        self.make(edits.ChangeSetting(self.targets, name, value), continuing=continuing)
+        edit = edits.setting_edit(self._run.simulation.scenario, self.targets, name, value)
+        self.make(edit, continuing=continuing)
         if continuing:
             return
         simulation, view = self._run.simulation, self._view

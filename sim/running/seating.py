@@ -20,15 +20,15 @@ from sim.running.simulation import Simulation
 from sim.running.state import set_weights
 from sim.running.transfer import carried_over, lost_tables, started_from, with_map
 from sim.scenarios.scenario import Scenario
-from sim.support.errors import UserError, known_name, within
+from sim.support.errors import UserError, within
 from sim.worlds.contract.building import AnyWorld
 
 
 def seated_from(
-    scenario: Scenario, run: Simulation, seat: int, letter: object, source: str = ""
+    scenario: Scenario, run: Simulation, seat: int, named: str | int, source: str = ""
 ) -> Scenario:
-    """Warm-start the agent in `seat` from the agent of `run` that has this letter."""
-    agent = AGENT_NAMES.index(known_name("agent", letter, AGENT_NAMES[: len(run.agents)]))
+    """Warm-start the agent in `seat` from the agent of `run` with this letter or number."""
+    agent = int(named) if named in range(len(run.agents)) else run.scenario.agent_index(named)
     if agent == seat or run.scenario.world_plugin != scenario.world_plugin:
         return started_from(scenario, run, [seat], source)  # This refuses another world.
     with within(f"{AGENT_NAMES[agent]} cannot take {AGENT_NAMES[seat]}'s seat"):

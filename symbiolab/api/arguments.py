@@ -86,7 +86,7 @@ class RunBase:
 
 
 RunLike: TypeAlias = str | Path | RunBase
-Start: TypeAlias = RunLike | tuple[RunLike, str]  # with the letter of one of the run's agents
+Start: TypeAlias = RunLike | tuple[RunLike, Agent]  # with one of the run's agents
 Starts: TypeAlias = Start | Mapping[str, Start]
 
 
@@ -134,7 +134,7 @@ def set_up(
     names, loaded = listed("learner", learner)
     strategies, adapting = listed("strategy", strategy)
     starts = start_from.values() if isinstance(start_from, Mapping) else [start_from]
-    runs = [_run_and_letter(each)[0] for each in starts]
+    runs = [_run_and_agent(each)[0] for each in starts]
     code = [*loaded, *adapting, *spare]
     scenario = scenario_of(source, [*code, *(each for each in code_of(runs) if each not in code)])
     if isinstance(start_from, Mapping):
@@ -160,10 +160,10 @@ def with_starts(scenario: Scenario, starts: Iterable[tuple[str | None, Start]]) 
         runs[agent] = run
     for agent, run in runs.items():
         agents = [each for each in everyone if each not in runs] if agent is None else [agent]
-        run, theirs = _run_and_letter(run)
+        run, theirs = _run_and_agent(run)
         simulation, source = trained(run, scenario.loaded)
         with within(source or repr(run)):
-            if theirs:
+            if theirs != "":
                 for seat in agents:
                     scenario = seated_from(scenario, simulation, seat, theirs, source)
             else:
@@ -171,9 +171,9 @@ def with_starts(scenario: Scenario, starts: Iterable[tuple[str | None, Start]]) 
     return scenario
 
 
-def _run_and_letter(start: Any) -> tuple[RunLike, str]:
-    """Split (run, "a") or "RUN:a". With no letter, each agent starts from its namesake."""
-    if isinstance(start, tuple) and len(start) == 2 and isinstance(start[1], str):
+def _run_and_agent(start: Any) -> tuple[RunLike, Agent]:
+    """Split (run, "a") or "RUN:a". For "", each agent starts from its namesake."""
+    if isinstance(start, tuple) and len(start) == 2:
         return start
     return split_source(start) if isinstance(start, str) else (start, "")
 

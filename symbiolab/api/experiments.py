@@ -281,7 +281,7 @@ def evaluate(
     *runs: RunLike | Iterable[RunLike],
     on: ScenarioLike | Iterable[ScenarioLike] | None = None,
     maps: int | None = None,
-    seats: str | Sequence[str] | None = None,
+    seats: str | Sequence[arguments.Agent] | None = None,
     episodes: int = DEFAULT_EVALUATION_EPISODES,
     seeds: Seeds = 1,
     seed: int = 0,

@@ -12,7 +12,7 @@ from sim.scenarios.maps.random_maps import on_random_map
 from sim.scenarios.scenario import AgentPlan, Scenario, WarmStart
 from sim.support.errors import UserError, counted, within
 from sim.support.settings import NOT_SIMULATED, Setting
-from symbiolab.api.arguments import RunLike, code_of, one_or_several, scenario_of, trained
+from symbiolab.api.arguments import Agent, RunLike, code_of, one_or_several, scenario_of, trained
 
 _MAPS = Setting("maps", "", 1, 1, MOST_CONDITIONS)
 
@@ -22,7 +22,7 @@ def trained_agents_of(
     on: object,
     code: Iterable[AnyPlugin],
     settings: Iterable[str] | Mapping[str, object],
-    seats: str | Sequence[str] | None = None,
+    seats: str | Sequence[Agent] | None = None,
     maps: int | None = None,
 ) -> list[list[Scenario]]:
     """Return, for each run, a scenario with its agents on each map.
@@ -67,7 +67,7 @@ def _random_maps(models: Sequence[Scenario], count: int) -> list[Scenario]:
 
 
 def _seated(
-    target: Scenario, run: Simulation, seats: str | Sequence[str] | None, source: str
+    target: Scenario, run: Simulation, seats: str | Sequence[Agent] | None, source: str
 ) -> Scenario:
     """Return the scenario with the run's agents in their own seats, or else in `seats`."""
     count = len(target.agents)

@@ -47,7 +47,7 @@ class SettingsTab:
             settings = sorted(of_world, key=lambda each: each.name in NOT_SIMULATED)
         else:
             settings = sorted(learner_settings(simulation.learner(view.agent).code), key=_is_switch)
-        changeable = [each for each in settings if not each.fixed]
+        changeable = [each for each in settings if not each.fixed or each.name == "new_maps"]
         for setting, row in widgets.scrolled(canvas, box, view.scroll, changeable, _ROW):
             draw = self._draw_switch if _is_switch(setting) else self._draw_number
             draw(canvas, row, setting, simulation.value(setting.name, view.agent))

@@ -44,7 +44,7 @@ def on_places(world: AnyWorld, agent: int, routes: AgentRoutes) -> Remark | None
         for cell in world.layout.find(character)
         if not routes.entries[cell]
     ]
-    if not places:
+    if not places or world.setting("new_maps"):  # New maps have their places in other cells.
         return None
     foreign, cell, thing = min(places, key=lambda each: each[:2])
     return Remark(
@@ -139,7 +139,7 @@ def _ending(world: AnyWorld, goal: int, lengths: dict[_Arrival, list[int]]) -> E
     last = max(lengths, key=lambda arrival: len(lengths[arrival]))
     every, layout = [steps for each in lengths.values() for steps in each], world.layout
     distance = None
-    if layout.height * layout.width <= _MOST_CELLS:
+    if layout.height * layout.width <= _MOST_CELLS and not world.setting("new_maps"):
         distance = int(layout.distances(position(last.start))[position(last.cell)])
     return Ending(
         goal=world.goal_name(goal),
