@@ -23,9 +23,11 @@ import_ours("sim")
 if TYPE_CHECKING:
     from sim.engine.layout import Agent as Agent
     from sim.inspection.present.explanation import Explanation as Explanation
+    from sim.learners.contract.arrays import random_array as random_array
     from sim.learners.contract.base import Learner as Learner
     from sim.learners.contract.context import Payoffs as Payoffs
-    from sim.learners.contract.situation import Observation as Observation
+    from sim.learners.contract.inputs import Inputs as Inputs
+    from sim.learners.contract.observation import Observation as Observation
     from sim.learners.contract.situation import Situation as Situation
     from sim.learners.contract.transition import Transition as Transition
     from sim.learners.external.policy import Policy as Policy

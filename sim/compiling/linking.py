@@ -40,7 +40,8 @@ class _OptimizedLibrary(codegen.JITCodeLibrary):  # type: ignore[misc]
             is_runtime = each.name.startswith(("llvm.", "NRT_")) and each.name not in _COUNTERS
             if not (each.is_declaration or is_runtime or each.name in self.exports):
                 each.linkage = "internal"
-        # Loops here run over a few agents or tables, too few to vectorise.
+        # Loops here run over a few agents or tables, too few to vectorise. A network's rows
+        # are vectors already: see row_types.py.
         options = llvm.create_pipeline_tuning_options(speed_level=2)
         options.loop_vectorization, options.slp_vectorization = False, True
         passes = llvm.create_pass_builder(self._codegen._tm, options)

@@ -113,6 +113,7 @@ class LearnerState(Record):
     table_count: int = field(0, role=FIXED)
     views: int = field(0, role=FIXED)  # each table's view; read it with `view_of`
     counts_caused: bool = field(False, role=FIXED)  # the setting `credit` is "caused"
+    learns_last: bool = field(False, role=FIXED)  # of the agents that share its arrays
     setting_initial_value: float = field(0.0)
     weights: Span[float] = span(0.0, MAX_AGENTS, role=STATE, low=-1, high=1)
 

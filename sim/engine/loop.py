@@ -36,6 +36,7 @@ class Controller(Record):
     choose: Span[int] = _hook()
     adapt: Span[int] = _hook()
     learn: Span[int] = _hook()
+    action_values: Span[int] = _hook()  # for the inspector, if the learner has no tables
 
 
 class Engine(Record):

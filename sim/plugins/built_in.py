@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 from typing import Any
 
+from sim.learners.neural import Neural
 from sim.learners.q import Q
 from sim.learners.sociality import Sociality
 from sim.learners.symbiotic import Symbiotic
@@ -41,5 +42,5 @@ def _constant_strategy(name: str) -> StrategyPlugin:
 
 # The window offers them in this order.
 WORLDS: dict[str, WorldPlugin] = _by_name(Goals, Garbage, Coins, Commons)
-LEARNERS: dict[str, LearnerPlugin] = _by_name(Q, Sociality, Symbiotic, Team)
+LEARNERS: dict[str, LearnerPlugin] = _by_name(Q, Sociality, Symbiotic, Team, Neural)
 STRATEGY_PLUGINS = {name: _constant_strategy(name) for name in STRATEGIES} | _by_name(Reciprocity)

@@ -10,8 +10,10 @@ import numpy as np
 
 from sim.compiling.reflection import instructions, members, names_in, users_functions
 from sim.engine import layout
-from sim.learners.contract.base import TABLE_KINDS, VIEW, Learner
+from sim.learners.contract.arrays import RandomField
+from sim.learners.contract.base import SHARING, TABLE_KINDS, VIEW, Learner
 from sim.learners.contract.building import learner_records
+from sim.learners.contract.inputs import MOST_RADIUS
 from sim.learners.external.encodings import FORMS
 from sim.learners.external.policy import Policy
 from sim.plugins.built_in import LEARNERS, STRATEGY_PLUGINS, WORLDS
@@ -34,7 +36,7 @@ _MOST_THINGS = 24
 _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 _CHANGEABLE = (MutableMapping, MutableSequence, MutableSet, np.ndarray, *_GENERATORS)
 _SHARED_SETTINGS = {each.name: each for each in (*RUN_SETTINGS, *LEARNING_SETTINGS)}
-_TAKEN_BY_SCENARIOS = ("learner", "strategy", "seed", VIEW.name)
+_TAKEN_BY_SCENARIOS = ("learner", "strategy", "seed", VIEW.name, SHARING.name)
 _WHERE_STATE_GOES = "Declare it as a field, or in starting_memory or side_tables, which rewind."
 
 
@@ -54,6 +56,8 @@ def check_class(code: type[Sealed]) -> None:
             )
         if isinstance(value, Field) and value is not fields_of(code).get(name):
             raise UserError(f"the field {name} must be declared in the body of the class.")
+        if isinstance(value, RandomField):
+            raise UserError(f"declare the random array {name} in shared_arrays or own_arrays.")
     for each in users_functions(code):
         _check_function(each)
     _notice_unused(code, Policy if issubclass(code, Policy) else base)
@@ -118,6 +122,10 @@ def _check_learner(code: type[Learner]) -> None:
             raise UserError(f"write observations = {form!r}.")
         if code.act is Policy.act:
             raise UserError("a policy needs the method act(self, observation, now).")
+    if code.action_values is not Learner.action_values and code.tables != "none":
+        raise UserError('action_values takes the place of tables. Add tables = "none".')
+    Setting("least_epsilon", "", 0.0).parse(code.least_epsilon)
+    Setting("view_radius", "", 0, 0, MOST_RADIUS).parse(code.view_radius)
     known_strategy(code.default_strategy)
     _check_list(code, "side_tables", str, layout.MAX_SIDE_TABLES)
     _check_list(code, "required_senses", str)
@@ -127,7 +135,7 @@ def _check_learner(code: type[Learner]) -> None:
             raise UserError(f"starting_memory's {quoted(name)} must be a name for numbers.")
     _check_settings(code)
     kept = fields_of(learner_records(code).memory)
-    _check_size(kept.values(), "Use side_tables, which store only the states that were met.")
+    _check_size(kept.values(), "Use own_arrays, or side_tables for the states that it meets.")
     for measure in code.reported_measures:
         if measure.name not in kept or isinstance(kept[measure.name], ArrayField):
             raise UserError(f"the measure {measure.name!r} must name a number that it keeps.")

@@ -38,6 +38,7 @@ def _content(state: State) -> Iterator[str | NDArray[Any]]:
             learner_state = state.learner_states(name)[index]
             if learner_state.last_step or name == names[turn.learner]:
                 yield from (name, _words(learner_state), _words(state.memories(name)[index]))
+                yield from map(_words, state.arrays_of(name, index).values())
                 if learner_state.strategy != NONE:
                     adaptation = adaptations[learner_state.strategy]
                     yield from (adaptation, _words(state.strategies(adaptation)[index]))

@@ -26,6 +26,7 @@ FOREVER = 2**62
 # A compiled call cannot be interrupted, so long jobs go in slices of about a fiftieth of a second.
 _TRAINING_SLICE = 100_000
 _PYTHON_STEP_COST = 500  # A step in plain Python takes about as long as this many compiled steps.
+_ARRAYS_STEP_COST = 20  # So does a step of a small network.
 
 
 class Simulation:
@@ -84,7 +85,8 @@ class Simulation:
     def step_cost(self) -> int:
         """Return roughly how long a step of this run takes, counted in compiled steps."""
         share = 1.0 if self.plain or compiler_is_off() else self.safety_net.share_in_python
-        return max(round(_PYTHON_STEP_COST * share), 1)
+        least = _ARRAYS_STEP_COST if self.state.arrays else 1
+        return max(round(_PYTHON_STEP_COST * share), least)
 
     def learner(self, agent: int) -> LearnerPlugin:
         return list(self.learners.values())[self.turns[agent].learner]
@@ -148,7 +150,7 @@ class Simulation:
 
     def refresh(self) -> None:
         """Call this after changing the state from outside the engine."""
-        self.state.refresh()
+        self.state.refresh(self.seed)
         self._stepper = None
 
     def advance(

@@ -1,4 +1,4 @@
-"""A simulation's state: one block of plain bytes, and the tables."""
+"""A simulation's state: one block of plain bytes, the tables, and any learners' arrays."""
 
 import sys
 from collections.abc import Container, Iterable
@@ -14,11 +14,21 @@ from sim.engine import curves
 from sim.engine.curves import EpisodeRows, Floats
 from sim.engine.layout import NONE, VIEW_BITS, Agent, LearnerState, Turn
 from sim.engine.tables import Tables, build_tables, copy_tables, table_number, tables_bytes
+from sim.learners.contract.arrays import Arrays, copy_arrays
 from sim.learners.contract.base import Learner
 from sim.learners.contract.building import learner_records, learner_settings
 from sim.plugins.failures import running_code_of
 from sim.records.fields import WORD, Role
 from sim.records.record import Bytes, Record, Records, blank, fields_of, size_of
+from sim.running.learner_arrays import (
+    ArraysKey,
+    arrays_keys,
+    check_arrays,
+    record_class,
+    shares,
+    starting_arrays,
+    user_of,
+)
 from sim.running.table_keys import starting_rows
 from sim.scenarios.scenario import Scenario
 from sim.strategies.base import Strategy
@@ -61,10 +71,12 @@ class State:
     ) -> None:
         self.scenario, self.data, self.tables = scenario, data, tables
         self.blueprint = blueprint or Blueprint.of(scenario)
+        self.arrays: dict[ArraysKey, Arrays] = {}  # only of the learners that agents have had
         self._records: dict[str, Any] = {}
 
     def __reduce__(self) -> tuple[Any, ...]:
-        return _unpickled, (self.scenario, self.data, self.tables.rows[: self.tables.used])
+        arrays = {key: each._bytes for key, each in self.arrays.items()}
+        return _unpickled, (self.scenario, self.data, self.tables.rows[: self.tables.used], arrays)
 
     def part(self, name: str) -> Bytes:
         return self.data[self.blueprint.parts[name]]
@@ -99,6 +111,22 @@ class State:
         """Return each agent's instance of a strategy that adapts its weights."""
         return self.records(f"strategies/{name}")
 
+    def arrays_of(self, learner: str, agent: int) -> dict[str, Arrays]:
+        """Return an agent's "shared" and "own" arrays, if it has had this learner."""
+        keys = arrays_keys(self.scenario, learner, agent)
+        return {key.part: self.arrays[key] for key in keys if key in self.arrays}
+
+    def provide_arrays(self, learner: str, agent: int, seed: int) -> None:
+        """Make the arrays that an agent needs with a learner, unless it has them."""
+        for key in arrays_keys(self.scenario, learner, agent):
+            if key not in self.arrays:
+                check_arrays(self.scenario, [*self.arrays, key])
+                self.arrays[key] = starting_arrays(self.scenario, seed, key)
+
+    @property
+    def array_bytes(self) -> int:
+        return sum(each._bytes.nbytes for each in self.arrays.values())
+
     @property
     def without_curves(self) -> Bytes:
         return self.data[: self.blueprint.parts["curve"].start]
@@ -116,12 +144,14 @@ class State:
 
     @property
     def size(self) -> int:
-        """Return the size in bytes, with the tables."""
-        return self.data.nbytes + tables_bytes(self.tables)
+        """Return the size in bytes, with the tables and the arrays."""
+        return self.data.nbytes + tables_bytes(self.tables) + self.array_bytes
 
     def copy(self, *, sharing_tables: bool = False) -> "State":
         tables = self.tables if sharing_tables else copy_tables(self.tables)
-        return State(self.scenario, self.data.copy(), tables, self.blueprint)
+        twin = State(self.scenario, self.data.copy(), tables, self.blueprint)
+        twin.arrays = {key: copy_arrays(each) for key, each in self.arrays.items()}
+        return twin
 
     def learning_curve(self) -> EpisodeRows:
         """Return the mean measures of the whole run so far, in at most BINS bins of episodes."""
@@ -142,7 +172,7 @@ class State:
         names = tuple(each.name for each in self.world.tallies)
         return EpisodeRows.of(episodes, table, len(self.agents), names)
 
-    def refresh(self) -> None:
+    def refresh(self, seed: int) -> None:
         """Work out all derived fields again, after a change from outside the engine."""
         world = self.world
         reset_fields(world, Role.DERIVED, skip=fields_of(World))
@@ -159,6 +189,13 @@ class State:
                 owner = 0 if learner.code.shared_tables else agent
                 record.first_table = table_number(number, owner, 0)
                 record.counts_caused = setting_of(record, "credit") == "caused"
+        names, groups = list(self.scenario.learners), set[str | int]()
+        for agent in reversed(range(len(self.agents))):
+            name = names[self.turns[agent].learner]
+            self.provide_arrays(name, agent, seed)
+            group = name if shares(self.scenario, agent, name) else agent
+            self.learner_states(name)[agent].learns_last = group not in groups
+            groups.add(group)
 
     def begin_episode(self) -> None:
         """Reset the world for a new episode, and clear the traces of the last step."""
@@ -199,11 +236,12 @@ def initial_state(scenario: Scenario, seed: int) -> State:
         state.world._leanings[agent] = start.leaning
         memory = state.memories(start.learner)[agent]
         for name, value in start.memory.items():
-            memory[name] = value
+            if name in fields_of(type(memory)):
+                memory[name] = value
         if start.learned_in.map != scenario.map:
             with running_code_of(start.learner):
                 memory.adapt_to_map(state.world)
-    state.refresh()
+    state.refresh(seed)
     state.begin_episode()
     return state
 
@@ -225,7 +263,10 @@ def adaptation_number(scenario: Scenario, name: str) -> int:
     return list(scenario.adaptations).index(name) if name else NONE
 
 
-def _unpickled(scenario: Scenario, data: Bytes, rows: Any) -> State:
+def _unpickled(scenario: Scenario, data: Bytes, rows: Any, arrays: dict[ArraysKey, Bytes]) -> State:
     state = State(scenario, data.copy(), build_tables(rows))
+    for key, given in arrays.items():
+        kind = record_class(scenario, key, user_of(scenario, key))
+        state.arrays[key] = copy_arrays(kind._over(given.copy()))
     state.world.stale = True
     return state

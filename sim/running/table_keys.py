@@ -22,7 +22,7 @@ def view_names(world: AnyWorld, learner: type[Learner]) -> dict[int, str]:
     names[layout.SELF_VIEW] = "own condition"
     for view, name in enumerate(learner.side_tables, layout.FIRST_SIDE_VIEW):
         names[view] = f"side table {name}"
-    return names | {layout.MADE_VIEW: "own state"}
+    return names | {layout.MADE_VIEW: "own values" if learner.tables == "none" else "own state"}
 
 
 def _rekeyed(rows: Rows, old: AnyWorld, new: AnyWorld, old_view: int, new_view: int) -> Rows:

@@ -11,11 +11,22 @@ import numpy as np
 from sim.compiling.primitives import SETTING_PREFIX
 from sim.engine.layout import AGENT_NAMES, NONE
 from sim.engine.tables import build_tables, table_number, table_parts, used_rows, visited_rows
+from sim.learners.contract.arrays import SHARED
+from sim.learners.contract.base import SHARING
 from sim.learners.contract.building import learner_settings
 from sim.plugins.failures import running_code_of
 from sim.plugins.plugin import AnyPlugin
 from sim.records.fields import Role
 from sim.records.record import Record, fields_of
+from sim.running.learner_arrays import (
+    array_fields,
+    fill,
+    fits,
+    learned_arrays,
+    shares,
+    starting_arrays,
+    user_of,
+)
 from sim.running.simulation import Simulation
 from sim.running.state import adaptation_number, set_weights
 from sim.running.table_keys import carried_rows, new_table_number
@@ -114,10 +125,15 @@ def carried_over(simulation: Simulation, scenario: Scenario) -> Simulation:
                 _copy_fields(source, target)
     for name in before.learners:
         for agent in range(common_agents):
-            _carry_learner_state(simulation, moved, name, agent)
+            _carry_learner_state(simulation, moved, name, agent, agent)
             if not same_world:
                 with running_code_of(name):
                     new.memories(name)[agent].adapt_to_map(new.world)
+        # An added agent shares what the last agent has learned, so it is as far along too.
+        if any(key.learner == name and key.owner == NONE for key in old.arrays):
+            for agent in range(common_agents, len(new.agents)):
+                _carry_learner_state(simulation, moved, name, agent, common_agents - 1)
+    _carry_arrays(simulation, moved)
     _carry_curves(simulation, moved, common_agents)
     new.tables = build_tables(carried_rows(visited_rows(old.tables), before, scenario))
     unchanged = {each.name for each in scenario.loaded if each in before.loaded}
@@ -126,8 +142,12 @@ def carried_over(simulation: Simulation, scenario: Scenario) -> Simulation:
     return moved
 
 
-def _carry_learner_state(old: Simulation, new: Simulation, learner: str, agent: int) -> None:
-    source, target = (each.state.learner_states(learner)[agent] for each in (old, new))
+def _carry_learner_state(
+    old: Simulation, new: Simulation, learner: str, agent: int, model: int
+) -> None:
+    """Give an agent the settings, counts and weights that the agent `model` had in the old run."""
+    source = old.state.learner_states(learner)[model]
+    target = new.state.learner_states(learner)[agent]
     before = {each.name: each for each in learner_settings(old.learners[learner].code)}
     for setting in learner_settings(new.learners[learner].code):
         if before.get(setting.name) == setting:  # A changed setting gets its new default.
@@ -135,10 +155,17 @@ def _carry_learner_state(old: Simulation, new: Simulation, learner: str, agent: 
     target.episodes, target.last_step = source.episodes, source.last_step
     target.aim = source.aim if source.aim < new.world.goal_count else NONE
     weights = tuple(source.weights.tolist()[: len(old.agents)])
-    set_weights(target, resized_weights(weights, agent, agent, len(new.agents)))
+    set_weights(target, resized_weights(weights, model, agent, len(new.agents)))
     name = "" if source.strategy == NONE else list(old.scenario.adaptations)[source.strategy]
     kept = name if name in new.scenario.adaptations else ""
     target.strategy = adaptation_number(new.scenario, kept)
+
+
+def _carry_arrays(old: Simulation, new: Simulation) -> None:
+    for key, record in old.state.arrays.items():
+        if user_of(new.scenario, key) != NONE:
+            new.state.arrays[key] = starting_arrays(new.scenario, new.seed, key)
+            fill(new.state.arrays[key], key.part, dict(learned_arrays(record, key.part)))
 
 
 def _copy_fields(source: Record, target: Record) -> None:
@@ -195,9 +222,11 @@ def warm_start(simulation: Simulation, agent: int, source: str = "") -> WarmStar
         # A field that holds a step number would mean nothing in another run.
         if each.role is Role.STATE and each.high != "step"
     }
+    for part, record in simulation.state.arrays_of(learner.name, agent).items():
+        memory |= {name: copy(each) for name, each in learned_arrays(record, part)}
     content = hashlib.sha256(repr((learner.name, str(learned_in.map), settings)).encode())
-    for part in views[own], rows["key"], rows["visits"], rows["values"], *memory.values():
-        content.update(np.ascontiguousarray(part).tobytes())
+    for numbers in views[own], rows["key"], rows["visits"], rows["values"], *memory.values():
+        content.update(np.ascontiguousarray(numbers).tobytes())
     world, digest = simulation.world, content.hexdigest()
     leaning = 0 if world.ties_in_reading_order else world._leanings[agent]
     return WarmStart(learner.name, digest, source, learned_in, rows, memory, settings, leaning)
@@ -215,6 +244,10 @@ def started_from(
             f"its agents learned in the {run.scenario.world_name} world, and {scenario.name} is in "
             f"another: {scenario.world_name}. Give a scenario of their world."
         )
+    if len(run.agents) < len(scenario.agents) and _all_share_arrays(run):
+        name, run = run.learner(0).name, carried_over(run, with_map(run.scenario, scenario.map))
+        run.turns["learner"][:] = list(run.learners).index(name)
+        run.refresh()
     now = current_scenario(run)
     for agent in agents:
         if agent >= len(run.agents):
@@ -232,6 +265,12 @@ def started_from(
     return scenario
 
 
+def _all_share_arrays(run: Simulation) -> bool:
+    agents, name = range(len(run.agents)), run.learner(0).name
+    users = (each for each in agents if run.learner(each).name == name)
+    return [each for each in users if shares(run.scenario, each, name)] == list(agents)
+
+
 def with_start(scenario: Scenario, agent: int, start: WarmStart) -> Scenario:
     """Return the scenario with a warm start for one agent."""
     plan = scenario.agents[agent]
@@ -241,8 +280,36 @@ def with_start(scenario: Scenario, agent: int, start: WarmStart) -> Scenario:
         for name, value in start.learned_in.agents[agent].settings.items()
         if name not in scenario.settings and value != scenario.default(name, start.learner)
     }
+    # Agents that bring different arrays cannot share them.
+    others = (each for other, each in scenario.starts.items() if other != agent)
+    if any(each.learner == start.learner and not _same_arrays(each, start) for each in others):
+        fixed[SHARING.name] = False
     settings = {**fixed, **plan.settings}
     return scenario.with_plan(agent, learner=start.learner, start=start, settings=settings)
+
+
+def _same_arrays(start: WarmStart, other: WarmStart) -> bool:
+    shared = (name for name in start.memory if name.startswith(f"{SHARED}/"))
+    return all(np.array_equal(start.memory[name], other.memory[name]) for name in shared)
+
+
+def _check_arrays(scenario: Scenario, agent: int, start: WarmStart, who: str) -> None:
+    """Raise if the arrays that a warm start brings would be lost, or would reach other agents."""
+    name = start.learner
+    for part, fields in array_fields(scenario, agent, name).items():
+        if not fits(fields, part, start.memory):
+            raise UserError(
+                f"the arrays of {who} do not fit {scenario.name}, where it has other inputs. "
+                "Keep the settings that shape its senses and its arrays."
+            )
+    for other, plan in enumerate(scenario.agents):
+        together = plan.learner == name and shares(scenario, agent, name)
+        alike = plan.start and _same_arrays(start, plan.start)
+        if together and shares(scenario, other, name) and not alike:
+            raise UserError(
+                f"all agents with {name} share their arrays. Start them from one run, "
+                f"or set {SHARING.name}=false."
+            )
 
 
 def check_starts(scenario: Scenario) -> list[str]:
@@ -262,6 +329,9 @@ def check_starts(scenario: Scenario) -> list[str]:
             raise UserError(
                 f"all agents with {plan.learner} share their tables. Start them from one run."
             )
+        _check_arrays(scenario, agent, start, who)
+        if code.tables == "none":
+            continue
         tables = np.unique(start.rows["table"]).tolist()
         moved = (new_table_number(each, start.learned_in, scenario) for each in tables)
         used = code.table_views(scenario.world, partial(scenario.value, agent=agent))

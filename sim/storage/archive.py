@@ -11,6 +11,7 @@ from sim.scenarios.reading import MissingCodeError
 from sim.storage.compatibility import TOO_NEW, RefusalError
 from sim.storage.manifest import Manifest
 from sim.storage.migrations.format_1 import upgrade_manifest
+from sim.storage.stored_state import COMMON_FOLDER
 from sim.support.errors import LearnerError, UserError, within
 from sim.support.files import replacing
 
@@ -35,8 +36,13 @@ class Archive:
 
     def read(self, folder: str, name: str) -> bytes | None:
         """Return a member's bytes, or None if there is no such member."""
-        member = self._file.NameToInfo.get(f"{folder}/{name}")
+        member = self._file.NameToInfo.get(member_name(folder, name))
         return self._file.read(member) if member else None
+
+
+def member_name(folder: str, name: str) -> str:
+    """Return where one file of the state in `folder` lies in the archive."""
+    return name if name.startswith(COMMON_FOLDER) else f"{folder}/{name}"
 
 
 @contextmanager

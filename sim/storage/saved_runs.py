@@ -17,7 +17,7 @@ from sim.running.transfer import warm_start
 from sim.scenarios.reading import read_scenario, required_code
 from sim.scenarios.scenario import Scenario
 from sim.storage import compatibility
-from sim.storage.archive import FORMAT_VERSION, Archive, open_archive, write_archive
+from sim.storage.archive import FORMAT_VERSION, Archive, member_name, open_archive, write_archive
 from sim.storage.compatibility import LAST_STEPS, RefusalError, history_holds, names_used, rules_of
 from sim.storage.manifest import EditTree, Manifest, StoredBoard, StoredCheckpoint, StoredStart
 from sim.storage.migrations import format_1
@@ -42,7 +42,7 @@ def save_run(run: Timeline | Comparison, path: Path) -> None:
     def add_state(folder: str, simulation: Simulation) -> dict[str, Any]:
         """Add a state's arrays to the members, and return its entry for the manifest."""
         entry, files = store(simulation)
-        members.update({f"{folder}/{name}": pieces for name, pieces in files.items()})
+        members.update({member_name(folder, name): pieces for name, pieces in files.items()})
         return entry
 
     # A warm start is saved as a state in which only its agent has learned. So the file does not

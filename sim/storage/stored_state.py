@@ -1,5 +1,6 @@
 """Turns a state into named arrays and back. The names let later releases change the layout."""
 
+import hashlib
 import io
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, NamedTuple
@@ -15,6 +16,7 @@ from sim.engine.tables import Rows, build_tables, rows_at, table_number, table_p
 from sim.learners.contract.building import learner_settings
 from sim.records.fields import Field
 from sim.records.record import Bytes, Record, column, fields_of
+from sim.running.learner_arrays import ArraysKey, starting_arrays, user_of
 from sim.running.simulation import Simulation
 from sim.running.state import State
 from sim.running.table_keys import view_names
@@ -30,6 +32,8 @@ _ROW_COLUMNS = ("key", "visits", "values", "written")
 _PIECE_ROWS = 1 << 15
 _LONGEST_HEADER = 1 << 22  # bytes, for a learner with thousands of named numbers
 OPEN_CELL = "open cell"
+# All states of a file keep their learners' arrays here, so that equal ones are stored once.
+COMMON_FOLDER = "arrays/"
 
 
 class StoredState(NamedTuple):
@@ -38,7 +42,10 @@ class StoredState(NamedTuple):
 
 
 def store(simulation: Simulation) -> tuple[dict[str, Any], dict[str, Iterable[bytes]]]:
-    """Return a state's entry for the manifest, and its .npy files by name, each in pieces."""
+    """Return a state's entry for the manifest, and its .npy files by name, each in pieces.
+
+    The names of learners' arrays begin with COMMON_FOLDER, and are hashes of their content.
+    """
     state, scenario = simulation.state, simulation.scenario
     rows, learners = used_rows(state.tables), list(scenario.learners.values())
     visited, tables = np.flatnonzero(rows["visits"]), []
@@ -62,6 +69,13 @@ def store(simulation: Simulation) -> tuple[dict[str, Any], dict[str, Iterable[by
     parts["terrain"] = {"content": state.world.contents}
     files: dict[str, Iterable[bytes]]
     files = {name: [_npy_file(columns)] for name, columns in parts.items() if columns}
+    for key, record in state.arrays.items():
+        kind, data = type(record), record._bytes[None]
+        if columns := {name: column(kind, data, name) for name in _saved_fields(kind)}:
+            content = _npy_file(columns)
+            name = COMMON_FOLDER + hashlib.sha256(content).hexdigest()[:32]
+            entry.setdefault("arrays", []).append(key._asdict() | {"file": name})
+            files[name] = [content]
     files["rows"] = _row_pieces(state, visited[np.argsort(numbers, kind="stable")])
     return entry | {"parts": list(files)}, {f"{name}.npy": each for name, each in files.items()}
 
@@ -108,11 +122,27 @@ def restore(scenario: Scenario, seed: int, stored: StoredState) -> Simulation:
         _renumber(strategies, entry["strategies"], list(scenario.adaptations))
     rows = _read_rows(state, entry["tables"], _required_part(stored, "rows"))
     _check_state(state, rows)
+    _restore_arrays(simulation, stored)
     state.tables = build_tables(rows)
     simulation.kept_plain = frozenset(map(str, entry["plain"]))
     state.world._assume_any_cell_changed()
     simulation.refresh()
     return simulation
+
+
+def _restore_arrays(simulation: Simulation, stored: StoredState) -> None:
+    scenario, arrays = simulation.scenario, simulation.state.arrays
+    arrays.clear()
+    for entry in stored.entry.get("arrays", ()):
+        key = ArraysKey(*(entry[name] for name in ArraysKey._fields))
+        require(user_of(scenario, key) != NONE, "arrays")
+        record = arrays[key] = starting_arrays(scenario, simulation.seed, key)
+        columns = _required_part(stored, entry["file"])
+        for name, field in _saved_fields(type(record)).items():
+            values = column(type(record), record._bytes[None], name)
+            _assign(values, columns[name], name)
+            require(not scenario.learners[key.learner].built_in or np.isfinite(values).all(), name)
+            require(_in_range(simulation.state, field, values, {}), name)
 
 
 def _record_parts(state: State) -> dict[str, tuple[type[Record], Bytes]]:

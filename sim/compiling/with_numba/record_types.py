@@ -16,6 +16,7 @@ from numba.np.arrayobj import populate_array
 from sim.compiling.primitives import Names
 from sim.compiling.reflection import MISSING, member
 from sim.compiling.with_numba.functions import function_type
+from sim.compiling.with_numba.row_types import MatrixType, is_matrix, matrix_at
 from sim.compiling.with_numba.span_types import SpanType, fail_if
 from sim.records import fields
 from sim.records.record import Record
@@ -55,6 +56,8 @@ def field_type(field: fields.Field) -> Any:
             return SpanType(item, 1, of_records=True) if field.rank else item
         return SpanType(from_dtype(np.dtype(field.target)), field.rank)
     if isinstance(field, fields.ArrayField):
+        if is_matrix(field.dtype, field.shape):
+            return MatrixType(field.shape[1])
         item, rank = from_dtype(field.dtype), len(field.shape)
         return SpanType(item, rank) if field.as_span else types.Array(item, rank, "C")
     return _SCALARS[field.number_type] if field.number_type else types.unicode_type
@@ -68,8 +71,10 @@ def load(context: Any, builder: Any, record: Any, field: fields.Field) -> Any:
         address = builder.inttoptr(words[0], cgutils.voidptr_t)
         parts = [address, *words[1:]]
         return cgutils.make_anonymous_struct(builder, parts) if field.rank else address
+    if isinstance(numba_type, MatrixType):
+        return matrix_at(builder, pointer, field.shape[0])
     if isinstance(field, fields.ArrayField):
-        sizes, strides = list(map(I64, field.shape)), list(map(I64, np.zeros(field.shape).strides))
+        sizes, strides = list(map(I64, field.shape)), list(map(I64, np.empty(field.shape).strides))
         if not field.as_span:
             return array_view(context, builder, numba_type, pointer, sizes, strides)
         address = builder.bitcast(pointer, cgutils.voidptr_t)

@@ -1,15 +1,19 @@
 """The contract of a learner: what it declares, its rules, and how it explains itself."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
+from itertools import compress
 from types import MappingProxyType
 from typing import Any, ClassVar, Literal
 
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
+from sim.compiling.reflection import member
 from sim.engine.layout import FULL_VIEW, MADE_VIEW, OWN_VIEW
+from sim.learners.contract.arrays import PARTS, Declared
 from sim.learners.contract.explanations import Aim, LateUpdate, Update
-from sim.learners.contract.situation import Observation, Situation
+from sim.learners.contract.observation import Observation
+from sim.learners.contract.situation import Situation
 from sim.learners.contract.transition import Transition
 from sim.records.record import Sealed
 from sim.support.settings import Setting, Value
@@ -19,7 +23,10 @@ from sim.worlds.contract.declarations import Measure
 VIEW = Setting(
     "view", "whether q sees everything, or only its own cell", "full", choices=("full", "own")
 )
-TABLE_KINDS = ("one", "tasks", "goals", "made")
+SHARING = Setting(
+    "parameter_sharing", "whether agents share a network, or each has its own", True, fixed=True
+)
+TABLE_KINDS = ("one", "tasks", "goals", "made", "none")
 
 
 class Learner(Sealed):
@@ -30,8 +37,8 @@ class Learner(Sealed):
     first line of a subclass's docstring to say what the learner does.
     """
 
-    tables: ClassVar[Literal["one", "tasks", "goals", "made"]] = "one"
-    """Its tables: one on the setting `view`, one per task, one per goal, or one on `make_state`."""
+    tables: ClassVar[Literal["one", "tasks", "goals", "made", "none"]] = "one"
+    """Its tables: one on the setting `view`, one per task or goal, one on `make_state`, or none."""
     side_tables: ClassVar[Sequence[str]] = ()
     """Names for further tables, which hold any numbers for each state and action."""
     shared_tables: ClassVar[bool] = False
@@ -41,6 +48,10 @@ class Learner(Sealed):
     settings: ClassVar[Sequence[Setting]] = ()
     """Its own settings, in addition to the settings that every learner has."""
     default_strategy: ClassVar[str] = "self-improvement"
+    least_epsilon: ClassVar[float] = 0.0
+    """What ε decays towards."""
+    view_radius: ClassVar[int] = 2
+    """How many cells to each side its `inputs` cover."""
     required_senses: ClassVar[Sequence[str]] = ()
     """The senses that it needs. A world that lacks any of them is refused."""
     reported_measures: ClassVar[Sequence[Measure]] = ()
@@ -82,6 +93,10 @@ class Learner(Sealed):
         """Return up to eight small whole numbers as the state, if `tables` is "made"."""
         return (0,)
 
+    def action_values(self, seen: Observation) -> Any:
+        """Return a value for each action, if `tables` is "none". This must not learn or draw."""
+        return [0.0] * seen.action_count
+
     # Declarations that depend on the world. From here on, no method is compiled.
 
     @classmethod
@@ -90,8 +105,27 @@ class Learner(Sealed):
         return {}
 
     @classmethod
+    def shared_arrays(cls, world: AnyWorld, setting: Callable[[str], Value]) -> Declared:
+        """Return, by name, the numbers and arrays that its agents share as `now.shared`."""
+        return {}
+
+    @classmethod
+    def own_arrays(cls, world: AnyWorld, setting: Callable[[str], Value]) -> Declared:
+        """Return, by name, the numbers and arrays that each agent has as `now.own`."""
+        return {}
+
+    @classmethod
+    def array_parts(cls) -> list[str]:
+        """Return which of "shared" and "own" it declares arrays for."""
+        methods = (f"{part}_arrays" for part in PARTS)
+        own = (member(cls, each) is not vars(Learner)[each] for each in methods)
+        return list(compress(PARTS, own))
+
+    @classmethod
     def table_views(cls, world: AnyWorld, setting: Callable[[str], Value]) -> Sequence[int]:
-        """Return the view of each table. An empty result means that it cannot run in this world."""
+        """Return the view of each table. One that needs tables cannot run in a world with none."""
+        if cls.tables == "none":
+            return []
         if cls.tables == "one":
             return [OWN_VIEW if setting(VIEW.name) == "own" else FULL_VIEW]
         counts = {"tasks": world.task_count, "goals": world.goal_count}

@@ -1,5 +1,6 @@
 """Builds the records and the hooks that the engine needs to run a learner's class."""
 
+from collections.abc import Mapping
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -7,8 +8,11 @@ import numpy as np
 from sim.compiling.hooks import HookMethod
 from sim.compiling.primitives import Names
 from sim.engine.layout import LearnerState, setting_fields
-from sim.learners.contract.base import VIEW, Learner
-from sim.learners.contract.situation import Observation, Situation
+from sim.learners.contract.base import SHARING, VIEW, Learner
+from sim.learners.contract.inputs import inputs_of
+from sim.learners.contract.observation import Observation
+from sim.learners.contract.situation import Situation
+from sim.learners.contract.tableless import TablelessSituation, TablelessTransition
 from sim.learners.contract.transition import Transition
 from sim.records.fields import array, field, link
 from sim.records.record import Record, extended
@@ -26,7 +30,9 @@ class LearnerRecords(NamedTuple):
 
 def own_settings(code: type[Learner]) -> tuple[Setting, ...]:
     """Return the settings that this learner has and others may not."""
-    return (VIEW, *code.settings) if code.tables == "one" else tuple(code.settings)
+    view = [VIEW] if code.tables == "one" else []
+    sharing = [SHARING] if "shared" in code.array_parts() else []
+    return (*view, *sharing, *code.settings)
 
 
 def learner_settings(code: type[Learner]) -> tuple[Setting, ...]:
@@ -40,26 +46,44 @@ def learner_records(code: type[Learner]) -> LearnerRecords:
     return LearnerRecords(learner_state, extended(code, memory))
 
 
-def learner_hooks(records: LearnerRecords, world: AnyWorld) -> dict[str, HookMethod]:
-    """Return the method that the engine calls for each hook, fitted to this learner and world."""
-    return _learner_hooks(records, world.action_count, world.plan.sensing.names)
+def learner_hooks(kinds: Mapping[str, type[Record]], world: AnyWorld) -> dict[str, HookMethod]:
+    """Return the method that the engine calls for each hook, fitted to a learner and a world.
+
+    `kinds` has the class of each of the learner's records, by the name of a context's link to it.
+    """
+    code: Any = kinds["_instance"]
+    sights = inputs_of(world, code.view_radius).sights
+    names = world.plan.sensing.names
+    return _learner_hooks(tuple(kinds.items()), world.action_count, names, sights)
 
 
 @memoized
-def _learner_hooks(records: LearnerRecords, actions: int, senses: Names) -> dict[str, HookMethod]:
+def _learner_hooks(
+    kinds: tuple[tuple[str, Any], ...], actions: int, senses: Names, sights: Names
+) -> dict[str, HookMethod]:
+    code = dict(kinds)["_instance"]
+    common = {name: link(kind) for name, kind in kinds} | {"_SENSES": senses}
+    seen = extended(Observation, **common, _SIGHTS=sights)
+
     def fitted(context: type[Record]) -> type[Record]:
         return extended(
             context,
-            _learner_state=link(records.learner_state),
-            _instance=link(records.memory),
-            _SENSES=senses,
+            **common,
+            _observation=link(seen),
             _ACTIONS=tuple(range(actions)),
-            _SIDE_TABLES=Names(records.memory.side_tables),
+            _SIDE_TABLES=Names(code.side_tables),
+            _LEAST_EPSILON=float(code.least_epsilon),
         )
 
-    hooks = {"choose": (fitted(Situation), "_take_turn"), "learn": (fitted(Transition), "_learn")}
-    if records.memory.tables == "made":
-        hooks["make_state"] = fitted(Observation), "_make_state"
+    has_tables = code.tables != "none"
+    hooks = {
+        "choose": (fitted(Situation if has_tables else TablelessSituation), "_take_turn"),
+        "learn": (fitted(Transition if has_tables else TablelessTransition), "_learn"),
+    }
+    if code.tables == "made":
+        hooks["make_state"] = seen, "_make_state"
+    if not has_tables:
+        hooks["action_values"] = seen, "_trace_values"
     return hooks
 
 

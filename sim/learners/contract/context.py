@@ -3,6 +3,7 @@
 Our compiled code does not check array bounds, so these methods check every number they are given.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any, ClassVar, TypeVar
 
@@ -25,6 +26,8 @@ class AgentContext(Record):
     _turn: Turn = link(Turn)
     _learner_state: LearnerState = link(LearnerState)
     _instance: Any = link(Record)  # this agent's instance of the learner or the strategy
+    shared: Any = link(Record)  # the learner's `shared_arrays`
+    own: Any = link(Record)  # and its `own_arrays`
 
     _SENSES: ClassVar[Names]
 
@@ -81,6 +84,11 @@ class AgentContext(Record):
 
     def has_sense(self, name: str) -> bool:
         return index_of(self._SENSES, name) != NONE
+
+    def sense_of(self, agent: int, name: str, index: int = 0) -> int:
+        """Return what `sense` gives any agent. Only centralised training should need this."""
+        other = self._world.agents[checked_index("agent", agent, self._world.agent_count)]
+        return self._read_sense(other.words, name, index)
 
     def _read_sense(self, words: Span[int], name: str, index: int) -> int:
         found, plan = primitives.declared_index("sense", name, self._SENSES), self._world.sense_plan
@@ -168,3 +176,10 @@ def checked_index(kind: str, given: Any, count: int) -> int:
     if not 0 <= number < count:
         refuse("there is no {} {}. Use 0 to {}.", kind, given, count - 1)
     return number
+
+
+def finite(name: str, given: float) -> float:
+    """Return `given` as a float, or raise if it is infinite or NaN."""
+    if not math.isfinite(given):
+        refuse("{} must be a finite number, not {}.", name, given)
+    return float(given)

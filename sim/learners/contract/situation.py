@@ -1,4 +1,4 @@
-"""The objects that a learner's `choose` and `make_state` are given."""
+"""The object that a learner's `choose` is given."""
 
 import math
 from collections.abc import Sequence
@@ -9,36 +9,16 @@ from sim.compiling.primitives import NOT_WHOLE, Names, bit_count, refusal, refus
 from sim.engine import layout, streams
 from sim.engine.layout import COMBINED, NONE, Turn, view_of
 from sim.engine.tables import HIGH, LOW, VALUES, VISITS, Tables
-from sim.learners.contract.context import AgentContext, checked_index
+from sim.learners.contract.context import AgentContext, checked_index, finite
+from sim.learners.contract.observation import MADE_BITS as MADE_BITS
+from sim.learners.contract.observation import Observation
 from sim.records.fields import link
 from sim.records.record import Records
 from sim.support.errors import UserError, quoted
 
 Key = tuple[int, int]
 
-MADE_BITS = 16  # for each number in a state that a learner makes
 _LEAST, _MOST = -(2**63), 2**63 - 1
-_MOST_MADE, _MADE_PER_WORD, _MADE_LIMIT = 8, 64 // MADE_BITS, 1 << MADE_BITS - 1
-
-
-class Observation(AgentContext):
-    """What an agent senses in the state that it has just reached."""
-
-    def sense(self, name: str, index: int = 0) -> int:
-        return self._read_sense(self._agent.words, name, index)
-
-    def _make_state(self) -> None:
-        """Call the learner's `make_state`, and pack the result into the two words of a key."""
-        numbers, made = self._instance.make_state(self), self._turn.next_made
-        if not primitives.is_sequence(numbers):
-            refuse("make_state must return a tuple of whole numbers, not {}.", numbers)
-        made[0], made[1], made[2] = 0, 0, len(numbers)
-        for place in range(len(numbers)):
-            number = whole(numbers[place])
-            if place >= _MOST_MADE or not -_MADE_LIMIT <= number < _MADE_LIMIT:
-                refuse("make_state returns up to 8 numbers from -32768 to 32767, not {}.", numbers)
-            word, shift = place // _MADE_PER_WORD, place % _MADE_PER_WORD * MADE_BITS
-            made[word] = primitives.signed(made[word] | (number & 2 * _MADE_LIMIT - 1) << shift)
 
 
 class Situation(AgentContext):
@@ -46,6 +26,7 @@ class Situation(AgentContext):
 
     _tables: Tables = link(Tables)
     _turns: Records[Turn] = link(Turn, 1)
+    _observation: Observation = link(Observation)
 
     _ACTIONS: ClassVar[tuple[int, ...]]
     _SIDE_TABLES: ClassVar[Names]
@@ -81,6 +62,11 @@ class Situation(AgentContext):
     def sense(self, name: str, index: int = 0) -> int:
         """Return one of the world's named senses, in the state that it chooses in."""
         return self._read_sense(self._turn.words, name, index)
+
+    @property
+    def observation(self) -> Observation:
+        """Return all that it sees in the state that it chooses in."""
+        return self._observation
 
     # Values
 
@@ -195,17 +181,21 @@ class Situation(AgentContext):
         self._learner_state.last_step = self._world.step + 1
 
     def _start_trace(self) -> None:
-        """Copy the state and the values that the agent chooses by, and count the visit."""
-        turn, learner_state = self._turn, self._learner_state
-        agent, tables = self._agent, self._tables
-        turn.chooser, turn.views = turn.learner, learner_state.views
-        turn.table_count = learner_state.table_count
+        """Copy the state and the values that the agent chooses by."""
+        turn, learner_state, agent = self._turn, self._learner_state, self._agent
+        turn.chooser = turn.learner
         turn.allowed, turn.had_goal = agent.legal, agent.goal != NONE
         turn.after_swap = learner_state.last_step != self._world.step
         turn.table = turn.updated = turn.ended = turn.estimated = turn.reason[0] = 0
         turn.aim = turn.suggested = NONE
         turn.combined, turn.largest_change = False, 0.0
         primitives.copy_span(turn.words, agent.words)
+        self._trace_values()
+
+    def _trace_values(self) -> None:
+        """Copy each table's values, and count the visit."""
+        turn, learner_state, tables = self._turn, self._learner_state, self._tables
+        turn.views, turn.table_count = learner_state.views, learner_state.table_count
         primitives.copy_span(turn.made, turn.next_made)
         for table in range(learner_state.table_count):
             row = turn.rows[table] = turn.next_rows[table]
@@ -311,10 +301,3 @@ def checked_key(state: Sequence[int]) -> Key:
     if not fits or low == NOT_WHOLE or high == NOT_WHOLE:
         refuse("a state is two 64-bit whole numbers, not {}.", state)
     return low, high
-
-
-def finite(name: str, given: float) -> float:
-    """Return `given` as a float, or raise if it is infinite or NaN."""
-    if not math.isfinite(given):
-        refuse("{} must be a finite number, not {}.", name, given)
-    return float(given)

@@ -2,14 +2,15 @@
 
 import math
 from collections.abc import Sequence
-from typing import Any
+from typing import Any, ClassVar
 
 from sim.compiling.primitives import highest, index_of, refuse, setting_of, whole, write_setting
 from sim.engine import layout
 from sim.engine.layout import NONE
 from sim.engine.tables import VALUES, VISITS
-from sim.learners.contract.context import Payoffs, checked_index
-from sim.learners.contract.situation import Key, Situation, checked_key, finite
+from sim.learners.contract.context import Payoffs, checked_index, finite
+from sim.learners.contract.observation import Observation
+from sim.learners.contract.situation import Key, Situation, checked_key
 from sim.learners.equations import mixed_reward, q_target, q_update
 
 # A decaying setting stops here, because arithmetic on subnormal floats is slow.
@@ -18,6 +19,8 @@ _NEGLIGIBLE = 1e-300
 
 class Transition(Situation, Payoffs):
     """A step that was just taken. The members of Situation still describe the state before it."""
+
+    _LEAST_EPSILON: ClassVar[float]
 
     @property
     def action(self) -> int:
@@ -62,6 +65,24 @@ class Transition(Situation, Payoffs):
         """Return what the episode cost the group, or NaN if that is not known."""
         return self._world.cost if self._world.over and self._world.cost_known else math.nan
 
+    @property
+    def learns_last(self) -> bool:
+        """Say whether every other agent that shares its arrays has learned from this step."""
+        return self._learner_state.learns_last
+
+    @property
+    def observation(self) -> Observation:
+        refuse("the cells have changed since it chose. Keep what it saw in `choose`.")
+        return self._observation  # numba needs a result's type
+
+    @property
+    def next_observation(self) -> Observation:
+        return self._observation
+
+    def sense_of(self, agent: int, name: str, index: int = 0) -> int:
+        turn = self._turns[checked_index("agent", agent, self._world.agent_count)]
+        return self._read_sense(turn.words, name, index)
+
     def task_reward(self, task: int) -> float:
         """Return what this step would have paid the agent, if that were its only task."""
         return self._agent.task_pay[checked_index("task", task, self._world.task_count)]
@@ -77,7 +98,7 @@ class Transition(Situation, Payoffs):
 
     def value_now(self, table: int = 0) -> float:
         """Return the value of the action taken, with any change made to it in this step."""
-        return self._tables.reals[self._turn.rows[self._table(table)], VALUES + self._agent.action]
+        return self._tables.reals[self._chosen_row(self._table(table)), VALUES + self._agent.action]
 
     def best_next(self, table: int | None = None) -> float:
         """Return the highest value of a legal action in the next state, in one table or in any."""
@@ -112,6 +133,8 @@ class Transition(Situation, Payoffs):
         turn, legal, best = self._turns[index], self._world.agents[index].legal, -math.inf
         for table in range(turn.table_count):
             row = turn.next_rows[table]
+            if row == NONE:
+                refuse("agent {} has no tables, from which to read its next value.", agent)
             top = highest(self._tables.reals, row, VALUES, self._ACTIONS, legal)
             # A shared row may have been updated already, but a turn still has its old values.
             for other in self._turns:
@@ -146,7 +169,7 @@ class Transition(Situation, Payoffs):
         future = self.best_next() if next_value is None else finite("next_value", next_value)
         has_ended = self._world.terminated if ended is None else ended
         alpha = setting_of(self._learner_state, "alpha") if rate is None else finite("rate", rate)
-        old = self._tables.reals[turn.rows[index], VALUES + action]
+        old = self._tables.reals[self._chosen_row(index), VALUES + action]
         belief = old if estimate is None else finite("estimate", estimate)
         if turn.updated >> index & 1:
             refuse("table {} was updated twice in one step. Update it once.", index)
@@ -193,7 +216,8 @@ class Transition(Situation, Payoffs):
         self._instance.learn(self)
         if self._world.over:
             self._instance.end_episode(self)
-            self.decay("epsilon", setting_of(self._learner_state, "epsilon_decay"))
+            least = min(self._LEAST_EPSILON, setting_of(self._learner_state, "epsilon"))
+            self.decay("epsilon", setting_of(self._learner_state, "epsilon_decay"), least)
             self._learner_state.episodes += 1
 
     def _reward_with(self, own_reward: float) -> float:
@@ -203,6 +227,9 @@ class Transition(Situation, Payoffs):
         reward = mixed_reward(turn.weights, turn.counted, self._world.agent_count)
         turn.counted[agent] = real
         return reward
+
+    def _chosen_row(self, table: int) -> int:
+        return self._turn.rows[table]
 
     def _row_to_change(self, state: Sequence[int], table: int | str) -> int:
         tables, (low, high) = self._tables, checked_key(state)

@@ -1,6 +1,7 @@
 """Edits of a run's set-up: its learners, strategies, settings, seed and map."""
 
 from dataclasses import dataclass, replace
+from itertools import chain
 from typing import Literal
 
 from sim.compiling.primitives import setting_of, write_setting
@@ -10,6 +11,7 @@ from sim.learners.contract.building import learner_settings
 from sim.plugins.plugin import LearnerPlugin
 from sim.records.fields import Role
 from sim.running.edits.base import Agents, BaseEdit
+from sim.running.learner_arrays import arrays_keys, check_arrays, shares
 from sim.running.simulation import Simulation
 from sim.running.state import adaptation_number, initial_state, reset_fields, set_weights
 from sim.running.transfer import carried_over, with_map
@@ -33,6 +35,8 @@ class SwapLearner(BaseEdit):
         name = simulation.scenario.find_learner(self.learner).name
         for agent in self.agents:
             simulation.scenario.check_pairing(agent, name)
+        needed = (arrays_keys(simulation.scenario, name, agent) for agent in self.agents)
+        check_arrays(simulation.scenario, chain(simulation.state.arrays, *needed))
 
     def apply(self, simulation: Simulation) -> None:
         name = simulation.scenario.find_learner(self.learner).name
@@ -114,7 +118,7 @@ class ChangeSetting(BaseEdit):
 
 @dataclass(frozen=True)
 class Forget(BaseEdit):
-    """Clear the present learner's tables and memory, and restart its schedules, such as ε's."""
+    """Clear the present learner's tables, memory and arrays, and restart its schedules."""
 
     kind: Literal["forget"] = "forget"
     words = "forget"
@@ -124,9 +128,11 @@ class Forget(BaseEdit):
         simulation.state.tables = without_tables(simulation.state.tables, first_tables)
         for agent in self.agents:
             learner = simulation.learner(agent)
-            # If all agents share the tables, they have all lost them.
-            sharers = range(len(simulation.agents)) if learner.code.shared_tables else [agent]
-            for each in sharers:
+            # If agents share the tables or the arrays, they have all lost them.
+            everyone, scenario = range(len(simulation.agents)), simulation.scenario
+            sharers = [each for each in everyone if shares(scenario, each, learner.name)]
+            sharers = sharers if agent in sharers else [agent]
+            for each in everyone if learner.code.shared_tables else sharers:
                 _start_over(simulation, each, learner)
 
 
@@ -220,6 +226,8 @@ def _start_over(simulation: Simulation, agent: int, learner: LearnerPlugin) -> N
     learner_state = simulation.state.learner_states(learner.name)[agent]
     learner_state.episodes, learner_state.last_step, learner_state.aim = 0, 0, NONE
     reset_fields(simulation.state.memories(learner.name)[agent], Role.STATE)
+    for key in arrays_keys(simulation.scenario, learner.name, agent):
+        simulation.state.arrays.pop(key, None)
     for setting in learner_settings(learner.code):
         if setting.scheduled:
             first_value = simulation.scenario.value(setting.name, agent, learner.name)

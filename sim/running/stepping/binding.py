@@ -4,7 +4,8 @@ A *hook* is a method that the engine calls by its address, whether it is compile
 """
 
 from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
-from typing import Any, NamedTuple
+from types import MappingProxyType
+from typing import Any, NamedTuple, cast
 
 import numpy as np
 
@@ -12,15 +13,19 @@ from sim.compiling.hooks import HookMethod, PlainHook, Program
 from sim.engine.layout import NONE
 from sim.engine.loop import Controller, Engine
 from sim.engine.watches import Watch
-from sim.learners.contract.building import LearnerRecords, learner_hooks
+from sim.learners.contract.arrays import PARTS, Arrays
+from sim.learners.contract.building import learner_hooks
+from sim.learners.contract.inputs import inputs_of
+from sim.learners.contract.observation import Observation
 from sim.plugins.failures import located
 from sim.plugins.plugin import AnyPlugin
-from sim.records.fields import RULES_RUNNING
+from sim.records.fields import RULES_RUNNING, LinkField
 from sim.records.record import Record, Records, fields_of
 from sim.running.state import State
 from sim.strategies.base import strategy_hooks
 
 _WORLD_HOOKS = {"reset": "_begin_episode", "act": "_take_step", "sense": "_update_senses"}
+_NO_ARRAYS = dict.fromkeys(PARTS, Arrays._over())
 
 
 class ActivePlugin(NamedTuple):
@@ -30,6 +35,7 @@ class ActivePlugin(NamedTuple):
     hooks: Mapping[str, HookMethod]
     agent: int = NONE
     kept: Record | None = None  # the agent's instance of the learner or strategy
+    arrays: Mapping[str, Record] = MappingProxyType({})  # a learner's "shared" and "own"
 
 
 def active_world(state: State) -> ActivePlugin:
@@ -45,10 +51,13 @@ def active_plugins(state: State) -> Iterator[ActivePlugin]:
     learners, adaptations = list(scenario.learners.values()), list(scenario.adaptations.values())
     for agent, turn in enumerate(state.turns):
         learner = learners[turn.learner]
-        learner_states, memories = state.learner_states(learner.name), state.memories(learner.name)
-        hooks = learner_hooks(LearnerRecords(learner_states.kind, memories.kind), scenario.world)
-        yield ActivePlugin(learner, hooks, agent, memories[agent])
-        if (number := learner_states[agent].strategy) != NONE:
+        learner_state = state.learner_states(learner.name)[agent]
+        instance: Record = state.memories(learner.name)[agent]
+        arrays = state.arrays_of(learner.name, agent)
+        records = {"_learner_state": learner_state, "_instance": instance, **arrays}
+        hooks = learner_hooks({name: type(each) for name, each in records.items()}, scenario.world)
+        yield ActivePlugin(learner, hooks, agent, instance, arrays)
+        if (number := learner_state.strategy) != NONE:
             strategy = adaptations[number]
             instance = state.strategies(strategy.name)[agent]
             yield ActivePlugin(strategy, strategy_hooks(strategy.code), agent, instance)
@@ -65,6 +74,7 @@ class EngineBinding:
         self.plain_hooks: list[tuple[str, PlainHook]] = []
         self.users_programs: dict[Program, AnyPlugin] = {}
         self._contexts: list[Record] = []  # The engine has only their addresses, so keep them.
+        self.observations: dict[int, Observation] = {}  # by agent
         engine: Any = Engine._over()
         engine.world, engine.tables = state.world, state.tables
         engine.controllers = Records.new(Controller, len(state.agents))
@@ -113,19 +123,27 @@ class EngineBinding:
             self.users_programs[program] = plugin
         caller = self.engine if is_world else self.engine.controllers[active.agent]
         for hook, (kind, method) in active.hooks.items():
-            record = self._state.world if is_world else self._new_context(kind, active)
+            record = self._state.world if is_world else self._context(kind, active)
             code = program[hook] if program else self._plain_hook(plugin, getattr(record, method))
             caller[hook][0], caller[hook][1] = code, record._link_words[0]
 
-    def _new_context(self, kind: type[Record], active: ActivePlugin) -> Record:
+    def _context(self, kind: type[Record], active: ActivePlugin) -> Record:
         """Return the record through which one agent's learner or strategy reaches the state."""
         state, controller = self._state, self.engine.controllers[active.agent]
-        links = {"_world": state.world, "_tables": state.tables, "_turns": state.turns}
-        own = {"_agent": controller.agent, "_turn": controller.turn}
-        kept = {"_learner_state": controller.learner_state, "_instance": active.kept}
-        context = kind._over()
-        for name in fields_of(kind):
-            context[name] = {**links, **own, **kept}[name]
+        if type(seen := self.observations.get(active.agent)) is kind:
+            return cast(Record, seen)
+        links: dict[str, Any] = {"_world": state.world, "_tables": state.tables}
+        links |= {"_agent": controller.agent, "_turn": controller.turn, "_turns": state.turns}
+        links |= {"_learner_state": controller.learner_state, "_instance": active.kept}
+        links |= {**_NO_ARRAYS, **active.arrays}
+        context, fields = kind._over(), fields_of(kind)
+        if isinstance(inner := fields.get("_observation"), LinkField):
+            links["_observation"] = self._context(inner.target, active)
+        for name in fields.keys() & links.keys():
+            context[name] = links[name]
+        if isinstance(context, Observation):
+            context._fit(inputs_of(state.scenario.world, active.plugin.code.view_radius))
+            self.observations[active.agent] = context
         self._contexts.append(context)
         return context
 

@@ -34,6 +34,8 @@ from sim.support.errors import UserError
 _Changes = tuple[bytes, bytes] | None
 
 _SLICE_STEPS = 1 << 17  # It is limited, because a compiled call cannot be interrupted.
+# A slice begins with a copy of the learners' arrays, so large arrays need slices of several steps.
+_BYTES_PER_PLAIN_STEP = 1 << 20
 _NO_CONTEXT = nullcontext()
 _NO_WATCHES = Records.new(Watch, 0)
 
@@ -66,11 +68,14 @@ class Stepper:
         """Go on to `last_step` or the end of `last_episode`. Return True if a watch stopped it."""
         world = self._state.world
         checks = Records(Watch, watches.view(np.uint8)) if len(watches) else _NO_WATCHES
-        size = 1 if self._has_users_code and self.binding.plain_hooks else _SLICE_STEPS
+        size, array_bytes = _SLICE_STEPS, self._state.array_bytes
+        if self._has_users_code and self.binding.plain_hooks:
+            size = 1 + array_bytes // _BYTES_PER_PLAIN_STEP
         if self._programs:
             self._net.require_unchanged()
         while world.step < last_step and world.episode < last_episode:
-            tables.make_room(self._state.tables, self._step_rows, world.setting("memory_limit"))
+            megabytes = max(world.setting("memory_limit") - (array_bytes >> 20), 1)
+            tables.make_room(self._state.tables, self._step_rows, megabytes)
             first, stop = world.step, min(last_step, world.step + size)
             if self._programs:
                 stop = min(stop, first + self._check_if_due(last_step, last_episode))
@@ -118,17 +123,19 @@ class Stepper:
         return engine.reason == loop.WATCHED
 
     def _attempt(self, binding: EngineBinding, part: Bytes, *, trial: bool = False) -> _Changes:
-        """Run the engine. If a step fails, undo all changes to the tables and `part` of the state.
+        """Run the engine. If a step fails, undo all changes to the tables, the arrays and `part`.
 
         A `trial` is always undone. It returns what the steps had changed.
         """
         engine, store = binding.engine, self._state.tables
-        before, engine.reason = part.copy(), loop.DONE
+        parts = [part, *(each._bytes for each in self._state.arrays.values())]
+        before, engine.reason = [each.copy() for each in parts], loop.DONE
 
         def end() -> None:
             undo = trial or engine.reason == loop.UNDER_WAY
             if undo:
-                part[:] = before
+                for each, old in zip(parts, before, strict=True):
+                    each[:] = old
             journal.close_journal(store, undo=undo)
 
         try:
@@ -137,7 +144,7 @@ class Stepper:
             with aside, self._watched if self._has_users_code else _NO_CONTEXT, suppress(HookError):
                 run_compiled(engine, "advance")
             if trial and engine.reason != loop.UNDER_WAY:
-                return part.tobytes(), journal.changed_rows(store).tobytes()
+                return np.concatenate(parts).tobytes(), journal.changed_rows(store).tobytes()
             return None
         finally:
             try:

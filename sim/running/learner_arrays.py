@@ -1,0 +1,133 @@
+"""Decides which arrays a run holds for its learners, and fills them as they start.
+
+A learner's `shared_arrays` are one record for all its agents, or one for each agent that does not
+share. Its `own_arrays` are one record for each agent.
+"""
+
+import math
+from collections.abc import Iterable, Iterator, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sim.engine.layout import NONE
+from sim.learners.contract.arrays import PARTS, SHARED, Arrays, arrays_class, as_fields, new_arrays
+from sim.learners.contract.base import SHARING, Learner
+from sim.learners.contract.building import learner_settings
+from sim.plugins.failures import running_code_of
+from sim.records.fields import Field, Role
+from sim.records.record import fields_of, size_of
+from sim.scenarios.scenario import Scenario
+from sim.support.errors import UserError
+from sim.support.memo import memoized
+from sim.support.settings import Value
+from sim.worlds.contract.building import AnyWorld
+
+
+class ArraysKey(NamedTuple):
+    learner: str
+    part: str  # SHARED or OWN
+    owner: int  # an agent, or NONE for all the agents that share
+
+
+def shares(scenario: Scenario, agent: int, learner: str) -> bool:
+    """Say whether an agent shares a learner's arrays with the other agents that do."""
+    declared = SHARED in scenario.learners[learner].code.array_parts()
+    return declared and bool(scenario.value(SHARING.name, agent, learner))
+
+
+def arrays_keys(scenario: Scenario, learner: str, agent: int) -> list[ArraysKey]:
+    """Return the keys of the records that an agent has with a learner. Most learners have none."""
+    parts = scenario.learners[learner].code.array_parts()
+    owners = {SHARED: NONE} if parts and shares(scenario, agent, learner) else {}
+    return [ArraysKey(learner, part, owners.get(part, agent)) for part in parts]
+
+
+def array_fields(scenario: Scenario, agent: int, learner: str) -> dict[str, dict[str, Field]]:
+    """Return the fields that a learner declares for an agent, for each of its parts."""
+    code = scenario.learners[learner].code
+    names = (each.name for each in learner_settings(code) if each.fixed)
+    fixed = tuple((name, scenario.value(name, agent, learner)) for name in names)
+    with running_code_of(learner):
+        return _declared(code, scenario.world, fixed)
+
+
+@memoized
+def _declared(
+    code: type[Learner], world: AnyWorld, fixed: tuple[tuple[str, Value], ...]
+) -> dict[str, dict[str, Field]]:
+    def setting(name: str) -> Value:
+        if name not in dict(fixed):
+            raise UserError(f"arrays can depend only on its own fixed settings, not on {name!r}.")
+        return dict(fixed)[name]
+
+    methods = {part: getattr(code, f"{part}_arrays") for part in code.array_parts()}
+    return {part: as_fields(declare(world, setting)) for part, declare in methods.items()}
+
+
+def record_class(scenario: Scenario, key: ArraysKey, agent: int) -> type[Arrays]:
+    return arrays_class(array_fields(scenario, agent, key.learner)[key.part])
+
+
+def check_arrays(scenario: Scenario, keys: Iterable[ArraysKey]) -> None:
+    """Raise if these records would pass the memory limit, or if sharers need different shapes."""
+    size = 0
+    for key in set(keys):
+        agents = range(len(scenario.agents)) if key.owner == NONE else [key.owner]
+        users = (each for each in agents if key in arrays_keys(scenario, key.learner, each))
+        kinds = {record_class(scenario, key, each) for each in users}
+        if len(kinds) > 1:
+            raise UserError(
+                f"agents that share the arrays of {key.learner} need the same shapes. "
+                f"Give them the same settings, or set {SHARING.name}=false."
+            )
+        size += sum(map(size_of, kinds))
+    if size > (limit := int(scenario.value("memory_limit"))) << 20:
+        raise UserError(
+            f"the learners' arrays need {math.ceil(size / 2**20):,} MB, and memory_limit is "
+            f"{limit:,}. Make them smaller, or raise memory_limit."
+        )
+
+
+def user_of(scenario: Scenario, key: ArraysKey) -> int:
+    """Return the agent whose settings and warm start decide a record, or NONE if none has it."""
+    agents = range(len(scenario.agents))
+    users = [each for each in agents if key in arrays_keys(scenario, key.learner, each)]
+
+    def standing(agent: int) -> tuple[bool, bool]:
+        plan = scenario.agents[agent]
+        return bool(plan.start_for(key.learner)), plan.learner == key.learner
+
+    return max(users, key=standing, default=NONE)
+
+
+def starting_arrays(scenario: Scenario, seed: int, key: ArraysKey) -> Arrays:
+    """Return a record as it starts: blank, or with what a warm start brings."""
+    agent = user_of(scenario, key)
+    fields = array_fields(scenario, agent, key.learner)[key.part]
+    made = new_arrays(fields, [seed, PARTS.index(key.part), key.owner + 1])
+    if start := scenario.agents[agent].start_for(key.learner):
+        fill(made, key.part, start.memory)
+    return made
+
+
+def learned_arrays(record: Arrays, part: str) -> Iterator[tuple[str, Any]]:
+    """Yield the numbers and arrays that can be carried over, under names such as "own/buffer"."""
+    for name, each in fields_of(type(record)).items():
+        if each.role is Role.STATE:
+            yield f"{part}/{name}", record[name]
+
+
+def fits(fields: Mapping[str, Any], part: str, learned: Mapping[str, Any]) -> bool:
+    """Say whether learned arrays have the shapes of these fields. Half a network is of no use."""
+    found = ((learned.get(f"{part}/{name}"), each) for name, each in fields.items())
+    return all(given is None or np.shape(given) == each.shape for given, each in found)
+
+
+def fill(record: Arrays, part: str, learned: Mapping[str, Any]) -> None:
+    """Copy learned arrays into a record, if they fit it."""
+    fields = fields_of(type(record))
+    for name, each in fields.items() if fits(fields, part, learned) else ():
+        given = learned.get(f"{part}/{name}")
+        if given is not None and np.can_cast(np.asarray(given).dtype, each.dtype, "same_kind"):
+            record[name] = given
