@@ -48,6 +48,7 @@ if TYPE_CHECKING:
     from sim.worlds.contract.declarations import Tally as Tally
     from sim.worlds.contract.declarations import Task as Task
     from sim.worlds.contract.declarations import Thing as Thing
+    from symbiolab.api.arguments import random_map as random_map
     from symbiolab.api.arguments import scenarios as scenarios
     from symbiolab.api.experiments import Results as Results
     from symbiolab.api.experiments import dilemma as dilemma

@@ -6,6 +6,7 @@ learns to leave a near goal to another agent if the group then finishes sooner.
 """
 
 import math
+from collections.abc import Sequence
 
 import numpy as np
 
@@ -95,6 +96,10 @@ class Sociality(Learner):
 
     def adapt_to_map(self, world: AnyWorld) -> None:
         self.w[world.goal_count :] = 0
+
+    def adapt_to_seat(self, agents: Sequence[int], tasks: Sequence[int]) -> None:
+        goals = list(tasks[:MAX_GOALS])
+        self.w[goals] = self.w[: len(goals)].copy()
 
     def explain_aim(self, world: AnyWorld, goal: int) -> Aim:
         omega, name, update = self.old_omega, world.goal_name, ""

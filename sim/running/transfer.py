@@ -327,7 +327,8 @@ def check_starts(scenario: Scenario) -> list[str]:
         same_rows = (each and np.array_equal(each.rows, start.rows) for each in sharers)
         if code.shared_tables and not all(same_rows):
             raise UserError(
-                f"all agents with {plan.learner} share their tables. Start them from one run."
+                f"all agents with {plan.learner} share their tables. Start them from one run, "
+                "in their own seats or in each other's."
             )
         _check_arrays(scenario, agent, start, who)
         if code.tables == "none":

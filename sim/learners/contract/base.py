@@ -139,6 +139,9 @@ class Learner(Sealed):
     def adapt_to_map(self, world: AnyWorld) -> None:
         """Clear any fields that are no longer true, now that the map has been edited."""
 
+    def adapt_to_seat(self, agents: Sequence[int], tasks: Sequence[int]) -> None:
+        """Rename what its fields name, as agent i is now `agents[i]`, and task j is `tasks[j]`."""
+
     # How it explains itself.
 
     def explain_aim(self, world: AnyWorld, goal: int) -> Aim:

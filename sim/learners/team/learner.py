@@ -66,3 +66,7 @@ class Team(Pooling, Aiming):
     def adapt_to_map(self, world: AnyWorld) -> None:
         Pooling.adapt_to_map(self, world)
         Aiming.adapt_to_map(self, world)
+
+    def adapt_to_seat(self, agents: Sequence[int], tasks: Sequence[int]) -> None:
+        """Keep its goal, but forget the best episode, which was played from another seat."""
+        self.plan, self.has_record = tasks[self.plan], False
