@@ -1,6 +1,6 @@
 """DQN (Mnih et al. 2015) in plain NumPy, with a replay buffer and a target network.
 
-    symbiolab coins --learner examples/dqn.py:DQN
+symbiolab coins --learner examples/dqn.py:DQN
 """
 
 import numpy as np
