@@ -16,6 +16,7 @@ from sim.learners.external.policy import Policy
 from sim.plugins.failures import running_code_of
 from sim.records.fields import BoolField, FloatField
 from sim.records.record import fields_of
+from sim.running.learner_arrays import arrays_keys
 from sim.running.simulation import Simulation
 from sim.running.state import set_weights
 from sim.running.transfer import carried_over, lost_tables, started_from, with_map
@@ -57,7 +58,7 @@ def _check_can_move(run: Simulation, agent: int) -> None:
     kept = [each for each in fields_of(type(run.memory(agent))).values() if each.role is STATE]
     only_amounts = all(isinstance(each, FloatField | BoolField) for each in kept)
     adapts = member(code, "adapt_to_seat") is not member(Learner, "adapt_to_seat")
-    if not adapts and (own_states or not only_amounts):
+    if not adapts and (own_states or code.array_parts() or not only_amounts):
         raise UserError(
             f"what {learner.name} keeps may name agents. Give it the method adapt_to_seat, "
             "which can be empty if nothing does."
@@ -92,6 +93,9 @@ def _in_seat(run: Simulation, agent: int, seat: int) -> Simulation:
     )
     for part in state.blueprint.kinds.keys() - {"agents"}:
         state.records(part).data[seat] = state.records(part).data[agent]
+    for part, record in run.state.arrays_of(learner.name, agent).items():
+        key = next(it for it in arrays_keys(state.scenario, learner.name, seat) if it.part == part)
+        state.arrays[key] = record
     state.world._leanings[seat] = state.world._leanings[agent]
     set_weights(moved.learner_state(seat), (run.weights(agent)[each] for each in agents))
     with running_code_of(learner.name):

@@ -5,6 +5,7 @@ from dataclasses import replace
 
 from sim.experiments.design.conditions import MOST_CONDITIONS
 from sim.plugins.plugin import NOTICES, AnyPlugin
+from sim.running.learner_arrays import shares
 from sim.running.seating import seated_from
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario, started_from
@@ -72,7 +73,7 @@ def _seated(
     """Return the scenario with the run's agents in their own seats, or else in `seats`."""
     count = len(target.agents)
     if seats is None:
-        if len(run.agents) < count:
+        if len(run.agents) < count and not shares(run.scenario, 0, run.learner(0).name):
             raise UserError(
                 f"it has {counted(len(run.agents), 'agent')}, and {target.name} needs {count}. "
                 "Choose a scenario with no more than it has, or fill every seat with --seats."

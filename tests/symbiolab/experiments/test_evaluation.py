@@ -8,8 +8,9 @@ from sim.experiments.execution.workers import follow_schedule
 from sim.running.simulation import Simulation
 from sim.running.transfer import warm_start
 from sim.scenarios.maps.random_maps import random_scenario
-from symbiolab import Run, UserError, evaluate
-from tests.helpers import command, shell_words
+from sim.scenarios.writing import scenario_text
+from symbiolab import Run, UserError, evaluate, random_map
+from tests.helpers import command, example, shell_words
 from tests.symbiolab.experiments.test_report import check_page
 
 
@@ -104,3 +105,60 @@ def test_a_mistake_is_refused(capsys, files, options, words):
 def test_a_map_with_more_agents_is_refused(runs):
     with pytest.raises(UserError, match="it has 2 agents"):
         evaluate(runs[0], on=random_scenario("garbage", 0, agents=3))
+
+
+def test_random_map_is_what_the_command_makes(capsys):
+    made = random_map("garbage", 7, rows=6, trash=3)
+    printed = command(capsys, "random-map", "garbage", "--seed", 7, "--rows", 6, "--trash", 3).out
+    assert scenario_text(made) == printed
+    assert len(random_map(example("StagHunt"), hares=4).map.find("*")) == 4
+
+
+def test_many_maps_are_summed_up_over_the_maps(runs):
+    maps = [random_map("garbage", seed) for seed in range(14)]
+    found = evaluate(runs[1], on=maps, episodes=5)
+    alone = [evaluate(runs[1], on=each, episodes=5).summary["reward"]["mean"] for each in maps]
+    assert [each["reward"] for each in found.maps] == alone
+    assert found.summary["reward"]["mean"] == pytest.approx(np.mean(alone))
+    assert found.summary["reward"]["deviation"] == pytest.approx(np.std(alone, ddof=1))
+    assert evaluate(runs[1], maps=14, episodes=5).summary == found.summary
+    assert str(found).count("random-garbage") == 6
+    assert "8 more" in str(found)
+
+
+def test_each_episode_adds_up_to_the_means(runs):
+    found = evaluate(runs[1], on=["garbage", "couriers"], episodes=70, seeds=2)
+    assert len(found.episodes) == 280
+    for run in found.runs:
+        own = [it for it in found.episodes if (it["on"], it["seed"]) == (run["on"], run["seed"])]
+        assert [each["episode"] for each in own] == list(range(1, 71))
+        for name in "delivered", "reward_b", "earned_a_for_b":
+            assert np.mean([each[name] for each in own]) == pytest.approx(run[name])
+
+
+def test_the_command_takes_several_maps_and_runs(capsys, files, tmp_path):
+    options = "--on", "garbage", "--on", "couriers", "--episodes", 4, "--json"
+    written = "--out", tmp_path / "out", "--each-episode", tmp_path / "episodes.csv"
+    found = command(capsys, "evaluate", *files[:2], *options, *written).json
+    each = [evaluate(files[:2], on=on, episodes=4).cross_play for on in ("garbage", "couriers")]
+    assert np.allclose(found["cross_play"], np.mean(each, axis=0))
+    assert [each["map"] for each in found["maps"]] == ["garbage", "couriers"]
+    assert len((tmp_path / "episodes.csv").read_text("utf-8").splitlines()) == 1 + 4 * 2 * 4
+    check_page(tmp_path / "out", ["runs", "cross-play", "each-map"])
+    run = found["runs"][-1]
+    again = command(capsys, *shell_words(run["command"])[1:], "--json").json["runs"]
+    assert [each["digest"] for each in again] == [run["digest"]]
+
+
+def test_a_run_on_new_maps_is_tested_on_the_maps_that_are_given():
+    run = Run("garbage", settings={"new_maps": True}).train(3)
+
+    def draws_maps(**arguments):
+        return evaluate(run, episodes=1, **arguments).conditions[0]["new_maps"]
+
+    assert (draws_maps(), draws_maps(on="garbage"), draws_maps(maps=2)) == (True, False, False)
+
+
+def test_a_shared_network_fills_a_map_with_more_agents():
+    run, larger = Run("garbage", learner="neural").train(1), random_map("garbage", 0, agents=3)
+    assert "reward_c" in evaluate(run, on=larger, episodes=1).summary
