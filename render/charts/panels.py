@@ -8,7 +8,7 @@ from collections.abc import Callable, Hashable, Sequence
 
 from render.charts import drawer
 from render.charts.drawer import BAND_OPACITY, DENSE, DOT_SIZE, LABEL, ROOMY, plot_box
-from render.charts.measure import Baselines, unit_of, written
+from render.charts.measure import Baselines, counts_steps, unit_of, written
 from render.charts.runs import THIS_RUN, board_color, runs_chart, stretch_of
 from render.charts.seeds import ShownSample, board_bands, differences_chart, seeds_chart
 from render.drawing import shapes
@@ -151,4 +151,6 @@ def draw_differences(canvas: Canvas, box: Box, shown: Sequence[ShownSample]) -> 
     """Draw how far the mean of each later sample lies from the mean of the first."""
     name = canvas.shortened(shown[0].name, box.width - 190, STRONG)
     title = f"Against {name}, with {CONFIDENCE:.0%} intervals"
+    if counts_steps(shown[0].sample.scenario.world):
+        title = f"Steps against {name}; fewer is better"
     drawer.draw_means(canvas, box, differences_chart(shown, title))

@@ -2,7 +2,7 @@
 
 from render.commands.group import CommandGroup
 from render.state import view as views
-from sim.engine.layout import agent_label
+from sim.engine.layout import NONE, agent_label
 from sim.history.branches import Branch
 from sim.history.breakpoints import to_watches
 from sim.history.timeline import Timeline
@@ -135,8 +135,9 @@ class Navigator(CommandGroup):
         view.agent, view.table = agent, None
 
     def inspect(self, agent: int) -> None:
-        """Pause on an agent. If it has finished, go back to its last real choice."""
+        """Pause on an agent in Debug. If it has finished, go back to its last real choice."""
         player, view = self._player, self._view
+        view.layout = views.DEBUG
         self.pick(agent)
         if view.steering or view.touching or player.training or player.job:
             return
@@ -173,6 +174,7 @@ class Navigator(CommandGroup):
         words = f"Back at step {world.episode_step:,}, {agent_label(agent)}'s last real choice"
         self._notices.say(
             f"{words}: it {listed(each.words for each in events)}." if events else f"{words}.",
+            "no-return" if shown.agents[agent].goal == NONE and not player.outcomes else "",
             seconds=_LAST_CHOICE_SECONDS,
             is_true=lambda: (player.shown().step, view.agent) == (step, agent) and unedited(),
         )

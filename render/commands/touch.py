@@ -155,7 +155,7 @@ class BoardMouse:
         if there := [owner] if bar else agents_in(shown, cell):
             # Clicks on a shared cell go through its agents in turn.
             agent = next((each for each in there if each > view.agent), there[0])
-            in_debug, view.layout = view.layout == DEBUG, DEBUG
+            in_debug = view.layout == DEBUG
             step = self.run.timeline.step
             (self.navigator.pick if bar and in_debug else self.navigator.inspect)(agent)
             return self._grab(geometry, view.agent, bar, point, step) if in_debug else None

@@ -42,7 +42,9 @@ def draw_watch(canvas: Canvas, box: Box, frame: Frame) -> None:
 
     _draw_board(canvas, left, board, view.camera)
     draw_tally(canvas, tally, board, session.player)
-    draw_relations_panel(canvas, relations, shown, session.timeline, view, frame.trust)
+    draw_relations_panel(
+        canvas, relations, shown, session.timeline, view, frame.trust, session.navigator.inspect
+    )
     _draw_curve(canvas, curve, frame)
 
 
@@ -77,12 +79,6 @@ def _draw_curve(canvas: Canvas, box: Box, frame: Frame) -> None:
 
 
 def _buttons(session: Session) -> list[Button]:
-    """Return the one button that is of most use now."""
-    seeds = session.seeds
-    count = min(len(each.runs) for each in seeds.on_show)
-    if count < SAMPLE_SEEDS:
-        label = f"{count} of {SAMPLE_SEEDS} seeds" if seeds.wanted else f"{SAMPLE_SEEDS} seeds"
-        return [command_button("band", label, seeds.wanted)]
-    if session.verdicts.misleading() and not session.player.training:
-        return [command_button("typical")]
-    return [command_button("dilemma")] if len(session.simulation.agents) > 1 else []
+    alone = len(session.simulation.agents) == 1
+    seeds = [] if session.seeds.wanted else [command_button("band", f"{SAMPLE_SEEDS} seeds")]
+    return seeds if alone else [*seeds, command_button("dilemma")]

@@ -23,7 +23,6 @@ _FIGURE = Style(20, BOLD)
 _LEAST_CAPTIONED = 60  # With less height, a board's words are left to a hint.
 _LEAST_ASIDE, _USUAL_ASIDE = 150, 190  # the width beside a board, for its words
 _LEAST_ROOMY = 140  # the height that those words need in large type
-_LEAST_TITLED = 210  # With less height, the offers have no title.
 _OFFERS = {
     "dilemma": "Who gains by being selfish, and who loses.",
     "compare-learners": "A board for each, on its median seed.",
@@ -82,6 +81,8 @@ def _draw_name(canvas: Canvas, row: Box, card: Card) -> None:
     row = row.cut_left(canvas.text_or_hint(card.name.title, row, TITLE).width, 8)[1]
     if canvas.width_of(card.name.subtitle) <= row.width:
         canvas.text(card.name.subtitle, row, BODY, muted, RIGHT)
+    else:
+        canvas.regions.append(Region(row, card.name.subtitle))
 
 
 def _draw_words_beside(canvas: Canvas, box: Box, card: Card) -> tuple[Box, Box]:
@@ -165,9 +166,6 @@ def draw_task_and_verdict(
 def draw_offers(canvas: Canvas, box: Box) -> None:
     theme = canvas.theme
     box = widgets.panel(canvas, box)
-    if box.height > _LEAST_TITLED:
-        row, box = box.cut_top(24, 6)
-        canvas.text("What would you like to compare?", row, TITLE)
     cards = box.rows(len(_OFFERS), NARROW_GAP)
     for (name, about), card in zip(_OFFERS.items(), cards, strict=True):
         fill = theme.hover if canvas.hovering(card) else theme.raised

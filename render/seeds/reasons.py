@@ -9,12 +9,14 @@ import numpy as np
 from render.board.overlays import brief
 from render.worlds.built_in import look_of
 from sim.engine.curves import Floats
+from sim.engine.layout import agent_label
 from sim.experiments.analysis.statistics import difference
 from sim.experiments.samples import Sample, SeedRun
 from sim.history.set_ups import strategy_word
 from sim.scenarios.scenario import Scenario
 from sim.strategies.weights import MUTUALISM, SELFISH, stance_of
 
+_EACH = "On average, each"
 _RARE = 0.05  # times in an episode, for one agent. A change among rarer events explains nothing.
 
 
@@ -24,12 +26,15 @@ def reason_for(sample: Sample, other: Sample | None = None) -> str:
     if not other:
         adapted = (plan.adaptation for plan in sample.scenario.agents if plan.adaptation)
         ideas = (sample.scenario.strategies[name].idea for name in adapted)
-        return _on_rewards(sample, "Each") or next(ideas, "") or idea_of(sample)
+        return (
+            _on_rewards(sample, _EACH)
+            or f"{_on_a_pair(sample)} {next(ideas, idea_of(sample))}".strip()
+        )
     ours, theirs = sample.scenario, other.scenario
     event = _on_events(sample, other)
     if _learners(ours) != _learners(theirs):
         return also_changed(ours, theirs) or event or idea_of(sample, other)
-    rewards = _on_rewards(sample, "It" if event else "Each") if _differ(ours, theirs) else ""
+    rewards = _on_rewards(sample, "It" if event else _EACH) if _differ(ours, theirs) else ""
     return f"{event} {rewards or idea_of(sample, other)}".strip()
 
 
@@ -86,12 +91,28 @@ def _on_rewards(sample: Sample, subject: str) -> str:
     earned = np.mean([run.earned for run in sample.runs], axis=0)
     own, given = earned.diagonal().mean(), for_the_others(earned).mean()
     if not given:
-        return f"{subject} {counts}."
+        return f"{'Each' if subject == _EACH else subject} {counts}."
     whom = "the other" if count == 2 else "the others"
     effect = f"{brief(given)} for {whom}" if given > 0 else f"costs {whom} {brief(-given)}"
     short = {SELFISH: "but counts only its own", MUTUALISM: "and counts both"}
     counts = short.get(set_up.strategy_name(0), f"and {counts}")
     return f"{subject} earns {brief(own)} for itself and {effect}, {counts}."
+
+
+def _on_a_pair(sample: Sample) -> str:
+    """Say what two agents do to each other. With two strategies, one mean would hide that."""
+    earned = np.mean([run.earned for run in sample.runs], axis=0)
+    if len(earned) != 2 or not for_the_others(earned).any():
+        return ""
+    first, second = (
+        effect_on_another(agent, 1 - agent, earned[agent, 1 - agent]) for agent in (0, 1)
+    )
+    return f"On average, {first}, and {second}."
+
+
+def effect_on_another(agent: int, other: int, amount: float) -> str:
+    who, whom, size = agent_label(agent), agent_label(other), brief(abs(amount))
+    return f"{who} costs {whom} {size}" if amount < 0 else f"{who} earns {size} for {whom}"
 
 
 def for_the_others(earned: Floats) -> Floats:

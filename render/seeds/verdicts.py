@@ -103,9 +103,9 @@ class Verdicts:
             way = "up" if change.above(0) else "down"
             if not _differ(sample, earlier.sample):
                 way = "not clearly different"
-            words += f", {way} from {_figure(sample, earlier.sample.mean)},"
-        cue = " (fewer is better)" if earlier and counts_steps(sample.scenario.world) else ""
-        return f"{words} over {SAMPLE_SEEDS} seeds{cue}. {self.on_this_run()}".strip()
+            words += f", {way} from {_figure(sample, earlier.sample.mean)}"
+        cue = "; fewer is better" if earlier and counts_steps(sample.scenario.world) else ""
+        return f"{words} (mean of {SAMPLE_SEEDS} seeds{cue}). {self.on_this_run()}".strip()
 
     def reason(self) -> str:
         """Say why the present set-up does as it does, once its result is on show."""
@@ -194,9 +194,10 @@ class Verdicts:
         if error := first_error(samples):
             return error
         if not self._seeds.wanted:
-            offer = f" D trains this set-up on {SAMPLE_SEEDS} seeds."
+            offer = f" Press D to train this set-up on {SAMPLE_SEEDS} seeds."
             return "One run can mislead." + self._advice(offer)
-        return f"One run can mislead, so {SAMPLE_SEEDS} more are training, each with other luck."
+        done = min(len(each.runs) for each in samples)
+        return f"One run can mislead, so {SAMPLE_SEEDS} are training with other luck: {done} done."
 
     def _advice(self, words: str) -> str:
         """Return words that suggest a key or a click, unless this is a film, which has neither."""

@@ -31,6 +31,8 @@ class SteeredGame:
         self._episode = simulation.episodes + 1
         self.first_step = 0 if simulation.world.over else int(simulation.world.episode_step)
         self.training = int(simulation.learner_state(agent).episodes)  # of the learner, so far
+        weights = enumerate(simulation.weights(agent))
+        self.rival_shares = any(weight for other, weight in weights if other != agent)
         self._fewer_is_better = simulation.world.headline == "steps"
         self._rival = SlicedJob(_playing_on(simulation.copy(), agent))
         self.yours, self.over = GameResult(0, 0), False

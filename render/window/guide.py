@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 from render.commands.table import command_button
 from render.seeds.progress import episodes_since_change, starts_blank
-from render.state.view import COMPARE, DEBUG, STEP
+from render.state.view import COMPARE, DEBUG, STEP, WATCH
 from render.window.runs import OpenRuns
 from render.worlds.built_in import look_of
 from sim.history.comparison import Comparison
@@ -47,6 +47,8 @@ class Guide:
             return Hint("Press T to train them.", "train")
         if session.view.is_presentation and episodes_since_change(session.timeline) is not None:
             return Hint("Press T to train under the change.", "train")
+        if session.view.layout == WATCH and session.verdicts.misleading():
+            return Hint("Click here to show a typical run.", "typical")
         return next((hint for step, hint in _steps(runs) if step not in self._tried), Hint(""))
 
 

@@ -32,6 +32,7 @@ _BOLT = [(0.16, -0.6), (-0.36, 0.1), (-0.04, 0.1), (-0.16, 0.6), (0.36, -0.12), 
 class GarbageLook(Look):
     world = Garbage
     agents_noun = "robots"
+    spent_event = "stranded"
     short_standing = True
     fixed_things = ("charger",)
     event_things: ClassVar = {"pick-up": "trash", "charged": "charger"}

@@ -22,7 +22,9 @@ class GoalsLook(Look):
     ) -> Sprite | None:
         for agent in agents:
             if agent.goal == which:
-                return Sprite(claimed_goal, (theme, theme.agents[agent.index]), fills_cell=True)
+                style, label = (theme, theme.agents[agent.index]), self.label(thing, which)
+                # The number moves to a corner, where the agent does not hide it.
+                return Sprite(claimed_goal, style, label, (-0.36, -0.35), theme.text, True, 0.2)
         return None
 
     def standing(self, theme: Theme, world: AnyWorld, agents: Records[Walker]) -> Standing:

@@ -84,6 +84,7 @@ def faded(theme: Theme, color: Color, faint: bool) -> Color:
 class Look:
     world: ClassVar[type[AnyWorld]]  # the built-in world that this look is for
     agents_noun: ClassVar[str] = "agents"  # what the window's hints call the agents
+    spent_event: ClassVar[str] = ""  # the event by which an agent becomes spent, as an adjective
     short_standing: ClassVar[bool] = False  # whether a standing always fits half of a narrow line
     fixed_things: ClassVar[Sequence[str]] = ()  # these never change, and are drawn with the floor
     event_things: ClassVar[Mapping[str, str]] = {}  # for an event, the thing that is its icon

@@ -21,7 +21,7 @@ from sim.strategies.base import Strategy
 
 
 class Reciprocity(Strategy):
-    """Reciprocators care for each other agent as much as it has cared for them."""
+    """A reciprocator's trust falls if it is treated worse than it treats others."""
 
     own_weight, others_weight = 1.0, 1.0
     weight_name = "trust"
@@ -68,11 +68,11 @@ class Reciprocity(Strategy):
             return f"{move}: neither has paid the other anything."
         forgiven = ", a gap that it forgives" if received < given and new >= old and new > 0 else ""
         return (
-            f"{move}: lately {name} has paid it {_amount(received)} an episode, "
-            f"and it has paid {name} {_amount(given)}{forgiven}."
+            f"{move}: lately {name} has {_effect(received, 'it')} an episode, "
+            f"and it has {_effect(given, name)}{forgiven}."
         )
 
 
-def _amount(mean: float) -> str:
-    """Round a running mean, which never quite returns to 0."""
-    return number(round(mean, 3), 3)
+def _effect(mean: float, whom: str) -> str:
+    amount = round(mean, 3)  # A running mean never quite returns to 0.
+    return f"{'cost' if amount < 0 else 'paid'} {whom} {number(abs(amount), 3)}"

@@ -86,6 +86,7 @@ def test_real_keys_drive_the_real_window(display, tmp_path):
             running.kill()
     assert [entry.edit.kind for entry in timeline.log] == ["learner", "strategy", "learner"]
     board = {"name": "Q-learning", "seed": 0, "steps": 499_999, "episodes": 4999}
+    board["result"] = timeline.simulation.state.recent_episodes().delivered.sum() / 100
     assert printed == {"steps": 499_999, "digest": timeline.simulation.digest(), "boards": [board]}
 
 

@@ -32,6 +32,11 @@ _UNDECIDED = {
     (1, -1): "Better for you, worse for the group",
     (-1, 1): "Better for the group, worse for you",
 }
+# A learner that counts the others' reward is not beaten by its own reward alone.
+_SAME_FOR_THE_GROUP = {
+    (1, 0): "More for you, the same for the group",
+    (-1, 0): "Less for you, the same for the group",
+}
 
 
 def describe_keys(world: AnyWorld) -> str:
@@ -41,7 +46,12 @@ def describe_keys(world: AnyWorld) -> str:
     return look_of(type(world)).steering_help() or listed
 
 
-def describe_winner(leads: tuple[int, int]) -> str:
+def describe_winner(game: SteeredGame) -> str:
+    leads = game.leads
+    if not leads:
+        return "The learner is still playing"
+    if game.rival_shares and leads in _SAME_FOR_THE_GROUP:
+        return _SAME_FOR_THE_GROUP[leads]
     return _UNDECIDED.get(leads, "You beat the learner" if sum(leads) > 0 else "The learner wins")
 
 
@@ -50,7 +60,7 @@ def describe_game(game: SteeredGame, world: AnyWorld) -> str:
     (reward, group), (its_reward, its_group) = (
         _figures(world, each) for each in (game.yours, game.learners)
     )
-    you = f"{describe_winner(game.leads)}. You got" if game.leads else "You so far:"
+    you = f"{describe_winner(game)}. You got" if game.leads else "You so far:"
     since = f", from step {game.first_step:,}," if game.first_step else ""
     return (
         f"{you} reward {reward}, the group's {unit_of(world)} {group}. "
@@ -137,8 +147,7 @@ def draw_game_controls(
         again = partial(steering.play_as, game.agent)
         buttons.insert(0, Button("Another go", AGAIN_KEY, action=again, active=True))
         row, box = box.cut_top(30, 2)
-        winner = describe_winner(game.leads) if game.leads else "The learner is still playing"
-        canvas.text(winner, row, HEADING, theme.mark)
+        canvas.text(describe_winner(game), row, HEADING, theme.mark)
         canvas.paragraph(" ".join(_notes(game, shown)), box)
     elif steering.ends_by_itself:
         words = "You have no more moves to make. The episode plays on to its end."
@@ -167,7 +176,7 @@ def _notes(game: SteeredGame, shown: Simulation) -> Iterator[str]:
     if learns and starts_blank(shown, game.agent):
         played += f", after {counted(game.training, 'episode')} of training"
     yield f"{played}."
-    if any(weight for other, weight in enumerate(shown.weights(game.agent)) if other != game.agent):
+    if game.rival_shares:
         yield "It counts the others' reward too."
     if learns:
         yield f"It learns from your moves; {command_button('undo').key} takes them back."

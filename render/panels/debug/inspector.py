@@ -13,6 +13,7 @@ from render.panels.debug.values import draw_values, grid_height, least_grid_heig
 from render.state.player import Player
 from render.state.tracked_value import WEIGHTS, TrackedValue
 from render.state.view import View
+from render.worlds.built_in import look_of
 from sim.inspection.present.explanation import ConsultedTable, Explanation, explain
 from sim.inspection.present.reasons import plain_reasons
 from sim.learners.contract.explanations import number
@@ -68,6 +69,13 @@ def _draw_reasons(canvas: Canvas, box: Box, now: Simulation, found: Explanation,
     """Draw the plain sentences, and return the room below them."""
     reasons = result_or_error(now.world.name, partial(plain_reasons, now, agent, found))
     headline, *rest = [reasons] if isinstance(reasons, str) else reasons
+    look, body = look_of(type(now.world)), now.agents[agent]
+    just_now = any(each.name == look.spent_event for each in now.world.happened(body))
+    if look.is_spent(body) and not just_now:
+        headline, rest = (
+            f"{found.agent} is {look.spent_event}, so its choices no longer matter.",
+            [],
+        )
     box = _draw_briefly(canvas, box, headline, 4, STRONG, canvas.theme.mark)
     if rest:
         box = _draw_briefly(canvas, box, " ".join(rest), 2, BODY, canvas.theme.text)

@@ -28,14 +28,15 @@ class StrategyPad:
 
     def draw_panel(self, canvas: Canvas, box: Box) -> None:
         """Draw the pad in a panel of its own."""
-        menu = [command_button("strategies", "Choose")]
-        _, body = widgets.heading(canvas, widgets.panel(canvas, box), "Strategy", menu)
+        _, body = widgets.heading(canvas, widgets.panel(canvas, box), "Strategy")
         self.draw(canvas, body.inset(-4, 0))
 
     def draw(self, canvas: Canvas, box: Box) -> None:
         theme, agents = canvas.theme, range(len(self.simulation.agents))
         stances = [stance_of(self.simulation.weights(agent), agent) for agent in agents]
         footer, box = box.cut_bottom(22, 0)
+        menu = command_button("strategies", "Pick")
+        footer = widgets.button_row(canvas, footer, [menu], from_right=True)
         if adaptation := self.simulation.adaptation(self.agent):
             row, box = box.cut_bottom(16)
             canvas.text(f"{adaptation} sets the weights", row, SMALL, theme.text, CENTER)

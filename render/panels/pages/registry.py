@@ -44,7 +44,8 @@ def draw_page_buttons(canvas: Canvas, box: Box, shown: str) -> None:
     """Draw a button for each page. The tables are a tab of the page about values."""
     shown = LIFE if shown == TABLES else shown
     names = [name for name in (STEP, *PAGES) if name != TABLES]
-    buttons = [command_button(name, active=name == shown) for name in names]
+    # A hint would cover the page's own buttons.
+    buttons = [command_button(name, active=name == shown)._replace(hint="") for name in names]
     spare = (box.width - widgets.row_width(canvas, buttons, 4)) / len(buttons)
     for button in buttons:
         slot, box = box.cut_left(button.width(canvas) + spare, 4)

@@ -212,7 +212,7 @@ def _verdict(world: AnyWorld, found: WhatIf, agent: int) -> str:
         return f"{words} {more}{_difference(world, found)}."
     if failures:
         return f"{words} It {' and '.join(failures)}."
-    return f"{words} No other action is clearly better."
+    return f"{words} No other action is clearly better, if it then goes on as it has learned."
 
 
 def _difference(world: AnyWorld, found: WhatIf) -> str:
@@ -245,7 +245,10 @@ def _on_credit(simulation: Simulation, agent: int) -> str:
     if len(simulation.agents) == 1 or not simulation.learner_state(agent).counts_caused:
         return ""
     who = agent_label(agent)
-    return f"The bars hold what anyone's actions pay. {who} counts only what its own actions pay."
+    return (
+        f"The bars include what the others go on to do. {who} learns only from what its own "
+        "actions bring, so the last column can differ from them."
+    )
 
 
 def _draw_key(canvas: Canvas, box: Box, simulation: Simulation, agent: int, others: str) -> None:

@@ -112,8 +112,9 @@ class ValuePage(Page):
             here, there = (cell_name(world, each.cell) for each in meetings.contrast)
             low, high = (figure(each.target or 0.0) for each in meetings.contrast)
             return (
-                f"Its table “{meetings.table}” cannot tell {here} from {there}.",
-                f"Steps from the one teach it {low}, and from the other {high}. {meetings.source}",
+                f"To its table “{meetings.table}”, {here} looks just like {there}.",
+                f"So it mixes up what this action is worth in each: {low} and {high}. "
+                f"{meetings.source}",
             )
         if count < 2:
             return "", f"It met this state in {'one cell only' if count else 'no cell'}, in {when}."

@@ -1,6 +1,7 @@
 """What each agent earns for itself and for the others is drawn as arrows, or as a table."""
 
 import math
+from collections.abc import Callable
 from functools import partial
 from typing import NamedTuple
 
@@ -12,7 +13,7 @@ from render.drawing.canvas import CENTER, Canvas, Region
 from render.drawing.text import BODY, STRONG
 from render.drawing.theme import mix
 from render.seeds.progress import episodes_since_edit
-from render.seeds.reasons import for_the_others
+from render.seeds.reasons import effect_on_another, for_the_others
 from render.worlds.built_in import look_of
 from sim.engine.curves import Floats
 from sim.engine.layout import agent_label
@@ -64,12 +65,9 @@ def _relation(
         words = f"counts {whom}'s reward {times}" if weight else f"ignores {whom}'s reward"
         return Relation(weight / 2, f"{who} {words}")
     amount = float(found.amounts[source, target])
-    size = brief(abs(amount))
-    words = f"costs {whom} {size}" if amount < 0 else f"earns {size} for {whom}"
+    words = effect_on_another(source, target, amount)
     counted = {0.0: "ignores it", 1.0: "counts it"}.get(weight, f"counts it {times}")
-    return Relation(
-        _strength_of(simulation, amount), f"{who} {words} {found.period}, and {counted}"
-    )
+    return Relation(_strength_of(simulation, amount), f"{words} {found.period}, and {counted}")
 
 
 def _hint(simulation: Simulation, found: Earnings, paying: bool, agent: int) -> str:
@@ -83,7 +81,12 @@ def _hint(simulation: Simulation, found: Earnings, paying: bool, agent: int) -> 
 
 
 def draw_arrows(
-    canvas: Canvas, box: Box, simulation: Simulation, found: Earnings, paying: bool
+    canvas: Canvas,
+    box: Box,
+    simulation: Simulation,
+    found: Earnings,
+    paying: bool,
+    inspect: Callable[[int], None],
 ) -> None:
     """Draw an arrow each way. Help has the helper's colour, and harm is red and ends in a bar."""
     theme = canvas.theme
@@ -114,7 +117,7 @@ def draw_arrows(
         place = stage.inset(size / 2, 0).at(agent, 0.5)
         draw_figure(canvas, place, size, look_of(type(simulation.world)), agent)
         hint = _hint(simulation, found, paying, agent)
-        canvas.regions.append(Region(Box.around(place, size, size), hint))
+        widgets.hotspot(canvas, Box.around(place, size, size), hint, partial(inspect, agent))
 
 
 def _arrow(box: Box, source: int, strength: float) -> list[Point]:

@@ -3,6 +3,8 @@
 That is their aims, their trust over time, arrows between two agents, or a table for more.
 """
 
+from collections.abc import Callable
+
 from render.commands.table import command_button
 from render.drawing import widgets
 from render.drawing.box import Box
@@ -18,6 +20,8 @@ from sim.history.timeline import Timeline
 from sim.inspection.questions.value_history import ValueHistory
 from sim.running.simulation import Simulation
 
+_THIS_RUN = "in this run"  # The sentences under the curve give means over seeds.
+
 
 def draw_relations_panel(
     canvas: Canvas,
@@ -26,6 +30,7 @@ def draw_relations_panel(
     timeline: Timeline,
     view: View,
     trust: ValueHistory | None,
+    inspect: Callable[[int], None],
 ) -> None:
     """Draw the panel. `trust` is the history of the weights, if any agent adapts them."""
     row, body = widgets.panel(canvas, box).inset(0, -3).cut_top(26, 3)
@@ -43,10 +48,12 @@ def draw_relations_panel(
         title = "How they get on"
         draw_trust(canvas, body, timeline, trust)
     elif len(shown.agents) == 2:
-        draw_arrows(canvas, body, timeline.simulation, found, paying)
+        draw_arrows(canvas, body, timeline.simulation, found, paying, inspect)
     else:
         draw_earnings_table(canvas, body, timeline.simulation, found, paying)
-    canvas.text_or_hint(title, row, TITLE)
+    used = canvas.text_or_hint(title, row, TITLE)
+    if canvas.fits(_THIS_RUN, row := row.cut_left(used.width, 8)[1]):
+        canvas.text(_THIS_RUN, row, BODY, canvas.theme.muted)
 
 
 def _draw_strategy(canvas: Canvas, row: Box, shown: Simulation, view: View) -> Box:

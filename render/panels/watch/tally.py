@@ -38,7 +38,7 @@ def draw_tally(canvas: Canvas, box: Box, board: ShownBoard, player: Player) -> N
     style = next((each for each in styles if canvas.fits(standing.words, row, each)), STRONG)
     if canvas.width_of(standing.words, style) + canvas.width_of(step) < row.width - 12:
         canvas.text(step, row, BODY, theme.muted, RIGHT)
-    elif canvas.lost_width:
+    elif canvas.lost_width or not standing.tokens:
         below = below.cut_right(canvas.text(step, below, BODY, theme.muted, RIGHT).width, 8)[1]
     canvas.text_or_hint(standing.words, row, style)
     if player.training:

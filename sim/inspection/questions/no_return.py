@@ -38,6 +38,7 @@ class Outlook(NamedTuple):
     actual: float  # what the agent itself went on to earn
     gauges: dict[str, int]
     hopeless: bool  # No reward is in reach, or no way to raise a gauge that must be kept up.
+    did: str  # in that step, as in "turned right"
 
     @property
     def best(self) -> float:
@@ -170,11 +171,13 @@ class _Inquest:
                 copy.agents[self._agent],
                 copy.world.episode_step,
             )
+            action = copy.world.actions[body.action]
+            did = action.did or f"chose “{action.name}”"
             gauges = {each.name: int(body[each.name]) for each in copy.world.gauges}
             openings = yield from scaled(finding_openings(sandbox, self._agent), 0, 0.5)
             possible = yield from scaled(takeover.doing_its_best(openings.found), 0.5, 1)
             actual, hopeless = self._total - takeover.earned, is_hopeless(sandbox, openings)
-            self._outlooks[step] = Outlook(step, within, possible, actual, gauges, hopeless)
+            self._outlooks[step] = Outlook(step, within, possible, actual, gauges, hopeless, did)
         return self._outlooks[step]
 
     def _narrowing(self) -> Job[tuple[Outlook, Outlook] | None]:
@@ -233,12 +236,14 @@ class _Inquest:
         gauges = [f"{name} {level:,}" for name, level in after.gauges.items()]
         state = f", with {listed(gauges)}" if gauges else ""
         rest = max(each.best for each in outlooks if each.step >= after.step)
+        did = f"In that step it {after.did}"
+        if self._ran_down(before, after):
+            did += f", which left it no way to regain {listed(after.gauges)}"
+        better = rescuer if self._rescuer is None else f"a better learner, {rescuer},"
         detail = (
-            f"One step earlier, {rescuer} could have taken over and still earned "
+            f"{did}. One step earlier, {better} could have taken {who} over and still earned "
             f"{figure(before.possible.mean)}. From then on it could earn "
             f"{f'only {figure(rest)}' if rest > 0 else 'nothing'}"
         )
-        if self._ran_down(before, after):
-            detail += f": a search of {who}'s moves finds no way to regain {listed(after.gauges)}"
         when = f"step {after.episode_step:,} of episode {episode:,}"
         return f"{who} was doomed at {when}{state}.", f"{detail}."

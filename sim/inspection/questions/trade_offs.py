@@ -157,9 +157,20 @@ class Account(NamedTuple):
             at_once = f"{'gains' if paid > 0 else 'costs'} {self.others} {about(abs(paid))} at once"
             return f"That {at_once}. In the end, no action is clearly better for {self.others}."
         start, theirs = f"Compared with “{trade.rival}”, that", _change(self.others, trade.others)
+        if at_once := self._at_once():
+            start = f"{at_once} In the long run, compared with “{trade.rival}”, it"
         if own := _change(who, trade.own):
             return f"{start} {own} and {theirs}."
         return f"{start} {theirs}, and makes no clear difference to {who}."
+
+    def _at_once(self) -> str:
+        """Give the rewards of the step itself, if they are certain and reach another agent."""
+        rewards = self.played[self.chosen].at_once
+        own, others = rewards[0, self.agent], of_others(rewards, self.agent)[0]
+        if not others or (rewards != rewards[0]).any():
+            return ""
+        mine, theirs = (f"{'+' if each > 0 else ''}{about(each)}" for each in (own, others))
+        return f"That is {mine} for {self._who} and {theirs} for {self.others}."
 
     def reason(self) -> str:
         """Say how the agent's weights count those gains and costs."""

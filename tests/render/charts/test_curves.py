@@ -55,7 +55,7 @@ def test_a_runs_line_ends_in_its_latest_result(episodes):
         timeline.seek(100 * present)
         result = latest_result(timeline.simulation)
         debug = runs_chart(Comparison(timeline), ["#1"], THEME, episodes, WIDTH, Baselines())
-        watch = seeds_chart(unsampled, timeline, THEME, WIDTH)
+        watch = seeds_chart(unsampled, timeline, THEME, WIDTH, Baselines())
         for chart, style, name in (debug, DENSE, "all"), (watch, ROOMY, "this run"):
             end = chart.lines[-1].end
             assert (end.x, end.value) == (present, result)

@@ -110,7 +110,7 @@ def test_a_reworded_caption_stays_with_its_scene_and_as_it_was_typed(trained):
     trained.type(typed := "It costs 30 euros")
     trained.press("Esc", "T", "K")
     assert captions(trained)[1] == typed
-    assert "figures have changed: Sociality, selfish: 60 episodes" in trained.text
+    assert "figures have changed: Sociality, own reward: 60 episodes" in trained.text
     trained.press("Esc", "Right", "1", "T")
     said = captions(trained)
     assert (said[1], any("Now Q-learning" in each for each in said)) == (typed, True)

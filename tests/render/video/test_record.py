@@ -240,8 +240,8 @@ def test_each_versus_adds_a_board(capsys, tmp_path, monkeypatch):
     arguments = "--train", 20, "--steps", 3, *boards
     assert command(capsys, "record", "garbage", "-o", tmp_path / "two.png", *arguments).status == 0
     assert {
-        "#1 Symbiotic · mutualism",
-        "#2 Q-learning · self-improvement",
+        "#1 Symbiotic · mutualist",
+        "#2 Q-learning · selfish",
         "#3 Symbiotic · altruism",
         "episode 21 · step 3 of 100",
     } <= set(texts)

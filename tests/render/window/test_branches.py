@@ -15,7 +15,7 @@ def test_a_replaced_future_is_listed_and_can_be_switched_to(window):
     trained = window.simulation.digest()
     window.press("Home", "M")
     window.click("Branches (1)")
-    assert "Steps 0 to 300 without self-improvement" in window.text
+    assert "Steps 0 to 300 without selfish" in window.text
     check_legible(window.canvas)
     window.click("Switch")
     assert (window.app.dialog, window.simulation.digest()) == (None, trained)

@@ -42,7 +42,7 @@ def test_three_clicks_show_why_a_robot_strands_itself(start):
     assert window.simulation.step == 498_835
     assert "It believes 177, and really gets 1.09." in window.text
     assert "it then became stranded in 39% of replays, not 90%" in window.text
-    assert "“charging” cannot tell the charger at (0, 5) from (4, 8)." in window.text
+    assert "To its table “charging”, the charger at (0, 5) looks just like (4, 8)." in window.text
     window.post(pygame.MOUSEMOTION, pos=window.region("“left”: believed").center)
     assert "Where “left” leads" in window.text
     window.click("Go to its reward")
@@ -57,7 +57,7 @@ def test_three_clicks_show_why_an_agent_takes_the_others_coin(start):
     window.click("Where it costs others most")
     assert "took another's coin" in explain(window.simulation, window.session.view.agent).events
     assert re.search(
-        r"took .'s coin\. Compared with “\w+”, that gains . [\d.]+ and costs", window.text
+        r"took .'s coin\. That is \+1 for . and −2 for .\. In the long run, .* gains", window.text
     )
     assert "is selfish, so it counts only its own reward. A mutualist would count" in window.text
     check_legible(window.draw())

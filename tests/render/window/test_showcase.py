@@ -110,7 +110,8 @@ def test_a_change_is_put_in_a_line_with_the_means_that_train_reports(watching):
         for each in (GARBAGE.with_strategies("self-improvement"), GARBAGE)
     )
     assert (
-        f"Selfish: {selfish:.1f} pieces, down from {mutualist:.1f}, over 20 seeds." in window.text
+        f"Selfish: {selfish:.1f} pieces, down from {mutualist:.1f} (mean of 20 seeds)."
+        in window.text
     )
 
 
@@ -118,7 +119,7 @@ def test_the_best_of_the_seeds_is_called_unusual_and_a_typical_one_is_a_click_aw
     values = results(GARBAGE)
     window = watching(seed=values.index(max(values)))
     assert f"This run's {max(values):.1f} is unusually high." in window.text
-    window.click("Show a typical run")
+    window.click("Click here to show a typical run")
     assert window.simulation.seed == median_seed(GARBAGE)
     assert "This run is typical." in window.text
 
@@ -246,7 +247,7 @@ def test_every_learner_gets_a_board_on_its_median_seed(watching, name):
         assert board.simulation.digest() == expected.digest()
         assert board.simulation.episodes >= EPISODES
         assert f"median seed {expected.seed}" in window.text
-    assert "Against Q-learning, with 95% intervals" in window.text
+    assert "against q-learning" in window.text.lower()
     window.press("Ctrl+S")
     saved = open_comparison(next(window.folder.iterdir())).comparison
     assert [each.simulation.seed for each in saved.boards] == [
@@ -319,7 +320,7 @@ def test_the_hint_leads_through_everything_and_never_comes_back(watching):
         seen.append(hint.command)
         do(window, hint.command)
         window.app.dialog, window.session.view.steering = None, False
-    assert [each for each in seen if each != "train"] == [
+    assert [each for each in seen if each not in ("train", "typical")] == [
         *("mutualism", "debug", "right", "dilemma", "compare-learners"),
         *("control", "world", "find"),
     ]
@@ -328,7 +329,7 @@ def test_the_hint_leads_through_everything_and_never_comes_back(watching):
 def test_a_heavy_set_up_waits_until_its_seeds_are_asked_for(watching):
     window = watching(load_scenario("goals").with_assignments({"episodes": 20, "max_steps": 10**6}))
     assert not window.session.seeds.sample().runs
-    assert "D trains this set-up on 20 seeds" in window.text
+    assert "Press D to train this set-up on 20 seeds" in window.text
     do(window, "band")
     assert window.session.seeds.sample().done
 
