@@ -129,6 +129,8 @@ class Driver:
     def click(self, words):
         """On the last text drawn that begins so."""
         self.drag([box for text, box in self.canvas.texts if text.startswith(words)][-1].center)
+        self.loop.screen.point_at(None)  # or a hint would appear, if the answer took long
+        self.loop.tick()
 
     def color_at(self, point):
         return tuple(self.surface.get_at([round(each * self.canvas.scale) for each in point]))

@@ -78,7 +78,7 @@ class Door(symbiolab.World):
 def test_a_mutualist_is_said_to_mind_only_a_cost_that_its_credit_lets_it_see(credit, words):
     run = Run(Door, settings={"max_steps": 2, "credit": credit})
     found = steered(run, "right").was_it_right("a", 20)
-    assert found.effect.endswith("with “stay”, it gains A 1 and costs B 2.7.")
+    assert found.effect == "Compared with “stay”, that gains A 1 and costs B 2.7."
     assert words in found.reason
 
 
