@@ -18,6 +18,8 @@ from sim.records.record import Record
 from sim.running.simulation import Simulation
 from sim.running.stepping.binding import EngineBinding, active_plugins
 
+_OWN_HOOKS = {"make_state", "action_values"}
+
 
 class Survey(NamedTuple):
     values: NDArray[np.float64]  # (rows, columns, tables, actions); −∞ in a wall, or if not legal
@@ -46,6 +48,11 @@ class _Surveyor(Record):
             call_hook(self.engine.sense)
             if self.controller.make_state[0]:
                 call_hook(self.controller.make_state)
+            if self.controller.action_values[0]:
+                call_hook(self.controller.action_values)
+                for action in range(world.action_count):
+                    if agent.legal >> action & 1:
+                        self.values[action, place] = turn.values[0, action]
             for table in range(learner_state.table_count):
                 view = view_of(learner_state.views, table)
                 low, high = key_of(world, agent.words, turn.next_made, view)
@@ -62,20 +69,23 @@ class _Surveyor(Record):
 def survey(
     simulation: Simulation, agent: int, part: tuple[slice, slice] = (slice(None), slice(None))
 ) -> Survey:
-    """Survey the whole map, or the part with these rows and columns."""
+    """Survey the whole map, or the part with these rows and columns.
+
+    A learner with no tables has its `action_values` in place of one table, with no visits.
+    """
     state = simulation.state.copy(sharing_tables=True)
-    world, count = state.world, simulation.learner_state(agent).table_count
+    world, count = state.world, max(simulation.learner_state(agent).table_count, 1)
     contents = world.contents[part]
     shape = contents.shape
     # The cells are the last axes, because NumPy is slow to reduce over a short last axis.
     values = np.full((count, world.action_count, *shape), -np.inf)
     visits = np.zeros((count, *shape), np.int64)
     places = np.flatnonzero(contents != grid.WALL)
-    # Only the world's code is needed, and the agent's learner if that makes its own state.
+    # Only the world's code is needed, and the agent's learner if that makes its state or values.
     in_play = [
         use
         for use in active_plugins(state)
-        if use.kept is None or (use.agent == agent and "make_state" in use.hooks)
+        if use.kept is None or (use.agent == agent and use.hooks.keys() & _OWN_HOOKS)
     ]
     binding = EngineBinding(state, in_play, simulation.kept_plain)
     surveyor: Any = _Surveyor._over()
