@@ -85,6 +85,8 @@ class Commons(World[Agent]):
     grove_apples: Span[int] = span(0, MAX_TREES, role=DERIVED)  # how many each grove has
     grown_groves: Span[int] = span(0, MAX_TREES, role=DERIVED)  # each new apple's grove
     grown_count: int = field(0, role=DERIVED)
+    # Every tree is dead and no apple is left, so nothing can change until the next episode.
+    barren: bool = field(False, role=DERIVED)
 
     def senses(self) -> Sequence[Sense]:
         return [
@@ -127,6 +129,8 @@ class Commons(World[Agent]):
     def act(self) -> None:
         for agent in self.agents:
             self.move(agent)
+        if self.barren:
+            return
         eaters = 0  # a bit for each
         for agent in self.agents:
             if self.has(agent.cell, "apple"):
@@ -140,6 +144,9 @@ class Commons(World[Agent]):
             if grove != NONE and not self.grove_apples[grove]:
                 self.note(agent, "grove-stripped")
         self._regrow()
+        if eaters and not self._living_groves():
+            cell = self.agents[0].cell
+            self.barren = not self.has(self.nearest(cell, "apple"), "apple")
 
     def _eat(self, agent: Agent) -> None:
         pay, spare = self.setting("apple_reward"), self._apples_with(agent.cell) > FEW
@@ -176,6 +183,8 @@ class Commons(World[Agent]):
         self.grown_count += 1
 
     def sense(self, agent: Agent) -> None:
+        if self.barren:
+            return
         for side in range(len(HEADINGS)):
             apples = self._apples_with(self.neighbour(agent.cell, HEADINGS[side]))
             if apples:
@@ -193,6 +202,7 @@ class Commons(World[Agent]):
     # Counting the apples in each grove
 
     def _count_apples(self) -> None:
+        self.barren = False
         # A grove's number is at most its first tree's, so it is cleared before it is counted.
         for tree in range(self.starting_count("apple")):
             self.grove_apples[tree] = 0

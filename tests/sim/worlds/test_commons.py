@@ -5,6 +5,7 @@ import pytest
 
 from sim.engine.grid import cell_at
 from sim.inspection.present.explanation import explain
+from sim.running.edits import Put, apply_edit
 from sim.running.simulation import Simulation
 from sim.scenarios.maps.random_maps import random_scenario
 from sim.scenarios.reading import load_scenario
@@ -195,3 +196,14 @@ def test_the_figures_of_an_independent_implementation(learner, strategy, reward,
     found = measured("commons", learner, strategy)
     assert found["reward"].mean() == pytest.approx(reward, abs=margin(deviation))
     assert_agrees(found["groves"], groves, rounding=0.005)
+
+
+def test_an_apple_that_is_put_down_after_the_last_was_eaten_is_sensed_and_eaten():
+    run = simulation("commons", "a*..")
+    steer(run, "right")
+    steer(run, "stay")
+    assert (trees(run), explain(run, A).saw) == (".x..", ["no apple anywhere"])
+    apply_edit(run, Put((A,), "apple", (0, 2)))
+    steer(run, "right")
+    assert (trees(run), run.agents[A].reward) == (".x..", 1)
+    assert "next to it: one of a grove's last apples right" in explain(run, A).saw
