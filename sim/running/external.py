@@ -1,4 +1,4 @@
-"""Runs a world without learners. The caller gives the actions, and reads the results as arrays."""
+"""Runs a world for a caller, who gives the actions and reads the results as arrays."""
 
 from typing import Any
 
@@ -6,15 +6,17 @@ import numpy as np
 
 from sim.compiling.hooks import run_compiled
 from sim.compiling.primitives import HookError, call_hook
+from sim.engine.journal import take_back
 from sim.engine.loop import Engine
-from sim.learners.external.encodings import FORMS, Readings
+from sim.learners.external.encodings import Form, Readings
 from sim.plugins.failures import running_code_of
 from sim.records.fields import Span, link
 from sim.records.record import Record
 from sim.running.simulation import Simulation
 from sim.running.stepping.binding import active_world
 from sim.running.stepping.stepper import Stepper
-from sim.scenarios.scenario import Scenario
+
+_SPARE_ROWS = 1 << 16
 
 
 class _Report(Record):
@@ -41,25 +43,21 @@ class ExternalRun:
     An agent's row of `rewards` has what its action paid each agent, and then its own total reward.
     """
 
-    def __init__(self, scenario: Scenario, seed: int, form: str) -> None:
-        self.__setstate__((Simulation(scenario, seed), form))
-
-    def __getstate__(self) -> tuple[Simulation, str]:
-        return self.simulation, self._form
-
-    def __setstate__(self, given: tuple[Simulation, str]) -> None:
-        self.simulation, self._form = given
-        state = self.simulation.state
+    def __init__(self, simulation: Simulation, form: Form) -> None:
+        self.simulation, self._form, state = simulation, form, simulation.state
         self.world, count = state.world, len(state.agents)
-        self._stepper = Stepper(state, [active_world(state)])
+        self._stepper = self._new_stepper()
         self._steered = state.turns["steered"]
         with running_code_of(self.world.name):
-            self.encoding = FORMS[self._form](self.world)
+            self.encoding = form.encoding(self.world)
         self.rewards = np.zeros((count, count + 1))
         report: Any = _Report._over()
         report.engine, report.readings = self._stepper.engine, self.encoding.readings
         report.rewards = self.rewards
         self._report: _Report = report
+
+    def __reduce__(self) -> tuple[Any, ...]:
+        return type(self), (self.simulation, self._form)
 
     def reset(self) -> None:
         self.simulation.begin_episode()
@@ -79,3 +77,34 @@ class ExternalRun:
         self._steered[:] = actions
         self._stepper.step()
         run_compiled(self._report, "write")
+
+    def _new_stepper(self) -> Stepper:
+        return Stepper(self.simulation.state, [active_world(self.simulation.state)])
+
+
+class PartneredRun(ExternalRun):
+    """The caller steers one agent. The others' learners choose their actions, and do not learn."""
+
+    def __init__(self, simulation: Simulation, form: Form) -> None:
+        super().__init__(simulation, form)
+        self._rows = simulation.state.tables.used
+
+    def observe(self) -> None:
+        super().observe()
+        self.world.stale = True  # The engine has yet to find the learners' rows for these senses.
+
+    def reset(self) -> None:
+        # Each new state gets a row, in which nothing is learned. These must not fill the memory.
+        if self.simulation.state.tables.used > self._rows + _SPARE_ROWS:
+            take_back(self.simulation.state.tables, self._rows)
+        super().reset()
+
+    def step_with(self, agent: int, action: int) -> None:
+        self._steered[agent] = action
+        self.simulation.advance(1)
+        run_compiled(self._report, "write")
+
+    def _new_stepper(self) -> Stepper:
+        stepper = self.simulation.prepare()
+        stepper.engine.frozen = True
+        return stepper

@@ -6,12 +6,24 @@ Those libraries are imported only when they are needed.
 from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
+from sim.learners.external.encodings import RADIUS, Form
 from sim.support.settings import Setting, Value
-from symbiolab.api.arguments import ScenarioLike, Strategies, WorldLike, code_in, scenario_of
+from symbiolab.api.arguments import (
+    Agent,
+    Learners,
+    ScenarioLike,
+    Starts,
+    Strategies,
+    WorldLike,
+    code_in,
+    mistakes_in_python,
+    scenario_of,
+)
 
 if TYPE_CHECKING:
     from symbiolab.environments.parallel import Environment, StrategyWrapper
     from symbiolab.environments.sb3 import VectorEnvironment
+    from symbiolab.environments.single import SingleAgentEnvironment
 
 _COPIES = Setting("copies", "", 1, 1, 10_000)
 
@@ -21,19 +33,53 @@ def parallel_env(
     render_mode: str | None = None,
     *,
     observations: str = "dict",
+    radius: int = RADIUS,
     world: WorldLike | None = None,
     **settings: Value,
 ) -> "Environment":
     """Return a scenario's world as a PettingZoo ParallelEnv, with settings such as max_steps=50.
 
     `render_mode` is None, "rgb_array" or "human". `observations` is "dict", "flat" for one vector,
-    or "grid" for planes of the map. The rewards are unmixed: see `with_strategy`.
+    "grid" for planes of the map, or "local" for planes of the cells within `radius` of the agent.
+    The rewards are unmixed: see `with_strategy`.
     """
     _require("parallel_env", "PettingZoo")
     from symbiolab.environments.parallel import Environment
 
     made = scenario_of(scenario, code_in(world=world)).with_assignments(settings)
-    return Environment(made, render_mode, observations)
+    return Environment(made, render_mode, Form.parse(observations, radius))
+
+
+def gym_env(
+    scenario: ScenarioLike,
+    agent: Agent = "a",
+    partners: Starts | None = None,
+    observations: str = "flat",
+    *,
+    radius: int = RADIUS,
+    strategy: Strategies | None = None,
+    greedy: bool = False,
+    render_mode: str | None = None,
+    learner: Learners = (),
+    world: WorldLike | None = None,
+    **settings: Value,
+) -> "SingleAgentEnvironment":
+    """Return a Gymnasium environment for one agent, among trained partners who do not learn.
+
+    `partners` is a `Run`, a saved run's path or "pretrained", in any form that `start_from` takes.
+    With `greedy` they do not explore. The agent's reward is its own, unless a `strategy` mixes it.
+    `learner` and `world` load your classes for a saved run. The rest is as for `parallel_env`.
+    """
+    _require("gym_env", "Gymnasium")
+    from symbiolab.environments.base import reward_mixes
+    from symbiolab.environments.single import SingleAgentEnvironment, with_partners
+
+    form = Form.parse(observations, radius)
+    with mistakes_in_python():
+        code = code_in(learner=learner, world=world)
+        made, seat = with_partners(scenario, agent, partners, code, settings)
+    mix = None if strategy is None else reward_mixes("gym_env", made, strategy)[seat]
+    return SingleAgentEnvironment(made, seat, form, mix, bool(greedy), render_mode)
 
 
 def with_strategy(environment: Any, strategy: Strategies | None = None) -> "StrategyWrapper":

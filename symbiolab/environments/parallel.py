@@ -1,29 +1,24 @@
 """A world as a PettingZoo ParallelEnv. docs/pettingzoo.md lists what its numbers mean."""
 
-import secrets
 from collections.abc import Mapping
 from functools import cached_property
-from numbers import Integral
-from operator import index, mul
-from typing import TYPE_CHECKING, Any, ClassVar, TypeAlias
+from operator import index
+from typing import Any, TypeAlias
 
 import numpy as np
-from gymnasium import logger, spaces
+from gymnasium import spaces
 from numpy.typing import NDArray
 from pettingzoo import ParallelEnv  # type: ignore[import-untyped]
 from pettingzoo.utils import BaseParallelWrapper  # type: ignore[import-untyped]
 
-from sim.learners.external.encodings import FORMS
+from sim.learners.external.encodings import Form
 from sim.running.external import ExternalRun
+from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
-from sim.support.errors import UserError, known_name, quoted
-from sim.support.settings import SEED
-from symbiolab.api import drawing
-from symbiolab.api.arguments import Strategies, listed, with_strategies
+from sim.support.errors import UserError, quoted
+from symbiolab.api.arguments import Strategies
+from symbiolab.environments.base import NO_EPISODE, BaseEnvironment, reward_mixes
 from symbiolab.environments.states import StateVector
-
-if TYPE_CHECKING:
-    from symbiolab.environments.viewer import Viewer
 
 Observation: TypeAlias = Any  # a dict of arrays, or one array
 Observations: TypeAlias = dict[str, Observation]
@@ -33,40 +28,22 @@ StepResult: TypeAlias = tuple[
 ]
 
 
-class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
+class Environment(BaseEnvironment[ExternalRun], ParallelEnv[str, Observation, int]):  # type: ignore[misc]
     """All agents stay until the episode ends, because a finished agent can still be rewarded."""
 
-    metadata: ClassVar[dict[str, Any]] = {
-        "name": "symbiolab_v0",
-        "render_modes": ["human", "rgb_array"],
-        "render_fps": 5,
-    }
-    # As in Gymnasium, an environment that is never given a seed draws one, and so does each copy.
-    _seeded, _draws_seed = False, True
-
-    def __init__(
-        self, scenario: Scenario, render_mode: str | None = None, observations: str = "dict"
-    ) -> None:
-        if render_mode is not None:
-            render_mode = known_name("render mode", render_mode, self.metadata["render_modes"])
-        self.scenario, self.render_mode = scenario, render_mode
+    def __init__(self, scenario: Scenario, render_mode: str | None, form: Form) -> None:
+        super().__init__(scenario, render_mode, form)
         self.possible_agents = [f"agent_{number}" for number in range(len(scenario.agents))]
         self.agents: list[str] = []
-        self.action_names = scenario.world.action_names
-        self.observations = known_name("form of observations", observations, FORMS)
-        self._viewer: Viewer | None = None
         self._vector: StateVector | None = None
-        self._masks_in_info = self.observations != "dict"
-        self._run = ExternalRun(scenario, 0, self.observations)
         self.np_random = np.random.default_rng()  # for wrappers, such as SuperSuit's frame_skip
-        self.observation_names = tuple(self._run.encoding.names)
         choices = len(self.action_names)
         self.action_spaces = {agent: spaces.Discrete(choices) for agent in self.possible_agents}
         self.observation_spaces = {agent: self._new_space() for agent in self.possible_agents}
 
     def __getstate__(self) -> dict[str, Any]:
-        """Leave out the window and the views of the state. A copy makes its own."""
-        return vars(self) | {"_viewer": None, "_vector": None, "_draws_seed": not self._seeded}
+        """Leave out the views of the state. A copy makes its own."""
+        return super().__getstate__() | {"_vector": None}
 
     def observation_space(self, agent: str) -> spaces.Space[Any]:
         return self.observation_spaces[agent]
@@ -85,18 +62,8 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
     def reset(
         self, seed: int | None = None, options: dict[str, Any] | None = None
     ) -> tuple[Observations, Infos]:
-        """Start an episode. With no seed, the world's random stream goes on.
-
-        An environment that never had a seed draws one first. So does a copy of it, unless the copy
-        has already taken a step in the episode that it was copied from.
-        """
-        if seed is not None:
-            self._start_run(seed)
-            self._seeded = True
-        elif self._draws_seed:
-            self._start_run(secrets.randbelow(int(SEED.high) + 1))
-        else:
-            self._run.reset()
+        """Start an episode. With no seed, the world's random stream goes on."""
+        self._begin_episode(seed)
         self.agents = list(self.possible_agents)
         infos: Infos = {agent: {} for agent in self.agents}
         return self._observe(infos), infos
@@ -119,33 +86,16 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
         truncated = dict.fromkeys(agents, over and not world.terminated)
         return self._observe(infos), rewards, terminated, truncated, infos
 
-    def render(self) -> NDArray[np.uint8] | None:
-        if self.render_mode is None:
-            logger.warn('Nothing is drawn. Pass render_mode="rgb_array" or "human".')
-            return None
-        picture = drawing.picture(self._run.simulation)
-        if self.render_mode == "rgb_array":
-            return drawing.pixels(picture)
-        if self._viewer is None:
-            from symbiolab.environments.viewer import Viewer
-
-            self._viewer = Viewer(f"symbiolab - {self.scenario.name}", picture.size)
-        self._viewer.show(picture, self.metadata["render_fps"])
-        return None
-
-    def close(self) -> None:
-        if self._viewer is not None:
-            self._viewer.close()
-            self._viewer = None
+    def _new_run(self, simulation: Simulation) -> ExternalRun:
+        return ExternalRun(simulation, self._form)
 
     def _start_run(self, seed: int) -> None:
-        self._run = ExternalRun(self.scenario, _run_seed(seed), self.observations)
-        self._run.observe()
-        self._vector, self.np_random, self._draws_seed = None, np.random.default_rng(seed), False
+        super()._start_run(seed)
+        self._vector, self.np_random = None, np.random.default_rng(seed)
 
     def _parse_actions(self, actions: Mapping[str, int]) -> list[int]:
         if not self.agents:
-            raise UserError("no episode is under way. Call reset() first.")
+            raise UserError(NO_EPISODE)
         try:
             numbers = [index(actions[agent]) for agent in self.agents]
         except (LookupError, TypeError):
@@ -167,13 +117,6 @@ class Environment(ParallelEnv[str, Observation, int]):  # type: ignore[misc]
     def _state_vector(self) -> StateVector:
         self._vector = self._vector or StateVector(self._run.world)
         return self._vector
-
-    def _new_space(self) -> spaces.Space[Any]:
-        encoding = self._run.encoding
-        if self._masks_in_info:
-            return spaces.Box(0, 1, encoding.shape, np.float32)
-        mask = spaces.MultiBinary(len(self.action_names))
-        return spaces.Dict(observation=spaces.MultiDiscrete(encoding.sizes), action_mask=mask)
 
     def _observe(self, infos: Infos) -> Observations:
         if self.render_mode == "human":
@@ -197,15 +140,6 @@ def check_environment(function: str, environment: object) -> Environment:
     return inner
 
 
-def _run_seed(seed: object) -> int:
-    """Turn a Gymnasium seed into a run's seed. A seed that is too large is hashed."""
-    if not isinstance(seed, Integral) or int(seed) < 0:
-        raise UserError(f"seed must be a whole number from 0, not {quoted(seed)}.")
-    if (number := int(seed)) <= SEED.high:
-        return number
-    return int(np.random.SeedSequence(number).generate_state(1)[0])
-
-
 class StrategyWrapper(BaseParallelWrapper[str, Observation, int]):  # type: ignore[misc]
     """Mixes the rewards as the setting `credit` says, and keeps each unmixed reward in `info`."""
 
@@ -214,18 +148,8 @@ class StrategyWrapper(BaseParallelWrapper[str, Observation, int]):  # type: igno
     ) -> None:
         inner = check_environment("with_strategy", environment)
         super().__init__(environment)
-        scenario = inner.scenario
-        if strategy is not None:
-            given, code = listed("strategy", strategy)
-            scenario = with_strategies(scenario.with_loaded(code), given)
-        if adapting := [plan.adaptation for plan in scenario.agents if plan.adaptation]:
-            raise UserError(
-                f"{adapting[0]} changes its weights, and with_strategy takes fixed ones."
-            )
-        self._mixes = {
-            agent: (scenario.weights(number), scenario.value("credit", number) == "caused")
-            for number, agent in enumerate(inner.possible_agents)
-        }
+        mixes = reward_mixes("with_strategy", inner.scenario, strategy)
+        self._mixes = dict(zip(inner.possible_agents, mixes, strict=True))
 
     def step(self, actions: Mapping[str, int]) -> StepResult:
         observations, rewards, terminated, truncated, infos = self.env.step(dict(actions))
@@ -233,7 +157,7 @@ class StrategyWrapper(BaseParallelWrapper[str, Observation, int]):  # type: igno
             return observations, rewards, terminated, truncated, infos
         everyone = [rewards[agent] for agent in self._mixes]
         mixed = {}
-        for agent, (weights, caused) in self._mixes.items():
-            mixed[agent] = sum(map(mul, weights, infos[agent]["paid"] if caused else everyone))
+        for agent, mix in self._mixes.items():
+            mixed[agent] = mix.of(infos[agent]["paid"], everyone)
             infos[agent]["unmixed_reward"] = rewards[agent]
         return observations, mixed, terminated, truncated, infos

@@ -1,21 +1,27 @@
 """The forms of observation for learners in other libraries. PettingZoo and `Policy` use them."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
 from sim.engine import grid, senses
 from sim.engine.layout import Agent, WorldState
+from sim.learners.contract.base import Learner
+from sim.learners.contract.inputs import MOST_RADIUS
+from sim.learners.external.surroundings import Surroundings
 from sim.records.fields import Span, field, link
 from sim.records.record import Record
-from sim.support.errors import UserError
+from sim.support.errors import UserError, known_name
+from sim.support.settings import Setting
 from sim.worlds.contract.building import AnyWorld
 from sim.worlds.contract.declarations import Sense, SenseKey
 
 Planes = NDArray[np.float32]
 
 _MOST_ONE_HOT = 1024  # a sense with more values than this becomes one scaled number
+RADIUS = Learner.view_radius
+_RADIUS = Setting("radius", "", RADIUS, 0, MOST_RADIUS)
 
 
 class Readings(Record):
@@ -42,8 +48,7 @@ class Encoding:
 
     def __init__(self, world: AnyWorld) -> None:
         self.world, sensing, count = world, world.plan.sensing, world.agent_count
-        observed = [list(world.observed(agent)) for agent in range(count)]
-        _check_observed(observed, sensing.senses)
+        observed = self._observed()
         self.senses = [sensing.senses[key] for key in observed[0]]
         size = {key: each.high - each.low + 1 for key, each in sensing.senses.items()}
         sizes = [[size[key] for key in keys] for keys in observed]
@@ -63,6 +68,12 @@ class Encoding:
         """Return a new observation for each of these agents."""
         inputs, masks = self.inputs.copy(), self.masks.copy()
         return [{"observation": inputs[each], "action_mask": masks[each]} for each in agents]
+
+    def _observed(self) -> list[list[SenseKey]]:
+        world = self.world
+        observed = [list(world.observed(agent)) for agent in range(world.agent_count)]
+        _check_observed(observed, world.plan.sensing.senses)
+        return observed
 
     def _scaled(self, agents: range) -> NDArray[np.float64]:
         return np.asarray(self.inputs[agents.start : agents.stop] / self._highest)
@@ -127,6 +138,23 @@ class GridEncoding(Encoding):
         return planes
 
 
+class LocalEncoding(Encoding):
+    """The form "local": the cells round the agent, in one shape for any map."""
+
+    def __init__(self, world: AnyWorld, radius: int) -> None:
+        super().__init__(world)
+        declared = world.plan.sensing.senses
+        sensed = [f"senses {_name(declared[key])}" for key in world.local_senses()]
+        self._surroundings = Surroundings(world, radius, sensed)
+        self.names, self.shape = self._surroundings.names, self._surroundings.shape
+
+    def encode(self, agents: range) -> Any:
+        return self._surroundings.read(agents)
+
+    def _observed(self) -> list[list[SenseKey]]:
+        return [[]] * self.world.agent_count  # `Surroundings` reads the senses itself.
+
+
 class ThingPlanes:
     """The planes that show a map: one for walls, and one for each owner or number of each thing."""
 
@@ -157,7 +185,24 @@ class ThingPlanes:
         planes.put((firsts + found)[found >= 0], 1)
 
 
-FORMS: dict[str, type[Encoding]] = {"dict": Encoding, "flat": FlatEncoding, "grid": GridEncoding}
+_WITHOUT_RADIUS = {"dict": Encoding, "flat": FlatEncoding, "grid": GridEncoding}
+FORMS = (*_WITHOUT_RADIUS, "local")
+
+
+class Form(NamedTuple):
+    """A form of observation. Only "local" uses the radius."""
+
+    name: str
+    radius: int
+
+    @classmethod
+    def parse(cls, name: object, radius: object) -> "Form":
+        return cls(known_name("form of observations", name, FORMS), int(_RADIUS.parse(radius)))
+
+    def encoding(self, world: AnyWorld) -> Encoding:
+        if self.name in _WITHOUT_RADIUS:
+            return _WITHOUT_RADIUS[self.name](world)
+        return LocalEncoding(world, self.radius)
 
 
 def _name(sense: Sense) -> str:

@@ -8,7 +8,7 @@ import numpy as np
 from sim.learners.contract.base import Learner
 from sim.learners.contract.situation import Situation
 from sim.learners.contract.transition import Transition
-from sim.learners.external.encodings import FORMS, Encoding
+from sim.learners.external.encodings import Encoding, Form
 from sim.support.errors import UserError, quoted
 from sim.support.settings import Value
 from sim.worlds.contract.building import AnyWorld
@@ -20,8 +20,8 @@ class Policy(Learner):
     `act` runs in plain Python, so it may call any library.
     """
 
-    observations: ClassVar[Literal["dict", "flat", "grid"]] = "dict"
-    """The form that it was trained on, as given to `parallel_env`."""
+    observations: ClassVar[Literal["dict", "flat", "grid", "local"]] = "dict"
+    """The form that it was trained on, as given to `parallel_env`. Its radius is `view_radius`."""
     compiles = False
     combined_name = "policy"
 
@@ -30,7 +30,7 @@ class Policy(Learner):
         raise NotImplementedError
 
     def choose(self, now: Situation) -> int:
-        encoding = _encoding(now, self.observations)
+        encoding = _encoding(now, Form(self.observations, self.view_radius))
         encoding.readings.read(now._agent)
         (observation,) = encoding.encode(range(now.agent, now.agent + 1))
         answer = self.act(observation, now)
@@ -60,11 +60,11 @@ class Policy(Learner):
         return ("alpha",)
 
 
-def _encoding(now: Situation, form: str) -> Encoding:
+def _encoding(now: Situation, form: Form) -> Encoding:
     """Return the encoding, which is cached on `now` because both belong to one world."""
     kept: dict[str, Encoding] = vars(now)
     if "_encoding" not in kept:
-        kept["_encoding"] = FORMS[form](now._world)  # type: ignore[arg-type]
+        kept["_encoding"] = form.encoding(now._world)  # type: ignore[arg-type]
     return kept["_encoding"]
 
 

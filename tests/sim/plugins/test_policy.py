@@ -16,7 +16,7 @@ SHOWN = []
 
 def policy(form, answer):
     class Outsider(symbiolab.Policy):
-        observations = form
+        observations, view_radius = form, 1
 
         def act(self, observation, now):
             SHOWN.append(observation)
@@ -25,7 +25,7 @@ def policy(form, answer):
     return Outsider
 
 
-@pytest.mark.parametrize("form", ["dict", "flat", "grid"])
+@pytest.mark.parametrize("form", ["dict", "flat", "grid", "local"])
 @pytest.mark.parametrize("world", ["goals", "garbage", "coins"])
 def test_it_plays_the_same_episodes_as_through_pettingzoo(world, form, caplog):
     def action(agent, step):  # masked ones too
@@ -33,7 +33,7 @@ def test_it_plays_the_same_episodes_as_through_pettingzoo(world, form, caplog):
 
     learner = policy(form, lambda now: np.array(action(now.agent, now.episode_step)))
     run = symbiolab.Run(world, seed=5, learner=learner, settings={"max_steps": 9}).step()
-    environment = symbiolab.parallel_env(world, observations=form, max_steps=9)
+    environment = symbiolab.parallel_env(world, observations=form, radius=1, max_steps=9)
     seen, expected = environment.reset(seed=5)[0], []
     for step in range(18):
         expected += seen.values()
