@@ -14,6 +14,7 @@ from sim.running.edits.momentary import SetValue as SetValue
 from sim.running.edits.momentary import Steer as Steer
 from sim.running.edits.set_up import ChangeMap as ChangeMap
 from sim.running.edits.set_up import ChangeSetting as ChangeSetting
+from sim.running.edits.set_up import ChangeWalls as ChangeWalls
 from sim.running.edits.set_up import Forget as Forget
 from sim.running.edits.set_up import Reseed as Reseed
 from sim.running.edits.set_up import SetNewMaps as SetNewMaps
@@ -24,7 +25,7 @@ from sim.running.simulation import Simulation
 from sim.support.errors import UserError
 
 MomentaryEdit = Steer | Move | Put | Remove | SetGauge | SetValue | SetMemory
-MapEdit = ChangeMap | SetNewMaps
+MapEdit = ChangeMap | SetNewMaps | ChangeWalls
 Edit = SwapLearner | SetStrategy | ChangeSetting | Forget | Reseed | MapEdit | MomentaryEdit
 
 

@@ -5,6 +5,7 @@ from itertools import chain
 from typing import Literal
 
 from sim.compiling.primitives import setting_of, write_setting
+from sim.engine import grid
 from sim.engine.layout import NONE
 from sim.engine.tables import without_tables
 from sim.learners.contract.building import learner_settings
@@ -20,6 +21,7 @@ from sim.scenarios.scenario import Scenario
 from sim.strategies.weights import EVERYDAY_NAMES, WEIGHT, Stance, Weights, describe_strategy
 from sim.support.errors import UserError
 from sim.support.settings import SEED, Value
+from sim.worlds.contract.maps import FLOOR, WALL
 
 LONGEST_NAME = 80  # of a map
 
@@ -208,6 +210,43 @@ class SetNewMaps(ChangeMap):
 
     def describe(self, simulation: Simulation) -> str:
         return "a new map each episode" if self.on else "one map for all episodes"
+
+
+@dataclass(frozen=True)
+class ChangeWalls(ChangeMap):
+    """Go on with the episode, on a map that differs only by walls in place of floor, or back."""
+
+    kind: Literal["walls"] = "walls"  # type: ignore[assignment]
+
+    def check(self, simulation: Simulation) -> None:
+        super().check(simulation)
+        maps = simulation.scenario.map, self.changed(simulation.scenario).map
+        if len({str(each).replace(WALL, FLOOR) for each in maps}) > 1:
+            raise UserError("a wall can take the place only of the map's bare floor.")
+        if simulation.world.setting("new_maps"):
+            raise UserError("each episode has walls of its own, as new_maps is on.")
+
+    def check_now(self, simulation: Simulation) -> None:
+        world, walls = simulation.world, self.changed(simulation.scenario).map.picture == WALL
+        under_agents = any(walls[grid.position(each.cell)] for each in simulation.agents)
+        if not world.over and (under_agents or (world.contents[walls] > grid.WALL).any()):
+            raise UserError("a wall needs an empty cell.")
+
+    def apply(self, simulation: Simulation) -> None:
+        old, parts = simulation.state, ("world", "agents", "cells")
+        super().apply(simulation)
+        new = simulation.state
+        if old.world.over or any(len(old.part(each)) != len(new.part(each)) for each in parts):
+            return
+        for part in parts:
+            new.part(part)[:] = old.part(part)
+        del new.world  # The copy overwrote its pointers, so it must be made again.
+        contents = new.world.contents
+        contents[contents == grid.WALL] = grid.EMPTY
+        contents[simulation.scenario.map.picture == WALL] = grid.WALL
+
+    def describe(self, simulation: Simulation) -> str:
+        return "walls"
 
 
 def setting_edit(
