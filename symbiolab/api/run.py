@@ -18,6 +18,7 @@ from sim.history.breakpoints import Breakpoint, to_watches
 from sim.history.timeline import Timeline
 from sim.inspection.logs.trajectory import trajectory
 from sim.inspection.present.choices import chosen_states
+from sim.learners.external.encodings import RADIUS, Form
 from sim.plugins.failures import running_code_of
 from sim.plugins.plugin import NOTICES
 from sim.running import edits
@@ -158,9 +159,15 @@ class Run(RunQuestions):
             NOTICES.warning("%s", notice)
         return self
 
-    def trajectory(self, steps: int) -> dict[str, NDArray[Any]]:
-        """Take that many steps, and return them as columns with a row for each step and agent."""
-        return trajectory(self._timeline, int(_STEPS.parse(steps)))
+    def trajectory(
+        self, steps: int, observations: str | None = None, radius: int = RADIUS
+    ) -> dict[str, NDArray[Any]]:
+        """Take that many steps, and return them as columns with a row for each step and agent.
+
+        With `observations`, a form that `parallel_env` takes, add what each agent would observe.
+        """
+        form = None if observations is None else Form.parse(observations, radius)
+        return trajectory(self._timeline, int(_STEPS.parse(steps)), form)
 
     def run_until(self, breakpoint: str, *, within_steps: int = 1_000_000) -> bool:
         """Step until a breakpoint such as "b.stranded" holds. Return False if it never does."""

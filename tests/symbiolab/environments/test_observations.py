@@ -1,4 +1,4 @@
-"""Flat and grid observations, the global state, and SuperSuit's wrappers round them."""
+"""Flat, grid and local observations, the global state, and SuperSuit's wrappers round them."""
 
 import copy
 
@@ -6,6 +6,7 @@ import numpy as np
 import pytest
 
 import symbiolab
+from sim.inspection.present.perception import Perception
 from tests.helpers import example
 
 zoo = pytest.importorskip("pettingzoo.test")
@@ -52,7 +53,7 @@ def marked(environment, planes):
 
 
 @pytest.mark.filterwarnings("error")
-@pytest.mark.parametrize("form", ["flat", "grid"])
+@pytest.mark.parametrize("form", ["flat", "grid", "local"])
 @pytest.mark.parametrize("world", WORLDS, ids=lambda world: world[-8:])
 def test_observations_and_state_lie_in_their_spaces(world, form):
     environment = symbiolab.parallel_env(world, observations=form, max_steps=20)
@@ -101,6 +102,54 @@ def test_each_agent_sees_the_grid_with_itself_first():
     assert seen[A][1, 1, environment.observation_names.index("senses held")] == 0.5
 
 
+def test_a_local_view_turns_with_the_agent():
+    environment = symbiolab.parallel_env(YARD, observations="local", radius=1)
+    environment.reset()
+    seen = environment.step({A: 0, B: 2})[0]  # A picks a piece up, and B turns left.
+    cells = {name: each for name, each in marked(environment, seen[B]).items() if " " not in name}
+    assert cells == {"wall": [[0, 0], [1, 0], [2, 0], [2, 1], [2, 2]], "trash": [[1, 2]]}
+    own = dict(zip(environment.observation_names, seen[B][1, 1].tolist(), strict=True))
+    ways = {"trash: right": 1, "charger: ahead": 1 / 4, "charger: right": 1}
+    ways |= {"other agent: ahead": 1 / 3, "other agent: right": 1}
+    ways |= {"collecting place of its own: ahead": 1 / 3, "collecting place of its own: right": 0.5}
+    ways |= {"collecting place of another's: ahead": 0.5, "collecting place of another's: right": 1}
+    found = {name[8:]: value for name, value in own.items() if "nearest" in name and value}
+    assert found == pytest.approx(ways)
+    assert seen[A][1, 1, environment.observation_names.index("senses held")] == 0.5
+
+
+@pytest.mark.parametrize("world", ["goals", "garbage", "coins", "commons"])
+def test_a_local_view_has_the_cells_that_the_network_sees(world):
+    run = symbiolab.Run(world, settings={"new_maps": True, "max_steps": 8})
+    names = symbiolab.parallel_env(world, observations="local").observation_names
+    sights = np.array(["nothing", *names[: names.index("other agent") + 1]])
+    for _ in range(20):
+        expected = Perception(run._simulation, 1).view()
+        planes = run.trajectory(1, "local")["observation"][1, :, :, : len(sights) - 1]
+        topmost = (planes * np.arange(1, len(sights))).max(axis=2).astype(int)
+        assert sights[topmost].tolist() == expected
+
+
+@pytest.mark.filterwarnings("error")
+@pytest.mark.parametrize("world", WORLDS, ids=lambda world: world[-8:])
+def test_a_local_view_has_one_shape_on_any_map(world):
+    def make(scenario=world):
+        return symbiolab.parallel_env(scenario, observations="local", new_maps=True, max_steps=9)
+
+    usual, other = make(), make(symbiolab.random_map(world, 1, rows=14, columns=11, agents=3))
+    assert usual.observation_space(A) == other.observation_space("agent_2")
+    assert usual.observation_names == other.observation_names
+    assert usual.observation_space(A).shape[:2] == (5, 5)
+    zoo.parallel_api_test(other, 20)
+    zoo.parallel_seed_test(make, 20)
+
+
+@pytest.mark.parametrize("radius", [-1, 8, 1.5, "far"])
+def test_a_bad_radius_is_refused(radius):
+    with pytest.raises(symbiolab.UserError, match="radius must be a whole number from 0 to 7"):
+        symbiolab.parallel_env("goals", observations="local", radius=radius)
+
+
 def test_the_state_holds_what_no_agent_senses():
     def after(action, seed):
         environment = symbiolab.parallel_env(YARD, forward_cost=5)
@@ -124,8 +173,9 @@ def test_a_wide_sense_is_scaled_and_a_field_with_no_range_is_not():
     assert environment.state_space.contains(environment.state())
 
 
-def test_a_copy_goes_its_own_way():
-    environment = symbiolab.parallel_env(YARD, observations="grid")
+@pytest.mark.parametrize("form", ["grid", "local"])
+def test_a_copy_goes_its_own_way(form):
+    environment = symbiolab.parallel_env(YARD, observations=form)
     environment.reset(seed=0)
     before = environment.state()
     twin = copy.deepcopy(environment)
@@ -159,7 +209,7 @@ WRAPPERS = {
 }
 
 
-@pytest.mark.parametrize("form", ["flat", "grid"])
+@pytest.mark.parametrize("form", ["flat", "grid", "local"])
 @pytest.mark.parametrize("names", [*WRAPPERS, " ".join(reversed(WRAPPERS))])
 def test_supersuits_wrappers_take_it(names, form):
     supersuit = pytest.importorskip("supersuit")
