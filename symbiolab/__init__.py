@@ -57,6 +57,7 @@ if TYPE_CHECKING:
     from symbiolab.api.experiments import tournament as tournament
     from symbiolab.api.run import AgentStatus as AgentStatus
     from symbiolab.api.run import Run as Run
+    from symbiolab.environments import gym_env as gym_env
     from symbiolab.environments import parallel_env as parallel_env
     from symbiolab.environments import sb3_env as sb3_env
     from symbiolab.environments import with_strategy as with_strategy
