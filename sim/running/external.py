@@ -7,6 +7,7 @@ import numpy as np
 from sim.compiling.hooks import run_compiled
 from sim.compiling.primitives import HookError, call_hook
 from sim.engine.journal import take_back
+from sim.engine.layout import NONE
 from sim.engine.loop import Engine
 from sim.learners.external.encodings import Form, Readings
 from sim.plugins.failures import running_code_of
@@ -25,6 +26,12 @@ class _Report(Record):
     engine: Engine = link(Engine)
     readings: Readings = link(Readings)
     rewards: Span[float] = link(np.float64, 2)
+
+    def begin_episode(self) -> None:
+        """Do what `State.begin_episode` does, which is slow in Python when it draws a new map."""
+        call_hook(self.engine.reset)
+        for each in self.engine.controllers:
+            each.turn.chooser, each.turn.steered, each.agent.events = NONE, NONE, 0
 
     def write(self) -> None:
         world = self.engine.world
@@ -60,7 +67,10 @@ class ExternalRun:
         return type(self), (self.simulation, self._form)
 
     def reset(self) -> None:
-        self.simulation.begin_episode()
+        if self.simulation.scenario.world_plugin.built_in:
+            run_compiled(self._report, "begin_episode")
+        else:  # Compiled users' code could fail half way, and could not say where.
+            self.simulation.begin_episode()
         self.observe()
 
     def observe(self) -> None:

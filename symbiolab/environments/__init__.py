@@ -97,7 +97,6 @@ def sb3_env(environment: Any, copies: int = 1) -> "VectorEnvironment":
 
     All agents share one policy. The algorithm's `seed` reaches every copy.
     """
-    _require("sb3_env", "SuperSuit")
     _require("sb3_env", "Stable-Baselines3")
     from symbiolab.environments.parallel import check_environment
     from symbiolab.environments.sb3 import VectorEnvironment

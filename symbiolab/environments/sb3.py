@@ -1,40 +1,59 @@
 """Copies of an environment as one Stable-Baselines3 vector environment."""
 
+from copy import deepcopy
 from typing import Any
 
-import supersuit  # type: ignore[import-untyped]
+import numpy as np
 from numpy.typing import NDArray
 from stable_baselines3.common.vec_env import VecEnv  # type: ignore[import-not-found,unused-ignore]
 
 
 class VectorEnvironment(VecEnv):  # type: ignore[misc,unused-ignore]
-    """Has a row for each agent of each copy. Unlike SuperSuit's, it seeds and marks truncation."""
+    """Has a row for each agent of each copy. A copy whose episode ends begins the next at once."""
 
     def __init__(self, environment: Any, copies: int) -> None:
-        one = supersuit.pettingzoo_env_to_vec_env_v1(environment)
-        self._vector = vector = supersuit.concat_vec_envs_v1(one, copies)
-        super().__init__(vector.num_envs, vector.observation_space, vector.action_space)
+        self._copies = [deepcopy(environment) for _ in range(copies)]
+        self._agents = agents = list(environment.possible_agents)
+        spaces = environment.observation_space(agents[0]), environment.action_space(agents[0])
+        super().__init__(copies * len(agents), *spaces)
 
     def reset(self) -> Any:
-        # `seed` stores a seed for each row. SuperSuit needs only the first, and adds 1 per copy.
-        observations, self.reset_infos = self._vector.reset(seed=self._seeds[0])
+        seed, rows, self.reset_infos = self._seeds[0], [], []  # `seed` stores one for each row.
+        for number, each in enumerate(self._copies):
+            seen, infos = each.reset(seed=None if seed is None else seed + number)
+            rows += [seen[agent] for agent in self._agents]
+            self.reset_infos += [infos[agent] for agent in self._agents]
         self._reset_seeds()
-        return observations
+        return _stacked(rows)
 
     def step_async(self, actions: NDArray[Any]) -> None:
-        self._vector.step_async(actions)
+        self._actions = np.reshape(actions, (len(self._copies), len(self._agents))).tolist()
 
     def step_wait(self) -> Any:
-        observations, rewards, terminated, truncated, infos = self._vector.step_wait()
-        for info, ended, cut in zip(infos, terminated, truncated, strict=True):
-            info["TimeLimit.truncated"] = bool(cut and not ended)
-        return observations, rewards, (terminated | truncated).astype(bool), infos
+        rows, rewards, ended, all_infos, agents = [], [], [], [], self._agents
+        for each, actions in zip(self._copies, self._actions, strict=True):
+            seen, reward, terminated, cut, infos = each.step(
+                dict(zip(agents, actions, strict=True))
+            )
+            over = terminated[agents[0]] or cut[agents[0]]  # No agent leaves before the others.
+            if over:
+                last, (seen, first_infos) = seen, each.reset()
+                for agent in agents:
+                    infos[agent] |= {"terminal_observation": last[agent], **first_infos[agent]}
+            for agent in agents:
+                infos[agent]["TimeLimit.truncated"] = bool(over and not terminated[agent])
+                rows.append(seen[agent])
+                rewards.append(reward[agent])
+                ended.append(over)
+                all_infos.append(infos[agent])
+        return _stacked(rows), np.array(rewards, np.float32), np.array(ended, bool), all_infos
 
     def close(self) -> None:
-        self._vector.close()
+        for each in self._copies:
+            each.close()
 
     def get_images(self) -> list[Any]:
-        return [each.render() for each in self._vector.vec_envs]
+        return [each.render() for each in self._copies]
 
     def get_attr(self, attr_name: str, indices: Any = None) -> list[Any]:
         return [getattr(each, attr_name) for each in self._environments(indices)]
@@ -53,5 +72,10 @@ class VectorEnvironment(VecEnv):  # type: ignore[misc,unused-ignore]
 
     def _environments(self, indices: Any) -> list[Any]:
         """Return the copy that each of these rows belongs to."""
-        rows = [each.par_env for each in self._vector.vec_envs for _ in range(each.num_envs)]
-        return [rows[index] for index in self._get_indices(indices)]
+        return [self._copies[row // len(self._agents)] for row in self._get_indices(indices)]
+
+
+def _stacked(observations: list[Any]) -> Any:
+    if isinstance(observations[0], dict):
+        return {name: np.array([each[name] for each in observations]) for name in observations[0]}
+    return np.array(observations)

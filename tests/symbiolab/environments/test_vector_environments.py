@@ -77,7 +77,6 @@ class VecEnv:
 
 @pytest.fixture
 def sb3_env(monkeypatch):
-    pytest.importorskip("supersuit")
     if not find_spec("stable_baselines3"):
         for name in "stable_baselines3", "stable_baselines3.common.vec_env":
             monkeypatch.setitem(sys.modules, name, module_from_spec(ModuleSpec(name, None)))
@@ -110,6 +109,23 @@ def test_an_episodes_end_says_whether_it_was_cut(sb3_env, move, was_cut):
     assert (done.dtype, done.all(), np.array_equal(seen, start)) == (bool, True, True)
     assert [info[CUT] for info in infos] == [was_cut] * 4
     assert np.array_equal(infos[0]["terminal_observation"], start[0]) == was_cut
+
+
+@pytest.mark.parametrize("form", ["dict", "local"])
+def test_its_rows_are_those_of_supersuits_vector(sb3_env, form):
+    supersuit = pytest.importorskip("supersuit")
+    environment = symbiolab.parallel_env("goals", observations=form, max_steps=4, new_maps=True)
+    environment = symbiolab.with_strategy(environment, "mutualism")
+    if form == "local":
+        environment = supersuit.agent_indicator_v0(supersuit.frame_stack_v1(environment, 2))
+    ours = sb3_env(environment, copies=3)
+    theirs = supersuit.concat_vec_envs_v1(supersuit.pettingzoo_env_to_vec_env_v1(environment), 3)
+    ours.seed(5)
+    np.testing.assert_equal(ours.reset(), theirs.reset(seed=5)[0])
+    for actions in np.random.default_rng(0).integers(5, size=(14, 6)):
+        seen, rewards, terminated, cut, infos = theirs.step(actions)
+        infos = [info | {CUT: bool(each)} for info, each in zip(infos, cut, strict=True)]
+        np.testing.assert_equal(ours.step(actions), (seen, rewards, terminated | cut, infos))
 
 
 def test_each_row_answers_for_its_own_copy(sb3_env):
