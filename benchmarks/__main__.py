@@ -13,6 +13,7 @@ PEERS = ("open_spiel", "jaxmarl", "lbforaging")
 NEEDS_PEERS = ("engine", "environments")
 NAMES = [*NEEDS_PEERS, "own_code", "window", "large_runs", "history", "video", "scaling"]
 NAMES += ["questions", "experiments", "team", "transfer", "maps", "coverage", "interfaces"]
+NAMES += ["networks"]
 
 
 def peer_python() -> str:

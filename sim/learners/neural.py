@@ -3,7 +3,7 @@
 That is Q-learning on λ-returns over short rollouts, with no replay buffer and no target network.
 The agents that share the network take the place of PQN's parallel environments.
 
-    inputs, each on or off  →  first layer, ReLU  →  second layer, ReLU  →  a value for each action
+    inputs, each on or off  →  two layers, each with LayerNorm and ReLU  →  a value for each action
 
 Few inputs are on, and ReLU turns most units off. So a layer is a sum of a few rows of its weights.
 """
@@ -28,6 +28,8 @@ ROLLOUT = 50  # steps between updates
 NOW = ROLLOUT  # the row of a rollout's arrays that `action_values` works in
 LEAST_RATE = 0.0001
 MEAN_DECAY, SQUARE_DECAY, ADAM_EPSILON = 0.9, 0.999, 1e-5  # Adam's β₁, β₂ and ε
+THRESHOLD = 0.5  # in standard deviations. About a third of the units pass it.
+NORM_EPSILON = 1e-5
 TINY = 1e-15  # keeps Adam's averages out of the subnormal floats, whose arithmetic is slow
 
 
@@ -39,7 +41,7 @@ class Neural(Learner):
     least_epsilon = 0.02
     settings = (
         Setting("network_width", "units in the first layer", 128, 16, 512, fixed=True),
-        Setting("network_lambda", "λ, how far a return looks past the next step", 0.8),
+        Setting("network_lambda", "λ, how far a return looks past the next step", 0.75),
         Setting("network_rate", "the size of Adam's steps", 0.002, scheduled=True),
         Setting("network_rate_decay", "that size's factor per episode", 0.9998),
     )
@@ -61,7 +63,7 @@ class Neural(Learner):
         """Declare the network. A layer has a row for each input, and a last for its bias."""
         wide, narrow = _widths(setting)
         layers = {
-            "first": ((len(Inputs(world)) + 1, wide), 0.15),
+            "first": ((len(Inputs(world, cls.view_radius)) + 1, wide), 0.15),
             "second": ((wide + 1, narrow), math.sqrt(3 / wide)),
             # This has a row for each action, and a last row that all actions add to theirs.
             "last": ((world.action_count + 1, narrow), 0.02),
@@ -76,12 +78,14 @@ class Neural(Learner):
     @classmethod
     def own_arrays(cls, world: AnyWorld, setting: Callable[[str], Value]) -> Declared:
         """Declare the rollout, which has a row for each step."""
-        (wide, narrow), inputs, rows = _widths(setting), Inputs(world), ROLLOUT + 1
+        (wide, narrow), rows = _widths(setting), ROLLOUT + 1
+        inputs = Inputs(world, cls.view_radius)
         return {
             "inputs": array(np.zeros((rows, inputs.most_on), int), 0, len(inputs) - 1),
             "input_count": array(np.zeros(rows, int), 0, inputs.most_on),
             "first": np.zeros((rows, wide), FLOAT),
             "second": np.zeros((rows, narrow), FLOAT),
+            "spreads": np.zeros((rows, 2)),  # of each layer's sums, before they were normalised
             "action": array(np.zeros(rows, int), 0, world.action_count - 1),
             "value": np.zeros(rows),
             "best_value": np.zeros(rows),
@@ -97,17 +101,17 @@ class Neural(Learner):
         first = network.first[len(network.first) - 1]
         for place in range(rollout.input_count[NOW]):
             first = first + network.first[rollout.inputs[NOW, place]]
-        rollout.first[NOW] = np.maximum(first, 0.0)
+        rollout.first[NOW], rollout.spreads[NOW, 0] = _normalised(first)
 
         second = network.second[len(network.second) - 1]
-        for unit in np.flatnonzero(rollout.first[NOW]):
-            second = second + float(rollout.first[NOW, unit]) * network.second[unit]
-        rollout.second[NOW] = np.maximum(second, 0.0)
+        for unit in np.flatnonzero(_relu(rollout.first[NOW])):
+            second = second + (float(rollout.first[NOW, unit]) - THRESHOLD) * network.second[unit]
+        rollout.second[NOW], rollout.spreads[NOW, 1] = _normalised(second)
 
-        actions = len(rollout.values)
+        actions, second = len(rollout.values), _relu(rollout.second[NOW])
         for action in range(actions):
             weights = network.last[action] + network.last[actions]
-            rollout.values[action] = network.scale * float(np.sum(weights * rollout.second[NOW]))
+            rollout.values[action] = network.scale * float(np.sum(weights * second))
         return rollout.values
 
     def learn(self, step: Transition) -> None:
@@ -139,6 +143,8 @@ class Neural(Learner):
         for place in range(rollout.input_count[NOW]):
             rollout.inputs[t, place] = rollout.inputs[NOW, place]
         rollout.first[t], rollout.second[t] = rollout.first[NOW], rollout.second[NOW]
+        for layer in range(2):
+            rollout.spreads[t, layer] = rollout.spreads[NOW, layer]
         rollout.action[t], rollout.reward[t] = step.action, step.reward
         rollout.value[t], rollout.best_value[t] = step.values()[step.action], step.best_value()
         self.steps += 1
@@ -162,20 +168,39 @@ class Neural(Learner):
         self.steps = 0
 
 
+def _normalised(sums: Any) -> tuple[Any, float]:
+    """Apply LayerNorm (Ba et al. 2016). Return the sums' standard deviation too."""
+    centred = sums - float(np.sum(sums)) / len(sums)
+    spread = math.sqrt(float(np.sum(centred * centred)) / len(sums) + NORM_EPSILON)
+    return centred * (1 / spread), spread
+
+
+def _before_norm(errors: Any, normalised: Any, spread: float) -> Any:
+    """Pass the errors of a layer's normalised sums back through LayerNorm."""
+    mean, along = float(np.sum(errors)), float(np.sum(errors * normalised))
+    return (errors - mean / len(errors) - along / len(errors) * normalised) * (1 / spread)
+
+
+def _relu(normalised: Any) -> Any:
+    return np.maximum(normalised - THRESHOLD, 0.0)
+
+
 def _backpropagate(network: Any, rollout: Any, t: int, error: float) -> None:
     """Add error × ∇Q(s(t), a(t)) to the gradients, from the last layer to the first."""
     action, actions = rollout.action[t], len(rollout.values)
-    network.last_gradient[action] += error * rollout.second[t]
-    network.last_gradient[actions] += error * rollout.second[t]
+    units = _relu(rollout.second[t])
+    network.last_gradient[action] += error * units
+    network.last_gradient[actions] += error * units
 
-    second = error * (network.last[action] + network.last[actions]) * np.sign(rollout.second[t])
+    second = error * (network.last[action] + network.last[actions]) * np.sign(units)
+    second = _before_norm(second, rollout.second[t], float(rollout.spreads[t, 1]))
     network.second_gradient[len(network.second) - 1] += second
     rollout.first[NOW] = 0.0  # This row now collects the error of each unit in the first layer.
-    for unit in np.flatnonzero(rollout.first[t]):
-        network.second_gradient[unit] += float(rollout.first[t, unit]) * second
+    for unit in np.flatnonzero(_relu(rollout.first[t])):
+        network.second_gradient[unit] += (float(rollout.first[t, unit]) - THRESHOLD) * second
         rollout.first[NOW, unit] = np.sum(network.second[unit] * second)
 
-    first = rollout.first[NOW]
+    first = _before_norm(rollout.first[NOW], rollout.first[t], float(rollout.spreads[t, 0]))
     network.first_gradient[len(network.first) - 1] += first
     for place in range(rollout.input_count[t]):
         network.first_gradient[rollout.inputs[t, place]] += first

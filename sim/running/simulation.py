@@ -85,7 +85,9 @@ class Simulation:
     def step_cost(self) -> int:
         """Return roughly how long a step of this run takes, counted in compiled steps."""
         share = 1.0 if self.plain or compiler_is_off() else self.safety_net.share_in_python
-        least = _ARRAYS_STEP_COST if self.state.arrays else 1
+        in_use = (self.learner(agent).code for agent in range(len(self.agents)))
+        has_arrays = self.state.arrays and any(each.array_parts() for each in in_use)
+        least = _ARRAYS_STEP_COST if has_arrays else 1
         return max(round(_PYTHON_STEP_COST * share), least)
 
     def learner(self, agent: int) -> LearnerPlugin:

@@ -37,6 +37,8 @@ from sim.support.errors import UserError
 from sim.support.settings import Value
 from sim.worlds.contract.maps import Map
 
+PRETRAINED = "pretrained"  # the source of the warm starts that come with the program
+
 
 def current_scenario(simulation: Simulation) -> Scenario:
     """Return the scenario with the learners, strategies and settings now in use."""
@@ -65,14 +67,22 @@ def current_scenario(simulation: Simulation) -> Scenario:
 
 
 def with_map(scenario: Scenario, picture: Map) -> Scenario:
-    """Return the scenario on another map. An added agent is set up like the last agent."""
-    scenario, picture = scenario.without_starts(), read_map(str(picture), scenario.world_plugin)
+    """Return the scenario on another map. An added agent is set up like the last agent.
+
+    Warm starts are dropped, except for a pretrained network, which fits any map.
+    """
+    of_one_map = [agent for agent, each in scenario.starts.items() if each.source != PRETRAINED]
+    scenario = scenario.without_starts(of_one_map)
+    picture = read_map(str(picture), scenario.world_plugin)
     count, plans = len(picture.starts), list[AgentPlan]()
     for agent in range(count):
         model = min(agent, len(scenario.agents) - 1)
         plan = scenario.agents[model]
         weights = plan.strategy and resized_weights(plan.strategy, model, agent, count)
-        plans.append(replace(plan, strategy=weights))
+        start = plan.start and replace(
+            plan.start, learned_in=with_map(plan.start.learned_in, picture)
+        )
+        plans.append(replace(plan, strategy=weights, start=start))
     return replace(scenario, map=picture, agents=tuple(plans), description="")
 
 
@@ -244,7 +254,7 @@ def started_from(
             f"its agents learned in the {run.scenario.world_name} world, and {scenario.name} is in "
             f"another: {scenario.world_name}. Give a scenario of their world."
         )
-    if len(run.agents) < len(scenario.agents) and _all_share_arrays(run):
+    if len(run.agents) < len(scenario.agents) and can_fill_any_seat(run):
         name, run = run.learner(0).name, carried_over(run, with_map(run.scenario, scenario.map))
         run.turns["learner"][:] = list(run.learners).index(name)
         run.refresh()
@@ -265,7 +275,8 @@ def started_from(
     return scenario
 
 
-def _all_share_arrays(run: Simulation) -> bool:
+def can_fill_any_seat(run: Simulation) -> bool:
+    """Say whether all of a run's agents share what they learn, so that more can start from it."""
     agents, name = range(len(run.agents)), run.learner(0).name
     users = (each for each in agents if run.learner(each).name == name)
     return [each for each in users if shares(run.scenario, each, name)] == list(agents)

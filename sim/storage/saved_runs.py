@@ -11,7 +11,7 @@ from sim.history.playhead import Log, Playhead
 from sim.history.snapshots import LARGEST_END, Snapshot, Snapshots
 from sim.history.timeline import Timeline
 from sim.plugins.plugin import AnyPlugin
-from sim.running.edits import ChangeMap, Forget, Reseed, SwapLearner, check_fit
+from sim.running.edits import ChangeMap, Forget, Reseed, SwapLearner, UsePretrained, check_fit
 from sim.running.simulation import Simulation
 from sim.running.transfer import warm_start
 from sim.scenarios.reading import read_scenario, required_code
@@ -239,7 +239,9 @@ def _scenarios_after_edits(tree: EditTree, first: Scenario) -> dict[int | None, 
         check_fit(model, stored.edit)
         if isinstance(stored.edit, ChangeMap):
             models[number] = Simulation(stored.edit.changed(model.scenario))
-        elif isinstance(stored.edit, SwapLearner | Forget | Reseed) and model.scenario.starts:
+        elif isinstance(stored.edit, UsePretrained) or (
+            isinstance(stored.edit, SwapLearner | Forget | Reseed) and model.scenario.starts
+        ):
             # Whether an agent forgets its warm start depends on its learner at that time.
             models[number] = model.copy(sharing_tables=True)
             stored.edit.apply(models[number])

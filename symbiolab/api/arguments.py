@@ -16,7 +16,7 @@ from sim.plugins.plugin import NOTICES, AnyPlugin
 from sim.running.edits import Agents
 from sim.running.seating import seated_from
 from sim.running.simulation import Simulation
-from sim.running.transfer import check_starts, started_from
+from sim.running.transfer import PRETRAINED, check_starts, started_from
 from sim.scenarios.maps.random_maps import random_scenario
 from sim.scenarios.reading import (
     built_in_scenarios,
@@ -26,6 +26,7 @@ from sim.scenarios.reading import (
     scenario_or_world,
 )
 from sim.scenarios.scenario import Scenario, split_source
+from sim.storage.pretrained import pretrained_run
 from sim.storage.saved_runs import open_run
 from sim.strategies.base import Strategy
 from sim.strategies.weights import is_row
@@ -161,7 +162,7 @@ def with_starts(scenario: Scenario, starts: Iterable[tuple[str | None, Start]]) 
     for agent, run in runs.items():
         agents = [each for each in everyone if each not in runs] if agent is None else [agent]
         run, theirs = _run_and_agent(run)
-        simulation, source = trained(run, scenario.loaded)
+        simulation, source = trained(run, scenario.loaded, scenario.world_name)
         with within(source or repr(run)):
             if theirs != "":
                 for seat in agents:
@@ -178,8 +179,13 @@ def _run_and_agent(start: Any) -> tuple[RunLike, Agent]:
     return split_source(start) if isinstance(start, str) else (start, "")
 
 
-def trained(run: RunLike, loaded: Iterable[AnyPlugin]) -> tuple[Simulation, str]:
-    """Return the present state of a `Run` or a saved run, and its path or else ""."""
+def trained(run: RunLike, loaded: Iterable[AnyPlugin], world: str) -> tuple[Simulation, str]:
+    """Return the present state of a `Run` or a saved run, and its path or else "".
+
+    The word "pretrained" stands for the run that comes with `world`.
+    """
+    if run == PRETRAINED:
+        return pretrained_run(world), PRETRAINED
     if isinstance(run, RunBase):
         return run._simulation, ""
     if not isinstance(run, str | Path):

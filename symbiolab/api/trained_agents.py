@@ -15,6 +15,7 @@ from sim.support.errors import UserError, counted, within
 from sim.support.settings import NOT_SIMULATED, Setting
 from symbiolab.api.arguments import Agent, RunLike, code_of, one_or_several, scenario_of, trained
 
+_USUAL_WORLD = "garbage"  # of "pretrained", if nothing else names a world
 _MAPS = Setting("maps", "", 1, 1, MOST_CONDITIONS)
 
 
@@ -40,7 +41,7 @@ def trained_agents_of(
             raise UserError("it has no scenario. Give one or more, or leave it out.")
     targets, found = list[Scenario](), []
     for number, run in enumerate(runs, 1):
-        simulation, source = trained(run, code)
+        simulation, source = trained(run, code, models[0].world_name if models else _USUAL_WORLD)
         models = models or [_task_of(simulation)]
         targets = targets or (models if maps is None else _random_maps(models, maps))
         if on is None and (other := _difference(_task_of(simulation), models[0])):

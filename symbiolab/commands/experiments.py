@@ -198,7 +198,9 @@ def dilemma(
 
 
 def evaluate(
-    runs: list[str] = argument("RUN…", "Saved runs."),
+    runs: list[str] = argument(
+        "RUN…", "Saved runs, or pretrained: the network of --on, or of garbage."
+    ),
     on: list[str] | None = option("SCENARIO", "Else, the first run's map. Repeat it for more."),
     maps: int | None = option("N", "Play on this many random maps like that one.", min=1),
     seats: str | None = option("A,B,…", "The run's agent for each seat, as in b,a; or for all."),

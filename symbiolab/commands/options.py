@@ -79,7 +79,8 @@ SET_UP = SetUp(
         None,
         "--from",
         metavar="[b=]RUN[:a]",
-        help="All agents, or b, start with what they learned in this saved run, or what a did.",
+        help="All agents, or b, start with what they learned in this saved run, or what a did. "
+        "RUN can be pretrained, the network that comes with the world.",
     ),
 )
 SOURCE = argument("SOURCE", f"A scenario, or a saved run (*{RUN_SUFFIX}).")

@@ -135,6 +135,11 @@ def _length(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return builder.extract_value(args[0], 1)
 
 
+@lower_builtin(len, RowType)
+def _width(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    return _I64(signature.args[0].width)
+
+
 # Arithmetic on rows
 
 

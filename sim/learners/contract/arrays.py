@@ -75,7 +75,7 @@ def _arrays_class(described: tuple[tuple[Any, ...], ...]) -> type[Arrays]:
     for name, kind, dtype, shape, role, low, high in described:
         placed = (ArrayField if kind is RandomField else kind)(role=role, low=low, high=high)
         members[name] = replace(placed, start=np.broadcast_to(dtype.type(0), shape))
-    return extended(Arrays, **members)
+    return extended(Arrays, None, **members)
 
 
 def new_arrays(fields: Mapping[str, Field], seeds: list[int]) -> Arrays:

@@ -62,7 +62,7 @@ def _learner_hooks(
     kinds: tuple[tuple[str, Any], ...], actions: int, senses: Names, sights: Names
 ) -> dict[str, HookMethod]:
     code = dict(kinds)["_instance"]
-    common = {name: link(kind) for name, kind in kinds} | {"_SENSES": senses}
+    common: dict[str, Any] = {name: link(kind) for name, kind in kinds} | {"_SENSES": senses}
     seen = extended(Observation, **common, _SIGHTS=sights)
 
     def fitted(context: type[Record]) -> type[Record]:

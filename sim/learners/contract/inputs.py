@@ -10,8 +10,9 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sim.compiling.primitives import NONE, Names
+from sim.compiling.primitives import NONE, SETTING_PREFIX, Names
 from sim.engine import grid
+from sim.records.record import fields_of
 from sim.support.memo import memoized
 from sim.worlds.contract.building import AnyWorld
 from sim.worlds.contract.declarations import Sense
@@ -19,12 +20,15 @@ from sim.worlds.contract.declarations import Sense
 MOST_RADIUS = 7
 WEIGHT_LEVELS = (-1.0, -0.5, 0.0, 0.5, 1.0)
 # The least distance in each band. Far things need only be roughly placed.
-BANDS = (0, 1, 2, 3, 4, 5, 7, 9, 12, 16)
+BANDS = (0, 1, 2, 3, 4, 5, 6, 7, 8, 10, 12, 14, 18)
+GAUGE_LEVELS = 25
 _MOST_LEVELS = 32  # A sense with more values than this has an input for each range of them.
 
-# The columns of `Inputs.senses`, and of `Inputs.codes`.
+# The columns of the arrays `senses`, `codes`, `gauges` and `targets` of `Inputs`.
 SLOT, LOWEST, STEP, LEVELS = range(4)
 SIGHT, OWNER = range(2)
+OFFSET, FULL = range(2)
+KIND, COUNT = range(2)
 
 
 class InputGroup(NamedTuple):
@@ -47,6 +51,7 @@ class Inputs:
         # `Observation.write_inputs` goes through the groups in this order.
         for name in "its weight on itself", "its weight on the others":
             self._add(name, [f"{each:g}".replace("-", "−") for each in WEIGHT_LEVELS])
+        self._add("its last action", ["none", *world.action_names])
         sensing, local = world.plan.sensing, world.local_senses()
         self.senses = np.zeros((len(local), 4), np.int64)
         for row, key in zip(self.senses, local, strict=True):
@@ -57,16 +62,23 @@ class Inputs:
             copies = sum(name == sense.name for name, _ in sensing.senses)
             number = f" {sense.index}" if copies > 1 else ""
             self._add(sense.label or sense.name.replace("_", " ") + number, words)
-        for name in self.sights[grid.FIRST_THING :]:
-            words = [each for side in sides for each in _signed_bands(*side)]
-            self._add(f"nearest {name}", words + [f"{each} away" for each in _bands()])
+        self._add_gauges(world)
+        offsets = [each for side in sides for each in _signed_bands(*side)]
+        offsets += [f"{each} away" for each in _bands()]
+        for name, count in zip(
+            self.sights[grid.FIRST_THING :], self.targets[:, COUNT], strict=True
+        ):
+            for order in ("nearest", "second nearest")[:count]:
+                self._add(f"{order} {name}", offsets)
         first_cell = len(self.groups)
         for ahead in range(radius, -radius - 1, -1):
             for right in range(-radius, radius + 1):
                 parts = zip((ahead, right), sides, strict=True)
                 name = ", ".join(f"{abs(by)} {side[by < 0]}" for by, side in parts if by)
                 self._add(name or "here", self.sights[grid.WALL :], (ahead, right))
-        self.most_on = first_cell + 2 * len(self.targets) + 2 * (len(self.groups) - first_cell)
+        # An offset has three inputs on. A cell can have two: for a thing, and for an agent on it.
+        cells = len(self.groups) - first_cell
+        self.most_on = first_cell + 2 * int(self.targets[:, COUNT].sum()) + 2 * cells
 
     def __len__(self) -> int:
         return self.groups[-1].inputs.stop if self.groups else 0
@@ -78,18 +90,32 @@ class Inputs:
     def _add(self, name: str, words: Sequence[str], cell: tuple[int, int] | None = None) -> None:
         self.groups.append(InputGroup(name, range(len(self), len(self) + len(words)), words, cell))
 
+    def _add_gauges(self, world: AnyWorld) -> None:
+        """Add a group for each gauge whose field declares its greatest value."""
+        rows = []
+        for gauge in world.gauges:
+            declared = fields_of(world.agent_class)[gauge.name]
+            is_setting = f"{SETTING_PREFIX}{declared.high}" in fields_of(type(world))
+            full = world.setting(str(declared.high)) if is_setting else declared.high
+            if isinstance(full, int) and full > 0:
+                rows.append((declared.offset, full))
+                ends = pairwise(range(0, 101, 100 // GAUGE_LEVELS))
+                self._add(gauge.name, [f"{low}–{high}%" for low, high in ends])
+        self.gauges = np.array(rows, np.int64).reshape(-1, 2)
+
     def _list_sights(self, world: AnyWorld) -> None:
         """List what a cell can look like. An owned thing is the viewer's own, or else another's."""
-        sights, kinds = ["nothing", "wall"], []
+        sights, targets = ["nothing", "wall"], []
         codes = [(grid.EMPTY, NONE), (grid.WALL, NONE)]
         for kind, thing in enumerate(world.legend):
             codes += [(len(sights), each if thing.owned else NONE) for each in range(thing.kinds)]
             names = [f"{thing.name} of {whose}" for whose in ("its own", "another's")]
             sights += names if thing.owned else [thing.name]
-            kinds += [kind] * (2 if thing.owned else 1)
+            targets += [(kind, 1), (kind, 1)] if thing.owned else [(kind, 2)]
         self.sights = Names([*sights, "other agent"])
         self.codes = np.array(codes, np.int64)
-        self.targets = np.array([*kinds, NONE], np.int64)  # the kind of each sight after "wall"
+        # For each sight after "wall": its place in the legend, and how many of it have an offset.
+        self.targets = np.array([*targets, (NONE, 1)], np.int64)
 
 
 @memoized

@@ -15,8 +15,13 @@ from sim.engine.senses import read_sense
 from sim.learners.contract.context import AgentContext, finite
 from sim.learners.contract.inputs import (
     BANDS,
+    COUNT,
+    FULL,
+    GAUGE_LEVELS,
+    KIND,
     LEVELS,
     LOWEST,
+    OFFSET,
     OWNER,
     SIGHT,
     SLOT,
@@ -41,10 +46,12 @@ class Observation(AgentContext):
     """What an agent senses in the state that it has just reached."""
 
     _world: Cells = link(Cells)
+    _agent_words: Span[int] = link(np.int64, 2)  # the agents' fields, among them the gauges
     # These are copied from the world's `Inputs`.
     _codes: Span[int] = link(np.int64, 2)
-    _targets: Span[int] = link(np.int64, 1)
+    _targets: Span[int] = link(np.int64, 2)
     _local_senses: Span[int] = link(np.int64, 2)
+    _gauges: Span[int] = link(np.int64, 2)
     _bands: Span[int] = link(np.int64, 1)
     _radius: int = field(0, role=FIXED)
     _most_on: int = field(0, role=FIXED)
@@ -55,9 +62,8 @@ class Observation(AgentContext):
     _SIGHTS: ClassVar[Names]
 
     def _fit(self, inputs: Inputs) -> None:
-        given = {"_codes": inputs.codes, "_targets": inputs.targets, "_bands": _BAND_OF}
-        for name, numbers in (given | {"_local_senses": inputs.senses}).items():
-            self[name] = numbers
+        self["_codes"], self["_targets"], self["_bands"] = inputs.codes, inputs.targets, _BAND_OF
+        self["_local_senses"], self["_gauges"] = inputs.senses, inputs.gauges
         self._radius, self._most_on, self._can_turn = inputs.radius, inputs.most_on, inputs.turns
 
     @property
@@ -109,31 +115,42 @@ class Observation(AgentContext):
             refuse("write_inputs needs room for {} numbers, not {}.", self._most_on, len(room))
         count, first = self._write_senses(room)
         for sight in range(grid.FIRST_THING, self._agent_sight + 1):
-            rank = self._nearest(sight)
-            if rank != _NO_RANK:
-                ahead, right = _offset_in(rank)
-                room[count] = first + self._signed_band(ahead)
-                room[count + 1] = first + _SIGNED_COUNT + self._signed_band(right)
-                room[count + 2] = first + 2 * _SIGNED_COUNT + self._bands[abs(ahead) + abs(right)]
-                count += 3
-            first += 2 * _SIGNED_COUNT + _BAND_COUNT
+            rank = NONE
+            for _ in range(self._targets[sight - grid.FIRST_THING, COUNT]):
+                rank = self._nearest(sight, rank)
+                count = count if rank == _NO_RANK else self._write_offset(room, count, first, rank)
+                first += 2 * _SIGNED_COUNT + _BAND_COUNT
         count = self._write_view(room, count, first)
         return self._without_hidden(room, count) if self._hidden_to else count
 
     def _write_senses(self, room: Any) -> tuple[int, int]:
-        """Write its weights and senses. Return how many inputs are on, and how many there are."""
+        """Write its weights, last action and senses. Return the inputs on, and those in all."""
         weights, others = self._learner_state.weights, 0.0
         for other in range(self._world.agent_count):
             others += 0.0 if other == self._agent.index else weights[other]
         room[0] = _weight_level(weights[self._agent.index])
         room[1] = _WEIGHT_COUNT + _weight_level(others / max(self._world.agent_count - 1, 1))
-        first, senses = 2 * _WEIGHT_COUNT, self._local_senses
+        room[2] = 2 * _WEIGHT_COUNT + (self._agent.action + 1 if self._world.episode_step else 0)
+        first, senses = 2 * _WEIGHT_COUNT + 1 + self.action_count, self._local_senses
         for each in range(len(senses)):
             value = read_sense(self._world.sense_plan, self._agent.words, senses[each, SLOT])
             level, step = value - senses[each, LOWEST], senses[each, STEP]
-            room[2 + each] = first + (level if step == 1 else level // step)
+            room[3 + each] = first + (level if step == 1 else level // step)
             first += senses[each, LEVELS]
-        return 2 + len(senses), first
+        count, gauges = 3 + len(senses), self._gauges
+        for each in range(len(gauges)):
+            reading = self._agent_words[self._agent.index, gauges[each, OFFSET]]
+            level = int(GAUGE_LEVELS * (reading / (gauges[each, FULL] + 1)))
+            room[count + each] = first + max(0, min(level, GAUGE_LEVELS - 1))
+            first += GAUGE_LEVELS
+        return count + len(gauges), first
+
+    def _write_offset(self, room: Any, count: int, first: int, rank: int) -> int:
+        ahead, right = _offset_in(rank)
+        room[count] = first + self._signed_band(ahead)
+        room[count + 1] = first + _SIGNED_COUNT + self._signed_band(right)
+        room[count + 2] = first + 2 * _SIGNED_COUNT + self._bands[abs(ahead) + abs(right)]
+        return count + 3
 
     def _write_view(self, room: Any, count: int, first: int) -> int:
         """Write an input for each thing and each other agent in view. Return the new count."""
@@ -192,9 +209,9 @@ class Observation(AgentContext):
         owner = self._codes[code, OWNER]
         return self._codes[code, SIGHT] + ((owner != NONE) & (owner != self._agent.index))
 
-    def _nearest(self, sight: int) -> int:
-        """Return the rank of the nearest such sight. A goal that another holds is left out."""
-        world, kind, best = self._world, self._targets[sight - grid.FIRST_THING], _NO_RANK
+    def _nearest(self, sight: int, beyond: int = NONE) -> int:
+        """Return the least rank over `beyond` of such a sight, except for another's goal."""
+        world, kind, best = self._world, self._targets[sight - grid.FIRST_THING, KIND], _NO_RANK
         if kind == NONE:
             for other in world.agents:
                 if other.index != self._agent.index:
@@ -202,26 +219,26 @@ class Observation(AgentContext):
             return best
         first, last, extras = world._where_to_search(kind)
         for extra in range(extras):
-            best = self._nearer(best, world._extras[extra], sight)
+            best = self._nearer(best, world._extras[extra], sight, beyond)
         # Search down and then up, until the rows alone are farther than the best.
         start, row = world._place_near(self._agent.cell, first, last), grid.row_of(self._agent.cell)
         for place in range(start, last):
             if grid.row_of(world._places[place]) - row > best >> 2 * _RANK_BITS:
                 break
-            best = self._nearer(best, world._places[place], sight)
+            best = self._nearer(best, world._places[place], sight, beyond)
         for place in range(start - 1, first - 1, -1):
             if row - grid.row_of(world._places[place]) > best >> 2 * _RANK_BITS:
                 break
-            best = self._nearer(best, world._places[place], sight)
+            best = self._nearer(best, world._places[place], sight, beyond)
         return best
 
-    def _nearer(self, best: int, cell: int, sight: int) -> int:
+    def _nearer(self, best: int, cell: int, sight: int, beyond: int) -> int:
         rank = self._rank(cell) if self._sight_in(cell) == sight else _NO_RANK
         if rank < best and self._world.taken_goals:
             for other in self._world.agents:
                 if other.cell == cell and other.goal != NONE and other.index != self._agent.index:
                     return best
-        return min(best, rank)
+        return min(best, rank) if rank > beyond else best
 
     def _rank(self, cell: int) -> int:
         ahead, right = self._offset_of(cell)

@@ -22,9 +22,7 @@ class TablelessSituation(Situation):
         self._observation._trace_values()
 
 
-class TablelessTransition(Transition):
-    state = TablelessSituation.state
-
+class TablelessTransition(Transition, TablelessSituation):
     def next_state(self, table: int = 0) -> Key:
         return self.state()
 

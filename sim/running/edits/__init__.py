@@ -12,6 +12,7 @@ from sim.running.edits.momentary import SetGauge as SetGauge
 from sim.running.edits.momentary import SetMemory as SetMemory
 from sim.running.edits.momentary import SetValue as SetValue
 from sim.running.edits.momentary import Steer as Steer
+from sim.running.edits.pretrained import UsePretrained as UsePretrained
 from sim.running.edits.set_up import ChangeMap as ChangeMap
 from sim.running.edits.set_up import ChangeSetting as ChangeSetting
 from sim.running.edits.set_up import ChangeWalls as ChangeWalls
@@ -26,7 +27,8 @@ from sim.support.errors import UserError
 
 MomentaryEdit = Steer | Move | Put | Remove | SetGauge | SetValue | SetMemory
 MapEdit = ChangeMap | SetNewMaps | ChangeWalls
-Edit = SwapLearner | SetStrategy | ChangeSetting | Forget | Reseed | MapEdit | MomentaryEdit
+LearnerEdit = SwapLearner | UsePretrained
+Edit = LearnerEdit | SetStrategy | ChangeSetting | Forget | Reseed | MapEdit | MomentaryEdit
 
 
 def apply_edit(simulation: Simulation, edit: Edit) -> None:

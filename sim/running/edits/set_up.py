@@ -262,6 +262,7 @@ def _start_over(simulation: Simulation, agent: int, learner: LearnerPlugin) -> N
     """Reset everything that an agent's learner has learned, apart from its tables."""
     if simulation.scenario.agents[agent].start_for(learner.name):
         simulation.scenario = simulation.scenario.without_starts([agent])
+        simulation.state.scenario = simulation.scenario  # Its arrays start again from this.
     learner_state = simulation.state.learner_states(learner.name)[agent]
     learner_state.episodes, learner_state.last_step, learner_state.aim = 0, 0, NONE
     reset_fields(simulation.state.memories(learner.name)[agent], Role.STATE)

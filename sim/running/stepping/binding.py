@@ -135,7 +135,11 @@ class EngineBinding:
         links: dict[str, Any] = {"_world": state.world, "_tables": state.tables}
         links |= {"_agent": controller.agent, "_turn": controller.turn, "_turns": state.turns}
         links |= {"_learner_state": controller.learner_state, "_instance": active.kept}
-        links |= {**_NO_ARRAYS, **active.arrays}
+        links |= {
+            "_agent_words": np.asarray(self.engine.agent_words),
+            **_NO_ARRAYS,
+            **active.arrays,
+        }
         context, fields = kind._over(), fields_of(kind)
         if isinstance(inner := fields.get("_observation"), LinkField):
             links["_observation"] = self._context(inner.target, active)

@@ -19,10 +19,14 @@ def records(run):
     return found["shared"], found["own"]
 
 
+def units(sums):
+    return np.maximum((sums - sums.mean()) / np.sqrt(sums.var() + 1e-5) - 0.5, 0)
+
+
 def forward(first, second, last, inputs):
     """The network as a textbook writes it."""
-    hidden = np.maximum(first[inputs].sum(axis=0) + first[-1], 0)
-    return (last[:-1] + last[-1]) @ np.maximum(hidden @ second[:-1] + second[-1], 0)
+    hidden = units(first[inputs].sum(axis=0) + first[-1])
+    return (last[:-1] + last[-1]) @ units(hidden @ second[:-1] + second[-1])
 
 
 def test_the_gradient_is_that_of_the_squared_error_of_the_lambda_return():
@@ -35,7 +39,7 @@ def test_the_gradient_is_that_of_the_squared_error_of_the_lambda_return():
     legal = [run.agents[0].legal >> action & 1 == 1 for action in range(5)]
     targets = [following := 2 * forward(*layers, inputs[6])[legal].max()]
     for t in reversed(range(6)):
-        targets.insert(0, rollout.reward[t] + 0.9 * (0.8 * targets[0] + 0.2 * following))
+        targets.insert(0, rollout.reward[t] + 0.9 * (0.75 * targets[0] + 0.25 * following))
         following = rollout.best_value[t]
 
     def loss():

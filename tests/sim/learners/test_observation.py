@@ -44,7 +44,9 @@ def test_the_inputs_name_its_weights_senses_offsets_and_cells():
     assert {name: words for name, words in found.items() if words != ["wall"]} == {
         "its weight on itself": ["−1"],
         "its weight on the others": ["0.5"],
+        "its last action": ["none"],
         "holding": ["0"],
+        "energy": ["96–100%"],
         "battery": ["90–100%"],
         "stranded": ["no"],
         "nearest trash": ["0 ahead", "1 left", "1 away"],
@@ -62,10 +64,12 @@ def test_the_inputs_name_its_weights_senses_offsets_and_cells():
 def test_the_view_stays_upright_where_agents_do_not_turn_and_a_held_goal_is_passed_over():
     run = simulation("goals", "ab1.......2", "neural")
     assert seen(run)["nearest goal"] == ["0 up", "2 right", "2 away"]
+    assert seen(run)["second nearest goal"] == ["0 up", "10 to 11 right", "10 to 11 away"]
     run.turns[0].steered, run.turns[1].steered = 4, 3
     run.advance(1)
-    assert seen(run)["nearest goal"] == ["0 up", "9 to 11 right", "9 to 11 away"]
-    assert seen(run, 1)["2 left"] == ["other agent"]
+    assert seen(run)["nearest goal"] == ["0 up", "10 to 11 right", "10 to 11 away"]
+    assert "second nearest goal" not in seen(run)
+    assert (seen(run, 1)["2 left"], seen(run, 1)["its last action"]) == (["other agent"], ["right"])
 
 
 @pytest.mark.parametrize("world", WORLDS)
