@@ -92,12 +92,18 @@ def from_blank() -> None:
     report("blank mutualists, 20,000 new maps", estimate(means["mutualism"]).show(plain))
     report("the worst of those seeds", f"{least:.2f}", "9.3", least >= 9.3)
     report("blank selfish robots, 20,000 new maps", estimate(means["selfish"]).show(plain))
-    report("mutualists less selfish, seed by seed", difference(means["mutualism"], means["selfish"]).show(plain))
+    report(
+        "mutualists less selfish, seed by seed",
+        difference(means["mutualism"], means["selfish"]).show(plain),
+    )
     for strategy in means:
         runs = (Run("garbage", learner=LEARNER, strategy=strategy, seed=each) for each in SEEDS)
         means[strategy] = [sum(each.train().outcome()["delivered"]) for each in runs]
         report(f"blank, {strategy}, on the built-in map", estimate(means[strategy]).show(plain))
-    report("mutualists less selfish, seed by seed", difference(means["mutualism"], means["selfish"]).show(plain))
+    report(
+        "mutualists less selfish, seed by seed",
+        difference(means["mutualism"], means["selfish"]).show(plain),
+    )
 
 
 def other_worlds() -> None:

@@ -47,7 +47,7 @@ def current_scenario(simulation: Simulation) -> Scenario:
         replace(plan, learner=simulation.learner(agent).name, strategy=None, adaptation="")
         for agent, plan in enumerate(scenario.agents)
     )
-    scenario = fresh = replace(scenario, agents=tuple(plans))
+    scenario = fresh = replace(scenario, agents=tuple(map(_without_idle_network, plans)))
     for agent in agents:
         if adaptation := simulation.adaptation(agent):
             scenario = scenario.with_strategy(agent, *scenario.read_strategy(adaptation, agent))
@@ -64,6 +64,12 @@ def current_scenario(simulation: Simulation) -> Scenario:
             if value != fresh.value(setting.name, agent) and not decays:
                 scenario = scenario.with_setting(f"{AGENT_NAMES[agent]}.{setting.name}", value)
     return scenario
+
+
+def _without_idle_network(plan: AgentPlan) -> AgentPlan:
+    """Drop a pretrained network from the plan of an agent that now has another learner."""
+    is_idle = plan.start and plan.start.source == PRETRAINED and not plan.start_for()
+    return replace(plan, start=None) if is_idle else plan
 
 
 def with_map(scenario: Scenario, picture: Map) -> Scenario:

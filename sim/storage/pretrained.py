@@ -7,7 +7,7 @@ import assets
 from sim.learners.contract.arrays import SHARED
 from sim.plugins.built_in import WORLDS
 from sim.running.edits import Agents, UsePretrained
-from sim.running.learner_arrays import array_fields
+from sim.running.learner_arrays import array_fields, shares
 from sim.running.simulation import Simulation
 from sim.running.transfer import PRETRAINED, warm_start
 from sim.scenarios.reading import load_scenario
@@ -48,8 +48,15 @@ def pretrained_run(world: str) -> Simulation:
 
 
 def to_pretrained(simulation: Simulation, agents: Agents) -> UsePretrained:
-    """Return the edit that gives agents the network of their world."""
-    return UsePretrained.of(warm_start(pretrained_run(simulation.scenario.world_name), 0), agents)
+    """Return the edit that gives the world's network to agents, and to any who share theirs."""
+    scenario, everyone = simulation.scenario, range(len(simulation.agents))
+    users = (
+        each for each in everyone if each in agents or simulation.learner(each).name == LEARNER
+    )
+    sharers = {each for each in users if shares(scenario, each, LEARNER)}
+    reached = sharers.union(agents) if sharers.intersection(agents) else agents
+    start = warm_start(pretrained_run(scenario.world_name), 0)
+    return UsePretrained.of(start, tuple(sorted(reached)))
 
 
 @cache

@@ -63,11 +63,10 @@ class UsePretrained(SwapLearner):
             for key in arrays_keys(scenario, name, agent):
                 state.arrays.pop(key, None)  # They are made again, from the warm start.
             reset_fields(state.memories(name)[agent], Role.STATE)
+            model = agent if agent in self.agents else self.agents[0]
             for setting in learner_settings(scenario.learners[name].code):
-                value = scenario.value(setting.name, agent, name)
+                value = scenario.value(setting.name, model, name)
                 write_setting(state.learner_states(name)[agent], setting.name, value)
-        for agent in self._reached(scenario):
-            state.provide_arrays(name, agent, simulation.seed)
         super().apply(simulation)
 
     def describe(self, simulation: Simulation) -> str:
@@ -81,7 +80,7 @@ class UsePretrained(SwapLearner):
 
     def _changed(self, scenario: Scenario) -> Scenario:
         start = self._start(scenario)
-        for agent in self._reached(scenario):
+        for agent in self.agents:
             scenario = scenario.without_starts([agent]) if _has_other(scenario, agent) else scenario
             scenario = scenario.with_plan(agent, start=start)
         return scenario

@@ -67,7 +67,7 @@ def test_the_edit_replays_from_a_file_whatever_network_is_shipped_then(tmp_path,
 
 
 def test_the_start_outlasts_a_new_map_but_not_forgetting(tmp_path):
-    run = switched(symbiolab.Run("coins"), (0,)).set_map("a.c\n.b.")
+    run = switched(symbiolab.Run("coins", learner="neural"), (0,)).set_map("a.c\n.b.")
     shipped = network(pretrained.pretrained_run("coins")).first
     scenario = current_scenario(run._simulation)
     assert [is_pretrained(scenario, agent) for agent in range(3)] == [True] * 3
@@ -76,6 +76,8 @@ def test_the_start_outlasts_a_new_map_but_not_forgetting(tmp_path):
     assert np.array_equal(
         network(symbiolab.Run.open(tmp_path / "again.symbio")._simulation).first, shipped
     )
+
+    assert not current_scenario(run.fork().swap("q")._simulation).starts
 
     simulation = run._simulation.copy()
     apply_edit(simulation, Forget((0,)))
