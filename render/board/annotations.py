@@ -9,11 +9,13 @@ from render.drawing import shapes, widgets
 from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, Canvas
 from render.drawing.text import BOLD, Style
-from render.drawing.theme import mix
+from render.drawing.theme import Color, Theme, mix
 from sim.engine.grid import EMPTY, WALL, position
 from sim.engine.layout import NONE
 from sim.inspection.questions.aliasing import Aliasing
 from sim.inspection.questions.habits import AgentRoutes
+from sim.inspection.questions.sways import Sways
+from sim.inspection.questions.trade_offs import about
 from sim.inspection.questions.what_if import Flow
 from sim.inspection.wording import figure
 from sim.worlds.contract.building import AnyWorld
@@ -24,6 +26,7 @@ _MOST_LIT = 2000
 _MOST_OTHERS = 2  # agents whose routes are drawn faintly beside those of the inspected agent
 _RAREST = 0.015  # Moves that are rarer than this share of the commonest move are left out.
 _LIKELY = 0.2
+_MOST_SWAYS = 3  # that get a label
 _LABEL = Style(12, BOLD)
 _SIDES = (0, 1), (0, -1), (-1, 0), (1, 0), (-1, 1), (1, 1), (-1, -1), (1, -1)  # best first
 
@@ -36,6 +39,7 @@ class Annotations(NamedTuple):
     moves: Sequence[Flow] = ()  # the moves that would probably follow a choice
     origin: Position | None = None  # where the agent stood when it chose
     marked: Position | None = None  # a cell that it never entered
+    sways: Sways | None = None  # what a network saw
 
     def __eq__(self, other: object) -> bool:
         """Say whether `draw_ground` draws both alike. Arrays are compared by identity."""
@@ -43,6 +47,7 @@ class Annotations(NamedTuple):
             isinstance(other, Annotations)
             and (self.routes is other.routes or not (self.routes or other.routes))
             and self.meetings is other.meetings
+            and self.sways is other.sways
             and self.moves == other.moves
         )
 
@@ -55,6 +60,9 @@ class Annotations(NamedTuple):
             own = self.routes[agent]
             if cell[0] < own.entries.shape[0] and cell[1] < own.entries.shape[1]:
                 return f"{own.agent} entered it {own.entries[cell]:,} times"
+        if self.sways:
+            here = (each for each in self.sways.influences if each.cell == cell)
+            return "; ".join(f"{each.words} ({signed(each.lead)})" for each in here)
         for place in self.meetings.places if self.meetings else ():
             if place.cell == cell:
                 words = f"It met this state here {place.met:,} times"
@@ -67,6 +75,22 @@ class Annotations(NamedTuple):
         return ""
 
 
+def signed(number: float) -> str:
+    return f"{'+' if number > 0 else ''}{about(number)}"
+
+
+def sway_color(theme: Theme, share: float) -> Color:
+    """Return green for a share of the strongest sway up to 1, and red for one down to −1."""
+    return mix(theme.floor, theme.good if share > 0 else theme.bad, round(abs(share) ** 0.5, 1))
+
+
+def _sways_by_cell(sways: Sways | None) -> dict[Position, float]:
+    """Return the strongest sway in each cell that has one, with the strongest of all last."""
+    weakest_first = sorted(sways.influences if sways else (), key=lambda each: abs(each.lead))
+    found = {each.cell: each.lead for each in weakest_first if each.cell and each.lead}
+    return dict(sorted(found.items(), key=lambda each: abs(each[1])))
+
+
 def draw_ground(canvas: Canvas, geometry: Geometry, notes: Annotations, agent: int) -> None:
     """Draw the lit cells and the arrows, which lie under the things and the agents."""
     theme, color = canvas.theme, canvas.theme.agents[agent]
@@ -76,6 +100,10 @@ def draw_ground(canvas: Canvas, geometry: Geometry, notes: Annotations, agent: i
             strength = round(0.14 + 0.6 * math.sqrt(place.met / places[0].met), 2)
             glow = mix(theme.floor, color, strength)
             canvas.shape(shapes.tile, geometry.center(*place.cell), geometry.size, glow)
+    for seen in (each for row in notes.sways.view for each in row) if notes.sways else ():
+        if seen.cell and seen.code != WALL and geometry.shows(*seen.cell):
+            glow = mix(theme.floor, color, 0.2)
+            canvas.shape(shapes.tile, geometry.center(*seen.cell), geometry.size, glow)
 
     moves = {each: _common_moves(geometry, routes) for each, routes in _on_show(notes, agent)}
     moves.setdefault(agent, []).extend(each for each in notes.moves[::-1] if each.share >= _RAREST)
@@ -134,7 +162,14 @@ def draw_labels(
         labels[notes.origin] = "; ".join(filter(None, ["chose here", labels.get(notes.origin)]))
     if notes.marked:
         labels[notes.marked] = "never entered"
-    ringed = set(labels)
+    ringed, swaying = set(labels), _sways_by_cell(notes.sways)
+    for cell, lead in swaying.items():
+        if notes.sways and geometry.shows(*cell):
+            share = lead / notes.sways.strongest
+            canvas.shape(
+                shapes.outline, geometry.center(*cell), geometry.size, sway_color(theme, share)
+            )
+    labels = {cell: signed(swaying[cell]) for cell in list(swaying)[-_MOST_SWAYS:]} | labels
     if notes.routes and len(notes.routes) <= 1 + _MOST_OTHERS:
         # The page mentions goals by number, and an agent that stands on a goal hides its number.
         settled = (each for each in world.agents if each.goal != NONE)
@@ -156,7 +191,7 @@ def draw_labels(
         return 2 * len(things) + len(cells & lit)
 
     for cell, center in centers.items():
-        ink = theme.muted
+        ink = sway_color(theme, math.copysign(1, swaying[cell])) if cell in swaying else theme.muted
         if cell in ringed:
             ink = theme.mark if cell == notes.marked or contrast else theme.agents[agent]
             canvas.shape(shapes.ring, center, geometry.figure * 1.12, ink, 0.07)

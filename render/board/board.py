@@ -59,7 +59,7 @@ def draw_board(
     canvas.layer(layer, key, geometry.window, ground)
     with canvas.clipped(geometry.window):
         if heat:
-            overlays.draw_heat(canvas, geometry, heat)
+            overlays.draw_heat(canvas, geometry, heat, codes)
         elif not notes:
             figures.draw_trails(canvas, geometry, placed, motion)
         draw_things(in_play)

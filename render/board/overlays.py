@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render.board.geometry import Geometry
-from render.board.terrain import stamp
+from render.board.terrain import Codes, stamp
 from render.drawing import shapes, widgets
 from render.drawing.canvas import Canvas
 from render.drawing.text import BOLD, Style
@@ -18,18 +18,21 @@ from render.state.view import Focus
 from render.worlds.built_in import look_of
 from render.worlds.look import ROOMY, Sensed, Sprite
 from sim.charts.axis import compact
+from sim.engine.grid import WALL
 from sim.engine.layout import NONE, agent_label, view_of
+from sim.inspection.present.choices import chose_by_tables
 from sim.inspection.present.explanation import explain
+from sim.inspection.present.perception import gives_values
 from sim.inspection.present.survey import survey
 from sim.plugins.failures import result_or_error
 from sim.running.simulation import Simulation
 from sim.running.table_keys import view_names
 from sim.worlds.contract.declarations import Action
-from sim.worlds.contract.maps import WALL
 
 SHADES = 16
 # How many table look-ups a frame has time for. Sensing a cell costs as much as two look-ups.
 AT_REST, IN_PLAY = 200_000, 70_000
+_NETWORK_LOOK_UPS = 100  # take as long as working out a small network's values
 _SMALLEST_WITH_ARROWS = 9
 _SLIGHT = 0.02  # An action that leads by less than this share of its value gets a faint mark.
 
@@ -69,25 +72,32 @@ def heat_map(
         table = views.index(learner_state.aim)
     chosen = slice(None) if table is None else slice(table, table + 1)
     rows, columns = range(layout.height), range(layout.width)
-    cells = look_ups / (len(views) + 2)
+    cells = look_ups / (len(views) + 2 if views else _NETWORK_LOOK_UPS)
     if geometry and len(rows) * len(columns) > cells:
         rows, columns = geometry.rows or rows, geometry.columns or columns
         if geometry.size < _SMALLEST_WITH_ARROWS:
             stride = math.ceil(math.sqrt(len(rows) * len(columns) / cells))
             rows, columns = rows[::stride], columns[::stride]
     down, across = (slice(each.start, each.stop, each.step) for each in (rows, columns))
+
+    def nothing(why: str) -> HeatMap:
+        blank = np.full((len(rows), len(columns)), -np.inf)
+        no_best = np.zeros((*blank.shape, simulation.world.action_count), bool)
+        return HeatMap(blank, no_best, blank, 0, 0, why, rows, columns)
+
+    if not gives_values(learner.code):
+        return nothing(f"{learner.title} gives its actions no values")
     surveyed = survey(simulation, focus.agent, (down, across))
     tables = surveyed.values[:, :, chosen]
     values = result_or_error(
         learner.name, lambda: simulation.memory(focus.agent).combine_tables(tables)
     )
     if isinstance(values, str):
-        blank, no_best = np.full(tables.shape[:2], -np.inf), np.zeros_like(tables[:, :, 0], bool)
-        return HeatMap(blank, no_best, blank, 0, 0, values, rows, columns)
+        return nothing(values)
     heat = values.max(axis=2)
     is_open = np.isfinite(heat)
-    visits = surveyed.visits[:, :, chosen].max(axis=2)
-    best = (values == heat[:, :, None]) & (is_open & (visits > 0))[:, :, None]
+    known = surveyed.visits[:, :, chosen].any(axis=2) if views else True  # A network fits all.
+    best = (values == heat[:, :, None]) & (is_open & known)[:, :, None]
     second = np.where(best, -np.inf, values).max(axis=2)
     lead = np.subtract(heat, second, out=np.zeros_like(heat), where=best.sum(axis=2) == 1)
 
@@ -107,12 +117,12 @@ def on_one_scale(maps: list[HeatMap]) -> list[HeatMap]:
     return [each._replace(low=low, high=high) for each in maps]
 
 
-def draw_heat(canvas: Canvas, geometry: Geometry, shown: HeatMap) -> None:
+def draw_heat(canvas: Canvas, geometry: Geometry, shown: HeatMap, codes: Codes) -> None:
     is_open = np.isfinite(shown.heat)
     shares = (np.where(is_open, shown.heat, shown.low) - shown.low) / (shown.high - shown.low or 1)
     levels = shown.on_show(geometry, np.rint(shares * (SHADES - 1)).astype(np.uint8))
     if shown.rows.step * shown.columns.step > 1:
-        levels[geometry.layout.picture[geometry.visible] == WALL] = 0
+        levels[codes == WALL] = 0
     tiles = {each: Sprite(shapes.tile, (shade(canvas.theme, each),)) for each in range(1, SHADES)}
     stamp(canvas, geometry, levels, tiles)
 
@@ -161,6 +171,8 @@ def _sensed_by(theme: Theme, simulation: Simulation, index: int) -> Sensed | Non
     world, turn = simulation.world, simulation.turns[index]
     if turn.chooser == NONE:
         return None
+    if not chose_by_tables(simulation, index):  # The world's senses are not what it goes by.
+        return Sensed("its learner's own inputs, which “This step” in Debug shows")
     return look_of(type(world)).sensed(theme, world, world.agents[index], turn)
 
 

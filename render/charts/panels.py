@@ -107,7 +107,7 @@ def draw_seed_curves(
     moment = run and (run.simulation.episodes, run.log, run.playhead.applied)
     canvas.layer("seeds", key or (*shown, *counts, moment, baselines), box, describe_and_draw)
     hint = (
-        f"Each line is the mean of {min(counts)} seeds, trained from the start, and its "
+        f"Each line is the mean of {min(counts)} seeds, each from its first episode, and its "
         "band holds the middle 80% of them. A dot and its figure are a mean of the last episodes. "
         "The grey line is what agents get who choose every action at random."
     )

@@ -34,6 +34,8 @@ class DilemmaCommands(CommandGroup):
         self._run.simulation.prepare()
         self._asked_of, self._view.layout = self._seeds.sample(), COMPARE
         scenario = seated(self._asked_of.scenario, ())
+        if self._asked_of.episodes != scenario.episodes:  # It is pretrained.
+            scenario = scenario.with_setting("episodes", self._asked_of.episodes)
         wanted = scenario.loaded, full_settings(scenario)
         for each in self._remembered:
             if (each.scenario.loaded, full_settings(each.scenario)) == wanted:

@@ -41,7 +41,10 @@ class Edits(CommandGroup):
 
     def forget(self) -> None:
         self.make(edits.Forget(self.targets))
-        self._notices.offer_undo("This learner's tables were cleared.")
+        words = "This learner's tables were cleared."
+        if not self._run.simulation.learner_state(self._view.agent).table_count:
+            words = "This learner is now blank. Press T to watch it learn."
+        self._notices.offer_undo(words)
 
     # Strategies
 
@@ -86,7 +89,8 @@ class Edits(CommandGroup):
     def change_map(self, edit: edits.ChangeMap) -> None:
         """Put a new map into the run, and play on it."""
         self.make(edit)
-        self._notices.offer_undo("The run goes on, on this map. Its history is kept.")
+        also = " New maps are now off." if isinstance(edit, edits.SetNewMaps) else ""
+        self._notices.offer_undo(f"The run goes on, on this map. Its history is kept.{also}")
         self._view.steering = False
         self._player.play()
 

@@ -1,7 +1,7 @@
 """These commands show a set-up fairly: trained from the start, and on its median seed.
 
 While Watch or Compare plays, a change of learner or strategy is followed by a time-lapse of its
-training. In Debug, or while paused, it is only an edit.
+training. In Debug, or while paused, it is only an edit. So it is for the pretrained network.
 """
 
 from dataclasses import dataclass, field, replace
@@ -9,6 +9,8 @@ from dataclasses import dataclass, field, replace
 from render.commands.boards import Boards
 from render.commands.edits import Edits
 from render.commands.group import CommandGroup
+from render.seeds import pretrained
+from render.seeds.pretrained import set_up_of
 from render.seeds.progress import episodes_to_go, is_trained, typical_among, typical_reach
 from render.seeds.reasons import also_changed
 from render.seeds.seeds import PendingSwitch, Seeds, edits_and_bookmarks
@@ -17,12 +19,13 @@ from render.state.view import COMPARE
 from sim.experiments.samples import Sample
 from sim.history.branches import Branch
 from sim.history.comparison import MOST_BOARDS
+from sim.history.playhead import LogEntry
 from sim.history.set_ups import branch_of
 from sim.history.timeline import RestorePoint, Timeline
 from sim.running.edits import Forget, SetStrategy, SwapLearner, apply_edit
 from sim.running.simulation import Simulation
-from sim.running.transfer import current_scenario
 from sim.scenarios.scenario import Scenario
+from sim.storage.pretrained import LEARNER, has_pretrained, is_pretrained, to_pretrained
 from sim.strategies.weights import MUTUALISM, SELFISH, stance_of, starting_stance
 from sim.support.errors import UserError
 from sim.support.slicing import Job, silently
@@ -65,10 +68,49 @@ class Showcase(CommandGroup):
     def swap(self, number: int) -> None:
         """Swap to the learner with this number, counted from 1, if there is such a learner."""
         learners = list(self._run.simulation.learners)
-        if number <= len(learners) and (edit := self._edits.swapping_to(learners[number - 1])):
-            before = current_scenario(self._run.simulation)
-            if words := also_changed(self._change(edit), before):
+        if number > len(learners):
+            return
+        name, before = learners[number - 1], set_up_of(self._run.simulation)
+        if name == LEARNER and self._wants_pretrained():
+            self._use_pretrained(before)
+        elif edit := self._edits.swapping_to(name):
+            is_new = name == LEARNER and not self._has_own_network()
+            words = also_changed(self._change(edit), before)
+            if is_new:
+                self._notices.say(f"No pretrained network fits here, so it starts blank. {words}")
+            elif words:
                 self._notices.say(f"Each learner has its own strategy. {words}")
+
+    def _has_own_network(self) -> bool:
+        """Say whether the agents have a network that they did not get pretrained."""
+        simulation = self._run.simulation
+        states, plans = simulation.state.learner_states(LEARNER), simulation.scenario.agents
+        return any(
+            (states[agent].last_step or plans[agent].start_for(LEARNER))
+            and not is_pretrained(simulation.scenario, agent)
+            for agent in self._edits.targets
+        )
+
+    def _wants_pretrained(self) -> bool:
+        """A network of their own is resumed first. The key then leads on to the pretrained one."""
+        simulation, targets = self._run.simulation, self._edits.targets
+        in_use = all(simulation.learner(agent).name == LEARNER for agent in targets)
+        return has_pretrained(simulation.scenario) and (in_use or not self._has_own_network())
+
+    def _use_pretrained(self, before: Scenario) -> None:
+        simulation, targets = self._run.simulation, self._edits.targets
+        if not all(is_pretrained(simulation.scenario, agent) for agent in targets):
+            self._edits.make(to_pretrained(simulation, targets))
+        elif edit := self._edits.swapping_to(LEARNER):
+            self._edits.make(edit)
+        else:
+            return
+        self._player.training = self._seeds.pending = self._view.table = None
+        words = also_changed(set_up_of(self._run.simulation), before)
+        self._notices.say(
+            f"This network is pretrained on random maps. Backspace gives a blank one. {words}",
+            is_true=self._notices.until_edited(),
+        )
 
     def choose_strategy(self, name: str) -> None:
         self._change(SetStrategy.read(self._run.simulation.scenario, name, self._edits.targets))
@@ -101,12 +143,13 @@ class Showcase(CommandGroup):
     def _change(self, edit: SwapLearner | SetStrategy) -> Scenario:
         """Make a change in the way that suits what is on show, and return the new set-up."""
         run, seeds = self._run, self._seeds
-        if not self.is_on:
+        obeys = all(pretrained.uses_pretrained(run.simulation, agent) for agent in edit.agents)
+        if not self.is_on or (obeys and isinstance(edit, SetStrategy)):
             self._edits.make(edit)
-            return current_scenario(run.simulation)
+            return set_up_of(run.simulation)
         after = run.simulation.copy(sharing_tables=True)
         apply_edit(after, edit)
-        now, wanted = current_scenario(run.simulation), current_scenario(after)
+        now, wanted = set_up_of(run.simulation), set_up_of(after)
         if wanted == now:
             self._notices.say("That changes nothing here.")
         elif seeds.wanted and (seeds.pending or seeds.plays_median(run.current)):
@@ -145,7 +188,7 @@ class Showcase(CommandGroup):
     def _change_and_train(self, edit: SwapLearner | SetStrategy, after: Simulation) -> None:
         """Edit the run and train it, or go back to where the new set-up was left trained."""
         run = self._run
-        now, wanted = current_scenario(run.simulation), current_scenario(after)
+        now, wanted = set_up_of(run.simulation), set_up_of(after)
         self._player.training = None
         if is_trained(run.simulation):
             others = [each for each in self._trained if each[0] != now]
@@ -165,10 +208,14 @@ class Showcase(CommandGroup):
     # Comparing
 
     def compare_learners(self) -> None:
-        """Give each learner a board, with the strategy in use. The user's own come first."""
-        now = current_scenario(self._run.simulation)
+        """Give each learner a board, with the strategy in use. The user's own come first.
+
+        Our network is left out: pretrained it would be no fair match, and from blank it is slow.
+        """
+        now = set_up_of(self._run.simulation)
         fitting = [name for name in now.learners if _fits(now, name)]
-        chosen = sorted(fitting, key=lambda name: now.learners[name].built_in)[:MOST_BOARDS]
+        rivals = (name for name in fitting if name != LEARNER)
+        chosen = sorted(rivals, key=lambda name: now.learners[name].built_in)[:MOST_BOARDS]
         self._compare([_with_learner(now, name) for name in fitting if name in chosen])
         if rest := " or ".join(now.learners[name].title for name in fitting if name not in chosen):
             self._notices.say(f"There is no board left for {rest}. A number key swaps one in.")
@@ -176,7 +223,7 @@ class Showcase(CommandGroup):
     def compare_strategies(self) -> None:
         if len(self._run.simulation.agents) == 1:
             raise UserError("A lone agent has nobody else's reward to count. Add one with E.")
-        now = current_scenario(self._run.simulation)
+        now = set_up_of(self._run.simulation)
         self._compare([now.with_strategies(name) for name in (SELFISH, MUTUALISM)])
 
     def _compare(self, set_ups: list[Scenario]) -> None:
@@ -233,7 +280,7 @@ class Showcase(CommandGroup):
         # M is the first step that the guide suggests.
         twin = self._run.simulation.copy(sharing_tables=True)
         apply_edit(twin, SetStrategy.read(twin.scenario, self._opposite, self._edits.targets))
-        self._seeds.ahead = self._seeds.sampler.sample_of(current_scenario(twin))
+        self._seeds.ahead = self._seeds.sampler.sample_of(set_up_of(twin))
 
     def update(self, seconds: float) -> None:
         """Let `seconds` pass, and switch to the median runs if they are ready and still wanted."""
@@ -289,7 +336,9 @@ class Showcase(CommandGroup):
 
         def then_playing() -> Job[None]:
             yield from job
-            if train:
+            if train and not all(
+                pretrained.all_use_pretrained(e.simulation) for e in self._run.boards
+            ):
                 player.play()
                 player.train(as_time_lapse=True)
             else:
@@ -306,7 +355,16 @@ def _branch(timeline: Timeline, set_up: Scenario, seed: int, steps: int) -> Bran
             "This run began under other code or rules, so it cannot show another seed. "
             "Press Shift+N for a new run."
         )
-    return branch_of(timeline.simulation.first_scenario, set_up, seed, steps)
+    first, agents = timeline.simulation.first_scenario, pretrained.pretrained_agents(set_up)
+    if agents and set_up.episodes != timeline.simulation.value("episodes"):  # as in a dilemma
+        set_up = set_up.with_setting("episodes", timeline.simulation.value("episodes"))
+    branch = branch_of(first, set_up, seed, steps)
+    if added := tuple(
+        agent for agent in agents if agent not in pretrained.pretrained_agents(first)
+    ):
+        entry = LogEntry(0, 0, to_pretrained(Simulation(set_up), added))
+        return branch._replace(log=(*branch.log, entry))
+    return branch
 
 
 def _with_learner(set_up: Scenario, learner: str) -> Scenario:
@@ -314,7 +372,7 @@ def _with_learner(set_up: Scenario, learner: str) -> Scenario:
     plans = []
     for agent, plan in enumerate(set_up.agents):
         plans.append(replace(plan, learner=learner, strategy=set_up.weights(agent)))
-    return replace(set_up, agents=tuple(plans))
+    return pretrained.without_idle_network(replace(set_up, agents=tuple(plans)))
 
 
 def _same_learners(set_up: Scenario, other: Scenario) -> bool:

@@ -79,7 +79,9 @@ GROUPS: dict[str, list[Command]] = {
         _command("target", "Tab", "Agents", "Whom changes apply to"),
         _command("forget", "Backspace", "Forget", "Forget what this learner knows", "reset clear"),
         _command("control", "H", "Take control", "Take control of an agent", "steer drive"),
-        _command("touch", "", "Touch", "Touch the world: move, drop, remove"),
+        _command(
+            "touch", "", "Touch", "Touch the world: drop things and walls", "move remove trash"
+        ),
         _command("settings", "", "Settings", "Change any setting", "alpha epsilon gamma parameter"),
         _command("edit", "E", "Edit map", "Edit the map", "draw walls"),
         _command("more-memory", "", "Double the limit", "Double the memory limit"),

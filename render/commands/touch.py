@@ -4,6 +4,7 @@ The mouse on a board picks or moves an agent, sets a gauge, puts a thing down, o
 """
 
 from collections.abc import Callable
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
@@ -15,20 +16,33 @@ from render.commands.navigator import Navigator
 from render.drawing.box import Box, Point
 from render.state.notices import Prompt
 from render.state.tracked_value import WEIGHTS, TrackedValue
-from render.state.view import DEBUG, View
+from render.state.view import DEBUG, WATCH, View
 from render.worlds.built_in import look_of
 from render.worlds.look import ROOMY
 from sim.engine.grid import position
 from sim.engine.layout import NONE, agent_label
 from sim.history.comparison import Comparison
-from sim.running.edits import Edit, Move, Put, Remove, SetGauge, SetMemory, SetValue
+from sim.running.edits import (
+    ChangeWalls,
+    Edit,
+    Move,
+    Put,
+    Remove,
+    SetGauge,
+    SetMemory,
+    SetNewMaps,
+    SetValue,
+)
 from sim.running.edits.momentary import VALUE, gauge_range, loose_things, thing_in
 from sim.running.simulation import Simulation
+from sim.scenarios.maps.draft import MapDraft
 from sim.strategies.weights import WEIGHT
+from sim.support.errors import UserError
 from sim.support.settings import Setting, Value
 from sim.support.slicing import finish
-from sim.worlds.contract.maps import Position
+from sim.worlds.contract.maps import FLOOR, WALL, Position
 
+WALLS = "walls"  # can be in hand in any world
 _SLACK = 4  # A click may slip this far, and still not be a drag.
 
 
@@ -38,17 +52,17 @@ class Touch(CommandGroup):
 
     def toggle(self) -> None:
         view = self._view
-        view.touching = not (view.touching and view.layout == DEBUG)
-        view.layout = DEBUG
+        view.touching = not view.is_touching
+        view.layout = WATCH if view.layout == WATCH else DEBUG
         if view.touching:
-            self._player.halt()
             self._player.settle()
+            self._pause_in_debug()
 
     @property
     def thing_in_hand(self) -> str:
-        """Return the thing that a click puts down. It is empty if the world has no such thing."""
-        names = [each.name for each in loose_things(self._run.simulation.world)]
-        return self._view.thing if self._view.thing in names else next(iter(names), "")
+        """Return the thing that a click puts down."""
+        names = [*(each.name for each in loose_things(self._run.simulation.world)), WALLS]
+        return self._view.thing if self._view.thing in names else names[0]
 
     def take_in_hand(self, thing: str) -> None:
         self._view.thing = thing
@@ -61,8 +75,25 @@ class Touch(CommandGroup):
         everyone = tuple(range(len(simulation.agents)))
         if (there := thing_in(simulation.world, cell)) and not there.trace_of:
             self._make(Remove(everyone, cell))
-        elif self.thing_in_hand:
+        else:
             self._make(Put(everyone, self.thing_in_hand, cell))
+
+    def set_wall(self, cell: Position, wanted: bool, continuing: bool) -> None:
+        """Build a wall or take one down. It stays in later episodes, and this episode goes on."""
+        simulation = self._run.simulation
+        layout, everyone = simulation.world.layout, tuple(range(len(simulation.agents)))
+        if layout.picture[cell] != (FLOOR if wanted else WALL):
+            raise UserError("A wall needs floor on which nothing starts. E edits the map.")
+        draft = MapDraft(simulation.scenario.world_plugin, layout)
+        known = draft.problems
+        draft.paint([cell], WALL if wanted else FLOOR)
+        if problems := [each for each in draft.problems if each not in known]:
+            raise UserError(f"Not there. {problems[0]}")
+        if simulation.world.setting("new_maps"):
+            self._make(SetNewMaps(everyone, str(draft.map), on=False), continuing)
+            self._notices.offer_undo("New maps are now off, and this map stays.")
+        else:
+            self._make(ChangeWalls(everyone, str(draft.map)), continuing)
 
     def slide_gauge(self, agent: int, name: str, share: float, continuing: bool) -> None:
         limits = gauge_range(self._run.simulation.world, name)
@@ -113,9 +144,16 @@ class Touch(CommandGroup):
 
     def _make(self, edit: Edit, continuing: bool = False) -> None:
         self._player.refuse_during_outcome()
-        self._player.halt()
+        self._pause_in_debug()
+        if self._player.playing and self._run.simulation.world.over and isinstance(edit, Put):
+            self._player.step()  # Watch rests between episodes, and a click should not be lost.
         self._edits.make(edit, continuing=continuing)
         self._player.phase = 1.0
+
+    def _pause_in_debug(self) -> None:
+        """In Watch the run plays on, so that the agents are seen to cope."""
+        if self._view.layout != WATCH or self._player.training:
+            self._player.halt()
 
 
 def agents_in(simulation: Simulation, cell: Position | None) -> list[int]:
@@ -155,14 +193,29 @@ class BoardMouse:
         if there := [owner] if bar else agents_in(shown, cell):
             # Clicks on a shared cell go through its agents in turn.
             agent = next((each for each in there if each > view.agent), there[0])
-            in_debug = view.layout == DEBUG
+            in_debug = view.layout == DEBUG or view.is_touching
             step = self.run.timeline.step
-            (self.navigator.pick if bar and in_debug else self.navigator.inspect)(agent)
+            (self.navigator.pick if (bar and in_debug) or view.is_touching else self.navigator.inspect)(agent)
             return self._grab(geometry, view.agent, bar, point, step) if in_debug else None
         grabbed = geometry.whole.fractions(point)
-        if cell and view.touching and view.layout == DEBUG:
+        if cell and view.is_touching:
+            if self.touch.thing_in_hand == WALLS:
+                return self._build(geometry, cell)
             self.touch.put_or_remove(cell)
         return partial(geometry.pan, grabbed)
+
+    def _build(self, geometry: Geometry, first: Position) -> Callable[[Point], None]:
+        """Build a wall or take one down, and return a drag that does the same as it goes."""
+        wanted = self.run.simulation.world.layout.is_open(*first)
+        self.touch.set_wall(first, wanted, False)
+
+        def drag(point: Point) -> None:
+            layout, cell = self.run.simulation.world.layout, geometry.cell_under(point)
+            if cell and cell[0] < layout.height and cell[1] < layout.width:
+                with suppress(UserError):  # A stroke passes over the cells that it cannot change.
+                    self.touch.set_wall(cell, wanted, True)
+
+        return drag
 
     def _grab(
         self, geometry: Geometry, agent: int, bar: Box | None, pressed: Point, step: int

@@ -99,7 +99,7 @@ class BreakpointsDialog(Dialog):
 
     def _usual_value(self, condition: StopCondition) -> str:
         if condition.kind == CELL_ENTERED:
-            layout = self._scenario.map
+            layout = self._player.run.simulation.world.layout
             row, column = (layout.goals or layout.starts)[0]
             return f"{row},{column}"
         number = condition.number

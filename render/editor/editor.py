@@ -18,7 +18,7 @@ from render.state.undo import UNDO_KEYS
 from render.worlds.built_in import look_of
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
-from sim.running.edits import ChangeMap
+from sim.running.edits import ChangeMap, SetNewMaps
 from sim.running.edits.set_up import LONGEST_NAME
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario, lost_tables, with_map
@@ -42,11 +42,11 @@ class Editor:
         """`play_on` puts a new map into the run. `leave` takes a new run, or None to go back."""
         self._run, self._notices = run, notices
         self._play_on, self._leave, self._new_path = play_on, leave, new_path
-        scenario = run.simulation.scenario
-        self.draft = MapDraft(scenario.world_plugin, scenario.map)
+        scenario, layout = run.simulation.scenario, run.simulation.world.layout
+        self.draft = MapDraft(scenario.world_plugin, layout)
         self._painter = Painter(look_of(scenario.world_plugin.code))
-        self._safe = scenario.map  # the latest map that is kept in a file or a run
-        self._of_the_run = scenario.map  # the run's map when the editor was last open
+        self._safe = layout  # the latest map that is kept in a file or a run
+        self._of_the_run = layout  # the run's map when the editor was last open
         self._name = ""
         self._losses_cache: tuple[object, int] = None, 0
 
@@ -64,7 +64,7 @@ class Editor:
 
     def follow_the_run(self) -> None:
         """Load the run's map if that has changed, as after an undo, unless work would be lost."""
-        layout = self._run.simulation.scenario.map
+        layout = self._run.simulation.world.layout
         if layout != self._of_the_run and not self.unsaved_drawing:
             self.load(layout)
             self._name = ""
@@ -102,8 +102,11 @@ class Editor:
             run = Timeline(Simulation(replace(self._scenario(), name=name), simulation.seed))
             self._leave(run)  # The drawing is still unsaved, so it gets a recovery copy.
             return
-        if (layout, name) != (scenario.map, scenario.name):
-            self._play_on(ChangeMap.to(simulation, layout, self._name))
+        if (layout, name) != (simulation.world.layout, scenario.name):
+            edit = ChangeMap.to(simulation, layout, self._name)
+            if scenario.value("new_maps"):  # Otherwise the drawing would never be played.
+                edit = SetNewMaps(edit.agents, edit.map, edit.name, on=False)
+            self._play_on(edit)
             self._safe = self._of_the_run = layout
         self._leave(None)
 
@@ -180,4 +183,5 @@ class Editor:
         return self.draft.map
 
     def _scenario(self) -> Scenario:
-        return with_map(current_scenario(self._run.simulation), self._playable())
+        drawn = with_map(current_scenario(self._run.simulation), self._playable())
+        return drawn.with_setting("new_maps", False) if drawn.value("new_maps") else drawn

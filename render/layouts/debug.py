@@ -57,8 +57,16 @@ def draw_debug(canvas: Canvas, box: Box, frame: Frame) -> None:
     if frame.page:
         draw_board_panels(canvas, boards, frame, frame.page.draw(canvas, column))
     else:
-        draw_board_panels(canvas, boards, frame)
+        draw_board_panels(canvas, boards, frame, _sways_on_the_board(frame))
         _draw_this_step(canvas, column, frame)
+
+
+def _sways_on_the_board(frame: Frame) -> Annotations | None:
+    sways = frame.sways and frame.sways.result
+    if not sways or frame.session.view.overlay not in (views.OFF, views.SENSES):
+        return None
+    key = f"Lit: what {sways.agent} saw. Green spoke for “{sways.action}”, and red against"
+    return Annotations(key=key, origin=sways.origin, sways=sways)
 
 
 def _draw_foot(canvas: Canvas, box: Box, frame: Frame) -> Box:
@@ -117,7 +125,7 @@ def _draw_inspector(canvas: Canvas, box: Box, frame: Frame) -> None:
         canvas.text(f"{tab}, {'its own' if view.edits_one_agent else 'for all'}", title, TITLE)
         _strategy_pad(session).draw(canvas, body)
     else:
-        draw_explanation(canvas, title, body, player, view, session.debugger)
+        draw_explanation(canvas, title, body, player, view, session.debugger, frame.sways)
 
 
 def _strategy_pad(session: Session) -> StrategyPad:

@@ -78,7 +78,7 @@ def _draw_presentation(canvas: Canvas, frame: Frame) -> None:
     box = canvas.box.inset(PADDING * 0.8, 8)
     if canvas.has_controls:
         box = draw_header(canvas, box, player, view)
-        timeline, box = draw_slim_transport(canvas, box, player)
+        timeline, box = draw_slim_transport(canvas, box, player, view)
         draw_timeline(canvas, timeline, session.run, view, session.navigator)
         if game := session.steering.game:
             draw_game(canvas, box, frame, game)

@@ -17,8 +17,10 @@ from render.panels.watch.trust import has_trust, recording_trust
 from render.seeds.verdicts import pays_others
 from render.session import Session
 from render.state import view as views
+from render.state.questions import Answer
 from sim.inspection.questions.events import Lane
 from sim.inspection.questions.habits import AgentRoutes
+from sim.inspection.questions.sways import Sways, has_inputs
 from sim.inspection.questions.value_history import ValueHistory
 from sim.worlds.contract.optimum import optimum_so_far
 
@@ -37,6 +39,7 @@ class Frame(NamedTuple):
     baselines: Baselines
     trust: ValueHistory | None  # for Watch, if a strategy changes its weights
     digest: str
+    sways: Answer[Sways] | None  # for the inspector, if a network made the choice on show
 
 
 def prepare_frame(session: Session, *, wait: bool = False) -> Frame:
@@ -45,7 +48,7 @@ def prepare_frame(session: Session, *, wait: bool = False) -> Frame:
     session.fit_view()
     questions.begin_frame(wait=wait)
     lanes: list[Lane] = []
-    page, trust, digest = None, None, ""
+    page, trust, digest, sways = None, None, "", None
     if view.layout == views.DEBUG:
         has_transport = view.framing == views.WINDOW and view.caption is None
         if has_transport and not (player.outcomes or player.blurred):
@@ -56,6 +59,8 @@ def prepare_frame(session: Session, *, wait: bool = False) -> Frame:
             page.ask(questions)
         elif view.tab == views.SETTINGS and not (player.moving or player.job):
             digest = questions.digest()
+        elif has_inputs(run.simulation, view.agent) and not player.outcomes:
+            sways = questions.sways()
     elif view.layout == views.WATCH:
         view.saw_pay_for_others |= pays_others(earnings(run.timeline).amounts)
         if has_trust(run.simulation):
@@ -66,7 +71,7 @@ def prepare_frame(session: Session, *, wait: bool = False) -> Frame:
         routes = {each: questions.routes(each).result or () for each in numbers}
     baselines = _baselines(session, wait)
     return Frame(
-        session, view.framing, session.layers, lanes, page, routes, baselines, trust, digest
+        session, view.framing, session.layers, lanes, page, routes, baselines, trust, digest, sways
     )
 
 

@@ -38,8 +38,10 @@ def shown_board(frame: Frame, number: int, notes: Annotations | None = None) -> 
         player.moving,
         player.lapse.picture_of(number, len(player.run.boards)) if player.lapse else None,
         notes,
-        touching=view.touching and view.layout == DEBUG,
-        agent_hint="Click to see why it acts." if view.is_presentation else "Drag to move it.",
+        touching=view.is_touching,
+        agent_hint="Click to see why it acts."
+        if view.is_presentation and not view.is_touching
+        else "Drag to move it.",
         mouse=partial(frame.session.mouse.handler, number, simulation),
         steered=steered,
     )

@@ -3,6 +3,7 @@
 from render.board.geometry import Geometry
 from render.charts.measure import curve_title
 from render.commands.table import command_button
+from render.commands.touch import WALLS, Touch
 from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas, Region
@@ -11,6 +12,7 @@ from render.drawing.widgets import NARROW_GAP, Button
 from render.layouts.frame import Frame
 from render.layouts.shared import draw_seeds_chart, shown_board
 from render.panels.common.board import ShownBoard, draw_board_key, draw_boards
+from render.panels.debug.board_panel import draw_things_in_hand
 from render.panels.watch.relations import draw_relations_panel
 from render.panels.watch.tally import draw_tally, tally_height
 from render.session import Session
@@ -18,6 +20,7 @@ from render.state.view import OFF, Camera
 from render.worlds.built_in import look_of
 from render.worlds.look import Look
 from sim.experiments.samples import SAMPLE_SEEDS
+from sim.worlds.contract.building import AnyWorld
 
 _LEAST_RELATIONS, _LEAST_CURVE = 132, 200
 _LEAST_CHART = 84
@@ -40,7 +43,7 @@ def draw_watch(canvas: Canvas, box: Box, frame: Frame) -> None:
     height = min(column.height * 0.35, column.height - _LEAST_CURVE)
     relations, curve = column.cut_top(max(height, _LEAST_RELATIONS), NARROW_GAP)
 
-    _draw_board(canvas, left, board, view.camera)
+    _draw_board(canvas, left, board, view.camera, session.touch)
     draw_tally(canvas, tally, board, session.player)
     draw_relations_panel(
         canvas, relations, shown, session.timeline, view, frame.trust, session.navigator.inspect
@@ -48,15 +51,31 @@ def draw_watch(canvas: Canvas, box: Box, frame: Frame) -> None:
     _draw_curve(canvas, curve, frame)
 
 
-def _draw_board(canvas: Canvas, box: Box, board: ShownBoard, camera: Camera) -> None:
+def _draw_board(canvas: Canvas, box: Box, board: ShownBoard, camera: Camera, touch: Touch) -> None:
     room, simulation = widgets.panel(canvas, box).inset(-10, -4), board.simulation
     footer, above = room.cut_bottom(32, 4)
     # A world with no pictures of its own has only plain shapes, which need a key.
     keyed = board.focus.overlay != OFF or type(look_of(type(simulation.world))) is Look
-    geometry = Geometry(above if keyed else room, simulation.scenario.map, camera, canvas.scale)
+    touching = board.touching and canvas.has_controls
+    geometry = Geometry(
+        above if keyed or touching else room, simulation.scenario.map, camera, canvas.scale
+    )
     (heat,) = draw_boards(canvas, [board], [geometry])
-    if keyed:
+    if touching:
+        _draw_touch_tools(canvas, footer.inset(4, 2), simulation.world, touch)
+    elif keyed:
         draw_board_key(canvas, footer, simulation, board.focus, heat)
+
+
+def _draw_touch_tools(canvas: Canvas, row: Box, world: AnyWorld, touch: Touch) -> None:
+    row = draw_things_in_hand(canvas, row, world, touch)
+    row = widgets.button_row(canvas, row, [command_button("edit", "Draw a map")], from_right=True)
+    lines = [f"Click a cell to drop {touch.thing_in_hand}.", "Click a cell."]
+    if touch.thing_in_hand == WALLS:
+        lines[0] = "Click or drag to build walls."
+    canvas.text(
+        canvas.first_that_fits(lines, row.inset(4, 0)), row.inset(4, 0), BODY, canvas.theme.mark
+    )
 
 
 def _draw_curve(canvas: Canvas, box: Box, frame: Frame) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from render.charts.runs import learner_episodes
+from render.seeds.pretrained import all_use_pretrained, uses_pretrained
 from sim.history.timeline import Timeline
 from sim.inspection.replays.stretches import Stretch
 from sim.learners.external.policy import Policy
@@ -45,8 +46,11 @@ def is_trained(simulation: Simulation) -> bool:
 
 def episodes_to_go(simulation: Simulation) -> int:
     """Return how many more episodes would give every agent's learner its full training."""
-    least = min(simulation.learner_state(agent).episodes for agent in range(len(simulation.agents)))
-    return max(int(simulation.value("episodes")) - least, 0)
+    full = int(simulation.value("episodes"))
+    learning = (
+        each for each in range(len(simulation.agents)) if not uses_pretrained(simulation, each)
+    )
+    return full - min([full, *(simulation.learner_state(agent).episodes for agent in learning)])
 
 
 def learner_episode(simulation: Simulation) -> int:
@@ -70,7 +74,7 @@ def trained_like_seeds(simulation: Simulation) -> bool:
     """Say whether every agent has trained for about as long as the seeds do, and no longer."""
     full, agents = int(simulation.value("episodes")), range(len(simulation.agents))
     gap = max(abs(simulation.learner_state(agent).episodes - full) for agent in agents)
-    return gap <= typical_reach(simulation)
+    return gap <= typical_reach(simulation) and not all_use_pretrained(simulation)
 
 
 def settled_result(board: Timeline) -> float | None:
@@ -84,7 +88,10 @@ def episodes_since_change(board: Timeline) -> int | None:
     """Return the episodes since a strategy or setting changed, while old habits may still show.
 
     It is None if there was no such change lately, or if the tables have been cleared since.
+    The pretrained network has no old habits.
     """
+    if all_use_pretrained(board.simulation):
+        return None
     now, recent = board.simulation.episodes, _episodes_in_a_result(board.simulation)
     for entry in reversed(board.log[: board.playhead.applied]):
         since = now - entry.episodes

@@ -8,6 +8,7 @@ from contextlib import suppress
 from threading import Lock
 from weakref import WeakKeyDictionary, WeakSet
 
+from render.seeds.pretrained import sampled_episodes
 from sim.experiments.samples import Sample
 from sim.scenarios.scenario import Scenario
 from sim.support import pool
@@ -40,7 +41,7 @@ class Sampler:
     def sample_of(self, set_up: Scenario) -> Sample:
         """Return the sample of a set-up, with any runs that were trained for it before."""
         known = (each for each in self._kept if each.scenario == set_up)
-        sample = next(known, None) or Sample(set_up, set_up.episodes)
+        sample = next(known, None) or Sample(set_up, sampled_episodes(set_up))
         self._kept = [*(each for each in self._kept[-_MOST_KEPT:] if each is not sample), sample]
         return sample
 

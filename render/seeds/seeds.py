@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
+from render.seeds.pretrained import pretrained_agents, set_up_of
 from render.seeds.progress import settled_result, trained_like_seeds
 from render.seeds.sampler import Sampler, is_large
 from render.state.view import COMPARE, View
@@ -20,7 +21,6 @@ from sim.history.timeline import Timeline
 from sim.running.edits import ChangeSetting, Edit, MomentaryEdit
 from sim.running.random_play import random_play_in
 from sim.running.simulation import Simulation
-from sim.running.transfer import current_scenario
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError
 
@@ -76,7 +76,7 @@ class Seeds:
         key = id(last), id(board.simulation.scenario)
         if key not in self._sample_cache:
             self._sample_cache = dict(list(self._sample_cache.items())[-_MOST_CACHED:])
-            sample = self.sampler.sample_of(current_scenario(board.simulation))
+            sample = self.sampler.sample_of(set_up_of(board.simulation))
             self._sample_cache[key] = last, sample  # Holding the entry keeps its id unique.
         return self._sample_cache[key][1]
 
@@ -104,7 +104,8 @@ class Seeds:
         """Say whether Watch and Compare are to train the seeds."""
         if self.asked is not None:
             return self.asked
-        return all(_is_quick(board.simulation) for board in self._run.boards)
+        boards = zip(self._run.boards, self.of_boards, strict=True)
+        return all(_is_quick(e.simulation) and not _trains_a_network(own) for e, own in boards)
 
     def plays_sampled(self, number: int) -> bool:
         """Say whether a board's run is exactly what its set-up and its seed give."""
@@ -139,7 +140,7 @@ class Seeds:
         if latest and latest.sample is not sample and (latest.sample.done or not self.earlier):
             self.earlier = latest
         before = self.earlier.sample if self.earlier else None
-        if before and (before is sample or before.scenario.map != sample.scenario.map):
+        if before and (before is sample or not _are_alike(before, sample)):
             self.earlier = None
         if (moment := (sample, self._run.simulation.episodes)) != self._moment:
             self._moment = moment
@@ -203,6 +204,18 @@ def _is_part_of(set_up: Scenario, edit: Edit) -> bool:
         agents = (agent for agent in edit.agents if agent < len(set_up.agents))
         return all(set_up.value(edit.name, agent) == edit.value for agent in agents)
     return not isinstance(edit, MomentaryEdit)
+
+
+def _are_alike(sample: Sample, other: Sample) -> bool:
+    """Say whether two samples fit one chart. A pretrained set-up is not trained as others are."""
+    trained = (each.episodes == each.scenario.episodes for each in (sample, other))
+    return sample.scenario.map == other.scenario.map and len(set(trained)) == 1
+
+
+def _trains_a_network(sample: Sample) -> bool:
+    set_up = sample.scenario
+    has_arrays = any(set_up.learners[plan.learner].code.array_parts() for plan in set_up.agents)
+    return has_arrays and len(pretrained_agents(set_up)) < len(set_up.agents)
 
 
 def _is_quick(simulation: Simulation) -> bool:

@@ -10,6 +10,7 @@ from render.charts.runs import learner_episodes
 from render.charts.seeds import ShownSample
 from render.drawing.theme import Theme
 from render.seeds import progress
+from render.seeds.pretrained import all_use_pretrained
 from render.seeds.reasons import also_changed, idea_of, reason_for
 from render.seeds.seeds import EarlierSetUp, Seeds, first_error
 from render.state.player import Player
@@ -58,7 +59,9 @@ class Verdicts:
         """
         simulation, lapse = self._run.boards[number].simulation, self._player.lapse
         opening = self._seeds.pending and self._seeds.pending.opening is not None
-        if not (opening or lapse or self._view.caption is not None):
+        if not (opening or lapse or self._view.caption is not None) or all_use_pretrained(
+            simulation
+        ):
             return None
         # A typical episode lies a little way back from the end.
         slack = 0 if lapse else len(simulation.state.recent)
@@ -83,6 +86,8 @@ class Verdicts:
     def on_the_change(self) -> str:
         """Say what the present set-up achieves, beside the set-up before it."""
         seeds = self._seeds
+        if self._player.lapse and self._run.simulation.world.setting("new_maps"):
+            return "They are training, on a new map each episode."
         if self._player.lapse:
             return "They are training. The lines are the routes of their latest episodes."
         if progress.all_untrained(self._run.simulation):
@@ -119,6 +124,8 @@ class Verdicts:
     def on_this_run(self) -> str:
         """Say so if the run on show is typical of its seeds, or if it would mislead."""
         run, sample = self._run, self._seeds.sample()
+        if all_use_pretrained(run.simulation):
+            return ""
         episodes = learner_episodes(run.simulation)
         if (since := progress.episodes_since_change(run.timeline)) is not None:
             had = f"had only {counted(since, 'episode')}" if since else "not trained"

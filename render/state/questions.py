@@ -17,6 +17,7 @@ from sim.engine.tables import LARGE
 from sim.history.timeline import Timeline
 from sim.inspection.questions.events import LANE_STEPS, Lane, listing_events
 from sim.inspection.questions.habits import AgentRoutes, following_routes
+from sim.inspection.questions.sways import Sways, finding_sways
 from sim.inspection.replays.stretches import latest_episodes
 from sim.running.edits import ChangeMap
 from sim.support.errors import UserError
@@ -101,9 +102,12 @@ class Questions:
         """Ask where the agents of a board went in the chosen episodes."""
         timeline, episodes = self._run.boards[board], self._view.episodes
         span = chosen_episodes(timeline, episodes)
+        topic: object = episodes
+        if timeline.simulation.world.setting("new_maps"):  # Only these routes fit the map on show.
+            topic = span = timeline.simulation.episode, timeline.simulation.episode
         name, question = f"routes {board}", partial(following_routes, timeline, span)
         moment = self._moment(timeline, span)
-        return self._ask(name, question, episodes, moment, timeline=timeline, may_start=True)
+        return self._ask(name, question, topic, moment, timeline=timeline, may_start=True)
 
     def lanes(self) -> Answer[list[Lane]]:
         """Ask for the events of the episode on show, unless that would copy large tables."""
@@ -114,6 +118,13 @@ class Questions:
         moment = timeline.step // (LANE_STEPS // 2), timeline.end if unfinished else None
         question, may_start = partial(listing_events, timeline), self._player.at_rest and small
         answer = self._ask("lanes", question, simulation.episode, moment, may_start=may_start)
+        answer.unasked = True
+        return answer
+
+    def sways(self) -> Answer[Sways]:
+        """Ask what swayed the chosen agent's last choice, once the run stands still."""
+        question = partial(finding_sways, self._run.timeline, self._view.agent)
+        answer = self.about_this_step("sways", question, self._view.agent)
         answer.unasked = True
         return answer
 

@@ -5,7 +5,12 @@ from dataclasses import dataclass, replace
 from sim.engine.grid import position
 from sim.engine.layout import COMBINED, NONE, view_of
 from sim.history.timeline import Timeline
-from sim.inspection.present.choices import chosen_row, chosen_states, consulted_states
+from sim.inspection.present.choices import (
+    chose_by_tables,
+    chosen_row,
+    chosen_states,
+    consulted_states,
+)
 from sim.inspection.questions.provenance import Chain, following_back
 from sim.inspection.questions.value_history import Subject, kept_numbers, state_values
 from sim.running.addresses import Address, first_table
@@ -23,7 +28,7 @@ class TrackedValue:
     agent: int
     step: int  # The number had the clicked value after this step.
     place: int = 0  # an action, or an index into the field
-    states: tuple[Address, ...] = ()  # There are several if the learner combines their values.
+    states: tuple[Address, ...] = ()  # several if their values are combined; none for a network
     values: tuple[float, ...] = ()  # of every action, at the time of the click
     allowed: int = -1  # a bit for each action
     cell: Position | None = None  # where the agent stood, if the number is from a choice
@@ -37,7 +42,9 @@ class TrackedValue:
         """Return a value from the agent's last choice. By default, it is the one acted on."""
         turn, body = simulation.turns[agent], simulation.agents[agent]
         action = body.action if action is None else action
-        if table is None:
+        if not chose_by_tables(simulation, agent):
+            states, row = list[Address](), turn.table
+        elif table is None:
             states = chosen_states(simulation, agent)
             row = COMBINED if turn.combined else turn.table
         else:
@@ -85,6 +92,8 @@ class TrackedValue:
         """Return the number together with its rivals, or None if the present learner lacks it."""
         if self.field:
             return kept_numbers(simulation, self.agent).get(self.field)
+        if not self.states:
+            return None
         return state_values(simulation, self.agent, list(self.states), self.allowed)
 
     def value(self, simulation: Simulation, subject: Subject) -> float:

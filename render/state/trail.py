@@ -16,6 +16,7 @@ from sim.engine.tables import LARGE
 from sim.history.playhead import Log, Playhead
 from sim.history.timeline import Timeline
 from sim.records.record import Records
+from sim.running.edits import ChangeMap
 from sim.running.simulation import Simulation
 from sim.support.slicing import Job, SlicedJob
 from sim.worlds.contract.building import AnyWorld
@@ -111,6 +112,11 @@ class Trail:
         """After a jump, replay the steps that were missed. A long way there takes several calls."""
         present = timeline.simulation
         wanted = min(LENGTH, present.world.episode_step, timeline.step - timeline.start)
+        for entry in map(timeline.log.__getitem__, reversed(range(timeline.playhead.applied))):
+            if entry.step <= timeline.step - wanted:
+                break
+            if isinstance(entry.edit, ChangeMap):  # A trail starts again with the walls.
+                wanted = timeline.step - entry.step
         if len(self.recent(present)) >= wanted:
             return
         first = max(timeline.step - 2 * LENGTH, timeline.start)

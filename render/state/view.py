@@ -155,6 +155,11 @@ class View:
         return self.layout in (WATCH, COMPARE)
 
     @property
+    def is_touching(self) -> bool:
+        """Say whether Touch is on, in a layout that has its tools."""
+        return self.touching and self.layout in (WATCH, DEBUG)
+
+    @property
     def has_curve_panel(self) -> bool:
         """Say whether Debug has room for the curve. Larger text takes that room."""
         return self.text_scale <= 1.1

@@ -290,7 +290,7 @@ def _describe(edit: Edit, simulation: Simulation) -> str:
         return "A person steers."
     words = describe_edit(simulation, edit)
     if isinstance(edit, edits.Forget):
-        return f"{words.removesuffix('forget')}The tables are cleared."
+        return f"{words.removesuffix('forget')}All that was learned is forgotten."
     if isinstance(edit, edits.SwapLearner | edits.SetStrategy | edits.Reseed):
         whom, colon, name = words.rpartition(": ")
         return f"{whom} is now {strategy_word(name)}." if colon else f"Now {strategy_word(name)}."

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 from typing import NamedTuple
 
 from render.commands.table import command_button
+from render.seeds.pretrained import all_use_pretrained
 from render.seeds.progress import episodes_since_change, starts_blank
 from render.state.view import COMPARE, DEBUG, STEP, WATCH
 from render.window.runs import OpenRuns
@@ -11,6 +12,7 @@ from render.worlds.built_in import look_of
 from sim.history.comparison import Comparison
 from sim.history.set_ups import strategy_word
 from sim.learners.external.policy import Policy
+from sim.storage.pretrained import LEARNER, has_pretrained
 from sim.strategies.weights import MUTUALISM, SELFISH
 
 _LITTLE_TRAINING = 0.05  # of the scenario's episodes
@@ -67,10 +69,16 @@ def _steps(runs: OpenRuns) -> Iterator[tuple[str, Hint]]:
         mutual = simulation.strategy_name(session.view.agent) == MUTUALISM
         other = strategy_word(SELFISH if mutual else MUTUALISM)
         yield step("mutualism", f"press M to make the {agents} {other}")
+    touch = step("touch", "click Touch, and drop things in their way")
+    if all_use_pretrained(simulation) and session.view.layout == WATCH:
+        yield touch
     yield step(DEBUG, f"click one of the {agents} to see why it acts")
     if len(simulation.agents) > 1:
         yield step("dilemma", "ask “Is it a dilemma?”")
     yield step("compare-learners", "see every learner side by side")
+    if has_pretrained(simulation.scenario) and not all_use_pretrained(simulation):
+        key = list(simulation.learners).index(LEARNER) + 1
+        yield step(f"learner-{key}", f"press {key} for {agents} that work on any map")
     yield step("control", "press H to take control, and try to beat them")
     yield step("world", f"press W for the {runs.next_world()} world")
     yield step("find", f"{command_button('find').key} finds every command")

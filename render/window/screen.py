@@ -14,6 +14,7 @@ from render.window import chrome
 from render.window.app import App
 from render.window.glossary.hover import hint_at_pointer, underline_terms
 from render.window.guide import Hint
+from sim.inspection.present.perception import gives_values
 from sim.inspection.present.survey import survey
 
 _HINT_AFTER = 0.45  # seconds for which the pointer must rest before its hint appears
@@ -96,6 +97,6 @@ class Screen:
         for board in run.boards if view.overlay == VALUES else ():
             simulation, agent = board.simulation, view.focus(board.simulation).agent
             pairing = type(simulation.world), simulation.learner(agent)
-            if pairing not in self._surveyed:
+            if pairing not in self._surveyed and gives_values(pairing[1].code):
                 self._surveyed.add(pairing)
                 survey(simulation, agent, (slice(1), slice(1)))

@@ -6,6 +6,8 @@ from functools import partial
 from itertools import compress
 from typing import NamedTuple
 
+import numpy as np
+
 from render.board import overlays
 from render.board.annotations import Annotations
 from render.board.board import draw_board, draw_map
@@ -77,7 +79,8 @@ def draw_boards(
 
 def _draw(canvas: Canvas, board: ShownBoard, geometry: Geometry, heat: HeatMap | None) -> None:
     simulation, window = board.simulation, geometry.window
-    if board.lapse and not heat:
+    # Routes from many maps would mean nothing on one of them.
+    if board.lapse and not heat and not simulation.world.setting("new_maps"):
         look, key = look_of(type(simulation.world)), (board.lapse, geometry.whole)
         draw = partial(draw_map, canvas, geometry, look, routes=board.lapse.moves)
         canvas.layer(("routes", board.number), key, window, draw)
@@ -132,7 +135,9 @@ def draw_board_key(
         _draw_heat_key(canvas, box, heat, simulation.world)
     elif focus.overlay == ROUTES:
         span = focus.episodes
-        if isinstance(span, tuple):
+        if simulation.world.setting("new_maps"):
+            when = "this episode, as each has its own map"
+        elif isinstance(span, tuple):
             when = episode_range(*span)
         else:
             when = f"the last {counted(min(span, simulation.episode), 'episode')}"
@@ -178,6 +183,8 @@ def _draw_heat_key(canvas: Canvas, box: Box, heat: HeatMap, world: AnyWorld) -> 
     theme = canvas.theme
     words, scale = box.inset(0, -3).rows(2)
     canvas.text(heat.meaning, words, SMALL, theme.muted, CENTER)
+    if not np.isfinite(heat.heat).any():
+        return
     ramp = Box.around(scale.center, 96, 7)
     if heat.best.any():
         room = scale.inset(8, 0).cut_right(120)[1]

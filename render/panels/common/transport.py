@@ -12,7 +12,7 @@ from render.drawing.text import BODY, SMALL, STRONG
 from render.panels.common.game import draw_actions
 from render.seeds.progress import learner_episode
 from render.state.player import FLAT_OUT, Player
-from render.state.view import View
+from render.state.view import WATCH, View
 from sim.running.simulation import Simulation
 from sim.worlds.contract.declarations import Action
 
@@ -43,12 +43,13 @@ def describe_moment(player: Player, by_learner: bool = False) -> str:
     return words if player.blurred else f"{words} · {describe_step(player.shown())}"
 
 
-def draw_slim_transport(canvas: Canvas, box: Box, player: Player) -> tuple[Box, Box]:
+def draw_slim_transport(canvas: Canvas, box: Box, player: Player, view: View) -> tuple[Box, Box]:
     """Draw the foot of Watch and Compare. Return the room for the timeline, and the room above."""
     simulation = player.run.simulation
     foot, box = box.cut_bottom(38, widgets.NARROW_GAP)
     row = _draw_play_buttons(canvas, widgets.panel(canvas, foot).inset(-10, -5), player, ["play"])
-    row = _draw_buttons(canvas, row, player, [])
+    touch = [command_button("touch", active=view.touching)] if view.layout == WATCH else []
+    row = _draw_buttons(canvas, row, player, touch)
     episode = learner_episode(simulation)
     words = "outcome" if player.outcomes else f"episode {episode:,}"
     # Digits differ in width, and the timeline must stay still as they change.
@@ -67,7 +68,7 @@ def draw_transport(canvas: Canvas, box: Box, player: Player, has_range: bool) ->
     row, below = widgets.panel(canvas, box).cut_top(34, 4)
     row = _draw_play_buttons(canvas, row, player, ("back", "play", "step"))
     extras = ["tools", "export-video"] if has_range else ["tools"]
-    row = _draw_buttons(canvas, row.inset(0, 2), player, extras)
+    row = _draw_buttons(canvas, row.inset(0, 2), player, list(map(command_button, extras)))
     above, under = row.cut_left(10)[1].inset(0, -2).rows(2)
     canvas.text(describe_moment(player), above, STRONG)
     facts = f"seed {run.simulation.seed} · {run.timeline.step:,} steps in all"
@@ -75,11 +76,13 @@ def draw_transport(canvas: Canvas, box: Box, player: Player, has_range: bool) ->
     return below
 
 
-def _draw_buttons(canvas: Canvas, row: Box, player: Player, extras: Sequence[str]) -> Box:
+def _draw_buttons(
+    canvas: Canvas, row: Box, player: Player, extras: Sequence[widgets.Button]
+) -> Box:
     """Draw the speed, Train, any extra commands and Film. Return the room left of them."""
     film, row = row.cut_right(_FILM_WIDTH, 4)
     widgets.button(canvas, film, command_button("output"))
-    buttons = [command_button("train", active=bool(player.training)), *map(command_button, extras)]
+    buttons = [command_button("train", active=bool(player.training)), *extras]
     row = widgets.button_row(canvas, row, buttons, from_right=True, gap=4)
     words = describe_speed(player.speed)
     speed = command_button("speed", words)

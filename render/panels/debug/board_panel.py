@@ -12,18 +12,19 @@ from render.board.rulers import draw_rulers, room_within_rulers
 from render.commands.boards import Boards
 from render.commands.navigator import Navigator
 from render.commands.table import command_button
-from render.commands.touch import Touch
-from render.drawing import widgets
+from render.commands.touch import WALLS, Touch
+from render.drawing import shapes, widgets
 from render.drawing.box import Box
 from render.drawing.canvas import CENTER, Canvas
 from render.drawing.text import BOLD, SMALL, STRONG, TITLE, Style
 from render.drawing.widgets import Button
 from render.panels.common.board import ShownBoard, draw_board_key
+from render.seeds.pretrained import all_use_pretrained
 from render.seeds.progress import is_untrained
 from render.state.player import Player
 from render.state.view import DEBUG, OFF, View, board_name, describe_board
 from render.worlds.built_in import look_of
-from render.worlds.look import ARRIVED
+from render.worlds.look import ARRIVED, Sprite
 from sim.engine.layout import agent_label
 from sim.history.set_ups import strategy_word
 from sim.learners.external.policy import Policy
@@ -85,7 +86,7 @@ class BoardPanel:
         """Draw the key to the board or, at the end of an episode, its result."""
         board, player = self.board, self.player
         world = player.shown(board.number).world
-        if board.notes and board.notes.title:
+        if board.notes and (board.notes.title or (board.notes.sways and not world.over)):
             canvas.text_or_hint(board.notes.key, box, SMALL, canvas.theme.muted, CENTER)
         elif world.over and player.phase >= ARRIVED and not player.blurred:
             words = str(result_or_error(world.name, world.describe_episode))
@@ -124,6 +125,8 @@ class BoardPanel:
         untrained = [is_untrained(shown, agent) for agent in range(len(shown.agents))]
         if self.player.outcomes:
             return "outcome"
+        if all_use_pretrained(shown):
+            return "pretrained"
         if self.player.training or not any(untrained):
             return ""
         note = "untrained" if all(untrained) else "some untrained"
@@ -174,17 +177,24 @@ def _draw_rewards(
     return board
 
 
+def draw_things_in_hand(canvas: Canvas, box: Box, world: AnyWorld, touch: Touch) -> Box:
+    """Draw a button for each thing to put down, and one for walls. Return the room that is left."""
+    theme, look = canvas.theme, look_of(type(world))
+    things = loose_things(world)[: int(box.width // 90)]
+    sprites = {each.name: look.sprite(theme, each, 0) for each in things}
+    for name, sprite in (sprites | {WALLS: Sprite(shapes.wall, (theme,))}).items():
+        slot, box = box.cut_left(box.height, 4)
+        hint = f"A click on the board puts down {name}, or takes away what is there"
+        choose = partial(touch.take_in_hand, name)
+        button = Button("", hint=hint, action=choose, active=name == touch.thing_in_hand)
+        widgets.button(canvas, slot, button)
+        canvas.shape(sprite.shape, slot.center, sprite.key_size, *sprite.style)
+    return box
+
+
 def draw_touch_tools(canvas: Canvas, box: Box, world: AnyWorld, agent: int, touch: Touch) -> None:
     """Draw the things to put down and the gauges to set, in place of the board's key."""
-    theme, look, in_hand = canvas.theme, look_of(type(world)), touch.thing_in_hand
-    for thing in loose_things(world)[: int(box.width // 90)]:
-        slot, box = box.cut_left(box.height, 4)
-        hint = f"A click on the board puts down {thing.name}, or takes away what is there"
-        choose = partial(touch.take_in_hand, thing.name)
-        button = Button("", hint=hint, action=choose, active=thing.name == in_hand)
-        widgets.button(canvas, slot, button)
-        sprite = look.sprite(theme, thing, 0)
-        canvas.shape(sprite.shape, slot.center, sprite.key_size, *sprite.style)
+    theme, box = canvas.theme, draw_things_in_hand(canvas, box, world, touch)
     for gauge in world.gauges[: int(box.width // 190)]:
         slot, box = box.cut_right(190, 6)
         limits, now = gauge_range(world, gauge.name), world.agents[agent][gauge.name]
@@ -198,9 +208,9 @@ def draw_touch_tools(canvas: Canvas, box: Box, world: AnyWorld, agent: int, touc
             slide = partial(touch.slide_gauge, agent, gauge.name)
             widgets.slider(canvas, slot, min(share, 1), slide, hint)
     box = box.inset(4, 0)
-    advice = ["Drag an agent to move it."]
-    if in_hand:
-        fuller = "Click a cell to put down or take away. Drag an agent."
-        advice = [fuller, "Click a cell, or drag an agent."]
+    advice = (
+        "Click a cell to put down or take away. Drag an agent.",
+        "Click a cell, or drag an agent.",
+    )
     if words := canvas.first_that_fits([*advice, ""], box, SMALL):
         canvas.text(words, box, SMALL, theme.muted)

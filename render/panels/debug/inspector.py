@@ -8,14 +8,19 @@ from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import CENTER, Canvas, Ink, Region
 from render.drawing.text import BODY, SMALL, STRONG, TITLE, Style
+from render.panels.debug.inputs import draw_inputs
 from render.panels.debug.learned import LEARNED_HEADING, Learned
 from render.panels.debug.values import draw_values, grid_height, least_grid_height
+from render.panels.pages.parts import draw_note
 from render.state.player import Player
+from render.state.questions import Answer
 from render.state.tracked_value import WEIGHTS, TrackedValue
 from render.state.view import View
 from render.worlds.built_in import look_of
+from sim.inspection.present.choices import chose_by_tables
 from sim.inspection.present.explanation import ConsultedTable, Explanation, explain
 from sim.inspection.present.reasons import plain_reasons
+from sim.inspection.questions.sways import Sways
 from sim.learners.contract.explanations import number
 from sim.plugins.failures import result_or_error
 from sim.running.edits.momentary import learned_fields
@@ -44,7 +49,13 @@ def draw_tabs(
 
 
 def draw_explanation(
-    canvas: Canvas, title: Box, body: Box, player: Player, view: View, debugger: Debugger
+    canvas: Canvas,
+    title: Box,
+    body: Box,
+    player: Player,
+    view: View,
+    debugger: Debugger,
+    sways: Answer[Sways] | None,
 ) -> None:
     shown = player.shown()
     ask = partial(explain, shown, view.agent)
@@ -61,11 +72,16 @@ def draw_explanation(
     else:
         titles = f"Why it {found.did}", f"Why it {'tried' if found.failure else 'did'} that", "Why"
         canvas.text(canvas.first_that_fits(titles, title, TITLE), title, TITLE)
-        body = _draw_reasons(canvas, body, shown, found, view.agent)
-        _draw_numbers(canvas, body, shown, found, view, debugger)
+        body = _draw_reasons(canvas, body, shown, found, view.agent, sways and sways.result)
+        if chose_by_tables(shown, view.agent):
+            _draw_numbers(canvas, body, shown, found, view, debugger)
+        else:
+            _draw_without_tables(canvas, body, shown, found, view, debugger, sways)
 
 
-def _draw_reasons(canvas: Canvas, box: Box, now: Simulation, found: Explanation, agent: int) -> Box:
+def _draw_reasons(
+    canvas: Canvas, box: Box, now: Simulation, found: Explanation, agent: int, sways: Sways | None
+) -> Box:
     """Draw the plain sentences, and return the room below them."""
     reasons = result_or_error(now.world.name, partial(plain_reasons, now, agent, found))
     headline, *rest = [reasons] if isinstance(reasons, str) else reasons
@@ -77,6 +93,8 @@ def _draw_reasons(canvas: Canvas, box: Box, now: Simulation, found: Explanation,
             [],
         )
     box = _draw_briefly(canvas, box, headline, 4, STRONG, canvas.theme.mark)
+    if sways:
+        rest.append(sways.sentence)
     if rest:
         box = _draw_briefly(canvas, box, " ".join(rest), 2, BODY, canvas.theme.text)
     return box.cut_top(4)[1]
@@ -90,12 +108,7 @@ def _draw_numbers(
     spare = box.height - _LEAST_GRID - LEARNED_HEADING
     most = min(max(int(spare // SMALL.line_height), 1), _MOST_LINES)
     box = _draw_briefly(canvas, box, _describe_senses(found, table, now.world, agent), most)
-    if found.memory:
-        field = next(iter(learned_fields(now.memory(agent))), "")
-        box = _draw_field(canvas, box, _describe_memory(found), field, debugger)
-    if found.relationships:
-        box = _draw_field(canvas, box, " ".join(map(str, found.relationships)), WEIGHTS, debugger)
-
+    box = _draw_fields(canvas, box, now, found, agent, debugger)
     learned = Learned(canvas, box.width, found, table)
     height = min(box.height - learned.height, grid_height(found))
     height = min(max(height, least_grid_height(found)), box.height - LEARNED_HEADING)
@@ -104,13 +117,54 @@ def _draw_numbers(
     learned.draw(box, with_meanings=now.learners[found.learner].built_in)
 
 
-def _describe_senses(found: Explanation, table: ConsultedTable, world: AnyWorld, agent: int) -> str:
-    """Say how the agent chose and what it saw. With many tables, that is what one of them saw."""
+def _draw_without_tables(
+    canvas: Canvas,
+    box: Box,
+    now: Simulation,
+    found: Explanation,
+    view: View,
+    debugger: Debugger,
+    sways: Answer[Sways] | None,
+) -> None:
+    """Draw a network's values, and its inputs in place of a state and an update."""
+    words = (
+        f"{'. '.join(_describe_manner(found, now.world, view.agent))}. It has no table to update."
+    )
+    box = _draw_briefly(canvas, box, words, 2)
+    box = _draw_fields(canvas, box, now, found, view.agent, debugger)
+    if found.has_values:
+        grid, box = box.cut_top(min(least_grid_height(found) + 6, box.height), 6)
+        draw_values(canvas, grid, found, view, debugger)
+    if sways and sways.result and box.height >= _LEAST_GRID:
+        draw_inputs(canvas, box, sways.result, look_of(type(now.world)), view.agent)
+    elif sways and not sways.working:
+        draw_note(canvas, box, sways.problem or "Pause to see what it saw, and what swayed it.")
+    elif not found.has_values:
+        draw_note(canvas, box, "Its learner gives its actions no values.")
+
+
+def _draw_fields(
+    canvas: Canvas, box: Box, now: Simulation, found: Explanation, agent: int, debugger: Debugger
+) -> Box:
+    if found.memory:
+        field = next(iter(learned_fields(now.memory(agent))), "")
+        box = _draw_field(canvas, box, _describe_memory(found), field, debugger)
+    if found.relationships:
+        box = _draw_field(canvas, box, " ".join(map(str, found.relationships)), WEIGHTS, debugger)
+    return box
+
+
+def _describe_manner(found: Explanation, world: AnyWorld, agent: int) -> list[str]:
     chance = "" if found.epsilon is None else f", with ε = {number(found.epsilon, 2)}"
     sentences, body = [found.manner.capitalize() + chance], world.agents[agent]
     for gauge in world.gauges:
         name = gauge.name.replace("_", " ").capitalize()
         sentences.append(f"{name} {body[gauge.before]} → {body[gauge.name]}")
+    return sentences
+
+
+def _describe_senses(found: Explanation, table: ConsultedTable, world: AnyWorld, agent: int) -> str:
+    """Say how the agent chose and what it saw. With many tables, that is what one of them saw."""
     saw = found.saw if world.agent_count <= 2 or len(found.tables) <= 3 else table.saw
     who = f"“{table.name}” saw " if found.means and saw != found.saw else "Saw "
     # The neighbouring cells make a list, and the other senses must not look like part of it.
@@ -118,7 +172,7 @@ def _describe_senses(found: Explanation, table: ConsultedTable, world: AnyWorld,
     words = " · ".join(saw or [beside])
     if ":" in beside and rest:
         words = f"{beside}. Also: {' · '.join(rest)}"
-    return ". ".join([*sentences, who + words])
+    return ". ".join([*_describe_manner(found, world, agent), who + words])
 
 
 def _draw_field(canvas: Canvas, box: Box, words: str, name: str, debugger: Debugger) -> Box:

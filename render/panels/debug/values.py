@@ -41,6 +41,7 @@ def draw_values(
 ) -> None:
     theme, w = canvas.theme, list(found.aim.w.values()) if found.aim else []
     w = w if len(w) == len(found.tables) else []
+    in_tables = bool(found.tables[0].written)
     head, box = box.cut_top(_HEAD)
     corner, head = head.cut_left(_NAME_WIDTH)
     actions = _actions_on_show(canvas, corner, found, view)
@@ -73,6 +74,8 @@ def draw_values(
         if index is not None:
             hint = f"“{words}” saw: {'; '.join(found.tables[index].saw)}."
         hint += " Click to draw it on the board, and to see what it learned."
+        if not in_tables:
+            hint = "Its learner worked these out for this choice. Click for those of every cell."
         widgets.list_row(canvas, name, hint, partial(view.show_values, index))
         won = index == found.winner
         canvas.text(words, name, SMALL, theme.text if won else theme.muted)
@@ -95,6 +98,9 @@ def draw_values(
             border = theme.text if rank else theme.accent if canvas.hovering(cell) else None
             canvas.rect(cell, fill, 5, border)
             canvas.text(write(value), cell.inset(3, 0), FIGURES, align=RIGHT)
+            if not in_tables:
+                canvas.regions.append(Region(cell, f"{number(value, 10)}{rank}"))
+                continue
             click = debugger.life_of(partial(TrackedValue.of_choice, table=index, action=action))
             _offer_life(canvas, cell, f"{number(value, 10)}{rank}", click)
     sides = zip(side_tables, slots[len(rows) :], strict=True)

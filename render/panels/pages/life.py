@@ -15,6 +15,7 @@ from render.state.questions import Questions
 from render.state.tracked_value import WEIGHTS, TrackedValue
 from sim.charts.axis import compact
 from sim.engine.layout import agent_label
+from sim.inspection.present.choices import without_tables
 from sim.inspection.present.explanation import relationships
 from sim.inspection.questions.provenance import ChainLink
 from sim.inspection.questions.remarks import Remark, finding_endings, on_costs, on_endings
@@ -47,6 +48,8 @@ class LifePage(ValuePage):
     def draw(self, canvas: Canvas, box: Box) -> Annotations | None:
         if not self._has_value:
             words = "Pause on a step, or click any learned number, to see its life."
+            if problem := without_tables(self.simulation.learner(self.view.agent)):
+                words = f"{problem} “This step” shows what swayed a choice, if it has inputs."
             row, body = widgets.panel(canvas, box).cut_top(parts.BUTTONS)
             draw_value_tabs(canvas, row, self, None)
             parts.draw_note(canvas, body, words)
@@ -85,7 +88,7 @@ class LifePage(ValuePage):
                 detail = f"{remark.detail} {on_costs(simulation, agent)}".strip()
                 parts.draw_finding(canvas, box, remark.headline, detail)
             return parts.routes_on_the_board(self.view.agent, self._routes)
-        words = "Its learner keeps this number beside its tables."
+        words = "Its learner keeps this number in its memory."
         if self.tracked.field == WEIGHTS:
             fixed = "Its strategy is fixed, so its weights change only when you change them."
             words = " ".join(map(str, relationships(simulation, agent))) or fixed

@@ -1,6 +1,7 @@
 """This page shows what each action really brings, to the agent and to the others."""
 
 import math
+from dataclasses import replace
 from functools import partial
 
 from render.board.annotations import Annotations
@@ -44,9 +45,7 @@ class RightPage(ValuePage):
         self._has_choice, self.tracked = True, TrackedValue.of_choice(simulation, agent)
         if self.debugger.no_return:
             return
-        subject = self.tracked.subject(simulation)
-        assert subject
-        self.subject, question = subject, partial(judging_last_choice, self.timeline, agent)
+        question = partial(judging_last_choice, self.timeline, agent)
         self._judgement = questions.about_this_step("right", question, agent)
         self.ask_where_else(questions)
 
@@ -117,7 +116,7 @@ class RightPage(ValuePage):
         hint = "Follow this belief back, update by update, to the reward behind it"
         go = partial(self.debugger.go_to_reward, self.tracked)
         button = Button("Go to its reward", hint=hint, action=go)
-        row = widgets.button_row(canvas, row, [button], from_right=True)
+        row = widgets.button_row(canvas, row, [button] * bool(self.tracked.states), from_right=True)
         replays = f"{counted(found.replays, 'replay')} of each action"
         lines = f"The discounted reward that follows, in {replays}", replays
         canvas.text(canvas.first_that_fits(lines, row, SMALL), row, SMALL, canvas.theme.muted)
@@ -151,9 +150,12 @@ class RightPage(ValuePage):
         for (name, prospect), row in zip(prospects.items(), box.rows(len(prospects)), strict=True):
             if name == found.chosen:
                 canvas.rect(row.inset(-6, 1), theme.raised, 6)
-            rival = self.tracked.rival(self.simulation, self.subject, name)
-            life = partial(self.debugger.show_life, rival)
-            widgets.list_row(canvas, row.inset(-6, 0), _hint(world, name, prospect), life)
+            hint, life = _hint(world, name, prospect), None
+            if self.tracked.states:
+                rival = replace(self.tracked, place=world.action_names.index(name))
+                hint += "\nClick to see how that belief came about"
+                life = partial(self.debugger.show_life, rival)
+            widgets.list_row(canvas, row.inset(-6, 0), hint, life)
             hovered = name if canvas.hovering(row) else hovered
             label, sums, *shares = cells(row)
             better = name == found.best != found.chosen
@@ -204,6 +206,8 @@ def _draw_searches(canvas: Canvas, row: Box, shown: str) -> None:
 def _verdict(world: AnyWorld, found: WhatIf, agent: int) -> str:
     held = found.prospects[found.chosen]
     words = f"It believes {figure(held.believed)}, and really gets {figure(held.mean)}."
+    if math.isnan(held.believed):
+        words = f"Its learner has no beliefs. It really gets {figure(held.mean)}."
     failures = [each.words for each in world.happened(world.agents[agent]) if each.failure]
     if len(found.prospects) == 1:
         return f"{words} It had no other choice."
@@ -304,6 +308,11 @@ def _draw_prospect(
     least, span = min(numbers), max(numbers) - min(numbers) or 1
     shares = (min(1.0, max(0.0, (each - least) / span)) for each in _numbers(prospect))
     belief, low, fact, high = (track.x + share * track.width for share in shares)
+    if math.isnan(prospect.believed):
+        canvas.line([(low, y), (high, y)], color, 4)
+        canvas.shape(shapes.disc, (fact, y), 10, color)
+        canvas.text(_short(prospect.mean, numbers), Box(high + 11, y, _NUMBER, 0), BODY, color)
+        return
     canvas.line([(min(belief, fact), y), (max(belief, fact), y)], theme.wall, 2)
     canvas.line([(low, y), (high, y)], color, 4)
     canvas.shape(shapes.bead, (belief, y), 15, theme.panel, theme.text)
@@ -322,7 +331,8 @@ def _draw_prospect(
 def _hint(world: AnyWorld, name: str, prospect: Prospect) -> str:
     words = {each.name: each.words for each in world.event_bits().values()}
     fact = Interval(prospect.mean, prospect.low, prospect.high)
-    lines = [f"“{name}”: believed {figure(prospect.believed)}, in fact {fact}"]
+    belief = "" if math.isnan(prospect.believed) else f"believed {figure(prospect.believed)}, "
+    lines = [f"“{name}”: {belief}in fact {fact}"]
     for event, share in prospect.events.items():
         lines.append(f"In {100 * share:.3g}% of replays it {words[event]}")
-    return "\n".join([*lines, "Click to see how that belief came about"])
+    return "\n".join(lines)

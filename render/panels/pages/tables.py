@@ -17,7 +17,7 @@ from render.panels.pages.page import Page
 from render.panels.pages.value_tabs import draw_value_tabs
 from render.state.questions import Questions
 from render.state.tracked_value import TrackedValue
-from sim.inspection.present.choices import table_names
+from sim.inspection.present.choices import table_names, without_tables
 from sim.inspection.questions.habits import counting_decisions
 from sim.inspection.questions.tables import ORDERS, TableRow, browsing
 from sim.inspection.wording import episode_range
@@ -34,6 +34,9 @@ _STATE = Style(11.5)
 
 class TablesPage(Page):
     def ask(self, questions: Questions) -> None:
+        self._problem = without_tables(self.simulation.learner(self.view.agent))
+        if self._problem:
+            return
         view, names = self.view, list(table_names(self.simulation, self.view.agent))
         self._names = names
         self._name = view.browsed_table if view.browsed_table in names else names[0]
@@ -46,6 +49,9 @@ class TablesPage(Page):
         theme, view, body = canvas.theme, self.view, widgets.panel(canvas, box)
         row, body = body.cut_top(parts.BUTTONS, 6)
         row = draw_value_tabs(canvas, row, self, None)
+        if self._problem:
+            parts.draw_note(canvas, body, self._problem)
+            return
         titles = "Its tables, and their share of decisions", "Its tables"
         parts.draw_title(canvas, row, view.agent, *titles)
         body = self._draw_chips(canvas, body)

@@ -51,7 +51,7 @@ class ValuePage(Page):
 
     def ask_where_else(self, questions: Questions) -> None:
         timeline, tracked = self.timeline, self.tracked
-        if not tracked.is_one_entry:
+        if not tracked.is_one_entry or self.simulation.world.setting("new_maps"):
             return
         # The episodes run up to the run's end, so following a value back keeps the same answer.
         ends_here = episodes_on_this_map(timeline)[1] == timeline.furthest_simulation.episode

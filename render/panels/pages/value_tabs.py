@@ -11,7 +11,7 @@ from render.drawing.widgets import Button
 from render.panels.pages import parts
 from render.panels.pages.page import Page
 from render.state.tracked_value import TrackedValue
-from sim.engine.layout import NONE
+from sim.inspection.present.choices import chose_by_tables
 from sim.inspection.questions.value_history import kept_numbers
 
 TABLES = "tables"  # the command that shows them
@@ -27,7 +27,7 @@ def draw_value_tabs(canvas: Canvas, row: Box, page: Page, tracked: TrackedValue 
     offered = {
         name: TrackedValue.of_field(simulation, agent, name) for name in fields if name in shown
     }
-    if simulation.turns[agent].chooser != NONE:
+    if chose_by_tables(simulation, agent):
         offered = {"value": TrackedValue.of_choice(simulation, agent), **offered}
     buttons = [
         Button(

@@ -1,6 +1,7 @@
 """These sentences give a term's numbers in the run on show. One that does not apply is empty."""
 
 from dataclasses import dataclass
+from functools import partial
 
 import numpy as np
 
@@ -90,6 +91,9 @@ class RunFacts:
         return f"{self._who} last chose with ε = {figure(turn.epsilon)}, so it explores in {often}."
 
     def rate(self) -> str:
+        learner = self.simulation.learner(self.agent).code
+        if "alpha" in learner.idle_settings(partial(self.simulation.value, agent=self.agent)):
+            return f"{self._who}'s learner does not use α."
         alpha = self._number("alpha")
         return f"{self._who}'s α is {figure(alpha)}: {figure(100 * alpha)}% of the way."
 
@@ -115,8 +119,10 @@ class RunFacts:
         return f"{self._who} last saw: {'; '.join(last.saw)}." if last and last.saw else ""
 
     def tables(self) -> str:
+        if not self.simulation.learner_state(self.agent).table_count:
+            return f"{self._who}'s learner has none."
         names = [f"“{name}”" for name in table_names(self.simulation, self.agent)]
-        return f"{self._who} has {counted(len(names), 'table')}: {listed(names)}." if names else ""
+        return f"{self._who} has {counted(len(names), 'table')}: {listed(names)}."
 
     def value(self) -> str:
         if not (last := self._last()) or (value := last.deciding[last.action]) is None:

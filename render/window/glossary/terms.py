@@ -43,6 +43,9 @@ _RUNS = (
          "until the episode ends.", RunFacts.stranded),
     Term("slip", "By chance, the world carries out a random action in place of the chosen one.",
          _setting("slip"), "slip(?:s|ped)?"),
+    Term("new maps", "With this setting, each episode has a random map of its own. Only what holds "
+         "on any map is then worth learning.", _setting("new_maps"),
+         "new maps|new map each episode"),
     Term("branch", "A future that you left by changing the past. It is kept, so you can go back.",
          forms="branch(?:es)?", everyday=True),
     Term("digest", "A fingerprint of the run's whole state. Equal digests mean equal states."),
@@ -54,10 +57,19 @@ _CHOOSING = (
     *(Term(each.title, each.idea, forms=f"(?-i:{each.title})") for each in LEARNERS.values()),
     Term("state", "All that an agent can tell about its situation. Two situations that look the "
          "same to it are one state.", RunFacts.state),
-    Term("view", "The senses that make up a table's states. With a smaller view there is less to "
+    Term("view", "What an agent's states or inputs take in. With a smaller view there is less to "
          "learn, but more situations look the same.", RunFacts.state),
     Term("table", "Where an agent keeps what it has learned: a value for each action in each "
          "state.", RunFacts.tables),
+    Term("network", "A formula with thousands of learned numbers, which turns what an agent sees "
+         "into a value for each action. Unlike a table, it also fits what it has never met."),
+    Term("input", "One thing that a network is told, such as that there is a wall 1 ahead. It is "
+         "either on or off."),
+    Term("sway", "How much of the best action's lead over the next best would go if one input were "
+         "turned off. Inputs work together, so their sways need not add up.",
+         forms="sway(?:s|ed)?|spoke most"),
+    Term("pretrained", "Trained beforehand, on thousands of random maps and under many strategies. "
+         "Such a network comes with symbiolab."),
     Term("value", "How much reward an agent expects, now and later, if it takes an action in a "
          "state. It is a belief, and it can be wrong.", RunFacts.value,
          "(?<!it )(?<!by )values?|believe[sd]|beliefs?"),

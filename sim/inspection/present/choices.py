@@ -8,7 +8,8 @@ import numpy as np
 from sim.engine.layout import MADE_VIEW, NONE, Turn, agent_label
 from sim.engine.senses import key_of
 from sim.engine.tables import table_number
-from sim.learners.contract.situation import MADE_BITS
+from sim.learners.contract.observation import MADE_BITS
+from sim.plugins.plugin import LearnerPlugin
 from sim.running.addresses import Address, tables_in_use
 from sim.running.simulation import Simulation
 from sim.support.errors import UserError, known_name
@@ -20,8 +21,27 @@ def actions_in(bits: int, world: AnyWorld) -> list[int]:
     return [action for action in range(world.action_count) if bits >> action & 1]
 
 
+def chooser(simulation: Simulation, agent: int) -> LearnerPlugin | None:
+    """Return the learner that made the agent's last choice, or None if it has made none."""
+    number = simulation.turns[agent].chooser
+    return None if number == NONE else list(simulation.learners.values())[number]
+
+
+def chose_by_tables(simulation: Simulation, agent: int) -> bool:
+    learner = chooser(simulation, agent)
+    return learner is not None and learner.code.tables != "none"
+
+
+def without_tables(learner: LearnerPlugin) -> str:
+    """Return why questions about tables do not apply to a learner, or "" if they do."""
+    words = f"This does not apply to {learner.title}, which keeps no tables of values."
+    return words if learner.code.tables == "none" else ""
+
+
 def table_names(simulation: Simulation, agent: int) -> dict[str, int]:
     """Return the number of each table of the agent's present learner, by the table's name."""
+    if problem := without_tables(simulation.learner(agent)):
+        raise UserError(problem)
     numbers = tables_in_use(simulation, agent)
     return {Address(number, 0, 0).table_name(simulation): number for number in numbers}
 
@@ -42,7 +62,9 @@ def last_turn(simulation: Simulation, agent: int) -> Turn:
 
 def consulted_states(simulation: Simulation, agent: int) -> list[Address]:
     """Return the state of the agent's last choice in each table that the agent consulted."""
-    tables = range(last_turn(simulation, agent).table_count)
+    tables, learner = range(last_turn(simulation, agent).table_count), chooser(simulation, agent)
+    if learner and (problem := without_tables(learner)):
+        raise UserError(problem)
     return [Address.of_choice(simulation, agent, table) for table in tables]
 
 

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from html import escape
 
 import numpy as np
@@ -10,6 +10,7 @@ import numpy as np
 from sim.engine import layout
 from sim.engine.layout import NONE, Agent, Turn, agent_label, view_of
 from sim.inspection.present.choices import chosen_row, describe_view
+from sim.inspection.present.perception import gives_values
 from sim.learners.contract.base import Learner
 from sim.learners.contract.explanations import Aim, LateUpdate, Share, Update, number
 from sim.plugins.failures import running_code_of
@@ -34,11 +35,14 @@ ValueRow = tuple[int | None, str, list[float | None]]
 
 @dataclass(frozen=True)
 class ConsultedTable:
-    """What one table showed the agent in a step, and what the table learned from that step."""
+    """What one table showed the agent in a step, and what the table learned from that step.
+
+    A learner with no tables has one of these for its own values, with nothing seen or written.
+    """
 
     name: str
     saw: list[str]
-    values: list[float | None]  # before the update; None where the action was not legal
+    values: list[float | None]  # before the update; None if it was not legal, or has no value
     written: list[int | None]  # the step that last wrote each value, which may be this step
     update: Update | None
     late_update: LateUpdate | None
@@ -92,9 +96,14 @@ class Explanation:
         """Return the values that the agent acted on."""
         return self.means or self.tables[self.winner or 0].values
 
+    @property
+    def has_values(self) -> bool:
+        return any(each is not None for each in self.deciding)
+
     def rows(self) -> list[ValueRow]:
         """Return each table's number, name and values. Any combined values come last."""
-        tables = [(index, each.name, each.values) for index, each in enumerate(self.tables)]
+        rows = ((index, each.name, each.values) for index, each in enumerate(self.tables))
+        tables = [row for row in rows if any(each is not None for each in row[2])]
         return [*tables, (None, self.means_name, self.means)] if self.means else [*tables]
 
     def __str__(self) -> str:
@@ -126,7 +135,8 @@ class Explanation:
         lines = [f"{who} chose {self.actions[self.action]}: {self.manner}{chance}"]
         if self.reason:
             lines.append(f"Reason: {self.reason}")
-        lines.append(f"Saw: {'; '.join(self.saw)}")
+        if self.saw or self.tables[0].written:
+            lines.append(f"Saw: {'; '.join(self.saw)}")
         if self.aim:
             lines.append(f"Aim: {self.aim.goal}, {self.aim.reason}")
             if w := ", ".join(f"{goal} {number(w, 6)}" for goal, w in self.aim.w.items()):
@@ -134,7 +144,7 @@ class Explanation:
         return lines
 
     def _outcome_lines(self) -> list[str]:
-        lines = ["* the winner"]
+        lines = ["* the winner" if self.has_values else "Its learner gives its actions no values."]
         if self.memory:
             kept = "; ".join(f"{name} = {value}" for name, value in self.memory.items())
             lines += ["", f"Memory, after the step: {kept}"]
@@ -156,6 +166,8 @@ class Explanation:
 
     def _value_lines(self) -> list[str]:
         rows = self._shown_rows()
+        if not rows:
+            return []
         width = max(len(name) for name, _, _ in rows)
         lines = [" " * width + "".join(f"{action:>16} " for action in self.actions)]
         for name, values, winner in rows:
@@ -216,6 +228,9 @@ def explain(simulation: Simulation, agent: int) -> Explanation | None:
         )
         for index, view in enumerate(views)
     ]
+    if plugin.code.tables == "none":
+        values = tables[0].values if gives_values(plugin.code) else [None] * len(actions)
+        tables = [replace(tables[0], saw=[], values=values, written=[])]
     means = _legal_values(simulation, turn, layout.COMBINED) if turn.combined else []
     if means:
         deciding = [means]
@@ -224,6 +239,7 @@ def explain(simulation: Simulation, agent: int) -> Explanation | None:
     else:
         deciding = [each.values for each in tables]
     best = (means or tables[turn.table].values)[turn.best_action]
+    best_actions = [each for each in actions if any(row[each] == best for row in deciding)]
     action, events = world.actions[body.action], event_words(world, body)
     failure = [each.words for each in happened if each.failure]
     if body.events & layout.SLIPPED:  # A slip is always the first of the events.
@@ -249,7 +265,7 @@ def explain(simulation: Simulation, agent: int) -> Explanation | None:
         means_name=learner.combined_name,
         winner=None if turn.combined else turn.table,
         best_action=turn.best_action,
-        best_actions=[each for each in actions if any(row[each] == best for row in deciding)],
+        best_actions=[] if best is None else best_actions,
         aim=aim,
         relationships=relationships(simulation, agent),
         side_tables={

@@ -30,11 +30,15 @@ def _why_the_action(found: Explanation) -> str:
     if found.manner == MANNERS[layout.ONLY_CHOICE]:
         return f"{did}, as it had no other choice."
     if found.manner in (MANNERS[layout.GREEDY], MANNERS[layout.TIE]):
+        if not found.has_values:
+            return f"{did} by lot."
         return f"{did} {_for_its_value(found)}."
     how = {
         MANNERS[layout.EXPLORING]: "by chance: it was exploring",
         MANNERS[layout.STEERED]: "because you steered it",
     }.get(found.manner, "by its learner's own rule")
+    if not found.has_values:
+        return f"{did} {how}."
     if len(best) == sum(each is not None for each in found.deciding):
         return f"{did} {how}. All its actions were in a tie."
     if best == [found.action]:
@@ -126,7 +130,8 @@ def nearest_goal(world: AnyWorld, agent: int) -> str:
     """Name the goal nearest to an agent's start, if goals are claimed and just one is nearest."""
     drawn = world.layout
     on_the_map = world.exclusive_goals and 0 < len(drawn.goals) == world.goal_count
-    if not on_the_map or world.setting("random_starts") or drawn.height * drawn.width > _MOST_CELLS:
+    varies = world.setting("random_starts") or world.setting("new_maps")
+    if not on_the_map or varies or drawn.height * drawn.width > _MOST_CELLS:
         return ""
     steps = goal_distances(drawn)[agent]
     return world.goal_name(steps.index(min(steps))) if steps.count(min(steps)) == 1 else ""

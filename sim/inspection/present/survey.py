@@ -13,10 +13,12 @@ from sim.engine.layout import NONE, view_of
 from sim.engine.loop import Controller, Engine
 from sim.engine.senses import key_of
 from sim.engine.tables import VALUES, VISITS
+from sim.inspection.present.perception import gives_values
 from sim.records.fields import Span, field, link
 from sim.records.record import Record
 from sim.running.simulation import Simulation
 from sim.running.stepping.binding import EngineBinding, active_plugins
+from sim.support.errors import UserError
 
 _OWN_HOOKS = {"make_state", "action_values"}
 
@@ -73,6 +75,8 @@ def survey(
 
     A learner with no tables has its `action_values` in place of one table, with no visits.
     """
+    if not gives_values((learner := simulation.learner(agent)).code):
+        raise UserError(f"{learner.title} gives its actions no values, so there are none to show.")
     state = simulation.state.copy(sharing_tables=True)
     world, count = state.world, max(simulation.learner_state(agent).table_count, 1)
     contents = world.contents[part]

@@ -23,7 +23,7 @@ from sim.running.addresses import Address
 from sim.running.edits.momentary import thing_in
 from sim.running.recording import Columns
 from sim.running.simulation import Simulation
-from sim.support.errors import counted
+from sim.support.errors import UserError, counted
 from sim.support.slicing import Job
 from sim.worlds.contract.building import AnyWorld
 from sim.worlds.contract.maps import Position
@@ -99,6 +99,8 @@ def finding_aliasing(
 ) -> Job[Aliasing]:
     """Find the cells in which a state was met. The sentence names `here` if possible."""
     simulation, counter = timeline.simulation, _VisitCounter(state, action)
+    if simulation.world.setting("new_maps"):
+        raise UserError("This does not apply to new maps, where a cell is another each episode.")
     table, taps = state.table_name(simulation), partial(visit_taps, state=state)
     world, name = simulation.scenario.world, simulation.world.action_names[action]
     yield from replaying_episodes(timeline, episodes, taps, counter.take)

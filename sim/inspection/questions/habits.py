@@ -50,6 +50,8 @@ def counting_decisions(timeline: Timeline, agent: int, episodes: EpisodeRange) -
     taps = partial(field_taps, turns="table combined manner", agent=agent)
 
     def take(simulation: Simulation, seen: Columns) -> None:
+        if not simulation.learner_state(agent).table_count:  # Another learner was in use then.
+            return
         names = [*table_names(simulation, agent), simulation.memory(agent).combined_name]
         deciders = np.where(seen["combined"], len(names) - 1, seen["table"])
         free = (seen["manner"] != STEERED) & (seen["manner"] != ONLY_CHOICE)
@@ -89,6 +91,9 @@ class AgentRoutes(Printed):
 
 
 def following_routes(timeline: Timeline, episodes: EpisodeRange) -> Job[list[AgentRoutes]]:
+    """Count each agent's moves. If each episode has a map of its own, only the last counts."""
+    if timeline.simulation.world.setting("new_maps"):
+        episodes = episodes[1], episodes[1]
     layout, count = timeline.simulation.scenario.map, len(timeline.simulation.agents)
     time = np.zeros((count, layout.height, layout.width), np.int64)
     moves = [Counter[int]() for _ in range(count)]  # Each key packs an origin and a destination.

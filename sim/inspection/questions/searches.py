@@ -1,5 +1,6 @@
 """These questions search recent episodes for the worst judged choices, and the costliest."""
 
+import math
 from collections import Counter
 from collections.abc import Iterator
 from dataclasses import dataclass
@@ -13,6 +14,7 @@ from sim.engine.curves import Floats
 from sim.engine.grid import position
 from sim.engine.layout import EXPLORING, ONLY_CHOICE, STEERED, agent_label
 from sim.history.timeline import Timeline
+from sim.inspection.present.perception import gives_values
 from sim.inspection.questions.what_if import WhatIf, judging
 from sim.inspection.replays import rollouts, stretches
 from sim.inspection.replays.rollouts import USUAL_REPLAYS, ChoicePoint, Interval
@@ -21,6 +23,7 @@ from sim.inspection.replays.stretches import EpisodeRange, Stretch, copying_befo
 from sim.inspection.wording import Printed, columns
 from sim.running.recording import Columns, Taps, episodes_of, field_taps
 from sim.running.simulation import Simulation
+from sim.support.errors import UserError
 from sim.support.intervals import FEWEST_ALIKE, are_alike
 from sim.support.slicing import Job, chained, scaled, silently
 from sim.worlds.contract.maps import Position
@@ -141,6 +144,9 @@ def finding_misjudgements(
     One return is only a single sample, so each suspect is then measured with replays.
     Choices at which nothing could be done any more are left out.
     """
+    agents = [each for each in agents if gives_values(timeline.simulation.learner(each).code)]
+    if not agents:
+        raise UserError("This does not apply: a learner that gives no values has no beliefs.")
     choices = yield from scaled(_listing_choices(timeline, agents, episodes), 0, 0.2)
     widest_first = _in_order(choices, np.argsort(-choices["gap"], kind="stable"))
     found, tried = list[Misjudgement](), set[tuple[int, int, int]]()
@@ -161,6 +167,8 @@ def finding_misjudgements(
                 lost_from[agent, episode] = step
                 continue
         tried.add((agent, cell, action))
+        if math.isnan(point.believed[action]):  # Another learner was in use then.
+            continue
         if (yield from silently(_telling_if_it_matters(point), progress)):
             played = yield from silently(point.playing(action, replays), progress)
             believed, fact = point.believed[action], Interval.of(played.returns)

@@ -12,7 +12,12 @@ from sim.engine.curves import Floats
 from sim.engine.layout import NONE, agent_label
 from sim.engine.tables import table_parts
 from sim.history.timeline import Timeline
-from sim.inspection.present.choices import actions_in, chosen_states, consulted_states
+from sim.inspection.present.choices import (
+    actions_in,
+    chose_by_tables,
+    chosen_states,
+    consulted_states,
+)
 from sim.inspection.replays.stretches import Stretch, replaying, stretch_with_same_states
 from sim.inspection.wording import Printed, columns
 from sim.plugins.failures import running_code_of
@@ -84,7 +89,7 @@ def subject_named(simulation: Simulation, agent: int, name: str | None) -> Subje
     if name is None:
         return choice_values(simulation, agent)
     kept, turn = kept_numbers(simulation, agent), simulation.turns[agent]
-    states = [] if turn.chooser == NONE else consulted_states(simulation, agent)
+    states = consulted_states(simulation, agent) if chose_by_tables(simulation, agent) else []
     tables = [each.table_name(simulation) for each in states]
     name = known_name("table or number", name, [*tables, "tables", *kept])
     if name in kept:

@@ -1,5 +1,6 @@
 """Was a choice right? These questions compare what an agent believes with the facts."""
 
+import math
 from collections import Counter
 from dataclasses import dataclass, field
 from itertools import groupby, pairwise
@@ -50,7 +51,7 @@ class Flow(NamedTuple):
 class Prospect:
     """What the agent believes one action is worth, and the mean return that replays measured."""
 
-    believed: float
+    believed: float  # NaN if its learner gives no values
     mean: float
     low: float
     high: float
@@ -85,7 +86,8 @@ class WhatIf(Printed):
             fact = Interval(each.mean, each.low, each.high)
             shares = (f"{each.events.get(name, 0):.0%}" for name in events)
             marks = ", ".join(label for label, which in labels.items() if which == action)
-            rows.append([action, each.own, each.others, each.believed, fact, *shares, marks])
+            believed = "none" if math.isnan(each.believed) else each.believed
+            rows.append([action, each.own, each.others, believed, fact, *shares, marks])
         header = ["", f"for {self.agent}", "for others", "believed", "in fact [95%]", *events, ""]
         story = " ".join(filter(None, [self.deed, self.effect, self.reason]))
         return (
@@ -123,6 +125,8 @@ def judging(
     )
     played = dict(zip(point.legal, results, strict=True))
     chosen = max(point.legal, key=point.believed.__getitem__) if taken is None else taken
+    if taken is None and math.isnan(point.believed[chosen]):
+        chosen = point.taken
     best, regret = clearly_best({action: each.returns for action, each in played.items()}, chosen)
     names, who = copy.world.action_names, agent_label(agent)
     prospects = {}
@@ -134,6 +138,8 @@ def judging(
         f"{who} takes “{names[chosen]}” to be worth {figure(prospect.believed)}, "
         f"and it is really worth {figure(prospect.mean)}. "
     )
+    if math.isnan(prospect.believed):
+        verdict = f"{who} has no beliefs, but “{names[chosen]}” is worth {figure(prospect.mean)}. "
     if best == chosen:
         verdict += "No other action is clearly better."
     else:

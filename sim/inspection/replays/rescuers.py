@@ -49,7 +49,7 @@ class Rescuers:
     _trained: list[Rescuer] = field(default_factory=list)
 
     def training(self, simulation: Simulation, agent: int, history: object) -> Job[list[Rescuer]]:
-        """Train each other built-in learner in the agent's seat, among the others as they are.
+        """Train each other built-in learner with tables in the agent's seat, among the others.
 
         They are trained again if `history` has changed, or the run has grown twice as long.
         """
@@ -64,8 +64,10 @@ class Rescuers:
 def _may_rescue(simulation: Simulation, agent: int, name: str) -> bool:
     learner = simulation.learners[name]
     users = [each for each in range(len(simulation.agents)) if simulation.learner(each) == learner]
-    # Training tables that are shared would change the other agents too.
-    if not learner.built_in or agent in users or (users and learner.code.shared_tables):
+    # A network would take too long to train, and shared tables would change the others too.
+    if not learner.built_in or learner.code.array_parts():
+        return False
+    if agent in users or (users and learner.code.shared_tables):
         return False
     try:
         simulation.scenario.check_pairing(agent, name)

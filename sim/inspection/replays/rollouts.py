@@ -10,6 +10,7 @@ from numpy.typing import NDArray
 from sim.engine.curves import Floats
 from sim.engine.layout import COMBINED, NONE
 from sim.inspection.present.choices import actions_in
+from sim.inspection.present.perception import gives_values
 from sim.inspection.replays.sandbox import Sandbox
 from sim.inspection.wording import figure
 from sim.running.recording import Columns, Recording, field_taps
@@ -94,6 +95,9 @@ class ChoicePoint:
         with recording.running():
             simulation.advance(1)
         self.believed: list[float] = beliefs(recording.take())[0].tolist()
+        self.taken = int(simulation.agents[agent].action)
+        if not (gives_values(simulation.learner(agent).code) or simulation.turns[agent].combined):
+            self.believed = [math.nan] * len(self.believed)
         self.legal = actions_in(simulation.turns[agent].allowed, simulation.world)
 
     def playing(self, action: int, replays: int, wait: int = 0) -> Job[Rollouts]:
@@ -173,7 +177,7 @@ def own_events(world: AnyWorld) -> int:
 def choice_taps(simulation: Simulation, agent: int) -> Columns:
     """Return what must be recorded for `beliefs`."""
     values = simulation.turns["values"][agent, :, : simulation.world.action_count]
-    tables = values[: simulation.learner_state(agent).table_count]
+    tables = values[: max(simulation.learner_state(agent).table_count, 1)]
     taps = field_taps(simulation, turns="combined aim table best_action", agent=agent)
     return taps | {"values": tables, "means": values[COMBINED]}
 

@@ -26,12 +26,13 @@ from sim.scenarios.reading import load_scenario
 from sim.scenarios.writing import save_scenario
 from sim.storage.saved_runs import save_run
 from tests.helpers import ROOT
-from tests.render.driver import Driver, key_event
+from tests.render.driver import Driver, boards, key_event
 from tests.render.test_layout import STAG_HUNT, crowded
 from tests.render.window.futures import Witness
 
 LIFE = 200  # events between a start and a quit or a kill
-OPENING_WORLDS = "garbage", "goals", "coins", "commons", STAG_HUNT  # by the seed
+_ON_NEW_MAPS = load_scenario("garbage").with_setting("new_maps", True).with_learners("neural")
+OPENING_WORLDS = "garbage", "goals", "coins", "commons", STAG_HUNT, _ON_NEW_MAPS  # by the seed
 KEYS = [*(key for key in BY_KEY if key != "Ctrl+Q"), *["Esc"] * 6, "Enter", "Enter", ",", "-"]
 MOVES = "Up", "Down", "Left", "Right", "Enter"
 KINDS = {
@@ -41,6 +42,8 @@ KINDS = {
     "wheel": 9,
     "menu": 6,
     "game": 2,
+    "network": 1,
+    "touch": 2,
     "resize": 2,
     "drop": 2,
 }
@@ -76,6 +79,8 @@ def random_events(chance, driver, files):
     kind = chance.choices(list(KINDS), list(KINDS.values()))[0]
     if kind == "game":
         return [key_event("H")]
+    if kind == "network":
+        return [key_event("5")]
     if kind == "key":
         return [key_event(chance.choice(KEYS))]
     if kind == "drop":
@@ -94,6 +99,13 @@ def random_events(chance, driver, files):
     place = somewhere()
     if kind == "menu" and menus:
         place = canvas.to_pixels(chance.choice(menus)).center
+    if kind == "touch":
+        tools = [each.box for each in canvas.regions if "puts down" in each.hint]
+        tools += [each.box for each in canvas.regions if each.command == "touch" and not tools]
+        place = canvas.to_pixels(chance.choice(tools)).center if tools else place
+    elif driver.session.view.is_touching and boards(canvas) and chance.random() < 0.5:
+        x, y = boards(canvas)[0].at(chance.random(), chance.random())
+        place = round(x * canvas.scale), round(y * canvas.scale)
     if getattr(canvas.region_at(canvas.to_units(place)), "command", "") == "quit":
         return []
     moves = [pygame.Event(pygame.MOUSEMOTION, pos=somewhere()) for _ in range(2 * (kind == "drag"))]

@@ -1,0 +1,38 @@
+"""Agents with the pretrained network need no training, so the window treats them apart."""
+
+from sim.running.simulation import Simulation
+from sim.running.transfer import current_scenario
+from sim.scenarios.scenario import Scenario
+from sim.storage.pretrained import LEARNER, is_pretrained
+
+
+def uses_pretrained(simulation: Simulation, agent: int) -> bool:
+    return simulation.learner(agent).name == LEARNER and is_pretrained(simulation.scenario, agent)
+
+
+def all_use_pretrained(simulation: Simulation) -> bool:
+    return all(uses_pretrained(simulation, agent) for agent in range(len(simulation.agents)))
+
+
+def pretrained_agents(set_up: Scenario) -> tuple[int, ...]:
+    users = (agent for agent, plan in enumerate(set_up.agents) if plan.learner == LEARNER)
+    return tuple(agent for agent in users if is_pretrained(set_up, agent))
+
+
+def sampled_episodes(set_up: Scenario) -> int:
+    """Return how long a set-up's seeds run. With nothing to train, that is as long as a result."""
+    if len(pretrained_agents(set_up)) < len(set_up.agents):
+        return set_up.episodes
+    return min(int(set_up.value("outcome_episodes")), set_up.episodes)
+
+
+def without_idle_network(set_up: Scenario) -> Scenario:
+    """Leave out a pretrained network that is not in use, so that equal set-ups compare equal."""
+    for agent, plan in enumerate(set_up.agents):
+        if plan.learner != LEARNER and is_pretrained(set_up, agent):
+            set_up = set_up.with_plan(agent, start=None)
+    return set_up
+
+
+def set_up_of(simulation: Simulation) -> Scenario:
+    return without_idle_network(current_scenario(simulation))
