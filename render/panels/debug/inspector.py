@@ -72,7 +72,7 @@ def draw_explanation(
     else:
         titles = f"Why it {found.did}", f"Why it {'tried' if found.failure else 'did'} that", "Why"
         canvas.text(canvas.first_that_fits(titles, title, TITLE), title, TITLE)
-        body = _draw_reasons(canvas, body, shown, found, view.agent, sways and sways.result)
+        body = _draw_reasons(canvas, body, shown, found, view.agent, sways.result if sways else None)
         if chose_by_tables(shown, view.agent):
             _draw_numbers(canvas, body, shown, found, view, debugger)
         else:

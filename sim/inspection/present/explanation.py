@@ -229,7 +229,7 @@ def explain(simulation: Simulation, agent: int) -> Explanation | None:
         for index, view in enumerate(views)
     ]
     if plugin.code.tables == "none":
-        values = tables[0].values if gives_values(plugin.code) else [None] * len(actions)
+        values = [each if gives_values(plugin.code) else None for each in tables[0].values]
         tables = [replace(tables[0], saw=[], values=values, written=[])]
     means = _legal_values(simulation, turn, layout.COMBINED) if turn.combined else []
     if means:

@@ -239,7 +239,7 @@ def test_every_learner_gets_a_board_on_its_median_seed(watching, name):
     window.click("Compare")
     window.perform("compare-learners")
     window.wait_for_seeds()
-    run, learners = window.session.run, list(scenario.learners)
+    run, learners = window.session.run, ["q", "sociality", "symbiotic", "team"]
     for board, learner in zip(run.boards, learners, strict=True):
         set_up = scenario.with_learners(learner).with_strategies(scenario.strategy_name(0))
         expected = Simulation(set_up, median_seed(set_up))

@@ -166,7 +166,7 @@ def test_code_that_runs_in_plain_python_is_explained_once_and_in_full(start, tmp
     copy = shutil.copy(ROOT / "tests/data/learners/researchers.py", tmp_path)
     plugin = load_plugin("learner", f"{copy}:WoLF")
     window = start(load_scenario("goals", [plugin]), (1024, 600))
-    window.press("5", "Right")
+    window.press("6", "Right")
     assert plugin.discoveries.notice in window.text
     check_legible(window.canvas)
     window.press("Esc", "Right", "N", "Right")
