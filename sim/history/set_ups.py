@@ -14,6 +14,7 @@ from sim.learners.contract.base import Learner
 from sim.learners.contract.building import learner_settings
 from sim.running import edits
 from sim.running.edits import Agents, Edit, Forget, SwapLearner
+from sim.running.transfer import PRETRAINED
 from sim.scenarios.scenario import Scenario
 from sim.strategies.weights import EVERYDAY_NAMES, SELFISH
 from sim.support.settings import Value
@@ -148,7 +149,9 @@ def _features(set_up: Scenario) -> dict[str, str]:
         "strategy": _summary(strategies, "mixed strategies"),
     }
     starts = [plan.start_for() for plan in set_up.agents]
-    if any(starts):
+    if all(each and each.source == PRETRAINED for each in starts):
+        features["learner"] = f"{PRETRAINED.capitalize()} {features['learner']}"
+    elif any(starts):
         origins = [f"from {each.name}" if each else "untrained" for each in starts]
         features["start"] = _summary(origins, "from other runs")
     settings = [_settings(set_up, agent, learners[agent]) for agent in agents]
