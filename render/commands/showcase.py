@@ -10,7 +10,6 @@ from render.commands.boards import Boards
 from render.commands.edits import Edits
 from render.commands.group import CommandGroup
 from render.seeds import pretrained
-from render.seeds.pretrained import set_up_of
 from render.seeds.progress import episodes_to_go, is_trained, typical_among, typical_reach
 from render.seeds.reasons import also_changed
 from render.seeds.seeds import PendingSwitch, Seeds, edits_and_bookmarks
@@ -24,6 +23,7 @@ from sim.history.set_ups import branch_of
 from sim.history.timeline import RestorePoint, Timeline
 from sim.running.edits import Forget, SetStrategy, SwapLearner, apply_edit
 from sim.running.simulation import Simulation
+from sim.running.transfer import current_scenario
 from sim.scenarios.scenario import Scenario
 from sim.storage.pretrained import LEARNER, has_pretrained, is_pretrained, to_pretrained
 from sim.strategies.weights import MUTUALISM, SELFISH, stance_of, starting_stance
@@ -70,7 +70,7 @@ class Showcase(CommandGroup):
         learners = list(self._run.simulation.learners)
         if number > len(learners):
             return
-        name, before = learners[number - 1], set_up_of(self._run.simulation)
+        name, before = learners[number - 1], current_scenario(self._run.simulation)
         if name == LEARNER and self._wants_pretrained():
             self._use_pretrained(before)
         elif edit := self._edits.swapping_to(name):
@@ -106,7 +106,7 @@ class Showcase(CommandGroup):
         else:
             return
         self._player.training = self._seeds.pending = self._view.table = None
-        words = also_changed(set_up_of(self._run.simulation), before)
+        words = also_changed(current_scenario(self._run.simulation), before)
         self._notices.say(
             f"This network is pretrained on random maps. Backspace gives a blank one. {words}",
             is_true=self._notices.until_edited(),
@@ -146,10 +146,10 @@ class Showcase(CommandGroup):
         obeys = all(pretrained.uses_pretrained(run.simulation, agent) for agent in edit.agents)
         if not self.is_on or (obeys and isinstance(edit, SetStrategy)):
             self._edits.make(edit)
-            return set_up_of(run.simulation)
+            return current_scenario(run.simulation)
         after = run.simulation.copy(sharing_tables=True)
         apply_edit(after, edit)
-        now, wanted = set_up_of(run.simulation), set_up_of(after)
+        now, wanted = current_scenario(run.simulation), current_scenario(after)
         if wanted == now:
             self._notices.say("That changes nothing here.")
         elif seeds.wanted and (seeds.pending or seeds.plays_median(run.current)):
@@ -188,7 +188,7 @@ class Showcase(CommandGroup):
     def _change_and_train(self, edit: SwapLearner | SetStrategy, after: Simulation) -> None:
         """Edit the run and train it, or go back to where the new set-up was left trained."""
         run = self._run
-        now, wanted = set_up_of(run.simulation), set_up_of(after)
+        now, wanted = current_scenario(run.simulation), current_scenario(after)
         self._player.training = None
         if is_trained(run.simulation):
             others = [each for each in self._trained if each[0] != now]
@@ -212,7 +212,7 @@ class Showcase(CommandGroup):
 
         Our network is left out: pretrained it would be no fair match, and from blank it is slow.
         """
-        now = set_up_of(self._run.simulation)
+        now = current_scenario(self._run.simulation)
         fitting = [name for name in now.learners if _fits(now, name)]
         rivals = (name for name in fitting if name != LEARNER)
         chosen = sorted(rivals, key=lambda name: now.learners[name].built_in)[:MOST_BOARDS]
@@ -223,7 +223,7 @@ class Showcase(CommandGroup):
     def compare_strategies(self) -> None:
         if len(self._run.simulation.agents) == 1:
             raise UserError("A lone agent has nobody else's reward to count. Add one with E.")
-        now = set_up_of(self._run.simulation)
+        now = current_scenario(self._run.simulation)
         self._compare([now.with_strategies(name) for name in (SELFISH, MUTUALISM)])
 
     def _compare(self, set_ups: list[Scenario]) -> None:
@@ -280,7 +280,7 @@ class Showcase(CommandGroup):
         # M is the first step that the guide suggests.
         twin = self._run.simulation.copy(sharing_tables=True)
         apply_edit(twin, SetStrategy.read(twin.scenario, self._opposite, self._edits.targets))
-        self._seeds.ahead = self._seeds.sampler.sample_of(set_up_of(twin))
+        self._seeds.ahead = self._seeds.sampler.sample_of(current_scenario(twin))
 
     def update(self, seconds: float) -> None:
         """Let `seconds` pass, and switch to the median runs if they are ready and still wanted."""
@@ -371,8 +371,9 @@ def _with_learner(set_up: Scenario, learner: str) -> Scenario:
     """Give every agent this learner, and keep its strategy."""
     plans = []
     for agent, plan in enumerate(set_up.agents):
-        plans.append(replace(plan, learner=learner, strategy=set_up.weights(agent)))
-    return pretrained.without_idle_network(replace(set_up, agents=tuple(plans)))
+        start = None if is_pretrained(set_up, agent) else plan.start
+        plans.append(replace(plan, learner=learner, strategy=set_up.weights(agent), start=start))
+    return replace(set_up, agents=tuple(plans))
 
 
 def _same_learners(set_up: Scenario, other: Scenario) -> bool:

@@ -195,7 +195,11 @@ class BoardMouse:
             agent = next((each for each in there if each > view.agent), there[0])
             in_debug = view.layout == DEBUG or view.is_touching
             step = self.run.timeline.step
-            (self.navigator.pick if (bar and in_debug) or view.is_touching else self.navigator.inspect)(agent)
+            (
+                self.navigator.pick
+                if (bar and in_debug) or view.is_touching
+                else self.navigator.inspect
+            )(agent)
             return self._grab(geometry, view.agent, bar, point, step) if in_debug else None
         grabbed = geometry.whole.fractions(point)
         if cell and view.is_touching:

@@ -1,7 +1,6 @@
 """Agents with the pretrained network need no training, so the window treats them apart."""
 
 from sim.running.simulation import Simulation
-from sim.running.transfer import current_scenario
 from sim.scenarios.scenario import Scenario
 from sim.storage.pretrained import LEARNER, is_pretrained
 
@@ -24,15 +23,3 @@ def sampled_episodes(set_up: Scenario) -> int:
     if len(pretrained_agents(set_up)) < len(set_up.agents):
         return set_up.episodes
     return min(int(set_up.value("outcome_episodes")), set_up.episodes)
-
-
-def without_idle_network(set_up: Scenario) -> Scenario:
-    """Leave out a pretrained network that is not in use, so that equal set-ups compare equal."""
-    for agent, plan in enumerate(set_up.agents):
-        if plan.learner != LEARNER and is_pretrained(set_up, agent):
-            set_up = set_up.with_plan(agent, start=None)
-    return set_up
-
-
-def set_up_of(simulation: Simulation) -> Scenario:
-    return without_idle_network(current_scenario(simulation))

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 from functools import lru_cache
 from typing import NamedTuple
 
-from render.seeds.pretrained import pretrained_agents, set_up_of
+from render.seeds.pretrained import pretrained_agents
 from render.seeds.progress import settled_result, trained_like_seeds
 from render.seeds.sampler import Sampler, is_large
 from render.state.view import COMPARE, View
@@ -21,6 +21,7 @@ from sim.history.timeline import Timeline
 from sim.running.edits import ChangeSetting, Edit, MomentaryEdit
 from sim.running.random_play import random_play_in
 from sim.running.simulation import Simulation
+from sim.running.transfer import current_scenario
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError
 
@@ -76,7 +77,7 @@ class Seeds:
         key = id(last), id(board.simulation.scenario)
         if key not in self._sample_cache:
             self._sample_cache = dict(list(self._sample_cache.items())[-_MOST_CACHED:])
-            sample = self.sampler.sample_of(set_up_of(board.simulation))
+            sample = self.sampler.sample_of(current_scenario(board.simulation))
             self._sample_cache[key] = last, sample  # Holding the entry keeps its id unique.
         return self._sample_cache[key][1]
 

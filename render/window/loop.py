@@ -165,7 +165,8 @@ class Loop:
         if may_sleep and not (events or active or self._stale):
             events = [event] if (event := pygame.event.wait(_IDLE_MILLISECONDS)) else []
         now = perf_counter()
-        seconds, self._last_tick = now - self._last_tick, now
+        # A long wait, as for a compile, must not use up the time that a notice is shown for.
+        seconds, self._last_tick = min(now - self._last_tick, 1.0), now
         if not active and events:
             seconds = min(seconds, 1 / _FRAME_RATE)  # The idle time must not count as play.
 

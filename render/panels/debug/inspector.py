@@ -11,7 +11,6 @@ from render.drawing.text import BODY, SMALL, STRONG, TITLE, Style
 from render.panels.debug.inputs import draw_inputs
 from render.panels.debug.learned import LEARNED_HEADING, Learned
 from render.panels.debug.values import draw_values, grid_height, least_grid_height
-from render.panels.pages.parts import draw_note
 from render.state.player import Player
 from render.state.questions import Answer
 from render.state.tracked_value import WEIGHTS, TrackedValue
@@ -72,7 +71,9 @@ def draw_explanation(
     else:
         titles = f"Why it {found.did}", f"Why it {'tried' if found.failure else 'did'} that", "Why"
         canvas.text(canvas.first_that_fits(titles, title, TITLE), title, TITLE)
-        body = _draw_reasons(canvas, body, shown, found, view.agent, sways.result if sways else None)
+        body = _draw_reasons(
+            canvas, body, shown, found, view.agent, sways.result if sways else None
+        )
         if chose_by_tables(shown, view.agent):
             _draw_numbers(canvas, body, shown, found, view, debugger)
         else:
@@ -138,9 +139,9 @@ def _draw_without_tables(
     if sways and sways.result and box.height >= _LEAST_GRID:
         draw_inputs(canvas, box, sways.result, look_of(type(now.world)), view.agent)
     elif sways and not sways.working:
-        draw_note(canvas, box, sways.problem or "Pause to see what it saw, and what swayed it.")
+        canvas.paragraph(sways.problem or "Pause to see what it saw, and what swayed it.", box)
     elif not found.has_values:
-        draw_note(canvas, box, "Its learner gives its actions no values.")
+        canvas.paragraph("Its learner gives its actions no values.", box.cut_top(8)[1])
 
 
 def _draw_fields(

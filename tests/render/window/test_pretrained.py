@@ -27,9 +27,10 @@ def test_the_network_and_a_new_strategy_come_at_once(window):
     assert "This network is pretrained" in window.text
     assert "5 Neural" in window.text
     check_legible(window.canvas)
+    step = window.simulation.step
     window.press("M")
     assert [type(each) for each in edits(window)] == [UsePretrained, SetStrategy]
-    assert (window.simulation.step, window.simulation.weights(0)) == (0, (1, 0))
+    assert (window.simulation.step, window.simulation.weights(0)) == (step, (1, 0))
     window.wait_for_seeds()
     sample = window.session.seeds.sample()
     assert {run.steps for run in sample.runs} == {300}
