@@ -9,7 +9,7 @@ import pytest
 
 from sim.running import external
 from sim.running.simulation import Simulation
-from symbiolab import Run, UserError, gym_env
+from symbiolab import Run, UserError, gym_env, random_map
 from tests.helpers import example
 
 gymnasium = pytest.importorskip("gymnasium")
@@ -83,6 +83,24 @@ def test_a_trained_partner_walks_straight_to_its_goal():
         environment.reset(seed=seed)
         # A goes right to its own goal, as it did while B learned.
         assert [environment.step(3)[4]["rewards"][1] for _ in range(6)] == [0, 0, 0, 0, 0, 1]
+
+
+def test_pretrained_partners_work_on_any_map_and_by_their_strategies():
+    def rewards(scenario, partners):
+        """Return each agent's reward over some episodes in which A only waits."""
+        environment, total = gym_env(scenario, "a", partners, "local", greedy=True), 0
+        for seed in range(3):
+            environment.reset(seed=seed)
+            total += np.sum([environment.step(3)[4]["rewards"] for _ in range(100)], axis=0)
+        return total / 3
+
+    assert rewards(random_map("garbage", 0, rows=12, agents=3), "pretrained").sum() > 500
+    selfish, altruist = (
+        rewards("garbage", Run("garbage", start_from="pretrained", strategy=each))
+        for each in ("selfish", "altruism")
+    )
+    assert selfish[0] < selfish[1]
+    assert altruist[0] > altruist[1]
 
 
 def test_a_seed_repeats_and_no_seed_does_not():
