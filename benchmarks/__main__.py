@@ -10,7 +10,7 @@ from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
 PEERS = ("open_spiel", "jaxmarl", "lbforaging")
-NEEDS_PEERS = ("engine", "environments")
+NEEDS_PEERS = ("engine", "environments", "learning")
 NAMES = [*NEEDS_PEERS, "own_code", "window", "large_runs", "history", "video", "scaling"]
 NAMES += ["questions", "experiments", "team", "transfer", "maps", "coverage", "interfaces"]
 NAMES += ["networks"]
