@@ -116,6 +116,12 @@ FEATURES = {
     "the worst choice": Feature(
         lambda case: case.run.misjudgements("a"), _ASK + "--misjudged", "worst-choice"
     ),
+    "the costliest choice": Feature(
+        lambda case: case.run.costly_choices("a"), _ASK + "--costliest", "costliest-choice"
+    ),
+    "the point of no return": Feature(
+        lambda case: case.run.point_of_no_return("a"), _ASK + "--no-return", "no-return"
+    ),
     "a typical episode": Feature(
         lambda case: case.run.find_episode(), _ASK + "--episode typical", "typical-episode"
     ),
