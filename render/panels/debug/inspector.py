@@ -72,10 +72,8 @@ def _draw_reasons(canvas: Canvas, box: Box, now: Simulation, found: Explanation,
     look, body = look_of(type(now.world)), now.agents[agent]
     just_now = any(each.name == look.spent_event for each in now.world.happened(body))
     if look.is_spent(body) and not just_now:
-        headline, rest = (
-            f"{found.agent} is {look.spent_event}, so its choices no longer matter.",
-            [],
-        )
+        headline = f"{found.agent} is {look.spent_event}, so its choices no longer matter."
+        rest = [f"It {found.failure}."] if found.failure else []
     box = _draw_briefly(canvas, box, headline, 4, STRONG, canvas.theme.mark)
     if rest:
         box = _draw_briefly(canvas, box, " ".join(rest), 2, BODY, canvas.theme.text)

@@ -34,7 +34,7 @@ def hint_at_pointer(canvas: Canvas, session: Session) -> str:
     region = canvas.region_at(canvas.pointer) if canvas.pointer else None
     hint = region.hint if region else ""
     line = canvas.line_under_pointer()
-    if line and not (region and region.command and hint):
+    if line and not (region and region.command):
         for term, box in _terms_in(canvas, line, session.simulation.world):
             if canvas.hovering(box.inset(-2)):
                 canvas.dots(box, canvas.theme.accent)

@@ -58,7 +58,7 @@ def test_the_senses_overlay_keeps_the_piece_that_was_picked_up(start):
     ("energy", "keys", "words"),
     [
         (100, ["Up"], "But it was blocked by a wall."),
-        (1, ["Left", "Left"], "But it had too little energy to act."),
+        (1, ["Left", "Left"], "no longer matter. It had too little energy to act."),
     ],
 )
 def test_an_action_that_failed_was_tried_and_says_why(start, energy, keys, words):

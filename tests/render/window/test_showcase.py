@@ -209,7 +209,8 @@ def test_this_runs_figure_outlasts_steering_but_not_another_map(watching):
     for expected in True, False:
         window.session.layers.clear()
         window.draw()
-        assert (label in window.text, "this run" in window.text) == (expected, expected)
+        labels = [words for words, _ in window.canvas.texts if words.startswith("this run")]
+        assert labels == ([label] if expected else [])
         window.session.run.edit(ChangeMap.to(window.simulation, "a*1\nb*2", ""))
 
 
