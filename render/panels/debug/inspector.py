@@ -89,10 +89,8 @@ def _draw_reasons(
     look, body = look_of(type(now.world)), now.agents[agent]
     just_now = any(each.name == look.spent_event for each in now.world.happened(body))
     if look.is_spent(body) and not just_now:
-        headline, rest = (
-            f"{found.agent} is {look.spent_event}, so its choices no longer matter.",
-            [],
-        )
+        headline = f"{found.agent} is {look.spent_event}, so its choices no longer matter."
+        rest = [f"It {found.failure}."] if found.failure else []
     box = _draw_briefly(canvas, box, headline, 4, STRONG, canvas.theme.mark)
     if sways:
         rest.append(sways.sentence)
