@@ -18,7 +18,6 @@ from render.state.view import COMPARE
 from sim.experiments.samples import Sample
 from sim.history.branches import Branch
 from sim.history.comparison import MOST_BOARDS
-from sim.history.playhead import LogEntry
 from sim.history.set_ups import branch_of
 from sim.history.timeline import RestorePoint, Timeline
 from sim.running.edits import Forget, SetStrategy, SwapLearner, apply_edit
@@ -355,16 +354,10 @@ def _branch(timeline: Timeline, set_up: Scenario, seed: int, steps: int) -> Bran
             "This run began under other code or rules, so it cannot show another seed. "
             "Press Shift+N for a new run."
         )
-    first, agents = timeline.simulation.first_scenario, pretrained.pretrained_agents(set_up)
-    if agents and set_up.episodes != timeline.simulation.value("episodes"):  # as in a dilemma
-        set_up = set_up.with_setting("episodes", timeline.simulation.value("episodes"))
-    branch = branch_of(first, set_up, seed, steps)
-    if added := tuple(
-        agent for agent in agents if agent not in pretrained.pretrained_agents(first)
-    ):
-        entry = LogEntry(0, 0, to_pretrained(Simulation(set_up), added))
-        return branch._replace(log=(*branch.log, entry))
-    return branch
+    episodes = timeline.simulation.value("episodes")
+    if pretrained.pretrained_agents(set_up) and set_up.episodes != episodes:  # as in a dilemma
+        set_up = set_up.with_setting("episodes", episodes)
+    return branch_of(timeline.simulation.first_scenario, set_up, seed, steps)
 
 
 def _with_learner(set_up: Scenario, learner: str) -> Scenario:

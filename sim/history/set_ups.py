@@ -15,7 +15,7 @@ from sim.learners.contract.building import learner_settings
 from sim.running import edits
 from sim.running.edits import Agents, Edit, Forget, SwapLearner
 from sim.running.transfer import PRETRAINED
-from sim.scenarios.scenario import Scenario
+from sim.scenarios.scenario import AgentPlan, Scenario
 from sim.strategies.weights import EVERYDAY_NAMES, SELFISH
 from sim.support.settings import Value
 
@@ -37,10 +37,13 @@ def branch_of(base: Scenario, set_up: Scenario, seed: int, steps: int) -> Branch
         made.append(change)
         base = change.changed(base)
     swaps: dict[str, Agents] = defaultdict(tuple)
+    pretrained: Agents = ()
     strategies: dict[str, Agents] = defaultdict(tuple)
     settings: dict[tuple[str, Value], Agents] = defaultdict(tuple)
     for agent, (plan, first) in enumerate(zip(set_up.agents, base.agents, strict=True)):
-        if plan.learner != first.learner:
+        if _is_pretrained(plan) and not _is_pretrained(first):
+            pretrained += (agent,)
+        elif plan.learner != first.learner:
             swaps[plan.learner] += (agent,)
         adaptation = first.adaptation if first.learner == plan.learner else ""
         old_strategy = base.weights(agent, plan.learner), adaptation
@@ -52,10 +55,17 @@ def branch_of(base: Scenario, set_up: Scenario, seed: int, steps: int) -> Branch
                 settings[name, value] += (agent,)
     made += edits.Reseed(everyone, seed), *_warm_starts_to_forget(base, set_up)
     made += [SwapLearner(agents, name) for name, agents in swaps.items()]
+    if pretrained:
+        made.append(edits.UsePretrained.of(set_up.starts[pretrained[0]], pretrained))
     for adaptation, agents in strategies.items():
         made.append(edits.SetStrategy(agents, tuple(map(set_up.weights, agents)), adaptation))
     made += [edits.ChangeSetting(agents, name, value) for (name, value), agents in settings.items()]
     return Branch(tuple(LogEntry(0, 0, edit) for edit in made), steps, {})
+
+
+def _is_pretrained(plan: AgentPlan) -> bool:
+    start = plan.start_for()
+    return start is not None and start.source == PRETRAINED
 
 
 def _warm_starts_to_forget(base: Scenario, set_up: Scenario) -> Iterator[Edit]:
@@ -149,7 +159,7 @@ def _features(set_up: Scenario) -> dict[str, str]:
         "strategy": _summary(strategies, "mixed strategies"),
     }
     starts = [plan.start_for() for plan in set_up.agents]
-    if all(each and each.source == PRETRAINED for each in starts):
+    if all(map(_is_pretrained, set_up.agents)):
         features["learner"] = f"{PRETRAINED.capitalize()} {features['learner']}"
     elif any(starts):
         origins = [f"from {each.name}" if each else "untrained" for each in starts]

@@ -10,7 +10,6 @@ from sim.engine import layout, streams
 from sim.engine.layout import COMBINED, NONE, Turn, view_of
 from sim.engine.tables import HIGH, LOW, VALUES, VISITS, Tables
 from sim.learners.contract.context import AgentContext, checked_index, finite
-from sim.learners.contract.observation import MADE_BITS as MADE_BITS
 from sim.learners.contract.observation import Observation
 from sim.records.fields import link
 from sim.records.record import Records
