@@ -14,7 +14,8 @@ from sim.scenarios.reading import load_scenario
 from tests.helpers import simulation, steer
 from tests.sim.learners.tables import rows_here, written
 
-PAIRS = [(world, learner) for world in WORLDS for learner in LEARNERS]
+WITH_TABLES = [name for name, each in LEARNERS.items() if each.code.tables != "none"]
+PAIRS = [(world, learner) for world in WORLDS for learner in WITH_TABLES]
 
 
 def trained(world, learner):
