@@ -49,6 +49,7 @@ class DQN(symbiolab.Learner):
             "actions": np.zeros(size, int),
             "rewards": np.zeros(size),
             "discounts": np.zeros(size),
+            "next_legal": np.zeros((size, world.action_count), int),
             "stored": 0,
         }
 
@@ -68,6 +69,9 @@ class DQN(symbiolab.Learner):
         buffer.counts[slot, 1] = step.next_observation.write_inputs(buffer.inputs[slot, 1])
         buffer.actions[slot], buffer.rewards[slot] = step.action, step.reward / network.scale
         buffer.discounts[slot] = 0.0 if step.terminated else step.setting("gamma")
+        buffer.next_legal[slot] = 0
+        for action in step.next_legal:
+            buffer.next_legal[slot, action] = 1
         buffer.stored += 1
         for _ in range(BATCH):
             drawn = step.below(min(buffer.stored, len(buffer.actions)))
@@ -79,7 +83,8 @@ class DQN(symbiolab.Learner):
         """Take one step of gradient descent on ½ (r + γ max Q_old(s′, a′) − Q(s, a))²."""
         before = buffer.inputs[slot, 0, : buffer.counts[slot, 0]]
         after = buffer.inputs[slot, 1, : buffer.counts[slot, 1]]
-        best_next = (network.old_last * hidden_units(network.old_first, after)).sum(axis=1).max()
+        next_values = (network.old_last * hidden_units(network.old_first, after)).sum(axis=1)
+        best_next = next_values[buffer.next_legal[slot] == 1].max()
         hidden, weights = hidden_units(network.first, before), network.last[buffer.actions[slot]]
         error = buffer.rewards[slot] + buffer.discounts[slot] * best_next - (weights * hidden).sum()
         change = rate * max(-1.0, min(error, 1.0))
