@@ -112,7 +112,7 @@ _ALL = [Stance(own, others) for own in WEIGHT_LEVELS for others in WEIGHT_LEVELS
 _COMMON_SHARE, _MIXED_SHARE = 0.75, 0.5
 _FIRST_EPSILON, _LEAST_EPSILON, _EXPLORING_SHARE = 0.5, 0.02, 0.3
 # The rate is so small that going on with one map and one strategy spoils nothing.
-_AFTERWARDS: dict[str, Value] = {"epsilon": 0.01, "network_rate": 1e-5}
+_AFTERWARDS: dict[str, Value] = {"epsilon": 0.01, "network_rate": 1e-6}
 
 
 def trained_network(recipe: Recipe) -> Arrays:
