@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 
 from sim.engine.curves import EpisodeRows
 from sim.inspection.present.choices import table_names
-from sim.inspection.present.explanation import Explanation, explain
+from sim.inspection.present.explanation import Explanation
 from sim.inspection.present.survey import survey
 from sim.inspection.questions import habits, searches
 from sim.inspection.questions.aliasing import Aliasing, finding_choice_aliasing
@@ -18,6 +18,7 @@ from sim.inspection.questions.events import EventCounts, Lane, counting_events, 
 from sim.inspection.questions.no_return import NoReturn, finding_no_return
 from sim.inspection.questions.provenance import Chain, following_choice
 from sim.inspection.questions.searches import SEARCHED_EPISODES
+from sim.inspection.questions.sways import Sways, explaining, finding_sways
 from sim.inspection.questions.tables import ORDERS, USUAL_STATES, TablePage, browsing
 from sim.inspection.questions.value_history import ValueHistory, recording_history, subject_named
 from sim.inspection.questions.what_if import (
@@ -58,7 +59,7 @@ class RunQuestions(RunBase):
 
     def explain(self, agent: Agent) -> Explanation:
         """Return what the agent saw, chose and learned in the last step, to print or to read."""
-        if found := explain(self._simulation, self._agent(agent)):
+        if found := self._finish(explaining(self._timeline, self._agent(agent))):
             return found
         raise UserError("there is no step to explain yet. Call step() first.")
 
@@ -98,6 +99,10 @@ class RunQuestions(RunBase):
     def was_it_right(self, agent: Agent, replays: int = USUAL_REPLAYS) -> WhatIf:
         """Return what `what_if` would have said of the agent's last choice, with a verdict."""
         return self._finish(judging_last_choice(self._timeline, self._agent(agent), replays))
+
+    def sways(self, agent: Agent) -> Sways:
+        """Return what a network saw at its last choice, and how much each input swayed that."""
+        return self._finish(finding_sways(self._timeline, self._agent(agent)))
 
     def value_history(self, agent: Agent, of: str | None = None) -> ValueHistory:
         """Return how the values behind the agent's last choice changed over the run.

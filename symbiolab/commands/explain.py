@@ -10,12 +10,12 @@ import numpy as np
 
 from sim.history.breakpoints import Breakpoint, built_in_condition_names, to_watches
 from sim.history.timeline import Timeline
-from sim.inspection.present import explanation
 from sim.inspection.questions.habits import KINDS
+from sim.inspection.questions.sways import explaining
 from sim.inspection.questions.value_history import kept_numbers
 from sim.inspection.replays.rollouts import REPLAYS, USUAL_REPLAYS
 from sim.support.errors import UserError, known_name, within
-from sim.support.slicing import Job, Result
+from sim.support.slicing import Job, Result, finish
 from symbiolab.api.questions import RunQuestions
 from symbiolab.commands import options
 from symbiolab.commands.options import LAST_STEP, SetUp, flag, option
@@ -49,6 +49,7 @@ class _Asker(RunQuestions):
 
 _QUESTIONS: dict[str, Callable[[_Asker, int], Any]] = {
     "right": lambda run, agent: run.was_it_right(agent, run.replays),
+    "sways": _Asker.sways,
     "history": lambda run, agent: run.value_history(agent, run.table),
     "memory": _Asker.memory,
     "source": lambda run, agent: run.follow_value(agent, run.action, run.table),
@@ -80,9 +81,10 @@ def explain(
     ask: list[str] | None = option(
         "QUESTIONS",
         "Ask more, with commas between. Of the choice: right (was it?), history, source "
-        "(the reward that paid for it), where (else it met this state). Of the agent: memory "
-        "(such as w, and weights), routes, events (of this episode), counts (of events), "
-        "decisions (by table), visits and values (its tables, sorted so).",
+        "(the reward that paid for it), where (else it met this state), sways (a network's "
+        "inputs). Of the agent: memory (such as w, and weights), routes, events (of this "
+        "episode), counts (of events), decisions (by table), visits and values (its tables, "
+        "sorted so).",
     ),
     table: str | None = option("NAME", "To ask about. Else, the one it acted on."),
     action: str | None = option("NAME", "To ask about. Else, the one it took."),
@@ -135,7 +137,7 @@ def explain(
         agents = agents[:1]
         doom = result["no_return"] = asker.point_of_no_return(agents[0])
         _go_to(timeline, doom.step or timeline.step, None)
-    found = {index: explanation.explain(timeline.simulation, index) for index in agents}
+    found = {index: finish(explaining(timeline, index)) for index in agents}
     answers = {
         index: {name: _QUESTIONS[name](asker, index) for name in questions} for index in agents
     }
