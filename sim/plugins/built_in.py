@@ -44,3 +44,5 @@ def _constant_strategy(name: str) -> StrategyPlugin:
 WORLDS: dict[str, WorldPlugin] = _by_name(Goals, Garbage, Coins, Commons)
 LEARNERS: dict[str, LearnerPlugin] = _by_name(Q, Sociality, Symbiotic, Team, Neural)
 STRATEGY_PLUGINS = {name: _constant_strategy(name) for name in STRATEGIES} | _by_name(Reciprocity)
+# Users had classes with these names before we did. Such a class takes the name over in its runs.
+LATER_CLASSES = (Neural.__name__,)

@@ -16,7 +16,7 @@ from sim.learners.contract.building import learner_records
 from sim.learners.contract.inputs import MOST_RADIUS
 from sim.learners.external.encodings import FORMS
 from sim.learners.external.policy import Policy
-from sim.plugins.built_in import LEARNERS, STRATEGY_PLUGINS, WORLDS
+from sim.plugins.built_in import LATER_CLASSES, LEARNERS, STRATEGY_PLUGINS, WORLDS
 from sim.plugins.plugin import NOTICES
 from sim.records.fields import ArrayField, Field, FloatField, IntField
 from sim.records.record import Sealed, fields_of
@@ -44,7 +44,7 @@ def check_class(code: type[Sealed]) -> None:
     """Raise a UserError that says how to mend the class, if something is wrong with it."""
     base = next(each for each in (World, Learner, Strategy) if issubclass(code, each))
     built_in: Any = {World: WORLDS, Learner: LEARNERS, Strategy: STRATEGY_PLUGINS}[base]
-    if code.__name__.casefold() in built_in:
+    if code.__name__.casefold() in built_in and code.__name__ not in LATER_CLASSES:
         raise UserError(f"a built-in {base.__name__.lower()} has this name. Rename the class.")
     if code.__init__ is not base.__init__:
         raise UserError(f"remove __init__, as only fields can be kept on self. {_WHERE_STATE_GOES}")
@@ -75,6 +75,7 @@ def _notice_unused(code: type[Sealed], base: type[Sealed]) -> None:
     read = {name for each in users_functions(code) for name in names_in(each.__code__)}
     ours = {name: callable(each) for name, each in members(base).items() if name[0] != "_"}
     makes_state = getattr(code, "tables", "made") == "made"
+    has_tables = getattr(code, "tables", "none") != "none"
     overrides = any(getattr(code, each) is not getattr(base, each) for each in ours if ours[each])
     for name, value in members(code).items():
         if name in read or isinstance(value, Field):
@@ -82,6 +83,8 @@ def _notice_unused(code: type[Sealed], base: type[Sealed]) -> None:
         alike = [each for each, is_method in ours.items() if is_method == callable(value)]
         if name == "make_state" and not makes_state and value is not Learner.make_state:
             cure = 'Add tables = "made".'
+        elif name == "action_values" and has_tables and value is not Learner.action_values:
+            cure = 'Add tables = "none".'
         elif name in members(base):
             continue
         elif name in _SHARED_SETTINGS:
@@ -122,10 +125,10 @@ def _check_learner(code: type[Learner]) -> None:
             raise UserError(f"write observations = {form!r}.")
         if code.act is Policy.act:
             raise UserError("a policy needs the method act(self, observation, now).")
-    if code.action_values is not Learner.action_values and code.tables != "none":
-        raise UserError('action_values takes the place of tables. Add tables = "none".')
-    Setting("least_epsilon", "", 0.0).parse(code.least_epsilon)
-    Setting("view_radius", "", 0, 0, MOST_RADIUS).parse(code.view_radius)
+    if code.tables == "none":
+        Setting("least_epsilon", "", 0.0).parse(code.least_epsilon)
+    if code.tables == "none" or (issubclass(code, Policy) and code.observations == "local"):
+        Setting("view_radius", "", 0, 0, MOST_RADIUS).parse(code.view_radius)
     known_strategy(code.default_strategy)
     _check_list(code, "side_tables", str, layout.MAX_SIDE_TABLES)
     _check_list(code, "required_senses", str)

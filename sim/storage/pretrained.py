@@ -25,7 +25,7 @@ def pretrained_path(world: str) -> Path:
 
 def has_pretrained(scenario: Scenario) -> bool:
     """Say whether a network comes with the scenario's world, and fits its settings."""
-    if not scenario.world_plugin.built_in:
+    if not (scenario.world_plugin.built_in and scenario.find_learner(LEARNER).built_in):
         return False
     usual = _usual_shapes(scenario.world_name)
     return all(_shapes(scenario, agent) == usual for agent in range(len(scenario.agents)))

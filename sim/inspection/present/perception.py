@@ -7,7 +7,8 @@ from numpy.typing import NDArray
 
 from sim.compiling.primitives import HookError, call_hook
 from sim.learners.contract.base import Learner
-from sim.learners.contract.inputs import InputGroup, Inputs, inputs_of
+from sim.learners.contract.building import learner_inputs
+from sim.learners.contract.inputs import InputGroup, Inputs
 from sim.plugins.failures import running_code_of
 from sim.running.simulation import Simulation
 from sim.running.stepping.binding import EngineBinding, active_plugins
@@ -46,7 +47,7 @@ class Perception:
             each for each in active_plugins(state) if each.kept is None or each.agent == agent
         ]
         self._binding = EngineBinding(state, in_play, simulation.kept_plain)
-        self.inputs: Inputs = inputs_of(simulation.scenario.world, self._learner.code.view_radius)
+        self.inputs: Inputs = learner_inputs(self._learner.code, simulation.scenario.world)
         state.world.stale = True
         with running_code_of(state.world.name):
             state.world._update_senses()

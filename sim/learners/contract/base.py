@@ -1,7 +1,6 @@
 """The contract of a learner: what it declares, its rules, and how it explains itself."""
 
 from collections.abc import Callable, Collection, Mapping, Sequence
-from itertools import compress
 from types import MappingProxyType
 from typing import Any, ClassVar, Literal
 
@@ -49,9 +48,9 @@ class Learner(Sealed):
     """Its own settings, in addition to the settings that every learner has."""
     default_strategy: ClassVar[str] = "self-improvement"
     least_epsilon: ClassVar[float] = 0.0
-    """What ε decays towards."""
+    """What ε decays towards, if it has no tables."""
     view_radius: ClassVar[int] = 2
-    """How many cells to each side its `inputs` cover."""
+    """How many cells to each side its `inputs` cover, if it has no tables."""
     required_senses: ClassVar[Sequence[str]] = ()
     """The senses that it needs. A world that lacks any of them is refused."""
     reported_measures: ClassVar[Sequence[Measure]] = ()
@@ -117,9 +116,9 @@ class Learner(Sealed):
     @classmethod
     def array_parts(cls) -> list[str]:
         """Return which of "shared" and "own" it declares arrays for."""
-        methods = (f"{part}_arrays" for part in PARTS)
-        own = (member(cls, each) is not vars(Learner)[each] for each in methods)
-        return list(compress(PARTS, own))
+        found = {part: member(cls, f"{part}_arrays") for part in PARTS}
+        methods = {part: each for part, each in found.items() if isinstance(each, classmethod)}
+        return [part for part, each in methods.items() if each not in vars(Learner).values()]
 
     @classmethod
     def table_views(cls, world: AnyWorld, setting: Callable[[str], Value]) -> Sequence[int]:

@@ -9,7 +9,7 @@ from sim.compiling.hooks import HookMethod
 from sim.compiling.primitives import Names
 from sim.engine.layout import LearnerState, setting_fields
 from sim.learners.contract.base import SHARING, VIEW, Learner
-from sim.learners.contract.inputs import inputs_of
+from sim.learners.contract.inputs import Inputs, inputs_of
 from sim.learners.contract.observation import Observation
 from sim.learners.contract.situation import Situation
 from sim.learners.contract.tableless import TablelessSituation, TablelessTransition
@@ -46,13 +46,18 @@ def learner_records(code: type[Learner]) -> LearnerRecords:
     return LearnerRecords(learner_state, extended(code, memory))
 
 
+def learner_inputs(code: type[Learner], world: AnyWorld) -> Inputs:
+    """Return a learner's inputs. One with tables may mean something else by `view_radius`."""
+    return inputs_of(world, (code if code.tables == "none" else Learner).view_radius)
+
+
 def learner_hooks(kinds: Mapping[str, type[Record]], world: AnyWorld) -> dict[str, HookMethod]:
     """Return the method that the engine calls for each hook, fitted to a learner and a world.
 
     `kinds` has the class of each of the learner's records, by the name of a context's link to it.
     """
     code: Any = kinds["_instance"]
-    sights = inputs_of(world, code.view_radius).sights
+    sights = learner_inputs(code, world).sights
     names = world.plan.sensing.names
     return _learner_hooks(tuple(kinds.items()), world.action_count, names, sights)
 
@@ -62,6 +67,7 @@ def _learner_hooks(
     kinds: tuple[tuple[str, Any], ...], actions: int, senses: Names, sights: Names
 ) -> dict[str, HookMethod]:
     code = dict(kinds)["_instance"]
+    has_tables = code.tables != "none"
     common: dict[str, Any] = {name: link(kind) for name, kind in kinds} | {"_SENSES": senses}
     seen = extended(Observation, **common, _SIGHTS=sights)
 
@@ -72,10 +78,9 @@ def _learner_hooks(
             _observation=link(seen),
             _ACTIONS=tuple(range(actions)),
             _SIDE_TABLES=Names(code.side_tables),
-            _LEAST_EPSILON=float(code.least_epsilon),
+            _LEAST_EPSILON=0.0 if has_tables else float(code.least_epsilon),
         )
 
-    has_tables = code.tables != "none"
     hooks = {
         "choose": (fitted(Situation if has_tables else TablelessSituation), "_take_turn"),
         "learn": (fitted(Transition if has_tables else TablelessTransition), "_learn"),

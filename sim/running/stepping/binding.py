@@ -14,8 +14,7 @@ from sim.engine.layout import NONE
 from sim.engine.loop import Controller, Engine
 from sim.engine.watches import Watch
 from sim.learners.contract.arrays import PARTS, Arrays
-from sim.learners.contract.building import learner_hooks
-from sim.learners.contract.inputs import inputs_of
+from sim.learners.contract.building import learner_hooks, learner_inputs
 from sim.learners.contract.observation import Observation
 from sim.plugins.failures import located
 from sim.plugins.plugin import AnyPlugin
@@ -146,7 +145,7 @@ class EngineBinding:
         for name in fields.keys() & links.keys():
             context[name] = links[name]
         if isinstance(context, Observation):
-            context._fit(inputs_of(state.scenario.world, active.plugin.code.view_radius))
+            context._fit(learner_inputs(active.plugin.code, state.scenario.world))
             self.observations[active.agent] = context
         self._contexts.append(context)
         return context

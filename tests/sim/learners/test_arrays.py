@@ -136,3 +136,38 @@ def test_the_example_dqn_compiles_learns_and_is_the_same_in_plain_python():
     assert run.step(60).digest() == plain.digest()
     assert sum(run.train(500).outcome()["reward"]) > 15
     assert not run._simulation.plain
+
+
+class Neural(symbiolab.Learner):
+    """This is Q-learning, with names that the contract and a built-in learner also use."""
+
+    least_epsilon, view_radius = 0.04, 50
+    own_arrays: int = symbiolab.field(0)
+
+    def action_values(self, now):
+        return now.values()
+
+    def choose(self, now):
+        self.own_arrays += len(self.action_values(now))
+        return now.epsilon_greedy()
+
+
+def test_a_learner_with_tables_may_use_the_same_names_for_its_own_ends(tmp_path):
+    settings = {"epsilon_decay": 0.5}
+    ours, theirs = (
+        symbiolab.Run("coins", learner=each, settings=settings) for each in ("q", Neural)
+    )
+    assert ours.train(9).outcome() == theirs.train(9).outcome()
+    assert ours.setting("epsilon") == theirs.setting("epsilon") < 0.001
+    theirs.swap("q").step(3).swap(Neural).step(3).save(tmp_path / "run.symbio")
+    opened = symbiolab.Run.open(tmp_path / "run.symbio", learner=Neural)
+    assert opened.seek(0).seek(theirs.steps).digest() == theirs.digest()
+
+
+@pytest.mark.parametrize("name", ["network_width", "parameter_sharing", "new_maps"])
+def test_a_setting_with_a_built_in_name_is_refused_clearly(name):
+    class Mine(symbiolab.Learner):
+        settings = (symbiolab.Setting(name, "its own", 0.5),)
+
+    with pytest.raises(UserError, match=f"{name}.*Rename"):
+        symbiolab.Run("coins", learner=Mine)

@@ -8,7 +8,6 @@ import symbiolab
 from sim.plugins.built_in import WORLDS
 from sim.running.edits import Forget, apply_edit
 from sim.running.outcomes import latest_result
-from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
 from sim.storage import pretrained, pretraining
 from sim.storage.pretrained import is_pretrained, pretrained_path, to_pretrained
@@ -31,13 +30,11 @@ def test_each_network_is_a_small_saved_run_with_the_documented_digest(world):
     assert f"| {world} | `{digest[:12]}`" in (ROOT / "docs/neural.md").read_text(encoding="utf-8")
 
 
-def test_a_short_recipe_gives_the_same_network_twice():
+def test_training_goes_as_it_did_when_the_networks_were_made():
+    """If this fails, make the networks again, and raise the learner's `rules_version`."""
     recipe = pretraining.RECIPES[2]._replace(episodes=20)
-    runs = [pretraining.shipped_run(recipe, pretraining.trained_network(recipe)) for _ in range(2)]
-    assert runs[0].digest() == runs[1].digest()
-    assert not np.array_equal(
-        network(runs[0]).first, network(Simulation(runs[0].scenario.without_starts())).first
-    )
+    run = pretraining.shipped_run(recipe, pretraining.trained_network(recipe))
+    assert run.digest().startswith("798f9f04f898")
 
 
 def test_robots_change_their_ways_at_once_on_a_new_map():
