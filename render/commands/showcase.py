@@ -70,10 +70,11 @@ class Showcase(CommandGroup):
         if number > len(learners):
             return
         name, before = learners[number - 1], current_scenario(self._run.simulation)
-        if name == LEARNER and self._wants_pretrained():
+        is_network = _is_our_network(before, name)
+        if is_network and self._wants_pretrained():
             self._use_pretrained(before)
         elif edit := self._edits.swapping_to(name):
-            is_new = name == LEARNER and not self._has_own_network()
+            is_new = is_network and not self._has_own_network()
             words = also_changed(self._change(edit), before)
             if is_new:
                 self._notices.say(f"No pretrained network fits here, so it starts blank. {words}")
@@ -213,7 +214,7 @@ class Showcase(CommandGroup):
         """
         now = current_scenario(self._run.simulation)
         fitting = [name for name in now.learners if _fits(now, name)]
-        rivals = (name for name in fitting if name != LEARNER)
+        rivals = (name for name in fitting if not _is_our_network(now, name))
         chosen = sorted(rivals, key=lambda name: now.learners[name].built_in)[:MOST_BOARDS]
         self._compare([_with_learner(now, name) for name in fitting if name in chosen])
         if rest := " or ".join(now.learners[name].title for name in fitting if name not in chosen):
@@ -373,6 +374,10 @@ def _same_learners(set_up: Scenario, other: Scenario) -> bool:
     """Say whether two set-ups have the same task, and give each agent the same learner."""
     ours, theirs = ([plan.learner for plan in each.agents] for each in (set_up, other))
     return ours == theirs and set_up.world is other.world
+
+
+def _is_our_network(scenario: Scenario, learner: str) -> bool:
+    return learner == LEARNER and scenario.learners[learner].built_in
 
 
 def _fits(scenario: Scenario, learner: str) -> bool:

@@ -1,6 +1,7 @@
 """Taking control is a game against the learner, in the same episode."""
 
 from collections import defaultdict
+from types import SimpleNamespace
 
 import pygame
 import pytest
@@ -73,7 +74,7 @@ def test_a_shorter_way_wins_and_a_longer_one_loses(start):
     ],
 )
 def test_a_winner_is_named_only_if_the_two_measures_agree(leads, words):
-    assert describe_winner(leads) == words
+    assert describe_winner(SimpleNamespace(leads=leads, rival_shares=False)) == words
 
 
 def test_a_stranded_agents_episode_ends_by_itself(start):
