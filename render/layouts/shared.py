@@ -39,9 +39,9 @@ def shown_board(frame: Frame, number: int, notes: Annotations | None = None) -> 
         player.lapse.picture_of(number, len(player.run.boards)) if player.lapse else None,
         notes,
         touching=view.is_touching,
-        agent_hint="Click to see why it acts."
+        agent_hint="Click to see why {} acts."
         if view.is_presentation and not view.is_touching
-        else "Drag to move it.",
+        else "Drag to move {}.",
         mouse=partial(frame.session.mouse.handler, number, simulation),
         steered=steered,
     )

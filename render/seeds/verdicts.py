@@ -204,6 +204,10 @@ class Verdicts:
             offer = f" Press D to train this set-up on {SAMPLE_SEEDS} seeds."
             return "One run can mislead." + self._advice(offer)
         done = min(len(each.runs) for each in samples)
+        if self._seeds.pending:
+            return (
+                f"This run stands in until a typical one is found: {done} of {SAMPLE_SEEDS} seeds."
+            )
         return f"One run can mislead, so {SAMPLE_SEEDS} are training with other luck: {done} done."
 
     def _advice(self, words: str) -> str:

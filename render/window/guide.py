@@ -75,7 +75,7 @@ def _steps(runs: OpenRuns) -> Iterator[tuple[str, Hint]]:
     yield step(DEBUG, f"click one of the {agents} to see why it acts")
     if len(simulation.agents) > 1:
         yield step("dilemma", "ask “Is it a dilemma?”")
-    yield step("compare-learners", "see every learner side by side")
+    yield step("compare-learners", "click here to compare every learner")
     if has_pretrained(simulation.scenario) and not all_use_pretrained(simulation):
         key = list(simulation.learners).index(LEARNER) + 1
         yield step(f"learner-{key}", f"press {key} for {agents} that work on any map")

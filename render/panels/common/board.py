@@ -50,7 +50,7 @@ class ShownBoard(NamedTuple):
     lapse: LapsePicture | None  # drawn in place of the agents, during a time-lapse
     notes: Annotations | None
     touching: bool
-    agent_hint: str  # what the mouse can do to an agent
+    agent_hint: str  # what the mouse can do to an agent, with {} for its letter
     mouse: Callable[[Geometry], Callable[[Point, bool], None]]
     steered: int | None = None  # the agent that the person plays
 
@@ -106,8 +106,8 @@ def _hint(board: ShownBoard, geometry: Geometry, heat: HeatMap | None, cell: Pos
             sentences.append(f"{'Tied' if best[1:] else 'Best'} here: {', '.join(best)}")
     if board.notes:
         sentences.append(board.notes.describe(cell, board.focus.agent))
-    if agents_in(board.simulation, cell):
-        sentences.append(board.agent_hint)
+    if there := agents_in(board.simulation, cell):
+        sentences.append(board.agent_hint.format(agent_label(there[0])))
     return ". ".join(filter(None, sentences))
 
 

@@ -164,7 +164,7 @@ def _offer_events(
         if each.last_step > each.first_step:
             hint += f", for {each.last_step - each.first_step + 1:,} steps"
         if each.reward:
-            hint += f", paying {figure(each.reward)}"
+            hint += f", which brought the whole group {figure(each.reward)}"
         area = Box.around(center, 10, axis.bar.height)
         go = partial(_go_to, navigator, agent, each.first_step)
         widgets.hotspot(canvas, area, f"{hint}. Click to go there.", go)

@@ -145,6 +145,10 @@ class RightPage(ValuePage):
             canvas.text(f"for {whom}", head.cut_top(18)[0], STRONG, color, CENTER)
         _draw_key(canvas, sums, self.simulation, agent, others)
         amounts = [0.0, *(part for each in prospects.values() for part in (each.own, each.others))]
+        # Beside a large belief, a tiny reward must not get a long bar.
+        amounts.append(
+            max(filter(math.isfinite, [0.0, *(e.believed for e in prospects.values())])) / 4
+        )
         every = (value for each in prospects.values() for value in _numbers(each))
         numbers, hovered = [0.0, *filter(math.isfinite, every)], None
         for (name, prospect), row in zip(prospects.items(), box.rows(len(prospects)), strict=True):
@@ -250,8 +254,8 @@ def _on_credit(simulation: Simulation, agent: int) -> str:
         return ""
     who = agent_label(agent)
     return (
-        f"The bars include what the others go on to do. {who} learns only from what its own "
-        "actions bring, so the last column can differ from them."
+        f"The last column is only what {who}'s own actions bring, as {who} learns from that. "
+        f"The bars also hold what the others go on to do, to {who} and for themselves."
     )
 
 

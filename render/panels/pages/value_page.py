@@ -112,7 +112,7 @@ class ValuePage(Page):
             here, there = (cell_name(world, each.cell) for each in meetings.contrast)
             low, high = (figure(each.target or 0.0) for each in meetings.contrast)
             return (
-                f"To its table “{meetings.table}”, {here} looks just like {there}.",
+                f"It confuses two cells: to its table “{meetings.table}”, {here} looks like {there}.",
                 f"So it mixes up what this action is worth in each: {low} and {high}. "
                 f"{meetings.source}",
             )

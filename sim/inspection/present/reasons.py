@@ -18,6 +18,8 @@ def plain_reasons(simulation: Simulation, agent: int, found: Explanation) -> lis
     sentences = [_why_the_action(found)]
     if found.failure:
         sentences.append(f"But it {found.failure}.")
+    elif deeds := [each.words for each in simulation.world.events if each.words in found.events]:
+        sentences[0] += f" It {listed(deeds)}."
     if found.aim:
         return [_why_the_aim(simulation.world, agent, found.agent, found.aim), *sentences]
     return [*sentences, *filter(None, [_whose_reward(simulation, agent, found)])]

@@ -158,8 +158,8 @@ class _Inquest:
             )
         title = start.learners[self._rescuer.learner].title
         return title, (
-            f"{title} takes over, as it earns most of {len(totals)} learners in {self._who}'s "
-            f"seat: {figure(totals[best].mean())} an episode. A search finds its first moves."
+            f"{title} is the best of {len(totals)} learners in {self._who}'s seat, with "
+            f"{figure(totals[best].mean())} an episode. Its first moves are found by search."
         )
 
     def _measuring(self, step: int) -> Job[Outlook]:
@@ -242,7 +242,7 @@ class _Inquest:
         better = rescuer if self._rescuer is None else f"a better learner, {rescuer},"
         detail = (
             f"{did}. One step earlier, {better} could have taken {who} over and still earned "
-            f"{figure(before.possible.mean)}. From then on it could earn "
+            f"{figure(before.possible.mean)}. After that step, {rescuer} could earn "
             f"{f'only {figure(rest)}' if rest > 0 else 'nothing'}"
         )
         when = f"step {after.episode_step:,} of episode {episode:,}"
