@@ -11,6 +11,7 @@ from render.commands.edits import Edits
 from render.commands.navigator import Navigator
 from render.commands.showcase import Showcase
 from render.commands.steering import Steering
+from render.commands.swaps import Swaps
 from render.commands.touch import BoardMouse, Touch
 from render.drawing.canvas import Layers
 from render.seeds.sampler import Sampler
@@ -50,7 +51,8 @@ class Session:
         self.touch = Touch(player, view, notices, self.edits)
         self.mouse = BoardMouse(self.run, view, self.navigator, self.boards, self.touch)
         self.debugger = Debugger(player, view, notices, self.questions, self.navigator)
-        self.showcase = Showcase(player, view, notices, self.seeds, self.edits, self.boards)
+        self.showcase = Showcase(player, view, notices, self.seeds, self.boards)
+        self.swaps = Swaps(player, view, notices, self.seeds, self.edits, self.showcase)
         self.dilemma = DilemmaCommands(player, view, notices, self.seeds, self.showcase)
 
         self._fitted_map, self._fitted_log = self.simulation.scenario.map, self.timeline.log

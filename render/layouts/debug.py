@@ -129,7 +129,7 @@ def _draw_inspector(canvas: Canvas, box: Box, frame: Frame) -> None:
 
 
 def _strategy_pad(session: Session) -> StrategyPad:
-    choose = session.showcase.choose_strategy
+    choose = session.swaps.choose_strategy
     return StrategyPad(session.simulation, session.view.agent, choose, session.edits.set_stance)
 
 

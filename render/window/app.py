@@ -243,6 +243,7 @@ class App:
         self._introduces = True
         if self.session.showcase.is_on:
             self.session.showcase.open_with_median()
+            self.session.swaps.expect_mutualism()
 
     def start(self, scenario: Scenario) -> None:
         self.begin(self.runs.run_of(scenario), playing=True)

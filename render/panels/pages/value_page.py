@@ -112,7 +112,8 @@ class ValuePage(Page):
             here, there = (cell_name(world, each.cell) for each in meetings.contrast)
             low, high = (figure(each.target or 0.0) for each in meetings.contrast)
             return (
-                f"It confuses two cells: to its table “{meetings.table}”, {here} looks like {there}.",
+                f"It confuses two cells. To its table “{meetings.table}”, "
+                f"{here} looks like {there}.",
                 f"So it mixes up what this action is worth in each: {low} and {high}. "
                 f"{meetings.source}",
             )

@@ -61,6 +61,7 @@ def actions(app: App) -> Actions:
 def _on_the_run(session: Session) -> Actions:
     run, view, player = session.run, session.view, session.player
     navigator, edits, boards = session.navigator, session.edits, session.boards
+    swaps = session.swaps
     showcase, debugger, show_page = session.showcase, session.debugger, session.debugger.show_page
     return {
         **{name: partial(setattr, view, "layout", name) for name in WINDOW_LAYOUTS},
@@ -85,10 +86,10 @@ def _on_the_run(session: Session) -> Actions:
         "range-start": lambda: setattr(view.timeline, "range_start", run.timeline.step),
         "range-end": lambda: setattr(view.timeline, "range_end", run.timeline.step),
         # Changing the run
-        **{f"learner-{number}": partial(showcase.swap, number) for number in LEARNER_NUMBERS},
-        "mutualism": showcase.toggle_mutualism,
-        "strategy": lambda: showcase.next_strategy(1),
-        "previous-strategy": lambda: showcase.next_strategy(-1),
+        **{f"learner-{number}": partial(swaps.swap, number) for number in LEARNER_NUMBERS},
+        "mutualism": swaps.toggle_mutualism,
+        "strategy": lambda: swaps.next_strategy(1),
+        "previous-strategy": lambda: swaps.next_strategy(-1),
         "auto-train": showcase.toggle,
         "target": navigator.next_target,
         "forget": edits.forget,
@@ -183,7 +184,7 @@ def _opening_dialogs(app: App) -> Actions:
         "open": lambda: OpenDialog(folders | {"Working folder": Path.cwd()}, app.open),
         "breakpoints": lambda: BreakpointsDialog(player, session.debugger.find_worst_choice),
         "branches": lambda: BranchesDialog(run, navigator),
-        "weights": lambda: WeightsDialog(run, view, edits, session.showcase.choose_strategy),
+        "weights": lambda: WeightsDialog(run, view, edits, session.swaps.choose_strategy),
         "caption": lambda: caption(run.timeline.step),
         "caption-last": lambda: caption(navigator.bookmark_before(run.timeline.step + 1)),
     }
@@ -203,7 +204,7 @@ def _findable(app: App, learners: list[str]) -> list[Findable]:
                 about = f"{each.label} {group} {each.synonyms}"
                 found.append(Findable(words, about, partial(perform, app, each.name), each.keys))
     for name in app.session.simulation.scenario.strategies:
-        choose = partial(app.session.showcase.choose_strategy, name)
+        choose = partial(app.session.swaps.choose_strategy, name)
         found.append(Findable(f"Strategy: {name}", strategy_word(name), choose))
     for name, words in FRAMING_WORDS.items():
         choose = partial(setattr, app.exporter, "framing", name)

@@ -98,7 +98,7 @@ class Menus:
             else:
                 weights = f"counts its own reward × {stance.own:g}, the others' × {stance.others:g}"
                 about, known_as = _WHAT_IT_COUNTS.get(stance, weights), str(stance)
-            choose = partial(session.showcase.choose_strategy, name)
+            choose = partial(session.swaps.choose_strategy, name)
             return MenuItem(word[0].upper() + word[1:], choose, about, ticked=known_as in in_use)
 
         pairs = self._item("weights", "Each pair's weight", "who counts whose reward")

@@ -77,6 +77,11 @@ def test_a_winner_is_named_only_if_the_two_measures_agree(leads, words):
     assert describe_winner(SimpleNamespace(leads=leads, rival_shares=False)) == words
 
 
+def test_a_learner_that_counts_the_others_is_not_beaten_by_ones_own_reward_alone():
+    game = SimpleNamespace(leads=(1, 0), rival_shares=True)
+    assert describe_winner(game) == "More for you, the same for the group"
+
+
 def test_a_stranded_agents_episode_ends_by_itself(start):
     window = start(scenario("garbage", "a..1", energy=2, max_steps=500), layout=WATCH)
     window.press("H", "Left")

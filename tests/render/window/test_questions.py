@@ -42,7 +42,7 @@ def test_three_clicks_show_why_a_robot_strands_itself(start):
     assert window.simulation.step == 498_835
     assert "It believes 177, and really gets 1.09." in window.text
     assert "it then became stranded in 39% of replays, not 90%" in window.text
-    assert "to its table “charging”, the charger at (0, 5) looks like (4, 8)." in window.text
+    assert "To its table “charging”, the charger at (0, 5) looks like (4, 8)." in window.text
     window.post(pygame.MOUSEMOTION, pos=window.region("“left”: believed").center)
     assert "Where “left” leads" in window.text
     window.click("Go to its reward")
