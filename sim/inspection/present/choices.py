@@ -101,5 +101,5 @@ def describe_view(world: AnyWorld, view: int, words: list[int]) -> list[str]:
 
 def describe_made_state(key: Sequence[int], length: int | None) -> list[str]:
     """Describe a state that a learner made from `length` numbers, which `key` packs together."""
-    numbers = np.array(key, "<i8").view(f"<i{MADE_BITS // 8}")
-    return [f"its own state {tuple(numbers[:length].tolist())}"]
+    numbers = np.array(key, "<i8").view(f"<i{MADE_BITS // 8}")[:length].tolist()
+    return [f"its own state {tuple(numbers)}"] if numbers else []  # A network has no state.

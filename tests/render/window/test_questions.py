@@ -152,7 +152,11 @@ def test_a_question_shows_its_progress_and_can_be_cancelled(start):
 def test_lanes_hold_the_whole_episode_and_grow_in_play(start):
     window = start(scenario("garbage", "1\n*\na", max_steps=6))
     window.press("H", "Up", "Up", "Esc", "Home")
-    window.drag(window.region("A delivered to its own place at (0, 0), paying 100").center)
+    window.drag(
+        window.region(
+            "A delivered to its own place at (0, 0), which brought the whole group 100"
+        ).center
+    )
     assert window.simulation.step == 2
     window = start("garbage")
     window.press("Space")

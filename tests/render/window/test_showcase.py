@@ -323,7 +323,7 @@ def test_the_hint_leads_through_everything_and_never_comes_back(watching):
         window.app.dialog, window.session.view.steering = None, False
     assert [each for each in seen if each not in ("train", "typical")] == [
         *("mutualism", "debug", "right", "dilemma", "compare-learners"),
-        *("control", "world", "find"),
+        *("learner-5", "control", "world", "find"),
     ]
 
 

@@ -190,3 +190,11 @@ def test_the_step_log_holds_every_update(capsys, tmp_path):
         assert old + alpha * (reward + gamma * following - old) == new
     again = command(capsys, "log", "garbage", "-o", path)
     assert (again.status, "--force" in again.err) == (2, True)
+
+
+def test_a_network_is_logged_with_its_values_and_no_state(tmp_path, capsys):
+    path = tmp_path / "steps.csv"
+    command(capsys, "log", "coins", "--from", "pretrained", "--steps", 1, "-o", path)
+    first, _ = csv.DictReader(path.read_text(encoding="utf-8-sig").splitlines())
+    values = symbiolab.Run("coins", start_from="pretrained").step().explain("a").tables[0].values
+    assert (first["saw"], float(first["value_stay"])) == ("", values[-1])

@@ -84,7 +84,7 @@ def test_a_users_world_has_one_too_and_the_rescuers_are_kept(cliff, monkeypatch)
     found = cliff.point_of_no_return("a")
     assert (found.step, found.headline) == (start + 7, "A was doomed at step 7 of episode 301.")
     # From beside the ledge, it takes three steps to the well, which pays in steps 9 to 40.
-    assert "still earned 32. From then on it could earn nothing." in found.detail
+    assert "still earned 32. After that step, Q-learning could earn nothing." in found.detail
     assert found.method.startswith("No other learner clearly earns more")
     monkeypatch.setattr(rescuers, "_training", None)
     assert cliff.seek(start + 2).point_of_no_return("a") == found
