@@ -134,6 +134,16 @@ def learner_episodes(simulation: Simulation) -> int:
     return simulation.learner_state(0).episodes
 
 
+def whole_episodes_since(simulation: Simulation, entry: LogEntry | None) -> int:
+    """Return how many episodes have ended since an edit, apart from one that it cut in two."""
+    if not entry:
+        return simulation.episodes
+    count, world = simulation.episodes - entry.episodes, simulation.world
+    last_end = simulation.step - (0 if world.over else world.episode_step)
+    start = last_end - simulation.state.recent_episodes(count).steps.sum()
+    return count - 1 if count and start < entry.step else count
+
+
 def learner_line(run: Timeline, color: Color, stretch: float) -> Line:
     """Return the curve of the episodes that the first agent's learner remembers of this map."""
     simulation = run.simulation
@@ -142,8 +152,10 @@ def learner_line(run: Timeline, color: Color, stretch: float) -> Line:
         return Line(THIS_RUN, color, x, y)
     # The result leaves out the episodes before the last swap, forgetting or change of map.
     made = run.log[: run.playhead.applied]
-    breaks = (entry.episodes for entry in made if isinstance(entry.edit, _BREAKS))
-    count = simulation.episodes - max(breaks, default=0)
+    last = next((entry for entry in reversed(made) if isinstance(entry.edit, _BREAKS)), None)
+    count = whole_episodes_since(simulation, last)
+    if last and not count and simulation.episodes > last.episodes:
+        return Line(THIS_RUN, color, x[:0], y[:0])  # Its one episode began under another set-up.
     result = latest_result(simulation, count) if count else float(y[-1])
     span = min(count, len(simulation.state.recent))
     end = EndResult(float(x[-1]), result, span, written(simulation.world, result))

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from render.charts.runs import learner_episodes
+from render.charts.runs import learner_episodes, whole_episodes_since
 from render.seeds.pretrained import all_use_pretrained, uses_pretrained
 from sim.history.timeline import Timeline
 from sim.inspection.replays.stretches import Stretch
@@ -61,8 +61,8 @@ def learner_episode(simulation: Simulation) -> int:
 def episodes_since_edit(board: Timeline) -> int:
     """Return the episodes since the last edit. Steering does not count, as it changes no rule."""
     made = reversed(board.log[: board.playhead.applied])
-    last = next((entry.episodes for entry in made if not isinstance(entry.edit, Steer)), 0)
-    return board.simulation.episodes - last
+    last = next((entry for entry in made if not isinstance(entry.edit, Steer)), None)
+    return whole_episodes_since(board.simulation, last)
 
 
 def typical_reach(simulation: Simulation) -> int:
@@ -80,7 +80,8 @@ def trained_like_seeds(simulation: Simulation) -> bool:
 def settled_result(board: Timeline) -> float | None:
     """Return a run's result, if it trained as long as its seeds and has had no recent edit."""
     simulation, since = board.simulation, episodes_since_edit(board)
-    settled = since >= _episodes_in_a_result(simulation) and trained_like_seeds(simulation)
+    enough = max(_episodes_in_a_result(simulation) - 1, 1)  # The edit may have cut one in two.
+    settled = since >= enough and trained_like_seeds(simulation)
     return latest_result(simulation, since) if settled else None
 
 

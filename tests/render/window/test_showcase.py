@@ -191,8 +191,9 @@ def test_a_short_training_is_judged_by_its_own_episodes_alone(watching):
     window = watching(load_scenario("coins").with_setting("episodes", 60))
     do(window, "mutualism")
     rewards = window.simulation.state.recent_episodes().score.sum(axis=1)
-    assert settled_result(window.session.timeline) == pytest.approx(rewards[-60:].mean())
-    assert f"this run {rewards[-60:].mean():.1f}" in window.text
+    # M was pressed in the first of the 60, which therefore does not count.
+    assert settled_result(window.session.timeline) == pytest.approx(rewards[-59:].mean())
+    assert f"this run {rewards[-59:].mean():.1f}" in window.text
 
 
 def test_no_board_is_said_to_lead_when_all_are_level(watching):

@@ -117,3 +117,17 @@ def test_a_set_up_has_its_colour_beside_any_other(theme, world):
     assert len(set(alone)) == len(alone)
     assert set_up_colors(theme, set_ups[::-1]) == alone[::-1]
     assert len(set(set_up_colors(theme, [base] * 4))) == 4
+
+
+def test_an_episode_that_a_swap_cut_in_two_is_no_part_of_this_runs_figure(start):
+    window = start("garbage", layout="watch")
+    window.session.run.advance(90)
+    window.perform("learner-5")
+    labels = []
+    for steps in 10, 100:
+        window.session.run.advance(steps)
+        window.session.layers.clear()
+        labels.append([text for text, _ in window.draw().texts if text.startswith("this run")])
+    mixed, whole = window.simulation.state.recent_episodes().delivered.sum(axis=1)
+    assert mixed < whole
+    assert labels == [[], [f"this run {whole:.1f}"]]
