@@ -73,11 +73,14 @@ def _typed(function: Any, result: Callable[..., Any]) -> None:
     """Give numba a function's signature. `result` finds it from the arguments, or gives None."""
 
     class Template(templates.AbstractTemplate):  # type: ignore[misc]
+        key = function
+
         def generic(self, args: Any, kws: Any) -> Any:
             ours = any(isinstance(each, MatrixType | RowType) for each in args)
             return result(*args) if ours and not kws else None
 
-    templates.infer_global(function)(Template)
+    # As a decorator, this would ask for the function's module, which NumPy 2.0's ufuncs lack.
+    templates.infer_global(function, types.Function(Template))
 
 
 # A matrix's rows and numbers
