@@ -50,11 +50,11 @@ if TYPE_CHECKING:
     from sim.worlds.contract.declarations import Thing as Thing
     from symbiolab.api.arguments import random_map as random_map
     from symbiolab.api.arguments import scenarios as scenarios
-    from symbiolab.api.experiments import Results as Results
     from symbiolab.api.experiments import dilemma as dilemma
     from symbiolab.api.experiments import evaluate as evaluate
     from symbiolab.api.experiments import sweep as sweep
     from symbiolab.api.experiments import tournament as tournament
+    from symbiolab.api.results import Results as Results
     from symbiolab.api.run import AgentStatus as AgentStatus
     from symbiolab.api.run import Run as Run
     from symbiolab.environments import gym_env as gym_env
