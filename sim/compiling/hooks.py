@@ -4,10 +4,13 @@
 that runs in Python. So the engine is compiled only once, whatever classes it is used with.
 """
 
+import atexit
 import ctypes
 import hashlib
+import sys
 import threading
 from collections.abc import Callable, Generator, Mapping
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import lru_cache, partial
 from typing import Any
@@ -55,6 +58,17 @@ _loaded: dict[str, Program | Obstacle] = {}
 def is_compiling() -> bool:
     """Say whether some thread is compiling. That takes seconds, while loading does not."""
     return _compiling.is_set()
+
+
+@atexit.register
+def _wait_for_llvm() -> None:
+    """Let any other thread finish its present call to LLVM, and never begin another.
+
+    As the program ends, LLVM frees its own data. A thread that was still compiling would crash it.
+    """
+    if ffi := sys.modules.get("llvmlite.binding.ffi"):
+        with suppress(AttributeError):  # The lock is private, and any release may move it.
+            ffi.lib._lock.__enter__()
 
 
 def compile_hooks(methods: Mapping[str, HookMethod]) -> Program | Obstacle | None:
