@@ -3,6 +3,8 @@
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from difflib import get_close_matches
+from functools import cache
 from pathlib import Path
 from typing import Any, TypeAlias, cast
 
@@ -74,10 +76,9 @@ class RunBase:
 
     def _agents(self, agent: Agent | None) -> Agents:
         """Return one agent's number as a tuple, or all agents' numbers for None."""
-        everyone = tuple(range(len(self.scenario.agents)))
         if agent is None:
-            return everyone
-        return (int(agent) if agent in everyone else self.scenario.agent_index(agent),)
+            return tuple(range(len(self.scenario.agents)))
+        return (seat_of(self.scenario, agent),)
 
     def _agent(self, agent: Agent) -> int:
         return self._agents(agent)[0]
@@ -88,7 +89,12 @@ class RunBase:
 
 RunLike: TypeAlias = str | Path | RunBase
 Start: TypeAlias = RunLike | tuple[RunLike, Agent]  # with one of the run's agents
-Starts: TypeAlias = Start | Mapping[str, Start]
+Starts: TypeAlias = Start | Mapping[str, Start] | Mapping[int, Start]
+
+
+def seat_of(scenario: Scenario, agent: Agent) -> int:
+    """Return the number of an agent that is given by its letter or its number."""
+    return int(agent) if agent in range(len(scenario.agents)) else scenario.agent_index(agent)
 
 
 def scenarios() -> dict[str, str]:
@@ -109,6 +115,7 @@ def random_map(world: WorldLike, seed: int = 0, **counts: int) -> Scenario:
 
 def scenario_of(source: ScenarioLike, loaded: Iterable[AnyPlugin] = ()) -> Scenario:
     """Return the scenario for a name, a file, a dict or the class of a world."""
+    refuse_pretrained("scenario", source)
     if isinstance(source, Scenario):
         return source.with_loaded(loaded)
     if isinstance(source, type):
@@ -134,9 +141,7 @@ def set_up(
     """Return a scenario with the changes that the arguments of `Run` ask for."""
     names, loaded = listed("learner", learner)
     strategies, adapting = listed("strategy", strategy)
-    starts = start_from.values() if isinstance(start_from, Mapping) else [start_from]
-    runs = [_run_and_agent(each)[0] for each in starts]
-    code = [*loaded, *adapting, *spare]
+    code, runs = [*loaded, *adapting, *spare], runs_in(start_from)
     scenario = scenario_of(source, [*code, *(each for each in code_of(runs) if each not in code)])
     if isinstance(start_from, Mapping):
         scenario = with_starts(scenario, start_from.items())
@@ -152,17 +157,21 @@ def set_up(
     return scenario
 
 
-def with_starts(scenario: Scenario, starts: Iterable[tuple[str | None, Start]]) -> Scenario:
+def with_starts(scenario: Scenario, starts: Iterable[tuple[Agent | None, Start]]) -> Scenario:
     """Warm-start agents from (letter, run) pairs. A letter of None stands for all other agents."""
     everyone, runs = range(len(scenario.agents)), dict[int | None, Start]()
     for letter, run in starts:
-        if (agent := None if letter is None else scenario.agent_index(letter)) in runs:
-            raise UserError(f"two runs are given for {letter or 'all agents'}. Keep one.")
+        if (agent := None if letter is None else seat_of(scenario, letter)) in runs:
+            raise UserError(
+                f"two runs are given for {'all agents' if letter is None else letter}. Keep one."
+            )
         runs[agent] = run
+    # Agents may start from one file, which can be large.
+    opened = cache(lambda run: trained(run, scenario.loaded, scenario.world_name))
     for agent, run in runs.items():
         agents = [each for each in everyone if each not in runs] if agent is None else [agent]
         run, theirs = _run_and_agent(run)
-        simulation, source = trained(run, scenario.loaded, scenario.world_name)
+        simulation, source = opened(_as_run(run))
         with within(source or repr(run)):
             if theirs != "":
                 for seat in agents:
@@ -172,6 +181,11 @@ def with_starts(scenario: Scenario, starts: Iterable[tuple[str | None, Start]]) 
     return scenario
 
 
+def runs_in(start_from: Starts | None) -> list[RunLike]:
+    starts = start_from.values() if isinstance(start_from, Mapping) else [start_from]
+    return [_run_and_agent(each)[0] for each in starts]
+
+
 def _run_and_agent(start: Any) -> tuple[RunLike, Agent]:
     """Split (run, "a") or "RUN:a". For "", each agent starts from its namesake."""
     if isinstance(start, tuple) and len(start) == 2:
@@ -179,19 +193,36 @@ def _run_and_agent(start: Any) -> tuple[RunLike, Agent]:
     return split_source(start) if isinstance(start, str) else (start, "")
 
 
+def _as_run(given: object) -> RunLike:
+    if not isinstance(given, RunLike):
+        raise UserError(
+            f'{quoted(given)} is not a run. Give a Run, the path of a saved one, or "{PRETRAINED}".'
+        )
+    return given
+
+
+def refuse_pretrained(kind: str, given: object) -> None:
+    """Raise if "pretrained" stands in the place of a learner, a scenario or a file."""
+    if isinstance(given, str) and given == PRETRAINED and not Path(given).is_file():
+        raise UserError(
+            f"{PRETRAINED} is not a {kind}, but a run to start from, as in "
+            f'Run("garbage", start_from="{PRETRAINED}").'
+        )
+
+
 def trained(run: RunLike, loaded: Iterable[AnyPlugin], world: str) -> tuple[Simulation, str]:
     """Return the present state of a `Run` or a saved run, and its path or else "".
 
     The word "pretrained" stands for the run that comes with `world`.
     """
-    if run == PRETRAINED:
+    if _as_run(run) == PRETRAINED:
         return pretrained_run(world), PRETRAINED
     if isinstance(run, RunBase):
         return run._simulation, ""
-    if not isinstance(run, str | Path):
-        raise UserError(f"{quoted(run)} is not a run. Give a Run, or the path of a saved one.")
     if Path(run).suffix.lower() != RUN_SUFFIX:
-        raise UserError(f"{run}: this must be a saved run, whose name ends in {RUN_SUFFIX}.")
+        near = get_close_matches(str(run).casefold(), [PRETRAINED], cutoff=0.75)
+        hint = f" Did you mean {PRETRAINED!r}?" if near else ""
+        raise UserError(f"{run}: this must be a saved run, whose name ends in {RUN_SUFFIX}.{hint}")
     return open_run(Path(run), loaded, check=False).timeline.simulation, str(run)
 
 
@@ -234,6 +265,7 @@ def listed(kind: str, given: object) -> tuple[list[Any], list[AnyPlugin]]:
     loaded: list[AnyPlugin] = []
     several = one_or_several(given.tolist() if isinstance(given, np.ndarray) else given)
     for each in [several] if is_row(several) else several:
+        refuse_pretrained(kind, each)
         if isinstance(each, str):
             names, code = load_listed(kind, each)
             items, loaded = items + names.split(","), loaded + list(code)
@@ -248,6 +280,18 @@ def listed(kind: str, given: object) -> tuple[list[Any], list[AnyPlugin]]:
 def code_in(**by_kind: object) -> list[AnyPlugin]:
     """Load the user's classes from the arguments `learner`, `strategy` and `world`."""
     return [plugin for kind, given in by_kind.items() for plugin in listed(kind, given)[1]]
+
+
+def notice_built_in(**by_kind: object) -> None:
+    """Warn of a built-in learner or strategy in an argument that only supplies a user's code."""
+    for kind, given in by_kind.items():
+        items, loaded = listed(kind, given)
+        if items and not loaded:
+            NOTICES.warning(
+                "%s=%s has no effect here: it only supplies your own code for a saved run. "
+                "Give a Run that has this %s.",
+                *(kind, quoted(given), kind),
+            )
 
 
 def in_python(message: str) -> str:

@@ -184,6 +184,7 @@ def evaluate(
     with _running(evaluate, running, None) as run:
         listed = [each for given in runs for each in arguments.one_or_several(given)]
         code = arguments.code_in(learner=learner, strategy=strategy, world=world)
+        arguments.notice_built_in(learner=learner, strategy=strategy)
         agents = trained_agents_of(listed, on, code, settings or {}, seats, maps)
         chosen = _seeds(seed, seeds)
         return run(Evaluation(agents, chosen, episodes, greedy=greedy, cross_play=cross_play))

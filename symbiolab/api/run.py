@@ -100,6 +100,7 @@ class Run(RunQuestions):
         world: arguments.WorldLike | None = None,
     ) -> Self:
         """Open a saved run. It loads no code: give any of your own classes that it uses."""
+        arguments.refuse_pretrained("file", path)
         run = cls.__new__(cls)
         code = arguments.code_in(learner=learner, strategy=strategy, world=world)
         with arguments.mistakes_in_python():

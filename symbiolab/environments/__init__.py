@@ -16,7 +16,10 @@ from symbiolab.api.arguments import (
     Strategies,
     WorldLike,
     code_in,
+    code_of,
     mistakes_in_python,
+    notice_built_in,
+    runs_in,
     scenario_of,
 )
 
@@ -44,10 +47,14 @@ def parallel_env(
     The rewards are unmixed: see `with_strategy`.
     """
     _require("parallel_env", "PettingZoo")
+    from symbiolab.environments.base import refuse_misspelt
     from symbiolab.environments.parallel import Environment
 
-    made = scenario_of(scenario, code_in(world=world)).with_assignments(settings)
-    return Environment(made, render_mode, Form.parse(observations, radius))
+    made = scenario_of(scenario, code_in(world=world))
+    refuse_misspelt(parallel_env, settings, made)
+    return Environment(
+        made.with_assignments(settings), render_mode, Form.parse(observations, radius)
+    )
 
 
 def gym_env(
@@ -71,13 +78,16 @@ def gym_env(
     `learner` and `world` load your classes for a saved run. The rest is as for `parallel_env`.
     """
     _require("gym_env", "Gymnasium")
-    from symbiolab.environments.base import reward_mixes
+    from symbiolab.environments.base import refuse_misspelt, reward_mixes
     from symbiolab.environments.single import SingleAgentEnvironment, with_partners
 
     form = Form.parse(observations, radius)
     with mistakes_in_python():
         code = code_in(learner=learner, world=world)
-        made, seat = with_partners(scenario, agent, partners, code, settings)
+        notice_built_in(learner=learner)
+        made = scenario_of(scenario, dict.fromkeys([*code, *code_of(runs_in(partners))]))
+        refuse_misspelt(gym_env, settings, made)
+        made, seat = with_partners(made, agent, partners, settings)
     mix = None if strategy is None else reward_mixes("gym_env", made, strategy)[seat]
     return SingleAgentEnvironment(made, seat, form, mix, bool(greedy), render_mode)
 

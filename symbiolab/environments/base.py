@@ -1,7 +1,9 @@
 """What the PettingZoo and Gymnasium environments share: seeds, spaces, pictures and rewards."""
 
 import secrets
-from collections.abc import Sequence
+from collections.abc import Callable, Iterable, Sequence
+from difflib import get_close_matches
+from inspect import signature
 from numbers import Integral
 from operator import mul
 from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
@@ -132,3 +134,16 @@ def _run_seed(seed: object) -> int:
     if (number := int(seed)) <= SEED.high:
         return number
     return int(np.random.SeedSequence(number).generate_state(1)[0])
+
+
+def refuse_misspelt(
+    called: Callable[..., object], names: Iterable[str], scenario: Scenario
+) -> None:
+    """Raise for a keyword that is no setting, and was meant for an argument of the function."""
+    own = [name for name in signature(called).parameters if name != "settings"]
+    for name in names:
+        if name == "seed":
+            raise UserError(f"{called.__name__} takes no seed. Give it to reset(seed=…).")
+        nearest = get_close_matches(name, [*own, *scenario.catalog], 1, 0.7)
+        if nearest and nearest[0] not in scenario.catalog:
+            raise UserError(f"unknown argument {name!r}. Did you mean {nearest[0]!r}?")

@@ -1,6 +1,6 @@
 """One agent among trained partners, as a Gymnasium environment."""
 
-from collections.abc import Iterable, Mapping
+from collections.abc import Mapping
 from operator import index
 from typing import Any
 
@@ -9,7 +9,6 @@ from gymnasium.envs.registration import EnvSpec
 
 from sim.engine.layout import AGENT_NAMES
 from sim.learners.external.encodings import Form
-from sim.plugins.plugin import AnyPlugin
 from sim.running.external import PartneredRun
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
@@ -94,24 +93,20 @@ class SingleAgentEnvironment(BaseEnvironment[PartneredRun], gymnasium.Env[Any, A
 
 
 def with_partners(
-    source: arguments.ScenarioLike,
+    scenario: Scenario,
     agent: arguments.Agent,
     partners: arguments.Starts | None,
-    code: Iterable[AnyPlugin],
     settings: Mapping[str, Value],
 ) -> tuple[Scenario, int]:
     """Return the scenario with a trained agent in every seat but one, and that seat's number."""
-    starts = partners.values() if isinstance(partners, Mapping) else [partners]
-    runs = [each[0] if isinstance(each, tuple) and each else each for each in starts]
-    scenario = arguments.scenario_of(source, dict.fromkeys([*code, *arguments.code_of(runs)]))
     everyone = range(len(scenario.agents))
-    seat = int(agent) if agent in everyone else scenario.agent_index(agent)
+    seat = arguments.seat_of(scenario, agent)
     others = [each for each in everyone if each != seat]
     if partners is not None and not isinstance(partners, Mapping):
         partners = {AGENT_NAMES[each]: partners for each in others}
     scenario = scenario.with_plan(seat, learner=_STAND_IN, start=None, adaptation="")
     with within("partners"):
-        if seat in map(scenario.agent_index, partners or {}):
+        if any(arguments.seat_of(scenario, each) == seat for each in partners or {}):
             raise UserError(f"{AGENT_NAMES[seat]} is the agent that you play. Leave it out.")
         scenario = arguments.with_starts(scenario, (partners or {}).items())
         if missing := [AGENT_NAMES[each] for each in others if each not in scenario.starts]:

@@ -3,13 +3,15 @@
 import copy
 import pickle
 from functools import cache
+from unittest.mock import patch
 
 import numpy as np
 import pytest
 
 from sim.running import external
 from sim.running.simulation import Simulation
-from symbiolab import Run, UserError, gym_env, random_map
+from symbiolab import Run, UserError, evaluate, gym_env, random_map
+from symbiolab.api import arguments
 from tests.helpers import example
 
 gymnasium = pytest.importorskip("gymnasium")
@@ -181,3 +183,33 @@ def test_bad_arguments_are_refused():
     for message, given in mistakes.items():
         with pytest.raises(UserError, match=message):
             gym_env("garbage", **{"partners": trained()} | given)
+
+
+def test_a_saved_run_is_opened_once_for_all_partners(tmp_path):
+    path = tmp_path / "four.symbio"
+    Run("commons").step().save(path)
+    with patch.object(arguments, "open_run", wraps=arguments.open_run) as opening:
+        gym_env("commons", partners={1: path, 2: (path, "a"), 3: path})
+    assert opening.call_count == 1
+
+
+@pytest.mark.parametrize(
+    ("given", "said"),
+    [
+        ({"partner": "pretrained"}, "Did you mean 'partners'"),
+        ({"partners": "pretrianed"}, "Did you mean 'pretrained'"),
+        ({"learner": "pretrained"}, "not a learner, but a run to start from"),
+        ({"view_radius": 3}, "Did you mean 'radius'"),
+        ({"seed": 3}, "Give it to reset"),
+    ],
+)
+def test_a_slip_gets_its_cure(given, said):
+    with pytest.raises(UserError, match=said):
+        gym_env("garbage", **given)
+
+
+def test_a_built_in_name_that_would_be_ignored_gets_a_notice(caplog):
+    gym_env("garbage", partners="pretrained", learner="q")
+    found = evaluate("pretrained", episodes=1, strategy="selfish")
+    assert "learner='q' has no effect" in caplog.text
+    assert any("strategy='selfish' has no effect" in each for each in found.notices)
