@@ -20,10 +20,10 @@ from render.worlds.look import ROOMY, Sensed, Sprite
 from sim.charts.axis import compact
 from sim.engine.grid import WALL
 from sim.engine.layout import NONE, agent_label, view_of
-from sim.inspection.present.choices import chose_by_tables
+from sim.inspection.present.choices import chose_by_tables, gives_values
 from sim.inspection.present.explanation import explain
-from sim.inspection.present.perception import gives_values
 from sim.inspection.present.survey import survey
+from sim.inspection.questions.sways import has_inputs
 from sim.plugins.failures import result_or_error
 from sim.running.simulation import Simulation
 from sim.running.table_keys import view_names
@@ -172,7 +172,8 @@ def _sensed_by(theme: Theme, simulation: Simulation, index: int) -> Sensed | Non
     if turn.chooser == NONE:
         return None
     if not chose_by_tables(simulation, index):  # The world's senses are not what it goes by.
-        return Sensed("its learner's own inputs, which “This step” in Debug shows")
+        shown = ", which “This step” in Debug shows" if has_inputs(simulation, index) else ""
+        return Sensed(f"its learner's own inputs{shown}")
     return look_of(type(world)).sensed(theme, world, world.agents[index], turn)
 
 

@@ -21,7 +21,7 @@ from sim.experiments.design.mixes import Mix, mix_of
 from sim.experiments.execution.workload import describe_time
 from sim.experiments.report.dilemma_words import DilemmaAnswer
 from sim.experiments.samples import SAMPLE_SEEDS
-from sim.history.set_ups import strategy_word
+from sim.history.set_ups import aims_for_the_group, strategy_word, strategy_word_of
 from sim.strategies.weights import MUTUALISM, SELFISH
 
 _WORTH_TELLING_SECONDS = 20
@@ -48,7 +48,15 @@ def draw_dilemma(canvas: Canvas, box: Box, frame: Frame, seeds: DilemmaSeeds) ->
     draw_game_chart(canvas, room, chart, mix, session.dilemma.play)
 
     board = shown_board(frame, session.run.current)
-    title = mix.name[0].upper() + mix.name[1:] if mix else "Other strategies"
+    for_the_group = all(
+        aims_for_the_group(seeds.scenario, each) for each in range(len(seeds.scenario.agents))
+    )
+    name = (
+        mix.name.replace("selfish", strategy_word(SELFISH, for_the_group))
+        if mix
+        else "other strategies"
+    )
+    title = name[0].upper() + name[1:]
     about, groups = _about_the_run(session, seeds, mix), _groups(canvas.theme, seeds, board)
     room = panels.draw_board_words(canvas, right, title, about, mix is not None, groups)
     layout = board.simulation.scenario.map
@@ -81,6 +89,8 @@ def _groups(theme: Theme, seeds: DilemmaSeeds, board: ShownBoard) -> list[Strate
     colors = {MUTUALISM: mutualist, SELFISH: selfish}
     for agent in board.motion.agents(simulation.world):
         name = simulation.strategy_name(agent.index)
-        new = StrategyGroup(strategy_word(name), colors.get(name, theme.muted), {})
+        new = StrategyGroup(
+            strategy_word_of(simulation, agent.index), colors.get(name, theme.muted), {}
+        )
         groups.setdefault(name, new).rewards[agent.index] = compact(agent.score)
     return list(groups.values())

@@ -12,7 +12,7 @@ from sim.engine.curves import Floats
 from sim.engine.layout import agent_label
 from sim.experiments.analysis.statistics import difference
 from sim.experiments.samples import Sample, SeedRun
-from sim.history.set_ups import strategy_word
+from sim.history.set_ups import aims_for_the_group, strategy_word
 from sim.scenarios.scenario import Scenario
 from sim.strategies.weights import MUTUALISM, SELFISH, stance_of
 
@@ -86,7 +86,7 @@ def _on_rewards(sample: Sample, subject: str) -> str:
     """Say what an agent's actions bring itself and the others, and which of that it counts."""
     set_up, count = sample.scenario, len(sample.scenario.agents)
     counts = _counting(set_up)
-    if not counts or count == 1 or set_up.learners[set_up.agents[0].learner].code.goal_costs:
+    if not counts or count == 1 or aims_for_the_group(set_up, 0):
         return ""
     earned = np.mean([run.earned for run in sample.runs], axis=0)
     own, given = earned.diagonal().mean(), for_the_others(earned).mean()

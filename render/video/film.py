@@ -17,7 +17,7 @@ from render.worlds.built_in import look_of
 from sim.compiling.modes import NOTICES
 from sim.history.comparison import Comparison
 from sim.history.playhead import LogEntry
-from sim.history.set_ups import set_up_names, strategy_word
+from sim.history.set_ups import aims_for_the_group, set_up_names, strategy_word
 from sim.history.timeline import LONGEST_CAPTION
 from sim.inspection.replays.stretches import Stretch
 from sim.inspection.wording import listed
@@ -293,7 +293,10 @@ def _describe(edit: Edit, simulation: Simulation) -> str:
         return f"{words.removesuffix('forget')}All that was learned is forgotten."
     if isinstance(edit, edits.SwapLearner | edits.SetStrategy | edits.Reseed):
         whom, colon, name = words.rpartition(": ")
-        return f"{whom} is now {strategy_word(name)}." if colon else f"Now {strategy_word(name)}."
+        word = strategy_word(
+            name, all(aims_for_the_group(simulation, each) for each in edit.agents)
+        )
+        return f"{whom} is now {word}." if colon else f"Now {word}."
     return f"A change: {words}."
 
 

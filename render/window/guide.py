@@ -10,7 +10,7 @@ from render.state.view import COMPARE, DEBUG, STEP, WATCH
 from render.window.runs import OpenRuns
 from render.worlds.built_in import look_of
 from sim.history.comparison import Comparison
-from sim.history.set_ups import strategy_word
+from sim.history.set_ups import aims_for_the_group, strategy_word
 from sim.learners.external.policy import Policy
 from sim.storage.pretrained import LEARNER, has_pretrained
 from sim.strategies.weights import MUTUALISM, SELFISH
@@ -65,7 +65,8 @@ def _steps(runs: OpenRuns) -> Iterator[tuple[str, Hint]]:
     if session.view.layout == DEBUG and session.view.page == STEP:
         yield step("right", "click “Was it right?”")
     learner = simulation.learner(session.view.agent).code
-    if len(simulation.agents) > 1 and not (issubclass(learner, Policy) or learner.goal_costs):
+    unmoved = issubclass(learner, Policy) or aims_for_the_group(simulation, session.view.agent)
+    if len(simulation.agents) > 1 and not unmoved:
         mutual = simulation.strategy_name(session.view.agent) == MUTUALISM
         other = strategy_word(SELFISH if mutual else MUTUALISM)
         yield step("mutualism", f"press M to make the {agents} {other}")

@@ -14,7 +14,7 @@ from render.window import chrome
 from render.window.app import App
 from render.window.glossary.hover import hint_at_pointer, underline_terms
 from render.window.guide import Hint
-from sim.inspection.present.perception import gives_values
+from sim.inspection.present.choices import gives_values
 from sim.inspection.present.survey import survey
 
 _HINT_AFTER = 0.45  # seconds for which the pointer must rest before its hint appears

@@ -2,6 +2,7 @@
 
 import dis
 import hashlib
+import inspect
 import site
 import sys
 import sysconfig
@@ -113,6 +114,23 @@ def members(kind: type) -> dict[str, Any]:
 def member(kind: type, name: str) -> Any:
     """Return a class's attribute as it is stored, without calling `__get__`, or else MISSING."""
     return next((vars(each)[name] for each in kind.__mro__ if name in vars(each)), MISSING)
+
+
+def overrides(kind: type, base: type, name: str) -> bool:
+    """Say whether a class has its own version of a member of `base`, which can be used as that is.
+
+    A user's class may be older than the member, and use the name for something else.
+    """
+    theirs, ours = member(kind, name), member(base, name)
+    if theirs is ours or type(theirs) is not type(ours):
+        return False
+    if isinstance(ours, FunctionType | classmethod):
+        try:
+            parameters = inspect.signature(getattr(base, name)).parameters
+            inspect.signature(getattr(kind, name)).bind(*parameters)
+        except TypeError:
+            return False
+    return True
 
 
 def special_methods(kind: type) -> list[str]:

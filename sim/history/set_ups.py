@@ -10,10 +10,10 @@ from typing import NamedTuple
 from sim.engine.layout import agent_label
 from sim.history.branches import Branch
 from sim.history.playhead import LogEntry
-from sim.learners.contract.base import Learner
 from sim.learners.contract.building import learner_settings
 from sim.running import edits
 from sim.running.edits import Agents, Edit, Forget, SwapLearner
+from sim.running.simulation import Simulation
 from sim.running.transfer import PRETRAINED
 from sim.scenarios.scenario import AgentPlan, Scenario
 from sim.strategies.weights import EVERYDAY_NAMES, SELFISH
@@ -90,12 +90,24 @@ def _settings(scenario: Scenario, agent: int, learner: str) -> dict[str, Value]:
 # Naming set-ups
 
 
-def strategy_word(name: str, learner: type[Learner] = Learner) -> str:
+def aims_for_the_group(run: Scenario | Simulation, agent: int) -> bool:
+    """Say whether an agent picks its goal for the group's sake, whatever reward it counts."""
+    learner = (
+        run.learners[run.agents[agent].learner] if isinstance(run, Scenario) else run.learner(agent)
+    )
+    return bool(learner.code.goal_costs)
+
+
+def strategy_word_of(run: Scenario | Simulation, agent: int) -> str:
+    return strategy_word(run.strategy_name(agent), aims_for_the_group(run, agent))
+
+
+def strategy_word(name: str, for_the_group: bool = False) -> str:
     """Return the everyday word for a strategy, such as "selfish".
 
-    A learner that picks its goal for the group's sake is not selfish, whatever reward it counts.
+    An agent that aims for the group is not selfish, even if it counts only its own reward.
     """
-    if name == SELFISH and learner.goal_costs:
+    if name == SELFISH and for_the_group:
         return "own reward"
     return EVERYDAY_NAMES.get(name, name)
 
@@ -152,8 +164,7 @@ def _features(set_up: Scenario) -> dict[str, str]:
     agents = range(len(set_up.agents))
     learners = [plan.learner for plan in set_up.agents]
     titles = [set_up.learners[each].title for each in learners]
-    codes = [set_up.learners[each].code for each in learners]
-    strategies = [strategy_word(set_up.strategy_name(agent), codes[agent]) for agent in agents]
+    strategies = [strategy_word_of(set_up, agent) for agent in agents]
     features = {
         "learner": _summary(titles, "Mixed learners"),
         "strategy": _summary(strategies, "mixed strategies"),

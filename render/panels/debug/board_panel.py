@@ -26,7 +26,7 @@ from render.state.view import DEBUG, OFF, View, board_name, describe_board
 from render.worlds.built_in import look_of
 from render.worlds.look import ARRIVED, Sprite
 from sim.engine.layout import agent_label
-from sim.history.set_ups import strategy_word
+from sim.history.set_ups import strategy_word_of
 from sim.learners.external.policy import Policy
 from sim.plugins.failures import result_or_error
 from sim.running.edits.momentary import gauge_range, loose_things
@@ -51,7 +51,7 @@ def describe_learners(simulation: Simulation) -> str:
 def _describe_strategy(simulation: Simulation, agent: int) -> str:
     """Name an agent's strategy. A policy learns nothing, so its weights would say nothing."""
     code = simulation.learner(agent).code
-    return "" if issubclass(code, Policy) else strategy_word(simulation.strategy_name(agent), code)
+    return "" if issubclass(code, Policy) else strategy_word_of(simulation, agent)
 
 
 @dataclass

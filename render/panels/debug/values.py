@@ -57,6 +57,7 @@ def draw_values(
             canvas.regions.append(Region(cell, found.actions[action]))
 
     values = [value for table in found.tables for value in table.values if value is not None]
+    values = values or [value for value in found.means if value is not None]
     low, high = min([0.0, *values]), max(values, default=0.0)
     room, write = max(int((box.height + 1) // _LEAST_ROW), 1), aligned(values)
     rows = _rows_on_show(found, room)
@@ -75,7 +76,8 @@ def draw_values(
             hint = f"“{words}” saw: {'; '.join(found.tables[index].saw)}."
         hint += " Click to draw it on the board, and to see what it learned."
         if not in_tables:
-            hint = "Its learner worked these out for this choice. Click for those of every cell."
+            hint = "Its learner worked these out for this choice."
+            hint += "" if index is None else " Click for those of every cell."
         widgets.list_row(canvas, name, hint, partial(view.show_values, index))
         won = index == found.winner
         canvas.text(words, name, SMALL, theme.text if won else theme.muted)

@@ -19,6 +19,7 @@ from sim.inspection.present.choices import without_tables
 from sim.inspection.present.explanation import relationships
 from sim.inspection.questions.provenance import ChainLink
 from sim.inspection.questions.remarks import Remark, finding_endings, on_costs, on_endings
+from sim.inspection.questions.sways import has_inputs
 from sim.inspection.questions.value_history import LEAST
 from sim.inspection.wording import figure
 
@@ -49,7 +50,8 @@ class LifePage(ValuePage):
         if not self._has_value:
             words = "Pause on a step, or click any learned number, to see its life."
             if problem := without_tables(self.simulation.learner(self.view.agent)):
-                words = f"{problem} “This step” shows what swayed a choice, if it has inputs."
+                sways = has_inputs(self.simulation, self.view.agent)
+                words = f"{problem} “This step” shows what swayed a choice." if sways else problem
             row, body = widgets.panel(canvas, box).cut_top(parts.BUTTONS)
             draw_value_tabs(canvas, row, self, None)
             parts.draw_note(canvas, body, words)

@@ -19,6 +19,7 @@ from render.state.questions import Questions
 from render.state.tracked_value import TrackedValue
 from sim.charts.axis import compact
 from sim.engine.layout import NONE, agent_label
+from sim.inspection.present.choices import rates_actions
 from sim.inspection.questions.trade_offs import about
 from sim.inspection.questions.what_if import Prospect, WhatIf, judging_last_choice
 from sim.inspection.replays.rollouts import PATH_STEPS, Interval
@@ -79,7 +80,7 @@ class RightPage(ValuePage):
         found = self.result(canvas, box, self._judgement)
         if not found:
             return None
-        story, verdict = f"{found.deed} {found.effect}", _verdict(world, found, agent)
+        story, verdict = f"{found.deed} {found.effect}", _verdict(self.simulation, found, agent)
         worst = self.debugger.worst_choices
         about_others = worst.for_others if worst and rank is not None else bool(found.reason)
         meetings = None if about_others else self.meetings and self.meetings.result
@@ -207,11 +208,14 @@ def _draw_searches(canvas: Canvas, row: Box, shown: str) -> None:
         widgets.button(canvas, slot, button)
 
 
-def _verdict(world: AnyWorld, found: WhatIf, agent: int) -> str:
-    held = found.prospects[found.chosen]
+def _verdict(simulation: Simulation, found: WhatIf, agent: int) -> str:
+    world, held = simulation.world, found.prospects[found.chosen]
     words = f"It believes {figure(held.believed)}, and really gets {figure(held.mean)}."
     if math.isnan(held.believed):
         words = f"Its learner has no beliefs. It really gets {figure(held.mean)}."
+    elif rates_actions(simulation, agent):
+        words = f"Its policy's rating, {figure(held.believed)}, need not be a reward. "
+        words += f"It really gets {figure(held.mean)}."
     failures = [each.words for each in world.happened(world.agents[agent]) if each.failure]
     if len(found.prospects) == 1:
         return f"{words} It had no other choice."
@@ -275,7 +279,8 @@ def _draw_key(canvas: Canvas, box: Box, simulation: Simulation, agent: int, othe
     canvas.text(canvas.first_that_fits(lines, title, STRONG), title, STRONG, align=CENTER)
     canvas.regions.append(Region(title, hint))
     color = theme.agents[agent]
-    marks = ("believed", theme.panel, theme.text), ("in fact", color, color)
+    held = "rated" if rates_actions(simulation, agent) else "believed"
+    marks = (held, theme.panel, theme.text), ("in fact", color, color)
     width = sum(canvas.width_of(words, SMALL) + 32 for words, *_ in marks)
     row = Box.around(row.center, min(width, row.width), row.height)
     for words, inside, rim in marks:

@@ -15,7 +15,7 @@ from render.panels.watch.earnings import draw_arrows, draw_earnings_table, earni
 from render.panels.watch.trust import draw_trust
 from render.seeds.reasons import for_the_others
 from render.state.view import View
-from sim.history.set_ups import strategy_word
+from sim.history.set_ups import strategy_word_of
 from sim.history.timeline import Timeline
 from sim.inspection.questions.value_history import ValueHistory
 from sim.running.simulation import Simulation
@@ -58,10 +58,7 @@ def draw_relations_panel(
 
 def _draw_strategy(canvas: Canvas, row: Box, shown: Simulation, view: View) -> Box:
     """Name the strategy at the right of the row, and return the room that is left."""
-    names = {
-        strategy_word(shown.strategy_name(agent), shown.learner(agent).code)
-        for agent in view.targets(shown)
-    }
+    names = {strategy_word_of(shown, agent) for agent in view.targets(shown)}
     name = names.pop() if len(names) == 1 else "mixed"
     name = "own weights" if name.startswith("(") else name
     if canvas.has_controls:

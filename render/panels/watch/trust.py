@@ -16,7 +16,7 @@ from sim.charts.description import CurveChart, EndResult, Line, thinned
 from sim.engine.curves import Floats
 from sim.engine.layout import agent_label
 from sim.history.timeline import Timeline
-from sim.inspection.present.explanation import relationships
+from sim.inspection.present.explanation import relationships, weight_name
 from sim.inspection.questions.value_history import NO_BEST, Subject, ValueHistory, recording_history
 from sim.plugins.failures import result_or_error
 from sim.running.edits import ChangeMap, Forget, SetStrategy, SwapLearner
@@ -55,7 +55,7 @@ def draw_trust(canvas: Canvas, box: Box, timeline: Timeline, history: ValueHisto
     made = timeline.log[: timeline.playhead.applied]
     first = max((each.episodes for each in made if isinstance(each.edit, _FRESH_STARTS)), default=0)
     adaptations = filter(None, map(simulation.adaptation, range(len(simulation.agents))))
-    name = simulation.scenario.strategies[next(adaptations)].code.weight_name
+    name = weight_name(simulation.scenario.strategies[next(adaptations)].code)
     plots = {
         "reward, by episode": partial(_rewards, simulation, first),
         f"{name}, by episode": partial(_trust, simulation, first, history),

@@ -9,7 +9,7 @@ from render.charts.measure import unit_of, written
 from render.worlds.built_in import look_of
 from sim.engine.layout import NONE, agent_label
 from sim.experiments.samples import SAMPLE_SEEDS, USUAL_PERCENTILES, Sample
-from sim.history.set_ups import strategy_word
+from sim.history.set_ups import strategy_word_of
 from sim.inspection.present.choices import goal_costs, table_names
 from sim.inspection.present.explanation import Explanation, explain, relationships
 from sim.inspection.wording import figure, listed
@@ -186,7 +186,7 @@ class RunFacts:
         simulation = self.simulation
         learners = [simulation.learner(each) for each in self._agents]
         words = (
-            f"{learner.title} ({strategy_word(simulation.strategy_name(agent), learner.code)})"
+            f"{learner.title} ({strategy_word_of(simulation, agent)})"
             for agent, learner in enumerate(learners)
         )
         return f"This run has {listed(words)}, on “{simulation.scenario.name}”."

@@ -13,7 +13,7 @@ from render.state.player import DEFAULT_SPEED, FLAT_OUT
 from render.window.app import App
 from sim.engine.layout import agent_label
 from sim.history.comparison import MOST_BOARDS
-from sim.history.set_ups import strategy_word
+from sim.history.set_ups import aims_for_the_group, strategy_word
 from sim.plugins.plugin import StrategyPlugin
 from sim.scenarios.reading import default_scenario, load_scenario
 from sim.scenarios.scenario import Scenario
@@ -89,10 +89,10 @@ class Menus:
         session = self._app.session
         simulation, scenario = session.simulation, session.simulation.scenario
         in_use = {simulation.strategy_name(agent) for agent in session.edits.targets}
-        learner = simulation.learner(session.view.agent).code
+        for_the_group = aims_for_the_group(simulation, session.view.agent)
 
         def item(name: str, plugin: StrategyPlugin) -> MenuItem:
-            word, stance = strategy_word(name, learner), starting_stance(plugin.code)
+            word, stance = strategy_word(name, for_the_group), starting_stance(plugin.code)
             if name in scenario.adaptations:
                 about, known_as = plugin.idea, name
             else:

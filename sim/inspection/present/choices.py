@@ -8,7 +8,9 @@ import numpy as np
 from sim.engine.layout import MADE_VIEW, NONE, Turn, agent_label
 from sim.engine.senses import key_of
 from sim.engine.tables import table_number
+from sim.learners.contract.base import Learner
 from sim.learners.contract.observation import MADE_BITS
+from sim.learners.external.policy import Policy
 from sim.plugins.plugin import LearnerPlugin
 from sim.running.addresses import Address, tables_in_use
 from sim.running.simulation import Simulation
@@ -27,15 +29,38 @@ def chooser(simulation: Simulation, agent: int) -> LearnerPlugin | None:
     return None if number == NONE else list(simulation.learners.values())[number]
 
 
+def keeps_tables(code: type[Learner]) -> bool:
+    """Say whether a learner has values in tables. A policy has a table, but never writes in it."""
+    learns = (code.learn, code.end_episode) != (Policy.learn, Policy.end_episode)
+    return code.tables != "none" and learns
+
+
+def gives_values(code: type[Learner]) -> bool:
+    """Say whether a learner has values to show, in tables or from its own `action_values`."""
+    own = code.tables == "none" and code.action_values is not Learner.action_values
+    return own or keeps_tables(code)
+
+
+def has_beliefs(simulation: Simulation, agent: int) -> bool:
+    """Say whether an agent has values, or gave numbers of its own for its last choice."""
+    return gives_values(simulation.learner(agent).code) or bool(simulation.turns[agent].combined)
+
+
+def rates_actions(simulation: Simulation, agent: int) -> bool:
+    """Say whether an agent's numbers are a policy's ratings, which need not be expected rewards."""
+    code = (chooser(simulation, agent) or simulation.learner(agent)).code
+    return issubclass(code, Policy) and not gives_values(code)
+
+
 def chose_by_tables(simulation: Simulation, agent: int) -> bool:
     learner = chooser(simulation, agent)
-    return learner is not None and learner.code.tables != "none"
+    return learner is not None and keeps_tables(learner.code)
 
 
 def without_tables(learner: LearnerPlugin) -> str:
     """Return why questions about tables do not apply to a learner, or "" if they do."""
     words = f"This does not apply to {learner.title}, which keeps no tables of values."
-    return words if learner.code.tables == "none" else ""
+    return "" if keeps_tables(learner.code) else words
 
 
 def table_names(simulation: Simulation, agent: int) -> dict[str, int]:

@@ -7,16 +7,17 @@ from html import escape
 
 import numpy as np
 
+from sim.compiling.reflection import overrides
 from sim.engine import layout
 from sim.engine.layout import NONE, Agent, Turn, agent_label, view_of
-from sim.inspection.present.choices import chosen_row, describe_view
-from sim.inspection.present.perception import gives_values
+from sim.inspection.present.choices import chosen_row, describe_view, gives_values, keeps_tables
 from sim.learners.contract.base import Learner
 from sim.learners.contract.explanations import Aim, LateUpdate, Share, Update, number
 from sim.plugins.failures import running_code_of
 from sim.records.record import fields_of
 from sim.running.simulation import Simulation
 from sim.running.table_keys import view_names
+from sim.strategies.base import Strategy
 from sim.worlds.contract.building import AnyWorld
 
 MANNERS = {
@@ -228,7 +229,7 @@ def explain(simulation: Simulation, agent: int) -> Explanation | None:
         )
         for index, view in enumerate(views)
     ]
-    if plugin.code.tables == "none":
+    if not keeps_tables(plugin.code):
         values = [each if gives_values(plugin.code) else None for each in tables[0].values]
         tables = [replace(tables[0], saw=[], values=values, written=[])]
     means = _legal_values(simulation, turn, layout.COMBINED) if turn.combined else []
@@ -289,10 +290,15 @@ def relationships(simulation: Simulation, agent: int) -> list[Relationship]:
     return found
 
 
+def weight_name(code: type[Strategy]) -> str:
+    """Return what a strategy calls its weights. A user's may use that name for something else."""
+    return code.weight_name if overrides(code, Strategy, "weight_name") else Strategy.weight_name
+
+
 def weight_words(simulation: Simulation, agent: int) -> str:
     """Return the words before another agent's letter: "weight on", or such as "trust in"."""
     strategy = simulation.adaptation(agent)
-    name = simulation.scenario.strategies[strategy].code.weight_name if strategy else "weight"
+    name = weight_name(simulation.scenario.strategies[strategy].code) if strategy else "weight"
     return "weight on" if name == "weight" else f"{name} in"
 
 

@@ -6,7 +6,6 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.compiling.primitives import HookError, call_hook
-from sim.learners.contract.base import Learner
 from sim.learners.contract.building import learner_inputs
 from sim.learners.contract.inputs import InputGroup, Inputs
 from sim.plugins.failures import running_code_of
@@ -28,11 +27,6 @@ class Sway(NamedTuple):
     seen: SeenGroup
     values_without: NDArray[np.float64]  # with those inputs off; −∞ for an action that is not legal
     lead: float  # what they add to the action's lead over the best other legal action
-
-
-def gives_values(code: type[Learner]) -> bool:
-    """Say whether a learner has values to show, in tables or from its own `action_values`."""
-    return code.tables != "none" or code.action_values is not Learner.action_values
 
 
 class Perception:

@@ -1,6 +1,7 @@
 """Says in plain sentences why an agent acted as it did. Each follows from an explanation."""
 
 from sim.engine import layout
+from sim.inspection.present.choices import rates_actions
 from sim.inspection.present.explanation import MANNERS, Explanation
 from sim.inspection.wording import figure, listed
 from sim.learners.contract.explanations import Aim
@@ -15,7 +16,7 @@ _MOST_CELLS = 20_000  # On a larger map, finding distances would take longer tha
 
 def plain_reasons(simulation: Simulation, agent: int, found: Explanation) -> list[str]:
     """Return the sentences, with the main one first. An aim matters more than a single step."""
-    sentences = [_why_the_action(found)]
+    sentences = [_why_the_action(found, rates_actions(simulation, agent))]
     if found.failure:
         sentences.append(f"But it {found.failure}.")
     elif deeds := [each.words for each in simulation.world.events if each.words in found.events]:
@@ -25,7 +26,7 @@ def plain_reasons(simulation: Simulation, agent: int, found: Explanation) -> lis
     return [*sentences, *filter(None, [_whose_reward(simulation, agent, found)])]
 
 
-def _why_the_action(found: Explanation) -> str:
+def _why_the_action(found: Explanation, is_rating: bool) -> str:
     did, best = f"{found.agent} {found.did}", found.best_actions
     if found.reason:
         return f"{did}. Its reason: {found.reason.rstrip('.')}."
@@ -34,7 +35,7 @@ def _why_the_action(found: Explanation) -> str:
     if found.manner in (MANNERS[layout.GREEDY], MANNERS[layout.TIE]):
         if not found.has_values:
             return f"{did} by lot."
-        return f"{did} {_for_its_value(found)}."
+        return f"{did} {_for_its_value(found, is_rating)}."
     how = {
         MANNERS[layout.EXPLORING]: "by chance: it was exploring",
         MANNERS[layout.STEERED]: "because you steered it",
@@ -43,9 +44,10 @@ def _why_the_action(found: Explanation) -> str:
         return f"{did} {how}."
     if len(best) == sum(each is not None for each in found.deciding):
         return f"{did} {how}. All its actions were in a tie."
+    number = "rating" if is_rating else "value"
     if best == [found.action]:
-        return f"{did} {how}. That also had its highest value."
-    return f"{did} {how}. Its highest value was for {_named(found, best)}."
+        return f"{did} {how}. That also had its highest {number}."
+    return f"{did} {how}. Its highest {number} was for {_named(found, best)}."
 
 
 def _named(found: Explanation, actions: list[int]) -> str:
@@ -53,10 +55,12 @@ def _named(found: Explanation, actions: list[int]) -> str:
     return listed(names) if 0 < len(names) <= 3 else f"{len(names)} actions"
 
 
-def _for_its_value(found: Explanation) -> str:
+def _for_its_value(found: Explanation, is_rating: bool) -> str:
     value = found.deciding[found.action] or 0.0
     if len(found.best_actions) > 1:
         tied = _named(found, found.best_actions)
+        if is_rating:
+            return f"by lot: its policy gives the same rating, {figure(value)}, to {tied}"
         return f"by lot: it expects the same reward, {figure(value)}, from {tied}"
     # Tables that compete each offer their values, so the runner-up may be in another table.
     rows = [found.deciding] if found.means or found.aim else [each.values for each in found.tables]
@@ -66,7 +70,8 @@ def _for_its_value(found: Explanation) -> str:
         for action, each in enumerate(row)
         if each is not None and each < value and action != found.action
     ]
-    words = f"because it expects the most reward from that: {figure(value)}"
+    why = "its policy rates that highest" if is_rating else "it expects the most reward from that"
+    words = f"because {why}: {figure(value)}"
     if not rivals:
         return words
     second, action = max(rivals)

@@ -13,7 +13,7 @@ from sim.engine.layout import NONE, view_of
 from sim.engine.loop import Controller, Engine
 from sim.engine.senses import key_of
 from sim.engine.tables import VALUES, VISITS
-from sim.inspection.present.perception import gives_values
+from sim.inspection.present.choices import gives_values
 from sim.records.fields import Span, field, link
 from sim.records.record import Record
 from sim.running.simulation import Simulation

@@ -77,8 +77,12 @@ class AgentRoutes(Printed):
     counts: NDArray[np.int64]
     entries: NDArray[np.int64]  # (rows, columns): moves into each cell
     time: NDArray[np.int64]  # (rows, columns): steps that ended in each, standing still included
+    note: str = ""  # why it covers fewer episodes than were asked for
 
     def __str__(self) -> str:
+        return f"{self._entries_text()}\n{self.note}".rstrip("\n")
+
+    def _entries_text(self) -> str:
         title = f"How often {self.agent} entered each cell in {episode_range(*self.episodes)}"
         if max(self.entries.shape) > _WIDEST_PRINTED:
             busiest = np.argsort(-self.entries, axis=None, kind="stable")[:_WIDEST_PRINTED].tolist()
@@ -92,8 +96,10 @@ class AgentRoutes(Printed):
 
 def following_routes(timeline: Timeline, episodes: EpisodeRange) -> Job[list[AgentRoutes]]:
     """Count each agent's moves. If each episode has a map of its own, only the last counts."""
-    if timeline.simulation.world.setting("new_maps"):
+    note = ""
+    if timeline.simulation.world.setting("new_maps") and episodes[0] < episodes[1]:
         episodes = episodes[1], episodes[1]
+        note = "With new_maps each episode has another map, so only the last is counted."
     layout, count = timeline.simulation.scenario.map, len(timeline.simulation.agents)
     time = np.zeros((count, layout.height, layout.width), np.int64)
     moves = [Counter[int]() for _ in range(count)]  # Each key packs an origin and a destination.
@@ -114,7 +120,9 @@ def following_routes(timeline: Timeline, episodes: EpisodeRange) -> Job[list[Age
         origins, ends = map(_positions, np.divmod(keys, 1 << _CELL_BITS))
         entries, label = np.zeros_like(time[agent]), agent_label(agent)
         np.add.at(entries, tuple(ends.T), counts)
-        found.append(AgentRoutes(label, episodes, origins, ends, counts, entries, time[agent]))
+        found.append(
+            AgentRoutes(label, episodes, origins, ends, counts, entries, time[agent], note)
+        )
         yield 1.0
     return found
 

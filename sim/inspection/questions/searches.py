@@ -14,7 +14,7 @@ from sim.engine.curves import Floats
 from sim.engine.grid import position
 from sim.engine.layout import EXPLORING, ONLY_CHOICE, STEERED, agent_label
 from sim.history.timeline import Timeline
-from sim.inspection.present.perception import gives_values
+from sim.inspection.present.choices import has_beliefs
 from sim.inspection.questions.what_if import WhatIf, judging
 from sim.inspection.replays import rollouts, stretches
 from sim.inspection.replays.rollouts import USUAL_REPLAYS, ChoicePoint, Interval
@@ -144,7 +144,7 @@ def finding_misjudgements(
     One return is only a single sample, so each suspect is then measured with replays.
     Choices at which nothing could be done any more are left out.
     """
-    agents = [each for each in agents if gives_values(timeline.simulation.learner(each).code)]
+    agents = [each for each in agents if has_beliefs(timeline.simulation, each)]
     if not agents:
         raise UserError("This does not apply: a learner that gives no values has no beliefs.")
     choices = yield from scaled(_listing_choices(timeline, agents, episodes), 0, 0.2)

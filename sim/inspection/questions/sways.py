@@ -11,9 +11,9 @@ import numpy as np
 from sim.engine import grid
 from sim.engine.layout import agent_label
 from sim.history.timeline import Timeline
-from sim.inspection.present.choices import chooser, last_turn
+from sim.inspection.present.choices import chooser, gives_values, last_turn
 from sim.inspection.present.explanation import Explanation, explain
-from sim.inspection.present.perception import Perception, Sway, gives_values
+from sim.inspection.present.perception import Perception, Sway
 from sim.inspection.replays.stretches import copying_before
 from sim.inspection.wording import Printed, columns
 from sim.running.simulation import Simulation

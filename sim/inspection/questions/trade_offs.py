@@ -11,7 +11,7 @@ import numpy as np
 
 from sim.engine.curves import Floats
 from sim.engine.layout import agent_label
-from sim.history.set_ups import strategy_word
+from sim.history.set_ups import strategy_word_of
 from sim.inspection.replays.rollouts import ChoicePoint, Interval, Rollouts, clearly_best
 from sim.inspection.wording import figure, listed
 from sim.running.simulation import Simulation
@@ -183,7 +183,7 @@ class Account(NamedTuple):
         simulation, agent, who = self.simulation, self.agent, self._who
         weights = simulation.weights(agent)
         own, rest = weights[agent], {*weights[:agent], *weights[agent + 1 :]}
-        name = strategy_word(simulation.strategy_name(agent))
+        name = strategy_word_of(simulation, agent)
         caused = simulation.learner_state(agent).counts_caused
         limit = ", as far as its own actions pay them" if caused else ""
         if own > 0 and rest == {0}:

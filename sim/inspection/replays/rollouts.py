@@ -9,8 +9,7 @@ from numpy.typing import NDArray
 
 from sim.engine.curves import Floats
 from sim.engine.layout import COMBINED, NONE
-from sim.inspection.present.choices import actions_in
-from sim.inspection.present.perception import gives_values
+from sim.inspection.present.choices import actions_in, has_beliefs
 from sim.inspection.replays.sandbox import Sandbox
 from sim.inspection.wording import figure
 from sim.running.recording import Columns, Recording, field_taps
@@ -96,7 +95,7 @@ class ChoicePoint:
             simulation.advance(1)
         self.believed: list[float] = beliefs(recording.take())[0].tolist()
         self.taken = int(simulation.agents[agent].action)
-        if not (gives_values(simulation.learner(agent).code) or simulation.turns[agent].combined):
+        if not has_beliefs(simulation, agent):
             self.believed = [math.nan] * len(self.believed)
         self.legal = actions_in(simulation.turns[agent].allowed, simulation.world)
 

@@ -33,3 +33,13 @@ class WallShy(symbiolab.Learner):
 
     def learn(self, step):
         pass
+
+
+class Rater(symbiolab.Policy):
+    def act(self, observation, now):
+        return [0.7, 0.1, 0.15, 0.05]
+
+
+class Driver(symbiolab.Policy):
+    def act(self, observation, now):
+        return 0

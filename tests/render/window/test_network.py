@@ -27,6 +27,8 @@ def tableless(name):
     ("name", "said"),
     [
         ("WallShy", ["What swayed it", "It believes", "would do if it stood here"]),
+        ("Rater", ["its policy rates that highest", "need not be a reward", "Rater gives its"]),
+        ("Driver", ["gives its actions no values", "has no beliefs", "Driver gives its"]),
         ("Wanderer", ["gives its actions no values", "has no beliefs", "Wanderer gives its"]),
     ],
 )

@@ -77,3 +77,18 @@ def test_the_example_brings_what_it_learned(capsys, tmp_path, monkeypatch):
         for each in (learner, "q")
     )
     assert trained > 3 * blank
+
+
+@pytest.mark.parametrize("answer", [4, [0.0, 0.0, 0.0, 0.0, 7.0]])
+def test_its_unused_table_is_never_shown(answer):
+    run = symbiolab.Run("coins", learner=policy("flat", lambda now: answer)).step(3)
+    for question in run.values, run.tables, run.value_history, run.follow_value, run.where_else:
+        with pytest.raises(symbiolab.UserError, match=r"no values|does not apply"):
+            question("a")
+    rows = [name for _, name, _ in run.explain("a").rows()]
+    judged = run.was_it_right("a", 2)
+    if answer == 4:
+        assert (rows, "has no beliefs" in judged.verdict) == ([], True)
+    else:
+        assert (rows, judged.prospects["stay"].believed) == (["policy"], 7)
+        assert "need not be a reward" in judged.verdict

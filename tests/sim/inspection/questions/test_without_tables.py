@@ -75,6 +75,7 @@ def test_the_command_explains_a_network(capsys):
 
 def test_on_new_maps_routes_are_of_one_episode_and_cells_are_not_compared():
     run = Run("garbage", settings={"new_maps": True}).train(3)
+    assert str(run.routes("a")).endswith("so only the last is counted.")
     routes = run.routes("a")
     assert (routes.episodes, np.sum(routes.time)) == ((3, 3), 100)
     with pytest.raises(UserError, match="does not apply to new maps"):
