@@ -74,7 +74,7 @@ def _steps(runs: OpenRuns) -> Iterator[tuple[str, Hint]]:
     if all_use_pretrained(simulation) and session.view.layout == WATCH:
         yield touch
     yield step(DEBUG, f"click one of the {agents} to see why it acts")
-    if len(simulation.agents) > 1:
+    if len(simulation.agents) > 1 and not issubclass(learner, Policy):
         yield step("dilemma", "ask “Is it a dilemma?”")
     yield step("compare-learners", "click here to compare every learner")
     if has_pretrained(simulation.scenario) and not all_use_pretrained(simulation):

@@ -13,6 +13,7 @@ from render.drawing.canvas import RIGHT, Canvas, Region
 from render.drawing.text import FIGURES, SMALL
 from render.state.view import View
 from sim.learners.contract.building import learner_settings
+from sim.plugins.failures import result_or_error
 from sim.running.simulation import Simulation
 from sim.support.settings import NOT_SIMULATED, Setting, Value
 
@@ -46,7 +47,7 @@ class SettingsTab:
             of_world = simulation.scenario.world_settings.values()
             settings = sorted(of_world, key=lambda each: each.name in NOT_SIMULATED)
         else:
-            settings = sorted(learner_settings(simulation.learner(view.agent).code), key=_is_switch)
+            settings = sorted(_in_use(simulation, view.agent), key=_is_switch)
         changeable = [each for each in settings if not each.fixed or each.name == "new_maps"]
         for setting, row in widgets.scrolled(canvas, box, view.scroll, changeable, _ROW):
             draw = self._draw_switch if _is_switch(setting) else self._draw_number
@@ -101,3 +102,11 @@ def _slider_range(setting: Setting, usual: float) -> tuple[float, float]:
         return max(setting.low, _SLOWEST_DECAY), 1
     reach = max(_REACH * abs(usual), 10 if setting.kind is int else 1)
     return max(setting.low, -reach), min(setting.high, reach)
+
+
+def _in_use(simulation: Simulation, agent: int) -> list[Setting]:
+    """Return the learner's settings, but for those that have no effect, such as a network's α."""
+    learner, value = simulation.learner(agent), partial(simulation.value, agent=agent)
+    idle = result_or_error(learner.name, partial(learner.code.idle_settings, value))
+    settings = learner_settings(learner.code)
+    return [each for each in settings if isinstance(idle, str) or each.name not in idle]

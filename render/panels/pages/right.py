@@ -19,7 +19,7 @@ from render.state.questions import Questions
 from render.state.tracked_value import TrackedValue
 from sim.charts.axis import compact
 from sim.engine.layout import NONE, agent_label
-from sim.inspection.present.choices import rates_actions
+from sim.inspection.present.choices import plays_a_policy
 from sim.inspection.questions.trade_offs import about
 from sim.inspection.questions.what_if import Prospect, WhatIf, judging_last_choice
 from sim.inspection.replays.rollouts import PATH_STEPS, Interval
@@ -213,7 +213,7 @@ def _verdict(simulation: Simulation, found: WhatIf, agent: int) -> str:
     words = f"It believes {figure(held.believed)}, and really gets {figure(held.mean)}."
     if math.isnan(held.believed):
         words = f"Its learner has no beliefs. It really gets {figure(held.mean)}."
-    elif rates_actions(simulation, agent):
+    elif plays_a_policy(simulation, agent):
         words = f"Its policy's rating, {figure(held.believed)}, need not be a reward. "
         words += f"It really gets {figure(held.mean)}."
     failures = [each.words for each in world.happened(world.agents[agent]) if each.failure]
@@ -257,8 +257,9 @@ def _on_credit(simulation: Simulation, agent: int) -> str:
     if len(simulation.agents) == 1 or not simulation.learner_state(agent).counts_caused:
         return ""
     who = agent_label(agent)
+    why = "" if plays_a_policy(simulation, agent) else f", as {who} learns from that"
     return (
-        f"The last column is only what {who}'s own actions bring, as {who} learns from that. "
+        f"The last column is only what {who}'s own actions bring{why}. "
         f"The bars also hold what the others go on to do, to {who} and for themselves."
     )
 
@@ -279,7 +280,7 @@ def _draw_key(canvas: Canvas, box: Box, simulation: Simulation, agent: int, othe
     canvas.text(canvas.first_that_fits(lines, title, STRONG), title, STRONG, align=CENTER)
     canvas.regions.append(Region(title, hint))
     color = theme.agents[agent]
-    held = "rated" if rates_actions(simulation, agent) else "believed"
+    held = "rated" if plays_a_policy(simulation, agent) else "believed"
     marks = (held, theme.panel, theme.text), ("in fact", color, color)
     width = sum(canvas.width_of(words, SMALL) + 32 for words, *_ in marks)
     row = Box.around(row.center, min(width, row.width), row.height)

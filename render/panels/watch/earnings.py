@@ -18,6 +18,7 @@ from render.worlds.built_in import look_of
 from sim.engine.curves import Floats
 from sim.engine.layout import agent_label
 from sim.history.timeline import Timeline
+from sim.inspection.present.choices import plays_a_policy
 from sim.running.simulation import Simulation
 from sim.strategies.weights import stance_of
 
@@ -61,13 +62,17 @@ def _relation(
     """Return what one agent earns for another if they are `paying`, or else its weight on it."""
     who, whom, weight = agent_label(source), agent_label(target), simulation.weights(source)[target]
     times = f"× {weight:.2g}".replace("-", "−")
+    fixed = plays_a_policy(simulation, source)
+    if fixed and not paying:
+        return Relation(0, f"{who}'s policy heeds no weights")
     if not paying:
         words = f"counts {whom}'s reward {times}" if weight else f"ignores {whom}'s reward"
         return Relation(weight / 2, f"{who} {words}")
     amount = float(found.amounts[source, target])
     words = effect_on_another(source, target, amount)
     counted = {0.0: "ignores it", 1.0: "counts it"}.get(weight, f"counts it {times}")
-    return Relation(_strength_of(simulation, amount), f"{words} {found.period}, and {counted}")
+    words = f"{words} {found.period}" + ("" if fixed else f", and {counted}")
+    return Relation(_strength_of(simulation, amount), words)
 
 
 def _hint(simulation: Simulation, found: Earnings, paying: bool, agent: int) -> str:

@@ -46,8 +46,8 @@ def has_beliefs(simulation: Simulation, agent: int) -> bool:
     return gives_values(simulation.learner(agent).code) or bool(simulation.turns[agent].combined)
 
 
-def rates_actions(simulation: Simulation, agent: int) -> bool:
-    """Say whether an agent's numbers are a policy's ratings, which need not be expected rewards."""
+def plays_a_policy(simulation: Simulation, agent: int) -> bool:
+    """Say whether an agent plays a policy, which heeds no weights and at most rates actions."""
     code = (chooser(simulation, agent) or simulation.learner(agent)).code
     return issubclass(code, Policy) and not gives_values(code)
 

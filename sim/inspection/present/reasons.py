@@ -1,7 +1,7 @@
 """Says in plain sentences why an agent acted as it did. Each follows from an explanation."""
 
 from sim.engine import layout
-from sim.inspection.present.choices import rates_actions
+from sim.inspection.present.choices import plays_a_policy
 from sim.inspection.present.explanation import MANNERS, Explanation
 from sim.inspection.wording import figure, listed
 from sim.learners.contract.explanations import Aim
@@ -16,7 +16,7 @@ _MOST_CELLS = 20_000  # On a larger map, finding distances would take longer tha
 
 def plain_reasons(simulation: Simulation, agent: int, found: Explanation) -> list[str]:
     """Return the sentences, with the main one first. An aim matters more than a single step."""
-    sentences = [_why_the_action(found, rates_actions(simulation, agent))]
+    sentences = [_why_the_action(found, plays_a_policy(simulation, agent))]
     if found.failure:
         sentences.append(f"But it {found.failure}.")
     elif deeds := [each.words for each in simulation.world.events if each.words in found.events]:

@@ -98,7 +98,7 @@ def finding_sways(timeline: Timeline, agent: int) -> Job[Sways]:
 
 def _describe(action: str, influences: list[Influence]) -> str:
     if not any(each.lead for each in influences):
-        return "Its values do not depend on any of these inputs."
+        return "Turning these inputs off changes nothing: it may read senses or cells directly."
     first = influences[0]
     if first.lead <= 0:
         return f"No single input speaks for “{action}”."

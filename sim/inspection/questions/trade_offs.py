@@ -12,6 +12,7 @@ import numpy as np
 from sim.engine.curves import Floats
 from sim.engine.layout import agent_label
 from sim.history.set_ups import strategy_word_of
+from sim.inspection.present.choices import plays_a_policy
 from sim.inspection.replays.rollouts import ChoicePoint, Interval, Rollouts, clearly_best
 from sim.inspection.wording import figure, listed
 from sim.running.simulation import Simulation
@@ -181,6 +182,8 @@ class Account(NamedTuple):
 
     def _weighing(self) -> str:
         simulation, agent, who = self.simulation, self.agent, self._who
+        if plays_a_policy(simulation, agent):
+            return f"{who} plays a policy, so its weights here do not sway it."
         weights = simulation.weights(agent)
         own, rest = weights[agent], {*weights[:agent], *weights[agent + 1 :]}
         name = strategy_word_of(simulation, agent)

@@ -11,7 +11,7 @@ import numpy as np
 from sim.engine.grid import position
 from sim.engine.layout import agent_label
 from sim.history.timeline import Timeline
-from sim.inspection.present.choices import last_turn, rates_actions
+from sim.inspection.present.choices import last_turn, plays_a_policy
 from sim.inspection.questions import trade_offs
 from sim.inspection.questions.trade_offs import Account, HiddenCost, TradeOff
 from sim.inspection.replays.rollouts import (
@@ -140,7 +140,7 @@ def judging(
     )
     if math.isnan(prospect.believed):
         verdict = f"{who} has no beliefs, but “{names[chosen]}” is worth {figure(prospect.mean)}. "
-    elif rates_actions(copy, agent):
+    elif plays_a_policy(copy, agent):
         verdict = (
             f"{who}'s policy rates “{names[chosen]}” {figure(prospect.believed)}, which need not "
             f"be a reward. It is really worth {figure(prospect.mean)}. "

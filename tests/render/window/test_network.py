@@ -110,3 +110,17 @@ def test_the_editor_opens_the_episodes_map_and_plays_the_drawing(start):
     window.press("Enter")
     assert [(type(each), each.on) for each in edits(window)] == [(SetNewMaps, False)]
     assert window.simulation.world.layout == drawn
+
+
+def test_a_setting_that_a_network_ignores_is_not_offered(start):
+    window = start("garbage")
+    window.click("Settings")
+    assert "learning rate" in window.text
+    window.press("5")
+    assert ("learning rate" in window.text, "network rate" in window.text) == (False, True)
+
+
+def test_a_policy_is_not_said_to_weigh_rewards(start):
+    window = start(tableless("Driver"), layout=WATCH)
+    assert "A's policy heeds no weights" in window.text
+    assert "ignores" not in window.text
