@@ -3,7 +3,7 @@
 from random import Random
 
 from benchmarks.measuring import report, seconds_for
-from sim.engine.layout import AGENT_NAMES
+from sim.engine.layout import AGENT_LETTERS
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import read_scenario
 from sim.scenarios.scenario import Scenario
@@ -11,7 +11,7 @@ from sim.scenarios.scenario import Scenario
 
 def large_scenario(world: str, side: int, agents: int, trash: int) -> Scenario:
     """Return an open square map with everything placed at random."""
-    things = AGENT_NAMES[:agents] + "12345678"[:agents]
+    things = AGENT_LETTERS[:agents] + "12345678"[:agents]
     if world == "garbage":
         things += "*" * trash + "+"
     cells = "".join(Random(0).sample(things.ljust(side * side, "."), side * side))

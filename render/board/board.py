@@ -13,7 +13,7 @@ from render.state.trail import Motion
 from render.state.view import SENSES, Focus
 from render.worlds.built_in import look_of
 from render.worlds.look import ARRIVED, Look, Sprite
-from sim.engine.layout import AGENT_NAMES
+from sim.engine.layout import AGENT_LETTERS
 from sim.running.simulation import Simulation
 from sim.worlds.contract.declarations import Thing
 from sim.worlds.contract.maps import map_part, terrain_of
@@ -102,7 +102,7 @@ def draw_map(
         if routes:
             figures.draw_routes(canvas, geometry, routes, len(geometry.layout.starts))
         terrain.draw_things(canvas, geometry, look, codes, partial(look.sprite, canvas.theme))
-        for index, start in enumerate(AGENT_NAMES):
+        for index, start in enumerate(AGENT_LETTERS):
             for cell in geometry.layout.find(start):
                 figures.draw_figure(canvas, geometry.center(*cell), geometry.figure, look, index)
 

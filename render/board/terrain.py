@@ -13,7 +13,7 @@ from render.drawing.box import Box
 from render.drawing.canvas import Canvas
 from render.worlds.look import Look, Sprite
 from sim.engine import grid
-from sim.engine.layout import MAX_AGENTS
+from sim.engine.layout import MAX_PARTIES
 from sim.worlds.contract.declarations import Thing
 
 Codes = NDArray[Any]  # a small whole number for each cell on show
@@ -73,10 +73,10 @@ def draw_things(
     for code, count in enumerate(np.bincount(codes[codes >= grid.FIRST_THING]).tolist()):
         if count and code in look.things and (sprite := sprite_of(*look.things[code])):
             thing = look.things[code][0]
-            on_map = thing.kinds == 1 and thing.characters
+            on_map = not thing.is_numbered and thing.characters
             # Count them on the map too, so that the last few of many things do not grow.
-            rare = count <= MAX_AGENTS and not (
-                on_map and len(geometry.layout.find(thing.characters)) > MAX_AGENTS
+            rare = count <= MAX_PARTIES and not (
+                on_map and len(geometry.layout.find(thing.characters)) > MAX_PARTIES
             )
             if rare or (sprite.label and geometry.size >= _SMALLEST_LABELLED):
                 for row, column in np.argwhere(codes == code).tolist():

@@ -19,7 +19,7 @@ from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
 from sim.scenarios.scenario import Scenario
 from sim.storage.pretrained import LEARNER, has_pretrained, is_pretrained, to_pretrained
-from sim.strategies.weights import MUTUALISM, SELFISH, stance_of, starting_stance
+from sim.strategies.weights import MUTUALISM, SELFISH, starting_stance
 from sim.support.slicing import Job
 
 
@@ -107,7 +107,7 @@ class Swaps(CommandGroup):
     @property
     def _strategy(self) -> str:
         simulation, agent = self._run.simulation, self._view.agent
-        return simulation.adaptation(agent) or str(stance_of(simulation.weights(agent), agent))
+        return simulation.adaptation(agent) or str(simulation.stance(agent))
 
     @property
     def _opposite(self) -> str:

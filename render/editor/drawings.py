@@ -5,7 +5,7 @@ from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
-from sim.engine.layout import AGENT_NAMES
+from sim.engine.layout import AGENT_LETTERS
 from sim.plugins.plugin import AnyPlugin, WorldPlugin
 from sim.scenarios.maps.draft import MapDraft
 from sim.scenarios.reading import find_world
@@ -42,7 +42,7 @@ def read_drawing(path: Path, loaded: Iterable[AnyPlugin] = ()) -> Drawing | None
         ground = picture.translate(dict.fromkeys(map(ord, unique), FLOOR))
         legend = [each for each in world.code.legend if len(each.characters) == 1]
         known = FLOOR + WALL + "".join(each.characters for each in legend)
-        to_start = dict.fromkeys(map(ord, known), AGENT_NAMES[0])
+        to_start = dict.fromkeys(map(ord, known), AGENT_LETTERS[0])
         unowned = [replace(each, owned=False) for each in legend]
         Map.parse(ground[:1].translate(to_start) + ground[1:], unowned)
     return Drawing(world, Map(tuple(line.strip() for line in picture.splitlines())))

@@ -14,7 +14,7 @@ from render.drawing.text import BODY, STRONG
 from render.drawing.widgets import Button
 from render.state.view import Camera
 from render.worlds.look import Look
-from sim.engine.layout import AGENT_NAMES
+from sim.engine.layout import AGENT_LETTERS
 from sim.scenarios.maps.draft import MapDraft
 from sim.worlds.contract.maps import FLOOR, WALL, Map, Position
 
@@ -94,7 +94,7 @@ class Painter:
         return box
 
     def _tool_groups(self, draft: MapDraft) -> dict[str, str]:
-        groups = {"Paint": "".join(self._paints), "Starts": AGENT_NAMES[: draft.agent_count]}
+        groups = {"Paint": "".join(self._paints), "Starts": AGENT_LETTERS[: draft.agent_count]}
         for thing in self._legend:
             if len(marks := thing.characters) > 1:
                 placed = (count for count, mark in enumerate(marks, 1) if draft.map.find(mark))

@@ -14,7 +14,7 @@ from sim.experiments.analysis.statistics import difference
 from sim.experiments.samples import Sample, SeedRun
 from sim.history.set_ups import aims_for_the_group, strategy_word
 from sim.scenarios.scenario import Scenario
-from sim.strategies.weights import MUTUALISM, SELFISH, stance_of
+from sim.strategies.weights import MUTUALISM, SELFISH
 
 _EACH = "On average, each"
 _RARE = 0.05  # times in an episode, for one agent. A change among rarer events explains nothing.
@@ -123,7 +123,7 @@ def for_the_others(earned: Floats) -> Floats:
 def _counting(set_up: Scenario) -> str:
     """Say which rewards each agent counts, if they all have one fixed strategy."""
     count = len(set_up.agents)
-    stance = stance_of(set_up.weights(0), 0)
+    stance = set_up.stance(0)
     alike = all(stance.weights(agent, count) == set_up.weights(agent) for agent in range(count))
     if not alike or any(plan.adaptation for plan in set_up.agents):
         return ""

@@ -56,7 +56,7 @@ class Motion(NamedTuple):
 class Trail:
     def __init__(self) -> None:
         self._prints: deque[Footprint] = deque(maxlen=KEPT)
-        self._contents: NDArray[np.uint8] | None = None  # the cells, after the last footprint
+        self._contents: NDArray[np.uint16] | None = None  # the cells, after the last footprint
         self._replay: tuple[object, SlicedJob[None]] | None = None  # its moment, and its job
 
     def copy(self) -> "Trail":

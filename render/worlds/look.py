@@ -95,8 +95,8 @@ class Look:
         # For each code that a cell can hold: the thing, and its owner or number.
         self.things = {
             first + which: (thing, which)
-            for thing, first in zip(legend, first_codes(legend), strict=False)
-            for which in range(thing.kinds)
+            for thing, first in zip(legend, first_codes(legend, False), strict=False)
+            for which in range(thing.kinds(False))
         }
 
     # Results
@@ -138,7 +138,7 @@ class Look:
     def label(self, thing: Thing, which: int) -> str:
         if thing.owned:
             return agent_label(which)
-        return thing.characters[which] if thing.kinds > 1 else ""
+        return thing.characters[which] if thing.is_numbered else ""
 
     def key(self, theme: Theme) -> list[tuple[str, Sprite]]:
         """Return the words and pictures that explain the board."""

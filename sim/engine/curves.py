@@ -4,7 +4,7 @@
 merges neighbouring rows when it is full, so a run of any length takes the same memory.
 
 A row holds the episode's steps, then each agent's score, then each tally for each agent. A row of
-`recent` also holds what each agent's actions paid each agent.
+`recent` also holds what each agent's actions paid each party. groups.py keeps two more such tables.
 """
 
 from collections.abc import Mapping
@@ -14,7 +14,7 @@ from typing import TypeAlias
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.engine.layout import WorldState
+from sim.engine.layout import WorldState, party_count
 from sim.records.fields import Span
 
 BINS = 512
@@ -41,14 +41,18 @@ def record_episode(world: WorldState, curve: Span[float], recent: Span[float]) -
         recent[row, 1 + agent.index] = agent.score
         for tally in range(world.tally_count):
             recent[row, 1 + (1 + tally) * count + agent.index] = agent.tallies[tally]
-        for payee in range(count):
-            recent[row, columns + agent.index * count + payee] = agent.earned[payee]
+        for party in range(world.party_count):
+            recent[row, columns + agent.index * world.party_count + party] = agent.earned[party]
+    add_to_curve(world.episode, curve, recent, columns)
 
-    shift = bin_shift(world.episode + 1)
-    if shift > 0 and world.episode == BINS << shift - 1:  # the curve has just become full
+
+def add_to_curve(episode: int, curve: Span[float], recent: Span[float], columns: int) -> None:
+    """Add the first columns of an episode's row of `recent` to its row of `curve`."""
+    shift, row = bin_shift(episode + 1), episode % len(recent)
+    if shift > 0 and episode == BINS << shift - 1:  # the curve has just become full
         _merge_pairs(curve, columns)
     for column in range(columns):
-        curve[world.episode >> shift, column] += recent[row, column]
+        curve[episode >> shift, column] += recent[row, column]
 
 
 def _merge_pairs(curve: Span[float], columns: int) -> None:
@@ -68,7 +72,7 @@ class EpisodeRows:
     steps: Floats
     score: Floats  # (stretches, agents): unmixed reward
     tallies: Mapping[str, Floats]  # each (stretches, agents)
-    earned: Floats  # (stretches, causer, payee), for the latest episodes only
+    earned: Floats  # (stretches, causer, party), for the latest episodes only
 
     @classmethod
     def of(
@@ -76,8 +80,9 @@ class EpisodeRows:
     ) -> "EpisodeRows":
         columns = curve_columns(count, len(tallies))
         score, *counted = np.split(table[:, 1:columns], 1 + len(tallies), axis=1)
-        causers = (table.shape[1] - columns) // count
-        earned = table[:, columns:].reshape(len(table), causers, count)
+        parties = party_count(count)
+        causers = (table.shape[1] - columns) // parties
+        earned = table[:, columns:].reshape(len(table), causers, parties)
         return cls(episodes, table[:, 0], score, dict(zip(tallies, counted, strict=True)), earned)
 
     def __getattr__(self, name: str) -> Floats:

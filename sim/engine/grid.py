@@ -10,6 +10,10 @@ STRIDE = 1 << _COLUMN_BITS
 
 EMPTY, WALL, FIRST_THING = range(3)  # what a cell holds; a world's legend numbers the rest
 
+# A leaning says which of several equally near cells is preferred: the upper or the lower, and
+# then the left or the right. After `cell ^ leaning`, the preferred cell has the least number.
+LEANINGS = (0, STRIDE - 1, (STRIDE - 1) * STRIDE, STRIDE * STRIDE - 1)
+
 NORTH, EAST, SOUTH, WEST = range(4)
 HEADING_NAMES = ("up", "right", "down", "left")
 

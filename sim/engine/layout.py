@@ -9,14 +9,21 @@ import numpy as np
 
 from sim.compiling.primitives import NONE as NONE
 from sim.compiling.primitives import SETTING_PREFIX
+from sim.engine.grid import LEANINGS
 from sim.records.fields import ChoiceField, Field, Role, Span, field, link, numbered_field, span
 from sim.records.record import Record, Records, Sealed, fields_of
 from sim.support.settings import NOT_SIMULATED, Setting
 
 STATE, TRACE, DERIVED, FIXED = Role
 
-AGENT_NAMES = "abcdefgh"
-MAX_AGENTS = len(AGENT_NAMES)
+MAX_AGENTS = 256
+AGENT_LETTERS = "abcdefgh"  # as on a map
+AGENT_NAMES = (*AGENT_LETTERS, *map(str, range(len(AGENT_LETTERS), MAX_AGENTS)))
+# An agent tells the agents apart as *parties*. With few agents, each is a party, by its number.
+# More than that are a *crowd*, in which an agent knows two parties: itself, and all the others.
+MAX_PARTIES = len(AGENT_LETTERS)
+ITSELF, OTHERS = range(2)
+SEVERAL = -2  # in place of an agent's number
 MAX_GOALS = 8
 MAX_ACTIONS = 32
 MAX_TASKS = MAX_GOALS + 1
@@ -66,10 +73,13 @@ class Agent(Sealed):
     legal: int = field(0, role=DERIVED)  # a bit for each legal action
     stale: bool = field(True, role=DERIVED)  # its senses must be set again
     words: Span[int] = span(0, SENSE_WORDS, role=DERIVED)  # its packed senses
-    paid: Span[float] = span(0.0, MAX_AGENTS, role=TRACE)  # what its last action paid each agent
+    paid: Span[float] = span(0.0, MAX_PARTIES, role=TRACE)  # what its last action paid each party
     task_pay: Span[float] = span(0.0, MAX_TASKS, role=TRACE)  # each task's reward in the last step
-    earned: Span[float] = span(0.0, MAX_AGENTS, role=TRACE)  # `paid`, summed over this episode
+    earned: Span[float] = span(0.0, MAX_PARTIES, role=TRACE)  # `paid`, summed over this episode
     tallies: Span[float] = span(0.0, MAX_TALLIES, role=STATE)
+    _payee: int = field(NONE, SEVERAL, "last agent", role=TRACE)  # in a crowd, whom else it paid
+    _leaning: int = field(0, 0, LEANINGS[-1], role=TRACE)  # Not hashed, as the seed decides it.
+    _counted_in: int = field(NONE, role=DERIVED)  # the cell in which the world has counted it
 
 
 class WorldState(Sealed):
@@ -88,7 +98,10 @@ class WorldState(Sealed):
     moves: int = field(0, role=TRACE)  # a hash of all actions, to find where two branches differ
     stale: bool = field(True, role=DERIVED)  # every agent's senses must be set again
     evaluating: bool = field(False, role=DERIVED)  # in the outcome episode, with no learning
+    _total_reward: float = field(0.0, role=DERIVED)  # all that the last step paid
     agent_count: int = field(0, role=FIXED)
+    party_count: int = field(0, role=FIXED)
+    is_crowd: bool = field(False, role=FIXED)
     goal_count: int = field(0, role=FIXED)
     task_count: int = field(0, role=FIXED)
     action_count: int = field(0, role=FIXED)
@@ -115,7 +128,7 @@ class LearnerState(Record):
     counts_caused: bool = field(False, role=FIXED)  # the setting `credit` is "caused"
     learns_last: bool = field(False, role=FIXED)  # of the agents that share its arrays
     setting_initial_value: float = field(0.0)
-    weights: Span[float] = span(0.0, MAX_AGENTS, role=STATE, low=-1, high=1)
+    weights: Span[float] = span(0.0, MAX_PARTIES, role=STATE, low=-1, high=1)  # on each party
 
 
 class Turn(Record):
@@ -131,6 +144,9 @@ class Turn(Record):
     last_action: int = field(NONE, role=DERIVED)  # the action of the step before
     choice: int = field(0, role=DERIVED)  # what `choose` returned
     after_swap: bool = field(False, role=DERIVED)
+    # Its weights before any strategy adapted in this step, if something needs them.
+    own_weight: float = field(0.0, role=DERIVED)
+    others_weight: float = field(0.0, role=DERIVED)
     had_goal: bool = field(False, role=TRACE)
     aim: int = field(NONE, NONE, "last goal", role=TRACE)
     epsilon: float = field(0.0, role=TRACE)  # the chance that it had of exploring, or NONE
@@ -151,8 +167,8 @@ class Turn(Record):
     rows: Span[int] = span(0, MAX_TABLES, role=DERIVED)  # each table's row for the state
     next_rows: Span[int] = span(0, MAX_TABLES, role=DERIVED)
     ties: Span[int] = span(0, MAX_TABLES + 1, role=DERIVED)  # each table's best actions, as bits
-    weights: Span[float] = span(0.0, MAX_AGENTS, role=TRACE)
-    counted: Span[float] = span(0.0, MAX_AGENTS, role=TRACE)  # the rewards that were mixed
+    weights: Span[float] = span(0.0, MAX_PARTIES, role=TRACE)
+    counted: Span[float] = span(0.0, MAX_PARTIES, role=TRACE)  # the rewards that were mixed
     updates: Span[float] = span(0.0, MAX_TABLES, 8, role=TRACE)
     values: Span[float] = span(0.0, MAX_TABLES + 1, MAX_ACTIONS, role=TRACE)  # when it chose
     blank: Span[float] = span(0.0, 1, MAX_ACTIONS, role=DERIVED)  # the values of a new state
@@ -166,7 +182,47 @@ def view_of(views: int, table: int) -> int:
 
 
 def agent_label(index: int) -> str:
-    return AGENT_NAMES[index].upper()
+    """Return an agent's name as text shows it: "A" to "H", and then "#8" and so on."""
+    return AGENT_LETTERS[index].upper() if index < len(AGENT_LETTERS) else f"#{index}"
+
+
+def is_crowd(agent_count: int) -> bool:
+    return agent_count > MAX_PARTIES
+
+
+def party_count(agent_count: int) -> int:
+    return 2 if is_crowd(agent_count) else agent_count
+
+
+def party_of(agent: int, viewer: int, agent_count: int) -> int:
+    """Return the party as which `viewer` knows an agent."""
+    return int(agent != viewer) if is_crowd(agent_count) else agent
+
+
+def own_party(agent: int, agent_count: int) -> int:
+    return party_of(agent, agent, agent_count)
+
+
+def party_label(party: int, viewer: int, agent_count: int) -> str:
+    """Return the name of one of `viewer`'s parties: an agent's label, or "the others"."""
+    if not is_crowd(agent_count):
+        return agent_label(party)
+    return agent_label(viewer) if party == ITSELF else "the others"
+
+
+def owner_words(agent_count: int) -> list[str]:
+    """Return the words for each party as an owner, such as "A's" or, in a crowd, "another's"."""
+    if is_crowd(agent_count):
+        return ["its own", "another's"]
+    return [f"{agent_label(owner)}'s" for owner in range(agent_count)]
+
+
+def mean_of_others(weights: Span[float], own: int, parties: int) -> float:
+    """Return the mean weight on the parties other than `own`."""
+    total = 0.0
+    for party in range(parties):
+        total += 0.0 if party == own else weights[party]
+    return total / max(parties - 1, 1)
 
 
 def setting_fields(parent: type[Record], settings: Iterable[Setting]) -> dict[str, Field]:

@@ -8,7 +8,8 @@ import numpy as np
 
 from sim.compiling.primitives import call_hook, signed, unsigned
 from sim.engine import layout
-from sim.engine.curves import record_episode
+from sim.engine.curves import add_to_curve, record_episode
+from sim.engine.groups import stance_group
 from sim.engine.layout import FIXED, NONE, STEERED, Agent, LearnerState, Turn, WorldState, view_of
 from sim.engine.senses import key_of
 from sim.engine.streams import GOLDEN
@@ -32,6 +33,7 @@ class Controller(Record):
     agent: Agent = link(Agent)
     turn: Turn = link(Turn)
     learner_state: LearnerState = link(LearnerState)
+    group: int = field(NONE, role=FIXED)  # NONE if its weights decide its group
     make_state: Span[int] = _hook()
     choose: Span[int] = _hook()
     adapt: Span[int] = _hook()
@@ -46,6 +48,8 @@ class Engine(Record):
     last_episode: int = field(0)
     step_rows: int = field(0)  # how many free rows the tables need before a step
     has_learners: bool = field(True, role=FIXED)  # if not, every action is given from outside
+    has_strategies: bool = field(False, role=FIXED)  # some agent's weights adapt
+    group_count: int = field(0, role=FIXED)  # 0 unless the agents are a crowd
     frozen: bool = field(False, role=FIXED)  # agents choose and explore, but do not learn
     stream_shift: int = field(0)  # changes a steered agent's random stream after it has chosen
     recording: bool = field(False, role=FIXED)
@@ -59,6 +63,9 @@ class Engine(Record):
     agent_words: Span[int] = link(np.int64, 2)
     curve: Span[float] = link(np.float64, 2)
     recent: Span[float] = link(np.float64, 2)
+    stances: Span[float] = link(np.float64, 2)
+    group_curve: Span[float] = link(np.float64, 2)
+    group_recent: Span[float] = link(np.float64, 2)
     reset: Span[int] = _hook()
     act: Span[int] = _hook()
     sense: Span[int] = _hook()
@@ -82,6 +89,8 @@ class Engine(Record):
                 self._set_action(controller.agent, controller.turn)
             call_hook(self.act)
             self.observe()
+            if self.has_strategies or (world.over and self.group_count):
+                self._note_weights()
             if self.has_learners and not (world.evaluating or self.frozen):
                 for controller in controllers:
                     if controller.adapt[0]:
@@ -89,6 +98,8 @@ class Engine(Record):
                     call_hook(controller.learn)
             if world.over:
                 record_episode(world, self.curve, self.recent)
+                if self.group_count:
+                    self._record_groups()
                 world.episode += 1
             if self.recording:
                 self.recorder.record(world.step, self.tables)
@@ -123,6 +134,28 @@ class Engine(Record):
                 turn.next_rows[table] = self.tables.row_for(
                     learner_state.first_table | view, low, high, learner_state.setting_initial_value
                 )
+
+    def _note_weights(self) -> None:
+        """Keep the weights that each agent acted on, as its strategy may now change them."""
+        world = self.world
+        for controller in self.controllers:
+            weights, turn = controller.learner_state.weights, controller.turn
+            own = layout.own_party(controller.agent.index, world.agent_count)
+            turn.own_weight = weights[own]
+            turn.others_weight = layout.mean_of_others(weights, own, world.party_count)
+
+    def _record_groups(self) -> None:
+        recent, count = self.group_recent, self.group_count
+        row = self.world.episode % len(recent)
+        for column in range(2 * count):
+            recent[row, column] = 0.0
+        for controller in self.controllers:
+            group, turn = controller.group, controller.turn
+            if group == NONE:
+                group = stance_group(turn.own_weight, turn.others_weight, self.stances)
+            recent[row, group] += 1
+            recent[row, count + group] += controller.agent.score
+        add_to_curve(self.world.episode, self.group_curve, recent, 2 * count)
 
     def _has_room(self) -> bool:
         tables = self.tables

@@ -5,11 +5,11 @@ sees. sim.worlds.contract.sensing builds both arrays.
 """
 
 from sim.compiling.primitives import signed
-from sim.engine.layout import MADE_VIEW, MAX_AGENTS, SENSE_WORDS, WorldState
+from sim.engine.layout import MADE_VIEW, MAX_PARTIES, SENSE_WORDS, WorldState
 from sim.engine.streams import scrambled
 from sim.records.fields import Span
 
-MAX_COPIES = MAX_AGENTS  # how many senses may share a name, each with its own index
+MAX_COPIES = MAX_PARTIES  # how many senses may share a name, each with its own index
 # The columns of `sense_plan`. BIAS is added to a value before it is packed.
 WORD, SHIFT, MASK, BIAS, LOW, HIGH = range(6)
 # A row of `view_plan` has a (word, mask) pair for each word in the view, and this column last.

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.engine.layout import MOVED, Agent, Turn, WorldState
+from sim.engine.layout import MOVED, NONE, Agent, Turn, WorldState
 from sim.engine.tables import Tables
 from sim.records.fields import Span, field, link
 from sim.records.record import Record, fields_of
@@ -20,7 +20,7 @@ class Watch(Record):
     """A condition that the engine checks for each agent after each step."""
 
     kind: int = field(0)
-    agents: int = field(0)  # a bit for each agent that is watched
+    agent: int = field(0)  # the agent that is watched, or NONE for all
     number: int = field(0)  # by kind: event bits, a cell, an episode, a step or a gauge's offset
     before: int = field(0)  # the offset of the field that holds the gauge's previous value
     level: float = field(0.0)
@@ -29,7 +29,7 @@ class Watch(Record):
     hit_agent: int = field(0)
 
     def holds(self, world: WorldState, agent: Agent, turn: Turn, agent_words: Span[int]) -> bool:
-        if not self.agents >> agent.index & 1:
+        if self.agent != NONE and self.agent != agent.index:
             return False
         if self.kind == EVENT:
             return agent.events & self.number != 0

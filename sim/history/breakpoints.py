@@ -7,7 +7,7 @@ import numpy as np
 
 from sim.engine import watches
 from sim.engine.grid import cell_at
-from sim.engine.layout import agent_label
+from sim.engine.layout import NONE, agent_label
 from sim.engine.watches import Watch, Watches
 from sim.plugins.built_in import WORLDS
 from sim.records.record import Records, fields_of
@@ -106,7 +106,7 @@ def to_watches(breakpoints: Sequence[Breakpoint]) -> Watches:
     for watch, each in zip(_records(array), breakpoints, strict=True):
         condition = each.condition
         watch.kind, watch.number, watch.stops = condition.kind, condition.events, True
-        watch.agents = -1 if each.agent is None else 1 << each.agent
+        watch.agent = NONE if each.agent is None else each.agent
         if isinstance(each.value, tuple):
             watch.number = cell_at(*each.value)
         elif each.value is not None:

@@ -30,10 +30,13 @@ def branch_of(base: Scenario, set_up: Scenario, seed: int, steps: int) -> Branch
     made: list[Edit] = []
     everyone = tuple(range(len(base.agents)))
     picture, new_maps = str(set_up.map), bool(set_up.value("new_maps"))
-    if set_up.map != base.map or new_maps != base.value("new_maps"):
-        change = edits.ChangeMap(everyone, picture, set_up.name)
+    population = set_up.population if set_up.population != base.population else None
+    if set_up.map != base.map or new_maps != base.value("new_maps") or population is not None:
+        change = edits.ChangeMap(everyone, picture, set_up.name, population=population)
         if new_maps != base.value("new_maps"):
-            change = edits.SetNewMaps(everyone, picture, set_up.name, on=new_maps)
+            change = edits.SetNewMaps(
+                everyone, picture, set_up.name, on=new_maps, population=population
+            )
         made.append(change)
         base = change.changed(base)
     swaps: dict[str, Agents] = defaultdict(tuple)

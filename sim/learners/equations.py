@@ -3,11 +3,11 @@
 from sim.records.fields import Span
 
 
-def mixed_reward(weights: Span[float], rewards: Span[float], agent_count: int) -> float:
+def mixed_reward(weights: Span[float], rewards: Span[float], party_count: int) -> float:
     """Return Σₗ Eₖₗ rˡ, the reward that agent k learns from: Mabu's equation 2."""
     total = 0.0
-    for agent in range(agent_count):
-        total += weights[agent] * rewards[agent]
+    for party in range(party_count):
+        total += weights[party] * rewards[party]
     return total
 
 

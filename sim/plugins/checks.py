@@ -167,7 +167,7 @@ def _check_world(code: type[AnyWorld]) -> None:
 
 
 def _check_legend(code: type[AnyWorld]) -> None:
-    marks = "".join([FLOOR, WALL, layout.AGENT_NAMES, *(each.characters for each in code.legend)])
+    marks = "".join([FLOOR, WALL, layout.AGENT_LETTERS, *(each.characters for each in code.legend)])
     fits_a_map = marks == marks.lower() and marks.isprintable() and set(marks).isdisjoint(' \\"')
     if len(set(marks)) < len(marks) or not fits_a_map:
         raise UserError(
@@ -175,7 +175,7 @@ def _check_legend(code: type[AnyWorld]) -> None:
             'but not . # \\ " or a to h.'
         )
     owned = (each for each in code.legend if each.owned)
-    if any(len(each.characters) not in (0, layout.MAX_AGENTS) for each in owned):
+    if any(len(each.characters) not in (0, layout.MAX_PARTIES) for each in owned):
         raise UserError('an owned thing has no characters, or one for each agent: "12345678".')
     for thing in code.legend:
         if not (isinstance(thing.cluster, int) and thing.cluster >= 1):

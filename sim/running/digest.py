@@ -31,7 +31,8 @@ def digest(state: State) -> str:
 def _content(state: State) -> Iterator[str | NDArray[Any]]:
     scenario, rows = state.scenario, visited_rows(state.tables)
     names, adaptations = list(scenario.learners), list(scenario.adaptations)
-    yield from (f"{scenario.world_name}\n{scenario.map}", _words(state.world), state.world.contents)
+    yield from (f"{scenario.world_name}\n{scenario.map}", _words(state.world))
+    yield state.world.contents.astype("<u2" if scenario.is_crowd else np.uint8)
     for index, (agent, turn) in enumerate(zip(state.agents, state.turns, strict=True)):
         yield from (_words(agent), _words(turn), names[turn.learner])
         for name in sorted(names):

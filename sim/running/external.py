@@ -39,15 +39,15 @@ class _Report(Record):
             call_hook(self.engine.sense)
         for agent in world.agents:
             self.readings.read(agent)
-            for payee in range(world.agent_count):
-                self.rewards[agent.index, payee] = agent.paid[payee]
-            self.rewards[agent.index, world.agent_count] = agent.reward
+            for party in range(world.party_count):
+                self.rewards[agent.index, party] = agent.paid[party]
+            self.rewards[agent.index, world.party_count] = agent.reward
 
 
 class ExternalRun:
     """After `reset` or `step`, `encoding` can give observations, and `rewards` is up to date.
 
-    An agent's row of `rewards` has what its action paid each agent, and then its own total reward.
+    An agent's row of `rewards` has what its action paid each party, and then its own total reward.
     """
 
     def __init__(self, simulation: Simulation, form: Form) -> None:
@@ -57,7 +57,7 @@ class ExternalRun:
         self._steered = state.turns["steered"]
         with running_code_of(self.world.name):
             self.encoding = form.encoding(self.world)
-        self.rewards = np.zeros((count, count + 1))
+        self.rewards = np.zeros((count, self.world.party_count + 1))
         report: Any = _Report._over()
         report.engine, report.readings = self._stepper.engine, self.encoding.readings
         report.rewards = self.rewards

@@ -72,7 +72,7 @@ def _names_agents(world: AnyWorld) -> bool:
 
 def _grown(run: Simulation, scenario: Scenario) -> Simulation:
     """Return the run on the scenario's map, which has seats that the run lacks."""
-    larger = with_map(run.scenario, scenario.map)
+    larger = with_map(run.scenario, scenario.map, len(scenario.agents))
     if lost_tables(run, larger):
         raise UserError(f"with {len(larger.agents)} agents, the run's tables sense other things.")
     grown = carried_over(run, larger)
@@ -96,7 +96,7 @@ def _in_seat(run: Simulation, agent: int, seat: int) -> Simulation:
     for part, record in run.state.arrays_of(learner.name, agent).items():
         key = next(it for it in arrays_keys(state.scenario, learner.name, seat) if it.part == part)
         state.arrays[key] = record
-    state.world._leanings[seat] = state.world._leanings[agent]
+    state.agents[seat]._leaning = state.agents[agent]._leaning
     set_weights(moved.learner_state(seat), (run.weights(agent)[each] for each in agents))
     with running_code_of(learner.name):
         moved.memory(seat).adapt_to_seat(agents, tasks)

@@ -18,7 +18,7 @@ from sim.running.stepping.repeatability import check_repeatable
 from sim.running.stepping.safety_net import DisagreementError, SafetyNet
 from sim.running.stepping.stepper import Stepper
 from sim.scenarios.scenario import Scenario
-from sim.strategies.weights import Weights, describe_strategy
+from sim.strategies.weights import Stance, Weights, describe_strategy, stance_of
 from sim.support.settings import SEED, Setting, Value
 from sim.worlds.contract.building import AnyWorld
 
@@ -88,7 +88,8 @@ class Simulation:
         in_use = (self.learner(agent).code for agent in range(len(self.agents)))
         has_arrays = self.state.arrays and any(each.array_parts() for each in in_use)
         least = _ARRAYS_STEP_COST if has_arrays else 1
-        return max(round(_PYTHON_STEP_COST * share), least)
+        pairs = len(self.agents) // 2 if self.scenario.is_crowd else 1
+        return max(round(_PYTHON_STEP_COST * share), least) * pairs
 
     def learner(self, agent: int) -> LearnerPlugin:
         return list(self.learners.values())[self.turns[agent].learner]
@@ -102,7 +103,10 @@ class Simulation:
         return self.state.memories(self.learner(agent).name)[agent]
 
     def weights(self, agent: int) -> Weights:
-        return tuple(self.learner_state(agent).weights.tolist()[: len(self.agents)])
+        return tuple(self.learner_state(agent).weights.tolist()[: self.world.party_count])
+
+    def stance(self, agent: int) -> Stance:
+        return stance_of(self.weights(agent), agent, len(self.agents))
 
     def adaptation(self, agent: int) -> str:
         """Return the name of the strategy that changes the agent's weights, or "" for none."""
@@ -110,7 +114,8 @@ class Simulation:
         return "" if number == NONE else list(self.scenario.adaptations)[number]
 
     def strategy_name(self, agent: int) -> str:
-        return self.adaptation(agent) or describe_strategy(self.weights(agent), agent)
+        named = self.adaptation(agent)
+        return named or describe_strategy(self.weights(agent), agent, len(self.agents))
 
     def value(self, name: str, agent: int = 0) -> Value:
         """Return a setting's present value."""

@@ -12,7 +12,9 @@ from numpy.typing import NDArray
 from sim.compiling.primitives import setting_of, signed, write_setting
 from sim.engine import curves
 from sim.engine.curves import EpisodeRows, Floats
-from sim.engine.layout import NONE, VIEW_BITS, Agent, LearnerState, Turn
+from sim.engine.grid import LEANINGS
+from sim.engine.groups import GroupRows
+from sim.engine.layout import MAX_PARTIES, NONE, VIEW_BITS, Agent, LearnerState, Turn
 from sim.engine.tables import Tables, build_tables, copy_tables, table_number, tables_bytes
 from sim.learners.contract.arrays import Arrays, copy_arrays
 from sim.learners.contract.base import Learner
@@ -33,12 +35,11 @@ from sim.running.table_keys import starting_rows
 from sim.scenarios.scenario import Scenario
 from sim.strategies.base import Strategy
 from sim.worlds.contract.base import World
-from sim.worlds.contract.building import AnyWorld, world_over
-from sim.worlds.contract.cells import LEANINGS
+from sim.worlds.contract.building import AnyWorld, cell_memory, world_over
 
 
 class Blueprint(NamedTuple):
-    """Says where each part of a state is in its block of bytes. The two curves come last."""
+    """Says where each part of a state is in its block of bytes. The curves come last."""
 
     kinds: dict[str, type[Record]]  # the class of each part that has a record for each agent
     parts: dict[str, slice]
@@ -55,7 +56,9 @@ class Blueprint(NamedTuple):
         sizes = {"world": size_of(type(world))}
         sizes |= {name: size_of(kind) * count for name, kind in kinds.items()}
         sizes |= {"cells": len(world._cell_memory), "curve": WORD * curves.BINS * columns}
-        sizes["recent"] = WORD * int(scenario.value("outcome_episodes")) * (columns + count * count)
+        latest, group_row = int(scenario.value("outcome_episodes")), WORD * 2 * len(scenario.groups)
+        sizes |= {"group_curve": curves.BINS * group_row, "group_recent": latest * group_row}
+        sizes["recent"] = WORD * latest * (columns + count * world.party_count)
         parts, end = {}, 0
         for name, size in sizes.items():
             parts[name] = slice(end, end + size)
@@ -89,7 +92,9 @@ class State:
 
     @cached_property
     def world(self) -> AnyWorld:
-        return world_over(self.scenario.world, self.part("world"), self.agents, self.part("cells"))
+        model, data = self.scenario.world, self.part("world")
+        layout = self.scenario.layout(type(model)._over(data)._seed)
+        return world_over(model, data, self.agents, self.part("cells"), layout)
 
     @property
     def agents(self) -> Records[Agent]:
@@ -134,13 +139,24 @@ class State:
     @property
     def curve(self) -> Floats:
         """Return the sums of the measures over the whole run, with a row for each bin."""
-        return self.part("curve").view(np.float64).reshape(curves.BINS, -1)
+        return self._table("curve", curves.BINS)
 
     @property
     def recent(self) -> Floats:
         """Return the measures of the last episodes, with a row for each, as a ring buffer."""
-        columns = self.blueprint.columns + len(self.scenario.agents) ** 2
-        return self.part("recent").view(np.float64).reshape(-1, columns)
+        return self._table("recent", int(self.scenario.value("outcome_episodes")))
+
+    @property
+    def group_curve(self) -> Floats:
+        return self._table("group_curve", curves.BINS)
+
+    @property
+    def group_recent(self) -> Floats:
+        return self._table("group_recent", len(self.recent))
+
+    def _table(self, part: str, rows: int) -> Floats:
+        numbers = self.part(part).view(np.float64)
+        return numbers.reshape(rows, len(numbers) // rows)
 
     @property
     def size(self) -> int:
@@ -155,16 +171,32 @@ class State:
 
     def learning_curve(self) -> EpisodeRows:
         """Return the mean measures of the whole run so far, in at most BINS bins of episodes."""
-        episodes = self.world.episode
-        width = 1 << curves.bin_shift(episodes)
-        ends = np.minimum(np.arange(width, episodes + width, width), episodes)
-        return self.columns(self.curve[: len(ends)] / np.diff(ends, prepend=0)[:, None], ends)
+        return self.columns(*self._binned(self.curve))
 
     def recent_episodes(self, most: int = sys.maxsize) -> EpisodeRows:
         """Return the last `outcome_episodes` episodes, or the last `most` of them, one by one."""
-        episodes, recent = self.world.episode, self.recent
+        return self.columns(*self._latest(self.recent, most))
+
+    def group_history(self) -> GroupRows:
+        """Return a crowd's groups over the whole run, in the bins of `learning_curve`."""
+        table, episodes = self._binned(self.group_curve)
+        return GroupRows.of(episodes, table, self.scenario.groups)
+
+    def recent_groups(self, most: int = sys.maxsize) -> GroupRows:
+        """Return a crowd's groups in each of the `recent_episodes`."""
+        table, episodes = self._latest(self.group_recent, most)
+        return GroupRows.of(episodes, table, self.scenario.groups)
+
+    def _binned(self, curve: Floats) -> tuple[Floats, NDArray[np.int64]]:
+        episodes = self.world.episode
+        width = 1 << curves.bin_shift(episodes)
+        ends = np.minimum(np.arange(width, episodes + width, width), episodes)
+        return curve[: len(ends)] / np.diff(ends, prepend=0)[:, None], ends
+
+    def _latest(self, recent: Floats, most: int) -> tuple[Floats, NDArray[np.int64]]:
+        episodes = self.world.episode
         numbers = np.arange(max(0, episodes - min(len(recent), most)), episodes)
-        return self.columns(recent[numbers % len(recent)], numbers + 1)
+        return recent[numbers % len(recent)], numbers + 1
 
     def columns(self, table: Floats, episodes: NDArray[np.int64] | None = None) -> EpisodeRows:
         """Return views of the named parts of some rows of `curve` or `recent`."""
@@ -178,6 +210,8 @@ class State:
         reset_fields(world, Role.DERIVED, skip=fields_of(World))
         for each in self.agents:
             reset_fields(each, Role.DERIVED, skip=fields_of(Agent))
+        np.asarray(world._standing)[:], self.agents["_counted_in"][:] = 0, NONE
+        world._standing_is_right = False
         with running_code_of(world.name):
             world.derive()
         world.stale = True
@@ -208,11 +242,13 @@ class State:
 def initial_state(scenario: Scenario, seed: int) -> State:
     """Return the state before a run's first step."""
     blueprint, model, count = Blueprint.of(scenario), scenario.world, len(scenario.agents)
+    layout = scenario.layout(seed)
     for agent, plan in enumerate(scenario.agents):
         scenario.check_pairing(agent, plan.learner)
     data = np.zeros(blueprint.parts["recent"].stop, np.uint8)
     state = State(scenario, data, build_tables(starting_rows(scenario)), blueprint)
-    state.part("world")[:], state.part("cells")[:] = model._bytes, model._cell_memory
+    state.part("world")[:], state.part("cells")[:] = model._bytes, cell_memory(model, layout)
+    type(model)._over(state.part("world"))._seed = seed
     for name, kind in blueprint.kinds.items():
         state.part(name).reshape(count, -1)[:] = blank(kind)
     streams = np.random.SeedSequence(seed).generate_state(1 + count, np.uint64).tolist()
@@ -220,8 +256,10 @@ def initial_state(scenario: Scenario, seed: int) -> State:
     state.agents["index"][:], state.turns["stream"][:] = range(count), rest
     if not model.ties_in_reading_order:
         # These draws have their own seed, so that they do not change the streams above.
-        draws = np.random.SeedSequence([seed, 1]).generate_state(len(model._leanings))
-        state.world["_leanings"] = [LEANINGS[each % len(LEANINGS)] for each in draws.tolist()]
+        draws = np.random.SeedSequence([seed, 1]).generate_state(max(count, MAX_PARTIES) + 1)
+        leanings = [LEANINGS[each % len(LEANINGS)] for each in draws.tolist()]
+        state.world._rules_leaning = leanings.pop(MAX_PARTIES)
+        state.agents["_leaning"][:] = leanings[:count]
     names = list(scenario.learners)
     for agent, plan in enumerate(scenario.agents):
         state.turns[agent].learner = names.index(plan.learner)
@@ -233,7 +271,7 @@ def initial_state(scenario: Scenario, seed: int) -> State:
             if name == plan.learner:
                 record.strategy = adaptation_number(scenario, plan.adaptation)
     for agent, start in scenario.starts.items():
-        state.world._leanings[agent] = start.leaning
+        state.agents[agent]._leaning = start.leaning
         memory = state.memories(start.learner)[agent]
         for name, value in start.memory.items():
             if name in fields_of(type(memory)):

@@ -73,6 +73,12 @@ def new_table_number(number: int, before: Scenario, after: Scenario) -> int:
     fits = new_view != NONE and agent < (1 if new.code.shared_tables else len(after.agents))
     if not fits or before.world.action_names != after.world.action_names:
         return NONE
+    senses = before.world.plan.sensing.senses
+    names_agents = any(
+        senses[key].agent for key in before.world.plan.sensing.views.get(view, senses)
+    )
+    if before.is_crowd != after.is_crowd and names_agents:  # A party then means another thing.
+        return NONE
     is_side_table = layout.FIRST_SIDE_VIEW <= view < layout.MADE_VIEW
     if new.code.tables != old.code.tables and not is_side_table:
         used = new.code.table_views(after.world, lambda name: after.value(name, agent, new.name))

@@ -36,6 +36,7 @@ from sim.strategies.weights import Weights, stance_of
 from sim.support.errors import UserError
 from sim.support.settings import Value
 from sim.worlds.contract.maps import Map
+from sim.worlds.contract.population import POPULATION, with_letters_for
 
 PRETRAINED = "pretrained"  # the source of the warm starts that come with the program
 
@@ -72,24 +73,41 @@ def _without_idle_network(plan: AgentPlan) -> AgentPlan:
     return replace(plan, start=None) if is_idle else plan
 
 
-def with_map(scenario: Scenario, picture: Map) -> Scenario:
+def with_population(scenario: Scenario, population: object) -> Scenario:
+    """Return the scenario with this many agents, on its own map."""
+    count = int(POPULATION.parse(population))
+    if count == len(scenario.agents):
+        return scenario
+    return replace(with_map(scenario, scenario.map, count), description=scenario.description)
+
+
+def with_map(scenario: Scenario, picture: Map, population: int | None = None) -> Scenario:
     """Return the scenario on another map. An added agent is set up like the last agent.
 
+    It keeps any `population` that it has, unless one is given. With 0, the map's letters decide.
     Warm starts are dropped, except for a pretrained network, which fits any map.
     """
     of_one_map = [agent for agent, each in scenario.starts.items() if each.source != PRETRAINED]
     scenario = scenario.without_starts(of_one_map)
     picture = read_map(str(picture), scenario.world_plugin)
-    count, plans = len(picture.starts), list[AgentPlan]()
+    if population is None:
+        population = max(scenario.population, len(picture.starts))
+    count, plans = population or len(picture.starts), list[AgentPlan]()
+    picture = with_letters_for(picture, scenario.world_class, count)
+    moved: dict[WarmStart, WarmStart] = {}
     for agent in range(count):
         model = min(agent, len(scenario.agents) - 1)
         plan = scenario.agents[model]
-        weights = plan.strategy and resized_weights(plan.strategy, model, agent, count)
-        start = plan.start and replace(
-            plan.start, learned_in=with_map(plan.start.learned_in, picture)
+        weights = plan.strategy and resized_weights(
+            plan.strategy, (model, len(scenario.agents)), agent, count
         )
-        plans.append(replace(plan, strategy=weights, start=start))
-    return replace(scenario, map=picture, agents=tuple(plans), description="")
+        if plan.start and plan.start not in moved:
+            learned_in = with_map(plan.start.learned_in, picture, count)
+            moved[plan.start] = replace(plan.start, learned_in=learned_in)
+        plans.append(replace(plan, strategy=weights, start=plan.start and moved[plan.start]))
+    scenario = replace(scenario, map=picture, agents=tuple(plans), description="")
+    scenario.layout(0)  # This raises if the agents do not fit on the map.
+    return scenario
 
 
 def with_code(scenario: Scenario, plugin: AnyPlugin) -> Scenario:
@@ -126,15 +144,16 @@ def carried_over(simulation: Simulation, scenario: Scenario) -> Simulation:
     old, new = simulation.state, moved.state
     common_agents = min(len(old.agents), len(new.agents))
     same_code = before.world_plugin.code is scenario.world_plugin.code
-    same_world = same_code and before.map == scenario.map
+    same_world = same_code and old.world.plan.layout == new.world.plan.layout
     same_world &= before.value("new_maps") == scenario.value("new_maps")
     if same_world:
         for part in "world", "agents", "cells":
             new.part(part)[:] = old.part(part)
         del new.world  # The copy overwrote its pointers, so it must be made again.
-    for name in "stream", "step", "episode", "moves", "_leanings":
+    for name in "stream", "step", "episode", "moves", "_rules_leaning":
         new.world[name] = old.world[name]
     new.turns["stream"][:common_agents] = old.turns["stream"][:common_agents]
+    new.agents["_leaning"][:common_agents] = old.agents["_leaning"][:common_agents]
     for part in old.blueprint.kinds.keys() & new.blueprint.kinds.keys():
         if part.startswith(("learners/", "strategies/")):
             for source, target in zip(old.records(part), new.records(part), strict=False):
@@ -170,8 +189,8 @@ def _carry_learner_state(
             target[SETTING_PREFIX + setting.name] = source[SETTING_PREFIX + setting.name]
     target.episodes, target.last_step = source.episodes, source.last_step
     target.aim = source.aim if source.aim < new.world.goal_count else NONE
-    weights = tuple(source.weights.tolist()[: len(old.agents)])
-    set_weights(target, resized_weights(weights, model, agent, len(new.agents)))
+    weights = tuple(source.weights.tolist()[: old.world.party_count])
+    set_weights(target, resized_weights(weights, (model, len(old.agents)), agent, len(new.agents)))
     name = "" if source.strategy == NONE else list(old.scenario.adaptations)[source.strategy]
     kept = name if name in new.scenario.adaptations else ""
     target.strategy = adaptation_number(new.scenario, kept)
@@ -197,14 +216,21 @@ def _carry_curves(old: Simulation, new: Simulation, count: int) -> None:
     for table in "curve", "recent":
         source, target = (each.state.columns(getattr(each.state, table)) for each in (old, new))
         target.steps[:], target.score[:, :count] = source.steps, source.score[:, :count]
-        target.earned[:, :count, :count] = source.earned[:, :count, :count]
+        if old.scenario.is_crowd == new.scenario.is_crowd:
+            target.earned[:, :count, :count] = source.earned[:, :count, :count]
         for name in source.tallies.keys() & target.tallies.keys():
             target.tallies[name][:, :count] = source.tallies[name][:, :count]
+    if old.scenario.groups == new.scenario.groups:
+        for part in "group_curve", "group_recent":
+            new.state.part(part)[:] = old.state.part(part)
 
 
-def resized_weights(weights: Weights, owner: int, agent: int, count: int) -> Weights:
-    """Return `owner`'s weights as `agent` would have them among `count` agents."""
-    return weights if len(weights) == count else stance_of(weights, owner).weights(agent, count)
+def resized_weights(weights: Weights, owner: tuple[int, int], agent: int, count: int) -> Weights:
+    """Return weights as `agent` would have them among `count` agents.
+
+    `owner` is the number of the agent that has them now, and how many agents it is among.
+    """
+    return weights if owner[1] == count else stance_of(weights, *owner).weights(agent, count)
 
 
 # A warm start lets an agent begin with what it learned in another run.
@@ -244,7 +270,7 @@ def warm_start(simulation: Simulation, agent: int, source: str = "") -> WarmStar
     for numbers in views[own], rows["key"], rows["visits"], rows["values"], *memory.values():
         content.update(np.ascontiguousarray(numbers).tobytes())
     world, digest = simulation.world, content.hexdigest()
-    leaning = 0 if world.ties_in_reading_order else world._leanings[agent]
+    leaning = 0 if world.ties_in_reading_order else simulation.agents[agent]._leaning
     return WarmStart(learner.name, digest, source, learned_in, rows, memory, settings, leaning)
 
 
@@ -261,7 +287,10 @@ def started_from(
             f"another: {scenario.world_name}. Give a scenario of their world."
         )
     if len(run.agents) < len(scenario.agents) and can_fill_any_seat(run):
-        name, run = run.learner(0).name, carried_over(run, with_map(run.scenario, scenario.map))
+        name, run = (
+            run.learner(0).name,
+            carried_over(run, with_map(run.scenario, scenario.map, len(scenario.agents))),
+        )
         run.turns["learner"][:] = list(run.learners).index(name)
         run.refresh()
     now = current_scenario(run)
@@ -275,7 +304,9 @@ def started_from(
         names = theirs.learner, theirs.adaptation
         scenario = scenario.with_loaded(each for each in now.loaded if each.name in names)
         if scenario.agents[agent].strategy is None and theirs.strategy:
-            weights = resized_weights(theirs.strategy, agent, agent, len(scenario.agents))
+            weights = resized_weights(
+                theirs.strategy, (agent, len(run.agents)), agent, len(scenario.agents)
+            )
             scenario = scenario.with_strategy(agent, weights, theirs.adaptation)
         scenario = with_start(scenario, agent, warm_start(run, agent, source))
     return scenario

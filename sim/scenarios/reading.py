@@ -20,9 +20,10 @@ from sim.support.files import RUN_SUFFIX, named_entries, read_toml, text_entry
 from sim.support.settings import Value
 from sim.worlds.contract.maps import Map, UnknownCharacterError
 from sim.worlds.contract.mistakes import result_of
+from sim.worlds.contract.population import POPULATION, with_letters_for
 
 DEFAULT_SCENARIO = "garbage"
-_KEYS = ("world", "map", "name", "description", "settings", "agents", "code")
+_KEYS = ("world", "map", "population", "name", "description", "settings", "agents", "code")
 
 
 class MissingCodeError(UserError):
@@ -79,10 +80,13 @@ def read_scenario(
     picture = text_entry(entries, "map")
     with within("map"):
         layout = read_map(picture, world)
-    bare = Scenario(name, world.name, layout, ()).with_loaded(loaded)
+    count = int(POPULATION.parse(entries.get("population", len(layout.starts))))
+    layout, plans = with_letters_for(layout, world.code, count), (AgentPlan("q"),) * count
+    bare = Scenario(name, world.name, layout, plans).with_loaded(loaded)
+    bare.layout(0)  # This raises if the agents do not fit on the map.
     with within("[settings]"):
         settings = _read_settings(entries.get("settings", {}), bare, of_agent=False)
-    letters = AGENT_NAMES[: len(layout.starts)]
+    letters = AGENT_NAMES[:count]
     with within("[agents]"):
         tables = named_entries(entries.get("agents", {}), "agent", letters)
     agents = []

@@ -6,7 +6,7 @@ from functools import cached_property
 from pathlib import Path
 from typing import Any
 
-from sim.engine.layout import AGENT_NAMES, FULL_VIEW, MAX_TABLES
+from sim.engine.layout import AGENT_NAMES, FULL_VIEW, MAX_TABLES, is_crowd
 from sim.engine.tables import Rows
 from sim.learners.contract.base import VIEW
 from sim.learners.contract.building import learner_settings
@@ -16,12 +16,15 @@ from sim.plugins.loading import names_code
 from sim.plugins.plugin import AnyPlugin, LearnerPlugin, StrategyPlugin, WorldPlugin
 from sim.strategies.base import adapts
 from sim.strategies.weights import (
+    OTHER_WEIGHTS,
     STRATEGIES,
+    Stance,
     Weights,
     describe_strategy,
     gives_weights,
     known_strategy,
     parse_strategy,
+    stance_of,
     starting_stance,
 )
 from sim.support.errors import UserError, counted, known_name, quoted
@@ -29,12 +32,25 @@ from sim.support.memo import memoized
 from sim.support.settings import Setting, Value
 from sim.worlds.contract.building import AnyWorld, build_world, world_settings
 from sim.worlds.contract.maps import Map
+from sim.worlds.contract.population import marks_needed, populated
+
+
+def agent_number(given: object, count: int) -> int:
+    """Return the number of one of `count` agents, given its letter or that number."""
+    typed = str(given).strip().removeprefix("#")
+    if typed in map(str, range(count)):
+        return int(typed)
+    if is_crowd(count) and typed.casefold() not in AGENT_NAMES[:count]:
+        raise UserError(f"there is no agent {quoted(given)}. Use a to h, or 0 to {count - 1}.")
+    return AGENT_NAMES.index(
+        known_name("agent", typed if is_crowd(count) else given, AGENT_NAMES[:count])
+    )
 
 
 def split_source(source: str) -> tuple[str, str]:
     """Split `RUN[:a]` into the run, and the letter of one of its agents or else ""."""
     path, _, letter = source.rpartition(":")
-    return (path, letter) if path and len(letter) == 1 else (source, "")
+    return (path, letter) if path and (len(letter) == 1 or letter in AGENT_NAMES) else (source, "")
 
 
 @dataclass(frozen=True)
@@ -81,7 +97,7 @@ class Scenario:
 
     name: str
     world_name: str
-    map: Map
+    map: Map  # as it was drawn. It may have fewer letters than there are agents.
     agents: tuple[AgentPlan, ...]
     settings: Mapping[str, Value] = field(default_factory=dict)
     description: str = ""
@@ -95,9 +111,9 @@ class Scenario:
 
     def to_document(self) -> dict[str, Any]:
         """Return the tables of a scenario file. They do not include warm starts."""
-        agents = {}
+        agents, keys = {}, Stance._fields if self.is_crowd else AGENT_NAMES
         for letter, plan in zip(AGENT_NAMES, self.agents, strict=False):
-            weights = dict(zip(AGENT_NAMES, plan.strategy or (), strict=False))
+            weights = dict(zip(keys, plan.strategy or (), strict=False))
             strategy = {"strategy": plan.adaptation or weights} if weights else {}
             agents[letter] = {"learner": plan.learner, **strategy, **plan.settings}
         code = {plugin.name: plugin.identity() for plugin in self.loaded}
@@ -106,10 +122,32 @@ class Scenario:
             "description": self.description,
             "world": self.world_name,
             "map": f"{self.map}\n",
+            **({"population": len(self.agents)} if self.population else {}),
             "settings": dict(self.settings),
             "agents": agents,
             **({"code": code} if code else {}),
         }
+
+    @property
+    def population(self) -> int:
+        """Return the number of agents if the map has too few letters for them, and else 0."""
+        return len(self.agents) if len(self.agents) > len(self.map.starts) else 0
+
+    @property
+    def is_crowd(self) -> bool:
+        return is_crowd(len(self.agents))
+
+    def layout(self, seed: int) -> Map:
+        """Return the map with all its agents, as a run with this seed has it."""
+        if not self.population:
+            return self.map
+        return populated(self.map, marks_needed(self.world_class), self.population, seed)
+
+    @cached_property
+    def groups(self) -> tuple[str, ...]:
+        """Return the names of a crowd's groups, as sim.engine.groups numbers them."""
+        own = (name for name, each in self.adaptations.items() if each.code.names_group)
+        return (*STRATEGIES, OTHER_WEIGHTS, *own) if self.is_crowd else ()
 
     # The classes and settings that are available
 
@@ -126,7 +164,7 @@ class Scenario:
     def world(self) -> AnyWorld:
         """Return the world before its first episode. Scenarios share it, so do not change it."""
         values = tuple((each.name, self.value(each.name)) for each in self.world_settings.values())
-        return _world(self.world_plugin.name, self.world_class, self.map, values)
+        return _world(self.world_plugin.name, self.world_class, self.layout(0), values)
 
     @cached_property
     def learners(self) -> Mapping[str, LearnerPlugin]:
@@ -190,7 +228,7 @@ class Scenario:
 
     def read_strategy(self, given: object, agent: int) -> tuple[Weights, str]:
         """Return an agent's weights, and the name of the strategy that adapts them or else ""."""
-        count = len(self.map.starts)
+        count = len(self.agents)
         if isinstance(given, str) and names_code(given):
             raise UserError(f"{quoted(given)} is code, which only --strategy or Python can load.")
         if gives_weights(given):
@@ -247,8 +285,12 @@ class Scenario:
         """Return the warm start of each agent that has one."""
         return {agent: plan.start for agent, plan in enumerate(self.agents) if plan.start}
 
+    def stance(self, agent: int) -> Stance:
+        return stance_of(self.weights(agent), agent, len(self.agents))
+
     def strategy_name(self, agent: int) -> str:
-        return self.agents[agent].adaptation or describe_strategy(self.weights(agent), agent)
+        named = self.agents[agent].adaptation
+        return named or describe_strategy(self.weights(agent), agent, len(self.agents))
 
     def check_pairing(self, agent: int, name: str) -> None:
         """Raise if the learner called `name` cannot work in this world."""
@@ -343,7 +385,8 @@ class Scenario:
         return scenario
 
     def agent_index(self, letter: object) -> int:
-        return AGENT_NAMES.index(known_name("agent", letter, AGENT_NAMES[: len(self.agents)]))
+        """Return an agent's number, given its letter or that number."""
+        return agent_number(letter, len(self.agents))
 
     def split_agent(self, name: str) -> tuple[int | None, str]:
         """Split a name such as `b.alpha` into the agent's number, or None, and the rest."""

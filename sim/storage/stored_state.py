@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from sim.compiling.primitives import SETTING_PREFIX, setting_of
 from sim.engine import grid
 from sim.engine.curves import Floats
-from sim.engine.layout import NONE, view_of
+from sim.engine.layout import MAX_PARTIES, NONE, view_of
 from sim.engine.tables import Rows, build_tables, rows_at, table_number, table_parts, used_rows
 from sim.learners.contract.building import learner_settings
 from sim.records.fields import Field
@@ -29,6 +29,7 @@ from sim.worlds.contract.sensing import Sensing
 Columns = dict[str, NDArray[Any]]  # arrays of equal length, by name
 
 _ROW_COLUMNS = ("key", "visits", "values", "written")
+_GROUP_TABLES = ("group_curve", "group_recent")
 _PIECE_ROWS = 1 << 15
 _LONGEST_HEADER = 1 << 22  # bytes, for a learner with thousands of named numbers
 OPEN_CELL = "open cell"
@@ -66,6 +67,7 @@ def store(simulation: Simulation) -> tuple[dict[str, Any], dict[str, Iterable[by
         for name, (kind, data) in _record_parts(state).items()
     }
     parts |= {name: _curve_columns(state, getattr(state, name)) for name in ("curve", "recent")}
+    parts |= {name: _group_columns(state, getattr(state, name)) for name in _GROUP_TABLES}
     parts["terrain"] = {"content": state.world.contents}
     files: dict[str, Iterable[bytes]]
     files = {name: [_npy_file(columns)] for name, columns in parts.items() if columns}
@@ -109,6 +111,12 @@ def restore(scenario: Scenario, seed: int, stored: StoredState) -> Simulation:
         columns = (stored.read_part(name) or {}) if optional else _required_part(stored, name)
         for field in (_saved_fields(kind).keys() & columns.keys()) - fixed:
             _assign(column(kind, data, field), columns[field], field)
+    _restore_old_leanings(state, _required_part(stored, "world"))
+    del state.world  # Its map may depend on the seed that it has just been given.
+    for name in _GROUP_TABLES if scenario.is_crowd else ():
+        columns = _required_part(stored, name)
+        for field, target in _group_columns(state, getattr(state, name)).items():
+            _assign(target, columns.get(field, target), name)
     for name in "curve", "recent":
         columns = _required_part(stored, name)
         for field, target in _curve_columns(state, getattr(state, name)).items():
@@ -128,6 +136,14 @@ def restore(scenario: Scenario, seed: int, stored: StoredState) -> Simulation:
     state.world._assume_any_cell_changed()
     simulation.refresh()
     return simulation
+
+
+def _restore_old_leanings(state: State, world: Columns) -> None:
+    """Read the leanings of a file that kept them in its world: eight agents', and the rules'."""
+    if "_leanings" in world:
+        require(world["_leanings"].shape == (1, MAX_PARTIES + 1), "leanings")
+        _assign(state.agents["_leaning"], world["_leanings"][0, : len(state.agents)], "leanings")
+        state.world._rules_leaning = int(world["_leanings"][0, -1])
 
 
 def _restore_arrays(simulation: Simulation, stored: StoredState) -> None:
@@ -161,6 +177,11 @@ def _curve_columns(state: State, table: Floats) -> Columns:
     earned = {"earned": measures.earned} if measures.earned.size else {}
     tallies = {f"tally_{name}": each for name, each in measures.tallies.items()}
     return {"steps": measures.steps, "score": measures.score, **tallies, **earned}
+
+
+def _group_columns(state: State, table: Floats) -> Columns:
+    names = (f"{what} of {name}" for what in ("size", "reward") for name in state.scenario.groups)
+    return dict(zip(names, table.T, strict=True))
 
 
 def _structured_array(columns: Columns) -> NDArray[Any]:
@@ -259,8 +280,8 @@ def _check_state(state: State, rows: Rows) -> None:
             require(not built_in or np.isfinite(values).all(), name)
             require(_in_range(state, field, values, limits), name)
     require(np.isfinite(rows["values"]).all(), "values")
-    require(np.isfinite(state.curve).all(), "curve")
-    require(np.isfinite(state.recent).all(), "recent")
+    for name in "curve", "recent", *_GROUP_TABLES:
+        require(np.isfinite(getattr(state, name)).all(), name)
     require(((rows["written"] >= 0) & (rows["written"] <= world.step)).all(), "written")
     require((rows["visits"] > 0).all(), "visits")
     _check_turns(state)
@@ -301,7 +322,7 @@ def _check_turns(state: State) -> None:
     learners, taken_goals = list(state.scenario.learners.values()), 0
     for agent, turn in zip(state.agents, state.turns, strict=True):
         require(turn.learner != NONE, "learner")
-        if agent.goal != NONE:
+        if agent.goal != NONE and not state.scenario.is_crowd:
             taken_goals |= 1 << agent.goal
         if turn.chooser != NONE:
             known = view_names(state.world, learners[turn.chooser].code)

@@ -20,6 +20,8 @@ class Strategy(Sealed):
     others_weight: ClassVar[float] = 0.0
     weight_name: ClassVar[str] = "weight"
     """What the window calls its weight on another agent."""
+    names_group: ClassVar[bool] = True
+    """Whether its agents in a crowd count as a group of this name. If not, their weights decide."""
     rules_version: ClassVar[int] = 1
     """Increase this whenever the same scenario, seed and edits start to give a different run."""
 
@@ -29,7 +31,7 @@ class Strategy(Sealed):
     def explain_weight(self, other: int, name: str) -> str:
         """Say why the weight on another agent last changed. This method is not compiled.
 
-        `other` is that agent's number, and `name` its letter.
+        `other` is that party's number, and `name` its letter, or in a crowd "the others".
         """
         return ""
 

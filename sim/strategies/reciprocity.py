@@ -7,13 +7,15 @@ It starts as a mutualist. After each episode, its weight on another agent moves 
 and stays between 0 and 1. The three amounts are running means: what the other's actions paid this
 agent, what this agent's actions paid the other, and what they paid this agent. Because of the
 last, an accident that is small beside the agents' earnings does not end their cooperation.
+
+In a crowd it judges all the others as one party.
 """
 
 from typing import ClassVar
 
 import numpy as np
 
-from sim.engine.layout import MAX_AGENTS, TRACE
+from sim.engine.layout import MAX_PARTIES, TRACE
 from sim.learners.contract.context import Payoffs
 from sim.learners.contract.explanations import number
 from sim.records.fields import array, field
@@ -29,29 +31,29 @@ class Reciprocity(Strategy):
     forgiveness: ClassVar[float] = 0.05
     newest_share: ClassVar[float] = 0.1  # the weight of the latest episode in a running mean
 
-    given = array(np.zeros(MAX_AGENTS))  # the entry for the agent itself is what it kept
-    received = array(np.zeros(MAX_AGENTS))
+    given = array(np.zeros(MAX_PARTIES))  # the entry for the agent itself is what it kept
+    received = array(np.zeros(MAX_PARTIES))
     # For the inspector.
     has_judged: bool = field(False, role=TRACE)
-    old_weights = array(np.zeros(MAX_AGENTS), role=TRACE)
-    new_weights = array(np.zeros(MAX_AGENTS), role=TRACE)
+    old_weights = array(np.zeros(MAX_PARTIES), role=TRACE)
+    new_weights = array(np.zeros(MAX_PARTIES), role=TRACE)
 
     def adapt(self, step: Payoffs) -> None:
         if not (step.terminated or step.truncated):
             return
-        for other in range(step.agent_count):
+        for other in range(step.party_count):
             self.given[other] += self.newest_share * (step.given_to(other) - self.given[other])
             change = step.received_from(other) - self.received[other]
             self.received[other] += self.newest_share * change
-        for other in range(step.agent_count):
-            if other != step.agent:
+        for other in range(step.party_count):
+            if other != step.own_party:
                 self.judge(step, other)
         self.has_judged = True
 
     def judge(self, step: Payoffs, other: int) -> None:
         """Move the weight on another agent by the formula above."""
         given, received = self.given[other], self.received[other]
-        stakes = abs(received) + abs(given) + abs(self.given[step.agent])
+        stakes = abs(received) + abs(given) + abs(self.given[step.own_party])
         balance = (received - given) / stakes if stakes else 0.0
         old = self.old_weights[other] = step.weight_on(other)
         self.new_weights[other] = min(max(old + self.rate * (self.forgiveness + balance), 0.0), 1.0)

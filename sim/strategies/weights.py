@@ -7,13 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sim.engine.layout import AGENT_NAMES
+from sim.engine.layout import AGENT_LETTERS, is_crowd, own_party, party_count
 from sim.strategies.base import Strategy
 from sim.support.errors import UserError, known_name
 from sim.support.files import named_entries
 from sim.support.settings import Setting
 
-Weights = tuple[float, ...]  # one for each agent
+Weights = tuple[float, ...]  # one for each party: see sim.engine.layout
 
 
 class Stance(NamedTuple):
@@ -23,7 +23,8 @@ class Stance(NamedTuple):
     others: float
 
     def weights(self, agent: int, agent_count: int) -> Weights:
-        return tuple(self.own if other == agent else self.others for other in range(agent_count))
+        own, parties = own_party(agent, agent_count), range(party_count(agent_count))
+        return tuple(self.own if party == own else self.others for party in parties)
 
     def __str__(self) -> str:
         names = [name for name, stance in STRATEGIES.items() if stance == self]
@@ -45,6 +46,7 @@ STRATEGIES = {
     "harm": Stance(own=-1.0, others=-1.0),
     "predation": Stance(own=1.0, others=-1.0),
 }
+OTHER_WEIGHTS = "other weights"  # the name of a crowd's group that has none of those stances
 _AS_TEXT = re.compile(r":|^[-+.\d][-+.\de/ ]*$")  # own:others, or rows such as "1 0.5/0 1"
 WEIGHT = Setting("a weight", "", 0.0, -1, 1)
 
@@ -75,9 +77,15 @@ def parse_strategy(given: Any, agent: int, agent_count: int) -> Weights:
 
     A dict's keys are "own" and "others", or agents' letters. A weight that is left out is 0.
     """
-    letters = tuple(AGENT_NAMES[:agent_count])
+    letters = () if is_crowd(agent_count) else tuple(AGENT_LETTERS[:agent_count])
     if not gives_weights(given):
         return STRATEGIES[known_strategy(given)].weights(agent, agent_count)
+    as_stance = ":" in given if isinstance(given, str) else isinstance(given, Mapping)
+    if is_crowd(agent_count) and not as_stance:
+        raise UserError(
+            "in a crowd, an agent has one weight on itself and one on all the others. "
+            "Write OWN:OTHERS, as in 1:0.5."
+        )
     if isinstance(given, str) and ":" not in given:
         rows = [[WEIGHT.parse(each) for each in row.split()] for row in given.split("/")]
         given = rows if len(rows) > 1 else rows[0]
@@ -100,24 +108,29 @@ def parse_strategy(given: Any, agent: int, agent_count: int) -> Weights:
         return stance.weights(agent, agent_count)
     if weights and weights.keys() <= set(letters):
         return tuple(weights.get(letter, 0.0) for letter in letters)
+    if not letters:
+        raise UserError("give weights for own and others.")
     raise UserError(f"give weights either for own and others, or for {', '.join(letters)}.")
 
 
 def matrix_text(given: object, agent_count: int) -> str:
     """Return all agents' weights as text, which `parse_strategy` can read back."""
+    if is_crowd(agent_count):
+        return ":".join(f"{weight:.15g}" for weight in parse_strategy(given, 0, agent_count))
     rows = (parse_strategy(given, agent, agent_count) for agent in range(agent_count))
     texts = [" ".join(repr(weight).removesuffix(".0") for weight in row) for row in rows]
     return texts[0] if len(set(texts)) == 1 else "/".join(texts)
 
 
-def stance_of(weights: Sequence[float], agent: int) -> Stance:
+def stance_of(weights: Sequence[float], agent: int, agent_count: int) -> Stance:
     """Return the agent's weight on itself, and its mean weight on the other agents."""
-    others = [float(weight) for other, weight in enumerate(weights) if other != agent]
-    return Stance(float(weights[agent]), round(sum(others) / max(len(others), 1), 12))
+    own = own_party(agent, agent_count)
+    others = [float(weight) for party, weight in enumerate(weights) if party != own]
+    return Stance(float(weights[own]), round(sum(others) / max(len(others), 1), 12))
 
 
-def describe_strategy(weights: Sequence[float], agent: int) -> str:
-    stance = stance_of(weights, agent)
-    if stance.weights(agent, len(weights)) == tuple(weights):
+def describe_strategy(weights: Sequence[float], agent: int, agent_count: int) -> str:
+    stance = stance_of(weights, agent, agent_count)
+    if stance.weights(agent, agent_count) == tuple(weights):
         return str(stance)
     return "(" + ", ".join(f"{weight:.2g}" for weight in weights) + ")"

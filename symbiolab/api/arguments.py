@@ -18,7 +18,7 @@ from sim.plugins.plugin import NOTICES, AnyPlugin
 from sim.running.edits import Agents
 from sim.running.seating import seated_from
 from sim.running.simulation import Simulation
-from sim.running.transfer import PRETRAINED, check_starts, started_from
+from sim.running.transfer import PRETRAINED, check_starts, started_from, with_population
 from sim.scenarios.maps.random_maps import random_scenario
 from sim.scenarios.reading import (
     built_in_scenarios,
@@ -137,12 +137,15 @@ def set_up(
     settings: Mapping[str, object] | None = None,
     start_from: Starts | None = None,
     spare: Iterable[AnyPlugin] = (),
+    population: int | None = None,
 ) -> Scenario:
     """Return a scenario with the changes that the arguments of `Run` ask for."""
     names, loaded = listed("learner", learner)
     strategies, adapting = listed("strategy", strategy)
     code, runs = [*loaded, *adapting, *spare], runs_in(start_from)
     scenario = scenario_of(source, [*code, *(each for each in code_of(runs) if each not in code)])
+    if population is not None:
+        scenario = with_population(scenario, population)
     if isinstance(start_from, Mapping):
         scenario = with_starts(scenario, start_from.items())
     elif start_from is not None:

@@ -78,6 +78,7 @@ class Run(RunQuestions):
         learner: arguments.Learners | None = None,
         strategy: arguments.Strategies | None = None,
         settings: Mapping[str, Value] | None = None,
+        population: int | None = None,
         start_from: arguments.Starts | None = None,
         spare_learners: arguments.Learners = (),
         spare_strategies: arguments.Strategies = (),
@@ -85,7 +86,9 @@ class Run(RunQuestions):
     ) -> None:
         with arguments.mistakes_in_python():
             code = arguments.code_in(learner=spare_learners, strategy=spare_strategies, world=world)
-            built = arguments.set_up(scenario, learner, strategy, settings, start_from, code)
+            built = arguments.set_up(
+                scenario, learner, strategy, settings, start_from, code, population
+            )
         self._timeline = Timeline(Simulation(built, seed))
         if not (spare_learners or spare_strategies):
             self._report_idle(settings or {})

@@ -18,7 +18,7 @@ from sim.plugins.built_in import LEARNERS, STRATEGY_PLUGINS
 from sim.plugins.loading import load_listed, names_code
 from sim.plugins.plugin import KINDS, AnyPlugin
 from sim.running.simulation import Simulation
-from sim.running.transfer import check_starts
+from sim.running.transfer import check_starts, with_population
 from sim.scenarios.advice import idle_notices
 from sim.scenarios.reading import scenario_or_world
 from sim.scenarios.scenario import Scenario
@@ -26,6 +26,7 @@ from sim.storage.saved_runs import OpenedComparison, open_comparison
 from sim.support.errors import UserError, within
 from sim.support.files import RUN_SUFFIX
 from sim.support.settings import SEED
+from sim.worlds.contract.population import POPULATION
 from symbiolab.api.arguments import with_starts
 from symbiolab.terminal import warn
 
@@ -60,6 +61,7 @@ class SetUp(NamedTuple):
     strategy: str | None = None
     assignments: list[str] | None = None
     starts: list[str] | None = None
+    population: int | None = None
 
 
 SET_UP = SetUp(
@@ -81,6 +83,12 @@ SET_UP = SetUp(
         metavar="[b=]RUN[:a]",
         help="All agents, or b, start with what they learned in this saved run, or what a did. "
         "RUN can be pretrained, the network that comes with the world.",
+    ),
+    population=option(
+        "N",
+        "How many agents there are. The seed places those that have no letter on the map.",
+        min=POPULATION.low,
+        max=POPULATION.high,
     ),
 )
 SOURCE = argument("SOURCE", f"A scenario, or a saved run (*{RUN_SUFFIX}).")
@@ -125,8 +133,10 @@ def scenario_and_inputs(source: str, given: SetUp) -> tuple[Scenario, list[Facto
     """Return the scenario and the options that changed it. Warn if one overrides another."""
     if is_saved_run(source):
         raise UserError(f"{source}: this command takes a scenario, not a saved run.")
-    (_, world, learner, strategy, assignments, starts), loaded = load_code(given)
+    (_, world, learner, strategy, assignments, starts, population), loaded = load_code(given)
     scenario = scenario_or_world(source, loaded)
+    if population is not None:
+        scenario = with_population(scenario, population)
     if world not in (None, scenario.world_name):
         raise UserError(f"--world: {source} is in the {scenario.world_name} world. Leave it out.")
     with within("--from"):
@@ -168,6 +178,8 @@ def comparison_from(source: str, given: SetUp) -> OpenedComparison:
     if not is_saved_run(source):
         simulation = Simulation(scenario_from(source, given), given.seed or 0)
         return OpenedComparison(Comparison(Timeline(simulation)), "")
+    if given.population is not None:
+        raise UserError(f"{source}: a saved run has its own agents. Leave out --population.")
     if given.starts:
         raise UserError(f"--from starts a new run, and {source} is a saved one. Give a scenario.")
     built_in_strategy = given.strategy and not names_code(given.strategy)

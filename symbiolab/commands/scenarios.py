@@ -3,7 +3,7 @@
 from pathlib import Path
 from typing import Any
 
-from sim.engine.layout import MAX_AGENTS
+from sim.engine.layout import MAX_PARTIES
 from sim.learners.contract.building import learner_settings
 from sim.plugins.built_in import WORLDS
 from sim.plugins.loading import load_plugin, names_code
@@ -64,7 +64,7 @@ def import_map(
     map_file: Path = argument("FILE.map", "A Moving AI map."),
     scen: Path = option("FILE.scen", "Its starts and goals.", default=...),
     output: Path = output_file("FILE.toml"),
-    agents: int = option("K", "One for each row taken.", default=1, min=1, max=MAX_AGENTS),
+    agents: int = option("K", "One for each row taken.", default=1, min=1, max=MAX_PARTIES),
     first_row: int = option("N", "The .scen row to start from.", default=1, min=1),
     force: bool = options.FORCE,
 ) -> None:

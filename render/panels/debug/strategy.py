@@ -13,7 +13,7 @@ from render.drawing.text import SMALL, Style
 from sim.engine.layout import agent_label
 from sim.history.set_ups import strategy_word
 from sim.running.simulation import Simulation
-from sim.strategies.weights import SELFISH, STRATEGIES, Stance, stance_of
+from sim.strategies.weights import SELFISH, STRATEGIES, Stance
 
 _SNAP = 0.12  # A drag that comes this near to a named strategy lands on it.
 _AXIS = Style(11)
@@ -33,7 +33,7 @@ class StrategyPad:
 
     def draw(self, canvas: Canvas, box: Box) -> None:
         theme, agents = canvas.theme, range(len(self.simulation.agents))
-        stances = [stance_of(self.simulation.weights(agent), agent) for agent in agents]
+        stances = [self.simulation.stance(agent) for agent in agents]
         footer, box = box.cut_bottom(22, 0)
         menu = command_button("strategies", "Pick")
         footer = widgets.button_row(canvas, footer, [menu], from_right=True)

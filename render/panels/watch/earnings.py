@@ -20,7 +20,6 @@ from sim.engine.layout import agent_label
 from sim.history.timeline import Timeline
 from sim.inspection.present.choices import plays_a_policy
 from sim.running.simulation import Simulation
-from sim.strategies.weights import stance_of
 
 _THICKEST = 11
 _FULL_EARNING = 20  # times the world's usual reward. So much in an episode has the thickest arrow.
@@ -148,7 +147,7 @@ def draw_earnings_table(
     """Draw a column for each agent: what it earns, and how much it counts the others' rewards."""
     theme, earned, agents = canvas.theme, found.amounts, range(len(found.amounts))
     own, cell = earned.diagonal(), partial(_amount_cell, simulation)
-    weights = [stance_of(simulation.weights(agent), agent).others for agent in agents]
+    weights = [simulation.stance(agent).others for agent in agents]
     rows = {"earns for itself": list(map(cell, own))}
     if paying:
         rows["and for the others"] = list(map(cell, for_the_others(earned)))

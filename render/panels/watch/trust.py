@@ -21,7 +21,6 @@ from sim.inspection.questions.value_history import NO_BEST, Subject, ValueHistor
 from sim.plugins.failures import result_or_error
 from sim.running.edits import ChangeMap, Forget, SetStrategy, SwapLearner
 from sim.running.simulation import Simulation
-from sim.strategies.weights import stance_of
 from sim.support.slicing import Job
 
 _STYLE = drawer.DENSE._replace(left=26, top=8, bottom=19, names_width=52, tick_spacing=60)
@@ -91,7 +90,7 @@ def _rewards(simulation: Simulation, first: int, width: float) -> Series:
 
 def _trust(simulation: Simulation, first: int, history: ValueHistory, width: float) -> Series:
     agents = range(len(simulation.agents))
-    latest = np.array([stance_of(simulation.weights(agent), agent).others for agent in agents])
+    latest = np.array([simulation.stance(agent).others for agent in agents])
     # Each point of a history holds until the next.
     episodes = np.linspace(first, max(simulation.episodes, first + 1), round(width / 2))
     points = np.maximum(np.searchsorted(history.episodes, episodes, side="right") - 1, 0)

@@ -19,7 +19,7 @@ from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
 from sim.scenarios.advice import idle_notices
 from sim.scenarios.scenario import Scenario
-from sim.strategies.weights import WEIGHT, matrix_text, stance_of, starting_stance
+from sim.strategies.weights import WEIGHT, matrix_text, starting_stance
 from sim.support.errors import UserError, known_name, quoted, within
 from sim.support.settings import NOT_SIMULATED, Setting, Value
 
@@ -192,8 +192,8 @@ def is_scenario(name: str) -> bool:
 def strategy_text(scenario: Scenario, agent: int) -> str:
     """Return an agent's strategy as --strategy takes it. A user's own name for it is preferred."""
     weights, plan = scenario.weights(agent), scenario.agents[agent]
-    stance = stance_of(weights, agent)
-    if stance.weights(agent, len(weights)) != weights:
+    stance = scenario.stance(agent)
+    if stance.weights(agent, len(scenario.agents)) != weights:
         return plan.adaptation or matrix_text(weights, len(weights))
     fixed = [name for name in scenario.strategies if name not in scenario.adaptations][::-1]
     named = (name for name in fixed if starting_stance(scenario.strategies[name].code) == stance)

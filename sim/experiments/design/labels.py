@@ -7,7 +7,7 @@ The label then reads "q (strategy=harm)".
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Mapping, Sequence
 
-from sim.engine.layout import AGENT_NAMES
+from sim.engine.layout import AGENT_NAMES, MAX_PARTIES
 from sim.experiments.design.conditions import Schedule, full_settings, show_factors, show_value
 from sim.experiments.design.factors import SCENARIO, Factor, Slot, deciding_factors, weight_name
 from sim.learners.contract.building import learner_settings
@@ -121,4 +121,4 @@ def _brought_by_learner(
 
 
 def _weight_slots(agent: int) -> set[Slot]:
-    return {(agent, weight_name(payee)) for payee in range(len(AGENT_NAMES))}
+    return {(agent, weight_name(payee)) for payee in range(MAX_PARTIES)}

@@ -6,7 +6,6 @@ from sim.inspection.present.explanation import MANNERS, Explanation
 from sim.inspection.wording import figure, listed
 from sim.learners.contract.explanations import Aim
 from sim.running.simulation import Simulation
-from sim.strategies.weights import stance_of
 from sim.worlds.contract.base import World
 from sim.worlds.contract.building import AnyWorld
 from sim.worlds.contract.maps import goal_distances
@@ -87,7 +86,7 @@ def _whose_reward(simulation: Simulation, agent: int, found: Explanation) -> str
     count, weights = len(simulation.agents), simulation.weights(agent)
     if count < 2 or found.relationships or not any(each.update for each in found.tables):
         return ""
-    own, others = stance = stance_of(weights, agent)
+    own, others = stance = simulation.stance(agent)
     if stance.weights(agent, count) != weights:
         return ""
     whose = "the others'" if count > 2 else f"{layout.agent_label(1 - agent)}'s"

@@ -9,11 +9,11 @@ from typing import Any, ClassVar, TypeVar
 
 from sim.compiling import primitives
 from sim.compiling.primitives import Names, index_of, numbered, refuse, setting_of, whole
-from sim.engine import senses, streams
-from sim.engine.layout import NONE, Agent, LearnerState, Turn, WorldState
+from sim.engine import layout, senses, streams
+from sim.engine.layout import NONE, OTHERS, Agent, LearnerState, Turn, WorldState
 from sim.learners.equations import mixed_reward
 from sim.records.fields import Span, link
-from sim.records.record import Record
+from sim.records.record import Record, Records
 
 Option = TypeVar("Option")
 
@@ -24,6 +24,7 @@ class AgentContext(Record):
     _world: WorldState = link(WorldState)
     _agent: Agent = link(Agent)
     _turn: Turn = link(Turn)
+    _turns: Records[Turn] = link(Turn, 1)
     _learner_state: LearnerState = link(LearnerState)
     _instance: Any = link(Record)  # this agent's instance of the learner or the strategy
     shared: Any = link(Record)  # the learner's `shared_arrays`
@@ -38,6 +39,19 @@ class AgentContext(Record):
     @property
     def agent_count(self) -> int:
         return self._world.agent_count
+
+    @property
+    def party_count(self) -> int:
+        """Return how many parties it tells apart: each agent, or in a crowd itself and the rest."""
+        return self._world.party_count
+
+    @property
+    def own_party(self) -> int:
+        return self.party_of(self._agent.index)
+
+    def party_of(self, agent: int) -> int:
+        """Return the party as which it knows an agent. Outside a crowd, that is the same number."""
+        return layout.party_of(agent, self._agent.index, self._world.agent_count)
 
     @property
     def episodes(self) -> int:
@@ -57,7 +71,9 @@ class AgentContext(Record):
     @property
     def weights(self) -> list[float]:
         """Return its strategy's weight on each agent's reward."""
-        return [self._learner_state.weights[agent] for agent in range(self._world.agent_count)]
+        return [
+            self._learner_state.weights[self.party_of(each.index)] for each in self._world.agents
+        ]
 
     @property
     def last_actions(self) -> list[int]:
@@ -109,21 +125,23 @@ class Payoffs(AgentContext):
     @property
     def caused_rewards(self) -> list[float]:
         """Return what this agent's own action paid each agent."""
-        return [self._agent.paid[payee] for payee in range(self._world.agent_count)]
+        return [self._paid(self._agent, payee) for payee in range(self._world.agent_count)]
 
     @property
     def received_rewards(self) -> list[float]:
         """Return what each agent's action paid this one."""
-        return [agent.paid[self._agent.index] for agent in self._world.agents]
+        return [self._paid(agent, self._agent.index) for agent in self._world.agents]
 
     def given_to(self, agent: int) -> float:
-        """Return what this agent's actions have paid another agent so far in this episode."""
-        return self._agent.earned[checked_index("agent", agent, self._world.agent_count)]
+        """Return what this agent's actions have paid a party so far in this episode."""
+        return self._agent.earned[self._party(agent)]
 
     def received_from(self, agent: int) -> float:
-        """Return what another agent's actions have paid this agent so far in this episode."""
-        other = self._world.agents[checked_index("agent", agent, self._world.agent_count)]
-        return other.earned[self._agent.index]
+        """Return what a party's actions have paid this agent so far in this episode."""
+        party, own = self._party(agent), self._agent
+        if not self._world.is_crowd:
+            return self._world.agents[party].earned[own.index]
+        return own.score - own.earned[layout.ITSELF] if party == OTHERS else own.earned[party]
 
     @property
     def actions(self) -> list[int]:
@@ -141,24 +159,42 @@ class Payoffs(AgentContext):
         return self._world.over and not self._world.terminated
 
     def weight_on(self, agent: int) -> float:
-        return self._learner_state.weights[checked_index("agent", agent, self._world.agent_count)]
+        return self._learner_state.weights[self._party(agent)]
 
     def set_weight(self, agent: int, weight: float) -> None:
-        """Change how much an agent's reward counts for this one, from this step on."""
+        """Change how much a party's reward counts for this agent, from this step on."""
         if not -1 <= weight <= 1:
             refuse("a weight must be a number from -1 to 1, not {}.", weight)
-        self._learner_state.weights[checked_index("agent", agent, self._world.agent_count)] = weight
+        self._learner_state.weights[self._party(agent)] = weight
         self._mix_rewards()
 
+    def _party(self, given: int) -> int:
+        if self._world.is_crowd:
+            return checked_index("party", given, self._world.party_count)
+        return checked_index("agent", given, self._world.party_count)
+
+    def _paid(self, causer: Agent, payee: int) -> float:
+        """Return what one agent's last action paid another."""
+        if self._world.is_crowd and payee != causer.index and payee != causer._payee:
+            if causer._payee == layout.SEVERAL:
+                refuse("in a crowd, only the sum is kept of what one action pays several others.")
+            return 0.0
+        return causer.paid[layout.party_of(payee, causer.index, self._world.agent_count)]
+
     def _mix_rewards(self) -> None:
-        """Put each agent's weight and counted reward into the trace, and mix them."""
-        turn, learner_state = self._turn, self._learner_state
-        for payee in self._world.agents:
-            index = payee.index
-            turn.weights[index] = learner_state.weights[index]
-            caused = self._agent.paid[index]
-            turn.counted[index] = caused if learner_state.counts_caused else payee.reward
-        turn.reward = mixed_reward(turn.weights, turn.counted, self._world.agent_count)
+        """Put each party's weight and counted reward into the trace, and mix them."""
+        turn, learner_state, world = self._turn, self._learner_state, self._world
+        for party in range(world.party_count):
+            turn.weights[party] = learner_state.weights[party]
+            caused = self._agent.paid[party]
+            turn.counted[party] = caused if learner_state.counts_caused else self._reward_of(party)
+        turn.reward = mixed_reward(turn.weights, turn.counted, world.party_count)
+
+    def _reward_of(self, party: int) -> float:
+        world, own = self._world, self._agent.reward
+        if not world.is_crowd:
+            return world.agents[party].reward
+        return world._total_reward - own if party == OTHERS else own
 
     def _adapt(self) -> None:
         self._instance.adapt(self)

@@ -108,7 +108,8 @@ class Inputs:
         sights, targets = ["nothing", "wall"], []
         codes = [(grid.EMPTY, NONE), (grid.WALL, NONE)]
         for kind, thing in enumerate(world.legend):
-            codes += [(len(sights), each if thing.owned else NONE) for each in range(thing.kinds)]
+            owners = range(thing.kinds(world.is_crowd))
+            codes += [(len(sights), each if thing.owned else NONE) for each in owners]
             names = [f"{thing.name} of {whose}" for whose in ("its own", "another's")]
             sights += names if thing.owned else [thing.name]
             targets += [(kind, 1), (kind, 1)] if thing.owned else [(kind, 2)]

@@ -10,7 +10,7 @@ import numpy as np
 from sim.compiling import primitives
 from sim.compiling.primitives import Names, declared_index, refuse, unsigned, whole
 from sim.engine import grid
-from sim.engine.layout import FIXED, NONE
+from sim.engine.layout import FIXED, NONE, mean_of_others
 from sim.engine.senses import read_sense
 from sim.learners.contract.context import AgentContext, finite
 from sim.learners.contract.inputs import (
@@ -125,11 +125,9 @@ class Observation(AgentContext):
 
     def _write_senses(self, room: Any) -> tuple[int, int]:
         """Write its weights, last action and senses. Return the inputs on, and those in all."""
-        weights, others = self._learner_state.weights, 0.0
-        for other in range(self._world.agent_count):
-            others += 0.0 if other == self._agent.index else weights[other]
-        room[0] = _weight_level(weights[self._agent.index])
-        room[1] = _WEIGHT_COUNT + _weight_level(others / max(self._world.agent_count - 1, 1))
+        weights, own = self._learner_state.weights, self.own_party
+        others = mean_of_others(weights, own, self._world.party_count)
+        room[0], room[1] = _weight_level(weights[own]), _WEIGHT_COUNT + _weight_level(others)
         room[2] = 2 * _WEIGHT_COUNT + (self._agent.action + 1 if self._world.episode_step else 0)
         first, senses = 2 * _WEIGHT_COUNT + 1 + self.action_count, self._local_senses
         for each in range(len(senses)):

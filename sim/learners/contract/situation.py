@@ -7,12 +7,11 @@ from typing import Any, ClassVar
 from sim.compiling import primitives
 from sim.compiling.primitives import NOT_WHOLE, Names, bit_count, refusal, refuse, setting_of, whole
 from sim.engine import layout, streams
-from sim.engine.layout import COMBINED, NONE, Turn, view_of
+from sim.engine.layout import COMBINED, NONE, view_of
 from sim.engine.tables import HIGH, LOW, VALUES, VISITS, Tables
 from sim.learners.contract.context import AgentContext, checked_index, finite
 from sim.learners.contract.observation import Observation
 from sim.records.fields import link
-from sim.records.record import Records
 from sim.support.errors import UserError, quoted
 
 Key = tuple[int, int]
@@ -24,7 +23,6 @@ class Situation(AgentContext):
     """What an agent knows when it chooses. Tables are numbered from 0."""
 
     _tables: Tables = link(Tables)
-    _turns: Records[Turn] = link(Turn, 1)
     _observation: Observation = link(Observation)
 
     _ACTIONS: ClassVar[tuple[int, ...]]

@@ -162,7 +162,7 @@ class Transition(Situation, Payoffs):
         turn, action = self._turn, self._agent.action
         index = turn.table if table is None else self._table(table)
         reward = turn.reward
-        own = real = turn.counted[self._agent.index]
+        own = real = turn.counted[self.own_party]
         if own_reward is not None:
             own = finite("own_reward", own_reward)
             reward = reward if own == real else self._reward_with(own)
@@ -222,10 +222,10 @@ class Transition(Situation, Payoffs):
 
     def _reward_with(self, own_reward: float) -> float:
         """Return the mixed reward, with `own_reward` in place of this agent's real reward."""
-        turn, agent = self._turn, self._agent.index
-        real, turn.counted[agent] = turn.counted[agent], own_reward
-        reward = mixed_reward(turn.weights, turn.counted, self._world.agent_count)
-        turn.counted[agent] = real
+        turn, own = self._turn, self.own_party
+        real, turn.counted[own] = turn.counted[own], own_reward
+        reward = mixed_reward(turn.weights, turn.counted, self._world.party_count)
+        turn.counted[own] = real
         return reward
 
     def _chosen_row(self, table: int) -> int:

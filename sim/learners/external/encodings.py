@@ -165,7 +165,7 @@ class ThingPlanes:
         self._planes = np.full((count, world._CODES[-1]), -1)
         self._planes[:, grid.WALL] = 0
         for thing, code in zip(world.legend, world._CODES, strict=False):
-            kinds = np.arange(count if thing.owned else thing.kinds)
+            kinds = np.arange(count if thing.owned else thing.kinds(world.is_crowd))
             # Each observer sees its own things on the first plane.
             planes = (kinds - np.arange(count)[:, None]) % count if thing.owned else kinds
             self._planes[:, code : code + len(kinds)] = len(self.names) + planes
@@ -173,7 +173,8 @@ class ThingPlanes:
                 self.names += [f"{thing.name} of {owner}" for owner in owners]
             else:
                 self.names += [
-                    f"{thing.name} {each + 1}" if thing.kinds > 1 else thing.name for each in kinds
+                    f"{thing.name} {each + 1}" if thing.is_numbered else thing.name
+                    for each in kinds
                 ]
 
     def mark(self, planes: Planes, observers: range) -> None:

@@ -1,6 +1,7 @@
 """Edits of a run's set-up: its learners, strategies, settings, seed and map."""
 
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
+from functools import partial
 from itertools import chain
 from typing import Literal
 
@@ -22,6 +23,7 @@ from sim.strategies.weights import EVERYDAY_NAMES, WEIGHT, Stance, Weights, desc
 from sim.support.errors import UserError
 from sim.support.settings import SEED, Value
 from sim.worlds.contract.maps import FLOOR, WALL
+from sim.worlds.contract.population import POPULATION
 
 LONGEST_NAME = 80  # of a map
 
@@ -68,8 +70,10 @@ class SetStrategy(BaseEdit):
         return cls(agents, tuple(stance.weights(agent, agent_count) for agent in agents))
 
     def check(self, simulation: Simulation) -> None:
-        if [len(each) for each in self.weights] != [len(simulation.agents)] * len(self.agents):
-            raise UserError("a strategy needs one weight for each agent.")
+        if [len(each) for each in self.weights] != [simulation.world.party_count] * len(
+            self.agents
+        ):
+            raise UserError("a strategy needs one weight for each agent, or in a crowd two.")
         for weights in self.weights:
             for weight in weights:
                 WEIGHT.parse(weight)
@@ -86,7 +90,8 @@ class SetStrategy(BaseEdit):
                     reset_fields(simulation.state.strategies(self.adaptation)[agent], role)
 
     def describe(self, simulation: Simulation) -> str:
-        names = dict.fromkeys(map(describe_strategy, self.weights, self.agents))
+        describe = partial(describe_strategy, agent_count=len(simulation.agents))
+        names = dict.fromkeys(map(describe, self.weights, self.agents))
         return self.adaptation or ", ".join(EVERYDAY_NAMES.get(name, name) for name in names)
 
 
@@ -162,6 +167,7 @@ class ChangeMap(BaseEdit):
 
     map: str
     name: str = ""  # the scenario's new name, or "" to keep the old name
+    population: int | None = field(default=None, kw_only=True)  # as `with_map` takes it
     kind: Literal["map"] = "map"
 
     @classmethod
@@ -170,7 +176,8 @@ class ChangeMap(BaseEdit):
 
     def changed(self, scenario: Scenario) -> Scenario:
         """Return the scenario after the edit. Opening a saved run works it out in this way too."""
-        changed = with_map(scenario, read_map(self.map, scenario.world_plugin))
+        population = self.population and int(POPULATION.parse(self.population))
+        changed = with_map(scenario, read_map(self.map, scenario.world_plugin), population)
         return replace(changed, name=self.name or scenario.name)
 
     def check(self, simulation: Simulation) -> None:
@@ -237,6 +244,8 @@ class ChangeWalls(ChangeMap):
         super().apply(simulation)
         new = simulation.state
         if old.world.over or any(len(old.part(each)) != len(new.part(each)) for each in parts):
+            return
+        if old.world.layout.goals != new.world.layout.goals:  # A population was placed otherwise.
             return
         for part in parts:
             new.part(part)[:] = old.part(part)

@@ -20,6 +20,7 @@ from sim.plugins.failures import located
 from sim.plugins.plugin import AnyPlugin
 from sim.records.fields import RULES_RUNNING, LinkField
 from sim.records.record import Record, Records, fields_of
+from sim.running.groups import STANCES, strategy_group
 from sim.running.state import State
 from sim.strategies.base import strategy_hooks
 
@@ -80,12 +81,16 @@ class EngineBinding:
         engine.watches = Records.new(Watch, 0)
         engine.agent_words = state.agents.data.view(np.int64)
         engine.curve, engine.recent = state.curve, state.recent
+        engine.group_curve, engine.group_recent = state.group_curve, state.group_recent
+        engine.stances, engine.group_count = STANCES, len(state.scenario.groups)
+        engine.has_strategies = any("adapt" in each.hooks for each in in_play)
         engine.has_learners = len(in_play) > 1
         names = list(state.scenario.learners)
         for agent, controller in enumerate(engine.controllers):
             turn = state.turns[agent]
             controller.agent, controller.turn = state.agents[agent], turn
             controller.learner_state = state.learner_states(names[turn.learner])[agent]
+            controller.group = strategy_group(state.scenario, controller.learner_state.strategy)
         self.engine: Engine = engine
         for active in in_play:
             self._connect(active, compiled=active.plugin.name not in plain)

@@ -3,7 +3,7 @@
 from collections import deque
 from functools import lru_cache
 
-from sim.engine.layout import AGENT_NAMES, MAX_AGENTS
+from sim.engine.layout import AGENT_LETTERS, MAX_PARTIES
 from sim.plugins.failures import running_code_of
 from sim.plugins.plugin import WorldPlugin
 from sim.scenarios.reading import read_map
@@ -30,8 +30,8 @@ class MapDraft:
     @property
     def agent_count(self) -> int:
         """Return the number, from 1, of the last agent whose start or own thing is on the map."""
-        owned = self.numbered.characters if self.numbered and self.numbered.owned else AGENT_NAMES
-        marks = enumerate(zip(AGENT_NAMES, owned, strict=True), 1)
+        owned = self.numbered.characters if self.numbered and self.numbered.owned else AGENT_LETTERS
+        marks = enumerate(zip(AGENT_LETTERS, owned, strict=True), 1)
         return max((count for count, pair in marks if any(map(self.map.find, pair))), default=1)
 
     @property
@@ -43,7 +43,7 @@ class MapDraft:
     def unique(self) -> str:
         """Return the characters that a map has at most once."""
         marks = (each.characters for each in self.world.code.legend)
-        return AGENT_NAMES + "".join(each for each in marks if len(each) > 1)
+        return AGENT_LETTERS + "".join(each for each in marks if len(each) > 1)
 
     @property
     def _numbers(self) -> str:
@@ -78,14 +78,14 @@ class MapDraft:
     def add_agent(self) -> None:
         """Put another start on the first free cell, and its goal on the last."""
         count, free = self.agent_count, self.map.find(FLOOR)
-        if count == MAX_AGENTS:
-            raise UserError(f"A map holds at most {MAX_AGENTS} agents.")
+        if count == MAX_PARTIES:
+            raise UserError(f"A map holds at most {MAX_PARTIES} agents.")
         if len(free) < 2:
             raise UserError(
                 "There is no room for another agent. Clear two cells, or enlarge the map."
             )
         rows = [list(row) for row in self.map.rows]
-        start, goal = AGENT_NAMES[count], self._numbers[count : count + 1]
+        start, goal = AGENT_LETTERS[count], self._numbers[count : count + 1]
         for (row, column), name in (free[0], start), (free[-1], goal):
             if name and not self.map.find(name):
                 rows[row][column] = name
@@ -95,7 +95,7 @@ class MapDraft:
         """Remove the last agent, with the last goal."""
         if self.agent_count == 1:
             raise UserError("A map needs at least one agent.")
-        start = AGENT_NAMES[self.agent_count - 1]
+        start = AGENT_LETTERS[self.agent_count - 1]
         goal = self._numbers[self.goal_count - 1 : self.goal_count] or start
         self._change([row.replace(start, FLOOR).replace(goal, FLOOR) for row in self.map.rows])
 

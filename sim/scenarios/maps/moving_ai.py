@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from pathlib import PureWindowsPath
 from typing import NamedTuple
 
-from sim.engine.layout import AGENT_NAMES
+from sim.engine.layout import AGENT_LETTERS
 from sim.scenarios.advice import suited_settings
 from sim.scenarios.reading import read_scenario
 from sim.scenarios.scenario import Scenario
@@ -85,7 +85,7 @@ def to_scenario(map_file: MapFile, tasks: Sequence[ScenRow], name: str) -> Scena
     cells = [list(row) for row in map_file.layout.rows]
     lines: dict[Position, int] = {}
     regions = map_file.layout.regions()
-    for task, start_name, goal_name in zip(tasks, AGENT_NAMES, GOAL_NAMES, strict=False):
+    for task, start_name, goal_name in zip(tasks, AGENT_LETTERS, GOAL_NAMES, strict=False):
         with within(f"line {task.line}"):
             for (row, column), mark in (task.start, start_name), (task.goal, goal_name):
                 if (row, column) in lines:

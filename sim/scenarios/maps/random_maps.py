@@ -5,7 +5,7 @@ from dataclasses import replace
 from random import Random
 from typing import TypeVar
 
-from sim.engine.layout import AGENT_NAMES, MAX_AGENTS
+from sim.engine.layout import AGENT_LETTERS, MAX_PARTIES
 from sim.plugins.built_in import WORLDS
 from sim.plugins.plugin import WorldPlugin
 from sim.scenarios.reading import read_map, read_scenario
@@ -28,7 +28,7 @@ def map_options(world: WorldPlugin, like: Map | None = None) -> dict[str, Settin
     found = [
         Setting("rows", "the map's height", usual.height, 1, MAX_SIDE),
         Setting("columns", "the map's width", usual.width, 1, MAX_SIDE),
-        Setting("agents", "how many agents", agents, 1, MAX_AGENTS),
+        Setting("agents", "how many agents", agents, 1, MAX_PARTIES),
         Setting("walls", "how many walls", len(usual.find(WALL)), 0, _MOST_CELLS),
     ]
     for thing in world.code.legend:
@@ -81,7 +81,7 @@ def _option_name(thing: Thing) -> str:
 
 def _draw_map(random: Random, world: WorldPlugin, counts: dict[str, int]) -> Map:
     rows, columns, walls = counts["rows"], counts["columns"], counts["walls"]
-    numbered, things = "", AGENT_NAMES[: counts["agents"]]
+    numbered, things = "", AGENT_LETTERS[: counts["agents"]]
     for thing in world.code.legend:
         marks, count = thing.characters, counts.get(_option_name(thing), 0)
         if len(marks) <= 1:

@@ -6,7 +6,7 @@ twice as much. So taking every coin is best for each agent, and worst for all.
 
 from collections.abc import Mapping, Sequence
 
-from sim.engine.layout import NONE, Agent, agent_label
+from sim.engine.layout import NONE, Agent, agent_label, owner_words
 from sim.records.fields import field
 from sim.support.errors import UserError
 from sim.support.settings import reward_setting
@@ -44,7 +44,8 @@ class Coins(World[Agent]):
 
     def senses(self) -> Sequence[Sense]:
         height, width = self.layout.height, self.layout.width
-        owners = [agent_label(each.index) for each in self.agents]
+        letters = [agent_label(each.index) for each in self.agents]
+        owners = ["itself", "another"] if self.is_crowd else letters
         return [
             Sense("coin_down", 1 - height, height - 1),
             Sense("coin_right", 1 - width, width - 1),
@@ -56,7 +57,7 @@ class Coins(World[Agent]):
         ]
 
     def tasks(self) -> Sequence[Task]:
-        names = (f"{agent_label(each.index)}'s coins" for each in self.agents)
+        names = (f"{owner} coins" for owner in owner_words(self.agent_count))
         return [
             Task(name, ("coin_down", "coin_right", ("owns", owner)), goal=name, agent=owner)
             for owner, name in enumerate(names)
@@ -87,7 +88,7 @@ class Coins(World[Agent]):
             return
         taker, owner = self.draw_lots(self.coin), self.which(self.coin, "coin")
         self.pay(taker, taker.index, self.setting("coin_reward"))
-        self.pay_task(taker, owner, self.setting("coin_reward"))
+        self.pay_task(taker, self.party_of(owner, taker), self.setting("coin_reward"))
         self.count(taker, "coins")
         if owner == taker.index:
             self.count(taker, "own_coins")
@@ -104,7 +105,7 @@ class Coins(World[Agent]):
 
     def sense(self, agent: Agent) -> None:
         down, right = self.offset(agent.cell, self.coin)
-        owner = self.which(self.coin, "coin")
+        owner = self.party_of(self.which(self.coin, "coin"), agent)
         self.set_sense(agent, "coin_down", down)
         self.set_sense(agent, "coin_right", right)
         self.set_sense(agent, "owner", owner)
@@ -116,11 +117,12 @@ class Coins(World[Agent]):
         axes = (seen["coin_down", 0], "down", "up"), (seen["coin_right", 0], "right", "left")
         offsets = [f"{abs(by)} {plus if by > 0 else minus}" for by, plus, minus in axes if by]
         phrases = [f"the coin {' and '.join(offsets) or 'here'}"]
+        owners = owner_words(self.agent_count)
         for (name, index), value in seen.items():
             if name == "owner":
-                phrases.append(f"it is {agent_label(value)}'s")
+                phrases.append(f"it is {owners[value]}")
             elif name == "owns":
-                phrases.append(f"it is {'' if value else 'not '}{agent_label(index)}'s")
+                phrases.append(f"it is {'' if value else 'not '}{owners[index]}")
         return phrases
 
     def describe_episode(self) -> str:
@@ -131,4 +133,6 @@ class Coins(World[Agent]):
         return f"{own} of {coins} coins went to their owners"
 
     def goal_cell(self, goal: int) -> int:
+        if self.is_crowd:  # Whose coin it is depends on who asks.
+            return NONE
         return self.coin if self.which(self.coin, "coin") == goal else NONE

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.engine import grid
-from sim.engine.layout import DERIVED, NONE, Agent
+from sim.engine.layout import DERIVED, MAX_AGENTS, NONE, Agent
 from sim.records.fields import Span, field, span
 from sim.support.errors import UserError
 from sim.support.settings import Setting, reward_setting
@@ -21,7 +21,7 @@ from sim.worlds.contract.declarations import Event, Sense, SenseKey, Tally, Task
 from sim.worlds.contract.maps import Map, describe_place
 
 TREE = "*"
-MAX_TREES = 1024
+MAX_TREES = 2048
 TAKE_ANY, SPARE_THE_LAST = range(2)
 FEW = 2  # a grove with at most this many apples is down to its last apples
 MOST_SEEN = 5  # an agent cannot count more apples than this
@@ -85,6 +85,7 @@ class Commons(World[Agent]):
     tree_groves: Span[int] = span(0, MAX_TREES, role=DERIVED)  # each tree's grove
     grove_apples: Span[int] = span(0, MAX_TREES, role=DERIVED)  # how many each grove has
     grown_groves: Span[int] = span(0, MAX_TREES, role=DERIVED)  # each new apple's grove
+    eaters: Span[int] = span(0, MAX_AGENTS, role=DERIVED)  # the agents that ate in this step
     grown_count: int = field(0, role=DERIVED)
     # Every tree is dead and no apple is left, so nothing can change until the next episode.
     barren: bool = field(False, role=DERIVED)
@@ -134,18 +135,19 @@ class Commons(World[Agent]):
             self.move(agent)
         if self.barren:
             return
-        eaters = 0  # a bit for each
+        eaters = 0
         for agent in self.agents:
             if self.has(agent.cell, "apple"):
-                eater = self.draw_lots(agent.cell)
+                eater = agent if self.agents_in(agent.cell) == 1 else self.draw_lots(agent.cell)
                 self._eat(eater)
-                eaters |= 1 << eater.index
+                self.eaters[eaters], eaters = eater.index, eaters + 1
         if eaters:
             self._count_apples()  # only now, so that all who eat at once are judged alike
-        for agent in self.agents:
-            grove = self._grove_at(agent.cell) if eaters >> agent.index & 1 else NONE
+        for each in range(eaters):
+            eater = self.agents[self.eaters[each]]
+            grove = self._grove_at(eater.cell)
             if grove != NONE and not self.grove_apples[grove]:
-                self.note(agent, "grove-stripped")
+                self.note(eater, "grove-stripped")
         self._regrow()
         if eaters and not self._living_groves():
             cell = self.agents[0].cell

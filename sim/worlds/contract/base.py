@@ -10,11 +10,11 @@ from numpy.typing import NDArray
 
 from sim.compiling.primitives import copy_span, refuse
 from sim.engine import grid
-from sim.engine.layout import FULL_VIEW, MOVED, NONE, OWN_VIEW, Agent, agent_label
+from sim.engine.layout import FULL_VIEW, MOVED, NONE, OWN_VIEW, Agent, agent_label, is_crowd
 from sim.support.settings import Setting, Value
 from sim.worlds.contract import declarations
 from sim.worlds.contract.declarations import Event, Gauge, Sense, SenseKey, Tally, Task, Thing
-from sim.worlds.contract.maps import Map, map_of, map_part
+from sim.worlds.contract.maps import CODE, Map, map_of, map_part
 from sim.worlds.contract.mistakes import check_declarations
 from sim.worlds.contract.operations import AgentType, Operations
 from sim.worlds.contract.sensing import Sensing
@@ -24,7 +24,7 @@ class WorldPlan(NamedTuple):
     """The parts of a world that are fixed once its map and its settings are known."""
 
     name: str
-    layout: Map  # the scenario's map
+    layout: Map  # the scenario's map, with any agents that the run's seed has placed
     tasks: tuple[Task, ...]
     sensing: Sensing
 
@@ -66,7 +66,7 @@ class World(Operations[AgentType]):
     """Increase this whenever the same scenario, seed and edits start to give a different run."""
 
     plan: WorldPlan
-    _cell_memory: NDArray[np.uint8]  # its cells, and with `new_maps` the episode's map too
+    _cell_memory: NDArray[np.uint8]  # the bytes of its cells: see `cell_memory`
 
     def __init_subclass__(cls, **options: Any) -> None:
         super().__init_subclass__(**options)
@@ -152,6 +152,8 @@ class World(Operations[AgentType]):
 
     def describe_episode(self) -> str:
         """Return the result of the current episode, as a caption."""
+        if self.is_crowd:
+            return f"Reward: {self.total_score():,.6g} in all".replace("-", "−")
         scores = (f"{agent_label(each.index)} {each.score:,.4g}" for each in self.agents)
         return f"Reward: {', '.join(scores)}".replace("-", "−")
 
@@ -204,7 +206,7 @@ class World(Operations[AgentType]):
         return declarations.MOVE_EVENTS | own | declarations.CHOICE_EVENTS
 
     @property
-    def contents(self) -> NDArray[np.uint8]:
+    def contents(self) -> NDArray[CODE]:
         """Return the `content` of every cell, as a view of (rows, columns)."""
         return map_part(np.asarray(self._cells), self.plan.layout)
 
@@ -229,7 +231,7 @@ class World(Operations[AgentType]):
         self._reset_cells()
         self.episode_step = self.taken_goals = 0
         self.over = self.terminated = False
-        self.stale = True
+        self.stale, self._standing_is_right = True, False
         for agent in self.agents:
             agent.cell = self._starts[agent.index]
             agent.heading, agent.goal, agent.score = grid.NORTH, NONE, 0.0
@@ -247,7 +249,7 @@ class World(Operations[AgentType]):
     def _take_step(self) -> None:
         for agent in self.agents:
             agent.cell_before, agent.heading_before = agent.cell, agent.heading
-            agent.reward, agent.tasks_ended = 0.0, 0
+            agent.reward, agent.tasks_ended, agent._payee = 0.0, 0, NONE
             for payee in range(len(agent.paid)):
                 agent.paid[payee] = 0.0
             for task in range(len(agent.task_pay)):
@@ -258,6 +260,8 @@ class World(Operations[AgentType]):
             self._pay_for_step()
         if self.setting("slip"):
             self._slip()
+        if self._CHECKED:  # Users' rules may set an agent's cell without telling us.
+            self._standing_is_right = False
         self.act()
         self.over = self.terminated or self.episode_step >= self.setting_max_steps
         if self.over:
@@ -266,14 +270,17 @@ class World(Operations[AgentType]):
                 refuse("end_episode must return the group's cost, or math.nan.")
             self.cost_known = math.isfinite(cost)
             self.cost = cost if self.cost_known else 0.0
+        self._total_reward = 0.0
         for agent in self.agents:
             self._check(agent)
+            self._total_reward += agent.reward
             agent.events |= MOVED if agent.cell != agent.cell_before else 0
             agent.stale = self.may_see_change(agent)
         if self.setting("slip"):
             self._restore_choices()
 
     def _update_senses(self) -> None:
+        self._count_agents()
         for agent in self.agents:
             agent.stale |= self.stale
             if not agent.stale:
@@ -283,7 +290,7 @@ class World(Operations[AgentType]):
             self.set_sense(agent, "row", grid.row_of(agent.cell))
             self.set_sense(agent, "column", grid.column_of(agent.cell))
             if self._LEANS:
-                self._sensing = agent.index
+                self._sensing = agent._leaning
             if self.sense(agent) is not None:  # type: ignore[func-returns-value]
                 refuse("sense must return nothing. Give each value with set_sense.")
         self.stale = False
@@ -311,6 +318,8 @@ class World(Operations[AgentType]):
 
 
 def agents_text(agents: Sequence[int]) -> str:
-    """Return some agents' letters, as in "A, B and C"."""
+    """Return some agents' letters, as in "A, B and C", or how many they are if that is shorter."""
+    if is_crowd(len(agents)):
+        return f"{len(agents)} agents"
     *others, last = map(agent_label, agents)
     return f"{', '.join(others)} and {last}" if others else last

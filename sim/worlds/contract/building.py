@@ -10,7 +10,7 @@ from numpy.typing import NDArray
 from sim.compiling.modes import checks_all_bounds
 from sim.compiling.primitives import Names, write_setting
 from sim.compiling.reflection import file_of, is_ours, members
-from sim.engine.layout import MAX_GOALS, NONE, Agent, setting_fields
+from sim.engine.layout import MAX_GOALS, NONE, Agent, is_crowd, party_count, setting_fields
 from sim.engine.senses import SHIFT, WORD
 from sim.records.fields import link
 from sim.records.record import Bytes, Records, extended
@@ -18,9 +18,9 @@ from sim.support.errors import UserError, within
 from sim.support.memo import memoized
 from sim.support.settings import RUN_SETTINGS, Setting, Value
 from sim.worlds.contract.base import World, WorldPlan
-from sim.worlds.contract.maps import Map, first_codes, floors_of, terrain_of
+from sim.worlds.contract.maps import Map, Terrain, first_codes, floors_of, terrain_of
 from sim.worlds.contract.mistakes import check_rules_of, checked_methods
-from sim.worlds.contract.new_maps import DRAWING_MEMBERS, attach_drawer, with_room_for_map
+from sim.worlds.contract.new_maps import DRAWING_MEMBERS, attach_drawer, room_for_map
 from sim.worlds.contract.sensing import Sensing
 
 AnyWorld: TypeAlias = World[Any]
@@ -36,19 +36,19 @@ def build_world(
     name: str, code: type[AnyWorld], layout: Map, values: Mapping[str, Value]
 ) -> AnyWorld:
     """Return the world as it is before its first episode. Each run starts from a copy of it."""
-    new_maps = bool(values["new_maps"])
+    new_maps, crowd = bool(values["new_maps"]), is_crowd(len(layout.starts))
     # The final class depends on the senses, so a draft is made first to ask for them.
-    draft = _with_constants(code, Names(), new_maps)._over()
+    draft = _with_constants(code, Names(), new_maps, crowd)._over()
     vars(draft)["plan"] = WorldPlan(name, layout, (), Sensing(layout, (), ()))
     draft.agent_count, draft.action_count = len(layout.starts), len(code.actions)
+    draft.party_count, draft.is_crowd = party_count(draft.agent_count), crowd
     draft.tally_count = len(code.tallies)
     draft.row_count, draft.column_count = layout.height, layout.width
     for setting, value in values.items():
         write_setting(draft, setting, value)
     agents = Records.new(code.agent_class, draft.agent_count)
     agents["index"][:] = range(len(agents))
-    terrain = terrain_of(layout, tuple(code.legend))
-    cells = with_room_for_map(terrain) if new_maps else terrain.cells.copy()
+    cells = cell_memory(draft, layout)
     draft = world_over(draft, draft._bytes, agents, cells)
 
     tasks = tuple(draft.tasks())
@@ -59,23 +59,40 @@ def build_world(
     sensing = Sensing(layout, draft.senses(), tasks)
     if new_maps and _is_users(code):
         _check_for_new_maps(code, world_over(draft, draft._bytes.copy(), agents, cells.copy()))
-    model = _with_constants(code, sensing.names, new_maps)._over(draft._bytes)
+    model = _with_constants(code, sensing.names, new_maps, crowd)._over(draft._bytes)
     vars(model)["plan"] = WorldPlan(name, layout, tasks, sensing)
     return world_over(model, model._bytes, agents, cells)
 
 
+def cell_memory(model: AnyWorld, layout: Map) -> Bytes:
+    """Return the bytes in which a run keeps its cells, as they are before its first episode."""
+    parts = _cell_parts(model, terrain_of(layout, tuple(model.legend)))
+    return np.concatenate([each.view(np.uint8) for each in parts])
+
+
+def _cell_parts(model: AnyWorld, terrain: Terrain) -> list[NDArray[Any]]:
+    """Return its cells, a crowd's count of agents in each, and with `new_maps` room for a map."""
+    standing = np.zeros(len(terrain.cells) if model.is_crowd else 0, np.int16)
+    return [terrain.cells, standing, *(room_for_map(terrain) if model.setting("new_maps") else ())]
+
+
 def world_over(
-    model: AnyWorld, data: Bytes, agents: Records[Agent], cells: NDArray[np.uint8]
+    model: AnyWorld, data: Bytes, agents: Records[Agent], cells: Bytes, layout: Map | None = None
 ) -> AnyWorld:
-    """Return a world like `model` that keeps its fields, agents and cells in the given memory."""
+    """Return a world like `model` that keeps its fields, agents and cells in the given memory.
+
+    `layout` may differ from the model's map by where a population has been placed.
+    """
     world: Any = type(model)._over(data)
-    plan = model.plan
+    plan = model.plan._replace(layout=layout) if layout else model.plan
     vars(world).update(plan=plan, _cell_memory=cells)
-    terrain = terrain_of(plan.layout, tuple(model.legend))
-    if model.setting("new_maps"):
-        terrain = attach_drawer(world, cells, terrain)
+    terrain, parts, end = terrain_of(plan.layout, tuple(model.legend)), [], 0
+    for each in _cell_parts(model, terrain):
+        parts.append(cells[end : (end := end + each.nbytes)].view(each.dtype))
+    world._cells, world._standing, *room = parts
+    if room:
+        terrain = attach_drawer(world, room, terrain)
     world.agents, world._starting_cells = agents, terrain.cells
-    world._cells = cells[: len(terrain.cells)]
     world._places, world._bounds, world._starts = terrain.places, terrain.bounds, terrain.starts
     world._floors, world._floor_bounds = floors_of(plan.layout)
     world._sense_words, world._sense_shifts = plan.sensing.sense_plan.T[[WORD, SHIFT]].copy()
@@ -115,14 +132,16 @@ def _check_for_new_maps(code: type[AnyWorld], trial: AnyWorld) -> None:
 
 
 @memoized
-def _with_constants(code: type[AnyWorld], senses: Names, new_maps: bool) -> type[AnyWorld]:
+def _with_constants(
+    code: type[AnyWorld], senses: Names, new_maps: bool, crowd: bool
+) -> type[AnyWorld]:
     """Return a subclass with a field for each setting, and the constants that rules read."""
     return extended(
         code,
         setting_fields(code, world_settings(code)),
         agents=link(code.agent_class, 1),
         _THINGS=Names(each.name for each in code.legend),
-        _CODES=first_codes(code.legend),
+        _CODES=first_codes(code.legend, crowd),
         _SENSES=senses,
         _LEANS=not code.ties_in_reading_order,
         _CHECKED=_is_users(code) or checks_all_bounds(),

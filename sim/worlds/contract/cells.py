@@ -6,15 +6,13 @@ import numpy as np
 
 from sim.compiling.primitives import NOT_WHOLE, Names, declared_index, refuse, unsigned, whole
 from sim.engine import grid, streams
-from sim.engine.layout import DERIVED, FIXED, MAX_AGENTS, NONE, TRACE, WorldState
+from sim.engine.layout import DERIVED, FIXED, NONE, TRACE, Agent, WorldState, party_of
 from sim.records.fields import Span, field, link, span
+from sim.worlds.contract.maps import CODE
 
 _MAX_CHANGES, _MAX_EXTRAS = 256, 32
 _CELL_BITS, _NO_RANK = 20, 1 << 40
-_CELL_MASK, _COLUMN_MASK = (1 << _CELL_BITS) - 1, grid.STRIDE - 1
-# A leaning says which of several equally near cells is preferred: the upper or the lower, and
-# then the left or the right. After `cell ^ leaning`, the preferred cell has the least number.
-LEANINGS = (0, _COLUMN_MASK, _COLUMN_MASK * grid.STRIDE, _CELL_MASK)
+_CELL_MASK = (1 << _CELL_BITS) - 1
 _BLIND_DRAWS = 32
 _FEW_PLACES = 16  # a linear search of this many is faster than a binary search
 
@@ -25,9 +23,13 @@ class Cells(WorldState):
     row_count: int = field(0, role=FIXED)
     column_count: int = field(0, role=FIXED)
     setting_new_maps: bool = field(False, role=FIXED)  # The scenario gives it, so it is not saved.
-    _cells: Span[int] = link(np.uint8, 1)
+    _seed: int = field(0, 0, 2**32 - 1, role=TRACE)  # which decides where added agents start
+    _cells: Span[int] = link(CODE, 1)
+    # In a crowd, how many agents stand in each cell. It saves going through all the agents.
+    _standing: Span[int] = link(np.int16, 1)
+    _standing_is_right: bool = field(False, role=DERIVED)
     # See `Terrain` for these four.
-    _starting_cells: Span[int] = link(np.uint8, 1)
+    _starting_cells: Span[int] = link(CODE, 1)
     _places: Span[int] = link(np.int64, 1)
     _bounds: Span[int] = link(np.int64, 1)
     _starts: Span[int] = link(np.int64, 1)
@@ -37,15 +39,22 @@ class Cells(WorldState):
     _changes: Span[int] = span(0, _MAX_CHANGES, role=DERIVED)
     _extra_count: int = field(0, role=DERIVED)
     _extras: Span[int] = span(0, _MAX_EXTRAS, role=DERIVED)
-    # Each agent's leaning, then one for the other rules. Not hashed, as the seed decides them.
-    _leanings: Span[int] = span(0, MAX_AGENTS + 1, role=TRACE, low=0, high=LEANINGS[-1])
-    _sensing: int = field(NONE, role=DERIVED)  # the agent for which `sense` is running
+    # See `grid.LEANINGS`. The rules have one, and `sense` uses the agent's.
+    _rules_leaning: int = field(0, 0, grid.LEANINGS[-1], role=TRACE)
+    _sensing: int = field(NONE, role=DERIVED)  # the leaning of the agent that is sensing
 
     # building.py sets these from the world's declarations.
     _THINGS: ClassVar[Names]
     _CODES: ClassVar[tuple[int, ...]]  # see `first_codes`
     _LEANS: ClassVar[bool]
     _CHECKED: ClassVar[bool]  # False for built-in worlds, which the tests check instead
+
+    def party_of(self, whom: int, viewer: Agent) -> int:
+        """Return the party as which `viewer` knows the agent of this number.
+
+        Up to eight agents, that is the same number. In a crowd it is 0 for itself, and else 1.
+        """
+        return party_of(whom, viewer.index, self.agent_count)
 
     # Geometry
 
@@ -99,6 +108,8 @@ class Cells(WorldState):
         """Return how many agents are in a cell."""
         if self._CHECKED and whole(cell) == NOT_WHOLE:
             refuse("{} is not a cell of this map.", cell)
+        if self._standing_is_right and unsigned(cell) < unsigned(len(self._standing)):
+            return self._standing[cell]
         count = 0
         for agent in self.agents:
             if agent.cell == cell:
@@ -159,42 +170,75 @@ class Cells(WorldState):
                 drawn = drawn if streams.below(self, count) else cell
         return drawn
 
-    def nearest(self, cell: int, thing: str) -> int:
+    def nearest(self, cell: int, thing: str, but: int = NONE) -> int:
         """Return the nearest cell that has a thing, by `distance`, or `cell` if there is none.
 
-        Each agent draws once in a run how it breaks ties in `sense`: by the upper or the lower
-        cell, and then by the left or the right. All other rules share one more such draw.
+        The cell `but` is passed over. Each agent draws once in a run how it breaks ties in `sense`:
+        by the upper or the lower cell, and then by the left or the right. All other rules share
+        one more such draw.
         """
-        viewer = MAX_AGENTS if self._sensing == NONE else self._sensing
-        leaning = self._leanings[viewer] if self._LEANS else 0
+        leaning = self._leaning()
         kind, best = self._thing(thing), _NO_RANK
         first, last, extras = self._where_to_search(kind)
         for extra in range(extras):
-            best = min(best, self._rank(cell, self._extras[extra], kind, leaning))
+            best = min(best, self._rank(cell, self._extras[extra], kind, leaning, but))
         # Search down from the cell and then up, until the rows alone are farther than the best.
         start = self._place_near(cell, first, last)
         for place in range(start, last):
             if grid.row_of(self._places[place]) - grid.row_of(cell) > best >> _CELL_BITS:
                 break
-            best = min(best, self._rank(cell, self._places[place], kind, leaning))
+            best = min(best, self._rank(cell, self._places[place], kind, leaning, but))
         for place in range(start - 1, first - 1, -1):
             if grid.row_of(cell) - grid.row_of(self._places[place]) > best >> _CELL_BITS:
                 break
-            best = min(best, self._rank(cell, self._places[place], kind, leaning))
+            best = min(best, self._rank(cell, self._places[place], kind, leaning, but))
         return cell if best == _NO_RANK else (best & _CELL_MASK) ^ leaning
+
+    def nearest_agent(self, agent: Agent) -> int:
+        """Return the cell of the nearest other agent, or its own cell if it is alone."""
+        leaning, best = self._leaning(), _NO_RANK
+        for other in self.agents:
+            if other.index != agent.index:
+                distance = self.distance(agent.cell, other.cell)
+                best = min(best, distance << _CELL_BITS | (other.cell ^ leaning))
+        return agent.cell if best == _NO_RANK else (best & _CELL_MASK) ^ leaning
 
     # Helpers. A `kind` is a thing's position in the legend, and a `place` an index into `_places`.
 
     def _thing(self, name: str) -> int:
         return declared_index("thing", name, self._THINGS)
 
+    def _leaning(self) -> int:
+        if not self._LEANS:
+            return 0
+        return self._rules_leaning if self._sensing == NONE else self._sensing
+
+    def _place_agent(self, agent: Agent, cell: int) -> None:
+        agent.cell = cell
+        if self._standing_is_right:
+            self._count_in(agent)
+
+    def _count_agents(self) -> None:
+        """Bring `_standing` up to date. A few agents are quicker to go through, and have none."""
+        if self.is_crowd:
+            for agent in self.agents:
+                self._count_in(agent)
+            self._standing_is_right = True
+
+    def _count_in(self, agent: Agent) -> None:
+        if agent._counted_in != agent.cell:
+            if agent._counted_in != NONE:
+                self._standing[agent._counted_in] -= 1
+            self._standing[agent.cell] += 1
+            agent._counted_in = agent.cell
+
     def _is_of(self, code: int, kind: int) -> bool:
         first, last = self._CODES[kind], self._CODES[kind + 1]
         return unsigned(code - first) < unsigned(last - first)  # first <= code < last, but faster
 
-    def _rank(self, cell: int, other: int, kind: int, leaning: int) -> int:
+    def _rank(self, cell: int, other: int, kind: int, leaning: int, but: int) -> int:
         """Pack the distance to `other` and then its cell into a number, if the thing is there."""
-        there = self._is_of(self._cells[other], kind)
+        there = self._is_of(self._cells[other], kind) and other != but
         return self.distance(cell, other) << _CELL_BITS | (other ^ leaning) if there else _NO_RANK
 
     def _open_places(self) -> tuple[int, int]:

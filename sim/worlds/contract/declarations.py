@@ -5,7 +5,7 @@ from dataclasses import KW_ONLY, dataclass
 from typing import Any, Literal, NamedTuple, TypeAlias, get_args
 
 from sim.engine.grid import EAST, NORTH, SOUTH, WEST
-from sim.engine.layout import AIM_CHANGED, EXPLORED, MAX_AGENTS, MOVED, SLIPPED
+from sim.engine.layout import AIM_CHANGED, EXPLORED, MAX_AGENTS, MAX_PARTIES, MOVED, SLIPPED
 from sim.engine.senses import MAX_COPIES
 from sim.support.errors import UserError, counted
 from sim.worlds.contract.expectations import TEXT, WHOLE, WORDS, Expected, check_fields, list_of
@@ -84,9 +84,15 @@ class Thing(_Declared):
     trace_of: str = ""  # the thing that leaves it behind, and that a person may put in its place
 
     @property
-    def kinds(self) -> int:
+    def is_numbered(self) -> bool:
+        """Say whether each such thing has an owner or a number."""
+        return self.owned or len(self.characters) > 1
+
+    def kinds(self, in_crowd: bool) -> int:
         """Return how many different codes it has in a cell."""
-        return MAX_AGENTS if self.owned else max(len(self.characters), 1)
+        if in_crowd and self.is_numbered:
+            return MAX_AGENTS
+        return MAX_PARTIES if self.owned else max(len(self.characters), 1)
 
     @property
     def many(self) -> str:

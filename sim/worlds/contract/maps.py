@@ -2,10 +2,10 @@
 
 import math
 import re
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
-from itertools import accumulate
+from itertools import accumulate, pairwise
 from typing import Any, NamedTuple, cast
 
 import numpy as np
@@ -13,7 +13,7 @@ from numpy.typing import NDArray
 
 from sim.engine import grid
 from sim.engine.grid import MAX_SIDE as MAX_SIDE
-from sim.engine.layout import AGENT_NAMES, NONE, agent_label
+from sim.engine.layout import AGENT_LETTERS, NONE, agent_label, is_crowd
 from sim.support.errors import UserError
 from sim.worlds.contract.declarations import Thing
 
@@ -32,6 +32,9 @@ class UnknownCharacterError(UserError):
 @dataclass(frozen=True)
 class Map:
     rows: tuple[str, ...]
+    # A crowd needs more starts and numbered things than there are characters. For a string of
+    # such characters, this has the cells of the rest in order. The picture shows floor there.
+    beyond: tuple[tuple[str, tuple[Position, ...]], ...] = ()
 
     @classmethod
     def parse(cls, text: str, legend: Sequence[Thing]) -> "Map":
@@ -40,7 +43,7 @@ class Map:
         _check_shape(rows, legend)
         _check_characters(rows, legend)
         parsed = cls(tuple(row.lower() for row in rows))
-        _check_sequence(parsed, AGENT_NAMES, "start")
+        _check_sequence(parsed, AGENT_LETTERS, "start")
         if not parsed.starts:
             raise UserError("there is no start. Put an 'a' where the first agent begins.")
         for thing in legend:
@@ -63,7 +66,7 @@ class Map:
 
     @cached_property
     def starts(self) -> list[Position]:
-        return self.find_each(AGENT_NAMES)
+        return self.find_each(AGENT_LETTERS)
 
     @cached_property
     def goals(self) -> list[Position]:
@@ -87,7 +90,18 @@ class Map:
         return self._found[character]
 
     def find_each(self, characters: str) -> list[Position]:
-        return [cell for character in characters for cell in self.find(character)]
+        shown = [cell for character in characters for cell in self.find(character)]
+        return [*shown, *dict(self.beyond).get(characters, ())]
+
+    def with_marks(self, marks: Mapping[str, Sequence[Position]]) -> "Map":
+        """Return the map with these cells, in order, for each string of characters."""
+        picture = np.where(np.isin(self.picture, list("".join(marks))), FLOOR, self.picture)
+        for characters, cells in marks.items():
+            for character, cell in zip(characters, cells, strict=False):
+                picture[cell] = character
+        rest = ((each, tuple(cells[len(each) :])) for each, cells in marks.items())
+        rows = picture.view(f"U{self.width}").ravel().tolist()
+        return Map(tuple(rows), tuple(each for each in rest if each[1]))
 
     def is_open(self, row: int, column: int) -> bool:
         return (
@@ -149,7 +163,7 @@ def _check_shape(rows: tuple[str, ...], legend: Sequence[Thing]) -> None:
 
 
 def _check_characters(rows: tuple[str, ...], legend: Sequence[Thing]) -> None:
-    known = FLOOR + WALL + AGENT_NAMES + "".join(each.characters for each in legend)
+    known = FLOOR + WALL + AGENT_LETTERS + "".join(each.characters for each in legend)
     unknown = re.compile(f"[^{re.escape(known + known.upper())}]")
     for row, line in enumerate(rows):
         if found := unknown.search(line):
@@ -180,40 +194,46 @@ def _check_owners(parsed: Map, thing: Thing) -> None:
     if count > agents:
         raise UserError(
             f"{thing.name} {marks[agents]!r} has no owner. "
-            f"Remove it, or add a start {AGENT_NAMES[agents]!r}."
+            f"Remove it, or add a start {AGENT_LETTERS[agents]!r}."
         )
 
 
 # What a map's cells hold at the start of each episode, in the form that the rules read
 
 
+CODE = np.uint16
+
+
 class Terrain(NamedTuple):
-    cells: NDArray[np.uint8]  # the code of what each cell holds
+    cells: NDArray[CODE]  # the code of what each cell holds
     # Lists of cells, end to end: each thing's starting cells, and then all open cells.
     places: NDArray[np.int64]
     bounds: NDArray[np.int64]  # where each of those lists starts, and where the last ends
     starts: NDArray[np.int64]  # each agent's cell
 
 
-def first_codes(legend: Sequence[Thing]) -> tuple[int, ...]:
+def first_codes(legend: Sequence[Thing], in_crowd: bool) -> tuple[int, ...]:
     """Return the first code that each thing has in a cell, and then the first unused code."""
-    return tuple(accumulate((each.kinds for each in legend), initial=grid.FIRST_THING))
+    return tuple(accumulate((each.kinds(in_crowd) for each in legend), initial=grid.FIRST_THING))
 
 
-def map_part(cells: NDArray[np.uint8], layout: Map) -> NDArray[np.uint8]:
+def map_part(cells: NDArray[CODE], layout: Map) -> NDArray[CODE]:
     """Return a view of (rows, columns), without the border."""
     return cells.reshape(-1, grid.STRIDE)[1:-1, 1 : layout.width + 1]
 
 
 @lru_cache(maxsize=16)
 def terrain_of(layout: Map, legend: tuple[Thing, ...]) -> Terrain:
-    cells = np.full((layout.height + 2) * grid.STRIDE, grid.WALL, np.uint8)
-    inside, codes, parts = map_part(cells, layout), first_codes(legend), []
-    inside[layout.picture != WALL] = grid.EMPTY
-    for thing, first in zip(legend, codes, strict=False):
-        for code, character in enumerate(thing.characters, first):
-            inside[layout.picture == character] = code
-        parts.append(np.flatnonzero((first <= cells) & (cells < first + thing.kinds)))
+    cells = np.full((layout.height + 2) * grid.STRIDE, grid.WALL, CODE)
+    inside, codes = map_part(cells, layout), first_codes(legend, is_crowd(len(layout.starts)))
+    inside[layout.picture != WALL], parts = grid.EMPTY, []
+    for thing, (first, last) in zip(legend, pairwise(codes), strict=True):
+        if thing.is_numbered:
+            for code, cell in enumerate(layout.find_each(thing.characters), first):
+                inside[cell] = code
+        else:
+            inside[layout.picture == thing.characters] = first
+        parts.append(np.flatnonzero((first <= cells) & (cells < last)))
     parts.append(np.flatnonzero(cells != grid.WALL))
     starts = np.array([grid.cell_at(*start) for start in layout.starts], np.int64)
     return Terrain(cells, np.concatenate(parts), np.cumsum([0, *map(len, parts)]), starts)
@@ -222,17 +242,26 @@ def terrain_of(layout: Map, legend: tuple[Thing, ...]) -> Terrain:
 @lru_cache(maxsize=16)
 def map_of(codes: bytes, width: int, starts: tuple[int, ...], legend: tuple[Thing, ...]) -> Map:
     """Return the picture of a map, given the code of each cell in reading order."""
-    characters = FLOOR + WALL + "".join(each.characters.ljust(each.kinds) for each in legend)
-    shown = list(codes.decode("latin-1").translate(characters))
-    for name, cell in zip(AGENT_NAMES, starts, strict=False):
-        shown[grid.row_of(cell) * width + grid.column_of(cell)] = name
-    return Map(tuple("".join(shown[at : at + width]) for at in range(0, len(shown), width)))
+    cells = np.frombuffer(codes, CODE).reshape(-1, width)
+    picture = np.where(cells == grid.WALL, WALL, FLOOR)
+    marks = {AGENT_LETTERS: [grid.position(cell) for cell in starts]}
+    bounds = pairwise(first_codes(legend, is_crowd(len(starts))))
+    for thing, (first, last) in zip(legend, bounds, strict=True):
+        there = (first <= cells) & (cells < last)
+        if len(thing.characters) > 1:
+            in_order = np.argwhere(there)[np.argsort(cells[there])]
+            marks[thing.characters] = [(row, column) for row, column in in_order.tolist()]
+        elif thing.characters:
+            picture[there] = thing.characters
+    return Map(tuple(picture.view(f"U{width}").ravel().tolist())).with_marks(marks)
 
 
 @lru_cache(maxsize=16)
 def floors_of(layout: Map) -> tuple[NDArray[np.int64], NDArray[np.int64]]:
     """Return a list of empty cells, and for each agent the range of it that the agent can reach."""
-    empty = np.isin(layout.picture, [FLOOR, *AGENT_NAMES])
+    empty = np.isin(layout.picture, [FLOOR, *AGENT_LETTERS])
+    for characters, beyond in layout.beyond:
+        empty[tuple(np.transpose(beyond))] = characters == AGENT_LETTERS
     cells, bounds = np.zeros(0, np.int64), np.zeros((len(layout.starts), 2), np.int64)
     for agent, start in enumerate(layout.starts):
         if not bounds[agent].any():

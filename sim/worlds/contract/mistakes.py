@@ -28,15 +28,17 @@ _AGENT = expectations.instance_of("an agent itself, such as self.agents[0]", Age
 _CELL = WHOLE._replace(words="a cell, such as agent.cell or self.cell_at(row, column)")
 # What each parameter of the methods of `Cells` and `Operations` takes, by its name.
 _ARGUMENTS = {
-    **dict.fromkeys(("agent", "causer"), _AGENT),
-    **dict.fromkeys(("cell", "other"), _CELL),
+    **dict.fromkeys(("agent", "causer", "viewer"), _AGENT),
+    **dict.fromkeys(("cell", "other", "but"), _CELL),
     **dict.fromkeys(("thing", "event", "tally", "name"), TEXT._replace(words="a name in quotes")),
     **dict.fromkeys(("row", "column", "number", "index", "value"), WHOLE),
     **{
         name: WHOLE._replace(words=f"the {name}'s number, counted from 0")
         for name in ("action", "task", "goal")
     },
-    "payee": WHOLE._replace(words="an agent's number, such as agent.index"),
+    **dict.fromkeys(
+        ("payee", "whom"), WHOLE._replace(words="an agent's number, such as agent.index")
+    ),
     "which": WHOLE._replace(words="a number, such as agent.index"),
     "heading": WHOLE._replace(words="0 (up), 1 (right), 2 (down) or 3 (left)"),
     "amount": NUMBER,

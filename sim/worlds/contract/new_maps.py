@@ -13,9 +13,9 @@ from sim.engine import grid, streams
 from sim.engine.layout import DERIVED, FIXED, NONE, TRACE, WorldState
 from sim.records.fields import Span, field, link, span
 from sim.records.record import Record
-from sim.worlds.contract.maps import Terrain
+from sim.worlds.contract.maps import CODE, Terrain
 
-_MARKED = 255  # stands in a cell for a while, and is no thing's code
+_MARKED = int(np.iinfo(CODE).max)  # stands in a cell for a while, and is no thing's code
 _TRIES = 16  # at laying the goals or a cluster well, and at each cell of a cluster
 _BLOCKING = 0  # in place of a cluster's size, for a thing that agents cannot walk through
 
@@ -27,13 +27,13 @@ class MapDrawer(Record):
     columns: int = field(0, role=FIXED)
     wall_count: int = field(0, role=FIXED)
     world: WorldState = link(WorldState)
-    world_cells: Span[int] = link(np.uint8, 1)
+    world_cells: Span[int] = link(CODE, 1)
     # See `Terrain` for these four.
-    cells: Span[int] = link(np.uint8, 1)
+    cells: Span[int] = link(CODE, 1)
     places: Span[int] = link(np.int64, 1)
     bounds: Span[int] = link(np.int64, 1)
     starts: Span[int] = link(np.int64, 1)
-    codes: Span[int] = link(np.uint8, 1)  # of each thing on the map, kind by kind
+    codes: Span[int] = link(CODE, 1)  # of each thing on the map, kind by kind
     cluster_sizes: Span[int] = link(np.int64, 1)  # for each kind of thing
     # The rest is working memory. Walls that touch, even by a corner, form a group (union-find).
     parents: Span[int] = link(np.int32, 1)  # leads from a wall to its group; the border's is 0
@@ -202,26 +202,24 @@ DRAWING_MEMBERS = {
 }
 
 
-def with_room_for_map(terrain: Terrain) -> NDArray[np.uint8]:
-    """Return a world's cells, followed by a copy of its terrain that new maps can overwrite.
+def room_for_map(terrain: Terrain) -> list[NDArray[Any]]:
+    """Return the parts of a terrain that new maps overwrite.
 
-    All of this is in the run's state, so the episode's map rewinds and forks with the rest.
+    Copies of them are in the run's state, so the episode's map rewinds and forks with the rest.
     """
-    parts = terrain.cells, terrain.cells, terrain.starts, terrain.places
-    return np.concatenate([each.view(np.uint8) for each in parts])
+    return [terrain.cells, terrain.starts, terrain.places]
 
 
-def attach_drawer(world: Any, memory: NDArray[np.uint8], model: Terrain) -> Terrain:
-    """Let a world draw maps like `model` in memory from `with_room_for_map`. Return its terrain."""
-    size, agents = len(model.cells), len(model.starts)
-    numbers = memory[2 * size :].view(np.int64)
-    terrain = Terrain(memory[size : 2 * size], numbers[agents:], model.bounds, numbers[:agents])
+def attach_drawer(world: Any, room: list[NDArray[Any]], model: Terrain) -> Terrain:
+    """Let a world draw maps like `model` in copies of `room_for_map`. Return its terrain."""
+    (cells, starts, places), size = room, len(model.cells)
+    terrain = Terrain(cells, places, model.bounds, starts)
     things = model.places[: model.bounds[-2]]
     drawer: Any = MapDrawer._over()
     drawer.rows, drawer.columns = world.plan.layout.height, world.plan.layout.width
     drawer.wall_count = drawer.rows * drawer.columns - (len(model.places) - len(things))
     drawer.world = WorldState._over(world._bytes)  # A link to `world` itself would form a cycle.
-    drawer.world_cells = memory[:size]
+    drawer.world_cells = np.asarray(world._cells)
     drawer.cells, drawer.places, drawer.bounds, drawer.starts = terrain
     drawer.codes = np.sort(model.cells[things])
     goal = _BLOCKING if world.exclusive_goals else 1

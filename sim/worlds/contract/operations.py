@@ -10,7 +10,7 @@ import numpy as np
 from sim.compiling import primitives
 from sim.compiling.primitives import Names, declared_index, refuse, signed, unsigned, whole
 from sim.engine import grid, senses, streams
-from sim.engine.layout import FIXED, MOVED, NONE, SENSE_WORDS, SLIPPED, Agent
+from sim.engine.layout import FIXED, MOVED, NONE, SENSE_WORDS, SEVERAL, SLIPPED, Agent
 from sim.records.fields import Span, link, span
 from sim.records.record import Records
 from sim.worlds.contract.cells import Cells
@@ -54,12 +54,13 @@ class Operations(Cells, Generic[AgentType]):
 
     def draw_lots(self, cell: int) -> AgentType:
         """Return a random agent among the agents in a cell."""
-        there = 0
-        for agent in self.agents:
-            there |= 1 << agent.index if agent.cell == cell else 0
-        if not there:
+        if not (there := self.agents_in(cell)):
             refuse("no agent is in that cell, so none can be drawn.")
-        return self.agents[streams.one_of(self, there)]
+        skipped, drawn = streams.below(self, there), 0
+        while self.agents[drawn].cell != cell or skipped:
+            skipped -= self.agents[drawn].cell == cell
+            drawn += 1
+        return self.agents[drawn]
 
     # Acting
 
@@ -67,7 +68,8 @@ class Operations(Cells, Generic[AgentType]):
         """Move an agent as its action says, unless a wall is in the way. Cells can be shared."""
         heading = self._HEADINGS[agent.action] if 0 <= agent.action < self.action_count else NONE
         if heading != NONE and not self.is_wall(grid.neighbour(agent.cell, heading)):
-            agent.heading, agent.cell = heading, grid.neighbour(agent.cell, heading)
+            agent.heading = heading
+            self._place_agent(agent, grid.neighbour(agent.cell, heading))
 
     def pay(self, causer: Agent, payee: int, amount: float) -> None:
         """Pay the agent numbered `payee` for what `causer` did."""
@@ -75,8 +77,11 @@ class Operations(Cells, Generic[AgentType]):
             refuse("pay takes an agent's number and a finite amount, not {} and {}.", payee, amount)
         if self._CHECKED and not self.episode_step:
             refuse("no step has been taken that this could pay for. Pay in act.")
-        causer.paid[payee] += amount
-        causer.earned[payee] += amount
+        party = self.party_of(payee, causer)
+        causer.paid[party] += amount
+        causer.earned[party] += amount
+        if self.is_crowd and payee != causer.index:
+            causer._payee = payee if causer._payee == NONE or causer._payee == payee else SEVERAL
         self.agents[payee].reward += amount
         self.agents[payee].score += amount
 
@@ -88,11 +93,14 @@ class Operations(Cells, Generic[AgentType]):
         agent.tasks_ended |= ends << task
 
     def settle(self, agent: Agent, goal: int) -> None:
-        """Give an agent a goal for the rest of the episode, which ends all its tasks."""
+        """Give an agent a goal for the rest of the episode, which ends all its tasks.
+
+        In a crowd, a goal is a kind of thing that many can hold, so it stays free.
+        """
         if not 0 <= whole(goal) < self.goal_count:
             refuse("there is no goal {}.", goal)
         agent.goal, agent.tasks_ended = goal, (1 << self.task_count) - 1
-        self.taken_goals |= 1 << goal
+        self.taken_goals |= 0 if self.is_crowd else 1 << goal
 
     def note(self, agent: Agent, event: str) -> None:
         """Record that an event has happened to an agent in this step."""
@@ -141,7 +149,7 @@ class Operations(Cells, Generic[AgentType]):
     @property
     def is_left_to_chance(self) -> bool:
         """Say whether luck can change an episode's length, so that no optimum can be given."""
-        return any(map(self.setting, ("slip", "random_starts", "new_maps")))
+        return self.is_crowd or any(map(self.setting, ("slip", "random_starts", "new_maps")))
 
     def _draw_starts(self) -> None:
         """Put each agent on a different random floor cell. The usual starts make enough cells."""

@@ -4,7 +4,7 @@ from collections.abc import Mapping
 from dataclasses import replace
 
 from sim.engine import grid
-from sim.engine.layout import agent_label
+from sim.engine.layout import agent_label, owner_words
 from sim.worlds.contract.declarations import Sense, SenseKey, Task
 
 SIDES = ("ahead", "behind", "right", "left")
@@ -21,7 +21,7 @@ def place_name(owner: int) -> str:
 
 
 def inputs(robots: int, capacity: int) -> list[Sense]:
-    places = [place_name(owner) for owner in range(robots)]
+    places = [f"{owner} place" for owner in owner_words(robots)]
     contents = (*_CONTENTS, *places)
     beside = Sense("beside", 0, len(contents) - 1, words=contents, packing=(4, 0), agent="value")
     return [
@@ -41,19 +41,18 @@ def inputs(robots: int, capacity: int) -> list[Sense]:
     ]
 
 
-def in_table_order(robots: int) -> list[SenseKey]:
+def in_table_order(parties: int) -> list[SenseKey]:
     """Return the inputs in the order of Table 1."""
-    counts = {"beside": 4, "trash": 1, "charger": 1, "place": robots, "held": 1, "energy": 1}
+    counts = {"beside": 4, "trash": 1, "charger": 1, "place": parties, "held": 1, "energy": 1}
     return [(name, index) for name, count in counts.items() for index in range(count)]
 
 
 def tasks(robots: int) -> list[Task]:
-    """Return the tasks of Table 2: one for each robot's place, and one for charging."""
+    """Return the tasks of Table 2: one for each party's place, and one for charging."""
     found = []
-    for owner in range(robots):
-        view = "beside", "trash", ("place", owner), "held"
-        name = f"for {agent_label(owner)}'s benefit"
-        found.append(Task(name, view, goal=place_name(owner), agent=owner))
+    for party, owner in enumerate(owner_words(robots)):
+        view = "beside", "trash", ("place", party), "held"
+        found.append(Task(f"for {owner} benefit", view, goal=f"{owner} place", agent=party))
     return [*found, Task("charging", ("beside", "charger", "energy"))]
 
 
@@ -69,7 +68,7 @@ def direction(cell: int, heading: int, target: int) -> int:
 
 
 def describe_inputs(
-    senses: Mapping[SenseKey, Sense], seen: Mapping[SenseKey, int], robots: int, trash_left: bool
+    senses: Mapping[SenseKey, Sense], seen: Mapping[SenseKey, int], parties: int, trash_left: bool
 ) -> list[str]:
     contents = dict(enumerate(senses["beside", 0].words))
     beside = [
@@ -80,5 +79,5 @@ def describe_inputs(
     phrases = {key: senses[key].describe(value) for key, value in seen.items()}
     if ("trash", 0) in seen and not trash_left:
         phrases["trash", 0] = "no trash, which reads as ahead"
-    rest = (phrases[key] for key in in_table_order(robots)[len(SIDES) :] if key in phrases)
+    rest = (phrases[key] for key in in_table_order(parties)[len(SIDES) :] if key in phrases)
     return [f"next to it: {', '.join(beside) or 'nothing'}", *rest]

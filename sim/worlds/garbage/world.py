@@ -9,7 +9,17 @@ from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 
 from sim.engine import grid
-from sim.engine.layout import DERIVED, MAX_AGENTS, NONE, TRACE, Agent, agent_label
+from sim.engine.layout import (
+    DERIVED,
+    FIXED,
+    MAX_AGENTS,
+    MAX_PARTIES,
+    NONE,
+    OTHERS,
+    TRACE,
+    Agent,
+    agent_label,
+)
 from sim.records.fields import Span, field, span
 from sim.support.settings import Setting, Value, reward_setting
 from sim.worlds.contract import declarations
@@ -23,6 +33,7 @@ FORWARD, TURN_RIGHT, TURN_LEFT, WAIT = range(4)
 TRASH, CHARGER = "*+"
 _MOST_ENERGY = 1_000_000
 _LOW_ENERGY = 30
+_FIRST_PLACE = grid.FIRST_THING + 2  # the code of the first robot's place
 _FACTOR_BITS = 48  # with this precision, `_battery_level` is exact up to _MOST_ENERGY
 
 
@@ -30,12 +41,13 @@ class Robot(Agent):
     energy: int = field(0, 0, "energy")
     held: int = field(0, 0, "capacity")
     stranded: bool = field(False, role=TRACE)
-    brought: Span[int] = span(0, MAX_AGENTS, role=TRACE, low=0)  # its deliveries to each place
+    brought: Span[int] = span(0, MAX_PARTIES, role=TRACE, low=0)  # to each party's place
     energy_before: int = field(0, role=TRACE)
     trash_before: int = field(NONE, role=TRACE)  # the cell of the nearest piece when it chose
-    searched_from: int = field(NONE, role=DERIVED)  # the cell from which the next two were found
+    searched_from: int = field(NONE, role=DERIVED)  # the cell from which the next three were found
     nearest_trash: int = field(0, role=DERIVED)
     nearest_charger: int = field(0, role=DERIVED)
+    nearest_place: int = field(0, role=DERIVED)  # of another robot, in a crowd
 
 
 class Garbage(World[Robot]):
@@ -81,6 +93,7 @@ class Garbage(World[Robot]):
         reward_setting("delivery_reward", "reward to a place's owner for each piece", 100.0),
         reward_setting("charge_reward", "reward for each unit of energy gained", 0.1),
         Setting("regrow", "the chance in each step that a piece comes back to its cell", 0.0),
+        Setting("start_at_place", "whether robots start at their own places", False, fixed=True),
     )
     setting_defaults = MappingProxyType({"episodes": 5000})
     ties_in_reading_order = interchangeable_agents = True
@@ -103,6 +116,7 @@ class Garbage(World[Robot]):
     default_learner = "symbiotic"
     reward_scale = 100.0
 
+    setting_start_at_place: bool = field(False, role=FIXED)  # The scenario gives it.
     saw_no_trash: bool = field(False, role=TRACE)  # when the robots last chose
     level_factor: int = field(0, role=DERIVED)  # see `_battery_level`
     order: Span[int] = span(0, MAX_AGENTS, role=DERIVED)  # in which the robots act in this step
@@ -115,7 +129,7 @@ class Garbage(World[Robot]):
         return senses.tasks(self.agent_count)
 
     def observed(self, agent: int) -> Sequence[SenseKey]:
-        return senses.in_table_order(self.agent_count)
+        return senses.in_table_order(self.party_count)
 
     def local_senses(self) -> Sequence[SenseKey]:
         return [("held", 0), ("battery", 0), ("stranded", 0)]
@@ -144,12 +158,15 @@ class Garbage(World[Robot]):
     def reset(self) -> None:
         for robot in self.agents:
             robot.energy, robot.held, robot.stranded = self.setting("energy"), 0, False
-            for place in range(self.agent_count):
-                robot.brought[place] = 0
+            for party in range(self.party_count):
+                robot.brought[party] = 0
         if self.setting("new_maps"):
             for number in range(self.agent_count):
                 cell = self.starting_cell("collecting place", number)
                 self.place_cells[self.which(cell, "collecting place")] = cell
+        if self.setting("start_at_place"):
+            for robot in self.agents:
+                robot.cell = self.place_cells[robot.index]
         self._forget_nearest()
 
     def act(self) -> None:
@@ -196,7 +213,8 @@ class Garbage(World[Robot]):
         elif self.agents_in(ahead):
             self.note(robot, "blocked")
         else:
-            robot.cell, owner = ahead, self.which(ahead, "collecting place")
+            self._place_agent(robot, ahead)
+            owner = self.which(ahead, "collecting place")
             if self.has(ahead, "trash") and robot.held < self.setting("capacity"):
                 self.clear(ahead)
                 robot.held += 1
@@ -206,11 +224,11 @@ class Garbage(World[Robot]):
                 self._deliver(robot, owner)
 
     def _deliver(self, robot: Robot, owner: int) -> None:
-        amount = robot.held * self.setting("delivery_reward")
+        amount, party = robot.held * self.setting("delivery_reward"), self.party_of(owner, robot)
         self.pay(robot, owner, amount)
-        self.pay_task(robot, owner, amount)
+        self.pay_task(robot, party, amount)
         self.count(self.agents[owner], "delivered", robot.held)
-        robot.brought[owner] += robot.held
+        robot.brought[party] += robot.held
         robot.held = 0
         self.note(robot, "delivery-own" if owner == robot.index else "delivery-other")
 
@@ -245,8 +263,10 @@ class Garbage(World[Robot]):
         self._sense_neighbours(robot)  # 1 to 4
         self.set_sense(robot, "trash", direction(cell, heading, robot.nearest_trash))  # 5
         self.set_sense(robot, "charger", direction(cell, heading, robot.nearest_charger))  # 6
-        for owner in range(self.agent_count):  # 7 and 8
-            self.set_sense(robot, "place", direction(cell, heading, self.place_cells[owner]), owner)
+        for party in range(self.party_count):  # 7 and 8
+            self.set_sense(
+                robot, "place", direction(cell, heading, self._place(robot, party)), party
+            )
         self.set_sense(robot, "held", robot.held)  # 9
         self.set_sense(robot, "energy", self._energy_level(robot))  # 10
 
@@ -257,11 +277,20 @@ class Garbage(World[Robot]):
 
     def _sense_neighbours(self, robot: Robot) -> None:
         """Sense what the cell on each side holds. Another robot looks like a wall."""
-        crowded = self._has_neighbour(robot)
+        crowded = self.is_crowd or self._has_neighbour(robot)
         for side in range(4):
             beside = grid.neighbour(robot.cell, (robot.heading + TURNS[side]) & 3)
             blocked = crowded and self.agents_in(beside) > 0
-            self.set_sense(robot, "beside", grid.WALL if blocked else self.content(beside), side)
+            content = grid.WALL if blocked else self.content(beside)
+            if self.is_crowd and content >= _FIRST_PLACE:
+                content = _FIRST_PLACE + self.party_of(content - _FIRST_PLACE, robot)
+            self.set_sense(robot, "beside", content, side)
+
+    def _place(self, robot: Robot, party: int) -> int:
+        """Return the cell of a party's place. For the others in a crowd, it is the nearest."""
+        if not self.is_crowd:
+            return self.place_cells[party]
+        return robot.nearest_place if party == OTHERS else self.place_cells[robot.index]
 
     def _energy_level(self, robot: Robot) -> int:
         level = senses.HIGH if robot.energy > self.setting("high_energy") else senses.MIDDLE
@@ -284,24 +313,29 @@ class Garbage(World[Robot]):
     def derive(self) -> None:
         levels = senses.BATTERY_LEVELS << _FACTOR_BITS
         self.level_factor = levels // (self.setting("energy") + 1) + 1
-        for owner in range(self.agent_count):
-            self.place_cells[owner] = self.goal_cell(owner)
+        for owner, cell in enumerate(self.layout.goals):
+            self.place_cells[owner] = grid.cell_at(*cell)
         for robot in self.agents:  # an edit may have given a stranded robot energy
             robot.stranded = robot.stranded and self._is_stranded(robot)
 
     def may_see_change(self, robot: Robot) -> bool:
+        if self.is_crowd:  # Some robot has nearly always moved.
+            return True
         changed = (robot.energy != robot.energy_before) | (robot.heading != robot.heading_before)
         for other in self.agents:
             changed |= other.cell != other.cell_before
         return changed
 
     def _find_nearest(self, robot: Robot) -> None:
-        """Update a robot's nearest trash and charger, but search only if they may have changed."""
+        """Update a robot's nearest things, but search only if they may have changed."""
         moved = robot.searched_from != robot.cell
         if moved or not self.has(robot.nearest_trash, "trash"):
             robot.nearest_trash = self.nearest(robot.cell, "trash")
         if moved:
             robot.nearest_charger = self.nearest(robot.cell, "charger")
+        if moved and self.is_crowd:
+            own = self.place_cells[robot.index]
+            robot.nearest_place = self.nearest(robot.cell, "collecting place", own)
         robot.searched_from = robot.cell
 
     def _forget_nearest(self) -> None:
@@ -330,7 +364,7 @@ class Garbage(World[Robot]):
             phrases = super().describe_senses(shown)
             return [*phrases, "stranded"] if seen.get(("stranded", 0)) else phrases
         declared = self.plan.sensing.senses
-        return senses.describe_inputs(declared, seen, self.agent_count, not self.saw_no_trash)
+        return senses.describe_inputs(declared, seen, self.party_count, not self.saw_no_trash)
 
     def describe_episode(self) -> str:
         count = round(sum(self.tally(robot, "delivered") for robot in self.agents))
@@ -343,4 +377,4 @@ class Garbage(World[Robot]):
         return {"heading": heading, "energy": robot.energy, "held": robot.held}
 
     def goal_cell(self, goal: int) -> int:
-        return grid.cell_at(*self.layout.goals[goal])
+        return NONE if self.is_crowd else grid.cell_at(*self.layout.goals[goal])

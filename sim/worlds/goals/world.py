@@ -2,6 +2,8 @@
 
 Agents move at once and may share a cell. Entering a free goal claims it and pays the agent,
 which then stays there. Agents that enter a goal together draw lots. A claimed goal is floor.
+
+A crowd has too many goals for a task each. Its one task is to reach any free goal.
 """
 
 import math
@@ -10,7 +12,7 @@ from types import MappingProxyType
 from typing import Any
 
 from sim.engine import grid
-from sim.engine.layout import AGENT_NAMES, NONE, TRACE, Agent, agent_label
+from sim.engine.layout import AGENT_NAMES, ITSELF, NONE, OTHERS, TRACE, Agent, agent_label
 from sim.records.fields import field
 from sim.support.errors import UserError, counted
 from sim.support.settings import NAGAYUKI_DECAY, reward_setting
@@ -22,6 +24,8 @@ from sim.worlds.contract.sensing import cell_senses
 from sim.worlds.goals.optimum import searching_optimum
 
 UP, DOWN, LEFT, RIGHT, STAY = range(5)
+_ANY_GOAL = 0  # the task of a crowd
+_WAY = ("goal_down", "goal_right")  # the senses of that task
 
 
 class Walker(Agent):
@@ -53,19 +57,25 @@ class Goals(World[Walker]):
     exclusive_goals = judged_by_outcome = interchangeable_agents = True
 
     def senses(self) -> Sequence[Sense]:
-        """Return the full view, which is every agent's cell."""
-        agents = range(self.agent_count)
-        cells = (cell_senses(self.layout, "agent_", index=each, agent="index") for each in agents)
-        return [sense for cell in cells for sense in cell]
+        """Return the full view: every agent's cell, or in a crowd its own and the nearest's."""
+        parties = range(self.party_count)
+        cells = (cell_senses(self.layout, "agent_", index=each, agent="index") for each in parties)
+        sides = zip(_WAY, (self.layout.height, self.layout.width), strict=True)
+        way = [Sense(name, 1 - side, side - 1, view="tasks") for name, side in sides]
+        return [*(sense for cell in cells for sense in cell), *(way if self.is_crowd else ())]
 
     def tasks(self) -> Sequence[Task]:
+        if self.is_crowd:
+            return [Task("for a free goal", _WAY, goal="a free goal")]
         names = (f"goal {number}" for number in GOAL_NAMES[: len(self.layout.goals)])
         return [Task(f"for {name}", ("row", "column"), goal=name) for name in names]
 
     def observed(self, agent: int) -> Sequence[SenseKey]:
         """Put the agent's own cell first, so that agents with one policy can find themselves."""
-        order = ((agent + later) % self.agent_count for later in range(self.agent_count))
-        return [(name, index) for index in order for name in ("agent_row", "agent_column")]
+        own, count = self.party_of(agent, self.agents[agent]), self.party_count
+        order = ((own + later) % count for later in range(count))
+        cells = [(name, index) for index in order for name in ("agent_row", "agent_column")]
+        return [*cells, *((name, 0) for name in _WAY if self.is_crowd)]
 
     def local_senses(self) -> Sequence[SenseKey]:
         return []
@@ -97,7 +107,12 @@ class Goals(World[Walker]):
             self.move(agent)
         for agent in self.agents:
             goal = self.which(agent.cell, "goal")
-            if goal != NONE:
+            if goal != NONE and self.is_crowd:
+                winner = self.draw_lots(agent.cell)
+                self.clear(agent.cell)  # so that `nearest` finds only the free goals
+                self.pay_task(winner, _ANY_GOAL, self.setting("goal_reward"))
+                self._claim(winner, _ANY_GOAL)
+            elif goal != NONE:
                 self.pay_task(agent, goal, self.setting("goal_reward"), ends=True)
                 if not self.taken_goals >> goal & 1:
                     self._claim(self.draw_lots(agent.cell), goal)
@@ -112,44 +127,63 @@ class Goals(World[Walker]):
             self.terminated &= agent.goal != NONE
 
     def sense(self, agent: Walker) -> None:
-        for other in self.agents:
-            self.set_sense(agent, "agent_row", grid.row_of(other.cell), other.index)
-            self.set_sense(agent, "agent_column", grid.column_of(other.cell), other.index)
+        if self.is_crowd:
+            self._sense_cell(agent, ITSELF, agent.cell)
+            self._sense_cell(agent, OTHERS, self.nearest_agent(agent))
+            down, right = self.offset(agent.cell, self.nearest(agent.cell, "goal"))
+            self.set_sense(agent, "goal_down", down)
+            self.set_sense(agent, "goal_right", right)
+        else:
+            for other in self.agents:
+                self._sense_cell(agent, other.index, other.cell)
         if agent.goal != NONE:
             for action in range(STAY):
                 self.forbid(agent, action)
+
+    def _sense_cell(self, agent: Walker, party: int, cell: int) -> None:
+        self.set_sense(agent, "agent_row", grid.row_of(cell), party)
+        self.set_sense(agent, "agent_column", grid.column_of(cell), party)
 
     def end_episode(self) -> float:
         return self.episode_step if self.terminated else math.nan
 
     def describe_senses(self, seen: Mapping[SenseKey, int]) -> list[str]:
-        if ("row", 0) in seen:
+        if ("agent_row", 0) not in seen:
             return super().describe_senses(seen)
+        letters = map(agent_label, range(self.party_count))
         return [
-            f"{agent_label(index)} at {seen['agent_row', index], seen['agent_column', index]}"
-            for index in range(self.agent_count)
+            f"{who} at {seen['agent_row', party], seen['agent_column', party]}"
+            for party, who in enumerate(("itself", "the nearest") if self.is_crowd else letters)
         ]
 
     def describe_episode(self) -> str:
         length = counted(self.episode_step, "step")
         if lost := [agent.index for agent in self.agents if agent.goal == NONE]:
             return f"Cut after {length}: {agents_text(lost)} found no goal"
-        yielded, took = contested_goals(self.layout, self.agents["goal"].tolist())
+        yielded, took = self._contested()
         if (yielded or took) and not self.setting("random_starts"):
             verb = "yielded" if yielded else "took"
             return f"{length}: {agents_text(yielded or took)} {verb} the near goal"
         return f"{length}: every agent has a goal"
 
     def goal_cell(self, goal: int) -> int:
-        return grid.cell_at(*self.layout.goals[goal])
+        return NONE if self.is_crowd else grid.cell_at(*self.layout.goals[goal])
+
+    def _contested(self) -> tuple[list[int], list[int]]:
+        if self.is_crowd or not self.terminated:
+            return [], []
+        return contested_goals(self.layout, self.agents["goal"].tolist())
 
     def outcome(self) -> dict[str, Any]:
+        if self.is_crowd:
+            found = int((self.agents["goal"] != NONE).sum())
+            return {"with_goal": found, "steps": self.episode_step}
         goals = [None if agent.goal == NONE else agent.goal + 1 for agent in self.agents]
         return {"goals": goals, "steps": self.episode_step}
 
     def outcome_measures(self) -> Sequence[Measure]:
         facts = {"finished": "all find a goal"}
-        if not self.setting("random_starts"):
+        if not (self.setting("random_starts") or self.is_crowd):
             facts |= {"took": "near goal taken", "yielded": "near goal yielded"}
         if not self.is_left_to_chance:
             facts["fastest"] = "fewest steps possible"
@@ -158,13 +192,12 @@ class Goals(World[Walker]):
             Measure("finish_steps", "steps to finish"),
             *(
                 Measure(f"finish_steps_{letter}", f"{letter.upper()}'s steps to finish")
-                for letter in AGENT_NAMES[: self.agent_count]
+                for letter in AGENT_NAMES[: 0 if self.is_crowd else self.agent_count]
             ),
         ]
 
     def measure_outcome(self) -> dict[str, float | None]:
-        finished, goals = self.terminated, self.agents["goal"].tolist()
-        yielded, took = contested_goals(self.layout, goals) if finished else ([], [])
+        finished, (yielded, took) = self.terminated, self._contested()
         best = optimum(self)
         found = {
             "finished": float(finished),

@@ -18,7 +18,7 @@ from sim.history.timeline import Timeline
 from sim.plugins.built_in import LEARNERS, WORLDS
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
-from sim.strategies.weights import STRATEGIES, stance_of
+from sim.strategies.weights import STRATEGIES
 from tests.helpers import ROOT, scenario
 from tests.render.driver import boards, key_event
 
@@ -55,7 +55,7 @@ def test_s_goes_round_the_six_strategies_both_ways(window):
     seen = []
     for key in ["S"] * 6 + ["Shift+S"]:
         window.press(key)
-        seen.append(stance_of(window.simulation.weights(0), 0))
+        seen.append(window.simulation.stance(0))
     assert set(seen) == set(STRATEGIES.values())
     assert seen[-1] == seen[-3]
 

@@ -73,7 +73,7 @@ def test_the_later_assignment_wins_for_those_whom_it_names():
 )
 def test_a_strategy_for_the_second_of_three_agents(given, weights, words):
     assert parse_strategy(given, 1, 3) == weights
-    assert describe_strategy(weights, 1) == words
+    assert describe_strategy(weights, 1, len(weights)) == words
 
 
 @pytest.mark.parametrize(

@@ -1,16 +1,18 @@
 """Film strips: an action for each agent, then the board that must result."""
 
 from sim.engine import grid
-from sim.engine.layout import AGENT_NAMES
+from sim.engine.layout import AGENT_LETTERS
 from tests.helpers import steer
 
 
 def board(run):
-    marks = ".#" + "".join(each.characters or "o" * each.kinds for each in run.world.legend)
+    marks = ".#" + "".join(each.characters or "o" * each.kinds(False) for each in run.world.legend)
     rows = [[marks[content] for content in row] for row in run.world.contents]
     for agent in run.agents:
         row, column = grid.position(agent.cell)
-        rows[row][column] = "&" if rows[row][column] in AGENT_NAMES else AGENT_NAMES[agent.index]
+        rows[row][column] = (
+            "&" if rows[row][column] in AGENT_LETTERS else AGENT_LETTERS[agent.index]
+        )
     return "/".join("".join(row) for row in rows)
 
 

@@ -3,7 +3,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 
 from sim.engine import grid
-from sim.engine.layout import AGENT_NAMES, NONE
+from sim.engine.layout import AGENT_LETTERS, NONE
 from sim.plugins.built_in import LEARNERS, STRATEGY_PLUGINS
 from sim.worlds.commons.world import groves_of
 from tests.helpers import simulation, tally
@@ -15,7 +15,7 @@ def runs(draw, world):
     things = {"garbage": "**+", "commons": "****"}.get(world, "")
     filling = draw(st.text(f"...#{things}", min_size=4, max_size=30))
     numbered = "12345678"[:count] if world in ("goals", "garbage") else "."
-    cells = AGENT_NAMES[:count] + numbered + filling
+    cells = AGENT_LETTERS[:count] + numbered + filling
     cells = "".join(draw(st.permutations(cells + "." * (-len(cells) % width))))
     picture = "\n".join(cells[start : start + width] for start in range(0, len(cells), width))
     names = (

@@ -97,7 +97,8 @@ def test_an_episode_goes_as_it_would_on_that_map_alone(world):
     assert run.agents["cell"].tolist() == terrain.starts.tolist()
     if world == "coins":
         fixed.world.contents[:], fixed.world.coin = run.world.contents, run.world.coin
-    fixed.world.stream, fixed.world["_leanings"] = run.world.stream, run.world._leanings
+    fixed.world.stream, fixed.world._rules_leaning = run.world.stream, run.world._rules_leaning
+    fixed.agents["_leaning"][:] = run.agents["_leaning"]
     while not run.world.over:
         run.advance(1)
         fixed.turns["steered"][:] = run.agents["action"]
