@@ -19,9 +19,10 @@ from sim.charts.axis import compact
 from sim.charts.games import key_of
 from sim.experiments.design.mixes import Mix, mix_of
 from sim.experiments.execution.workload import describe_time
+from sim.experiments.report.dilemma_chart import selfish_word
 from sim.experiments.report.dilemma_words import DilemmaAnswer
 from sim.experiments.samples import SAMPLE_SEEDS
-from sim.history.set_ups import aims_for_the_group, strategy_word, strategy_word_of
+from sim.history.set_ups import strategy_word_of
 from sim.strategies.weights import MUTUALISM, SELFISH
 
 _WORTH_TELLING_SECONDS = 20
@@ -48,14 +49,7 @@ def draw_dilemma(canvas: Canvas, box: Box, frame: Frame, seeds: DilemmaSeeds) ->
     draw_game_chart(canvas, room, chart, mix, session.dilemma.play)
 
     board = shown_board(frame, session.run.current)
-    for_the_group = all(
-        aims_for_the_group(seeds.scenario, each) for each in range(len(seeds.scenario.agents))
-    )
-    name = (
-        mix.name.replace("selfish", strategy_word(SELFISH, for_the_group))
-        if mix
-        else "other strategies"
-    )
+    name = mix.name.replace("selfish", selfish_word(seeds.dilemma)) if mix else "other strategies"
     title = name[0].upper() + name[1:]
     about, groups = _about_the_run(session, seeds, mix), _groups(canvas.theme, seeds, board)
     room = panels.draw_board_words(canvas, right, title, about, mix is not None, groups)

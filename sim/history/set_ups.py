@@ -98,7 +98,7 @@ def aims_for_the_group(run: Scenario | Simulation, agent: int) -> bool:
     learner = (
         run.learners[run.agents[agent].learner] if isinstance(run, Scenario) else run.learner(agent)
     )
-    return bool(learner.code.goal_costs)
+    return learner.code._aims_for_the_group(lambda name: run.value(name, agent))
 
 
 def strategy_word_of(run: Scenario | Simulation, agent: int) -> str:

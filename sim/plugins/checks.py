@@ -8,7 +8,7 @@ from typing import Any, get_args
 
 import numpy as np
 
-from sim.compiling.reflection import instructions, members, names_in, users_functions
+from sim.compiling.reflection import instructions, members, names_in, overrides, users_functions
 from sim.engine import layout
 from sim.learners.contract.arrays import RandomField
 from sim.learners.contract.base import SHARING, TABLE_KINDS, VIEW, Learner
@@ -37,6 +37,13 @@ _GENERATORS = (random.Random, np.random.Generator, np.random.RandomState)
 _CHANGEABLE = (MutableMapping, MutableSequence, MutableSet, np.ndarray, *_GENERATORS)
 _SHARED_SETTINGS = {each.name: each for each in (*RUN_SETTINGS, *LEARNING_SETTINGS)}
 _TAKEN_BY_SCENARIOS = ("learner", "strategy", "seed", VIEW.name, SHARING.name)
+# A class may be older than these methods. So one in another form is passed over, and not refused.
+_LATER_METHODS = {
+    "local_senses": "def local_senses(self)",
+    "adapt_to_seat": "def adapt_to_seat(self, agents, tasks)",
+    "shared_arrays": "@classmethod def shared_arrays(cls, world, setting)",
+    "own_arrays": "@classmethod def own_arrays(cls, world, setting)",
+}
 _WHERE_STATE_GOES = "Declare it as a field, or in starting_memory or side_tables, which rewind."
 
 
@@ -76,7 +83,9 @@ def _notice_unused(code: type[Sealed], base: type[Sealed]) -> None:
     ours = {name: callable(each) for name, each in members(base).items() if name[0] != "_"}
     makes_state = getattr(code, "tables", "made") == "made"
     has_tables = getattr(code, "tables", "none") != "none"
-    overrides = any(getattr(code, each) is not getattr(base, each) for each in ours if ours[each])
+    has_a_method = any(
+        getattr(code, each) is not getattr(base, each) for each in ours if ours[each]
+    )
     for name, value in members(code).items():
         if name in read or isinstance(value, Field):
             continue
@@ -85,17 +94,23 @@ def _notice_unused(code: type[Sealed], base: type[Sealed]) -> None:
             cure = 'Add tables = "made".'
         elif name == "action_values" and has_tables and value is not Learner.action_values:
             cure = 'Add tables = "none".'
+        elif name in _LATER_METHODS and name in ours and _is_misshapen(code, base, name):
+            cure = f"Write it as: {_LATER_METHODS[name]}"
         elif name in members(base):
             continue
         elif name in _SHARED_SETTINGS:
             cure = f"Give it in {'setting_defaults' if base is World else 'defaults_in'}."
         elif near := get_close_matches(name, alike, 1, 0.75):
             cure = f"Did you mean {near[0]}?"
-        elif callable(value) and base is Learner and not overrides:
+        elif callable(value) and base is Learner and not has_a_method:
             cure = "A learner's methods are choose, learn and end_episode."
         else:
             continue
         NOTICES.warning("Nothing uses %s.%s. %s", code.__name__, name, cure)
+
+
+def _is_misshapen(code: type[Sealed], base: type[Sealed], name: str) -> bool:
+    return members(code)[name] is not members(base)[name] and not overrides(code, base, name)
 
 
 def _check_function(function: FunctionType) -> None:
@@ -117,6 +132,8 @@ def _check_function(function: FunctionType) -> None:
 
 
 def _check_learner(code: type[Learner]) -> None:
+    if members(code)["array_parts"] is not members(Learner)["array_parts"]:
+        raise UserError("every learner has an 'array_parts' already. Rename yours.")
     if (tables := known_name("kind of tables", code.tables, TABLE_KINDS)) != code.tables:
         raise UserError(f"write tables = {tables!r}.")
     if issubclass(code, Policy):

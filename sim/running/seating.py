@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from sim.compiling.reflection import member
+from sim.compiling.reflection import overrides
 from sim.engine.layout import AGENT_NAMES, FIRST_SIDE_VIEW, STATE
 from sim.engine.tables import Rows, build_tables, table_number, table_parts, visited_rows
 from sim.learners.contract.base import Learner
@@ -41,7 +41,7 @@ def seated_from(
 def _check_can_move(run: Simulation, agent: int) -> None:
     """Raise unless we know every way in which what the agent has learned can name an agent."""
     world, learner = run.world, run.learner(agent)
-    if not world.interchangeable_agents:
+    if world.interchangeable_agents is not True:
         raise UserError(
             f"the {world.name} world does not say which of its senses and tasks name agents. "
             "Mark any that do with `agent=`, and set interchangeable_agents = True."
@@ -57,7 +57,7 @@ def _check_can_move(run: Simulation, agent: int) -> None:
         )
     kept = [each for each in fields_of(type(run.memory(agent))).values() if each.role is STATE]
     only_amounts = all(isinstance(each, FloatField | BoolField) for each in kept)
-    adapts = member(code, "adapt_to_seat") is not member(Learner, "adapt_to_seat")
+    adapts = overrides(code, Learner, "adapt_to_seat")
     if not adapts and (own_states or code.array_parts() or not only_amounts):
         raise UserError(
             f"what {learner.name} keeps may name agents. Give it the method adapt_to_seat, "
@@ -99,7 +99,8 @@ def _in_seat(run: Simulation, agent: int, seat: int) -> Simulation:
     state.agents[seat]._leaning = state.agents[agent]._leaning
     set_weights(moved.learner_state(seat), (run.weights(agent)[each] for each in agents))
     with running_code_of(learner.name):
-        moved.memory(seat).adapt_to_seat(agents, tasks)
+        if overrides(run.learner(agent).code, Learner, "adapt_to_seat"):
+            moved.memory(seat).adapt_to_seat(agents, tasks)
 
     rows, number = visited_rows(state.tables), run.turns[agent].learner
     old_owner, owner = (0, 0) if learner.code.shared_tables else (agent, seat)

@@ -20,6 +20,8 @@ from sim.experiments.analysis.dilemma import Dilemma, Switch
 from sim.experiments.analysis.statistics import Estimate
 from sim.experiments.design.mixes import Mix, Seats
 from sim.experiments.report.dilemma_words import describe_switch, interval, number
+from sim.history.set_ups import aims_for_the_group, strategy_word
+from sim.strategies.weights import SELFISH
 
 
 class DilemmaColors(NamedTuple):
@@ -31,6 +33,12 @@ class DilemmaColors(NamedTuple):
 def dilemma_chart(dilemma: Dilemma, colors: DilemmaColors) -> GameChart:
     """Describe the payoff matrix of two agents, or the Schelling diagram of more."""
     return _matrix(dilemma, colors) if dilemma.agents == 2 else _diagram(dilemma, colors)
+
+
+def selfish_word(dilemma: Dilemma) -> str:
+    """Return "selfish", unless every agent aims for the group even with that strategy."""
+    agents = range(dilemma.agents)
+    return strategy_word(SELFISH, all(aims_for_the_group(dilemma.scenario, at) for at in agents))
 
 
 def _matrix(dilemma: Dilemma, colors: DilemmaColors) -> PayoffMatrix:
@@ -47,7 +55,7 @@ def _matrix(dilemma: Dilemma, colors: DilemmaColors) -> PayoffMatrix:
     arrows = [[_arrow(dilemma, Switch(agent, others)) for others in (1, 0)] for agent in (0, 1)]
     return PayoffMatrix(
         [Named(agent_label(agent), colors.agents[agent]) for agent in (0, 1)],
-        [Named("mutualist", colors.mutualist), Named("selfish", colors.selfish)],
+        [Named("mutualist", colors.mutualist), Named(selfish_word(dilemma), colors.selfish)],
         [[cell((0, 1)), cell((0,))], [cell((1,)), cell(())]],
         arrows,
         _note(dilemma, "Each agent"),
@@ -55,7 +63,7 @@ def _matrix(dilemma: Dilemma, colors: DilemmaColors) -> PayoffMatrix:
 
 
 def _diagram(dilemma: Dilemma, colors: DilemmaColors) -> SchellingDiagram:
-    rows = dilemma.rows
+    rows, word = dilemma.rows, selfish_word(dilemma)
     mutualist = [
         _payoff(dilemma, own.mutualist, dilemma.mix(row, True)) for row, own in rows.items()
     ]
@@ -69,7 +77,7 @@ def _diagram(dilemma: Dilemma, colors: DilemmaColors) -> SchellingDiagram:
         [row.others for row in rows],
         (
             SchellingLine("if mutualist", colors.mutualist, mutualist, -1, "all mutualists"),
-            SchellingLine("if selfish", colors.selfish, selfish, 0, "all selfish"),
+            SchellingLine(f"if {word}", colors.selfish, selfish, 0, f"all {word}"),
         ),
         [_arrow(dilemma, row) for row in rows],
         _note(dilemma, "One agent"),

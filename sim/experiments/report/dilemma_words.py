@@ -7,6 +7,7 @@ from typing import NamedTuple
 from sim.engine.layout import agent_label
 from sim.experiments.analysis.dilemma import Dilemma, Shift, Switch
 from sim.experiments.analysis.statistics import Estimate
+from sim.history.set_ups import aims_for_the_group
 from sim.running.outcomes import describe_figure
 from sim.support.errors import counted
 from sim.worlds.contract.declarations import Tally
@@ -53,22 +54,27 @@ def answer(dilemma: Dilemma) -> DilemmaAnswer:
         return DilemmaAnswer(f"Cannot tell {had}.", [why])
     if dilemma.changes_nothing:
         verdict = "No, not between these two strategies: mutualism changes nothing here."
-        return DilemmaAnswer(verdict, _why_nothing_changes(dilemma))
+        return DilemmaAnswer(verdict, _with_caveat(dilemma, _why_nothing_changes(dilemma)))
     tempting = [each for each in dilemma.switches if dilemma.tempts(each)]
     if tempting:
         reasons = [_on_the_agent(dilemma, tempting[0]), _on_the_others(dilemma, tempting[0])]
     else:
         reasons = [_on_no_clear_gain(dilemma)]
     reasons.append(_on_everyone(dilemma))
+    return DilemmaAnswer(_verdict(dilemma, tempting), _with_caveat(dilemma, reasons))
+
+
+def _with_caveat(dilemma: Dilemma, reasons: list[str]) -> list[str]:
     if learner := _learner_for_the_group(dilemma):
         reasons[-1] += f" Even with the selfish strategy, {learner} aims for the group's good."
-    return DilemmaAnswer(_verdict(dilemma, tempting), reasons)
+    return reasons
 
 
 def _learner_for_the_group(dilemma: Dilemma) -> str:
     """Return the title of a learner in play that picks its goals for the group's sake, if any."""
-    learners = (dilemma.scenario.learners[plan.learner] for plan in dilemma.scenario.agents)
-    return next((each.title for each in learners if each.code.goal_costs), "")
+    scenario = dilemma.scenario
+    plans = (plan for at, plan in enumerate(scenario.agents) if aims_for_the_group(scenario, at))
+    return next((scenario.learners[plan.learner].title for plan in plans), "")
 
 
 def _verdict(dilemma: Dilemma, tempting: list[Switch]) -> str:

@@ -7,7 +7,7 @@ from typing import Any, ClassVar, Literal
 import numpy as np
 from numpy.typing import ArrayLike, NDArray
 
-from sim.compiling.reflection import member
+from sim.compiling.reflection import overrides
 from sim.engine.layout import FULL_VIEW, MADE_VIEW, OWN_VIEW
 from sim.learners.contract.arrays import PARTS, Declared
 from sim.learners.contract.explanations import Aim, LateUpdate, Update
@@ -116,9 +116,7 @@ class Learner(Sealed):
     @classmethod
     def array_parts(cls) -> list[str]:
         """Return which of "shared" and "own" it declares arrays for."""
-        found = {part: member(cls, f"{part}_arrays") for part in PARTS}
-        methods = {part: each for part, each in found.items() if isinstance(each, classmethod)}
-        return [part for part, each in methods.items() if each not in vars(Learner).values()]
+        return [part for part in PARTS if overrides(cls, Learner, f"{part}_arrays")]
 
     @classmethod
     def table_views(cls, world: AnyWorld, setting: Callable[[str], Value]) -> Sequence[int]:
@@ -134,6 +132,11 @@ class Learner(Sealed):
     def idle_settings(cls, setting: Callable[[str], Value]) -> Collection[str]:
         """Return the names of the settings that have no effect, given the values of the others."""
         return ()
+
+    @classmethod
+    def _aims_for_the_group(cls, setting: Callable[[str], Value]) -> bool:
+        """Say whether it picks its goal by how the group does, whatever its strategy."""
+        return bool(cls.goal_costs)
 
     def adapt_to_map(self, world: AnyWorld) -> None:
         """Clear any fields that are no longer true, now that the map has been edited."""

@@ -11,11 +11,13 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.compiling.primitives import NONE, SETTING_PREFIX, Names
+from sim.compiling.reflection import overrides
 from sim.engine import grid
 from sim.records.record import fields_of
 from sim.support.memo import memoized
+from sim.worlds.contract.base import World
 from sim.worlds.contract.building import AnyWorld
-from sim.worlds.contract.declarations import Sense
+from sim.worlds.contract.declarations import Sense, SenseKey
 
 MOST_RADIUS = 7
 WEIGHT_LEVELS = (-1.0, -0.5, 0.0, 0.5, 1.0)
@@ -52,7 +54,7 @@ class Inputs:
         for name in "its weight on itself", "its weight on the others":
             self._add(name, [f"{each:g}".replace("-", "−") for each in WEIGHT_LEVELS])
         self._add("its last action", ["none", *world.action_names])
-        sensing, local = world.plan.sensing, world.local_senses()
+        sensing, local = world.plan.sensing, local_senses_of(world)
         self.senses = np.zeros((len(local), 4), np.int64)
         for row, key in zip(self.senses, local, strict=True):
             sense = sensing.senses[key]
@@ -141,3 +143,9 @@ def _signed_bands(plus: str, minus: str) -> list[str]:
     far = _bands()[1:]
     before = (f"{each} {minus}" for each in reversed(far))
     return [*before, f"0 {plus}", *(f"{each} {plus}" for each in far)]
+
+
+def local_senses_of(world: AnyWorld) -> Sequence[SenseKey]:
+    """Return a world's `local_senses`, or the usual ones if it means something else by that."""
+    has_its_own = overrides(type(world), World, "local_senses")
+    return world.local_senses() if has_its_own else World.local_senses(world)

@@ -8,7 +8,7 @@ from numpy.typing import NDArray
 from sim.engine import grid, senses
 from sim.engine.layout import Agent, WorldState
 from sim.learners.contract.base import Learner
-from sim.learners.contract.inputs import MOST_RADIUS
+from sim.learners.contract.inputs import MOST_RADIUS, local_senses_of
 from sim.learners.external.surroundings import Surroundings
 from sim.records.fields import Span, field, link
 from sim.records.record import Record
@@ -144,7 +144,7 @@ class LocalEncoding(Encoding):
     def __init__(self, world: AnyWorld, radius: int) -> None:
         super().__init__(world)
         declared = world.plan.sensing.senses
-        sensed = [f"senses {_name(declared[key])}" for key in world.local_senses()]
+        sensed = [f"senses {_name(declared[key])}" for key in local_senses_of(world)]
         self._surroundings = Surroundings(world, radius, sensed)
         self.names, self.shape = self._surroundings.names, self._surroundings.shape
 

@@ -63,6 +63,10 @@ class Team(Pooling, Aiming):
         used, unused = (Pooling, Aiming) if setting("pooling") else (Aiming, Pooling)
         return [*(each.name for each in unused.settings), *used.idle_settings(setting)]
 
+    @classmethod
+    def _aims_for_the_group(cls, setting: Callable[[str], Value]) -> bool:
+        return not setting("pooling")
+
     def adapt_to_map(self, world: AnyWorld) -> None:
         Pooling.adapt_to_map(self, world)
         Aiming.adapt_to_map(self, world)

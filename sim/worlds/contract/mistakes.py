@@ -8,6 +8,7 @@ from pathlib import Path
 from typing import Any
 from weakref import ref
 
+from sim.compiling.reflection import overrides
 from sim.engine.layout import Agent
 from sim.records.fields import Field
 from sim.support.errors import UserError
@@ -114,6 +115,9 @@ def check_setting(setting: Setting) -> None:
 def _methods(code: Any, names: Iterable[str]) -> list[str]:
     """Return the names that are methods we call. A user may reuse the others, as for a field."""
     called = (name for name in names if name != "outcome" or code.judged_by_outcome)
+    # A world may be older than `local_senses`, and have something else of that name.
+    base = next(each for each in reversed(code.__mro__) if "local_senses" in vars(each))
+    called = (name for name in called if name != "local_senses" or overrides(code, base, name))
     return [name for name in called if not isinstance(getattr(code, name), Field)]
 
 

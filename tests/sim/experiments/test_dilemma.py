@@ -10,6 +10,8 @@ from sim.experiments.analysis.dilemma import Dilemma, RunMeans, Switch
 from sim.experiments.design.mixes import Mix, counts_of_others, mix_of, mixes_for, seated
 from sim.experiments.report.dilemma_chart import DilemmaColors, dilemma_chart
 from sim.experiments.report.dilemma_words import answer
+from sim.history.set_ups import strategy_word_of
+from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
 
 COINS, COMMONS = load_scenario("coins"), load_scenario("commons")
@@ -161,3 +163,20 @@ def test_seating_replaces_any_strategy():
     assert mix_of(scenario) is None
     assert mix_of(seated(scenario, (1, 3))) == Mix(4, 2)
     assert seated(scenario, (1, 3)).weights(2) == (0, 0, 1, 0)
+
+
+@pytest.mark.parametrize(
+    ("world", "learner", "word"),
+    [
+        ("goals", "q", "selfish"),
+        ("goals", "sociality", "own reward"),
+        ("goals", "team", "own reward"),
+        ("coins", "team", "selfish"),
+    ],
+)
+def test_an_agent_that_aims_for_the_group_is_not_called_selfish(world, learner, word):
+    set_up = load_scenario(world).with_learners(learner).with_strategies(["selfish"])
+    assert strategy_word_of(set_up, 0) == strategy_word_of(Simulation(set_up), 0) == word
+    grey = (9, 9, 9)
+    chart = dilemma_chart(played(PRISONERS, set_up), DilemmaColors(grey, grey, [grey] * 2))
+    assert f"'{word}'" in repr(chart)
