@@ -14,6 +14,7 @@ from typing import Any
 
 import numpy as np
 
+from sim.compiling.rows import in_quickest_rows
 from sim.learners.contract.arrays import Declared, random_array
 from sim.learners.contract.base import Learner
 from sim.learners.contract.inputs import Inputs
@@ -219,6 +220,8 @@ def _take_adam_step(network: Any, rate: float) -> None:
 
 
 def _move(weights: Any, gradient: Any, mean: Any, square: Any, rate: float) -> None:
+    weights, gradient = in_quickest_rows(weights), in_quickest_rows(gradient)
+    mean, square = in_quickest_rows(mean), in_quickest_rows(square)
     for row in range(len(weights)):
         slope = gradient[row] + TINY
         mean[row] = MEAN_DECAY * mean[row] + (1 - MEAN_DECAY) * slope

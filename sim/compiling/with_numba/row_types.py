@@ -20,6 +20,8 @@ from numba.core.datamodel import models, register_default
 from numba.core.typing import templates
 from numba.extending import lower_builtin
 
+from sim.compiling.rows import SHORT_ROWS
+from sim.compiling.with_numba.functions import INTRINSICS
 from sim.compiling.with_numba.span_types import fail_if
 
 _FLOAT, _I32, _I64 = ir.FloatType(), ir.IntType(32), ir.IntType(64)
@@ -69,7 +71,7 @@ def matrix_at(builder: Any, address: Any, rows: int) -> Any:
     return cgutils.make_anonymous_struct(builder, [first, _I64(rows)])
 
 
-def _typed(function: Any, result: Callable[..., Any]) -> None:
+def _typed(function: Any, result: Callable[..., Any]) -> Any:
     """Give numba a function's signature. `result` finds it from the arguments, or gives None."""
 
     class Template(templates.AbstractTemplate):  # type: ignore[misc]
@@ -80,7 +82,8 @@ def _typed(function: Any, result: Callable[..., Any]) -> None:
             return result(*args) if ours and not kws else None
 
     # As a decorator, this would ask for the function's module, which NumPy 2.0's ufuncs lack.
-    templates.infer_global(function, types.Function(Template))
+    templates.infer_global(function, function_type := types.Function(Template))
+    return function_type
 
 
 # A matrix's rows and numbers
@@ -141,6 +144,15 @@ def _length(context: Any, builder: Any, signature: Any, args: Any) -> Any:
 @lower_builtin(len, RowType)
 def _width(context: Any, builder: Any, signature: Any, args: Any) -> Any:
     return _I64(signature.args[0].width)
+
+
+INTRINSICS[SHORT_ROWS] = _typed(SHORT_ROWS, MatrixType(_LANES))
+
+
+@lower_builtin(SHORT_ROWS, MatrixType)
+def _in_short_rows(context: Any, builder: Any, signature: Any, args: Any) -> Any:
+    rows = builder.mul(builder.extract_value(args[0], 1), _I64(signature.args[0].width // _LANES))
+    return builder.insert_value(args[0], rows, 1)
 
 
 # Arithmetic on rows

@@ -69,6 +69,7 @@ def test_plain_python_gives_the_same_bytes(width):
     plain.kept_plain = frozenset(["neural"])
     for each in run, plain:
         each.advance(150)
+    assert not run.plain
     assert records(run)[0].scale > 0
     assert run.digest() == plain.digest()
 
