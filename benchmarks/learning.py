@@ -18,7 +18,9 @@ from typing import NamedTuple
 from benchmarks.measuring import report, use_one_core
 from benchmarks.trainers import GOAL, WINDOW, timed
 from sim.running.simulation import Simulation
+from sim.scenarios.maps.random_maps import random_scenario
 from sim.scenarios.reading import load_scenario
+from sim.scenarios.scenario import Scenario
 
 SEEDS, SPEED_SECONDS, SLICE = range(5), 3.0, 100  # The slice is in episodes.
 LEAST_SHARE = 400_000 / 6_000_000  # `neural`'s agent steps, for each joint step of `symbiotic`
@@ -39,9 +41,14 @@ PEERS = {
 }
 
 
-def ours(learner: str, seed: int, seconds: float, *, to_goal: bool = False) -> dict[str, float]:
+def garbage(learner: str = "neural") -> Scenario:
     settings = {"new_maps": learner == "neural", "outcome_episodes": WINDOW}
-    scenario = load_scenario("garbage").with_learners(learner).with_assignments(settings)
+    return load_scenario("garbage").with_learners(learner).with_assignments(settings)
+
+
+def ours(
+    scenario: Scenario, seconds: float, seed: int = 0, *, to_goal: bool = False
+) -> dict[str, float]:
     Simulation(scenario).train(1)  # compiles, or loads the cache
     run = Simulation(scenario, seed)
 
@@ -56,7 +63,7 @@ def ours(learner: str, seed: int, seconds: float, *, to_goal: bool = False) -> d
 
 
 def theirs(python: str, peer: str, job: str, seconds: float) -> dict[str, float]:
-    wide = int(load_scenario("garbage").with_learners("neural").value("network_width"))
+    wide = int(garbage().value("network_width"))
     arguments = map(str, (peer, job, seconds, wide, wide // 2))
     printed = subprocess.check_output(
         [python, "-m", "benchmarks.trainers", *arguments],
@@ -76,7 +83,7 @@ def rate(figures: dict[str, float]) -> float:
 
 
 def compare_speed(pythons: dict[str, str]) -> None:
-    joint, neural = rate(ours("symbiotic", 0, 1)) / 2, rate(ours("neural", 0, SPEED_SECONDS))
+    joint, neural = rate(ours(garbage("symbiotic"), 1)) / 2, rate(ours(garbage(), SPEED_SECONDS))
     least = LEAST_SHARE * joint
     report("symbiotic", f"{joint:,.0f} joint steps/s")
     report("neural, on new maps", f"{neural:,.0f} agent steps/s", f"{least:,.0f}", neural >= least)
@@ -84,6 +91,11 @@ def compare_speed(pythons: dict[str, str]) -> None:
         peer, found = PEERS[name], rate(theirs(python, name, "speed", SPEED_SECONDS))
         figure = f"{found:,.0f} agent steps/s; {neural / found:.1f} times"
         report(peer.label, figure, f"{peer.target} times", neural / found >= peer.target)
+        if name == "jaxmarl":
+            coins = random_scenario("coins", rows=3, columns=3, agents=2, walls=0)
+            alike = rate(ours(coins.with_learners("neural"), SPEED_SECONDS))
+            figure = f"{alike:,.0f} agent steps/s; {alike / found:.1f} times"
+            report("neural, in Coins of the same size", figure)
 
 
 def compare_time_to_goal(pythons: dict[str, str], seconds: float) -> None:
@@ -93,7 +105,7 @@ def compare_time_to_goal(pythons: dict[str, str], seconds: float) -> None:
         spent = f"{found['seconds']:.1f} s, {found['steps'] / 1e6:.1f} million steps"
         report(f"to {GOAL} pieces: {label}", f"{found['pieces']:.1f} after {spent}")
 
-    runs = [ours("neural", seed, seconds, to_goal=True) for seed in SEEDS]
+    runs = [ours(garbage(), seconds, seed, to_goal=True) for seed in SEEDS]
     for seed, each in zip(SEEDS, runs, strict=True):
         show(f"neural, seed {seed}", each)
     report(f"to {GOAL} pieces: neural, the median", f"{median(it['seconds'] for it in runs):.1f} s")
