@@ -54,7 +54,8 @@ class Operations(Cells, Generic[AgentType]):
 
     def draw_lots(self, cell: int) -> AgentType:
         """Return a random agent among the agents in a cell."""
-        if not (there := self.agents_in(cell)):
+        there = self.agents_in(cell)
+        if not there:
             refuse("no agent is in that cell, so none can be drawn.")
         skipped, drawn = streams.below(self, there), 0
         while self.agents[drawn].cell != cell or skipped:
