@@ -1,5 +1,6 @@
 """These are the seeds behind "Is it a dilemma?" in the window, and what they show so far."""
 
+from itertools import chain
 from time import monotonic
 
 import numpy as np
@@ -7,10 +8,11 @@ import numpy as np
 from render.seeds.sampler import Sampler
 from render.seeds.seeds import first_error
 from sim.engine.curves import EpisodeRows
+from sim.engine.layout import own_party
 from sim.experiments.analysis.dilemma import Dilemma, RunMeans
 from sim.experiments.analysis.measures import definitions_of
 from sim.experiments.design.conditions import Condition
-from sim.experiments.design.mixes import Mix, conditions_of_mixes
+from sim.experiments.design.mixes import Mix, conditions_of_mixes, scenario_on_seed
 from sim.experiments.report.dilemma_words import DilemmaAnswer, answer
 from sim.experiments.samples import SAMPLE_SEEDS, Sample, SeedRun
 from sim.scenarios.scenario import Scenario
@@ -20,15 +22,18 @@ _TIMING_SECONDS = 3
 
 class DilemmaSeeds:
     def __init__(self, scenario: Scenario, sampler: Sampler) -> None:
-        def sample_of(condition: Condition) -> Sample:
-            set_up, seeds = condition.scenario, condition.seeds
+        def samples_of(condition: Condition) -> list[Sample]:
+            set_up, seeds, episodes = condition.scenario, condition.seeds, scenario.episodes
+            if condition.schedule.mutualists:
+                seatings = {at: scenario_on_seed(set_up, condition.schedule, at) for at in seeds}
+                return [Sample(each, episodes, only_seeds=[at]) for at, each in seatings.items()]
             if len(seeds) == SAMPLE_SEEDS:  # Watch and Compare may have trained these already.
-                return sampler.sample_of(set_up)
-            return Sample(set_up, set_up.episodes, only_seeds=seeds)
+                return [sampler.sample_of(set_up)]
+            return [Sample(set_up, episodes, only_seeds=seeds)]
 
         self.scenario = scenario
         mixes = conditions_of_mixes(scenario, range(SAMPLE_SEEDS))
-        self._by_mix = {mix: list(map(sample_of, own)) for mix, own in mixes.items()}
+        self._by_mix = {mix: [*chain(*map(samples_of, own))] for mix, own in mixes.items()}
         self.samples = [each for own in self._by_mix.values() for each in own]
         self.stopped = False
         self._means: dict[Mix, dict[int, RunMeans]] = {mix: {} for mix in mixes}
@@ -93,4 +98,6 @@ def _means_of(scenario: Scenario, run: SeedRun) -> RunMeans:
     row = EpisodeRows(np.ones(1, int), np.ones(1), run.rewards[None], counts, run.earned[None])
     measures = {name: definitions_of(scenario)[name].of_means for name in counts}
     tallies = {name: each(row).item() for name, each in measures.items() if each}
-    return RunMeans(run.rewards, run.earned, tallies, run.events)
+    agents, to_others = range(len(run.rewards)), run.earned.copy()
+    to_others[agents, [own_party(agent, len(agents)) for agent in agents]] = 0
+    return RunMeans(run.rewards, bool(to_others.any()), tallies, run.events)

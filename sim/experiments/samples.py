@@ -10,6 +10,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.engine.curves import EpisodeRows, Floats
+from sim.engine.groups import GroupRows
+from sim.experiments.analysis.groups import GroupResult, in_total, occurring
 from sim.experiments.analysis.measures import TrainedRun, limits_of
 from sim.experiments.analysis.statistics import Estimate, difference
 from sim.experiments.kept.keys import TimedEdit
@@ -24,43 +26,58 @@ from sim.support.settings import SEED
 
 SAMPLE_SEEDS = 20
 USUAL_PERCENTILES = 10, 90  # A run outside these is unusual.
+_SLICE = 100_000  # compiled steps between two looks at whether a seed is still wanted
 
 
 class SeedRun(NamedTuple):
     value: float  # the main measure, as `train` reports it
     seed: int
     steps: int
-    curve: EpisodeRows
-    # The rest are means per episode, over the last episodes.
+    curve: EpisodeRows  # For a crowd it has one column, with the totals.
+    # These are means per episode, over the last episodes.
     rewards: Floats = np.zeros(0)  # each agent's unmixed reward
-    earned: Floats = np.zeros((0, 0))  # (causer, payee): what one agent's actions paid another
+    earned: Floats = np.zeros((0, 0))  # (causer, party): what one agent's actions paid a party
     tallies: Mapping[str, Floats] = MappingProxyType({})  # each agent's count, by name
     events: Mapping[str, Floats] = MappingProxyType({})  # each agent's count, by name
+    # Only a crowd has these. They hold the groups that had a member at any time.
+    groups: Mapping[str, GroupResult] = MappingProxyType({})
+    group_curve: GroupRows | None = None
 
     @classmethod
     def of(cls, trained: Simulation, events: Mapping[str, Floats]) -> "SeedRun":
-        means, curve = TrainedRun(trained).means, trained.state.learning_curve()
+        run, curve = TrainedRun(trained), trained.state.learning_curve()
+        means = run.means
         tallies = {name: each[0] for name, each in means.tallies.items()}
         whole = latest_result(trained), trained.seed, trained.step, curve
-        return cls(*whole, means.score[0], means.earned[0], tallies, events)
+        found = cls(*whole, means.score[0], means.earned[0], tallies, events)
+        if not trained.scenario.is_crowd:
+            return found
+        totals, history = in_total(trained.scenario, curve), trained.state.group_history()
+        return found._replace(curve=totals, groups=run.groups, group_curve=occurring(history))
 
     def to_bytes(self) -> bytes:
         """Return a line of JSON, and then the curve as raw numbers, which are quicker to read."""
-        curve = self.curve
-        table = np.column_stack([curve.episodes, curve.steps, curve.score, *curve.tallies.values()])
-        rest = self._asdict() | {"curve": table.shape}
+        curve, groups = self.curve, self.group_curve
+        columns = curve.episodes, curve.steps, curve.score, *curve.tallies.values()
+        table = np.column_stack([*columns, *((groups.sizes, groups.rewards) if groups else ())])
+        rest = self._asdict() | {"curve": table.shape, "groups": dict(self.groups)}
+        del rest["group_curve"]
         return json.dumps(rest, default=np.ndarray.tolist).encode() + b"\n" + table.tobytes()
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "SeedRun":
         line, _, numbers = data.partition(b"\n")
-        value, seed, steps, shape, rewards, earned, *counts = json.loads(line).values()
+        value, seed, steps, shape, rewards, earned, *counts, results = json.loads(line).values()
         tallies, events = ({name: np.array(each) for name, each in own.items()} for own in counts)
         table = np.frombuffer(numbers).reshape(shape)
+        episodes, end = table[:, 0].astype(np.int64), table.shape[1] - 2 * len(results)
         curve = EpisodeRows.of(
-            table[:, 0].astype(np.int64), table[:, 1:], len(rewards), (*tallies,)
+            episodes, table[:, 1:end], 1 if results else len(rewards), (*tallies,)
         )
-        return cls(value, seed, steps, curve, np.array(rewards), np.array(earned), tallies, events)
+        groups = {name: GroupResult(*each) for name, each in results.items()}
+        history = GroupRows.of(episodes, table[:, end:], [*groups]) if groups else None
+        means = np.array(rewards), np.array(earned), tallies, events
+        return cls(value, seed, steps, curve, *means, groups, history)
 
 
 @dataclass(eq=False)
@@ -167,7 +184,8 @@ def _counting_events(
     recording = Recording(simulation, field_taps(simulation, agents="events"))
     while simulation.episodes < last_episode:
         with recording.running():
-            simulation.advance(max(recording.room // simulation.step_cost, 1), last_episode)
+            steps = min(max(_SLICE // simulation.step_cost, 1), recording.room)
+            simulation.advance(steps, last_episode)
         happened = recording.take()["events"]
         for name, count in counts.items():
             count += np.count_nonzero(happened & bits[name], axis=0)

@@ -64,6 +64,7 @@ def sweep(
     strategy: Strategies | None = None,
     settings: Mapping[str, Value] | None = None,
     changes: Mapping[str, Any] | None = None,
+    population: int | None = None,
     start_from: Starts | None = None,
     world: WorldLike | None = None,
     **running: Unpack[RunArguments],
@@ -71,6 +72,7 @@ def sweep(
     """Train every combination of the varied values, on the same seeds.
 
     `vary` maps a setting, "learner", "strategy", a weight or "scenario" to a list, range or array.
+    So does "population", or a count in a mix, such as "count_mutualist".
     "b.alpha" is agent b's alone, and "epsilon@500" applies after episode 500. `changes` holds such
     changes that every run makes. `out`, `jobs`, `cluster`, `max_hours` and `force` are as for the
     command, and the rest as for `Run`.
@@ -84,7 +86,7 @@ def sweep(
         given = _with_episodes(settings, episodes)
 
         def build(source: ScenarioLike) -> Scenario:
-            return arguments.set_up(source, learner, strategy, given, start_from, code)
+            return arguments.set_up(source, learner, strategy, given, start_from, code, population)
 
         sources = [values for name, values in varied.items() if is_scenario(name)]
         built = scenarios_to_sweep(scenario, sources, build, NOTICES.warning)
@@ -108,6 +110,7 @@ def tournament(
     episodes: int | None = None,
     learner: Learners | None = None,
     settings: Mapping[str, Value] | None = None,
+    population: int | None = None,
     start_from: Starts | None = None,
     world: WorldLike | None = None,
     **running: Unpack[RunArguments],
@@ -122,7 +125,7 @@ def tournament(
         names, loaded = arguments.listed("learner", learners)
         code = [*arguments.code_in(world=world), *adapting, *loaded]
         given = _with_episodes(settings, episodes)
-        built = arguments.set_up(scenario, learner, None, given, start_from, code)
+        built = arguments.set_up(scenario, learner, None, given, start_from, code, population)
         texts = [str(plain_value("strategy", each, built)) for each in entered]
         made = Tournament(built, _seeds(seed, seeds), texts, names)
         for notice in idle_notices(given, [each.scenario for each in made.experiment.conditions]):
@@ -138,6 +141,7 @@ def dilemma(
     seed: int = 0,
     episodes: int | None = None,
     settings: Mapping[str, Value] | None = None,
+    population: int | None = None,
     start_from: Starts | None = None,
     world: WorldLike | None = None,
     **running: Unpack[RunArguments],
@@ -150,8 +154,8 @@ def dilemma(
     """
     with _running(dilemma, running, scenario) as run:
         given, code = _with_episodes(settings, episodes), arguments.code_in(world=world)
-        built = arguments.set_up(scenario, learner, None, given, start_from, code)
-        made = DilemmaPlan(built, _seeds(seed, seeds))
+        built = arguments.set_up(scenario, learner, None, given, start_from, code, population)
+        made = DilemmaPlan(built, _seeds(seed, seeds), given)
         for notice in idle_notices(given, [each.scenario for each in made.experiment.conditions]):
             NOTICES.warning("%s", notice)
         return run(made)
@@ -161,6 +165,7 @@ def evaluate(
     *runs: RunLike | Iterable[RunLike],
     on: ScenarioLike | Iterable[ScenarioLike] | None = None,
     maps: int | None = None,
+    population: int | None = None,
     seats: str | Sequence[arguments.Agent] | None = None,
     episodes: int = DEFAULT_EVALUATION_EPISODES,
     seeds: Seeds = 1,
@@ -185,7 +190,7 @@ def evaluate(
         listed = [each for given in runs for each in arguments.one_or_several(given)]
         code = arguments.code_in(learner=learner, strategy=strategy, world=world)
         arguments.notice_built_in(learner=learner, strategy=strategy)
-        agents = trained_agents_of(listed, on, code, settings or {}, seats, maps)
+        agents = trained_agents_of(listed, on, code, settings or {}, seats, maps, population)
         chosen = _seeds(seed, seeds)
         return run(Evaluation(agents, chosen, episodes, greedy=greedy, cross_play=cross_play))
 

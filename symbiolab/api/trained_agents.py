@@ -8,7 +8,7 @@ from sim.plugins.plugin import NOTICES, AnyPlugin
 from sim.running.learner_arrays import shares
 from sim.running.seating import seated_from
 from sim.running.simulation import Simulation
-from sim.running.transfer import current_scenario, started_from
+from sim.running.transfer import current_scenario, started_from, with_population
 from sim.scenarios.maps.random_maps import on_random_map
 from sim.scenarios.scenario import AgentPlan, Scenario, WarmStart
 from sim.support.errors import UserError, counted, within
@@ -26,6 +26,7 @@ def trained_agents_of(
     settings: Iterable[str] | Mapping[str, object],
     seats: str | Sequence[Agent] | None = None,
     maps: int | None = None,
+    population: int | None = None,
 ) -> list[list[Scenario]]:
     """Return, for each run, a scenario with its agents on each map.
 
@@ -43,7 +44,11 @@ def trained_agents_of(
     for number, run in enumerate(runs, 1):
         simulation, source = trained(run, code, models[0].world_name if models else _USUAL_WORLD)
         models = models or [_task_of(simulation)]
-        targets = targets or (models if maps is None else _random_maps(models, maps))
+        if not targets:
+            targets = models if maps is None else _random_maps(models, maps)
+            if population is not None:
+                with within("--population"):
+                    targets = [with_population(each, population) for each in targets]
         if on is None and (other := _difference(_task_of(simulation), models[0])):
             NOTICES.warning(
                 "%s learned with another %s. All runs play with that of the first.",

@@ -105,7 +105,8 @@ def reproduce(
 def sweep(
     vary: list[str] = option(
         "NAME=V1,V2",
-        "A setting, learner, strategy, or a weight: own, others or weight_b; or scenario. "
+        "A setting, learner, strategy, or a weight: own, others or weight_b; or scenario, "
+        "population, or a count in a mix, such as count_mutualist. "
         "b.NAME is agent b's alone, NAME@500 applies after episode 500, and 0..1:0.25 is a "
         "range. Repeat it to vary more.",
         default=...,
@@ -154,12 +155,13 @@ def tournament(
     strategy: str | None = typer.Option(None, hidden=True),
     assignments: list[str] | None = SET_UP.assignments,
     starts: list[str] | None = SET_UP.starts,
+    population: int | None = SET_UP.population,
     flags: RunFlags = RUN_FLAGS,
 ) -> None:
     """Play every strategy, or learner, against every other, and find the equilibria."""
     if strategy is not None:
         raise UserError("--strategy: a tournament plays them all. Name some with --strategies.")
-    given = SetUp(seed, world, learner, None, assignments, starts)
+    given = SetUp(seed, world, learner, None, assignments, starts, population)
     scenario = options.scenario_from(source, _with_episodes(given, episodes))
     entrants: list[list[str]] = []
     lists = ("--strategies", "strategy", strategies), ("--learners", "learner", learners)
@@ -185,16 +187,19 @@ def dilemma(
     strategy: str | None = typer.Option(None, hidden=True),
     assignments: list[str] | None = SET_UP.assignments,
     starts: list[str] | None = SET_UP.starts,
+    population: int | None = SET_UP.population,
     flags: RunFlags = RUN_FLAGS,
 ) -> None:
     """Mix mutualists with selfish agents, and say whether they face a social dilemma."""
     if strategy is not None:
         raise UserError("--strategy: this command sets the strategies itself. Leave it out.")
-    given = SetUp(seed, world, learner, None, assignments, starts)
-    scenario = options.scenario_from(source, _with_episodes(given, episodes))
+    given = SetUp(seed, world, learner, None, assignments, starts, population)
+    given = _with_episodes(given, episodes)
+    scenario = options.scenario_from(source, given)
     from sim.experiments.kinds.dilemma import DilemmaPlan
 
-    _run(DilemmaPlan(scenario, seed_range(seed or 0, seeds)), flags, source)
+    names = [each.name for each in options.factor_requests(given.assignments)]
+    _run(DilemmaPlan(scenario, seed_range(seed or 0, seeds), names), flags, source)
 
 
 def evaluate(
@@ -203,6 +208,7 @@ def evaluate(
     ),
     on: list[str] | None = option("SCENARIO", "Else, the first run's map. Repeat it for more."),
     maps: int | None = option("N", "Play on this many random maps like that one.", min=1),
+    population: int | None = SET_UP.population,
     seats: str | None = option("A,B,…", "The run's agent for each seat, as in b,a; or for all."),
     episodes: int = option("N", "For each seed.", default=DEFAULT_EVALUATION_EPISODES, min=1),
     seeds: int = option("N", _SEEDS_HELP, default=1, min=1),
@@ -227,11 +233,11 @@ def evaluate(
     _, code = options.load_code(SetUp(seed, world, learner, strategy), refusal.format)
     if each_episode:
         check_output(each_episode, flags.force)
-    agents = trained_agents_of(runs, on or None, code, assignments or (), seats, maps)
+    agents = trained_agents_of(runs, on or None, code, assignments or (), seats, maps, population)
 
     def words(scenario: str) -> list[str]:
         pairs = {"world": world, "learner": learner, "strategy": strategy, "on": scenario or None}
-        given = [*pairs.items(), ("maps", maps), ("seats", seats)]
+        given = [*pairs.items(), ("maps", maps), ("population", population), ("seats", seats)]
         given += [*(("set", each) for each in assignments or ()), ("episodes", episodes)]
         named = ((f"--{name}", str(value)) for name, value in given if value is not None)
         return [*chain(*named), *(["--greedy"] if greedy else [])]

@@ -22,7 +22,7 @@ class RunMeans(NamedTuple):
     """These are one run's means per episode, at the end of its training."""
 
     rewards: Floats  # each agent's unmixed reward
-    earned: Floats  # (causer, payee)
+    pays_others: bool  # Some agent's action paid another agent.
     tallies: Mapping[str, float | None]  # the group's count of each of the world's tallies
     events: Mapping[str, Floats]  # each agent's count of each event, if they were counted
 
@@ -148,8 +148,7 @@ class Dilemma:
     @property
     def pays_others(self) -> bool:
         """Say whether, in any run, an agent's action paid another agent."""
-        apart = ~np.eye(self.agents, dtype=bool)
-        return any(run.earned[apart].any() for own in self._runs.values() for run in own)
+        return any(run.pays_others for own in self._runs.values() for run in own)
 
     def events(self, switch: Switch) -> dict[str, Shift]:
         """Return how often each event happens to the agent that switches."""

@@ -5,6 +5,7 @@ import math
 import sys
 import tomllib
 import traceback
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from functools import cache
 from importlib import metadata
@@ -12,9 +13,11 @@ from pathlib import Path
 from typing import Any, NamedTuple
 
 import numpy as np
+from numpy.typing import NDArray
 
 from sim.engine.curves import EpisodeRows, Floats
-from sim.experiments.analysis.measures import Values, definitions_of, measure
+from sim.engine.groups import GroupRows
+from sim.experiments.analysis.measures import Values, curves_of, definitions_of, measure, own_name
 from sim.running.outcomes import Outcome, outcome, runaway_notice
 from sim.running.simulation import Simulation
 from sim.running.stepping.safety_net import DisagreementError
@@ -23,7 +26,7 @@ from sim.storage.migrations.results import FIRST_RELEASE, same_without_digest
 from sim.support.errors import LearnerError, UserError
 
 CURVE_POINTS = 64
-_CURVE_FIELDS = "curve", "curves"
+_ARRAY_FIELDS = "curve", "curves", "rewards"
 
 
 @dataclass(frozen=True, slots=True, eq=False)
@@ -38,41 +41,56 @@ class RunRecord:
     measures: Values
     curve: Floats  # Each row has the episodes ended, and then the parts of the main measure.
     runaway: str = ""  # a notice, if the learned values have grown without limit
-    curves: Floats | None = None  # from `short_curves`; the first release did not store them
+    # From `short_curves` or `_crowd_curves`. The first release did not store them.
+    curves: Floats | None = None
+    # Each agent's reward in a crowd, whose measures lack it. Dilemmas and tournaments need it.
+    rewards: Floats | None = None
 
     @classmethod
     def of(cls, trained: Simulation) -> "RunRecord":
-        curves = short_curves(trained)
-        parts = _as_means(trained.scenario, curves).parts(trained.scenario.world.headline)
+        scenario, measures, rewards = trained.scenario, measure(trained), None
+        if scenario.is_crowd:
+            curves = _crowd_curves(trained, measures)
+            parts = curves[:, 1:2]  # The main measure comes first.
+            rewards = trained.state.recent_episodes().score.mean(axis=0).round(6)
+        else:
+            curves = short_curves(trained)
+            parts = _as_means(scenario, curves).parts(scenario.world.headline)
         return cls(
             seed=trained.seed,
             steps=trained.step,
             digest=trained.digest(),
             version=version(),
             outcome=outcome(trained),
-            measures=measure(trained),
+            measures=measures,
             curve=np.column_stack([curves[:, 0], parts]),
             runaway=runaway_notice(trained),
             curves=curves,
+            rewards=rewards,
         )
 
     @classmethod
     def from_document(cls, document: dict[str, Any]) -> "RunRecord":
         # Without interning, each of many thousand runs would hold its own copy of every name.
         measures = {sys.intern(name): value for name, value in document["measures"].items()}
-        curves = {name: np.array(document[name], float) for name in document.keys() & _CURVE_FIELDS}
+        curves = {name: np.array(document[name], float) for name in document.keys() & _ARRAY_FIELDS}
         fields: dict[str, Any] = {**document, "measures": measures, **curves}
         return cls(**fields)
 
     def to_document(self, *, with_curves: bool = True) -> dict[str, Any]:
         names = "seed", "steps", "digest", "version", "outcome", "measures"
         document = {name: getattr(self, name) for name in names}
-        for name in _CURVE_FIELDS:
+        for name in _ARRAY_FIELDS:
             if with_curves and (curve := getattr(self, name)) is not None:
-                document[name] = curve.tolist()
+                document[name] = np.where(np.isnan(curve), np.array(None), curve).tolist()
         if self.runaway:
             document["runaway"] = self.runaway
         return document
+
+    def rewards_of_agents(self, count: int) -> Floats:
+        if self.rewards is not None:
+            return self.rewards
+        return np.array([self.measures[own_name("reward", each)] for each in range(count)], float)
 
     @classmethod
     def from_bytes(cls, data: bytes) -> "RunRecord":
@@ -111,13 +129,44 @@ class Failure(NamedTuple):
 
 def short_curves(simulation: Simulation) -> Floats:
     """Return at most `CURVE_POINTS` rows: the episodes ended, then the engine's curve, merged."""
+    return _merged_curve(simulation).round(4)
+
+
+def _merged_curve(simulation: Simulation) -> Floats:
     curve = simulation.state.learning_curve()
-    table = np.column_stack([curve.steps, curve.score, *curve.tallies.values()])
-    sizes = np.diff(curve.episodes, prepend=0)
+    return _merged(curve.episodes, curve.steps, curve.score, *curve.tallies.values())
+
+
+def _merged(episodes: NDArray[np.int64], *columns: Floats) -> Floats:
+    table, sizes = np.column_stack(columns), np.diff(episodes, prepend=0)
     firsts = np.arange(0, len(sizes), math.ceil(len(sizes) / CURVE_POINTS))
     merged_sizes = np.add.reduceat(sizes, firsts)
     means = np.add.reduceat(table * sizes[:, None], firsts) / merged_sizes[:, None]
-    return np.column_stack([merged_sizes.cumsum(), means.round(4)])
+    return np.column_stack([merged_sizes.cumsum(), means])
+
+
+def _crowd_curves(simulation: Simulation, names: Collection[str]) -> Floats:
+    """Return rows like `short_curves`, but with a column for each named measure with a curve."""
+    scenario, history = simulation.scenario, simulation.state.group_history()
+    rows = _as_means(scenario, _merged_curve(simulation))
+    table = _merged(history.episodes, history.sizes, history.rewards)[:, 1:]
+    curves = curves_of(scenario, rows, GroupRows.of(rows.episodes, table, history.names))
+    return np.column_stack([rows.episodes, *(curves[n] for n in curves if n in names)]).round(4)
+
+
+def crowd_measure_curves(scenario: Scenario, runs: Sequence[RunRecord]) -> dict[str, Floats]:
+    """Return each measure's curves in several runs of a crowd, as (seeds, points)."""
+    shape = len(runs), len(runs[0].curve)
+    found = {
+        name: np.full(shape, each.if_absent, float)
+        for name, each in definitions_of(scenario).items()
+        if each.has_curve
+    }
+    for place, run in enumerate(runs):
+        names = [name for name in run.measures if name in found]
+        for name, curve in zip(names, np.asarray(run.curves).T[1:], strict=True):
+            found[name][place] = curve
+    return found
 
 
 def measure_curves(scenario: Scenario, curves: Floats) -> dict[str, Floats]:

@@ -10,13 +10,26 @@ from itertools import groupby
 import numpy as np
 
 from sim.engine.curves import Floats
-from sim.experiments.analysis.measures import UNLIMITED, curve_parts, definitions_of, limits_of
-from sim.experiments.analysis.records import Failure, RunRecord, measure_curves
+from sim.experiments.analysis.groups import group_measure
+from sim.experiments.analysis.measures import (
+    UNLIMITED,
+    Values,
+    curve_parts,
+    definitions_of,
+    limits_of,
+)
+from sim.experiments.analysis.records import (
+    Failure,
+    RunRecord,
+    crowd_measure_curves,
+    measure_curves,
+)
 from sim.experiments.analysis.statistics import Estimate, difference, estimate
 from sim.experiments.design.conditions import Condition, Contrast, Experiment, show_value
 from sim.scenarios.advice import advice_on_cut_episodes
 from sim.scenarios.maps.draft import map_problems
 from sim.storage.migrations.results import main_curves_only
+from sim.worlds.contract.declarations import Measure
 
 _MOST_NAMED = 3
 
@@ -27,10 +40,14 @@ class ResultSet:
         self._runs: dict[tuple[str, int], RunRecord] = {}  # by the condition's key and the seed
         self._failures: dict[tuple[str, int], Failure] = {}
         self._estimates: dict[tuple[Condition | Contrast, str], Estimate] = {}
+        self._names: set[str] = set()  # of the measures that some run has
+        self._sizes_can_change = any(each.can_change for each in experiment.conditions)
 
     def add(self, key: str, runs: Iterable[RunRecord], failures: Iterable[Failure] = ()) -> None:
         """Add runs, in any order, to the conditions that have this key."""
-        self._runs |= {(key, run.seed): run for run in runs}
+        for run in runs:
+            self._runs[key, run.seed] = run
+            self._names.update(run.measures)
         self._failures |= {(key, each.seed): each for each in failures}
         self._estimates.clear()
 
@@ -51,10 +68,31 @@ class ResultSet:
         """Return the conditions that have at least one finished run."""
         return [each for each in self.experiment.conditions if self.runs(each)]
 
+    def groups(self, condition: Condition) -> list[str]:
+        """Return a crowd's groups that occur in any run of the experiment."""
+        groups = condition.scenario.groups
+        return [each for each in groups if group_measure("share", each) in self._names]
+
+    def measures(self, condition: Condition, *others: Condition) -> dict[str, Measure]:
+        """Return the measures to report for a condition, or those that several share."""
+        groups = {"", *self.groups(condition)}
+        return {
+            name: each.measure
+            for name, each in definitions_of(condition.scenario).items()
+            if each.group in groups
+            and (self._sizes_can_change or not each.needs_change)
+            and all(name in definitions_of(other.scenario) for other in others)
+        }
+
+    def run_values(self, condition: Condition, run: RunRecord) -> Values:
+        """Return a run's value of each measure that is reported."""
+        if not condition.scenario.is_crowd:
+            return run.measures
+        return {name: _value(condition, run, name) for name in self.measures(condition)}
+
     def values(self, condition: Condition, measure: str) -> Floats:
         """Return each finished run's value of a measure. NaN is undefined."""
-        # A run that was stored before a measure was added has no value for it.
-        return np.array([run.measures.get(measure) for run in self.runs(condition)], float)
+        return np.array([_value(condition, run, measure) for run in self.runs(condition)], float)
 
     def curves(self, condition: Condition) -> tuple[Floats, Floats]:
         """Return the episodes, and the main measure's parts shaped (seeds, points, parts)."""
@@ -65,6 +103,9 @@ class ResultSet:
         """Return the episodes, and each measure that has a curve as (seeds, points)."""
         runs, scenario = self.runs(condition), condition.scenario
         episodes, parts = self.curves(condition)
+        if scenario.is_crowd:
+            curves, shown = crowd_measure_curves(scenario, runs), self.measures(condition)
+            return episodes, {name: each for name, each in curves.items() if name in shown}
         if any(run.curves is None for run in runs):
             return episodes, main_curves_only(scenario.world.headline, curve_parts(scenario), parts)
         return episodes, measure_curves(scenario, np.array([run.curves for run in runs]))
@@ -99,14 +140,22 @@ class ResultSet:
 
     def summary(self, condition: Condition) -> dict[str, dict[str, float | None]]:
         """Return the fields of the estimate of every measure."""
-        names = definitions_of(condition.scenario)
-        return {name: self.estimate(condition, name)._asdict() for name in names}
+        return {name: self.estimate(condition, name)._asdict() for name in self.measures(condition)}
 
     def _paired(self, pair: Contrast, measure: str) -> tuple[Floats, Floats]:
         """Return a condition's values, and its baseline's on the same seeds."""
-        theirs = {run.seed: run.measures.get(measure) for run in self.runs(pair.baseline)}
+        baseline = pair.baseline
+        theirs = {run.seed: _value(baseline, run, measure) for run in self.runs(baseline)}
         matched = [theirs.get(run.seed) for run in self.runs(pair.condition)]
         return self.values(pair.condition, measure), np.array(matched, float)
+
+
+def _value(condition: Condition, run: RunRecord, measure: str) -> float | None:
+    """Return a run's value. It lacks those of absent groups, and of measures added since then."""
+    if measure in run.measures:
+        return run.measures[measure]
+    found = definitions_of(condition.scenario).get(measure)
+    return found.if_absent if found else None
 
 
 def map_notices(experiment: Experiment) -> Iterator[str]:

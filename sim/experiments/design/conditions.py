@@ -2,15 +2,18 @@
 
 import hashlib
 import json
-from collections.abc import Mapping, Sequence
+from collections import Counter, defaultdict
+from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import groupby
 from typing import Any, NamedTuple
 
 from sim.engine.layout import AGENT_NAMES
 from sim.scenarios.scenario import Scenario
 from sim.storage.compatibility import rules_of
 from sim.storage.migrations.earlier_rules import rules_in_play
+from sim.strategies.weights import EVERYDAY_NAMES, Stance
 from sim.support.errors import UserError
 from sim.support.settings import SEED, Value
 
@@ -19,6 +22,7 @@ DEFAULT_MAX_HOURS = 12.0
 DEFAULT_EVALUATION_EPISODES = 100
 MOST_CONDITIONS = 2_000
 MOST_RUNS = 250_000  # Their records take about 2 GB of memory.
+_START_HASH = "sha256 of from"
 
 
 class ScheduledChange(NamedTuple):
@@ -46,6 +50,7 @@ class Schedule(NamedTuple):
     changes: tuple[ScheduledChange, ...] = ()
     learning: bool = True
     exploring: bool = True
+    mutualists: int = 0  # If not 0, each seed seats this many among selfish agents.
 
 
 PLAIN_TRAINING = Schedule()
@@ -75,7 +80,7 @@ class Condition:
         if starts := self.scenario.starts:
             document["starts"] = {AGENT_NAMES[agent]: each.digest for agent, each in starts.items()}
         if self.schedule != PLAIN_TRAINING:
-            document["course"] = self.schedule
+            document["course"] = self.schedule if self.schedule.mutualists else self.schedule[:3]
         return hashlib.sha256(json.dumps(document, sort_keys=True).encode()).hexdigest()
 
     @cached_property
@@ -99,7 +104,15 @@ class Condition:
         found |= {each.name: each.value for each in self.schedule.changes}
         if not self.schedule.learning:
             found["greedy"] = not self.schedule.exploring
+        if self.schedule.mutualists:
+            found["shuffled"] = True
         return found
+
+    @cached_property
+    def can_change(self) -> bool:
+        """Say whether an agent's weights may change during a run."""
+        changed = (each.target not in self.scenario.catalog for each in self.schedule.changes)
+        return any(changed) or any(plan.adaptation for plan in self.scenario.agents)
 
 
 class Contrast(NamedTuple):
@@ -186,31 +199,80 @@ def without_unused_code(scenario: Scenario, schedule: Schedule = PLAIN_TRAINING)
     def known(settings: Mapping[str, Value]) -> dict[str, Value]:
         return {name: value for name, value in settings.items() if name in bare.catalog}
 
-    agents = tuple(replace(plan, settings=known(plan.settings)) for plan in bare.agents)
+    agents = tuple(
+        replace(plan, settings=known(plan.settings)) if plan.settings else plan
+        for plan in bare.agents
+    )
     return replace(bare, agents=agents, settings=known(bare.settings))
 
 
 def full_settings(scenario: Scenario) -> dict[str, Value]:
-    """Return everything that decides a run, except its seed. The names are those of --set."""
+    """Return everything that decides a run, except its seed. The names are those of --set.
+
+    A crowd has each name once. If its agents differ, the value lists them in order, by counts.
+    """
     found: dict[str, Value] = {"world": scenario.world_name, "map": "/".join(scenario.map.rows)}
     found |= {name: scenario.value(name) for name in scenario.world_settings}
-    for agent, plan in enumerate(scenario.agents):
-        letter, weights = AGENT_NAMES[agent], scenario.weights(agent)
-        found[f"{letter}.learner"] = plan.learner
-        found[f"{letter}.strategy"] = scenario.strategy_name(agent)
-        if plan.start:
-            found[f"{letter}.from"] = plan.start.name
-            found[f"sha256 of {letter}.from"] = plan.start.digest
-        found |= {f"{letter}.weight_{AGENT_NAMES[on]}": each for on, each in enumerate(weights)}
-        for name in scenario.catalog:
-            if name not in scenario.world_settings:
-                found[f"{letter}.{name}"] = scenario.value(name, agent)
+    if scenario.population:
+        found["population"] = scenario.population
+    own = agents_settings(scenario)
+    if scenario.is_crowd:
+        for name in dict.fromkeys(name for each in own for name in each):
+            found[name] = _by_counts([each.get(name, "none") for each in own])
+        if len({start.digest for start in scenario.starts.values()}) > 1:
+            found[_START_HASH] = hashlib.sha256(str(found[_START_HASH]).encode()).hexdigest()
+    else:
+        for letter, each in zip(AGENT_NAMES, own, strict=False):
+            for name, value in each.items():
+                is_hash = name == _START_HASH
+                found[f"sha256 of {letter}.from" if is_hash else f"{letter}.{name}"] = value
     found |= {f"sha256 of {plugin.name}": plugin.fingerprint for plugin in scenario.loaded}
     return found
 
 
+def agents_settings(scenario: Scenario) -> list[dict[str, Value]]:
+    """Return each agent's learner, strategy, start, weights and settings. Do not change them."""
+
+    def of(agent: int) -> dict[str, Value]:
+        plan = scenario.agents[agent]
+        found: dict[str, Value] = {"learner": plan.learner}
+        found["strategy"] = scenario.strategy_name(agent)
+        if plan.start:
+            found |= {"from": plan.start.name, _START_HASH: plan.start.digest}
+        found |= zip(weight_names(scenario), scenario.weights(agent), strict=True)
+        names = (name for name in scenario.catalog if name not in scenario.world_settings)
+        return found | {name: scenario.value(name, agent) for name in names}
+
+    if not scenario.is_crowd:
+        return [of(agent) for agent in range(len(scenario.agents))]
+    known: dict[Hashable, dict[str, Value]] = {}  # Most of a crowd's agents are set up alike.
+    settings = []
+    for agent, plan in enumerate(scenario.agents):
+        start = plan.start and (plan.start.digest, plan.start.source)
+        key = plan.learner, plan.strategy, plan.adaptation, start, *plan.settings.items()
+        settings.append(known.get(key) or known.setdefault(key, of(agent)))
+    return settings
+
+
+def weight_names(scenario: Scenario) -> list[str]:
+    """Return the name of an agent's weight on each party."""
+    if scenario.is_crowd:
+        return list(Stance._fields)
+    return [f"weight_{letter}" for letter in AGENT_NAMES[: len(scenario.agents)]]
+
+
+def _by_counts(values: Sequence[Value]) -> Value:
+    """Return the value that all agents have, or else a text such as "48 × q, 16 × team"."""
+    stretches = [(len(list(alike)), value) for value, alike in groupby(values)]
+    if len(stretches) == 1:
+        return values[0]
+    return ", ".join(f"{count} × {show_value(value)}" for count, value in stretches)
+
+
 def describe_agents(scenario: Scenario) -> str:
     """Name the learners and strategies, as in "q, harm", agent by agent if they differ."""
+    if scenario.is_crowd:
+        return _describe_crowd(scenario)
     plans = [
         f"{plan.learner}, {scenario.strategy_name(agent)}"
         + (f", from {plan.start.name}" if plan.start else "")
@@ -219,6 +281,19 @@ def describe_agents(scenario: Scenario) -> str:
     if len(set(plans)) == 1:
         return plans[0]
     return "; ".join(f"{letter}: {plan}" for letter, plan in zip(AGENT_NAMES, plans, strict=False))
+
+
+def _describe_crowd(scenario: Scenario) -> str:
+    """Name a crowd by counts, as in "48 mutualist, 16 selfish (q)"."""
+    by_learner: dict[str, Counter[str]] = defaultdict(Counter)
+    for agent, plan in enumerate(scenario.agents):
+        name = scenario.strategy_name(agent)
+        learner = plan.learner + (f", from {plan.start.name}" if plan.start else "")
+        by_learner[learner][EVERYDAY_NAMES.get(name, name)] += 1
+    return "; ".join(
+        f"{', '.join(f'{count} {name}' for name, count in counts.items())} ({learner})"
+        for learner, counts in by_learner.items()
+    )
 
 
 def factor_name(agent: int | None, target: str, after: int = 0) -> str:

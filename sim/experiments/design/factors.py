@@ -7,12 +7,20 @@ Factors such as `epsilon@500=0` apply in the middle of a run, and `schedule_of` 
 
 import math
 from collections.abc import Collection, Iterable, Sequence
+from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
 
-from sim.engine.layout import AGENT_NAMES
+from sim.engine.layout import own_party
 from sim.experiments.design import conditions as design
-from sim.experiments.design.conditions import Schedule, ScheduledChange, factor_name, show_value
+from sim.experiments.design import counts
+from sim.experiments.design.conditions import (
+    Schedule,
+    ScheduledChange,
+    factor_name,
+    show_value,
+    weight_names,
+)
 from sim.plugins.loading import load_listed, names_code
 from sim.running.edits import Edit, SetStrategy, SwapLearner, apply_edit, setting_edit
 from sim.running.simulation import Simulation
@@ -51,7 +59,7 @@ class Factor(NamedTuple):
     """A factor that has been checked against a scenario."""
 
     agent: int | None  # None means all agents.
-    target: str  # "learner", "strategy", "scenario", or the name of a weight or a setting
+    target: str  # "learner", "strategy", "scenario", or the name of a count, a weight or a setting
     values: tuple[Value, ...]
     after: int = 0  # how many episodes end before it applies
 
@@ -69,6 +77,8 @@ class Factor(NamedTuple):
         target = known_name("setting", name, dict.fromkeys([*targets, *scenario.setting_names]))
         if target not in targets:
             scenario.find_setting(target)  # This raises, as the setting is another world's.
+        if target in counts.targets(scenario) and (after or agent is not None):
+            raise UserError(f"{target} holds for all agents and the whole run. Write it alone.")
         factor = cls(agent, target, (), after)
         values = [value for text in texts for value in factor._read(text, scenario)]
         design.check_size(len(values))
@@ -84,26 +94,27 @@ class Factor(NamedTuple):
         """Return whether it changes a scenario before the run starts."""
         return not self.after and self.target != SCENARIO
 
-    def apply(self, scenario: Scenario, value: Value) -> Scenario:
-        """Return the scenario with this factor set to `value`."""
+    def apply(self, scenario: Scenario, value: Value, agents: Sequence[int] = ()) -> Scenario:
+        """Return the scenario with this factor set to `value`, for its own agents or for these."""
         if self.target in scenario.catalog:
             return scenario.with_setting(factor_name(self.agent, self.target), value)
+        if self.target in counts.targets(scenario):
+            return counts.with_count(scenario, self.target, int(value))
+        plans, agents = list(scenario.agents), agents or self.agents(scenario)
         if self.target == "learner":
-            names = [plan.learner for plan in scenario.agents]
-            for agent in self.agents(scenario):
+            names = [plan.learner for plan in plans]
+            for agent in agents:
                 names[agent] = str(value)
             return scenario.with_learners(",".join(names))
-        for agent in self.agents(scenario):
+        for agent in agents:
             if self.target == "strategy":
                 weights, adaptation = scenario.read_strategy(value, agent)
             else:
-                adaptation = scenario.agents[agent].adaptation
-                weights = tuple(
-                    float(value) if self._sets_weight(agent, payee) else weight
-                    for payee, weight in enumerate(scenario.weights(agent))
-                )
-            scenario = scenario.with_strategy(agent, weights, adaptation)
-        return scenario
+                adaptation, changed = plans[agent].adaptation, self._weights(scenario, agent)
+                named = zip(weight_names(scenario), scenario.weights(agent), strict=True)
+                weights = tuple(float(value) if name in changed else each for name, each in named)
+            plans[agent] = replace(plans[agent], strategy=weights, adaptation=adaptation)
+        return replace(scenario, agents=tuple(plans))
 
     def agents(self, scenario: Scenario) -> tuple[int, ...]:
         return tuple(range(len(scenario.agents))) if self.agent is None else (self.agent,)
@@ -112,18 +123,20 @@ class Factor(NamedTuple):
         """Return every slot that this factor sets."""
         if self.target == "learner" or self.target in scenario.catalog:
             return [(agent, self.target) for agent in self.agents(scenario)]
-        return [
-            (agent, weight_name(payee))
-            for agent in self.agents(scenario)
-            for payee in range(len(scenario.agents))
-            if self.target == "strategy" or self._sets_weight(agent, payee)
-        ]
+        agents = self.agents(scenario)
+        return [(agent, name) for agent in agents for name in self._weights(scenario, agent)]
 
     def __str__(self) -> str:
         return str(FactorRequest(self.name, self.values))
 
-    def _sets_weight(self, agent: int, payee: int) -> bool:
-        return self.target in ("own" if payee == agent else "others", weight_name(payee))
+    def _weights(self, scenario: Scenario, agent: int) -> list[str]:
+        """Return the names of an agent's weights that this factor sets."""
+        own = own_party(agent, len(scenario.agents))
+        return [
+            name
+            for party, name in enumerate(weight_names(scenario))
+            if self.target in ("strategy", "own" if party == own else "others", name)
+        ]
 
     def _read(self, text: str, scenario: Scenario) -> list[Value]:
         """Return the values that some text stands for. A range stands for several."""
@@ -132,7 +145,7 @@ class Factor(NamedTuple):
         if self.target == "strategy":
             adaptation = scenario.read_strategy(text, self.agent or 0)[1]
             return [adaptation if adaptation and self.after else text]
-        setting = scenario.catalog.get(self.target, WEIGHT)
+        setting = {**counts.targets(scenario), **scenario.catalog}.get(self.target, WEIGHT)
         return [setting.parse(each) for each in (_expand_range(text) if ".." in text else [text])]
 
 
@@ -206,10 +219,6 @@ def kind_of_code(name: str) -> str:
     return "strategy" if target.endswith("strategy") else "learner"
 
 
-def weight_name(payee: int) -> str:
-    return f"weight_{AGENT_NAMES[payee]}"
-
-
 def in_order(factors: Iterable[Factor], scenario: Scenario) -> list[Factor]:
     """Sort factors in the order of applying them, so that a specific one beats a general one."""
     order = _targets(scenario)
@@ -233,14 +242,16 @@ def override_notices(factors: Sequence[Factor], scenario: Scenario) -> list[str]
         own = scenario.agents[agent].settings.get(name)
         if factor.agent is None and own is not None and factor.values != (own,):
             lost = Factor(agent, name, (own,))
-            notices.append(f"The scenario's {lost} has no effect: it is overridden by {factor}.")
+            whose = f"agents' own {name}" if scenario.is_crowd else lost
+            notices.append(f"The scenario's {whose} has no effect: it is overridden by {factor}.")
     return notices
 
 
 def _targets(scenario: Scenario) -> list[str]:
     """List everything that can be varied, in the order in which it is applied."""
-    weights = map(weight_name, range(len(scenario.agents)))
-    return ["learner", "strategy", "own", "others", *weights, *scenario.catalog]
+    population, *in_mix = counts.targets(scenario)
+    weights = "own", "others", *weight_names(scenario)
+    return [population, "learner", "strategy", *in_mix, *weights, *scenario.catalog]
 
 
 def read_changes(

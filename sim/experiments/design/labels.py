@@ -7,11 +7,19 @@ The label then reads "q (strategy=harm)".
 from collections import defaultdict
 from collections.abc import Collection, Hashable, Mapping, Sequence
 
-from sim.engine.layout import AGENT_NAMES, MAX_PARTIES
-from sim.experiments.design.conditions import Schedule, full_settings, show_factors, show_value
-from sim.experiments.design.factors import SCENARIO, Factor, Slot, deciding_factors, weight_name
+from sim.engine.layout import AGENT_LETTERS, AGENT_NAMES
+from sim.experiments.design.conditions import (
+    Schedule,
+    agents_settings,
+    full_settings,
+    show_factors,
+    show_value,
+    weight_names,
+)
+from sim.experiments.design.factors import SCENARIO, Factor, Slot, deciding_factors
 from sim.learners.contract.building import learner_settings
 from sim.scenarios.scenario import Scenario
+from sim.strategies.weights import Stance
 from sim.support.settings import Value
 
 SlotValues = Mapping[Slot, Value]
@@ -64,14 +72,25 @@ def add_changes(label: dict[str, str], schedule: Schedule, common: Collection[ob
 
 
 def slot_values(scenario: Scenario) -> dict[Slot, Value]:
-    """Return each agent's learner, strategy and weights, and the settings that it reads."""
-    settings, values = full_settings(scenario), {}
-    weights = [weight_name(payee) for payee in range(len(scenario.agents))]
-    for agent, plan in enumerate(scenario.agents):
-        read = (each.name for each in learner_settings(scenario.learners[plan.learner].code))
-        for name in "learner", "strategy", *weights, *read:
-            values[agent, name] = settings[f"{AGENT_NAMES[agent]}.{name}"]
-    return values
+    """Return each agent's learner, strategy and weights, and the settings that it reads.
+
+    Agent 0 stands for the whole of a crowd.
+    """
+
+    def names(*learners: str) -> list[str]:
+        codes = (scenario.learners[each].code for each in learners)
+        read = (each.name for code in codes for each in learner_settings(code))
+        return ["learner", "strategy", *weight_names(scenario), *read]
+
+    learners = [plan.learner for plan in scenario.agents]
+    if scenario.is_crowd:
+        settings = full_settings(scenario)
+        return {(0, name): settings[name] for name in names(*dict.fromkeys(learners))}
+    return {
+        (agent, name): own[name]
+        for agent, own in enumerate(agents_settings(scenario))
+        for name in names(learners[agent])
+    }
 
 
 def merge_agents(by_agent: Mapping[int, Mapping[str, Value]]) -> dict[str, Value]:
@@ -121,4 +140,5 @@ def _brought_by_learner(
 
 
 def _weight_slots(agent: int) -> set[Slot]:
-    return {(agent, weight_name(payee)) for payee in range(MAX_PARTIES)}
+    names = *Stance._fields, *(f"weight_{letter}" for letter in AGENT_LETTERS)
+    return {(agent, name) for name in names}

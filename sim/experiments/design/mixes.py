@@ -3,18 +3,20 @@
 import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import NamedTuple
 
-from sim.engine.layout import AGENT_NAMES
-from sim.experiments.design.conditions import Condition
+from sim.engine.layout import AGENT_NAMES, is_crowd
+from sim.experiments.design.conditions import Condition, Schedule
 from sim.scenarios.scenario import Scenario
-from sim.strategies.weights import MUTUALISM, SELFISH
+from sim.storage.pretrained import LEARNER, is_pretrained
+from sim.strategies.weights import MUTUALISM, SELFISH, STRATEGIES, known_strategy
 from sim.support.errors import UserError, counted
 
 Seats = tuple[int, ...]  # some agents' numbers, in rising order
 
-_MOST_IN_FULL = 8  # With more agents, only a few mixes are trained.
-_FEW_ROWS = 5
+_FEW_ROWS = 5  # of a crowd's diagram
+_FEW_EPISODES = 4
 
 
 class Mix(NamedTuple):
@@ -51,7 +53,7 @@ class Mix(NamedTuple):
 
 def counts_of_others(agents: int) -> list[int]:
     """Return each number of mutualists, among one agent's others, that is measured."""
-    if agents <= _MOST_IN_FULL:
+    if not is_crowd(agents):
         return list(range(agents))
     return [round(row * (agents - 1) / (_FEW_ROWS - 1)) for row in range(_FEW_ROWS)]
 
@@ -73,26 +75,55 @@ def mix_of(scenario: Scenario) -> Mix | None:
 
 def seated(scenario: Scenario, seats: Seats) -> Scenario:
     """Return the scenario with mutualists in these seats, and selfish agents in the rest."""
-    for agent in range(len(scenario.agents)):
-        weights, _ = scenario.read_strategy(MUTUALISM if agent in seats else SELFISH, agent)
-        scenario = scenario.with_plan(agent, strategy=None, adaptation="")
+    mutualists, plans = set(seats), []
+    for agent, plan in enumerate(scenario.agents):
+        name = MUTUALISM if agent in mutualists else SELFISH
         # A default strategy stays unset, as in the window's set-ups, so the two share their seeds.
-        if scenario.weights(agent) != weights:
-            scenario = scenario.with_strategy(agent, weights)
-    return scenario
+        is_default = known_strategy(scenario.learners[plan.learner].code.default_strategy) == name
+        weights = None if is_default else STRATEGIES[name].weights(agent, len(scenario.agents))
+        is_alike = (plan.strategy, plan.adaptation) == (weights, "")
+        plans.append(plan if is_alike else replace(plan, strategy=weights, adaptation=""))
+    return replace(scenario, agents=tuple(plans))
+
+
+def dilemma_episodes(scenario: Scenario) -> int:
+    """Return how long each run is, unless the user says. A pretrained crowd needs only a few."""
+    plans = enumerate(scenario.agents)
+    ready = all(plan.learner == LEARNER and is_pretrained(scenario, at) for at, plan in plans)
+    return (
+        min(scenario.episodes, _FEW_EPISODES) if scenario.is_crowd and ready else scenario.episodes
+    )
 
 
 def conditions_of_mixes(scenario: Scenario, seeds: Sequence[int]) -> dict[Mix, list[Condition]]:
-    """Return each mix's conditions: one for each seating, with the seeds that drew it."""
+    """Return each mix's conditions: one for each seating, with the seeds that drew it.
+
+    In a crowd, each seed draws another seating. So a mix is one condition, which shuffles.
+    """
     if len(scenario.agents) < 2:
         raise UserError(f"{scenario.name}: a dilemma needs two agents or more. Add a start 'b'.")
     found: dict[Mix, list[Condition]] = {}
     for mix in mixes_for(len(scenario.agents)):
+        if scenario.is_crowd:
+            schedule = Schedule(
+                mutualists=mix.mutualists % mix.agents
+            )  # If all are alike, it is 0.
+            set_up = seated(scenario, tuple(range(mix.mutualists)))
+            factors = {"mutualists": mix.mutualists}
+            found[mix] = [Condition(mix.name, set_up, seeds, factors, schedule=schedule)]
+            continue
         seatings = defaultdict(list)
         for seed in seeds:
             seatings[mix.seats(seed)].append(seed)
         found[mix] = [_condition(scenario, mix, *each) for each in sorted(seatings.items())]
     return found
+
+
+def scenario_on_seed(scenario: Scenario, schedule: Schedule, seed: int) -> Scenario:
+    """Return the scenario with which one run of a condition starts."""
+    if not schedule.mutualists:
+        return scenario
+    return seated(scenario, Mix(len(scenario.agents), schedule.mutualists).seats(seed))
 
 
 def _condition(scenario: Scenario, mix: Mix, seats: Seats, seeds: list[int]) -> Condition:

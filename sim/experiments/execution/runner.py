@@ -140,7 +140,7 @@ class _Collector:
         self.workers, found = self.workers._replace(keeping=True), {}
         for condition in self.plan.experiment.conditions:
             missing = [seed for seed in condition.seeds if (condition.key, seed) not in done]
-            kept = map(kept_records(condition.scenario).read, missing)
+            kept = map(kept_records(condition.scenario, condition.schedule).read, missing)
             found[condition] = [RunRecord.from_bytes(data) for data in kept if data]
         return found
 

@@ -10,8 +10,9 @@ from typing import NamedTuple
 from sim.experiments.analysis.records import Failure, RunRecord, version
 from sim.experiments.design.conditions import PLAIN_TRAINING, Schedule
 from sim.experiments.design.factors import edit_for
+from sim.experiments.design.mixes import scenario_on_seed
 from sim.experiments.execution.cluster import DaskCluster, open_cluster
-from sim.experiments.execution.workload import Batch, ShowProgress, expected_seconds, run_count
+from sim.experiments.execution.workload import Batch, ShowProgress, expected_seconds
 from sim.experiments.kept.runs import KeptRuns
 from sim.history.timeline import Timeline
 from sim.running.edits import apply_edit
@@ -22,7 +23,7 @@ from sim.support import pool
 from sim.support.errors import UserError
 from sim.support.slicing import SliceSizer
 
-_GIL_SECONDS_PER_RUN = 0.003  # the part of a run that is spent in Python
+_GIL_SECONDS_PER_RUN = 0.003  # the part of a run that is spent in Python, at least
 _PROCESS_START_SECONDS = 1.5
 _MOST_PER_CORE = 2  # More workers would only fill the memory.
 
@@ -96,7 +97,9 @@ def threads_will_do(batches: Sequence[Batch], count: int) -> bool:
     loaded = (plugin for batch in batches for plugin in batch.condition.scenario.loaded)
     if any(plugin.runs_plain for plugin in loaded):
         return False
-    with_gil = _GIL_SECONDS_PER_RUN * run_count(batches)
+    with_gil = sum(
+        max(_GIL_SECONDS_PER_RUN, each.run_time.set_up) * len(each.seeds) for each in batches
+    )
     return with_gil < max(_PROCESS_START_SECONDS, expected_seconds(batches, count) / 4)
 
 
@@ -118,7 +121,7 @@ def train_batch(
     start = time.perf_counter()
     runs, failures = list[RunRecord](), list[Failure]()
     # The worker makes the key, as in its process the user's code may read other values.
-    kept = kept_records(scenario) if keeping else None
+    kept = kept_records(scenario, schedule) if keeping else None
 
     def show_run_progress(share: float) -> None:
         show_progress((len(runs) + len(failures) + share) / len(seeds))
@@ -134,9 +137,9 @@ def train_batch(
     return BatchResult(number, runs, failures, time.perf_counter() - start)
 
 
-def kept_records(scenario: Scenario) -> KeptRuns:
-    """Return the kept records of a scenario that is trained with no schedule."""
-    return KeptRuns("record", scenario, scenario.episodes)
+def kept_records(scenario: Scenario, schedule: Schedule) -> KeptRuns:
+    """Return the kept records of a scenario that is trained with no change on the way."""
+    return KeptRuns("shuffled" if schedule.mutualists else "record", scenario, scenario.episodes)
 
 
 def _build(scenario: Scenario) -> str:
@@ -151,7 +154,7 @@ def train_run(
     schedule: Schedule = PLAIN_TRAINING,
 ) -> RunRecord:
     """Train one run and return its record. The progress goes from 0 to 1."""
-    simulation = Simulation(scenario, seed)
+    simulation = Simulation(scenario_on_seed(scenario, schedule, seed), seed)
     follow_schedule(simulation, schedule, show_progress)
     return RunRecord.of(simulation)
 

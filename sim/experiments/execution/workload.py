@@ -14,6 +14,7 @@ from typing import NamedTuple
 
 from sim.engine.tables import build_tables, used_rows
 from sim.experiments.analysis.measures import measures_of
+from sim.experiments.analysis.records import RunRecord
 from sim.experiments.design.conditions import Condition, Experiment
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
@@ -35,6 +36,7 @@ class RunTime(NamedTuple):
 
     guess: float
     most: float  # This equals the guess if the guess can be trusted.
+    set_up: float = _SET_UP_SECONDS  # the part of both that builds the run and measures it
 
 
 class Batch(NamedTuple):
@@ -99,8 +101,19 @@ def brief_trial(scenario: Scenario, budget: float) -> RunTime:
     longest = spent / simulation.step * int(scenario.value("max_steps"))
     ends_early = "finished" in measures_of(scenario)
     episode = min(spent / simulation.episodes, longest) if simulation.episodes else longest
-    guess = _SET_UP_SECONDS + episode * scenario.episodes
-    return RunTime(guess, guess + longest * scenario.episodes if ends_early else guess)
+    set_up = _crowd_set_up_seconds(simulation) if scenario.is_crowd else _SET_UP_SECONDS
+    guess = set_up + episode * scenario.episodes
+    return RunTime(guess, guess + longest * scenario.episodes if ends_early else guess, set_up)
+
+
+def _crowd_set_up_seconds(trial: Simulation) -> float:
+    """Time the building and the measuring of a run. For a crowd, that can outlast the training."""
+    start = time.process_time()
+    with suppress(Exception):
+        Simulation(trial.scenario, 1).prepare()
+        if trial.episodes:
+            RunRecord.of(trial)
+    return max(time.process_time() - start, _SET_UP_SECONDS)
 
 
 def _wall_seconds(seconds: Collection[float], workers: int) -> float:
@@ -127,7 +140,7 @@ def timed_by_pilot_runs(batches: Sequence[Batch], show_progress: ShowProgress) -
     for number, (key, batch) in enumerate(pilots.items()):
         budget = (end - time.process_time()) / (len(pilots) - number)
         seconds = _SET_UP_SECONDS + _pilot_seconds(batch.condition.scenario, batch.seeds[0], budget)
-        times[key] = RunTime(seconds, seconds)
+        times[key] = batch.run_time._replace(guess=seconds, most=seconds)
         show_progress((number + 1) / len(pilots))
     return [
         batch._replace(run_time=times.get(speed_group(batch.condition.scenario), batch.run_time))

@@ -5,6 +5,7 @@ that its code reads.
 """
 
 import hashlib
+import re
 import sys
 from collections.abc import Iterator, Sequence
 from dataclasses import is_dataclass
@@ -77,20 +78,31 @@ def _parts(scenario: Scenario) -> Iterator[object]:
         raise _NoKeyError
     # The settings that were given are hashed too, as they outlast a swap of learners.
     yield scenario.world_name, scenario.map.rows, sorted(scenario.settings.items())
-    yield [value for name, value in full_settings(scenario).items() if not name.endswith(".from")]
-    for plan in scenario.agents:
-        yield plan.adaptation, sorted(plan.settings.items())
-        if plan.start:
-            yield from _start_parts(plan.start)
+    yield [value for name, value in full_settings(scenario).items() if not _names_a_start(name)]
+    yield [(plan.adaptation, sorted(plan.settings.items())) for plan in scenario.agents]
+    # A crowd's agents often share one large start, and it is hashed only once.
+    starts: dict[WarmStart, int] = {}
+    origins: dict[int, Scenario] = {}
+    for agent, start in scenario.starts.items():
+        if start not in starts:
+            yield from _start_parts(start)
+        if start.learned_in not in origins.values():
+            origins[agent] = start.learned_in
+            yield from _parts(start.learned_in)
+        origin = next(first for first, each in origins.items() if each == start.learned_in)
+        yield agent, start.leaning, starts.setdefault(start, agent), origin
     for plugin in scenario.loaded:
         yield from _code_parts(plugin)
 
 
+def _names_a_start(name: str) -> bool:
+    return re.split("[ .]", name)[-1] == "from"
+
+
 def _start_parts(start: WarmStart) -> Iterator[object]:
-    yield start.learner, start.leaning, sorted(start.settings.items()), list(start.memory)
+    yield start.learner, sorted(start.settings.items()), list(start.memory)
     yield from (start.rows[name] for name in start.rows.dtype.names or ())
     yield from map(np.asarray, start.memory.values())
-    yield from _parts(start.learned_in)
 
 
 def _code_parts(plugin: AnyPlugin) -> Iterator[object]:

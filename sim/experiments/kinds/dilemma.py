@@ -1,20 +1,21 @@
 """This experiment asks whether a scenario is a social dilemma. See analysis/dilemma.py."""
 
+from collections.abc import Collection
 from functools import partial
+from itertools import permutations
 from typing import Any
-
-import numpy as np
 
 from sim.charts.description import rgb
 from sim.charts.drawer import COLOURS
 from sim.charts.game_drawer import draw_game
+from sim.engine.layout import OTHERS
 from sim.experiments.analysis.dilemma import Dilemma, RunMeans, Shift
-from sim.experiments.analysis.measures import earned_name, measures_of, own_name
+from sim.experiments.analysis.measures import EARNED_IN_CROWD, earned_name, measures_of
 from sim.experiments.analysis.records import RunRecord
 from sim.experiments.analysis.results import ResultSet
 from sim.experiments.analysis.statistics import INTERVALS
 from sim.experiments.design.conditions import Contrast, Experiment, check_size, without_unused_code
-from sim.experiments.design.mixes import conditions_of_mixes, mixes_for, seated
+from sim.experiments.design.mixes import conditions_of_mixes, dilemma_episodes, mixes_for, seated
 from sim.experiments.report.contents import ExperimentPlan, Picture, Report, ResultTable, Section
 from sim.experiments.report.dilemma_chart import DilemmaColors, dilemma_chart
 from sim.experiments.report.dilemma_words import QUESTION, answer, describe_switch
@@ -30,7 +31,11 @@ _WIDENED = "Those of the gains are widened, so that all of them hold together."
 class DilemmaPlan(ExperimentPlan):
     keeps_runs = True
 
-    def __init__(self, scenario: Scenario, seeds: range) -> None:
+    def __init__(self, scenario: Scenario, seeds: range, given: Collection[str] = ()) -> None:
+        """`given` has the names of the settings that the user has set."""
+        has_length = "episodes" in (scenario.find_setting(it.split(".")[-1]).name for it in given)
+        if not has_length and (few := dilemma_episodes(scenario)) < scenario.episodes:
+            scenario = scenario.with_setting("episodes", few)
         check_size(0, len(mixes_for(len(scenario.agents))) * len(seeds))
         self.scenario = without_unused_code(seated(scenario, ()))
         check_starts(self.scenario)
@@ -67,9 +72,12 @@ class DilemmaPlan(ExperimentPlan):
 
     def _means(self, run: RunRecord) -> RunMeans:
         agents, measures = range(len(self.scenario.agents)), run.measures
-        rewards = [measures[own_name("reward", agent)] for agent in agents]
-        earned = [[measures[earned_name(causer, payee)] for payee in agents] for causer in agents]
-        return RunMeans(np.array(rewards, float), np.array(earned, float), measures, {})
+        if self.scenario.is_crowd:
+            to_others = [EARNED_IN_CROWD[OTHERS][0]]
+        else:
+            to_others = [earned_name(*pair) for pair in permutations(agents, 2)]
+        pays_others = any(measures[name] for name in to_others)
+        return RunMeans(run.rewards_of_agents(len(agents)), pays_others, measures, {})
 
     def _table(self, dilemma: Dilemma) -> ResultTable:
         reward = measures_of(self.scenario)["reward"]

@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from sim.engine.curves import Floats
-from sim.experiments.analysis.measures import limits_of, main_measure, measures_of, shared_measures
+from sim.experiments.analysis.measures import limits_of, main_measure, measures_of
 from sim.experiments.analysis.results import ResultSet
 from sim.experiments.analysis.statistics import INTERVALS, Estimate, estimate
 from sim.experiments.design import conditions as design
@@ -77,7 +77,7 @@ class Evaluation(ExperimentPlan):
             return sections.single_condition_report(title, results, first)
         if len(results.finished) < len(self.experiment.conditions):
             return sections.incomplete_report(title, results)
-        shared = shared_measures(*(each.scenario for each in chain(*self._own)))
+        shared = results.measures(*chain(*self._own))
         summary = {name: self._summary(results, name) for name in shared}
         data: dict[str, Any] = {"summary": {name: each._asdict() for name, each in summary.items()}}
         if alone:

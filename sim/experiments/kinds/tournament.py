@@ -1,12 +1,11 @@
 """A tournament plays each strategy or learner against every other. Mabu leaves this for later."""
 
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Collection, Sequence
 from itertools import product
 from typing import NamedTuple
 
 import numpy as np
 
-from sim.engine.layout import AGENT_NAMES
 from sim.experiments.analysis.games import Cell, Game
 from sim.experiments.analysis.measures import measures_of
 from sim.experiments.analysis.results import ResultSet
@@ -32,12 +31,11 @@ class Entrant(NamedTuple):
     def name(self) -> str:
         return " + ".join(filter(None, self))
 
-    def playing(self, scenario: Scenario, agents: Iterable[int]) -> Scenario:
+    def playing(self, scenario: Scenario, agents: Sequence[int]) -> Scenario:
         """Return the scenario with these agents playing as this entrant."""
-        for agent in agents:
-            for target, value in zip(self._fields, self, strict=True):
-                if value:
-                    scenario = Factor(agent, target, ()).apply(scenario, value)
+        for target, value in zip(self._fields, self, strict=True):
+            if value:
+                scenario = Factor(None, target, ()).apply(scenario, value, agents)
         return scenario
 
 
@@ -90,10 +88,10 @@ class Tournament(ExperimentPlan):
 
     def game(self, results: ResultSet, failed: Collection[int]) -> Game:
         """Return the game without the `failed` seeds, as every cell must have the same seeds."""
-        samples, letters = [], AGENT_NAMES[: len(self.scenario.agents)]
+        samples, count = [], len(self.scenario.agents)
         for condition in self.experiment.conditions:
-            kept = [run.seed not in failed for run in results.runs(condition)]
-            first, *rest = (results.values(condition, f"reward_{each}")[kept] for each in letters)
+            kept = [run for run in results.runs(condition) if run.seed not in failed]
+            first, *rest = np.transpose([run.rewards_of_agents(count) for run in kept])
             samples.append(np.column_stack([first, np.mean(rest, axis=0)]))
         return Game(np.reshape(samples, (len(self.names), len(self.names), -1, 2)))
 

@@ -8,7 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sim.engine.curves import Floats
-from sim.experiments.analysis.measures import curve_parts, limits_of, shared_measures
+from sim.experiments.analysis.measures import curve_parts, limits_of
 from sim.experiments.analysis.records import version
 from sim.experiments.analysis.results import ResultSet
 from sim.experiments.analysis.statistics import band, mean_curve
@@ -34,6 +34,7 @@ def to_json(finished: FinishedExperiment) -> Row:
     runs = [
         run.to_document(with_curves=False)
         | {
+            "measures": results.run_values(condition, run),
             "condition": condition.name,
             "settings": condition.settings,
             "command": commands.command(condition, run.seed),
@@ -67,7 +68,7 @@ def run_rows(finished: FinishedExperiment, *, with_settings: bool = True) -> Ite
             yield {
                 **row_identity(condition),
                 "seed": run.seed,
-                **run.measures,
+                **results.run_values(condition, run),
                 **({"goals": " ".join(str(goal or 0) for goal in claimed)} if claimed else {}),
                 **({"runaway": run.runaway} if run.runaway else {}),
                 "training_steps": run.steps,
@@ -89,7 +90,7 @@ def summary_rows(results: ResultSet) -> Iterator[Row]:
 
 def difference_rows(results: ResultSet) -> Iterator[Row]:
     for pair in results.experiment.contrasts:
-        for name in shared_measures(pair.condition.scenario, pair.baseline.scenario):
+        for name in results.measures(*pair):
             about = {
                 **row_identity(pair.condition),
                 "baseline": pair.baseline.name,

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from sim.charts.axis import Axis
-from sim.charts.description import Band, CurveChart, DotChart, DotRow, Line, ReferenceLine, rgb
+from sim.charts.description import RGB, Band, CurveChart, DotChart, DotRow, Line, ReferenceLine, rgb
 from sim.charts.drawer import COLOURS, DASHES, INK, MUTED, draw, draw_swarm
 from sim.engine.curves import Floats
 from sim.engine.grid import position
@@ -70,6 +70,7 @@ class SeedCurves(NamedTuple):
     values: Floats  # (seeds, points)
     limits: measures.Limits
     reported: float | None = None  # the result that a paper gives
+    color: RGB | None = None  # Else, the curves take the colours in turn.
 
 
 def curves_chart(
@@ -77,8 +78,8 @@ def curves_chart(
 ) -> CurveChart:
     """Describe each curve's mean and interval, with a mark wherever a condition makes a change."""
     lines, bands = [], []
-    for number, (name, episodes, values, limits, reported) in enumerate(curves):
-        color = rgb(COLOURS[number])
+    for number, (name, episodes, values, limits, reported, own) in enumerate(curves):
+        color = own or rgb(COLOURS[number])
         lines.append(Line(name, color, episodes, mean_curve(values), reported=reported))
         bands.append(Band(color, episodes, *band(values, limits)))
     changes = {change.after for condition in set_ups for change in condition.schedule.changes}

@@ -5,18 +5,26 @@ import re
 import shlex
 from collections.abc import Sequence
 from contextlib import suppress
+from dataclasses import replace
 from pathlib import Path
 
 from sim.engine.layout import AGENT_NAMES
-from sim.experiments.design.conditions import Condition, Experiment, full_settings, show_value
+from sim.experiments.design.conditions import (
+    Condition,
+    Experiment,
+    agents_settings,
+    full_settings,
+    show_value,
+)
 from sim.experiments.design.factors import strategy_text
 from sim.experiments.store import SCENARIOS
-from sim.running.transfer import with_start
+from sim.running.transfer import with_population, with_start
 from sim.scenarios.reading import built_in_scenarios, default_scenario, load_scenario
 from sim.scenarios.scenario import Scenario
 from sim.scenarios.writing import scenario_text
 from sim.strategies.weights import Weights
 from sim.support.errors import UserError
+from sim.support.settings import Value
 
 
 class RunCommands:
@@ -43,12 +51,13 @@ class RunCommands:
             if not (condition.schedule.learning and starts_are_saved):
                 continue
             existing = _existing_scenarios(scenario, None if folder else source)
-            arguments = _arguments(existing, scenario) or _arguments(written, scenario)
+            any_strategy = bool(condition.schedule.mutualists)
+            arguments = _arguments(existing | written, scenario, any_strategy)
             if arguments is None and folder:
                 name = f"{SCENARIOS}/{len(self.files) + 1:03}.toml"
                 self.files[name] = scenario_text(scenario)
                 written[str(folder / name)] = scenario
-                arguments = _arguments(written, scenario)
+                arguments = _arguments(written, scenario, any_strategy)
             if arguments:
                 self._commands[condition] = shell_line([*program, *_trained(condition, arguments)])
 
@@ -68,6 +77,8 @@ def shell_line(words: Sequence[str], *, windows: bool = os.name == "nt") -> str:
 def _trained(condition: Condition, arguments: list[str]) -> list[str]:
     """Add the words that train the scenario which `arguments` set up."""
     episodes = str(condition.scenario.episodes)
+    if condition.schedule.mutualists:  # Only this command shuffles the seats.
+        return ["dilemma", *arguments, "--episodes", episodes, "--seeds", "1"]
     if not condition.schedule.changes:
         return [*arguments, "--train", episodes]
     # The window cannot schedule changes, so such a run has a `train` command.
@@ -89,13 +100,21 @@ def _existing_scenarios(scenario: Scenario, source: str | None) -> dict[str, Sce
     return found
 
 
-def _arguments(bases: dict[str, Scenario], scenario: Scenario) -> list[str] | None:
+def _arguments(
+    bases: dict[str, Scenario], scenario: Scenario, any_strategy: bool
+) -> list[str] | None:
     """Return the name of a base and the options that turn it into `scenario`, if any can."""
     for source, base in bases.items():
-        same_task = (base.world_name, base.map) == (scenario.world_name, scenario.map)
-        if not same_task or set(base.loaded) != set(scenario.loaded):
+        if base.world_name != scenario.world_name or set(base.loaded) != set(scenario.loaded):
             continue
-        if (options := _options(base, scenario)) is not None:
+        sizing, count = [], len(scenario.agents)
+        if len(base.agents) != count:
+            with suppress(UserError):
+                sizing, base = ["--population", str(count)], with_population(base, count)
+        if (base.map, len(base.agents)) != (scenario.map, count):
+            continue
+        if (options := _options(base, scenario, any_strategy)) is not None:
+            options = [*sizing, *options]
             world = scenario.world_plugin
             if not world.built_in and source != world.argument:
                 options = ["--world", world.argument, *options]
@@ -103,34 +122,52 @@ def _arguments(bases: dict[str, Scenario], scenario: Scenario) -> list[str] | No
     return None
 
 
-def _options(base: Scenario, wanted: Scenario) -> list[str] | None:
+def _options(base: Scenario, wanted: Scenario, any_strategy: bool) -> list[str] | None:
     """Return the options that turn `base` into `wanted`, or None if no options can."""
-    options, agents = [], range(len(wanted.agents))
-    for agent, start in wanted.starts.items():
+    options, agents, had_starts = [], range(len(wanted.agents)), base.starts
+    starts = {at: each for at, each in wanted.starts.items() if had_starts.get(at) != each}
+    sources = {start.source for start in starts.values()}
+    for agent, start in starts.items():
         options += ["--from", f"{AGENT_NAMES[agent]}={start.source}"]
         base = with_start(base, agent, start)
+    if wanted.is_crowd and len(starts) == len(agents) and len(sources) == 1:
+        options = ["--from", *sources]
     learners = [plan.learner for plan in wanted.agents]
     own = {each.kind for each in wanted.loaded}
     if "learner" in own or learners != [plan.learner for plan in base.agents]:
         typed = _one_or_each([wanted.learners[name].argument for name in learners])
         options += ["--learner", typed]
         base = base.with_learners(",".join(learners))
-    if "strategy" in own or wanted.starts or _strategies(base) != _strategies(wanted):
+    if any_strategy:
+        pairs = zip(base.agents, wanted.agents, strict=True)
+        plans = (replace(it, strategy=to.strategy, adaptation=to.adaptation) for it, to in pairs)
+        base = replace(base, agents=tuple(plans))
+    elif "strategy" in own or starts or _strategies(base) != _strategies(wanted):
         names = [strategy_text(wanted, agent) for agent in agents]
         known = wanted.strategies
         typed = _one_or_each([known[name].argument if name in known else name for name in names])
         options += [f"--strategy={typed}"] if typed.startswith("-") else ["--strategy", typed]
         base = base.with_strategies(names)
-    had, target = full_settings(base), full_settings(wanted)
-    for setting in wanted.catalog:
-        holders = {name: target[name] for name in target if name.rpartition(".")[2] == setting}
-        changed = {name: value for name, value in holders.items() if value != had[name]}
+    had, target = _holders(base), _holders(wanted)
+    for setting, holders in target.items():
+        changed = {name: value for name, value in holders.items() if value != had[setting][name]}
         if changed and len(set(holders.values())) == 1:
             changed = {setting: next(iter(changed.values()))}
         for name, value in changed.items():
             options += ["--set", f"{name}={show_value(value)}"]
             base = base.with_setting(name, value)
-    return options if full_settings(base) == target else None
+    return options if full_settings(base) == full_settings(wanted) else None
+
+
+def _holders(scenario: Scenario) -> dict[str, dict[str, Value]]:
+    """Return each setting's values, by the names with which --set would change them."""
+    own = list(zip(AGENT_NAMES, agents_settings(scenario), strict=False))
+    return {
+        name: {name: scenario.value(name)}
+        if name in scenario.world_settings
+        else {f"{agent}.{name}": values[name] for agent, values in own}
+        for name in scenario.catalog
+    }
 
 
 def _strategies(scenario: Scenario) -> list[tuple[Weights, str]]:

@@ -5,13 +5,14 @@ from functools import partial
 from typing import Any
 
 from sim.engine.layout import agent_label
-from sim.experiments.analysis.measures import earned_name, main_measure, measures_of
+from sim.experiments.analysis.measures import definitions_of, earned_name, main_measure, measures_of
 from sim.experiments.analysis.results import ResultSet
 from sim.experiments.analysis.statistics import INTERVALS, RARE_RUNS
 from sim.experiments.design.conditions import Condition, Experiment, describe_agents, show_factors
 from sim.experiments.design.labels import differing_slots, merge_agents, slot_values
 from sim.experiments.report import figures
 from sim.experiments.report.contents import Part, Picture, Report, ResultTable, Section
+from sim.experiments.report.crowds import group_pictures, group_tables
 from sim.support.settings import Value
 from sim.worlds.contract.declarations import Measure
 from sim.worlds.contract.optimum import optimum
@@ -35,6 +36,7 @@ def single_condition_report(title: str, results: ResultSet, condition: Condition
     if condition.schedule.learning:
         draw = partial(figures.learning_curves, results=results, panels={"": condition})
         parts.append(Picture("learning-curve", figures.CURVE_CAPTION, draw))
+    parts += group_pictures(results, condition)
     data: dict[str, Any] = {"summary": results.summary(condition)}
     if best := optimum(condition.scenario.world):
         data["yardstick"] = best._asdict()
@@ -42,7 +44,11 @@ def single_condition_report(title: str, results: ResultSet, condition: Condition
 
 
 def _tables(results: ResultSet, condition: Condition) -> list[ResultTable]:
-    """Return a list of the measures, and a matrix of who earned what for whom."""
+    """Return a list of the measures, and a matrix of who earned for whom or a crowd's groups."""
+    if condition.scenario.is_crowd:
+        found = definitions_of(condition.scenario).values()
+        totals = [each.measure for each in found if not each.group]
+        return [_listing(results, condition, totals), *group_tables(results, condition)]
     agents = range(len(condition.scenario.agents))
     earned = [[earned_name(causer, payee) for payee in agents] for causer in agents]
     rows = [
@@ -140,6 +146,8 @@ def set_up_section(experiment: Experiment) -> Section:
     )
     table = ResultTable(["condition", "map", "agents", "settings"], rows, note, 4, conditions)
     caption = "Lettered circles are the agents' starts, and dark cells are walls."
+    if any(each.scenario.population for each in conditions):
+        caption += " Each seed places the other agents."
     if any(each.scenario.value("new_maps") for each in conditions):
         caption += " With new_maps, each episode had a random map with the same contents."
     if len(maps) > _MOST_MAPS:

@@ -15,7 +15,7 @@ from matplotlib.figure import Figure
 
 from sim.charts import drawer
 from sim.experiments import store
-from sim.experiments.analysis.measures import main_measure, measures_of
+from sim.experiments.analysis.measures import main_measure
 from sim.experiments.analysis.records import RunRecord, version
 from sim.experiments.analysis.results import ResultSet
 from sim.experiments.design.conditions import Condition
@@ -76,7 +76,6 @@ def write_report(folder: store.Store, finished: exports.FinishedExperiment) -> N
         formats=list(FIGURE_FORMATS),
         listed_runs=partial(_listed_runs, results),
         main_measure=main_measure,
-        measures_of=measures_of,
     )
     folder.write_text(store.REPORT, page)
 

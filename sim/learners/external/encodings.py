@@ -112,12 +112,14 @@ class GridEncoding(Encoding):
     def __init__(self, world: AnyWorld) -> None:
         super().__init__(world)
         count = world.agent_count
-        owners = ["itself", *(f"agent +{offset}" for offset in range(1, count))]
+        others = ["others"] if world.is_crowd else [f"agent +{each}" for each in range(1, count)]
+        owners = ["itself", *others]
         self._things = ThingPlanes(world, owners)
         turns = any(each.turn or each.forward for each in world.actions)
         facing = [f"facing {heading}" for heading in grid.HEADING_NAMES] if turns else []
         self._first_agent = len(self._things.names)
-        self._first_heading = self._first_agent + count if turns else 0
+        self._first_heading = self._first_agent + len(owners) if turns else 0
+        self._agent_planes = self._first_agent + _owner_planes(world)
         sensed = (f"senses {name}" for name in self.names)
         self.names = [*self._things.names, *owners, *facing, *sensed]
         self.shape = (world.row_count, world.column_count, len(self.names))
@@ -125,16 +127,17 @@ class GridEncoding(Encoding):
     def encode(self, agents: range) -> Any:
         planes = np.zeros((len(agents), *self.shape), np.float32)
         self._things.mark(planes, agents)
-        count, scaled = self.world.agent_count, self._scaled(agents)
-        for agent in self.world.agents:
-            (row, column), index = grid.position(agent.cell), agent.index
-            here = planes[:, row, column]
-            for place, observer in enumerate(agents):
-                here[place, self._first_agent + (index - observer) % count] = 1
-            if self._first_heading:
-                here[:, self._first_heading + agent.heading] = 1
-            if index in agents:
-                here[index - agents.start, -len(self.senses) :] = scaled[index - agents.start]
+        cells: Any = self.world.agents["cell"]
+        rows, columns, own = (
+            grid.row_of(cells),
+            grid.column_of(cells),
+            slice(agents.start, agents.stop),
+        )
+        places = np.arange(len(agents))
+        planes[places[:, None], rows, columns, self._agent_planes[own]] = 1
+        if self._first_heading:
+            planes[:, rows, columns, self._first_heading + self.world.agents["heading"]] = 1
+        planes[places, rows[own], columns[own], -len(self.senses) :] = self._scaled(agents)
         return planes
 
 
@@ -156,7 +159,10 @@ class LocalEncoding(Encoding):
 
 
 class ThingPlanes:
-    """The planes that show a map: one for walls, and one for each owner or number of each thing."""
+    """The planes that show a map: one for walls, and one for each owner or number of each thing.
+
+    A crowd's numbered things share a plane. With no `owners`, so do the things that have one.
+    """
 
     def __init__(self, world: AnyWorld, owners: list[str]) -> None:
         self._contents, count = world.contents, world.agent_count
@@ -166,16 +172,14 @@ class ThingPlanes:
         self._planes[:, grid.WALL] = 0
         for thing, code in zip(world.legend, world._CODES, strict=False):
             kinds = np.arange(count if thing.owned else thing.kinds(world.is_crowd))
-            # Each observer sees its own things on the first plane.
-            planes = (kinds - np.arange(count)[:, None]) % count if thing.owned else kinds
-            self._planes[:, code : code + len(kinds)] = len(self.names) + planes
-            if thing.owned:
-                self.names += [f"{thing.name} of {owner}" for owner in owners]
+            if thing.owned and owners:
+                planes, names = _owner_planes(world), [f"{thing.name} of {it}" for it in owners]
+            elif thing.is_numbered and not world.is_crowd:
+                planes, names = kinds, [f"{thing.name} {each + 1}" for each in kinds]
             else:
-                self.names += [
-                    f"{thing.name} {each + 1}" if thing.is_numbered else thing.name
-                    for each in kinds
-                ]
+                planes, names = np.zeros_like(kinds), [thing.name]
+            self._planes[:, code : code + len(kinds)] = len(self.names) + planes
+            self.names += names
 
     def mark(self, planes: Planes, observers: range) -> None:
         """Write ones where the things are, in an array of (observers, rows, columns, planes)."""
@@ -184,6 +188,13 @@ class ThingPlanes:
         found = self._planes[observers.start : observers.stop].take(contents[cells], axis=1)
         firsts = np.arange(0, planes.size, planes[0].size)[:, None] + cells * planes.shape[3]
         planes.put((firsts + found)[found >= 0], 1)
+
+
+def _owner_planes(world: AnyWorld) -> NDArray[np.int64]:
+    """Return, for each observer, the plane of each agent. Its own plane is the first."""
+    agents = np.arange(world.agent_count)
+    offsets = (agents - agents[:, None]) % len(agents)
+    return np.asarray(np.minimum(offsets, world.party_count - 1))
 
 
 _WITHOUT_RADIUS = {"dict": Encoding, "flat": FlatEncoding, "grid": GridEncoding}

@@ -27,7 +27,7 @@ def played(reward, scenario=COINS, seeds=20, noise=0.5, luck=0, missing=None):
         seats = mix.seats(seed)
         means = [reward(each, each in seats, len(set(seats) - {each})) for each in range(agents)]
         rewards = means + noise * draws.normal(size=agents) + (0 if noise else seed % 3)
-        return RunMeans(rewards, np.diag(rewards), tallies, {})
+        return RunMeans(rewards, False, tallies, {})
 
     runs = {
         mix: {seed: run(mix, seed) for seed in range(seeds) if (mix, seed) != missing}
@@ -124,7 +124,7 @@ def test_unequal_seats_do_not_hide_that_mutualism_changes_nothing(scenario):
 
 @pytest.mark.parametrize(("seeds", "verdict"), [(5, None), (20, False)])
 def test_one_reward_in_every_run_needs_many_seeds_to_say_no(seeds, verdict):
-    run = RunMeans(np.ones(2), np.eye(2), {"coins": 1, "own_coins": None}, {})
+    run = RunMeans(np.ones(2), False, {"coins": 1, "own_coins": None}, {})
     dilemma = Dilemma(COINS, {mix: dict.fromkeys(range(seeds), run) for mix in mixes_for(2)})
     assert dilemma.verdict is verdict
     assert "never changes an agent's reward" in answer(dilemma).reasons[0]
