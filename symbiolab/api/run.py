@@ -13,7 +13,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.engine.grid import position
-from sim.engine.layout import AGENT_NAMES, NONE
+from sim.engine.layout import AGENT_NAMES, MAX_PARTIES, NONE
+from sim.experiments.analysis.groups import group_table
 from sim.history.breakpoints import Breakpoint, to_watches
 from sim.history.timeline import Timeline
 from sim.inspection.logs.trajectory import trajectory
@@ -67,7 +68,7 @@ class Run(RunQuestions):
     for later edits, and `world` loads the class of a world that a file or dict names.
     `settings` maps names such as "alpha" or "b.alpha" to values. With `start_from`, a run or its
     file, the agents begin with what they learned there; a dict such as {"b": run} picks agents.
-    A mistake raises `UserError`.
+    `population` is the number of agents. A mistake raises `UserError`.
     """
 
     def __init__(
@@ -138,6 +139,18 @@ class Run(RunQuestions):
     @property
     def agents(self) -> list[AgentStatus]:
         return [_status(self._simulation, agent) for agent in self._agents(None)]
+
+    def groups(self) -> list[dict[str, Any]]:
+        """Return a crowd's groups over time, as rows that `pandas.DataFrame` takes.
+
+        A row is a `group` in the stretch that ends with `episode`: its mean `size` and `share`,
+        and the unmixed `reward` of one member. The stretches are those of `curve`.
+        """
+        if not self.scenario.is_crowd:
+            raise UserError(
+                f"only a crowd of over {MAX_PARTIES} agents has groups. curve() has each agent."
+            )
+        return group_table(self._simulation.state.group_history())
 
     def setting(self, name: str) -> Value:
         """Return a setting's present value, for the first agent unless named as in "b.epsilon"."""

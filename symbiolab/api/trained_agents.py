@@ -94,9 +94,11 @@ def _seated(
 
 def _sharing(known: dict[tuple[int, WarmStart], WarmStart], scenario: Scenario) -> Scenario:
     """Reuse the warm starts that other maps have, so that many maps need no more memory."""
-    for agent, start in scenario.starts.items():
-        scenario = scenario.with_plan(agent, start=known.setdefault((agent, start), start))
-    return scenario
+    plans = (
+        replace(plan, start=plan.start and known.setdefault((agent, plan.start), plan.start))
+        for agent, plan in enumerate(scenario.agents)
+    )
+    return replace(scenario, agents=tuple(plans))
 
 
 def _task_of(run: Simulation) -> Scenario:

@@ -7,6 +7,7 @@ from importlib.util import find_spec
 from typing import TYPE_CHECKING, Any
 
 from sim.learners.external.encodings import RADIUS, Form
+from sim.running.transfer import with_population
 from sim.support.settings import Setting, Value
 from symbiolab.api.arguments import (
     Agent,
@@ -37,6 +38,7 @@ def parallel_env(
     *,
     observations: str = "dict",
     radius: int = RADIUS,
+    population: int | None = None,
     world: WorldLike | None = None,
     **settings: Value,
 ) -> "Environment":
@@ -44,7 +46,7 @@ def parallel_env(
 
     `render_mode` is None, "rgb_array" or "human". `observations` is "dict", "flat" for one vector,
     "grid" for planes of the map, or "local" for planes of the cells within `radius` of the agent.
-    The rewards are unmixed: see `with_strategy`.
+    `population` is the number of agents. The rewards are unmixed: see `with_strategy`.
     """
     _require("parallel_env", "PettingZoo")
     from symbiolab.environments.base import refuse_misspelt
@@ -52,6 +54,7 @@ def parallel_env(
 
     made = scenario_of(scenario, code_in(world=world))
     refuse_misspelt(parallel_env, settings, made)
+    made = made if population is None else with_population(made, population)
     return Environment(
         made.with_assignments(settings), render_mode, Form.parse(observations, radius)
     )
@@ -64,6 +67,7 @@ def gym_env(
     observations: str = "flat",
     *,
     radius: int = RADIUS,
+    population: int | None = None,
     strategy: Strategies | None = None,
     greedy: bool = False,
     render_mode: str | None = None,
@@ -87,6 +91,7 @@ def gym_env(
         notice_built_in(learner=learner)
         made = scenario_of(scenario, dict.fromkeys([*code, *code_of(runs_in(partners))]))
         refuse_misspelt(gym_env, settings, made)
+        made = made if population is None else with_population(made, population)
         made, seat = with_partners(made, agent, partners, settings)
     mix = None if strategy is None else reward_mixes("gym_env", made, strategy)[seat]
     return SingleAgentEnvironment(made, seat, form, mix, bool(greedy), render_mode)

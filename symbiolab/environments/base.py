@@ -11,6 +11,7 @@ from typing import TYPE_CHECKING, Any, Generic, NamedTuple, TypeVar
 import numpy as np
 from gymnasium import logger, spaces
 
+from sim.engine.layout import is_crowd
 from sim.learners.external.encodings import Form
 from sim.running.external import ExternalRun
 from sim.running.simulation import Simulation
@@ -109,9 +110,17 @@ class RewardMix(NamedTuple):
     weights: Weights
     counts_caused: bool
 
-    def of(self, paid: Sequence[float], everyone: Sequence[float]) -> float:
-        """Mix what its action paid each agent, or else each agent's whole reward."""
-        return float(sum(map(mul, self.weights, paid if self.counts_caused else everyone)))
+    def of(self, paid: Sequence[float], whole: Sequence[float]) -> float:
+        """Mix what its action paid each party, or else each party's whole reward."""
+        return float(sum(map(mul, self.weights, paid if self.counts_caused else whole)))
+
+
+def party_rewards(everyone: Sequence[float]) -> Sequence[Sequence[float]]:
+    """Return, for each agent, the whole reward of each of its parties."""
+    if not is_crowd(len(everyone)):
+        return [everyone] * len(everyone)
+    total = sum(everyone)
+    return [(own, total - own) for own in everyone]
 
 
 def reward_mixes(function: str, scenario: Scenario, strategy: Strategies | None) -> list[RewardMix]:

@@ -1,6 +1,7 @@
 """A world as a PettingZoo ParallelEnv. docs/pettingzoo.md lists what its numbers mean."""
 
 from collections.abc import Mapping
+from copy import copy
 from functools import cached_property
 from operator import index
 from typing import Any, TypeAlias
@@ -17,7 +18,7 @@ from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, quoted
 from symbiolab.api.arguments import Strategies
-from symbiolab.environments.base import NO_EPISODE, BaseEnvironment, reward_mixes
+from symbiolab.environments.base import NO_EPISODE, BaseEnvironment, party_rewards, reward_mixes
 from symbiolab.environments.states import StateVector
 
 Observation: TypeAlias = Any  # a dict of arrays, or one array
@@ -39,7 +40,11 @@ class Environment(BaseEnvironment[ExternalRun], ParallelEnv[str, Observation, in
         self.np_random = np.random.default_rng()  # for wrappers, such as SuperSuit's frame_skip
         choices = len(self.action_names)
         self.action_spaces = {agent: spaces.Discrete(choices) for agent in self.possible_agents}
-        self.observation_spaces = {agent: self._new_space() for agent in self.possible_agents}
+        # A Box's bounds are as large as an observation, so all agents share them.
+        box = self._new_space() if self._masks_in_info else None
+        self.observation_spaces = {
+            agent: self._new_space() if box is None else copy(box) for agent in self.possible_agents
+        }
 
     def __getstate__(self) -> dict[str, Any]:
         """Leave out the views of the state. A copy makes its own."""
@@ -107,9 +112,11 @@ class Environment(BaseEnvironment[ExternalRun], ParallelEnv[str, Observation, in
             or min(numbers) < 0
             or max(numbers) >= choices
         ):
+            agents = self.agents
+            names = f"{agents[0]} to {agents[-1]}" if self.scenario.is_crowd else ", ".join(agents)
             raise UserError(
                 f"step needs a whole number from 0 to {choices - 1} for each of "
-                f"{', '.join(self.agents)}, not {quoted(actions, 120)}."
+                f"{names}, not {quoted(actions, 120)}."
             )
         return numbers
 
@@ -155,9 +162,8 @@ class StrategyWrapper(BaseParallelWrapper[str, Observation, int]):  # type: igno
         observations, rewards, terminated, truncated, infos = self.env.step(dict(actions))
         if not rewards:  # The episode had ended.
             return observations, rewards, terminated, truncated, infos
-        everyone = [rewards[agent] for agent in self._mixes]
-        mixed = {}
-        for agent, mix in self._mixes.items():
-            mixed[agent] = mix.of(infos[agent]["paid"], everyone)
+        mixed, wholes = {}, party_rewards([rewards[agent] for agent in self._mixes])
+        for (agent, mix), whole in zip(self._mixes.items(), wholes, strict=True):
+            mixed[agent] = mix.of(infos[agent]["paid"], whole)
             infos[agent]["unmixed_reward"] = rewards[agent]
         return observations, mixed, terminated, truncated, infos

@@ -7,7 +7,7 @@ from typing import Any
 import gymnasium
 from gymnasium.envs.registration import EnvSpec
 
-from sim.engine.layout import AGENT_NAMES
+from sim.engine.layout import AGENT_NAMES, is_crowd
 from sim.learners.external.encodings import Form
 from sim.running.external import PartneredRun
 from sim.running.simulation import Simulation
@@ -15,7 +15,7 @@ from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, quoted, within
 from sim.support.settings import Value
 from symbiolab.api import arguments
-from symbiolab.environments.base import NO_EPISODE, BaseEnvironment, RewardMix
+from symbiolab.environments.base import NO_EPISODE, BaseEnvironment, RewardMix, party_rewards
 
 _STAND_IN = "q"  # The engine needs a learner in every seat. This one's choices are overruled.
 
@@ -60,7 +60,8 @@ class SingleAgentEnvironment(BaseEnvironment[PartneredRun], gymnasium.Env[Any, A
         everyone, paid = run.rewards[:, -1].tolist(), run.rewards[self._agent, :-1].tolist()
         reward, info = everyone[self._agent], {"paid": paid, "rewards": everyone}
         if self._mix:
-            reward, info["unmixed_reward"] = self._mix.of(paid, everyone), reward
+            whole = party_rewards(everyone)[self._agent]
+            reward, info["unmixed_reward"] = self._mix.of(paid, whole), reward
         terminated = over and world.terminated
         return self._observe(info), reward, terminated, over and not terminated, info
 
@@ -102,16 +103,22 @@ def with_partners(
     everyone = range(len(scenario.agents))
     seat = arguments.seat_of(scenario, agent)
     others = [each for each in everyone if each != seat]
-    if partners is not None and not isinstance(partners, Mapping):
-        partners = {AGENT_NAMES[each]: partners for each in others}
-    scenario = scenario.with_plan(seat, learner=_STAND_IN, start=None, adaptation="")
+    stand_in = vars(scenario.agents[seat]) | {"learner": _STAND_IN, "start": None, "adaptation": ""}
     with within("partners"):
+        if partners is not None and not isinstance(partners, Mapping):
+            if scenario.is_crowd:  # It is far quicker to start all agents at once.
+                scenario, partners = arguments.with_starts(scenario, [(None, partners)]), {}
+            else:
+                partners = {AGENT_NAMES[each]: partners for each in others}
+        scenario = scenario.with_plan(seat, **stand_in)
         if any(arguments.seat_of(scenario, each) == seat for each in partners or {}):
             raise UserError(f"{AGENT_NAMES[seat]} is the agent that you play. Leave it out.")
         scenario = arguments.with_starts(scenario, (partners or {}).items())
-        if missing := [AGENT_NAMES[each] for each in others if each not in scenario.starts]:
+        if missing := [AGENT_NAMES[each] for each in others if not scenario.agents[each].start]:
+            names = (
+                f"{len(missing)} of the agents" if is_crowd(len(missing)) else ", ".join(missing)
+            )
             raise UserError(
-                f"nobody plays {', '.join(missing)}. "
-                'Give a Run, the path of a saved one, or "pretrained".'
+                f'nobody plays {names}. Give a Run, the path of a saved one, or "pretrained".'
             )
     return arguments.set_up(scenario, settings=settings), seat

@@ -23,7 +23,8 @@ class StateVector:
 
     def __init__(self, world: AnyWorld) -> None:
         self._world = world
-        self._things = ThingPlanes(world, list(map(agent_label, range(world.agent_count))))
+        owners = range(0 if world.is_crowd else world.agent_count)
+        self._things = ThingPlanes(world, list(map(agent_label, owners)))
         self._shape = (1, world.row_count, world.column_count, len(self._things.names))
         fields = [
             *_state_fields(

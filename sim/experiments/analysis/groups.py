@@ -1,6 +1,6 @@
 """A crowd is summed up by its totals and by its groups, and never agent by agent."""
 
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -43,8 +43,8 @@ def rewards_of_one(groups: GroupRows) -> Floats:
 
 def occurring(groups: GroupRows) -> GroupRows:
     """Return the rows without the groups that never have a member."""
-    occurs = groups.sizes.any(axis=0)
-    names = [name for name, kept in zip(groups.names, occurs, strict=True) if kept]
+    occurs = np.flatnonzero(groups.sizes.sum(axis=0))
+    names = [groups.names[each] for each in occurs]
     return GroupRows(groups.episodes, names, groups.sizes[:, occurs], groups.rewards[:, occurs])
 
 
@@ -58,6 +58,23 @@ def group_results(state: State) -> dict[str, GroupResult]:
         reward = float(rewards.sum() / sizes.sum()) if sizes.any() else None
         found[name] = GroupResult(float(sizes.mean()), reward, int(sizes[-1]))
     return found
+
+
+def group_table(history: GroupRows) -> list[dict[str, Any]]:
+    """Return a row for each stretch of episodes and each group that ever has a member."""
+    groups = occurring(history)
+    parts, rewards = shares(groups), rewards_of_one(groups)
+    return [
+        {
+            "episode": episode,
+            "group": group_word(name),
+            "size": float(groups.sizes[row, column]),
+            "share": float(parts[row, column]),
+            "reward": float(rewards[row, column]) if groups.sizes[row, column] else None,
+        }
+        for row, episode in enumerate(groups.episodes.tolist())
+        for column, name in enumerate(groups.names)
+    ]
 
 
 def in_total(scenario: Scenario, rows: EpisodeRows) -> EpisodeRows:

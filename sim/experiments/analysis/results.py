@@ -105,7 +105,8 @@ class ResultSet:
         episodes, parts = self.curves(condition)
         if scenario.is_crowd:
             curves, shown = crowd_measure_curves(scenario, runs), self.measures(condition)
-            return episodes, {name: each for name, each in curves.items() if name in shown}
+            names = (name for name in curves if name in shown and not _is_given(condition, name))
+            return episodes, {name: curves[name] for name in names}
         if any(run.curves is None for run in runs):
             return episodes, main_curves_only(scenario.world.headline, curve_parts(scenario), parts)
         return episodes, measure_curves(scenario, np.array([run.curves for run in runs]))
@@ -119,13 +120,17 @@ class ResultSet:
         if (pair, measure) not in self._estimates:
             ours, theirs = (limits_of(each.scenario, measure) for each in pair)
             limits = ours if ours == theirs else UNLIMITED
-            self._estimates[pair, measure] = difference(*self._paired(pair, measure), limits=limits)
+            found = difference(*self._paired(pair, measure), limits=limits)
+            is_given = all(_is_given(each, measure) for each in pair)
+            self._estimates[pair, measure] = _certain(found) if is_given else found
         return self._estimates[pair, measure]
 
     def estimate(self, condition: Condition, measure: str) -> Estimate:
         if (condition, measure) not in self._estimates:
             limits = limits_of(condition.scenario, measure)
-            self._estimates[condition, measure] = estimate(self.values(condition, measure), limits)
+            found = estimate(self.values(condition, measure), limits)
+            is_given = _is_given(condition, measure)
+            self._estimates[condition, measure] = _certain(found) if is_given else found
         return self._estimates[condition, measure]
 
     def shown(self, condition: Condition, measure: str) -> str:
@@ -148,6 +153,15 @@ class ResultSet:
         theirs = {run.seed: _value(baseline, run, measure) for run in self.runs(baseline)}
         matched = [theirs.get(run.seed) for run in self.runs(pair.condition)]
         return self.values(pair.condition, measure), np.array(matched, float)
+
+
+def _is_given(condition: Condition, measure: str) -> bool:
+    """Say whether a measure counts the members of a group whose size the set-up has fixed."""
+    return definitions_of(condition.scenario)[measure].if_absent == 0 and not condition.can_change
+
+
+def _certain(found: Estimate) -> Estimate:
+    return found._replace(low=found.mean, high=found.mean)
 
 
 def _value(condition: Condition, run: RunRecord, measure: str) -> float | None:

@@ -110,9 +110,12 @@ class Condition:
 
     @cached_property
     def can_change(self) -> bool:
-        """Say whether an agent's weights may change during a run."""
-        changed = (each.target not in self.scenario.catalog for each in self.schedule.changes)
-        return any(changed) or any(plan.adaptation for plan in self.scenario.agents)
+        """Say whether the agents of a crowd may change their groups during a run."""
+        scenario = self.scenario
+        adapting = {plan.adaptation for plan in scenario.agents} - {"", *scenario.groups}
+        return bool(
+            adapting or {each.target for each in self.schedule.changes} - {*scenario.catalog}
+        )
 
 
 class Contrast(NamedTuple):

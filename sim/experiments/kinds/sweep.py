@@ -122,7 +122,7 @@ class Sweep(ExperimentPlan):
         at_start = [each for each in self._given if each.agent is not None]
         at_start += [each for each in chosen if each.applies_at_start]
         for factor in factors.in_order(at_start, scenario):
-            scenario = factor.apply(scenario, *factor.values)
+            scenario = factor.apply(scenario, factor.values[0])
         later = [*self._changes, *(each for each in chosen if each.after)]
         schedule = factors.schedule_of(later, scenario)
         return design.without_unused_code(scenario, schedule), schedule

@@ -66,8 +66,9 @@ class Encoding:
 
     def encode(self, agents: range) -> Any:
         """Return a new observation for each of these agents."""
-        inputs, masks = self.inputs.copy(), self.masks.copy()
-        return [{"observation": inputs[each], "action_mask": masks[each]} for each in agents]
+        own = slice(agents.start, agents.stop)
+        inputs, masks, places = self.inputs[own].copy(), self.masks[own].copy(), range(len(agents))
+        return [{"observation": inputs[each], "action_mask": masks[each]} for each in places]
 
     def _observed(self) -> list[list[SenseKey]]:
         world = self.world
@@ -96,14 +97,14 @@ class FlatEncoding(Encoding):
         self._starts = rows + np.cumsum(widths) - widths  # in the flattened array of all vectors
 
     def encode(self, agents: range) -> Any:
-        vectors = np.zeros((len(self.inputs), *self.shape), np.float32)
+        vectors = np.zeros((len(agents), *self.shape), np.float32)
+        starts, inputs = self._starts[: len(agents)], self.inputs[agents.start : agents.stop]
         if self._all_hot:
-            vectors.put(self._starts + self.inputs, 1)
+            vectors.put(starts + inputs, 1)
         else:
-            scaled = self._scaled(range(len(self.inputs)))
-            places = self._starts + np.where(self._hot, self.inputs, 0)
-            vectors.put(places, np.where(self._hot, 1, scaled))
-        return vectors[agents.start : agents.stop]
+            places = starts + np.where(self._hot, inputs, 0)
+            vectors.put(places, np.where(self._hot, 1, self._scaled(agents)))
+        return vectors
 
 
 class GridEncoding(Encoding):
@@ -128,12 +129,8 @@ class GridEncoding(Encoding):
         planes = np.zeros((len(agents), *self.shape), np.float32)
         self._things.mark(planes, agents)
         cells: Any = self.world.agents["cell"]
-        rows, columns, own = (
-            grid.row_of(cells),
-            grid.column_of(cells),
-            slice(agents.start, agents.stop),
-        )
-        places = np.arange(len(agents))
+        rows, columns = np.asarray(grid.row_of(cells)), np.asarray(grid.column_of(cells))
+        places, own = np.arange(len(agents)), slice(agents.start, agents.stop)
         planes[places[:, None], rows, columns, self._agent_planes[own]] = 1
         if self._first_heading:
             planes[:, rows, columns, self._first_heading + self.world.agents["heading"]] = 1
@@ -161,7 +158,8 @@ class LocalEncoding(Encoding):
 class ThingPlanes:
     """The planes that show a map: one for walls, and one for each owner or number of each thing.
 
-    A crowd's numbered things share a plane. With no `owners`, so do the things that have one.
+    A crowd's numbered things share a plane. With no `owners`, so do the things that have one, and
+    a cell then holds the owner's number, counted from 1, as a share of all the agents.
     """
 
     def __init__(self, world: AnyWorld, owners: list[str]) -> None:
@@ -170,10 +168,14 @@ class ThingPlanes:
         # For each observer, the plane of each code that a cell can hold; −1 for none.
         self._planes = np.full((count, world._CODES[-1]), -1)
         self._planes[:, grid.WALL] = 0
+        self._values = np.ones(world._CODES[-1], np.float32)
         for thing, code in zip(world.legend, world._CODES, strict=False):
             kinds = np.arange(count if thing.owned else thing.kinds(world.is_crowd))
             if thing.owned and owners:
                 planes, names = _owner_planes(world), [f"{thing.name} of {it}" for it in owners]
+            elif thing.owned:
+                planes, names = np.zeros_like(kinds), [thing.name]
+                self._values[code : code + count] = (kinds + 1) / count
             elif thing.is_numbered and not world.is_crowd:
                 planes, names = kinds, [f"{thing.name} {each + 1}" for each in kinds]
             else:
@@ -182,12 +184,13 @@ class ThingPlanes:
             self.names += names
 
     def mark(self, planes: Planes, observers: range) -> None:
-        """Write ones where the things are, in an array of (observers, rows, columns, planes)."""
+        """Mark where the things are, in an array of (observers, rows, columns, planes)."""
         contents = self._contents.ravel()
         (cells,) = contents.nonzero()
         found = self._planes[observers.start : observers.stop].take(contents[cells], axis=1)
         firsts = np.arange(0, planes.size, planes[0].size)[:, None] + cells * planes.shape[3]
-        planes.put((firsts + found)[found >= 0], 1)
+        shown = found[0] >= 0  # This is the same for every observer.
+        planes.put((firsts + found)[:, shown], self._values[contents[cells[shown]]])
 
 
 def _owner_planes(world: AnyWorld) -> NDArray[np.int64]:

@@ -61,11 +61,11 @@ class Policy(Learner):
 
 
 def _encoding(now: Situation, form: Form) -> Encoding:
-    """Return the encoding, which is cached on `now` because both belong to one world."""
-    kept: dict[str, Encoding] = vars(now)
-    if "_encoding" not in kept:
-        kept["_encoding"] = form.encoding(now._world)  # type: ignore[arg-type]
-    return kept["_encoding"]
+    """Return the encoding, which is cached on the world, so that all its agents share one."""
+    kept: dict[Form, Encoding] = vars(now._world).setdefault("_encodings", {})
+    if form not in kept:
+        kept[form] = form.encoding(now._world)  # type: ignore[arg-type]
+    return kept[form]
 
 
 def _numbers(answer: Any) -> Any:
