@@ -22,14 +22,12 @@ def strategy_group(scenario: Scenario, adaptation: int) -> int:
 
 def present_groups(state: State) -> NDArray[np.intp]:
     """Return each agent's place in the `groups` of its scenario."""
-    learners, found = state.turns["learner"], np.zeros((len(state.agents), 3))
-    for number in np.unique(learners).tolist():
-        records = state.learner_states(list(state.scenario.learners)[number])
-        parts = np.column_stack([records["weights"][:, [ITSELF, OTHERS]], records["strategy"]])
-        found[learners == number] = parts[learners == number]
-    kinds, which = np.unique(found, axis=0, return_inverse=True)
-    groups = []
-    for own, others, adaptation in kinds.tolist():
-        group = strategy_group(state.scenario, int(adaptation))
-        groups.append(stance_group(own, others, STANCES) if group == NONE else group)
-    return np.array(groups)[which.ravel()]
+    weights = state.present("weights")[:, [ITSELF, OTHERS]].T.tolist()
+    kinds = list(zip(*weights, state.present("strategy").tolist(), strict=True))
+    groups = {}
+    for own, others, adaptation in set(kinds):
+        group = strategy_group(state.scenario, adaptation)
+        if group == NONE:
+            group = stance_group(own, others, STANCES)
+        groups[own, others, adaptation] = group
+    return np.array([groups[each] for each in kinds])

@@ -17,6 +17,7 @@ from sim.learners.contract.building import learner_settings
 from sim.plugins.failures import running_code_of
 from sim.records.fields import Field, Role
 from sim.records.record import fields_of, size_of
+from sim.running.alike import models, per_scenario
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError
 from sim.support.memo import memoized
@@ -30,21 +31,41 @@ class ArraysKey(NamedTuple):
     owner: int  # an agent, or NONE for all the agents that share
 
 
+@per_scenario
+def sharers(scenario: Scenario, learner: str) -> frozenset[int]:
+    """Return the agents that share a learner's arrays whenever they have that learner."""
+    if SHARED not in scenario.learners[learner].code.array_parts():
+        return frozenset()
+    sharing = {
+        each for each in set(models(scenario)) if scenario.value(SHARING.name, each, learner)
+    }
+    return frozenset(agent for agent, model in enumerate(models(scenario)) if model in sharing)
+
+
 def shares(scenario: Scenario, agent: int, learner: str) -> bool:
-    """Say whether an agent shares a learner's arrays with the other agents that do."""
-    declared = SHARED in scenario.learners[learner].code.array_parts()
-    return declared and bool(scenario.value(SHARING.name, agent, learner))
+    return agent in sharers(scenario, learner)
 
 
+@per_scenario
+def _parts(scenario: Scenario, learner: str) -> list[str]:
+    return scenario.learners[learner].code.array_parts()
+
+
+@per_scenario
 def arrays_keys(scenario: Scenario, learner: str, agent: int) -> list[ArraysKey]:
     """Return the keys of the records that an agent has with a learner. Most learners have none."""
-    parts = scenario.learners[learner].code.array_parts()
+    parts = _parts(scenario, learner)
     owners = {SHARED: NONE} if parts and shares(scenario, agent, learner) else {}
     return [ArraysKey(learner, part, owners.get(part, agent)) for part in parts]
 
 
 def array_fields(scenario: Scenario, agent: int, learner: str) -> dict[str, dict[str, Field]]:
     """Return the fields that a learner declares for an agent, for each of its parts."""
+    return _model_fields(scenario, models(scenario)[agent], learner)
+
+
+@per_scenario
+def _model_fields(scenario: Scenario, agent: int, learner: str) -> dict[str, dict[str, Field]]:
     code = scenario.learners[learner].code
     names = (each.name for each in learner_settings(code) if each.fixed)
     fixed = tuple((name, scenario.value(name, agent, learner)) for name in names)
@@ -66,16 +87,26 @@ def _declared(
 
 
 def record_class(scenario: Scenario, key: ArraysKey, agent: int) -> type[Arrays]:
-    return arrays_class(array_fields(scenario, agent, key.learner)[key.part])
+    return _model_class(scenario, models(scenario)[agent], key.learner, key.part)
+
+
+@per_scenario
+def _model_class(scenario: Scenario, agent: int, learner: str, part: str) -> type[Arrays]:
+    return arrays_class(_model_fields(scenario, agent, learner)[part])
+
+
+def _users(scenario: Scenario, key: ArraysKey) -> list[int]:
+    """Return the agents that have a record whenever they have its learner."""
+    agents = range(len(scenario.agents))
+    owners = agents if key.owner == NONE else [key.owner] if key.owner in agents else []
+    return [each for each in owners if key in arrays_keys(scenario, key.learner, each)]
 
 
 def check_arrays(scenario: Scenario, keys: Iterable[ArraysKey]) -> None:
     """Raise if these records would pass the memory limit, or if sharers need different shapes."""
     size = 0
     for key in set(keys):
-        agents = range(len(scenario.agents)) if key.owner == NONE else [key.owner]
-        users = (each for each in agents if key in arrays_keys(scenario, key.learner, each))
-        kinds = {record_class(scenario, key, each) for each in users}
+        kinds = {record_class(scenario, key, each) for each in _users(scenario, key)}
         if len(kinds) > 1:
             raise UserError(
                 f"agents that share the arrays of {key.learner} need the same shapes. "
@@ -91,14 +122,12 @@ def check_arrays(scenario: Scenario, keys: Iterable[ArraysKey]) -> None:
 
 def user_of(scenario: Scenario, key: ArraysKey) -> int:
     """Return the agent whose settings and warm start decide a record, or NONE if none has it."""
-    agents = range(len(scenario.agents))
-    users = [each for each in agents if key in arrays_keys(scenario, key.learner, each)]
 
     def standing(agent: int) -> tuple[bool, bool]:
         plan = scenario.agents[agent]
         return bool(plan.start_for(key.learner)), plan.learner == key.learner
 
-    return max(users, key=standing, default=NONE)
+    return max(_users(scenario, key), key=standing, default=NONE)
 
 
 def starting_arrays(scenario: Scenario, seed: int, key: ArraysKey) -> Arrays:

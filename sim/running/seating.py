@@ -19,23 +19,46 @@ from sim.records.record import fields_of
 from sim.running.learner_arrays import arrays_keys
 from sim.running.simulation import Simulation
 from sim.running.state import set_weights
-from sim.running.transfer import carried_over, lost_tables, started_from, with_map
+from sim.running.transfer import (
+    carried_over,
+    check_same_world,
+    lost_tables,
+    started_from,
+    taking_seats,
+    with_map,
+)
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, within
 from sim.worlds.contract.building import AnyWorld
 
 
 def seated_from(
-    scenario: Scenario, run: Simulation, seat: int, named: str | int, source: str = ""
+    scenario: Scenario,
+    run: Simulation,
+    seats: int | Sequence[int],
+    named: str | int,
+    source: str = "",
 ) -> Scenario:
-    """Warm-start the agent in `seat` from the agent of `run` with this letter or number."""
+    """Warm-start the agents in `seats` from the agent of `run` with this letter or number."""
     agent = int(named) if named in range(len(run.agents)) else run.scenario.agent_index(named)
-    if agent == seat or run.scenario.world_plugin != scenario.world_plugin:
-        return started_from(scenario, run, [seat], source)  # This refuses another world.
-    with within(f"{AGENT_NAMES[agent]} cannot take {AGENT_NAMES[seat]}'s seat"):
-        _check_can_move(run, agent)
-        moved = _in_seat(run if seat < len(run.agents) else _grown(run, scenario), agent, seat)
-    return started_from(scenario, moved, [seat], source and f"{source}:{AGENT_NAMES[agent]}")
+    check_same_world(scenario, run)
+    seats = [seats] if isinstance(seats, int) else seats
+    others = [seat for seat in seats if seat != agent]
+    if agent in seats:
+        scenario = started_from(scenario, run, [agent], source)
+    source = source and f"{source}:{AGENT_NAMES[agent]}"
+    for seat in others:
+        with within(f"{AGENT_NAMES[agent]} cannot take {AGENT_NAMES[seat]}'s seat"):
+            if not run.scenario.is_crowd:
+                _check_can_move(run, agent)
+            is_short = seat >= len(run.agents) or scenario.is_crowd
+            moved = _grown(run, scenario) if is_short and not run.scenario.is_crowd else run
+            if not moved.scenario.is_crowd:
+                moved = _in_seat(moved, agent, seat)
+        if moved.scenario.is_crowd:  # What it has learned names nobody, so it suits every seat.
+            return taking_seats(scenario, moved, dict.fromkeys(others, agent), source)
+        scenario = started_from(scenario, moved, [seat], source)
+    return scenario
 
 
 def _check_can_move(run: Simulation, agent: int) -> None:

@@ -9,33 +9,44 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.compiling.primitives import setting_of, signed, write_setting
+from sim.compiling.primitives import SETTING_PREFIX, setting_of, signed, write_setting
 from sim.engine import curves
 from sim.engine.curves import EpisodeRows, Floats
 from sim.engine.grid import LEANINGS
 from sim.engine.groups import GroupRows
 from sim.engine.layout import MAX_PARTIES, NONE, VIEW_BITS, Agent, LearnerState, Turn
 from sim.engine.tables import Tables, build_tables, copy_tables, table_number, tables_bytes
-from sim.learners.contract.arrays import Arrays, copy_arrays
+from sim.learners.contract.arrays import SHARED, Arrays, copy_arrays
 from sim.learners.contract.base import Learner
 from sim.learners.contract.building import learner_records, learner_settings
 from sim.plugins.failures import running_code_of
 from sim.records.fields import WORD, Role
 from sim.records.record import Bytes, Record, Records, blank, fields_of, size_of
+from sim.running.alike import grouped, models
 from sim.running.learner_arrays import (
     ArraysKey,
+    array_fields,
     arrays_keys,
     check_arrays,
+    fits,
     record_class,
-    shares,
+    sharers,
     starting_arrays,
     user_of,
 )
 from sim.running.table_keys import starting_rows
-from sim.scenarios.scenario import Scenario
+from sim.scenarios.pretrained import LEARNER, PRETRAINED, has_network
+from sim.scenarios.scenario import Scenario, WarmStart
 from sim.strategies.base import Strategy
+from sim.support.errors import UserError
+from sim.support.memo import memoized
 from sim.worlds.contract.base import World
 from sim.worlds.contract.building import AnyWorld, cell_memory, world_over
+
+OTHER_SHAPE = (
+    f"the {PRETRAINED} network has another shape than this run needs. "
+    "Leave the settings that shape its senses and its layers at their defaults."
+)
 
 
 class Blueprint(NamedTuple):
@@ -116,17 +127,36 @@ class State:
         """Return each agent's instance of a strategy that adapts its weights."""
         return self.records(f"strategies/{name}")
 
+    def users(self) -> dict[str, list[int]]:
+        """Return each learner that is in use, with the agents that have it."""
+        numbers, names = self.turns["learner"].tolist(), list(self.scenario.learners)
+        return {names[numbers[agents[0]]]: agents for agents in grouped(numbers)}
+
+    def present(self, field: str) -> NDArray[Any]:
+        """Return a copy of one field of `LearnerState`, from each agent's present learner."""
+        columns = [(self.learner_states(name)[field], it) for name, it in self.users().items()]
+        found = columns[0][0].copy()
+        for values, agents in columns[1:]:
+            found[agents] = values[agents]
+        return found
+
+    def setting_keys(self, learner: str) -> list[tuple[int, ...]]:
+        """Return a key for each agent. Equal keys mean equal values of a learner's settings."""
+        records = self.learner_states(learner)
+        words = records.data.view(np.int64)[:, _setting_words(records.kind)]
+        return list(map(tuple, words.tolist()))
+
     def arrays_of(self, learner: str, agent: int) -> dict[str, Arrays]:
         """Return an agent's "shared" and "own" arrays, if it has had this learner."""
         keys = arrays_keys(self.scenario, learner, agent)
         return {key.part: self.arrays[key] for key in keys if key in self.arrays}
 
-    def provide_arrays(self, learner: str, agent: int, seed: int) -> None:
-        """Make the arrays that an agent needs with a learner, unless it has them."""
-        for key in arrays_keys(self.scenario, learner, agent):
-            if key not in self.arrays:
-                check_arrays(self.scenario, [*self.arrays, key])
-                self.arrays[key] = starting_arrays(self.scenario, seed, key)
+    def provide_arrays(self, learner: str, agents: Iterable[int], seed: int) -> None:
+        """Make the arrays that agents need with a learner, unless they have them."""
+        needed = (key for agent in agents for key in arrays_keys(self.scenario, learner, agent))
+        if missing := [key for key in dict.fromkeys(needed) if key not in self.arrays]:
+            check_arrays(self.scenario, [*self.arrays, *missing])
+            self.arrays |= {key: starting_arrays(self.scenario, seed, key) for key in missing}
 
     @property
     def array_bytes(self) -> int:
@@ -208,28 +238,33 @@ class State:
         """Work out all derived fields again, after a change from outside the engine."""
         world = self.world
         reset_fields(world, Role.DERIVED, skip=fields_of(World))
-        for each in self.agents:
-            reset_fields(each, Role.DERIVED, skip=fields_of(Agent))
+        for name, field in fields_of(self.agents.kind).items():
+            if field.role is Role.DERIVED and name not in fields_of(Agent):
+                self.agents[name][:] = field.start
         np.asarray(world._standing)[:], self.agents["_counted_in"][:] = 0, NONE
         world._standing_is_right = False
         with running_code_of(world.name):
             world.derive()
         world.stale = True
-        for number, (name, learner) in enumerate(self.scenario.learners.items()):
-            for agent, record in enumerate(self.learner_states(name)):
-                views = learner.code.table_views(world, partial(setting_of, record))
-                record.views = sum(view << table * VIEW_BITS for table, view in enumerate(views))
-                record.table_count = len(views)
-                owner = 0 if learner.code.shared_tables else agent
-                record.first_table = table_number(number, owner, 0)
-                record.counts_caused = setting_of(record, "credit") == "caused"
-        names, groups = list(self.scenario.learners), set[str | int]()
-        for agent in reversed(range(len(self.agents))):
-            name = names[self.turns[agent].learner]
-            self.provide_arrays(name, agent, seed)
-            group = name if shares(self.scenario, agent, name) else agent
-            self.learner_states(name)[agent].learns_last = group not in groups
-            groups.add(group)
+        for number, name in enumerate(self.scenario.learners):
+            self._derive_tables(number, name)
+        for name, agents in self.users().items():
+            self.provide_arrays(name, agents, seed)
+            sharing = sorted(sharers(self.scenario, name).intersection(agents))
+            learns_last = self.learner_states(name)["learns_last"]
+            learns_last[agents], learns_last[sharing[:-1]] = True, False
+
+    def _derive_tables(self, number: int, learner: str) -> None:
+        """Work out which tables each agent has with a learner, and what they count."""
+        code, records = self.scenario.learners[learner].code, self.learner_states(learner)
+        owners: Any = 0 if code.shared_tables else np.arange(len(records))
+        records["first_table"][:] = table_number(number, owners, 0)
+        for agents in grouped(self.setting_keys(learner)):
+            setting = partial(setting_of, records.kind._over(records.data[agents[0]]))
+            views = code.table_views(self.world, setting)
+            records["views"][agents] = sum(it << at * VIEW_BITS for at, it in enumerate(views))
+            records["table_count"][agents] = len(views)
+            records["counts_caused"][agents] = setting("credit") == "caused"
 
     def begin_episode(self) -> None:
         """Reset the world for a new episode, and clear the traces of the last step."""
@@ -243,8 +278,9 @@ def initial_state(scenario: Scenario, seed: int) -> State:
     """Return the state before a run's first step."""
     blueprint, model, count = Blueprint.of(scenario), scenario.world, len(scenario.agents)
     layout = scenario.layout(seed)
-    for agent, plan in enumerate(scenario.agents):
-        scenario.check_pairing(agent, plan.learner)
+    alike = grouped(models(scenario))
+    for agent, *_ in alike:
+        scenario.check_pairing(agent, scenario.agents[agent].learner)
     data = np.zeros(blueprint.parts["recent"].stop, np.uint8)
     state = State(scenario, data, build_tables(starting_rows(scenario)), blueprint)
     state.part("world")[:], state.part("cells")[:] = model._bytes, cell_memory(model, layout)
@@ -260,18 +296,11 @@ def initial_state(scenario: Scenario, seed: int) -> State:
         leanings = [LEANINGS[each % len(LEANINGS)] for each in draws.tolist()]
         state.world._rules_leaning = leanings.pop(MAX_PARTIES)
         state.agents["_leaning"][:] = leanings[:count]
-    names = list(scenario.learners)
-    for agent, plan in enumerate(scenario.agents):
-        state.turns[agent].learner = names.index(plan.learner)
-        for name, learner in scenario.learners.items():
-            record = state.learner_states(name)[agent]
-            set_weights(record, scenario.weights(agent, name))
-            for setting in learner_settings(learner.code):
-                write_setting(record, setting.name, scenario.value(setting.name, agent, name))
-            if name == plan.learner:
-                record.strategy = adaptation_number(scenario, plan.adaptation)
+    for agents in alike:
+        _follow_plan(state, agents)
     for agent, start in scenario.starts.items():
-        state.agents[agent]._leaning = start.leaning
+        if start.leaning != NONE:
+            state.agents[agent]._leaning = start.leaning
         memory = state.memories(start.learner)[agent]
         for name, value in start.memory.items():
             if name in fields_of(type(memory)):
@@ -282,6 +311,36 @@ def initial_state(scenario: Scenario, seed: int) -> State:
     state.refresh(seed)
     state.begin_episode()
     return state
+
+
+def _follow_plan(state: State, agents: list[int]) -> None:
+    """Give their learner, strategy and settings to some agents whose plans are alike."""
+    scenario, agent = state.scenario, agents[0]
+    plan = scenario.agents[agent]
+    if plan.start and plan.learner == LEARNER and has_network(plan):
+        check_network(scenario, agent, plan.start)
+    state.turns["learner"][agents] = list(scenario.learners).index(plan.learner)
+    for name, learner in scenario.learners.items():
+        records = state.learner_states(name)
+        record = records.kind._over()
+        set_weights(record, scenario.weights(agent, name))
+        for setting in learner_settings(learner.code):
+            write_setting(record, setting.name, scenario.value(setting.name, agent, name))
+        if name == plan.learner:
+            record.strategy = adaptation_number(scenario, plan.adaptation)
+        records.data[agents] = record._bytes
+
+
+def check_network(scenario: Scenario, agent: int, start: WarmStart) -> None:
+    """Raise if a pretrained network does not fit an agent, which would then start blank."""
+    if not fits(array_fields(scenario, agent, start.learner).get(SHARED, {}), SHARED, start.memory):
+        raise UserError(OTHER_SHAPE)
+
+
+@memoized
+def _setting_words(kind: type[Record]) -> list[int]:
+    fields = fields_of(kind).items()
+    return [each.offset for name, each in fields if name.startswith(SETTING_PREFIX)]
 
 
 def reset_fields(record: Record, role: Role, skip: Container[str] = ()) -> None:

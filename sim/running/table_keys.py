@@ -11,7 +11,7 @@ from sim.engine import layout
 from sim.engine.layout import NONE
 from sim.engine.tables import Rows, row_type, table_number, table_parts
 from sim.learners.contract.base import Learner
-from sim.scenarios.scenario import Scenario
+from sim.scenarios.scenario import Scenario, WarmStart
 from sim.worlds.contract.building import AnyWorld
 
 
@@ -56,11 +56,21 @@ def carried_rows(rows: Rows, before: Scenario, after: Scenario) -> Rows:
 
 def starting_rows(scenario: Scenario) -> Rows:
     """Return the rows that agents bring from their warm starts."""
-    brought = {}
+    brought: dict[tuple[str, int], Rows] = {}
     for agent, start in scenario.starts.items():
         owner = 0 if scenario.learners[start.learner].code.shared_tables else agent
-        brought[start.learner, owner] = carried_rows(start.rows.copy(), start.learned_in, scenario)
+        if len(start.rows) and (start.learner, owner) not in brought:
+            rows = owned_by(start, owner)
+            brought[start.learner, owner] = carried_rows(rows, start.learned_in, scenario)
     return np.concatenate([np.zeros(0, row_type(scenario.world.action_count)), *brought.values()])
+
+
+def owned_by(start: WarmStart, owner: int) -> Rows:
+    """Return a copy of a warm start's rows for one agent. In a crowd, it can go to any seat."""
+    rows = start.rows.copy()
+    learners, _, views = table_parts(rows["table"])
+    rows["table"] = table_number(learners, owner, views)
+    return rows
 
 
 def new_table_number(number: int, before: Scenario, after: Scenario) -> int:

@@ -1,76 +1,83 @@
 """Carries what agents have learned to another map, to edited code, or into another run."""
 
-import hashlib
 from collections.abc import Iterable, Mapping
-from copy import copy
 from dataclasses import replace
-from functools import partial
 
 import numpy as np
 
 from sim.compiling.primitives import SETTING_PREFIX
 from sim.engine.layout import AGENT_NAMES, NONE
-from sim.engine.tables import build_tables, table_number, table_parts, used_rows, visited_rows
-from sim.learners.contract.arrays import SHARED
-from sim.learners.contract.base import SHARING
+from sim.engine.tables import build_tables, used_rows, visited_rows
 from sim.learners.contract.building import learner_settings
 from sim.plugins.failures import running_code_of
 from sim.plugins.plugin import AnyPlugin
 from sim.records.fields import Role
-from sim.records.record import Record, fields_of
+from sim.records.record import Record, Records, fields_of
+from sim.running.alike import grouped, models
 from sim.running.learner_arrays import (
-    array_fields,
     fill,
-    fits,
     learned_arrays,
-    shares,
+    sharers,
     starting_arrays,
     user_of,
 )
 from sim.running.simulation import Simulation
 from sim.running.state import adaptation_number, set_weights
 from sim.running.table_keys import carried_rows, new_table_number
+from sim.running.warm_starts import check_starts as check_starts
+from sim.running.warm_starts import warm_start as warm_start
+from sim.running.warm_starts import warm_starts, with_warm_starts
+from sim.running.warm_starts import with_start as with_start
+from sim.scenarios.pretrained import PRETRAINED as PRETRAINED
+from sim.scenarios.pretrained import without_idle_network
 from sim.scenarios.reading import read_map
-from sim.scenarios.scenario import AgentPlan, Scenario, WarmStart
+from sim.scenarios.scenario import AgentPlan, Scenario
 from sim.strategies.weights import Weights, stance_of
 from sim.support.errors import UserError
 from sim.support.settings import Value
 from sim.worlds.contract.maps import Map
 from sim.worlds.contract.population import POPULATION, with_letters_for
 
-PRETRAINED = "pretrained"  # the source of the warm starts that come with the program
-
 
 def current_scenario(simulation: Simulation) -> Scenario:
     """Return the scenario with the learners, strategies and settings now in use."""
-    scenario, agents = simulation.scenario, range(len(simulation.agents))
-    plans = (
-        replace(plan, learner=simulation.learner(agent).name, strategy=None, adaptation="")
-        for agent, plan in enumerate(scenario.agents)
-    )
-    scenario = fresh = replace(scenario, agents=tuple(map(_without_idle_network, plans)))
-    for agent in agents:
-        if adaptation := simulation.adaptation(agent):
-            scenario = scenario.with_strategy(agent, *scenario.read_strategy(adaptation, agent))
-        elif simulation.weights(agent) != fresh.weights(agent):
-            # A default strategy stays unset, so that another learner would get its own default.
-            scenario = scenario.with_strategy(agent, simulation.weights(agent))
+    state, plans = simulation.state, list(simulation.scenario.agents)
+    for name, agents in state.users().items():
+        for agent in agents:
+            plan = AgentPlan(name, None, plans[agent].settings, "", plans[agent].start)
+            plans[agent] = without_idle_network(plan)
+    scenario = fresh = replace(simulation.scenario, agents=tuple(plans))
     for name in scenario.world_settings:
         if (value := simulation.value(name)) != fresh.value(name):
             scenario = scenario.with_setting(name, value)
-    for agent in agents:
-        for setting in learner_settings(simulation.learner(agent).code):
-            value = simulation.value(setting.name, agent)
-            decays = setting.scheduled and simulation.value(f"{setting.name}_decay", agent) != 1
-            if value != fresh.value(setting.name, agent) and not decays:
-                scenario = scenario.with_setting(f"{AGENT_NAMES[agent]}.{setting.name}", value)
-    return scenario
+    keys = {name: state.setting_keys(name) for name in state.users()}
+    values = (keys[plan.learner][agent] for agent, plan in enumerate(plans))
+    for agents in grouped(zip(models(fresh), values, strict=True)):
+        if changed := _changed_settings(simulation, fresh, agents[0]):
+            for agent in agents:
+                plans[agent] = replace(plans[agent], settings={**plans[agent].settings, **changed})
+    weights, strategies = state.present("weights").tolist(), state.present("strategy").tolist()
+    for agents in grouped(zip(models(fresh), map(tuple, weights), strategies, strict=True)):
+        strategy, adaptation = simulation.weights(agents[0]), simulation.adaptation(agents[0])
+        if adaptation:
+            strategy, adaptation = fresh.read_strategy(adaptation, agents[0])
+        elif strategy == fresh.weights(agents[0]):
+            continue  # A default strategy stays unset, so that another learner would get its own.
+        for agent in agents:
+            plan = plans[agent]
+            plans[agent] = AgentPlan(plan.learner, strategy, plan.settings, adaptation, plan.start)
+    return replace(scenario, agents=tuple(plans))
 
 
-def _without_idle_network(plan: AgentPlan) -> AgentPlan:
-    """Drop a pretrained network from the plan of an agent that now has another learner."""
-    is_idle = plan.start and plan.start.source == PRETRAINED and not plan.start_for()
-    return replace(plan, start=None) if is_idle else plan
+def _changed_settings(simulation: Simulation, fresh: Scenario, agent: int) -> dict[str, Value]:
+    """Return an agent's settings that differ from those in `fresh`, other than by decay."""
+    changed = {}
+    for setting in learner_settings(simulation.learner(agent).code):
+        value = simulation.value(setting.name, agent)
+        decays = setting.scheduled and simulation.value(f"{setting.name}_decay", agent) != 1
+        if value != fresh.value(setting.name, agent) and not decays:
+            changed[setting.name] = setting.parse(value)
+    return changed
 
 
 def with_population(scenario: Scenario, population: object) -> Scenario:
@@ -94,17 +101,13 @@ def with_map(scenario: Scenario, picture: Map, population: int | None = None) ->
         population = max(scenario.population, len(picture.starts))
     count, plans = population or len(picture.starts), list[AgentPlan]()
     picture = with_letters_for(picture, scenario.world_class, count)
-    moved: dict[WarmStart, WarmStart] = {}
     for agent in range(count):
         model = min(agent, len(scenario.agents) - 1)
         plan = scenario.agents[model]
         weights = plan.strategy and resized_weights(
             plan.strategy, (model, len(scenario.agents)), agent, count
         )
-        if plan.start and plan.start not in moved:
-            learned_in = with_map(plan.start.learned_in, picture, count)
-            moved[plan.start] = replace(plan.start, learned_in=learned_in)
-        plans.append(replace(plan, strategy=weights, start=plan.start and moved[plan.start]))
+        plans.append(replace(plan, strategy=weights))
     scenario = replace(scenario, map=picture, agents=tuple(plans), description="")
     scenario.layout(0)  # This raises if the agents do not fit on the map.
     return scenario
@@ -156,18 +159,15 @@ def carried_over(simulation: Simulation, scenario: Scenario) -> Simulation:
     new.agents["_leaning"][:common_agents] = old.agents["_leaning"][:common_agents]
     for part in old.blueprint.kinds.keys() & new.blueprint.kinds.keys():
         if part.startswith(("learners/", "strategies/")):
-            for source, target in zip(old.records(part), new.records(part), strict=False):
-                _copy_fields(source, target)
+            _copy_fields(old.records(part), new.records(part), common_agents)
     for name in before.learners:
-        for agent in range(common_agents):
-            _carry_learner_state(simulation, moved, name, agent, agent)
-            if not same_world:
-                with running_code_of(name):
-                    new.memories(name)[agent].adapt_to_map(new.world)
         # An added agent shares what the last agent has learned, so it is as far along too.
-        if any(key.learner == name and key.owner == NONE for key in old.arrays):
-            for agent in range(common_agents, len(new.agents)):
-                _carry_learner_state(simulation, moved, name, agent, common_agents - 1)
+        is_shared = any(key.learner == name and key.owner == NONE for key in old.arrays)
+        count = len(new.agents) if is_shared else common_agents
+        _carry_learner_states(simulation, moved, name, count)
+        for agent in range(0 if same_world else common_agents):
+            with running_code_of(name):
+                new.memories(name)[agent].adapt_to_map(new.world)
     _carry_arrays(simulation, moved)
     _carry_curves(simulation, moved, common_agents)
     new.tables = build_tables(carried_rows(visited_rows(old.tables), before, scenario))
@@ -177,39 +177,46 @@ def carried_over(simulation: Simulation, scenario: Scenario) -> Simulation:
     return moved
 
 
-def _carry_learner_state(
-    old: Simulation, new: Simulation, learner: str, agent: int, model: int
-) -> None:
-    """Give an agent the settings, counts and weights that the agent `model` had in the old run."""
-    source = old.state.learner_states(learner)[model]
-    target = new.state.learner_states(learner)[agent]
-    before = {each.name: each for each in learner_settings(old.learners[learner].code)}
-    for setting in learner_settings(new.learners[learner].code):
-        if before.get(setting.name) == setting:  # A changed setting gets its new default.
-            target[SETTING_PREFIX + setting.name] = source[SETTING_PREFIX + setting.name]
-    target.episodes, target.last_step = source.episodes, source.last_step
-    target.aim = source.aim if source.aim < new.world.goal_count else NONE
-    weights = tuple(source.weights.tolist()[: old.world.party_count])
-    set_weights(target, resized_weights(weights, (model, len(old.agents)), agent, len(new.agents)))
-    name = "" if source.strategy == NONE else list(old.scenario.adaptations)[source.strategy]
-    kept = name if name in new.scenario.adaptations else ""
-    target.strategy = adaptation_number(new.scenario, kept)
+def _carry_learner_states(old: Simulation, new: Simulation, learner: str, count: int) -> None:
+    """Give `count` agents their old settings, counts and weights. Added agents get the last's."""
+    source, target = (each.state.learner_states(learner) for each in (old, new))
+    olds = np.minimum(np.arange(count), len(source) - 1)
+    before = learner_settings(old.learners[learner].code)
+    # A changed setting gets its new default.
+    kept = (each for each in learner_settings(new.learners[learner].code) if each in before)
+    for name in "episodes", "last_step", *(SETTING_PREFIX + each.name for each in kept):
+        target[name][:count] = source[name][olds]
+    aims = source["aim"][olds]
+    target["aim"][:count] = np.where(aims < new.world.goal_count, aims, NONE)
+    # NONE, which is -1, takes the last item.
+    names = [name if name in new.scenario.adaptations else "" for name in old.scenario.adaptations]
+    numbers = np.array([adaptation_number(new.scenario, name) for name in (*names, "")])
+    target["strategy"][:count] = numbers[source["strategy"][olds]]
+    if len(source) == len(target) or (old.scenario.is_crowd and new.scenario.is_crowd):
+        target["weights"][:count] = source["weights"][olds]
+        return
+    for agent, model in enumerate(olds.tolist()):
+        weights = tuple(source[model].weights.tolist()[: old.world.party_count])
+        set_weights(
+            target[agent], resized_weights(weights, (model, len(source)), agent, len(target))
+        )
 
 
 def _carry_arrays(old: Simulation, new: Simulation) -> None:
     for key, record in old.state.arrays.items():
         if user_of(new.scenario, key) != NONE:
-            new.state.arrays[key] = starting_arrays(new.scenario, new.seed, key)
+            if key not in new.state.arrays:
+                new.state.arrays[key] = starting_arrays(new.scenario, new.seed, key)
             fill(new.state.arrays[key], key.part, dict(learned_arrays(record, key.part)))
 
 
-def _copy_fields(source: Record, target: Record) -> None:
+def _copy_fields(source: Records[Record], target: Records[Record], count: int) -> None:
     """Copy each field of the state that has the same name, type and shape in both records."""
-    had = fields_of(type(source))
-    for name, each in fields_of(type(target)).items():
+    had = fields_of(source.kind)
+    for name, each in fields_of(target.kind).items():
         alike = name in had and (had[name].dtype, had[name].shape) == (each.dtype, each.shape)
         if alike and each.role is Role.STATE:
-            target[name] = source[name]
+            target[name][:count] = source[name][:count]
 
 
 def _carry_curves(old: Simulation, new: Simulation, count: int) -> None:
@@ -236,44 +243,6 @@ def resized_weights(weights: Weights, owner: tuple[int, int], agent: int, count:
 # A warm start lets an agent begin with what it learned in another run.
 
 
-def warm_start(simulation: Simulation, agent: int, source: str = "") -> WarmStart:
-    """Return what an agent has learned with its present learner."""
-    learner, scenario = simulation.learner(agent), simulation.scenario
-    declared = learner_settings(learner.code)
-    settings = {each.name: simulation.value(each.name, agent) for each in declared}
-    fixed = {each.name: settings[each.name] for each in declared if each.fixed}
-    # This scenario has the world as it was first built, and needs no other learner's code.
-    learned_in = replace(
-        scenario,
-        agents=(AgentPlan(learner.name, None, fixed),) * len(scenario.agents),
-        settings={name: scenario.value(name) for name in scenario.world_settings},
-        loaded=tuple(each for each in scenario.loaded if each == learner or each.kind == "world"),
-    )
-    rows = visited_rows(simulation.state.tables)
-    numbers, owners, views = table_parts(rows["table"])
-    owner = 0 if learner.code.shared_tables else agent
-    own = (numbers == simulation.turns[agent].learner) & (owners == owner)
-    rows = rows[own]
-    number = list(learned_in.learners).index(learner.name)
-    rows["table"] = table_number(number, owner, 0) + views[own]
-    rows["written"] = 0
-    kept = simulation.memory(agent)
-    memory = {
-        name: copy(kept[name])
-        for name, each in fields_of(type(kept)).items()
-        # A field that holds a step number would mean nothing in another run.
-        if each.role is Role.STATE and each.high != "step"
-    }
-    for part, record in simulation.state.arrays_of(learner.name, agent).items():
-        memory |= {name: copy(each) for name, each in learned_arrays(record, part)}
-    content = hashlib.sha256(repr((learner.name, str(learned_in.map), settings)).encode())
-    for numbers in views[own], rows["key"], rows["visits"], rows["values"], *memory.values():
-        content.update(np.ascontiguousarray(numbers).tobytes())
-    world, digest = simulation.world, content.hexdigest()
-    leaning = 0 if world.ties_in_reading_order else simulation.agents[agent]._leaning
-    return WarmStart(learner.name, digest, source, learned_in, rows, memory, settings, leaning)
-
-
 def started_from(
     scenario: Scenario, run: Simulation, agents: Iterable[int], source: str = ""
 ) -> Scenario:
@@ -281,11 +250,10 @@ def started_from(
 
     An agent brings its learner. It brings its strategy and settings too, unless they are set here.
     """
-    if run.scenario.world_plugin != scenario.world_plugin:
-        raise UserError(
-            f"its agents learned in the {run.scenario.world_name} world, and {scenario.name} is in "
-            f"another: {scenario.world_name}. Give a scenario of their world."
-        )
+    check_same_world(scenario, run)
+    agents = list(agents)
+    if source == PRETRAINED:
+        return with_warm_starts(scenario, dict.fromkeys(agents, warm_start(run, 0, source)))
     if len(run.agents) < len(scenario.agents) and can_fill_any_seat(run):
         name, run = (
             run.learner(0).name,
@@ -293,107 +261,40 @@ def started_from(
         )
         run.turns["learner"][:] = list(run.learners).index(name)
         run.refresh()
-    now = current_scenario(run)
-    for agent in agents:
-        if agent >= len(run.agents):
-            raise UserError(
-                f"it has no agent {AGENT_NAMES[agent]}. Name those that are to start from it, "
-                "as in a=RUN."
-            )
+    if missing := [agent for agent in agents if agent >= len(run.agents)]:
+        raise UserError(
+            f"it has no agent {AGENT_NAMES[missing[0]]}. Name those that are to start from it, "
+            "as in a=RUN."
+        )
+    return taking_seats(scenario, run, {agent: agent for agent in agents}, source)
+
+
+def check_same_world(scenario: Scenario, run: Simulation) -> None:
+    if run.scenario.world_plugin != scenario.world_plugin:
+        raise UserError(
+            f"its agents learned in the {run.scenario.world_name} world, and {scenario.name} is in "
+            f"another: {scenario.world_name}. Give a scenario of their world."
+        )
+
+
+def taking_seats(
+    scenario: Scenario, run: Simulation, seats: Mapping[int, int], source: str
+) -> Scenario:
+    """Warm-start each seat from one of the run's agents, with nothing renamed."""
+    now, plans, agents = current_scenario(run), list(scenario.agents), sorted(set(seats.values()))
+    names = {name for at in agents for name in (now.agents[at].learner, now.agents[at].adaptation)}
+    for seat, agent in seats.items():
         theirs = now.agents[agent]
-        names = theirs.learner, theirs.adaptation
-        scenario = scenario.with_loaded(each for each in now.loaded if each.name in names)
-        if scenario.agents[agent].strategy is None and theirs.strategy:
-            weights = resized_weights(
-                theirs.strategy, (agent, len(run.agents)), agent, len(scenario.agents)
-            )
-            scenario = scenario.with_strategy(agent, weights, theirs.adaptation)
-        scenario = with_start(scenario, agent, warm_start(run, agent, source))
-    return scenario
+        if plans[seat].strategy is None and theirs.strategy:
+            weights = resized_weights(theirs.strategy, (agent, len(run.agents)), seat, len(plans))
+            plans[seat] = replace(plans[seat], strategy=weights, adaptation=theirs.adaptation)
+    scenario = replace(scenario, agents=tuple(plans))
+    scenario = scenario.with_loaded(each for each in now.loaded if each.name in names)
+    starts = warm_starts(run, agents, source)
+    return with_warm_starts(scenario, {seat: starts[agent] for seat, agent in seats.items()})
 
 
 def can_fill_any_seat(run: Simulation) -> bool:
     """Say whether all of a run's agents share what they learn, so that more can start from it."""
-    agents, name = range(len(run.agents)), run.learner(0).name
-    users = (each for each in agents if run.learner(each).name == name)
-    return [each for each in users if shares(run.scenario, each, name)] == list(agents)
-
-
-def with_start(scenario: Scenario, agent: int, start: WarmStart) -> Scenario:
-    """Return the scenario with a warm start for one agent."""
-    plan = scenario.agents[agent]
-    # Fixed settings go into the scenario, where a saved run finds them even after a `Forget`.
-    fixed = {
-        name: value
-        for name, value in start.learned_in.agents[agent].settings.items()
-        if name not in scenario.settings and value != scenario.default(name, start.learner)
-    }
-    # Agents that bring different arrays cannot share them.
-    others = (each for other, each in scenario.starts.items() if other != agent)
-    if any(each.learner == start.learner and not _same_arrays(each, start) for each in others):
-        fixed[SHARING.name] = False
-    settings = {**fixed, **plan.settings}
-    return scenario.with_plan(agent, learner=start.learner, start=start, settings=settings)
-
-
-def _same_arrays(start: WarmStart, other: WarmStart) -> bool:
-    shared = (name for name in start.memory if name.startswith(f"{SHARED}/"))
-    return all(np.array_equal(start.memory[name], other.memory[name]) for name in shared)
-
-
-def _check_arrays(scenario: Scenario, agent: int, start: WarmStart, who: str) -> None:
-    """Raise if the arrays that a warm start brings would be lost, or would reach other agents."""
-    name = start.learner
-    for part, fields in array_fields(scenario, agent, name).items():
-        if not fits(fields, part, start.memory):
-            raise UserError(
-                f"the arrays of {who} do not fit {scenario.name}, where it has other inputs. "
-                "Keep the settings that shape its senses and its arrays."
-            )
-    for other, plan in enumerate(scenario.agents):
-        together = plan.learner == name and shares(scenario, agent, name)
-        alike = plan.start and _same_arrays(start, plan.start)
-        if together and shares(scenario, other, name) and not alike:
-            raise UserError(
-                f"all agents with {name} share their arrays. Start them from one run, "
-                f"or set {SHARING.name}=false."
-            )
-
-
-def check_starts(scenario: Scenario) -> list[str]:
-    """Raise if a warm start is of no use here. Return a notice for each that loses some tables."""
-    notices = []
-    for agent, start in scenario.starts.items():
-        plan, who = scenario.agents[agent], f"{AGENT_NAMES[agent]} from {start.name}"
-        if plan.learner != start.learner:
-            raise UserError(
-                f"{who} learned with {start.learner}, which {plan.learner} cannot use. "
-                "Give it that learner, or start only the other agents from the run."
-            )
-        code = scenario.learners[plan.learner].code
-        sharers = (each.start for each in scenario.agents if each.learner == plan.learner)
-        same_rows = (each and np.array_equal(each.rows, start.rows) for each in sharers)
-        if code.shared_tables and not all(same_rows):
-            raise UserError(
-                f"all agents with {plan.learner} share their tables. Start them from one run, "
-                "in their own seats or in each other's."
-            )
-        _check_arrays(scenario, agent, start, who)
-        if code.tables == "none":
-            continue
-        tables = np.unique(start.rows["table"]).tolist()
-        moved = (new_table_number(each, start.learned_in, scenario) for each in tables)
-        used = code.table_views(scenario.world, partial(scenario.value, agent=agent))
-        views = [table_parts(each)[2] for each in moved if each != NONE]
-        if not tables:
-            notices.append(f"{who} has learned nothing with {start.learner} yet.")
-        elif not set(views) & set(used):
-            raise UserError(
-                f"no table of {who} fits {scenario.name}, where it senses other things. "
-                "Keep the number of agents, and the settings that shape its tables."
-            )
-        elif lost := len(tables) - len(views):
-            notices.append(
-                f"{who} loses {lost} of its {len(tables)} tables, which do not fit {scenario.name}."
-            )
-    return notices
+    name, *others = run.state.users()
+    return not others and len(sharers(run.scenario, name)) == len(run.agents)

@@ -55,6 +55,8 @@ class StoredStart(pydantic.BaseModel):
     """What an agent had learned in another run, when this run began."""
 
     agent: Count
+    # If several agents start from this state: each agent, and the agent of the state that it was.
+    seats: Annotated[list[tuple[Count, Count]], pydantic.Field(max_length=MAX_AGENTS)] = []
     source: str
     scenario: dict[str, Any]  # the scenario in which the agent learned
     state: dict[str, Any]

@@ -13,16 +13,16 @@ from sim.history.timeline import Timeline
 from sim.plugins.plugin import AnyPlugin
 from sim.running.edits import ChangeMap, Forget, Reseed, SwapLearner, UsePretrained, check_fit
 from sim.running.simulation import Simulation
-from sim.running.transfer import warm_start
 from sim.scenarios.reading import read_scenario, required_code
 from sim.scenarios.scenario import Scenario
 from sim.storage import compatibility
 from sim.storage.archive import FORMAT_VERSION, Archive, member_name, open_archive, write_archive
 from sim.storage.compatibility import LAST_STEPS, RefusalError, history_holds, names_used, rules_of
-from sim.storage.manifest import EditTree, Manifest, StoredBoard, StoredCheckpoint, StoredStart
+from sim.storage.manifest import EditTree, Manifest, StoredBoard, StoredCheckpoint
 from sim.storage.migrations import format_1
 from sim.storage.migrations.earlier_rules import change_since_format_1, under_saved_rules
-from sim.storage.stored_state import require, restore, store, unpacked
+from sim.storage.stored_starts import start_groups, stored_start, with_stored_starts
+from sim.storage.stored_state import restore, store, unpacked
 from sim.support.errors import LearnerError, UserError
 from sim.support.slicing import waited
 
@@ -45,14 +45,7 @@ def save_run(run: Timeline | Comparison, path: Path) -> None:
         members.update({member_name(folder, name): pieces for name, pieces in files.items()})
         return entry
 
-    # A warm start is saved as a state in which only its agent has learned. So the file does not
-    # need the run that the agent came from, and the start is checked like any other state.
-    starts = []
-    for agent, start in scenario.starts.items():
-        learned = Simulation(start.learned_in.with_plan(agent, start=start))
-        state = add_state(f"starts/{agent}", learned)
-        document = start.learned_in.to_document()
-        starts.append(StoredStart(agent=agent, source=start.source, scenario=document, state=state))
+    starts = [stored_start(scenario, seats, add_state) for seats in start_groups(scenario)]
     numbers = {id(playhead): number for number, (playhead, _) in enumerate(states)}
     boards = [
         StoredBoard(**dict(tree.pack(board.branch)), present=numbers[id(board.playhead)])
@@ -165,7 +158,7 @@ def _read_run(archive: Archive, loaded: Iterable[AnyPlugin], check: bool) -> Ope
     tree = EditTree(manifest.edits)
     edits = [entry.edit for entry in tree.entries]
     try:
-        scenario = _with_starts(archive, read_scenario(manifest.scenario, loaded=loaded))
+        scenario = with_stored_starts(archive, read_scenario(manifest.scenario, loaded=loaded))
         scenario, saved_rules = under_saved_rules(scenario, manifest.rules, edits)
         states = _read_checkpoints(archive, tree, scenario)
     except UserError as error:
@@ -199,18 +192,6 @@ def _read_run(archive: Archive, loaded: Iterable[AnyPlugin], check: bool) -> Ope
         cause = code_change if changed else "This run's edits have been altered since it was saved"
         return opened._replace(notice=f"{cause}, so its branches may not replay as they went.")
     return opened
-
-
-def _with_starts(archive: Archive, scenario: Scenario) -> Scenario:
-    """Return the scenario with the warm starts that the file holds."""
-    for stored in archive.manifest.starts:
-        code = [each for each in scenario.loaded if each.name in stored.scenario.get("code", ())]
-        learned_in = read_scenario(stored.scenario, loaded=code)
-        require(learned_in.world_name == scenario.world_name, "starts")
-        state = unpacked(stored.state, partial(archive.read, f"starts/{stored.agent}"))
-        start = warm_start(restore(learned_in, 0, state), stored.agent, stored.source)
-        scenario = scenario.with_plan(stored.agent, start=start)
-    return scenario
 
 
 def _read_checkpoints(archive: Archive, tree: EditTree, first: Scenario) -> list[Snapshot]:
