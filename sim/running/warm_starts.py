@@ -61,9 +61,9 @@ def warm_starts(run: Simulation, agents: Sequence[int], source: str = "") -> dic
         )
 
     @cache
-    def rows_of(first_table: int, number: int, heading: str) -> tuple[Rows, Any]:
+    def rows_of(learner: int, owner: int, number: int, heading: str) -> tuple[Rows, Any]:
         """Return one owner's rows, as those of learner `number`, and a hash that has read them."""
-        learner, owner, _ = table_parts(first_table)
+        first_table = table_number(learner, owner, 0)
         first, last = table_numbers.searchsorted([first_table, table_number(learner, owner + 1, 0)])
         rows, content = all_rows[first:last].copy(), hashlib.sha256(heading.encode())
         views = rows["table"] - first_table
@@ -83,7 +83,8 @@ def warm_starts(run: Simulation, agents: Sequence[int], source: str = "") -> dic
         origin = learned_in(learner.name, tuple((name, settings[name]) for name in fixed))
         number = list(origin.learners).index(learner.name)
         heading = repr((learner.name, picture, settings))
-        rows, content = rows_of(run.learner_state(agent).first_table, number, heading)
+        owner = 0 if learner.code.shared_tables else agent
+        rows, content = rows_of(run.turns[agent].learner, owner, number, heading)
         memory = {
             name: copy(kept[name])
             for name, each in fields_of(type(kept)).items()
