@@ -5,6 +5,7 @@ it gets the few parts that it needs.
 """
 
 from render.commands.boards import Boards
+from render.commands.crowd import CrowdCommands
 from render.commands.debugger import Debugger
 from render.commands.dilemma import DilemmaCommands
 from render.commands.edits import Edits
@@ -50,12 +51,13 @@ class Session:
         self.steering = Steering(player, view, notices, self.edits)
         self.touch = Touch(player, view, notices, self.edits)
         self.mouse = BoardMouse(self.run, view, self.navigator, self.boards, self.touch)
+        self.crowd = CrowdCommands(player, view, notices, self.edits, self.navigator, self.boards)
         self.debugger = Debugger(player, view, notices, self.questions, self.navigator)
         self.showcase = Showcase(player, view, notices, self.seeds, self.boards)
         self.swaps = Swaps(player, view, notices, self.seeds, self.edits, self.showcase)
         self.dilemma = DilemmaCommands(player, view, notices, self.seeds, self.showcase)
 
-        self._fitted_map, self._fitted_log = self.simulation.scenario.map, self.timeline.log
+        self._fitted_map, self._fitted_log = self.simulation.world.plan.layout, self.timeline.log
 
     @property
     def timeline(self) -> Timeline:
@@ -84,13 +86,14 @@ class Session:
         # Turning to the agent at a breakpoint must not change whom the edits or arrows go to.
         if stopped is not None and not (view.edits_one_agent or view.steering):
             self.navigator.pick(stopped)
+        self.crowd.update(seconds)
         self.dilemma.update()
         self.seeds.update()
         self.showcase.update(seconds)
 
     def fit_view(self) -> None:
         """Drop whatever in the view belongs to another branch or map, as after a seek or edit."""
-        view, before, now = self.view, self._fitted_map, self.simulation.scenario.map
+        view, before, now = self.view, self._fitted_map, self.simulation.world.plan.layout
         if self.timeline.log is not self._fitted_log and view.tracked and view.tracked.states:
             view.tracked = None
         self._fitted_map, self._fitted_log = now, self.timeline.log
@@ -121,6 +124,8 @@ class Session:
             self.dilemma.close()
         elif self.notices.current:
             self.notices.clear()
+        elif view.is_painting(self.simulation):
+            view.brush = ""
         elif view.touching:
             view.touching = False
         elif view.layout == views.DEBUG and view.page != views.STEP:

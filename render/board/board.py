@@ -3,7 +3,7 @@
 from collections.abc import Hashable
 from functools import partial
 
-from render.board import annotations, figures, overlays, terrain
+from render.board import annotations, crowd, figures, overlays, terrain
 from render.board.annotations import Annotations
 from render.board.geometry import Geometry
 from render.drawing import shapes
@@ -12,8 +12,9 @@ from render.state.time_lapse import RecentMoves
 from render.state.trail import Motion
 from render.state.view import SENSES, Focus
 from render.worlds.built_in import look_of
+from render.worlds.colors import agent_colors
 from render.worlds.look import ARRIVED, Look, Sprite
-from sim.engine.layout import AGENT_LETTERS
+from sim.engine.layout import AGENT_LETTERS, MAX_PARTIES
 from sim.running.simulation import Simulation
 from sim.worlds.contract.declarations import Thing
 from sim.worlds.contract.maps import map_part, terrain_of
@@ -30,9 +31,10 @@ def draw_board(
     notes: Annotations | None = None,
 ) -> None:
     theme, world, look = canvas.theme, simulation.world, look_of(type(simulation.world))
-    agents = motion.agents(world)
-    placed = figures.place_figures(geometry, world, look, motion.phase, agents)
-    codes = _codes(geometry, simulation, motion)
+    agents, colors = motion.agents(world), agent_colors(theme, simulation)
+    distant = world.is_crowd and geometry.size < crowd.CLOSE
+    placed = [] if distant else figures.place_figures(geometry, world, look, motion.phase, agents)
+    codes = look.alike(_codes(geometry, simulation, motion))
     draw_things = partial(terrain.draw_things, canvas, geometry, look, codes)
 
     def on_the_ground(thing: Thing, which: int) -> Sprite | None:
@@ -60,6 +62,8 @@ def draw_board(
     with canvas.clipped(geometry.window):
         if heat:
             overlays.draw_heat(canvas, geometry, heat, codes)
+        elif world.is_crowd and not notes:
+            crowd.draw_tails(canvas, geometry, world, motion, colors)
         elif not notes:
             figures.draw_trails(canvas, geometry, placed, motion)
         draw_things(in_play)
@@ -67,22 +71,27 @@ def draw_board(
             draw_things(veil)  # This dims the things, so that the marks show on top of them.
             overlays.draw_marks(canvas, geometry, simulation, heat, focus.agent)
         if not notes:
-            figures.draw_aims(canvas, geometry, simulation, placed)
+            figures.draw_aims(canvas, geometry, simulation, placed, colors)
             if focus.overlay == SENSES:
                 overlays.draw_senses(canvas, geometry, simulation, focus.agent)
     # An agent on the edge may stick out of the map, unless the map is zoomed and so cut off.
     overhang = geometry.figure - geometry.size + 3 if geometry.camera.zoom == 1 else 0
     with canvas.clipped(geometry.room.inset(-overhang)):
+        if distant:
+            crowd.draw_distant(canvas, geometry, world, look, motion, colors)
         for figure in placed:
             agent, center, size, angle, dim = figure
-            if focus.outlined and agent.index == focus.agent and len(placed) > 1:
+            if focus.outlined and agent.index == focus.agent and 1 < len(agents) <= MAX_PARTIES:
                 canvas.shape(shapes.outline, center, size * 1.04, theme.text)
-            figures.draw_figure(canvas, center, size, look, agent.index, angle, dim)
+            color = colors[agent.index] if world.is_crowd else None
+            figures.draw_figure(canvas, center, size, look, agent.index, angle, dim, color)
             look.decorate(canvas, world, figure, motion.phase)
+        if focus.outlined and world.is_crowd:
+            crowd.draw_picked(canvas, geometry, world, motion, focus.agent)
         if notes:
             annotations.draw_labels(canvas, geometry, world, notes, focus.agent)
         else:
-            figures.draw_rewards(canvas, geometry, world, placed, motion)
+            figures.draw_rewards(canvas, geometry, world, placed, motion, colors)
 
 
 def draw_map(
@@ -96,7 +105,7 @@ def draw_map(
     if contents is None:
         cells = terrain_of(geometry.layout, tuple(look.world_class.legend)).cells
         contents = map_part(cells, geometry.layout)
-    codes = contents[geometry.visible]
+    codes = look.alike(contents[geometry.visible])
     with canvas.clipped(geometry.window):
         terrain.draw_floor(canvas, geometry, codes)
         if routes:

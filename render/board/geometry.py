@@ -6,11 +6,13 @@ from collections.abc import Iterator, Sequence
 from render.drawing.box import Box, Point
 from render.state.view import Camera
 from sim.engine.grid import position
+from sim.engine.layout import is_crowd
 from sim.worlds.contract.maps import Map, Position
 
 _LARGEST_CELL = 120
 _LEAST_WHOLE = 2  # Cells of fewer pixels than this are not rounded to whole pixels.
 _LEAST_FIGURE = 17  # On a large map, an agent is drawn larger than its cell so that it shows.
+_LEAST_IN_CROWD = 8
 
 
 def cell_size(box: Box, layout: Map) -> float:
@@ -26,7 +28,8 @@ class Geometry:
         self.pixels = max(1, int(wanted))
         self.shrunk = wanted < _LEAST_WHOLE
         self.size = (max(wanted, 0.01) if self.shrunk else self.pixels) / scale  # of a cell
-        self.figure = max(self.size, _LEAST_FIGURE)  # the size of an agent
+        least = _LEAST_IN_CROWD if is_crowd(len(layout.starts)) else _LEAST_FIGURE
+        self.figure = max(self.size, least)  # the size of an agent
         width, height = layout.width * self.size, layout.height * self.size
         left = _origin(box.x, box.width, width, camera.center[0])
         top = _origin(box.y, box.height, height, camera.center[1])
@@ -84,7 +87,11 @@ class Geometry:
         """Bring the place at the `grabbed` fractions of the map under `point`."""
         across = grabbed[0] + (self.room.center[0] - point[0]) / self.whole.width
         down = grabbed[1] + (self.room.center[1] - point[1]) / self.whole.height
-        self.camera.center = across, down
+        self.camera.center, self.camera.follows = (across, down), False
+
+    def zoom_to(self, size: float) -> None:
+        """Zoom in until a cell has at least this size."""
+        self.camera.zoom = max(self.camera.zoom, size / self._fitted)
 
     def _visible(self, origin: float, start: float, end: float, count: int) -> range:
         first = math.floor((start - origin) / self.size)

@@ -29,7 +29,7 @@ def stamp(canvas: Canvas, geometry: Geometry, codes: Codes, shown: Mapping[int, 
     pictures = {code: shapes.picture(it.shape, pixels, *it.style) for code, it in shown.items()}
     x, y = geometry.center(geometry.rows.start - 0.5, geometry.columns.start - 0.5)
     area = canvas.to_pixels(Box(x, y, codes.shape[1] * size, codes.shape[0] * size))
-    has_sprite = np.zeros(256, bool)
+    has_sprite = np.zeros(max(codes.max(), *shown) + 1, bool)
     has_sprite[list(shown)] = True
     drawn = has_sprite.take(codes)
     if geometry.shrunk or np.count_nonzero(drawn) > _MOST_BLITS:
@@ -46,7 +46,7 @@ def stamp(canvas: Canvas, geometry: Geometry, codes: Codes, shown: Mapping[int, 
 
 
 def _mosaic(codes: Codes, pictures: Mapping[int, pygame.Surface], pixels: int) -> pygame.Surface:
-    tiles = np.zeros((256, pixels, pixels), np.uint32)
+    tiles = np.zeros((max(codes.max(), *pictures) + 1, pixels, pixels), np.uint32)
     for code, picture in pictures.items():
         tiles[code].flat = np.frombuffer(pygame.image.tobytes(picture, "BGRA"), np.uint32)
     rows, columns = codes.shape
@@ -73,11 +73,10 @@ def draw_things(
     for code, count in enumerate(np.bincount(codes[codes >= grid.FIRST_THING]).tolist()):
         if count and code in look.things and (sprite := sprite_of(*look.things[code])):
             thing = look.things[code][0]
-            on_map = not thing.is_numbered and thing.characters
+            alike = not (thing.is_numbered and look.shows_owners)
             # Count them on the map too, so that the last few of many things do not grow.
-            rare = count <= MAX_PARTIES and not (
-                on_map and len(geometry.layout.find(thing.characters)) > MAX_PARTIES
-            )
+            on_the_map = geometry.layout.find_each(thing.characters) if alike else ()
+            rare = max(count, len(on_the_map)) <= MAX_PARTIES
             if rare or (sprite.label and geometry.size >= _SMALLEST_LABELLED):
                 for row, column in np.argwhere(codes == code).tolist():
                     center = geometry.center(geometry.rows[row], geometry.columns[column])

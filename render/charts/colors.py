@@ -28,7 +28,7 @@ def _own_color(theme: Theme, set_up: Scenario) -> Color:
     (learner, strategy), rest = kinds[0], theme.boards[len(_RESERVED) :]
     if len(set(kinds)) > 1 or strategy not in _RESERVED:
         return rest[crc32(repr(kinds).encode()) % len(rest)]
-    if learner == usual:
+    if learner == usual or set_up.is_crowd:  # A crowd has these colours on the board too.
         return theme.boards[_RESERVED.index(strategy)]
     # Selfish learners count up from the first of the rest, and mutualists down from the last.
     place = [name for name in set_up.learners if name != usual].index(learner) % len(rest)

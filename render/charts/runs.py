@@ -11,7 +11,7 @@ from render.drawing.theme import Color, Theme, mix
 from sim.charts.axis import Axis
 from sim.charts.description import Band, CurveChart, EndResult, Line, ReferenceLine, thinned
 from sim.engine.curves import EpisodeRows, Floats
-from sim.engine.layout import agent_label
+from sim.engine.layout import agent_label, is_crowd
 from sim.history.branches import Branch
 from sim.history.comparison import Comparison
 from sim.history.playhead import Log, LogEntry
@@ -22,6 +22,7 @@ from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
 from sim.worlds.contract.declarations import Tally
 
+NO_CURVE_YET = "The curve starts when the first episode ends."
 THIS_RUN = "this run"
 _BREAKS = SwapLearner | Forget | ChangeMap
 _Series = tuple[str, Color, Floats, float]  # a name, a colour, a value for each bin, and a result
@@ -85,7 +86,7 @@ def runs_chart(
         marks,
         alert=run.divergence.episodes if run.divergence else None,
         reference=reference,
-        placeholder="The curve starts when the first episode ends." if is_empty else "",
+        placeholder=NO_CURVE_YET if is_empty else "",
     )
 
 
@@ -118,7 +119,7 @@ def _agents_series(
 ) -> list[_Series]:
     """Return each agent's part of a measure, or nothing if the measure has no such parts."""
     parts = curve.parts(tally.name).T
-    if len(parts) == 1 or tally.per or not tally.each:
+    if len(parts) == 1 or is_crowd(len(parts)) or tally.per or not tally.each:
         return []
     results = np.zeros(len(parts))
     totals = recent.parts(tally.name).sum(axis=0)[: len(parts)]  # the map may differ now

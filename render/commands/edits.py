@@ -1,7 +1,7 @@
 """These commands edit the run on the current board."""
 
 from collections.abc import Callable
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from render.commands.group import CommandGroup
 from sim.engine.layout import AGENT_NAMES
@@ -47,6 +47,23 @@ class Edits(CommandGroup):
         self._notices.offer_undo(words)
 
     # Strategies
+
+    def to_strategy(self, name: str, agents: edits.Agents) -> edits.SetStrategy:
+        """Return the edit for a named strategy. Imitation keeps the weights that agents have."""
+        simulation = self._run.simulation
+        edit = edits.SetStrategy.read(simulation.scenario, name, agents)
+        if edit.adaptation and not simulation.scenario.strategies[edit.adaptation].code.names_group:
+            return replace(edit, weights=tuple(map(simulation.weights, agents)))
+        return edit
+
+    def keeping_imitation(self, edit: edits.SetStrategy) -> edits.SetStrategy:
+        """Return an edit of constant weights as one after which agents go on copying others."""
+        simulation = self._run.simulation
+        used = filter(None, map(simulation.adaptation, edit.agents))
+        copying = (
+            each for each in used if not simulation.scenario.strategies[each].code.names_group
+        )
+        return replace(edit, adaptation=edit.adaptation or next(copying, ""))
 
     def set_stance(self, stance: Stance, continuing: bool = False) -> None:
         count = len(self._run.simulation.agents)

@@ -182,6 +182,9 @@ class Navigator(CommandGroup):
     def next_target(self) -> None:
         """Make edits go to each agent in turn, and then to all of them again."""
         view = self._view
+        if self._run.simulation.scenario.is_crowd:  # It has too many to go through.
+            view.edits_one_agent = not view.edits_one_agent
+            return
         agent = view.agent + 1 if view.edits_one_agent else 0
         view.edits_one_agent = agent < len(self._run.simulation.agents)
         if view.edits_one_agent:

@@ -6,6 +6,7 @@ paused, or with the pretrained network, it is only an edit.
 
 from dataclasses import dataclass, field
 
+from render.commands.crowd import rarer_strategy
 from render.commands.edits import Edits
 from render.commands.group import CommandGroup
 from render.commands.showcase import Showcase, is_our_network, set_up_branch
@@ -86,10 +87,11 @@ class Swaps(CommandGroup):
         )
 
     def choose_strategy(self, name: str) -> None:
-        self._change(SetStrategy.read(self._run.simulation.scenario, name, self._edits.targets))
+        self._change(self._edits.to_strategy(name, self._edits.targets))
 
     def toggle_mutualism(self) -> None:
-        self.choose_strategy(self._opposite)
+        edits = self._edits
+        self._change(edits.keeping_imitation(edits.to_strategy(self._opposite, edits.targets)))
 
     def next_strategy(self, direction: int) -> None:
         scenario = self._run.simulation.scenario
@@ -111,6 +113,8 @@ class Swaps(CommandGroup):
 
     @property
     def _opposite(self) -> str:
+        if self._run.simulation.scenario.is_crowd and not self._view.edits_one_agent:
+            return rarer_strategy(self._run.simulation)
         return SELFISH if self._strategy == MUTUALISM else MUTUALISM
 
     def _change(self, edit: SwapLearner | SetStrategy) -> Scenario:

@@ -74,6 +74,7 @@ GROUPS: dict[str, list[Command]] = {
         _command("mutualism", "M", "Mutualism", "Mutualist or selfish"),
         _command("strategy", "S", "Strategy", "Next strategy"),
         _command("previous-strategy", "Shift+S", "Strategy", "Previous strategy"),
+        _command("paint", "Shift+M", "Paint", "Paint a strategy on part of a crowd", "brush"),
         _command("weights", "", "Weights", "Set each pair's weight"),
         _command("auto-train", "", "Train on swap", "Train after a swap, or not"),
         _command("target", "Tab", "Agents", "Whom changes apply to"),
@@ -121,6 +122,7 @@ GROUPS: dict[str, list[Command]] = {
         _command("typical-episode", "", "Typical", "Play a typical recent episode"),
         _command("best-episode", "", "Best", "Play the best recent episode"),
         _command("worst-episode", "", "Worst", "Play the worst recent episode"),
+        _command("follow", "Shift+F", "Follow", "Follow the chosen agent", "camera zoom sees"),
         _command("overlay", "O", "Overlay", "Overlay: values, routes, senses"),
         _command("tab", "A", "Tab", "The inspector's next tab"),
         _command(

@@ -37,7 +37,7 @@ class GalleryDialog(Dialog):
         self._scenarios = [load_scenario(name) for name in built_in_scenarios()]
         self._scenarios += [default_scenario(each) for each in worlds if not each.built_in]
         # Show each as an episode starts, because the rules put down some of the things.
-        self._contents = [Simulation(each).world.contents for each in self._scenarios]
+        self._worlds = [Simulation(each).world for each in self._scenarios]
 
     def draw_body(self, canvas: Canvas, box: Box) -> None:
         across = math.ceil(len(self._scenarios) / 2)
@@ -50,9 +50,9 @@ class GalleryDialog(Dialog):
             canvas.rect(card, canvas.theme.panel, 10, border)
             widgets.hotspot(canvas, card, "", partial(self._start, scenario))
             words, picture = card.inset(12, 10).cut_bottom(height, 6)
-            geometry = Geometry(picture, scenario.map, Camera(), canvas.scale)
-            look = look_of(scenario.world_plugin.code)
-            draw_map(canvas, geometry, look, self._contents[number - 1])
+            world = self._worlds[number - 1]
+            geometry = Geometry(picture, world.plan.layout, Camera(), canvas.scale)
+            draw_map(canvas, geometry, look_of(type(world)), world.contents)
             name, words = words.cut_top(22, 3)
             name = widgets.key_cap(canvas, name, str(number)) if number < 10 else name
             canvas.text(scenario.name, name, STRONG)

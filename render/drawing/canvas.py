@@ -122,7 +122,12 @@ class Canvas:
         self.surface.blit(sheet, area)
 
     def shape(self, shape: shapes.Shape, center: Point, size: float, *arguments: Any) -> None:
-        picture = shapes.picture(shape, round(size * self.scale), *arguments)
+        self.stamp(self.picture(shape, size, *arguments), center)
+
+    def picture(self, shape: shapes.Shape, size: float, *arguments: Any) -> pygame.Surface:
+        return shapes.picture(shape, round(size * self.scale), *arguments)
+
+    def stamp(self, picture: pygame.Surface, center: Point) -> None:
         half = picture.width / 2
         corner = round(center[0] * self.scale - half), round(center[1] * self.scale - half)
         self.surface.blit(picture, corner, special_flags=pygame.BLEND_PREMULTIPLIED)

@@ -10,7 +10,7 @@ from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, Canvas, Region
 from render.drawing.text import BODY, KEY, SMALL, STRONG, TITLE, Style
 from render.drawing.theme import Color, mix
-from sim.engine.layout import agent_label
+from sim.engine.layout import AGENT_NAMES
 
 Item = TypeVar("Item")
 
@@ -174,10 +174,13 @@ def meter(canvas: Canvas, box: Box, share: float, color: Color | None = None) ->
     canvas.rect(filled, color or canvas.theme.accent, box.height / 2)
 
 
-def badge(canvas: Canvas, center: Point, size: float, agent: int) -> None:
-    """Draw an agent's letter on a disc of its colour."""
-    canvas.shape(shapes.disc, center, size, canvas.theme.agents[agent])
-    canvas.letter(agent_label(agent), center, size * 0.64)
+def badge(
+    canvas: Canvas, center: Point, size: float, agent: int, color: Color | None = None
+) -> None:
+    """Draw an agent's letter or number on a disc. An agent of a crowd needs its `color`."""
+    name = AGENT_NAMES[agent].upper()
+    canvas.shape(shapes.disc, center, size, color or canvas.theme.agents[agent])
+    canvas.letter(name, center, size * 0.64 / len(name) ** 0.4)
 
 
 def pill_box(canvas: Canvas, words: str, center: Point, style: Style = STRONG) -> Box:

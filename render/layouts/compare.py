@@ -66,7 +66,7 @@ def _card(frame: Frame, board: ShownBoard) -> Card:
     return Card(
         name=verdicts.board_names()[number],
         color=set_up_colors(theme, [each.scenario for each in seeds.of_boards])[number],
-        map=board.simulation.scenario.map,
+        map=board.simulation.world.plan.layout,
         standing="Learning" if session.player.training else board.standing(theme).words,
         seed=verdicts.describe_seed(number),
         idea=idea_of(sample, other),

@@ -13,6 +13,7 @@ from render.panels.common.transport import needs_action_buttons
 from render.panels.pages.page import Page
 from render.panels.pages.registry import page_to_show
 from render.panels.watch.earnings import earnings
+from render.panels.watch.groups import GroupStandings, group_standings
 from render.panels.watch.trust import has_trust, recording_trust
 from render.seeds.verdicts import pays_others
 from render.session import Session
@@ -38,6 +39,7 @@ class Frame(NamedTuple):
     routes: dict[int, Sequence[AgentRoutes]]  # by board, for that overlay
     baselines: Baselines
     trust: ValueHistory | None  # for Watch, if a strategy changes its weights
+    groups: GroupStandings | None  # for Watch, if the agents are a crowd
     digest: str
     sways: Answer[Sways] | None  # for the inspector, if a network made the choice on show
 
@@ -48,7 +50,7 @@ def prepare_frame(session: Session, *, wait: bool = False) -> Frame:
     session.fit_view()
     questions.begin_frame(wait=wait)
     lanes: list[Lane] = []
-    page, trust, digest, sways = None, None, "", None
+    page, trust, groups, digest, sways = None, None, None, "", None
     if view.layout == views.DEBUG:
         has_transport = view.framing == views.WINDOW and view.caption is None
         if has_transport and not (player.outcomes or player.blurred):
@@ -61,6 +63,8 @@ def prepare_frame(session: Session, *, wait: bool = False) -> Frame:
             digest = questions.digest()
         elif has_inputs(run.simulation, view.agent) and not player.outcomes:
             sways = questions.sways()
+    elif view.layout == views.WATCH and run.simulation.scenario.is_crowd:
+        groups = group_standings(run.timeline)
     elif view.layout == views.WATCH:
         view.saw_pay_for_others |= pays_others(earnings(run.timeline).amounts)
         if has_trust(run.simulation):
@@ -70,9 +74,8 @@ def prepare_frame(session: Session, *, wait: bool = False) -> Frame:
         numbers = [run.current] if view.layout == views.BOARD else range(len(run.boards))
         routes = {each: questions.routes(each).result or () for each in numbers}
     baselines = _baselines(session, wait)
-    return Frame(
-        session, view.framing, session.layers, lanes, page, routes, baselines, trust, digest, sways
-    )
+    answers = lanes, page, routes, baselines, trust, groups, digest, sways
+    return Frame(session, view.framing, session.layers, *answers)
 
 
 def _baselines(session: Session, wait: bool) -> Baselines:

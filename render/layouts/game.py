@@ -22,7 +22,7 @@ def draw_game(canvas: Canvas, box: Box, frame: Frame, game: SteeredGame) -> None
     shown = board.simulation
     column, left = box.cut_right(max(box.width * 0.46, _LEAST_COLUMN), NARROW_GAP)
     key, room = widgets.panel(canvas, left).inset(-10, -4).cut_bottom(32, 4)
-    geometry = Geometry(room, shown.scenario.map, session.view.camera, canvas.scale)
+    geometry = Geometry(room, shown.world.plan.layout, session.view.camera, canvas.scale)
     (heat,) = draw_boards(canvas, [board], [geometry])
     draw_board_key(canvas, key, shown, board.focus, heat)
     height = min(max(column.height * 0.5, _LEAST_RESULTS), _MOST_RESULTS)

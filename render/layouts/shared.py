@@ -30,6 +30,12 @@ def shown_board(frame: Frame, number: int, notes: Annotations | None = None) -> 
         notes = Annotations(routes=frame.routes[number])
     steered = view.agent if view.steering and number == frame.session.run.current else None
     focus = view.focus(simulation)
+    hint, mouse = "Drag to move {}.", partial(frame.session.mouse.handler, number, simulation)
+    if view.is_presentation and not view.is_touching:
+        hint = "Click to see why {} acts."
+        if simulation.scenario.is_crowd:
+            hint, mouse = "Click to follow {}.", partial(frame.session.crowd.handler, number)
+    follows = view.camera.follows and view.is_presentation and number == frame.session.run.current
     return ShownBoard(
         number,
         simulation,
@@ -39,10 +45,10 @@ def shown_board(frame: Frame, number: int, notes: Annotations | None = None) -> 
         player.lapse.picture_of(number, len(player.run.boards)) if player.lapse else None,
         notes,
         touching=view.is_touching,
-        agent_hint="Click to see why {} acts."
-        if view.is_presentation and not view.is_touching
-        else "Drag to move {}.",
-        mouse=partial(frame.session.mouse.handler, number, simulation),
+        agent_hint=hint,
+        mouse=mouse,
+        painting=view.brush if view.is_painting(simulation) else "",
+        inspect=partial(frame.session.navigator.inspect, focus.agent) if follows else None,
         steered=steered,
     )
 

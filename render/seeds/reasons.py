@@ -9,7 +9,7 @@ import numpy as np
 from render.board.overlays import brief
 from render.worlds.built_in import look_of
 from sim.engine.curves import Floats
-from sim.engine.layout import agent_label
+from sim.engine.layout import OTHERS, agent_label, is_crowd
 from sim.experiments.analysis.statistics import difference
 from sim.experiments.samples import Sample, SeedRun
 from sim.history.set_ups import aims_for_the_group, strategy_word
@@ -89,7 +89,8 @@ def _on_rewards(sample: Sample, subject: str) -> str:
     if not counts or count == 1 or aims_for_the_group(set_up, 0):
         return ""
     earned = np.mean([run.earned for run in sample.runs], axis=0)
-    own, given = earned.diagonal().mean(), for_the_others(earned).mean()
+    given = for_the_others(earned).mean()
+    own = earned.sum(axis=1).mean() - given
     if not given:
         return f"{'Each' if subject == _EACH else subject} {counts}."
     whom = "the other" if count == 2 else "the others"
@@ -116,7 +117,9 @@ def effect_on_another(agent: int, other: int, amount: float) -> str:
 
 
 def for_the_others(earned: Floats) -> Floats:
-    """Return what each agent earned for all the others, given the amounts by earner and payee."""
+    """Return what each agent earned for all the others, given the amounts by earner and party."""
+    if is_crowd(len(earned)):
+        return earned[:, OTHERS]
     return np.asarray((earned - np.diag(earned.diagonal())).sum(axis=1))
 
 

@@ -16,6 +16,7 @@ from render.seeds.seeds import EarlierSetUp, Seeds, first_error
 from render.state.player import Player
 from render.state.view import COMPARE, View
 from sim.engine.curves import Floats
+from sim.engine.layout import OTHERS, is_crowd
 from sim.experiments.samples import SAMPLE_SEEDS, Sample
 from sim.history.comparison import MOST_BOARDS
 from sim.history.set_ups import SetUpName
@@ -88,6 +89,8 @@ class Verdicts:
         seeds = self._seeds
         if self._player.lapse and self._run.simulation.world.setting("new_maps"):
             return "They are training, on a new map each episode."
+        if self._player.lapse and self._run.simulation.scenario.is_crowd:
+            return "They are training."
         if self._player.lapse:
             return "They are training. The lines are the routes of their latest episodes."
         if progress.all_untrained(self._run.simulation):
@@ -216,7 +219,9 @@ class Verdicts:
 
 
 def pays_others(earned: Floats) -> bool:
-    """Say whether any agent earned something for another, given the amounts by earner and payee."""
+    """Say whether any agent earned something for another, given the amounts by earner and party."""
+    if is_crowd(len(earned)):
+        return bool(earned[:, OTHERS].any())
     return bool(np.count_nonzero(earned) > np.count_nonzero(earned.diagonal()))
 
 

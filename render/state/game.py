@@ -10,7 +10,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.engine.curves import EpisodeRows
-from sim.engine.layout import NONE
+from sim.engine.layout import NONE, own_party
 from sim.history.comparison import Comparison
 from sim.running.edits import Steer
 from sim.running.outcomes import group_mean, headline_of
@@ -31,8 +31,11 @@ class SteeredGame:
         self._episode = simulation.episodes + 1
         self.first_step = 0 if simulation.world.over else int(simulation.world.episode_step)
         self.training = int(simulation.learner_state(agent).episodes)  # of the learner, so far
-        weights = enumerate(simulation.weights(agent))
-        self.rival_shares = any(weight for other, weight in weights if other != agent)
+        weights, own = (
+            enumerate(simulation.weights(agent)),
+            own_party(agent, len(simulation.agents)),
+        )
+        self.rival_shares = any(weight for party, weight in weights if party != own)
         self._fewer_is_better = simulation.world.headline == "steps"
         self._rival = SlicedJob(_playing_on(simulation.copy(), agent))
         self.yours, self.over = GameResult(0, 0), False

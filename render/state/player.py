@@ -87,8 +87,8 @@ class Player:
         boards = [self.shown(number) for number in range(len(self.run.boards))]
         if self.outcomes and max(each.world.episode_step for each in boards) > _LONG_OUTCOME:
             return True
-        is_spent = look_of(type(boards[0].world)).is_spent
-        return all(not each.world.over and all(map(is_spent, each.agents)) for each in boards)
+        spent = look_of(type(boards[0].world)).spent
+        return all(not each.world.over and spent(each.agents).all() for each in boards)
 
     @property
     def moving(self) -> bool:
@@ -283,7 +283,9 @@ class Player:
 
     def _show_training(self, episodes: range, lapse: TimeLapse, budget: float) -> None:
         self._rush(FOREVER, budget, lapse.due(episodes) - 1)
-        if self.training and self.run.simulation.episodes < lapse.due(episodes):
+        if self.run.simulation.scenario.is_crowd:  # Its episodes are too slow to take whole.
+            self._rush(FOREVER, budget, lapse.due(episodes))
+        elif self.training and self.run.simulation.episodes < lapse.due(episodes):
             self.trace_episode(lapse)
         if self.run.simulation.episodes >= episodes.stop and self.training:
             self.training = None

@@ -25,6 +25,7 @@ from sim.worlds.contract.maps import Map, Position, map_part, terrain_of
 LENGTH = 40
 KEPT = 5 * LENGTH  # More are kept than shown, so that stepping back need not replay them.
 _MOST_REPLACED = 256
+_CROWD_LENGTH = 8
 
 
 class Footprint(NamedTuple):
@@ -51,6 +52,10 @@ class Motion(NamedTuple):
     def agents(self, world: AnyWorld) -> Records[Agent]:
         """Return the agents to show. A step changes them only when its glide arrives."""
         return self.trail[-2].agents if self.phase < ARRIVED and self.trail[1:] else world.agents
+
+
+def _length(simulation: Simulation) -> int:
+    return _CROWD_LENGTH if simulation.scenario.is_crowd else LENGTH
 
 
 class Trail:
@@ -94,15 +99,15 @@ class Trail:
         elif world.episode_step == 1:
             # In a first step, compare with the map. Things that `reset` put down are missed.
             before = map_part(terrain_of(world.layout, tuple(world.legend)).cells, world.layout)
-            cells = [cell for each in world.agents if before[cell := position(each.cell)]]
+            cells = [cell for cell in map(position, world.agents["cell"]) if before[cell]]
         else:
             return {}
         return {cell: int(before[cell]) for cell in cells}
 
-    def recent(self, simulation: Simulation, most: int = LENGTH) -> list[Footprint]:
+    def recent(self, simulation: Simulation, most: int | None = None) -> list[Footprint]:
         """Return the footprints of the episode on show, oldest first."""
         step, world = simulation.step, simulation.world
-        first = step - min(most, world.episode_step)
+        first = step - min(most or _length(simulation), world.episode_step)
         found = [each for each in self._prints if first < each.step <= step]
         current = found and (found[-1].step, found[-1].moves) == (step, world.moves)
         layout = simulation.scenario.map
@@ -111,7 +116,8 @@ class Trail:
     def catch_up(self, timeline: Timeline, budget: float = math.inf) -> None:
         """After a jump, replay the steps that were missed. A long way there takes several calls."""
         present = timeline.simulation
-        wanted = min(LENGTH, present.world.episode_step, timeline.step - timeline.start)
+        length = _length(present)
+        wanted = min(length, present.world.episode_step, timeline.step - timeline.start)
         for entry in map(timeline.log.__getitem__, reversed(range(timeline.playhead.applied))):
             if entry.step <= timeline.step - wanted:
                 break
@@ -119,7 +125,7 @@ class Trail:
                 wanted = timeline.step - entry.step
         if len(self.recent(present)) >= wanted:
             return
-        first = max(timeline.step - 2 * LENGTH, timeline.start)
+        first = max(timeline.step - 2 * length, timeline.start)
         nearest = timeline.snapshots.before(timeline.log, first)
         moment = timeline, timeline.log, first
         if timeline.can_rewind(first):

@@ -56,6 +56,7 @@ class Camera:
 
     zoom: float = 1.0
     center: Point = (0.5, 0.5)  # as fractions of the map's width and height
+    follows: bool = False  # It keeps the chosen agent in the middle.
 
 
 @dataclass
@@ -131,6 +132,7 @@ class View:
     timeline: TimelineView = field(default_factory=TimelineView)
 
     # Watch
+    brush: str = ""  # the strategy that the mouse paints on a crowd, if it does
     saw_pay_for_others: bool = False  # From then on the arrows show earnings, and not weights.
 
     # Debug
@@ -159,6 +161,10 @@ class View:
         """Say whether Touch is on, in a layout that has its tools."""
         return self.touching and self.layout in (WATCH, DEBUG)
 
+    def is_painting(self, simulation: Simulation) -> bool:
+        usable = self.layout == WATCH and simulation.scenario.is_crowd and not self.touching
+        return bool(self.brush) and usable
+
     @property
     def has_curve_panel(self) -> bool:
         """Say whether Debug has room for the curve. Larger text takes that room."""
@@ -180,6 +186,7 @@ class View:
     def focus(self, simulation: Simulation) -> Focus:
         """Return the focus for one board, which may have fewer agents than the current board."""
         outlined = self.layout == DEBUG or self.overlay != OFF or self.edits_one_agent
+        outlined |= self.camera.follows
         agent = min(self.agent, len(simulation.agents) - 1)
         return Focus(agent, outlined, self.overlay, self.table, self.episodes)
 

@@ -95,7 +95,7 @@ def board_picture(simulation: Simulation, size: Size) -> pygame.Surface:
     surface = pygame.Surface(size, depth=32)
     surface.fill(DEFAULT_THEME.panel)
     canvas = Canvas(surface, DEFAULT_THEME, min(size) / _BOARD_UNITS)
-    geometry = Geometry(canvas.box.inset(8), simulation.scenario.map, Camera(), canvas.scale)
+    geometry = Geometry(canvas.box.inset(8), simulation.world.plan.layout, Camera(), canvas.scale)
     draw_board(canvas, geometry, simulation, Focus(), Motion())
     return surface
 

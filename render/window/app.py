@@ -127,7 +127,7 @@ class App:
                 self.tour.update(seconds, budget)
             elif not self.editor:
                 session.update(min(seconds, 0.1), budget)
-                self.guide.note_state(session.run, session.view.layout)
+                self.guide.note_state(session.run, session.view)
         if self.tour and self.tour.over:
             self.end_tour()
         if not isinstance(self.dialog, ScenesDialog) and not (self.tour and self.tour.previewing):

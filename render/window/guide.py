@@ -3,10 +3,11 @@
 from collections.abc import Iterator
 from typing import NamedTuple
 
+from render.commands.crowd import rarer_strategy
 from render.commands.table import command_button
 from render.seeds.pretrained import all_use_pretrained
 from render.seeds.progress import episodes_since_change, starts_blank
-from render.state.view import COMPARE, DEBUG, STEP, WATCH
+from render.state.view import COMPARE, DEBUG, STEP, WATCH, View
 from render.window.runs import OpenRuns
 from render.worlds.built_in import look_of
 from sim.history.comparison import Comparison
@@ -30,8 +31,11 @@ class Guide:
     def note_command(self, name: str) -> None:
         self._tried.add(name)
 
-    def note_state(self, run: Comparison, layout: str) -> None:
+    def note_state(self, run: Comparison, view: View) -> None:
         """Note what is on show as tried, whichever way the person came to it."""
+        layout = view.layout
+        if view.camera.follows:
+            self._tried.add("follow")
         if layout == DEBUG:
             self._tried.add(DEBUG)
         if layout == COMPARE and run.forked:
@@ -68,8 +72,12 @@ def _steps(runs: OpenRuns) -> Iterator[tuple[str, Hint]]:
     unmoved = issubclass(learner, Policy) or aims_for_the_group(simulation, session.view.agent)
     if len(simulation.agents) > 1 and not unmoved:
         mutual = simulation.strategy_name(session.view.agent) == MUTUALISM
-        other = strategy_word(SELFISH if mutual else MUTUALISM)
-        yield step("mutualism", f"press M to make the {agents} {other}")
+        other = SELFISH if mutual else MUTUALISM
+        other = rarer_strategy(simulation) if simulation.scenario.is_crowd else other
+        yield step("mutualism", f"press M to make the {agents} {strategy_word(other)}")
+    if simulation.scenario.is_crowd and session.view.layout == WATCH:
+        yield step("paint", "click Paint, and give some of them another strategy")
+        yield step("follow", f"click one of the {agents} to follow it")
     touch = step("touch", "click Touch, and drop things in their way")
     if all_use_pretrained(simulation) and session.view.layout == WATCH:
         yield touch

@@ -19,14 +19,14 @@ class CoinsLook(Look):
 
     def sprite(self, theme: Theme, thing: Thing, which: int, faint: bool = False) -> Sprite:
         # It is never faint, because all the values in an overlay are about this coin.
-        style = (theme.agents[which],)
+        style = (self.owner_color(theme, which),)
         return Sprite(coin, style, self.label(thing, which), (_FACE / 2, 0), key_size=25)
 
     def sensed(self, theme: Theme, world: AnyWorld, agent: Agent, turn: Turn) -> Sensed:
         seen = world.plan.sensing.read(turn.words, FULL_VIEW)
         row, column = grid.position(agent.cell_before)
         cell = grid.cell_at(row + seen["coin_down", 0], column + seen["coin_right", 0])
-        bearing = Bearing(cell, theme.agents[seen["owner", 0]], "", "the coin")
+        bearing = Bearing(cell, self.owner_color(theme, seen["owner", 0]), "", "the coin")
         return Sensed(ringed=[agent.cell_before], bearings=[bearing])
 
 

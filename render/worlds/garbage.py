@@ -1,13 +1,27 @@
 """In the garbage world, robots with energy bars carry bags to collecting places."""
 
+from collections import Counter
+from collections.abc import Sequence
 from typing import ClassVar
+
+import numpy as np
 
 from render.drawing import widgets
 from render.drawing.box import Box, Point
 from render.drawing.canvas import Canvas
 from render.drawing.shapes import Pen, tile
 from render.drawing.theme import Color, Theme, mix
-from render.worlds.look import ROOMY, Bearing, Figure, Look, Sensed, Sprite, Standing, faded
+from render.worlds.look import (
+    ROOMY,
+    Bearing,
+    Figure,
+    Look,
+    Sensed,
+    Sprite,
+    Standing,
+    faded,
+    tallies,
+)
 from sim.engine import grid
 from sim.engine.layout import Turn
 from sim.records.record import Records
@@ -16,6 +30,7 @@ from sim.worlds.contract.declarations import Thing
 from sim.worlds.garbage.senses import SIDES, direction
 from sim.worlds.garbage.world import Garbage, Robot
 
+_PLACE = "collecting place"
 _MOST_BAGS = 3
 # Where a robot carries its bags, for each heading. They cover neither its eyes, letter nor bar.
 _BAG_SPOTS = (
@@ -47,12 +62,14 @@ class GarbageLook(Look):
     def sprite_in_play(
         self, theme: Theme, agents: Records[Robot], thing: Thing, which: int
     ) -> Sprite | None:
-        if not thing.owned:
+        if not (thing.owned and self.shows_owners):
             return None
         brought = agents["brought"][:, which].tolist()
         return self._bin(theme, thing, which, _pieces(theme, brought))
 
     def _bin(self, theme: Theme, thing: Thing, which: int, pieces: tuple[Color, ...]) -> Sprite:
+        if not self.shows_owners:
+            return Sprite(plain_place, (theme,), fills_cell=True)
         style, letter = (theme, theme.agents[which], pieces), self.label(thing, which)
         return Sprite(bin_tile, style, letter, (0.3, -0.3), fills_cell=True, label_size=0.26)
 
@@ -61,15 +78,19 @@ class GarbageLook(Look):
         bag, plug, box = ((each.name, self.sprite(theme, each, 0)) for each in legend)
         return [bag, box, plug, ("energy", Sprite(energy, (theme,)))]
 
-    def standing(self, theme: Theme, world: AnyWorld, agents: Records[Robot]) -> Standing:
-        count = round(sum(world.tally(robot, "delivered") for robot in agents))
-        brought = agents["brought"].sum(axis=1).tolist()
+    def standing(
+        self, theme: Theme, world: AnyWorld, agents: Records[Robot], colors: Sequence[Color]
+    ) -> Standing:
+        count, brought = round(tallies(world, agents, "delivered").sum()), Counter[Color]()
+        for color, pieces in zip(colors, agents["brought"].sum(axis=1).tolist(), strict=False):
+            brought[color] += pieces
+        in_order = sorted(brought.items()) if world.is_crowd else brought.items()
         # A run from an older file does not say who brought what before it was saved.
-        counts = [*zip(theme.agents, brought, strict=False), (theme.trash, count - sum(brought))]
+        counts = [*in_order, (theme.trash, count - brought.total())]
         words = f"{count} delivered"
         if not world.setting("regrow"):
-            gathered = sum(world.tally(robot, "delivered") + robot.held for robot in world.agents)
-            whole = round(gathered) + world.present_count("trash")
+            gathered = tallies(world, world.agents, "delivered") + world.agents["held"]
+            whole = round(gathered.sum()) + int(np.count_nonzero(world.contents == self.codes[0]))
             words = f"{count} of {whole} delivered"
             counts.append((theme.line, whole - count))
         tokens = [(Sprite(trash, (theme, color)), color, many) for color, many in counts]
@@ -97,11 +118,11 @@ class GarbageLook(Look):
         if agent.held > bags and size >= ROOMY:
             canvas.letter(str(agent.held), (spots[0][0], spots[0][1] + size * 0.04), size * 0.2)
 
+    def load(self, theme: Theme, agents: Records[Robot]) -> tuple[Sprite, list[int]]:
+        return Sprite(carried, (theme,)), np.flatnonzero(agents["held"]).tolist()
+
     def gauge_bar(self, center: Point, size: float) -> Box:
         return Box.around((center[0], center[1] + size * 0.44), size * 0.72, max(size * 0.1, 2.5))
-
-    def is_spent(self, agent: Robot) -> bool:
-        return agent.stranded
 
     def was_blocked(self, world: AnyWorld, agent: Robot) -> bool:
         return any(each.name in ("hit-wall", "blocked") for each in world.happened(agent))
@@ -110,8 +131,11 @@ class GarbageLook(Look):
         cell, heading = agent.cell_before, agent.heading_before
         targets = [(agent.trash_before, theme.trash, "trash")]
         targets.append((world.nearest(cell, "charger"), theme.good, "charger"))
-        for owner in range(world.agent_count):
-            targets.append((world.goal_cell(owner), theme.agents[owner], world.goal_name(owner)))
+        places = [grid.cell_at(*each) for each in world.layout.goals]
+        if world.is_crowd:
+            places = [places[agent.index], world.nearest(cell, _PLACE, places[agent.index])]
+        for party, place in enumerate(places):
+            targets.append((place, self.owner_color(theme, party), world.goal_name(party)))
         return Sensed(
             f"four cells, and each thing's side as it faced {grid.HEADING_NAMES[heading]}",
             framed=[grid.neighbour(cell, way) for way in range(4)],
@@ -159,6 +183,14 @@ def bin_tile(pen: Pen, theme: Theme, color: Color, pieces: tuple[Color, ...]) ->
     pen.stroke(color, [(-0.72, -0.5), (0.72, -0.5)], 0.11)
     pen.stroke(color, [(-0.18, -0.66), (0.1, -0.66)], 0.11)
     pen.disc(color, (0.6, -0.6), 0.36)
+
+
+def plain_place(pen: Pen, theme: Theme) -> None:
+    """Draw a place that stays in the background, as a crowd has many."""
+    edge = mix(theme.floor, theme.muted, 0.75)
+    tile(pen, mix(theme.floor, theme.background, 0.6), mix(theme.floor, theme.muted, 0.45))
+    pen.stroke(edge, [(-0.42, -0.36), (-0.32, 0.52), (0.32, 0.52), (0.42, -0.36)], 0.12)
+    pen.stroke(edge, [(-0.54, -0.42), (0.54, -0.42)], 0.14)
 
 
 def carried(pen: Pen, theme: Theme) -> None:

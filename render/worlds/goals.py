@@ -1,9 +1,14 @@
 """In the goals world, a goal is a flag until it is claimed, and then takes its holder's colour."""
 
+from collections import Counter
+from collections.abc import Sequence
+from itertools import compress
+
 from render.drawing.canvas import Canvas
 from render.drawing.shapes import Pen, tick, tile
 from render.drawing.theme import Color, Theme, mix
 from render.worlds.look import Figure, Look, Sensed, Sprite, Standing
+from sim.engine.grid import cell_at
 from sim.engine.layout import FULL_VIEW, NONE, Turn, view_of
 from sim.records.record import Records
 from sim.worlds.contract.building import AnyWorld
@@ -20,20 +25,24 @@ class GoalsLook(Look):
     def sprite_in_play(
         self, theme: Theme, agents: Records[Walker], thing: Thing, which: int
     ) -> Sprite | None:
-        for agent in agents:
+        for agent in agents if self.shows_owners else ():  # A crowd's claimed goals are gone.
             if agent.goal == which:
                 style, label = (theme, theme.agents[agent.index]), self.label(thing, which)
                 # The number moves to a corner, where the agent does not hide it.
                 return Sprite(claimed_goal, style, label, (-0.36, -0.35), theme.text, True, 0.2)
         return None
 
-    def standing(self, theme: Theme, world: AnyWorld, agents: Records[Walker]) -> Standing:
-        done = [theme.agents[each.index] for each in agents if each.goal != NONE]
-        colors = done + [theme.line] * (len(agents) - len(done))
+    def standing(
+        self, theme: Theme, world: AnyWorld, agents: Records[Walker], colors: Sequence[Color]
+    ) -> Standing:
+        done = list(compress(colors, agents["goal"] != NONE))
+        flags = Counter([*done, *[theme.line] * (len(agents) - len(done))])
         words = f"{len(done)} of {len(agents)} {'has' if len(done) == 1 else 'have'} a goal"
         if world.over and (len(done) == len(agents) or not world.terminated):
             words = world.describe_episode()
-        return Standing(words, [(Sprite(flag, (each,)), each, 1) for each in colors])
+        return Standing(
+            words, [(Sprite(flag, (each,)), each, many) for each, many in flags.items()]
+        )
 
     def key(self, theme: Theme) -> list[tuple[str, Sprite]]:
         return [("free goal", Sprite(free_goal, (theme,))), ("claimed", Sprite(claim, (theme,)))]
@@ -45,8 +54,11 @@ class GoalsLook(Look):
             canvas.shape(claim, corner, size * 0.3, canvas.theme)
 
     def sensed(self, theme: Theme, world: AnyWorld, agent: Walker, turn: Turn) -> Sensed:
-        seen = world.agents if view_of(turn.views, 0) == FULL_VIEW else [agent]
-        return Sensed("the ringed cells", [each.cell_before for each in seen])
+        if view_of(turn.views, 0) != FULL_VIEW:
+            return Sensed("" if world.is_crowd else "the ringed cells", [agent.cell_before])
+        seen, parties = world.plan.sensing.read(turn.words, FULL_VIEW), range(world.party_count)
+        cells = [cell_at(seen["agent_row", each], seen["agent_column", each]) for each in parties]
+        return Sensed("the ringed cells", cells)
 
 
 def free_goal(pen: Pen, theme: Theme) -> None:

@@ -1,7 +1,12 @@
 """The general look draws any world from its declarations. A world's own look extends it."""
 
 from collections.abc import Mapping, Sequence
+from itertools import pairwise
 from typing import Any, ClassVar, NamedTuple
+
+import numpy as np
+import pygame
+from numpy.typing import NDArray
 
 from render.drawing import shapes
 from render.drawing.box import Box, Point
@@ -77,6 +82,11 @@ class Standing(NamedTuple):
     note: str = ""  # explains the tokens
 
 
+def tallies(world: AnyWorld, agents: Records[Any], name: str) -> NDArray[np.float64]:
+    """Return each agent's count so far in this episode."""
+    return agents["tallies"][:, [each.name for each in world.tallies].index(name)]
+
+
 def faded(theme: Theme, color: Color, faint: bool) -> Color:
     return mix(theme.floor, color, _FAINT) if faint else color
 
@@ -84,7 +94,9 @@ def faded(theme: Theme, color: Color, faint: bool) -> Color:
 class Look:
     world: ClassVar[type[AnyWorld]]  # the built-in world that this look is for
     agents_noun: ClassVar[str] = "agents"  # what the window's hints call the agents
-    spent_event: ClassVar[str] = ""  # the event by which an agent becomes spent, as an adjective
+    spent_event: ClassVar[str] = (
+        ""  # the adjective for a spent agent, which names its event and field
+    )
     short_standing: ClassVar[bool] = False  # whether a standing always fits half of a narrow line
     fixed_things: ClassVar[Sequence[str]] = ()  # these never change, and are drawn with the floor
     event_things: ClassVar[Mapping[str, str]] = {}  # for an event, the thing that is its icon
@@ -92,23 +104,35 @@ class Look:
     def __init__(self, world_class: type[AnyWorld]) -> None:
         self.world_class, legend = world_class, world_class.legend
         self.agents_turn = any(each.forward or each.turn for each in world_class.actions)
+        usual = first_codes(legend, in_crowd=False)
+        self.codes: tuple[int, ...] = getattr(world_class, "_CODES", usual)
+        self.shows_owners = self.codes == usual  # A crowd has too many for a colour and a label.
         # For each code that a cell can hold: the thing, and its owner or number.
         self.things = {
-            first + which: (thing, which)
-            for thing, first in zip(legend, first_codes(legend, False), strict=False)
-            for which in range(thing.kinds(False))
+            code: (thing, code - first)
+            for thing, (first, last) in zip(legend, pairwise(self.codes), strict=True)
+            for code in range(first, last)
         }
+
+    def alike(self, codes: NDArray[Any]) -> NDArray[Any]:
+        """Return cells' codes, with one code for all the things that are drawn alike."""
+        if self.shows_owners:
+            return codes
+        firsts = np.array([*range(self.codes[0]), *self.codes])
+        return np.asarray(np.repeat(firsts[:-1], np.diff(firsts))[codes])
 
     # Results
 
-    def standing(self, theme: Theme, world: AnyWorld, agents: Records[Any]) -> Standing:
-        """Return the result so far, given the `agents` as they are now shown."""
+    def standing(
+        self, theme: Theme, world: AnyWorld, agents: Records[Any], colors: Sequence[Color]
+    ) -> Standing:
+        """Return the result so far, given the `agents` as they are now shown, and their colours."""
         if self.world_class.describe_episode is not World.describe_episode:
             return Standing(world.describe_episode())
         name = headline_of(world).name
         if name == "steps":
             return Standing(counted(world.episode_step, "step"))
-        total = sum(each.score if name == "reward" else world.tally(each, name) for each in agents)
+        total = (agents["score"] if name == "reward" else tallies(world, agents, name)).sum()
         return Standing(f"{name.replace('_', ' ').capitalize()}: {total:,.6g}".replace("-", "−"))
 
     def unit(self, world: AnyWorld) -> str:
@@ -124,7 +148,8 @@ class Look:
     def sprite(self, theme: Theme, thing: Thing, which: int, faint: bool = False) -> Sprite:
         """Return a thing's picture. A `faint` one lies under an overlay."""
         named = {"yellow": theme.mark, "green": theme.good, "red": theme.bad, "blue": theme.heat}
-        color = theme.agents[which] if thing.owned else named.get(thing.colour, theme.trash)
+        color = named.get(thing.colour, theme.trash)
+        color = self.owner_color(theme, which) if thing.owned else color
         style = thing.shape, faded(theme, color, faint), theme.floor
         ink = color if thing.shape == "ring" else None
         return Sprite(shapes.token, style, self.label(thing, which), label_color=ink, key_size=23)
@@ -135,14 +160,19 @@ class Look:
         """Return a picture that shows what the agents have done to a thing, if there is one."""
         return None
 
+    def owner_color(self, theme: Theme, owner: int) -> Color:
+        return theme.agents[owner] if self.shows_owners else theme.muted
+
     def label(self, thing: Thing, which: int) -> str:
+        if not self.shows_owners:
+            return ""
         if thing.owned:
             return agent_label(which)
         return thing.characters[which] if thing.is_numbered else ""
 
     def key(self, theme: Theme) -> list[tuple[str, Sprite]]:
         """Return the words and pictures that explain the board."""
-        note = ", in its owner's colour"
+        note = ", in its owner's colour" if self.shows_owners else ""
         return [
             (each.name + note if each.owned else each.name, self.sprite(theme, each, 0))
             for each in self.world_class.legend
@@ -150,13 +180,20 @@ class Look:
 
     # Agents
 
+    def body(self, canvas: Canvas, size: float, color: Color, angle: float) -> pygame.Surface:
+        """Return the picture of an agent."""
+        if self.agents_turn:
+            return canvas.picture(shapes.robot, size, canvas.theme, color, angle)
+        return canvas.picture(shapes.walker, size * 1.15, canvas.theme, color)
+
     def draw_body(
         self, canvas: Canvas, center: Point, size: float, color: Color, angle: float
     ) -> None:
-        if self.agents_turn:
-            canvas.shape(shapes.robot, center, size, canvas.theme, color, angle)
-        else:
-            canvas.shape(shapes.walker, center, size * 1.15, canvas.theme, color)
+        canvas.stamp(self.body(canvas, size, color, angle), center)
+
+    def load(self, theme: Theme, agents: Records[Any]) -> tuple[Sprite, list[int]] | None:
+        """Return what `decorate` shows from afar: an icon, and the agents that carry it."""
+        return None
 
     def decorate(self, canvas: Canvas, world: AnyWorld, figure: Figure, phase: float) -> None:
         """Draw whatever an agent carries or wears."""
@@ -167,7 +204,11 @@ class Look:
 
     def is_spent(self, agent: Any) -> bool:
         """Say whether an agent can do no more in this episode. It is then drawn dim."""
-        return False
+        return bool(self.spent_event and agent[self.spent_event])
+
+    def spent(self, agents: Records[Any]) -> NDArray[np.bool_]:
+        """Return `is_spent` for every agent."""
+        return np.asarray(agents[self.spent_event] if self.spent_event else [0] * len(agents), bool)
 
     def was_blocked(self, world: AnyWorld, agent: Any) -> bool:
         """Say whether an agent ran into something in the last step."""

@@ -14,20 +14,23 @@ from render.board.board import draw_board, draw_map
 from render.board.figures import draw_you
 from render.board.geometry import Geometry
 from render.board.overlays import HeatMap
+from render.commands.crowd import BRUSH_RADIUS
 from render.commands.touch import agents_in
 from render.drawing import shapes
 from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, RIGHT, Canvas, Region
 from render.drawing.text import SMALL
 from render.drawing.theme import Theme
+from render.panels.common.inset import draw_inset
 from render.state.time_lapse import LapsePicture
 from render.state.trail import Motion
 from render.state.view import ROUTES, SENSES, VALUES, Focus
 from render.worlds.built_in import look_of
+from render.worlds.colors import agent_colors, group_color
 from render.worlds.look import Sprite, Standing
 from sim.charts.axis import compact
-from sim.engine.grid import position
-from sim.engine.layout import NONE, Agent, agent_label
+from sim.engine.grid import cell_at
+from sim.engine.layout import MAX_PARTIES, NONE, Agent, agent_label
 from sim.inspection.wording import episode_range
 from sim.plugins.failures import result_or_error
 from sim.running.simulation import Simulation
@@ -53,11 +56,14 @@ class ShownBoard(NamedTuple):
     agent_hint: str  # what the mouse can do to an agent, with {} for its letter
     mouse: Callable[[Geometry], Callable[[Point, bool], None]]
     steered: int | None = None  # the agent that the person plays
+    painting: str = ""  # the strategy on the brush
+    inspect: Callable[[], None] | None = None  # If it is given, an inset shows what an agent sees.
 
     def standing(self, theme: Theme) -> Standing:
         """Return how the episode stands, in the world's own words."""
-        world = self.simulation.world
-        ask = partial(look_of(type(world)).standing, theme, world, self.motion.agents(world))
+        world, colors = self.simulation.world, agent_colors(theme, self.simulation)
+        shown = self.motion.agents(world)
+        ask = partial(look_of(type(world)).standing, theme, world, shown, colors)
         found = result_or_error(world.name, ask)
         return Standing(found) if isinstance(found, str) else found
 
@@ -79,8 +85,9 @@ def draw_boards(
 
 def _draw(canvas: Canvas, board: ShownBoard, geometry: Geometry, heat: HeatMap | None) -> None:
     simulation, window = board.simulation, geometry.window
-    # Routes from many maps would mean nothing on one of them.
-    if board.lapse and not heat and not simulation.world.setting("new_maps"):
+    # Routes from many maps would mean nothing on one of them, and a crowd's would fill the map.
+    has_routes = not (simulation.world.setting("new_maps") or simulation.scenario.is_crowd)
+    if board.lapse and not heat and has_routes:
         look, key = look_of(type(simulation.world)), (board.lapse, geometry.whole)
         draw = partial(draw_map, canvas, geometry, look, routes=board.lapse.moves)
         canvas.layer(("routes", board.number), key, window, draw)
@@ -92,8 +99,14 @@ def _draw(canvas: Canvas, board: ShownBoard, geometry: Geometry, heat: HeatMap |
     cell = geometry.cell_under(canvas.pointer) if canvas.pointer else None
     if cell and board.touching and canvas.hovering(window):
         canvas.shape(shapes.outline, geometry.center(*cell), geometry.size, canvas.theme.mark)
-    hint = _hint(board, geometry, heat, cell) if cell else ""
+    hint = _hint(board, geometry, heat, cell) if cell and not board.painting else ""
+    if board.painting and canvas.pointer and canvas.hovering(window):
+        color = group_color(canvas.theme, board.painting)
+        with canvas.clipped(window):
+            canvas.shape(shapes.ring, canvas.pointer, 2 * BRUSH_RADIUS, color, 0.05)
     canvas.regions.append(Region(window, hint, drag=board.mouse(geometry), wheel=geometry.zoom))
+    if board.inspect:
+        draw_inset(canvas, window, simulation, board.focus.agent, board.inspect)
 
 
 def _hint(board: ShownBoard, geometry: Geometry, heat: HeatMap | None, cell: Position) -> str:
@@ -114,9 +127,10 @@ def _hint(board: ShownBoard, geometry: Geometry, heat: HeatMap | None, cell: Pos
 def _describe_cell(world: AnyWorld, cell: Position) -> str:
     look, parts = look_of(type(world)), []
     if found := look.things.get(int(world.contents[cell])):
-        thing, label = found[0], look.label(*found)
+        thing, label = found[0], agent_label(found[1]) if found[0].owned else look.label(*found)
         parts.append(f"{label}'s {thing.name}" if thing.owned else f"{thing.name} {label}".strip())
-    for agent in (each for each in world.agents if position(each.cell) == cell):
+    for index in np.flatnonzero(world.agents["cell"] == cell_at(*cell))[:MAX_PARTIES].tolist():
+        agent = world.agents[int(index)]
         if facts := result_or_error(world.name, partial(_describe_status, world, agent)):
             parts.append(f"{agent_label(agent.index)} ({facts})")
     place = f"row {cell[0]}, column {cell[1]}"
@@ -157,7 +171,8 @@ def _draw_key(canvas: Canvas, box: Box, simulation: Simulation) -> None:
     """Draw each thing and its name, on up to two lines. Names that do not fit become hints."""
     theme, code = canvas.theme, type(simulation.world)
     items = look_of(code).key(theme)
-    aiming = any(simulation.learner_state(each.index).aim != NONE for each in simulation.agents)
+    few = range(0 if simulation.scenario.is_crowd else len(simulation.agents))
+    aiming = any(simulation.learner_state(agent).aim != NONE for agent in few)
     if aiming and code.goal_cell is not World.goal_cell:
         items.append(("aim", Sprite(shapes.ring, (theme.agents[0], 0.16))))
     widths = [canvas.width_of(words, SMALL) + _ICON for words, _ in items]

@@ -15,6 +15,7 @@ from render.drawing.widgets import Button
 from render.seeds.progress import starts_blank
 from render.state.game import GameResult, SteeredGame
 from render.worlds.built_in import look_of
+from render.worlds.colors import agent_colors
 from sim.engine.layout import agent_label
 from sim.learners.external.policy import Policy
 from sim.running.outcomes import headline_of
@@ -86,7 +87,7 @@ def draw_results(
     """Draw who the person is, the task, and a table of the two results."""
     theme, world, letter = canvas.theme, shown.world, agent_label(game.agent)
     row, box = widgets.panel(canvas, box).cut_top(28, 2)
-    title = canvas.text(f"You are {letter}", row, HEADING, theme.agents[game.agent])
+    title = canvas.text(f"You are {letter}", row, HEADING, agent_colors(theme, shown)[game.agent])
     _draw_other_agents(canvas, row.cut_left(title.width, 12)[1], game.agent, shown, play_as)
     table, task = box.cut_bottom(min(box.height - 2 * BODY.line_height, 132))
     canvas.paragraph(shown.scenario.world_plugin.idea, task, BODY, theme.muted)
@@ -124,7 +125,8 @@ def _draw_lines(canvas: Canvas, box: Box, lines: Sequence[str], align: float) ->
 def _draw_other_agents(
     canvas: Canvas, row: Box, steered: int, shown: Simulation, play_as: Callable[[int], None]
 ) -> None:
-    others = [each for each in range(len(shown.agents)) if each != steered]
+    few = range(0 if shown.scenario.is_crowd else len(shown.agents))
+    others = [each for each in few if each != steered]
     for agent in reversed(others[: int((row.width - 60) // (_BADGE + 3))]):
         slot, row = row.cut_right(_BADGE, 3)
         if canvas.hovering(slot):

@@ -1,9 +1,10 @@
 """This panel shows how the agents stand to each other, in the way that suits their set-up.
 
 That is their aims, their trust over time, arrows between two agents, or a table for more.
+A crowd has its groups instead.
 """
 
-from collections.abc import Callable
+from collections.abc import Callable, Set
 
 from render.commands.table import command_button
 from render.drawing import widgets
@@ -12,10 +13,11 @@ from render.drawing.canvas import CENTER, RIGHT, Canvas
 from render.drawing.text import BODY, STRONG, TITLE
 from render.panels.watch.aims import draw_aims, weighed_aims
 from render.panels.watch.earnings import draw_arrows, draw_earnings_table, earnings
+from render.panels.watch.groups import GroupStandings, draw_groups
 from render.panels.watch.trust import draw_trust
 from render.seeds.reasons import for_the_others
 from render.state.view import View
-from sim.history.set_ups import strategy_word_of
+from sim.history.set_ups import strategy_word, strategy_word_of
 from sim.history.timeline import Timeline
 from sim.inspection.questions.value_history import ValueHistory
 from sim.running.simulation import Simulation
@@ -56,9 +58,26 @@ def draw_relations_panel(
         canvas.text(_THIS_RUN, row, BODY, canvas.theme.muted)
 
 
-def _draw_strategy(canvas: Canvas, row: Box, shown: Simulation, view: View) -> Box:
+def draw_groups_panel(
+    canvas: Canvas, box: Box, simulation: Simulation, view: View, found: GroupStandings
+) -> None:
+    row, body = widgets.panel(canvas, box).inset(0, -3).cut_top(26, 3)
+    paint = command_button("paint", active=view.is_painting(simulation))._replace(key="")
+    row = widgets.button_row(canvas, row, [paint], from_right=True)
+    names = {strategy_word(each.name) for each in found.groups}
+    row = _draw_strategy(canvas, row, simulation, view, set() if view.edits_one_agent else names)
+    titles = ["Who earns more?" if found.groups[1:] else "Reward", "Reward"]
+    used = canvas.text(canvas.first_that_fits(titles, row, TITLE), row, TITLE)
+    if canvas.fits(found.period, row := row.cut_left(used.width, 8)[1]):
+        canvas.text(found.period, row, BODY, canvas.theme.muted)
+    draw_groups(canvas, body, simulation, found)
+
+
+def _draw_strategy(
+    canvas: Canvas, row: Box, shown: Simulation, view: View, known: Set[str] = frozenset()
+) -> Box:
     """Name the strategy at the right of the row, and return the room that is left."""
-    names = {strategy_word_of(shown, agent) for agent in view.targets(shown)}
+    names = set(known) or {strategy_word_of(shown, agent) for agent in view.targets(shown)}
     name = names.pop() if len(names) == 1 else "mixed"
     name = "own weights" if name.startswith("(") else name
     if canvas.has_controls:

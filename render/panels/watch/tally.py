@@ -46,6 +46,12 @@ def draw_tally(canvas: Canvas, box: Box, board: ShownBoard, player: Player) -> N
         widgets.meter(canvas, bar, player.training_progress)
     elif standing.tokens:
         _draw_tokens(canvas, below, standing)
+    elif shown.scenario.is_crowd:
+        rewards = shown.agents["score"]
+        spread = (
+            f"{brief(rewards.mean())} each, from {brief(rewards.min())} to {brief(rewards.max())}"
+        )
+        canvas.text(f"reward {spread}", below, BODY, theme.muted)
     else:
         _draw_rewards(canvas, below, shown)
 

@@ -90,6 +90,7 @@ def _on_the_run(session: Session) -> Actions:
         "mutualism": swaps.toggle_mutualism,
         "strategy": lambda: swaps.next_strategy(1),
         "previous-strategy": lambda: swaps.next_strategy(-1),
+        "paint": session.crowd.toggle_brush,
         "auto-train": showcase.toggle,
         "target": navigator.next_target,
         "forget": edits.forget,
@@ -112,6 +113,7 @@ def _on_the_run(session: Session) -> Actions:
         "costliest-choice": debugger.find_costliest_choice,
         "no-return": debugger.find_no_return,
         "episodes": debugger.type_episodes,
+        "follow": session.crowd.toggle_following,
         "overlay": navigator.next_overlay,
         "tab": navigator.next_tab,
     }
