@@ -15,8 +15,10 @@ from weakref import WeakKeyDictionary
 from sim.compiling.reflection import instructions, is_ours, members
 from sim.plugins.checks import check_class
 from sim.plugins.failures import running_code_of
+from sim.plugins.mixes import split_count
 from sim.plugins.modules import SourceFile, fingerprint, importing, syntax_hash, with_imports
 from sim.plugins.plugin import KINDS, AnyPlugin, Code, Plugin
+from sim.strategies.weights import split_start
 from sim.support.errors import UserError, known_name, quoted, within
 from sim.support.memo import forget_classes
 
@@ -52,10 +54,27 @@ def names_code(name: object) -> bool:
 
 def load_listed(kind: str, names: str) -> tuple[str, tuple[AnyPlugin, ...]]:
     """Load each FILE.py:Class in a list. Return the list with bare class names, and the code."""
-    parts = names.split(",")
-    loaded = {part: load_plugin(kind, part) for part in parts if names_code(part)}
-    plain = (loaded[part].name if part in loaded else part for part in parts)
-    return ",".join(plain), tuple(loaded.values())
+    loaded: dict[str, AnyPlugin] = {}
+
+    def bare(item: str) -> str:
+        if not names_code(item):
+            return item
+        start, rest = split_start(item)
+        # A plus sign may also be part of a file's path.
+        if kind == "strategy" and start and not _is_in_a_file(item):
+            return f"{bare(start)}+{bare(rest)}"
+        if item not in loaded:
+            loaded[item] = load_plugin(kind, item)
+        return loaded[item].name
+
+    items = [bare(item) + count for item, count in map(split_count, names.split(","))]
+    return ",".join(items), tuple(loaded.values())
+
+
+def _is_in_a_file(given: str) -> bool:
+    with suppress(OSError, RuntimeError):  # The name may be too long, or no user's home.
+        return Path(given.strip().rpartition(":")[0]).expanduser().is_file()
+    return False
 
 
 def load_plugin(kind: str, given: str) -> Loaded[Any]:

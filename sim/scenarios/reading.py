@@ -14,7 +14,10 @@ from sim.plugins.built_in import WORLDS
 from sim.plugins.failures import located
 from sim.plugins.loading import load_plugin, names_code
 from sim.plugins.plugin import KINDS, AnyPlugin, WorldPlugin
-from sim.scenarios.scenario import AgentPlan, Scenario
+from sim.scenarios.agent_tables import ALL, MIXED_KEYS
+from sim.scenarios.pretrained import LEARNER as NETWORK_LEARNER
+from sim.scenarios.pretrained import with_pretrained
+from sim.scenarios.scenario import PRETRAINED, AgentPlan, Scenario
 from sim.support.errors import UserError, known_name, quoted, within
 from sim.support.files import RUN_SUFFIX, named_entries, read_toml, text_entry
 from sim.support.settings import Value
@@ -23,7 +26,10 @@ from sim.worlds.contract.mistakes import result_of
 from sim.worlds.contract.population import POPULATION, with_letters_for
 
 DEFAULT_SCENARIO = "garbage"
-_KEYS = ("world", "map", "population", "name", "description", "settings", "agents", "code")
+_KEYS = (
+    *("world", "map", "population", "start_from", "name", "description"),
+    *("settings", "agents", "code"),
+)
 
 
 class MissingCodeError(UserError):
@@ -86,20 +92,16 @@ def read_scenario(
     bare.layout(0)  # This raises if the agents do not fit on the map.
     with within("[settings]"):
         settings = _read_settings(entries.get("settings", {}), bare, of_agent=False)
-    letters = AGENT_NAMES[:count]
-    with within("[agents]"):
-        tables = named_entries(entries.get("agents", {}), "agent", letters)
-    agents = []
-    for index, letter in enumerate(letters):
-        with within(f"[agents.{letter}]"):
-            agents.append(_read_agent(tables.get(letter, {}), bare, index))
-    return replace(
-        bare,
+    is_pretrained = _is_pretrained(entries)
+    usual = NETWORK_LEARNER if is_pretrained else world.code.default_learner
+    scenario = replace(
+        _with_agents(bare.with_learners(usual), entries.get("agents", {})),
         name=_one_line(text_entry(entries, "name", "")) or _one_line(name),
-        agents=tuple(agents),
         settings=settings,
         description=_one_line(text_entry(entries, "description", "")),
     )
+    with within("start_from"):
+        return with_pretrained(scenario) if is_pretrained else scenario
 
 
 def read_map(picture: str, world: WorldPlugin) -> Map:
@@ -169,9 +171,11 @@ def _check_placement(document: object) -> None:
     if not isinstance(document, Mapping):
         return
     settings = document.get("settings")
-    for key in "learner", "strategy":
+    for key in MIXED_KEYS:
         if key in document or (isinstance(settings, Mapping) and key in settings):
-            raise UserError(f"{key} is set for each agent. Move it under [agents.a], and so on.")
+            raise UserError(
+                f"{key} is set for each agent. Move it under [agents.a], or [agents.all]."
+            )
     for key in Scenario("", DEFAULT_SCENARIO, Map(()), ()).setting_names:
         if key in document:
             raise UserError(f"{key} is a setting. Move it under [settings].")
@@ -190,12 +194,52 @@ def _read_settings(table: object, scenario: Scenario, *, of_agent: bool) -> dict
     }
 
 
-def _read_agent(table: object, scenario: Scenario, index: int) -> AgentPlan:
-    entries = named_entries(table, "key", ["learner", "strategy", *scenario.setting_names])
-    usual = scenario.world_plugin.code.default_learner
-    learner = scenario.find_learner(entries.pop("learner", usual)).name
-    weights, adaptation = None, ""
+def _is_pretrained(entries: Mapping[str, object]) -> bool:
+    given = text_entry(entries, "start_from", PRETRAINED)
+    if given.strip().casefold() != PRETRAINED:
+        raise UserError(
+            f'start_from can only be "{PRETRAINED}", as a file never loads other files. '
+            f"Give {quoted(given)} with --from."
+        )
+    return "start_from" in entries
+
+
+def _with_agents(scenario: Scenario, tables: object) -> Scenario:
+    """Apply `[agents.all]`, and then each agent's own table."""
+    names = AGENT_NAMES[: len(scenario.agents)]
+    with within("[agents]"):
+        tables = named_entries(tables, "agent", (ALL, *names))
+    with within(f"[agents.{ALL}]"):
+        entries = _agent_entries(tables.pop(ALL, {}), scenario)
+        if "learner" in entries:
+            scenario = scenario.with_learners(text_entry(entries, "learner"))
+        if (given := entries.get("strategy")) is not None:
+            with within("strategy"):
+                scenario = scenario.with_strategies(given if isinstance(given, str) else [given])
+        shared = _agent_settings(entries, scenario)
+    plans = [replace(plan, settings=shared) for plan in scenario.agents]
+    for name, table in tables.items():
+        with within(f"[agents.{name}]"):
+            agent = names.index(name)
+            plans[agent] = _read_agent(table, scenario, agent, plans[agent])
+    return replace(scenario, agents=tuple(plans))
+
+
+def _agent_entries(table: object, scenario: Scenario) -> dict[str, object]:
+    return named_entries(table, "key", [*MIXED_KEYS, *scenario.setting_names])
+
+
+def _agent_settings(entries: Mapping[str, object], scenario: Scenario) -> dict[str, Value]:
+    settings = {name: value for name, value in entries.items() if name not in MIXED_KEYS}
+    return _read_settings(settings, scenario, of_agent=True)
+
+
+def _read_agent(table: object, scenario: Scenario, agent: int, plan: AgentPlan) -> AgentPlan:
+    entries = _agent_entries(table, scenario)
+    learner = scenario.find_learner(entries.get("learner", plan.learner)).name
+    weights, adaptation = plan.strategy, plan.adaptation
     if "strategy" in entries:
         with within("strategy"):
-            weights, adaptation = scenario.read_strategy(entries.pop("strategy"), index)
-    return AgentPlan(learner, weights, _read_settings(entries, scenario, of_agent=True), adaptation)
+            weights, adaptation = scenario.read_strategy(entries["strategy"], agent)
+    settings = {**plan.settings, **_agent_settings(entries, scenario)}
+    return AgentPlan(learner, weights, settings, adaptation)

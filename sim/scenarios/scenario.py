@@ -1,5 +1,6 @@
 """A scenario: a world, a map, settings, and how each agent learns."""
 
+import operator
 from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
@@ -13,7 +14,9 @@ from sim.learners.contract.building import learner_settings
 from sim.plugins.built_in import LEARNERS, STRATEGY_PLUGINS, WORLDS
 from sim.plugins.failures import running_code_of
 from sim.plugins.loading import names_code
+from sim.plugins.mixes import one_each
 from sim.plugins.plugin import AnyPlugin, LearnerPlugin, StrategyPlugin, WorldPlugin
+from sim.scenarios.agent_tables import agent_tables
 from sim.strategies.base import adapts
 from sim.strategies.weights import (
     OTHER_WEIGHTS,
@@ -24,15 +27,19 @@ from sim.strategies.weights import (
     gives_weights,
     known_strategy,
     parse_strategy,
+    split_start,
     stance_of,
     starting_stance,
+    weights_text,
 )
-from sim.support.errors import UserError, counted, known_name, quoted
+from sim.support.errors import UserError, known_name, quoted
 from sim.support.memo import memoized
 from sim.support.settings import Setting, Value
 from sim.worlds.contract.building import AnyWorld, build_world, world_settings
 from sim.worlds.contract.maps import Map
 from sim.worlds.contract.population import marks_needed, populated
+
+PRETRAINED = "pretrained"  # the source of the warm starts that come with the program
 
 
 def agent_number(given: object, count: int) -> int:
@@ -90,6 +97,11 @@ class AgentPlan:
         fits = self.start and self.start.learner == (learner or self.learner)
         return self.start if fits else None
 
+    def with_learner(self, learner: str) -> "AgentPlan":
+        """Return the plan with this learner. A pretrained network goes only with its own."""
+        is_idle = self.start and self.start.source == PRETRAINED and not self.start_for(learner)
+        return replace(self, learner=learner, start=None if is_idle else self.start)
+
 
 @dataclass(frozen=True)
 class Scenario:
@@ -111,11 +123,7 @@ class Scenario:
 
     def to_document(self) -> dict[str, Any]:
         """Return the tables of a scenario file. They do not include warm starts."""
-        agents, keys = {}, Stance._fields if self.is_crowd else AGENT_NAMES
-        for letter, plan in zip(AGENT_NAMES, self.agents, strict=False):
-            weights = dict(zip(keys, plan.strategy or (), strict=False))
-            strategy = {"strategy": plan.adaptation or weights} if weights else {}
-            agents[letter] = {"learner": plan.learner, **strategy, **plan.settings}
+        tables = [self._table_of(agent) for agent in range(len(self.agents))]
         code = {plugin.name: plugin.identity() for plugin in self.loaded}
         return {
             "name": self.name,
@@ -124,9 +132,17 @@ class Scenario:
             "map": f"{self.map}\n",
             **({"population": len(self.agents)} if self.population else {}),
             "settings": dict(self.settings),
-            "agents": agents,
+            "agents": agent_tables(tables),
             **({"code": code} if code else {}),
         }
+
+    def _table_of(self, agent: int) -> dict[str, Any]:
+        plan, strategy = self.agents[agent], dict[str, Any]()
+        if plan.strategy and (plan.adaptation or self.is_crowd):
+            strategy["strategy"] = self.strategy_text(agent)
+        elif plan.strategy:
+            strategy["strategy"] = dict(zip(AGENT_NAMES, plan.strategy, strict=False))
+        return {"learner": plan.learner, **strategy, **plan.settings}
 
     @property
     def population(self) -> int:
@@ -227,10 +243,22 @@ class Scenario:
         return list(dict.fromkeys([*self.catalog, *others]))
 
     def read_strategy(self, given: object, agent: int) -> tuple[Weights, str]:
-        """Return an agent's weights, and the name of the strategy that adapts them or else ""."""
+        """Return an agent's weights, and the name of the strategy that adapts them or else "".
+
+        In `selfish+imitation`, the first strategy gives the weights with which the second starts.
+        """
         count = len(self.agents)
         if isinstance(given, str) and names_code(given):
             raise UserError(f"{quoted(given)} is code, which only --strategy or Python can load.")
+        if isinstance(given, str) and all(parts := split_start(given)):
+            name = known_strategy(parts[1], self.strategies)
+            weights, other = self.read_strategy(parts[0], agent)
+            if other or name not in self.adaptations:
+                raise UserError(
+                    f"{quoted(given)} must be fixed weights and then a strategy that changes them, "
+                    "as in selfish+reciprocity."
+                )
+            return weights, name
         if gives_weights(given):
             return parse_strategy(given, agent, count), ""
         name = known_strategy(given, self.strategies)
@@ -256,6 +284,15 @@ class Scenario:
 
     def default(self, name: str, learner: str | None = None) -> Value:
         """Return a setting's default: the learner's, or else the world's, or else the usual one."""
+        if (name, learner) not in self._defaults:
+            self._defaults[name, learner] = self._find_default(name, learner)
+        return self._defaults[name, learner]
+
+    @cached_property
+    def _defaults(self) -> dict[tuple[str, str | None], Value]:
+        return {}
+
+    def _find_default(self, name: str, learner: str | None) -> Value:
         setting, learners = self.catalog[name], self.learners_by_setting.get(name, [])
         if learner is not None and learners:
             # If this learner lacks the setting, use the first learner that has it.
@@ -280,7 +317,7 @@ class Scenario:
         name = known_strategy(self.learners[learner].code.default_strategy)
         return STRATEGIES[name].weights(agent, len(self.agents))
 
-    @property
+    @cached_property
     def starts(self) -> dict[int, WarmStart]:
         """Return the warm start of each agent that has one."""
         return {agent: plan.start for agent, plan in enumerate(self.agents) if plan.start}
@@ -291,6 +328,13 @@ class Scenario:
     def strategy_name(self, agent: int) -> str:
         named = self.agents[agent].adaptation
         return named or describe_strategy(self.weights(agent), agent, len(self.agents))
+
+    def strategy_text(self, agent: int) -> str:
+        """Return the strategy with which an agent starts, as `read_strategy` takes it."""
+        weights, name, count = self.weights(agent), self.agents[agent].adaptation, len(self.agents)
+        if name and starting_stance(self.strategies[name].code).weights(agent, count) == weights:
+            return name
+        return weights_text(weights, agent, count) + (f"+{name}" if name else "")
 
     def check_pairing(self, agent: int, name: str) -> None:
         """Raise if the learner called `name` cannot work in this world."""
@@ -325,19 +369,19 @@ class Scenario:
         return scenario
 
     def with_learners(self, names: str) -> "Scenario":
-        """Take one name for all agents, or one for each with commas between. It loads no code."""
-        scenario = self
-        for agent, name in enumerate(self.one_each(names.split(","))):
-            scenario = scenario.with_plan(agent, learner=self.find_learner(name).name)
-        return scenario
+        """Take names with commas between, as `one_each` reads them. This loads no code."""
+        each = self.one_each(names.split(","))
+        found = {name: self.find_learner(name).name for name in dict.fromkeys(each)}
+        plans = map(AgentPlan.with_learner, self.agents, map(found.__getitem__, each))
+        return replace(self, agents=tuple(plans))
 
     def with_strategies(self, given: str | list[Any]) -> "Scenario":
-        """Take one strategy for all agents or one for each, in a list or with commas between."""
-        each = self.one_each(given.split(",") if isinstance(given, str) else given)
-        scenario = self
-        for agent, strategy in enumerate(each):
-            scenario = scenario.with_strategy(agent, *self.read_strategy(strategy, agent))
-        return scenario
+        """Take strategies in a list or with commas between, as `one_each` reads them."""
+        each, plans = self.one_each(given.split(",") if isinstance(given, str) else given), []
+        for agent, plan in enumerate(self.agents):
+            weights, adaptation = self.read_strategy(each[agent], agent)
+            plans.append(replace(plan, strategy=weights, adaptation=adaptation))
+        return replace(self, agents=tuple(plans))
 
     def with_strategy(self, agent: int, weights: Weights, adaptation: str = "") -> "Scenario":
         return self.with_plan(agent, strategy=weights, adaptation=adaptation)
@@ -349,7 +393,7 @@ class Scenario:
 
     def without_starts(self, agents: Iterable[int] | None = None) -> "Scenario":
         """Remove warm starts. Agents keep a start's settings, apart from those that decay."""
-        scenario = self
+        plans = list(self.agents)
         for agent in range(len(self.agents)) if agents is None else agents:
             if start := self.agents[agent].start:
                 brought = {
@@ -360,8 +404,12 @@ class Scenario:
                     and not (self.catalog[name].scheduled and start.decays(name))
                 }
                 settings = {**brought, **self.agents[agent].settings}
-                scenario = scenario.with_plan(agent, start=None, settings=settings)
-        return scenario
+                plans[agent] = replace(plans[agent], start=None, settings=settings)
+        return (
+            self
+            if all(map(operator.is_, plans, self.agents))
+            else replace(self, agents=tuple(plans))
+        )
 
     def with_setting(self, name: str, given: object) -> "Scenario":
         """Change a setting for everyone or, as in `b.alpha`, for one agent."""
@@ -394,15 +442,8 @@ class Scenario:
         return (self.agent_index(letter) if dot else None), rest
 
     def one_each(self, parts: list[Any]) -> list[Any]:
-        """Return an item for each agent, given one for all agents or one for each."""
-        count = len(self.agents)
-        if len(parts) not in (1, count):
-            kind = "names" if isinstance(parts[0], str) else "rows"
-            raise UserError(
-                f"{len(parts)} {kind} do not fit {counted(count, 'agent')}. "
-                "Give one for all, or one for each."
-            )
-        return parts * count if len(parts) == 1 else parts
+        """Return an item for each agent, given one for all, one for each, or a mix by counts."""
+        return one_each(parts, len(self.agents))
 
     def _loaded(self, kind: str) -> dict[str, AnyPlugin]:
         return {each.name: each for each in self.loaded if each.kind == kind}

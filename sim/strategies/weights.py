@@ -48,6 +48,7 @@ STRATEGIES = {
 }
 OTHER_WEIGHTS = "other weights"  # the name of a crowd's group that has none of those stances
 _AS_TEXT = re.compile(r":|^[-+.\d][-+.\de/ ]*$")  # own:others, or rows such as "1 0.5/0 1"
+_START = re.compile(r"(.+?)\+(?![\d.]+(?:$|[\d:+ e]))(.+)")  # A plus may also be a number's.
 WEIGHT = Setting("a weight", "", 0.0, -1, 1)
 
 
@@ -57,6 +58,12 @@ def known_strategy(given: object, names: Collection[str] = STRATEGIES) -> str:
     if typed not in map(str.casefold, names):  # A user's own class may be called Selfish.
         given = next((name for name, word in EVERYDAY_NAMES.items() if word == typed), given)
     return known_name("strategy", given, names)
+
+
+def split_start(given: str) -> tuple[str, str]:
+    """Split `WEIGHTS+STRATEGY`. The first part is "" if the text is not of that form."""
+    found = _START.fullmatch(given)
+    return (found[1], found[2]) if found else ("", given)
 
 
 def is_row(given: Any) -> bool:
@@ -120,6 +127,16 @@ def matrix_text(given: object, agent_count: int) -> str:
     rows = (parse_strategy(given, agent, agent_count) for agent in range(agent_count))
     texts = [" ".join(repr(weight).removesuffix(".0") for weight in row) for row in rows]
     return texts[0] if len(set(texts)) == 1 else "/".join(texts)
+
+
+def weights_text(weights: Weights, agent: int, agent_count: int) -> str:
+    """Return one agent's weights as text, which `parse_strategy` reads back exactly."""
+    own = own_party(agent, agent_count)
+    others = weights[own - 1] if len(weights) > 1 else 0.0
+    texts = [repr(float(weight)).removesuffix(".0") for weight in weights]
+    if (stance := Stance(weights[own], others)).weights(agent, agent_count) != weights:
+        return " ".join(texts)
+    return str(stance) if stance in STRATEGIES.values() else f"{texts[own]}:{texts[own - 1]}"
 
 
 def stance_of(weights: Sequence[float], agent: int, agent_count: int) -> Stance:

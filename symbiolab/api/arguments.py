@@ -11,6 +11,7 @@ from typing import Any, TypeAlias, cast
 import numpy as np
 from numpy.typing import NDArray
 
+from sim.engine.layout import AGENT_LETTERS
 from sim.history.timeline import Timeline
 from sim.learners.contract.base import Learner
 from sim.plugins.loading import load_listed, plugin_from_class
@@ -31,7 +32,7 @@ from sim.scenarios.scenario import Scenario, split_source
 from sim.storage.pretrained import pretrained_run
 from sim.storage.saved_runs import open_run
 from sim.strategies.base import Strategy
-from sim.strategies.weights import is_row
+from sim.strategies.weights import Stance, is_row
 from sim.support.errors import LearnerError, UserError, known_name, quoted, within
 from sim.support.files import RUN_SUFFIX
 from sim.worlds.contract.building import AnyWorld
@@ -40,9 +41,10 @@ Agent: TypeAlias = str | int  # its letter, or its number from 0
 WorldLike: TypeAlias = str | type[AnyWorld]
 ScenarioLike: TypeAlias = WorldLike | Path | Mapping[str, object] | Scenario
 LearnerLike: TypeAlias = str | type[Learner]
-Learners: TypeAlias = LearnerLike | Sequence[LearnerLike]
+Counts: TypeAlias = Mapping[Any, int | None]  # how many agents have each; None stands for the rest
+Learners: TypeAlias = LearnerLike | Sequence[LearnerLike] | Counts
 StrategyLike: TypeAlias = str | Mapping[str, float] | Sequence[float] | type[Strategy]
-Strategies: TypeAlias = StrategyLike | Sequence[StrategyLike] | NDArray[Any]
+Strategies: TypeAlias = StrategyLike | Sequence[StrategyLike] | NDArray[Any] | Counts
 # Messages name the command line's options. These are the names that Python callers know them by.
 # Any other option just loses its dashes, so --max-hours becomes max_hours.
 _ARGUMENTS = {
@@ -106,6 +108,7 @@ def random_map(world: WorldLike, seed: int = 0, **counts: int) -> Scenario:
     """Return a world's usual scenario on a random map, as the command `random-map` makes it.
 
     `counts` may give `rows`, `columns`, `agents`, `walls` and the world's things, such as `trash`.
+    `population` is the same as `agents`.
     """
     names, loaded = listed("world", world)
     if len(names) != 1:
@@ -151,13 +154,23 @@ def set_up(
     elif start_from is not None:
         scenario = with_starts(scenario, [(None, start_from)])
     if learner is not None:
-        scenario = scenario.with_learners(",".join(names))
+        scenario = with_learners(scenario, ",".join(names), has_starts=start_from is not None)
     if strategy is not None:
         scenario = with_strategies(scenario, strategies)
     scenario = scenario.with_assignments(settings or {})
     for notice in check_starts(scenario):
         NOTICES.warning("%s", notice)
     return scenario
+
+
+def with_learners(scenario: Scenario, names: str, *, has_starts: bool) -> Scenario:
+    """Give the agents their learners. `has_starts` says that the user also asked for starts."""
+    changed = scenario.with_learners(names)
+    if has_starts and scenario.starts and not changed.starts:
+        # These learners drop every pretrained network. Keep one, for `check_starts` to refuse.
+        agent, start = next(iter(scenario.starts.items()))
+        return changed.with_plan(agent, start=start)
+    return changed
 
 
 def with_starts(scenario: Scenario, starts: Iterable[tuple[Agent | None, Start]]) -> Scenario:
@@ -266,6 +279,12 @@ def listed(kind: str, given: object) -> tuple[list[Any], list[AnyPlugin]]:
         return [], []
     items: list[Any] = []
     loaded: list[AnyPlugin] = []
+    if _is_mix(kind, given):
+        for each, count in cast(Counts, given).items():
+            names, code = listed(kind, each)
+            items += [f"{name}={count}" if count is not None else name for name in names]
+            loaded += code
+        return items, loaded
     several = one_or_several(given.tolist() if isinstance(given, np.ndarray) else given)
     for each in [several] if is_row(several) else several:
         refuse_pretrained(kind, each)
@@ -278,6 +297,16 @@ def listed(kind: str, given: object) -> tuple[list[Any], list[AnyPlugin]]:
             loaded.append(plugin_from_class(kind, each))
             items.append(loaded[-1].name)
     return items, loaded
+
+
+def _is_mix(kind: str, given: object) -> bool:
+    """Say whether something is a dict of counts, and not one of weights."""
+    if kind == "world" or not (isinstance(given, Mapping) and given):
+        return False
+    weights = (*Stance._fields, *AGENT_LETTERS)
+    has_weight = any(str(key).strip().casefold() in weights for key in given)
+    has_fraction = any(isinstance(each, float) and -1 <= each <= 1 for each in given.values())
+    return kind == "learner" or not (has_weight or has_fraction)
 
 
 def code_in(**by_kind: object) -> list[AnyPlugin]:

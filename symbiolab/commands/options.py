@@ -27,10 +27,10 @@ from sim.support.errors import UserError, within
 from sim.support.files import RUN_SUFFIX
 from sim.support.settings import SEED
 from sim.worlds.contract.population import POPULATION
-from symbiolab.api.arguments import with_starts
+from symbiolab.api.arguments import with_learners, with_starts
 from symbiolab.terminal import warn
 
-_EACH = "One for all agents, or one for each, with commas between."
+_EACH = "One for all agents; or, with commas between, one for each or a mix as NAME=COUNT."
 LAST_STEP = 10**15
 
 
@@ -143,7 +143,7 @@ def scenario_and_inputs(source: str, given: SetUp) -> tuple[Scenario, list[Facto
         scenario = with_starts(scenario, map(_split_start, starts or ()))
     if learner is not None:
         with within("--learner"):
-            scenario = scenario.with_learners(learner)
+            scenario = with_learners(scenario, learner, has_starts=bool(starts))
     if strategy is not None:
         with within("--strategy"):
             scenario = scenario.with_strategies(strategy)

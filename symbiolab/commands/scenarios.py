@@ -35,6 +35,7 @@ def random_map(
     rows: int | None = _count("rows"),
     columns: int | None = _count("columns"),
     agents: int | None = _count("agents"),
+    population: int | None = option("N", "The same as --agents. A crowd gets a larger map."),
     walls: int | None = _count("walls"),
     trash: int | None = _count("trash"),
     chargers: int | None = _count("chargers"),
@@ -44,7 +45,7 @@ def random_map(
 ) -> None:
     """Make a scenario on a random map, on which every agent can reach everything."""
     counts = {"rows": rows, "columns": columns, "agents": agents, "walls": walls, "trash": trash}
-    counts |= {"chargers": chargers, "spare_goals": spare_goals}
+    counts |= {"chargers": chargers, "spare_goals": spare_goals, "population": population}
     given: dict[str, Value] = {name: count for name, count in counts.items() if count is not None}
     for name, _, count in (each.partition("=") for each in things or ()):
         if name in given:

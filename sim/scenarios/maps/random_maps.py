@@ -1,11 +1,12 @@
 """Makes random maps from a seed, on which every agent can reach everything."""
 
+import math
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from random import Random
 from typing import TypeVar
 
-from sim.engine.layout import AGENT_LETTERS, MAX_PARTIES
+from sim.engine.layout import AGENT_LETTERS, MAX_AGENTS, MAX_PARTIES, is_crowd
 from sim.plugins.built_in import WORLDS
 from sim.plugins.plugin import WorldPlugin
 from sim.scenarios.reading import read_map, read_scenario
@@ -14,11 +15,13 @@ from sim.support.errors import UserError, known_name, within
 from sim.support.settings import SEED, Setting, Value
 from sim.worlds.contract.declarations import Thing
 from sim.worlds.contract.maps import FLOOR, MAX_SIDE, WALL, Map, Position
+from sim.worlds.contract.population import POPULATION
 
 Item = TypeVar("Item")
 
 _MOST_CELLS = MAX_SIDE**2
 _ATTEMPTS = 20
+_SPARE = "spare_"
 
 
 def map_options(world: WorldPlugin, like: Map | None = None) -> dict[str, Setting]:
@@ -28,7 +31,7 @@ def map_options(world: WorldPlugin, like: Map | None = None) -> dict[str, Settin
     found = [
         Setting("rows", "the map's height", usual.height, 1, MAX_SIDE),
         Setting("columns", "the map's width", usual.width, 1, MAX_SIDE),
-        Setting("agents", "how many agents", agents, 1, MAX_PARTIES),
+        Setting("agents", "how many agents", agents, 1, MAX_AGENTS),
         Setting("walls", "how many walls", len(usual.find(WALL)), 0, _MOST_CELLS),
     ]
     for thing in world.code.legend:
@@ -48,18 +51,38 @@ def random_scenario(world: str | WorldPlugin, seed: int = 0, /, **chosen: Value)
     seed, parts = int(SEED.parse(seed)), map_options(plugin)
     counts = {name: int(each.default_in(plugin.name)) for name, each in parts.items()}
     others = {name: part for each in WORLDS.values() for name, part in map_options(each).items()}
+    known, asked = others | parts | {POPULATION.name: POPULATION}, dict[str, int]()
     for given, value in chosen.items():
-        name = known_name("part of a map", given, others | parts)
-        count = int((others | parts)[name].parse(value))
+        name = known_name("part of a map", given, known)
+        count = int(known[name].parse(value))
+        if (name := "agents" if name == POPULATION.name else name) in asked:
+            raise UserError(f"the number of {name} is given twice. Keep only one.")
         if count and name not in parts:
             raise UserError(f"the {plugin.name} world has no {name}. Leave it out.")
-        counts[name] = count
+        asked[name] = count
+    agents = asked.get("agents", counts["agents"])
+    counts = (_scaled(counts, asked) if is_crowd(agents) else counts) | asked
     recipe = ", ".join(f"{name} {count}" for name, count in counts.items() if count)
     with within("random map"):
-        layout = _draw_map(Random(seed), plugin, counts)
+        layout = _draw_map(Random(seed), plugin, counts | {"agents": min(agents, MAX_PARTIES)})
     document = {"world": plugin.name, "map": str(layout), "description": f"A random map: {recipe}."}
     loaded = [] if plugin.built_in else [plugin]
-    return read_scenario(document, f"random-{plugin.name}-{seed}", loaded)
+    name = f"random-{plugin.name}-{seed}"
+    return read_scenario({**document, "population": agents}, name, loaded)
+
+
+def _scaled(usual: dict[str, int], asked: dict[str, int]) -> dict[str, int]:
+    """Return a crowd's counts: as much room for each agent as usual, and as thickly strewn."""
+    if spare := [name for name in asked if name.startswith(_SPARE) and asked[name]]:
+        raise UserError(f"a crowd has no {spare[0]}, but one for each agent. Leave it out.")
+    stretch = math.sqrt(asked["agents"] / usual["agents"])
+    sides = {
+        side: asked.get(side, min(round(usual[side] * stretch), MAX_SIDE))
+        for side in ("rows", "columns")
+    }
+    growth = math.prod(sides[side] / usual[side] for side in sides)
+    counts = {name: 0 if name.startswith(_SPARE) else count for name, count in usual.items()}
+    return {name: round(count * growth) for name, count in counts.items()} | sides
 
 
 def on_random_map(scenario: Scenario, seed: int) -> Scenario:
@@ -76,7 +99,7 @@ def on_random_map(scenario: Scenario, seed: int) -> Scenario:
 
 def _option_name(thing: Thing) -> str:
     name = thing.many.replace(" ", "_")
-    return f"spare_{name}" if len(thing.characters) > 1 else name
+    return _SPARE + name if len(thing.characters) > 1 else name
 
 
 def _draw_map(random: Random, world: WorldPlugin, counts: dict[str, int]) -> Map:
