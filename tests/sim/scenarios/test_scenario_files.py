@@ -88,7 +88,7 @@ MISTAKES = [
     (CLEAN.replace("learner", "lerner"), "[agents.b]: unknown key 'lerner'. Did you mean"),
     (CLEAN.replace("symbiotic", "symbiotik"), "Did you mean 'symbiotic'?"),
     (CLEAN.replace("predation", "predator"), "strategy: unknown strategy 'predator'. Did you"),
-    (CLEAN.replace("agents.b", "agents.c"), "unknown agent 'c'. Choose from a, b."),
+    (CLEAN.replace("agents.b", "agents.c"), "unknown agent 'c'. Choose from all, a, b."),
     (CLEAN.replace("0.2", "1.5"), "alpha must be a number from 0 to 1, not 1.5."),
     (CLEAN.replace("0.2", "nan"), "not nan."),
     (CLEAN.replace("0.2", "true"), "not True."),
