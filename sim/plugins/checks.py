@@ -20,7 +20,7 @@ from sim.plugins.built_in import LATER_CLASSES, LEARNERS, STRATEGY_PLUGINS, WORL
 from sim.plugins.plugin import NOTICES
 from sim.records.fields import ArrayField, Field, FloatField, IntField
 from sim.records.record import Sealed, fields_of
-from sim.strategies.base import Strategy
+from sim.strategies.base import Strategy, adapts, strategy_settings
 from sim.strategies.weights import WEIGHT, known_strategy
 from sim.support.errors import UserError, known_name, quoted
 from sim.support.settings import LEARNING_SETTINGS, RUN_SETTINGS, Setting
@@ -73,8 +73,18 @@ def check_class(code: type[Sealed]) -> None:
     elif issubclass(code, Learner):
         _check_learner(code)
     elif issubclass(code, Strategy):
-        for weight in code.own_weight, code.others_weight:
-            WEIGHT.parse(weight)
+        _check_strategy(code)
+
+
+def _check_strategy(code: type[Strategy]) -> None:
+    for weight in code.own_weight, code.others_weight:
+        WEIGHT.parse(weight)
+    if strategy_settings(code):
+        _check_settings(code)
+        if not adapts(code):
+            raise UserError("only adapt can read a strategy's settings. Add it, or remove them.")
+        if any(each.scheduled for each in code.settings):
+            raise UserError("a strategy's settings cannot be scheduled. Use step.episodes.")
 
 
 def _notice_unused(code: type[Sealed], base: type[Sealed]) -> None:

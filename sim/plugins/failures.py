@@ -1,5 +1,6 @@
 """Turns an exception from users' code into an error that names the file and the line."""
 
+import re
 import sys
 import threading
 import traceback
@@ -10,11 +11,14 @@ from typing import TypeVar
 
 from sim.compiling.reflection import is_installed, is_users
 from sim.compiling.watchdog import StuckError, Watched
+from sim.engine.layout import MAX_AGENTS, MAX_PARTIES
 from sim.plugins.built_in import LEARNERS, WORLDS
 from sim.records.fields import RULES_RUNNING
 from sim.support.errors import LearnerError, UserError
 
 Result = TypeVar("Result")
+
+_TOO_SHORT = re.compile(f"with size {MAX_PARTIES}$")  # the end of NumPy's message
 
 
 class _PrintingAside:
@@ -58,7 +62,9 @@ def is_mistake(error: BaseException) -> bool:
     return isinstance(error, UserError) and not isinstance(error.__cause__, StuckError)
 
 
-def located(name: str, error: BaseException, place: tuple[str, int] | None = None) -> BaseException:
+def located(
+    name: str, error: BaseException, place: tuple[str, int] | None = None, *, in_crowd: bool = False
+) -> BaseException:
     """Return the error to raise for an exception from the class `name`.
 
     For compiled code, `place` gives the file and line. Ctrl+C stays a KeyboardInterrupt, with a
@@ -81,6 +87,11 @@ def located(name: str, error: BaseException, place: tuple[str, int] | None = Non
         return error
     del report.stack[: report.stack.index(theirs[0]) if theirs else -1]
     cause = str(error) if isinstance(error, UserError) else f"{type(error).__name__}: {error}"
+    if in_crowd and isinstance(error, IndexError) and _TOO_SHORT.search(str(error)):
+        cause += (
+            f". The likely cause is the crowd, which has over {MAX_PARTIES} agents. "
+            f"Make room for {MAX_AGENTS}, or keep one entry for each party."
+        )
     cause = f"{where}: {cause}" if where else cause
     failure = LearnerError(f"{name} failed: {cause}", "".join(report.format()))
     failure.__cause__ = error

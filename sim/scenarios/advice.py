@@ -33,7 +33,9 @@ def idle_notices(names: Iterable[str], scenarios: Sequence[Scenario]) -> list[st
         if not any(_is_used(name, scenario) for scenario in scenarios):
             plans = (each.agents[agent] for each in scenarios for agent in _agents_of(name, each))
             learners = " or ".join(dict.fromkeys(plan.learner for plan in plans))
-            notices.append(f"Nothing in play uses {name}: with {learners}, it has no effect here.")
+            owners = scenarios[0].strategies_by_setting.get(name.rpartition(".")[2])
+            cause = f"without {' or '.join(owners)}" if owners else f"with {learners}"
+            notices.append(f"Nothing in play uses {name}: {cause}, it has no effect here.")
     return notices
 
 
@@ -52,10 +54,12 @@ def _is_used(given: str, scenario: Scenario) -> bool:
         return True
     for agent in _agents_of(given, scenario):
         learner = scenario.agents[agent].learner
+        if scenario.agents[agent].adaptation in scenario.strategies_by_setting.get(name, ()):
+            return True
         code = scenario.learners[learner].code
         with running_code_of(learner):
             idle = code.idle_settings(partial(scenario.value, agent=agent))
-        declared = learner in scenario.learners_by_setting[name]
+        declared = learner in scenario.learners_by_setting.get(name, ())
         if declared and name not in idle and (name != _READ_BY_SOME or _mentions(code, name)):
             return True
     return False

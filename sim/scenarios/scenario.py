@@ -1,7 +1,7 @@
 """A scenario: a world, a map, settings, and how each agent learns."""
 
 import operator
-from collections.abc import Callable, Iterable, Mapping
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from dataclasses import dataclass, field, fields, replace
 from functools import cached_property
 from pathlib import Path
@@ -12,12 +12,13 @@ from sim.engine.tables import Rows
 from sim.learners.contract.base import VIEW
 from sim.learners.contract.building import learner_settings
 from sim.plugins.built_in import LEARNERS, STRATEGY_PLUGINS, WORLDS
+from sim.plugins.crowds import check_for_crowd
 from sim.plugins.failures import running_code_of
 from sim.plugins.loading import names_code
 from sim.plugins.mixes import one_each
 from sim.plugins.plugin import AnyPlugin, LearnerPlugin, StrategyPlugin, WorldPlugin
 from sim.scenarios.agent_tables import agent_tables
-from sim.strategies.base import adapts
+from sim.strategies.base import adapts, strategy_settings
 from sim.strategies.weights import (
     OTHER_WEIGHTS,
     STRATEGIES,
@@ -189,7 +190,16 @@ class Scenario:
 
     @cached_property
     def strategies(self) -> Mapping[str, StrategyPlugin]:
-        return STRATEGY_PLUGINS | self._loaded("strategy")
+        """Return the built-in strategies and then the user's, by name."""
+        # A user's world or learner may be older than a built-in strategy's setting of its name.
+        others = (each.code for each in self.loaded if each.kind != "strategy")
+        taken = {setting.name.casefold() for code in others for setting in code.settings}
+        ours = {
+            name: plugin
+            for name, plugin in STRATEGY_PLUGINS.items()
+            if taken.isdisjoint(each.name for each in plugin.code.settings)
+        }
+        return ours | self._loaded("strategy")
 
     @cached_property
     def adaptations(self) -> Mapping[str, StrategyPlugin]:
@@ -202,18 +212,35 @@ class Scenario:
 
     @cached_property
     def catalog(self) -> Mapping[str, Setting]:
-        """Return every setting of the world and of all available learners, by name."""
-        learners = (learner_settings(learner.code) for learner in self.learners.values())
-        return {each.name: each for own in learners for each in own} | dict(self.world_settings)
+        """Return every setting of the world and of all available learners and strategies."""
+        return {each.name: each for _, each in self._agent_settings()} | dict(self.world_settings)
+
+    def settings_of(self, learner: str, adaptation: str = "") -> tuple[Setting, ...]:
+        """Return the settings of an agent that has this learner and this adapting strategy."""
+        own = strategy_settings(self.strategies[adaptation].code) if adaptation else ()
+        return (*learner_settings(self.learners[learner].code), *own)
+
+    def _agent_settings(self) -> Iterator[tuple[AnyPlugin, Setting]]:
+        for learner in self.learners.values():
+            yield from ((learner, each) for each in learner_settings(learner.code))
+        for strategy in self.adaptations.values():
+            yield from ((strategy, each) for each in strategy_settings(strategy.code))
 
     @cached_property
     def learners_by_setting(self) -> dict[str, list[str]]:
         """Return the names of the learners that have each setting."""
-        learners: dict[str, list[str]] = {}
-        for name, learner in self.learners.items():
-            for setting in learner_settings(learner.code):
-                learners.setdefault(setting.name, []).append(name)
-        return learners
+        return self._by_setting("learner")
+
+    @cached_property
+    def strategies_by_setting(self) -> dict[str, list[str]]:
+        return self._by_setting("strategy")
+
+    def _by_setting(self, kind: str) -> dict[str, list[str]]:
+        names: dict[str, list[str]] = {}
+        for plugin, setting in self._agent_settings():
+            if plugin.kind == kind:
+                names.setdefault(setting.name, []).append(plugin.name)
+        return names
 
     @property
     def episodes(self) -> int:
@@ -337,8 +364,11 @@ class Scenario:
         return weights_text(weights, agent, count) + (f"+{name}" if name else "")
 
     def check_pairing(self, agent: int, name: str) -> None:
-        """Raise if the learner called `name` cannot work in this world."""
+        """Raise if the learner called `name`, or the agent's strategy, cannot work here."""
         code, world = self.learners[name].code, self.world
+        self.check_adaptation(self.agents[agent].adaptation)
+        if self.is_crowd:
+            check_for_crowd(self.learners[name])
         for sense in code.required_senses:
             if sense not in world.plan.sensing.names:
                 raise UserError(
@@ -352,6 +382,13 @@ class Scenario:
                 f"{name} keeps a table for each task or goal, and the {self.world_name} world "
                 "declares none. Use another learner."
             )
+
+    def check_adaptation(self, name: str) -> None:
+        """Raise unless `name` is empty, or an adapting strategy that can work here."""
+        if name and name not in self.adaptations:
+            raise UserError(f"this run has no strategy {name}.")
+        if name and self.is_crowd:
+            check_for_crowd(self.adaptations[name])
 
     # Changed copies
 
@@ -451,14 +488,15 @@ class Scenario:
     def _check_settings(self) -> None:
         """Raise if two classes declare different settings with the same name."""
         seen = {name.casefold(): each for name, each in self.world_settings.items()}
-        for name, learner in self.learners.items():
-            for setting in learner_settings(learner.code):
-                other = seen.setdefault(setting.name.casefold(), setting)
-                if other != setting or other.name in self.world_settings:
-                    raise UserError(
-                        f"{name} and the world or another learner declare {setting.name} "
-                        "differently. Rename one."
-                    )
+        for plugin, setting in self._agent_settings():
+            other = seen.setdefault(setting.name.casefold(), setting)
+            if other != setting or other.name in self.world_settings:
+                raise UserError(
+                    f"{plugin.name} and the world or another {plugin.kind} declare {setting.name} "
+                    "differently. Rename one."
+                )
+            if plugin.kind == "strategy" and setting.name in self.learners_by_setting:
+                raise UserError(f"{plugin.name} and a learner declare {setting.name}. Rename one.")
 
 
 def _split(assignment: str) -> tuple[str, str]:

@@ -9,7 +9,7 @@ from typing import Any, ClassVar, TypeVar
 
 from sim.compiling import primitives
 from sim.compiling.primitives import Names, index_of, numbered, refuse, setting_of, whole
-from sim.engine import layout, senses, streams
+from sim.engine import grid, layout, senses, streams
 from sim.engine.layout import NONE, OTHERS, Agent, LearnerState, Turn, WorldState
 from sim.learners.equations import mixed_reward
 from sim.records.fields import Span, link
@@ -103,8 +103,10 @@ class AgentContext(Record):
 
     def sense_of(self, agent: int, name: str, index: int = 0) -> int:
         """Return what `sense` gives any agent. Only centralised training should need this."""
-        other = self._world.agents[checked_index("agent", agent, self._world.agent_count)]
-        return self._read_sense(other.words, name, index)
+        return self._read_sense(self._world.agents[self._checked(agent)].words, name, index)
+
+    def _checked(self, agent: int) -> int:
+        return checked_index("agent", agent, self._world.agent_count)
 
     def _read_sense(self, words: Span[int], name: str, index: int) -> int:
         found, plan = primitives.declared_index("sense", name, self._SENSES), self._world.sense_plan
@@ -116,6 +118,8 @@ class AgentContext(Record):
 
 class Payoffs(AgentContext):
     """The actions and rewards of a step. A strategy's `adapt` is given this object."""
+
+    _FOR_STRATEGY: ClassVar[bool] = False
 
     @property
     def rewards(self) -> list[float]:
@@ -142,6 +146,23 @@ class Payoffs(AgentContext):
         if not self._world.is_crowd:
             return self._world.agents[party].earned[own.index]
         return own.score - own.earned[layout.ITSELF] if party == OTHERS else own.earned[party]
+
+    def reward_so_far(self, agent: int) -> float:
+        """Return all that any agent has been paid in this episode, unmixed."""
+        return self._world.agents[self._checked(agent)].score
+
+    def distance_to(self, agent: int) -> int:
+        """Return how many rows plus columns away an agent now stands, ignoring walls."""
+        here, there = self._agent.cell, self._world.agents[self._checked(agent)].cell
+        rows = abs(grid.row_of(here) - grid.row_of(there))
+        return rows + abs(grid.column_of(here) - grid.column_of(there))
+
+    def weights_of(self, agent: int) -> tuple[float, float]:
+        """Return an agent's weight on itself and its mean on the others, as it played this step."""
+        if not self._FOR_STRATEGY:
+            refuse("only a strategy can ask for weights_of.")
+        turn = self._turns[self._checked(agent)]
+        return turn.own_weight, turn.others_weight
 
     @property
     def actions(self) -> list[int]:

@@ -1,24 +1,29 @@
 """Edits of a run's set-up: its learners, strategies, settings, seed and map."""
 
+from collections.abc import Collection
 from dataclasses import dataclass, field, replace
 from functools import partial
 from itertools import chain
 from typing import Literal
 
-from sim.compiling.primitives import setting_of, write_setting
+import numpy as np
+
+from sim.compiling.primitives import SETTING_PREFIX, setting_of, write_setting
 from sim.engine import grid
-from sim.engine.layout import NONE
+from sim.engine.layout import MAX_PARTIES, NONE
 from sim.engine.tables import without_tables
 from sim.learners.contract.building import learner_settings
 from sim.plugins.plugin import LearnerPlugin
 from sim.records.fields import Role
+from sim.records.record import fields_of
 from sim.running.edits.base import Agents, BaseEdit
 from sim.running.learner_arrays import arrays_keys, check_arrays, shares
 from sim.running.simulation import Simulation
-from sim.running.state import adaptation_number, initial_state, reset_fields, set_weights
+from sim.running.state import adaptation_number, initial_state, reset_fields
 from sim.running.transfer import carried_over, with_map
 from sim.scenarios.reading import read_map
 from sim.scenarios.scenario import Scenario
+from sim.strategies.base import strategy_settings
 from sim.strategies.weights import EVERYDAY_NAMES, WEIGHT, Stance, Weights, describe_strategy
 from sim.support.errors import UserError
 from sim.support.settings import SEED, Value
@@ -69,25 +74,35 @@ class SetStrategy(BaseEdit):
     def to(cls, stance: Stance, agents: Agents, agent_count: int) -> "SetStrategy":
         return cls(agents, tuple(stance.weights(agent, agent_count) for agent in agents))
 
+    @classmethod
+    def keeping_weights(cls, simulation: Simulation, name: str, agents: Agents) -> "SetStrategy":
+        """Make the edit by which a strategy adapts the weights that the agents now have."""
+        return cls(agents, tuple(map(simulation.weights, agents)), name)
+
     def check(self, simulation: Simulation) -> None:
-        if [len(each) for each in self.weights] != [simulation.world.party_count] * len(
-            self.agents
-        ):
+        lengths = [simulation.world.party_count] * len(self.agents)
+        if list(map(len, self.weights)) != lengths:
             raise UserError("a strategy needs one weight for each agent, or in a crowd two.")
-        for weights in self.weights:
-            for weight in weights:
-                WEIGHT.parse(weight)
-        if self.adaptation and self.adaptation not in simulation.scenario.adaptations:
-            raise UserError(f"this run has no strategy {self.adaptation}.")
+        for weight in set(chain.from_iterable(self.weights)):
+            WEIGHT.parse(weight)
+        simulation.scenario.check_adaptation(self.adaptation)
 
     def apply(self, simulation: Simulation) -> None:
-        for agent, weights in zip(self.agents, self.weights, strict=True):
-            learner_state = simulation.learner_state(agent)
-            set_weights(learner_state, weights)
-            learner_state.strategy = adaptation_number(simulation.scenario, self.adaptation)
-            if self.adaptation:  # The strategy starts with nothing in its memory.
-                for role in Role.STATE, Role.TRACE:
-                    reset_fields(simulation.state.strategies(self.adaptation)[agent], role)
+        state, agents = simulation.state, np.array(self.agents, int)
+        weights = np.zeros((len(agents), MAX_PARTIES))
+        weights[:, : simulation.world.party_count] = self.weights or 0
+        for number, name in enumerate(simulation.learners):
+            records, users = state.learner_states(name), state.turns["learner"][agents] == number
+            records["weights"][agents[users]] = weights[users]
+            records["strategy"][agents[users]] = adaptation_number(state.scenario, self.adaptation)
+        if self.adaptation:  # The strategy starts with nothing in its memory.
+            memories = state.strategies(self.adaptation)
+            settings = [SETTING_PREFIX + each.name for each in strategy_settings(memories.kind)]
+            for name, each in fields_of(memories.kind).items():
+                if each.role in (Role.STATE, Role.TRACE) and name not in settings:
+                    memories[name][agents] = each.start
+            memories["_first_weights"][agents] = weights
+            memories["_first_count"][agents] = len(simulation.agents)
 
     def describe(self, simulation: Simulation) -> str:
         describe = partial(describe_strategy, agent_count=len(simulation.agents))
@@ -97,7 +112,7 @@ class SetStrategy(BaseEdit):
 
 @dataclass(frozen=True)
 class ChangeSetting(BaseEdit):
-    """Change a setting of the world, or of the learner that each of `agents` is using."""
+    """Change a setting of the world, or of the learner or the strategy of each of `agents`."""
 
     name: str
     value: Value
@@ -133,14 +148,13 @@ class Forget(BaseEdit):
     def apply(self, simulation: Simulation) -> None:
         first_tables = [simulation.learner_state(agent).first_table for agent in self.agents]
         simulation.state.tables = without_tables(simulation.state.tables, first_tables)
-        for agent in self.agents:
-            learner = simulation.learner(agent)
+        everyone, scenario = range(len(simulation.agents)), simulation.scenario
+        for learner in dict.fromkeys(map(simulation.learner, self.agents)):
+            agents = {agent for agent in self.agents if simulation.learner(agent) == learner}
             # If agents share the tables or the arrays, they have all lost them.
-            everyone, scenario = range(len(simulation.agents)), simulation.scenario
-            sharers = [each for each in everyone if shares(scenario, each, learner.name)]
-            sharers = sharers if agent in sharers else [agent]
-            for each in everyone if learner.code.shared_tables else sharers:
-                _start_over(simulation, each, learner)
+            sharers = {each for each in everyone if shares(scenario, each, learner.name)}
+            agents |= sharers if agents & sharers else set()
+            _start_over(simulation, everyone if learner.code.shared_tables else agents, learner)
 
 
 @dataclass(frozen=True)
@@ -186,6 +200,10 @@ class ChangeMap(BaseEdit):
         moved = Simulation(self.changed(simulation.scenario))
         for agent in range(len(moved.agents)):
             moved.scenario.check_pairing(agent, _learner_for(simulation, agent))
+        # A learner that is not in use keeps its strategy, for when it is swapped back in.
+        for learner in simulation.learners:
+            for number in set(simulation.state.learner_states(learner)["strategy"]) - {NONE}:
+                moved.scenario.check_adaptation(list(simulation.scenario.adaptations)[number])
 
     def apply(self, simulation: Simulation) -> None:
         moved = carried_over(simulation, self.changed(simulation.scenario))
@@ -267,20 +285,21 @@ def setting_edit(
     return ChangeSetting(agents, name, value)
 
 
-def _start_over(simulation: Simulation, agent: int, learner: LearnerPlugin) -> None:
-    """Reset everything that an agent's learner has learned, apart from its tables."""
-    if simulation.scenario.agents[agent].start_for(learner.name):
-        simulation.scenario = simulation.scenario.without_starts([agent])
-        simulation.state.scenario = simulation.scenario  # Its arrays start again from this.
-    learner_state = simulation.state.learner_states(learner.name)[agent]
-    learner_state.episodes, learner_state.last_step, learner_state.aim = 0, 0, NONE
-    reset_fields(simulation.state.memories(learner.name)[agent], Role.STATE)
-    for key in arrays_keys(simulation.scenario, learner.name, agent):
-        simulation.state.arrays.pop(key, None)
-    for setting in learner_settings(learner.code):
-        if setting.scheduled:
-            first_value = simulation.scenario.value(setting.name, agent, learner.name)
-            write_setting(learner_state, setting.name, first_value)
+def _start_over(simulation: Simulation, agents: Collection[int], learner: LearnerPlugin) -> None:
+    """Reset everything that these agents' learner has learned, apart from its tables."""
+    plans, state = simulation.scenario.agents, simulation.state
+    started = (agent for agent in agents if plans[agent].start_for(learner.name))
+    # Their arrays start again from the state's scenario.
+    scenario = simulation.scenario = state.scenario = simulation.scenario.without_starts(started)
+    scheduled = [each.name for each in learner_settings(learner.code) if each.scheduled]
+    for agent in agents:
+        learner_state = state.learner_states(learner.name)[agent]
+        learner_state.episodes, learner_state.last_step, learner_state.aim = 0, 0, NONE
+        reset_fields(state.memories(learner.name)[agent], Role.STATE)
+        for key in arrays_keys(scenario, learner.name, agent):
+            state.arrays.pop(key, None)
+        for name in scheduled:
+            write_setting(learner_state, name, scenario.value(name, agent, learner.name))
 
 
 def _learner_for(simulation: Simulation, agent: int) -> str:
