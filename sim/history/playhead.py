@@ -1,15 +1,24 @@
 """A playhead is a simulation that applies the edits of a log as it steps."""
 
 from dataclasses import dataclass, field
+from time import thread_time
 from typing import NamedTuple
 
+import numpy as np
+from numpy.typing import NDArray
+
 from sim.engine.journal import take_back
+from sim.engine.tables import Tables
 from sim.engine.watches import NO_WATCHES, Watches
 from sim.running.edits import Edit, apply_edit
 from sim.running.simulation import FOREVER, Simulation
 
 _REWIND_STEPS = 1500  # Replaying this many usual steps takes a few milliseconds.
 _FEWEST_REWIND_STEPS = 50
+# A crowd is slow to replay, so it leaves rewind points as it plays: after this many usual steps, or
+# sooner if its steps have taken this long. It keeps the latest that fit in these bytes, or two.
+_CROWD_REWIND_STEPS, _REWIND_SECONDS, MOST_REWIND_BYTES = 150_000, 0.03, 64 * 2**20
+_MOST_POINTS = 8
 
 
 class LogEntry(NamedTuple):
@@ -30,13 +39,29 @@ class _RewindPoint(NamedTuple):
     playhead: "Playhead"
     used_rows: int
     last_entry: LogEntry | None
+    journal: list[NDArray[np.int64]]  # the old rows, from this point until the next
+
+    @property
+    def size(self) -> int:
+        state = self.playhead.simulation.state
+        return state.data.nbytes + state.array_bytes + sum(each.nbytes for each in self.journal)
+
+    def leads_to(self, log: Log, step: int, episode: int) -> bool:
+        """Say whether this point lies before `step` and the end of `episode`, on a run of `log`."""
+        earlier = self.playhead
+        if earlier.applied > len(log) or earlier.next_edit_step(log) < earlier.step:
+            return False
+        # A new edit at the point's own step can have replaced the last edit that the point holds.
+        fits = self.last_entry is None or log[earlier.applied - 1] is self.last_entry
+        return fits and earlier.step <= step and earlier.simulation.episodes < episode
 
 
 @dataclass
 class Playhead:
     simulation: Simulation
     applied: int = 0  # how many of the log's entries have been applied
-    _rewind_point: _RewindPoint | None = field(default=None, repr=False)
+    _points: list[_RewindPoint] = field(default_factory=list, repr=False)  # oldest first
+    _seconds: float = field(default=0.0, repr=False)  # spent in `advance` since the latest point
 
     @property
     def step(self) -> int:
@@ -53,16 +78,17 @@ class Playhead:
         self, log: Log, steps: int, last_episode: int = FOREVER, watches: Watches = NO_WATCHES
     ) -> bool:
         """Step as Simulation.advance does. The state at a step includes the edits made there."""
-        target, watched = self.step + steps, False
+        target, watched, began = self.step + steps, False, thread_time()
         while True:
             while self.next_edit_step(log) <= self.step:
                 apply_edit(self.simulation, log[self.applied].edit)
                 self.applied += 1
-            self._drop_stale_rewind_point()
+            self._drop_stale_rewind_points()
             if watched or self.step >= target or self.simulation.episodes >= last_episode:
+                self._seconds += thread_time() - began
                 return watched
             stop = min(target, self.next_edit_step(log))
-            if self._rewind_point:  # so that the journal cannot grow long before the next check
+            if self._points:  # so that the journal cannot grow long before the next check
                 stop = min(stop, self.step + self.rewind_steps)
             watched = self.simulation.advance(stop - self.step, last_episode, watches)
 
@@ -71,40 +97,78 @@ class Playhead:
     @property
     def rewind_steps(self) -> int:
         """Return how many steps before the end of a seek a rewind point should be set."""
+        if self.simulation.scenario.is_crowd:
+            return max(_CROWD_REWIND_STEPS // self.simulation.step_cost, 2)
         return max(_REWIND_STEPS // self.simulation.step_cost, _FEWEST_REWIND_STEPS)
+
+    @property
+    def rewind_bytes(self) -> int:
+        return sum(each.size for each in self._points)
+
+    @property
+    def needs_rewind_point(self) -> bool:
+        """Say whether a replay from the latest rewind point would no longer be instant."""
+        if not self._points:
+            return True
+        steps = self.step - self._points[-1].playhead.step
+        return steps >= self.rewind_steps or (steps > 0 and self._seconds >= _REWIND_SECONDS)
 
     def set_rewind_point(self, log: Log) -> None:
         """Remember this state, and start a journal of the table rows that change after it."""
-        tables = self.simulation.state.tables
+        state = self.simulation.state
+        room = MOST_REWIND_BYTES - state.data.nbytes - state.array_bytes
+        while len(self._points) > 1 and (
+            len(self._points) >= _MOST_POINTS or self.rewind_bytes > room
+        ):
+            del self._points[0]
         last_entry = log[self.applied - 1] if self.applied else None
-        self._rewind_point = _RewindPoint(self.copy(sharing_tables=True), tables.used, last_entry)
-        tables.past = []
+        point = _RewindPoint(self.copy(sharing_tables=True), state.tables.used, last_entry, [])
+        self._points.append(point)
+        state.tables.past, self._seconds = point.journal, 0.0
 
-    def can_rewind(self, log: Log, step: int, episode: int = FOREVER) -> bool:
-        """Return whether there is a rewind point before `step` and before the end of `episode`."""
-        if self._rewind_point is None or self._rewind_point.playhead.applied > len(log):
-            return False
-        earlier, _, last_entry = self._rewind_point
-        # A new edit at the point's own step can have replaced the last edit that the point holds.
-        fits = last_entry is None or log[earlier.applied - 1] is last_entry
-        return fits and earlier.step <= step and earlier.simulation.episodes < episode
+    def rewind_step(self, log: Log, step: int, episode: int = FOREVER) -> int | None:
+        """Return the step of the latest rewind point before `step` and the end of `episode`."""
+        points = self._points_from(log, step, episode)
+        return points[0].playhead.step if points else None
 
-    def rewind(self) -> None:
-        """Go back to the rewind point, which can then be used again."""
-        assert self._rewind_point
-        take_back(self.simulation.state.tables, self._rewind_point.used_rows)
-        earlier = self._rewind_point.playhead.copy(sharing_tables=True)
-        self.simulation, self.applied = earlier.simulation, earlier.applied
+    def rewind(self, log: Log, step: int, episode: int = FOREVER) -> None:
+        """Go back to the rewind point at `rewind_step`, which can then be used again."""
+        first, *later = points = self._points_from(log, step, episode)
+        _take_back(self.simulation.state.tables, points)
+        del self._points[len(self._points) - len(later) :]
+        self.simulation = self.simulation.rewound_to(first.playhead.simulation)
+        self.applied, self._seconds = first.playhead.applied, 0.0
+
+    def rewound_copy(self, log: Log, step: int, episode: int = FOREVER) -> "Playhead":
+        """Return a copy of the run at `rewind_step`, with tables of its own."""
+        points = self._points_from(log, step, episode)
+        earlier = points[0].playhead.copy()
+        tables = earlier.simulation.state.tables
+        _take_back(tables, [it._replace(journal=list(map(np.copy, it.journal))) for it in points])
+        tables.past = None
+        return earlier
 
     def drop_rewind_point(self) -> None:
-        """Forget the rewind point, and stop the journal."""
-        if self._rewind_point:
-            self._rewind_point.playhead.simulation.state.tables.past = None
-            self._rewind_point = None
+        """Forget all rewind points, and stop the journal."""
+        if self._points:
+            self._points[-1].playhead.simulation.state.tables.past = None
+            self._points = []
 
-    def _drop_stale_rewind_point(self) -> None:
-        if self._rewind_point:
-            earlier = self._rewind_point.playhead
+    def _points_from(self, log: Log, step: int, episode: int) -> list[_RewindPoint]:
+        """Return the latest point that leads to the target, and those after it."""
+        leading = (at for at, each in enumerate(self._points) if each.leads_to(log, step, episode))
+        return self._points[max(leading, default=len(self._points)) :]
+
+    def _drop_stale_rewind_points(self) -> None:
+        if self._points:
+            earlier = self._points[-1].playhead
             too_far = self.step > earlier.step + 2 * self.rewind_steps
             if too_far or earlier.simulation.state.tables is not self.simulation.state.tables:
                 self.drop_rewind_point()
+
+
+def _take_back(tables: Tables, points: list[_RewindPoint]) -> None:
+    """Undo the journals of some rewind points, and go on with that of the first."""
+    for point in reversed(points):
+        tables.past = point.journal
+        take_back(tables, point.used_rows)

@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from functools import cached_property
 
 from sim.engine.tables import LARGE, build_tables
-from sim.history.playhead import Log, Playhead
+from sim.history.playhead import MOST_REWIND_BYTES, Log, Playhead
 from sim.running.simulation import FOREVER
 
 MOST_SNAPSHOTS = 128
@@ -44,8 +44,9 @@ class Snapshot:
     def step_cost(self) -> int:
         """Estimate how many usual steps take as long as one step from this state."""
         simulation = self.playhead.simulation
-        agents = range(len(simulation.agents))
-        tables = sum(simulation.learner_state(agent).table_count for agent in agents)
+        counts = simulation.state.present("table_count")
+        # A crowd's cost already counts its agents.
+        tables = int(2 * counts.mean() if simulation.scenario.is_crowd else counts.sum())
         return simulation.step_cost * max(tables // _USUAL_TABLES, 1)
 
     def fits(self, log: Log) -> bool:
@@ -120,7 +121,7 @@ class Snapshots:
     def take(self, playhead: Playhead, log: Log) -> None:
         if self.before(log, playhead.step).step < playhead.step:
             self._others.append(Snapshot.holding(playhead.copy(), log))
-            self._thin_out(log, playhead.step)
+            self._thin_out(log, playhead.step, _room(playhead))
 
     def take_end(self, playhead: Playhead, log: Log) -> None:
         """Keep the run's last state. If that is large, leave out its tables."""
@@ -132,14 +133,14 @@ class Snapshots:
         state.tables = build_tables(state.tables.rows[:0])
         self._end_without_tables = Snapshot.holding(bare, log)
 
-    def _thin_out(self, log: Log, present: int) -> None:
+    def _thin_out(self, log: Log, present: int, room: int) -> None:
         """Drop the least useful snapshots until their number and size are within the limits."""
         # The snapshots of other branches make undo quick. They may use a quarter of the room.
         others = [snapshot for snapshot in self._others if not snapshot.fits(log)]
-        while len(others) > MOST_SNAPSHOTS // 4 or sum(e.size for e in others) > MOST_BYTES // 4:
+        while len(others) > MOST_SNAPSHOTS // 4 or sum(e.size for e in others) > room // 4:
             self._others.remove(others.pop(0))
         line = self.along(log)
-        while len(line) > MOST_SNAPSHOTS or self.size > MOST_BYTES:
+        while len(line) > MOST_SNAPSHOTS or self.size > room:
             # The snapshot of the present stays. Otherwise it would be due again at once.
             spare = [index for index in range(1, len(line) - 1) if line[index].step != present]
             if not spare:
@@ -150,6 +151,11 @@ class Snapshots:
         limit = int(line[-1].playhead.simulation.value("memory_limit")) * 2**20
         if self.size > max(MOST_BYTES, limit) and len(line) > 1 and line[-1].step != present:
             self._others.remove(line[-1])
+
+
+def _room(playhead: Playhead) -> int:
+    """Return the bytes that snapshots may take. A crowd needs some for its rewind points."""
+    return MOST_BYTES - MOST_REWIND_BYTES if playhead.simulation.scenario.is_crowd else MOST_BYTES
 
 
 def _cost_of_dropping(line: list[Snapshot], index: int, present: int) -> float:

@@ -19,6 +19,7 @@ from sim.support.slicing import Job, SliceSizer, finish
 
 LONGEST_CAPTION = 240
 UNDO_DEPTH = 1000  # A future that undo can no longer reach is still kept as a branch.
+_CHECKS = 16  # of the time that a crowd has taken, between two of its rewind points
 
 
 class RestorePoint(NamedTuple):
@@ -104,21 +105,19 @@ class Timeline:
     def can_rewind(self, step: int, episode: int = FOREVER) -> bool:
         """Return whether the target is so close behind that `rewind` can go there with no copy."""
         behind = step < self.step or episode <= self.simulation.episodes
-        return behind and self.playhead.can_rewind(self.log, step, episode)
+        return behind and self.playhead.rewind_step(self.log, step, episode) is not None
 
     def rewind(self, step: int, episode: int = FOREVER) -> None:
         step = min(step, self.step)
         self._snapshot_the_end()
-        self.playhead.rewind()
+        self.playhead.rewind(self.log, step, episode)
         self.playhead.advance(self.log, step - self.step, episode)
 
     def visiting(self, step: int, episode: int = FOREVER, log: Log | None = None) -> Job[Playhead]:
         """Return a copy of the run at the place where `seeking` would go. The present stays."""
         log = self.log if log is None else log
         step = max(step, self.start)
-        nearest = self.snapshots.before(log, step, episode).playhead
-        on_the_way = nearest.step <= self.step <= step and self.simulation.episodes < episode
-        playhead = (self.playhead if log is self.log and on_the_way else nearest).copy()
+        playhead = self._nearest_copy(log, step, episode)
         first_step, first_episode = playhead.step, playhead.simulation.episodes
         # A person who seeks often steps back next, so set a rewind point just before the target.
         # The step at which an episode ends is not known, but it is usually near the present.
@@ -126,17 +125,27 @@ class Timeline:
         rewind_point = max(likely_end - playhead.rewind_steps, first_step)
         sizer = SliceSizer()
         while True:
-            if playhead.step == rewind_point:
+            if playhead.step == rewind_point and playhead.needs_rewind_point:
                 playhead.set_rewind_point(log)
             stop = rewind_point if playhead.step < rewind_point else step
             with sizer.slice() as steps:
-                self._advance(playhead, log, min(steps, stop - playhead.step), episode)
+                self._advance(playhead, log, min(steps, stop - playhead.step), episode, goal=step)
             if playhead.step >= step or playhead.simulation.episodes >= episode:
                 return playhead
             yield max(
                 (playhead.step - first_step) / (step - first_step),
                 (playhead.simulation.episodes - first_episode) / (episode - first_episode),
             )
+
+    def _nearest_copy(self, log: Log, step: int, episode: int) -> Playhead:
+        """Return a copy of the latest known state on the way to `step`, or `episode`'s end."""
+        nearest = self.snapshots.before(log, step, episode).playhead
+        if log is self.log and nearest.step <= self.step:
+            if self.step <= step and self.simulation.episodes < episode:
+                return self.playhead.copy()
+            if nearest.step < (self.playhead.rewind_step(log, step, episode) or 0):
+                return self.playhead.rewound_copy(log, step, episode)
+        return nearest.copy()
 
     def move_to(self, playhead: Playhead) -> None:
         """Make a playhead that `visiting` returned the present."""
@@ -163,14 +172,32 @@ class Timeline:
         return None
 
     def _advance(
-        self, playhead: Playhead, log: Log, steps: int, episode: int, watches: Watches = NO_WATCHES
+        self,
+        playhead: Playhead,
+        log: Log,
+        steps: int,
+        episode: int,
+        watches: Watches = NO_WATCHES,
+        goal: int | None = None,
     ) -> bool:
-        """Advance a playhead, and take the snapshots that become due on the way."""
+        """Advance a playhead, and take the snapshots and rewind points that become due on the way.
+
+        `goal` is the step at which it will come to rest, if that is later than after `steps`.
+        """
         target = playhead.step + steps
         while True:
-            due = self.snapshots.next_due(playhead.step, log)
+            due, last = self.snapshots.next_due(playhead.step, log), episode
+            stop = min(due, target)
+            if playhead.simulation.scenario.is_crowd and steps:
+                near = (goal or target) - 2 * playhead.rewind_steps
+                if playhead.step >= near or playhead.simulation.episodes + 1 >= episode:
+                    if playhead.needs_rewind_point:
+                        playhead.set_rewind_point(log)
+                    stop = min(stop, playhead.step + 1 + playhead.rewind_steps // _CHECKS)
+                else:
+                    stop, last = min(stop, near), episode - 1
             first, began = playhead.step, thread_time()
-            watched = playhead.advance(log, min(due, target) - first, episode, watches)
+            watched = playhead.advance(log, stop - first, last, watches)
             self.snapshots.note_time(playhead.step - first, thread_time() - began)
             if playhead.step == due:
                 self.snapshots.take(playhead, log)

@@ -5,13 +5,22 @@ share. Its `own_arrays` are one record for each agent.
 """
 
 import math
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from itertools import accumulate
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from sim.engine.layout import NONE
-from sim.learners.contract.arrays import PARTS, SHARED, Arrays, arrays_class, as_fields, new_arrays
+from sim.learners.contract.arrays import (
+    _CACHE_LINE,
+    PARTS,
+    SHARED,
+    Arrays,
+    arrays_class,
+    as_fields,
+    new_arrays,
+)
 from sim.learners.contract.base import SHARING, Learner
 from sim.learners.contract.building import learner_settings
 from sim.plugins.failures import running_code_of
@@ -34,7 +43,7 @@ class ArraysKey(NamedTuple):
 @per_scenario
 def sharers(scenario: Scenario, learner: str) -> frozenset[int]:
     """Return the agents that share a learner's arrays whenever they have that learner."""
-    if SHARED not in scenario.learners[learner].code.array_parts():
+    if SHARED not in array_parts(scenario, learner):
         return frozenset()
     sharing = {
         each for each in set(models(scenario)) if scenario.value(SHARING.name, each, learner)
@@ -47,14 +56,14 @@ def shares(scenario: Scenario, agent: int, learner: str) -> bool:
 
 
 @per_scenario
-def _parts(scenario: Scenario, learner: str) -> list[str]:
+def array_parts(scenario: Scenario, learner: str) -> list[str]:
     return scenario.learners[learner].code.array_parts()
 
 
 @per_scenario
 def arrays_keys(scenario: Scenario, learner: str, agent: int) -> list[ArraysKey]:
     """Return the keys of the records that an agent has with a learner. Most learners have none."""
-    parts = _parts(scenario, learner)
+    parts = array_parts(scenario, learner)
     owners = {SHARED: NONE} if parts and shares(scenario, agent, learner) else {}
     return [ArraysKey(learner, part, owners.get(part, agent)) for part in parts]
 
@@ -138,6 +147,19 @@ def starting_arrays(scenario: Scenario, seed: int, key: ArraysKey) -> Arrays:
     if start := scenario.agents[agent].start_for(key.learner):
         fill(made, key.part, start.memory)
     return made
+
+
+def copies_of(originals: Sequence[Arrays]) -> list[Arrays]:
+    """Return copies that lie in one block, as the system maps one large block much sooner."""
+    sizes = [len(each._bytes) for each in originals]
+    starts = [0, *accumulate(size + -size % _CACHE_LINE for size in sizes)]
+    block, copies = np.empty(starts[-1] + _CACHE_LINE, np.uint8), []
+    block = block[-block.ctypes.data % _CACHE_LINE :]
+    for original, start, size in zip(originals, starts, sizes, strict=False):
+        data = block[start : start + size]
+        data[:] = original._bytes
+        copies.append(type(original)._over(data))
+    return copies
 
 
 def learned_arrays(record: Arrays, part: str) -> Iterator[tuple[str, Any]]:

@@ -60,12 +60,17 @@ def play_outcome(simulation: Simulation) -> Simulation:
 
 
 def outcome(simulation: Simulation) -> Outcome:
-    """Return the result of `play_outcome`, or each agent's recent mean of the main measure."""
+    """Return the result of `play_outcome`, or each agent's recent mean of the main measure.
+
+    A crowd gets its total.
+    """
     world = simulation.world
     if world.judged_by_outcome:
         played = play_outcome(simulation).world
         with running_code_of(world.name):
             return played.outcome()
+    if world.is_crowd:
+        return {world.headline: latest_result(simulation)}
     parts = simulation.state.recent_episodes().parts(world.headline)
     return {world.headline: (parts.sum(axis=0) / max(len(parts), 1)).tolist()}
 
@@ -91,12 +96,11 @@ def runaway_notice(simulation: Simulation, most_rows: int | None = None) -> str:
     if most_rows:
         rows = rows[:: len(rows) // most_rows + 1]
     initial_values = (
-        learner_state.setting_initial_value
+        np.abs(state.learner_states(name)["setting_initial_value"]).max()
         for name in simulation.learners
-        for learner_state in state.learner_states(name)
     )
     paid = np.abs(state.learning_curve().score).sum(axis=1).max(initial=0)
-    limit = _RUNAWAY_FACTOR * max(simulation.world.reward_scale, paid, *map(abs, initial_values))
+    limit = _RUNAWAY_FACTOR * max(simulation.world.reward_scale, paid, *initial_values)
     sizes = np.abs(rows["values"]).max(axis=1)
     learner, _, view = table_parts(rows["table"])
     # A side table may hold anything, such as counts.

@@ -12,6 +12,7 @@ from sim.learners.contract.base import Learner
 from sim.plugins.plugin import LearnerPlugin
 from sim.records.record import Records
 from sim.running.digest import digest
+from sim.running.learner_arrays import array_parts
 from sim.running.state import State, initial_state
 from sim.running.stepping.binding import active_plugins
 from sim.running.stepping.repeatability import check_repeatable
@@ -85,11 +86,11 @@ class Simulation:
     def step_cost(self) -> int:
         """Return roughly how long a step of this run takes, counted in compiled steps."""
         share = 1.0 if self.plain or compiler_is_off() else self.safety_net.share_in_python
-        in_use = (self.learner(agent).code for agent in range(len(self.agents)))
-        has_arrays = self.state.arrays and any(each.array_parts() for each in in_use)
-        least = _ARRAYS_STEP_COST if has_arrays else 1
-        pairs = len(self.agents) // 2 if self.scenario.is_crowd else 1
-        return max(round(_PYTHON_STEP_COST * share), least) * pairs
+        in_use = self.state.users() if self.state.arrays else ()
+        has_arrays = any(array_parts(self.scenario, name) for name in in_use)
+        cost = max(round(_PYTHON_STEP_COST * share), _ARRAYS_STEP_COST if has_arrays else 1)
+        # A crowd misses the processor's caches, so each of its agents takes as long as a pair.
+        return cost * len(self.agents) if self.scenario.is_crowd else cost
 
     def learner(self, agent: int) -> LearnerPlugin:
         return list(self.learners.values())[self.turns[agent].learner]
@@ -158,7 +159,16 @@ class Simulation:
     def refresh(self) -> None:
         """Call this after changing the state from outside the engine."""
         self.state.refresh(self.seed)
-        self._stepper = None
+        self.note_strategies()
+
+    def note_strategies(self) -> None:
+        """Call this after changing only weights or strategies, from which no field is derived."""
+        self.world.stale = True
+        self._follow_state()
+
+    def _follow_state(self) -> None:
+        if self._stepper and not self._stepper.binding.follow(self.state):
+            self._stepper = None
 
     def advance(
         self, steps: int, last_episode: int = FOREVER, watches: Watches = NO_WATCHES
@@ -171,7 +181,7 @@ class Simulation:
         last = self.episodes + episodes
         while (before := self.episodes) < last:
             self.prepare()
-            self.advance(_TRAINING_SLICE // self.step_cost, last)
+            self.advance(max(_TRAINING_SLICE // self.step_cost, 1), last)
             yield self.episodes - before
 
     def train(self, episodes: int | None = None) -> "Simulation":
@@ -183,6 +193,18 @@ class Simulation:
         """Return a copy. A copy that shares the tables is only for reading, and must not step."""
         twin = copy(self)
         twin.state = self.state.copy(sharing_tables=sharing_tables)
+        return twin
+
+    def rewound_to(self, earlier: "Simulation") -> "Simulation":
+        """Return a copy of an earlier copy that shares these tables. This run must not be used again.
+
+        Its memory and its engine are taken over if they fit, as a crowd's are slow to make.
+        """
+        if not self.state.become(earlier.state):
+            return earlier.copy(sharing_tables=True)
+        twin = copy(earlier)
+        twin.state, twin._stepper = self.state, self._stepper
+        twin._follow_state()
         return twin
 
     def outcome_copy(self) -> "Simulation":

@@ -20,7 +20,7 @@ from sim.learners.contract.arrays import SHARED, Arrays, copy_arrays
 from sim.learners.contract.base import Learner
 from sim.learners.contract.building import learner_records, learner_settings
 from sim.plugins.failures import running_code_of
-from sim.records.fields import WORD, Role
+from sim.records.fields import WORD, LinkField, Role
 from sim.records.record import Bytes, Record, Records, blank, fields_of, size_of
 from sim.running.alike import grouped, models
 from sim.running.learner_arrays import (
@@ -28,6 +28,7 @@ from sim.running.learner_arrays import (
     array_fields,
     arrays_keys,
     check_arrays,
+    copies_of,
     fits,
     record_class,
     sharers,
@@ -130,6 +131,8 @@ class State:
     def users(self) -> dict[str, list[int]]:
         """Return each learner that is in use, with the agents that have it."""
         numbers, names = self.turns["learner"].tolist(), list(self.scenario.learners)
+        if len(set(numbers)) == 1:
+            return {names[numbers[0]]: list(range(len(numbers)))}
         return {names[numbers[agents[0]]]: agents for agents in grouped(numbers)}
 
     def present(self, field: str) -> NDArray[Any]:
@@ -193,11 +196,27 @@ class State:
         """Return the size in bytes, with the tables and the arrays."""
         return self.data.nbytes + tables_bytes(self.tables) + self.array_bytes
 
-    def copy(self, *, sharing_tables: bool = False) -> "State":
+    def copy(self, *, sharing_tables: bool = False, only: int | None = None) -> "State":
+        """Return a copy. With `only`, it shares the arrays that are not that agent's."""
         tables = self.tables if sharing_tables else copy_tables(self.tables)
         twin = State(self.scenario, self.data.copy(), tables, self.blueprint)
-        twin.arrays = {key: copy_arrays(each) for key, each in self.arrays.items()}
+        own = {
+            key: it for key, it in self.arrays.items() if only is None or key.owner in (only, NONE)
+        }
+        twin.arrays = self.arrays | dict(zip(own, copies_of(list(own.values())), strict=True))
         return twin
+
+    def become(self, earlier: "State") -> bool:
+        """Take on the bytes of a copy of this state, if it has the same parts. Say whether so."""
+        if earlier.scenario is not self.scenario or earlier.arrays.keys() != self.arrays.keys():
+            return False
+        words, links = self.part("world").view(np.int64), _link_words(type(self.world))
+        addresses = words[links]  # The copy's would lead to its own memory.
+        self.data[:] = earlier.data
+        words[links] = addresses
+        for key, record in self.arrays.items():
+            record._bytes[:] = earlier.arrays[key]._bytes
+        return True
 
     def learning_curve(self) -> EpisodeRows:
         """Return the mean measures of the whole run so far, in at most BINS bins of episodes."""
@@ -341,6 +360,12 @@ def check_network(scenario: Scenario, agent: int, start: WarmStart) -> None:
 def _setting_words(kind: type[Record]) -> list[int]:
     fields = fields_of(kind).items()
     return [each.offset for name, each in fields if name.startswith(SETTING_PREFIX)]
+
+
+@memoized
+def _link_words(kind: type[Record]) -> list[int]:
+    links = (each for each in fields_of(kind).values() if isinstance(each, LinkField))
+    return [word for each in links for word in range(each.offset, each.offset + each.words)]
 
 
 def reset_fields(record: Record, role: Role, skip: Container[str] = ()) -> None:

@@ -15,7 +15,8 @@ Result = TypeVar("Result")
 Job = Generator[float, None, Result]
 
 SLICE_SECONDS = 0.004
-_FIRST_STEPS, _FEWEST_STEPS, _MOST_STEPS = 64, 8, 50_000
+# One step of a large crowd can fill a slice.
+_FIRST_STEPS, _FEWEST_STEPS, _MOST_STEPS = 4, 1, 50_000
 _MOST_GROWTH = 8  # from one slice to the next
 Waiter = Callable[[Callable[[], Any], str], Any]  # takes the work, and the words to show meanwhile
 

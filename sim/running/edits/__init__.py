@@ -30,12 +30,17 @@ MapEdit = ChangeMap | SetNewMaps | ChangeWalls
 LearnerEdit = SwapLearner | UsePretrained
 Edit = LearnerEdit | SetStrategy | ChangeSetting | Forget | Reseed | MapEdit | MomentaryEdit
 
+_MOST_NAMED = 3  # of a crowd's agents, in the words for an edit
+
 
 def apply_edit(simulation: Simulation, edit: Edit) -> None:
     """Make an edit, which takes effect at the next step. A bad edit raises and changes nothing."""
     check_edit(simulation, edit)
     edit.apply(simulation)
-    simulation.refresh()
+    if isinstance(edit, SetStrategy):  # A brush makes many of these in a second.
+        simulation.note_strategies()
+    else:
+        simulation.refresh()
 
 
 def check_edit(simulation: Simulation, edit: Edit) -> None:
@@ -74,4 +79,6 @@ def describe_edit(simulation: Simulation, edit: Edit) -> str:
         or is_of_the_world(simulation, edit)
     )
     words = edit.describe(simulation)
+    if simulation.scenario.is_crowd and len(edit.agents) > _MOST_NAMED and not for_everyone:
+        return f"{len(edit.agents)} agents: {words}"
     return words if for_everyone else f"{', '.join(map(agent_label, edit.agents))}: {words}"

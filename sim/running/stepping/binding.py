@@ -3,9 +3,9 @@
 A *hook* is a method that the engine calls by its address, whether it is compiled or plain Python.
 """
 
-from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
 from types import MappingProxyType
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -19,13 +19,20 @@ from sim.learners.contract.observation import Observation
 from sim.plugins.failures import located
 from sim.plugins.plugin import AnyPlugin
 from sim.records.fields import RULES_RUNNING, LinkField
-from sim.records.record import Record, Records, fields_of
+from sim.records.record import Bytes, Record, Records, fields_of
 from sim.running.groups import STANCES, strategy_group
 from sim.running.state import State
 from sim.strategies.base import strategy_hooks
 
 _WORLD_HOOKS = {"reset": "_begin_episode", "act": "_take_step", "sense": "_update_senses"}
 _NO_ARRAYS = dict.fromkeys(PARTS, Arrays._over())
+_OWN_LINKS = "_agent", "_turn", "_learner_state", "_instance", "_observation"
+
+
+class _BlankContext(NamedTuple):
+    data: Bytes
+    links: dict[str, Any]  # what its links lead to, for Python
+    own: list[LinkField]  # the links that each agent has yet to set
 
 
 class ActivePlugin(NamedTuple):
@@ -44,23 +51,29 @@ def active_world(state: State) -> ActivePlugin:
     return ActivePlugin(state.scenario.world_plugin, hooks)
 
 
-def active_plugins(state: State) -> Iterator[ActivePlugin]:
+def active_plugins(state: State, agents: Iterable[int] | None = None) -> Iterator[ActivePlugin]:
     """Yield the world, and then each agent's learner and any strategy that adapts its weights."""
-    scenario = state.scenario
     yield active_world(state)
-    learners, adaptations = list(scenario.learners.values()), list(scenario.adaptations.values())
-    for agent, turn in enumerate(state.turns):
-        learner = learners[turn.learner]
-        learner_state = state.learner_states(learner.name)[agent]
+    learners, numbers = list(state.scenario.learners.values()), state.turns["learner"].tolist()
+    strategies, known = state.present("strategy").tolist(), dict[object, Mapping[str, HookMethod]]()
+    for agent in range(len(numbers)) if agents is None else agents:
+        learner = learners[numbers[agent]]
         instance: Record = state.memories(learner.name)[agent]
         arrays = state.arrays_of(learner.name, agent)
-        records = {"_learner_state": learner_state, "_instance": instance, **arrays}
-        hooks = learner_hooks({name: type(each) for name, each in records.items()}, scenario.world)
-        yield ActivePlugin(learner, hooks, agent, instance, arrays)
-        if (number := learner_state.strategy) != NONE:
-            strategy = adaptations[number]
-            instance = state.strategies(strategy.name)[agent]
-            yield ActivePlugin(strategy, strategy_hooks(strategy.code), agent, instance)
+        if (key := (learner.name, *map(type, arrays.values()))) not in known:
+            kinds = {"_learner_state": state.learner_states(learner.name).kind}
+            records = {"_instance": instance, **arrays}
+            others = {name: type(each) for name, each in records.items()}
+            known[key] = learner_hooks({**kinds, **others}, state.scenario.world)
+        yield ActivePlugin(learner, known[key], agent, instance, arrays)
+        if strategies[agent] != NONE:
+            yield _active_strategy(state, agent, strategies[agent])
+
+
+def _active_strategy(state: State, agent: int, number: int) -> ActivePlugin:
+    strategy = list(state.scenario.adaptations.values())[number]
+    instance = state.strategies(strategy.name)[agent]
+    return ActivePlugin(strategy, strategy_hooks(strategy.code), agent, instance)
 
 
 class EngineBinding:
@@ -69,11 +82,16 @@ class EngineBinding:
     def __init__(
         self, state: State, in_play: Sequence[ActivePlugin], plain: Collection[str]
     ) -> None:
-        self._state, self._in_play = state, in_play
+        self._state, self._in_play, self._plain = state, in_play, plain
+        self._learners, self._arrays = state.turns["learner"].tolist(), dict(state.arrays)
+        self._strategies = state.present("strategy")
         self._plain_twin: EngineBinding | None = None
         self.plain_hooks: list[tuple[str, PlainHook]] = []
         self.users_programs: dict[Program, AnyPlugin] = {}
-        self._contexts: list[Record] = []  # The engine has only their addresses, so keep them.
+        self._programs: dict[int, Program | None] = {}  # by the id of a plug-in's hooks
+        self._blanks: dict[type[Record], _BlankContext] = {}
+        # By class and agent. The engine has only their addresses, so they must be kept.
+        self._contexts: dict[tuple[type[Record], int], Record] = {}
         self.observations: dict[int, Observation] = {}  # by agent
         engine: Any = Engine._over()
         engine.world, engine.tables = state.world, state.tables
@@ -83,17 +101,46 @@ class EngineBinding:
         engine.curve, engine.recent = state.curve, state.recent
         engine.group_curve, engine.group_recent = state.group_curve, state.group_recent
         engine.stances, engine.group_count = STANCES, len(state.scenario.groups)
-        engine.has_strategies = any("adapt" in each.hooks for each in in_play)
         engine.has_learners = len(in_play) > 1
-        names = list(state.scenario.learners)
+        records = [state.learner_states(name) for name in state.scenario.learners]
         for agent, controller in enumerate(engine.controllers):
-            turn = state.turns[agent]
-            controller.agent, controller.turn = state.agents[agent], turn
-            controller.learner_state = state.learner_states(names[turn.learner])[agent]
-            controller.group = strategy_group(state.scenario, controller.learner_state.strategy)
+            controller.agent, controller.turn = state.agents[agent], state.turns[agent]
+            controller.learner_state = records[self._learners[agent]][agent]
         self.engine: Engine = engine
         for active in in_play:
-            self._connect(active, compiled=active.plugin.name not in plain)
+            self._connect(active)
+        self._note_strategies()
+
+    def follow(self, state: State) -> bool:
+        """Keep up with an edit of the state, if that is quick. Otherwise return False.
+
+        Connecting a whole crowd again would take longer than a frame.
+        """
+        engine, strategies = self.engine, state.present("strategy")
+        if not (
+            state is self._state
+            and (engine.world is state.world and engine.tables is state.tables)
+            and self._learners == state.turns["learner"].tolist()
+            and self._arrays == state.arrays
+        ):
+            return False
+        changed = np.flatnonzero(strategies != self._strategies).tolist()
+        numbers = strategies.tolist()
+        added = [_active_strategy(state, it, numbers[it]) for it in changed if numbers[it] != NONE]
+        for plugin, hooks, *_ in {id(each.hooks): each for each in added}.values():
+            # A user's code is checked, and any code is compiled, only for a new binding.
+            is_checked = plugin.built_in or id(hooks) in self._programs
+            if not (is_checked and (plugin.name in self._plain or plugin.is_compiled(hooks))):
+                return False
+        if changed:
+            lost = set(changed)
+            kept = (it for it in self._in_play if not (it.agent in lost and "adapt" in it.hooks))
+            self._in_play, self._strategies, self._plain_twin = [*kept, *added], strategies, None
+            engine.controllers["adapt"][changed] = 0
+            for active in added:
+                self._connect(active)
+            self._note_strategies()
+        return True
 
     def set_limits(self, step: int, episode: int, step_rows: int, watches: Records[Watch]) -> None:
         """Tell the engine where to stop, and how many free rows it needs before each step."""
@@ -119,41 +166,71 @@ class EngineBinding:
         failed = ((name, hook.errors.pop()) for name, hook in self.plain_hooks if hook.errors)
         return next((located(name, error) for name, error in failed), None)
 
-    def _connect(self, active: ActivePlugin, *, compiled: bool) -> None:
+    def _note_strategies(self) -> None:
+        scenario, controllers = self._state.scenario, self.engine.controllers
+        # NONE, which is -1, takes the last item.
+        groups = [strategy_group(scenario, it) for it in (*range(len(scenario.adaptations)), NONE)]
+        controllers["group"][:] = np.take(groups, self._strategies)
+        self.engine.has_strategies = bool(controllers["adapt"].any())
+
+    def _connect(self, active: ActivePlugin) -> None:
         """Give the engine two addresses for each hook: of its code, and of the record it is for."""
-        plugin, is_world = active.plugin, active.kept is None
-        program = plugin.program(active.hooks) if compiled else None
-        if program and not plugin.built_in:
-            self.users_programs[program] = plugin
+        plugin, is_world, program = active.plugin, active.kept is None, self._program(active)
         caller = self.engine if is_world else self.engine.controllers[active.agent]
+        offsets, words = fields_of(type(caller)), caller._int_words  # type: ignore[attr-defined]
         for hook, (kind, method) in active.hooks.items():
             record = self._state.world if is_world else self._context(kind, active)
             code = program[hook] if program else self._plain_hook(plugin, getattr(record, method))
-            caller[hook][0], caller[hook][1] = code, record._link_words[0]
+            offset = offsets[hook].offset
+            words[offset], words[offset + 1] = code, record._link_words[0]
+
+    def _program(self, active: ActivePlugin) -> Program | None:
+        plugin, key = active.plugin, id(active.hooks)
+        if key not in self._programs:
+            program = None if plugin.name in self._plain else plugin.program(active.hooks)
+            if program and not plugin.built_in:
+                self.users_programs[program] = plugin
+            self._programs[key] = program
+        return self._programs[key]
 
     def _context(self, kind: type[Record], active: ActivePlugin) -> Record:
         """Return the record through which one agent's learner or strategy reaches the state."""
-        state, controller = self._state, self.engine.controllers[active.agent]
-        if type(seen := self.observations.get(active.agent)) is kind:
-            return cast(Record, seen)
-        links: dict[str, Any] = {"_world": state.world, "_tables": state.tables}
-        links |= {"_agent": controller.agent, "_turn": controller.turn, "_turns": state.turns}
-        links |= {"_learner_state": controller.learner_state, "_instance": active.kept}
-        links |= {
-            "_agent_words": np.asarray(self.engine.agent_words),
-            **_NO_ARRAYS,
+        if (kind, active.agent) in self._contexts:
+            return self._contexts[kind, active.agent]
+        if kind not in self._blanks:
+            self._blanks[kind] = self._blank_context(kind, active)
+        blank, links, own = self._blanks[kind]
+        context = self._contexts[kind, active.agent] = kind._over(blank.copy())
+        vars(context).update(links)
+        controller = self.engine.controllers[active.agent]
+        targets: dict[str, Any] = {
+            "_agent": controller.agent,
+            "_turn": controller.turn,
+            "_learner_state": controller.learner_state,
+            "_instance": active.kept,
             **active.arrays,
         }
-        context, fields = kind._over(), fields_of(kind)
-        if isinstance(inner := fields.get("_observation"), LinkField):
-            links["_observation"] = self._context(inner.target, active)
+        for field in own:
+            is_inner = field.name == "_observation"
+            field.write(
+                context, self._context(field.target, active) if is_inner else targets[field.name]
+            )
+        if isinstance(context, Observation):
+            self.observations[active.agent] = context
+        return context
+
+    def _blank_context(self, kind: type[Record], active: ActivePlugin) -> _BlankContext:
+        """Return a context with only the links that are the same for all agents."""
+        state, context, fields = self._state, kind._over(), fields_of(kind)
+        links: dict[str, Any] = {"_world": state.world, "_tables": state.tables, **_NO_ARRAYS}
+        links |= {"_turns": state.turns, "_agent_words": np.asarray(self.engine.agent_words)}
         for name in fields.keys() & links.keys():
             context[name] = links[name]
         if isinstance(context, Observation):
             context._fit(learner_inputs(active.plugin.code, state.scenario.world))
-            self.observations[active.agent] = context
-        self._contexts.append(context)
-        return context
+        own: list[Any] = [fields[it] for it in (*_OWN_LINKS, *active.arrays) if it in fields]
+        made = {name: each for name, each in vars(context).items() if name in fields}
+        return _BlankContext(context._bytes, made, own)
 
     def _plain_hook(self, plugin: AnyPlugin, method: Callable[[], None]) -> int:
         """Return an address at which the engine can call a Python method."""

@@ -11,6 +11,7 @@ import sys
 from collections.abc import Collection, Sequence
 from contextlib import nullcontext, suppress
 from functools import partial
+from itertools import accumulate
 
 import numpy as np
 
@@ -41,7 +42,7 @@ _NO_WATCHES = Records.new(Watch, 0)
 
 
 class Stepper:
-    """Takes steps on one state. After an edit of the state, make a new stepper."""
+    """Takes steps on one state. After an edit, its binding must `follow` or be replaced."""
 
     def __init__(
         self,
@@ -56,6 +57,8 @@ class Stepper:
         for program, plugin in self._programs.items():
             self._net.cover(program, plugin)
         self._has_users_code = not all(each.plugin.built_in for each in in_play)
+        self._backup = np.empty(0, np.uint8)  # It is kept, as fresh memory is slow to fill.
+        self._array_bytes = state.array_bytes
         self._watched = watchdog.Watched(lambda: state.world.step)
         # A step adds at most two rows to each table: for the states before it and after it.
         self._step_rows = 2 * MAX_TABLES * len(state.agents) if len(in_play) > 1 else 0
@@ -68,7 +71,7 @@ class Stepper:
         """Go on to `last_step` or the end of `last_episode`. Return True if a watch stopped it."""
         world = self._state.world
         checks = Records(Watch, watches.view(np.uint8)) if len(watches) else _NO_WATCHES
-        size, array_bytes = _SLICE_STEPS, self._state.array_bytes
+        size, array_bytes = _SLICE_STEPS, self._array_bytes
         if self._has_users_code and self.binding.plain_hooks:
             size = 1 + array_bytes // _BYTES_PER_PLAIN_STEP
         if self._programs:
@@ -108,12 +111,17 @@ class Stepper:
         state, engine = self._state, binding.engine
         # Steps that are taken again need no room, as their rows were added the first time.
         binding.set_limits(last_step, last_episode, 0 if again else self._step_rows, watches)
-        if not self._has_users_code and state.tables.past is None:
+        if not self._has_users_code:
+            if state.tables.past is not None:
+                journal.open_journal(state.tables, self._step_rows)
             try:
                 run_compiled(engine, "advance")
             except HookError:
                 error = binding.take_error()
                 raise error or UserError("the rules cannot go on from this state.") from None
+            finally:
+                if state.tables.journaling:
+                    journal.close_journal(state.tables, undo=False)
             return engine.reason == loop.WATCHED
         # To undo one step, the curves need no backup: they change only after all hooks have run.
         single = last_step == state.world.step + 1
@@ -129,19 +137,21 @@ class Stepper:
         """
         engine, store = binding.engine, self._state.tables
         parts = [part, *(each._bytes for each in self._state.arrays.values())]
-        before, engine.reason = [each.copy() for each in parts], loop.DONE
+        if len(self._backup) < (size := len(part) + self._array_bytes):
+            self._backup = np.empty(size, np.uint8)
+        before, engine.reason = np.concatenate(parts, out=self._backup[:size]), loop.DONE
 
         def end() -> None:
             undo = trial or engine.reason == loop.UNDER_WAY
             if undo:
-                for each, old in zip(parts, before, strict=True):
-                    each[:] = old
+                for each, stop in zip(parts, accumulate(map(len, parts)), strict=True):
+                    each[:] = before[stop - len(each) : stop]
             journal.close_journal(store, undo=undo)
 
         try:
             journal.open_journal(store, self._step_rows)
             aside = PRINTING_ASIDE if binding.plain_hooks else _NO_CONTEXT
-            with aside, self._watched if self._has_users_code else _NO_CONTEXT, suppress(HookError):
+            with aside, self._watched, suppress(HookError):
                 run_compiled(engine, "advance")
             if trial and engine.reason != loop.UNDER_WAY:
                 return np.concatenate(parts).tobytes(), journal.changed_rows(store).tobytes()
