@@ -115,14 +115,16 @@ class Playhead:
 
     def set_rewind_point(self, log: Log) -> None:
         """Remember this state, and start a journal of the table rows that change after it."""
-        state = self.simulation.state
+        state, spare = self.simulation.state, None
         room = MOST_REWIND_BYTES - state.data.nbytes - state.array_bytes
-        while len(self._points) > 1 and (
-            len(self._points) >= _MOST_POINTS or self.rewind_bytes > room
-        ):
-            del self._points[0]
+        while len(self._points) >= (2 if self.rewind_bytes > room else _MOST_POINTS):
+            spare = self._points.pop(0).playhead.simulation
+        if spare:
+            twin = Playhead(spare.recycled_as(self.simulation), self.applied)
+        else:
+            twin = self.copy(sharing_tables=True)
         last_entry = log[self.applied - 1] if self.applied else None
-        point = _RewindPoint(self.copy(sharing_tables=True), state.tables.used, last_entry, [])
+        point = _RewindPoint(twin, state.tables.used, last_entry, [])
         self._points.append(point)
         state.tables.past, self._seconds = point.journal, 0.0
 
@@ -136,7 +138,7 @@ class Playhead:
         first, *later = points = self._points_from(log, step, episode)
         _take_back(self.simulation.state.tables, points)
         del self._points[len(self._points) - len(later) :]
-        self.simulation = self.simulation.rewound_to(first.playhead.simulation)
+        self.simulation = self.simulation.recycled_as(first.playhead.simulation)
         self.applied, self._seconds = first.playhead.applied, 0.0
 
     def rewound_copy(self, log: Log, step: int, episode: int = FOREVER) -> "Playhead":

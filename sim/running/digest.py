@@ -33,13 +33,16 @@ def _content(state: State) -> Iterator[str | NDArray[Any]]:
     names, adaptations = list(scenario.learners), list(scenario.adaptations)
     yield from (f"{scenario.world_name}\n{scenario.map}", _words(state.world))
     yield state.world.contents.astype("<u2" if scenario.is_crowd else np.uint8)
+    hashed: set[Record] = set()  # A crowd's shared arrays are hashed once.
     for index, (agent, turn) in enumerate(zip(state.agents, state.turns, strict=True)):
         yield from (_words(agent), _words(turn), names[turn.learner])
         for name in sorted(names):
             learner_state = state.learner_states(name)[index]
             if learner_state.last_step or name == names[turn.learner]:
                 yield from (name, _words(learner_state), _words(state.memories(name)[index]))
-                yield from map(_words, state.arrays_of(name, index).values())
+                arrays = state.arrays_of(name, index).values()
+                yield from (_words(each) for each in arrays if each not in hashed)
+                hashed.update(arrays if scenario.is_crowd else ())
                 if learner_state.strategy != NONE:
                     adaptation = adaptations[learner_state.strategy]
                     yield from (adaptation, _words(state.strategies(adaptation)[index]))
@@ -52,7 +55,8 @@ def _content(state: State) -> Iterator[str | NDArray[Any]]:
 
 
 def _words(record: Record) -> NDArray[np.int64]:
-    return record._bytes.view(np.int64)[_state_words(type(record))]
+    words, hashed = record._bytes.view(np.int64), _state_words(type(record))
+    return words if len(hashed) == len(words) else words[hashed]
 
 
 @memoized

@@ -5,7 +5,7 @@ share. Its `own_arrays` are one record for each agent.
 """
 
 import math
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+from collections.abc import Hashable, Iterable, Iterator, Mapping, Sequence
 from itertools import accumulate
 from typing import Any, NamedTuple
 
@@ -17,6 +17,7 @@ from sim.learners.contract.arrays import (
     PARTS,
     SHARED,
     Arrays,
+    RandomField,
     arrays_class,
     as_fields,
     new_arrays,
@@ -26,7 +27,7 @@ from sim.learners.contract.building import learner_settings
 from sim.plugins.failures import running_code_of
 from sim.records.fields import Field, Role
 from sim.records.record import fields_of, size_of
-from sim.running.alike import models, per_scenario
+from sim.running.alike import firsts, models, per_scenario
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError
 from sim.support.memo import memoized
@@ -147,6 +148,27 @@ def starting_arrays(scenario: Scenario, seed: int, key: ArraysKey) -> Arrays:
     if start := scenario.agents[agent].start_for(key.learner):
         fill(made, key.part, start.memory)
     return made
+
+
+def starting_records(
+    scenario: Scenario, seed: int, keys: Sequence[ArraysKey]
+) -> dict[ArraysKey, Arrays]:
+    """Return many `starting_arrays`. Those that start alike are made once, and then copied."""
+
+    def likeness(key: ArraysKey) -> Hashable:
+        if key.owner == NONE:
+            return key
+        fields = array_fields(scenario, key.owner, key.learner)[key.part].values()
+        if any(isinstance(each, RandomField) for each in fields):
+            return key
+        start = scenario.agents[key.owner].start
+        return key.learner, key.part, models(scenario)[key.owner], id(start)
+
+    originals = firsts(map(likeness, keys))
+    made = {at: starting_arrays(scenario, seed, keys[at]) for at in set(originals)}
+    copied = [at for at in range(len(keys)) if at not in made]
+    made |= zip(copied, copies_of([made[originals[at]] for at in copied]), strict=True)
+    return {key: made[at] for at, key in enumerate(keys)}
 
 
 def copies_of(originals: Sequence[Arrays]) -> list[Arrays]:

@@ -195,14 +195,14 @@ class Simulation:
         twin.state = self.state.copy(sharing_tables=sharing_tables)
         return twin
 
-    def rewound_to(self, earlier: "Simulation") -> "Simulation":
-        """Return a copy of an earlier copy that shares these tables. This run must not be used again.
+    def recycled_as(self, other: "Simulation") -> "Simulation":
+        """Return a copy of `other`, which shares this run's tables. This run is then used up.
 
-        Its memory and its engine are taken over if they fit, as a crowd's are slow to make.
+        The copy takes over its memory and its engine if they fit, as a crowd's are slow to make.
         """
-        if not self.state.become(earlier.state):
-            return earlier.copy(sharing_tables=True)
-        twin = copy(earlier)
+        if not self.state.become(other.state):
+            return other.copy(sharing_tables=True)
+        twin = copy(other)
         twin.state, twin._stepper = self.state, self._stepper
         twin._follow_state()
         return twin

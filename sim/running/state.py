@@ -32,7 +32,7 @@ from sim.running.learner_arrays import (
     fits,
     record_class,
     sharers,
-    starting_arrays,
+    starting_records,
     user_of,
 )
 from sim.running.table_keys import starting_rows
@@ -159,7 +159,7 @@ class State:
         needed = (key for agent in agents for key in arrays_keys(self.scenario, learner, agent))
         if missing := [key for key in dict.fromkeys(needed) if key not in self.arrays]:
             check_arrays(self.scenario, [*self.arrays, *missing])
-            self.arrays |= {key: starting_arrays(self.scenario, seed, key) for key in missing}
+            self.arrays |= starting_records(self.scenario, seed, missing)
 
     @property
     def array_bytes(self) -> int:
@@ -206,16 +206,16 @@ class State:
         twin.arrays = self.arrays | dict(zip(own, copies_of(list(own.values())), strict=True))
         return twin
 
-    def become(self, earlier: "State") -> bool:
-        """Take on the bytes of a copy of this state, if it has the same parts. Say whether so."""
-        if earlier.scenario is not self.scenario or earlier.arrays.keys() != self.arrays.keys():
+    def become(self, other: "State") -> bool:
+        """Take on another state's bytes, but not its tables. Return False if they do not fit."""
+        if other.scenario is not self.scenario or other.arrays.keys() != self.arrays.keys():
             return False
         words, links = self.part("world").view(np.int64), _link_words(type(self.world))
         addresses = words[links]  # The copy's would lead to its own memory.
-        self.data[:] = earlier.data
+        self.data[:] = other.data
         words[links] = addresses
         for key, record in self.arrays.items():
-            record._bytes[:] = earlier.arrays[key]._bytes
+            record._bytes[:] = other.arrays[key]._bytes
         return True
 
     def learning_curve(self) -> EpisodeRows:

@@ -3,7 +3,7 @@
 A *hook* is a method that the engine calls by its address, whether it is compiled or plain Python.
 """
 
-from collections.abc import Callable, Collection, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Collection, Iterator, Mapping, Sequence
 from types import MappingProxyType
 from typing import Any, NamedTuple
 
@@ -51,12 +51,12 @@ def active_world(state: State) -> ActivePlugin:
     return ActivePlugin(state.scenario.world_plugin, hooks)
 
 
-def active_plugins(state: State, agents: Iterable[int] | None = None) -> Iterator[ActivePlugin]:
-    """Yield the world, and then each agent's learner and any strategy that adapts its weights."""
+def active_plugins(state: State, only: int | None = None) -> Iterator[ActivePlugin]:
+    """Yield the world, and then the learner and any adapting strategy of each agent, or of one."""
     yield active_world(state)
     learners, numbers = list(state.scenario.learners.values()), state.turns["learner"].tolist()
     strategies, known = state.present("strategy").tolist(), dict[object, Mapping[str, HookMethod]]()
-    for agent in range(len(numbers)) if agents is None else agents:
+    for agent in range(len(numbers)) if only is None else [only]:
         learner = learners[numbers[agent]]
         instance: Record = state.memories(learner.name)[agent]
         arrays = state.arrays_of(learner.name, agent)
@@ -77,12 +77,19 @@ def _active_strategy(state: State, agent: int, number: int) -> ActivePlugin:
 
 
 class EngineBinding:
-    """An engine for one state. Plug-ins run compiled if they can, unless named in `plain`."""
+    """An engine for one state. Plug-ins run compiled if they can, unless named in `plain`.
+
+    With `only`, it has that agent's controller alone. It can then call hooks, but take no step.
+    """
 
     def __init__(
-        self, state: State, in_play: Sequence[ActivePlugin], plain: Collection[str]
+        self,
+        state: State,
+        in_play: Sequence[ActivePlugin],
+        plain: Collection[str],
+        only: int | None = None,
     ) -> None:
-        self._state, self._in_play, self._plain = state, in_play, plain
+        self._state, self._in_play, self._plain, self._only = state, in_play, plain, only
         self._learners, self._arrays = state.turns["learner"].tolist(), dict(state.arrays)
         self._strategies = state.present("strategy")
         self._plain_twin: EngineBinding | None = None
@@ -103,7 +110,8 @@ class EngineBinding:
         engine.stances, engine.group_count = STANCES, len(state.scenario.groups)
         engine.has_learners = len(in_play) > 1
         records = [state.learner_states(name) for name in state.scenario.learners]
-        for agent, controller in enumerate(engine.controllers):
+        for agent in range(len(state.agents)) if only is None else [only]:
+            controller = engine.controllers[agent]
             controller.agent, controller.turn = state.agents[agent], state.turns[agent]
             controller.learner_state = records[self._learners[agent]][agent]
         self.engine: Engine = engine
@@ -153,7 +161,7 @@ class EngineBinding:
         """Return an engine that has the same options, and runs every hook in plain Python."""
         if self._plain_twin is None:
             names = [each.plugin.name for each in self._in_play]
-            self._plain_twin = EngineBinding(self._state, self._in_play, names)
+            self._plain_twin = EngineBinding(self._state, self._in_play, names, self._only)
         ours, plain = self.engine, self._plain_twin.engine
         plain.frozen, plain.stream_shift = ours.frozen, ours.stream_shift
         plain.recording = ours.recording
