@@ -173,4 +173,6 @@ def _take_back(tables: Tables, points: list[_RewindPoint]) -> None:
     """Undo the journals of some rewind points, and go on with that of the first."""
     for point in reversed(points):
         tables.past = point.journal
-        take_back(tables, point.used_rows)
+        if tables.used:  # Without rows, this would load machine code for nothing.
+            take_back(tables, point.used_rows)
+        point.journal.clear()
