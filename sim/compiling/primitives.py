@@ -21,6 +21,7 @@ NONE = -1
 NOT_WHOLE = -0x5EED_0BAD_F00D_1DEA  # an unlikely number
 SETTING_PREFIX = "setting_"  # begins the name of the field that holds a setting's value
 HOOK = ctypes.CFUNCTYPE(ctypes.c_int64, ctypes.c_void_p)  # takes a record; returns 1 on failure
+WINDOW_ROWS, WINDOW_COLUMNS = 15, 16  # A row of 16-bit numbers is then one machine vector.
 _LOW_64_BITS = 2**64 - 1
 
 
@@ -116,6 +117,11 @@ def copy_span(target: Any, source: Any) -> None:
     target[:] = source
 
 
+def copy_items(target: Any, to: int, source: Any, first: int, count: int) -> None:
+    """Copy part of a span into another of its type, or to another place in the same span."""
+    target[to : to + count] = source[first : first + count]
+
+
 def copy_row(target: Any, target_row: int, source: Any, source_row: int) -> None:
     """Copy a row from one span of whole numbers to another of the same width."""
     target.obj[target_row] = source.obj[source_row]
@@ -140,6 +146,20 @@ def bit_count(bits: int) -> int:
 def lowest_bit(bits: int) -> int:
     """Return the position of the lowest bit that is set."""
     return int(bits & -bits).bit_length() - 1
+
+
+def least_key(
+    numbers: Any, corner: int, stride: int, wanted: tuple[int, int], keys: Any, row: int, least: int
+) -> int:
+    """Return the least key, from `least` on, of a spot whose number is in the range `wanted`.
+
+    The spots are a window of `numbers`, whose rows are `stride` apart and are kept within it. One
+    row of `keys` has a key for each spot, below 2¹⁵. If no spot fits, the result is not below that.
+    """
+    starts = np.clip(corner + stride * np.arange(WINDOW_ROWS), 0, len(numbers) - WINDOW_COLUMNS)
+    seen = numbers.obj[starts[:, None] + np.arange(WINDOW_COLUMNS)].ravel()
+    fitting = keys.obj[row][(wanted[0] <= seen) & (seen < wanted[1])]
+    return int(fitting[fitting >= least].min(initial=1 << 15))
 
 
 # The functions below work on one value for each action, from column `first` of a row of `numbers`.

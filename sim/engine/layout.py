@@ -29,6 +29,7 @@ MAX_ACTIONS = 32
 MAX_TASKS = MAX_GOALS + 1
 MAX_TABLES = MAX_TASKS + 1  # that one learner reads in a step
 MAX_TALLIES = 8
+MAX_THINGS = 24  # in a legend
 SENSE_WORDS = 6  # all of an agent's senses are packed into this many 64-bit words
 REASON_LETTERS, REASON_NUMBERS = 120, 3
 

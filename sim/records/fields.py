@@ -289,10 +289,11 @@ def array(
 
 
 def span(
-    start: Scalar, *shape: int, role: Role, low: Limit = None, high: Limit = None
+    start: Scalar, *shape: int, role: Role, low: Limit = None, high: Limit = None, dtype: Any = None
 ) -> Span[Scalar]:
     """Declare a `Span` of this shape, filled with `start`."""
-    made = ArrayField(start=np.full(shape, start), role=role, low=low, high=high, as_span=True)
+    numbers = np.full(shape, start, dtype)
+    made = ArrayField(start=numbers, role=role, low=low, high=high, as_span=True)
     return cast(Span[Scalar], made)
 
 

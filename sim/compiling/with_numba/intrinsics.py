@@ -10,7 +10,7 @@ from numba.core import cgutils, errors
 from numba.core.registry import cpu_target
 
 from sim.compiling import primitives
-from sim.compiling.primitives import NONE, SETTING_PREFIX
+from sim.compiling.primitives import NONE, SETTING_PREFIX, WINDOW_COLUMNS, WINDOW_ROWS
 from sim.compiling.with_numba.functions import INTRINSICS, CallableType
 from sim.compiling.with_numba.record_types import I64, check_store, field_type, load, store
 from sim.compiling.with_numba.span_types import fail_if, item_address, read_item
@@ -162,6 +162,17 @@ def _copy_span(context: Any, builder: Any, target: Arg, source: Arg) -> None:
     cgutils.raw_memcpy(builder, *addresses, builder.extract_value(source.value, 1), WORD)
 
 
+@_compiles(primitives.copy_items)
+def _copy_items(
+    context: Any, builder: Any, target: Arg, to: Arg, source: Arg, first: Arg, count: Arg
+) -> None:
+    with builder.if_then(builder.icmp_signed(">", count.value, I64(0))):
+        destination = item_address(context, builder, *target, to.value)
+        origin = item_address(context, builder, *source, first.value)
+        size = source.type.item.bitwidth // 8
+        cgutils.raw_memmove(builder, destination, origin, count.value, size)
+
+
 @_compiles(primitives.copy_row)
 def _copy_row(context: Any, builder: Any, target: Arg, to: Arg, source: Arg, row: Arg) -> None:
     destination = item_address(context, builder, *target, to.value, I64(0))
@@ -199,6 +210,39 @@ def _bit_count(context: Any, builder: Any, bits: Arg) -> Any:
 @_compiles(primitives.lowest_bit, types.int64)
 def _lowest_bit(context: Any, builder: Any, bits: Arg) -> Any:
     return builder.cttz(bits.value, cgutils.false_bit)
+
+
+@_compiles(primitives.least_key, types.int64)
+def _least_key(context: Any, builder: Any, *args: Arg) -> Any:
+    numbers, corner, stride, wanted, keys, row, least = args
+    lanes = ir.VectorType(ir.IntType(16), WINDOW_COLUMNS)
+
+    def spread(number: Any) -> Any:
+        vector = builder.insert_element(lanes(None), builder.trunc(number, lanes.element), _I32(0))
+        return _shuffled(builder, vector, [0] * WINDOW_COLUMNS)
+
+    def read(span: Arg, *index: Any) -> Any:
+        address = item_address(context, builder, *span, *index)
+        return builder.load(builder.bitcast(address, lanes.as_pointer()), align=2)
+
+    def pick(comparison: str, one: Any, other: Any) -> Any:
+        compare = builder.icmp_signed if one.type == I64 else builder.icmp_unsigned
+        return builder.select(compare(comparison, one, other), one, other)
+
+    low, high = cgutils.unpack_tuple(builder, wanted.value)
+    last_start = builder.sub(builder.extract_value(numbers.value, 1), I64(WINDOW_COLUMNS))
+    lows, widths, leasts = map(spread, (low, builder.sub(high, low), least.value))
+    best = nothing = lanes([-1] * WINDOW_COLUMNS)
+    for line in range(WINDOW_ROWS):  # Subtracting makes a number that is too small wrap round.
+        start = builder.add(corner.value, builder.mul(stride.value, I64(line)))
+        seen = read(numbers, pick("<", pick(">", start, I64(0)), last_start))
+        fits = builder.icmp_unsigned("<", builder.sub(seen, lows), widths)
+        own_keys = builder.sub(read(keys, row.value, I64(line * WINDOW_COLUMNS)), leasts)
+        best = pick("<", best, builder.select(fits, own_keys, nothing))
+    name = f"llvm.vector.reduce.umin.v{WINDOW_COLUMNS}i16"
+    kind = ir.FunctionType(lanes.element, [lanes])
+    lowest = builder.call(cgutils.get_or_insert_function(builder.module, kind, name), [best])
+    return builder.add(builder.zext(lowest, I64), least.value)
 
 
 # One value for each action, held as a vector. `part` is a span, a row, a first column and `count`.

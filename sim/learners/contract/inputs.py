@@ -30,7 +30,7 @@ _MOST_LEVELS = 32  # A sense with more values than this has an input for each ra
 SLOT, LOWEST, STEP, LEVELS = range(4)
 SIGHT, OWNER = range(2)
 OFFSET, FULL = range(2)
-KIND, COUNT = range(2)
+KIND, COUNT, LOW_CODE, HIGH_CODE = range(4)
 
 
 class InputGroup(NamedTuple):
@@ -110,15 +110,16 @@ class Inputs:
         sights, targets = ["nothing", "wall"], []
         codes = [(grid.EMPTY, NONE), (grid.WALL, NONE)]
         for kind, thing in enumerate(world.legend):
-            owners = range(thing.kinds(world.is_crowd))
+            owners = range(thing.kinds(world._CROWD))
+            both = len(codes), len(codes) + len(owners)
             codes += [(len(sights), each if thing.owned else NONE) for each in owners]
             names = [f"{thing.name} of {whose}" for whose in ("its own", "another's")]
             sights += names if thing.owned else [thing.name]
-            targets += [(kind, 1), (kind, 1)] if thing.owned else [(kind, 2)]
+            targets += [(kind, 1, *both)] * 2 if thing.owned else [(kind, 2, *both)]
         self.sights = Names([*sights, "other agent"])
         self.codes = np.array(codes, np.int64)
-        # For each sight after "wall": its place in the legend, and how many of it have an offset.
-        self.targets = np.array([*targets, (NONE, 1)], np.int64)
+        # For each sight after "wall": its kind, how many of it have an offset, and its codes.
+        self.targets = np.array([*targets, (NONE, 1, 0, 0)], np.int64)
 
 
 @memoized

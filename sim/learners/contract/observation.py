@@ -18,8 +18,10 @@ from sim.learners.contract.inputs import (
     COUNT,
     FULL,
     GAUGE_LEVELS,
+    HIGH_CODE,
     KIND,
     LEVELS,
+    LOW_CODE,
     LOWEST,
     OFFSET,
     OWNER,
@@ -31,15 +33,17 @@ from sim.learners.contract.inputs import (
 )
 from sim.records.fields import Span, field, link
 from sim.worlds.contract.cells import Cells
+from sim.worlds.contract.searching import NO_RANK, SIDEWAYS, rank_of, ranked_cell
 
 MADE_BITS = 16  # for each number in a state that a learner makes
 _MOST_MADE, _MADE_PER_WORD, _MADE_LIMIT = 8, 64 // MADE_BITS, 1 << MADE_BITS - 1
 _BAND_OF = np.searchsorted(BANDS, np.arange(2 * grid.MAX_SIDE), "right") - 1  # by distance
 _BAND_COUNT, _WEIGHT_COUNT = len(BANDS), len(WEIGHT_LEVELS)
 _SIGNED_COUNT = 2 * _BAND_COUNT - 1
-# A rank packs a distance, and then how far behind and how far left, so that the least is preferred.
-_RANK_BITS, _NO_RANK = 11, 1 << 40
-_MIDDLE, _RANK_MASK = 1 << _RANK_BITS - 1, (1 << _RANK_BITS) - 1
+_UP_LEFT, _UP_RIGHT, _DOWN_LEFT, _DOWN_RIGHT = grid.LEANINGS
+# By heading: of equally near things, it prefers the one farthest ahead, and then to the right.
+_ORDERS = (_UP_RIGHT, SIDEWAYS | _DOWN_RIGHT, _DOWN_LEFT, SIDEWAYS | _UP_LEFT)
+_INPUT_BITS, _NO_RANK = 22, NO_RANK
 
 
 class Observation(AgentContext):
@@ -84,10 +88,7 @@ class Observation(AgentContext):
         if max(abs(whole(ahead)), abs(whole(right))) > grid.MAX_SIDE:
             refuse("look takes two whole numbers of cells, not {} and {}.", ahead, right)
         cell = self._cell_at(whole(ahead), whole(right))
-        for other in self._world.agents:
-            if other.cell == cell and other.index != self._agent.index:
-                return self._agent_sight
-        return self._sight_in(cell)
+        return self._sight_in(cell) if self._other_in(cell) == NONE else self._agent_sight
 
     def view(self, radius: int) -> list[int]:
         """Return the sights in a square round it, in reading order from its front left."""
@@ -98,8 +99,8 @@ class Observation(AgentContext):
         """Return how far ahead and right the nearest such sight is, or (0, 0) if there is none."""
         if self.sight(sight) < grid.FIRST_THING:
             refuse("offset_to finds a thing or another agent, not {}.", sight)
-        rank = self._nearest(self.sight(sight))
-        return (0, 0) if rank == _NO_RANK else _offset_in(rank)
+        cell = self._nearest_cell(self.sight(sight), NONE)
+        return (0, 0) if cell == NONE else self._offset_of(cell)
 
     # All of that, with its weights and senses, as inputs that are on or off
 
@@ -115,10 +116,10 @@ class Observation(AgentContext):
             refuse("write_inputs needs room for {} numbers, not {}.", self._most_on, len(room))
         count, first = self._write_senses(room)
         for sight in range(grid.FIRST_THING, self._agent_sight + 1):
-            rank = NONE
-            for _ in range(self._targets[sight - grid.FIRST_THING, COUNT]):
-                rank = self._nearest(sight, rank)
-                count = count if rank == _NO_RANK else self._write_offset(room, count, first, rank)
+            cell = NONE
+            for turn in range(self._target(sight, COUNT)):
+                cell = NONE if turn and cell == NONE else self._nearest_cell(sight, cell)
+                count = count if cell == NONE else self._write_offset(room, count, first, cell)
                 first += 2 * _SIGNED_COUNT + _BAND_COUNT
         count = self._write_view(room, count, first)
         return self._without_hidden(room, count) if self._hidden_to else count
@@ -143,8 +144,8 @@ class Observation(AgentContext):
             first += GAUGE_LEVELS
         return count + len(gauges), first
 
-    def _write_offset(self, room: Any, count: int, first: int, rank: int) -> int:
-        ahead, right = _offset_in(rank)
+    def _write_offset(self, room: Any, count: int, first: int, cell: int) -> int:
+        ahead, right = self._offset_of(cell)
         room[count] = first + self._signed_band(ahead)
         room[count + 1] = first + _SIGNED_COUNT + self._signed_band(right)
         room[count + 2] = first + 2 * _SIGNED_COUNT + self._bands[abs(ahead) + abs(right)]
@@ -159,11 +160,29 @@ class Observation(AgentContext):
                 room[count] = base + sight  # It is overwritten if the cell is empty.
                 count += sight != grid.EMPTY
                 base += sights
+        if self._world._standing_is_right:
+            return self._write_crowd(room, count, first)
         for other in self._world.agents:
             ahead, right = self._offset_of(other.cell)
             if max(abs(ahead), abs(right)) <= radius and other.index != self._agent.index:
                 place = (radius - ahead) * (2 * radius + 1) + radius + right
                 count = _with(room, count, first + (place + 1) * sights - 1)
+        return count
+
+    def _write_crowd(self, room: Any, count: int, first: int) -> int:
+        """Write the agents in view by their numbers, as above, but without going through all."""
+        radius, start, number = self._radius, count, first - 1
+        for behind in range(-radius, radius + 1):
+            for right in range(-radius, radius + 1):
+                number += self._agent_sight
+                other = self._other_in(self._cell_at(-behind, right))
+                if other != NONE:
+                    entry, place = other << _INPUT_BITS | number, count
+                    while place > start and room[place - 1] > entry:
+                        room[place], place = room[place - 1], place - 1
+                    room[place], count = entry, count + 1
+        for place in range(start, count):
+            room[place] = int(room[place]) & (1 << _INPUT_BITS) - 1
         return count
 
     def _without_hidden(self, room: Any, count: int) -> int:
@@ -207,41 +226,59 @@ class Observation(AgentContext):
         owner = self._codes[code, OWNER]
         return self._codes[code, SIGHT] + ((owner != NONE) & (owner != self._agent.index))
 
-    def _nearest(self, sight: int, beyond: int = NONE) -> int:
-        """Return the least rank over `beyond` of such a sight, except for another's goal."""
-        world, kind, best = self._world, self._targets[sight - grid.FIRST_THING, KIND], _NO_RANK
-        if kind == NONE:
-            for other in world.agents:
-                if other.index != self._agent.index:
-                    best = min(best, self._rank(other.cell))
-            return best
-        first, last, extras = world._where_to_search(kind)
-        for extra in range(extras):
-            best = self._nearer(best, world._extras[extra], sight, beyond)
-        # Search down and then up, until the rows alone are farther than the best.
-        start, row = world._place_near(self._agent.cell, first, last), grid.row_of(self._agent.cell)
-        for place in range(start, last):
-            if grid.row_of(world._places[place]) - row > best >> 2 * _RANK_BITS:
-                break
-            best = self._nearer(best, world._places[place], sight, beyond)
-        for place in range(start - 1, first - 1, -1):
-            if row - grid.row_of(world._places[place]) > best >> 2 * _RANK_BITS:
-                break
-            best = self._nearer(best, world._places[place], sight, beyond)
-        return best
+    def _other_in(self, cell: int) -> int:
+        """Return the first other agent in a cell, or NONE."""
+        world, own, first = self._world, self._agent.index, 0
+        if world._standing_is_right:
+            if world._standing[cell] == (cell == self._agent.cell):
+                return NONE
+            first = world._stander[cell]
+        for other in range(first, world.agent_count):
+            if world.agents[other].cell == cell and other != own:
+                return other
+        return NONE
 
-    def _nearer(self, best: int, cell: int, sight: int, beyond: int) -> int:
-        rank = self._rank(cell) if self._sight_in(cell) == sight else _NO_RANK
-        if rank < best and self._world.taken_goals:
+    def _nearest_cell(self, sight: int, after: int) -> int:
+        """Return the cell of the nearest such sight that ranks behind the cell `after`, or NONE."""
+        world, order = self._world, _ORDERS[self._heading]
+        kind, low, high = (
+            self._target(sight, KIND),
+            self._target(sight, LOW_CODE),
+            self._target(sight, HIGH_CODE),
+        )
+        if kind == NONE:
+            return world._nearest_other(self._agent, order)
+        if self._codes[low, OWNER] != NONE and self._codes[low, SIGHT] == sight:
+            return self._nearest_own(kind, low + self._agent.index, order)
+        while True:
+            after = world._nearest_thing(self._agent.cell, kind, (low, high), order, after)
+            if after == NONE or (self._sight_in(after) == sight and not self._is_taken(after)):
+                return after
+
+    def _nearest(self, sight: int) -> int:
+        """Return the offset of the nearest such sight, packed for `_offset_in`."""
+        cell = self._nearest_cell(sight, NONE)
+        ahead, right = self._offset_of(cell)
+        return _NO_RANK if cell == NONE else grid.cell_at(ahead, right + grid.MAX_SIDE - 1)
+
+    def _target(self, sight: int, column: int) -> int:
+        return self._targets[sight - grid.FIRST_THING, column]
+
+    def _nearest_own(self, kind: int, code: int, order: int) -> int:
+        world, best = self._world, NO_RANK
+        for place in range(world._present_bounds[kind], world._present_bounds[kind + 1]):
+            cell = world._present[place]
+            if world._cells[cell] == code and not self._is_taken(cell):
+                best = min(best, rank_of(self._agent.cell, cell, order))
+        return NONE if best == NO_RANK else ranked_cell(best, order)
+
+    def _is_taken(self, cell: int) -> bool:
+        """Say whether another agent has settled in a cell, so that its goal is not to be had."""
+        if self._world.taken_goals:
             for other in self._world.agents:
                 if other.cell == cell and other.goal != NONE and other.index != self._agent.index:
-                    return best
-        return min(best, rank) if rank > beyond else best
-
-    def _rank(self, cell: int) -> int:
-        ahead, right = self._offset_of(cell)
-        distance = abs(ahead) + abs(right)
-        return (distance << _RANK_BITS | _MIDDLE - ahead) << _RANK_BITS | _MIDDLE - right
+                    return True
+        return False
 
     # The engine's hooks
 
@@ -271,7 +308,7 @@ class Observation(AgentContext):
 
 
 def _offset_in(rank: int) -> tuple[int, int]:
-    return _MIDDLE - (rank >> _RANK_BITS & _RANK_MASK), _MIDDLE - (rank & _RANK_MASK)
+    return grid.row_of(rank), grid.column_of(rank) - grid.MAX_SIDE + 1
 
 
 def _weight_level(weight: float) -> int:

@@ -45,7 +45,7 @@ class Coins(World[Agent]):
     def senses(self) -> Sequence[Sense]:
         height, width = self.layout.height, self.layout.width
         letters = [agent_label(each.index) for each in self.agents]
-        owners = ["itself", "another"] if self.is_crowd else letters
+        owners = ["itself", "another"] if self._CROWD else letters
         return [
             Sense("coin_down", 1 - height, height - 1),
             Sense("coin_right", 1 - width, width - 1),
@@ -133,6 +133,6 @@ class Coins(World[Agent]):
         return f"{own} of {coins} coins went to their owners"
 
     def goal_cell(self, goal: int) -> int:
-        if self.is_crowd:  # Whose coin it is depends on who asks.
+        if self._CROWD:  # Whose coin it is depends on who asks.
             return NONE
         return self.coin if self.which(self.coin, "coin") == goal else NONE

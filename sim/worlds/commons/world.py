@@ -19,6 +19,7 @@ from sim.support.settings import Setting, reward_setting
 from sim.worlds.contract.base import World
 from sim.worlds.contract.declarations import Event, Sense, SenseKey, Tally, Task, Thing
 from sim.worlds.contract.maps import Map, describe_place
+from sim.worlds.contract.searching import place_of
 
 TREE = "*"
 MAX_TREES = 2048
@@ -43,6 +44,11 @@ def _direction(down: int, right: int) -> int:
     if abs(right) > abs(down):
         return RIGHT if right > 0 else LEFT
     return DOWN if down > 0 else UP
+
+
+def _numbers(count: int) -> Span[int]:
+    """Declare some numbers in few bytes, as every copy of a run's state has them."""
+    return span(0, count, role=DERIVED, dtype=np.int16)
 
 
 class Commons(World[Agent]):
@@ -82,10 +88,11 @@ class Commons(World[Agent]):
     interchangeable_agents = True
     rules_version = 2
 
-    tree_groves: Span[int] = span(0, MAX_TREES, role=DERIVED)  # each tree's grove
-    grove_apples: Span[int] = span(0, MAX_TREES, role=DERIVED)  # how many each grove has
-    grown_groves: Span[int] = span(0, MAX_TREES, role=DERIVED)  # each new apple's grove
-    eaters: Span[int] = span(0, MAX_AGENTS, role=DERIVED)  # the agents that ate in this step
+    tree_groves: Span[int] = _numbers(MAX_TREES)  # each tree's grove
+    grove_apples: Span[int] = _numbers(MAX_TREES)  # how many each grove has
+    grown_groves: Span[int] = _numbers(MAX_TREES)  # each new apple's grove
+    row_trees: Span[int] = _numbers(grid.MAX_SIDE + 4)  # the first tree in or below each row
+    eaters: Span[int] = _numbers(MAX_AGENTS)  # the agents that ate in this step
     grown_count: int = field(0, role=DERIVED)
     # Every tree is dead and no apple is left, so nothing can change until the next episode.
     barren: bool = field(False, role=DERIVED)
@@ -123,10 +130,12 @@ class Commons(World[Agent]):
     def derive(self) -> None:
         for tree, grove in enumerate(groves_of(self.layout).tolist()):
             self.tree_groves[tree] = grove
+        self._index_rows()
         self._count_apples()
 
     def reset(self) -> None:
         if self.setting("new_maps"):
+            self._index_rows()
             self._find_groves()
         self._count_apples()
 
@@ -141,17 +150,18 @@ class Commons(World[Agent]):
                 eater = agent if self.agents_in(agent.cell) == 1 else self.draw_lots(agent.cell)
                 self._eat(eater)
                 self.eaters[eaters], eaters = eater.index, eaters + 1
-        if eaters:
-            self._count_apples()  # only now, so that all who eat at once are judged alike
+        for each in range(eaters):  # only now, so that all who eat at once are judged alike
+            grove = self._grove_at(self.agents[self.eaters[each]].cell)
+            if grove != NONE:
+                self.grove_apples[grove] -= 1
         for each in range(eaters):
             eater = self.agents[self.eaters[each]]
             grove = self._grove_at(eater.cell)
             if grove != NONE and not self.grove_apples[grove]:
                 self.note(eater, "grove-stripped")
         self._regrow()
-        if eaters and not self._living_groves():
-            cell = self.agents[0].cell
-            self.barren = not self.has(self.nearest(cell, "apple"), "apple")
+        if eaters:
+            self.barren = not self.present_count("apple")
 
     def _eat(self, agent: Agent) -> None:
         pay, spare = self.setting("apple_reward"), self._apples_with(agent.cell) > FEW
@@ -226,15 +236,15 @@ class Commons(World[Agent]):
         return NONE if tree == NONE else self.tree_groves[tree]
 
     def _tree_at(self, cell: int) -> int:
-        """Return the number of the tree in a cell, or NONE. This is a binary search."""
-        low, high = 0, self.starting_count("apple")
-        while low < high:
-            middle = (low + high) // 2
-            tree = self.starting_cell("apple", middle)
-            if tree == cell:
-                return middle
-            low, high = (middle + 1, high) if tree < cell else (low, middle)
-        return NONE
+        """Return the number of the tree in a cell, or NONE."""
+        tree, end = self.row_trees[grid.row_of(cell)], self.row_trees[grid.row_of(cell) + 1]
+        tree = place_of(cell, self._places, tree, end)  # The trees are the first of the places.
+        return tree if tree < end and self._places[tree] == cell else NONE
+
+    def _index_rows(self) -> None:
+        for row in range(self.row_count + 1):
+            trees = self.starting_count("apple")
+            self.row_trees[row] = place_of(grid.cell_at(row, 0), self._places, 0, trees)
 
     def _find_groves(self) -> None:
         """Number the groves of a new map as `groves_of` does, which cannot be compiled."""

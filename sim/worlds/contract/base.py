@@ -152,7 +152,7 @@ class World(Operations[AgentType]):
 
     def describe_episode(self) -> str:
         """Return the result of the current episode, as a caption."""
-        if self.is_crowd:
+        if self._CROWD:
             return f"Reward: {self.total_score():,.6g} in all".replace("-", "−")
         scores = (f"{agent_label(each.index)} {each.score:,.4g}" for each in self.agents)
         return f"Reward: {', '.join(scores)}".replace("-", "−")
@@ -280,7 +280,8 @@ class World(Operations[AgentType]):
             self._restore_choices()
 
     def _update_senses(self) -> None:
-        self._count_agents()
+        if self._CROWD:
+            self._count_agents()
         for agent in self.agents:
             agent.stale |= self.stale
             if not agent.stale:

@@ -18,9 +18,10 @@ from sim.support.errors import UserError, within
 from sim.support.memo import memoized
 from sim.support.settings import RUN_SETTINGS, Setting, Value
 from sim.worlds.contract.base import World, WorldPlan
-from sim.worlds.contract.maps import Map, Terrain, first_codes, floors_of, terrain_of
+from sim.worlds.contract.maps import CODE, Map, Terrain, first_codes, floors_of, terrain_of
 from sim.worlds.contract.mistakes import check_rules_of, checked_methods
 from sim.worlds.contract.new_maps import DRAWING_MEMBERS, attach_drawer, room_for_map
+from sim.worlds.contract.searching import WINDOW_KEYS
 from sim.worlds.contract.sensing import Sensing
 
 AnyWorld: TypeAlias = World[Any]
@@ -50,6 +51,7 @@ def build_world(
     agents["index"][:] = range(len(agents))
     cells = cell_memory(draft, layout)
     draft = world_over(draft, draft._bytes, agents, cells)
+    draft._list_starting_things()
 
     tasks = tuple(draft.tasks())
     goals = [bool(task.goal) for task in tasks]
@@ -67,13 +69,16 @@ def build_world(
 def cell_memory(model: AnyWorld, layout: Map) -> Bytes:
     """Return the bytes in which a run keeps its cells, as they are before its first episode."""
     parts = _cell_parts(model, terrain_of(layout, tuple(model.legend)))
-    return np.concatenate([each.view(np.uint8) for each in parts])
+    memory = np.concatenate([each.view(np.uint8) for each in parts])
+    return np.pad(memory, (0, -len(memory) % 8))  # whole words, for what follows it
 
 
 def _cell_parts(model: AnyWorld, terrain: Terrain) -> list[NDArray[Any]]:
-    """Return its cells, a crowd's count of agents in each, and with `new_maps` room for a map."""
-    standing = np.zeros(len(terrain.cells) if model.is_crowd else 0, np.int16)
-    return [terrain.cells, standing, *(room_for_map(terrain) if model.setting("new_maps") else ())]
+    """Return its cells, the lists of `Searching`, and with `new_maps` room for a map."""
+    standing = np.zeros(len(terrain.cells) if model._CROWD else 0, CODE)
+    room = room_for_map(terrain) if model.setting("new_maps") else ()
+    present = np.resize(terrain.places, model.row_count * model.column_count)
+    return [terrain.cells, standing, standing.astype(np.uint8), *room, present]
 
 
 def world_over(
@@ -89,7 +94,8 @@ def world_over(
     terrain, parts, end = terrain_of(plan.layout, tuple(model.legend)), [], 0
     for each in _cell_parts(model, terrain):
         parts.append(cells[end : (end := end + each.nbytes)].view(each.dtype))
-    world._cells, world._standing, *room = parts
+    world._cells, world._standing, world._stander, *room, world._present = parts
+    world._window_keys = WINDOW_KEYS
     if room:
         terrain = attach_drawer(world, room, terrain)
     world.agents, world._starting_cells = agents, terrain.cells
@@ -144,6 +150,7 @@ def _with_constants(
         _CODES=first_codes(code.legend, crowd),
         _SENSES=senses,
         _LEANS=not code.ties_in_reading_order,
+        _CROWD=crowd,
         _CHECKED=_is_users(code) or checks_all_bounds(),
         _EVENTS=Names(each.name for each in code.events),
         _TALLIES=Names(each.name for each in code.tallies),

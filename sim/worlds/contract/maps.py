@@ -201,13 +201,13 @@ def _check_owners(parsed: Map, thing: Thing) -> None:
 # What a map's cells hold at the start of each episode, in the form that the rules read
 
 
-CODE = np.uint16
+CODE, CELL = np.uint16, np.int32
 
 
 class Terrain(NamedTuple):
     cells: NDArray[CODE]  # the code of what each cell holds
     # Lists of cells, end to end: each thing's starting cells, and then all open cells.
-    places: NDArray[np.int64]
+    places: NDArray[CELL]
     bounds: NDArray[np.int64]  # where each of those lists starts, and where the last ends
     starts: NDArray[np.int64]  # each agent's cell
 
@@ -236,7 +236,8 @@ def terrain_of(layout: Map, legend: tuple[Thing, ...]) -> Terrain:
         parts.append(np.flatnonzero((first <= cells) & (cells < last)))
     parts.append(np.flatnonzero(cells != grid.WALL))
     starts = np.array([grid.cell_at(*start) for start in layout.starts], np.int64)
-    return Terrain(cells, np.concatenate(parts), np.cumsum([0, *map(len, parts)]), starts)
+    places = np.concatenate(parts).astype(CELL)
+    return Terrain(cells, places, np.cumsum([0, *map(len, parts)]), starts)
 
 
 @lru_cache(maxsize=16)

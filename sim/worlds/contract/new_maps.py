@@ -13,7 +13,7 @@ from sim.engine import grid, streams
 from sim.engine.layout import DERIVED, FIXED, NONE, TRACE, WorldState
 from sim.records.fields import Span, field, link, span
 from sim.records.record import Record
-from sim.worlds.contract.maps import CODE, Terrain
+from sim.worlds.contract.maps import CELL, CODE, Terrain
 
 _MARKED = int(np.iinfo(CODE).max)  # stands in a cell for a while, and is no thing's code
 _TRIES = 16  # at laying the goals or a cluster well, and at each cell of a cluster
@@ -30,7 +30,7 @@ class MapDrawer(Record):
     world_cells: Span[int] = link(CODE, 1)
     # See `Terrain` for these four.
     cells: Span[int] = link(CODE, 1)
-    places: Span[int] = link(np.int64, 1)
+    places: Span[int] = link(CELL, 1)
     bounds: Span[int] = link(np.int64, 1)
     starts: Span[int] = link(np.int64, 1)
     codes: Span[int] = link(CODE, 1)  # of each thing on the map, kind by kind
@@ -191,7 +191,7 @@ class MapDrawer(Record):
 def _draw_new_map(world: Any) -> None:
     world._map_stream = world.stream
     world._drawer.draw()
-    world._change_count = world._extra_count = 0
+    world._list_starting_things()
 
 
 # What a world's class gains with `new_maps`. Without the setting, none of this is compiled.

@@ -57,7 +57,9 @@ class Operations(Cells, Generic[AgentType]):
         there = self.agents_in(cell)
         if not there:
             refuse("no agent is in that cell, so none can be drawn.")
-        skipped, drawn = streams.below(self, there), 0
+        skipped = streams.below(self, there)
+        drawn = self._stander[cell] if there == 1 and self._is_counted(cell) else 0
+        drawn = drawn if self.agents[drawn].cell == cell else 0  # It may have left the other there.
         while self.agents[drawn].cell != cell or skipped:
             skipped -= self.agents[drawn].cell == cell
             drawn += 1
@@ -78,10 +80,10 @@ class Operations(Cells, Generic[AgentType]):
             refuse("pay takes an agent's number and a finite amount, not {} and {}.", payee, amount)
         if self._CHECKED and not self.episode_step:
             refuse("no step has been taken that this could pay for. Pay in act.")
-        party = self.party_of(payee, causer)
+        party = self._party_of(payee, causer)
         causer.paid[party] += amount
         causer.earned[party] += amount
-        if self.is_crowd and payee != causer.index:
+        if self._CROWD and payee != causer.index:
             causer._payee = payee if causer._payee == NONE or causer._payee == payee else SEVERAL
         self.agents[payee].reward += amount
         self.agents[payee].score += amount
@@ -101,7 +103,7 @@ class Operations(Cells, Generic[AgentType]):
         if not 0 <= whole(goal) < self.goal_count:
             refuse("there is no goal {}.", goal)
         agent.goal, agent.tasks_ended = goal, (1 << self.task_count) - 1
-        self.taken_goals |= 0 if self.is_crowd else 1 << goal
+        self.taken_goals |= 0 if self._CROWD else 1 << goal
 
     def note(self, agent: Agent, event: str) -> None:
         """Record that an event has happened to an agent in this step."""
@@ -150,17 +152,21 @@ class Operations(Cells, Generic[AgentType]):
     @property
     def is_left_to_chance(self) -> bool:
         """Say whether luck can change an episode's length, so that no optimum can be given."""
-        return self.is_crowd or any(map(self.setting, ("slip", "random_starts", "new_maps")))
+        return self._CROWD or any(map(self.setting, ("slip", "random_starts", "new_maps")))
 
     def _draw_starts(self) -> None:
         """Put each agent on a different random floor cell. The usual starts make enough cells."""
         for agent in self.agents:
-            agent.cell = NONE
+            agent.cell = 0  # a corner of the border, in which they wait
+        if self._CROWD:
+            self._count_agents()
         for agent in self.agents:
             first, last = self._floor_bounds[agent.index, 0], self._floor_bounds[agent.index, 1]
-            while agent.cell == NONE:
+            while not agent.cell:
                 cell = self._floors[first + streams.below(self, last - first)]
-                agent.cell = NONE if self.agents_in(cell) else cell
+                if not self.agents_in(cell):
+                    self._place_agent(agent, cell)
+        self._standing_is_right = False
 
     def _pay_for_step(self) -> None:
         for agent in self.agents:

@@ -48,6 +48,7 @@ class Robot(Agent):
     nearest_trash: int = field(0, role=DERIVED)
     nearest_charger: int = field(0, role=DERIVED)
     nearest_place: int = field(0, role=DERIVED)  # of another robot, in a crowd
+    blocked_sides: int = field(0, role=DERIVED)  # in a crowd, when it last sensed
 
 
 class Garbage(World[Robot]):
@@ -158,6 +159,7 @@ class Garbage(World[Robot]):
     def reset(self) -> None:
         for robot in self.agents:
             robot.energy, robot.held, robot.stranded = self.setting("energy"), 0, False
+            robot.searched_from = NONE
             for party in range(self.party_count):
                 robot.brought[party] = 0
         if self.setting("new_maps"):
@@ -167,7 +169,6 @@ class Garbage(World[Robot]):
         if self.setting("start_at_place"):
             for robot in self.agents:
                 robot.cell = self.place_cells[robot.index]
-        self._forget_nearest()
 
     def act(self) -> None:
         self.saw_no_trash = not self.has(self.agents[0].nearest_trash, "trash")
@@ -249,12 +250,16 @@ class Garbage(World[Robot]):
         return robot.energy < self.setting("forward_cost") and not self.has(robot.cell, "charger")
 
     def _regrow(self) -> None:
+        before = self.present_count("trash")
         for number in range(self.starting_count("trash")):
             cell = self.starting_cell("trash", number)
             bare = self.content(cell) == grid.EMPTY and not self.agents_in(cell)
             if bare and self.uniform() < self.setting("regrow"):
                 self.put(cell, "trash")
-                self._forget_nearest()
+        if self.present_count("trash") > before:
+            self.stale = True
+            for robot in self.agents:
+                robot.nearest_trash = 0  # a cell with no trash, so that it searches again
 
     def sense(self, robot: Robot) -> None:
         """Set the inputs of the paper's Table 1, by their numbers there, and then our own."""
@@ -277,18 +282,20 @@ class Garbage(World[Robot]):
 
     def _sense_neighbours(self, robot: Robot) -> None:
         """Sense what the cell on each side holds. Another robot looks like a wall."""
-        crowded = self.is_crowd or self._has_neighbour(robot)
+        blocked_sides = 0
+        if self._CROWD or self._has_neighbour(robot):
+            blocked_sides = robot.blocked_sides = self._blocked_sides(robot)
         for side in range(4):
-            beside = grid.neighbour(robot.cell, (robot.heading + TURNS[side]) & 3)
-            blocked = crowded and self.agents_in(beside) > 0
+            heading = (robot.heading + TURNS[side]) & 3
+            beside, blocked = grid.neighbour(robot.cell, heading), blocked_sides >> heading & 1
             content = grid.WALL if blocked else self.content(beside)
-            if self.is_crowd and content >= _FIRST_PLACE:
+            if self._CROWD and content >= _FIRST_PLACE:
                 content = _FIRST_PLACE + self.party_of(content - _FIRST_PLACE, robot)
             self.set_sense(robot, "beside", content, side)
 
     def _place(self, robot: Robot, party: int) -> int:
         """Return the cell of a party's place. For the others in a crowd, it is the nearest."""
-        if not self.is_crowd:
+        if not self._CROWD:
             return self.place_cells[party]
         return robot.nearest_place if party == OTHERS else self.place_cells[robot.index]
 
@@ -319,9 +326,11 @@ class Garbage(World[Robot]):
             robot.stranded = robot.stranded and self._is_stranded(robot)
 
     def may_see_change(self, robot: Robot) -> bool:
-        if self.is_crowd:  # Some robot has nearly always moved.
-            return True
         changed = (robot.energy != robot.energy_before) | (robot.heading != robot.heading_before)
+        if self._CROWD:
+            changed |= self._blocked_sides(robot) != robot.blocked_sides
+            changed |= not self.has(robot.nearest_trash, "trash")
+            return changed | (robot.cell != robot.cell_before)
         for other in self.agents:
             changed |= other.cell != other.cell_before
         return changed
@@ -333,16 +342,17 @@ class Garbage(World[Robot]):
             robot.nearest_trash = self.nearest(robot.cell, "trash")
         if moved:
             robot.nearest_charger = self.nearest(robot.cell, "charger")
-        if moved and self.is_crowd:
+        if moved and self._CROWD:
             own = self.place_cells[robot.index]
             robot.nearest_place = self.nearest(robot.cell, "collecting place", own)
         robot.searched_from = robot.cell
 
-    def _forget_nearest(self) -> None:
-        """Make every robot search and sense again, as new trash has appeared."""
-        self.stale = True
-        for robot in self.agents:
-            robot.searched_from = NONE
+    def _blocked_sides(self, robot: Robot) -> int:
+        """Return a bit for each heading in which another robot is beside this robot."""
+        sides = 0
+        for heading in range(4):
+            sides |= (self.agents_in(grid.neighbour(robot.cell, heading)) > 0) << heading
+        return sides
 
     def _has_neighbour(self, robot: Robot) -> bool:
         """Say whether another robot is beside this robot. This is faster than four `agents_in`."""
@@ -377,4 +387,4 @@ class Garbage(World[Robot]):
         return {"heading": heading, "energy": robot.energy, "held": robot.held}
 
     def goal_cell(self, goal: int) -> int:
-        return NONE if self.is_crowd else grid.cell_at(*self.layout.goals[goal])
+        return NONE if self._CROWD else grid.cell_at(*self.layout.goals[goal])

@@ -62,10 +62,10 @@ class Goals(World[Walker]):
         cells = (cell_senses(self.layout, "agent_", index=each, agent="index") for each in parties)
         sides = zip(_WAY, (self.layout.height, self.layout.width), strict=True)
         way = [Sense(name, 1 - side, side - 1, view="tasks") for name, side in sides]
-        return [*(sense for cell in cells for sense in cell), *(way if self.is_crowd else ())]
+        return [*(sense for cell in cells for sense in cell), *(way if self._CROWD else ())]
 
     def tasks(self) -> Sequence[Task]:
-        if self.is_crowd:
+        if self._CROWD:
             return [Task("for a free goal", _WAY, goal="a free goal")]
         names = (f"goal {number}" for number in GOAL_NAMES[: len(self.layout.goals)])
         return [Task(f"for {name}", ("row", "column"), goal=name) for name in names]
@@ -75,7 +75,7 @@ class Goals(World[Walker]):
         own, count = self.party_of(agent, self.agents[agent]), self.party_count
         order = ((own + later) % count for later in range(count))
         cells = [(name, index) for index in order for name in ("agent_row", "agent_column")]
-        return [*cells, *((name, 0) for name in _WAY if self.is_crowd)]
+        return [*cells, *((name, 0) for name in _WAY if self._CROWD)]
 
     def local_senses(self) -> Sequence[SenseKey]:
         return []
@@ -107,7 +107,7 @@ class Goals(World[Walker]):
             self.move(agent)
         for agent in self.agents:
             goal = self.which(agent.cell, "goal")
-            if goal != NONE and self.is_crowd:
+            if goal != NONE and self._CROWD:
                 winner = self.draw_lots(agent.cell)
                 self.clear(agent.cell)  # so that `nearest` finds only the free goals
                 self.pay_task(winner, _ANY_GOAL, self.setting("goal_reward"))
@@ -127,7 +127,7 @@ class Goals(World[Walker]):
             self.terminated &= agent.goal != NONE
 
     def sense(self, agent: Walker) -> None:
-        if self.is_crowd:
+        if self._CROWD:
             self._sense_cell(agent, ITSELF, agent.cell)
             self._sense_cell(agent, OTHERS, self.nearest_agent(agent))
             down, right = self.offset(agent.cell, self.nearest(agent.cell, "goal"))
@@ -153,7 +153,7 @@ class Goals(World[Walker]):
         letters = map(agent_label, range(self.party_count))
         return [
             f"{who} at {seen['agent_row', party], seen['agent_column', party]}"
-            for party, who in enumerate(("itself", "the nearest") if self.is_crowd else letters)
+            for party, who in enumerate(("itself", "the nearest") if self._CROWD else letters)
         ]
 
     def describe_episode(self) -> str:
@@ -167,15 +167,15 @@ class Goals(World[Walker]):
         return f"{length}: every agent has a goal"
 
     def goal_cell(self, goal: int) -> int:
-        return NONE if self.is_crowd else grid.cell_at(*self.layout.goals[goal])
+        return NONE if self._CROWD else grid.cell_at(*self.layout.goals[goal])
 
     def _contested(self) -> tuple[list[int], list[int]]:
-        if self.is_crowd or not self.terminated:
+        if self._CROWD or not self.terminated:
             return [], []
         return contested_goals(self.layout, self.agents["goal"].tolist())
 
     def outcome(self) -> dict[str, Any]:
-        if self.is_crowd:
+        if self._CROWD:
             found = int((self.agents["goal"] != NONE).sum())
             return {"with_goal": found, "steps": self.episode_step}
         goals = [None if agent.goal == NONE else agent.goal + 1 for agent in self.agents]
@@ -183,7 +183,7 @@ class Goals(World[Walker]):
 
     def outcome_measures(self) -> Sequence[Measure]:
         facts = {"finished": "all find a goal"}
-        if not (self.setting("random_starts") or self.is_crowd):
+        if not (self.setting("random_starts") or self._CROWD):
             facts |= {"took": "near goal taken", "yielded": "near goal yielded"}
         if not self.is_left_to_chance:
             facts["fastest"] = "fewest steps possible"
@@ -192,7 +192,7 @@ class Goals(World[Walker]):
             Measure("finish_steps", "steps to finish"),
             *(
                 Measure(f"finish_steps_{letter}", f"{letter.upper()}'s steps to finish")
-                for letter in AGENT_NAMES[: 0 if self.is_crowd else self.agent_count]
+                for letter in AGENT_NAMES[: 0 if self._CROWD else self.agent_count]
             ),
         ]
 
