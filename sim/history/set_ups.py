@@ -10,7 +10,6 @@ from typing import NamedTuple
 from sim.engine.layout import agent_label
 from sim.history.branches import Branch
 from sim.history.playhead import LogEntry
-from sim.learners.contract.building import learner_settings
 from sim.running import edits
 from sim.running.edits import Agents, Edit, Forget, SwapLearner
 from sim.running.simulation import Simulation
@@ -52,8 +51,8 @@ def branch_of(base: Scenario, set_up: Scenario, seed: int, steps: int) -> Branch
         old_strategy = base.weights(agent, plan.learner), adaptation
         if (set_up.weights(agent), plan.adaptation) != old_strategy:
             strategies[plan.adaptation] += (agent,)
-        usual = _settings(base, agent, plan.learner)
-        for name, value in _settings(set_up, agent, plan.learner).items():
+        usual = _settings(base, agent, plan)
+        for name, value in _settings(set_up, agent, plan).items():
             if value != usual[name]:
                 settings[name, value] += (agent,)
     made += edits.Reseed(everyone, seed), *_warm_starts_to_forget(base, set_up)
@@ -83,10 +82,10 @@ def _warm_starts_to_forget(base: Scenario, set_up: Scenario) -> Iterator[Edit]:
                 yield from (there, Forget((agent,)), back)
 
 
-def _settings(scenario: Scenario, agent: int, learner: str) -> dict[str, Value]:
-    """Return the world's settings, and the settings that the agent has with this learner."""
-    own = learner_settings(scenario.learners[learner].code)
-    values = {each.name: scenario.value(each.name, agent, learner) for each in own}
+def _settings(scenario: Scenario, agent: int, plan: AgentPlan) -> dict[str, Value]:
+    """Return the world's settings, and the agent's with this plan's learner and strategy."""
+    own = scenario.settings_of(plan.learner, plan.adaptation)
+    values = {each.name: scenario.value(each.name, agent, plan.learner) for each in own}
     return values | {name: scenario.value(name) for name in scenario.world_settings}
 
 
@@ -178,7 +177,7 @@ def _features(set_up: Scenario) -> dict[str, str]:
     elif any(starts):
         origins = [f"from {each.name}" if each else "untrained" for each in starts]
         features["start"] = _summary(origins, "from other runs")
-    settings = [_settings(set_up, agent, learners[agent]) for agent in agents]
+    settings = [_settings(set_up, agent, set_up.agents[agent]) for agent in agents]
     for name, setting in set_up.catalog.items():
         if shown := [setting.show(each[name]) for each in settings if name in each]:
             features[name] = f"{setting.symbol} = {'/'.join(dict.fromkeys(shown))}"

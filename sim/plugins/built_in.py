@@ -10,6 +10,7 @@ from sim.learners.symbiotic import Symbiotic
 from sim.learners.team.learner import Team
 from sim.plugins.plugin import Code, LearnerPlugin, Plugin, StrategyPlugin, WorldPlugin
 from sim.strategies.base import Strategy
+from sim.strategies.imitation import Imitation
 from sim.strategies.reciprocity import Reciprocity
 from sim.strategies.weights import STRATEGIES
 from sim.worlds.coins.world import Coins
@@ -43,6 +44,7 @@ def _constant_strategy(name: str) -> StrategyPlugin:
 # The window offers them in this order.
 WORLDS: dict[str, WorldPlugin] = _by_name(Goals, Garbage, Coins, Commons)
 LEARNERS: dict[str, LearnerPlugin] = _by_name(Q, Sociality, Symbiotic, Team, Neural)
-STRATEGY_PLUGINS = {name: _constant_strategy(name) for name in STRATEGIES} | _by_name(Reciprocity)
+STRATEGY_PLUGINS = {name: _constant_strategy(name) for name in STRATEGIES}
+STRATEGY_PLUGINS |= _by_name(Reciprocity, Imitation)
 # Users had classes with these names before we did. Such a class takes the name over in its runs.
-LATER_CLASSES = (Neural.__name__,)
+LATER_CLASSES = (Neural.__name__, Imitation.__name__)

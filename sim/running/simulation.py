@@ -10,7 +10,7 @@ from sim.engine.layout import NONE, Agent, LearnerState, Turn
 from sim.engine.watches import NO_WATCHES, Watches
 from sim.learners.contract.base import Learner
 from sim.plugins.plugin import LearnerPlugin
-from sim.records.record import Records
+from sim.records.record import Record, Records
 from sim.running.digest import digest
 from sim.running.learner_arrays import array_parts
 from sim.running.state import State, initial_state
@@ -124,12 +124,14 @@ class Simulation:
         holder = self.world if of_world else self.holders_of(self.scenario.catalog[name], agent)[0]
         return setting_of(holder, name)  # type: ignore[no-any-return]
 
-    def holders_of(self, setting: Setting, agent: int) -> list[LearnerState]:
-        """Return the records that hold an agent's value of a learner's setting.
+    def holders_of(self, setting: Setting, agent: int) -> list[Record]:
+        """Return the records that hold an agent's value of a learner's or a strategy's setting.
 
         That is its present learner's, if it has the setting. Otherwise it is those of all learners
         that have the setting, so that a change reaches them while they are not in use.
         """
+        if names := self.scenario.strategies_by_setting.get(setting.name, []):
+            return [self.state.strategies(name)[agent] for name in names]
         names = self.scenario.learners_by_setting.get(setting.name, [])
         if self.learner(agent).name in names:
             return [self.learner_state(agent)]

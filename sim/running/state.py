@@ -348,6 +348,11 @@ def _follow_plan(state: State, agents: list[int]) -> None:
         if name == plan.learner:
             record.strategy = adaptation_number(scenario, plan.adaptation)
         records.data[agents] = record._bytes
+    for setting, names in scenario.strategies_by_setting.items():
+        for strategies in map(state.strategies, names):
+            strategy = strategies.kind._over(strategies.data[agent])
+            write_setting(strategy, setting, scenario.value(setting, agent))
+            strategies.data[agents] = strategy._bytes
 
 
 def check_network(scenario: Scenario, agent: int, start: WarmStart) -> None:

@@ -6,7 +6,7 @@ from dataclasses import replace
 import numpy as np
 
 from sim.compiling.primitives import SETTING_PREFIX
-from sim.engine.layout import AGENT_NAMES, NONE
+from sim.engine.layout import AGENT_NAMES, NONE, party_count
 from sim.engine.tables import build_tables, used_rows, visited_rows
 from sim.learners.contract.building import learner_settings
 from sim.plugins.failures import running_code_of
@@ -29,7 +29,6 @@ from sim.running.warm_starts import warm_start as warm_start
 from sim.running.warm_starts import warm_starts, with_warm_starts
 from sim.running.warm_starts import with_start as with_start
 from sim.scenarios.pretrained import PRETRAINED as PRETRAINED
-from sim.scenarios.pretrained import without_idle_network
 from sim.scenarios.reading import read_map
 from sim.scenarios.scenario import AgentPlan, Scenario
 from sim.strategies.weights import Weights, stance_of
@@ -38,6 +37,9 @@ from sim.support.settings import Value
 from sim.worlds.contract.maps import Map
 from sim.worlds.contract.population import POPULATION, with_letters_for
 
+_FIRST = "_first_"  # This begins the names of the fields that say how a strategy was started.
+_STRATEGY_SET_UP = _FIRST, SETTING_PREFIX
+
 
 def current_scenario(simulation: Simulation) -> Scenario:
     """Return the scenario with the learners, strategies and settings now in use."""
@@ -45,22 +47,23 @@ def current_scenario(simulation: Simulation) -> Scenario:
     for name, agents in state.users().items():
         for agent in agents:
             plan = AgentPlan(name, None, plans[agent].settings, "", plans[agent].start)
-            plans[agent] = without_idle_network(plan)
+            plans[agent] = plan.with_learner(name)
     scenario = fresh = replace(simulation.scenario, agents=tuple(plans))
     for name in scenario.world_settings:
         if (value := simulation.value(name)) != fresh.value(name):
             scenario = scenario.with_setting(name, value)
     keys = {name: state.setting_keys(name) for name in state.users()}
     values = (keys[plan.learner][agent] for agent, plan in enumerate(plans))
-    for agents in grouped(zip(models(fresh), values, strict=True)):
+    for agents in grouped(zip(models(fresh), values, _strategy_keys(simulation), strict=True)):
         if changed := _changed_settings(simulation, fresh, agents[0]):
             for agent in agents:
                 plans[agent] = replace(plans[agent], settings={**plans[agent].settings, **changed})
     weights, strategies = state.present("weights").tolist(), state.present("strategy").tolist()
-    for agents in grouped(zip(models(fresh), map(tuple, weights), strategies, strict=True)):
+    present = map(tuple, weights), strategies, _strategy_keys(simulation)
+    for agents in grouped(zip(models(simulation.scenario), models(fresh), *present, strict=True)):
         strategy, adaptation = simulation.weights(agents[0]), simulation.adaptation(agents[0])
         if adaptation:
-            strategy, adaptation = fresh.read_strategy(adaptation, agents[0])
+            strategy = _first_weights(simulation, agents[0])
         elif strategy == fresh.weights(agents[0]):
             continue  # A default strategy stays unset, so that another learner would get its own.
         for agent in agents:
@@ -69,10 +72,33 @@ def current_scenario(simulation: Simulation) -> Scenario:
     return replace(scenario, agents=tuple(plans))
 
 
+def _strategy_keys(simulation: Simulation) -> list[object]:
+    """Return, for each agent, a key that differs if its adapting strategy is set up otherwise."""
+    keys: list[object] = [None] * len(simulation.agents)
+    numbers = simulation.state.present("strategy")
+    for number, name in enumerate(simulation.scenario.adaptations):
+        records = simulation.state.strategies(name)
+        parts = (each for each in fields_of(records.kind) if each.startswith(_STRATEGY_SET_UP))
+        table = np.column_stack([records[each] for each in parts])
+        for agent in np.flatnonzero(numbers == number):
+            keys[agent] = name, table[agent].tobytes()
+    return keys
+
+
+def _first_weights(simulation: Simulation, agent: int) -> Weights:
+    """Return the weights that an agent had when it got the strategy that now adapts them."""
+    scenario, name = simulation.scenario, simulation.adaptation(agent)
+    plan, strategy = scenario.agents[agent], simulation.state.strategies(name)[agent]
+    if agent < (count := strategy._first_count):  # An edit gave it the strategy.
+        weights = tuple(strategy._first_weights.tolist()[: party_count(count)])
+        return resized_weights(weights, (agent, count), agent, len(scenario.agents))
+    return (plan.adaptation == name and plan.strategy) or scenario.read_strategy(name, agent)[0]
+
+
 def _changed_settings(simulation: Simulation, fresh: Scenario, agent: int) -> dict[str, Value]:
     """Return an agent's settings that differ from those in `fresh`, other than by decay."""
     changed = {}
-    for setting in learner_settings(simulation.learner(agent).code):
+    for setting in fresh.settings_of(simulation.learner(agent).name, simulation.adaptation(agent)):
         value = simulation.value(setting.name, agent)
         decays = setting.scheduled and simulation.value(f"{setting.name}_decay", agent) != 1
         if value != fresh.value(setting.name, agent) and not decays:
@@ -215,7 +241,7 @@ def _copy_fields(source: Records[Record], target: Records[Record], count: int) -
     had = fields_of(source.kind)
     for name, each in fields_of(target.kind).items():
         alike = name in had and (had[name].dtype, had[name].shape) == (each.dtype, each.shape)
-        if alike and each.role is Role.STATE:
+        if alike and (each.role is Role.STATE or name.startswith(_FIRST)):
             target[name][:count] = source[name][:count]
 
 

@@ -23,13 +23,13 @@ from sim.engine.tables import row_type
 from sim.learners.contract.arrays import SHARED
 from sim.learners.contract.building import learner_settings
 from sim.plugins.built_in import LEARNERS, WORLDS
+from sim.scenarios.scenario import PRETRAINED as PRETRAINED
 from sim.scenarios.scenario import AgentPlan, Scenario, WarmStart
 from sim.support.errors import UserError
 from sim.support.files import RUN_SUFFIX
 from sim.support.settings import Value
 from sim.worlds.contract.maps import Map
 
-PRETRAINED = "pretrained"  # the source of the warm starts that come with the program
 LEARNER = "neural"
 
 
@@ -59,11 +59,6 @@ def has_network(plan: AgentPlan) -> bool:
 def starts_pretrained(scenario: Scenario) -> bool:
     """Say whether a scenario's file needs `start_from`, to start as the scenario does."""
     return {has_network(plan) for plan in scenario.agents if plan.learner == LEARNER} == {True}
-
-
-def without_idle_network(plan: AgentPlan) -> AgentPlan:
-    """Drop a pretrained network from the plan of an agent that now has another learner."""
-    return replace(plan, start=None) if has_network(plan) and not plan.start_for() else plan
 
 
 def usual_scenario(world: str, settings: Mapping[str, Value]) -> Scenario:

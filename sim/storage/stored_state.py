@@ -291,6 +291,9 @@ def _check_state(state: State, rows: Rows) -> None:
         for learner_state in state.learner_states(name):
             for setting in learner_settings(learner.code):
                 setting.parse(setting_of(learner_state, setting.name))
+    for name, owners in scenario.strategies_by_setting.items():
+        for strategy in (each for owner in owners for each in state.strategies(owner)):
+            scenario.catalog[name].parse(setting_of(strategy, name))
 
 
 def _in_range(state: State, field: Field, values: Any, limits: Mapping[str, Any]) -> bool:

@@ -172,7 +172,8 @@ class EngineBinding:
     def take_error(self) -> BaseException | None:
         """Return the error that a hook in plain Python has just raised, if any, and forget it."""
         failed = ((name, hook.errors.pop()) for name, hook in self.plain_hooks if hook.errors)
-        return next((located(name, error) for name, error in failed), None)
+        in_crowd = self._state.scenario.is_crowd
+        return next((located(name, error, in_crowd=in_crowd) for name, error in failed), None)
 
     def _note_strategies(self) -> None:
         scenario, controllers = self._state.scenario, self.engine.controllers
