@@ -16,6 +16,8 @@ _GROUP_HEIGHT = 21
 _COLUMN_GAP = 22
 _USUAL_LINES = 3  # of an answer's reasons
 _LEAST_KEYED = 260  # With less height, the chart's key is left to a hint.
+_ABOUT_AGENTS = "Each agent's reward so far in this episode."
+_ABOUT_GROUP = "The group's size, and the mean reward of a member so far in this episode."
 _WHY_WAIT = (
     "Each seed trains every mix of strategies from the start. "
     "A mutualist counts the others' rewards too, and a selfish agent only its own."
@@ -28,6 +30,7 @@ class StrategyGroup(NamedTuple):
     word: str
     color: Color
     rewards: dict[int, str]  # each agent's reward so far in this episode, as it is written
+    summary: str = ""  # A crowd's group has this line in place of `rewards`.
 
 
 def draw_question(
@@ -71,18 +74,20 @@ def draw_board_words(
     lines = [
         (group, list(group.rewards)[first : first + across], first == 0)
         for group in groups
-        for first in range(0, len(group.rewards), across)
+        for first in range(0, len(group.rewards) or 1, across)
     ]
     below, box = box.cut_bottom(max(len(lines), 2) * _GROUP_HEIGHT, 4)
     for group, agents, is_first in lines:
         row, below = below.cut_top(_GROUP_HEIGHT)
         word, row = row.cut_left(words_width + 1, 9)
         canvas.text(group.word if is_first else "", word, STRONG, group.color)
+        if group.summary:
+            canvas.text_or_hint(group.summary, row)
         for agent, place in zip(agents, row.columns(across), strict=False):
             badge, number = place.cut_left(17, 4)
             widgets.badge(canvas, badge.center, 17, agent)
             canvas.text(group.rewards[agent], number)
-        canvas.regions.append(Region(row, "Each agent's reward so far in this episode."))
+        canvas.regions.append(Region(row, _ABOUT_GROUP if group.summary else _ABOUT_AGENTS))
     return box
 
 

@@ -42,6 +42,14 @@ class Switch(NamedTuple):
     others: int  # how many of the others are mutualists
 
 
+class Bystanders(NamedTuple):
+    """Some agents of a crowd turn selfish together, and the largest group that stays feels it."""
+
+    switching: int  # how many turn selfish
+    are_mutualists: bool
+    reward: Shift
+
+
 class Dilemma:
     def __init__(self, scenario: Scenario, runs: Mapping[Mix, Mapping[int, RunMeans]]) -> None:
         """Take each mix's runs by seed. A seed that some mix lacks is left out for all."""
@@ -132,6 +140,18 @@ class Dilemma:
         totals = (self._rewards[self.mix(switch, role)].sum(axis=1) for role in (True, False))
         before, after = np.subtract(list(totals), owns) / (self.agents - 1)
         return _shift(before, after)
+
+    def bystanders(self, switch: Switch) -> Bystanders:
+        """Compare a switch's row with the next. What one agent does to a crowd is too small to see."""
+        rows = list(self.rows)
+        place = max(rows.index(switch), 1)
+        fewer, more = rows[place - 1], rows[place]
+        are_mutualists = fewer.others + 1 > self.agents - more.others
+        before, after = (
+            self._own(row, self._rewards.__getitem__)[0 if are_mutualists else 1]
+            for row in (more, fewer)
+        )
+        return Bystanders(more.others - fewer.others, are_mutualists, _shift(before, after))
 
     def mix(self, switch: Switch, as_mutualist: bool) -> Mix:
         """Return the mix that is played before a switch, or after it."""

@@ -60,6 +60,8 @@ class DilemmaPlan(ExperimentPlan):
             about += " A seed that failed for one mix is left out for all."
         if dilemma.agents > 2:
             about += " Each seed shuffles the seats."
+        if self.scenario.is_crowd:
+            about += " At each end, one of the two rewards is a lone agent's, and so is less certain."
         draw = partial(draw_game, chart=dilemma_chart(dilemma, _COLORS), title=verdict)
         kind = "payoff matrix" if dilemma.agents == 2 else "Schelling diagram"
         sections = [

@@ -83,7 +83,8 @@ def _verdict(dilemma: Dilemma, tempting: list[Switch]) -> str:
         gain = "An agent can earn more by turning selfish."
         if len(tempting) == len(dilemma.switches):
             others = "the other does" if dilemma.agents == 2 else "the others do"
-            gain = f"An agent earns more by turning selfish, whatever {others}."
+            where = "in every mix tried" if dilemma.scenario.is_crowd else f"whatever {others}"
+            gain = f"An agent earns more by turning selfish, {where}."
         return f"Yes. {gain} Yet they earn less if {everyone} are selfish."
     if dilemma.verdict is None:
         doubts = [] if dilemma.mutualists_earn_more else [f"if {everyone} gain by mutualism"]
@@ -91,7 +92,8 @@ def _verdict(dilemma: Dilemma, tempting: list[Switch]) -> str:
         return f"Cannot tell. {len(dilemma.seeds):,} seeds do not show {', or '.join(doubts)}."
     if dilemma.mutualists_earn_more is False:
         return f"No. They earn no more if {everyone} are mutualists than if {everyone} are selfish."
-    return "No. No agent earns more by turning selfish."
+    where = " in any mix tried" if dilemma.scenario.is_crowd else ""
+    return f"No. No agent earns more by turning selfish{where}."
 
 
 def _why_nothing_changes(dilemma: Dilemma) -> list[str]:
@@ -129,16 +131,21 @@ def _on_the_agent(dilemma: Dilemma, switch: Switch) -> str:
 
 
 def _on_the_others(dilemma: Dilemma, switch: Switch) -> str:
-    others = dilemma.of_the_others(switch)
-    who = "the others" if switch.agent is None else agent_label(1 - switch.agent)
+    that, who = "That", "the others" if switch.agent is None else agent_label(1 - switch.agent)
+    if dilemma.scenario.is_crowd:
+        count, are_mutualists, others = dilemma.bystanders(switch)
+        that = f"If {count} turn selfish, that"
+        who = "the remaining mutualists" if are_mutualists else "those already selfish"
+    else:
+        others = dilemma.of_the_others(switch)
     before, after = _means(dilemma, others)
     change = f"from {before} to {after}{' each' if switch.agent is None else ''}"
     if dilemma.direction(others) < 0:
         why = "" if _learner_for_the_group(dilemma) else _WHY_IT_HARMS
-        return f"That brings {who} down {change}. {why}".strip()
+        return f"{that} brings {who} down {change}. {why}".strip()
     if dilemma.direction(others) > 0:
-        return f"That helps {who} too, {change}."
-    return f"That makes no clear difference to {who}: {change}."
+        return f"{that} helps {who} too, {change}."
+    return f"{that} makes no clear difference to {who}: {change}."
 
 
 def _on_no_clear_gain(dilemma: Dilemma) -> str:
