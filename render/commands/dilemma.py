@@ -8,7 +8,7 @@ from render.seeds.dilemma import DilemmaSeeds
 from render.seeds.seeds import Seeds
 from render.state.view import COMPARE
 from sim.experiments.design.conditions import full_settings
-from sim.experiments.design.mixes import Mix, dilemma_episodes, seated
+from sim.experiments.design.mixes import Mix, seated
 from sim.experiments.samples import Sample
 from sim.support.errors import UserError
 
@@ -34,9 +34,8 @@ class DilemmaCommands(CommandGroup):
         self._run.simulation.prepare()
         self._asked_of, self._view.layout = self._seeds.sample(), COMPARE
         scenario = seated(self._asked_of.scenario, ())
-        episodes = min(self._asked_of.episodes, dilemma_episodes(scenario))
-        if episodes != scenario.episodes:  # It is pretrained.
-            scenario = scenario.with_setting("episodes", episodes)
+        if self._asked_of.episodes != scenario.episodes:  # It is pretrained.
+            scenario = scenario.with_setting("episodes", self._asked_of.episodes)
         wanted = scenario.loaded, full_settings(scenario)
         for each in self._remembered:
             if (each.scenario.loaded, full_settings(each.scenario)) == wanted:

@@ -1,11 +1,13 @@
 """When it is asked "Is it a dilemma?", Compare has a chart beside one board, over the answer."""
 
+import numpy as np
+
 from render.board.geometry import Geometry
 from render.charts.dilemma import game_chart, game_colors
 from render.charts.games import draw_game_chart
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas
-from render.drawing.theme import Theme
+from render.drawing.theme import Color, Theme
 from render.drawing.widgets import NARROW_GAP, Button
 from render.layouts.frame import Frame
 from render.layouts.shared import shown_board
@@ -17,12 +19,14 @@ from render.seeds.progress import is_trained
 from render.session import Session
 from sim.charts.axis import compact
 from sim.charts.games import key_of
+from sim.experiments.analysis.groups import group_word
 from sim.experiments.design.mixes import Mix, mix_of
 from sim.experiments.execution.workload import describe_time
 from sim.experiments.report.dilemma_chart import selfish_word
 from sim.experiments.report.dilemma_words import DilemmaAnswer
 from sim.experiments.samples import SAMPLE_SEEDS
 from sim.history.set_ups import strategy_word_of
+from sim.running.groups import present_groups
 from sim.strategies.weights import MUTUALISM, SELFISH
 
 _WORTH_TELLING_SECONDS = 20
@@ -81,6 +85,8 @@ def _groups(theme: Theme, seeds: DilemmaSeeds, board: ShownBoard) -> list[Strate
     simulation, groups = board.simulation, dict[str, StrategyGroup]()
     mutualist, selfish, _ = game_colors(seeds.dilemma, theme)
     colors = {MUTUALISM: mutualist, SELFISH: selfish}
+    if simulation.scenario.is_crowd:
+        return _crowd_groups(theme, board, colors)
     for agent in board.motion.agents(simulation.world):
         name = simulation.strategy_name(agent.index)
         new = StrategyGroup(
@@ -88,3 +94,14 @@ def _groups(theme: Theme, seeds: DilemmaSeeds, board: ShownBoard) -> list[Strate
         )
         groups.setdefault(name, new).rewards[agent.index] = compact(agent.score)
     return list(groups.values())
+
+
+def _crowd_groups(theme: Theme, board: ShownBoard, colors: dict[str, Color]) -> list[StrategyGroup]:
+    simulation, groups = board.simulation, []
+    places = present_groups(simulation.state)
+    rewards = np.array([agent.score for agent in board.motion.agents(simulation.world)])
+    for place in np.unique(places)[::-1].tolist():
+        name, own = simulation.scenario.groups[place], rewards[places == place]
+        summary = f"{len(own)}, with {compact(float(own.mean()))} each"
+        groups.append(StrategyGroup(group_word(name), colors.get(name, theme.muted), {}, summary))
+    return groups

@@ -12,7 +12,12 @@ from sim.engine.layout import own_party
 from sim.experiments.analysis.dilemma import Dilemma, RunMeans
 from sim.experiments.analysis.measures import definitions_of
 from sim.experiments.design.conditions import Condition
-from sim.experiments.design.mixes import Mix, conditions_of_mixes, scenario_on_seed
+from sim.experiments.design.mixes import (
+    Mix,
+    conditions_of_mixes,
+    dilemma_episodes,
+    scenario_on_seed,
+)
 from sim.experiments.report.dilemma_words import DilemmaAnswer, answer
 from sim.experiments.samples import SAMPLE_SEEDS, Sample, SeedRun
 from sim.scenarios.scenario import Scenario
@@ -23,11 +28,16 @@ _TIMING_SECONDS = 3
 class DilemmaSeeds:
     def __init__(self, scenario: Scenario, sampler: Sampler) -> None:
         def samples_of(condition: Condition) -> list[Sample]:
-            set_up, seeds, episodes = condition.scenario, condition.seeds, scenario.episodes
+            set_up, seeds, episodes = (
+                condition.scenario,
+                condition.seeds,
+                dilemma_episodes(scenario),
+            )
             if condition.schedule.mutualists:
                 seatings = {at: scenario_on_seed(set_up, condition.schedule, at) for at in seeds}
                 return [Sample(each, episodes, only_seeds=[at]) for at, each in seatings.items()]
-            if len(seeds) == SAMPLE_SEEDS:  # Watch and Compare may have trained these already.
+            if len(seeds) == SAMPLE_SEEDS and episodes == scenario.episodes:
+                # Watch and Compare may have trained these already.
                 return [sampler.sample_of(set_up)]
             return [Sample(set_up, episodes, only_seeds=seeds)]
 
