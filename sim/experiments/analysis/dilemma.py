@@ -130,9 +130,30 @@ class Dilemma:
     def _rewards_of(self, switches: list[Switch]) -> dict[Switch, Shift]:
         # One clear gain is enough for a yes. So the more are tried, the clearer each must be.
         return {
-            switch: _shift(*self._own(switch, self._rewards.__getitem__), len(switches))
+            switch: _shift(*self._own(switch, self._fair_rewards), len(switches))
             for switch in switches
         }
+
+    def _fair_rewards(self, mix: Mix) -> Floats:
+        """Return a mix's rewards. In a crowd, take out what is due to a good or a bad seat.
+
+        A seat's luck is read from the two mixes in which all are alike, which no shuffle touches.
+        How much of it a group feels is fitted on the other seeds, so the means stay unbiased.
+        """
+        rewards, share = self._rewards[mix], mix.mutualists / self.agents
+        if not self.scenario.is_crowd or self.changes_nothing or share in (0, 1):
+            return rewards
+        selfish, mutualist = (self._rewards[self.mixes[end]] for end in (0, -1))
+        luck = share * mutualist + (1 - share) * selfish
+        luck -= luck.mean(axis=1, keepdims=True)
+        for role in True, False:
+            members = self._is_mutualist[mix] == role
+            shape = len(self.seeds), mix.mutualists if role else self.agents - mix.mutualists
+            slopes = _slopes_without_each_row(
+                *(it[members].reshape(shape) for it in (luck, rewards))
+            )
+            rewards = rewards - members * slopes[:, None] * luck
+        return rewards
 
     def of_the_others(self, switch: Switch) -> Shift:
         """Return the mean reward of the agents that do not switch."""
@@ -142,14 +163,13 @@ class Dilemma:
         return _shift(before, after)
 
     def bystanders(self, switch: Switch) -> Bystanders:
-        """Compare a switch's row with the next. What one agent does to a crowd is too small to see."""
+        """Compare a switch's row with the next, as one agent's effect is too small to see."""
         rows = list(self.rows)
         place = max(rows.index(switch), 1)
         fewer, more = rows[place - 1], rows[place]
         are_mutualists = fewer.others + 1 > self.agents - more.others
         before, after = (
-            self._own(row, self._rewards.__getitem__)[0 if are_mutualists else 1]
-            for row in (more, fewer)
+            self._own(row, self._fair_rewards)[0 if are_mutualists else 1] for row in (more, fewer)
         )
         return Bystanders(more.others - fewer.others, are_mutualists, _shift(before, after))
 
@@ -219,6 +239,15 @@ class Dilemma:
     def _table(self, rows: ArrayLike) -> Floats:
         """Return an array of (seeds, agents), even if there is no seed yet."""
         return np.array(rows, float).reshape(len(self.seeds), self.agents)
+
+
+def _slopes_without_each_row(x: Floats, y: Floats) -> Floats:
+    """Return, for each row, the slope of y on x in all the other rows, kept between 0 and 1."""
+    terms = np.sum([np.ones_like(x), x, y, x * x, x * y], axis=2)
+    count, sum_x, sum_y, squares, products = terms.sum(axis=1, keepdims=True) - terms
+    rise, spread = count * products - sum_x * sum_y, count * squares - sum_x**2
+    slopes = np.divide(rise, spread, out=np.zeros_like(rise), where=(count > 1) & (spread > 0))
+    return np.asarray(np.clip(slopes, 0, 1))
 
 
 def _shift(mutualist: Floats, selfish: Floats, comparisons: int = 1) -> Shift:

@@ -61,9 +61,7 @@ class DilemmaPlan(ExperimentPlan):
         if dilemma.agents > 2:
             about += " Each seed shuffles the seats."
         if self.scenario.is_crowd:
-            about += (
-                " At each end, one of the two rewards is a lone agent's, and so is less certain."
-            )
+            about += " The luck of a seat is taken out, but a lone agent's reward is less certain."
         draw = partial(draw_game, chart=dilemma_chart(dilemma, _COLORS), title=verdict)
         kind = "payoff matrix" if dilemma.agents == 2 else "Schelling diagram"
         sections = [
