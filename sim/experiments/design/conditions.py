@@ -6,14 +6,14 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
-from itertools import groupby
 from typing import Any, NamedTuple
 
 from sim.engine.layout import AGENT_NAMES
+from sim.plugins.mixes import mix_text
 from sim.scenarios.scenario import Scenario
 from sim.storage.compatibility import rules_of
 from sim.storage.migrations.earlier_rules import rules_in_play
-from sim.strategies.weights import EVERYDAY_NAMES, Stance
+from sim.strategies.weights import EVERYDAY_NAMES, Stance, split_start
 from sim.support.errors import UserError
 from sim.support.settings import SEED, Value
 
@@ -36,6 +36,11 @@ class ScheduledChange(NamedTuple):
     @property
     def name(self) -> str:
         return factor_name(self.agent, self.target, self.after)
+
+    @property
+    def named(self) -> str:
+        """Return the value as text, without the first weights of a strategy that adapts."""
+        return split_start(str(self.value))[1]
 
     def __str__(self) -> str:
         return f"{self.name}={show_value(self.value)}"
@@ -87,7 +92,7 @@ class Condition:
     def rules(self) -> dict[str, int]:
         """Return the version of each rule that its runs use."""
         scenario, changes = self.scenario, self.schedule.changes
-        names = (str(each.value) for each in changes if each.target in ("learner", "strategy"))
+        names = (each.named for each in changes if each.target in ("learner", "strategy"))
         swapped_in = [name for name in names if name in {*scenario.learners, *scenario.adaptations}]
         return rules_of(scenario, swapped_in) | rules_in_play(scenario)
 
@@ -195,7 +200,7 @@ def without_unused_code(scenario: Scenario, schedule: Schedule = PLAIN_TRAINING)
     """Drop the user's classes that the runs never use, so that editing them spoils no run."""
     code = {plugin.name: plugin for plugin in scenario.loaded}
     names = (name for plan in scenario.agents for name in (plan.learner, plan.adaptation))
-    later = (str(change.value) for change in schedule.changes)
+    later = (change.named for change in schedule.changes)
     used = dict.fromkeys(name for name in (scenario.world_name, *names, *later) if name in code)
     bare = replace(scenario, loaded=tuple(code[name] for name in used))
 
@@ -239,7 +244,8 @@ def agents_settings(scenario: Scenario) -> list[dict[str, Value]]:
     def of(agent: int) -> dict[str, Value]:
         plan = scenario.agents[agent]
         found: dict[str, Value] = {"learner": plan.learner}
-        found["strategy"] = scenario.strategy_name(agent)
+        named = scenario.strategy_text if scenario.is_crowd else scenario.strategy_name
+        found["strategy"] = named(agent)
         if plan.start:
             found |= {"from": plan.start.name, _START_HASH: plan.start.digest}
         found |= zip(weight_names(scenario), scenario.weights(agent), strict=True)
@@ -265,11 +271,8 @@ def weight_names(scenario: Scenario) -> list[str]:
 
 
 def _by_counts(values: Sequence[Value]) -> Value:
-    """Return the value that all agents have, or else a text such as "48 × q, 16 × team"."""
-    stretches = [(len(list(alike)), value) for value, alike in groupby(values)]
-    if len(stretches) == 1:
-        return values[0]
-    return ", ".join(f"{count} × {show_value(value)}" for count, value in stretches)
+    """Return the value that all agents have, or else a text such as "q=48,team=16"."""
+    return values[0] if len(set(values)) == 1 else mix_text(map(show_value, values))
 
 
 def describe_agents(scenario: Scenario) -> str:
@@ -286,12 +289,21 @@ def describe_agents(scenario: Scenario) -> str:
     return "; ".join(f"{letter}: {plan}" for letter, plan in zip(AGENT_NAMES, plans, strict=False))
 
 
+def first_group(scenario: Scenario, agent: int) -> str:
+    """Name an agent's strategy. One that only copies weights goes by those that it starts with."""
+    name = scenario.agents[agent].adaptation
+    return (
+        name if name and scenario.strategies[name].code.names_group else str(scenario.stance(agent))
+    )
+
+
 def _describe_crowd(scenario: Scenario) -> str:
     """Name a crowd by counts, as in "48 mutualist, 16 selfish (q)"."""
     by_learner: dict[str, Counter[str]] = defaultdict(Counter)
     for agent, plan in enumerate(scenario.agents):
-        name = scenario.strategy_name(agent)
+        name = first_group(scenario, agent)
         learner = plan.learner + (f", from {plan.start.name}" if plan.start else "")
+        learner += f", with {plan.adaptation}" if plan.adaptation not in ("", name) else ""
         by_learner[learner][EVERYDAY_NAMES.get(name, name)] += 1
     return "; ".join(
         f"{', '.join(f'{count} {name}' for name, count in counts.items())} ({learner})"

@@ -3,6 +3,7 @@
 from dataclasses import replace
 
 from sim.engine.layout import MAX_AGENTS
+from sim.experiments.design.conditions import first_group
 from sim.running.transfer import PRETRAINED, with_population
 from sim.scenarios.scenario import AgentPlan, Scenario
 from sim.strategies.weights import EVERYDAY_NAMES, MUTUALISM, SELFISH
@@ -71,17 +72,13 @@ def _with_learner(scenario: Scenario, name: str, count: int) -> list[AgentPlan]:
 def _with_strategy(scenario: Scenario, name: str, count: int) -> list[AgentPlan]:
     plans, size = scenario.agents, len(scenario.agents)
 
-    def starts_as(agent: int) -> str:
-        """Name an agent's strategy. One that only copies weights goes by its first weights."""
-        adaptation = plans[agent].adaptation
-        is_own = adaptation and (
-            adaptation == name or scenario.strategies[adaptation].code.names_group
-        )
-        return adaptation if is_own else str(scenario.stance(agent))
+    def has_it(agent: int) -> bool:
+        return name in (first_group(scenario, agent), plans[agent].adaptation)
 
     def playing(agent: int, strategy: str) -> AgentPlan:
         weights, adaptation = scenario.read_strategy(strategy, agent)
-        kept = "" if starts_as(agent) == plans[agent].adaptation else plans[agent].adaptation
+        had = plans[agent].adaptation  # One that only copies weights, as imitation does, is kept.
+        kept = "" if had in (name, first_group(scenario, agent)) else had
         return replace(plans[agent], strategy=weights, adaptation=adaptation or kept)
 
     def copying(agent: int, model: int) -> AgentPlan:
@@ -89,7 +86,7 @@ def _with_strategy(scenario: Scenario, name: str, count: int) -> list[AgentPlan]
         return replace(plans[agent], strategy=weights, adaptation=plans[model].adaptation)
 
     members = [playing(agent, name) for agent in range(count)]
-    if rest := [agent for agent in range(size) if starts_as(agent) != name]:
+    if rest := [agent for agent in range(size) if not has_it(agent)]:
         return members + list(map(copying, range(count, size), _spread(rest, size - count)))
     opposite = MUTUALISM if name == SELFISH else SELFISH
     return members + [playing(agent, opposite) for agent in range(count, size)]

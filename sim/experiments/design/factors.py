@@ -22,12 +22,13 @@ from sim.experiments.design.conditions import (
     weight_names,
 )
 from sim.plugins.loading import load_listed, names_code
+from sim.plugins.mixes import split_count
 from sim.running.edits import Edit, SetStrategy, SwapLearner, apply_edit, setting_edit
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
 from sim.scenarios.advice import idle_notices
 from sim.scenarios.scenario import Scenario
-from sim.strategies.weights import WEIGHT, matrix_text, starting_stance
+from sim.strategies.weights import WEIGHT, matrix_text, split_start, starting_stance
 from sim.support.errors import UserError, known_name, quoted, within
 from sim.support.settings import NOT_SIMULATED, Setting, Value
 
@@ -140,11 +141,18 @@ class Factor(NamedTuple):
 
     def _read(self, text: str, scenario: Scenario) -> list[Value]:
         """Return the values that some text stands for. A range stands for several."""
+        if self.target in ("learner", "strategy") and split_count(text)[1]:
+            raise UserError(
+                f"each value is for all agents. Give the mix with --{self.target}, and vary one "
+                "of its counts, as in count_mutualist=0..64:16."
+            )
         if self.target == "learner":
             return [scenario.find_learner(text).name if self.after else text]
         if self.target == "strategy":
             adaptation = scenario.read_strategy(text, self.agent or 0)[1]
-            return [adaptation if adaptation and self.after else text]
+            start = split_start(text)[0]
+            usual = f"{start}+{adaptation}" if start else adaptation
+            return [usual if adaptation and self.after else text]
         setting = {**counts.targets(scenario), **scenario.catalog}.get(self.target, WEIGHT)
         return [setting.parse(each) for each in (_expand_range(text) if ".." in text else [text])]
 
@@ -205,12 +213,14 @@ def is_scenario(name: str) -> bool:
 def strategy_text(scenario: Scenario, agent: int) -> str:
     """Return an agent's strategy as --strategy takes it. A user's own name for it is preferred."""
     weights, plan = scenario.weights(agent), scenario.agents[agent]
+    if plan.adaptation:
+        return scenario.strategy_text(agent)
     stance = scenario.stance(agent)
     if stance.weights(agent, len(scenario.agents)) != weights:
-        return plan.adaptation or matrix_text(weights, len(weights))
+        return matrix_text(weights, len(weights))
     fixed = [name for name in scenario.strategies if name not in scenario.adaptations][::-1]
     named = (name for name in fixed if starting_stance(scenario.strategies[name].code) == stance)
-    return plan.adaptation or next(named, f"{stance.own!r}:{stance.others!r}")
+    return next(named, f"{stance.own!r}:{stance.others!r}")
 
 
 def kind_of_code(name: str) -> str:

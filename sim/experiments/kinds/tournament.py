@@ -17,7 +17,7 @@ from sim.experiments.report.contents import ExperimentPlan, Picture, Report, Res
 from sim.experiments.report.sections import describe_runs, incomplete_report, square_table
 from sim.running.transfer import check_starts
 from sim.scenarios.scenario import Scenario
-from sim.strategies.weights import STRATEGIES, gives_weights, known_strategy
+from sim.strategies.weights import STRATEGIES, gives_weights, known_strategy, split_start
 from sim.support.errors import UserError, within
 
 _PLURALS = {"strategy": "strategies", "learner": "learners", "entrant": "learners and strategies"}
@@ -169,7 +169,9 @@ def _strategies(given: Sequence[str], scenario: Scenario) -> list[str]:
     """Check the strategies that are entered, and return them with their usual spelling."""
     check_distinct("strategy", given, [scenario.read_strategy(each, 0) for each in given])
     return [
-        each.strip() if gives_weights(each) else known_strategy(each, scenario.strategies)
+        each.strip()
+        if gives_weights(each) or split_start(each)[0]
+        else known_strategy(each, scenario.strategies)
         for each in given
     ]
 

@@ -18,11 +18,12 @@ from sim.experiments.design.conditions import (
 )
 from sim.experiments.design.factors import strategy_text
 from sim.experiments.store import SCENARIOS
+from sim.plugins.mixes import mix_text
 from sim.running.transfer import with_population, with_start
 from sim.scenarios.reading import built_in_scenarios, default_scenario, load_scenario
 from sim.scenarios.scenario import Scenario
 from sim.scenarios.writing import scenario_text
-from sim.strategies.weights import Weights
+from sim.strategies.weights import Weights, split_start
 from sim.support.errors import UserError
 from sim.support.settings import Value
 
@@ -82,9 +83,10 @@ def _trained(condition: Condition, arguments: list[str]) -> list[str]:
     if not condition.schedule.changes:
         return [*arguments, "--train", episodes]
     # The window cannot schedule changes, so such a run has a `train` command.
-    words, code = ["train", *arguments], {e.name: e.argument for e in condition.scenario.loaded}
+    words = ["train", *arguments]
     for change in condition.schedule.changes:
-        words += ["--change", str(change._replace(value=code.get(str(change.value), change.value)))]
+        typed = _as_typed(condition.scenario, show_value(change.value))
+        words += ["--change", str(change._replace(value=typed))]
     return [*words, "--episodes", episodes]
 
 
@@ -135,8 +137,7 @@ def _options(base: Scenario, wanted: Scenario, any_strategy: bool) -> list[str] 
     learners = [plan.learner for plan in wanted.agents]
     own = {each.kind for each in wanted.loaded}
     if "learner" in own or learners != [plan.learner for plan in base.agents]:
-        typed = _one_or_each([wanted.learners[name].argument for name in learners])
-        options += ["--learner", typed]
+        options += ["--learner", _one_or_each(wanted, learners)]
         base = base.with_learners(",".join(learners))
     if any_strategy:
         pairs = zip(base.agents, wanted.agents, strict=True)
@@ -144,8 +145,7 @@ def _options(base: Scenario, wanted: Scenario, any_strategy: bool) -> list[str] 
         base = replace(base, agents=tuple(plans))
     elif "strategy" in own or starts or _strategies(base) != _strategies(wanted):
         names = [strategy_text(wanted, agent) for agent in agents]
-        known = wanted.strategies
-        typed = _one_or_each([known[name].argument if name in known else name for name in names])
+        typed = _one_or_each(wanted, names)
         options += [f"--strategy={typed}"] if typed.startswith("-") else ["--strategy", typed]
         base = base.with_strategies(names)
     had, target = _holders(base), _holders(wanted)
@@ -175,5 +175,13 @@ def _strategies(scenario: Scenario) -> list[tuple[Weights, str]]:
     return [(scenario.weights(agent), plan.adaptation) for agent, plan in plans]
 
 
-def _one_or_each(names: list[str]) -> str:
-    return names[0] if len(set(names)) == 1 else ",".join(names)
+def _as_typed(scenario: Scenario, text: str) -> str:
+    """Put FILE.py:Class in place of the name of a user's learner or strategy."""
+    start, name = split_start(text)
+    code = next((each.argument for each in scenario.loaded if each.name == name), name)
+    return f"{start}+{code}" if start else code
+
+
+def _one_or_each(scenario: Scenario, names: list[str]) -> str:
+    typed = [_as_typed(scenario, name) for name in names]
+    return mix_text(typed) if scenario.is_crowd or len(set(typed)) == 1 else ",".join(typed)

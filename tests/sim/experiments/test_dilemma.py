@@ -12,6 +12,7 @@ from sim.experiments.report.dilemma_chart import DilemmaColors, dilemma_chart
 from sim.experiments.report.dilemma_words import answer
 from sim.history.set_ups import strategy_word_of
 from sim.running.simulation import Simulation
+from sim.running.transfer import with_population
 from sim.scenarios.reading import load_scenario
 
 COINS, COMMONS = load_scenario("coins"), load_scenario("commons")
@@ -180,3 +181,22 @@ def test_an_agent_that_aims_for_the_group_is_not_called_selfish(world, learner, 
     grey = (9, 9, 9)
     chart = dilemma_chart(played(PRISONERS, set_up), DilemmaColors(grey, grey, [grey] * 2))
     assert f"'{word}'" in repr(chart)
+
+
+def test_the_luck_of_a_crowds_seats_is_taken_out():
+    luck = np.random.default_rng(0).normal(scale=5, size=20)
+    luck -= luck.mean()
+
+    def reward(seat, mutualist, others):
+        return luck[seat] + others - mutualist
+
+    dilemma = played(reward, with_population(COMMONS, 20), noise=0.1)
+    assert [switch.others for switch in dilemma.rows] == [0, 5, 10, 14, 19]
+    for switch, row in dilemma.rows.items():
+        assert row.selfish.mean == pytest.approx(switch.others, abs=0.1)
+        assert row.gain.mean == pytest.approx(1, abs=0.1)
+    verdict, (_, on_the_others, _) = answer(dilemma)
+    assert "turning selfish, in every mix tried." in verdict
+    assert "If 5 turn selfish, that brings the remaining mutualists down from 18.0 to 13.0" in (
+        on_the_others
+    )

@@ -13,7 +13,7 @@ from sim.experiments.samples import Sample, SeedRun
 from sim.running.outcomes import group_values, headline_of
 from sim.support.errors import UserError
 from symbiolab import Run
-from tests.helpers import shell_words
+from tests.helpers import command, shell_words
 from tests.symbiolab.experiments.helpers import digest_opened_by, rows
 
 SHORT = {"max_steps": 30, "episodes": 6}
@@ -54,9 +54,9 @@ def test_a_share_that_the_set_up_fixes_has_no_doubt():
     assert [it["reward_mutualist"] is None for it in results.runs] == [True, True, False, False]
 
 
-def test_a_group_that_dies_out_is_reported_with_its_end(cli, tmp_path):
+def test_a_group_that_dies_out_is_reported_with_its_end(capsys, tmp_path):
     words = "train", *OPTIONS, "--strategy", "mutualism", "--change", "strategy@4=selfish"
-    printed = cli(*words, "--seeds", "2", "--out", tmp_path / "out").out
+    printed = command(capsys, *words, "--seeds", "2", "--out", tmp_path / "out").out
     summary = json.loads((tmp_path / "out" / "results.json").read_text())["summary"]
     assert summary["share_mutualist"]["mean"] == pytest.approx(4 / 6)
     assert summary["final_share_mutualist"]["mean"] == summary["survives_mutualist"]["mean"] == 0
@@ -66,14 +66,14 @@ def test_a_group_that_dies_out_is_reported_with_its_end(cli, tmp_path):
     assert (tmp_path / "out" / "figures" / "shares.png").exists()
     for name in "runs.csv", "summary.csv", "seed-curves.csv", "results.json":
         assert not OF_ONE_AGENT.search((tmp_path / "out" / name).read_text("utf-8")), name
-    assert cli(*words, "--seeds", "2", "--out", tmp_path / "out").out == printed
+    assert command(capsys, *words, "--seeds", "2", "--out", tmp_path / "out").out == printed
 
 
 def test_the_population_and_a_count_can_be_swept_and_each_run_repeated():
     vary = {"count_mutualist": [0, 3], "population": [6, 10]}
     results = symbiolab.sweep("commons", vary, seeds=1, settings=SHORT)
     assert [it.get("share_mutualist") for it in results.runs] == [None, 0, None, 0.3]
-    assert "3 mutualist, 7 selfish (q)" in repr(results)
+    assert "3 mutualist, 7 selfish (q)" in " ".join(repr(results).split())
     for row in results.runs:
         assert digest_opened_by(row["command"]) == row["digest"]
 
@@ -92,6 +92,7 @@ def test_the_rest_of_a_swept_count_keep_their_proportions():
         ({"count_q": [3]}, "all agents have q"),
         ({"population": [257]}, "256"),
         ({"population@3": [20]}, "the whole run"),
+        ({"strategy": ["mutualist=8,selfish"]}, "vary one of its counts"),
         ({"weight_b": [0.5]}, "weight_b"),
     ],
 )
@@ -108,7 +109,7 @@ def test_a_tournament_sets_one_agent_against_the_rest():
     assert digest_opened_by(results.runs[1]["command"]) == run.digest()
 
 
-def test_a_dilemma_shuffles_the_seats_of_a_few_mixes(cli):
+def test_a_dilemma_shuffles_the_seats_of_a_few_mixes(capsys):
     results = symbiolab.dilemma("commons", seeds=2, **CROWD)
     assert [row["others"] for row in results.rows] == [0, 3, 6, 8, 11]
     row = next(it for it in results.runs if (it["mutualists"], it["seed"]) == (4, 1))
@@ -117,15 +118,15 @@ def test_a_dilemma_shuffles_the_seats_of_a_few_mixes(cli):
     assert seats != (0, 1, 2, 3)
     assert row["digest"] == Run("commons", seed=1, strategy=strategies, **CROWD).train().digest()
     assert not OF_ONE_AGENT.search(json.dumps(results.to_json()))
-    again = json.loads(cli(*shell_words(row["command"])[1:], "--json").out)
+    again = json.loads(command(capsys, *shell_words(row["command"])[1:], "--json").out)
     assert row["digest"] in [run["digest"] for run in again["runs"]]
 
 
 def test_an_evaluation_can_fill_the_map_with_a_crowd():
     results = symbiolab.evaluate("pretrained", on="commons", population=10, episodes=1)
-    assert repr(results).startswith("commons: 10 selfish (neural, from pretrained), without")
+    assert repr(results).startswith("commons: 10 mutualist (neural, from pretrained), without")
     means = {name: each["mean"] for name, each in results.summary.items()}
-    assert means["reward"] == pytest.approx(10 * means["reward_selfish"]) != 0
+    assert means["reward"] == pytest.approx(10 * means["reward_mutualist"]) != 0
 
 
 def test_equality_is_the_same_without_visiting_each_pair():
