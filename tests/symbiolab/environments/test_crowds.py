@@ -53,12 +53,12 @@ def test_the_planes_tell_its_own_from_the_others_and_the_state_tells_whose():
     environment = symbiolab.parallel_env(room("garbage"), observations="grid", population=12)
     seen, _ = environment.reset(seed=0)
     names, state = environment.observation_names, environment.state()
-    owners = state[: 12 * 12 * 4].reshape(12, 12, 4)[..., names.index("place of itself")]
+    owners = state[: 12 * 12 * 4].reshape(12, 12, 4)[..., names.index("collecting place of itself")]
     for number in 0, 1, 11:
         planes = dict(zip(names, np.moveaxis(seen[f"agent_{number}"], 2, 0), strict=True))
         assert [planes[name].sum() for name in ("itself", "others")] == [1, 11]
-        assert planes["place of others"].sum() == 11
-        assert owners[planes["place of itself"] == 1] == pytest.approx([(number + 1) / 12])
+        assert planes["collecting place of others"].sum() == 11
+        assert owners[planes["collecting place of itself"] == 1] == pytest.approx([(number + 1) / 12])
 
 
 @pytest.mark.parametrize("form", FORMS)
