@@ -18,6 +18,7 @@ _PAYOFF = Style(24, BOLD)
 _CELL = 210, 96  # the largest size
 _ARROW_ROOM = 34  # between two cells
 _POINT, _RING, _HALO = 11, 20, 30
+_SPOT = 26, 22  # round a point
 _CLICK = "Click to watch its median run."
 
 
@@ -140,9 +141,13 @@ class _Diagram:
         chart = self._chart
         spots = list(map(_arrow_spot, chart.arrows, self._places(0), self._places(1)))
         for number, line in enumerate(chart.lines):
-            for payoff, place in zip(line.payoffs, self._places(number), strict=True):
+            points = zip(line.payoffs, self._places(number), self._places(1 - number), strict=True)
+            for payoff, (x, y), (_, other_y) in points:
+                # If the two points nearly meet, each is clicked on its own side.
+                side = math.copysign(1, y - other_y or 0.5 - number)
+                y += side * max(_SPOT[1] - abs(y - other_y), 0) / 2
                 hint = f"It earns {_with_interval(payoff)} {line.name}."
-                spots.append(Spot(Box.around(place, 26, 22), hint, payoff.set_up))
+                spots.append(Spot(Box.around((x, y), *_SPOT), hint, payoff.set_up))
         return spots
 
     def draw(self, canvas: Canvas, playing: Hashable, pointed: Hashable) -> None:

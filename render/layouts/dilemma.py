@@ -7,7 +7,7 @@ from render.charts.dilemma import game_chart, game_colors
 from render.charts.games import draw_game_chart
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas
-from render.drawing.theme import Color, Theme
+from render.drawing.theme import Theme
 from render.drawing.widgets import NARROW_GAP, Button
 from render.layouts.frame import Frame
 from render.layouts.shared import shown_board
@@ -17,6 +17,7 @@ from render.panels.dilemma import StrategyGroup
 from render.seeds.dilemma import DilemmaSeeds
 from render.seeds.progress import is_trained
 from render.session import Session
+from render.worlds.colors import group_color
 from sim.charts.axis import compact
 from sim.charts.games import key_of
 from sim.experiments.analysis.groups import group_word
@@ -28,6 +29,7 @@ from sim.experiments.samples import SAMPLE_SEEDS
 from sim.history.set_ups import strategy_word_of
 from sim.running.groups import present_groups
 from sim.strategies.weights import MUTUALISM, SELFISH
+from sim.support.errors import counted
 
 _WORTH_TELLING_SECONDS = 20
 
@@ -83,10 +85,10 @@ def _about_the_run(session: Session, seeds: DilemmaSeeds, mix: Mix | None) -> st
 
 def _groups(theme: Theme, seeds: DilemmaSeeds, board: ShownBoard) -> list[StrategyGroup]:
     simulation, groups = board.simulation, dict[str, StrategyGroup]()
+    if simulation.scenario.is_crowd:
+        return _crowd_groups(theme, board)
     mutualist, selfish, _ = game_colors(seeds.dilemma, theme)
     colors = {MUTUALISM: mutualist, SELFISH: selfish}
-    if simulation.scenario.is_crowd:
-        return _crowd_groups(theme, board, colors)
     for agent in board.motion.agents(simulation.world):
         name = simulation.strategy_name(agent.index)
         new = StrategyGroup(
@@ -96,12 +98,12 @@ def _groups(theme: Theme, seeds: DilemmaSeeds, board: ShownBoard) -> list[Strate
     return list(groups.values())
 
 
-def _crowd_groups(theme: Theme, board: ShownBoard, colors: dict[str, Color]) -> list[StrategyGroup]:
+def _crowd_groups(theme: Theme, board: ShownBoard) -> list[StrategyGroup]:
     simulation, groups = board.simulation, []
     places = present_groups(simulation.state)
     rewards = np.array([agent.score for agent in board.motion.agents(simulation.world)])
     for place in np.unique(places)[::-1].tolist():
         name, own = simulation.scenario.groups[place], rewards[places == place]
-        summary = f"{len(own)}, with {compact(float(own.mean()))} each"
-        groups.append(StrategyGroup(group_word(name), colors.get(name, theme.muted), {}, summary))
+        summary = f"{counted(len(own), 'agent')}, {compact(float(own.mean()))} each"
+        groups.append(StrategyGroup(group_word(name), group_color(theme, name), {}, summary))
     return groups

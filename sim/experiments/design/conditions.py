@@ -240,6 +240,15 @@ def full_settings(scenario: Scenario) -> dict[str, Value]:
 
 def agents_settings(scenario: Scenario) -> list[dict[str, Value]]:
     """Return each agent's learner, strategy, start, weights and settings. Do not change them."""
+    # A strategy's settings are left out unless somebody has that strategy or has set them.
+    in_use = {each for plan in scenario.agents for each in (plan.adaptation, *plan.settings)}
+    names = [
+        name
+        for name in scenario.catalog
+        if name in scenario.learners_by_setting
+        or in_use.intersection([name, *scenario.strategies_by_setting.get(name, ())])
+        or (name in scenario.settings and name not in scenario.world_settings)
+    ]
 
     def of(agent: int) -> dict[str, Value]:
         plan = scenario.agents[agent]
@@ -249,7 +258,6 @@ def agents_settings(scenario: Scenario) -> list[dict[str, Value]]:
         if plan.start:
             found |= {"from": plan.start.name, _START_HASH: plan.start.digest}
         found |= zip(weight_names(scenario), scenario.weights(agent), strict=True)
-        names = (name for name in scenario.catalog if name not in scenario.world_settings)
         return found | {name: scenario.value(name, agent) for name in names}
 
     if not scenario.is_crowd:

@@ -17,7 +17,6 @@ from sim.experiments.design.conditions import (
     weight_names,
 )
 from sim.experiments.design.factors import SCENARIO, Factor, Slot, deciding_factors
-from sim.learners.contract.building import learner_settings
 from sim.scenarios.scenario import Scenario
 from sim.strategies.weights import Stance
 from sim.support.settings import Value
@@ -77,19 +76,18 @@ def slot_values(scenario: Scenario) -> dict[Slot, Value]:
     Agent 0 stands for the whole of a crowd.
     """
 
-    def names(*learners: str) -> list[str]:
-        codes = (scenario.learners[each].code for each in learners)
-        read = (each.name for code in codes for each in learner_settings(code))
+    def names(*players: tuple[str, str]) -> list[str]:
+        read = (each.name for player in players for each in scenario.settings_of(*player))
         return ["learner", "strategy", *weight_names(scenario), *read]
 
-    learners = [plan.learner for plan in scenario.agents]
+    players = [(plan.learner, plan.adaptation) for plan in scenario.agents]
     if scenario.is_crowd:
         settings = full_settings(scenario)
-        return {(0, name): settings[name] for name in names(*dict.fromkeys(learners))}
+        return {(0, name): settings[name] for name in names(*dict.fromkeys(players))}
     return {
         (agent, name): own[name]
         for agent, own in enumerate(agents_settings(scenario))
-        for name in names(learners[agent])
+        for name in names(players[agent])
     }
 
 

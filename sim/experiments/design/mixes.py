@@ -4,6 +4,7 @@ import hashlib
 from collections import defaultdict
 from collections.abc import Sequence
 from dataclasses import replace
+from functools import lru_cache
 from typing import NamedTuple
 
 from sim.engine.layout import AGENT_NAMES, is_crowd
@@ -35,11 +36,7 @@ class Mix(NamedTuple):
         """Return the mutualists on a seed. The next larger mix has the same ones, and one more."""
         if self.fixed is not None:
             return self.fixed
-        # A hash gives the same shuffle in every release of Python and NumPy.
-        order = sorted(
-            range(self.agents), key=lambda seat: hashlib.sha256(b"%d %d" % (seed, seat)).digest()
-        )
-        return tuple(sorted(order[: self.mutualists]))
+        return tuple(sorted(_shuffled(self.agents, seed)[: self.mutualists]))
 
     @property
     def name(self) -> str:
@@ -49,6 +46,12 @@ class Mix(NamedTuple):
         if self.fixed:
             return "A mutualist, B selfish" if 0 in self.fixed else "A selfish, B mutualist"
         return f"{counted(self.mutualists, 'mutualist')}, {self.agents - self.mutualists} selfish"
+
+
+@lru_cache(maxsize=256)
+def _shuffled(agents: int, seed: int) -> list[int]:
+    # A hash gives the same shuffle in every release of Python and NumPy.
+    return sorted(range(agents), key=lambda seat: hashlib.sha256(b"%d %d" % (seed, seat)).digest())
 
 
 def counts_of_others(agents: int) -> list[int]:
@@ -75,12 +78,15 @@ def mix_of(scenario: Scenario) -> Mix | None:
 
 def seated(scenario: Scenario, seats: Seats) -> Scenario:
     """Return the scenario with mutualists in these seats, and selfish agents in the rest."""
-    mutualists, plans = set(seats), []
+    mutualists, plans, count = set(seats), [], len(scenario.agents)
+    usual = {
+        name: known_strategy(scenario.learners[name].code.default_strategy)
+        for name in {plan.learner for plan in scenario.agents}
+    }
     for agent, plan in enumerate(scenario.agents):
         name = MUTUALISM if agent in mutualists else SELFISH
         # A default strategy stays unset, as in the window's set-ups, so the two share their seeds.
-        is_default = known_strategy(scenario.learners[plan.learner].code.default_strategy) == name
-        weights = None if is_default else STRATEGIES[name].weights(agent, len(scenario.agents))
+        weights = None if usual[plan.learner] == name else STRATEGIES[name].weights(agent, count)
         is_alike = (plan.strategy, plan.adaptation) == (weights, "")
         plans.append(plan if is_alike else replace(plan, strategy=weights, adaptation=""))
     return replace(scenario, agents=tuple(plans))

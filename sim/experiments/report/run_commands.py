@@ -12,7 +12,6 @@ from sim.engine.layout import AGENT_NAMES
 from sim.experiments.design.conditions import (
     Condition,
     Experiment,
-    agents_settings,
     full_settings,
     show_value,
 )
@@ -161,11 +160,11 @@ def _options(base: Scenario, wanted: Scenario, any_strategy: bool) -> list[str] 
 
 def _holders(scenario: Scenario) -> dict[str, dict[str, Value]]:
     """Return each setting's values, by the names with which --set would change them."""
-    own = list(zip(AGENT_NAMES, agents_settings(scenario), strict=False))
+    agents = range(len(scenario.agents))
     return {
         name: {name: scenario.value(name)}
         if name in scenario.world_settings
-        else {f"{agent}.{name}": values[name] for agent, values in own}
+        else {f"{AGENT_NAMES[agent]}.{name}": scenario.value(name, agent) for agent in agents}
         for name in scenario.catalog
     }
 

@@ -7,6 +7,7 @@ import symbiolab
 from render.state.view import COMPARE, WATCH
 from sim.experiments.design.mixes import Mix, mix_of
 from sim.experiments.samples import Sample
+from sim.running.transfer import with_population
 from sim.scenarios.reading import load_scenario
 from sim.support.errors import UserError
 from tests.helpers import scenario
@@ -15,6 +16,7 @@ from tests.render.test_one_way import check_drawing_only_reads
 
 COINS = load_scenario("coins").with_setting("episodes", 400)
 COMMONS = load_scenario("commons").with_assignments({"episodes": 20, "max_steps": 40})
+CROWD = with_population(COMMONS, 12).with_setting("episodes", 2)
 
 
 def measured(window):
@@ -64,6 +66,22 @@ def test_a_click_on_a_point_plays_its_median_run_beside_the_chart(start):
     assert "2 mutualists, 2 selfish The median run of 20 seeds." in window.text
     window.press("Esc")
     assert "Every learner" in window.text
+
+
+def test_a_crowd_gets_pythons_answer_and_each_point_plays_its_own_mix(start):
+    window = asked(start, CROWD)
+    shown = window.session.dilemma.shown
+    found = [row.gain.mean for row in shown.dilemma.rows.values()]
+    assert found == pytest.approx([row["gain"] for row in symbiolab.dilemma(CROWD).rows], abs=1e-4)
+    for spot, mutualists in (1, 4), (6, 3):  # beside three mutualists: as one, and if selfish
+        window.drag(spots(window)[spot])
+        window.session.player.halt()
+        window.wait(1 / 60)
+        seats = [each for each in range(12) if window.simulation.stance(each).others]
+        assert tuple(seats) == Mix(12, mutualists).seats(window.simulation.seed)
+        assert f"{12 - mutualists} selfish The median run of 20 seeds." in window.text
+        assert f"mutualist {mutualists} agents" in window.text
+    assert window.session.dilemma.shown is shown
 
 
 def test_another_learner_asks_again_and_another_layout_closes_it(start):
@@ -135,8 +153,9 @@ def test_another_window_trains_nothing_again(start, monkeypatch):
         load_scenario("garbage").with_setting("episodes", 30),
         COMMONS,
         crowded("coins", 16).with_assignments({"episodes": 3, "max_steps": 50}),
+        CROWD,
     ],
-    ids=["two", "four", "eight"],
+    ids=["two", "four", "eight", "crowd"],
 )
 def test_all_its_text_is_legible(start, set_up):
     window = start(set_up, layout=COMPARE)

@@ -58,7 +58,9 @@ def test_the_planes_tell_its_own_from_the_others_and_the_state_tells_whose():
         planes = dict(zip(names, np.moveaxis(seen[f"agent_{number}"], 2, 0), strict=True))
         assert [planes[name].sum() for name in ("itself", "others")] == [1, 11]
         assert planes["collecting place of others"].sum() == 11
-        assert owners[planes["collecting place of itself"] == 1] == pytest.approx([(number + 1) / 12])
+        assert owners[planes["collecting place of itself"] == 1] == pytest.approx(
+            [(number + 1) / 12]
+        )
 
 
 @pytest.mark.parametrize("form", FORMS)
