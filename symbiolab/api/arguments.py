@@ -281,9 +281,9 @@ def listed(kind: str, given: object) -> tuple[list[Any], list[AnyPlugin]]:
     loaded: list[AnyPlugin] = []
     if _is_mix(kind, given):
         for each, count in cast(Counts, given).items():
-            names, code = listed(kind, each)
-            items += [f"{name}={count}" if count is not None else name for name in names]
-            loaded += code
+            named, classes = listed(kind, each)
+            items += [f"{name}={count}" if count is not None else name for name in named]
+            loaded += classes
         return items, loaded
     several = one_or_several(given.tolist() if isinstance(given, np.ndarray) else given)
     for each in [several] if is_row(several) else several:
