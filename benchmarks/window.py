@@ -15,7 +15,7 @@ import numpy as np
 from benchmarks.measuring import report, seconds_for, steps_per_second
 from benchmarks.scaling import large_scenario
 from render.state.player import FLAT_OUT
-from render.state.view import DEBUG, VALUES, WATCH, View
+from render.state.view import DEBUG, VALUES, WATCH, Camera, View
 from render.window.app import App
 from render.window.input.actions import perform
 from render.window.loop import Loop, open_window
@@ -23,6 +23,7 @@ from sim.history.timeline import Timeline
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
 from sim.scenarios.scenario import Scenario
+from symbiolab.api.arguments import random_map, set_up
 
 FRAMES = 1500
 # Prints the time when the window first shows, and when the first step has been drawn.
@@ -40,13 +41,15 @@ finally: print(time.time())
 
 
 @contextmanager
-def looping(scenario: Scenario, layout: str = DEBUG) -> Iterator[Loop]:
+def looping(
+    scenario: Scenario, layout: str = DEBUG, size: tuple[int, int] = (1280, 720)
+) -> Iterator[Loop]:
     if sys.platform == "linux" and not {"DISPLAY", "WAYLAND_DISPLAY"} & os.environ.keys():
         os.environ.setdefault("SDL_VIDEODRIVER", "dummy")
     with tempfile.TemporaryDirectory() as folder:
         run, view = Timeline(Simulation(scenario)), View(layout=layout)
         app = App(run, Path(folder), Path(folder, "recovery"), view)
-        loop = Loop(app, open_window(app.title, (1280, 720)))
+        loop = Loop(app, open_window(app.title, size))
         loop.wait_for_engine()
         yield loop
         app.close()
@@ -112,6 +115,31 @@ def watching(name: str) -> None:
         report_frames(f"{name}, Watch", paced(loop, lambda: perf_counter() < end), 8)
 
 
+def watching_a_crowd(learner: str) -> None:
+    """256 robots at 1080p: playing, following one of them, and stepping back."""
+    counts = {"rows": 100, "columns": 100, "walls": 480, "trash": 1408, "chargers": 128}
+    start = "pretrained" if learner == "neural" else None
+    city = set_up(random_map("garbage", 5, **counts), learner, start_from=start, population=256)
+    name = f"256 robots with {learner}, Watch at 1080p"
+    with looping(city, WATCH, (1920, 1080)) as loop:
+        session = loop.app.session
+        session.run.advance(280)
+        session.player.play()
+        for doing in "playing", "following":
+            frames = iter(range(600, -1, -1))
+            report_frames(f"{name}, {doing}", paced(loop, frames.__next__), 16)
+            session.view.camera = Camera(4, follows=True)
+
+        def step_back() -> None:
+            perform(loop.app, "back")
+            loop.tick()
+            while session.player.job:
+                loop.tick()
+
+        slowest = max(seconds_for(step_back) for _ in range(120)) * 1000
+        report(f"{name}: slowest of 120 steps back", f"{slowest:.0f} ms", "100 ms", slowest <= 100)
+
+
 def comparing(command: str) -> None:
     """From the click until every board plays its median seed."""
     scenario = load_scenario("garbage")
@@ -173,6 +201,8 @@ def main() -> None:
     frame_times("8 robots on 64 × 64", large_scenario("garbage", 64, 8, 400), 16)
     watching("garbage")
     watching("goals")
+    watching_a_crowd("neural")
+    watching_a_crowd("q")
     comparing("compare-strategies")
     comparing("compare-learners")
     recording()

@@ -34,7 +34,7 @@ class Edits(CommandGroup):
 
     def swapping_to(self, learner: str) -> edits.SwapLearner | None:
         """Return the edit that swaps to a learner, or None if the agents have it already."""
-        if all(self._run.simulation.learner(agent).name == learner for agent in self.targets):
+        if self._view.learners_in_use(self._run.simulation) == [learner]:
             return None
         self._view.table = None
         return edits.SwapLearner(self.targets, learner)

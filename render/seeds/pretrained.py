@@ -10,7 +10,9 @@ def uses_pretrained(simulation: Simulation, agent: int) -> bool:
 
 
 def all_use_pretrained(simulation: Simulation) -> bool:
-    return all(uses_pretrained(simulation, agent) for agent in range(len(simulation.agents)))
+    scenario, everyone = simulation.scenario, range(len(simulation.agents))
+    alike = list(simulation.state.users()) == [LEARNER]
+    return alike and all(is_pretrained(scenario, agent) for agent in everyone)
 
 
 def pretrained_agents(set_up: Scenario) -> tuple[int, ...]:

@@ -8,7 +8,7 @@ from contextlib import suppress
 from threading import Lock
 from weakref import WeakKeyDictionary, WeakSet
 
-from render.seeds.pretrained import sampled_episodes
+from render.seeds.pretrained import pretrained_agents, sampled_episodes
 from sim.experiments.samples import Sample
 from sim.scenarios.scenario import Scenario
 from sim.support import pool
@@ -20,7 +20,8 @@ _MOST_CELLS = 32 * 32  # On a larger map, each run's tables can fill the memory 
 
 
 def is_large(scenario: Scenario) -> bool:
-    return scenario.map.width * scenario.map.height > _MOST_CELLS
+    has_tables = len(pretrained_agents(scenario)) < len(scenario.agents)
+    return has_tables and scenario.map.width * scenario.map.height > _MOST_CELLS
 
 
 class Sampler:

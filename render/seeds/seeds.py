@@ -210,7 +210,8 @@ def _is_part_of(set_up: Scenario, edit: Edit) -> bool:
 def _are_alike(sample: Sample, other: Sample) -> bool:
     """Say whether two samples fit one chart. A pretrained set-up is not trained as others are."""
     trained = (each.episodes == each.scenario.episodes for each in (sample, other))
-    return sample.scenario.map == other.scenario.map and len(set(trained)) == 1
+    tasks = {(each.scenario.map, len(each.scenario.agents)) for each in (sample, other)}
+    return len(tasks) == len(set(trained)) == 1
 
 
 def _trains_a_network(sample: Sample) -> bool:
@@ -221,5 +222,6 @@ def _trains_a_network(sample: Sample) -> bool:
 
 def _is_quick(simulation: Simulation) -> bool:
     steps = int(simulation.value("episodes")) * simulation.world.setting_max_steps
-    short = steps * len(simulation.agents) <= _MOST_UNASKED and not is_large(simulation.scenario)
+    cost = simulation.step_cost if simulation.scenario.is_crowd else len(simulation.agents)
+    short = steps * cost <= _MOST_UNASKED and not is_large(simulation.scenario)
     return short and not (simulation.plain or compiler_is_off())

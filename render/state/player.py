@@ -248,6 +248,8 @@ class Player:
 
     def trace_episode(self, lapse: TimeLapse) -> None:
         """Play to the end of an episode, or through much of it, and add its moves to the lapse."""
+        if self.run.simulation.scenario.is_crowd:  # Its routes would fill the map.
+            return
         with lapse.tracing(self.run) as steps:
             self._advance(steps, self.run.simulation.episodes + 1)
 
@@ -282,10 +284,9 @@ class Player:
         self.phase = min(self.phase, 1.0)
 
     def _show_training(self, episodes: range, lapse: TimeLapse, budget: float) -> None:
-        self._rush(FOREVER, budget, lapse.due(episodes) - 1)
-        if self.run.simulation.scenario.is_crowd:  # Its episodes are too slow to take whole.
-            self._rush(FOREVER, budget, lapse.due(episodes))
-        elif self.training and self.run.simulation.episodes < lapse.due(episodes):
+        traced = 0 if self.run.simulation.scenario.is_crowd else 1
+        self._rush(FOREVER, budget, lapse.due(episodes) - traced)
+        if self.training and self.run.simulation.episodes < lapse.due(episodes):
             self.trace_episode(lapse)
         if self.run.simulation.episodes >= episodes.stop and self.training:
             self.training = None

@@ -183,6 +183,11 @@ class View:
         """Return the agents that an edit applies to."""
         return (self.agent,) if self.edits_one_agent else tuple(range(len(simulation.agents)))
 
+    def learners_in_use(self, simulation: Simulation) -> list[str]:
+        """Return the learners of the agents that an edit applies to."""
+        one = self.edits_one_agent
+        return [simulation.learner(self.agent).name] if one else list(simulation.state.users())
+
     def focus(self, simulation: Simulation) -> Focus:
         """Return the focus for one board, which may have fewer agents than the current board."""
         outlined = self.layout == DEBUG or self.overlay != OFF or self.edits_one_agent

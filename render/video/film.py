@@ -8,6 +8,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from render.charts.runs import learner_episodes
+from render.seeds.pretrained import all_use_pretrained
 from render.seeds.progress import learner_episode, typical_among
 from render.state import view as views
 from render.video.captions import PLACEHOLDER, missing_letters
@@ -187,7 +188,8 @@ class _FilmPlanner:
         yield from self._run.seeking(end)
         counts = self._episodes - first
         if (episodes := int(counts[self._run.current])) >= _LEAST_TRAINING:
-            words = f"{lead} {_count_range(counts)} episodes of learning."
+            what = "play" if all(map(all_use_pretrained, self._shown)) else "learning"
+            words = f"{lead} {_count_range(counts)} episodes of {what}."
             self._add(_LAPSE, words, start, train=episodes)
         return episodes >= _LEAST_TRAINING
 
@@ -211,10 +213,10 @@ class _FilmPlanner:
         """Count an episode's steps, up to the step after which no agent can act."""
         run, length = self._run, episode.end - episode.start
         yield from run.seeking(episode.start)
-        is_spent = look_of(type(run.simulation.world)).is_spent
+        spent = look_of(type(run.simulation.world)).spent
         for steps in range(1, min(length, int(_FASTEST * _LONGEST * _WATCH)) + 1):
             run.advance(1)
-            if all(is_spent(agent) for each in self._shown for agent in each.agents):
+            if all(spent(each.agents).all() for each in self._shown):
                 return steps
             yield 0.0
         return length

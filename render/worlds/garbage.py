@@ -87,11 +87,11 @@ class GarbageLook(Look):
         in_order = sorted(brought.items()) if world.is_crowd else brought.items()
         # A run from an older file does not say who brought what before it was saved.
         counts = [*in_order, (theme.trash, count - brought.total())]
-        words = f"{count} delivered"
+        words = f"{count:,} delivered"
         if not world.setting("regrow"):
             gathered = tallies(world, world.agents, "delivered") + world.agents["held"]
             whole = round(gathered.sum()) + int(np.count_nonzero(world.contents == self.codes[0]))
-            words = f"{count} of {whole} delivered"
+            words = f"{count:,} of {whole:,} delivered"
             counts.append((theme.line, whole - count))
         tokens = [(Sprite(trash, (theme, color)), color, many) for color, many in counts]
         return Standing(words, tokens, "coloured by who brought it")

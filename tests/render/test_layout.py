@@ -17,7 +17,7 @@ from render.video.export import board_picture
 from sim.history.timeline import Timeline
 from sim.plugins.built_in import LEARNERS
 from sim.running.simulation import Simulation
-from sim.running.transfer import with_map
+from sim.running.transfer import with_map, with_population
 from sim.scenarios.reading import built_in_scenarios, load_scenario, scenario_or_world
 from sim.worlds.contract.maps import Map
 from tests.helpers import ROOT, example, scenario, simulation
@@ -38,6 +38,12 @@ def crowded(world, side=32):
     rows = ["a.b.c.d.e.f.g.h.", extras, *["." * side] * (side - 4), "#" * 9, numbered]
     picture = Map(tuple(row.ljust(side, ".") for row in rows))
     return with_map(made, picture).with_assignments({"episodes": 30, "max_steps": 200})
+
+
+def crowd_in(world, population=20):
+    """Return a small crowd, whose training is short."""
+    made = with_population(crowded(world, 18), population)
+    return made.with_assignments({"episodes": 12, "max_steps": 30})
 
 
 def check_legible(canvas, may_be_cut=False):

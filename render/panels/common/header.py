@@ -36,7 +36,7 @@ def draw_header(canvas: Canvas, box: Box, player: Player, view: View) -> Box:
     learners = _learner_buttons(simulation, view)
     needed = widgets.least_row_width(canvas, [world, *learners, *modes], _GAP)
     if needed > row.width or not view.is_presentation:
-        in_use = {simulation.learner(agent).title for agent in view.targets(simulation)}
+        in_use = {simulation.learners[name].title for name in view.learners_in_use(simulation)}
         learners = [command_button("learners", "Mixed" if len(in_use) > 1 else in_use.pop())]
     if widgets.row_width(canvas, [world, *learners, *modes], _GAP) <= row.width:
         row, modes = widgets.button_row(canvas, row, modes, from_right=True, gap=_GAP), []
@@ -52,7 +52,7 @@ def _world_button(scenario: Scenario) -> Button:
 
 
 def _learner_buttons(simulation: Simulation, view: View) -> list[Button]:
-    in_use = {simulation.learner(agent).name for agent in view.targets(simulation)}
+    in_use = view.learners_in_use(simulation)
     buttons = []
     for number, learner in zip(LEARNER_NUMBERS, simulation.learners.values(), strict=False):
         button = command_button(f"learner-{number}", learner.title, learner.name in in_use)

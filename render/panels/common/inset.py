@@ -1,8 +1,9 @@
 """While the camera follows an agent, an inset on the board shows what that agent sees."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import product
+from typing import NamedTuple
 
 from render.drawing import shapes, widgets
 from render.drawing.box import Box
@@ -19,6 +20,13 @@ from sim.plugins.failures import result_or_error
 from sim.running.simulation import Simulation
 
 _SIDE, _LEAST_BOARD = 130, 260
+
+
+class SeenCell(NamedTuple):
+    below: int  # from the middle of the view
+    beside: int
+    code: int
+    has_other: bool
 
 
 def draw_inset(
@@ -44,20 +52,28 @@ def draw_inset(
     canvas.regions.append(Region(body, words))
 
 
-def _draw_view(canvas: Canvas, box: Box, simulation: Simulation, agent: int) -> None:
-    """Draw the cells round an agent, turned as it faces. What lies off the map looks like wall."""
-    theme, world, body = canvas.theme, simulation.world, simulation.agents[agent]
-    look, radius = look_of(type(world)), simulation.learner(agent).code.view_radius
-    size, (row, column) = box.width / (2 * radius + 1), grid.position(body.cell)
+def cells_in_view(simulation: Simulation, agent: int, radius: int) -> Iterator[SeenCell]:
+    """Yield the cells round an agent as it faces, in reading order. Off the map is wall."""
+    world, body = simulation.world, simulation.agents[agent]
     taken, contents = set(simulation.agents["cell"].tolist()), world.contents
     for below, beside in product(range(-radius, radius + 1), repeat=2):
-        center = box.center[0] + beside * size, box.center[1] + below * size
         down, across = below, beside
-        for _ in range(body.heading if look.agents_turn else 0):
+        for _ in range(body.heading if look_of(type(world)).agents_turn else 0):
             down, across = across, -down
-        cell = row + down, column + across
-        inside = 0 <= cell[0] < world.row_count and 0 <= cell[1] < world.column_count
-        code = int(contents[cell]) if inside else grid.WALL
+        row, column = grid.row_of(body.cell) + down, grid.column_of(body.cell) + across
+        if 0 <= row < world.row_count and 0 <= column < world.column_count:
+            has_other = bool(below or beside) and grid.cell_at(row, column) in taken
+            yield SeenCell(below, beside, int(contents[row, column]), has_other)
+        else:
+            yield SeenCell(below, beside, grid.WALL, False)
+
+
+def _draw_view(canvas: Canvas, box: Box, simulation: Simulation, agent: int) -> None:
+    theme, look = canvas.theme, look_of(type(simulation.world))
+    radius = simulation.learner(agent).code.view_radius
+    size = box.width / (2 * radius + 1)
+    for below, beside, code, has_other in cells_in_view(simulation, agent, radius):
+        center = box.center[0] + beside * size, box.center[1] + below * size
         canvas.shape(shapes.tile, center, size, theme.floor)
         if code == grid.WALL:
             canvas.shape(shapes.wall, center, size, theme)
@@ -65,7 +81,6 @@ def _draw_view(canvas: Canvas, box: Box, simulation: Simulation, agent: int) -> 
             look.sprite(theme, *found).draw(canvas, center, size)
             if found[0].owned and found[1] == agent:
                 canvas.shape(shapes.ring, center, size, theme.mark, 0.12)
-        # It sees neither another agent's strategy, nor which way that agent faces.
-        if (below or beside) and inside and grid.cell_at(*cell) in taken:
+        if has_other:  # It sees neither that agent's strategy, nor which way it faces.
             canvas.shape(shapes.disc, center, size * 0.7, theme.muted)
     look.draw_body(canvas, box.center, size, agent_colors(theme, simulation)[agent], 0)

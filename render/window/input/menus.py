@@ -77,8 +77,8 @@ class Menus:
         ]
 
     def _learners(self) -> Groups:
-        simulation, targets = self._app.session.simulation, self._app.session.edits.targets
-        in_use = {simulation.learner(agent).name for agent in targets}
+        simulation = self._app.session.simulation
+        in_use = self._app.session.view.learners_in_use(simulation)
         learners = [
             self._item(f"learner-{number}", each.title, each.idea, each.name in in_use)
             for number, each in zip(LEARNER_NUMBERS, simulation.learners.values(), strict=False)
@@ -102,6 +102,8 @@ class Menus:
             return MenuItem(word[0].upper() + word[1:], choose, about, ticked=known_as in in_use)
 
         pairs = self._item("weights", "Each pair's weight", "who counts whose reward")
+        if scenario.is_crowd:
+            pairs = self._item("paint", about="give some of them a strategy, with a brush")
         return [[item(*each) for each in scenario.strategies.items()], [pairs, *self._target()]]
 
     def _target(self) -> list[MenuItem]:

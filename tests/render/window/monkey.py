@@ -27,13 +27,22 @@ from sim.scenarios.writing import save_scenario
 from sim.storage.saved_runs import save_run
 from tests.helpers import ROOT
 from tests.render.driver import Driver, boards, key_event
-from tests.render.test_layout import STAG_HUNT, crowded
+from tests.render.test_layout import STAG_HUNT, crowd_in, crowded
 from tests.render.window.futures import Witness
 
 LIFE = 200  # events between a start and a quit or a kill
 _ON_NEW_MAPS = load_scenario("garbage").with_setting("new_maps", True).with_learners("neural")
-OPENING_WORLDS = "garbage", "goals", "coins", "commons", STAG_HUNT, _ON_NEW_MAPS  # by the seed
-KEYS = [*(key for key in BY_KEY if key != "Ctrl+Q"), *["Esc"] * 6, "Enter", "Enter", ",", "-"]
+_FEW = "garbage", "goals", "coins", "commons", STAG_HUNT, _ON_NEW_MAPS
+OPENING_WORLDS = *_FEW, "city", crowd_in("commons")  # by the seed
+KEYS = [
+    *(key for key in BY_KEY if key != "Ctrl+Q"),
+    *["Esc"] * 6,
+    "Shift+M",
+    "Enter",
+    "Enter",
+    ",",
+    "-",
+]
 MOVES = "Up", "Down", "Left", "Right", "Enter"
 KINDS = {
     "key": 45,
@@ -44,6 +53,7 @@ KINDS = {
     "game": 2,
     "network": 1,
     "touch": 2,
+    "board": 5,
     "resize": 2,
     "drop": 2,
 }
@@ -57,6 +67,8 @@ def files_to_drop(folder):
     (folder / "alone.toml").write_text('world = "garbage"\nmap = "a*1"')
     for world in map(crowded, [*WORLDS, STAG_HUNT]):
         save_scenario(world, folder / f"{world.name}.toml")
+    for number, world in enumerate(WORLDS):
+        save_scenario(crowd_in(world), folder / f"crowd-{number}.toml")
     return [*folder.iterdir(), folder / "gone.toml", ROOT / "tests/data/version-1.symbio"]
 
 
@@ -96,19 +108,22 @@ def random_events(chance, driver, files):
     menus = [
         each.box for each in canvas.regions if each.command and command_button(each.command).menu
     ]
-    place = somewhere()
+    place, touching = somewhere(), driver.session.view.is_touching
     if kind == "menu" and menus:
         place = canvas.to_pixels(chance.choice(menus)).center
     if kind == "touch":
         tools = [each.box for each in canvas.regions if "puts down" in each.hint]
         tools += [each.box for each in canvas.regions if each.command == "touch" and not tools]
         place = canvas.to_pixels(chance.choice(tools)).center if tools else place
-    elif driver.session.view.is_touching and boards(canvas) and chance.random() < 0.5:
+    elif boards(canvas) and (kind == "board" or (touching and chance.random() < 0.5)):
         x, y = boards(canvas)[0].at(chance.random(), chance.random())
         place = round(x * canvas.scale), round(y * canvas.scale)
     if getattr(canvas.region_at(canvas.to_units(place)), "command", "") == "quit":
         return []
-    moves = [pygame.Event(pygame.MOUSEMOTION, pos=somewhere()) for _ in range(2 * (kind == "drag"))]
+    moves = [
+        pygame.Event(pygame.MOUSEMOTION, pos=somewhere())
+        for _ in range(2 if kind in ("drag", "board") else 0)
+    ]
     return [
         pygame.Event(pygame.MOUSEBUTTONDOWN, pos=place, button=1),
         *moves,
