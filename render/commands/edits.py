@@ -53,7 +53,7 @@ class Edits(CommandGroup):
         simulation = self._run.simulation
         edit = edits.SetStrategy.read(simulation.scenario, name, agents)
         if edit.adaptation and not simulation.scenario.strategies[edit.adaptation].code.names_group:
-            return replace(edit, weights=tuple(map(simulation.weights, agents)))
+            return edits.SetStrategy.keeping_weights(simulation, edit.adaptation, agents)
         return edit
 
     def keeping_imitation(self, edit: edits.SetStrategy) -> edits.SetStrategy:
