@@ -28,8 +28,7 @@ from sim.inspection.questions.what_if import (
     judging_last_choice,
 )
 from sim.inspection.replays.rescuers import Rescuers
-from sim.inspection.replays.rollouts import USUAL_REPLAYS
-from sim.inspection.replays.stretches import RECENT_EPISODES, EpisodeRange, latest_episodes
+from sim.inspection.replays.stretches import EpisodeRange, latest_episodes, recent_episodes
 from sim.inspection.wording import Printed
 from sim.plugins.built_in import WORLDS
 from sim.running import outcomes
@@ -85,18 +84,19 @@ class RunQuestions(RunBase):
 
     # About a choice
 
-    def what_if(self, agent: Agent, replays: int = USUAL_REPLAYS) -> dict[str, Prospect]:
+    def what_if(self, agent: Agent, replays: int | None = None) -> dict[str, Prospect]:
         """Return what each legal action of the coming step is believed to be worth, and really is.
 
         `mean` is the discounted mixed reward to the episode's end, with a 95% interval from `low`
         to `high`. After that action, all agents go on as now. They explore, but do not learn.
         `own` and `others` are the unmixed rewards that follow, to the agent and to all the rest.
+        By default there are 200 replays, or for a crowd as many as take a few seconds.
         """
         job = judging_coming_choice(self._simulation, self._agent(agent), replays)
         found = self._finish(job)
         return _Answers(found.prospects, str(found))
 
-    def was_it_right(self, agent: Agent, replays: int = USUAL_REPLAYS) -> WhatIf:
+    def was_it_right(self, agent: Agent, replays: int | None = None) -> WhatIf:
         """Return what `what_if` would have said of the agent's last choice, with a verdict."""
         return self._finish(judging_last_choice(self._timeline, self._agent(agent), replays))
 
@@ -150,7 +150,9 @@ class RunQuestions(RunBase):
         """Return the choices that cost the other agents most, each with its `judgement`."""
         agents, span = list(self._agents(agent)), self._episodes(episodes)
         job = searches.finding_costly_choices(self._timeline, agents, span)
-        return searches.CostlyChoices(self._finish(job))
+        found = searches.CostlyChoices(self._finish(job))
+        found.of_crowd = self.scenario.is_crowd
+        return found
 
     def point_of_no_return(self, agent: Agent) -> NoReturn:
         """Return the `step` after which even a better learner could not save the agent's episode.
@@ -159,17 +161,17 @@ class RunQuestions(RunBase):
         """
         return self._finish(finding_no_return(self._timeline, self._agent(agent), self._rescuers))
 
-    def routes(self, agent: Agent, episodes: Episodes = RECENT_EPISODES) -> habits.AgentRoutes:
+    def routes(self, agent: Agent, episodes: Episodes | None = None) -> habits.AgentRoutes:
         """Return where the agent really went, as counts of its moves from cell to cell."""
         index, span = self._agent(agent), self._episodes(episodes)
-        return self._finish(habits.following_routes(self._timeline, span))[index]
+        return self._finish(habits.following_routes(self._timeline, span, [index]))[0]
 
     def events(self, agent: Agent) -> Lane:
         """Return what happened to the agent in the present episode."""
         index = self._agent(agent)
-        return self._finish(listing_events(self._timeline))[index]
+        return self._finish(listing_events(self._timeline, [index]))[0]
 
-    def event_counts(self, agent: Agent, episodes: Episodes = RECENT_EPISODES) -> EventCounts:
+    def event_counts(self, agent: Agent, episodes: Episodes | None = None) -> EventCounts:
         """Return how often each event happened to the agent, and when it last did."""
         index, span = self._agent(agent), self._episodes(episodes)
         return self._finish(counting_events(self._timeline, index, span))
@@ -179,7 +181,7 @@ class RunQuestions(RunBase):
         known: Any = known_name("kind of episode", kind, habits.KINDS)
         return self._finish(habits.finding_episode(self._timeline, known))
 
-    def decisions(self, agent: Agent, episodes: Episodes = RECENT_EPISODES) -> habits.Decisions:
+    def decisions(self, agent: Agent, episodes: Episodes | None = None) -> habits.Decisions:
         """Return the share of the agent's decisions that each of its tables made."""
         index, span = self._agent(agent), self._episodes(episodes)
         return self._finish(habits.counting_decisions(self._timeline, index, span))
@@ -204,7 +206,9 @@ class RunQuestions(RunBase):
         """Run a job. The command line overrides this to show a progress bar."""
         return finish(job)
 
-    def _episodes(self, given: Episodes) -> EpisodeRange:
+    def _episodes(self, given: Episodes | None) -> EpisodeRange:
+        if given is None:
+            return recent_episodes(self._simulation)
         if not isinstance(given, tuple | list):
             return latest_episodes(self._simulation, int(_EPISODE.parse(given)))
         if len(given) != 2:

@@ -8,12 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from sim.history.breakpoints import Breakpoint, built_in_condition_names, to_watches
+from sim.engine.layout import agent_label
+from sim.history.breakpoints import Breakpoint, built_in_condition_names, hits, to_watches
 from sim.history.timeline import Timeline
 from sim.inspection.questions.habits import KINDS
 from sim.inspection.questions.sways import explaining
 from sim.inspection.questions.value_history import kept_numbers
 from sim.inspection.replays.rollouts import REPLAYS, USUAL_REPLAYS
+from sim.running.simulation import Simulation
 from sim.support.errors import UserError, known_name, within
 from sim.support.slicing import Job, Result, finish
 from symbiolab.api.questions import RunQuestions
@@ -29,7 +31,7 @@ class _Asker(RunQuestions):
     _timeline: Timeline
     table: str | None
     action: str | None
-    replays: int
+    replays: int | None
     span: dict[str, Any]  # the argument `episodes`, or nothing if each question's default applies
 
     def __post_init__(self) -> None:
@@ -66,7 +68,7 @@ _QUESTIONS: dict[str, Callable[[_Asker, int], Any]] = {
 def explain(
     source: str = options.SOURCE,
     step: int | None = option("N", "Else, the run's latest.", min=1, max=LAST_STEP),
-    agent: str | None = option("LETTER", "Else, all of them."),
+    agent: str | None = option("LETTER", "Or its number. Else, all of them, or one of a crowd."),
     last: str | None = option(
         "BREAKPOINT",
         "Go back to the last step where this held: "
@@ -91,8 +93,11 @@ def explain(
     episodes: str | None = option(
         "N|FIRST-LAST", "The episodes to ask about: the latest N, or these."
     ),
-    replays: int = option(
-        "N", "Of each action, for right.", USUAL_REPLAYS, min=2, max=REPLAYS.high
+    replays: int | None = option(
+        "N",
+        f"Of each action, for right. Else {USUAL_REPLAYS}, or fewer in a crowd.",
+        min=2,
+        max=REPLAYS.high,
     ),
     train: int = options.TRAIN,
     given: SetUp = options.SET_UP,
@@ -124,6 +129,8 @@ def explain(
         result["episode"] = asker.find_episode(episode)
         step = result["episode"].last_step
     _go_to(timeline, step or max(timeline.step, 1), last)
+    if agent is None and timeline.simulation.scenario.is_crowd:
+        agent = _one_of_a_crowd(timeline.simulation, last)
     agents = _chosen_agents(timeline, agent)
     if misjudged or costliest:
         name = "misjudgements" if misjudged else "costly_choices"
@@ -159,6 +166,14 @@ def _chosen_agents(timeline: Timeline, agent: str | None) -> list[int]:
     scenario = timeline.simulation.scenario
     with within("--agent"):
         return list(range(len(scenario.agents))) if agent is None else [scenario.agent_index(agent)]
+
+
+def _one_of_a_crowd(simulation: Simulation, last: str | None) -> str:
+    """Name the agent for which the breakpoint `last` holds, or else the first."""
+    held = hits([Breakpoint.parse(last, simulation.scenario)], simulation) if last else []
+    label, count = agent_label(held[0][1] if held else 0), len(simulation.agents)
+    notify(f"This is {label}, of {count} agents. For another, give --agent 0 to {count - 1}.")
+    return label
 
 
 def _go_to(timeline: Timeline, step: int, last: str | None) -> None:

@@ -50,9 +50,11 @@ def writing_step_log(
 ) -> Job[None]:
     """Write steps `first` to `last`, both included. The timeline stays where it is."""
     first = max(first, timeline.start + 1)
-    if not 0 <= last - first < MAX_STEPS:
+    # A crowd's log may have as many rows as that of the most agents that are no crowd.
+    most = min(MAX_STEPS, MAX_STEPS * layout.MAX_PARTIES // len(timeline.simulation.agents))
+    if not 0 <= last - first < most:
         raise UserError(
-            f"a step log holds 1 to {MAX_STEPS:,} steps, not {first:,} to {last:,}. "
+            f"a step log holds 1 to {most:,} steps, not {first:,} to {last:,}. "
             "Choose another range."
         )
     edited = {entry.step for entry in timeline.log}

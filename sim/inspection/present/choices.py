@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sim.engine.layout import MADE_VIEW, NONE, Turn, agent_label
+from sim.engine.layout import MADE_VIEW, NONE, Turn, agent_label, party_label
 from sim.engine.senses import key_of
 from sim.engine.tables import table_number
 from sim.learners.contract.base import Learner
@@ -21,6 +21,12 @@ from sim.worlds.contract.building import AnyWorld
 def actions_in(bits: int, world: AnyWorld) -> list[int]:
     """Return the actions in a set that has one bit for each, such as a turn's `allowed`."""
     return [action for action in range(world.action_count) if bits >> action & 1]
+
+
+def party_labels(simulation: Simulation, agent: int) -> list[str]:
+    """Return the name of each party that an agent has a weight on."""
+    count = len(simulation.agents)
+    return [party_label(party, agent, count) for party in range(simulation.world.party_count)]
 
 
 def chooser(simulation: Simulation, agent: int) -> LearnerPlugin | None:

@@ -9,8 +9,14 @@ import numpy as np
 
 from sim.compiling.reflection import overrides
 from sim.engine import layout
-from sim.engine.layout import NONE, Agent, Turn, agent_label, view_of
-from sim.inspection.present.choices import chosen_row, describe_view, gives_values, keeps_tables
+from sim.engine.layout import NONE, Agent, Turn, agent_label, own_party, party_label, view_of
+from sim.inspection.present.choices import (
+    chosen_row,
+    describe_view,
+    gives_values,
+    keeps_tables,
+    party_labels,
+)
 from sim.learners.contract.base import Learner
 from sim.learners.contract.explanations import Aim, LateUpdate, Share, Update, number
 from sim.plugins.failures import running_code_of
@@ -277,16 +283,18 @@ def explain(simulation: Simulation, agent: int) -> Explanation | None:
 
 
 def relationships(simulation: Simulation, agent: int) -> list[Relationship]:
-    """Return the agent's weight on each other agent. The list is empty if weights are fixed."""
+    """Return the agent's weight on each other party. The list is empty if weights are fixed."""
     if not (name := simulation.adaptation(agent)):
         return []
     strategy, found = simulation.state.strategies(name)[agent], []
+    count = len(simulation.agents)
     for other, weight in enumerate(simulation.weights(agent)):
-        if other != agent:
+        if other != own_party(agent, count):
+            label = party_label(other, agent, count)
             with running_code_of(name):
-                reason = strategy.explain_weight(other, agent_label(other))
+                reason = strategy.explain_weight(other, label)
             reason, called = _printable(str(reason or "")), weight_words(simulation, agent)
-            found.append(Relationship(agent_label(other), weight, reason, called))
+            found.append(Relationship(label, weight, reason, called))
     return found
 
 
@@ -326,10 +334,12 @@ def _update(simulation: Simulation, agent: int, table: int) -> Update | None:
     if not turn.updated >> table & 1:
         return None
     trace, rewards = np.asarray(turn.updates)[table].tolist(), turn.counted.tolist()
-    rewards[agent] = trace[layout.OWN_REWARD]
-    agents = range(len(simulation.agents))
+    rewards[own_party(agent, len(simulation.agents))] = trace[layout.OWN_REWARD]
+    names, payee = party_labels(simulation, agent), simulation.agents[agent]._payee
+    if payee >= 0 and simulation.learner_state(agent).counts_caused:  # only in a crowd
+        names[layout.OTHERS] = agent_label(payee)
     return Update(
-        shares=[Share(agent_label(each), turn.weights[each], rewards[each]) for each in agents],
+        shares=[Share(name, turn.weights[each], rewards[each]) for each, name in enumerate(names)],
         reward=trace[layout.MIXED_REWARD],
         gamma=turn.gamma,
         next_value=None if turn.ended >> table & 1 else trace[layout.NEXT_VALUE],

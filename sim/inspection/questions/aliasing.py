@@ -7,7 +7,6 @@ import math
 from collections import Counter, defaultdict
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import partial
 
 import numpy as np
 
@@ -16,11 +15,10 @@ from sim.engine.curves import Floats
 from sim.engine.layout import MIXED_REWARD, RATE, TARGET
 from sim.history.timeline import Timeline
 from sim.inspection.present.choices import chosen_states
-from sim.inspection.replays.stretches import EpisodeRange, latest_episodes, replaying_episodes
-from sim.inspection.replays.visits import surviving_shares, visit_taps, visits_in
+from sim.inspection.replays.stretches import EpisodeRange, recent_episodes, replaying_episodes
+from sim.inspection.replays.visits import VisitFinder, surviving_shares
 from sim.inspection.wording import Printed, columns, episode_range, figure
 from sim.running.addresses import Address
-from sim.running.edits.momentary import thing_in
 from sim.running.recording import Columns
 from sim.running.simulation import Simulation
 from sim.support.errors import UserError, counted
@@ -76,7 +74,7 @@ class Aliasing(Printed):
 
 def usual_episodes(simulation: Simulation) -> EpisodeRange:
     """Return the later half of the run, up to a limit. Early targets are low in every cell."""
-    return latest_episodes(simulation, min(_USUAL_EPISODES, (simulation.episode + 1) // 2))
+    return recent_episodes(simulation, min(_USUAL_EPISODES, (simulation.episode + 1) // 2))
 
 
 def finding_choice_aliasing(
@@ -101,8 +99,8 @@ def finding_aliasing(
     simulation, counter = timeline.simulation, _VisitCounter(state, action)
     if simulation.world.setting("new_maps"):
         raise UserError("This does not apply to new maps, where a cell is another each episode.")
-    table, taps = state.table_name(simulation), partial(visit_taps, state=state)
-    world, name = simulation.scenario.world, simulation.world.action_names[action]
+    table, taps = state.table_name(simulation), counter.finder.taps
+    world, name = simulation.world, simulation.world.action_names[action]
     yield from replaying_episodes(timeline, episodes, taps, counter.take)
     places = list(counter.places(world))
     if not (pair := _contrast(places, here)):
@@ -123,7 +121,7 @@ class _VisitCounter:
     """Sums up the visits to one state, cell by cell."""
 
     def __init__(self, state: Address, action: int) -> None:
-        self._state, self._action = state, action
+        self.finder, self._action = VisitFinder(state), action
         self._met = Counter[int]()
         # A cell's updates: their count, and their sums of targets, squared targets and rewards.
         self._sums = defaultdict[int, Floats](lambda: np.zeros(4))
@@ -131,7 +129,7 @@ class _VisitCounter:
         self._events = defaultdict[int, Counter[int]](Counter)
 
     def take(self, simulation: Simulation, seen: Columns) -> None:
-        visits = visits_in(simulation, self._state, seen)
+        visits = self.finder.visits_in(simulation, seen)
         self._met.update(visits.cells.tolist())
         found = visits.updating(self._action)
         rates, targets = found.updates[:, RATE], found.updates[:, TARGET]
@@ -190,5 +188,5 @@ def _contrast(places: list[Place], here: Position | None) -> tuple[Place, Place]
 
 def cell_name(world: AnyWorld, cell: Position) -> str:
     """Name a cell by the thing that the map has there, if any."""
-    thing = thing_in(world, cell)
-    return f"the {thing.name} at {cell}" if thing else str(cell)
+    there = (each for each in world.legend if cell in world.layout.find_each(each.characters))
+    return next((f"the {thing.name} at {cell}" for thing in there), str(cell))

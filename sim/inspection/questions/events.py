@@ -1,20 +1,20 @@
 """What happened to each agent in this episode, and how often does each event happen?"""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.engine.curves import Floats
 from sim.engine.grid import position
-from sim.engine.layout import MOVED, NONE, agent_label
+from sim.engine.layout import MOVED, NONE, agent_label, own_party
 from sim.history.timeline import Timeline
 from sim.inspection.replays import stretches
 from sim.inspection.replays.stretches import EpisodeRange, Stretch
 from sim.inspection.wording import Printed, columns, episode_range
-from sim.running.recording import Columns, field_taps
+from sim.running.recording import Columns, Taps, field_taps
 from sim.running.simulation import Simulation
 from sim.support.errors import counted
 from sim.support.slicing import Job
@@ -22,6 +22,7 @@ from sim.worlds.contract.building import AnyWorld
 from sim.worlds.contract.maps import Position
 
 LANE_STEPS = 5000  # In a longer episode, a lane holds this many steps around the present.
+LANE_FIELDS = "events cell paid _payee"  # of an agent
 
 
 @dataclass(frozen=True)
@@ -61,34 +62,42 @@ class Lane(Printed):
         )
 
 
-def listing_events(timeline: Timeline) -> Job[list[Lane]]:
-    """Return each agent's lane for the present episode, as far as the run has played it."""
+def listing_events(timeline: Timeline, agents: Sequence[int] = ()) -> Job[list[Lane]]:
+    """Return the lanes of these agents, or of all, for the present episode as far as it goes."""
     present, episode, world = timeline.step, timeline.simulation.episode, timeline.simulation.world
     start, end = yield from stretches.finding_stretch(timeline, (episode, episode))
     start = max(start, min(present - LANE_STEPS // 2, end - LANE_STEPS))
     stretch = Stretch(start, min(end, start + LANE_STEPS))
-    taps = partial(field_taps, world="step", agents="events cell paid")
-    seen = yield from stretches.gathering(timeline, stretch, taps, lambda seen: seen)
-    lanes = []
-    for agent in range(seen["cell"].shape[1]):
-        lanes.append(lane_of(world, agent, episode, seen))
+    agents = agents or range(world.agent_count)
+    first, recorded = min(agents), slice(min(agents), max(agents) + 1)
+
+    def taps(simulation: Simulation) -> Taps:
+        each = field_taps(simulation, agents=LANE_FIELDS)
+        return field_taps(simulation, "step") | {name: each[name][recorded] for name in each}
+
+    seen, lanes = (yield from stretches.gathering(timeline, stretch, taps, lambda seen: seen)), []
+    for agent in agents:
+        own = {name: seen[name][:, agent - first] for name in LANE_FIELDS.split()}
+        lanes.append(lane_of(world, agent, episode, own | {"step": seen["step"]}))
         yield 1.0
     return lanes
 
 
-def _payees(paid: Floats, agent: int) -> NDArray[np.int64]:
-    """For each step, return the other agent most paid or harmed, else `agent` if paid, or NONE."""
-    to_others = np.abs(paid)
-    to_others[:, agent] = 0
-    itself = np.where(paid[:, agent] > 0, agent, NONE)
-    return np.where(to_others.any(axis=1), to_others.argmax(axis=1), itself)
+def _payees(world: AnyWorld, agent: int, seen: Columns) -> NDArray[np.int64]:
+    """For each step, return the other agent most paid or harmed, else `agent` if paid, or NONE.
+
+    In a crowd, a step that paid more than one other agent gives SEVERAL.
+    """
+    to_others, own = np.abs(seen["paid"]), own_party(agent, world.agent_count)
+    to_others[:, own] = 0
+    other = seen["_payee"] if world.is_crowd else to_others.argmax(axis=1)
+    return np.where(to_others.any(axis=1), other, np.where(seen["paid"][:, own] > 0, agent, NONE))
 
 
 def lane_of(world: AnyWorld, agent: int, episode: int, seen: Columns) -> Lane:
-    """Make a lane from recorded steps. `seen` needs `step`, `events`, `cell` and `paid`."""
-    steps, events, cells = seen["step"].tolist(), seen["events"][:, agent], seen["cell"][:, agent]
-    paid, found = seen["paid"][:, agent], []
-    totals, payees = paid.sum(axis=1).tolist(), _payees(paid, agent).tolist()
+    """Make a lane from recorded steps. `seen` needs `step`, and the agent's LANE_FIELDS."""
+    steps, events, cells, found = seen["step"].tolist(), seen["events"], seen["cell"], []
+    totals, payees = seen["paid"].sum(axis=1).tolist(), _payees(world, agent, seen).tolist()
     ever = int(np.bitwise_or.reduce(events)) & ~MOVED
     for bit, event in world.event_bits().items():
         if ever & bit:
@@ -126,15 +135,16 @@ def counting_events(timeline: Timeline, agent: int, episodes: EpisodeRange) -> J
     last_steps: dict[str, int | None] = dict.fromkeys(counts)
     rewards, gains = dict.fromkeys(counts, 0.0), list[float]()
     payees = {name: Counter({NONE: 0}) for name in counts}
-    taps = partial(field_taps, world="step", agents="events paid", turns="reward", agent=agent)
+    taps = partial(field_taps, world="step", agents=LANE_FIELDS, turns="reward", agent=agent)
 
-    def take(_: Simulation, seen: Columns) -> None:
+    def take(simulation: Simulation, seen: Columns) -> None:
+        paid = _payees(simulation.world, agent, seen)
         gains.append(float(np.maximum(seen["reward"], 0).sum()))
         for bit, name in names.items():
             if len(lines := np.flatnonzero(seen["events"] & bit)):
                 counts[name] += len(lines)
                 rewards[name] += float(seen["reward"][lines].sum())
-                whom, times = np.unique(_payees(seen["paid"][lines], agent), return_counts=True)
+                whom, times = np.unique(paid[lines], return_counts=True)
                 payees[name].update(dict(zip(whom.tolist(), times.tolist(), strict=True)))
                 last_steps[name] = int(seen["step"][lines[-1]])
 

@@ -10,7 +10,7 @@ from random import Random
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.engine.layout import MOVED
+from sim.engine.layout import MOVED, own_party
 from sim.history.timeline import Timeline
 from sim.inspection.present.choices import actions_in
 from sim.inspection.replays.stretches import Stretch, copying_before, gathering
@@ -29,8 +29,8 @@ def had_effect(world: AnyWorld, agent: int, seen: Columns) -> NDArray[np.bool_]:
     """
     own = [bit for bit, each in world.event_bits().items() if each in world.events]
     telling = MOVED + sum(bit for bit in own if not world.event_bits()[bit].failure)
-    earned = seen["paid"] != 0
-    earned[..., agent] &= seen["paid"][..., agent] != world.setting("step_reward")
+    earned, itself = seen["paid"] != 0, own_party(agent, world.agent_count)
+    earned[..., itself] &= seen["paid"][..., itself] != world.setting("step_reward")
     return np.asarray((seen["events"] & telling != 0) | earned.any(axis=-1))
 
 
@@ -64,6 +64,7 @@ def _can_act(simulation: Simulation, agent: int) -> Job[bool]:
     for first in range(simulation.world.action_count):
         twin, lots, action = simulation.copy(), Random(first), first
         twin.world.evaluating = True
+        yield first / simulation.world.action_count
         for _ in range(_TRIED_STEPS):
             twin.turns[agent].steered = action
             twin.advance(1)

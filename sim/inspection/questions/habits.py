@@ -1,8 +1,10 @@
 """An agent's habits: which table decides, where the agent goes, and which episode is typical."""
 
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import partial
+from itertools import product
 from typing import Any, Literal, get_args
 
 import numpy as np
@@ -15,7 +17,7 @@ from sim.inspection.present.choices import table_names
 from sim.inspection.replays.stretches import EpisodeRange, replaying_episodes
 from sim.inspection.wording import Printed, columns, episode_range, figure
 from sim.running.outcomes import group_values, headline_of
-from sim.running.recording import Columns, field_taps
+from sim.running.recording import Columns, Taps, field_taps
 from sim.running.simulation import Simulation
 from sim.support.errors import UserError
 from sim.support.slicing import Job
@@ -94,26 +96,34 @@ class AgentRoutes(Printed):
         return "\n".join([f"{title}:", *rows])
 
 
-def following_routes(timeline: Timeline, episodes: EpisodeRange) -> Job[list[AgentRoutes]]:
-    """Count each agent's moves. If each episode has a map of its own, only the last counts."""
+def following_routes(
+    timeline: Timeline, episodes: EpisodeRange, agents: Sequence[int] = ()
+) -> Job[list[AgentRoutes]]:
+    """Count the moves of these agents, or of all. With new maps, only the last episode counts."""
     note = ""
     if timeline.simulation.world.setting("new_maps") and episodes[0] < episodes[1]:
         episodes = episodes[1], episodes[1]
         note = "With new_maps each episode has another map, so only the last is counted."
-    layout, count = timeline.simulation.scenario.map, len(timeline.simulation.agents)
-    time = np.zeros((count, layout.height, layout.width), np.int64)
-    moves = [Counter[int]() for _ in range(count)]  # Each key packs an origin and a destination.
-    taps = partial(field_taps, agents="cell_before cell")
+    layout, agents = (
+        timeline.simulation.scenario.map,
+        agents or range(len(timeline.simulation.agents)),
+    )
+    time = {agent: np.zeros((layout.height, layout.width), np.int64) for agent in agents}
+    moves = {agent: Counter[int]() for agent in agents}  # A key packs an origin and a destination.
+
+    def taps(simulation: Simulation) -> Taps:
+        fields = product(("cell_before", "cell"), agents)
+        return {f"{name} {agent}": simulation.agents[name][agent, ...] for name, agent in fields}
 
     def take(_: Simulation, seen: Columns) -> None:
-        for agent in range(count):
-            before, after = seen["cell_before"][:, agent], seen["cell"][:, agent]
+        for agent in agents:
+            before, after = seen[f"cell_before {agent}"], seen[f"cell {agent}"]
             np.add.at(time[agent], tuple(_positions(after).T), 1)
             moves[agent].update((before << _CELL_BITS | after)[before != after].tolist())
 
     yield from replaying_episodes(timeline, episodes, taps, take)
     found = []
-    for agent, made in enumerate(moves):
+    for agent, made in moves.items():
         keys, counts = np.fromiter(made, np.int64), np.fromiter(made.values(), np.int64)
         order = np.lexsort([keys, -counts])
         keys, counts = keys[order], counts[order]

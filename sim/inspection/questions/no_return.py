@@ -3,6 +3,8 @@
 The point of no return is the step in which what that learner could still earn falls by over half,
 and for good. A learner is often lost off its own routes, so a search finds its first moves.
 Where a gauge such as a battery runs down, an agent is not lost while that search can refill it.
+
+In a crowd there is time only for the agent's own learner, at a few steps of one episode.
 """
 
 from dataclasses import dataclass, replace
@@ -13,7 +15,15 @@ import numpy as np
 from sim.engine.layout import agent_label
 from sim.history.playhead import Playhead
 from sim.history.timeline import Timeline
-from sim.inspection.replays.rescuers import HORIZON, Rescuer, Rescuers, Takeover, earned_so_far
+from sim.inspection.replays.budget import COPY_STEPS, StepSizer, affordable_steps
+from sim.inspection.replays.rescuers import (
+    CROWD_REPLAYS,
+    HORIZON,
+    Rescuer,
+    Rescuers,
+    Takeover,
+    earned_so_far,
+)
 from sim.inspection.replays.rollouts import Interval, clearly_best
 from sim.inspection.replays.sandbox import finding_openings, is_hopeless, runs_down
 from sim.inspection.replays.stretches import finding_stretch
@@ -21,9 +31,10 @@ from sim.inspection.wording import Printed, columns, figure, listed
 from sim.running.edits import ChangeMap
 from sim.running.simulation import Simulation
 from sim.support.errors import UserError
-from sim.support.slicing import Job, SliceSizer, chained, scaled, silently
+from sim.support.slicing import Job, chained, scaled, silently
 
 _POINTS = 24  # spread evenly over the episode, before a fall is narrowed down
+_CROWD_POINTS = range(4, 13)
 _LOST = 0.25  # of the best rate of earning in the episode. Below this, the agent counts as lost.
 _WORTH_TELLING = 0.1  # of the most that could be earned, or of the episode. Less is not counted.
 _RECENT = 20  # episodes
@@ -72,6 +83,8 @@ def finding_no_return(timeline: Timeline, agent: int, rescuers: Rescuers) -> Job
     now = timeline.simulation.copy()
     trained = yield from scaled(rescuers.training(now, agent, timeline.log), 0, 0.4)
     looking = _Inquest(timeline, agent, trained).looking_at(now.episode)
+    if now.scenario.is_crowd:
+        return (yield from looking)
     found = yield from scaled(looking, 0.4, 0.7)
     worst = _worst_episode(timeline, now, agent)
     if found.step is not None or worst in (None, now.episode):
@@ -83,6 +96,20 @@ def finding_no_return(timeline: Timeline, agent: int, rescuers: Rescuers) -> Job
         return replace(found, detail=f"{found.detail} {also}")
     why = f"This is its worst recent episode. Episode {now.episode:,} has no such step."
     return replace(other, detail=f"{other.detail} {why}")
+
+
+def _points(simulation: Simulation) -> int:
+    """Return at how many steps of an episode to measure. Raise if even a few take too long."""
+    if not simulation.scenario.is_crowd:
+        return _POINTS
+    each = COPY_STEPS + CROWD_REPLAYS * min(simulation.world.setting_max_steps, HORIZON) // 2
+    affordable = affordable_steps(simulation) / each
+    if affordable < 1:
+        raise UserError(
+            "Cannot tell when it was doomed: replaying this crowd often enough would take minutes. "
+            "Ask whether a single choice was right, or use fewer agents or shorter episodes."
+        )
+    return min(max(round(affordable), _CROWD_POINTS[0]), _CROWD_POINTS[-1])
 
 
 def _worst_episode(timeline: Timeline, now: Simulation, agent: int) -> int | None:
@@ -106,13 +133,18 @@ class _Inquest:
         self._trained, self._who = trained, agent_label(agent)
         self._weights = np.array(timeline.simulation.weights(agent))
         self._runs_down = runs_down(timeline.simulation.world)
+        self._in_crowd, self._points = (
+            timeline.simulation.world.is_crowd,
+            _points(timeline.simulation),
+        )
+        self._unsure: set[int] = set()  # steps at which a crowd's short search found no answer
         self._rescuer: Rescuer | None = None
         self._outlooks: dict[int, Outlook] = {}
 
     def looking_at(self, episode: int) -> Job[NoReturn]:
         yield from silently(self._finding_ends(episode))
         title, method = yield from silently(self._choosing_rescuer())
-        steps = np.unique(np.linspace(self._first.step, self._end - 1, _POINTS).astype(int))
+        steps = np.unique(np.linspace(self._first.step, self._end - 1, self._points).astype(int))
         yield from scaled(chained(map(self._measuring, steps.tolist())), 0, 0.8)
         fall = yield from silently(self._narrowing(), 0.8)
         outlooks = [self._outlooks[step] for step in sorted(self._outlooks)]
@@ -135,7 +167,7 @@ class _Inquest:
         self._total = earned_so_far(last.simulation, self._agent, self._weights)
 
     def _visiting(self, step: int, episode: int | None = None) -> Job[Playhead]:
-        playhead, sizer = self._first.copy(), SliceSizer()
+        playhead, sizer = self._first.copy(), StepSizer(self._first.simulation)
         last_episode = episode or playhead.simulation.episodes + 1
         while playhead.step < step and playhead.simulation.episodes < last_episode:
             with sizer.slice() as steps:
@@ -146,6 +178,11 @@ class _Inquest:
     def _choosing_rescuer(self) -> Job[tuple[str, str]]:
         """Pick the learner that clearly earns most from the episode's start, and say so."""
         start, rescuers, totals = self._first.simulation, [None, *self._trained], {}
+        if self._in_crowd:
+            return start.learner(self._agent).title, (
+                f"A crowd is too slow to train others in {self._who}'s seat, so its own learner "
+                "goes on, after a short search for the best first moves."
+            )
         for number, each in enumerate(rescuers):
             takeover = Takeover(start.copy(), self._agent, self._weights, each)
             totals[number] = yield from takeover.playing_on(takeover.sandbox.start)
@@ -165,6 +202,7 @@ class _Inquest:
     def _measuring(self, step: int) -> Job[Outlook]:
         if step not in self._outlooks:
             copy = (yield from self._visiting(step)).simulation
+            yield 0.0
             takeover = Takeover(copy, self._agent, self._weights, self._rescuer)
             sandbox, body, within = (
                 takeover.sandbox,
@@ -177,6 +215,8 @@ class _Inquest:
             openings = yield from scaled(finding_openings(sandbox, self._agent), 0, 0.5)
             possible = yield from scaled(takeover.doing_its_best(openings.found), 0.5, 1)
             actual, hopeless = self._total - takeover.earned, is_hopeless(sandbox, openings)
+            if self._in_crowd and not (hopeless or any(each.refills for each in openings.found)):
+                self._unsure.add(step)
             self._outlooks[step] = Outlook(step, within, possible, actual, gauges, hopeless, did)
         return self._outlooks[step]
 
@@ -200,6 +240,9 @@ class _Inquest:
             if most <= 0 or not later:
                 return None
             last = max(hopeful)
+            needed = _WORTH_TELLING if self._runs_down else _LOST
+            if self._in_crowd and share_left(outlooks[last]) <= needed:  # It would not count.
+                return None
             # The way may be blocked for a moment only, so the next few steps are measured too.
             soon = [step for step in range(last + 1, last + 4) if step < self._end]
             if later[0] > last + 1:
@@ -228,6 +271,12 @@ class _Inquest:
             if max(each.possible.low for each in outlooks) <= 0:
                 why = f"At no step of episode {episode:,} could {rescuer} clearly earn anything."
                 return f"Cannot tell whether {who} was doomed.", why
+            if self._in_crowd:
+                return (
+                    f"No point of no return was found for {who} in episode {episode:,}.",
+                    f"No single step took away most of what {rescuer} could still earn. This "
+                    "cannot tell what a better learner could have done.",
+                )
             return (
                 f"{who} has no point of no return in episode {episode:,}.",
                 f"No single step took away most of what {rescuer} could still earn.",
@@ -236,6 +285,13 @@ class _Inquest:
         gauges = [f"{name} {level:,}" for name, level in after.gauges.items()]
         state = f", with {listed(gauges)}" if gauges else ""
         rest = max(each.best for each in outlooks if each.step >= after.step)
+        when = f"step {after.episode_step:,} of episode {episode:,}"
+        if self._ran_down(before, after) and before.step in self._unsure:
+            return (
+                f"{who} was doomed by {when}{state}.",
+                f"By then it had no way to regain {listed(after.gauges)}. A crowd has time only "
+                "for a short search, which cannot tell how much earlier that began.",
+            )
         did = f"In that step it {after.did}"
         if self._ran_down(before, after):
             did += f", which left it no way to regain {listed(after.gauges)}"
@@ -245,5 +301,4 @@ class _Inquest:
             f"{figure(before.possible.mean)}. After that step, {rescuer} could earn "
             f"{f'only {figure(rest)}' if rest > 0 else 'nothing'}"
         )
-        when = f"step {after.episode_step:,} of episode {episode:,}"
         return f"{who} was doomed at {when}{state}.", f"{detail}."

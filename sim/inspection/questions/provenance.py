@@ -20,7 +20,7 @@ from sim.inspection.present.choices import actions_in, chosen_states
 from sim.inspection.present.explanation import explain
 from sim.inspection.replays import stretches, visits
 from sim.inspection.replays.stretches import Stretch, copying_before, replaying
-from sim.inspection.replays.visits import Visits, surviving_shares, visit_taps, visits_in
+from sim.inspection.replays.visits import VisitFinder, Visits, surviving_shares
 from sim.inspection.wording import Printed, columns, figure
 from sim.learners.contract.explanations import Update
 from sim.plugins.failures import running_code_of
@@ -169,7 +169,7 @@ class _UpdateCollector:
     """Collects one value's updates in a stretch. It starts again if an edit replaces the value."""
 
     def __init__(self, state: Address, action: int) -> None:
-        self._state, self._action = state, action
+        self._state, self._action, self._finder = state, action, VisitFinder(state)
         self.parts: list[Visits] = []
         self.edited: ValueOrigin | None = None
         self.first = self.last = (0.0, 0)  # at both ends: the value, and the step that wrote it
@@ -180,10 +180,10 @@ class _UpdateCollector:
             if self.parts:
                 self.edited = ValueOrigin.TYPED if entry[1] else ValueOrigin.INITIAL
             self.parts, self.first, self.last = [visits.no_visits()], entry, entry
-        return visit_taps(simulation, self._state)
+        return self._finder.taps(simulation)
 
     def take(self, simulation: Simulation, seen: Columns) -> None:
-        self.parts.append(visits_in(simulation, self._state, seen).updating(self._action))
+        self.parts.append(self._finder.visits_in(simulation, seen).updating(self._action))
         self.last = self._entry(simulation)
 
     def _entry(self, simulation: Simulation) -> tuple[float, int]:

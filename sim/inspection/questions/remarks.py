@@ -35,14 +35,16 @@ class Remark(NamedTuple):
 
 
 def on_places(world: AnyWorld, agent: int, routes: AgentRoutes) -> Remark | None:
-    """Name a numbered place that the agent never entered. The agent's own places come first."""
+    """Name a numbered place that the agent never entered. The agent's own places come first.
+
+    A crowd has too many places for an agent to enter, so only its own is worth a remark.
+    """
     places = [
         (not (thing.owned and number == agent), cell, thing)
         for thing in world.legend
         if len(thing.characters) > 1
-        for number, character in enumerate(thing.characters)
-        for cell in world.layout.find(character)
-        if not routes.entries[cell]
+        for number, cell in enumerate(world.layout.find_each(thing.characters))
+        if not routes.entries[cell] and (not world.is_crowd or (thing.owned and number == agent))
     ]
     if not places or world.setting("new_maps"):  # New maps have their places in other cells.
         return None
@@ -103,9 +105,9 @@ class _Arrival(NamedTuple):
 
 
 def finding_endings(timeline: Timeline, agent: int, episodes: EpisodeRange) -> Job[list[Ending]]:
-    """Return the agent's endings, the commonest first. Only exclusive goals give endings."""
+    """Return the agent's endings, the commonest first. Only a few exclusive goals give any."""
     world = timeline.simulation.scenario.world
-    if not world.exclusive_goals:
+    if world.is_crowd or not world.exclusive_goals:
         return []
     # The lengths of the episodes, by the agent's goal and then by the last arrival.
     by_goal = defaultdict[int, defaultdict[_Arrival, list[int]]](lambda: defaultdict(list))

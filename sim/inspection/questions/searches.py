@@ -12,12 +12,13 @@ from numpy.typing import NDArray
 
 from sim.engine.curves import Floats
 from sim.engine.grid import position
-from sim.engine.layout import EXPLORING, ONLY_CHOICE, STEERED, agent_label
+from sim.engine.layout import EXPLORING, ONLY_CHOICE, STEERED, agent_label, own_party
 from sim.history.timeline import Timeline
 from sim.inspection.present.choices import has_beliefs
-from sim.inspection.questions.what_if import WhatIf, judging
+from sim.inspection.questions.what_if import WhatIf, judging_at
 from sim.inspection.replays import rollouts, stretches
-from sim.inspection.replays.rollouts import USUAL_REPLAYS, ChoicePoint, Interval
+from sim.inspection.replays.budget import COPY_STEPS, affordable_steps
+from sim.inspection.replays.rollouts import ChoicePoint, Interval
 from sim.inspection.replays.sandbox import finding_openings, is_hopeless, runs_down
 from sim.inspection.replays.stretches import EpisodeRange, Stretch, copying_before
 from sim.inspection.wording import Printed, columns
@@ -33,6 +34,7 @@ _MOST_STEPS = 20_000  # In a longer range, only the last steps are searched.
 _SUSPECTS = 16
 _MOST_TRIED = 160  # choices, before the search for suspects gives up
 _SAMPLED, _FINALISTS = 30, 4  # choices, in the search for the costliest
+_CROWD_TRIES = 4  # replays that say whether a crowd's choice matters at all
 
 
 class _Choice(NamedTuple):
@@ -47,6 +49,7 @@ class _Choice(NamedTuple):
     events: int  # the world's own, as bits
     manner: int
     pays_later: bool  # This or a later action of the agent paid someone, in the same episode.
+    fined: float  # what the action itself cost the others
 
 
 # An array with the fields of `_Choice`. Thousands of objects would hold up a frame.
@@ -60,8 +63,11 @@ def _in_order(choices: _Choices, order: NDArray[np.intp]) -> Iterator[_Choice]:
 def _listing_choices(
     timeline: Timeline, agents: list[int], episodes: EpisodeRange
 ) -> Job[_Choices]:
+    if len(agents) > 1 and timeline.simulation.scenario.is_crowd:
+        raise UserError("a crowd has too many agents to search all their choices. Name one.")
     start, end = yield from stretches.finding_stretch(timeline, episodes)
-    stretch = Stretch(max(start, end - _MOST_STEPS), end)
+    most = min(_MOST_STEPS, affordable_steps(timeline.simulation))
+    stretch = Stretch(max(start, end - most), end)
     by_agent = yield from chained(_listing(timeline, stretch, agent) for agent in agents)
     return np.concatenate(by_agent)
 
@@ -75,7 +81,9 @@ def _listing(timeline: Timeline, stretch: Stretch, agent: int) -> Job[_Choices]:
     def keep(seen: Columns) -> Columns:
         believed = rollouts.beliefs(seen)[np.arange(len(seen["step"])), seen["action"]]
         flat = {name: seen[name] for name in seen if seen[name].ndim == 1}
-        return {"believed": believed, "pays": seen["paid"].max(axis=1) > 0, **flat}
+        theirs = rollouts.of_others(seen["paid"], own_party(agent, len(timeline.simulation.agents)))
+        pays = {"pays": seen["paid"].max(axis=1) > 0, "fined": np.maximum(-theirs, 0)}
+        return {"believed": believed, **pays, **flat}
 
     seen = yield from stretches.gathering(timeline, stretch, taps, keep)
     gaps, episodes = np.abs(seen["believed"] - _returns(seen)), episodes_of(seen)
@@ -84,7 +92,7 @@ def _listing(timeline: Timeline, stretch: Stretch, agent: int) -> Job[_Choices]:
     pays_later = pays[np.searchsorted(episodes, episodes, "right") - 1] > pays - seen["pays"]
     events = seen["events"] & rollouts.own_events(timeline.simulation.world)
     parts = gaps, seen["step"], np.full(len(gaps), agent), episodes, seen["cell_before"]
-    arrays = [*parts, seen["action"], events, seen["manner"], pays_later]
+    arrays = [*parts, seen["action"], events, seen["manner"], pays_later, seen["fined"]]
     kinds = [(name, each.dtype) for name, each in zip(_Choice._fields, arrays, strict=True)]
     every = np.rec.fromarrays(arrays, kinds)
     return np.asarray(every[seen["manner"] != ONLY_CHOICE])
@@ -136,13 +144,13 @@ class Misjudgements(list[Misjudgement], Printed):
 
 
 def finding_misjudgements(
-    timeline: Timeline, agents: list[int], episodes: EpisodeRange, replays: int = USUAL_REPLAYS
+    timeline: Timeline, agents: list[int], episodes: EpisodeRange, replays: int | None = None
 ) -> Job[list[Misjudgement]]:
     """Return the worst judged choices of some episodes, the widest gap first.
 
     The returns in the run itself pick the suspects, at most one for each agent, cell and action.
     One return is only a single sample, so each suspect is then measured with replays.
-    Choices at which nothing could be done any more are left out.
+    Choices at which nothing could be done any more are left out. A crowd has time for fewer.
     """
     agents = [each for each in agents if has_beliefs(timeline.simulation, each)]
     if not agents:
@@ -151,16 +159,19 @@ def finding_misjudgements(
     widest_first = _in_order(choices, np.argsort(-choices["gap"], kind="stable"))
     found, tried = list[Misjudgement](), set[tuple[int, int, int]]()
     lost_from: dict[tuple[int, int], int] = {}  # the first hopeless step, by agent and episode
-    world = timeline.simulation.world
+    world, budget, spent = timeline.simulation.world, affordable_steps(timeline.simulation), 0
 
     def is_new(each: _Choice) -> bool:
         lost = each.step >= lost_from.get((each.agent, each.episode), each.step + 1)
         return not lost and (each.agent, each.cell, each.action) not in tried
 
     for number, choice in enumerate(islice(filter(is_new, widest_first), _MOST_TRIED)):
-        progress = 0.2 + 0.8 * max(len(found) / _SUSPECTS, number / _MOST_TRIED)
+        if spent > budget:
+            break
+        progress = 0.2 + 0.8 * max(len(found) / _SUSPECTS, number / _MOST_TRIED, spent / budget)
         _, step, agent, episode, cell, action, *_ = choice
-        point = ChoicePoint((yield from silently(copying_before(timeline, step), progress)), agent)
+        point = yield from silently(_going_to(timeline, choice), progress)
+        spent += 2 * COPY_STEPS
         if runs_down(world) or not choice.pays_later:
             openings = yield from silently(finding_openings(point.sandbox, agent), progress)
             if is_hopeless(point.sandbox, openings):
@@ -169,8 +180,12 @@ def finding_misjudgements(
         tried.add((agent, cell, action))
         if math.isnan(point.believed[action]):  # Another learner was in use then.
             continue
-        if (yield from silently(_telling_if_it_matters(point), progress)):
-            played = yield from silently(point.playing(action, replays), progress)
+        tries = _CROWD_TRIES if world.is_crowd else FEWEST_ALIKE
+        spent += tries * len(point.legal) * point.length
+        if (yield from silently(_telling_if_it_matters(point, tries), progress)):
+            count = replays or point.affordable_replays()
+            played = yield from silently(point.playing(action, count), progress)
+            spent += count * point.length
             believed, fact = point.believed[action], Interval.of(played.returns)
             name = world.action_names[action]
             found.append(Misjudgement(step, episode, agent, position(cell), name, believed, fact))
@@ -179,9 +194,15 @@ def finding_misjudgements(
     return sorted(found, key=lambda each: -each.gap)
 
 
-def _telling_if_it_matters(point: ChoicePoint) -> Job[bool]:
+def _going_to(timeline: Timeline, choice: _Choice, trial: int = 0) -> Job[ChoicePoint]:
+    copy = yield from silently(copying_before(timeline, choice.step))
+    yield 0.0
+    return ChoicePoint(copy, choice.agent, trial)
+
+
+def _telling_if_it_matters(point: ChoicePoint, tries: int) -> Job[bool]:
     """Say whether the actions differ at all, in their rewards or in where the agent then goes."""
-    played = yield from chained(point.playing(each, FEWEST_ALIKE) for each in point.legal)
+    played = yield from chained(point.playing(each, tries) for each in point.legal)
     same_reward = are_alike(np.array([each.returns for each in played])).all()
     return not (same_reward and all(np.array_equal(played[0].cells, e.cells) for e in played))
 
@@ -198,7 +219,12 @@ class CostlyChoice:
     judgement: WhatIf
 
 
+FEW_TRIED = "In a crowd only a few can be replayed, so this cannot tell that there is none."
+
+
 class CostlyChoices(list[CostlyChoice], Printed):
+    of_crowd = False
+
     def __str__(self) -> str:
         rows = (
             [each.step, each.episode, each.cell, f"{each.judgement.deed} {each.judgement.effect}"]
@@ -206,17 +232,19 @@ class CostlyChoices(list[CostlyChoice], Printed):
         )
         table = columns(("step", "episode", "cell", ""), rows, left=(2, 3))
         if not self:
-            return "No choice was found that clearly costs the others."
+            none = "No choice was found that clearly costs the others."
+            return f"{none} {FEW_TRIED}" if self.of_crowd else none
         return f"The choices that cost the others most:\n{table}\n{self[0].judgement.reason}"
 
 
 def finding_costly_choices(
-    timeline: Timeline, agents: list[int], episodes: EpisodeRange, replays: int = USUAL_REPLAYS
+    timeline: Timeline, agents: list[int], episodes: EpisodeRange, replays: int | None = None
 ) -> Job[list[CostlyChoice]]:
     """Return choices that clearly cost the others, the costliest first.
 
     A sample of the agents' own choices, with each kind of event in turn, is replayed a little, and
-    the costliest of those in full.
+    the costliest of those in full. A crowd has time for only a few. Its replays are noisy, so a
+    cost counts only if both rounds find it, or if the action itself takes it from the others.
     """
     if len(timeline.simulation.agents) == 1:
         return []
@@ -229,27 +257,36 @@ def finding_costly_choices(
             places[each.events] += 1
     yield 0.1
     sample = [each for _, each in sorted(turns.values())[:_SAMPLED]]
-    rough = yield from scaled(_ranking(timeline, sample, FEWEST_ALIKE), 0.1, 0.65)
-    finalists = [choice for choice, _ in rough[:_FINALISTS]]
-    ranked = yield from scaled(_ranking(timeline, finalists, replays), 0.65, 1)
+    in_crowd = timeline.simulation.scenario.is_crowd
+    if in_crowd:
+        sample.sort(key=lambda each: (-each.fined, not each.events))
+    rough = yield from scaled(_ranking(timeline, sample, rough=True), 0.1, 0.65)
+    finalists = [each for each, found in rough if not in_crowd or each.fined or any(_harm(found))]
+    ranked = yield from scaled(_ranking(timeline, finalists[:_FINALISTS], replays), 0.65, 1)
     return [
         CostlyChoice(each.step, each.episode, each.agent, position(each.cell), judgement)
         for each, judgement in ranked
-        if any(_harm(judgement))
+        if any(_harm(judgement)) or (in_crowd and each.fined)
     ]
 
 
 def _ranking(
-    timeline: Timeline, choices: list[_Choice], replays: int
+    timeline: Timeline, choices: list[_Choice], replays: int | None = None, *, rough: bool = False
 ) -> Job[list[tuple[_Choice, WhatIf]]]:
-    def judging_one(choice: _Choice) -> Job[tuple[_Choice, WhatIf]]:
-        copy = yield from silently(copying_before(timeline, choice.step))
-        return choice, (
-            yield from judging(copy, choice.agent, replays, choice.action, choice.events)
+    """Judge the choices in turn for as long as there is time, and put the costliest first."""
+    judged, budget, spent = [], affordable_steps(timeline.simulation), 0
+    trial = int(rough and timeline.simulation.scenario.is_crowd)
+    for number, choice in enumerate(choices):
+        progress = max(number / len(choices), spent / budget)
+        point = yield from silently(_going_to(timeline, choice, trial), progress)
+        count = point.affordable_replays(FEWEST_ALIKE) if rough else replays
+        judging = judging_at(
+            point, count or point.affordable_replays(), choice.action, choice.events
         )
-
-    judged = yield from chained(map(judging_one, choices))
-    rough = replays <= FEWEST_ALIKE
+        judged.append((choice, found := (yield from silently(judging, progress))))
+        spent += COPY_STEPS + found.replays * len(point.legal) * point.length
+        if spent > 0.7 * budget:  # One more would overrun it by far.
+            break
     return sorted(judged, key=lambda each: _harm(each[1], rough=rough), reverse=True)
 
 

@@ -11,7 +11,7 @@ from functools import partial
 
 import numpy as np
 
-from sim.engine.layout import agent_label
+from sim.engine.layout import agent_label, own_party
 from sim.history.timeline import Timeline
 from sim.inspection.questions.finishing import had_effect
 from sim.inspection.replays.stretches import EpisodeRange, replaying_episodes
@@ -60,7 +60,7 @@ def finding_standouts(timeline: Timeline, agent: int, episodes: EpisodeRange) ->
         if whole:
             parts = [*unfinished, {name: each[:whole] for name, each in seen.items()}]
             joined = {name: np.concatenate([each[name] for each in parts]) for name in seen}
-            _add_episodes(habits, agent, joined)
+            _add_episodes(habits, own_party(agent, world.agent_count), joined)
             ended, steps = ended + int(joined["over"].sum()), steps + len(joined["over"])
             unfinished.clear()
         unfinished.append({name: each[whole:].copy() for name, each in seen.items()})
@@ -76,7 +76,7 @@ def finding_standouts(timeline: Timeline, agent: int, episodes: EpisodeRange) ->
     return Standouts(list(faults.values()), list(_facts(who, rest, ended)))
 
 
-def _add_episodes(habits: dict[int, _Habit], agent: int, seen: Columns) -> None:
+def _add_episodes(habits: dict[int, _Habit], own: int, seen: Columns) -> None:
     """Add some whole episodes to each event's totals."""
     events, ends = seen["events"], np.flatnonzero(seen["over"])
     starts = np.append(0, ends[:-1] + 1)
@@ -88,8 +88,8 @@ def _add_episodes(habits: dict[int, _Habit], agent: int, seen: Columns) -> None:
         habit.times += len(paid)
         habit.episodes += int(np.count_nonzero(ever & bit))
         habit.rewarded += int((paid > 0).any(axis=1).sum())
-        habit.own += float(paid[:, agent].sum())
-        habit.others += float(np.delete(paid, agent, axis=1).sum())
+        habit.own += float(paid[:, own].sum())
+        habit.others += float(np.delete(paid, own, axis=1).sum())
         habit.endings += int(ending.sum())
         habit.idle += int((ends - last)[ending].sum())
 

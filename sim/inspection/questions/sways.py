@@ -85,7 +85,10 @@ def finding_sways(timeline: Timeline, agent: int) -> Job[Sways]:
     if not has_inputs(now, agent):
         raise UserError(f"this does not apply to {who}, whose learner gets no values from inputs.")
     names = now.world.action_names
-    seen = _Surroundings((yield from silently(copying_before(timeline, timeline.step))), agent)
+    before = yield from silently(copying_before(timeline, timeline.step))
+    yield 0.3
+    seen = _Surroundings(before, agent)
+    yield 0.6
     influences = [seen.influence(each, action, names) for each in seen.sways(action)]
     sides = range(-seen.inputs.radius, seen.inputs.radius + 1)
     view = [
@@ -131,7 +134,8 @@ class _Surroundings(Perception):
 
     def viewed(self, offset: Offset, sight: str) -> ViewedCell:
         cell, state = self._cell_at(offset), self._state
-        there = [each.index for each in state.agents if grid.position(each.cell) == cell]
+        cells = state.agents["cell"]
+        there = np.flatnonzero(cells == grid.cell_at(*cell)).tolist() if cell else []
         agent = self._agent if self._agent in there else next(iter(there), None)
         code = int(state.world.contents[cell]) if cell else grid.WALL
         return ViewedCell(offset, cell, sight, code, agent)

@@ -10,10 +10,17 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.engine.curves import Floats
-from sim.engine.layout import agent_label
+from sim.engine.layout import NONE, SEVERAL, agent_label, own_party
 from sim.history.set_ups import strategy_word_of
 from sim.inspection.present.choices import plays_a_policy
-from sim.inspection.replays.rollouts import ChoicePoint, Interval, Rollouts, clearly_best
+from sim.inspection.replays.rollouts import (
+    ChoicePoint,
+    Interval,
+    Rollouts,
+    clearly_best,
+    most_gained,
+    of_others,
+)
 from sim.inspection.wording import figure, listed
 from sim.running.simulation import Simulation
 from sim.support.intervals import FEWEST_ALIKE
@@ -32,9 +39,9 @@ class TradeOff(NamedTuple):
     together: Interval
 
     @classmethod
-    def of(cls, rival: str, gaps: Floats, agent: int) -> "TradeOff":
-        """`gaps` has the difference in each agent's reward, in each replay."""
-        parts = gaps[:, agent], of_others(gaps, agent), gaps.sum(axis=1)
+    def of(cls, rival: str, gaps: Floats, own: int) -> "TradeOff":
+        """`gaps` has the difference in each party's reward, in each replay."""
+        parts = gaps[:, own], of_others(gaps, own), gaps.sum(axis=1)
         return cls(rival, *map(Interval.of, parts))
 
     @property
@@ -63,34 +70,29 @@ class HiddenCost(NamedTuple):
     as_it_is: float
 
 
-def of_others(rewards: Floats, agent: int) -> Floats:
-    return np.asarray(np.delete(rewards, agent, axis=1).sum(axis=1))
-
-
 def about(value: float) -> str:
     """Write a measured number with no more digits than replays can support."""
     return figure(float(f"{value:.2g}") if abs(value) < 100 else value)
 
 
-def trade_off(
-    names: tuple[str, ...], played: Mapping[int, Rollouts], chosen: int, agent: int
-) -> TradeOff | None:
+def trade_off(point: ChoicePoint, played: Mapping[int, Rollouts], chosen: int) -> TradeOff | None:
     """Compare the choice with a better one for the others, or with one that it gave up for them."""
+    names, own = point.sandbox.simulation.world.action_names, point.own
 
     def against_best(measure: Callable[[Floats], Floats]) -> TradeOff:
         totals = {action: measure(each.rewards) for action, each in played.items()}
-        rival = clearly_best(totals, chosen)[0]
-        return TradeOff.of(names[rival], played[chosen].rewards - played[rival].rewards, agent)
+        rival = clearly_best(totals, chosen, point.comparisons)[0]
+        return TradeOff.of(names[rival], played[chosen].rewards - played[rival].rewards, own)
 
-    harm = against_best(lambda rewards: of_others(rewards, agent))
+    harm = against_best(lambda rewards: of_others(rewards, own))
     if harm.cost:
         return harm
-    favour = against_best(lambda rewards: rewards[:, agent])
+    favour = against_best(lambda rewards: rewards[:, own])
     return favour if favour.others.low > 0 else None
 
 
 def finding_hidden_cost(
-    point: ChoicePoint, played: Mapping[int, Rollouts], chosen: int, agent: int
+    point: ChoicePoint, played: Mapping[int, Rollouts], chosen: int
 ) -> Job[HiddenCost | None]:
     """Look for harm that is hidden because whatever the agent leaves is soon taken anyway."""
     world, taken = point.sandbox.simulation.world, played[chosen]
@@ -100,12 +102,12 @@ def finding_hidden_cost(
     steps = min(patience, point.steps_left // 4)
     if chosen == nothing or nothing not in played or not (steps and taken.at_once.any()):
         return None
-    in_plain_sight = of_others(taken.at_once, agent).any()
+    in_plain_sight = of_others(taken.at_once, point.own).any()
     if world.agent_count == 1 or in_plain_sight or len(taken.returns) < FEWEST_ALIKE:
         return None
     replays = min(len(taken.returns), 2 * FEWEST_ALIKE)
     spent, spared = yield from chained(point.playing(a, replays, steps) for a in (chosen, nothing))
-    found = TradeOff.of(world.action_names[nothing], spent.rewards - spared.rewards, agent)
+    found = TradeOff.of(world.action_names[nothing], spent.rewards - spared.rewards, point.own)
     together, usual = spared.rewards.sum(axis=1), taken.rewards.sum(axis=1)
     if not found.waste or Interval.of(together - usual[:replays]).low <= 0:
         return None
@@ -128,9 +130,33 @@ class Account(NamedTuple):
         return agent_label(self.agent)
 
     @property
+    def _own(self) -> int:
+        return own_party(self.agent, len(self.simulation.agents))
+
+    @property
     def others(self) -> str:
-        rest = [each for each in range(len(self.simulation.agents)) if each != self.agent]
-        return agent_label(rest[0]) if len(rest) == 1 else "the others"
+        return agent_label(1 - self.agent) if len(self.simulation.agents) == 2 else "the others"
+
+    def _payee(self) -> str:
+        """Name the other agent that the action itself pays or fines, if there is just one."""
+        played = self.played[self.chosen]
+        touched = set(np.flatnonzero(played.at_once.any(axis=0)).tolist()) - {self._own}
+        if touched and self.simulation.world.is_crowd:
+            touched = set(played.payees.tolist()) - {NONE}
+        return agent_label(min(touched)) if len(touched) == 1 and SEVERAL not in touched else ""
+
+    def _paid_at_once(self) -> str:
+        """Name whom the action itself pays, beside the agent. A crowd is too many to mean all."""
+        return (self.simulation.world.is_crowd and self._payee()) or self.others
+
+    def _no_better(self) -> str:
+        """Say that no action was found to serve the others better, and how sure that is."""
+        totals = {
+            action: of_others(each.rewards, self._own) for action, each in self.played.items()
+        }
+        if self.simulation.world.is_crowd and most_gained(totals, self.chosen) > 0:
+            return "the replays cannot tell whether another action is better for the others."
+        return f"no action is clearly better for {self.others}."
 
     def deed(self) -> str:
         """Say what the agent did, by the world's own events if there were any."""
@@ -140,9 +166,7 @@ class Account(NamedTuple):
         if not words:
             return f"{self._who} chose “{world.action_names[self.chosen]}”."
         did = listed(words)
-        paid = np.flatnonzero(self.played[self.chosen].at_once.any(axis=0)).tolist()
-        if len(touched := [each for each in paid if each != self.agent]) == 1:
-            owner = agent_label(touched[0])
+        if owner := self._payee():
             did = did.replace("another's", f"{owner}'s")
         return f"{self._who} {did}."
 
@@ -152,11 +176,14 @@ class Account(NamedTuple):
         if len(self.simulation.agents) == 1 or len(self.played) == 1:
             return ""
         if not trade:
-            paid = float(of_others(self.played[self.chosen].at_once, self.agent).mean())
+            paid = float(of_others(self.played[self.chosen].at_once, self._own).mean())
+            no_better = self._no_better()
             if not paid:
-                return "" if self.hidden else f"No action is clearly better for {self.others}."
-            at_once = f"{'gains' if paid > 0 else 'costs'} {self.others} {about(abs(paid))} at once"
-            return f"That {at_once}. In the end, no action is clearly better for {self.others}."
+                return "" if self.hidden else no_better[0].upper() + no_better[1:]
+            at_once = (
+                f"{'gains' if paid > 0 else 'costs'} {self._paid_at_once()} {about(abs(paid))}"
+            )
+            return f"That {at_once} at once. In the end, {no_better}"
         start, theirs = f"Compared with “{trade.rival}”, that", _change(self.others, trade.others)
         if at_once := self._at_once():
             start = f"{at_once} In the long run, compared with “{trade.rival}”, it"
@@ -167,15 +194,15 @@ class Account(NamedTuple):
     def _at_once(self) -> str:
         """Give the rewards of the step itself, if they are certain and reach another agent."""
         rewards = self.played[self.chosen].at_once
-        own, others = rewards[0, self.agent], of_others(rewards, self.agent)[0]
+        own, others = rewards[0, self._own], of_others(rewards, self._own)[0]
         if not others or (rewards != rewards[0]).any():
             return ""
         mine, theirs = (f"{'+' if each > 0 else ''}{about(each)}" for each in (own, others))
-        return f"That is {mine} for {self._who} and {theirs} for {self.others}."
+        return f"That is {mine} for {self._who} and {theirs} for {self._paid_at_once()}."
 
     def reason(self) -> str:
         """Say how the agent's weights count those gains and costs."""
-        pays_them = of_others(self.played[self.chosen].at_once, self.agent).any()
+        pays_them = of_others(self.played[self.chosen].at_once, self._own).any()
         if not (self.trade or self.hidden or pays_them):
             return ""
         return " ".join(filter(None, [self._weighing(), self._together(), self._if_all_wait()]))
@@ -184,8 +211,8 @@ class Account(NamedTuple):
         simulation, agent, who = self.simulation, self.agent, self._who
         if plays_a_policy(simulation, agent):
             return f"{who} plays a policy, so its weights here do not sway it."
-        weights = simulation.weights(agent)
-        own, rest = weights[agent], {*weights[:agent], *weights[agent + 1 :]}
+        weights = list(simulation.weights(agent))
+        own, rest = weights.pop(self._own), set(weights)
         name = strategy_word_of(simulation, agent)
         caused = simulation.learner_state(agent).counts_caused
         limit = ", as far as its own actions pay them" if caused else ""

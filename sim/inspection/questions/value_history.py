@@ -2,7 +2,7 @@
 
 from collections import deque
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 import numpy as np
@@ -17,7 +17,9 @@ from sim.inspection.present.choices import (
     chose_by_tables,
     chosen_states,
     consulted_states,
+    party_labels,
 )
+from sim.inspection.replays.budget import affordable_steps
 from sim.inspection.replays.stretches import Stretch, replaying, stretch_with_same_states
 from sim.inspection.wording import Printed, columns
 from sim.plugins.failures import running_code_of
@@ -132,14 +134,18 @@ def state_values(
 
 def kept_numbers(simulation: Simulation, agent: int) -> dict[str, Subject]:
     """Return a subject for each learned field of the agent's learner, and for its weights."""
-    learner, who, count = simulation.learner(agent), agent_label(agent), len(simulation.agents)
+    learner, who, names = (
+        simulation.learner(agent),
+        agent_label(agent),
+        party_labels(simulation, agent),
+    )
     fields = learned_fields(simulation.memory(agent))
     found = {name: _memory_field(simulation, agent, learner.name, name) for name in fields}
     found["weights"] = Subject(
         f"{who}'s weight on each agent's reward",
-        tuple(map(agent_label, range(count))),
+        tuple(names),
         NO_BEST,
-        lambda each: [np.asarray(each.learner_state(agent).weights)[:count]],
+        lambda each: [np.asarray(each.learner_state(agent).weights)[: len(names)]],
     )
     return found
 
@@ -167,8 +173,14 @@ def _value_views(states: list[Address]) -> Callable[[Simulation], list[NDArray[A
 
 
 def recording_history(timeline: Timeline, subject: Subject) -> Job[ValueHistory]:
-    """Follow a subject through the whole run, up to any map edit that changes what states mean."""
-    stretch = stretch_with_same_states(timeline)
+    """Follow a subject through the whole run, up to any map edit that changes what states mean.
+
+    Of a crowd's long run, only the latest part is followed, and the title then says so.
+    """
+    stretch, most = stretch_with_same_states(timeline), affordable_steps(timeline.simulation)
+    if stretch.end - stretch.start > most:
+        stretch = Stretch(stretch.end - most, stretch.end)
+        subject = replace(subject, title=f"{subject.title}, over the last {most:,} steps")
     recorder = _HistoryRecorder(subject, stretch)
     yield from replaying(timeline, stretch, recorder.taps, recorder.take, with_edits=True)
     return recorder.history()

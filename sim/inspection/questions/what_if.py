@@ -13,14 +13,15 @@ from sim.engine.layout import agent_label
 from sim.history.timeline import Timeline
 from sim.inspection.present.choices import last_turn, plays_a_policy
 from sim.inspection.questions import trade_offs
-from sim.inspection.questions.trade_offs import Account, HiddenCost, TradeOff
+from sim.inspection.questions.trade_offs import Account, HiddenCost, TradeOff, about
 from sim.inspection.replays.rollouts import (
     REPLAYS,
-    USUAL_REPLAYS,
     ChoicePoint,
     Interval,
     Rollouts,
     clearly_best,
+    most_gained,
+    of_others,
 )
 from sim.inspection.replays.stretches import copying_before
 from sim.inspection.wording import Printed, columns, figure
@@ -70,7 +71,9 @@ class WhatIf(Printed):
     prospects: dict[str, Prospect]  # of each legal action
     chosen: str  # the action taken or, for a coming step, the action believed to be best
     best: str  # the chosen action, unless another is clearly better
-    regret: Interval  # how much more the best action brings, compared replay by replay
+    # How much more the best action brings, compared replay by replay. In a crowd, if none is
+    # clearly better, `high` is the most that another may bring.
+    regret: Interval
     verdict: str
     trade_off: TradeOff | None  # between the agent and the others, if there is a clear one
     hidden_cost: HiddenCost | None
@@ -98,15 +101,13 @@ class WhatIf(Printed):
 
 
 def judging_coming_choice(
-    simulation: Simulation, agent: int, replays: int = USUAL_REPLAYS
+    simulation: Simulation, agent: int, replays: int | None = None
 ) -> Job[WhatIf]:
     """Try each action of the agent's next step, which may be the first of a new episode."""
     return (yield from judging(simulation.copy(), agent, replays))
 
 
-def judging_last_choice(
-    timeline: Timeline, agent: int, replays: int = USUAL_REPLAYS
-) -> Job[WhatIf]:
+def judging_last_choice(timeline: Timeline, agent: int, replays: int | None = None) -> Job[WhatIf]:
     """Try each action that the agent could have taken in the present step."""
     last_turn(timeline.simulation, agent)
     body = timeline.simulation.agents[agent]
@@ -116,10 +117,21 @@ def judging_last_choice(
 
 
 def judging(
-    copy: Simulation, agent: int, replays: int, taken: int | None = None, events: int = 0
+    copy: Simulation, agent: int, replays: int | None, taken: int | None = None, events: int = 0
 ) -> Job[WhatIf]:
-    """Try each action of the copy's next step, in which the run had `taken` and `events`."""
-    replays, point = int(REPLAYS.parse(replays)), ChoicePoint(copy, agent)
+    """Try each action of the copy's next step, in which the run had `taken` and `events`.
+
+    By default there are 200 replays, or for a crowd as many as take a few seconds.
+    """
+    replays = None if replays is None else int(REPLAYS.parse(replays))
+    yield 0.0
+    point = ChoicePoint(copy, agent)
+    return (yield from judging_at(point, replays or point.affordable_replays(), taken, events))
+
+
+def judging_at(point: ChoicePoint, replays: int, taken: int | None, events: int) -> Job[WhatIf]:
+    copy, agent = point.sandbox.simulation, point.agent
+    yield 0.0
     results = yield from scaled(
         chained(point.playing(each, replays) for each in point.legal), 0, 0.8
     )
@@ -127,11 +139,14 @@ def judging(
     chosen = max(point.legal, key=point.believed.__getitem__) if taken is None else taken
     if taken is None and math.isnan(point.believed[chosen]):
         chosen = point.taken
-    best, regret = clearly_best({action: each.returns for action, each in played.items()}, chosen)
+    returns = {action: each.returns for action, each in played.items()}
+    best, regret = clearly_best(returns, chosen, point.comparisons)
+    if best == chosen and copy.world.is_crowd:
+        regret = regret._replace(high=most_gained(returns, chosen))
     names, who = copy.world.action_names, agent_label(agent)
     prospects = {}
     for action, each in played.items():
-        prospects[names[action]] = _prospect(copy.world, point, agent, action, each)
+        prospects[names[action]] = _prospect(copy.world, point, action, each)
         yield 0.8
     prospect = prospects[names[chosen]]
     verdict = (
@@ -146,11 +161,11 @@ def judging(
             f"be a reward. It is really worth {figure(prospect.mean)}. "
         )
     if best == chosen:
-        verdict += "No other action is clearly better."
+        verdict += cannot_tell(regret, replays) or "No other action is clearly better."
     else:
         verdict += f"“{names[best].capitalize()}” brings {regret} more."
-    trade = trade_offs.trade_off(names, played, chosen, agent)
-    hidden = yield from scaled(trade_offs.finding_hidden_cost(point, played, chosen, agent), 0.8, 1)
+    trade = trade_offs.trade_off(point, played, chosen)
+    hidden = yield from scaled(trade_offs.finding_hidden_cost(point, played, chosen), 0.8, 1)
     account = Account(copy, agent, played, chosen, events, trade, hidden)
     return WhatIf(
         *(point.step, who, replays, prospects, names[chosen], names[best], regret, verdict),
@@ -158,9 +173,15 @@ def judging(
     )
 
 
-def _prospect(
-    world: AnyWorld, point: ChoicePoint, agent: int, action: int, played: Rollouts
-) -> Prospect:
+def cannot_tell(regret: Interval, replays: int) -> str:
+    """Say so if an action that is not clearly better may yet be better, as is usual in a crowd."""
+    if regret.high <= 0:
+        return ""
+    limit = f", by up to {about(regret.high)}" if math.isfinite(regret.high) else ""
+    return f"{counted(replays, 'replay')} cannot tell whether another action is better{limit}."
+
+
+def _prospect(world: AnyWorld, point: ChoicePoint, action: int, played: Rollouts) -> Prospect:
     replays, paths = len(played.returns), Counter[tuple[int, ...]]()
     for cells in played.cells.tolist():
         paths[tuple(cell for cell, _ in groupby([point.cell, *cells]) if cell)] += 1
@@ -175,8 +196,8 @@ def _prospect(
     return Prospect(
         point.believed[action],
         *Interval.of(played.returns),
-        own=Interval.of(played.rewards[:, agent]).mean,
-        others=Interval.of(trade_offs.of_others(played.rewards, agent)).mean,
+        own=Interval.of(played.rewards[:, point.own]).mean,
+        others=Interval.of(of_others(played.rewards, point.own)).mean,
         paths=[
             LikelyPath([position(cell) for cell in cells], count / replays)
             for cells, count in paths.most_common(_MOST_PATHS)

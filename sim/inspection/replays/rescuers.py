@@ -9,6 +9,7 @@ import numpy as np
 from sim.engine.curves import Floats
 from sim.engine.layout import NONE, VIEW_BITS
 from sim.engine.tables import Rows, build_tables, used_rows
+from sim.inspection.replays.budget import StepSizer
 from sim.inspection.replays.rollouts import Interval
 from sim.inspection.replays.sandbox import SPARE_MEGABYTES, Opening, Sandbox
 from sim.records.record import Bytes
@@ -22,6 +23,8 @@ HORIZON = 1000  # In a longer episode, only so many coming steps count.
 _TRAINING_STEPS = 4_000_000  # for each learner, counting every agent's steps
 _MOST_NEW_ROWS = 200_000
 _MOST_OPENINGS, _TRIES, _FINALISTS = 32, 2, 3
+_CROWD_OPENINGS = 4
+CROWD_REPLAYS = (1 + _CROWD_OPENINGS) * _TRIES + FEWEST_ALIKE  # that `doing_its_best` takes
 
 
 class Rescuer(NamedTuple):
@@ -51,8 +54,11 @@ class Rescuers:
     def training(self, simulation: Simulation, agent: int, history: object) -> Job[list[Rescuer]]:
         """Train each other built-in learner with tables in the agent's seat, among the others.
 
-        They are trained again if `history` has changed, or the run has grown twice as long.
+        They are trained again if `history` has changed, or the run has grown twice as long. Among a
+        crowd, training would take minutes, so there are none.
         """
+        if simulation.scenario.is_crowd:
+            return []
         topic = simulation.scenario, history, agent, simulation.episodes.bit_length()
         if topic != self._topic:
             names = [name for name in simulation.learners if _may_rescue(simulation, agent, name)]
@@ -125,7 +131,7 @@ class Takeover:
             rescuer.take_over(copy, agent)
         copy.turns[agent].steered = NONE
         self.sandbox, self._agent, self._weights = Sandbox(copy), agent, weights
-        self.earned, self._sizer = earned_so_far(copy, agent, weights), SliceSizer()
+        self.earned, self._sizer = earned_so_far(copy, agent, weights), StepSizer(copy)
         self._streams = self.sandbox.streams(_TRIES + 2 * FEWEST_ALIKE)
 
     def playing_on(self, moment: Bytes, replays: slice = slice(-FEWEST_ALIKE, None)) -> Job[Floats]:
@@ -151,9 +157,11 @@ class Takeover:
         for each in openings:  # Each kind of event gets its turn, however far away it is.
             ranks.append((seen[each.events], len(ranks)))
             seen[each.events] += 1
-        moments = [self.sandbox.start]
-        moments += [openings[place].moment for _, place in sorted(ranks)[:_MOST_OPENINGS]]
-        rounds = (slice(_TRIES), _FINALISTS), (slice(_TRIES, _TRIES + FEWEST_ALIKE // 2), 1)
+        moments, most = [self.sandbox.start], _MOST_OPENINGS
+        rounds = [(slice(_TRIES), _FINALISTS), (slice(_TRIES, _TRIES + FEWEST_ALIKE // 2), 1)]
+        if self.sandbox.simulation.world.is_crowd:
+            most, rounds = _CROWD_OPENINGS, [(slice(_TRIES), 1)]
+        moments += [openings[place].moment for _, place in sorted(ranks)[:most]]
         for number, (replays, kept) in enumerate(rounds):
             trials = chained(self.playing_on(each, replays) for each in moments)
             totals = yield from scaled(trials, number / 3, (number + 1) / 3)

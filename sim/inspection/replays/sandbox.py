@@ -9,22 +9,24 @@ import numpy as np
 from sim.engine.journal import take_back
 from sim.engine.layout import NONE
 from sim.inspection.present.choices import actions_in
+from sim.inspection.replays.budget import StepSizer
 from sim.plugins.failures import running_code_of
 from sim.records.record import Bytes
 from sim.running.simulation import Simulation
-from sim.support.slicing import Job, SliceSizer
+from sim.support.slicing import Job
 from sim.worlds.contract.building import AnyWorld
 
 SPARE_MEGABYTES = 64  # for states that only a copy meets
 _SPARE_ROWS = 4096
 _MOST_SEARCHED = 600  # situations
+_CROWD_SEARCH_BYTES = 48 << 20  # The search keeps a copy of each situation, and a crowd's is large.
 _LONGEST_REFILL = 50  # steps
 
 
 class Sandbox:
-    def __init__(self, simulation: Simulation) -> None:
-        """The simulation must be a copy, because this changes it."""
-        self.simulation, world = simulation, simulation.world
+    def __init__(self, simulation: Simulation, trial: int = 0) -> None:
+        """The simulation must be a copy, as this changes it. Each `trial` has luck of its own."""
+        self.simulation, self._trial, world = simulation, trial, simulation.world
         if world.over:
             with running_code_of(world.name):
                 world._begin_episode()
@@ -50,7 +52,7 @@ class Sandbox:
     def streams(self, replays: int) -> list[list[int]]:
         """Return the random streams of each replay: the world's, and then each agent's."""
         simulation = self.simulation
-        seeds = np.random.SeedSequence([simulation.seed, self.first_step + 1])
+        seeds = np.random.SeedSequence([simulation.seed, self.first_step + 1, self._trial])
         words = seeds.generate_state(replays * (1 + len(simulation.agents)), np.uint64)
         streams: list[list[int]] = words.view(np.int64).reshape(replays, -1).tolist()
         return streams
@@ -58,9 +60,8 @@ class Sandbox:
     def reseed(self, streams: Sequence[int], but: int = NONE) -> None:
         """Give the world and the agents new random streams, `but` for one agent."""
         self.simulation.world.stream = streams[0]
-        for agent, turn in enumerate(self.simulation.turns):
-            if agent != but:
-                turn.stream = streams[1 + agent]
+        own = self.simulation.turns["stream"]
+        np.copyto(own, streams[1:], where=np.arange(len(own)) != but)
 
 
 class Opening(NamedTuple):
@@ -82,7 +83,7 @@ def finding_openings(sandbox: Sandbox, agent: int) -> Job[Openings]:
     The search goes on from a cell and heading only if it is the first to get there, or gets there
     with fuller gauges. So it finds the cheapest way to each reward and event that is in reach.
     """
-    simulation, sizer = sandbox.simulation, SliceSizer()
+    simulation, sizer = sandbox.simulation, StepSizer(sandbox.simulation)
     world, body, turn = simulation.world, simulation.agents[agent], simulation.turns[agent]
     bits = world.event_bits().items()
     notable = sum(bit for bit, event in bits if event in world.events and not event.failure)
@@ -106,9 +107,12 @@ def finding_openings(sandbox: Sandbox, agent: int) -> Job[Openings]:
     # The legal actions are not known until the agent has sensed. An illegal one does nothing.
     waiting = deque([(sandbox.start, level(), list(range(world.action_count)))])
     found, searched = list[Opening](), 0
-    while waiting and searched < _MOST_SEARCHED:
+    most = _MOST_SEARCHED
+    if world.is_crowd:
+        most = min(most, _CROWD_SEARCH_BYTES // sandbox.start.nbytes + 1)
+    while waiting and searched < most:
         with sizer.slice() as budget:
-            while waiting and budget > 0 and searched < _MOST_SEARCHED:
+            while waiting and budget > 0 and searched < most:
                 moment, before, actions = waiting.popleft()
                 searched, budget = searched + 1, budget - len(actions)
                 for action in actions:
@@ -126,7 +130,7 @@ def finding_openings(sandbox: Sandbox, agent: int) -> Job[Openings]:
                     elif new and not world.over:
                         fullest[pose] = now
                         waiting.append((sandbox.save(), now, actions_in(body.legal, world)))
-        yield searched / _MOST_SEARCHED
+        yield searched / most
     return Openings(found, not waiting)
 
 

@@ -10,12 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.history.timeline import Timeline
+from sim.inspection.replays.budget import StepSizer, affordable_episodes
 from sim.running.edits import ChangeMap
 from sim.running.recording import Columns, Recording, Taps
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError
-from sim.support.slicing import Job, SliceSizer, silently
+from sim.support.slicing import Job, silently
 
 RECENT_EPISODES = 100  # how many a question about habits reads by default
 
@@ -45,7 +46,7 @@ def replaying(
     A slice ends at each edit, and `taps` is then called again. `with_edits` adds slices of one line
     for the state at the start, and for the state after each step's edits.
     """
-    log, sizer = timeline.log, SliceSizer(slice_seconds)
+    log, sizer = timeline.log, StepSizer(timeline.simulation, slice_seconds)
     playhead = yield from silently(timeline.visiting(stretch.start))
     playhead.drop_rewind_point()
     simulation, start = playhead.simulation, playhead.step
@@ -105,6 +106,11 @@ def copying_before(timeline: Timeline, step: int) -> Job[Simulation]:
 def latest_episodes(simulation: Simulation, count: int) -> EpisodeRange:
     """Return the range of `count` episodes that ends with the present episode."""
     return max(simulation.episode - count + 1, 1), simulation.episode
+
+
+def recent_episodes(simulation: Simulation, wanted: int = RECENT_EPISODES) -> EpisodeRange:
+    """Return the latest episodes, and of a crowd only as many as can be replayed in seconds."""
+    return latest_episodes(simulation, affordable_episodes(simulation, wanted))
 
 
 def finding_stretch(timeline: Timeline, episodes: EpisodeRange) -> Job[Stretch]:

@@ -1,5 +1,6 @@
 """Finds the visits to one state in a replay: the choices made there, and their updates."""
 
+from itertools import product
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -30,29 +31,39 @@ class Visits(NamedTuple):
         return Visits._make(each[wanted] for each in self)
 
 
-def visit_taps(simulation: Simulation, state: Address) -> Taps:
-    """Return what must be recorded for `visits_in`."""
-    turns = simulation.turns
-    taps = field_taps(simulation, "step", agents="cell_before action events", turns="updated")
-    for agent, place in state.readers(simulation):
-        taps[f"row {agent} {place}"] = turns["rows"][agent, place, ...]
-        taps[f"next {agent} {place}"] = turns["next_rows"][agent, place, ...]
-        taps[f"update {agent} {place}"] = turns["updates"][agent, place]
-    return taps
+class VisitFinder:
+    """Finds the visits to one state, in the slices that were recorded with its `taps`."""
 
+    def __init__(self, state: Address) -> None:
+        self._state = state
+        self._first = 0  # the first agent that is recorded
+        self._readers: dict[int, list[int]] = {}  # by n, the agents whose nth table has the state
 
-def visits_in(simulation: Simulation, state: Address, seen: Columns) -> Visits:
-    """Return the visits in a slice that was recorded with `visit_taps`."""
-    row, parts = state.find(simulation), [no_visits()]
-    for agent, place in state.readers(simulation):
-        lines = np.flatnonzero(seen[f"row {agent} {place}"] == row)
-        updates = seen[f"update {agent} {place}"][lines]
-        updated = (seen["updated"][lines, agent] >> place & 1 != 0) & (updates[:, RATE] != 0)
-        of_agent = (seen[name][lines, agent] for name in ("cell_before", "action", "events"))
-        steps, agents = seen["step"][lines], np.full(len(lines), agent)
-        returned = seen[f"next {agent} {place}"][lines] == row
-        parts.append(Visits._make([steps, agents, *of_agent, updated, returned, updates]))
-    return joined_visits(parts)
+    def taps(self, simulation: Simulation) -> Taps:
+        """Return what must be recorded. That is only of the agents that read the state's table."""
+        readers, turns = self._state.readers(simulation), simulation.turns
+        self._first, last = (readers[0][0], readers[-1][0]) if readers else (0, 0)
+        agents, self._readers = slice(self._first, last + 1), {}
+        for agent, place in readers:
+            self._readers.setdefault(place, []).append(agent - self._first)
+        each = field_taps(simulation, agents="cell_before action events", turns="updated")
+        taps = field_taps(simulation, "step") | {name: view[agents] for name, view in each.items()}
+        for place, name in product(self._readers, ("rows", "next_rows", "updates")):
+            taps[f"{name} {place}"] = turns[name][agents, place]
+        return taps
+
+    def visits_in(self, simulation: Simulation, seen: Columns) -> Visits:
+        row, parts = self._state.find(simulation), [no_visits()]
+        for place, readers in self._readers.items():
+            lines, which = np.nonzero(seen[f"rows {place}"][:, readers] == row)
+            at = lines, np.array(readers)[which]
+            updates = seen[f"updates {place}"][at]
+            updated = (seen["updated"][at] >> place & 1 != 0) & (updates[:, RATE] != 0)
+            of_agent = (seen[name][at] for name in ("cell_before", "action", "events"))
+            steps, agents = seen["step"][lines], at[1] + self._first
+            returned = seen[f"next_rows {place}"][at] == row
+            parts.append(Visits._make([steps, agents, *of_agent, updated, returned, updates]))
+        return joined_visits(parts)
 
 
 def no_visits() -> Visits:
@@ -62,7 +73,7 @@ def no_visits() -> Visits:
 
 def joined_visits(parts: list[Visits]) -> Visits:
     whole = Visits._make(map(np.concatenate, zip(*parts, strict=True)))
-    order = np.argsort(whole.steps, kind="stable")
+    order = np.lexsort([whole.agents, whole.steps])
     return Visits._make(each[order] for each in whole)
 
 
