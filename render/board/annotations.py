@@ -11,7 +11,7 @@ from render.drawing.canvas import CENTER, Canvas
 from render.drawing.text import BOLD, Style
 from render.drawing.theme import Color, Theme, mix
 from sim.engine.grid import EMPTY, WALL, position
-from sim.engine.layout import NONE
+from sim.engine.layout import NONE, agent_label, is_crowd
 from sim.inspection.questions.aliasing import Aliasing
 from sim.inspection.questions.habits import AgentRoutes
 from sim.inspection.questions.sways import Sways
@@ -34,7 +34,7 @@ _SIDES = (0, 1), (0, -1), (-1, 0), (1, 0), (-1, 1), (1, 1), (-1, -1), (1, -1)  #
 class Annotations(NamedTuple):
     title: str = ""  # for the board's heading
     key: str = ""  # explains what is drawn
-    routes: Sequence[AgentRoutes] = ()  # one for each agent
+    routes: Sequence[AgentRoutes] = ()  # one for each agent, or of a crowd only the inspected one's
     meetings: Aliasing | None = None  # the cells in which the agent met one state
     moves: Sequence[Flow] = ()  # the moves that would probably follow a choice
     origin: Position | None = None  # where the agent stood when it chose
@@ -56,8 +56,7 @@ class Annotations(NamedTuple):
 
     def describe(self, cell: Position, agent: int) -> str:
         """Return the hint for a cell."""
-        if self.routes and agent < len(self.routes):
-            own = self.routes[agent]
+        for own in (each for each in self.routes if each.agent == agent_label(agent)):
             if cell[0] < own.entries.shape[0] and cell[1] < own.entries.shape[1]:
                 return f"{own.agent} entered it {own.entries[cell]:,} times"
         if self.sways:
@@ -84,6 +83,11 @@ def sway_color(theme: Theme, share: float) -> Color:
     return mix(theme.floor, theme.good if share > 0 else theme.bad, round(abs(share) ** 0.5, 1))
 
 
+def agent_ink(theme: Theme, geometry: Geometry, agent: int) -> Color:
+    """Return the colour for marks about one agent. In a crowd, its own colour is that of many."""
+    return theme.mark if is_crowd(len(geometry.layout.starts)) else theme.agents[agent]
+
+
 def _sways_by_cell(sways: Sways | None) -> dict[Position, float]:
     """Return the strongest sway in each cell that has one, with the strongest of all last."""
     weakest_first = sorted(sways.influences if sways else (), key=lambda each: abs(each.lead))
@@ -93,7 +97,7 @@ def _sways_by_cell(sways: Sways | None) -> dict[Position, float]:
 
 def draw_ground(canvas: Canvas, geometry: Geometry, notes: Annotations, agent: int) -> None:
     """Draw the lit cells and the arrows, which lie under the things and the agents."""
-    theme, color = canvas.theme, canvas.theme.agents[agent]
+    theme, color = canvas.theme, agent_ink(canvas.theme, geometry, agent)
     places = notes.meetings.places[:_MOST_LIT] if notes.meetings else []
     for place in places:
         if geometry.shows(*place.cell):
@@ -110,9 +114,10 @@ def draw_ground(canvas: Canvas, geometry: Geometry, notes: Annotations, agent: i
     arrows = []
     for mover, own_moves in moves.items():
         strength, width = (1, 0.17) if mover == agent else (0.7, 0.1)
+        color = agent_ink(theme, geometry, mover)
         for start, end, weight in own_moves:
             boldness, ends = math.sqrt(weight), (geometry.center(*start), geometry.center(*end))
-            ink = mix(theme.floor, theme.agents[mover], (0.22 + 0.78 * boldness) * strength)
+            ink = mix(theme.floor, color, (0.22 + 0.78 * boldness) * strength)
             arrows.append((_arrow(*ends, geometry.size * width * boldness), ink))
     if arrows:
         canvas.polygons(geometry.window, arrows)
@@ -120,9 +125,9 @@ def draw_ground(canvas: Canvas, geometry: Geometry, notes: Annotations, agent: i
 
 def _on_show(notes: Annotations, agent: int) -> list[tuple[int, AgentRoutes]]:
     """Return the agents whose routes are drawn, with those routes. The inspected agent is last."""
-    others = [each for each in range(len(notes.routes)) if each != agent]
-    shown = *(others if len(others) <= _MOST_OTHERS else ()), agent
-    return [(each, notes.routes[each]) for each in shown if each < len(notes.routes)]
+    own = [(agent, each) for each in notes.routes if each.agent == agent_label(agent)]
+    others = [(at, each) for at, each in enumerate(notes.routes) if own and each is not own[0][1]]
+    return [*(others if len(others) <= _MOST_OTHERS else ()), *own]
 
 
 def _common_moves(geometry: Geometry, routes: AgentRoutes) -> list[Flow]:
@@ -170,14 +175,16 @@ def draw_labels(
                 shapes.outline, geometry.center(*cell), geometry.size, sway_color(theme, share)
             )
     labels = {cell: signed(swaying[cell]) for cell in list(swaying)[-_MOST_SWAYS:]} | labels
-    if notes.routes and len(notes.routes) <= 1 + _MOST_OTHERS:
+    if notes.routes and world.agent_count <= 1 + _MOST_OTHERS:
         # The page mentions goals by number, and an agent that stands on a goal hides its number.
         settled = (each for each in world.agents if each.goal != NONE)
         labels = {position(each.cell): world.goal_name(each.goal) for each in settled} | labels
     centers = {cell: geometry.center(*cell) for cell in labels if geometry.shows(*cell)}
     if not centers:
         return
-    bodies = [geometry.center_of(each.cell) for each in world.agents]
+    # A crowd leaves no room that is free of agents, so a label avoids only the inspected one.
+    cells = [world.agents[agent].cell] if world.is_crowd else world.agents["cell"].tolist()
+    bodies = [geometry.center_of(cell) for cell in cells]
     taken = [Box.around(each, *[geometry.figure - 2] * 2) for each in (*bodies, *centers.values())]
     lit = {each.cell for each in meetings.places[:_MOST_LIT]} if meetings else set()
     lit |= {end for _, end, chance in notes.moves if chance > _LIKELY}
@@ -186,14 +193,18 @@ def draw_labels(
         lit |= {(row, column) for row, column in busy[:_MOST_LIT].tolist()}
 
     def clutter(box: Box) -> int:
-        cells = {cell for cell in geometry.cells_under(box) if cell}
-        things = [cell for cell in cells if world.contents[cell] not in (EMPTY, WALL)]
-        return 2 * len(things) + len(cells & lit)
+        under = {cell for cell in geometry.cells_under(box) if cell}
+        things = [cell for cell in under if world.contents[cell] not in (EMPTY, WALL)]
+        return 2 * len(things) + len(under & lit)
 
     for cell, center in centers.items():
         ink = sway_color(theme, math.copysign(1, swaying[cell])) if cell in swaying else theme.muted
         if cell in ringed:
-            ink = theme.mark if cell == notes.marked or contrast else theme.agents[agent]
+            ink = (
+                theme.mark
+                if cell == notes.marked or contrast
+                else agent_ink(theme, geometry, agent)
+            )
             canvas.shape(shapes.ring, center, geometry.figure * 1.12, ink, 0.07)
         pill = widgets.pill_box(canvas, labels[cell], center, _LABEL)
         if free := list(geometry.places_beside(center, pill, 4, _SIDES, taken)):

@@ -8,6 +8,7 @@ from typing import Any, NamedTuple
 import numpy as np
 from numpy.typing import NDArray
 
+from render.board.annotations import agent_ink
 from render.board.geometry import Geometry
 from render.board.terrain import Codes, stamp
 from render.drawing import shapes, widgets
@@ -72,7 +73,9 @@ def heat_map(
         table = views.index(learner_state.aim)
     chosen = slice(None) if table is None else slice(table, table + 1)
     rows, columns = range(layout.height), range(layout.width)
-    cells = look_ups / (len(views) + 2 if views else _NETWORK_LOOK_UPS)
+    # In each cell, the world also passes over all the agents of a crowd.
+    passing = len(simulation.agents) // 4 if simulation.scenario.is_crowd else 0
+    cells = look_ups / (passing + (len(views) + 2 if views else _NETWORK_LOOK_UPS))
     if geometry and len(rows) * len(columns) > cells:
         rows, columns = geometry.rows or rows, geometry.columns or columns
         if geometry.size < _SMALLEST_WITH_ARROWS:
@@ -190,7 +193,7 @@ def describe_senses(theme: Theme, simulation: Simulation, index: int) -> str:
 
 def draw_senses(canvas: Canvas, geometry: Geometry, simulation: Simulation, index: int) -> None:
     theme, agent = canvas.theme, simulation.agents[index]
-    sensed, color = _sensed_by(theme, simulation, index), theme.agents[index]
+    sensed, color = _sensed_by(theme, simulation, index), agent_ink(theme, geometry, index)
     if sensed is None:
         return
     origin = geometry.center_of(agent.cell_before)

@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
+from render.board.geometry import Geometry
 from render.commands.group import CommandGroup
 from render.commands.navigator import Navigator
 from render.state import view as views
@@ -25,6 +26,7 @@ from sim.running.simulation import Simulation
 from sim.support.errors import UserError, quoted
 from sim.support.slicing import Job
 
+_CLOSE_CELL = 26  # In cells of this size, the board's labels have room.
 _EPISODES = re.compile(r"\s*([0-9]+)(?:(?:\s*(?:to|-|–)\s*|\s+)([0-9]+))?\s*")
 
 
@@ -91,6 +93,32 @@ class Debugger(CommandGroup):
         self.show_page(views.STEP)
         self._view.tab = views.SETTINGS
 
+    # Agents
+
+    def next_agent(self, by: int) -> None:
+        self._turn_to((self._view.agent + by) % len(self._run.simulation.agents))
+
+    def type_agent(self) -> None:
+        def accept(typed: str) -> None:
+            self._turn_to(self._run.simulation.scenario.agent_index(typed))
+
+        help = f"Its letter, or its number from 0 to {len(self._run.simulation.agents) - 1}."
+        self._notices.prompt = Prompt("Agent to inspect", str(self._view.agent), help, accept)
+
+    def _turn_to(self, agent: int) -> None:
+        """Choose an agent. On a zoomed board it may be out of view, so the camera goes to it."""
+        self._navigator.pick(agent)
+        self._view.camera.follows |= self._view.camera.zoom > 1
+
+    def look_closely(self, geometry: Geometry) -> None:
+        """Zoom in on the chosen agent and follow it, or else show the whole map again."""
+        camera = self._view.camera
+        camera.follows = not camera.follows
+        if camera.follows:
+            geometry.zoom_to(_CLOSE_CELL)
+        else:
+            camera.zoom = 1.0
+
     # Episodes
 
     def type_episodes(self) -> None:
@@ -147,7 +175,9 @@ class Debugger(CommandGroup):
             return
         what = "clearly costs the others" if for_others else "made any difference"
         who = f" of {agent_label(agents[0])}'s" if len(agents) == 1 else ""
-        self._notices.say(f"In {episode_range(*span)}, no choice{who} was found that {what}.")
+        words = f"In {episode_range(*span)}, no choice{who} was found that {what}."
+        in_crowd = timeline.simulation.scenario.is_crowd
+        self._notices.say(f"{words} {searches.FEW_TRIED}" if in_crowd else words)
 
     def _going_to_choice(self, choices: WorstChoices, rank: int) -> Job[None]:
         yield from self._judging_at(choices.found[rank].step, choices.found[rank].agent)

@@ -3,11 +3,15 @@
 The mouse on a board picks or moves an agent, sets a gauge, puts a thing down, or pans.
 """
 
+import math
 from collections.abc import Callable
 from contextlib import suppress
 from dataclasses import dataclass, replace
 from functools import partial
 
+import numpy as np
+
+from render.board.crowd import positions
 from render.board.geometry import Geometry
 from render.commands.boards import Boards
 from render.commands.edits import Edits
@@ -19,7 +23,7 @@ from render.state.tracked_value import WEIGHTS, TrackedValue
 from render.state.view import DEBUG, WATCH, View
 from render.worlds.built_in import look_of
 from render.worlds.look import ROOMY
-from sim.engine.grid import position
+from sim.engine.grid import cell_at
 from sim.engine.layout import NONE, agent_label
 from sim.history.comparison import Comparison
 from sim.running.edits import (
@@ -40,9 +44,10 @@ from sim.strategies.weights import WEIGHT
 from sim.support.errors import UserError
 from sim.support.settings import Setting, Value
 from sim.support.slicing import finish
-from sim.worlds.contract.maps import FLOOR, WALL, Position
+from sim.worlds.contract.maps import FLOOR, WALL, Map, Position
 
 WALLS = "walls"  # can be in hand in any world
+_REACH = 12  # A click this near to a crowd's small agent picks it.
 _SLACK = 4  # A click may slip this far, and still not be a drag.
 
 
@@ -82,9 +87,10 @@ class Touch(CommandGroup):
         """Build a wall or take one down. It stays in later episodes, and this episode goes on."""
         simulation = self._run.simulation
         layout, everyone = simulation.world.layout, tuple(range(len(simulation.agents)))
-        if layout.picture[cell] != (FLOOR if wanted else WALL):
+        added = (each for _, cells in layout.beyond for each in cells)  # These show as floor.
+        if layout.picture[cell] != (FLOOR if wanted else WALL) or cell in added:
             raise UserError("A wall needs floor on which nothing starts. E edits the map.")
-        draft = MapDraft(simulation.scenario.world_plugin, layout)
+        draft = draft_of(simulation)
         known = draft.problems
         draft.paint([cell], WALL if wanted else FLOOR)
         if problems := [each for each in draft.problems if each not in known]:
@@ -156,8 +162,15 @@ class Touch(CommandGroup):
             self._player.halt()
 
 
+def draft_of(simulation: Simulation) -> MapDraft:
+    """Return a draft of the map on show, without the agents that the seed has added to it."""
+    scenario, world = simulation.scenario, simulation.world
+    layout = Map(world.layout.rows) if world.setting("new_maps") else scenario.map
+    return MapDraft(scenario.world_plugin, layout, scenario.population, simulation.seed)
+
+
 def agents_in(simulation: Simulation, cell: Position | None) -> list[int]:
-    return [agent.index for agent in simulation.agents if position(agent.cell) == cell]
+    return np.flatnonzero(simulation.agents["cell"] == cell_at(*cell)).tolist() if cell else []
 
 
 @dataclass
@@ -206,6 +219,12 @@ class BoardMouse:
             if self.touch.thing_in_hand == WALLS:
                 return self._build(geometry, cell)
             self.touch.put_or_remove(cell)
+        elif shown.scenario.is_crowd and geometry.size < _REACH:
+            centers = geometry.center(0, 0) + positions(shown.world, 1) * geometry.size
+            gaps = np.hypot(*(centers - point).T)
+            if gaps.min() <= _REACH:
+                self.navigator.inspect(int(gaps.argmin()))
+                return None
         return partial(geometry.pan, grabbed)
 
     def _build(self, geometry: Geometry, first: Position) -> Callable[[Point], None]:
@@ -238,6 +257,9 @@ class BoardMouse:
                     self.touch.slide_gauge(agent, world.gauges[0].name, share, edited)
                     edited = True
             elif cell and (edited or cell != geometry.cell_under(pressed)):
+                if not edited and geometry.size < _REACH and math.dist(point, pressed) <= _SLACK:
+                    return
+                geometry.camera.follows = False  # or the map would slide away under the mouse
                 if not edited and self.run.timeline.step < step:
                     # The press went back to a last choice, but a move is meant for the step left.
                     finish(self.run.seeking(step))

@@ -17,6 +17,7 @@ from render.state.player import Player
 from sim.engine.layout import agent_label
 from sim.engine.watches import CELL_ENTERED
 from sim.history.breakpoints import Breakpoint, StopCondition, conditions
+from sim.inspection.replays.budget import agents_on_show
 
 _ROW = 32
 _MOST_ROWS = 15
@@ -28,13 +29,18 @@ class BreakpointsDialog(Dialog):
     title = "Stop when"
     command = "breakpoints"
 
-    def __init__(self, player: Player, find_worst: Callable[[list[int]], None]) -> None:
+    def __init__(
+        self, player: Player, find_worst: Callable[[list[int]], None], chosen: int = 0
+    ) -> None:
+        """Of a crowd, it offers to watch only the `chosen` agent, and one that is being watched."""
         self._player, self._scenario = player, player.run.simulation.scenario
-        self._find_worst_of = find_worst
+        self._find_worst_of, self._chosen = find_worst, chosen
         self._conditions = list(conditions(self._scenario.world).values())
         self._values = {each.name: self._usual_value(each) for each in self._conditions}
         self._values |= {each.condition.name: each.value_text for each in self._player.breakpoints}
         self._agent = next((each.agent for each in self._player.breakpoints), None)
+        watched = [] if self._agent is None else [self._agent]
+        self._offered = sorted({*agents_on_show(player.run.simulation, chosen), *watched})
         self._editing: StopCondition | None = None
         self._columns = min(math.ceil(len(self._conditions) / _MOST_ROWS), 3)
         self._rows = math.ceil(len(self._conditions) / self._columns)
@@ -42,7 +48,7 @@ class BreakpointsDialog(Dialog):
 
     def draw_body(self, canvas: Canvas, box: Box) -> None:
         row, box = box.cut_top(26, 8)
-        agents = {agent_label(agent): agent for agent in range(len(self._scenario.agents))}
+        agents = {agent_label(agent): agent for agent in self._offered}
         choices = widgets.choices({"any agent": None, **agents}, self._agent, self._watch)
         canvas.text("Watch", widgets.tabs(canvas, row, choices), BODY, canvas.theme.muted)
         grid, box = box.cut_top(box.height - _BELOW_THE_ROWS)
@@ -130,8 +136,11 @@ class BreakpointsDialog(Dialog):
 
     def _find_worst(self) -> None:
         self.closed = True
-        everyone = list(range(len(self._player.run.simulation.agents)))
-        self._find_worst_of([self._agent] if self._agent in everyone else everyone)
+        simulation, agent = self._player.run.simulation, self._agent
+        if agent is not None and agent < len(simulation.agents):
+            self._find_worst_of([agent])
+        else:
+            self._find_worst_of(agents_on_show(simulation, self._chosen))
 
     def _watch(self, agent: int | None) -> None:
         self._agent = agent

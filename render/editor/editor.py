@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from render.commands.table import command_button, key_label
+from render.commands.touch import draft_of
 from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas
@@ -16,6 +17,7 @@ from render.editor.tools import Painter, draw_sizes
 from render.state.notices import Notices, Prompt
 from render.state.undo import UNDO_KEYS
 from render.worlds.built_in import look_of
+from sim.engine.layout import MAX_AGENTS, MAX_PARTIES
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
 from sim.running.edits import ChangeMap, SetNewMaps
@@ -25,7 +27,7 @@ from sim.running.transfer import current_scenario, lost_tables, with_map
 from sim.scenarios.maps.draft import MapDraft
 from sim.scenarios.scenario import Scenario
 from sim.scenarios.writing import save_scenario
-from sim.support.errors import UserError
+from sim.support.errors import UserError, counted
 from sim.worlds.contract import maps
 from sim.worlds.contract.maps import Map
 
@@ -42,33 +44,33 @@ class Editor:
         """`play_on` puts a new map into the run. `leave` takes a new run, or None to go back."""
         self._run, self._notices = run, notices
         self._play_on, self._leave, self._new_path = play_on, leave, new_path
-        scenario, layout = run.simulation.scenario, run.simulation.world.layout
-        self.draft = MapDraft(scenario.world_plugin, layout)
-        self._painter = Painter(look_of(scenario.world_plugin.code))
-        self._safe = layout  # the latest map that is kept in a file or a run
-        self._of_the_run = layout  # the run's map when the editor was last open
+        self.draft = draft_of(run.simulation)
+        self._painter = Painter(look_of(self.draft.world.code))
+        self._safe = self.drawing  # the latest that is kept in a file or a run
+        self._of_the_run = self.drawing  # the run's when the editor was last open
         self._name = ""
         self._losses_cache: tuple[object, int] = None, 0
 
     @property
     def drawing(self) -> Drawing:
-        return Drawing(self.draft.world, self.draft.map)
+        return Drawing.of(self.draft)
 
     @property
     def unsaved_drawing(self) -> Drawing | None:
-        return None if self.draft.map == self._safe else self.drawing
+        return None if self.drawing[1:] == self._safe[1:] else self.drawing
 
-    def load(self, layout: Map) -> None:
+    def load(self, layout: Map, population: int = 0) -> None:
         """Continue with a map that is already kept in a file or a run."""
-        self.draft, self._safe = MapDraft(self.draft.world, layout), layout
+        self.draft = MapDraft(self.draft.world, layout, population, self._run.simulation.seed)
+        self._safe = self.drawing
 
     def follow_the_run(self) -> None:
         """Load the run's map if that has changed, as after an undo, unless work would be lost."""
-        layout = self._run.simulation.world.layout
-        if layout != self._of_the_run and not self.unsaved_drawing:
-            self.load(layout)
+        drawing = Drawing.of(draft_of(self._run.simulation))
+        if drawing[1:] != self._of_the_run[1:] and not self.unsaved_drawing:
+            self.load(drawing.map, drawing.population)
             self._name = ""
-        self._of_the_run = layout
+        self._of_the_run = drawing
 
     def clear(self) -> None:
         """Erase everything but the starts, and the things that are numbered or owned."""
@@ -84,6 +86,11 @@ class Editor:
             lambda typed: setattr(self, "_name", typed.strip()),
             LONGEST_NAME,
         )
+
+    def ask_for_agents(self) -> None:
+        now = str(self.draft.population or self.draft.agent_count)
+        help = f"From 1 to {MAX_AGENTS}. More than {MAX_PARTIES} are a crowd."
+        self._notices.prompt = Prompt("How many agents", now, help, self.draft.set_agents)
 
     def takes(self, key: str) -> bool:
         if key in UNDO_KEYS:
@@ -102,19 +109,21 @@ class Editor:
             run = Timeline(Simulation(replace(self._scenario(), name=name), simulation.seed))
             self._leave(run)  # The drawing is still unsaved, so it gets a recovery copy.
             return
-        if (layout, name) != (simulation.world.layout, scenario.name):
+        if name != scenario.name or self.drawing != Drawing.of(draft_of(simulation)):
             edit = ChangeMap.to(simulation, layout, self._name)
             if scenario.value("new_maps"):  # Otherwise the drawing would never be played.
                 edit = SetNewMaps(edit.agents, edit.map, edit.name, on=False)
+            if self.draft.population or scenario.population:
+                edit = replace(edit, population=self.draft.population)
             self._play_on(edit)
-            self._safe = self._of_the_run = layout
+            self._safe = self._of_the_run = self.drawing
         self._leave(None)
 
     def save(self) -> None:
         scenario = self._scenario()
         path = self._new_path(self._name)
         save_scenario(replace(scenario, name=self._name or path.stem), path)
-        self._safe = scenario.map
+        self._safe = self.drawing
         self._notices.say(f"Saved {path}")
 
     def draw(self, canvas: Canvas) -> None:
@@ -136,7 +145,7 @@ class Editor:
         self._painter.draw_board(canvas, widgets.panel(canvas, board).inset(0, 6), self.draft)
         tools = widgets.panel(canvas, tools).inset(0, 4)
         tools = self._painter.draw_palette(canvas, tools, self.draft)
-        self._draw_status(canvas, draw_sizes(canvas, tools, self.draft))
+        self._draw_status(canvas, draw_sizes(canvas, tools, self.draft, self.ask_for_agents))
 
     def _draw_status(self, canvas: Canvas, box: Box) -> None:
         """Say whether the map can be played, and if so, draw the buttons that play it."""
@@ -159,6 +168,8 @@ class Editor:
         box = canvas.paragraph(words, box, BODY, theme.mark if lost else theme.good)
         movable = f" or a {draft.numbered.name}" if draft.numbered else ""
         words = f"Drag an agent{movable} to move it. The wheel zooms, and Pan moves a zoomed map."
+        if added := max(draft.population - draft.agent_count, 0):
+            words = f"The run's seed places {counted(added, 'more agent')}, shown as dots. {words}"
         canvas.paragraph(words, box.cut_top(8)[1], SMALL, theme.muted)
         label = "Play without those" if lost else "Play"
         play = Button(label, "Enter", action=self.play, active=True)
@@ -169,7 +180,7 @@ class Editor:
         """Return how many learned tables would not fit the draft. The answer is cached."""
         layout, timeline = self.draft.map, self._run.timeline
         sizes = len(layout.starts), len(layout.goals), layout.height, layout.width
-        key = sizes, timeline.step, timeline.log
+        key = sizes, self.draft.population, timeline.step, timeline.log
         if self._losses_cache[0] != key:
             scenario = self._scenario()
             for agent, plan in enumerate(scenario.agents):
@@ -183,5 +194,6 @@ class Editor:
         return self.draft.map
 
     def _scenario(self) -> Scenario:
-        drawn = with_map(current_scenario(self._run.simulation), self._playable())
+        scenario = current_scenario(self._run.simulation)
+        drawn = with_map(scenario, self._playable(), self.draft.population)
         return drawn.with_setting("new_maps", False) if drawn.value("new_maps") else drawn

@@ -9,14 +9,15 @@ from render.board.geometry import Geometry
 from render.drawing import widgets
 from render.drawing.box import Box, Point
 from render.drawing.canvas import CENTER, Canvas, Region
-from render.drawing.shapes import outline
+from render.drawing.shapes import disc, outline, ring
 from render.drawing.text import BODY, STRONG
 from render.drawing.widgets import Button
 from render.state.view import Camera
 from render.worlds.look import Look
-from sim.engine.layout import AGENT_LETTERS
+from sim.engine.layout import AGENT_LETTERS, MAX_AGENTS
 from sim.scenarios.maps.draft import MapDraft
 from sim.worlds.contract.maps import FLOOR, WALL, Map, Position
+from sim.worlds.contract.population import marks_needed
 
 _PAN = "pan"
 _TOOL = 42  # the usual size of a tool's button
@@ -40,13 +41,26 @@ class Painter:
 
     def draw_board(self, canvas: Canvas, box: Box, draft: MapDraft) -> None:
         geometry = Geometry(box, draft.map, self._camera, canvas.scale)
-        draw = partial(draw_map, canvas, geometry, self._look)
-        canvas.layer("draft", (draft.map, geometry.whole), geometry.window, draw)
+        key = draft.map, draft.population, geometry.whole
+        draw = partial(self._draw_map, canvas, geometry, draft)
+        canvas.layer("draft", key, geometry.window, draw)
         cell = canvas.pointer and geometry.cell_under(canvas.pointer)
         if cell and canvas.hovering(geometry.window):
             canvas.shape(outline, geometry.center(*cell), geometry.size, canvas.theme.text)
         drag = partial(self._drag, draft, geometry)
         canvas.regions.append(Region(geometry.window, drag=drag, wheel=geometry.zoom))
+
+    def _draw_map(self, canvas: Canvas, geometry: Geometry, draft: MapDraft) -> None:
+        """Draw the map, with a dot for each start that the seed adds, and a ring for its place."""
+        draw_map(canvas, geometry, self._look)
+        if not draft.population or draft.problems:
+            return
+        size, theme, everyone = max(geometry.size * 0.7, 4), canvas.theme, draft.with_everyone()
+        with canvas.clipped(geometry.window):
+            for marks in marks_needed(draft.world.code):
+                style = (disc, theme.text) if marks == AGENT_LETTERS else (ring, theme.muted, 0.14)
+                for cell in everyone.find_each(marks)[len(draft.map.find_each(marks)) :]:
+                    canvas.shape(style[0], geometry.center(*cell), size, *style[1:])
 
     def _drag(self, draft: MapDraft, geometry: Geometry, point: Point, continuing: bool) -> None:
         if self._tool == _PAN:
@@ -108,22 +122,25 @@ class Painter:
         return Button(label, hint=hint, action=choose, active=tool == self._tool)
 
 
-def draw_sizes(canvas: Canvas, box: Box, draft: MapDraft) -> Box:
+def draw_sizes(canvas: Canvas, box: Box, draft: MapDraft, type_agents: Callable[[], None]) -> Box:
     """Draw the buttons that add and remove rows, columns and agents. Return the room below."""
-    height, width, agents = draft.map.height, draft.map.width, draft.agent_count
+    height, width, agents = draft.map.height, draft.map.width, draft.population or draft.agent_count
     steppers: dict[str, tuple[int, Callable[[int], None]]] = {
         "Rows": (height, lambda by: draft.resize(height + by, width)),
         "Columns": (width, lambda by: draft.resize(height, width + by)),
-        "Agents": (agents, lambda by: draft.add_agent() if by > 0 else draft.remove_agent()),
+        "Agents": (agents, lambda by: draft.set_agents(min(max(agents + by, 1), MAX_AGENTS))),
     }
     for title, (value, change) in steppers.items():
         row, box = box.cut_top(widgets.BUTTON_HEIGHT, 6)
         label, row = row.cut_left(120)
         canvas.text(title, label)
         far_less, less, figure, more, far_more = row.columns(5, 6)
-        canvas.text(str(value), figure, STRONG, align=CENTER)
-        slots = {-1: less, 1: more} | ({} if title == "Agents" else {-8: far_less, 8: far_more})
-        for amount, slot in slots.items():
+        if title == "Agents":
+            hint = f"Type a population of up to {MAX_AGENTS}"
+            widgets.button(canvas, figure, Button(str(value), hint=hint, action=type_agents))
+        else:
+            canvas.text(str(value), figure, STRONG, align=CENTER)
+        for amount, slot in (-1, less), (1, more), (-8, far_less), (8, far_more):
             words = f"{amount:+}".replace("-", "−")
             widgets.button(canvas, slot, Button(words, action=partial(change, amount)))
     return box

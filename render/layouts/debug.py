@@ -27,6 +27,7 @@ from render.panels.debug.strategy import StrategyPad
 from render.panels.pages.registry import draw_page_buttons
 from render.session import Session
 from render.state import view as views
+from render.worlds.colors import agent_colors
 
 _INSPECTOR_WIDTH = 434
 _STRATEGY_WIDTH = 226
@@ -112,7 +113,8 @@ def _draw_inspector(canvas: Canvas, box: Box, frame: Frame) -> None:
     session = frame.session
     view, player, tabs = session.view, session.player, session.view.tabs(session.run)
     tab = view.tab if view.tab in tabs else views.WHY
-    title, body = draw_tabs(canvas, box, view.agent, tabs, tab, partial(setattr, view, "tab"))
+    color, choose = agent_colors(canvas.theme, session.simulation), partial(setattr, view, "tab")
+    title, body = draw_tabs(canvas, box, view.agent, color[view.agent], tabs, tab, choose)
     if tab == views.LEARNING:
         canvas.text(tab, title, TITLE)
         draw_run_chart(canvas, body, frame)
@@ -143,7 +145,8 @@ def draw_board_panels(
     rows = box.rows(2, GAP) if len(numbers) > 2 else [box]
     places = [place for row in rows for place in row.columns(min(len(numbers), 2), GAP)]
     boards = [shown_board(frame, each, notes if each == run.current else None) for each in numbers]
-    panels = [BoardPanel(each, player, view, session.navigator, session.boards) for each in boards]
+    commands = session.navigator, session.boards, session.debugger
+    panels = [BoardPanel(each, player, view, *commands) for each in boards]
     parts = [each.draw_frame(canvas, place) for each, place in zip(panels, places, strict=False)]
     heats = draw_boards(canvas, boards, [geometry for geometry, _ in parts])
     for each, (_, footer), heat in zip(panels, parts, heats, strict=True):

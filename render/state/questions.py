@@ -18,7 +18,8 @@ from sim.history.timeline import Timeline
 from sim.inspection.questions.events import LANE_STEPS, Lane, listing_events
 from sim.inspection.questions.habits import AgentRoutes, following_routes
 from sim.inspection.questions.sways import Sways, finding_sways
-from sim.inspection.replays.stretches import latest_episodes
+from sim.inspection.replays.budget import agents_on_show
+from sim.inspection.replays.stretches import RECENT_EPISODES, latest_episodes, recent_episodes
 from sim.running.edits import ChangeMap
 from sim.support.errors import UserError
 from sim.support.slicing import Job, SlicedJob
@@ -26,6 +27,7 @@ from sim.support.slicing import Job, SlicedJob
 Result = TypeVar("Result")
 Span = tuple[int, int]  # the first and the last episode
 
+_LARGE_CROWD, _TRAIL_STEPS = 8 * LARGE, 8
 _REFRESHES = 2  # of an answer, while the run plays through as many episodes as the answer covers
 
 
@@ -105,19 +107,27 @@ class Questions:
         topic: object = episodes
         if timeline.simulation.world.setting("new_maps"):  # Only these routes fit the map on show.
             topic = span = timeline.simulation.episode, timeline.simulation.episode
-        name, question = f"routes {board}", partial(following_routes, timeline, span)
+        agents = agents_on_show(timeline.simulation, self._view.focus(timeline.simulation).agent)
+        name, question = f"routes {board}", partial(following_routes, timeline, span, agents)
         moment = self._moment(timeline, span)
-        return self._ask(name, question, topic, moment, timeline=timeline, may_start=True)
+        return self._ask(name, question, (topic, agents), moment, timeline=timeline, may_start=True)
 
     def lanes(self) -> Answer[list[Lane]]:
         """Ask for the events of the episode on show, unless that would copy large tables."""
         timeline, simulation = self._run.timeline, self._run.simulation
         # The furthest state may be held without its tables, so both sizes are looked at.
-        small = max(simulation.state.size, timeline.furthest_simulation.state.size) <= LARGE
+        size = max(simulation.state.size, timeline.furthest_simulation.state.size)
+        small, end = size <= LARGE, timeline.end
+        if simulation.scenario.is_crowd:  # Its replay is slow, and the trail has the latest steps.
+            small, end = size <= _LARGE_CROWD, end // _TRAIL_STEPS
         unfinished = simulation.episode >= timeline.furthest_simulation.episode
-        moment = timeline.step // (LANE_STEPS // 2), timeline.end if unfinished else None
-        question, may_start = partial(listing_events, timeline), self._player.at_rest and small
-        answer = self._ask("lanes", question, simulation.episode, moment, may_start=may_start)
+        moment = timeline.step // (LANE_STEPS // 2), end if unfinished else None
+        agents, may_start = (
+            agents_on_show(simulation, self._view.agent),
+            self._player.at_rest and small,
+        )
+        question, topic = partial(listing_events, timeline, agents), (simulation.episode, agents)
+        answer = self._ask("lanes", question, topic, moment, may_start=may_start)
         answer.unasked = True
         return answer
 
@@ -223,6 +233,11 @@ def within_this_map(timeline: Timeline, span: Span) -> Span:
 
 
 def chosen_episodes(timeline: Timeline, choice: int | Span) -> Span:
-    """Return the episodes that a choice stands for. A single number means the latest so many."""
-    span = choice if isinstance(choice, tuple) else latest_episodes(timeline.simulation, choice)
-    return within_this_map(timeline, span)
+    """Return the episodes that a choice stands for. A single number means the latest so many.
+
+    The usual number stands for fewer in a crowd.
+    """
+    if isinstance(choice, tuple):
+        return within_this_map(timeline, choice)
+    latest = recent_episodes if choice == RECENT_EPISODES else latest_episodes
+    return within_this_map(timeline, latest(timeline.simulation, choice))

@@ -3,7 +3,7 @@
 from dataclasses import dataclass, replace
 
 from sim.engine.grid import position
-from sim.engine.layout import COMBINED, NONE, view_of
+from sim.engine.layout import COMBINED, NONE, own_party, view_of
 from sim.history.timeline import Timeline
 from sim.inspection.present.choices import (
     chose_by_tables,
@@ -71,7 +71,7 @@ class TrackedValue:
         if name == simulation.learner(agent).code.goal_costs:
             place = max(simulation.turns[agent].aim, 0)
         elif name == WEIGHTS:
-            place = (agent + 1) % len(simulation.agents)
+            place = (own_party(agent, len(simulation.agents)) + 1) % simulation.world.party_count
         return cls(agent, simulation.step, place, field=name)
 
     @classmethod

@@ -29,6 +29,11 @@ def listed(words: Iterable[str]) -> str:
     return f"{', '.join(others)} and {last}" if others else last
 
 
+def possessive(name: str) -> str:
+    """Return a name as an owner, such as "A's" or "the others'"."""
+    return f"{name}'" if name.endswith("s") else f"{name}'s"
+
+
 def episode_range(first: int, last: int) -> str:
     return f"episode {last:,}" if first == last else f"episodes {first:,} to {last:,}"
 

@@ -1,7 +1,7 @@
 """In Debug and on slides, a board's panel adds a heading, rewards, and a key or Touch's tools."""
 
 import math
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -10,6 +10,7 @@ from render.board.geometry import Geometry, cell_size
 from render.board.overlays import HeatMap
 from render.board.rulers import draw_rulers, room_within_rulers
 from render.commands.boards import Boards
+from render.commands.debugger import Debugger
 from render.commands.navigator import Navigator
 from render.commands.table import command_button
 from render.commands.touch import WALLS, Touch
@@ -19,6 +20,7 @@ from render.drawing.canvas import CENTER, Canvas
 from render.drawing.text import BOLD, SMALL, STRONG, TITLE, Style
 from render.drawing.widgets import Button
 from render.panels.common.board import ShownBoard, draw_board_key
+from render.panels.debug import picker
 from render.seeds.pretrained import all_use_pretrained
 from render.seeds.progress import is_untrained
 from render.state.player import Player
@@ -29,7 +31,9 @@ from sim.engine.layout import agent_label
 from sim.history.set_ups import strategy_word_of
 from sim.learners.external.policy import Policy
 from sim.plugins.failures import result_or_error
+from sim.running.alike import grouped
 from sim.running.edits.momentary import gauge_range, loose_things
+from sim.running.groups import present_groups
 from sim.running.simulation import Simulation
 from sim.worlds.contract.building import AnyWorld
 
@@ -40,12 +44,21 @@ _WIDEST_SLID = 10**6  # A gauge with a wider range has no slider, and can only b
 
 
 def describe_learners(simulation: Simulation) -> str:
-    agents = range(len(simulation.agents))
+    agents = _one_of_each_kind(simulation)
     learners = [simulation.learner(agent) for agent in agents]
     titles = dict.fromkeys(each.title for each in learners)
     title = " and ".join(titles) if len(titles) <= 2 else "Mixed learners"
     words, *others = dict.fromkeys(_describe_strategy(simulation, agent) for agent in agents)
     return " · ".join(filter(None, [title, "mixed strategies" if others else words]))
+
+
+def _one_of_each_kind(simulation: Simulation) -> Sequence[int]:
+    """Return all of a few agents, or of a crowd one for each learner and group."""
+    if not simulation.scenario.is_crowd:
+        return range(len(simulation.agents))
+    state = simulation.state
+    parts = state.turns["learner"], state.present("strategy"), present_groups(state)
+    return [each[0] for each in grouped(zip(*(part.tolist() for part in parts), strict=True))]
 
 
 def _describe_strategy(simulation: Simulation, agent: int) -> str:
@@ -61,6 +74,7 @@ class BoardPanel:
     view: View
     navigator: Navigator
     boards: Boards
+    debugger: Debugger
 
     def draw_frame(self, canvas: Canvas, box: Box) -> tuple[Geometry, Box]:
         """Draw the heading and the rewards. Return where the board goes, and where its key goes."""
@@ -72,14 +86,20 @@ class BoardPanel:
         widgets.hotspot(canvas, box, "", partial(self.boards.switch, number))
         self._draw_heading(canvas, heading, interactive)
         footer, inside = inside.cut_bottom(26, 6)
-        room = _draw_rewards(canvas, inside, simulation, self.navigator.inspect)
-        layout = simulation.scenario.map
+        if simulation.scenario.is_crowd:
+            row, room = inside.cut_bottom(picker.HEIGHT, 6)
+        else:
+            row, room = None, _draw_rewards(canvas, inside, simulation, self.navigator.inspect)
+        layout = simulation.world.plan.layout
         # Only Debug names cells by their row and column.
         ruled = self.view.layout == DEBUG and min(room.width, room.height) >= _LEAST_RULED
         room = room_within_rulers(canvas, room, layout) if ruled else room
         geometry = Geometry(room, layout, self.view.camera, canvas.scale)
         if ruled:
             draw_rulers(canvas, geometry)
+        if row:
+            agent = self.board.focus.agent
+            picker.draw_picker(canvas, row, simulation, agent, geometry, self.debugger)
         return geometry, footer
 
     def draw_footer(self, canvas: Canvas, box: Box, heat: HeatMap | None) -> None:
@@ -122,11 +142,11 @@ class BoardPanel:
 
     def _note(self, interactive: bool) -> str:
         shown = self.player.shown(self.board.number)
-        untrained = [is_untrained(shown, agent) for agent in range(len(shown.agents))]
         if self.player.outcomes:
             return "outcome"
         if all_use_pretrained(shown):
             return "pretrained"
+        untrained = [is_untrained(shown, agent) for agent in _one_of_each_kind(shown)]
         if self.player.training or not any(untrained):
             return ""
         note = "untrained" if all(untrained) else "some untrained"

@@ -6,27 +6,30 @@ from render.drawing import shapes
 from render.drawing.box import Box
 from render.drawing.canvas import CENTER, RIGHT, Canvas, Region
 from render.drawing.text import FIGURES, SMALL
-from render.worlds.look import Look
+from render.worlds.built_in import look_of
+from render.worlds.colors import agent_colors
 from sim.engine.grid import WALL
 from sim.inspection.questions.sways import Influence, Sways
+from sim.running.simulation import Simulation
 
 _HEAD, _ROW = 20, 20
 _LARGEST_VIEW = 190
 _NUMBER = 48
 
 
-def draw_inputs(canvas: Canvas, box: Box, sways: Sways, look: Look, agent: int) -> None:
+def draw_inputs(canvas: Canvas, box: Box, sways: Sways, simulation: Simulation, agent: int) -> None:
     side = min(box.height - _HEAD, box.width * 0.34, _LARGEST_VIEW)
     left, right = box.cut_left(side, 16)
     head, left = left.cut_top(_HEAD)
     titles = ["Its view, as it faced"] * sways.turned + ["Its view"]
     canvas.text(canvas.first_that_fits(titles, head, SMALL), head, SMALL, canvas.theme.muted)
-    _draw_view(canvas, left._replace(height=side), sways, look, agent)
+    _draw_view(canvas, left._replace(height=side), sways, simulation, agent)
     _draw_influences(canvas, right, sways)
 
 
-def _draw_view(canvas: Canvas, box: Box, sways: Sways, look: Look, agent: int) -> None:
-    theme, count = canvas.theme, len(sways.view)
+def _draw_view(canvas: Canvas, box: Box, sways: Sways, simulation: Simulation, agent: int) -> None:
+    theme, count, in_crowd = canvas.theme, len(sways.view), simulation.scenario.is_crowd
+    look, colors = look_of(type(simulation.world)), agent_colors(theme, simulation)
     size, most = box.width / count, sways.strongest
     for cells, row in zip(sways.view, box.rows(count), strict=True):
         for seen, slot in zip(cells, row.columns(count), strict=True):
@@ -36,10 +39,20 @@ def _draw_view(canvas: Canvas, box: Box, sways: Sways, look: Look, agent: int) -
             elif thing := look.things.get(seen.code):
                 sprite = look.sprite(theme, *thing)
                 canvas.shape(sprite.shape, slot.center, size, *sprite.style)
+                if in_crowd and thing[0].owned and thing[1] == agent:
+                    canvas.shape(shapes.ring, slot.center, size, theme.mark, 0.12)
             if seen.agent == agent:
-                draw_figure(canvas, slot.center, size, look, agent)
-            elif seen.agent is not None:  # It does not see which way another faces.
-                canvas.shape(shapes.disc, slot.center, size * 0.7, theme.agents[seen.agent])
+                draw_figure(
+                    canvas,
+                    slot.center,
+                    size,
+                    look,
+                    agent,
+                    color=colors[agent] if in_crowd else None,
+                )
+            elif seen.agent is not None:  # It does not see which way another faces, nor its group.
+                color = theme.muted if in_crowd else colors[seen.agent]
+                canvas.shape(shapes.disc, slot.center, size * 0.7, color)
             here = [each for each in sways.influences if each.offset == seen.offset and each.lead]
             if here:
                 lead = max((each.lead for each in here), key=abs)

@@ -8,6 +8,7 @@ from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import CENTER, Canvas, Ink, Region
 from render.drawing.text import BODY, SMALL, STRONG, TITLE, Style
+from render.drawing.theme import Color
 from render.panels.debug.inputs import draw_inputs
 from render.panels.debug.learned import LEARNED_HEADING, Learned
 from render.panels.debug.values import draw_values, grid_height, least_grid_height
@@ -31,7 +32,13 @@ _LEAST_GRID = 60
 
 
 def draw_tabs(
-    canvas: Canvas, box: Box, agent: int, tabs: list[str], shown: str, choose: Callable[[str], None]
+    canvas: Canvas,
+    box: Box,
+    agent: int,
+    color: Color,
+    tabs: list[str],
+    shown: str,
+    choose: Callable[[str], None],
 ) -> tuple[Box, Box]:
     """Draw the inspector's panel and tabs. Return the room for a title, and the room below."""
     row, body = widgets.panel(canvas, box).cut_top(26, 4)
@@ -43,7 +50,7 @@ def draw_tabs(
     else:
         row = widgets.tabs(canvas, row, buttons)
     mark, row = row.cut_left(20, 8)
-    widgets.badge(canvas, mark.center, 20, agent)
+    widgets.badge(canvas, mark.center, 20, agent, color)
     return row, body
 
 
@@ -135,7 +142,7 @@ def _draw_without_tables(
         grid, box = box.cut_top(min(least_grid_height(found) + 6, box.height), 6)
         draw_values(canvas, grid, found, view, debugger)
     if sways and sways.result and box.height >= _LEAST_GRID:
-        draw_inputs(canvas, box, sways.result, look_of(type(now.world)), view.agent)
+        draw_inputs(canvas, box, sways.result, now, view.agent)
     elif sways and not sways.working:
         canvas.paragraph(sways.problem or "Pause to see what it saw, and what swayed it.", box)
     elif not found.has_values:

@@ -1,7 +1,7 @@
 """Lanes show what happened to each agent in the episode on show. Dragging moves through it."""
 
 import math
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 
@@ -17,8 +17,10 @@ from render.panels.common.timeline import StepAxis
 from render.state.player import Player
 from render.state.trail import KEPT
 from render.worlds.built_in import look_of
+from render.worlds.colors import agent_colors
 from sim.engine.layout import NONE, agent_label
 from sim.inspection.questions.events import EventSpan, Lane, lane_of
+from sim.inspection.replays.budget import agents_on_show
 from sim.inspection.wording import figure
 from sim.running.simulation import Simulation
 from sim.worlds.contract.building import AnyWorld
@@ -30,16 +32,23 @@ _LEAST_STEPS = 25  # The room for an unfinished episode is this many steps, time
 
 
 def lanes_height(simulation: Simulation) -> float:
-    return min(max(_LANE * len(simulation.agents), _LEAST_HEIGHT), _MOST_HEIGHT)
+    return min(max(_LANE * len(agents_on_show(simulation, 0)), _LEAST_HEIGHT), _MOST_HEIGHT)
 
 
 def draw_event(
-    canvas: Canvas, center: Point, size: float, world: AnyWorld, event: Event, payee: int
+    canvas: Canvas,
+    center: Point,
+    size: float,
+    world: AnyWorld,
+    event: Event,
+    agent: int,
+    payee: int,
 ) -> None:
     """Draw the thing that an event is about, or else a mark for its kind."""
     theme, look = canvas.theme, look_of(type(world))
     name = look.event_things.get(event.name, event.name)
-    if thing := next((each for each in world.legend if each.name == name), None):
+    thing = next((each for each in world.legend if each.name == name), None)
+    if thing and (look.shows_owners or not thing.owned):
         sprite = look.sprite(theme, thing, max(payee, 0) if thing.owned else 0)
         size = size * sprite.key_size / (18 if sprite.fills_cell else 13)
         canvas.shape(sprite.shape, center, size, *sprite.style)
@@ -48,7 +57,9 @@ def draw_event(
     elif event not in world.events:
         canvas.shape(shapes.disc, center, size * 0.3, theme.muted)
     elif payee != NONE:
-        canvas.shape(shapes.bead, center, size * 0.95, theme.agents[payee], theme.panel)
+        in_crowd = theme.mark if payee == agent else theme.muted
+        color = in_crowd if world.is_crowd else theme.agents[payee]
+        canvas.shape(shapes.bead, center, size * 0.95, color, theme.panel)
     else:
         canvas.shape(shapes.diamond, center, size * 0.8, theme.text)
 
@@ -58,7 +69,7 @@ def draw_lanes(
 ) -> None:
     """Draw the `known` lanes, which a replay has found, and the steps taken since that replay."""
     theme, shown = canvas.theme, player.shown()
-    world, agents = shown.world, range(len(shown.agents))
+    world, agents, colors = shown.world, agents_on_show(shown, chosen), agent_colors(theme, shown)
     start, last = shown.step - world.episode_step, shown.step
     if known:
         start, last = min(known[0].first_step - 1, shown.step), max(known[0].last_step, last)
@@ -66,7 +77,7 @@ def draw_lanes(
     finished = world.over or (known and in_the_past)
     room = _LEAST_STEPS * 4 ** max(math.ceil(((last - start) // _LEAST_STEPS).bit_length() / 2), 1)
     end = last if finished else max(start + min(room, world.setting("max_steps")), last)
-    letters, track = box.cut_left(14, 10)
+    letters, track = box.cut_left(34 if world.is_crowd else 14, 10)
     axis = StepAxis(track.cut_right(8)[1], start, int(end))
 
     def seek(point: Point, _: bool) -> None:
@@ -78,21 +89,22 @@ def draw_lanes(
     rows = Box.around(box.center, box.width, min(box.height, 20 * len(agents))).rows(len(agents))
     latest = _since(player, agents, known[0].last_step if known else start)
     lanes = []
+    earlier = {each.agent: each.happenings for each in known}
     for agent, row, later in zip(agents, rows, latest, strict=True):
         slot, letter = row._replace(width=letters.width), agent_label(agent)
         if agent == chosen and len(agents) > 2:
             canvas.rect(row.inset(-3, 0), theme.raised, 4)
         widgets.list_row(canvas, slot, f"Inspect {letter}", partial(navigator.inspect, agent))
-        canvas.label(letter, slot.center, KEY, theme.agents[agent])
-        spans = [] if player.blurred else _joined(known[agent].happenings if known else [], later)
+        canvas.label(letter, slot.center, KEY, colors[agent])
+        spans = [] if player.blurred else _joined(earlier.get(letter, []), later)
         lane = axis._replace(bar=axis.bar._replace(y=row.y, height=row.height))
         lanes.append((lane, spans))
         if not player.outcomes and (agent == chosen or canvas.hovering(row)):
             _offer_events(canvas, lane, world, agent, spans, navigator)
 
     def draw() -> None:
-        for lane, spans in lanes:
-            _draw_lane(canvas, lane, world, spans)
+        for agent, (lane, spans) in zip(agents, lanes, strict=True):
+            _draw_lane(canvas, lane, world, agent, spans)
 
     # Eight lanes hold hundreds of marks, so their pixels are kept until a step adds one.
     key = tuple((lane, *spans) for lane, spans in lanes), chosen
@@ -101,19 +113,24 @@ def draw_lanes(
         canvas.rect(Box.around((axis.x_of(shown.step), box.center[1]), 2, box.height), theme.text)
 
 
-def _since(player: Player, agents: range, step: int) -> list[list[EventSpan]]:
+def _since(player: Player, agents: Sequence[int], step: int) -> list[list[EventSpan]]:
     """Return what happened to each agent after `step`, as far as the trail reaches back."""
     shown, trail = player.shown(), player.trails[player.run.current]
     prints = [each for each in trail.recent(shown, KEPT) if each.step > step]
     if not prints:
         return [[] for _ in agents]
-    seen = {
-        "step": np.array([each.step for each in prints]),
-        "events": np.array([each.events for each in prints]),
-        "cell": np.array([each.cells for each in prints]),
-        "paid": np.array([each.paid for each in prints]),
-    }
-    return [lane_of(shown.world, each, shown.episode, seen).happenings for each in agents]
+    steps, found = np.array([each.step for each in prints]), []
+    for agent in agents:
+        payees = [each.agents["_payee"][agent] for each in prints] if shown.world.is_crowd else []
+        seen = {
+            "step": steps,
+            "events": np.array([each.events[agent] for each in prints]),
+            "cell": np.array([each.cells[agent] for each in prints]),
+            "paid": np.array([each.paid[agent] for each in prints]),
+            "_payee": np.array(payees),
+        }
+        found.append(lane_of(shown.world, agent, shown.episode, seen).happenings)
+    return found
 
 
 def _joined(earlier: list[EventSpan], later: list[EventSpan]) -> list[EventSpan]:
@@ -139,7 +156,9 @@ def _marks(
             yield events[each.name], each, (x, axis.bar.center[1])
 
 
-def _draw_lane(canvas: Canvas, axis: StepAxis, world: AnyWorld, spans: list[EventSpan]) -> None:
+def _draw_lane(
+    canvas: Canvas, axis: StepAxis, world: AnyWorld, agent: int, spans: list[EventSpan]
+) -> None:
     theme, y, size = canvas.theme, axis.bar.center[1], min(axis.bar.height, 17)
     canvas.line([(axis.bar.x, y), (axis.bar.right, y)], theme.line, 2)
     failures = {each.name for each in world.events if each.failure}
@@ -148,7 +167,7 @@ def _draw_lane(canvas: Canvas, axis: StepAxis, world: AnyWorld, spans: list[Even
             color = mix(theme.panel, theme.bad if each.name in failures else theme.muted, 0.6)
             canvas.rect(axis.stretch(each.first_step, each.last_step, 4), color)
     for event, each, center in _marks(axis, world, spans):
-        draw_event(canvas, center, size, world, event, each.payee)
+        draw_event(canvas, center, size, world, event, agent, each.payee)
 
 
 def _offer_events(
@@ -163,6 +182,8 @@ def _offer_events(
         hint = f"{agent_label(agent)} {each.words} at {each.cell}"
         if each.last_step > each.first_step:
             hint += f", for {each.last_step - each.first_step + 1:,} steps"
+        if world.is_crowd and each.payee >= 0 and each.payee != agent:
+            hint = hint.replace("another's", f"{agent_label(each.payee)}'s")
         if each.reward:
             hint += f", which brought the whole group {figure(each.reward)}"
         area = Box.around(center, 10, axis.bar.height)

@@ -20,6 +20,7 @@ from sim.inspection.questions import remarks
 from sim.inspection.questions.events import EventCounts, counting_events
 from sim.inspection.questions.habits import KINDS, following_routes
 from sim.inspection.questions.standouts import Standouts, finding_standouts
+from sim.inspection.replays.budget import affordable_steps
 from sim.inspection.wording import episode_range, figure
 from sim.support.slicing import Job, part_of
 from sim.worlds.contract.declarations import Event
@@ -34,11 +35,18 @@ class _Lifetime(NamedTuple):
     remark: remarks.Remark | None  # on a place that the agent has never entered
 
 
-def _counting_lifetime(timeline: Timeline, agent: int) -> Job[_Lifetime]:
-    span, world = episodes_on_this_map(timeline), timeline.simulation.scenario.world
+def _is_too_long(timeline: Timeline) -> bool:
+    """Say whether the run is of a crowd, and too long to replay twice in a few seconds."""
+    return 2 * (timeline.end - timeline.start) > affordable_steps(timeline.simulation)
+
+
+def _counting_lifetime(timeline: Timeline, agent: int) -> Job[_Lifetime | None]:
+    if _is_too_long(timeline):
+        return None
+    span, world = episodes_on_this_map(timeline), timeline.simulation.world
     counts = yield from part_of(counting_events(timeline, agent, span), 0, 2)
-    routes = yield from part_of(following_routes(timeline, span), 1, 2)
-    return _Lifetime(counts, remarks.on_places(world, agent, routes[agent]))
+    routes = yield from part_of(following_routes(timeline, span, [agent]), 1, 2)
+    return _Lifetime(counts, remarks.on_places(world, agent, routes[0]))
 
 
 class HabitsPage(Page):
@@ -58,8 +66,8 @@ class HabitsPage(Page):
         agent, known = self.view.agent, self._counts.result
         span = known.episodes if known else chosen_episodes(self.timeline, self.view.episodes)
         row, body = widgets.panel(canvas, box).cut_top(parts.BUTTONS, 8)
-        row = parts.draw_episode_choice(canvas, row, self.view)
-        parts.draw_title(canvas, row, agent, f"Its habits in {episode_range(*span)}", "Its habits")
+        row = parts.draw_episode_choice(canvas, row, self.view, self.simulation)
+        self.draw_heading(canvas, row, agent, f"Its habits in {episode_range(*span)}", "Its habits")
         row, body = body.cut_bottom(parts.BUTTONS, 6)
         _draw_footer(canvas, row)
         notes = parts.routes_on_the_board(agent, self._routes)
@@ -98,7 +106,8 @@ class HabitsPage(Page):
     def _draw_events(
         self, canvas: Canvas, box: Box, counts: EventCounts, whole: EventCounts | None
     ) -> None:
-        theme, world = canvas.theme, self.simulation.world
+        theme, world, agent = canvas.theme, self.simulation.world, self.view.agent
+        color = mix(theme.panel, self.color(canvas, agent), 0.6)
         events = [
             each
             for bit, each in world.event_bits().items()
@@ -106,7 +115,8 @@ class HabitsPage(Page):
         ]
         events.sort(key=lambda each: (each not in world.events, each.failure))
         head, box = box.cut_top(20)
-        titles = ("an episode", "its reward", "in the run")
+        left_out = _is_too_long(self.timeline)
+        titles = ("an episode", "its reward", "in the run")[: 2 if left_out else 3]
         _draw_figures(canvas, head, [(each, theme.muted) for each in titles], head=True)
         canvas.text("how often it", head, SMALL, theme.muted)
         episodes = counts.episodes[1] - counts.episodes[0] + 1
@@ -125,11 +135,10 @@ class HabitsPage(Page):
                 (pay, theme.text),
                 ("never", missing) if ever == 0 else (f"{ever:,}" if ever else "", theme.muted),
             ]
-            icon, label = _draw_figures(canvas, row, cells).cut_left(20, 8)
-            draw_event(canvas, icon.center, 16, world, event, counts.payees[event.name])
+            icon, label = _draw_figures(canvas, row, cells[: len(titles)]).cut_left(20, 8)
+            draw_event(canvas, icon.center, 16, world, event, agent, counts.payees[event.name])
             if label.width > 300 and event in barred:
                 bar, label = label.cut_right(label.width - 220)
-                color = mix(theme.panel, theme.agents[self.view.agent], 0.6)
                 bar = Box.around(bar.center, bar.width, 6)
                 canvas.rect(bar, theme.panel, 3)  # over the light of a hovered row
                 canvas.rect(bar._replace(width=bar.width * (count / most)), color, 3)

@@ -10,6 +10,7 @@ from render.drawing import shapes
 from render.drawing.box import Box, Point
 from render.drawing.canvas import Canvas, Region
 from render.drawing.text import SMALL
+from render.drawing.theme import Color
 from render.panels.pages import parts
 from sim.charts.axis import Axis
 from sim.charts.description import Band, CurveChart, Line, ReferenceLine
@@ -21,7 +22,7 @@ _LEAST_PLOT = 130
 
 
 def draw_no_return(
-    canvas: Canvas, box: Box, found: NoReturn, agent: int, step: int, seek: Callable[[int], None]
+    canvas: Canvas, box: Box, found: NoReturn, color: Color, step: int, seek: Callable[[int], None]
 ) -> None:
     """Draw the answer and its plot, with a mark at `step`. A click on the plot calls `seek`."""
     theme = canvas.theme
@@ -33,7 +34,7 @@ def draw_no_return(
         method, box = box.cut_bottom(height, 6)
         canvas.paragraph(found.method, method, SMALL, theme.muted)
 
-    chart = _chart(canvas, found, agent)
+    chart = _chart(canvas, found, color)
     key, box = box.cut_top(18, 4)
     canvas.regions.append(Region(key, found.method))
     for line in reversed(chart.lines):
@@ -43,7 +44,10 @@ def draw_no_return(
     start = found.outlooks[0].step - found.outlooks[0].episode_step
     plot = Plot(plot_box(canvas, box, _STYLE), chart.x_axis, chart.y_axis)
     canvas.layer(
-        "no return", (found, theme), box, partial(draw_curve_chart, canvas, box, chart, _STYLE)
+        "no return",
+        (found, theme, color),
+        box,
+        partial(draw_curve_chart, canvas, box, chart, _STYLE),
     )
     area, now = plot.box, plot.x(step - start)
     if step != found.step:
@@ -66,14 +70,14 @@ def draw_no_return(
     canvas.regions.append(Region(area, hint, drag=lambda point, _: seek(step_at(point))))
 
 
-def _chart(canvas: Canvas, found: NoReturn, agent: int) -> CurveChart:
+def _chart(canvas: Canvas, found: NoReturn, color: Color) -> CurveChart:
     theme, first = canvas.theme, found.outlooks[0]
     start = first.step - first.episode_step
     rows = [(each.episode_step, *each.possible, each.actual) for each in found.outlooks]
     x, mean, low, high, actual = np.array([*rows, (found.last_step - start, 0, 0, 0, 0)], float).T
     doom = None if found.step is None else found.step - start
     lines = [
-        Line(f"what {found.agent} went on to earn", theme.agents[agent], x, actual),
+        Line(f"what {found.agent} went on to earn", color, x, actual),
         Line(f"what {found.rescuer} could still earn", theme.good, x, mean),
     ]
     least, most = min(low.min(), actual.min()), max(high.max(), actual.max())

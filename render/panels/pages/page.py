@@ -21,11 +21,14 @@ from render.commands.touch import Touch
 from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import Canvas
+from render.drawing.text import TITLE
+from render.drawing.theme import Color
 from render.drawing.widgets import Button
 from render.panels.pages import parts
 from render.state.player import Player
 from render.state.questions import Answer, Questions
 from render.state.view import View
+from render.worlds.colors import agent_colors
 from sim.history.timeline import Timeline
 from sim.running.simulation import Simulation
 from sim.support.slicing import Result
@@ -58,6 +61,15 @@ class Page(ABC):
     @property
     def simulation(self) -> Simulation:
         return self.player.run.simulation
+
+    def color(self, canvas: Canvas, agent: int) -> Color:
+        return agent_colors(canvas.theme, self.simulation)[agent]
+
+    def draw_heading(self, canvas: Canvas, row: Box, agent: int, *titles: str) -> None:
+        """Draw an agent's badge, and the first title that fits."""
+        mark, row = row.cut_left(20, 8)
+        widgets.badge(canvas, mark.center, 20, agent, self.color(canvas, agent))
+        canvas.text_or_hint(canvas.first_that_fits(titles, row, TITLE), row, TITLE)
 
     def result(self, canvas: Canvas, box: Box, answer: Answer[Result]) -> Result | None:
         """Return an answer's result. Until there is one, draw its progress or problem instead."""

@@ -7,26 +7,22 @@ from render.commands.table import command_button
 from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import CENTER, Canvas, Region
-from render.drawing.text import BODY, BOLD, SMALL, TITLE, Style
+from render.drawing.text import BODY, BOLD, SMALL, Style
 from render.drawing.theme import Color
 from render.state.questions import Answer
 from render.state.view import View
 from sim.engine.layout import agent_label
 from sim.inspection.questions.habits import AgentRoutes
+from sim.inspection.replays.budget import affordable_episodes
+from sim.inspection.replays.stretches import RECENT_EPISODES
 from sim.inspection.wording import episode_range
+from sim.running.simulation import Simulation
 
 GAP = widgets.GAP - 2
 BUTTONS = 26  # the height of a row of buttons
 ROOMY = 600  # A page that is this wide has room for all its words.
 _HEADLINE = Style(14, BOLD)
-_RANGES = {"1": 1, "100": 100, "All": 10**15}
-
-
-def draw_title(canvas: Canvas, row: Box, agent: int, *titles: str) -> None:
-    """Draw an agent's badge, and the first title that fits."""
-    mark, row = row.cut_left(20, 8)
-    widgets.badge(canvas, mark.center, 20, agent)
-    canvas.text_or_hint(canvas.first_that_fits(titles, row, TITLE), row, TITLE)
+_ALL = 10**15  # episodes
 
 
 def draw_progress(canvas: Canvas, box: Box, words: str, share: float) -> None:
@@ -63,13 +59,15 @@ def draw_finding(canvas: Canvas, box: Box, headline: str, detail: str) -> Box:
     return box
 
 
-def draw_episode_choice(canvas: Canvas, row: Box, view: View) -> Box:
+def draw_episode_choice(canvas: Canvas, row: Box, view: View, simulation: Simulation) -> Box:
     """Draw the choice of episodes at the right of a row, and return the room that is left."""
 
     def hint(label: str) -> str:
         return "Every episode up to this one" if label == "All" else f"The last {label} episodes"
 
-    buttons = widgets.choices(_RANGES, view.episodes, partial(setattr, view, "episodes"), hint)
+    usual = str(affordable_episodes(simulation, RECENT_EPISODES))
+    ranges = {"1": 1, usual: RECENT_EPISODES, "All": _ALL}
+    buttons = widgets.choices(ranges, view.episodes, partial(setattr, view, "episodes"), hint)
     typed = command_button("episodes", active=isinstance(view.episodes, tuple))
     return widgets.tabs(canvas, row, [*buttons, typed])
 

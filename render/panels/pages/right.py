@@ -18,10 +18,10 @@ from render.panels.pages.value_page import ValuePage
 from render.state.questions import Questions
 from render.state.tracked_value import TrackedValue
 from sim.charts.axis import compact
-from sim.engine.layout import NONE, agent_label
+from sim.engine.layout import NONE, agent_label, own_party
 from sim.inspection.present.choices import plays_a_policy
 from sim.inspection.questions.trade_offs import about
-from sim.inspection.questions.what_if import Prospect, WhatIf, judging_last_choice
+from sim.inspection.questions.what_if import Prospect, WhatIf, cannot_tell, judging_last_choice
 from sim.inspection.replays.rollouts import PATH_STEPS, Interval
 from sim.inspection.wording import episode_range, figure
 from sim.running.simulation import Simulation
@@ -59,7 +59,8 @@ class RightPage(ValuePage):
             _draw_searches(canvas, row, shown or "")
         body = widgets.panel(canvas, box)
         if doom and not ((job := self.player.job) and job.label != "Seeking"):
-            draw_no_return(canvas, body, doom, agent, self.timeline.step, self.navigator.seek)
+            color = self.color(canvas, agent)
+            draw_no_return(canvas, body, doom, color, self.timeline.step, self.navigator.seek)
             return Annotations(origin=self.tracked.cell) if self._has_choice else None
         if job := self.player.job:
             parts.draw_progress(canvas, body, job.label, job.progress)
@@ -76,7 +77,7 @@ class RightPage(ValuePage):
         if rank is not None:
             row = self._draw_ranks(canvas, row, rank)
         chose = f"{agent_label(agent)} chose “{world.action_names[world.agents[agent].action]}”."
-        parts.draw_title(canvas, row, agent, f"{chose} Was it right?", chose)
+        self.draw_heading(canvas, row, agent, f"{chose} Was it right?", chose)
         found = self.result(canvas, box, self._judgement)
         if not found:
             return None
@@ -132,7 +133,10 @@ class RightPage(ValuePage):
         theme, world, agent = canvas.theme, self.simulation.world, self.tracked.agent
         rest = [each for each in range(world.agent_count) if each != agent]
         others = agent_label(rest[0]) if len(rest) == 1 else "the others"
-        colors = theme.agents[agent], theme.agents[rest[0]] if len(rest) == 1 else theme.muted
+        colors = (
+            self.color(canvas, agent),
+            self.color(canvas, rest[0]) if len(rest) == 1 else theme.muted,
+        )
         widest = max(canvas.width_of(name, STRONG) for name in prospects)
 
         def cells(row: Box) -> list[Box]:
@@ -144,7 +148,7 @@ class RightPage(ValuePage):
         _, sums, *shares = cells(heads)
         for head, whom, color in zip(shares, (found.agent, others), colors, strict=False):
             canvas.text(f"for {whom}", head.cut_top(18)[0], STRONG, color, CENTER)
-        _draw_key(canvas, sums, self.simulation, agent, others)
+        _draw_key(canvas, sums, self.simulation, agent, others, colors[0])
         amounts = [0.0, *(part for each in prospects.values() for part in (each.own, each.others))]
         # Beside a large belief, a tiny reward must not get a long bar.
         amounts.append(
@@ -169,7 +173,7 @@ class RightPage(ValuePage):
             earned = prospect.own, prospect.others
             for cell, amount, color in zip(shares, earned, colors, strict=False):
                 _draw_bar(canvas, cell, amount, color, amounts)
-            _draw_prospect(canvas, sums.inset(_NUMBER + 8, 0), prospect, agent, numbers)
+            _draw_prospect(canvas, sums.inset(_NUMBER + 8, 0), prospect, colors[0], numbers)
         return hovered
 
     def _rank(self) -> int | None:
@@ -224,6 +228,8 @@ def _verdict(simulation: Simulation, found: WhatIf, agent: int) -> str:
         return f"{words} {more}{_difference(world, found)}."
     if failures:
         return f"{words} It {' and '.join(failures)}."
+    if unsure := cannot_tell(found.regret, found.replays):
+        return f"{words} {unsure}"
     return f"{words} No other action is clearly better, if it then goes on as it has learned."
 
 
@@ -264,10 +270,12 @@ def _on_credit(simulation: Simulation, agent: int) -> str:
     )
 
 
-def _draw_key(canvas: Canvas, box: Box, simulation: Simulation, agent: int, others: str) -> None:
+def _draw_key(
+    canvas: Canvas, box: Box, simulation: Simulation, agent: int, others: str, color: Color
+) -> None:
     """Say how the agent's weights add the rewards up, and what the two marks mean."""
     theme, who, weights = canvas.theme, agent_label(agent), list(simulation.weights(agent))
-    terms = [f"{about(weights.pop(agent))} × {who}"]
+    terms = [f"{about(weights.pop(own_party(agent, len(simulation.agents))))} × {who}"]
     if len(set(weights)) == 1:
         terms.append(f"{about(weights[0])} × {others.removeprefix('the ')}")
     total = " + ".join(terms).replace("+ −", "− ")
@@ -279,7 +287,6 @@ def _draw_key(canvas: Canvas, box: Box, simulation: Simulation, agent: int, othe
         lines = [f"{lines[0]}, of what it causes", f"{total}, of what it causes", *lines]
     canvas.text(canvas.first_that_fits(lines, title, STRONG), title, STRONG, align=CENTER)
     canvas.regions.append(Region(title, hint))
-    color = theme.agents[agent]
     held = "rated" if plays_a_policy(simulation, agent) else "believed"
     marks = (held, theme.panel, theme.text), ("in fact", color, color)
     width = sum(canvas.width_of(words, SMALL) + 32 for words, *_ in marks)
@@ -311,10 +318,10 @@ def _short(amount: float, amounts: list[float]) -> str:
 
 
 def _draw_prospect(
-    canvas: Canvas, track: Box, prospect: Prospect, agent: int, numbers: list[float]
+    canvas: Canvas, track: Box, prospect: Prospect, color: Color, numbers: list[float]
 ) -> None:
     """Draw an action's belief and fact, on a track that has room for all the `numbers`."""
-    theme, color, y = canvas.theme, canvas.theme.agents[agent], track.center[1]
+    theme, y = canvas.theme, track.center[1]
     least, span = min(numbers), max(numbers) - min(numbers) or 1
     shares = (min(1.0, max(0.0, (each - least) / span)) for each in _numbers(prospect))
     belief, low, fact, high = (track.x + share * track.width for share in shares)

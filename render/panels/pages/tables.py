@@ -53,7 +53,7 @@ class TablesPage(Page):
             parts.draw_note(canvas, body, self._problem)
             return
         titles = "Its tables, and their share of decisions", "Its tables"
-        parts.draw_title(canvas, row, view.agent, *titles)
+        self.draw_heading(canvas, row, view.agent, *titles)
         body = self._draw_chips(canvas, body)
 
         row, body = body.cut_top(24, 2)
@@ -88,7 +88,7 @@ class TablesPage(Page):
         # A learner that combines its tables lets none of them decide alone.
         together = sum(share for name, share in shares.items() if name not in names)
 
-        browse = partial(view.show_list, "browsed_table")
+        browse, color = partial(view.show_list, "browsed_table"), self.color(canvas, view.agent)
         for name, slot in zip(names, slots, strict=False):
             hint, figure, share = f"Browse “{name}”", "", shares.get(name, 0.0)
             if found and together:
@@ -101,7 +101,7 @@ class TablesPage(Page):
             button = Button("", hint=hint, action=partial(browse, name), active=name == shown)
             widgets.button(canvas, slot, button)
             bar, inside = slot.inset(8, 4).cut_bottom(3, 1)
-            widgets.meter(canvas, bar, share, theme.agents[view.agent])
+            widgets.meter(canvas, bar, share, color)
             used = canvas.text(figure, inside, SMALL, theme.muted, RIGHT)
             label = inside.cut_right(used.width, 4)[1]
             canvas.text(name, label, STRONG if name == shown else SMALL)

@@ -15,7 +15,6 @@ from render.drawing.box import Box, Point
 from render.drawing.canvas import RIGHT, Canvas, Region
 from render.drawing.text import KEY
 from render.drawing.theme import Color, mix
-from render.panels.pages import parts
 from render.panels.pages.page import Page
 from render.state.questions import Answer, Questions, episodes_on_this_map, within_this_map
 from render.state.tracked_value import WEIGHTS, TrackedValue
@@ -88,7 +87,7 @@ class ValuePage(Page):
         else:
             titles = f"How “{name}” came to be worth {value}", f"“{name}”: {value}"
         canvas.regions.append(Region(row, self.subject.title))
-        parts.draw_title(canvas, row, self.tracked.agent, *titles)
+        self.draw_heading(canvas, row, self.tracked.agent, *titles)
 
     def draw_plot(self, canvas: Canvas, box: Box) -> None:
         def choose(name: str) -> None:
@@ -99,7 +98,7 @@ class ValuePage(Page):
             (self.navigator.seek_episode if by_episode else self.navigator.seek)(time)
 
         if history := self.result(canvas, box, self.history):
-            now, color = self.simulation, canvas.theme.agents[self.view.agent]
+            now, color = self.simulation, self.color(canvas, self.view.agent)
             _draw_plot(
                 canvas, box, history, self.name, color, self.subject.best_is, now, choose, seek
             )
@@ -108,7 +107,7 @@ class ValuePage(Page):
         """Return a headline and details on whether the state hides a difference that counts."""
         count, when = len(meetings.places), episode_range(*meetings.episodes)
         if meetings.contrast:
-            world = self.simulation.scenario.world
+            world = self.simulation.world
             here, there = (cell_name(world, each.cell) for each in meetings.contrast)
             low, high = (figure(each.target or 0.0) for each in meetings.contrast)
             return (

@@ -1,5 +1,6 @@
 """These sentences give a term's numbers in the run on show. One that does not apply is empty."""
 
+from collections import Counter
 from dataclasses import dataclass
 from functools import partial
 
@@ -7,14 +8,15 @@ import numpy as np
 
 from render.charts.measure import unit_of, written
 from render.worlds.built_in import look_of
-from sim.engine.layout import NONE, agent_label
+from sim.engine.layout import NONE, agent_label, own_party
 from sim.experiments.samples import SAMPLE_SEEDS, USUAL_PERCENTILES, Sample
-from sim.history.set_ups import strategy_word_of
-from sim.inspection.present.choices import goal_costs, table_names
+from sim.history.set_ups import strategy_word, strategy_word_of
+from sim.inspection.present.choices import goal_costs, party_labels, table_names
 from sim.inspection.present.explanation import Explanation, explain, relationships
-from sim.inspection.wording import figure, listed
+from sim.inspection.wording import figure, listed, possessive
 from sim.learners.contract.building import learner_settings
 from sim.learners.contract.explanations import Update
+from sim.running.groups import present_groups
 from sim.running.outcomes import latest_result
 from sim.running.simulation import Simulation
 from sim.support.errors import counted
@@ -35,6 +37,12 @@ class RunFacts:
     @property
     def _agents(self) -> range:
         return range(len(self.simulation.agents))
+
+    def _named(self, agents: list[int]) -> str:
+        """Name some agents, or in a crowd count them."""
+        if self.simulation.scenario.is_crowd:
+            return f"{len(agents)} of the {len(self._agents)} agents"
+        return listed(map(agent_label, agents))
 
     # The run
 
@@ -63,8 +71,8 @@ class RunFacts:
 
     def stranded(self) -> str:
         is_spent = look_of(type(self.simulation.world)).is_spent
-        who = [agent_label(each.index) for each in self.simulation.agents if is_spent(each)]
-        return f"Stranded now: {listed(who)}." if who else ""
+        who = [each.index for each in self.simulation.agents if is_spent(each)]
+        return f"Stranded now: {self._named(who)}." if who else ""
 
     # Settings
 
@@ -163,19 +171,38 @@ class RunFacts:
 
     def weights(self) -> str:
         weights = self.simulation.weights(self.agent)
-        whose = ["its own" if at == self.agent else f"{agent_label(at)}'s" for at in self._agents]
+        whose = list(map(possessive, party_labels(self.simulation, self.agent)))
+        whose[own_party(self.agent, len(self._agents))] = "its own"
         parts = (f"{name} × {figure(weight)}" for name, weight in zip(whose, weights, strict=True))
         return f"Of the rewards, {self._who} counts {listed(parts)}."
 
     def followers(self, strategy: str) -> str:
-        name_of = self.simulation.strategy_name
-        who = [agent_label(each) for each in self._agents if name_of(each) == strategy]
-        return f"In this run, that is the strategy of {listed(who or ['no agent'])}."
+        names = self._groups() or map(self.simulation.strategy_name, self._agents)
+        who = [agent for agent, name in enumerate(names) if name == strategy]
+        return f"In this run, that is the strategy of {self._named(who) if who else 'no agent'}."
 
     def trust(self) -> str:
         found = relationships(self.simulation, self.agent)
         parts = [f"{each.called} {each.agent} is {figure(each.weight)}" for each in found]
         return f"{self._who}'s {listed(parts)}." if parts else ""
+
+    # Crowds
+
+    def _groups(self) -> list[str]:
+        """Return the name of each agent's group, if the agents are a crowd."""
+        names = self.simulation.scenario.groups
+        return [names[each] for each in present_groups(self.simulation.state)] if names else []
+
+    def population(self) -> str:
+        return f"This run has {counted(len(self._agents), 'agent')}."
+
+    def groups(self) -> str:
+        sizes = Counter(map(strategy_word, self._groups())).most_common()
+        return f"Now: {listed(f'{size} {name}' for name, size in sizes)}." if sizes else ""
+
+    def imitators(self) -> str:
+        who = [each for each in self._agents if self.simulation.adaptation(each) == "imitation"]
+        return f"In this run, it is used by {self._named(who) if who else 'no agent'}."
 
     # Seeds
 

@@ -133,6 +133,14 @@ _COOPERATING = (
          "as it helps in return.", RunFacts.trust),
     Term("trust", "With reciprocity, an agent's weight on another's reward, from 0 to 1. It falls "
          "when the agent gives more than it gets back.", RunFacts.trust),
+    Term("crowd", "More than 8 agents. Each then tells apart only itself and all the others, and "
+         "its colour is that of its group.", RunFacts.population),
+    Term("group", "The agents of a crowd that now have one strategy.", RunFacts.groups,
+         "(?<!whole )(?<!the )group|groups"),
+    Term("population", "How many agents there are. Those without a letter on the map are placed "
+         "by the run's seed.", RunFacts.population),
+    Term("imitation", "After an episode, an agent may take the weights of another that earned "
+         "more. So strategies spread.", RunFacts.imitators, "imitat(?:ion|ing|es?|ors?)"),
     Term("credit", "Which rewards the weights apply to: only those that the agent's own action "
          "caused, or all that were paid in the step.", _setting("credit")),
     Term("dilemma", "Each agent can gain by being selfish, and yet all earn less when all are "
