@@ -27,6 +27,7 @@ _MOST_OTHERS = 2  # agents whose routes are drawn faintly beside those of the in
 _RAREST = 0.015  # Moves that are rarer than this share of the commonest move are left out.
 _LIKELY = 0.2
 _MOST_SWAYS = 3  # that get a label
+_SMALLEST_LABELLED = 16  # Among smaller cells, such labels would hide the agent's whole view.
 _LABEL = Style(12, BOLD)
 _SIDES = (0, 1), (0, -1), (-1, 0), (1, 0), (-1, 1), (1, 1), (-1, -1), (1, -1)  # best first
 
@@ -174,7 +175,8 @@ def draw_labels(
             canvas.shape(
                 shapes.outline, geometry.center(*cell), geometry.size, sway_color(theme, share)
             )
-    labels = {cell: signed(swaying[cell]) for cell in list(swaying)[-_MOST_SWAYS:]} | labels
+    if geometry.size >= _SMALLEST_LABELLED or not world.is_crowd:
+        labels = {cell: signed(swaying[cell]) for cell in list(swaying)[-_MOST_SWAYS:]} | labels
     if notes.routes and world.agent_count <= 1 + _MOST_OTHERS:
         # The page mentions goals by number, and an agent that stands on a goal hides its number.
         settled = (each for each in world.agents if each.goal != NONE)

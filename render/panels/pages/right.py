@@ -148,8 +148,16 @@ class RightPage(ValuePage):
         _, sums, *shares = cells(heads)
         for head, whom, color in zip(shares, (found.agent, others), colors, strict=False):
             canvas.text(f"for {whom}", head.cut_top(18)[0], STRONG, color, CENTER)
+        # A crowd's whole reward would dwarf both the agent's own, and the gaps between actions.
+        base = prospects[found.chosen].others if world.is_crowd else 0.0
+        if world.is_crowd:
+            under = shares[1].cut_top(18)[1]
+            canvas.text("beside its choice", under, SMALL, theme.muted, CENTER)
+            hint = f"After “{found.chosen}” they get {figure(base)}. A small gap may be luck."
+            canvas.regions.append(Region(shares[1], hint))
         _draw_key(canvas, sums, self.simulation, agent, others, colors[0])
-        amounts = [0.0, *(part for each in prospects.values() for part in (each.own, each.others))]
+        earned = {name: (each.own, each.others - base) for name, each in prospects.items()}
+        amounts = [0.0, *(part for each in earned.values() for part in each)]
         # Beside a large belief, a tiny reward must not get a long bar.
         amounts.append(
             max(filter(math.isfinite, [0.0, *(e.believed for e in prospects.values())])) / 4
@@ -170,8 +178,7 @@ class RightPage(ValuePage):
             better = name == found.best != found.chosen
             ink = theme.good if better else None
             canvas.text(name, label, STRONG if name == found.chosen else BODY, ink)
-            earned = prospect.own, prospect.others
-            for cell, amount, color in zip(shares, earned, colors, strict=False):
+            for cell, amount, color in zip(shares, earned[name], colors, strict=False):
                 _draw_bar(canvas, cell, amount, color, amounts)
             _draw_prospect(canvas, sums.inset(_NUMBER + 8, 0), prospect, colors[0], numbers)
         return hovered

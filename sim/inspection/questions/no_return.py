@@ -180,7 +180,7 @@ class _Inquest:
         start, rescuers, totals = self._first.simulation, [None, *self._trained], {}
         if self._in_crowd:
             return start.learner(self._agent).title, (
-                f"A crowd is too slow to train others in {self._who}'s seat, so its own learner "
+                f"Among a crowd no other learner is trained in {self._who}'s seat, so its own "
                 "goes on, after a short search for the best first moves."
             )
         for number, each in enumerate(rescuers):
