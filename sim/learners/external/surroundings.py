@@ -7,9 +7,10 @@ from numpy.typing import NDArray
 
 from sim.compiling.hooks import run_compiled
 from sim.engine import grid
+from sim.engine.layout import NONE
 from sim.engine.senses import HIGH, LOW, read_sense
 from sim.learners.contract.inputs import SLOT, Inputs
-from sim.learners.contract.observation import _NO_RANK, Observation, _offset_in
+from sim.learners.contract.observation import Observation
 from sim.records.fields import Span, field, link
 from sim.records.record import Record, Records
 from sim.worlds.contract.building import AnyWorld
@@ -33,9 +34,9 @@ class _Viewpoint(Observation):
 
         place = (len(planes) - self.depth) // 2 + sights  # The rest goes in its own cell.
         for sight in range(grid.FIRST_THING, sights + 1):
-            rank = self._nearest(sight)
-            if rank != _NO_RANK:
-                ahead, right = _offset_in(rank)
+            cell = self._nearest_cell(sight, NONE)
+            if cell != NONE:
+                ahead, right = self._offset_of(cell)
                 if ahead:
                     planes[place + (ahead < 0)] = 1 / abs(ahead)
                 if right:
