@@ -1,5 +1,7 @@
 """When it is asked "Is it a dilemma?", Compare has a chart beside one board, over the answer."""
 
+import numpy as np
+
 from render.board.geometry import Geometry
 from render.charts.dilemma import game_chart, game_colors
 from render.charts.games import draw_game_chart
@@ -15,15 +17,19 @@ from render.panels.dilemma import StrategyGroup
 from render.seeds.dilemma import DilemmaSeeds
 from render.seeds.progress import is_trained
 from render.session import Session
+from render.worlds.colors import group_color
 from sim.charts.axis import compact
 from sim.charts.games import key_of
+from sim.experiments.analysis.groups import group_word
 from sim.experiments.design.mixes import Mix, mix_of
 from sim.experiments.execution.workload import describe_time
 from sim.experiments.report.dilemma_chart import selfish_word
 from sim.experiments.report.dilemma_words import DilemmaAnswer
 from sim.experiments.samples import SAMPLE_SEEDS
 from sim.history.set_ups import strategy_word_of
+from sim.running.groups import present_groups
 from sim.strategies.weights import MUTUALISM, SELFISH
+from sim.support.errors import counted
 
 _WORTH_TELLING_SECONDS = 20
 
@@ -79,6 +85,8 @@ def _about_the_run(session: Session, seeds: DilemmaSeeds, mix: Mix | None) -> st
 
 def _groups(theme: Theme, seeds: DilemmaSeeds, board: ShownBoard) -> list[StrategyGroup]:
     simulation, groups = board.simulation, dict[str, StrategyGroup]()
+    if simulation.scenario.is_crowd:
+        return _crowd_groups(theme, board)
     mutualist, selfish, _ = game_colors(seeds.dilemma, theme)
     colors = {MUTUALISM: mutualist, SELFISH: selfish}
     for agent in board.motion.agents(simulation.world):
@@ -88,3 +96,14 @@ def _groups(theme: Theme, seeds: DilemmaSeeds, board: ShownBoard) -> list[Strate
         )
         groups.setdefault(name, new).rewards[agent.index] = compact(agent.score)
     return list(groups.values())
+
+
+def _crowd_groups(theme: Theme, board: ShownBoard) -> list[StrategyGroup]:
+    simulation, groups = board.simulation, []
+    places = present_groups(simulation.state)
+    rewards = np.array([agent.score for agent in board.motion.agents(simulation.world)])
+    for place in np.unique(places)[::-1].tolist():
+        name, own = simulation.scenario.groups[place], rewards[places == place]
+        summary = f"{counted(len(own), 'agent')}, {compact(float(own.mean()))} each"
+        groups.append(StrategyGroup(group_word(name), group_color(theme, name), {}, summary))
+    return groups
