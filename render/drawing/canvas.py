@@ -9,10 +9,11 @@ from typing import Any, NamedTuple
 
 import pygame
 
-from render.drawing import shapes, text
+from render.drawing import fallback, shapes, text
 from render.drawing.box import Box, Point
 from render.drawing.text import BODY, Style
 from render.drawing.theme import Color, Theme
+from sim.support.east_asian import rejoined
 
 LEFT, CENTER, RIGHT = 0.0, 0.5, 1.0
 _SMALL = 36  # Rectangles up to this height are drawn often, so their pictures are cached.
@@ -61,6 +62,7 @@ class Canvas:
         self.least_text = 0.0  # smaller styles are raised to this size
         self.enlarged = 1.0  # how many times its usual size the text is, if it is larger
         self.guide: Box | None = None  # left free for the window's hints and notices
+        self.typing_at: Box | None = None  # where the text that is being typed goes
         self._layers = {} if layers is None else layers
         self._faces: dict[Line, str] = {}
         self._covered = 0  # So many texts were drawn before the last rectangle under the pointer.
@@ -182,11 +184,12 @@ class Canvas:
         self.surface.blit(_dotted(area.width, dot, color), (area.x, area.bottom + dot))
 
     def width_of(self, words: str, style: Style = BODY) -> float:
+        words = text.for_now(words, style.face)
         return text.width_of(words, style.face, self._pixels(style)) / self.scale
 
     def fits(self, words: str, box: Box, style: Style = BODY) -> bool:
         """Say whether `text` would show all of a line."""
-        return self._fitted(words, box, style)[0] == words
+        return self._fitted(words, box, style)[0] == text.for_now(words, style.face)
 
     def first_that_fits(self, lines: Sequence[str], box: Box, style: Style = BODY) -> str:
         """Return the first line that fits the box whole, or else the last line."""
@@ -228,6 +231,7 @@ class Canvas:
         self.least_text = least
 
     def wrap(self, words: str, width: float, style: Style = BODY) -> tuple[str, ...]:
+        words = text.for_now(words, style.face)
         return text.wrapped(words, style.face, self._pixels(style), max(1, int(width * self.scale)))
 
     def paragraph(
@@ -237,7 +241,7 @@ class Canvas:
         lines = self.wrap(words, box.width, style)
         room = max(1, int(box.height / style.line_height + 0.01))
         if len(lines) > room:
-            lines = (*lines[: room - 1], " ".join(lines[room - 1 :]))
+            lines = (*lines[: room - 1], rejoined(lines[room - 1 :]))
         for line in lines:
             row, box = box.cut_top(style.line_height)
             self.text(line, row, style, color, align)
@@ -255,7 +259,7 @@ class Canvas:
     def layer(self, name: Hashable, key: Hashable, box: Box, draw: Callable[[], None]) -> None:
         """Call `draw` if `key` has changed. If not, reuse the pixels that it drew last time."""
         area = self.to_pixels(box).clip(self.surface.get_rect())
-        key = key, tuple(area), self.scale, self.theme
+        key = key, tuple(area), self.scale, self.theme, fallback.has_searched()
         kept = self._layers.get(name)
         if kept and kept[0] == key:
             self.surface.blit(kept[1], area)
@@ -271,6 +275,7 @@ class Canvas:
     def _fitted(self, words: str, box: Box, style: Style) -> tuple[str, int]:
         room = max(0, math.ceil(box.width * self.scale) + 1)
         least = round(self.least_text * self.scale)
+        words = text.for_now(words, style.face)
         return text.fitted(words, style.face, self._pixels(style), room, least)
 
     def _pixels(self, style: Style) -> int:

@@ -1,15 +1,15 @@
-"""Text is measured and drawn in the bundled fonts, at its final size in pixels."""
+"""Text is measured and drawn at its final size in pixels, in our own fonts wherever they can."""
 
 import io
 from bisect import bisect_right
-from functools import cache, lru_cache
-from importlib.resources import files
+from functools import lru_cache
 from typing import NamedTuple
 
 import pygame
-import pygame.freetype
 
+from render.drawing import fallback
 from render.drawing.theme import Color
+from sim.support.east_asian import WIDE_SPACE, line_end
 
 REGULAR, BOLD, MONO = "Inter-Regular.otf", "Inter-SemiBold.otf", "FiraCode-Regular.ttf"
 ELLIPSIS = "…"
@@ -34,11 +34,6 @@ KEY = Style(11, BOLD)
 FIGURES = Style(12.5, MONO)
 
 
-@cache
-def _font_file(face: str) -> bytes:
-    return (files("assets") / "fonts" / face).read_bytes()
-
-
 def font(face: str, pixels: int) -> pygame.font.Font:
     try:
         _open_font(face, pixels).size("")
@@ -50,32 +45,62 @@ def font(face: str, pixels: int) -> pygame.font.Font:
 @lru_cache(maxsize=64)
 def _open_font(face: str, pixels: int) -> pygame.font.Font:
     pygame.font.init()
-    return pygame.font.Font(io.BytesIO(_font_file(face)), pixels)
+    return pygame.font.Font(io.BytesIO(fallback.font_file(face)), pixels)
 
 
 def printable(text: str) -> str:
     """Replace control characters and invalid Unicode with spaces, because SDL fails on them."""
-    return "".join(letter if letter.isprintable() else " " for letter in text)
+    return "".join(each if each.isprintable() or each == WIDE_SPACE else " " for each in text)
 
 
 def undrawable(text: str) -> str:
-    """Return, once each, the characters that the fonts for captions lack."""
-    pygame.freetype.init()
-    letters = "".join(dict.fromkeys(printable(text)))
-    found = pygame.freetype.Font(io.BytesIO(_font_file(BOLD)), 12).get_metrics(letters)
-    return "".join(letter for letter, glyph in zip(letters, found, strict=True) if not glyph)
+    """Return, once each, the characters of a caption that neither we nor the system can draw."""
+    if fallback.must_stay_blank(text, BOLD):
+        return ""
+    parts = fallback.stretches(printable(text), BOLD, bold=True)
+    ours = "".join(words for words, system in parts if not system)
+    return "".join(sorted(fallback.lacking(ours, BOLD), key=ours.index))
+
+
+def for_now(text: str, face: str) -> str:
+    """Return the text, with blanks for any characters whose font is still being looked for."""
+    return fallback.blanked(text, face) if fallback.must_stay_blank(text, face) else text
+
+
+def _stretches(text: str, face: str) -> list[fallback.Stretch]:
+    return fallback.stretches(printable(text[:_LONGEST_LINE]), face, bold=face == BOLD)
+
+
+def _stretch_width(stretch: fallback.Stretch, face: str, pixels: int) -> int:
+    words, system = stretch
+    return fallback.width_of(words, system, pixels) if system else font(face, pixels).size(words)[0]
 
 
 @lru_cache(maxsize=8192)
 def width_of(text: str, face: str, pixels: int) -> int:
-    return font(face, pixels).size(printable(text[:_LONGEST_LINE]))[0]
+    return sum(_stretch_width(each, face, pixels) for each in _stretches(text, face))
 
 
 @lru_cache(maxsize=1024)
 def picture_of(text: str, face: str, pixels: int, color: Color) -> pygame.Surface:
-    if not width_of(text, face, pixels):
+    if not (width := width_of(text, face, pixels)):
         return pygame.Surface((0, 0))
-    return font(face, pixels).render(printable(text[:_LONGEST_LINE]), True, color)
+    own, parts = font(face, pixels), _stretches(text, face)
+    fallback.tell_if_missing(parts)
+    if len(parts) == 1 and not parts[0][1]:
+        return own.render(parts[0][0], True, color)
+    # The baseline is that of our own font. A tall sign, such as ①, adds room above and below.
+    height, ascent = own.size(" ")[1], own.get_ascent()
+    room = max((own.size(words)[1] - height for words, system in parts if not system), default=0)
+    picture, x = pygame.Surface((width, height + 2 * room), pygame.SRCALPHA), 0
+    for words, system in parts:
+        if system:
+            fallback.draw(picture, words, system, pixels, color, (x, room + ascent))
+        elif own.size(words)[0]:
+            top = max([ascent, *(each[3] for each in own.metrics(words) if each)])
+            picture.blit(own.render(words, True, color), (x, room + ascent - top))
+        x += _stretch_width((words, system), face, pixels)
+    return picture
 
 
 @lru_cache(maxsize=1024)
@@ -93,9 +118,7 @@ def wrapped(text: str, face: str, pixels: int, width: int) -> tuple[str, ...]:
     lines = []
     for paragraph in text.splitlines():
         while width_of(paragraph, face, pixels) > width:
-            start = _longest_start(paragraph, face, pixels, width)
-            end = paragraph.rfind(" ", 0, len(start) + 1)
-            end = end if end > 0 else max(len(start), 1)
+            end = line_end(paragraph, len(_longest_start(paragraph, face, pixels, width)))
             lines.append(paragraph[:end])
             paragraph = paragraph[end:].lstrip()
         lines.append(paragraph)

@@ -9,6 +9,7 @@ from typing import TYPE_CHECKING, Any, NamedTuple
 import numpy as np
 
 from sim.charts.description import RGB, Chart, CurveChart, DotChart, DotRow, end_label
+from sim.charts.figure_fonts import add_fonts
 from sim.engine.curves import Floats
 from sim.support.files import replacing
 
@@ -154,6 +155,7 @@ def slide(path: Path) -> Iterator["Figure"]:
     ending = path.suffix.lower()
     with matplotlib.style.context(["default", STYLE, {"font.size": 13, "axes.titlesize": 14}]):
         yield (figure := Figure())
+        add_fonts(figure)
         with replacing(path) as draft:
             figure.savefig(draft, format=ending[1:], metadata=FIGURE_FORMATS[ending])
 

@@ -1,13 +1,13 @@
 """This module draws a payoff matrix or a Schelling diagram with matplotlib."""
 
 from pathlib import Path
-from textwrap import fill
 from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
 from sim.charts.drawer import INK, MUTED, code_of, slide
 from sim.charts.games import GameChart, PayoffMatrix, SchellingDiagram, SwitchArrow, key_of
+from sim.support.east_asian import fill
 
 if TYPE_CHECKING:
     from matplotlib.axes import Axes

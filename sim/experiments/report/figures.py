@@ -3,7 +3,6 @@
 import math
 from collections.abc import Iterable, Mapping, Sequence
 from functools import partial
-from textwrap import fill, shorten
 from typing import TYPE_CHECKING, Any, NamedTuple
 
 import numpy as np
@@ -23,6 +22,7 @@ from sim.experiments.report.contents import Picture
 from sim.plugins.failures import running_code_of
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
+from sim.support.east_asian import fill
 from sim.worlds.contract.declarations import Measure
 from sim.worlds.contract.maps import WALL, Map
 from sim.worlds.contract.optimum import optimum
@@ -166,7 +166,7 @@ def maps(figure: "Figure", scenarios: Sequence[Scenario]) -> None:
     for number, scenario in enumerate(scenarios, 1):
         axes = figure.add_subplot(rows, columns, number)
         _draw_map(axes, scenario, 72 * side / max(scenario.map.width, scenario.map.height))
-        axes.set_title(shorten(f"{number}: {scenario.name}", 100 // columns, placeholder="…"))
+        axes.set_title(fill(f"{number}: {scenario.name}", 100 // columns, max_lines=1))
 
 
 def _draw_map(axes: "Axes", scenario: Scenario, cell: float) -> None:

@@ -3,7 +3,6 @@
 from collections.abc import Sequence
 from functools import partial
 from itertools import takewhile
-from textwrap import fill
 from typing import TYPE_CHECKING
 
 import numpy as np
@@ -16,6 +15,7 @@ from sim.experiments.design.factors import SCENARIO
 from sim.experiments.report import figures
 from sim.experiments.report.contents import Picture
 from sim.experiments.store import CURVES
+from sim.support.east_asian import fill
 from sim.worlds.contract.declarations import Measure
 
 if TYPE_CHECKING:

@@ -14,6 +14,7 @@ import matplotlib.style
 from matplotlib.figure import Figure
 
 from sim.charts import drawer
+from sim.charts.figure_fonts import add_fonts
 from sim.experiments import store
 from sim.experiments.analysis.measures import main_measure
 from sim.experiments.analysis.records import RunRecord, version
@@ -96,6 +97,7 @@ class _ShownFigure(Figure):
 def figure_of(picture: Picture) -> Figure:
     with matplotlib.style.context(_STYLE):
         picture.draw(figure := _ShownFigure())
+        add_fonts(figure)
     return figure
 
 
