@@ -34,11 +34,15 @@ def stamp(canvas: Canvas, geometry: Geometry, codes: Codes, shown: Mapping[int, 
     drawn = has_sprite.take(codes)
     if geometry.shrunk or np.count_nonzero(drawn) > _MOST_BLITS:
         whole = _mosaic(codes, pictures, pixels)
-        whole = pygame.transform.smoothscale(whole, area.size) if geometry.shrunk else whole
+        if geometry.shrunk or geometry.pitch != pixels:
+            whole = pygame.transform.smoothscale(whole, area.size)
         canvas.surface.blit(whole, area, special_flags=pygame.BLEND_PREMULTIPLIED)
         return
     rows, columns = np.nonzero(drawn)
-    lefts, tops = (area.x + columns * pixels).tolist(), (area.y + rows * pixels).tolist()
+    # While the camera zooms, the cells are not a whole number of pixels apart.
+    pitch, spare = geometry.pitch, (geometry.pitch - pixels) / 2
+    lefts = np.rint(x * canvas.scale + spare + columns * pitch).astype(int).tolist()
+    tops = np.rint(y * canvas.scale + spare + rows * pitch).astype(int).tolist()
     places = zip(lefts, tops, strict=True)
     # This is lazy, because a list of thousands of pairs would start the slow garbage collector.
     blits = zip(map(pictures.__getitem__, codes[drawn].tolist()), places, strict=True)

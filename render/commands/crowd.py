@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from render.board.camera import agent_place, catch_up, centered_on
 from render.board.crowd import positions
 from render.board.geometry import Geometry
 from render.commands.boards import Boards
@@ -23,7 +24,6 @@ from sim.support.errors import UserError
 BRUSH_RADIUS = 42  # in layout units, so that zooming in gives a finer brush
 _REACH = 12  # A click this near to an agent picks it, as a small one in motion is hard to hit.
 _FOLLOWING_CELL = 26
-_CATCH_UP = 8  # Each second, the gap between the camera and its agent shrinks by e to this power.
 
 
 def rarer_strategy(simulation: Simulation) -> str:
@@ -51,15 +51,16 @@ class CrowdCommands(CommandGroup):
 
     def update(self, seconds: float) -> None:
         """Move the camera towards the agent that it follows."""
-        camera, shown = self._view.camera, self._player.shown()
+        view, player = self._view, self._player
+        if view.scripted and view.caption is None:
+            view.take_camera(self._run.current)
+        camera, world = view.camera, player.shown().world
         if camera.follows:
-            world = shown.world
-            place = positions(world, max(self._player.phase, 0))[self._view.agent] + 0.5
-            gap = place / (world.column_count, world.row_count) - camera.center
-            # A camera that never quite arrived would have the ground drawn again in every frame.
-            share = 1 - np.exp(-_CATCH_UP * seconds) if np.abs(gap).max() > 1e-4 else 1
-            across, down = (camera.center + gap * share).tolist()
-            camera.center = across, down
+            target = centered_on(world, agent_place(world, player.phase, view.agent))
+            # A move that has only just begun eases towards the agent itself.
+            center = target if camera.share == 0 else camera.center
+            camera.center = catch_up(center, target, seconds, player.speed)
+        camera.pass_time(seconds)
 
     def handler(self, number: int, geometry: Geometry) -> Callable[[Point, bool], None]:
         """Return the function that takes a press on a crowd, and then each move of the drag."""

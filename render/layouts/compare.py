@@ -39,8 +39,8 @@ def draw_compare(canvas: Canvas, box: Box, frame: Frame) -> None:
     boards = [shown_board(frame, number) for number in range(len(samples))]
     cards, axis = [_card(frame, board) for board in boards], results_axis(samples)
     geometries = [
-        Geometry(draw_card(canvas, place, card, axis), card.map, view.camera, canvas.scale)
-        for place, card in zip(places, cards, strict=False)
+        Geometry(draw_card(canvas, place, card, axis), card.map, view.camera_of(at), canvas.scale)
+        for at, (place, card) in enumerate(zip(places, cards, strict=False))
     ]
     heats = draw_boards(canvas, boards, geometries)
     if len(places) > len(samples):

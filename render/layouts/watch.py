@@ -68,7 +68,9 @@ def _draw_board(canvas: Canvas, box: Box, board: ShownBoard, view: View, touch: 
     touching = board.touching and canvas.has_controls
     painting = board.painting and canvas.has_controls
     room = above if keyed or touching or painting else room
-    geometry = Geometry(room, simulation.world.plan.layout, view.camera, canvas.scale)
+    geometry = Geometry(
+        room, simulation.world.plan.layout, view.camera_of(board.number), canvas.scale
+    )
     (heat,) = draw_boards(canvas, [board], [geometry])
     if touching:
         _draw_touch_tools(canvas, footer.inset(4, 2), simulation.world, touch)

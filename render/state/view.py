@@ -20,7 +20,8 @@ from sim.support.errors import known_name
 
 WATCH, COMPARE, DEBUG = WINDOW_LAYOUTS = "watch", "compare", "debug"
 BOARD, SIDE_BY_SIDE = "board", "side-by-side"  # for slides
-LAYOUTS = (*WINDOW_LAYOUTS, BOARD, SIDE_BY_SIDE)
+STAGE = "stage"  # for lessons and films
+LAYOUTS = (*WINDOW_LAYOUTS, BOARD, SIDE_BY_SIDE, STAGE)
 # A framing says how much a picture or a clip takes in. Only the first has the controls.
 WINDOW, LAYOUT, BOARDS, CURVE = FRAMINGS = "window", "layout", "board", "curve"
 TEXT_SCALES = (0.8, 0.9, 1.0, 1.1, 1.2, 1.3)
@@ -29,6 +30,7 @@ WHY, SETTINGS, STRATEGY, LEARNING = TABS
 STEP, RIGHT, LIFE = "this-step", "right", "life"  # the pages of Debug that commands turn to
 OFF, VALUES, ROUTES, SENSES = OVERLAYS = "off", "values", "routes", "senses"
 
+EASE_SECONDS = 1.0  # A move of the camera takes this long.
 _FEWEST_VISIBLE_STEPS = 20
 SIDES = ("left", "right")
 
@@ -50,6 +52,15 @@ def overlay_named(given: object) -> str:
     return ROUTES if given == "visits" else known_name("overlay", given, OVERLAYS)
 
 
+class Light(NamedTuple):
+    """A light is a spotlight as it falls in one frame."""
+
+    places: tuple[Point, ...]  # columns and rows. The first is ringed and labelled.
+    label: str
+    subject: object  # what the ring is on
+    wording: str  # the label before its figures were filled in
+
+
 @dataclass
 class Camera:
     """A camera says which part of the map is on show."""
@@ -57,6 +68,32 @@ class Camera:
     zoom: float = 1.0
     center: Point = (0.5, 0.5)  # as fractions of the map's width and height
     follows: bool = False  # It keeps the chosen agent in the middle.
+    before: "Camera | None" = None  # While it eases, this is where it comes from.
+    share: float = 1.0  # of the time that the easing takes
+
+    # Only a scene sets these.
+    subject: object = None  # what it follows
+    light: Light | None = None
+    curve: float = 0.0  # 1 if the stage has the learning curve beside the boards
+
+    @property
+    def eased(self) -> float:
+        """Return how much of its move the camera has made. It starts and stops gently."""
+        return self.share * self.share * (3 - 2 * self.share) if self.before else 1.0
+
+    @property
+    def curve_share(self) -> float:
+        before = self.before.curve_share if self.before else self.curve
+        return before + (self.curve - before) * self.eased
+
+    def begin_move(self) -> None:
+        """Ease from the present picture to whatever is set next."""
+        self.before, self.share = replace(self), 0.0
+
+    def pass_time(self, seconds: float) -> None:
+        self.share = min(self.share + seconds / EASE_SECONDS, 1.0)
+        if self.share == 1:
+            self.before = None
 
 
 @dataclass
@@ -150,11 +187,21 @@ class View:
     framing: str = WINDOW
     caption: str | None = None  # It takes the place of the controls and the guide line.
     title_card: str = ""
+    scripted: tuple[Camera, ...] = ()  # A scene has a camera for each board, `camera` among them.
+    event_agent: int | None = None  # to whom the event happened at which a scene last began
 
     @property
     def is_presentation(self) -> bool:
-        """Say whether the layout is Watch or Compare, which have large type and many seeds."""
-        return self.layout in (WATCH, COMPARE)
+        """Say whether the layout is one of those that have large type and many seeds."""
+        return self.layout in (WATCH, COMPARE, STAGE)
+
+    def camera_of(self, board: int) -> Camera:
+        return self.scripted[min(board, len(self.scripted) - 1)] if self.scripted else self.camera
+
+    def take_camera(self, board: int) -> None:
+        """Give the person the camera where a scene has left it. Its light fades."""
+        left, self.scripted = self.camera_of(board), ()
+        self.camera = Camera(left.zoom, left.center, before=left, share=0.0)
 
     @property
     def is_touching(self) -> bool:

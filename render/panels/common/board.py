@@ -14,6 +14,7 @@ from render.board.board import draw_board, draw_map
 from render.board.figures import draw_you
 from render.board.geometry import Geometry
 from render.board.overlays import HeatMap
+from render.board.spotlight import draw_spotlight
 from render.commands.crowd import BRUSH_RADIUS
 from render.commands.touch import agents_in
 from render.drawing import shapes
@@ -96,6 +97,7 @@ def _draw(canvas: Canvas, board: ShownBoard, geometry: Geometry, heat: HeatMap |
         draw_board(canvas, geometry, simulation, board.focus, board.motion, heat, layer, notes)
         if board.steered is not None:
             draw_you(canvas, geometry, simulation.world, board.motion, board.steered)
+    draw_spotlight(canvas, geometry)
     cell = geometry.cell_under(canvas.pointer) if canvas.pointer else None
     if cell and board.touching and canvas.hovering(window):
         canvas.shape(shapes.outline, geometry.center(*cell), geometry.size, canvas.theme.mark)

@@ -7,13 +7,15 @@ from render.drawing.widgets import GAP
 from sim.running.simulation import Simulation
 
 _CAPTION, _SMALLEST_CAPTION = Style(20, BOLD), 10
+_MARGIN, _MARGIN_BELOW = 0.04, 12  # a share of the width, and layout units
 
 
 def draw_caption(canvas: Canvas, box: Box, caption: str | None) -> Box:
     """Draw any caption at the foot of the box, as large as fits, and return the room above it."""
     if caption is None:
         return box
-    foot, above = box.cut_bottom(56, 6)
+    foot, above = box.cut_bottom(56 + _MARGIN_BELOW, 6)
+    foot = foot.cut_bottom(_MARGIN_BELOW)[1].inset(canvas.box.width * _MARGIN, 0)
 
     def height(style: Style) -> float:
         return len(canvas.wrap(caption, foot.width, style)) * style.line_height

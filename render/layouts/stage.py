@@ -1,0 +1,72 @@
+"""The stage is for lessons and films. It has large boards, and little else."""
+
+from render.board.geometry import Geometry
+from render.charts.measure import curve_title
+from render.charts.shares import draw_crowd_chart
+from render.drawing import widgets
+from render.drawing.box import Box
+from render.drawing.canvas import CENTER, RIGHT, Canvas
+from render.drawing.text import BOLD, TITLE, Style
+from render.layouts.frame import Frame
+from render.layouts.shared import draw_run_chart, draw_seeds_chart, shown_board
+from render.panels.common.board import ShownBoard, draw_board_key, draw_boards
+from render.seeds.progress import learner_episode
+from render.state.view import OFF
+
+_GAP, _LARGEST_CELL = 16, 170
+_CURVE_SHARE, _CURVE_SHARE_OF_SEVERAL = 0.48, 0.34  # of the width
+_NAME, _STANDING = Style(15), Style(17, BOLD)
+
+
+def draw_stage(canvas: Canvas, box: Box, frame: Frame) -> None:
+    run, view = frame.session.run, frame.session.view
+    box = box.inset(8, 4)
+    if share := view.camera_of(run.current).curve_share:
+        # The chart slides in at its full size, so that its axes stay as they are.
+        width = box.width * (_CURVE_SHARE_OF_SEVERAL if run.forked else _CURVE_SHARE)
+        seen, box = box.cut_right((width + _GAP) * share - _GAP, _GAP)
+        with canvas.clipped(seen._replace(width=max(seen.width, 0))):
+            _draw_curve(canvas, seen._replace(width=width), frame)
+    boards = [shown_board(frame, number) for number in range(len(run.boards))]
+    key, box = (None, box) if view.overlay == OFF else box.cut_bottom(34, 6)
+    rows = box.rows(2, _GAP) if len(boards) > 2 else [box]
+    places = [place for row in rows for place in row.columns(min(len(boards), 2), _GAP)]
+    geometries = []
+    for board, place in zip(boards, places, strict=False):
+        line, room = place.cut_top(24, 6)
+        layout, camera = board.simulation.world.plan.layout, view.camera_of(board.number)
+        geometries.append(Geometry(room, layout, camera, canvas.scale, _LARGEST_CELL))
+        window = geometries[-1].window
+        width = min(max(window.width, 440), line.width)
+        _draw_heading(canvas, Box.around((line.center[0], window.y - 18), width, 24), frame, board)
+    heats = draw_boards(canvas, boards, geometries)
+    if key:
+        current = boards[run.current]
+        draw_board_key(canvas, key, current.simulation, current.focus, heats[run.current])
+
+
+def _draw_heading(canvas: Canvas, line: Box, frame: Frame, board: ShownBoard) -> None:
+    """Name the board's set-up, and say how its episode stands."""
+    session = frame.session
+    name = session.verdicts.board_names()[board.number]
+    standing = board.standing(canvas.theme).words
+    if session.player.training:
+        standing = f"Episode {learner_episode(board.simulation):,}"
+    room = line.width - min(canvas.width_of(name.title, _NAME) + 12, line.width / 2)
+    used = canvas.text(standing, line.cut_right(room)[0], _STANDING, align=RIGHT)
+    rest = line.cut_right(used.width, 12)[1]
+    words = canvas.first_that_fits([" · ".join(filter(None, name)), name.title], rest, _NAME)
+    canvas.text(words, rest, _NAME, canvas.theme.muted)
+
+
+def _draw_curve(canvas: Canvas, box: Box, frame: Frame) -> None:
+    session, body = frame.session, widgets.panel(canvas, box)
+    if session.run.forked:
+        draw_run_chart(canvas, body, frame)
+        return
+    row, body = body.cut_top(28, 4)
+    canvas.text(curve_title(session.simulation.world), row, TITLE, align=CENTER)
+    if session.simulation.scenario.is_crowd:
+        draw_crowd_chart(canvas, body.inset(-8, 0), session.timeline, frame.baselines)
+    else:
+        draw_seeds_chart(canvas, body.inset(-8, 0), frame)
