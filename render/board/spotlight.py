@@ -10,7 +10,7 @@ from render.drawing.canvas import CENTER, Canvas
 from render.drawing.text import BOLD, Style
 from render.drawing.theme import mix
 
-_DIMMING = 0.62
+_DIMMING = 0.55
 _RADIUS, _LEAST_RADIUS = 0.86, 15  # in agents' sizes, and in layout units
 _OTHERS = 0.78  # of the first place's radius
 _LABEL = Style(17, BOLD)

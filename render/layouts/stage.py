@@ -38,7 +38,8 @@ def draw_stage(canvas: Canvas, box: Box, frame: Frame) -> None:
         geometries.append(Geometry(room, layout, camera, canvas.scale, _LARGEST_CELL))
         window = geometries[-1].window
         width = min(max(window.width, 440), line.width)
-        _draw_heading(canvas, Box.around((line.center[0], window.y - 18), width, 24), frame, board)
+        line = Box.around((window.center[0], window.y - 18), width, line.height).kept_in(place)
+        _draw_heading(canvas, line, frame, board)
     heats = draw_boards(canvas, boards, geometries)
     if key:
         current = boards[run.current]
