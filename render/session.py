@@ -4,6 +4,8 @@ It only connects those parts and lets time pass. A panel or a command is never g
 it gets the few parts that it needs.
 """
 
+from dataclasses import replace
+
 from render.commands.boards import Boards
 from render.commands.crowd import CrowdCommands
 from render.commands.debugger import Debugger
@@ -23,6 +25,7 @@ from render.state.advisor import Advisor
 from render.state.notices import Notices
 from render.state.player import Player
 from render.state.questions import Questions
+from render.state.slide import Slide
 from render.state.view import Camera, View
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
@@ -33,13 +36,22 @@ class Session:
     def __init__(
         self, run: Timeline | Comparison, view: View | None = None, sampler: Sampler | None = None
     ) -> None:
+        self.slide = Slide()
+        self._connect(Comparison.of(run), view or View(), sampler or Sampler())
+
+    def begin_again(self, run: Comparison) -> None:
+        """Go on with another run, in the same layout and look, as a storyboard's scene may."""
+        view = View(framing=self.view.framing)
+        view.take_window_settings(self.view)
+        self._connect(run, view, self.seeds.sampler)
+
+    def _connect(self, run: Comparison, view: View, sampler: Sampler) -> None:
         # State
-        self.run = Comparison.of(run)
-        self.view = view = view or View()
+        self.run, self.view = run, view
         self.player = player = Player(self.run)
         self.notices = notices = Notices(self.run)
         self.questions = Questions(player, view)
-        self.seeds = Seeds(self.run, view, sampler or Sampler())
+        self.seeds = Seeds(self.run, view, sampler)
         self.verdicts = Verdicts(player, view, self.seeds)
         self.advisor = Advisor(self.run, notices)
         self.layers: Layers = {}  # pixels that are kept from one frame to the next
@@ -72,6 +84,15 @@ class Session:
         twin = Session(self.run.copy(), self.view.copy(), self.seeds.sampler)
         twin.seeds.asked, twin.seeds.earlier = self.seeds.asked, self.seeds.earlier
         twin.dilemma.take_over(self.dilemma)
+        return twin
+
+    def copy_as_shown(self) -> "Session":
+        """Return a copy that also has the outcome on show, the trails and the slide."""
+        twin, player = self.copy(), self.player
+        twin.slide, twin.player.speed = replace(self.slide), player.speed
+        twin.debugger.take_over(self.debugger)
+        twin.player.outcomes = [each.copy() for each in player.outcomes]
+        twin.player.trails = [each.copy() for each in player.trails]
         return twin
 
     def update(self, seconds: float, budget: float) -> None:
@@ -107,8 +128,8 @@ class Session:
             view.edits_one_agent = view.steering = False
             self.navigator.pick(0)
 
-    def escape(self) -> None:
-        """Cancel what is under way or, if nothing is, leave one mode."""
+    def escape(self) -> bool:
+        """Cancel what is under way or, if nothing is, leave one mode. Say if there was any."""
         view, player = self.view, self.player
         if player.job or player.training:
             player.drop_job()
@@ -134,3 +155,5 @@ class Session:
             view.timeline.clear_range()
         else:
             view.overlay, view.timeline.zoomed, view.camera = views.OFF, None, Camera()
+            return False
+        return True

@@ -204,6 +204,11 @@ class Debugger(CommandGroup):
         found = doom.found
         return found if found.outlooks[0].step < timeline.step <= found.last_step else None
 
+    def take_over(self, other: "Debugger") -> None:
+        """Keep the point of no return that another session has found in the same run."""
+        if found := other.no_return:
+            self._doom = _Doom(self._run.timeline, self._run.timeline.log, self._view.agent, found)
+
     def _finding_no_return(self, agent: int) -> Job[None]:
         timeline = self._run.timeline
         found = yield from finding_no_return(timeline, agent, self._rescuers)

@@ -47,7 +47,14 @@ GROUPS: dict[str, list[Command]] = {
         _command("theme", "L", "Theme", "Light or dark theme", "colour color"),
         _command("tools", "", "Tools", "Tools: fork, stops, save and more"),
         _command("find", "Ctrl+K", "Find", "Find any command by name"),
-        _command("help", "? F1", "Help", "Keys and guided tours"),
+        _command("help", "? F1", "Help", "The keys"),
+    ],
+    "Learn": [
+        _command("lessons", "Ctrl+L", "Lessons", "List the lessons", "course guided tour"),
+        _command("next-scene", "PageDown", "Go on", "A lesson's next scene"),
+        _command("previous-scene", "PageUp", "Go back", "Its scene before"),
+        _command("answers", "", "My answers", "Save your answers to a lesson"),
+        _command("leave-lesson", "Shift+Esc", "Leave", "Leave the lesson"),
     ],
     "Play": [
         _command("play", "Space", "Play", "Play or pause"),
@@ -168,6 +175,7 @@ GROUPS: dict[str, list[Command]] = {
 COMMANDS = {command.name: command for group in GROUPS.values() for command in group}
 BY_KEY = {key: command for command in COMMANDS.values() for key in command.keys}
 _ARROWS = {"Left": "←", "Right": "→", "Up": "↑", "Down": "↓", "plus": "+", "minus": "−"}
+_ARROWS |= {"PageDown": "PgDn", "PageUp": "PgUp"}
 
 
 def offered(learners: Sequence[str]) -> dict[str, list[tuple[Command, str]]]:

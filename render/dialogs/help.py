@@ -1,18 +1,15 @@
-"""Help leads with the ten keys that matter most, and the tours. One click shows every key."""
+"""Help leads with the ten keys that matter most. One click shows every key."""
 
 import math
-from collections.abc import Callable, Sequence
-from functools import partial
+from collections.abc import Sequence
 
-from assets import built_in
 from render.commands.table import Command, command_button, key_label, offered
 from render.dialogs.base import Dialog, draw_footer
 from render.drawing import widgets
 from render.drawing.box import Box
 from render.drawing.canvas import CENTER, Canvas
-from render.drawing.text import BOLD, STRONG, TITLE, Style
+from render.drawing.text import BOLD, STRONG, Style
 from render.drawing.widgets import Button
-from render.video.storyboard import Storyboard, load_storyboard
 
 _LARGE, _LARGE_KEY = Style(19), Style(17, BOLD)
 _NARROWEST_COLUMN = 270
@@ -33,11 +30,10 @@ _FIRST_TEN = {
 class HelpDialog(Dialog):
     title = "Press a key, or click its line"
     command = "help"
-    size = 960.0, 510.0
+    size = 960.0, 478.0
 
-    def __init__(self, learners: Sequence[str], start_tour: Callable[[Storyboard], None]) -> None:
-        self._learners, self._start_tour = learners, start_tour
-        self._tours = [load_storyboard(name) for name in built_in("storyboards")]
+    def __init__(self, learners: Sequence[str]) -> None:
+        self._learners = learners
         self._shows_all = False
 
     def takes(self, key: str, typed: str) -> bool:
@@ -48,12 +44,9 @@ class HelpDialog(Dialog):
             self._draw_every_key(canvas, box)
             return
         row, box = box.cut_bottom(34, 6)
-        tours = [Button(each.title, action=partial(self._start_tour, each)) for each in self._tours]
         every = Button("Every key", action=self._show_all)
         row = widgets.button_row(canvas, row, [every], from_right=True)
-        widgets.button_row(canvas, row, [each._replace(active=True) for each in tours])
-        row, box = box.cut_bottom(24, 8)
-        canvas.text("Guided tours", row, TITLE)
+        widgets.button_row(canvas, row, [command_button("lessons", active=True)])
         row, box = box.cut_bottom(28, 10)
         canvas.text("Click an agent to ask why it acts.", row, _LARGE, canvas.theme.mark)
         rows = (row for column in box.columns(2, 12) for row in column.rows(5, 4))

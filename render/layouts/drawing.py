@@ -12,12 +12,14 @@ from render.layouts.compare import draw_compare
 from render.layouts.debug import draw_board_panels, draw_debug
 from render.layouts.frame import Frame
 from render.layouts.game import draw_game
+from render.layouts.question import draw_boards_and_question
 from render.layouts.shared import draw_run_chart, draw_seeds_chart
 from render.layouts.watch import draw_watch
 from render.panels.common.caption import draw_caption, draw_run_and_moment, draw_title_card
 from render.panels.common.header import draw_header
 from render.panels.common.timeline import draw_timeline
 from render.panels.common.transport import describe_moment, draw_slim_transport
+from render.panels.question import draw_answer_line
 from render.state import view as views
 
 # The least room that each layout needs, in layout units. A surface is scaled to give that much.
@@ -29,6 +31,7 @@ _ROOM = {
     views.BOARD: (520, 520),
     views.SIDE_BY_SIDE: (1060, 596),
 }
+FOOT_LINE = 24  # the height of a line in a lesson's foot, in the units of Watch
 _CURVE_ROOM = 680, 382
 _LEAST_PRESENTATION_TEXT = 16 * _PRESENTATION_ROOM[1] / 720  # 16 pixels at 720p
 
@@ -47,19 +50,51 @@ def new_canvas(
     return canvas
 
 
-def draw_frame(surface: pygame.Surface, frame: Frame, pointer: Point | None = None) -> Canvas:
-    """Draw a frame, and return the canvas, which knows where the controls went."""
-    view, forked = frame.session.view, frame.session.run.forked
+def presentation_unit(canvas: Canvas) -> float:
+    """Return how many of the canvas's units are as long as one of Watch's."""
+    width, height = _PRESENTATION_ROOM
+    usual = min(canvas.surface.width / width, canvas.surface.height / height)
+    return usual * canvas.enlarged / canvas.scale
+
+
+def draw_frame(
+    surface: pygame.Surface, frame: Frame, pointer: Point | None = None, foot_lines: int = 0
+) -> Canvas:
+    """Draw a frame, and return the canvas, which knows where the controls went.
+
+    So many `foot_lines` are left free for a lesson.
+    """
+    view, slide, forked = frame.session.view, frame.session.slide, frame.session.run.forked
     for_boards = _ROOM[views.SIDE_BY_SIDE if forked else views.BOARD]
     rooms = {views.BOARDS: for_boards, views.CURVE: _CURVE_ROOM}
-    room = rooms.get(frame.framing, _ROOM[view.layout])
-    canvas = new_canvas(surface, view, frame.layers, pointer, room)
-    captioned = view.is_presentation and view.caption is not None
-    canvas.has_controls = frame.framing == views.WINDOW and not captioned
+    width, height = rooms.get(frame.framing, _ROOM[view.layout])
+    card, captioned = slide.card, view.caption is not None
+    if card and not card.compact:
+        width, height = _PRESENTATION_ROOM
+    if not captioned:  # The controls need all their room, so everything shrinks a little.
+        height *= 1 + foot_lines * FOOT_LINE / _PRESENTATION_ROOM[1]
+    canvas = new_canvas(surface, view, frame.layers, pointer, (width, height))
+    bare = captioned and bool(view.is_presentation or foot_lines or card)
+    canvas.has_controls = frame.framing == views.WINDOW and not bare
     surface.fill(canvas.theme.background)
+    whole, unit = canvas.box, presentation_unit(canvas)
+    canvas.box = whole.cut_bottom(foot_lines * FOOT_LINE * unit)[1]
+    if card and card.compact:
+        line, canvas.box = canvas.box.cut_top(36 * unit)
+        draw_answer_line(canvas, line.cut_top(8 * unit)[1].inset(13 * unit, 0), slide, card)
+    _draw_layout(canvas, frame)
+    canvas.box = whole
+    return canvas
+
+
+def _draw_layout(canvas: Canvas, frame: Frame) -> None:
+    view, card = frame.session.view, frame.session.slide.card
     box = canvas.box.inset(PADDING, 10)
     if view.title_card:
         draw_title_card(canvas, view.title_card, view.caption or "")
+    elif card and not card.compact:
+        canvas.least_text = _LEAST_PRESENTATION_TEXT
+        draw_boards_and_question(canvas, draw_caption(canvas, box, view.caption), frame, card)
     elif frame.framing == views.CURVE:
         _draw_curve_alone(canvas, panel(canvas, draw_caption(canvas, box, view.caption)), frame)
     elif frame.framing == views.BOARDS or view.layout in (views.BOARD, views.SIDE_BY_SIDE):
@@ -68,7 +103,6 @@ def draw_frame(surface: pygame.Surface, frame: Frame, pointer: Point | None = No
         _draw_presentation(canvas, frame)
     else:
         draw_debug(canvas, box, frame)
-    return canvas
 
 
 def _draw_presentation(canvas: Canvas, frame: Frame) -> None:

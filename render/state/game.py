@@ -94,14 +94,18 @@ def _playing_on(twin: Simulation, agent: int) -> Job[GameResult]:
     return _result(twin, agent)
 
 
-def _result(simulation: Simulation, agent: int) -> GameResult:
+def episode_so_far(simulation: Simulation) -> EpisodeRows:
     """Measure the episode so far, as the curve will measure it when it has ended."""
     world, agents = simulation.world, simulation.agents
     names = tuple(each.name for each in world.tallies)
     tallies = agents["tallies"][:, : len(names)].T.ravel()
     row = np.array([[world.episode_step, *agents["score"], *tallies]], dtype=float)
-    episode = EpisodeRows.of(np.array([simulation.episode]), row, len(agents), names)
-    return GameResult(float(agents[agent].score), group_mean(headline_of(world), episode))
+    return EpisodeRows.of(np.array([simulation.episode]), row, len(agents), names)
+
+
+def _result(simulation: Simulation, agent: int) -> GameResult:
+    group = group_mean(headline_of(simulation.world), episode_so_far(simulation))
+    return GameResult(float(simulation.agents[agent].score), group)
 
 
 def _sign_of_difference(first: float, second: float) -> int:

@@ -2,4 +2,6 @@
 
 Read scenes.py first, then playback.py and export.py. The scenes come from a file (storyboard.py)
 or from a run's history (film.py), and a person can edit them (draft.py).
+A scene's questions and claims (quiz.py) are conditions (conditions.py)
+on what the run measures (measures.py).
 """

@@ -4,18 +4,24 @@ The jobs here yield their progress toward the next frame: `READY` when it can be
 """
 
 import math
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence
+from concurrent.futures import wait as wait_for
 from dataclasses import replace
 
 from render.seeds.progress import typical_episode
 from render.seeds.seeds import first_error
 from render.session import Session
-from render.video.captions import fill_in
-from render.video.scenes import Scene
+from render.state.slide import ANSWERED, ASKING, PLAYING, WHOLE, QuestionCard
+from render.state.view import LAYOUT
+from render.video.captions import PLACEHOLDER, fill_in
+from render.video.conditions import Condition, describe_figures
+from render.video.measures import needs_seeds
+from render.video.scenes import DILEMMA, NO_RETURN, Scene
 from sim.experiments.samples import Sample
 from sim.history.comparison import Comparison
 from sim.running.outcomes import play_outcome
 from sim.running.simulation import FOREVER
+from sim.support import pool
 from sim.support.errors import UserError
 from sim.support.slicing import Job, SliceSizer, silently
 
@@ -25,40 +31,76 @@ _EPISODE_PLAY = 0.8  # A typical episode takes at most this share of its scene.
 _OUTCOME_START, _OUTCOME_PLAY = 0.12, 0.6  # shares of the scene: for waiting, and for moving
 
 
-def playing_scenes(
-    session: Session, scenes: Sequence[Scene], rate: int, *, skipped: int = 0, live: bool = False
-) -> Job[None]:
-    """Play scenes at `rate` frames a second. The first `skipped` are played without any frames.
+def playing_scenes(session: Session, scenes: Sequence[Scene], rate: int) -> Job[None]:
+    """Play scenes at `rate` frames a second, and note in the slide which of their claims fail."""
+    for number, scene in enumerate(scenes, 1):
+        for stage in scene.stages:
+            left = yield from starting(session, stage)
+            yield from acting(session, left, left.frame_count(rate))
+        failures = yield from _checking(session, scene)
+        session.slide.failed_claims += tuple(f"scene {number}: {each}" for each in failures)
 
-    With `live`, a frame does not wait for the other seeds to be trained.
-    """
+
+def acting(session: Session, scene: Scene, frames: int, *, live: bool = False) -> Job[None]:
+    """Play a scene that has been started. With `live`, no frame waits for the other seeds."""
     view, player = session.view, session.player
-    for number, scene in enumerate(scenes):
-        scene = yield from silently(_starting(session, scene))
-        frames = 1 if number < skipped else scene.frame_count(rate)
-        shares = [frame / (frames - 1) if frames > 1 else 1.0 for frame in range(frames)]
-        player.playing, player.speed, player.phase = bool(scene.play), scene.speed, 1.0
-        act = _showing_outcome if scene.outcome else _playing
-        for progress in (_training if scene.train else act)(session, scene, shares):
-            if progress == READY:
-                if not player.blurred:
-                    player.catch_up()
-                if view.is_presentation:
-                    yield from _sampling(session, wait=not live)
-                view.title_card, view.caption = scene.title, scene.caption
-                if scene.caption and not scene.plain:
-                    view.caption = fill_in(scene.caption, session)
-            yield progress if number >= skipped else 0
+    shares = [frame / (frames - 1) if frames > 1 else 1.0 for frame in range(frames)]
+    player.playing, player.speed, player.phase = bool(scene.play), scene.speed, 1.0
+    act = _showing_outcome if scene.outcome else _playing
+    for progress in (_training if scene.train else act)(session, scene, shares):
+        if progress == READY:
+            if not player.blurred:
+                player.catch_up()
+            if view.is_presentation:
+                yield from _sampling(session, wait=not live)
+            show_words(session, scene)
+        yield progress
 
 
-def _starting(session: Session, scene: Scene) -> Job[Scene]:
-    """Go to where a scene starts and make its changes. Return the scene that is left to play."""
+def show_words(session: Session, scene: Scene) -> None:
+    view = session.view
+    view.title_card, view.caption = scene.title, scene.caption
+    if scene.caption and not scene.plain:
+        view.caption = fill_in(scene.caption, session)
+
+
+def starting(session: Session, scene: Scene) -> Job[Scene]:
+    """Do all that comes before a scene's first frame. Return the scene that is left to play."""
+    if scene.play or scene.train:
+        session.player.settle()
+    if scene.stage in (WHOLE, ASKING):
+        yield from silently(_arriving(session, scene))
+    if scene.show:
+        yield from _showing(session, scene.show)
+    if session.view.is_presentation:
+        yield from _sampling(session, wait=False)
+        names = [] if scene.plain else PLACEHOLDER.findall(scene.caption or "")
+        yield from _sampling_for(session, names)
+    session.slide.card = yield from _asking(session, scene)
+    has_action = scene.play or scene.train or scene.outcome or scene.quiz.task
+    if scene.episode and scene.stage in (WHOLE, PLAYING) and not has_action:
+        steps = session.slide.episode_steps
+        speed = max(scene.speed, steps / scene.seconds / _EPISODE_PLAY)
+        return replace(scene, play=steps, speed=speed)
+    return scene
+
+
+def _arriving(session: Session, scene: Scene) -> Job[None]:
+    """Go to where a scene starts, and make its changes."""
+    slide = session.slide
+    if slide.covered:
+        (session.view.layout, session.view.framing), slide.covered = slide.covered, None
+        session.dilemma.close()
+    if scene.start:
+        session.begin_again(scene.start.opened.comparison.copy())
     run = session.run
-    if scene.play or scene.train or scene.seed or scene.episode or scene.step is not None:
+    if scene.seed or scene.episode or scene.step is not None:
         session.player.settle()
     if scene.step is not None:
+        yield from _compiling(run)
         yield from run.seeking(scene.step)
     scene.make_changes(session)
+    yield from _compiling(run)
     if scene.seed:
         session.seeds.asked = True
         yield from _sampling(session, wait=True, samples=session.seeds.of_boards)
@@ -67,11 +109,78 @@ def _starting(session: Session, scene: Scene) -> Job[Scene]:
         yield from session.showcase.going_to_median(run.timeline, from_the_start=True)
     if scene.episode:
         start, end = typical_episode(run.boards)
+        slide.episode_steps = end - start
         yield from run.seeking(start)
-        if not (scene.play or scene.train or scene.outcome):
-            speed = max(scene.speed, (end - start) / scene.seconds / _EPISODE_PLAY)
-            return replace(scene, play=end - start, speed=speed)
-    return scene
+    slide.first_step = run.timeline.step
+
+
+def _compiling(run: Comparison) -> Job[None]:
+    """Compile on another thread whatever the boards need, as an earlier scene may be on show."""
+    for board in run.boards:
+        if not board.simulation.is_prepared:
+            work = pool.submit(board.simulation.copy().prepare)  # The board will meet any error.
+            while not wait_for([work], 0.002).done:
+                yield 0
+
+
+def _showing(session: Session, what: str) -> Job[None]:
+    view, player = session.view, session.player
+    session.slide.covered, view.framing = (view.layout, view.framing), LAYOUT
+    player.pause()
+    if what == DILEMMA:
+        session.dilemma.show()
+        while (shown := session.dilemma.shown) and not shown.answer:
+            session.dilemma.update()
+            session.seeds.sampler.wait(0.002)
+            yield 0
+    elif what == NO_RETURN:
+        session.debugger.find_no_return()
+        while player.job and not player.job.work(0):
+            yield 0
+        player.job = None
+    else:
+        session.debugger.show_page(what)
+
+
+def _asking(session: Session, scene: Scene) -> Job[QuestionCard | None]:
+    """Return the scene's question or task, with the run's answer once that is due."""
+    quiz = scene.quiz
+    if not quiz.ask:
+        return QuestionCard(quiz.task) if quiz.task else None
+    card = QuestionCard(quiz.ask, quiz.labels, scene.stage, compact=bool(scene.show))
+    if scene.stage != ANSWERED:
+        return card
+    conditions = [each for _, each in quiz.options]
+    truths = yield from _judging(session, conditions)
+    answer = truths.index(True) if any(truths) else None
+    return card._replace(answer=answer, measured=describe_figures(session, *conditions))
+
+
+def _checking(session: Session, scene: Scene) -> Job[list[str]]:
+    """Return a sentence for each thing that a scene has said, and that is not true of its run."""
+    claims, card = scene.quiz.claims, session.slide.card
+    truths = yield from _judging(session, claims)
+    failures = [
+        f'claim "{claim.text}" fails: {describe_figures(session, claim)}.'
+        for claim, holds in zip(claims, truths, strict=True)
+        if not holds
+    ]
+    if card and card.options and card.answer is None:
+        failures.append(f"none of the options is true: {card.measured}.")
+    return failures
+
+
+def _judging(session: Session, conditions: Sequence[Condition]) -> Job[list[bool]]:
+    yield from _sampling_for(session, (name for each in conditions for name in each.names))
+    return [each.holds(session) for each in conditions]
+
+
+def _sampling_for(session: Session, names: Iterable[str]) -> Job[None]:
+    """Train the seeds, if any of these figures is a mean over them."""
+    if any(map(needs_seeds, names)):
+        seeds = session.seeds
+        seeds.asked = True
+        yield from _sampling(session, wait=True, samples=[*seeds.of_boards, *seeds.on_show])
 
 
 def _sampling(session: Session, *, wait: bool, samples: Sequence[Sample] = ()) -> Job[None]:

@@ -1,17 +1,22 @@
 """A scene is one stretch of a clip: where it starts, what it changes, and what then happens."""
 
 import re
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, field, fields, replace
 from typing import Any
 
 from render.session import Session
 from render.state import view as views
 from render.state.player import DEFAULT_SPEED
+from render.state.slide import ANSWERED, ASKING, PLAYING, WHOLE
 from render.state.view import SIDES
+from render.video import quiz as quizzes
+from render.video.measures import counts_events
+from render.video.quiz import Quiz, caption_entry, read_quiz
+from render.video.starts import SET_UP, StartingRun
 from sim.engine.layout import AGENT_NAMES
-from sim.history.timeline import LONGEST_CAPTION
 from sim.running.edits import SetStrategy
+from sim.storage.pretrained import has_pretrained, to_pretrained
 from sim.support.errors import UserError, known_name, quoted, within
 from sim.support.files import named_entries, text_entry
 from sim.support.settings import Setting
@@ -19,6 +24,9 @@ from sim.support.settings import Setting
 LONGEST_CLIP = 3600  # seconds
 SPEED = Setting("speed", "", float(DEFAULT_SPEED), 0.1, 1_000_000)
 SECONDS = Setting("seconds", "", 3.0, 0.1, LONGEST_CLIP)
+DILEMMA, NO_RETURN = "dilemma", "no-return"
+_SHOWN = DILEMMA, views.STEP, views.RIGHT, NO_RETURN, views.LIFE, "habits"
+_WORDS_A_SECOND = 3
 _VALUES = {
     each.name: each
     for each in (
@@ -30,15 +38,18 @@ _VALUES = {
         Setting("train", "", 0, 1, 10**7),
         Setting("outcome", "", False),
         Setting("plain", "", False),
+        Setting("wait", "", False),
+        Setting("show", "", "", choices=_SHOWN),
         SPEED,
     )
 }
 _ACTIONS = ("play", "train", "outcome")
 # A scene makes its changes in this order.
 _CHANGES = (
-    *("fork", "versus", "side", "agent", "learner", "strategy", "set"),
+    *("fork", "versus", "side", "agent", "learner", "start_from", "strategy", "set"),
     *("overlay", "tab", "layout", "only"),
 )
+_FIELDS = ("title", "caption", "scenario", *SET_UP, *_VALUES, *_CHANGES, *quizzes.KEYS)
 _NEXT_CHANGE = re.compile(r",(?=[^,=]*=)")
 
 
@@ -56,6 +67,11 @@ class Scene:
     train: int = 0  # episodes
     outcome: bool = False
     speed: float = DEFAULT_SPEED
+    start: StartingRun | None = None  # It replaces the run on show.
+    show: str = ""  # the dilemma or a page of Debug, for this scene only
+    wait: bool = False  # The window goes on only when the speaker does.
+    quiz: Quiz = field(default_factory=Quiz)
+    stage: str = WHOLE
 
     @classmethod
     def playing(cls, steps: int, speed: float) -> "Scene":
@@ -71,11 +87,35 @@ class Scene:
         return bool(self.play or self.outcome or self.episode)
 
     @property
+    def acts(self) -> bool:
+        return self._moves or bool(self.train)
+
+    @property
     def words(self) -> str:
-        return self.title or self.caption or ""
+        return self.title or self.caption or self.quiz.ask or self.quiz.task
+
+    @property
+    def all_words(self) -> str:
+        quiz = self.quiz
+        texts = self.title, self.caption, quiz.ask, *quiz.labels, quiz.reveal, quiz.task
+        return " ".join(filter(None, texts))
+
+    @property
+    def stages(self) -> list["Scene"]:
+        """Return the scenes to play for this one: a question is asked, played, and answered."""
+        quiz = self.quiz
+        if self.stage != WHOLE or not quiz.ask:
+            return [self]
+        still = replace(self, play=0, train=0, outcome=False, wait=True)
+        reading = _reading_seconds(self.caption or "", quiz.ask, *quiz.labels)
+        asking = replace(still, stage=ASKING, seconds=reading, show="")
+        playing = [replace(self, stage=PLAYING, wait=False, show="")] if self.acts else []
+        seconds = max(_reading_seconds(quiz.reveal), 0 if self.acts else self.seconds)
+        caption = quiz.reveal or self.caption
+        return [asking, *playing, replace(still, stage=ANSWERED, seconds=seconds, caption=caption)]
 
     def frame_count(self, rate: int) -> int:
-        return max(1, round(self.seconds * rate))
+        return sum(max(1, round(each.seconds * rate)) for each in self.stages)
 
     def lasting(self, seconds: float) -> "Scene":
         """Return the same scene, played faster or slower so that it lasts `seconds`."""
@@ -97,6 +137,10 @@ class Scene:
             value = getattr(self, each.name)
             if each.name == "changes":
                 table |= value
+            elif each.name == "start":
+                table |= value.source if value else {}
+            elif each.name == "quiz":
+                table |= value.to_table()
             elif each.name == "speed":
                 table |= {"speed": value} if self._moves else {}
             elif value != each.default and value != "":
@@ -104,8 +148,13 @@ class Scene:
         return table
 
 
-def read_scene(table: object) -> Scene:
-    entries = named_entries(table, "field", ("title", "caption", *_VALUES, *_CHANGES))
+def _reading_seconds(*texts: str) -> float:
+    return max(len(" ".join(texts).split()) / _WORDS_A_SECOND, float(SECONDS.default))
+
+
+def read_scene(table: object, read_start: Callable[[Mapping[str, Any]], StartingRun]) -> Scene:
+    entries = named_entries(table, "field", _FIELDS)
+    start = _take_start(entries, read_start)
     values: dict[str, Any] = {
         name: each.parse(entries[name]) for name, each in _VALUES.items() if name in entries
     }
@@ -123,15 +172,44 @@ def read_scene(table: object) -> Scene:
             raise UserError("play needs more seconds at this speed. Remove speed or seconds.")
     given = {name: entries[name] for name in _CHANGES if name in entries}
     values |= {name: caption_entry(entries, name) for name in ("title", "caption")}
-    values.setdefault("seconds", SECONDS.default)
-    return Scene(**values, changes=given)
+    quiz = read_quiz(entries)
+    values.setdefault("seconds", _reading_seconds(quiz.task))
+    scene = Scene(**values, changes=given, start=start, quiz=quiz)
+    _check_together(scene)
+    return scene
 
 
-def caption_entry(entries: Mapping[str, Any], name: str) -> str:
-    words = text_entry(entries, name, "").strip()
-    if len(words) > LONGEST_CAPTION:
-        raise UserError(f"{name} has {len(words):,} characters. The limit is {LONGEST_CAPTION}.")
-    return "\n".join(line.strip() for line in words.splitlines())
+def _take_start(
+    entries: dict[str, Any], read_start: Callable[[Mapping[str, Any]], StartingRun]
+) -> StartingRun | None:
+    """Take from a scene's entries those that set up another run, and return that run."""
+    names = [name for name in SET_UP if name in entries]
+    if "scenario" not in entries:
+        if name := next((each for each in names if each not in (*_VALUES, *_CHANGES)), ""):
+            cure = "Add scenario, or write set." if name == "settings" else "Add scenario."
+            raise UserError(f"{name} belongs to a new run. {cure}")
+        return None
+
+    def sets_up(name: str) -> bool:
+        if name == "seed":
+            return not isinstance(entries[name], str)
+        for_all = {"agent", "side", "fork"}.isdisjoint(entries) and isinstance(entries[name], str)
+        return for_all or name not in _CHANGES
+
+    return read_start({name: entries.pop(name) for name in ["scenario", *filter(sets_up, names)]})
+
+
+def _check_together(scene: Scene) -> None:
+    quiz, moves = scene.quiz, scene.play or scene.train or scene.outcome
+    if scene.title and (quiz.ask or quiz.task):
+        raise UserError("title would hide the question or task. Give it a scene of its own.")
+    if quiz.task and (moves or scene.show):
+        raise UserError("task leaves the run to the student. Play, train or show in another scene.")
+    if scene.show == NO_RETURN and moves and not quiz.ask:
+        raise UserError(f"show: {NO_RETURN} holds one step. Play or train in another scene.")
+    for key, condition in quiz.conditions():
+        if (scene.train or scene.outcome) and any(map(counts_events, condition.names)):
+            raise UserError(f"{key}: events are counted in steps of play. Use play, or a tally.")
 
 
 def add_boards(session: Session, options: Iterable[str]) -> None:
@@ -151,7 +229,7 @@ def _assign(session: Session, assignment: str) -> None:
         raise UserError(f"{quoted(assignment)} has no value. Write NAME=VALUE.")
     scenario = session.simulation.scenario
     agent, name = scenario.split_agent(name.strip())
-    name = known_name("setting", name, ["learner", "strategy", *scenario.catalog])
+    name = known_name("setting", name, ["learner", "strategy", "start_from", *scenario.catalog])
     made: dict[str, object] = {"set": {name: value}} if name in scenario.catalog else {name: value}
     whom = {} if agent is None else {"agent": AGENT_NAMES[agent]}
     Scene(0, changes=whom | made).make_changes(session)
@@ -179,6 +257,11 @@ def _change(session: Session, name: str, given: object) -> None:
     elif name == "learner":
         if edit := session.edits.swapping_to(simulation.scenario.find_learner(given).name):
             session.edits.make(edit)
+    elif name == "start_from":
+        known_name(name, given, ["pretrained"])
+        if not has_pretrained(simulation.scenario):
+            raise UserError("no pretrained network fits this world and its settings. Remove it.")
+        session.edits.make(to_pretrained(simulation, session.edits.targets))
     elif name == "strategy":
         session.edits.make(SetStrategy.read(simulation.scenario, given, session.edits.targets))
     elif name == "set":

@@ -8,6 +8,7 @@ from pathlib import Path
 from render.charts.measure import counts_steps
 from render.dialogs.base import Dialog
 from render.dialogs.film import ScenesDialog
+from render.dialogs.lessons import AnswersDialog
 from render.dialogs.user_code import FailureDialog
 from render.drawing.theme import THEMES
 from render.editor.drawings import SUFFIX as SCENARIO_SUFFIX
@@ -21,9 +22,9 @@ from render.window.files.exporter import Exporter
 from render.window.files.films import Films
 from render.window.files.recovery import Recovery, Work
 from render.window.guide import Guide
+from render.window.lessons.lesson import Lesson
 from render.window.own_code import OwnCode
 from render.window.runs import OpenRuns
-from render.window.tour import Tour
 from sim.engine.tables import TablesFullError
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
@@ -31,7 +32,7 @@ from sim.scenarios.reading import default_scenario, load_scenario
 from sim.scenarios.scenario import Scenario
 from sim.storage.saved_runs import open_comparison
 from sim.support.errors import LearnerError, UserError
-from sim.support.files import RUN_SUFFIX
+from sim.support.files import RUN_SUFFIX, replacing
 from sim.worlds.contract.optimum import is_searching
 
 _SECOND_THOUGHTS = 20  # seconds in which quitting again leaves without saving
@@ -52,7 +53,7 @@ class App:
         self.draft: FilmDraft | None = None  # whose scenes are being edited
         self.dialog: Dialog | None = None
         self.editor: Editor | None = None
-        self.tour: Tour | None = None
+        self.lesson: Lesson | None = None
         self.running = True
         self.quitting = False  # The files are being finished. If that fails, the window stays.
         self.own_code = OwnCode(self.runs)
@@ -67,7 +68,7 @@ class App:
     @property
     def session(self) -> Session:
         """Return the session on show."""
-        return self.tour.shown if self.tour else self.runs.current
+        return self.lesson.session if self.lesson and self.presenting else self.runs.current
 
     @property
     def title(self) -> str:
@@ -77,20 +78,27 @@ class App:
         return f"symbiolab - {simulation.scenario.world_name} - {', '.join(learners)}"
 
     @property
-    def touring(self) -> bool:
-        """Say whether a tour is playing, and not paused."""
-        return self.tour is not None and not self.tour.explored
+    def presenting(self) -> bool:
+        """Say whether a lesson is on show, and not being explored."""
+        return self.lesson is not None and not self.lesson.explored
 
     @property
     def playing(self) -> bool:
-        """Return whether a run or a tour is moving on the screen."""
-        return self.touring or (not self.editor and self.session.player.moving)
+        """Return whether a run or a lesson is moving on the screen."""
+        if self.lesson and self.presenting:
+            return self.lesson.moving
+        return not self.editor and self.session.player.moving
 
     @property
     def needs_frames(self) -> bool:
         """Say whether the next frame can differ from the last, even without any input."""
         session = self.session
-        if self.exporter.busy or self.quitting or self.playing:
+        if (
+            self.exporter.busy
+            or self.quitting
+            or self.playing
+            or (self.lesson and self.lesson.busy)
+        ):
             return True
         if self.editor:
             return False
@@ -110,7 +118,7 @@ class App:
             self.session.player.halt()
             self.dialog = FailureDialog(error)
         except TablesFullError as error:
-            cure, notices = "" if self.tour else "more-memory", self.session.notices
+            cure, notices = "" if self.presenting else "more-memory", self.session.notices
             notices.say(str(error), cure, 3600, notices.until_edited(), is_error=True)
         except UserError as error:
             self.session.notices.say(str(error), is_error=True, seconds=15)
@@ -123,14 +131,13 @@ class App:
         with self.reporting():
             if self.quitting:
                 self._quit_if_saved()
-            elif self.tour and self.touring:
-                self.tour.update(seconds, budget)
-            elif not self.editor:
+            elif not (self.presenting or self.editor):
                 session.update(min(seconds, 0.1), budget)
                 self.guide.note_state(session.run, session.view)
-        if self.tour and self.tour.over:
-            self.end_tour()
-        if not isinstance(self.dialog, ScenesDialog) and not (self.tour and self.tour.previewing):
+        with self.reporting():
+            self._update_lesson(seconds, budget)
+        previewing = self.lesson and self.lesson.previewing
+        if not isinstance(self.dialog, ScenesDialog) and not previewing:
             self._put_draft_away()
         with self.reporting():
             if self.draft:
@@ -138,7 +145,7 @@ class App:
             self.exporter.update(budget, self.session.notices)
         scenario = self.session.simulation.scenario
         self.dialog = self.dialog or self.own_code.news_of_slow_code(scenario)
-        if not (self.tour or self.editor):
+        if not (self.presenting or self.editor):
             self.own_code.watch(seconds)
             self.session.advisor.update(seconds)
         self.recovery.update(seconds, self.works)
@@ -151,14 +158,18 @@ class App:
         """Close the topmost thing."""
         if self.dialog:
             self.dialog = None
-        elif self.tour:
-            self.end_tour()
         elif self.editor:
             self.editor = None
         elif self.exporter.export:
             self.exporter.cancel_export()
-        else:
+        elif not (lesson := self.lesson):
             self.session.escape()
+        elif not lesson.is_led:
+            self.end_lesson()
+        elif not lesson.explored:
+            lesson.explore()
+        elif not (lesson.touched and self.session.escape()):
+            self.resume_lesson()
 
     def undo(self) -> None:
         """Undo an edit. If the run has none, bring back the run that it replaced."""
@@ -169,7 +180,7 @@ class App:
         else:
             self.session.navigator.undo()
 
-    # The look of the window. During a tour, the run behind the tour takes it too.
+    # The look of the window. During a lesson, the run behind it takes it too.
 
     def toggle_theme(self) -> None:
         view = self.session.view
@@ -256,7 +267,6 @@ class App:
                 self.session.notices.say(scenario.description, seconds=12)
 
     def show_world(self, name: str) -> None:
-        self.end_tour()
         self.dialog = self.editor = None
         if not self.runs.show_world(name):
             self.start(default_scenario(self.runs.worlds[name], self.runs.loaded))
@@ -302,41 +312,81 @@ class App:
         elif drawing := read_drawing(path, self.runs.loaded):
             self.open_drawing(drawing)
         elif is_storyboard(path):
-            self.start_tour(load_storyboard(path, self.runs.loaded))
+            self.open_lesson(path)
         else:
             self.start(load_scenario(path.absolute(), self.runs.loaded))
 
-    # Tours and films
+    # Lessons and films
 
-    def start_tour(self, storyboard: Storyboard) -> None:
+    def open_lesson(self, source: str | Path) -> None:
+        self.start_lesson(load_storyboard(source, self.runs.loaded))
+
+    def start_lesson(self, storyboard: Storyboard) -> None:
         self._play(FilmDraft(storyboard))
 
     def _play(self, draft: FilmDraft, scene: int | None = None) -> None:
-        self.end_tour()
-        self.tour = Tour(draft, self.runs.current.view, self.runs.sampler, scene)
+        self.end_lesson()
+        self.runs.sampler.stop()
+        self.lesson = Lesson(draft, self.runs, scene)
         self.dialog = self.editor = None
 
-    def toggle_tour(self, tour: Tour) -> None:
-        if tour.explored_was_changed:
-            self.recovery.keep(self.works)
-        tour.toggle_pause()
+    def _update_lesson(self, seconds: float, budget: float) -> None:
+        if not (lesson := self.lesson) or self.quitting:
+            return
+        try:
+            # A lesson does not run on behind a dialog.
+            lesson.update(0 if self.dialog and self.presenting else seconds, budget)
+        except UserError:
+            self.end_lesson()
+            raise
+        if lesson.at_the_end:
+            lesson.at_the_end = False
+            (self.show_answers if lesson.is_led else self.end_lesson)()
 
-    def end_tour(self) -> None:
-        """Leave the tour. After a preview, go back to the scenes."""
-        if tour := self.tour:
-            if tour.explored:
-                self.toggle_tour(tour)
-            tour.session.seeds.stop()
-            self.tour = None
-            if tour.previewing and not self.dialog:
-                self.edit_scenes(tour.draft)
+    def turn_scene(self, *, forward: bool) -> None:
+        """Go on or back in the lesson. From exploring, either leads back to where it was."""
+        if self.lesson and self.lesson.explored:
+            self.resume_lesson()
+        elif self.lesson:
+            (self.lesson.go_on if forward else self.lesson.go_back)()
+
+    def resume_lesson(self) -> None:
+        if self.lesson:
+            if self.lesson.explored:
+                self.recovery.keep(self.works)
+            self.lesson.resume()
+            self._forget_closed_editors()
+
+    def end_lesson(self) -> None:
+        """Leave the lesson. After a preview, go back to the scenes."""
+        if lesson := self.lesson:
+            self.resume_lesson()
+            self.runs.sampler.stop()
+            self.lesson = self.editor = None
+            if lesson.previewing and not self.dialog:
+                self.edit_scenes(lesson.draft)
+
+    def show_answers(self) -> None:
+        if not self.lesson:
+            raise UserError("No lesson is open. Click Lessons to start one.")
+        sheet, storyboard = self.lesson.sheet, self.lesson.storyboard
+
+        def keep(name: str, notes: str) -> None:
+            sheet.name, sheet.notes = name, notes
+
+        def save() -> None:
+            path = self.exporter.new_path(self.session.run, ".txt", f"answers {storyboard.title}")
+            self.exporter.save_later(path, partial(_write_text, sheet.to_text()))
+
+        typed = sheet.name, sheet.notes
+        self.dialog = AnswersDialog(storyboard.heading, sheet.marks(), typed, keep, save)
 
     def with_draft(self, then: Callable[[FilmDraft], object]) -> None:
-        """Give `then` the film that is being edited or toured, or else the film of the run."""
-        if draft := self.draft or (self.tour and self.tour.draft):
-            if self.tour:
-                self.tour.previewing = False
-                self.end_tour()
+        """Give `then` the film that is being edited or presented, or else the film of the run."""
+        if draft := self.draft or (self.lesson.draft if self.lesson and self.presenting else None):
+            if self.lesson and self.lesson.draft is draft:
+                self.lesson.previewing = False
+                self.end_lesson()
             then(draft)
         else:
             session = self.session
@@ -356,7 +406,8 @@ class App:
     # The editor
 
     def edit_map(self) -> Editor:
-        self.end_tour()
+        if self.presenting:
+            self.end_lesson()
         session = self.runs.current
         session.player.halt()
         session.notices.clear()
@@ -370,6 +421,8 @@ class App:
         return self.editor
 
     def open_drawing(self, drawing: Drawing) -> None:
+        if self.presenting:
+            self.end_lesson()
         self.show_world(drawing.world.name)
         self.recovery.keep(self.works)  # So the drawing that is replaced gets its own copy.
         self._editors.pop(self.runs.current, None)
@@ -383,14 +436,26 @@ class App:
     @property
     def works(self) -> list[Work]:
         """Return all that gets a recovery copy. The work on show is last, so its copy is newest."""
-        explored = [self.tour.shown] if self.tour and self.tour.explored_was_changed else []
-        works: list[Work] = [*self._editors.values(), *self.runs.sessions, *explored]
+        lesson = self.lesson
+        as_given = lesson.explored if lesson and not lesson.explored_was_changed else None
+        sessions = (each for each in self.runs.sessions if each is not as_given)
+        works: list[Work] = [*self._editors.values(), *sessions]
         return sorted(works, key=lambda each: each is self.editor)
 
     @contextmanager
     def _changing_runs(self) -> Iterator[None]:
+        if self.presenting:
+            self.end_lesson()
         self.recovery.keep(self.works)
         yield
-        self.dialog = self.editor = self.tour = None
+        self.dialog = self.editor = None
+        self._forget_closed_editors()
+
+    def _forget_closed_editors(self) -> None:
         still_open = self.runs.sessions
         self._editors = {run: each for run, each in self._editors.items() if run in still_open}
+
+
+def _write_text(text: str, path: Path) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")

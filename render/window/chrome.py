@@ -156,17 +156,6 @@ def draw_export(canvas: Canvas, name: str, share: float) -> None:
     widgets.meter(canvas, Box.around(bar.center, bar.width, 7), share)
 
 
-def draw_tour_controls(canvas: Canvas, *, paused: bool) -> None:
-    """Draw a tour's buttons in the corner."""
-    canvas.has_controls = True
-    buttons = [
-        command_button("play", "Go on" if paused else "Pause"),
-        command_button("scenes", "Scenes"),
-        command_button("escape", "Leave"),
-    ]
-    widgets.button_row(canvas, canvas.box.inset(6, 3).cut_bottom(22)[0], buttons, from_right=True)
-
-
 def draw_wait(canvas: Canvas, words: str, share: float) -> None:
     """Dim the window, and draw a bar that sweeps to and fro while the person waits."""
     theme = canvas.theme

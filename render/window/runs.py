@@ -1,6 +1,7 @@
 """The window has a run open for each world, and remembers the one that was last replaced."""
 
 from dataclasses import replace
+from typing import NamedTuple
 
 from render.seeds.sampler import Sampler
 from render.session import Session
@@ -21,6 +22,12 @@ def _world_of(session: Session) -> str:
     return session.simulation.scenario.world_name
 
 
+class _Shelf(NamedTuple):
+    current: Session
+    replaced: Session | None
+    by_world: dict[str, Session]
+
+
 class OpenRuns:
     def __init__(self, run: Timeline | Comparison, view: View) -> None:
         self.sampler = Sampler()
@@ -29,6 +36,7 @@ class OpenRuns:
         # The user's code, in its latest version, stays on offer in every later run.
         self.loaded = run.simulation.scenario.loaded
         self._by_world = {self.world: self.current}
+        self._own: _Shelf | None = None  # the person's runs, while a lesson's are open
 
     @property
     def world(self) -> str:
@@ -41,7 +49,8 @@ class OpenRuns:
     @property
     def sessions(self) -> list[Session]:
         """Return every run that a key can bring back, with the current one last."""
-        others = (self.replaced, *self._by_world.values())
+        own = (self._own.replaced, *self._own.by_world.values()) if self._own else ()
+        others = (*own, self.replaced, *self._by_world.values())
         return [*(each for each in others if each and each is not self.current), self.current]
 
     @property
@@ -91,6 +100,18 @@ class OpenRuns:
     def restore(self, replaced: Session) -> None:
         self._take_place(replaced)
         self.offer_restore("Restored. The other run is kept.")
+
+    def visit(self, session: Session) -> None:
+        """Put all open runs aside, and open this one alone until `come_back`."""
+        self.sampler.stop()
+        self._own = _Shelf(self.current, self.replaced, self._by_world)
+        self.current, self.replaced, self._by_world = session, None, {_world_of(session): session}
+
+    def come_back(self) -> None:
+        if own := self._own:
+            self.sampler.stop()
+            own.current.view.take_look(self.current.view)
+            (self.current, self.replaced, self._by_world), self._own = own, None
 
     def offer_restore(self, text: str, seconds: float = USUAL_SECONDS) -> None:
         """Say what restoring would bring back, until restoring would bring back something else."""

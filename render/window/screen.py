@@ -9,17 +9,18 @@ from render.drawing.box import Point
 from render.drawing.canvas import Canvas
 from render.layouts.drawing import draw_frame, new_canvas
 from render.layouts.frame import Frame, prepare_frame
+from render.panels.question import CHOICES
 from render.state.view import VALUES
 from render.window import chrome
 from render.window.app import App
 from render.window.glossary.hover import hint_at_pointer, underline_terms
 from render.window.guide import Hint
+from render.window.lessons.foot import draw_foot, foot_lines
 from sim.inspection.present.choices import gives_values
 from sim.inspection.present.survey import survey
 
 _HINT_AFTER = 0.45  # seconds for which the pointer must rest before its hint appears
-_HIDE_AFTER = 4  # seconds of rest after which a tour's buttons go
-_BACK_TO_THE_TOUR = Hint("Space goes on with the tour, and Esc leaves.", "play")
+_HIDE_AFTER = 4  # seconds of rest after which a lesson's foot names only its main keys
 
 
 class Screen:
@@ -52,31 +53,35 @@ class Screen:
     def draw(self, surface: pygame.Surface, frame: Frame) -> Canvas:
         """Draw the run or the editor, and any dialog over it. A menu is part of the chrome."""
         app, view = self.app, frame.session.view
-        pointer = None if app.dialog or app.touring else self.pointer
+        pointer = (
+            None
+            if app.dialog or (app.presenting and not frame.session.slide.card)
+            else self.pointer
+        )
         if app.editor:
             app.editor.draw(canvas := new_canvas(surface, view, frame.layers, pointer))
         else:
-            canvas = draw_frame(surface, frame, pointer)
+            canvas = draw_frame(surface, frame, pointer, foot_lines(app.lesson))
         if app.dialog and not isinstance(app.dialog, Menu):
             app.dialog.draw(canvas := new_canvas(surface, view, frame.layers, self.pointer))
-        elif app.touring:  # Only the tour's own buttons take the mouse.
-            canvas.regions.clear()
+        elif app.presenting:  # Only a question's options and the foot take the mouse.
+            canvas.regions[:] = [each for each in canvas.regions if each.command in CHOICES]
             canvas.pointer = self.pointer and canvas.to_units(self.pointer)
         return canvas
 
     def draw_chrome(self, canvas: Canvas) -> None:
         app, session = self.app, self.app.session
         captioned, notice_place = session.view.caption is not None, None
-        pointer_moved = self.pointer_rested < _HIDE_AFTER
-        if not (captioned or app.tour or app.dialog or app.editor):
+        pointer_moved = self.pointer is not None and self.pointer_rested < _HIDE_AFTER
+        if not (captioned or app.dialog or app.editor):
             underline_terms(canvas, session.simulation.world)
         if captioned:  # The caption has the foot, so a notice goes above it.
             notice_place = canvas.box.inset(canvas.box.width / 5, 120).cut_bottom(20)[0]
         if canvas.guide and not captioned:
-            hint = _BACK_TO_THE_TOUR if app.tour else app.guide.hint(app.runs)
+            hint = Hint("") if app.presenting else app.guide.hint(app.runs)
             notice_place = chrome.draw_guide(canvas, canvas.guide, session, hint)
-        elif app.tour and not app.dialog and (app.tour.explored or pointer_moved):
-            chrome.draw_tour_controls(canvas, paused=not app.touring)
+        if app.lesson and not (app.editor or (app.dialog and not isinstance(app.dialog, Menu))):
+            draw_foot(canvas, app.lesson, pointer_moved=pointer_moved)
         if app.exporter.recording:
             chrome.draw_recording(canvas, app.exporter.recorded_seconds)
         if export := app.exporter.export:

@@ -99,7 +99,7 @@ def window(
             others = sorted(app.runs.worlds.values(), key=lambda each: each.name != app.runs.world)
             stack.enter_context(warming_up(others, app.runs.loaded))
         if storyboard:
-            app.start_tour(storyboard)
+            app.start_lesson(storyboard)
         if train:
             with app.reporting():
                 session.player.jump("Training", run.training(train))

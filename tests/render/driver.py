@@ -11,6 +11,7 @@ from sim.running.simulation import Simulation
 from sim.scenarios.reading import scenario_or_world
 
 _KEYS = {"Esc": "escape", "Enter": "return", "?": "/", "plus": "=", "minus": "-"}
+_KEYS |= {"PageDown": "page down", "PageUp": "page up"}
 _MODIFIERS = {"Ctrl": pygame.KMOD_LCTRL, "Shift": pygame.KMOD_LSHIFT, "Alt": pygame.KMOD_LALT}
 
 

@@ -28,9 +28,8 @@ def draw_header(canvas: Canvas, box: Box, player: Player, view: View) -> Box:
     for name, slot in zip(WINDOW_LAYOUTS, tabs.columns(len(WINDOW_LAYOUTS), 2), strict=True):
         tab = command_button(name, active=name == view.layout)
         widgets.button(canvas, slot, tab._replace(key=""))
-    row = widgets.button_row(
-        canvas, row, [command_button("help", "?")._replace(key="")], from_right=True, gap=_GAP
-    )
+    helping = widgets.without_keys([command_button("lessons"), command_button("help", "?")])
+    row = widgets.button_row(canvas, row, helping, from_right=True, gap=_GAP)
 
     world, modes = _world_button(simulation.scenario), _modes(player, view)
     learners = _learner_buttons(simulation, view)

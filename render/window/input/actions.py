@@ -4,7 +4,6 @@ from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
-from assets import built_in
 from render.commands.showcase import Showcase
 from render.commands.table import LEARNER_NUMBERS, offered
 from render.dialogs.base import Dialog
@@ -13,15 +12,18 @@ from render.dialogs.breakpoints import BreakpointsDialog
 from render.dialogs.commands import Findable, FindDialog
 from render.dialogs.film import FRAMING_WORDS, CaptionDialog
 from render.dialogs.help import HelpDialog
+from render.dialogs.lessons import LessonsDialog
 from render.dialogs.opening import GalleryDialog, OpenDialog
 from render.dialogs.weights import WeightsDialog
 from render.panels.pages.registry import PAGES
+from render.panels.question import CHOICES
 from render.session import Session
 from render.state.view import STEP, WINDOW_LAYOUTS
 from render.video.draft import FilmDraft
-from render.video.storyboard import load_storyboard
+from render.video.storyboard import course
 from render.window.app import App
 from render.window.input.menus import Menus
+from render.window.lessons.lesson import Lesson
 from sim.history.set_ups import strategy_word
 from sim.inspection.questions.habits import KINDS
 from sim.scenarios.reading import built_in_scenarios, load_scenario
@@ -29,28 +31,49 @@ from sim.scenarios.reading import built_in_scenarios, load_scenario
 Actions = dict[str, Callable[[], object]]
 
 _TEXT_NOTCHES = {"larger": 1, "smaller": -1, "usual-size": 0}
-# These also work during a tour, in the editor, and under a dialog.
+# These also work during a lesson, in the editor, and under a dialog.
 _ANY_TIME = ("quit", "escape", "theme", "record", "picture", "fullscreen", *_TEXT_NOTCHES)
+_IN_A_LESSON = ("lessons", "next-scene", "previous-scene", "answers", "leave-lesson")
 
 
 def perform(app: App, name: str) -> None:
-    """Carry out a command, unless a dialog, a tour or the editor is in its way."""
+    """Carry out a command, unless a dialog, a lesson or the editor is in its way."""
     if app.dialog and name not in _ANY_TIME:
         dialog, app.dialog = app.dialog, None
         if dialog.command == name:  # The key that opens a dialog closes it too.
             return
-    if (tour := app.tour) and name not in (*_ANY_TIME, *_on_a_film(app)):
-        if name == "play":
-            app.toggle_tour(tour)
-        if name == "play" or not tour.explored:
-            return
-        tour.show_controls()
+    if app.lesson and not app.editor and _lesson_takes(app, app.lesson, name):
+        return
     if name in _ANY_TIME or not app.editor:
         notices = app.session.notices
         if notices.current and notices.current.command == name:
             notices.clear()
         app.guide.note_command(name)
         actions(app)[name]()
+
+
+def _lesson_takes(app: App, lesson: Lesson, name: str) -> bool:
+    """Do what a command means in a lesson. Return False if it is to do its usual job."""
+    if name in (*_ANY_TIME, *_IN_A_LESSON, *_on_a_film(app)):
+        return False
+    if name == "play" and not lesson.is_led:
+        if lesson.paused or lesson.explored:
+            app.resume_lesson()
+        else:
+            lesson.paused = True
+        return True
+    if lesson.paused and not lesson.explored:
+        lesson.explore()
+    if lesson.explored:
+        lesson.touched = True
+        return False
+    if name in ("play", "step", "back"):  # Some clickers send the arrows.
+        app.turn_scene(forward=name != "back")
+    elif name in CHOICES:
+        lesson.choose(CHOICES.index(name))
+    elif name == "save":
+        app.show_answers()
+    return True
 
 
 def actions(app: App) -> Actions:
@@ -149,6 +172,10 @@ def _on_the_app(app: App) -> Actions:
         "theme": app.toggle_theme,
         **{name: partial(app.scale_text, notches) for name, notches in _TEXT_NOTCHES.items()},
         "fullscreen": lambda: setattr(app, "fullscreen", not app.fullscreen),
+        "next-scene": lambda: app.turn_scene(forward=True),
+        "previous-scene": lambda: app.turn_scene(forward=False),
+        "answers": app.show_answers,
+        "leave-lesson": app.end_lesson,
         "escape": app.escape,
         "quit": app.quit,
     }
@@ -180,7 +207,8 @@ def _opening_dialogs(app: App) -> Actions:
 
     dialogs: dict[str, Callable[[], Dialog]] = {
         **Menus(app, partial(perform, app)).openers(),
-        "help": lambda: HelpDialog(learners, app.start_tour),
+        "help": lambda: HelpDialog(learners),
+        "lessons": lambda: LessonsDialog(app.open_lesson),
         "find": lambda: FindDialog(_findable(app, learners)),
         "gallery": lambda: GalleryDialog(app.start, app.runs.worlds.values()),
         "open": lambda: OpenDialog(folders | {"Working folder": Path.cwd()}, app.open),
@@ -198,7 +226,7 @@ def _opening_dialogs(app: App) -> Actions:
 
 
 def _findable(app: App, learners: list[str]) -> list[Findable]:
-    """Return all that Find lists: every command, strategy, framing, scenario and tour."""
+    """Return all that Find lists: every command, strategy, framing, scenario and lesson."""
     found = []
     for group, lines in offered(learners).items():
         for each, words in lines:
@@ -214,7 +242,7 @@ def _findable(app: App, learners: list[str]) -> list[Findable]:
     for name, scenario in ((each, load_scenario(each)) for each in built_in_scenarios()):
         about = f"world gallery {scenario.description}"
         found.append(Findable(f"Scenario: {name}", about, partial(app.start, scenario)))
-    for tour in map(load_storyboard, built_in("storyboards")):
-        about = " ".join(["guided", *(scene.caption or "" for scene in tour.scenes)])
-        found.append(Findable(f"Tour: {tour.title}", about, partial(app.start_tour, tour)))
+    for entry in course():
+        start = partial(app.open_lesson, entry.name)
+        found.append(Findable(f"Lesson: {entry.title}", f"guided tour {entry.about}", start))
     return found

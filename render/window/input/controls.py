@@ -110,8 +110,11 @@ class Controls:
                 wheel(point, event.y)
         elif event.type == pygame.MOUSEBUTTONDOWN and event.button == pygame.BUTTON_LEFT:
             region = canvas.region_at(point) or Region(canvas.box)
-            if self.app.tour and not (region.command or self.app.dialog):
-                self.app.tour.show_controls()
+            lesson = self.app.lesson
+            if lesson and not (region.command or self.app.dialog):
+                lesson.touched = True
+                if lesson.paused and not (lesson.explored or region.click):
+                    lesson.explore()
             if region.command:
                 perform(self.app, region.command)
             elif region.click:

@@ -22,6 +22,8 @@ _NAMED = {
     pygame.K_KP_ENTER: "Enter",
     pygame.K_HOME: "Home",
     pygame.K_END: "End",
+    pygame.K_PAGEUP: "PageUp",
+    pygame.K_PAGEDOWN: "PageDown",
     **{getattr(pygame, f"K_F{number}"): f"F{number}" for number in (1, 2, 3, 4, 5, 11)},
 }
 # Plus shares its key with = on many layouts.
@@ -34,6 +36,7 @@ _UNDER_PLUS = frozenset(map(ord, "134;"))
 _DIGIT_PLACES = {getattr(pygame, f"KSCAN_{digit}"): str(digit) for digit in range(10)}
 _KEYPAD_PLACES = {getattr(pygame, f"KSCAN_KP_{digit}"): str(digit) for digit in range(10)}
 _WITHOUT_NUM_LOCK = {"8": "Up", "2": "Down", "4": "Left", "6": "Right", "7": "Home", "1": "End"}
+_WITHOUT_NUM_LOCK |= {"9": "PageUp", "3": "PageDown"}
 _LETTER_PLACES = {getattr(pygame, f"KSCAN_{letter}"): letter for letter in ascii_uppercase}
 _BEYOND_LATIN = range(0x250, 0x110000)
 _SCANCODES = 512

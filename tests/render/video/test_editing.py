@@ -153,7 +153,7 @@ def test_undo_brings_back_a_caption_that_was_typed_over(trained):
 @pytest.mark.parametrize("dialog", ["scenes", "caption", "tour"])
 def test_what_is_typed_into_an_open_dialog_outlasts_a_kill(trained, dialog):
     if dialog == "tour":
-        trained.app.start_tour(load_storyboard("sociality"))
+        trained.app.start_lesson(load_storyboard("sociality"))
     trained.perform("caption" if dialog == "caption" else "scenes")
     trained.settle()
     trained.press("Ctrl+A")
@@ -225,7 +225,7 @@ def test_a_paused_tour_can_be_explored_and_then_goes_on_unchanged(window, tmp_pa
     window.press("Space")
     assert (window.session, "Look" in window.text) == (toured, True)
     window.wait(2.5)
-    assert (window.app.tour, toured.timeline.step, toured.timeline.log) == (None, 30, ())
+    assert (window.app.lesson, toured.timeline.step, toured.timeline.log) == (None, 30, ())
     window.app.recovery.wait()
     (kept,) = window.app.recovery.folder.glob("*.symbio")
     assert open_comparison(kept).comparison.simulation.learner(0).name == "q"

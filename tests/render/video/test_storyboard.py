@@ -84,20 +84,21 @@ def test_one_file_renders_to_video_and_plays_in_the_window(capsys, tmp_path, win
     assert duration(tmp_path / "demo.mp4") == pytest.approx(2, abs=0.001)
     window.post(pygame.DROPFILE, file=str(path))
     assert "Über café" in window.text
-    toured = window.session
+    lesson = window.app.lesson
     window.wait(2.1)
-    assert (window.app.tour, window.app.title) == (None, "symbiolab - garbage - symbiotic")
+    toured = lesson.session
+    assert (window.app.lesson, window.app.title) == (None, "symbiolab - garbage - symbiotic")
     assert toured.simulation.digest() == captions(load_storyboard(path))[0].simulation.digest()
     assert (toured.simulation.weights(1), toured.simulation.value("alpha", 1)) == ((0.5, 1), 0.5)
 
 
 @pytest.mark.parametrize("name", built_in("storyboards"))
-def test_the_help_screen_leads_to_each_tour(window, name):
-    window.press("F1")
+def test_the_lessons_button_leads_to_each_storyboard(window, name):
+    window.click("Lessons")
     window.click(load_storyboard(name).title)
-    assert window.app.tour
-    window.press("Esc")
-    assert (window.app.tour, window.simulation.step) == (None, 0)
+    assert window.app.lesson.storyboard.title == load_storyboard(name).title
+    window.press("Shift+Esc")
+    assert (window.app.lesson, window.simulation.step) == (None, 0)
 
 
 @pytest.mark.parametrize(

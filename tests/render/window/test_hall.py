@@ -136,7 +136,7 @@ def test_the_list_finds_a_command_by_its_words_and_typing_is_no_command(window):
 
 
 @pytest.mark.parametrize(
-    ("typed", "found"), [("slide", "Export the curve as PDF"), ("recharge", "Tour: Robots that")]
+    ("typed", "found"), [("slide", "Export the curve as PDF"), ("recharge", "Lesson: Robots that")]
 )
 def test_the_list_knows_other_words_for_things(window, typed, found):
     window.press("Ctrl+K")
