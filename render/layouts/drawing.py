@@ -14,6 +14,7 @@ from render.layouts.frame import Frame
 from render.layouts.game import draw_game
 from render.layouts.question import draw_boards_and_question
 from render.layouts.shared import draw_run_chart, draw_seeds_chart
+from render.layouts.stage import draw_stage
 from render.layouts.watch import draw_watch
 from render.panels.common.caption import draw_caption, draw_run_and_moment, draw_title_card
 from render.panels.common.header import draw_header
@@ -27,6 +28,7 @@ _PRESENTATION_ROOM = 1024, 576
 _ROOM = {
     views.WATCH: _PRESENTATION_ROOM,
     views.COMPARE: _PRESENTATION_ROOM,
+    views.STAGE: _PRESENTATION_ROOM,
     views.DEBUG: (1280, 720),
     views.BOARD: (520, 520),
     views.SIDE_BY_SIDE: (1060, 596),
@@ -118,7 +120,8 @@ def _draw_presentation(canvas: Canvas, frame: Frame) -> None:
             draw_game(canvas, box, frame, game)
             return
     box = draw_caption(canvas, box, view.caption)
-    (draw_watch if view.layout == views.WATCH else draw_compare)(canvas, box, frame)
+    layouts = {views.WATCH: draw_watch, views.STAGE: draw_stage}
+    layouts.get(view.layout, draw_compare)(canvas, box, frame)
 
 
 def _draw_for_slides(canvas: Canvas, box: Box, frame: Frame) -> None:

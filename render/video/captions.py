@@ -8,6 +8,8 @@ from render.session import Session
 from render.state.view import View
 from render.video.measures import measure
 from render.video.scenes import Scene
+from sim.charts.system_fonts import advice
+from sim.support import east_asian
 from sim.support.errors import UserError
 
 PLACEHOLDER = re.compile(r"\{((?:[\w-]+\.){0,3}[\w-]+)\}")
@@ -21,10 +23,11 @@ def words_of(view: View) -> str:
 def missing_letters(words: str) -> str:
     """Return a sentence that names the characters which cannot be drawn, if there are any."""
     letters = undrawable(words)
-    return letters and (
-        f"the fonts lack {' '.join(letters[:8])} (U+{ord(letters[0]):04X}). "
-        "They cover Latin, Greek and Cyrillic."
-    )
+    if not letters:
+        return ""
+    covered = "They cover Latin, Greek, Cyrillic, Japanese, Chinese and Korean."
+    cure = advice(letters) if east_asian.is_in(letters) else covered
+    return f"the fonts lack {' '.join(letters[:8])} (U+{ord(letters[0]):04X}). {cure}"
 
 
 def drawable(words: str) -> str:

@@ -17,6 +17,7 @@ from render.video.captions import PLACEHOLDER, fill_in
 from render.video.conditions import Condition, describe_figures
 from render.video.measures import needs_seeds
 from render.video.scenes import DILEMMA, NO_RETURN, Scene
+from render.video.shots import CameraOperator, going_to_event
 from sim.experiments.samples import Sample
 from sim.history.comparison import Comparison
 from sim.running.outcomes import play_outcome
@@ -46,6 +47,7 @@ def acting(session: Session, scene: Scene, frames: int, *, live: bool = False) -
     view, player = session.view, session.player
     shares = [frame / (frames - 1) if frames > 1 else 1.0 for frame in range(frames)]
     player.playing, player.speed, player.phase = bool(scene.play), scene.speed, 1.0
+    operator = CameraOperator(session, scene.shot, scene.seconds, frames)
     act = _showing_outcome if scene.outcome else _playing
     for progress in (_training if scene.train else act)(session, scene, shares):
         if progress == READY:
@@ -54,6 +56,7 @@ def acting(session: Session, scene: Scene, frames: int, *, live: bool = False) -
             if view.is_presentation:
                 yield from _sampling(session, wait=not live)
             show_words(session, scene)
+            operator.aim(fill_in)
         yield progress
 
 
@@ -77,7 +80,7 @@ def starting(session: Session, scene: Scene) -> Job[Scene]:
         names = [] if scene.plain else PLACEHOLDER.findall(scene.caption or "")
         yield from _sampling_for(session, names)
     session.slide.card = yield from _asking(session, scene)
-    has_action = scene.play or scene.train or scene.outcome or scene.quiz.task
+    has_action = scene.play or scene.train or scene.outcome or scene.quiz.task or scene.shot.at
     if scene.episode and scene.stage in (WHOLE, PLAYING) and not has_action:
         steps = session.slide.episode_steps
         speed = max(scene.speed, steps / scene.seconds / _EPISODE_PLAY)
@@ -111,6 +114,7 @@ def _arriving(session: Session, scene: Scene) -> Job[None]:
         start, end = typical_episode(run.boards)
         slide.episode_steps = end - start
         yield from run.seeking(start)
+    yield from going_to_event(session, scene.shot)
     slide.first_step = run.timeline.step
 
 

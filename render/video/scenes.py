@@ -13,6 +13,8 @@ from render.state.view import SIDES
 from render.video import quiz as quizzes
 from render.video.measures import counts_events
 from render.video.quiz import Quiz, caption_entry, read_quiz
+from render.video.reading import reading_seconds
+from render.video.shots import SHOT_KEYS, Shot, read_shot
 from render.video.starts import SET_UP, StartingRun
 from sim.engine.layout import AGENT_NAMES
 from sim.running.edits import SetStrategy
@@ -26,7 +28,6 @@ SPEED = Setting("speed", "", float(DEFAULT_SPEED), 0.1, 1_000_000)
 SECONDS = Setting("seconds", "", 3.0, 0.1, LONGEST_CLIP)
 DILEMMA, NO_RETURN = "dilemma", "no-return"
 _SHOWN = DILEMMA, views.STEP, views.RIGHT, NO_RETURN, views.LIFE, "habits"
-_WORDS_A_SECOND = 3
 _VALUES = {
     each.name: each
     for each in (
@@ -49,7 +50,7 @@ _CHANGES = (
     *("fork", "versus", "side", "agent", "learner", "start_from", "strategy", "set"),
     *("overlay", "tab", "layout", "only"),
 )
-_FIELDS = ("title", "caption", "scenario", *SET_UP, *_VALUES, *_CHANGES, *quizzes.KEYS)
+_FIELDS = ("title", "caption", "scenario", *SET_UP, *_VALUES, *_CHANGES, *quizzes.KEYS, *SHOT_KEYS)
 _NEXT_CHANGE = re.compile(r",(?=[^,=]*=)")
 
 
@@ -71,6 +72,7 @@ class Scene:
     show: str = ""  # the dilemma or a page of Debug, for this scene only
     wait: bool = False  # The window goes on only when the speaker does.
     quiz: Quiz = field(default_factory=Quiz)
+    shot: Shot = Shot()
     stage: str = WHOLE
 
     @classmethod
@@ -139,7 +141,7 @@ class Scene:
                 table |= value
             elif each.name == "start":
                 table |= value.source if value else {}
-            elif each.name == "quiz":
+            elif each.name in ("quiz", "shot"):
                 table |= value.to_table()
             elif each.name == "speed":
                 table |= {"speed": value} if self._moves else {}
@@ -149,7 +151,7 @@ class Scene:
 
 
 def _reading_seconds(*texts: str) -> float:
-    return max(len(" ".join(texts).split()) / _WORDS_A_SECOND, float(SECONDS.default))
+    return max(reading_seconds(*texts), float(SECONDS.default))
 
 
 def read_scene(table: object, read_start: Callable[[Mapping[str, Any]], StartingRun]) -> Scene:
@@ -173,8 +175,10 @@ def read_scene(table: object, read_start: Callable[[Mapping[str, Any]], Starting
     given = {name: entries[name] for name in _CHANGES if name in entries}
     values |= {name: caption_entry(entries, name) for name in ("title", "caption")}
     quiz = read_quiz(entries)
-    values.setdefault("seconds", _reading_seconds(quiz.task))
-    scene = Scene(**values, changes=given, start=start, quiz=quiz)
+    if "seconds" not in entries:
+        words = values["title"], values["caption"], quiz.task
+        values["seconds"] = max(values.get("seconds", SECONDS.default), reading_seconds(*words))
+    scene = Scene(**values, changes=given, start=start, quiz=quiz, shot=read_shot(entries))
     _check_together(scene)
     return scene
 

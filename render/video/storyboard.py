@@ -64,6 +64,7 @@ class Storyboard:
                     raise UserError("episode: none has ended yet. Train in an earlier scene.")
                 has_trained = has_trained or bool(scene.train or scene.play or scene.step)
                 scene.make_changes(rehearsal)
+                scene.shot.check(rehearsal)
                 _check_what_is_asked(scene, rehearsal)
         check_length(scenes)
         return replace(self, scenes=tuple(scenes))

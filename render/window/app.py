@@ -10,6 +10,7 @@ from render.dialogs.base import Dialog
 from render.dialogs.film import ScenesDialog
 from render.dialogs.lessons import AnswersDialog
 from render.dialogs.user_code import FailureDialog
+from render.drawing import fallback
 from render.drawing.theme import THEMES
 from render.editor.drawings import SUFFIX as SCENARIO_SUFFIX
 from render.editor.drawings import Drawing, read_drawing
@@ -148,6 +149,8 @@ class App:
         if not (self.presenting or self.editor):
             self.own_code.watch(seconds)
             self.session.advisor.update(seconds)
+        if advice := fallback.take_notice():
+            self.session.notices.say(advice, seconds=20)
         self.recovery.update(seconds, self.works)
         if not self._told_of_failed_copy and (failure := self.recovery.failure):
             self._told_of_failed_copy = True

@@ -10,11 +10,12 @@ from time import perf_counter
 
 import pygame
 
-from render.drawing import shapes
+from render.drawing import fallback, shapes
 from render.drawing.theme import DEFAULT_THEME
 from render.video.encoding.sizes import Size
 from render.window.app import App
 from render.window.input.controls import Controls
+from render.window.input_method import CandidateList, allow_candidates
 from render.window.screen import Screen
 from render.window.waiting import Waiting
 from sim.compiling import watchdog
@@ -48,6 +49,7 @@ def open_window(
 ) -> pygame.Window:
     """Open a window of the given size, or else of the remembered size if that fits the desktop."""
     os.environ.setdefault("SDL_WINDOWS_DPI_SCALING", "1")
+    allow_candidates()
     try:
         pygame.display.init()
         unseen = pygame.display.get_driver() in ("dummy", "offscreen")
@@ -82,6 +84,7 @@ class Loop:
         self._fullscreen = False
         self.windowed_size = window.size  # kept while it is full screen
         self._waiting = Waiting(self.screen, window)
+        self._candidates = CandidateList(window)
 
     @property
     def has_saved_keys(self) -> bool:
@@ -162,7 +165,7 @@ class Loop:
     def _tick(self, may_sleep: bool) -> None:
         app, window = self.app, self.window
         pending = self.controls.busy or self.screen.hint_pending or self.has_saved_keys
-        active = app.needs_frames or pending
+        active = app.needs_frames or pending or fallback.blanks_shown()
         events = self._take_events()
         if may_sleep and not (events or active or self._stale):
             events = [event] if (event := pygame.event.wait(_IDLE_MILLISECONDS)) else []
@@ -199,6 +202,7 @@ class Loop:
 
     def _tell_the_system(self) -> None:
         """Ask for text input only in a field, and hold off the screensaver only during play."""
+        self._candidates.follow(self.screen.canvas)
         typing = bool(self.app.dialog and self.app.dialog.typing)
         if typing != self.controls.text_input:
             self.controls.text_input = typing

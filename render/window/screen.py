@@ -5,6 +5,7 @@ from time import perf_counter
 import pygame
 
 from render.dialogs.menu import Menu
+from render.drawing import fallback
 from render.drawing.box import Point
 from render.drawing.canvas import Canvas
 from render.layouts.drawing import draw_frame, new_canvas
@@ -39,6 +40,7 @@ class Screen:
     def point_at(self, pointer: Point | None) -> None:
         self.pointer, self.pointer_rested = pointer, 0.0
 
+    @fallback.without_waiting()
     def show(self, surface: pygame.Surface) -> Canvas:
         """Prepare the next frame and draw it, and hand it to any picture or recording."""
         self._compile_overlay()

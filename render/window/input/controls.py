@@ -56,6 +56,9 @@ class Controls:
             elif event.type == pygame.TEXTINPUT:
                 if app.dialog:
                     app.dialog.write(event.text)
+            elif event.type == pygame.TEXTEDITING:
+                if app.dialog and app.dialog.field:
+                    app.dialog.field.compose(event.text, event.start, event.length)
             elif event.type == pygame.DROPFILE:
                 self._dragged = None
                 app.open(Path(event.file))
@@ -85,6 +88,8 @@ class Controls:
     def _press(self, event: pygame.Event) -> None:
         app, key = self.app, key_name(event)
         self._held = None
+        if app.dialog and app.dialog.field and app.dialog.field.leaves_to_input_method(key):
+            return
         typed = getattr(event, "unicode", "")
         if (dialog := app.dialog) and dialog.takes(key, typed):
             # A quick typist's first letters come before text input has been turned on.
