@@ -7,16 +7,18 @@ from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
-from sim.engine.layout import agent_label
+from sim.engine.layout import agent_label, is_crowd
 from sim.history.branches import Branch
 from sim.history.playhead import LogEntry
 from sim.running import edits
+from sim.running.alike import firsts, models
 from sim.running.edits import Agents, Edit, Forget, SwapLearner
 from sim.running.simulation import Simulation
-from sim.running.transfer import PRETRAINED
-from sim.scenarios.scenario import AgentPlan, Scenario
+from sim.scenarios.scenario import PRETRAINED, AgentPlan, Scenario
 from sim.strategies.weights import EVERYDAY_NAMES, SELFISH
 from sim.support.settings import Value
+
+_MOST_COUNTED = 3  # kinds of agent in a crowd's name
 
 
 class SetUpName(NamedTuple):
@@ -42,6 +44,8 @@ def branch_of(base: Scenario, set_up: Scenario, seed: int, steps: int) -> Branch
     pretrained: Agents = ()
     strategies: dict[str, Agents] = defaultdict(tuple)
     settings: dict[tuple[str, Value], Agents] = defaultdict(tuple)
+    alike = firsts(zip(models(set_up), models(base), strict=True))
+    changes = {agent: _changed_settings(base, set_up, agent) for agent in set(alike)}
     for agent, (plan, first) in enumerate(zip(set_up.agents, base.agents, strict=True)):
         if _is_pretrained(plan) and not _is_pretrained(first):
             pretrained += (agent,)
@@ -51,10 +55,8 @@ def branch_of(base: Scenario, set_up: Scenario, seed: int, steps: int) -> Branch
         old_strategy = base.weights(agent, plan.learner), adaptation
         if (set_up.weights(agent), plan.adaptation) != old_strategy:
             strategies[plan.adaptation] += (agent,)
-        usual = _settings(base, agent, plan)
-        for name, value in _settings(set_up, agent, plan).items():
-            if value != usual[name]:
-                settings[name, value] += (agent,)
+        for change in changes[alike[agent]]:
+            settings[change] += (agent,)
     made += edits.Reseed(everyone, seed), *_warm_starts_to_forget(base, set_up)
     made += [SwapLearner(agents, name) for name, agents in swaps.items()]
     if pretrained:
@@ -72,14 +74,20 @@ def _is_pretrained(plan: AgentPlan) -> bool:
 
 def _warm_starts_to_forget(base: Scenario, set_up: Scenario) -> Iterator[Edit]:
     """Yield the edits that clear each warm start that `base` has and `set_up` does not."""
+    losers: dict[tuple[str, str], Agents] = defaultdict(tuple)
     for agent, start in base.starts.items():
         if agent not in set_up.starts:
-            own = base.agents[agent].learner
-            if own == start.learner:
-                yield Forget((agent,))
-            else:
-                there, back = (SwapLearner((agent,), name) for name in (start.learner, own))
-                yield from (there, Forget((agent,)), back)
+            losers[start.learner, base.agents[agent].learner] += (agent,)
+    for (learner, own), agents in losers.items():
+        if own == learner:
+            yield Forget(agents)
+        else:
+            yield from (SwapLearner(agents, learner), Forget(agents), SwapLearner(agents, own))
+
+
+def _changed_settings(base: Scenario, set_up: Scenario, agent: int) -> list[tuple[str, Value]]:
+    usual, wanted = (_settings(each, agent, set_up.agents[agent]) for each in (base, set_up))
+    return [(name, value) for name, value in wanted.items() if value != usual[name]]
 
 
 def _settings(scenario: Scenario, agent: int, plan: AgentPlan) -> dict[str, Value]:
@@ -124,7 +132,7 @@ def set_up_names(set_ups: Sequence[Scenario]) -> list[SetUpName]:
         for own, each in zip(features, set_ups, strict=True):
             own["map"] = f"map “{each.name}”" if named else f"map {maps.index(each.map) + 1}"
     names = []
-    strategies = {tuple(map(each.strategy_name, range(len(each.agents)))) for each in set_ups}
+    strategies = {tuple(_strategies(each)) for each in set_ups}
     for own, set_up in zip(features, set_ups, strict=True):
         keys = _title_keys(set_up, own, features, len(strategies) > 1)
         parts = [own[key] for key in keys]
@@ -163,13 +171,12 @@ def _title_keys(
 
 def _features(set_up: Scenario) -> dict[str, str]:
     """Describe a set-up's learners, strategies, warm starts and each of its settings."""
-    agents = range(len(set_up.agents))
+    agents = dict.fromkeys(models(set_up))
     learners = [plan.learner for plan in set_up.agents]
     titles = [set_up.learners[each].title for each in learners]
-    strategies = [strategy_word_of(set_up, agent) for agent in agents]
     features = {
         "learner": _summary(titles, "Mixed learners"),
-        "strategy": _summary(strategies, "mixed strategies"),
+        "strategy": _describe_strategies(set_up),
     }
     starts = [plan.start_for() for plan in set_up.agents]
     if all(map(_is_pretrained, set_up.agents)):
@@ -180,16 +187,42 @@ def _features(set_up: Scenario) -> dict[str, str]:
     settings = [_settings(set_up, agent, set_up.agents[agent]) for agent in agents]
     for name, setting in set_up.catalog.items():
         if shown := [setting.show(each[name]) for each in settings if name in each]:
-            features[name] = f"{setting.symbol} = {'/'.join(dict.fromkeys(shown))}"
+            values = list(dict.fromkeys(shown))
+            if set_up.is_crowd and len(values) > _MOST_COUNTED:
+                values = [f"{len(values)} values"]
+            features[name] = f"{setting.symbol} = {'/'.join(values)}"
     return features
 
 
+def _strategies(set_up: Scenario) -> list[str]:
+    """Return the name of each agent's strategy."""
+    names = {agent: set_up.strategy_name(agent) for agent in set(models(set_up))}
+    return [names[model] for model in models(set_up)]
+
+
+def _describe_strategies(set_up: Scenario) -> str:
+    """Sum up the strategies, as in "48 mutualist, 16 selfish, with imitation"."""
+    words = {agent: strategy_word_of(set_up, agent) for agent in set(models(set_up))}
+    adaptations, ending = {plan.adaptation for plan in set_up.agents}, ""
+    name = adaptations.pop() if set_up.is_crowd and len(adaptations) == 1 else ""
+    # What such a strategy spreads depends on the weights that the agents begin with.
+    if name and not set_up.adaptations[name].code.names_group:
+        words = {agent: strategy_word(str(set_up.stance(agent))) for agent in words}
+        ending = f", with {name}"
+    return _summary([words[model] for model in models(set_up)], "mixed strategies") + ending
+
+
 def _summary(words: list[str], mixed: str) -> str:
-    """Sum up one word for each agent, as in "selfish" or "A selfish, others mutualist"."""
+    """Sum up one word for each agent, as in "selfish" or "A selfish, others mutualist".
+
+    A crowd is summed up by counts, as in "48 mutualist, 16 selfish".
+    """
     counts = Counter(words)
     if len(counts) == 1:
         return words[0]
-    if len(counts) > 2 or 1 not in counts.values():
+    if is_crowd(len(words)) and len(counts) <= _MOST_COUNTED:
+        return ", ".join(f"{count} {word}" for word, count in counts.most_common())
+    if is_crowd(len(words)) or len(counts) > 2 or 1 not in counts.values():
         return mixed
     return ", ".join(
         f"{agent_label(words.index(word)) if count == 1 else 'others'} {word}"

@@ -136,7 +136,8 @@ def describe_saved(path: Path) -> str:
     """Return a line with a saved run's scenario, length and learners. No state is read."""
     with open_archive(path) as archive:
         manifest = archive.manifest
-        first = (each["learner"] for each in manifest.scenario["agents"].values())
+        # In a crowd, one table names the learners of all.
+        first = (it["learner"] for it in manifest.scenario["agents"].values() if "learner" in it)
         swaps = (each.edit.learner for each in manifest.edits if isinstance(each.edit, SwapLearner))
         learners = ", ".join(dict.fromkeys([*first, *swaps]))
         steps = max(each.end for each in manifest.boards)
@@ -203,11 +204,10 @@ def _read_checkpoints(archive: Archive, tree: EditTree, first: Scenario) -> list
             stored = format_1.read_checkpoint(scenario, code, checkpoint.state, read)
         else:
             stored = unpacked(checkpoint.state, read)
-        simulation, log = restore(scenario, manifest.seed, stored), tree.log(checkpoint.last_edit)
+        log = tree.log(checkpoint.last_edit)
+        seeds = [manifest.seed, *(it.edit.seed for it in log if isinstance(it.edit, Reseed))]
+        simulation = restore(scenario, seeds[-1], stored)
         simulation.first_scenario = first
-        for entry in log:
-            if isinstance(entry.edit, Reseed):
-                simulation.seed = entry.edit.seed
         snapshots.append(Snapshot.holding(Playhead(simulation, len(log)), log))
     return snapshots
 

@@ -18,7 +18,8 @@ from sim.scenarios.reading import read_scenario
 from sim.scenarios.scenario import Scenario, WarmStart
 from sim.storage.archive import Archive
 from sim.storage.manifest import StoredStart
-from sim.storage.stored_state import require, restore, unpacked
+from sim.storage.state_checks import require
+from sim.storage.stored_state import restore, unpacked
 
 Seats = dict[int, int]  # for each of some agents, its seat in the state that holds its warm start
 
@@ -30,7 +31,7 @@ def start_groups(scenario: Scenario) -> list[Seats]:
     for agent, start in scenario.starts.items():
         if id(start) not in placed:
             seat = min(agent, len(start.learned_in.agents) - 1)
-            # Earlier releases need a state for each start, and they can open any run but a crowd's.
+            # A state grows with its agents, so a crowd cannot afford one for each start.
             roomy = (it for it in groups if scenario.is_crowd and _can_join(start, seat, it[1]))
             if (group := next(roomy, None)) is None:
                 groups.append(group := ({}, {}))

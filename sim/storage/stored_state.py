@@ -2,37 +2,39 @@
 
 import hashlib
 import io
-from collections.abc import Callable, Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Iterator
 from typing import Any, NamedTuple
 
 import numpy as np
 from numpy.typing import NDArray
 
-from sim.compiling.primitives import SETTING_PREFIX, setting_of
-from sim.engine import grid
+from sim.compiling.primitives import SETTING_PREFIX
 from sim.engine.curves import Floats
-from sim.engine.layout import MAX_PARTIES, NONE, view_of
+from sim.engine.layout import NONE
 from sim.engine.tables import Rows, build_tables, rows_at, table_number, table_parts, used_rows
-from sim.learners.contract.building import learner_settings
-from sim.records.fields import Field
-from sim.records.record import Bytes, Record, column, fields_of
-from sim.running.learner_arrays import ArraysKey, starting_arrays, user_of
+from sim.records.record import Record, column
+from sim.running.learner_arrays import ArraysKey, check_arrays, starting_records, user_of
 from sim.running.simulation import Simulation
 from sim.running.state import State
 from sim.running.table_keys import view_names
 from sim.scenarios.scenario import Scenario
-from sim.support.errors import UserError
-from sim.worlds.contract.maps import WALL
+from sim.storage.migrations.leanings import moved_leanings
+from sim.storage.state_checks import (
+    GROUP_TABLES,
+    check_state,
+    in_range,
+    record_parts,
+    require,
+    saved_fields,
+)
+from sim.storage.state_checks import OPEN_CELL as OPEN_CELL
 from sim.worlds.contract.new_maps import draw_map_again
-from sim.worlds.contract.sensing import Sensing
 
 Columns = dict[str, NDArray[Any]]  # arrays of equal length, by name
 
 _ROW_COLUMNS = ("key", "visits", "values", "written")
-_GROUP_TABLES = ("group_curve", "group_recent")
 _PIECE_ROWS = 1 << 15
 _LONGEST_HEADER = 1 << 22  # bytes, for a learner with thousands of named numbers
-OPEN_CELL = "open cell"
 # All states of a file keep their learners' arrays here, so that equal ones are stored once.
 COMMON_FOLDER = "arrays/"
 
@@ -63,21 +65,23 @@ def store(simulation: Simulation) -> tuple[dict[str, Any], dict[str, Iterable[by
         "tables": tables,
     }
     parts = {
-        name: {field: column(kind, data, field) for field in _saved_fields(kind)}
-        for name, (kind, data) in _record_parts(state).items()
+        name: {field: column(kind, data, field) for field in saved_fields(kind)}
+        for name, (kind, data) in record_parts(state).items()
     }
     parts |= {name: _curve_columns(state, getattr(state, name)) for name in ("curve", "recent")}
-    parts |= {name: _group_columns(state, getattr(state, name)) for name in _GROUP_TABLES}
+    parts |= {name: _group_columns(state, getattr(state, name)) for name in GROUP_TABLES}
     parts["terrain"] = {"content": state.world.contents}
     files: dict[str, Iterable[bytes]]
     files = {name: [_npy_file(columns)] for name, columns in parts.items() if columns}
+    names: dict[tuple[type[Record], bytes], str] = {}
     for key, record in state.arrays.items():
         kind, data = type(record), record._bytes[None]
-        if columns := {name: column(kind, data, name) for name in _saved_fields(kind)}:
-            content = _npy_file(columns)
-            name = COMMON_FOLDER + hashlib.sha256(content).hexdigest()[:32]
-            entry.setdefault("arrays", []).append(key._asdict() | {"file": name})
-            files[name] = [content]
+        if fields := saved_fields(kind):
+            if (same := (kind, data.tobytes())) not in names:
+                content = _npy_file({name: column(kind, data, name) for name in fields})
+                names[same] = COMMON_FOLDER + hashlib.sha256(content).hexdigest()[:32]
+                files[names[same]] = [content]
+            entry.setdefault("arrays", []).append(key._asdict() | {"file": names[same]})
     files["rows"] = _row_pieces(state, visited[np.argsort(numbers, kind="stable")])
     return entry | {"parts": list(files)}, {f"{name}.npy": each for name, each in files.items()}
 
@@ -106,14 +110,15 @@ def restore(scenario: Scenario, seed: int, stored: StoredState) -> Simulation:
     simulation = Simulation(scenario, seed)
     state, entry = simulation.state, stored.entry
     fixed = {SETTING_PREFIX + name for name, each in scenario.catalog.items() if each.fixed}
-    for name, (kind, data) in _record_parts(state).items():
+    moved = moved_leanings(_required_part(stored, "world"), len(state.agents))
+    for name, (kind, data) in record_parts(state).items():
         optional = "/" in name  # The file may be older than a learner or a strategy.
         columns = (stored.read_part(name) or {}) if optional else _required_part(stored, name)
-        for field in (_saved_fields(kind).keys() & columns.keys()) - fixed:
+        columns = columns | moved.get(name, {})
+        for field in (saved_fields(kind).keys() & columns.keys()) - fixed:
             _assign(column(kind, data, field), columns[field], field)
-    _restore_old_leanings(state, _required_part(stored, "world"))
-    del state.world  # Its map may depend on the seed that it has just been given.
-    for name in _GROUP_TABLES if scenario.is_crowd else ():
+    require(state.world._seed == seed, "seed")  # It has placed the population by now.
+    for name in GROUP_TABLES if scenario.is_crowd else ():
         columns = _required_part(stored, name)
         for field, target in _group_columns(state, getattr(state, name)).items():
             _assign(target, columns.get(field, target), name)
@@ -129,7 +134,7 @@ def restore(scenario: Scenario, seed: int, stored: StoredState) -> Simulation:
         strategies = state.learner_states(learner)["strategy"]
         _renumber(strategies, entry["strategies"], list(scenario.adaptations))
     rows = _read_rows(state, entry["tables"], _required_part(stored, "rows"))
-    _check_state(state, rows)
+    check_state(state, rows)
     _restore_arrays(simulation, stored)
     state.tables = build_tables(rows)
     simulation.kept_plain = frozenset(map(str, entry["plain"]))
@@ -138,38 +143,28 @@ def restore(scenario: Scenario, seed: int, stored: StoredState) -> Simulation:
     return simulation
 
 
-def _restore_old_leanings(state: State, world: Columns) -> None:
-    """Read the leanings of a file that kept them in its world: eight agents', and the rules'."""
-    if "_leanings" in world:
-        require(world["_leanings"].shape == (1, MAX_PARTIES + 1), "leanings")
-        _assign(state.agents["_leaning"], world["_leanings"][0, : len(state.agents)], "leanings")
-        state.world._rules_leaning = int(world["_leanings"][0, -1])
-
-
 def _restore_arrays(simulation: Simulation, stored: StoredState) -> None:
-    scenario, arrays = simulation.scenario, simulation.state.arrays
-    arrays.clear()
-    for entry in stored.entry.get("arrays", ()):
-        key = ArraysKey(*(entry[name] for name in ArraysKey._fields))
-        require(user_of(scenario, key) != NONE, "arrays")
-        record = arrays[key] = starting_arrays(scenario, simulation.seed, key)
-        columns = _required_part(stored, entry["file"])
-        for name, field in _saved_fields(type(record)).items():
-            values = column(type(record), record._bytes[None], name)
+    state, scenario = simulation.state, simulation.scenario
+    entries = stored.entry.get("arrays", ())
+    files = {ArraysKey(*(it[name] for name in ArraysKey._fields)): it["file"] for it in entries}
+    require(all(user_of(scenario, key) != NONE for key in files), "arrays")
+    check_arrays(scenario, files)
+    missing = [key for key in files if key not in state.arrays]
+    made = state.arrays | starting_records(scenario, simulation.seed, missing)
+    state.arrays, checked = {key: made[key] for key in files}, dict[object, Record]()
+    for key, record in state.arrays.items():
+        kind = type(record)
+        # A crowd's records are often equal, and are then read and checked once.
+        first = checked.setdefault((key.learner, kind, files[key]), record)
+        columns = _required_part(stored, files[key]) if first is record else {}
+        for name, field in saved_fields(kind).items():
+            if first is not record:
+                record[name] = first[name]
+                continue
+            values = column(kind, record._bytes[None], name)
             _assign(values, columns[name], name)
             require(not scenario.learners[key.learner].built_in or np.isfinite(values).all(), name)
-            require(_in_range(simulation.state, field, values, {}), name)
-
-
-def _record_parts(state: State) -> dict[str, tuple[type[Record], Bytes]]:
-    """Return the class and the bytes of each part of a state, with a row for each record."""
-    count, kinds = len(state.agents), state.blueprint.kinds
-    each = {name: (kind, state.part(name).reshape(count, -1)) for name, kind in kinds.items()}
-    return {"world": (type(state.world), state.part("world")[None]), **each}
-
-
-def _saved_fields(kind: type[Record]) -> Mapping[str, Field]:
-    return {name: each for name, each in fields_of(kind).items() if each.role.is_saved}
+            require(in_range(state, field, values, {}), name)
 
 
 def _curve_columns(state: State, table: Floats) -> Columns:
@@ -242,99 +237,3 @@ def _read_rows(state: State, tables: list[dict[str, Any]], columns: Columns) -> 
     require(sum(counts) == len(rows) and min(counts, default=0) >= 0, "rows")
     rows["table"] = np.repeat(np.array(numbers, np.int64), counts)
     return rows
-
-
-# Checking ranges. Compiled code does not check its indices, so a wrong number could crash it.
-
-
-def require(holds: object, name: str) -> None:
-    """Raise an error that names a part of the file, unless the condition holds."""
-    if not holds:
-        raise UserError(f"its {name.removeprefix(SETTING_PREFIX)!r} is out of range")
-
-
-def _check_state(state: State, rows: Rows) -> None:
-    """Raise unless a restored state, and the rows for its tables, are safe to run."""
-    world, scenario = state.world, state.scenario
-    contents, walls = world.contents, world.layout.picture == WALL
-    require(np.array_equal(contents == grid.WALL, walls), "terrain")
-    require(contents.max() < world._CODES[-1], "terrain")
-    # A field may give one of these names as its limit.
-    limits: dict[str, Any] = {
-        "step": world.step,
-        "last agent": world.agent_count - 1,
-        "last goal": world.goal_count - 1,
-        "last action": world.action_count - 1,
-        "every action": (1 << world.action_count) - 1,
-        "last learner": len(scenario.learners) - 1,
-        "last strategy": len(scenario.adaptations) - 1,
-        "last table": np.maximum(state.turns["table_count"] - 1, 0),
-    }
-    for part, (kind, data) in _record_parts(state).items():
-        built_in = not any(
-            part.endswith(f"/{each.name}") or each.kind == "world" for each in scenario.loaded
-        )
-        for name, field in _saved_fields(kind).items():
-            values = column(kind, data, name)
-            # Users' code may store an infinity, for example as the least cost so far.
-            require(not built_in or np.isfinite(values).all(), name)
-            require(_in_range(state, field, values, limits), name)
-    require(np.isfinite(rows["values"]).all(), "values")
-    for name in "curve", "recent", *_GROUP_TABLES:
-        require(np.isfinite(getattr(state, name)).all(), name)
-    require(((rows["written"] >= 0) & (rows["written"] <= world.step)).all(), "written")
-    require((rows["visits"] > 0).all(), "visits")
-    _check_turns(state)
-    for name, setting in scenario.world_settings.items():
-        setting.parse(setting_of(world, name))
-    for name, learner in scenario.learners.items():
-        for learner_state in state.learner_states(name):
-            for setting in learner_settings(learner.code):
-                setting.parse(setting_of(learner_state, setting.name))
-    for name, owners in scenario.strategies_by_setting.items():
-        for strategy in (each for owner in owners for each in state.strategies(owner)):
-            scenario.catalog[name].parse(setting_of(strategy, name))
-
-
-def _in_range(state: State, field: Field, values: Any, limits: Mapping[str, Any]) -> bool:
-    if field.low == OPEN_CELL:
-        cells = [cell for cell in values.ravel().tolist() if cell != NONE or field.start != NONE]
-        return all(state.world.layout.is_open(*grid.position(cell)) for cell in cells)
-
-    def limit(given: Any, otherwise: float) -> Any:
-        if isinstance(given, str):
-            return limits[given] if given in limits else setting_of(state.world, given)
-        return otherwise if given is None else given
-
-    if field.low is None and field.high is None:
-        return True
-    inside = (limit(field.low, -np.inf) <= values) & (values <= limit(field.high, np.inf))
-    return bool((inside | (values == field.start)).all())
-
-
-def _can_be_sensed(sensing: Sensing, words: Any, views: list[int]) -> bool:
-    """Say whether each sense that is packed in `words` is within its range."""
-    return all(
-        sensing.senses[key].low <= value <= sensing.senses[key].high
-        for view in sensing.views.keys() & views
-        for key, value in sensing.read(words, view).items()
-    )
-
-
-def _check_turns(state: State) -> None:
-    learners, taken_goals = list(state.scenario.learners.values()), 0
-    for agent, turn in zip(state.agents, state.turns, strict=True):
-        require(turn.learner != NONE, "learner")
-        if agent.goal != NONE and not state.scenario.is_crowd:
-            taken_goals |= 1 << agent.goal
-        if turn.chooser != NONE:
-            known = view_names(state.world, learners[turn.chooser].code)
-            views = [view_of(turn.views, table) for table in range(turn.table_count)]
-            require(views and known.keys() >= set(views), "views")
-            for action in agent.action, turn.best_action:
-                require(turn.allowed >> action & 1, "allowed")
-            # A user's world may have other senses by now. If that fails, the error names the line.
-            if state.scenario.world_plugin.built_in:
-                require(_can_be_sensed(state.world.plan.sensing, turn.words, views), "words")
-            require(0 <= turn.made[2] <= 8, "made")
-    require(state.world.taken_goals == taken_goals, "goals")
