@@ -10,6 +10,7 @@ import symbiolab
 from sim.engine.tables import table_parts, visited_rows
 from sim.history.timeline import Timeline
 from sim.running.edits import ChangeMap, ChangeWalls, Reseed, SetStrategy, setting_edit
+from sim.running.seating import seated_from
 from sim.running.simulation import Simulation
 from sim.running.warm_starts import check_starts, warm_start
 from sim.scenarios.pretrained import PRETRAINED, shipped_start
@@ -111,9 +112,11 @@ def test_in_a_crowd_an_agents_tables_fit_every_seat(tmp_path):
 
     def tables(run, agent):
         rows = visited_rows(run._simulation.state.tables)
-        return rows[table_parts(rows["table"])[1] == agent][["key", "values"]].tobytes()
+        own = rows[table_parts(rows["table"])[1] == agent]
+        return own["key"].tolist(), own["values"].tolist()
 
-    same, clones = crowd(start_from=trained), crowd(population=24, start_from=(trained, 13))
+    same, larger = crowd(start_from=trained), crowd(population=24).scenario
+    clones = symbiolab.Run(seated_from(larger, trained._simulation, range(24), 13))
     assert tables(same, 13) == tables(clones, 0) == tables(clones, 23) == tables(trained, 13)
     assert tables(same, 12) == tables(trained, 12) != tables(trained, 13)
     for run in same, clones:
