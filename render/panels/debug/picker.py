@@ -34,7 +34,7 @@ def draw_picker(
     hint = f"Type an agent's number, from 0 to {count - 1}. Or click one on the board."
     buttons = [
         Button("←", hint="The agent before", action=partial(debugger.next_agent, -1)),
-        Button("Agent…", hint=hint, action=debugger.type_agent),
+        Button("Number", hint=hint, action=debugger.type_agent),
         Button("→", hint="The next agent", action=partial(debugger.next_agent, 1)),
     ]
     row = widgets.button_row(canvas, row, buttons, from_right=True, gap=4)

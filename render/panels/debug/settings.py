@@ -12,7 +12,6 @@ from render.drawing.box import Box
 from render.drawing.canvas import RIGHT, Canvas, Region
 from render.drawing.text import FIGURES, SMALL
 from render.state.view import View
-from sim.learners.contract.building import learner_settings
 from sim.plugins.failures import result_or_error
 from sim.running.simulation import Simulation
 from sim.support.settings import NOT_SIMULATED, Setting, Value
@@ -105,8 +104,8 @@ def _slider_range(setting: Setting, usual: float) -> tuple[float, float]:
 
 
 def _in_use(simulation: Simulation, agent: int) -> list[Setting]:
-    """Return the learner's settings, but for those that have no effect, such as a network's α."""
+    """Return the agent's settings, but for those that have no effect, such as a network's α."""
     learner, value = simulation.learner(agent), partial(simulation.value, agent=agent)
     idle = result_or_error(learner.name, partial(learner.code.idle_settings, value))
-    settings = learner_settings(learner.code)
+    settings = simulation.scenario.settings_of(learner.name, simulation.adaptation(agent))
     return [each for each in settings if isinstance(idle, str) or each.name not in idle]

@@ -14,7 +14,6 @@ from sim.history.set_ups import strategy_word, strategy_word_of
 from sim.inspection.present.choices import goal_costs, party_labels, table_names
 from sim.inspection.present.explanation import Explanation, explain, relationships
 from sim.inspection.wording import figure, listed, possessive
-from sim.learners.contract.building import learner_settings
 from sim.learners.contract.explanations import Update
 from sim.running.groups import present_groups
 from sim.running.outcomes import latest_result
@@ -79,7 +78,8 @@ class RunFacts:
     def setting(self, name: str) -> str:
         simulation = self.simulation
         of_world = name in simulation.scenario.world_settings
-        own = (each.name for each in learner_settings(simulation.learner(self.agent).code))
+        in_use = simulation.learner(self.agent).name, simulation.adaptation(self.agent)
+        own = (each.name for each in simulation.scenario.settings_of(*in_use))
         if not (of_world or name in own):
             return ""
         setting, whose = simulation.scenario.catalog[name], "Here" if of_world else f"{self._who}'s"

@@ -72,10 +72,16 @@ class MethodInputs:
         if "agents" in names:
             shared += _fields(world.agent_class, state.agents.data, names)
         if "_cells" in names:
-            rows = np.asarray(world._cells).view(np.int64).reshape(-1, grid.STRIDE // WORD)
-            shared.append(rows[:, : world.column_count // WORD + 1])
-        if world.setting("new_maps") and not names.isdisjoint(_TERRAIN):
-            shared.append(state.part("cells")[len(world._cells) :].view(np.int64))
+            shared.append(_map_words(world._cells, world.column_count))
+        if "_standing" in names and len(world._standing):
+            shared += [
+                _map_words(it, world.column_count) for it in (world._standing, world._stander)
+            ]
+        if "_present" in names or (world.setting("new_maps") and not names.isdisjoint(_TERRAIN)):
+            grids = sum(
+                np.asarray(it).nbytes for it in (world._cells, world._standing, world._stander)
+            )
+            shared.append(state.part("cells")[grids:].view(np.int64))
         own = []
         if self._part:
             records = state.records(self._part)
@@ -102,6 +108,12 @@ class MethodInputs:
         if key:
             self._words[self._places[agent]] = key
         return agent
+
+
+def _map_words(numbers: Any, columns: int) -> Wholes:
+    """Return the words of an array with a number for each cell that lie on the map."""
+    rows = np.asarray(numbers).reshape(-1, grid.STRIDE)
+    return rows.view(np.int64)[:, : columns * rows.itemsize // WORD + 1]
 
 
 def _fields(kind: type[Record], data: Bytes, names: Collection[str]) -> list[Wholes]:

@@ -33,14 +33,12 @@ class Perception:
     """One agent's view of the state in which it will next choose. This works on a copy."""
 
     def __init__(self, simulation: Simulation, agent: int) -> None:
-        state, self._agent = simulation.state.copy(sharing_tables=True), agent
+        state, self._agent = simulation.state.copy(sharing_tables=True, only=agent), agent
         self._state, self._learner = state, simulation.learner(agent)
         if state.world.over:
             state.begin_episode()
-        in_play = [
-            each for each in active_plugins(state) if each.kept is None or each.agent == agent
-        ]
-        self._binding = EngineBinding(state, in_play, simulation.kept_plain)
+        in_play = list(active_plugins(state, agent))
+        self._binding = EngineBinding(state, in_play, simulation.kept_plain, only=agent)
         self.inputs: Inputs = learner_inputs(self._learner.code, simulation.scenario.world)
         state.world.stale = True
         with running_code_of(state.world.name):

@@ -77,7 +77,7 @@ def survey(
     """
     if not gives_values((learner := simulation.learner(agent)).code):
         raise UserError(f"{learner.title} gives its actions no values, so there are none to show.")
-    state = simulation.state.copy(sharing_tables=True)
+    state = simulation.state.copy(sharing_tables=True, only=agent)
     world, count = state.world, max(simulation.learner_state(agent).table_count, 1)
     contents = world.contents[part]
     shape = contents.shape
@@ -86,12 +86,9 @@ def survey(
     visits = np.zeros((count, *shape), np.int64)
     places = np.flatnonzero(contents != grid.WALL)
     # Only the world's code is needed, and the agent's learner if that makes its state or values.
-    in_play = [
-        use
-        for use in active_plugins(state)
-        if use.kept is None or (use.agent == agent and use.hooks.keys() & _OWN_HOOKS)
-    ]
-    binding = EngineBinding(state, in_play, simulation.kept_plain)
+    own = active_plugins(state, agent)
+    in_play = [use for use in own if use.kept is None or use.hooks.keys() & _OWN_HOOKS]
+    binding = EngineBinding(state, in_play, simulation.kept_plain, only=agent)
     surveyor: Any = _Surveyor._over()
     rows, columns = cast(Any, np.divmod(places, shape[1]))
     rows = np.arange(world.layout.height)[part[0]][rows]

@@ -15,7 +15,7 @@ import numpy as np
 from sim.engine.layout import agent_label
 from sim.history.playhead import Playhead
 from sim.history.timeline import Timeline
-from sim.inspection.replays.budget import COPY_STEPS, StepSizer, affordable_steps
+from sim.inspection.replays.budget import COPY_STEPS, affordable_steps
 from sim.inspection.replays.rescuers import (
     CROWD_REPLAYS,
     HORIZON,
@@ -31,7 +31,7 @@ from sim.inspection.wording import Printed, columns, figure, listed
 from sim.running.edits import ChangeMap
 from sim.running.simulation import Simulation
 from sim.support.errors import UserError
-from sim.support.slicing import Job, chained, scaled, silently
+from sim.support.slicing import Job, SliceSizer, chained, scaled, silently
 
 _POINTS = 24  # spread evenly over the episode, before a fall is narrowed down
 _CROWD_POINTS = range(4, 13)
@@ -167,7 +167,7 @@ class _Inquest:
         self._total = earned_so_far(last.simulation, self._agent, self._weights)
 
     def _visiting(self, step: int, episode: int | None = None) -> Job[Playhead]:
-        playhead, sizer = self._first.copy(), StepSizer(self._first.simulation)
+        playhead, sizer = self._first.copy(), SliceSizer()
         last_episode = episode or playhead.simulation.episodes + 1
         while playhead.step < step and playhead.simulation.episodes < last_episode:
             with sizer.slice() as steps:

@@ -3,16 +3,11 @@
 The limits count steps, and not seconds, so that an answer is the same on every machine.
 """
 
-from collections.abc import Iterator
-from contextlib import contextmanager
-
 from sim.running.simulation import FOREVER, Simulation
-from sim.support.slicing import SliceSizer
 
 COPY_STEPS = 300  # Copying a crowd's run takes about as long as this many of its steps.
 _WORK = 6_000_000  # in the units of `step_cost`. This takes a few seconds.
 _ROUND_COUNTS = 1000, 500, 200, 100, 50, 20, 10, 5, 2
-_COST_OF_A_SLICE = 32  # Steps that cost more than this are taken in smaller numbers.
 
 
 def affordable_steps(simulation: Simulation) -> int:
@@ -29,17 +24,3 @@ def affordable_episodes(simulation: Simulation, wanted: int) -> int:
 def agents_on_show(simulation: Simulation, agent: int) -> list[int]:
     """Return the agents to show while one is inspected: all of a few, but of a crowd only it."""
     return [agent] if simulation.scenario.is_crowd else list(range(len(simulation.agents)))
-
-
-class StepSizer(SliceSizer):
-    """Sizes the slices of one simulation, so that even the first is short in a crowd."""
-
-    def __init__(self, simulation: Simulation, seconds: float | None = None) -> None:
-        super().__init__(seconds)
-        cost = simulation.step_cost if simulation.scenario.is_crowd else 1
-        self._divisor = max(cost // _COST_OF_A_SLICE, 1)
-
-    @contextmanager
-    def slice(self) -> Iterator[int]:
-        with super().slice() as steps:
-            yield max(steps // self._divisor, 1)

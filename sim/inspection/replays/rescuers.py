@@ -9,7 +9,6 @@ import numpy as np
 from sim.engine.curves import Floats
 from sim.engine.layout import NONE, VIEW_BITS
 from sim.engine.tables import Rows, build_tables, used_rows
-from sim.inspection.replays.budget import StepSizer
 from sim.inspection.replays.rollouts import Interval
 from sim.inspection.replays.sandbox import SPARE_MEGABYTES, Opening, Sandbox
 from sim.records.record import Bytes
@@ -131,7 +130,7 @@ class Takeover:
             rescuer.take_over(copy, agent)
         copy.turns[agent].steered = NONE
         self.sandbox, self._agent, self._weights = Sandbox(copy), agent, weights
-        self.earned, self._sizer = earned_so_far(copy, agent, weights), StepSizer(copy)
+        self.earned, self._sizer = earned_so_far(copy, agent, weights), SliceSizer()
         self._streams = self.sandbox.streams(_TRIES + 2 * FEWEST_ALIKE)
 
     def playing_on(self, moment: Bytes, replays: slice = slice(-FEWEST_ALIKE, None)) -> Job[Floats]:

@@ -10,14 +10,14 @@ from numpy.typing import NDArray
 from sim.engine.curves import Floats
 from sim.engine.layout import COMBINED, NONE, own_party
 from sim.inspection.present.choices import actions_in, has_beliefs
-from sim.inspection.replays.budget import StepSizer, affordable_steps
+from sim.inspection.replays.budget import affordable_steps
 from sim.inspection.replays.sandbox import Sandbox
 from sim.inspection.wording import figure
 from sim.running.recording import Columns, Recording, field_taps
 from sim.running.simulation import FOREVER, Simulation
 from sim.support.intervals import FEWEST_ALIKE, mean_interval
 from sim.support.settings import Setting
-from sim.support.slicing import Job
+from sim.support.slicing import Job, SliceSizer
 from sim.worlds.contract.building import AnyWorld
 
 USUAL_REPLAYS = 200
@@ -139,11 +139,7 @@ class ChoicePoint:
         taps = field_taps(simulation, world="step", agents="cell events _payee", agent=self.agent)
         taps |= {"rewards": agents["reward"], "paid": agents["paid"][self.agent, :parties]}
         steered, nothing = simulation.turns["steered"], simulation.world.action_count - 1
-        recording, sizer, last = (
-            Recording(simulation, taps),
-            StepSizer(simulation),
-            self._last_step(),
-        )
+        recording, sizer, last = Recording(simulation, taps), SliceSizer(), self._last_step()
         streams, shape = self.sandbox.streams(replays), (replays, parties)
         cells, events = np.zeros((replays, PATH_STEPS), np.int64), np.zeros(replays, np.int64)
         rewards, counted, at_once = np.zeros((3, *shape))

@@ -9,11 +9,10 @@ import numpy as np
 from sim.engine.journal import take_back
 from sim.engine.layout import NONE
 from sim.inspection.present.choices import actions_in
-from sim.inspection.replays.budget import StepSizer
 from sim.plugins.failures import running_code_of
 from sim.records.record import Bytes
 from sim.running.simulation import Simulation
-from sim.support.slicing import Job
+from sim.support.slicing import Job, SliceSizer
 from sim.worlds.contract.building import AnyWorld
 
 SPARE_MEGABYTES = 64  # for states that only a copy meets
@@ -83,7 +82,7 @@ def finding_openings(sandbox: Sandbox, agent: int) -> Job[Openings]:
     The search goes on from a cell and heading only if it is the first to get there, or gets there
     with fuller gauges. So it finds the cheapest way to each reward and event that is in reach.
     """
-    simulation, sizer = sandbox.simulation, StepSizer(sandbox.simulation)
+    simulation, sizer = sandbox.simulation, SliceSizer()
     world, body, turn = simulation.world, simulation.agents[agent], simulation.turns[agent]
     bits = world.event_bits().items()
     notable = sum(bit for bit, event in bits if event in world.events and not event.failure)

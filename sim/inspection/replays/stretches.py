@@ -10,13 +10,13 @@ from typing import NamedTuple
 import numpy as np
 
 from sim.history.timeline import Timeline
-from sim.inspection.replays.budget import StepSizer, affordable_episodes
+from sim.inspection.replays.budget import affordable_episodes
 from sim.running.edits import ChangeMap
 from sim.running.recording import Columns, Recording, Taps
 from sim.running.simulation import Simulation
 from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError
-from sim.support.slicing import Job, silently
+from sim.support.slicing import Job, SliceSizer, silently
 
 RECENT_EPISODES = 100  # how many a question about habits reads by default
 
@@ -46,7 +46,7 @@ def replaying(
     A slice ends at each edit, and `taps` is then called again. `with_edits` adds slices of one line
     for the state at the start, and for the state after each step's edits.
     """
-    log, sizer = timeline.log, StepSizer(timeline.simulation, slice_seconds)
+    log, sizer = timeline.log, SliceSizer(slice_seconds)
     playhead = yield from silently(timeline.visiting(stretch.start))
     playhead.drop_rewind_point()
     simulation, start = playhead.simulation, playhead.step

@@ -135,6 +135,16 @@ def test_a_step_is_shown_as_its_edits_left_it(tmp_path):
     assert (rows[-1]["step"], rows[-1]["energy"]) == ("85", "9")
 
 
+@pytest.mark.parametrize("world", ["goals", "garbage", "coins", "commons"])
+def test_a_crowds_log_agrees_with_its_explanations(world, tmp_path):
+    room = symbiolab.random_map(world, 1, rows=12, columns=12)
+    run = symbiolab.Run(room, population=18, learner="symbiotic", settings={"max_steps": 8})
+    rows = check_log(timeline_of(run, tmp_path), 1, 12, tmp_path / "log.csv")
+    assert rows[-1]["agent"] == "#17"
+    with pytest.raises(symbiolab.UserError, match="1 to 444,444 steps"):
+        next(writing_step_log(run._timeline, 1, 500_000, tmp_path / "long.csv"))
+
+
 def test_a_users_wording_follows_the_state_and_stays_text(tmp_path):
     run = symbiolab.Run(Pantry, learner=["q", Rows], settings={"max_steps": 12, "epsilon": 1})
     rows = check_log(timeline_of(run, tmp_path), 1, 150, tmp_path / "log.csv")

@@ -42,6 +42,23 @@ def test_resizing_and_changing_the_number_of_agents():
     assert drawing.map.rows == ("a1" + "." * 510,)
 
 
+def test_a_population_replaces_letters_beyond_eight_and_is_undone_like_a_stroke():
+    drawing = draft("a..../...../...../....1")
+    drawing.set_agents(3)
+    assert (drawing.agent_count, drawing.population) == (3, 0)
+    drawing.set_agents("10")
+    assert (drawing.agent_count, drawing.population, drawing.problems) == (3, 10, [])
+    assert len(drawing.with_everyone().starts) == 10
+    drawing.set_agents(11)
+    assert drawing.problems[0].startswith("A population of 11 needs 16 free floor cells")
+    with pytest.raises(UserError, match="256"):
+        drawing.set_agents(257)
+    drawing.set_agents(2)
+    assert (drawing.agent_count, drawing.population) == (2, 0)
+    drawing.undo()
+    assert (drawing.agent_count, drawing.population) == (3, 11)
+
+
 @pytest.mark.parametrize(
     ("picture", "world", "problem"),
     [
