@@ -34,7 +34,7 @@ class Group(NamedTuple):
 class GroupStandings(NamedTuple):
     groups: list[Group]  # those that have members now
     period: str
-    sentence: str
+    sentences: list[str]  # the most important first
     most: float  # the reward of a full bar: the highest that any group has had in an episode
 
 
@@ -61,7 +61,7 @@ def group_standings(timeline: Timeline) -> GroupStandings:
         *(each.reward or 0 for each in groups),
     )
     if len(groups) == 1:
-        return GroupStandings(groups, period, _on_giving(simulation, groups, since), most)
+        return GroupStandings(groups, period, [_on_giving(simulation, groups, since)], most)
     # The two largest groups are compared episode by episode, in those that had both.
     pair = sorted(groups, key=lambda group: -group.size)[:2]
     columns = [names.index(each.name) for each in pair]
@@ -73,8 +73,7 @@ def group_standings(timeline: Timeline) -> GroupStandings:
         words = f"{richer} earn more than {poorer.lower()}."
     elif both.sum() >= _MOST_EPISODES:
         words = "Neither of the two largest groups clearly earns more."
-    words = f"{words} {_on_giving(simulation, pair, since)}".strip()
-    return GroupStandings(groups, period, words, most)
+    return GroupStandings(groups, period, [words, _on_giving(simulation, pair, since)], most)
 
 
 def _members(simulation: Simulation, group: Group) -> str:
@@ -105,12 +104,15 @@ def _on_giving(simulation: Simulation, groups: list[Group], episodes: int) -> st
 
 def draw_groups(canvas: Canvas, box: Box, simulation: Simulation, found: GroupStandings) -> None:
     theme, look, count = canvas.theme, look_of(type(simulation.world)), len(found.groups)
-    lines = len(canvas.wrap(found.sentence, box.width)) if found.sentence else 0
-    lines = max(min(lines, int((box.height - count * _LEAST_ROW) / BODY.line_height)), 0)
-    words, box = box.cut_bottom(lines * BODY.line_height)
-    if lines:
-        canvas.paragraph(found.sentence, words)
-    canvas.regions.append(Region(words, found.sentence))
+    whole, room = " ".join(found.sentences).strip(), box.height - count * _LEAST_ROW
+    for said in whole, found.sentences[0], "":
+        height = len(canvas.wrap(said, box.width)) * BODY.line_height if said else 0
+        if height <= room:
+            break
+    words, box = box.cut_bottom(height)
+    if said:
+        canvas.paragraph(said, words)
+    canvas.regions.append(Region(words, "" if said == whole else whole))
     shown = sorted(found.groups, key=lambda each: -each.size)[: int(box.height // _LEAST_ROW)]
     shown = [each for each in found.groups if each in shown]
     most = found.most or 1

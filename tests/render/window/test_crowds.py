@@ -7,6 +7,7 @@ import pytest
 from render.board.geometry import Geometry
 from render.commands.crowd import BRUSH_RADIUS
 from render.drawing.theme import THEMES
+from render.panels.common.inset import cells_in_view
 from render.panels.watch.groups import group_standings
 from render.state.view import DEBUG, Camera
 from render.worlds.colors import agent_colors, group_color
@@ -105,8 +106,6 @@ def test_a_click_follows_an_agent_and_a_second_asks_why(start):
 
 
 def test_the_inset_shows_the_cells_that_the_network_is_given(start):
-    from render.panels.common.inset import cells_in_view
-
     window, headings = watch(start), set()
     window.session.navigator.seek(25)
     window.settle()

@@ -8,6 +8,7 @@ from sim.engine import grid
 from sim.engine.layout import ITSELF, OTHERS
 from sim.running.groups import present_groups
 from sim.support.errors import UserError
+from sim.worlds.garbage.senses import direction
 
 STAG_HUNT = "examples/stag_hunt.py:StagHunt"
 
@@ -64,8 +65,6 @@ def test_a_population_that_does_not_fit_is_refused(population, words):
 
 
 def test_a_robot_senses_its_own_place_and_the_nearest_of_another():
-    from sim.worlds.garbage.senses import direction
-
     run = crowd("garbage", learner="q")._simulation
     places = [grid.cell_at(*cell) for cell in run.world.layout.goals]
     for _ in range(30):
