@@ -139,4 +139,5 @@ def test_a_crowd_is_legible_in_watch_and_compare(start, world):
         window.session.notices.clear()
         for size, theme in zip([(1024, 600), (2560, 1080)], THEMES.values(), strict=True):
             window.session.view.theme, window.session.layers = theme, {}
-            check_legible(window.draw(pygame.Surface(size)))
+            # Two boards bring more buttons, beside which the task may become a hint.
+            check_legible(window.draw(pygame.Surface(size)), may_be_cut=command == "fork")
