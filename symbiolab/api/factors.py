@@ -28,7 +28,7 @@ def classes_among(factors: Mapping[str, list[Any]]) -> list[AnyPlugin]:
     code = []
     for name, values in factors.items():
         for value in values:
-            if isinstance(value, type) and not is_scenario(name):
+            if isinstance(value, type | Mapping) and not is_scenario(name):
                 with within(name):
                     code += arguments.listed(kind_of_code(name), value)[1]
     return code
@@ -48,6 +48,11 @@ def plain_value(name: str, given: Any, scenario: Scenario) -> Value:
     """Return a value as a condition holds it: a class by its name, and weights as text."""
     if isinstance(given, type):
         return given.__name__
+    if isinstance(given, Mapping):
+        with within(name):
+            items = arguments.listed(kind_of_code(name), given)[0]
+        if isinstance(items[0], str):  # It is a mix by counts, and not a dict of weights.
+            return ",".join(items)
     if kind_of_code(name) == "strategy" and not isinstance(given, str):
         with within(name):
             if "." not in name:

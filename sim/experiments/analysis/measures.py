@@ -150,7 +150,7 @@ def _crowd_definitions(scenario: Scenario) -> Iterator[MeasureDefinition]:
         users.setdefault(plan.learner, []).append(agent)
     for learner, agents in users.items():
         if len(users) > 1:
-            own = Measure(f"reward_with_{learner}", f"reward of one that starts with {learner}")
+            own = Measure(learner_measure(learner), f"reward of one that starts with {learner}")
             yield MeasureDefinition(own, of_means=partial(_mean_reward, agents))
         for each in scenario.learners[learner].code.reported_measures:
             label = f"{learner}: {each.label}, on average"
@@ -320,6 +320,11 @@ def curve_parts(scenario: Scenario) -> list[str]:
 def own_name(name: str, agent: int) -> str:
     """Return the name of one agent's part of a measure, such as `reward_b`."""
     return f"{name}_{AGENT_NAMES[agent]}"
+
+
+def learner_measure(learner: str) -> str:
+    """Return the name of the reward of one agent with this learner, in a crowd that has several."""
+    return f"reward_with_{learner}"
 
 
 def earned_name(causer: int, payee: int) -> str:

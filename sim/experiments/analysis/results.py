@@ -105,7 +105,7 @@ class ResultSet:
         episodes, parts = self.curves(condition)
         if scenario.is_crowd:
             curves, shown = crowd_measure_curves(scenario, runs), self.measures(condition)
-            names = (name for name in curves if name in shown and not _is_given(condition, name))
+            names = (name for name in curves if name in shown and not is_fixed(condition, name))
             return episodes, {name: curves[name] for name in names}
         if any(run.curves is None for run in runs):
             return episodes, main_curves_only(scenario.world.headline, curve_parts(scenario), parts)
@@ -121,16 +121,16 @@ class ResultSet:
             ours, theirs = (limits_of(each.scenario, measure) for each in pair)
             limits = ours if ours == theirs else UNLIMITED
             found = difference(*self._paired(pair, measure), limits=limits)
-            is_given = all(_is_given(each, measure) for each in pair)
-            self._estimates[pair, measure] = _certain(found) if is_given else found
+            fixed = all(is_fixed(each, measure) for each in pair)
+            self._estimates[pair, measure] = found.certain() if fixed else found
         return self._estimates[pair, measure]
 
     def estimate(self, condition: Condition, measure: str) -> Estimate:
         if (condition, measure) not in self._estimates:
             limits = limits_of(condition.scenario, measure)
             found = estimate(self.values(condition, measure), limits)
-            is_given = _is_given(condition, measure)
-            self._estimates[condition, measure] = _certain(found) if is_given else found
+            fixed = is_fixed(condition, measure)
+            self._estimates[condition, measure] = found.certain() if fixed else found
         return self._estimates[condition, measure]
 
     def shown(self, condition: Condition, measure: str) -> str:
@@ -155,13 +155,9 @@ class ResultSet:
         return self.values(pair.condition, measure), np.array(matched, float)
 
 
-def _is_given(condition: Condition, measure: str) -> bool:
+def is_fixed(condition: Condition, measure: str) -> bool:
     """Say whether a measure counts the members of a group whose size the set-up has fixed."""
     return definitions_of(condition.scenario)[measure].if_absent == 0 and not condition.can_change
-
-
-def _certain(found: Estimate) -> Estimate:
-    return found._replace(low=found.mean, high=found.mean)
 
 
 def _value(condition: Condition, run: RunRecord, measure: str) -> float | None:

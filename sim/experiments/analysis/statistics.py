@@ -43,6 +43,10 @@ class Estimate(NamedTuple):
     def at_most(self, level: float) -> bool:
         return self.high is not None and self.high <= level
 
+    def certain(self) -> "Estimate":
+        """Return the estimate of something that no seed could change."""
+        return self._replace(low=self.mean, high=self.mean)
+
     def show_mean(self, measure: Measure) -> str:
         return "–" if self.mean is None else measure.show(self.mean)
 

@@ -6,10 +6,11 @@ from collections import Counter, defaultdict
 from collections.abc import Hashable, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from functools import cached_property
+from itertools import chain
 from typing import Any, NamedTuple
 
 from sim.engine.layout import AGENT_NAMES
-from sim.plugins.mixes import mix_text
+from sim.plugins.mixes import mix_text, split_count
 from sim.scenarios.scenario import Scenario
 from sim.storage.compatibility import rules_of
 from sim.storage.migrations.earlier_rules import rules_in_play
@@ -38,9 +39,9 @@ class ScheduledChange(NamedTuple):
         return factor_name(self.agent, self.target, self.after)
 
     @property
-    def named(self) -> str:
-        """Return the value as text, without the first weights of a strategy that adapts."""
-        return split_start(str(self.value))[1]
+    def named(self) -> list[str]:
+        """Return the names in the value, without any counts or first weights."""
+        return [split_start(split_count(each)[0])[1] for each in str(self.value).split(",")]
 
     def __str__(self) -> str:
         return f"{self.name}={show_value(self.value)}"
@@ -92,7 +93,7 @@ class Condition:
     def rules(self) -> dict[str, int]:
         """Return the version of each rule that its runs use."""
         scenario, changes = self.scenario, self.schedule.changes
-        names = (each.named for each in changes if each.target in ("learner", "strategy"))
+        names = chain(*(each.named for each in changes if each.target in ("learner", "strategy")))
         swapped_in = [name for name in names if name in {*scenario.learners, *scenario.adaptations}]
         return rules_of(scenario, swapped_in) | rules_in_play(scenario)
 
@@ -200,7 +201,7 @@ def without_unused_code(scenario: Scenario, schedule: Schedule = PLAIN_TRAINING)
     """Drop the user's classes that the runs never use, so that editing them spoils no run."""
     code = {plugin.name: plugin for plugin in scenario.loaded}
     names = (name for plan in scenario.agents for name in (plan.learner, plan.adaptation))
-    later = (change.named for change in schedule.changes)
+    later = chain(*(change.named for change in schedule.changes))
     used = dict.fromkeys(name for name in (scenario.world_name, *names, *later) if name in code)
     bare = replace(scenario, loaded=tuple(code[name] for name in used))
 

@@ -18,6 +18,10 @@ def targets(scenario: Scenario) -> dict[str, Setting]:
     return {POPULATION.name: POPULATION} | in_mix
 
 
+def counts_a_strategy(scenario: Scenario, target: str) -> bool:
+    return _counted(scenario).get(target) in scenario.strategies
+
+
 def with_count(scenario: Scenario, target: str, count: int) -> Scenario:
     """Return the scenario with one of the `targets` set.
 

@@ -6,6 +6,7 @@ Factors such as `epsilon@500=0` apply in the middle of a run, and `schedule_of` 
 """
 
 import math
+from collections import defaultdict
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 from decimal import Decimal
@@ -22,7 +23,7 @@ from sim.experiments.design.conditions import (
     weight_names,
 )
 from sim.plugins.loading import load_listed, names_code
-from sim.plugins.mixes import split_count
+from sim.plugins.mixes import mix_text, split_count
 from sim.running.edits import Edit, SetStrategy, SwapLearner, apply_edit, setting_edit
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
@@ -41,6 +42,7 @@ class FactorRequest(NamedTuple):
     """A name such as `b.alpha@500` and its values, as the user gave them and not yet checked.
 
     A value that is text may list several values with commas, or be a range or FILE.py:Class.
+    If it has a count, as in `mutualist=8,selfish`, it is one value: a mix.
     """
 
     name: str
@@ -50,7 +52,7 @@ class FactorRequest(NamedTuple):
     def from_text(cls, text: str) -> "FactorRequest":
         """Read an argument of the command line, such as `alpha=0.1,0.3`."""
         name, equals, listed = text.partition("=")
-        return cls(name, tuple(listed.split(",")) if equals else ())
+        return cls(name, tuple(_listed(listed)) if equals else ())
 
     def __str__(self) -> str:
         return f"{self.name}={','.join(map(show_value, self.values))}" if self.values else self.name
@@ -68,7 +70,7 @@ class Factor(NamedTuple):
     def checked(cls, request: FactorRequest, scenario: Scenario) -> "Factor":
         """Return the factor that is requested, or raise if it does not fit the scenario."""
         # Every value is read as it is written, so that 20.0 is as good a whole number as "20.0".
-        texts = [part.strip() for each in request.values for part in show_value(each).split(",")]
+        texts = [part.strip() for each in request.values for part in _listed(show_value(each))]
         if texts in ([], [""]):
             raise UserError("it has no values. Write NAME=V1,V2.")
         name, at_sign, episode = request.name.partition("@")
@@ -102,6 +104,11 @@ class Factor(NamedTuple):
         if self.target in counts.targets(scenario):
             return counts.with_count(scenario, self.target, int(value))
         plans, agents = list(scenario.agents), agents or self.agents(scenario)
+        if _is_mix(value):
+            with_mix = (
+                scenario.with_learners if self.target == "learner" else scenario.with_strategies
+            )
+            return with_mix(str(value))
         if self.target == "learner":
             names = [plan.learner for plan in plans]
             for agent in agents:
@@ -141,11 +148,10 @@ class Factor(NamedTuple):
 
     def _read(self, text: str, scenario: Scenario) -> list[Value]:
         """Return the values that some text stands for. A range stands for several."""
-        if self.target in ("learner", "strategy") and split_count(text)[1]:
-            raise UserError(
-                f"each value is for all agents. Give the mix with --{self.target}, and vary one "
-                "of its counts, as in count_mutualist=0..64:16."
-            )
+        if self.target in ("learner", "strategy") and _is_mix(text):
+            if self.agent is not None:
+                raise UserError("a mix is for all agents. Leave out the agent, or the counts.")
+            return [text]
         if self.target == "learner":
             return [scenario.find_learner(text).name if self.after else text]
         if self.target == "strategy":
@@ -155,6 +161,14 @@ class Factor(NamedTuple):
             return [usual if adaptation and self.after else text]
         setting = {**counts.targets(scenario), **scenario.catalog}.get(self.target, WEIGHT)
         return [setting.parse(each) for each in (_expand_range(text) if ".." in text else [text])]
+
+
+def _is_mix(value: Value) -> bool:
+    return isinstance(value, str) and any(split_count(each)[1] for each in value.split(","))
+
+
+def _listed(text: str) -> list[str]:
+    return [text] if _is_mix(text) else text.split(",")
 
 
 def check_distinct(kind: str, given: Sequence[Value], meanings: Sequence[object]) -> None:
@@ -286,7 +300,8 @@ def schedule_of(factors: Sequence[Factor], scenario: Scenario) -> Schedule:
     with_chosen_strategy = {agent for agent, plan in enumerate(scenario.agents) if plan.strategy}
 
     def add(change: ScheduledChange) -> None:
-        apply_edit(trial, edit_for(change, trial))
+        for edit in edits_for(change, trial):
+            apply_edit(trial, edit)
         changes.append(change)
 
     for factor in factors:
@@ -327,6 +342,9 @@ def _strategies_after_swap(
     }
     if len(texts) == len(agents) and len(set(texts.values())) == 1:
         return [(None, texts[0])]
+    rest = (plan for agent, plan in enumerate(after.agents) if agent not in texts)
+    if after.is_crowd and len(texts) > 1 and not any(plan.adaptation for plan in rest):
+        return [(None, mix_text(texts.get(each) or strategy_text(after, each) for each in agents))]
     return list(texts.items())
 
 
@@ -342,16 +360,21 @@ def unused_setting_notices(given: Sequence[str], set_ups: Sequence[design.Condit
     return idle_notices(names, scenarios)
 
 
-def edit_for(change: ScheduledChange, simulation: Simulation) -> Edit:
-    """Return the edit that makes a scheduled change to a simulation as it is now."""
+def edits_for(change: ScheduledChange, simulation: Simulation) -> list[Edit]:
+    """Return the edits that make a scheduled change to a simulation as it is now."""
     factor = Factor(change.agent, change.target, ())
     agents = factor.agents(simulation.scenario)
-    if change.target == "learner":
-        return SwapLearner(agents, str(change.value))
     if change.target in simulation.scenario.catalog:
-        return setting_edit(simulation.scenario, agents, change.target, change.value)
-    after = factor.apply(current_scenario(simulation), change.value)
-    adaptation = after.agents[agents[0]].adaptation
-    if any(after.agents[agent].adaptation != adaptation for agent in agents):
+        return [setting_edit(simulation.scenario, agents, change.target, change.value)]
+    after, swaps = (
+        factor.apply(current_scenario(simulation), change.value),
+        change.target == "learner",
+    )
+    alike: dict[str, tuple[int, ...]] = defaultdict(tuple)
+    for agent in agents:
+        alike[after.agents[agent].learner if swaps else after.agents[agent].adaptation] += (agent,)
+    if swaps:
+        return [SwapLearner(own, name) for name, own in alike.items()]
+    if len(alike) > 1 and change.target != "strategy":
         raise UserError("only some agents' weights adapt. Change one agent's, as in b.others.")
-    return SetStrategy(agents, tuple(map(after.weights, agents)), adaptation)
+    return [SetStrategy(own, tuple(map(after.weights, own)), name) for name, own in alike.items()]

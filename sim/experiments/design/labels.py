@@ -16,6 +16,7 @@ from sim.experiments.design.conditions import (
     show_value,
     weight_names,
 )
+from sim.experiments.design.counts import counts_a_strategy
 from sim.experiments.design.factors import SCENARIO, Factor, Slot, deciding_factors
 from sim.scenarios.scenario import Scenario
 from sim.strategies.weights import Stance
@@ -32,6 +33,10 @@ def condition_labels(
 ) -> list[dict[str, str]]:
     """Return each factor's label in each of the `combinations`, which come to the `scenarios`."""
     varied = deciding_factors((each for each in factors if each.applies_at_start), base)
+    for factor in (each for each in factors if counts_a_strategy(base, each.target)):
+        varied |= {
+            slot: factor for agent in range(len(base.agents)) for slot in _weight_slots(agent)
+        }
     slots = [slot_values(scenario) for scenario in scenarios]
     # Settings are compared only among the conditions that start from the same scenario.
     place = next((at for at, each in enumerate(factors) if each.target == SCENARIO), None)

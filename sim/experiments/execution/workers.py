@@ -9,7 +9,7 @@ from typing import NamedTuple
 
 from sim.experiments.analysis.records import Failure, RunRecord, version
 from sim.experiments.design.conditions import PLAIN_TRAINING, Schedule
-from sim.experiments.design.factors import edit_for
+from sim.experiments.design.factors import edits_for
 from sim.experiments.design.mixes import scenario_on_seed
 from sim.experiments.execution.cluster import DaskCluster, open_cluster
 from sim.experiments.execution.workload import Batch, ShowProgress, expected_seconds
@@ -174,7 +174,8 @@ def follow_schedule(
 
     for change in schedule.changes:
         train_until(change.after)
-        apply_edit(simulation, edit_for(change, simulation))
+        for edit in edits_for(change, simulation):
+            apply_edit(simulation, edit)
     train_until(scenario.episodes)
 
 
@@ -190,5 +191,6 @@ def train_with_history(timeline: Timeline, schedule: Schedule, show_progress: Sh
 
     for change in schedule.changes:
         train_until(change.after)
-        timeline.edit(edit_for(change, timeline.simulation))
+        for number, edit in enumerate(edits_for(change, timeline.simulation)):
+            timeline.edit(edit, continuing=number > 0)
     train_until(timeline.simulation.scenario.episodes)

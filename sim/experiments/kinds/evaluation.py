@@ -14,12 +14,13 @@ import numpy as np
 
 from sim.engine.curves import Floats
 from sim.experiments.analysis.measures import limits_of, main_measure, measures_of
-from sim.experiments.analysis.results import ResultSet
+from sim.experiments.analysis.results import ResultSet, is_fixed
 from sim.experiments.analysis.statistics import INTERVALS, Estimate, estimate
 from sim.experiments.design import conditions as design
 from sim.experiments.design.conditions import Condition, Contrast, Experiment, Schedule
 from sim.experiments.report import figures, sections
 from sim.experiments.report.contents import ExperimentPlan, Picture, Report, ResultTable, Section
+from sim.experiments.report.crowds import group_sections
 from sim.running.transfer import check_starts
 from sim.scenarios.scenario import Scenario, split_source
 from sim.support.errors import UserError
@@ -86,6 +87,8 @@ class Evaluation(ExperimentPlan):
             shown = [Section("", [self._description, table])]
         else:
             data["names"], shown = self._names, [self._own_partners_section(results)]
+            if not self._many_maps:
+                shown += group_sections(results, [each[0] for each in self._own])
         if self._crossed:
             totals = [_mean(results, each, "reward") for each in self._groups.values()]
             matrix = np.array(totals, float).reshape(len(self._own), -1)
@@ -142,7 +145,9 @@ class Evaluation(ExperimentPlan):
     def _summary(self, results: ResultSet, name: str) -> Estimate:
         """Estimate a measure over the runs, each with its own agents, or over one run's maps."""
         groups = self._own if len(self._own) > 1 else [[each] for each in self._own[0]]
-        return self._estimate(results, groups, name)
+        found = self._estimate(results, groups, name)
+        fixed = not found.deviation and all(is_fixed(each, name) for each in chain(*groups))
+        return found.certain() if fixed else found
 
     def _own_partners_section(self, results: ResultSet) -> Section:
         main, shown = self._measures_shown[0], self._measures_shown

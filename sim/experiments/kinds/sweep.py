@@ -16,6 +16,7 @@ from sim.experiments.design.conditions import Condition, Experiment, Schedule, c
 from sim.experiments.design.factors import SCENARIO, Factor, FactorRequest, is_scenario
 from sim.experiments.design.labels import add_changes, condition_labels
 from sim.experiments.report.contents import ExperimentPlan, Part, Report, ResultTable, Section
+from sim.experiments.report.crowds import group_sections
 from sim.experiments.report.sections import describe_runs, describe_seeds, difference_sections
 from sim.experiments.report.sweep_figures import sweep_pictures
 from sim.running.transfer import check_starts
@@ -80,7 +81,8 @@ class Sweep(ExperimentPlan):
         data = {"varied": {factor.name: factor.values for factor in self.factors}}
         opening = "A" if SCENARIO in names else f"{conditions[0].scenario.name}: a"
         title = f"{opening} sweep of {', '.join(names)}"
-        sections = [Section("", parts), *difference_sections(results, measure)]
+        sections = [Section("", parts), *group_sections(results, conditions)]
+        sections += difference_sections(results, measure)
         return Report(title, sections, data | {"measure": measure.name})
 
     def _introduction(self) -> Iterator[str]:

@@ -1,5 +1,7 @@
 """These tables and figures show a crowd's groups: how large they are, and what a member earns."""
 
+from collections import Counter
+from collections.abc import Sequence
 from functools import partial
 from typing import TYPE_CHECKING
 
@@ -8,11 +10,11 @@ import numpy as np
 from sim.charts.description import rgb
 from sim.charts.drawer import COLOURS, PERCENT, draw
 from sim.experiments.analysis.groups import group_measure, group_word
-from sim.experiments.analysis.measures import limits_of, measures_of
+from sim.experiments.analysis.measures import learner_measure, limits_of, measures_of
 from sim.experiments.analysis.results import ResultSet
 from sim.experiments.design.conditions import Condition
 from sim.experiments.report import figures
-from sim.experiments.report.contents import Picture, ResultTable
+from sim.experiments.report.contents import Picture, ResultTable, Section
 from sim.strategies.weights import MUTUALISM, SELFISH
 
 if TYPE_CHECKING:
@@ -26,30 +28,59 @@ _ABOUT_REWARDS = "A run in which it has no member is left out of its reward."
 
 def group_tables(results: ResultSet, condition: Condition) -> list[ResultTable]:
     """Return a table of the groups, and another of how they end if their sizes can change."""
-    groups, measures = results.groups(condition), measures_of(condition.scenario)
+    groups = results.groups(condition)
 
-    def cells(group: str, *names: str) -> list[str]:
-        named = (group_measure(name, group) for name in names)
-        return [results.estimate(condition, each).show(measures[each]) for each in named]
-
-    def size(group: str) -> str:
-        share = results.estimate(condition, group_measure("share", group)).mean or 0
-        return f"{share * len(condition.scenario.agents):.1f}".removesuffix(".0")
-
-    def survivals(group: str) -> str:
-        left = results.values(condition, group_measure("survives", group))
-        return f"{left.sum():,.0f} of {len(left):,}"
+    def table(header: list[str], names: Sequence[str], note: str = "") -> ResultTable:
+        rows = [[group_word(each), *_cells(results, condition, each, names)] for each in groups]
+        return ResultTable(header, rows, note)
 
     if not condition.can_change:
-        rows = [[group_word(each), size(each), *cells(each, "reward")] for each in groups]
-        return [ResultTable(["group", "agents", "reward of one"], rows)]
-    rows = [[group_word(each), size(each), *cells(each, "share", "reward")] for each in groups]
-    ends = [[group_word(each), *cells(each, "final_share"), survivals(each)] for each in groups]
+        return [table(["group", "agents", "reward of one"], ["size", "reward"])]
     note = f"{_ABOUT_GROUPS} {_ABOUT_REWARDS}"
     return [
-        ResultTable(["group", "agents", "share", "reward of one"], rows, note),
-        ResultTable(["in the last episode", "share", "runs with any left"], ends),
+        table(["group", "agents", "share", "reward of one"], ["size", "share", "reward"], note),
+        table(["in the last episode", "share", "runs with any left"], ["final_share", "survives"]),
     ]
+
+
+def group_sections(results: ResultSet, conditions: Sequence[Condition]) -> list[Section]:
+    """Return a section with a row for each group and learner of each crowd, if there is a crowd."""
+    header, names = ["condition", "group", "agents", "reward of one"], ["size", "reward"]
+    if changing := any(each.can_change for each in conditions):
+        header, names = [*header, "last share"], [*names, "final_share"]
+    rows, linked = [], list[Condition]()
+    for condition in (each for each in conditions if each.scenario.is_crowd):
+        own = [
+            [group_word(each), *_cells(results, condition, each, names)]
+            for each in results.groups(condition)
+            if any(group_measure("share", each) in run.measures for run in results.runs(condition))
+        ]
+        measures = measures_of(condition.scenario)
+        for learner, count in Counter(plan.learner for plan in condition.scenario.agents).items():
+            if measure := measures.get(learner_measure(learner)):
+                reward = results.estimate(condition, measure.name).show(measure)
+                own.append([f"with {learner}", str(count), reward, *[""] * changing])
+        rows += [["" if place else condition.name, *row] for place, row in enumerate(own)]
+        linked += [condition] * len(own)
+    table = ResultTable(header, rows, _ABOUT_GROUPS if changing else "", 2, linked)
+    return [Section("Groups", [table])] if rows else []
+
+
+def _cells(results: ResultSet, condition: Condition, group: str, names: Sequence[str]) -> list[str]:
+    """Return some of a group's measures as a table shows them. "size" is its mean size."""
+
+    def cell(name: str) -> str:
+        measure = measures_of(condition.scenario)[
+            group_measure(name.replace("size", "share"), group)
+        ]
+        found = results.estimate(condition, measure.name)
+        if name == "size":
+            return f"{(found.mean or 0) * len(condition.scenario.agents):.1f}".removesuffix(".0")
+        if name == "survives":
+            return f"{(found.mean or 0) * found.runs:,.0f} of {found.runs:,}"
+        return found.show(measure)
+
+    return list(map(cell, names))
 
 
 def group_pictures(results: ResultSet, condition: Condition) -> list[Picture]:

@@ -3,9 +3,10 @@
 import os
 import re
 import shlex
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from dataclasses import replace
+from functools import cache
 from pathlib import Path
 
 from sim.engine.layout import AGENT_NAMES
@@ -17,7 +18,7 @@ from sim.experiments.design.conditions import (
 )
 from sim.experiments.design.factors import strategy_text
 from sim.experiments.store import SCENARIOS
-from sim.plugins.mixes import mix_text
+from sim.plugins.mixes import mix_text, split_count
 from sim.running.transfer import with_population, with_start
 from sim.scenarios.reading import built_in_scenarios, default_scenario, load_scenario
 from sim.scenarios.scenario import Scenario
@@ -43,6 +44,7 @@ class RunCommands:
         self.files: dict[str, str] = {}  # the scenario files that the folder must hold, by name
         self._commands: dict[Condition, str] = {}
         written: dict[str, Scenario] = {}
+        load = cache(load_scenario)
         for condition in experiment.conditions:
             scenario = condition.scenario
             if condition.command:
@@ -50,7 +52,7 @@ class RunCommands:
             starts_are_saved = all(start.source for start in scenario.starts.values())
             if not (condition.schedule.learning and starts_are_saved):
                 continue
-            existing = _existing_scenarios(scenario, None if folder else source)
+            existing = _existing_scenarios(scenario, None if folder else source, load)
             any_strategy = bool(condition.schedule.mutualists)
             arguments = _arguments(existing | written, scenario, any_strategy)
             if arguments is None and folder:
@@ -84,12 +86,15 @@ def _trained(condition: Condition, arguments: list[str]) -> list[str]:
     # The window cannot schedule changes, so such a run has a `train` command.
     words = ["train", *arguments]
     for change in condition.schedule.changes:
-        typed = _as_typed(condition.scenario, show_value(change.value))
+        parts = map(split_count, show_value(change.value).split(","))
+        typed = ",".join(_as_typed(condition.scenario, name) + count for name, count in parts)
         words += ["--change", str(change._replace(value=typed))]
     return [*words, "--episodes", episodes]
 
 
-def _existing_scenarios(scenario: Scenario, source: str | None) -> dict[str, Scenario]:
+def _existing_scenarios(
+    scenario: Scenario, source: str | None, load: Callable[..., Scenario]
+) -> dict[str, Scenario]:
     """Return the scenarios that a command could start from, by the argument that names each."""
     built_in = scenario.name if scenario.name in built_in_scenarios() else None
     world, found = scenario.world_plugin, {}
@@ -97,7 +102,7 @@ def _existing_scenarios(scenario: Scenario, source: str | None) -> dict[str, Sce
         found[world.argument] = default_scenario(world, scenario.loaded)
     for each in filter(None, [built_in, source]):
         with suppress(UserError):  # The file may name a learner that this condition replaced.
-            found[each] = load_scenario(each, scenario.loaded)
+            found[each] = load(each, scenario.loaded)
     return found
 
 

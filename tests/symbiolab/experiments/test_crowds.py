@@ -38,6 +38,7 @@ def test_each_group_has_its_share_and_the_reward_of_one_member():
     assert row["reward_with_q"] == pytest.approx(each[:3].mean())
     assert row["earned_for_self"] + row["earned_for_others"] == pytest.approx(each.sum())
     assert not {"share_altruism", "final_share_mutualist", "reward_a"} & row.keys()
+    assert re.search(r"alpha=0.3 +selfish +4 .*\s+mutualist +8 .*\s+with q +3 ", repr(results))
     selfish = run.curve().score[:, 8:].mean(axis=1)
     for table in results.episodes, results.seed_curves:
         found = [it["reward_selfish"] for it in table if it["seed"] == 1]
@@ -78,6 +79,29 @@ def test_the_population_and_a_count_can_be_swept_and_each_run_repeated():
         assert digest_opened_by(row["command"]) == row["digest"]
 
 
+def test_a_mix_can_be_a_value_at_the_start_and_on_the_way(capsys):
+    vary = {"strategy": [{"mutualist": 9, "selfish": None}, "mutualist=3,harm"]}
+    changes = {"learner@2": "symbiotic", "strategy@5": "reciprocity=6,selfish"}
+    for row, first in zip(
+        symbiolab.sweep("commons", vary, seeds=1, changes=changes, **CROWD).runs,
+        (9, 3),
+        strict=True,
+    ):
+        assert row["share_mutualist"] == pytest.approx(first / 12 * 5 / 6)
+        assert row["final_share_reciprocity"] == row["final_share_selfish"] == 0.5
+        assert not OF_ONE_AGENT.search(row["condition"] + row["command"])
+        again = command(capsys, *shell_words(row["command"])[1:], "--json").out
+        assert json.loads(again)["runs"][0]["digest"] == row["digest"]
+
+
+def test_a_swept_count_keeps_imitation():
+    results = symbiolab.sweep(
+        "commons", {"count_mutualist": [9]}, seeds=1, strategy="imitation", **CROWD
+    )
+    assert "9 mutualist, 3 selfish (q, with imitation)" in repr(results)
+    assert digest_opened_by(results.runs[0]["command"]) == results.runs[0]["digest"]
+
+
 def test_the_rest_of_a_swept_count_keep_their_proportions():
     mix = ["mutualism"] * 6 + ["selfish"] * 4 + ["harm"] * 2
     results = symbiolab.sweep("commons", {"count_mutualist": [3]}, seeds=1, strategy=mix, **CROWD)
@@ -92,7 +116,7 @@ def test_the_rest_of_a_swept_count_keep_their_proportions():
         ({"count_q": [3]}, "all agents have q"),
         ({"population": [257]}, "256"),
         ({"population@3": [20]}, "the whole run"),
-        ({"strategy": ["mutualist=8,selfish"]}, "vary one of its counts"),
+        ({"b.strategy": ["mutualist=8,selfish"]}, "a mix is for all agents"),
         ({"weight_b": [0.5]}, "weight_b"),
     ],
 )
