@@ -28,10 +28,14 @@ def classes_among(factors: Mapping[str, list[Any]]) -> list[AnyPlugin]:
     code = []
     for name, values in factors.items():
         for value in values:
-            if isinstance(value, type | Mapping) and not is_scenario(name):
+            if (isinstance(value, type) and not is_scenario(name)) or _may_be_mix(name, value):
                 with within(name):
                     code += arguments.listed(kind_of_code(name), value)[1]
     return code
+
+
+def _may_be_mix(name: str, given: object) -> bool:
+    return isinstance(given, Mapping) and name.partition("@")[0].strip() == kind_of_code(name)
 
 
 def factor_requests(factors: Mapping[str, list[Any]], scenario: Scenario) -> list[FactorRequest]:
@@ -48,7 +52,7 @@ def plain_value(name: str, given: Any, scenario: Scenario) -> Value:
     """Return a value as a condition holds it: a class by its name, and weights as text."""
     if isinstance(given, type):
         return given.__name__
-    if isinstance(given, Mapping):
+    if _may_be_mix(name, given):
         with within(name):
             items = arguments.listed(kind_of_code(name), given)[0]
         if isinstance(items[0], str):  # It is a mix by counts, and not a dict of weights.

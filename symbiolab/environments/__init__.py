@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, Any
 
 from sim.learners.external.encodings import RADIUS, Form
 from sim.running.transfer import with_population
+from sim.scenarios.scenario import Scenario
 from sim.support.settings import Setting, Value
 from symbiolab.api.arguments import (
     Agent,
@@ -54,7 +55,7 @@ def parallel_env(
 
     made = scenario_of(scenario, code_in(world=world))
     refuse_misspelt(parallel_env, settings, made)
-    made = made if population is None else with_population(made, population)
+    made = _populated(made, population)
     return Environment(
         made.with_assignments(settings), render_mode, Form.parse(observations, radius)
     )
@@ -91,7 +92,7 @@ def gym_env(
         notice_built_in(learner=learner)
         made = scenario_of(scenario, dict.fromkeys([*code, *code_of(runs_in(partners))]))
         refuse_misspelt(gym_env, settings, made)
-        made = made if population is None else with_population(made, population)
+        made = _populated(made, population)
         made, seat = with_partners(made, agent, partners, settings)
     mix = None if strategy is None else reward_mixes("gym_env", made, strategy)[seat]
     return SingleAgentEnvironment(made, seat, form, mix, bool(greedy), render_mode)
@@ -118,6 +119,14 @@ def sb3_env(environment: Any, copies: int = 1) -> "VectorEnvironment":
 
     check_environment("sb3_env", environment)
     return VectorEnvironment(environment, int(_COPIES.parse(copies)))
+
+
+def _populated(scenario: Scenario, population: int | None) -> Scenario:
+    if population is None:
+        return scenario
+    if "population" in scenario.catalog:  # A user's world may have a setting of this name.
+        return scenario.with_setting("population", population)
+    return with_population(scenario, population)
 
 
 def _require(function: str, library: str) -> None:

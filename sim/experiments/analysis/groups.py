@@ -43,7 +43,7 @@ def rewards_of_one(groups: GroupRows) -> Floats:
 
 def occurring(groups: GroupRows) -> GroupRows:
     """Return the rows without the groups that never have a member."""
-    occurs = np.flatnonzero(groups.sizes.sum(axis=0))
+    occurs = np.flatnonzero(groups.sizes.sum(axis=0)).tolist()
     names = [groups.names[each] for each in occurs]
     return GroupRows(groups.episodes, names, groups.sizes[:, occurs], groups.rewards[:, occurs])
 

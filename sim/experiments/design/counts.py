@@ -13,13 +13,17 @@ from sim.worlds.contract.population import POPULATION
 
 
 def targets(scenario: Scenario) -> dict[str, Setting]:
-    """Return the population, and then the count of each learner and strategy, by name."""
+    """Return the population, and then the count of each learner and strategy, by name.
+
+    A user's own setting with one of these names keeps it.
+    """
     in_mix = {name: Setting(name, "", 0, 0, MAX_AGENTS) for name in _counted(scenario)}
-    return {POPULATION.name: POPULATION} | in_mix
+    found = {POPULATION.name: POPULATION} | in_mix
+    return {name: each for name, each in found.items() if name not in scenario.catalog}
 
 
 def counts_a_strategy(scenario: Scenario, target: str) -> bool:
-    return _counted(scenario).get(target) in scenario.strategies
+    return target in targets(scenario) and _counted(scenario).get(target) in scenario.strategies
 
 
 def with_count(scenario: Scenario, target: str, count: int) -> Scenario:

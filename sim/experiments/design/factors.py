@@ -2,12 +2,11 @@
 
 The command line and Python both describe what they want as a `FactorRequest`. `read_factors` checks
 each request against a scenario, and gives a `Factor` that can be applied to the scenario.
-Factors such as `epsilon@500=0` apply in the middle of a run, and `schedule_of` puts them in order.
+Factors such as `epsilon@500=0` apply in the middle of a run: see changes.py.
 """
 
 import math
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Sequence
+from collections.abc import Iterable, Sequence
 from dataclasses import replace
 from decimal import Decimal
 from typing import NamedTuple
@@ -16,22 +15,17 @@ from sim.engine.layout import own_party
 from sim.experiments.design import conditions as design
 from sim.experiments.design import counts
 from sim.experiments.design.conditions import (
-    Schedule,
-    ScheduledChange,
     factor_name,
     show_value,
     weight_names,
 )
 from sim.plugins.loading import load_listed, names_code
-from sim.plugins.mixes import mix_text, split_count
-from sim.running.edits import Edit, SetStrategy, SwapLearner, apply_edit, setting_edit
-from sim.running.simulation import Simulation
-from sim.running.transfer import current_scenario
-from sim.scenarios.advice import idle_notices
+from sim.plugins.mixes import split_count
 from sim.scenarios.scenario import Scenario
 from sim.strategies.weights import WEIGHT, matrix_text, split_start, starting_stance
 from sim.support.errors import UserError, known_name, quoted, within
-from sim.support.settings import NOT_SIMULATED, Setting, Value
+from sim.support.settings import Setting, Value
+from sim.worlds.contract.population import POPULATION
 
 Slot = tuple[int, str]  # an agent, and "learner" or the name of one of its weights or settings
 SCENARIO = "scenario"  # the name of the factor that replaces the whole scenario
@@ -77,7 +71,9 @@ class Factor(NamedTuple):
         after = int(_AFTER.parse(episode)) if at_sign else 0
         agent, name = scenario.split_agent(name)
         targets = _targets(scenario)
-        target = known_name("setting", name, dict.fromkeys([*targets, *scenario.setting_names]))
+        # The many counts would crowd a message's list of names.
+        offered = (each for each in targets if "count" in name.lower() or "count_" not in each)
+        target = known_name("setting", name, dict.fromkeys([*offered, *scenario.setting_names]))
         if target not in targets:
             scenario.find_setting(target)  # This raises, as the setting is another world's.
         if target in counts.targets(scenario) and (after or agent is not None):
@@ -273,108 +269,7 @@ def override_notices(factors: Sequence[Factor], scenario: Scenario) -> list[str]
 
 def _targets(scenario: Scenario) -> list[str]:
     """List everything that can be varied, in the order in which it is applied."""
-    population, *in_mix = counts.targets(scenario)
+    in_mix = counts.targets(scenario)
+    population = [POPULATION.name] if in_mix.pop(POPULATION.name, None) else []
     weights = "own", "others", *weight_names(scenario)
-    return [population, "learner", "strategy", *in_mix, *weights, *scenario.catalog]
-
-
-def read_changes(
-    requests: Sequence[FactorRequest], scenario: Scenario
-) -> tuple[Scenario, list[Factor]]:
-    """Like `read_factors`, but each factor must have an episode and exactly one value."""
-    scenario, factors = read_factors("--change", requests, scenario)
-    for factor in factors:
-        if not factor.after or len(factor.values) > 1:
-            raise UserError(
-                f"--change {quoted(str(factor))}: write NAME@EPISODE=VALUE, as in epsilon@500=0."
-            )
-    return scenario, factors
-
-
-def schedule_of(factors: Sequence[Factor], scenario: Scenario) -> Schedule:
-    """Return the schedule that makes these changes. Each is first tried on an untrained run."""
-    factors = sorted(in_order(factors, scenario), key=lambda each: each.after)
-    if not factors:
-        return design.PLAIN_TRAINING
-    trial, changes = Simulation(scenario), list[ScheduledChange]()
-    with_chosen_strategy = {agent for agent, plan in enumerate(scenario.agents) if plan.strategy}
-
-    def add(change: ScheduledChange) -> None:
-        for edit in edits_for(change, trial):
-            apply_edit(trial, edit)
-        changes.append(change)
-
-    for factor in factors:
-        before = current_scenario(trial)
-        with within(factor.name):
-            if factor.after >= scenario.episodes:
-                raise UserError(
-                    f"training ends after {scenario.episodes:,} episodes. "
-                    "Make the change earlier, or raise --episodes."
-                )
-            if factor.target in NOT_SIMULATED:
-                raise UserError(f"{factor.target} holds for the whole run. Leave out the @.")
-            add(ScheduledChange(factor.after, factor.agent, factor.target, *factor.values))
-        if factor.target == "learner":
-            at_same_time = (each for each in factors if each.after == factor.after)
-            given = {each.agent for each in at_same_time if each.target == "strategy"}
-            after = current_scenario(trial)
-            for agent, strategy in _strategies_after_swap(before, after, with_chosen_strategy):
-                if given.isdisjoint({None, agent}):
-                    add(ScheduledChange(factor.after, agent, "strategy", strategy))
-        elif factor.target not in scenario.catalog:
-            with_chosen_strategy |= {agent for agent, _ in factor.slots(scenario)}
-    return Schedule(tuple(changes))
-
-
-def _strategies_after_swap(
-    before: Scenario, after: Scenario, with_chosen_strategy: Collection[int]
-) -> list[tuple[int | None, str]]:
-    """Return the strategy of each agent to which a new learner has brought another strategy.
-
-    An agent whose strategy the user chose gets that strategy back. None stands for all agents.
-    """
-    agents = range(len(before.agents))
-    texts = {
-        agent: strategy_text(before if agent in with_chosen_strategy else after, agent)
-        for agent in agents
-        if strategy_text(before, agent) != strategy_text(after, agent)
-    }
-    if len(texts) == len(agents) and len(set(texts.values())) == 1:
-        return [(None, texts[0])]
-    rest = (plan for agent, plan in enumerate(after.agents) if agent not in texts)
-    if after.is_crowd and len(texts) > 1 and not any(plan.adaptation for plan in rest):
-        return [(None, mix_text(texts.get(each) or strategy_text(after, each) for each in agents))]
-    return list(texts.items())
-
-
-def unused_setting_notices(given: Sequence[str], set_ups: Sequence[design.Condition]) -> list[str]:
-    """Return a notice for each setting that is given or scheduled, but that no learner reads."""
-    names, scenarios = list(given), [each.scenario for each in set_ups]
-    for condition in set_ups:
-        for _, agent, target, value in condition.schedule.changes:
-            if target == "learner":
-                scenarios.append(Factor(agent, target, ()).apply(condition.scenario, value))
-            elif target in condition.scenario.catalog:
-                names.append(factor_name(agent, target))
-    return idle_notices(names, scenarios)
-
-
-def edits_for(change: ScheduledChange, simulation: Simulation) -> list[Edit]:
-    """Return the edits that make a scheduled change to a simulation as it is now."""
-    factor = Factor(change.agent, change.target, ())
-    agents = factor.agents(simulation.scenario)
-    if change.target in simulation.scenario.catalog:
-        return [setting_edit(simulation.scenario, agents, change.target, change.value)]
-    after, swaps = (
-        factor.apply(current_scenario(simulation), change.value),
-        change.target == "learner",
-    )
-    alike: dict[str, tuple[int, ...]] = defaultdict(tuple)
-    for agent in agents:
-        alike[after.agents[agent].learner if swaps else after.agents[agent].adaptation] += (agent,)
-    if swaps:
-        return [SwapLearner(own, name) for name, own in alike.items()]
-    if len(alike) > 1 and change.target != "strategy":
-        raise UserError("only some agents' weights adapt. Change one agent's, as in b.others.")
-    return [SetStrategy(own, tuple(map(after.weights, own)), name) for name, own in alike.items()]
+    return [*population, "learner", "strategy", *in_mix, *weights, *scenario.catalog]

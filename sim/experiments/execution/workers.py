@@ -8,8 +8,8 @@ from functools import partial
 from typing import NamedTuple
 
 from sim.experiments.analysis.records import Failure, RunRecord, version
+from sim.experiments.design.changes import edits_for
 from sim.experiments.design.conditions import PLAIN_TRAINING, Schedule
-from sim.experiments.design.factors import edits_for
 from sim.experiments.design.mixes import scenario_on_seed
 from sim.experiments.execution.cluster import DaskCluster, open_cluster
 from sim.experiments.execution.workload import Batch, ShowProgress, expected_seconds

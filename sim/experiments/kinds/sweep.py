@@ -12,6 +12,7 @@ from sim.experiments.analysis.results import ResultSet
 from sim.experiments.analysis.statistics import INTERVALS
 from sim.experiments.design import conditions as design
 from sim.experiments.design import factors
+from sim.experiments.design.changes import read_changes, schedule_of, unused_setting_notices
 from sim.experiments.design.conditions import Condition, Experiment, Schedule, check_size
 from sim.experiments.design.factors import SCENARIO, Factor, FactorRequest, is_scenario
 from sim.experiments.design.labels import add_changes, condition_labels
@@ -106,7 +107,7 @@ class Sweep(ExperimentPlan):
         requests = [each for each in varied if not is_scenario(each.name)]
         for label, base in scenarios.items():
             with within(label) if label else nullcontext():
-                base, self._changes = factors.read_changes(changes, base)
+                base, self._changes = read_changes(changes, base)
                 self._bases[label], self.factors = factors.read_factors("--vary", requests, base)
         for place, request in enumerate(varied):
             if is_scenario(request.name):
@@ -126,7 +127,7 @@ class Sweep(ExperimentPlan):
         for factor in factors.in_order(at_start, scenario):
             scenario = factor.apply(scenario, factor.values[0])
         later = [*self._changes, *(each for each in chosen if each.after)]
-        schedule = factors.schedule_of(later, scenario)
+        schedule = schedule_of(later, scenario)
         return design.without_unused_code(scenario, schedule), schedule
 
     def _notices(self, conditions: Sequence[Condition], widest: Scenario) -> tuple[str, ...]:
@@ -134,7 +135,7 @@ class Sweep(ExperimentPlan):
         notices = factors.override_notices(inputs, widest)
         notices += [notice for each in conditions for notice in check_starts(each.scenario)]
         settings = [each.name for each in inputs if each.target in widest.catalog]
-        notices += factors.unused_setting_notices(settings, conditions)
+        notices += unused_setting_notices(settings, conditions)
         return tuple(dict.fromkeys(notices))
 
 
