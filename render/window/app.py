@@ -373,7 +373,7 @@ class App:
         self.show_world(drawing.world.name)
         self.recovery.keep(self.works)  # So the drawing that is replaced gets its own copy.
         self._editors.pop(self.runs.current, None)
-        self.edit_map().load(drawing.map)
+        self.edit_map().load(drawing.map, drawing.population)
 
     def _leave_editor(self, run: Timeline | None) -> None:
         self.editor = None

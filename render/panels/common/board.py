@@ -31,6 +31,8 @@ from render.worlds.look import Sprite, Standing
 from sim.charts.axis import compact
 from sim.engine.grid import cell_at
 from sim.engine.layout import MAX_PARTIES, NONE, Agent, agent_label
+from sim.inspection.replays.budget import affordable_episodes
+from sim.inspection.replays.stretches import RECENT_EPISODES
 from sim.inspection.wording import episode_range
 from sim.plugins.failures import result_or_error
 from sim.running.simulation import Simulation
@@ -154,6 +156,7 @@ def draw_board_key(
         elif isinstance(span, tuple):
             when = episode_range(*span)
         else:
+            span = affordable_episodes(simulation, span) if span == RECENT_EPISODES else span
             when = f"the last {counted(min(span, simulation.episode), 'episode')}"
         words = f"Where {agent_label(focus.agent)} went in {when}"
         canvas.text_or_hint(words, box, SMALL, canvas.theme.muted, CENTER)

@@ -184,7 +184,9 @@ def _opening_dialogs(app: App) -> Actions:
         "find": lambda: FindDialog(_findable(app, learners)),
         "gallery": lambda: GalleryDialog(app.start, app.runs.worlds.values()),
         "open": lambda: OpenDialog(folders | {"Working folder": Path.cwd()}, app.open),
-        "breakpoints": lambda: BreakpointsDialog(player, session.debugger.find_worst_choice),
+        "breakpoints": lambda: BreakpointsDialog(
+            player, session.debugger.find_worst_choice, session.view.agent
+        ),
         "branches": lambda: BranchesDialog(run, navigator),
         "weights": lambda: WeightsDialog(run, view, edits, session.swaps.choose_strategy),
         "caption": lambda: caption(run.timeline.step),
