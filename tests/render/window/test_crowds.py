@@ -7,6 +7,7 @@ import pytest
 from render.board.geometry import Geometry
 from render.commands.crowd import BRUSH_RADIUS
 from render.drawing.theme import THEMES
+from render.panels.common.inset import cells_in_view
 from render.panels.watch.groups import group_standings
 from render.state.view import DEBUG, Camera
 from render.worlds.colors import agent_colors, group_color
@@ -105,8 +106,6 @@ def test_a_click_follows_an_agent_and_a_second_asks_why(start):
 
 
 def test_the_inset_shows_the_cells_that_the_network_is_given(start):
-    from render.panels.common.inset import cells_in_view
-
     window, headings = watch(start), set()
     window.session.navigator.seek(25)
     window.settle()
@@ -140,4 +139,5 @@ def test_a_crowd_is_legible_in_watch_and_compare(start, world):
         window.session.notices.clear()
         for size, theme in zip([(1024, 600), (2560, 1080)], THEMES.values(), strict=True):
             window.session.view.theme, window.session.layers = theme, {}
-            check_legible(window.draw(pygame.Surface(size)))
+            # Two boards bring more buttons, beside which the task may become a hint.
+            check_legible(window.draw(pygame.Surface(size)), may_be_cut=command == "fork")
