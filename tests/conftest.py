@@ -42,6 +42,12 @@ def steady_snapshots(monkeypatch):
     monkeypatch.setattr("sim.history.timeline.thread_time", lambda: 0.0)
 
 
+@pytest.fixture(autouse=True)
+def no_system_fonts(monkeypatch):
+    """Keep tests from depending on which fonts this machine has."""
+    monkeypatch.setattr("sim.charts.system_fonts.font_files", list)
+
+
 @pytest.fixture
 def worker_processes(monkeypatch):
     """Send even a tiny experiment to other processes, and check that the test ran one."""

@@ -7,7 +7,6 @@ So the slow part can run in another thread while the run goes on.
 from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
-from textwrap import fill
 
 from render.charts.dilemma import game_chart
 from render.charts.drawer import POINT_SPACING
@@ -25,6 +24,7 @@ from sim.experiments.samples import SAMPLE_SEEDS
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
 from sim.running.edits import MomentaryEdit, describe_edit
+from sim.support.east_asian import fill
 from sim.support.errors import UserError
 from sim.support.intervals import CONFIDENCE
 from sim.worlds.contract.building import AnyWorld
@@ -91,4 +91,4 @@ def _comparison(shown: Sequence[ShownSample]) -> list[DotChart]:
 
 
 def _wrapped(name: str, width: int = 24) -> str:
-    return fill(name, width, max_lines=3, placeholder="…")
+    return fill(name, width, max_lines=3)

@@ -32,7 +32,6 @@ _SIGNS = {
     TRADITIONAL: ("zh|chinese", "big5"),
     KOREAN: ("ko(?![a-z])|korean", "euc_kr"),
 }
-_LETTERS_IN_A_WORD = 2  # as far as the time to read them goes
 
 
 def is_in(text: str) -> bool:
@@ -103,12 +102,6 @@ def rejoined(lines: tuple[str, ...]) -> str:
     for line in lines[1:]:
         text += line if _has(_UNSPACED, text[-1:] + line[:1]) else f" {line}"
     return text
-
-
-def word_count(text: str) -> float:
-    """Return how many words there are to read, even in a language that has no spaces."""
-    letters = sum(letter.isalnum() for letter in re.findall(_UNSPACED, composed(text)))
-    return len(re.sub(_UNSPACED, " ", text).split()) + letters / _LETTERS_IN_A_WORD
 
 
 def columns_of(letter: str) -> int:

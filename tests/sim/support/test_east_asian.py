@@ -60,8 +60,3 @@ def test_filling_cuts_short_and_leaves_other_text_to_the_usual_rules():
     assert east_asian.fill("1: 協力するロボット", 10, max_lines=1) == "1: 協力す…"
     assert east_asian.fill("a well-kept grove", 8) == textwrap.fill("a well-kept grove", 8)
     assert east_asian.rejoined(("協力", "する", "a", "b", "한글")) == "協力するa b 한글"
-
-
-def test_words_are_counted_without_spaces():
-    counts = map(east_asian.word_count, ("two words", "協力する。", "Qは3です", "로봇은 협력한다"))
-    assert list(counts) == [2, 2, 3.5, 2]
