@@ -50,6 +50,8 @@ def _open_font(face: str, pixels: int) -> pygame.font.Font:
 
 def printable(text: str) -> str:
     """Replace control characters and invalid Unicode with spaces, because SDL fails on them."""
+    if text.isprintable():
+        return text
     return "".join(each if each.isprintable() or each == WIDE_SPACE else " " for each in text)
 
 
