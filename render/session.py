@@ -110,7 +110,7 @@ class Session:
         self.crowd.update(seconds)
         self.dilemma.update()
         self.seeds.update()
-        self.showcase.update(seconds)
+        self.showcase.update()
 
     def fit_view(self) -> None:
         """Drop whatever in the view belongs to another branch or map, as after a seek or edit."""

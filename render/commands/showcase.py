@@ -21,8 +21,6 @@ from sim.strategies.weights import MUTUALISM, SELFISH
 from sim.support.errors import UserError
 from sim.support.slicing import Job, silently
 
-OPENING_SECONDS = 3.0  # of untrained play
-
 
 @dataclass
 class Showcase(CommandGroup):
@@ -119,36 +117,28 @@ class Showcase(CommandGroup):
         else:
             self.show_seed(run.current, seeds.sample().typical.seed)
 
-    def open_with_median(self) -> None:
-        """Play a new run untrained for a while, and then show how its median run learns."""
-        original, boards = self._run.timeline.fork(), edits_and_bookmarks(self._run)
-        self._seeds.pending = PendingSwitch(original, boards, opening=OPENING_SECONDS)
-
-    def update(self, seconds: float) -> None:
-        """Let `seconds` pass, and switch to the median runs if they are ready and still wanted."""
+    def update(self) -> None:
+        """Switch to the median runs, if they are ready and still wanted."""
         seeds, player, pending = self._seeds, self._player, self._seeds.pending
         if not pending or player.job:
             return
         # The runs on the boards only stand in, but a person who has changed them keeps them.
         changed = edits_and_bookmarks(self._run) != pending.boards
-        opening = pending.opening is not None
         awaited = [seeds.sample()] if pending.alone else seeds.of_boards
         if changed or player.speed > WATCHABLE or not self._is_watched:
             seeds.pending = None
-        elif pending.opening is not None and pending.opening > 0:
-            pending.opening -= seconds
+        elif pending.opening:
+            return
         elif not seeds.wanted or any(each.error for each in awaited):
             seeds.pending = None
-            if opening:
-                player.train(as_time_lapse=True)
         elif not all(each.done for each in awaited) or player.training:
             return
         elif pending.alone:
             job = self._going_to_run(seeds.sample(), seeds.sample().typical.seed, pending.original)
             self.jump_and_play(self._then_typical_episode(job), unasked=True)
         else:
-            job = self.going_to_median(pending.original, from_the_start=opening)
-            self.jump_and_play(self._then_typical_episode(job), train=opening, unasked=True)
+            job = self.going_to_median(pending.original)
+            self.jump_and_play(self._then_typical_episode(job), unasked=True)
 
     def going_to_median(self, original: Timeline, *, from_the_start: bool = False) -> Job[None]:
         """Put its median run on each board. Undo then goes back to `original`."""

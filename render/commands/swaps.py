@@ -33,7 +33,7 @@ class Swaps(CommandGroup):
     _typical: list[Scenario] = field(default_factory=list)  # whose typical runs were swapped away
 
     def expect_mutualism(self) -> None:
-        """Train the seeds for M in spare time, as M is the first step that the guide suggests."""
+        """Train the seeds for M in spare time, as M is the step that the first minute suggests."""
         twin = self._run.simulation.copy(sharing_tables=True)
         apply_edit(twin, SetStrategy.read(twin.scenario, self._opposite, self._edits.targets))
         self._seeds.ahead = self._seeds.sampler.sample_of(current_scenario(twin))

@@ -12,7 +12,6 @@ from render.layouts.compare import draw_compare
 from render.layouts.debug import draw_board_panels, draw_debug
 from render.layouts.frame import Frame
 from render.layouts.game import draw_game
-from render.layouts.question import draw_boards_and_question
 from render.layouts.shared import draw_run_chart, draw_seeds_chart
 from render.layouts.stage import draw_stage
 from render.layouts.watch import draw_watch
@@ -20,7 +19,7 @@ from render.panels.common.caption import draw_caption, draw_run_and_moment, draw
 from render.panels.common.header import draw_header
 from render.panels.common.timeline import draw_timeline
 from render.panels.common.transport import describe_moment, draw_slim_transport
-from render.panels.question import draw_answer_line
+from render.panels.question import draw_answer_line, draw_question
 from render.state import view as views
 
 # The least room that each layout needs, in layout units. A surface is scaled to give that much.
@@ -34,6 +33,8 @@ _ROOM = {
     views.SIDE_BY_SIDE: (1060, 596),
 }
 FOOT_LINE = 24  # the height of a line in a lesson's foot, in the units of Watch
+_LARGEST_DEBUG = views.TEXT_SCALES[-1]
+_QUESTION_WIDTH = 330
 _CURVE_ROOM = 680, 382
 _LEAST_PRESENTATION_TEXT = 16 * _PRESENTATION_ROOM[1] / 720  # 16 pixels at 720p
 
@@ -73,6 +74,9 @@ def draw_frame(
     card, captioned = slide.card, view.caption is not None
     if card and not card.compact:
         width, height = _PRESENTATION_ROOM
+    elif slide.covered and view.layout == views.DEBUG:  # With no controls, it can be drawn larger.
+        larger = max(_LARGEST_DEBUG / view.text_scale, 1)
+        width, height = width / larger, height / larger
     if not captioned:  # The controls need all their room, so everything shrinks a little.
         height *= 1 + foot_lines * FOOT_LINE / _PRESENTATION_ROOM[1]
     canvas = new_canvas(surface, view, frame.layers, pointer, (width, height))
@@ -96,7 +100,9 @@ def _draw_layout(canvas: Canvas, frame: Frame) -> None:
         draw_title_card(canvas, view.title_card, view.caption or "")
     elif card and not card.compact:
         canvas.least_text = _LEAST_PRESENTATION_TEXT
-        draw_boards_and_question(canvas, draw_caption(canvas, box, view.caption), frame, card)
+        column, left = draw_caption(canvas, box, view.caption).cut_right(_QUESTION_WIDTH, GAP)
+        draw_question(canvas, column, frame.session.slide, card)
+        draw_stage(canvas, left, frame)
     elif frame.framing == views.CURVE:
         _draw_curve_alone(canvas, panel(canvas, draw_caption(canvas, box, view.caption)), frame)
     elif frame.framing == views.BOARDS or view.layout in (views.BOARD, views.SIDE_BY_SIDE):

@@ -50,7 +50,7 @@ class PendingSwitch:
     original: Timeline  # the run before the boards were set up
     boards: BoardHistories  # If these change, the switch is called off.
     alone: bool = False  # Only the current board switches.
-    opening: float | None = None  # seconds of untrained play to go, if the window has just opened
+    opening: bool = False  # The first minute makes the switch, once it has shown them untrained.
 
 
 class Seeds:

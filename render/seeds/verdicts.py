@@ -59,7 +59,7 @@ class Verdicts:
         In a time-lapse and in a film, the seeds seem to learn along with the run.
         """
         simulation, lapse = self._run.boards[number].simulation, self._player.lapse
-        opening = self._seeds.pending and self._seeds.pending.opening is not None
+        opening = self._seeds.pending and self._seeds.pending.opening
         if not (opening or lapse or self._view.caption is not None) or all_use_pretrained(
             simulation
         ):

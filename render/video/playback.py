@@ -109,7 +109,9 @@ def _arriving(session: Session, scene: Scene) -> Job[None]:
         yield from _sampling(session, wait=True, samples=session.seeds.of_boards)
         if error := first_error(session.seeds.of_boards):
             raise UserError(error)
-        yield from session.showcase.going_to_median(run.timeline, from_the_start=True)
+        # A run that only stood in for the median one is not kept as a branch.
+        original = session.seeds.pending.original if session.seeds.pending else run.timeline
+        yield from session.showcase.going_to_median(original, from_the_start=True)
     if scene.episode:
         start, end = typical_episode(run.boards)
         slide.episode_steps = end - start

@@ -72,7 +72,7 @@ class Scene:
     show: str = ""  # the dilemma or a page of Debug, for this scene only
     wait: bool = False  # The window goes on only when the speaker does.
     quiz: Quiz = field(default_factory=Quiz)
-    shot: Shot = Shot()
+    shot: Shot = field(default_factory=Shot)
     stage: str = WHOLE
 
     @classmethod

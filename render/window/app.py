@@ -8,7 +8,6 @@ from pathlib import Path
 from render.charts.measure import counts_steps
 from render.dialogs.base import Dialog
 from render.dialogs.film import ScenesDialog
-from render.dialogs.lessons import AnswersDialog
 from render.dialogs.user_code import FailureDialog
 from render.drawing import fallback
 from render.drawing.theme import THEMES
@@ -22,7 +21,8 @@ from render.video.storyboard import Storyboard, is_storyboard, load_storyboard
 from render.window.files.exporter import Exporter
 from render.window.files.films import Films
 from render.window.files.recovery import Recovery, Work
-from render.window.guide import Guide
+from render.window.lessons.answers import AnswerSheet
+from render.window.lessons.first_minute import FirstMinute
 from render.window.lessons.lesson import Lesson
 from render.window.own_code import OwnCode
 from render.window.runs import OpenRuns
@@ -33,7 +33,7 @@ from sim.scenarios.reading import default_scenario, load_scenario
 from sim.scenarios.scenario import Scenario
 from sim.storage.saved_runs import open_comparison
 from sim.support.errors import LearnerError, UserError
-from sim.support.files import RUN_SUFFIX, replacing
+from sim.support.files import RUN_SUFFIX
 from sim.worlds.contract.optimum import is_searching
 
 _SECOND_THOUGHTS = 20  # seconds in which quitting again leaves without saving
@@ -45,9 +45,10 @@ class App:
     ) -> None:
         """Take the `folder` for what the person saves, and the folder for recovery `copies`."""
         self.runs = OpenRuns(run, view or View())
-        self.guide = Guide()
         self.fullscreen = False
         self._introduces = False  # Each new scenario opens as the first did.
+        self._first_minute: FirstMinute | None = None
+        self._sheet: AnswerSheet | None = None  # of the last lesson, even after it has ended
         self.recovery = Recovery(copies)
         self.exporter = Exporter(folder, self.recovery.locks_folder)
         self.films = Films(self.exporter)
@@ -77,6 +78,12 @@ class App:
         agents = range(len(simulation.agents))
         learners = dict.fromkeys(simulation.learner(agent).name for agent in agents)
         return f"symbiolab - {simulation.scenario.world_name} - {', '.join(learners)}"
+
+    @property
+    def advice(self) -> str:
+        """Return the first minute's caption, if it has one for the run on show."""
+        minute = self._first_minute
+        return minute.caption if minute and minute.session is self.session else ""
 
     @property
     def presenting(self) -> bool:
@@ -134,7 +141,8 @@ class App:
                 self._quit_if_saved()
             elif not (self.presenting or self.editor):
                 session.update(min(seconds, 0.1), budget)
-                self.guide.note_state(session.run, session.view)
+                if self._first_minute and self._first_minute.session is session:
+                    self._first_minute.update(seconds)
         with self.reporting():
             self._update_lesson(seconds, budget)
         previewing = self.lesson and self.lesson.previewing
@@ -165,14 +173,8 @@ class App:
             self.editor = None
         elif self.exporter.export:
             self.exporter.cancel_export()
-        elif not (lesson := self.lesson):
+        else:
             self.session.escape()
-        elif not lesson.is_led:
-            self.end_lesson()
-        elif not lesson.explored:
-            lesson.explore()
-        elif not (lesson.touched and self.session.escape()):
-            self.resume_lesson()
 
     def undo(self) -> None:
         """Undo an edit. If the run has none, bring back the run that it replaced."""
@@ -254,10 +256,11 @@ class App:
 
     def introduce(self) -> None:
         """Show the opening run untrained, then learning, then trained on a typical seed."""
-        self._introduces = True
-        if self.session.showcase.is_on:
-            self.session.showcase.open_with_median()
-            self.session.swaps.expect_mutualism()
+        is_first, self._introduces = not self._introduces, True
+        if self._first_minute:
+            self._first_minute.stop()
+        shown = self.session.showcase.is_on
+        self._first_minute = FirstMinute(self.session, with_advice=is_first) if shown else None
 
     def start(self, scenario: Scenario) -> None:
         self.begin(self.runs.run_of(scenario), playing=True)
@@ -332,6 +335,8 @@ class App:
         self.runs.sampler.stop()
         self.lesson = Lesson(draft, self.runs, scene)
         self.dialog = self.editor = None
+        if self.lesson.is_led:
+            self._sheet = self.lesson.sheet
 
     def _update_lesson(self, seconds: float, budget: float) -> None:
         if not (lesson := self.lesson) or self.quitting:
@@ -346,12 +351,8 @@ class App:
             lesson.at_the_end = False
             (self.show_answers if lesson.is_led else self.end_lesson)()
 
-    def turn_scene(self, *, forward: bool) -> None:
-        """Go on or back in the lesson. From exploring, either leads back to where it was."""
-        if self.lesson and self.lesson.explored:
-            self.resume_lesson()
-        elif self.lesson:
-            (self.lesson.go_on if forward else self.lesson.go_back)()
+    def offer_lessons(self) -> None:
+        self.session.notices.say("That key turns the scenes of a lesson.", "lessons")
 
     def resume_lesson(self) -> None:
         if self.lesson:
@@ -368,21 +369,13 @@ class App:
             self.lesson = self.editor = None
             if lesson.previewing and not self.dialog:
                 self.edit_scenes(lesson.draft)
+            elif lesson.sheet.is_unsaved:
+                self.session.notices.say("Your answers are not saved yet.", "answers", 15)
 
     def show_answers(self) -> None:
-        if not self.lesson:
-            raise UserError("No lesson is open. Click Lessons to start one.")
-        sheet, storyboard = self.lesson.sheet, self.lesson.storyboard
-
-        def keep(name: str, notes: str) -> None:
-            sheet.name, sheet.notes = name, notes
-
-        def save() -> None:
-            path = self.exporter.new_path(self.session.run, ".txt", f"answers {storyboard.title}")
-            self.exporter.save_later(path, partial(_write_text, sheet.to_text()))
-
-        typed = sheet.name, sheet.notes
-        self.dialog = AnswersDialog(storyboard.heading, sheet.marks(), typed, keep, save)
+        if not self._sheet:
+            raise UserError("There are no answers yet. Click Lessons to start one.")
+        self.dialog = self._sheet.dialog(self.exporter, self.session.run)
 
     def with_draft(self, then: Callable[[FilmDraft], object]) -> None:
         """Give `then` the film that is being edited or presented, or else the film of the run."""
@@ -457,8 +450,3 @@ class App:
     def _forget_closed_editors(self) -> None:
         still_open = self.runs.sessions
         self._editors = {run: each for run, each in self._editors.items() if run in still_open}
-
-
-def _write_text(text: str, path: Path) -> None:
-    with replacing(path) as draft:
-        draft.write_text(text, encoding="utf-8")

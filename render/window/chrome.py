@@ -19,7 +19,7 @@ _HINT_WIDTH = 340
 
 
 def draw_guide(canvas: Canvas, box: Box, session: Session, hint: Hint) -> Box | None:
-    """Draw the line that says what is going on, or what to try next.
+    """Draw the line that says what is going on.
 
     Return the place for a notice, or None if a banner has taken that place.
     """

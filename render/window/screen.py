@@ -15,7 +15,7 @@ from render.state.view import VALUES
 from render.window import chrome
 from render.window.app import App
 from render.window.glossary.hover import hint_at_pointer, underline_terms
-from render.window.guide import Hint
+from render.window.guide import Hint, hint_about
 from render.window.lessons.foot import draw_foot, foot_lines
 from sim.inspection.present.choices import gives_values
 from sim.inspection.present.survey import survey
@@ -80,7 +80,7 @@ class Screen:
         if captioned:  # The caption has the foot, so a notice goes above it.
             notice_place = canvas.box.inset(canvas.box.width / 5, 120).cut_bottom(20)[0]
         if canvas.guide and not captioned:
-            hint = Hint("") if app.presenting else app.guide.hint(app.runs)
+            hint = Hint("") if app.presenting else hint_about(session, app.advice)
             notice_place = chrome.draw_guide(canvas, canvas.guide, session, hint)
         if app.lesson and not (app.editor or (app.dialog and not isinstance(app.dialog, Menu))):
             draw_foot(canvas, app.lesson, pointer_moved=pointer_moved)

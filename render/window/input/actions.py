@@ -16,14 +16,13 @@ from render.dialogs.lessons import LessonsDialog
 from render.dialogs.opening import GalleryDialog, OpenDialog
 from render.dialogs.weights import WeightsDialog
 from render.panels.pages.registry import PAGES
-from render.panels.question import CHOICES
 from render.session import Session
 from render.state.view import STEP, WINDOW_LAYOUTS
 from render.video.draft import FilmDraft
 from render.video.storyboard import course
 from render.window.app import App
+from render.window.input.lessons import lesson_takes
 from render.window.input.menus import Menus
-from render.window.lessons.lesson import Lesson
 from sim.history.set_ups import strategy_word
 from sim.inspection.questions.habits import KINDS
 from sim.scenarios.reading import built_in_scenarios, load_scenario
@@ -33,7 +32,7 @@ Actions = dict[str, Callable[[], object]]
 _TEXT_NOTCHES = {"larger": 1, "smaller": -1, "usual-size": 0}
 # These also work during a lesson, in the editor, and under a dialog.
 _ANY_TIME = ("quit", "escape", "theme", "record", "picture", "fullscreen", *_TEXT_NOTCHES)
-_IN_A_LESSON = ("lessons", "next-scene", "previous-scene", "answers", "leave-lesson")
+_AROUND_A_LESSON = ("lessons", "answers", "leave-lesson")
 
 
 def perform(app: App, name: str) -> None:
@@ -42,38 +41,19 @@ def perform(app: App, name: str) -> None:
         dialog, app.dialog = app.dialog, None
         if dialog.command == name:  # The key that opens a dialog closes it too.
             return
-    if app.lesson and not app.editor and _lesson_takes(app, app.lesson, name):
+    if app.lesson and _is_for_the_lesson(app, name) and lesson_takes(app, app.lesson, name):
         return
     if name in _ANY_TIME or not app.editor:
         notices = app.session.notices
         if notices.current and notices.current.command == name:
             notices.clear()
-        app.guide.note_command(name)
         actions(app)[name]()
 
 
-def _lesson_takes(app: App, lesson: Lesson, name: str) -> bool:
-    """Do what a command means in a lesson. Return False if it is to do its usual job."""
-    if name in (*_ANY_TIME, *_IN_A_LESSON, *_on_a_film(app)):
-        return False
-    if name == "play" and not lesson.is_led:
-        if lesson.paused or lesson.explored:
-            app.resume_lesson()
-        else:
-            lesson.paused = True
-        return True
-    if lesson.paused and not lesson.explored:
-        lesson.explore()
-    if lesson.explored:
-        lesson.touched = True
-        return False
-    if name in ("play", "step", "back"):  # Some clickers send the arrows.
-        app.turn_scene(forward=name != "back")
-    elif name in CHOICES:
-        lesson.choose(CHOICES.index(name))
-    elif name == "save":
-        app.show_answers()
-    return True
+def _is_for_the_lesson(app: App, name: str) -> bool:
+    if name == "escape":
+        return not (app.dialog or app.editor or app.exporter.export)
+    return not app.editor and name not in (*_ANY_TIME, *_AROUND_A_LESSON, *_on_a_film(app))
 
 
 def actions(app: App) -> Actions:
@@ -172,8 +152,7 @@ def _on_the_app(app: App) -> Actions:
         "theme": app.toggle_theme,
         **{name: partial(app.scale_text, notches) for name, notches in _TEXT_NOTCHES.items()},
         "fullscreen": lambda: setattr(app, "fullscreen", not app.fullscreen),
-        "next-scene": lambda: app.turn_scene(forward=True),
-        "previous-scene": lambda: app.turn_scene(forward=False),
+        **dict.fromkeys(("next-scene", "previous-scene"), app.offer_lessons),
         "answers": app.show_answers,
         "leave-lesson": app.end_lesson,
         "escape": app.escape,

@@ -1,1 +1,1 @@
-"""The window plays a storyboard as a lesson. Read lesson.py first, and then rehearsal.py."""
+"""The window plays storyboards. Read lesson.py first, and then rehearsal.py."""

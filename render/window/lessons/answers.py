@@ -1,16 +1,23 @@
 """An answer sheet holds a student's predictions and attempts, and writes them as plain text."""
 
+import re
 from contextlib import suppress
 from datetime import date
+from functools import partial
+from pathlib import Path
 from typing import NamedTuple
 
+from render.dialogs.lessons import AnswersDialog
 from render.session import Session
 from render.state.slide import QuestionCard
 from render.video.conditions import describe_figures
 from render.video.measures import needs_seeds
 from render.video.storyboard import Storyboard
+from render.window.files.exporter import Exporter
+from sim.history.comparison import Comparison
 from sim.running.edits import Steer, describe_edit
 from sim.support.errors import UserError
+from sim.support.files import replacing
 
 _MOST_CHANGES = 20
 
@@ -24,14 +31,32 @@ class Attempt(NamedTuple):
 
 class AnswerSheet:
     def __init__(self, storyboard: Storyboard) -> None:
-        self._heading = storyboard.heading
+        self._heading, self._title = storyboard.heading, storyboard.title
         self._quizzes = [scene.quiz for scene in storyboard.scenes]
-        self.name = self.notes = ""  # as the student typed them
+        self._name = self._notes = ""  # as the student typed them
+        self._saved = ""  # the text that was last written
         # All of these go by the scene's number.
         self.latest: dict[int, int] = {}  # the option picked since the question was last asked
         self._predictions: dict[int, int] = {}  # A pick after seeing the answer is not one.
         self._answers: dict[int, QuestionCard] = {}
         self.attempts: dict[int, Attempt] = {}
+
+    @property
+    def is_unsaved(self) -> bool:
+        return bool(self._predictions or self.attempts) and self.to_text() != self._saved
+
+    def dialog(self, exporter: Exporter, run: Comparison) -> AnswersDialog:
+        def keep(name: str, notes: str) -> None:
+            self._name, self._notes = name, notes
+
+        def save() -> None:
+            path = exporter.new_path(
+                run, ".txt", " ".join(re.findall(r"\w+", f"answers {self._title}"))
+            )
+            self._saved = self.to_text()
+            exporter.save_later(path, partial(_write, self._saved))
+
+        return AnswersDialog(self._heading, self._marks(), (self._name, self._notes), keep, save)
 
     def predict(self, number: int, option: int) -> None:
         self.latest[number] = option
@@ -61,7 +86,7 @@ class AnswerSheet:
         attempt = self.attempts.get(number)
         return f"{'Done' if attempt.met else 'Not yet'}: {attempt.measured}." if attempt else ""
 
-    def marks(self) -> list[tuple[str, bool | None]]:
+    def _marks(self) -> list[tuple[str, bool | None]]:
         """Return each question and task with whether it went well, or None if it was skipped."""
         found: list[tuple[str, bool | None]] = []
         for number, quiz in enumerate(self._quizzes):
@@ -76,14 +101,14 @@ class AnswerSheet:
         return found
 
     def to_text(self) -> str:
-        lines = [self._heading, f"Name: {self.name}", f"Date: {date.today().isoformat()}"]
+        lines = [self._heading, f"Name: {self._name}", f"Date: {date.today().isoformat()}"]
         asking = [at for at, quiz in enumerate(self._quizzes) if quiz.ask or quiz.task]
         for count, number in enumerate(asking, 1):
             quiz = self._quizzes[number]
             lines += ["", f"{count}. {' '.join((quiz.ask or quiz.task).split())}"]
             details = self._on_a_question(number) if quiz.ask else self._on_a_task(number)
             lines += [f"   {each}" for each in details]
-        return "\n".join([*lines, *(["", f"Notes: {self.notes}"] if self.notes else []), ""])
+        return "\n".join([*lines, *(["", f"Notes: {self._notes}"] if self._notes else []), ""])
 
     def _on_a_question(self, number: int) -> list[str]:
         labels, card = self._quizzes[number].labels, self._answers.get(number)
@@ -100,6 +125,11 @@ class AnswerSheet:
         if attempt:
             lines += [f"Run: {attempt.run}", *(f"Changed: {each}" for each in attempt.changes)]
         return lines
+
+
+def _write(text: str, path: Path) -> None:
+    with replacing(path) as draft:
+        draft.write_text(text, encoding="utf-8")
 
 
 def _changes(tried: Session, given: Session) -> tuple[str, ...]:

@@ -5,7 +5,7 @@ from time import perf_counter
 from render.seeds.seeds import edits_and_bookmarks
 from render.session import Session
 from render.state.slide import ANSWERED, ASKING, Slide
-from render.state.view import DEBUG, WATCH, WINDOW, WINDOW_LAYOUTS
+from render.state.view import COMPARE, DEBUG, STAGE, WATCH, WINDOW, WINDOW_LAYOUTS, Camera
 from render.video.draft import FilmDraft
 from render.video.playback import acting
 from render.video.scenes import Scene
@@ -142,8 +142,12 @@ class Lesson:
         session, view = self.explored, self.explored.view
         session.slide = Slide(first_step=session.timeline.step)
         view.caption, view.title_card, view.framing = None, "", WINDOW
-        if view.layout not in WINDOW_LAYOUTS:
-            view.layout = WATCH if self.scene.quiz.steer else DEBUG
+        if view.scripted:
+            view.scripted, view.camera = (), Camera()
+        if view.layout == STAGE:
+            view.layout = COMPARE if session.run.forked else WATCH
+        elif view.layout not in WINDOW_LAYOUTS:
+            view.layout = DEBUG
         self._runs.visit(session)
         if self.scene.quiz.steer:
             session.steering.toggle()

@@ -316,16 +316,19 @@ def test_f_forks_the_present_run_into_compare_and_a_click_on_an_agent_leads_to_d
     assert (window.session.view.layout, window.session.view.agent) == (DEBUG, 1)
 
 
-def test_the_hint_leads_through_everything_and_never_comes_back(watching):
-    window, seen = watching(), []
-    while (hint := window.app.guide.hint(window.app.runs)).words and len(seen) < 20:
-        seen.append(hint.command)
-        do(window, hint.command)
-        window.app.dialog, window.session.view.steering = None, False
-    assert [each for each in seen if each not in ("train", "typical")] == [
-        *("mutualism", "debug", "right", "dilemma", "compare-learners"),
-        *("learner-5", "control", "world", "find"),
-    ]
+def test_the_first_minute_gives_advice_only_while_it_is_true_and_then_ends(watching):
+    window = watching(GARBAGE.with_strategies("selfish"), trained=False)
+    window.app.introduce()
+    window.draw()
+    assert "In a moment, they will learn." in window.text
+    window.wait_for_seeds()
+    assert "Press M to make the robots mutualist." in window.text
+    do(window, "mutualism")
+    assert "Press M" not in window.text
+    assert "Click a robot to see why it acts." in window.text
+    for _ in range(2):
+        window.app.update(30, 1)
+    assert window.app.advice == ""
 
 
 def test_a_heavy_set_up_waits_until_its_seeds_are_asked_for(watching):

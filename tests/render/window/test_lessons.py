@@ -1,0 +1,175 @@
+"""A lesson in the window, as a speaker gives it and as a student takes it."""
+
+import re
+
+import pytest
+
+from render.layouts.frame import prepare_frame
+from render.video.storyboard import load_storyboard
+from sim.support.errors import UserError
+from tests.helpers import ROOT
+from tests.render.test_layout import check_legible
+
+LESSON = """\
+title = "Near and far"
+scenario = "goals"
+learner = "q"
+layout = "watch"
+[settings]
+episodes = 30
+[[scene]]
+caption = "First"
+play = 4
+speed = 20
+wait = true
+[[scene]]
+ask = "How far will it get?"
+options = { "Not far" = "steps < 6", "Further than that, and then a little more" = "otherwise" }
+play = 3
+seconds = 60
+reveal = "Step {steps}"
+[[scene]]
+scenario = "garbage"
+settings = { episodes = 30 }
+seed = "median"
+train = 30
+wait = true
+[[scene]]
+show = "right"
+wait = true
+[[scene]]
+task = "Make them selfish."
+goal = "selfish.share = 1"
+"""
+
+
+@pytest.fixture
+def taking(start, tmp_path):
+    def taking(text=LESSON, **options):
+        window = start("coins", layout="watch", **options)
+        (tmp_path / "lesson.toml").write_text(text, encoding="utf-8")
+        window.app.open(tmp_path / "lesson.toml")
+        window.wait(0.5)
+        return window
+
+    return taking
+
+
+def test_it_waits_and_goes_on_and_back_without_working_anything_out(taking):
+    window = taking()
+    window.wait(5)
+    lesson = window.app.lesson
+    assert (lesson.number, window.simulation.step, window.app.needs_frames) == (0, 4, False)
+    seen = []
+    for command in ["next-scene"] * 5 + ["previous-scene"] * 3:
+        window.perform(command)
+        seen.append((lesson.number, window.simulation.scenario.name, window.session.view.layout))
+        prepare_frame(window.session)
+        assert not (lesson.is_behind or (lesson.scene.show and window.session.questions.busy))
+    question, training = (1, "goals", "watch"), (2, "garbage", "watch")
+    assert seen[:7] == [*[question] * 3, training, (3, "garbage", "debug"), training, question]
+    assert (seen[7][0], window.simulation.step) == (0, 0)
+
+
+def test_esc_explores_a_copy_with_the_whole_window_and_the_lesson_resumes(taking):
+    window = taking()
+    own, shown = window.app.runs.current, window.session
+    digest = shown.simulation.digest()
+    window.press("Esc", "Right", "Right")
+    assert (window.simulation.step, "Train" in window.text) == (6, True)
+    window.press("N", "W", "E", "Esc", "PageDown")
+    assert (window.session, window.simulation.digest()) == (shown, digest)
+    window.press("Esc", "Esc")
+    assert window.session is shown
+    window.press("Shift+Esc")
+    assert (window.app.lesson, window.app.runs.sessions) == (None, [own])
+
+
+def test_a_student_predicts_does_a_task_and_saves_the_answers(taking):
+    window = taking()
+    window.press("Space")
+    window.click("Not far")
+    window.press("Space")
+    assert "You predicted 1, and the run's answer is 2." in window.text
+    assert "Step 7" in window.text
+    window.press("PageUp", "2", "Space")  # Too late to count.
+    window.press("Space", "Space", "Space", "1")
+    window.wait(0.3)
+    assert "Not yet: selfish.share = 0%." in window.text
+    window.press("M", "PageDown")
+    assert "Done: selfish.share = 100%." in window.text
+    window.press("Space")
+    window.type("<b>ann</b> {steps}")
+    window.press("Tab")
+    window.type("=1+1")
+    window.press("Enter")
+    text = (window.folder / "answers-Near-and-far-001.txt").read_text(encoding="utf-8")
+    lines = [each.strip() for each in text.splitlines()]
+    assert {"Name: <b>ann</b> {steps}", "Notes: =1+1", "My prediction: Not far"} < {*lines}
+    assert {"Measured: steps = 7", "Done: selfish.share = 100%."} < {*lines}
+    assert re.search("Changed: .*selfish", text)
+    window.press("Shift+Esc")
+    assert "not saved" not in window.text
+
+
+def test_answers_can_be_saved_after_leaving(taking):
+    window = taking()
+    window.press("Space", "2", "Shift+Esc")
+    window.click("My answers")
+    window.press("Enter")
+    assert "My prediction: Further" in next(window.folder.glob("*.txt")).read_text()
+
+
+def test_a_game_is_judged_against_the_learner(taking):
+    goal = 'task = "Lose."\nsteer = true\ngoal = "you.result >= rival.result"'
+    window = taking(
+        f'scenario = "goals"\nlayout = "watch"\n[[scene]]\ntrain = 300\n[[scene]]\n{goal}'
+    )
+    window.press("Space", "1")
+    window.wait(0.3)
+    assert window.app.lesson.sheet.attempts == {}
+    window.click("Skip to the end")
+    window.wait(12)
+    game = window.session.steering.game
+    window.press("Esc")
+    assert f"Done: you.result = {game.yours.group:,.0f}" in window.text
+
+
+def test_runs_that_do_not_fit_in_memory_are_made_again(taking, monkeypatch):
+    monkeypatch.setattr("render.window.lessons.rehearsal._MOST_BYTES", 1)
+    window = taking()
+    lesson, digests = window.app.lesson, []
+    for number in 3, 1, 3:
+        lesson.go_to(number)
+        assert lesson.is_behind or number == 1
+        window.wait(0.1)
+        digests.append((lesson.number, window.simulation.digest()))
+    assert digests[0] == digests[2] != digests[1]
+
+
+def test_a_scene_that_fails_ends_the_lesson_only_when_it_is_reached(taking):
+    scenes = '[[scene]]\nplay = 1\nwait = true\n[[scene]]\nepisode = "typical"'
+    window = taking(f'scenario = "garbage"\n{scenes}')
+    assert window.app.lesson
+    window.press("Space")
+    assert window.app.lesson is None
+    assert "scene 2: there is no whole episode" in window.text
+
+
+@pytest.mark.parametrize("larger", [0, 3])
+def test_every_state_is_legible_in_the_smallest_window(taking, larger):
+    window = taking(size=(1024, 600))
+    window.press(*["Ctrl+plus"] * larger)
+    window.session.notices.clear()
+    for key in "Space 1 Space Space Space Esc Esc Space 1 PageDown Space Esc Ctrl+L".split():  # noqa: SIM905
+        window.press(key)
+        check_legible(window.canvas)
+
+
+def test_the_example_in_the_docs_loads(tmp_path):
+    text = re.search(r"```toml\n(.*?)```", (ROOT / "docs/lessons.md").read_text("utf-8"), re.S)[1]
+    (tmp_path / "a.toml").write_text(text, encoding="utf-8")
+    assert load_storyboard(tmp_path / "a.toml").scenes[1].quiz.labels[1] == "The mutualists"
+    (tmp_path / "a.toml").write_text(text.replace("now.delivered", "now.taken"), encoding="utf-8")
+    with pytest.raises(UserError, match="scene 3: claim"):
+        load_storyboard(tmp_path / "a.toml")
