@@ -14,7 +14,7 @@ from render.state.view import EASE_SECONDS, Camera, Light
 from sim.engine.layout import agent_label
 from sim.history.breakpoints import Breakpoint, hits, to_watches
 from sim.inspection.questions.no_return import finding_no_return
-from sim.inspection.replays.budget import StepSizer, affordable_steps
+from sim.inspection.replays.budget import affordable_steps
 from sim.inspection.replays.rescuers import Rescuers
 from sim.plugins.failures import result_or_error
 from sim.running.simulation import Simulation
@@ -22,7 +22,7 @@ from sim.scenarios.scenario import Scenario
 from sim.support.errors import UserError, known_name, quoted, within
 from sim.support.files import text_entry
 from sim.support.settings import Setting
-from sim.support.slicing import Job, silently
+from sim.support.slicing import Job, SliceSizer, silently
 
 EVENT, NO_RETURN = "event", "no-return"
 ZOOM = Setting("zoom", "", 1.0, 1, 100)
@@ -158,7 +158,7 @@ def going_to_event(session: Session, shot: Shot) -> Job[None]:
 def _finding(session: Session, event: Breakpoint, text: str) -> Job[tuple[int, int | None]]:
     """Return the next step at which a breakpoint holds, and the agent that it holds for."""
     fork, watches = session.timeline.fork(), to_watches([event])
-    first, sizer = fork.step, StepSizer(fork.simulation)
+    first, sizer = fork.step, SliceSizer()
     most = min(_MOST_SEARCHED, affordable_steps(fork.simulation))
     while (left := first + most - fork.step) > 0:
         with sizer.slice() as steps:

@@ -5,7 +5,7 @@ from time import perf_counter
 from render.seeds.seeds import edits_and_bookmarks
 from render.session import Session
 from render.state.slide import ANSWERED, ASKING, Slide
-from render.state.view import COMPARE, DEBUG, STAGE, WATCH, WINDOW, WINDOW_LAYOUTS, Camera
+from render.state.view import COMPARE, DEBUG, STAGE, WATCH, WINDOW, WINDOW_LAYOUTS
 from render.video.draft import FilmDraft
 from render.video.playback import acting
 from render.video.scenes import Scene
@@ -143,7 +143,7 @@ class Lesson:
         session.slide = Slide(first_step=session.timeline.step)
         view.caption, view.title_card, view.framing = None, "", WINDOW
         if view.scripted:
-            view.scripted, view.camera = (), Camera()
+            view.take_camera(session.run.current)
         if view.layout == STAGE:
             view.layout = COMPARE if session.run.forked else WATCH
         elif view.layout not in WINDOW_LAYOUTS:

@@ -65,7 +65,8 @@ def test_it_waits_and_goes_on_and_back_without_working_anything_out(taking):
         window.perform(command)
         seen.append((lesson.number, window.simulation.scenario.name, window.session.view.layout))
         prepare_frame(window.session)
-        assert not (lesson.is_behind or (lesson.scene.show and window.session.questions.busy))
+        assert not lesson.is_behind
+        assert window.session.view.is_presentation or not window.session.questions.busy
     question, training = (1, "goals", "watch"), (2, "garbage", "watch")
     assert seen[:7] == [*[question] * 3, training, (3, "garbage", "debug"), training, question]
     assert (seen[7][0], window.simulation.step) == (0, 0)
