@@ -91,15 +91,19 @@ def _whose(simulation: Simulation, who: str, boards: Sequence[str]) -> _Whose:
     if not who:
         return _Whose()
     letters = [each for each in AGENT_NAMES[: len(simulation.agents)] if each.isalpha()]
-    names = simulation.scenario.groups
+    scenario = simulation.scenario
+    names = scenario.groups if scenario.is_crowd else tuple(scenario.strategies)
     groups = {word: name for name in names for word in (name, strategy_word(name))}
     who = known_name("part of a name", who, [*letters, *groups, *boards, *_PERIODS])
     if who in letters:
         return _Whose([letters.index(who)])
     if who not in groups:
         raise UserError("write the board, then whose it is, then the period: left.a.now.reward.")
-    members = present_groups(simulation.state) == names.index(groups[who])
-    return _Whose(np.flatnonzero(members).tolist(), groups[who])
+    group, agents = groups[who], range(len(simulation.agents))
+    if scenario.is_crowd:
+        members = present_groups(simulation.state) == names.index(group)
+        return _Whose(np.flatnonzero(members).tolist(), group)
+    return _Whose([each for each in agents if simulation.strategy_name(each) == group], group)
 
 
 def _tally(
