@@ -74,6 +74,8 @@ def _buttons(session: Session, seeds: DilemmaSeeds) -> list[Button]:
 
 def _about_the_run(session: Session, seeds: DilemmaSeeds, mix: Mix | None) -> str:
     simulation = session.simulation
+    if session.view.caption is not None:  # A scene's own words say what is on show.
+        return ""
     if not is_trained(simulation):
         return "Still learning." if session.player.training else "This run is not trained yet."
     median = seeds.median(mix) if mix in seeds.dilemma.mixes and mix else None

@@ -100,7 +100,9 @@ def _draw_layout(canvas: Canvas, frame: Frame) -> None:
         draw_title_card(canvas, view.title_card, view.caption or "")
     elif card and not card.compact:
         canvas.least_text = _LEAST_PRESENTATION_TEXT
-        column, left = draw_caption(canvas, box, view.caption).cut_right(_QUESTION_WIDTH, GAP)
+        # A question keeps room for a caption, as its answer may bring one.
+        caption = view.caption if view.caption or card.options else None
+        column, left = draw_caption(canvas, box, caption).cut_right(_QUESTION_WIDTH, GAP)
         draw_question(canvas, column, frame.session.slide, card)
         draw_stage(canvas, left, frame)
     elif frame.framing == views.CURVE:

@@ -26,5 +26,5 @@ class Slide:
     attempt: str = ""  # how the task went
     first_step: int = 0  # where the scene began
     episode_steps: int = 0  # in the typical episode that the scene went to
-    covered: tuple[str, str] | None = None  # the layout and framing that a scene's `show` replaced
+    covered: tuple[str, str, str] | None = None  # the layout, framing and page under a `show`
     failed_claims: tuple[str, ...] = ()

@@ -44,6 +44,8 @@ class RunFigure(NamedTuple):
 
 
 _UNKNOWN = RunFigure(math.nan, "…")
+_VERDICTS: dict[bool | None, RunFigure] = {True: RunFigure(1, "yes"), False: RunFigure(0, "no")}
+_VERDICTS[None] = RunFigure(math.nan, "cannot tell")
 
 
 class _Whose(NamedTuple):
@@ -143,8 +145,7 @@ def _of_the_run(session: Session, number: int, what: str, whose: _Whose) -> RunF
             return RunFigure(value, str(result_or_error(world.name, world.describe_episode)))
         if what == "dilemma":
             found = session.dilemma.shown
-            verdict = found.dilemma.verdict if found and found.answer else None
-            return {True: RunFigure(1, "yes"), False: RunFigure(0, "no")}.get(verdict, _UNKNOWN)  # type: ignore[arg-type]
+            return _VERDICTS[found.dilemma.verdict] if found and found.answer else _UNKNOWN
     tally = _tally(shown, what, whose, [*counts, *gauges, MEAN, "result", "dilemma"])
     if tally is _SHARE:
         return _figure(tally, len(whose.agents or ()) / len(simulation.agents))

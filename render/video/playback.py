@@ -92,7 +92,8 @@ def _arriving(session: Session, scene: Scene) -> Job[None]:
     """Go to where a scene starts, and make its changes."""
     slide = session.slide
     if slide.covered:
-        (session.view.layout, session.view.framing), slide.covered = slide.covered, None
+        view = session.view
+        (view.layout, view.framing, view.page), slide.covered = slide.covered, None
         session.dilemma.close()
     if scene.start:
         session.begin_again(scene.start.opened.comparison.copy())
@@ -131,7 +132,7 @@ def _compiling(run: Comparison) -> Job[None]:
 
 def _showing(session: Session, what: str) -> Job[None]:
     view, player = session.view, session.player
-    session.slide.covered, view.framing = (view.layout, view.framing), LAYOUT
+    session.slide.covered, view.framing = (view.layout, view.framing, view.page), LAYOUT
     player.pause()
     if what == DILEMMA:
         session.dilemma.show()

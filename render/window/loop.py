@@ -104,7 +104,7 @@ class Loop:
             return _RUSH_BUDGET
         drawing, session = self.screen.draw_seconds, self.app.session
         left = max(_BUDGET - drawing, _LEAST_BUDGET)
-        if self.app.lesson and self.app.lesson.is_behind:
+        if (lesson := self.app.lesson) and lesson.busy and not lesson.moving:
             return _WAIT_BUDGET
         # While someone waits in Debug, a frame shows nothing new but the progress.
         waiting = (session.player.job or session.questions.busy) and not self.app.playing

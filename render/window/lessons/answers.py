@@ -123,7 +123,7 @@ class AnswerSheet:
         goal, attempt = self._quizzes[number].goal, self.attempts.get(number)
         lines = [f"Goal: {goal and goal.text}", self.describe_attempt(number) or "Not tried."]
         if attempt:
-            lines += [f"Run: {attempt.run}", *(f"Changed: {each}" for each in attempt.changes)]
+            lines += [f"Run: {attempt.run}", f"Changes: {'; '.join(attempt.changes) or 'none'}"]
         return lines
 
 

@@ -28,8 +28,8 @@ def draw_foot(canvas: Canvas, lesson: Lesson, *, pointer_moved: bool) -> None:
         strong, attempt = STRONG._replace(size=style.size), lesson.sheet.attempts.get(lesson.number)
         canvas.text_or_hint(" ".join(lesson.scene.quiz.task.split()), above, strong, theme.mark)
         row = _draw_links(canvas, row, rights, style, RIGHT)
-        color = theme.good if attempt and attempt.met else theme.text
-        canvas.text_or_hint(lesson.sheet.describe_attempt(lesson.number), row, style, color)
+        look = (strong, theme.good) if attempt and attempt.met else (style, theme.text)
+        canvas.text_or_hint(lesson.sheet.describe_attempt(lesson.number), row, *look)
         return
     dots = Box.around(row.center, row.width * 0.3, row.height)
     side = (row.width - dots.width) / 2 - 8

@@ -10,6 +10,8 @@ from render.video.conditions import read_condition
 from render.video.measures import measure
 from render.video.playback import playing_scenes
 from render.video.storyboard import load_storyboard, save_storyboard, storyboard_from
+from sim.running.simulation import Simulation
+from sim.scenarios.reading import load_scenario
 from sim.support.errors import UserError
 from sim.support.slicing import finish
 
@@ -54,9 +56,10 @@ def test_a_condition_is_held_against_the_run(after_seven_steps, text, holds):
     assert read_condition(text).holds(after_seven_steps) is holds
 
 
-def test_figures_are_those_of_the_same_run_in_python():
+def test_figures_are_those_of_the_same_run_stepped_by_hand():
     session = played({"train": 20}, {"play": 10}, {"play": 90})
-    simulation = symbiolab.Run("garbage").train(20).step(10).simulation
+    simulation = Simulation(load_scenario("garbage"))
+    simulation.advance(20 * 100 + 10)
     bit = next(at for at, each in simulation.world.event_bits().items() if each.name == "moved")
     moved = []
     for _ in range(90):
@@ -89,14 +92,14 @@ def test_means_are_over_the_seeds_and_clearly_needs_more_than_a_higher_mean():
 
 
 def test_a_crowds_groups_are_compared():
-    crowd = {"scenario": "city", "population": 12, "train": 2}
-    session = played({"play": 1}, crowd)
+    crowd = {"scenario": "garbage", "population": 12, "strategy": "selfish"}
+    session = played(crowd, {"agent": "a", "strategy": "mutualism", "train": 2})
     groups = session.simulation.state.recent_groups()
-    at = groups.names.index("selfish")
+    at = groups.names.index("self-improvement")
     assert len(session.simulation.agents) == 12
     reward = groups.rewards[:, at].sum() / groups.sizes[:, at].sum()
     assert measure(session, "selfish.reward").value == pytest.approx(reward)
-    assert measure(session, "selfish.share").value == groups.sizes[-1, at] / 12
+    assert measure(session, "selfish.share").value == 11 / 12
 
 
 def test_a_false_claim_and_a_question_without_an_answer_are_named_with_their_figures():

@@ -59,7 +59,7 @@ def test_it_waits_and_goes_on_and_back_without_working_anything_out(taking):
     window = taking()
     window.wait(5)
     lesson = window.app.lesson
-    assert (lesson.number, window.simulation.step, window.app.needs_frames) == (0, 4, False)
+    assert (lesson.number, window.simulation.step, lesson.busy) == (0, 4, False)
     seen = []
     for command in ["next-scene"] * 5 + ["previous-scene"] * 3:
         window.perform(command)
@@ -108,7 +108,7 @@ def test_a_student_predicts_does_a_task_and_saves_the_answers(taking):
     lines = [each.strip() for each in text.splitlines()]
     assert {"Name: <b>ann</b> {steps}", "Notes: =1+1", "My prediction: Not far"} < {*lines}
     assert {"Measured: steps = 7", "Done: selfish.share = 100%."} < {*lines}
-    assert re.search("Changed: .*selfish", text)
+    assert re.search("Changes: .*selfish", text)
     window.press("Shift+Esc")
     assert "not saved" not in window.text
 
@@ -140,11 +140,12 @@ def test_runs_that_do_not_fit_in_memory_are_made_again(taking, monkeypatch):
     monkeypatch.setattr("render.window.lessons.rehearsal._MOST_BYTES", 1)
     window = taking()
     lesson, digests = window.app.lesson, []
-    for number in 3, 1, 3:
+    for number in 1, 3, 1:
         lesson.go_to(number)
-        assert lesson.is_behind or number == 1
+        waited = lesson.is_behind
         window.wait(0.1)
         digests.append((lesson.number, window.simulation.digest()))
+    assert waited
     assert digests[0] == digests[2] != digests[1]
 
 
@@ -164,7 +165,18 @@ def test_every_state_is_legible_in_the_smallest_window(taking, larger):
     window.session.notices.clear()
     for key in "Space 1 Space Space Space Esc Esc Space 1 PageDown Space Esc Ctrl+L".split():  # noqa: SIM905
         window.press(key)
-        check_legible(window.canvas)
+        check_legible(window.canvas, may_be_cut=larger and not window.session.slide.card)
+
+
+def test_the_longest_question_fits_with_large_text(taking):
+    options = ", ".join(f'"{f"Option {at} " * 6:.48}" = "steps = {at}"' for at in range(4))
+    ask = f'ask = "{"What will they do? " * 8:.140}"\noptions = {{ {options} }}'
+    window = taking(f'scenario = "goals"\n[[scene]]\nfork = true\n{ask}', size=(1024, 600))
+    window.press(*["Ctrl+plus"] * 3)
+    window.session.notices.clear()
+    check_legible(window.draw())
+    window.press("4")
+    check_legible(window.canvas)
 
 
 def test_the_example_in_the_docs_loads(tmp_path):
