@@ -33,7 +33,6 @@ _ROOM = {
     views.SIDE_BY_SIDE: (1060, 596),
 }
 FOOT_LINE = 24  # the height of a line in a lesson's foot, in the units of Watch
-_LARGEST_DEBUG = views.TEXT_SCALES[-1]
 _QUESTION_WIDTH = 330
 _CURVE_ROOM = 680, 382
 _LEAST_PRESENTATION_TEXT = 16 * _PRESENTATION_ROOM[1] / 720  # 16 pixels at 720p
@@ -67,19 +66,9 @@ def draw_frame(
 
     So many `foot_lines` are left free for a lesson.
     """
-    view, slide, forked = frame.session.view, frame.session.slide, frame.session.run.forked
-    for_boards = _ROOM[views.SIDE_BY_SIDE if forked else views.BOARD]
-    rooms = {views.BOARDS: for_boards, views.CURVE: _CURVE_ROOM}
-    width, height = rooms.get(frame.framing, _ROOM[view.layout])
+    view, slide = frame.session.view, frame.session.slide
     card, captioned = slide.card, view.caption is not None
-    if card and not card.compact:
-        width, height = _PRESENTATION_ROOM
-    elif slide.covered and view.layout == views.DEBUG:  # With no controls, it can be drawn larger.
-        larger = max(_LARGEST_DEBUG / view.text_scale, 1)
-        width, height = width / larger, height / larger
-    if not captioned:  # The controls need all their room, so everything shrinks a little.
-        height *= 1 + foot_lines * FOOT_LINE / _PRESENTATION_ROOM[1]
-    canvas = new_canvas(surface, view, frame.layers, pointer, (width, height))
+    canvas = new_canvas(surface, view, frame.layers, pointer, _room(frame, foot_lines))
     bare = captioned and bool(view.is_presentation or foot_lines or card)
     canvas.has_controls = frame.framing == views.WINDOW and not bare
     surface.fill(canvas.theme.background)
@@ -91,6 +80,21 @@ def draw_frame(
     _draw_layout(canvas, frame)
     canvas.box = whole
     return canvas
+
+
+def _room(frame: Frame, foot_lines: int) -> Point:
+    """Return the layout units that a frame needs, before any larger text is allowed for."""
+    view, slide, forked = frame.session.view, frame.session.slide, frame.session.run.forked
+    for_boards = _ROOM[views.SIDE_BY_SIDE if forked else views.BOARD]
+    rooms = {views.BOARDS: for_boards, views.CURVE: _CURVE_ROOM}
+    (width, height), more = rooms.get(frame.framing, _ROOM[view.layout]), 1.0
+    if slide.card and not slide.card.compact:  # Several boards beside it allow no larger text.
+        (width, height), more = _PRESENTATION_ROOM, max(view.text_scale, 1) if forked else 1
+    elif slide.covered and view.layout == views.DEBUG:  # With no controls, it can be drawn larger.
+        more = view.text_scale / views.TEXT_SCALES[-1]
+    # The controls need all their room, so beside a lesson's foot everything shrinks a little.
+    foot = foot_lines * FOOT_LINE / _PRESENTATION_ROOM[1] if view.caption is None else 0
+    return width * more, height * more * (1 + foot)
 
 
 def _draw_layout(canvas: Canvas, frame: Frame) -> None:

@@ -43,7 +43,7 @@ class _Test(NamedTuple):
     right: Sum
 
 
-class Condition(NamedTuple):
+class RunCondition(NamedTuple):
     text: str
     cases: tuple[tuple[_Test, ...], ...]  # It holds if all the tests of any case do.
 
@@ -63,13 +63,13 @@ class Condition(NamedTuple):
         return any(map(all, results))
 
 
-def describe_figures(session: Session, *conditions: Condition) -> str:
+def describe_figures(session: Session, *conditions: RunCondition) -> str:
     """Return the figures that some conditions look at, as in "left.mean = 4.1"."""
     names = dict.fromkeys(name for each in conditions for name in each.names)
     return ", ".join(f"{name} = {measure(session, name).text or '…'}" for name in names)
 
 
-def read_condition(given: object) -> Condition:
+def read_condition(given: object) -> RunCondition:
     if not isinstance(given, str):
         raise UserError(f'write it in quotes, as in "mean > 8", not {quoted(given)}.')
     if len(given) > _LONGEST:
@@ -77,9 +77,9 @@ def read_condition(given: object) -> Condition:
     text = " ".join(given.split())
     plain = text.translate({ord("−"): "-", ord("≤"): "<=", ord("≥"): ">=", ord("×"): "*"})
     if plain == _OTHERWISE:
-        return Condition(text, ((),))
+        return RunCondition(text, ((),))
     cases = (tuple(map(_read_test, case.split(" and "))) for case in plain.split(" or "))
-    condition = Condition(text, tuple(cases))
+    condition = RunCondition(text, tuple(cases))
     if not condition.names:
         raise UserError(f'{quoted(text)} measures nothing. Name a figure, as in "mean > 8".')
     return condition
@@ -125,7 +125,7 @@ def _passes(test: _Test, figures: dict[str, RunFigure]) -> bool:
     sides = total(test.left), total(test.right)
     if test.sign in _SIGNS:
         return not any(map(math.isnan, sides)) and _SIGNS[test.sign](*sides)
-    seeds = [figures[name].seeds for name in Condition("", ((test,),)).names]
+    seeds = [figures[name].seeds for name in RunCondition("", ((test,),)).names]
     if None in seeds or not seeds:
         raise UserError(f"{test.sign} compares means over seeds. Write mean, or mean.reward.")
     if not all(map(math.isfinite, sides)):

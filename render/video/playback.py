@@ -14,7 +14,7 @@ from render.session import Session
 from render.state.slide import ANSWERED, ASKING, PLAYING, WHOLE, QuestionCard
 from render.state.view import LAYOUT
 from render.video.captions import PLACEHOLDER, fill_in
-from render.video.conditions import Condition, describe_figures
+from render.video.conditions import RunCondition, describe_figures
 from render.video.measures import needs_seeds
 from render.video.scenes import DILEMMA, NO_RETURN, Scene
 from render.video.shots import CameraOperator, going_to_event
@@ -177,7 +177,7 @@ def _checking(session: Session, scene: Scene) -> Job[list[str]]:
     return failures
 
 
-def _judging(session: Session, conditions: Sequence[Condition]) -> Job[list[bool]]:
+def _judging(session: Session, conditions: Sequence[RunCondition]) -> Job[list[bool]]:
     yield from _sampling_for(session, (name for each in conditions for name in each.names))
     return [each.holds(session) for each in conditions]
 

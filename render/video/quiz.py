@@ -4,7 +4,7 @@ from collections.abc import Iterator, Mapping
 from dataclasses import dataclass
 from typing import Any
 
-from render.video.conditions import Condition, read_condition
+from render.video.conditions import RunCondition, read_condition
 from sim.history.timeline import LONGEST_CAPTION
 from sim.support.errors import UserError, quoted, within
 from sim.support.files import text_entry
@@ -27,18 +27,18 @@ _EXAMPLES = {
 @dataclass(frozen=True)
 class Quiz:
     ask: str = ""
-    options: tuple[tuple[str, Condition], ...] = ()
+    options: tuple[tuple[str, RunCondition], ...] = ()
     reveal: str = ""  # the caption once the run has answered
     task: str = ""
-    goal: Condition | None = None
+    goal: RunCondition | None = None
     steer: bool = False  # The task is a game against the learner.
-    claims: tuple[Condition, ...] = ()
+    claims: tuple[RunCondition, ...] = ()
 
     @property
     def labels(self) -> tuple[str, ...]:
         return tuple(label for label, _ in self.options)
 
-    def conditions(self) -> Iterator[tuple[str, Condition]]:
+    def conditions(self) -> Iterator[tuple[str, RunCondition]]:
         """Yield each condition, after the key that holds it."""
         yield from ((f"options: {quoted(label)}", each) for label, each in self.options)
         yield from [("goal", self.goal)] if self.goal else []
@@ -83,14 +83,14 @@ def read_quiz(entries: Mapping[str, Any]) -> Quiz:
     return Quiz(ask, options, reveal, task, goal, steer, claims)
 
 
-def _measuring(given: object) -> Condition:
+def _measuring(given: object) -> RunCondition:
     condition = read_condition(given)
     if not condition.names:
         raise UserError('only the last option can be "otherwise". Name a figure: "mean > 8".')
     return condition
 
 
-def _read_options(table: object) -> tuple[tuple[str, Condition], ...]:
+def _read_options(table: object) -> tuple[tuple[str, RunCondition], ...]:
     if not isinstance(table, Mapping) or not 2 <= len(table) <= MOST_OPTIONS:
         example = _EXAMPLES["options"]
         raise UserError(f"give 2 to {MOST_OPTIONS}, each with its condition, as in {example}.")

@@ -25,7 +25,8 @@ from sim.support.settings import Setting
 
 LONGEST_CLIP = 3600  # seconds
 SPEED = Setting("speed", "", float(DEFAULT_SPEED), 0.1, 1_000_000)
-SECONDS = Setting("seconds", "", 3.0, 0.1, LONGEST_CLIP)
+_USUAL_SECONDS = 3.0
+SECONDS = Setting("seconds", "", _USUAL_SECONDS, 0.1, LONGEST_CLIP)
 DILEMMA, NO_RETURN = "dilemma", "no-return"
 _SHOWN = DILEMMA, views.STEP, views.RIGHT, NO_RETURN, views.LIFE, "habits"
 _VALUES = {
@@ -151,7 +152,7 @@ class Scene:
 
 
 def _reading_seconds(*texts: str) -> float:
-    return max(reading_seconds(*texts), float(SECONDS.default))
+    return max(reading_seconds(*texts), _USUAL_SECONDS)
 
 
 def read_scene(table: object, read_start: Callable[[Mapping[str, Any]], StartingRun]) -> Scene:

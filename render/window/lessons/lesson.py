@@ -62,10 +62,14 @@ class Lesson:
         return not (self.paused or self.explored) and self._frames is not None
 
     @property
+    def is_rehearsing(self) -> bool:
+        return self._rehearsal.busy
+
+    @property
     def busy(self) -> bool:
         """Say whether anything is under way, on show or ahead."""
         waits = self._wanted is not None and not self.paused
-        return not self.explored and (self.moving or waits or self._rehearsal.busy)
+        return not self.explored and (self.moving or waits or self.is_rehearsing)
 
     @property
     def is_behind(self) -> bool:

@@ -36,7 +36,10 @@ class Rehearsal:
         self._first, self._stages = first, stages
         self._ready: dict[int, ReadyStage] = {}
         self._wanted = 0  # the place of the stage that the audience needs, or is at
-        self._restart()
+        self._reached = 0  # the place of the stage that is being made ready
+        self._charts: list[Sample] = []  # A scene draws these, but need not wait for them.
+        self._error: UserError | None = None
+        self._job: Job[None] | None = self._rehearsing()
 
     @property
     def busy(self) -> bool:
@@ -50,7 +53,7 @@ class Rehearsal:
             # A scene that holds still leaves its run as it is, with Debug's answers in it.
             return session.copy_as_shown() if scene.acts else session, scene
         if place < self._reached:
-            self._restart()
+            self._reached, self._error, self._job = 0, None, self._rehearsing()
         if self._error:
             raise self._error
         return None
@@ -71,12 +74,6 @@ class Rehearsal:
                     self._job, self._error = None, error
                 if perf_counter() > deadline:
                     break
-
-    def _restart(self) -> None:
-        self._reached = 0
-        self._charts: list[Sample] = []  # A scene draws these, but need not wait for them.
-        self._error: UserError | None = None
-        self._job: Job[None] | None = self._rehearsing()
 
     @property
     def _is_far_ahead(self) -> bool:
