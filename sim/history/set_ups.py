@@ -55,8 +55,8 @@ def branch_of(base: Scenario, set_up: Scenario, seed: int, steps: int) -> Branch
         old_strategy = base.weights(agent, plan.learner), adaptation
         if (set_up.weights(agent), plan.adaptation) != old_strategy:
             strategies[plan.adaptation] += (agent,)
-        for change in changes[alike[agent]]:
-            settings[change] += (agent,)
+        for name, value in changes[alike[agent]]:
+            settings[name, value] += (agent,)
     made += edits.Reseed(everyone, seed), *_warm_starts_to_forget(base, set_up)
     made += [SwapLearner(agents, name) for name, agents in swaps.items()]
     if pretrained:

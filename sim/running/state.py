@@ -4,7 +4,7 @@ import sys
 from collections.abc import Container, Iterable
 from copy import copy
 from functools import cached_property, partial
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
@@ -18,11 +18,12 @@ from sim.engine.layout import MAX_PARTIES, NONE, VIEW_BITS, Agent, LearnerState,
 from sim.engine.tables import Tables, build_tables, copy_tables, table_number, tables_bytes
 from sim.learners.contract.arrays import SHARED, Arrays, copy_arrays
 from sim.learners.contract.base import Learner
-from sim.learners.contract.building import learner_records, learner_settings
+from sim.learners.contract.building import learner_settings
 from sim.plugins.failures import running_code_of
-from sim.records.fields import WORD, LinkField, Role
-from sim.records.record import Bytes, Record, Records, blank, fields_of, size_of
+from sim.records.fields import LinkField, Role
+from sim.records.record import Bytes, Record, Records, blank, fields_of
 from sim.running.alike import grouped, models
+from sim.running.blueprint import Blueprint
 from sim.running.learner_arrays import (
     ArraysKey,
     array_fields,
@@ -48,34 +49,6 @@ OTHER_SHAPE = (
     f"the {PRETRAINED} network has another shape than this run needs. "
     "Leave the settings that shape its senses and its layers at their defaults."
 )
-
-
-class Blueprint(NamedTuple):
-    """Says where each part of a state is in its block of bytes. The curves come last."""
-
-    kinds: dict[str, type[Record]]  # the class of each part that has a record for each agent
-    parts: dict[str, slice]
-    columns: int  # of the curve
-
-    @classmethod
-    def of(cls, scenario: Scenario) -> "Blueprint":
-        world, count = scenario.world, len(scenario.agents)
-        kinds: dict[str, type[Record]] = {"agents": world.agent_class, "turns": Turn}
-        for name, learner in scenario.learners.items():
-            kinds[f"minds/{name}"], kinds[f"learners/{name}"] = learner_records(learner.code)
-        kinds |= {f"strategies/{name}": each.code for name, each in scenario.adaptations.items()}
-        columns = curves.curve_columns(count, world.tally_count)
-        sizes = {"world": size_of(type(world))}
-        sizes |= {name: size_of(kind) * count for name, kind in kinds.items()}
-        sizes |= {"cells": len(world._cell_memory), "curve": WORD * curves.BINS * columns}
-        latest, group_row = int(scenario.value("outcome_episodes")), WORD * 2 * len(scenario.groups)
-        sizes |= {"group_curve": curves.BINS * group_row, "group_recent": latest * group_row}
-        sizes["recent"] = WORD * latest * (columns + count * world.party_count)
-        parts, end = {}, 0
-        for name, size in sizes.items():
-            parts[name] = slice(end, end + size)
-            end += size
-        return cls(kinds, parts, columns)
 
 
 class State:
@@ -348,10 +321,10 @@ def _follow_plan(state: State, agents: list[int]) -> None:
         if name == plan.learner:
             record.strategy = adaptation_number(scenario, plan.adaptation)
         records.data[agents] = record._bytes
-    for setting, names in scenario.strategies_by_setting.items():
-        for strategies in map(state.strategies, names):
+    for name, owners in scenario.strategies_by_setting.items():
+        for strategies in map(state.strategies, owners):
             strategy = strategies.kind._over(strategies.data[agent])
-            write_setting(strategy, setting, scenario.value(setting, agent))
+            write_setting(strategy, name, scenario.value(name, agent))
             strategies.data[agents] = strategy._bytes
 
 

@@ -21,6 +21,7 @@ from sim.storage.compatibility import LAST_STEPS, RefusalError, history_holds, n
 from sim.storage.manifest import EditTree, Manifest, StoredBoard, StoredCheckpoint
 from sim.storage.migrations import format_1
 from sim.storage.migrations.earlier_rules import change_since_format_1, under_saved_rules
+from sim.storage.migrations.leanings import with_leanings_moved
 from sim.storage.stored_starts import start_groups, stored_start, with_stored_starts
 from sim.storage.stored_state import restore, store, unpacked
 from sim.support.errors import LearnerError, UserError
@@ -206,7 +207,7 @@ def _read_checkpoints(archive: Archive, tree: EditTree, first: Scenario) -> list
             stored = unpacked(checkpoint.state, read)
         log = tree.log(checkpoint.last_edit)
         seeds = [manifest.seed, *(it.edit.seed for it in log if isinstance(it.edit, Reseed))]
-        simulation = restore(scenario, seeds[-1], stored)
+        simulation = restore(scenario, seeds[-1], with_leanings_moved(stored))
         simulation.first_scenario = first
         snapshots.append(Snapshot.holding(Playhead(simulation, len(log)), log))
     return snapshots

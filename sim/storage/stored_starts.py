@@ -18,6 +18,7 @@ from sim.scenarios.reading import read_scenario
 from sim.scenarios.scenario import Scenario, WarmStart
 from sim.storage.archive import Archive
 from sim.storage.manifest import StoredStart
+from sim.storage.migrations.leanings import with_leanings_moved
 from sim.storage.state_checks import require
 from sim.storage.stored_state import restore, unpacked
 
@@ -79,7 +80,7 @@ def with_stored_starts(archive: Archive, scenario: Scenario) -> Scenario:
         require(learned_in.world_name == scenario.world_name, "starts")
         require(max(seats) < len(plans) and max(seats.values()) < len(learned_in.agents), "starts")
         state = unpacked(stored.state, partial(archive.read, f"starts/{stored.agent}"))
-        run = restore(learned_in, 0, state)
+        run = restore(learned_in, 0, with_leanings_moved(state))
         starts = warm_starts(run, sorted(set(seats.values())), stored.source)
         for agent, seat in seats.items():
             plans[agent] = replace(plans[agent], start=starts[seat])

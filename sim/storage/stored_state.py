@@ -18,7 +18,6 @@ from sim.running.simulation import Simulation
 from sim.running.state import State
 from sim.running.table_keys import view_names
 from sim.scenarios.scenario import Scenario
-from sim.storage.migrations.leanings import moved_leanings
 from sim.storage.state_checks import (
     GROUP_TABLES,
     check_state,
@@ -110,11 +109,9 @@ def restore(scenario: Scenario, seed: int, stored: StoredState) -> Simulation:
     simulation = Simulation(scenario, seed)
     state, entry = simulation.state, stored.entry
     fixed = {SETTING_PREFIX + name for name, each in scenario.catalog.items() if each.fixed}
-    moved = moved_leanings(_required_part(stored, "world"), len(state.agents))
     for name, (kind, data) in record_parts(state).items():
         optional = "/" in name  # The file may be older than a learner or a strategy.
         columns = (stored.read_part(name) or {}) if optional else _required_part(stored, name)
-        columns = columns | moved.get(name, {})
         for field in (saved_fields(kind).keys() & columns.keys()) - fixed:
             _assign(column(kind, data, field), columns[field], field)
     require(state.world._seed == seed, "seed")  # It has placed the population by now.

@@ -185,8 +185,8 @@ class EngineBinding:
     def _connect(self, active: ActivePlugin) -> None:
         """Give the engine two addresses for each hook: of its code, and of the record it is for."""
         plugin, is_world, program = active.plugin, active.kept is None, self._program(active)
-        caller = self.engine if is_world else self.engine.controllers[active.agent]
-        offsets, words = fields_of(type(caller)), caller._int_words  # type: ignore[attr-defined]
+        caller: Any = self.engine if is_world else self.engine.controllers[active.agent]
+        offsets, words = fields_of(type(caller)), caller._int_words
         for hook, (kind, method) in active.hooks.items():
             record = self._state.world if is_world else self._context(kind, active)
             code = program[hook] if program else self._plain_hook(plugin, getattr(record, method))
