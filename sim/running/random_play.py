@@ -18,7 +18,7 @@ _SLICE_SECONDS = 0.001  # Nobody waits for this, so it takes little from a frame
 def random_play_in(scenario: Scenario) -> SlicedJob[float | None]:
     """Return the job that all set-ups with this map and these rules share. Use only one thread."""
     jobs = _jobs_in(scenario.world_class, scenario.map)
-    rules = tuple(map(scenario.value, scenario.world_settings))
+    rules = len(scenario.agents), *map(scenario.value, scenario.world_settings)
     if rules not in jobs:
         jobs.clear()  # A slider goes through many rules.
         jobs[rules] = SlicedJob(playing_at_random(scenario))
@@ -33,11 +33,14 @@ def _jobs_in(kind: type, layout: Map) -> dict[tuple[Value, ...], SlicedJob[float
 def playing_at_random(scenario: Scenario) -> Job[float | None]:
     """Return the mean of the main measure in random play, or None if no episode ends in time."""
     simulation, sizer = Simulation(always_exploring(scenario)), SliceSizer(_SLICE_SECONDS)
+    # A crowd's result is a sum over many agents, so it settles in fewer steps.
+    pairs = len(scenario.agents) // 2 if scenario.is_crowd else 1
     # Up to BINS episodes, the curve has a row for each, so their mean is the mean of its rows.
-    while simulation.episodes < BINS and simulation.step < _MOST_STEPS:
-        yield simulation.step / _MOST_STEPS
+    episodes, most_steps = BINS // pairs, _MOST_STEPS // pairs
+    while simulation.episodes < episodes and simulation.step < most_steps:
+        yield simulation.step / most_steps
         with sizer.slice() as steps:
-            simulation.advance(min(steps, _MOST_STEPS - simulation.step), BINS)
+            simulation.advance(min(steps, most_steps - simulation.step), episodes)
     curve = simulation.state.learning_curve()
     return group_mean(headline_of(simulation.world), curve) if simulation.episodes else None
 

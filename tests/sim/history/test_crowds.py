@@ -18,6 +18,7 @@ from sim.running.edits import (
     apply_edit,
     describe_edit,
 )
+from sim.running.random_play import playing_at_random, random_play_in
 from sim.running.simulation import Simulation
 from sim.running.transfer import current_scenario
 from sim.scenarios.reading import load_scenario
@@ -176,6 +177,14 @@ def test_a_branch_reaches_another_set_up_by_a_few_edits(options):
     simulation.advance(110), model.advance(110)
     assert simulation.digest() == model.digest()
     assert len(branch.log) < 8
+
+
+def test_random_play_gives_a_crowd_no_more_turns_than_a_pair(replayed):
+    scenario = crowd("q", population=64)
+    assert finish(playing_at_random(scenario)) > 0
+    assert 64 * sum(replayed) < 2 * 100_000
+    smaller = symbiolab.Run(scenario, population=32).scenario
+    assert random_play_in(scenario) is not random_play_in(smaller)
 
 
 def test_a_crowd_is_named_by_counts():
