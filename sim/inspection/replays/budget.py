@@ -1,4 +1,4 @@
-"""A step of a crowd costs up to 128 times more, so a question about a crowd replays fewer steps.
+"""A step of a crowd costs hundreds of times more, so a question about a crowd replays fewer steps.
 
 The limits count steps, and not seconds, so that an answer is the same on every machine.
 """
@@ -6,7 +6,7 @@ The limits count steps, and not seconds, so that an answer is the same on every 
 from sim.running.simulation import FOREVER, Simulation
 
 COPY_STEPS = 300  # Copying a crowd's run takes about as long as this many of its steps.
-_WORK = 6_000_000  # in the units of `step_cost`. This takes a few seconds.
+_WORK = 10_000_000  # in the units of `step_cost`. This takes a few seconds.
 _ROUND_COUNTS = 1000, 500, 200, 100, 50, 20, 10, 5, 2
 
 
