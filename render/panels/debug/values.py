@@ -22,7 +22,7 @@ from sim.running.simulation import Simulation
 from sim.support.errors import UserError
 
 DIGITS = 4
-_NAME_WIDTH = 104
+_NAME_WIDTH, _WIDEST_NAME = 104, 132
 _MOST_COLUMNS = 6
 _PAGE = 4  # columns on each page, if there are more actions than that
 _HEAD, _ROW, _LEAST_ROW = 22, 31, 19
@@ -42,8 +42,10 @@ def draw_values(
     theme, w = canvas.theme, list(found.aim.w.values()) if found.aim else []
     w = w if len(w) == len(found.tables) else []
     in_tables = bool(found.tables[0].written)
+    widest = max(canvas.width_of(each.name, SMALL) for each in found.tables)
+    name_width = min(max(widest + 6, _NAME_WIDTH), _WIDEST_NAME)
     head, box = box.cut_top(_HEAD)
-    corner, head = head.cut_left(_NAME_WIDTH)
+    corner, head = head.cut_left(name_width)
     actions = _actions_on_show(canvas, corner, found, view)
     columns = len(actions) if len(actions) == len(found.actions) else _PAGE
     if w:
@@ -70,7 +72,7 @@ def draw_values(
         )
     slots = box.rows(len(rows) + len(side_tables), 3)
     for (index, words, shown), row in zip(rows, slots, strict=False):
-        name, row = row.cut_left(_NAME_WIDTH)
+        name, row = row.cut_left(name_width)
         hint = f"It acts on the {words} values, which it makes from its tables."
         if index is not None:
             hint = f"“{words}” saw: {'; '.join(found.tables[index].saw)}."
@@ -107,7 +109,7 @@ def draw_values(
             _offer_life(canvas, cell, f"{number(value, 10)}{rank}", click)
     sides = zip(side_tables, slots[len(rows) :], strict=True)
     for side, ((words, kept), row) in enumerate(sides, FIRST_SIDE_VIEW):
-        name, row = row.cut_left(_NAME_WIDTH + (43 if w else 0))
+        name, row = row.cut_left(name_width + (43 if w else 0))
         canvas.text(words, name, SMALL, theme.muted)
         canvas.regions.append(Region(name, f"The side table “{words}”, as it is after the step"))
         for action, cell in zip(actions, row.columns(columns, 3), strict=False):

@@ -59,7 +59,9 @@ class RightPage(ValuePage):
             _draw_searches(canvas, row, shown or "")
         body = widgets.panel(canvas, box)
         if doom and not ((job := self.player.job) and job.label != "Seeking"):
-            color = self.color(canvas, agent)
+            # A crowd's mutualist has the colour of the plot's other line.
+            in_crowd = self.simulation.scenario.is_crowd
+            color = canvas.theme.text if in_crowd else self.color(canvas, agent)
             draw_no_return(canvas, body, doom, color, self.timeline.step, self.navigator.seek)
             return Annotations(origin=self.tracked.cell) if self._has_choice else None
         if job := self.player.job:
