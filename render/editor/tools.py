@@ -135,13 +135,15 @@ def draw_sizes(canvas: Canvas, box: Box, draft: MapDraft, type_agents: Callable[
         label, row = row.cut_left(120)
         canvas.text(title, label)
         far_less, less, figure, more, far_more = row.columns(5, 6)
+        far = [("−8", -8), ("+8", 8)]
         if title == "Agents":
+            far = [("÷2", -(value // 2)), ("×2", value)]
             hint = f"Type a population of up to {MAX_AGENTS}"
             widgets.button(canvas, figure, Button(str(value), hint=hint, action=type_agents))
         else:
             canvas.text(str(value), figure, STRONG, align=CENTER)
-        for amount, slot in (-1, less), (1, more), (-8, far_less), (8, far_more):
-            words = f"{amount:+}".replace("-", "−")
+        slots = less, more, far_less, far_more
+        for (words, amount), slot in zip([("−1", -1), ("+1", 1), *far], slots, strict=True):
             widgets.button(canvas, slot, Button(words, action=partial(change, amount)))
     return box
 
