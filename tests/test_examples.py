@@ -52,7 +52,9 @@ def test_the_notebook_runs_and_each_cells_value_shows():
 
 
 def test_the_scenario_files_in_the_docs_play():
-    blocks = re.findall(r"^```toml\n(.*?)^```", PAGES["scenarios.md"], re.M | re.S)
+    blocks = re.findall(
+        r"^```toml\n(.*?)^```", PAGES["scenarios.md"] + PAGES["crowds.md"], re.M | re.S
+    )
     assert blocks
     for block in blocks:
         assert symbiolab.Run(tomllib.loads(block)).train(1).episodes == 1
