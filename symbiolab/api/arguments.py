@@ -190,8 +190,7 @@ def with_starts(scenario: Scenario, starts: Iterable[tuple[Agent | None, Start]]
         simulation, source = opened(_as_run(run))
         with within(source or repr(run)):
             if theirs != "":
-                for seat in agents:
-                    scenario = seated_from(scenario, simulation, seat, theirs, source)
+                scenario = seated_from(scenario, simulation, agents, theirs, source)
             else:
                 scenario = started_from(scenario, simulation, agents, source)
     return scenario
