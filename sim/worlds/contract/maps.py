@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -201,7 +201,8 @@ def _check_owners(parsed: Map, thing: Thing) -> None:
 # What a map's cells hold at the start of each episode, in the form that the rules read
 
 
-CODE, CELL = np.uint16, np.int32
+CODE: TypeAlias = np.uint16
+CELL: TypeAlias = np.int32
 
 
 class Terrain(NamedTuple):
