@@ -29,7 +29,6 @@ from sim.experiments.samples import SAMPLE_SEEDS
 from sim.history.set_ups import strategy_word_of
 from sim.running.groups import present_groups
 from sim.strategies.weights import MUTUALISM, SELFISH
-from sim.support.errors import counted
 
 _WORTH_TELLING_SECONDS = 20
 
@@ -104,6 +103,6 @@ def _crowd_groups(theme: Theme, board: ShownBoard) -> list[StrategyGroup]:
     rewards = np.array([agent.score for agent in board.motion.agents(simulation.world)])
     for place in np.unique(places)[::-1].tolist():
         name, own = simulation.scenario.groups[place], rewards[places == place]
-        summary = f"{counted(len(own), 'agent')}, {compact(float(own.mean()))} each"
-        groups.append(StrategyGroup(group_word(name), group_color(theme, name), {}, summary))
+        word, summary = f"{len(own)} {group_word(name)}", f"{compact(float(own.mean()))} each"
+        groups.append(StrategyGroup(word, group_color(theme, name), {}, summary))
     return groups

@@ -17,7 +17,7 @@ _COLUMN_GAP = 22
 _USUAL_LINES = 3  # of an answer's reasons
 _LEAST_KEYED = 260  # With less height, the chart's key is left to a hint.
 _ABOUT_AGENTS = "Each agent's reward so far in this episode."
-_ABOUT_GROUP = "The group's size, and the mean reward of a member so far in this episode."
+_ABOUT_GROUP = "The mean reward of a member so far in this episode."
 _WHY_WAIT = (
     "Each seed trains every mix of strategies from the start. "
     "A mutualist counts the others' rewards too, and a selfish agent only its own."

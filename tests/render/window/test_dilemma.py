@@ -1,5 +1,7 @@
 """Compare answers "Is it a dilemma?"."""
 
+import re
+
 import pygame
 import pytest
 
@@ -80,7 +82,7 @@ def test_a_crowd_gets_pythons_answer_and_each_point_plays_its_own_mix(start):
         seats = [each for each in range(12) if window.simulation.stance(each).others]
         assert tuple(seats) == Mix(12, mutualists).seats(window.simulation.seed)
         assert f"{12 - mutualists} selfish The median run of 20 seeds." in window.text
-        assert f"mutualist {mutualists} agents" in window.text
+        assert re.search(rf"{mutualists} mutualist [\d.]+ each", window.text)
     assert window.session.dilemma.shown is shown
 
 
