@@ -86,11 +86,3 @@ def test_one_agent_plays_among_a_pretrained_crowd():
     steps = [environment.step(0) for _ in range(30)]
     assert [reward for _, reward, *_ in steps] == [sum(info["rewards"]) for *_, info in steps]
     assert sum(reward for _, reward, *_ in steps) > 0
-
-
-def test_stable_baselines_gets_a_row_for_each_agent_of_a_crowd():
-    pytest.importorskip("stable_baselines3")
-    options = {"observations": "local", "population": 10, "max_steps": 2}
-    vector = symbiolab.sb3_env(symbiolab.parallel_env(room("commons"), **options), copies=2)
-    assert len(vector.reset()) == 20
-    assert [vector.step(np.zeros(20, int))[2].sum() for _ in range(2)] == [0, 20]

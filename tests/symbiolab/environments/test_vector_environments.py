@@ -150,3 +150,10 @@ def test_ppo_repeats_itself_from_a_seed():
         return model.learn(256).policy.parameters_to_vector().tobytes()
 
     assert weights(0) == weights(0) != weights(1)
+
+
+def test_stable_baselines_gets_a_row_for_each_agent_of_a_crowd(sb3_env):
+    options = {"observations": "local", "population": 10, "max_steps": 2}
+    vector = sb3_env(symbiolab.parallel_env("commons", **options), copies=2)
+    assert len(vector.reset()) == 20
+    assert [vector.step(np.zeros(20, int))[2].sum() for _ in range(2)] == [0, 20]
