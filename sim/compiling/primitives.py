@@ -139,6 +139,13 @@ def call_hook(hook: Span[int]) -> None:
         raise HookError
 
 
+def prefetch(where: Any, first: int, words: int) -> None:
+    """Ask the processor to fetch some words that will be needed soon. This changes no result.
+
+    `where` is a record, a span or an address, and `first` counts words from its start.
+    """
+
+
 def bit_count(bits: int) -> int:
     return bits.bit_count()
 

@@ -6,20 +6,24 @@ through hooks, which are addresses of code, so it is the same whether or not the
 
 import numpy as np
 
-from sim.compiling.primitives import call_hook, signed, unsigned
+from sim.compiling.primitives import call_hook, prefetch, signed, unsigned
 from sim.engine import layout
 from sim.engine.curves import add_to_curve, record_episode
 from sim.engine.groups import stance_group
 from sim.engine.layout import FIXED, NONE, STEERED, Agent, LearnerState, Turn, WorldState, view_of
-from sim.engine.senses import key_of
+from sim.engine.senses import key_of, only_word
 from sim.engine.streams import GOLDEN
 from sim.engine.tables import Tables
 from sim.engine.watches import Recorder, Watch
 from sim.records.fields import Span, field, link, span
-from sim.records.record import Record, Records
+from sim.records.record import Record, Records, fields_of
 
 # Why `advance` stopped. If the reason is still UNDER_WAY, a hook has failed.
 DONE, WATCHED, NEEDS_ROOM, UNDER_WAY = range(4)
+_NUMBER, _WORD, _MASK = range(3)  # the columns of `Controller.keys`
+# A crowd's records do not fit in the processor's cache, so they are fetched some agents ahead.
+_AHEAD = 3
+_UPDATES, _VALUES, _REASON = (fields_of(Turn)[it].offset for it in ("updates", "values", "reason"))
 
 
 def _hook() -> Span[int]:
@@ -34,6 +38,8 @@ class Controller(Record):
     turn: Turn = link(Turn)
     learner_state: LearnerState = link(LearnerState)
     group: int = field(NONE, role=FIXED)  # NONE if its weights decide its group
+    # For each table: its number, and its view's only word and mask. The mask is 0 for other views.
+    keys: Span[int] = span(0, layout.MAX_TABLES, 3, role=layout.DERIVED)
     make_state: Span[int] = _hook()
     choose: Span[int] = _hook()
     adapt: Span[int] = _hook()
@@ -66,6 +72,8 @@ class Engine(Record):
     stances: Span[float] = link(np.float64, 2)
     group_curve: Span[float] = link(np.float64, 2)
     group_recent: Span[float] = link(np.float64, 2)
+    has_keys: bool = field(False)  # the controllers' `keys` are filled in
+    wanted_slots: Span[int] = span(0, layout.MAX_AGENTS * layout.MAX_TABLES, role=layout.DERIVED)
     reset: Span[int] = _hook()
     act: Span[int] = _hook()
     sense: Span[int] = _hook()
@@ -83,8 +91,10 @@ class Engine(Record):
                 call_hook(self.reset)
             if world.stale:
                 self.observe()
-            for controller in controllers:
-                self._choose(controller)
+            for agent in range(len(controllers)):
+                if world.is_crowd:
+                    self._fetch_ahead(agent, False)
+                self._choose(controllers[agent])
             for controller in controllers:
                 self._set_action(controller.agent, controller.turn)
             call_hook(self.act)
@@ -92,7 +102,10 @@ class Engine(Record):
             if self.has_strategies or (world.over and self.group_count):
                 self._note_weights()
             if self.has_learners and not (world.evaluating or self.frozen):
-                for controller in controllers:
+                for agent in range(len(controllers)):
+                    if world.is_crowd:
+                        self._fetch_ahead(agent, True)
+                    controller = controllers[agent]
                     if controller.adapt[0]:
                         call_hook(controller.adapt)
                     call_hook(controller.learn)
@@ -122,6 +135,10 @@ class Engine(Record):
     def observe(self) -> None:
         """Set the senses, and find each table's row for this step's update and the next choice."""
         call_hook(self.sense)
+        if not self.has_keys:
+            self._plan_keys()
+        if self.world.is_crowd and self.has_learners:
+            self._fetch_rows()
         for controller in self.controllers:
             agent, turn, learner_state = controller.agent, controller.turn, controller.learner_state
             if controller.make_state[0]:
@@ -129,11 +146,57 @@ class Engine(Record):
             elif not (agent.stale and self.has_learners):
                 continue
             for table in range(learner_state.table_count):
-                view = view_of(learner_state.views, table)
-                low, high = key_of(self.world, agent.words, turn.next_made, view)
+                number, low, high = self._state_in(controller, table)
                 turn.next_rows[table] = self.tables.row_for(
-                    learner_state.first_table | view, low, high, learner_state.setting_initial_value
+                    number, low, high, learner_state.setting_initial_value
                 )
+
+    def _state_in(self, controller: Controller, table: int) -> tuple[int, int, int]:
+        """Return a table's number, and the key of the agent's state in it."""
+        keys, words = controller.keys, controller.agent.words
+        if keys[table, _MASK]:
+            return keys[table, _NUMBER], words[keys[table, _WORD]] & keys[table, _MASK], 0
+        view = view_of(keys[table, _NUMBER], 0)
+        low, high = key_of(self.world, words, controller.turn.next_made, view)
+        return keys[table, _NUMBER], low, high
+
+    def _plan_keys(self) -> None:
+        for controller in self.controllers:
+            keys, learner_state = controller.keys, controller.learner_state
+            for table in range(learner_state.table_count):
+                view = view_of(learner_state.views, table)
+                keys[table, _NUMBER] = learner_state.first_table | view
+                keys[table, _WORD], keys[table, _MASK] = only_word(self.world, view)
+        self.has_keys = True
+
+    def _fetch_rows(self) -> None:
+        """Ask for all the rows that `observe` will look up, so that the waits overlap."""
+        tables, count = self.tables, 0
+        for controller in self.controllers:
+            for table in range(controller.learner_state.table_count * controller.agent.stale):
+                number, low, high = self._state_in(controller, table)
+                slot = self.wanted_slots[count] = tables.first_slot(number, low, high)
+                prefetch(tables.slots, slot >> 1, 1)
+                count += 1
+        for each in range(count):
+            tables.prefetch_row(tables.slots[self.wanted_slots[each]])
+
+    def _fetch_ahead(self, agent: int, learning: bool) -> None:
+        """Fetch the records of an agent that comes soon, and the rows of one that comes sooner."""
+        controllers = self.controllers
+        later = controllers[min(agent + _AHEAD, len(controllers) - 1)]
+        prefetch((later.learn if learning else later.choose)[1], 0, 16)
+        prefetch(later.agent, 0, 24)
+        prefetch(later.learner_state, 0, 24)
+        prefetch(later.turn, 0, _UPDATES + 24 if learning else 64)
+        prefetch(later.turn, _REASON, 1)
+        soon = controllers[min(agent + 1, len(controllers) - 1)]
+        for table in range(soon.learner_state.table_count):
+            self.tables.prefetch_row(soon.turn.next_rows[table])
+            if learning:
+                self.tables.prefetch_row(soon.turn.rows[table])
+            else:
+                prefetch(soon.turn, _VALUES + table * layout.MAX_ACTIONS, 4)
 
     def _note_weights(self) -> None:
         """Keep the weights that each agent acted on, as its strategy may now change them."""

@@ -20,6 +20,13 @@ def read_sense(plan: Span[int], words: Span[int], slot: int) -> int:
     return (words[plan[slot, WORD]] >> plan[slot, SHIFT] & plan[slot, MASK]) - plan[slot, BIAS]
 
 
+def only_word(world: WorldState, view: int) -> tuple[int, int]:
+    """Return the word and the mask that give a view's whole key, or (0, 0) if it needs more."""
+    if view == MADE_VIEW or world.view_plan[view, WORD_COUNT] != 1:
+        return 0, 0
+    return world.view_plan[view, 0], world.view_plan[view, 1]
+
+
 def key_of(world: WorldState, words: Span[int], made: Span[int], view: int) -> tuple[int, int]:
     """Return the key of the state in a view. A view of more than two words is hashed into two."""
     if view == MADE_VIEW:

@@ -12,7 +12,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from sim.compiling.hooks import run_compiled
-from sim.compiling.primitives import copy_row, refusal, signed, unsigned
+from sim.compiling.primitives import copy_row, lowest_bit, prefetch, refusal, signed, unsigned
 from sim.engine.layout import FIXED, MAX_AGENTS, NONE, VIEW_BITS
 from sim.engine.streams import GOLDEN
 from sim.records.fields import Span, field, link
@@ -76,11 +76,14 @@ class Tables(Record):
     rows: Rows  # the same bytes with named columns, for Python
     past: list[NDArray[np.int64]] | None  # earlier journals for `take_back`; None keeps none
 
+    def first_slot(self, table: int, low: int, high: int) -> int:
+        """Return the slot at which the search for this state begins."""
+        mixed = unsigned((low ^ (high ^ table << 8) * _HIGH_FACTOR) * _LOW_FACTOR)
+        return signed(mixed >> unsigned(64 - lowest_bit(len(self.slots))))  # the highest bits
+
     def slot_of(self, table: int, low: int, high: int) -> int:
         """Return the slot that points to this state's row, or the empty slot where it belongs."""
-        mixed = unsigned(low * _LOW_FACTOR ^ (high ^ table << 8) * _HIGH_FACTOR)
-        slots, wholes = self.slots, self.wholes
-        slot = signed((mixed ^ mixed >> 32) * GOLDEN >> 32) & len(slots) - 1
+        slots, wholes, slot = self.slots, self.wholes, self.first_slot(table, low, high)
         while slots[slot] != NONE:
             row = slots[slot]
             if (
@@ -110,6 +113,13 @@ class Tables(Record):
             self.slots[slot] = row
             self.used += 1
         return row
+
+    def prefetch_row(self, row: int) -> None:
+        """Have the processor fetch a row's key and values. NONE does no harm."""
+        count = self.action_count
+        first = row * (VALUES + 2 * count)
+        prefetch(self.wholes, first, 1)
+        prefetch(self.wholes, first + VALUES + count - 1, 1)
 
     def back_up(self, row: int) -> None:
         """Copy a row to the journal, if one is open. Call this before changing the row."""

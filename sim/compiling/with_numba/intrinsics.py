@@ -13,10 +13,11 @@ from sim.compiling import primitives
 from sim.compiling.primitives import NONE, SETTING_PREFIX, WINDOW_COLUMNS, WINDOW_ROWS
 from sim.compiling.with_numba.functions import INTRINSICS, CallableType
 from sim.compiling.with_numba.record_types import I64, check_store, field_type, load, store
-from sim.compiling.with_numba.span_types import fail_if, item_address, read_item
+from sim.compiling.with_numba.span_types import SpanType, fail_if, item_address, read_item
 from sim.records.fields import WORD
 
 _I32 = ir.IntType(32)
+_LINE_WORDS = 8  # in a line of the processor's cache
 
 
 class Arg(NamedTuple):
@@ -200,6 +201,26 @@ def _call_hook(context: Any, builder: Any, hook: Arg) -> None:
     code, record = (read_item(context, builder, *hook, I64(part)) for part in (0, 1))
     function = builder.inttoptr(code, ir.FunctionType(I64, [I64]).as_pointer())
     fail_if(context, builder, builder.icmp_signed("!=", builder.call(function, [record]), I64(0)))
+
+
+@_compiles(primitives.prefetch)
+def _prefetch(context: Any, builder: Any, where: Arg, first: Arg, words: Arg) -> None:
+    start = where.value
+    if isinstance(where.type, SpanType):
+        start = builder.extract_value(start, 0)
+    elif isinstance(where.type, types.Integer):
+        start = builder.inttoptr(start, cgutils.voidptr_t)
+    kind = ir.FunctionType(ir.VoidType(), [cgutils.voidptr_t, _I32, _I32, _I32])
+    function = cgutils.get_or_insert_function(builder.module, kind, "llvm.prefetch.p0")
+
+    def fetch(word: Any) -> None:
+        address = builder.gep(start, [builder.mul(builder.add(first.value, word), I64(WORD))])
+        builder.call(function, [address, _I32(0), _I32(3), _I32(1)])  # to read, keep near, data
+
+    last = builder.sub(words.value, I64(1))
+    with cgutils.for_range_slice(builder, I64(0), last, I64(_LINE_WORDS)) as (word, _):
+        fetch(word)
+    fetch(last)
 
 
 @_compiles(primitives.bit_count, types.int64)

@@ -78,6 +78,7 @@ def _learner_hooks(
             _observation=link(seen),
             _ACTIONS=tuple(range(actions)),
             _SIDE_TABLES=Names(code.side_tables),
+            _USUAL_TABLES={"one": 1, "tasks": 3}.get(code.tables, 0),
             _LEAST_EPSILON=0.0 if has_tables else float(code.least_epsilon),
         )
 

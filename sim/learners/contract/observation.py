@@ -156,7 +156,7 @@ class Observation(AgentContext):
         radius, sights, base = self._radius, self._agent_sight, first - 1
         for behind in range(-radius, radius + 1):
             for right in range(-radius, radius + 1):
-                sight = self._sight_in(self._cell_at(-behind, right))
+                sight = self._sight_in(self._cell_in_view(behind, right))
                 room[count] = base + sight  # It is overwritten if the cell is empty.
                 count += sight != grid.EMPTY
                 base += sights
@@ -175,7 +175,7 @@ class Observation(AgentContext):
         for behind in range(-radius, radius + 1):
             for right in range(-radius, radius + 1):
                 number += self._agent_sight
-                other = self._other_in(self._cell_at(-behind, right))
+                other = self._other_in(self._cell_in_view(behind, right))
                 if other != NONE:
                     entry, place = other << _INPUT_BITS | number, count
                     while place > start and room[place - 1] > entry:
@@ -214,6 +214,13 @@ class Observation(AgentContext):
         inside = unsigned(row) < unsigned(world.row_count)
         inside &= unsigned(column) < unsigned(world.column_count)
         return grid.cell_at(row, column) if inside else 0
+
+    def _cell_in_view(self, behind: int, right: int) -> int:
+        """Do as `_cell_at` does for a cell that is near. Beside the map, the rows hold wall."""
+        ahead_step = grid.neighbour(0, self._heading)
+        right_step = grid.neighbour(0, self._heading + 1)
+        cell = self._agent.cell - behind * ahead_step + right * right_step
+        return cell if unsigned(cell) < unsigned(len(self._world._cells)) else 0
 
     def _offset_of(self, cell: int) -> tuple[int, int]:
         sign, own = 1 - (self._heading & 2), self._agent.cell

@@ -27,6 +27,7 @@ class Situation(AgentContext):
 
     _ACTIONS: ClassVar[tuple[int, ...]]
     _SIDE_TABLES: ClassVar[Names]
+    _USUAL_TABLES: ClassVar[int]  # see `_is_usual`
 
     @property
     def legal(self) -> list[int]:
@@ -39,7 +40,7 @@ class Situation(AgentContext):
 
     @property
     def tables(self) -> range:
-        return range(self._turn.table_count)
+        return range(self._table_count)
 
     @property
     def episode_step(self) -> int:
@@ -97,8 +98,8 @@ class Situation(AgentContext):
     def epsilon_greedy(self, table: int | None = None, epsilon: float | None = None) -> int:
         """Return the best action of one table or of all, or with chance ε any legal action."""
         chance = setting_of(self._learner_state, "epsilon") if epsilon is None else epsilon
-        if table is None and self._turn.table_count > 1:
-            return self._epsilon_greedy(0, self._turn.table_count, chance)
+        if table is None and self._table_count > 1:
+            return self._epsilon_greedy(0, self._table_count, chance)
         first = 0 if table is None else self._table(table)
         return self._epsilon_greedy(first, first + 1, chance)
 
@@ -116,7 +117,7 @@ class Situation(AgentContext):
 
     def draw_winner(self, value: float) -> int:
         """Draw a (table, action) pair that has this value. Return the action; the table wins."""
-        return self._draw_winner(0, self._turn.table_count, float(value))
+        return self._draw_winner(0, self._table_count, float(value))
 
     def explores(self, epsilon: float) -> bool:
         """Return True with chance ε, but never in the outcome episode or with one legal action."""
@@ -173,6 +174,21 @@ class Situation(AgentContext):
     # The engine's hook, and the trace of the choice
 
     def _take_turn(self) -> None:
+        if self._is_usual():
+            self._choose()
+        else:
+            self._choose()
+
+    def _is_usual(self) -> bool:
+        """Say whether it has two parties and the number of tables that its hooks expect.
+
+        A hook does the same either way. But it is compiled for each case, and for the usual one the
+        compiler knows these numbers, and unrolls the loops over them.
+        """
+        expected = self._USUAL_TABLES
+        return expected > 0 and self._table_count == expected and self._world.party_count == 2
+
+    def _choose(self) -> None:
         self._start_trace()
         self._accept_choice(self._instance.choose(self))
         self._learner_state.last_step = self._world.step + 1
@@ -212,7 +228,7 @@ class Situation(AgentContext):
     def _trace_own_rule(self, chosen: int) -> None:
         """Find the best table and action when ε-greedy did not choose. `chosen` wins a tie."""
         turn, best, best_is_chosen = self._turn, -math.inf, False
-        for table in range(turn.table_count):
+        for table in range(self._table_count):
             for action in range(len(self._ACTIONS)):
                 value = turn.values[table, action]
                 wins_tie = value == best and action == chosen and not best_is_chosen
@@ -269,8 +285,12 @@ class Situation(AgentContext):
                 listed[count], count = primitives.numbered(action), count + 1
         return listed
 
+    @property
+    def _table_count(self) -> int:
+        return self._learner_state.table_count
+
     def _table(self, table: int | str) -> int:
-        return checked_index("table", table, self._turn.table_count)
+        return checked_index("table", table, self._table_count)
 
     def _key(self, row: int) -> Key:
         return self._tables.wholes[row, LOW], self._tables.wholes[row, HIGH]
@@ -281,7 +301,7 @@ class Situation(AgentContext):
         if side != NONE:
             return self._learner_state.first_table | layout.FIRST_SIDE_VIEW + side
         index = whole(table)
-        if not 0 <= index < self._turn.table_count:
+        if not 0 <= index < self._table_count:
             self._refuse_table(table)
         return self._learner_state.first_table | view_of(self._turn.views, index)
 

@@ -13,6 +13,10 @@ class TablelessSituation(Situation):
         refuse(_NO_TABLES, "state()")
         return 0, 0  # numba needs a result's type
 
+    @property
+    def _table_count(self) -> int:
+        return 1
+
     def _trace_values(self) -> None:
         """Trace its values as those of one table, which has no rows."""
         turn = self._turn

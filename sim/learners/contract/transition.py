@@ -103,7 +103,7 @@ class Transition(Situation, Payoffs):
     def best_next(self, table: int | None = None) -> float:
         """Return the highest value of a legal action in the next state, in one table or in any."""
         first = 0 if table is None else self._table(table)
-        last = self._turn.table_count if table is None else first + 1
+        last = self._table_count if table is None else first + 1
         best, rows = -math.inf, self._turn.next_rows
         for each in range(first, last):
             top = highest(self._tables.reals, rows[each], VALUES, self._ACTIONS, self._agent.legal)
@@ -211,6 +211,12 @@ class Transition(Situation, Payoffs):
 
     def _learn(self) -> None:
         """Run the learner's part of a step. This is the hook that the engine calls."""
+        if self._is_usual():
+            self._learn_from_step()
+        else:
+            self._learn_from_step()
+
+    def _learn_from_step(self) -> None:
         self._mix_rewards()
         self._turn.gamma = setting_of(self._learner_state, "gamma")
         self._instance.learn(self)

@@ -41,9 +41,8 @@ def groves_of(layout: Map) -> NDArray[np.int32]:
 
 def _direction(down: int, right: int) -> int:
     """Return the direction of the larger part of an offset. Up or down wins a tie."""
-    if abs(right) > abs(down):
-        return RIGHT if right > 0 else LEFT
-    return DOWN if down > 0 else UP
+    sideways, lengthways = RIGHT if right > 0 else LEFT, DOWN if down > 0 else UP
+    return sideways if abs(right) > abs(down) else lengthways
 
 
 def _numbers(count: int) -> Span[int]:
@@ -87,11 +86,12 @@ class Commons(World[Agent]):
     )
     interchangeable_agents = True
     rules_version = 2
+    _HAS_MARKS = True  # A tree's cell has its grove's number + 1, and any other cell has 0.
 
     tree_groves: Span[int] = _numbers(MAX_TREES)  # each tree's grove
     grove_apples: Span[int] = _numbers(MAX_TREES)  # how many each grove has
     grown_groves: Span[int] = _numbers(MAX_TREES)  # each new apple's grove
-    row_trees: Span[int] = _numbers(grid.MAX_SIDE + 4)  # the first tree in or below each row
+    changing: Span[int] = _numbers(MAX_TREES + 4)  # the trees that may change in this step
     eaters: Span[int] = _numbers(MAX_AGENTS)  # the agents that ate in this step
     grown_count: int = field(0, role=DERIVED)
     # Every tree is dead and no apple is left, so nothing can change until the next episode.
@@ -130,13 +130,13 @@ class Commons(World[Agent]):
     def derive(self) -> None:
         for tree, grove in enumerate(groves_of(self.layout).tolist()):
             self.tree_groves[tree] = grove
-        self._index_rows()
+        self._mark_groves()
         self._count_apples()
 
     def reset(self) -> None:
         if self.setting("new_maps"):
-            self._index_rows()
             self._find_groves()
+            self._mark_groves()
         self._count_apples()
 
     def act(self) -> None:
@@ -174,10 +174,9 @@ class Commons(World[Agent]):
 
     def _regrow(self) -> None:
         """Let each empty tree grow an apple by chance. If none grows, mark it as bare or dead."""
-        for tree in range(self.starting_count("apple")):
-            cell, grove = self.starting_cell("apple", tree), self.tree_groves[tree]
-            if self.has(cell, "apple"):
-                continue
+        for each in range(self._list_changing()):
+            tree = self.changing[each]
+            cell, grove = self._places[tree], self.tree_groves[tree]
             apples = self.grove_apples[grove]
             if not apples:
                 if not self.has(cell, "dead tree"):
@@ -191,6 +190,16 @@ class Commons(World[Agent]):
             self.grove_apples[self.grown_groves[each]] += 1
         self.grown_count = 0
 
+    def _list_changing(self) -> int:
+        """List the trees that have no apple and are not dead for good. Return how many they are."""
+        count = 0
+        for tree in range(self.starting_count("apple")):
+            cell = self._places[tree]  # The trees are the first of the places.
+            is_dead = self.has(cell, "dead tree") & (not self.grove_apples[self.tree_groves[tree]])
+            self.changing[count] = tree  # It is overwritten unless it is counted.
+            count += not (is_dead | self.has(cell, "apple"))
+        return count
+
     def _grow(self, cell: int, grove: int) -> None:
         """Put an apple on a tree. The rules for older saved runs override this method."""
         self.put(cell, "apple")
@@ -202,8 +211,8 @@ class Commons(World[Agent]):
             return
         for side in range(len(HEADINGS)):
             apples = self._apples_with(self.neighbour(agent.cell, HEADINGS[side]))
-            if apples:
-                self.set_sense(agent, "beside", SPARE_APPLE if apples > FEW else LAST_APPLE, side)
+            beside = SPARE_APPLE if apples > FEW else LAST_APPLE if apples else NO_APPLE
+            self.set_sense(agent, "beside", beside, side)
         nearest = self.nearest(agent.cell, "apple")
         down, right = self.offset(agent.cell, nearest)
         if down or right:
@@ -226,25 +235,20 @@ class Commons(World[Agent]):
 
     def _apples_with(self, cell: int) -> int:
         """Return how many apples are in the grove of the apple in a cell, or 0 with no apple."""
-        if not self.has(cell, "apple"):
-            return 0
         grove = self._grove_at(cell)
-        return 1 if grove == NONE else self.grove_apples[grove]  # a person may put it on the floor
+        apples = self.grove_apples[max(grove, 0)]
+        apples = 1 if grove == NONE else apples  # A person may put an apple on the floor.
+        return apples * self.has(cell, "apple")
 
     def _grove_at(self, cell: int) -> int:
-        tree = self._tree_at(cell)
-        return NONE if tree == NONE else self.tree_groves[tree]
+        return self._marks[cell] - 1
 
-    def _tree_at(self, cell: int) -> int:
-        """Return the number of the tree in a cell, or NONE."""
-        tree, end = self.row_trees[grid.row_of(cell)], self.row_trees[grid.row_of(cell) + 1]
-        tree = place_of(cell, self._places, tree, end)  # The trees are the first of the places.
-        return tree if tree < end and self._places[tree] == cell else NONE
-
-    def _index_rows(self) -> None:
-        for row in range(self.row_count + 1):
-            trees = self.starting_count("apple")
-            self.row_trees[row] = place_of(grid.cell_at(row, 0), self._places, 0, trees)
+    def _mark_groves(self) -> None:
+        for row in range(self.row_count if self.setting("new_maps") else 0):
+            for cell in range(grid.cell_at(row, 0), grid.cell_at(row, self.column_count)):
+                self._marks[cell] = 0
+        for tree in range(self.starting_count("apple")):
+            self._marks[self._places[tree]] = self.tree_groves[tree] + 1
 
     def _find_groves(self) -> None:
         """Number the groves of a new map as `groves_of` does, which cannot be compiled."""
@@ -254,7 +258,9 @@ class Commons(World[Agent]):
             for heading in grid.NORTH, grid.WEST:
                 if self.has(self.neighbour(cell, heading), "apple"):
                     ours = self._first_tree(tree)
-                    theirs = self._first_tree(self._tree_at(self.neighbour(cell, heading)))
+                    theirs = self._first_tree(
+                        place_of(self.neighbour(cell, heading), self._places, 0, tree)
+                    )
                     groves[max(ours, theirs)] = min(ours, theirs)
         for tree in range(trees):
             is_first = groves[tree] == tree

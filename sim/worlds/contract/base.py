@@ -246,7 +246,28 @@ class World(Operations[AgentType]):
             self._check(agent)
             agent.cell_before, agent.heading_before = agent.cell, agent.heading
 
+    def _is_pair(self) -> bool:
+        """Say whether this is one of our worlds with two agents.
+
+        A hook does the same either way. But it is compiled for each case, and for a pair the
+        compiler unrolls every loop over the agents.
+        """
+        is_pair = len(self.agents) == self.agent_count == self.party_count == 2
+        return is_pair and not (self._CHECKED or self._CROWD)
+
     def _take_step(self) -> None:
+        if self._is_pair():
+            self._apply_rules()
+        else:
+            self._apply_rules()
+
+    def _update_senses(self) -> None:
+        if self._is_pair():
+            self._sense_all()
+        else:
+            self._sense_all()
+
+    def _apply_rules(self) -> None:
         for agent in self.agents:
             agent.cell_before, agent.heading_before = agent.cell, agent.heading
             agent.reward, agent.tasks_ended, agent._payee = 0.0, 0, NONE
@@ -270,16 +291,17 @@ class World(Operations[AgentType]):
                 refuse("end_episode must return the group's cost, or math.nan.")
             self.cost_known = math.isfinite(cost)
             self.cost = cost if self.cost_known else 0.0
-        self._total_reward = 0.0
+        total = 0.0
         for agent in self.agents:
             self._check(agent)
-            self._total_reward += agent.reward
+            total += agent.reward
             agent.events |= MOVED if agent.cell != agent.cell_before else 0
             agent.stale = self.may_see_change(agent)
+        self._total_reward = total
         if self.setting("slip"):
             self._restore_choices()
 
-    def _update_senses(self) -> None:
+    def _sense_all(self) -> None:
         if self._CROWD:
             self._count_agents()
         for agent in self.agents:

@@ -39,7 +39,7 @@ def build_world(
     """Return the world as it is before its first episode. Each run starts from a copy of it."""
     new_maps, crowd = bool(values["new_maps"]), is_crowd(len(layout.starts))
     # The final class depends on the senses, so a draft is made first to ask for them.
-    draft = _with_constants(code, Names(), new_maps, crowd)._over()
+    draft = _with_constants(code, Names(), (), new_maps, crowd)._over()
     vars(draft)["plan"] = WorldPlan(name, layout, (), Sensing(layout, (), ()))
     draft.agent_count, draft.action_count = len(layout.starts), len(code.actions)
     draft.party_count, draft.is_crowd = party_count(draft.agent_count), crowd
@@ -61,7 +61,7 @@ def build_world(
     sensing = Sensing(layout, draft.senses(), tasks)
     if new_maps and _is_users(code):
         _check_for_new_maps(code, world_over(draft, draft._bytes.copy(), agents, cells.copy()))
-    model = _with_constants(code, sensing.names, new_maps, crowd)._over(draft._bytes)
+    model = _with_constants(code, sensing.names, sensing.words, new_maps, crowd)._over(draft._bytes)
     vars(model)["plan"] = WorldPlan(name, layout, tasks, sensing)
     return world_over(model, model._bytes, agents, cells)
 
@@ -78,7 +78,8 @@ def _cell_parts(model: AnyWorld, terrain: Terrain) -> list[NDArray[Any]]:
     standing = np.zeros(len(terrain.cells) if model._CROWD else 0, CODE)
     room = room_for_map(terrain) if model.setting("new_maps") else ()
     present = np.resize(terrain.places, model.row_count * model.column_count)
-    return [terrain.cells, standing, standing.astype(np.uint8), *room, present]
+    marks = np.zeros(len(terrain.cells) if model._HAS_MARKS else 0, CODE)
+    return [terrain.cells, standing, standing.astype(np.uint8), marks, *room, present]
 
 
 def world_over(
@@ -94,7 +95,7 @@ def world_over(
     terrain, parts, end = terrain_of(plan.layout, tuple(model.legend)), [], 0
     for each in _cell_parts(model, terrain):
         parts.append(cells[end : (end := end + each.nbytes)].view(each.dtype))
-    world._cells, world._standing, world._stander, *room, world._present = parts
+    world._cells, world._standing, world._stander, world._marks, *room, world._present = parts
     world._window_keys = WINDOW_KEYS
     if room:
         terrain = attach_drawer(world, room, terrain)
@@ -139,7 +140,7 @@ def _check_for_new_maps(code: type[AnyWorld], trial: AnyWorld) -> None:
 
 @memoized
 def _with_constants(
-    code: type[AnyWorld], senses: Names, new_maps: bool, crowd: bool
+    code: type[AnyWorld], senses: Names, words: tuple[int, ...], new_maps: bool, crowd: bool
 ) -> type[AnyWorld]:
     """Return a subclass with a field for each setting, and the constants that rules read."""
     return extended(
@@ -149,6 +150,7 @@ def _with_constants(
         _THINGS=Names(each.name for each in code.legend),
         _CODES=first_codes(code.legend, crowd),
         _SENSES=senses,
+        _WORDS=words,
         _LEANS=not code.ties_in_reading_order,
         _CROWD=crowd,
         _CHECKED=_is_users(code) or checks_all_bounds(),

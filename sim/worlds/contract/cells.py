@@ -29,6 +29,8 @@ class Cells(Searching):
 
     setting_new_maps: bool = field(False, role=FIXED)  # The scenario gives it, so it is not saved.
     _seed: int = field(0, 0, 2**32 - 1, role=TRACE)  # which decides where added agents start
+    _marks: Span[int] = link(CODE, 1)  # a derived number for each cell, if a world of ours asks
+    _HAS_MARKS: ClassVar[bool] = False
     # See `Terrain` for these four.
     _starting_cells: Span[int] = link(CODE, 1)
     _places: Span[int] = link(CELL, 1)
@@ -87,7 +89,7 @@ class Cells(Searching):
 
     def content(self, cell: int) -> int:
         """Return 0 for an empty cell, 1 for a wall, and from 2 on the things in legend order."""
-        if unsigned(whole(cell)) >= unsigned(len(self._cells)):
+        if self._CHECKED and unsigned(whole(cell)) >= unsigned(len(self._cells)):
             refuse("{} is not a cell of this map.", cell)
         return self._cells[cell]
 
@@ -219,6 +221,8 @@ class Cells(Searching):
         return self._bounds[len(self._bounds) - 2], len(self._places)
 
     def _change(self, cell: int, code: int) -> None:
+        if unsigned(whole(cell)) >= unsigned(len(self._cells)):
+            refuse("{} is not a cell of this map.", cell)
         if self.is_wall(cell):
             refuse("a wall can hold nothing, and cannot be cleared.")
         old, new = self._kind_of(self._cells[cell]), self._kind_of(code)

@@ -32,6 +32,7 @@ class Operations(Cells, Generic[AgentType]):
 
     # building.py sets these from the world's declarations.
     _SENSES: ClassVar[Names]
+    _WORDS: ClassVar[tuple[int, ...]]  # see `Sensing.words`
     _EVENTS: ClassVar[Names]
     _TALLIES: ClassVar[Names]
     _HEADINGS: ClassVar[tuple[int, ...]]  # each action's heading, or NONE
@@ -109,6 +110,10 @@ class Operations(Cells, Generic[AgentType]):
         """Record that an event has happened to an agent in this step."""
         agent.events |= MOVED << 1 + declared_index("event", event, self._EVENTS)
 
+    def _note_if(self, agent: Agent, event: str, happened: bool) -> None:
+        """Do as `note` does, without a branch that the processor could not predict."""
+        agent.events |= happened * MOVED << 1 + declared_index("event", event, self._EVENTS)
+
     def count(self, agent: Agent, tally: str, amount: float = 1.0) -> None:
         """Add to one of an agent's tallies."""
         if not abs(amount) < np.inf:
@@ -138,7 +143,8 @@ class Operations(Cells, Generic[AgentType]):
                 refuse("the sense {} (index {}) is not declared to reach {}.", name, index, value)
             change -= senses.read_sense(plan, agent.words, slot)  # it may have been set before
         # The packed value is the old value or 0, so adding the change sets it.
-        word, shift = self._sense_words[slot], self._sense_shifts[slot]
+        word, shift = self._WORDS[found], self._sense_shifts[slot]
+        word = self._sense_words[slot] if word == NONE else word
         agent.words[word] = signed(unsigned(agent.words[word]) + unsigned(change << shift))
 
     def forbid(self, agent: Agent, action: int) -> None:

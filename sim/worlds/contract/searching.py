@@ -46,6 +46,10 @@ def place_of(cell: int, cells: Span[int], first: int, last: int) -> int:
     return first
 
 
+def _nearer(best: int, rank: int, beyond: int) -> int:
+    return min(best, rank if beyond == NONE or rank > beyond else NO_RANK)
+
+
 def _transposed(cell: int) -> int:
     return grid.cell_at(grid.column_of(cell), grid.row_of(cell))
 
@@ -93,24 +97,24 @@ class Searching(WorldState):
         """
         first, last = self._present_bounds[kind], self._present_bounds[kind + 1]
         beyond, best = NONE if after == NONE else rank_of(origin, after, order), NO_RANK
-        if last - first > _FEW:
-            if (last - first) * _SPARSE > self.row_count * self.column_count:
-                found = self._in_window(self._cells, origin, codes, order, after)
-                if found != NONE:
-                    return found
-            # Search up from the cell and then down, until the rows alone are farther than the best.
-            start = place_of(origin, self._present, first, last)
-            for place in range(start - 1, first - 1, -1):
-                if grid.row_of(origin) - grid.row_of(self._present[place]) > best >> _CELL_BITS:
-                    break
-                rank = rank_of(origin, self._present[place], order)
-                best = min(best, rank if rank > beyond else NO_RANK)
-            first = start
-        for place in range(first, last):
-            if grid.row_of(self._present[place]) - grid.row_of(origin) > best >> _CELL_BITS:
+        if last - first <= _FEW:
+            for place in range(first, last):
+                best = _nearer(best, rank_of(origin, self._present[place], order), beyond)
+            return NONE if best == NO_RANK else ranked_cell(best, order)
+        if (last - first) * _SPARSE > self.row_count * self.column_count:
+            found = self._in_window(self._cells, origin, codes, order, after)
+            if found != NONE:
+                return found
+        # Search down from the cell and then up, until the rows alone are farther than the best.
+        start, row = place_of(origin, self._present, first, last), grid.row_of(origin)
+        for place in range(start, last):
+            if grid.row_of(self._present[place]) - row > best >> _CELL_BITS:
                 break
-            rank = rank_of(origin, self._present[place], order)
-            best = min(best, rank if rank > beyond else NO_RANK)
+            best = _nearer(best, rank_of(origin, self._present[place], order), beyond)
+        for place in range(start - 1, first - 1, -1):
+            if row - grid.row_of(self._present[place]) > best >> _CELL_BITS:
+                break
+            best = _nearer(best, rank_of(origin, self._present[place], order), beyond)
         return NONE if best == NO_RANK else ranked_cell(best, order)
 
     def _nearest_other(self, agent: Agent, order: int) -> int:
@@ -165,7 +169,10 @@ class Searching(WorldState):
     def _count_agents(self) -> None:
         """Bring `_standing` and `_stander` up to date."""
         for index in range(self.agent_count - 1, -1, -1):
-            self._count_in(self.agents[index])
+            if self._standing_is_right:
+                self._stander[self.agents[index].cell] = index
+            else:
+                self._count_in(self.agents[index])
         self._standing_is_right = True
 
     def _count_in(self, agent: Agent) -> None:

@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from sim.compiling.primitives import Names, signed
+from sim.compiling.primitives import NONE, Names, signed
 from sim.engine import senses as plans
 from sim.engine.layout import FULL_VIEW, MAX_TASKS, OWN_VIEW, SELF_VIEW, SENSE_WORDS, WORLD_VIEWS
 from sim.support.errors import UserError, known_name
@@ -57,6 +57,22 @@ class Sensing:
     def has_condition(self) -> bool:
         """Say whether an agent senses anything of its own condition."""
         return self.views[SELF_VIEW] != self.views[OWN_VIEW]
+
+    @property
+    def words(self) -> tuple[int, ...]:
+        """Return the word that holds the senses of each name, or only NONE if a view has several.
+
+        These are compiled in. So that few maps need another compile, they are all or nothing.
+        """
+        found = {
+            (it.name, it.view, self.sense_plan[self.slot(key), plans.WORD].item())
+            for key, it in self.senses.items()
+        }
+        words = {name: word for name, _, word in found}
+        is_simple = len(found) == len(words) and len({it[1:] for it in found}) == len(
+            {it[1] for it in found}
+        )
+        return tuple(words[name] if is_simple else NONE for name in self.names)
 
     def slot(self, key: SenseKey) -> int:
         """Return a sense's row in `sense_plan`."""

@@ -2,6 +2,7 @@
 
 from collections.abc import Mapping
 from dataclasses import replace
+from itertools import product
 
 from sim.engine import grid
 from sim.engine.layout import agent_label, owner_words
@@ -9,7 +10,6 @@ from sim.worlds.contract.declarations import Sense, SenseKey, Task
 
 SIDES = ("ahead", "behind", "right", "left")
 AHEAD, BEHIND, RIGHT, LEFT = range(4)
-TURNS = (0, 2, 1, 3)  # the quarter turns clockwise that would face each side
 LOW, MIDDLE, HIGH = range(3)  # the values of the sense "energy"
 BATTERY_LEVELS = 10
 _BATTERY = tuple(f"{10 * level}–{10 * level + 10}%" for level in range(BATTERY_LEVELS))
@@ -65,6 +65,26 @@ def direction(cell: int, heading: int, target: int) -> int:
         ahead, right = -ahead, -right
     lengthways, sideways = BEHIND if ahead < 0 else AHEAD, LEFT if right < 0 else RIGHT
     return sideways if abs(right) > abs(ahead) else lengthways
+
+
+def bearing(cell: int, target: int) -> int:
+    """Return one of nine numbers, for the side of each diagonal on which a target lies.
+
+    Targets with the same bearing have the same `direction`, whichever way a robot faces.
+    """
+    down = grid.row_of(target) - grid.row_of(cell)
+    across = grid.column_of(target) - grid.column_of(cell)
+    falling, rising = down - across, down + across
+    return 3 * (int(falling >= 0) + int(falling > 0)) + int(rising >= 0) + int(rising > 0)
+
+
+def directions_by_bearing() -> dict[int, int]:
+    """Return the `direction` for each bearing, with two bits for each heading."""
+    middle = grid.cell_at(1, 1)
+    return {
+        bearing(middle, target): sum(direction(middle, it, target) << 2 * it for it in range(4))
+        for target in (grid.cell_at(*each) for each in product(range(3), repeat=2))
+    }
 
 
 def describe_inputs(

@@ -8,6 +8,8 @@ ends on a charger restores some energy. With `regrow`, which is ours, trash come
 from collections.abc import Mapping, Sequence
 from types import MappingProxyType
 
+import numpy as np
+
 from sim.engine import grid
 from sim.engine.layout import (
     DERIVED,
@@ -27,7 +29,6 @@ from sim.worlds.contract.base import World, agents_text
 from sim.worlds.contract.declarations import Action, Event, Sense, SenseKey, Tally, Task, Thing
 from sim.worlds.contract.maps import GOAL_NAMES, Map
 from sim.worlds.garbage import senses
-from sim.worlds.garbage.senses import TURNS, direction
 
 FORWARD, TURN_RIGHT, TURN_LEFT, WAIT = range(4)
 TRASH, CHARGER = "*+"
@@ -44,11 +45,18 @@ class Robot(Agent):
     brought: Span[int] = span(0, MAX_PARTIES, role=TRACE, low=0)  # to each party's place
     energy_before: int = field(0, role=TRACE)
     trash_before: int = field(NONE, role=TRACE)  # the cell of the nearest piece when it chose
-    searched_from: int = field(NONE, role=DERIVED)  # the cell from which the next three were found
+    searched_from: int = field(NONE, role=DERIVED)  # the cell in which the next four were found
     nearest_trash: int = field(0, role=DERIVED)
-    nearest_charger: int = field(0, role=DERIVED)
-    nearest_place: int = field(0, role=DERIVED)  # of another robot, in a crowd
+    # The `direction` of the nearest trash, the nearest charger and each place, for every heading.
+    to_trash: int = field(0, role=DERIVED)
+    to_charger: int = field(0, role=DERIVED)
+    to_places: Span[int] = span(0, MAX_PARTIES, role=DERIVED, dtype=np.uint8)
     blocked_sides: int = field(0, role=DERIVED)  # in a crowd, when it last sensed
+
+
+def _facing(robot: Robot, directions: int) -> int:
+    """Return the direction for the way that a robot faces, of those for every heading."""
+    return directions >> 2 * robot.heading & 3
 
 
 class Garbage(World[Robot]):
@@ -120,6 +128,8 @@ class Garbage(World[Robot]):
     setting_start_at_place: bool = field(False, role=FIXED)  # The scenario gives it.
     saw_no_trash: bool = field(False, role=TRACE)  # when the robots last chose
     level_factor: int = field(0, role=DERIVED)  # see `_battery_level`
+    directions: Span[int] = span(0, 9, role=DERIVED)  # for each `bearing`
+    costs: Span[int] = span(0, 4, role=DERIVED)  # of each action
     order: Span[int] = span(0, MAX_AGENTS, role=DERIVED)  # in which the robots act in this step
     place_cells: Span[int] = span(0, MAX_AGENTS, role=DERIVED)
 
@@ -180,8 +190,7 @@ class Garbage(World[Robot]):
             if self.has(robot.cell, "charger"):
                 self._charge(robot)
             stranded = self._is_stranded(robot)
-            if stranded and not robot.stranded:
-                self.note(robot, "stranded")
+            self._note_if(robot, "stranded", stranded > robot.stranded)
             robot.stranded = stranded
         if self.setting("regrow"):
             self._regrow()
@@ -193,19 +202,14 @@ class Garbage(World[Robot]):
             self.order[other] = index
 
     def _perform(self, robot: Robot) -> None:
-        cost = self.setting("turn_cost")
-        if robot.action == FORWARD:
-            cost = self.setting("forward_cost")
-        elif robot.action == WAIT:
-            cost = self.setting("wait_cost")
-        if cost > robot.energy:
-            self.note(robot, "too-tired")
-            return
-        robot.energy -= cost
-        if robot.action == FORWARD:
+        cost = self.costs[robot.action]
+        is_able = cost <= robot.energy  # Multiplying by this is faster than an `if`.
+        self._note_if(robot, "too-tired", not is_able)
+        robot.energy -= cost * is_able
+        turn = int(robot.action == TURN_RIGHT) - int(robot.action == TURN_LEFT)
+        robot.heading = (robot.heading + turn * is_able) & 3
+        if is_able & (robot.action == FORWARD):
             self._go_forward(robot)
-        elif robot.action != WAIT:
-            robot.heading = (robot.heading + (1 if robot.action == TURN_RIGHT else 3)) & 3
 
     def _go_forward(self, robot: Robot) -> None:
         ahead = grid.neighbour(robot.cell, robot.heading)
@@ -247,7 +251,7 @@ class Garbage(World[Robot]):
             self.pay_task(robot, place, amount)
 
     def _is_stranded(self, robot: Robot) -> bool:
-        return robot.energy < self.setting("forward_cost") and not self.has(robot.cell, "charger")
+        return (robot.energy < self.costs[FORWARD]) & (not self.has(robot.cell, "charger"))
 
     def _regrow(self) -> None:
         before = self.present_count("trash")
@@ -263,41 +267,43 @@ class Garbage(World[Robot]):
 
     def sense(self, robot: Robot) -> None:
         """Set the inputs of the paper's Table 1, by their numbers there, and then our own."""
-        cell, heading = robot.cell, robot.heading
         self._find_nearest(robot)
         self._sense_neighbours(robot)  # 1 to 4
-        self.set_sense(robot, "trash", direction(cell, heading, robot.nearest_trash))  # 5
-        self.set_sense(robot, "charger", direction(cell, heading, robot.nearest_charger))  # 6
+        self.set_sense(robot, "trash", _facing(robot, robot.to_trash))  # 5
+        self.set_sense(robot, "charger", _facing(robot, robot.to_charger))  # 6
         for party in range(self.party_count):  # 7 and 8
-            self.set_sense(
-                robot, "place", direction(cell, heading, self._place(robot, party)), party
-            )
+            self.set_sense(robot, "place", _facing(robot, robot.to_places[party]), party)
         self.set_sense(robot, "held", robot.held)  # 9
         self.set_sense(robot, "energy", self._energy_level(robot))  # 10
 
-        self.set_sense(robot, "heading", heading)
+        self.set_sense(robot, "heading", robot.heading)
         self.set_sense(robot, "battery", self._battery_level(robot))
-        if self._is_stranded(robot):
-            self.set_sense(robot, "stranded", 1)
+        self.set_sense(robot, "stranded", self._is_stranded(robot))
 
     def _sense_neighbours(self, robot: Robot) -> None:
         """Sense what the cell on each side holds. Another robot looks like a wall."""
-        blocked_sides = 0
-        if self._CROWD or self._has_neighbour(robot):
-            blocked_sides = robot.blocked_sides = self._blocked_sides(robot)
-        for side in range(4):
-            heading = (robot.heading + TURNS[side]) & 3
-            beside, blocked = grid.neighbour(robot.cell, heading), blocked_sides >> heading & 1
-            content = grid.WALL if blocked else self.content(beside)
-            if self._CROWD and content >= _FIRST_PLACE:
-                content = _FIRST_PLACE + self.party_of(content - _FIRST_PLACE, robot)
-            self.set_sense(robot, "beside", content, side)
+        ahead, right = grid.neighbour(0, robot.heading), grid.neighbour(0, robot.heading + 1)
+        crowded = self._CROWD or self._has_neighbour(robot)
+        if self._CROWD:
+            robot.blocked_sides = self._blocked_sides(robot)
+        self._sense_beside(robot, senses.AHEAD, robot.cell + ahead, crowded)
+        self._sense_beside(robot, senses.BEHIND, robot.cell - ahead, crowded)
+        self._sense_beside(robot, senses.RIGHT, robot.cell + right, crowded)
+        self._sense_beside(robot, senses.LEFT, robot.cell - right, crowded)
+
+    def _sense_beside(self, robot: Robot, side: int, cell: int, crowded: bool) -> None:
+        content = self.content(cell)
+        if self._CROWD and content >= _FIRST_PLACE:
+            content = _FIRST_PLACE + self.party_of(content - _FIRST_PLACE, robot)
+        blocked = crowded and self.agents_in(cell) > 0
+        self.set_sense(robot, "beside", grid.WALL if blocked else content, side)
 
     def _place(self, robot: Robot, party: int) -> int:
         """Return the cell of a party's place. For the others in a crowd, it is the nearest."""
         if not self._CROWD:
             return self.place_cells[party]
-        return robot.nearest_place if party == OTHERS else self.place_cells[robot.index]
+        own = self.place_cells[robot.index]
+        return self.nearest(robot.cell, "collecting place", own) if party == OTHERS else own
 
     def _energy_level(self, robot: Robot) -> int:
         level = senses.HIGH if robot.energy > self.setting("high_energy") else senses.MIDDLE
@@ -320,6 +326,10 @@ class Garbage(World[Robot]):
     def derive(self) -> None:
         levels = senses.BATTERY_LEVELS << _FACTOR_BITS
         self.level_factor = levels // (self.setting("energy") + 1) + 1
+        for action, name in enumerate(("forward_cost", "turn_cost", "turn_cost", "wait_cost")):
+            self.costs[action] = self.setting(name)
+        for bearing, directions in senses.directions_by_bearing().items():
+            self.directions[bearing] = directions
         for owner, cell in enumerate(self.layout.goals):
             self.place_cells[owner] = grid.cell_at(*cell)
         for robot in self.agents:  # an edit may have given a stranded robot energy
@@ -340,12 +350,15 @@ class Garbage(World[Robot]):
         moved = robot.searched_from != robot.cell
         if moved or not self.has(robot.nearest_trash, "trash"):
             robot.nearest_trash = self.nearest(robot.cell, "trash")
+            robot.to_trash = self._directions(robot, robot.nearest_trash)
         if moved:
-            robot.nearest_charger = self.nearest(robot.cell, "charger")
-        if moved and self._CROWD:
-            own = self.place_cells[robot.index]
-            robot.nearest_place = self.nearest(robot.cell, "collecting place", own)
-        robot.searched_from = robot.cell
+            robot.to_charger = self._directions(robot, self.nearest(robot.cell, "charger"))
+            for party in range(self.party_count):
+                robot.to_places[party] = self._directions(robot, self._place(robot, party))
+            robot.searched_from = robot.cell
+
+    def _directions(self, robot: Robot, target: int) -> int:
+        return self.directions[senses.bearing(robot.cell, target)]
 
     def _blocked_sides(self, robot: Robot) -> int:
         """Return a bit for each heading in which another robot is beside this robot."""
