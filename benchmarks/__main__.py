@@ -9,8 +9,8 @@ import venv
 from pathlib import Path
 
 ROOT = Path(__file__).parent.parent
-PEERS = ("open_spiel", "jaxmarl", "lbforaging")
-NEEDS_PEERS = ("engine", "environments", "learning")
+PEERS = ("open_spiel", "jaxmarl", "lbforaging", "magent2", "mesa", "networkx")
+NEEDS_PEERS = ("engine", "environments", "learning", "crowds")
 NAMES = [*NEEDS_PEERS, "own_code", "window", "large_runs", "history", "video", "scaling"]
 NAMES += ["questions", "experiments", "team", "transfer", "maps", "coverage", "interfaces"]
 NAMES += ["networks"]

@@ -18,6 +18,8 @@ from sim.support import cache_files
 
 Finder = Callable[[str], int]  # returns a symbol's address, and keeps the code in memory
 
+# Machine code reads nothing from these packages, so a change in them needs no new compile.
+NEVER_COMPILED = ("charts", "experiments", "history", "plugins", "scenarios")
 # Environment variables with these prefixes affect machine code, except for those listed.
 _PREFIXES = ("NUMBA_", "NPY_")
 _IRRELEVANT = ("NUMBA_CACHE_DIR", "NUMBA_NUM_THREADS", "NUMBA_THREADING_LAYER")
@@ -41,7 +43,8 @@ def folder() -> Path:
     versions = sys.version, *map(metadata.version, ("numba", "llvmlite", "numpy"))
     sources = hashlib.sha256(" ".join(versions).encode())
     for path in sorted(OUR_FOLDER.rglob("*.py")):
-        sources.update(path.read_bytes())
+        if path.relative_to(OUR_FOLDER).parts[0] not in NEVER_COMPILED:
+            sources.update(path.read_bytes())
     chosen = os.environ.get("NUMBA_CACHE_DIR")
     root = Path(chosen) / "symbiolab" if chosen else user_cache_path("symbiolab", appauthor=False)
     return root / "code" / sources.hexdigest()[:16]

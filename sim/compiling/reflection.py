@@ -116,6 +116,7 @@ def member(kind: type, name: str) -> Any:
     return next((vars(each)[name] for each in kind.__mro__ if name in vars(each)), MISSING)
 
 
+@memoized
 def overrides(kind: type, base: type, name: str) -> bool:
     """Say whether a class has its own version of a member of `base`, which can be used as that is.
 

@@ -122,7 +122,13 @@ class Neural(Learner):
         is_due = step.terminated or step.truncated or step.episode_step % ROLLOUT == 0
         # Being stranded ends the episode for this agent, though the others go on.
         can_strand = step.has_sense("stranded")
-        if not (can_strand and step.sense("stranded")):
+        is_acting = not (can_strand and step.sense("stranded"))
+        if is_acting:  # The network works in units of the largest reward, to suit any world.
+            step.shared.scale = max(step.shared.scale, abs(step.reward))
+        if not step.setting("network_rate"):
+            self.steps = 0
+            return
+        if is_acting:
             self._remember(step)
             if can_strand and step.next_sense("stranded"):
                 self._add_gradients(step, 0.0)
@@ -149,8 +155,6 @@ class Neural(Learner):
         rollout.action[t], rollout.reward[t] = step.action, step.reward
         rollout.value[t], rollout.best_value[t] = step.values()[step.action], step.best_value()
         self.steps += 1
-        # The network works in units of the largest reward so far, so its rate suits any world.
-        step.shared.scale = max(step.shared.scale, abs(step.reward))
 
     def _add_gradients(self, step: Transition, next_value: float) -> None:
         """Go back through the rollout with the λ-return, and add up the gradient of ½ (R − Q)².

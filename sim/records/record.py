@@ -5,6 +5,7 @@ underscore, and most operations on records are functions.
 """
 
 import inspect
+import operator
 from collections.abc import Iterator, Mapping
 from copy import copy
 from functools import cached_property
@@ -103,10 +104,11 @@ class Records(Generic[RecordT]):
 
     def __init__(self, kind: type[RecordT], data: Bytes) -> None:
         self.kind, self.data = kind, data.reshape(-1, size_of(kind))
+        self._made: list[Any] = [None] * len(self.data)  # only when asked for, as a crowd has many
 
     @cached_property
     def _records(self) -> list[RecordT]:
-        return [self.kind._over(each) for each in self.data]
+        return [self[each] for each in range(len(self))]
 
     @classmethod
     def new(cls, kind: type[RecordT], count: int) -> "Records[RecordT]":
@@ -123,7 +125,13 @@ class Records(Generic[RecordT]):
     @overload
     def __getitem__(self, key: str) -> NDArray[Any]: ...
     def __getitem__(self, key: int | str) -> RecordT | NDArray[Any]:
-        return column(self.kind, self.data, key) if isinstance(key, str) else self._records[key]
+        if isinstance(key, str):
+            return column(self.kind, self.data, key)
+        if isinstance(key, slice):
+            return self._records[key]
+        if (record := self._made[key]) is None:
+            record = self._made[key] = self.kind._over(self.data[operator.index(key)])
+        return record  # type: ignore[no-any-return]
 
     @cached_property
     def _link_words(self) -> tuple[int, ...]:

@@ -43,7 +43,7 @@ _SIGNED_COUNT = 2 * _BAND_COUNT - 1
 _UP_LEFT, _UP_RIGHT, _DOWN_LEFT, _DOWN_RIGHT = grid.LEANINGS
 # By heading: of equally near things, it prefers the one farthest ahead, and then to the right.
 _ORDERS = (_UP_RIGHT, SIDEWAYS | _DOWN_RIGHT, _DOWN_LEFT, SIDEWAYS | _UP_LEFT)
-_INPUT_BITS, _NO_RANK = 22, NO_RANK
+_INPUT_BITS = 22  # An agent's number is packed above an input's, to sort by it.
 
 
 class Observation(AgentContext):
@@ -262,12 +262,6 @@ class Observation(AgentContext):
             if after == NONE or (self._sight_in(after) == sight and not self._is_taken(after)):
                 return after
 
-    def _nearest(self, sight: int) -> int:
-        """Return the offset of the nearest such sight, packed for `_offset_in`."""
-        cell = self._nearest_cell(sight, NONE)
-        ahead, right = self._offset_of(cell)
-        return _NO_RANK if cell == NONE else grid.cell_at(ahead, right + grid.MAX_SIDE - 1)
-
     def _target(self, sight: int, column: int) -> int:
         return self._targets[sight - grid.FIRST_THING, column]
 
@@ -312,10 +306,6 @@ class Observation(AgentContext):
 
     def _trace_values(self) -> None:
         self._write_values(self._turn.values)
-
-
-def _offset_in(rank: int) -> tuple[int, int]:
-    return grid.row_of(rank), grid.column_of(rank) - grid.MAX_SIDE + 1
 
 
 def _weight_level(weight: float) -> int:

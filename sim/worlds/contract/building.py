@@ -18,8 +18,9 @@ from sim.support.errors import UserError, within
 from sim.support.memo import memoized
 from sim.support.settings import RUN_SETTINGS, Setting, Value
 from sim.worlds.contract.base import World, WorldPlan
+from sim.worlds.contract.declarations import Task, TooManyError
 from sim.worlds.contract.maps import CODE, Map, Terrain, first_codes, floors_of, terrain_of
-from sim.worlds.contract.mistakes import check_rules_of, checked_methods
+from sim.worlds.contract.mistakes import check_rules_of, checked_methods, explaining_crowd
 from sim.worlds.contract.new_maps import DRAWING_MEMBERS, attach_drawer, room_for_map
 from sim.worlds.contract.searching import WINDOW_KEYS
 from sim.worlds.contract.sensing import Sensing
@@ -53,17 +54,23 @@ def build_world(
     draft = world_over(draft, draft._bytes, agents, cells)
     draft._list_starting_things()
 
-    tasks = tuple(draft.tasks())
-    goals = [bool(task.goal) for task in tasks]
-    if goals != sorted(goals, reverse=True) or sum(goals) > MAX_GOALS:
-        raise UserError(f"its tasks with a goal must come first, and be at most {MAX_GOALS}.")
-    draft.task_count, draft.goal_count = len(tasks), sum(goals)
-    sensing = Sensing(layout, draft.senses(), tasks)
+    with explaining_crowd(draft):
+        tasks, sensing = _tasks_and_senses(draft)
     if new_maps and _is_users(code):
         _check_for_new_maps(code, world_over(draft, draft._bytes.copy(), agents, cells.copy()))
     model = _with_constants(code, sensing.names, sensing.words, new_maps, crowd)._over(draft._bytes)
     vars(model)["plan"] = WorldPlan(name, layout, tasks, sensing)
     return world_over(model, model._bytes, agents, cells)
+
+
+def _tasks_and_senses(draft: AnyWorld) -> tuple[tuple[Task, ...], Sensing]:
+    tasks = tuple(draft.tasks())
+    goals = [bool(task.goal) for task in tasks]
+    if goals != sorted(goals, reverse=True) or sum(goals) > MAX_GOALS:
+        error = TooManyError if sum(goals) > MAX_GOALS else UserError
+        raise error(f"its tasks with a goal must come first, and be at most {MAX_GOALS}.")
+    draft.task_count, draft.goal_count = len(tasks), sum(goals)
+    return tasks, Sensing(draft.plan.layout, draft.senses(), tasks)
 
 
 def cell_memory(model: AnyWorld, layout: Map) -> Bytes:

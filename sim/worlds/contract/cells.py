@@ -227,9 +227,9 @@ class Cells(Searching):
             refuse("a wall can hold nothing, and cannot be cleared.")
         old, new = self._kind_of(self._cells[cell]), self._kind_of(code)
         if old != NONE:
-            self._unlist(cell, old, len(self._CODES) - 1)
+            self._unlist_thing(cell, old, len(self._CODES) - 1)
         if new != NONE:
-            self._list(cell, new, len(self._CODES) - 1)
+            self._list_thing(cell, new, len(self._CODES) - 1)
         self._cells[cell] = code
         if self._change_count < _MAX_CHANGES:
             self._changes[self._change_count] = cell

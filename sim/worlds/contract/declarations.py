@@ -25,6 +25,10 @@ _SENSE_NAMES = list_of(
 )
 
 
+class TooManyError(UserError):
+    """A world declares more senses or tasks than there is room for."""
+
+
 def _is_pair(given: object, first: Expected) -> bool:
     pair = given if isinstance(given, tuple) and len(given) == 2 else (None, None)
     return first.fits(pair[0]) and WHOLE.fits(pair[1])
@@ -122,7 +126,7 @@ class Sense(_Declared):
         if not -(2**31) <= self.low <= 0 <= self.high < 2**31:
             raise UserError(f"the range of {self.name} must hold 0, and lie within ±2³¹.")
         if not 0 <= self.index < MAX_COPIES:
-            raise UserError(f"the index of {self.name} must be below {MAX_COPIES}.")
+            raise TooManyError(f"the index of {self.name} must be below {MAX_COPIES}.")
 
     @classmethod
     def one_of(

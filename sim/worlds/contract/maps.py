@@ -230,8 +230,11 @@ def terrain_of(layout: Map, legend: tuple[Thing, ...]) -> Terrain:
     inside[layout.picture != WALL], parts = grid.EMPTY, []
     for thing, (first, last) in zip(legend, pairwise(codes), strict=True):
         if thing.is_numbered:
-            for code, cell in enumerate(layout.find_each(thing.characters), first):
-                inside[cell] = code
+            beyond = dict(layout.beyond).get(thing.characters, ())
+            marked = [*map(layout.find, thing.characters), *([cell] for cell in beyond)]
+            for code, found in enumerate(marked, first):
+                for cell in found:
+                    inside[cell] = code
         else:
             inside[layout.picture == thing.characters] = first
         parts.append(np.flatnonzero((first <= cells) & (cells < last)))

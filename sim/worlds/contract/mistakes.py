@@ -3,19 +3,20 @@
 import inspect
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
 from typing import Any
 from weakref import ref
 
 from sim.compiling.reflection import overrides
-from sim.engine.layout import Agent
+from sim.engine.layout import MAX_AGENTS, Agent
 from sim.records.fields import Field
 from sim.support.errors import UserError
 from sim.support.settings import Setting
 from sim.worlds.contract import expectations
 from sim.worlds.contract.cells import Cells
-from sim.worlds.contract.declarations import Measure, Sense, Task
+from sim.worlds.contract.declarations import Measure, Sense, Task, TooManyError
 from sim.worlds.contract.expectations import NUMBER, TEXT, TEXTS, WHOLE, Expected, dict_of, list_of
 from sim.worlds.contract.operations import Operations
 
@@ -152,9 +153,33 @@ def check_rules_of(world: Any) -> None:
     code, held = type(world), ref(world)  # a strong reference would delay freeing the state
 
     def call(name: str, *given: object) -> Any:
-        return result_of(name, getattr(super(code, held()), name), *given)
+        try:
+            return result_of(name, getattr(super(code, held()), name), *given)
+        except IndexError:
+            with explaining_crowd(held()):
+                raise
 
     vars(world).update({name: partial(call, name) for name in _methods(code, _RULES)})
+
+
+@contextmanager
+def explaining_crowd(world: Any) -> Iterator[None]:
+    """In a crowd, add the likely cause and its cure to an error that comes of assuming a count."""
+    try:
+        yield
+    except (TooManyError, IndexError) as error:
+        if not world.is_crowd:
+            raise
+        cure = (
+            "Keep what each agent has in a field of the agent_class, or make room for "
+            f"{MAX_AGENTS}."
+            if isinstance(error, IndexError)
+            else "Declare a sense or a task for each of self.party_count, not for each agent, "
+            "and find an agent's party with self.party_of."
+        )
+        cause = f"The likely cause is the crowd of {world.agent_count} agents."
+        explained = UserError(f"{str(error).rstrip('.')}. {cause} {cure}")
+        raise explained.with_traceback(error.__traceback__) from None
 
 
 def _plain(result: object) -> object:

@@ -149,7 +149,7 @@ class Searching(WorldState):
 
     # Keeping the lists right
 
-    def _unlist(self, cell: int, kind: int, kinds: int) -> None:
+    def _unlist_thing(self, cell: int, kind: int, kinds: int) -> None:
         present, bounds = self._present, self._present_bounds
         place = place_of(cell, present, bounds[kind], bounds[kind + 1])
         if place < bounds[kind + 1]:
@@ -157,7 +157,7 @@ class Searching(WorldState):
             for later in range(kind, kinds):
                 bounds[later + 1] -= 1
 
-    def _list(self, cell: int, kind: int, kinds: int) -> None:
+    def _list_thing(self, cell: int, kind: int, kinds: int) -> None:
         present, bounds = self._present, self._present_bounds
         place = place_of(cell, present, bounds[kind], bounds[kind + 1])
         if bounds[kinds] < len(present):
@@ -169,10 +169,10 @@ class Searching(WorldState):
     def _count_agents(self) -> None:
         """Bring `_standing` and `_stander` up to date."""
         for index in range(self.agent_count - 1, -1, -1):
-            if self._standing_is_right:
-                self._stander[self.agents[index].cell] = index
-            else:
-                self._count_in(self.agents[index])
+            agent = self.agents[index]
+            if agent._counted_in != agent.cell:
+                self._count_in(agent)
+            self._stander[agent.cell] = index
         self._standing_is_right = True
 
     def _count_in(self, agent: Agent) -> None:

@@ -9,7 +9,7 @@ from sim.compiling.primitives import NONE, Names, signed
 from sim.engine import senses as plans
 from sim.engine.layout import FULL_VIEW, MAX_TASKS, OWN_VIEW, SELF_VIEW, SENSE_WORDS, WORLD_VIEWS
 from sim.support.errors import UserError, known_name
-from sim.worlds.contract.declarations import VIEWS, Sense, SenseKey, Task
+from sim.worlds.contract.declarations import VIEWS, Sense, SenseKey, Task, TooManyError
 from sim.worlds.contract.maps import Map
 
 _NARROW_SIDE = 128  # on maps up to this size, eight agents' cells fit in a key's two words
@@ -42,7 +42,7 @@ class Sensing:
         word, shift, _, bias = self.sense_plan.T[: plans.LOW]
         np.bitwise_or.at(self.blank_words, word, bias << shift)
         if len(tasks) > MAX_TASKS:
-            raise UserError(f"it has {len(tasks)} tasks. The limit is {MAX_TASKS}.")
+            raise TooManyError(f"it has {len(tasks)} tasks. The limit is {MAX_TASKS}.")
         if len({task.name for task in tasks}) < len(tasks):
             raise UserError("two of its tasks have the same name. Rename one.")
         self.views = {number: self._named(task.senses) for number, task in enumerate(tasks)}
@@ -118,7 +118,9 @@ class Sensing:
             if sense.view != group or shift + bits > 64:
                 word, shift, group = word + 1, 0, sense.view
             if word == SENSE_WORDS:
-                raise UserError(f"its senses need over {SENSE_WORDS} words of 64 bits. Use fewer.")
+                raise TooManyError(
+                    f"its senses need over {SENSE_WORDS} words of 64 bits. Use fewer."
+                )
             row = word, shift, (1 << bits) - 1, bias, sense.low, sense.high
             self.sense_plan[self.slot(sense.key)] = row
             shift += bits

@@ -159,3 +159,12 @@ def test_a_warm_start_does_without_numba():
     script = "import sys, symbiolab; print(symbiolab.Run('garbage').step(500).digest())"
     result = process("-c", f"{script}; print('numba' in sys.modules)")
     assert result.out.split() == [digest, "False"], result.err
+
+
+def test_no_record_lies_in_a_package_whose_changes_keep_the_cache():
+    pending, packages = [Record], set()
+    while pending:
+        packages.add(tuple((kind := pending.pop()).__module__.split(".")[:2]))
+        pending += kind.__subclasses__()
+    assert ("sim", "engine") in packages
+    assert packages.isdisjoint(("sim", each) for each in cache.NEVER_COMPILED)
