@@ -52,7 +52,7 @@ def _draw(canvas: Canvas, box: Box, simulation: Simulation, baselines: Baselines
     drawer.draw_curve_chart(canvas, rest, chart, drawer.ROOMY)
 
     canvas.rect(strip, theme.panel)
-    strip = strip._replace(x=area.x, width=area.width).inset(0, 2)
+    strip = strip._replace(x=area.x, width=area.width).cut_top(5)[1]
     canvas.rect(strip, theme.raised)
     canvas.text(
         "shares",

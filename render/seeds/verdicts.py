@@ -113,7 +113,15 @@ class Verdicts:
                 way = "not clearly different"
             words += f", {way} from {_figure(sample, earlier.sample.mean)}"
         cue = "; fewer is better" if earlier and counts_steps(sample.scenario.world) else ""
+        if self._has_drifted(sample):
+            cue += f", in their first {counted(sample.episodes, 'episode')}"
         return f"{words} (mean of {SAMPLE_SEEDS} seeds{cue}). {self.on_this_run()}".strip()
+
+    def _has_drifted(self, sample: Sample) -> bool:
+        """Say whether pretrained agents have adapted their weights for longer than the seeds."""
+        simulation = self._run.simulation
+        adapts = any(plan.adaptation for plan in sample.scenario.agents)
+        return adapts and simulation.episodes > sample.episodes and all_use_pretrained(simulation)
 
     def reason(self) -> str:
         """Say why the present set-up does as it does, once its result is on show."""

@@ -21,18 +21,18 @@ from sim.running.simulation import Simulation
 from sim.strategies.weights import MUTUALISM
 from sim.support.errors import counted
 
-_MOST_EPISODES = 20  # Shares drift under imitation, so older episodes would say little of today.
+_MOST_ROWS = 20  # of the curve. Shares drift under imitation, so older ones say little of today.
 _ROW, _LEAST_ROW, _ICON = 30, 15, 24
 
 
-class Group(NamedTuple):
+class ShownGroup(NamedTuple):
     name: str
     size: int
     reward: float | None  # the mean for one member; None if it had no members in that time
 
 
 class GroupStandings(NamedTuple):
-    groups: list[Group]  # those that have members now
+    groups: list[ShownGroup]  # those that have members now
     period: str
     sentences: list[str]  # the most important first
     most: float  # the reward of a full bar: the highest that any group has had in an episode
@@ -40,22 +40,25 @@ class GroupStandings(NamedTuple):
 
 def group_standings(timeline: Timeline) -> GroupStandings:
     """Measure the groups over the latest episodes since an edit, or else in this one so far."""
-    simulation, since = timeline.simulation, min(episodes_since_edit(timeline), _MOST_EPISODES)
+    simulation, since = timeline.simulation, episodes_since_edit(timeline)
     members, names = present_groups(simulation.state), simulation.scenario.groups
-    now = np.bincount(members, minlength=len(names))
-    if since:
-        recent = simulation.state.recent_groups(since)
-        sizes, rewards = recent.sizes, recent.rewards
-        period = f"last {counted(len(sizes), 'episode').removeprefix('1 ')}"
+    now, past = np.bincount(members, minlength=len(names)), simulation.state.group_history()
+    # A result may be a mean of only a few episodes, but the curve reaches further back.
+    starts = np.append(0, past.episodes)[:-1]
+    rows = np.flatnonzero(starts >= simulation.episodes - since)[-_MOST_ROWS:]
+    if len(rows):
+        sizes, rewards = past.sizes[rows], past.rewards[rows]
+        span = counted(int(simulation.episodes - starts[rows[0]]), "episode")
+        period = f"last {span.removeprefix('1 ')}"
     else:
         so_far = np.bincount(members, simulation.agents["score"], len(names))
-        sizes, rewards, period = now[None].astype(float), so_far[None], "so far"
+        sizes, rewards = now[None].astype(float), so_far[None].astype(float)
+        period, since = "so far", 0
     groups = [
-        Group(names[at], int(now[at]), rewards[:, at].sum() / had if had else None)
+        ShownGroup(names[at], int(now[at]), rewards[:, at].sum() / had if had else None)
         for at, had in enumerate(sizes.sum(axis=0).tolist())
         if now[at]
     ]
-    past = simulation.state.group_history()
     most = max(
         (past.rewards / np.maximum(past.sizes, 1)).max(initial=0),
         *(each.reward or 0 for each in groups),
@@ -70,19 +73,19 @@ def group_standings(timeline: Timeline) -> GroupStandings:
     gap, words = difference(first.tolist(), second.tolist()), "Too early to say who earns more."
     if since and (gap.above(0) or gap.below(0)):
         richer, poorer = (_members(simulation, each) for each in pair[:: 1 if gap.above(0) else -1])
-        words = f"{richer} earn more than {poorer.lower()}."
-    elif both.sum() >= _MOST_EPISODES:
+        words = f"In this run, {richer.lower()} earn more than {poorer.lower()}."
+    elif both.sum() >= _MOST_ROWS:
         words = "Neither of the two largest groups clearly earns more."
     return GroupStandings(groups, period, [words, _on_giving(simulation, pair, since)], most)
 
 
-def _members(simulation: Simulation, group: Group) -> str:
+def _members(simulation: Simulation, group: ShownGroup) -> str:
     word, agents = strategy_word(group.name), look_of(type(simulation.world)).agents_noun
     words = f"{word} {agents}" if word != group.name else f"{agents} with {word}"
     return "Mutualists" if group.name == MUTUALISM else words.capitalize()
 
 
-def _on_giving(simulation: Simulation, groups: list[Group], episodes: int) -> str:
+def _on_giving(simulation: Simulation, groups: list[ShownGroup], episodes: int) -> str:
     """Say what each group earns for the others, unless agents may have changed their groups."""
     members, names = present_groups(simulation.state), simulation.scenario.groups
     sizes = simulation.state.recent_groups(episodes).sizes
@@ -98,7 +101,7 @@ def _on_giving(simulation: Simulation, groups: list[Group], episodes: int) -> st
     words = f"{_members(simulation, groups[0])} each {effect}"
     if len(groups) == 1:
         return f"{words}."
-    second = brief(-means[1] if means[0] < 0 else means[1])
+    second = brief(0.0 - means[1] if means[0] < 0 else means[1])
     return f"{words}, and {_members(simulation, groups[1]).lower()} {second}."
 
 

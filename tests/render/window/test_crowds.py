@@ -12,6 +12,7 @@ from render.panels.watch.groups import group_standings
 from render.state.view import DEBUG, Camera
 from render.worlds.colors import agent_colors, group_color
 from sim.engine.grid import position
+from sim.scenarios.reading import load_scenario
 from sim.strategies.weights import MUTUALISM, SELFISH
 from tests.render.driver import boards
 from tests.render.test_layout import STAG_HUNT, check_legible, crowd_in
@@ -73,6 +74,15 @@ def test_imitation_keeps_the_weights_and_goes_on_after_m(start):
     window.press("M")
     assert {str(window.simulation.stance(agent)) for agent in range(64)} == {MUTUALISM}
     assert set(strategies(window)) == {"imitation"}
+
+
+def test_a_long_imitation_is_not_taken_for_the_seeds_first_episodes(start):
+    window = watch(start, load_scenario("city").with_strategies("imitation=32,selfish+imitation"))
+    window.session.seeds.asked = True
+    next_episodes(window, 25)
+    window.wait_for_seeds()
+    assert "in their first 5 episodes" in window.text
+    assert group_standings(window.session.timeline).period == "last 20 episodes"
 
 
 def test_the_groups_panel_gives_the_mean_reward_of_one_member(start):
