@@ -43,7 +43,7 @@ _SIGNED_COUNT = 2 * _BAND_COUNT - 1
 _UP_LEFT, _UP_RIGHT, _DOWN_LEFT, _DOWN_RIGHT = grid.LEANINGS
 # By heading: of equally near things, it prefers the one farthest ahead, and then to the right.
 _ORDERS = (_UP_RIGHT, SIDEWAYS | _DOWN_RIGHT, _DOWN_LEFT, SIDEWAYS | _UP_LEFT)
-_INPUT_BITS, _NO_RANK = 22, NO_RANK
+_INPUT_BITS = 22  # An agent's number is packed above an input's, to sort by it.
 
 
 class Observation(AgentContext):
@@ -156,7 +156,7 @@ class Observation(AgentContext):
         radius, sights, base = self._radius, self._agent_sight, first - 1
         for behind in range(-radius, radius + 1):
             for right in range(-radius, radius + 1):
-                sight = self._sight_in(self._cell_at(-behind, right))
+                sight = self._sight_in(self._cell_in_view(behind, right))
                 room[count] = base + sight  # It is overwritten if the cell is empty.
                 count += sight != grid.EMPTY
                 base += sights
@@ -175,7 +175,7 @@ class Observation(AgentContext):
         for behind in range(-radius, radius + 1):
             for right in range(-radius, radius + 1):
                 number += self._agent_sight
-                other = self._other_in(self._cell_at(-behind, right))
+                other = self._other_in(self._cell_in_view(behind, right))
                 if other != NONE:
                     entry, place = other << _INPUT_BITS | number, count
                     while place > start and room[place - 1] > entry:
@@ -214,6 +214,13 @@ class Observation(AgentContext):
         inside = unsigned(row) < unsigned(world.row_count)
         inside &= unsigned(column) < unsigned(world.column_count)
         return grid.cell_at(row, column) if inside else 0
+
+    def _cell_in_view(self, behind: int, right: int) -> int:
+        """Do as `_cell_at` does for a cell that is near. Beside the map, the rows hold wall."""
+        ahead_step = grid.neighbour(0, self._heading)
+        right_step = grid.neighbour(0, self._heading + 1)
+        cell = self._agent.cell - behind * ahead_step + right * right_step
+        return cell if unsigned(cell) < unsigned(len(self._world._cells)) else 0
 
     def _offset_of(self, cell: int) -> tuple[int, int]:
         sign, own = 1 - (self._heading & 2), self._agent.cell
@@ -254,12 +261,6 @@ class Observation(AgentContext):
             after = world._nearest_thing(self._agent.cell, kind, (low, high), order, after)
             if after == NONE or (self._sight_in(after) == sight and not self._is_taken(after)):
                 return after
-
-    def _nearest(self, sight: int) -> int:
-        """Return the offset of the nearest such sight, packed for `_offset_in`."""
-        cell = self._nearest_cell(sight, NONE)
-        ahead, right = self._offset_of(cell)
-        return _NO_RANK if cell == NONE else grid.cell_at(ahead, right + grid.MAX_SIDE - 1)
 
     def _target(self, sight: int, column: int) -> int:
         return self._targets[sight - grid.FIRST_THING, column]
@@ -305,10 +306,6 @@ class Observation(AgentContext):
 
     def _trace_values(self) -> None:
         self._write_values(self._turn.values)
-
-
-def _offset_in(rank: int) -> tuple[int, int]:
-    return grid.row_of(rank), grid.column_of(rank) - grid.MAX_SIDE + 1
 
 
 def _weight_level(weight: float) -> int:

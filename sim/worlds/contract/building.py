@@ -18,8 +18,9 @@ from sim.support.errors import UserError, within
 from sim.support.memo import memoized
 from sim.support.settings import RUN_SETTINGS, Setting, Value
 from sim.worlds.contract.base import World, WorldPlan
+from sim.worlds.contract.declarations import Task, TooManyError
 from sim.worlds.contract.maps import CODE, Map, Terrain, first_codes, floors_of, terrain_of
-from sim.worlds.contract.mistakes import check_rules_of, checked_methods
+from sim.worlds.contract.mistakes import check_rules_of, checked_methods, explaining_crowd
 from sim.worlds.contract.new_maps import DRAWING_MEMBERS, attach_drawer, room_for_map
 from sim.worlds.contract.searching import WINDOW_KEYS
 from sim.worlds.contract.sensing import Sensing
@@ -39,7 +40,7 @@ def build_world(
     """Return the world as it is before its first episode. Each run starts from a copy of it."""
     new_maps, crowd = bool(values["new_maps"]), is_crowd(len(layout.starts))
     # The final class depends on the senses, so a draft is made first to ask for them.
-    draft = _with_constants(code, Names(), new_maps, crowd)._over()
+    draft = _with_constants(code, Names(), (), new_maps, crowd)._over()
     vars(draft)["plan"] = WorldPlan(name, layout, (), Sensing(layout, (), ()))
     draft.agent_count, draft.action_count = len(layout.starts), len(code.actions)
     draft.party_count, draft.is_crowd = party_count(draft.agent_count), crowd
@@ -53,17 +54,23 @@ def build_world(
     draft = world_over(draft, draft._bytes, agents, cells)
     draft._list_starting_things()
 
+    with explaining_crowd(draft):
+        tasks, sensing = _tasks_and_senses(draft)
+    if new_maps and _is_users(code):
+        _check_for_new_maps(code, world_over(draft, draft._bytes.copy(), agents, cells.copy()))
+    model = _with_constants(code, sensing.names, sensing.words, new_maps, crowd)._over(draft._bytes)
+    vars(model)["plan"] = WorldPlan(name, layout, tasks, sensing)
+    return world_over(model, model._bytes, agents, cells)
+
+
+def _tasks_and_senses(draft: AnyWorld) -> tuple[tuple[Task, ...], Sensing]:
     tasks = tuple(draft.tasks())
     goals = [bool(task.goal) for task in tasks]
     if goals != sorted(goals, reverse=True) or sum(goals) > MAX_GOALS:
-        raise UserError(f"its tasks with a goal must come first, and be at most {MAX_GOALS}.")
+        error = TooManyError if sum(goals) > MAX_GOALS else UserError
+        raise error(f"its tasks with a goal must come first, and be at most {MAX_GOALS}.")
     draft.task_count, draft.goal_count = len(tasks), sum(goals)
-    sensing = Sensing(layout, draft.senses(), tasks)
-    if new_maps and _is_users(code):
-        _check_for_new_maps(code, world_over(draft, draft._bytes.copy(), agents, cells.copy()))
-    model = _with_constants(code, sensing.names, new_maps, crowd)._over(draft._bytes)
-    vars(model)["plan"] = WorldPlan(name, layout, tasks, sensing)
-    return world_over(model, model._bytes, agents, cells)
+    return tasks, Sensing(draft.plan.layout, draft.senses(), tasks)
 
 
 def cell_memory(model: AnyWorld, layout: Map) -> Bytes:
@@ -78,7 +85,8 @@ def _cell_parts(model: AnyWorld, terrain: Terrain) -> list[NDArray[Any]]:
     standing = np.zeros(len(terrain.cells) if model._CROWD else 0, CODE)
     room = room_for_map(terrain) if model.setting("new_maps") else ()
     present = np.resize(terrain.places, model.row_count * model.column_count)
-    return [terrain.cells, standing, standing.astype(np.uint8), *room, present]
+    marks = np.zeros(len(terrain.cells) if model._HAS_MARKS else 0, CODE)
+    return [terrain.cells, standing, standing.astype(np.uint8), marks, *room, present]
 
 
 def world_over(
@@ -94,7 +102,7 @@ def world_over(
     terrain, parts, end = terrain_of(plan.layout, tuple(model.legend)), [], 0
     for each in _cell_parts(model, terrain):
         parts.append(cells[end : (end := end + each.nbytes)].view(each.dtype))
-    world._cells, world._standing, world._stander, *room, world._present = parts
+    world._cells, world._standing, world._stander, world._marks, *room, world._present = parts
     world._window_keys = WINDOW_KEYS
     if room:
         terrain = attach_drawer(world, room, terrain)
@@ -139,7 +147,7 @@ def _check_for_new_maps(code: type[AnyWorld], trial: AnyWorld) -> None:
 
 @memoized
 def _with_constants(
-    code: type[AnyWorld], senses: Names, new_maps: bool, crowd: bool
+    code: type[AnyWorld], senses: Names, words: tuple[int, ...], new_maps: bool, crowd: bool
 ) -> type[AnyWorld]:
     """Return a subclass with a field for each setting, and the constants that rules read."""
     return extended(
@@ -149,6 +157,7 @@ def _with_constants(
         _THINGS=Names(each.name for each in code.legend),
         _CODES=first_codes(code.legend, crowd),
         _SENSES=senses,
+        _WORDS=words,
         _LEANS=not code.ties_in_reading_order,
         _CROWD=crowd,
         _CHECKED=_is_users(code) or checks_all_bounds(),

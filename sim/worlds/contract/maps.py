@@ -6,7 +6,7 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from itertools import accumulate, pairwise
-from typing import Any, NamedTuple, cast
+from typing import Any, NamedTuple, TypeAlias, cast
 
 import numpy as np
 from numpy.typing import NDArray
@@ -201,7 +201,8 @@ def _check_owners(parsed: Map, thing: Thing) -> None:
 # What a map's cells hold at the start of each episode, in the form that the rules read
 
 
-CODE, CELL = np.uint16, np.int32
+CODE: TypeAlias = np.uint16
+CELL: TypeAlias = np.int32
 
 
 class Terrain(NamedTuple):
@@ -229,8 +230,11 @@ def terrain_of(layout: Map, legend: tuple[Thing, ...]) -> Terrain:
     inside[layout.picture != WALL], parts = grid.EMPTY, []
     for thing, (first, last) in zip(legend, pairwise(codes), strict=True):
         if thing.is_numbered:
-            for code, cell in enumerate(layout.find_each(thing.characters), first):
-                inside[cell] = code
+            beyond = dict(layout.beyond).get(thing.characters, ())
+            marked = [*map(layout.find, thing.characters), *([cell] for cell in beyond)]
+            for code, found in enumerate(marked, first):
+                for cell in found:
+                    inside[cell] = code
         else:
             inside[layout.picture == thing.characters] = first
         parts.append(np.flatnonzero((first <= cells) & (cells < last)))
