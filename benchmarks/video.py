@@ -2,7 +2,7 @@
 
 import tempfile
 from pathlib import Path
-from time import perf_counter
+from time import perf_counter, process_time, thread_time
 
 from benchmarks.measuring import megabytes_in_use, report
 from render.session import Session
@@ -11,7 +11,7 @@ from render.video.film import film_of
 from render.video.scenes import Scene
 from sim.history.comparison import Comparison
 from sim.history.timeline import Timeline
-from sim.running.edits import SwapLearner
+from sim.running.edits import Edit, SetStrategy, SwapLearner
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
 from sim.support.slicing import finish
@@ -35,25 +35,42 @@ def measure(ending: str) -> None:
     report(f"{ending}: growth from frame 500 to 5,000", f"{growth:.0f} MB", "50 MB", growth < 50)
 
 
-def measure_film() -> None:
-    """A run of a million steps with a swap, from planning to the whole file, seeds included."""
-    run = Comparison(Timeline(Simulation(load_scenario("garbage"))))
-    run.advance(500_000)
-    run.edit(SwapLearner((0, 1), "team"))
-    run.advance(500_000)
+def measure_film(name: str, run: Comparison) -> None:
+    """Time a run's film from its planning to the whole file, its seeds included."""
     with tempfile.TemporaryDirectory() as folder:
-        began, used = perf_counter(), list[float]()
+        began, used = (perf_counter(), process_time(), thread_time()), list[float]()
         film = finish(film_of(run, "dark"))
         path = Path(folder, "film.mp4")
         for progress in writing_clip(film.new_session(), film.scenes, path, (1920, 1080)):
             if progress * 10 > len(used) + 1:
                 used.append(megabytes_in_use())
-        ratio = sum(scene.seconds for scene in film.scenes) / (perf_counter() - began)
-    report("a film at 1080p: against its playing time", f"{ratio:.1f} times", "2", ratio >= 2)
-    report("a film at 1080p: memory, at each tenth", " ".join(f"{each:.0f}" for each in used))
+        ended = perf_counter(), process_time(), thread_time()
+    wall, in_all, drawing = (last - first for first, last in zip(began, ended, strict=True))
+    seconds, name = sum(scene.seconds for scene in film.scenes), f"{name}'s film at 1080p"
+    ratio = seconds / wall
+    report(f"{name}: against its playing time", f"{ratio:.1f} times", "2", ratio >= 2)
+    # This holds on a busy computer too.
+    report(f"{name}: CPU, drawing and all", f"{drawing:.0f} and {in_all:.0f} s for {seconds:.0f} s")
+    report(f"{name}: memory, at each tenth", " ".join(f"{each:.0f}" for each in used))
+
+
+def run_of(name: str, steps: int, edit: Edit) -> Comparison:
+    """Return a run with a change halfway."""
+    run = Comparison(Timeline(Simulation(load_scenario(name))))
+    run.advance(steps // 2)
+    run.edit(edit)
+    run.advance(steps // 2)
+    return run
+
+
+def measure_films() -> None:
+    measure_film("garbage", run_of("garbage", 1_000_000, SwapLearner((0, 1), "team")))
+    city = load_scenario("city")
+    everyone = tuple(range(len(city.agents)))
+    measure_film("city", run_of("city", 4000, SetStrategy.read(city, "mutualism", everyone)))
 
 
 if __name__ == "__main__":
     measure(".mp4")
     measure(".gif")
-    measure_film()
+    measure_films()

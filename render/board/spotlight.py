@@ -42,7 +42,7 @@ def draw_spotlight(canvas: Canvas, geometry: Geometry) -> None:
     with canvas.clipped(geometry.window):
         _dim(canvas, geometry.window, [(center, radius), *holes], strength)
     # The ring may stick out of the map, so that an agent on the edge has all of it.
-    with canvas.clipped(geometry.room.inset(-4)):
+    with canvas.clipped(geometry.room.inset(-4 if camera.zoom > 1 else -radius / 2)):
         if strength > 0.1:
             color, middle = mix(theme.floor, theme.mark, strength), _pixels(canvas, center)
             pygame.draw.aacircle(canvas.surface, color, middle, radius * scale, round(2.5 * scale))

@@ -1,7 +1,6 @@
 """These dialogs edit a film: its bookmarks' captions, and its scenes."""
 
 from collections.abc import Callable
-from dataclasses import replace
 from functools import partial
 
 from render.commands.table import command_button
@@ -12,6 +11,7 @@ from render.drawing.box import Box
 from render.drawing.canvas import CENTER, Canvas
 from render.drawing.text import BODY, SMALL, STRONG
 from render.drawing.widgets import Button
+from render.session import Session
 from render.state.undo import UNDO_KEYS
 from render.state.view import FRAMINGS
 from render.video.captions import drawable, missing_letters
@@ -20,6 +20,7 @@ from render.video.scenes import Scene
 from sim.history.timeline import LONGEST_CAPTION, Timeline
 
 _ROW = 56
+_MOVES = {"Ctrl+Up": -1, "Ctrl+Down": 1}
 _SHORTER = 0.75  # One click on "Shorter" leaves a scene this share of its length.
 _FRAMING_WORDS = "the whole window", "the layout without controls", "the board", "the curve"
 FRAMING_WORDS = dict(zip(FRAMINGS, _FRAMING_WORDS, strict=True))
@@ -41,7 +42,7 @@ class CaptionDialog(Dialog):
         done = Button("Done", "Enter", action=self._finish, active=True)
         row = widgets.button_row(canvas, row, [done], from_right=True)
         if problem := missing_letters(self.field.words):
-            canvas.text(f"This cannot be drawn: {problem}", row, BODY, canvas.theme.bad)
+            canvas.text_or_hint(f"This cannot be drawn: {problem}", row, BODY, canvas.theme.bad)
         else:
             words = f"{len(self.field.words)} of {LONGEST_CAPTION} characters"
             canvas.text(words, row, BODY, canvas.theme.muted)
@@ -73,12 +74,16 @@ class CaptionDialog(Dialog):
 
 
 class ScenesDialog(ListDialog):
-    """This dialog lists a film's scenes, to preview, reword, shorten or drop."""
+    """This dialog lists a film's scenes, to preview, reword, shorten, move, add or drop."""
 
     command = "scenes"
 
-    def __init__(self, draft: FilmDraft, preview: Callable[[int], None]) -> None:
+    def __init__(
+        self, draft: FilmDraft, preview: Callable[[int], None], session: Session | None = None
+    ) -> None:
+        """A scene can be added from the `session`, if the draft is the film of its run."""
         self._draft, self._preview = draft, preview
+        self._session = session if session and session.run is draft.run else None
         self._reworded = False  # If so, more typing belongs to the same undo step.
         self.choose(draft.chosen)
 
@@ -101,11 +106,25 @@ class ScenesDialog(ListDialog):
         else:
             words = "↑ and ↓ choose a scene, typing rewords it, and Enter previews it."
             box = draw_footer(canvas, box, words)
+        row, box = box.cut_bottom(widgets.BUTTON_HEIGHT, 10)
+        widgets.button_row(canvas, row, self._arranging_buttons())
         row, box = box.cut_bottom(38, 10)
         self.field.draw(canvas, row, "This scene has no caption")
         for number, row in self.rows(canvas, box, _ROW):
             widgets.hotspot(canvas, row, "", partial(self.choose, number))
             self._draw_scene(canvas, row.inset(10, 4), number)
+
+    def _arranging_buttons(self) -> list[Button]:
+        buttons = [
+            Button("Earlier", "Ctrl+↑", action=partial(self._move, -1)),
+            Button("Later", "Ctrl+↓", action=partial(self._move, 1)),
+            Button("Add a title", hint="Put a title card before it", action=self._add_title),
+        ]
+        if session := self._session:
+            hint = f"Add a scene from step {session.timeline.step:,}, with the camera as it stands"
+            add = partial(self._add_moment, session)
+            buttons.append(Button("Add this moment", hint=hint, action=add))
+        return buttons
 
     def _draw_scene(self, canvas: Canvas, row: Box, number: int) -> None:
         theme, draft = canvas.theme, self._draft
@@ -127,8 +146,8 @@ class ScenesDialog(ListDialog):
         words = Box.around(words.center, words.width, (lines + 1) * BODY.line_height)
         above, below = words.cut_top(lines * BODY.line_height)
         canvas.paragraph(caption, above, BODY, theme.muted if dropped else None)
-        if draft.has_old_figures(number) and not dropped:
-            now = f"The run's figures have changed: {draft.storyboard.scenes[number].caption}"
+        if (newer := draft.newer_caption(number)) and not dropped:
+            now = f"The run's figures have changed: {newer}"
             canvas.text_or_hint(now, below, SMALL, theme.mark)
         else:
             canvas.text("dropped" if dropped else _describe(scene), below, SMALL, theme.muted)
@@ -142,6 +161,8 @@ class ScenesDialog(ListDialog):
         if key in UNDO_KEYS:
             self._draft.undo(redo=UNDO_KEYS[key])
             self.choose(self.chosen)
+        elif key in _MOVES:
+            self._move(_MOVES[key])
         elif not self.field.takes(key):
             return self.takes_list_key(key)
         elif self.field.words != before:
@@ -162,12 +183,23 @@ class ScenesDialog(ListDialog):
     def _reword(self) -> None:
         scene, words = self.items[self.chosen], drawable(self.field.words)
         if words != scene.words:
-            changed = (
-                replace(scene, title=words or " ") if scene.title else replace(scene, caption=words)
-            )
             continuing = self._reworded and self.field.continued
-            self._draft.put(self.chosen, changed, continuing=continuing)
+            self._draft.reword(self.chosen, words, continuing=continuing)
+            self._after_change()
             self._reworded = True
+
+    def _move(self, by: int) -> None:
+        if 0 <= (place := self.chosen + by) < len(self.items):
+            self._draft.move(self.chosen, place)
+            self.choose(place)
+
+    def _add_title(self) -> None:
+        self._draft.add_title(self.chosen)
+        self.choose(self.chosen)
+        self.field.takes("Ctrl+A")  # Typing replaces the word that stands in.
+
+    def _add_moment(self, session: Session) -> None:
+        self.choose(self._draft.add_moment(session))
 
     def _start_again(self) -> None:
         self._draft.start_again()
@@ -178,8 +210,7 @@ class ScenesDialog(ListDialog):
         self._after_change()
 
     def _scale(self, number: int, factor: float) -> None:
-        scene = self.items[number]
-        self._draft.put(number, scene.lasting(max(round(scene.seconds * factor, 1), 0.5)))
+        self._draft.set_length(number, max(round(self.items[number].seconds * factor, 1), 0.5))
         self._after_change()
 
     def _after_change(self) -> None:
@@ -198,4 +229,5 @@ def _describe(scene: Scene) -> str:
         what = "a typical episode"
     elif scene.outcome:
         what = "the outcome episode"
-    return f"{scene.seconds:.3g} s · {what}"
+    close = f" · close on {scene.shot.follow.upper()}" if scene.shot.follow else ""
+    return f"{scene.seconds:.3g} s · {what}{close}"

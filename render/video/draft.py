@@ -1,13 +1,16 @@
 """A draft is a storyboard whose scenes are being edited. A run keeps the edits of its own film."""
 
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import NamedTuple
 
+from render.session import Session
 from render.state.undo import UndoStack
-from render.video.scenes import Scene
+from render.video.reading import reading_seconds
+from render.video.scenes import SECONDS, Scene
+from render.video.shots import ZOOM, Shot, shot_of_window
 from render.video.storyboard import Storyboard, check_length
 from sim.history.comparison import Comparison
 from sim.history.timeline import LONGEST_CAPTION
@@ -15,6 +18,8 @@ from sim.support.errors import UserError
 
 _FIGURE = re.compile(r"−?\d+(?:[,.]\d+)*")
 _ALIKE = 0.6  # Two captions are of the same scene if they have this share of letters in common.
+_ADDED_STEPS, _ADDED_SPEED = 12, 4.0
+Added = tuple[bool, int, float, str]  # whether it is a title card, its steps, zoom and follow
 
 
 class SceneEdit(NamedTuple):
@@ -23,8 +28,10 @@ class SceneEdit(NamedTuple):
     step: int
     planned: str  # the caption that was planned
     caption: str
-    seconds: float  # or 0, if the scene has its planned length
+    seconds: float  # or 0, if the person has not set its length
     dropped: bool
+    place: int | None = None  # in the list, if the scene was moved or added
+    added: Added | None = None  # if the scene was not planned at all
 
 
 def scene_edits_of(run: Comparison) -> list[SceneEdit]:
@@ -32,10 +39,32 @@ def scene_edits_of(run: Comparison) -> list[SceneEdit]:
     return [SceneEdit(*fields) for fields in run.attached_edits]
 
 
+class _Row(NamedTuple):
+    plan: Scene  # as it was planned, opened or added
+    edit: SceneEdit
+
+    @classmethod
+    def unedited(cls, plan: Scene) -> "_Row":
+        return cls(plan, SceneEdit(plan.step or 0, plan.words, plan.words, 0, False))
+
+    @property
+    def is_reworded(self) -> bool:
+        return self.edit.caption != self.edit.planned
+
+    @property
+    def scene(self) -> Scene:
+        scene, words = self.plan, self.edit.caption[:LONGEST_CAPTION]
+        if self.is_reworded:
+            named = {"title": words or " "} if scene.title else {"caption": words}
+            scene = replace(scene, **named)  # type: ignore[arg-type]
+        if self.edit.seconds > 0:
+            return scene.lasting(self.edit.seconds)
+        reading = reading_seconds(scene.title, scene.caption or "") if self.is_reworded else 0
+        return replace(scene, seconds=reading) if reading > scene.seconds else scene
+
+
 class _State(NamedTuple):
-    scenes: tuple[Scene, ...]
-    dropped: frozenset[int]
-    reworded_from: Mapping[int, str]  # for a reworded scene, the caption that was planned then
+    rows: tuple[_Row, ...]
     unused: tuple[SceneEdit, ...]  # edits that match no scene at present
 
 
@@ -55,21 +84,18 @@ class FilmDraft:
         self.chosen = 0
         self.cleared = tuple(cleared)  # These are forgotten at the next edit.
         self._state = self._with_edits(scene_edits_of(run) if run else ())
+        self.scenes = tuple(row.scene for row in self._state.rows)
         self._earlier = UndoStack[_State]()
         if cleared:
             self._earlier.note(self._with_edits(cleared))
 
     @property
-    def scenes(self) -> tuple[Scene, ...]:
-        return self._state.scenes
-
-    @property
     def dropped(self) -> frozenset[int]:
-        return self._state.dropped
+        return frozenset(at for at, row in enumerate(self._state.rows) if row.edit.dropped)
 
     @property
     def kept(self) -> tuple[Scene, ...]:
-        return _kept(self._state)
+        return _kept(self._state.rows)
 
     @property
     def seconds(self) -> float:
@@ -77,13 +103,11 @@ class FilmDraft:
 
     @property
     def edits(self) -> tuple[SceneEdit, ...]:
-        made = []
-        for at, scene in enumerate(self.scenes):
-            plan, dropped = self.storyboard.scenes[at], at in self.dropped
-            if scene != plan or dropped:
-                was = self._state.reworded_from.get(at, plan.caption or "")
-                seconds = 0 if scene.seconds == plan.seconds else scene.seconds
-                made.append(SceneEdit(plan.step or 0, was, scene.caption or "", seconds, dropped))
+        made = [
+            row.edit._replace(place=None if row.edit.place is None else at)
+            for at, row in enumerate(self._state.rows)
+            if row != _Row.unedited(row.plan)
+        ]
         return *made, *self._state.unused
 
     def result(self) -> Storyboard:
@@ -92,33 +116,49 @@ class FilmDraft:
     def place_among_kept(self, number: int) -> int:
         return len(set(range(number)) - self.dropped)
 
-    def has_old_figures(self, number: int) -> bool:
-        """Say whether a reworded caption has a figure that is no longer true of the run."""
-        then = _figures(self._state.reworded_from.get(number))
-        now = _figures(self.storyboard.scenes[number].caption)
-        return bool(_figures(self.scenes[number].caption) & (then - now))
+    def newer_caption(self, number: int) -> str:
+        """Return the planned caption, if the reworded one has a figure that is no longer true."""
+        plan, edit = self._state.rows[number]
+        outdated = _figures(edit.planned) - _figures(plan.words)
+        return plan.words if _figures(edit.caption) & outdated else ""
 
-    def put(self, number: int, scene: Scene, *, continuing: bool = False) -> None:
-        """Replace a scene, unless the film would be too long. Typing is a `continuing` change."""
-        scenes, old = list(self.scenes), self.scenes[number]
-        scenes[number], state = scene, self._state
-        if scene.caption != old.caption:
-            others = {at: words for at, words in state.reworded_from.items() if at != number}
-            state = state._replace(reworded_from=others)
-        state = state._replace(scenes=tuple(scenes))
-        if scene.seconds > old.seconds:
-            check_length(_kept(state))
-        self._change(state, continuing=continuing)
+    def reword(self, number: int, words: str, *, continuing: bool = False) -> None:
+        """Change a scene's title or else its caption. Typing is a `continuing` change."""
+        plan, edit = self._state.rows[number]
+        rows = self._rows_with(number, edit._replace(planned=plan.words, caption=words))
+        check_length(_kept(rows))
+        self._change(self._state._replace(rows=tuple(rows)), continuing=continuing)
+
+    def set_length(self, number: int, seconds: float) -> None:
+        seconds = self.scenes[number].lasting(seconds).seconds
+        rows = self._rows_with(number, self._state.rows[number].edit._replace(seconds=seconds))
+        check_length(_kept(rows))
+        self._change(self._state._replace(rows=tuple(rows)))
 
     def toggle(self, number: int) -> None:
         """Drop a scene or keep it again, unless the others could then not be played."""
-        state = self._state._replace(dropped=self.dropped ^ {number})
-        try:
-            self.storyboard.with_scenes(_kept(state))
-        except UserError as error:
-            reason = f"Then {error}" if _kept(state) else "A film needs at least one."
-            raise UserError(f"That scene must stay as it is. {reason}") from None
-        self._change(state)
+        edit = self._state.rows[number].edit
+        self._arrange(self._rows_with(number, edit._replace(dropped=not edit.dropped)))
+
+    def move(self, number: int, place: int) -> None:
+        rows = self._rows_with(number, self._state.rows[number].edit._replace(place=place))
+        rows.insert(place, rows.pop(number))
+        self._arrange(rows)
+
+    def add_title(self, number: int) -> None:
+        """Put a title card before a scene."""
+        self._add(SceneEdit(0, "", "Title", 0, False, number, (True, 0, 0, "")))
+
+    def add_moment(self, session: Session) -> int:
+        """Add a scene that plays on from the window's step, with its camera. Return its number."""
+        step, world, shot = session.timeline.step, session.simulation.world, shot_of_window(session)
+        left = 0 if world.over else world.setting_max_steps - world.episode_step
+        place = max(
+            (at + 1 for at, e in enumerate(self.scenes) if _starts_before(e, step)), default=0
+        )
+        added = False, min(left, _ADDED_STEPS), shot.zoom, shot.follow
+        self._add(SceneEdit(step, "", "", 0, False, place, added))
+        return place
 
     def start_again(self) -> None:
         cleared = self.edits or self.cleared
@@ -128,39 +168,77 @@ class FilmDraft:
     def undo(self, *, redo: bool = False) -> None:
         self._change(self._earlier.undo(self._state, redo=redo), continuing=True)
 
+    def _rows_with(self, number: int, edit: SceneEdit) -> list[_Row]:
+        rows = list(self._state.rows)
+        rows[number] = rows[number]._replace(edit=edit)
+        return rows
+
+    def _add(self, edit: SceneEdit) -> None:
+        rows = list(self._state.rows)
+        rows.insert(edit.place or 0, _Row(self._added_scene(edit), edit))
+        self.storyboard.with_scenes(_kept(rows))
+        self._change(self._state._replace(rows=tuple(rows)))
+
+    def _arrange(self, rows: Sequence[_Row]) -> None:
+        try:
+            self.storyboard.with_scenes(_kept(rows))
+        except UserError as error:
+            reason = f"Then {error}" if _kept(rows) else "A film needs at least one."
+            raise UserError(f"That scene must stay as it is. {reason}") from None
+        self._change(self._state._replace(rows=tuple(rows)))
+
     def _change(self, state: _State, *, continuing: bool = False) -> None:
         """Make a change, and store it in the run at once, so that a crash does not lose it."""
         if state != self._state and not continuing:
             self._earlier.note(self._state)
-        self._state = state
+        self._state, self.scenes = state, tuple(row.scene for row in state.rows)
         if self.edits:
             self.cleared = ()
         if self.run:
             self.run.attached_edits = self.edits
 
     def _with_edits(self, edits: Sequence[SceneEdit]) -> _State:
-        scenes, matches = list(self.storyboard.scenes), _matches(self.storyboard.scenes, edits)
-        reworded = {
-            at: edit.planned for at, edit in matches.items() if edit.caption != edit.planned
-        }
+        scenes, first = self.storyboard.scenes, self.storyboard.start.comparison.timeline.start
+        matches = _matches(scenes, [each for each in edits if not each.added])
+        rows = [_Row.unedited(each) for each in scenes]
         for number, edit in matches.items():
-            if number in reworded:
-                scenes[number] = replace(scenes[number], caption=edit.caption[:LONGEST_CAPTION])
-            if edit.seconds > 0:
-                scenes[number] = scenes[number].lasting(edit.seconds)
-        dropped = frozenset(at for at, edit in matches.items() if edit.dropped)
-        unused = tuple(edit for edit in edits if edit not in matches.values())
-        if len(dropped) == len(scenes):  # a film needs at least one
-            dropped -= {0}
-        return _State(tuple(scenes), dropped, reworded, unused)
+            plan, own = rows[number]
+            worded = own if edit.caption == edit.planned else edit  # or it would keep old figures
+            fresh = edit._replace(step=own.step, planned=worded.planned, caption=worded.caption)
+            rows[number] = _Row(plan, fresh)
+        added = [each for each in edits if each.added and (each.added[0] or each.step >= first)]
+        rows += [_Row(self._added_scene(each), each) for each in added]
+        # The scenes that were never moved keep their order, and the others go between them.
+        placed = [row for row in rows if row.edit.place is None]
+        moved = [row for row in rows if row.edit.place is not None]
+        for row in sorted(moved, key=lambda row: row.edit.place or 0):
+            placed.insert(row.edit.place or 0, row)
+        if not _kept(placed):  # A film needs at least one.
+            placed[0] = placed[0]._replace(edit=placed[0].edit._replace(dropped=False))
+        used = [*matches.values(), *added]
+        return _State(tuple(placed), tuple(each for each in edits if each not in used))
+
+    def _added_scene(self, edit: SceneEdit) -> Scene:
+        assert edit.added
+        is_title, steps, zoom, follow = edit.added
+        if is_title:
+            return Scene(float(SECONDS.default), " ", "")
+        shot = Shot(min(max(zoom, ZOOM.low), ZOOM.high) if follow else 0, follow)
+        shot = shot.if_it_fits(self.storyboard.start.comparison.simulation.scenario)
+        steps, seconds = min(steps, _ADDED_STEPS), _ADDED_STEPS / _ADDED_SPEED + 1
+        return Scene(seconds, "", "", step=edit.step, play=steps, speed=_ADDED_SPEED, shot=shot)
 
 
-def _kept(state: _State) -> tuple[Scene, ...]:
-    return tuple(each for at, each in enumerate(state.scenes) if at not in state.dropped)
+def _kept(rows: Sequence[_Row]) -> tuple[Scene, ...]:
+    return tuple(row.scene for row in rows if not row.edit.dropped)
 
 
-def _figures(caption: str | None) -> set[str]:
-    return set(_FIGURE.findall(caption or ""))
+def _starts_before(scene: Scene, step: int) -> bool:
+    return scene.step is not None and scene.step < step
+
+
+def _figures(caption: str) -> set[str]:
+    return set(_FIGURE.findall(caption))
 
 
 def _matches(scenes: Sequence[Scene], edits: Sequence[SceneEdit]) -> dict[int, SceneEdit]:
@@ -176,7 +254,7 @@ def _matches(scenes: Sequence[Scene], edits: Sequence[SceneEdit]) -> dict[int, S
             if now == then or (not gap and SequenceMatcher(None, then, now).ratio() >= _ALIKE):
                 pairs.append((now != then, scene.caption != edit.planned, gap, number, edit))
     matches: dict[int, SceneEdit] = {}
-    for *_, number, edit in sorted(pairs):
+    for *_, number, edit in sorted(pairs, key=lambda pair: pair[:-1]):
         if number not in matches and edit not in matches.values():
             matches[number] = edit
     return matches

@@ -12,7 +12,10 @@ from render.seeds.pretrained import all_use_pretrained
 from render.seeds.progress import learner_episode, typical_among
 from render.state import view as views
 from render.video.captions import PLACEHOLDER, missing_letters
-from render.video.scenes import Scene
+from render.video.close_ups import finding_close_ups, shot_of_edits, shot_of_outcome
+from render.video.reading import reading_seconds
+from render.video.scenes import LONGEST_CLIP, Scene
+from render.video.shots import Shot
 from render.video.storyboard import Storyboard
 from render.worlds.built_in import look_of
 from sim.compiling.modes import NOTICES
@@ -40,8 +43,11 @@ _HOLD = 1.2  # seconds for which an episode's last state stays on show
 _LEAST_TRAINING = 10  # With fewer episodes than this, there is no time-lapse and no mean.
 _LEAST_WATCHED = 12  # steps that are shown after a change
 _OPENING_STEPS = 36
+_INTO_A_CROWD = 2.5  # the zoom of its first scene, at which its agents can be told apart
 _MOST_STAGES = 24  # With more changes than this, the closest ones share a stage.
-_MOST_BOOKMARKS = 400  # This many fit in the longest clip, with the training between them.
+_MOST_BOOKMARKS = 400
+_MOST_CLOSE_UPS = 3  # With more stages than this, only the last has one.
+_FASTEST_UP_CLOSE = 5  # steps a second
 _MOST_NAMED = 3  # changes in one caption
 
 
@@ -59,25 +65,46 @@ def film_of(run: Comparison, theme: str) -> Job[Storyboard]:
         raise UserError(
             "This run has not taken a step, so there is nothing to film. Train it first."
         )
-    marks, notice = _bookmarks(run)
-    scenario, stages = run.simulation.scenario, _stages(run)
-    opened, planner = OpenedComparison(run.copy(), notice), _FilmPlanner(run, marks)
-    for number, stage in enumerate(stages):
-        yield from silently(planner.adding(stage, last=stage is stages[-1]), number / len(stages))
-    unit = min(max(_SECONDS / sum(scene.seconds for scene in planner.scenes), _SHORTEST), _LONGEST)
-    scenes = [_timed(scene, max(scene.seconds * unit, _SHORTEST)) for scene in planner.scenes]
-    layout = views.COMPARE if run.forked else views.WATCH
-    return Storyboard(scenario.name, opened, theme, layout, {}).with_scenes(scenes)
+    scenario, stages, present = run.simulation.scenario, _stages(run), run.copy()
+    most = _MOST_BOOKMARKS
+    while True:
+        marks, notice = _bookmarks(run, most)
+        planner = _FilmPlanner(run, marks, len(stages))
+        for at, stage in enumerate(stages):
+            yield from silently(planner.adding(stage, last=stage is stages[-1]), at / len(stages))
+        scenes = _sharing_out_time(planner.scenes)
+        if _length(scenes) <= LONGEST_CLIP or not marks:
+            break
+        most = int(len(marks) * 0.9 * LONGEST_CLIP / _length(scenes))  # Their captions are long.
+    if notice:
+        NOTICES.warning("%s", notice)
+    scenes = [replace(each, shot=each.shot.if_it_fits(scenario)) for each in scenes]
+    opened = OpenedComparison(present, notice)
+    return Storyboard(scenario.name, opened, theme, views.STAGE, {}).with_scenes(scenes)
 
 
-def _bookmarks(run: Comparison) -> tuple[dict[int, str], str]:
+def _length(scenes: list[Scene]) -> float:
+    return sum(scene.seconds for scene in scenes)
+
+
+def _sharing_out_time(weighted: list[Scene]) -> list[Scene]:
+    """Make the scenes as long as they can be within the film's time, and long enough to read."""
+    for unit in np.arange(_SHORTEST, _LONGEST + 0.1, 0.5).tolist():
+        longer = [_timed(each, max(each.seconds * unit, _SHORTEST)) for each in weighted]
+        if unit > _SHORTEST and _length(longer) > _SECONDS:
+            break
+        scenes = longer
+    return scenes
+
+
+def _bookmarks(run: Comparison, most: int) -> tuple[dict[int, str], str]:
     """Return the bookmarks to show, and a notice if there are more than a film has time for."""
     marks: dict[int, str] = {}
     for board in run.timeline, *run.boards:
         marks |= {step: words for step, words in board.bookmarks.items() if not marks.get(step)}
     captioned = sorted(step for step in marks if marks[step])
-    steps = _spread(captioned, _MOST_BOOKMARKS)
-    steps += _spread(sorted(marks.keys() - captioned), _MOST_BOOKMARKS - len(steps))
+    steps = _spread(captioned, most)
+    steps += _spread(sorted(marks.keys() - captioned), most - len(steps))
     for step in steps:
         if marks[step] and (problem := missing_letters(marks[step])):
             raise UserError(f"The bookmark at step {step:,} cannot be drawn: {problem}")
@@ -87,7 +114,6 @@ def _bookmarks(run: Comparison) -> tuple[dict[int, str], str]:
             f"The film has time for {len(steps)} of the {len(marks):,} bookmarks. "
             "They are spread over the run, and those with captions come first."
         )
-        NOTICES.warning("%s", notice)
     return {step: marks[step] for step in steps}, notice
 
 
@@ -123,9 +149,9 @@ def _stages(run: Comparison) -> list[_Stage]:
 class _FilmPlanner:
     """The planner adds scenes for each stage in turn. For now, `seconds` is a scene's weight."""
 
-    def __init__(self, run: Comparison, marks: dict[int, str]) -> None:
+    def __init__(self, run: Comparison, marks: dict[int, str], stage_count: int) -> None:
         self.scenes: list[Scene] = []
-        self._run, self._marks = run, marks
+        self._run, self._marks, self._stage_count = run, marks, stage_count
         self._before: list[float] = []  # each board's result in the last stage that had one
 
     @property
@@ -151,16 +177,22 @@ class _FilmPlanner:
         results = self._describe_results(names, int((self._episodes - first).min()))
         length = typical.end - typical.start if typical else run.simulation.world.setting_max_steps
         marks = sorted(each for each in self._marks if start <= each <= end)
+        is_crowd = run.simulation.scenario.is_crowd
+        touched = shot_of_edits([entry.edit for entry, _ in stage.entries])
         if episodes < _LEAST_TRAINING or not typical:
             # Only the last stage can be played past its end, because no change follows it.
             steps = max(length, _LEAST_WATCHED) if last else min(length, end - start)
-            self._add(_WATCH, f"{task if opening else ''} {changes} {results}", start, play=steps)
+            words = f"{task if opening else ''} {changes} {results}"
+            self._add(_WATCH, words, start, play=steps, shot=touched)
+            if touched == Shot() and end - start >= _LEAST_WATCHED:
+                yield from self._adding_close_up(Stretch(start, min(start + steps, end)), last)
         else:
             if opening:
-                self._add(_LAPSE, task, start, play=min(_OPENING_STEPS, end - start))
+                steps, shot = min(_OPENING_STEPS, end - start), Shot(_INTO_A_CROWD * is_crowd)
+                self._add(_LAPSE, task, start, play=steps, shot=shot)
             if touches := [e.step for e, _ in stage.entries if isinstance(e.edit, MomentaryEdit)]:
                 steps = min(touches[-1] + _LEAST_WATCHED, end) - start
-                self._add(_LAPSE, changes, start, play=steps)
+                self._add(_LAPSE, changes, start, play=steps, shot=touched)
                 changes = ""
             early = [each for each in marks if each < typical.start]
             marks = marks[len(early) :]
@@ -171,15 +203,27 @@ class _FilmPlanner:
                     yield from self._adding_bookmark(step, start)
             if run.forked and run.simulation.world.judged_by_outcome:
                 words = f"{changes} {results} This is what they have learned."
-                self._add(_WATCH, words, end, outcome=True)
+                yield from run.seeking(end)
+                self._add(_WATCH, words, end, outcome=True, shot=shot_of_outcome(run.simulation))
             else:
                 steps = yield from self._counting_active_steps(typical)
                 words = f"{changes} {results} Here is a typical one of those."
-                self._add(_WATCH, words, typical.start, play=steps)
+                self._add(_LAPSE if is_crowd else _WATCH, words, typical.start, play=steps)
+                yield from self._adding_close_up(typical, last)
         for step in marks:
             yield from self._adding_bookmark(step, start)
         if last and results:
-            self._add(_STILL, f"{total} {results}", end)
+            # One run of each set-up proves nothing, so a comparison ends on its seeds.
+            seeds = {"layout": views.COMPARE} if run.forked else {}
+            self._add(_STILL, f"{total} {results}", end, changes=seeds, shot=Shot(curve=True))
+
+    def _adding_close_up(self, episode: Stretch, last: bool) -> Job[None]:
+        """Close in on an episode. The more stages a film has, the less time there is for that."""
+        if last or self._stage_count <= _MOST_CLOSE_UPS:
+            found = yield from finding_close_ups(self._run, episode)
+            shown = found if self._stage_count == 1 else found[:1]
+            for caption, (start, end), shot in sorted(shown, key=lambda each: each.steps):
+                self._add(_LAPSE, caption, start, play=end - start, shot=shot)
 
     def _adding_lapse(self, start: int, end: int, lead: str) -> Job[bool]:
         """Add a time-lapse if these steps have enough episodes, and return whether they have."""
@@ -190,7 +234,7 @@ class _FilmPlanner:
         if (episodes := int(counts[self._run.current])) >= _LEAST_TRAINING:
             what = "play" if all(map(all_use_pretrained, self._shown)) else "learning"
             words = f"{lead} {_count_range(counts)} episodes of {what}."
-            self._add(_LAPSE, words, start, train=episodes)
+            self._add(_LAPSE, words, start, train=episodes, shot=Shot(curve=True))
         return episodes >= _LEAST_TRAINING
 
     def _add(self, weight: float, caption: str, step: int, **action: Any) -> None:
@@ -304,11 +348,16 @@ def _describe(edit: Edit, simulation: Simulation) -> str:
 
 def _timed(scene: Scene, seconds: float) -> Scene:
     """Fit a scene to its time: a long episode goes faster or is cut, and a short one ends early."""
+    least = max(reading_seconds(scene.words), _SHORTEST)
+    seconds = max(seconds, least)
     if scene.outcome:
-        return replace(scene, seconds=round(min(seconds, 7), 1), speed=3.0)
+        return replace(scene, seconds=round(max(min(seconds, 7), least), 1), speed=3.0)
     if not scene.play:
         return replace(scene, seconds=round(seconds, 1))
-    speed = float(min(max(round(scene.play / (seconds - _HOLD)), _SLOWEST), _FASTEST))
-    steps = min(scene.play, round(speed * seconds))
-    seconds = round(max(steps / speed + _HOLD, _SHORTEST), 1)
+    fastest = _FASTEST_UP_CLOSE if scene.shot.spotlight else _FASTEST
+    speed = float(min(max(round(scene.play / (seconds - _HOLD)), _SLOWEST), fastest))
+    # A close-up must reach the event that its caption speaks of.
+    whole = scene.shot.spotlight and scene.play <= _FASTEST * _SHORTEST
+    steps = scene.play if whole else min(scene.play, round(speed * seconds))
+    seconds = round(max(steps / speed + _HOLD, least), 1)
     return replace(scene, seconds=seconds, play=steps, speed=speed)

@@ -3,15 +3,17 @@
 import math
 import re
 from collections.abc import Callable, Mapping
+from contextlib import suppress
 from dataclasses import dataclass, fields, replace
 from functools import partial
 from typing import Any, NamedTuple
 
 from render.board.camera import agent_place, catch_up, centered_on, close_zoom
 from render.drawing.box import Point
+from render.panels.common.board import shows_routes
 from render.session import Session
-from render.state.view import EASE_SECONDS, Camera, Light
-from sim.engine.layout import agent_label
+from render.state.view import EASE_SECONDS, VALUES, Camera, Light
+from sim.engine.layout import AGENT_NAMES, agent_label
 from sim.history.breakpoints import Breakpoint, hits, to_watches
 from sim.inspection.questions.no_return import finding_no_return
 from sim.inspection.replays.budget import affordable_steps
@@ -56,10 +58,21 @@ class Shot:
                 agent, event = _read_event(self.at, scenario)
             has_agent = not event or event.condition.of_an_agent
             session.view.event_agent = (agent or 0) if has_agent else None
+        self._check_names(scenario, session.view.event_agent)
+
+    def if_it_fits(self, scenario: Scenario) -> "Shot":
+        """Return the shot or, if it names an agent or a cell of another map, a plain one."""
+        try:
+            self._check_names(scenario, None)
+        except UserError:
+            return Shot(curve=self.curve)
+        return self
+
+    def _check_names(self, scenario: Scenario, event_agent: int | None) -> None:
         for key, names in ("follow", filter(None, [self.follow])), ("spotlight", self.spotlight):
             for name in names:
                 with within(key):
-                    _subject(name, scenario, session.view.event_agent)
+                    _subject(name, scenario, event_agent)
 
 
 SHOT_KEYS = tuple(each.name for each in fields(Shot))
@@ -83,6 +96,16 @@ def read_shot(entries: Mapping[str, Any]) -> Shot:
     if "before" in entries and not shot.at:
         raise UserError('before needs an event in the same scene, such as at = "stranded".')
     return shot
+
+
+def shot_of_window(session: Session) -> Shot:
+    """Return the shot that looks as the person's camera does."""
+    camera, world = session.view.camera, session.simulation.world
+    if camera.follows:
+        return Shot(round(camera.zoom, 2), AGENT_NAMES[session.view.agent])
+    sides = zip(camera.center, (world.column_count, world.row_count), strict=True)
+    column, row = (min(max(int(share * count), 0), count - 1) for share, count in sides)
+    return Shot(round(camera.zoom, 2), f"{row},{column}") if camera.zoom > 1 else Shot()
 
 
 def _name(key: str, given: object) -> str:
@@ -199,8 +222,13 @@ class CameraOperator:
     def _camera(self, board: int, fill_in: Callable[[str], str]) -> Camera:
         session, shot = self._session, self._shot
         shown, event_agent = session.player.shown(board), session.view.event_agent
-        read = partial(_subject, scenario=shown.scenario, event_agent=event_agent)
-        lit = [read(each) for each in shot.spotlight]
+
+        def read(name: str) -> _Subject | None:
+            with suppress(UserError):  # A board may have a smaller map, or fewer agents.
+                return _subject(name, shown.scenario, event_agent)
+            return None
+
+        lit = list(filter(None, map(read, shot.spotlight)))
         followed = read(shot.follow) if shot.follow else next(iter(lit), None)
         agents = [e.agent for e in (followed, *lit) if e and e.agent is not None and not e.thing]
         find = partial(self._places, board, shown, agents[0] if agents else None)
@@ -229,8 +257,11 @@ class CameraOperator:
         world, player = shown.world, self._session.player
         if subject.cell:
             return [subject.cell]
-        if not subject.thing:
-            return [agent_place(world, player.phase, subject.agent or 0)]
+        if subject.agent is not None and not subject.thing:
+            if player.lapse and shows_routes(shown) and self._session.view.overlay != VALUES:
+                row, column = world.layout.starts[subject.agent]  # A time-lapse draws it there.
+                return [(column, row)]
+            return [agent_place(world, player.phase, subject.agent)]
         if not self._lying.get((board, subject)):
             middle = (world.column_count - 1) / 2, (world.row_count - 1) / 2
             origin = middle if near is None else agent_place(world, 1, near)

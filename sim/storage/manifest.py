@@ -21,7 +21,12 @@ _MOST_CHECKPOINTS = 16 * MOST_BOARDS
 
 Count = Annotated[int, pydantic.Field(ge=0, lt=FOREVER // 2)]
 # A step, the planned caption, the new caption, the seconds, and whether the scene is dropped.
-StoredSceneEdit = tuple[int, str, str, float, bool]
+_SceneEdit = tuple[int, str, str, float, bool]
+# Whether an added scene is a title card, its steps, its zoom, and what it follows.
+_AddedScene = tuple[bool, Count, pydantic.FiniteFloat, str]
+# Those five, and then the scene's place in the list if it was moved or added.
+_PlacedSceneEdit = tuple[int, str, str, float, bool, Count | None, _AddedScene | None]
+StoredSceneEdit = _SceneEdit | _PlacedSceneEdit
 
 
 class StoredEdit(pydantic.BaseModel):
@@ -83,7 +88,7 @@ class Manifest(pydantic.BaseModel):
     @pydantic.model_validator(mode="after")
     def _check_moments_and_scenes(self) -> "Manifest":
         moments = [*((each.step, each.episodes) for each in self.edits), self.parting or (0, 0)]
-        scenes = (at >= 0 and 0 <= seconds < FOREVER for at, _, _, seconds, _ in self.scene_edits)
+        scenes = (each[0] >= 0 and 0 <= each[3] < FOREVER for each in self.scene_edits)
         if not all(scenes) or any(episodes > step for step, episodes in moments):
             raise ValueError("a step, an episode or a scene's length is out of range")
         return self

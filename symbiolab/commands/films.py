@@ -95,7 +95,11 @@ def record(
         planned = run_job("Planning", film_of(session.run, view.theme.name))
         made = FilmDraft(planned, session.run).result()
         scenes, view.layout = list(made.scenes), view.layout if layout else made.layout
+        if layout:  # The film's only changes are of its layout.
+            scenes = [replace(each, changes={}) for each in scenes]
     run_job("Recording", writing_clip(session, scenes, output, pixels, fps))
+    for failure in session.slide.failed_claims:
+        notify(f"{source}: {failure}")
     notify(f"Saved {output}")
 
 

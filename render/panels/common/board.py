@@ -86,11 +86,15 @@ def draw_boards(
     return heats
 
 
+def shows_routes(simulation: Simulation) -> bool:
+    """Say whether a time-lapse draws routes in place of the agents."""
+    # Routes from many maps would mean nothing on one of them, and a crowd's would fill the map.
+    return not (simulation.world.setting("new_maps") or simulation.scenario.is_crowd)
+
+
 def _draw(canvas: Canvas, board: ShownBoard, geometry: Geometry, heat: HeatMap | None) -> None:
     simulation, window = board.simulation, geometry.window
-    # Routes from many maps would mean nothing on one of them, and a crowd's would fill the map.
-    has_routes = not (simulation.world.setting("new_maps") or simulation.scenario.is_crowd)
-    if board.lapse and not heat and has_routes:
+    if board.lapse and not heat and shows_routes(simulation):
         look, key = look_of(type(simulation.world)), (board.lapse, geometry.whole)
         draw = partial(draw_map, canvas, geometry, look, routes=board.lapse.moves)
         canvas.layer(("routes", board.number), key, window, draw)

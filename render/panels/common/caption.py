@@ -23,7 +23,11 @@ def draw_caption(canvas: Canvas, box: Box, caption: str | None) -> Box:
     style = _CAPTION
     while height(style) > foot.height and style.size > _SMALLEST_CAPTION:
         style = style._replace(size=style.size - 1)
-    area = Box.around(foot.center, foot.width, min(height(style), foot.height))
+    width, lines = foot.width, len(canvas.wrap(caption, foot.width, style))
+    if lines > 1:  # Lines of about one length are easier to read than a long and a short one.
+        even = [width * (tenths / 10) for tenths in range(5, 11)]
+        width = next(each for each in even if len(canvas.wrap(caption, each, style)) <= lines)
+    area = Box.around(foot.center, width, min(height(style), foot.height))
     canvas.paragraph(caption, area, style, align=CENTER)
     return above
 

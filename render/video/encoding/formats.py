@@ -17,6 +17,13 @@ from sim.support.files import replacing
 
 _BT709, _SRGB_CURVE = 1, 13  # as H.273 numbers them; sRGB has BT.709's primaries
 _ENCODER: Final = "libx264"
+_OPTIONS = {
+    "preset": "ultrafast",
+    "x264-params": "cabac=1:deblock=0,0:8x8dct=1",  # These cost little, and save a quarter in size.
+    "tune": "zerolatency",
+    "crf": "19",
+    "forced-idr": "1",
+}
 # The file is written in fragments that can each be played, so a crash loses only the last one.
 _SURVIVABLE = {"movflags": "frag_keyframe+empty_moov+default_base_moof", "flush_packets": "1"}
 
@@ -47,8 +54,7 @@ class Mp4:
                 "or install PyAV's own wheel (pip install --force-reinstall --only-binary av av)"
             )
         self._container = av.open(file, "w", format="mp4", container_options=_SURVIVABLE)
-        options = {"preset": "superfast", "tune": "zerolatency", "crf": "19", "forced-idr": "1"}
-        self._stream = self._container.add_stream(_ENCODER, rate=rate, options=options)
+        self._stream = self._container.add_stream(_ENCODER, rate=rate, options=dict(_OPTIONS))
         context = self._stream.codec_context
         (context.width, context.height), context.pix_fmt = size, "yuv420p"
         context.colorspace = context.color_primaries = _BT709
@@ -57,7 +63,9 @@ class Mp4:
         self._rate, self._last_keyframe = rate, 0
 
     def add(self, frame: av.VideoFrame, number: int) -> None:
-        frame = self._converter.reformat(frame, format="yuv420p", dst_colorspace=Colorspace.ITU709)
+        frame = self._converter.reformat(
+            frame, format="yuv420p", dst_colorspace=Colorspace.ITU709, interpolation="AREA"
+        )
         frame.pts, frame.time_base = number, Fraction(1, self._rate)
         # Add a keyframe each second. Counting frames would not do, as a busy window skips some.
         if number - self._last_keyframe >= self._rate:

@@ -10,7 +10,7 @@ from render.video.draft import SceneEdit, scene_edits_of
 from render.video.storyboard import load_storyboard
 from render.window.files import exporter
 from sim.scenarios.reading import load_scenario
-from sim.storage.saved_runs import open_comparison
+from sim.storage.saved_runs import open_comparison, save_run
 from tests.helpers import command
 from tests.render.driver import boards
 from tests.render.test_layout import check_legible
@@ -229,3 +229,37 @@ def test_a_paused_tour_can_be_explored_and_then_goes_on_unchanged(window, tmp_pa
     window.app.recovery.wait()
     (kept,) = window.app.recovery.folder.glob("*.symbio")
     assert open_comparison(kept).comparison.simulation.learner(0).name == "q"
+
+
+def test_scenes_are_moved_titled_and_added_and_stay_so_in_a_saved_run(trained, start):
+    trained.press("Left", "Left", "Shift+F")
+    step, trained.session.view.camera.zoom = trained.simulation.step, 2.0
+    planned = captions(trained)
+    trained.press("Ctrl+Down")
+    trained.click("Add a title")
+    trained.type("Part two")
+    added = trained.app.draft.add_moment(trained.session)
+    trained.app.dialog.choose(added)
+    trained.type("word " * 18)
+    check_legible(trained.canvas)
+    scenes = trained.app.draft.kept
+    assert [each.words for each in scenes[:3]] == [planned[1], "Part two", planned[0]]
+    mine = scenes[added]
+    assert (mine.step, mine.shot.zoom, mine.shot.follow, mine.seconds) == (step, 2, "a", 6)
+    trained.press("Esc", "Ctrl+S")
+    trained.close()
+    later = start(GOALS, layout=WATCH)
+    later.app.open(later.folder / "goals-001.symbio")
+    captions(later)
+    assert later.app.draft.kept == scenes
+    later.click("Start again")
+    assert [each.caption for each in later.app.draft.kept] == planned
+
+
+def test_the_scene_edits_of_an_earlier_release_still_apply(trained):
+    planned = captions(trained)
+    trained.press("Esc")
+    trained.session.run.attached_edits = ((0, planned[0], "Mine", 2.0, False),)
+    save_run(trained.session.run, path := trained.folder / "old.symbio")
+    trained.app.open(path)
+    assert (captions(trained)[0], trained.app.draft.kept[0].seconds) == ("Mine", 2)

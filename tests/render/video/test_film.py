@@ -46,8 +46,13 @@ def delivered(run, step):
     return run.simulation.state.recent_episodes().delivered.sum(axis=1)
 
 
+def wide_scenes(run):
+    scenes = finish(film_of(run, "dark")).scenes
+    return [each for each in scenes if not each.caption.startswith("Up close")]
+
+
 def captions(run):
-    return [scene.caption for scene in finish(film_of(run, "dark")).scenes]
+    return [scene.caption for scene in wide_scenes(run)]
 
 
 def test_each_swap_change_and_bookmark_has_a_caption_from_the_runs_own_numbers():
@@ -91,7 +96,7 @@ def test_steering_and_bookmarks_are_shown_where_they_happened():
         run.advance(steps)
         run.timeline.bookmark(words)
     run.advance(30_000)
-    scenes = finish(film_of(run, "dark")).scenes[3:-2]
+    scenes = wide_scenes(run)[3:-2]
     assert [(each.caption.split(": ")[-1], each.train) for each in scenes] == [
         ("A person steers.", 0),
         ("first", 0),
@@ -150,7 +155,10 @@ def test_a_comparison_keeps_all_its_boards_and_says_which_changed():
     run.edit(SwapLearner(BOTH, "q"))
     run.advance(5000)
     film = finish(film_of(run, "dark"))
-    assert (film.layout, len(film.new_session().run.boards)) == ("compare", 3)
+    assert (film.scenes[-1].changes, len(film.new_session().run.boards)) == (
+        {"layout": "compare"},
+        3,
+    )
     assert "Boards 2 and 3: Now selfish. Board 3: Now Q-learning." in captions(run)[3]
 
 
@@ -164,12 +172,15 @@ def test_a_film_ends_where_all_boards_have_been_and_gives_no_mean_of_a_few_episo
     assert captions(run) == [GARBAGE.world_plugin.idea]
 
 
-def test_a_run_with_hundreds_of_edits_still_makes_a_short_film():
+def test_a_run_with_hundreds_of_edits_makes_a_film_little_longer_than_its_words():
     run = Comparison(Timeline(Simulation(GARBAGE)))
     for number in range(300):
         run.advance(7 + number)
         run.edit(Steer((0,), 0) if number % 2 else ChangeSetting(BOTH, "alpha", number / 300))
-    assert sum(scene.seconds for scene in finish(film_of(run, "dark")).scenes) < 180
+    scenes = finish(film_of(run, "dark")).scenes
+    reading = [len(scene.caption.split()) / 3 for scene in scenes]
+    assert all(scene.seconds >= least for scene, least in zip(scenes, reading, strict=True))
+    assert sum(scene.seconds for scene in scenes) < sum(reading) + 90
 
 
 def test_a_run_of_one_step_has_a_film_and_one_of_none_is_refused():
