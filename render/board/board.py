@@ -79,7 +79,8 @@ def draw_board(
     with canvas.clipped(geometry.room.inset(-overhang)):
         if distant:
             crowd.draw_distant(canvas, geometry, world, look, motion, colors)
-        for figure in placed:
+        in_view = geometry.room.inset(-geometry.figure / 2)
+        for figure in (each for each in placed if in_view.holds(each.center)):
             agent, center, size, angle, dim = figure
             if focus.outlined and agent.index == focus.agent and 1 < len(agents) <= MAX_PARTIES:
                 canvas.shape(shapes.outline, center, size * 1.04, theme.text)

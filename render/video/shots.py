@@ -204,7 +204,7 @@ class CameraOperator:
     def __init__(self, session: Session, shot: Shot, seconds: float, frames: int) -> None:
         self._session, self._shot = session, shot
         view, self._frame_seconds = session.view, seconds / frames
-        self._ease_frames = max(min(EASE_SECONDS / self._frame_seconds, frames), 1)
+        self._ease_frames = frames * EASE_SECONDS / max(seconds, EASE_SECONDS)
         self._frame = 0
         self._from = [view.camera_of(each) for each in range(len(session.run.boards))]
         self._centers: dict[int, Point] = {}
@@ -215,11 +215,10 @@ class CameraOperator:
         session, self._frame = self._session, self._frame + 1
         if self._shot == Shot() and not session.view.scripted:
             return  # A clip of the window keeps the person's own camera.
-        label = partial(fill_in, session=session)
-        cameras = tuple(self._camera(each, label) for each in range(len(session.run.boards)))
+        cameras = tuple(self._camera(each, fill_in) for each in range(len(session.run.boards)))
         session.view.scripted, session.view.camera = cameras, cameras[session.run.current]
 
-    def _camera(self, board: int, fill_in: Callable[[str], str]) -> Camera:
+    def _camera(self, board: int, fill_in: Callable[[str, Session], str]) -> Camera:
         session, shot = self._session, self._shot
         shown, event_agent = session.player.shown(board), session.view.event_agent
 
@@ -231,7 +230,8 @@ class CameraOperator:
         lit = list(filter(None, map(read, shot.spotlight)))
         followed = read(shot.follow) if shot.follow else next(iter(lit), None)
         agents = [e.agent for e in (followed, *lit) if e and e.agent is not None and not e.thing]
-        find = partial(self._places, board, shown, agents[0] if agents else None)
+        near = agents[0] if agents else None
+        find = partial(self._places, board, shown, near)
         camera = Camera(shot.zoom or (close_zoom(shown.world) if shot.follow else 1.0))
         camera.subject, camera.curve = followed, float(shot.curve)
         before = self._from[board]
@@ -243,7 +243,7 @@ class CameraOperator:
             self._centers[board] = camera.center
         if lit and (places := find(lit[0])):
             places = [*places, *(place for each in lit[1:] for place in find(each))]
-            words = fill_in(self._with_facts(board, shown, agents[0] if agents else None, lit[0]))
+            words = fill_in(self._with_facts(board, shown, near, lit[0]), session)
             camera.light = Light(tuple(places[:_MOST_LIT]), words, lit[0], shot.label)
         if self._frame < self._ease_frames:
             camera.before = replace(before, center=camera.center) if goes_on else before

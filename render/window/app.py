@@ -389,7 +389,7 @@ class App:
             self.films.plan(session.player, session.view.theme.name, session.notices, then)
 
     def edit_scenes(self, draft: FilmDraft) -> None:
-        self.dialog = ScenesDialog(draft, partial(self._play, draft))
+        self.dialog = ScenesDialog(draft, partial(self._play, draft), self.session)
         self.draft = draft
         self.session.player.pause()
 

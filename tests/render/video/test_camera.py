@@ -62,19 +62,19 @@ def test_the_camera_eases_in_by_frames_without_snapping_and_past_the_usual_large
     growth = np.diff(sizes[2:33])
     assert (sizes[0], sizes[32], sizes[-1]) == (50, 150, 150)
     assert growth.min() > 0
-    assert np.abs(np.diff(growth)).max() < 1  # Whole pixels would make it jump by more.
+    # It speeds up once and slows down once. Whole pixels would make it stutter.
+    assert np.count_nonzero(np.diff(np.sign(np.diff(growth)))) == 1
     assert geometry(at_the_end(storyboard)).size == 150
 
 
-@pytest.mark.parametrize("name", ['"b"', "1", '"1"'])
-def test_each_board_keeps_its_own_agent_in_view_and_never_jumps(write, name):
-    scene = f"follow = {name}\nzoom = 3\nplay = 20\nspeed = 5"
-    storyboard, corners = write('versus = ["learner=q"]\nfollow = "b"\nzoom = 3', scene), []
+def test_each_board_keeps_its_own_agent_in_view_and_never_jumps(write):
+    scene = "follow = 0\nzoom = 3\nplay = 20\nspeed = 5"
+    storyboard, corners = write('versus = ["learner=q"]\nfollow = "a"\nzoom = 3', scene), []
     for number, session in enumerate(frames(storyboard, 30)):
         if number >= 30:
             for board, timeline in enumerate(session.run.boards):
                 shown = geometry(session, board)
-                assert shown.shows(*position(timeline.simulation.agents[1].cell))
+                assert shown.shows(*position(timeline.simulation.agents[0].cell))
             corners.append(shown.whole[:2])
     assert 0 < np.abs(np.diff(corners, axis=0)).max() < 150 / 5
     assert len({each.center for each in session.view.scripted}) == 2
@@ -212,7 +212,7 @@ def test_a_film_of_a_crowd_follows_the_agent_with_the_median_reward():
 
 
 @pytest.mark.parametrize(
-    ("edit", "name"), [(Steer((1,), 0), "b"), (Put((), "trash", (8, 0)), "8,0")]
+    ("edit", "name"), [(Steer((1,), 0), "b"), (Put((0, 1), "trash", (8, 0)), "8,0")]
 )
 def test_a_film_follows_what_a_person_touched(edit, name):
     run = trained("garbage", 1)

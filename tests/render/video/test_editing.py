@@ -238,8 +238,8 @@ def test_scenes_are_moved_titled_and_added_and_stay_so_in_a_saved_run(trained, s
     trained.press("Ctrl+Down")
     trained.click("Add a title")
     trained.type("Part two")
-    added = trained.app.draft.add_moment(trained.session)
-    trained.app.dialog.choose(added)
+    trained.click("Add this moment")
+    added = trained.app.dialog.chosen
     trained.type("word " * 18)
     check_legible(trained.canvas)
     scenes = trained.app.draft.kept

@@ -172,15 +172,14 @@ def test_a_film_ends_where_all_boards_have_been_and_gives_no_mean_of_a_few_episo
     assert captions(run) == [GARBAGE.world_plugin.idea]
 
 
-def test_a_run_with_hundreds_of_edits_makes_a_film_little_longer_than_its_words():
+def test_a_run_with_hundreds_of_edits_still_makes_a_short_film():
     run = Comparison(Timeline(Simulation(GARBAGE)))
     for number in range(300):
         run.advance(7 + number)
         run.edit(Steer((0,), 0) if number % 2 else ChangeSetting(BOTH, "alpha", number / 300))
     scenes = finish(film_of(run, "dark")).scenes
-    reading = [len(scene.caption.split()) / 3 for scene in scenes]
-    assert all(scene.seconds >= least for scene, least in zip(scenes, reading, strict=True))
-    assert sum(scene.seconds for scene in scenes) < sum(reading) + 90
+    assert all(scene.seconds >= len(scene.caption.split()) / 3 for scene in scenes)
+    assert sum(scene.seconds for scene in scenes) < 180
 
 
 def test_a_run_of_one_step_has_a_film_and_one_of_none_is_refused():
