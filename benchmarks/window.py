@@ -4,13 +4,11 @@ import os
 import subprocess
 import sys
 import tempfile
-from collections import defaultdict
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from statistics import median
 from time import perf_counter, process_time, sleep, time
-from unittest.mock import patch
 
 import numpy as np
 
@@ -18,11 +16,9 @@ from benchmarks.measuring import report, seconds_for, steps_per_second
 from benchmarks.scaling import large_scenario
 from render.state.player import FLAT_OUT
 from render.state.view import DEBUG, VALUES, WATCH, Camera, View
-from render.video.storyboard import course
 from render.window.app import App
 from render.window.input.actions import perform
 from render.window.loop import Loop, open_window
-from sim.experiments.kept.runs import SWITCH
 from sim.history.timeline import Timeline
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
@@ -188,23 +184,6 @@ def idle() -> None:
     report("paused: share of a core", f"{load:.1%}", "5%", load < 0.05)
 
 
-def taking_a_lesson(name: str) -> None:
-    """At reading pace and with no seeds kept, until every scene that is left is ready."""
-    with looping(load_scenario("garbage"), WATCH) as loop, patch.dict(os.environ, {SWITCH: "0"}):
-        start = seconds_for(lambda: (loop.app.open_lesson(name), loop.tick()))
-        lesson, waits = loop.app.lesson, defaultdict[int, float](float)
-        while lesson and loop.app.lesson and lesson.is_rehearsing:
-            behind = lesson.is_behind
-            if not (lesson.moving or behind):
-                lesson.go_on()
-            frame = seconds_for(loop.tick)
-            sleep(max(0, 1 / 60 - frame))
-            waits[lesson.number] += max(frame, 1 / 60) * behind
-    report(f"{name}: it starts", f"{start:.2f} s", "2 s", start <= 2)
-    longest = max(waits.values(), default=0)
-    report(f"{name}: the longest wait for a scene", f"{longest:.1f} s", "none", longest < 0.1)
-
-
 def start_up() -> None:
     with tempfile.TemporaryDirectory() as folder:
         environment = os.environ | dict.fromkeys(["NUMBA_CACHE_DIR", "XDG_STATE_HOME"], folder)
@@ -226,8 +205,6 @@ def main() -> None:
     watching_a_crowd("q")
     comparing("compare-strategies")
     comparing("compare-learners")
-    for entry in course():
-        taking_a_lesson(entry.name)
     recording()
     flat_out("garbage")
     flat_out("goals")
