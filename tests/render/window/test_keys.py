@@ -30,7 +30,7 @@ PRESSES = {
     "keypad arrow": (pygame.K_KP4, "KP_4", 0, "Left"),
     "keypad arrow with Shift": (pygame.K_KP6, "KP_6", SHIFT, "Shift+Right"),
     "keypad End": (pygame.K_KP1, "KP_1", 0, "End"),
-    "keypad Page Down": (pygame.K_KP3, "KP_3", 0, ""),
+    "keypad Page Down": (pygame.K_KP3, "KP_3", 0, "PageDown"),
     "Alt+1": ("1", "1", pygame.KMOD_LALT, ""),
     "Ctrl+2": ("2", "2", CTRL, "Ctrl+2"),
     "Super+S": ("s", "S", pygame.KMOD_LGUI, ""),
