@@ -8,7 +8,7 @@ from render.seeds import pretrained
 from render.seeds.progress import typical_among, typical_reach
 from render.seeds.seeds import PendingSwitch, Seeds, edits_and_bookmarks
 from render.state.player import WATCHABLE
-from render.state.view import COMPARE, STAGE
+from render.state.view import COMPARE
 from sim.experiments.samples import Sample
 from sim.history.branches import Branch
 from sim.history.comparison import MOST_BOARDS
@@ -109,7 +109,7 @@ class Showcase(CommandGroup):
     def show_median(self) -> None:
         """Put its median run on each board on show."""
         run, seeds = self._run, self._seeds
-        every_board = self._view.layout in (COMPARE, STAGE) and run.forked
+        every_board = seeds.compares_boards and run.forked
         if not all(each.done for each in (seeds.of_boards if every_board else [seeds.sample()])):
             raise UserError("The seeds are not all trained yet. D starts and stops them.")
         if every_board:

@@ -12,7 +12,7 @@ from render.drawing.box import Box
 from render.drawing.canvas import Canvas
 from render.layouts.frame import Frame
 from render.panels.common.board import ShownBoard
-from render.state.view import COMPARE, DEBUG, short_names
+from render.state.view import DEBUG, short_names
 from sim.experiments.samples import SAMPLE_SEEDS
 from sim.running.simulation import Simulation
 from sim.support.errors import UserError
@@ -80,7 +80,7 @@ def draw_seeds_chart(canvas: Canvas, box: Box, frame: Frame) -> None:
     """Draw each set-up's curve over many seeds. Watch adds the curve of the run on show."""
     session, lapse = frame.session, frame.session.player.lapse
     shown = session.verdicts.shown_samples(canvas.theme)
-    run = None if session.view.layout == COMPARE else session.timeline
+    run = None if session.seeds.compares_boards else session.timeline
     draw_seed_curves(
         canvas, box, shown, run, frame.baselines, lapse and (lapse, lapse.picture(0.9))
     )

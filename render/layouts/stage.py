@@ -14,7 +14,8 @@ from render.seeds.progress import learner_episode
 from render.state.view import OFF
 
 _GAP, _LARGEST_CELL = 16, 170
-_CURVE_SHARE, _CURVE_SHARE_OF_SEVERAL = 0.48, 0.34  # of the width
+_CURVE_SHARE, _CURVE_SHARE_OF_SEVERAL = 0.48, 0.38  # of the width
+_CURVE_SHARE_BELOW = 0.4  # of the height
 _NAME, _STANDING = Style(15), Style(17, BOLD)
 
 
@@ -23,10 +24,16 @@ def draw_stage(canvas: Canvas, box: Box, frame: Frame) -> None:
     box = box.inset(8, 4)
     if share := view.camera_of(run.current).curve_share:
         # The chart slides in at its full size, so that its axes stay as they are.
-        width = box.width * (_CURVE_SHARE_OF_SEVERAL if run.forked else _CURVE_SHARE)
-        seen, box = box.cut_right((width + _GAP) * share - _GAP, _GAP)
-        with canvas.clipped(seen._replace(width=max(seen.width, 0))):
-            _draw_curve(canvas, seen._replace(width=width), frame)
+        if frame.session.slide.card and len(run.boards) <= 2:  # A question has taken the side.
+            height = box.height * _CURVE_SHARE_BELOW
+            seen, box = box.cut_bottom((height + _GAP) * share - _GAP, _GAP)
+            whole = seen._replace(height=height)
+        else:
+            width = box.width * (_CURVE_SHARE_OF_SEVERAL if run.forked else _CURVE_SHARE)
+            seen, box = box.cut_right((width + _GAP) * share - _GAP, _GAP)
+            whole = seen._replace(width=width)
+        with canvas.clipped(seen._replace(width=max(seen.width, 0), height=max(seen.height, 0))):
+            _draw_curve(canvas, whole, frame)
     boards = [shown_board(frame, number) for number in range(len(run.boards))]
     key, box = (None, box) if view.overlay == OFF else box.cut_bottom(34, 6)
     rows = box.rows(2, _GAP) if len(boards) > 2 else [box]
@@ -62,12 +69,15 @@ def _draw_heading(canvas: Canvas, line: Box, frame: Frame, board: ShownBoard) ->
 
 def _draw_curve(canvas: Canvas, box: Box, frame: Frame) -> None:
     session, body = frame.session, widgets.panel(canvas, box)
-    if session.run.forked:
+    run, seeds = session.run, session.seeds
+    if run.forked and not (
+        seeds.compares_boards and all(map(seeds.plays_median, range(len(run.boards))))
+    ):
         draw_run_chart(canvas, body, frame)
         return
     row, body = body.cut_top(28, 4)
     canvas.text(curve_title(session.simulation.world), row, TITLE, align=CENTER)
-    if session.simulation.scenario.is_crowd:
+    if session.simulation.scenario.is_crowd and not run.forked:
         draw_crowd_chart(canvas, body.inset(-8, 0), session.timeline, frame.baselines)
     else:
         draw_seeds_chart(canvas, body.inset(-8, 0), frame)

@@ -10,7 +10,7 @@ from typing import NamedTuple
 from render.seeds.pretrained import pretrained_agents
 from render.seeds.progress import settled_result, trained_like_seeds
 from render.seeds.sampler import Sampler, is_large
-from render.state.view import COMPARE, View
+from render.state.view import COMPARE, STAGE, View
 from sim.compiling.modes import compiler_is_off
 from sim.experiments.samples import Sample
 from sim.history.branches import Bookmarks
@@ -86,9 +86,14 @@ class Seeds:
         return [self.sample(number) for number in range(len(self._run.boards))]
 
     @property
+    def compares_boards(self) -> bool:
+        """Say whether the chart has each board's seeds, in place of the current board's run."""
+        return self._view.layout == COMPARE or (self._view.layout == STAGE and self._run.forked)
+
+    @property
     def on_show(self) -> list[Sample]:
         """Return the samples that Watch or Compare draws, in order."""
-        if self._view.layout == COMPARE:
+        if self.compares_boards:
             return self.of_boards
         return [self.earlier.sample, self.sample()] if self.earlier else [self.sample()]
 
@@ -125,7 +130,7 @@ class Seeds:
 
         Boards keep step with each other, so it is enough that one of them is at that episode.
         """
-        boards = self._run.boards if self._view.layout == COMPARE else [self._run.timeline]
+        boards = self._run.boards if self.compares_boards else [self._run.timeline]
         return self.plays_median(number) and any(trained_like_seeds(e.simulation) for e in boards)
 
     def update(self) -> None:

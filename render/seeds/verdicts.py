@@ -14,7 +14,7 @@ from render.seeds.pretrained import all_use_pretrained
 from render.seeds.reasons import also_changed, idea_of, reason_for
 from render.seeds.seeds import EarlierSetUp, Seeds, first_error
 from render.state.player import Player
-from render.state.view import COMPARE, View
+from render.state.view import View
 from sim.engine.curves import Floats
 from sim.engine.layout import OTHERS, is_crowd
 from sim.experiments.samples import SAMPLE_SEEDS, Sample
@@ -45,7 +45,7 @@ class Verdicts:
         """Return the samples that the chart shows, with their names and colours."""
         samples = self._seeds.on_show
         colors = set_up_colors(theme, [each.scenario for each in samples])
-        if self._view.layout == COMPARE:
+        if self._seeds.compares_boards:
             names = [name.title for name in self.board_names()]
             revealed = map(self.revealed, range(len(samples)))
             return list(map(ShownSample, samples, names, colors, revealed))

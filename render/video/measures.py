@@ -85,7 +85,8 @@ def measure(session: Session, name: str) -> RunFigure:
     if period in (TIMES, FIRST):
         return _of_events(timeline, session.slide.first_step, period, what, whose)
     if period == NOW:
-        return _of_episodes(_tally(shown, what), episode_so_far(shown), whose)
+        tally = _tally(shown, what)
+        return _of_one_episode(tally, _of_episodes(tally, episode_so_far(shown), whose).value)
     return _of_the_run(session, number, what, whose)
 
 
@@ -219,12 +220,18 @@ def _of_the_game(session: Session, player: str, what: str) -> RunFigure:
     if not result:
         return _UNKNOWN
     if what == "reward":
-        return _figure(_tally(session.simulation, what), result.reward)
-    return _figure(headline_of(world), result.group)
+        return _of_one_episode(_tally(session.simulation, what), result.reward)
+    return _of_one_episode(headline_of(world), result.group)
 
 
 def _figure(tally: Tally, value: float) -> RunFigure:
     return _UNKNOWN if math.isnan(value) else RunFigure(value, describe_figure(tally, value))
+
+
+def _of_one_episode(tally: Tally, value: float) -> RunFigure:
+    """Return a figure that is no mean, so that a whole number needs no decimal."""
+    figure = _figure(tally, value)
+    return figure._replace(text=figure.text.removesuffix(".0"))
 
 
 def _count(number: float) -> RunFigure:

@@ -111,7 +111,9 @@ class Scene:
             return [self]
         still = replace(self, play=0, train=0, outcome=False, wait=True)
         reading = _reading_seconds(self.caption or "", quiz.ask, *quiz.labels)
-        asking = replace(still, stage=ASKING, seconds=reading, show="")
+        # The curve of the training to come would be empty, or would give the answer away.
+        shot = replace(self.shot, curve=False) if self.train else self.shot
+        asking = replace(still, stage=ASKING, seconds=reading, show="", shot=shot)
         playing = [replace(self, stage=PLAYING, wait=False, show="")] if self.acts else []
         seconds = max(_reading_seconds(quiz.reveal), 0 if self.acts else self.seconds)
         caption = quiz.reveal or self.caption
