@@ -15,7 +15,7 @@ from render.layouts.drawing import draw_frame
 from render.layouts.frame import prepare_frame
 from render.session import Session
 from render.state.trail import Motion
-from render.state.view import COMPARE, Camera, Focus
+from render.state.view import Camera, Focus
 from render.video.captions import words_of
 from render.video.encoding.sizes import Size
 from render.video.playback import READY, playing_scenes
@@ -71,7 +71,7 @@ def figure_of(session: Session) -> Callable[[Path], None]:
     if shown := session.dilemma.shown:
         return dilemma_figure(shown.dilemma, shown.answer)
     if view.is_presentation and all(sample.done for sample in seeds.on_show):
-        run = None if view.layout == COMPARE else session.timeline
+        run = None if seeds.compares_boards else session.timeline
         return seeds_figure(session.verdicts.shown_samples(FIGURE_THEME), run)
     if view.is_presentation and seeds.wanted and seeds.sampler.busy:
         raise UserError("The seeds are still being trained. Try again in a moment.")
