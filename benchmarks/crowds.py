@@ -25,6 +25,7 @@ from sim.scenarios.scenario import Scenario
 ROOT = Path(__file__).parent.parent
 PEERS = str(ROOT / "benchmarks" / "peers.py")
 RELEASED = "a0f07fe"
+NEW_RULES = ("commons",)  # Their runs differ from the release's: see CHANGELOG.md.
 STAG_HUNT = f"{ROOT / 'examples' / 'stag_hunt.py'}:StagHunt"
 HYSTERETIC = f"{ROOT / 'examples' / 'hysteretic.py'}:Hysteretic"
 ROUNDS, PAIR_MAPS, RELEASE_ROUNDS = 3, 6, 11
@@ -91,7 +92,7 @@ def against_release(released: Path) -> None:
             for seed in range(RELEASE_ROUNDS):
                 job = f"{world} {learner} {seed} {steps}"
                 (before, digest), (now, new_digest) = (_ask(each, job) for each in workers)
-                if digest != new_digest:
+                if digest != new_digest and world not in NEW_RULES:
                     raise SystemExit(f"{job} no longer gives the released result.")
                 ratios.append(float(now) / float(before))
             name, ratio = f"{world}, {learner}: steps/s against {RELEASED}", median(ratios)

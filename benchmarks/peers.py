@@ -128,6 +128,9 @@ def symbiolab() -> None:
 
 if __name__ == "__main__":
     rates: dict[str, Any] = {"openspiel": openspiel, "jaxmarl": jaxmarl, "mesa": mesa}
-    rates |= {"magent2": partial(magent2, observing=True), "symbiolab": symbiolab}
-    rates |= {"magent2-blind": partial(magent2, observing=False), "magent2-battle": magent2_battle}
-    print(rates[sys.argv[1]]())
+    rates |= {"magent2": partial(magent2, observing=True), "magent2-battle": magent2_battle}
+    rates |= {"magent2-blind": partial(magent2, observing=False)}
+    if sys.argv[1] == "symbiolab":
+        symbiolab()
+    else:
+        print(rates[sys.argv[1]]())

@@ -101,9 +101,10 @@ class Loop:
             return _RUSH_BUDGET
         drawing, session = self.screen.draw_seconds, self.app.session
         left = max(_BUDGET - drawing, _LEAST_BUDGET)
-        # While someone waits in Debug, a frame shows nothing new but the progress.
+        # While someone waits in Debug or for a crowd, a frame shows nothing new but the progress.
         waiting = (session.player.job or session.questions.busy) and not self.app.playing
-        if waiting and not session.view.is_presentation:
+        is_crowd = session.run.simulation.scenario.is_crowd
+        if waiting and (is_crowd or not session.view.is_presentation):
             return max(left, min(4 * drawing, _WAIT_BUDGET))
         return left
 
