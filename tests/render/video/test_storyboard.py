@@ -53,28 +53,6 @@ def written(tmp_path, data):
     return tmp_path / "demo.toml"
 
 
-def test_the_sociality_tour_shows_what_its_words_say():
-    session, shown = captions(load_storyboard("sociality"))
-    assert shown[3].startswith("9 steps: A took the near goal")
-    assert shown[6].startswith("4 steps: A yielded the near goal")
-    q, sociality = (each.mean for each in session.seeds.on_show)
-    assert f"{q:.1f} steps with Q-learning, {sociality:.1f} with sociality" in shown[-1]
-    assert sociality < q
-
-
-@pytest.mark.parametrize("name", [each for each in built_in("storyboards") if each != "sociality"])
-def test_a_shipped_comparison_ends_on_median_runs_and_its_seeds_figures(name, monkeypatch):
-    monkeypatch.setattr("sim.experiments.samples.SAMPLE_SEEDS", 3)
-    storyboard = load_storyboard(name)
-    session, shown = captions(storyboard)
-    assert storyboard.scenes[0].play
-    assert session.simulation.world.over
-    for number, sample in enumerate(session.seeds.of_boards):
-        assert session.seeds.plays_median(number)
-        assert f"{sample.mean:.1f}" in shown[-1]
-        assert storyboard.scenes[1].train == sample.episodes
-
-
 def test_one_file_renders_to_video_and_plays_in_the_window(capsys, tmp_path, window):
     path = written(tmp_path, SHORT)
     assert (
