@@ -1,1 +1,1 @@
-"""Speed and memory. `python -m benchmarks` runs them all; docs/speed.md has the figures."""
+"""Speed and memory. `python -m benchmarks` measures the figures in docs/reference/speed.md."""

@@ -1,4 +1,4 @@
-"""What random maps cost: `python -m benchmarks maps`, for docs/speed.md."""
+"""What random maps cost: `python -m benchmarks maps`, for docs/reference/speed.md."""
 
 from statistics import median
 from time import process_time

@@ -1,4 +1,4 @@
-"""How well `neural` plays: `python -m benchmarks networks`, for docs/neural.md.
+"""How well `neural` plays: `python -m benchmarks networks`, for docs/reference/neural.md.
 
 The maps are those of `random-map` with seeds 0 to 99. The networks trained on maps that another
 generator drew, and no choice of a setting or a network looked at these.

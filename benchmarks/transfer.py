@@ -1,4 +1,4 @@
-"""How well trained agents travel: `python -m benchmarks transfer`, for docs/results.md."""
+"""How well agents travel: `python -m benchmarks transfer`, for docs/reference/results.md."""
 
 import logging
 from collections.abc import Iterable, Sequence

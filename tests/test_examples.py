@@ -15,7 +15,7 @@ import symbiolab
 from tests.helpers import ROOT
 
 BLOCK = re.compile(r"^```python\n(.*?)^```\n(?:\nIt prints:\n\n```text\n(.*?)^```)?", re.M | re.S)
-PAGES = {path.name: path.read_text(encoding="utf-8") for path in sorted(ROOT.glob("docs/*.md"))}
+PAGES = {path.name: path.read_text("utf-8") for path in sorted(ROOT.glob("docs/*/*.md"))}
 
 
 @pytest.fixture(autouse=True)

@@ -90,7 +90,7 @@ def test_each_way_of_asking_is_found(source):
 
 
 def test_every_file_that_the_tour_names_exists():
-    tour = (ROOT / "docs" / "tour.md").read_text(encoding="utf-8")
+    tour = (ROOT / "docs/reference/tour.md").read_text(encoding="utf-8")
     named = re.findall(r"`((?:sim|render|symbiolab|tests|docs)/[\w/.]*)`", tour)
     assert named
     assert [path for path in named if not (ROOT / path).exists()] == []

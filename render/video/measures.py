@@ -1,7 +1,7 @@
 """Captions and conditions name what a run measures, as in `left.mean` or `a.now.delivered`.
 
 A name is a board, then whose figure it is, then a period, and then what is measured. Only the
-last part is needed. docs/lessons.md lists them.
+last part is needed. docs/reference/lessons.md lists them.
 """
 
 import math

@@ -1,7 +1,8 @@
 """The store is a results folder, with a database that takes each run as it finishes.
 
-docs/experiments.md gives the format. SQLite keeps the file valid if the program is killed, and its
-lock keeps a second command out. Call `reusable`, then `begin`, and then `add` for each batch.
+docs/reference/experiments.md gives the format. SQLite keeps the file valid if the program is
+killed, and its lock keeps a second command out. Call `reusable`, then `begin`, and then `add` for
+each batch.
 """
 
 import json

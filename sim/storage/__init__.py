@@ -1,1 +1,1 @@
-"""Saved runs, in the format that docs/saved-runs.md gives. Read saved_runs.py first."""
+"""Saved runs, in the format that docs/reference/saved-runs.md gives. Read saved_runs.py first."""

@@ -68,7 +68,7 @@ class StoredStart(pydantic.BaseModel):
 
 
 class Manifest(pydantic.BaseModel):
-    """docs/saved-runs.md explains each field."""
+    """docs/reference/saved-runs.md explains each field."""
 
     format: int
     rules: dict[str, int]

@@ -1,4 +1,4 @@
-"""A world as a PettingZoo ParallelEnv. docs/pettingzoo.md lists what its numbers mean."""
+"""A world as a PettingZoo ParallelEnv. docs/reference/pettingzoo.md lists what its numbers mean."""
 
 from collections.abc import Mapping
 from copy import copy

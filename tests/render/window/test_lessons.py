@@ -180,7 +180,9 @@ def test_the_longest_question_fits_with_large_text(taking):
 
 
 def test_the_example_in_the_docs_loads(tmp_path):
-    text = re.search(r"```toml\n(.*?)```", (ROOT / "docs/lessons.md").read_text("utf-8"), re.S)[1]
+    text = re.search(
+        r"```toml\n(.*?)```", (ROOT / "docs/reference/lessons.md").read_text("utf-8"), re.S
+    )[1]
     (tmp_path / "a.toml").write_text(text, encoding="utf-8")
     assert load_storyboard(tmp_path / "a.toml").scenes[1].quiz.labels[1] == "The mutualists"
     (tmp_path / "a.toml").write_text(text.replace("now.delivered", "now.taken"), encoding="utf-8")

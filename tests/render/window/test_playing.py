@@ -216,7 +216,7 @@ def test_every_key_has_a_control_to_click(window):
 
 def test_no_key_has_two_meanings_and_the_docs_list_each():
     assert len(BY_KEY) == sum(len(command.keys) for command in COMMANDS.values())
-    manual = (ROOT / "docs/window.md").read_text(encoding="utf-8")
+    manual = (ROOT / "docs/reference/window.md").read_text(encoding="utf-8")
     for command in COMMANDS.values():
         if not command.name.startswith("learner"):
             assert f"| {', '.join(command.keys) or 'no key'} | {command.help} |" in manual

@@ -1,4 +1,4 @@
-"""`city` and `orchard` do what docs/crowds.md says, on seeds that it did not use."""
+"""`city` and `orchard` do what docs/reference/crowds.md says, on seeds that it did not use."""
 
 import numpy as np
 import pytest

@@ -27,7 +27,9 @@ def switched(run, agents=(0, 1)):
 def test_each_network_is_a_small_saved_run_with_the_documented_digest(world):
     assert pretrained_path(world).stat().st_size < 2**20
     digest = symbiolab.Run.open(pretrained_path(world)).digest()
-    assert f"| {world} | `{digest[:12]}`" in (ROOT / "docs/neural.md").read_text(encoding="utf-8")
+    assert f"| {world} | `{digest[:12]}`" in (ROOT / "docs/reference/neural.md").read_text(
+        encoding="utf-8"
+    )
 
 
 def test_training_goes_as_it_did_when_the_networks_were_made():
