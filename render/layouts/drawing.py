@@ -2,17 +2,14 @@
 
 import pygame
 
-from render.charts.measure import curve_title
-from render.drawing import widgets
 from render.drawing.box import Box, Point
-from render.drawing.canvas import RIGHT, Canvas, Layers
-from render.drawing.text import BODY
+from render.drawing.canvas import Canvas, Layers
 from render.drawing.widgets import GAP, PADDING, panel
 from render.layouts.compare import draw_compare
 from render.layouts.debug import draw_board_panels, draw_debug
 from render.layouts.frame import Frame
 from render.layouts.game import draw_game
-from render.layouts.shared import draw_run_chart, draw_seeds_chart
+from render.layouts.shared import draw_run_chart, draw_titled_seeds_chart
 from render.layouts.stage import draw_stage
 from render.layouts.watch import draw_watch
 from render.panels.common.caption import draw_caption, draw_run_and_moment, draw_title_card
@@ -147,12 +144,5 @@ def _draw_for_slides(canvas: Canvas, box: Box, frame: Frame) -> None:
 
 
 def _draw_curve_alone(canvas: Canvas, box: Box, frame: Frame) -> None:
-    session = frame.session
-    if not session.view.is_presentation:
-        draw_run_chart(canvas, box, frame)
-        return
-    beside, body = widgets.heading(canvas, box, curve_title(session.simulation.world))
-    if count := min(len(sample.runs) for sample in session.seeds.on_show):
-        note = f"mean and middle 80% of {count} seeds"
-        canvas.text(note, beside, BODY, canvas.theme.muted, RIGHT)
-    draw_seeds_chart(canvas, body.inset(-6, 0), frame)
+    draw = draw_titled_seeds_chart if frame.session.view.is_presentation else draw_run_chart
+    draw(canvas, box, frame)

@@ -9,7 +9,8 @@ from render.charts.panels import draw_run_curves, draw_seed_curves
 from render.commands.table import command_button
 from render.drawing import widgets
 from render.drawing.box import Box
-from render.drawing.canvas import Canvas
+from render.drawing.canvas import LEFT, RIGHT, Canvas
+from render.drawing.text import BODY
 from render.layouts.frame import Frame
 from render.panels.common.board import ShownBoard
 from render.state.view import DEBUG, short_names
@@ -74,6 +75,16 @@ def draw_run_chart(canvas: Canvas, box: Box, frame: Frame) -> None:
     _, body = widgets.heading(canvas, box, curve_title(run.simulation.world), buttons)
     agent, seek = session.view.agent, session.navigator.seek_episode
     draw_run_curves(canvas, body, run, short_names(run), bands, agent, frame.baselines, seek)
+
+
+def draw_titled_seeds_chart(canvas: Canvas, box: Box, frame: Frame) -> None:
+    session = frame.session
+    beside, body = widgets.heading(canvas, box, curve_title(session.simulation.world))
+    if count := min(len(sample.runs) for sample in session.seeds.on_show):
+        note = f"mean and middle 80% of {count} seeds"
+        place, body = (beside, body) if canvas.fits(note, beside) else body.cut_top(20, 4)
+        canvas.text(note, place, BODY, canvas.theme.muted, RIGHT if place is beside else LEFT)
+    draw_seeds_chart(canvas, body.inset(-6, 0), frame)
 
 
 def draw_seeds_chart(canvas: Canvas, box: Box, frame: Frame) -> None:

@@ -5,10 +5,10 @@ from render.charts.measure import curve_title
 from render.charts.shares import draw_crowd_chart
 from render.drawing import widgets
 from render.drawing.box import Box
-from render.drawing.canvas import CENTER, RIGHT, Canvas
-from render.drawing.text import BOLD, TITLE, Style
+from render.drawing.canvas import RIGHT, Canvas
+from render.drawing.text import BOLD, Style
 from render.layouts.frame import Frame
-from render.layouts.shared import draw_run_chart, draw_seeds_chart, shown_board
+from render.layouts.shared import draw_run_chart, draw_titled_seeds_chart, shown_board
 from render.panels.common.board import ShownBoard, draw_board_key, draw_boards
 from render.seeds.progress import learner_episode
 from render.state.view import OFF
@@ -68,16 +68,13 @@ def _draw_heading(canvas: Canvas, line: Box, frame: Frame, board: ShownBoard) ->
 
 
 def _draw_curve(canvas: Canvas, box: Box, frame: Frame) -> None:
-    session, body = frame.session, widgets.panel(canvas, box)
-    run, seeds = session.run, session.seeds
-    if run.forked and not (
-        seeds.compares_boards and all(map(seeds.plays_median, range(len(run.boards))))
-    ):
-        draw_run_chart(canvas, body, frame)
-        return
-    row, body = body.cut_top(28, 4)
-    canvas.text(curve_title(session.simulation.world), row, TITLE, align=CENTER)
-    if session.simulation.scenario.is_crowd and not run.forked:
-        draw_crowd_chart(canvas, body.inset(-8, 0), session.timeline, frame.baselines)
+    run, seeds, body = frame.session.run, frame.session.seeds, widgets.panel(canvas, box)
+    if run.forked:
+        # The seeds' curves would not be those of boards that were changed on the way.
+        are_typical = seeds.compares_boards and all(map(seeds.plays_median, range(len(run.boards))))
+        (draw_titled_seeds_chart if are_typical else draw_run_chart)(canvas, body, frame)
+    elif run.simulation.scenario.is_crowd:
+        body = widgets.heading(canvas, body, curve_title(run.simulation.world))[1]
+        draw_crowd_chart(canvas, body.inset(-8, 0), run.timeline, frame.baselines)
     else:
-        draw_seeds_chart(canvas, body.inset(-8, 0), frame)
+        draw_titled_seeds_chart(canvas, body, frame)

@@ -212,12 +212,14 @@ class App:
             self.quitting = True
             self.session.player.halt()
             self._put_draft_away()
+            self._keep_answers()
             self.recovery.keep(self.works)
 
     def close(self) -> UserError | None:
         """Finish every file, and return the reason if some work has no copy."""
         try:
             self._put_draft_away()
+            self._keep_answers()
             self.recovery.keep(self.works)
             self.recovery.close()
         finally:
@@ -336,7 +338,14 @@ class App:
         self.lesson = Lesson(draft, self.runs, scene)
         self.dialog = self.editor = None
         if self.lesson.is_led:
+            self._keep_answers()
             self._sheet = self.lesson.sheet
+
+    def _keep_answers(self) -> None:
+        """Save the answers that would otherwise be lost."""
+        if self._sheet and self._sheet.is_unsaved:
+            with self.reporting():
+                self._sheet.save(self.exporter, self.session.run)
 
     def _update_lesson(self, seconds: float, budget: float) -> None:
         if not (lesson := self.lesson) or self.quitting:

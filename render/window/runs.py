@@ -101,11 +101,12 @@ class OpenRuns:
         self._take_place(replaced)
         self.offer_restore("Restored. The other run is kept.")
 
-    def visit(self, session: Session) -> None:
-        """Put all open runs aside, and open this one alone until `come_back`."""
+    def visit(self, session: Session, replaced: Session | None) -> None:
+        """Put all open runs aside until `come_back`, and open this one in place of `replaced`."""
         self.sampler.stop()
         self._own = _Shelf(self.current, self.replaced, self._by_world)
-        self.current, self.replaced, self._by_world = session, None, {_world_of(session): session}
+        self.current, self.replaced = session, replaced
+        self._by_world = {self.world: session}
 
     def come_back(self) -> None:
         if own := self._own:

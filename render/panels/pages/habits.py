@@ -154,6 +154,8 @@ class HabitsPage(Page):
 
 
 def _draw_footer(canvas: Canvas, row: Box) -> None:
+    if not canvas.has_controls:
+        return
     words = "Play a recent episode:"
     row = row.cut_left(canvas.text(words, row, BODY, canvas.theme.muted).width, 8)[1]
     widgets.button_row(canvas, row, [command_button(f"{kind}-episode") for kind in KINDS], gap=4)

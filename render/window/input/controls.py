@@ -101,7 +101,7 @@ class Controls:
         if not (app.dialog or app.editor) and app.session.steering.takes(key):
             self._held = _HeldKey(event.key, lambda: app.session.steering.repeat(), _STEER_EVERY)
         elif command := BY_KEY.get(key):
-            if command.repeats:
+            if command.repeats and not app.presenting:  # A held arrow must not skip scenes.
                 self._held = _HeldKey(event.key, partial(perform, app, command.name), _REPEAT_EVERY)
             perform(app, command.name)
         self._repeat_at = perf_counter() + _REPEAT_AFTER

@@ -43,20 +43,20 @@ class AnswerSheet:
 
     @property
     def is_unsaved(self) -> bool:
-        return bool(self._predictions or self.attempts) and self.to_text() != self._saved
+        has_any = self._predictions or self.attempts or self._notes
+        return bool(has_any) and self.to_text() != self._saved
 
     def dialog(self, exporter: Exporter, run: Comparison) -> AnswersDialog:
         def keep(name: str, notes: str) -> None:
             self._name, self._notes = name, notes
 
-        def save() -> None:
-            path = exporter.new_path(
-                run, ".txt", " ".join(re.findall(r"\w+", f"answers {self._title}"))
-            )
-            self._saved = self.to_text()
-            exporter.save_later(path, partial(_write, self._saved))
-
+        save = partial(self.save, exporter, run)
         return AnswersDialog(self._heading, self._marks(), (self._name, self._notes), keep, save)
+
+    def save(self, exporter: Exporter, run: Comparison) -> None:
+        name = " ".join(re.findall(r"\w+", f"answers {self._title}"))
+        path, self._saved = exporter.new_path(run, ".txt", name), self.to_text()
+        exporter.save_later(path, partial(_write, self._saved))
 
     def predict(self, number: int, option: int) -> None:
         self.latest[number] = option

@@ -34,7 +34,9 @@ def draw_foot(canvas: Canvas, lesson: Lesson, *, pointer_moved: bool) -> None:
     dots = Box.around(row.center, row.width * 0.3, row.height)
     side = (row.width - dots.width) / 2 - 8
     _draw_links(canvas, row.cut_left(side)[0], lefts, style, LEFT)
-    _draw_links(canvas, row.cut_right(side)[0], rights, style, RIGHT)
+    # The way on lights up once there is no more to see.
+    is_due = lesson.is_led and not (lesson.moving or lesson.explored or lesson.is_behind)
+    _draw_links(canvas, row.cut_right(side)[0], rights, style, RIGHT, lit=is_due)
     _draw_dots(canvas, dots, lesson, unit)
 
 
@@ -57,7 +59,15 @@ def _links(lesson: Lesson, pointer_moved: bool) -> tuple[list[Link], list[Link]]
     return lefts, [("One moment…", "")] if lesson.is_late else rights
 
 
-def _draw_links(canvas: Canvas, box: Box, links: Sequence[Link], style: Style, align: float) -> Box:
+def _draw_links(
+    canvas: Canvas,
+    box: Box,
+    links: Sequence[Link],
+    style: Style,
+    align: float,
+    *,
+    lit: bool = False,
+) -> Box:
     """Draw as many links as fit, and return the room that is left."""
     for number, (words, command) in enumerate(links):
         width = canvas.width_of(words, style)
@@ -66,7 +76,7 @@ def _draw_links(canvas: Canvas, box: Box, links: Sequence[Link], style: Style, a
         cut = box.cut_left if align == LEFT else box.cut_right
         place, box = cut(min(width, box.width), style.size * 1.5)
         ink = canvas.theme.text if command and canvas.hovering(place) else canvas.theme.muted
-        canvas.text(words, place, style, ink, align)
+        canvas.text(words, place, style, canvas.theme.accent if lit and not number else ink, align)
         canvas.regions.append(Region(place, command=command))
     return box
 

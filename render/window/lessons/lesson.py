@@ -34,6 +34,7 @@ class Lesson:
         self.paused = False
         self.explored: Session | None = None  # the copy that the person was given
         self.touched = False  # The person has done something with that copy.
+        self._last_try: Session | None = None  # a copy of this scene's run that they changed
         self.at_the_end = False  # It has just gone on from its last scene.
         self._rehearsal = Rehearsal(storyboard.new_session(runs.sampler), self._stages)
         self.session = storyboard.new_session(runs.sampler)
@@ -82,8 +83,9 @@ class Lesson:
 
     @property
     def explored_was_changed(self) -> bool:
-        runs = self.session.run, (self.explored or self.session).run
-        return edits_and_bookmarks(runs[0]) != edits_and_bookmarks(runs[1])
+        given, run = self.session.run, (self.explored or self.session).run
+        was_undone = len(run.branches) > len(given.branches)
+        return was_undone or edits_and_bookmarks(run) != edits_and_bookmarks(given)
 
     # Going on and back
 
@@ -127,7 +129,7 @@ class Lesson:
         if self._wanted is None or not ready:
             return
         before, (session, scene) = self.session, ready
-        self._place, self._wanted, self.session = self._wanted, None, session
+        self._place, self._wanted, self.session, self._last_try = self._wanted, None, session, None
         session.view.take_look(before.view)
         session.slide.chosen = None if scene.stage == ASKING else self.sheet.latest.get(self.number)
         session.slide.attempt = self.sheet.describe_attempt(self.number)
@@ -152,15 +154,19 @@ class Lesson:
             view.layout = COMPARE if session.run.forked else WATCH
         elif view.layout not in WINDOW_LAYOUTS:
             view.layout = DEBUG
-        self._runs.visit(session)
+        self._runs.visit(session, self._last_try)
         if self.scene.quiz.steer:
             session.steering.toggle()
         elif self.scene.quiz.task and view.is_presentation:
             session.player.play()  # A swap then trains, as it does outside a lesson.
+        if self._last_try:
+            self._runs.offer_restore("Your last try is kept.")
 
     def resume(self) -> None:
         if self.explored:
             self._judge()
+            if self._runs.current is not self.explored or self.explored_was_changed:
+                self._last_try = self._runs.current
             self._runs.come_back()
             self.session.view.take_look(self._runs.current.view)
             self.session.slide.attempt = self.sheet.describe_attempt(self.number)

@@ -106,7 +106,7 @@ class Rehearsal:
 
 def _answering(session: Session, scene: Scene) -> Job[None]:
     """Work out the answers that a scene's picture shows, if it holds still."""
-    if scene.acts or session.view.is_presentation:
+    if scene.acts:
         return
     prepare_frame(session)
     while session.questions.busy:

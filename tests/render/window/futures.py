@@ -40,6 +40,8 @@ class Witness:
     def look(self, app):
         """Note the futures on the boards, and fail if the run has lost an earlier one."""
         session = app.runs.current
+        if session not in app.works:  # It is a lesson's run, as it was given.
+            return
         ends = self._ends.setdefault(session, {})
         # Boards that stand in until the typical runs are known are not the person's work.
         for board in () if session.seeds.pending else session.run.boards:

@@ -1,6 +1,7 @@
 """Random keys, typing, clicks, drags, resizes and file drops through the real event loop.
 
 Now and then it quits or is killed, and every future that was not deleted must be recoverable.
+Every other life begins in a lesson, which must leave the person's own run as it was.
 For a long run: python -m tests.render.window.monkey EVENTS SEED...
 """
 
@@ -16,6 +17,7 @@ import pytest
 
 from render.commands.table import BY_KEY, command_button
 from render.dialogs.menu import Menu
+from render.seeds.seeds import edits_and_bookmarks
 from render.state.view import WINDOW_LAYOUTS
 from render.window.files import pruning
 from render.window.files.recovery import INTERVAL
@@ -43,6 +45,8 @@ KEYS = [
     ",",
     "-",
 ]
+LESSON = ROOT / "tests/data/lesson.toml"
+LESSON_KEYS = *["PageDown"] * 4, "Space", "PageUp", "Esc", "Esc", "1", "2", "Ctrl+S"
 MOVES = "Up", "Down", "Left", "Right", "Enter"
 KINDS = {
     "key": 45,
@@ -69,7 +73,8 @@ def files_to_drop(folder):
         save_scenario(world, folder / f"{world.name}.toml")
     for number, world in enumerate(WORLDS):
         save_scenario(crowd_in(world), folder / f"crowd-{number}.toml")
-    return [*folder.iterdir(), folder / "gone.toml", ROOT / "tests/data/version-1.symbio"]
+    (folder / "film.toml").write_text('scenario = "coins"\nscene = [{play = 9}, {train = 9}]')
+    return [*folder.iterdir(), folder / "gone.toml", ROOT / "tests/data/version-1.symbio", LESSON]
 
 
 def random_events(chance, driver, files):
@@ -88,6 +93,8 @@ def random_events(chance, driver, files):
         return [*[key_event("Down")] * chance.randrange(15), key_event("Enter")]
     if driver.session.steering.game and chance.random() < 0.6:
         return [key_event(chance.choice(MOVES)) for _ in range(chance.choice([1, 1, 5, 60]))]
+    if driver.app.lesson and chance.random() < (0.6 if driver.app.presenting else 0.05):
+        return [key_event(chance.choice(LESSON_KEYS))]
     kind = chance.choices(list(KINDS), list(KINDS.values()))[0]
     if kind == "game":
         return [key_event("H")]
@@ -152,20 +159,34 @@ def end(driver, *, killed):
     driver.loop.window.destroy()
 
 
-def live(folder, chance, count, files, witness, world):
+def behind_the_lesson(app):
+    own = app.runs.current
+    return own, own.timeline.step, edits_and_bookmarks(own.run)
+
+
+def live(folder, chance, files, witness, world, *, in_a_lesson):
     """Open a window, send it events and end it. Return its longest frame, in seconds."""
     driver, longest = Driver(folder, world, layout=chance.choice(WINDOW_LAYOUTS)), 0
     try:
         if driver.app.recovery.newest():
             driver.press("Ctrl+R")
-        for _ in range(count):
+        app, lesson, own = driver.app, None, None
+        for _ in range(LIFE):
+            if in_a_lesson and not app.lesson:
+                app.open(LESSON)
+                app.lesson.go_to(chance.randrange(len(app.lesson.storyboard.scenes)))
+            if app.presenting and app.lesson is not lesson:
+                lesson, own = app.lesson, behind_the_lesson(app)
+            assert not app.presenting or behind_the_lesson(app) == own
+            while app.lesson and app.lesson.is_behind and not app.dialog and chance.random() < 0.9:
+                app.update(0, 1)
             for event in random_events(chance, driver, files):
                 pygame.event.post(event)
             began = perf_counter()
             driver.loop.tick()
             longest = max(longest, perf_counter() - began)
-            driver.app.running, driver.app.quitting = True, False  # a click may have hit Quit
-            witness.look(driver.app)
+            app.running, app.quitting = True, False  # a click may have hit Quit
+            witness.look(app)
         for board in driver.session.run.boards:
             check_replay(board)
     finally:
@@ -178,12 +199,13 @@ def rampage(folder, count, seed):
     """Return the longest frame, in seconds."""
     chance, files, longest = random.Random(seed), files_to_drop(folder), 0
     world = OPENING_WORLDS[seed % len(OPENING_WORLDS)]
-    for _ in range(0, count, LIFE):
+    for life in range(count // LIFE):
         with pytest.MonkeyPatch.context() as patches:
             patches.setattr(pruning, "MOST_COPIES", 10**6)  # pruning has tests of its own
             witness = Witness()
             witness.watch_deletions(patches)
-            longest = max(longest, live(folder, chance, LIFE, files, witness, world))
+            frame = live(folder, chance, files, witness, world, in_a_lesson=life % 2)
+            longest = max(longest, frame)
         for old in list(pruning.newest_first(folder / "recovery", [".symbio"]))[1:]:
             old.unlink()
     return longest

@@ -8,6 +8,7 @@ from render.layouts.frame import prepare_frame
 from render.video.storyboard import load_storyboard
 from sim.support.errors import UserError
 from tests.helpers import ROOT
+from tests.render.driver import key_event
 from tests.render.test_layout import check_legible
 
 LESSON = """\
@@ -119,6 +120,45 @@ def test_answers_can_be_saved_after_leaving(taking):
     window.click("My answers")
     window.press("Enter")
     assert "My prediction: Further" in next(window.folder.glob("*.txt")).read_text()
+
+
+@pytest.mark.parametrize("next_one", [True, False], ids=["another lesson", "quitting"])
+def test_unsaved_answers_are_not_lost(taking, next_one):
+    window = taking()
+    window.press("Space", "2")
+    if next_one:
+        window.app.open_lesson(window.folder.parent / "lesson.toml")
+    window.close()
+    (saved,) = window.folder.glob("*.txt")
+    assert "My prediction: Further" in saved.read_text(encoding="utf-8")
+
+
+def test_a_try_that_was_left_can_be_brought_back(taking):
+    window = taking()
+    window.app.lesson.go_to(4)
+    window.press("1", "Space", "M")
+    tried = window.session
+    window.press("PageDown", "1")
+    assert window.simulation.strategy_name(0) == "mutualism"
+    window.press("Ctrl+R")
+    assert (window.session, window.simulation.strategy_name(0)) == (tried, "self-improvement")
+
+
+def test_a_held_arrow_turns_one_scene(taking):
+    window = taking()
+    window.loop.controls.handle(key_event("Right"))
+    assert (window.app.lesson.number, window.loop.controls.busy) == (1, False)
+
+
+def test_the_curve_of_two_boards_names_them_and_waits_for_the_prediction(taking):
+    window = taking((ROOT / "tests/data/lesson.toml").read_text("utf-8"), size=(1024, 600))
+    window.app.lesson.go_to(2)
+    window.wait(1.1)
+    assert "seeds" not in window.text
+    window.press("1")
+    window.wait(1.5)
+    assert re.search(r"of 20 seeds.*Q-learning \d", window.text)
+    check_legible(window.canvas)
 
 
 def test_a_game_is_judged_against_the_learner(taking):
