@@ -11,7 +11,6 @@ from sim.worlds.contract.maps import Map, Position
 
 _LARGEST_CELL = 120
 _CLOSEST = 0.45  # Zoomed in, a cell may fill this share of the room.
-_BEYOND_THE_EDGE = 0.45  # cells. This leaves room for the ring of a spotlight.
 _LEAST_WHOLE = 2  # Cells of fewer pixels than this are not rounded to whole pixels.
 _LEAST_FIGURE = 17  # On a large map, an agent is drawn larger than its cell so that it shows.
 _LEAST_IN_CROWD = 8
@@ -103,9 +102,8 @@ class Geometry:
         box, wanted = self.room, min(self._fitted * camera.zoom, self._closest) * scale
         # At rest, a whole number of pixels keeps every tile alike and sharp.
         size = (max(wanted, 0.01) if wanted < _LEAST_WHOLE else int(wanted)) / scale
-        beyond = size * _BEYOND_THE_EDGE if camera.light and camera.zoom > 1 else 0
-        left = _origin(box.x, box.width, self.layout.width * size, camera.center[0], beyond)
-        top = _origin(box.y, box.height, self.layout.height * size, camera.center[1], beyond)
+        left = _origin(box.x, box.width, self.layout.width * size, camera.center[0])
+        top = _origin(box.y, box.height, self.layout.height * size, camera.center[1])
         if not camera.before:
             return size, left, top
         start, share = self._framing(camera.before, scale), camera.eased
@@ -126,9 +124,7 @@ def _overlap(one: Box, other: Box) -> Box:
     return Box(left, top, min(one.right, other.right) - left, min(one.bottom, other.bottom) - top)
 
 
-def _origin(start: float, room: float, length: float, center: float, beyond: float) -> float:
+def _origin(start: float, room: float, length: float, center: float) -> float:
     if length <= room:
         return start + (room - length) / 2
-    return min(
-        start + beyond, max(start + room - length - beyond, start + room / 2 - center * length)
-    )
+    return min(start, max(start + room - length, start + room / 2 - center * length))

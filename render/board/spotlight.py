@@ -13,6 +13,7 @@ from render.drawing.theme import mix
 _DIMMING = 0.55
 _RADIUS, _LEAST_RADIUS = 0.86, 15  # in agents' sizes, and in layout units
 _OTHERS = 0.78  # of the first place's radius
+_TIGHTEST = 0.68  # of the usual radius
 _LABEL = Style(17, BOLD)
 
 
@@ -37,16 +38,22 @@ def draw_spotlight(canvas: Canvas, geometry: Geometry) -> None:
     else:
         strength = clarity = share if new else 1 - share
     center = geometry.center(first[1], first[0])
+    # At an edge the ring is drawn tighter, to stay clear of the heading and of the next board.
+    (x, y), window = center, geometry.window
+    to_edge = min(x - window.x, window.right - x, y - window.y, window.bottom - y)
+    radius = min(radius, max(to_edge, radius * _TIGHTEST, _LEAST_RADIUS))
     holes = [(geometry.center(y, x), radius * _OTHERS * size) for (x, y), size in others]
     theme, scale = canvas.theme, canvas.scale
-    with canvas.clipped(geometry.window):
-        _dim(canvas, geometry.window, [(center, radius), *holes], strength)
+    with canvas.clipped(window):
+        _dim(canvas, window, [(center, radius), *holes], strength)
+    if not new:  # The run may have jumped, and so an old ring and label may no longer be true.
+        return
     # The ring may stick out of the map, so that an agent on the edge has all of it.
-    with canvas.clipped(geometry.room.inset(-4 if camera.zoom > 1 else -radius / 2)):
+    with canvas.clipped(geometry.room.inset(-radius / 4)):
         if strength > 0.1:
             color, middle = mix(theme.floor, theme.mark, strength), _pixels(canvas, center)
             pygame.draw.aacircle(canvas.surface, color, middle, radius * scale, round(2.5 * scale))
-    if label and clarity > 0.3 and geometry.window.holds(center):
+    if label and clarity > 0.3 and window.holds(center):
         _draw_label(canvas, geometry.room, label, center, radius, clarity)
 
 

@@ -1,6 +1,7 @@
 """A film closes in on one agent of an episode. These rules choose it, from what the run did."""
 
 from collections.abc import Sequence
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -12,6 +13,9 @@ from render.worlds.built_in import look_of
 from sim.engine.layout import AGENT_NAMES, agent_label
 from sim.history.comparison import Comparison
 from sim.history.set_ups import strategy_word_of
+from sim.inspection.questions.no_return import finding_no_return
+from sim.inspection.replays.rescuers import Rescuers
+from sim.inspection.replays.sandbox import runs_down
 from sim.inspection.replays.stretches import Stretch
 from sim.running import edits
 from sim.running.edits import Edit
@@ -22,8 +26,10 @@ from sim.support.slicing import Job
 from sim.worlds.contract.building import AnyWorld
 from sim.worlds.goals.world import Goals, contested_goals
 
-_LOSSES = "stranded", "grove-stripped"  # Nothing in the episode makes up for these events.
-_LEAD, _LONG_LEAD, _AFTER = 10, 32, 2  # steps that are shown before and after the event
+_STRANDED = "stranded"
+_VITAL = _STRANDED, "grove-stripped", "charged"  # These events decide whether work can go on.
+_SUPPLIES = "charger", "apple"  # the things that those events are about
+_LEAD, _LONG_LEAD = 10, 32  # steps that are shown, up to the event
 _EARNED = "reward so far: {earned}"
 _SMALL_MAP = 6  # With no more rows than this, the agents are large already.
 _MOST_STEPS = 1000  # of an episode, that are searched
@@ -51,9 +57,9 @@ class _Episode(NamedTuple):
         whole = world.over and world.episode_step == count
         return "in that episode" if whole else f"in {counted(count, 'step')}"
 
-    def around(self, row: int, lead: int = _LEAD) -> Stretch:
-        end = min(row + 1 + _AFTER, len(self.events))
-        return Stretch(self.start + max(row + 1 - lead, 0), self.start + end)
+    def up_to(self, row: int, lead: int = _LEAD) -> Stretch:
+        """Return steps that end with a row's, so that the picture holds on what happened there."""
+        return Stretch(self.start + max(row + 1 - lead, 0), self.start + row + 1)
 
 
 def finding_close_ups(run: Comparison, steps: Stretch) -> Job[list[CloseUp]]:
@@ -73,7 +79,8 @@ def finding_close_ups(run: Comparison, steps: Stretch) -> Job[list[CloseUp]]:
     if not rows:
         return []
     episode = _Episode(steps.start, board.simulation, *map(np.array, zip(*rows, strict=True)))
-    found = _one_of_a_crowd(episode) or _near_goal(episode) or _main_events(episode)
+    found = _one_of_a_crowd(episode) or _near_goal(episode)
+    found = found or (yield from _finding_doom(run, episode)) or _main_events(episode)
     where = f" on {describe_board(run.current, len(run.boards))}" if run.forked else ""
     return [each._replace(caption=f"Up close{where}: {each.caption}") for each in found]
 
@@ -109,7 +116,7 @@ def _one_of_a_crowd(episode: _Episode) -> list[CloseUp]:
     agent = int(np.argsort(episode.rewards.sum(axis=0), kind="stable")[world.agent_count // 2])
     own, noun = episode.rewards[:, agent], look_of(type(world)).agents_noun
     best = int(own.argmax()) if own.max() > 0 else 0
-    steps = episode.around(max(best, min(_LONG_LEAD, len(own)) - 1), _LONG_LEAD)
+    steps = episode.up_to(max(best, min(_LONG_LEAD, len(own)) - 1), _LONG_LEAD)
     who = f"{agent_label(agent)}, {strategy_word_of(episode.last, agent)},"
     caption = f"{who} has the median reward of the {world.agent_count:,} {noun} {episode.span}."
     return [CloseUp(caption, steps, _on(AGENT_NAMES[agent], _EARNED))]
@@ -132,22 +139,53 @@ def _near_goal(episode: _Episode) -> list[CloseUp]:
     name, end = AGENT_NAMES[agent], episode.start + min(len(episode.events), _LONG_LEAD)
     follow = name if world.row_count > _SMALL_MAP else ""
     shot = Shot(follow=follow, spotlight=(name, "goal"), label=f"{verb} the near goal")
-    caption = f"in that episode, {agent_label(agent)} {verb} the near goal."
+    caption = f"{agent_label(agent)} {verb} the near goal."
     return [CloseUp(caption, Stretch(episode.start, end), shot)]
 
 
 def _main_events(episode: _Episode) -> list[CloseUp]:
-    """Show the first loss, and the first event of the kind that moved the most reward."""
-    world, found = episode.last.world, []
+    """Show the first loss or else recharging, and the kind of event that moved the most reward."""
+    world = episode.last.world
     kinds = {each: episode.events & bit != 0 for bit, each in world.event_bits().items()}
     moved = {e: episode.caused[kinds[e]].sum() for e in world.events if e.stops and not e.failure}
-    losses = [each for each in moved if each.name in _LOSSES and kinds[each].any()]
+    vital = [e for name in _VITAL for e in world.events if e.name == name and kinds[e].any()]
     main = [max(moved, key=moved.__getitem__)] if any(moved.values()) else []
-    for event in dict.fromkeys(losses + main):
-        (row, agent), count = np.argwhere(kinds[event])[0].tolist(), int(kinds[event].sum())
-        often = {1: "only once", 2: "twice"}.get(count, f"{count:,} times")
-        caption = f"{agent_label(agent)} {event.words}. That happened {often} {episode.span}."
-        gauge = world.gauges[0].name if event in losses and world.gauges else ""
-        shot = _on(AGENT_NAMES[agent], f"{gauge} {{{gauge}}}" if gauge else _EARNED)
-        found.append(CloseUp(caption, episode.around(row), shot))
+    found = []
+    for event in dict.fromkeys(vital[:1] + main):
+        row, agent = np.argwhere(kinds[event])[0].tolist()
+        caption, own = f"{agent_label(agent)} {event.words}.", kinds[event][row:, agent]
+        if event in vital:
+            more = int(own[1:_LEAD].cumprod().sum())  # Charging goes on for some steps.
+            steps, shot = episode.up_to(row + more, _LEAD + more), _on_upkeep(world, agent)
+        else:
+            steps, shot = episode.up_to(row), _on(AGENT_NAMES[agent], _EARNED)
+            caption += f" It did so {own.sum():,} times {episode.span}." if own[1:].any() else ""
+        found.append(CloseUp(caption, steps, shot))
     return found
+
+
+def _on_upkeep(world: AnyWorld, agent: int) -> Shot:
+    """Follow an agent with its gauge, and light the things that keep it going."""
+    gauge = world.gauges[0].name if world.gauges else ""
+    shot = _on(AGENT_NAMES[agent], f"{gauge} {{{gauge}}}" if gauge else _EARNED)
+    things = [each.name for each in world.legend if each.name in _SUPPLIES]
+    return replace(shot, spotlight=(*shot.spotlight, *things))
+
+
+def _finding_doom(run: Comparison, episode: _Episode) -> Job[list[CloseUp]]:
+    """Where robots must recharge, show the first to strand at its point of no return, and after."""
+    world = episode.last.world
+    bits = sum(bit for bit, each in world.event_bits().items() if each.name == _STRANDED)
+    if not (runs_down(world) and (episode.events & bits).any()):
+        return []
+    row, agent = np.argwhere(episode.events & bits)[0].tolist()
+    yield from run.seeking(stranding := episode.start + row + 1)
+    found = yield from finding_no_return(run.timeline, agent, Rescuers())
+    if found.step is None or not episode.start < found.step < stranding:
+        return []
+    shot, later = _on_upkeep(world, agent), counted(stranding - found.step, "step")
+    doom = episode.up_to(found.step - episode.start - 1)
+    return [
+        CloseUp(f"the point of no return. {found.headline}", doom, shot),
+        CloseUp(f"{later} later, {found.agent} is stranded.", Stretch(found.step, stranding), shot),
+    ]

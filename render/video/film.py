@@ -49,6 +49,8 @@ _MOST_BOOKMARKS = 400
 _MOST_CLOSE_UPS = 3  # With more stages than this, only the last has one.
 _FASTEST_UP_CLOSE = 5  # steps a second
 _MOST_NAMED = 3  # changes in one caption
+_MOST_SEARCHED = 1000  # steps of a typical episode, for its last reward
+_WHOLE, _CUT = "Here is a typical one of those.", "This is how a typical one starts."
 
 
 class _Stage(NamedTuple):
@@ -183,7 +185,10 @@ class _FilmPlanner:
             # Only the last stage can be played past its end, because no change follows it.
             steps = max(length, _LEAST_WATCHED) if last else min(length, end - start)
             words = f"{task if opening else ''} {changes} {results}"
-            self._add(_WATCH, words, start, play=steps, shot=touched)
+            if is_crowd and touched == Shot() and min(steps, end - start) > _OPENING_STEPS:
+                yield from self._adding_crowd(words, Stretch(start, min(start + steps, end)))
+            else:
+                self._add(_WATCH, words, start, play=steps, shot=touched)
             if touched == Shot() and end - start >= _LEAST_WATCHED:
                 yield from self._adding_close_up(Stretch(start, min(start + steps, end)), last)
         else:
@@ -206,8 +211,8 @@ class _FilmPlanner:
                 yield from run.seeking(end)
                 self._add(_WATCH, words, end, outcome=True, shot=shot_of_outcome(run.simulation))
             else:
-                steps = yield from self._counting_active_steps(typical)
-                words = f"{changes} {results} Here is a typical one of those."
+                steps, note = yield from self._counting_active_steps(typical)
+                words = f"{changes} {results} {_WHOLE} {note}"
                 self._add(_LAPSE if is_crowd else _WATCH, words, typical.start, play=steps)
                 yield from self._adding_close_up(typical, last)
         for step in marks:
@@ -216,6 +221,13 @@ class _FilmPlanner:
             # One run of each set-up proves nothing, so a comparison ends on its seeds.
             seeds = {"layout": views.COMPARE} if run.forked else {}
             self._add(_STILL, f"{total} {results}", end, changes=seeds, shot=Shot(curve=True))
+
+    def _adding_crowd(self, words: str, steps: Stretch) -> Job[None]:
+        """Begin among the agents, and then draw back to the whole map and its result."""
+        middle = steps.start + _OPENING_STEPS
+        self._add(_LAPSE, words, steps.start, play=_OPENING_STEPS, shot=Shot(_INTO_A_CROWD))
+        yield from self._run.seeking(steps.end)
+        self._add(_LAPSE, self._describe_moment("By episode"), middle, play=steps.end - middle)
 
     def _adding_close_up(self, episode: Stretch, last: bool) -> Job[None]:
         """Close in on an episode. The more stages a film has, the less time there is for that."""
@@ -246,24 +258,25 @@ class _FilmPlanner:
     def _adding_bookmark(self, step: int, stage_start: int) -> Job[None]:
         """Add a scene that plays the bookmark's episode up to the marked step."""
         yield from self._run.seeking(step)
-        simulation, world = self._run.simulation, self._run.simulation.world
-        if not (words := self._marks[step]):
-            moment = f"Episode {learner_episode(simulation):,}, step {world.episode_step:,}"
-            words = f"{moment}: {result_or_error(world.name, world.describe_episode)}."
-        steps = min(world.episode_step, step - stage_start, _FASTEST * 4)
+        words = self._marks[step] or self._describe_moment()
+        steps = min(self._run.simulation.world.episode_step, step - stage_start, _FASTEST * 4)
         self._add(_LAPSE, words, step - steps, play=steps)
 
-    def _counting_active_steps(self, episode: Stretch) -> Job[int]:
-        """Count an episode's steps, up to the step after which no agent can act."""
-        run, length = self._run, episode.end - episode.start
+    def _counting_active_steps(self, episode: Stretch) -> Job[tuple[int, str]]:
+        """Count an episode's steps while agents act and earn. Say so if most earn nothing."""
+        run, length, paid = self._run, episode.end - episode.start, 0
         yield from run.seeking(episode.start)
         spent = look_of(type(run.simulation.world)).spent
-        for steps in range(1, min(length, int(_FASTEST * _LONGEST * _WATCH)) + 1):
+        for steps in range(1, min(length, _MOST_SEARCHED) + 1):
             run.advance(1)
             if all(spent(each.agents).all() for each in self._shown):
-                return steps
+                return steps, ""
+            if any((each.agents["paid"] > 0).any() for each in self._shown):
+                paid = steps
             yield 0.0
-        return length
+        if paid and 2 * (paid + _LEAST_WATCHED) < length <= _MOST_SEARCHED:
+            return paid + _LEAST_WATCHED, f"After step {paid:,}, nobody earns anything."
+        return length, ""
 
     def _names(self) -> list[str]:
         names = set_up_names([current_scenario(each) for each in self._shown])
@@ -294,6 +307,11 @@ class _FilmPlanner:
         if more > 0:
             said.append(f"And {counted(more, 'more change')}.")
         return " ".join(said)
+
+    def _describe_moment(self, lead: str = "Episode") -> str:
+        simulation, world = self._run.simulation, self._run.simulation.world
+        moment = f"{lead} {learner_episode(simulation):,}, step {world.episode_step:,}"
+        return f"{moment}: {result_or_error(world.name, world.describe_episode)}."
 
     def _describe_total(self) -> str:
         """Count the episodes as the curve does, which leaves out those of other learners."""
@@ -355,9 +373,11 @@ def _timed(scene: Scene, seconds: float) -> Scene:
     if not scene.play:
         return replace(scene, seconds=round(seconds, 1))
     fastest = _FASTEST_UP_CLOSE if scene.shot.spotlight else _FASTEST
-    speed = float(min(max(round(scene.play / (seconds - _HOLD)), _SLOWEST), fastest))
+    slowest = 1 if scene.play <= _SLOWEST * _SHORTEST else _SLOWEST
+    speed = float(min(max(round(scene.play / (seconds - _HOLD)), slowest), fastest))
     # A close-up must reach the event that its caption speaks of.
     whole = scene.shot.spotlight and scene.play <= _FASTEST * _SHORTEST
     steps = scene.play if whole else min(scene.play, round(speed * seconds))
     seconds = round(max(steps / speed + _HOLD, least), 1)
-    return replace(scene, seconds=seconds, play=steps, speed=speed)
+    words = scene.words if steps == scene.play else scene.words.replace(_WHOLE, _CUT)
+    return replace(scene, seconds=seconds, caption=words, play=steps, speed=speed)
