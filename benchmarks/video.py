@@ -65,6 +65,8 @@ def run_of(name: str, steps: int, edit: Edit) -> Comparison:
 
 def measure_films() -> None:
     measure_film("garbage", run_of("garbage", 1_000_000, SwapLearner((0, 1), "team")))
+    # Its seeds are slow to train, and its film searches for a point of no return.
+    measure_film("shift", run_of("shift", 1_500_000, SwapLearner((0, 1), "q")))
     city = load_scenario("city")
     everyone = tuple(range(len(city.agents)))
     measure_film("city", run_of("city", 4000, SetStrategy.read(city, "mutualism", everyone)))

@@ -3,8 +3,8 @@
 from concurrent.futures import wait
 from contextlib import closing, suppress
 from pathlib import Path
-from queue import Empty, Full, Queue
-from threading import Event, main_thread
+from queue import Empty, Queue
+from threading import Event, Semaphore, main_thread
 
 import av
 import numpy as np
@@ -40,7 +40,8 @@ class VideoWriter:
         # H.264 needs even sides.
         self._size = (size[0] + size[0] % 2, size[1] + size[1] % 2) if self._format is Mp4 else size
         self._rate, self._theme = rate, theme
-        self._queue: Queue[tuple[pygame.Surface, int]] = Queue(_WAITING_FRAMES)
+        self._queue: Queue[tuple[pygame.Surface, int]] = Queue()
+        self._room = Semaphore(_WAITING_FRAMES)  # A frame is copied only once there is room for it.
         self._closing, self._complete = Event(), False
         self._replacing = path.is_file() and path.stat().st_size > 0
         self._saved = False
@@ -52,12 +53,9 @@ class VideoWriter:
     ) -> bool:
         """Queue a frame. Return False if the queue is still full after `patience` seconds."""
         self._check()
-        if self._queue.full() and not patience:
+        if not self._room.acquire(timeout=patience):
             return False
-        try:
-            self._queue.put((surface.copy(), number), timeout=patience)
-        except Full:
-            return False
+        self._queue.put((surface.copy(), number))
         self._subtitles.add(number, caption)
         return True
 
@@ -134,6 +132,7 @@ class VideoWriter:
             while (main_thread().is_alive() and not self._closing.is_set()) or not queue.empty():
                 with suppress(Empty):
                     surface, number = queue.get(timeout=0.02)
+                    self._room.release()
                     stream.add(self._frame(surface), number)
                     has_frames = True
         return has_frames

@@ -1,5 +1,6 @@
 """A scene's camera, spotlight and event, a film's close-ups, and the time to read a caption."""
 
+import re
 from itertools import pairwise
 
 import numpy as np
@@ -187,15 +188,34 @@ def close_ups(run):
 
 
 @pytest.mark.parametrize("name", ["garbage", "coins", "commons"])
-def test_a_close_up_shows_what_its_caption_says(name):
+def test_a_close_up_ends_on_what_its_caption_says(name):
     made, scenes = close_ups(trained(name, 100))
     assert scenes
     for scene in scenes:
-        agent, said = "abcd".index(scene.shot.follow), set()
-        for session in frames(made, 10, [scene]):
-            world = session.simulation.world
-            said |= {each.words for each in world.happened(world.agents[agent])}
-        assert any(f": {'ABCD'[agent]} {words}. " in scene.caption for words in said)
+        agent, world = "abcd".index(scene.shot.follow), at_the_end(made, [scene]).simulation.world
+        said = [each.words for each in world.happened(world.agents[agent])]
+        assert any(f": {'ABCD'[agent]} {words}." in scene.caption for words in said)
+
+
+def test_a_film_shows_a_robot_at_its_point_of_no_return_and_then_stranded():
+    made, (doom, after) = close_ups(trained("shift", 20))
+    agent, session = "ab".index(doom.shot.follow), at_the_end(made, [doom])
+    robot, step = session.simulation.agents[agent], session.simulation.world.episode_step
+    assert f"doomed at step {step} of" in doom.caption
+    assert session.view.camera.light.label == f"energy {robot.energy}"
+    assert not robot.stranded
+    assert at_the_end(made, [after]).simulation.agents[agent].stranded
+
+
+def test_a_film_says_why_it_leaves_out_the_rest_of_a_typical_episode():
+    made = close_ups(trained("commons", 500))[0]
+    scene = next(each for each in made.scenes if "typical" in each.caption)
+    run = made.start.comparison.copy()
+    run.seek(scene.step + int(re.search(r"After step (\d+), nobody earns", scene.caption)[1]))
+    earned = run.simulation.agents["score"].sum()
+    finish(run.training(1))
+    assert run.simulation.agents["score"].sum() == earned > 0
+    assert scene.play < run.simulation.world.episode_step / 2
 
 
 def test_a_film_of_goals_lights_the_agent_that_yields():
