@@ -1,4 +1,4 @@
-"""A spotlight dims a board except for a few places, and rings and labels the first of them."""
+"""A spotlight dims a board except for a few places, rings them, and labels the first."""
 
 from functools import lru_cache
 
@@ -14,6 +14,7 @@ _DIMMING = 0.55
 _RADIUS, _LEAST_RADIUS = 0.86, 15  # in agents' sizes, and in layout units
 _OTHERS = 0.78  # of the first place's radius
 _TIGHTEST = 0.68  # of the usual radius
+_MOST_RINGED = 4  # With more places than this, only the first has a ring.
 _LABEL = Style(17, BOLD)
 
 
@@ -51,8 +52,13 @@ def draw_spotlight(canvas: Canvas, geometry: Geometry) -> None:
     # The ring may stick out of the map, so that an agent on the edge has all of it.
     with canvas.clipped(geometry.room.inset(-radius / 4)):
         if strength > 0.1:
-            color, middle = mix(theme.floor, theme.mark, strength), _pixels(canvas, center)
-            pygame.draw.aacircle(canvas.surface, color, middle, radius * scale, round(2.5 * scale))
+            color = mix(theme.floor, theme.mark, strength)
+            few = holes[: len(new.places) - 1] if len(new.places) <= _MOST_RINGED else []
+            for middle, size in (center, radius), *few:
+                width = round((2.5 if middle == center else 1) * scale)
+                if window.holds(middle):
+                    pixels = _pixels(canvas, middle)
+                    pygame.draw.aacircle(canvas.surface, color, pixels, size * scale, width)
     if label and clarity > 0.3 and window.holds(center):
         _draw_label(canvas, geometry.room, label, center, radius, clarity)
 

@@ -12,7 +12,7 @@ from render.board.camera import agent_place, catch_up, centered_on, close_zoom
 from render.drawing.box import Point
 from render.panels.common.board import shows_routes
 from render.session import Session
-from render.state.view import EASE_SECONDS, VALUES, Camera, Light
+from render.state.view import EASE_SECONDS, SIDES, VALUES, Camera, Light
 from sim.engine.layout import AGENT_NAMES, agent_label
 from sim.history.breakpoints import Breakpoint, hits, to_watches
 from sim.inspection.questions.no_return import finding_no_return
@@ -72,7 +72,7 @@ class Shot:
         for key, names in ("follow", filter(None, [self.follow])), ("spotlight", self.spotlight):
             for name in names:
                 with within(key):
-                    _subject(name, scenario, event_agent)
+                    _subject(_split_side(name)[1], scenario, event_agent)
 
 
 SHOT_KEYS = tuple(each.name for each in fields(Shot))
@@ -110,6 +110,12 @@ def shot_of_window(session: Session) -> Shot:
 
 def _name(key: str, given: object) -> str:
     return str(given) if type(given) is int else text_entry({key: given}, key).strip()
+
+
+def _split_side(name: str) -> tuple[str, str]:
+    """Split "left.a" into its side and the rest. A name without a side is for every board."""
+    side, dot, rest = name.partition(".")
+    return (side, rest) if dot and side in SIDES else ("", name)
 
 
 class _Subject(NamedTuple):
@@ -223,8 +229,10 @@ class CameraOperator:
         shown, event_agent = session.player.shown(board), session.view.event_agent
 
         def read(name: str) -> _Subject | None:
-            with suppress(UserError):  # A board may have a smaller map, or fewer agents.
-                return _subject(name, shown.scenario, event_agent)
+            side, name = _split_side(name)
+            if not side or board == (0, len(session.run.boards) - 1)[SIDES.index(side)]:
+                with suppress(UserError):  # A board may have a smaller map, or fewer agents.
+                    return _subject(name, shown.scenario, event_agent)
             return None
 
         lit = list(filter(None, map(read, shot.spotlight)))
@@ -232,7 +240,7 @@ class CameraOperator:
         agents = [e.agent for e in (followed, *lit) if e and e.agent is not None and not e.thing]
         near = agents[0] if agents else None
         find = partial(self._places, board, shown, near)
-        camera = Camera(shot.zoom or (close_zoom(shown.world) if shot.follow else 1.0))
+        camera = Camera(shot.zoom or (close_zoom(shown.world) if shot.follow and followed else 1.0))
         camera.subject, camera.curve = followed, float(shot.curve)
         before = self._from[board]
         goes_on = before.subject == followed

@@ -100,6 +100,12 @@ def test_a_scene_begins_before_an_event_and_lights_the_agent_that_it_happened_to
     check_legible(canvas)
 
 
+def test_a_name_with_a_side_is_followed_and_lit_on_that_board_alone(write):
+    scene = 'versus = ["learner=q"]\nfollow = "right.a"\nspotlight = "right.a.collecting place"'
+    left, right = at_the_end(write(scene)).view.scripted
+    assert (left.zoom, left.light, right.zoom, len(right.light.places)) == (1, None, 2, 1)
+
+
 def test_a_spotlight_dims_all_but_its_own_place(write):
     plain, lit = (drawn(at_the_end(write(each))).surface for each in ("", 'spotlight = "4,4"'))
     changed = (pygame.surfarray.array3d(plain) != pygame.surfarray.array3d(lit)).any(axis=2)
@@ -211,7 +217,8 @@ def test_a_film_says_why_it_leaves_out_the_rest_of_a_typical_episode():
     made = close_ups(trained("commons", 500))[0]
     scene = next(each for each in made.scenes if "typical" in each.caption)
     run = made.start.comparison.copy()
-    run.seek(scene.step + int(re.search(r"After step (\d+), nobody earns", scene.caption)[1]))
+    last = int(re.search(r"After step (\d+), nobody earns", scene.caption)[1])
+    finish(run.seeking(scene.step + last))
     earned = run.simulation.agents["score"].sum()
     finish(run.training(1))
     assert run.simulation.agents["score"].sum() == earned > 0

@@ -161,7 +161,7 @@ def test_what_is_typed_into_an_open_dialog_outlasts_a_kill(trained, dialog):
     let_copies_fall_due(trained)
     trained.settle()
     if dialog == "tour":
-        kept = [load_storyboard(trained.folder / "goals-001.toml").scenes[0].caption]
+        kept = [load_storyboard(trained.folder / "goals-001.toml").scenes[0].words]
     else:
         run = open_comparison(trained.app.recovery.newest()).comparison
         kept = [*(each.caption for each in scene_edits_of(run)), *run.timeline.bookmarks.values()]
