@@ -32,7 +32,7 @@ from symbiolab.terminal import console, notify, warn
 SCENARIO = argument(
     "SCENARIO", "A built-in name, such as goals; a TOML file; or a world, as FILE.py:Class."
 )
-EPISODES = option("N", "Else, the scenario's number.", min=1, max=10**9)
+EPISODES = option("N", "How long to train; by default, as the scenario says.", min=1, max=10**9)
 _SEEDS_HELP = "How many runs, counting up from --seed."
 CHANGE = option(
     "NAME@EPISODE=VALUE", "Change a setting, learner, strategy or weight after that episode."
@@ -48,7 +48,7 @@ class RunFlags(NamedTuple):
         "Store each run here as it finishes, then a report with figures and CSV. "
         "The same command resumes.",
     )
-    jobs: int | None = option("N", "How many workers. Else, one for each core.", min=1)
+    jobs: int | None = option("N", "How many workers; by default, one for each core.", min=1)
     cluster: str | None = option("ADDRESS", "Run on the Dask scheduler at this address.")
     max_hours: float = option(
         "HOURS", "Refuse a job that looks longer than this.", default=DEFAULT_MAX_HOURS, min=0
@@ -88,10 +88,10 @@ def train(
 
 def reproduce(
     out: Path | None = RUN_FLAGS.out,  # It is named here too, so that the help lists it first.
-    seeds: int | None = option("N", "Else, each study's own number.", min=1),
+    seeds: int | None = option("N", "How many seeds; by default, each study's own number.", min=1),
     seed: int | None = SET_UP.seed,
     episodes: int | None = EPISODES,
-    maps: int | None = option("N", "Random maps, with --out.", min=1, max=400),
+    maps: int | None = option("N", "How many random maps to use with --out.", min=1, max=400),
     flags: RunFlags = RUN_FLAGS,
 ) -> None:
     """Run both papers' experiments, beside their figures. With --out, test their claims further."""
@@ -111,7 +111,9 @@ def sweep(
         "range. Repeat it to vary more.",
         default=...,
     ),
-    source: str | None = argument("[SCENARIO]", "Unless --vary names several.", default=None),
+    source: str | None = argument(
+        "[SCENARIO]", "The scenario, unless --vary names several.", default=None
+    ),
     measure: str | None = option("NAME", "What to show and plot, such as reward."),
     episodes: int | None = EPISODES,
     seeds: int = option("N", _SEEDS_HELP, default=DEFAULT_SEEDS, min=1),
@@ -147,7 +149,7 @@ def tournament(
     world: str | None = SET_UP.world,
     learner: str | None = SET_UP.learner,
     strategies: str | None = option(
-        "A,B,…", "Those that play, each as for --strategy. Else, Mabu's six."
+        "A,B,…", "The strategies that play, each as for --strategy; by default, Mabu's six."
     ),
     learners: str | None = option(
         "A,B,…", "Learners that play; with --strategies, each with each of those."
@@ -206,14 +208,18 @@ def evaluate(
     runs: list[str] = argument(
         "RUN…", "Saved runs, or pretrained: the network of --on, or of garbage."
     ),
-    on: list[str] | None = option("SCENARIO", "Else, the first run's map. Repeat it for more."),
+    on: list[str] | None = option(
+        "SCENARIO", "Where to play; by default, on the first run's map. Repeat it for more maps."
+    ),
     maps: int | None = option("N", "Play on this many random maps like that one.", min=1),
     population: int | None = SET_UP.population,
     seats: str | None = option("A,B,…", "The run's agent for each seat, as in b,a; or for all."),
-    episodes: int = option("N", "For each seed.", default=DEFAULT_EVALUATION_EPISODES, min=1),
+    episodes: int = option(
+        "N", "How many episodes to play for each seed.", default=DEFAULT_EVALUATION_EPISODES, min=1
+    ),
     seeds: int = option("N", _SEEDS_HELP, default=1, min=1),
     seed: int | None = SET_UP.seed,
-    greedy: bool = flag("--greedy", "No exploring. Else, they explore as they last did."),
+    greedy: bool = flag("--greedy", "Turn off exploring, which otherwise goes on as in training."),
     cross_play: bool = typer.Option(
         True, help="Also play each run's A with the rest of each other run."
     ),

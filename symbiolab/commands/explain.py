@@ -67,8 +67,12 @@ _QUESTIONS: dict[str, Callable[[_Asker, int], Any]] = {
 
 def explain(
     source: str = options.SOURCE,
-    step: int | None = option("N", "Else, the run's latest.", min=1, max=LAST_STEP),
-    agent: str | None = option("LETTER", "Or its number. Else, all of them, or one of a crowd."),
+    step: int | None = option(
+        "N", "The step to explain; by default, the latest.", min=1, max=LAST_STEP
+    ),
+    agent: str | None = option(
+        "LETTER", "The agent's letter or number; by default, all of them, or one of a crowd."
+    ),
     last: str | None = option(
         "BREAKPOINT",
         "Go back to the last step where this held: "
@@ -78,7 +82,7 @@ def explain(
     misjudged: bool = flag("--misjudged", "Go to the choice where belief and fact differ most."),
     costliest: bool = flag("--costliest", "Go to the choice that costs the others most."),
     no_return: bool = flag(
-        "--no-return", "Go to the step after which the agent (else, the first) was doomed."
+        "--no-return", "Go to the step after which the agent (by default, the first) was doomed."
     ),
     ask: list[str] | None = option(
         "QUESTIONS",
@@ -88,14 +92,14 @@ def explain(
         "episode), counts (of events), decisions (by table), visits and values (its tables, "
         "sorted so).",
     ),
-    table: str | None = option("NAME", "To ask about. Else, the one it acted on."),
-    action: str | None = option("NAME", "To ask about. Else, the one it took."),
+    table: str | None = option("NAME", "The table to ask about; by default, the one acted on."),
+    action: str | None = option("NAME", "The action to ask about; by default, the one taken."),
     episodes: str | None = option(
         "N|FIRST-LAST", "The episodes to ask about: the latest N, or these."
     ),
     replays: int | None = option(
         "N",
-        f"Of each action, for right. Else {USUAL_REPLAYS}, or fewer in a crowd.",
+        f"Replays of each action for --ask right: {USUAL_REPLAYS}, or fewer in a crowd.",
         min=2,
         max=REPLAYS.high,
     ),

@@ -25,12 +25,14 @@ def _count(name: str) -> Any:
     parts = {world: each for world, each in found.items() if each}
     defaults = ", ".join(f"{each.default} for {world}" for world, each in parts.items())
     words = next(iter(parts.values())).help.capitalize()
-    return option("N", f"{words}; else {defaults}.")
+    return option("N", f"{words}; by default, {defaults}.")
 
 
 def random_map(
     world: str = argument("WORLD", f"{', '.join(WORLDS)}, or FILE.py:Class."),
-    output: Path | None = output_file("FILE.toml", "Else, print it.", default=None),
+    output: Path | None = output_file(
+        "FILE.toml", "The file to write; by default, it is printed.", default=None
+    ),
     seed: int | None = options.SET_UP.seed,
     rows: int | None = _count("rows"),
     columns: int | None = _count("columns"),
@@ -90,7 +92,7 @@ def import_map(
 
 
 def settings(
-    source: str | None = argument("SCENARIO", "Else, every built-in world.", default=None),
+    source: str | None = argument("SCENARIO", "By default, every built-in world.", default=None),
     world: str | None = options.SET_UP.world,
     learner: str | None = options.SET_UP.learner,
 ) -> None:

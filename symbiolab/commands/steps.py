@@ -16,7 +16,9 @@ _SLICE_SECONDS = 0.03  # Longer slices are quicker, and no window needs to draw 
 
 def replay(
     run: Path = argument("RUN", "A saved run."),
-    to_step: int | None = option("N", "Else, where it was saved.", min=0, max=LAST_STEP),
+    to_step: int | None = option(
+        "N", "Where to stop; by default, where it was saved.", min=0, max=LAST_STEP
+    ),
     learner: str | None = option("FILE.py:Class", "The Python learners that the run uses."),
     strategy: str | None = option("FILE.py:Class", "The Python strategies that the run uses."),
     world: str | None = options.SET_UP.world,
@@ -51,11 +53,11 @@ def log(
     output: Path = output_file("FILE.csv"),
     from_step: int | None = option(
         "N",
-        "Else, the log ends at the run's latest step, or starts a new run.",
+        "Where to start. By default, the log ends at the run's latest step, or starts a new run.",
         min=0,
         max=LAST_STEP,
     ),
-    steps: int = option("N", "How many.", default=1000, min=1),
+    steps: int = option("N", "How many steps to write.", default=1000, min=1),
     train: int = options.TRAIN,
     given: SetUp = options.SET_UP,
     force: bool = options.FORCE,

@@ -32,7 +32,7 @@ def window(
     theme: str | None = graphics.THEME,
     layout: str | None = option("NAME", "watch, compare or debug."),
     fullscreen: bool = flag("--fullscreen", "Fill the screen."),
-    folder: Path | None = option("DIR", "For what you save; else, symbiolab in your documents."),
+    folder: Path | None = option("DIR", "Where to save; by default, symbiolab in your documents."),
     frames: int | None = option("N", "Quit after N frames.", min=1),
     screenshot: Path | None = option("FILE.png", "Save the last frame."),
     force: bool = options.FORCE,

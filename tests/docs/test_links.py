@@ -9,7 +9,7 @@ from markdown_it import MarkdownIt
 from tests.helpers import ROOT
 
 PAGES = sorted([*ROOT.glob("*.md"), *ROOT.glob("docs/**/*.md")])
-CODE = ["assets", "benchmarks", "examples", "render", "sim", "symbiolab"]
+CODE = ["assets", "benchmarks", "examples", "render", "sim", "symbiolab", "tools"]
 
 
 @cache

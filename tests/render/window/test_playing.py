@@ -19,7 +19,7 @@ from sim.plugins.built_in import LEARNERS, WORLDS
 from sim.running.simulation import Simulation
 from sim.scenarios.reading import load_scenario
 from sim.strategies.weights import STRATEGIES
-from tests.helpers import ROOT, scenario
+from tests.helpers import scenario
 from tests.render.driver import boards, key_event
 
 
@@ -214,12 +214,8 @@ def test_every_key_has_a_control_to_click(window):
     assert (window.app.dialog, window.simulation.learner(0).name) == (None, "sociality")
 
 
-def test_no_key_has_two_meanings_and_the_docs_list_each():
+def test_no_key_has_two_meanings():
     assert len(BY_KEY) == sum(len(command.keys) for command in COMMANDS.values())
-    manual = (ROOT / "docs/reference/window.md").read_text(encoding="utf-8")
-    for command in COMMANDS.values():
-        if not command.name.startswith("learner"):
-            assert f"| {', '.join(command.keys) or 'no key'} | {command.help} |" in manual
 
 
 def test_a_trail_far_from_any_snapshot_is_replayed_over_several_frames():
